@@ -1,0 +1,69 @@
+version: "2"
+run:
+  build-tags: [real, soak]
+  allow-parallel-runners: true
+linters:
+  default: standard
+  enable:
+    - copyloopvar
+    - depguard
+    - errorlint
+    - exhaustive
+    - gocritic
+    - intrange
+    - misspell
+    - modernize
+    - nolintlint
+    - revive
+    - unconvert
+    - unparam
+    - usestdlibvars
+  settings:
+    exhaustive:
+      default-signifies-exhaustive: true
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+    errcheck:
+      exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
+    # Imports run one way: cmd → tui, phases → dispatch → panes, with schemas and internal beneath.
+    depguard:
+      rules:
+        tui:
+          files: ["**/tui/**"]
+          deny:
+            - {pkg: okstra/phases, desc: the console draws and decides nothing}
+            - {pkg: okstra/dispatch, desc: the console reaches workers only through the lead}
+            - {pkg: okstra/panes, desc: the console reaches panes only through the lead}
+        phases:
+          files: ["**/phases/**"]
+          deny:
+            - {pkg: okstra/tui, desc: the lead knows the operator only as run.Operator}
+        vote:
+          files: ["**/phases/vote/*.go", "!$test"]
+          list-mode: strict
+          allow: [cmp, maps, slices, strings, fmt, okstra/schemas]
+        dispatch:
+          files: ["**/dispatch/**"]
+          deny:
+            - {pkg: okstra/phases, desc: dispatch is beneath the lead}
+            - {pkg: okstra/tui, desc: dispatch is beneath the console}
+        panes:
+          files: ["**/panes/**"]
+          deny:
+            - {pkg: okstra/phases, desc: panes know nothing of tasks}
+            - {pkg: okstra/dispatch, desc: panes know nothing of tasks}
+            - {pkg: okstra/tui, desc: panes know nothing of tasks}
+            - {pkg: okstra/schemas, desc: panes know nothing of tasks}
+            - {pkg: okstra/internal/run, desc: panes know nothing of tasks}
+        foundations:
+          files: ["**/internal/**", "**/schemas/**", "**/prompts/**", "!$test"]
+          deny:
+            - {pkg: okstra/tui$, desc: foundations import nothing above them}
+            - {pkg: okstra/phases, desc: foundations import nothing above them}
+            - {pkg: okstra/dispatch, desc: foundations import nothing above them}
+            - {pkg: okstra/panes, desc: foundations import nothing above them}
+  exclusions:
+    presets: [std-error-handling, comments]
+formatters:
+  enable: [gofumpt]

@@ -1,0 +1,80 @@
+// Package disk holds the few file habits that every part shares: writes that
+// are whole or absent, and the folders outside a project that belong to okstra.
+package disk
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+)
+
+// Write replaces path with data in one step, making its folder if needed.
+// A reader sees the old content or the new, never a part.
+func Write(path string, data []byte) error { return replace(path, data, false) }
+
+// WriteSynced is Write for content that must also outlast a power cut.
+func WriteSynced(path string, data []byte) error { return replace(path, data, true) }
+
+// WriteJSON is Write for a value, indented for people to read.
+func WriteJSON(path string, value any) error {
+	data, err := json.MarshalIndent(value, "", "  ")
+	if err != nil {
+		return fmt.Errorf("encode %s: %w", path, err)
+	}
+	return Write(path, append(data, '\n'))
+}
+
+// ReadJSON decodes the file at path. A missing file is [os.ErrNotExist].
+func ReadJSON[T any](path string) (T, error) {
+	var value T
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return value, err
+	}
+	if err := json.Unmarshal(data, &value); err != nil {
+		return value, fmt.Errorf("read %s: %w", path, err)
+	}
+	return value, nil
+}
+
+func replace(path string, data []byte, sync bool) error {
+	dir := filepath.Dir(path)
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return err
+	}
+	file, err := os.CreateTemp(dir, "."+filepath.Base(path)+".*")
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(data)
+	if err == nil && sync {
+		err = file.Sync()
+	}
+	if err = errors.Join(err, file.Close()); err == nil {
+		err = os.Rename(file.Name(), path)
+	}
+	if err != nil {
+		_ = os.Remove(file.Name())
+		return fmt.Errorf("write %s: %w", path, err)
+	}
+	return nil
+}
+
+// ConfigHome is the folder of the operator's own config.
+func ConfigHome() string { return xdg("XDG_CONFIG_HOME", ".config") }
+
+// StateHome is the folder of what must stay outside a project: worktrees, trust, hand-offs to launchers.
+func StateHome() string { return xdg("XDG_STATE_HOME", ".local/state") }
+
+func xdg(variable, belowHome string) string {
+	if dir := os.Getenv(variable); filepath.IsAbs(dir) {
+		return filepath.Join(dir, "okstra")
+	}
+	home, err := os.UserHomeDir()
+	if err != nil {
+		home = filepath.Join(os.TempDir(), fmt.Sprintf("okstra-%d", os.Getuid()))
+	}
+	return filepath.Join(home, belowHome, "okstra")
+}
