@@ -1,0 +1,61 @@
+package dispatch
+
+import (
+	"time"
+
+	"okstra/dispatch/provider"
+	"okstra/schemas"
+)
+
+// A Job is one process for a launcher to run: a worker's CLI, or one of the lead's shell commands.
+type Job struct {
+	// Name is unique within the run, and made of letters, digits, '.', '_' and '-'.
+	Name   string `json:"name"`
+	Worker string `json:"worker"`
+	Step   string `json:"step"`
+	// Home is the job's own folder, for its lock, check-in and result.
+	Home string `json:"home"`
+	// Dir is where the process runs.
+	Dir string `json:"dir"`
+	// Log gets the readable lines, and Pulse a [run.Pulse] whenever that changes.
+	Log     string        `json:"log"`
+	Pulse   string        `json:"pulse"`
+	Timeout time.Duration `json:"timeout"`
+
+	// Shell, when set, is run by sh, and the fields below are unused. Such a job opens no pane.
+	Shell string `json:"shell,omitempty"`
+
+	Provider provider.Spec `json:"provider"`
+	// Write lets the worker change files in Dir.
+	Write bool `json:"write,omitempty"`
+	// GitDirs are the folders outside Dir that a commit writes to.
+	GitDirs []string `json:"gitDirs,omitempty"`
+	// Env holds NAME=value entries that are no secret, added to the operator's environment.
+	Env []string `json:"env,omitempty"`
+	// Prompt, Schema and Input are paths: of the prompt, the answer's JSON Schema, and the prompt's data.
+	Prompt string `json:"prompt,omitempty"`
+	Schema string `json:"schema,omitempty"`
+	Input  string `json:"input,omitempty"`
+}
+
+// A Result is a launcher's report on its job.
+type Result struct {
+	SchemaVersion int `json:"schemaVersion"`
+	// Failure is empty when the worker said that it succeeded and gave an answer,
+	// or when a shell command ran to its end, whatever its exit code.
+	Failure schemas.Failure `json:"failure,omitempty"`
+	// Reason says what went wrong and what to do about it.
+	Reason   string `json:"reason,omitempty"`
+	ExitCode int    `json:"exitCode"`
+	// Answer is the last JSON object of the worker's final words, not yet held against the schema.
+	// With [schemas.FailureInvalid] it is the end of what the worker said instead.
+	Answer string `json:"answer,omitempty"`
+	// Output is the end of what a shell command printed.
+	Output string `json:"output,omitempty"`
+	// Commands are the shell commands that the stream shows the worker to have run, denied ones left out.
+	Commands []string      `json:"commands,omitempty"`
+	Model    string        `json:"model,omitempty"`
+	Usage    schemas.Usage `json:"usage"`
+	// Waited is the time spent waiting out rate limits inside the CLI.
+	Waited time.Duration `json:"waited,omitempty"`
+}

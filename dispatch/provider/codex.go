@@ -1,0 +1,182 @@
+package provider
+
+import (
+	"os"
+	"strings"
+	"unicode/utf8"
+
+	"okstra/schemas"
+)
+
+// codexMaxPrompt is the most characters that Codex takes on stdin.
+const codexMaxPrompt = 1 << 20
+
+var codex = cli{
+	name:      "codex",
+	program:   "codex",
+	install:   "Install it with `npm install -g @openai/codex`",
+	login:     "Run `codex login`, or check CODEX_API_KEY",
+	invoke:    invokeCodex,
+	newParser: func(s *Stream) parser { return &codexParser{Stream: s} },
+	checks:    checkCodex,
+}
+
+func invokeCodex(r Request, prompt string) (Invocation, error) {
+	args := []string{"exec", "--json", "--ephemeral", "--skip-git-repo-check"}
+	if r.Write {
+		args = append(args, "-s", "workspace-write")
+		for _, dir := range r.GitDirs {
+			args = append(args, "--add-dir", dir)
+		}
+	} else {
+		args = append(args, "-s", "read-only", "--ignore-rules")
+	}
+	args = withFlag(withFlag(args, "-m", r.Model), "--output-schema", r.Schema)
+	if utf8.RuneCountInString(prompt) > codexMaxPrompt {
+		prompt = pointAt(r.Prompt)
+	}
+	return Invocation{Argv: append(args, "-"), Stdin: prompt}, nil
+}
+
+func checkCodex(e examiner) []Check {
+	// `codex login status` says "not logged in" even when this key works.
+	login := Check{Name: checkLogin, OK: true, Detail: "CODEX_API_KEY is set"}
+	if os.Getenv("CODEX_API_KEY") == "" {
+		login = e.loginByCommand("login", "status")
+	}
+	return []Check{login, e.byCommand(checkSandbox, "commands run in it", sandboxRemedy, "sandbox", "--", "true")}
+}
+
+type codexEvent struct {
+	Type    string    `json:"type"`
+	Message string    `json:"message"`
+	Item    codexItem `json:"item"`
+	Error   struct {
+		Message string `json:"message"`
+	} `json:"error"`
+	Usage struct {
+		Input  int `json:"input_tokens"`
+		Cached int `json:"cached_input_tokens"`
+		Output int `json:"output_tokens"`
+	} `json:"usage"`
+}
+
+type codexItem struct {
+	ID      string      `json:"id"`
+	Type    string      `json:"type"`
+	Status  string      `json:"status"`
+	Text    string      `json:"text"`
+	Message string      `json:"message"`
+	Command string      `json:"command"`
+	Output  string      `json:"aggregated_output"`
+	Query   string      `json:"query"`
+	Tool    string      `json:"tool"`
+	Changes []toolInput `json:"changes"`
+}
+
+type codexParser struct {
+	*Stream
+	// started holds the items that are shown and not yet complete.
+	started      map[string]bool
+	sandboxWorks bool
+}
+
+func (p *codexParser) event(line []byte) bool {
+	e, ok := decode[codexEvent](line)
+	switch e.Type {
+	case "item.started":
+		p.start(e.Item)
+	case "item.completed":
+		p.start(e.Item)
+		p.complete(e.Item)
+	case "error":
+		p.retry(classify(e.Message), e.Message, 0)
+	case "turn.failed":
+		p.fail(classify(e.Error.Message), e.Error.Message)
+	case "turn.completed":
+		p.usage = usageWithCache(e.Usage.Input, e.Usage.Cached, e.Usage.Output)
+		p.succeed()
+	}
+	return ok
+}
+
+func (p *codexParser) start(item codexItem) {
+	if p.started[item.ID] {
+		return
+	}
+	if p.started == nil {
+		p.started = map[string]bool{}
+	}
+	p.started[item.ID] = true
+	switch item.Type {
+	case "command_execution":
+		p.useTool(item.ID, "run", toolInput{Command: unwrapShell(item.Command)})
+	case "file_change":
+		for _, change := range item.Changes {
+			p.useTool(item.ID, "edit", change)
+		}
+	case "web_search":
+		p.useTool(item.ID, "web", toolInput{Query: item.Query})
+	case "mcp_tool_call":
+		p.useTool(item.ID, "tool", toolInput{Query: item.Tool})
+	}
+}
+
+func (p *codexParser) complete(item codexItem) {
+	delete(p.started, item.ID)
+	switch {
+	case item.Status == "declined":
+		p.deny(item.ID)
+	case item.Type == "agent_message":
+		p.say(item.Text)
+	case item.Type == "reasoning":
+		p.progress()
+		p.act("think", item.Text)
+	case item.Type == "error":
+		p.act("note", item.Message)
+	case item.Type == "command_execution" && !p.sandboxWorks:
+		// With a broken sandbox every command fails, from the first on, and the turn still ends well.
+		if p.sandboxWorks = !sandboxFailed(item); !p.sandboxWorks {
+			p.deny(item.ID)
+			p.doom(schemas.FailureSandbox, item.Output)
+		}
+	}
+}
+
+func sandboxFailed(item codexItem) bool {
+	program, _, _ := strings.Cut(item.Output, ": ")
+	return item.Status == "failed" && (program == "bwrap" || program == "sandbox-exec") && !strings.Contains(item.Command, program)
+}
+
+var shellWrapper = pattern(`^\S*sh -l?c `)
+
+// unwrapShell turns `/bin/bash -lc 'git log'` into `git log`. It leaves any other form alone.
+func unwrapShell(command string) string {
+	wrapper := shellWrapper().FindString(command)
+	if wrapper == "" {
+		return command
+	}
+	var script strings.Builder
+	var quote byte
+	for i := len(wrapper); i < len(command); i++ {
+		switch c := command[i]; {
+		case quote != 0 && c == quote:
+			quote = 0
+		case quote == 0 && (c == '\'' || c == '"'):
+			quote = c
+		case quote == 0 && c == ' ':
+			return command
+		case c == '\\' && i+1 < len(command) && (quote == 0 || (quote == '"' && strings.IndexByte("\"\\$`", command[i+1]) >= 0)):
+			i++
+			script.WriteByte(command[i])
+		default:
+			script.WriteByte(c)
+		}
+	}
+	return script.String()
+}
+
+// usageWithCache is for CLIs whose count of input tokens includes the cached ones.
+func usageWithCache(input, cached, output int) schemas.Usage {
+	return schemas.Usage{Input: max(0, input-cached), Cached: cached, Output: output}
+}

@@ -1,0 +1,158 @@
+package provider
+
+import (
+	"cmp"
+	"net/http"
+	"strings"
+
+	"okstra/schemas"
+)
+
+// geminiReadOnly is what holds a worker to reading: the model can talk its way out of any approval mode.
+const geminiReadOnly = `[[rule]]
+toolName = "*"
+decision = "deny"
+priority = 998
+
+[[rule]]
+toolName = ["read_file", "list_directory", "glob", "grep_search"]
+decision = "allow"
+priority = 999
+`
+
+const geminiExitNoLogin = 41
+
+var gemini = cli{
+	name:      "gemini",
+	program:   "gemini",
+	install:   "Install it with `npm install -g @google/gemini-cli`",
+	login:     "Run `gemini` once to log in, or check GEMINI_API_KEY",
+	invoke:    invokeGemini,
+	newParser: func(s *Stream) parser { return &geminiParser{Stream: s} },
+	checks:    func(e examiner) []Check { return []Check{e.loginByCommand("--list-sessions")} },
+}
+
+// Gemini CLI takes any at sign for a mention.
+var geminiMention = pattern(`()(@)`)
+
+func invokeGemini(r Request, prompt string) (Invocation, error) {
+	args := withFlag([]string{"--output-format", "stream-json", "--skip-trust"}, "-m", r.Model)
+	if r.Write {
+		args = append(args, "--approval-mode", "yolo")
+	} else {
+		policy, err := r.scratchFile("read-only.toml", []byte(geminiReadOnly))
+		if err != nil {
+			return Invocation{}, err
+		}
+		args = append(args, "--approval-mode", "default", "--policy", policy)
+	}
+	return Invocation{
+		Argv:  args,
+		Stdin: literal(prompt, geminiMention()),
+		Set:   []string{"GEMINI_CLI_NO_RELAUNCH=true"}, // one process, which heeds SIGTERM
+		Unset: []string{"GEMINI_CLI_TRUST_WORKSPACE"},  // it would run the project's hooks and MCP servers
+	}, nil
+}
+
+type geminiEvent struct {
+	Type       string    `json:"type"`
+	Model      string    `json:"model"`
+	Role       string    `json:"role"`
+	Content    string    `json:"content"`
+	Message    string    `json:"message"`
+	Status     string    `json:"status"`
+	ToolID     string    `json:"tool_id"`
+	ToolName   string    `json:"tool_name"`
+	Parameters toolInput `json:"parameters"`
+	Error      struct {
+		Type    string `json:"type"`
+		Message string `json:"message"`
+	} `json:"error"`
+	Stats struct {
+		geminiTokens
+		Models map[string]geminiTokens `json:"models"`
+	} `json:"stats"`
+}
+
+type geminiTokens struct {
+	Input  int `json:"input_tokens"`
+	Cached int `json:"cached"`
+	Output int `json:"output_tokens"`
+}
+
+type geminiParser struct {
+	*Stream
+	lastError string
+}
+
+func (p *geminiParser) event(line []byte) bool {
+	e, ok := decode[geminiEvent](line)
+	switch e.Type {
+	case "init":
+		p.setModel(e.Model)
+	case "message":
+		if e.Role == "assistant" {
+			p.sayPart(e.Content)
+		}
+	case "tool_use":
+		p.newMessage()
+		p.useTool(e.ToolID, e.ToolName, e.Parameters)
+	case "tool_result":
+		if e.Error.Type == "tool_not_registered" || e.Error.Type == "policy_violation" {
+			p.deny(e.ToolID)
+		}
+	case "error":
+		p.lastError = e.Message
+		p.speech.end()
+		p.act("note", e.Message)
+	case "result":
+		p.result(e)
+	}
+	return ok
+}
+
+func (p *geminiParser) result(e geminiEvent) {
+	p.speech.end()
+	p.usage = usageWithCache(e.Stats.Input, e.Stats.Cached, e.Stats.Output)
+	if strings.HasPrefix(p.status.Model, "auto") {
+		most := 0
+		for model, tokens := range e.Stats.Models {
+			if n := tokens.Input + tokens.Output; n > most {
+				most, p.status.Model = n, model
+			}
+		}
+	}
+	if e.Status == "success" {
+		p.succeed()
+		return
+	}
+	message := cmp.Or(e.Error.Message, p.lastError)
+	p.fail(classify(message), message)
+}
+
+// Retries show on stderr only.
+var geminiRetry = pattern(`^Attempt \d+ failed`)
+
+func (p *geminiParser) stderr(line string) bool {
+	if geminiRetry().MatchString(line) {
+		summary, _, _ := strings.Cut(line, ". ")
+		p.retry(classify(line), summary, 0)
+	}
+	return !strings.HasPrefix(line, "Warning: ") && !strings.HasPrefix(line, "[STARTUP]") && !strings.HasPrefix(line, "Ripgrep is not")
+}
+
+// After an API error, the exit code is the low byte of the HTTP status.
+func (p *geminiParser) exit(code int) {
+	if p.succeeded {
+		return
+	}
+	switch code {
+	case geminiExitNoLogin, http.StatusUnauthorized % 256:
+		p.failure = schemas.FailureLogin
+	case http.StatusTooManyRequests % 256, http.StatusServiceUnavailable % 256:
+		p.failure = schemas.FailureRateLimit
+	default:
+		return
+	}
+	p.detail = cmp.Or(p.detail, exitDetail(code, strings.Join(p.complaints, "\n")))
+}

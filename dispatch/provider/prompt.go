@@ -1,0 +1,49 @@
+package provider
+
+import (
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"okstra/internal/disk"
+)
+
+const (
+	escapeNote  = "Below, `\\@` stands for a plain at sign: the backslash is no part of the text.\n\n"
+	literalNote = "The message follows.\n\n"
+)
+
+// literal keeps a CLI from running a prompt as a /command, or attaching the
+// @files in it. The two groups of mention are what precedes the at sign, and the rest.
+func literal(prompt string, mention *regexp.Regexp) string {
+	if strings.Contains(prompt, "@") {
+		if escaped := mention.ReplaceAllString(prompt, `${1}\${2}`); escaped != prompt {
+			return escapeNote + escaped
+		}
+	}
+	if start := strings.TrimLeft(prompt, " \t\r\n\ufeff"); strings.HasPrefix(start, "/") || strings.HasPrefix(start, "!") {
+		return literalNote + prompt
+	}
+	return prompt
+}
+
+// pointAt is a prompt for a CLI that cannot be handed the real one.
+func pointAt(path string) string {
+	return "Your instructions are in the file " + path + "\n" +
+		"Read all of it first, in several parts if it is long. Then do what it says, and answer as it asks."
+}
+
+// withInlineSchema appends --json-schema, less the $schema key, whose draft the CLIs refuse.
+func withInlineSchema(args []string, path string) ([]string, error) {
+	if path == "" {
+		return args, nil
+	}
+	schema, err := disk.ReadJSON[map[string]json.RawMessage](path)
+	if err != nil {
+		return nil, fmt.Errorf("read the answer's schema: %w", err)
+	}
+	delete(schema, "$schema")
+	inline, err := json.Marshal(schema)
+	return append(args, "--json-schema", string(inline)), err
+}

@@ -1,0 +1,215 @@
+package provider
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"okstra/schemas"
+)
+
+const (
+	// maxEvent bounds one line of a CLI's stream.
+	maxEvent = 32_000_000
+	// keptStderr is how many of the CLI's last complaints explain a crash.
+	keptStderr = 4
+)
+
+// A parser reads one CLI's stream, and tells its [Stream] what happens.
+type parser interface {
+	// event reads one line of stdout, and reports whether it was JSON.
+	event(line []byte) bool
+}
+
+// A stderrParser also learns from stderr. It reports whether the line could explain a crash.
+type stderrParser interface{ stderr(line string) bool }
+
+// An exitParser also learns from the exit code.
+type exitParser interface{ exit(code int) }
+
+// A Status is what is known of a worker while it runs.
+type Status struct {
+	Model  string
+	Tokens int
+	// LimitedUntil is set while the CLI waits out a rate limit: with no further word by then, the wait is over.
+	LimitedUntil time.Time
+	// RetryAt is when the CLI tries again, if it said.
+	RetryAt time.Time
+	// Final is set once the CLI has given its final event.
+	Final bool
+	// Doomed is set when the CLI would go on trying what cannot work.
+	Doomed bool
+}
+
+// A Stream reads a worker's output. It is not safe for concurrent use.
+type Stream struct {
+	cli     *cli
+	request Request
+	show    func(string)
+	parser  parser // nil for a command provider, whose stdout is all speech
+
+	stdout, stderr lineBuffer
+	complaints     []string
+	speech         *speech
+	calls          callLog
+
+	status    Status
+	usage     schemas.Usage
+	succeeded bool
+	failure   schemas.Failure
+	detail    string
+}
+
+func newStream(c *cli, r Request, show func(string)) *Stream {
+	s := &Stream{
+		cli: c, request: r, show: show, speech: newSpeech(show),
+		stdout: lineBuffer{limit: maxEvent}, stderr: lineBuffer{limit: maxProseLine},
+		status: Status{Model: r.Model},
+	}
+	if c.newParser != nil {
+		s.parser = c.newParser(s)
+	}
+	return s
+}
+
+// Stdout reads the next piece of the worker's standard output.
+func (s *Stream) Stdout(p []byte) {
+	if s.parser == nil {
+		s.speech.write(p)
+		return
+	}
+	s.stdout.write(p, s.eventLine)
+}
+
+// Stderr reads the next piece of the worker's standard error.
+func (s *Stream) Stderr(p []byte) { s.stderr.write(p, s.stderrLine) }
+
+// Status returns what is known so far.
+func (s *Stream) Status() Status {
+	status := s.status
+	status.Tokens = s.usage.Tokens()
+	return status
+}
+
+func (s *Stream) eventLine(line []byte, cut bool) {
+	switch {
+	case cut:
+		s.show(fmt.Sprintf("[cut: an event of more than %s]", byteSize(maxEvent)))
+	case !s.parser.event(line):
+		s.stderrLine(line[:min(len(line), maxProseLine)], false)
+	}
+}
+
+func (s *Stream) stderrLine(raw []byte, _ bool) {
+	line := string(raw)
+	if s.parser == nil {
+		s.show(line)
+	}
+	if p, ok := s.parser.(stderrParser); ok && !p.stderr(line) {
+		return
+	}
+	if isStackFrame := strings.HasPrefix(line, "    at "); !isStackFrame && strings.TrimSpace(line) != "" {
+		s.complaints = append(s.complaints[max(0, len(s.complaints)+1-keptStderr):], line)
+	}
+}
+
+// Finish ends the stream. A death by signal has the exit code 128 + its number.
+func (s *Stream) Finish(exitCode int) Outcome {
+	s.stdout.flush(s.eventLine)
+	s.stderr.flush(s.stderrLine)
+	s.speech.end()
+	if s.parser == nil {
+		commandExit(s, exitCode)
+	} else if p, ok := s.parser.(exitParser); ok {
+		p.exit(exitCode)
+	}
+	if !s.succeeded && s.failure == "" {
+		s.endedEarly(exitCode)
+	}
+
+	outcome := Outcome{Commands: s.calls.commands(), Model: s.status.Model, Usage: s.usage}
+	switch answer, fault := s.speech.answer(); {
+	case s.failure == schemas.FailureInvalid:
+		outcome.Answer = answer
+	case s.failure != "":
+	case fault != "":
+		outcome.Answer, s.failure, s.detail = answer, schemas.FailureInvalid, fault
+	default:
+		outcome.Answer = answer
+		return outcome
+	}
+	outcome.Failure, outcome.Reason = s.failure, s.reason()
+	return outcome
+}
+
+// endedEarly explains a CLI that left without a final event.
+func (s *Stream) endedEarly(exitCode int) {
+	complaint := strings.Join(s.complaints, "\n")
+	if exitCode == 0 {
+		s.fail(schemas.FailureInvalid, "it exited 0 before its final event, with no answer")
+		return
+	}
+	s.fail(classify(complaint), exitDetail(exitCode, complaint))
+}
+
+func exitDetail(code int, complaint string) string {
+	return strings.TrimSuffix(fmt.Sprintf("exit %d: %s", code, complaint), ": ")
+}
+
+// say shows a whole message of the model. The last one holds the answer.
+func (s *Stream) say(message string) {
+	if strings.TrimSpace(message) == "" {
+		return
+	}
+	s.newMessage()
+	s.sayPart(message)
+	s.speech.end()
+}
+
+// sayPart adds to the current message.
+func (s *Stream) sayPart(delta string) {
+	s.progress()
+	s.speech.write([]byte(delta))
+}
+
+func (s *Stream) newMessage() {
+	s.speech.end()
+	s.speech = newSpeech(s.show)
+}
+
+// sayFinal takes a final event's copy of the last message, unless that has been said.
+func (s *Stream) sayFinal(message string) {
+	if s.speech.finder.found == 0 && !bytes.HasSuffix(s.speech.words, []byte(message[max(0, len(message)-keptWords):])) {
+		s.say(message)
+	}
+}
+
+// sayStructured takes an answer that came apart from the model's words, and reports whether there was one.
+func (s *Stream) sayStructured(answer json.RawMessage) bool {
+	isObject := bytes.HasPrefix(answer, []byte("{"))
+	if isObject {
+		s.say(string(answer))
+	}
+	return isObject
+}
+
+func (s *Stream) setModel(model string) { s.status.Model = cmp.Or(model, s.status.Model) }
+
+func (s *Stream) succeed() {
+	s.progress()
+	s.succeeded, s.status.Final = true, true
+}
+
+// decode reads an event. A field of an unexpected type is left empty, as CLIs change their streams.
+func decode[T any](line []byte) (event T, ok bool) {
+	if !bytes.HasPrefix(bytes.TrimSpace(line), []byte("{")) {
+		return event, false
+	}
+	err := json.Unmarshal(line, &event)
+	_, mistyped := errors.AsType[*json.UnmarshalTypeError](err)
+	return event, err == nil || mistyped
+}
