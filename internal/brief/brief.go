@@ -1,0 +1,99 @@
+// Package brief reads what an operator asks for: typed text, or Markdown with optional YAML front matter.
+package brief
+
+import (
+	"cmp"
+	"io"
+	"regexp"
+	"strings"
+
+	"okstra/internal/text"
+	"okstra/internal/textfile"
+)
+
+const (
+	// MaxSize is the most bytes of a brief. It leaves room for 2 MB of text in any encoding.
+	MaxSize = 8 << 20
+
+	maxTitleRunes = 100
+)
+
+// Confirmations says how far the reporter has confirmed what the brief assumes.
+type Confirmations string
+
+// The values of the front matter's reporter-confirmations.
+const (
+	Complete Confirmations = "complete" // also when the key is absent
+	Partial  Confirmations = "partial"
+	Skipped  Confirmations = "skipped"
+	Pending  Confirmations = "pending"
+)
+
+// A Brief is a request and what okstra reads out of it. Its rows come without their prefix.
+type Brief struct {
+	// Text is the whole brief, in the reporter's words.
+	Text string
+	// Title is one line that is safe to draw.
+	Title         string
+	Confirmations Confirmations
+	// OpenQuestions are the intent-check: and conversion-block: rows without a [CONFIRMED …] mark.
+	OpenQuestions []string
+	Terminology   []string
+	ADRCandidates []string
+}
+
+// Read decodes and parses a brief. Errors call it name.
+func Read(r io.Reader, name string) (Brief, error) {
+	source, err := textfile.Read(r, name, MaxSize)
+	if err != nil {
+		return Brief{}, err
+	}
+	return parse(source, name)
+}
+
+// Parse reads a brief that was typed, or the Text of an earlier one.
+func Parse(source string) (Brief, error) {
+	return parse(textfile.Normalize(source), "brief")
+}
+
+func parse(source, name string) (Brief, error) {
+	if len(source) > MaxSize {
+		return Brief{}, textfile.Errorf(name, 0, "larger than the limit of %d KB; shorten it", MaxSize>>10)
+	}
+	front, body, err := splitFrontMatter(source, name)
+	if err != nil {
+		return Brief{}, err
+	}
+	title := cmp.Or(front.title, firstWords(body))
+	if title == "" {
+		return Brief{}, textfile.Errorf(name, 0, "the brief is empty; say what the task is")
+	}
+	b := Brief{Text: source, Title: shorten(title), Confirmations: cmp.Or(front.confirmations, Complete)}
+	for row := range rows(body) {
+		b.addRow(row)
+	}
+	return b, nil
+}
+
+var headingMarks = regexp.MustCompile(`^#+( |$)| #+$`)
+
+// firstWords returns the first line that is more than a rule or a fence.
+func firstWords(body string) string {
+	for line := range strings.Lines(body) {
+		line = headingMarks.ReplaceAllString(text.Line(line), "")
+		if strings.Trim(line, "-=*_`~ ") != "" {
+			return line
+		}
+	}
+	return ""
+}
+
+func shorten(title string) string {
+	runes := 0
+	for i := range title {
+		if runes++; runes == maxTitleRunes {
+			return strings.TrimSpace(title[:i]) + "…"
+		}
+	}
+	return title
+}

@@ -1,0 +1,177 @@
+// Package config reads the operator's config and the project's, and holds back
+// a project's commands until the operator has trusted them.
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"okstra/internal/disk"
+	"okstra/internal/textfile"
+	"okstra/schemas"
+)
+
+const (
+	maxSize        = 256 << 10
+	tokensPerPrice = 1e6
+)
+
+// Config is the operator's settings under the project's. What neither sets is zero.
+type Config struct {
+	Workers                                             []string
+	Writer, Critic, Backend, Teardown, Language, Budget string
+	Timeout                                             time.Duration
+	Providers                                           map[string]Provider
+	QA                                                  []Check // in file order
+	Worktree                                            Worktree
+	Panes                                               Panes
+	Prices                                              map[string]Price // by "provider:model", model or provider, in lower case
+	// Untrusted is set when the project's config holds commands not yet trusted. They are left out of the fields above.
+	Untrusted *Untrusted
+}
+
+// A Provider is any program that acts as a worker. Without a command, it sets a built-in's default model.
+type Provider struct {
+	Command []string
+	TTY     bool
+	Model   string
+}
+
+// A Check is a shell command that the lead runs to judge a change.
+type Check struct{ Name, Command string }
+
+// Worktree says what makes a fresh worktree ready to build.
+type Worktree struct {
+	Copy  []string // ignored paths or patterns, from the project's root
+	Setup string
+}
+
+// Panes says where workers' panes open.
+type Panes struct{ Layout string }
+
+// A Price is in dollars per million tokens.
+type Price struct{ Input, Cached, Output float64 }
+
+// Load reads the operator's config, then that of the project. Neither need exist.
+func Load(projectRoot string) (Config, error) {
+	user, err := readFile(filepath.Join(disk.ConfigHome(), "config.yaml"))
+	if err != nil {
+		return Config{}, err
+	}
+	project, err := readFile(projectFile(projectRoot))
+	if err != nil {
+		return Config{}, err
+	}
+	if user.Untrusted = untrusted(projectRoot, project); user.Untrusted != nil {
+		project = project.withoutCommands()
+	}
+	return user.under(project), nil
+}
+
+// Cost prices u in dollars. It is nil when config has no price for that provider or model.
+func (c Config) Cost(provider, model string, u schemas.Usage) *float64 {
+	for _, key := range []string{provider + ":" + model, model, provider} {
+		if p, ok := c.Prices[strings.ToLower(key)]; ok {
+			return new((float64(u.Input)*p.Input + float64(u.Cached)*p.Cached + float64(u.Output)*p.Output) / tokensPerPrice)
+		}
+	}
+	return nil
+}
+
+func projectFile(root string) string { return filepath.Join(root, ".okstra", "config.yaml") }
+
+func readFile(path string) (Config, error) {
+	info, err := os.Stat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR):
+		return Config{}, refuseMisnamed(path)
+	case err == nil && !info.Mode().IsRegular(): // opening a pipe would hang
+		return Config{}, textfile.Errorf(path, 0, "is not a regular file; replace it with one")
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return Config{}, fmt.Errorf("read config: %w", err)
+	}
+	defer file.Close()
+	source, err := textfile.Read(file, path, maxSize)
+	if err != nil {
+		return Config{}, err
+	}
+	return parse(source, path)
+}
+
+func refuseMisnamed(path string) error {
+	other := strings.TrimSuffix(path, ".yaml") + ".yml"
+	if _, err := os.Stat(other); err == nil {
+		return textfile.Errorf(other, 0, "is not read under this name; rename it to config.yaml")
+	}
+	return nil
+}
+
+// under returns c with top laid over it: maps merge by key, and all else that top sets is replaced.
+func (c Config) under(top Config) Config {
+	return Config{
+		Workers:   orList(top.Workers, c.Workers),
+		Writer:    cmp.Or(top.Writer, c.Writer),
+		Critic:    cmp.Or(top.Critic, c.Critic),
+		Backend:   cmp.Or(top.Backend, c.Backend),
+		Teardown:  cmp.Or(top.Teardown, c.Teardown),
+		Language:  cmp.Or(top.Language, c.Language),
+		Budget:    cmp.Or(top.Budget, c.Budget),
+		Timeout:   cmp.Or(top.Timeout, c.Timeout),
+		Providers: mergeProviders(c.Providers, top.Providers),
+		QA:        mergeChecks(c.QA, top.QA),
+		Worktree:  Worktree{Copy: orList(top.Worktree.Copy, c.Worktree.Copy), Setup: cmp.Or(top.Worktree.Setup, c.Worktree.Setup)},
+		Panes:     cmp.Or(top.Panes, c.Panes),
+		Prices:    mergeMaps(c.Prices, top.Prices),
+		Untrusted: c.Untrusted,
+	}
+}
+
+// orList lets an empty list that was written out replace the one beneath.
+func orList(top, base []string) []string {
+	if top != nil {
+		return top
+	}
+	return base
+}
+
+func mergeMaps[V any](base, top map[string]V) map[string]V {
+	if base == nil {
+		return maps.Clone(top)
+	}
+	merged := maps.Clone(base)
+	maps.Copy(merged, top)
+	return merged
+}
+
+func mergeProviders(base, top map[string]Provider) map[string]Provider {
+	merged := mergeMaps(base, top)
+	for name, over := range top {
+		if beneath, ok := base[name]; ok && over.Command == nil {
+			merged[name] = Provider{Command: beneath.Command, TTY: beneath.TTY || over.TTY, Model: cmp.Or(over.Model, beneath.Model)}
+		}
+	}
+	return merged
+}
+
+func mergeChecks(base, top []Check) []Check {
+	merged := slices.Clone(base)
+	for _, check := range top {
+		if i := slices.IndexFunc(merged, func(c Check) bool { return strings.EqualFold(c.Name, check.Name) }); i >= 0 {
+			merged[i] = check
+		} else {
+			merged = append(merged, check)
+		}
+	}
+	return merged
+}

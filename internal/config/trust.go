@@ -1,0 +1,111 @@
+package config
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"okstra/internal/disk"
+	"okstra/internal/text"
+)
+
+// Untrusted describes the commands of a project's config that the operator has yet to read.
+type Untrusted struct {
+	Path, Digest string
+	Commands     []string // one line each, safe to draw, with nothing hidden
+}
+
+func (u *Untrusted) Error() string {
+	return fmt.Sprintf("%s holds commands that you have not trusted:\n  %s\nread it, then run `okstra trust`",
+		u.Path, strings.Join(u.Commands, "\n  "))
+}
+
+// Trust lets the project's commands run, provided they are still those that had this digest.
+func Trust(projectRoot, digest string) error {
+	path := projectFile(projectRoot)
+	project, err := readFile(path)
+	if err != nil {
+		return err
+	}
+	commands := project.commands()
+	if digestOf(commands) != digest {
+		return fmt.Errorf("the commands in %s changed after they were shown; read it again, then run `okstra trust`", path)
+	}
+	return disk.WriteSynced(trustRecord(projectRoot, digest), []byte(path+"\n"))
+}
+
+func untrusted(projectRoot string, project Config) *Untrusted {
+	commands := project.commands()
+	if len(commands) == 0 {
+		return nil
+	}
+	digest := digestOf(commands)
+	if _, err := os.Stat(trustRecord(projectRoot, digest)); err == nil {
+		return nil
+	}
+	return &Untrusted{Path: projectFile(projectRoot), Digest: digest, Commands: commands}
+}
+
+// trustRecord is one file for each project and content, so that switching between branches asks only once.
+func trustRecord(projectRoot, digest string) string {
+	if absolute, err := filepath.Abs(projectRoot); err == nil {
+		projectRoot = absolute
+	}
+	if resolved, err := filepath.EvalSymlinks(projectRoot); err == nil {
+		projectRoot = resolved
+	}
+	return filepath.Join(disk.StateHome(), "trust", digestOf([]string{projectRoot, digest}))
+}
+
+func digestOf(lines []string) string {
+	sum := sha256.Sum256([]byte(strings.Join(lines, "\n")))
+	return hex.EncodeToString(sum[:])
+}
+
+// commands lists all in c that runs a program or hands a file to workers. Two configs that differ in these never share a list.
+func (c Config) commands() []string {
+	var lines []string
+	add := func(key, value string) {
+		if value != "" {
+			lines = append(lines, visible(key)+": "+visible(value))
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.Providers)) {
+		add("providers."+name, shellWords(c.Providers[name].Command))
+	}
+	for _, check := range c.QA {
+		add("qa."+check.Name, check.Command)
+	}
+	add("worktree.setup", c.Worktree.Setup)
+	add("worktree.copy", shellWords(c.Worktree.Copy))
+	return lines
+}
+
+func (c Config) withoutCommands() Config {
+	c.Providers = maps.Clone(c.Providers)
+	maps.DeleteFunc(c.Providers, func(_ string, p Provider) bool { return p.Command != nil })
+	c.QA, c.Worktree = nil, Worktree{}
+	return c
+}
+
+func shellWords(words []string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		quoted[i] = text.ShellQuote(word)
+	}
+	return strings.Join(quoted, " ")
+}
+
+// visible spells out line breaks and escape sequences, which could hide a part of a command from its reader.
+func visible(s string) string {
+	if strings.HasPrefix(s, `"`) || strings.ContainsFunc(s, func(r rune) bool { return !strconv.IsPrint(r) }) {
+		return strconv.Quote(s)
+	}
+	return s
+}

@@ -1,0 +1,100 @@
+// Package textfile decodes files as people save them: with a byte order mark,
+// in UTF-16, with any line ends. What it cannot decode it refuses by line and cause.
+package textfile
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/encoding/unicode/utf32"
+)
+
+// An Error is a fault at a place in a file.
+type Error struct {
+	Name  string
+	Line  int // 0 when the fault is of the whole file
+	Cause string
+}
+
+func (e *Error) Error() string {
+	if e.Line == 0 {
+		return e.Name + ": " + e.Cause
+	}
+	return fmt.Sprintf("%s: line %d: %s", e.Name, e.Line, e.Cause)
+}
+
+// Errorf returns an [*Error].
+func Errorf(name string, line int, format string, args ...any) error {
+	return &Error{Name: name, Line: line, Cause: fmt.Sprintf(format, args...)}
+}
+
+// Read returns the text of r as UTF-8 with \n line ends. It reads no further than limit bytes.
+func Read(r io.Reader, name string, limit int) (string, error) {
+	data, err := io.ReadAll(io.LimitReader(r, int64(limit)+1))
+	if err != nil {
+		return "", fmt.Errorf("read %s: %w", name, err)
+	}
+	if len(data) > limit {
+		return "", Errorf(name, 0, "larger than the limit of %d KB; shorten it", limit>>10)
+	}
+	if wide := wideEncoding(data); wide != nil {
+		if data, err = wide.NewDecoder().Bytes(data); err != nil {
+			return "", Errorf(name, 0, "%v; save it as UTF-8", err)
+		}
+	}
+	text := Normalize(string(data))
+	return text, check(text, name)
+}
+
+// Normalize returns text without a byte order mark and with \n line ends.
+func Normalize(text string) string {
+	return lineEnds.Replace(strings.TrimLeft(text, "\uFEFF"))
+}
+
+// The first form is left by a tool that converts line ends twice.
+var lineEnds = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n")
+
+// wideEncoding tells UTF-16 and UTF-32 from the rest, for which it is nil.
+func wideEncoding(data []byte) encoding.Encoding {
+	starts := func(mark string) bool { return bytes.HasPrefix(data, []byte(mark)) }
+	var zeros [2]int // at even and at odd offsets: with no mark, the high bytes of ASCII letters show the order
+	for i, b := range data {
+		if b == 0 {
+			zeros[i%2]++
+		}
+	}
+	mostlyAt := func(side int) bool {
+		return len(data)%2 == 0 && zeros[side] > 4*zeros[1-side] && zeros[side] > len(data)/16
+	}
+	switch {
+	case starts("\xFF\xFE\x00\x00"):
+		return utf32.UTF32(utf32.LittleEndian, utf32.UseBOM)
+	case starts("\x00\x00\xFE\xFF"):
+		return utf32.UTF32(utf32.BigEndian, utf32.UseBOM)
+	case starts("\xFF\xFE"), starts("\xFE\xFF"), mostlyAt(1):
+		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
+	case mostlyAt(0):
+		return unicode.UTF16(unicode.BigEndian, unicode.UseBOM)
+	}
+	return nil
+}
+
+// check refuses legacy code pages, because a wrong guess among them would change the writer's words.
+func check(text, name string) error {
+	number := 0
+	for line := range strings.Lines(text) {
+		number++
+		switch {
+		case strings.ContainsRune(line, 0):
+			return Errorf(name, number, "holds binary data; save it as plain text in UTF-8")
+		case !utf8.ValidString(line):
+			return Errorf(name, number, "is not UTF-8 or UTF-16 text; save it as UTF-8")
+		}
+	}
+	return nil
+}
