@@ -1,0 +1,217 @@
+// Package git is the only place that runs git: snapshots and their audit, worktrees, commits and pushes.
+// Its results do not depend on the operator's hooks, display settings, locale or GIT_* variables.
+package git
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"okstra/internal/text"
+)
+
+const (
+	// stopGrace is how long a cancelled git gets to remove its lock files.
+	stopGrace    = 2 * time.Second
+	maxErrorText = 2000
+	maxDiff      = 8 << 20
+)
+
+// ErrNotInstalled means that there is no git on PATH.
+var ErrNotInstalled = errors.New("git was not found on PATH; install it")
+
+// settings override whatever would run a program of the operator's, or change what git prints.
+var settings = []string{
+	"core.fsmonitor=false", "core.quotePath=false", "core.safecrlf=false", "core.splitIndex=false", "core.ignoreStat=false",
+	"color.ui=false", "log.showSignature=false", "i18n.logOutputEncoding=UTF-8", "diff.suppressBlankEmpty=false",
+	"submodule.recurse=false", "gc.auto=0", "maintenance.auto=false", "rerere.enabled=false",
+}
+
+// redirections are the variables with which a hook or an alias points git at some other repository or output.
+var redirections = []string{
+	"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+	"GIT_NAMESPACE", "GIT_PREFIX", "GIT_CONFIG", "GIT_SHALLOW_FILE", "GIT_GRAFT_FILE", "GIT_QUARANTINE_PATH", "GIT_ATTR_SOURCE",
+	"GIT_EXTERNAL_DIFF", "GIT_DIFF_OPTS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS", "GIT_LITERAL_PATHSPECS",
+}
+
+// CleanEnv returns environ without the variables that would point git away from its working directory.
+func CleanEnv(environ []string) []string {
+	return slices.DeleteFunc(slices.Clone(environ), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return slices.Contains(redirections, name)
+	})
+}
+
+// A runner runs git in one place. Its methods return changed copies.
+type runner struct {
+	dir   string
+	env   []string
+	stdin string
+	hooks bool
+	limit int // the most bytes of output to keep; 0 for all
+}
+
+func (g runner) with(env ...string) runner {
+	g.env = slices.Concat(g.env, env)
+	return g
+}
+
+// offline also stops a partial clone from fetching what it lacks.
+func (g runner) offline() runner { return g.with("GIT_ALLOW_PROTOCOL=none", "GIT_NO_LAZY_FETCH=1") }
+
+func (g runner) usingIndex(path string) runner { return g.with("GIT_INDEX_FILE=" + path) }
+
+func (g runner) reading(stdin string) runner {
+	g.stdin = stdin
+	return g
+}
+
+func (g runner) readingPaths(paths []string) runner {
+	return g.reading(strings.Join(paths, "\x00") + "\x00")
+}
+
+func (g runner) keeping(limit int) runner {
+	g.limit = limit
+	return g
+}
+
+// output returns what git printed, even when it failed.
+func (g runner) output(ctx context.Context, args ...string) (string, error) {
+	argv := []string{"--no-pager", "-C", g.dir}
+	for _, setting := range settings {
+		argv = append(argv, "-c", setting)
+	}
+	env := []string{"LC_ALL=C", "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0", "GIT_LFS_SKIP_SMUDGE=1"}
+	if !g.hooks {
+		argv = append(argv, "-c", "core.hooksPath="+os.DevNull, "--literal-pathspecs")
+	}
+	cmd := exec.CommandContext(ctx, "git", append(argv, args...)...)
+	cmd.Env = slices.Concat(CleanEnv(os.Environ()), env, g.env)
+	if g.stdin != "" {
+		cmd.Stdin = strings.NewReader(g.stdin)
+	}
+	stdout, stderr := &capped{limit: g.limit}, &capped{limit: maxDiff}
+	cmd.Stdout, cmd.Stderr = stdout, stderr
+	// With no terminal, ssh and gpg fail at once where they would prompt underneath the console.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
+	cmd.WaitDelay = stopGrace
+	switch err := cmd.Run(); {
+	case err == nil, errors.Is(err, exec.ErrWaitDelay): // a credential helper may outlive git and hold its pipes
+		return stdout.String(), nil
+	case errors.Is(err, exec.ErrNotFound):
+		return "", ErrNotInstalled
+	case ctx.Err() != nil:
+		return "", ctx.Err()
+	default:
+		said := text.Tail(text.Clean(strings.TrimSpace(stderr.String())), maxErrorText)
+		return stdout.String(), &failure{verb: args[0], dir: g.dir, code: cmd.ProcessState.ExitCode(), said: cmp.Or(said, err.Error())}
+	}
+}
+
+func (g runner) run(ctx context.Context, args ...string) error {
+	_, err := g.output(ctx, args...)
+	return err
+}
+
+func (g runner) line(ctx context.Context, args ...string) (string, error) {
+	out, err := g.output(ctx, args...)
+	return strings.TrimSuffix(out, "\n"), err
+}
+
+// records splits the output of a command that was given -z.
+func (g runner) records(ctx context.Context, args ...string) ([]string, error) {
+	out, err := g.output(ctx, args...)
+	if out == "" {
+		return nil, err
+	}
+	return strings.Split(strings.TrimSuffix(out, "\x00"), "\x00"), err
+}
+
+// config returns the settings whose names match pattern, as name and value, in git's order.
+func (g runner) config(ctx context.Context, pattern string, options ...string) ([][2]string, error) {
+	records, err := g.records(ctx, slices.Concat([]string{"config", "-z"}, options, []string{"--get-regexp", pattern})...)
+	var pairs [][2]string
+	for _, record := range records {
+		name, value, hasValue := strings.Cut(record, "\n")
+		if !hasValue {
+			value = "true"
+		}
+		pairs = append(pairs, [2]string{name, value})
+	}
+	return pairs, unlessNo(err)
+}
+
+// A failure is a git that exited with a status other than 0.
+type failure struct {
+	verb, dir, said string
+	code            int
+}
+
+func (f *failure) Error() string { return fmt.Sprintf("git %s in %s: %s", f.verb, f.dir, f.said) }
+
+// saidNo tells status 1, which many commands use for "no" or "none", from real trouble.
+func saidNo(err error) bool {
+	f, ok := errors.AsType[*failure](err)
+	return ok && f.code == 1
+}
+
+func unlessNo(err error) error {
+	if saidNo(err) {
+		return nil
+	}
+	return err
+}
+
+func notARepository(err error) bool {
+	f, ok := errors.AsType[*failure](err)
+	return ok && strings.Contains(f.said, "not a git repository")
+}
+
+// capped keeps the start of a stream and says how much more there was.
+type capped struct {
+	kept           bytes.Buffer
+	limit, dropped int
+}
+
+func (c *capped) Write(p []byte) (int, error) {
+	room := len(p)
+	if c.limit > 0 {
+		room = min(room, c.limit-c.kept.Len())
+	}
+	c.kept.Write(p[:room])
+	c.dropped += len(p) - room
+	return len(p), nil
+}
+
+func (c *capped) String() string {
+	if c.dropped > 0 {
+		return fmt.Sprintf("%s\n[cut: %d more bytes]\n", &c.kept, c.dropped)
+	}
+	return c.kept.String()
+}
+
+// Root returns the top level of the repository that holds dir, or dir itself when there is none.
+func Root(dir string) (string, error) {
+	dir, err := filepath.Abs(dir)
+	if err == nil {
+		dir, err = filepath.EvalSymlinks(dir) // as git does, so that dir lies below the root
+	}
+	if err != nil {
+		return "", fmt.Errorf("find the project's root: %w", err)
+	}
+	root, err := runner{dir: dir}.line(context.Background(), "rev-parse", "--show-toplevel")
+	if notARepository(err) || errors.Is(err, ErrNotInstalled) {
+		return dir, nil
+	}
+	return root, err
+}
