@@ -1,12 +1,16 @@
 package panes
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"okstra/internal/text"
 )
 
 var (
@@ -18,7 +22,11 @@ var (
 		"or pass --backend pty")
 
 	errNoProgram = errors.New("no program to run")
+	errNoRoom    = errors.New("there is no room for another pane; enlarge the window")
 )
+
+// maxArgv keeps a command line well inside the 16 KiB that one tmux call can carry.
+const maxArgv = 12 << 10
 
 var (
 	ownerPattern = regexp.MustCompile(`^[A-Za-z0-9]+$`)
@@ -37,14 +45,17 @@ func newOwner(mark string) (owner, error) {
 
 // check refuses a spec whose pane could not be told as ours afterwards.
 func (o owner) check(spec Spec) error {
+	command := strings.Join(spec.Argv, " ")
 	switch {
 	case len(spec.Argv) == 0:
 		return errNoProgram
 	case !namePattern.MatchString(spec.Name):
 		return errors.New("its name must be made of letters, digits, '.', '_' and '-'")
-	case slices.ContainsFunc(spec.Argv, func(word string) bool { return strings.ContainsRune(word, 0) }):
+	case len(command) > maxArgv:
+		return fmt.Errorf("its command line is %d bytes long, and the limit is %d", len(command), maxArgv)
+	case strings.ContainsRune(command, 0):
 		return errors.New("its command line holds a NUL byte")
-	case o.nameIn(strings.Join(spec.Argv, " ")) != spec.Name:
+	case o.nameAmong(spec.Argv) != spec.Name || o.nameIn(command) != spec.Name:
 		return fmt.Errorf("its command line must hold %q and then its name", o)
 	}
 	return nil
@@ -53,13 +64,23 @@ func (o owner) check(spec Spec) error {
 // nameIn returns the word after the last mark in a command line, or "" if the
 // command is not ours. Neither word ever needs quotes, and any other may hold anything.
 func (o owner) nameIn(command string) string {
-	words := strings.Split(command, " ")
+	return o.nameAmong(strings.Split(command, " "))
+}
+
+func (o owner) nameAmong(words []string) string {
 	for i := len(words) - 2; i > 0; i-- {
 		if words[i] == string(o) && namePattern.MatchString(words[i+1]) {
 			return words[i+1]
 		}
 	}
 	return ""
+}
+
+// maxTitle is more than a border or a tab has room for, in cells.
+const maxTitle = 80
+
+func (s Spec) label() string {
+	return ansi.Truncate(cmp.Or(text.Line(s.Title), s.Name), maxTitle, "…")
 }
 
 func outcome(spec Spec, pane Pane, err error) Opened {
@@ -74,3 +95,13 @@ type noSidebar struct{}
 
 func (noSidebar) Show(context.Context, Status) error           { return nil }
 func (noSidebar) Notify(context.Context, string, string) error { return nil }
+
+// cutLast splits s at its last comma. What comes before is a path, which may hold commas too.
+func cutLast(s string) (before, after string) {
+	i := strings.LastIndexByte(s, ',')
+	return s[:max(i, 0)], s[i+1:]
+}
+
+func paneClosed(pane Pane) error {
+	return fmt.Errorf("pane %q has closed: %w", pane.Name, ErrNoPane)
+}

@@ -1,0 +1,156 @@
+package panes
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	"golang.org/x/sys/unix"
+)
+
+type tmuxBackend struct {
+	noSidebar
+	server  tmuxServer
+	owner   owner
+	layout  Layout
+	console string // the id of our own pane; empty when attached from elsewhere
+}
+
+func detectTmux(ctx context.Context, mark owner, layout Layout) (Backend, string, error) {
+	variable := os.Getenv("TMUX") // socket,pid,session
+	if variable == "" {
+		return nil, "", errors.New("$TMUX is not set")
+	}
+	variable, _ = cutLast(variable)
+	socket, pid := cutLast(variable)
+	// cmux's imitation of tmux names a path that is no socket.
+	if info, err := os.Stat(socket); err != nil || info.Mode().Type() != os.ModeSocket {
+		return nil, "", errors.New("$TMUX names no socket")
+	}
+	server := tmuxServer{socket: socket, pid: pid}
+	all, err := server.panes(ctx)
+	if err != nil {
+		return nil, "", err
+	}
+	if len(all) == 0 {
+		return nil, "", errors.New("$TMUX names a server that has ended")
+	}
+	i := slices.IndexFunc(all, isOurTerminal)
+	if i < 0 {
+		return nil, "", errors.New("$TMUX names a server in which this terminal is no pane")
+	}
+	backend := &tmuxBackend{server: server, owner: mark, layout: layout, console: all[i].id}
+	return backend, fmt.Sprintf("this terminal is tmux pane %s", backend.console), nil
+}
+
+func isOurTerminal(pane tmuxPane) bool {
+	// A pane's first process leads the session whose controlling terminal the
+	// pane is. That holds even when all three of our streams are redirected.
+	if session, err := unix.Getsid(0); err == nil && session == pane.pid {
+		return true
+	}
+	tty, err := os.Stat(pane.tty)
+	return err == nil && slices.ContainsFunc([]*os.File{os.Stdin, os.Stdout, os.Stderr}, func(stream *os.File) bool {
+		info, err := stream.Stat()
+		return err == nil && os.SameFile(info, tty)
+	})
+}
+
+func (*tmuxBackend) Kind() Kind { return Tmux }
+
+// ours describes p, and reports whether it is the owner's.
+func (b *tmuxBackend) ours(p tmuxPane) (Pane, bool) {
+	pane := Pane{Kind: Tmux, ID: p.id, Name: b.owner.nameIn(p.command), Server: b.server.String()}
+	return pane, pane.Name != "" && p.id != b.console
+}
+
+func (b *tmuxBackend) oursAmong(all []tmuxPane) []Pane {
+	var panes []Pane
+	for _, p := range all {
+		if pane, ok := b.ours(p); ok {
+			panes = append(panes, pane)
+		}
+	}
+	return panes
+}
+
+func (b *tmuxBackend) List(ctx context.Context) ([]Pane, error) {
+	all, err := b.server.panes(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("list panes: %w", err)
+	}
+	return b.oursAmong(all), nil
+}
+
+func (b *tmuxBackend) Focus(ctx context.Context, pane Pane) error {
+	open, err := b.List(ctx)
+	if err != nil {
+		return err
+	}
+	if !slices.Contains(open, pane) {
+		return paneClosed(pane)
+	}
+	if _, err := b.server.run(ctx, command{"select-window", "-t", pane.ID}, command{"select-pane", "-t", pane.ID}); err != nil {
+		return fmt.Errorf("focus pane %q: %w", pane.Name, err)
+	}
+	return nil
+}
+
+func (b *tmuxBackend) Close(ctx context.Context, panes []Pane) (int, error) {
+	if len(panes) == 0 {
+		return 0, nil
+	}
+	before, err := b.server.panes(ctx)
+	if err != nil {
+		return 0, fmt.Errorf("close panes: %w", err)
+	}
+	closing := common(b.oursAmong(before), panes)
+	if len(closing) == 0 {
+		return 0, nil
+	}
+
+	var chain []command
+	for _, pane := range closing {
+		marked := fmt.Sprintf("#{m:* %s %s *,#{pane_start_command} }", b.owner, pane.Name)
+		chain = append(chain, b.guarded(pane.ID, marked, "kill-pane"))
+	}
+	// Killing a pane unzooms its window.
+	for _, p := range before {
+		if p.zoomed && p.active {
+			chain = append(chain, b.guarded(p.id, "#{==:#{window_zoomed_flag},0}", "resize-pane -Z"))
+		}
+	}
+	out, closeErr := b.server.run(ctx, append(chain, listPanes)...)
+	after := b.server.parse(out)
+	if closeErr != nil { // Perhaps only because the server ended with its last pane.
+		if after, err = b.server.panes(ctx); err != nil {
+			return 0, fmt.Errorf("close panes: %w", err)
+		}
+	}
+	return countClosed(closing, b.oursAmong(after), closeErr)
+}
+
+// guarded has the server itself check condition just before it acts, so that
+// nothing can change in between. A pane that has gone is skipped without an error.
+func (b *tmuxBackend) guarded(id, condition, action string) command {
+	samePane := fmt.Sprintf("#{==:#{pid} #{pane_id},%s %s}", b.server.pid, id)
+	return command{"if-shell", "-F", "-t", id, "#{&&:" + samePane + "," + condition + "}", action + " -t " + id}
+}
+
+// common returns those of panes that are also in others.
+func common(panes, others []Pane) []Pane {
+	return slices.DeleteFunc(slices.Clone(panes), func(pane Pane) bool { return !slices.Contains(others, pane) })
+}
+
+// countClosed trusts a fresh listing, not what the multiplexer answered.
+func countClosed(closing, stillOpen []Pane, cause error) (int, error) {
+	left := common(closing, stillOpen)
+	if len(left) > 0 {
+		return len(closing) - len(left), fmt.Errorf("close pane %q: %w; close it by hand",
+			left[0].Name, cmp.Or(cause, errors.New("it is still open")))
+	}
+	return len(closing), nil
+}
