@@ -1,0 +1,208 @@
+package run
+
+import (
+	"encoding/json"
+	"time"
+
+	"okstra/schemas"
+)
+
+// An Event is something that happened in a run. What each does to the state is in fold.go.
+type Event interface {
+	apply(s *State, r Record)
+}
+
+// The life of a run.
+type (
+	// Started is the first event of every journal.
+	Started struct {
+		Setup
+		Inherited []schemas.Clarification `json:"inherited,omitempty"`
+	}
+	// Resumed says that a new lead has taken the run over.
+	Resumed struct{}
+	// IntakeDone says that the inputs have been read.
+	IntakeDone struct{}
+	// PhaseEntered moves the phase bar.
+	PhaseEntered struct {
+		Phase Phase `json:"phase"`
+	}
+	// Remembered holds the result of a step, under its record's key.
+	Remembered struct {
+		Value json.RawMessage `json:"value"`
+	}
+	// Noticed is something that the report's reader should know.
+	Noticed struct {
+		Text string `json:"text"`
+	}
+	// Violated says that a worker did what its role forbids.
+	Violated struct {
+		Reason string `json:"reason"`
+	}
+	// Persisting says that the report is about to be written.
+	Persisting struct{}
+	// Concluded holds the outcome.
+	Concluded struct{ Outcome }
+	// TeardownAsked lists the workers whose panes are left.
+	TeardownAsked struct {
+		Workers []string `json:"workers"`
+	}
+	// TeardownChosen says what happens to them.
+	TeardownChosen struct {
+		Choice Teardown `json:"choice"`
+	}
+	// Finished ends a run that went all the way.
+	Finished struct {
+		ReportPath string `json:"reportPath"`
+	}
+	// Halted ends a lead's work on a run that can be resumed.
+	Halted struct {
+		Status schemas.Status `json:"status"`
+		Reason string         `json:"reason"`
+	}
+)
+
+// Batches and dispatches.
+type (
+	// PromptsPrepared counts the prompts of the first batch.
+	PromptsPrepared struct {
+		Count int `json:"count"`
+	}
+	// BackendChosen names the backend of the panes to come.
+	BackendChosen struct {
+		Backend string `json:"backend"`
+	}
+	// BatchOpened fixes who is in a batch.
+	BatchOpened struct{ Batch }
+	// DispatchStarted is recorded before the process starts.
+	DispatchStarted struct {
+		Name   string       `json:"name"`
+		Batch  string       `json:"batch"`
+		Worker string       `json:"worker"`
+		Step   schemas.Step `json:"step"`
+		// Repair marks a dispatch that is shown the faults of an earlier answer.
+		Repair bool `json:"repair,omitempty"`
+		// Command is what the lead runs, with [schemas.StepCommand].
+		Command string `json:"command,omitempty"`
+	}
+	// PaneOpened says where a dispatch runs.
+	PaneOpened struct {
+		Dispatch string `json:"dispatch"`
+		Pane     Pane   `json:"pane"`
+		Fallback string `json:"fallback,omitempty"`
+	}
+	// DispatchEnded holds a result that the lead has checked.
+	DispatchEnded struct {
+		Dispatch string `json:"dispatch"`
+		Result
+	}
+	// BackedOff says when a rate-limited dispatch is tried again.
+	BackedOff struct {
+		Dispatch string    `json:"dispatch"`
+		Until    time.Time `json:"until"`
+	}
+	// Collected says that a worker's result in a batch is final, unless the operator retries it.
+	Collected struct {
+		Dispatch string `json:"dispatch"`
+	}
+	// BatchClosed ends the time in which a batch's workers can be retried or stopped.
+	BatchClosed struct {
+		Batch string `json:"batch"`
+	}
+	// Reclaimed lists the dispatches whose panes are gone, of which the lead closed Count.
+	Reclaimed struct {
+		Dispatches []string `json:"dispatches"`
+		Count      int      `json:"count"`
+		// Boundary marks the reclaim that comes before a batch.
+		Boundary bool `json:"boundary,omitempty"`
+	}
+)
+
+// A Result is how a dispatch ended.
+type Result struct {
+	Failure schemas.Failure `json:"failure,omitempty"`
+	Reason  string          `json:"reason,omitempty"`
+	// Answer is valid, and empty after a failure.
+	Answer json.RawMessage `json:"answer,omitempty"`
+	// Refused is an answer that had Faults.
+	Refused string   `json:"refused,omitempty"`
+	Faults  []string `json:"faults,omitempty"`
+	// ExitCode and Output are those of one of the lead's own commands.
+	ExitCode int           `json:"exitCode,omitempty"`
+	Output   string        `json:"output,omitempty"`
+	Commands []string      `json:"commands,omitempty"`
+	Model    string        `json:"model,omitempty"`
+	Usage    schemas.Usage `json:"usage,omitzero"`
+	Waited   time.Duration `json:"waited,omitempty"`
+}
+
+// Findings, votes and the report.
+type (
+	// FindingsRaised adds findings whose citations have been checked.
+	FindingsRaised struct {
+		Findings []schemas.Finding `json:"findings"`
+	}
+	// RoundOpened starts a round of votes on findings.
+	RoundOpened struct {
+		Round int `json:"round"`
+		Queue int `json:"queue"`
+	}
+	// VotesCast holds one voter's votes of one round.
+	VotesCast struct {
+		Votes []schemas.Vote `json:"votes"`
+	}
+	// Tallied holds the findings as merged and classed after a round.
+	Tallied struct {
+		Findings []schemas.Finding `json:"findings"`
+	}
+	// CriticHeard says how much the critic raised.
+	CriticHeard struct {
+		Provider string `json:"provider"`
+		Gaps     int    `json:"gaps"`
+	}
+	// WriterCalled says that the report writer is about to start.
+	WriterCalled struct{}
+	// Drafted holds the report writer's answer.
+	Drafted struct {
+		Draft schemas.Draft[json.RawMessage] `json:"draft"`
+	}
+	// PlanRoundOpened starts a round of votes on a plan.
+	PlanRoundOpened struct {
+		Round int `json:"round"`
+		Items int `json:"items"`
+	}
+)
+
+// The operator.
+type (
+	// QuestionRaised adds a clarification.
+	QuestionRaised struct {
+		Clarification schemas.Clarification `json:"clarification"`
+	}
+	// QuestionAnswered holds the operator's words.
+	QuestionAnswered struct {
+		ID          string              `json:"id"`
+		Answer      string              `json:"answer"`
+		Picked      []string            `json:"picked,omitempty"`
+		Disposition schemas.Disposition `json:"disposition"`
+	}
+	// QuestionsSettled marks clarifications as taken in, or as beside the point.
+	QuestionsSettled struct {
+		Resolved []string `json:"resolved,omitempty"`
+		Obsolete []string `json:"obsolete,omitempty"`
+	}
+	// PlanApproved holds the operator's consent.
+	PlanApproved struct{ schemas.Approval }
+	// RetryOrdered gives a worker another dispatch, or its place in the next batch.
+	RetryOrdered struct {
+		Worker string `json:"worker"`
+	}
+	// StopOrdered takes a worker out.
+	StopOrdered struct {
+		Worker string `json:"worker"`
+	}
+	// NoteAdded holds words for every later dispatch.
+	NoteAdded struct {
+		Text string `json:"text"`
+	}
+)

@@ -1,0 +1,236 @@
+package run
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"okstra/schemas"
+)
+
+// An Operator attends a run: a person at the console, a script that reads PROGRESS lines, or the demo's stand-in.
+type Operator interface {
+	// Witness is shown each change of state, in order, once it is on disk. It must not call the lead.
+	Witness(before, after State)
+	// Decide is told what the run needs, and returns the command that settles it,
+	// [Skip] when nobody will, or the zero Command when one will be sent later.
+	Decide(s State, need Need) Command
+}
+
+// A Need is something that waits for the operator.
+type Need struct {
+	Kind NeedKind `json:"kind"`
+	// Question is a clarification's id, with NeedAnswer.
+	Question string `json:"question,omitempty"`
+	Title    string `json:"title"`
+	Blocking bool   `json:"blocking"`
+}
+
+// NeedKind is the kind of decision that a need calls for.
+type NeedKind string
+
+// The kinds of need.
+const (
+	NeedAnswer   NeedKind = "answer"
+	NeedApproval NeedKind = "approval"
+	NeedTeardown NeedKind = "teardown"
+)
+
+// Needs lists what waits for the operator, in the order to take it.
+func (s State) Needs() []Need {
+	var needs []Need
+	for _, c := range s.Clarifications {
+		if c.Status == schemas.Open {
+			needs = append(needs, NeedFor(c))
+		}
+	}
+	if len(s.Leftovers) > 0 && s.Status == schemas.Running {
+		needs = append(needs, Need{Kind: NeedTeardown, Title: "Keep or clean the panes that are left?"})
+	}
+	if plan := s.Plan(); plan != nil && !plan.Approved && plan.Gate != schemas.GateAborted && !s.held() {
+		needs = append(needs, Need{Kind: NeedApproval, Title: "Read and approve the plan", Blocking: true})
+	}
+	return needs
+}
+
+// NeedFor returns the need that an open clarification is.
+func NeedFor(c schemas.Clarification) Need {
+	return Need{Kind: NeedAnswer, Question: c.ID, Title: c.Statement, Blocking: c.Blocking()}
+}
+
+func (s State) held() bool {
+	return slices.ContainsFunc(s.Clarifications, schemas.Clarification.Holding)
+}
+
+// A Command is a decision or an order of the operator.
+type Command struct {
+	Verb     Verb   `json:"verb"`
+	Worker   string `json:"worker,omitempty"`
+	Question string `json:"question,omitempty"`
+	Text     string `json:"text,omitempty"`
+	// Disposition may be left empty for a plain answer or pick.
+	Disposition schemas.Disposition `json:"disposition,omitempty"`
+	// Digest, when set, is that of the plan which the operator has read.
+	Digest string `json:"digest,omitempty"`
+}
+
+// Verb is what a command does.
+type Verb string
+
+// The verbs, with the fields of [Command] that each uses.
+const (
+	Answer  Verb = "answer"  // Question, Text, Disposition
+	Skip    Verb = "skip"    // Question: the run goes on, or pauses, and the question stays open
+	Approve Verb = "approve" // Digest
+	Object  Verb = "object"  // Disposition, Text: send the report back for a revision, or reject it
+	Keep    Verb = "keep"    // leave the panes open
+	Clean   Verb = "clean"   // close them
+	Retry   Verb = "retry"   // Worker
+	Stop    Verb = "stop"    // Worker
+	Focus   Verb = "focus"   // Worker: go to its pane
+	Note    Verb = "note"    // Text
+	Cancel  Verb = "cancel"  // stop the workers and the run
+	Detach  Verb = "detach"  // stop the lead, and leave the workers to `okstra resume`
+)
+
+// ErrAlreadyDone wraps the refusal of a command whose effect is already there.
+var ErrAlreadyDone = errors.New("already done")
+
+// The longest answer or note, in bytes.
+const longestText = 256 << 10
+
+// Check returns why c cannot be carried out in state s.
+func (s State) Check(c Command) error {
+	if len(c.Text) > longestText {
+		return fmt.Errorf("the text has %d bytes and the limit is %d; put it in a file of the project and name that", len(c.Text), longestText)
+	}
+	switch c.Verb {
+	case Answer:
+		return s.checkAnswer(c)
+	case Approve:
+		return s.CheckApproval(c.Digest)
+	case Object:
+		return s.checkObjection(c)
+	case Focus:
+		if d, _ := s.Latest(c.Worker); d.Pane == nil {
+			return fmt.Errorf("%s has no open pane; zoom its tile to read its output", c.Worker)
+		}
+		return nil
+	}
+	if s.Status != schemas.Running {
+		return fmt.Errorf("the run is %s, so there is nothing to %s", s.Status, c.Verb)
+	}
+	switch c.Verb {
+	case Retry, Stop:
+		return s.checkOrder(c)
+	case Note:
+		if strings.TrimSpace(c.Text) == "" {
+			return errors.New("the note is empty")
+		}
+	case Keep, Clean:
+		if len(s.Leftovers) == 0 {
+			return errors.New("no panes await that choice")
+		}
+	case Skip, Cancel, Detach:
+	default:
+		return fmt.Errorf("unknown command %q", c.Verb)
+	}
+	return nil
+}
+
+func (s State) checkAnswer(c Command) error {
+	question, ok := s.Clarification(c.Question)
+	switch {
+	case !ok:
+		return fmt.Errorf("task %s has no question %q; `okstra show %s` lists them", s.Task, c.Question, s.Task)
+	case question.Status != schemas.Open && question.Answer == c.Text && c.Text != "":
+		return fmt.Errorf("%s has that answer: %w", c.Question, ErrAlreadyDone)
+	case question.Status != schemas.Open:
+		return fmt.Errorf("%s is %s and does not reopen; to change course, say so in the brief of a new run", c.Question, question.Status)
+	case c.Disposition != "" && !slices.Contains(schemas.Dispositions(), c.Disposition):
+		return fmt.Errorf("unknown disposition %q; choose from %v", c.Disposition, schemas.Dispositions())
+	case strings.TrimSpace(c.Text) == "":
+		return fmt.Errorf("the answer to %s is empty", c.Question)
+	case c.Disposition.Objects() && question.Scope != schemas.ScopeRun:
+		return nil
+	}
+	_, err := question.Pick(c.Text)
+	return err
+}
+
+// CheckApproval returns why the run's plan cannot be approved. An empty digest stands for the plan as it is.
+func (s State) CheckApproval(digest string) error {
+	plan := s.Plan()
+	switch {
+	case plan == nil:
+		return fmt.Errorf("run %s published no plan; make one with `okstra run implementation-planning --task %s`", s.Ref, s.Task)
+	case digest != "" && digest != plan.Digest:
+		return errors.New("the plan has changed since it was shown; read it again")
+	case plan.Approved:
+		return fmt.Errorf("the plan is approved: %w", ErrAlreadyDone)
+	case plan.Gate == schemas.GateAborted:
+		return Refuse(schemas.Blocked, "no planner's vote on the plan came back; plan again with `okstra run %s --task %s`", s.Type, s.Task)
+	}
+	for _, c := range s.Clarifications {
+		if c.Blocking() {
+			return Refuse(schemas.AwaitingInput, "%s blocks approval: %s\nanswer it first: %s", c.ID, c.Statement, AnswerCommand(s.Task, c))
+		}
+		if c.Holding() {
+			return Refuse(schemas.Blocked, "%s sent this plan back (%s); plan again with `okstra run --task %s`", c.ID, c.Disposition, s.Task)
+		}
+	}
+	return nil
+}
+
+func (s State) checkObjection(c Command) error {
+	switch {
+	case s.Outcome == nil:
+		return errors.New("the run has no report yet")
+	case !c.Disposition.Objects():
+		return fmt.Errorf("an objection is %s or %s", schemas.AsRequestRevision, schemas.AsReject)
+	case c.Disposition == schemas.AsRequestRevision && strings.TrimSpace(c.Text) == "":
+		return errors.New("say what should change, so that the next run can change it")
+	}
+	return nil
+}
+
+func (s State) checkOrder(c Command) error {
+	worker, ok := s.Worker(c.Worker)
+	if !ok || worker.Role == RoleLead {
+		return fmt.Errorf("%q is no worker of this run", c.Worker)
+	}
+	d, open := s.inOpenBatch(c.Worker)
+	switch {
+	case c.Verb == Stop && worker.Out:
+		return fmt.Errorf("%s is stopped: %w", c.Worker, ErrAlreadyDone)
+	case c.Verb == Retry && !worker.Out && (!open || d.Status == schemas.DispatchCompleted):
+		return fmt.Errorf("%s has nothing to try again", c.Worker)
+	}
+	return nil
+}
+
+// AnswerCommand returns the command line that answers c, with its recommended option if it has one.
+func AnswerCommand(task string, c schemas.Clarification) string {
+	answer := "'your answer'"
+	if i := slices.Index(c.Options, c.Recommended); i >= 0 {
+		answer = fmt.Sprint(i + 1)
+	} else if c.Form == schemas.FormOne || c.Form == schemas.FormMany {
+		answer = "1"
+	}
+	return fmt.Sprintf("okstra answer %s %s %s", task, c.ID, answer)
+}
+
+// A Refusal is a gate's no. It says what is missing and how to supply it.
+type Refusal struct {
+	// Status is [schemas.AwaitingInput] when a word from the operator would open the gate, else [schemas.Blocked].
+	Status  schemas.Status
+	Message string
+}
+
+// Refuse returns a [Refusal].
+func Refuse(status schemas.Status, format string, args ...any) error {
+	return Refusal{Status: status, Message: fmt.Sprintf(format, args...)}
+}
+
+func (r Refusal) Error() string { return r.Message }

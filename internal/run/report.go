@@ -1,0 +1,103 @@
+package run
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"okstra/schemas"
+)
+
+// Report returns what the run has to say so far.
+func (s State) Report() schemas.Report {
+	report := schemas.Report{
+		SchemaVersion: schemas.Version, Task: s.Task, TaskType: s.Type, Run: s.Seq, Title: s.Title,
+		Status: s.Status, Backend: s.Backend, ReportPath: s.ReportPath, Started: s.Started, Ended: s.Ended,
+		Language: s.Request.Language, Brief: s.Brief, Usage: s.Usage(),
+		Notices:        append([]string{}, slices.Concat(s.Violations, s.Notices)...),
+		Findings:       append([]schemas.Finding{}, s.Findings...),
+		Clarifications: append([]schemas.Clarification{}, s.Clarifications...),
+		Workers:        []schemas.WorkerReport{},
+		Timeline:       []schemas.Span{},
+	}
+	if s.Outcome != nil {
+		report.Conclusion = s.Outcome.Conclusion
+	} else {
+		report.Summary, report.Next = s.Reason, s.Next()
+	}
+	for _, w := range s.Workers {
+		if w.Role != RoleLead {
+			report.Workers = append(report.Workers, s.workerReport(w))
+		}
+	}
+	for _, d := range s.Dispatches {
+		report.Timeline = append(report.Timeline, schemas.Span{
+			Worker: d.Worker, Step: d.Step, Status: d.Status, Reason: d.Reason, Started: d.Started, Ended: d.Ended,
+		})
+	}
+	return report
+}
+
+// Next returns the step that follows the run, which for an unfinished one is to finish it.
+func (s State) Next() schemas.Next {
+	if s.Outcome != nil {
+		return s.Outcome.Next
+	}
+	next := schemas.Next{Phase: s.Type, Status: schemas.NextPending, Rationale: "The run is still going."}
+	if s.Status != schemas.Running {
+		next.Rationale = fmt.Sprintf("The run has not finished: `okstra resume %s` goes on with it.", s.Task)
+	}
+	return next
+}
+
+func (s State) workerReport(w Worker) schemas.WorkerReport {
+	report := schemas.WorkerReport{
+		ID: w.ID, Role: string(w.Role), Provider: w.Provider, Model: w.Model, Usage: s.Usage(w.ID),
+		Status: schemas.DispatchNotRun, Reason: "the run did not reach its step",
+	}
+	for _, d := range s.Dispatches {
+		if d.Worker != w.ID {
+			continue
+		}
+		report.Status, report.Reason, report.Model = d.Status, d.Reason, cmp.Or(d.Model, report.Model)
+		if !d.Running() {
+			report.Seconds += d.Ended.Sub(d.Started).Round(time.Millisecond).Seconds()
+		}
+	}
+	return report
+}
+
+// A Summary is the little that a list of tasks needs to know of a run.
+type Summary struct {
+	Ref
+	Status   schemas.Status `json:"status"`
+	Finished bool           `json:"finished"`
+	Phase    Phase          `json:"phase"`
+	Verdict  string         `json:"verdict,omitempty"`
+	Next     schemas.Next   `json:"next"`
+	Started  time.Time      `json:"started"`
+	Ended    time.Time      `json:"ended,omitzero"`
+	Usage    schemas.Usage  `json:"usage"`
+	Needs    []Need         `json:"needs,omitempty"`
+	// LastQuestion is the highest number among its clarifications.
+	LastQuestion int `json:"lastQuestion,omitempty"`
+}
+
+// Summary returns the run's summary.
+func (s State) Summary() Summary {
+	summary := Summary{
+		Ref: s.Ref, Status: s.Status, Finished: s.Finished, Phase: s.Phase, Next: s.Next(),
+		Started: s.Started, Ended: s.Ended, Usage: s.Usage(), Needs: s.Needs(),
+	}
+	if s.Outcome != nil {
+		summary.Verdict = s.Outcome.Verdict
+	}
+	for _, c := range s.Clarifications {
+		var number int
+		if _, err := fmt.Sscanf(c.ID, "C-%d", &number); err == nil {
+			summary.LastQuestion = max(summary.LastQuestion, number)
+		}
+	}
+	return summary
+}

@@ -1,0 +1,101 @@
+package run
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"okstra/internal/text"
+)
+
+// A Ref names one run of a task.
+type Ref struct {
+	Task string `json:"task"`
+	Type string `json:"type"`
+	Seq  int    `json:"seq"`
+}
+
+func (r Ref) String() string { return fmt.Sprintf("%s %s #%d", r.Task, r.Type, r.Seq) }
+
+// A Request asks for a run. What it leaves empty comes from the task, the config or the task type.
+type Request struct {
+	// Type is empty to take the task's next step.
+	Type string `json:"type"`
+	// Task is empty to make a key from the brief.
+	Task string `json:"task"`
+	// Brief is empty to use the task's own.
+	Brief string `json:"brief,omitempty"`
+	// Workers, Writer, Critic and Executor are each "provider" or "provider:model".
+	Workers  []string      `json:"workers,omitempty"`
+	Writer   string        `json:"writer,omitempty"`
+	Critic   string        `json:"critic,omitempty"`
+	Executor string        `json:"executor,omitempty"`
+	Backend  string        `json:"backend,omitempty"`
+	Teardown Teardown      `json:"teardown,omitempty"`
+	Timeout  time.Duration `json:"timeout,omitempty"`
+	// Patience is how long a rate limit is waited out before the operator is asked.
+	Patience time.Duration `json:"patience,omitempty"`
+	Budget   string        `json:"budget,omitempty"`
+	Language string        `json:"language,omitempty"`
+	// Options holds the values of the task type's own flags, by name. A switch is "true".
+	Options map[string]string `json:"options,omitempty"`
+}
+
+// CommandLine returns the command that makes the same request.
+func (r Request) CommandLine() string {
+	words := []string{"okstra", "run"}
+	if r.Type != "" {
+		words = append(words, r.Type)
+	}
+	flag := func(name, value string) {
+		if value == "true" {
+			words = append(words, "--"+name)
+		} else if value != "" && value != "0s" {
+			words = append(words, "--"+name, text.ShellQuote(value))
+		}
+	}
+	flag("task", r.Task)
+	flag("workers", strings.Join(r.Workers, ","))
+	flag("executor", r.Executor)
+	flag("writer", r.Writer)
+	flag("critic", r.Critic)
+	flag("backend", r.Backend)
+	flag("teardown", string(r.Teardown))
+	flag("timeout", r.Timeout.String())
+	flag("patience", r.Patience.String())
+	flag("budget", r.Budget)
+	flag("language", r.Language)
+	for _, name := range slices.Sorted(maps.Keys(r.Options)) {
+		flag(name, r.Options[name])
+	}
+	if strings.HasPrefix(r.Brief, "-") {
+		words = append(words, "--")
+	}
+	if r.Brief != "" {
+		words = append(words, text.ShellQuote(r.Brief))
+	}
+	return strings.Join(words, " ")
+}
+
+// Teardown is what happens to the panes that are left when a run ends.
+type Teardown string
+
+// The ways to tear down.
+const (
+	TeardownAsk   Teardown = "ask"
+	TeardownKeep  Teardown = "keep"
+	TeardownClean Teardown = "clean"
+)
+
+// A Preview is what a request would start.
+type Preview struct {
+	// Request has its blanks filled in.
+	Request Request  `json:"request"`
+	Roster  []Worker `json:"roster"`
+	// Fewest and Most bound the number of dispatches, repairs and retries aside.
+	Fewest  int      `json:"fewestDispatches"`
+	Most    int      `json:"mostDispatches"`
+	Notices []string `json:"notices"`
+}

@@ -1,0 +1,242 @@
+// Package run is what the lead and the console share: the events of a run, the
+// state that they fold to, and the operator's side of it.
+//
+//	lead ──events──▶ journal ──fold──▶ State ──▶ console, PROGRESS lines, report
+//	  ▲                                             │
+//	  └──────────────────── Command ────────────────┘
+//
+// Nothing here reads a clock, a file or a process.
+package run
+
+import (
+	"encoding/json"
+	"slices"
+	"time"
+
+	"okstra/schemas"
+)
+
+// State is everything known about a run. [State.Apply] copies whatever it
+// changes, so a State can be handed to another goroutine; treat it as read-only.
+type State struct {
+	Setup
+	Status schemas.Status
+	// Reason says why a run that has not finished is not running.
+	Reason string
+	// Finished is set once the run has said that it is complete. Any other run can be resumed.
+	Finished   bool
+	Started    time.Time
+	Updated    time.Time
+	Ended      time.Time
+	Backend    string
+	ReportPath string
+
+	Phase Phase
+	// Round is the latest voting round, on findings or on a plan.
+	Round      int
+	Batches    []Batch
+	Dispatches []Dispatch
+	Feed       []Checkpoint
+
+	// Raised and Votes are the record, and Findings is what they come to so far.
+	Raised   []schemas.Finding
+	Votes    []schemas.Vote
+	Findings []schemas.Finding
+
+	Clarifications []schemas.Clarification
+	Notes          []string
+	Violations     []string
+	// Draft is nil until the report writer's answer is in.
+	Draft    *schemas.Draft[json.RawMessage]
+	Approval *schemas.Approval
+	// Outcome is nil until the run is concluded. A later answer or approval replaces it.
+	Outcome *Outcome
+	// Leftovers lists the workers whose panes await the operator's keep or clean, and Teardown is that choice.
+	Leftovers []string
+	Teardown  Teardown
+
+	// Records counts the records folded so far.
+	Records int
+	keys    map[string]json.RawMessage
+}
+
+// Setup is what is fixed when a run starts, but for Workers and Notices, which go on changing.
+type Setup struct {
+	Ref
+	// Owner marks the run's panes and processes.
+	Owner   string  `json:"owner"`
+	Request Request `json:"request"`
+	Title   string  `json:"title"`
+	Brief   string  `json:"brief"`
+	// Folder is where in the project the operator started, and empty at its root.
+	Folder      string   `json:"folder,omitempty"`
+	Workers     []Worker `json:"workers"`
+	Phases      []Phase  `json:"phases"`
+	Adversarial bool     `json:"adversarial"`
+	Rounds      int      `json:"rounds"`
+	Notices     []string `json:"notices,omitempty"`
+}
+
+// An Outcome is how a run ends.
+type Outcome struct {
+	Status schemas.Status `json:"status"`
+	schemas.Conclusion
+	// Then is a run to start at once, as when stages are chained.
+	Then *Request `json:"then,omitempty"`
+}
+
+// A Worker is one seat of the roster, and one tile of the console.
+type Worker struct {
+	ID       string `json:"id"`
+	Role     Role   `json:"role"`
+	Provider string `json:"provider"`
+	// Model is the one asked for, and empty for the provider's default.
+	Model string `json:"model,omitempty"`
+	// Out marks a worker that gets no further dispatch unless the operator retries it.
+	Out bool `json:"out,omitempty"`
+}
+
+// The ids of the workers that are not named after their provider.
+const (
+	WriterID   = "report-writer"
+	CriticID   = "critic"
+	ExecutorID = "executor"
+	LeadID     = "lead"
+)
+
+// A Batch is a set of dispatches that start together and are waited for together.
+type Batch struct {
+	Key     string       `json:"key"`
+	Step    schemas.Step `json:"step"`
+	Workers []string     `json:"workers"`
+	// Collected lists the workers whose result is final.
+	Collected []string `json:"-"`
+	Closed    bool     `json:"-"`
+}
+
+// Leading reports whether b is its workers' first, and so is followed worker by worker in the checkpoints.
+func (b Batch) Leading() bool {
+	return b.Step == schemas.StepAnalyse || b.Step == schemas.StepExecute || b.Step == schemas.StepVerify
+}
+
+// A Dispatch is one process started for one worker.
+type Dispatch struct {
+	DispatchStarted
+	Result
+	Status  schemas.DispatchStatus
+	Started time.Time
+	Ended   time.Time
+	// Pane is set from its opening until it is reclaimed.
+	Pane *Pane
+	// Fallback says why the dispatch ran in a pty instead of a pane.
+	Fallback string
+	// Retry and Stop are the operator's latest order on it.
+	Retry, Stop bool
+	// RetryAt is when a rate-limited dispatch is tried again.
+	RetryAt time.Time
+}
+
+// Running reports whether d has not ended.
+func (d Dispatch) Running() bool { return d.Status == schemas.DispatchRunning }
+
+// A Pane is where a dispatch runs.
+type Pane struct {
+	Backend string `json:"backend"`
+	ID      string `json:"id"`
+	Server  string `json:"server,omitempty"`
+}
+
+// Worker returns the worker called id.
+func (s State) Worker(id string) (Worker, bool) {
+	return find(s.Workers, func(w Worker) bool { return w.ID == id })
+}
+
+// Active returns the workers of role that still take dispatches, in roster order.
+func (s State) Active(role Role) []Worker {
+	return slices.DeleteFunc(slices.Clone(s.Workers), func(w Worker) bool { return w.Role != role || w.Out })
+}
+
+// Batch returns the batch with key.
+func (s State) Batch(key string) (Batch, bool) {
+	return find(s.Batches, func(b Batch) bool { return b.Key == key })
+}
+
+// Dispatch returns the dispatch called name.
+func (s State) Dispatch(name string) (Dispatch, bool) {
+	return find(s.Dispatches, func(d Dispatch) bool { return d.Name == name })
+}
+
+// Latest returns a worker's most recent dispatch.
+func (s State) Latest(worker string) (Dispatch, bool) {
+	for _, d := range slices.Backward(s.Dispatches) {
+		if d.Worker == worker {
+			return d, true
+		}
+	}
+	return Dispatch{}, false
+}
+
+// Attempts returns a worker's dispatches in one batch, oldest first.
+func (s State) Attempts(batch, worker string) []Dispatch {
+	var attempts []Dispatch
+	for _, d := range s.Dispatches {
+		if d.Batch == batch && d.Worker == worker {
+			attempts = append(attempts, d)
+		}
+	}
+	return attempts
+}
+
+// Finding returns the finding called id, or the one that it was merged into.
+func (s State) Finding(id string) (schemas.Finding, bool) {
+	return find(s.Findings, func(f schemas.Finding) bool { return f.Is(id) })
+}
+
+// Clarification returns the clarification called id.
+func (s State) Clarification(id string) (schemas.Clarification, bool) {
+	return find(s.Clarifications, func(c schemas.Clarification) bool { return c.ID == id })
+}
+
+// Asked returns the clarification that this run raised under key.
+func (s State) Asked(key string) (schemas.Clarification, bool) {
+	return find(s.Clarifications, func(c schemas.Clarification) bool { return c.Key == key && !c.Inherited })
+}
+
+// Usage sums what the given workers consumed, or all of them when none is given.
+func (s State) Usage(workers ...string) schemas.Usage {
+	var sum schemas.Usage
+	for _, d := range s.Dispatches {
+		if len(workers) == 0 || slices.Contains(workers, d.Worker) {
+			sum = sum.Add(d.Usage)
+		}
+	}
+	return sum
+}
+
+// Plan returns the plan that the run published, if any.
+func (s State) Plan() *schemas.PlanRecord {
+	if s.Outcome == nil {
+		return nil
+	}
+	return s.Outcome.Plan
+}
+
+// Has reports whether the journal holds a record with key.
+func (s State) Has(key string) bool {
+	_, ok := s.keys[key]
+	return ok
+}
+
+// Recall returns the value that the step with key gave.
+func Recall[T any](s State, key string) (T, bool) {
+	var value T
+	err := json.Unmarshal(s.keys[key], &value)
+	return value, err == nil
+}
+
+// Body returns the task type's own part of a concluded run's report.
+func Body[T any](s State) (T, bool) {
+	var body T
+	ok := s.Outcome != nil && json.Unmarshal(s.Outcome.Body, &body) == nil
+	return body, ok
+}

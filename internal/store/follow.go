@@ -1,0 +1,138 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/fsnotify/fsnotify"
+
+	"okstra/internal/run"
+	"okstra/schemas"
+)
+
+// Follow yields the state of a run now and after each change, until ctx ends or
+// an error is yielded. A slow consumer skips to the newest state.
+func (s *Store) Follow(ctx context.Context, ref run.Ref) iter.Seq2[run.State, error] {
+	return func(yield func(run.State, error) bool) {
+		watcher, err := watch(string(s.Dir(ref)))
+		if err != nil {
+			yield(run.State{}, err)
+			return
+		}
+		defer watcher.Close()
+		r := reader{store: s, ref: ref}
+		var shown run.State
+		var released <-chan struct{}
+		for {
+			state, err := r.current()
+			if err != nil || state.Records != shown.Records || state.Status != shown.Status {
+				if !yield(state, err) || err != nil {
+					return
+				}
+				shown = state
+			}
+			if state.Status == schemas.Running && released == nil {
+				released = s.Released(ref)
+			}
+			select {
+			case <-watcher.Events:
+			case <-watcher.Errors: // events were lost, which reading on makes good
+			case <-released:
+				released = nil
+			case <-ctx.Done():
+				return
+			}
+		}
+	}
+}
+
+// FollowTasks yields what [Store.Tasks] returns, now and after each change, until ctx ends or an error is yielded.
+func (s *Store) FollowTasks(ctx context.Context) iter.Seq2[[]Task, error] {
+	return func(yield func([]Task, error) bool) {
+		err := s.prepare()
+		if err == nil {
+			err = os.MkdirAll(s.path(changesDir), 0o755)
+		}
+		var watcher *fsnotify.Watcher
+		if err == nil {
+			watcher, err = watch(s.path(changesDir))
+		}
+		if err != nil {
+			yield(s.Tasks(), err)
+			return
+		}
+		defer watcher.Close()
+		awaited, ended := map[run.Ref]bool{}, make(chan run.Ref)
+		for tasks := s.Tasks(); yield(tasks, nil); {
+			s.awaitLeads(ctx, tasks, awaited, ended)
+			select {
+			case event := <-watcher.Events:
+				tasks = s.refresh(tasks, announced(event.Name))
+			case ref := <-ended:
+				delete(awaited, ref)
+				tasks = s.refresh(tasks, ref.Task)
+			case <-watcher.Errors:
+				tasks = s.Tasks()
+			case <-ctx.Done():
+				return
+			}
+		}
+	}
+}
+
+// awaitLeads has each live run reported on ended when its lead goes, since a killed one announces nothing.
+func (s *Store) awaitLeads(ctx context.Context, tasks []Task, awaited map[run.Ref]bool, ended chan<- run.Ref) {
+	for _, task := range tasks {
+		for _, r := range task.Runs {
+			if r.Status != schemas.Running || awaited[r.Ref] {
+				continue
+			}
+			awaited[r.Ref] = true
+			go func() {
+				<-s.Released(r.Ref)
+				select {
+				case ended <- r.Ref:
+				case <-ctx.Done():
+				}
+			}()
+		}
+	}
+}
+
+// refresh returns tasks with the one at key read again, and first.
+func (s *Store) refresh(tasks []Task, key string) []Task {
+	others := slices.DeleteFunc(slices.Clone(tasks), func(t Task) bool { return t.Key == key })
+	task, err := s.Task(key)
+	if err != nil || !s.Exists(key) {
+		return s.Tasks()
+	}
+	return slices.Insert(others, 0, task)
+}
+
+// A change to a task is announced in one folder, so that a list of any length needs one watch.
+const changesDir = "changes"
+
+func (s *Store) announce(key string) {
+	// With nobody watching there is no folder, and no need.
+	_ = os.WriteFile(s.path(changesDir, Group(key)+"+"+filepath.Base(key)), []byte("\n"), 0o600)
+}
+
+func announced(path string) string { return strings.Replace(filepath.Base(path), "+", "/", 1) }
+
+func watch(dir string) (*fsnotify.Watcher, error) {
+	watcher, err := fsnotify.NewWatcher()
+	if err == nil {
+		if err = watcher.Add(dir); err != nil {
+			_ = watcher.Close()
+		}
+	}
+	if err != nil {
+		return nil, fmt.Errorf("watch %s: %w", dir, err)
+	}
+	return watcher, nil
+}

@@ -1,0 +1,164 @@
+package store
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"okstra/internal/run"
+)
+
+// Readers take a run's lock for an instant to see whether it is live, so a writer tries for this long.
+const (
+	lockPatience = 200 * time.Millisecond
+	lockRetry    = 5 * time.Millisecond
+)
+
+// HeldError says that another process is the lead of a run.
+type HeldError struct {
+	Ref    run.Ref
+	Holder string
+}
+
+func (e HeldError) Error() string {
+	return fmt.Sprintf("run %s is live, held by %s; follow it with `okstra watch %s`", e.Ref, e.Holder, e.Ref.Task)
+}
+
+// A Journal is the writing end of a run. It holds the run's lock until it is closed.
+type Journal struct {
+	Ref  run.Ref
+	Dir  RunDir
+	lock *flock.Flock
+	file *os.File
+	// size is where the last whole record ends.
+	size int64
+}
+
+// NewRun makes the next run of a type for a task, and returns its empty journal.
+func (s *Store) NewRun(key, taskType string) (*Journal, error) {
+	ref := run.Ref{Task: key, Type: taskType, Seq: 1}
+	parent := filepath.Dir(string(s.Dir(ref)))
+	if err := os.MkdirAll(parent, 0o755); err != nil {
+		return nil, err
+	}
+	for ; ; ref.Seq++ {
+		err := os.Mkdir(string(s.Dir(ref)), 0o755)
+		if err == nil {
+			break
+		}
+		if !errors.Is(err, fs.ErrExist) {
+			return nil, err
+		}
+	}
+	journal, err := s.hold(ref)
+	if err != nil {
+		return nil, err
+	}
+	// Without this a power cut could lose the journal's name, and with it every synced record.
+	if dir, err := os.Open(string(journal.Dir)); err == nil {
+		_ = dir.Sync()
+		_ = dir.Close()
+	}
+	return journal, nil
+}
+
+// Reopen takes over a run that has no lead, and returns its state.
+func (s *Store) Reopen(ref run.Ref) (*Journal, run.State, error) {
+	journal, err := s.hold(ref)
+	if err != nil {
+		return nil, run.State{}, err
+	}
+	r := reader{store: s, ref: ref}
+	if err := r.catchUp(); err != nil {
+		return nil, run.State{}, errors.Join(err, journal.Close())
+	}
+	journal.size = r.offset
+	return journal, r.state, nil
+}
+
+func (s *Store) hold(ref run.Ref) (*Journal, error) {
+	dir := s.Dir(ref)
+	lock := flock.New(dir.lock())
+	ctx, cancel := context.WithTimeout(context.Background(), lockPatience)
+	defer cancel()
+	if _, err := lock.TryLockContext(ctx, lockRetry); errors.Is(err, context.DeadlineExceeded) {
+		holder, _ := os.ReadFile(dir.lock())
+		return nil, HeldError{Ref: ref, Holder: strings.TrimSpace(string(holder))}
+	} else if err != nil {
+		return nil, fmt.Errorf("lock run %s: %w", ref, err)
+	}
+	holder := fmt.Sprintf("okstra process %d since %s\n", os.Getpid(), time.Now().Format(time.DateTime))
+	file, err := os.OpenFile(dir.journal(), os.O_WRONLY|os.O_CREATE, 0o600)
+	journal := &Journal{Ref: ref, Dir: dir, lock: lock, file: file}
+	err = errors.Join(err, os.WriteFile(dir.lock(), []byte(holder), 0o600), os.MkdirAll(dir.Workers(), 0o755), os.MkdirAll(dir.mailbox(), 0o700))
+	if err != nil {
+		_ = journal.Close()
+		return nil, err
+	}
+	return journal, nil
+}
+
+// Append writes records and syncs them. It returns them as a later reader will see them.
+func (j *Journal) Append(records ...run.Record) ([]run.Record, error) {
+	var lines []byte
+	stored := make([]run.Record, len(records))
+	for i, record := range records {
+		line, err := json.Marshal(record)
+		if err == nil {
+			err = json.Unmarshal(line, &stored[i])
+		}
+		if err != nil {
+			return nil, fmt.Errorf("encode %T: %w", record.Event, err)
+		}
+		lines = append(append(lines, line...), '\n')
+	}
+	// Whatever follows the last whole record is the stump of a write that nothing acted on.
+	err := j.file.Truncate(j.size)
+	if err == nil {
+		_, err = j.file.WriteAt(lines, j.size)
+	}
+	if err == nil {
+		err = j.file.Sync()
+	}
+	if err != nil {
+		_ = j.file.Truncate(j.size)
+		return nil, err
+	}
+	j.size += int64(len(lines))
+	return stored, nil
+}
+
+// Close gives the run up.
+func (j *Journal) Close() error { return errors.Join(j.file.Close(), j.lock.Close()) }
+
+// Live reports whether some process is the lead of a run.
+func (s *Store) Live(ref run.Ref) bool {
+	lock := s.probe(ref)
+	defer lock.Close()
+	free, err := lock.TryRLock()
+	return err == nil && !free
+}
+
+// Released returns a channel that is closed once a run has no lead.
+func (s *Store) Released(ref run.Ref) <-chan struct{} {
+	released := make(chan struct{})
+	go func() {
+		lock := s.probe(ref)
+		_ = lock.RLock() // a lock that cannot be opened is held by nobody
+		_ = lock.Close()
+		close(released)
+	}()
+	return released
+}
+
+func (s *Store) probe(ref run.Ref) *flock.Flock {
+	return flock.New(s.Dir(ref).lock(), flock.SetFlag(os.O_RDONLY))
+}

@@ -1,0 +1,105 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"okstra/internal/disk"
+	"okstra/internal/run"
+)
+
+// Only its lead writes a live run's journal. Another process leaves a letter
+// in the run's mailbox, and the lead puts a reply beside it.
+const (
+	letterSuffix = ".letter"
+	replySuffix  = ".reply"
+	// A lead that takes longer than this to reply has been suspended.
+	replyPatience = 20 * time.Second
+)
+
+// ErrNoLead says that a run's lead ended before it replied.
+var ErrNoLead = errors.New("the run has no lead")
+
+// Post gives a command to the lead of a live run, and returns its reply.
+func (s *Store) Post(ctx context.Context, ref run.Ref, command run.Command) error {
+	mailbox := s.Dir(ref).mailbox()
+	watcher, err := watch(mailbox)
+	if err != nil {
+		return err
+	}
+	defer watcher.Close()
+	name := filepath.Join(mailbox, fmt.Sprintf("%d-%d", time.Now().UnixNano(), os.Getpid()))
+	defer os.Remove(name + letterSuffix)
+	defer os.Remove(name + replySuffix)
+	if err := disk.WriteJSON(name+letterSuffix, command); err != nil {
+		return err
+	}
+	released, timeout := s.Released(ref), time.After(replyPatience)
+	for gone := false; ; {
+		if reply, err := os.ReadFile(name + replySuffix); err == nil {
+			if len(reply) > 0 {
+				return errors.New(string(reply))
+			}
+			return nil
+		}
+		if gone {
+			return ErrNoLead
+		}
+		select {
+		case <-watcher.Events:
+		case <-watcher.Errors:
+		case <-released:
+			gone = true
+		case <-timeout:
+			return fmt.Errorf("the lead of run %s does not reply; if its process is suspended, bring it back and try again", ref)
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
+
+// Serve hands the commands that other processes post to handle, until ctx ends.
+func (j *Journal) Serve(ctx context.Context, handle func(run.Command) error) error {
+	watcher, err := watch(j.Dir.mailbox())
+	if err != nil {
+		return err
+	}
+	// Closing a watcher takes the kernel some milliseconds, which nothing needs to wait for.
+	defer func() { go watcher.Close() }()
+	for {
+		j.answerLetters(handle)
+		select {
+		case <-watcher.Events:
+		case <-watcher.Errors:
+		case <-ctx.Done():
+			return nil
+		}
+	}
+}
+
+func (j *Journal) answerLetters(handle func(run.Command) error) {
+	entries, _ := os.ReadDir(j.Dir.mailbox())
+	for _, entry := range entries {
+		name, isLetter := strings.CutSuffix(filepath.Join(j.Dir.mailbox(), entry.Name()), letterSuffix)
+		if !isLetter {
+			continue
+		}
+		command, err := disk.ReadJSON[run.Command](name + letterSuffix)
+		if os.Remove(name+letterSuffix) != nil {
+			continue // its sender has given up
+		}
+		if err == nil {
+			err = handle(command)
+		}
+		var reply []byte
+		if err != nil {
+			reply = []byte(err.Error())
+		}
+		_ = disk.Write(name+replySuffix, reply) // the sender's wait runs out, and says so
+	}
+}

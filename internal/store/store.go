@@ -1,0 +1,89 @@
+// Package store keeps a project's tasks and runs under .okstra.
+//
+//	.okstra/tasks/<group>/<id>/
+//	  brief.md
+//	  task.json                   a summary of each run, which the journals can rebuild
+//	  runs/<task-type>/<seq>/
+//	    journal.jsonl             the run itself; one process at a time holds its lock and writes
+//	    prompts/  workers/  report.{json,md,html}
+package store
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"okstra/internal/disk"
+	"okstra/internal/run"
+)
+
+// A Store is the .okstra folder of one project. It writes nothing until there is a task.
+type Store struct{ root string }
+
+// Open returns the store of the project at root.
+func Open(root string) *Store { return &Store{root: root} }
+
+// Root is the project's root.
+func (s *Store) Root() string { return s.root }
+
+func (s *Store) path(parts ...string) string {
+	return filepath.Join(s.root, ".okstra", filepath.Join(parts...))
+}
+
+// TaskDir is the folder of the task with key.
+func (s *Store) TaskDir(key string) string { return s.path("tasks", key) }
+
+// Trees is the folder, outside the project, of its snapshots and worktrees.
+func (s *Store) Trees() string {
+	sum := sha256.Sum256([]byte(s.root))
+	return filepath.Join(disk.StateHome(), "worktrees", fmt.Sprintf("%s-%x", Slug(filepath.Base(s.root)), sum[:4]))
+}
+
+// Rel returns path as seen from the project's root.
+func (s *Store) Rel(path string) string {
+	if rel, err := filepath.Rel(s.root, path); err == nil {
+		return rel
+	}
+	return path
+}
+
+// prepare makes the store's folder, which git is told to ignore but for the config.
+func (s *Store) prepare() error {
+	ignore := s.path(".gitignore")
+	if _, err := os.Lstat(ignore); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return disk.Write(ignore, []byte("*\n!config.yaml\n"))
+}
+
+// A RunDir is the folder of one run.
+type RunDir string
+
+// Dir returns the folder of a run.
+func (s *Store) Dir(ref run.Ref) RunDir {
+	return RunDir(s.path("tasks", ref.Task, "runs", ref.Type, fmt.Sprintf("%03d", ref.Seq)))
+}
+
+// Path returns the path of a file in the run's folder.
+func (d RunDir) Path(parts ...string) string {
+	return filepath.Join(string(d), filepath.Join(parts...))
+}
+
+// Report is the path of the report in format "json", "md" or "html".
+func (d RunDir) Report(format string) string { return d.Path("report." + format) }
+
+// Workers is the folder of the workers' logs and pulses.
+func (d RunDir) Workers() string { return d.Path("workers") }
+
+// Log is the path of all that a worker has shown. It grows, and is replaced by its newer part when too long.
+func (d RunDir) Log(worker string) string { return d.Path("workers", worker+".log") }
+
+// Pulse is the path of a worker's [run.Pulse].
+func (d RunDir) Pulse(worker string) string { return d.Path("workers", worker+".pulse") }
+
+func (d RunDir) journal() string { return d.Path("journal.jsonl") }
+func (d RunDir) lock() string    { return d.Path("lock") }
+func (d RunDir) mailbox() string { return d.Path("mailbox") }

@@ -1,0 +1,258 @@
+package store
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"okstra/internal/disk"
+	"okstra/internal/run"
+	"okstra/schemas"
+)
+
+const (
+	briefFile    = "brief.md"
+	manifestFile = "task.json"
+)
+
+// A Task is the content of task.json.
+type Task struct {
+	SchemaVersion int       `json:"schemaVersion"`
+	Key           string    `json:"task"`
+	Title         string    `json:"title"`
+	Updated       time.Time `json:"updated"`
+	// Suggested and After come from the run that made this task: the type to start with, and the tasks to do first.
+	Suggested string   `json:"suggested,omitempty"`
+	After     []string `json:"after,omitempty"`
+	// Runs are in the order in which they started.
+	Runs []run.Summary `json:"runs"`
+	// Fault says why the task could not be read whole.
+	Fault string `json:"fault,omitempty"`
+}
+
+// Latest returns the task's most recent run.
+func (t Task) Latest() (run.Summary, bool) {
+	if len(t.Runs) == 0 {
+		return run.Summary{}, false
+	}
+	return t.Runs[len(t.Runs)-1], true
+}
+
+// Current returns the runs whose needs still count: the latest, and any that is live.
+func (t Task) Current() []run.Summary {
+	var current []run.Summary
+	for i, r := range t.Runs {
+		if r.Status == schemas.Running || i == len(t.Runs)-1 {
+			current = append(current, r)
+		}
+	}
+	return current
+}
+
+// Usage sums the task's runs.
+func (t Task) Usage() schemas.Usage {
+	var sum schemas.Usage
+	for _, r := range t.Runs {
+		sum = sum.Add(r.Usage)
+	}
+	return sum
+}
+
+// Put adds or replaces the summary of a run.
+func (t *Task) Put(summary run.Summary) {
+	t.Runs = append(slices.DeleteFunc(t.Runs, func(r run.Summary) bool { return r.Ref == summary.Ref }), summary)
+	slices.SortStableFunc(t.Runs, func(a, b run.Summary) int { return a.Started.Compare(b.Started) })
+}
+
+// SaveBrief makes the task with key, or gives it a new brief. Each run keeps the brief that it had.
+func (s *Store) SaveBrief(key, title, brief string) error {
+	if err := errors.Join(s.confine(key), s.prepare()); err != nil {
+		return err
+	}
+	if err := disk.WriteSynced(filepath.Join(s.TaskDir(key), briefFile), []byte(brief)); err != nil {
+		return err
+	}
+	return s.Update(key, func(t *Task) error {
+		t.Title = title
+		return nil
+	})
+}
+
+// BriefPath is the path of a task's brief.
+func (s *Store) BriefPath(key string) string { return filepath.Join(s.TaskDir(key), briefFile) }
+
+// Adopt makes a task of a follow-up, unless it exists.
+func (s *Store) Adopt(f schemas.FollowUp) error {
+	key, err := s.Key(f.Task)
+	if err != nil || s.Exists(key) {
+		return err
+	}
+	// The brief is what makes a task exist, so it comes last: a crash in between is made good by the next try.
+	err = s.Update(key, func(t *Task) error {
+		t.Suggested, t.After = f.Type, f.After
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return s.SaveBrief(key, f.Title, "# "+f.Title+"\n\n"+f.Brief+"\n")
+}
+
+// Update changes a task's manifest, with other processes locked out meanwhile.
+func (s *Store) Update(key string, change func(*Task) error) error {
+	if err := os.MkdirAll(s.TaskDir(key), 0o755); err != nil {
+		return err
+	}
+	lock := flock.New(filepath.Join(s.TaskDir(key), ".lock"))
+	if err := lock.Lock(); err != nil {
+		return fmt.Errorf("lock task %s: %w", key, err)
+	}
+	defer lock.Close()
+	task, err := s.manifest(key)
+	if err != nil {
+		return err
+	}
+	if err := change(&task); err != nil {
+		return err
+	}
+	task.Updated, task.Fault = time.Now(), ""
+	if err := disk.WriteJSON(filepath.Join(s.TaskDir(key), manifestFile), task); err != nil {
+		return err
+	}
+	s.announce(key)
+	return nil
+}
+
+// Task returns the task with key. A run whose lead has died shows as interrupted.
+func (s *Store) Task(key string) (Task, error) {
+	task, err := s.manifest(key)
+	for i, r := range task.Runs {
+		if r.Status == schemas.Running && !s.Live(r.Ref) {
+			if state, err := s.Load(r.Ref); err == nil {
+				task.Runs[i] = state.Summary()
+			} else {
+				task.Runs[i].Status, task.Fault = schemas.Interrupted, err.Error()
+			}
+		}
+	}
+	return task, err
+}
+
+func (s *Store) manifest(key string) (Task, error) {
+	path := filepath.Join(s.TaskDir(key), manifestFile)
+	task, err := disk.ReadJSON[Task](path)
+	if task.SchemaVersion > schemas.Version {
+		return Task{Key: key}, fmt.Errorf("cannot open %s: %w", s.Rel(path), run.NewerError{Version: task.SchemaVersion})
+	}
+	if err != nil || task.Key != key {
+		task = s.rebuild(key)
+	}
+	return task, nil
+}
+
+// rebuild makes a lost or damaged manifest again from the journals.
+func (s *Store) rebuild(key string) Task {
+	task := Task{SchemaVersion: schemas.Version, Key: key, Title: key, Runs: []run.Summary{}}
+	for _, ref := range s.refs(key) {
+		state, err := s.Load(ref)
+		if err != nil {
+			if !errors.Is(err, errNeverStarted) {
+				task.Fault = err.Error()
+			}
+			continue
+		}
+		task.Put(state.Summary())
+		if state.Updated.After(task.Updated) {
+			task.Title, task.Updated = state.Title, state.Updated
+		}
+	}
+	return task
+}
+
+// refs lists the run folders of a task.
+func (s *Store) refs(key string) []run.Ref {
+	var refs []run.Ref
+	for _, taskType := range subfolders(s.path("tasks", key, "runs")) {
+		for _, name := range subfolders(s.path("tasks", key, "runs", taskType)) {
+			if seq, err := strconv.Atoi(name); err == nil {
+				refs = append(refs, run.Ref{Task: key, Type: taskType, Seq: seq})
+			}
+		}
+	}
+	return refs
+}
+
+// History returns the runs of a task as their journals have them, oldest first.
+func (s *Store) History(key string) ([]run.State, error) {
+	var history []run.State
+	for _, ref := range s.refs(key) {
+		state, err := s.Load(ref)
+		if errors.Is(err, errNeverStarted) {
+			continue
+		}
+		if err != nil {
+			return nil, err
+		}
+		history = append(history, state)
+	}
+	slices.SortStableFunc(history, func(a, b run.State) int { return a.Started.Compare(b.Started) })
+	return history, nil
+}
+
+// Tasks returns every task, the most recently changed first. One that cannot be read has a Fault.
+func (s *Store) Tasks() []Task {
+	var tasks []Task
+	for _, group := range subfolders(s.path("tasks")) {
+		for _, id := range subfolders(s.path("tasks", group)) {
+			task, err := s.Task(group + "/" + id)
+			if err != nil {
+				task.Fault = err.Error()
+			}
+			if len(task.Runs) > 0 || s.Exists(task.Key) {
+				tasks = append(tasks, task)
+			}
+		}
+	}
+	slices.SortFunc(tasks, func(a, b Task) int { return cmp.Or(b.Updated.Compare(a.Updated), cmp.Compare(a.Key, b.Key)) })
+	return tasks
+}
+
+// Resolve returns the key of an existing task. No name means the one that ran last.
+func (s *Store) Resolve(name string) (string, error) {
+	if name == "" {
+		for _, task := range s.Tasks() {
+			if len(task.Runs) > 0 || task.Fault != "" {
+				return task.Key, nil
+			}
+		}
+		return "", fmt.Errorf("%w: nothing has run in %s yet; start with `okstra run error-analysis \"what goes wrong\"`", ErrNoTask, s.root)
+	}
+	key, err := s.Key(name)
+	if err == nil && !s.Exists(key) {
+		err = fmt.Errorf("%w: %s; `okstra list` shows the tasks of this project", ErrNoTask, name)
+	}
+	return key, err
+}
+
+// LatestRun returns the most recent run of the task that [Store.Resolve] finds.
+func (s *Store) LatestRun(name string) (run.State, error) {
+	key, err := s.Resolve(name)
+	if err != nil {
+		return run.State{}, err
+	}
+	history, err := s.History(key)
+	if err != nil {
+		return run.State{}, err
+	}
+	if len(history) == 0 {
+		return run.State{}, fmt.Errorf("task %s has no run yet; start one with `okstra run --task %s`", key, key)
+	}
+	return history[len(history)-1], nil
+}

@@ -1,0 +1,108 @@
+package schemas
+
+// Step is the kind of work that a dispatch asks for.
+type Step string
+
+// The steps. StepCommand is the lead's own, and goes to no worker.
+const (
+	StepAnalyse  Step = "analyse"
+	StepVote     Step = "vote"
+	StepCritic   Step = "critic"
+	StepReport   Step = "report"
+	StepPlanVote Step = "plan-vote"
+	StepExecute  Step = "execute"
+	StepVerify   Step = "verify"
+	StepCommand  Step = "command"
+)
+
+// Analysis answers the analyse and critic steps. A task type that asks for more embeds it.
+type Analysis struct {
+	Findings  []Claim    `json:"findings" main:"true"`
+	Questions []Question `json:"questions"`
+}
+
+// Common returns the part that all analyses share, also of a type that embeds it.
+func (a Analysis) Common() Analysis { return a }
+
+// A Claim is a finding as its author words it.
+type Claim struct {
+	ID       string     `json:"id" doc:"your own: 1, 2, 3"`
+	Title    string     `json:"title" doc:"the claim, in one line"`
+	Detail   string     `json:"detail" doc:"why it holds"`
+	Severity Severity   `json:"severity"`
+	Evidence []Citation `json:"evidence"`
+}
+
+// A Citation points at text in the project.
+type Citation struct {
+	Path  string `json:"path" doc:"from the project root"`
+	Line  int    `json:"line"`
+	Quote string `json:"quote" doc:"copied exactly from that line"`
+}
+
+// Severity is how much a finding matters.
+type Severity string
+
+// The severities.
+const (
+	Critical Severity = "critical"
+	Major    Severity = "major"
+	Minor    Severity = "minor"
+)
+
+func (Severity) values() []string { return names(Critical, Major, Minor) }
+
+// Ballot answers the vote step.
+type Ballot struct {
+	Votes []Opinion `json:"votes" main:"true"`
+}
+
+// An Opinion is a vote as its voter words it.
+type Opinion struct {
+	ID              string     `json:"id" doc:"the item's id"`
+	Reason          string     `json:"reason" doc:"what you checked, and what you saw"`
+	Verdict         Verdict    `json:"verdict"`
+	SameAs          string     `json:"sameAs" doc:"id of your own finding that says the same, or empty"`
+	CounterEvidence []Citation `json:"counterEvidence"`
+}
+
+// Verdict is a voter's stand on one item.
+type Verdict string
+
+// The verdicts. The lead records VerificationError for a voter that gave none.
+const (
+	Agree             Verdict = "AGREE"
+	Disagree          Verdict = "DISAGREE"
+	Supplement        Verdict = "SUPPLEMENT"
+	VerificationError Verdict = "verification-error"
+)
+
+func (Verdict) values() []string { return names(Agree, Disagree, Supplement) }
+
+// Agrees reports whether v is on the item's side.
+func (v Verdict) Agrees() bool { return v == Agree || v == Supplement }
+
+// Counts reports whether v is a valid vote.
+func (v Verdict) Counts() bool { return v.Agrees() || v == Disagree }
+
+// Draft answers the report step. Each task type has its own Body.
+type Draft[Body any] struct {
+	Summary   string     `json:"summary" main:"true" doc:"the conclusion first, in a few sentences"`
+	Body      Body       `json:"body"`
+	Questions []Question `json:"questions"`
+	Obsolete  []string   `json:"obsolete" doc:"id of an earlier question that no longer applies"`
+	FollowUps []Idea     `json:"followUps"`
+	Next      Route      `json:"next"`
+}
+
+// A Route is the report writer's pick of the next task type.
+type Route struct {
+	Phase     string `json:"phase" doc:"one of the routes offered"`
+	Rationale string `json:"rationale" doc:"one sentence"`
+}
+
+// An Idea is work that lies outside the task.
+type Idea struct {
+	Title string `json:"title"`
+	Brief string `json:"brief" doc:"enough to start a task of its own"`
+}

@@ -1,0 +1,199 @@
+package schemas
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// A Question is something that only the operator can answer.
+type Question struct {
+	Kind        QuestionKind `json:"kind"`
+	Statement   string       `json:"statement" doc:"a question that a non-developer can act on"`
+	Checked     string       `json:"checked" doc:"what you looked at in the code first"`
+	Options     []string     `json:"options"`
+	Recommended string       `json:"recommended" doc:"one of the options"`
+	Why         string       `json:"why" doc:"why that one"`
+	Blocks      Blocks       `json:"blocks"`
+}
+
+// QuestionKind is what a question asks for.
+type QuestionKind string
+
+// The kinds of question.
+const (
+	KindMaterial  QuestionKind = "material"
+	KindDecision  QuestionKind = "decision"
+	KindDataPoint QuestionKind = "data-point"
+)
+
+func (QuestionKind) values() []string { return names(KindMaterial, KindDecision, KindDataPoint) }
+
+// Blocks is what has to wait for an answer.
+type Blocks string
+
+// What a question can block.
+const (
+	BlocksApproval  Blocks = "approval"
+	BlocksNextPhase Blocks = "next-phase"
+	BlocksNothing   Blocks = "none"
+)
+
+func (Blocks) values() []string { return names(BlocksApproval, BlocksNextPhase, BlocksNothing) }
+
+// A Clarification is a question on a task's list, with what became of it.
+type Clarification struct {
+	ID string `json:"id"`
+	Question
+	// Key names the question within its run, so that a resumed lead does not ask twice.
+	Key string `json:"key"`
+	// Origin is the task type of the run that asked. Inherited marks one asked by an earlier run.
+	Origin    string `json:"origin"`
+	Inherited bool   `json:"inherited,omitempty"`
+	Scope     Scope  `json:"scope,omitempty"`
+	Form      Form   `json:"form,omitempty"`
+	// Detail is preformatted text to read before answering, such as a diff.
+	Detail string `json:"detail,omitempty"`
+	// Compare sets the options side by side: a first column of criteria, then one column for each option.
+	Compare *Table `json:"compare,omitempty"`
+	// Prefill is the text to edit, with FormText.
+	Prefill string `json:"prefill,omitempty"`
+
+	Status ClarificationStatus `json:"status"`
+	// Answer is the operator's words as typed, and Picked the options that they name.
+	Answer      string      `json:"answer"`
+	Picked      []string    `json:"picked,omitempty"`
+	Disposition Disposition `json:"disposition,omitempty"`
+}
+
+// Scope is how long a clarification matters.
+type Scope string
+
+// The scopes.
+const (
+	ScopeTask   Scope = ""       // it goes into later runs, open or answered
+	ScopeReport Scope = "report" // its answer goes into later runs; left open, it lapses with the next one
+	ScopeRun    Scope = "run"    // it steers this run only, as a rate limit or a budget does
+)
+
+// Form is what counts as an answer.
+type Form string
+
+// The forms.
+const (
+	FormFree Form = ""     // an option, or any words
+	FormOne  Form = "one"  // exactly one option
+	FormMany Form = "many" // any of the options, or "none"
+	FormText Form = "text" // an option, or Prefill after editing
+)
+
+// ClarificationStatus is how far a clarification has come.
+type ClarificationStatus string
+
+// The statuses. A later run makes an answered one resolved or obsolete.
+const (
+	Open     ClarificationStatus = "open"
+	Answered ClarificationStatus = "answered"
+	Resolved ClarificationStatus = "resolved"
+	Obsolete ClarificationStatus = "obsolete"
+)
+
+// Disposition is what the operator means by an answer.
+type Disposition string
+
+// The dispositions. The first three unblock; the others wait for a new run to take them in.
+const (
+	AsAnswer          Disposition = "answer"
+	AsSelect          Disposition = "select"
+	AsAcceptRisk      Disposition = "accept-risk"
+	AsRequestRevision Disposition = "request-revision"
+	AsReject          Disposition = "reject"
+)
+
+// Dispositions lists every [Disposition].
+func Dispositions() []Disposition {
+	return []Disposition{AsAnswer, AsSelect, AsAcceptRisk, AsRequestRevision, AsReject}
+}
+
+// Objects reports whether d sends the work back.
+func (d Disposition) Objects() bool { return d == AsRequestRevision || d == AsReject }
+
+// Blocking reports whether something waits for an answer to c.
+func (c Clarification) Blocking() bool { return c.Status == Open && c.Blocks != BlocksNothing }
+
+// Holding reports whether c was answered with an objection that no run has taken in yet.
+func (c Clarification) Holding() bool { return c.Status == Answered && c.Disposition.Objects() }
+
+// Chose reports whether the operator picked option.
+func (c Clarification) Chose(option string) bool { return slices.Contains(c.Picked, option) }
+
+// Departs reports whether the answer to c is not the one that was recommended.
+func (c Clarification) Departs() bool {
+	return c.Status == Answered && c.Disposition == AsAnswer && c.Scope == ScopeTask &&
+		c.Recommended != "" && !c.Chose(c.Recommended) && c.Answer != c.Recommended
+}
+
+// Pick returns the options that answer names, and refuses an answer that does not fit c's form.
+func (c Clarification) Pick(answer string) ([]string, error) {
+	answer = strings.TrimSpace(answer)
+	if option, ok := c.option(answer); ok {
+		return []string{option}, nil
+	}
+	switch c.Form {
+	case FormOne:
+		return nil, c.noSuchOption(answer)
+	case FormMany:
+		return c.pickMany(answer)
+	default:
+		return nil, nil
+	}
+}
+
+func (c Clarification) pickMany(answer string) ([]string, error) {
+	switch strings.ToLower(answer) {
+	case "none":
+		return nil, nil
+	case "all":
+		return c.Options, nil
+	}
+	var picked []string
+	for word := range strings.FieldsSeq(strings.ReplaceAll(answer, ",", " ")) {
+		option, ok := c.option(word)
+		if !ok {
+			return nil, c.noSuchOption(word)
+		}
+		if !slices.Contains(picked, option) {
+			picked = append(picked, option)
+		}
+	}
+	return picked, nil
+}
+
+// option finds an option by its text or its number. In a choice, a first word that only one option has will do.
+func (c Clarification) option(name string) (string, bool) {
+	var byFirstWord []string
+	for _, option := range c.Options {
+		if strings.EqualFold(option, name) {
+			return option, true
+		}
+		if first, _, _ := strings.Cut(option, " "); strings.EqualFold(strings.TrimRight(first, ":,"), name) {
+			byFirstWord = append(byFirstWord, option)
+		}
+	}
+	if n, err := strconv.Atoi(name); err == nil && n >= 1 && n <= len(c.Options) {
+		return c.Options[n-1], true
+	}
+	if len(byFirstWord) == 1 && c.Form != FormFree {
+		return byFirstWord[0], true
+	}
+	return "", false
+}
+
+func (c Clarification) noSuchOption(name string) error {
+	var choices strings.Builder
+	for i, option := range c.Options {
+		fmt.Fprintf(&choices, "\n  %d  %s", i+1, option)
+	}
+	return fmt.Errorf("%s has no option %.60q; answer with the number of one of these:%s", c.ID, name, choices.String())
+}

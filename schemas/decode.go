@@ -1,0 +1,128 @@
+package schemas
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Decode reads a worker's answer as a T, and lists its faults.
+//
+// A second dispatch costs money, so whatever has one clear meaning is accepted:
+// unknown keys are dropped, a missing or null key is empty, 7 serves for "7",
+// and an enum may come in another letter case.
+func Decode[T any](answer []byte) (T, []string) {
+	var value T
+	var loose any
+	decoder := json.NewDecoder(bytes.NewReader(answer))
+	decoder.UseNumber()
+	if err := decoder.Decode(&loose); err != nil {
+		return value, []string{"the answer is not JSON: " + err.Error()}
+	}
+	var c conformer
+	conformed := c.conform(For[T](), loose, "answer")
+	if len(c.faults) > 0 {
+		return value, c.faults
+	}
+	data, err := json.Marshal(conformed)
+	if err == nil {
+		err = json.Unmarshal(data, &value)
+	}
+	if err != nil {
+		return value, []string{err.Error()}
+	}
+	return value, nil
+}
+
+// More faults than these would only lengthen the repair prompt.
+const mostFaults = 20
+
+type conformer struct{ faults []string }
+
+func (c *conformer) fault(format string, args ...any) {
+	if len(c.faults) < mostFaults {
+		c.faults = append(c.faults, fmt.Sprintf(format, args...))
+	}
+}
+
+func (c *conformer) conform(s *Schema, value any, path string) any {
+	var conformed any
+	var ok bool
+	switch s.kind {
+	case "object":
+		conformed, ok = c.object(s, value, path)
+	case "array":
+		conformed, ok = c.array(s, value, path)
+	default:
+		conformed, ok = c.scalar(s, value, path)
+	}
+	if !ok && value != nil {
+		c.fault("%s must be of type %s", path, s.kind)
+	}
+	return conformed
+}
+
+func (c *conformer) object(s *Schema, value any, path string) (any, bool) {
+	given, ok := value.(map[string]any)
+	kept := make(map[string]any, len(s.fields))
+	for _, f := range s.fields {
+		if f.main && given[f.name] == nil {
+			c.fault("%s lacks the key %q", path, f.name)
+		}
+		kept[f.name] = c.conform(f.schema, given[f.name], path+"."+f.name)
+	}
+	return kept, ok
+}
+
+func (c *conformer) array(s *Schema, value any, path string) (any, bool) {
+	given, ok := value.([]any)
+	kept := make([]any, len(given))
+	for i, item := range given {
+		kept[i] = c.conform(s.items, item, path+"["+strconv.Itoa(i)+"]")
+	}
+	return kept, ok
+}
+
+func (c *conformer) scalar(s *Schema, value any, path string) (any, bool) {
+	var word string
+	switch v := value.(type) {
+	case string:
+		word = v
+	case json.Number:
+		word = v.String()
+	case bool:
+		word = strconv.FormatBool(v)
+	default:
+		return nil, false
+	}
+	switch {
+	case word == "":
+		return nil, true
+	case s.kind == "integer":
+		n, err := strconv.Atoi(strings.TrimSuffix(word, ".0"))
+		return n, err == nil
+	case s.kind == "boolean":
+		b, err := strconv.ParseBool(word)
+		return b, err == nil
+	case s.values == nil:
+		return word, true
+	}
+	i := slices.IndexFunc(s.values, func(v string) bool { return strings.EqualFold(v, word) })
+	if i < 0 {
+		c.fault("%s is %.40q, and must be one of: %s", path, word, strings.Join(s.values, ", "))
+		return nil, true
+	}
+	return s.values[i], true
+}
+
+// names spells out an enum's values.
+func names[E ~string](values ...E) []string {
+	spelled := make([]string, len(values))
+	for i, v := range values {
+		spelled[i] = string(v)
+	}
+	return spelled
+}

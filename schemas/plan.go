@@ -1,0 +1,170 @@
+package schemas
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"slices"
+)
+
+// A Plan is the body of an implementation-planning report.
+type Plan struct {
+	Direction         string        `json:"direction" doc:"the chosen direction, and how the plan realises it"`
+	Files             []PlanFile    `json:"files"`
+	TestSeams         []string      `json:"testSeams"`
+	VariationPoints   []string      `json:"variationPoints"`
+	NoVariationReason string        `json:"noVariationReason" doc:"only if there are none"`
+	DesignInputs      []DesignInput `json:"designInputs"`
+	Dependencies      []string      `json:"dependencies"`
+	Risks             []string      `json:"risks"`
+	Stages            []Stage       `json:"stages"`
+	Validation        []string      `json:"validation" doc:"shell command for the finished task"`
+	Rollback          []string      `json:"rollback" doc:"in the order to do it"`
+	Requirements      []Coverage    `json:"requirements"`
+	Decisions         []Decision    `json:"decisions"`
+	Glossary          []Term        `json:"glossary"`
+}
+
+// A PlanFile is a file that a plan will touch.
+type PlanFile struct {
+	Path    string     `json:"path" doc:"in full, from the project root"`
+	Action  FileAction `json:"action"`
+	Summary string     `json:"summary" doc:"plain, at most 120 characters"`
+	Details string     `json:"details"`
+}
+
+// FileAction is what a plan does to a file.
+type FileAction string
+
+// The actions.
+const (
+	FileCreate FileAction = "create"
+	FileModify FileAction = "modify"
+	FileDelete FileAction = "delete"
+)
+
+func (FileAction) values() []string { return names(FileCreate, FileModify, FileDelete) }
+
+// A DesignInput is something that the plan still needs to know.
+type DesignInput struct {
+	Need     string      `json:"need"`
+	Proposal string      `json:"proposal"`
+	Status   InputStatus `json:"status"`
+}
+
+// InputStatus says whether work can go on with a design input's proposal.
+type InputStatus string
+
+// The statuses of a design input.
+const (
+	InputProvisional InputStatus = "provisional"
+	InputBlocked     InputStatus = "blocked"
+)
+
+func (InputStatus) values() []string { return names(InputProvisional, InputBlocked) }
+
+// A Stage is a part of a plan that is built, verified and shipped as one.
+type Stage struct {
+	Number       int         `json:"number"`
+	Title        string      `json:"title"`
+	DependsOn    []int       `json:"dependsOn"`
+	Exemption    Exemption   `json:"exemption"`
+	Steps        []PlanStep  `json:"steps"`
+	ExitContract string      `json:"exitContract" doc:"what is true once it is done"`
+	Validation   []string    `json:"validation" doc:"shell command"`
+	Conformance  Conformance `json:"conformance"`
+}
+
+// Exemption is the reason why a stage need not start with a failing test.
+type Exemption string
+
+// The exemptions.
+const (
+	ExemptNone       Exemption = "none"
+	ExemptDocOnly    Exemption = "doc-only"
+	ExemptConfigOnly Exemption = "config-only"
+	ExemptPureRename Exemption = "pure-rename"
+	ExemptRefactor   Exemption = "refactor"
+)
+
+func (Exemption) values() []string {
+	return names(ExemptNone, ExemptDocOnly, ExemptConfigOnly, ExemptPureRename, ExemptRefactor)
+}
+
+// Exempt reports whether s may do without a failing test.
+func (s Stage) Exempt() bool { return s.Exemption != "" && s.Exemption != ExemptNone }
+
+// A PlanStep is one move within a stage.
+type PlanStep struct {
+	Action  string    `json:"action"`
+	Files   []string  `json:"files"`
+	Command string    `json:"command" doc:"shell command"`
+	Outcome string    `json:"outcome" doc:"FAIL for RED, PASS for GREEN, else what is observed"`
+	Cases   TestCases `json:"cases"`
+}
+
+// TestCases are what the tests of a RED: step cover.
+type TestCases struct {
+	Success  string `json:"success" doc:"RED step only"`
+	Boundary string `json:"boundary"`
+	Failure  string `json:"failure"`
+}
+
+// Conformance is a stage's check from the outside, or the reason for having none.
+type Conformance struct {
+	Command string `json:"command" doc:"prints QA-RESULT: PASS or QA-RESULT: FAIL"`
+	// NeedsService makes the result advice only.
+	NeedsService bool   `json:"needsService"`
+	Exemption    string `json:"exemption" doc:"why there is no command"`
+}
+
+// Coverage ties a requirement to the step that meets it.
+type Coverage struct {
+	ID        string `json:"id" doc:"R-001"`
+	Statement string `json:"statement"`
+	Stage     int    `json:"stage"`
+	Step      int    `json:"step"`
+}
+
+// A Decision is the draft of a decision record.
+type Decision struct {
+	Title        string   `json:"title"`
+	Context      string   `json:"context"`
+	Decision     string   `json:"decision"`
+	Alternatives []string `json:"alternatives"`
+	Consequences string   `json:"consequences"`
+}
+
+// A Term is an entry of the project's glossary.
+type Term struct {
+	Term    string `json:"term"`
+	Meaning string `json:"meaning"`
+}
+
+// Digest identifies the plan's exact content.
+func (p Plan) Digest() string {
+	data, _ := json.Marshal(p) // strings, ints and bools always encode
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:])
+}
+
+// Commands lists, once each, every command that the plan will have run.
+func (p Plan) Commands() []string {
+	var commands []string
+	add := func(more ...string) {
+		for _, command := range more {
+			if command != "" && !slices.Contains(commands, command) {
+				commands = append(commands, command)
+			}
+		}
+	}
+	for _, stage := range p.Stages {
+		for _, step := range stage.Steps {
+			add(step.Command)
+		}
+		add(stage.Validation...)
+		add(stage.Conformance.Command)
+	}
+	add(p.Validation...)
+	return commands
+}

@@ -1,0 +1,144 @@
+package schemas
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// Report is the content of report.json, and what `okstra show --json` prints.
+type Report struct {
+	SchemaVersion int       `json:"schemaVersion"`
+	Task          string    `json:"task"`
+	TaskType      string    `json:"taskType"`
+	Run           int       `json:"run"`
+	Title         string    `json:"title"`
+	Status        Status    `json:"status"`
+	Backend       string    `json:"backend"`
+	ReportPath    string    `json:"reportPath"`
+	Started       time.Time `json:"started"`
+	Ended         time.Time `json:"ended,omitzero"`
+	Language      string    `json:"language,omitempty"`
+	Brief         string    `json:"brief"`
+	Conclusion
+	// Notices are what a reader should know about how the run went, such as reduced confidence.
+	Notices        []string        `json:"notices"`
+	Workers        []WorkerReport  `json:"workers"`
+	Findings       []Finding       `json:"findings"`
+	Clarifications []Clarification `json:"clarifications"`
+	Timeline       []Span          `json:"timeline"`
+	Usage          Usage           `json:"usage"`
+}
+
+// A Conclusion is what a task type makes of a run.
+type Conclusion struct {
+	// Verdict is a word or a token, such as "accepted" or "FAIL".
+	Verdict string `json:"verdict"`
+	Summary string `json:"summary"`
+	Next    Next   `json:"next"`
+	// Rerun lists the answers that depart from what the report was built on.
+	Rerun []string `json:"rerun,omitempty"`
+	// Commit is the one that the run looked at or made.
+	Commit string `json:"commit,omitempty"`
+	// Body is the task type's own data, and Sections is how it reads.
+	Body      json.RawMessage `json:"body,omitempty"`
+	Sections  []Section       `json:"sections,omitempty"`
+	Plan      *PlanRecord     `json:"plan,omitempty"`
+	FollowUps []FollowUp      `json:"followUps,omitempty"`
+	// Diff names a unified diff in the run's folder.
+	Diff string `json:"diff,omitempty"`
+}
+
+// Status is where a run stands.
+type Status string
+
+// The statuses of a run.
+const (
+	Running          Status = "running"
+	Interrupted      Status = "interrupted"
+	Cancelled        Status = "cancelled"
+	Completed        Status = "completed"
+	AwaitingInput    Status = "awaiting-input"
+	Blocked          Status = "blocked"
+	ContractViolated Status = "contract-violated"
+)
+
+// Next is the step that follows a run.
+type Next struct {
+	Phase     string     `json:"phase"`
+	Status    NextStatus `json:"status"`
+	Rationale string     `json:"rationale"`
+}
+
+// Done is the phase after a task's last.
+const Done = "done"
+
+// NextStatus says whether the next step can be taken.
+type NextStatus string
+
+// The statuses of a next step.
+const (
+	NextReady    NextStatus = "ready"
+	NextPending  NextStatus = "pending"
+	NextBlocked  NextStatus = "blocked"
+	NextTerminal NextStatus = "terminal"
+)
+
+// A FollowUp is work that can become a task of its own.
+type FollowUp struct {
+	Idea
+	// Task is the key that the task has or would have, and Type the task type to start it with.
+	Task string `json:"task"`
+	Type string `json:"type,omitempty"`
+	// After lists the keys of the tasks that should come first.
+	After []string `json:"after,omitempty"`
+	// Picked marks one that the operator chose, and that therefore exists as a task.
+	Picked bool `json:"picked,omitempty"`
+}
+
+// WorkerReport is one worker's part in a run. Its status is that of its last dispatch.
+type WorkerReport struct {
+	ID       string         `json:"id"`
+	Role     string         `json:"role"`
+	Provider string         `json:"provider"`
+	Model    string         `json:"model"`
+	Status   DispatchStatus `json:"status"`
+	Reason   string         `json:"reason"`
+	Seconds  float64        `json:"seconds"`
+	Usage    Usage          `json:"usage"`
+}
+
+// DispatchStatus is how a dispatch ended.
+type DispatchStatus string
+
+// The statuses of a dispatch.
+const (
+	DispatchRunning   DispatchStatus = "running"
+	DispatchCompleted DispatchStatus = "completed"
+	DispatchTimeout   DispatchStatus = "timeout"
+	DispatchError     DispatchStatus = "error"
+	DispatchNotRun    DispatchStatus = "not-run"
+)
+
+// Status returns the status of a dispatch that ended with f, which is empty for success.
+func (f Failure) Status() DispatchStatus {
+	switch f {
+	case "":
+		return DispatchCompleted
+	case FailureTimeout:
+		return DispatchTimeout
+	case FailureNotRun:
+		return DispatchNotRun
+	default:
+		return DispatchError
+	}
+}
+
+// A Span is one dispatch on a report's timeline.
+type Span struct {
+	Worker  string         `json:"worker"`
+	Step    Step           `json:"step"`
+	Status  DispatchStatus `json:"status"`
+	Reason  string         `json:"reason,omitempty"`
+	Started time.Time      `json:"started"`
+	Ended   time.Time      `json:"ended,omitzero"`
+}

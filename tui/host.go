@@ -1,0 +1,32 @@
+package tui
+
+import (
+	"context"
+
+	"okstra/internal/run"
+)
+
+// A Host carries out what the operator decides. The console reads runs from the
+// store by itself, so it shows those of other processes just like the host's own.
+// Any of these may block.
+type Host interface {
+	// Profiles lists the task types in lifecycle order.
+	Profiles() []run.Profile
+	// Providers lists the providers that can run here.
+	Providers() []string
+	// Preview says what Start would start, or why it would refuse.
+	Preview(ctx context.Context, request run.Request) (run.Preview, error)
+	// Start starts a run and returns once it has a journal. With no type it takes the
+	// task's next step, which may be to resume. It can fail with a [*config.Untrusted].
+	Start(ctx context.Context, request run.Request) (run.Ref, error)
+	// Resume goes on with a run that has not finished. It can fail with a [*config.Untrusted].
+	Resume(ctx context.Context, ref run.Ref) error
+	// Trust allows the commands of the project's config that have this digest.
+	Trust(digest string) error
+	// Send gives a command to any run, live or not, and returns why it was refused.
+	Send(ctx context.Context, ref run.Ref, command run.Command) error
+	// Hosted lists the live runs that would stop with this process.
+	Hosted() []run.Ref
+	// Chained delivers each run that the host starts by itself, as when stages are chained.
+	Chained() <-chan run.Ref
+}
