@@ -3,6 +3,8 @@ package provider
 import (
 	"bytes"
 	"fmt"
+
+	"okstra/dispatch/internal/lines"
 )
 
 const (
@@ -14,43 +16,11 @@ const (
 	keptWords = 64_000
 )
 
-// A lineBuffer joins pieces of output into lines of bounded length.
-type lineBuffer struct {
-	limit int
-	line  []byte
-	cut   bool
-}
-
-// write calls each for every line that p completes. The line is good only during the call.
-func (b *lineBuffer) write(p []byte, each func(line []byte, cut bool)) {
-	for piece := range bytes.Lines(p) {
-		piece, ended := bytes.CutSuffix(piece, []byte{'\n'})
-		room := b.limit - len(b.line)
-		b.cut = b.cut || len(piece) > room
-		b.line = append(b.line, piece[:min(room, len(piece))]...)
-		if ended {
-			b.emit(each)
-		}
-	}
-}
-
-// flush ends a last line that has no line end.
-func (b *lineBuffer) flush(each func(line []byte, cut bool)) {
-	if len(b.line) > 0 {
-		b.emit(each)
-	}
-}
-
-func (b *lineBuffer) emit(each func(line []byte, cut bool)) {
-	each(bytes.TrimSuffix(b.line, []byte{'\r'}), b.cut)
-	b.line, b.cut = b.line[:0], false
-}
-
 // A speech is one stretch of a worker's own words. Its prose goes to the tile
 // line by line; a JSON object that stands alone shows only as its size.
 type speech struct {
 	show   func(string)
-	lines  lineBuffer
+	lines  lines.Buffer
 	finder finder
 	seen   int // objects found before the current line
 	held   []byte
@@ -58,14 +28,14 @@ type speech struct {
 }
 
 func newSpeech(show func(string)) *speech {
-	return &speech{show: show, lines: lineBuffer{limit: maxProseLine}}
+	return &speech{show: show, lines: lines.Buffer{Limit: maxProseLine}}
 }
 
 func (s *speech) write(p []byte) {
-	s.words = appendTail(s.words, p, keptWords)
+	s.words = lines.AppendTail(s.words, p, keptWords)
 	for piece := range bytes.Lines(p) {
 		s.finder.feed(piece)
-		s.lines.write(piece, s.endLine)
+		s.lines.Write(piece, s.endLine)
 	}
 }
 
@@ -95,13 +65,16 @@ func (s *speech) endLine(line []byte, cut bool) {
 func (s *speech) release() {
 	if len(s.held) > 0 {
 		s.show(string(s.held[:len(s.held)-1]))
+		if len(s.held) >= maxHeld {
+			s.show("[cut: the rest of this unfinished JSON]")
+		}
 		s.held = s.held[:0]
 	}
 }
 
 // end shows what was still kept back.
 func (s *speech) end() {
-	s.lines.flush(s.endLine)
+	s.lines.Flush(s.endLine)
 	s.release()
 }
 
@@ -120,15 +93,6 @@ func (s *speech) answer() (answer, fault string) {
 	default:
 		return words, "what it said holds no JSON object"
 	}
-}
-
-// appendTail appends p, and keeps at least the last limit bytes and at most twice as many.
-func appendTail(tail, p []byte, limit int) []byte {
-	tail = append(tail, p[max(0, len(p)-limit):]...)
-	if len(p) > limit || len(tail) > 2*limit {
-		tail = append(tail[:0], tail[len(tail)-limit:]...)
-	}
-	return tail
 }
 
 func answerLine(size int) string { return "answer " + byteSize(size) }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"okstra/dispatch/internal/lines"
 	"okstra/schemas"
 )
 
@@ -52,7 +53,7 @@ type Stream struct {
 	show    func(string)
 	parser  parser // nil for a command provider, whose stdout is all speech
 
-	stdout, stderr lineBuffer
+	stdout, stderr lines.Buffer
 	complaints     []string
 	speech         *speech
 	calls          callLog
@@ -67,7 +68,7 @@ type Stream struct {
 func newStream(c *cli, r Request, show func(string)) *Stream {
 	s := &Stream{
 		cli: c, request: r, show: show, speech: newSpeech(show),
-		stdout: lineBuffer{limit: maxEvent}, stderr: lineBuffer{limit: maxProseLine},
+		stdout: lines.Buffer{Limit: maxEvent}, stderr: lines.Buffer{Limit: maxProseLine},
 		status: Status{Model: r.Model},
 	}
 	if c.newParser != nil {
@@ -82,11 +83,11 @@ func (s *Stream) Stdout(p []byte) {
 		s.speech.write(p)
 		return
 	}
-	s.stdout.write(p, s.eventLine)
+	s.stdout.Write(p, s.eventLine)
 }
 
 // Stderr reads the next piece of the worker's standard error.
-func (s *Stream) Stderr(p []byte) { s.stderr.write(p, s.stderrLine) }
+func (s *Stream) Stderr(p []byte) { s.stderr.Write(p, s.stderrLine) }
 
 // Status returns what is known so far.
 func (s *Stream) Status() Status {
@@ -119,8 +120,8 @@ func (s *Stream) stderrLine(raw []byte, _ bool) {
 
 // Finish ends the stream. A death by signal has the exit code 128 + its number.
 func (s *Stream) Finish(exitCode int) Outcome {
-	s.stdout.flush(s.eventLine)
-	s.stderr.flush(s.stderrLine)
+	s.stdout.Flush(s.eventLine)
+	s.stderr.Flush(s.stderrLine)
 	s.speech.end()
 	if s.parser == nil {
 		commandExit(s, exitCode)

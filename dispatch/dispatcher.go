@@ -1,0 +1,210 @@
+// Package dispatch runs jobs, each under a launcher in a pane of its own.
+//
+// The console's [Dispatcher] and the launcher ([Launch]) share only files and a
+// lock, so a worker in tmux or cmux outlives a console that crashes, and the next
+// console picks up its result.
+package dispatch
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"okstra/internal/disk"
+	"okstra/internal/proc"
+	"okstra/panes"
+)
+
+// checkInDeadline allows for a pane that starts a slow login shell on a busy machine.
+const checkInDeadline = 15 * time.Second
+
+// A Dispatcher starts and ends the jobs of one run. It is safe for concurrent use.
+type Dispatcher struct {
+	owner   string
+	backend panes.Backend
+	// ptys takes the workers that the backend cannot, and shells the jobs that need no pane.
+	ptys, shells panes.Backend
+	deadline     time.Duration
+}
+
+// New returns a dispatcher whose panes and processes carry owner, the run's token.
+func New(backend panes.Backend, owner string) *Dispatcher {
+	removeStaleTickets()
+	d := &Dispatcher{owner: owner, backend: backend, ptys: backend, shells: panes.NewPty(), deadline: checkInDeadline}
+	if backend.Kind() != panes.Pty {
+		d.ptys = panes.NewPty()
+	}
+	return d
+}
+
+// Started is the outcome of starting one job.
+type Started struct {
+	// Pane is zero for a shell job.
+	Pane panes.Pane
+	// Fallback says why the job went to a pty, if it did.
+	Fallback string
+	Err      error
+}
+
+// Start opens the jobs' panes together, and returns when each has checked in or
+// failed. A job that has run before starts afresh, without its old result.
+func (d *Dispatcher) Start(ctx context.Context, jobs ...Job) []Started {
+	started := make([]Started, len(jobs))
+	var workers, shells, refused []start
+	for i, job := range jobs {
+		s := start{job.absolute(), &started[i]}
+		switch s.Err = d.makeHome(s.job); {
+		case s.Err != nil:
+		case job.Shell != "":
+			shells = append(shells, s)
+		default:
+			workers = append(workers, s)
+		}
+	}
+	d.launch(ctx, d.backend, workers)
+	for _, s := range workers {
+		if s.Err != nil && d.ptys != d.backend && ctx.Err() == nil && !errors.Is(s.Err, panes.ErrDenied) {
+			s.Fallback, s.Err = s.Err.Error(), nil
+			refused = append(refused, s)
+		}
+	}
+	d.launch(ctx, d.ptys, refused)
+	d.launch(ctx, d.shells, shells)
+	for _, s := range shells {
+		s.Pane = panes.Pane{}
+	}
+	return started
+}
+
+type start struct {
+	job Job
+	*Started
+}
+
+// makeHome readies the job's folder, clearing away what an earlier attempt left.
+func (d *Dispatcher) makeHome(job Job) error {
+	if err := os.MkdirAll(job.Home, 0o755); err != nil {
+		return fmt.Errorf("start %s: %w", job.Name, err)
+	}
+	if Probe(job) == Running {
+		return fmt.Errorf("start %s: it is still running; wait for it or stop it", job.Name)
+	}
+	if os.Remove(job.checkInPath()) == nil {
+		d.Sweep(job)
+	}
+	if err := os.Remove(job.resultPath()); err != nil && !errors.Is(err, os.ErrNotExist) {
+		return fmt.Errorf("start %s: %w", job.Name, err)
+	}
+	return nil
+}
+
+// launch opens a pane for each job, and closes those whose launcher does not check in.
+func (d *Dispatcher) launch(ctx context.Context, backend panes.Backend, starts []start) {
+	var (
+		ready   []start
+		tickets []*ticket
+		specs   []panes.Spec
+	)
+	for _, s := range starts {
+		t, spec, err := d.prepare(s.job)
+		if s.Err = err; err == nil {
+			ready, tickets, specs = append(ready, s), append(tickets, t), append(specs, spec)
+		}
+	}
+	if len(specs) == 0 {
+		return
+	}
+	opened := backend.Open(ctx, specs)
+	patience, cancel := context.WithTimeout(ctx, d.deadline)
+	defer cancel()
+
+	var silent []panes.Pane
+	for i, s := range ready {
+		if opened[i].Err == nil {
+			tickets[i].listen(patience)
+		}
+		switch claimed := tickets[i].withdraw(); {
+		case claimed && opened[i].Err != nil:
+			s.Pane = d.paneNamed(ctx, s.job.Name) // the pane opened, and only the reply was lost
+		case claimed:
+			s.Pane = opened[i].Pane
+		case opened[i].Err != nil:
+			s.Err = opened[i].Err
+		default:
+			s.Err = cmp.Or(ctx.Err(), fmt.Errorf("the launcher of %s did not check in within %s", s.job.Name, d.deadline))
+			silent = append(silent, opened[i].Pane)
+		}
+	}
+	if len(silent) > 0 {
+		// A pane that will not close is harmless, as its launcher is refused, and Strays still finds it.
+		_, _ = backend.Close(context.WithoutCancel(ctx), silent)
+	}
+}
+
+func (d *Dispatcher) prepare(job Job) (*ticket, panes.Spec, error) {
+	program, err := os.Executable()
+	if err != nil {
+		return nil, panes.Spec{}, fmt.Errorf("find okstra's own program: %w", err)
+	}
+	t, err := issueTicket(job)
+	if err != nil {
+		return nil, panes.Spec{}, fmt.Errorf("start %s: %w", job.Name, err)
+	}
+	argv := []string{program, LauncherCommand, d.owner, job.Name, t.path}
+	return t, panes.Spec{Name: job.Name, Title: job.title(), Argv: argv}, nil
+}
+
+func (j Job) title() string {
+	if j.Worker == "" || j.Step == "" {
+		return j.Name
+	}
+	return j.Worker + " · " + j.Step
+}
+
+// Wait blocks until the job's launcher is done, whichever console started it.
+// It returns an error only when ctx ends first.
+func (d *Dispatcher) Wait(ctx context.Context, job Job) (Result, error) {
+	released := make(chan struct{})
+	go func() {
+		defer close(released)
+		lock := job.lock()
+		defer lock.Close()
+		_ = lock.RLock() // with no folder there is no launcher to wait for
+	}()
+	select {
+	case <-ctx.Done():
+		return Result{}, ctx.Err()
+	case <-released:
+	}
+	result, err := job.result()
+	if err != nil {
+		result = lost(err)
+		d.Sweep(job)
+		_ = os.RemoveAll(job.privateDir())
+		log := logFile{path: job.Log}
+		log.append([]byte(result.Reason + "\n"))
+		log.close()
+	}
+	return result, nil
+}
+
+// Stop asks the job's launcher to end it, which [Dispatcher.Wait] then reports. A job that has ended is left alone.
+func (d *Dispatcher) Stop(job Job) error {
+	if !job.running() {
+		return nil
+	}
+	launcher, err := disk.ReadJSON[proc.ID](job.checkInPath())
+	if err == nil {
+		err = launcher.Signal(stopSignal)
+	}
+	if err != nil && !errors.Is(err, os.ErrProcessDone) {
+		return fmt.Errorf("stop %s: %w", job.Name, err)
+	}
+	return nil
+}
+
+// Sweep ends the processes that the job started and a dead launcher left behind.
+func (d *Dispatcher) Sweep(job Job) { proc.Sweep(job.marker(d.owner)) }

@@ -1,0 +1,151 @@
+package dispatch
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"syscall"
+
+	"okstra/internal/text"
+	"okstra/schemas"
+)
+
+// LauncherCommand is the hidden subcommand that every pane runs. Its arguments go to [Launch].
+const LauncherCommand = "_launch"
+
+const (
+	// stopSignal is how [Dispatcher.Stop] reaches a launcher. Unlike SIGINT, it leaves a finished one's pane open.
+	stopSignal = syscall.SIGUSR1
+	noExitCode = -1
+
+	maxReason = 2000
+	// maxWords bounds what is kept of a worker that gave no answer, and maxOutput of a shell command.
+	maxWords  = 8000
+	maxOutput = 32_000
+)
+
+// Launch runs one job and returns the launcher's exit code. It takes over this
+// process: its environment, its signals and its children.
+func Launch(args []string) int {
+	if len(args) != 3 {
+		fmt.Fprintf(os.Stderr, "okstra: %s is for okstra's own panes; see `okstra --help`\n", LauncherCommand)
+		return 2
+	}
+	owner, name, ticketPath := args[0], args[1], args[2]
+	signals := make(chan os.Signal, 8)
+	signal.Notify(signals, stopSignal, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGHUP, syscall.SIGTERM)
+	// Ctrl+Z must not freeze the clock. Ignoring these instead would be handed down to the worker.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGTSTP, syscall.SIGPIPE)
+
+	content, lock, err := claimTicket(ticketPath, name)
+	if err != nil {
+		fmt.Fprintf(os.Stderr, "okstra: %s: %v\n", name, err)
+		return 1
+	}
+	job, private := content.Job, filepath.Dir(ticketPath)
+	l := &launcher{job: job, marker: job.marker(owner), scratch: private, signals: signals}
+	l.environ = adoptEnvironment(strings.Split(string(content.Environ), "\x00"), job.Env)
+	l.tile = newTile(job.Log, text.NewRedactor(l.environ))
+
+	err = job.saveResult(l.report(l.run()))
+	if err != nil {
+		l.tile.show("okstra: the result is lost: " + err.Error())
+	}
+	l.tile.closeLog()
+	_ = os.RemoveAll(private)
+	lock.Close()
+
+	if job.Shell == "" && !l.hungUp {
+		holdPane(signals)
+	}
+	if err != nil {
+		return 1
+	}
+	return 0
+}
+
+// A launcher is the one process between a pane and its worker.
+type launcher struct {
+	job     Job
+	marker  string
+	scratch string
+	// environ holds every variable whose value may be a secret.
+	environ []string
+	tile    *tile
+	signals <-chan os.Signal
+	// hungUp is set once the pane is gone, or the launcher was told to go.
+	hungUp bool
+}
+
+// adoptEnvironment swaps the pane's environment for the operator's, except for
+// the variables that say which pane this is. It returns all that it has seen.
+func adoptEnvironment(operator, extra []string) []string {
+	ofPane := slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		return !strings.HasPrefix(entry, "TMUX") && !strings.HasPrefix(entry, "CMUX_")
+	})
+	all := slices.Concat(operator, extra, ofPane)
+	os.Clearenv()
+	setEnvironment(all)
+	return all
+}
+
+func setEnvironment(entries []string) {
+	for _, entry := range entries {
+		name, value, _ := strings.Cut(entry, "=")
+		_ = os.Setenv(name, value) // it refuses only a nameless entry
+	}
+}
+
+func (l *launcher) run() Result {
+	if l.job.Shell != "" {
+		l.tile.show("$ " + l.job.Shell)
+	} else {
+		l.tile.show("── " + cmp.Or(l.job.Step, l.job.Name) + " ──")
+	}
+	l.tile.flush()
+	invocation, out, err := l.prepare()
+	var w *worker
+	if err == nil {
+		w, err = startWorker(invocation, l.job, l.marker)
+	}
+	if err != nil {
+		return Result{Failure: schemas.FailureNotRun, Reason: err.Error(), ExitCode: noExitCode}
+	}
+	defer w.close()
+	return newWatch(l, w, out).untilEnd()
+}
+
+// report makes a result fit to be stored, and ends the log with the reason for a failure.
+// It cuts only after redacting, since half a secret would not be recognised.
+func (l *launcher) report(r Result) Result {
+	r.Reason = text.Head(l.tile.harmless(r.Reason), maxReason)
+	r.Output = text.Tail(l.tile.harmless(r.Output), maxOutput)
+	r.Model = text.Line(l.tile.harmless(r.Model))
+	r.Answer = l.tile.redactor.Redact(r.Answer)
+	for i, command := range r.Commands {
+		r.Commands[i] = l.tile.redactor.Redact(command)
+	}
+	switch {
+	case r.Failure != "":
+		r.Answer = text.Tail(r.Answer, maxWords)
+		l.tile.show(r.Reason)
+	case l.job.Shell != "" && r.ExitCode != 0:
+		l.tile.show(fmt.Sprintf("exit %d", r.ExitCode))
+	}
+	return r
+}
+
+// holdPane keeps the pane open, idle and small, until it is reclaimed or the operator presses Ctrl+C.
+func holdPane(signals <-chan os.Signal) {
+	debug.FreeOSMemory()
+	for sig := range signals {
+		if sig != stopSignal {
+			return
+		}
+	}
+}

@@ -1,0 +1,65 @@
+package dispatch
+
+import (
+	"slices"
+
+	"okstra/dispatch/internal/lines"
+	"okstra/dispatch/provider"
+	"okstra/internal/text"
+)
+
+// An output makes sense of what a job's process prints.
+type output interface {
+	Stdout(p []byte)
+	Stderr(p []byte)
+	Status() provider.Status
+	result(exitCode int) Result
+}
+
+func (l *launcher) prepare() (provider.Invocation, output, error) {
+	job := l.job
+	if job.Shell != "" {
+		return provider.Invocation{Argv: []string{"/bin/sh", "-c", job.Shell}},
+			&shellOutput{tile: l.tile, lines: lines.Buffer{Limit: maxRawLine}}, nil
+	}
+	invocation, stream, err := provider.Prepare(provider.Request{
+		Spec: job.Provider, Worker: job.Worker, Step: job.Step,
+		Dir: job.Dir, Write: job.Write, GitDirs: job.GitDirs,
+		Prompt: job.Prompt, Schema: job.Schema, Input: job.Input, Scratch: l.scratch,
+	}, l.tile.show)
+	if len(invocation.Secrets) > 0 {
+		l.tile.redactor = text.NewRedactor(slices.Concat(l.environ, invocation.Secrets))
+	}
+	return invocation, workerOutput{stream}, err
+}
+
+type workerOutput struct{ *provider.Stream }
+
+func (w workerOutput) result(exitCode int) Result {
+	o := w.Finish(exitCode)
+	return Result{
+		Failure: o.Failure, Reason: o.Reason, ExitCode: exitCode,
+		Answer: o.Answer, Commands: o.Commands, Model: o.Model, Usage: o.Usage,
+	}
+}
+
+// shellOutput is the stdout and stderr of a shell command, which share a pipe to stay in order.
+type shellOutput struct {
+	tile  *tile
+	lines lines.Buffer
+	tail  []byte
+}
+
+func (s *shellOutput) Stdout(p []byte) {
+	s.tail = lines.AppendTail(s.tail, p, 2*maxOutput) // the spare half is cut after redaction
+	s.lines.Write(p, s.showLine)
+}
+
+func (s *shellOutput) Stderr(p []byte)              { s.Stdout(p) }
+func (s *shellOutput) Status() provider.Status      { return provider.Status{} }
+func (s *shellOutput) showLine(line []byte, _ bool) { s.tile.show(string(line)) }
+
+func (s *shellOutput) result(exitCode int) Result {
+	s.lines.Flush(s.showLine)
+	return Result{ExitCode: exitCode, Output: string(s.tail)}
+}

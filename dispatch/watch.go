@@ -1,0 +1,173 @@
+package dispatch
+
+import (
+	"fmt"
+	"os"
+	"syscall"
+	"time"
+
+	"okstra/internal/disk"
+	"okstra/internal/run"
+	"okstra/internal/text"
+	"okstra/schemas"
+)
+
+const (
+	// exitGrace lets a CLI tidy up after its final event.
+	exitGrace = 2 * time.Second
+	// pipeGrace lets the output of an ended process come through a helper such as tee.
+	pipeGrace = 250 * time.Millisecond
+	// drainGrace gives up on a pipe that a process outside the tree holds open.
+	drainGrace = time.Second
+)
+
+// rateLimitPatience is how long a CLI may wait out a rate limit at a stretch. Tests shorten it.
+var rateLimitPatience = 2 * time.Minute
+
+// A watch follows one worker from its start to its result, on one goroutine.
+type watch struct {
+	*launcher
+	worker *worker
+	output output
+	clock  clock
+	pulse  run.Pulse
+
+	// chunks and exited are the worker's, and nil once they have no more to give.
+	chunks   <-chan chunk
+	exited   <-chan int
+	exitCode int
+	// cutShort is why the launcher ended the worker, if it did.
+	cutShort Result
+}
+
+func newWatch(l *launcher, w *worker, out output) *watch {
+	return &watch{
+		launcher: l, worker: w, output: out, chunks: w.chunks, exited: w.Exited, exitCode: noExitCode,
+		clock: clock{timeout: l.job.Timeout, patience: rateLimitPatience, started: time.Now()},
+	}
+}
+
+func (w *watch) untilEnd() Result {
+	w.follow()
+	status, waited := w.output.Status(), w.clock.waited(time.Now())
+	if !status.Doomed && w.cutShort.Failure == "" {
+		grace := exitGrace
+		if w.exited == nil {
+			grace = pipeGrace
+		}
+		w.drain(grace)
+	}
+	lingered := w.exited != nil
+	w.endTree()
+	w.drain(drainGrace)
+
+	result := w.output.result(w.exitCode)
+	result.Waited = waited
+	switch {
+	case w.cutShort.Failure != "":
+		result.Failure, result.Reason, result.Answer = w.cutShort.Failure, w.cutShort.Reason, ""
+	case lingered && result.Failure == "":
+		result.ExitCode = 0 // the signal that it died of was ours
+	}
+	w.clock.update(time.Now(), time.Time{})
+	w.beat()
+	return result
+}
+
+// follow returns when the worker has exited, has said its last, or must be ended.
+func (w *watch) follow() {
+	alarm := time.NewTimer(0)
+	defer alarm.Stop()
+	for w.exited != nil && !w.output.Status().Final && w.cutShort.Failure == "" {
+		now := time.Now()
+		w.clock.update(now, w.output.Status().LimitedUntil)
+		w.beat()
+		switch {
+		case w.clock.timedOut(now):
+			w.cut(schemas.FailureTimeout, fmt.Sprintf("timed out after %s; --timeout allows more", w.job.Timeout))
+		case w.clock.outOfPatience(now):
+			w.cut(schemas.FailureRateLimit, fmt.Sprintf("%s is still rate limited after %s", w.job.Provider.Name, w.clock.patience))
+		default:
+			alarm.Stop()
+			if delay, ok := w.clock.next(now); ok {
+				alarm.Reset(delay)
+			}
+			if sig, _ := w.step(alarm.C); sig != nil {
+				w.cut(interruption(sig))
+			}
+		}
+	}
+}
+
+func (w *watch) cut(kind schemas.Failure, reason string) {
+	w.cutShort = Result{Failure: kind, Reason: reason}
+}
+
+func interruption(sig os.Signal) (schemas.Failure, string) {
+	switch sig {
+	case syscall.SIGHUP:
+		return schemas.FailureLost, "interrupted: its pane or its console was closed"
+	case syscall.SIGTERM:
+		return schemas.FailureLost, "interrupted: its launcher was told to end"
+	default:
+		return schemas.FailureStopped, "stopped by the operator"
+	}
+}
+
+// step handles the next thing that happens, and reports a signal or that until has come.
+func (w *watch) step(until <-chan time.Time) (sig os.Signal, due bool) {
+	select {
+	case c, open := <-w.chunks:
+		if !open {
+			w.chunks = nil
+			break
+		}
+		if c.isStderr {
+			w.output.Stderr(c.data)
+		} else {
+			w.output.Stdout(c.data)
+		}
+		c.done()
+		w.tile.flush()
+	case w.exitCode = <-w.exited:
+		w.exited = nil
+	case sig = <-w.signals:
+		w.hungUp = w.hungUp || sig == syscall.SIGHUP || sig == syscall.SIGTERM
+	case <-until:
+		due = true
+	}
+	return sig, due
+}
+
+// drain reads on until the worker has exited and its output has ended, for grace at most.
+func (w *watch) drain(grace time.Duration) {
+	until := time.After(grace)
+	for due := false; !due && (w.chunks != nil || w.exited != nil); {
+		_, due = w.step(until)
+	}
+}
+
+// endTree keeps reading meanwhile, since a process that is blocked on a full pipe cannot leave politely.
+func (w *watch) endTree() {
+	ended := make(chan time.Time)
+	go func() {
+		defer close(ended)
+		w.worker.End()
+	}()
+	for due := false; !due; {
+		_, due = w.step(ended)
+	}
+}
+
+// beat writes the pulse if it has changed. It is for the screen only, so a failure is let go.
+func (w *watch) beat() {
+	status := w.output.Status()
+	pulse := run.Pulse{Dispatch: w.job.Name, Model: text.Line(status.Model), Tokens: status.Tokens, Limited: w.clock.waiting()}
+	if pulse.Limited {
+		pulse.RetryAt = status.RetryAt
+	}
+	if pulse != w.pulse && w.job.Pulse != "" {
+		w.pulse = pulse
+		_ = disk.WriteJSON(w.job.Pulse, pulse)
+	}
+}

@@ -1,0 +1,58 @@
+package proc
+
+import (
+	"bytes"
+	"os"
+	"strconv"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+// The fields of /proc/PID/stat, counted from the one after the program's name.
+const (
+	statState   = 0
+	statParent  = 1
+	statSession = 3
+	statThreads = 17
+	statBorn    = 19
+)
+
+// adoptOrphans makes this process the parent of any descendant that loses its own.
+func adoptOrphans() bool { return unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) == nil }
+
+func list() []process {
+	entries, _ := os.ReadDir("/proc")
+	var all []process
+	for _, entry := range entries {
+		if pid, err := strconv.Atoi(entry.Name()); err == nil {
+			if p, ok := inspect(pid); ok {
+				all = append(all, p)
+			}
+		}
+	}
+	return all
+}
+
+func inspect(pid int) (process, bool) {
+	stat := readProc(pid, "stat")
+	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
+	if len(fields) <= statBorn {
+		return process{}, false
+	}
+	number := func(field int) int64 {
+		n, _ := strconv.ParseInt(fields[field], 10, 64)
+		return n
+	}
+	// A process whose main thread has ended reads as a zombie while its other threads run.
+	dead := fields[statState] == "Z" && number(statThreads) <= 1
+	return process{ID{pid, number(statBorn)}, int(number(statParent)), int(number(statSession))}, !dead
+}
+
+func environ(pid int) []string { return strings.Split(string(readProc(pid, "environ")), "\x00") }
+
+// readProc returns nothing for a process that has ended or is not ours to read.
+func readProc(pid int, name string) []byte {
+	content, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/" + name)
+	return content
+}

@@ -1,0 +1,84 @@
+package proc
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"syscall"
+)
+
+// signalExitBase is added to the number of a fatal signal, as shells do.
+const signalExitBase = 128
+
+// A Tree is a child process and all that it starts.
+type Tree struct {
+	// Exited gets the child's exit code, which for a fatal signal is 128 + its number.
+	Exited <-chan int
+
+	root      int
+	marker    string
+	childless chan struct{}
+}
+
+// Start runs cmd in a session of its own, with marker added to its environment.
+// From then on this process reaps all of its children, so it must start no others.
+func Start(cmd *exec.Cmd, marker string) (*Tree, error) {
+	adopts := adoptOrphans()
+	cmd.Env = append(cmd.Environ(), marker)
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	if err := cmd.Start(); err != nil {
+		return nil, err
+	}
+	exited := make(chan int, 1)
+	tree := &Tree{Exited: exited, root: cmd.Process.Pid, marker: marker}
+	if adopts {
+		tree.childless = make(chan struct{})
+	}
+	go tree.reap(exited)
+	return tree, nil
+}
+
+func (t *Tree) reap(exited chan<- int) {
+	awaited := t.root
+	for {
+		var status syscall.WaitStatus
+		pid, err := syscall.Wait4(-1, &status, 0, nil)
+		switch {
+		case errors.Is(err, syscall.EINTR):
+		case err != nil:
+			if t.childless != nil {
+				close(t.childless)
+			}
+			return
+		case pid == awaited:
+			awaited = 0
+			exited <- exitCode(status)
+		}
+	}
+}
+
+func exitCode(status syscall.WaitStatus) int {
+	if status.Signaled() {
+		return signalExitBase + int(status.Signal())
+	}
+	return status.ExitStatus()
+}
+
+// End ends whatever is left of the tree, and returns when it is gone.
+func (t *Tree) End() {
+	self := os.Getpid()
+	if t.childless == nil {
+		// Orphans have gone to init, so they are known only by their session or their environment.
+		leader, leads := inspect(t.root)
+		sessionIsOurs := !leads || leader.parent == self
+		end(func(p process) bool {
+			return p.parent == self || (sessionIsOurs && p.session == t.root) || carries(p.PID, t.marker)
+		}, nil)
+		return
+	}
+	select {
+	case <-t.childless:
+	default:
+		end(func(p process) bool { return p.parent == self }, t.childless)
+	}
+}
