@@ -65,8 +65,10 @@ func (g runner) with(env ...string) runner {
 	return g
 }
 
-// offline also stops a partial clone from fetching what it lacks.
-func (g runner) offline() runner { return g.with("GIT_ALLOW_PROTOCOL=none", "GIT_NO_LAZY_FETCH=1") }
+// offline stops LFS and partial clones from fetching what they lack.
+func (g runner) offline() runner {
+	return g.with("GIT_ALLOW_PROTOCOL=none", "GIT_NO_LAZY_FETCH=1", "GIT_LFS_SKIP_SMUDGE=1")
+}
 
 func (g runner) usingIndex(path string) runner { return g.with("GIT_INDEX_FILE=" + path) }
 
@@ -90,7 +92,7 @@ func (g runner) output(ctx context.Context, args ...string) (string, error) {
 	for _, setting := range settings {
 		argv = append(argv, "-c", setting)
 	}
-	env := []string{"LC_ALL=C", "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0", "GIT_LFS_SKIP_SMUDGE=1"}
+	env := []string{"LC_ALL=C", "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0"}
 	if !g.hooks {
 		argv = append(argv, "-c", "core.hooksPath="+os.DevNull, "--literal-pathspecs")
 	}

@@ -21,8 +21,8 @@ type entry struct {
 	path      string
 	untracked bool
 	unstaged  bool // differs from the index
+	added     bool // in the index and not in HEAD
 	deleted   bool
-	conflict  bool
 	repo      bool // a submodule, or an untracked repository
 }
 
@@ -66,7 +66,7 @@ func parseEntry(record string) (entry, bool) {
 	if record[0] == 'u' {
 		mode = fields[6]
 	}
-	return entry{path: name, unstaged: state[1] != '.', deleted: mode == absent, conflict: record[0] == 'u', repo: mode == gitlink}, true
+	return entry{path: name, unstaged: state[1] != '.', deleted: mode == absent, added: state[0] == 'A', repo: mode == gitlink}, true
 }
 
 func (s status) paths(keep func(entry) bool) []string {

@@ -1,0 +1,117 @@
+package git
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// A Commit is one entry of a log.
+type Commit struct {
+	ID      string `json:"id"`
+	Subject string `json:"subject"`
+	Body    string `json:"body,omitempty"`
+	Merge   bool   `json:"merge,omitempty"`
+}
+
+// Log lists the commits that head has and base lacks, oldest first.
+func (r Repo) Log(ctx context.Context, base, head string) ([]Commit, error) {
+	const fields = 4
+	records, err := r.git().records(ctx, "log", "-z", "--reverse", "--topo-order", "--no-notes",
+		"--format=%H%x00%P%x00%s%x00%b", "--end-of-options", base+".."+head, "--")
+	if err != nil {
+		return nil, err
+	}
+	var log []Commit
+	for f := range slices.Chunk(records, fields) {
+		log = append(log, Commit{ID: f[0], Merge: strings.Contains(f[1], " "), Subject: f[2], Body: strings.TrimSpace(f[3])})
+	}
+	return log, nil
+}
+
+// A FileStat says how much of a file changed. A rename counts as a deletion and an addition.
+type FileStat struct {
+	Path    string `json:"path"`
+	Added   int    `json:"added"`
+	Deleted int    `json:"deleted"`
+	Binary  bool   `json:"binary,omitempty"`
+}
+
+// diffTree is plumbing, which no diff.* setting, external diff or text conversion reaches.
+func diffTree(format, base, head string, paths []string) []string {
+	return append([]string{"diff-tree", "-r", "-z", "--no-renames", format, "--end-of-options", base, head, "--"}, paths...)
+}
+
+// Diff returns the patch from base to head, of paths or of everything. A very long one is cut, and says so.
+func (r Repo) Diff(ctx context.Context, base, head string, paths ...string) (string, error) {
+	return r.git().keeping(maxDiff).output(ctx, diffTree("--patch", base, head, paths)...)
+}
+
+// DiffNames lists the files that differ between base and head.
+func (r Repo) DiffNames(ctx context.Context, base, head string, paths ...string) ([]string, error) {
+	return r.git().records(ctx, diffTree("--name-only", base, head, paths)...)
+}
+
+// DiffStats counts the changed lines of each file.
+func (r Repo) DiffStats(ctx context.Context, base, head string, paths ...string) ([]FileStat, error) {
+	records, err := r.git().records(ctx, diffTree("--numstat", base, head, paths)...)
+	if err != nil {
+		return nil, err
+	}
+	var stats []FileStat
+	for _, record := range records {
+		fields := strings.SplitN(record, "\t", 3)
+		added, _ := strconv.Atoi(fields[0]) // a binary file has - for both
+		deleted, _ := strconv.Atoi(fields[1])
+		stats = append(stats, FileStat{Path: fields[2], Added: added, Deleted: deleted, Binary: fields[0] == "-"})
+	}
+	return stats, nil
+}
+
+// IsAncestor reports whether commit is of, or in its history.
+func (r Repo) IsAncestor(ctx context.Context, commit, of string) (bool, error) {
+	err := r.git().run(ctx, "merge-base", "--is-ancestor", "--end-of-options", commit, of)
+	return err == nil, unlessNo(err)
+}
+
+// MergeBase returns the newest commit that a and b share, or "" when they share none.
+func (r Repo) MergeBase(ctx context.Context, a, b string) (string, error) {
+	base, err := r.git().line(ctx, "merge-base", "--end-of-options", a, b)
+	return base, unlessNo(err)
+}
+
+// Contains reports whether the changes of base..head have reached commit, by a merge, a rebase or a squash.
+func (r Repo) Contains(ctx context.Context, commit, base, head string) (bool, error) {
+	if merged, err := r.IsAncestor(ctx, head, commit); merged || err != nil {
+		return merged, err
+	}
+	if names, err := r.DiffNames(ctx, base, head); names == nil || err != nil {
+		return false, err
+	}
+	squashed, err := r.commitTree(ctx, head+"^{tree}", "probe", base)
+	if err != nil {
+		return false, err
+	}
+	for _, tip := range []string{squashed, head} {
+		marks, err := r.git().output(ctx, "cherry", commit, tip, base) // + before a patch that commit lacks
+		if err != nil || (marks != "" && !strings.Contains(marks, "+")) {
+			return err == nil, err
+		}
+	}
+	return r.addsNothing(ctx, commit, base, head)
+}
+
+// addsNothing finds changes that were squashed together with others: applying them again leaves commit as it is.
+func (r Repo) addsNothing(ctx context.Context, commit, base, head string) (bool, error) {
+	onBase, err := r.commitTree(ctx, commit+"^{tree}", "probe", base)
+	if err != nil {
+		return false, err
+	}
+	merged, conflicts, err := r.mergeTree(ctx, onBase, head)
+	if err != nil || conflicts != nil {
+		return false, err
+	}
+	names, err := r.DiffNames(ctx, commit, merged)
+	return err == nil && names == nil, err
+}
