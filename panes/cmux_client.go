@@ -10,12 +10,11 @@ import (
 	"io"
 	"io/fs"
 	"net"
+	"okstra/internal/text"
 	"os"
 	"strings"
 	"syscall"
 	"time"
-
-	"okstra/internal/text"
 )
 
 const (

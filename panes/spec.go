@@ -5,12 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"okstra/internal/text"
 	"regexp"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
-
-	"okstra/internal/text"
 )
 
 var (

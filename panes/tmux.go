@@ -7,9 +7,14 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"sync"
 
 	"golang.org/x/sys/unix"
 )
+
+// arranging makes all runs of this process take turns: each measures a pane
+// before cutting it, and another's opening or closing would change its size.
+var arranging sync.Mutex
 
 type tmuxBackend struct {
 	noSidebar
@@ -103,6 +108,8 @@ func (b *tmuxBackend) Close(ctx context.Context, panes []Pane) (int, error) {
 	if len(panes) == 0 {
 		return 0, nil
 	}
+	arranging.Lock()
+	defer arranging.Unlock()
 	before, err := b.server.panes(ctx)
 	if err != nil {
 		return 0, fmt.Errorf("close panes: %w", err)
@@ -112,18 +119,7 @@ func (b *tmuxBackend) Close(ctx context.Context, panes []Pane) (int, error) {
 		return 0, nil
 	}
 
-	var chain []command
-	for _, pane := range closing {
-		marked := fmt.Sprintf("#{m:* %s %s *,#{pane_start_command} }", b.owner, pane.Name)
-		chain = append(chain, b.guarded(pane.ID, marked, "kill-pane"))
-	}
-	// Killing a pane unzooms its window.
-	for _, p := range before {
-		if p.zoomed && p.active {
-			chain = append(chain, b.guarded(p.id, "#{==:#{window_zoomed_flag},0}", "resize-pane -Z"))
-		}
-	}
-	out, closeErr := b.server.run(ctx, append(chain, listPanes)...)
+	out, closeErr := b.server.run(ctx, append(b.closingChain(before, closing), listPanes)...)
 	after := b.server.parse(out)
 	if closeErr != nil { // Perhaps only because the server ended with its last pane.
 		if after, err = b.server.panes(ctx); err != nil {
@@ -133,11 +129,37 @@ func (b *tmuxBackend) Close(ctx context.Context, panes []Pane) (int, error) {
 	return countClosed(closing, b.oursAmong(after), closeErr)
 }
 
+// closingChain kills the closing panes, then mends what that leaves behind in their windows.
+func (b *tmuxBackend) closingChain(all []tmuxPane, closing []Pane) []command {
+	var chain []command
+	touched := map[string]bool{}
+	for _, p := range all {
+		if pane, _ := b.ours(p); slices.Contains(closing, pane) {
+			touched[p.window] = true
+			marked := fmt.Sprintf("#{m:* %s %s *,#{pane_start_command} }", b.owner, pane.Name)
+			chain = append(chain, b.guarded(p.id, marked, "kill-pane -t "+p.id))
+		}
+	}
+	for _, p := range all {
+		if !touched[p.window] {
+			continue
+		}
+		if _, ours := b.ours(p); !ours && p.id != b.console { // If this window was ours, it is the user's now.
+			undo := fmt.Sprintf("set-option -wu -t %[1]s pane-border-status ; set-option -wu -t %[1]s %s", p.id, windowMark)
+			chain = append(chain, b.guarded(p.id, fmt.Sprintf("#{==:#{%s},%s}", windowMark, b.owner), undo))
+		}
+		if p.zoomed && p.active { // Killing a pane unzooms its window.
+			chain = append(chain, b.guarded(p.id, "#{==:#{window_zoomed_flag},0}", "resize-pane -Z -t "+p.id))
+		}
+	}
+	return chain
+}
+
 // guarded has the server itself check condition just before it acts, so that
 // nothing can change in between. A pane that has gone is skipped without an error.
 func (b *tmuxBackend) guarded(id, condition, action string) command {
 	samePane := fmt.Sprintf("#{==:#{pid} #{pane_id},%s %s}", b.server.pid, id)
-	return command{"if-shell", "-F", "-t", id, "#{&&:" + samePane + "," + condition + "}", action + " -t " + id}
+	return command{"if-shell", "-F", "-t", id, "#{&&:" + samePane + "," + condition + "}", action}
 }
 
 // common returns those of panes that are also in others.

@@ -19,13 +19,13 @@ import (
 	"errors"
 	"slices"
 	"strconv"
-	"sync"
+	"strings"
 )
 
-const windowName = "okstra"
-
-// placing makes the runs of one console take turns, since each measures the console before cutting it.
-var placing sync.Mutex
+const (
+	windowName = "okstra"
+	windowMark = "@okstra-owner" // the option by which Close knows a window of our own
+)
 
 // A slot is a spec on its way to being a pane.
 type slot struct {
@@ -47,10 +47,7 @@ func (b *tmuxBackend) Open(ctx context.Context, specs []Spec) []Opened {
 	if len(waiting) > 0 {
 		// A call that is cut short could open panes whose ids nobody learns.
 		ctx := context.WithoutCancel(ctx)
-		unplaced, err := b.place(ctx, waiting)
-		for _, s := range unplaced {
-			s.err = err
-		}
+		b.placeAll(ctx, waiting)
 		b.label(ctx, waiting)
 	}
 
@@ -61,10 +58,23 @@ func (b *tmuxBackend) Open(ctx context.Context, specs []Spec) []Opened {
 	return opened
 }
 
+// placeAll tries again for the slots that were to be cut from a pane whose program ended first.
+func (b *tmuxBackend) placeAll(ctx context.Context, waiting []*slot) {
+	arranging.Lock()
+	defer arranging.Unlock()
+	for tries := len(waiting) + 1; tries > 0 && len(waiting) > 0; tries-- {
+		unplaced, err := b.place(ctx, waiting)
+		for _, s := range unplaced {
+			s.err = err
+		}
+		waiting = slices.DeleteFunc(slices.Clone(waiting), func(s *slot) bool {
+			return s.err == nil || !strings.Contains(s.err.Error(), "can't find pane")
+		})
+	}
+}
+
 // place opens what it can, and returns the slots that it did not try and why.
 func (b *tmuxBackend) place(ctx context.Context, waiting []*slot) ([]*slot, error) {
-	placing.Lock()
-	defer placing.Unlock()
 	all, err := b.server.panes(ctx)
 	if err != nil {
 		return waiting, err
@@ -97,8 +107,9 @@ func (b *tmuxBackend) place(ctx context.Context, waiting []*slot) ([]*slot, erro
 	waiting = b.share(ctx, elsewhere, waiting, leastInWindow)
 	for len(waiting) > 0 {
 		first := waiting[0]
-		waiting, first.ownsWindow = waiting[1:], true
+		waiting = waiting[1:]
 		if b.spawn(ctx, birth{first, command{"new-window", "-t", console.session + ":", "-n", windowName}}); first.err == nil {
+			first.ownsWindow = true
 			return b.share(ctx, []tmuxPane{first.pane}, waiting, leastInWindow), errNoRoom
 		}
 	}
@@ -192,7 +203,9 @@ func (b *tmuxBackend) label(ctx context.Context, slots []*slot) {
 			{"set-option", "-p", "-t", id, "synchronize-panes", "off"},
 		}
 		if s.ownsWindow {
-			labelling = append(labelling, command{"set-option", "-w", "-t", id, "pane-border-status", "top"})
+			labelling = append(labelling,
+				command{"set-option", "-w", "-t", id, windowMark, string(b.owner)},
+				command{"set-option", "-w", "-t", id, "pane-border-status", "top"})
 		}
 		steps = append(steps, append(labelling, command{"display-message", "-p", "-t", id, paneFormat}))
 	}

@@ -6,14 +6,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"okstra/internal/text"
 	"os/exec"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
-
-	"okstra/internal/text"
 )
 
 const (
