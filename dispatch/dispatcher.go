@@ -18,8 +18,12 @@ import (
 	"okstra/panes"
 )
 
-// checkInDeadline allows for a pane that starts a slow login shell on a busy machine.
-const checkInDeadline = 15 * time.Second
+const (
+	// paneDeadline for a check-in allows for a pane that starts a slow login shell on a busy machine.
+	paneDeadline = 15 * time.Second
+	// ptyDeadline is longer, as there is nothing left to fall back to.
+	ptyDeadline = time.Minute
+)
 
 // A Dispatcher starts and ends the jobs of one run. It is safe for concurrent use.
 type Dispatcher struct {
@@ -27,13 +31,13 @@ type Dispatcher struct {
 	backend panes.Backend
 	// ptys takes the workers that the backend cannot, and shells the jobs that need no pane.
 	ptys, shells panes.Backend
-	deadline     time.Duration
+	paneDeadline time.Duration
 }
 
 // New returns a dispatcher whose panes and processes carry owner, the run's token.
 func New(backend panes.Backend, owner string) *Dispatcher {
 	removeStaleTickets()
-	d := &Dispatcher{owner: owner, backend: backend, ptys: backend, shells: panes.NewPty(), deadline: checkInDeadline}
+	d := &Dispatcher{owner: owner, backend: backend, ptys: backend, shells: panes.NewPty(), paneDeadline: paneDeadline}
 	if backend.Kind() != panes.Pty {
 		d.ptys = panes.NewPty()
 	}
@@ -118,7 +122,11 @@ func (d *Dispatcher) launch(ctx context.Context, backend panes.Backend, starts [
 		return
 	}
 	opened := backend.Open(ctx, specs)
-	patience, cancel := context.WithTimeout(ctx, d.deadline)
+	deadline := d.paneDeadline
+	if backend.Kind() == panes.Pty {
+		deadline = ptyDeadline
+	}
+	patience, cancel := context.WithTimeout(ctx, deadline)
 	defer cancel()
 
 	var silent []panes.Pane
@@ -134,7 +142,7 @@ func (d *Dispatcher) launch(ctx context.Context, backend panes.Backend, starts [
 		case opened[i].Err != nil:
 			s.Err = opened[i].Err
 		default:
-			s.Err = cmp.Or(ctx.Err(), fmt.Errorf("the launcher of %s did not check in within %s", s.job.Name, d.deadline))
+			s.Err = cmp.Or(ctx.Err(), fmt.Errorf("the launcher of %s did not check in within %s", s.job.Name, deadline))
 			silent = append(silent, opened[i].Pane)
 		}
 	}

@@ -103,11 +103,14 @@ var errTooLate = errors.New("this job was withdrawn before its launcher came")
 // claimTicket is the launcher's check-in. It returns the job's lock, held.
 func claimTicket(path, name string) (ticketContent, *flock.Flock, error) {
 	content, err := disk.ReadJSON[ticketContent](path)
-	if errors.Is(err, os.ErrNotExist) || (err == nil && content.Job.Name != name) {
-		err = errTooLate
-	}
-	if err != nil {
+	switch {
+	case errors.Is(err, os.ErrNotExist):
+		return content, nil, errTooLate
+	case err != nil:
 		return content, nil, err
+	case content.Job.Name != name || filepath.Base(filepath.Dir(path)) != filepath.Base(content.Job.privateDir()):
+		// The launcher deletes the ticket's folder when it is done, so that must be the job's own.
+		return content, nil, fmt.Errorf("%s is not this job's ticket", path)
 	}
 	lock := content.Job.lock()
 	if err = lock.Lock(); err == nil {

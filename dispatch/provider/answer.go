@@ -43,8 +43,11 @@ type finder struct {
 	keyed       bool
 
 	wrecked bool
-	recent  [2]byte // the last two bytes that were not white space
-	colour  int     // how far into a terminal's colour sequence we are
+	// brokeInList means that the fault was a missing comma between the objects of a list.
+	brokeInList bool
+	atLineStart bool
+	recent      [2]byte // the last two bytes that were not white space
+	colour      int     // how far into a terminal's colour sequence we are
 
 	last     []byte
 	lastSize int
@@ -69,12 +72,13 @@ func (f *finder) feed(p []byte) {
 		}
 		if f.open() && !f.accept(c) {
 			f.want, f.wrecked = wantObject, f.wrecked || f.keyed
+			f.brokeInList = c == '{' && !f.atLineStart && bytes.HasSuffix(f.stack, []byte("]"))
 		}
 		if c == '{' && !f.open() && !f.atMember() {
 			f.want, f.keyed, f.size = wantKeyOrEnd, false, 1
 			f.stack, f.candidate = append(f.stack[:0], '}'), append(f.candidate[:0], c)
 		}
-		if !isSpace(c) {
+		if f.atLineStart = c == '\n'; !isSpace(c) {
 			f.recent = [2]byte{f.recent[1], c}
 		}
 	}
@@ -100,7 +104,8 @@ func (f *finder) skipsColour(c byte) bool {
 
 func (f *finder) atMember() bool {
 	before, last := f.recent[0], f.recent[1]
-	return f.wrecked && (last == '[' || (last == ':' && before == '"') || (last == ',' && before == '}'))
+	afterSibling := (last == ',' && before == '}') || (last == '}' && f.brokeInList && !f.atLineStart)
+	return f.wrecked && (afterSibling || last == '[' || (last == ':' && before == '"'))
 }
 
 // accept adds c to the candidate, unless JSON forbids it there.

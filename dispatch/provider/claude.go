@@ -183,7 +183,6 @@ func (p *claudeParser) assistant(e claudeEvent) {
 	p.progress()
 	if e.Message.ID != p.counted {
 		p.counted, p.usage = e.Message.ID, p.usage.Add(e.Message.Usage.usage())
-		p.usage.Unpriced = false
 	}
 	for _, block := range e.Message.Content {
 		switch {

@@ -21,6 +21,7 @@ var kimi = cli{
 }
 
 // Kimi takes its prompt only as an argument, which ps would show and a long brief would overflow.
+// Its Read tool takes an absolute path outside the folder that it works in.
 func invokeKimi(r Request, _ string) (Invocation, error) {
 	args := withFlag([]string{"--output-format", "stream-json"}, "-m", r.Model)
 	if !r.Write {

@@ -132,6 +132,10 @@ func (s *Stream) Finish(exitCode int) Outcome {
 		s.endedEarly(exitCode)
 	}
 
+	// Work that came with no count of tokens was not free.
+	worked := len(s.speech.words) > 0 || s.calls.bytes > 0
+	s.usage.Unpriced = worked && s.usage.Tokens() == 0 && s.usage.Cost == nil
+
 	outcome := Outcome{Commands: s.calls.commands(), Model: s.status.Model, Usage: s.usage}
 	switch answer, fault := s.speech.answer(); {
 	case s.failure == schemas.FailureInvalid:
@@ -151,7 +155,7 @@ func (s *Stream) Finish(exitCode int) Outcome {
 func (s *Stream) endedEarly(exitCode int) {
 	complaint := strings.Join(s.complaints, "\n")
 	if exitCode == 0 {
-		s.fail(schemas.FailureInvalid, "it exited 0 before its final event, with no answer")
+		s.fail(schemas.FailureInvalid, "it gave no answer: it exited 0 before its final event")
 		return
 	}
 	s.fail(classify(complaint), exitDetail(exitCode, complaint))

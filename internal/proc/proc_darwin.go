@@ -1,14 +1,17 @@
 package proc
 
 import (
+	"encoding/binary"
 	"os"
 	"strings"
 
 	"golang.org/x/sys/unix"
 )
 
-// stateZombie is SZOMB of sys/proc.h.
-const stateZombie = 5
+const (
+	stateZombie = 5 // SZOMB of sys/proc.h
+	argcSize    = 4
+)
 
 // adoptOrphans reports that macOS has no subreaper.
 func adoptOrphans() bool { return false }
@@ -38,8 +41,14 @@ func describe(info *unix.KinfoProc) (process, bool) {
 	return process{ID{pid, info.Proc.P_starttime.Nano()}, int(info.Eproc.Ppid), session}, info.Proc.P_stat != stateZombie
 }
 
-// environ has the arguments too, which the kernel keeps in the same block.
+// environ reads a block of argc, the program's path, padding, the arguments and the environment.
 func environ(pid int) []string {
 	block, _ := unix.SysctlRaw("kern.procargs2", pid)
-	return strings.Split(string(block), "\x00")
+	if len(block) < argcSize {
+		return nil
+	}
+	argc := int(binary.NativeEndian.Uint32(block))
+	_, rest, _ := strings.Cut(string(block[argcSize:]), "\x00")
+	words := strings.Split(strings.TrimLeft(rest, "\x00"), "\x00")
+	return words[min(argc, len(words)):]
 }
