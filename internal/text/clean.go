@@ -19,9 +19,11 @@ func Clean(s string) string {
 	if isPlainASCII(s) {
 		return s
 	}
-	s = ansi.Strip(strings.ToValidUTF8(s, "\uFFFD"))
-	s = whiteSpace.Replace(s)
-	return norm.NFC.String(strings.Map(dropUnprintable, s))
+	lines := strings.Split(whiteSpace.Replace(strings.ToValidUTF8(s, "\uFFFD")), "\n")
+	for i, line := range lines {
+		lines[i] = strings.Map(dropUnprintable, ansi.Strip(line)) // by line, so that a sequence left open hides no later one
+	}
+	return norm.NFC.String(strings.Join(lines, "\n"))
 }
 
 var whiteSpace = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\t", "    ", "\u2028", "\n", "\u2029", "\n")
@@ -37,7 +39,7 @@ func isPlainASCII(s string) bool {
 
 // Joiners and variation selectors go too: terminals disagree on the width of the emoji they build.
 func dropUnprintable(r rune) rune {
-	if r != '\n' && (unicode.IsControl(r) || unicode.In(r, unicode.Cf, unicode.Variation_Selector)) {
+	if unicode.IsControl(r) || unicode.In(r, unicode.Cf, unicode.Variation_Selector) {
 		return -1
 	}
 	return r

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -49,18 +50,30 @@ func (r Redactor) Redact(s string) string {
 // secretForms lists the spellings under which a variable's secret may show up in output.
 func secretForms(name, value string) []string {
 	if !namedLikeSecret(name) {
-		if address, err := url.Parse(value); err == nil && address.User != nil {
-			password, _ := address.User.Password()
-			return []string{password}
-		}
-		return nil
+		return passwordForms(value)
 	}
 	quoted, _ := json.Marshal(value) // a string always encodes
-	forms := []string{value, string(quoted[1 : len(quoted)-1])}
+	inJSON := string(quoted[1 : len(quoted)-1])
+	forms := append(passwordForms(value), value, inJSON, plainMarkup.Replace(inJSON))
 	if strings.Contains(value, "\n") {
 		forms = append(forms, strings.Split(value, "\n")...) // logs are redacted a line at a time
 	}
 	return forms
+}
+
+// Go escapes these in JSON, and most other languages do not.
+var plainMarkup = strings.NewReplacer(`\u003c`, "<", `\u003e`, ">", `\u0026`, "&")
+
+var urlPassword = regexp.MustCompile(`://[^:/@\s]*:([^/\s]+)@`)
+
+// passwordForms returns the password of a URL, as written and decoded.
+func passwordForms(value string) []string {
+	match := urlPassword.FindStringSubmatch(value)
+	if match == nil {
+		return nil
+	}
+	decoded, _ := url.PathUnescape(match[1]) // "" when it was not encoded
+	return []string{match[1], decoded}
 }
 
 func namedLikeSecret(name string) bool {
