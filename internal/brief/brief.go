@@ -4,11 +4,10 @@ package brief
 import (
 	"cmp"
 	"io"
-	"regexp"
-	"strings"
-
 	"okstra/internal/text"
 	"okstra/internal/textfile"
+	"regexp"
+	"strings"
 )
 
 const (

@@ -1,14 +1,13 @@
 package brief
 
 import (
+	"okstra/internal/text"
+	"okstra/internal/textfile"
 	"regexp"
 	"slices"
 	"strings"
 
 	"gopkg.in/yaml.v3"
-
-	"okstra/internal/text"
-	"okstra/internal/textfile"
 )
 
 const (

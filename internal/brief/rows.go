@@ -2,10 +2,9 @@ package brief
 
 import (
 	"iter"
+	"okstra/internal/textfile"
 	"regexp"
 	"strings"
-
-	"okstra/internal/textfile"
 )
 
 var (

@@ -2,6 +2,7 @@ package config
 
 import (
 	"math"
+	"okstra/internal/textfile"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -11,8 +12,6 @@ import (
 	"time"
 
 	"gopkg.in/yaml.v3"
-
-	"okstra/internal/textfile"
 )
 
 func parse(source, name string) (Config, error) {

@@ -3,14 +3,13 @@ package config
 import (
 	"fmt"
 	"maps"
+	"okstra/internal/text"
+	"okstra/internal/textfile"
 	"slices"
 	"strings"
 	"unicode"
 
 	"gopkg.in/yaml.v3"
-
-	"okstra/internal/text"
-	"okstra/internal/textfile"
 )
 
 // A value is a YAML node that knows where it stands, so that every fault names its file, line and key.
@@ -138,6 +137,9 @@ func (v value) script() (string, error) {
 	}
 	if v.node.Tag == "!!null" {
 		return "", nil
+	}
+	if strings.ContainsRune(v.node.Value, '\u00A0') {
+		return "", v.errorf("holds a no-break space, as text copied from a web page does; retype its spaces")
 	}
 	return strings.TrimSpace(v.node.Value), nil
 }

@@ -35,12 +35,23 @@ var (
 	// Text copied from a web page has no-break spaces, which YAML takes for letters.
 	pastedSpacing = regexp.MustCompile(`(?m)^[ \x{A0}-]+|[:,]\x{A0}+`)
 	syntaxMessage = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
-	tabIndent     = regexp.MustCompile(`(?m)^ *\t\s*\S`)
 )
 
+// usualSlips are faults that the parser words obscurely, or reports without their line.
+var usualSlips = []struct {
+	pattern *regexp.Regexp
+	cause   string
+}{
+	{regexp.MustCompile(`[^\P{Cc}\t\n]`), "holds a control character, such as a terminal's colour code; remove it"},
+	{regexp.MustCompile("(?m)^```"), "a Markdown fence is not YAML; remove the ``` lines"},
+	{regexp.MustCompile(`(?m)^ *\t[ \t]*\S`), "indented with a tab, which YAML forbids; use spaces"},
+}
+
 func syntaxError(err error, text, name string) error {
-	if at := tabIndent.FindStringIndex(text); at != nil {
-		return Errorf(name, 1+strings.Count(text[:at[0]], "\n"), "indented with a tab, which YAML forbids; use spaces")
+	for _, slip := range usualSlips {
+		if at := slip.pattern.FindStringIndex(text); at != nil {
+			return &Error{Name: name, Line: 1 + strings.Count(text[:at[0]], "\n"), Cause: slip.cause}
+		}
 	}
 	parts := syntaxMessage.FindStringSubmatch(err.Error())
 	line, _ := strconv.Atoi(parts[1]) // the parser leaves out the number of the first line
