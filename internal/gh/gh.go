@@ -8,15 +8,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"okstra/internal/git"
+	"okstra/internal/text"
 	"os"
 	"os/exec"
 	"path"
 	"strconv"
 	"strings"
 	"time"
-
-	"okstra/internal/git"
-	"okstra/internal/text"
 )
 
 const (

@@ -2,6 +2,8 @@ package gh_test
 
 import (
 	"errors"
+	"okstra/internal/gh"
+	"okstra/internal/gh/ghtest"
 	"os"
 	"os/exec"
 	"regexp"
@@ -9,9 +11,6 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
-
-	"okstra/internal/gh"
-	"okstra/internal/gh/ghtest"
 )
 
 var sample = gh.NewPR{Base: "main", Head: "okstra/cart", Title: `--fix "장바구니" $(now)`, Body: "## Why\n\n`it` broke\n", Draft: true}

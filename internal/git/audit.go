@@ -58,7 +58,9 @@ func (c *Changes) gather(ctx context.Context, top, prefix string, b Baseline) er
 		c.Diff += diff
 	}
 	for _, name := range slices.Sorted(maps.Keys(b.Nested)) {
-		if err := c.gather(ctx, top, prefix+name+"/", b.Nested[name]); err != nil {
+		if _, err := os.Lstat(filepath.Join(top, prefix, name, ".git")); err != nil {
+			c.Changed = append(c.Changed, prefix+name)
+		} else if err := c.gather(ctx, top, prefix+name+"/", b.Nested[name]); err != nil {
 			return err
 		}
 	}
@@ -79,6 +81,9 @@ func (b Baseline) compare(now status) (changed, strays []string) {
 
 // Restore puts the worktree at dir back to b: its files, its index and its HEAD. Strays are removed.
 func Restore(ctx context.Context, dir string, b Baseline) error {
+	if _, err := os.Lstat(filepath.Join(dir, ".git")); err != nil {
+		return fmt.Errorf("restore %s: its .git was deleted; the next run makes it again", dir)
+	}
 	if err := openTree(dir).restore(ctx, b); err != nil {
 		return fmt.Errorf("restore %s: %w", dir, err)
 	}

@@ -2,12 +2,11 @@ package git_test
 
 import (
 	"encoding/json"
+	"okstra/internal/git"
+	"okstra/internal/gittest"
 	"os"
 	"strings"
 	"testing"
-
-	"okstra/internal/git"
-	"okstra/internal/gittest"
 )
 
 func TestAuditSeesAndRestoreUndoes(t *testing.T) {
@@ -15,7 +14,7 @@ func TestAuditSeesAndRestoreUndoes(t *testing.T) {
 		act  func(gittest.Repo)
 		want git.Changes
 	}{
-		"an edit of the same size": {func(at gittest.Repo) { at.Write(files{"a": "b"}) }, git.Changes{Changed: []string{"a"}}},
+		"an edit of the same size":      {func(at gittest.Repo) { at.Write(files{"a": "b"}) }, git.Changes{Changed: []string{"a"}}},
 		"the operator's untracked file": {func(at gittest.Repo) { at.Write(files{oddName: "x"}) }, git.Changes{Changed: []string{oddName}}},
 		"a deletion":                    {func(at gittest.Repo) { check(os.RemoveAll(at.Dir + "/dir")) }, git.Changes{Changed: []string{"dir/b"}}},
 		"a mode":                        {func(at gittest.Repo) { check(os.Chmod(at.Dir+"/a", 0o755)) }, git.Changes{Changed: []string{"a"}}},
@@ -86,4 +85,13 @@ func TestAuditIgnoresTheOperatorsSettings(t *testing.T) {
 	equal(t, []string{"stray"}, changes.Strays)
 	check(git.Restore(t.Context(), at.Dir, snapshot.Baseline))
 	absent(t, ran)
+}
+
+func TestADeletedSubmoduleIsAChange(t *testing.T) {
+	r, at := withSubmodule(t), newDir(t)
+	snapshot := snapshotOf(t, r.Dir, at)
+	check(os.RemoveAll(at.Dir + "/vendor"))
+	equal(t, []string{"vendor/lib"}, must(git.Audit(t.Context(), at.Dir, snapshot.Baseline)).Changed)
+	snapshotOf(t, r.Dir, at)
+	equal(t, content(r.Dir), content(at.Dir))
 }

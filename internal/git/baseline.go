@@ -94,7 +94,9 @@ func (t tree) record(ctx context.Context, now status, copied []string) (Baseline
 // and nothing that a worker stages or hides in the real index reaches it.
 const baselineIndexPrefix = "okstra-baseline-"
 
-func (t tree) indexPath(b Baseline) string { return filepath.Join(t.gitDir, baselineIndexPrefix+b.Tree) }
+func (t tree) indexPath(b Baseline) string {
+	return filepath.Join(t.gitDir, baselineIndexPrefix+b.Tree)
+}
 
 func (t tree) keepIndex(scratch string, b Baseline) error { return os.Rename(scratch, t.indexPath(b)) }
 

@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"okstra/internal/text"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -15,8 +16,6 @@ import (
 	"strings"
 	"syscall"
 	"time"
-
-	"okstra/internal/text"
 )
 
 const (

@@ -2,14 +2,13 @@ package git_test
 
 import (
 	"io/fs"
+	"okstra/internal/git"
+	"okstra/internal/gittest"
 	"os"
 	"path/filepath"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
-
-	"okstra/internal/git"
-	"okstra/internal/gittest"
 )
 
 type files = gittest.Files

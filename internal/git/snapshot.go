@@ -49,8 +49,7 @@ func take(ctx context.Context, root, dir string, copied []string) (Snapshot, err
 		return Snapshot{}, err
 	}
 	t := standalone(dir)
-	ready := filepath.Join(t.gitDir, readyFile)
-	if recipe, err := os.ReadFile(ready); err == nil && string(recipe) == src.recipe() && os.Remove(ready) == nil {
+	if t.reopen(ctx, root, src) {
 		if snapshot, err := t.fill(ctx, root, src, copied, true); err == nil || ctx.Err() != nil {
 			return snapshot, err
 		}
@@ -59,6 +58,17 @@ func take(ctx context.Context, root, dir string, copied []string) (Snapshot, err
 		return Snapshot{}, err
 	}
 	return t.fill(ctx, root, src, copied, false)
+}
+
+// reopen reports whether the tree is a whole snapshot that can be refreshed, and then marks it as in the making.
+func (t tree) reopen(ctx context.Context, root string, src source) bool {
+	ready := filepath.Join(t.gitDir, readyFile)
+	if recipe, err := os.ReadFile(ready); err != nil || string(recipe) != src.recipe() {
+		return false
+	}
+	had, _ := submodules(ctx, t.dir) // these fail only when ctx has ended, and so will the refresh
+	has, _ := submodules(ctx, root)
+	return slices.Equal(had, has) && os.Remove(ready) == nil
 }
 
 func (t tree) fill(ctx context.Context, root string, src source, copied []string, reused bool) (Snapshot, error) {

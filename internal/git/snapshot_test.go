@@ -2,13 +2,12 @@ package git_test
 
 import (
 	"fmt"
+	"okstra/internal/git"
+	"okstra/internal/gittest"
 	"os"
 	"path/filepath"
 	"sync"
 	"testing"
-
-	"okstra/internal/git"
-	"okstra/internal/gittest"
 )
 
 func TestRoot(t *testing.T) {
@@ -244,4 +243,12 @@ func BenchmarkSnapshot(b *testing.B) {
 			must(git.TakeSnapshot(b.Context(), r.Dir, snapshot.Dir, nil))
 		}
 	})
+}
+
+func TestARefreshDropsARemovedSubmodule(t *testing.T) {
+	r, at := withSubmodule(t), newDir(t)
+	snapshotOf(t, r.Dir, at)
+	r.Git("submodule", "deinit", "--quiet", "--all")
+	snapshotOf(t, r.Dir, at)
+	equal(t, content(r.Dir), content(at.Dir))
 }
