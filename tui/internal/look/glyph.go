@@ -3,26 +3,27 @@ package look
 import (
 	"charm.land/lipgloss/v2"
 
+	"okstra/internal/report/page"
 	"okstra/schemas"
 )
 
-// The shapes, each one cell wide.
+// The shapes, each one cell wide. Reports use the same ones.
 const (
-	Done     = "✓"
-	Failed   = "✗"
-	Live     = "●"
-	Waiting  = "○"
-	Asking   = "?"
-	Alert    = "!"
-	Paused   = "‖"
-	Stopped  = "■"
-	Late     = "◷"
-	Partly   = "◐"
-	Split    = "≠"
-	Plus     = "+"
-	Absent   = "–"
-	Author   = "◆"
-	Pointer  = "›"
+	Done     = page.Done
+	Failed   = page.Failed
+	Live     = page.Live
+	Waiting  = page.Waiting
+	Asking   = page.Asking
+	Alert    = page.Alert
+	Paused   = page.Paused
+	Stopped  = page.Stopped
+	Late     = page.Late
+	Partly   = page.Partly
+	Split    = page.Split
+	Plus     = page.Plus
+	Absent   = page.Absent
+	Author   = page.Author
+	Pointer  = page.Pointer
 	Ellipsis = "…"
 )
 
@@ -39,75 +40,41 @@ func (g Glyph) String() string { return g.Style.Render(g.Shape) }
 func (g Glyph) With(label string) string { return g.Style.Render(g.Shape + " " + label) }
 
 // Status returns the glyph of a run's status.
-func (t Theme) Status(s schemas.Status) Glyph {
-	switch s {
-	case schemas.Running:
-		return Glyph{Live, t.Accent}
-	case schemas.Completed:
-		return Glyph{Done, t.Good}
-	case schemas.AwaitingInput:
-		return Glyph{Asking, t.Warn}
-	case schemas.Interrupted:
-		return Glyph{Paused, t.Warn}
-	case schemas.Cancelled:
-		return Glyph{Stopped, t.Dim}
-	case schemas.Blocked:
-		return Glyph{Failed, t.Bad}
-	case schemas.ContractViolated:
-		return Glyph{Alert, t.Bad}
-	default:
-		return Glyph{Waiting, t.Dim}
-	}
-}
+func (t Theme) Status(s schemas.Status) Glyph { return t.glyph(page.StatusMark(s)) }
 
 // Dispatch returns the glyph of a dispatch's status, which is empty before the first.
-func (t Theme) Dispatch(s schemas.DispatchStatus) Glyph {
-	switch s {
-	case schemas.DispatchRunning:
-		return Glyph{Live, t.Accent}
-	case schemas.DispatchCompleted:
-		return Glyph{Done, t.Good}
-	case schemas.DispatchTimeout:
-		return Glyph{Late, t.Bad}
-	case schemas.DispatchError:
-		return Glyph{Failed, t.Bad}
-	case schemas.DispatchNotRun:
-		return Glyph{Absent, t.Warn}
-	default:
-		return Glyph{Waiting, t.Dim}
-	}
-}
+func (t Theme) Dispatch(s schemas.DispatchStatus) Glyph { return t.glyph(page.DispatchMark(s)) }
 
 // Class returns the glyph of a finding's class, which is empty while it is in the queue.
-func (t Theme) Class(c schemas.Class) Glyph {
-	switch c {
-	case schemas.FullConsensus:
-		return Glyph{Done, t.Good}
-	case schemas.PartialConsensus:
-		return Glyph{Partly, t.Good}
-	case schemas.WorkerUnique:
-		return Glyph{Failed, t.Bad}
-	case schemas.Contested:
-		return Glyph{Split, t.Warn}
-	case schemas.Unverified:
-		return Glyph{Asking, t.Warn}
-	default:
-		return Glyph{Waiting, t.Dim}
-	}
-}
+func (t Theme) Class(c schemas.Class) Glyph { return t.glyph(page.ClassMark(c)) }
 
 // Verdict returns the glyph of a vote, which is empty until it is cast.
-func (t Theme) Verdict(v schemas.Verdict) Glyph {
-	switch v {
-	case schemas.Agree:
-		return Glyph{Done, t.Good}
-	case schemas.Supplement:
-		return Glyph{Plus, t.Good}
-	case schemas.Disagree:
-		return Glyph{Failed, t.Bad}
-	case schemas.VerificationError:
-		return Glyph{Alert, t.Warn}
+func (t Theme) Verdict(v schemas.Verdict) Glyph { return t.glyph(page.VerdictMark(v)) }
+
+func (t Theme) glyph(shape string) Glyph { return Glyph{shape, t.Tone(page.ToneOf(shape))} }
+
+// Tone returns the style of a report's tone.
+func (t Theme) Tone(tone page.Tone) lipgloss.Style {
+	switch tone {
+	case page.Strong:
+		return t.Strong
+	case page.Dim:
+		return t.Dim
+	case page.Accent:
+		return t.Accent
+	case page.Good:
+		return t.Good
+	case page.Warn:
+		return t.Warn
+	case page.Bad:
+		return t.Bad
+	case page.Heading:
+		return t.Title
+	case page.Rule:
+		return t.Border
+	case page.Code:
+		return t.Code
 	default:
-		return Glyph{Waiting, t.Dim}
+		return t.Text
 	}
 }

@@ -1,0 +1,147 @@
+package report
+
+import (
+	"bytes"
+	"embed"
+	"fmt"
+	"html/template"
+	"strings"
+	"sync"
+
+	"okstra/internal/report/page"
+	"okstra/internal/text"
+	"okstra/schemas"
+)
+
+//go:embed report.html report.css
+var assets embed.FS
+
+var htmlTemplate = sync.OnceValues(func() (*template.Template, error) {
+	return template.ParseFS(assets, "report.html", "report.css")
+})
+
+// The html types are what report.html is filled from. They hold plain text, which the template escapes.
+type (
+	htmlReport struct {
+		Language, Title, Byline string
+		Tone                    page.Tone
+		Figures                 []fact
+		Sections                []htmlSection
+	}
+	htmlSection struct {
+		Title, Anchor string
+		Kind          kind
+		Blocks        []htmlBlock
+		Timeline      *timeline
+	}
+	htmlBlock struct {
+		Caption phrase
+		Text    string
+		Code    []codeLine
+		Items   []phrase
+		Head    []string
+		Rows    [][]phrase
+		Graph   *drawing
+	}
+	// A phrase is a text with its mark set apart. Link is the anchor that it names.
+	phrase struct {
+		Mark, Text, Link string
+		Tone             page.Tone
+		// Short keeps a cell on one line.
+		Short bool
+	}
+	codeLine struct {
+		Number, Text string
+		Cited        bool
+	}
+)
+
+// HTML returns r as one page that needs no other file and runs no script.
+func HTML(r schemas.Report) ([]byte, error) {
+	var out bytes.Buffer
+	t, err := htmlTemplate()
+	if err == nil {
+		err = t.Execute(&out, newHTMLReport(r))
+	}
+	if err != nil {
+		return nil, fmt.Errorf("render the report of %s as HTML: %w", r.Task, err)
+	}
+	return out.Bytes(), nil
+}
+
+func newHTMLReport(r schemas.Report) htmlReport {
+	report := htmlReport{
+		Language: text.Line(r.Language), Title: title(r), Byline: byline(r),
+		Tone: page.ToneOf(page.StatusMark(r.Status)), Figures: figures(r),
+	}
+	findings := make(map[string]bool, len(r.Findings))
+	for _, f := range r.Findings {
+		findings[f.ID] = true
+	}
+	for i, part := range parts(r) {
+		s := htmlSection{Title: text.Line(part.Title), Anchor: text.Line(part.anchor), Kind: part.kind}
+		if s.Anchor == "" {
+			s.Anchor = fmt.Sprintf("section-%d", i+1)
+		}
+		if part.kind == kindUsage {
+			s.Timeline = newTimeline(r)
+		}
+		s.Blocks = each(part.Blocks, func(b schemas.Block) htmlBlock { return newHTMLBlock(b, findings) })
+		report.Sections = append(report.Sections, s)
+	}
+	return report
+}
+
+func figures(r schemas.Report) []fact {
+	var all []fact
+	if n := len(r.Findings); n > 0 {
+		all = append(all, fact{"Findings upheld", fmt.Sprintf("%d of %d", len(where(r.Findings, schemas.Finding.Upheld)), n)})
+	}
+	if n := len(r.Workers); n > 0 {
+		done := where(r.Workers, func(w schemas.WorkerReport) bool { return w.Status == schemas.DispatchCompleted })
+		amounts := spent(r.Usage)
+		all = append(all, fact{"Workers completed", fmt.Sprintf("%d of %d", len(done), n)}, fact{"Tokens", amounts[0]}, fact{"Cost", amounts[1]})
+	}
+	return all
+}
+
+func newHTMLBlock(b schemas.Block, anchors map[string]bool) htmlBlock {
+	block := htmlBlock{Caption: newPhrase(b.Caption)}
+	switch {
+	case b.Text != "":
+		block.Text = strings.TrimSpace(text.Clean(b.Text))
+	case b.Code != "":
+		block.Code = each(strings.Split(cleanCode(b.Code), "\n"), newCodeLine)
+	case len(b.Items) > 0:
+		block.Items = each(b.Items, newPhrase)
+	case len(b.Graph) > 0:
+		block.Graph = draw(b.Graph)
+	default:
+		t := page.Tidy(b.Table)
+		if !page.Headless(t) {
+			block.Head = t.Head
+		}
+		block.Rows = each(t.Rows, func(row []string) []phrase {
+			return each(row, func(cell string) phrase {
+				p := newPhrase(cell)
+				if anchors[cell] {
+					p.Link = cell
+				}
+				return p
+			})
+		})
+	}
+	return block
+}
+
+func newPhrase(s string) phrase {
+	const longestShort = 22
+	s = strings.TrimSpace(text.Clean(s))
+	mark, rest, _ := page.Marked(s)
+	return phrase{Mark: mark, Text: rest, Tone: page.ToneOf(s), Short: len(rest) <= longestShort}
+}
+
+func newCodeLine(line string) codeLine {
+	number, code, _ := page.Numbered(line)
+	return codeLine{Number: number, Text: code, Cited: strings.HasPrefix(number, page.Pointer)}
+}

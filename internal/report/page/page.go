@@ -1,0 +1,159 @@
+// Package page lays the blocks of a report out in terminal cells, for stdout and for the console.
+// It cleans every text that it is given, and no line is wider than the page.
+package page
+
+import (
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"okstra/internal/text"
+	"okstra/schemas"
+)
+
+// Gutter stands between a line's number and its code.
+const Gutter = " │ "
+
+// A Palette holds the escape sequence that starts each tone. The nil Palette paints nothing.
+type Palette map[Tone]string
+
+// Paint returns s in a tone.
+func (p Palette) Paint(tone Tone, s string) string {
+	if start := p[tone]; start != "" && s != "" {
+		return start + s + ansi.ResetStyle
+	}
+	return s
+}
+
+// A Page collects lines.
+type Page struct {
+	Palette
+	width int
+	lines []string
+}
+
+// New returns an empty page.
+func New(palette Palette, width int) *Page { return &Page{Palette: palette, width: width} }
+
+// Lines returns what has been written.
+func (p *Page) Lines() []string { return p.lines }
+
+// Gap leaves one empty line after what has been written.
+func (p *Page) Gap() {
+	if n := len(p.lines); n > 0 && p.lines[n-1] != "" {
+		p.lines = append(p.lines, "")
+	}
+}
+
+func (p *Page) add(line string) { p.lines = append(p.lines, strings.TrimRight(line, " ")) }
+
+// Hang writes s after first, and its further lines after rest, which is as wide as first.
+// Both are painted already, and are left out where they would leave no room for s.
+func (p *Page) Hang(first, rest string, tone Tone, s string) {
+	room := p.width - ansi.StringWidth(first)
+	if room < widestCharacter {
+		first, rest, room = "", "", p.width
+	}
+	for _, line := range wrap(text.Clean(s), room) {
+		p.add(first + p.Paint(tone, line))
+		first = rest
+	}
+}
+
+// Prose writes s in a tone.
+func (p *Page) Prose(tone Tone, s string) { p.Hang("", "", tone, s) }
+
+// Point writes s in a tone, hanging from its mark, or else from bullet.
+func (p *Page) Point(bullet string, tone Tone, s string) {
+	mark, rest, markTone := Marked(s)
+	switch {
+	case mark != "":
+		p.Hang(p.Paint(markTone, mark)+" ", "  ", tone, rest)
+	case bullet != "":
+		p.Hang(p.Paint(Dim, bullet)+" ", "  ", tone, s)
+	default:
+		p.Prose(tone, s)
+	}
+}
+
+// Section writes a section under a ruled heading.
+func (p *Page) Section(s schemas.Section) {
+	p.Gap()
+	title := text.Line(s.Title)
+	if rule := p.width - ansi.StringWidth(title) - 1; rule > 0 {
+		p.add(p.Paint(Heading, title) + " " + p.Paint(Rule, strings.Repeat("─", rule)))
+	} else {
+		p.Prose(Heading, title)
+	}
+	p.Blocks(s.Blocks)
+}
+
+// Subsection writes a section that belongs to the one before.
+func (p *Page) Subsection(s schemas.Section) {
+	p.Gap()
+	bar := p.Paint(Accent, "▌") + " "
+	p.Hang(bar, bar, Strong, text.Line(s.Title))
+	p.Blocks(s.Blocks)
+}
+
+// Blocks writes those of blocks that have something to show.
+func (p *Page) Blocks(blocks []schemas.Block) {
+	first := true
+	for _, b := range blocks {
+		if b.Empty() {
+			continue
+		}
+		if !first {
+			p.Gap()
+		}
+		first = false
+		if b.Caption != "" {
+			p.Point("", Strong, text.Line(b.Caption))
+		}
+		p.content(b)
+	}
+}
+
+func (p *Page) content(b schemas.Block) {
+	switch {
+	case b.Text != "":
+		p.Prose(Plain, strings.TrimSpace(b.Text))
+	case b.Code != "":
+		p.code(b.Code)
+	case len(b.Items) > 0:
+		for _, item := range b.Items {
+			p.Point("•", Plain, strings.TrimSpace(item))
+		}
+	case len(b.Graph) > 0:
+		p.graph(b.Graph)
+	default:
+		p.table(Tidy(b.Table))
+	}
+}
+
+func (p *Page) code(code string) {
+	for line := range strings.SplitSeq(strings.TrimRight(text.Clean(code), "\n"), "\n") {
+		number, rest, numbered := Numbered(line)
+		if !numbered {
+			p.Hang("  ", "  ", Code, line)
+			continue
+		}
+		numberTone, tone := Dim, Dim
+		if strings.HasPrefix(number, Pointer) {
+			numberTone, tone = Accent, Code
+		}
+		gutter := p.Paint(Rule, Gutter)
+		p.Hang(p.Paint(numberTone, number)+gutter, spaces(ansi.StringWidth(number))+gutter, tone, rest)
+	}
+}
+
+// Numbered splits a line of cited code at its [Gutter]. The number of the cited line starts with a [Pointer].
+func Numbered(line string) (number, code string, ok bool) {
+	number, code, ok = strings.Cut(line, Gutter)
+	if !ok || strings.Trim(number, Pointer+" 0123456789") != "" {
+		return "", line, false
+	}
+	return number, code, true
+}
+
+func spaces(n int) string { return strings.Repeat(" ", max(n, 0)) }

@@ -1,0 +1,195 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"okstra/internal/report/page"
+	"okstra/internal/text"
+	"okstra/schemas"
+)
+
+// A PlanLayout is a plan in the pieces that a report and the console's plan reader each put in their own order.
+type PlanLayout struct {
+	// Standing is what could change one's mind about approving: disputes and warnings, then the gate.
+	Standing []schemas.Block
+	// Design is the direction, the files, the requirements and all else that is not a stage.
+	Design   []schemas.Block
+	Graph    schemas.Block
+	Stages   []schemas.Section
+	Commands schemas.Block
+	Votes    []schemas.Block
+	Changes  schemas.Block
+}
+
+// Plan lays p out.
+func Plan(p schemas.PlanRecord) PlanLayout {
+	// The record's list has the config's commands too; the plan's own are added so that none can be missed.
+	commands := slices.Concat(p.Commands, where(p.Plan.Commands(), func(c string) bool { return !slices.Contains(p.Commands, c) }))
+	return PlanLayout{
+		Standing: planStanding(p),
+		Design:   design(p.Plan),
+		Graph:    schemas.Block{Graph: each(p.Plan.Stages, stageNode)},
+		Stages:   each(p.Plan.Stages, stage),
+		Commands: shell("Every command that okstra will run", commands...),
+		Votes:    each(p.Items, itemVotes),
+		Changes:  schemas.Block{Items: p.Changes},
+	}
+}
+
+func planParts(p *schemas.PlanRecord) []part {
+	if p == nil {
+		return nil
+	}
+	layout := Plan(*p)
+	return slices.Concat(
+		[]part{
+			section(kindPlain, "Plan", slices.Concat(layout.Standing, layout.Design, []schemas.Block{layout.Commands})...),
+			section(kindPlain, "Stages", layout.Graph),
+		},
+		each(layout.Stages, func(s schemas.Section) part { return part{Section: s, kind: kindEntry} }),
+		[]part{
+			section(kindPlain, "Votes on the plan", layout.Votes...),
+			section(kindPlain, "Changes since the last plan", layout.Changes),
+		},
+	)
+}
+
+func planStanding(p schemas.PlanRecord) []schemas.Block {
+	disputed := where(p.Items, func(item schemas.PlanItem) bool {
+		return item.Class == schemas.ItemContested || item.Class == schemas.ItemMajorityDisagree || item.Class == schemas.ItemReproduced
+	})
+	approval := page.Waiting + " not approved"
+	if p.Approved {
+		approval = page.Done + " approved"
+		if p.Approval != nil {
+			approval += " by " + join(", ", p.Approval.By, p.Approval.At.Format(dateAndTime))
+		}
+	}
+	gates := map[schemas.Gate]string{schemas.GatePassed: page.Done, schemas.GateWithDissent: page.Partly, "": ""}
+	mark, passed := gates[p.Gate]
+	if !passed {
+		mark = page.Failed
+	}
+	return append(each(disputed, itemVotes),
+		schemas.Block{Caption: "Warnings", Items: marked(page.Alert, p.Warnings)},
+		facts("",
+			fact{"Gate", join(" ", mark, string(p.Gate))},
+			fact{"Approval", approval},
+			fact{"Size", text.Count(len(p.Plan.Stages), "stage") + ", " + text.Count(len(p.Plan.Files), "file")},
+			fact{"Digest", fmt.Sprintf("%.12s", p.Digest)}))
+}
+
+func design(p schemas.Plan) []schemas.Block {
+	captioned := func(caption string, b schemas.Block) schemas.Block {
+		b.Caption = caption
+		return b
+	}
+	return slices.Concat([]schemas.Block{
+		{Caption: "Direction", Text: p.Direction},
+		captioned("Files", table([]string{"Path", "Action", "Change"}, p.Files, func(f schemas.PlanFile) []string {
+			return []string{f.Path, string(f.Action), join("\n", f.Summary, f.Details)}
+		})),
+		captioned("Requirements", table([]string{"ID", "Requirement", "Covered by"}, p.Requirements, func(c schemas.Coverage) []string {
+			return []string{c.ID, c.Statement, fmt.Sprintf("stage %d, step %d", c.Stage, c.Step)}
+		})),
+		captioned("Design inputs", table([]string{"Need", "Proposal", "Status"}, p.DesignInputs, func(d schemas.DesignInput) []string {
+			return []string{d.Need, d.Proposal, string(d.Status)}
+		})),
+		{Caption: "Test seams", Items: p.TestSeams},
+		{Caption: "Variation points", Items: p.VariationPoints},
+		{Caption: "Why there are no variation points", Text: p.NoVariationReason},
+		{Caption: "Dependencies", Items: p.Dependencies},
+		{Caption: "Risks", Items: p.Risks},
+		shell("Validation of the whole task", p.Validation...),
+		{Caption: "Rollback, in order", Items: p.Rollback},
+		facts("Glossary", each(p.Glossary, func(t schemas.Term) fact { return fact{t.Term, t.Meaning} })...),
+	}, each(p.Decisions, func(d schemas.Decision) schemas.Block {
+		return facts("Decision: "+d.Title, fact{"Context", d.Context}, fact{"Decision", d.Decision},
+			fact{"Alternatives", join("\n", d.Alternatives...)}, fact{"Consequences", d.Consequences})
+	}))
+}
+
+func stageNode(s schemas.Stage) schemas.Node {
+	return schemas.Node{ID: strconv.Itoa(s.Number), Label: s.Title, After: each(s.DependsOn, strconv.Itoa)}
+}
+
+func stage(s schemas.Stage) schemas.Section {
+	var exemption string
+	if s.Exempt() {
+		exemption = string(s.Exemption)
+	}
+	blocks := []schemas.Block{facts("",
+		fact{"After", strings.Join(each(s.DependsOn, func(n int) string { return fmt.Sprintf("stage %d", n) }), ", ")},
+		fact{"Done when", s.ExitContract},
+		fact{"No failing test first", exemption})}
+	for i, step := range s.Steps {
+		blocks = append(blocks, facts(fmt.Sprintf("Step %d%s%s", i+1, dot, step.Action),
+			fact{"Files", join(", ", step.Files...)}, fact{"Command", verbatim(step.Command)},
+			fact{"Outcome", cmp.Or(step.Outcome, page.Absent)},
+			fact{"Success", step.Cases.Success}, fact{"Boundary", step.Cases.Boundary}, fact{"Failure", step.Cases.Failure}))
+	}
+	conformance := "Conformance"
+	if s.Conformance.NeedsService {
+		conformance += " (needs a service, so it only advises)"
+	}
+	blocks = append(blocks, shell("Validation", s.Validation...), shell(conformance, s.Conformance.Command),
+		schemas.Block{Caption: "Why there is no conformance script", Text: s.Conformance.Exemption})
+	return section(kindEntry, join(dot, fmt.Sprintf("Stage %d", s.Number), s.Title), blocks...).Section
+}
+
+func shell(caption string, commands ...string) schemas.Block {
+	commands = where(commands, func(command string) bool { return command != "" })
+	return schemas.Block{Caption: caption, Code: strings.Join(marked("$", each(commands, verbatim)), "\n")}
+}
+
+// verbatim spells out a command that cleaning would change: what is approved must be what is run.
+func verbatim(command string) string {
+	if spaced := strings.ReplaceAll(command, "\t", " "); text.Clean(spaced) != spaced {
+		return strconv.QuoteToASCII(command)
+	}
+	return command
+}
+
+func itemVotes(item schemas.PlanItem) schemas.Block {
+	marks := map[schemas.ItemClass]string{
+		schemas.ItemAgreed: page.Done, schemas.ItemDissent: page.Partly, schemas.ItemContested: page.Split,
+		schemas.ItemMajorityDisagree: page.Failed, schemas.ItemReproduced: page.Failed, schemas.ItemUnverified: page.Asking,
+	}
+	return schemas.Block{
+		Caption: cmp.Or(marks[item.Class], page.Waiting) + " " + join(dot, item.ID, string(item.Class)),
+		Items:   append([]string{item.Text}, each(item.Votes, planVote)...),
+	}
+}
+
+func planVote(v schemas.PlanVote) string {
+	notes := []string{fmt.Sprintf("round %d", v.Round)}
+	if v.Verdict == schemas.Disagree {
+		notes = append(notes, objection(v.Kind))
+		if v.Fixability != schemas.NothingToFix {
+			notes = append(notes, string(v.Fixability))
+		}
+		if v.Probe.Kind != "" && v.Probe.Kind != schemas.ProbeNone {
+			result := "not reproduced"
+			if v.Reproduced {
+				result = "reproduced"
+			}
+			notes = append(notes, join(" ", "probe", string(v.Probe.Kind), v.Probe.Path, result))
+		}
+	}
+	return opinion(v.Worker, v.Verdict, v.Reason, notes...)
+}
+
+func objection(kind schemas.ObjectionKind) string {
+	return labelled("kind "+string(kind), map[schemas.ObjectionKind]string{
+		schemas.ObjectionContradiction: "citations contradict",
+		schemas.ObjectionUnrunnable:    "cannot be run as written",
+		schemas.ObjectionUnobservable:  "shows nothing observable",
+		schemas.ObjectionRollback:      "cannot be undone in that order",
+		schemas.ObjectionDirection:     "goes against the direction",
+		schemas.ObjectionUncovered:     "requirement not covered",
+	}[kind])
+}

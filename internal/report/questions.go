@@ -1,0 +1,78 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"okstra/internal/report/page"
+	"okstra/internal/run"
+	"okstra/internal/text"
+	"okstra/schemas"
+)
+
+func openQuestions(r schemas.Report) []part {
+	open := where(r.Clarifications, func(c schemas.Clarification) bool { return c.Status == schemas.Open })
+	if len(open) == 0 {
+		return nil
+	}
+	intro := text.Count(len(open), "question") + " for you. Answer in the console, or with the command under each."
+	return append([]part{section(kindPlain, "Open questions", schemas.Block{Text: intro})}, each(open, func(c schemas.Clarification) part {
+		return section(kindEntry, join(dot, c.ID, stake(c.Blocks)), slices.Concat(
+			[]schemas.Block{{Text: c.Statement}, {Items: options(c)}},
+			Background(c),
+			[]schemas.Block{{Code: run.AnswerCommand(r.Task, c)}},
+		)...)
+	})...)
+}
+
+func stake(b schemas.Blocks) string {
+	switch b {
+	case schemas.BlocksNothing:
+		return "blocks nothing"
+	case schemas.BlocksApproval:
+		return "blocks approval"
+	default:
+		return "blocks the next phase"
+	}
+}
+
+func options(c schemas.Clarification) []string {
+	items := make([]string, len(c.Options))
+	for i, option := range c.Options {
+		items[i] = fmt.Sprintf("(%d) %s", i+1, option)
+	}
+	return items
+}
+
+// Background returns what to read before answering c, besides its statement and its options.
+func Background(c schemas.Clarification) []schemas.Block {
+	return []schemas.Block{
+		facts("", fact{"Checked", c.Checked}, fact{"Recommended", c.Recommended}, fact{"Why", c.Why}),
+		{Code: c.Detail},
+		{Table: c.Compare},
+	}
+}
+
+func answeredQuestions(all []schemas.Clarification) []schemas.Block {
+	closed := where(all, func(c schemas.Clarification) bool { return c.Status != schemas.Open })
+	return each(closed, func(c schemas.Clarification) schemas.Block {
+		picked, status := join("; ", c.Picked...), string(c.Status)
+		if picked == c.Answer {
+			picked = ""
+		}
+		if c.Disposition != schemas.AsAnswer {
+			status = join(dot, status, string(c.Disposition))
+		}
+		return facts(join(dot, c.ID, status), fact{"Question", c.Statement}, fact{"Answer", c.Answer}, fact{"Picked", picked})
+	})
+}
+
+// departure words the answer to the clarification called id.
+func departure(all []schemas.Clarification, id string) string {
+	i := slices.IndexFunc(all, func(c schemas.Clarification) bool { return c.ID == id })
+	if i < 0 {
+		return id
+	}
+	return join(" "+page.Pointer+" ", join(" ", id, all[i].Statement), cmp.Or(join("; ", all[i].Picked...), all[i].Answer))
+}

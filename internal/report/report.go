@@ -1,0 +1,58 @@
+// Package report turns a run's [schemas.Report] into something to read.
+//
+//	Report ──▶ Sections ──┬─▶ Markdown
+//	                      ├─▶ HTML
+//	                      └─▶ page ──▶ Text, and the console
+//
+// What a report says is decided once, as plain text. Each output then escapes it in its own way.
+package report
+
+import (
+	"strings"
+
+	"okstra/internal/disk"
+	"okstra/internal/report/page"
+	"okstra/internal/store"
+	"okstra/schemas"
+)
+
+// usualWidth serves where there is no terminal to measure.
+const usualWidth = 100
+
+// Save writes report.md, report.html and report.json into dir, each whole or not at all.
+func Save(dir store.RunDir, r schemas.Report) error {
+	html, err := HTML(r)
+	if err != nil {
+		return err
+	}
+	if err := disk.Write(dir.Report("md"), Markdown(r)); err != nil {
+		return err
+	}
+	if err := disk.Write(dir.Report("html"), html); err != nil {
+		return err
+	}
+	return disk.WriteJSON(dir.Report("json"), r)
+}
+
+// Text returns r for a terminal of the given width, without colour. A width of 0 means unknown.
+func Text(r schemas.Report, width int) string {
+	if width <= 0 {
+		width = usualWidth
+	}
+	return strings.Join(Lines(r, nil, width), "\n") + "\n"
+}
+
+// Lines returns r as painted lines, none wider than width.
+func Lines(r schemas.Report, palette page.Palette, width int) []string {
+	p := page.New(palette, width)
+	p.Prose(page.Strong, title(r))
+	p.Prose(page.Dim, byline(r))
+	for _, part := range parts(r) {
+		if part.kind == kindEntry {
+			p.Subsection(part.Section)
+		} else {
+			p.Section(part.Section)
+		}
+	}
+	return p.Lines()
+}

@@ -1,0 +1,205 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"okstra/internal/report/page"
+	"okstra/internal/text"
+	"okstra/schemas"
+)
+
+// A part is a section with the little more that an output may want to know of it.
+type part struct {
+	schemas.Section
+	kind kind
+	// anchor is the id by which a table can link to an entry.
+	anchor string
+}
+
+type kind string
+
+const (
+	kindPlain   kind = "plain"
+	kindVerdict kind = "verdict"
+	kindEntry   kind = "entry" // one finding, question or stage of the section before it
+	kindUsage   kind = "usage"
+)
+
+// Sections returns what a report says, in reading order. Sections with nothing to say are left out.
+func Sections(r schemas.Report) []schemas.Section {
+	return each(parts(r), func(p part) schemas.Section { return p.Section })
+}
+
+func parts(r schemas.Report) []part {
+	all := slices.Concat(
+		[]part{
+			section(kindVerdict, "Verdict", verdict(r)...),
+			section(kindPlain, "Notices", schemas.Block{Items: marked(page.Alert, r.Notices)}),
+		},
+		openQuestions(r),
+		each(r.Sections, func(s schemas.Section) part { return section(kindPlain, s.Title, s.Blocks...) }),
+		planParts(r.Plan),
+		findingParts(r),
+		[]part{
+			section(kindPlain, "Answered questions", answeredQuestions(r.Clarifications)...),
+			section(kindPlain, "Follow-ups", each(r.FollowUps, followUp)...),
+			section(kindPlain, "Errors met", errorsMet(r.Timeline)),
+			section(kindUsage, "Workers and cost", usage(r)),
+			section(kindPlain, "Brief", schemas.Block{Code: r.Brief}),
+		},
+	)
+	return slices.DeleteFunc(all, func(p part) bool { return len(p.Blocks) == 0 })
+}
+
+func section(k kind, title string, blocks ...schemas.Block) part {
+	return part{kind: k, Section: schemas.Section{Title: title, Blocks: slices.DeleteFunc(slices.Clone(blocks), schemas.Block.Empty)}}
+}
+
+func title(r schemas.Report) string { return text.Line(cmp.Or(r.Title, r.Task)) }
+
+func byline(r schemas.Report) string {
+	var started, took, commit string
+	if !r.Started.IsZero() {
+		started = r.Started.Format(dateAndTime)
+	}
+	if !r.Ended.IsZero() {
+		took = Duration(r.Ended.Sub(r.Started))
+	}
+	if r.Commit != "" {
+		commit = fmt.Sprintf("commit %.12s", r.Commit)
+	}
+	return join(dot, r.Task, fmt.Sprintf("%s #%d", r.TaskType, r.Run), started, took, commit)
+}
+
+func verdict(r schemas.Report) []schemas.Block {
+	headline := r.Verdict
+	if headline != string(r.Status) {
+		headline = join(dot, r.Verdict, string(r.Status))
+	}
+	summary := r.Summary
+	if summary == "" {
+		summary = "The run has no summary."
+		if r.Status == schemas.Running {
+			summary = "There is no conclusion yet."
+		}
+	}
+	task := text.ShellQuote(r.Task)
+	blocks := []schemas.Block{
+		{Caption: join(" ", page.StatusMark(r.Status), headline), Text: summary},
+		{Caption: "Next step", Text: join("\n", join(dot, r.Next.Phase, string(r.Next.Status)), r.Next.Rationale)},
+	}
+	switch {
+	case len(r.Rerun) > 0:
+		return append(blocks,
+			schemas.Block{
+				Caption: page.Alert + " Run this again first: the report was built on other answers than these",
+				Items:   each(r.Rerun, func(id string) string { return departure(r.Clarifications, id) }),
+			},
+			schemas.Block{Code: fmt.Sprintf("okstra run %s --task %s", r.TaskType, task)})
+	case r.Next.Status == schemas.NextReady:
+		return append(blocks, schemas.Block{Code: "okstra run --task " + task})
+	case r.Plan != nil && !r.Plan.Approved && r.Plan.Gate != schemas.GateAborted && !slices.ContainsFunc(r.Clarifications, barsApproval):
+		return append(blocks, schemas.Block{Code: "okstra approve " + task})
+	default:
+		return blocks
+	}
+}
+
+func barsApproval(c schemas.Clarification) bool { return c.Blocking() || c.Holding() }
+
+func followUp(f schemas.FollowUp) schemas.Block {
+	var made, after string
+	if f.Picked {
+		made = "now the task " + f.Task
+	}
+	if len(f.After) > 0 {
+		after = "after " + join(", ", f.After...)
+	}
+	caption := f.Title
+	if about := join(", ", f.Type, made, after); about != "" {
+		caption = join(" ", caption, "("+about+")")
+	}
+	return schemas.Block{Caption: caption, Text: cmp.Or(f.Brief, f.Title)}
+}
+
+func errorsMet(timeline []schemas.Span) schemas.Block {
+	failed := where(timeline, func(s schemas.Span) bool {
+		return s.Status != schemas.DispatchCompleted && s.Status != schemas.DispatchRunning
+	})
+	return table([]string{"Worker", "Step", "Status", "Reason"}, failed, func(s schemas.Span) []string {
+		return []string{s.Worker, string(s.Step), dispatchStatus(s.Status), s.Reason}
+	})
+}
+
+func usage(r schemas.Report) schemas.Block {
+	block := table([]string{"Worker", "Model", "Status", "Time", "Tokens", "Cost"}, r.Workers, func(w schemas.WorkerReport) []string {
+		took := time.Duration(w.Seconds * float64(time.Second))
+		return append([]string{w.ID, join(":", w.Provider, w.Model), dispatchStatus(w.Status), Duration(took)}, spent(w.Usage)...)
+	})
+	if len(r.Workers) > 1 {
+		block.Table.Rows = append(block.Table.Rows, append([]string{"Total", "", "", ""}, spent(r.Usage)...))
+	}
+	return block
+}
+
+func spent(u schemas.Usage) []string {
+	if u.Tokens() == 0 {
+		return []string{page.Absent, Cost(u)} // none reported, which need not mean none used
+	}
+	return []string{Tokens(u.Tokens()), Cost(u)}
+}
+
+func dispatchStatus(s schemas.DispatchStatus) string { return page.DispatchMark(s) + " " + string(s) }
+
+const (
+	dot         = " · "
+	dateAndTime = "2006-01-02 15:04 MST"
+)
+
+// join cleans each piece by itself, so that a broken escape sequence cannot swallow the next, and skips the empty.
+func join(separator string, pieces ...string) string {
+	pieces = each(pieces, func(s string) string { return strings.TrimSpace(text.Clean(s)) })
+	return strings.Join(where(pieces, func(s string) bool { return s != "" }), separator)
+}
+
+// labelled returns s after its label, and nothing for an empty s.
+func labelled(label, s string) string {
+	if s == "" {
+		return ""
+	}
+	return label + ": " + s
+}
+
+func marked(mark string, items []string) []string {
+	return each(items, func(item string) string { return mark + " " + item })
+}
+
+func table[T any](head []string, items []T, row func(T) []string) schemas.Block {
+	return schemas.Block{Table: schemas.NewTable(head, items, row)}
+}
+
+// A fact is a label and its value.
+type fact [2]string
+
+// facts lists those that have a value.
+func facts(caption string, all ...fact) schemas.Block {
+	block := table([]string{"", ""}, where(all, func(f fact) bool { return f[1] != "" }), func(f fact) []string { return f[:] })
+	block.Caption = caption
+	return block
+}
+
+func each[T, U any](items []T, convert func(T) U) []U {
+	converted := make([]U, len(items))
+	for i, item := range items {
+		converted[i] = convert(item)
+	}
+	return converted
+}
+
+func where[T any](items []T, keep func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
+}

@@ -1,0 +1,130 @@
+package reading
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"okstra/internal/report/page"
+	"okstra/internal/text"
+	"okstra/schemas"
+	"okstra/tui/internal/look"
+)
+
+const (
+	toneAdded   page.Tone = "added"
+	toneRemoved page.Tone = "removed"
+)
+
+// A DiffFile is one file of a diff, ready to show.
+type DiffFile struct {
+	Path string
+	// Findings counts those that cite the file.
+	Added, Removed, Findings int
+	Lines                    []string
+}
+
+// Diff returns the files of a unified diff, with line numbers. A finding stands under the
+// line of the new file that it cites, or at the top when the diff does not show that line.
+func Diff(t look.Theme, unified string, findings []schemas.Finding, width int) []DiffFile {
+	inks, cited := palette(t), citedLines(findings)
+	var files []DiffFile
+	for _, patch := range parseDiff(unified) {
+		files = append(files, diffFile(page.New(inks, width), patch, cited[patch.path()]))
+	}
+	return files
+}
+
+// byLine holds the findings that cite each line of one file.
+type byLine map[int][]*schemas.Finding
+
+func citedLines(findings []schemas.Finding) map[string]byLine {
+	cited := map[string]byLine{}
+	for i := range findings {
+		for _, e := range findings[i].Evidence {
+			file := path.Clean(e.Path)
+			if !e.Holds() || slices.Contains(cited[file][e.Line], &findings[i]) {
+				continue
+			}
+			if cited[file] == nil {
+				cited[file] = byLine{}
+			}
+			cited[file][e.Line] = append(cited[file][e.Line], &findings[i])
+		}
+	}
+	return cited
+}
+
+func diffFile(p *page.Page, patch patch, cited byLine) DiffFile {
+	file := DiffFile{Path: text.Line(patch.path())}
+	for _, note := range patch.notes {
+		p.Prose(page.Dim, note)
+	}
+	shown, digits := map[int]bool{}, 1
+	for _, l := range patch.lines {
+		shown[l.newNumber] = l.newNumber > 0
+		digits = max(digits, len(strconv.Itoa(max(l.oldNumber, l.newNumber))))
+	}
+	distinct := map[*schemas.Finding]bool{}
+	for _, number := range slices.Sorted(maps.Keys(cited)) {
+		for _, f := range cited[number] {
+			distinct[f] = true
+			if !shown[number] {
+				remark(p, "", f, fmt.Sprintf("line %d, outside the changes", number))
+			}
+		}
+	}
+	for _, l := range patch.lines {
+		file.write(p, l, digits)
+		if l.newNumber > 0 {
+			for _, f := range cited[l.newNumber] {
+				remark(p, look.Spaces(2*digits+2), f, string(f.Severity))
+			}
+		}
+	}
+	file.Findings, file.Lines = len(distinct), p.Lines()
+	return file
+}
+
+func (file *DiffFile) write(p *page.Page, l diffLine, digits int) {
+	tone := page.Plain
+	switch l.sign {
+	case '@':
+		p.Gap()
+		p.Prose(page.Accent, l.text)
+		return
+	case '+':
+		tone = toneAdded
+		file.Added++
+	case '-':
+		tone = toneRemoved
+		file.Removed++
+	case '\\':
+		tone = page.Dim
+	}
+	number := func(n int) string {
+		if n == 0 {
+			return look.Spaces(digits)
+		}
+		return look.PadLeft(strconv.Itoa(n), digits)
+	}
+	sign := " " + p.Paint(tone, string(l.sign)) + " "
+	p.Hang(p.Paint(page.Dim, number(l.oldNumber)+" "+number(l.newNumber))+sign, look.Spaces(2*digits+1)+sign, tone, l.text)
+}
+
+func remark(p *page.Page, indent string, f *schemas.Finding, note string) {
+	standing, tone := cmp.Or(string(f.Class), "in the queue"), page.Warn
+	if f.Rejected() {
+		standing, tone = "rejected", page.Dim
+	}
+	bar := indent + p.Paint(tone, "┃") + " "
+	p.Hang(bar, bar, page.Strong, text.Line(f.ID+" "+f.Title))
+	p.Hang(bar, bar, tone, strings.TrimSuffix(standing+" · "+note, " · "))
+	if detail := strings.TrimSpace(f.Detail); detail != "" && !f.Rejected() {
+		p.Hang(bar, bar, page.Plain, detail)
+	}
+}

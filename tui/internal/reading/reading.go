@@ -1,0 +1,85 @@
+// Package reading renders what the console scrolls through: reports, findings, plans, questions and diffs.
+// Its functions are pure, and return styled lines of which none is wider than asked.
+package reading
+
+import (
+	"slices"
+	"strings"
+
+	"charm.land/lipgloss/v2"
+
+	"okstra/internal/report"
+	"okstra/internal/report/page"
+	"okstra/schemas"
+	"okstra/tui/internal/look"
+)
+
+// Report returns a whole report.
+func Report(t look.Theme, r schemas.Report, width int) []string {
+	return report.Lines(r, palette(t), width)
+}
+
+// Finding returns one finding with the code that it cites and the reason for each vote.
+func Finding(t look.Theme, f schemas.Finding, width int) []string {
+	p := page.New(palette(t), width)
+	p.Subsection(report.Finding(f))
+	return p.Lines()
+}
+
+// Question returns what to read before answering c. The options themselves are the caller's to draw.
+func Question(t look.Theme, c schemas.Clarification, width int) []string {
+	p := page.New(palette(t), width)
+	p.Prose(page.Strong, strings.TrimSpace(c.Statement))
+	p.Gap()
+	p.Blocks(report.Background(c))
+	return p.Lines()
+}
+
+// A Tab is one view of a plan.
+type Tab struct {
+	Title string
+	Lines []string
+}
+
+// Plan returns the tabs Overview, Stages, Commands and Votes, and Changes if the task had a plan before.
+// The first alone shows whatever is disputed and every command that will run.
+func Plan(t look.Theme, record schemas.PlanRecord, width int) []Tab {
+	layout, inks := report.Plan(record), palette(t)
+	tab := func(title, whenEmpty string, blocks []schemas.Block, entries ...schemas.Section) Tab {
+		p := page.New(inks, width)
+		p.Blocks(blocks)
+		for _, entry := range entries {
+			p.Subsection(entry)
+		}
+		if len(p.Lines()) == 0 {
+			p.Prose(page.Dim, whenEmpty)
+		}
+		return Tab{Title: title, Lines: p.Lines()}
+	}
+	tabs := []Tab{
+		tab("Overview", "", slices.Concat(layout.Standing, []schemas.Block{layout.Commands}, layout.Design)),
+		tab("Stages", "The plan has no stages.", []schemas.Block{layout.Graph}, layout.Stages...),
+		tab("Commands", "The plan runs no commands.", []schemas.Block{layout.Commands}),
+		tab("Votes", "Nobody voted on this plan.", layout.Votes),
+	}
+	if !layout.Changes.Empty() {
+		tabs = append(tabs, tab("Changes", "", []schemas.Block{layout.Changes}))
+	}
+	return tabs
+}
+
+// palette asks each style once how it starts, since rendering every piece through it would be slow.
+func palette(t look.Theme) page.Palette {
+	inks := page.Palette{}
+	for _, tone := range page.Tones() {
+		inks[tone] = opening(t.Tone(tone))
+	}
+	inks[toneAdded], inks[toneRemoved] = opening(t.Added), opening(t.Removed)
+	return inks
+}
+
+func opening(style lipgloss.Style) string {
+	const sample = "§"
+	start, _, _ := strings.Cut(style.Render(sample), sample)
+	return start
+}
