@@ -207,6 +207,24 @@ func TestTmuxFocusAndReturn(t *testing.T) {
 	same(t, "the user's world", s.World(), world)
 }
 
+func TestTmuxWithAUserWatching(t *testing.T) {
+	s, terminal := tmuxtest.New(t, tmuxtest.Options{}), tmuxtest.New(t, tmuxtest.Options{Width: 80, Height: 24})
+	s.Tmux("set-option", "-g", "status-right", "") // It would repeat the focused title.
+	s.Console.Type("the console")
+	screen := terminal.Start("env", "TMUX=", "TERM=screen", "tmux", "-u", "-S", s.Socket, "attach-session")
+	screen.WaitFor("the console")
+	b, world := inTmux(s, LayoutAuto), s.World()
+
+	panes := mustOpen(t, b, idlers("w", 16)...)
+	if err := b.Focus(t.Context(), panes[0]); err != nil {
+		t.Fatal(err)
+	}
+	screen.WaitUntil("16 titles", func(shown string) bool { return strings.Count(shown, `"worker`) == 16 })
+	mustClose(t, b, 16, panes...)
+	screen.WaitFor("the console")
+	same(t, "the user's world", s.World(), world)
+}
+
 func TestTmuxAttach(t *testing.T) {
 	s := tmuxtest.New(t, tmuxtest.Options{})
 	panes := mustOpen(t, inTmux(s, LayoutAuto), idlers("w", 2)...)
@@ -243,5 +261,15 @@ func BenchmarkTmuxOpenAndCloseEight(b *testing.B) {
 	backend := inTmux(tmuxtest.New(b, tmuxtest.Options{}), LayoutAuto)
 	for b.Loop() {
 		mustClose(b, backend, 8, mustOpen(b, backend, idlers("w", 8)...)...)
+	}
+}
+
+// The floor: one call to open, one to close.
+func BenchmarkPlainTmuxOpenAndCloseEight(b *testing.B) {
+	s := tmuxtest.New(b, tmuxtest.Options{})
+	split := append(strings.Fields("split-window -d -l 4 -t %0 --"), append(idlers("w", 1)[0].Argv, ";")...)
+	for b.Loop() {
+		s.Tmux(slices.Repeat(split, 8)...)
+		s.Tmux("kill-pane", "-a", "-t", s.Console.ID)
 	}
 }
