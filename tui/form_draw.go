@@ -1,0 +1,117 @@
+package tui
+
+import (
+	"cmp"
+	"fmt"
+
+	tea "charm.land/bubbletea/v2"
+
+	"okstra/internal/run"
+	"okstra/internal/text"
+	"okstra/tui/internal/layout"
+	"okstra/tui/internal/look"
+)
+
+const (
+	labelWidth    = 14
+	providerWidth = 16
+	// aboutRows explain the setting that has the keyboard.
+	aboutRows = 3
+	// The summary's command line shows this much of a brief.
+	shownBrief = 400
+)
+
+func (f *form) draw(width, height int) page {
+	full := width
+	width = min(width-2, readingWidth)
+	settings := f.settings()
+	var rows, about []string
+	var cursor *tea.Position
+	if height >= roomyHeight {
+		about = layout.Fill(append([]string{f.rule("", width)}, look.Wrap(f.theme.Dim.Render(f.about()), width)...), aboutRows)
+		rows = []string{""}
+	}
+	room := height - len(rows) - len(about)
+	if briefRows := min(max(f.brief.Rows(width-labelWidth), noteRows), max(room-len(settings)-1, room/4)); briefRows > 0 || f.at < 0 {
+		label := f.label("Brief", f.at < 0, width)
+		lines, at := f.drawArea(f.brief, "What goes wrong, or what should change?", f.at < 0, width-look.Width(label), max(briefRows, 1))
+		cursor = shifted(at, look.Width(label), len(rows))
+		for _, line := range lines {
+			rows, label = append(rows, label+line), look.Spaces(look.Width(label))
+		}
+	}
+	if len(about) > 0 {
+		rows = append(rows, "")
+	}
+	f.list.At = f.at
+	for i := range f.list.Window(len(settings), height-len(rows)-len(about)) {
+		row, column := f.row(settings[i], i == f.at, width)
+		if i == f.at && f.field() != nil {
+			cursor = &tea.Position{X: column, Y: len(rows)}
+		}
+		rows = append(rows, row)
+	}
+	rows = append(layout.Fill(rows, height-len(about)), about...)
+	return page{title: f.theme.Strong.Render("New task"), aside: f.needsYou(), rows: layout.Inset(rows, full), cursor: shifted(cursor, 1, 0)}
+}
+
+func (f *form) about() string {
+	switch s := f.focus(); s {
+	case nil:
+		return "Your words reach the workers and the report unchanged. Paste logs and steps to reproduce, if you have them."
+	case f.kind:
+		return text.Line(f.profile().About)
+	default:
+		return text.Line(s.about)
+	}
+}
+
+func (f *form) label(name string, focused bool, width int) string {
+	return look.Fit(f.pointed(focused)+f.picked(name, focused), min(labelWidth, width/2)-1) + " "
+}
+
+// row draws a setting, and returns the column of its cursor.
+func (f *form) row(s *setting, focused bool, width int) (string, int) {
+	row := f.label(s.label, focused, width)
+	if s.choices != nil {
+		choice, arrows := text.Line(s.choice()), f.theme.Border
+		if s.choice() == nobody {
+			choice = f.theme.Dim.Render(choice)
+		}
+		if focused {
+			arrows = f.theme.Key
+		}
+		row += look.Pad(arrows.Render("‹")+" "+choice+" "+arrows.Render("›"), providerWidth) + " "
+	}
+	if s == f.kind {
+		return look.Truncate(row+f.theme.Dim.Render(text.Line(f.profile().About)), width), 0
+	}
+	if s.line == nil || (s.choices != nil && s.choice() == nobody) {
+		return row, 0
+	}
+	line, column := s.line.Draw(f.theme.Dim.Render(s.hint), width-look.Width(row))
+	return row + line, look.Width(row) + column
+}
+
+func (f *form) drawPreview(request run.Request, preview run.Preview, width int) []string {
+	t := f.theme
+	var roster []string
+	for _, w := range preview.Roster {
+		about := join(text.Line(string(w.Role)), text.Line(w.Provider), text.Line(cmp.Or(w.Model, "default model")))
+		roster = append(roster, look.Pad(text.Line(w.ID), labelWidth)+" "+t.Dim.Render(about))
+	}
+	dispatches := fmt.Sprintf("%d to %d dispatches", preview.Fewest, preview.Most)
+	if preview.Fewest == preview.Most {
+		dispatches = fmt.Sprintf("%d dispatches", preview.Most)
+	}
+	request.Brief = text.Head(request.Brief, shownBrief)
+	var command []string
+	for _, line := range prose(request.CommandLine(), width) {
+		command = append(command, t.Code.Render(line))
+	}
+	return paragraphs(
+		look.Wrap(join(f.runTitle(run.Ref{Task: preview.Request.Task, Type: request.Type}), dispatches), width),
+		roster,
+		bullets(t.Warn.Render(look.Alert), preview.Notices, width),
+		append([]string{t.Dim.Render("The same from a shell:")}, command...))
+}

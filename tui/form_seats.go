@@ -1,0 +1,136 @@
+package tui
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"okstra/internal/run"
+	"okstra/tui/internal/field"
+)
+
+// Besides a provider, a seat can be left to the config or left empty.
+const (
+	anybody = "default"
+	nobody  = "none"
+)
+
+// seats holds the form's rows for one role.
+type seats struct {
+	form     *form
+	settings []*setting
+	// own is set once the operator has changed one. Until then they show what the host would choose, and the request leaves them out.
+	own bool
+}
+
+var roleLabels = map[run.Role]string{run.RoleAnalyser: "Worker", run.RoleWriter: "Writer", run.RoleCritic: "Critic", run.RoleExecutor: "Executor"}
+
+func (f *form) seatsOf(role run.Role) *seats {
+	if f.seats[role] == nil {
+		f.seats[role] = &seats{form: f}
+	}
+	return f.seats[role]
+}
+
+// rows returns the seats that are taken, and one more while the profile has room.
+func (s *seats) rows(seat run.Seat) []*setting {
+	most := max(seat.Count+seat.OptionalCount, 1)
+	for len(s.settings) < most {
+		s.settings = append(s.settings, &setting{
+			choices: slices.Concat([]string{anybody}, s.form.providers, []string{nobody}),
+			line:    field.NewLine(), hint: "default model", changed: func() { s.own = true },
+		})
+		if seat.Dynamic || len(s.settings) > seat.Count {
+			s.settings[len(s.settings)-1].pick(nobody)
+		}
+	}
+	shown := 1
+	for i, row := range s.settings[:most] {
+		row.label, row.about = cmp.Or(roleLabels[seat.Role], string(seat.Role)), about(seat)
+		if most > 1 {
+			row.label += fmt.Sprintf(" %d", i+1)
+		}
+		if row.choice() != nobody {
+			shown = i + 2
+		}
+	}
+	return s.settings[:min(max(shown, seat.Count), most)]
+}
+
+func (s *setting) pick(choice string) {
+	if !slices.Contains(s.choices, choice) {
+		s.choices = slices.Insert(s.choices, 1, choice)
+	}
+	s.chosen = slices.Index(s.choices, choice)
+}
+
+func about(seat run.Seat) string {
+	const how = " Choose a provider, and type a model if you want one."
+	switch seat.Role {
+	case run.RoleCritic:
+		return "Looks for what everyone else missed." + how
+	case run.RoleWriter:
+		return "Writes the report from the votes." + how
+	case run.RoleExecutor:
+		return "The only worker that may change files." + how
+	default:
+		return fmt.Sprintf("This type takes %d workers, and up to %d.", seat.Count, seat.Count+seat.OptionalCount) + how
+	}
+}
+
+// fill puts the operator's choices for one role in a request.
+func (s *seats) fill(r *run.Request, seat run.Seat) {
+	if !s.own {
+		return
+	}
+	var specs []string
+	for i, row := range s.rows(seat) {
+		spec, model := row.choice(), row.line.Value()
+		if spec == anybody && len(s.form.providers) > 0 {
+			spec = s.form.providers[i%len(s.form.providers)]
+		}
+		if model != "" {
+			spec += ":" + model
+		}
+		if row.choice() != nobody {
+			specs = append(specs, spec)
+		}
+	}
+	one := append(specs, "")[0]
+	switch seat.Role {
+	case run.RoleCritic:
+		r.Critic = one
+	case run.RoleWriter:
+		r.Writer = one
+	case run.RoleExecutor:
+		r.Executor = one
+	default:
+		r.Workers = specs
+	}
+}
+
+// suggestRoster shows, in the seats that the operator has left alone, whom the host would put there.
+func (f *form) suggestRoster() {
+	profile, request := f.profile(), f.request()
+	request.Task, request.Brief = "", "A new task."
+	f.background(func() step {
+		preview, _ := f.Host.Preview(f.ctx, request) // a refusal is shown on review
+		return func() {
+			for _, seat := range profile.Roles {
+				if s := f.seatsOf(seat.Role); !s.own && f.profile().Name == profile.Name {
+					s.suggest(seat, preview.Roster)
+				}
+			}
+		}
+	})
+}
+
+func (s *seats) suggest(seat run.Seat, roster []run.Worker) {
+	s.settings = nil
+	s.rows(seat)
+	workers := slices.DeleteFunc(slices.Clone(roster), func(w run.Worker) bool { return w.Role != seat.Role })
+	for i, w := range workers[:min(len(workers), len(s.settings))] {
+		s.settings[i].pick(w.Provider)
+		s.settings[i].line.Set(w.Model)
+	}
+}

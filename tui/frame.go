@@ -1,0 +1,162 @@
+package tui
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+
+	"okstra/internal/text"
+	"okstra/tui/internal/keys"
+	"okstra/tui/internal/layout"
+	"okstra/tui/internal/look"
+)
+
+const (
+	narrowest, lowest = 20, 5
+	// Below roomyHeight there are no blank rows to spare.
+	roomyHeight = 16
+	// modalWidth suits a few sentences, and readingWidth a long text.
+	modalWidth   = 76
+	readingWidth = 124
+	dot          = " · "
+)
+
+// A page is what a view draws.
+type page struct {
+	title, aside string
+	rows         []string
+	// cursor is among the rows, when a field has the keyboard.
+	cursor *tea.Position
+}
+
+// A wide modal needs more room than a few sentences do.
+type wide interface{ wide() bool }
+
+func (c *console) View() tea.View {
+	rows, cursor := c.frame()
+	v := tea.NewView(strings.Join(rows, "\n"))
+	v.AltScreen, v.MouseMode = true, tea.MouseModeCellMotion
+	if cursor != nil && cursor.X < c.width && cursor.Y < c.height {
+		v.Cursor = tea.NewCursor(cursor.X, cursor.Y)
+	}
+	return v
+}
+
+func (c *console) frame() ([]string, *tea.Position) {
+	if c.width < narrowest || c.height < lowest {
+		return []string{look.Truncate("okstra needs more room", c.width)}, nil
+	}
+	var top []string
+	if c.Banner != "" {
+		top = append(top, c.theme.Warn.Reverse(true).Render(look.Fit(" "+text.Line(c.Banner), c.width)))
+	}
+	rows, cursor := c.drawScreen(c.height - len(top))
+	if len(c.modals) > 0 {
+		rows, cursor = c.drawModal(rows)
+	}
+	return append(top, rows...), shifted(cursor, 0, len(top))
+}
+
+func shifted(p *tea.Position, x, y int) *tea.Position {
+	if p == nil {
+		return nil
+	}
+	return &tea.Position{X: p.X + x, Y: p.Y + y}
+}
+
+func (c *console) drawScreen(height int) ([]string, *tea.Position) {
+	room := height - 2
+	p := c.screen().draw(c.width, room)
+	rows := append([]string{c.header(p)}, layout.Fill(p.rows, room)...)
+	if len(c.modals) > 0 {
+		return append(rows, ""), nil
+	}
+	if remark := cmp.Or(c.flash, c.starting); remark != "" {
+		lines := layout.Hang(" "+c.theme.Accent.Render(look.Pointer)+" ", c.theme.Strong.Render(remark), c.width-1)
+		lines = lines[:min(len(lines), room)]
+		copy(rows[len(rows)-len(lines):], lines)
+	}
+	return append(rows, " "+c.keyLine(c.width-2)), shifted(p.cursor, 0, 1)
+}
+
+// The header gives way from the right: what the screen is about matters more than its figures.
+func (c *console) header(p page) string {
+	left, room := " "+c.theme.Title.Render("okstra")+"  "+p.title, c.width-1
+	spare := room - min(look.Width(left), room/2) - 2
+	figures := strings.Split(p.aside, dot)
+	for len(figures) > 0 && look.Width(strings.Join(figures, dot)) > spare {
+		figures = figures[1:]
+	}
+	return look.Spread(left, strings.Join(figures, dot), room)
+}
+
+func (c *console) drawModal(backdrop []string) ([]string, *tea.Position) {
+	modal, width, height := c.focused(), modalWidth, len(backdrop)
+	if w, ok := modal.(wide); ok && w.wide() {
+		width = readingWidth
+	}
+	width = min(width, c.width)
+	inner, roomy := width-layout.Sides, height >= roomyHeight
+	// Drawing can change what the keys do, so the room for them is settled first.
+	footer := 1
+	if roomy {
+		height--
+		footer = 1 + len(c.keyRows(inner))
+	}
+	p := modal.draw(inner, height-layout.Ends-footer)
+	hints := []string{c.keyLine(inner)}
+	if roomy {
+		hints = append([]string{""}, c.keyRows(inner)...)
+	}
+	if c.guarded() {
+		hints = make([]string, len(hints))
+	}
+	rows := slices.Concat(p.rows[:min(len(p.rows), height-layout.Ends-len(hints))], hints)
+	box := layout.Box{Style: c.theme.Accent, TopLeft: c.theme.Title.Render(p.title), TopRight: p.aside}.Draw(rows, width)
+	x, y := (c.width-width)/2, (len(backdrop)-len(box)+1)/2
+	return layout.Overlay(backdrop, box, x, y, c.width, c.theme.Border), shifted(p.cursor, x+layout.Sides/2, y+1)
+}
+
+// hints words the actions that are worth showing.
+func (c *console) hints() []string {
+	var hints []string
+	if c.focused() == c.awaited {
+		hints = append(hints, c.theme.Dim.Render("working…"))
+	}
+	for _, a := range c.actions() {
+		if !a.quiet {
+			hints = append(hints, c.theme.Key.Render(a.binding.String())+" "+c.theme.Dim.Render(cmp.Or(a.label, keys.Table[a.binding].Label)))
+		}
+	}
+	return hints
+}
+
+// keyLine fits the hints on one row. The first is the main one and the last two are the ways out, so those go last.
+func (c *console) keyLine(width int) string {
+	hints := c.hints()
+	excess := look.Width(strings.Join(hints, dot)) - width
+	for excess > 0 && len(hints) > 1 {
+		i := max(len(hints)-3, 1)
+		excess -= look.Width(hints[i] + dot)
+		hints = slices.Delete(hints, i, i+1)
+	}
+	return look.Truncate(strings.Join(hints, c.theme.Border.Render(dot)), width)
+}
+
+// keyRows is like keyLine, but takes a second row rather than leave hints out.
+func (c *console) keyRows(width int) []string {
+	var rows []string
+	for _, hint := range c.hints() {
+		if last := len(rows) - 1; last >= 0 && look.Width(rows[last]+dot+hint) <= width {
+			rows[last] += c.theme.Border.Render(dot) + hint
+		} else {
+			rows = append(rows, hint)
+		}
+	}
+	if len(rows) > 2 {
+		return []string{c.keyLine(width)}
+	}
+	return rows
+}

@@ -1,0 +1,166 @@
+package tui
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+
+	"okstra/internal/run"
+	"okstra/internal/store"
+	"okstra/internal/text"
+	"okstra/schemas"
+	"okstra/tui/internal/keys"
+	"okstra/tui/internal/layout"
+	"okstra/tui/internal/look"
+)
+
+// The widths of the columns on the right of a list, and the height of the selected task's details.
+const (
+	costWidth  = 8
+	whenWidth  = 7
+	placeWidth = 46
+	detailRows = 4
+)
+
+func (h *home) draw(width, height int) page {
+	l := h.listing()
+	p := page{title: h.theme.Strong.Render(text.Line(filepath.Base(h.Store.Root())))}
+	if !h.loaded {
+		return p
+	}
+	if len(h.tasks) == 0 {
+		p.rows = layout.Inset(h.firstSteps(min(width-4, modalWidth)), width)
+		return p
+	}
+	p.aside = join(text.Count(len(h.tasks), "task"), cost(l.usage), tally(l.counts[liveFilter], "live"), h.needsYou())
+	rows := []string{h.filterRow(l, width-2)}
+	if h.searching || h.search.Value() != "" {
+		line, column := h.search.Draw(h.theme.Dim.Render("key, title or task type"), width-4)
+		if rows = append(rows, h.theme.Key.Render("/")+" "+line); height < roomyHeight {
+			rows = rows[1:]
+		}
+		if h.searching {
+			p.cursor = &tea.Position{X: 3 + column, Y: len(rows) - 1}
+		}
+	} else if height >= roomyHeight {
+		rows = append(rows, "")
+	}
+	var details []string
+	if height >= roomyHeight && len(l.tasks) > 0 {
+		details = layout.Fill(h.details(*l.tasks[h.list.At], width-2), detailRows)
+	}
+	for i := range h.list.Window(len(l.tasks), height-len(rows)-len(details)) {
+		rows = append(rows, h.row(*l.tasks[i], i == h.list.At, l.keyWidth, width-2))
+	}
+	if len(l.tasks) == 0 {
+		rows = append(rows, h.theme.Dim.Render("  No task matches."))
+	}
+	p.rows = layout.Inset(append(layout.Fill(rows, height-len(details)), details...), width)
+	return p
+}
+
+func (h *home) firstSteps(width int) []string {
+	t := h.theme
+	command := func(line, about string) []string {
+		return append(layout.Hang("  ", t.Code.Render(line), width), layout.Hang("    ", t.Dim.Render(about), width)...)
+	}
+	first := "No tasks yet."
+	if h.Host != nil {
+		first += " Press " + t.Key.Render(keys.New.String()) + " and describe a bug or a change."
+	}
+	return append([]string{""}, paragraphs(
+		look.Wrap(first, width),
+		look.Wrap("Several coding agents then work on it side by side, vote on each other's findings, and ask you what only you can answer.", width),
+		look.Wrap("From a shell:", width),
+		slices.Concat(
+			command(`okstra run error-analysis "what goes wrong"`, "find the cause of a bug"),
+			command("okstra doctor", "see which agent CLIs are ready"),
+			command("okstra demo", "watch a run with scripted workers; needs no agent CLI")))...)
+}
+
+func (h *home) filterRow(l listing, width int) string {
+	names := make([]string, len(filters))
+	for i, f := range filters {
+		names[i] = fmt.Sprintf("%s %d", f.name, l.counts[i])
+	}
+	return h.tabs(names, h.filter, width)
+}
+
+func (h *home) row(task store.Task, selected bool, keyWidth, width int) string {
+	glyph, place := h.place(task)
+	left := h.pointed(selected) + glyph.String() + " "
+	key := h.picked(text.Line(task.Key), selected)
+	if width < modalWidth/2 {
+		return left + key
+	}
+	left += look.Fit(key, min(keyWidth, width/3)) + "  "
+	right := ""
+	if width >= modalWidth {
+		right = h.theme.Dim.Render(look.PadLeft(cost(task.Usage()), costWidth) + look.PadLeft(h.when(task.Updated), whenWidth))
+	}
+	if width >= readingWidth {
+		return look.Spread(left+look.Fit(place, placeWidth)+"  "+text.Line(task.Title), right, width)
+	}
+	return look.Spread(left+place, right, width)
+}
+
+// place says where a task is in its lifecycle.
+func (c *console) place(task store.Task) (look.Glyph, string) {
+	t := c.theme
+	latest, ran := task.Latest()
+	switch {
+	case task.Fault != "":
+		return t.Status(schemas.ContractViolated), t.Bad.Render("cannot be read")
+	case !ran:
+		return t.Status(""), t.Dim.Render(join("not started", text.Line(task.Suggested)))
+	case countNeeds(task) > 0:
+		return t.Status(schemas.AwaitingInput), t.Warn.Render("needs you") + t.Dim.Render(dot+text.Line(latest.Type))
+	case latest.Status == schemas.Completed && latest.Next.Status != schemas.NextTerminal && latest.Next.Phase != "":
+		return t.Status(latest.Status), "next" + t.Dim.Render(dot+text.Line(latest.Next.Phase))
+	default:
+		glyph := t.Status(latest.Status)
+		return glyph, glyph.Style.Render(standingOf(latest)) + t.Dim.Render(dot+text.Line(latest.Type))
+	}
+}
+
+// standingOf is a word for how a run stands: the phase of a live one, and the status of any other.
+func standingOf(r run.Summary) string {
+	switch {
+	case r.Status == schemas.Running:
+		return text.Line(cmp.Or(string(r.Phase), string(r.Status)))
+	case r.Status == schemas.Completed && r.Next.Status == schemas.NextTerminal:
+		return schemas.Done
+	default:
+		return text.Line(string(r.Status))
+	}
+}
+
+// details shows a task's title, its way so far, and what comes next.
+func (c *console) details(task store.Task, width int) []string {
+	t := c.theme
+	var trail []string
+	for _, r := range task.Runs {
+		trail = append(trail, t.Status(r.Status).String()+" "+text.Line(r.Type))
+	}
+	latest, ran := task.Latest()
+	if next := cmp.Or(latest.Next.Phase, task.Suggested); next != "" && next != schemas.Done && (latest.Finished || !ran) {
+		trail = append(trail, t.Status("").With(text.Line(next)))
+	}
+	link := t.Border.Render(" ─ ")
+	for len(trail) > 2 && look.Width(strings.Join(trail, link)) > width {
+		trail = append([]string{t.Dim.Render(look.Ellipsis)}, trail[2:]...)
+	}
+	why := t.Dim.Render(text.Line(latest.Next.Rationale))
+	switch {
+	case task.Fault != "":
+		why = t.Bad.Render(text.Line(task.Fault))
+	case !ran && len(task.After) > 0:
+		why = t.Dim.Render("Comes after " + text.Line(strings.Join(task.After, ", ")) + ".")
+	}
+	rows := []string{c.rule(t.Strong.Render(text.Line(cmp.Or(task.Title, task.Key))), width), strings.Join(trail, link)}
+	return append(rows, look.Wrap(why, width)...)
+}

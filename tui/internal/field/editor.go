@@ -1,0 +1,50 @@
+package field
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+)
+
+// An Edit is a visit of an [Area]'s text to the operator's editor.
+type Edit struct {
+	// Command runs the editor.
+	Command *exec.Cmd
+
+	area         *Area
+	editor, path string
+}
+
+// Edit writes the text to a file for the editor.
+func (a *Area) Edit() (Edit, error) {
+	file, err := os.CreateTemp("", "okstra-*.md")
+	if err == nil {
+		_, err = file.WriteString(a.Value())
+		err = errors.Join(err, file.Close())
+	}
+	if err != nil {
+		return Edit{}, fmt.Errorf("write the text for the editor: %w", err)
+	}
+	editor := cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"), "vi")
+	// By custom the variable holds shell words, as in `code --wait`.
+	command := exec.Command("sh", "-c", editor+` "$1"`, "sh", file.Name())
+	return Edit{Command: command, area: a, editor: editor, path: file.Name()}, nil
+}
+
+// Finish takes the text back, given how the editor ended. After a failure the file stays, and the error names it.
+func (e Edit) Finish(ended error) error {
+	if ended != nil {
+		return fmt.Errorf("editor %q: %w; check $VISUAL and $EDITOR. What it saved is in %s", e.editor, ended, e.path)
+	}
+	data, err := os.ReadFile(e.path)
+	if err == nil {
+		err = e.area.Set(strings.TrimRight(string(data), "\r\n"))
+	}
+	if err != nil {
+		return fmt.Errorf("read %s back: %w", e.path, err)
+	}
+	return os.Remove(e.path)
+}

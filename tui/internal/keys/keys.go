@@ -1,0 +1,150 @@
+// Package keys holds every key binding of the console in one table. The key
+// line, the help and the manual are all drawn from it.
+package keys
+
+import "slices"
+
+// A Binding is something that the operator can ask for by key.
+type Binding int
+
+// The bindings, in the order of the help.
+const (
+	Help Binding = iota
+	Inbox
+	Back
+	Quit
+	Interrupt
+	Move
+	Sideways
+
+	Open
+	Runs
+	New
+	Search
+	Filter
+
+	Zoom
+	Pane
+	Votes
+	Retry
+	Stop
+	Note
+	Flip
+	Next
+	Onward
+	Plan
+	Diff
+	FollowUps
+
+	Send
+	Choose
+	Pick
+	Tick
+	Read
+	Stance
+	Skip
+
+	Approve
+	Revise
+	Reject
+	Yes
+	Keep
+	Clean
+	Cancel
+	Detach
+
+	Field
+	Choice
+	NewLine
+	Editor
+)
+
+// The mouse wheel goes by these names among the keys.
+const (
+	WheelUp   = "wheelup"
+	WheelDown = "wheeldown"
+)
+
+// An Entry describes a binding.
+type Entry struct {
+	// Section starts a new part of the help.
+	Section string
+	// Shown is how the keys are written for the operator, and Names is how they arrive.
+	Shown string
+	Names []string
+	// Label is for the key line, and Help for the help and the manual.
+	Label, Help string
+}
+
+// Table describes each [Binding].
+var Table = [...]Entry{
+	Help:      {"Everywhere", "?", on("?"), "help", "Show the keys"},
+	Inbox:     {"", "i", on("i"), "inbox", "List what waits for you, in every task"},
+	Back:      {"", "esc", on("esc"), "back", "Go back, or leave a decision for later"},
+	Quit:      {"", "q", on("q"), "quit", "Quit, asking first if runs are live"},
+	Interrupt: {"", "ctrl+c", on("ctrl+c"), "quit", "Quit; a second time, stop the workers and quit"},
+	Move: {
+		"", "↑↓", on("up", "down", "k", "j", "pgup", "pgdown", "home", "end", WheelUp, WheelDown),
+		"move", "Move or scroll; also j, k, pgup, pgdown, home, end and the wheel",
+	},
+	Sideways: {"", "←→", on("left", "right", "shift+tab", "tab"), "switch", "Go to another tile, tab, finding or file; also tab"},
+
+	Open:   {"Home and lists", "enter", on("enter"), "open", "Open the selected row"},
+	Runs:   {"", "h", on("h"), "runs", "List the task's runs and their reports"},
+	New:    {"", "n", on("n"), "new task", "Start a new task"},
+	Search: {"", "/", on("/"), "search", "Search keys, titles and task types"},
+	Filter: {"", "tab", on("tab", "shift+tab"), "filter", "Show all tasks, or those in one state"},
+
+	Zoom:      {"A run", "enter", on("enter"), "zoom", "Read the selected worker's output, with scrollback"},
+	Pane:      {"", "f", on("f"), "pane", "Go to the worker's tmux or cmux pane"},
+	Votes:     {"", "v", on("v"), "votes", "Show findings by workers; enter opens a finding"},
+	Retry:     {"", "r", on("r"), "retry", "Try the selected worker again"},
+	Stop:      {"", "x", on("x"), "stop", "Stop the selected worker"},
+	Note:      {"", "n", on("n"), "note", "Write a note that every later dispatch gets"},
+	Flip:      {"", "t", on("t"), "tiles", "Flip between the report and the tiles"},
+	Next:      {"", "s", on("s"), "start", "Start the next step, or resume a run that has not finished"},
+	Onward:    {"", "o", on("o"), "go on", "Go on to the next step when a re-run is offered first"},
+	Plan:      {"", "p", on("p"), "plan", "Read the plan"},
+	Diff:      {"", "d", on("d"), "diff", "Read the diff, with findings at their lines"},
+	FollowUps: {"", "u", on("u"), "follow-ups", "Make tasks of the report's follow-ups"},
+
+	Send:   {"A question", "enter", on("enter"), "send", "Send the selected option, or what you typed"},
+	Choose: {"", "↑↓", on("up", "down"), "choose", "Select an option"},
+	Pick:   {"", "1-9", on("1", "2", "3", "4", "5", "6", "7", "8", "9"), "pick", "Select an option by its number"},
+	Tick:   {"", "space", on("space"), "tick", "Tick an option, where several may be picked"},
+	Read:   {"", "pgup/pgdown", on("pgup", "pgdown", WheelUp, WheelDown), "scroll", "Scroll the question; also the wheel"},
+	Stance: {"", "tab", on("tab", "shift+tab"), "answer as", "Answer, accept the risk, request a revision, or reject"},
+	Skip:   {"", "ctrl+s", on("ctrl+s"), "go on without", "Let a live run go on without the answer"},
+
+	Approve: {"Decisions", "a", on("a"), "approve", "Approve the plan, after a confirmation"},
+	Revise:  {"", "r", on("r"), "revise", "Request a revision of the plan, with a note"},
+	Reject:  {"", "x", on("x"), "reject", "Reject the plan"},
+	Yes:     {"", "y", on("y"), "yes", "Confirm an approval, or trust the project's commands"},
+	Keep:    {"", "k", on("k"), "keep", "Keep the panes that are left when a run ends"},
+	Clean:   {"", "c", on("c"), "clean", "Close those panes"},
+	Cancel:  {"", "s", on("s"), "stop the workers", "On quitting, stop the workers"},
+	Detach:  {"", "l", on("l"), "leave them running", "On quitting, leave tmux or cmux workers running"},
+
+	Field:   {"Forms and text", "tab", on("tab", "shift+tab", "up", "down"), "next field", "Go to the next field; also up and down"},
+	Choice:  {"", "←→", on("left", "right"), "change", "Change a choice"},
+	NewLine: {"", "ctrl+j", on("ctrl+j", "alt+enter", "shift+enter"), "new line", "Start a new line; also alt+enter and shift+enter"},
+	Editor:  {"", "ctrl+o", on("ctrl+o"), "editor", "Write the text in $VISUAL or $EDITOR"},
+}
+
+func on(names ...string) []string { return names }
+
+// Matches reports whether the key called name is one of b's.
+func (b Binding) Matches(name string) bool { return slices.Contains(Table[b].Names, name) }
+
+// String returns b's keys as the operator reads them.
+func (b Binding) String() string { return Table[b].Shown }
+
+// Step returns -1 for a key that goes back or up, and 1 for any other.
+func Step(name string) int {
+	switch name {
+	case "up", "k", "pgup", "home", "left", "shift+tab", WheelUp:
+		return -1
+	default:
+		return 1
+	}
+}

@@ -1,0 +1,116 @@
+// Package layout arranges rows of styled text: boxes, grids, overlays, and windows on long lists.
+package layout
+
+import (
+	"strings"
+
+	"charm.land/lipgloss/v2"
+	"github.com/charmbracelet/x/ansi"
+
+	"okstra/tui/internal/look"
+)
+
+// Sides and Ends are the cells and the rows that a box takes around its content.
+const (
+	Sides = 4
+	Ends  = 2
+)
+
+// A Box is a border with a label at each corner.
+type Box struct {
+	Style lipgloss.Style
+	// Heavy draws thick lines, which show the focus without colour.
+	Heavy                   bool
+	TopLeft, TopRight       string
+	BottomLeft, BottomRight string
+}
+
+// Draw returns rows inside the box, each exactly width wide.
+func (b Box) Draw(rows []string, width int) []string {
+	lines := lipgloss.RoundedBorder()
+	if b.Heavy {
+		lines = lipgloss.ThickBorder()
+	}
+	side := b.Style.Render(lines.Left)
+	boxed := make([]string, 0, len(rows)+Ends)
+	boxed = append(boxed, b.edge(lines.TopLeft, lines.Top, lines.TopRight, b.TopLeft, b.TopRight, width))
+	for _, row := range rows {
+		boxed = append(boxed, side+" "+look.Fit(row, width-Sides)+" "+side)
+	}
+	return append(boxed, b.edge(lines.BottomLeft, lines.Top, lines.BottomRight, b.BottomLeft, b.BottomRight, width))
+}
+
+func (b Box) edge(start, line, end, left, right string, width int) string {
+	room := width - Sides
+	label := func(s string, most int) string {
+		if s == "" || most < 4 {
+			return ""
+		}
+		s = " " + look.Truncate(s, most-2) + " "
+		room -= look.Width(s)
+		return s
+	}
+	right = label(right, room/2)
+	left = label(left, room)
+	return b.Style.Render(start+line) + left + b.Style.Render(strings.Repeat(line, max(room, 0))) + right + b.Style.Render(line+end)
+}
+
+// Overlay returns the backdrop, faded, with box drawn over it from at.
+func Overlay(backdrop, box []string, x, y, width int, faded lipgloss.Style) []string {
+	rows := make([]string, len(backdrop))
+	for i, row := range backdrop {
+		row = look.Fit(ansi.Strip(row), width)
+		if i < y || i >= y+len(box) {
+			rows[i] = faded.Render(row)
+			continue
+		}
+		end := x + look.Width(box[i-y])
+		right := ansi.TruncateLeft(row, end, "")
+		if look.Width(right) > width-end { // the edge fell inside a wide character
+			right = ansi.TruncateLeft(row, end+1, "")
+		}
+		rows[i] = faded.Render(look.Pad(ansi.Truncate(row, x, ""), x)) + box[i-y] + faded.Render(look.PadLeft(right, width-end))
+	}
+	return rows
+}
+
+// Fill returns exactly height rows: the first of rows, and then empty ones.
+func Fill(rows []string, height int) []string {
+	filled := make([]string, max(height, 0))
+	copy(filled, rows)
+	return filled
+}
+
+// Last returns at most the last n rows.
+func Last(rows []string, n int) []string { return rows[max(len(rows)-max(n, 0), 0):] }
+
+// Inset returns rows with a margin on the left, cut to width.
+func Inset(rows []string, width int) []string {
+	inset := make([]string, len(rows))
+	for i, row := range rows {
+		inset[i] = look.Truncate(" "+row, width)
+	}
+	return inset
+}
+
+// Hang wraps s after a label, with its further lines under its first.
+func Hang(label, s string, width int) []string {
+	indent := look.Width(label)
+	rows := look.Wrap(s, max(width-indent, 1))
+	for i, row := range rows {
+		rows[i], label = label+row, look.Spaces(indent)
+	}
+	return rows
+}
+
+// Beside joins columns of equal height, each of even width, side by side.
+func Beside(columns ...[]string) []string {
+	rows, parts := make([]string, len(columns[0])), make([]string, len(columns))
+	for y := range rows {
+		for x, column := range columns {
+			parts[x] = column[y]
+		}
+		rows[y] = strings.Join(parts, "")
+	}
+	return rows
+}

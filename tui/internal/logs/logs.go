@@ -1,0 +1,153 @@
+// Package logs follows the ends of the workers' logs.
+//
+//	launchers ──append──▶ workers/*.log ──file events──▶ Follow ──newest tails──▶ tiles
+//
+// It reads only the end of a log, however much was added, so a flood costs no more than a trickle.
+package logs
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/fsnotify/fsnotify"
+
+	"okstra/internal/disk"
+	"okstra/internal/run"
+	"okstra/internal/store"
+)
+
+const (
+	// tailBytes fills a zoomed tile on a large screen.
+	tailBytes = 16 << 10
+	// ScrollbackBytes is how far back a zoomed tile scrolls.
+	ScrollbackBytes = 2 << 20
+	// A change is shown at once. Those that follow within frameGap are shown together,
+	// and within floodGap if the last was more than anyone can read.
+	frameGap   = 8 * time.Millisecond
+	floodGap   = 100 * time.Millisecond
+	floodBytes = 4 << 10
+)
+
+// A Tail is the end of a log. Its Text is as the file has it, so clean it before drawing.
+type Tail struct {
+	Text     string
+	Size     int64
+	Modified time.Time
+}
+
+// Cut reports whether the log holds more than the tail.
+func (t Tail) Cut() bool { return int64(len(t.Text)) < t.Size }
+
+// Live is what a worker's files say of it now.
+type Live struct {
+	Tail
+	Pulse run.Pulse
+}
+
+// Read returns the whole lines among the last limit bytes of a log. A log that is not there is empty.
+func Read(path string, limit int64) Tail {
+	file, err := os.Open(path)
+	if err != nil {
+		return Tail{}
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return Tail{}
+	}
+	start := max(info.Size()-limit, 0)
+	data := make([]byte, info.Size()-start)
+	n, err := file.ReadAt(data, start)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return Tail{}
+	}
+	data = data[:n]
+	if _, whole, _ := bytes.Cut(data, []byte("\n")); start > 0 && len(whole) > 0 {
+		data = whole
+	}
+	return Tail{Text: string(data), Size: info.Size(), Modified: info.ModTime()}
+}
+
+// Follow yields every worker that has files in dir, and then those whose files change, until ctx ends or an error is yielded.
+func Follow(ctx context.Context, dir store.RunDir) iter.Seq2[map[string]Live, error] {
+	return func(yield func(map[string]Live, error) bool) {
+		watcher, err := fsnotify.NewWatcher()
+		if err == nil {
+			defer watcher.Close()
+			err = watcher.Add(dir.Workers())
+		}
+		if err != nil {
+			yield(nil, fmt.Errorf("watch %s: %w", dir.Workers(), err))
+			return
+		}
+		f := follower{dir: dir, known: map[string]Live{}, changed: map[string]bool{}}
+		f.markAll()
+		var resting <-chan time.Time
+		for {
+			if resting == nil && len(f.changed) > 0 {
+				news, gap := f.read()
+				if len(news) > 0 {
+					if resting = time.After(gap); !yield(news, nil) {
+						return
+					}
+				}
+			}
+			select {
+			case event := <-watcher.Events:
+				f.changed[event.Name] = true
+			case <-watcher.Errors: // events were lost
+				f.markAll()
+			case <-resting:
+				resting = nil
+			case <-ctx.Done():
+				return
+			}
+		}
+	}
+}
+
+type follower struct {
+	dir     store.RunDir
+	known   map[string]Live
+	changed map[string]bool
+}
+
+func (f follower) markAll() {
+	entries, _ := os.ReadDir(f.dir.Workers())
+	for _, entry := range entries {
+		f.changed[filepath.Join(f.dir.Workers(), entry.Name())] = true
+	}
+}
+
+// read returns the workers whose files have changed, and how long to rest before reading again.
+func (f follower) read() (map[string]Live, time.Duration) {
+	news, gap := map[string]Live{}, frameGap
+	for path := range f.changed {
+		worker := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
+		live := f.known[worker]
+		switch path {
+		case f.dir.Log(worker):
+			before := live.Size
+			if live.Tail = Read(path, tailBytes); before > 0 && (live.Size < before || live.Size > before+floodBytes) {
+				gap = floodGap
+			}
+		case f.dir.Pulse(worker):
+			if pulse, err := disk.ReadJSON[run.Pulse](path); err == nil {
+				live.Pulse = pulse
+			}
+		default:
+			continue
+		}
+		f.known[worker], news[worker] = live, live
+	}
+	clear(f.changed)
+	return news, gap
+}

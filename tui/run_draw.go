@@ -1,0 +1,234 @@
+package tui
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"okstra/internal/run"
+	"okstra/internal/text"
+	"okstra/schemas"
+	"okstra/tui/internal/keys"
+	"okstra/tui/internal/layout"
+	"okstra/tui/internal/look"
+	"okstra/tui/internal/reading"
+)
+
+// The feed and the notices each get at most these parts of the screen's height.
+const (
+	feedShare   = 7
+	noticeShare = 6
+)
+
+// The chrome is what stands above and below the tiles or the report. It changes only with the state.
+type chrome struct{ above, status, notices, feed []string }
+
+func (c *console) runTitle(ref run.Ref) string {
+	task := text.Line(ref.Task)
+	if task != "" {
+		task = c.theme.Strong.Render(task)
+	}
+	title := join(task, text.Line(ref.Type))
+	if ref.Seq > 1 {
+		title += c.theme.Dim.Render(fmt.Sprintf(" #%d", ref.Seq))
+	}
+	return title
+}
+
+func (r *runScreen) draw(width, height int) page {
+	p := page{title: r.runTitle(r.ref), aside: r.figures()}
+	if !r.loaded {
+		p.rows = layout.Inset(prose(cmp.Or(r.fault, "Waiting for the run…"), width-2), width)
+		return p
+	}
+	around := r.chrome.Get(r.drawKey(width, height), func() chrome { return r.drawChrome(width, height) })
+	room := height - len(around.above)
+	// Each part below takes what it can while the tiles keep a row each.
+	take := func(rows []string, keep int) []string {
+		rows = layout.Last(rows, room-keep)
+		room -= len(rows)
+		return rows
+	}
+	status := take(around.status, 1)
+	if r.reporting() {
+		p.rows = slices.Concat(around.above, r.drawReport(width, room), status)
+		return p
+	}
+	notices := take(around.notices, len(r.tiles))
+	feed := around.feed
+	if r.Feed == nil {
+		feed = layout.Last(feed, max(height/feedShare, 1))
+	}
+	feed = take(feed, len(r.tiles))
+	p.rows = slices.Concat(around.above, layout.Fill(r.drawTiles(width, room), room), notices, feed, status)
+	return p
+}
+
+// figures sums the run up for the header, the least important first.
+func (r *runScreen) figures() string {
+	var running, done, failed int
+	for _, t := range r.tiles {
+		switch t.dispatch.Status {
+		case "":
+		case schemas.DispatchRunning:
+			running++
+		case schemas.DispatchCompleted:
+			done++
+		default:
+			failed++
+		}
+	}
+	s, end := r.state, r.now()
+	standing := join(tally(failed, "failed"), tally(done, "done"), tally(running, "running"))
+	if r.loaded && !r.live() {
+		standing, end = r.theme.Status(s.Status).With(text.Line(string(s.Status))), cmp.Or(s.Ended, s.Updated)
+	}
+	elapsed := ""
+	if !s.Started.IsZero() {
+		elapsed = max(cmp.Or(s.Ended, end).Sub(s.Started), 0).Truncate(time.Second).String()
+	}
+	return join(standing, elapsed, cost(s.Usage()), r.needsYou())
+}
+
+func (r *runScreen) drawChrome(width, height int) chrome {
+	var notices []string
+	for _, notice := range r.state.Notices {
+		notices = append(notices, r.theme.Warn.Render(look.Alert)+" "+r.theme.Dim.Render(text.Line(notice)))
+	}
+	for _, violation := range r.state.Violations {
+		notices = append(notices, r.theme.Bad.Render(look.Alert+" "+text.Line(violation)))
+	}
+	notices = layout.Last(notices, max(height/noticeShare, 1))
+	if len(r.waiting) > 0 && r.live() {
+		notices = slices.Insert(notices, 0, r.theme.Dim.Render(look.Waiting+" later: "+strings.Join(r.waiting, ", ")))
+	}
+	var feed []string
+	for _, checkpoint := range r.state.Feed[max(len(r.state.Feed)-height, 0):] {
+		line := text.Line(checkpoint.Text)
+		if !checkpoint.At.IsZero() {
+			line = checkpoint.At.In(r.now().Location()).Format(time.TimeOnly) + "  " + line
+		}
+		feed = append(feed, r.theme.Dim.Render(line))
+	}
+	return chrome{
+		above:  layout.Inset([]string{r.phaseBar(width - 2)}, width),
+		status: layout.Inset(r.standing(width-2), width), notices: layout.Inset(notices, width), feed: layout.Inset(feed, width),
+	}
+}
+
+func (r *runScreen) phaseBar(width int) string {
+	s, t := r.state, r.theme
+	phases := s.Phases
+	if s.Phase != "" && !slices.Contains(phases, s.Phase) {
+		// A phase that the type does not list stands before the report, since that is the last to be worked on.
+		at := slices.Index(phases, run.PhaseReport)
+		if at < 0 {
+			at = len(phases)
+		}
+		phases = slices.Insert(slices.Clone(phases), at, s.Phase)
+	}
+	at := slices.Index(phases, s.Phase)
+	if s.Finished {
+		at = len(phases)
+	}
+	var full, short []string
+	for i, phase := range phases {
+		name, glyph := text.Line(string(phase)), t.Status("")
+		switch {
+		case i < at:
+			glyph = t.Status(schemas.Completed)
+		case i == at:
+			current := t.Status(s.Status).With(name + r.round())
+			full, short = append(full, current), append(short, current)
+			continue
+		}
+		full, short = append(full, glyph.String()+" "+t.Dim.Render(name)), append(short, glyph.String())
+	}
+	if bar := strings.Join(full, t.Border.Render(" ─ ")); look.Width(bar) <= width {
+		return bar
+	}
+	return strings.Join(short, " ")
+}
+
+func (r *runScreen) round() string {
+	switch s := r.state; {
+	case s.Round == 0 || (s.Phase != run.PhaseVote && s.Phase != run.PhasePlanVote):
+		return ""
+	case s.Phase == run.PhaseVote && s.Rounds >= s.Round:
+		return fmt.Sprintf(" %d/%d", s.Round, s.Rounds)
+	default:
+		return fmt.Sprintf(" %d", s.Round)
+	}
+}
+
+// standing says what the run waits for, and what the operator can do about it.
+func (r *runScreen) standing(width int) []string {
+	s, t := r.state, r.theme
+	var rows []string
+	say := func(glyph look.Glyph, words string) {
+		rows = append(rows, layout.Hang(glyph.String()+" ", text.Clean(words), width)...)
+	}
+	if r.fault != "" {
+		say(t.Status(schemas.Blocked), r.fault)
+	}
+	if !r.live() && !s.Finished && s.Reason != "" {
+		say(t.Status(s.Status), s.Reason)
+	}
+	if s.Teardown == run.TeardownKeep && slices.ContainsFunc(s.Dispatches, func(d run.Dispatch) bool { return d.Pane != nil }) {
+		say(t.Status(schemas.Cancelled), "The panes were kept. Close them with `okstra reclaim "+r.ref.Task+"`.")
+	}
+	if s.Outcome != nil && len(s.Outcome.Rerun) > 0 {
+		say(t.Status(schemas.AwaitingInput), "The report was not built on your answer to "+strings.Join(s.Outcome.Rerun, ", ")+", so a re-run comes first.")
+	}
+	if needs := s.Needs(); len(needs) > 0 && !r.superseded(r.ref) {
+		hint := ""
+		if r.Host != nil {
+			hint = t.Key.Render(keys.Inbox.String()) + t.Dim.Render(" to decide")
+		}
+		first := text.Line(needs[0].Question + " " + needs[0].Title)
+		rows = append(rows, look.Spread(t.Status(schemas.AwaitingInput).With(first), hint, width))
+	}
+	return rows
+}
+
+func (r *runScreen) drawReport(width, height int) []string {
+	lines := r.report.Get(r.drawKey(width, 0), func() []string {
+		return reading.Report(r.theme, r.state.Report(), min(width-2, readingWidth))
+	})
+	if height < 3 {
+		return layout.Inset(layout.Fill(r.pager.Window(lines, height), height), width)
+	}
+	rows := layout.Fill(r.pager.Window(lines, height-2), height-2)
+	place := r.pager.Place()
+	if place != "" {
+		place = r.theme.Dim.Render(place)
+	}
+	return layout.Inset(slices.Concat([]string{r.rule("", width-2)}, rows, []string{r.rule(place, width-2)}), width)
+}
+
+// drawTiles returns a grid of boxes, or a row for each worker where boxes do not fit.
+func (r *runScreen) drawTiles(width, height int) []string {
+	var rows []string
+	if r.columns = layout.Columns(len(r.tiles), width, height); r.columns == 0 || r.Feed != nil {
+		r.columns = 0
+		names := 0
+		for _, t := range r.tiles {
+			names = max(names, look.Width(t.name()))
+		}
+		for i := range r.cursor.Window(len(r.tiles), height) {
+			rows = append(rows, r.tiles[i].row(min(names, width/3), width))
+		}
+		return rows
+	}
+	grid := slices.Collect(slices.Chunk(r.tiles, r.columns))
+	for y, tiles := range grid {
+		boxes := make([][]string, len(tiles))
+		for x, t := range tiles {
+			boxes[x] = t.box(layout.Share(width, len(tiles), x), layout.Share(height, len(grid), y))
+		}
+		rows = append(rows, layout.Beside(boxes...)...)
+	}
+	return rows
+}

@@ -1,0 +1,220 @@
+package tui
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"okstra/internal/report"
+	"okstra/internal/run"
+	"okstra/internal/text"
+	"okstra/schemas"
+	"okstra/tui/internal/keys"
+	"okstra/tui/internal/layout"
+	"okstra/tui/internal/logs"
+	"okstra/tui/internal/look"
+)
+
+// A worker that has said nothing for this long shows for how long.
+const silence = 15 * time.Second
+
+// A tile shows one worker in one state of its run.
+type tile struct {
+	run      *runScreen
+	worker   run.Worker
+	dispatch run.Dispatch
+	// spent counts the tokens of the dispatches that have ended.
+	spent int
+	drawn layout.Memo[tileKey, []string]
+}
+
+// A tileKey is all that can change a tile's look between two states.
+type tileKey struct {
+	live           logs.Live
+	second         int64
+	width, height  int
+	selected, dark bool
+}
+
+func (t *tile) cached(width, height int, draw func() []string) []string {
+	key := tileKey{live: t.live(), width: width, height: height, selected: t.isSelected(), dark: t.run.theme.Dark}
+	if t.running() || t.backingOff() {
+		key.second = t.run.now().Unix()
+	}
+	return t.drawn.Get(key, draw)
+}
+
+func (t *tile) live() logs.Live  { return t.run.output[t.worker.ID] }
+func (t *tile) name() string     { return text.Line(t.worker.ID) }
+func (t *tile) isSelected() bool { return t.run.selected() == t }
+func (t *tile) running() bool    { return t.dispatch.Running() && t.run.live() }
+
+func (t *tile) backingOff() bool {
+	return t.run.live() && !t.worker.Out && t.dispatch.RetryAt.After(t.run.now())
+}
+
+// pulse ignores one that an earlier dispatch left behind.
+func (t *tile) pulse() run.Pulse {
+	if pulse := t.live().Pulse; pulse.Dispatch == t.dispatch.Name && t.dispatch.Running() {
+		return pulse
+	}
+	return run.Pulse{}
+}
+
+func (t *tile) glyph() look.Glyph {
+	theme := t.run.theme
+	switch {
+	case t.backingOff() || (t.running() && t.pulse().Limited):
+		return look.Glyph{Shape: look.Late, Style: theme.Warn}
+	case t.dispatch.Running() && !t.running():
+		return theme.Status(schemas.Interrupted)
+	case t.dispatch.Failure == schemas.FailureStopped:
+		return theme.Status(schemas.Cancelled)
+	default:
+		return theme.Dispatch(t.dispatch.Status)
+	}
+}
+
+// doing names the step, or how it failed.
+func (t *tile) doing() string {
+	switch d := t.dispatch; {
+	case d.Status == "":
+		return "waiting"
+	case t.backingOff():
+		return text.Line(string(d.Step))
+	case d.Failure == schemas.FailureStopped:
+		return "stopped"
+	case !d.Running() && d.Status != schemas.DispatchCompleted:
+		return text.Line(string(d.Status))
+	case d.Repair:
+		return "repair"
+	default:
+		return text.Line(cmp.Or(d.Command, string(d.Step)))
+	}
+}
+
+// title leaves the model out before it cuts the step short.
+func (t *tile) title(width int) string {
+	theme := t.run.theme
+	head := t.glyph().String() + " " + theme.Strong.Render(t.name())
+	detail := dot + join(text.Line(cmp.Or(t.worker.Model, t.dispatch.Model, t.pulse().Model)), t.doing())
+	if look.Width(head+detail) > width {
+		detail = dot + t.doing()
+	}
+	return head + theme.Dim.Render(strings.TrimSuffix(detail, dot))
+}
+
+func (t *tile) clock() string {
+	end := t.dispatch.Ended
+	if t.running() {
+		end = t.run.now()
+	}
+	if t.dispatch.Started.IsZero() || end.IsZero() {
+		return ""
+	}
+	return t.run.theme.Dim.Render(stopwatch(end.Sub(t.dispatch.Started)))
+}
+
+func (t *tile) tokens() string {
+	if tokens := t.spent + t.pulse().Tokens; tokens > 0 {
+		return t.run.theme.Dim.Render(report.Tokens(tokens) + " tok")
+	}
+	return ""
+}
+
+// remark says why a worker is not getting on, if it is not.
+func (t *tile) remark() string {
+	now, pulse, warn := t.run.now(), t.pulse(), t.run.theme.Warn
+	heard := t.dispatch.Started
+	if modified := t.live().Modified; modified.After(heard) {
+		heard = modified
+	}
+	switch {
+	case t.backingOff():
+		return warn.Render("retry in " + stopwatch(t.dispatch.RetryAt.Sub(now)) + ", rate limit")
+	case !t.running() || t.run.Feed != nil:
+		return ""
+	case pulse.Limited && pulse.RetryAt.After(now):
+		return warn.Render("retry in " + stopwatch(pulse.RetryAt.Sub(now)) + ", rate limit")
+	case pulse.Limited:
+		return warn.Render("rate limit")
+	case now.Sub(heard) >= silence:
+		return warn.Render("silent " + stopwatch(now.Sub(heard)))
+	default:
+		return ""
+	}
+}
+
+// trouble says how the dispatch failed and what to press, or else why it has no pane.
+func (t *tile) trouble(width int) []string {
+	d, r := t.dispatch, t.run
+	var rows []string
+	switch {
+	case d.Failure != "" && !t.backingOff():
+		rows = look.Wrap(t.glyph().Style.Render(text.Line(cmp.Or(d.Reason, string(d.Failure)))), width)
+		if r.Host != nil && r.state.Check(run.Command{Verb: run.Retry, Worker: t.worker.ID}) == nil {
+			rows = append(rows, look.Wrap("Press "+r.theme.Key.Render(keys.Retry.String())+" to try again.", width)...)
+		}
+	case d.Fallback != "":
+		rows = append(rows, r.theme.Warn.Render(look.Truncate("in a pty: "+text.Line(d.Fallback), width)))
+	}
+	return rows
+}
+
+// body returns the end of the log, and under it any trouble.
+func (t *tile) body(width, height int) []string {
+	trouble := t.trouble(width)
+	trouble = trouble[:min(len(trouble), max(height, 0))]
+	return append(lastRows(t.live().Text, width, height-len(trouble)), trouble...)
+}
+
+func (t *tile) box(width, height int) []string {
+	return t.cached(width, height, func() []string {
+		clock := t.clock()
+		box := layout.Box{
+			Style: t.run.theme.Border, TopRight: clock, BottomLeft: t.remark(), BottomRight: t.tokens(),
+			TopLeft: t.title(width - 2*layout.Sides - look.Width(clock)),
+		}
+		if look.Width(box.BottomLeft+box.BottomRight) > width-2*layout.Sides {
+			box.BottomRight = ""
+		}
+		if t.isSelected() {
+			box.Style, box.Heavy = t.run.theme.Accent, true
+		}
+		room := height - layout.Ends
+		return box.Draw(layout.Fill(t.body(width-layout.Sides, room), room), width)
+	})
+}
+
+// row is the tile on one line.
+func (t *tile) row(nameWidth, width int) string {
+	const stepWidth = 9
+	return t.cached(width, 1, func() []string {
+		r, latest := t.run, t.remark()
+		if latest == "" {
+			said := slices.Concat(t.trouble(len(t.dispatch.Reason)+width), lastRows(t.live().Text, 4*width, 1), []string{""})
+			latest = said[0]
+		}
+		left := r.pointed(t.isSelected()) + t.glyph().String() + " " + look.Fit(r.picked(t.name(), t.isSelected()), nameWidth) +
+			"  " + r.theme.Dim.Render(look.Fit(t.doing(), stepWidth)) + " " + latest
+		right := t.clock()
+		if width >= modalWidth {
+			right = t.tokens() + " " + look.PadLeft(right, len("00:00"))
+		}
+		return []string{look.Spread(left, right, width-1)}
+	})[0]
+}
+
+// lastRows cleans and wraps only as much of the end of a log as fills height.
+func lastRows(log string, width, height int) []string {
+	var rows []string
+	for log = strings.TrimRight(log, "\r\n"); log != "" && len(rows) < height; {
+		start := strings.LastIndexByte(log, '\n') + 1
+		wrapped := prose(strings.TrimSuffix(log[start:], "\r"), width)
+		slices.Reverse(wrapped)
+		rows, log = append(rows, wrapped...), log[:max(start-1, 0)]
+	}
+	slices.Reverse(rows)
+	return layout.Last(rows, height)
+}

@@ -1,0 +1,56 @@
+// Package tui is the console. It draws what the store holds and hands the
+// operator's decisions to a [Host]; it decides nothing itself.
+//
+//	Store.Follow, FollowTasks ─┐                 ┌─▶ screens: home, run, zoom, votes, diff, form
+//	logs.Follow ───────────────┼─▶ console ──────┤
+//	keys, mouse, paste ────────┘      │          └─▶ modals: question, plan, teardown, inbox, …
+//	                                  ▼
+//	                                 Host
+//
+// There is one Bubble Tea model. Screens and modals are plain structs that list the
+// actions they offer; the same list makes the key line and takes the keys.
+// Whatever may block runs in the background and comes back as a step.
+package tui
+
+import (
+	"context"
+	"errors"
+	"iter"
+
+	tea "charm.land/bubbletea/v2"
+
+	"okstra/internal/run"
+	"okstra/internal/store"
+)
+
+// A change waits for the next frame, and a frame with no change costs nothing.
+const framesPerSecond = 120
+
+// Options says what the console shows first. With none of Open, Start, Resume and Feed, that is the home screen.
+type Options struct {
+	Store *store.Store
+	// Host is nil for a console that only watches.
+	Host Host
+	// Open shows a run. Start and Resume first ask the host for it, and its refusal ends the console.
+	Open   *run.Ref
+	Start  *run.Request
+	Resume *run.Ref
+	// Feed shows states that come from elsewhere than a store, and have only a few fields.
+	Feed iter.Seq2[run.State, error]
+	// Banner is always on screen.
+	Banner string
+}
+
+// Run shows the console until the operator quits or ctx ends, and returns the run that it showed last.
+// The terminal is restored however it ends. Runs that the host still leads are the caller's to wait for.
+func Run(ctx context.Context, o Options) (last run.Ref, err error) {
+	c := newConsole(ctx, o)
+	defer c.stopFollowing()
+	program := tea.NewProgram(c, tea.WithContext(ctx), tea.WithFPS(framesPerSecond))
+	c.post = program.Send
+	_, err = program.Run()
+	if !errors.Is(err, tea.ErrProgramPanic) && (ctx.Err() != nil || errors.Is(err, tea.ErrInterrupted)) {
+		err = nil
+	}
+	return c.last, errors.Join(c.fatal, err)
+}
