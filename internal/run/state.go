@@ -98,10 +98,8 @@ type Worker struct {
 
 // The ids of the workers that are not named after their provider.
 const (
-	WriterID   = "report-writer"
-	CriticID   = "critic"
-	ExecutorID = "executor"
-	LeadID     = "lead"
+	WriterID = "report-writer"
+	LeadID   = "lead"
 )
 
 // A Batch is a set of dispatches that start together and are waited for together.

@@ -1,0 +1,252 @@
+package phases
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"okstra/internal/brief"
+	"okstra/internal/config"
+	"okstra/internal/run"
+	"okstra/internal/text"
+	"okstra/panes"
+	"okstra/schemas"
+)
+
+const (
+	defaultTimeout = 30 * time.Minute
+	// Subscription limits last hours, so waiting longer than this is the operator's call.
+	defaultPatience = 2 * time.Minute
+)
+
+// An Admission is a request on its way to becoming a run.
+type Admission struct {
+	Engine  *Engine
+	Config  config.Config
+	Request run.Request
+	Brief   brief.Brief
+	History History
+	// DryRun forbids any effect.
+	DryRun bool
+
+	taskType TaskType
+	newBrief bool
+	roster   []run.Worker
+	notices  []string
+}
+
+func (e *Engine) admit(ctx context.Context, request run.Request, dryRun bool) (*Admission, error) {
+	cfg, err := e.trustedConfig()
+	if err != nil {
+		return nil, err
+	}
+	a := &Admission{Engine: e, Config: cfg, Request: request, DryRun: dryRun}
+	a.Request.Options = map[string]string{}
+	maps.Copy(a.Request.Options, request.Options)
+	for _, check := range []func() error{a.findTask, a.findType, a.checkOptions, a.fillSettings, a.seatWorkers, a.checkClarifications} {
+		if err := check(); err != nil {
+			return nil, err
+		}
+	}
+	if a.taskType.Admit != nil {
+		err = a.taskType.Admit(ctx, a)
+	}
+	return a, err
+}
+
+func (a *Admission) findTask() (err error) {
+	store, r := a.Engine.Store, &a.Request
+	if r.Type != "" {
+		if _, err := a.Engine.Type(r.Type); err != nil {
+			return err
+		}
+	}
+	if r.Task != "" {
+		if r.Task, err = store.Key(r.Task); err != nil {
+			return err
+		}
+	}
+	redactor := text.NewRedactor(os.Environ())
+	switch a.newBrief = strings.TrimSpace(r.Brief) != ""; {
+	case a.newBrief:
+		a.Brief, err = brief.Parse(redactor.Redact(r.Brief))
+	case r.Task != "" && store.Exists(r.Task):
+		a.Brief, err = readBrief(store.BriefPath(r.Task), redactor)
+	case r.Task != "":
+		err = fmt.Errorf("there is no task %s yet; give it a brief, as text or with --brief FILE, or see `okstra list`", r.Task)
+	default:
+		err = errors.New("the brief is empty; say what the task is, as text or with --brief FILE, or name a task with --task KEY")
+	}
+	if err != nil {
+		return err
+	}
+	if r.Task == "" {
+		r.Task = store.NewKey(a.Brief.Title)
+	}
+	a.History, err = store.History(r.Task)
+	return err
+}
+
+func readBrief(path string, redactor text.Redactor) (brief.Brief, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return brief.Brief{}, err
+	}
+	defer file.Close()
+	read, err := brief.Read(file, path)
+	if err != nil {
+		return read, err
+	}
+	return brief.Parse(redactor.Redact(read.Text))
+}
+
+func (a *Admission) findType() (err error) {
+	if a.Request.Type == "" {
+		if a.Request.Type, err = a.nextType(); err != nil {
+			return err
+		}
+	}
+	a.taskType, err = a.Engine.Type(a.Request.Type)
+	return err
+}
+
+func (a *Admission) nextType() (string, error) {
+	key := a.Request.Task
+	if len(a.History) == 0 {
+		task, err := a.Engine.Store.Task(key)
+		if err == nil && task.Suggested == "" {
+			err = fmt.Errorf("task %s has no run to go on from; name a task type, as in `okstra run requirements-discovery --task %s`", key, key)
+		}
+		return task.Suggested, err
+	}
+	latest := a.History[len(a.History)-1]
+	switch next := latest.Next(); {
+	case next.Status == schemas.NextReady, !latest.Finished:
+		return next.Phase, nil
+	case next.Status == schemas.NextTerminal:
+		return "", fmt.Errorf("task %s has no next step: %w", key, run.ErrAlreadyDone)
+	case latest.Status == schemas.AwaitingInput:
+		// --approve supplies the very thing that is awaited, and the type's own gate takes it from there.
+		if a.Request.Options["approve"] != "" && latest.Plan() != nil {
+			return next.Phase, nil
+		}
+		return "", run.Refuse(schemas.AwaitingInput, "task %s waits for you. %s", key, next.Rationale)
+	default:
+		return "", run.Refuse(schemas.Blocked, "task %s has no step that is ready. %s\nto choose one yourself: okstra run <task-type> --task %s", key, next.Rationale, key)
+	}
+}
+
+func (a *Admission) checkOptions() error {
+	redactor := text.NewRedactor(os.Environ())
+	for name, value := range a.Request.Options {
+		i := slices.IndexFunc(a.taskType.Options, func(o run.Option) bool { return o.Name == name })
+		switch {
+		case value == "":
+			delete(a.Request.Options, name)
+		case i < 0:
+			return fmt.Errorf("--%s does not go with %s; it is for %s", name, a.taskType.Name, strings.Join(a.Engine.takers(name), ", "))
+		case len(a.taskType.Options[i].Choices) > 0 && !slices.Contains(a.taskType.Options[i].Choices, value):
+			return unknown("--"+name, value, a.taskType.Options[i].Choices)
+		case redactor.Redact(value) != value:
+			return fmt.Errorf("--%s holds a secret from the environment, and would be stored: %s\nwrite the variable's name instead, in single quotes", name, redactor.Redact(value))
+		}
+	}
+	return nil
+}
+
+// takers lists the task types that take an option.
+func (e *Engine) takers(option string) []string {
+	var names []string
+	for _, t := range e.Types {
+		if slices.ContainsFunc(t.Options, func(o run.Option) bool { return o.Name == option }) {
+			names = append(names, t.Name)
+		}
+	}
+	return names
+}
+
+// fillSettings takes what the request leaves open from the config. Who works on
+// a task, and in which language, first carries over from its previous run.
+func (a *Admission) fillSettings() error {
+	r, cfg := &a.Request, a.Config
+	if len(a.History) > 0 {
+		previous := a.History[len(a.History)-1].Request
+		r.Writer, r.Language = cmp.Or(r.Writer, previous.Writer), cmp.Or(r.Language, previous.Language)
+		if len(r.Workers) == 0 {
+			r.Workers = previous.Workers
+		}
+	}
+	r.Backend = cmp.Or(r.Backend, cfg.Backend)
+	r.Teardown = cmp.Or(r.Teardown, run.Teardown(cfg.Teardown))
+	r.Timeout = cmp.Or(r.Timeout, cfg.Timeout)
+	r.Language = cmp.Or(r.Language, cfg.Language)
+	r.Budget = cmp.Or(r.Budget, cfg.Budget)
+	if r.Timeout < 0 || r.Patience < 0 {
+		return errors.New("--timeout and --patience take a length of time above zero, as in 30m")
+	}
+	_, err := parseBudget(r.Budget)
+	return cmp.Or(err,
+		oneOf("backend", panes.Kind(r.Backend), panes.Auto, panes.Tmux, panes.Cmux, panes.Pty),
+		oneOf("teardown", r.Teardown, run.TeardownAsk, run.TeardownKeep, run.TeardownClean))
+}
+
+// checkClarifications lets a task go back or stay where it is, but not on, while a question holds it.
+func (a *Admission) checkClarifications() error {
+	key := a.Request.Task
+	for _, c := range a.History.Clarifications() {
+		switch {
+		case a.Engine.precedes(a.taskType.Name, c.Origin):
+		case c.Status == schemas.Open && c.Blocks == schemas.BlocksNextPhase && a.History.stillAsks(c):
+			return run.Refuse(schemas.AwaitingInput, "%s blocks the next phase: %s\nanswer it first: %s", c.ID, c.Statement, run.AnswerCommand(key, c))
+		case c.Holding():
+			return run.Refuse(schemas.Blocked, "%s sent the work back (%s), and no run has taken that in: okstra run %s --task %s", c.ID, c.Disposition, c.Origin, key)
+		}
+	}
+	return nil
+}
+
+// stillAsks is false for a question that lapsed with its report.
+func (h History) stillAsks(c schemas.Clarification) bool {
+	_, asked := h[len(h)-1].Clarification(c.ID)
+	return asked || c.Scope == schemas.ScopeTask
+}
+
+func (a *Admission) started(ref run.Ref, owner string) run.Started {
+	inherited := a.History.Clarifications()
+	for i, c := range inherited {
+		if c.Status == schemas.Open && c.Scope == schemas.ScopeReport {
+			inherited[i].Status = schemas.Obsolete
+		}
+	}
+	request := a.Request
+	request.Brief = ""
+	return run.Started{Inherited: inherited, Setup: run.Setup{
+		Ref: ref, Owner: owner, Request: request, Title: a.Brief.Title, Brief: a.Brief.Text, Folder: a.Engine.Folder,
+		Workers: a.roster, Phases: a.taskType.Phases, Adversarial: a.taskType.Adversarial, Rounds: a.taskType.Rounds, Notices: a.notices,
+	}}
+}
+
+func oneOf[T ~string](what string, value T, choices ...T) error {
+	if value == "" || slices.Contains(choices, value) {
+		return nil
+	}
+	names := make([]string, len(choices))
+	for i, choice := range choices {
+		names[i] = string(choice)
+	}
+	return unknown(what, string(value), names)
+}
+
+func unknown(what, value string, choices []string) error {
+	var hint string
+	if closest := text.Closest(value, choices); closest != "" {
+		hint = fmt.Sprintf(" (did you mean %s?)", closest)
+	}
+	return fmt.Errorf("unknown %s %.60q%s; choose from: %s", what, value, hint, strings.Join(choices, ", "))
+}

@@ -1,0 +1,60 @@
+package phases
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strconv"
+
+	"okstra/internal/run"
+	"okstra/internal/text"
+	"okstra/schemas"
+)
+
+// AnalyseKey is the key of the batch that [Analyse] runs, for [Answers].
+const AnalyseKey = "analyse"
+
+// An Analysis is [schemas.Analysis], or a type that embeds it.
+type Analysis interface{ Common() schemas.Analysis }
+
+// Analyse has the analysers work on b, apart, and puts their findings on record with the citations checked.
+// The batch's key and workers are filled in, and so is its step when empty. With no answer the run is blocked.
+func Analyse[T Analysis](ctx context.Context, l *Lead, b Batch[T]) ([]Answer[T], error) {
+	b.Key, b.Step, b.Workers = AnalyseKey, cmp.Or(b.Step, schemas.StepAnalyse), l.State().Active(run.RoleAnalyser)
+	if b.Announce == nil {
+		b.Announce = run.PhaseEntered{Phase: run.Phase(b.Step)}
+	}
+	answers, err := Gather(ctx, l, b)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(answers) == 0:
+		return nil, NoAnswer(l.State(), AnalyseKey)
+	case len(answers) == 1:
+		err = l.Notice("Only %s answered, so confidence is reduced: its findings stay unverified unless another worker rejoins to vote.", answers[0].Worker.ID)
+	}
+	return answers, cmp.Or(err, raise(l, AnalyseKey, answers))
+}
+
+// raise numbers the findings of a batch in roster order, after any that are on record.
+func raise[T Analysis](l *Lead, batch string, answers []Answer[T]) error {
+	key := "findings/" + batch
+	s := l.State()
+	if s.Has(key) {
+		return nil
+	}
+	files := l.Files()
+	var findings []schemas.Finding
+	for _, answer := range answers {
+		for i, claim := range answer.Value.Common().Findings {
+			findings = append(findings, schemas.Finding{
+				ID:    fmt.Sprintf("F-%03d", len(s.Raised)+len(findings)+1),
+				Title: cmp.Or(claim.Title, text.Head(text.Line(claim.Detail), 100)), Detail: claim.Detail, Severity: claim.Severity,
+				Authors:   []string{answer.Worker.ID},
+				Sources:   []string{answer.Worker.ID + ":" + cmp.Or(claim.ID, strconv.Itoa(i+1))},
+				Providers: 1, Evidence: files.CheckAll(claim.Evidence), Votes: []schemas.Vote{},
+			})
+		}
+	}
+	return l.Once(key, run.FindingsRaised{Findings: findings})
+}

@@ -1,0 +1,126 @@
+package phases
+
+import (
+	"fmt"
+	"slices"
+
+	"okstra/internal/run"
+	"okstra/schemas"
+)
+
+// A ballot is one round as its voters see it.
+type ballot struct {
+	*Lead
+	round int
+	state run.State
+}
+
+func (b ballot) queue() []schemas.Finding {
+	return slices.DeleteFunc(slices.Clone(b.state.Findings), func(f schemas.Finding) bool { return f.Class != "" })
+}
+
+// asked returns the queued findings that voter did not write.
+func (b ballot) asked(voter string) []schemas.Finding {
+	return slices.DeleteFunc(b.queue(), func(f schemas.Finding) bool { return slices.Contains(f.Authors, voter) })
+}
+
+func (b ballot) voters() []run.Worker {
+	active := b.state.Active(run.RoleAnalyser)
+	if len(active) < 2 && len(Answers[schemas.Analysis](b.state, AnalyseKey)) < 2 {
+		return nil
+	}
+	return slices.DeleteFunc(active, func(w run.Worker) bool { return len(b.asked(w.ID)) == 0 })
+}
+
+// An item is a finding with nothing that tells who wrote it or how the count stands.
+type item struct {
+	ID       string             `json:"id"`
+	Title    string             `json:"title"`
+	Detail   string             `json:"detail"`
+	Severity schemas.Severity   `json:"severity"`
+	Evidence []schemas.Evidence `json:"evidence"`
+	// Reasons are those of earlier rounds, in alphabetical order, which gives no voter away.
+	Reasons []string `json:"reasons,omitempty"`
+}
+
+func items(findings []schemas.Finding) []item {
+	blind := make([]item, len(findings))
+	for i, f := range findings {
+		blind[i] = item{ID: f.ID, Title: f.Title, Detail: f.Detail, Severity: f.Severity, Evidence: []schemas.Evidence{}}
+		for _, e := range f.Evidence {
+			blind[i].Evidence = append(blind[i].Evidence, schemas.Evidence{Citation: e.Citation, Check: e.Check})
+		}
+	}
+	return blind
+}
+
+// reasons returns what was said of f before round.
+func reasons(f schemas.Finding, round int) []string {
+	var said []string
+	for _, v := range f.Votes {
+		if v.Round < round && v.Verdict.Counts() && v.Reason != "" {
+			said = append(said, v.Reason)
+		}
+	}
+	slices.Sort(said)
+	return slices.Compact(said)
+}
+
+type ownFinding struct {
+	ID    string `json:"id"`
+	Title string `json:"title"`
+}
+
+type ballotInput struct {
+	Round       int          `json:"round"`
+	Adversarial bool         `json:"adversarial"`
+	Items       []item       `json:"items"`
+	Own         []ownFinding `json:"own"`
+}
+
+func (b ballot) input(voter string) ballotInput {
+	asked := b.asked(voter)
+	input := ballotInput{Round: b.round, Adversarial: b.state.Adversarial, Items: items(asked), Own: []ownFinding{}}
+	for i, f := range asked {
+		input.Items[i].Reasons = reasons(f, b.round)
+	}
+	for _, f := range b.state.Raised {
+		if f.Authors[0] == voter {
+			input.Own = append(input.Own, ownFinding{f.ID, f.Title})
+		}
+	}
+	return input
+}
+
+// cast journals, once, a vote of voter on each finding that it was asked about. Where it gave none, that is a verification error.
+func (b ballot) cast(voter string, opinions []schemas.Opinion) error {
+	given := make(map[string]schemas.Opinion, len(opinions))
+	for _, opinion := range opinions {
+		if opinion.Verdict.Counts() {
+			given[opinion.ID] = opinion
+		}
+	}
+	// A voter may name its own finding by the id that it gave it.
+	own := map[string]string{}
+	for _, f := range b.state.Raised {
+		if f.Authors[0] == voter {
+			own[f.Sources[0][len(voter)+1:]] = f.ID
+			own[f.ID] = f.ID
+		}
+	}
+	missing := "it gave no vote on this finding"
+	if d, _ := b.State().Latest(voter); d.Failure != "" {
+		missing = d.Reason
+	}
+	files := b.Files()
+	var votes []schemas.Vote
+	for _, f := range b.asked(voter) {
+		vote := schemas.Vote{Finding: f.ID, Worker: voter, Round: b.round, Verdict: schemas.VerificationError, Reason: missing}
+		if opinion, ok := given[f.ID]; ok {
+			vote.Verdict, vote.Reason, vote.SameAs = opinion.Verdict, opinion.Reason, own[opinion.SameAs]
+			vote.CounterEvidence = files.CheckAll(opinion.CounterEvidence)
+		}
+		votes = append(votes, vote)
+	}
+	return b.Once(fmt.Sprintf("votes/%d/%s", b.round, voter), run.VotesCast{Votes: votes})
+}

@@ -1,0 +1,179 @@
+package phases
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"okstra/internal/run"
+	"okstra/prompts"
+	"okstra/schemas"
+)
+
+// A Batch asks several workers, at the same time and apart, for an answer of type T.
+type Batch[T any] struct {
+	// Key is unique within the run, and fit for a file name.
+	Key     string
+	Step    schemas.Step
+	Workers []run.Worker
+	// Announce, if set, is journaled between the reclaim and the first dispatch.
+	Announce run.Event
+	// Assign says what a worker is to do.
+	Assign func(run.Worker) Assignment
+	// Check, if set, lists the faults of an answer that fits the schema.
+	Check func(T) []string
+	// Each, if set, sees each valid answer as it comes in, and may see it again after a resume.
+	Each func(Answer[T]) error
+}
+
+// An Assignment is what one worker is asked.
+type Assignment struct {
+	// Duty names the prompt's template. When empty, it is the one that the profile gives the worker's role.
+	Duty string
+	// Data is a struct with the step's input, or nil.
+	Data        any
+	Attachments []prompts.Attachment
+	// Workshop, if set, is where the worker runs and may write, in place of the guarded tree.
+	Workshop *Workshop
+}
+
+// A Workshop is a tree that a worker may change.
+type Workshop struct {
+	Dir string
+	// GitDirs are the folders outside Dir that a commit writes to, and Env is what a commit needs.
+	GitDirs, Env []string
+}
+
+// Everyone gives all workers the same assignment.
+func Everyone(a Assignment) func(run.Worker) Assignment {
+	return func(run.Worker) Assignment { return a }
+}
+
+// An Answer is one worker's valid answer.
+type Answer[T any] struct {
+	Worker run.Worker
+	Value  T
+}
+
+// Gather runs a batch to its end and returns the valid answers, in roster order. A worker that gave
+// none is named in a notice. Before the batch, finished panes are reclaimed; after it, the tree is audited.
+func Gather[T any](ctx context.Context, l *Lead, b Batch[T]) ([]Answer[T], error) {
+	if err := l.open(ctx, b.order(), true); err != nil {
+		return nil, err
+	}
+	return b.finish(ctx, l)
+}
+
+func (b Batch[T]) finish(ctx context.Context, l *Lead) ([]Answer[T], error) {
+	if err := l.supervise(ctx, b.order()); err != nil {
+		return nil, err
+	}
+	if err := l.audit(ctx, b.order()); err != nil {
+		return nil, err
+	}
+	return Answers[T](l.State(), b.Key), l.noticeMissing(b.Key)
+}
+
+// Answers returns the valid answers that the batch with key has had, in roster order.
+func Answers[T any](s run.State, key string) []Answer[T] {
+	var answers []Answer[T]
+	for _, worker := range s.Workers {
+		attempts := s.Attempts(key, worker.ID)
+		var value T
+		if len(attempts) > 0 && json.Unmarshal(attempts[len(attempts)-1].Answer, &value) == nil {
+			answers = append(answers, Answer[T]{worker, value})
+		}
+	}
+	return answers
+}
+
+// An order is a [Batch] without its answer type, which is all that the supervision needs.
+type order struct {
+	run.Batch
+	announce run.Event
+	assign   func(run.Worker) Assignment
+	schema   *schemas.Schema
+	// check returns an answer in its stored form, or its faults.
+	check func(answer string) (json.RawMessage, []string)
+	each  func(run.Worker, json.RawMessage) error
+}
+
+func (b Batch[T]) order() order {
+	o := order{Batch: run.Batch{Key: b.Key, Step: b.Step}, announce: b.Announce, assign: b.Assign, schema: schemas.For[T]()}
+	for _, w := range b.Workers {
+		o.Workers = append(o.Workers, w.ID)
+	}
+	o.check = func(answer string) (json.RawMessage, []string) {
+		value, faults := schemas.Decode[T]([]byte(answer))
+		if len(faults) == 0 && b.Check != nil {
+			faults = b.Check(value)
+		}
+		if len(faults) > 0 {
+			return nil, faults
+		}
+		return JSON(value), nil
+	}
+	o.each = func(w run.Worker, answer json.RawMessage) error {
+		var value T
+		if err := json.Unmarshal(answer, &value); err != nil || b.Each == nil {
+			return err
+		}
+		return b.Each(Answer[T]{w, value})
+	}
+	return o
+}
+
+// open journals a batch, which fixes who is in it. One that is no boundary joins the batch before it.
+func (l *Lead) open(ctx context.Context, o order, boundary bool) error {
+	s := l.State()
+	if _, opened := s.Batch(o.Key); opened {
+		return nil
+	}
+	if len(s.Violations) > 0 {
+		return errViolated
+	}
+	var records []run.Record
+	switch {
+	case len(s.Batches) == 0:
+		records = append(records, run.Record{Key: "prompts", Event: run.PromptsPrepared{Count: len(o.Workers)}})
+	case boundary:
+		if err := l.checkBudget(ctx, o.Key); err != nil {
+			return err
+		}
+		if err := l.reclaim(ctx, o.Key); err != nil {
+			return err
+		}
+	}
+	if o.announce != nil {
+		records = append(records, run.Record{Key: "announce/" + o.Key, Event: o.announce})
+	}
+	return l.append(append(records, run.Record{Event: run.BatchOpened{Batch: o.Batch}})...)
+}
+
+func (l *Lead) noticeMissing(key string) error {
+	s := l.State()
+	batch, _ := s.Batch(key)
+	for _, worker := range batch.Workers {
+		attempts := s.Attempts(key, worker)
+		if d := attempts[len(attempts)-1]; d.Failure != "" {
+			if err := l.Notice("%s is missing from the %s step (%s): %s", worker, batch.Step, d.Status, d.Reason); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// NoAnswer returns the refusal that blocks a run when nobody in the batch with key answered.
+func NoAnswer(s run.State, key string) error {
+	var reasons []string
+	for _, d := range slices.Backward(s.Dispatches) {
+		if d.Batch == key && !slices.ContainsFunc(reasons, func(r string) bool { return strings.HasPrefix(r, d.Worker+":") }) {
+			reasons = append(reasons, fmt.Sprintf("%s: %s", d.Worker, d.Reason))
+		}
+	}
+	slices.Sort(reasons)
+	return run.Refuse(schemas.Blocked, "No worker gave a valid answer.\n%s", strings.Join(reasons, "\n"))
+}

@@ -1,0 +1,200 @@
+package phases
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	"okstra/internal/config"
+	"okstra/internal/run"
+	"okstra/internal/store"
+	"okstra/internal/text"
+	"okstra/panes"
+	"okstra/schemas"
+)
+
+// An Engine makes the leads of one project's runs.
+type Engine struct {
+	Store *store.Store
+	// Folder is where in the project the operator started, and empty at its root.
+	Folder string
+	// Types is the catalog, in lifecycle order.
+	Types []TaskType
+	// Config returns the project's config as it is now.
+	Config func() (config.Config, error)
+}
+
+// Type returns the task type called name.
+func (e *Engine) Type(name string) (TaskType, error) {
+	names := make([]string, len(e.Types))
+	for i, t := range e.Types {
+		if names[i] = t.Name; t.Name == name {
+			return t, nil
+		}
+	}
+	return TaskType{}, unknown("task type", name, names)
+}
+
+// precedes reports whether task type a comes no later than b in the lifecycle.
+func (e *Engine) precedes(a, b string) bool {
+	position := func(name string) int {
+		return slices.IndexFunc(e.Types, func(t TaskType) bool { return t.Name == name })
+	}
+	return position(a) <= position(b)
+}
+
+// Preview says what [Engine.Start] would start, or why it would not, and changes nothing.
+func (e *Engine) Preview(ctx context.Context, request run.Request) (run.Preview, error) {
+	a, err := e.admit(ctx, request, true)
+	if err != nil {
+		return run.Preview{}, err
+	}
+	fewest, most := a.dispatches()
+	return run.Preview{Request: a.Request, Roster: a.roster, Fewest: fewest, Most: most, Notices: a.notices}, nil
+}
+
+// Start makes a run and returns its lead, ready for [Lead.Run]. A request with no type takes the
+// task's next step, which for an unfinished run is to resume it. After an error nothing has been started.
+func (e *Engine) Start(ctx context.Context, request run.Request, operator run.Operator) (*Lead, error) {
+	if request.Type == "" {
+		if latest, err := e.Store.LatestRun(request.Task); err == nil && !latest.Finished {
+			return e.Resume(ctx, latest.Ref, operator)
+		}
+	}
+	a, err := e.admit(ctx, request, false)
+	if err != nil {
+		return nil, err
+	}
+	owner := rand.Text()[:12]
+	backend, err := detect(ctx, a.Request.Backend, owner, a.Config)
+	if err != nil {
+		return nil, err
+	}
+	if a.newBrief {
+		if err := e.Store.SaveBrief(a.Request.Task, a.Brief.Title, a.Brief.Text); err != nil {
+			return nil, err
+		}
+	}
+	journal, err := e.Store.NewRun(a.Request.Task, a.taskType.Name)
+	if err != nil {
+		return nil, err
+	}
+	l := e.lead(a.taskType, journal, run.State{}, operator)
+	l.equip(a.Config, a.History, backend, owner)
+	if err := l.record(a.started(journal.Ref, owner)); err != nil {
+		return nil, errors.Join(err, journal.Close())
+	}
+	return l, nil
+}
+
+// Resume returns a new lead for a run that has none, ready for [Lead.Run].
+func (e *Engine) Resume(ctx context.Context, ref run.Ref, operator run.Operator) (*Lead, error) {
+	l, err := e.reopen(ref, operator)
+	if err != nil {
+		return nil, err
+	}
+	if err := e.takeOver(ctx, l); err != nil {
+		return nil, errors.Join(err, l.journal.Close())
+	}
+	return l, nil
+}
+
+func (e *Engine) takeOver(ctx context.Context, l *Lead) error {
+	s := l.State()
+	if s.Finished {
+		return cmp.Or(l.settle(), fmt.Errorf("run %s has finished as %s: %w", s.Ref, s.Status, run.ErrAlreadyDone))
+	}
+	cfg, err := e.trustedConfig()
+	if err != nil {
+		return err
+	}
+	history, err := e.Store.History(s.Task)
+	if err != nil {
+		return err
+	}
+	backend, err := detect(ctx, s.Request.Backend, s.Owner, cfg)
+	if err != nil && !errors.Is(err, panes.ErrDenied) {
+		// The backend that was forced may have gone with the terminal.
+		backend, err = detect(ctx, "", s.Owner, cfg)
+	}
+	if err != nil {
+		return err
+	}
+	l.equip(cfg, slices.DeleteFunc(history, func(other run.State) bool { return other.Ref == s.Ref }), backend, s.Owner)
+	return l.record(run.Resumed{})
+}
+
+func (e *Engine) reopen(ref run.Ref, operator run.Operator) (*Lead, error) {
+	taskType, err := e.Type(ref.Type)
+	if err != nil {
+		return nil, err
+	}
+	journal, state, err := e.Store.Reopen(ref)
+	if err != nil {
+		return nil, err
+	}
+	return e.lead(taskType, journal, state, operator), nil
+}
+
+// Send gives a command to a run of another process, or to one with no lead.
+// An answer or an approval that comes after the report goes into the report.
+func (e *Engine) Send(ctx context.Context, ref run.Ref, command run.Command) error {
+	command.Text = text.NewRedactor(os.Environ()).Redact(command.Text)
+	for {
+		state, err := e.Store.Load(ref)
+		if err == nil {
+			err = state.Check(command)
+		}
+		if err != nil {
+			return err
+		}
+		if state.Status == schemas.Running {
+			if err = e.Store.Post(ctx, ref, command); !errors.Is(err, store.ErrNoLead) {
+				return err
+			}
+		}
+		err = e.briefly(ref, func(l *Lead) error { return l.Send(ctx, command) })
+		if _, held := errors.AsType[store.HeldError](err); !held || ctx.Err() != nil {
+			return err
+		}
+	}
+}
+
+// Reclaim closes the panes that a run with no lead has left, and counts them. Those of workers that still run stay.
+func (e *Engine) Reclaim(ctx context.Context, ref run.Ref) (closed int, err error) {
+	err = e.briefly(ref, func(l *Lead) error {
+		reclaimed, err := l.closePanes(ctx, l.idlePanes())
+		if closed = reclaimed.Count; err != nil || len(reclaimed.Dispatches) == 0 {
+			return err
+		}
+		return l.record(reclaimed)
+	})
+	return closed, err
+}
+
+// briefly leads a run for the length of one act, without going on with it.
+func (e *Engine) briefly(ref run.Ref, act func(*Lead) error) error {
+	l, err := e.reopen(ref, nil)
+	if err != nil {
+		return err
+	}
+	l.equip(config.Config{}, nil, panes.NewPty(), l.State().Owner)
+	return errors.Join(act(l), l.journal.Close())
+}
+
+func (e *Engine) trustedConfig() (config.Config, error) {
+	cfg, err := e.Config()
+	if err == nil && cfg.Untrusted != nil {
+		err = cfg.Untrusted
+	}
+	return cfg, err
+}
+
+func detect(ctx context.Context, kind, owner string, cfg config.Config) (panes.Backend, error) {
+	backend, _, err := panes.Detect(ctx, panes.Options{Kind: panes.Kind(kind), Owner: owner, Layout: panes.Layout(cfg.Panes.Layout)})
+	return backend, err
+}

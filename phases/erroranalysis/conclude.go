@@ -1,0 +1,70 @@
+package erroranalysis
+
+import (
+	"slices"
+	"strings"
+
+	"okstra/internal/run"
+	"okstra/phases"
+	"okstra/schemas"
+)
+
+const optionSelection = "implementation-option-selection"
+
+func conclude(s run.State) run.Outcome {
+	o, diagnosis, drafted := phases.Drafted[schemas.Diagnosis](s)
+	repro, _ := run.Recall[reproduction](s, reproKey)
+	diagnosis.Reproduced = diagnosis.Reproduced && repro.ran()
+	o.Sections = sections(s, diagnosis, repro)
+	if !drafted {
+		return o
+	}
+	o.Body, o.Verdict = phases.JSON(diagnosis), "cause-found"
+	holds := func(f schemas.Finding) bool {
+		holds, _ := phases.Holds(s, f)
+		return holds
+	}
+	if !slices.ContainsFunc(leadingSupport(s, diagnosis), holds) {
+		o.Verdict = "inconclusive"
+		if o.Next.Phase == optionSelection {
+			o.Next = phases.Ready(s.Type, "No leading cause rests on an upheld finding, so it is too early to choose a fix.")
+		}
+	}
+	return o
+}
+
+// leadingSupport returns the findings that the leading cause rests on.
+func leadingSupport(s run.State, diagnosis schemas.Diagnosis) []schemas.Finding {
+	var support []schemas.Finding
+	for _, cause := range diagnosis.Causes {
+		for _, id := range cause.Findings {
+			if f, ok := s.Finding(id); ok && cause.ID == diagnosis.LeadingCause {
+				support = append(support, f)
+			}
+		}
+	}
+	return support
+}
+
+func sections(s run.State, diagnosis schemas.Diagnosis, repro reproduction) []schemas.Section {
+	reproduced := schemas.Block{Caption: "Reproduced", Text: "No: okstra was given no command to run (--repro)."}
+	var output schemas.Block
+	if repro.Command != "" {
+		reproduced.Text, output.Code = "No: the command's output does not show the symptom.", repro.String()
+	}
+	if diagnosis.Reproduced {
+		reproduced.Text = "Yes, by okstra, in a throw-away tree."
+	}
+	causes := schemas.NewTable([]string{"Cause", "Statement", "Rests on"}, diagnosis.Causes, func(c schemas.Cause) []string {
+		if c.ID == diagnosis.LeadingCause {
+			c.ID += " (leading)"
+		}
+		return []string{c.ID, c.Statement, strings.Join(phases.Cited(s, c.Findings), ", ")}
+	})
+	return []schemas.Section{{Title: "Diagnosis", Blocks: []schemas.Block{
+		{Caption: "Symptom", Text: diagnosis.Symptom},
+		{Table: causes},
+		{Caption: "Next diagnostic", Text: diagnosis.NextDiagnostic},
+		reproduced, output,
+	}}}
+}

@@ -1,0 +1,104 @@
+// Package erroranalysis is the task type that finds out why something fails.
+package erroranalysis
+
+import (
+	"context"
+	_ "embed"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"okstra/internal/git"
+	"okstra/phases"
+	"okstra/prompts"
+	"okstra/schemas"
+)
+
+//go:embed profile.yaml
+var profile string
+
+// Type returns the task type.
+func Type() phases.TaskType {
+	return phases.TaskType{
+		Profile: phases.MustProfile(profile), Conduct: conduct, Conclude: conclude,
+		Answers: func() []*schemas.Schema { return []*schemas.Schema{schemas.For[schemas.Draft[schemas.Diagnosis]]()} },
+	}
+}
+
+func conduct(ctx context.Context, l *phases.Lead) error {
+	snapshot, err := l.Snapshot(ctx)
+	if err != nil {
+		return err
+	}
+	evidence, err := reproduce(ctx, l, snapshot)
+	if err != nil {
+		return err
+	}
+	assignment := phases.Everyone(phases.Assignment{Attachments: evidence})
+	if _, err := phases.Analyse(ctx, l, phases.Batch[schemas.Analysis]{Assign: assignment}); err != nil {
+		return err
+	}
+	if err := l.Converge(ctx, evidence...); err != nil {
+		return err
+	}
+	draft, err := phases.Write(ctx, l, phases.Writing[schemas.Diagnosis]{Attachments: evidence})
+	if err != nil || draft == nil || draft.Next.Phase != optionSelection {
+		return err
+	}
+	return referLeadingCause(l, draft.Body)
+}
+
+const reproKey = "repro"
+
+// A reproduction is the lead's own run of --repro. Read-only workers mostly cannot run anything.
+type reproduction struct {
+	Command  string `json:"command"`
+	ExitCode int    `json:"exitCode"`
+	Output   string `json:"output"`
+	// Trouble says why the command did not run to its end.
+	Trouble string `json:"trouble,omitempty"`
+}
+
+// ran is false where the output shows nothing about the project: a timeout, or a command that the shell could not start.
+func (r reproduction) ran() bool {
+	return r.Command != "" && r.Trouble == "" && r.ExitCode != 126 && r.ExitCode != 127
+}
+
+func (r reproduction) String() string {
+	ending := fmt.Sprintf("exit code %d", r.ExitCode)
+	if r.Trouble != "" {
+		ending = r.Trouble
+	}
+	return fmt.Sprintf("$ %s\n%s\n[%s]", r.Command, r.Output, ending)
+}
+
+func reproduce(ctx context.Context, l *phases.Lead, snapshot git.Snapshot) ([]prompts.Attachment, error) {
+	command := l.Option("repro")
+	if command == "" {
+		return nil, nil
+	}
+	repro, err := phases.Step(l, reproKey, func() (reproduction, error) {
+		dir, err := l.Scratch(ctx, snapshot, "repro")
+		if err != nil {
+			return reproduction{}, err
+		}
+		result, err := l.Command(ctx, "repro", filepath.Join(dir, l.State().Folder), command)
+		if err != nil {
+			return reproduction{}, err
+		}
+		return reproduction{command, result.ExitCode, result.Output, result.Reason}, git.Discard(ctx, l.Store.Root(), dir)
+	})
+	return []prompts.Attachment{{Title: "The reproduction, as okstra ran it", Text: repro.String()}}, err
+}
+
+// referLeadingCause asks the operator when the way on hangs on findings that the vote left undecided.
+func referLeadingCause(l *phases.Lead, diagnosis schemas.Diagnosis) error {
+	support := leadingSupport(l.State(), diagnosis)
+	if slices.ContainsFunc(support, schemas.Finding.Upheld) {
+		return nil
+	}
+	if i := slices.IndexFunc(support, schemas.Finding.Undecided); i >= 0 {
+		return l.Refer(support[i], "The leading cause rests on it.")
+	}
+	return nil
+}

@@ -1,0 +1,122 @@
+package phases
+
+import (
+	"slices"
+	"time"
+
+	"okstra/internal/run"
+	"okstra/schemas"
+)
+
+// A move is what a worker's part in an open batch calls for next.
+type move int
+
+const (
+	moveStart    move = iota // dispatch it
+	moveRepair               // dispatch it with the faults of its answer
+	moveWait                 // it is running
+	moveEnd                  // it is running, and the operator wants it ended
+	moveBackOff              // it is rate limited: set a time to try again
+	moveSleep                // that time has not come
+	moveAskLimit             // the limit has lasted too long, and the operator decides
+	moveCancel               // the operator decided to stop the run
+	moveDone                 // its result is final
+)
+
+const (
+	firstBackOff   = 2 * time.Second
+	longestBackOff = time.Minute
+	// Once the operator has chosen to wait out a limit, they are left in peace for this long.
+	renewedPatience = time.Hour
+)
+
+// The options of the question about a long rate limit.
+const (
+	limitWait    = "Wait and keep trying"
+	limitWithout = "Go on without this worker"
+	limitStop    = "Stop the run"
+)
+
+func limitKey(d run.Dispatch) string { return "limit/" + d.Name }
+
+// nextMove decides from a worker's attempts in a batch, oldest first. It is all of the retry policy.
+func nextMove(s run.State, attempts []run.Dispatch, now time.Time) move {
+	if len(attempts) == 0 {
+		return moveStart
+	}
+	last := attempts[len(attempts)-1]
+	again := moveStart
+	if last.Repair && last.Failure != schemas.FailureInvalid {
+		again = moveRepair
+	}
+	switch {
+	case last.Running() && (last.Stop || last.Retry):
+		return moveEnd
+	case last.Running():
+		return moveWait
+	case last.Failure == "", last.Stop:
+		return moveDone
+	case last.Retry:
+		return again
+	case last.Failure == schemas.FailureInvalid && !last.Repair:
+		return moveRepair
+	case last.Failure != schemas.FailureRateLimit:
+		return moveDone
+	case last.RetryAt.IsZero():
+		return limitMove(s, attempts)
+	case now.Before(last.RetryAt):
+		return moveSleep
+	default:
+		return again
+	}
+}
+
+func limitMove(s run.State, attempts []run.Dispatch) move {
+	question, asked := s.Asked(limitKey(attempts[len(attempts)-1]))
+	switch {
+	case question.Chose(limitWithout):
+		return moveDone
+	case question.Chose(limitStop):
+		return moveCancel
+	case question.Chose(limitWait):
+		return moveBackOff
+	case asked, patienceLeft(s, attempts) <= 0:
+		return moveAskLimit
+	default:
+		return moveBackOff
+	}
+}
+
+// patienceLeft is how much longer the present rate limit is waited out before the operator is asked.
+func patienceLeft(s run.State, attempts []run.Dispatch) time.Duration {
+	left := s.Request.Patience
+	if left == 0 {
+		left = defaultPatience
+	}
+	var waited time.Duration
+	for _, d := range slices.Backward(limited(attempts)) {
+		if !d.RetryAt.IsZero() {
+			waited += d.RetryAt.Sub(d.Ended)
+		}
+		if question, _ := s.Asked(limitKey(d)); question.Chose(limitWait) {
+			return renewedPatience - waited
+		}
+		waited += d.Waited
+	}
+	return left - waited
+}
+
+// limited returns the attempts that the present rate limit has cost.
+func limited(attempts []run.Dispatch) []run.Dispatch {
+	first := len(attempts)
+	for first > 0 && attempts[first-1].Failure == schemas.FailureRateLimit && !attempts[first-1].Retry {
+		first--
+	}
+	return attempts[first:]
+}
+
+// backOff doubles with each attempt, and never runs far past the time to ask.
+func backOff(s run.State, attempts []run.Dispatch) time.Duration {
+	doublings := min(len(limited(attempts))-1, 8)
+	return max(min(firstBackOff<<doublings, longestBackOff, patienceLeft(s, attempts)), 0)
+}

@@ -1,0 +1,142 @@
+package phases
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"okstra/dispatch/provider"
+	"okstra/internal/config"
+	"okstra/internal/run"
+	"okstra/internal/text"
+)
+
+const mostWorkers = 16
+
+// Providers lists the providers that can run here: the installed CLIs, then the config's own programs.
+func Providers(cfg config.Config) []string { return withConfigured(provider.Installed(), cfg) }
+
+func withConfigured(names []string, cfg config.Config) []string {
+	for _, name := range slices.Sorted(maps.Keys(cfg.Providers)) {
+		if len(cfg.Providers[name].Command) > 0 && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func (a *Admission) seatWorkers() error {
+	r := a.Request
+	for _, named := range []struct {
+		role run.Role
+		spec string
+	}{{run.RoleCritic, r.Critic}, {run.RoleExecutor, r.Executor}} {
+		if _, ok := a.taskType.Seat(named.role); !ok && named.spec != "" {
+			return fmt.Errorf("%s has no %s; leave --%s out", a.taskType.Name, named.role, named.role)
+		}
+	}
+	seat, ok := a.taskType.Seat(run.RoleAnalyser)
+	if !ok {
+		return nil
+	}
+	analysers, err := a.analysers(seat)
+	if err != nil {
+		return err
+	}
+	for _, spec := range analysers {
+		err = cmp.Or(err, a.seat(run.RoleAnalyser, spec))
+	}
+	a.noticeFewProviders(seat)
+	return cmp.Or(err,
+		a.seat(run.RoleExecutor, cmp.Or(r.Executor, analysers[0])),
+		a.seat(run.RoleCritic, cmp.Or(r.Critic, a.Config.Critic)),
+		a.seat(run.RoleWriter, cmp.Or(r.Writer, a.Config.Writer, analysers[0])))
+}
+
+func (a *Admission) analysers(seat run.Seat) ([]string, error) {
+	named := a.Request.Workers
+	if len(named) == 0 {
+		named = a.Config.Workers
+	}
+	named = slices.DeleteFunc(slices.Clone(named), func(spec string) bool { return strings.TrimSpace(spec) == "" })
+	if len(named) > mostWorkers {
+		return nil, fmt.Errorf("%d workers are named, and a run takes 1 to %d", len(named), mostWorkers)
+	}
+	if len(named) > 0 {
+		return named, nil
+	}
+	switch available := Providers(a.Config); len(available) {
+	case 0:
+		return nil, errors.New("no agent CLI was found on PATH; install one of " + strings.Join(provider.Names(), ", ") +
+			", or see a run without any: okstra demo")
+	case 1:
+		return []string{available[0], available[0]}, nil
+	default:
+		return available[:min(seat.Count, len(available))], nil
+	}
+}
+
+// seat adds a worker for "provider" or "provider:model", if the task type has the role.
+func (a *Admission) seat(role run.Role, spec string) error {
+	if _, ok := a.taskType.Seat(role); !ok || spec == "" {
+		return nil
+	}
+	name, model, _ := strings.Cut(strings.TrimSpace(spec), ":")
+	if known := withConfigured(provider.Names(), a.Config); !slices.Contains(known, name) {
+		return unknown("provider", name, known)
+	}
+	if strings.HasPrefix(model, "-") || model != text.Line(model) {
+		return fmt.Errorf("%q is not a model's name; write provider:model, as in claude:opus", model)
+	}
+	worker := run.Worker{ID: run.WriterID, Role: role, Provider: name, Model: cmp.Or(model, a.Config.Providers[name].Model)}
+	if role != run.RoleWriter {
+		worker.ID = a.freeID(name)
+	}
+	if role == run.RoleExecutor {
+		a.roster = slices.Insert(a.roster, 0, worker)
+	} else {
+		a.roster = append(a.roster, worker)
+	}
+	return nil
+}
+
+func (a *Admission) freeID(name string) string {
+	taken := func(id string) bool {
+		return id == run.WriterID || id == run.LeadID || slices.ContainsFunc(a.roster, func(w run.Worker) bool { return w.ID == id })
+	}
+	id := name
+	for n := 2; taken(id); n++ {
+		id = fmt.Sprintf("%s-%d", name, n)
+	}
+	return id
+}
+
+func (a *Admission) noticeFewProviders(seat run.Seat) {
+	distinct := map[string]bool{}
+	for _, w := range a.roster {
+		distinct[w.Provider] = true
+	}
+	if len(distinct) < seat.MinDistinctProviders {
+		a.notices = append(a.notices, fmt.Sprintf("Only %s, where %s wants %d distinct ones: workers of one provider tend to share its blind spots.",
+			text.Count(len(distinct), "provider"), a.taskType.Name, seat.MinDistinctProviders))
+	}
+}
+
+// dispatches bounds the number of dispatches in a run that meets no failure.
+func (a *Admission) dispatches() (fewest, most int) {
+	state := run.State{Setup: run.Setup{Workers: a.roster}}
+	analysers := len(state.Active(run.RoleAnalyser))
+	fewest, most = len(a.roster), len(a.roster)
+	if analysers >= 2 {
+		fewest += analysers * min(a.taskType.Rounds, 1)
+		most += analysers * (a.taskType.Rounds + len(state.Active(run.RoleCritic)))
+	}
+	if a.taskType.Extra != nil {
+		moreFewest, moreMost := a.taskType.Extra(analysers)
+		fewest, most = fewest+moreFewest, most+moreMost
+	}
+	return fewest, most
+}

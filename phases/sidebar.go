@@ -1,0 +1,55 @@
+package phases
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"okstra/internal/run"
+	"okstra/panes"
+)
+
+// mirror keeps cmux's sidebar in step with the run, and raises a notification for each new need and for the end.
+// Both are a courtesy: a run does not stop for their errors.
+func (l *Lead) mirror(ctx context.Context) {
+	if l.backend.Kind() != panes.Cmux {
+		return
+	}
+	var shown panes.Status
+	notified := map[run.Need]bool{}
+	_ = l.until(ctx, func(s run.State) bool {
+		if status := sidebarStatus(s); status != shown {
+			shown = status
+			_ = l.backend.Show(ctx, status)
+		}
+		for _, need := range s.Needs() {
+			if !notified[need] {
+				notified[need] = true
+				_ = l.backend.Notify(ctx, s.Task+" needs you", need.Title)
+			}
+		}
+		return false
+	})
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), haltPatience)
+	defer cancel()
+	s := l.State()
+	_ = l.backend.Notify(ctx, s.Task, fmt.Sprintf("%s: %s", s.Type, s.Status))
+	_ = l.backend.Show(ctx, panes.Status{})
+}
+
+func sidebarStatus(s run.State) panes.Status {
+	running := 0
+	for _, d := range s.Dispatches {
+		if d.Running() {
+			running++
+		}
+	}
+	status := panes.Status{
+		Text:     fmt.Sprintf("%s · %d running", s.Phase, running),
+		Progress: float64(slices.Index(s.Phases, s.Phase)+1) / float64(max(len(s.Phases), 1)),
+	}
+	if needs := len(s.Needs()); needs > 0 {
+		status.Text = fmt.Sprintf("%s · %d for you", s.Phase, needs)
+	}
+	return status
+}

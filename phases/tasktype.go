@@ -1,0 +1,101 @@
+// Package phases is the lead: the code that takes one task through one task type.
+//
+// A run has seven phases: intake, prompts, team, dispatch, collect and vote,
+// report, persist. The lead does the first and the last itself; the task type's
+// Conduct does those between, as straight-line code built from this package's steps.
+//
+// Every step has a key, and is journaled before anything acts on it. To resume a
+// run is to conduct it again from the top: a step that is in the journal returns
+// its recorded result, and the first that is not goes on for real.
+package phases
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+
+	"okstra/internal/run"
+	"okstra/schemas"
+)
+
+// A TaskType is one kind of run.
+type TaskType struct {
+	run.Profile
+	// Admit, if set, is the gate before a run: it refuses one that lacks something, and may fill in options.
+	Admit func(context.Context, *Admission) error
+	// Conduct does the type's work. A [run.Refusal] that is [schemas.Blocked] ends the run with a report that says so.
+	Conduct func(context.Context, *Lead) error
+	// Conclude says what a conducted run comes to. It is pure, and is asked again after each later answer.
+	Conclude func(run.State) run.Outcome
+	// Answers returns the schemas of the answers that are the type's own.
+	Answers func() []*schemas.Schema
+	// Extra, if set, bounds the dispatches that the type adds to the usual ones.
+	Extra func(analysers int) (fewest, most int)
+}
+
+// MustProfile reads a task type's embedded profile.yaml.
+func MustProfile(source string) run.Profile {
+	var profile run.Profile
+	decoder := yaml.NewDecoder(strings.NewReader(source))
+	decoder.KnownFields(true)
+	if err := decoder.Decode(&profile); err != nil {
+		panic(fmt.Sprintf("phases: bad profile: %v", err))
+	}
+	return profile
+}
+
+func (t TaskType) duty(role run.Role) string {
+	seat, _ := t.Seat(role)
+	return seat.Duty
+}
+
+// History is a task's runs, oldest first.
+type History []run.State
+
+// Latest returns the most recent run of a task type that came to an outcome.
+func (h History) Latest(taskType string) (run.State, bool) {
+	return h.last(func(s run.State) bool { return s.Type == taskType && s.Outcome != nil })
+}
+
+// Plan returns the most recent run that published a plan. Earlier plans no longer count.
+func (h History) Plan() (run.State, bool) {
+	return h.last(func(s run.State) bool { return s.Plan() != nil })
+}
+
+// Asker returns the most recent run that has the clarification called id, which is the one to answer it in.
+func (h History) Asker(id string) (run.State, bool) {
+	return h.last(func(s run.State) bool {
+		_, ok := s.Clarification(id)
+		return ok
+	})
+}
+
+func (h History) last(match func(run.State) bool) (run.State, bool) {
+	for _, s := range slices.Backward(h) {
+		if match(s) {
+			return s, true
+		}
+	}
+	return run.State{}, false
+}
+
+// Clarifications returns the task's one list, as a new run inherits it.
+func (h History) Clarifications() []schemas.Clarification {
+	var list []schemas.Clarification
+	for _, s := range h {
+		for _, c := range s.Clarifications {
+			i := slices.IndexFunc(list, func(known schemas.Clarification) bool { return known.ID == c.ID })
+			switch c.Inherited = true; {
+			case c.Scope == schemas.ScopeRun:
+			case i < 0:
+				list = append(list, c)
+			case c.Status != schemas.Open: // an answered item never reopens, even after two runs side by side
+				list[i] = c
+			}
+		}
+	}
+	return list
+}

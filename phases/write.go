@@ -1,0 +1,147 @@
+package phases
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"okstra/internal/run"
+	"okstra/prompts"
+	"okstra/schemas"
+)
+
+// ReportKey is the key of the report writer's first batch.
+const ReportKey = "report"
+
+// Writing is what a task type asks of the report writer.
+type Writing[Body any] struct {
+	// Key and Duty are set only for a rewrite, whose draft then replaces the first.
+	Key, Duty string
+	// Material is the type's own part of the input, or nil.
+	Material    any
+	Attachments []prompts.Attachment
+	// Check, if set, lists the faults of a draft. It goes back once with them, and is then refused.
+	Check func(schemas.Draft[Body]) []string
+}
+
+type writerInput struct {
+	Findings  []judgedItem       `json:"findings"`
+	Questions []schemas.Question `json:"questions"`
+	Routes    []string           `json:"routes"`
+	Material  any                `json:"material,omitempty"`
+}
+
+type judgedItem struct {
+	item
+	Class schemas.Class `json:"class"`
+	// Standing is "upheld", "rejected" or "undecided".
+	Standing string `json:"standing"`
+}
+
+// Write has the report writer draft the report, and raises the draft's questions.
+// The draft is nil if the writer failed; the workers' own questions are then raised as they are.
+func Write[Body any](ctx context.Context, l *Lead, w Writing[Body]) (*schemas.Draft[Body], error) {
+	s := l.State()
+	batch := Batch[schemas.Draft[Body]]{
+		Key: w.Key, Step: schemas.StepReport, Workers: s.Active(run.RoleWriter),
+		Assign: Everyone(Assignment{Duty: w.Duty, Data: l.writerInput(w.Material), Attachments: w.Attachments}),
+		Check: func(draft schemas.Draft[Body]) []string {
+			faults := l.draftFaults(draft.Summary, draft.Next)
+			if w.Check != nil {
+				faults = append(faults, w.Check(draft)...)
+			}
+			return faults
+		},
+	}
+	if w.Key == "" {
+		batch.Key, batch.Announce = ReportKey, run.WriterCalled{}
+	}
+	answers, err := Gather(ctx, l, batch)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(answers) > 0:
+		return &answers[0].Value, l.takeDraft(batch.Key, Answers[schemas.Draft[json.RawMessage]](l.State(), batch.Key)[0].Value)
+	case w.Key == "":
+		return nil, l.raiseAll(workerQuestions(s))
+	default:
+		return nil, nil
+	}
+}
+
+func (l *Lead) writerInput(material any) writerInput {
+	s := l.State()
+	input := writerInput{Findings: []judgedItem{}, Questions: workerQuestions(s), Routes: l.taskType.Routes, Material: material}
+	for i, blind := range items(s.Findings) {
+		f := s.Findings[i]
+		blind.Reasons = reasons(f, math.MaxInt)
+		input.Findings = append(input.Findings, judgedItem{item: blind, Class: f.Class, Standing: standing(f)})
+	}
+	return input
+}
+
+// workerQuestions returns the questions in the answers of all workers but the writer.
+func workerQuestions(s run.State) []schemas.Question {
+	questions := []schemas.Question{}
+	for _, batch := range s.Batches {
+		if batch.Step == schemas.StepReport {
+			continue
+		}
+		for _, answer := range Answers[struct{ Questions []schemas.Question }](s, batch.Key) {
+			questions = append(questions, answer.Value.Questions...)
+		}
+	}
+	return questions
+}
+
+func (l *Lead) draftFaults(summary string, next schemas.Route) []string {
+	var faults []string
+	if strings.TrimSpace(summary) == "" {
+		faults = append(faults, "summary is empty")
+	}
+	if routes := l.taskType.Routes; next.Phase != "" && !slices.Contains(routes, next.Phase) {
+		faults = append(faults, fmt.Sprintf("next.phase is %.40q, and must be one of: %s", next.Phase, strings.Join(routes, ", ")))
+	}
+	return faults
+}
+
+// takeDraft journals a draft, which has taken in the answers that the run inherited.
+func (l *Lead) takeDraft(batch string, draft schemas.Draft[json.RawMessage]) error {
+	var settled run.QuestionsSettled
+	for _, c := range l.State().Clarifications {
+		switch {
+		case !c.Inherited || c.Status != schemas.Answered:
+		case slices.Contains(draft.Obsolete, c.ID):
+			settled.Obsolete = append(settled.Obsolete, c.ID)
+		default:
+			settled.Resolved = append(settled.Resolved, c.ID)
+		}
+	}
+	records := []run.Record{{Key: "draft/" + batch, Event: run.Drafted{Draft: draft}}}
+	if len(settled.Obsolete)+len(settled.Resolved) > 0 {
+		records = append(records, run.Record{Key: "settled/" + batch, Event: settled})
+	}
+	if err := l.append(records...); err != nil {
+		return err
+	}
+	return l.raiseAll(draft.Questions)
+}
+
+// raiseAll raises those of questions that the task's list does not have in the same words.
+func (l *Lead) raiseAll(questions []schemas.Question) error {
+	for _, q := range questions {
+		key := "worker/" + digest(q.Statement)
+		asked := slices.ContainsFunc(l.State().Clarifications, func(c schemas.Clarification) bool { return c.Key == key })
+		if asked || strings.TrimSpace(q.Statement) == "" {
+			continue
+		}
+		q.Options = slices.DeleteFunc(slices.Clone(q.Options), func(option string) bool { return strings.TrimSpace(option) == "" })
+		if _, err := l.Raise(schemas.Clarification{Key: key, Question: q}); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,113 @@
+// Package prompts words what a worker is asked: one contract that every dispatch
+// shares, around one template for each duty.
+package prompts
+
+import (
+	"bytes"
+	"embed"
+	"encoding/json"
+	"fmt"
+	"text/template"
+
+	"okstra/internal/store"
+	"okstra/schemas"
+)
+
+//go:embed contract.md report.md duties/*.md
+var templates embed.FS
+
+// A Prompt is all that goes into one dispatch.
+type Prompt struct {
+	Context
+	// Duty names a template in duties/. It sees the Prompt as its data, and may call the template "report".
+	Duty string
+	// Data is a struct with the step's own input, or nil.
+	Data   any
+	Schema *schemas.Schema
+}
+
+// Context is what any worker of a run may need to know. It never names a worker.
+type Context struct {
+	Task     string       `json:"task"`
+	TaskType string       `json:"taskType"`
+	Step     schemas.Step `json:"step"`
+	Brief    string       `json:"brief"`
+	Folder   string       `json:"folder,omitempty"`
+	Language string       `json:"language,omitempty"`
+	// Write is set for a worker that may change files.
+	Write bool `json:"write"`
+	store.Knowledge
+	Earlier        []Earlier       `json:"earlierReports,omitempty"`
+	Clarifications []Clarification `json:"clarifications,omitempty"`
+	Notes          []string        `json:"notes,omitempty"`
+	Attachments    []Attachment    `json:"attachments,omitempty"`
+	// Faults are those of Refused, the answer that a repair is to replace.
+	Faults  []string `json:"faults,omitempty"`
+	Refused string   `json:"refused,omitempty"`
+}
+
+// Earlier is the gist of one of the task's earlier reports.
+type Earlier struct {
+	TaskType string          `json:"taskType"`
+	Verdict  string          `json:"verdict"`
+	Summary  string          `json:"summary"`
+	Upheld   []string        `json:"upheldFindings,omitempty"`
+	Body     json.RawMessage `json:"body,omitempty"`
+}
+
+// A Clarification is a question that the operator has been asked. An open one has no Answer.
+type Clarification struct {
+	ID          string              `json:"id"`
+	Statement   string              `json:"statement"`
+	Answer      string              `json:"answer,omitempty"`
+	Picked      []string            `json:"picked,omitempty"`
+	Disposition schemas.Disposition `json:"disposition,omitempty"`
+}
+
+// An Attachment is text that reads better as it is than inside JSON, such as a diff.
+type Attachment struct {
+	Title string `json:"title"`
+	Text  string `json:"text"`
+}
+
+// Text returns the prompt as it is sent.
+func (p Prompt) Text() ([]byte, error) {
+	duty, err := templates.ReadFile("duties/" + p.Duty + ".md")
+	if err != nil {
+		return nil, fmt.Errorf("no prompt for the duty %q: %w", p.Duty, err)
+	}
+	contract, err := template.New("contract.md").Funcs(template.FuncMap{"json": readableJSON}).ParseFS(templates, "contract.md", "report.md")
+	if err == nil {
+		_, err = contract.New("duty").Parse(string(duty))
+	}
+	var text bytes.Buffer
+	if err == nil {
+		err = contract.Execute(&text, p)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("prompt %s: %w", p.Duty, err)
+	}
+	return text.Bytes(), nil
+}
+
+// Input returns the prompt's data as one JSON object: the keys of the context, then those of Data.
+func (p Prompt) Input() ([]byte, error) {
+	context, err := json.Marshal(p.Context)
+	if err != nil || p.Data == nil {
+		return context, err
+	}
+	data, err := json.Marshal(p.Data)
+	if err != nil || len(data) == len("{}") {
+		return context, err
+	}
+	return bytes.Join([][]byte{context[:len(context)-1], data[1:]}, []byte(",")), nil
+}
+
+func readableJSON(value any) (string, error) {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", " ")
+	err := encoder.Encode(value)
+	return string(bytes.TrimSpace(out.Bytes())), err
+}
