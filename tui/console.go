@@ -2,6 +2,7 @@ package tui
 
 import (
 	"context"
+	"iter"
 	"slices"
 	"time"
 
@@ -39,8 +40,8 @@ type console struct {
 	// awaited is the modal whose decision is on its way to the host.
 	awaited view
 
-	tasks  []store.Task
-	loaded bool
+	tasks             []store.Task
+	listening, loaded bool
 	// changes counts the lists of tasks that have come, so that what is made from one can be kept.
 	changes int
 	inbox   inbox
@@ -66,7 +67,7 @@ type step func()
 func newConsole(ctx context.Context, o Options) *console {
 	c := &console{
 		Options: o, ctx: ctx, now: time.Now, theme: look.New(true),
-		drafts: map[draftKey]*field.Area{}, inbox: newInbox(),
+		drafts: map[draftKey]*field.Area{}, inbox: inbox{known: map[needKey]bool{}},
 		after: func(d time.Duration, s step) tea.Cmd { return tea.Tick(d, func(time.Time) tea.Msg { return s }) },
 	}
 	c.following, c.stopFollowing = context.WithCancel(ctx)
@@ -90,7 +91,7 @@ func (c *console) Init() tea.Cmd {
 		c.push(startScreen{c})
 		c.launch(c.resumer(*c.Resume), c.fail)
 	}
-	follow(c.following, c, c.Store.FollowTasks(c.following), c.setTasks)
+	c.followTasks()
 	if c.Host != nil {
 		c.followChained()
 	}
@@ -114,6 +115,7 @@ func (c *console) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	}
 	c.closeSettled()
 	c.showUpNext()
+	c.followTasks()
 	c.offerNeed()
 	c.keepTime()
 	return c, c.flush()
@@ -131,7 +133,7 @@ func (c *console) flush() tea.Cmd {
 func (c *console) background(work func() step) { c.do(func() tea.Msg { return work() }) }
 
 // follow hands each item to take, until ctx ends. Posting waits for the console, so nothing queues up.
-func follow[T any](ctx context.Context, c *console, items func(func(T, error) bool), take func(T, error)) {
+func follow[T any](ctx context.Context, c *console, items iter.Seq2[T, error], take func(T, error)) {
 	c.do(func() tea.Msg {
 		for item, err := range items {
 			if ctx.Err() != nil {
@@ -145,6 +147,14 @@ func follow[T any](ctx context.Context, c *console, items func(func(T, error) bo
 		}
 		return nil
 	})
+}
+
+// followTasks waits until the first run has started: following makes the store's folder, and a refusal must leave nothing behind.
+func (c *console) followTasks() {
+	if !c.listening && c.Feed == nil && c.screen() != view(startScreen{c}) {
+		c.listening = true
+		follow(c.following, c, c.Store.FollowTasks(c.following), c.setTasks)
+	}
 }
 
 func (c *console) setTasks(tasks []store.Task, err error) {

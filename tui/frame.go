@@ -20,7 +20,9 @@ const (
 	// modalWidth suits a few sentences, and readingWidth a long text.
 	modalWidth   = 76
 	readingWidth = 124
-	dot          = " · "
+	// A strip of the screen narrower than modalMargin beside a modal is only clutter.
+	modalMargin = 6
+	dot         = " · "
 )
 
 // A page is what a view draws.
@@ -97,7 +99,9 @@ func (c *console) drawModal(backdrop []string) ([]string, *tea.Position) {
 	if w, ok := modal.(wide); ok && w.wide() {
 		width = readingWidth
 	}
-	width = min(width, c.width)
+	if c.width-width < 2*modalMargin {
+		width = c.width
+	}
 	inner, roomy := width-layout.Sides, height >= roomyHeight
 	// Drawing can change what the keys do, so the room for them is settled first.
 	footer := 1

@@ -137,7 +137,10 @@ func (h *home) actions() []action {
 	if len(tasks) > 0 {
 		task := *tasks[h.list.At]
 		actions = append(actions, on(keys.Open, func() { h.openTask(task) }))
-		actions = append(actions, h.taskStep(task)...)
+		for _, a := range h.taskStep(task) {
+			verb, _, _ := strings.Cut(a.label, " ") // the row already names the type
+			actions = append(actions, a.as(verb))
+		}
 	}
 	if h.Host != nil {
 		actions = append(actions, on(keys.New, h.openForm))
@@ -145,13 +148,13 @@ func (h *home) actions() []action {
 	if h.search.Value() != "" {
 		actions = append(actions, clearSearch)
 	}
-	if len(tasks) > 0 {
-		actions = append(actions, on(keys.Runs, func() { h.openRuns(h.selected) }), onKey(keys.Move, move).hidden())
-	}
 	if len(h.tasks) > 0 {
 		actions = append(actions,
 			on(keys.Search, func() { h.searching = true }),
 			onKey(keys.Filter, func(key string) { h.filter = layout.Cycle(h.filter, len(filters), key) }))
+	}
+	if len(tasks) > 0 {
+		actions = append(actions, on(keys.Runs, func() { h.openRuns(h.selected) }), onKey(keys.Move, move).hidden())
 	}
 	return actions
 }

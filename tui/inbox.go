@@ -16,8 +16,8 @@ import (
 // The inbox holds what waits for the operator, in every task.
 type inbox struct {
 	entries []entry
-	// known has rung the bell already, and offered has had its modal opened.
-	known, offered map[needKey]bool
+	// known has rung the bell already.
+	known map[needKey]bool
 }
 
 type entry struct {
@@ -32,8 +32,6 @@ type needKey struct {
 }
 
 func (e entry) key() needKey { return needKey{e.ref, e.Kind, e.Question} }
-
-func newInbox() inbox { return inbox{known: map[needKey]bool{}, offered: map[needKey]bool{}} }
 
 // refreshInbox lists the needs anew. Those of the run on screen come first, from its own state, which is the fresher.
 func (c *console) refreshInbox(ring bool) {
@@ -77,7 +75,7 @@ func (c *console) needsYou() string {
 	}
 }
 
-// offerNeed opens the next modal of the run on screen, once for each need, when the operator is free.
+// offerNeed opens the next modal of the run on screen, once for each need and visit, when the operator is free.
 func (c *console) offerNeed() {
 	r := c.shown
 	if r == nil || !r.loaded || c.Host == nil || !c.free() || c.awaited != nil || c.leaving {
@@ -87,7 +85,7 @@ func (c *console) offerNeed() {
 		if e.ref != r.ref {
 			return
 		}
-		if !c.inbox.offered[e.key()] && r.pressing(e.Need) {
+		if !r.offered[e.key()] && r.pressing(e.Need) {
 			c.openGuarded(r.modalFor(e.Need))
 			return
 		}
@@ -107,7 +105,7 @@ func (r *runScreen) needs(kind run.NeedKind, question string) bool {
 }
 
 func (r *runScreen) modalFor(need run.Need) view {
-	r.inbox.offered[entry{r.ref, need}.key()] = true
+	r.offered[entry{r.ref, need}.key()] = true
 	switch need.Kind {
 	case run.NeedApproval:
 		return newPlanReader(r)

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"slices"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -66,7 +67,11 @@ func (c *console) actions() []action {
 		return actions
 	}
 	if c.Host != nil {
-		actions = append(actions, on(keys.Inbox, func() { c.open(&inboxModal{console: c}) }))
+		at := len(actions)
+		if len(c.inbox.entries) > 0 {
+			at = min(at, 1)
+		}
+		actions = slices.Insert(actions, at, on(keys.Inbox, func() { c.open(&inboxModal{console: c}) }))
 	}
 	if len(c.screens) > 1 {
 		actions = append(actions, on(keys.Back, c.back).shownIf(c.screen() != view(c.shown) || !c.shown.live()))

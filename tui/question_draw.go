@@ -25,7 +25,10 @@ func (m *questionModal) draw(width, height int) page {
 			names = append(names, s.name)
 		}
 		stanceRow = []string{m.tabs(names, m.stance, width)}
-		room--
+		if room > 2*len(q.Options)+noteRows {
+			stanceRow = append(stanceRow, "")
+		}
+		room -= len(stanceRow)
 	}
 	fieldRows := 0
 	if m.takesWords() && (m.inField() || room > 1) {

@@ -3,6 +3,7 @@ package tui
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	"okstra/internal/run"
@@ -26,8 +27,9 @@ type runScreen struct {
 	// fault says why the run, or its logs, cannot be followed.
 	fault  string
 	output map[string]logs.Live
-	// wanted is the need that the operator came here for.
-	wanted *run.Need
+	// wanted is the need that the operator came here for, and offered has those whose modal has been open.
+	wanted  *run.Need
+	offered map[needKey]bool
 
 	// tiles has the workers that have been called on, and waiting the others.
 	tiles   []*tile
@@ -70,7 +72,7 @@ func (c *console) showFeed() {
 
 func (c *console) newRunScreen(ref run.Ref) (*runScreen, context.Context) {
 	ctx, stop := context.WithCancel(c.following)
-	c.shown = &runScreen{console: c, ref: ref, stop: stop, output: map[string]logs.Live{}}
+	c.shown = &runScreen{console: c, ref: ref, stop: stop, output: map[string]logs.Live{}, offered: map[needKey]bool{}}
 	c.push(c.shown)
 	return c.shown, ctx
 }
@@ -96,9 +98,7 @@ func (r *runScreen) setOutput(news map[string]logs.Live, err error) {
 		r.fault = "The tiles cannot follow the workers: " + err.Error()
 		r.version++
 	}
-	for worker, live := range news {
-		r.output[worker] = live
-	}
+	maps.Copy(r.output, news)
 }
 
 // seatWorkers gives a tile to each worker that has been called on, or is about to be.
@@ -129,23 +129,22 @@ func (r *runScreen) selected() *tile {
 
 func (r *runScreen) live() bool { return r.state.Status == schemas.Running }
 
-func (r *runScreen) reporting() bool { return r.state.Outcome != nil && !r.flipped }
+func (r *runScreen) reporting() bool { return r.state.Outcome != nil && !r.flipped && r.Feed == nil }
 
 func (r *runScreen) actions() []action {
+	if r.Feed != nil {
+		return []action{onKey(keys.Move, r.pager.Move).as("scroll").shownIf(r.pager.Scrolls())}
+	}
 	actions := r.stepActions()
 	if r.state.Plan() != nil {
 		actions = append(actions, on(keys.Plan, func() { r.open(r.modalFor(run.Need{Kind: run.NeedApproval})) }))
 	}
 	if !r.reporting() && len(r.tiles) > 0 {
-		if r.Feed == nil {
-			actions = append(actions, on(keys.Zoom, func() { r.push(&zoomScreen{runScreen: r}) }))
-		}
+		actions = append(actions, on(keys.Zoom, func() { r.push(&zoomScreen{runScreen: r}) }))
 		actions = append(actions, onKey(keys.Sideways, r.selectBeside).hidden(), onKey(keys.Move, r.selectBelow).hidden())
 		actions = append(actions, r.workerActions()...)
 	}
-	if r.Feed == nil {
-		actions = append(actions, on(keys.Votes, func() { r.push(&votesScreen{runScreen: r}) }).shownIf(len(r.state.Findings) > 0))
-	}
+	actions = append(actions, on(keys.Votes, func() { r.push(&votesScreen{runScreen: r}) }).shownIf(len(r.state.Findings) > 0))
 	if r.Host != nil && r.live() && r.state.Outcome == nil {
 		actions = append(actions, on(keys.Note, r.openNote))
 	}
@@ -199,7 +198,7 @@ func (r *runScreen) outcomeActions() []action {
 		return nil
 	}
 	var actions []action
-	if outcome.Diff != "" && r.Feed == nil {
+	if outcome.Diff != "" {
 		actions = append(actions, on(keys.Diff, r.openDiff))
 	}
 	flip := on(keys.Flip, func() { r.flipped = !r.flipped })
@@ -212,7 +211,9 @@ func (r *runScreen) outcomeActions() []action {
 	return append(actions, flip, onKey(keys.Move, r.pager.Move).hidden())
 }
 
-func (r *runScreen) selectBeside(key string) { r.cursor.At = layout.Cycle(r.cursor.At, len(r.tiles), key) }
+func (r *runScreen) selectBeside(key string) {
+	r.cursor.At = layout.Cycle(r.cursor.At, len(r.tiles), key)
+}
 
 // In a grid of several rows, up and down go by rows.
 func (r *runScreen) selectBelow(key string) {

@@ -22,6 +22,9 @@ const (
 	noticeShare = 6
 )
 
+// longestFeed is how far back checkpoints scroll when they are all there is to see.
+const longestFeed = 1000
+
 // The chrome is what stands above and below the tiles or the report. It changes only with the state.
 type chrome struct{ above, status, notices, feed []string }
 
@@ -57,16 +60,28 @@ func (r *runScreen) draw(width, height int) page {
 		return p
 	}
 	notices := take(around.notices, len(r.tiles))
-	feed := around.feed
-	if r.Feed == nil {
-		feed = layout.Last(feed, max(height/feedShare, 1))
+	if r.Feed != nil {
+		p.rows = slices.Concat(around.above, r.drawFeedAlone(around.feed, width, room), notices, status)
+		return p
 	}
-	feed = take(feed, len(r.tiles))
+	feed := take(layout.Last(around.feed, max(height/feedShare, 1)), len(r.tiles))
 	p.rows = slices.Concat(around.above, layout.Fill(r.drawTiles(width, room), room), notices, feed, status)
 	return p
 }
 
-// figures sums the run up for the header, the least important first.
+// With no logs to show, each worker gets a row and the checkpoints get the rest.
+func (r *runScreen) drawFeedAlone(feed []string, width, height int) []string {
+	rows := append(r.drawTileRows(width, height*2/3), " "+r.rule("", width-2))
+	following := r.pager.AtEnd()
+	window := r.pager.Window(feed, height-len(rows))
+	if following {
+		r.pager.Move("end")
+		window = r.pager.Window(feed, height-len(rows))
+	}
+	return layout.Fill(append(rows, window...), height)
+}
+
+// figures sums the run up for the header.
 func (r *runScreen) figures() string {
 	var running, done, failed int
 	for _, t := range r.tiles {
@@ -81,7 +96,7 @@ func (r *runScreen) figures() string {
 		}
 	}
 	s, end := r.state, r.now()
-	standing := join(tally(failed, "failed"), tally(done, "done"), tally(running, "running"))
+	standing := join(tally(running, "running"), tally(done, "done"), tally(failed, "failed"))
 	if r.loaded && !r.live() {
 		standing, end = r.theme.Status(s.Status).With(text.Line(string(s.Status))), cmp.Or(s.Ended, s.Updated)
 	}
@@ -105,7 +120,11 @@ func (r *runScreen) drawChrome(width, height int) chrome {
 		notices = slices.Insert(notices, 0, r.theme.Dim.Render(look.Waiting+" later: "+strings.Join(r.waiting, ", ")))
 	}
 	var feed []string
-	for _, checkpoint := range r.state.Feed[max(len(r.state.Feed)-height, 0):] {
+	kept := height/feedShare + 1
+	if r.Feed != nil {
+		kept = longestFeed
+	}
+	for _, checkpoint := range r.state.Feed[max(len(r.state.Feed)-kept, 0):] {
 		line := text.Line(checkpoint.Text)
 		if !checkpoint.At.IsZero() {
 			line = checkpoint.At.In(r.now().Location()).Format(time.TimeOnly) + "  " + line
@@ -210,18 +229,10 @@ func (r *runScreen) drawReport(width, height int) []string {
 
 // drawTiles returns a grid of boxes, or a row for each worker where boxes do not fit.
 func (r *runScreen) drawTiles(width, height int) []string {
-	var rows []string
-	if r.columns = layout.Columns(len(r.tiles), width, height); r.columns == 0 || r.Feed != nil {
-		r.columns = 0
-		names := 0
-		for _, t := range r.tiles {
-			names = max(names, look.Width(t.name()))
-		}
-		for i := range r.cursor.Window(len(r.tiles), height) {
-			rows = append(rows, r.tiles[i].row(min(names, width/3), width))
-		}
-		return rows
+	if r.columns = layout.Columns(len(r.tiles), width, height); r.columns == 0 {
+		return r.drawTileRows(width, height)
 	}
+	var rows []string
 	grid := slices.Collect(slices.Chunk(r.tiles, r.columns))
 	for y, tiles := range grid {
 		boxes := make([][]string, len(tiles))
@@ -229,6 +240,18 @@ func (r *runScreen) drawTiles(width, height int) []string {
 			boxes[x] = t.box(layout.Share(width, len(tiles), x), layout.Share(height, len(grid), y))
 		}
 		rows = append(rows, layout.Beside(boxes...)...)
+	}
+	return rows
+}
+
+func (r *runScreen) drawTileRows(width, height int) []string {
+	names := 0
+	for _, t := range r.tiles {
+		names = max(names, look.Width(t.name()))
+	}
+	var rows []string
+	for i := range r.cursor.Window(len(r.tiles), height) {
+		rows = append(rows, r.tiles[i].row(min(names, width/3), width))
 	}
 	return rows
 }

@@ -47,7 +47,7 @@ func (t *tile) cached(width, height int, draw func() []string) []string {
 
 func (t *tile) live() logs.Live  { return t.run.output[t.worker.ID] }
 func (t *tile) name() string     { return text.Line(t.worker.ID) }
-func (t *tile) isSelected() bool { return t.run.selected() == t }
+func (t *tile) isSelected() bool { return t.run.selected() == t && t.run.Feed == nil }
 func (t *tile) running() bool    { return t.dispatch.Running() && t.run.live() }
 
 func (t *tile) backingOff() bool {

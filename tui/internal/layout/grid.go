@@ -1,7 +1,7 @@
 package layout
 
 const (
-	narrowestTile = 26
+	narrowestTile = 34
 	lowestTile    = 4
 	// A tile reads best when it has about this many columns for each row.
 	tileAspect = 3.5

@@ -1,0 +1,198 @@
+package tui
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"okstra/internal/disk"
+	"okstra/internal/run"
+	"okstra/internal/store"
+	"okstra/schemas"
+)
+
+var noon = time.Date(2026, 3, 4, 12, 0, 0, 0, time.UTC)
+
+// A project is a real store, written to as a lead would.
+type project struct {
+	t     testing.TB
+	store *store.Store
+	host  *fakeHost
+	// taint is added to every text that comes from outside.
+	taint string
+	tasks int
+}
+
+func newProject(t testing.TB) *project {
+	return &project{t: t, store: store.Open(filepath.Join(t.TempDir(), "shop")), host: &fakeHost{chained: make(chan run.Ref, 1)}}
+}
+
+func (p *project) must(err error) {
+	p.t.Helper()
+	if err != nil {
+		p.t.Fatal(err)
+	}
+}
+
+func (p *project) say(words string) string { return p.taint + words }
+
+// open drives a console until it has the tasks and, if one is given, the run.
+func (p *project) open(l *lead) *driver {
+	o := Options{Store: p.store, Host: p.host}
+	if l != nil {
+		o.Open = &l.Ref
+	}
+	d := drive(p.t, o)
+	d.until("the tasks and the run", func() bool { return d.loaded && (l == nil || d.shown.loaded && len(d.shown.output) == l.logs) })
+	return d
+}
+
+type lead struct {
+	*project
+	*store.Journal
+	state run.State
+	logs  int
+}
+
+// analysing returns a live run whose workers are in their first batch.
+func (p *project) analysing(key, taskType string, workers ...string) *lead {
+	title := p.say("빈 장바구니에서 checkout returns 500")
+	p.must(p.store.SaveBrief(key, title, title))
+	journal, err := p.store.NewRun(key, taskType)
+	p.must(err)
+	p.t.Cleanup(func() { _ = journal.Close() })
+	p.tasks++
+	l := &lead{project: p, Journal: journal}
+	setup := run.Setup{
+		Ref: l.Ref, Title: title, Brief: title, Rounds: 2, Request: run.Request{Type: taskType, Brief: title, Workers: workers},
+		Phases: []run.Phase{run.PhaseIntake, run.PhaseAnalyse, run.PhaseVote, run.PhaseReport, run.PhasePersist},
+	}
+	events := []run.Event{
+		run.BackendChosen{Backend: "tmux-pane"}, run.PhaseEntered{Phase: run.PhaseAnalyse},
+		run.BatchOpened{Batch: run.Batch{Key: "analyse", Step: schemas.StepAnalyse, Workers: workers}},
+	}
+	for _, id := range workers {
+		setup.Workers = append(setup.Workers, run.Worker{ID: id, Role: run.RoleAnalyser, Provider: id})
+		events = append(events,
+			run.DispatchStarted{Name: id, Batch: "analyse", Worker: id, Step: schemas.StepAnalyse},
+			run.PaneOpened{Dispatch: id, Pane: run.Pane{Backend: "tmux-pane", ID: "%1"}})
+	}
+	setup.Workers[0].Model = p.say("opus")
+	setup.Workers = append(setup.Workers, run.Worker{ID: run.WriterID, Role: run.RoleWriter, Provider: workers[0]})
+	l.record(append([]run.Event{run.Started{Setup: setup}}, events...)...)
+	return l
+}
+
+func (l *lead) record(events ...run.Event) *lead {
+	var records []run.Record
+	for i, event := range events {
+		seq := l.state.Records + i + 1
+		records = append(records, run.Record{Seq: seq, At: noon.Add(time.Duration(seq-60) * time.Second), Event: event})
+	}
+	stored, err := l.Append(records...)
+	l.must(err)
+	for _, r := range stored {
+		l.state = l.state.Apply(r)
+	}
+	var task *store.Task
+	l.must(l.store.Update(l.Ref.Task, func(t *store.Task) error {
+		t.Put(l.state.Summary())
+		task = t
+		return nil
+	}))
+	task.Updated = noon.Add(-time.Duration(l.tasks) * 9 * time.Hour / 2) // the store reads the real clock
+	l.must(disk.WriteJSON(filepath.Join(l.store.TaskDir(l.Ref.Task), "task.json"), task))
+	return l
+}
+
+func (l *lead) print(worker, lines string, ago time.Duration) {
+	if _, err := os.Stat(l.Dir.Log(worker)); err != nil {
+		l.logs++
+	}
+	file, err := os.OpenFile(l.Dir.Log(worker), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	l.must(err)
+	_, err = file.WriteString(l.say(lines) + "\n")
+	l.must(err)
+	l.must(file.Close())
+	l.must(os.Chtimes(file.Name(), noon, noon.Add(-ago)))
+}
+
+// busy has a worker that talks, one that is silent in a pty, and one that is not logged in.
+func (p *project) busy() *lead {
+	l := p.analysing("shop/login-500", "error-analysis", "claude", "codex", "gemini")
+	l.print("claude", "read  cart/total.go\ngrep  \"items[0]\"\n장바구니가 비어 있으면 합계 계산에서 0으로 나눕니다. The handler turns that panic into a 500.", time.Second)
+	l.print("codex", "run   git log -3 -- cart/", 40*time.Second)
+	p.must(disk.WriteJSON(l.Dir.Pulse("claude"), run.Pulse{Dispatch: "claude", Tokens: 18200}))
+	return l.record(
+		run.Noticed{Text: p.say("The snapshot holds uncommitted work.")},
+		run.PaneOpened{Dispatch: "codex", Pane: run.Pane{Backend: ptyBackend}, Fallback: p.say("no room for a pane")},
+		run.DispatchEnded{Dispatch: "gemini", Result: run.Result{Failure: schemas.FailureLogin, Reason: p.say("Not logged in. Run `gemini` once to log in.")}},
+		run.Collected{Dispatch: "gemini"})
+}
+
+func (p *project) crowded(n int) *lead {
+	var workers []string
+	for i := range n {
+		workers = append(workers, fmt.Sprintf("worker-%d", i+1))
+	}
+	l := p.analysing("shop/crowd", "error-analysis", workers...)
+	for _, id := range workers {
+		l.print(id, "read  cart/"+id+".go\n합계를 확인하는 중입니다", 0)
+	}
+	return l
+}
+
+func (l *lead) voted() *lead {
+	evidence := []schemas.Evidence{{
+		Citation: schemas.Citation{Path: l.say("cart/total.go"), Line: 2, Quote: "sum / len(items)"}, Check: schemas.CheckOK,
+		Excerpt: []string{"func mean(items []Item) int {", l.say("\treturn sum / len(items)")}, ExcerptLine: 1,
+	}}
+	vote := func(worker string, verdict schemas.Verdict) []schemas.Vote {
+		return []schemas.Vote{{Worker: worker, Round: 1, Verdict: verdict, Reason: l.say("I opened the file and followed the call.")}}
+	}
+	usage := schemas.Usage{Input: 18000, Output: 200, Cost: new(0.42)}
+	return l.record(
+		run.DispatchEnded{Dispatch: "claude", Result: run.Result{Usage: usage}}, run.DispatchEnded{Dispatch: "codex", Result: run.Result{Usage: usage}},
+		run.RoundOpened{Round: 1, Queue: 3},
+		run.Tallied{Findings: []schemas.Finding{
+			{ID: "F-001", Title: l.say("빈 장바구니는 0으로 나눈다"), Severity: "major", Class: schemas.FullConsensus, Authors: []string{"claude"}, Evidence: evidence, Votes: vote("codex", schemas.Agree)},
+			{ID: "F-002", Title: l.say("The session clock is local"), Class: schemas.Contested, Authors: []string{"codex"}, Votes: vote("claude", schemas.Disagree)},
+			{ID: "F-003", Title: l.say("A <script> | bar stays text"), Authors: []string{"codex"}},
+		}})
+}
+
+func (p *project) question(form schemas.Form) schemas.Clarification {
+	options := []string{p.say("Show an empty cart"), p.say("결제를 막는다"), p.say("Redirect to the shop")}
+	return schemas.Clarification{ID: "C-001", Status: schemas.Open, Form: form, Question: schemas.Question{
+		Statement: p.say("What should checkout do when the cart is empty?"), Checked: p.say("No test or document says."),
+		Options: options, Recommended: options[1], Why: p.say("Nothing can be charged."), Blocks: schemas.BlocksNextPhase,
+	}}
+}
+
+func (l *lead) ask(c schemas.Clarification) *lead {
+	return l.record(run.QuestionRaised{Clarification: c})
+}
+
+func (l *lead) conclude(change func(*schemas.Conclusion)) *lead {
+	outcome := run.Outcome{Status: schemas.Completed, Conclusion: schemas.Conclusion{
+		Verdict: l.say("cause-found"), Summary: l.say("An empty cart divides by zero."),
+		Next: schemas.Next{Phase: "implementation-planning", Status: schemas.NextReady, Rationale: l.say("The cause rests on F-001.")},
+	}}
+	if change != nil {
+		change(&outcome.Conclusion)
+	}
+	return l.record(run.Persisting{}, run.Concluded{Outcome: outcome})
+}
+
+func (l *lead) finish() *lead { return l.record(run.Finished{ReportPath: ".okstra/report.md"}) }
+
+func (p *project) plan(c *schemas.Conclusion) {
+	c.Plan = &schemas.PlanRecord{
+		Digest: "d1", Gate: schemas.GatePassed, Commands: []string{p.say("sh test.sh"), "go vet ./..."},
+		Warnings: []string{p.say("The plan saw uncommitted work.")},
+	}
+}
+
+func (p *project) planned() *lead { return p.busy().voted().conclude(p.plan).finish() }

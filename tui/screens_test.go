@@ -1,0 +1,236 @@
+package tui
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+	"unicode"
+
+	tea "charm.land/bubbletea/v2"
+
+	"okstra/internal/config"
+	"okstra/internal/report/reporttest"
+	"okstra/internal/run"
+	"okstra/schemas"
+	"okstra/tui/internal/look"
+)
+
+const sampleDiff = `diff --git a/cart/total.go b/cart/total.go
+--- a/cart/total.go
++++ b/cart/total.go
+@@ -1,2 +1,3 @@
+ func mean(items []Item) int {
++	// %s빈 장바구니
+ 	return sum / len(items)
+diff --git a/README b/README
+--- a/README
++++ b/README
+@@ -1 +1 @@
+-old
++new
+`
+
+func pressing(start func(*project) *lead, names ...string) func(*project) *driver {
+	return func(p *project) *driver {
+		d := p.open(start(p))
+		for _, name := range names {
+			d.pause()
+			d.hit(name)
+		}
+		return d
+	}
+}
+
+func asking(change func(*project, *schemas.Clarification)) func(*project) *lead {
+	return func(p *project) *lead {
+		q := p.question(schemas.FormFree)
+		change(p, &q)
+		return p.busy().voted().ask(q)
+	}
+}
+
+func voted(p *project) *lead     { return p.busy().voted() }
+func nothing(*project) *lead     { return nil }
+func asked(p *project) *lead     { return voted(p).ask(p.question(schemas.FormFree)) }
+func concluded(p *project) *lead { return voted(p).conclude(nil).finish() }
+
+func severalTasks(p *project) *lead {
+	concluded(p)
+	p.analysing("shop/결제-오류", "requirements-discovery", "claude").ask(p.question(schemas.FormFree))
+	p.analysing("shop/slow-search", "implementation-option-selection", "claude")
+	p.must(p.analysing("docs/api", "project-analysis", "claude").Close())
+	return nil
+}
+
+// scenes has every screen and modal.
+var scenes = map[string]func(*project) *driver{
+	"run":    pressing((*project).busy),
+	"run-8":  pressing(func(p *project) *lead { return p.crowded(8) }),
+	"run-16": pressing(func(p *project) *lead { return p.crowded(16) }),
+	"feed": func(p *project) *driver {
+		state := p.busy().state
+		d := drive(p.t, Options{Feed: func(yield func(run.State, error) bool) { yield(state, nil) }})
+		d.see("phase-5-poll")
+		return d
+	},
+	"zoom":      pressing((*project).busy, "enter"),
+	"note":      pressing((*project).busy, "n", "한", "글", "a"),
+	"help":      pressing((*project).busy, "?"),
+	"votes":     pressing(voted, "v"),
+	"finding":   pressing(voted, "v", "enter"),
+	"question":  pressing(asked),
+	"objection": pressing(asked, "tab", "tab"),
+	"many":      pressing(asking(func(_ *project, q *schemas.Clarification) { q.Form = schemas.FormMany }), "1"),
+	"text": pressing(asking(func(p *project, q *schemas.Clarification) {
+		q.Form, q.Scope, q.Prefill = schemas.FormText, schemas.ScopeRun, p.say("fix: refuse an empty cart\n\n빈 장바구니를 막습니다.")
+	})),
+	"direction": pressing(asking(func(p *project, q *schemas.Clarification) {
+		q.Form, q.Compare = schemas.FormOne, &schemas.Table{Head: []string{"", "1", "2", "3"}, Rows: [][]string{{"Risk", p.say("low"), "none", "high"}}}
+	})),
+	"teardown": pressing(func(p *project) *lead {
+		return voted(p).conclude(nil).record(run.TeardownAsked{Workers: []string{p.say("claude"), "codex"}})
+	}),
+	"report": pressing(func(p *project) *lead {
+		return voted(p).conclude(nil).record(run.TeardownChosen{Choice: run.TeardownKeep}).finish()
+	}),
+	"follow-ups": pressing(func(p *project) *lead { return voted(p).conclude(p.followUps).finish() }, "u"),
+	"plan":       pressing((*project).planned),
+	"approve":    pressing((*project).planned, "a"),
+	"revise":     pressing((*project).planned, "r"),
+	"home-empty": pressing(nothing),
+	"home":       pressing(severalTasks),
+	"search":     pressing(severalTasks, "/", "결", "제"),
+	"task":       pressing(severalTasks, "h"),
+	"inbox":      pressing(severalTasks, "i"),
+	"form":       fillForm,
+	"summary": func(p *project) *driver {
+		d := fillForm(p)
+		d.hit("enter")
+		d.see("Start this run?")
+		return d
+	},
+	"diff": func(p *project) *driver {
+		l := voted(p).conclude(func(c *schemas.Conclusion) { c.Diff = "stage.diff" }).finish()
+		p.must(os.WriteFile(l.Dir.Path("stage.diff"), fmt.Appendf(nil, sampleDiff, p.taint), 0o600))
+		d := p.open(l)
+		d.hit("d")
+		d.see("2 files")
+		return d
+	},
+	"quit": func(p *project) *driver {
+		l := p.busy()
+		p.host.hosted = []run.Ref{l.Ref}
+		d := p.open(l)
+		d.hit("q")
+		d.see("Quit with")
+		return d
+	},
+	"trust": func(p *project) *driver {
+		p.host.refusals = []error{&config.Untrusted{Path: p.say(".okstra/config.yaml"), Commands: []string{p.say("qa.test: make test")}}}
+		d := drive(p.t, Options{Store: p.store, Host: p.host, Start: &run.Request{Type: "error-analysis"}, Banner: p.say("Demo: scripted workers")})
+		d.meet("Trust")
+		return d
+	},
+	"error": func(p *project) *driver {
+		p.host.refusals = []error{errors.New(p.say("pane %1 has closed;\nzoom its tile to read its output"))}
+		d := pressing((*project).busy, "f")(p)
+		d.see("Not done")
+		return d
+	},
+}
+
+func (p *project) followUps(c *schemas.Conclusion) {
+	c.FollowUps = []schemas.FollowUp{{Task: "shop/add-test", Idea: schemas.Idea{Title: p.say("Test the empty cart"), Brief: p.say("No test covers it.")}}}
+}
+
+func fillForm(p *project) *driver {
+	d := p.open(nil)
+	d.hit("n")
+	d.see("‹ codex ›")
+	d.handle(tea.PasteMsg{Content: p.say("빈 장바구니에서 checkout returns 500")})
+	return d
+}
+
+func eachScene(t *testing.T, taint string, check func(t *testing.T, name string, d *driver)) {
+	for name, scene := range scenes {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			p := newProject(t)
+			p.taint = taint
+			d := scene(p)
+			d.pause()
+			check(t, name, d)
+		})
+	}
+}
+
+func TestScreensReadWithoutColour(t *testing.T) {
+	eachScene(t, "", func(t *testing.T, name string, d *driver) {
+		small := d.text()
+		d.resize(160, 48)
+		reporttest.Golden(t, name+".txt", small+strings.Repeat("═", 160)+"\n"+d.text())
+	})
+}
+
+func TestEveryScreenFitsEverySize(t *testing.T) {
+	eachScene(t, "", func(t *testing.T, _ string, d *driver) {
+		for _, d.Banner = range []string{"", "Demo: the workers are scripted"} {
+			for _, width := range []int{0, 19, 20, 21, 33, 59, 80, 125} {
+				for _, height := range []int{0, 4, 5, 6, 9, 16, 19, 24} {
+					d.resize(width, height)
+					rows := strings.Split(d.View().Content, "\n")
+					if len(rows) > max(height, 1) {
+						t.Fatalf("%dx%d has %d rows:\n%s", width, height, len(rows), d.text())
+					}
+					for _, row := range rows {
+						if look.Width(row) > width {
+							t.Fatalf("%dx%d has a row of %d cells:\n%s", width, height, look.Width(row), d.text())
+						}
+					}
+				}
+			}
+		}
+	})
+}
+
+func TestHostileTextStaysText(t *testing.T) {
+	const blink = "\x1b[5m"
+	styles := regexp.MustCompile("\x1b\\[[0-9;]*m")
+	eachScene(t, blink+"\x1b]0;title\a\x1b[2J\u009b\x00\u202e", func(t *testing.T, _ string, d *driver) {
+		for _, width := range []int{40, 160} {
+			d.resize(width, width*3/10)
+			screen := d.View().Content
+			harmful := func(r rune) bool { return r != '\n' && (unicode.IsControl(r) || unicode.Is(unicode.Cf, r)) }
+			if strings.Contains(screen, blink) || strings.ContainsFunc(styles.ReplaceAllString(screen, ""), harmful) {
+				t.Fatalf("foreign control text is on screen: %q", screen)
+			}
+		}
+	})
+}
+
+func TestTheCursorStandsAfterWideText(t *testing.T) {
+	d := scenes["note"](newProject(t))
+	cursor := d.View().Cursor
+	row := strings.Split(d.text(), "\n")[cursor.Y]
+	before, _, found := strings.Cut(row, "한글a")
+	if want := look.Width(before + "한글a"); !found || cursor.X != want {
+		t.Errorf("the cursor is in column %d of %q, want %d", cursor.X, row, want)
+	}
+}
+
+func BenchmarkFrameAfterOneLine(b *testing.B) {
+	p := newProject(b)
+	d := p.open(p.crowded(8))
+	d.resize(160, 48)
+	live := d.shown.output["worker-1"]
+	live.Text = strings.Repeat("read  cart/total.go and follow the call\n", 400)
+	for b.Loop() {
+		live.Modified = live.Modified.Add(time.Millisecond)
+		d.shown.output["worker-1"] = live
+		d.View()
+	}
+}
