@@ -1,0 +1,55 @@
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+PREFIX ?= $(HOME)/.local
+FUZZTIME ?= 10s
+# Where the real agent CLIs go. The go tool does not look into a folder whose name starts with a dot.
+AGENTS ?= $(CURDIR)/.tools/agents
+
+BUILD = CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)'
+PLATFORMS = linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
+
+.PHONY: build install demo test test-real soak fuzz bench lint dist help
+
+build: ## Build bin/okstra
+	$(BUILD) -o bin/okstra ./cmd/okstra
+
+install: build ## Copy it to ~/.local/bin, or PREFIX/bin
+	install -d '$(DESTDIR)$(PREFIX)/bin'
+	install bin/okstra '$(DESTDIR)$(PREFIX)/bin/okstra'
+
+demo: build ## Show a run with scripted workers
+	bin/okstra demo
+
+test: ## Run the unit and end-to-end tests, with -race if there is a C compiler
+	scripts/test.sh -timeout 40m $(TESTFLAGS) ./...
+
+test-real: ## Run the real agent CLIs against a mock model (Linux, Node.js)
+	scripts/install-agents.sh '$(AGENTS)'
+	scripts/test-real.sh '$(AGENTS)' $(TESTFLAGS)
+
+soak: ## Run the long tests
+	go test -tags soak -count 1 -timeout 3h $(TESTFLAGS) ./...
+
+fuzz: ## Run each fuzz test for FUZZTIME
+	scripts/fuzz.sh $(FUZZTIME)
+
+bench: ## Measure speed and memory
+	go run ./bench
+
+lint: ## Run golangci-lint, and go vet for Linux and macOS
+	golangci-lint run ./...
+	GOOS=linux go vet -tags real,soak ./...
+	GOOS=darwin go vet -tags real,soak ./...
+
+dist: ## Build the release archives and their checksums in dist/
+	rm -rf dist
+	set -e; for platform in $(PLATFORMS); do \
+		name=okstra-$(VERSION)-$$platform; \
+		GOOS=$${platform%-*} GOARCH=$${platform#*-} $(BUILD) -o dist/$$name/okstra ./cmd/okstra; \
+		cp -R README.md docs $(wildcard LICENSE CHANGELOG.md) dist/$$name/; \
+		tar -czf dist/$$name.tar.gz -C dist $$name; \
+		rm -r dist/$$name; \
+	done
+	cd dist && $$(command -v sha256sum || echo shasum -a 256) *.tar.gz >checksums.txt
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-10s %s\n", $$1, $$2 }' Makefile
