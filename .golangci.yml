@@ -66,4 +66,7 @@ linters:
   exclusions:
     presets: [std-error-handling, comments]
 formatters:
-  enable: [gofumpt]
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [okstra]

@@ -19,6 +19,9 @@ const mostWorkers = 16
 // Providers lists the providers that can run here: the installed CLIs, then the config's own programs.
 func Providers(cfg config.Config) []string { return withConfigured(provider.Installed(), cfg) }
 
+// KnownProviders lists the providers that a roster may name, installed or not.
+func KnownProviders(cfg config.Config) []string { return withConfigured(provider.Names(), cfg) }
+
 func withConfigured(names []string, cfg config.Config) []string {
 	for _, name := range slices.Sorted(maps.Keys(cfg.Providers)) {
 		if len(cfg.Providers[name].Command) > 0 && !slices.Contains(names, name) {
@@ -85,7 +88,7 @@ func (a *Admission) seat(role run.Role, spec string) error {
 		return nil
 	}
 	name, model, _ := strings.Cut(strings.TrimSpace(spec), ":")
-	if known := withConfigured(provider.Names(), a.Config); !slices.Contains(known, name) {
+	if known := KnownProviders(a.Config); !slices.Contains(known, name) {
 		return unknown("provider", name, known)
 	}
 	if strings.HasPrefix(model, "-") || model != text.Line(model) {

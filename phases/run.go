@@ -44,7 +44,7 @@ func (l *Lead) Run(ctx context.Context) (run.State, error) {
 
 	err := l.phases(ctx)
 	if err != nil {
-		err = l.halt(ctx, cmp.Or(context.Cause(ctx), err))
+		err = l.halt(ctx, cmp.Or(context.Cause(l.stopped), context.Cause(ctx), err))
 	}
 
 	unlink()

@@ -167,7 +167,7 @@ func (v *supervisor) collect(ctx context.Context, d run.DispatchStarted) error {
 
 // result returns a launcher's report as it is journaled, without the answer, and priced if the CLI left that out.
 func (l *Lead) result(d run.DispatchStarted, r dispatch.Result) run.Result {
-	if worker, _ := l.State().Worker(d.Worker); r.Usage.Cost == nil && r.Usage.Tokens() > 0 {
+	if worker, _ := l.State().Worker(d.Worker); r.Usage.Cost == nil && r.Usage.Tokens() > 0 && !r.Usage.Unpriced {
 		r.Usage.Cost = cmp.Or(l.Config.Cost(worker.Provider, worker.Model, r.Usage), l.Config.Cost(worker.Provider, r.Model, r.Usage))
 	}
 	return run.Result{

@@ -1,0 +1,108 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"okstra/internal/run"
+	"okstra/phases"
+	"okstra/schemas"
+)
+
+// Reading stops a little past the longest answer, which the run then refuses in its own words.
+const mostAnswerBytes = 1 << 20
+
+func newAnswerCommand(a *app) *cobra.Command {
+	var disposition string
+	cmd := &cobra.Command{
+		Use:   "answer <task> <C-NNN> <text>",
+		Short: "Answer a question",
+		Long: `Answer a question with an option's number, an option, or your own words; - reads them from stdin.
+The answer counts in the run that asked, live or finished, and goes into the next.`,
+		Example: `  okstra answer shop/login-500 C-001 2
+  okstra answer shop/login-500 C-004 --as accept-risk "We ship behind a flag."`,
+		Args: cobra.MinimumNArgs(3), ValidArgsFunction: a.completeQuestions,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			command := run.Command{
+				Verb: run.Answer, Question: strings.ToUpper(args[1]), Text: strings.Join(args[2:], " "), Disposition: schemas.Disposition(disposition),
+			}
+			if command.Text == "-" {
+				typed, err := io.ReadAll(io.LimitReader(a.stdin, mostAnswerBytes))
+				if err != nil {
+					return err
+				}
+				command.Text = strings.TrimRight(string(typed), "\r\n")
+			}
+			engine, history, err := a.history(args[0])
+			if err != nil {
+				return err
+			}
+			state, asked := history.Asker(command.Question)
+			if !asked {
+				state = history[len(history)-1] // which says that it has no such question
+			}
+			return a.decide(cmd.Context(), engine, state.Ref, command, command.Question+" is answered.")
+		},
+	}
+	cmd.Flags().StringVar(&disposition, "as", "", "the answer's `DISPOSITION`: answer, select, accept-risk, request-revision or reject")
+	completeFlag(cmd, "as", fixed(schemas.Dispositions()...))
+	return cmd
+}
+
+func newApproveCommand(a *app) *cobra.Command {
+	var revise, reject string
+	cmd := &cobra.Command{
+		Use:   "approve [task]",
+		Short: "Approve a task's plan, or send it back",
+		Long: `Approve a task's plan as it now stands, and print the commands that it will have okstra run.
+To read it first: okstra show [task]`,
+		Args: cobra.MaximumNArgs(1), ValidArgsFunction: a.completeTasks,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			engine, history, err := a.history(optional(args))
+			if err != nil {
+				return err
+			}
+			state, planned := history.Plan()
+			switch {
+			case !planned:
+				return fmt.Errorf("task %s has no plan; make one with `okstra run implementation-planning --task %[1]s`", history[0].Task)
+			case cmd.Flags().Changed("revise"):
+				command := run.Command{Verb: run.Object, Disposition: schemas.AsRequestRevision, Text: revise}
+				return a.decide(cmd.Context(), engine, state.Ref, command, "The plan goes back for a revision.")
+			case cmd.Flags().Changed("reject"):
+				command := run.Command{Verb: run.Object, Disposition: schemas.AsReject, Text: reject}
+				return a.decide(cmd.Context(), engine, state.Ref, command, "The plan is rejected.")
+			}
+			return a.decide(cmd.Context(), engine, state.Ref, run.Command{Verb: run.Approve, Digest: state.Plan().Digest}, approvedWords(state.Plan()))
+		},
+	}
+	cmd.Flags().StringVar(&revise, "revise", "", "request a revision instead, with this `NOTE`")
+	cmd.Flags().StringVar(&reject, "reject", "", "reject the plan instead, for this `REASON`")
+	cmd.MarkFlagsMutuallyExclusive("revise", "reject")
+	return cmd
+}
+
+func approvedWords(plan *schemas.PlanRecord) string {
+	words := fmt.Sprintf("The plan is approved (digest %.12s). okstra will run:\n  %s", plan.Digest, strings.Join(plan.Commands, "\n  "))
+	for _, warning := range plan.Warnings {
+		words += "\nwarning: " + warning
+	}
+	return words
+}
+
+// decide gives a run the operator's decision, and says what comes of it.
+func (a *app) decide(ctx context.Context, engine *phases.Engine, ref run.Ref, command run.Command, done string) error {
+	if err := engine.Send(ctx, ref, command); err != nil {
+		return err
+	}
+	a.say("%s", done)
+	state, err := engine.Store.Load(ref)
+	if err == nil {
+		a.sayNext(state)
+	}
+	return err
+}

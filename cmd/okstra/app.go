@@ -1,0 +1,83 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"golang.org/x/term"
+
+	"okstra/internal/config"
+	"okstra/internal/git"
+	"okstra/internal/store"
+	"okstra/internal/text"
+	"okstra/phases"
+	"okstra/phases/catalog"
+)
+
+// An app is what every command runs with. Results go to stdout, and all else to stderr.
+type app struct {
+	stdin, stdout, stderr *os.File
+}
+
+// engine returns the engine of the project that holds the current directory.
+func (a *app) engine() (*phases.Engine, error) {
+	dir, err := os.Getwd()
+	if err != nil {
+		return nil, err
+	}
+	return engineAt(dir)
+}
+
+func engineAt(dir string) (*phases.Engine, error) {
+	dir, err := filepath.EvalSymlinks(dir)
+	if err != nil {
+		return nil, err
+	}
+	root, err := git.Root(dir)
+	if err != nil {
+		return nil, err
+	}
+	engine := &phases.Engine{
+		Store: store.Open(root), Types: catalog.Types(),
+		Config: func() (config.Config, error) { return config.Load(root) },
+	}
+	if folder, err := filepath.Rel(root, dir); err == nil && folder != "." && filepath.IsLocal(folder) {
+		engine.Folder = folder
+	}
+	return engine, nil
+}
+
+// interactive reports whether there is a terminal to draw the console on.
+func (a *app) interactive() bool {
+	return term.IsTerminal(int(a.stdin.Fd())) && term.IsTerminal(int(a.stdout.Fd())) && os.Getenv("TERM") != "dumb"
+}
+
+// width is the number of columns that text on stdout should fit.
+func (a *app) width() int {
+	const widest = 100
+	if width, _, err := term.GetSize(int(a.stdout.Fd())); err == nil && width > 0 {
+		return min(width, widest)
+	}
+	return widest
+}
+
+// say tells the operator something on stderr. The arguments may hold anyone's text.
+func (a *app) say(format string, args ...any) {
+	fmt.Fprintln(a.stderr, text.Clean(fmt.Sprintf(format, args...)))
+}
+
+func (a *app) printJSON(value any) error {
+	encoder := json.NewEncoder(a.stdout)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
+}
+
+// optional returns the first of args, for a command whose one argument may be left out.
+func optional(args []string) string {
+	if len(args) == 0 {
+		return ""
+	}
+	return args[0]
+}

@@ -1,0 +1,136 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"okstra/internal/run"
+	"okstra/phases"
+	"okstra/schemas"
+	"okstra/tui"
+)
+
+// attend starts or resumes what opening names, in the console or in plain mode, and ends as that run does.
+func (a *app) attend(ctx context.Context, h *host, opening tui.Options, plain bool) error {
+	if !plain {
+		last, err := a.console(ctx, h, opening)
+		if err != nil || last.Task == "" {
+			return cmp.Or(err, error(ended(schemas.Cancelled)))
+		}
+		state, err := h.engine.Store.Load(last)
+		if err != nil {
+			return err
+		}
+		a.epilogue(state)
+		return ended(state.Status)
+	}
+	h.ended = a.epilogue
+	var err error
+	if opening.Resume != nil {
+		err = h.Resume(ctx, *opening.Resume)
+	} else {
+		_, err = h.Start(ctx, *opening.Start)
+	}
+	if err != nil {
+		return err
+	}
+	state, err := h.wait()
+	return cmp.Or(err, error(ended(state.Status)))
+}
+
+// console shows the console until the operator leaves, and returns the run that was last on screen.
+func (a *app) console(ctx context.Context, h *host, opening tui.Options) (run.Ref, error) {
+	opening.Store, opening.Host = h.engine.Store, h
+	last, err := tui.Run(ctx, opening)
+	if ctx.Err() != nil {
+		err = nil // the signal's own cause is what ends the leads
+	}
+	// The operator has said what becomes of the workers. If the console failed instead, they are left to be adopted.
+	h.release(phases.ErrDetached)
+	_, fault := h.wait()
+	return last, cmp.Or(err, fault)
+}
+
+func (a *app) operator(plain bool) run.Operator {
+	if plain {
+		return plainOperator{a}
+	}
+	return consoleOperator{}
+}
+
+// A consoleOperator decides in its own time: the console follows the journal, and sends commands.
+type consoleOperator struct{}
+
+func (consoleOperator) Witness(_, _ run.State)                 {}
+func (consoleOperator) Decide(run.State, run.Need) run.Command { return run.Command{} }
+
+// A plainOperator prints the checkpoints, answers nothing, and cleans up.
+type plainOperator struct{ *app }
+
+func (p plainOperator) Witness(before, after run.State) {
+	for _, checkpoint := range after.Feed[len(before.Feed):] {
+		fmt.Fprintln(p.stdout, run.ProgressPrefix+checkpoint.Text)
+	}
+	for _, notice := range after.Notices[len(before.Notices):] {
+		p.say("note: %s", notice)
+	}
+	for i, d := range before.Dispatches {
+		switch now := after.Dispatches[i]; {
+		case now.Fallback != d.Fallback:
+			p.say("note: %s runs in a pty, not in a pane: %s", d.Worker, now.Fallback)
+		case !now.RetryAt.Equal(d.RetryAt):
+			p.say("note: %s is rate limited, and is tried again in %.0f s", d.Worker, now.RetryAt.Sub(after.Updated).Seconds())
+		}
+	}
+}
+
+func (plainOperator) Decide(_ run.State, need run.Need) run.Command {
+	if need.Kind == run.NeedTeardown {
+		return run.Command{Verb: run.Clean}
+	}
+	return run.Command{Verb: run.Skip}
+}
+
+// epilogue says where a run stands, and which command takes it further.
+func (a *app) epilogue(s run.State) {
+	report := s.Report()
+	a.say("\n%s: %s", s.Ref, s.Status)
+	if report.Summary != "" {
+		a.say("%s", report.Summary)
+	}
+	if s.Finished {
+		a.say("report: %s", s.ReportPath)
+	}
+	if s.Teardown == run.TeardownKeep {
+		a.say("The last panes were kept. To close them: okstra reclaim %s", s.Task)
+	}
+	for _, c := range s.Clarifications {
+		if c.Status != schemas.Open {
+			continue
+		}
+		a.say("\n%s (blocks: %s) %s", c.ID, c.Blocks, c.Statement)
+		for i, option := range c.Options {
+			if option == c.Recommended {
+				option += " (recommended)"
+			}
+			a.say("  %d  %s", i+1, option)
+		}
+		a.say("  to answer: %s", run.AnswerCommand(s.Task, c))
+	}
+	a.sayNext(s)
+}
+
+func (a *app) sayNext(s run.State) {
+	if s.Outcome != nil && len(s.Outcome.Rerun) > 0 {
+		a.say("\nAn answer departs from what the report was built on. To take it in first: okstra run %s --task %s", s.Type, s.Task)
+	}
+	switch next := s.Next(); next.Status {
+	case schemas.NextReady:
+		a.say("\nnext: %s. %s\n  okstra run --task %s", next.Phase, next.Rationale, s.Task)
+	case schemas.NextTerminal:
+		a.say("\nThe task is done. %s", next.Rationale)
+	default:
+		a.say("\nnext (%s): %s", next.Status, next.Rationale)
+	}
+}

@@ -1,0 +1,102 @@
+// Command okstra gives a software task to several coding-agent CLIs, has them check each other by vote, and shows it live.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"okstra/dispatch"
+	"okstra/internal/run"
+	"okstra/internal/text"
+	"okstra/phases"
+	"okstra/schemas"
+)
+
+func main() {
+	// A launcher runs in every pane, so it starts before anything else is set up.
+	if len(os.Args) > 1 && os.Args[1] == dispatch.LauncherCommand {
+		os.Exit(dispatch.Launch(os.Args[2:]))
+	}
+	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
+	err := newRootCommand(a).ExecuteContext(untilSignalled())
+	if _, silent := errors.AsType[ended](err); err != nil && !silent {
+		fmt.Fprintln(a.stderr, "okstra:", text.Clean(err.Error()))
+	}
+	os.Exit(exitCode(err))
+}
+
+// untilSignalled returns a context that a signal ends, with what should become of the workers as its cause.
+func untilSignalled() context.Context {
+	causes := map[os.Signal]error{
+		syscall.SIGINT:  phases.ErrCancelled,
+		syscall.SIGTERM: context.Canceled,
+		syscall.SIGHUP:  phases.ErrDetached,
+	}
+	ctx, cancel := context.WithCancelCause(context.Background())
+	signals := make(chan os.Signal, 1)
+	for s := range causes {
+		if s != syscall.SIGHUP || !signal.Ignored(s) { // under nohup, a run is meant to outlive the terminal
+			signal.Notify(signals, s)
+		}
+	}
+	// A reader of the PROGRESS lines that goes away should not take a paid-for run with it.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	go func() { cancel(causes[<-signals]) }()
+	return ctx
+}
+
+// The exit codes. Scripts depend on them.
+const (
+	exitOK          = 0
+	exitBlocked     = 1
+	exitUsage       = 2
+	exitAwaiting    = 3
+	exitInterrupted = 130
+)
+
+// ended is a run's status as the result of a command. All that there is to say has been said.
+type ended schemas.Status
+
+func (e ended) Error() string { return "the run is " + string(e) }
+
+// failure marks an error that is not the fault of the command line or the config.
+type failure struct{ error }
+
+func (f failure) Unwrap() error { return f.error }
+
+func exitCode(err error) int {
+	if status, ok := errors.AsType[ended](err); ok {
+		return statusCode(schemas.Status(status))
+	}
+	if refusal, ok := errors.AsType[run.Refusal](err); ok {
+		return statusCode(refusal.Status)
+	}
+	_, failed := errors.AsType[failure](err)
+	switch {
+	case err == nil, errors.Is(err, run.ErrAlreadyDone):
+		return exitOK
+	case errors.Is(err, context.Canceled), errors.Is(err, phases.ErrCancelled):
+		return exitInterrupted
+	case failed, errors.Is(err, syscall.ENOSPC):
+		return exitBlocked
+	default:
+		return exitUsage
+	}
+}
+
+func statusCode(status schemas.Status) int {
+	switch status {
+	case schemas.Completed:
+		return exitOK
+	case schemas.AwaitingInput:
+		return exitAwaiting
+	case schemas.Blocked, schemas.ContractViolated:
+		return exitBlocked
+	default:
+		return exitInterrupted
+	}
+}

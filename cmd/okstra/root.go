@@ -1,0 +1,77 @@
+package main
+
+import (
+	"fmt"
+	"runtime"
+	"runtime/debug"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"okstra/tui"
+)
+
+// version is set by the linker for a release.
+var version string
+
+func newRootCommand(a *app) *cobra.Command {
+	root := &cobra.Command{
+		Use:   "okstra",
+		Short: "Give one task to several coding agents, and have them check each other",
+		Long: `okstra gives one software task to several coding-agent CLIs, has them vote on
+each other's findings, and takes it from diagnosis to a pull request.
+
+With no command it opens the console: your tasks, what needs you, a new task.
+To see a run without any agent CLI or key: okstra demo`,
+		Version: versionLine(), SilenceUsage: true, SilenceErrors: true,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if !a.interactive() {
+				return cmd.Help()
+			}
+			engine, err := a.engine()
+			if err != nil {
+				return err
+			}
+			_, err = a.console(cmd.Context(), newHost(cmd.Context(), engine, consoleOperator{}), tui.Options{})
+			return err
+		},
+	}
+	root.SetIn(a.stdin)
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
+	root.SetVersionTemplate("{{.Version}}\n")
+	root.SetFlagErrorFunc(listValidFlags)
+	root.AddCommand(
+		newRunCommand(a), newResumeCommand(a), newShowCommand(a), newAnswerCommand(a), newApproveCommand(a),
+		newListCommand(a), newWatchCommand(a), newVerifyCommand(a), newStatsCommand(a),
+		newReclaimCommand(a), newWorktreesCommand(a), newStageCommand(a),
+		newTrustCommand(a), newDoctorCommand(a), newDemoCommand(a), newVersionCommand(a),
+	)
+	return root
+}
+
+func listValidFlags(cmd *cobra.Command, err error) error {
+	var names []string
+	cmd.Flags().VisitAll(func(f *pflag.Flag) {
+		if !f.Hidden {
+			names = append(names, "--"+f.Name)
+		}
+	})
+	return fmt.Errorf("%w; `%s` takes: %s", err, cmd.CommandPath(), strings.Join(names, ", "))
+}
+
+func newVersionCommand(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use: "version", Short: "Print okstra's version", Args: cobra.NoArgs,
+		Run: func(*cobra.Command, []string) { fmt.Fprintln(a.stdout, versionLine()) },
+	}
+}
+
+func versionLine() string {
+	name := version
+	if info, ok := debug.ReadBuildInfo(); name == "" && ok {
+		name = info.Main.Version
+	}
+	return fmt.Sprintf("okstra %s %s/%s", name, runtime.GOOS, runtime.GOARCH)
+}

@@ -1,0 +1,180 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"okstra/internal/brief"
+	"okstra/internal/run"
+	"okstra/phases"
+	"okstra/phases/catalog"
+	"okstra/tui"
+)
+
+type runOptions struct {
+	request             run.Request
+	briefFile           string
+	plain, dryRun, json bool
+}
+
+func newRunCommand(a *app) *cobra.Command {
+	var o runOptions
+	types := catalog.Types()
+	cmd := &cobra.Command{
+		Use:   "run [task-type] [brief text]",
+		Short: "Take a task through one task type",
+		Long:  "Take a task through one task type. With --task and no type, take the task's next step.\n\nTask types:\n" + typeList(types),
+		Example: `  okstra run error-analysis "checkout returns 500 when the cart is empty"
+  okstra run requirements-discovery --task shop/coupons --brief request.md
+  okstra run --task shop/coupons`,
+		ValidArgsFunction: completeTypes,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			o.request.Options = typeOptions(cmd.Flags())
+			return a.run(cmd.Context(), o, args)
+		},
+	}
+	r, flags := &o.request, cmd.Flags()
+	flags.StringVar(&o.briefFile, "brief", "", "read the brief from `FILE`, or from stdin with -")
+	flags.StringVar(&r.Task, "task", "", "the task's `KEY`, as group/id; made from the brief if left out")
+	flags.StringSliceVar(&r.Workers, "workers", nil, "the analysers, 1 to 16, as a `LIST` like claude:opus,codex")
+	flags.StringVar(&r.Writer, "writer", "", "the report writer's `PROVIDER` (default: the first worker's)")
+	flags.StringVar(&r.Critic, "critic", "", "add a critic from `PROVIDER`")
+	flags.StringVar(&r.Executor, "executor", "", "the `PROVIDER` that writes the code (default: the first worker's)")
+	flags.StringVar(&r.Backend, "backend", "", "the `BACKEND` for panes: auto, tmux-pane, cmux-pane or pty")
+	flags.StringVar((*string)(&r.Teardown), "teardown", "", "the `CHOICE` for the last panes: ask, keep or clean")
+	flags.DurationVar(&r.Timeout, "timeout", 0, "the `TIME` that one dispatch or command may take (default 30m)")
+	flags.DurationVar(&r.Patience, "patience", 0, "the `TIME` to wait out a rate limit before asking (default 2m)")
+	flags.StringVar(&r.Budget, "budget", "", "ask before the next batch once this `AMOUNT` is spent: dollars (5) or tokens (500k)")
+	flags.StringVar(&r.Language, "language", "", "the `LANGUAGE` of the report's prose, such as ko")
+	flags.BoolVar(&o.plain, "plain", false, "print PROGRESS lines instead of opening the console, and ask nothing")
+	flags.BoolVar(&o.dryRun, "dry-run", false, "show the roster and the number of dispatches, and start nothing")
+	flags.BoolVar(&o.json, "json", false, "with --dry-run, print JSON")
+	addTypeOptions(cmd, types)
+	a.completeRunFlags(cmd)
+	return cmd
+}
+
+func typeList(types []phases.TaskType) string {
+	var list strings.Builder
+	for _, t := range types {
+		fmt.Fprintf(&list, "  %-33s%s\n", t.Name, t.About)
+	}
+	return strings.TrimSuffix(list.String(), "\n")
+}
+
+// typeOption annotates a flag that a task type's profile declares.
+const typeOption = "type-option"
+
+// addTypeOptions gives the command each task type's own flags. Types may share one, each with its own words for it.
+func addTypeOptions(cmd *cobra.Command, types []phases.TaskType) {
+	flags := cmd.Flags()
+	for _, t := range types {
+		for _, option := range t.Options {
+			usage := t.Name + ": " + option.Usage
+			if shared := flags.Lookup(option.Name); shared != nil {
+				shared.Usage += "\n" + strings.ReplaceAll(usage, "`", "")
+				continue
+			}
+			if option.Switch {
+				flags.Bool(option.Name, false, usage)
+			} else {
+				flags.String(option.Name, "", usage)
+			}
+			flags.Lookup(option.Name).Annotations = map[string][]string{typeOption: nil}
+			if len(option.Choices) > 0 {
+				completeFlag(cmd, option.Name, fixed(option.Choices...))
+			}
+		}
+	}
+}
+
+func typeOptions(flags *pflag.FlagSet) map[string]string {
+	options := map[string]string{}
+	flags.Visit(func(f *pflag.Flag) {
+		if _, ok := f.Annotations[typeOption]; ok && f.Value.String() != f.DefValue {
+			options[f.Name] = f.Value.String()
+		}
+	})
+	return options
+}
+
+func (a *app) run(ctx context.Context, o runOptions, args []string) error {
+	engine, err := a.engine()
+	if err != nil {
+		return err
+	}
+	if err := a.readArguments(&o, args, engine); err != nil {
+		return err
+	}
+	if o.dryRun {
+		return a.dryRun(ctx, engine, o)
+	}
+	plain := o.plain || !a.interactive()
+	return a.attend(ctx, newHost(ctx, engine, a.operator(plain)), tui.Options{Start: &o.request}, plain)
+}
+
+func (a *app) readArguments(o *runOptions, args []string, engine *phases.Engine) (err error) {
+	switch {
+	case len(args) == 0 && o.request.Task == "":
+		return fmt.Errorf("name a task type and give a brief, or go on with a task by --task KEY. The task types:\n%s", typeList(engine.Types))
+	case o.json && !o.dryRun:
+		return errors.New("--json goes with --dry-run; for a run's result, use `okstra show --json` afterwards")
+	case len(args) > 1 && o.briefFile != "":
+		return errors.New("the brief is given twice, as text and with --brief; keep one")
+	case len(args) > 0:
+		o.request.Type, o.request.Brief = args[0], strings.Join(args[1:], " ")
+		if _, err := engine.Type(args[0]); err != nil {
+			return err
+		}
+	}
+	if len(args) > 1 && strings.TrimSpace(o.request.Brief) == "" {
+		return errors.New("the brief is empty; say what the task is, as text or with --brief FILE")
+	}
+	if o.briefFile != "" {
+		o.request.Brief, err = a.readBrief(o.briefFile)
+	}
+	return err
+}
+
+func (a *app) readBrief(path string) (string, error) {
+	source, name := a.stdin, "the brief on stdin"
+	if path != "-" {
+		file, err := os.Open(path)
+		if err != nil {
+			return "", fmt.Errorf("cannot read the brief: %w", err)
+		}
+		defer file.Close()
+		source, name = file, path
+	}
+	read, err := brief.Read(source, name)
+	return read.Text, err
+}
+
+func (a *app) dryRun(ctx context.Context, engine *phases.Engine, o runOptions) error {
+	preview, err := engine.Preview(ctx, o.request)
+	if err != nil {
+		return err
+	}
+	if o.json {
+		return a.printJSON(preview)
+	}
+	fmt.Fprintf(a.stdout, "%s on task %s\n", preview.Request.Type, preview.Request.Task)
+	for _, w := range preview.Roster {
+		fmt.Fprintf(a.stdout, "  %-16s %-14s %s\n", w.ID, w.Role, strings.TrimSuffix(w.Provider+":"+w.Model, ":"))
+	}
+	count := fmt.Sprint(preview.Fewest)
+	if preview.Most > preview.Fewest {
+		count += fmt.Sprintf(" to %d", preview.Most)
+	}
+	fmt.Fprintf(a.stdout, "%s dispatches, repairs and retries aside. Nothing was started.\n", count)
+	for _, notice := range preview.Notices {
+		a.say("note: %s", notice)
+	}
+	return nil
+}
