@@ -1,0 +1,12 @@
+name: change-impact-analysis
+about: List what a proposed change touches, and what must stay as it is
+entry: true
+roles:
+  - {role: analyser, duty: change-impact-analysis, count: 2, optionalCount: 3, minDistinctProviders: 2}
+  - {role: report-writer, duty: change-impact-analysis-report, count: 1}
+adversarial: true
+rounds: 2
+phases: [intake, analyse, vote, report, persist]
+routes: [done]
+options:
+  - {name: build-on, usage: "build on the earlier analysis in `TASK`, or on none (default: the nearest)"}

@@ -1,0 +1,86 @@
+package improvement
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"okstra/internal/run"
+	"okstra/internal/text"
+	"okstra/phases"
+	"okstra/schemas"
+)
+
+// conclude needs no draft: the candidates come from the votes, and the writer only orders them.
+func conclude(s run.State) run.Outcome {
+	o, _, drafted := phases.Drafted[schemas.ImprovementRanking](s)
+	offered, _ := run.Recall[offer](s, offerKey)
+	o.Body, o.Sections = phases.JSON(offered), offered.sections()
+	if len(offered.Candidates) == 0 {
+		if o.Verdict = "no-candidates"; drafted {
+			o.Next = phases.Ready(schemas.Done, "The scan found nothing that is worth a task.")
+		}
+		return o
+	}
+
+	pick, _ := s.Asked(pickKey)
+	var followUps []schemas.FollowUp
+	var made []string
+	for _, c := range offered.Candidates {
+		followUp := c.followUp(s)
+		if followUp.Picked = pick.Chose(c.option()); followUp.Picked {
+			made = append(made, followUp.Task)
+		}
+		followUps = append(followUps, followUp)
+	}
+	o.Verdict, o.FollowUps = "candidates-ready", append(followUps, o.FollowUps...)
+	o.Next = phases.Ready(schemas.Done, "You picked no candidate.")
+	if len(made) > 0 {
+		o.Next.Rationale = fmt.Sprintf("Your picks are now tasks: %s. To start the first: okstra run --task %s", strings.Join(made, ", "), made[0])
+	}
+	return o
+}
+
+// followUp words a brief that stands on its own, since the new task sees nothing of this one.
+func (c candidate) followUp(s run.State) schemas.FollowUp {
+	f, _ := s.Finding(c.Finding)
+	var brief strings.Builder
+	fmt.Fprintf(&brief, "%s\n\nEvidence:\n", f.Detail)
+	for _, e := range c.Evidence {
+		fmt.Fprintf(&brief, "- %s:%d: %s\n", e.Path, e.Line, text.Line(e.Quote))
+	}
+	fmt.Fprintf(&brief, "\nThis was candidate %s of %s (%s).", c.ID, s.Ref, c.traits())
+	return schemas.FollowUp{
+		Idea: schemas.Idea{Title: text.Line(c.Title), Brief: strings.TrimSpace(brief.String())}, Task: taskKey(s.Task, c.ID), Type: string(c.Next),
+	}
+}
+
+func (c candidate) traits() string {
+	traits := []string{string(c.Lens), string(c.Severity), "", string(c.Class)}
+	if c.Effort != "" {
+		traits[2] = string(c.Effort) + " effort"
+	}
+	return strings.Join(slices.DeleteFunc(traits, func(trait string) bool { return trait == "" }), ", ")
+}
+
+func (c candidate) places() string {
+	places := make([]string, len(c.Evidence))
+	for i, e := range c.Evidence {
+		places[i] = fmt.Sprintf("%s:%d", e.Path, e.Line)
+	}
+	return strings.Join(places, ", ")
+}
+
+func (o offer) sections() []schemas.Section {
+	scanned := fmt.Sprintf("Scope: %s\nLeft out: %s\nLenses: %s",
+		strings.Join(o.Scope, ", "), cmp.Or(strings.Join(o.Exclude, ", "), "nothing"), strings.Join(o.Lenses, ", "))
+	table := schemas.NewTable([]string{"Candidate", "Weight", "Evidence", "Sources", "Starts with"}, o.Candidates, func(c candidate) []string {
+		return []string{c.option(), c.traits(), c.places(), c.Finding + ": " + strings.Join(c.Sources, ", "), string(c.Next)}
+	})
+	return []schemas.Section{{Title: "Candidates", Blocks: []schemas.Block{
+		{Items: strings.Split(scanned, "\n")},
+		{Table: table},
+		{Caption: "Findings that are no candidates", Items: o.LeftOut},
+	}}}
+}

@@ -1,0 +1,109 @@
+// Package improvement is the task type that scans code for what is worth a task of its own.
+package improvement
+
+import (
+	"context"
+	_ "embed"
+	"fmt"
+
+	"okstra/internal/run"
+	"okstra/internal/store"
+	"okstra/internal/text"
+	"okstra/phases"
+	"okstra/schemas"
+)
+
+//go:embed profile.yaml
+var profile string
+
+// The keys of the steps that a conclusion reads.
+const (
+	scanKey  = "scan"
+	offerKey = "offer"
+	pickKey  = "pick"
+)
+
+// Type returns the task type.
+func Type() phases.TaskType {
+	return phases.TaskType{
+		Profile: phases.MustProfile(profile), Admit: admit, Conduct: conduct, Conclude: conclude,
+		Answers: func() []*schemas.Schema {
+			return []*schemas.Schema{schemas.For[schemas.ImprovementScan](), schemas.For[schemas.Draft[schemas.ImprovementRanking]]()}
+		},
+	}
+}
+
+func admit(_ context.Context, a *phases.Admission) error {
+	_, err := place{a.Engine.Store.Root(), a.Engine.Folder}.readOptions(a.Request.Options)
+	return err
+}
+
+func conduct(ctx context.Context, l *phases.Lead) error {
+	sc, err := confirm(ctx, l)
+	if err != nil {
+		return err
+	}
+	if _, err := l.Snapshot(ctx); err != nil {
+		return err
+	}
+	if _, err := phases.Analyse(ctx, l, phases.Batch[schemas.ImprovementScan]{Assign: phases.Everyone(phases.Assignment{Data: sc})}); err != nil {
+		return err
+	}
+	if err := l.Converge(ctx); err != nil {
+		return err
+	}
+	if _, err := phases.Write(ctx, l, phases.Writing[schemas.ImprovementRanking]{Material: material(l.State(), sc)}); err != nil {
+		return err
+	}
+	offered, err := phases.Step(l, offerKey, func() (offer, error) { return makeOffer(l, sc) })
+	if err != nil || len(offered.Candidates) == 0 {
+		return err
+	}
+	_, err = l.Raise(pickQuestion(offered.Candidates))
+	return err
+}
+
+// An offer is the body of a report.
+type offer struct {
+	scan
+	Candidates []candidate `json:"candidates"`
+	// LeftOut says, of each finding that is no candidate, why not.
+	LeftOut []string `json:"leftOut,omitempty"`
+}
+
+func material(s run.State, sc scan) offer {
+	candidates, _ := eligible(s, sc)
+	for i := range candidates {
+		candidates[i].Sources = nil
+	}
+	return offer{scan: sc, Candidates: append([]candidate{}, candidates...)}
+}
+
+// makeOffer numbers the shortlist. Numbers run on through the group, since each may come to name a task in it.
+func makeOffer(l *phases.Lead, sc scan) (offer, error) {
+	s := l.State()
+	_, draft, _ := phases.Drafted[schemas.ImprovementRanking](s)
+	candidates, leftOut := shortlist(s, sc, draft.Ranking)
+	numbers, err := l.Store.ReserveNumbers(s.Ref, len(candidates), func(n int) string { return taskKey(s.Task, candidateID(n)) })
+	for i, n := range numbers {
+		candidates[i].ID = candidateID(n)
+	}
+	return offer{scan: sc, Candidates: append([]candidate{}, candidates...), LeftOut: leftOut}, err
+}
+
+func candidateID(number int) string { return fmt.Sprintf("I-%03d", number) }
+
+func taskKey(parent, id string) string { return store.Group(parent) + "/imp-" + id }
+
+func (c candidate) option() string { return c.ID + " " + text.Line(c.Title) }
+
+func pickQuestion(candidates []candidate) schemas.Clarification {
+	pick := schemas.Clarification{Key: pickKey, Scope: schemas.ScopeReport, Form: schemas.FormMany, Question: schemas.Question{
+		Statement: "Which candidates should become tasks? Pick any, all or none.", Blocks: schemas.BlocksNextPhase,
+	}}
+	for _, c := range candidates {
+		pick.Options = append(pick.Options, c.option())
+		pick.Detail += fmt.Sprintf("%s  %s\n       %s\n", c.ID, c.traits(), c.places())
+	}
+	return pick
+}

@@ -1,0 +1,117 @@
+package survey
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"okstra/internal/run"
+	"okstra/internal/store"
+)
+
+// buildOnOption names the task whose analysis to build on, or is buildOnNothing.
+const (
+	buildOnOption  = "build-on"
+	buildOnNothing = "none"
+)
+
+// Freshness says whether an earlier analysis saw the code as it is now.
+type Freshness string
+
+// The kinds of freshness.
+const (
+	Exact Freshness = "exact"
+	Stale Freshness = "stale"
+)
+
+// A version is a state of the code. The tree tells apart uncommitted work on one commit.
+type version struct {
+	Commit string `json:"commit"`
+	Tree   string `json:"tree"`
+}
+
+// A Source names the analysis that another was built on.
+type Source struct {
+	run.Ref
+	Code      version   `json:"code"`
+	Freshness Freshness `json:"freshness"`
+}
+
+// A Basis is an earlier analysis to build on.
+type Basis struct {
+	Source
+	Summary string `json:"summary"`
+	Parts   []Part `json:"parts"`
+}
+
+// Numbered returns the entries that have an id. A nil basis has none.
+func (b *Basis) Numbered() []Entry {
+	if b == nil {
+		return nil
+	}
+	var numbered []Entry
+	for _, part := range b.Parts {
+		for _, entry := range part.Entries {
+			if entry.ID != "" {
+				numbered = append(numbered, entry)
+			}
+		}
+	}
+	return numbered
+}
+
+// findBasis returns the newest analysis of taskType that the operator has not sent back: from the
+// task that the request names, or else from its own task, its group or the project, in that order.
+func findBasis(tasks *store.Store, taskType string, request run.Request) (*Basis, error) {
+	switch name := request.Options[buildOnOption]; name {
+	case buildOnNothing:
+		return nil, nil
+	case "":
+		return nearest(tasks, tasks.Tasks(), taskType, request.Task), nil
+	default:
+		key, err := tasks.Resolve(name)
+		if err != nil {
+			return nil, fmt.Errorf("--%s: %w", buildOnOption, err)
+		}
+		task, err := tasks.Task(key)
+		basis := nearest(tasks, []store.Task{task}, taskType, key)
+		if err == nil && basis == nil {
+			err = fmt.Errorf("task %s has no %s to build on, and one that was sent back does not count; make one with `okstra run %s --task %s`",
+				key, taskType, taskType, key)
+		}
+		return basis, err
+	}
+}
+
+func nearest(tasks *store.Store, among []store.Task, taskType, own string) *Basis {
+	var runs []run.Summary
+	for _, task := range among {
+		for _, r := range task.Runs {
+			if r.Type == taskType && (r.Verdict == accepted || r.Verdict == unreviewed) {
+				runs = append(runs, r)
+			}
+		}
+	}
+	slices.SortFunc(runs, func(a, b run.Summary) int {
+		return cmp.Or(cmp.Compare(distance(own, a.Task), distance(own, b.Task)), b.Started.Compare(a.Started))
+	})
+	for _, r := range runs {
+		s, _ := tasks.Load(r.Ref) // a journal that cannot be read has no body, and is passed over
+		if analysis, ok := run.Body[Analysis](s); ok {
+			start, _ := run.Recall[footing](s, footingKey)
+			return &Basis{Source: Source{Ref: r.Ref, Code: start.Code}, Summary: s.Outcome.Summary, Parts: analysis.Parts}
+		}
+	}
+	return nil
+}
+
+func distance(a, b string) int {
+	switch {
+	case a == b:
+		return 0
+	case store.Group(a) == store.Group(b):
+		return 1
+	default:
+		return 2
+	}
+}

@@ -1,0 +1,71 @@
+package survey
+
+import (
+	"fmt"
+
+	"okstra/internal/run"
+	"okstra/phases"
+	"okstra/schemas"
+)
+
+// The verdicts, which say what the operator made of the analysis.
+const (
+	unreviewed        = "unreviewed"
+	accepted          = "accepted"
+	rejected          = "rejected"
+	revisionRequested = "revision-requested"
+)
+
+const (
+	reviewKey    = "review"
+	acceptOption = "accept"
+	rejectOption = "reject"
+)
+
+// askForReview shows the analysis in the question itself, since that comes before the report.
+func askForReview(l *phases.Lead, o run.Outcome) error {
+	analysis, _ := run.Body[Analysis](run.State{Outcome: &o})
+	_, err := l.Raise(schemas.Clarification{
+		Key: reviewKey, Scope: schemas.ScopeReport, Form: schemas.FormOne, Detail: o.Summary + "\n" + outline(analysis.Parts),
+		Question: schemas.Question{
+			Statement: fmt.Sprintf("Do you accept this %s? You can also request a revision, and say what should change.", l.State().Type),
+			Options:   []string{acceptOption, rejectOption},
+		},
+	})
+	return err
+}
+
+// review gives o the operator's verdict.
+func review(s run.State, o *run.Outcome) {
+	switch o.Verdict = verdict(s); o.Verdict {
+	case rejected:
+		// With no body it reaches no later prompt. Its sections still show what was rejected.
+		o.Body, o.Next = nil, phases.Ready(s.Type, "You rejected the analysis, so nothing is built on it. A new run starts afresh.")
+	case revisionRequested:
+		o.Next = phases.Ready(s.Type, "A new run takes in the revision that you asked for.")
+	default:
+		o.Next = phases.Ready(schemas.Done, "The analysis is on record, and later ones can build on it.")
+	}
+}
+
+// verdict lets an objection outweigh an acceptance, since the report can be sent back after its question was answered.
+func verdict(s run.State) string {
+	question, _ := s.Asked(reviewKey)
+	if question.Chose(rejectOption) {
+		return rejected
+	}
+	verdict := unreviewed
+	if question.Chose(acceptOption) {
+		verdict = accepted
+	}
+	for _, c := range s.Clarifications {
+		switch {
+		case c.Inherited || !c.Holding():
+		case c.Disposition == schemas.AsReject:
+			return rejected
+		default:
+			verdict = revisionRequested
+		}
+	}
+	return verdict
+}

@@ -1,0 +1,33 @@
+package schemas
+
+// A SurveyPoint is one entry of an analysis, as the report writer words it.
+type SurveyPoint struct {
+	Name      string   `json:"name"`
+	Statement string   `json:"statement"`
+	Findings  []string `json:"findings" doc:"F-001"`
+}
+
+// ProjectMap is the body of a project-analysis draft.
+type ProjectMap struct {
+	Components   []SurveyPoint `json:"components"`
+	EntryPoints  []SurveyPoint `json:"entryPoints"`
+	Dependencies []SurveyPoint `json:"dependencies"`
+	Integrations []SurveyPoint `json:"integrations"`
+	Features     []SurveyPoint `json:"features"`
+}
+
+// FeatureTrace is the body of a feature-analysis draft.
+type FeatureTrace struct {
+	Flow         []SurveyPoint `json:"flow"`
+	Rules        []SurveyPoint `json:"rules"`
+	StateChanges []SurveyPoint `json:"stateChanges"`
+	OutsideCalls []SurveyPoint `json:"outsideCalls"`
+	Tests        []SurveyPoint `json:"tests"`
+}
+
+// ChangeImpact is the body of a change-impact-analysis draft.
+type ChangeImpact struct {
+	Touches     []SurveyPoint `json:"touches"`
+	MustStay    []SurveyPoint `json:"mustStay"`
+	Constraints []SurveyPoint `json:"constraints"`
+}
