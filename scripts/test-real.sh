@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Builds e2e/real outside the isolation, where modules can be fetched, and runs it inside.
+# Runs e2e/real in isolation, with the agent CLIs that install-agents.sh put in AGENTS.
 #
 #   scripts/test-real.sh AGENTS [go test flags]...
 set -euo pipefail
@@ -7,10 +7,19 @@ cd "$(dirname "$0")/.."
 agents=${1:?usage: test-real.sh AGENTS [go test flags]...}
 shift
 
-# Codex lets any command write under /tmp, which would hide a fault in what okstra grants it.
-work=$(mktemp -d /var/tmp/okstra-real.XXXXXX)
+# Not under /tmp: Codex lets any command write there, which would hide a fault in what okstra grants it.
+work=$(mktemp -d /var/tmp/real.XXXXXX)
 trap 'rm -rf "$work"' EXIT
 
-CGO_ENABLED=0 go build -o "$work/okstra" ./cmd/okstra
-go test -tags real -count 1 -timeout 30m "$@" \
-	-exec "'$PWD/scripts/isolate.sh' 'TMPDIR=$work' 'REAL_OKSTRA=$work/okstra' 'REAL_AGENTS=$agents/bin'" ./e2e/real
+# The tests see the system's programs, but no agent CLI that is installed on this machine.
+mkdir "$work/bin"
+ln -s /usr/bin/* "$work/bin"
+rm -f "$work"/bin/{claude,codex,gemini,grok,kimi,agy}
+
+# They build okstra with no network, so its modules must be here by then.
+go mod download
+environment=(
+	"PATH=$agents/bin:$(go env GOROOT)/bin:$work/bin" "TMPDIR=$work" "AGENTS=$agents"
+	"GOCACHE=$(go env GOCACHE)" "GOMODCACHE=$(go env GOMODCACHE)" GOPROXY=off GOFLAGS=-buildvcs=false
+)
+go test -tags real -count 1 -timeout 40m -exec "$(printf "'%s' " "$PWD/scripts/isolate.sh" "${environment[@]}")" ./e2e/real "$@"
