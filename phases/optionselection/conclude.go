@@ -1,0 +1,96 @@
+package optionselection
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"okstra/internal/run"
+	"okstra/phases"
+	"okstra/schemas"
+)
+
+const (
+	planning              = "implementation-planning"
+	technicalVerification = "technical-verification"
+)
+
+func conclude(s run.State) run.Outcome {
+	o, comparison, drafted := phases.Drafted[schemas.Comparison](s)
+	if !drafted {
+		return o
+	}
+	t, _ := run.Recall[terms](s, termsKey)
+	selection := schemas.Selection{Directions: t.rank(s.Findings, comparison), Facts: comparison.Facts}
+	offered := valid(selection.Directions)
+	chosen, picked := t.validated(offered)
+	question, _ := s.Asked(pickKey)
+	if i := slices.IndexFunc(offered, func(d schemas.Direction) bool { return question.Chose(option(d)) }); i >= 0 {
+		chosen, picked = offered[i], true
+	}
+	undecided := slices.ContainsFunc(s.Clarifications, func(c schemas.Clarification) bool { return c.Blocking() && c.Kind == schemas.KindDecision })
+	switch {
+	case picked:
+		selection.Picked = chosen.ID
+		o.Verdict, o.Next = "direction-picked", phases.Ready(planning, "The direction is "+option(chosen))
+	case len(offered) > 0:
+		o.Verdict, o.Status = "awaiting-pick", schemas.AwaitingInput
+		o.Next = schemas.Next{Phase: planning, Status: schemas.NextPending, Rationale: "Only your pick leads on to planning."}
+	case len(selection.Facts) > 0 && !undecided:
+		o.Verdict, o.Next = "no-valid-candidate", phases.Ready(technicalVerification, "No candidate is valid yet, and experiments can settle what is open.")
+	default:
+		o.Verdict, o.Status = "no-valid-candidate", schemas.Blocked
+		o.Next = schemas.Next{Phase: Name, Status: schemas.NextBlocked, Rationale: fmt.Sprintf(
+			"No candidate is valid. Answer what is open or change the brief, then: okstra run %s --task %s", Name, s.Task)}
+	}
+	o.Body, o.Sections = phases.JSON(selection), sections(selection)
+	return o
+}
+
+func sections(selection schemas.Selection) []schemas.Section {
+	ranking := schemas.NewTable([]string{"Direction", "Score", "Feasible", "Standing"}, selection.Directions, func(d schemas.Direction) []string {
+		standing := "can be picked"
+		if d.ID == selection.Picked {
+			standing = "picked"
+		} else if len(d.Flaws) > 0 {
+			standing = strings.Join(d.Flaws, "; ")
+		}
+		return []string{fmt.Sprintf("%s (%s)", option(d), d.Finding), fmt.Sprint(d.Score), votes(d), standing}
+	})
+	facts := schemas.NewTable([]string{"Fact", "How to test it"}, selection.Facts, func(f schemas.OpenFact) []string {
+		return []string{f.Statement, f.Test}
+	})
+	return []schemas.Section{{Title: "Directions", Blocks: []schemas.Block{
+		{Table: ranking},
+		{Caption: "Trade-offs", Table: sideBySide(valid(selection.Directions))},
+		{Caption: "Open facts", Table: facts},
+	}}}
+}
+
+func votes(d schemas.Direction) string {
+	return fmt.Sprintf("%d of %d, %s", d.Feasible, d.Feasible+d.Infeasible, d.Class)
+}
+
+func sideBySide(directions []schemas.Direction) *schemas.Table {
+	if len(directions) == 0 {
+		return nil
+	}
+	row := func(label string, cell func(schemas.Direction) string) []string {
+		cells := []string{label}
+		for _, d := range directions {
+			cells = append(cells, cell(d))
+		}
+		return cells
+	}
+	table := &schemas.Table{Head: row("", func(d schemas.Direction) string { return d.ID }), Rows: [][]string{
+		row("Direction", func(d schemas.Direction) string { return d.Title }),
+		row("Benefit", func(d schemas.Direction) string { return d.Benefit }),
+		row("Cost", func(d schemas.Direction) string { return d.Cost }),
+		row("Feasible", votes),
+		row("Score", func(d schemas.Direction) string { return fmt.Sprintf("%d/100", d.Score) }),
+	}}
+	for _, criterion := range criteria {
+		table.Rows = append(table.Rows, row(criterion.name, func(d schemas.Direction) string { return fmt.Sprintf("%d/%d", criterion.of(d.Scores), bestScore) }))
+	}
+	return table
+}

@@ -1,0 +1,130 @@
+// Package optionselection is the task type that compares directions for the operator to pick from.
+//
+// Each candidate is a finding, whose claim is that it is feasible. So the usual
+// vote merges the candidates, and gives each a verdict from every worker.
+package optionselection
+
+import (
+	"context"
+	_ "embed"
+	"fmt"
+	"slices"
+	"strings"
+
+	"okstra/internal/run"
+	"okstra/phases"
+	"okstra/phases/requirements"
+	"okstra/prompts"
+	"okstra/schemas"
+)
+
+// Name is the task type's name.
+const Name = "implementation-option-selection"
+
+const (
+	termsKey = "terms"
+	pickKey  = "pick"
+)
+
+//go:embed profile.yaml
+var profile string
+
+// Type returns the task type.
+func Type() phases.TaskType {
+	return phases.TaskType{
+		Profile: phases.MustProfile(profile), Conduct: conduct, Conclude: conclude,
+		Answers: func() []*schemas.Schema { return []*schemas.Schema{schemas.For[schemas.Draft[schemas.Comparison]]()} },
+	}
+}
+
+// Picked returns the direction that a run of this type ended on.
+func Picked(s run.State) (schemas.Direction, bool) {
+	selection, _ := run.Body[schemas.Selection](s)
+	i := slices.IndexFunc(selection.Directions, func(d schemas.Direction) bool { return d.ID == selection.Picked })
+	if i < 0 {
+		return schemas.Direction{}, false
+	}
+	return selection.Directions[i], true
+}
+
+// The terms are what every candidate is held against.
+type terms struct {
+	Requirements []schemas.StatedRequirement `json:"requirements"`
+	Named        string                      `json:"namedDirection,omitempty"`
+}
+
+func termsOf(l *phases.Lead) terms {
+	t := terms{Requirements: requirements.Of(l.History), Named: l.Option("direction")}
+	if len(t.Requirements) == 0 {
+		t.Requirements = []schemas.StatedRequirement{{ID: "R-001", Statement: "All that the brief asks for is done.", Source: "the brief"}}
+	}
+	return t
+}
+
+// forVoters turns the common vote on findings into one on feasibility.
+func (t terms) forVoters() prompts.Attachment {
+	lines := []string{"Each item is a candidate direction. Its claim is that it can be built in this code, and then meets all of these:"}
+	for _, r := range t.Requirements {
+		lines = append(lines, r.ID+": "+r.Statement)
+	}
+	lines = append(lines, "Liking another one better does not make that claim false. Two candidates are the same if they use the same mechanism in the same place.")
+	return prompts.Attachment{Title: "What the items claim", Text: strings.Join(lines, "\n")}
+}
+
+func conduct(ctx context.Context, l *phases.Lead) error {
+	if _, err := l.Snapshot(ctx); err != nil {
+		return err
+	}
+	t, err := phases.Step(l, termsKey, func() (terms, error) { return termsOf(l), nil })
+	if err != nil {
+		return err
+	}
+	if _, err := phases.Analyse(ctx, l, phases.Batch[schemas.Analysis]{Assign: phases.Everyone(phases.Assignment{Data: t})}); err != nil {
+		return err
+	}
+	if err := l.Converge(ctx, t.forVoters()); err != nil {
+		return err
+	}
+	check := func(draft schemas.Draft[schemas.Comparison]) []string { return t.faults(l.State().Findings, draft.Body) }
+	draft, err := phases.Write(ctx, l, phases.Writing[schemas.Comparison]{Material: t, Check: check})
+	if err != nil || draft == nil {
+		return err
+	}
+	directions := valid(t.rank(l.State().Findings, draft.Body))
+	if _, validated := t.validated(directions); validated || len(directions) == 0 {
+		return nil
+	}
+	_, err = l.Raise(t.pick(directions))
+	return err
+}
+
+// validated returns the direction that the operator named beforehand, if the vote upheld it.
+func (t terms) validated(valid []schemas.Direction) (schemas.Direction, bool) {
+	i := slices.IndexFunc(valid, func(d schemas.Direction) bool { return t.Named != "" && d.Named && upheld(d) })
+	if i < 0 {
+		return schemas.Direction{}, false
+	}
+	return valid[i], true
+}
+
+func option(d schemas.Direction) string { return d.ID + " " + d.Title }
+
+// pick is the operator's choice. It also settles a candidate that the vote left undecided.
+func (t terms) pick(valid []schemas.Direction) schemas.Clarification {
+	best := valid[0]
+	c := schemas.Clarification{
+		Key: pickKey, Scope: schemas.ScopeReport, Form: schemas.FormOne, Compare: sideBySide(valid),
+		Question: schemas.Question{
+			Statement: "Which direction should be planned?", Blocks: schemas.BlocksNextPhase,
+			Checked:     "Each of these meets every requirement, and the vote did not reject it.",
+			Recommended: option(best), Why: fmt.Sprintf("It ranks first, with %d of 100. %s", best.Score, best.Benefit),
+		},
+	}
+	if t.Named != "" {
+		c.Statement = "The workers did not validate the direction that you named. " + c.Statement
+	}
+	for _, d := range valid {
+		c.Options = append(c.Options, option(d))
+	}
+	return c
+}

@@ -1,0 +1,150 @@
+package optionselection
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"okstra/schemas"
+)
+
+const (
+	worstScore = 1
+	bestScore  = 5
+	// voteWeight is the part of 100 that goes by the share of workers who hold a candidate feasible. The criteria have the rest.
+	voteWeight = 20
+)
+
+var criteria = []struct {
+	name   string
+	weight int
+	of     func(schemas.Scores) int
+}{
+	{"Correctness", 25, func(s schemas.Scores) int { return s.Correctness }},
+	{"Fit", 20, func(s schemas.Scores) int { return s.Fit }},
+	{"Simplicity", 15, func(s schemas.Scores) int { return s.Simplicity }},
+	{"Testability", 10, func(s schemas.Scores) int { return s.Testability }},
+	{"Reversibility", 10, func(s schemas.Scores) int { return s.Reversibility }},
+}
+
+// faults keeps the writer from dropping a candidate, or adding one of its own.
+func (t terms) faults(findings []schemas.Finding, c schemas.Comparison) []string {
+	var faults []string
+	for _, f := range findings {
+		if _, assessed := assessment(f, c); !assessed && !f.Rejected() {
+			faults = append(faults, fmt.Sprintf("body.candidates has no entry for %s, which the vote did not reject", f.ID))
+		}
+	}
+	for i, a := range c.Candidates {
+		at := fmt.Sprintf("body.candidates[%d]", i)
+		if !slices.ContainsFunc(findings, func(f schemas.Finding) bool { return f.Is(a.Finding) }) {
+			faults = append(faults, fmt.Sprintf("%s is about %.40q, which is no finding's id", at, a.Finding))
+		}
+		for _, id := range a.Covers {
+			if !slices.ContainsFunc(t.Requirements, func(r schemas.StatedRequirement) bool { return r.ID == id }) {
+				faults = append(faults, fmt.Sprintf("%s covers %.40q, which is no requirement's id", at, id))
+			}
+		}
+		for _, criterion := range criteria {
+			if score := criterion.of(a.Scores); score < worstScore || score > bestScore {
+				faults = append(faults, fmt.Sprintf("%s.scores.%s must be from %d to %d", at, strings.ToLower(criterion.name), worstScore, bestScore))
+			}
+		}
+	}
+	return faults
+}
+
+func assessment(f schemas.Finding, c schemas.Comparison) (schemas.Assessment, bool) {
+	if i := slices.IndexFunc(c.Candidates, func(a schemas.Assessment) bool { return f.Is(a.Finding) }); i >= 0 {
+		return c.Candidates[i], true
+	}
+	return schemas.Assessment{}, false
+}
+
+// rank returns the candidates best first: those that can be picked before the rest, upheld before undecided, then by score.
+func (t terms) rank(findings []schemas.Finding, c schemas.Comparison) []schemas.Direction {
+	directions := make([]schemas.Direction, len(findings))
+	for i, f := range findings {
+		d := schemas.Direction{Title: f.Title, Detail: f.Detail, Class: f.Class}
+		d.Assessment, _ = assessment(f, c)
+		d.Finding, d.Flaws = f.ID, t.flaws(f, d.Assessment, c.Facts)
+		d.Feasible, d.Infeasible = feasibility(f)
+		d.Score = score(d)
+		directions[i] = d
+	}
+	slices.SortFunc(directions, func(a, b schemas.Direction) int {
+		return cmp.Or(cmp.Compare(tier(a), tier(b)), cmp.Compare(b.Score, a.Score), cmp.Compare(a.Finding, b.Finding))
+	})
+	for i := range directions {
+		directions[i].ID = fmt.Sprintf("D-%03d", i+1)
+	}
+	return directions
+}
+
+func (t terms) flaws(f schemas.Finding, a schemas.Assessment, facts []schemas.OpenFact) []string {
+	if f.Rejected() {
+		return []string{"it was voted down, or cites only what does not exist"}
+	}
+	var flaws []string
+	for _, r := range t.Requirements {
+		if !slices.Contains(a.Covers, r.ID) {
+			flaws = append(flaws, "it does not meet "+r.ID)
+		}
+	}
+	for _, extra := range a.Exceeds {
+		if strings.TrimSpace(extra) != "" {
+			flaws = append(flaws, "it goes beyond the requirements: "+extra)
+		}
+	}
+	for _, fact := range facts {
+		if slices.ContainsFunc(fact.Findings, f.Is) {
+			flaws = append(flaws, "it hangs on an untested fact: "+fact.Statement)
+		}
+	}
+	return flaws
+}
+
+// feasibility counts each worker once: as an author, or by its last valid vote, where a no to any merged part is a no to all.
+func feasibility(f schemas.Finding) (feasible, infeasible int) {
+	last := map[string]schemas.Vote{}
+	for _, v := range f.Votes {
+		if before, voted := last[v.Worker]; v.Verdict.Counts() && (!voted || v.Round > before.Round || v.Verdict == schemas.Disagree) {
+			last[v.Worker] = v
+		}
+	}
+	for _, author := range f.Authors {
+		last[author] = schemas.Vote{Verdict: schemas.Agree}
+	}
+	for _, v := range last {
+		if v.Verdict.Agrees() {
+			feasible++
+		}
+	}
+	return feasible, len(last) - feasible
+}
+
+func score(d schemas.Direction) int {
+	weighted := 0
+	for _, criterion := range criteria {
+		weighted += criterion.weight * criterion.of(d.Scores)
+	}
+	return weighted/bestScore + voteWeight*d.Feasible/max(d.Feasible+d.Infeasible, 1)
+}
+
+func upheld(d schemas.Direction) bool { return schemas.Finding{Class: d.Class}.Upheld() }
+
+func tier(d schemas.Direction) int {
+	switch {
+	case len(d.Flaws) > 0:
+		return 2
+	case !upheld(d):
+		return 1
+	default:
+		return 0
+	}
+}
+
+func valid(directions []schemas.Direction) []schemas.Direction {
+	return slices.DeleteFunc(slices.Clone(directions), func(d schemas.Direction) bool { return len(d.Flaws) > 0 })
+}

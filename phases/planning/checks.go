@@ -1,0 +1,163 @@
+package planning
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"okstra/internal/shell"
+	"okstra/phases"
+	"okstra/schemas"
+)
+
+const (
+	mostSteps      = 8
+	longestSummary = 120
+)
+
+// A checker collects the faults in a plan's form. Whether the plan is right is for the vote.
+type checker struct {
+	grounds
+	plan  schemas.Plan
+	found []string
+}
+
+func (g grounds) faults(plan schemas.Plan) []string {
+	c := &checker{grounds: g, plan: plan}
+	c.parts()
+	c.files()
+	c.stageMap()
+	for _, stage := range plan.Stages {
+		c.stage(stage)
+	}
+	c.coverage()
+	c.wording()
+	return c.found
+}
+
+func (c *checker) need(ok bool, format string, args ...any) {
+	if !ok {
+		c.found = append(c.found, fmt.Sprintf(format, args...))
+	}
+}
+
+// filled reports whether there are values, and each says something.
+func filled(values ...string) bool {
+	return len(values) > 0 && !slices.ContainsFunc(values, func(v string) bool { return strings.TrimSpace(v) == "" })
+}
+
+func (c *checker) parts() {
+	p := c.plan
+	tested := slices.ContainsFunc(p.Stages, func(s schemas.Stage) bool { return !s.Exempt() })
+	c.need(filled(p.Direction), "the plan does not state its direction")
+	c.need(filled(p.TestSeams...) || !tested, "the plan has no testSeams")
+	c.need(filled(p.VariationPoints...) || filled(p.NoVariationReason), "the plan has neither variationPoints nor a noVariationReason")
+	c.need(filled(p.Validation...), "the plan has no validation command for the finished task, or an empty one")
+	c.need(filled(p.Rollback...), "the plan has no rollback")
+	for i, input := range p.DesignInputs {
+		c.need(filled(input.Need, input.Proposal, string(input.Status)), "design input %d needs a need, a proposal and a status", i+1)
+	}
+	for i, d := range p.Decisions {
+		c.need(filled(d.Title, d.Decision) && filled(d.Alternatives...), "decision %d needs a title, a decision and a real alternative", i+1)
+	}
+	for i, term := range p.Glossary {
+		c.need(filled(term.Term, term.Meaning), "glossary entry %d needs a term and a meaning", i+1)
+	}
+	for _, command := range p.Commands() {
+		deed := shell.Forbidden(command)
+		c.need(deed == "", "the command %.80q %s, which okstra never does for a plan", command, deed)
+	}
+}
+
+func (c *checker) files() {
+	c.need(len(c.plan.Files) > 0, "the plan names no files")
+	for _, f := range c.plan.Files {
+		c.path("files", f.Path)
+		c.need(filled(string(f.Action), f.Summary), "file %.80q needs an action and a summary", f.Path)
+		length := utf8.RuneCountInString(f.Summary)
+		c.need(length <= longestSummary, "the summary of %.80q has %d characters and the most is %d; put the rest in details", f.Path, length, longestSummary)
+	}
+}
+
+func (c *checker) path(where, path string) {
+	c.need(isFullPath(path), "%s: %.80q is a shortened path, or not one from the project root", where, path)
+}
+
+func (c *checker) stageMap() {
+	c.need(len(c.plan.Stages) > 0, "the plan has no stages")
+	known := map[int]bool{}
+	for _, s := range c.plan.Stages {
+		c.need(s.Number >= 1 && !known[s.Number], "stage %d needs a number of its own, from 1 up", s.Number)
+		c.need(!slices.Contains(c.Finished, s.Number), "stage %d is finished, and its number cannot be used again", s.Number)
+		known[s.Number] = true
+	}
+	for _, s := range c.plan.Stages {
+		for _, n := range s.DependsOn {
+			c.need(known[n] || slices.Contains(c.Finished, n), "stage %d depends on stage %d, which does not exist", s.Number, n)
+		}
+	}
+	_, stuck := phases.InDependencyOrder(c.plan.Stages, func(s, other schemas.Stage) bool { return slices.Contains(s.DependsOn, other.Number) })
+	var numbers []int
+	for _, s := range stuck {
+		numbers = append(numbers, s.Number)
+	}
+	c.need(len(stuck) == 0, "dependsOn has a cycle, so stages %v could never start", numbers)
+}
+
+func (c *checker) stage(s schemas.Stage) {
+	c.need(len(s.Steps) >= 1 && len(s.Steps) <= mostSteps, "stage %d has %d steps, and must have 1 to %d", s.Number, len(s.Steps), mostSteps)
+	c.need(filled(s.Title), "stage %d has no title", s.Number)
+	c.need(filled(s.ExitContract), "stage %d has no exitContract", s.Number)
+	c.need(filled(s.Validation...), "stage %d has no validation command, or an empty one", s.Number)
+	c.need(filled(s.Conformance.Command) || filled(s.Conformance.Exemption), "stage %d has neither a conformance command nor an exemption from it", s.Number)
+	for i, step := range s.Steps {
+		where := fmt.Sprintf("stage %d, step %d", s.Number, i+1)
+		c.need(filled(step.Action, step.Command, step.Outcome) && len(step.Files) > 0, "%s needs an action, files, a command and an outcome", where)
+		for _, path := range step.Files {
+			c.path(where, path)
+		}
+	}
+	if len(s.Steps) > 0 && !s.Exempt() {
+		c.testFirst(s)
+	}
+}
+
+func (c *checker) testFirst(s schemas.Stage) {
+	is := func(step schemas.PlanStep, action, outcome string) bool {
+		return strings.HasPrefix(step.Action, action) && strings.HasPrefix(step.Outcome, outcome)
+	}
+	green := func(step schemas.PlanStep) bool { return is(step, "GREEN:", "PASS") }
+	c.need(slices.ContainsFunc(s.Steps[1:], green), "stage %d needs a later step whose action starts with GREEN: and whose outcome is PASS", s.Number)
+	red := s.Steps[0]
+	if !is(red, "RED:", "FAIL") {
+		c.need(false, "stage %d needs a first step whose action starts with RED: and whose outcome is FAIL, or an exemption", s.Number)
+		return
+	}
+	c.need(filled(red.Cases.Success, red.Cases.Boundary, red.Cases.Failure), "the RED: step of stage %d needs a success, a boundary and a failure case", s.Number)
+	for _, path := range red.Files {
+		c.need(isTestFile(path), "the RED: step of stage %d may touch only test files, and %.80q is not named like one", s.Number, path)
+	}
+}
+
+func (c *checker) coverage() {
+	rows := c.plan.Requirements
+	c.need(len(rows) > 0, "the plan has no row for any requirement")
+	for i, row := range rows {
+		_, found := coveringStep(c.plan, row)
+		c.need(filled(row.ID, row.Statement), "requirement row %d needs an id and a statement", i+1)
+		c.need(found || slices.Contains(c.Finished, row.Stage), "requirement %.40s names stage %d, step %d, which does not exist", row.ID, row.Stage, row.Step)
+	}
+	for _, r := range c.Requirements {
+		c.need(slices.ContainsFunc(rows, func(row schemas.Coverage) bool { return row.ID == r.ID }), "requirement %s has no row", r.ID)
+	}
+}
+
+func coveringStep(plan schemas.Plan, row schemas.Coverage) (schemas.PlanStep, bool) {
+	for _, s := range plan.Stages {
+		if s.Number == row.Stage && row.Step >= 1 && row.Step <= len(s.Steps) {
+			return s.Steps[row.Step-1], true
+		}
+	}
+	return schemas.PlanStep{}, false
+}

@@ -1,0 +1,100 @@
+package planning
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"okstra/internal/run"
+	"okstra/internal/text"
+	"okstra/phases"
+	"okstra/phases/vote"
+	"okstra/schemas"
+)
+
+func conclude(s run.State) run.Outcome {
+	o, plan, drafted := phases.Drafted[schemas.Plan](s)
+	if !drafted {
+		return o
+	}
+	g, _ := run.Recall[grounds](s, groundsKey)
+	votes := ledgerOf(s)
+	record := &schemas.PlanRecord{Plan: plan, Items: votes.count(plan), Commands: plan.Commands()}
+	if votes.Held {
+		record.Gate = vote.Gate(votes.rounds, record.Items, func(item schemas.PlanItem) bool { return votes.Advice || waived(s, item) })
+	}
+	for _, command := range g.Commands {
+		if !slices.Contains(record.Commands, command) {
+			record.Commands = append(record.Commands, command)
+		}
+	}
+	if g.Previous != nil {
+		record.Changes = changes(g.Previous.Plan, plan)
+	}
+	o.Rerun = departures(s, plan)
+	record.Warnings = warnings(g, votes.poll, record.Items, o.Rerun)
+
+	o.Plan, o.Body, o.Sections = record, phases.JSON(gistOf(plan)), rewriteSections(votes, record.Items)
+	o.Verdict = cmp.Or(string(record.Gate), "not-voted")
+	o.Next = phases.Ready("implementation", "The plan is approved.") // the lead holds this back until it is
+	if record.Gate == schemas.GateAborted {
+		o.Status = schemas.Blocked
+		o.Next = schemas.Next{Phase: name, Status: schemas.NextBlocked, Rationale: fmt.Sprintf(
+			"No planner's vote on the plan came back, so it cannot be approved. Plan again: okstra run %s --task %s", name, s.Task)}
+	}
+	return o
+}
+
+// A gist is as much of a plan as every later prompt of the task carries.
+type gist struct {
+	Direction string   `json:"direction"`
+	Stages    []string `json:"stages"`
+}
+
+func gistOf(plan schemas.Plan) gist {
+	g := gist{Direction: plan.Direction}
+	for _, s := range plan.Stages {
+		g.Stages = append(g.Stages, fmt.Sprintf("%d. %s", s.Number, s.Title))
+	}
+	return g
+}
+
+func warnings(g grounds, p poll, items []schemas.PlanItem, departures []string) []string {
+	var all []string
+	warn := func(when bool, format string, args ...any) {
+		if when {
+			all = append(all, fmt.Sprintf(format, args...))
+		}
+	}
+	classed := func(class schemas.ItemClass) []string {
+		var ids []string
+		for _, item := range items {
+			if item.Class == class {
+				ids = append(ids, item.ID)
+			}
+		}
+		return ids
+	}
+	contested, unverified := classed(schemas.ItemContested), classed(schemas.ItemUnverified)
+	warn(len(contested) > 0, "The planners are split on %s.", strings.Join(contested, ", "))
+	warn(len(departures) > 0, "The plan was written before your answer to %s, which departs from it. Request a revision to have that taken in.", strings.Join(departures, ", "))
+	warn(!p.Held, "There was only one planner, so nobody has voted on this plan.")
+	warn(p.Advice, "The plan has one stage and no design inputs, so the vote is only advice: no objection was acted on, and none blocks.")
+	warn(p.Held && len(unverified) > 0, "%s had fewer than two valid votes.", text.Count(len(unverified), "item"))
+	warn(len(p.Carried) > 0, "The votes on %s carry over from the previous plan, and show as round %d.", text.Count(len(p.Carried), "unchanged item"), carriedRound)
+	warn(g.Uncommitted, "The planners saw uncommitted work, which the stages will not have. Commit it first if the plan relies on it.")
+	return all
+}
+
+// rewriteSections keeps on record the objections to words that the plan no longer has.
+func rewriteSections(votes ledger, items []schemas.PlanItem) []schemas.Section {
+	mended := where(absent(slices.Concat(votes.Carried, votes.rounds[0]), items), vote.Rewritable)
+	if len(mended) == 0 {
+		return nil
+	}
+	table := schemas.NewTable([]string{"Item", "As first written", "Objections"}, mended, func(item schemas.PlanItem) []string {
+		return []string{item.ID, item.Text, strings.Join(reasons(item), "\n")}
+	})
+	return []schemas.Section{{Title: "Rewritten after the vote", Blocks: []schemas.Block{{Table: table}}}}
+}

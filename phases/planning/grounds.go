@@ -1,0 +1,102 @@
+package planning
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"okstra/internal/brief"
+	"okstra/internal/git"
+	"okstra/phases"
+	"okstra/phases/requirements"
+	"okstra/phases/stages"
+	"okstra/prompts"
+	"okstra/schemas"
+)
+
+const groundsKey = "grounds"
+
+// The grounds are all that a plan rests on from outside its run, fixed when the run begins.
+type grounds struct {
+	Direction     string                      `json:"direction"`
+	Requirements  []schemas.StatedRequirement `json:"requirements,omitempty"`
+	ADRCandidates []string                    `json:"adrCandidates,omitempty"`
+	// Commands are those of the config that okstra will run beside the plan's own.
+	Commands    []string `json:"commands,omitempty"`
+	Uncommitted bool     `json:"uncommitted,omitempty"`
+
+	// Previous is the task's last plan, and Finished the numbers of the stages that are done.
+	Previous *schemas.PlanRecord `json:"previous,omitempty"`
+	Finished []int               `json:"finished,omitempty"`
+	// Reopened holds the stages that the operator's answers are about. It is empty when the whole plan is in question.
+	Reopened []int `json:"reopened,omitempty"`
+}
+
+func groundsOf(l *phases.Lead, snapshot git.Snapshot) (grounds, error) {
+	s := l.State()
+	b, err := brief.Parse(s.Brief)
+	g := grounds{
+		Direction: l.Option(directionOption), Requirements: requirements.Of(l.History), ADRCandidates: b.ADRCandidates,
+		Uncommitted: snapshot.Dirty, Finished: stages.Finished(l.History),
+	}
+	if setup := l.Config.Worktree.Setup; setup != "" {
+		g.Commands = append(g.Commands, l.Redact(setup))
+	}
+	for _, check := range l.Config.QA {
+		g.Commands = append(g.Commands, l.Redact(check.Command))
+	}
+	if previous, ok := l.History.Plan(); ok {
+		g.Previous = previous.Plan()
+		if previous.Brief == s.Brief && previous.Request.Options[directionOption] == g.Direction {
+			g.Reopened = reopened(*g.Previous, s.Clarifications)
+		}
+	}
+	return g, err
+}
+
+// aims is what any plan is held against: the direction and the requirements.
+func (g grounds) aims() []prompts.Attachment {
+	var rows []string
+	for _, r := range g.Requirements {
+		rows = append(rows, r.ID+": "+r.Statement)
+	}
+	aims := slices.Concat(attach("The chosen direction", g.Direction), attach("The requirements", rows...))
+	if len(g.Finished) > 0 {
+		aims = append(aims, attach("Finished stages", fmt.Sprintf("Stages %v are built, and are not part of this plan. "+
+			"No stage takes one of their numbers; a stage or a requirement's row may refer to them.", g.Finished))...)
+	}
+	return aims
+}
+
+// attachments is what the planners and the writer start from.
+func (g grounds) attachments() []prompts.Attachment {
+	all := slices.Concat(g.aims(), attach("Choices that the brief puts up for a decision record", g.ADRCandidates...))
+	if g.Previous == nil {
+		return all
+	}
+	var objections []string
+	for _, item := range g.Previous.Items {
+		for _, reason := range reasons(item) {
+			objections = append(objections, item.ID+": "+reason)
+		}
+	}
+	return slices.Concat(all, attachPlan("The previous plan, whose wording stays where nothing changes", g.Previous.Plan),
+		attach("Objections to the previous plan", objections...))
+}
+
+// attach returns no attachment for no lines.
+func attach(title string, lines ...string) []prompts.Attachment {
+	if len(lines) == 0 {
+		return nil
+	}
+	return []prompts.Attachment{{Title: title, Text: strings.Join(lines, "\n")}}
+}
+
+func attachPlan(title string, plan schemas.Plan) []prompts.Attachment {
+	var out strings.Builder
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false) // commands are full of && and >
+	_ = encoder.Encode(plan)     // strings, ints and bools always encode
+	return attach(title, strings.TrimSpace(out.String()))
+}

@@ -1,0 +1,141 @@
+package planning
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"okstra/phases/vote"
+	"okstra/schemas"
+)
+
+// The starts of the items' ids.
+const (
+	directionItem  = "P-Dir-"
+	stepItem       = "P-Step-"
+	dependencyItem = "P-Dep-"
+	validationItem = "P-Val-"
+	rollbackItem   = "P-Rb-"
+	inputItem      = "P-Prep-"
+	variationItem  = "P-Var-"
+)
+
+// itemsOf cuts a plan into the parts that are voted on. A vote is on an item's text: ids shift when a step is put in.
+func itemsOf(p schemas.Plan) []schemas.PlanItem {
+	var items []schemas.PlanItem
+	counts := map[string]int{}
+	add := func(kind string, stage int, texts ...string) {
+		for _, text := range texts {
+			counts[kind]++
+			items = append(items, schemas.PlanItem{ID: fmt.Sprint(kind, counts[kind]), Stage: stage, Text: text, Votes: []schemas.PlanVote{}})
+		}
+	}
+	add(directionItem, 0, p.Direction)
+	for _, s := range p.Stages {
+		add(dependencyItem, s.Number, stageText(s))
+		for _, step := range s.Steps {
+			add(fmt.Sprintf("%s%d.", stepItem, s.Number), s.Number, stepText(p, step))
+		}
+		add(validationItem, s.Number, exitText(s))
+	}
+	add(dependencyItem, 0, p.Dependencies...)
+	for _, command := range p.Validation {
+		add(validationItem, 0, "The finished task is validated by: "+command)
+	}
+	for i, move := range p.Rollback {
+		add(rollbackItem, 0, fmt.Sprintf("Rollback, move %d: %s", i+1, move))
+	}
+	for _, row := range p.Requirements {
+		step, _ := coveringStep(p, row)
+		add(vote.RequirementItem, row.Stage, fmt.Sprintf("%s: %s\nCovered in stage %d by: %s", row.ID, row.Statement, row.Stage, cmp.Or(step.Action, "finished work")))
+	}
+	for _, input := range p.DesignInputs {
+		add(inputItem, 0, fmt.Sprintf("%s\nProposal (%s): %s", input.Need, input.Status, input.Proposal))
+	}
+	if add(variationItem, 0, p.VariationPoints...); len(p.VariationPoints) == 0 {
+		add(variationItem, 0, "No variation points: "+p.NoVariationReason)
+	}
+	return items
+}
+
+func stageText(s schemas.Stage) string {
+	text := fmt.Sprintf("Stage %d (%s) depends on no other stage.", s.Number, s.Title)
+	if len(s.DependsOn) > 0 {
+		text = fmt.Sprintf("Stage %d (%s) depends on stages %v.", s.Number, s.Title, s.DependsOn)
+	}
+	if s.Exempt() {
+		text += fmt.Sprintf(" It starts with no failing test, as %s.", s.Exemption)
+	}
+	return text
+}
+
+func stepText(p schemas.Plan, step schemas.PlanStep) string {
+	files := slices.Clone(step.Files)
+	for i, path := range files {
+		if at := slices.IndexFunc(p.Files, func(f schemas.PlanFile) bool { return f.Path == path }); at >= 0 {
+			files[i] += " (" + string(p.Files[at].Action) + ")"
+		}
+	}
+	text := fmt.Sprintf("%s\nFiles: %s\nCommand: %s\nOutcome: %s", step.Action, strings.Join(files, ", "), step.Command, step.Outcome)
+	if cases := step.Cases; cases != (schemas.TestCases{}) {
+		text += fmt.Sprintf("\nSuccess: %s\nBoundary: %s\nFailure: %s", cases.Success, cases.Boundary, cases.Failure)
+	}
+	return text
+}
+
+func exitText(s schemas.Stage) string {
+	conformance := cmp.Or(s.Conformance.Command, "none, because: "+s.Conformance.Exemption)
+	if s.Conformance.NeedsService {
+		conformance += " (needs a service)"
+	}
+	return fmt.Sprintf("Stage %d is done when: %s\nValidated by: %s\nConformance: %s", s.Number, s.ExitContract, strings.Join(s.Validation, "; "), conformance)
+}
+
+// kind is the start of an item's id.
+func kind(item schemas.PlanItem) string { return item.ID[:strings.LastIndex(item.ID, "-")+1] }
+
+// twin finds the one among others that says what item says.
+func twin(item schemas.PlanItem, others []schemas.PlanItem) (schemas.PlanItem, bool) {
+	same := where(others, func(other schemas.PlanItem) bool {
+		return other.Text == item.Text && other.Stage == item.Stage && kind(other) == kind(item)
+	})
+	if len(same) == 0 {
+		return schemas.PlanItem{}, false
+	}
+	return same[max(slices.IndexFunc(same, func(other schemas.PlanItem) bool { return other.ID == item.ID }), 0)], true
+}
+
+// absent returns those of items that have no twin among others.
+func absent(items, others []schemas.PlanItem) []schemas.PlanItem {
+	return where(items, func(item schemas.PlanItem) bool {
+		_, found := twin(item, others)
+		return !found
+	})
+}
+
+// bearsOn reports whether mending the disputed item may take a change to the other.
+func bearsOn(disputed, other schemas.PlanItem) bool {
+	switch {
+	case kind(disputed) == directionItem:
+		return true
+	case kind(disputed) == kind(other):
+		return disputed.ID == other.ID || kind(disputed) == rollbackItem // a rollback is mended by changing its order
+	default:
+		return disputed.Stage != 0 && disputed.Stage == other.Stage
+	}
+}
+
+// reasons returns what stands against an item, with nothing that tells who said it.
+func reasons(item schemas.PlanItem) []string {
+	var said []string
+	for _, v := range vote.Objections(item) {
+		said = append(said, v.Reason)
+	}
+	slices.Sort(said)
+	return slices.Compact(said)
+}
+
+func where[T any](items []T, keep func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
+}

@@ -1,0 +1,113 @@
+// Package planning is the task type that writes a plan, and has the planners vote on it.
+//
+//	findings ─▶ draft ─▶ checks ─▶ vote ─▶ one rewrite ─▶ vote on what changed ─▶ questions
+package planning
+
+import (
+	"context"
+	_ "embed"
+	"slices"
+	"strings"
+
+	"okstra/internal/run"
+	"okstra/phases"
+	"okstra/phases/optionselection"
+	"okstra/schemas"
+)
+
+const (
+	name            = "implementation-planning"
+	directionOption = "direction"
+)
+
+//go:embed profile.yaml
+var profile string
+
+// Type returns the task type.
+func Type() phases.TaskType {
+	return phases.TaskType{
+		Profile: phases.MustProfile(profile), Admit: admit, Conduct: conduct, Conclude: conclude,
+		Answers: func() []*schemas.Schema {
+			return []*schemas.Schema{schemas.For[schemas.Draft[schemas.Plan]](), schemas.For[schemas.PlanBallot]()}
+		},
+		Extra: func(planners int) (fewest, most int) {
+			if planners < fewestVoters {
+				return 0, 0
+			}
+			return planners, planners + 1 + planners // a vote; then a rewrite, and a vote on that
+		},
+	}
+}
+
+// admit writes the direction into the request, so that the run keeps it whatever is picked later.
+func admit(_ context.Context, a *phases.Admission) error {
+	options := a.Request.Options
+	if strings.TrimSpace(options[directionOption]) == "" {
+		options[directionOption] = latestDirection(a.History)
+	}
+	if options[directionOption] != "" {
+		return nil
+	}
+	task := "--task " + a.Request.Task
+	if len(a.History) == 0 && a.Request.Brief != "" { // a refused brief makes no task
+		task = "'your brief'"
+	}
+	return run.Refuse(schemas.AwaitingInput, "planning needs a direction, and none has been picked\n"+
+		"compare some and pick one: okstra run %s %s\nor name one yourself: okstra run %s %[2]s --direction 'how to do it'",
+		optionselection.Name, task, name)
+}
+
+// latestDirection is the last one picked or planned. A selection that ended with no pick puts the earlier ones in doubt.
+func latestDirection(h phases.History) string {
+	for _, s := range slices.Backward(h) {
+		switch {
+		case s.Type == name:
+			return s.Request.Options[directionOption]
+		case s.Type == optionselection.Name && s.Outcome != nil:
+			d, _ := optionselection.Picked(s)
+			return strings.TrimSpace(d.Title + "\n\n" + d.Detail)
+		}
+	}
+	return ""
+}
+
+func conduct(ctx context.Context, l *phases.Lead) error {
+	snapshot, err := l.Snapshot(ctx)
+	if err != nil {
+		return err
+	}
+	g, err := phases.Step(l, groundsKey, func() (grounds, error) { return groundsOf(l, snapshot) })
+	if err != nil {
+		return err
+	}
+	attachments := g.attachments()
+	assignment := phases.Everyone(phases.Assignment{Attachments: attachments})
+	if _, err := phases.Analyse(ctx, l, phases.Batch[schemas.Analysis]{Assign: assignment}); err != nil {
+		return err
+	}
+	if err := l.Converge(ctx, attachments...); err != nil {
+		return err
+	}
+	check := func(draft schemas.Draft[schemas.Plan]) []string { return g.faults(draft.Body) }
+	draft, err := phases.Write(ctx, l, phases.Writing[schemas.Plan]{Attachments: attachments, Check: check})
+	if err != nil {
+		return err
+	}
+	if draft == nil {
+		return refusedPlan(l.State())
+	}
+	plan, err := review{l, g}.hold(ctx, draft.Body)
+	if err != nil {
+		return err
+	}
+	return raiseQuestions(l, plan)
+}
+
+// refusedPlan blocks the run if the writer's last word was a plan with faults. Any other failure leaves the usual report from the votes.
+func refusedPlan(s run.State) error {
+	d, _ := s.Latest(run.WriterID)
+	if len(d.Faults) == 0 {
+		return nil
+	}
+	return run.Refuse(schemas.Blocked, "The plan went back to its writer once, and is refused:\n- %s", strings.Join(d.Faults, "\n- "))
+}

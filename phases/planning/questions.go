@@ -1,0 +1,79 @@
+package planning
+
+import (
+	"fmt"
+	"strings"
+
+	"okstra/internal/run"
+	"okstra/internal/text"
+	"okstra/phases"
+	"okstra/phases/vote"
+	"okstra/schemas"
+)
+
+// longestQuote is how much of an item or an objection goes into a question's statement, in bytes. Its detail has the rest.
+const longestQuote = 160
+
+func disputeKey(item schemas.PlanItem) string { return "plan-item/" + item.ID }
+
+func inputKey(index int) string { return fmt.Sprintf("design-input/%d", index+1) }
+
+// raiseQuestions leaves to the operator what the planners could not settle.
+func raiseQuestions(l *phases.Lead, plan schemas.Plan) error {
+	var questions []schemas.Clarification
+	if votes := ledgerOf(l.State()); !votes.Advice {
+		for _, item := range where(votes.count(plan), vote.Fails) {
+			questions = append(questions, disputeQuestion(item))
+		}
+	}
+	for i, input := range plan.DesignInputs {
+		if input.Status == schemas.InputBlocked {
+			questions = append(questions, schemas.Clarification{Key: inputKey(i), Question: schemas.Question{
+				Kind: schemas.KindMaterial, Statement: "The plan cannot start without this: " + input.Need,
+				Checked: "The planners could not settle it from the code.",
+				Options: []string{input.Proposal}, Recommended: input.Proposal, Why: "The plan is written for it.",
+			}})
+		}
+	}
+	for _, c := range questions {
+		c.Scope, c.Blocks = schemas.ScopeReport, schemas.BlocksApproval
+		if _, err := l.Raise(c); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func disputeQuestion(item schemas.PlanItem) schemas.Clarification {
+	headline, _, _ := strings.Cut(item.Text, "\n")
+	objections := reasons(item)
+	checked := "Most planners disagree with it."
+	if item.Class == schemas.ItemReproduced {
+		checked = "okstra checked the fact behind the objection, and found it true."
+	}
+	return schemas.Clarification{
+		Key: disputeKey(item), Detail: item.Text + "\n\nObjections:\n- " + strings.Join(objections, "\n- "),
+		Question: schemas.Question{
+			Statement: fmt.Sprintf("An objection stands against %s (%s): %q. Accept the risk, or request a revision?",
+				item.ID, text.Head(headline, longestQuote), text.Head(objections[0], longestQuote)),
+			Checked: checked, Options: []string{"Accept the risk, and keep it as written"},
+		},
+	}
+}
+
+// waived reports whether the operator has let a failed item through.
+func waived(s run.State, item schemas.PlanItem) bool {
+	c, asked := s.Asked(disputeKey(item))
+	return asked && c.Status != schemas.Open && !c.Disposition.Objects()
+}
+
+// departures lists the answers that give a design input another value than the plan was written for.
+func departures(s run.State, plan schemas.Plan) []string {
+	var ids []string
+	for i := range plan.DesignInputs {
+		if c, _ := s.Asked(inputKey(i)); c.Disposition == schemas.AsAnswer && !c.Chose(c.Recommended) {
+			ids = append(ids, c.ID)
+		}
+	}
+	return ids
+}

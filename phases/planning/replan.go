@@ -1,0 +1,149 @@
+package planning
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"okstra/internal/text"
+	"okstra/phases/vote"
+	"okstra/schemas"
+)
+
+// carriedRound marks a vote that was cast on the previous plan.
+const carriedRound = 0
+
+var (
+	stageMention = regexp.MustCompile(`(?i)\b(?:stages?\s*#?|P-Step-)(\d+(?:\s*(?:,|and|&|, and)\s*\d+)*)`)
+	digits       = regexp.MustCompile(`\d+`)
+)
+
+// reopened returns the stages of the previous plan that the answers since are about, or none unless that can be told of every answer.
+func reopened(previous schemas.PlanRecord, clarifications []schemas.Clarification) []int {
+	unknown := func(n int) bool {
+		return !slices.ContainsFunc(previous.Plan.Stages, func(s schemas.Stage) bool { return s.Number == n })
+	}
+	var all []int
+	for _, c := range clarifications {
+		if c.Status != schemas.Answered {
+			continue
+		}
+		about := stagesOf(previous, c)
+		if len(about) == 0 || slices.ContainsFunc(about, unknown) || c.Disposition == schemas.AsReject {
+			return nil
+		}
+		all = append(all, about...)
+	}
+	slices.Sort(all)
+	return slices.Compact(all)
+}
+
+// stagesOf returns the stage of the item that c disputes, and those that its answer names.
+func stagesOf(previous schemas.PlanRecord, c schemas.Clarification) []int {
+	var stages []int
+	for _, item := range previous.Items {
+		if c.Key == disputeKey(item) {
+			stages = append(stages, item.Stage)
+		}
+	}
+	for _, mention := range stageMention.FindAllStringSubmatch(c.Answer, -1) {
+		for _, number := range digits.FindAllString(mention[1], -1) {
+			n, _ := strconv.Atoi(number) // one that overflows is no stage's
+			stages = append(stages, n)
+		}
+	}
+	return stages
+}
+
+// carried returns the items of plan that keep their votes: unchanged, and in no reopened stage or dependant of one.
+func (g grounds) carried(plan schemas.Plan) []schemas.PlanItem {
+	if len(g.Reopened) == 0 {
+		return nil
+	}
+	again := withDependants(g.Reopened, slices.Concat(g.Previous.Plan.Stages, plan.Stages))
+	var carried []schemas.PlanItem
+	for _, item := range itemsOf(plan) {
+		before, _ := twin(item, g.Previous.Items)
+		if item.Votes = vote.Standing(before); len(item.Votes) < fewestVoters || slices.Contains(again, item.Stage) {
+			continue
+		}
+		for i := range item.Votes {
+			item.Votes[i].Round = carriedRound
+		}
+		carried = append(carried, item)
+	}
+	return carried
+}
+
+func withDependants(numbers []int, stages []schemas.Stage) []int {
+	numbers = slices.Clone(numbers)
+	for i := 0; i < len(numbers); i++ {
+		for _, s := range stages {
+			if slices.Contains(s.DependsOn, numbers[i]) && !slices.Contains(numbers, s.Number) {
+				numbers = append(numbers, s.Number)
+			}
+		}
+	}
+	return numbers
+}
+
+// changes says what differs between two plans, a line each.
+func changes(before, after schemas.Plan) []string {
+	was, now := passages(before), passages(after)
+	gone := absent(was, now)
+	var lines []string
+	for _, item := range absent(now, was) {
+		i := slices.IndexFunc(gone, func(old schemas.PlanItem) bool { return old.ID == item.ID })
+		if i < 0 {
+			lines = append(lines, fmt.Sprintf("Added %s: %s", item.ID, oneLine(item.Text)))
+			continue
+		}
+		lines = append(lines, fmt.Sprintf("Changed %s: %s (was: %s)", item.ID, difference(item, gone[i]), difference(gone[i], item)))
+		gone = slices.Delete(gone, i, i+1)
+	}
+	for _, item := range gone {
+		lines = append(lines, fmt.Sprintf("Removed %s: %s", item.ID, oneLine(item.Text)))
+	}
+	switch {
+	case len(lines) > 0:
+		return lines
+	case before.Digest() != after.Digest():
+		return []string{"Only the order of its parts has changed."}
+	default:
+		return []string{"Nothing has changed."}
+	}
+}
+
+// passages returns a plan's items and, in the same form, the parts of it that are not voted on.
+func passages(p schemas.Plan) []schemas.PlanItem {
+	all := itemsOf(p)
+	add := func(id string, lines ...string) {
+		all = append(all, schemas.PlanItem{ID: id, Text: strings.Join(lines, "\n")})
+	}
+	for _, f := range p.Files {
+		add("file "+f.Path, string(f.Action), f.Summary, f.Details)
+	}
+	for _, seam := range p.TestSeams {
+		add("test seam", seam)
+	}
+	for _, risk := range p.Risks {
+		add("risk", risk)
+	}
+	for _, d := range p.Decisions {
+		add("decision "+d.Title, append([]string{d.Context, d.Decision, d.Consequences}, d.Alternatives...)...)
+	}
+	for _, term := range p.Glossary {
+		add("term "+term.Term, term.Meaning)
+	}
+	return all
+}
+
+// difference returns the lines of a that b lacks.
+func difference(a, b schemas.PlanItem) string {
+	others := strings.Split(b.Text, "\n")
+	return oneLine(strings.Join(where(strings.Split(a.Text, "\n"), func(line string) bool { return !slices.Contains(others, line) }), "\n"))
+}
+
+func oneLine(s string) string { return text.Line(strings.ReplaceAll(strings.TrimSpace(s), "\n", "; ")) }

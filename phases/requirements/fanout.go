@@ -1,0 +1,98 @@
+package requirements
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"okstra/internal/run"
+	"okstra/internal/store"
+	"okstra/phases"
+	"okstra/schemas"
+)
+
+const (
+	fanOutKey = "fan-out"
+	split     = "Yes, make a task of each part"
+	keepWhole = "No, keep it as one task"
+	// One part would be the request itself.
+	fewestChildren = 2
+)
+
+func waitsFor(child, other schemas.ChildTask) bool { return slices.Contains(child.After, other.ID) }
+
+func childFaults(children []schemas.ChildTask) []string {
+	var faults []string
+	known := map[string]bool{}
+	for i, child := range children {
+		if blank(child.ID) || known[child.ID] || blank(child.Title) || blank(child.Brief) {
+			faults = append(faults, fmt.Sprintf("body.children[%d] needs an id of its own, a title and a brief", i))
+		}
+		known[child.ID] = true
+	}
+	for i, child := range children {
+		for _, id := range child.After {
+			if !known[id] {
+				faults = append(faults, fmt.Sprintf("body.children[%d] comes after %.40q, which is no child's id", i, id))
+			}
+		}
+	}
+	if _, stuck := phases.InDependencyOrder(children, waitsFor); len(stuck) > 0 {
+		faults = append(faults, fmt.Sprintf("body.children has a cycle, so %.40q could never start", stuck[0].ID))
+	}
+	return faults
+}
+
+// childTasks returns the children as tasks, in dependency order. Their keys start with the parent's, so that they meet no other task's.
+func childTasks(parent string, children []schemas.ChildTask) []schemas.FollowUp {
+	ordered, _ := phases.InDependencyOrder(children, waitsFor)
+	keys := map[string]string{}
+	tasks := make([]schemas.FollowUp, len(ordered))
+	for i, child := range ordered {
+		keys[child.ID] = fmt.Sprintf("%s-%d-%s", parent, i+1, store.Slug(child.Title))
+		tasks[i] = schemas.FollowUp{Idea: child.Idea, Task: keys[child.ID], Type: name}
+		for _, id := range child.After {
+			tasks[i].After = append(tasks[i].After, keys[id])
+		}
+	}
+	return tasks
+}
+
+func offerFanOut(l *phases.Lead, children []schemas.ChildTask) error {
+	if len(children) < fewestChildren {
+		return nil
+	}
+	var parts []string
+	for i, task := range childTasks(l.State().Task, children) {
+		parts = append(parts, fmt.Sprintf("%d. %s (%s)\n%s", i+1, task.Title, task.Task, task.Brief))
+	}
+	_, err := l.Raise(schemas.Clarification{
+		Key: fanOutKey, Scope: schemas.ScopeReport, Form: schemas.FormOne, Detail: strings.Join(parts, "\n\n"),
+		Question: schemas.Question{
+			Statement: fmt.Sprintf("This request is really %d. Split it into a task for each part?", len(children)),
+			Options:   []string{split, keepWhole}, Recommended: split, Why: "Each part can then be planned, verified and shipped by itself.",
+			Blocks: schemas.BlocksNextPhase,
+		},
+	})
+	return err
+}
+
+// fanOut adds the children to o. Once the operator has said yes, the work goes on in them and no longer in the parent.
+func fanOut(s run.State, children []schemas.ChildTask, o *run.Outcome) {
+	question, asked := s.Asked(fanOutKey)
+	if !asked || question.Chose(keepWhole) {
+		return
+	}
+	tasks := childTasks(s.Task, children)
+	graph := make([]schemas.Node, len(tasks))
+	for i, task := range tasks {
+		tasks[i].Picked = question.Chose(split)
+		graph[i] = schemas.Node{ID: task.Task, Label: task.Title, After: task.After}
+	}
+	o.FollowUps = append(tasks, o.FollowUps...)
+	o.Sections = append(o.Sections, schemas.Section{Title: "Parts of the request", Blocks: []schemas.Block{{Graph: graph}}})
+	if question.Chose(split) {
+		o.Verdict = "split"
+		o.Next = phases.Ready(schemas.Done, "The work goes on in its parts, starting with: okstra run --task "+tasks[0].Task)
+	}
+}

@@ -1,0 +1,108 @@
+// Package requirements is the task type that turns a request into requirements.
+package requirements
+
+import (
+	"context"
+	_ "embed"
+	"fmt"
+	"slices"
+	"strings"
+
+	"okstra/internal/run"
+	"okstra/phases"
+	"okstra/schemas"
+)
+
+const name = "requirements-discovery"
+
+//go:embed profile.yaml
+var profile string
+
+// Type returns the task type.
+func Type() phases.TaskType {
+	return phases.TaskType{
+		Profile: phases.MustProfile(profile), Conduct: conduct, Conclude: conclude,
+		Answers: func() []*schemas.Schema {
+			return []*schemas.Schema{schemas.For[schemas.Draft[schemas.RequestAnalysis]]()}
+		},
+	}
+}
+
+// Of returns the requirements of the task's latest discovery that has any.
+func Of(h phases.History) []schemas.StatedRequirement {
+	for _, s := range slices.Backward(h) {
+		if s.Type != name {
+			continue
+		}
+		if body, _ := run.Body[schemas.RequestAnalysis](s); len(body.Requirements) > 0 {
+			return body.Requirements
+		}
+	}
+	return nil
+}
+
+func conduct(ctx context.Context, l *phases.Lead) error {
+	if _, err := l.Snapshot(ctx); err != nil {
+		return err
+	}
+	if _, err := phases.Analyse(ctx, l, phases.Batch[schemas.Analysis]{Assign: phases.Everyone(phases.Assignment{})}); err != nil {
+		return err
+	}
+	if err := l.Converge(ctx); err != nil {
+		return err
+	}
+	check := func(draft schemas.Draft[schemas.RequestAnalysis]) []string {
+		return append(requirementFaults(l.State(), draft.Body.Requirements), childFaults(draft.Body.Children)...)
+	}
+	draft, err := phases.Write(ctx, l, phases.Writing[schemas.RequestAnalysis]{Check: check})
+	if err != nil || draft == nil {
+		return err
+	}
+	return offerFanOut(l, draft.Body.Children)
+}
+
+func requirementFaults(s run.State, requirements []schemas.StatedRequirement) []string {
+	var faults []string
+	seen := map[string]bool{}
+	standing := func(id string) bool {
+		f, ok := s.Finding(id)
+		return ok && !f.Rejected()
+	}
+	for i, r := range requirements {
+		switch at := fmt.Sprintf("body.requirements[%d]", i); {
+		case blank(r.ID) || seen[r.ID]:
+			faults = append(faults, at+" needs an id of its own, such as R-001")
+		case blank(r.Statement):
+			faults = append(faults, at+" has no statement")
+		case blank(r.Source) && len(r.Findings) == 0:
+			faults = append(faults, at+" does not say where it comes from")
+		case len(r.Findings) > 0 && !slices.ContainsFunc(r.Findings, standing):
+			faults = append(faults, at+" rests only on findings that were rejected or do not exist")
+		}
+		seen[r.ID] = true
+	}
+	return faults
+}
+
+func blank(s string) bool { return strings.TrimSpace(s) == "" }
+
+func conclude(s run.State) run.Outcome {
+	o, body, drafted := phases.Drafted[schemas.RequestAnalysis](s)
+	if !drafted {
+		return o
+	}
+	o.Verdict = "requirements-ready"
+	if len(body.Requirements) == 0 {
+		o.Verdict = "no-requirements"
+	}
+	table := schemas.NewTable([]string{"ID", "Requirement", "Comes from", "Rests on"}, body.Requirements, func(r schemas.StatedRequirement) []string {
+		return []string{r.ID, r.Statement, r.Source, strings.Join(phases.Cited(s, r.Findings), ", ")}
+	})
+	o.Sections = []schemas.Section{{Title: "Requirements", Blocks: []schemas.Block{
+		{Caption: "Kind of request", Text: string(body.Kind)},
+		{Table: table},
+		{Caption: "Missing evidence", Items: body.MissingEvidence},
+	}}}
+	fanOut(s, body.Children, &o)
+	return o
+}

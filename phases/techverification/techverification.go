@@ -1,0 +1,118 @@
+// Package techverification is the task type that tests facts by experiment. It never approves a direction.
+package techverification
+
+import (
+	"cmp"
+	"context"
+	_ "embed"
+	"errors"
+	"fmt"
+	"slices"
+
+	"okstra/internal/git"
+	"okstra/internal/run"
+	"okstra/phases"
+	"okstra/phases/optionselection"
+	"okstra/prompts"
+	"okstra/schemas"
+)
+
+const factsKey = "facts"
+
+//go:embed profile.yaml
+var profile string
+
+// Type returns the task type.
+func Type() phases.TaskType {
+	return phases.TaskType{
+		Profile: phases.MustProfile(profile), Admit: admit, Conduct: conduct, Conclude: conclude,
+		Answers: func() []*schemas.Schema {
+			return []*schemas.Schema{schemas.For[schemas.Trials](), schemas.For[schemas.Draft[schemas.TrialReading]]()}
+		},
+	}
+}
+
+// A fact is frozen before any worker starts: none can add one, or reword it to fit a result.
+type fact struct {
+	ID        string `json:"id"`
+	Statement string `json:"statement"`
+	Test      string `json:"test,omitempty"`
+}
+
+func openFacts(h phases.History, named string) []fact {
+	latest, _ := h.Latest(optionselection.Name)
+	selection, _ := run.Body[schemas.Selection](latest)
+	if named != "" {
+		selection.Facts = append(selection.Facts, schemas.OpenFact{Statement: named})
+	}
+	facts := make([]fact, len(selection.Facts))
+	for i, open := range selection.Facts {
+		facts[i] = fact{fmt.Sprintf("TV-%03d", i+1), open.Statement, open.Test}
+	}
+	return facts
+}
+
+func admit(_ context.Context, a *phases.Admission) error {
+	if len(a.History) == 0 { // a task that starts here says in its brief what to test
+		a.Request.Options["fact"] = cmp.Or(a.Request.Options["fact"], a.Brief.Text)
+	}
+	if len(openFacts(a.History, a.Request.Options["fact"])) == 0 {
+		return run.Refuse(schemas.AwaitingInput, "task %s has no open fact to test\nname one: okstra run %s --task %[1]s --fact 'what must be true'",
+			a.Request.Task, a.Request.Type)
+	}
+	return nil
+}
+
+func conduct(ctx context.Context, l *phases.Lead) error {
+	snapshot, err := l.Snapshot(ctx)
+	if err != nil {
+		return err
+	}
+	facts, err := phases.Step(l, factsKey, func() ([]fact, error) { return openFacts(l.History, l.Option("fact")), nil })
+	if err != nil {
+		return err
+	}
+	err = experiment(ctx, l, snapshot, facts)
+	// A run that is only paused needs its trees again.
+	if refusal, _ := errors.AsType[run.Refusal](err); err == nil || refusal.Status == schemas.Blocked {
+		err = cmp.Or(discard(ctx, l), err)
+	}
+	if err != nil {
+		return err
+	}
+	results := []prompts.Attachment{{Title: "The experiments, as the workers reported them", Text: transcript(judge(l.State(), facts))}}
+	if err := l.Converge(ctx, results...); err != nil {
+		return err
+	}
+	_, err = phases.Write(ctx, l, phases.Writing[schemas.TrialReading]{Attachments: results})
+	return err
+}
+
+// experimenters includes those who are out, since the operator may bring one back.
+func experimenters(l *phases.Lead) []run.Worker {
+	return slices.DeleteFunc(slices.Clone(l.State().Workers), func(w run.Worker) bool { return w.Role != run.RoleAnalyser })
+}
+
+func experiment(ctx context.Context, l *phases.Lead, snapshot git.Snapshot, facts []fact) error {
+	for _, w := range experimenters(l) {
+		if _, err := l.Scratch(ctx, snapshot, w.ID); err != nil {
+			return err
+		}
+	}
+	input := struct {
+		Facts []fact `json:"facts"`
+	}{facts}
+	_, err := phases.Analyse(ctx, l, phases.Batch[schemas.Trials]{
+		Assign: func(w run.Worker) phases.Assignment {
+			return phases.Assignment{Data: input, Workshop: &phases.Workshop{Dir: l.ScratchDir(w.ID)}}
+		},
+	})
+	return err
+}
+
+func discard(ctx context.Context, l *phases.Lead) (err error) {
+	for _, w := range experimenters(l) {
+		err = errors.Join(err, git.Discard(ctx, l.Store.Root(), l.ScratchDir(w.ID)))
+	}
+	return err
+}
