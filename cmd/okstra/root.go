@@ -46,7 +46,7 @@ To see a run without any agent CLI or key: okstra demo`,
 		newRunCommand(a), newResumeCommand(a), newShowCommand(a), newAnswerCommand(a), newApproveCommand(a),
 		newListCommand(a), newWatchCommand(a), newVerifyCommand(a), newStatsCommand(a),
 		newReclaimCommand(a), newWorktreesCommand(a), newStageCommand(a),
-		newTrustCommand(a), newDoctorCommand(a), newDemoCommand(a), newVersionCommand(a),
+		newTrustCommand(a), newDoctorCommand(a), newDemoCommand(a), newScriptedWorkerCommand(a), newVersionCommand(a),
 	)
 	return root
 }

@@ -1,0 +1,77 @@
+package main
+
+import (
+	"context"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"okstra/internal/config"
+	"okstra/internal/demo"
+	"okstra/internal/run"
+	"okstra/tui"
+)
+
+type demoOptions struct {
+	dir              string
+	plain, fast, yes bool
+}
+
+func newDemoCommand(a *app) *cobra.Command {
+	var o demoOptions
+	cmd := &cobra.Command{
+		Use:   "demo [task-type|all]",
+		Short: "See a run on a sample project, with scripted workers",
+		Long: `See a run on a sample project with a real bug. It needs no agent CLI and no key: the workers'
+answers are scripted, and all else is real. "all" goes from the diagnosis to a pushed branch.`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error { return a.demo(cmd.Context(), o, optional(args)) },
+	}
+	cmd.Flags().StringVar(&o.dir, "dir", "", "make the sample in `DIR`/project (default: a new temporary folder)")
+	cmd.Flags().BoolVar(&o.plain, "plain", false, "print PROGRESS lines instead of opening the console")
+	cmd.Flags().BoolVar(&o.fast, "fast", false, "have the workers answer at once")
+	cmd.Flags().BoolVar(&o.yes, "yes", false, "have a scripted operator take each recommendation, and approve")
+	return cmd
+}
+
+func (a *app) demo(ctx context.Context, o demoOptions, _ string) (err error) {
+	if o.dir == "" {
+		if o.dir, err = os.MkdirTemp("", "okstra-demo-"); err != nil {
+			return err
+		}
+	}
+	project, err := demo.SetUp(ctx, o.dir, o.fast)
+	if err != nil {
+		return err
+	}
+	engine, err := engineAt(project)
+	if err != nil {
+		return err
+	}
+	engine.Config = func() (config.Config, error) { return demo.Config(project) }
+	plain := o.plain || !a.interactive()
+	operator := a.operator(plain)
+	if o.yes {
+		operator = scriptedOperator{operator}
+	}
+	if plain {
+		a.say("%s", demo.Banner)
+	}
+	defer a.say("\nThe sample is in %s; okstra's other commands work there.", project)
+	return a.attend(ctx, newHost(ctx, engine, operator), tui.Options{Start: new(demo.Opening()), Banner: demo.Banner}, plain)
+}
+
+// A scriptedOperator witnesses like the one that it wraps, and decides by the demo's script.
+type scriptedOperator struct{ run.Operator }
+
+func (scriptedOperator) Decide(s run.State, need run.Need) run.Command { return demo.Decide(s, need) }
+
+func newScriptedWorkerCommand(a *app) *cobra.Command {
+	var fast bool
+	cmd := &cobra.Command{
+		Use: demo.WorkerCommand, Hidden: true,
+		RunE: func(*cobra.Command, []string) error { return demo.Work(a.stdin, a.stdout, fast) },
+	}
+	cmd.Flags().BoolVar(&fast, "fast", false, "answer at once")
+	return cmd
+}

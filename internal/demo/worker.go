@@ -1,0 +1,117 @@
+package demo
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"okstra/internal/disk"
+	"okstra/schemas"
+)
+
+// A line appears about as often as a real worker's would, each worker a little slower than the one before.
+const (
+	pace     = 550 * time.Millisecond
+	paceStep = 150 * time.Millisecond
+)
+
+// A call is one dispatch, as a scripted worker sees it.
+type call struct {
+	input
+	// seat is 0, 1 or 2, for scripted-a, -b or -c.
+	seat  int
+	out   io.Writer
+	delay time.Duration
+}
+
+type input struct {
+	TaskType    string
+	Step        schemas.Step
+	Items, Own  []item
+	Findings    []item
+	Attachments []struct{ Title, Text string }
+	Material    json.RawMessage
+}
+
+type item struct{ ID, Title, Text string }
+
+// Work answers one dispatch through the `command` provider protocol.
+func Work(prompt io.Reader, out io.Writer, fast bool) error {
+	if _, err := io.Copy(io.Discard, prompt); err != nil {
+		return err
+	}
+	in, err := disk.ReadJSON[input](os.Getenv("OKSTRA_INPUT"))
+	if err != nil {
+		return err
+	}
+	id := os.Getenv("OKSTRA_WORKER")
+	c := call{input: in, out: out, seat: max(slices.IndexFunc(workers, func(name string) bool { return strings.HasPrefix(id, name) }), 0)}
+	if !fast {
+		c.delay = pace + time.Duration(c.seat)*paceStep
+	}
+	play, ok := plays[in.TaskType]
+	if !ok {
+		return fmt.Errorf("the demo has no script for %s", in.TaskType)
+	}
+	fmt.Fprintln(out, "(scripted)")
+	answer, err := play(c)
+	if err != nil {
+		return err
+	}
+	return json.NewEncoder(out).Encode(answer)
+}
+
+func (c call) say(lines ...string) {
+	for _, line := range lines {
+		time.Sleep(c.delay)
+		fmt.Fprintln(c.out, line)
+	}
+}
+
+// A stand is a scripted vote on the finding with some title.
+type stand struct {
+	verdict schemas.Verdict
+	reason  string
+	// sameAs is the title of the finding that says the same, for the voter that wrote that one.
+	sameAs  string
+	against []schemas.Citation
+}
+
+// vote gives each item its stand, and agrees with an item that has none.
+func (c call) vote(stands map[string]stand) schemas.Ballot {
+	ballot := schemas.Ballot{Votes: []schemas.Opinion{}}
+	for _, asked := range c.Items {
+		s, ok := stands[asked.Title]
+		if !ok {
+			s = stand{verdict: schemas.Agree, reason: "I opened the cited lines, and they say so."}
+		}
+		opinion := schemas.Opinion{ID: asked.ID, Verdict: s.verdict, Reason: s.reason, SameAs: idOf(c.Own, s.sameAs), CounterEvidence: s.against}
+		c.say(fmt.Sprintf("%s %s: %s", asked.ID, s.verdict, s.reason))
+		ballot.Votes = append(ballot.Votes, opinion)
+	}
+	return ballot
+}
+
+func idOf(items []item, title string) string {
+	for _, i := range items {
+		if i.Title == title {
+			return i.ID
+		}
+	}
+	return ""
+}
+
+// cite cites quote at the line where the worker's tree has it, or at line 1 if it has none.
+func cite(path, quote string) []schemas.Citation {
+	data, _ := os.ReadFile(path)
+	before, _, found := strings.Cut(string(data), quote)
+	line := 1
+	if found {
+		line += strings.Count(before, "\n")
+	}
+	return []schemas.Citation{{Path: path, Line: line, Quote: quote}}
+}
