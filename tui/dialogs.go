@@ -103,8 +103,8 @@ func (r *runScreen) teardownModal() view {
 	d := &dialog{title: "Keep or clean the panes?", moot: func() bool { return !r.needs(run.NeedTeardown, "") }}
 	d.text = func(width int) []string {
 		return paragraphs(
-			look.Wrap("The report is saved. The panes of these workers are still open:", width),
-			bullets(" "+r.theme.Dim.Render(look.Stopped), r.state.Leftovers, width),
+			look.Wrap("The report is saved. These are still open:", width),
+			bullets(" "+r.theme.Dim.Render(look.Stopped), paneCounts(r.state.Leftovers), width),
 			look.Wrap(r.theme.Dim.Render("Cleaning closes only these. Reports, logs, worktrees and branches stay."), width))
 	}
 	choose := func(verb run.Verb) func() {
@@ -112,6 +112,21 @@ func (r *runScreen) teardownModal() view {
 	}
 	d.buttons = []action{on(keys.Keep, choose(run.Keep)), on(keys.Clean, choose(run.Clean)), r.closing(d, "later")}
 	return d
+}
+
+// paneCounts names each worker once, though a repair or a retry leaves it a second pane.
+func paneCounts(workers []string) []string {
+	panes := map[string]int{}
+	for _, worker := range workers {
+		panes[worker]++
+	}
+	var lines []string
+	for i, worker := range workers {
+		if slices.Index(workers, worker) == i {
+			lines = append(lines, worker+dot+text.Count(panes[worker], "pane"))
+		}
+	}
+	return lines
 }
 
 func (c *console) openHelp() {

@@ -3,6 +3,7 @@ package tui
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -29,6 +30,9 @@ func (f *form) draw(width, height int) page {
 	var cursor *tea.Position
 	if height >= roomyHeight {
 		about = layout.Fill(append([]string{f.rule("", width)}, look.Wrap(f.theme.Dim.Render(f.about()), width)...), aboutRows)
+		if f.focus() == f.kind {
+			about = slices.Concat(f.types(width, height-roomyHeight/2-aboutRows), about)
+		}
 		rows = []string{""}
 	}
 	room := height - len(rows) - len(about)
@@ -53,6 +57,20 @@ func (f *form) draw(width, height int) page {
 	}
 	rows = append(layout.Fill(rows, height-len(about)), about...)
 	return page{title: f.theme.Strong.Render("New task"), aside: f.needsYou(), rows: layout.Inset(rows, full), cursor: shifted(cursor, 1, 0)}
+}
+
+// types lists the task types, each with its line, while one is being chosen.
+func (f *form) types(width, height int) []string {
+	names := 0
+	for _, p := range f.profiles {
+		names = max(names, look.Width(p.Name))
+	}
+	rows, list := []string{f.rule("", width)}, layout.List{At: f.kind.chosen}
+	for i := range list.Window(len(f.profiles), height-1) {
+		p, chosen := f.profiles[i], i == f.kind.chosen
+		rows = append(rows, f.pointed(chosen)+look.Pad(f.picked(text.Line(p.Name), chosen), names)+"  "+f.theme.Dim.Render(text.Line(p.About)))
+	}
+	return rows
 }
 
 func (f *form) about() string {

@@ -83,10 +83,10 @@ func (c *console) drawScreen(height int) ([]string, *tea.Position) {
 	return append(rows, " "+c.keyLine(c.width-2)), shifted(p.cursor, 0, 1)
 }
 
-// The header gives way from the right: what the screen is about matters more than its figures.
+// Where the header is tight, its first figures go before much of its title does.
 func (c *console) header(p page) string {
 	left, room := " "+c.theme.Title.Render("okstra")+"  "+p.title, c.width-1
-	spare := room - min(look.Width(left), room/2) - 2
+	spare := room - min(look.Width(left), room*2/3) - 2
 	figures := strings.Split(p.aside, dot)
 	for len(figures) > 0 && look.Width(strings.Join(figures, dot)) > spare {
 		figures = figures[1:]

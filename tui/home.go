@@ -10,6 +10,7 @@ import (
 	"okstra/tui/internal/field"
 	"okstra/tui/internal/keys"
 	"okstra/tui/internal/layout"
+	"okstra/tui/internal/look"
 )
 
 // A filter picks the tasks in one state.
@@ -88,7 +89,7 @@ func (h *home) listing() listing {
 				if task.Key == h.selected {
 					h.list.At = len(l.tasks)
 				}
-				l.tasks, l.keyWidth = append(l.tasks, &h.tasks[i]), max(l.keyWidth, len(task.Key))
+				l.tasks, l.keyWidth = append(l.tasks, &h.tasks[i]), max(l.keyWidth, look.Width(task.Key))
 			}
 		}
 		h.remember(l.tasks)

@@ -154,6 +154,9 @@ func (r *runScreen) actions() []action {
 // stepActions offers the next step. When an answer undercuts the report, running the same type again comes first.
 func (r *runScreen) stepActions() []action {
 	s := r.state
+	if s.Finished && s.Outcome != nil && s.Outcome.Then != nil {
+		return nil // the host starts what follows by itself
+	}
 	step := r.nextStep(run.Summary{Ref: r.ref, Status: s.Status, Finished: s.Finished, Next: s.Next()})
 	if len(step) == 0 || !s.Finished || s.Outcome == nil || len(s.Outcome.Rerun) == 0 {
 		return step

@@ -102,7 +102,7 @@ func (r *runScreen) figures() string {
 	}
 	elapsed := ""
 	if !s.Started.IsZero() {
-		elapsed = max(cmp.Or(s.Ended, end).Sub(s.Started), 0).Truncate(time.Second).String()
+		elapsed = max(cmp.Or(s.Ended, end).Sub(s.Started), 0).Round(time.Second).String()
 	}
 	return join(standing, elapsed, cost(s.Usage()), r.needsYou())
 }

@@ -92,7 +92,7 @@ var scenes = map[string]func(*project) *driver{
 		q.Form, q.Compare = schemas.FormOne, &schemas.Table{Head: []string{"", "1", "2", "3"}, Rows: [][]string{{"Risk", p.say("low"), "none", "high"}}}
 	})),
 	"teardown": pressing(func(p *project) *lead {
-		return voted(p).conclude(nil).record(run.TeardownAsked{Workers: []string{p.say("claude"), "codex"}})
+		return voted(p).conclude(nil).record(run.TeardownAsked{Workers: []string{"codex", p.say("claude"), "codex"}})
 	}),
 	"report": pressing(func(p *project) *lead {
 		return voted(p).conclude(nil).record(run.TeardownChosen{Choice: run.TeardownKeep}).finish()
@@ -107,6 +107,11 @@ var scenes = map[string]func(*project) *driver{
 	"task":       pressing(severalTasks, "h"),
 	"inbox":      pressing(severalTasks, "i"),
 	"form":       fillForm,
+	"types": func(p *project) *driver {
+		d := fillForm(p)
+		d.hit("tab")
+		return d
+	},
 	"summary": func(p *project) *driver {
 		d := fillForm(p)
 		d.hit("enter")

@@ -19,6 +19,9 @@ import (
 // A worker that has said nothing for this long shows for how long.
 const silence = 15 * time.Second
 
+// stepMark starts the line that sets one dispatch apart from the last in a log.
+const stepMark = "── "
+
 // A tile shows one worker in one state of its run.
 type tile struct {
 	run      *runScreen
@@ -166,7 +169,13 @@ func (t *tile) trouble(width int) []string {
 func (t *tile) body(width, height int) []string {
 	trouble := t.trouble(width)
 	trouble = trouble[:min(len(trouble), max(height, 0))]
-	return append(lastRows(t.live().Text, width, height-len(trouble)), trouble...)
+	rows := lastRows(t.live().Text, width, height-len(trouble))
+	for i, row := range rows {
+		if strings.HasPrefix(row, stepMark) {
+			rows[i] = t.run.theme.Dim.Render(row)
+		}
+	}
+	return append(rows, trouble...)
 }
 
 func (t *tile) box(width, height int) []string {

@@ -31,7 +31,7 @@ const (
 	ScrollbackBytes = 2 << 20
 	// A change is shown at once. Those that follow within frameGap are shown together,
 	// and within floodGap if the last was more than anyone can read.
-	frameGap   = 8 * time.Millisecond
+	frameGap   = 4 * time.Millisecond
 	floodGap   = 100 * time.Millisecond
 	floodBytes = 4 << 10
 )
