@@ -101,7 +101,7 @@ func (f *form) row(s *setting, focused bool, width int) (string, int) {
 		}
 		row += look.Pad(arrows.Render("‹")+" "+choice+" "+arrows.Render("›"), providerWidth) + " "
 	}
-	if s == f.kind {
+	if s == f.kind && !focused {
 		return look.Truncate(row+f.theme.Dim.Render(text.Line(f.profile().About)), width), 0
 	}
 	if s.line == nil || (s.choices != nil && s.choice() == nobody) {

@@ -64,7 +64,10 @@ func (r *runScreen) draw(width, height int) page {
 		p.rows = slices.Concat(around.above, r.drawFeedAlone(around.feed, width, room), notices, status)
 		return p
 	}
-	feed := take(layout.Last(around.feed, max(height/feedShare, 1)), len(r.tiles))
+	feedRows := max(height/feedShare, 1)
+	feed := take(layout.Fill(layout.Last(around.feed, feedRows), feedRows), len(r.tiles))
+	// The grid is chosen for the room that tiles usually have, so that it stays as it is when a notice comes.
+	r.columns = cmp.Or(layout.Columns(len(r.tiles), width, min(room, height*2/3)), layout.Columns(len(r.tiles), width, room))
 	p.rows = slices.Concat(around.above, layout.Fill(r.drawTiles(width, room), room), notices, feed, status)
 	return p
 }
@@ -229,7 +232,7 @@ func (r *runScreen) drawReport(width, height int) []string {
 
 // drawTiles returns a grid of boxes, or a row for each worker where boxes do not fit.
 func (r *runScreen) drawTiles(width, height int) []string {
-	if r.columns = layout.Columns(len(r.tiles), width, height); r.columns == 0 {
+	if r.columns == 0 {
 		return r.drawTileRows(width, height)
 	}
 	var rows []string

@@ -3,6 +3,8 @@ package tui
 import (
 	"errors"
 	"fmt"
+	"hash/crc32"
+	"math/rand/v2"
 	"os"
 	"regexp"
 	"strings"
@@ -181,21 +183,42 @@ func TestScreensReadWithoutColour(t *testing.T) {
 	})
 }
 
+func (d *driver) checkFit() {
+	d.t.Helper()
+	rows := strings.Split(d.View().Content, "\n")
+	if len(rows) > max(d.height, 1) {
+		d.t.Fatalf("%dx%d has %d rows:\n%s", d.width, d.height, len(rows), d.text())
+	}
+	for _, row := range rows {
+		if look.Width(row) > d.width {
+			d.t.Fatalf("%dx%d has a row of %d cells:\n%s", d.width, d.height, look.Width(row), d.text())
+		}
+	}
+}
+
+func TestAnyKeysLeaveAScreenThatFits(t *testing.T) {
+	names := strings.Fields("enter esc tab tab up down down left right pgup home end ctrl+j ctrl+s 1 2 9 한 ? / a d f h i k n p r s t u v x y")
+	eachScene(t, "", func(_ *testing.T, name string, d *driver) {
+		random := rand.New(rand.NewPCG(uint64(crc32.ChecksumIEEE([]byte(name))), 0))
+		for range 150 {
+			if random.IntN(5) == 0 {
+				d.resize(18+random.IntN(120), 4+random.IntN(random.IntN(30)+1))
+			}
+			d.hit(names[random.IntN(len(names))])
+			d.until("the host", func() bool { return d.awaited == nil && d.starting == "" })
+			d.pause()
+			d.checkFit()
+		}
+	})
+}
+
 func TestEveryScreenFitsEverySize(t *testing.T) {
 	eachScene(t, "", func(t *testing.T, _ string, d *driver) {
 		for _, d.Banner = range []string{"", "Demo: the workers are scripted"} {
 			for _, width := range []int{0, 19, 20, 21, 33, 59, 80, 125} {
 				for _, height := range []int{0, 4, 5, 6, 9, 16, 19, 24} {
 					d.resize(width, height)
-					rows := strings.Split(d.View().Content, "\n")
-					if len(rows) > max(height, 1) {
-						t.Fatalf("%dx%d has %d rows:\n%s", width, height, len(rows), d.text())
-					}
-					for _, row := range rows {
-						if look.Width(row) > width {
-							t.Fatalf("%dx%d has a row of %d cells:\n%s", width, height, look.Width(row), d.text())
-						}
-					}
+					d.checkFit()
 				}
 			}
 		}
