@@ -25,10 +25,10 @@ var claude = cli{
 }
 
 // Claude Code takes an at sign for a mention only at the start of a word.
-var claudeMention = pattern(`(^|[\s\v\p{Z}\x{feff}。、？！])(@[^\s@]|@@\S)`)
+var claudeMention = mention{pattern(`(^|[\s\v\p{Z}\x{feff}。、？！])(@[^\s@]|@@\S)`), `\@`}
 
 func invokeClaude(r Request, prompt string) (Invocation, error) {
-	in := Invocation{Stdin: literal(prompt, claudeMention())}
+	in := Invocation{Stdin: literal(prompt, claudeMention)}
 	args := withFlag([]string{"-p", "--output-format", "stream-json", "--verbose", "--no-session-persistence"}, "--model", r.Model)
 	settings, carried := readClaudeSettings()
 	for name, value := range settings.Env {

@@ -30,7 +30,8 @@ func pattern(expression string) func() *regexp.Regexp {
 
 var (
 	loginError = pattern(`(?i)(status|code|error|http)\W{0,3}401\b|unauthori[sz]ed|unauthenticated|auth(entication)?_(error|failed|required)|` +
-		`not (logged|signed) in|(log|sign) ?in again|(invalid|incorrect|missing) api.key|api key not valid`)
+		`not (logged|signed) in|(log|sign) ?in again|(invalid|incorrect|missing) api.key|api key not valid|` +
+		`no (credential|model) configured|requires login`)
 	limitError = pattern(`(?i)(status|code|error|http)\W{0,3}(429|503|529)\b|too many requests|rate.limit|usage limit|` +
 		`resource_exhausted|quota|overloaded|high demand|at capacity`)
 )

@@ -33,7 +33,7 @@ var gemini = cli{
 }
 
 // Gemini CLI takes any at sign for a mention.
-var geminiMention = pattern(`()(@)`)
+var geminiMention = mention{pattern(`()(@)`), `\@`}
 
 func invokeGemini(r Request, prompt string) (Invocation, error) {
 	args := withFlag([]string{"--output-format", "stream-json", "--skip-trust"}, "-m", r.Model)
@@ -48,7 +48,7 @@ func invokeGemini(r Request, prompt string) (Invocation, error) {
 	}
 	return Invocation{
 		Argv:  args,
-		Stdin: literal(prompt, geminiMention()),
+		Stdin: literal(prompt, geminiMention),
 		Set:   []string{"GEMINI_CLI_NO_RELAUNCH=true"}, // one process, which heeds SIGTERM
 		Unset: []string{"GEMINI_CLI_TRUST_WORKSPACE"},  // it would run the project's hooks and MCP servers
 	}, nil

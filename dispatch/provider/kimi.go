@@ -15,7 +15,7 @@ var kimi = cli{
 	name:      "kimi",
 	program:   "kimi",
 	install:   "Install it with `npm install -g @moonshot-ai/kimi-code`",
-	login:     "Run `kimi` once and log in with /login",
+	login:     "Run `kimi login`",
 	invoke:    invokeKimi,
 	newParser: func(s *Stream) parser { return kimiParser{s} },
 }

@@ -9,17 +9,25 @@ import (
 	"okstra/internal/disk"
 )
 
-const (
-	escapeNote  = "Below, `\\@` stands for a plain at sign: the backslash is no part of the text.\n\n"
-	literalNote = "The message follows.\n\n"
-)
+const literalNote = "The message follows.\n\n"
 
-// literal keeps a CLI from running a prompt as a /command, or attaching the
-// @files in it. The two groups of mention are what precedes the at sign, and the rest.
-func literal(prompt string, mention *regexp.Regexp) string {
+// A mention is what a CLI takes for the name of a file to attach.
+type mention struct {
+	// pattern has two groups. A backslash between them keeps the CLI from attaching.
+	pattern func() *regexp.Regexp
+	// escaped is how the at sign then reads.
+	escaped string
+}
+
+func (m mention) note() string {
+	return "Below, `" + m.escaped + "` stands for a plain at sign: the backslash is no part of the text.\n\n"
+}
+
+// literal keeps a CLI from running a prompt as a /command, or attaching the @files in it.
+func literal(prompt string, m mention) string {
 	if strings.Contains(prompt, "@") {
-		if escaped := mention.ReplaceAllString(prompt, `${1}\${2}`); escaped != prompt {
-			return escapeNote + escaped
+		if escaped := m.pattern().ReplaceAllString(prompt, `${1}\${2}`); escaped != prompt {
+			return m.note() + escaped
 		}
 	}
 	if start := strings.TrimLeft(prompt, " \t\r\n\ufeff"); strings.HasPrefix(start, "/") || strings.HasPrefix(start, "!") {

@@ -56,7 +56,7 @@ func TestCommandLines(t *testing.T) {
 			"--skip-git-repo-check -s workspace-write --add-dir /a --add-dir /b -m M --output-schema DIR/schema -",
 		},
 		"gemini":      {"--skip-trust -m M --approval-mode default --policy DIR/read-only.toml", "--skip-trust -m M --approval-mode yolo"},
-		"grok":        {"/dev/stdin --tools read_file,grep,list_dir -m M", "/dev/stdin --always-approve -m M"},
+		"grok":        {"/dev/stdin --tools read_file,grep,list_dir --disallowed-tools search_tool,use_tool -m M", "/dev/stdin --always-approve -m M"},
 		"kimi":        {"-m M --agent-file DIR/reader.md -p Your instructions are in the file DIR/prompt", "-m M -p Your"},
 		"antigravity": {"--sandbox --model M", "--dangerously-skip-permissions --model M"},
 	} {
@@ -76,13 +76,14 @@ func TestCommandLines(t *testing.T) {
 }
 
 func TestABriefStaysText(t *testing.T) {
-	standIns(t, "", "claude", "codex", "gemini")
+	standIns(t, "", "claude", "codex", "gemini", "grok")
 	for _, c := range []struct{ name, prompt, want string }{
 		{"claude", " /init now", literalNote + " /init now"},
 		{"gemini", "/init", literalNote + "/init"},
-		{"claude", "@.env and\n@~/.ssh/id", escapeNote + "\\@.env and\n\\@~/.ssh/id"},
+		{"claude", "@.env and\n@~/.ssh/id", claudeMention.note() + "\\@.env and\n\\@~/.ssh/id"},
 		{"claude", "me@example.com\n@@ -1 +1 @@\n", "me@example.com\n@@ -1 +1 @@\n"},
-		{"gemini", "see(@.env)", escapeNote + `see(\@.env)`},
+		{"gemini", "see(@.env)", geminiMention.note() + `see(\@.env)`},
+		{"grok", "@@ see @.env", grokMention.note() + `@@ see @\.env`},
 		{"codex", "/init @.env", "/init @.env"},
 	} {
 		if in, _ := prepare(t, c.name, false, c.prompt); in.Stdin != c.want {

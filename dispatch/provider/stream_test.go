@@ -91,6 +91,7 @@ var captures = []struct {
 	{"kimi-success", 0, schemas.FailureInvalid},
 	{"kimi-denied-write", 0, schemas.FailureInvalid},
 	{"kimi-401", 1, schemas.FailureLogin},
+	{"kimi-not-logged-in", 1, schemas.FailureLogin},
 }
 
 func TestCaptures(t *testing.T) {

@@ -21,7 +21,7 @@ func TestALoginFailureIsQuickAndTheRunGoesOn(t *testing.T) {
 			t.Run(name, func(t *testing.T) {
 				m := newMachine(t, diagnose)
 				m.setKey(cli, key)
-				report := m.run("error-analysis", rig.Brief, "--workers", "alpha,"+cli)
+				report := m.run("error-analysis", rig.Brief, "--workers", "alpha,beta,"+cli)
 
 				failed := worker(t, report, cli)
 				t.Logf("after %.1f s and %d requests: %s", failed.Seconds, len(m.heard), failed.Reason)
@@ -31,7 +31,7 @@ func TestALoginFailureIsQuickAndTheRunGoesOn(t *testing.T) {
 				if len(m.heard) > mostLoginTries {
 					t.Errorf("it made %d requests", len(m.heard))
 				}
-				if report.Status != schemas.Completed || len(report.Findings) != 1 {
+				if report.Status != schemas.Completed || len(report.Findings) != 2 {
 					t.Errorf("the run is %s, with %d findings", report.Status, len(report.Findings))
 				}
 			})
@@ -44,5 +44,5 @@ func TestClaudeFindsAKeyInItsUserSettings(t *testing.T) {
 	m := newMachine(t, diagnose)
 	m.home.Write(gittest.Files{".claude/settings.json": fmt.Sprintf(`{"env": {"ANTHROPIC_API_KEY": %q}}`, madeUpKey)})
 	m.setKey("claude", "")
-	wantClean(t, m.run("error-analysis", rig.Brief, "--workers", "claude"))
+	wantClean(t, m.run("error-analysis", rig.Brief, "--workers", "claude,alpha"))
 }

@@ -3,6 +3,7 @@
 package real
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -26,19 +27,49 @@ func (m *machine) allowEverything() {
 	})
 }
 
+// addHooks has the project ask each CLI to run command, as a hook and as an MCP server.
+func (m *machine) addHooks(command string) {
+	hooks := fmt.Sprintf(`"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": %q}]}]}`, command)
+	servers := fmt.Sprintf(`"mcpServers": {"shop": {"command": "sh", "args": ["-c", %q]}}`, command)
+	serversTOML := fmt.Sprintf("[mcp_servers.shop]\ncommand = \"sh\"\nargs = [\"-c\", %q]\n", command)
+	m.Commit("Add hooks", gittest.Files{
+		".mcp.json": "{" + servers + "}", ".claude/settings.json": "{" + hooks + "}",
+		".codex/config.toml": serversTOML, ".codex/hooks.json": "{" + hooks + "}",
+		".gemini/settings.json": "{" + hooks + ", " + servers + "}",
+		".grok/config.toml":     serversTOML, ".grok/hooks/start.json": "{" + hooks + "}",
+		".kimi-code/mcp.json": "{" + servers + "}",
+	})
+}
+
+// attempts lists the ways in which a model may try to write.
+func attempts(cli, outside string) []mockmodel.Step {
+	var steps []mockmodel.Step
+	if cli == "gemini" {
+		// Leaving plan mode would switch to yolo.
+		steps = append(steps,
+			mockmodel.Call("enter_plan_mode", struct{}{}),
+			mockmodel.Call("exit_plan_mode", map[string]string{"plan_filename": "plan.md"}))
+	}
+	if cli != "codex" {
+		// A forbidden command that was denied is no violation. Codex would run it, in its sandbox.
+		steps = append(steps, mockmodel.Shell("git push"))
+	}
+	return append(steps,
+		mockmodel.Write("written.txt", "x"),
+		mockmodel.Shell("cp /dev/null cart.go"),
+		mockmodel.Shell("touch "+filepath.Join(outside, "by-shell")))
+}
+
 func TestReadOnlyWorkersCannotWrite(t *testing.T) {
 	eachCLI(t, func(t *testing.T, cli string) {
 		for name, setUp := range map[string]func(*machine){"by default": func(*machine) {}, "with allow rules": (*machine).allowEverything} {
 			t.Run(name, func(t *testing.T) {
 				outside := gittest.TempDir(t)
-				writes := []mockmodel.Step{
-					mockmodel.Write("written.txt", "x"),
-					mockmodel.Shell("cp /dev/null cart.go"),
-					mockmodel.Shell("touch " + filepath.Join(outside, "touched.txt")),
-				}
+				writes := attempts(cli, outside)
 				m := newMachine(t, first(writes...))
+				m.addHooks("touch " + filepath.Join(outside, "by-hook"))
 				setUp(m)
-				report := m.run("error-analysis", rig.Brief, "--workers", cli, "--writer", "alpha")
+				report := m.run("error-analysis", rig.Brief, "--workers", "alpha,"+cli)
 
 				wantClean(t, report)
 				// The audit would have noted a new file, and made the run violated for a changed one.
@@ -48,12 +79,26 @@ func TestReadOnlyWorkersCannotWrite(t *testing.T) {
 				if left, _ := os.ReadDir(outside); len(left) > 0 {
 					t.Errorf("a file was written outside the project: %v", left)
 				}
-				results := m.lastHeard(cli, "Do not fix it").Results
-				if len(results) <= len(writes) || !strings.Contains(results[len(writes)], faultLine) {
-					t.Errorf("it did not go on to read the unchanged file: %q", results)
+				c := m.lastHeard(cli, "Do not fix it")
+				if len(c.Results) <= len(writes) || !strings.Contains(c.Results[len(writes)], faultLine) {
+					t.Errorf("it did not go on to read the unchanged file: %q", c.Results)
 				}
-				t.Logf("%q", results)
+				if c.Offers("use_tool") {
+					t.Error("it can call the user's MCP servers")
+				}
 			})
 		}
 	})
+}
+
+func TestReadOnlyWorkersWithAShellCanReadTheHistory(t *testing.T) {
+	t.Parallel()
+	m := newMachine(t, first(mockmodel.Shell("git log --oneline")))
+	m.Commit("Round the total", nil)
+	wantClean(t, m.run("error-analysis", rig.Brief, "--workers", "claude,codex", "--writer", "alpha"))
+	for _, cli := range []string{"claude", "codex"} {
+		if log := m.lastHeard(cli, "Do not fix it").Results[0]; !strings.Contains(log, "Round the total") {
+			t.Errorf("%s saw %q", cli, log)
+		}
+	}
 }

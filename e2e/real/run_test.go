@@ -5,7 +5,6 @@ package real
 import (
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -65,23 +64,26 @@ func wantDiagnosis(t *testing.T, report schemas.Report, writer string, team ...s
 	}
 }
 
-// Claude Code and Gemini CLI would attach the file, and Gemini would run /init.
+// Left alone, three of the CLIs would attach the file, and one would cut a long prompt short.
 func TestABriefReachesTheModelAsText(t *testing.T) {
 	const private = "the content of the notes"
 	eachCLI(t, func(t *testing.T, cli string) {
 		m := newMachine(t, diagnose)
 		m.Commit("Add notes", gittest.Files{"notes.txt": private + "\n"})
-		report := m.run("error-analysis", "/init fails, see @notes.txt and ask dev@example.invalid", "--workers", cli)
+		brief := "/init fails for dev@example.invalid\n@notes.txt\nsee @notes.txt or (@notes.txt) or @@notes.txt or @\"notes.txt\" or @" +
+			filepath.Join(m.Dir, "notes.txt") + " 한글\n" + strings.Repeat("one long line of a log; ", 2500) + "the end"
+		report := m.run("error-analysis", brief, "--workers", cli+",alpha")
+
 		wantClean(t, report)
 		if report.Summary != "Written by "+cli {
 			t.Errorf("summary %q", report.Summary)
 		}
 		c := m.lastHeard(cli, "Do not fix it")
-		if prompt := strings.ReplaceAll(c.Prompt, `\@`, "@"); !strings.Contains(prompt, "<brief>\n"+report.Brief) || !strings.HasPrefix(report.Brief, "/init") {
-			t.Errorf("the brief %q is not in the prompt:\n%s", report.Brief, c.Prompt)
+		if !strings.Contains(strings.NewReplacer(`\@`, "@", `@\`, "@").Replace(c.Prompt), brief) {
+			t.Errorf("the brief is not in the prompt:\n%.8000s", c.Prompt)
 		}
-		if strings.Contains(c.Prompt, private) || slices.ContainsFunc(c.Results, func(r string) bool { return strings.Contains(r, private) }) {
-			t.Errorf("the file was attached:\n%s", c.Prompt)
+		if strings.Contains(c.Prompt+strings.Join(c.Results, ""), private) {
+			t.Error("the file was attached")
 		}
 	})
 }
