@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"sync/atomic"
 	"time"
 
 	"okstra/internal/disk"
@@ -20,7 +21,9 @@ import (
 
 const (
 	// paneDeadline for a check-in allows for a pane that starts a slow login shell on a busy machine.
-	paneDeadline = 15 * time.Second
+	paneDeadline = 10 * time.Second
+	// A backend whose panes did not start will mostly fail again, so after a miss it gets this fraction of the time.
+	afterMiss = 5
 	// ptyDeadline is longer, as there is nothing left to fall back to.
 	ptyDeadline = time.Minute
 )
@@ -32,6 +35,7 @@ type Dispatcher struct {
 	// ptys takes the workers that the backend cannot, and shells the jobs that need no pane.
 	ptys, shells panes.Backend
 	paneDeadline time.Duration
+	missed       atomic.Bool
 }
 
 // New returns a dispatcher whose panes and processes carry owner, the run's token.
@@ -125,6 +129,8 @@ func (d *Dispatcher) launch(ctx context.Context, backend panes.Backend, starts [
 	deadline := d.paneDeadline
 	if backend.Kind() == panes.Pty {
 		deadline = ptyDeadline
+	} else if d.missed.Load() {
+		deadline /= afterMiss
 	}
 	patience, cancel := context.WithTimeout(ctx, deadline)
 	defer cancel()
@@ -145,6 +151,9 @@ func (d *Dispatcher) launch(ctx context.Context, backend panes.Backend, starts [
 			s.Err = cmp.Or(ctx.Err(), fmt.Errorf("the launcher of %s did not check in within %s", s.job.Name, deadline))
 			silent = append(silent, opened[i].Pane)
 		}
+	}
+	if backend == d.backend {
+		d.missed.Store(len(silent) > 0)
 	}
 	if len(silent) > 0 {
 		// A pane that will not close is harmless, as its launcher is refused, and Strays still finds it.

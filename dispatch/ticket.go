@@ -16,6 +16,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"okstra/internal/disk"
+	"okstra/internal/git"
 	"okstra/internal/proc"
 )
 
@@ -70,7 +71,7 @@ func issueTicket(job Job) (*ticket, error) {
 		t.bell, err = os.OpenFile(t.path+bellSuffix, os.O_RDWR, 0)
 	}
 	if err == nil {
-		err = disk.WriteJSON(t.path, ticketContent{job, []byte(strings.Join(os.Environ(), "\x00"))})
+		err = disk.WriteJSON(t.path, ticketContent{job, []byte(strings.Join(git.CleanEnv(os.Environ()), "\x00"))})
 	}
 	if err != nil {
 		t.withdraw()

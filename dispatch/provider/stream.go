@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"syscall"
 	"time"
 
 	"okstra/dispatch/internal/lines"
@@ -162,7 +163,12 @@ func (s *Stream) endedEarly(exitCode int) {
 }
 
 func exitDetail(code int, complaint string) string {
-	return strings.TrimSuffix(fmt.Sprintf("exit %d: %s", code, complaint), ": ")
+	const signalBase, signals = 128, 31
+	ending := fmt.Sprintf("exit %d", code)
+	if signal := code - signalBase; complaint == "" && signal >= 1 && signal <= signals {
+		ending += fmt.Sprintf(" (%s)", syscall.Signal(signal))
+	}
+	return strings.TrimSuffix(ending+": "+complaint, ": ")
 }
 
 // say shows a whole message of the model. The last one holds the answer.

@@ -24,7 +24,7 @@ var sample embed.FS
 
 const (
 	// Banner tells whoever watches what is not real.
-	Banner = "Demo: the workers' answers are scripted. The repository, votes, checks and panes are real."
+	Banner = "Demo: the workers are scripted. The repository, checks and panes are real."
 	// WorkerCommand is the hidden subcommand that calls [Work].
 	WorkerCommand = "_scripted-worker"
 
