@@ -115,7 +115,7 @@ func TestARerunIsOfferedFirst(t *testing.T) {
 	} {
 		p := newProject(t)
 		d := p.open(voted(p).conclude(func(c *schemas.Conclusion) { c.Rerun = []string{"C-001"} }).finish())
-		d.see("s re-run error-analysis")
+		d.see("s re-run error-analysis", "o go on anyway")
 		d.hit(key)
 		p.wantRequest(d, want)
 	}

@@ -137,16 +137,25 @@ func (c *console) hints() []string {
 	return hints
 }
 
-// keyLine fits the hints on one row. The first is the main one and the last two are the ways out, so those go last.
+// keyLine has as many hints as fit on one row. The first is the main one and the last two are the ways out, so those get their room first.
 func (c *console) keyLine(width int) string {
 	hints := c.hints()
-	excess := look.Width(strings.Join(hints, dot)) - width
-	for excess > 0 && len(hints) > 1 {
-		i := max(len(hints)-3, 1)
-		excess -= look.Width(hints[i] + dot)
-		hints = slices.Delete(hints, i, i+1)
+	room, fits := width+look.Width(dot), make([]bool, len(hints))
+	take := func(i int) {
+		if i >= 0 && i < len(hints) && !fits[i] && (i == 0 || look.Width(hints[i]+dot) <= room) {
+			fits[i], room = true, room-look.Width(hints[i]+dot)
+		}
 	}
-	return look.Truncate(strings.Join(hints, c.theme.Border.Render(dot)), width)
+	for _, i := range []int{0, len(hints) - 1, len(hints) - 2} {
+		take(i)
+	}
+	var line []string
+	for i, hint := range hints {
+		if take(i); fits[i] {
+			line = append(line, hint)
+		}
+	}
+	return look.Truncate(strings.Join(line, c.theme.Border.Render(dot)), width)
 }
 
 // keyRows is like keyLine, but takes a second row rather than leave hints out.

@@ -165,7 +165,7 @@ func (r *runScreen) stepActions() []action {
 	again.Task, again.Type, again.Brief = r.ref.Task, r.ref.Type, ""
 	step = []action{r.launching(keys.Next, "re-run "+text.Line(again.Type), r.starter(again))}
 	if next := s.Next().Phase; next != "" && next != again.Type {
-		step = append(step, r.launching(keys.Onward, "go on to "+text.Line(next), r.starter(run.Request{Task: again.Task, Type: next})))
+		step = append(step, r.launching(keys.Onward, "go on anyway", r.starter(run.Request{Task: again.Task, Type: next})))
 	}
 	return step
 }

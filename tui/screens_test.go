@@ -213,7 +213,7 @@ func TestAnyKeysLeaveAScreenThatFits(t *testing.T) {
 }
 
 func TestEveryScreenFitsEverySize(t *testing.T) {
-	eachScene(t, "", func(t *testing.T, _ string, d *driver) {
+	eachScene(t, "", func(_ *testing.T, _ string, d *driver) {
 		for _, d.Banner = range []string{"", "Demo: the workers are scripted"} {
 			for _, width := range []int{0, 19, 20, 21, 33, 59, 80, 125} {
 				for _, height := range []int{0, 4, 5, 6, 9, 16, 19, 24} {
