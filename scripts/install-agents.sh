@@ -13,16 +13,9 @@ packages=(
 )
 
 scripts=$(cd "$(dirname "$0")" && pwd)
+"$scripts/isolate.sh" true # or there is no point in the download
 mkdir -p "${1:?usage: install-agents.sh DIR}"
 dir=$(cd "$1" && pwd)
-
-if [ "$(cat "$dir/installed" 2>/dev/null)" = "${packages[*]}" ] && [ -x "$dir/bin/node" ]; then
-	exit 0
-fi
-rm -rf "${dir:?}"/{installed,bin,lib}
-mkdir "$dir/bin"
-home=$(mktemp -d)
-trap 'rm -rf "$home"' EXIT
 
 # Kimi needs Node 22.19 or later.
 is_recent() {
@@ -42,6 +35,15 @@ elif ! is_recent "$node"; then
 	echo "install-agents: WARNING: Node.js is older than 22.19, so Kimi is NOT installed and its tests are skipped." >&2
 	unset 'packages[-1]'
 fi
+
+if [ "$(cat "$dir/installed" 2>/dev/null)" = "${packages[*]}" ] && [ -x "$dir/bin/node" ]; then
+	exit 0
+fi
+rm -rf "${dir:?}"/{installed,bin,lib}
+mkdir "$dir/bin"
+home=$(mktemp -d)
+trap 'rm -rf "$home"' EXIT
+
 ln -s "$node" "$dir/bin/node"
 npm=$(command -v npm || echo "$dir/node/bin/npm")
 path=$dir/bin:/usr/bin:/bin

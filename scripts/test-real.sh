@@ -11,10 +11,10 @@ shift
 work=$(mktemp -d /var/tmp/real.XXXXXX)
 trap 'rm -rf "$work"' EXIT
 
-# The tests see the system's programs, but no agent CLI that is installed on this machine.
+# The tests see the system's programs, but no agent CLI that is installed on this machine, nor gh.
 mkdir "$work/bin"
 ln -s /usr/bin/* "$work/bin"
-rm -f "$work"/bin/{claude,codex,gemini,grok,kimi,agy}
+rm -f "$work"/bin/{claude,codex,gemini,grok,kimi,agy,gh}
 
 # They build okstra with no network, so its modules must be here by then.
 go mod download
