@@ -1,0 +1,152 @@
+// Package handoff is the task type that ships a verified commit in the way that the operator picks. It has no workers.
+//
+// Every question comes before any effect, so skipping or cancelling changes nothing.
+package handoff
+
+import (
+	"context"
+	_ "embed"
+	"errors"
+	"fmt"
+	"slices"
+
+	"okstra/internal/git"
+	"okstra/internal/run"
+	"okstra/phases"
+	"okstra/phases/stages"
+	"okstra/schemas"
+)
+
+//go:embed profile.yaml
+var profile string
+
+// The verdicts.
+const (
+	opened     = "pr-opened"
+	updated    = "pr-updated"
+	pushed     = "pushed"
+	checkedOut = "checked-out"
+	skipped    = "skipped"
+	cancelled  = "cancelled"
+	byStage    = "stage-by-stage"
+	refused    = "refused"
+)
+
+const endingKey = "ending"
+
+// Type returns the task type.
+func Type() phases.TaskType {
+	return phases.TaskType{
+		Profile: phases.MustProfile(profile), Admit: admit, Conduct: conduct, Conclude: conclude,
+		Answers: func() []*schemas.Schema { return nil },
+	}
+}
+
+// An ending is what became of a handoff.
+type ending struct {
+	stages.Shipment
+	Verdict string `json:"verdict"`
+	Summary string `json:"summary"`
+	// ToDo is what is left to the operator's own hands.
+	ToDo string       `json:"toDo,omitempty"`
+	Text string       `json:"text,omitempty"`
+	Next schemas.Next `json:"next"`
+}
+
+// A stop is a handoff that cannot go on, with the task type that can mend the cause.
+type stop struct{ mend, why string }
+
+func (s stop) Error() string { return s.why }
+
+func stopf(mend, format string, args ...any) error { return stop{mend, fmt.Sprintf(format, args...)} }
+
+// A handoff is one run's shipping of one verified commit.
+type handoff struct {
+	*phases.Lead
+	repo git.Repo
+	release
+}
+
+func conduct(ctx context.Context, l *phases.Lead) error {
+	_, err := phases.Step(l, endingKey, func() (ending, error) {
+		e, err := handOff(ctx, l)
+		if s, stopped := errors.AsType[stop](err); stopped && ctx.Err() == nil {
+			return ending{Verdict: refused, Summary: l.Redact(s.why), Next: phases.Ready(s.mend, "The handoff was refused, and this can mend the cause.")}, nil
+		}
+		return e, err
+	})
+	return err
+}
+
+func handOff(ctx context.Context, l *phases.Lead) (e ending, err error) {
+	h := handoff{Lead: l, repo: stages.Project(l.Store)}
+	if h.release, err = phases.Step(l, "release", func() (release, error) { return h.findRelease(ctx) }); err != nil {
+		return e, err
+	}
+	if err := l.Enter("choose"); err != nil {
+		return e, err
+	}
+	switch action, err := h.askAction(ctx); {
+	case err != nil:
+		return e, err
+	case action == actionSkip:
+		return h.unchanged(skipped), nil
+	case action == actionLocal:
+		return h.checkOut(ctx)
+	}
+	if whole, err := h.askWhole(ctx); err != nil || !whole {
+		return ending{
+			Verdict: byStage, Shipment: stages.Shipment{ByStage: true, Left: h.Stages},
+			Summary: "Nothing was changed. Each stage gets a pull request of its own, once its own commit is verified.",
+			Next:    phases.Ready(stages.FinalVerification, fmt.Sprintf("Stage %d comes first.", h.Stages[0])),
+		}, err
+	}
+	return h.publish(ctx)
+}
+
+func (h handoff) unchanged(verdict string) ending {
+	return ending{
+		Verdict: verdict, Summary: fmt.Sprintf("Nothing was changed. The verified work stays on branch %s.", h.Branch),
+		Shipment: stages.Shipment{Branch: h.Branch, Commit: h.Commit, Left: slices.Concat(h.Unshipped, h.Unbuilt), ByStage: h.ByStage},
+		Next:     phases.Ready(schemas.Done, "To ship it later: okstra run release-handoff --task "+h.State().Task),
+	}
+}
+
+// shipped returns the ending of a handoff that went through, which leads on to any stages that are left.
+func (h handoff) shipped(verdict, summary string) ending {
+	left := slices.DeleteFunc(slices.Clone(h.Unshipped), func(n int) bool { return slices.Contains(h.Stages, n) })
+	e := ending{Verdict: verdict, Summary: summary, Next: phases.Ready(schemas.Done, "The work is handed off."), Shipment: stages.Shipment{
+		Branch: h.Branch, Commit: h.Commit, Shipped: h.Stages, Left: slices.Concat(left, h.Unbuilt), ByStage: h.Scope != stages.All,
+	}}
+	slices.Sort(e.Left)
+	switch still := fmt.Sprintf("Still to ship: %s.", stages.Name(e.Left...)); {
+	case len(left) > 0:
+		e.Next = phases.Ready(stages.FinalVerification, still)
+	case len(h.Unbuilt) > 0:
+		e.Next = phases.Ready(stages.Implementation, still)
+	}
+	return e
+}
+
+func conclude(s run.State) run.Outcome {
+	e, _ := run.Recall[ending](s, endingKey)
+	o := run.Outcome{Status: schemas.Completed, Conclusion: schemas.Conclusion{
+		Verdict: e.Verdict, Summary: e.Summary, Next: e.Next, Commit: e.Commit,
+	}}
+	if e.Verdict == refused {
+		o.Status = schemas.Blocked
+		return o
+	}
+	if e.ToDo != "" {
+		o.Summary += "\n\n" + e.ToDo
+	}
+	left := schemas.Block{Caption: "Still to ship"}
+	if len(e.Left) > 0 {
+		left.Text = stages.Name(e.Left...)
+	}
+	o.Body = phases.JSON(e.Shipment)
+	o.Sections = []schemas.Section{{Title: "Handoff", Blocks: []schemas.Block{
+		{Caption: "Branch", Text: e.Branch}, {Caption: "Pull request", Text: e.PR}, left, {Caption: "Its text", Code: e.Text},
+	}}}
+	return o
+}

@@ -1,0 +1,9 @@
+name: release-handoff
+about: Push verified work and open its pull request, or check it out here
+phases: [intake, choose, ship, persist]
+routes: [done]
+options:
+  - {name: stage, usage: "take stage `N`, or all of them"}
+  - {name: action, usage: "what to do with the verified branch", choices: [push, local, skip]}
+  - {name: base, usage: "the branch `REF` that the pull request goes into"}
+  - {name: pr-text, usage: "the pull request's `TEXT`, title first; or accept, or cancel"}

@@ -1,0 +1,78 @@
+package implementation
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"okstra/internal/run"
+	"okstra/phases"
+	"okstra/phases/stages"
+)
+
+func admit(ctx context.Context, a *phases.Admission) error {
+	st, task, options := a.Engine.Store, a.Request.Task, a.Request.Options
+	wanted, err := stages.Number(options["stage"])
+	if err != nil {
+		return err
+	}
+	approving := options["approve"] != ""
+	find := stages.Approved
+	if approving {
+		find = stages.Planned
+	}
+	planned, err := find(st, a.History, task)
+	if err != nil {
+		return err
+	}
+	if _, _, err := stages.Trunk(ctx, st, a.History, options["base"]); err != nil {
+		return err
+	}
+	b := board{store: st, task: task, history: a.History, plan: planned.Plan().Plan, closing: options["close"] != "", dryRun: a.DryRun}
+	if b.closing {
+		if err := admitClosing(ctx, a, b, wanted); err != nil {
+			return err
+		}
+	}
+	stage, err := b.pick(wanted)
+	if err != nil {
+		return err
+	}
+	if err := checksAtHead(stage, a.Config).Vet(task); err != nil && !b.closing {
+		return err
+	}
+	if !approving {
+		return nil
+	}
+	return approve(ctx, a, planned)
+}
+
+func admitClosing(ctx context.Context, a *phases.Admission, b board, wanted int) error {
+	if wanted == 0 {
+		return errors.New("--close needs the stage's number, as in --stage 2")
+	}
+	ref := a.Request.Options["close"]
+	commit, err := stages.Project(b.store).Resolve(ctx, ref)
+	if err != nil {
+		return fmt.Errorf("cannot close stage %d with %s: %w", wanted, ref, err)
+	}
+	if stages.Done(b.history)[wanted].Head == commit {
+		return fmt.Errorf("stage %d is finished at %s: %w", wanted, stages.Short(commit), run.ErrAlreadyDone)
+	}
+	a.Request.Options["close"] = commit
+	return nil
+}
+
+// approve comes last, so that a request which is refused approves nothing.
+func approve(ctx context.Context, a *phases.Admission, planned run.State) error {
+	err := planned.CheckApproval("")
+	if err == nil && !a.DryRun {
+		if err = a.Engine.Send(ctx, planned.Ref, run.Command{Verb: run.Approve, Digest: planned.Plan().Digest}); err == nil {
+			a.History, err = a.Engine.Store.History(planned.Task)
+		}
+	}
+	if errors.Is(err, run.ErrAlreadyDone) {
+		return nil
+	}
+	return err
+}

@@ -1,0 +1,201 @@
+package implementation
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"okstra/internal/git"
+	"okstra/internal/run"
+	"okstra/internal/text"
+	"okstra/phases"
+	"okstra/phases/stages"
+	"okstra/schemas"
+)
+
+// An assignment is the input of the executor and of the verifiers.
+type assignment struct {
+	Stage        schemas.Stage      `json:"stage"`
+	Direction    string             `json:"direction"`
+	Files        []schemas.PlanFile `json:"files"`
+	Requirements []schemas.Coverage `json:"requirements"`
+	Commands     []string           `json:"commands"`
+	Earlier      []stages.Record    `json:"earlierStages,omitempty"`
+	Fix          *fix               `json:"fix,omitempty"`
+}
+
+// A fix is the scope of a fix run.
+type fix struct {
+	// Head is the commit that was turned down.
+	Head     string           `json:"head"`
+	Failures []string         `json:"failures,omitempty"`
+	Findings []stages.Blocker `json:"findings,omitempty"`
+}
+
+func (a attempt) assignment() assignment {
+	plan, done := a.claim.Plan, stages.Done(a.history)
+	own := plannedPaths(schemas.Plan{}, a.stage)
+	job := assignment{
+		Stage: a.stage, Direction: plan.Direction, Fix: a.fix(),
+		Files:        slices.DeleteFunc(slices.Clone(plan.Files), func(f schemas.PlanFile) bool { return !covers(own, f.Path) }),
+		Requirements: slices.DeleteFunc(slices.Clone(plan.Requirements), func(r schemas.Coverage) bool { return r.Stage != a.stage.Number }),
+	}
+	for _, check := range checksAtHead(a.stage, a.Config) {
+		if !slices.Contains(job.Commands, check.Command) {
+			job.Commands = append(job.Commands, check.Command)
+		}
+	}
+	for _, number := range a.stage.DependsOn {
+		carry := done[number]
+		carry.Trail = nil
+		job.Earlier = append(job.Earlier, carry)
+	}
+	return job
+}
+
+func (a attempt) fix() *fix {
+	for _, s := range slices.Backward(a.earlier()) {
+		record, _ := stages.RecordOf(s)
+		if record.Verdict == stages.Fail {
+			return &fix{Head: record.Head, Failures: record.Failures, Findings: record.Blocking}
+		}
+		if v, rejected := lastRejection(a.history); rejected && record.Done() {
+			return &fix{Head: record.Head, Failures: append(v.Failures, stages.Lines(v.Conditions)...), Findings: v.Blocking}
+		}
+	}
+	return nil
+}
+
+// build has the executor do the stage, and returns what is then committed. What breaks the contract is on record as a violation.
+func (a attempt) build(ctx context.Context, job assignment) (change, error) {
+	workspace, err := phases.Step(a.Lead, stages.WorkspaceKey, func() (stages.Workspace, error) { return a.prepare(ctx, job) })
+	if err != nil {
+		return change{}, err
+	}
+	tree, err := stages.Open(ctx, a.Lead, a.claim.Place, workspace.Base)
+	if err != nil {
+		return change{}, err
+	}
+	execution, err := a.execute(ctx, tree, job)
+	if err != nil || len(a.State().Violations) > 0 {
+		return change{}, err
+	}
+	c, err := a.commit(ctx, tree, workspace, commitMessage(execution, job))
+	switch {
+	case err != nil:
+	case c.Breach != "":
+		err = a.Violate(c.Breach)
+	case len(c.Files) == 0:
+		err = a.Violate(fmt.Sprintf("The executor changed nothing in stage %d. It said: %s", a.stage.Number, text.Head(execution.Summary, 400)))
+	case job.Fix != nil && len(job.Fix.Findings) > 0:
+		err = a.requireChange(ctx, job.Fix.Head, c.Head)
+	}
+	return c, err
+}
+
+// requireChange keeps code that findings were upheld against from passing on a luckier vote.
+func (a attempt) requireChange(ctx context.Context, refused, head string) error {
+	files, err := a.project.DiffNames(ctx, refused, head)
+	if err != nil || len(files) > 0 {
+		return err
+	}
+	return a.Violate(fmt.Sprintf("The executor changed nothing in the fix run of stage %d.", a.stage.Number))
+}
+
+// prepare makes the stage's worktree ready to build. A fix run finds it as the last run left it.
+func (a attempt) prepare(ctx context.Context, job assignment) (w stages.Workspace, err error) {
+	if earlier := a.earlier(); len(earlier) > 0 {
+		w, _ = run.Recall[stages.Workspace](earlier[len(earlier)-1], stages.WorkspaceKey)
+	} else if w.Base, err = a.base(ctx, job.Earlier); err != nil {
+		return w, err
+	}
+	tree, err := stages.Open(ctx, a.Lead, a.claim.Place, w.Base)
+	if err != nil || a.Config.Worktree.Setup == "" {
+		return w, err
+	}
+	dirty := func() ([]string, error) { return tree.DirtyFiles(ctx, a.Config.Worktree.Copy) }
+	before, err := phases.Step(a.Lead, "setup/before", dirty)
+	if err != nil {
+		return w, err
+	}
+	if err := a.SetUp(ctx, "setup", tree.Dir); err != nil {
+		return w, err
+	}
+	after, err := dirty()
+	planned := plannedPaths(a.claim.Plan, a.stage)
+	w.Litter = append(w.Litter, slices.DeleteFunc(after, func(path string) bool {
+		return slices.Contains(before, path) || slices.Contains(w.Litter, path) || covers(planned, path)
+	})...)
+	return w, err
+}
+
+// base returns the commit that the stage begins at: the trunk, or its dependencies merged.
+func (a attempt) base(ctx context.Context, dependencies []stages.Record) (string, error) {
+	heads, err := stages.Heads(ctx, a.project, a.claim.TrunkAt, dependencies)
+	if err != nil {
+		return "", err
+	}
+	if len(heads) == 0 || a.Option("base") != "" {
+		heads = append(heads, a.claim.TrunkAt)
+	}
+	return stages.Combine(ctx, a.Lead, a.claim.Place, stages.Name(a.stage.DependsOn...), heads)
+}
+
+func (a attempt) execute(ctx context.Context, tree git.Repo, job assignment) (schemas.Execution, error) {
+	gitDirs, err := tree.GitDirs(ctx)
+	if err != nil {
+		return schemas.Execution{}, err
+	}
+	workshop := &phases.Workshop{Dir: tree.Dir, GitDirs: gitDirs, Env: tree.IdentityEnv(ctx)}
+	answers, err := phases.Gather(ctx, a.Lead, phases.Batch[schemas.Execution]{
+		Key: executeKey, Step: schemas.StepExecute, Workers: a.State().Active(run.RoleExecutor),
+		Announce: run.PhaseEntered{Phase: run.Phase(schemas.StepExecute)},
+		Assign:   phases.Everyone(phases.Assignment{Data: job, Workshop: workshop}),
+	})
+	if err != nil || len(answers) == 0 {
+		return schemas.Execution{}, cmp.Or(err, phases.NoAnswer(a.State(), executeKey))
+	}
+	return answers[0].Value, nil
+}
+
+// commit commits what the executor could not. After a crash there is nothing left to commit, so none is made twice.
+func (a attempt) commit(ctx context.Context, tree git.Repo, w stages.Workspace, message string) (change, error) {
+	message, err := phases.Step(a.Lead, "commit/intent", func() (string, error) { return message, nil })
+	if err != nil {
+		return change{}, err
+	}
+	return phases.Step(a.Lead, changeKey, func() (change, error) {
+		branch, err := tree.Branch(ctx)
+		if err != nil || branch != a.claim.Branch {
+			return change{Breach: fmt.Sprintf("The executor left the branch %s in %s.", a.claim.Branch, tree.Dir)}, err
+		}
+		if _, err := tree.CommitAll(ctx, message, slices.Concat(a.Config.Worktree.Copy, w.Litter)); err != nil {
+			return change{}, err
+		}
+		head, err := tree.Head(ctx)
+		if err != nil {
+			return change{}, err
+		}
+		if kept, err := tree.IsAncestor(ctx, w.Base, head); err != nil || !kept {
+			return change{Breach: fmt.Sprintf("The history of %s was rewritten: it has lost its base, %s.", branch, stages.Short(w.Base))}, err
+		}
+		return a.describe(ctx, w.Base, head)
+	})
+}
+
+func commitMessage(execution schemas.Execution, job assignment) string {
+	switch message := strings.TrimSpace(text.Clean(execution.CommitMessage)); {
+	case messageFault(message) == "":
+		return message
+	case job.Fix != nil:
+		return "fix: address the review of " + text.Line(job.Stage.Title)
+	case job.Stage.Exemption == schemas.ExemptDocOnly:
+		return "docs: " + text.Line(job.Stage.Title)
+	case job.Stage.Exempt():
+		return "chore: " + text.Line(job.Stage.Title)
+	default:
+		return "feat: " + text.Line(job.Stage.Title)
+	}
+}

@@ -1,0 +1,110 @@
+package implementation
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"okstra/internal/run"
+	"okstra/internal/text"
+	"okstra/phases"
+	"okstra/phases/stages"
+	"okstra/schemas"
+)
+
+const (
+	driftKey      = "drift"
+	driftReplan   = "re-plan: write the plan again for the code as it is"
+	driftAccept   = "accept: go on with this plan"
+	longestDetail = 64 << 10
+)
+
+// A drift is how the files that a plan names have changed since it was written, other than by its own stages.
+type drift struct {
+	Files []string `json:"files,omitempty"`
+	Diff  string   `json:"diff,omitempty"`
+}
+
+// checkDrift reports whether the plan still stands, by itself or by the operator's word.
+func (a attempt) checkDrift(ctx context.Context) (bool, error) {
+	d, err := phases.Step(a.Lead, driftKey, func() (drift, error) { return a.findDrift(ctx) })
+	if err != nil || len(d.Files) == 0 {
+		return true, err
+	}
+	files := strings.Join(d.Files, ", ")
+	if a.Option("accept-drift") == "" {
+		answer, err := a.Ask(ctx, schemas.Clarification{
+			Key: driftKey, Scope: schemas.ScopeRun, Form: schemas.FormOne, Detail: d.Diff,
+			Question: schemas.Question{
+				Statement: fmt.Sprintf("Files that the plan names have changed since it was written: %s. What now?", files),
+				Checked:   fmt.Sprintf("git diff %s %s", stages.Short(a.claim.PlannedAt), stages.Short(a.claim.TrunkAt)),
+				Options:   []string{driftReplan, driftAccept}, Recommended: driftReplan, Why: "The plan was verified against the old code.",
+			},
+		})
+		if err != nil || !answer.Chose(driftAccept) {
+			return false, err
+		}
+	}
+	return true, a.Notice("You accepted that these files have changed since the plan was written: %s.", files)
+}
+
+func (a attempt) findDrift(ctx context.Context) (d drift, err error) {
+	paths := plannedPaths(a.claim.Plan, a.claim.Plan.Stages...)
+	// A stage that has begun keeps its base, whatever has happened to the trunk.
+	if a.claim.PlannedAt == "" || len(paths) == 0 || len(a.earlier()) > 0 {
+		return d, nil
+	}
+	if d.Files, err = a.project.DiffNames(ctx, a.claim.PlannedAt, a.claim.TrunkAt, paths...); err != nil {
+		return d, err
+	}
+	for _, known := range a.knownCommits(ctx) {
+		if len(d.Files) == 0 {
+			break
+		}
+		if d.Files, err = a.project.DiffNames(ctx, known, a.claim.TrunkAt, d.Files...); err != nil {
+			return d, err
+		}
+	}
+	if len(d.Files) > 0 {
+		d.Diff, err = a.project.Diff(ctx, a.claim.PlannedAt, a.claim.TrunkAt, d.Files...)
+	}
+	d.Diff = text.Head(a.Redact(d.Diff), longestDetail)
+	return d, err
+}
+
+// knownCommits are those in which a file's content is no surprise: a finished stage, or a trunk whose drift was accepted.
+func (a attempt) knownCommits(ctx context.Context) []string {
+	var commits []string
+	for _, record := range stages.Done(a.history) {
+		commits = append(commits, stages.Tip(ctx, a.project, record))
+	}
+	for _, s := range a.history {
+		claim, _ := stages.ClaimOf(s)
+		if accepted, _ := run.Recall[drift](s, driftKey); len(accepted.Files) > 0 && s.Has(stages.WorkspaceKey) && claim.Plan.Digest() == a.claim.Plan.Digest() {
+			commits = append(commits, claim.TrunkAt)
+		}
+	}
+	return commits
+}
+
+// replanChosen reports whether the operator met a drift by asking for a new plan.
+func replanChosen(s run.State) bool {
+	c, _ := s.Asked(driftKey)
+	return c.Chose(driftReplan)
+}
+
+// plannedPaths lists the files of a plan's file list, and those of the steps of some of its stages.
+func plannedPaths(plan schemas.Plan, of ...schemas.Stage) []string {
+	var paths []string
+	for _, file := range plan.Files {
+		paths = append(paths, file.Path)
+	}
+	for _, stage := range of {
+		for _, step := range stage.Steps {
+			paths = append(paths, step.Files...)
+		}
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}

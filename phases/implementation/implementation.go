@@ -1,0 +1,166 @@
+// Package implementation is the task type that turns one stage of an approved plan into verified commits.
+//
+//	claim ─▶ drift ─▶ worktree ─▶ executor ─▶ commit ─▶ the lead's checks ─▶ verifiers ─▶ vote ─▶ report
+package implementation
+
+import (
+	"context"
+	_ "embed"
+	"errors"
+	"slices"
+
+	"okstra/internal/git"
+	"okstra/internal/run"
+	"okstra/phases"
+	"okstra/phases/stages"
+	"okstra/prompts"
+	"okstra/schemas"
+)
+
+//go:embed profile.yaml
+var profile string
+
+// The keys of the steps that the conclusion reads.
+const (
+	assignmentKey = "assignment"
+	executeKey    = "execute"
+	changeKey     = "change"
+	checksKey     = "checks"
+	closedKey     = "closed"
+	remainingKey  = "remaining"
+)
+
+// Type returns the task type.
+func Type() phases.TaskType {
+	return phases.TaskType{
+		Profile: phases.MustProfile(profile), Admit: admit, Conduct: conduct, Conclude: conclude,
+		Answers: func() []*schemas.Schema {
+			return []*schemas.Schema{
+				schemas.For[schemas.Execution](), schemas.For[schemas.StageReview](), schemas.For[schemas.Draft[schemas.StageNotes]](),
+			}
+		},
+	}
+}
+
+// An attempt is one run's work on the stage that it has claimed.
+type attempt struct {
+	*phases.Lead
+	claim stages.Claim
+	stage schemas.Stage
+	// history is the task's other runs as they are with the claim held.
+	history phases.History
+	project git.Repo
+}
+
+func conduct(ctx context.Context, l *phases.Lead) error {
+	a, err := claimStage(ctx, l)
+	if err != nil {
+		return err
+	}
+	if commit := l.Option("close"); commit != "" {
+		return a.close(ctx, commit)
+	}
+	if goOn, err := a.checkDrift(ctx); !goOn || err != nil {
+		return err
+	}
+	job, err := phases.Step(l, assignmentKey, func() (assignment, error) { return a.assignment(), nil })
+	if err != nil {
+		return err
+	}
+	change, err := a.build(ctx, job)
+	if err != nil || len(l.State().Violations) > 0 {
+		return err
+	}
+	evidence, err := a.gatherEvidence(ctx, job, change)
+	if err != nil {
+		return err
+	}
+	if err := a.verify(ctx, job, evidence); err != nil {
+		return err
+	}
+	return a.report(ctx, evidence)
+}
+
+func (a attempt) verify(ctx context.Context, job assignment, evidence []prompts.Attachment) error {
+	if err := a.Guard(ctx, "guard", a.claim.Dir); err != nil {
+		return err
+	}
+	failed := len(judge(a.State()).Failures) > 0
+	_, err := phases.Analyse(ctx, a.Lead, phases.Batch[schemas.StageReview]{
+		Step:   schemas.StepVerify,
+		Assign: phases.Everyone(phases.Assignment{Data: job, Attachments: evidence}),
+		Check:  func(review schemas.StageReview) []string { return reviewFaults(review, failed) },
+	})
+	// With no verdict at all the run is concluded all the same, so that its report keeps the lead's evidence.
+	if refusal, _ := errors.AsType[run.Refusal](err); refusal.Status == schemas.Blocked && unreviewed(a.State()) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	return a.Converge(ctx, evidence...)
+}
+
+// reviewFaults makes sure that a FAIL comes with something to vote on, or it would count for nothing.
+func reviewFaults(review schemas.StageReview, checksFailed bool) []string {
+	blocking := slices.ContainsFunc(review.Findings, func(c schemas.Claim) bool { return c.Severity != schemas.Minor })
+	switch {
+	case review.Verdict == "":
+		return []string{"verdict is missing, and must be PASS or FAIL"}
+	case review.Verdict == schemas.Fail && !blocking && !checksFailed:
+		return []string{"verdict is FAIL, but no finding is critical or major; raise what blocks as a finding, or answer PASS"}
+	default:
+		return nil
+	}
+}
+
+func unreviewed(s run.State) bool {
+	return len(phases.Answers[schemas.StageReview](s, phases.AnalyseKey)) == 0
+}
+
+func (a attempt) report(ctx context.Context, evidence []prompts.Attachment) error {
+	if unreviewed(a.State()) {
+		return nil
+	}
+	record := judge(a.State())
+	if _, undecided := stages.Weigh(a.State()); record.Verdict == stages.Undecided {
+		for _, f := range undecided {
+			if err := a.Refer(f, "If it holds, the stage fails."); err != nil {
+				return err
+			}
+		}
+	}
+	if _, err := phases.Write(ctx, a.Lead, phases.Writing[schemas.StageNotes]{Material: record, Attachments: evidence}); err != nil {
+		return err
+	}
+	return a.finish(judge(a.State()).Done())
+}
+
+// finish notes which other stages remain, now that runs beside this one may have ended.
+func (a attempt) finish(done bool) error {
+	_, err := phases.Step(a.Lead, remainingKey, func() ([]int, error) {
+		history, err := others(a.Lead)
+		finished := stages.Done(history)
+		finished[a.stage.Number] = stages.Record{}
+		return stages.Remaining(a.claim.Plan, finished), err
+	})
+	if err != nil || (!done && len(stages.Done(a.history)) == 0) {
+		return err
+	}
+	return stages.SaveKnowledge(a.Lead, a.claim.Plan)
+}
+
+// close records work that was done outside okstra as the stage's.
+func (a attempt) close(ctx context.Context, commit string) error {
+	_, err := phases.Step(a.Lead, closedKey, func() (change, error) {
+		base, err := a.project.MergeBase(ctx, a.claim.PlannedAt, commit)
+		if err != nil || base == "" {
+			base = commit
+		}
+		return a.describe(ctx, base, commit)
+	})
+	if err != nil {
+		return err
+	}
+	return a.finish(true)
+}

@@ -1,0 +1,79 @@
+package stages
+
+import (
+	"errors"
+	"slices"
+
+	"okstra/internal/disk"
+	"okstra/internal/run"
+	"okstra/internal/store"
+	"okstra/phases"
+	"okstra/schemas"
+)
+
+// Planned returns the run that published the task's plan, approved or not.
+// It refuses a plan that reads otherwise in report.json than in the journal.
+func Planned(st *store.Store, h phases.History, task string) (run.State, error) {
+	s, ok := h.Plan()
+	if !ok {
+		return s, run.Refuse(schemas.Blocked, "task %s has no plan; make one with: okstra run %s --task %s", task, Planning, task)
+	}
+	path := st.Dir(s.Ref).Report("json")
+	report, err := disk.ReadJSON[schemas.Report](path)
+	if err != nil || report.Plan == nil || report.Plan.Plan.Digest() != s.Plan().Plan.Digest() {
+		return s, run.Refuse(schemas.AwaitingInput, "the plan in %s is no longer the one that was published, so it is not approved\n"+
+			"put the file back, or plan again: okstra run %s --task %s", st.Rel(path), Planning, task)
+	}
+	return s, nil
+}
+
+// Approved is [Planned] for a plan that must have the operator's approval.
+func Approved(st *store.Store, h phases.History, task string) (run.State, error) {
+	s, err := Planned(st, h, task)
+	if err != nil {
+		return s, err
+	}
+	if plan := s.Plan(); !plan.Approved || plan.Approval == nil || plan.Approval.Digest != plan.Plan.Digest() {
+		return s, run.Refuse(schemas.AwaitingInput, "the plan of task %s is not approved; read it with `okstra show %s`, then: okstra approve %s", task, task, task)
+	}
+	return s, nil
+}
+
+// Find returns the stage of plan that has number.
+func Find(plan schemas.Plan, number int) (schemas.Stage, bool) {
+	if i := slices.IndexFunc(plan.Stages, func(s schemas.Stage) bool { return s.Number == number }); i >= 0 {
+		return plan.Stages[i], true
+	}
+	return schemas.Stage{}, false
+}
+
+// Remaining returns the numbers of the plan's stages that are not done, in order.
+func Remaining(plan schemas.Plan, done map[int]Record) []int {
+	var numbers []int
+	for _, stage := range plan.Stages {
+		if _, ok := done[stage.Number]; !ok {
+			numbers = append(numbers, stage.Number)
+		}
+	}
+	slices.Sort(numbers)
+	return numbers
+}
+
+// SaveKnowledge gives the project the decisions and terms of a plan that has a finished stage.
+// It does so once for each plan, since the operator may edit them afterwards.
+func SaveKnowledge(l *phases.Lead, plan schemas.Plan) error {
+	key := "knowledge/" + plan.Digest()
+	if slices.ContainsFunc(l.History, func(s run.State) bool { return s.Has(key) }) {
+		return nil
+	}
+	_, err := phases.Step(l, key, func() (saved bool, err error) {
+		for _, decision := range plan.Decisions {
+			err = errors.Join(err, l.Store.AddDecision(decision))
+		}
+		for _, term := range plan.Glossary {
+			err = errors.Join(err, l.Store.AddTerm(term))
+		}
+		return true, err
+	})
+	return err
+}

@@ -1,0 +1,162 @@
+package stages
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"okstra/internal/disk"
+	"okstra/internal/git"
+	"okstra/internal/run"
+	"okstra/internal/store"
+	"okstra/internal/text"
+	"okstra/phases"
+	"okstra/prompts"
+	"okstra/schemas"
+)
+
+// DiffFile is the name of the diff in a run's folder.
+const DiffFile = "changes.diff"
+
+// A prompt carries this much of a diff. Workers can open the files for the rest.
+const longestDiff = 200 << 10
+
+// PlaceFor returns the branch and worktree that a task has under name.
+func PlaceFor(st *store.Store, task, name string) Place {
+	return Place{Branch: "okstra/" + task + "/" + name, Dir: filepath.Join(st.Trees(), "stages", task, name)}
+}
+
+// Project returns the operator's checkout.
+func Project(st *store.Store) git.Repo { return git.Repo{Dir: st.Root()} }
+
+// Trunk returns the name of what a task builds on, and its commit now: the ref given,
+// or else the one that its stages have used, or else what is checked out.
+func Trunk(ctx context.Context, st *store.Store, h phases.History, given string) (name, commit string, err error) {
+	repo, err := git.Open(ctx, st.Root())
+	if err != nil {
+		return "", "", err
+	}
+	for _, s := range slices.Backward(h) {
+		if claim, ok := ClaimOf(s); ok && given == "" {
+			if commit, err := repo.Resolve(ctx, claim.Trunk); err == nil {
+				return claim.Trunk, commit, nil
+			}
+		}
+	}
+	if name = given; name == "" || name == "HEAD" {
+		if name, err = repo.Branch(ctx); err != nil {
+			return "", "", err
+		}
+	}
+	if commit, err = repo.Resolve(ctx, cmp.Or(name, "HEAD")); err != nil {
+		return "", "", fmt.Errorf("cannot build on %s: %w", cmp.Or(name, "HEAD"), err)
+	}
+	return cmp.Or(name, commit), commit, nil
+}
+
+// Tip returns where a finished stage is now: at the end of its branch, which the operator
+// may have added to or rebased, or at its recorded head once that branch is gone.
+func Tip(ctx context.Context, repo git.Repo, r Record) string {
+	if tip, err := repo.Resolve(ctx, "refs/heads/"+r.Branch); err == nil {
+		return tip
+	}
+	return r.Head
+}
+
+// Landed reports whether a finished stage has reached trunk, by a merge, a rebase or a squash.
+func Landed(ctx context.Context, repo git.Repo, trunk string, r Record) (bool, error) {
+	tip := Tip(ctx, repo, r)
+	base, err := repo.MergeBase(ctx, trunk, tip)
+	if err != nil || base == "" {
+		return false, err
+	}
+	// A stage that was rebased onto a later trunk starts there, and any other at its own base.
+	if rebased, err := repo.IsAncestor(ctx, r.Base, base); err != nil {
+		return false, err
+	} else if !rebased {
+		base = r.Base
+	}
+	return repo.Contains(ctx, trunk, base, tip)
+}
+
+// Heads returns the fewest commits that together hold the stages. Trunk stands in for those that have landed on it.
+func Heads(ctx context.Context, repo git.Repo, trunk string, records []Record) ([]string, error) {
+	var all []string
+	for _, r := range records {
+		landed, err := Landed(ctx, repo, trunk, r)
+		if err != nil {
+			return nil, err
+		}
+		head := trunk
+		if !landed {
+			head = Tip(ctx, repo, r)
+		}
+		if !slices.Contains(all, head) {
+			all = append(all, head)
+		}
+	}
+	var err error
+	heads := slices.DeleteFunc(slices.Clone(all), func(head string) bool {
+		return slices.ContainsFunc(all, func(other string) bool {
+			within, failure := repo.IsAncestor(ctx, head, other)
+			err = cmp.Or(err, failure)
+			return within && other != head
+		})
+	})
+	return heads, err
+}
+
+// Open returns the worktree of a place, which it makes at start if there is none.
+func Open(ctx context.Context, l *phases.Lead, place Place, start string) (git.Repo, error) {
+	project := Project(l.Store)
+	if branch, _ := project.Branch(ctx); branch == place.Branch {
+		return git.Repo{}, run.Refuse(schemas.Blocked, "Your checkout is on %s, and okstra works only in a worktree of its own. Switch to another branch.", branch)
+	}
+	return project.AddWorktree(ctx, git.Worktree{Dir: place.Dir, Branch: place.Branch, Start: start, Copy: l.Config.Worktree.Copy})
+}
+
+// Combine merges heads on the branch of place, and returns the result. A conflict blocks the run.
+func Combine(ctx context.Context, l *phases.Lead, place Place, what string, heads []string) (string, error) {
+	tree, err := Open(ctx, l, place, heads[0])
+	if err != nil {
+		return "", err
+	}
+	commit, err := tree.Merge(ctx, "chore: merge "+what, heads...)
+	if conflict, ok := errors.AsType[*git.ConflictError](err); ok {
+		return "", run.Refuse(schemas.Blocked, "Merging %s conflicts in %s. Nothing was merged. To settle it by hand, merge %s in %s and commit.",
+			what, strings.Join(conflict.Files, ", "), strings.Join(heads[1:], " and then "), text.ShellQuote(place.Dir))
+	}
+	return commit, err
+}
+
+// OnBench calls use with a throw-away checkout of commit. So checks see what was committed and nothing
+// else, and what they leave behind reaches no branch. A run that will be resumed keeps the checkout.
+func OnBench(ctx context.Context, l *phases.Lead, name, commit string, use func(git.Repo) error) error {
+	project := Project(l.Store)
+	bench, err := project.AddWorktree(ctx, git.Worktree{Dir: filepath.Join(benches(l.Store, l.State()), name), Start: commit, Copy: l.Config.Worktree.Copy})
+	if err != nil {
+		return err
+	}
+	err = use(bench)
+	if refusal, _ := errors.AsType[run.Refusal](err); err != nil && refusal.Status != schemas.Blocked && len(l.State().Violations) == 0 {
+		return err
+	}
+	return cmp.Or(err, discardBench(ctx, project, bench.Dir))
+}
+
+func benches(st *store.Store, s run.State) string { return filepath.Join(st.Trees(), "benches", s.Owner) }
+
+// SaveDiff keeps the diff of base..head in the run's folder, and returns it for a prompt.
+func SaveDiff(ctx context.Context, l *phases.Lead, base, head string) (prompts.Attachment, error) {
+	diff, err := Project(l.Store).Diff(ctx, base, head)
+	if err != nil {
+		return prompts.Attachment{}, err
+	}
+	diff = l.Redact(diff)
+	attachment := prompts.Attachment{Title: fmt.Sprintf("The diff from %s to %s", Short(base), Short(head)), Text: text.Head(diff, longestDiff)}
+	return attachment, disk.Write(l.Dir().Path(DiffFile), []byte(diff))
+}

@@ -1,0 +1,102 @@
+package stages
+
+import (
+	"maps"
+	"slices"
+
+	"okstra/internal/run"
+	"okstra/phases"
+	"okstra/schemas"
+)
+
+// The verdicts of a final verification, besides [Blocked].
+const (
+	Accepted    = "accepted"
+	Conditional = "conditional-accept"
+)
+
+// SubjectKey is the key of the step in which a final verification fixes its [Subject].
+const SubjectKey = "subject"
+
+// A Subject is what a final verification looks at.
+type Subject struct {
+	// Scope is a stage's number, [All], or empty for a branch of the operator's own.
+	Scope  string `json:"scope,omitempty"`
+	Branch string `json:"branch"`
+	// Trunk names what the work is meant for, and Base..Commit is the work.
+	Trunk  string `json:"trunk"`
+	Base   string `json:"base"`
+	Commit string `json:"commit"`
+	Stages []int  `json:"stages,omitempty"`
+	// Tips holds each branch that went into Commit, and where it was then.
+	Tips map[string]string `json:"tips"`
+}
+
+// Name says what the subject is, within a sentence.
+func (s Subject) Name() string {
+	switch {
+	case len(s.Stages) > 0:
+		return Name(s.Stages...)
+	case s.Branch != "":
+		return "branch " + s.Branch
+	default:
+		return "commit " + Short(s.Commit)
+	}
+}
+
+// A Verification is the body of a final-verification report.
+type Verification struct {
+	Subject
+	Verdict       string                     `json:"verdict"`
+	Checks        []string                   `json:"checks,omitempty"`
+	Failures      []string                   `json:"failures,omitempty"`
+	Blocking      []Blocker                  `json:"blocking,omitempty"`
+	Conditions    []schemas.ReleaseCondition `json:"conditions,omitempty"`
+	ResidualRisks []string                   `json:"residualRisks,omitempty"`
+	Trail         []Trace                    `json:"trail,omitempty"`
+}
+
+// ReleaseReady reports whether v lets its commit be handed off.
+func (v Verification) ReleaseReady() bool {
+	blocks := func(c schemas.ReleaseCondition) bool { return c.BlocksRelease }
+	return v.Verdict == Accepted || (v.Verdict == Conditional && !slices.ContainsFunc(v.Conditions, blocks))
+}
+
+// VerificationOf returns the body of a concluded final verification.
+func VerificationOf(s run.State) (Verification, bool) {
+	return bodyOf[Verification](s, FinalVerification)
+}
+
+// A Shipment is the body of a release-handoff report.
+type Shipment struct {
+	Branch string `json:"branch,omitempty"`
+	Commit string `json:"commit,omitempty"`
+	// Shipped lists the stages that were pushed or checked out, and Left those still to ship.
+	Shipped []int  `json:"shipped,omitempty"`
+	Left    []int  `json:"left,omitempty"`
+	Remote  string `json:"remote,omitempty"`
+	Base    string `json:"base,omitempty"`
+	PR      string `json:"pullRequest,omitempty"`
+	// ByStage says that the operator wants one pull request for each stage.
+	ByStage bool `json:"byStage,omitempty"`
+}
+
+// Unshipped returns the finished stages that have not been handed off since they last passed,
+// in order, and whether the operator ships the task stage by stage.
+func Unshipped(h phases.History) (numbers []int, byStage bool) {
+	waiting := Done(h)
+	shipped := map[int]bool{}
+	for _, s := range h {
+		if r, ok := RecordOf(s); ok {
+			delete(shipped, r.Stage)
+		}
+		if shipment, ok := bodyOf[Shipment](s, Handoff); ok {
+			byStage = shipment.ByStage
+			for _, n := range shipment.Shipped {
+				shipped[n] = true
+			}
+		}
+	}
+	maps.DeleteFunc(waiting, func(n int, _ Record) bool { return shipped[n] })
+	return slices.Sorted(maps.Keys(waiting)), byStage
+}

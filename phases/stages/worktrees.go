@@ -1,0 +1,169 @@
+package stages
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"okstra/internal/git"
+	"okstra/internal/run"
+	"okstra/internal/store"
+	"okstra/internal/text"
+	"okstra/phases"
+	"okstra/schemas"
+)
+
+// A Worktree is one that okstra keeps for a task, with the work that would be lost sight of without it.
+type Worktree struct {
+	Task string `json:"task"`
+	Place
+	Uncommitted []string `json:"uncommitted"`
+	// Unmerged counts the commits whose changes the task's trunk lacks.
+	Unmerged int `json:"unmerged"`
+}
+
+// Work says what w holds that is nowhere else, or returns "".
+func (w Worktree) Work() string {
+	var work []string
+	if len(w.Uncommitted) > 0 {
+		work = append(work, "uncommitted: "+text.Head(strings.Join(w.Uncommitted, ", "), 200))
+	}
+	if w.Unmerged > 0 {
+		work = append(work, text.Count(w.Unmerged, "commit")+" unmerged")
+	}
+	return strings.Join(work, "; ")
+}
+
+// NotWork returns the paths of a task's worktrees that are nobody's work: those copied in, and what setup left.
+func NotWork(h phases.History, copied []string) []string {
+	paths := slices.Clone(copied)
+	for _, s := range h {
+		workspace, _ := run.Recall[Workspace](s, WorkspaceKey)
+		paths = append(paths, workspace.Litter...)
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}
+
+// Places lists the worktrees that a task has on disk.
+func Places(st *store.Store, task string) []Place {
+	entries, _ := os.ReadDir(PlaceFor(st, task, "").Dir)
+	var places []Place
+	for _, entry := range entries {
+		place := PlaceFor(st, task, entry.Name())
+		if _, err := os.Stat(filepath.Join(place.Dir, ".git")); err == nil {
+			places = append(places, place)
+		}
+	}
+	return places
+}
+
+// Worktrees describes the worktrees of a task. Copied are the config's worktree.copy.
+func Worktrees(ctx context.Context, st *store.Store, task string, copied []string) ([]Worktree, error) {
+	places := Places(st, task)
+	if len(places) == 0 {
+		return nil, nil
+	}
+	h, err := st.History(task)
+	if err != nil {
+		return nil, err
+	}
+	trunks, err := trunks(ctx, st, h)
+	if err != nil {
+		return nil, err
+	}
+	worktrees := make([]Worktree, len(places))
+	for i, place := range places {
+		tree := git.Repo{Dir: place.Dir}
+		dirty, err := tree.DirtyFiles(ctx, NotWork(h, copied))
+		if err != nil {
+			return nil, err
+		}
+		worktrees[i] = Worktree{Task: task, Place: place, Uncommitted: append([]string{}, dirty...)}
+		if worktrees[i].Unmerged, err = unmerged(ctx, tree, trunks); err != nil {
+			return nil, err
+		}
+	}
+	return worktrees, nil
+}
+
+// trunks returns the commits in which a task's work counts as merged: its own trunk and the default branch, here and as last fetched.
+func trunks(ctx context.Context, st *store.Store, h phases.History) ([]string, error) {
+	name, commit, err := Trunk(ctx, st, h, "")
+	if err != nil {
+		return nil, err
+	}
+	repo, commits := Project(st), []string{commit}
+	remote, _ := repo.Remote(ctx) // without one, the names below resolve to nothing
+	usual, _ := repo.DefaultBranch(ctx, remote)
+	for _, ref := range []string{"refs/heads/" + usual, "refs/remotes/" + remote + "/" + usual, "refs/remotes/" + remote + "/" + name} {
+		if commit, err := repo.Resolve(ctx, ref); err == nil && !slices.Contains(commits, commit) {
+			commits = append(commits, commit)
+		}
+	}
+	return commits, nil
+}
+
+func unmerged(ctx context.Context, tree git.Repo, trunks []string) (int, error) {
+	head, err := tree.Head(ctx)
+	if err != nil {
+		return 0, err
+	}
+	for _, trunk := range trunks {
+		base, err := tree.MergeBase(ctx, trunk, head)
+		if err != nil {
+			return 0, err
+		}
+		if merged, err := tree.Contains(ctx, trunk, cmp.Or(base, trunk), head); merged || err != nil {
+			return 0, err
+		}
+	}
+	commits, err := tree.Log(ctx, trunks[0], head)
+	return len(commits), err
+}
+
+// RemoveWorktrees removes all of a task's worktrees, or none if any holds work. Branches stay.
+func RemoveWorktrees(ctx context.Context, st *store.Store, task string, copied []string) ([]Worktree, error) {
+	h, err := st.History(task)
+	if err != nil {
+		return nil, err
+	}
+	if i := slices.IndexFunc(h, func(s run.State) bool { return s.Status == schemas.Running }); i >= 0 {
+		return nil, run.Refuse(schemas.Blocked, "run %s is going, so nothing was removed; try again when it has ended", h[i].Ref)
+	}
+	worktrees, err := Worktrees(ctx, st, task, copied)
+	if err != nil {
+		return nil, err
+	}
+	var held strings.Builder
+	for _, w := range worktrees {
+		if work := w.Work(); work != "" {
+			fmt.Fprintf(&held, "\n  %s (branch %s): %s", w.Dir, w.Branch, work)
+		}
+	}
+	if held.Len() > 0 {
+		return nil, run.Refuse(schemas.Blocked, "nothing was removed, since there is work in:%s\n"+
+			"commit and merge it first; to give it up, use `git worktree remove --force DIR`", held.String())
+	}
+	repo := Project(st)
+	for _, w := range worktrees {
+		err = cmp.Or(err, repo.RemoveWorktree(ctx, w.Dir, NotWork(h, copied)))
+	}
+	for _, s := range h {
+		left, _ := os.ReadDir(benches(st, s))
+		for _, bench := range left {
+			err = cmp.Or(err, discardBench(ctx, repo, filepath.Join(benches(st, s), bench.Name())))
+		}
+	}
+	return worktrees, err
+}
+
+func discardBench(ctx context.Context, project git.Repo, dir string) error {
+	err := project.DiscardWorktree(ctx, dir)
+	_ = os.Remove(filepath.Dir(dir)) // the run's folder of benches, once it is empty
+	return err
+}

@@ -1,0 +1,82 @@
+package schemas
+
+// Execution answers the execute step.
+type Execution struct {
+	Summary       string         `json:"summary" main:"true" doc:"what you changed, and where you left the plan"`
+	Checks        []ClaimedCheck `json:"checks"`
+	NewNames      []string       `json:"newNames" doc:"function, type, flag or file that later stages can use"`
+	CommitMessage string         `json:"commitMessage" doc:"for whatever you could not commit"`
+	Questions     []Question     `json:"questions"`
+}
+
+// A ClaimedCheck is what an executor says that a command gave.
+type ClaimedCheck struct {
+	Command string   `json:"command" doc:"exactly as in the plan"`
+	Result  PassFail `json:"result"`
+}
+
+// PassFail is a worker's word on a command or a stage.
+type PassFail string
+
+// The two words.
+const (
+	Pass PassFail = "PASS"
+	Fail PassFail = "FAIL"
+)
+
+func (PassFail) values() []string { return names(Pass, Fail) }
+
+// StageReview answers the verify step.
+type StageReview struct {
+	Analysis
+	Verdict PassFail `json:"verdict"`
+}
+
+// StageNotes is the report writer's part of an implementation report.
+type StageNotes struct {
+	Changes []string `json:"changes" doc:"one change in behaviour, in a line"`
+}
+
+// Acceptance answers the analyse step of a final verification.
+type Acceptance struct {
+	Analysis
+	Requirements []RequirementCheck `json:"requirements"`
+}
+
+// A RequirementCheck is one worker's view of one requirement.
+type RequirementCheck struct {
+	ID       string     `json:"id" doc:"as in the input"`
+	Status   Fulfilment `json:"status"`
+	Evidence []Citation `json:"evidence"`
+}
+
+// Fulfilment says whether the code does what a requirement asks.
+type Fulfilment string
+
+// The fulfilments. NeedsService is for what only an outside service could show.
+const (
+	Met          Fulfilment = "met"
+	Unmet        Fulfilment = "unmet"
+	NeedsService Fulfilment = "needs-service"
+)
+
+func (Fulfilment) values() []string { return names(Met, Unmet, NeedsService) }
+
+// AcceptanceNotes is the report writer's part of a final verification.
+type AcceptanceNotes struct {
+	Conditions    []ReleaseCondition `json:"conditions"`
+	ResidualRisks []string           `json:"residualRisks"`
+}
+
+// A ReleaseCondition is something that has to be done for the work to be accepted.
+type ReleaseCondition struct {
+	Statement     string `json:"statement"`
+	BlocksRelease bool   `json:"blocksRelease"`
+}
+
+func (c ReleaseCondition) String() string {
+	if c.BlocksRelease {
+		return c.Statement + " (blocks release)"
+	}
+	return c.Statement + " (does not block release)"
+}
