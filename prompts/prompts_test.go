@@ -1,0 +1,73 @@
+package prompts_test
+
+import (
+	"cmp"
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"okstra/prompts"
+	"okstra/schemas"
+)
+
+type ballot struct {
+	Round       int  `json:"round"`
+	Adversarial bool `json:"adversarial"`
+}
+
+func TestAPromptSaysWhatAppliesAndNoMore(t *testing.T) {
+	always := []string{"Nobody is at the keyboard", "Stay within error-analysis", "outside permissions", schemas.For[schemas.Analysis]().Shape()}
+	const brief = "{{.Task}} <b> & \"more\"\n\tas typed"
+	for name, c := range map[string]struct {
+		prompt    prompts.Prompt
+		want, not []string
+	}{
+		"bare":     {prompts.Prompt{}, []string{"read-only"}, []string{"may change files", "# Input", "# Earlier", "refused", "language"}},
+		"writing":  {prompts.Prompt{Context: prompts.Context{Write: true}}, []string{"may change files"}, []string{"read-only"}},
+		"brief":    {prompts.Prompt{Context: prompts.Context{Brief: brief}}, []string{"<brief>\n" + brief + "\n</brief>"}, nil},
+		"settings": {prompts.Prompt{Context: prompts.Context{Language: "ko", Folder: "web", Notes: []string{"Mind tax."}}}, []string{"language: ko", "`web`", "- Mind tax."}, nil},
+		"repair":   {prompts.Prompt{Context: prompts.Context{Faults: []string{"no key"}, Refused: "{}"}}, []string{"- no key", "<refused>\n{}"}, nil},
+		"answers": {
+			prompts.Prompt{Context: prompts.Context{Clarifications: []prompts.Clarification{{ID: "C-001", Answer: "a < b"}}}},
+			[]string{"C-001", `"a < b"`}, nil,
+		},
+		"first vote":        {prompts.Prompt{Duty: "vote", Data: ballot{Round: 1}}, []string{`"round": 1`}, []string{"refute", "earlier voters"}},
+		"adversarial later": {prompts.Prompt{Duty: "vote", Data: ballot{2, true}}, []string{"try to refute", "earlier voters"}, nil},
+	} {
+		p := c.prompt
+		p.Duty, p.TaskType, p.Schema = cmp.Or(p.Duty, "diagnosis"), "error-analysis", schemas.For[schemas.Analysis]()
+		text, err := p.Text()
+		if err != nil {
+			t.Fatalf("%s: %v", name, err)
+		}
+		for _, part := range append(c.want, always...) {
+			if !strings.Contains(string(text), part) {
+				t.Errorf("%s: the prompt lacks %q", name, part)
+			}
+		}
+		for _, part := range c.not {
+			if strings.Contains(string(text), part) {
+				t.Errorf("%s: the prompt has %q", name, part)
+			}
+		}
+	}
+}
+
+func TestAnUnknownDutyIsNamed(t *testing.T) {
+	if _, err := (prompts.Prompt{Duty: "juggling"}).Text(); err == nil || !strings.Contains(err.Error(), `"juggling"`) {
+		t.Errorf("error %v", err)
+	}
+}
+
+func TestInputIsOneObjectOfContextAndData(t *testing.T) {
+	for data, round := range map[any]int{nil: 0, struct{}{}: 0, ballot{Round: 2}: 2} {
+		input, err := prompts.Prompt{Context: prompts.Context{Task: "shop/tax"}, Data: data}.Input()
+		var got struct {
+			Task  string
+			Round int
+		}
+		if err := cmp.Or(err, json.Unmarshal(input, &got)); err != nil || got.Task != "shop/tax" || got.Round != round {
+			t.Errorf("with %#v: %s (%v)", data, input, err)
+		}
+	}
+}
