@@ -30,16 +30,25 @@ func conclude(s run.State) run.Outcome {
 	for _, c := range offered.Candidates {
 		followUp := c.followUp(s)
 		if followUp.Picked = pick.Chose(c.option()); followUp.Picked {
-			made = append(made, followUp.Task)
+			made = append(made, startCommand(followUp))
 		}
 		followUps = append(followUps, followUp)
 	}
 	o.Verdict, o.FollowUps = "candidates-ready", append(followUps, o.FollowUps...)
 	o.Next = phases.Ready(schemas.Done, "You picked no candidate.")
 	if len(made) > 0 {
-		o.Next.Rationale = fmt.Sprintf("Your picks are now tasks: %s. To start the first: okstra run --task %s", strings.Join(made, ", "), made[0])
+		o.Next.Rationale = "Each pick is now a task. To start them:\n" + strings.Join(made, "\n")
 	}
 	return o
+}
+
+// startCommand names a direction for a task that starts at planning, which needs one.
+func startCommand(f schemas.FollowUp) string {
+	request := run.Request{Task: f.Task}
+	if f.Type == string(schemas.StartWithPlanning) {
+		request.Options = map[string]string{"direction": "Make the improvement that the brief describes"}
+	}
+	return request.CommandLine()
 }
 
 // followUp words a brief that stands on its own, since the new task sees nothing of this one.

@@ -143,9 +143,10 @@ func (sc scan) covers(file string) bool {
 
 // excludes matches as .gitignore does: a pattern with no slash, or after "**/", holds at any depth.
 func excludes(pattern, name string) bool {
-	pattern = strings.TrimPrefix(pattern, "**/")
-	if !strings.Contains(pattern, "/") {
-		name = path.Base(name)
+	pattern, anyDepth := strings.CutPrefix(pattern, "**/")
+	if slashes := strings.Count(pattern, "/"); anyDepth || slashes == 0 {
+		parts := strings.Split(name, "/")
+		name = path.Join(parts[max(len(parts)-slashes-1, 0):]...)
 	}
 	matched, _ := path.Match(pattern, name)
 	return matched || pattern == name

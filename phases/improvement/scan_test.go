@@ -1,0 +1,30 @@
+package improvement
+
+import "testing"
+
+func TestCovers(t *testing.T) {
+	for _, c := range []struct {
+		scope, exclude, file string
+		want                 bool
+	}{
+		{".", "", "main.go", true},
+		{"shop", "", "shop/cart/cart.go", true},
+		{"shop", "", "shopping/list.go", false},
+		{"web, shop/cart.go", "", "shop/cart.go", true},
+		{"shop/cart.go", "", "shop/tax.go", false},
+		{".", "vendor", "web/vendor/lib/a.js", false},
+		{".", "vendor/", "vendors/a.go", true},
+		{".", "*.pb.go", "api/v1/shop.pb.go", false},
+		{".", "**/*_test.go", "shop/cart_test.go", false},
+		{".", "shop/gen", "shop/gen/wire.go", false},
+		{".", "shop/gen", "web/shop/gen/wire.go", true},
+		{".", "**/shop/gen", "web/shop/gen/wire.go", false},
+		{".", "shop/**", "shop/gen/wire.go", false},
+		{".", "app/[id]", "app/[id]/page.tsx", false},
+		{"shop/gen", "shop", "shop/gen/wire.go", false},
+	} {
+		if got := (scan{Scope: split(c.scope), Exclude: split(c.exclude)}).covers(c.file); got != c.want {
+			t.Errorf("scope %q without %q covers %s: %t", c.scope, c.exclude, c.file, got)
+		}
+	}
+}
