@@ -85,7 +85,9 @@ func conduct(ctx context.Context, l *phases.Lead) error {
 	if err := l.Converge(ctx, t.forVoters()); err != nil {
 		return err
 	}
-	check := func(draft schemas.Draft[schemas.Comparison]) []string { return t.faults(l.State().Findings, draft.Body) }
+	check := func(draft schemas.Draft[schemas.Comparison]) []string {
+		return t.faults(l.State().Findings, draft.Body)
+	}
 	draft, err := phases.Write(ctx, l, phases.Writing[schemas.Comparison]{Material: t, Check: check})
 	if err != nil || draft == nil {
 		return err

@@ -3,7 +3,7 @@ about: Write a plan in stages, checked by vote, for you to approve
 entry: true
 roles:
   - {role: analyser, duty: planning, count: 2, optionalCount: 3, minDistinctProviders: 2}
-  - {role: critic, duty: critic-acceptance, optionalCount: 1, dynamic: true}
+  - {role: critic, duty: critic-plan, optionalCount: 1, dynamic: true}
   - {role: report-writer, duty: planning-report, count: 1}
 adversarial: true
 rounds: 2

@@ -2,6 +2,7 @@ package requirements
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -17,6 +18,8 @@ const (
 	keepWhole = "No, keep it as one task"
 	// One part would be the request itself.
 	fewestChildren = 2
+	// Two names of this many bytes still fit in a task's id.
+	longestName = 54
 )
 
 func waitsFor(child, other schemas.ChildTask) bool { return slices.Contains(child.After, other.ID) }
@@ -49,7 +52,7 @@ func childTasks(parent string, children []schemas.ChildTask) []schemas.FollowUp 
 	keys := map[string]string{}
 	tasks := make([]schemas.FollowUp, len(ordered))
 	for i, child := range ordered {
-		keys[child.ID] = fmt.Sprintf("%s-%d-%s", parent, i+1, store.Slug(child.Title))
+		keys[child.ID] = fmt.Sprintf("%s/%s-%d-%s", store.Group(parent), clip(path.Base(parent)), i+1, clip(store.Slug(child.Title)))
 		tasks[i] = schemas.FollowUp{Idea: child.Idea, Task: keys[child.ID], Type: name}
 		for _, id := range child.After {
 			tasks[i].After = append(tasks[i].After, keys[id])
@@ -57,6 +60,8 @@ func childTasks(parent string, children []schemas.ChildTask) []schemas.FollowUp 
 	}
 	return tasks
 }
+
+func clip(name string) string { return strings.ToValidUTF8(name[:min(len(name), longestName)], "") }
 
 func offerFanOut(l *phases.Lead, children []schemas.ChildTask) error {
 	if len(children) < fewestChildren {

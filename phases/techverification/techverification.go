@@ -53,7 +53,7 @@ func openFacts(h phases.History, named string) []fact {
 }
 
 func admit(_ context.Context, a *phases.Admission) error {
-	if len(a.History) == 0 { // a task that starts here says in its brief what to test
+	if _, compared := a.History.Latest(optionselection.Name); !compared { // a task that starts here says in its brief what to test
 		a.Request.Options["fact"] = cmp.Or(a.Request.Options["fact"], a.Brief.Text)
 	}
 	if len(openFacts(a.History, a.Request.Options["fact"])) == 0 {
