@@ -23,8 +23,9 @@ func newDemoCommand(a *app) *cobra.Command {
 		Use:   "demo [task-type|all]",
 		Short: "See a run on a sample project, with scripted workers",
 		Long: `See a run on a sample project with a real bug. It needs no agent CLI and no key: the workers'
-answers are scripted, and all else is real. "all" goes from the diagnosis to a pushed branch.`,
-		Args: cobra.MaximumNArgs(1),
+answers are scripted, and all else is real. "all" goes from the diagnosis to a pushed branch.
+With the --dir of an earlier demo, it goes on where that one stopped.`,
+		Args: cobra.MaximumNArgs(1), ValidArgs: demo.Goals(),
 		RunE: func(cmd *cobra.Command, args []string) error { return a.demo(cmd.Context(), o, optional(args)) },
 	}
 	cmd.Flags().StringVar(&o.dir, "dir", "", "make the sample in `DIR`/project (default: a new temporary folder)")
@@ -34,7 +35,11 @@ answers are scripted, and all else is real. "all" goes from the diagnosis to a p
 	return cmd
 }
 
-func (a *app) demo(ctx context.Context, o demoOptions, _ string) (err error) {
+func (a *app) demo(ctx context.Context, o demoOptions, goal string) error {
+	opening, err := demo.Opening(goal)
+	if err != nil {
+		return err
+	}
 	if o.dir == "" {
 		if o.dir, err = os.MkdirTemp("", "okstra-demo-"); err != nil {
 			return err
@@ -58,7 +63,21 @@ func (a *app) demo(ctx context.Context, o demoOptions, _ string) (err error) {
 		a.say("%s", demo.Banner)
 	}
 	defer a.say("\nThe sample is in %s; okstra's other commands work there.", project)
-	return a.attend(ctx, newHost(ctx, engine, operator), tui.Options{Start: new(demo.Opening()), Banner: demo.Banner}, plain)
+
+	if earlier, err := engine.Store.LatestRun(opening.Task); err == nil && (goal == demo.All || demo.Onward(goal, earlier) != nil) {
+		opening = run.Request{Task: opening.Task}
+	}
+	h := newHost(ctx, engine, operator)
+	// A person at the console takes each step of "all" with a key, having read the report.
+	if goal != demo.All || plain || o.yes {
+		h.then = func(s run.State) *run.Request {
+			if !s.Finished {
+				return nil
+			}
+			return demo.Onward(goal, s)
+		}
+	}
+	return a.attend(ctx, h, tui.Options{Start: &opening, Banner: demo.Banner}, plain)
 }
 
 // A scriptedOperator witnesses like the one that it wraps, and decides by the demo's script.

@@ -29,8 +29,7 @@ const (
 	WorkerCommand = "_scripted-worker"
 
 	brief = "checkout returns 500 when the cart is empty"
-	// Task is the key of the demo's task.
-	Task = "shop/empty-cart"
+	task  = "shop/empty-cart"
 )
 
 var workers = []string{"scripted-a", "scripted-b", "scripted-c"}

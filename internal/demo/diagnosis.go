@@ -11,6 +11,7 @@ const (
 	sessionLost   = "The cart is dropped when its session expires"
 
 	division = `echo $(($(cart_total "$@") / $#))`
+	average  = `average=$(cart_average "$@") || return 1`
 	silence  = `if body=$(receipt "$@" 2>/dev/null); then`
 )
 
@@ -45,7 +46,7 @@ func suspicions(c call) schemas.Analysis {
 	case 1:
 		c.say("read  test/checkout_test.sh", `grep  "cart_average"`, "read  lib/shipping.sh", "The fee asks for an average, whatever the cart holds.")
 		return schemas.Analysis{Questions: []schemas.Question{emptyCartQuestion()}, Findings: []schemas.Claim{
-			{ID: "1", Title: averageFails, Severity: schemas.Major, Evidence: cite("lib/shipping.sh", `average=$(cart_average "$@") || return 1`),
+			{ID: "1", Title: averageFails, Severity: schemas.Major, Evidence: cite("lib/shipping.sh", average),
 				Detail: "shipping_fee calls cart_average without looking at the size of the cart."},
 		}}
 	default:

@@ -1,13 +1,63 @@
 package demo
 
-import "okstra/internal/run"
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
 
-// plays holds each task type's script.
-var plays = map[string]func(call) (any, error){
-	"error-analysis": diagnose,
+	"okstra/internal/run"
+	"okstra/schemas"
+)
+
+// All is the goal of a demo that goes from the diagnosis to a pushed branch.
+const All = "all"
+
+const diagnosisType = "error-analysis"
+
+// A scene is the script of one task type.
+type scene struct {
+	play func(call) (any, error)
+	// brief starts a task of the scene's own. Without one, the scene lies on the road of the empty cart.
+	brief string
 }
 
-// Opening returns the first run of the demo.
-func Opening() run.Request {
-	return run.Request{Type: "error-analysis", Task: Task, Brief: brief, Options: map[string]string{"repro": "sh test.sh"}}
+var scenes = map[string]scene{
+	diagnosisType:                     {play: diagnose},
+	"implementation-option-selection": {play: compare},
+	"implementation-planning":         {play: plan},
+	"implementation":                  {play: implement},
+	"final-verification":              {play: accept},
+	"release-handoff":                 {},
+
+	"requirements-discovery": {discover, "Customers should be able to use a coupon at checkout."},
+	"technical-verification": {experiment, "A division by zero aborts the shell that evaluates it."},
+	"improvement-discovery":  {improve, "What in the shop is worth improving?"},
+	"project-analysis":       {mapProject, "How is the shop put together?"},
+	"feature-analysis":       {traceFeature, "How does free shipping work?"},
+	"change-impact-analysis": {weighChange, "Base free shipping on the cart's total instead of its average."},
+}
+
+// Goals lists what a demo can show.
+func Goals() []string { return append([]string{All}, slices.Sorted(maps.Keys(scenes))...) }
+
+// Opening returns the first run of a demo that is to show goal, which is the diagnosis when empty.
+func Opening(goal string) (run.Request, error) {
+	s, known := scenes[goal]
+	switch {
+	case !known && goal != "" && goal != All:
+		return run.Request{}, fmt.Errorf("unknown demo %.60q; choose from: %s", goal, strings.Join(Goals(), ", "))
+	case s.brief != "":
+		return run.Request{Type: goal, Task: "shop/" + goal, Brief: s.brief}, nil
+	default:
+		return run.Request{Type: diagnosisType, Task: task, Brief: brief, Options: map[string]string{"repro": "sh test.sh"}}, nil
+	}
+}
+
+// Onward returns the run that takes a demo from s towards its goal, or nil when it is there or cannot go on.
+func Onward(goal string, s run.State) *run.Request {
+	if s.Finished && (goal == "" || goal == s.Type || s.Next().Status != schemas.NextReady) {
+		return nil
+	}
+	return &run.Request{Task: s.Task}
 }

@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -34,7 +35,10 @@ type input struct {
 	Items, Own  []item
 	Findings    []item
 	Attachments []struct{ Title, Text string }
-	Material    json.RawMessage
+	// Stage and Fix are set for an executor and its verifiers, Requirements for an acceptance.
+	Stage        schemas.Stage
+	Fix          *struct{}
+	Requirements []item
 }
 
 type item struct{ ID, Title, Text string }
@@ -53,8 +57,8 @@ func Work(prompt io.Reader, out io.Writer, fast bool) error {
 	if !fast {
 		c.delay = pace + time.Duration(c.seat)*paceStep
 	}
-	play, ok := plays[in.TaskType]
-	if !ok {
+	play := scenes[in.TaskType].play
+	if play == nil {
 		return fmt.Errorf("the demo has no script for %s", in.TaskType)
 	}
 	fmt.Fprintln(out, "(scripted)")
@@ -87,13 +91,48 @@ func (c call) vote(stands map[string]stand) schemas.Ballot {
 	for _, asked := range c.Items {
 		s, ok := stands[asked.Title]
 		if !ok {
-			s = stand{verdict: schemas.Agree, reason: "I opened the cited lines, and they say so."}
+			s = stand{verdict: schemas.Agree, reason: "I opened the cited lines, and they say so.", sameAs: asked.Title}
 		}
 		opinion := schemas.Opinion{ID: asked.ID, Verdict: s.verdict, Reason: s.reason, SameAs: idOf(c.Own, s.sameAs), CounterEvidence: s.against}
 		c.say(fmt.Sprintf("%s %s: %s", asked.ID, s.verdict, s.reason))
 		ballot.Votes = append(ballot.Votes, opinion)
 	}
 	return ballot
+}
+
+// routine plays the usual run: the worker in each seat raises its claims, all agree, and the writer drafts.
+func routine[Body any](c call, claims [3][]schemas.Claim, draft schemas.Draft[Body]) (any, error) {
+	switch c.Step {
+	case schemas.StepVote:
+		return c.vote(nil), nil
+	case schemas.StepReport:
+		c.say("read  the findings and their votes", draft.Summary)
+		return draft, nil
+	default:
+		return c.raise(claims[c.seat]...), nil
+	}
+}
+
+func (c call) raise(claims ...schemas.Claim) schemas.Analysis {
+	c.say("read  README.md")
+	for i, claim := range claims {
+		claims[i].ID = strconv.Itoa(i + 1)
+		c.say("read  "+claim.Evidence[0].Path, claim.Title)
+	}
+	return schemas.Analysis{Findings: append([]schemas.Claim{}, claims...)}
+}
+
+func claim(severity schemas.Severity, title, detail, path, quote string) schemas.Claim {
+	return schemas.Claim{Title: title, Detail: detail, Severity: severity, Evidence: cite(path, quote)}
+}
+
+// ids returns the ids that the lead gave to claims.
+func (c call) ids(claims ...schemas.Claim) []string {
+	ids := make([]string, len(claims))
+	for i, claim := range claims {
+		ids[i] = idOf(c.Findings, claim.Title)
+	}
+	return ids
 }
 
 func idOf(items []item, title string) string {

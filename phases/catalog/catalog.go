@@ -3,12 +3,34 @@ package catalog
 
 import (
 	"okstra/phases"
+	"okstra/phases/changeimpact"
 	"okstra/phases/erroranalysis"
+	"okstra/phases/featureanalysis"
+	"okstra/phases/finalverification"
+	"okstra/phases/handoff"
+	"okstra/phases/implementation"
+	"okstra/phases/improvement"
+	"okstra/phases/optionselection"
+	"okstra/phases/planning"
+	"okstra/phases/projectanalysis"
+	"okstra/phases/requirements"
+	"okstra/phases/techverification"
 )
 
 // Types returns every task type, in lifecycle order.
 func Types() []phases.TaskType {
 	return []phases.TaskType{
+		projectanalysis.Type(),
+		featureanalysis.Type(),
+		changeimpact.Type(),
+		improvement.Type(),
+		requirements.Type(),
 		erroranalysis.Type(),
+		optionselection.Type(),
+		techverification.Type(),
+		planning.Type(),
+		implementation.Type(),
+		finalverification.Type(),
+		handoff.Type(),
 	}
 }
