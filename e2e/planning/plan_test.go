@@ -10,6 +10,7 @@ import (
 	"okstra/e2e/rig"
 	"okstra/internal/gittest"
 	"okstra/internal/plantest"
+	"okstra/internal/store"
 	"okstra/schemas"
 )
 
@@ -24,6 +25,15 @@ func TestPlanningNeedsADirection(t *testing.T) {
 	p := team{}.project(t)
 	start(p, planning).Want(3, "--direction", selection)
 	equal(t, "dispatches", len(p.Calls()), 0)
+}
+
+func TestATaskMadeForPlanningIsItsOwnDirection(t *testing.T) {
+	p := team{}.project(t)
+	picked := schemas.FollowUp{Idea: schemas.Idea{Title: "Guard the division", Brief: rig.Brief}, Task: task, Type: planning}
+	if err := store.Open(p.Dir).Adopt(picked); err != nil {
+		t.Fatal(err)
+	}
+	p.Okstra("run", "--task", task).Want(3, "okstra approve shop/cart")
 }
 
 func TestAFaultyPlanGoesBackOnceAndIsThenRefused(t *testing.T) {
@@ -72,7 +82,7 @@ func TestALoneObjectionBlocksOnlyWhenItsProbeReproduces(t *testing.T) {
 			p := team{object: against(step, objection, "beta")}.project(t)
 			plan(p, "--workers", c.workers).Want(3)
 			report := p.Show()
-			equal(t, "the class", item(t, report, step).Class, c.class)
+			equal(t, "the class", votedStep(t, report).Class, c.class)
 			equal(t, "the gate", report.Plan.Gate, c.gate)
 			p.Okstra("approve", task).Want(c.approve)
 		})
@@ -82,7 +92,7 @@ func TestALoneObjectionBlocksOnlyWhenItsProbeReproduces(t *testing.T) {
 func TestAFailedVoterCountsForNeitherSide(t *testing.T) {
 	p := team{absent: []string{"gamma"}, object: against(step, unrunnable, "beta")}.project(t)
 	plan(p, "--workers", "alpha,beta,gamma").Want(3)
-	voted := item(t, p.Show(), step)
+	voted := votedStep(t, p.Show())
 	equal(t, "the class", voted.Class, schemas.ItemContested)
 	equal(t, "gamma's vote", voted.Votes[2].Verdict, schemas.VerificationError)
 	holds(t, "the first warning", p.Show().Plan.Warnings[0], step)
@@ -105,7 +115,7 @@ func TestARewriteMendsAnItem(t *testing.T) {
 	plan(p).Want(3, "plan-verify round=2 items=1")
 	report := p.Show()
 	equal(t, "the gate", report.Plan.Gate, schemas.GatePassed)
-	holds(t, "the step", item(t, report, step).Text, "make test")
+	holds(t, "the step", votedStep(t, report).Text, "make test")
 	holds(t, "the first objection", fmt.Sprint(report.Sections[0].Blocks[0].Table.Rows), "It names the wrong thing.")
 }
 
@@ -121,7 +131,7 @@ func TestThereIsNoSecondRewriteAndAnAcceptedRiskKeepsItsDissent(t *testing.T) {
 	p.Okstra("approve", task).Want(0)
 	report := p.Show()
 	equal(t, "the gate", report.Plan.Gate, schemas.GateWithDissent)
-	equal(t, "the class", item(t, report, step).Class, schemas.ItemMajorityDisagree)
+	equal(t, "the class", votedStep(t, report).Class, schemas.ItemMajorityDisagree)
 	p.Okstra("verify", task).Want(0)
 }
 
@@ -130,7 +140,7 @@ func TestARewriteOfUndisputedItemsIsRefused(t *testing.T) {
 	plan(p).Want(3)
 	holds(t, "what went back", strings.Join(last(p.Calls(schemas.StepReport)).Input.Faults, "\n"), step+" was not disputed")
 	report := p.Show()
-	holds(t, "the step", item(t, report, step).Text, "go test")
+	holds(t, "the step", votedStep(t, report).Text, "go test")
 	equal(t, "the gate", report.Plan.Gate, schemas.GateBlocked)
 }
 
@@ -189,7 +199,7 @@ func TestAReplanOfOneStageCarriesTheOtherVotesOver(t *testing.T) {
 		asked = append(asked, item.ID)
 	}
 	equal(t, "the items", strings.Join(asked, " "), "P-Dep-2 P-Step-2.1 P-Step-2.2 P-Val-2 P-Dep-3 P-Step-3.1 P-Step-3.2 P-Val-3")
-	kept := item(t, p.Show(), step)
+	kept := votedStep(t, p.Show())
 	equal(t, "the class", kept.Class, schemas.ItemAgreed)
 	equal(t, "the round", kept.Votes[0].Round, 0)
 	p.Okstra("verify", task).Want(0)
@@ -211,5 +221,5 @@ func TestARunKilledInItsLastVoteResumesWithNoSecondRewrite(t *testing.T) {
 	p.Script(m.answer)
 	p.Okstra("resume", task).Want(3, "C-001")
 	equal(t, "drafts", len(p.Calls(schemas.StepReport)), 2)
-	equal(t, "the class", item(t, p.Show(), step).Class, schemas.ItemMajorityDisagree)
+	equal(t, "the class", votedStep(t, p.Show()).Class, schemas.ItemMajorityDisagree)
 }

@@ -127,11 +127,11 @@ func plan(p *rig.Project, flags ...string) rig.Result {
 	return start(p, planning, append(flags, "--direction", "Guard the division.")...)
 }
 
-func item(t *testing.T, report schemas.Report, id string) schemas.PlanItem {
+func votedStep(t *testing.T, report schemas.Report) schemas.PlanItem {
 	t.Helper()
-	i := slices.IndexFunc(report.Plan.Items, func(item schemas.PlanItem) bool { return item.ID == id })
+	i := slices.IndexFunc(report.Plan.Items, func(item schemas.PlanItem) bool { return item.ID == step })
 	if i < 0 {
-		t.Fatalf("the plan has no item %s", id)
+		t.Fatalf("the plan has no item %s", step)
 	}
 	return report.Plan.Items[i]
 }

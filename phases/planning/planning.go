@@ -48,6 +48,11 @@ func admit(_ context.Context, a *phases.Admission) error {
 	if options[directionOption] != "" {
 		return nil
 	}
+	// A task that was made to be planned is a direction that the operator has picked already.
+	if made, err := a.Engine.Store.Task(a.Request.Task); err == nil && made.Suggested == name && len(a.History) == 0 {
+		options[directionOption] = "Make the change that the brief describes."
+		return nil
+	}
 	task := "--task " + a.Request.Task
 	if len(a.History) == 0 && a.Request.Brief != "" { // a refused brief makes no task
 		task = "'your brief'"

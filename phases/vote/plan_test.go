@@ -1,7 +1,6 @@
 package vote_test
 
 import (
-	"flag"
 	"fmt"
 	"slices"
 	"strings"
@@ -108,9 +107,7 @@ func TestPlanGate(t *testing.T) {
 }
 
 func TestOrderAndFailedVotersNeverChangeAPlanItem(t *testing.T) {
-	if seed := flag.Lookup("rapid.seed"); seed.Value.String() == "0" {
-		_ = seed.Value.Set("1")
-	}
+	seed(t)
 	rapid.Check(t, func(t *rapid.T) {
 		words := rapid.SliceOfN(rapid.SampledFrom(strings.Fields("+ + a a! b b? d! f! e?")), 0, 7).Draw(t, "votes")
 		failed := slices.Repeat([]string{"x"}, rapid.IntRange(0, 4).Draw(t, "failed"))
