@@ -120,7 +120,9 @@ func examineProviders(ctx context.Context, cfg config.Config) []checkup {
 		dispensable := len(available) > 0 && !slices.Contains(available, name) && !slices.Contains(rostered(cfg), name)
 		checks.Go(func() {
 			health := provider.Examine(ctx, provider.Spec{Name: name, Command: cfg.Providers[name].Command})
-			checkups[i] = providerCheckups(health, dispensable)
+			if checkups[i] = providerCheckups(health, dispensable); len(available) == 0 {
+				checkups[i][0].Detail += "; any one agent CLI will do"
+			}
 		})
 	}
 	checks.Wait()
@@ -204,10 +206,10 @@ func (a *app) printCheckups(checkups, faults []checkup) error {
 		return err
 	}
 	// Remedies stand apart and unwrapped, so that their commands can be copied.
-	remedies := "\nTo mend:\n"
+	remedies := []string{"\nTo mend:"}
 	for _, c := range faults {
-		remedies += fmt.Sprintf("  %s: %s.\n", text.Line(c.Subject), text.Line(c.Remedy))
+		remedies = append(remedies, fmt.Sprintf("  %s: %s.", text.Line(c.Subject), text.Line(c.Remedy)))
 	}
-	_, err := fmt.Fprint(a.stdout, remedies)
+	_, err := fmt.Fprintln(a.stdout, strings.Join(remedies, "\n"))
 	return err
 }

@@ -3,10 +3,12 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
@@ -73,7 +75,7 @@ func (a *app) listTasks(tasks *store.Store, asJSON bool) error {
 	}
 	return a.printTable(schemas.NewTable([]string{"Task", "Status", "Last type", "Next", "Needs you", "Cost", "Title"}, listed, func(t listedTask) []string {
 		return []string{t.Task, string(t.Status), t.TaskType, nextCell(t.Next), needsCell(t.Needs), costCell(t.Usage, t.Runs), text.Line(t.Title)}
-	}))
+	}), "Title", "Last type")
 }
 
 func listTask(task store.Task) listedTask {
@@ -121,7 +123,7 @@ func (a *app) listRuns(tasks *store.Store, name string, asJSON bool) error {
 			r.Type + " #" + strconv.Itoa(r.Seq), string(r.Status), r.Verdict, r.Started.Local().Format("2006-01-02 15:04"),
 			took, report.Tokens(r.Usage.Tokens()), report.Cost(r.Usage), nextCell(r.Next),
 		}
-	}))
+	}), "Tokens", "Took", "Started", "Next")
 }
 
 func (a *app) sayFault(task store.Task) {
@@ -152,15 +154,28 @@ func costCell(usage schemas.Usage, runs int) string {
 	return report.Cost(usage)
 }
 
-// printTable fits a table to the terminal. Anywhere else each row stays on one line, for grep.
-func (a *app) printTable(table *schemas.Table) error {
+// printTable fits a table to the terminal, and gives up the columns with the spare headings, in
+// that order, while it is too wide. Anywhere else it is whole and each row stays on one line, for grep.
+func (a *app) printTable(table *schemas.Table, spare ...string) error {
+	const unbounded = 1 << 20
 	width, _, err := term.GetSize(int(a.stdout.Fd()))
 	if err != nil || width <= 0 {
-		const unbounded = 1 << 20
 		width = unbounded
 	}
+	for _, heading := range spare {
+		if !slices.ContainsFunc(layOut(table, unbounded), func(line string) bool { return ansi.StringWidth(line) > width }) {
+			break
+		}
+		column := slices.Index(table.Head, heading)
+		without := func(row []string) []string { return slices.Concat(row[:column], row[column+1:]) }
+		table = schemas.NewTable(without(table.Head), table.Rows, without)
+	}
+	_, err = fmt.Fprintln(a.stdout, strings.Join(layOut(table, width), "\n"))
+	return err
+}
+
+func layOut(table *schemas.Table, width int) []string {
 	p := page.New(nil, width)
 	p.Blocks([]schemas.Block{{Table: table}})
-	_, err = fmt.Fprintln(a.stdout, strings.Join(p.Lines(), "\n"))
-	return err
+	return p.Lines()
 }

@@ -35,7 +35,7 @@ its citations that were not in the files (invented), its failed dispatches, its 
 				return nil
 			}
 			head := []string{"Provider", "Model", "Runs", "Raised", "Upheld", "Refuted", "Invented", "Failed", "Time", "Tokens", "Cost"}
-			return a.printTable(schemas.NewTable(head, rows, statsRow))
+			return a.printTable(schemas.NewTable(head, rows, statsRow), "Tokens", "Runs")
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")

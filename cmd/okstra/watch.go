@@ -14,6 +14,7 @@ import (
 	"okstra/internal/progress"
 	"okstra/internal/run"
 	"okstra/internal/store"
+	"okstra/internal/text"
 	"okstra/schemas"
 	"okstra/tui"
 )
@@ -75,7 +76,7 @@ func (a *app) watch(ctx context.Context, source string, plain bool) error {
 	if plain {
 		return a.printCheckpoints(source, checkpoints)
 	}
-	_, err = tui.Run(ctx, tui.Options{Store: engine.Store, Feed: foldCheckpoints(sourceName(source), checkpoints)})
+	_, err = tui.Run(ctx, tui.Options{Store: engine.Store, Feed: foldCheckpoints(checkpoints), Banner: "Watching " + text.Line(sourceName(source))})
 	return err
 }
 
@@ -144,9 +145,9 @@ func (a *app) printCheckpoints(source string, checkpoints iter.Seq2[string, erro
 }
 
 // foldCheckpoints yields the run that checkpoints tell of, after each.
-func foldCheckpoints(title string, checkpoints iter.Seq2[string, error]) iter.Seq2[run.State, error] {
+func foldCheckpoints(checkpoints iter.Seq2[string, error]) iter.Seq2[run.State, error] {
 	return func(yield func(run.State, error) bool) {
-		state := run.State{Setup: run.Setup{Title: title}}
+		var state run.State
 		for checkpoint, err := range checkpoints {
 			if err == nil {
 				state = progress.Fold(state, checkpoint, time.Now())

@@ -3,6 +3,7 @@ package listing_test
 
 import (
 	"encoding/json"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -12,6 +13,7 @@ import (
 	"okstra/internal/gittest"
 	"okstra/internal/run"
 	"okstra/internal/stats"
+	"okstra/internal/tmuxtest"
 	"okstra/schemas"
 )
 
@@ -107,5 +109,23 @@ func TestStatsCountEachProviderAndPassOverADamagedRun(t *testing.T) {
 	}
 	if table := p.Okstra("stats").Want(0, "Invented", "big", "unknown").Stdout; strings.Contains(table, "$0") {
 		t.Errorf("an unknown cost reads as nothing:\n%s", table)
+	}
+}
+
+func TestTablesGiveUpColumnsToFitANarrowTerminal(t *testing.T) {
+	t.Parallel()
+	p := rig.Shop(t)
+	p.Okstra("run", "error-analysis", rig.Brief, "--task", "shop/cart").Want(0)
+	server := p.Tmux(80, 24)
+	for command, row := range map[string]string{
+		"list":      `shop/cart +completed +implementation-option-selection +unknown`,
+		"list cart": `error-analysis #1 +completed +cause-found`,
+		"stats":     `alpha +default +1 +1 +0 +0 +0/3`,
+	} {
+		pane := server.Start(append([]string{rig.Binary}, strings.Fields(command)...)...)
+		if code := pane.WaitExit(); code != 0 {
+			t.Fatalf("%s exited with %d", command, code)
+		}
+		tmuxtest.Poll(t, command+" to print "+row, func() bool { return regexp.MustCompile(row).MatchString(pane.History()) })
 	}
 }

@@ -128,6 +128,7 @@ func TestTheConsoleWatchesAGrowingFileOrAPipe(t *testing.T) {
 			source := appendTo(t, filepath.Join(p.Dir, map[string]string{"file": "ci.log", "pipe": "pipe"}[name]), mixedLog)
 			defer source.Close()
 			pane := p.Tmux(100, 30).Start("sh", "-c", script, rig.Binary)
+			pane.WaitFor("Watching ")
 			pane.WaitFor("phase-42-future shiny")
 			if _, err := source.WriteString("PROGRESS: phase-6-synthesis dispatching report-writer-worker\n"); err != nil {
 				t.Fatal(err)

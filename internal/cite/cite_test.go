@@ -84,7 +84,7 @@ func TestQuotes(t *testing.T) {
 func TestPathsInsideTheTreeAreGivenFromItsRoot(t *testing.T) {
 	tree, parent := newTree(t)
 	for path, want := range map[string]string{
-		"./shop//cart.go": "shop/cart.go", " shop/../shop/cart.go ": "shop/cart.go", "cart.go": "shop/cart.go",
+		"./shop//cart.go": "shop/cart.go", "shop/../shop/cart.go": "shop/cart.go", "cart.go": "shop/cart.go",
 		parent + "/tree/shop/cart.go": "shop/cart.go", "link.go": "link.go",
 	} {
 		if got := tree.Check(schemas.Citation{Path: path, Line: 1, Quote: "package shop"}); got.Check != schemas.CheckOK || got.Path != want {

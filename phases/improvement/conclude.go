@@ -82,13 +82,14 @@ func (c candidate) places() string {
 }
 
 func (o offer) sections() []schemas.Section {
-	scanned := fmt.Sprintf("Scope: %s\nLeft out: %s\nLenses: %s",
-		strings.Join(o.Scope, ", "), cmp.Or(strings.Join(o.Exclude, ", "), "nothing"), strings.Join(o.Lenses, ", "))
+	scanned := []string{
+		"Scope: " + strings.Join(o.Scope, ", "), "Excluded: " + cmp.Or(strings.Join(o.Exclude, ", "), "nothing"), "Lenses: " + strings.Join(o.Lenses, ", "),
+	}
 	table := schemas.NewTable([]string{"Candidate", "Weight", "Evidence", "Sources", "Starts with"}, o.Candidates, func(c candidate) []string {
 		return []string{c.option(), c.traits(), c.places(), c.Finding + ": " + strings.Join(c.Sources, ", "), string(c.Next)}
 	})
 	return []schemas.Section{{Title: "Candidates", Blocks: []schemas.Block{
-		{Items: strings.Split(scanned, "\n")},
+		{Items: scanned},
 		{Table: table},
 		{Caption: "Findings that are no candidates", Items: o.LeftOut},
 	}}}
