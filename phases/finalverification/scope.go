@@ -97,7 +97,7 @@ func stageScope(st *store.Store, h phases.History, cfg config.Config, task, opti
 		if !finished {
 			return sc, plan, run.Refuse(schemas.Blocked, "stage %d is not finished: okstra run %s --task %s --stage %d", n, stages.Implementation, task, n)
 		}
-		sc.add(record, planOf(h, n))
+		sc.add(record, planOf(h, n), plan)
 	}
 	if number == 0 || (len(plan.Stages) == 1 && len(done) == 1) {
 		for _, command := range plan.Validation {
@@ -118,12 +118,14 @@ func planOf(h phases.History, number int) schemas.Plan {
 	return schemas.Plan{}
 }
 
-func (sc *scope) add(record stages.Record, plan schemas.Plan) {
-	stage, _ := stages.Find(plan, record.Stage)
+// add takes in a stage with the requirements that its own plan, or the current one, has it cover.
+func (sc *scope) add(record stages.Record, own, current schemas.Plan) {
+	stage, _ := stages.Find(own, record.Stage)
 	sc.Records, sc.Checks = append(sc.Records, record), append(sc.Checks, stages.ChecksOf(stage)...)
 	sc.ExitContracts = append(sc.ExitContracts, stage.ExitContract)
-	for _, r := range plan.Requirements {
-		if r.Stage == record.Stage {
+	for _, r := range slices.Concat(current.Requirements, own.Requirements) {
+		known := slices.ContainsFunc(sc.Requirements, func(other schemas.Coverage) bool { return other.ID == r.ID && other.Stage == r.Stage })
+		if r.Stage == record.Stage && !known {
 			sc.Requirements = append(sc.Requirements, r)
 		}
 	}

@@ -1,0 +1,42 @@
+package main
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"okstra/internal/run"
+	"okstra/phases/stages"
+	"okstra/tui"
+)
+
+func newStageCommand(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "stage", Short: "Settle a stage of a plan by hand", Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	cmd.AddCommand(&cobra.Command{
+		Use:   "close TASK N COMMIT",
+		Short: "Record a commit made outside okstra as a stage's work",
+		Long: "Record a commit made outside okstra as a stage's work. The stages that depend on it then build on that commit.\n" +
+			"No worker starts and nothing is checked until the final verification.",
+		Example: "  okstra stage close shop/coupons 2 origin/main",
+		Args:    cobra.ExactArgs(3), ValidArgsFunction: a.completeTasks,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			engine, err := a.engine()
+			if err != nil {
+				return err
+			}
+			task, err := engine.Store.Resolve(args[0])
+			if err != nil {
+				return err
+			}
+			if args[2] == "" {
+				return errors.New("the commit is empty; give the one that holds the stage's work")
+			}
+			request := run.Request{Type: stages.Implementation, Task: task, Options: map[string]string{"stage": args[1], "close": args[2]}}
+			return a.attend(cmd.Context(), newHost(cmd.Context(), engine, a.operator(true)), tui.Options{Start: &request}, true)
+		},
+	})
+	return cmd
+}

@@ -1,0 +1,90 @@
+package main
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"okstra/internal/store"
+	"okstra/internal/text"
+	"okstra/phases/stages"
+	"okstra/schemas"
+)
+
+func newWorktreesCommand(a *app) *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use: "worktrees [task]", Short: "List the worktrees of a task's stages, or of all tasks",
+		Args: cobra.MaximumNArgs(1), ValidArgsFunction: a.completeTasks,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return a.listWorktrees(cmd.Context(), optional(args), asJSON)
+		},
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	cmd.AddCommand(&cobra.Command{
+		Use: "remove [task]", Short: "Remove a task's worktrees, unless any holds work",
+		Long: "Remove a task's worktrees. If anything in them is uncommitted or unmerged, none is removed. Branches are kept.",
+		Args: cobra.MaximumNArgs(1), ValidArgsFunction: a.completeTasks,
+		RunE: func(cmd *cobra.Command, args []string) error { return a.removeWorktrees(cmd.Context(), optional(args)) },
+	})
+	return cmd
+}
+
+// worktreeStore returns the project's store, and the paths that its config copies into worktrees.
+func (a *app) worktreeStore() (*store.Store, []string, error) {
+	engine, err := a.engine()
+	if err != nil {
+		return nil, nil, err
+	}
+	cfg, err := engine.Config()
+	return engine.Store, cfg.Worktree.Copy, err
+}
+
+func (a *app) listWorktrees(ctx context.Context, name string, asJSON bool) error {
+	st, copied, err := a.worktreeStore()
+	if err == nil && name != "" {
+		name, err = st.Resolve(name)
+	}
+	if err != nil {
+		return err
+	}
+	listed := []stages.Worktree{}
+	for _, task := range st.Tasks() {
+		if name != "" && task.Key != name {
+			continue
+		}
+		worktrees, err := stages.Worktrees(ctx, st, task.Key, copied)
+		if err != nil {
+			return failure{err}
+		}
+		listed = append(listed, worktrees...)
+	}
+	switch {
+	case asJSON:
+		return a.printJSON(listed)
+	case len(listed) == 0:
+		a.say("No worktrees. An implementation run makes one for its stage.")
+		return nil
+	}
+	return a.printTable(schemas.NewTable([]string{"Branch", "Work", "Folder"}, listed, func(w stages.Worktree) []string {
+		return []string{w.Branch, cmp.Or(w.Work(), "all merged"), w.Dir}
+	}))
+}
+
+func (a *app) removeWorktrees(ctx context.Context, name string) error {
+	st, copied, err := a.worktreeStore()
+	if err != nil {
+		return err
+	}
+	task, err := st.Resolve(name)
+	if err != nil {
+		return err
+	}
+	removed, err := stages.RemoveWorktrees(ctx, st, task, copied)
+	if err != nil {
+		return failure{err}
+	}
+	a.say("Removed %s of task %s. No branch was deleted.", text.Count(len(removed), "worktree"), task)
+	return nil
+}
