@@ -59,6 +59,7 @@ func compare(source string, got, want schemas.Report) []string {
 	differ("next status", got.Next.Status, want.Next.Status)
 	if got.Plan != nil && want.Plan != nil {
 		differ("plan digest", got.Plan.Plan.Digest(), want.Plan.Digest)
+		differ("plan items", got.Plan.Items, want.Plan.Items)
 		differ("plan gate", got.Plan.Gate, want.Plan.Gate)
 		differ("plan approval", got.Plan.Approved, want.Plan.Approved)
 	} else {

@@ -74,7 +74,7 @@ func (f *folder) read(name, rest string) {
 		f.apply(run.RoundOpened{Round: round})
 		f.vote(schemas.StepVote)
 	case "phase-5.6-critic":
-		critic := run.Worker{ID: run.CriticID, Role: run.RoleCritic, Provider: value(rest, "provider")}
+		critic := run.Worker{ID: string(run.RoleCritic), Role: run.RoleCritic, Provider: value(rest, "provider")}
 		f.dispatch(critic, schemas.StepCritic)
 		f.collect(critic, schemas.DispatchCompleted)
 	case "phase-6-synthesis":
@@ -114,7 +114,7 @@ func analyser(words string) run.Worker {
 	if _, model, _ := strings.Cut(words, "model="); model != "default" {
 		w.Model = model // it comes last, and may hold spaces
 	}
-	if w.ID == run.ExecutorID {
+	if w.ID == string(run.RoleExecutor) {
 		w.Role = run.RoleExecutor
 	}
 	return w

@@ -24,7 +24,7 @@ var forbidden = map[string][]string{
 // Forbidden says what script does that no worker may do, or returns "".
 func Forbidden(script string) string {
 	for _, call := range Calls(script) {
-		if slices.Contains(call, "--dry-run") || slices.Contains(call, "--help") {
+		if idle(call) {
 			continue
 		}
 		for deed, patterns := range forbidden {
@@ -34,6 +34,13 @@ func Forbidden(script string) string {
 		}
 	}
 	return ""
+}
+
+// idle reports whether a flag keeps call from doing its deed.
+func idle(call []string) bool {
+	return slices.ContainsFunc(call, func(word string) bool {
+		return slices.Contains([]string{"--dry-run", "--help", "--abort", "--quit", "--show-current-patch"}, word) || (word == "-n" && call[0] == "git" && slices.Contains(call, "push"))
+	})
 }
 
 func matches(call, pattern []string) bool {

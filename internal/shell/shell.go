@@ -18,17 +18,35 @@ func Calls(script string) [][]string {
 	}
 	var calls [][]string
 	syntax.Walk(file, func(node syntax.Node) bool {
-		if call, ok := node.(*syntax.CallExpr); ok {
-			words := make([]string, len(call.Args))
-			for i, word := range call.Args {
-				words[i] = literal(word.Parts)
-			}
-			calls = append(calls, unwrap(words)...)
+		if statement, ok := node.(*syntax.Stmt); ok {
+			calls = append(calls, callsOf(statement)...)
 		}
 		return true
 	})
 	return calls
 }
+
+var shells = []string{"sh", "bash", "zsh", "dash"}
+
+func callsOf(statement *syntax.Stmt) [][]string {
+	call, ok := statement.Cmd.(*syntax.CallExpr)
+	if !ok {
+		return nil
+	}
+	words := make([]string, len(call.Args))
+	for i, word := range call.Args {
+		words[i] = literal(word.Parts)
+	}
+	calls := unwrap(words)
+	for _, redirect := range statement.Redirs {
+		if redirect.Hdoc != nil && len(words) > 0 && slices.Contains(shells, words[0]) {
+			calls = append(calls, Calls(literal(redirect.Hdoc.Parts))...)
+		}
+	}
+	return calls
+}
+
+var unescaper = strings.NewReplacer(`\"`, `"`, `\$`, `$`, "\\`", "`", `\\`, `\`)
 
 // literal returns a word without its quotes. What is only known when it runs becomes "_".
 func literal(parts []syntax.WordPart) string {
@@ -36,7 +54,7 @@ func literal(parts []syntax.WordPart) string {
 	for _, part := range parts {
 		switch p := part.(type) {
 		case *syntax.Lit:
-			word.WriteString(strings.ReplaceAll(p.Value, `\"`, `"`))
+			word.WriteString(unescaper.Replace(p.Value))
 		case *syntax.SglQuoted:
 			word.WriteString(p.Value)
 		case *syntax.DblQuoted:
@@ -53,23 +71,43 @@ func unwrap(words []string) [][]string {
 		return nil
 	}
 	words[0] = path.Base(words[0])
-	switch rest := words[1:]; words[0] {
-	case "sh", "bash", "zsh", "dash":
-		takesScript := func(w string) bool {
-			return strings.HasPrefix(w, "-") && !strings.HasPrefix(w, "--") && strings.HasSuffix(w, "c")
+	switch program, rest := words[0], words[1:]; {
+	case slices.Contains(shells, program):
+		if script, ok := inlineScript(rest); ok {
+			return Calls(script)
 		}
-		if i := slices.IndexFunc(rest, takesScript); i >= 0 && i+1 < len(rest) {
-			return Calls(rest[i+1])
-		}
-	case "eval":
+	case program == "eval":
 		return Calls(strings.Join(rest, " "))
-	case "env", "sudo", "command", "exec", "nohup", "nice", "timeout", "xargs", "npx":
-		isProgram := func(w string) bool {
-			return w != "" && !strings.ContainsAny(w[:1], "-0123456789") && !strings.Contains(w, "=")
-		}
-		if i := slices.IndexFunc(rest, isProgram); i >= 0 {
-			return unwrap(rest[i:])
+	case program == "command" && (slices.Contains(rest, "-v") || slices.Contains(rest, "-V")): // it only looks a name up
+	case slices.Contains([]string{"env", "sudo", "command", "exec", "nohup", "nice", "timeout", "xargs", "npx"}, program):
+		if wrapped := wrappedCall(rest); len(wrapped) > 0 {
+			return unwrap(wrapped)
 		}
 	}
 	return [][]string{words}
+}
+
+// inlineScript returns the script in a shell's arguments, which is the first operand after a -c.
+func inlineScript(args []string) (string, bool) {
+	inline := false
+	for _, arg := range args {
+		if inline && !strings.HasPrefix(arg, "-") {
+			return arg, true
+		}
+		inline = inline || (strings.HasPrefix(arg, "-") && !strings.HasPrefix(arg, "--") && strings.Contains(arg, "c"))
+	}
+	return "", false
+}
+
+// wrappedCall skips a wrapper's own flags, numbers and variables.
+func wrappedCall(args []string) []string {
+	for i := 0; i < len(args); i++ {
+		switch arg := args[i]; {
+		case arg == "-u", arg == "-g", arg == "-C":
+			i++
+		case arg != "" && !strings.ContainsAny(arg[:1], "-0123456789") && !strings.Contains(arg, "="):
+			return args[i:]
+		}
+	}
+	return nil
 }

@@ -77,3 +77,23 @@ func FuzzCalls(f *testing.F) {
 		}
 	})
 }
+
+func TestForbiddenSeesThroughWrappers(t *testing.T) {
+	for script, want := range map[string]string{
+		"git rebase --abort":             "",
+		"git push -n origin":             "",
+		"command -v git push":            "",
+		"cat <<END\ngit push\nEND":       "",
+		"bash <<END\ngit push\nEND":      "pushes",
+		"bash -cl 'git push'":            "pushes",
+		"bash -c -- 'git push'":          "pushes",
+		"sudo -u ci git push":            "pushes",
+		"env -u NAME git push":           "pushes",
+		`bash -lc "echo \$(git push)"`:   "pushes",
+		"git commit -n --amend -m again": "rewrites history",
+	} {
+		if got := Forbidden(script); got != want {
+			t.Errorf("Forbidden(%q) = %q, want %q", script, got, want)
+		}
+	}
+}
