@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [real, soak]
+  build-tags: [real, soak, crashpoint]
   allow-parallel-runners: true
 linters:
   default: standard

@@ -1,7 +1,6 @@
 package phases
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 
@@ -45,8 +44,8 @@ func (l *Lead) startCommand(ctx context.Context, dir string, d run.DispatchStart
 }
 
 func (l *Lead) collectCommand(ctx context.Context, d run.DispatchStarted) error {
-	reported, err := l.dispatcher.Wait(ctx, l.job(d))
-	if err = cmp.Or(context.Cause(ctx), err); err != nil {
+	reported, err := l.outcome(ctx, d)
+	if err != nil {
 		return err
 	}
 	return l.record(run.DispatchEnded{Dispatch: d.Name, Result: l.result(d, reported)})

@@ -3,7 +3,6 @@ package phases
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"reflect"
@@ -177,7 +176,7 @@ func (l *Lead) commit(records ...run.Record) error {
 	}
 	stored, err := l.journal.Append(records...)
 	if err != nil {
-		return errors.Join(errors.New("the journal cannot be written"), err)
+		return fmt.Errorf("the journal cannot be written: %w", err)
 	}
 	for _, r := range stored {
 		before := l.state

@@ -50,19 +50,19 @@ func (v *supervisor) start(ctx context.Context, starts []run.DispatchStarted) er
 	}
 
 	events = nil
-	var denied error
+	var fatal error
 	outcomes := v.dispatcher.Start(ctx, jobs...)
 	for i, started := range outcomes {
 		switch {
 		case started.Err == nil:
 			events = append(events, run.PaneOpened{Dispatch: starts[i].Name, Pane: storedPane(started.Pane), Fallback: started.Fallback})
-		case errors.Is(started.Err, panes.ErrDenied), ctx.Err() != nil:
-			denied = started.Err
+		case errors.Is(started.Err, panes.ErrDenied), disk.Full(started.Err), ctx.Err() != nil:
+			fatal = started.Err
 		default:
 			events = append(events, run.DispatchEnded{Dispatch: starts[i].Name, Result: run.Result{Failure: schemas.FailureNotRun, Reason: started.Err.Error()}})
 		}
 	}
-	if err := cmp.Or(v.record(events...), denied); err != nil {
+	if err := cmp.Or(v.record(events...), fatal); err != nil {
 		return err
 	}
 	for i, started := range outcomes {
@@ -145,8 +145,8 @@ func (v *supervisor) watchDispatch(ctx context.Context, d run.DispatchStarted) {
 
 // collect waits for a dispatch's result, checks its answer, and journals it.
 func (v *supervisor) collect(ctx context.Context, d run.DispatchStarted) error {
-	reported, err := v.dispatcher.Wait(ctx, v.job(d))
-	if err = cmp.Or(context.Cause(ctx), err); err != nil {
+	reported, err := v.outcome(ctx, d)
+	if err != nil {
 		return err
 	}
 	result := v.result(d, reported)
@@ -163,6 +163,17 @@ func (v *supervisor) collect(ctx context.Context, d run.DispatchStarted) error {
 		result.Refused = text.Head(reported.Answer, longestRefused)
 	}
 	return v.record(run.DispatchEnded{Dispatch: d.Name, Result: result})
+}
+
+// outcome waits for a launcher's report. A failure that comes of the lead's own trouble is not put down to the worker:
+// the run halts with the dispatch still open, and a resume runs it again.
+func (l *Lead) outcome(ctx context.Context, d run.DispatchStarted) (dispatch.Result, error) {
+	job := l.job(d)
+	reported, err := l.dispatcher.Wait(ctx, job)
+	if err == nil && reported.Failure == schemas.FailureLost {
+		err = disk.Room(job.Home)
+	}
+	return reported, cmp.Or(context.Cause(ctx), err)
 }
 
 // result returns a launcher's report as it is journaled, without the answer, and priced if the CLI left that out.

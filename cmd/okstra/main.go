@@ -10,6 +10,7 @@ import (
 	"syscall"
 
 	"okstra/dispatch"
+	"okstra/internal/disk"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/phases"
@@ -81,7 +82,7 @@ func exitCode(err error) int {
 		return exitOK
 	case errors.Is(err, context.Canceled), errors.Is(err, phases.ErrCancelled):
 		return exitInterrupted
-	case failed, errors.Is(err, syscall.ENOSPC):
+	case failed, disk.Full(err):
 		return exitBlocked
 	default:
 		return exitUsage

@@ -92,7 +92,7 @@ func TestForbiddenSeesThroughWrappers(t *testing.T) {
 		`bash -lc "echo \$(git push)"`:   "pushes",
 		"git commit -n --amend -m again": "rewrites history",
 	} {
-		if got := Forbidden(script); got != want {
+		if got := shell.Forbidden(script); got != want {
 			t.Errorf("Forbidden(%q) = %q, want %q", script, got, want)
 		}
 	}

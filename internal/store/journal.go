@@ -5,9 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -43,24 +41,41 @@ type Journal struct {
 }
 
 // NewRun makes the next run of a type for a task, and returns its empty journal.
+// A folder whose lead died before its first record is taken over, so that the numbers have no gap.
 func (s *Store) NewRun(key, taskType string) (*Journal, error) {
 	ref := run.Ref{Task: key, Type: taskType, Seq: 1}
-	parent := filepath.Dir(string(s.Dir(ref)))
-	if err := os.MkdirAll(parent, 0o755); err != nil {
-		return nil, err
+	for _, other := range s.refs(key) {
+		if other.Type == taskType {
+			ref.Seq = max(ref.Seq, other.Seq)
+		}
 	}
 	for ; ; ref.Seq++ {
-		err := os.Mkdir(string(s.Dir(ref)), 0o755)
-		if err == nil {
-			break
-		}
-		if !errors.Is(err, fs.ErrExist) {
-			return nil, err
+		if journal, err := s.claim(ref); journal != nil || err != nil {
+			return journal, err
 		}
 	}
-	journal, err := s.hold(ref)
-	if err != nil {
+}
+
+// claim returns the journal of ref if no run has begun there, and else nil.
+func (s *Store) claim(ref run.Ref) (*Journal, error) {
+	vacant := func() bool {
+		_, err := s.Load(ref)
+		return errors.Is(err, errNeverStarted)
+	}
+	if !vacant() {
+		return nil, nil
+	}
+	if err := os.MkdirAll(string(s.Dir(ref)), 0o755); err != nil {
 		return nil, err
+	}
+	journal, err := s.hold(ref)
+	if _, held := errors.AsType[HeldError](err); held {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	if !vacant() { // another process was quicker
+		return nil, journal.Close()
 	}
 	// Without this a power cut could lose the journal's name, and with it every synced record.
 	if dir, err := os.Open(string(journal.Dir)); err == nil {
@@ -123,6 +138,7 @@ func (j *Journal) Append(records ...run.Record) ([]run.Record, error) {
 	// Whatever follows the last whole record is the stump of a write that nothing acted on.
 	err := j.file.Truncate(j.size)
 	if err == nil {
+		j.crashPoint(lines)
 		_, err = j.file.WriteAt(lines, j.size)
 	}
 	if err == nil {

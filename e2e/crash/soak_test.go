@@ -1,0 +1,5 @@
+//go:build soak
+
+package crash
+
+const soak = true

@@ -1,0 +1,31 @@
+//go:build crashpoint
+
+package store
+
+import (
+	"bytes"
+	"os"
+	"strconv"
+	"sync/atomic"
+	"syscall"
+)
+
+var appended atomic.Int64
+
+// crashPoint lets the crash sweep kill a lead at an exact place. With OKSTRA_CRASH_AFTER=N the process dies once its
+// Nth record is on disk, even in the middle of an append; with OKSTRA_CRASH_TORN too, once half of that record is.
+func (j *Journal) crashPoint(lines []byte) {
+	after, _ := strconv.ParseInt(os.Getenv("OKSTRA_CRASH_AFTER"), 10, 64)
+	end := 0
+	for line := range bytes.Lines(lines) {
+		if end += len(line); appended.Add(1) != after {
+			continue
+		}
+		if os.Getenv("OKSTRA_CRASH_TORN") != "" {
+			end -= len(line) / 2
+		}
+		_, _ = j.file.WriteAt(lines[:end], j.size)
+		_ = syscall.Kill(os.Getpid(), syscall.SIGKILL)
+		select {}
+	}
+}
