@@ -61,9 +61,13 @@ func (a attempt) fix() *fix {
 		if record.Verdict == stages.Fail {
 			return &fix{Head: record.Head, Failures: record.Failures, Findings: record.Blocking}
 		}
-		if v, rejected := lastRejection(a.history); rejected && record.Done() {
+		if !record.Done() {
+			continue
+		}
+		if v, rejected := lastRejection(a.history); rejected {
 			return &fix{Head: record.Head, Failures: append(v.Failures, stages.Lines(v.Conditions)...), Findings: v.Blocking}
 		}
+		break
 	}
 	return nil
 }
@@ -87,7 +91,7 @@ func (a attempt) build(ctx context.Context, job assignment) (change, error) {
 	case err != nil:
 	case c.Breach != "":
 		err = a.Violate(c.Breach)
-	case len(c.Files) == 0:
+	case !slices.ContainsFunc(c.Files, func(file string) bool { return !slices.Contains(workspace.Litter, file) }):
 		err = a.Violate(fmt.Sprintf("The executor changed nothing in stage %d. It said: %s", a.stage.Number, text.Head(execution.Summary, 400)))
 	case job.Fix != nil && len(job.Fix.Findings) > 0:
 		err = a.requireChange(ctx, job.Fix.Head, c.Head)

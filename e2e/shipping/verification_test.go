@@ -1,0 +1,103 @@
+package shipping
+
+import (
+	"strings"
+	"testing"
+
+	"okstra/e2e/rig"
+	"okstra/internal/gittest"
+	"okstra/phases/stages"
+	"okstra/schemas"
+)
+
+func acceptance(status schemas.Fulfilment, quote string, findings ...schemas.Claim) schemas.Acceptance {
+	return schemas.Acceptance{
+		Analysis:     review("", findings...).Analysis,
+		Requirements: []schemas.RequirementCheck{{ID: "R-001", Status: status, Evidence: []schemas.Citation{{Path: "part1.txt", Line: 1, Quote: quote}}}},
+	}
+}
+
+func conditions(blocks bool) func(*rig.Call) any {
+	return always(schemas.Draft[schemas.AcceptanceNotes]{Summary: "Fine.", Next: schemas.Route{Phase: stages.Handoff}, Body: schemas.AcceptanceNotes{
+		Conditions: []schemas.ReleaseCondition{{Statement: "Tell the shops", BlocksRelease: blocks}},
+	}})
+}
+
+// ownBranch returns a shop whose operator has written part 1 on a branch.
+func ownBranch(t *testing.T) *shop {
+	t.Helper()
+	s := newShop(t)
+	s.Git("switch", "--quiet", "-c", "mine")
+	s.Commit("feat: add part 1", work(1))
+	s.act(acts{schemas.StepAnalyse: always(acceptance(schemas.Met, "part 1"))})
+	return s
+}
+
+func (s *shop) reviewBranch() rig.Result {
+	s.t.Helper()
+	return s.run(stages.FinalVerification, "Add part 1", "--base", "main")
+}
+
+func TestTheLeadComputesTheVerdictOnTheOperatorsBranch(t *testing.T) {
+	met := acceptance(schemas.Met, "part 1")
+	for name, c := range map[string]struct {
+		answer              schemas.Acceptance
+		writer              func(*rig.Call) any
+		config              string
+		code                int
+		verdict, next, says string
+	}{
+		"met":                   {answer: met, verdict: stages.Accepted, next: stages.Handoff, says: "met: part1.txt:1"},
+		"with no report writer": {answer: met, writer: always(rig.Exit(1)), verdict: stages.Accepted, next: stages.Handoff, says: "report writer failed"},
+		"invented evidence": {
+			answer: acceptance(schemas.Met, "not there"), config: "qa: {test: 'true'}", code: 1, verdict: stages.Blocked, next: "error-analysis", says: "R-001 has no evidence",
+		},
+		"needs a service": {answer: acceptance(schemas.NeedsService, ""), verdict: stages.Accepted, next: stages.Handoff, says: "only with an outside service"},
+		"a blocker that the writer would release": {
+			answer: acceptance(schemas.Met, "part 1", finding(schemas.Major)), writer: conditions(false), code: 1, verdict: stages.Blocked, next: "error-analysis", says: "has no price",
+		},
+		"a blocker with no evidence": {
+			answer: acceptance(schemas.Met, "part 1", schemas.Claim{Title: "may be slow", Severity: schemas.Major}), verdict: stages.Accepted, next: stages.Handoff, says: "no evidence was given",
+		},
+		"a condition":          {answer: met, writer: conditions(false), verdict: stages.Conditional, next: stages.Handoff, says: "does not block release"},
+		"a blocking condition": {answer: met, writer: conditions(true), code: 1, verdict: stages.Conditional, next: "error-analysis", says: "blocks release"},
+		"failing qa":           {answer: met, config: "qa: {test: 'false'}", code: 1, verdict: stages.Blocked, next: "error-analysis", says: "exit code 1"},
+		"a broken environment": {answer: met, config: "qa: {test: no-such-program}", code: 1, verdict: stages.Blocked, next: stages.FinalVerification, says: "exit code 127"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := ownBranch(t)
+			s.Configure("workers: [alpha, beta]\n" + c.config)
+			s.act(acts{schemas.StepAnalyse: always(c.answer), schemas.StepReport: c.writer})
+			s.reviewBranch().Want(c.code)
+			r := s.want(c.verdict, c.next)
+			equal(t, "commit", r.Commit, s.Head())
+			contains(t, "the report", r.Summary+string(r.Body), c.says)
+			s.run(stages.Handoff, "--action", "skip").Want(c.code)
+			equal(t, "worktrees that git knows", strings.Count(s.Git("worktree", "list", "--porcelain"), "worktree "), 1)
+		})
+	}
+}
+
+func TestThereMustBeSomethingToVerify(t *testing.T) {
+	s := newShop(t)
+	s.run(stages.FinalVerification, "Review it").Want(1, "add --base REF")
+	s.reviewBranch().Want(1, "nothing to review")
+	s.run(stages.FinalVerification, "Review it", "--base", "nowhere").Want(2, "no such commit")
+	s.run(stages.Handoff, "Ship it").Want(1, "okstra run final-verification")
+}
+
+func TestABlockedVerificationReopensTheStageThatItCites(t *testing.T) {
+	s := approved(t, stage(1), stage(2))
+	s.implement("--stage", "all").Want(0)
+	s.act(acts{schemas.StepAnalyse: always(acceptance(schemas.Unmet, "part 1", finding(schemas.Critical)))})
+	s.run(stages.FinalVerification).Want(1)
+	s.want(stages.Blocked, stages.Implementation)
+	contains(t, "the prompt", s.Calls(schemas.StepAnalyse)[2].Prompt, "+part 1", "+part 2", "for t in tests")
+
+	s.act(s.writes(gittest.Files{"part1.txt": "part 1, for 5\n"}))
+	s.Okstra("run", "--task", task).Want(0, "Stage 1 (add part 1) passed")
+	contains(t, "the fix run's prompt", s.Calls(schemas.StepExecute)[2].Prompt, `"fix"`, "the part has no price")
+	s.Okstra("run", "--task", task).Want(0)
+	r := s.want(stages.Accepted, stages.Handoff)
+	equal(t, "what was verified", s.Git("show", r.Commit+":part1.txt", r.Commit+":part2.txt"), "part 1, for 5\npart 2")
+}

@@ -1,0 +1,85 @@
+package implementation
+
+import (
+	"slices"
+	"testing"
+
+	"okstra/phases/stages"
+	"okstra/schemas"
+)
+
+const diffWithPlaceholders = `diff --git a/TODO.md b/TODO.md
+--- a/TODO.md
++++ b/TODO.md
+@@ -1,2 +1,3 @@
+ TODO: was there
+-  // FIXME: moved
++a todo list
++++ TBD, in a line that looks like a header
+diff --git a/my cart.go b/my cart.go
+--- a/my cart.go	
++++ b/my cart.go	
+@@ -1 +1,2 @@
++// FIXME: moved
++	panic("not implemented")
+`
+
+func TestOnlyNewPlaceholdersAreListed(t *testing.T) {
+	want := []string{"TODO.md: ++ TBD, in a line that looks like a header", `my cart.go: panic("not implemented")`}
+	if got := placeholders(diffWithPlaceholders); !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func FuzzPlaceholders(f *testing.F) {
+	for _, seed := range []string{diffWithPlaceholders, "", "\n", "+", "diff --git \n+++ \n@@\n+TODO"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, diff string) {
+		if found := placeholders(diff); len(found) > mostPlaceholders {
+			t.Errorf("%d are listed", len(found))
+		}
+	})
+}
+
+func TestDiscrepancies(t *testing.T) {
+	checks := stages.Checks{
+		{Kind: stages.Red, Command: "go test", Result: stages.Failed},
+		{Kind: stages.Green, Command: "go test", Result: stages.Passed},
+		{Kind: stages.Validation, Command: "go test", Result: stages.Passed},
+		{Kind: stages.QA, Command: "lint", Result: stages.Failed},
+		{Kind: stages.QA, Command: "slow", Result: stages.Inconclusive},
+		{Kind: stages.Conformance, Command: "db", Result: stages.Failed, Advisory: true},
+	}
+	says := func(command string, result schemas.PassFail) schemas.ClaimedCheck {
+		return schemas.ClaimedCheck{Command: command, Result: result}
+	}
+	for name, c := range map[string]struct {
+		claims []schemas.ClaimedCheck
+		want   int
+	}{
+		"no claim":             {nil, 0},
+		"red and then green":   {[]schemas.ClaimedCheck{says("go test", schemas.Fail), says("go test", schemas.Pass)}, 0},
+		"a false pass":         {[]schemas.ClaimedCheck{says("lint", schemas.Pass)}, 1},
+		"a false failure":      {[]schemas.ClaimedCheck{says("go test", schemas.Fail)}, 1},
+		"what decides nothing": {[]schemas.ClaimedCheck{says("slow", schemas.Pass), says("db", schemas.Pass), says("other", schemas.Pass)}, 0},
+	} {
+		if got := discrepancies(c.claims, checks); len(got) != c.want {
+			t.Errorf("%s: %q", name, got)
+		}
+	}
+}
+
+func TestTheLeadCommitsInConventionalForm(t *testing.T) {
+	job := assignment{Stage: schemas.Stage{Title: "guard the cart"}}
+	for given, want := range map[string]string{
+		"fix(cart)!: refuse it\n\nWhy.":  "fix(cart)!: refuse it\n\nWhy.",
+		"Fixed it":                       "feat: guard the cart",
+		"fix: see .okstra/tasks/shop/id": "feat: guard the cart",
+		"":                               "feat: guard the cart",
+	} {
+		if got := commitMessage(schemas.Execution{CommitMessage: given}, job); got != want {
+			t.Errorf("%q gave %q, want %q", given, got, want)
+		}
+	}
+}
