@@ -76,7 +76,7 @@ func isMarkup(c byte, before, after string) bool {
 		name := strings.TrimLeftFunc(after, func(r rune) bool { return r == '#' || isAlphanumeric(r) })
 		return name != after && strings.HasPrefix(name, ";")
 	case '#': // the closing marks of a heading
-		return strings.HasSuffix(before, " ") && strings.TrimLeft(after, "#") == ""
+		return (before == "" || strings.HasSuffix(before, " ")) && strings.TrimLeft(after, "#") == ""
 	case ':':
 		return strings.HasPrefix(after, "//")
 	case '.':
