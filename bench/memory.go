@@ -1,0 +1,49 @@
+package main
+
+import (
+	"context"
+	"fmt"
+)
+
+const (
+	consoleTarget   = 25 * megabyte
+	launchersTarget = 40 * megabyte
+)
+
+type footprint struct{ console, launchers int }
+
+// memory measures the console and the launchers after the workers have talked for a while.
+func (b *bench) memory(ctx context.Context) ([]row, error) {
+	trials, err := inTurns(b.rounds, backends, func(on stage) (footprint, error) {
+		return inSession(ctx, b, on, func(s *session) (footprint, error) { return s.footprint(ctx) })
+	})
+	if err != nil {
+		return nil, err
+	}
+	var rows []row
+	for _, on := range backends {
+		console := median(each(trials[on], func(f footprint) int { return f.console }))
+		launchers := median(each(trials[on], func(f footprint) int { return f.launchers }))
+		rows = append(rows,
+			within("console memory, peak resident, 5 lines/s each", on, console, consoleTarget),
+			within("the launchers together, proportional set size", on, launchers, launchersTarget))
+	}
+	return rows, nil
+}
+
+func (s *session) footprint(ctx context.Context) (f footprint, err error) {
+	if err := s.settle(ctx, "talk", "3s"); err != nil {
+		return f, err
+	}
+	if err := s.talk(ctx); err != nil {
+		return f, err
+	}
+	launchers := s.launchers()
+	for _, launcher := range launchers {
+		f.launchers += launcher.share()
+	}
+	if f.console = process(s.shell).peakMemory(); f.console == 0 || len(launchers) != workers {
+		return f, s.explain(fmt.Errorf("the console or a launcher has ended: %d launchers are left", len(launchers)))
+	}
+	return f, nil
+}

@@ -1,0 +1,47 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+
+	"okstra/internal/demo"
+)
+
+const templateTarget = 6000
+
+// material matches what a prompt holds of its task: the brief, attachments and indented JSON.
+// All else counts as template text, the shape of the answer too.
+var material = regexp.MustCompile(`(?ms)^<brief>$.*?^</brief>$|^<attachment>$.*?^</attachment>$|^[{\[]$.*?^[}\]]$`)
+
+// prompts measures the template text in each prompt that the demos save, with every task type among them.
+func (b *bench) prompts(ctx context.Context) ([]row, error) {
+	p, err := b.newOperator()
+	if err != nil {
+		return nil, err
+	}
+	defer p.close()
+	saved := func(taskType string) []string {
+		paths, _ := filepath.Glob(p.path("*/project/.okstra/tasks/*/*/runs/" + taskType + "/*/prompts/*.md"))
+		return paths
+	}
+	for _, goal := range demo.Goals() {
+		if len(saved(goal)) > 0 {
+			continue // it lay on the way to an earlier goal
+		}
+		if _, err := p.okstra(ctx, "demo", goal, "--dir", p.path(goal), "--plain", "--fast", "--yes"); err != nil {
+			return nil, err
+		}
+	}
+	sizes := each(saved("*"), func(path string) int { return len(material.ReplaceAllString(readFile(path), "")) })
+	if len(sizes) == 0 {
+		return nil, fmt.Errorf("the demos saved no prompts in %s", p.home)
+	}
+	return []row{{
+		measure: "template text in a prompt, the largest",
+		ours:    fmt.Sprintf("%d bytes (median %d of %d dispatches)", slices.Max(sizes), median(sizes), len(sizes)),
+		target:  fmt.Sprintf("≤ %d bytes", templateTarget), met: slices.Max(sizes) <= templateTarget,
+	}}, nil
+}
