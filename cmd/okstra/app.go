@@ -50,8 +50,11 @@ func engineAt(dir string) (*phases.Engine, error) {
 }
 
 // interactive reports whether there is a terminal to draw the console on.
-func (a *app) interactive() bool {
-	return term.IsTerminal(int(a.stdin.Fd())) && term.IsTerminal(int(a.stdout.Fd())) && os.Getenv("TERM") != "dumb"
+func (a *app) interactive() bool { return term.IsTerminal(int(a.stdin.Fd())) && a.drawable() }
+
+// drawable is interactive for a command whose stdin is taken. The console then reads keys from the terminal itself.
+func (a *app) drawable() bool {
+	return term.IsTerminal(int(a.stdout.Fd())) && os.Getenv("TERM") != "dumb"
 }
 
 // width is the number of columns that text on stdout should fit.

@@ -115,7 +115,8 @@ func (a *app) run(ctx context.Context, o runOptions, args []string) error {
 	if o.dryRun {
 		return a.dryRun(ctx, engine, o)
 	}
-	plain := o.plain || !a.interactive()
+	attended := a.interactive() || (o.briefFile == "-" && a.drawable())
+	plain := o.plain || !attended
 	return a.attend(ctx, newHost(ctx, engine, a.operator(plain)), tui.Options{Start: &o.request}, plain)
 }
 

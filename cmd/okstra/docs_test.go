@@ -1,0 +1,148 @@
+package main
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/spf13/cobra"
+
+	"okstra/internal/shell"
+	"okstra/phases/catalog"
+)
+
+var update = flag.Bool("update", false, "write docs/commands.md anew")
+
+const root = "../.."
+
+func commandTree() *cobra.Command {
+	tree := newRootCommand(&app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr})
+	tree.InitDefaultCompletionCmd()
+	return tree
+}
+
+func describe(page *strings.Builder, cmd *cobra.Command) {
+	fmt.Fprintf(page, "\n## %s\n\n```text\n%s\n\n", cmd.CommandPath(), cmd.UseLine())
+	if cmd.Long != "" {
+		fmt.Fprintln(page, strings.TrimSpace(cmd.Long))
+	} else {
+		fmt.Fprintln(page, cmd.Short+".")
+	}
+	if flags := cmd.LocalFlags().FlagUsagesWrapped(120); flags != "" {
+		fmt.Fprint(page, "\n"+flags)
+	}
+	if cmd.Example != "" {
+		fmt.Fprintf(page, "\n%s\n", cmd.Example)
+	}
+	fmt.Fprintln(page, "```")
+	for _, sub := range cmd.Commands() {
+		if !sub.Hidden && cmd.Name() != "completion" {
+			describe(page, sub)
+		}
+	}
+}
+
+func TestCommandReference(t *testing.T) {
+	var page strings.Builder
+	page.WriteString("# Commands\n\n<!-- Generated from the help texts: go test ./cmd/okstra -update -->\n\n" +
+		"A `[task]` that is left out means the one that ran last. [Runs](runs.md#plain-mode) has the exit codes.\n")
+	describe(&page, commandTree())
+	path := filepath.Join(root, "docs", "commands.md")
+	if *update {
+		if err := os.WriteFile(path, []byte(page.String()), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	stored, _ := os.ReadFile(path)
+	if diff := cmp.Diff(string(stored), page.String()); diff != "" {
+		t.Errorf("docs/commands.md is out of date; run go test ./cmd/okstra -update\n%s", diff)
+	}
+}
+
+func pages(t *testing.T) map[string]string {
+	t.Helper()
+	paths, _ := filepath.Glob(filepath.Join(root, "docs", "*.md"))
+	texts := map[string]string{}
+	for _, path := range append(paths, filepath.Join(root, "README.md"), filepath.Join(root, "DEVELOPERS.md")) {
+		data, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		texts[path] = string(data)
+	}
+	return texts
+}
+
+func TestDocumentedCommandsParse(t *testing.T) {
+	parsed := 0
+	for path, page := range pages(t) {
+		for _, block := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(page, -1) {
+			for _, call := range shell.Calls(block[1]) {
+				if call[0] != "okstra" {
+					continue
+				}
+				parsed++
+				if err := parse(call[1:]); err != nil {
+					t.Errorf("%s: %q: %v", path, call, err)
+				}
+			}
+		}
+	}
+	if parsed == 0 {
+		t.Error("the docs hold no command")
+	}
+}
+
+// parse holds a command line against the command's flags and arguments, and its flags against its task type.
+func parse(args []string) error {
+	cmd, args, err := commandTree().Find(args)
+	if err != nil {
+		return err
+	}
+	if err := cmd.ParseFlags(args); err != nil {
+		return err
+	}
+	args = cmd.Flags().Args()
+	if cmd.Name() != "run" || len(args) == 0 {
+		return cmd.ValidateArgs(args)
+	}
+	for _, t := range catalog.Types() {
+		if t.Name != args[0] {
+			continue
+		}
+		options := typeOptions(cmd.Flags())
+		for _, option := range t.Options {
+			delete(options, option.Name)
+		}
+		if len(options) > 0 {
+			return fmt.Errorf("%s does not take %v", t.Name, options)
+		}
+		return nil
+	}
+	return fmt.Errorf("no task type %s", args[0])
+}
+
+func TestDocumentedPathsExist(t *testing.T) {
+	link := regexp.MustCompile(`\]\(([\w./-]+)(#[\w-]+)?\)`)
+	source := regexp.MustCompile("`((?:cmd|tui|phases|dispatch|panes|prompts|schemas|internal|e2e|scripts|bench)/[\\w./-]+)`")
+	for path, page := range pages(t) {
+		var named []string
+		for _, match := range link.FindAllStringSubmatch(page, -1) {
+			named = append(named, filepath.Join(filepath.Dir(path), match[1]))
+		}
+		for _, match := range source.FindAllStringSubmatch(page, -1) {
+			named = append(named, filepath.Join(root, match[1]))
+		}
+		for _, name := range slices.Compact(named) {
+			if _, err := os.Stat(name); err != nil {
+				t.Errorf("%s: %v", path, err)
+			}
+		}
+	}
+}
