@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -17,6 +18,8 @@ import (
 type host struct {
 	engine   *phases.Engine
 	operator run.Operator
+	// settings is the request of the command line. How it wants a run conducted holds for those that follow it.
+	settings run.Request
 	// then returns the run to start by itself after one has ended, or nil.
 	then func(run.State) *run.Request
 	// ended, if set, is told of each run as its lead ends.
@@ -61,15 +64,22 @@ func (h *host) Providers() []string {
 }
 
 func (h *host) Preview(ctx context.Context, request run.Request) (run.Preview, error) {
-	return h.engine.Preview(ctx, request)
+	return h.engine.Preview(ctx, h.withSettings(request))
 }
 
 func (h *host) Start(ctx context.Context, request run.Request) (run.Ref, error) {
-	lead, err := h.engine.Start(ctx, request, h.operator)
+	lead, err := h.engine.Start(ctx, h.withSettings(request), h.operator)
 	if err != nil {
 		return run.Ref{}, err
 	}
 	return h.keep(lead), nil
+}
+
+func (h *host) withSettings(r run.Request) run.Request {
+	s := h.settings
+	r.Backend, r.Teardown, r.Budget = cmp.Or(r.Backend, s.Backend), cmp.Or(r.Teardown, s.Teardown), cmp.Or(r.Budget, s.Budget)
+	r.Timeout, r.Patience = cmp.Or(r.Timeout, s.Timeout), cmp.Or(r.Patience, s.Patience)
+	return r
 }
 
 func (h *host) Resume(ctx context.Context, ref run.Ref) error {

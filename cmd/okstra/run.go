@@ -40,6 +40,7 @@ func newRunCommand(a *app) *cobra.Command {
 		},
 	}
 	r, flags := &o.request, cmd.Flags()
+	flags.SortFlags = false // those of every task type come first
 	flags.StringVar(&o.briefFile, "brief", "", "read the brief from `FILE`, or from stdin with -")
 	flags.StringVar(&r.Task, "task", "", "the task's `KEY`, as group/id; made from the brief if left out")
 	flags.StringSliceVar(&r.Workers, "workers", nil, "the analysers, 1 to 16, as a `LIST` like claude:opus,codex")
@@ -74,23 +75,32 @@ const typeOption = "type-option"
 // addTypeOptions gives the command each task type's own flags. Types may share one, each with its own words for it.
 func addTypeOptions(cmd *cobra.Command, types []phases.TaskType) {
 	flags := cmd.Flags()
+	var options []run.Option
+	takers := map[[2]string][]string{}
 	for _, t := range types {
 		for _, option := range t.Options {
-			usage := t.Name + ": " + option.Usage
-			if shared := flags.Lookup(option.Name); shared != nil {
-				shared.Usage += "\n" + strings.ReplaceAll(usage, "`", "")
-				continue
+			wording := [2]string{option.Name, option.Usage}
+			if takers[wording] == nil {
+				options = append(options, option)
 			}
-			if option.Switch {
-				flags.Bool(option.Name, false, usage)
-			} else {
-				flags.String(option.Name, "", usage)
-			}
-			flags.Lookup(option.Name).Annotations = map[string][]string{typeOption: nil}
-			if len(option.Choices) > 0 {
-				completeFlag(cmd, option.Name, fixed(option.Choices...))
-			}
+			takers[wording] = append(takers[wording], t.Name)
 		}
+	}
+	for _, option := range options {
+		usage := strings.Join(takers[[2]string{option.Name, option.Usage}], ", ") + ": " + option.Usage
+		switch shared := flags.Lookup(option.Name); {
+		case shared != nil:
+			shared.Usage += "\n" + strings.ReplaceAll(usage, "`", "")
+			continue
+		case option.Switch:
+			flags.Bool(option.Name, false, usage)
+		case len(option.Choices) > 0:
+			flags.String(option.Name, "", usage+": "+strings.Join(option.Choices, ", "))
+			completeFlag(cmd, option.Name, fixed(option.Choices...))
+		default:
+			flags.String(option.Name, "", usage)
+		}
+		flags.Lookup(option.Name).Annotations = map[string][]string{typeOption: nil}
 	}
 }
 
@@ -117,7 +127,9 @@ func (a *app) run(ctx context.Context, o runOptions, args []string) error {
 	}
 	attended := a.interactive() || (o.briefFile == "-" && a.drawable())
 	plain := o.plain || !attended
-	return a.attend(ctx, newHost(ctx, engine, a.operator(plain)), tui.Options{Start: &o.request}, plain)
+	h := newHost(ctx, engine, a.operator(plain))
+	h.settings = o.request
+	return a.attend(ctx, h, tui.Options{Start: &o.request}, plain)
 }
 
 func (a *app) readArguments(o *runOptions, args []string, engine *phases.Engine) (err error) {

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"iter"
 	"os"
@@ -54,14 +55,10 @@ func (s *Store) Follow(ctx context.Context, ref run.Ref) iter.Seq2[run.State, er
 // FollowTasks yields what [Store.Tasks] returns, now and after each change, until ctx ends or an error is yielded.
 func (s *Store) FollowTasks(ctx context.Context) iter.Seq2[[]Task, error] {
 	return func(yield func([]Task, error) bool) {
-		err := s.prepare()
-		if err == nil {
-			err = os.MkdirAll(s.path(changesDir), 0o755)
+		if _, err := os.Stat(s.path()); err != nil && (!yield(nil, nil) || !s.awaitCreation(ctx)) {
+			return
 		}
-		var watcher *fsnotify.Watcher
-		if err == nil {
-			watcher, err = watch(s.path(changesDir))
-		}
+		watcher, err := s.watchChanges()
 		if err != nil {
 			yield(s.Tasks(), err)
 			return
@@ -83,6 +80,34 @@ func (s *Store) FollowTasks(ctx context.Context) iter.Seq2[[]Task, error] {
 			}
 		}
 	}
+}
+
+// awaitCreation waits for the store's folder, since merely looking at a project should leave nothing in it.
+// It is false if ctx ends first.
+func (s *Store) awaitCreation(ctx context.Context) bool {
+	watcher, err := watch(s.root)
+	if err != nil {
+		return true // the next watch fails too, and says why
+	}
+	defer func() { go watcher.Close() }()
+	for {
+		if _, err := os.Stat(s.path()); err == nil {
+			return true
+		}
+		select {
+		case <-watcher.Events:
+		case <-watcher.Errors:
+		case <-ctx.Done():
+			return false
+		}
+	}
+}
+
+func (s *Store) watchChanges() (*fsnotify.Watcher, error) {
+	if err := errors.Join(s.prepare(), os.MkdirAll(s.path(changesDir), 0o755)); err != nil {
+		return nil, err
+	}
+	return watch(s.path(changesDir))
 }
 
 // awaitLeads has each live run reported on ended when its lead goes, since a killed one announces nothing.
