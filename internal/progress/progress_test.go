@@ -145,12 +145,12 @@ func TestFoldFollowsTheLinesOfARealRun(t *testing.T) {
 		for _, line := range lead.Feed[printed:] {
 			watched = Fold(watched, scanAll(t, strings.NewReader(inJSON(run.ProgressPrefix+line.Text)))[0], time.Time{})
 		}
-		step := string(watched.Phase)
+		step := []string{string(watched.Phase)}
 		for _, w := range watched.Workers {
 			d, _ := watched.Latest(w.ID)
-			step += " " + w.ID + ":" + string(d.Status)
+			step = append(step, w.ID+":"+string(d.Status))
 		}
-		trail = append(trail, step)
+		trail = append(trail, strings.Join(step, " "))
 	}
 	want := []string{
 		"intake", "analyse", "analyse a:running", "analyse a:running b:running", "analyse a:completed b:running",

@@ -32,7 +32,7 @@ func escapeLineStart(line string) string {
 	if number := strings.TrimLeft(word, "0123456789"); number != word && (number == "." || number == ")") {
 		return line[:len(word)-1] + `\` + line[len(word)-1:]
 	}
-	if strings.Contains(">[", line[:1]) || strings.Trim(word, "#") == "" || word == "-" || word == "+" || word == "*" ||
+	if startsWithAny(line, ">[") || strings.Trim(word, "#") == "" || word == "-" || word == "+" || word == "*" ||
 		strings.Trim(line, "-=|: ") == "" {
 		return `\` + line
 	}
