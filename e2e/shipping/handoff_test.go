@@ -2,6 +2,7 @@ package shipping
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -98,12 +99,34 @@ func TestAProtectedBranchIsNotHandedOff(t *testing.T) {
 }
 
 func TestWithoutGhTheBranchIsPushedAndTheRestIsSaid(t *testing.T) {
-	s := verified(t)
-	s.gh.LogOut()
-	s.push().Want(0, "gh auth login", "gh pr create --base main", "pull-request.md")
-	r := s.want("pushed", schemas.Done)
-	equal(t, "what was pushed", s.origin.Git("rev-parse", branchOf("stage-1")), r.Commit)
-	contains(t, "the saved text", gittest.At(t, s.RunDir(r)).Read("pull-request.md"), "sh tests/part1.sh")
+	for says, disable := range map[string]func(*shop){
+		"gh auth login":     func(s *shop) { s.gh.LogOut() },
+		"not a GitHub host": func(s *shop) { s.gh.RefuseCreate("not a GitHub host") },
+		"gh was not found":  func(s *shop) { s.Env = append(s.Env, "PATH="+onlyGit(s.t)) },
+	} {
+		t.Run(says, func(t *testing.T) {
+			s := verified(t)
+			disable(s)
+			s.push().Want(0, says, "gh pr create --base main", "pull-request.md")
+			r := s.want("pushed", schemas.Done)
+			equal(t, "what was pushed", s.origin.Git("rev-parse", branchOf("stage-1")), r.Commit)
+			contains(t, "the saved text", gittest.At(t, s.RunDir(r)).Read("pull-request.md"), "sh tests/part1.sh")
+		})
+	}
+}
+
+// onlyGit returns a folder with git in it, and no other program.
+func onlyGit(t *testing.T) string {
+	t.Helper()
+	dir := t.TempDir()
+	git, err := exec.LookPath("git")
+	if err == nil {
+		err = os.Symlink(git, filepath.Join(dir, "git"))
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return dir
 }
 
 func TestNoPushOrPullRequestIsMadeTwice(t *testing.T) {

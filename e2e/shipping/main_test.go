@@ -186,7 +186,9 @@ func onlyBeta(answer, others any) func(*rig.Call) any {
 }
 
 func disagree(c *rig.Call) any {
-	return c.Ballot(func(rig.Item) schemas.Opinion { return schemas.Opinion{Verdict: schemas.Disagree, Reason: "It needs none."} })
+	return c.Ballot(func(rig.Item) schemas.Opinion {
+		return schemas.Opinion{Verdict: schemas.Disagree, Reason: "It needs none."}
+	})
 }
 
 // want checks the verdict and next step of the latest run, and returns its report.

@@ -132,6 +132,7 @@ func TestDriftIsShownAndLeadsToAReplanUnlessAccepted(t *testing.T) {
 	s.Commit("feat: someone else's part", gittest.Files{"part2.txt": "theirs\n"})
 	s.implement().Want(3, "have changed since it was written: part2.txt.")
 	contains(t, "the question", s.question().Detail, "+theirs")
+	s.Okstra("show", task).Want(0, "+theirs")
 	s.answer("re-plan").Want(1)
 	s.want("drifted", stages.Planning)
 	equal(t, "executors", len(s.Calls(schemas.StepExecute)), 0)

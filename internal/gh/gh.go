@@ -8,14 +8,15 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"okstra/internal/git"
-	"okstra/internal/text"
 	"os"
 	"os/exec"
 	"path"
 	"strconv"
 	"strings"
 	"time"
+
+	"okstra/internal/git"
+	"okstra/internal/text"
 )
 
 const (

@@ -2,13 +2,14 @@ package gh_test
 
 import (
 	"errors"
-	"okstra/internal/gh"
-	"okstra/internal/gh/ghtest"
 	"os"
 	"os/exec"
 	"regexp"
 	"strings"
 	"testing"
+
+	"okstra/internal/gh"
+	"okstra/internal/gh/ghtest"
 
 	"github.com/google/go-cmp/cmp"
 )

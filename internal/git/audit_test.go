@@ -2,11 +2,12 @@ package git_test
 
 import (
 	"encoding/json"
-	"okstra/internal/git"
-	"okstra/internal/gittest"
 	"os"
 	"strings"
 	"testing"
+
+	"okstra/internal/git"
+	"okstra/internal/gittest"
 )
 
 func TestAuditSeesAndRestoreUndoes(t *testing.T) {

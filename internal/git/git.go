@@ -8,7 +8,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"okstra/internal/text"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -16,6 +15,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"okstra/internal/text"
 )
 
 const (

@@ -2,11 +2,12 @@ package git_test
 
 import (
 	"io/fs"
-	"okstra/internal/git"
-	"okstra/internal/gittest"
 	"os"
 	"path/filepath"
 	"testing"
+
+	"okstra/internal/git"
+	"okstra/internal/gittest"
 
 	"github.com/google/go-cmp/cmp"
 )

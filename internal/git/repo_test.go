@@ -2,12 +2,13 @@ package git_test
 
 import (
 	"errors"
-	"okstra/internal/git"
-	"okstra/internal/gittest"
 	"os"
 	"strings"
 	"sync"
 	"testing"
+
+	"okstra/internal/git"
+	"okstra/internal/gittest"
 )
 
 func open(t *testing.T, r gittest.Repo) git.Repo { return must(git.Open(t.Context(), r.Dir)) }

@@ -24,8 +24,13 @@ type Snapshot struct {
 	Baseline Baseline `json:"baseline"`
 }
 
-// readyFile is written last. A snapshot without it was interrupted.
-const readyFile = "okstra-ready"
+const (
+	// readyFile is written last. A snapshot without it was interrupted.
+	readyFile = "okstra-ready"
+	// maxLooseSize is the most that is copied of a folder that is no repository.
+	maxLooseSize = 1_000_000_000
+	gigabyte     = 1_000_000_000
+)
 
 // TakeSnapshot makes dir a snapshot of the checkout at root. It reuses an earlier snapshot there, and replaces anything else.
 func TakeSnapshot(ctx context.Context, root, dir string, copyIgnored []string) (Snapshot, error) {
@@ -120,7 +125,25 @@ func (t tree) uncommitted(ctx context.Context, root string, src source, copied [
 		_, err := os.Stat(filepath.Join(name, ".git", readyFile))
 		return within(name, t.dir) || (e.repo && err == nil)
 	})
+	if err == nil && !src.isRepo {
+		err = refuseHuge(root, work)
+	}
 	return work, err
+}
+
+// refuseHuge keeps a run that was started in the wrong place, such as a home folder, from copying all of it.
+func refuseHuge(root string, work status) error {
+	var size int64
+	for _, e := range work.entries {
+		if info, err := os.Lstat(filepath.Join(root, e.path)); err == nil {
+			size += info.Size()
+		}
+		if size > maxLooseSize {
+			return fmt.Errorf("it is no git repository, and holds more than %d GB; start okstra in the project's own folder, "+
+				"or name what to leave out in a .gitignore", maxLooseSize/gigabyte)
+		}
+	}
+	return nil
 }
 
 // checkOut makes the tree hold exactly the files of treeish, but for okstra's own.

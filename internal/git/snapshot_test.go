@@ -2,12 +2,13 @@ package git_test
 
 import (
 	"fmt"
-	"okstra/internal/git"
-	"okstra/internal/gittest"
 	"os"
 	"path/filepath"
 	"sync"
 	"testing"
+
+	"okstra/internal/git"
+	"okstra/internal/gittest"
 )
 
 func TestRoot(t *testing.T) {

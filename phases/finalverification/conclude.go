@@ -125,7 +125,9 @@ func conclude(s run.State) run.Outcome {
 	return o
 }
 
-func blockers(v stages.Verification) []string { return slices.Concat(v.Failures, stages.Lines(v.Blocking)) }
+func blockers(v stages.Verification) []string {
+	return slices.Concat(v.Failures, stages.Lines(v.Blocking))
+}
 
 func headline(v stages.Verification) string {
 	subject := fmt.Sprintf("%s at %s", v.Name(), stages.Short(v.Commit))

@@ -144,7 +144,11 @@ func (a attempt) base(ctx context.Context, dependencies []stages.Record) (string
 	if len(heads) == 0 || a.Option("base") != "" {
 		heads = append(heads, a.claim.TrunkAt)
 	}
-	return stages.Combine(ctx, a.Lead, a.claim.Place, stages.Name(a.stage.DependsOn...), heads)
+	merged, err := stages.Combine(ctx, a.Lead, a.claim.Place, stages.Name(a.stage.DependsOn...), heads)
+	if len(heads) == 1 {
+		return heads[0], err // whatever else the branch has by now is the stage's own work, and is checked as that
+	}
+	return merged, err
 }
 
 func (a attempt) execute(ctx context.Context, tree git.Repo, job assignment) (schemas.Execution, error) {

@@ -194,7 +194,7 @@ func sections(s run.State, r stages.Record, notes schemas.StageNotes) []schemas.
 		schemas.Block{Caption: "Changes", Items: notes.Changes},
 		schemas.Block{Caption: "Verifiers", Items: verdicts},
 		schemas.Block{Caption: "Blocking findings", Items: stages.Lines(r.Blocking)},
-		schemas.Block{Caption: "Worktree", Text: claim.Dir})
+		schemas.Block{Caption: "Worktree", Code: claim.Dir})
 	evidence := checksOf(s).Section()
 	evidence.Blocks = append(evidence.Blocks, observations(s)...)
 	return []schemas.Section{stage, stages.TrailSection(r.Trail), evidence}

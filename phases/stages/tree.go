@@ -148,7 +148,9 @@ func OnBench(ctx context.Context, l *phases.Lead, name, commit string, use func(
 	return cmp.Or(err, discardBench(ctx, project, bench.Dir))
 }
 
-func benches(st *store.Store, s run.State) string { return filepath.Join(st.Trees(), "benches", s.Owner) }
+func benches(st *store.Store, s run.State) string {
+	return filepath.Join(st.Trees(), "benches", s.Owner)
+}
 
 // SaveDiff keeps the diff of base..head in the run's folder, and returns it for a prompt.
 func SaveDiff(ctx context.Context, l *phases.Lead, base, head string) (prompts.Attachment, error) {

@@ -3,13 +3,14 @@ package ghtest
 
 import (
 	_ "embed"
-	"okstra/internal/gh"
-	"okstra/internal/gittest"
 	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
+
+	"okstra/internal/gh"
+	"okstra/internal/gittest"
 )
 
 //go:embed gh.sh
