@@ -162,7 +162,7 @@ func (w *watch) endTree() {
 // beat writes the pulse if it has changed. It is for the screen only, so a failure is let go.
 func (w *watch) beat() {
 	status := w.output.Status()
-	pulse := run.Pulse{Dispatch: w.job.Name, Model: text.Line(status.Model), Tokens: status.Tokens, Limited: w.clock.waiting()}
+	pulse := run.Pulse{Dispatch: w.job.Name, Model: text.Line(w.tile.harmless(status.Model)), Tokens: status.Tokens, Limited: w.clock.waiting()}
 	if pulse.Limited {
 		pulse.RetryAt = status.RetryAt
 	}

@@ -1,16 +1,20 @@
 package dispatch
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"sync"
+	"syscall"
 
 	"github.com/creack/pty"
 
 	"okstra/dispatch/provider"
 	"okstra/internal/proc"
+	"okstra/internal/text"
 )
 
 const (
@@ -72,7 +76,7 @@ func startWorker(in provider.Invocation, job Job, marker string) (*worker, error
 	}
 	if w.Tree, err = proc.Start(cmd, marker); err != nil {
 		w.close()
-		return nil, fmt.Errorf("%s could not start: %w", in.Argv[0], err)
+		return nil, fmt.Errorf("%s could not start: %s", in.Argv[0], whyNotStarted(cmd.Path, err))
 	}
 	go func() {
 		_, _ = io.WriteString(prompt, in.Stdin) // a worker need not read its prompt
@@ -85,14 +89,43 @@ func startWorker(in provider.Invocation, job Job, marker string) (*worker, error
 	return w, nil
 }
 
+// whyNotStarted puts the kernel's refusal to run a program, which is often misleading, into words with a remedy.
+func whyNotStarted(program string, err error) string {
+	switch info, statErr := os.Stat(program); {
+	case !filepath.IsAbs(program):
+		return err.Error()
+	case errors.Is(statErr, os.ErrNotExist):
+		return "there is no such file; mend this provider's command in the config"
+	case statErr != nil:
+		return statErr.Error()
+	case info.IsDir():
+		return "it is a folder; name the program in it"
+	case errors.Is(err, os.ErrPermission):
+		return "it is not executable; try chmod +x " + text.ShellQuote(program)
+	case errors.Is(err, os.ErrNotExist):
+		return "its interpreter is missing; check its #! line, and that its line ends are not Windows's"
+	case errors.Is(err, syscall.ENOEXEC):
+		return "it is no program for this machine; a script needs a first line such as #!/bin/sh"
+	default:
+		return err.Error()
+	}
+}
+
 func openOutput(tty bool) (ours, theirs *os.File, err error) {
 	if !tty {
 		return os.Pipe()
 	}
-	if ours, theirs, err = pty.Open(); err != nil {
+	ours, terminal, err := pty.Open()
+	if err != nil {
 		return nil, nil, fmt.Errorf("open a pty for the worker: %w", err)
 	}
-	_ = pty.Setsize(theirs, &pty.Winsize{Cols: ttyColumns, Rows: ttyRows}) // it works without a size too
+	defer terminal.Close()
+	_ = pty.Setsize(terminal, &pty.Winsize{Cols: ttyColumns, Rows: ttyRows}) // it works without a size too
+	// Nobody types there, so a program that asks for a key gets an error, and does not wait out its timeout.
+	if theirs, err = os.OpenFile(terminal.Name(), os.O_WRONLY|syscall.O_NOCTTY, 0); err != nil {
+		ours.Close()
+		return nil, nil, fmt.Errorf("open a pty for the worker: %w", err)
+	}
 	return ours, theirs, nil
 }
 

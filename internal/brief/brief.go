@@ -57,9 +57,9 @@ func Parse(source string) (Brief, error) {
 
 func parse(source, name string) (Brief, error) {
 	if len(source) > MaxSize {
-		return Brief{}, textfile.Errorf(name, 0, "larger than the limit of %d KB; shorten it", MaxSize>>10)
+		return Brief{}, textfile.TooLarge(name, MaxSize)
 	}
-	front, body, err := splitFrontMatter(source, name)
+	front, body, err := splitFrontMatter(unwrapped(source), name)
 	if err != nil {
 		return Brief{}, err
 	}
@@ -72,6 +72,22 @@ func parse(source, name string) (Brief, error) {
 		b.addRow(row)
 	}
 	return b, nil
+}
+
+// A brief that was copied from a chat often comes inside a Markdown fence, or has one around its front matter.
+var wrappers = []*regexp.Regexp{
+	regexp.MustCompile("(?is)\\A(\\s*)(?:`{3,}|~{3,}) *(?:md|markdown) *(\\n.*\\n)(?:`{3,}|~{3,})\\s*\\z"),
+	regexp.MustCompile("(?s)\\A(\\s*)(?:`{3,}|~{3,})\\w* *(\\n--- *\\n.*?\\n)(?:`{3,}|~{3,}) *(\\n|\\z)"),
+}
+
+// unwrapped returns source with such a fence left blank, so that lines keep their numbers.
+func unwrapped(source string) string {
+	for _, wrapper := range wrappers {
+		if wrapper.MatchString(source) {
+			return wrapper.ReplaceAllString(source, "${1}${2}${3}")
+		}
+	}
+	return source
 }
 
 var headingMarks = regexp.MustCompile(`^#+( |$)| #+$`)

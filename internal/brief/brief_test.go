@@ -43,7 +43,10 @@ func TestABriefAsPeopleSaveIt(t *testing.T) {
 	const title = "# Checkout returns 500 — 장바구니\n"
 	titleAbove := title + "\n" + strings.Replace(sample, title, "", 1)
 	otherCase := strings.Replace(sample, "reporter-confirmations: partial", "Reporter_Confirmations: PARTIAL", 1)
-	for saved, text := range map[string]string{sample: sample, "\uFEFF" + sample: sample, utf16: sample, titleAbove: titleAbove, otherCase: otherCase} {
+	fenced, frontFenced := "```md\n"+sample+"```\n", "```yaml\n"+strings.Replace(sample, title, "```\n"+title, 1)
+	for saved, text := range map[string]string{
+		sample: sample, "\uFEFF" + sample: sample, utf16: sample, titleAbove: titleAbove, otherCase: otherCase, fenced: fenced, frontFenced: frontFenced,
+	} {
 		got, err := Read(strings.NewReader(saved), "brief.md")
 		want := Brief{
 			Text: text, Title: "Checkout returns 500 — 장바구니", Confirmations: Partial,

@@ -73,7 +73,37 @@ func Load(projectRoot string) (Config, error) {
 	if user.Untrusted = untrusted(projectRoot, project); user.Untrusted != nil {
 		project = project.withoutCommands()
 	}
+	user.anchorPrograms(disk.ConfigHome(), projectRoot)
+	project.anchorPrograms(projectRoot)
 	return user.under(project), nil
+}
+
+// anchorPrograms makes the providers' paths absolute, by the first of dirs that has the program, or else the last.
+// Left relative, a path would be looked up in the worker's tree, which lacks ignored files and may be edited.
+func (c Config) anchorPrograms(dirs ...string) {
+	for _, p := range c.Providers {
+		if len(p.Command) > 0 {
+			p.Command[0] = anchored(p.Command[0], dirs)
+		}
+	}
+}
+
+func anchored(program string, dirs []string) string {
+	if filepath.IsAbs(program) || !strings.Contains(program, "/") {
+		return program
+	}
+	if rest, ok := strings.CutPrefix(program, "~/"); ok {
+		home, _ := os.UserHomeDir() // with none, the program is reported as missing
+		return filepath.Join(cmp.Or(home, "~"), rest)
+	}
+	var path string
+	for _, dir := range dirs {
+		path = filepath.Join(dir, program)
+		if _, err := os.Stat(path); err == nil {
+			break
+		}
+	}
+	return path
 }
 
 // Cost prices u in dollars. It is nil when config has no price for that provider or model.

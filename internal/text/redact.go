@@ -55,6 +55,9 @@ func secretForms(name, value string) []string {
 	quoted, _ := json.Marshal(value) // a string always encodes
 	inJSON := string(quoted[1 : len(quoted)-1])
 	forms := append(passwordForms(value), value, inJSON, plainMarkup.Replace(inJSON))
+	if token, ok := strings.CutPrefix(value, "Bearer "); ok {
+		forms = append(forms, token)
+	}
 	if strings.Contains(value, "\n") {
 		forms = append(forms, strings.Split(value, "\n")...) // logs are redacted a line at a time
 	}
@@ -64,7 +67,8 @@ func secretForms(name, value string) []string {
 // Go escapes these in JSON, and most other languages do not.
 var plainMarkup = strings.NewReplacer(`\u003c`, "<", `\u003e`, ">", `\u0026`, "&")
 
-var urlPassword = regexp.MustCompile(`://[^:/@\s]*:([^/\s]+)@`)
+// A URL holds its secret as a password or, over HTTP, as a user name too long to be a person's.
+var urlPassword = regexp.MustCompile(`://[^:/@\s]*:([^/\s]+)@|https?://([^:/@\s]{20,})@`)
 
 // passwordForms returns the password of a URL, as written and decoded.
 func passwordForms(value string) []string {
@@ -72,23 +76,28 @@ func passwordForms(value string) []string {
 	if match == nil {
 		return nil
 	}
-	decoded, _ := url.PathUnescape(match[1]) // "" when it was not encoded
-	return []string{match[1], decoded}
+	password := cmp.Or(match[1], match[2])
+	decoded, _ := url.PathUnescape(password) // "" when it was not encoded
+	return []string{password, decoded}
 }
+
+// A name is a secret's if it holds one of secretMarks anywhere, or one of secretWords between underscores.
+var (
+	secretMarks = []string{
+		"TOKEN", "SECRET", "PASSWORD", "PASSWD", "PASSPHRASE", "MYSQL_PWD", "DB_PWD", "CREDENTIAL", "CAPABILITY", "AUTHORIZATION", "WEBHOOK",
+		"APIKEY", "ACCESSKEY", "PRIVATEKEY",
+	}
+	secretWords = []string{"KEY", "KEYS", "AUTH", "PASS", "PAT", "COOKIE", "JWT", "BEARER", "DSN"}
+	// These end the name of a variable that only says where something is.
+	placeWords = []string{"FILE", "PATH", "DIR", "SOCK"}
+)
 
 func namedLikeSecret(name string) bool {
 	name = strings.ToUpper(name)
-	for _, where := range []string{"_FILE", "_PATH", "_DIR", "_SOCK"} {
-		if strings.HasSuffix(name, where) {
-			return false
-		}
+	words := strings.Split(name, "_")
+	if slices.Contains(placeWords, words[len(words)-1]) || strings.HasPrefix(name, "GIT_CONFIG_KEY_") {
+		return false
 	}
-	for _, mark := range []string{"TOKEN", "SECRET", "PASSWORD", "PASSWD", "PASSPHRASE", "CREDENTIAL", "APIKEY", "CAPABILITY"} {
-		if strings.Contains(name, mark) {
-			return true
-		}
-	}
-	return slices.ContainsFunc(strings.Split(name, "_"), func(word string) bool {
-		return word == "KEY" || word == "AUTH" || word == "PASS" || word == "PAT" || word == "COOKIE"
-	})
+	return slices.ContainsFunc(secretMarks, func(mark string) bool { return strings.Contains(name, mark) }) ||
+		slices.ContainsFunc(words, func(word string) bool { return slices.Contains(secretWords, word) })
 }

@@ -79,6 +79,8 @@ func TestRedact(t *testing.T) {
 		"API_KEY=abcdefgh", "LONG_TOKEN=abcdefgh-and-more", `DB_PASSWORD=a"b<c>d&efg`, "SHORT_TOKEN=true",
 		"DATABASE_URL=postgres://me:hunter%40two2@db/x", "PRIVATE_KEY=first line of it\nsecond line of it",
 		"TOKEN_FILE=/run/secrets/token", "GIT_AUTHOR_NAME=Somebody Else", "KEYBOARD=dvorak-classic",
+		"MYSQL_PWD=open-sesame", "AUTHORIZATION=Bearer 0123456789", "REMOTE=https://made-up-token-of-a-forge@git.invalid/x",
+		"PWD=/home/somebody", "GIT_CONFIG_KEY_0=safe.directory", "ORIGIN=https://somebody@git.invalid/x",
 	})
 	for raw, want := range map[string]string{
 		"x abcdefgh y":                     "x [redacted API_KEY] y",
@@ -88,6 +90,9 @@ func TestRedact(t *testing.T) {
 		"postgres://me:hunter%40two2@db/x": "postgres://me:[redacted DATABASE_URL]@db/x",
 		"hunter@two2":                      "[redacted DATABASE_URL]",
 		"second line of it":                "[redacted PRIVATE_KEY]",
+		"open-sesame 0123456789":           "[redacted MYSQL_PWD] [redacted AUTHORIZATION]",
+		"made-up-token-of-a-forge":         "[redacted REMOTE]",
+		"/home/somebody safe.directory":    "/home/somebody safe.directory",
 
 		"true /run/secrets/token Somebody Else dvorak-classic": "true /run/secrets/token Somebody Else dvorak-classic",
 	} {

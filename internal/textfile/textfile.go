@@ -33,6 +33,15 @@ func Errorf(name string, line int, format string, args ...any) error {
 	return &Error{Name: name, Line: line, Cause: fmt.Sprintf(format, args...)}
 }
 
+// TooLarge is the refusal of a file that has more than limit bytes.
+func TooLarge(name string, limit int) error {
+	size := fmt.Sprintf("%d KB", limit>>10)
+	if limit%(1<<20) == 0 {
+		size = fmt.Sprintf("%d MB", limit>>20)
+	}
+	return Errorf(name, 0, "larger than the limit of %s; shorten it", size)
+}
+
 // Read returns the text of r as UTF-8 with \n line ends. It reads no further than limit bytes.
 func Read(r io.Reader, name string, limit int) (string, error) {
 	data, err := io.ReadAll(io.LimitReader(r, int64(limit)+1))
@@ -40,7 +49,7 @@ func Read(r io.Reader, name string, limit int) (string, error) {
 		return "", fmt.Errorf("read %s: %w", name, err)
 	}
 	if len(data) > limit {
-		return "", Errorf(name, 0, "larger than the limit of %d KB; shorten it", limit>>10)
+		return "", TooLarge(name, limit)
 	}
 	if wide := wideEncoding(data); wide != nil {
 		if data, err = wide.NewDecoder().Bytes(data); err != nil {
