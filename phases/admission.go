@@ -49,7 +49,10 @@ func (e *Engine) admit(ctx context.Context, request run.Request, dryRun bool) (*
 	a := &Admission{Engine: e, Config: cfg, Request: request, DryRun: dryRun}
 	a.Request.Options = map[string]string{}
 	maps.Copy(a.Request.Options, request.Options)
-	for _, check := range []func() error{a.findTask, a.findType, a.checkOptions, a.fillSettings, a.seatWorkers, a.checkClarifications} {
+	if err := a.findTask(ctx); err != nil {
+		return nil, err
+	}
+	for _, check := range []func() error{a.findType, a.checkOptions, a.fillSettings, a.seatWorkers, a.checkClarifications} {
 		if err := check(); err != nil {
 			return nil, err
 		}
@@ -60,7 +63,7 @@ func (e *Engine) admit(ctx context.Context, request run.Request, dryRun bool) (*
 	return a, err
 }
 
-func (a *Admission) findTask() (err error) {
+func (a *Admission) findTask(ctx context.Context) (err error) {
 	store, r := a.Engine.Store, &a.Request
 	if r.Type != "" {
 		if _, err := a.Engine.Type(r.Type); err != nil {
@@ -87,10 +90,14 @@ func (a *Admission) findTask() (err error) {
 		return err
 	}
 	if r.Task == "" {
-		r.Task = store.NewKey(a.Brief.Title)
+		if r.Task, err = store.Key(store.NewKey(a.Brief.Title)); err != nil {
+			return err
+		}
 	}
-	a.History, err = store.History(r.Task)
-	return err
+	if a.History, err = store.History(r.Task); err != nil || len(a.History) == 0 {
+		return err
+	}
+	return a.Engine.requireOwn(ctx, r.Task)
 }
 
 func readBrief(path string, redactor text.Redactor) (brief.Brief, error) {

@@ -7,9 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"okstra/internal/config"
+	"okstra/internal/git"
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/internal/text"
@@ -109,7 +111,7 @@ func (e *Engine) takeOver(ctx context.Context, l *Lead) error {
 		return cmp.Or(l.settle(), fmt.Errorf("run %s has finished as %s: %w", s.Ref, s.Status, run.ErrAlreadyDone))
 	}
 	cfg, err := e.trustedConfig()
-	if err != nil {
+	if err = cmp.Or(err, e.requireOwn(ctx, s.Task)); err != nil {
 		return err
 	}
 	history, err := e.Store.History(s.Task)
@@ -192,6 +194,16 @@ func (e *Engine) trustedConfig() (config.Config, error) {
 		err = cfg.Untrusted
 	}
 	return cfg, err
+}
+
+// requireOwn refuses a task whose runs are in git. A journal holds commands and approvals, and these are someone else's.
+func (e *Engine) requireOwn(ctx context.Context, task string) error {
+	runs := e.Store.Rel(filepath.Join(e.Store.TaskDir(task), "runs"))
+	if git.Tracks(ctx, e.Store.Root(), runs) {
+		return fmt.Errorf("the runs of task %s came with the repository, so okstra shows them but does not go on with them; "+
+			"use another key, or read them and then `git rm -r --cached %s`", task, text.ShellQuote(runs))
+	}
+	return nil
 }
 
 func detect(ctx context.Context, kind, owner string, cfg config.Config) (panes.Backend, error) {

@@ -31,11 +31,10 @@ The answer counts in the run that asked, live or finished, and goes into the nex
 				Verb: run.Answer, Question: strings.ToUpper(args[1]), Text: strings.Join(args[2:], " "), Disposition: schemas.Disposition(disposition),
 			}
 			if command.Text == "-" {
-				typed, err := io.ReadAll(io.LimitReader(a.stdin, mostAnswerBytes))
-				if err != nil {
+				var err error
+				if command.Text, err = interruptibly(cmd.Context(), a.readAnswer); err != nil {
 					return err
 				}
-				command.Text = strings.TrimRight(string(typed), "\r\n")
 			}
 			engine, history, err := a.history(args[0])
 			if err != nil {
@@ -51,6 +50,11 @@ The answer counts in the run that asked, live or finished, and goes into the nex
 	cmd.Flags().StringVar(&disposition, "as", "", "the answer's `DISPOSITION`: answer, select, accept-risk, request-revision or reject")
 	completeFlag(cmd, "as", fixed(schemas.Dispositions()...))
 	return cmd
+}
+
+func (a *app) readAnswer() (string, error) {
+	typed, err := io.ReadAll(io.LimitReader(a.stdin, mostAnswerBytes))
+	return strings.TrimRight(string(typed), "\r\n"), err
 }
 
 func newApproveCommand(a *app) *cobra.Command {

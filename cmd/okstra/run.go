@@ -119,7 +119,7 @@ func (a *app) run(ctx context.Context, o runOptions, args []string) error {
 	if err != nil {
 		return err
 	}
-	if err := a.readArguments(&o, args, engine); err != nil {
+	if err := a.readArguments(ctx, &o, args, engine); err != nil {
 		return err
 	}
 	if o.dryRun {
@@ -132,7 +132,7 @@ func (a *app) run(ctx context.Context, o runOptions, args []string) error {
 	return a.attend(ctx, h, tui.Options{Start: &o.request}, plain)
 }
 
-func (a *app) readArguments(o *runOptions, args []string, engine *phases.Engine) (err error) {
+func (a *app) readArguments(ctx context.Context, o *runOptions, args []string, engine *phases.Engine) (err error) {
 	switch {
 	case len(args) == 0 && o.request.Task == "":
 		return fmt.Errorf("name a task type and give a brief, or go on with a task by --task KEY. The task types:\n%s", typeList(engine.Types))
@@ -150,7 +150,7 @@ func (a *app) readArguments(o *runOptions, args []string, engine *phases.Engine)
 		return errors.New("the brief is empty; say what the task is, as text or with --brief FILE")
 	}
 	if o.briefFile != "" {
-		o.request.Brief, err = a.readBrief(o.briefFile)
+		o.request.Brief, err = interruptibly(ctx, func() (string, error) { return a.readBrief(o.briefFile) })
 	}
 	return err
 }

@@ -3,11 +3,14 @@
 package disk
 
 import (
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"sync"
+	"syscall"
 )
 
 // Write replaces path with data in one step, making its folder if needed.
@@ -39,7 +42,7 @@ func ReadJSON[T any](path string) (T, error) {
 	return value, nil
 }
 
-func replace(path string, data []byte, sync bool) error {
+func replace(path string, data []byte, synced bool) error {
 	dir := filepath.Dir(path)
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return err
@@ -49,7 +52,7 @@ func replace(path string, data []byte, sync bool) error {
 		return err
 	}
 	_, err = file.Write(data)
-	if err == nil && sync {
+	if err == nil && synced {
 		err = file.Sync()
 	}
 	if err = errors.Join(err, file.Close()); err == nil {
@@ -74,7 +77,18 @@ func xdg(variable, belowHome string) string {
 	}
 	home, err := os.UserHomeDir()
 	if err != nil {
-		home = filepath.Join(os.TempDir(), fmt.Sprintf("okstra-%d", os.Getuid()))
+		home = standInHome()
 	}
 	return filepath.Join(home, belowHome, "okstra")
 }
+
+// standInHome serves where HOME is not set. Its name can be guessed, and a config there could
+// name commands, so a folder that anyone else may have written to is not used.
+var standInHome = sync.OnceValue(func() string {
+	dir := filepath.Join(os.TempDir(), fmt.Sprintf("okstra-%d", os.Getuid()))
+	_ = os.Mkdir(dir, 0o700)
+	if info, err := os.Lstat(dir); err == nil && info.Mode() == os.ModeDir|0o700 && int(info.Sys().(*syscall.Stat_t).Uid) == os.Getuid() {
+		return dir
+	}
+	return dir + "-" + rand.Text()
+})

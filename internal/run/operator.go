@@ -103,7 +103,7 @@ const longestText = 256 << 10
 // Check returns why c cannot be carried out in state s.
 func (s State) Check(c Command) error {
 	if len(c.Text) > longestText {
-		return fmt.Errorf("the text has %d bytes and the limit is %d; put it in a file of the project and name that", len(c.Text), longestText)
+		return fmt.Errorf("the text is larger than the limit of %d KB; put it in a file of the project and name that", longestText>>10)
 	}
 	switch c.Verb {
 	case Answer:
@@ -117,7 +117,13 @@ func (s State) Check(c Command) error {
 			return fmt.Errorf("%s has no open pane; zoom its tile to read its output", c.Worker)
 		}
 		return nil
+	default:
+		return s.checkLive(c)
 	}
+}
+
+// checkLive checks the commands that only a run with a lead can take.
+func (s State) checkLive(c Command) error {
 	if s.Status != schemas.Running {
 		return fmt.Errorf("the run is %s, so there is nothing to %s", s.Status, c.Verb)
 	}

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/fsnotify/fsnotify"
 
@@ -144,7 +145,11 @@ const changesDir = "changes"
 
 func (s *Store) announce(key string) {
 	// With nobody watching there is no folder, and no need.
-	_ = os.WriteFile(s.path(changesDir, Group(key)+"+"+filepath.Base(key)), []byte("\n"), 0o600)
+	path := s.path(changesDir, Group(key)+"+"+filepath.Base(key))
+	if file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|syscall.O_NOFOLLOW, 0o600); err == nil {
+		_, _ = file.WriteString("\n")
+		_ = file.Close()
+	}
 }
 
 func announced(path string) string { return strings.Replace(filepath.Base(path), "+", "/", 1) }

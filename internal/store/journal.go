@@ -100,6 +100,9 @@ func (s *Store) Reopen(ref run.Ref) (*Journal, run.State, error) {
 }
 
 func (s *Store) hold(ref run.Ref) (*Journal, error) {
+	if err := s.confine(ref.Task); err != nil {
+		return nil, err
+	}
 	dir := s.Dir(ref)
 	lock := flock.New(dir.lock())
 	ctx, cancel := context.WithTimeout(context.Background(), lockPatience)

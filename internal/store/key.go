@@ -8,6 +8,7 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
@@ -57,14 +58,28 @@ func validName(name string) bool {
 
 func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r) }
 
-// confine refuses a task whose files would be reached through a symlink.
+// confine refuses a task if any of its files would be reached through a symlink. One that
+// came with a clone could put any file into a prompt, or have it overwritten.
 func (s *Store) confine(key string) error {
-	for dir := path.Join("tasks", key, "runs"); dir != "."; dir = path.Dir(dir) {
-		if info, err := os.Lstat(s.path(dir)); err == nil && info.Mode()&fs.ModeSymlink != 0 {
-			return fmt.Errorf("task %s: %s is a symlink, and okstra keeps a task inside its own folder; remove the link or use another key", key, s.Rel(s.path(dir)))
+	refuse := func(link string) error {
+		return fmt.Errorf("task %s: %s is a symlink, and okstra keeps a task inside its own folder; remove the link", key, s.Rel(link))
+	}
+	for _, shared := range []string{"", ".lock", changesDir, decisionsDir, "tasks", path.Join("tasks", Group(key))} {
+		if info, err := os.Lstat(s.path(shared)); err == nil && info.Mode()&fs.ModeSymlink != 0 {
+			return refuse(s.path(shared))
 		}
 	}
-	return nil
+	return filepath.WalkDir(s.TaskDir(key), func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Type()&fs.ModeSymlink != 0 {
+			return refuse(name)
+		}
+		return nil // what is not there, or went during the walk, is no link
+	})
+}
+
+// openOwn opens a file for reading, unless it is a symlink.
+func openOwn(name string) (*os.File, error) {
+	return os.OpenFile(name, os.O_RDONLY|syscall.O_NOFOLLOW, 0)
 }
 
 // Exists reports whether there is a task with key.

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 
 	"okstra/internal/run"
 	"okstra/schemas"
@@ -45,7 +44,7 @@ func (r *reader) current() (run.State, error) {
 
 func (r *reader) catchUp() error {
 	path := r.store.Dir(r.ref).journal()
-	file, err := os.Open(path)
+	file, err := openOwn(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("%s: %w", r.ref, errNeverStarted)
 	}

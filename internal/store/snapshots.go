@@ -30,6 +30,9 @@ func (s *Store) ReserveSnapshot(ref run.Ref) (dir string, kept bool, err error) 
 			}
 		}
 	})
+	if err != nil {
+		err = fmt.Errorf("no place for the snapshot: %w; set XDG_STATE_HOME to a folder that you can write to", err)
+	}
 	return dir, kept, err
 }
 

@@ -2,6 +2,7 @@ package store
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -73,7 +74,10 @@ func (t *Task) Put(summary run.Summary) {
 
 // SaveBrief makes the task with key, or gives it a new brief. Each run keeps the brief that it had.
 func (s *Store) SaveBrief(key, title, brief string) error {
-	if err := errors.Join(s.confine(key), s.prepare()); err != nil {
+	if err := s.confine(key); err != nil {
+		return err
+	}
+	if err := s.prepare(); err != nil {
 		return err
 	}
 	if err := disk.WriteSynced(filepath.Join(s.TaskDir(key), briefFile), []byte(brief)); err != nil {
@@ -147,7 +151,12 @@ func (s *Store) Task(key string) (Task, error) {
 
 func (s *Store) manifest(key string) (Task, error) {
 	path := filepath.Join(s.TaskDir(key), manifestFile)
-	task, err := disk.ReadJSON[Task](path)
+	var task Task
+	file, err := openOwn(path)
+	if err == nil {
+		err = json.NewDecoder(file).Decode(&task)
+		_ = file.Close()
+	}
 	if task.SchemaVersion > schemas.Version {
 		return Task{Key: key}, fmt.Errorf("cannot open %s: %w", s.Rel(path), run.NewerError{Version: task.SchemaVersion})
 	}
@@ -229,7 +238,7 @@ func (s *Store) Resolve(name string) (string, error) {
 	if name == "" {
 		for _, task := range s.Tasks() {
 			if len(task.Runs) > 0 || task.Fault != "" {
-				return task.Key, nil
+				return task.Key, s.confine(task.Key)
 			}
 		}
 		return "", fmt.Errorf("%w: nothing has run in %s yet; start with `okstra run error-analysis \"what goes wrong\"`", ErrNoTask, s.root)
