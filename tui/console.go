@@ -182,6 +182,19 @@ func (c *console) keepTime() {
 	}
 }
 
+// A confirmation covers a row of the screen, and soon stops being news.
+const confirmationLife = 4 * time.Second
+
+// confirm says that something was done, until the next key or for a moment.
+func (c *console) confirm(words string) {
+	c.flash = words
+	c.do(c.after(confirmationLife, func() {
+		if c.flash == words {
+			c.flash = ""
+		}
+	}))
+}
+
 // fail ends the console with err.
 func (c *console) fail(err error) {
 	c.fatal = err

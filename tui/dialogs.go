@@ -20,7 +20,9 @@ type dialog struct {
 	// moot, if set, says when the dialog has lost its point.
 	moot  func() bool
 	broad bool
-	pager layout.Pager
+	// unread holds the first button back until the end of the text has been on screen.
+	unread bool
+	pager  layout.Pager
 }
 
 func (d *dialog) settled() bool { return d.moot != nil && d.moot() }
@@ -28,11 +30,15 @@ func (d *dialog) wide() bool    { return d.broad }
 
 // Buttons come first, since one may share a letter with scrolling.
 func (d *dialog) actions() []action {
+	if d.unread {
+		return append([]action{onKey(keys.Move, d.pager.Move).as("read to the end first")}, d.buttons[1:]...)
+	}
 	return append(slices.Clip(d.buttons), onKey(keys.Move, d.pager.Move).as("scroll").shownIf(d.pager.Scrolls()))
 }
 
 func (d *dialog) draw(width, height int) page {
 	rows := d.pager.Window(d.text(width), height)
+	d.unread = d.unread && !d.pager.AtEnd()
 	return page{title: d.title, aside: d.pager.Place(), rows: rows}
 }
 
@@ -73,10 +79,10 @@ func (c *console) askedTrust(err error, trusted, declined func()) bool {
 	if !ok {
 		return false
 	}
-	d := &dialog{title: "Trust this project's commands?", text: func(width int) []string {
+	d := &dialog{title: "Trust this project's commands?", unread: true, text: func(width int) []string {
 		return paragraphs(
-			prose(u.Path+" has okstra run these, with your permissions:", width),
-			bullets(c.theme.Dim.Render("$"), u.Commands, width),
+			prose(c.Store.Rel(u.Path)+" has okstra run these, with your permissions:", width),
+			bullets(" ", u.Commands, width),
 			look.Wrap(c.theme.Dim.Render("You are asked again whenever they change."), width))
 	}}
 	trust := func() {

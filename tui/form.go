@@ -12,6 +12,9 @@ import (
 	"okstra/tui/internal/layout"
 )
 
+// The form starts on the type that takes any request, a bug or a change, and routes it onward.
+const usualType = "requirements-discovery"
+
 // The form describes a new task. It is kept until its run has started.
 type form struct {
 	*console
@@ -73,6 +76,7 @@ func newForm(c *console, profiles []run.Profile, providers []string) *form {
 	for _, p := range profiles {
 		f.kind.choices = append(f.kind.choices, p.Name)
 	}
+	f.kind.chosen = max(slices.Index(f.kind.choices, usualType), 0)
 	f.suggestRoster()
 	return f
 }

@@ -83,19 +83,21 @@ func (c *console) drawScreen(height int) ([]string, *tea.Position) {
 	return append(rows, " "+c.keyLine(c.width-2)), shifted(p.cursor, 0, 1)
 }
 
-// Where the header is tight, its first figures go before much of its title does.
+// Where the header is tight, its first figures go before any of its title does, and the last before much of it.
 func (c *console) header(p page) string {
 	left, room := " "+c.theme.Title.Render("okstra")+"  "+p.title, c.width-1
-	spare := room - min(look.Width(left), room*2/3) - 2
 	figures := strings.Split(p.aside, dot)
-	for len(figures) > 0 && look.Width(strings.Join(figures, dot)) > spare {
+	for len(figures) > 1 && look.Width(left+"  "+strings.Join(figures, dot)) > room {
 		figures = figures[1:]
+	}
+	if look.Width(figures[0])+2 > room-min(look.Width(left), room*2/3) {
+		figures = nil
 	}
 	return look.Spread(left, strings.Join(figures, dot), room)
 }
 
 func (c *console) drawModal(backdrop []string) ([]string, *tea.Position) {
-	modal, width, height := c.focused(), modalWidth, len(backdrop)
+	modal, width, height := c.focused(), modalWidth+layout.Sides, len(backdrop)
 	if w, ok := modal.(wide); ok && w.wide() {
 		width = readingWidth
 	}
@@ -120,7 +122,14 @@ func (c *console) drawModal(backdrop []string) ([]string, *tea.Position) {
 	rows := slices.Concat(p.rows[:min(len(p.rows), height-layout.Ends-len(hints))], hints)
 	box := layout.Box{Style: c.theme.Accent, TopLeft: c.theme.Title.Render(p.title), TopRight: p.aside}.Draw(rows, width)
 	x, y := (c.width-width)/2, (len(backdrop)-len(box)+1)/2
-	return layout.Overlay(backdrop, box, x, y, c.width, c.theme.Border), shifted(p.cursor, x+layout.Sides/2, y+1)
+	cursor := shifted(p.cursor, x+layout.Sides/2, y+1)
+	if x > 0 { // a gutter keeps cut-off words away from the border
+		for i, row := range box {
+			box[i] = " " + row + " "
+		}
+		x--
+	}
+	return layout.Overlay(backdrop, box, x, y, c.width, c.theme.Border), cursor
 }
 
 // hints words the actions that are worth showing.

@@ -77,7 +77,7 @@ func (m *noteModal) actions() []action {
 		if !m.complain(m.state.Check(m.command)) {
 			m.decide(m, m.ref, m.command, func() {
 				delete(m.drafts, m.draftKey())
-				m.flash = m.done
+				m.confirm(m.done)
 			})
 		}
 	}

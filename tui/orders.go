@@ -3,6 +3,7 @@ package tui
 import (
 	"cmp"
 	"errors"
+	"slices"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -106,7 +107,8 @@ func (c *console) nextStep(r run.Summary) []action {
 		return nil
 	default:
 		label := "start " + cmp.Or(text.Line(r.Next.Phase), "the next step")
-		return []action{c.launching(keys.Next, label, c.starter(run.Request{Task: r.Task}))}
+		held := slices.ContainsFunc(r.Needs, func(n run.Need) bool { return n.Blocking })
+		return []action{c.launching(keys.Next, label, c.starter(run.Request{Task: r.Task})).shownIf(!held)}
 	}
 }
 
@@ -151,7 +153,7 @@ func (c *console) chain(ref run.Ref) {
 	if (c.shown != nil && c.shown.ref.Task == ref.Task) || (c.upNext != nil && c.upNext.Task == ref.Task) {
 		c.upNext, c.last = &ref, ref
 	} else {
-		c.flash = text.Line(ref.String()) + " has started."
+		c.confirm(text.Line(ref.String()) + " has started.")
 	}
 }
 

@@ -3,7 +3,9 @@ package tui
 import (
 	"slices"
 	"strconv"
+	"strings"
 
+	"okstra/internal/report"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/schemas"
@@ -78,17 +80,17 @@ func (m *planReader) approve() {
 		m.refuse(refusal)
 		return
 	}
-	d := &dialog{title: "Approve this plan?", moot: m.settled, text: func(width int) []string {
+	d := &dialog{title: "Approve this plan?", moot: m.settled, unread: true, text: func(width int) []string {
 		commands := look.Wrap("It has okstra run no commands.", width)
-		if len(m.plan.Commands) > 0 {
-			commands = append(look.Wrap("Approving lets okstra run:", width), bullets(m.theme.Dim.Render("$"), m.plan.Commands, width)...)
+		if script := report.Plan(m.plan).Commands.Code; script != "" {
+			commands = append(look.Wrap("Approving lets okstra run:", width), bullets(" ", strings.Split(script, "\n"), width)...)
 		}
 		return paragraphs(bullets(m.theme.Warn.Render(look.Alert), m.plan.Warnings, width), commands)
 	}}
 	confirm := func() {
 		m.decide(d, m.ref, run.Command{Verb: run.Approve, Digest: m.plan.Digest}, func() {
 			m.close(m)
-			m.flash = "The plan is approved."
+			m.confirm("The plan is approved.")
 		})
 	}
 	d.buttons = []action{on(keys.Yes, confirm).as("approve"), m.closing(d, "back")}

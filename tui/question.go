@@ -59,7 +59,8 @@ func (m *questionModal) inField() bool      { return m.objecting() || m.at == le
 func (m *questionModal) typed()             { m.at = len(m.question.Options) }
 
 func (m *questionModal) hasStances() bool {
-	return m.question.Blocking() && m.question.Scope != schemas.ScopeRun
+	q := m.question
+	return q.Scope == schemas.ScopeReport || q.Blocking() && q.Scope != schemas.ScopeRun
 }
 
 // takesWords reports whether there is a field. A choice among options has one only for an objection.
@@ -89,13 +90,21 @@ func (m *questionModal) actions() []action {
 	}
 	actions = append(actions, onKey(keys.Read, m.window.Move).shownIf(m.window.Scrolls()))
 	if m.live() {
-		actions = append(actions, on(keys.Skip, func() {
-			m.decide(m, m.ref, run.Command{Verb: run.Skip, Question: m.question.ID}, func() {
-				m.flash = text.Line(m.question.ID) + " stays open, in the inbox."
-			})
-		}))
+		actions = append(actions, m.skipping())
 	}
 	return append(actions, m.closing(m, "later"))
+}
+
+func (m *questionModal) skipping() action {
+	skip := on(keys.Skip, func() {
+		m.decide(m, m.ref, run.Command{Verb: run.Skip, Question: m.question.ID}, func() {
+			m.confirm(text.Line(m.question.ID) + " stays open, in the inbox.")
+		})
+	})
+	if m.question.Blocking() && m.question.Scope == schemas.ScopeRun {
+		return skip.as("pause the run")
+	}
+	return skip
 }
 
 func (m *questionModal) optionActions() []action {
@@ -190,7 +199,7 @@ func (m *questionModal) send() {
 	}
 	m.decide(m, m.ref, command, func() {
 		delete(m.drafts, m.draftKey())
-		if m.flash = text.Line(m.question.ID) + " is answered."; !m.live() && !m.state.Finished {
+		if m.confirm(text.Line(m.question.ID) + " is answered."); !m.live() && !m.state.Finished {
 			m.flash += " Press " + keys.Next.String() + " to resume the run."
 		}
 	})

@@ -3,6 +3,7 @@ package tui
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"okstra/internal/text"
 	"okstra/schemas"
@@ -19,7 +20,8 @@ func (m *questionModal) draw(width, height int) page {
 	room := max(height-len(lines)-1, height*2/3, 1)
 
 	var stanceRow []string
-	if m.hasStances() && (room > 3 || (m.stance > 0 && room > 1)) {
+	// While the question does not fit, the key line has to do for the stances that are not taken.
+	if m.hasStances() && ((m.stance > 0 && room > 1) || (room > 3 && len(lines)+len(q.Options)+noteRows < height)) {
 		var names []string
 		for _, s := range stances {
 			names = append(names, s.name)
@@ -30,13 +32,14 @@ func (m *questionModal) draw(width, height int) page {
 		}
 		room -= len(stanceRow)
 	}
-	fieldRows := 0
+	fieldRows, caption := 0, m.caption(width, room)
+	room -= len(caption)
 	if m.takesWords() && (m.inField() || room > 1) {
 		fieldRows = min(m.area.Rows(width-layout.Ends), max(room-len(q.Options), room/2, 1))
 	}
 	options := m.options(width, room-fieldRows)
 	words, cursor := m.drawArea(m.area, m.hint(), m.inField(), width, fieldRows)
-	answer := slices.Concat(stanceRow, options, words)
+	answer := slices.Concat(stanceRow, options, caption, words)
 
 	above := height - len(answer)
 	if above > 2 {
@@ -52,6 +55,19 @@ func (m *questionModal) draw(width, height int) page {
 	}
 	rows = append(rows, answer...)
 	return page{title: m.title(), aside: m.weight(), rows: rows, cursor: shifted(cursor, 0, len(rows)-len(words))}
+}
+
+// caption sets a prepared text off from the options, and says how much of it there is.
+func (m *questionModal) caption(width, room int) []string {
+	if m.question.Form != schemas.FormText || room <= len(m.question.Options)+noteRows {
+		return nil
+	}
+	how := "go down into it to read or edit it"
+	if m.inField() {
+		how = "enter accepts it as it stands here"
+	}
+	lines := text.Count(strings.Count(strings.TrimSpace(m.area.Value()), "\n")+1, "line")
+	return []string{m.rule(m.theme.Dim.Render(join("the text", lines, how)), width)}
 }
 
 func (m *questionModal) title() string {
@@ -113,9 +129,12 @@ func (m *questionModal) option(i int, selected bool, width int) []string {
 		}
 		label += box
 	}
-	words := m.picked(text.Line(q.Options[i]), selected)
+	words, mark := m.picked(text.Line(q.Options[i]), selected), ""
 	if q.Options[i] == q.Recommended {
-		words += " " + m.theme.Good.Render("(recommended)")
+		mark = " " + m.theme.Good.Render("(recommended)")
 	}
-	return layout.Hang(label, words, width)
+	if room := width - look.Width(label+mark); q.Compare != nil && room >= narrowest {
+		words = look.Truncate(words, room) // the comparison has it in full, and needs the rows
+	}
+	return layout.Hang(label, words+mark, width)
 }

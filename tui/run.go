@@ -136,6 +136,9 @@ func (r *runScreen) actions() []action {
 		return []action{onKey(keys.Move, r.pager.Move).as("scroll").shownIf(r.pager.Scrolls())}
 	}
 	actions := r.stepActions()
+	if r.flipped {
+		actions = append(actions, on(keys.Flip, r.flip).as("report"))
+	}
 	if r.state.Plan() != nil {
 		actions = append(actions, on(keys.Plan, func() { r.open(r.modalFor(run.Need{Kind: run.NeedApproval})) }))
 	}
@@ -157,7 +160,7 @@ func (r *runScreen) stepActions() []action {
 	if s.Finished && s.Outcome != nil && s.Outcome.Then != nil {
 		return nil // the host starts what follows by itself
 	}
-	step := r.nextStep(run.Summary{Ref: r.ref, Status: s.Status, Finished: s.Finished, Next: s.Next()})
+	step := r.nextStep(run.Summary{Ref: r.ref, Status: s.Status, Finished: s.Finished, Next: s.Next(), Needs: s.Needs()})
 	if len(step) == 0 || !s.Finished || s.Outcome == nil || len(s.Outcome.Rerun) == 0 {
 		return step
 	}
@@ -184,12 +187,15 @@ func (r *runScreen) workerActions() []action {
 				r.flash = text.Line(refusal.Error())
 				return
 			}
-			r.order(r.ref, command, func() { r.flash = fmt.Sprintf(done, text.Line(t.worker.ID)) })
+			r.order(r.ref, command, func() { r.confirm(fmt.Sprintf(done, text.Line(t.worker.ID))) })
 		}).shownIf(useful && refusal == nil)
 	}
-	d := t.dispatch
+	visit := ordering(keys.Pane, run.Focus, true, "Went to the pane of %s.")
+	if pane := t.dispatch.Pane; pane != nil && pane.Backend == ptyBackend {
+		visit = on(keys.Pane, func() { r.flash = t.name() + " runs inside okstra, with no pane; zoom its tile to read its output." }).hidden()
+	}
 	return []action{
-		ordering(keys.Pane, run.Focus, d.Pane != nil && d.Pane.Backend != ptyBackend, "Went to the pane of %s."),
+		visit,
 		ordering(keys.Retry, run.Retry, true, "Trying %s again."),
 		ordering(keys.Stop, run.Stop, r.state.Outcome == nil, "Stopped %s."),
 	}
@@ -204,15 +210,16 @@ func (r *runScreen) outcomeActions() []action {
 	if outcome.Diff != "" {
 		actions = append(actions, on(keys.Diff, r.openDiff))
 	}
-	flip := on(keys.Flip, func() { r.flipped = !r.flipped })
 	if r.flipped {
-		return append(actions, flip.as("report"))
+		return actions
 	}
 	if len(outcome.FollowUps) > 0 && r.Host != nil {
 		actions = append(actions, on(keys.FollowUps, func() { r.open(&followUpsModal{runScreen: r}) }))
 	}
-	return append(actions, flip, onKey(keys.Move, r.pager.Move).hidden())
+	return append(actions, on(keys.Flip, r.flip).shownIf(len(r.tiles) > 0), onKey(keys.Move, r.pager.Move).hidden())
 }
+
+func (r *runScreen) flip() { r.flipped = !r.flipped }
 
 func (r *runScreen) selectBeside(key string) {
 	r.cursor.At = layout.Cycle(r.cursor.At, len(r.tiles), key)

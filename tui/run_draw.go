@@ -66,10 +66,23 @@ func (r *runScreen) draw(width, height int) page {
 	}
 	feedRows := max(height/feedShare, 1)
 	feed := take(layout.Fill(layout.Last(around.feed, feedRows), feedRows), len(r.tiles))
-	// The grid is chosen for the room that tiles usually have, so that it stays as it is when a notice comes.
-	r.columns = cmp.Or(layout.Columns(len(r.tiles), width, min(room, height*2/3)), layout.Columns(len(r.tiles), width, room))
-	p.rows = slices.Concat(around.above, layout.Fill(r.drawTiles(width, room), room), notices, feed, status)
+	tiles := layout.Fill(r.drawTiles(width, room, height*2/3), room)
+	if trouble := r.clippedTrouble(width); trouble != nil {
+		feed = layout.Fill(trouble, len(feed))
+	}
+	p.rows = slices.Concat(around.above, tiles, notices, feed, status)
 	return p
+}
+
+// clippedTrouble spells out a failure that its tile is too small for, since the remedy comes at its end.
+func (r *runScreen) clippedTrouble(width int) []string {
+	for _, t := range append([]*tile{r.selected()}, r.tiles...) {
+		if t != nil && t.clipped && t.failed() {
+			label, reason := t.glyph().String()+" "+r.theme.Strong.Render(t.name())+" ", text.Line(t.dispatch.Reason)
+			return layout.Inset(layout.Hang(label, strings.TrimPrefix(reason, t.name()+" "), width-2), width)
+		}
+	}
+	return nil
 }
 
 // With no logs to show, each worker gets a row and the checkpoints get the rest.
@@ -86,26 +99,31 @@ func (r *runScreen) drawFeedAlone(feed []string, width, height int) []string {
 
 // figures sums the run up for the header.
 func (r *runScreen) figures() string {
-	var running, done, failed int
+	var running, limited, done, failed int
 	for _, t := range r.tiles {
-		switch t.dispatch.Status {
-		case "":
-		case schemas.DispatchRunning:
+		switch d := t.dispatch; {
+		case d.Running():
 			running++
-		case schemas.DispatchCompleted:
+		case d.Status == "" || d.Failure == schemas.FailureStopped || t.worker.Role == run.RoleLead:
+		case t.backingOff():
+			limited++
+		case d.Status == schemas.DispatchCompleted:
 			done++
 		default:
 			failed++
 		}
 	}
 	s, end := r.state, r.now()
-	standing := join(tally(running, "running"), tally(done, "done"), tally(failed, "failed"))
+	standing := join(tally(running, "running"), tally(limited, "waiting"), tally(done, "done"), tally(failed, "failed"))
 	if r.loaded && !r.live() {
 		standing, end = r.theme.Status(s.Status).With(text.Line(string(s.Status))), cmp.Or(s.Ended, s.Updated)
 	}
 	elapsed := ""
 	if !s.Started.IsZero() {
 		elapsed = max(cmp.Or(s.Ended, end).Sub(s.Started), 0).Round(time.Second).String()
+	}
+	if !r.live() { // how it ended is the last to give way in a tight header
+		return join(elapsed, cost(s.Usage()), standing, r.needsYou())
 	}
 	return join(standing, elapsed, cost(s.Usage()), r.needsYou())
 }
@@ -159,6 +177,8 @@ func (r *runScreen) phaseBar(width int) string {
 	for i, phase := range phases {
 		name, glyph := text.Line(string(phase)), t.Status("")
 		switch {
+		case i < at && skipped(s, phase):
+			glyph = t.Dispatch(schemas.DispatchNotRun)
 		case i < at:
 			glyph = t.Status(schemas.Completed)
 		case i == at:
@@ -172,6 +192,11 @@ func (r *runScreen) phaseBar(width int) string {
 		return bar
 	}
 	return strings.Join(short, " ")
+}
+
+// skipped reports whether the run went past a phase with nothing to do in it.
+func skipped(s run.State, phase run.Phase) bool {
+	return phase == run.PhaseVote && s.Round == 0 && len(s.Dispatches) > 0
 }
 
 func (r *runScreen) round() string {
@@ -219,32 +244,38 @@ func (r *runScreen) drawReport(width, height int) []string {
 	lines := r.report.Get(r.drawKey(width, 0), func() []string {
 		return reading.Report(r.theme, r.state.Report(), min(width-2, readingWidth))
 	})
-	if height < 3 {
+	if height < 2 {
 		return layout.Inset(layout.Fill(r.pager.Window(lines, height), height), width)
 	}
-	rows := layout.Fill(r.pager.Window(lines, height-2), height-2)
+	rows := layout.Fill(r.pager.Window(lines, height-1), height-1)
 	place := r.pager.Place()
 	if place != "" {
 		place = r.theme.Dim.Render(place)
 	}
-	return layout.Inset(slices.Concat([]string{r.rule("", width-2)}, rows, []string{r.rule(place, width-2)}), width)
+	return layout.Inset(append(rows, r.rule(place, width-2)), width)
 }
 
 // drawTiles returns a grid of boxes, or a row for each worker where boxes do not fit.
-func (r *runScreen) drawTiles(width, height int) []string {
-	if r.columns == 0 {
+// The grid is chosen for the usual height, so that it stays as it is when a notice comes.
+func (r *runScreen) drawTiles(width, height, usual int) []string {
+	boxed, below := r.tiles, []string(nil)
+	if i := slices.IndexFunc(r.tiles, (*tile).outOfTheWay); i >= 0 {
+		boxed, below = slices.Delete(slices.Clone(boxed), i, i+1), []string{r.tiles[i].row(len(run.LeadID), width)}
+	}
+	room := height - len(below)
+	if r.columns = cmp.Or(layout.Columns(len(boxed), width, min(room, usual)), layout.Columns(len(boxed), width, room)); r.columns == 0 {
 		return r.drawTileRows(width, height)
 	}
 	var rows []string
-	grid := slices.Collect(slices.Chunk(r.tiles, r.columns))
+	grid := slices.Collect(slices.Chunk(boxed, r.columns))
 	for y, tiles := range grid {
 		boxes := make([][]string, len(tiles))
 		for x, t := range tiles {
-			boxes[x] = t.box(layout.Share(width, len(tiles), x), layout.Share(height, len(grid), y))
+			boxes[x] = t.box(layout.Share(width, len(tiles), x), layout.Share(room, len(grid), y))
 		}
 		rows = append(rows, layout.Beside(boxes...)...)
 	}
-	return rows
+	return append(rows, below...)
 }
 
 func (r *runScreen) drawTileRows(width, height int) []string {

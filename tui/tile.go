@@ -29,7 +29,9 @@ type tile struct {
 	dispatch run.Dispatch
 	// spent counts the tokens of the dispatches that have ended.
 	spent int
-	drawn layout.Memo[tileKey, []string]
+	// clipped says that there was no room for all of its trouble when it was last drawn.
+	clipped bool
+	drawn   layout.Memo[tileKey, []string]
 }
 
 // A tileKey is all that can change a tile's look between two states.
@@ -52,9 +54,17 @@ func (t *tile) live() logs.Live  { return t.run.output[t.worker.ID] }
 func (t *tile) name() string     { return text.Line(t.worker.ID) }
 func (t *tile) isSelected() bool { return t.run.selected() == t && t.run.Feed == nil }
 func (t *tile) running() bool    { return t.dispatch.Running() && t.run.live() }
+func (t *tile) failed() bool     { return t.dispatch.Failure != "" && !t.backingOff() }
 
 func (t *tile) backingOff() bool {
 	return t.run.live() && !t.worker.Out && t.dispatch.RetryAt.After(t.run.now())
+}
+
+// outOfTheWay reports whether this is the lead's tile, and the run has gone on to the workers.
+// Between two of its commands it keeps its box, or the grid would jump about.
+func (t *tile) outOfTheWay() bool {
+	return t.worker.Role == run.RoleLead && !t.dispatch.Running() &&
+		slices.ContainsFunc(t.run.tiles, func(other *tile) bool { return other.dispatch.Started.After(t.dispatch.Started) })
 }
 
 // pulse ignores one that an earlier dispatch left behind.
@@ -154,7 +164,7 @@ func (t *tile) trouble(width int) []string {
 	d, r := t.dispatch, t.run
 	var rows []string
 	switch {
-	case d.Failure != "" && !t.backingOff():
+	case t.failed():
 		rows = look.Wrap(t.glyph().Style.Render(text.Line(cmp.Or(d.Reason, string(d.Failure)))), width)
 		if r.Host != nil && r.state.Check(run.Command{Verb: run.Retry, Worker: t.worker.ID}) == nil {
 			rows = append(rows, look.Wrap("Press "+r.theme.Key.Render(keys.Retry.String())+" to try again.", width)...)
@@ -169,7 +179,11 @@ func (t *tile) trouble(width int) []string {
 func (t *tile) body(width, height int) []string {
 	trouble := t.trouble(width)
 	trouble = trouble[:min(len(trouble), max(height, 0))]
-	rows := lastRows(t.live().Text, width, height-len(trouble))
+	log := t.live().Text
+	if len(trouble) > 0 && t.dispatch.Reason != "" {
+		log = strings.TrimSuffix(log, t.dispatch.Reason+"\n") // the trouble says it again
+	}
+	rows := lastRows(log, width, height-len(trouble))
 	for i, row := range rows {
 		if strings.HasPrefix(row, stepMark) {
 			rows[i] = t.run.theme.Dim.Render(row)
@@ -192,13 +206,17 @@ func (t *tile) box(width, height int) []string {
 			box.Style, box.Heavy = t.run.theme.Accent, true
 		}
 		room := height - layout.Ends
+		t.clipped = len(t.trouble(width-layout.Sides)) > room
 		return box.Draw(layout.Fill(t.body(width-layout.Sides, room), room), width)
 	})
 }
 
 // row is the tile on one line.
 func (t *tile) row(nameWidth, width int) string {
-	const stepWidth = 9
+	stepWidth := len("plan-vote")
+	if t.dispatch.Command != "" {
+		stepWidth = min(look.Width(t.doing())+1, width/3)
+	}
 	return t.cached(width, 1, func() []string {
 		r, latest := t.run, t.remark()
 		if latest == "" {
@@ -211,6 +229,7 @@ func (t *tile) row(nameWidth, width int) string {
 		if width >= modalWidth {
 			right = t.tokens() + " " + look.PadLeft(right, len("00:00"))
 		}
+		t.clipped = t.failed() && look.Width(left+right) >= width-1
 		return []string{look.Spread(left, right, width-1)}
 	})[0]
 }

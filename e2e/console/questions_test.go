@@ -1,0 +1,54 @@
+package console
+
+import (
+	"testing"
+
+	"okstra/schemas"
+)
+
+func TestAnswers(t *testing.T) {
+	t.Parallel()
+	for _, backend := range []string{"tmux-pane", "pty"} {
+		t.Run(backend, func(t *testing.T) {
+			d := sit(t)
+			d.project.Script(asking("Which region?", "Since when?"))
+			d.analyse("--backend", backend)
+			d.see("Which region?", "› 1 Europe (recommended)", listening)
+			d.press("Down", "› 2 Asia")
+			d.press("Enter", "Question · C-002", "Since when?", listening)
+			d.Type("Since Monday, in 서울")
+			d.Keys("C-j")
+			d.Paste("log: one\nlog: two\nq")
+			d.see("┃ Since Monday, in 서울", "┃ log: one", "┃ log: two", "┃ q")
+			d.press("Enter", completed)
+			d.quit(0)
+
+			questions := d.project.Show().Clarifications
+			equal(t, "the picked answer", questions[0].Answer, "Asia")
+			equal(t, "the typed answer", questions[1].Answer, "Since Monday, in 서울\nlog: one\nlog: two\nq")
+		})
+	}
+}
+
+func TestAHalfTypedAnswerSurvivesEscAndAResize(t *testing.T) {
+	d := sit(t)
+	d.project.Script(asking("Which region?"))
+	d.analyse()
+	d.see(listening)
+	d.Type("Only in the")
+	d.see("┃ Only in the")
+	d.press("Escape", "i to decide", "q quit")
+	d.press("i", "Inbox", "Which region?")
+	d.press("Enter", "┃ Only in the")
+	d.Resize(20, 5)
+	d.WaitGone("Most orders")
+	d.see("┃ Only in the")
+	d.Resize(120, 40)
+	d.see("Most orders come from there.", "┃ Only in the")
+	d.Type(" north")
+	d.press("Enter", completed)
+	d.quit(0)
+	answered := d.project.Show().Clarifications[0]
+	equal(t, "the answer", answered.Answer, "Only in the north")
+	equal(t, "its status", answered.Status, schemas.Answered)
+}
