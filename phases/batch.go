@@ -3,7 +3,6 @@ package phases
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -158,7 +157,7 @@ func (l *Lead) noticeMissing(key string) error {
 	for _, worker := range batch.Workers {
 		attempts := s.Attempts(key, worker)
 		if d := attempts[len(attempts)-1]; d.Failure != "" {
-			if err := l.Notice("%s is missing from the %s step (%s): %s", worker, batch.Step, d.Status, d.Reason); err != nil {
+			if err := l.Notice("%s is missing from the %s step: %s", worker, batch.Step, why(d)); err != nil {
 				return err
 			}
 		}
@@ -166,12 +165,20 @@ func (l *Lead) noticeMissing(key string) error {
 	return nil
 }
 
+// why returns a dispatch's reason, for a sentence that has named its worker already.
+func why(d run.Dispatch) string {
+	if rest, named := strings.CutPrefix(d.Reason, d.Worker+" "); named {
+		return "it " + rest
+	}
+	return d.Reason
+}
+
 // NoAnswer returns the refusal that blocks a run when nobody in the batch with key answered.
 func NoAnswer(s run.State, key string) error {
 	var reasons []string
 	for _, d := range slices.Backward(s.Dispatches) {
 		if d.Batch == key && !slices.ContainsFunc(reasons, func(r string) bool { return strings.HasPrefix(r, d.Worker+":") }) {
-			reasons = append(reasons, fmt.Sprintf("%s: %s", d.Worker, d.Reason))
+			reasons = append(reasons, d.Worker+": "+why(d))
 		}
 	}
 	slices.Sort(reasons)

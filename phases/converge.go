@@ -32,7 +32,7 @@ func (l *Lead) Converge(ctx context.Context, attachments ...prompts.Attachment) 
 		// With no round for it to join, the critic is a batch of its own.
 		_, joins := l.State().Batch(roundKey(1))
 		if criticErr = l.open(ctx, critic.order(), !joins); criticErr == nil {
-			hearing.Go(func() { gaps, criticErr = critic.finish(ctx, l) })
+			l.spawn(&hearing, func() { gaps, criticErr = critic.finish(ctx, l) })
 		}
 	})
 
@@ -41,7 +41,7 @@ func (l *Lead) Converge(ctx context.Context, attachments ...prompts.Attachment) 
 		callCritic()
 	}
 	hearing.Wait()
-	if err = cmp.Or(err, criticErr); err != nil || len(critic.Workers) == 0 {
+	if err = cmp.Or(err, criticErr, context.Cause(l.stopped)); err != nil || len(critic.Workers) == 0 {
 		return err
 	}
 	return l.voteOnGaps(ctx, critic.Workers[0], gaps, attachments)

@@ -35,14 +35,14 @@ func (l *Lead) Run(ctx context.Context) (run.State, error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	unlink := context.AfterFunc(l.stopped, func() { cancel(context.Cause(l.stopped)) })
 	var aides sync.WaitGroup
-	aides.Go(func() { l.mirror(ctx) })
-	aides.Go(func() {
+	l.spawn(&aides, func() { l.mirror(ctx) })
+	l.spawn(&aides, func() {
 		if err := l.journal.Serve(ctx, func(c run.Command) error { return l.Send(ctx, c) }); err != nil {
 			_ = l.Notice("Other okstra processes cannot reach this run: %v.", err) // a journal that fails is met again at the next step
 		}
 	})
 
-	err := l.phases(ctx)
+	err := contain(func() error { return l.phases(ctx) })
 	if err != nil {
 		err = l.halt(ctx, cmp.Or(context.Cause(l.stopped), context.Cause(ctx), err))
 	}

@@ -136,7 +136,7 @@ func (l *Lead) promptContext(step schemas.Step) prompts.Context {
 }
 
 func (v *supervisor) watchDispatch(ctx context.Context, d run.DispatchStarted) {
-	v.watchers.Go(func() {
+	v.spawn(&v.watchers, func() {
 		if err := v.collect(ctx, d); err != nil {
 			v.fail(err)
 		}

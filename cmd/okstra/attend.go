@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"okstra/internal/run"
+	"okstra/internal/text"
 	"okstra/phases"
 	"okstra/schemas"
 	"okstra/tui"
@@ -92,6 +93,9 @@ func (plainOperator) Decide(_ run.State, need run.Need) run.Command {
 	return run.Command{Verb: run.Skip}
 }
 
+// An epilogue prints this much of what there is to read before answering. `okstra show` has all of it.
+const longestMaterial = 4000
+
 // epilogue says where a run stands, and which command takes it further.
 func (a *app) epilogue(s run.State) {
 	report := s.Report()
@@ -110,6 +114,11 @@ func (a *app) epilogue(s run.State) {
 			continue
 		}
 		a.say("\n%s (blocks: %s) %s", c.ID, c.Blocks, c.Statement)
+		for _, material := range []string{c.Detail, c.Prefill} {
+			if material != "" {
+				a.say("\n%s\n", text.Head(material, longestMaterial))
+			}
+		}
 		for i, option := range c.Options {
 			if option == c.Recommended {
 				option += " (recommended)"

@@ -77,7 +77,8 @@ func byline(r schemas.Report) string {
 
 func verdict(r schemas.Report) []schemas.Block {
 	headline := r.Verdict
-	if headline != string(r.Status) {
+	// A run that has its verdict and is still running only waits to be torn down.
+	if settled := r.Verdict != "" && r.Status == schemas.Running; !settled && headline != string(r.Status) {
 		headline = join(dot, r.Verdict, string(r.Status))
 	}
 	summary := r.Summary

@@ -47,10 +47,11 @@ type ending struct {
 	stages.Shipment
 	Verdict string `json:"verdict"`
 	Summary string `json:"summary"`
-	// ToDo is what is left to the operator's own hands.
-	ToDo string       `json:"toDo,omitempty"`
-	Text string       `json:"text,omitempty"`
-	Next schemas.Next `json:"next"`
+	// ToDo is what is left to the operator's own hands, and Command one way to do it.
+	ToDo    string       `json:"toDo,omitempty"`
+	Command string       `json:"command,omitempty"`
+	Text    string       `json:"text,omitempty"`
+	Next    schemas.Next `json:"next"`
 }
 
 // A stop is a handoff that cannot go on, with the task type that can mend the cause.
@@ -139,6 +140,7 @@ func conclude(s run.State) run.Outcome {
 	}
 	if e.ToDo != "" {
 		o.Summary += "\n\n" + e.ToDo
+		o.Next.Rationale += " To open the pull request with gh:\n" + e.Command
 	}
 	left := schemas.Block{Caption: "Still to ship"}
 	if len(e.Left) > 0 {
@@ -146,7 +148,8 @@ func conclude(s run.State) run.Outcome {
 	}
 	o.Body = phases.JSON(e.Shipment)
 	o.Sections = []schemas.Section{{Title: "Handoff", Blocks: []schemas.Block{
-		{Caption: "Branch", Text: e.Branch}, {Caption: "Pull request", Text: e.PR}, left, {Caption: "Its text", Code: e.Text},
+		{Caption: "Branch", Text: e.Branch}, {Caption: "Pull request", Text: e.PR}, {Caption: "To open it", Code: e.Command}, left,
+		{Caption: "Its text", Code: e.Text},
 	}}}
 	return o
 }

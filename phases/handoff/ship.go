@@ -144,8 +144,9 @@ func (h handoff) openPR(ctx context.Context, e ending) (ending, error) {
 		return e, nil
 	}
 	path := h.Dir().Path("pull-request.md")
-	e.ToDo = fmt.Sprintf("No pull request was opened: %s.\nOpen one from %s into %s on your git host, with the text in %s, or run:\n"+
-		"gh pr create --base %s --head %s --title %s --body-file %s", made.Trouble, pr.Head, pr.Base, h.Store.Rel(path),
+	e.ToDo = fmt.Sprintf("No pull request was opened: %s.\nOpen one from %s into %s on your git host, with the text in %s.",
+		made.Trouble, pr.Head, pr.Base, h.Store.Rel(path))
+	e.Command = fmt.Sprintf("gh pr create --base %s --head %s --title %s --body-file %s",
 		text.ShellQuote(pr.Base), text.ShellQuote(pr.Head), text.ShellQuote(pr.Title), text.ShellQuote(h.Store.Rel(path)))
 	return e, disk.Write(path, []byte(pr.Body+"\n"))
 }
