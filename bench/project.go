@@ -86,13 +86,12 @@ func (p *project) okstra(ctx context.Context, args ...string) (string, error) {
 
 // hire gives the operator count stand-in workers, w1 and up, that play role.
 func (p *project) hire(count int, role ...string) error {
-	var names []string
-	config := "teardown: clean\nproviders:\n"
+	var names, providers []string
 	for i := range count {
 		names = append(names, fmt.Sprintf("w%d", i+1))
-		config += fmt.Sprintf("  %s: {command: [%q, '%s']}\n", names[i], p.program("standin"), strings.Join(role, "', '"))
+		providers = append(providers, fmt.Sprintf("%s: {command: [%q, '%s']}", names[i], p.program("standin"), strings.Join(role, "', '")))
 	}
-	config += "workers: [" + strings.Join(names, ", ") + "]\n"
+	config := fmt.Sprintf("teardown: clean\nworkers: [%s]\nproviders: {%s}\n", strings.Join(names, ", "), strings.Join(providers, ", "))
 	return disk.Write(p.path(".config/okstra/config.yaml"), []byte(config))
 }
 
