@@ -75,7 +75,7 @@ func (j Job) saveResult(result Result) error {
 
 // lost stands in for the result that could not be read.
 func lost(err error) Result {
-	reason := "its launcher ended without a result: it was killed, or the disk is full"
+	reason := "its launcher ended without a result: it was killed, the disk is full, or the run's folder was deleted"
 	if !errors.Is(err, os.ErrNotExist) {
 		reason = "its result is unreadable: " + err.Error()
 	}

@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -78,6 +79,22 @@ func TestAFloodIsCutInBoundedMemory(t *testing.T) {
 			contains(t, "the journal", dir.Read("journal.jsonl"), tc.reason)
 		})
 	}
+}
+
+func TestAnAnswerWithEndlessListsIsRefused(t *testing.T) {
+	t.Parallel()
+	p := rig.Shop(t)
+	p.Script(func(c *rig.Call) any {
+		switch {
+		case c.Step == schemas.StepReport:
+			return rig.Diagnosis(slices.Repeat([]schemas.Question{{Statement: "Why?", Blocks: schemas.BlocksNothing}}, 51)...)
+		case c.Worker == "gamma":
+			return schemas.Analysis{Findings: slices.Repeat([]schemas.Claim{rig.Claim("1", "again")}, 1001)}
+		}
+		return rig.Diagnose(c)
+	})
+	p.Okstra(analysis("--workers", "alpha,beta,gamma")...).Want(0, "the limit is 1000", "the limit is 50")
+	equal(t, "findings", len(p.Show().Findings), 2)
 }
 
 // shell runs script with okstra as $0, as the project's operator.

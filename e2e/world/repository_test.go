@@ -127,14 +127,56 @@ func TestARepositoryWithNoFileRuns(t *testing.T) {
 	equal(t, "git status", p.Git("status", "--porcelain"), "")
 }
 
-func TestAHugeFolderThatIsNoRepositoryIsNotCopied(t *testing.T) {
+func TestAHugeFolderIsNotCopied(t *testing.T) {
 	t.Parallel()
 	p := rig.In(t, gittest.At(t, gittest.TempDir(t)))
 	p.Script(rig.Diagnose)
 	p.Write(gittest.Files{"film.mkv": ""})
-	must(t, os.Truncate(filepath.Join(p.Dir, "film.mkv"), 1_000_000_001))
-	p.Okstra(analysis()...).Want(1, "is no git repository", "1 GB")
+	must(t, os.Truncate(filepath.Join(p.Dir, "film.mkv"), 2<<30+1))
+	p.Okstra(analysis()...).Want(1, "film.mkv", "2 GB")
 	equal(t, "dispatches", len(p.Calls()), 0)
+	p.Write(gittest.Files{".gitignore": "*.mkv"})
+	p.Okstra("resume").Want(0)
+}
+
+func TestAnUnreadableStrayFileIsLeftOut(t *testing.T) {
+	t.Parallel()
+	p := rig.Shop(t)
+	p.Write(gittest.Files{"left by a container": "x"})
+	must(t, os.Chmod(filepath.Join(p.Dir, "left by a container"), 0))
+	script := `exec "$0" run error-analysis x`
+	if os.Geteuid() == 0 { // root reads everything, unless it gives up that power
+		script = need(t, "setpriv") + " --bounding-set=-dac_override,-dac_read_search " + strings.TrimPrefix(script, "exec ")
+	}
+	if code, output := shell(t, p, script); code != 0 {
+		t.Fatalf("exit code %d:\n%s", code, output)
+	}
+	equal(t, "what workers saw", checkout(t, p.Calls()[0].Dir)["left by a container"], "")
+}
+
+func TestAnIgnoredFolderIsPointedOut(t *testing.T) {
+	t.Parallel()
+	p := rig.Shop(t)
+	p.Write(gittest.Files{".gitignore": "other\n", "other/main.go": "package main"})
+	p.Cwd = filepath.Join(p.Dir, "other")
+	p.Okstra(analysis()...).Want(0, "workers do not see it")
+}
+
+func TestAWorkerThatDestroysItsTreeViolatesTheContract(t *testing.T) {
+	t.Parallel()
+	for _, name := range []string{".git", "."} {
+		p := rig.Shop(t)
+		p.Script(func(c *rig.Call) any {
+			if err := os.RemoveAll(filepath.Join(c.Dir, name)); err != nil {
+				t.Error(err)
+			}
+			return rig.Diagnose(c)
+		})
+		p.Okstra(analysis("--workers", "alpha")...).Want(1)
+		equal(t, "status", p.Show().Status, schemas.ContractViolated)
+		p.Script(rig.Diagnose)
+		p.Okstra(analysis("--workers", "alpha,beta")...).Want(0)
+	}
 }
 
 func TestWithoutAUsableHome(t *testing.T) {

@@ -15,6 +15,8 @@ const (
 	MaxSize = 8 << 20
 
 	maxTitleRunes = 100
+	// maxQuestions is far more than an operator would answer, and keeps the intake quick.
+	maxQuestions = 100
 )
 
 // Confirmations says how far the reporter has confirmed what the brief assumes.
@@ -52,7 +54,7 @@ func Read(r io.Reader, name string) (Brief, error) {
 
 // Parse reads a brief that was typed, or the Text of an earlier one.
 func Parse(source string) (Brief, error) {
-	return parse(textfile.Normalize(source), "brief")
+	return Read(strings.NewReader(source), "brief")
 }
 
 func parse(source, name string) (Brief, error) {
@@ -70,6 +72,10 @@ func parse(source, name string) (Brief, error) {
 	b := Brief{Text: source, Title: shorten(title), Confirmations: cmp.Or(front.confirmations, Complete)}
 	for row := range rows(body) {
 		b.addRow(row)
+	}
+	if asked := len(b.OpenQuestions) + len(b.Terminology); asked > maxQuestions {
+		return Brief{}, textfile.Errorf(name, 0, "%d rows would each become a question, and the limit is %d; "+
+			"settle some, or put a list of terms in .okstra/glossary.md", asked, maxQuestions)
 	}
 	return b, nil
 }

@@ -98,6 +98,9 @@ func TestFaultsNameLineAndCause(t *testing.T) {
 		if _, err := Read(strings.NewReader(source), "b.md"); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", source, err, want)
 		}
+		if _, err := Parse(source); err == nil {
+			t.Errorf("%q passes when it is typed", source)
+		}
 	}
 }
 
@@ -105,6 +108,9 @@ func TestSize(t *testing.T) {
 	large := strings.Repeat("a line from a log | with cells\n", 2<<20/30)
 	if b, err := Read(strings.NewReader(large), "large"); err != nil || b.Text != large {
 		t.Errorf("2 MB: %v", err)
+	}
+	if _, err := Parse(strings.Repeat("- terminology: cart\n", maxQuestions+1)); err == nil || !strings.Contains(err.Error(), "101 rows") {
+		t.Errorf("too many questions: %v", err)
 	}
 	if _, err := Read(rand.Reader, "endless"); err == nil || !strings.Contains(err.Error(), "limit") {
 		t.Errorf("endless input: %v", err)

@@ -22,10 +22,15 @@ type Changes struct {
 	HeadMoved bool     `json:"headMoved,omitempty"`
 	Diff      string   `json:"diff,omitempty"`   // of Changed
 	Strays    []string `json:"strays,omitempty"` // new files that are not ignored
+	// Destroyed means that the worktree or its .git is gone, so that nothing can be compared or restored.
+	Destroyed bool `json:"destroyed,omitempty"`
 }
 
 // Audit compares the worktree at dir with b, and changes nothing.
 func Audit(ctx context.Context, dir string, b Baseline) (Changes, error) {
+	if _, err := os.Lstat(filepath.Join(dir, ".git")); errors.Is(err, os.ErrNotExist) {
+		return Changes{Destroyed: true, Changed: []string{".git"}}, nil
+	}
 	var changes Changes
 	if err := changes.gather(ctx, dir, "", b); err != nil {
 		return Changes{}, fmt.Errorf("audit %s: %w", dir, err)

@@ -31,7 +31,9 @@ func overlay(ctx context.Context, root, dir string, work status) error {
 		if err := inside.MkdirAll(path.Dir(name), 0o755); err != nil {
 			return err
 		}
-		if err := (copier{root, dir}).entry(ctx, filepath.Join(root, name), name); err != nil {
+		// A container or sudo often leaves an untracked file that the operator cannot read. Nor could a worker.
+		err := copier{root, dir}.entry(ctx, filepath.Join(root, name), name)
+		if err != nil && (!errors.Is(err, fs.ErrPermission) || !slices.Contains(work.entries, entry{path: name, untracked: true})) {
 			return err
 		}
 	}

@@ -27,9 +27,8 @@ type Snapshot struct {
 const (
 	// readyFile is written last. A snapshot without it was interrupted.
 	readyFile = "okstra-ready"
-	// maxLooseSize is the most that is copied of a folder that is no repository.
-	maxLooseSize = 1_000_000_000
-	gigabyte     = 1_000_000_000
+	// maxUntracked is the most bytes of untracked files that a snapshot takes in.
+	maxUntracked = 2 << 30
 )
 
 // TakeSnapshot makes dir a snapshot of the checkout at root. It reuses an earlier snapshot there, and replaces anything else.
@@ -125,22 +124,22 @@ func (t tree) uncommitted(ctx context.Context, root string, src source, copied [
 		_, err := os.Stat(filepath.Join(name, ".git", readyFile))
 		return within(name, t.dir) || (e.repo && err == nil)
 	})
-	if err == nil && !src.isRepo {
-		err = refuseHuge(root, work)
-	}
-	return work, err
+	return work, cmp.Or(err, refuseHuge(root, work))
 }
 
-// refuseHuge keeps a run that was started in the wrong place, such as a home folder, from copying all of it.
+// refuseHuge keeps a run from copying a data set or, when started in the wrong place, a whole home folder.
 func refuseHuge(root string, work status) error {
 	var size int64
 	for _, e := range work.entries {
+		if !e.untracked {
+			continue
+		}
 		if info, err := os.Lstat(filepath.Join(root, e.path)); err == nil {
 			size += info.Size()
 		}
-		if size > maxLooseSize {
-			return fmt.Errorf("it is no git repository, and holds more than %d GB; start okstra in the project's own folder, "+
-				"or name what to leave out in a .gitignore", maxLooseSize/gigabyte)
+		if size > maxUntracked {
+			return fmt.Errorf("the files that git does not track, such as %s, pass the limit of %d GB; "+
+				"name what to leave out in a .gitignore, or start okstra in the project's own folder", e.path, maxUntracked>>30)
 		}
 	}
 	return nil
