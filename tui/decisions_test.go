@@ -196,3 +196,29 @@ func TestWatchingOrdersNothing(t *testing.T) {
 	d.hit("q")
 	d.until("the console to quit", func() bool { return d.quit })
 }
+
+func TestTheReviewOfAReportCanRequestARevision(t *testing.T) {
+	p := newProject(t)
+	review := p.question(schemas.FormOne)
+	review.Scope, review.Blocks = schemas.ScopeReport, schemas.BlocksNothing
+	d := p.open(p.busy().ask(review))
+	d.meet(review.ID)
+	d.hit("tab", "tab")
+	d.write("go deeper")
+	d.hit("enter")
+	if got := received(d, p.host, &p.host.commands)[0]; got.Disposition != schemas.AsRequestRevision || got.Text != "go deeper" {
+		t.Errorf("sent %+v", got)
+	}
+}
+
+func TestAConfirmationFades(t *testing.T) {
+	p := newProject(t)
+	d := p.open(p.busy())
+	d.see("x stop")
+	d.hit("x")
+	d.see("Stopped claude.")
+	for _, timer := range d.timers[confirmationLife] {
+		d.handle(timer)
+	}
+	d.seeNo("Stopped claude.")
+}

@@ -97,7 +97,7 @@ func (r *runScreen) drawFeedAlone(feed []string, width, height int) []string {
 	return layout.Fill(append(rows, window...), height)
 }
 
-// figures sums the run up for the header.
+// figures sums the run up for the header, with what matters most at the end.
 func (r *runScreen) figures() string {
 	var running, limited, done, failed int
 	for _, t := range r.tiles {
@@ -122,21 +122,29 @@ func (r *runScreen) figures() string {
 	if !s.Started.IsZero() {
 		elapsed = max(cmp.Or(s.Ended, end).Sub(s.Started), 0).Round(time.Second).String()
 	}
-	if !r.live() { // how it ended is the last to give way in a tight header
-		return join(elapsed, cost(s.Usage()), standing, r.needsYou())
+	return join(elapsed, cost(s.Usage()), standing, r.needsYou())
+}
+
+// notices has them whole where they fit, and else the latest on a row each.
+func (r *runScreen) notices(width, height int) []string {
+	var whole, short []string
+	add := func(mark, words string) {
+		whole, short = append(whole, layout.Hang(mark+" ", words, width)...), append(short, mark+" "+words)
 	}
-	return join(standing, elapsed, cost(s.Usage()), r.needsYou())
+	for _, notice := range r.state.Notices {
+		add(r.theme.Warn.Render(look.Alert), r.theme.Dim.Render(text.Line(notice)))
+	}
+	for _, violation := range r.state.Violations {
+		add(r.theme.Bad.Render(look.Alert), r.theme.Bad.Render(text.Line(violation)))
+	}
+	if len(whole) <= height {
+		return whole
+	}
+	return layout.Last(short, height)
 }
 
 func (r *runScreen) drawChrome(width, height int) chrome {
-	var notices []string
-	for _, notice := range r.state.Notices {
-		notices = append(notices, r.theme.Warn.Render(look.Alert)+" "+r.theme.Dim.Render(text.Line(notice)))
-	}
-	for _, violation := range r.state.Violations {
-		notices = append(notices, r.theme.Bad.Render(look.Alert+" "+text.Line(violation)))
-	}
-	notices = layout.Last(notices, max(height/noticeShare, 1))
+	notices := r.notices(width-2, max(height/noticeShare, 1))
 	if len(r.waiting) > 0 && r.live() {
 		notices = slices.Insert(notices, 0, r.theme.Dim.Render(look.Waiting+" later: "+strings.Join(r.waiting, ", ")))
 	}
@@ -155,58 +163,6 @@ func (r *runScreen) drawChrome(width, height int) chrome {
 	return chrome{
 		above:  layout.Inset([]string{r.phaseBar(width - 2)}, width),
 		status: layout.Inset(r.standing(width-2), width), notices: layout.Inset(notices, width), feed: layout.Inset(feed, width),
-	}
-}
-
-func (r *runScreen) phaseBar(width int) string {
-	s, t := r.state, r.theme
-	phases := s.Phases
-	if s.Phase != "" && !slices.Contains(phases, s.Phase) {
-		// A phase that the type does not list stands before the report, since that is the last to be worked on.
-		at := slices.Index(phases, run.PhaseReport)
-		if at < 0 {
-			at = len(phases)
-		}
-		phases = slices.Insert(slices.Clone(phases), at, s.Phase)
-	}
-	at := slices.Index(phases, s.Phase)
-	if s.Finished {
-		at = len(phases)
-	}
-	var full, short []string
-	for i, phase := range phases {
-		name, glyph := text.Line(string(phase)), t.Status("")
-		switch {
-		case i < at && skipped(s, phase):
-			glyph = t.Dispatch(schemas.DispatchNotRun)
-		case i < at:
-			glyph = t.Status(schemas.Completed)
-		case i == at:
-			current := t.Status(s.Status).With(name + r.round())
-			full, short = append(full, current), append(short, current)
-			continue
-		}
-		full, short = append(full, glyph.String()+" "+t.Dim.Render(name)), append(short, glyph.String())
-	}
-	if bar := strings.Join(full, t.Border.Render(" ─ ")); look.Width(bar) <= width {
-		return bar
-	}
-	return strings.Join(short, " ")
-}
-
-// skipped reports whether the run went past a phase with nothing to do in it.
-func skipped(s run.State, phase run.Phase) bool {
-	return phase == run.PhaseVote && s.Round == 0 && len(s.Dispatches) > 0
-}
-
-func (r *runScreen) round() string {
-	switch s := r.state; {
-	case s.Round == 0 || (s.Phase != run.PhaseVote && s.Phase != run.PhasePlanVote):
-		return ""
-	case s.Phase == run.PhaseVote && s.Rounds >= s.Round:
-		return fmt.Sprintf(" %d/%d", s.Round, s.Rounds)
-	default:
-		return fmt.Sprintf(" %d", s.Round)
 	}
 }
 
@@ -242,7 +198,10 @@ func (r *runScreen) standing(width int) []string {
 
 func (r *runScreen) drawReport(width, height int) []string {
 	lines := r.report.Get(r.drawKey(width, 0), func() []string {
-		return reading.Report(r.theme, r.state.Report(), min(width-2, readingWidth))
+		lines := reading.Report(r.theme, r.state.Report(), min(width-2, readingWidth))
+		// The header names the run already, so the title goes to the end and the verdict comes first.
+		gap := slices.Index(lines, "")
+		return paragraphs(lines[gap+1:], lines[:max(gap, 0)])
 	})
 	if height < 2 {
 		return layout.Inset(layout.Fill(r.pager.Window(lines, height), height), width)

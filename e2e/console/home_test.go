@@ -1,7 +1,7 @@
 package console
 
 import (
-	"strings"
+	"regexp"
 	"syscall"
 	"testing"
 
@@ -16,11 +16,10 @@ func (d *desk) request(brief, taskType, key string) {
 	d.press("n", "New task", "‹ alpha ›")
 	d.Type(brief)
 	d.press("Tab", "› Type")
-	for screen := d.Screen(); !strings.Contains(screen, "‹ "+taskType+" ›"); {
-		chosen := screen[strings.Index(screen, "‹"):]
-		chosen = chosen[:strings.Index(chosen, "›")]
+	choice := regexp.MustCompile(`‹ \S+ ›`)
+	for chosen := choice.FindString(d.Screen()); chosen != "‹ "+taskType+" ›"; {
 		d.Keys("Right")
-		screen = d.WaitGone(chosen)
+		chosen = choice.FindString(d.WaitGone(chosen))
 	}
 	d.press("Tab", "› Key")
 	d.Type(key)

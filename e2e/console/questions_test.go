@@ -1,6 +1,8 @@
 package console
 
 import (
+	"os"
+	"path/filepath"
 	"testing"
 
 	"okstra/schemas"
@@ -51,4 +53,21 @@ func TestAHalfTypedAnswerSurvivesEscAndAResize(t *testing.T) {
 	answered := d.project.Show().Clarifications[0]
 	equal(t, "the answer", answered.Answer, "Only in the north")
 	equal(t, "its status", answered.Status, schemas.Answered)
+}
+
+func TestAnAnswerFromTheEditor(t *testing.T) {
+	d := sit(t)
+	d.project.Script(asking("Which region?"))
+	editor := filepath.Join(d.project.Home, "editor")
+	if err := os.WriteFile(editor, []byte("#!/bin/sh\necho ' and the coast' >>\"$1\"\n"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	d.server.Tmux("set-environment", "-g", "EDITOR", editor)
+	d.analyse()
+	d.see(listening)
+	d.Type("The north")
+	d.press("C-o", "and the coast", listening)
+	d.press("Enter", completed)
+	d.quit(0)
+	contains(t, "the answer", d.project.Show().Clarifications[0].Answer, "The north", "and the coast")
 }

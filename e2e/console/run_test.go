@@ -49,7 +49,7 @@ func TestAWholeRun(t *testing.T) {
 			d.press("Enter", "Later dispatches will get your note.")
 			release()
 
-			d.see(completed, "An empty cart divides by zero.", "s start implementation-option-selection")
+			d.see(completed, "✓ persist\n Verdict", "An empty cart divides by zero.", "s start implementation-option-selection")
 			table := d.press("v", "2 findings", "full-consensus")
 			if !regexp.MustCompile(`F-001 .*◆ +✓ .*\n.*F-002 .*✓ +◆`).MatchString(table) {
 				t.Error("the table does not show who wrote and who agreed")

@@ -3,6 +3,7 @@
 package reading
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -31,6 +32,16 @@ func Question(t look.Theme, c schemas.Clarification, width int) []string {
 	p := page.New(palette(t), width)
 	p.Prose(page.Strong, strings.TrimSpace(c.Statement))
 	p.Gap()
+	// The options say which of them is recommended, so only the reason is left to tell.
+	if i := slices.Index(c.Options, c.Recommended); i >= 0 {
+		if c.Recommended = ""; c.Why != "" {
+			c.Recommended, c.Why = fmt.Sprintf("Option %d. %s", i+1, c.Why), ""
+		}
+	}
+	// A comparison is what the choice rests on, and must not be the part that is out of view.
+	p.Blocks([]schemas.Block{{Table: c.Compare}})
+	p.Gap()
+	c.Compare = nil
 	p.Blocks(report.Background(c))
 	return p.Lines()
 }
@@ -44,6 +55,7 @@ type Tab struct {
 // Plan returns the tabs Overview, Stages, Commands and Votes, and Changes if the task had a plan before.
 // The first alone shows whatever is disputed and every command that will run.
 func Plan(t look.Theme, record schemas.PlanRecord, width int) []Tab {
+	record.Items = dissentFirst(record.Items)
 	layout, inks := report.Plan(record), palette(t)
 	tab := func(title, whenEmpty string, blocks []schemas.Block, entries ...schemas.Section) Tab {
 		p := page.New(inks, width)
@@ -66,6 +78,18 @@ func Plan(t look.Theme, record schemas.PlanRecord, width int) []Tab {
 		tabs = append(tabs, tab("Changes", "", []schemas.Block{layout.Changes}))
 	}
 	return tabs
+}
+
+func dissentFirst(items []schemas.PlanItem) []schemas.PlanItem {
+	var dissent, agreed []schemas.PlanItem
+	for _, item := range items {
+		if item.Class == schemas.ItemAgreed {
+			agreed = append(agreed, item)
+		} else {
+			dissent = append(dissent, item)
+		}
+	}
+	return append(dissent, agreed...)
 }
 
 // palette asks each style once how it starts, since rendering every piece through it would be slow.

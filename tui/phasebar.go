@@ -1,0 +1,64 @@
+package tui
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"okstra/internal/run"
+	"okstra/internal/text"
+	"okstra/schemas"
+	"okstra/tui/internal/look"
+)
+
+func (r *runScreen) phaseBar(width int) string {
+	s, t := r.state, r.theme
+	phases := s.Phases
+	if s.Phase != "" && !slices.Contains(phases, s.Phase) {
+		// A phase that the type does not list stands before the report, since that is the last to be worked on.
+		at := slices.Index(phases, run.PhaseReport)
+		if at < 0 {
+			at = len(phases)
+		}
+		phases = slices.Insert(slices.Clone(phases), at, s.Phase)
+	}
+	at := slices.Index(phases, s.Phase)
+	if s.Finished {
+		at = len(phases)
+	}
+	var full, short []string
+	for i, phase := range phases {
+		name, glyph := text.Line(string(phase)), t.Status("")
+		switch {
+		case i < at && skipped(s, phase):
+			glyph = t.Dispatch(schemas.DispatchNotRun)
+		case i < at:
+			glyph = t.Status(schemas.Completed)
+		case i == at:
+			current := t.Status(s.Status).With(name + r.round())
+			full, short = append(full, current), append(short, current)
+			continue
+		}
+		full, short = append(full, glyph.String()+" "+t.Dim.Render(name)), append(short, glyph.String())
+	}
+	if bar := strings.Join(full, t.Border.Render(" ─ ")); look.Width(bar) <= width {
+		return bar
+	}
+	return strings.Join(short, " ")
+}
+
+// skipped reports whether the run went past a phase with nothing to do in it.
+func skipped(s run.State, phase run.Phase) bool {
+	return phase == run.PhaseVote && s.Round == 0 && len(s.Dispatches) > 0
+}
+
+func (r *runScreen) round() string {
+	switch s := r.state; {
+	case s.Round == 0 || (s.Phase != run.PhaseVote && s.Phase != run.PhasePlanVote):
+		return ""
+	case s.Phase == run.PhaseVote && s.Rounds >= s.Round:
+		return fmt.Sprintf(" %d/%d", s.Round, s.Rounds)
+	default:
+		return fmt.Sprintf(" %d", s.Round)
+	}
+}
