@@ -126,7 +126,7 @@ func (l *launcher) report(r Result) Result {
 	r.Reason = text.Head(l.tile.harmless(r.Reason), maxReason)
 	r.Output = text.Tail(l.tile.harmless(r.Output), maxOutput)
 	r.Model = text.Line(l.tile.harmless(r.Model))
-	r.Answer = l.tile.redactor.Redact(r.Answer)
+	r.Answer = l.tile.redactor.RedactJSON(r.Answer)
 	for i, command := range r.Commands {
 		r.Commands[i] = l.tile.redactor.Redact(command)
 	}

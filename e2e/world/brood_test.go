@@ -1,7 +1,6 @@
 package world
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -30,7 +29,7 @@ printf x >&4
 read -r _ <&3
 `
 
-// The ways in which a descendant can be started. Each is followed by its command.
+// The ways in which a descendant can be started. In each, %s is its command.
 var (
 	// traceable ones keep a parent, the worker's session or its environment.
 	traceable = []string{"%s &", "(setsid %s &)", "env -i setsid %s &", "(env -i %s &)"}
@@ -55,11 +54,11 @@ func newBrood(t *testing.T, ways ...string) *brood {
 	open("leash", syscall.O_RDWR)
 
 	dir := text.ShellQuote(b.dir)
-	script := fmt.Sprintf("echo $PPID >%s/launcher\n", dir)
+	script := []string{"echo $PPID >" + dir + "/launcher"}
 	for _, way := range ways {
-		script += fmt.Sprintf(way, "/bin/sh "+dir+"/stubborn.sh "+dir) + "\n"
+		script = append(script, fmt.Sprintf(way, "/bin/sh "+dir+"/stubborn.sh "+dir))
 	}
-	gittest.At(t, b.dir).Write(gittest.Files{"stubborn.sh": stubborn, "brood.sh": script})
+	gittest.At(t, b.dir).Write(gittest.Files{"stubborn.sh": stubborn, "brood.sh": strings.Join(script, "\n")})
 	return b
 }
 
@@ -91,15 +90,18 @@ func (b *brood) launcher() int {
 	return pid
 }
 
+func (b *brood) gone() bool {
+	for {
+		if n, err := syscall.Read(b.alive, make([]byte, b.size)); n <= 0 {
+			return err == nil
+		}
+	}
+}
+
 // wantGone fails the test if any of the brood lives at this moment.
 func (b *brood) wantGone() {
 	b.t.Helper()
-	for {
-		switch n, err := syscall.Read(b.alive, make([]byte, 64)); {
-		case errors.Is(err, syscall.EAGAIN):
-			b.t.Fatal("a descendant is left")
-		case n <= 0:
-			return
-		}
+	if !b.gone() {
+		b.t.Fatal("a descendant is left")
 	}
 }

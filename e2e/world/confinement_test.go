@@ -184,3 +184,14 @@ echo '{"type":"assistant","message":{"content":[{"type":"tool_use","id":"t","nam
 	handOffs, _ := os.ReadDir(filepath.Join(p.Home, ".local/state/okstra/launch"))
 	equal(t, "hand-offs left", len(handOffs), 0)
 }
+
+func TestASecretIsNotStoredInAnyGuise(t *testing.T) {
+	t.Parallel()
+	const secret = "made/up/0123456789=="
+	p := rig.Shop(t)
+	p.Env = append(p.Env, "SHOP_TOKEN="+secret)
+	p.Configure("worktree: {setup: 'true " + secret + "'}")
+	provide(t, p, "escapes", `printf '%s\n' '{"findings":[{"title":"made\/up\/0123456789\u003d\u003d","severity":"minor"}],"summary":"One."}'`)
+	p.Okstra(analysis("--workers", "escapes", "--repro", "true")...).Want(0)
+	wantNowhere(t, "0123456789", tree(t, filepath.Join(p.Dir, ".okstra")))
+}

@@ -139,18 +139,35 @@ func TestAHugeFolderIsNotCopied(t *testing.T) {
 	p.Okstra("resume").Want(0)
 }
 
+// analyseUnprivileged runs an analysis to which permissions apply, even if the tests run as root.
+func analyseUnprivileged(t *testing.T, p *rig.Project) {
+	t.Helper()
+	script := `"$0" run error-analysis x`
+	if os.Geteuid() == 0 {
+		script = need(t, "setpriv") + " --bounding-set=-dac_override,-dac_read_search " + script
+	}
+	if code, output := shell(t, p, script); code != 0 {
+		t.Fatalf("exit code %d:\n%s", code, output)
+	}
+}
+
+func TestAWorkersReadOnlyCacheIsRemoved(t *testing.T) {
+	t.Parallel()
+	p := rig.Shop(t)
+	p.Configure("workers: [builder]")
+	provide(t, p, "builder", "mkdir -p cache/mod; touch cache/mod/file; chmod 555 cache/mod cache; pwd >~/tree\n"+sayAnswer)
+	analyseUnprivileged(t, p)
+	if _, err := os.Stat(filepath.Join(strings.TrimSpace(home(t, p).Read("tree")), "cache")); err == nil {
+		t.Error("the cache is still there")
+	}
+}
+
 func TestAnUnreadableStrayFileIsLeftOut(t *testing.T) {
 	t.Parallel()
 	p := rig.Shop(t)
 	p.Write(gittest.Files{"left by a container": "x"})
 	must(t, os.Chmod(filepath.Join(p.Dir, "left by a container"), 0))
-	script := `exec "$0" run error-analysis x`
-	if os.Geteuid() == 0 { // root reads everything, unless it gives up that power
-		script = need(t, "setpriv") + " --bounding-set=-dac_override,-dac_read_search " + strings.TrimPrefix(script, "exec ")
-	}
-	if code, output := shell(t, p, script); code != 0 {
-		t.Fatalf("exit code %d:\n%s", code, output)
-	}
+	analyseUnprivileged(t, p)
 	equal(t, "what workers saw", checkout(t, p.Calls()[0].Dir)["left by a container"], "")
 }
 
@@ -194,6 +211,14 @@ func TestWithoutAUsableHome(t *testing.T) {
 		p.Okstra(analysis()...).Want(1, ".local", "XDG_STATE_HOME")
 		p.Env = append(p.Env, "XDG_STATE_HOME="+t.TempDir())
 		p.Okstra("run", "--task", "shop/bug").Want(0)
+	})
+	t.Run("a read-only one, with state kept elsewhere", func(t *testing.T) {
+		t.Parallel()
+		p := rig.Shop(t)
+		p.Env = append(p.Env, "XDG_STATE_HOME="+t.TempDir())
+		must(t, os.Chmod(p.Home, 0o555))
+		t.Cleanup(func() { must(t, os.Chmod(p.Home, 0o755)) })
+		analyseUnprivileged(t, p)
 	})
 	t.Run("the project itself", func(t *testing.T) {
 		t.Parallel()

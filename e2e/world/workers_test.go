@@ -67,6 +67,23 @@ func TestCtrlCInTmuxLeavesNoDescendantAndNoPane(t *testing.T) {
 	})
 }
 
+func TestLosingTheTerminalLeavesNoDescendant(t *testing.T) {
+	t.Parallel()
+	for _, backend := range []string{"pty", "tmux-pane"} {
+		t.Run(backend, func(t *testing.T) {
+			t.Parallel()
+			eachJob(t, everyWay, func(t *testing.T, p *rig.Project, b *brood, flags []string) {
+				server := p.Tmux(200, 50)
+				server.Start(append([]string{rig.Binary}, analysis(append(flags, "--backend", backend)...)...)...)
+				b.awaitBirth()
+				server.Kill()
+				tmuxtest.Poll(t, "the descendants to end", b.gone)
+				tmuxtest.Poll(t, "the lead to end", func() bool { return p.Show().Status != schemas.Running })
+			})
+		})
+	}
+}
+
 func TestATimeoutLeavesNoDescendant(t *testing.T) {
 	t.Parallel()
 	eachJob(t, everyWay, func(t *testing.T, p *rig.Project, b *brood, flags []string) {
@@ -229,13 +246,13 @@ func TestAProgramThatCannotStartIsExplained(t *testing.T) {
 	reasons := map[string]string{
 		"missing": "there is no such file", "plain": "chmod +x", "windows": "#! line", "bare": "#!/bin/sh", "folder": "is a folder",
 	}
-	workers := "alpha,beta,unknown"
+	workers := []string{"alpha", "beta", "unknown"}
 	declare(t, p, "unknown", "command: [no-such-program]")
 	for name := range reasons {
 		declare(t, p, name, fmt.Sprintf("command: [%q]", filepath.Join(p.Home, name)))
-		workers += "," + name
+		workers = append(workers, name)
 	}
-	p.Okstra(analysis("--workers", workers)...).Want(0, "no-such-program is not on the PATH")
+	p.Okstra(analysis("--workers", strings.Join(workers, ","))...).Want(0, "no-such-program is not on the PATH")
 	for name, reason := range reasons {
 		w := worker(t, p, name)
 		equal(t, "the status of "+name, w.Status, schemas.DispatchNotRun)

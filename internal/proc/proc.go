@@ -57,7 +57,9 @@ func (id ID) Signal(sig syscall.Signal) error {
 
 // Sweep ends the processes whose environment holds marker, given as NAME=value, the sessions that those lead, and their descendants.
 func Sweep(marker string) {
-	end(func(p process) bool { return carries(p.PID, marker) || (p.session != p.PID && carries(p.session, marker)) }, nil)
+	end(func(p process) bool {
+		return carries(p.PID, marker) || (p.session != p.PID && carries(p.session, marker))
+	}, nil)
 }
 
 func carries(pid int, marker string) bool { return slices.Contains(environ(pid), marker) }

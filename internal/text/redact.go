@@ -47,6 +47,26 @@ func (r Redactor) Redact(s string) string {
 	return r.replacer.Replace(s)
 }
 
+var jsonEscape = regexp.MustCompile(`\\(u[0-9a-fA-F]{4}|.)`)
+
+// RedactJSON is Redact for JSON from any encoder, which may have escaped characters that need it not, as in \/ and \u003d.
+func (r Redactor) RedactJSON(s string) string {
+	if s = r.Redact(s); r.replacer == nil {
+		return s
+	}
+	plain := jsonEscape.ReplaceAllStringFunc(s, func(escape string) string {
+		var char string
+		if json.Unmarshal([]byte(`"`+escape+`"`), &char) != nil || char < " " || strings.ContainsAny(char, "\"\\\uFFFD") {
+			return escape
+		}
+		return char
+	})
+	if redacted := r.Redact(plain); redacted != plain {
+		return redacted
+	}
+	return s
+}
+
 // secretForms lists the spellings under which a variable's secret may show up in output.
 func secretForms(name, value string) []string {
 	if !namedLikeSecret(name) {

@@ -101,3 +101,16 @@ func TestRedact(t *testing.T) {
 		}
 	}
 }
+
+func TestRedactJSONSeesThroughEscapes(t *testing.T) {
+	redactor := NewRedactor([]string{"API_KEY=ab/cd+ef==", "DB_PASSWORD=비밀번호"})
+	for raw, want := range map[string]string{
+		`"ab\/cd\u002Bef\u003d\u003d"`:                           `"[redacted API_KEY]"`,
+		`"\ube44\ubc00\ubc88\ud638 \u0022\n\\u003d\ud83d\ude00"`: `"[redacted DB_PASSWORD] \u0022\n\\u003d\ud83d\ude00"`,
+		`"no secret \u003d \/"`:                                  `"no secret \u003d \/"`,
+	} {
+		if got := redactor.RedactJSON(raw); got != want {
+			t.Errorf("RedactJSON(%s) = %s, want %s", raw, got, want)
+		}
+	}
+}
