@@ -59,6 +59,8 @@ type Clarification struct {
 	Compare *Table `json:"compare,omitempty"`
 	// Prefill is the text to edit, with FormText.
 	Prefill string `json:"prefill,omitempty"`
+	// Flag names the option of the next run that can stand in for an answer.
+	Flag string `json:"flag,omitempty"`
 
 	Status ClarificationStatus `json:"status"`
 	// Answer is the operator's words as typed, and Picked the options that they name.
