@@ -19,7 +19,7 @@ func TestAPanicHaltsTheRunResumably(t *testing.T) {
 		"beside it": func(ctx context.Context, l *Lead) error {
 			l.spawn(new(sync.WaitGroup), func() { panic("boom") })
 			<-ctx.Done()
-			return nil
+			return ctx.Err()
 		},
 	} {
 		engine := &Engine{

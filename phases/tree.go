@@ -34,7 +34,7 @@ func (l *Lead) Snapshot(ctx context.Context) (git.Snapshot, error) {
 		return git.Snapshot{}, err
 	}
 	snapshot, taken := run.Recall[git.Snapshot](l.State(), snapshotKey)
-	if _, err := os.Stat(dir); !taken || !kept || err != nil {
+	if !taken || !kept || missing(dir) {
 		before := snapshot.Baseline.Tree
 		if snapshot, err = git.TakeSnapshot(ctx, l.Store.Root(), dir, l.Config.Worktree.Copy); err != nil {
 			return snapshot, err
@@ -47,7 +47,15 @@ func (l *Lead) Snapshot(ctx context.Context) (git.Snapshot, error) {
 		}
 	}
 	l.tree = guardedTree{snapshot.Dir, snapshot.Baseline}
+	if folder := l.State().Folder; missing(filepath.Join(snapshot.Dir, folder)) {
+		return snapshot, l.Notice("okstra was started in %s, of which git knows no file, so workers do not see it. Run `git init` there, or name it in worktree.copy.", folder)
+	}
 	return snapshot, nil
+}
+
+func missing(path string) bool {
+	_, err := os.Stat(path)
+	return err != nil
 }
 
 // Guard makes the worktree at dir, as it is now, the guarded tree.
@@ -131,6 +139,8 @@ func (l *Lead) auditTree(ctx context.Context, o order) error {
 	changes, err := git.Audit(ctx, l.tree.Dir, l.tree.Baseline)
 	switch {
 	case err != nil:
+	case changes.Destroyed:
+		return l.Violate(suspects(batch) + " deleted its tree, or the tree's .git. The next run makes it again.")
 	case len(changes.Changed) > 0 || changes.HeadMoved:
 		err = l.violateTree(batch, changes)
 	case len(changes.Strays) > 0:
@@ -152,8 +162,12 @@ func (l *Lead) violateTree(batch run.Batch, changes git.Changes) error {
 	if changes.HeadMoved {
 		changes.Changed = slices.Insert(changes.Changed, 0, "HEAD")
 	}
-	return l.Violate(fmt.Sprintf("A read-only worker of the %s step (one of %s) changed %s. The tree was restored, and the diff is in %s.",
-		batch.Step, strings.Join(batch.Workers, ", "), some(changes.Changed), l.Store.Rel(path)))
+	return l.Violate(fmt.Sprintf("%s changed %s. The tree was restored, and the diff is in %s.", suspects(batch), some(changes.Changed), l.Store.Rel(path)))
+}
+
+// suspects names all of a batch, since its workers share the tree.
+func suspects(batch run.Batch) string {
+	return fmt.Sprintf("A read-only worker of the %s step (one of %s)", batch.Step, strings.Join(batch.Workers, ", "))
 }
 
 // Violate makes the run contract-violated. No batch starts after that.

@@ -37,8 +37,13 @@ func Decode[T any](answer []byte) (T, []string) {
 	return value, nil
 }
 
-// More faults than these would only lengthen the repair prompt.
-const mostFaults = 20
+const (
+	// More faults than these would only lengthen the repair prompt.
+	mostFaults = 20
+	// A list longer than these comes from a worker that has run away.
+	mostEntries   = 1000
+	mostQuestions = 50
+)
 
 type conformer struct{ faults []string }
 
@@ -79,6 +84,14 @@ func (c *conformer) object(s *Schema, value any, path string) (any, bool) {
 
 func (c *conformer) array(s *Schema, value any, path string) (any, bool) {
 	given, ok := value.([]any)
+	limit := mostEntries
+	if strings.HasSuffix(path, ".questions") {
+		limit = mostQuestions
+	}
+	if len(given) > limit {
+		c.fault("%s has %d entries, and the limit is %d", path, len(given), limit)
+		return nil, true
+	}
 	kept := make([]any, len(given))
 	for i, item := range given {
 		kept[i] = c.conform(s.items, item, path+"["+strconv.Itoa(i)+"]")

@@ -91,11 +91,8 @@ To read it first: okstra show [task]`,
 }
 
 func approvedWords(plan *schemas.PlanRecord) string {
-	words := fmt.Sprintf("The plan is approved (digest %.12s). okstra will run:\n  %s", plan.Digest, strings.Join(plan.Commands, "\n  "))
-	for _, warning := range plan.Warnings {
-		words += "\nwarning: " + warning
-	}
-	return words
+	approved := fmt.Sprintf("The plan is approved (digest %.12s). okstra will run:\n  %s", plan.Digest, strings.Join(plan.Commands, "\n  "))
+	return strings.Join(append([]string{approved}, plan.Warnings...), "\nwarning: ")
 }
 
 // decide gives a run the operator's decision, and says what comes of it.

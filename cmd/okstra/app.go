@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"sync"
 
 	"golang.org/x/term"
 
@@ -16,6 +17,9 @@ import (
 	"okstra/phases"
 	"okstra/phases/catalog"
 )
+
+// taskTypes reads the catalog's profiles once.
+var taskTypes = sync.OnceValue(catalog.Types)
 
 // An app is what every command runs with. Results go to stdout, and all else to stderr.
 type app struct {
@@ -41,7 +45,7 @@ func engineAt(dir string) (*phases.Engine, error) {
 		return nil, err
 	}
 	engine := &phases.Engine{
-		Store: store.Open(root), Types: catalog.Types(),
+		Store: store.Open(root), Types: taskTypes(),
 		Config: func() (config.Config, error) { return config.Load(root) },
 	}
 	if folder, err := filepath.Rel(root, dir); err == nil && folder != "." && filepath.IsLocal(folder) {

@@ -10,7 +10,6 @@ import (
 	"okstra/internal/text"
 	"okstra/panes"
 	"okstra/phases"
-	"okstra/phases/catalog"
 )
 
 const noFiles = cobra.ShellCompDirectiveNoFileComp
@@ -43,7 +42,7 @@ func completeTypes(cmd *cobra.Command, args []string, _ string) ([]string, cobra
 		return nil, noFiles
 	}
 	var words []string
-	for _, t := range catalog.Types() {
+	for _, t := range taskTypes() {
 		words = append(words, cobra.CompletionWithDesc(t.Name, t.About))
 	}
 	return words, noFiles

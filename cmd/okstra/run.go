@@ -13,7 +13,6 @@ import (
 	"okstra/internal/brief"
 	"okstra/internal/run"
 	"okstra/phases"
-	"okstra/phases/catalog"
 	"okstra/tui"
 )
 
@@ -25,7 +24,7 @@ type runOptions struct {
 
 func newRunCommand(a *app) *cobra.Command {
 	var o runOptions
-	types := catalog.Types()
+	types := taskTypes()
 	cmd := &cobra.Command{
 		Use:   "run [task-type] [brief text]",
 		Short: "Take a task through one task type",

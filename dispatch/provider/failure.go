@@ -3,7 +3,6 @@ package provider
 import (
 	"cmp"
 	"fmt"
-	"net/http"
 	"regexp"
 	"strings"
 	"sync"
@@ -12,8 +11,15 @@ import (
 	"okstra/schemas"
 )
 
+// Importing net/http for these would make every launcher start later and weigh more.
 const (
-	statusOverloaded = 529
+	statusUnauthorized    = 401
+	statusTooManyRequests = 429
+	statusUnavailable     = 503
+	statusOverloaded      = 529
+)
+
+const (
 	// retrySlack is how long a retry may take to be refused again, before we assume that it went through.
 	retrySlack = 10 * time.Second
 	// longestBackOff is assumed for a CLI that does not say when it will try again.
@@ -51,9 +57,9 @@ func classify(message string) schemas.Failure {
 // classifyStatus goes by the HTTP status where that tells, and else by the message.
 func classifyStatus(status int, message string) schemas.Failure {
 	switch status {
-	case http.StatusUnauthorized:
+	case statusUnauthorized:
 		return schemas.FailureLogin
-	case http.StatusTooManyRequests, http.StatusServiceUnavailable, statusOverloaded:
+	case statusTooManyRequests, statusUnavailable, statusOverloaded:
 		return schemas.FailureRateLimit
 	default:
 		return classify(message)

@@ -2,7 +2,6 @@ package provider
 
 import (
 	"cmp"
-	"net/http"
 	"strings"
 
 	"okstra/schemas"
@@ -147,9 +146,9 @@ func (p *geminiParser) exit(code int) {
 		return
 	}
 	switch code {
-	case geminiExitNoLogin, http.StatusUnauthorized % 256:
+	case geminiExitNoLogin, statusUnauthorized % 256:
 		p.failure = schemas.FailureLogin
-	case http.StatusTooManyRequests % 256, http.StatusServiceUnavailable % 256:
+	case statusTooManyRequests % 256, statusUnavailable % 256:
 		p.failure = schemas.FailureRateLimit
 	default:
 		return

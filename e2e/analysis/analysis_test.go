@@ -113,8 +113,9 @@ func TestVotesMergeRefuteAndCatchInventedCitations(t *testing.T) {
 				}
 				return schemas.Opinion{Verdict: schemas.Agree}
 			})
+		default:
+			return rig.Diagnose(c)
 		}
-		return rig.Diagnose(c)
 	})
 	analyse(p, "--workers", "alpha,beta,gamma").Want(0)
 

@@ -80,11 +80,11 @@ func configure(project string, fast bool) error {
 	if err != nil {
 		return err
 	}
-	settings := fmt.Sprintf("workers: [%s]\nwriter: %s\nqa: {test: sh test.sh}\nproviders:\n", strings.Join(workers, ", "), workers[0])
+	settings := fmt.Appendf(nil, "workers: [%s]\nwriter: %s\nqa: {test: sh test.sh}\nproviders:\n", strings.Join(workers, ", "), workers[0])
 	for _, name := range workers {
-		settings += fmt.Sprintf("  %s: {command: [%q, %s, --fast=%t]}\n", name, self, WorkerCommand, fast)
+		settings = fmt.Appendf(settings, "  %s: {command: [%q, %s, --fast=%t]}\n", name, self, WorkerCommand, fast)
 	}
-	if err := disk.Write(filepath.Join(project, ".okstra", "config.yaml"), []byte(settings)); err != nil {
+	if err := disk.Write(filepath.Join(project, ".okstra", "config.yaml"), settings); err != nil {
 		return err
 	}
 	cfg, err := config.Load(project)

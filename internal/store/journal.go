@@ -138,6 +138,9 @@ func (j *Journal) Append(records ...run.Record) ([]run.Record, error) {
 		}
 		lines = append(append(lines, line...), '\n')
 	}
+	if _, err := os.Lstat(j.Dir.journal()); err != nil { // as after `git clean -x`
+		return nil, fmt.Errorf("the run's folder was deleted: %w", err)
+	}
 	// Whatever follows the last whole record is the stump of a write that nothing acted on.
 	err := j.file.Truncate(j.size)
 	if err == nil {

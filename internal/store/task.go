@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
+	"sync"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -220,15 +222,22 @@ func (s *Store) Tasks() []Task {
 	var tasks []Task
 	for _, group := range subfolders(s.path("tasks")) {
 		for _, id := range subfolders(s.path("tasks", group)) {
-			task, err := s.Task(group + "/" + id)
-			if err != nil {
-				task.Fault = err.Error()
-			}
-			if len(task.Runs) > 0 || s.Exists(task.Key) {
-				tasks = append(tasks, task)
-			}
+			tasks = append(tasks, Task{Key: group + "/" + id})
 		}
 	}
+	var readers sync.WaitGroup
+	for share := range slices.Chunk(tasks, len(tasks)/runtime.GOMAXPROCS(0)+1) {
+		readers.Go(func() {
+			for i := range share {
+				var err error
+				if share[i], err = s.Task(share[i].Key); err != nil {
+					share[i].Fault = err.Error()
+				}
+			}
+		})
+	}
+	readers.Wait()
+	tasks = slices.DeleteFunc(tasks, func(t Task) bool { return len(t.Runs) == 0 && !s.Exists(t.Key) })
 	slices.SortFunc(tasks, func(a, b Task) int { return cmp.Or(b.Updated.Compare(a.Updated), cmp.Compare(a.Key, b.Key)) })
 	return tasks
 }
