@@ -57,7 +57,7 @@ linters:
             - {pkg: okstra/schemas, desc: panes know nothing of tasks}
             - {pkg: okstra/internal/run, desc: panes know nothing of tasks}
         foundations:
-          files: ["**/internal/**", "**/schemas/**", "**/prompts/**", "!$test"]
+          files: ["**/internal/**", "**/schemas/**", "**/prompts/**", "!**/phases/internal/**", "!$test"]
           deny:
             - {pkg: okstra/tui$, desc: foundations import nothing above them}
             - {pkg: okstra/phases, desc: foundations import nothing above them}

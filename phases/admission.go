@@ -209,6 +209,7 @@ func (a *Admission) checkClarifications() error {
 	for _, c := range a.History.Clarifications() {
 		switch {
 		case a.Engine.precedes(a.taskType.Name, c.Origin):
+		case c.Status == schemas.Open && a.Request.Options[c.Flag] != "": // the request answers it
 		case c.Status == schemas.Open && c.Blocks == schemas.BlocksNextPhase && a.History.stillAsks(c):
 			return run.Refuse(schemas.AwaitingInput, "%s blocks the next phase: %s\nanswer it first: %s", c.ID, c.Statement, run.AnswerCommand(key, c))
 		case c.Holding():

@@ -35,11 +35,11 @@ func (l *Lead) Command(ctx context.Context, key, dir, command string) (run.Resul
 }
 
 func (l *Lead) startCommand(ctx context.Context, dir string, d run.DispatchStarted) error {
+	job := l.job(d)
+	job.Dir, job.Shell, d.Command = dir, d.Command, l.Redact(d.Command)
 	if err := l.record(d); err != nil {
 		return err
 	}
-	job := l.job(d)
-	job.Dir, job.Shell = dir, d.Command
 	return l.dispatcher.Start(ctx, job)[0].Err
 }
 
