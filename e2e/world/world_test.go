@@ -3,6 +3,7 @@
 package world
 
 import (
+	"flag"
 	"fmt"
 	"io/fs"
 	"os"
@@ -19,7 +20,11 @@ import (
 	"okstra/schemas"
 )
 
-func TestMain(m *testing.M) { rig.Main(m) }
+func TestMain(m *testing.M) {
+	// Many of these tests only sit out a grace period, so more can run at once than there are cores. -parallel overrides this.
+	_ = flag.Set("test.parallel", "6")
+	rig.Main(m)
+}
 
 const (
 	configFile = ".config/okstra/config.yaml"

@@ -4,10 +4,11 @@ package brief
 import (
 	"cmp"
 	"io"
-	"okstra/internal/text"
-	"okstra/internal/textfile"
 	"regexp"
 	"strings"
+
+	"okstra/internal/text"
+	"okstra/internal/textfile"
 )
 
 const (

@@ -1,11 +1,12 @@
 package brief
 
 import (
-	"okstra/internal/text"
-	"okstra/internal/textfile"
 	"regexp"
 	"slices"
 	"strings"
+
+	"okstra/internal/text"
+	"okstra/internal/textfile"
 
 	"gopkg.in/yaml.v3"
 )

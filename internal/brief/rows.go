@@ -2,9 +2,10 @@ package brief
 
 import (
 	"iter"
-	"okstra/internal/textfile"
 	"regexp"
 	"strings"
+
+	"okstra/internal/textfile"
 )
 
 var (

@@ -8,15 +8,16 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"okstra/internal/disk"
-	"okstra/internal/textfile"
-	"okstra/schemas"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
 	"time"
+
+	"okstra/internal/disk"
+	"okstra/internal/textfile"
+	"okstra/schemas"
 )
 
 const (

@@ -1,8 +1,6 @@
 package config
 
 import (
-	"okstra/internal/disk"
-	"okstra/schemas"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -10,6 +8,9 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"okstra/internal/disk"
+	"okstra/schemas"
 
 	"github.com/google/go-cmp/cmp"
 )

@@ -2,7 +2,6 @@ package config
 
 import (
 	"math"
-	"okstra/internal/textfile"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -10,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"okstra/internal/textfile"
 
 	"gopkg.in/yaml.v3"
 )

@@ -5,13 +5,14 @@ import (
 	"encoding/hex"
 	"fmt"
 	"maps"
-	"okstra/internal/disk"
-	"okstra/internal/text"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+
+	"okstra/internal/disk"
+	"okstra/internal/text"
 )
 
 // Untrusted describes the commands of a project's config that the operator has yet to read.

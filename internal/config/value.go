@@ -3,11 +3,12 @@ package config
 import (
 	"fmt"
 	"maps"
-	"okstra/internal/text"
-	"okstra/internal/textfile"
 	"slices"
 	"strings"
 	"unicode"
+
+	"okstra/internal/text"
+	"okstra/internal/textfile"
 
 	"gopkg.in/yaml.v3"
 )
