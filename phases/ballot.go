@@ -1,6 +1,7 @@
 package phases
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 
@@ -100,13 +101,15 @@ func (b ballot) cast(voter string, opinions []schemas.Opinion) error {
 			given[opinion.ID] = opinion
 		}
 	}
-	// A voter may name its own finding by the id that it gave it.
+	// A voter may name its own finding by the id that it gave it, unless that is also one of the ids that it was shown.
 	own := map[string]string{}
 	for _, f := range b.state.Raised {
 		if f.Authors[0] == voter {
 			own[f.Sources[0][len(voter)+1:]] = f.ID
-			own[f.ID] = f.ID
 		}
+	}
+	for _, f := range b.input(voter).Own {
+		own[f.ID] = f.ID
 	}
 	missing := "it gave no vote on this finding"
 	if d, _ := b.State().Latest(voter); d.Failure != "" {
@@ -123,4 +126,26 @@ func (b ballot) cast(voter string, opinions []schemas.Opinion) error {
 		votes = append(votes, vote)
 	}
 	return b.Once(fmt.Sprintf("votes/%d/%s", b.round, voter), run.VotesCast{Votes: votes})
+}
+
+// withoutUnasked drops from a ballot the votes on items that its voter was not given. They
+// count for nothing, so whatever is wrong with them must not cost it the rest.
+func (o order) withoutUnasked(voter run.Worker, answer string) string {
+	var ballot struct {
+		Votes []json.RawMessage `json:"votes"`
+	}
+	var input struct{ Items []struct{ ID string } }
+	isBallot := o.Step == schemas.StepVote || o.Step == schemas.StepPlanVote
+	if !isBallot || json.Unmarshal([]byte(answer), &ballot) != nil || len(ballot.Votes) == 0 || json.Unmarshal(JSON(o.assign(voter).Data), &input) != nil {
+		return answer
+	}
+	asked := map[string]bool{}
+	for _, item := range input.Items {
+		asked[item.ID] = true
+	}
+	ballot.Votes = slices.DeleteFunc(ballot.Votes, func(vote json.RawMessage) bool {
+		var on struct{ ID string }
+		return json.Unmarshal(vote, &on) != nil || !asked[on.ID]
+	})
+	return string(JSON(ballot))
 }

@@ -55,6 +55,17 @@ func (e *Engine) Preview(ctx context.Context, request run.Request) (run.Preview,
 	if err != nil {
 		return run.Preview{}, err
 	}
+	if a.Request.Backend != "" {
+		if _, err := detect(ctx, a.Request.Backend, "preview", a.Config); err != nil {
+			return run.Preview{}, err
+		}
+	}
+	available := Providers(a.Config)
+	for _, w := range a.roster {
+		if !slices.Contains(available, w.Provider) {
+			a.notices = append(a.notices, fmt.Sprintf("%s would not run: %s is not installed.", w.ID, w.Provider))
+		}
+	}
 	fewest, most := a.dispatches()
 	return run.Preview{Request: a.Request, Roster: a.roster, Fewest: fewest, Most: most, Notices: a.notices}, nil
 }

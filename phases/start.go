@@ -150,9 +150,9 @@ func (v *supervisor) collect(ctx context.Context, d run.DispatchStarted) error {
 		return err
 	}
 	result := v.result(d, reported)
-	switch result.Failure {
+	switch worker, _ := v.State().Worker(d.Worker); result.Failure {
 	case "":
-		if result.Answer, result.Faults = v.check(reported.Answer); len(result.Faults) > 0 {
+		if result.Answer, result.Faults = v.check(v.withoutUnasked(worker, reported.Answer)); len(result.Faults) > 0 {
 			result.Failure, result.Reason = schemas.FailureInvalid, "its answer was invalid: "+strings.Join(result.Faults, "; ")
 		}
 	case schemas.FailureInvalid:

@@ -133,14 +133,14 @@ func (l *Lead) auditTree(ctx context.Context, o order) error {
 		workshop := o.assign(worker).Workshop
 		return workshop != nil && workshop.Dir == l.tree.Dir
 	}
-	if l.tree.Dir == "" || slices.ContainsFunc(batch.Workers, writesThere) {
+	if l.tree.Dir == "" || len(batch.Workers) == 0 || slices.ContainsFunc(batch.Workers, writesThere) {
 		return nil
 	}
 	changes, err := git.Audit(ctx, l.tree.Dir, l.tree.Baseline)
 	switch {
 	case err != nil:
 	case changes.Destroyed:
-		return l.Violate(suspects(batch) + " deleted its tree, or the tree's .git. The next run makes it again.")
+		return l.Violate(suspects(s, batch) + " deleted its tree, or the tree's .git. The next run makes it again.")
 	case len(changes.Changed) > 0 || changes.HeadMoved:
 		err = l.violateTree(batch, changes)
 	case len(changes.Strays) > 0:
@@ -162,12 +162,19 @@ func (l *Lead) violateTree(batch run.Batch, changes git.Changes) error {
 	if changes.HeadMoved {
 		changes.Changed = slices.Insert(changes.Changed, 0, "HEAD")
 	}
-	return l.Violate(fmt.Sprintf("%s changed %s. The tree was restored, and the diff is in %s.", suspects(batch), some(changes.Changed), l.Store.Rel(path)))
+	return l.Violate(fmt.Sprintf("%s changed %s. The tree was restored, and the diff is in %s.", suspects(l.State(), batch), some(changes.Changed), l.Store.Rel(path)))
 }
 
-// suspects names all of a batch, since its workers share the tree.
-func suspects(batch run.Batch) string {
-	return fmt.Sprintf("A read-only worker of the %s step (one of %s)", batch.Step, strings.Join(batch.Workers, ", "))
+// suspects names all who had the tree during a batch, which includes a critic beside it.
+func suspects(s run.State, batch run.Batch) string {
+	names := slices.Clone(batch.Workers)
+	began := s.Attempts(batch.Key, names[0])[0].Started
+	for _, d := range s.Dispatches {
+		if (d.Running() || d.Ended.After(began)) && !slices.Contains(names, d.Worker) {
+			names = append(names, d.Worker)
+		}
+	}
+	return fmt.Sprintf("A read-only worker of the %s step (one of %s)", batch.Step, strings.Join(names, ", "))
 }
 
 // Violate makes the run contract-violated. No batch starts after that.

@@ -17,7 +17,7 @@ func (e *Engine) Verify(s run.State) ([]string, error) {
 		return nil, err
 	}
 	if s.Outcome == nil {
-		return nil, run.Refuse(schemas.Blocked, "run %s is %s and has no report to verify; `okstra resume %s` finishes it", s.Ref, s.Status, s.Task)
+		return nil, run.Refuse(schemas.Blocked, "run %s has no report to verify. %s", s.Ref, s.Next().Rationale)
 	}
 	recorded := s.Report()
 	recorded.Status = s.Outcome.Status

@@ -127,7 +127,22 @@ func (l *Lead) takeDraft(batch string, draft schemas.Draft[json.RawMessage]) err
 	if err := l.append(records...); err != nil {
 		return err
 	}
+	if batch == ReportKey && len(draft.Questions) == 0 {
+		return l.noticeDropped()
+	}
 	return l.raiseAll(draft.Questions)
+}
+
+// noticeDropped keeps a writer that asks nothing from removing a gate unseen. It may be right, as when the findings settle the matter.
+func (l *Lead) noticeDropped() error {
+	for _, q := range workerQuestions(l.State()) {
+		if q.Blocks == schemas.BlocksNextPhase || q.Blocks == schemas.BlocksApproval {
+			if err := l.Notice("The report writer left out a question that a worker held to be blocking: %s", q.Statement); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // raiseAll raises those of questions that the task's list does not have in the same words.

@@ -74,7 +74,7 @@ func (c *conformer) object(s *Schema, value any, path string) (any, bool) {
 	given, ok := value.(map[string]any)
 	kept := make(map[string]any, len(s.fields))
 	for _, f := range s.fields {
-		if f.main && given[f.name] == nil {
+		if _, has := given[f.name]; f.main && !has {
 			c.fault("%s lacks the key %q", path, f.name)
 		}
 		kept[f.name] = c.conform(f.schema, given[f.name], path+"."+f.name)

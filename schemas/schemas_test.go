@@ -53,7 +53,7 @@ func TestSchemasAreStrictAndValid(t *testing.T) {
 
 var faults = map[string]string{
 	`{"findings":[],"other":1}`:           "",
-	`{"findings":null}`:                   `lacks the key "findings"`,
+	`{"questions":null}`:                  `lacks the key "findings"`,
 	`{"findings":{}}`:                     "answer.findings must be of type array",
 	`{"findings":[{"severity":"grave"}]}`: "one of: critical, major, minor",
 	`{"findings":[`:                       "not JSON",

@@ -22,9 +22,7 @@ var update = flag.Bool("update", false, "write docs/commands.md anew")
 const root = "../.."
 
 func commandTree() *cobra.Command {
-	tree := newRootCommand(&app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr})
-	tree.InitDefaultCompletionCmd()
-	return tree
+	return newRootCommand(&app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr})
 }
 
 func describe(page *strings.Builder, cmd *cobra.Command) {

@@ -12,6 +12,7 @@ import (
 	"okstra/dispatch"
 	"okstra/internal/disk"
 	"okstra/internal/run"
+	"okstra/internal/store"
 	"okstra/internal/text"
 	"okstra/phases"
 	"okstra/schemas"
@@ -77,12 +78,13 @@ func exitCode(err error) int {
 		return statusCode(refusal.Status)
 	}
 	_, failed := errors.AsType[failure](err)
+	_, unreadable := errors.AsType[store.UnreadableError](err)
 	switch {
 	case err == nil, errors.Is(err, run.ErrAlreadyDone):
 		return exitOK
 	case errors.Is(err, context.Canceled), errors.Is(err, phases.ErrCancelled):
 		return exitInterrupted
-	case failed, disk.Full(err):
+	case failed, unreadable, disk.Full(err):
 		return exitBlocked
 	default:
 		return exitUsage

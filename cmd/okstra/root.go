@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"runtime"
 	"runtime/debug"
@@ -48,6 +49,12 @@ To see a run without any agent CLI or key: okstra demo`,
 		newReclaimCommand(a), newWorktreesCommand(a), newStageCommand(a),
 		newTrustCommand(a), newDoctorCommand(a), newDemoCommand(a), newScriptedWorkerCommand(a), newVersionCommand(a),
 	)
+	root.InitDefaultCompletionCmd()
+	if completion, _, err := root.Find([]string{"completion"}); err == nil {
+		completion.Args, completion.RunE = cobra.ArbitraryArgs, func(*cobra.Command, []string) error {
+			return errors.New("name your shell: okstra completion bash|zsh|fish|powershell")
+		}
+	}
 	return root
 }
 

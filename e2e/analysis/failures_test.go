@@ -177,11 +177,13 @@ func TestWrongUsageStartsNothing(t *testing.T) {
 		"is not usable":                {"run", "error-analysis", "x", "--task", "../../etc"},
 		"no-such.md":                   {"run", "error-analysis", "--brief", "no-such.md"},
 		"nothing has run":              {"show"},
+		"bash|zsh|fish":                {"completion", "tcsh"},
 		"unknown command":              {"frobnicate"},
 	} {
 		p.Okstra(args...).Want(2, want)
 	}
 	analyse(p, "--dry-run", "--critic", "gamma").Want(0, "report-writer", "6 to 10 dispatches")
+	analyse(p, "--dry-run", "--backend", "tmux-pane").Want(2, "tmux")
 	if _, err := os.Stat(filepath.Join(p.Dir, ".okstra")); err == nil || len(p.Calls()) > 0 {
 		t.Error("something was started")
 	}

@@ -183,6 +183,7 @@ func TestADamagedJournalIsNamedAndLeftAlone(t *testing.T) {
 		for _, command := range []string{"resume", "show", "verify"} {
 			p.Okstra(command).Want(1, want, filepath.Join("error-analysis", "001", "journal.jsonl"))
 		}
+		p.Okstra(runArgs...).Want(1, want)
 		if dir.Read("journal.jsonl") != journal {
 			t.Errorf("the journal was overwritten (%s)", want)
 		}

@@ -79,7 +79,7 @@ func (c *Call) AgreeAll() schemas.Ballot {
 }
 
 // Script says how workers answer from now on. It is called for each dispatch, side by side, and returns
-// [Raw], [Exit], or a value to print as JSON. A nil slice prints as null, which will not do for a step's main key.
+// [Raw], [Exit], or a value to print as JSON.
 func (p *Project) Script(script func(*Call) any) {
 	p.mu.Lock()
 	defer p.mu.Unlock()

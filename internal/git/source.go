@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -55,7 +56,7 @@ func inspect(ctx context.Context, root string) (source, error) {
 		args = append(args, "--git-path", name)
 	}
 	out, err := g.line(ctx, append(args, "--verify", "--quiet", "HEAD")...)
-	if err = errors.Join(unlessNo(err), group.Wait()); notARepository(err) {
+	if err = cmp.Or(unlessNo(err), group.Wait()); notARepository(err) {
 		return src, nil
 	} else if err != nil {
 		return src, err

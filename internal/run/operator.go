@@ -4,8 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
+	"okstra/internal/text"
 	"okstra/schemas"
 )
 
@@ -219,10 +221,12 @@ func (s State) checkOrder(c Command) error {
 // AnswerCommand returns the command line that answers c, with its recommended option if it has one.
 func AnswerCommand(task string, c schemas.Clarification) string {
 	answer := "'your answer'"
-	if i := slices.Index(c.Options, c.Recommended); i >= 0 {
-		answer = fmt.Sprint(i + 1)
-	} else if c.Form == schemas.FormOne || c.Form == schemas.FormMany {
-		answer = "1"
+	if i := slices.Index(c.Options, c.Recommended); i >= 0 || (len(c.Options) > 0 && c.Form != schemas.FormFree) {
+		i = max(i, 0)
+		// Where options are numbers themselves, an option's number may name another.
+		if answer = strconv.Itoa(i + 1); slices.Contains(c.Options, answer) {
+			answer = text.ShellQuote(c.Options[i])
+		}
 	}
 	return fmt.Sprintf("okstra answer %s %s %s", task, c.ID, answer)
 }

@@ -15,6 +15,11 @@ import (
 // errNeverStarted marks a run whose lead died before its first record.
 var errNeverStarted = errors.New("the run has no journal")
 
+// UnreadableError refuses a journal that is damaged, or comes from a later release.
+type UnreadableError struct{ error }
+
+func (e UnreadableError) Unwrap() error { return e.error }
+
 // Load returns the state of a run. One that claims to be running without a lead is interrupted.
 func (s *Store) Load(ref run.Ref) (run.State, error) {
 	r := reader{store: s, ref: ref}
@@ -57,11 +62,11 @@ func (r *reader) catchUp() error {
 	}
 	err = r.fold(file)
 	if _, newer := errors.AsType[run.NewerError](err); newer {
-		return fmt.Errorf("cannot open %s: %w", r.store.Rel(path), err)
+		return UnreadableError{fmt.Errorf("cannot open %s: %w", r.store.Rel(path), err)}
 	}
 	if err != nil {
-		return fmt.Errorf("%s is damaged at line %d: %w; it has been left as it is: restore it, or move the run's folder away to go on without that run",
-			r.store.Rel(path), r.state.Records+1, err)
+		return UnreadableError{fmt.Errorf("%s is damaged at line %d: %w; it has been left as it is: restore it, or move the run's folder away to go on without that run",
+			r.store.Rel(path), r.state.Records+1, err)}
 	}
 	if r.state.Records == 0 {
 		return fmt.Errorf("%s: %w", r.ref, errNeverStarted)

@@ -6,10 +6,9 @@ import (
 
 	"okstra/internal/run"
 	"okstra/phases"
+	"okstra/phases/internal/route"
 	"okstra/schemas"
 )
-
-const optionSelection = "implementation-option-selection"
 
 func conclude(s run.State) run.Outcome {
 	o, diagnosis, drafted := phases.Drafted[schemas.Diagnosis](s)
@@ -26,7 +25,7 @@ func conclude(s run.State) run.Outcome {
 	}
 	if !slices.ContainsFunc(leadingSupport(s, diagnosis), holds) {
 		o.Verdict = "inconclusive"
-		if o.Next.Phase == optionSelection {
+		if o.Next.Phase == route.OptionSelection {
 			o.Next = phases.Ready(s.Type, "No leading cause rests on an upheld finding, so it is too early to choose a fix.")
 		}
 	}
@@ -38,7 +37,7 @@ func leadingSupport(s run.State, diagnosis schemas.Diagnosis) []schemas.Finding 
 	var support []schemas.Finding
 	for _, cause := range diagnosis.Causes {
 		for _, id := range cause.Findings {
-			if f, ok := s.Finding(id); ok && cause.ID == diagnosis.LeadingCause {
+			if f, ok := s.Finding(id); ok && cause.ID != "" && cause.ID == diagnosis.LeadingCause {
 				support = append(support, f)
 			}
 		}

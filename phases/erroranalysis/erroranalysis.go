@@ -10,6 +10,7 @@ import (
 
 	"okstra/internal/git"
 	"okstra/phases"
+	"okstra/phases/internal/route"
 	"okstra/prompts"
 	"okstra/schemas"
 )
@@ -42,7 +43,7 @@ func conduct(ctx context.Context, l *phases.Lead) error {
 		return err
 	}
 	draft, err := phases.Write(ctx, l, phases.Writing[schemas.Diagnosis]{Attachments: evidence})
-	if err != nil || draft == nil || draft.Next.Phase != optionSelection {
+	if err != nil || draft == nil || draft.Next.Phase != route.OptionSelection {
 		return err
 	}
 	return referLeadingCause(l, draft.Body)
@@ -97,8 +98,12 @@ func referLeadingCause(l *phases.Lead, diagnosis schemas.Diagnosis) error {
 	if slices.ContainsFunc(support, schemas.Finding.Upheld) {
 		return nil
 	}
-	if i := slices.IndexFunc(support, schemas.Finding.Undecided); i >= 0 {
-		return l.Refer(support[i], "The leading cause rests on it.")
+	for _, f := range support {
+		if f.Undecided() {
+			if err := l.Refer(f, "The leading cause rests on it."); err != nil {
+				return err
+			}
+		}
 	}
 	return nil
 }
