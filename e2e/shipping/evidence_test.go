@@ -8,7 +8,6 @@ import (
 
 	"okstra/e2e/rig"
 	"okstra/internal/gittest"
-	"okstra/phases/stages"
 	"okstra/schemas"
 )
 
@@ -25,7 +24,7 @@ func TestNoStageStartsWithoutApproval(t *testing.T) {
 	equal(t, "branches", s.Git("branch", "--format=%(refname:short)"), "main")
 
 	s.implement("--approve").Want(0)
-	s.want(stages.Pass, stages.FinalVerification)
+	s.want("PASS", finalVerification)
 	s.implement().Want(0, "every stage is finished")
 	equal(t, "executors", len(s.Calls(schemas.StepExecute)), 1)
 }
@@ -46,7 +45,7 @@ func TestAFalseClaimOfGreenTestsFailsAndAFixRunMendsIt(t *testing.T) {
 	s := approved(t, stage(1))
 	s.act(s.writes(gittest.Files{"part1.txt": "wrong\n"}, schemas.ClaimedCheck{Command: "sh tests/part1.sh", Result: schemas.Pass}))
 	s.implement().Want(1, "the executor claimed PASS")
-	failed := s.want(stages.Fail, stages.Implementation)
+	failed := s.want("FAIL", implementation)
 	equal(t, "status", failed.Status, schemas.Blocked)
 	if _, err := os.Stat(filepath.Join(s.Dir, ".okstra", "glossary.md")); err == nil {
 		t.Error("the glossary was saved before a stage passed")
@@ -54,13 +53,13 @@ func TestAFalseClaimOfGreenTestsFailsAndAFixRunMendsIt(t *testing.T) {
 
 	s.act(nil)
 	s.Okstra("run", "--task", task).Want(0)
-	fixed := body[stages.Record](t, s.want(stages.Pass, stages.FinalVerification))
+	fixed := body[record](t, s.want("PASS", finalVerification))
 	contains(t, "the fix run's prompt", s.Calls(schemas.StepExecute)[1].Prompt, `"fix"`, "the executor claimed PASS")
 	equal(t, "base", fixed.Base, s.Head())
 	equal(t, "commits", s.Git("log", "--format=%s", "main.."+fixed.Branch), "fix: address the review of add part 1\nfeat: add part 1")
-	equal(t, "trail", fixed.Trail, []stages.Trace{{
+	equal(t, "trail", fixed.Trail, []trace{{
 		Requirement: "R-001", Statement: "There is part1.txt", Step: "1.2 GREEN: write the part",
-		Commits: []string{stages.Short(failed.Commit), stages.Short(fixed.Head)}, Test: "sh tests/part1.sh: passed", Verdict: stages.Pass,
+		Commits: []string{failed.Commit[:10], fixed.Head[:10]}, Test: "sh tests/part1.sh: passed", Verdict: "PASS",
 	}})
 	contains(t, "the glossary", s.Read(".okstra/glossary.md"), "a file of the shop")
 	contains(t, "the decision", s.Read(".okstra/decisions/0001-parts-are-files.md"), "One file each.")
@@ -74,17 +73,17 @@ func TestTheLeadsOwnChecksDecide(t *testing.T) {
 		conformance      schemas.Conformance
 		verdict, says    string
 	}{
-		"a test that already passed on the base": {files: gittest.Files{"tests/part1.sh": "true\n"}, verdict: stages.Fail, says: "already pass"},
+		"a test that already passed on the base": {files: gittest.Files{"tests/part1.sh": "true\n"}, verdict: "FAIL", says: "already pass"},
 		"a test that the shell cannot start": {
-			files: gittest.Files{"tests/part1.sh": "test -f part1.txt || no-such-program\n"}, verdict: stages.Blocked, says: "exit code 127",
+			files: gittest.Files{"tests/part1.sh": "test -f part1.txt || no-such-program\n"}, verdict: "blocked", says: "exit code 127",
 		},
 		"a pass that rests on an ignored file": {
-			files: gittest.Files{".env": "x", "tests/part1.sh": "test -f .env\n"}, verdict: stages.Fail, says: "exit code 1",
+			files: gittest.Files{".env": "x", "tests/part1.sh": "test -f .env\n"}, verdict: "FAIL", says: "exit code 1",
 		},
-		"failing validation":     {validate: "test -f missing", verdict: stages.Fail, says: "validation `test -f missing` failed"},
-		"failing qa":             {config: "qa: {lint: exit 4}", verdict: stages.Fail, says: "qa `exit 4` failed"},
-		"failing conformance":    {conformance: schemas.Conformance{Command: "echo QA-RESULT: FAIL"}, verdict: stages.Fail, says: "QA-RESULT: FAIL"},
-		"conformance, as advice": {conformance: schemas.Conformance{Command: "echo QA-RESULT: FAIL", NeedsService: true}, verdict: stages.Pass},
+		"failing validation":     {validate: "test -f missing", verdict: "FAIL", says: "validation `test -f missing` failed"},
+		"failing qa":             {config: "qa: {lint: exit 4}", verdict: "FAIL", says: "qa `exit 4` failed"},
+		"failing conformance":    {conformance: schemas.Conformance{Command: "echo QA-RESULT: FAIL"}, verdict: "FAIL", says: "QA-RESULT: FAIL"},
+		"conformance, as advice": {conformance: schemas.Conformance{Command: "echo QA-RESULT: FAIL", NeedsService: true}, verdict: "PASS"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			one := stage(1)
@@ -100,13 +99,13 @@ func TestTheLeadsOwnChecksDecide(t *testing.T) {
 			script[schemas.StepReport] = always(rig.Exit(1)) // the verdict needs no report writer
 			s.act(script)
 			result := s.implement()
-			if c.verdict == stages.Pass {
+			if c.verdict == "PASS" {
 				result.Want(0)
-				s.want(c.verdict, stages.FinalVerification)
+				s.want(c.verdict, finalVerification)
 				return
 			}
 			result.Want(1, c.says)
-			s.want(c.verdict, stages.Implementation)
+			s.want(c.verdict, implementation)
 		})
 	}
 }
@@ -134,8 +133,8 @@ func TestNoVerifierVerdictMeansBlocked(t *testing.T) {
 	s := approved(t, stage(1))
 	s.act(acts{schemas.StepVerify: onlyBeta(rig.Raw(`{"findings": []}`), rig.Exit(1))})
 	s.implement().Want(1, "no verifier's verdict", "verdict is missing")
-	equal(t, "status", s.want(stages.Blocked, "error-analysis").Status, schemas.Blocked)
-	s.run(stages.FinalVerification).Want(1, "stage 1 is not finished")
+	equal(t, "status", s.want("blocked", "error-analysis").Status, schemas.Blocked)
+	s.run(finalVerification).Want(1, "stage 1 is not finished")
 }
 
 func TestVerifiersSeeTheEvidenceAndOnlyBlockingFindingsFail(t *testing.T) {
@@ -144,7 +143,7 @@ func TestVerifiersSeeTheEvidenceAndOnlyBlockingFindingsFail(t *testing.T) {
 	script[schemas.StepVerify] = onlyBeta(review(schemas.Fail, finding(schemas.Major)), review(schemas.Pass))
 	s.act(script)
 	s.implement().Want(1, "F-001 the part has no price")
-	r := s.want(stages.Fail, stages.Implementation)
+	r := s.want("FAIL", implementation)
 	for _, step := range []schemas.Step{schemas.StepVerify, schemas.StepVote} {
 		contains(t, string(step)+" prompt", s.Calls(step)[0].Prompt,
 			"+part 1", "RED on the base `sh tests/part1.sh` passed", "Edits outside the plan:\n- 메모 1.txt", "메모 1.txt: TODO: price")
@@ -162,7 +161,7 @@ func TestVerifiersSeeTheEvidenceAndOnlyBlockingFindingsFail(t *testing.T) {
 }
 
 func TestAnUndecidedFindingIsTheOperators(t *testing.T) {
-	for answer, want := range map[string][2]string{"It holds": {stages.Fail, stages.Implementation}, "It does not hold": {stages.Pass, stages.FinalVerification}} {
+	for answer, want := range map[string][2]string{"It holds": {"FAIL", implementation}, "It does not hold": {"PASS", finalVerification}} {
 		t.Run(answer, func(t *testing.T) {
 			s := approved(t, stage(1))
 			s.act(acts{schemas.StepVerify: onlyBeta(review(schemas.Fail, finding(schemas.Major)), review(schemas.Pass)), schemas.StepVote: disagree})
@@ -197,7 +196,7 @@ func TestCopyAndSetupMakeEveryTreeReadyAndStayOutOfCommits(t *testing.T) {
 	}})
 	s.implement("--executor", "gamma").Want(0)
 	equal(t, "executor", s.Calls(schemas.StepExecute)[0].Worker, "gamma")
-	equal(t, "files", body[stages.Record](t, s.Show(task)).Files, []string{"part1.txt", "tests/part1.sh"})
-	s.run(stages.FinalVerification).Want(0)
-	s.run(stages.Handoff, "--action", "skip").Want(0)
+	equal(t, "files", body[record](t, s.Show(task)).Files, []string{"part1.txt", "tests/part1.sh"})
+	s.run(finalVerification).Want(0)
+	s.run(handoff, "--action", "skip").Want(0)
 }

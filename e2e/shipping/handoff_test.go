@@ -9,13 +9,12 @@ import (
 
 	"okstra/e2e/rig"
 	"okstra/internal/gittest"
-	"okstra/phases/stages"
 	"okstra/schemas"
 )
 
 func (s *shop) push() rig.Result {
 	s.t.Helper()
-	return s.run(stages.Handoff, "--action", "push", "--base", "main", "--pr-text", "accept")
+	return s.run(handoff, "--action", "push", "--base", "main", "--pr-text", "accept")
 }
 
 func (s *shop) everything() string {
@@ -49,12 +48,12 @@ func TestEachChoiceOfTheHandoffIsAQuestion(t *testing.T) {
 func TestSkipAndCancelChangeNothing(t *testing.T) {
 	s := verified(t)
 	before := s.everything()
-	s.run(stages.Handoff, "--action", "skip").Want(0)
+	s.run(handoff, "--action", "skip").Want(0)
 	s.want("skipped", schemas.Done)
-	s.run(stages.Handoff, "--action", "push", "--base", "main").Want(3)
+	s.run(handoff, "--action", "push", "--base", "main").Want(3)
 	s.answer("cancel").Want(0)
 	s.want("cancelled", schemas.Done)
-	s.run(stages.Handoff, "--action", "push", "--base", "no-such", "--pr-text", "accept").Want(1, "nothing was pushed")
+	s.run(handoff, "--action", "push", "--base", "no-such", "--pr-text", "accept").Want(1, "nothing was pushed")
 	equal(t, "the repositories", s.everything(), before)
 	equal(t, "pull requests", len(s.gh.PRs()), 0)
 }
@@ -62,14 +61,14 @@ func TestSkipAndCancelChangeNothing(t *testing.T) {
 func TestWorkAfterVerificationBlocksTheHandoff(t *testing.T) {
 	s := verified(t)
 	tree := gittest.At(t, s.worktrees()[0].Dir)
-	s.run(stages.Handoff, "--action", "push", "--base", "main").Want(3)
+	s.run(handoff, "--action", "push", "--base", "main").Want(3)
 	tree.Write(gittest.Files{"late.txt": "late\n"})
 	s.answer("accept").Want(1, "uncommitted work", "late.txt")
 
 	late := tree.Commit("feat: one more thing", nil)
-	s.run(stages.Handoff, "--dry-run").Want(1, "Verify it again")
+	s.run(handoff, "--dry-run").Want(1, "Verify it again")
 	s.push().Want(1, "Verify it again")
-	s.want("refused", stages.FinalVerification)
+	s.want("refused", finalVerification)
 	equal(t, "the remote's branches", s.origin.Git("branch", "--format=%(refname:short)"), "main")
 
 	s.Okstra("run", "--task", task).Want(0)
@@ -87,7 +86,7 @@ func TestARejectedPushIsExplainedAndNeverForced(t *testing.T) {
 	s.origin.Git("branch", "-D", branchOf("stage-1"))
 	s.origin.Write(gittest.Files{"hooks/pre-receive": "#!/bin/sh\necho frozen until Monday\nexit 1\n"})
 	s.push().Want(1, "frozen until Monday")
-	s.want("refused", stages.Handoff)
+	s.want("refused", handoff)
 	equal(t, "pull requests", len(s.gh.PRs()), 0)
 }
 
@@ -138,7 +137,7 @@ func TestNoPushOrPullRequestIsMadeTwice(t *testing.T) {
 		cutAfter(t, journal, intent)
 		s.Okstra("resume", task).Want(0, "/pull/1")
 	}
-	s.run(stages.Handoff, "--action", "push").Want(0, "open already")
+	s.run(handoff, "--action", "push").Want(0, "open already")
 	equal(t, "pushes", gittest.At(t, s.Home).Read("pushes"), "pushed\n")
 	equal(t, "pull requests", len(s.gh.PRs()), 1)
 }
@@ -149,7 +148,7 @@ func TestNoCommitIsMadeTwice(t *testing.T) {
 	first := s.Show(task)
 	cutAfter(t, filepath.Join(s.RunDir(first), "journal.jsonl"), "commit/intent")
 	s.Okstra("resume", task).Want(0)
-	equal(t, "the commit", s.want(stages.Pass, stages.FinalVerification).Commit, first.Commit)
+	equal(t, "the commit", s.want("PASS", finalVerification).Commit, first.Commit)
 	equal(t, "executors", len(s.Calls(schemas.StepExecute)), 1)
 }
 
@@ -169,9 +168,9 @@ func cutAfter(t *testing.T, journal, key string) {
 func TestALocalCheckoutWaitsForACleanTree(t *testing.T) {
 	s := verified(t)
 	s.Write(gittest.Files{"README.md": "Mine.\n"})
-	s.run(stages.Handoff, "--action", "local").Want(1, "README.md")
+	s.run(handoff, "--action", "local").Want(1, "README.md")
 	s.Git("restore", "README.md")
-	s.run(stages.Handoff, "--action", "local").Want(0)
+	s.run(handoff, "--action", "local").Want(0)
 	equal(t, "the branch", s.Git("branch", "--show-current"), branchOf("stage-1"))
 	equal(t, "the remote's branches", s.origin.Git("branch", "--format=%(refname:short)"), "main")
 	s.Okstra("worktrees", "remove", task).Want(1, "unmerged")
@@ -180,7 +179,7 @@ func TestALocalCheckoutWaitsForACleanTree(t *testing.T) {
 func TestEachStageCanHaveItsOwnPullRequest(t *testing.T) {
 	s := approved(t, stage(1), stage(2))
 	s.implement("--stage", "all").Want(0)
-	s.run(stages.FinalVerification).Want(0)
+	s.run(finalVerification).Want(0)
 	s.push().Want(3, "or one for each?")
 	s.answer("stages").Want(0)
 	s.Okstra("run", "--task", task).Want(0, "Accepted: stage 1")

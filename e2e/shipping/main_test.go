@@ -19,7 +19,26 @@ import (
 
 func TestMain(m *testing.M) { rig.Main(m) }
 
-const task = "shop/장바구니"
+const (
+	task              = "shop/장바구니"
+	planning          = "implementation-planning"
+	implementation    = "implementation"
+	finalVerification = "final-verification"
+	handoff           = "release-handoff"
+)
+
+// A record is the body of a stage's report or of a final verification's, as a script would read it.
+type record struct {
+	Branch, Base, Head string
+	Files              []string
+	Stages             []int
+	Trail              []trace
+}
+
+type trace struct {
+	Requirement, Statement, Step, Test, Verdict string
+	Commits                                     []string
+}
 
 func branchOf(name string) string { return "okstra/" + task + "/" + name }
 
@@ -101,7 +120,7 @@ func verified(t *testing.T) *shop {
 	t.Helper()
 	s := approved(t, stage(1))
 	s.implement().Want(0)
-	s.run(stages.FinalVerification).Want(0)
+	s.run(finalVerification).Want(0)
 	return s
 }
 
@@ -109,7 +128,7 @@ func (s *shop) propose(plan schemas.Plan) {
 	s.t.Helper()
 	s.plan = plan
 	s.act(nil)
-	s.run(stages.Planning, "Add the parts", "--direction", "One file each").Want(3, "okstra approve")
+	s.run(planning, "Add the parts", "--direction", "One file each").Want(3, "okstra approve")
 }
 
 func (s *shop) run(taskType string, args ...string) rig.Result {
@@ -119,7 +138,7 @@ func (s *shop) run(taskType string, args ...string) rig.Result {
 
 func (s *shop) implement(args ...string) rig.Result {
 	s.t.Helper()
-	return s.run(stages.Implementation, args...)
+	return s.run(implementation, args...)
 }
 
 func (s *shop) act(instead acts) {
@@ -137,8 +156,8 @@ func (s *shop) act(instead acts) {
 			return review(schemas.Pass)
 		case c.Step != schemas.StepReport:
 			return rig.Raw(`{"findings": []}`)
-		case c.Input.TaskType == stages.Planning:
-			return schemas.Draft[schemas.Plan]{Summary: "A plan.", Body: plan, Next: schemas.Route{Phase: stages.Implementation}}
+		case c.Input.TaskType == planning:
+			return schemas.Draft[schemas.Plan]{Summary: "A plan.", Body: plan, Next: schemas.Route{Phase: implementation}}
 		default:
 			return rig.Raw(`{"summary": "The parts are added."}`)
 		}

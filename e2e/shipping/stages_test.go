@@ -15,7 +15,7 @@ import (
 )
 
 func (s *shop) startStage(args ...string) *rig.Process {
-	return s.Start(append([]string{"run", stages.Implementation, "--task", task}, args...)...)
+	return s.Start(append([]string{"run", implementation, "--task", task}, args...)...)
 }
 
 func (s *shop) awaitExecutors(n int) {
@@ -96,12 +96,12 @@ func TestADiamondOfStagesMergesAndTheCheckoutIsUntouched(t *testing.T) {
 	before := s.checkout()
 
 	s.implement("--stage", "all").Want(0)
-	last := body[stages.Record](t, s.want(stages.Pass, stages.FinalVerification))
+	last := body[record](t, s.want("PASS", finalVerification))
 	equal(t, "the last stage's own files", last.Files, []string{"part4.txt", "tests/part4.sh"})
 	contains(t, "its prompt", s.Calls(schemas.StepExecute)[3].Prompt, "name2", "name3")
 	s.Okstra("run", "--task", task).Want(0)
-	equal(t, "stages verified", body[stages.Verification](t, s.want(stages.Accepted, stages.Handoff)).Stages, []int{1, 2, 3, 4})
-	s.run(stages.Handoff, "--stage", "all", "--action", "push", "--base", "main", "--pr-text", "accept").Want(0)
+	equal(t, "stages verified", body[record](t, s.want("accepted", handoff)).Stages, []int{1, 2, 3, 4})
+	s.run(handoff, "--stage", "all", "--action", "push", "--base", "main", "--pr-text", "accept").Want(0)
 	s.want("pr-opened", schemas.Done)
 
 	contains(t, "the pushed branch", s.origin.Git("ls-tree", "--name-only", s.gh.PRs()[0].Head), "part1.txt", "part2.txt", "part3.txt", "part4.txt")
@@ -134,7 +134,7 @@ func TestDriftIsShownAndLeadsToAReplanUnlessAccepted(t *testing.T) {
 	contains(t, "the question", s.question().Detail, "+theirs")
 	s.Okstra("show", task).Want(0, "+theirs")
 	s.answer("re-plan").Want(1)
-	s.want("drifted", stages.Planning)
+	s.want("drifted", planning)
 	equal(t, "executors", len(s.Calls(schemas.StepExecute)), 0)
 
 	s.implement("--accept-drift").Want(0)
@@ -153,8 +153,8 @@ func TestAStageThatLandedOutsideIsRecognised(t *testing.T) {
 			s.Git("branch", "-D", branchOf("stage-1"))
 
 			s.implement().Want(0)
-			equal(t, "the base of stage 2", body[stages.Record](t, s.Show(task)).Base, landed)
-			s.run(stages.FinalVerification).Want(0)
+			equal(t, "the base of stage 2", body[record](t, s.Show(task)).Base, landed)
+			s.run(finalVerification).Want(0)
 		})
 	}
 }
@@ -165,11 +165,11 @@ func TestAStageIsClosedByHand(t *testing.T) {
 	s.Okstra("stage", "close", task, "1", "nowhere").Want(2, "no such commit")
 	s.Okstra("stage", "close", task, "all", "HEAD").Want(2, "the stage's number")
 	s.Okstra("stage", "close", task, "1", "HEAD").Want(0, "closed by hand")
-	s.want(stages.Closed, stages.Implementation)
+	s.want("closed", implementation)
 	s.Okstra("stage", "close", task, "1", "HEAD").Want(0, "already done")
 
 	s.Okstra("run", "--task", task).Want(0)
-	equal(t, "the base of stage 2", body[stages.Record](t, s.Show(task)).Base, commit)
+	equal(t, "the base of stage 2", body[record](t, s.Show(task)).Base, commit)
 	equal(t, "executors", len(s.Calls(schemas.StepExecute)), 1)
 }
 
@@ -183,7 +183,7 @@ func TestAReplannedStageStartsAfreshOnTheBaseGiven(t *testing.T) {
 
 	s.propose(planOf(stage(1), stage(2)))
 	s.implement("--approve", "--base", "release").Want(0)
-	r := body[stages.Record](t, s.Show(task))
+	r := body[record](t, s.Show(task))
 	equal(t, "branch and base", []string{r.Branch, r.Base}, []string{branchOf("stage-1-v2"), release})
 }
 

@@ -6,7 +6,6 @@ import (
 
 	"okstra/e2e/rig"
 	"okstra/internal/gittest"
-	"okstra/phases/stages"
 	"okstra/schemas"
 )
 
@@ -18,7 +17,7 @@ func acceptance(status schemas.Fulfilment, quote string, findings ...schemas.Cla
 }
 
 func conditions(blocks bool) func(*rig.Call) any {
-	return always(schemas.Draft[schemas.AcceptanceNotes]{Summary: "Fine.", Next: schemas.Route{Phase: stages.Handoff}, Body: schemas.AcceptanceNotes{
+	return always(schemas.Draft[schemas.AcceptanceNotes]{Summary: "Fine.", Next: schemas.Route{Phase: handoff}, Body: schemas.AcceptanceNotes{
 		Conditions: []schemas.ReleaseCondition{{Statement: "Tell the shops", BlocksRelease: blocks}},
 	}})
 }
@@ -35,7 +34,7 @@ func ownBranch(t *testing.T) *shop {
 
 func (s *shop) reviewBranch() rig.Result {
 	s.t.Helper()
-	return s.run(stages.FinalVerification, "Add part 1", "--base", "main")
+	return s.run(finalVerification, "Add part 1", "--base", "main")
 }
 
 func TestTheLeadComputesTheVerdictOnTheOperatorsBranch(t *testing.T) {
@@ -47,22 +46,22 @@ func TestTheLeadComputesTheVerdictOnTheOperatorsBranch(t *testing.T) {
 		code                int
 		verdict, next, says string
 	}{
-		"met":                   {answer: met, verdict: stages.Accepted, next: stages.Handoff, says: "met: part1.txt:1"},
-		"with no report writer": {answer: met, writer: always(rig.Exit(1)), verdict: stages.Accepted, next: stages.Handoff, says: "report writer failed"},
+		"met":                   {answer: met, verdict: "accepted", next: handoff, says: "met: part1.txt:1"},
+		"with no report writer": {answer: met, writer: always(rig.Exit(1)), verdict: "accepted", next: handoff, says: "report writer failed"},
 		"invented evidence": {
-			answer: acceptance(schemas.Met, "not there"), config: "qa: {test: 'true'}", code: 1, verdict: stages.Blocked, next: "error-analysis", says: "R-001 has no evidence",
+			answer: acceptance(schemas.Met, "not there"), config: "qa: {test: 'true'}", code: 1, verdict: "blocked", next: "error-analysis", says: "R-001 has no evidence",
 		},
-		"needs a service": {answer: acceptance(schemas.NeedsService, ""), verdict: stages.Accepted, next: stages.Handoff, says: "only with an outside service"},
+		"needs a service": {answer: acceptance(schemas.NeedsService, ""), verdict: "accepted", next: handoff, says: "only with an outside service"},
 		"a blocker that the writer would release": {
-			answer: acceptance(schemas.Met, "part 1", finding(schemas.Major)), writer: conditions(false), code: 1, verdict: stages.Blocked, next: "error-analysis", says: "has no price",
+			answer: acceptance(schemas.Met, "part 1", finding(schemas.Major)), writer: conditions(false), code: 1, verdict: "blocked", next: "error-analysis", says: "has no price",
 		},
 		"a blocker with no evidence": {
-			answer: acceptance(schemas.Met, "part 1", schemas.Claim{Title: "may be slow", Severity: schemas.Major}), verdict: stages.Accepted, next: stages.Handoff, says: "no evidence was given",
+			answer: acceptance(schemas.Met, "part 1", schemas.Claim{Title: "may be slow", Severity: schemas.Major}), verdict: "accepted", next: handoff, says: "no evidence was given",
 		},
-		"a condition":          {answer: met, writer: conditions(false), verdict: stages.Conditional, next: stages.Handoff, says: "does not block release"},
-		"a blocking condition": {answer: met, writer: conditions(true), code: 1, verdict: stages.Conditional, next: "error-analysis", says: "blocks release"},
-		"failing qa":           {answer: met, config: "qa: {test: 'false'}", code: 1, verdict: stages.Blocked, next: "error-analysis", says: "exit code 1"},
-		"a broken environment": {answer: met, config: "qa: {test: no-such-program}", code: 1, verdict: stages.Blocked, next: stages.FinalVerification, says: "exit code 127"},
+		"a condition":          {answer: met, writer: conditions(false), verdict: "conditional-accept", next: handoff, says: "does not block release"},
+		"a blocking condition": {answer: met, writer: conditions(true), code: 1, verdict: "conditional-accept", next: "error-analysis", says: "blocks release"},
+		"failing qa":           {answer: met, config: "qa: {test: 'false'}", code: 1, verdict: "blocked", next: "error-analysis", says: "exit code 1"},
+		"a broken environment": {answer: met, config: "qa: {test: no-such-program}", code: 1, verdict: "blocked", next: finalVerification, says: "exit code 127"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := ownBranch(t)
@@ -72,7 +71,7 @@ func TestTheLeadComputesTheVerdictOnTheOperatorsBranch(t *testing.T) {
 			r := s.want(c.verdict, c.next)
 			equal(t, "commit", r.Commit, s.Head())
 			contains(t, "the report", r.Summary+string(r.Body), c.says)
-			s.run(stages.Handoff, "--action", "skip").Want(c.code)
+			s.run(handoff, "--action", "skip").Want(c.code)
 			equal(t, "worktrees that git knows", strings.Count(s.Git("worktree", "list", "--porcelain"), "worktree "), 1)
 		})
 	}
@@ -80,24 +79,24 @@ func TestTheLeadComputesTheVerdictOnTheOperatorsBranch(t *testing.T) {
 
 func TestThereMustBeSomethingToVerify(t *testing.T) {
 	s := newShop(t)
-	s.run(stages.FinalVerification, "Review it").Want(1, "add --base REF")
+	s.run(finalVerification, "Review it").Want(1, "add --base REF")
 	s.reviewBranch().Want(1, "nothing to review")
-	s.run(stages.FinalVerification, "Review it", "--base", "nowhere").Want(2, "no such commit")
-	s.run(stages.Handoff, "Ship it").Want(1, "okstra run final-verification")
+	s.run(finalVerification, "Review it", "--base", "nowhere").Want(2, "no such commit")
+	s.run(handoff, "Ship it").Want(1, "okstra run final-verification")
 }
 
 func TestABlockedVerificationReopensTheStageThatItCites(t *testing.T) {
 	s := approved(t, stage(1), stage(2))
 	s.implement("--stage", "all").Want(0)
 	s.act(acts{schemas.StepAnalyse: always(acceptance(schemas.Unmet, "part 1", finding(schemas.Critical)))})
-	s.run(stages.FinalVerification).Want(1)
-	s.want(stages.Blocked, stages.Implementation)
+	s.run(finalVerification).Want(1)
+	s.want("blocked", implementation)
 	contains(t, "the prompt", s.Calls(schemas.StepAnalyse)[2].Prompt, "+part 1", "+part 2", "for t in tests")
 
 	s.act(s.writes(gittest.Files{"part1.txt": "part 1, for 5\n"}))
 	s.Okstra("run", "--task", task).Want(0, "Stage 1 (add part 1) passed")
 	contains(t, "the fix run's prompt", s.Calls(schemas.StepExecute)[2].Prompt, `"fix"`, "the part has no price")
 	s.Okstra("run", "--task", task).Want(0)
-	r := s.want(stages.Accepted, stages.Handoff)
+	r := s.want("accepted", handoff)
 	equal(t, "what was verified", s.Git("show", r.Commit+":part1.txt", r.Commit+":part2.txt"), "part 1, for 5\npart 2")
 }

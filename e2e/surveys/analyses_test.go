@@ -7,7 +7,6 @@ import (
 	"okstra/e2e/rig"
 	"okstra/internal/gittest"
 	"okstra/internal/store"
-	"okstra/phases/survey"
 	"okstra/schemas"
 )
 
@@ -40,7 +39,16 @@ func analyse(features ...string) func(*rig.Call) any {
 	}
 }
 
-func names(a survey.Analysis) (names []string) {
+// A survey is the body of an analysis, as a script would read it.
+type survey struct {
+	BuildsOn struct{ Task, Freshness string }
+	Parts    []struct {
+		Title   string
+		Entries []struct{ ID, Name string }
+	}
+}
+
+func names(a survey) (names []string) {
 	for _, part := range a.Parts {
 		for _, entry := range part.Entries {
 			names = append(names, part.Title+"/"+entry.ID+entry.Name)
@@ -49,14 +57,10 @@ func names(a survey.Analysis) (names []string) {
 	return names
 }
 
-func wantAnalysis(t *testing.T, report schemas.Report, basis string, freshness survey.Freshness, entries ...string) {
+func wantAnalysis(t *testing.T, report schemas.Report, basis, freshness string, entries ...string) {
 	t.Helper()
-	analysis := body[survey.Analysis](t, report)
-	var source survey.Source
-	if analysis.BuildsOn != nil {
-		source = *analysis.BuildsOn
-	}
-	if source.Task != basis || source.Freshness != freshness {
+	analysis := body[survey](t, report)
+	if source := analysis.BuildsOn; source.Task != basis || source.Freshness != freshness {
 		t.Errorf("%s builds on %q (%s), want %q (%s)", report.Task, source.Task, source.Freshness, basis, freshness)
 	}
 	if got := names(analysis); len(entries) > 0 && !slices.Equal(got, entries) {
@@ -80,13 +84,13 @@ func TestEachAnalysisBuildsOnTheOneBefore(t *testing.T) {
 
 	p.Okstra("run", "feature-analysis", "PF-009").Want(2, "no feature PF-009", "PF-002  Checkout")
 	p.Okstra("run", "feature-analysis", "pf-2", "--task", "shop/checkout").Want(0)
-	wantAnalysis(t, p.Show(), "maps/shop", survey.Exact, "Rules/No empty carts", "Tests/Untested")
+	wantAnalysis(t, p.Show(), "maps/shop", "exact", "Rules/No empty carts", "Tests/Untested")
 	wantAll(t, lastPrompt(p), "# What to analyse\n\n<attachment>\nPF-002 Checkout: All about Checkout. [shop/cart.go:3]", "An earlier project-analysis (exact)")
 	wantNone(t, lastPrompt(p), "Ghost")
 
 	p.Commit("change the shop", gittest.Files{"shop/tax.go": "package shop\n"})
 	p.Okstra("run", "change-impact-analysis", "add tax", "--task", "shop/tax").Want(0)
-	wantAnalysis(t, p.Show(), "shop/checkout", survey.Stale, "What it touches/Totals", "What must stay/Rounding", "Constraints for planning/Migrate first")
+	wantAnalysis(t, p.Show(), "shop/checkout", "stale", "What it touches/Totals", "What must stay/Rounding", "Constraints for planning/Migrate first")
 	wantAll(t, lastPrompt(p), "An earlier feature-analysis (stale)", "No empty carts")
 	for _, task := range []string{"maps/shop", "shop/checkout", "shop/tax"} {
 		p.Okstra("verify", task).Want(0)
@@ -99,7 +103,7 @@ func TestFeaturesKeepTheirIDsAndUncommittedWorkMakesAMapStale(t *testing.T) {
 	p.Write(gittest.Files{"shop/refund.go": "package shop\n"})
 	p.Script(analyse("Refund", "checkout"))
 	p.Okstra("run", "project-analysis", "--task", "map").Want(0)
-	wantAnalysis(t, p.Show(), "default/map", survey.Stale, "Components/Cart", "Features/PF-003Refund", "Features/PF-002checkout")
+	wantAnalysis(t, p.Show(), "default/map", "stale", "Components/Cart", "Features/PF-003Refund", "Features/PF-002checkout")
 }
 
 func TestTheBasisIsTheNearestUnlessOneIsNamed(t *testing.T) {
@@ -108,7 +112,7 @@ func TestTheBasisIsTheNearestUnlessOneIsNamed(t *testing.T) {
 	p.Okstra("run", "project-analysis", "map it", "--task", "other/newer").Want(0)
 	for flag, basis := range map[string]string{"": "shop/map", "newer": "other/newer"} {
 		p.Okstra("run", "feature-analysis", "browsing", "--task", "shop/browse", "--build-on", flag).Want(0)
-		wantAnalysis(t, p.Show(), basis, survey.Exact)
+		wantAnalysis(t, p.Show(), basis, "exact")
 	}
 	p.Okstra("run", "feature-analysis", "browsing", "--build-on", "none").Want(0)
 	wantAnalysis(t, p.Show(), "", "")

@@ -11,7 +11,7 @@ import (
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/phases"
-	"okstra/phases/survey"
+	"okstra/phases/internal/survey"
 	"okstra/schemas"
 )
 

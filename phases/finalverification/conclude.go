@@ -7,14 +7,15 @@ import (
 
 	"okstra/internal/run"
 	"okstra/phases"
-	"okstra/phases/stages"
+	"okstra/phases/internal/route"
+	"okstra/phases/internal/stages"
 	"okstra/schemas"
 )
 
 // judge reaches the verdict. The report writer's notes can add conditions and risks, and lift nothing.
 func judge(s run.State, notes schemas.AcceptanceNotes) stages.Verification {
 	subject, _ := run.Recall[stages.Subject](s, stages.SubjectKey)
-	checks := checksOf(s)
+	checks := stages.Checked(s)
 	v := stages.Verification{
 		Subject: subject, Checks: stages.Lines(checks), Conditions: notes.Conditions, ResidualRisks: notes.ResidualRisks,
 		Failures: stages.Lines(slices.Concat(checks.With(stages.Failed), checks.With(stages.Inconclusive))),
@@ -35,11 +36,6 @@ func judge(s run.State, notes schemas.AcceptanceNotes) stages.Verification {
 		v.Verdict = stages.Accepted
 	}
 	return v
-}
-
-func checksOf(s run.State) stages.Checks {
-	checks, _ := run.Recall[stages.Checks](s, checksKey)
-	return checks
 }
 
 func weighFindings(s run.State, v *stages.Verification) {
@@ -64,7 +60,7 @@ func weighFindings(s run.State, v *stages.Verification) {
 func weighRequirements(s run.State, v *stages.Verification) {
 	sc, _ := run.Recall[scope](s, scopeKey)
 	proofs, _ := run.Recall[map[string]proof](s, proofsKey)
-	all := checksOf(s)
+	all := stages.Checked(s)
 	for _, r := range sc.Requirements {
 		checks := slices.DeleteFunc(slices.Clone(all), func(c stages.Check) bool { return c.Stage != r.Stage || c.Advisory })
 		passed := len(checks.With(stages.Passed)) == len(checks)
@@ -112,15 +108,15 @@ func conclude(s run.State) run.Outcome {
 			{Caption: "Conditions", Items: stages.Lines(v.Conditions)},
 			{Caption: "Residual risks", Items: v.ResidualRisks},
 		}},
-		stages.TrailSection(v.Trail), checksOf(s).Section(),
+		stages.TrailSection(v.Trail), stages.Checked(s).Section(),
 	}
 	switch {
 	case v.ReleaseReady():
-		o.Next = phases.Ready(stages.Handoff, "The commit is ready for release.")
+		o.Next = phases.Ready(route.Handoff, "The commit is ready for release.")
 	case v.Verdict != stages.Blocked && len(undecided(s)) > 0:
-		o.Next = schemas.Next{Phase: stages.Handoff, Status: schemas.NextPending, Rationale: "A finding awaits your word."}
+		o.Next = schemas.Next{Phase: route.Handoff, Status: schemas.NextPending, Rationale: "A finding awaits your word."}
 	default:
-		o.Status, o.Next = schemas.Blocked, wayBack(v, checksOf(s), o.Next)
+		o.Status, o.Next = schemas.Blocked, wayBack(v, stages.Checked(s), o.Next)
 	}
 	return o
 }
@@ -146,12 +142,12 @@ func wayBack(v stages.Verification, checks stages.Checks, picked schemas.Next) s
 	own := len(v.Stages) == 0
 	switch inconclusive := len(checks.With(stages.Inconclusive)); {
 	case inconclusive > 0 && inconclusive == len(blockers(v)):
-		return phases.Ready(stages.FinalVerification, "A check could not run to its end. Mend the environment (worktree.setup, --timeout), and verify again.")
-	case !slices.Contains([]string{"", stages.Handoff, stages.FinalVerification, stages.Implementation, schemas.Done}, picked.Phase):
+		return phases.Ready(route.FinalVerification, "A check could not run to its end. Mend the environment (worktree.setup, --timeout), and verify again.")
+	case !slices.Contains([]string{"", route.Handoff, route.FinalVerification, route.Implementation, schemas.Done}, picked.Phase):
 		return picked
 	case own:
-		return phases.Ready("error-analysis", "The blockers need a diagnosis. If you mend them yourself, commit and run final-verification again.")
+		return phases.Ready(route.ErrorAnalysis, "The blockers need a diagnosis. If you mend them yourself, commit and run final-verification again.")
 	default:
-		return phases.Ready(stages.Implementation, "A fix run mends what stands in the way of the release.")
+		return phases.Ready(route.Implementation, "A fix run mends what stands in the way of the release.")
 	}
 }

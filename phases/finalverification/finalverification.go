@@ -11,7 +11,7 @@ import (
 	"okstra/internal/git"
 	"okstra/internal/run"
 	"okstra/phases"
-	"okstra/phases/stages"
+	"okstra/phases/internal/stages"
 	"okstra/prompts"
 	"okstra/schemas"
 )
@@ -22,7 +22,6 @@ var profile string
 // The keys of the steps that the conclusion reads.
 const (
 	scopeKey  = "scope"
-	checksKey = "checks"
 	proofsKey = "proofs"
 )
 
@@ -50,7 +49,7 @@ func conduct(ctx context.Context, l *phases.Lead) error {
 		return err
 	}
 	return stages.OnBench(ctx, l, "subject", subject.Commit, func(bench git.Repo) error {
-		checks, err := phases.Step(l, checksKey, func() (stages.Checks, error) { return runChecks(ctx, l, sc.Checks, bench.Dir) })
+		checks, err := phases.Step(l, stages.ChecksKey, func() (stages.Checks, error) { return runChecks(ctx, l, sc.Checks, bench.Dir) })
 		if err != nil {
 			return err
 		}

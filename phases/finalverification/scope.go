@@ -14,7 +14,8 @@ import (
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/phases"
-	"okstra/phases/stages"
+	"okstra/phases/internal/route"
+	"okstra/phases/internal/stages"
 	"okstra/schemas"
 )
 
@@ -49,7 +50,7 @@ func admit(ctx context.Context, a *phases.Admission) error {
 }
 
 func fillDefault(h phases.History, task string, options map[string]string) error {
-	previous, _ := h.Latest(stages.FinalVerification)
+	previous, _ := h.Latest(route.FinalVerification)
 	planned, hasPlan := h.Plan()
 	unshipped, byStage := stages.Unshipped(h)
 	switch base := previous.Request.Options["base"]; {
@@ -95,7 +96,7 @@ func stageScope(st *store.Store, h phases.History, cfg config.Config, task, opti
 	for _, n := range numbers {
 		record, finished := done[n]
 		if !finished {
-			return sc, plan, run.Refuse(schemas.Blocked, "stage %d is not finished: okstra run %s --task %s --stage %d", n, stages.Implementation, task, n)
+			return sc, plan, run.Refuse(schemas.Blocked, "stage %d is not finished: okstra run %s --task %s --stage %d", n, route.Implementation, task, n)
 		}
 		sc.add(record, planOf(h, n), plan)
 	}

@@ -8,7 +8,8 @@ import (
 	"strings"
 
 	"okstra/phases"
-	"okstra/phases/stages"
+	"okstra/phases/internal/route"
+	"okstra/phases/internal/stages"
 	"okstra/schemas"
 )
 
@@ -50,7 +51,7 @@ func (h handoff) askAction(ctx context.Context) (string, error) {
 	}
 	if h.Remote == "" {
 		if h.Option("action") == "push" {
-			return "", stopf(stages.Handoff, "The repository has no remote to push to. Add one with `git remote add origin URL`.")
+			return "", stopf(route.Handoff, "The repository has no remote to push to. Add one with `git remote add origin URL`.")
 		}
 		question.Options, question.Recommended, question.Why = question.Options[1:], actionLocal, "The repository has no remote to push to."
 	}
@@ -110,16 +111,16 @@ type probe struct {
 
 func (h handoff) probe(ctx context.Context, base string) (p probe, err error) {
 	if base == h.Branch {
-		return p, stopf(stages.Handoff, "A pull request cannot go from %s into itself. Pick another base.", base)
+		return p, stopf(route.Handoff, "A pull request cannot go from %s into itself. Pick another base.", base)
 	}
 	if p.At, err = h.repo.Fetch(ctx, h.Remote, base); err != nil {
-		return p, stopf(stages.Handoff, "Branch %s of %s could not be fetched, so nothing was pushed: %v", base, h.Remote, err)
+		return p, stopf(route.Handoff, "Branch %s of %s could not be fetched, so nothing was pushed: %v", base, h.Remote, err)
 	}
 	if landed, err := h.repo.Contains(ctx, p.At, h.Base, h.Commit); err != nil || landed {
 		return p, cmp.Or(err, stopf(schemas.Done, "Branch %s of %s already has this work, so there is nothing to hand off.", base, h.Remote))
 	}
 	if p.Conflicts, err = h.repo.Conflicts(ctx, p.At, h.Commit); err != nil {
-		return p, stopf(stages.Handoff, "The work cannot be merged into %s, so nothing was pushed: %v", base, err)
+		return p, stopf(route.Handoff, "The work cannot be merged into %s, so nothing was pushed: %v", base, err)
 	}
 	return p, nil
 }

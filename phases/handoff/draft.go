@@ -9,7 +9,7 @@ import (
 
 	"okstra/internal/git"
 	"okstra/internal/text"
-	"okstra/phases/stages"
+	"okstra/phases/internal/stages"
 )
 
 // A draft is the text that okstra proposes for a pull request, title first.

@@ -12,7 +12,8 @@ import (
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/phases"
-	"okstra/phases/stages"
+	"okstra/phases/internal/route"
+	"okstra/phases/internal/stages"
 	"okstra/schemas"
 )
 
@@ -53,11 +54,11 @@ func findVerification(h phases.History, task, scope string) (run.State, error) {
 	}
 	for _, s := range slices.Backward(h) {
 		subject, _ := run.Recall[stages.Subject](s, stages.SubjectKey)
-		if s.Type == stages.FinalVerification && s.Outcome != nil && (scope == "" || scope == subject.Scope || slices.Equal(subject.Stages, []int{number})) {
+		if s.Type == route.FinalVerification && s.Outcome != nil && (scope == "" || scope == subject.Scope || slices.Equal(subject.Stages, []int{number})) {
 			return s, nil
 		}
 	}
-	verify := run.Request{Type: stages.FinalVerification, Task: task, Options: map[string]string{"stage": scope}}
+	verify := run.Request{Type: route.FinalVerification, Task: task, Options: map[string]string{"stage": scope}}
 	return run.State{}, run.Refuse(schemas.Blocked, "there is no verdict to hand off on; get one with: %s", verify.CommandLine())
 }
 
@@ -67,25 +68,25 @@ func gate(ctx context.Context, st *store.Store, h phases.History, verified run.S
 	switch {
 	case !v.ReleaseReady():
 		mend := verified.Next().Phase
-		if mend == stages.Handoff || mend == "" {
-			mend = stages.FinalVerification
+		if mend == route.Handoff || mend == "" {
+			mend = route.FinalVerification
 		}
 		return stopf(mend, "The verdict of run %s is %s, which does not allow a release.", verified.Ref, verified.Outcome.Verdict)
 	case v.Branch == "" || slices.Contains(protected, v.Branch):
-		return stopf(stages.FinalVerification, "The work is on %s, which okstra does not hand off. Put it on a branch of its own (git switch -c NAME), and verify that.",
+		return stopf(route.FinalVerification, "The work is on %s, which okstra does not hand off. Put it on a branch of its own (git switch -c NAME), and verify that.",
 			cmp.Or(v.Branch, "a detached HEAD"))
 	}
 	repo := stages.Project(st)
 	for _, branch := range slices.Sorted(maps.Keys(v.Tips)) {
 		if tip, _ := repo.Resolve(ctx, "refs/heads/"+branch); tip != v.Tips[branch] {
-			return stopf(stages.FinalVerification, "Branch %s was verified at %s, and is now %s. Verify it again.",
+			return stopf(route.FinalVerification, "Branch %s was verified at %s, and is now %s. Verify it again.",
 				branch, stages.Short(v.Tips[branch]), cmp.Or(stages.Short(tip), "gone"))
 		}
 	}
 	done := stages.Done(h)
 	for _, number := range v.Stages {
 		if _, ok := done[number]; !ok {
-			return stopf(stages.Implementation, "Stage %d was taken up again after it was verified, and has not passed since.", number)
+			return stopf(route.Implementation, "Stage %d was taken up again after it was verified, and has not passed since.", number)
 		}
 	}
 	if commits, err := repo.Log(ctx, v.Base, v.Commit); err != nil || len(commits) == 0 {
@@ -102,7 +103,7 @@ func requireClean(ctx context.Context, st *store.Store, task string, v stages.Ve
 			continue
 		}
 		if dirty, err := tree.DirtyFiles(ctx, notWork); err != nil || len(dirty) > 0 {
-			return cmp.Or(err, stopf(stages.Handoff, "%s has uncommitted work, which was not verified: %s. Remove it, or commit it and verify again.",
+			return cmp.Or(err, stopf(route.Handoff, "%s has uncommitted work, which was not verified: %s. Remove it, or commit it and verify again.",
 				tree.Dir, strings.Join(dirty, ", ")))
 		}
 	}
@@ -121,7 +122,7 @@ func (h handoff) checkGate(ctx context.Context) (run.State, error) {
 		return verified, err
 	}
 	if v, _ := stages.VerificationOf(verified); h.Commit != "" && v.ReleaseReady() && v.Commit != h.Commit {
-		return verified, stopf(stages.Handoff, "A later commit has been verified since this run began. Hand that one off.")
+		return verified, stopf(route.Handoff, "A later commit has been verified since this run began. Hand that one off.")
 	}
 	return verified, gate(ctx, h.Store, history, verified, h.Config.Worktree.Copy)
 }

@@ -13,7 +13,8 @@ import (
 	"okstra/internal/git"
 	"okstra/internal/run"
 	"okstra/phases"
-	"okstra/phases/stages"
+	"okstra/phases/internal/route"
+	"okstra/phases/internal/stages"
 	"okstra/schemas"
 )
 
@@ -99,7 +100,7 @@ func handOff(ctx context.Context, l *phases.Lead) (e ending, err error) {
 		return ending{
 			Verdict: byStage, Shipment: stages.Shipment{ByStage: true, Left: h.Stages},
 			Summary: "Nothing was changed. Each stage gets a pull request of its own, once its own commit is verified.",
-			Next:    phases.Ready(stages.FinalVerification, fmt.Sprintf("Stage %d comes first.", h.Stages[0])),
+			Next:    phases.Ready(route.FinalVerification, fmt.Sprintf("Stage %d comes first.", h.Stages[0])),
 		}, err
 	}
 	return h.publish(ctx)
@@ -122,9 +123,9 @@ func (h handoff) shipped(verdict, summary string) ending {
 	slices.Sort(e.Left)
 	switch still := fmt.Sprintf("Still to ship: %s.", stages.Name(e.Left...)); {
 	case len(left) > 0:
-		e.Next = phases.Ready(stages.FinalVerification, still)
+		e.Next = phases.Ready(route.FinalVerification, still)
 	case len(h.Unbuilt) > 0:
-		e.Next = phases.Ready(stages.Implementation, still)
+		e.Next = phases.Ready(route.Implementation, still)
 	}
 	return e
 }

@@ -12,7 +12,8 @@ import (
 	"okstra/internal/git"
 	"okstra/internal/text"
 	"okstra/phases"
-	"okstra/phases/stages"
+	"okstra/phases/internal/route"
+	"okstra/phases/internal/stages"
 )
 
 // checkOut moves the branch from its worktree to the operator's checkout.
@@ -25,7 +26,7 @@ func (h handoff) checkOut(ctx context.Context) (ending, error) {
 		return done, err
 	}
 	if dirty, err := h.repo.DirtyFiles(ctx, h.Config.Worktree.Copy); err != nil || len(dirty) > 0 {
-		return done, cmp.Or(err, stopf(stages.Handoff, "Your checkout has uncommitted work (%s), so it was left as it is. Commit or stash that first.", strings.Join(dirty, ", ")))
+		return done, cmp.Or(err, stopf(route.Handoff, "Your checkout has uncommitted work (%s), so it was left as it is. Commit or stash that first.", strings.Join(dirty, ", ")))
 	}
 	var holder git.Repo
 	for _, place := range stages.Places(h.Store, h.State().Task) {
@@ -43,7 +44,7 @@ func (h handoff) checkOut(ctx context.Context) (ending, error) {
 	if holder.Dir != "" {
 		err = errors.Join(err, holder.Switch(ctx, h.Branch))
 	}
-	return done, stopf(stages.Handoff, "Branch %s could not be checked out: %v", h.Branch, err)
+	return done, stopf(route.Handoff, "Branch %s could not be checked out: %v", h.Branch, err)
 }
 
 // A pull is what gh had to say: a pull request, none, or its trouble.
@@ -113,9 +114,9 @@ func (h handoff) push(ctx context.Context) error {
 		if err == nil {
 			return true, nil
 		}
-		mend := stages.Handoff
+		mend := route.Handoff
 		if rejected, ok := errors.AsType[*git.RejectedError](err); ok && rejected.Behind {
-			mend = stages.FinalVerification
+			mend = route.FinalVerification
 		}
 		return false, stopf(mend, "Branch %s was not pushed. %v", h.Branch, err)
 	})

@@ -7,7 +7,7 @@ import (
 
 	"okstra/internal/run"
 	"okstra/phases"
-	"okstra/phases/stages"
+	"okstra/phases/internal/stages"
 )
 
 func admit(ctx context.Context, a *phases.Admission) error {

@@ -10,7 +10,8 @@ import (
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/phases"
-	"okstra/phases/stages"
+	"okstra/phases/internal/route"
+	"okstra/phases/internal/stages"
 	"okstra/schemas"
 )
 
@@ -47,7 +48,7 @@ func (b board) pick(wanted int) (schemas.Stage, error) {
 		}
 		reason = cmp.Or(reason, obstacle)
 	}
-	return schemas.Stage{}, cmp.Or(reason, fmt.Errorf("every stage is finished, and next is `okstra run %s --task %s`: %w", stages.FinalVerification, b.task, run.ErrAlreadyDone))
+	return schemas.Stage{}, cmp.Or(reason, fmt.Errorf("every stage is finished, and next is `okstra run %s --task %s`: %w", route.FinalVerification, b.task, run.ErrAlreadyDone))
 }
 
 func (b board) obstacle(stage schemas.Stage, done map[int]stages.Record) error {
@@ -71,7 +72,7 @@ func (b board) obstacle(stage schemas.Stage, done map[int]stages.Record) error {
 	for _, number := range stage.DependsOn {
 		if _, ok := done[number]; !ok {
 			return run.Refuse(schemas.Blocked, "stage %d depends on stage %d, which is not finished: okstra run %s --task %s --stage %d",
-				stage.Number, number, stages.Implementation, b.task, number)
+				stage.Number, number, route.Implementation, b.task, number)
 		}
 	}
 	return nil

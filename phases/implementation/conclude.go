@@ -8,7 +8,8 @@ import (
 
 	"okstra/internal/run"
 	"okstra/phases"
-	"okstra/phases/stages"
+	"okstra/phases/internal/route"
+	"okstra/phases/internal/stages"
 	"okstra/schemas"
 )
 
@@ -16,7 +17,7 @@ import (
 func judge(s run.State) stages.Record {
 	claim, _ := stages.ClaimOf(s)
 	stage, _ := stages.Find(claim.Plan, claim.Stage)
-	c, checks := changeOf(s), checksOf(s)
+	c, checks := changeOf(s), stages.Checked(s)
 	r := stages.Record{
 		Stage: stage.Number, Title: stage.Title, Branch: claim.Branch, Base: c.Base, Head: c.Head,
 		Commits: c.Commits, Files: c.Files, NewNames: executionOf(s).NewNames,
@@ -51,11 +52,6 @@ func changeOf(s run.State) change {
 		c, _ = run.Recall[change](s, changeKey)
 	}
 	return c
-}
-
-func checksOf(s run.State) stages.Checks {
-	checks, _ := run.Recall[stages.Checks](s, checksKey)
-	return checks
 }
 
 func executionOf(s run.State) schemas.Execution {
@@ -98,7 +94,7 @@ func conclude(s run.State) run.Outcome {
 		d, _ := run.Recall[drift](s, driftKey)
 		return run.Outcome{Status: schemas.Blocked, Conclusion: schemas.Conclusion{
 			Verdict: "drifted", Summary: "Nothing was built. These files have changed since the plan was written: " + strings.Join(d.Files, ", "),
-			Next:     phases.Ready(stages.Planning, "The plan is to be written again for the code as it is."),
+			Next:     phases.Ready(route.Planning, "The plan is to be written again for the code as it is."),
 			Sections: []schemas.Section{{Title: "Drift", Blocks: []schemas.Block{{Code: d.Diff}}}},
 		}}
 	}
@@ -114,7 +110,7 @@ func conclude(s run.State) run.Outcome {
 	if r.Verdict != stages.Closed {
 		o.Diff = stages.DiffFile
 	}
-	route(s, r, &o)
+	setNext(s, r, &o)
 	return o
 }
 
@@ -125,7 +121,7 @@ func headline(s run.State, r stages.Record) string {
 	case r.Verdict == stages.Closed:
 		return fmt.Sprintf("%s was closed by hand at %s. okstra checked nothing.", stage, stages.Short(r.Head))
 	case r.Verdict == stages.Pass:
-		return fmt.Sprintf("%s passed at %s, on branch %s. Checks: %s.", stage, stages.Short(r.Head), r.Branch, checksOf(s).Tally())
+		return fmt.Sprintf("%s passed at %s, on branch %s. Checks: %s.", stage, stages.Short(r.Head), r.Branch, stages.Checked(s).Tally())
 	case r.Verdict == stages.Fail:
 		return fmt.Sprintf("%s failed: %s.", stage, reasons)
 	case r.Verdict == stages.Undecided:
@@ -137,27 +133,27 @@ func headline(s run.State, r stages.Record) string {
 	}
 }
 
-// route sets the status and the next step. The report writer's pick counts only to send a failed stage further back.
-func route(s run.State, r stages.Record, o *run.Outcome) {
+// setNext sets the status and the next step. The report writer's pick counts only to send a failed stage further back.
+func setNext(s run.State, r stages.Record, o *run.Outcome) {
 	remaining, _ := run.Recall[[]int](s, remainingKey)
-	furtherBack := !slices.Contains([]string{"", stages.Implementation, stages.FinalVerification}, o.Next.Phase)
+	furtherBack := !slices.Contains([]string{"", route.Implementation, route.FinalVerification}, o.Next.Phase)
 	if r.Verdict == stages.Fail || r.Verdict == stages.Blocked {
 		o.Status = schemas.Blocked
 	}
 	switch {
 	case r.Verdict == stages.Fail && furtherBack:
 	case r.Verdict == stages.Fail:
-		o.Next = phases.Ready(stages.Implementation, fmt.Sprintf("A fix run mends stage %d, and all its checks run again.", r.Stage))
+		o.Next = phases.Ready(route.Implementation, fmt.Sprintf("A fix run mends stage %d, and all its checks run again.", r.Stage))
 	case r.Verdict == stages.Blocked && unreviewed(s):
-		o.Next = phases.Ready("error-analysis", "No verifier gave a verdict, so the stage cannot pass.")
+		o.Next = phases.Ready(route.ErrorAnalysis, "No verifier gave a verdict, so the stage cannot pass.")
 	case r.Verdict == stages.Blocked:
-		o.Next = phases.Ready(stages.Implementation, "A check could not run to its end. Mend that (worktree.setup, --timeout), and take the stage again.")
+		o.Next = phases.Ready(route.Implementation, "A check could not run to its end. Mend that (worktree.setup, --timeout), and take the stage again.")
 	case r.Verdict == stages.Undecided:
-		o.Next = schemas.Next{Phase: stages.Implementation, Status: schemas.NextPending, Rationale: "A finding awaits your word."}
+		o.Next = schemas.Next{Phase: route.Implementation, Status: schemas.NextPending, Rationale: "A finding awaits your word."}
 	case len(remaining) == 0:
-		o.Next = phases.Ready(stages.FinalVerification, "Every stage is finished.")
+		o.Next = phases.Ready(route.FinalVerification, "Every stage is finished.")
 	default:
-		o.Next = phases.Ready(stages.Implementation, fmt.Sprintf("Still to build: %s.", stages.Name(remaining...)))
+		o.Next = phases.Ready(route.Implementation, fmt.Sprintf("Still to build: %s.", stages.Name(remaining...)))
 		if s.Request.Options["stage"] == stages.All {
 			o.Then = new(s.Request)
 			o.Then.Options = maps.Clone(s.Request.Options)
@@ -170,7 +166,7 @@ func route(s run.State, r stages.Record, o *run.Outcome) {
 func observations(s run.State) []schemas.Block {
 	c := changeOf(s)
 	return []schemas.Block{
-		{Caption: "Discrepancies with the executor's claims", Items: discrepancies(executionOf(s).Checks, checksOf(s))},
+		{Caption: "Discrepancies with the executor's claims", Items: discrepancies(executionOf(s).Checks, stages.Checked(s))},
 		{Caption: "Edits outside the plan", Items: c.Outside},
 		{Caption: "New placeholders", Items: c.Placeholders},
 		{Caption: "Commit messages", Items: c.BadMessages},
@@ -195,7 +191,7 @@ func sections(s run.State, r stages.Record, notes schemas.StageNotes) []schemas.
 		schemas.Block{Caption: "Verifiers", Items: verdicts},
 		schemas.Block{Caption: "Blocking findings", Items: stages.Lines(r.Blocking)},
 		schemas.Block{Caption: "Worktree", Code: claim.Dir})
-	evidence := checksOf(s).Section()
+	evidence := stages.Checked(s).Section()
 	evidence.Blocks = append(evidence.Blocks, observations(s)...)
 	return []schemas.Section{stage, stages.TrailSection(r.Trail), evidence}
 }

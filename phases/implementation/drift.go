@@ -9,7 +9,7 @@ import (
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/phases"
-	"okstra/phases/stages"
+	"okstra/phases/internal/stages"
 	"okstra/schemas"
 )
 

@@ -12,7 +12,7 @@ import (
 	"okstra/internal/git"
 	"okstra/internal/text"
 	"okstra/phases"
-	"okstra/phases/stages"
+	"okstra/phases/internal/stages"
 	"okstra/prompts"
 	"okstra/schemas"
 )
@@ -132,7 +132,7 @@ func (a attempt) gatherEvidence(ctx context.Context, job assignment, c change) (
 	if err != nil {
 		return nil, err
 	}
-	checks, err := phases.Step(a.Lead, checksKey, func() (stages.Checks, error) { return a.runChecks(ctx, job.Stage, c) })
+	checks, err := phases.Step(a.Lead, stages.ChecksKey, func() (stages.Checks, error) { return a.runChecks(ctx, job.Stage, c) })
 	if err != nil {
 		return nil, err
 	}

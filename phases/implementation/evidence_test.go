@@ -4,7 +4,7 @@ import (
 	"slices"
 	"testing"
 
-	"okstra/phases/stages"
+	"okstra/phases/internal/stages"
 	"okstra/schemas"
 )
 

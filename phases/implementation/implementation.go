@@ -12,7 +12,7 @@ import (
 	"okstra/internal/git"
 	"okstra/internal/run"
 	"okstra/phases"
-	"okstra/phases/stages"
+	"okstra/phases/internal/stages"
 	"okstra/prompts"
 	"okstra/schemas"
 )
@@ -25,7 +25,6 @@ const (
 	assignmentKey = "assignment"
 	executeKey    = "execute"
 	changeKey     = "change"
-	checksKey     = "checks"
 	closedKey     = "closed"
 	remainingKey  = "remaining"
 )

@@ -30,7 +30,7 @@ func conclude(s run.State) run.Outcome {
 	for _, c := range offered.Candidates {
 		followUp := c.followUp(s)
 		if followUp.Picked = pick.Chose(c.option()); followUp.Picked {
-			made = append(made, startCommand(followUp))
+			made = append(made, run.Request{Task: followUp.Task}.CommandLine())
 		}
 		followUps = append(followUps, followUp)
 	}
@@ -40,15 +40,6 @@ func conclude(s run.State) run.Outcome {
 		o.Next.Rationale = "Each pick is now a task. To start them:\n" + strings.Join(made, "\n")
 	}
 	return o
-}
-
-// startCommand names a direction for a task that starts at planning, which needs one.
-func startCommand(f schemas.FollowUp) string {
-	request := run.Request{Task: f.Task}
-	if f.Type == string(schemas.StartWithPlanning) {
-		request.Options = map[string]string{"direction": "Make the improvement that the brief describes"}
-	}
-	return request.CommandLine()
 }
 
 // followUp words a brief that stands on its own, since the new task sees nothing of this one.

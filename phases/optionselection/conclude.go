@@ -7,12 +7,8 @@ import (
 
 	"okstra/internal/run"
 	"okstra/phases"
+	"okstra/phases/internal/route"
 	"okstra/schemas"
-)
-
-const (
-	planning              = "implementation-planning"
-	technicalVerification = "technical-verification"
 )
 
 func conclude(s run.State) run.Outcome {
@@ -32,16 +28,16 @@ func conclude(s run.State) run.Outcome {
 	switch {
 	case picked:
 		selection.Picked = chosen.ID
-		o.Verdict, o.Next = "direction-picked", phases.Ready(planning, "The direction is "+option(chosen))
+		o.Verdict, o.Next = "direction-picked", phases.Ready(route.Planning, "The direction is "+option(chosen))
 	case len(offered) > 0:
 		o.Verdict, o.Status = "awaiting-pick", schemas.AwaitingInput
-		o.Next = schemas.Next{Phase: planning, Status: schemas.NextPending, Rationale: "Only your pick leads on to planning."}
+		o.Next = schemas.Next{Phase: route.Planning, Status: schemas.NextPending, Rationale: "Only your pick leads on to planning."}
 	case len(selection.Facts) > 0 && !undecided:
-		o.Verdict, o.Next = "no-valid-candidate", phases.Ready(technicalVerification, "No candidate is valid yet, and experiments can settle what is open.")
+		o.Verdict, o.Next = "no-valid-candidate", phases.Ready(route.TechnicalVerification, "No candidate is valid yet, and experiments can settle what is open.")
 	default:
 		o.Verdict, o.Status = "no-valid-candidate", schemas.Blocked
-		o.Next = schemas.Next{Phase: Name, Status: schemas.NextBlocked, Rationale: fmt.Sprintf(
-			"No candidate is valid. Answer what is open or change the brief, then: okstra run %s --task %s", Name, s.Task)}
+		o.Next = schemas.Next{Phase: s.Type, Status: schemas.NextBlocked, Rationale: fmt.Sprintf(
+			"No candidate is valid. Answer what is open or change the brief, then: okstra run %s --task %s", s.Type, s.Task)}
 	}
 	o.Body, o.Sections = phases.JSON(selection), sections(selection)
 	return o

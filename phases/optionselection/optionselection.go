@@ -11,15 +11,11 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/internal/run"
 	"okstra/phases"
-	"okstra/phases/requirements"
+	"okstra/phases/internal/earlier"
 	"okstra/prompts"
 	"okstra/schemas"
 )
-
-// Name is the task type's name.
-const Name = "implementation-option-selection"
 
 const (
 	termsKey = "terms"
@@ -37,16 +33,6 @@ func Type() phases.TaskType {
 	}
 }
 
-// Picked returns the direction that a run of this type ended on.
-func Picked(s run.State) (schemas.Direction, bool) {
-	selection, _ := run.Body[schemas.Selection](s)
-	i := slices.IndexFunc(selection.Directions, func(d schemas.Direction) bool { return d.ID == selection.Picked })
-	if i < 0 {
-		return schemas.Direction{}, false
-	}
-	return selection.Directions[i], true
-}
-
 // The terms are what every candidate is held against.
 type terms struct {
 	Requirements []schemas.StatedRequirement `json:"requirements"`
@@ -54,7 +40,7 @@ type terms struct {
 }
 
 func termsOf(l *phases.Lead) terms {
-	t := terms{Requirements: requirements.Of(l.History), Named: l.Option("direction")}
+	t := terms{Requirements: earlier.Requirements(l.History), Named: l.Option(earlier.DirectionOption)}
 	if len(t.Requirements) == 0 {
 		t.Requirements = []schemas.StatedRequirement{{ID: "R-001", Statement: "All that the brief asks for is done.", Source: "the brief"}}
 	}
@@ -115,7 +101,7 @@ func option(d schemas.Direction) string { return d.ID + " " + d.Title }
 func (t terms) pick(valid []schemas.Direction) schemas.Clarification {
 	best := valid[0]
 	c := schemas.Clarification{
-		Key: pickKey, Scope: schemas.ScopeReport, Form: schemas.FormOne, Compare: sideBySide(valid),
+		Key: pickKey, Scope: schemas.ScopeReport, Form: schemas.FormOne, Compare: sideBySide(valid), Flag: earlier.DirectionOption,
 		Question: schemas.Question{
 			Statement: "Which direction should be planned?", Blocks: schemas.BlocksNextPhase,
 			Checked:     "Each of these meets every requirement, and the vote did not reject it.",

@@ -9,6 +9,7 @@ import (
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/phases"
+	"okstra/phases/internal/route"
 	"okstra/phases/vote"
 	"okstra/schemas"
 )
@@ -37,11 +38,11 @@ func conclude(s run.State) run.Outcome {
 
 	o.Plan, o.Body, o.Sections = record, phases.JSON(gistOf(plan)), rewriteSections(votes, record.Items)
 	o.Verdict = cmp.Or(string(record.Gate), "not-voted")
-	o.Next = phases.Ready("implementation", "The plan is approved.") // the lead holds this back until it is
+	o.Next = phases.Ready(route.Implementation, "The plan is approved.") // the lead holds this back until it is
 	if record.Gate == schemas.GateAborted {
 		o.Status = schemas.Blocked
-		o.Next = schemas.Next{Phase: name, Status: schemas.NextBlocked, Rationale: fmt.Sprintf(
-			"No planner's vote on the plan came back, so it cannot be approved. Plan again: okstra run %s --task %s", name, s.Task)}
+		o.Next = schemas.Next{Phase: s.Type, Status: schemas.NextBlocked, Rationale: fmt.Sprintf(
+			"No planner's vote on the plan came back, so it cannot be approved. Plan again: okstra run %s --task %s", s.Type, s.Task)}
 	}
 	return o
 }

@@ -9,8 +9,8 @@ import (
 	"okstra/internal/brief"
 	"okstra/internal/git"
 	"okstra/phases"
-	"okstra/phases/requirements"
-	"okstra/phases/stages"
+	"okstra/phases/internal/earlier"
+	"okstra/phases/internal/stages"
 	"okstra/prompts"
 	"okstra/schemas"
 )
@@ -37,7 +37,7 @@ func groundsOf(l *phases.Lead, snapshot git.Snapshot) (grounds, error) {
 	s := l.State()
 	b, err := brief.Parse(s.Brief)
 	g := grounds{
-		Direction: l.Option(directionOption), Requirements: requirements.Of(l.History), ADRCandidates: b.ADRCandidates,
+		Direction: l.Option(earlier.DirectionOption), Requirements: earlier.Requirements(l.History), ADRCandidates: b.ADRCandidates,
 		Uncommitted: snapshot.Dirty, Finished: stages.Finished(l.History),
 	}
 	if setup := l.Config.Worktree.Setup; setup != "" {
@@ -48,7 +48,7 @@ func groundsOf(l *phases.Lead, snapshot git.Snapshot) (grounds, error) {
 	}
 	if previous, ok := l.History.Plan(); ok {
 		g.Previous = previous.Plan()
-		if previous.Brief == s.Brief && previous.Request.Options[directionOption] == g.Direction {
+		if previous.Brief == s.Brief && previous.Request.Options[earlier.DirectionOption] == g.Direction {
 			g.Reopened = reopened(*g.Previous, s.Clarifications)
 		}
 	}

@@ -6,18 +6,13 @@ package planning
 import (
 	"context"
 	_ "embed"
-	"slices"
 	"strings"
 
 	"okstra/internal/run"
 	"okstra/phases"
-	"okstra/phases/optionselection"
+	"okstra/phases/internal/earlier"
+	"okstra/phases/internal/route"
 	"okstra/schemas"
-)
-
-const (
-	name            = "implementation-planning"
-	directionOption = "direction"
 )
 
 //go:embed profile.yaml
@@ -42,15 +37,15 @@ func Type() phases.TaskType {
 // admit writes the direction into the request, so that the run keeps it whatever is picked later.
 func admit(_ context.Context, a *phases.Admission) error {
 	options := a.Request.Options
-	if strings.TrimSpace(options[directionOption]) == "" {
-		options[directionOption] = latestDirection(a.History)
+	if strings.TrimSpace(options[earlier.DirectionOption]) == "" {
+		options[earlier.DirectionOption] = earlier.Direction(a.History)
 	}
-	if options[directionOption] != "" {
+	if options[earlier.DirectionOption] != "" {
 		return nil
 	}
 	// A task that was made to be planned is a direction that the operator has picked already.
-	if made, err := a.Engine.Store.Task(a.Request.Task); err == nil && made.Suggested == name && len(a.History) == 0 {
-		options[directionOption] = "Make the change that the brief describes."
+	if made, err := a.Engine.Store.Task(a.Request.Task); err == nil && made.Suggested == route.Planning && len(a.History) == 0 {
+		options[earlier.DirectionOption] = "Make the change that the brief describes."
 		return nil
 	}
 	task := "--task " + a.Request.Task
@@ -59,21 +54,7 @@ func admit(_ context.Context, a *phases.Admission) error {
 	}
 	return run.Refuse(schemas.AwaitingInput, "planning needs a direction, and none has been picked\n"+
 		"compare some and pick one: okstra run %s %s\nor name one yourself: okstra run %s %[2]s --direction 'how to do it'",
-		optionselection.Name, task, name)
-}
-
-// latestDirection is the last one picked or planned. A selection that ended with no pick puts the earlier ones in doubt.
-func latestDirection(h phases.History) string {
-	for _, s := range slices.Backward(h) {
-		switch {
-		case s.Type == name:
-			return s.Request.Options[directionOption]
-		case s.Type == optionselection.Name && s.Outcome != nil:
-			d, _ := optionselection.Picked(s)
-			return strings.TrimSpace(d.Title + "\n\n" + d.Detail)
-		}
-	}
-	return ""
+		route.OptionSelection, task, route.Planning)
 }
 
 func conduct(ctx context.Context, l *phases.Lead) error {

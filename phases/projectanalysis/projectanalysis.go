@@ -5,7 +5,7 @@ import (
 	_ "embed"
 
 	"okstra/phases"
-	"okstra/phases/survey"
+	"okstra/phases/internal/survey"
 	"okstra/schemas"
 )
 

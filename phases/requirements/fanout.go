@@ -9,6 +9,7 @@ import (
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/phases"
+	"okstra/phases/internal/route"
 	"okstra/schemas"
 )
 
@@ -53,7 +54,7 @@ func childTasks(parent string, children []schemas.ChildTask) []schemas.FollowUp 
 	tasks := make([]schemas.FollowUp, len(ordered))
 	for i, child := range ordered {
 		keys[child.ID] = fmt.Sprintf("%s/%s-%d-%s", store.Group(parent), clip(path.Base(parent)), i+1, clip(store.Slug(child.Title)))
-		tasks[i] = schemas.FollowUp{Idea: child.Idea, Task: keys[child.ID], Type: name}
+		tasks[i] = schemas.FollowUp{Idea: child.Idea, Task: keys[child.ID], Type: route.Requirements}
 		for _, id := range child.After {
 			tasks[i].After = append(tasks[i].After, keys[id])
 		}

@@ -13,8 +13,6 @@ import (
 	"okstra/schemas"
 )
 
-const name = "requirements-discovery"
-
 //go:embed profile.yaml
 var profile string
 
@@ -26,19 +24,6 @@ func Type() phases.TaskType {
 			return []*schemas.Schema{schemas.For[schemas.Draft[schemas.RequestAnalysis]]()}
 		},
 	}
-}
-
-// Of returns the requirements of the task's latest discovery that has any.
-func Of(h phases.History) []schemas.StatedRequirement {
-	for _, s := range slices.Backward(h) {
-		if s.Type != name {
-			continue
-		}
-		if body, _ := run.Body[schemas.RequestAnalysis](s); len(body.Requirements) > 0 {
-			return body.Requirements
-		}
-	}
-	return nil
 }
 
 func conduct(ctx context.Context, l *phases.Lead) error {

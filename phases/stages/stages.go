@@ -1,171 +1,138 @@
-// Package stages is what implementation, final verification and release handoff share: the
-// approved plan, the records that each leaves for the next, worktrees, and the lead's own checks.
-//
-//	implementation ──Record──▶ final-verification ──Verification──▶ release-handoff ──Shipment
-//
-// Where a stage stands is read from the task's journals, and is kept nowhere else.
+// Package stages is what the command line does to a plan's stages outside a run: it lists and removes their worktrees.
 package stages
 
 import (
+	"cmp"
+	"context"
 	"fmt"
-	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
+	"okstra/internal/git"
 	"okstra/internal/run"
+	"okstra/internal/store"
+	"okstra/internal/text"
 	"okstra/phases"
+	"okstra/phases/internal/route"
+	"okstra/phases/internal/stages"
 	"okstra/schemas"
 )
 
-// The task types that runs on stages route among.
-const (
-	Planning          = "implementation-planning"
-	Implementation    = "implementation"
-	FinalVerification = "final-verification"
-	Handoff           = "release-handoff"
-)
+// Implementation is the task type that builds a stage, or closes one by hand.
+const Implementation = route.Implementation
 
-// The verdicts on a stage. An undecided one waits for the operator's word on a finding.
-const (
-	Pass      = "PASS"
-	Fail      = "FAIL"
-	Closed    = "closed"
-	Blocked   = "blocked"
-	Undecided = "undecided"
-)
-
-// All is the value of --stage that means every stage.
-const All = "all"
-
-// A Record is the body of an implementation report. That of a passed stage is its carry record.
-type Record struct {
-	Stage   int    `json:"stage"`
-	Title   string `json:"title"`
-	Verdict string `json:"verdict"`
-	Branch  string `json:"branch,omitempty"`
-	// Base..Head is the stage's own work.
-	Base     string   `json:"base,omitempty"`
-	Head     string   `json:"head,omitempty"`
-	Commits  []Commit `json:"commits,omitempty"`
-	Files    []string `json:"files,omitempty"`
-	NewNames []string `json:"newNames,omitempty"`
-	// Failures are what the lead found itself, and Blocking the findings that hold against the stage.
-	Failures []string  `json:"failures,omitempty"`
-	Blocking []Blocker `json:"blocking,omitempty"`
-	Trail    []Trace   `json:"trail,omitempty"`
+// A Worktree is one that okstra keeps for a task, with the work that would be lost sight of without it.
+type Worktree struct {
+	Task        string   `json:"task"`
+	Branch      string   `json:"branch"`
+	Dir         string   `json:"dir"`
+	Uncommitted []string `json:"uncommitted"`
+	// Unmerged counts the commits whose changes the task's trunk lacks.
+	Unmerged int `json:"unmerged"`
 }
 
-// Done reports whether other stages may build on r.
-func (r Record) Done() bool { return r.Verdict == Pass || r.Verdict == Closed }
-
-// A Commit is one of a stage's commits.
-type Commit struct {
-	ID      string   `json:"id"`
-	Subject string   `json:"subject"`
-	Files   []string `json:"files"`
+// Work says what w holds that is nowhere else, or returns "".
+func (w Worktree) Work() string {
+	var work []string
+	if len(w.Uncommitted) > 0 {
+		work = append(work, "uncommitted: "+text.Head(strings.Join(w.Uncommitted, ", "), 200))
+	}
+	if w.Unmerged > 0 {
+		work = append(work, text.Count(w.Unmerged, "commit")+" unmerged")
+	}
+	return strings.Join(work, "; ")
 }
 
-// Finished returns the numbers of the stages that have ever passed or been closed, in order.
-func Finished(h phases.History) []int {
-	finished := map[int]bool{}
-	for _, s := range h {
-		if r, ok := RecordOf(s); ok && r.Done() {
-			finished[r.Stage] = true
+// Worktrees describes the worktrees of a task. Copied are the config's worktree.copy.
+func Worktrees(ctx context.Context, st *store.Store, task string, copied []string) ([]Worktree, error) {
+	places := stages.Places(st, task)
+	if len(places) == 0 {
+		return nil, nil
+	}
+	h, err := st.History(task)
+	if err != nil {
+		return nil, err
+	}
+	trunks, err := trunks(ctx, st, h)
+	if err != nil {
+		return nil, err
+	}
+	worktrees := make([]Worktree, len(places))
+	for i, place := range places {
+		tree := git.Repo{Dir: place.Dir}
+		dirty, err := tree.DirtyFiles(ctx, stages.NotWork(h, copied))
+		if err != nil {
+			return nil, err
+		}
+		worktrees[i] = Worktree{Task: task, Branch: place.Branch, Dir: place.Dir, Uncommitted: append([]string{}, dirty...)}
+		if worktrees[i].Unmerged, err = unmerged(ctx, tree, trunks); err != nil {
+			return nil, err
 		}
 	}
-	return slices.Sorted(maps.Keys(finished))
+	return worktrees, nil
 }
 
-// Done returns the carry record of each stage that is finished now, by number.
-// A stage that was taken up again after it passed counts only once it passes again.
-func Done(h phases.History) map[int]Record {
-	done := map[int]Record{}
-	for _, s := range h {
-		if r, ok := RecordOf(s); ok && r.Done() && !sentBack(s) {
-			done[r.Stage] = r
-		} else if claim, ok := ClaimOf(s); ok && s.Has(WorkspaceKey) {
-			delete(done, claim.Stage)
+// trunks returns the commits in which a task's work counts as merged: its own trunk and the default branch, here and as last fetched.
+func trunks(ctx context.Context, st *store.Store, h phases.History) ([]string, error) {
+	name, commit, err := stages.Trunk(ctx, st, h, "")
+	if err != nil {
+		return nil, err
+	}
+	repo, commits := stages.Project(st), []string{commit}
+	remote, _ := repo.Remote(ctx) // without one, the names below resolve to nothing
+	usual, _ := repo.DefaultBranch(ctx, remote)
+	for _, ref := range []string{"refs/heads/" + usual, "refs/remotes/" + remote + "/" + usual, "refs/remotes/" + remote + "/" + name} {
+		if commit, err := repo.Resolve(ctx, ref); err == nil && !slices.Contains(commits, commit) {
+			commits = append(commits, commit)
 		}
 	}
-	return done
+	return commits, nil
 }
 
-// RecordOf returns the record of a concluded implementation run.
-func RecordOf(s run.State) (Record, bool) { return bodyOf[Record](s, Implementation) }
-
-func bodyOf[T any](s run.State, taskType string) (body T, ok bool) {
-	if s.Type != taskType {
-		return body, false
+func unmerged(ctx context.Context, tree git.Repo, trunks []string) (int, error) {
+	head, err := tree.Head(ctx)
+	if err != nil {
+		return 0, err
 	}
-	return run.Body[T](s)
-}
-
-// sentBack reports whether the operator objected to the run's report.
-func sentBack(s run.State) bool {
-	return slices.ContainsFunc(s.Clarifications, func(c schemas.Clarification) bool { return c.Holding() && !c.Inherited })
-}
-
-// The keys of the steps of an implementation run that other runs read.
-const (
-	ClaimKey     = "claim"
-	WorkspaceKey = "workspace"
-)
-
-// A Claim is an implementation run's hold on a stage.
-type Claim struct {
-	Stage int `json:"stage"`
-	// Attempt counts the claims on the stage. The highest is the one that holds.
-	Attempt int          `json:"attempt"`
-	Plan    schemas.Plan `json:"plan"`
-	// PlannedAt is the commit that the plan was written for.
-	PlannedAt string `json:"plannedAt"`
-	// Trunk names what the task builds on, and TrunkAt is its commit.
-	Trunk   string `json:"trunk"`
-	TrunkAt string `json:"trunkAt"`
-	Place
-}
-
-// ClaimOf returns the claim of an implementation run that got as far as making one.
-func ClaimOf(s run.State) (Claim, bool) { return run.Recall[Claim](s, ClaimKey) }
-
-// A Place is a branch and the worktree that has it.
-type Place struct {
-	Branch string `json:"branch"`
-	Dir    string `json:"dir"`
-}
-
-// A Workspace is a stage's worktree as it was handed to the executor.
-type Workspace struct {
-	// Base is where the stage first began. Fix runs keep it.
-	Base string `json:"base"`
-	// Litter is what worktree.setup left that git does not ignore. It is nobody's work.
-	Litter []string `json:"litter,omitempty"`
-}
-
-// Number reads the value of --stage. It is 0 for [All], and for none.
-func Number(option string) (int, error) {
-	if option == "" || option == All {
-		return 0, nil
+	for _, trunk := range trunks {
+		base, err := tree.MergeBase(ctx, trunk, head)
+		if err != nil {
+			return 0, err
+		}
+		if merged, err := tree.Contains(ctx, trunk, cmp.Or(base, trunk), head); merged || err != nil {
+			return 0, err
+		}
 	}
-	n, err := strconv.Atoi(option)
-	if err != nil || n < 1 {
-		return 0, fmt.Errorf("the stage is %.40q; give a stage's number, or %s", option, All)
-	}
-	return n, nil
+	commits, err := tree.Log(ctx, trunks[0], head)
+	return len(commits), err
 }
 
-// Name returns "stage 2" or "stages 1, 2".
-func Name(numbers ...int) string {
-	words := make([]string, len(numbers))
-	for i, n := range numbers {
-		words[i] = strconv.Itoa(n)
+// RemoveWorktrees removes all of a task's worktrees, or none if any holds work. Branches stay.
+func RemoveWorktrees(ctx context.Context, st *store.Store, task string, copied []string) ([]Worktree, error) {
+	h, err := st.History(task)
+	if err != nil {
+		return nil, err
 	}
-	if len(words) == 1 {
-		return "stage " + words[0]
+	if i := slices.IndexFunc(h, func(s run.State) bool { return s.Status == schemas.Running }); i >= 0 {
+		return nil, run.Refuse(schemas.Blocked, "run %s is going, so nothing was removed; try again when it has ended", h[i].Ref)
 	}
-	return "stages " + strings.Join(words, ", ")
+	worktrees, err := Worktrees(ctx, st, task, copied)
+	if err != nil {
+		return nil, err
+	}
+	var held strings.Builder
+	for _, w := range worktrees {
+		if work := w.Work(); work != "" {
+			fmt.Fprintf(&held, "\n  %s (branch %s): %s", w.Dir, w.Branch, work)
+		}
+	}
+	if held.Len() > 0 {
+		return nil, run.Refuse(schemas.Blocked, "nothing was removed, since there is work in:%s\n"+
+			"commit and merge it first; to give it up, use `git worktree remove --force DIR`", held.String())
+	}
+	repo := stages.Project(st)
+	for _, w := range worktrees {
+		err = cmp.Or(err, repo.RemoveWorktree(ctx, w.Dir, stages.NotWork(h, copied)))
+	}
+	return worktrees, cmp.Or(err, stages.DiscardBenches(ctx, st, h))
 }
-
-// Short returns the start of a commit's id.
-func Short(commit string) string { return commit[:min(len(commit), 10)] }

@@ -9,7 +9,7 @@ import (
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/phases"
-	"okstra/phases/optionselection"
+	"okstra/phases/internal/route"
 	"okstra/schemas"
 )
 
@@ -90,7 +90,7 @@ func conclude(s run.State) run.Outcome {
 	if slices.ContainsFunc(tested, func(f testedFact) bool { return f.Result == schemas.FactInconclusive }) {
 		o.Verdict = "inconclusive"
 	}
-	o.Next = phases.Ready(optionselection.Name, cmp.Or(s.Draft.Next.Rationale, "The directions are compared again, with these results."))
+	o.Next = phases.Ready(route.OptionSelection, cmp.Or(s.Draft.Next.Rationale, "The directions are compared again, with these results."))
 	return o
 }
 

@@ -12,7 +12,7 @@ import (
 	"okstra/internal/git"
 	"okstra/internal/run"
 	"okstra/phases"
-	"okstra/phases/optionselection"
+	"okstra/phases/internal/route"
 	"okstra/prompts"
 	"okstra/schemas"
 )
@@ -40,7 +40,7 @@ type fact struct {
 }
 
 func openFacts(h phases.History, named string) []fact {
-	latest, _ := h.Latest(optionselection.Name)
+	latest, _ := h.Latest(route.OptionSelection)
 	selection, _ := run.Body[schemas.Selection](latest)
 	if named != "" {
 		selection.Facts = append(selection.Facts, schemas.OpenFact{Statement: named})
@@ -53,7 +53,7 @@ func openFacts(h phases.History, named string) []fact {
 }
 
 func admit(_ context.Context, a *phases.Admission) error {
-	if _, compared := a.History.Latest(optionselection.Name); !compared { // a task that starts here says in its brief what to test
+	if _, compared := a.History.Latest(route.OptionSelection); !compared { // a task that starts here says in its brief what to test
 		a.Request.Options["fact"] = cmp.Or(a.Request.Options["fact"], a.Brief.Text)
 	}
 	if len(openFacts(a.History, a.Request.Options["fact"])) == 0 {

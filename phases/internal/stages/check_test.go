@@ -7,6 +7,7 @@ import (
 
 	"okstra/internal/run"
 	"okstra/phases"
+	"okstra/phases/internal/route"
 	"okstra/schemas"
 )
 
@@ -59,7 +60,7 @@ func TestCommandsThatRewriteFiles(t *testing.T) {
 
 func TestAStageThatIsTakenUpAgainKeepsItsNumberButIsNotDone(t *testing.T) {
 	attempt := func(stage int, verdict string) run.State {
-		s := run.State{Setup: run.Setup{Ref: run.Ref{Type: Implementation}}}
+		s := run.State{Setup: run.Setup{Ref: run.Ref{Type: route.Implementation}}}
 		for key, value := range map[string]json.RawMessage{ClaimKey: phases.JSON(Claim{Stage: stage}), WorkspaceKey: phases.JSON(Workspace{})} {
 			s = s.Apply(run.Record{Key: key, Event: run.Remembered{Value: value}})
 		}

@@ -7,6 +7,7 @@ import (
 
 	"okstra/internal/run"
 	"okstra/internal/shell"
+	"okstra/phases/internal/route"
 	"okstra/schemas"
 )
 
@@ -47,7 +48,7 @@ func (checks Checks) Vet(task string) error {
 			return fmt.Errorf("the qa command `%s` rewrites files (%s), so it proves nothing; put its checking form in the config", c.Command, flag)
 		default:
 			return run.Refuse(schemas.Blocked, "the plan's command `%s` rewrites files (%s), so it proves nothing; plan again: okstra run %s --task %s",
-				c.Command, flag, Planning, task)
+				c.Command, flag, route.Planning, task)
 		}
 	}
 	return nil

@@ -65,6 +65,15 @@ func (c Check) String() string {
 // Checks are those of one run, in order.
 type Checks []Check
 
+// ChecksKey is the key of the step in which a run has its checks run.
+const ChecksKey = "checks"
+
+// Checked returns the checks that a run has run, with their results.
+func Checked(s run.State) Checks {
+	checks, _ := run.Recall[Checks](s, ChecksKey)
+	return checks
+}
+
 // ChecksOf returns the validation and conformance checks of a stage.
 func ChecksOf(stage schemas.Stage) Checks {
 	var checks Checks

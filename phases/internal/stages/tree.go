@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -161,4 +162,45 @@ func SaveDiff(ctx context.Context, l *phases.Lead, base, head string) (prompts.A
 	diff = l.Redact(diff)
 	attachment := prompts.Attachment{Title: fmt.Sprintf("The diff from %s to %s", Short(base), Short(head)), Text: text.Head(diff, longestDiff)}
 	return attachment, disk.Write(l.Dir().Path(DiffFile), []byte(diff))
+}
+
+// NotWork returns the paths of a task's worktrees that are nobody's work: those copied in, and what setup left.
+func NotWork(h phases.History, copied []string) []string {
+	paths := slices.Clone(copied)
+	for _, s := range h {
+		workspace, _ := run.Recall[Workspace](s, WorkspaceKey)
+		paths = append(paths, workspace.Litter...)
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}
+
+// Places lists the worktrees that a task has on disk.
+func Places(st *store.Store, task string) []Place {
+	entries, _ := os.ReadDir(PlaceFor(st, task, "").Dir)
+	var places []Place
+	for _, entry := range entries {
+		place := PlaceFor(st, task, entry.Name())
+		if _, err := os.Stat(filepath.Join(place.Dir, ".git")); err == nil {
+			places = append(places, place)
+		}
+	}
+	return places
+}
+
+func discardBench(ctx context.Context, project git.Repo, dir string) error {
+	err := project.DiscardWorktree(ctx, dir)
+	_ = os.Remove(filepath.Dir(dir)) // the run's folder of benches, once it is empty
+	return err
+}
+
+// DiscardBenches removes the throw-away checkouts that a task's unfinished runs have kept.
+func DiscardBenches(ctx context.Context, st *store.Store, h phases.History) (err error) {
+	for _, s := range h {
+		left, _ := os.ReadDir(benches(st, s))
+		for _, bench := range left {
+			err = cmp.Or(err, discardBench(ctx, Project(st), filepath.Join(benches(st, s), bench.Name())))
+		}
+	}
+	return err
 }

@@ -8,6 +8,7 @@ import (
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/phases"
+	"okstra/phases/internal/route"
 	"okstra/schemas"
 )
 
@@ -16,13 +17,13 @@ import (
 func Planned(st *store.Store, h phases.History, task string) (run.State, error) {
 	s, ok := h.Plan()
 	if !ok {
-		return s, run.Refuse(schemas.Blocked, "task %s has no plan; make one with: okstra run %s --task %s", task, Planning, task)
+		return s, run.Refuse(schemas.Blocked, "task %s has no plan; make one with: okstra run %s --task %s", task, route.Planning, task)
 	}
 	path := st.Dir(s.Ref).Report("json")
 	report, err := disk.ReadJSON[schemas.Report](path)
 	if err != nil || report.Plan == nil || report.Plan.Plan.Digest() != s.Plan().Plan.Digest() {
 		return s, run.Refuse(schemas.AwaitingInput, "the plan in %s is no longer the one that was published, so it is not approved\n"+
-			"put the file back, or plan again: okstra run %s --task %s", st.Rel(path), Planning, task)
+			"put the file back, or plan again: okstra run %s --task %s", st.Rel(path), route.Planning, task)
 	}
 	return s, nil
 }

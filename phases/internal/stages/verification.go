@@ -6,6 +6,7 @@ import (
 
 	"okstra/internal/run"
 	"okstra/phases"
+	"okstra/phases/internal/route"
 	"okstra/schemas"
 )
 
@@ -64,7 +65,7 @@ func (v Verification) ReleaseReady() bool {
 
 // VerificationOf returns the body of a concluded final verification.
 func VerificationOf(s run.State) (Verification, bool) {
-	return bodyOf[Verification](s, FinalVerification)
+	return bodyOf[Verification](s, route.FinalVerification)
 }
 
 // A Shipment is the body of a release-handoff report.
@@ -90,7 +91,7 @@ func Unshipped(h phases.History) (numbers []int, byStage bool) {
 		if r, ok := RecordOf(s); ok {
 			delete(shipped, r.Stage)
 		}
-		if shipment, ok := bodyOf[Shipment](s, Handoff); ok {
+		if shipment, ok := bodyOf[Shipment](s, route.Handoff); ok {
 			byStage = shipment.ByStage
 			for _, n := range shipment.Shipped {
 				shipped[n] = true

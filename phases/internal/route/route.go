@@ -1,0 +1,14 @@
+// Package route names the task types that lead to one another.
+package route
+
+// The task types of the lifecycle, in order.
+const (
+	Requirements          = "requirements-discovery"
+	ErrorAnalysis         = "error-analysis"
+	OptionSelection       = "implementation-option-selection"
+	TechnicalVerification = "technical-verification"
+	Planning              = "implementation-planning"
+	Implementation        = "implementation"
+	FinalVerification     = "final-verification"
+	Handoff               = "release-handoff"
+)
