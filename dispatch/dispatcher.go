@@ -36,6 +36,8 @@ type Dispatcher struct {
 	ptys, shells panes.Backend
 	paneDeadline time.Duration
 	missed       atomic.Bool
+	// server is that of the backend's panes, once one has been opened.
+	server atomic.Pointer[string]
 }
 
 // New returns a dispatcher whose panes and processes carry owner, the run's token.
@@ -74,6 +76,9 @@ func (d *Dispatcher) Start(ctx context.Context, jobs ...Job) []Started {
 	}
 	d.launch(ctx, d.backend, workers)
 	for _, s := range workers {
+		if s.Err == nil && s.Pane.Server != "" {
+			d.server.Store(new(s.Pane.Server))
+		}
 		if s.Err != nil && d.ptys != d.backend && ctx.Err() == nil && !errors.Is(s.Err, panes.ErrDenied) {
 			s.Fallback, s.Err = s.Err.Error(), nil
 			refused = append(refused, s)

@@ -63,11 +63,18 @@ func (d *Dispatcher) backendOf(ctx context.Context, p panes.Pane) (panes.Backend
 		return nil, fmt.Errorf("this job runs in no pane: %w", panes.ErrNoPane)
 	case p.Kind == panes.Pty:
 		return d.ptys, nil
-	case p.Kind == d.backend.Kind() && slices.ContainsFunc(list(ctx, d.backend), func(own panes.Pane) bool { return own.Server == p.Server }):
+	case p.Kind == d.backend.Kind() && d.onOwnServer(ctx, p):
 		return d.backend, nil
 	default:
 		return panes.Attach(ctx, d.owner, p)
 	}
+}
+
+func (d *Dispatcher) onOwnServer(ctx context.Context, p panes.Pane) bool {
+	if server := d.server.Load(); server != nil {
+		return *server == p.Server
+	}
+	return slices.ContainsFunc(list(ctx, d.backend), func(own panes.Pane) bool { return own.Server == p.Server })
 }
 
 func (d *Dispatcher) paneNamed(ctx context.Context, name string) panes.Pane {

@@ -11,6 +11,7 @@ import (
 
 	"okstra/dispatch"
 	"okstra/internal/disk"
+	"okstra/internal/hush"
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/internal/text"
@@ -19,6 +20,7 @@ import (
 )
 
 func main() {
+	hush.End()
 	// A launcher runs in every pane, so it starts before anything else is set up.
 	if len(os.Args) > 1 && os.Args[1] == dispatch.LauncherCommand {
 		os.Exit(dispatch.Launch(os.Args[2:]))

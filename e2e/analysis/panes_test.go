@@ -7,6 +7,7 @@ import (
 
 	"okstra/e2e/rig"
 	"okstra/internal/cmuxtest"
+	"okstra/internal/gittest"
 	"okstra/internal/tmuxtest"
 	"okstra/schemas"
 )
@@ -124,4 +125,14 @@ func TestCmux(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestStartingUpRunsNoTmux(t *testing.T) {
+	t.Parallel()
+	p := rig.Shop(t)
+	home := gittest.At(t, p.Home)
+	home.Write(gittest.Files{"calls": "", "bin/tmux": "#!/bin/sh\necho \"$@\" >> \"$HOME/calls\"\n"})
+	console := p.Tmux(80, 24).Start("env", "PATH="+p.Home+"/bin", rig.Binary, "version")
+	equal(t, "exit code", console.WaitExit(), 0)
+	equal(t, "calls of tmux", home.Read("calls"), "")
 }
