@@ -135,6 +135,15 @@ func TestThereIsNoSecondRewriteAndAnAcceptedRiskKeepsItsDissent(t *testing.T) {
 	p.Okstra("verify", task).Want(0)
 }
 
+func TestAnObjectionAnsweredInWordsIsNotTakenForAPlanThatHasThem(t *testing.T) {
+	p := team{object: against(step, unrunnable, "alpha", "beta")}.project(t)
+	plan(p).Want(3, "C-001")
+	p.Okstra("answer", task, "C-001", "No, run it with make.").Want(0)
+	report := p.Show()
+	equal(t, "answers that call for a new run", strings.Join(report.Rerun, " "), "C-001")
+	holds(t, "the warnings", strings.Join(report.Plan.Warnings, "\n"), "before your answer to C-001")
+}
+
 func TestARewriteOfUndisputedItemsIsRefused(t *testing.T) {
 	p := team{rewrite: useMake, object: against("P-Step-2.1", unrunnable, "alpha", "beta")}.project(t)
 	plan(p).Want(3)

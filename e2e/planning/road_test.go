@@ -48,6 +48,16 @@ func TestTheRoadFromARequestToAnApprovedPlan(t *testing.T) {
 	p.Okstra("verify", task).Want(0)
 }
 
+func TestANamedDirectionStandsInForThePickAndForNoOtherAnswer(t *testing.T) {
+	question := schemas.Question{Statement: "May guests check out?", Blocks: schemas.BlocksNextPhase}
+	p := team{questions: []schemas.Question{question}}.project(t)
+	start(p, selection).Want(3, "C-002 Which direction")
+	plan(p).Want(3, "C-001 blocks the next phase: May guests check out?", "okstra answer shop/cart C-001")
+	p.Okstra("answer", task, "C-001", "Yes.").Want(0)
+	plan(p).Want(3, "okstra approve shop/cart")
+	equal(t, "the pick", p.Show().Clarifications[1].Status, schemas.Obsolete)
+}
+
 func TestARequestFansOutWhenTheOperatorSaysYes(t *testing.T) {
 	p := team{children: []schemas.ChildTask{
 		{ID: "a", Idea: schemas.Idea{Title: "Page", Brief: "Show the total."}, After: []string{"b"}},

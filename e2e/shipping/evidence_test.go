@@ -173,6 +173,30 @@ func TestAnUndecidedFindingIsTheOperators(t *testing.T) {
 	}
 }
 
+func TestAnotherStageDoesNotLetAnUndecidedFindingLapse(t *testing.T) {
+	s := approved(t, stage(1), stage(2))
+	s.act(acts{schemas.StepVerify: onlyBeta(review(schemas.Fail, finding(schemas.Major)), review(schemas.Pass)), schemas.StepVote: disagree})
+	s.implement().Want(3, "Does it hold?")
+	s.act(nil)
+	s.implement().Want(3, "stage 1 waits for your word")
+	s.implement("--stage", "2").Want(3, "stage 1 waits for your word")
+	s.Okstra("answer", task, s.question().ID, "It does not hold").Want(0)
+	s.implement().Want(0, "Stage 2 (add part 2) passed")
+}
+
+func TestASecretInAQACommandIsRunButNotStored(t *testing.T) {
+	const secret = "made-up-0123456789"
+	s := approved(t, stage(1))
+	s.Env = append(s.Env, "SHOP_TOKEN="+secret)
+	s.Configure("workers: [alpha, beta]\nqa: {test: test $SHOP_TOKEN = " + secret + "}")
+	for _, taskType := range []string{implementation, finalVerification} {
+		s.run(taskType).Want(0)
+		if journal := gittest.At(t, s.RunDir(s.Show(task))).Read("journal.jsonl"); strings.Contains(journal, secret) {
+			t.Errorf("the journal of %s holds the secret", taskType)
+		}
+	}
+}
+
 func TestAVerifierThatEditsTheStageIsCaught(t *testing.T) {
 	s := approved(t, stage(1))
 	s.act(acts{schemas.StepVerify: func(c *rig.Call) any {

@@ -35,7 +35,8 @@ func TestEachChoiceOfTheHandoffIsAQuestion(t *testing.T) {
 	s.answer("push").Want(3, "main (recommended)")
 	s.answer("main").Want(3)
 	text := s.question()
-	contains(t, "the detail", text.Detail, "conflicts with main", "part1.txt", "Screenshots", "I told QA")
+	contains(t, "the probe", text.Checked, "conflicts with main", "part1.txt")
+	contains(t, "the detail", text.Detail, "Screenshots", "I told QA")
 	contains(t, "the text", text.Prefill, "## Description\n\nFine.", "Tell the shops", "feat: add part 1")
 	equal(t, "the remote's branches", s.origin.Git("branch", "--format=%(refname:short)"), "main")
 
@@ -188,4 +189,14 @@ func TestEachStageCanHaveItsOwnPullRequest(t *testing.T) {
 	s.push().Want(0, "The task is done")
 	prs := s.gh.PRs()
 	equal(t, "heads", []string{prs[0].Head, prs[1].Head}, []string{branchOf("stage-1"), branchOf("stage-2")})
+}
+
+func TestALaterVerdictOnTheSameCommitOverrulesAStagesOwn(t *testing.T) {
+	s := approved(t, stage(1), stage(2, 1))
+	s.implement("--stage", "all").Want(0)
+	s.run(finalVerification, "--stage", "2").Want(0)
+	s.act(acts{schemas.StepAnalyse: always(acceptance(schemas.Unmet, "part 1", finding(schemas.Critical)))})
+	s.run(finalVerification, "--stage", "all").Want(1)
+	s.run(handoff, "--stage", "2", "--action", "push", "--base", "main", "--pr-text", "accept").Want(1, "does not allow a release")
+	equal(t, "pull requests", len(s.gh.PRs()), 0)
 }

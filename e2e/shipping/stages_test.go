@@ -187,6 +187,19 @@ func TestAReplannedStageStartsAfreshOnTheBaseGiven(t *testing.T) {
 	equal(t, "branch and base", []string{r.Branch, r.Base}, []string{branchOf("stage-1-v2"), release})
 }
 
+func TestAReplanBuildsOnAFinishedStageAndCannotTakeItsNumber(t *testing.T) {
+	s := approved(t, stage(1), stage(2, 1))
+	s.implement().Want(0)
+	first := s.Show(task).Commit
+	s.run(planning).Want(1, "stage 1 is finished, and its number cannot be used again")
+
+	s.propose(planOf(stage(3, 1)))
+	s.implement("--approve").Want(0, "Stage 3 (add part 3) passed")
+	equal(t, "the base of stage 3", body[record](t, s.Show(task)).Base, first)
+	s.Okstra("run", "--task", task).Want(0)
+	equal(t, "stages verified", body[record](t, s.want("accepted", handoff)).Stages, []int{1, 3})
+}
+
 func TestWorktreesWithWorkAreNotRemoved(t *testing.T) {
 	s := approved(t, stage(1))
 	s.implement().Want(0)

@@ -42,11 +42,20 @@ func conduct(ctx context.Context, l *phases.Lead) error {
 	if err := l.Converge(ctx, evidence...); err != nil {
 		return err
 	}
-	draft, err := phases.Write(ctx, l, phases.Writing[schemas.Diagnosis]{Attachments: evidence})
+	draft, err := phases.Write(ctx, l, phases.Writing[schemas.Diagnosis]{Attachments: evidence, Check: faults})
 	if err != nil || draft == nil || draft.Next.Phase != route.OptionSelection {
 		return err
 	}
 	return referLeadingCause(l, draft.Body)
+}
+
+// faults keeps a slip in an id from turning a sound diagnosis into an inconclusive one.
+func faults(draft schemas.Draft[schemas.Diagnosis]) []string {
+	d := draft.Body
+	if d.LeadingCause == "" || len(d.Causes) == 0 || slices.ContainsFunc(d.Causes, func(c schemas.Cause) bool { return c.ID == d.LeadingCause }) {
+		return nil
+	}
+	return []string{fmt.Sprintf("body.leadingCause is %.40q, and must be the id of one of body.causes, or empty", d.LeadingCause)}
 }
 
 const reproKey = "repro"

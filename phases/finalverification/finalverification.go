@@ -49,7 +49,9 @@ func conduct(ctx context.Context, l *phases.Lead) error {
 		return err
 	}
 	return stages.OnBench(ctx, l, "subject", subject.Commit, func(bench git.Repo) error {
-		checks, err := phases.Step(l, stages.ChecksKey, func() (stages.Checks, error) { return runChecks(ctx, l, sc.Checks, bench.Dir) })
+		checks, err := phases.Step(l, stages.ChecksKey, func() (stages.Checks, error) {
+			return runChecks(ctx, l, slices.Concat(sc.Checks, stages.QAChecks(l.Config)), bench.Dir)
+		})
 		if err != nil {
 			return err
 		}

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strconv"
 
-	"okstra/internal/config"
 	"okstra/internal/git"
 	"okstra/internal/run"
 	"okstra/internal/store"
@@ -25,7 +24,8 @@ type scope struct {
 	Records       []stages.Record    `json:"records,omitempty"`
 	Requirements  []schemas.Coverage `json:"requirements"`
 	ExitContracts []string           `json:"exitContracts,omitempty"`
-	Checks        stages.Checks      `json:"checks"`
+	// Checks are the plan's. Those of the config are not journaled before they run, since one may spell out a secret.
+	Checks stages.Checks `json:"checks"`
 }
 
 // admit settles on --base or --stage, so that the run's request says what it verified.
@@ -45,8 +45,8 @@ func admit(ctx context.Context, a *phases.Admission) error {
 		}
 		return stages.QAChecks(a.Config).Vet(task)
 	}
-	sc, _, err := stageScope(st, a.History, a.Config, task, options["stage"])
-	return cmp.Or(err, sc.Checks.Vet(task))
+	sc, _, err := stageScope(st, a.History, task, options["stage"])
+	return cmp.Or(err, sc.Checks.Vet(task), stages.QAChecks(a.Config).Vet(task))
 }
 
 func fillDefault(h phases.History, task string, options map[string]string) error {
@@ -70,16 +70,16 @@ func scopeOf(l *phases.Lead) (scope, error) {
 	s := l.State()
 	if l.Option("base") != "" {
 		brief := schemas.Coverage{ID: "R-001", Statement: "The change does what the brief asks: " + s.Title}
-		return scope{Requirements: []schemas.Coverage{brief}, Checks: stages.QAChecks(l.Config)}, nil
+		return scope{Requirements: []schemas.Coverage{brief}}, nil
 	}
-	sc, plan, err := stageScope(l.Store, l.History, l.Config, s.Task, l.Option("stage"))
+	sc, plan, err := stageScope(l.Store, l.History, s.Task, l.Option("stage"))
 	if err != nil {
 		return sc, err
 	}
 	return sc, stages.SaveKnowledge(l, plan)
 }
 
-func stageScope(st *store.Store, h phases.History, cfg config.Config, task, option string) (sc scope, plan schemas.Plan, err error) {
+func stageScope(st *store.Store, h phases.History, task, option string) (sc scope, plan schemas.Plan, err error) {
 	number, err := stages.Number(option)
 	if err != nil {
 		return sc, plan, err
@@ -105,7 +105,6 @@ func stageScope(st *store.Store, h phases.History, cfg config.Config, task, opti
 			sc.Checks = append(sc.Checks, stages.Check{Kind: stages.Validation, Command: command})
 		}
 	}
-	sc.Checks = append(sc.Checks, stages.QAChecks(cfg)...)
 	return sc, plan, nil
 }
 

@@ -138,9 +138,9 @@ func (h handoff) askText(ctx context.Context, base string, p probe) (string, err
 	if err != nil {
 		return "", err
 	}
-	detail := p.into(base)
+	var detail string
 	if len(d.Unfilled) > 0 {
-		detail += "\n\nLeft for you to fill in, from the project's template:\n- " + strings.Join(d.Unfilled, "\n- ")
+		detail = "Left for you to fill in, from the project's template:\n- " + strings.Join(d.Unfilled, "\n- ")
 	}
 	answer, err := h.choose(ctx, h.Option("pr-text"), schemas.Clarification{
 		Key: "text", Form: schemas.FormText, Prefill: d.Text, Detail: detail,

@@ -65,14 +65,13 @@ func findVerification(h phases.History, task, scope string) (run.State, error) {
 // gate returns a [stop] unless the verified commit can be shipped as things are now.
 func gate(ctx context.Context, st *store.Store, h phases.History, verified run.State, copied []string) error {
 	v, _ := stages.VerificationOf(verified)
-	switch {
-	case !v.ReleaseReady():
-		mend := verified.Next().Phase
-		if mend == route.Handoff || mend == "" {
-			mend = route.FinalVerification
-		}
-		return stopf(mend, "The verdict of run %s is %s, which does not allow a release.", verified.Ref, verified.Outcome.Verdict)
-	case v.Branch == "" || slices.Contains(protected, v.Branch):
+	if v.ReleaseReady() {
+		verified = lastWordOn(h, verified)
+	}
+	if err := requireReady(verified); err != nil {
+		return err
+	}
+	if v.Branch == "" || slices.Contains(protected, v.Branch) {
 		return stopf(route.FinalVerification, "The work is on %s, which okstra does not hand off. Put it on a branch of its own (git switch -c NAME), and verify that.",
 			cmp.Or(v.Branch, "a detached HEAD"))
 	}
@@ -93,6 +92,28 @@ func gate(ctx context.Context, st *store.Store, h phases.History, verified run.S
 		return cmp.Or(err, stopf(schemas.Done, "Branch %s has no commit to hand off.", v.Branch))
 	}
 	return requireClean(ctx, st, verified.Task, v, stages.NotWork(h, copied))
+}
+
+// lastWordOn returns the latest verification of the same commit, whatever its scope:
+// the last stage of a chain and the whole task are one commit.
+func lastWordOn(h phases.History, verified run.State) run.State {
+	for _, s := range slices.Backward(h) {
+		if v, ok := stages.VerificationOf(s); ok && v.Commit == verified.Outcome.Commit {
+			return s
+		}
+	}
+	return verified
+}
+
+func requireReady(verified run.State) error {
+	if v, _ := stages.VerificationOf(verified); v.ReleaseReady() {
+		return nil
+	}
+	mend := verified.Next().Phase
+	if mend == route.Handoff || mend == "" {
+		mend = route.FinalVerification
+	}
+	return stopf(mend, "The verdict of run %s is %s, which does not allow a release.", verified.Ref, verified.Outcome.Verdict)
 }
 
 // requireClean looks at each tree that has one of the verified branches checked out.

@@ -28,6 +28,9 @@ type board struct {
 
 // pick returns the stage with the number wanted, or for 0 the lowest that is ready and unclaimed.
 func (b board) pick(wanted int) (schemas.Stage, error) {
+	if err := b.awaitsOperator(wanted); err != nil {
+		return schemas.Stage{}, err
+	}
 	done := stages.Done(b.history)
 	candidates := stages.Remaining(b.plan, done)
 	if rejected, ok := lastRejection(b.history); ok && wanted == 0 {
@@ -51,6 +54,19 @@ func (b board) pick(wanted int) (schemas.Stage, error) {
 	return schemas.Stage{}, cmp.Or(reason, fmt.Errorf("every stage is finished, and next is `okstra run %s --task %s`: %w", route.FinalVerification, b.task, run.ErrAlreadyDone))
 }
 
+// awaitsOperator holds up every stage while a finding on one is the operator's to decide,
+// since any new run would let that question lapse. Closing that very stage is a decision too.
+func (b board) awaitsOperator(wanted int) error {
+	for _, c := range b.history.Clarifications() {
+		asker, _ := b.history.Asker(c.ID)
+		record, _ := stages.RecordOf(asker)
+		if c.Blocking() && record.Verdict == stages.Undecided && (!b.closing || wanted != record.Stage) {
+			return run.Refuse(schemas.AwaitingInput, "stage %d waits for your word on a finding: %s", record.Stage, run.AnswerCommand(b.task, c))
+		}
+	}
+	return nil
+}
+
 func (b board) obstacle(stage schemas.Stage, done map[int]stages.Record) error {
 	holder, _ := lastClaim(b.history, stage.Number)
 	if b.atWork(holder) {
@@ -63,11 +79,6 @@ func (b board) obstacle(stage schemas.Stage, done map[int]stages.Record) error {
 	_, finished := done[stage.Number]
 	if rejected, _ := lastRejection(b.history); finished && !slices.Contains(rejected.Stages, stage.Number) {
 		return fmt.Errorf("stage %d is finished: %w", stage.Number, run.ErrAlreadyDone)
-	}
-	if record, _ := stages.RecordOf(holder); record.Verdict == stages.Undecided {
-		if i := slices.IndexFunc(holder.Clarifications, schemas.Clarification.Blocking); i >= 0 && holder.Ref == b.history[len(b.history)-1].Ref {
-			return run.Refuse(schemas.AwaitingInput, "stage %d waits for your word on a finding: %s", stage.Number, run.AnswerCommand(b.task, holder.Clarifications[i]))
-		}
 	}
 	for _, number := range stage.DependsOn {
 		if _, ok := done[number]; !ok {

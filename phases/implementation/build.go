@@ -43,8 +43,8 @@ func (a attempt) assignment() assignment {
 		Requirements: slices.DeleteFunc(slices.Clone(plan.Requirements), func(r schemas.Coverage) bool { return r.Stage != a.stage.Number }),
 	}
 	for _, check := range checksAtHead(a.stage, a.Config) {
-		if !slices.Contains(job.Commands, check.Command) {
-			job.Commands = append(job.Commands, check.Command)
+		if command := a.Redact(check.Command); !slices.Contains(job.Commands, command) {
+			job.Commands = append(job.Commands, command)
 		}
 	}
 	for _, number := range a.stage.DependsOn {

@@ -109,18 +109,8 @@ func placeholders(diff string) []string {
 	return found
 }
 
-func redSteps(stage schemas.Stage) []schemas.PlanStep {
-	return slices.DeleteFunc(slices.Clone(stage.Steps), func(step schemas.PlanStep) bool {
-		return !strings.HasPrefix(strings.TrimSpace(step.Action), "RED:")
-	})
-}
-
 func checksAtHead(stage schemas.Stage, cfg config.Config) stages.Checks {
-	var green stages.Checks
-	for _, step := range redSteps(stage) {
-		green = append(green, stages.Check{Kind: stages.Green, Command: step.Command, Stage: stage.Number})
-	}
-	return slices.Concat(green, stages.ChecksOf(stage), stages.QAChecks(cfg))
+	return slices.Concat(stages.GreenChecks(stage), stages.ChecksOf(stage), stages.QAChecks(cfg))
 }
 
 // gatherEvidence runs the lead's own checks, and returns all that a verifier needs to see.
@@ -163,7 +153,7 @@ func (a attempt) runChecks(ctx context.Context, stage schemas.Stage, c change) (
 			return err
 		})
 	}
-	for i, step := range redSteps(stage) {
+	for i, step := range stages.RedSteps(stage) {
 		red := stages.Checks{{Kind: stages.Red, Command: step.Command, Stage: stage.Number}}
 		if err := run(fmt.Sprintf("red%d", i+1), c.Base, step.Files, red); err != nil {
 			return nil, err

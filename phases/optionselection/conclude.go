@@ -37,7 +37,8 @@ func conclude(s run.State) run.Outcome {
 	default:
 		o.Verdict, o.Status = "no-valid-candidate", schemas.Blocked
 		o.Next = schemas.Next{Phase: s.Type, Status: schemas.NextBlocked, Rationale: fmt.Sprintf(
-			"No candidate is valid. Answer what is open or change the brief, then: okstra run %s --task %s", s.Type, s.Task)}
+			"No candidate is valid. Answer what is open or change the brief, then: okstra run %s --task %s\n"+
+				"Or name a direction yourself: okstra run %s --task %[2]s --direction 'how to do it'", s.Type, s.Task, route.Planning)}
 	}
 	o.Body, o.Sections = phases.JSON(selection), sections(selection)
 	return o

@@ -3,6 +3,7 @@ package optionselection
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -28,6 +29,9 @@ var criteria = []struct {
 	{"Reversibility", 10, func(s schemas.Scores) int { return s.Reversibility }},
 }
 
+// nothing matches the ways in which a writer says that a list is empty.
+var nothing = regexp.MustCompile(`(?i)^[\s.-]*(none|nothing|n/a)?[\s.]*$`)
+
 // faults keeps the writer from dropping a candidate, or adding one of its own.
 func (t terms) faults(findings []schemas.Finding, c schemas.Comparison) []string {
 	var faults []string
@@ -38,8 +42,11 @@ func (t terms) faults(findings []schemas.Finding, c schemas.Comparison) []string
 	}
 	for i, a := range c.Candidates {
 		at := fmt.Sprintf("body.candidates[%d]", i)
-		if !slices.ContainsFunc(findings, func(f schemas.Finding) bool { return f.Is(a.Finding) }) {
+		switch about := slices.IndexFunc(findings, func(f schemas.Finding) bool { return f.Is(a.Finding) }); {
+		case about < 0:
 			faults = append(faults, fmt.Sprintf("%s is about %.40q, which is no finding's id", at, a.Finding))
+		case findings[about].Rejected(): // it cannot be picked, so its scores are not worth a repair
+			continue
 		}
 		for _, id := range a.Covers {
 			if !slices.ContainsFunc(t.Requirements, func(r schemas.StatedRequirement) bool { return r.ID == id }) {
@@ -93,7 +100,7 @@ func (t terms) flaws(f schemas.Finding, a schemas.Assessment, facts []schemas.Op
 		}
 	}
 	for _, extra := range a.Exceeds {
-		if strings.TrimSpace(extra) != "" {
+		if !nothing.MatchString(extra) {
 			flaws = append(flaws, "it goes beyond the requirements: "+extra)
 		}
 	}

@@ -95,3 +95,15 @@ func TestTheRankDoesNotDependOnOrderAndPutsUpheldFirst(t *testing.T) {
 		}
 	})
 }
+
+func TestAWritersWaysOfSayingNothingCostNoCandidateAndNoRepair(t *testing.T) {
+	for extra, want := range map[string]int{"None.": 0, "n/a": 0, " ": 0, "캐시 추가": 1, "nothing but a cache": 1} {
+		if got := (terms{}).flaws(schemas.Finding{}, schemas.Assessment{Exceeds: []string{extra}}, nil); len(got) != want {
+			t.Errorf("exceeding by %q gave %q", extra, got)
+		}
+	}
+	rejected := []schemas.Finding{{ID: "F-001", Class: schemas.WorkerUnique}}
+	if got := (terms{}).faults(rejected, schemas.Comparison{Candidates: []schemas.Assessment{{Finding: "F-001"}}}); len(got) > 0 {
+		t.Errorf("a rejected candidate with no scores gave %q", got)
+	}
+}

@@ -8,6 +8,7 @@ import (
 
 	"okstra/internal/shell"
 	"okstra/phases"
+	"okstra/phases/internal/stages"
 	"okstra/schemas"
 )
 
@@ -26,6 +27,7 @@ type checker struct {
 func (g grounds) faults(plan schemas.Plan) []string {
 	c := &checker{grounds: g, plan: plan}
 	c.parts()
+	c.commands()
 	c.files()
 	c.stageMap()
 	for _, stage := range plan.Stages {
@@ -64,7 +66,19 @@ func (c *checker) parts() {
 	for i, term := range p.Glossary {
 		c.need(filled(term.Term, term.Meaning), "glossary entry %d needs a term and a meaning", i+1)
 	}
-	for _, command := range p.Commands() {
+}
+
+// commands refuses now what okstra would refuse to run once the plan is approved.
+func (c *checker) commands() {
+	proofs := slices.Clone(c.plan.Validation)
+	for _, s := range c.plan.Stages {
+		for _, check := range slices.Concat(stages.GreenChecks(s), stages.ChecksOf(s)) {
+			proofs = append(proofs, check.Command)
+		}
+	}
+	for _, command := range c.plan.Commands() {
+		flag := stages.Rewrites(command)
+		c.need(flag == "" || !slices.Contains(proofs, command), "the command %.80q rewrites files (%s), so it proves nothing; use its checking form", command, flag)
 		deed := shell.Forbidden(command)
 		c.need(deed == "", "the command %.80q %s, which okstra never does for a plan", command, deed)
 	}
@@ -117,27 +131,39 @@ func (c *checker) stage(s schemas.Stage) {
 		for _, path := range step.Files {
 			c.path(where, path)
 		}
+		if stages.IsRed(step) {
+			c.red(where, step)
+		}
 	}
 	if len(s.Steps) > 0 && !s.Exempt() {
 		c.testFirst(s)
 	}
 }
 
-func (c *checker) testFirst(s schemas.Stage) {
-	is := func(step schemas.PlanStep, action, outcome string) bool {
-		return strings.HasPrefix(step.Action, action) && strings.HasPrefix(step.Outcome, outcome)
+func expects(step schemas.PlanStep, outcome schemas.PassFail) bool {
+	return strings.HasPrefix(strings.ToUpper(strings.TrimSpace(step.Outcome)), string(outcome))
+}
+
+// red holds for any RED: step, a later one or one of an exempt stage too, since okstra runs each on the base.
+func (c *checker) red(where string, step schemas.PlanStep) {
+	c.need(expects(step, schemas.Fail), "%s starts with RED:, so its outcome must start with FAIL", where)
+	for _, path := range step.Files {
+		c.need(isTestFile(path), "%s is RED: and may touch only test files, but %.80q is not named like one; "+
+			"put the tests in a file of their own, with test or spec in its path, and this file in a later step", where, path)
 	}
-	green := func(step schemas.PlanStep) bool { return is(step, "GREEN:", "PASS") }
+}
+
+func (c *checker) testFirst(s schemas.Stage) {
+	green := func(step schemas.PlanStep) bool {
+		return strings.HasPrefix(strings.TrimSpace(step.Action), "GREEN:") && expects(step, schemas.Pass)
+	}
 	c.need(slices.ContainsFunc(s.Steps[1:], green), "stage %d needs a later step whose action starts with GREEN: and whose outcome is PASS", s.Number)
-	red := s.Steps[0]
-	if !is(red, "RED:", "FAIL") {
+	first := s.Steps[0]
+	if !stages.IsRed(first) {
 		c.need(false, "stage %d needs a first step whose action starts with RED: and whose outcome is FAIL, or an exemption", s.Number)
 		return
 	}
-	c.need(filled(red.Cases.Success, red.Cases.Boundary, red.Cases.Failure), "the RED: step of stage %d needs a success, a boundary and a failure case", s.Number)
-	for _, path := range red.Files {
-		c.need(isTestFile(path), "the RED: step of stage %d may touch only test files, and %.80q is not named like one", s.Number, path)
-	}
+	c.need(filled(first.Cases.Success, first.Cases.Boundary, first.Cases.Failure), "the RED: step of stage %d needs a success, a boundary and a failure case", s.Number)
 }
 
 func (c *checker) coverage() {

@@ -40,7 +40,15 @@ func TestEachFaultOfFormIsNamed(t *testing.T) {
 		"no rollback":                    func(p *plan) { p.Rollback = nil },
 		"a proposal":                     func(p *plan) { p.DesignInputs = []schemas.DesignInput{{Need: "a limit"}} },
 		"a real alternative":             func(p *plan) { p.Decisions = []schemas.Decision{{Title: "Guard", Decision: "Guard"}} },
-		"never does":                     func(p *plan) { p.Validation = []string{"git push origin main"} },
+		"rewrites files (--fix)":         func(p *plan) { p.Validation = []string{"eslint --fix ."} },
+		"rewrites files (-u)":            func(p *plan) { p.Stages[0].Steps[0].Command = "jest -u" },
+		"rewrites files (-w)":            func(p *plan) { p.Stages[1].Validation = []string{"gofmt -w ."} },
+		"a first step":                   func(p *plan) { p.Stages[0].Steps[0].Action = "test it" },
+		"step 3 is RED: and": func(p *plan) {
+			p.Stages[0].Steps = append(p.Stages[0].Steps, schemas.PlanStep{Action: "RED: more", Files: []string{"cart.go"}, Command: "go test", Outcome: "FAIL"})
+		},
+		"must start with FAIL": func(p *plan) { p.Stages[0].Exemption, p.Stages[0].Steps[0].Outcome = schemas.ExemptRefactor, "PASS" },
+		"never does":           func(p *plan) { p.Validation = []string{"git push origin main"} },
 	} {
 		p := plantest.Plan(2)
 		spoil(&p)
@@ -62,8 +70,12 @@ func TestSoundPlansPass(t *testing.T) {
 			p.Risks = []string{"The todo list in TODO.md goes, and so does each `TODO` comment."}
 			p.Validation = []string{"! grep -rn TODO src", "go test ./cart/..."}
 		},
-		"a catch-all route": func(p *schemas.Plan) { p.Files[0].Path = "app/[...slug]/page.tsx" },
-		"120 wide letters":  func(p *schemas.Plan) { p.Files[0].Summary = strings.Repeat("가", 120) },
+		"outcomes in prose": func(p *schemas.Plan) {
+			p.Stages[0].Steps[0].Outcome, p.Stages[0].Steps[1].Outcome = "Fails: it divides by zero", "passes"
+		},
+		"a step that formats": func(p *schemas.Plan) { p.Stages[0].Steps[1].Command = "gofmt -w cart.go" },
+		"a catch-all route":   func(p *schemas.Plan) { p.Files[0].Path = "app/[...slug]/page.tsx" },
+		"120 wide letters":    func(p *schemas.Plan) { p.Files[0].Summary = strings.Repeat("가", 120) },
 	} {
 		p := plantest.Plan(2)
 		vary(&p)
@@ -85,7 +97,7 @@ func TestPlaceholdersAreFoundHoweverTheyAreWritten(t *testing.T) {
 func TestTestFilesAreToldByName(t *testing.T) {
 	for want, paths := range map[bool]string{
 		true: "cart_test.go test.sh tests/cart.rs src/cart.spec.ts a/__tests__/b.js test_cart.py conftest.py CartTest.java Shop.Tests/Cart.cs " +
-			"spec/cart_spec.rb a/testdata/x.json t/cart.t cart.bats TestCart.java",
+			"spec/cart_spec.rb a/testdata/x.json t/cart.t cart.bats TestCart.java cart.cy.ts main.tftest.hcl t/0001-cart.sh cart.golden",
 		false: "cart.go latest.go contest/main.py src/attest.rs inspector.ts Protest.java special.rb",
 	} {
 		for path := range strings.FieldsSeq(paths) {

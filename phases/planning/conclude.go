@@ -33,7 +33,7 @@ func conclude(s run.State) run.Outcome {
 	if g.Previous != nil {
 		record.Changes = changes(g.Previous.Plan, plan)
 	}
-	o.Rerun = departures(s, plan)
+	o.Rerun = departures(s, record)
 	record.Warnings = warnings(g, votes.poll, record.Items, o.Rerun)
 
 	o.Plan, o.Body, o.Sections = record, phases.JSON(gistOf(plan)), rewriteSections(votes, record.Items)

@@ -64,7 +64,8 @@ func (g grounds) aims() []prompts.Attachment {
 	aims := slices.Concat(attach("The chosen direction", g.Direction), attach("The requirements", rows...))
 	if len(g.Finished) > 0 {
 		aims = append(aims, attach("Finished stages", fmt.Sprintf("Stages %v are built, and are not part of this plan. "+
-			"No stage takes one of their numbers; a stage or a requirement's row may refer to them.", g.Finished))...)
+			"No stage takes one of their numbers. Their code is on branches, so it is no fault that this tree may lack it: "+
+			"a stage that needs it names them in dependsOn, and a requirement's row may name them too.", g.Finished))...)
 	}
 	return aims
 }

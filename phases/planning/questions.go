@@ -67,11 +67,17 @@ func waived(s run.State, item schemas.PlanItem) bool {
 	return asked && c.Status != schemas.Open && !c.Disposition.Objects()
 }
 
-// departures lists the answers that give a design input another value than the plan was written for.
-func departures(s run.State, plan schemas.Plan) []string {
-	var ids []string
-	for i := range plan.DesignInputs {
-		if c, _ := s.Asked(inputKey(i)); c.Disposition == schemas.AsAnswer && !c.Chose(c.Recommended) {
+// departures lists the answers, to a design input or an objection, that are in the operator's own words: the plan has not taken those in.
+func departures(s run.State, record *schemas.PlanRecord) []string {
+	var keys, ids []string
+	for _, item := range record.Items {
+		keys = append(keys, disputeKey(item))
+	}
+	for i := range record.Plan.DesignInputs {
+		keys = append(keys, inputKey(i))
+	}
+	for _, key := range keys {
+		if c, _ := s.Asked(key); c.Disposition == schemas.AsAnswer && len(c.Picked) == 0 {
 			ids = append(ids, c.ID)
 		}
 	}

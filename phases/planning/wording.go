@@ -17,8 +17,8 @@ var (
 	quoted             = regexp.MustCompile("`[^`]*`")
 	// Dots that stand for folders, as in src/.../cart.go. Go's ./... and a route's [...slug] do not.
 	elidedPath = regexp.MustCompile(`(?:^|[\s/])(?:\.\.\.|…)/\S+`)
-	testName   = regexp.MustCompile(`(?i:(?:^|[^a-z])(?:(?:unit|conf|run)?test(?:s|ing|data|utils?)?|specs?|fixtures?|e2e|mocks?|snapshots)(?:$|[^a-z]))` +
-		`|[a-z0-9](?:Tests?|Spec|IT)(?:\.|/)|(?:^|/)[Tt]est[A-Z]|\.(?:t|bats|feature)$`)
+	testName   = regexp.MustCompile(`(?i:(?:^|[^a-z])(?:(?:unit|conf|run)?test(?:s|ing|data|utils?)?|specs?|fixtures?|e2e|cypress|mocks?|snapshots|tftest)(?:$|[^a-z]))` +
+		`|[a-z0-9](?:Tests?|Spec|IT)(?:\.|/)|(?:^|/)[Tt]est[A-Z]|^t/|\.cy\.|\.(?:t|bats|feature|robot|snap|golden)$`)
 )
 
 // isTestFile goes by the naming habits of the common languages.

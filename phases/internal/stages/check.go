@@ -86,6 +86,15 @@ func ChecksOf(stage schemas.Stage) Checks {
 	return checks
 }
 
+// GreenChecks returns the commands of a stage's RED: steps, as checks of its head.
+func GreenChecks(stage schemas.Stage) Checks {
+	var checks Checks
+	for _, step := range RedSteps(stage) {
+		checks = append(checks, Check{Kind: Green, Command: step.Command, Stage: stage.Number})
+	}
+	return checks
+}
+
 // QAChecks returns the config's checks.
 func QAChecks(cfg config.Config) Checks {
 	var checks Checks
@@ -104,7 +113,7 @@ func (checks Checks) Run(ctx context.Context, l *phases.Lead, key, dir string) (
 		if err != nil {
 			return nil, err
 		}
-		c.ExitCode, c.Output = result.ExitCode, text.Tail(result.Output, longestOutput)
+		c.Command, c.ExitCode, c.Output = l.Redact(c.Command), result.ExitCode, text.Tail(result.Output, longestOutput)
 		c.Result, c.Reason = judge(c.Kind, result)
 		ran[i] = c
 	}

@@ -52,8 +52,8 @@ func TestCommandsThatRewriteFiles(t *testing.T) {
 		"grep --fixed-strings 'a --fix' log": "",
 		"prettier --check .":                 "",
 	} {
-		if got := rewrites(command); got != want {
-			t.Errorf("rewrites(%q) = %q, want %q", command, got, want)
+		if got := Rewrites(command); got != want {
+			t.Errorf("Rewrites(%q) = %q, want %q", command, got, want)
 		}
 	}
 }

@@ -3,6 +3,7 @@ package stages
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"okstra/internal/disk"
 	"okstra/internal/run"
@@ -46,6 +47,16 @@ func Find(plan schemas.Plan, number int) (schemas.Stage, bool) {
 		return plan.Stages[i], true
 	}
 	return schemas.Stage{}, false
+}
+
+// IsRed reports whether step writes tests that must fail on its stage's base.
+func IsRed(step schemas.PlanStep) bool {
+	return strings.HasPrefix(strings.TrimSpace(step.Action), "RED:")
+}
+
+// RedSteps returns the steps of stage for which [IsRed] holds.
+func RedSteps(stage schemas.Stage) []schemas.PlanStep {
+	return slices.DeleteFunc(slices.Clone(stage.Steps), func(step schemas.PlanStep) bool { return !IsRed(step) })
 }
 
 // Remaining returns the numbers of the plan's stages that are not done, in order.

@@ -24,8 +24,8 @@ var rewritingShortFlags = map[string][]string{
 	"rubocop": {"-a", "-A"}, "sed": {"-i"}, "clang-format": {"-i"},
 }
 
-// rewrites returns the flag with which command rewrites files, or "".
-func rewrites(command string) string {
+// Rewrites returns the flag with which command rewrites files, or "".
+func Rewrites(command string) string {
 	for _, words := range shell.Calls(command) {
 		var short []string
 		for _, word := range words {
@@ -42,7 +42,7 @@ func rewrites(command string) string {
 // Vet refuses a check that rewrites files, since it would pass by changing what it checks.
 func (checks Checks) Vet(task string) error {
 	for _, c := range checks {
-		switch flag := rewrites(c.Command); {
+		switch flag := Rewrites(c.Command); {
 		case flag == "":
 		case c.Kind == QA:
 			return fmt.Errorf("the qa command `%s` rewrites files (%s), so it proves nothing; put its checking form in the config", c.Command, flag)
