@@ -77,6 +77,27 @@ func TestTheLeadComputesTheVerdictOnTheOperatorsBranch(t *testing.T) {
 	}
 }
 
+func TestABlockingConditionIsLiftedOnlyByTheOperatorsYes(t *testing.T) {
+	for answer, code := range map[string]int{"yes": 0, "no": 1} {
+		t.Run(answer, func(t *testing.T) {
+			s := ownBranch(t)
+			s.act(acts{schemas.StepAnalyse: always(acceptance(schemas.Met, "part 1")), schemas.StepReport: conditions(true)})
+			s.reviewBranch().Want(1, "okstra answer "+task+" C-001 yes")
+			s.Okstra("answer", task, "C-001", answer).Want(0)
+			s.Okstra("verify", task).Want(0)
+			s.run(handoff, "--action", "skip").Want(code)
+		})
+	}
+}
+
+func TestARequirementWithNoEvidenceReopensItsOwnStage(t *testing.T) {
+	s := approved(t, stage(1), stage(2))
+	s.implement("--stage", "all").Want(0)
+	s.act(acts{schemas.StepAnalyse: always(acceptance(schemas.Met, "not there"))})
+	s.run(finalVerification).Want(1, "R-001 has no evidence")
+	s.Okstra("run", "--task", task).Want(0, "Stage 1 (add part 1) passed")
+}
+
 func TestThereMustBeSomethingToVerify(t *testing.T) {
 	s := newShop(t)
 	s.run(finalVerification, "Review it").Want(1, "add --base REF")

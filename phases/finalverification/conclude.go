@@ -17,7 +17,7 @@ func judge(s run.State, notes schemas.AcceptanceNotes) stages.Verification {
 	subject, _ := run.Recall[stages.Subject](s, stages.SubjectKey)
 	checks := stages.Checked(s)
 	v := stages.Verification{
-		Subject: subject, Checks: stages.Lines(checks), Conditions: notes.Conditions, ResidualRisks: notes.ResidualRisks,
+		Subject: subject, Checks: stages.Lines(checks), Conditions: withAnswers(s, notes.Conditions), ResidualRisks: notes.ResidualRisks,
 		Failures: stages.Lines(slices.Concat(checks.With(stages.Failed), checks.With(stages.Inconclusive))),
 	}
 	for _, c := range checks {
@@ -117,6 +117,7 @@ func conclude(s run.State) run.Outcome {
 		o.Next = schemas.Next{Phase: route.Handoff, Status: schemas.NextPending, Rationale: "A finding awaits your word."}
 	default:
 		o.Status, o.Next = schemas.Blocked, wayBack(v, stages.Checked(s), o.Next)
+		o.Next.Rationale += howToMeet(s, notes.Conditions)
 	}
 	return o
 }

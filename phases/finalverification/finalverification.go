@@ -97,6 +97,10 @@ func review(ctx context.Context, l *phases.Lead, sc scope, evidence []prompts.At
 	if err := l.Converge(ctx, evidence...); err != nil {
 		return err
 	}
+	return report(ctx, l, evidence)
+}
+
+func report(ctx context.Context, l *phases.Lead, evidence []prompts.Attachment) error {
 	verification := judge(l.State(), schemas.AcceptanceNotes{})
 	if verification.Verdict != stages.Blocked {
 		for _, f := range undecided(l.State()) {
@@ -105,8 +109,11 @@ func review(ctx context.Context, l *phases.Lead, sc scope, evidence []prompts.At
 			}
 		}
 	}
-	_, err = phases.Write(ctx, l, phases.Writing[schemas.AcceptanceNotes]{Material: verification, Attachments: evidence})
-	return err
+	draft, err := phases.Write(ctx, l, phases.Writing[schemas.AcceptanceNotes]{Material: verification, Attachments: evidence})
+	if err != nil || draft == nil || verification.Verdict == stages.Blocked {
+		return err
+	}
+	return askAboutConditions(l, draft.Body.Conditions)
 }
 
 // acceptanceFaults makes sure that an unmet requirement is put to the vote.

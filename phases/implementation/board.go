@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"okstra/dispatch"
 	"okstra/internal/run"
@@ -126,7 +127,8 @@ func lastRejection(h phases.History) (stages.Verification, bool) {
 	return stages.Verification{}, false
 }
 
-// blamed picks the stage in which to mend a rejection: the last that touched a file it cites, or else the last of all.
+// blamed picks the stage in which to mend a rejection: the last that touched a file it cites,
+// or whose own check or requirement failed, or else the last of all.
 func blamed(plan schemas.Plan, v stages.Verification, done map[int]stages.Record) []int {
 	numbers := slices.DeleteFunc(slices.Clone(v.Stages), func(n int) bool {
 		_, planned := stages.Find(plan, n)
@@ -139,5 +141,17 @@ func blamed(plan schemas.Plan, v stages.Verification, done map[int]stages.Record
 			}
 		}
 	}
+	for _, number := range slices.Backward(numbers) {
+		if slices.ContainsFunc(v.Failures, func(failure string) bool { return concerns(plan, number, failure) }) {
+			return []int{number}
+		}
+	}
 	return numbers[max(len(numbers)-1, 0):]
+}
+
+// concerns reports whether a verification's failure names a command or a requirement of a stage.
+func concerns(plan schemas.Plan, number int, failure string) bool {
+	stage, _ := stages.Find(plan, number)
+	return slices.ContainsFunc(stages.ChecksOf(stage), func(c stages.Check) bool { return strings.Contains(failure, "`"+c.Command+"`") }) ||
+		slices.ContainsFunc(plan.Requirements, func(r schemas.Coverage) bool { return r.Stage == number && strings.HasPrefix(failure, r.ID+" ") })
 }

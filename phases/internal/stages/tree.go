@@ -68,8 +68,8 @@ func Tip(ctx context.Context, repo git.Repo, r Record) string {
 	return r.Head
 }
 
-// Landed reports whether a finished stage has reached trunk, by a merge, a rebase or a squash.
-func Landed(ctx context.Context, repo git.Repo, trunk string, r Record) (bool, error) {
+// hasLanded reports whether a finished stage has reached trunk, by a merge, a rebase or a squash.
+func hasLanded(ctx context.Context, repo git.Repo, trunk string, r Record) (bool, error) {
 	tip := Tip(ctx, repo, r)
 	base, err := repo.MergeBase(ctx, trunk, tip)
 	if err != nil || base == "" {
@@ -88,7 +88,7 @@ func Landed(ctx context.Context, repo git.Repo, trunk string, r Record) (bool, e
 func Heads(ctx context.Context, repo git.Repo, trunk string, records []Record) ([]string, error) {
 	var all []string
 	for _, r := range records {
-		landed, err := Landed(ctx, repo, trunk, r)
+		landed, err := hasLanded(ctx, repo, trunk, r)
 		if err != nil {
 			return nil, err
 		}

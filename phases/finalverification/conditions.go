@@ -1,0 +1,56 @@
+package finalverification
+
+import (
+	"fmt"
+	"slices"
+
+	"okstra/internal/run"
+	"okstra/phases"
+	"okstra/schemas"
+)
+
+// The options of the question about a condition.
+const (
+	conditionMet  = "yes: it is met"
+	conditionOpen = "no: not yet"
+)
+
+func conditionKey(index int) string { return fmt.Sprintf("condition/%d", index+1) }
+
+// askAboutConditions asks after each one that blocks. It may be nothing that code can meet, and then only the operator knows.
+func askAboutConditions(l *phases.Lead, conditions []schemas.ReleaseCondition) error {
+	for i, c := range conditions {
+		if !c.BlocksRelease {
+			continue
+		}
+		_, err := l.Raise(schemas.Clarification{Key: conditionKey(i), Scope: schemas.ScopeReport, Form: schemas.FormOne, Question: schemas.Question{
+			Kind: schemas.KindDataPoint, Statement: fmt.Sprintf("The release waits for this: %q. Is it met?", c.Statement),
+			Options: []string{conditionMet, conditionOpen},
+		}})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// withAnswers returns the conditions, of which those that the operator says are met no longer block.
+func withAnswers(s run.State, conditions []schemas.ReleaseCondition) []schemas.ReleaseCondition {
+	conditions = slices.Clone(conditions)
+	for i, c := range conditions {
+		if question, _ := s.Asked(conditionKey(i)); question.Chose(conditionMet) {
+			conditions[i] = schemas.ReleaseCondition{Statement: fmt.Sprintf("%s (met, by the answer to %s)", c.Statement, question.ID)}
+		}
+	}
+	return conditions
+}
+
+// howToMeet says how to answer for each condition whose question is open.
+func howToMeet(s run.State, conditions []schemas.ReleaseCondition) (advice string) {
+	for i := range conditions {
+		if question, asked := s.Asked(conditionKey(i)); asked && question.Status == schemas.Open {
+			advice += fmt.Sprintf("\nOr, once condition %d is met: okstra answer %s %s yes", i+1, s.Task, question.ID)
+		}
+	}
+	return advice
+}
