@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"time"
 
 	"okstra/internal/text"
 	"okstra/schemas"
@@ -142,7 +143,8 @@ func (l *launcher) report(r Result) Result {
 
 // holdPane keeps the pane open, idle and small, until it is reclaimed or the operator presses Ctrl+C.
 func holdPane(signals <-chan os.Signal) {
-	debug.FreeOSMemory()
+	// Most panes are reclaimed at once, and a collection would only take the processor from the next batch.
+	time.AfterFunc(time.Second, debug.FreeOSMemory)
 	for sig := range signals {
 		if sig != stopSignal {
 			return

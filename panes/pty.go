@@ -49,10 +49,14 @@ func (*ptyBackend) Kind() Kind { return Pty }
 
 func (b *ptyBackend) Open(ctx context.Context, specs []Spec) []Opened {
 	opened := make([]Opened, len(specs))
+	var starting sync.WaitGroup
 	for i, spec := range specs {
-		pane, err := b.start(ctx, spec)
-		opened[i] = outcome(spec, pane, err)
+		starting.Go(func() {
+			pane, err := b.start(ctx, spec)
+			opened[i] = outcome(spec, pane, err)
+		})
 	}
+	starting.Wait()
 	return opened
 }
 

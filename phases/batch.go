@@ -19,7 +19,7 @@ type Batch[T any] struct {
 	Workers []run.Worker
 	// Announce, if set, is journaled between the reclaim and the first dispatch.
 	Announce run.Event
-	// Assign says what a worker is to do.
+	// Assign says what a worker is to do. It is called for several workers at once, and again for each attempt.
 	Assign func(run.Worker) Assignment
 	// Check, if set, lists the faults of an answer that fits the schema.
 	Check func(T) []string

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"okstra/dispatch"
 	"okstra/dispatch/provider"
@@ -38,12 +39,15 @@ func (v *supervisor) start(ctx context.Context, starts []run.DispatchStarted) er
 	}
 	shared := v.promptContext(v.Step)
 	jobs := make([]dispatch.Job, len(starts))
+	failures := make([]error, len(starts))
+	var preparing sync.WaitGroup
 	for i, d := range starts {
-		job, err := v.prepare(d, shared)
-		if err != nil {
-			return err
-		}
-		jobs[i], events = job, append(events, d)
+		events = append(events, d)
+		v.spawn(&preparing, func() { jobs[i], failures[i] = v.prepare(d, shared) })
+	}
+	preparing.Wait()
+	if err := cmp.Or(context.Cause(v.stopped), cmp.Or(failures...)); err != nil {
+		return err
 	}
 	if err := v.record(events...); err != nil {
 		return err
