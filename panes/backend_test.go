@@ -3,12 +3,13 @@ package panes
 import (
 	"context"
 	"errors"
-	"okstra/internal/tmuxtest"
 	"os"
 	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
+
+	"okstra/internal/tmuxtest"
 )
 
 // onEveryBackend holds all three to one contract.

@@ -5,12 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"okstra/internal/text"
 	"os"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
+
+	"okstra/internal/text"
 )
 
 // Given anything but a UUID, cmux may act on the focused surface and report success.

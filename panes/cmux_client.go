@@ -10,11 +10,12 @@ import (
 	"io"
 	"io/fs"
 	"net"
-	"okstra/internal/text"
 	"os"
 	"strings"
 	"syscall"
 	"time"
+
+	"okstra/internal/text"
 )
 
 const (

@@ -4,10 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"okstra/internal/text"
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"okstra/internal/text"
 )
 
 var errOldCmux = errors.New("this cmux opens a shell in place of the command that it is given; update cmux")

@@ -3,12 +3,13 @@ package panes
 import (
 	"errors"
 	"math"
-	"okstra/internal/cmuxtest"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+
+	"okstra/internal/cmuxtest"
 )
 
 // inCmux detects a backend in a double's console, and fails the test if it ever aims at nothing.

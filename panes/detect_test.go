@@ -1,10 +1,11 @@
 package panes
 
 import (
-	"okstra/internal/cmuxtest"
-	"okstra/internal/tmuxtest"
 	"os"
 	"testing"
+
+	"okstra/internal/cmuxtest"
+	"okstra/internal/tmuxtest"
 )
 
 func TestDetectInsideTmux(t *testing.T) {

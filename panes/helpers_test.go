@@ -3,12 +3,13 @@ package panes
 import (
 	"context"
 	"fmt"
-	"okstra/internal/tmuxtest"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+
+	"okstra/internal/tmuxtest"
 
 	"github.com/google/go-cmp/cmp"
 )

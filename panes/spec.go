@@ -5,9 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"okstra/internal/text"
 	"regexp"
 	"strings"
+
+	"okstra/internal/text"
 
 	"github.com/charmbracelet/x/ansi"
 )

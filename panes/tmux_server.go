@@ -6,13 +6,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"okstra/internal/text"
 	"os/exec"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"okstra/internal/text"
 )
 
 const (

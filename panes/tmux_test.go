@@ -4,11 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"okstra/internal/tmuxtest"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
+
+	"okstra/internal/tmuxtest"
 )
 
 // inTmux returns the backend that a console in the server's first pane would detect.

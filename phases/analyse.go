@@ -56,5 +56,5 @@ func raise[T Analysis](l *Lead, batch string, answers []Answer[T]) error {
 			})
 		}
 	}
-	return l.Once(key, run.FindingsRaised{Findings: findings})
+	return l.once(key, run.FindingsRaised{Findings: findings})
 }

@@ -125,7 +125,7 @@ func (b ballot) cast(voter string, opinions []schemas.Opinion) error {
 		}
 		votes = append(votes, vote)
 	}
-	return b.Once(fmt.Sprintf("votes/%d/%s", b.round, voter), run.VotesCast{Votes: votes})
+	return b.once(fmt.Sprintf("votes/%d/%s", b.round, voter), run.VotesCast{Votes: votes})
 }
 
 // withoutUnasked drops from a ballot the votes on items that its voter was not given. They

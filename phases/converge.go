@@ -78,7 +78,7 @@ func (l *Lead) voteOnGaps(ctx context.Context, critic run.Worker, gaps []Answer[
 	if err := raise(l, criticKey, gaps); err != nil {
 		return err
 	}
-	if err := l.Once("critic/heard", heard); err != nil {
+	if err := l.once("critic/heard", heard); err != nil {
 		return err
 	}
 	round, err := Step(l, "critic/round", func() (int, error) { return l.State().Round + 1, nil })
@@ -137,7 +137,7 @@ func (l *Lead) tally(key string, final bool) error {
 	if sameJSON(findings, append([]schemas.Finding{}, s.Findings...)) {
 		return l.remember(key, true)
 	}
-	return l.Once(key, run.Tallied{Findings: findings})
+	return l.once(key, run.Tallied{Findings: findings})
 }
 
 func recount(s run.State, final bool) []schemas.Finding {

@@ -16,7 +16,7 @@ func (l *Lead) intake(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := l.Once("intake", run.IntakeDone{}); err != nil {
+	if err := l.once("intake", run.IntakeDone{}); err != nil {
 		return err
 	}
 	var awaited []string

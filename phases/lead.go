@@ -86,20 +86,20 @@ func (l *Lead) Option(name string) string { return l.State().Request.Options[nam
 // Redact hides the environment's secrets in text that is to be stored and did not come through a launcher.
 func (l *Lead) Redact(s string) string { return l.redactor.Redact(s) }
 
-// Once journals event under key, unless the journal has that key.
-func (l *Lead) Once(key string, event run.Event) error {
+// once journals event under key, unless the journal has that key.
+func (l *Lead) once(key string, event run.Event) error {
 	return l.append(run.Record{Key: key, Event: event})
 }
 
 // Notice tells the operator, and the report's reader, once.
 func (l *Lead) Notice(format string, args ...any) error {
 	notice := l.Redact(fmt.Sprintf(format, args...))
-	return l.Once("notice/"+digest(notice), run.Noticed{Text: notice})
+	return l.once("notice/"+digest(notice), run.Noticed{Text: notice})
 }
 
 // Enter moves the phase bar on to phase.
 func (l *Lead) Enter(phase run.Phase) error {
-	return l.Once("phase/"+string(phase), run.PhaseEntered{Phase: phase})
+	return l.once("phase/"+string(phase), run.PhaseEntered{Phase: phase})
 }
 
 // Step returns what do gave when it first succeeded under key. [run.Recall] reads the same value from a state.

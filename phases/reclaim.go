@@ -61,7 +61,7 @@ func (l *Lead) reclaim(ctx context.Context, batch string) error {
 		return err
 	}
 	reclaimed.Boundary = true
-	return l.Once(key, reclaimed)
+	return l.once(key, reclaimed)
 }
 
 // A pane that will not close is no reason to give up a run. It stays on record, for the next reclaim.

@@ -106,7 +106,7 @@ const persistKey = "persist"
 func (l *Lead) persist() error {
 	l.deciding.Lock()
 	defer l.deciding.Unlock()
-	if err := l.Once(persistKey, run.Persisting{}); err != nil {
+	if err := l.once(persistKey, run.Persisting{}); err != nil {
 		return err
 	}
 	return l.settle()

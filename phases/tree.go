@@ -179,7 +179,7 @@ func suspects(s run.State, batch run.Batch) string {
 
 // Violate makes the run contract-violated. No batch starts after that.
 func (l *Lead) Violate(reason string) error {
-	return l.Once("violation/"+digest(reason), run.Violated{Reason: reason})
+	return l.once("violation/"+digest(reason), run.Violated{Reason: reason})
 }
 
 // some lists the first few of names.

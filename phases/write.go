@@ -13,8 +13,8 @@ import (
 	"okstra/schemas"
 )
 
-// ReportKey is the key of the report writer's first batch.
-const ReportKey = "report"
+// reportKey is the key of the report writer's first batch.
+const reportKey = "report"
 
 // Writing is what a task type asks of the report writer.
 type Writing[Body any] struct {
@@ -57,7 +57,7 @@ func Write[Body any](ctx context.Context, l *Lead, w Writing[Body]) (*schemas.Dr
 		},
 	}
 	if w.Key == "" {
-		batch.Key, batch.Announce = ReportKey, run.WriterCalled{}
+		batch.Key, batch.Announce = reportKey, run.WriterCalled{}
 	}
 	answers, err := Gather(ctx, l, batch)
 	switch {
@@ -127,7 +127,7 @@ func (l *Lead) takeDraft(batch string, draft schemas.Draft[json.RawMessage]) err
 	if err := l.append(records...); err != nil {
 		return err
 	}
-	if batch == ReportKey && len(draft.Questions) == 0 {
+	if batch == reportKey && len(draft.Questions) == 0 {
 		return l.noticeDropped()
 	}
 	return l.raiseAll(draft.Questions)

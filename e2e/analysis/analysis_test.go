@@ -9,9 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
-	"okstra/e2e/rig"
+	"okstra/e2e/internal/rig"
 	"okstra/schemas"
 )
 
@@ -29,22 +27,6 @@ func classes(r schemas.Report) map[string]schemas.Class {
 	return byID
 }
 
-func equal[T any](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("%s (-want +got):\n%s", what, diff)
-	}
-}
-
-func contains(t *testing.T, what, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Errorf("%s lacks %q:\n%s", what, part, text)
-		}
-	}
-}
-
 func TestCheckpointsComeInOrder(t *testing.T) {
 	t.Parallel()
 	p := rig.Shop(t)
@@ -54,7 +36,7 @@ func TestCheckpointsComeInOrder(t *testing.T) {
 	for i := range got { // which worker is first to finish is up to the machine
 		got[i] = regexp.MustCompile(`collect worker=\w+`).ReplaceAllString(got[i], "collect worker=W")
 	}
-	equal(t, "checkpoints", got, []string{
+	rig.Equal(t, "checkpoints", got, []string{
 		"phase-1-intake reading task bundle",
 		"phase-1-intake complete",
 		"phase-2-prompts preparing 2 worker prompts",
@@ -73,11 +55,11 @@ func TestCheckpointsComeInOrder(t *testing.T) {
 		"phase-7-teardown shutting-down-workers",
 		"complete final-report=.okstra/tasks/shop/bug/runs/error-analysis/001/report.md",
 	})
-	equal(t, "lines on stdout", strings.Count(result.Stdout, "\n"), len(got))
-	equal(t, "git status", p.Git("status", "--porcelain"), "")
+	rig.Equal(t, "lines on stdout", strings.Count(result.Stdout, "\n"), len(got))
+	rig.Equal(t, "git status", p.Git("status", "--porcelain"), "")
 
 	report := p.Show()
-	equal(t, "next", report.Next, schemas.Next{Phase: "implementation-option-selection", Status: schemas.NextReady, Rationale: "The cause is known."})
+	rig.Equal(t, "next", report.Next, schemas.Next{Phase: "implementation-option-selection", Status: schemas.NextReady, Rationale: "The cause is known."})
 	for _, call := range p.Calls(schemas.StepAnalyse) {
 		saved, err := os.ReadFile(filepath.Join(p.RunDir(report), "prompts", "analyse."+call.Worker+".1.md"))
 		if err != nil || string(saved) != call.Prompt {
@@ -120,10 +102,10 @@ func TestVotesMergeRefuteAndCatchInventedCitations(t *testing.T) {
 	analyse(p, "--workers", "alpha,beta,gamma").Want(0)
 
 	report := p.Show()
-	equal(t, "classes", classes(report), map[string]schemas.Class{"F-001": schemas.FullConsensus, "F-002": schemas.FullConsensus, "F-004": schemas.WorkerUnique})
-	equal(t, "sources", report.Findings[0].Sources, []string{"alpha:1", "beta:7"})
-	equal(t, "an invented citation", report.Findings[1].Evidence[0].Check, schemas.CheckNotFound)
-	equal(t, "rejected in spite of the votes", report.Findings[1].Rejected(), true)
+	rig.Equal(t, "classes", classes(report), map[string]schemas.Class{"F-001": schemas.FullConsensus, "F-002": schemas.FullConsensus, "F-004": schemas.WorkerUnique})
+	rig.Equal(t, "sources", report.Findings[0].Sources, []string{"alpha:1", "beta:7"})
+	rig.Equal(t, "an invented citation", report.Findings[1].Evidence[0].Check, schemas.CheckNotFound)
+	rig.Equal(t, "rejected in spite of the votes", report.Findings[1].Rejected(), true)
 	for _, call := range p.Calls(schemas.StepVote) {
 		if seen := call.Prompt + string(call.RawInput); slices.ContainsFunc([]string{"alpha", "beta", "gamma"}, func(name string) bool { return strings.Contains(seen, name) }) {
 			t.Errorf("the vote of %s was not blind:\n%s", call.Worker, seen)

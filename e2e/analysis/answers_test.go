@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"okstra/e2e/rig"
+	"okstra/e2e/internal/rig"
 	"okstra/internal/gittest"
 	"okstra/schemas"
 )
@@ -28,8 +28,8 @@ func TestWhatWasNotAskedCostsNothing(t *testing.T) {
 		}
 	})
 	analyse(p, "--workers", "alpha,beta,gamma").Want(0)
-	equal(t, "classes", classes(p.Show()), map[string]schemas.Class{"F-001": schemas.FullConsensus, "F-002": schemas.FullConsensus})
-	equal(t, "dispatches", len(p.Calls()), 7)
+	rig.Equal(t, "classes", classes(p.Show()), map[string]schemas.Class{"F-001": schemas.FullConsensus, "F-002": schemas.FullConsensus})
+	rig.Equal(t, "dispatches", len(p.Calls()), 7)
 }
 
 func TestSameAsMeansTheIDThatTheVoterWasShown(t *testing.T) {
@@ -46,7 +46,7 @@ func TestSameAsMeansTheIDThatTheVoterWasShown(t *testing.T) {
 		}
 	})
 	analyse(p).Want(0)
-	equal(t, "merged into F-001", p.Show().Findings[0].Merged, []string{"F-002"})
+	rig.Equal(t, "merged into F-001", p.Show().Findings[0].Merged, []string{"F-002"})
 }
 
 func TestThePrintedCommandGivesTheRecommendedAnswer(t *testing.T) {
@@ -74,7 +74,7 @@ func TestTheWayOnNeedsALeadingCauseThatHolds(t *testing.T) {
 	draft.Body.LeadingCause, draft.Body.Causes[0].ID = "", ""
 	p.Script(unless("report-writer", schemas.StepReport, func(*rig.Call) any { return draft }))
 	analyse(p).Want(0)
-	equal(t, "next phase with no leading cause", p.Show().Next.Phase, "error-analysis")
+	rig.Equal(t, "next phase with no leading cause", p.Show().Next.Phase, "error-analysis")
 
 	contested := rig.Diagnosis()
 	contested.Body.Causes[0].Findings = []string{"F-001", "F-002"}
@@ -103,5 +103,5 @@ func TestACriticIsAmongTheSuspects(t *testing.T) {
 		return rig.Diagnose(c)
 	})
 	analyse(p, "--critic", "gamma").Want(1, "changed cart.go")
-	contains(t, "the summary", p.Show().Summary, "alpha", "beta", "gamma")
+	rig.Contains(t, "the summary", p.Show().Summary, "alpha", "beta", "gamma")
 }

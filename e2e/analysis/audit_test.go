@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"okstra/e2e/rig"
+	"okstra/e2e/internal/rig"
 	"okstra/internal/gittest"
 	"okstra/schemas"
 )
@@ -19,13 +19,13 @@ func TestWorkersSeeUncommittedWorkInASnapshotThatIsReused(t *testing.T) {
 	for _, content := range []string{"first", "second"} {
 		p.Write(gittest.Files{"notes.txt": content})
 		p.Script(unless("alpha", schemas.StepAnalyse, func(c *rig.Call) any {
-			equal(t, "the untracked file", gittest.At(t, c.Dir).Read("notes.txt"), content)
+			rig.Equal(t, "the untracked file", gittest.At(t, c.Dir).Read("notes.txt"), content)
 			return rig.Diagnose(c)
 		}))
 		analyse(p).Want(0)
 	}
 	calls := p.Calls()
-	equal(t, "the second run's tree", calls[len(calls)-1].Dir, calls[0].Dir)
+	rig.Equal(t, "the second run's tree", calls[len(calls)-1].Dir, calls[0].Dir)
 }
 
 func TestAChangedFileViolatesTheContract(t *testing.T) {
@@ -38,11 +38,11 @@ func TestAChangedFileViolatesTheContract(t *testing.T) {
 	analyse(p).Want(1, "changed cart.go")
 
 	report, original := p.Show(), rig.ShopFiles()["cart.go"]
-	equal(t, "status", report.Status, schemas.ContractViolated)
-	contains(t, "the saved diff", gittest.At(t, p.RunDir(report)).Read("violation-analyse.diff"), "+tampered")
-	equal(t, "the snapshot", gittest.At(t, p.Calls()[0].Dir).Read("cart.go"), original)
-	equal(t, "the checkout", p.Read("cart.go"), original)
-	equal(t, "dispatches", len(p.Calls()), 2)
+	rig.Equal(t, "status", report.Status, schemas.ContractViolated)
+	rig.Contains(t, "the saved diff", gittest.At(t, p.RunDir(report)).Read("violation-analyse.diff"), "+tampered")
+	rig.Equal(t, "the snapshot", gittest.At(t, p.Calls()[0].Dir).Read("cart.go"), original)
+	rig.Equal(t, "the checkout", p.Read("cart.go"), original)
+	rig.Equal(t, "dispatches", len(p.Calls()), 2)
 	p.Okstra("verify").Want(0)
 }
 
@@ -84,7 +84,7 @@ func TestASpentBudgetPausesBeforeTheNextBatch(t *testing.T) {
 		p := rig.Shop(t)
 		fakeClaude(t, p, "ls")
 		analyse(p, "--workers", "alpha,claude", "--budget", budget).Want(3, "user-confirm C-001 The budget of "+budget+" is spent")
-		equal(t, "dispatches", len(p.Show().Timeline), 2)
+		rig.Equal(t, "dispatches", len(p.Show().Timeline), 2)
 
 		p.Okstra("answer", "bug", "C-001", "stop").Want(0)
 		p.Okstra("resume").Want(130)
@@ -93,8 +93,8 @@ func TestASpentBudgetPausesBeforeTheNextBatch(t *testing.T) {
 		p.Okstra("run", "--task", "bug").Want(3, "The vote left F-001 unverified")
 
 		report := p.Show()
-		equal(t, "claude's tokens, over an analysis and two rounds", worker(report, "claude").Usage.Tokens(), 3000)
-		equal(t, "alpha's cost", worker(report, "alpha").Usage.Cost, nil)
+		rig.Equal(t, "claude's tokens, over an analysis and two rounds", worker(report, "claude").Usage.Tokens(), 3000)
+		rig.Equal(t, "alpha's cost", worker(report, "alpha").Usage.Cost, nil)
 	}
 }
 
@@ -112,10 +112,10 @@ func TestOnlyTheLeadCanReproduce(t *testing.T) {
 		if err := json.Unmarshal(p.Show().Body, &body); err != nil {
 			t.Fatal(err)
 		}
-		equal(t, "reproduced by "+repro, body.Reproduced, want)
-		equal(t, "git status", p.Git("status", "--porcelain"), "")
+		rig.Equal(t, "reproduced by "+repro, body.Reproduced, want)
+		rig.Equal(t, "git status", p.Git("status", "--porcelain"), "")
 		if want {
-			contains(t, "the prompt", p.Calls()[0].Prompt, "boom", "[exit code 3]")
+			rig.Contains(t, "the prompt", p.Calls()[0].Prompt, "boom", "[exit code 3]")
 		}
 	}
 }
@@ -127,7 +127,7 @@ func TestNoSecretIsStored(t *testing.T) {
 	p.Env = append(p.Env, "SHOP_API_KEY="+secret)
 	p.Write(gittest.Files{"key.txt": "key = " + secret + "\n"})
 	p.Script(func(c *rig.Call) any {
-		contains(t, "the worker's environment", strings.Join(c.Env, "\n"), secret)
+		rig.Contains(t, "the worker's environment", strings.Join(c.Env, "\n"), secret)
 		c.Say("the key is " + secret)
 		if c.Step != schemas.StepAnalyse {
 			return asking(schemas.BlocksNothing)(c)
@@ -140,7 +140,7 @@ func TestNoSecretIsStored(t *testing.T) {
 	p.Okstra("run", "error-analysis", "fails with "+secret, "--repro", "env").Want(0)
 	report := p.Show()
 	p.Okstra("answer", report.Task, "C-001", "use "+secret).Want(0)
-	equal(t, "a quote with a secret", report.Findings[0].Evidence[0].Check, schemas.CheckOK)
+	rig.Equal(t, "a quote with a secret", report.Findings[0].Evidence[0].Check, schemas.CheckOK)
 
 	err := filepath.WalkDir(filepath.Join(p.Dir, ".okstra"), func(path string, _ fs.DirEntry, err error) error {
 		if data, _ := os.ReadFile(path); strings.Contains(path+string(data), secret) {

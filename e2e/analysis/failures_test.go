@@ -9,7 +9,7 @@ import (
 	"syscall"
 	"testing"
 
-	"okstra/e2e/rig"
+	"okstra/e2e/internal/rig"
 	"okstra/schemas"
 )
 
@@ -58,10 +58,10 @@ func TestAFailedWorkerIsNamedAndNeverAgrees(t *testing.T) {
 			analyse(p, tc.flags...).Want(3, "worker=beta status="+string(tc.status), "beta is missing", "confidence is reduced")
 
 			report := p.Show()
-			contains(t, "the reason", worker(report, "beta").Reason, tc.reason)
-			equal(t, "classes", classes(report), map[string]schemas.Class{"F-001": schemas.Unverified})
-			equal(t, "dispatches of beta", len(p.Calls(schemas.StepAnalyse))-1, tc.dispatches)
-			equal(t, "votes held", len(p.Calls(schemas.StepVote)), 0)
+			rig.Contains(t, "the reason", worker(report, "beta").Reason, tc.reason)
+			rig.Equal(t, "classes", classes(report), map[string]schemas.Class{"F-001": schemas.Unverified})
+			rig.Equal(t, "dispatches of beta", len(p.Calls(schemas.StepAnalyse))-1, tc.dispatches)
+			rig.Equal(t, "votes held", len(p.Calls(schemas.StepVote)), 0)
 		})
 	}
 }
@@ -73,9 +73,9 @@ func TestAFailedVoterCountsForNeitherSide(t *testing.T) {
 	analyse(p).Want(3, "round=2 queue=1")
 
 	report := p.Show()
-	equal(t, "classes", classes(report), map[string]schemas.Class{"F-001": schemas.Unverified, "F-002": schemas.FullConsensus})
+	rig.Equal(t, "classes", classes(report), map[string]schemas.Class{"F-001": schemas.Unverified, "F-002": schemas.FullConsensus})
 	for _, vote := range report.Findings[0].Votes {
-		equal(t, "beta's vote", vote.Verdict, schemas.VerificationError)
+		rig.Equal(t, "beta's vote", vote.Verdict, schemas.VerificationError)
 	}
 }
 
@@ -86,11 +86,11 @@ func TestARepairIsShownTheFaults(t *testing.T) {
 		if len(c.Input.Faults) == 0 {
 			return rig.Raw(`{"findings": [{"title": "x", "severity": "dreadful"}]}`)
 		}
-		contains(t, "the repair's prompt", c.Prompt, `"dreadful", and must be one of: critical, major, minor`)
+		rig.Contains(t, "the repair's prompt", c.Prompt, `"dreadful", and must be one of: critical, major, minor`)
 		return rig.Raw("Here it is:\n```json\n{\"findings\": [{\"id\": 4, \"title\": \"x\", \"extra\": true}]}\n```\nDone.")
 	}))
 	analyse(p).Want(0)
-	equal(t, "sources", p.Show().Findings[1].Sources, []string{"beta:4"})
+	rig.Equal(t, "sources", p.Show().Findings[1].Sources, []string{"beta:4"})
 }
 
 func TestWithNoAnswerTheRunIsBlocked(t *testing.T) {
@@ -98,7 +98,7 @@ func TestWithNoAnswerTheRunIsBlocked(t *testing.T) {
 	p := rig.Shop(t)
 	p.Script(func(*rig.Call) any { return rig.Exit(1) })
 	analyse(p).Want(1, "No worker gave a valid answer", "complete final-report=")
-	equal(t, "status", p.Show().Status, schemas.Blocked)
+	rig.Equal(t, "status", p.Show().Status, schemas.Blocked)
 	p.Okstra("run", "--task", "bug").Want(1, "okstra run error-analysis --task shop/bug")
 }
 
@@ -111,8 +111,8 @@ func TestTheLeadAssemblesTheReportWhenTheWriterFails(t *testing.T) {
 		return draft
 	}))
 	analyse(p).Want(0, "assembled this report from the votes")
-	equal(t, "next", p.Show().Next.Status, schemas.NextPending)
-	equal(t, "dispatches of the writer", len(p.Calls(schemas.StepReport)), 2)
+	rig.Equal(t, "next", p.Show().Next.Status, schemas.NextPending)
+	rig.Equal(t, "dispatches of the writer", len(p.Calls(schemas.StepReport)), 2)
 }
 
 func TestARateLimitIsWaitedOut(t *testing.T) {
@@ -143,13 +143,13 @@ func TestALongRateLimitBecomesAQuestion(t *testing.T) {
 		before := len(p.Calls(schemas.StepAnalyse))
 		p.Okstra("answer", "bug", "C-001", "2").Want(0)
 		p.Okstra("resume").Want(0, "gamma is missing")
-		equal(t, "analyses", len(p.Calls(schemas.StepAnalyse)), before)
+		rig.Equal(t, "analyses", len(p.Calls(schemas.StepAnalyse)), before)
 	})
 	t.Run("resume once it has lifted", func(t *testing.T) {
 		p := pause(t)
 		p.Script(rig.Diagnose)
 		p.Okstra("resume").Want(0, "worker=gamma status=completed")
-		equal(t, "the question", p.Show().Clarifications[0].Status, schemas.Obsolete)
+		rig.Equal(t, "the question", p.Show().Clarifications[0].Status, schemas.Obsolete)
 	})
 	t.Run("stop", func(t *testing.T) {
 		p := pause(t)

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"okstra/e2e/rig"
+	"okstra/e2e/internal/rig"
 	"okstra/internal/cmuxtest"
 	"okstra/internal/gittest"
 	"okstra/internal/tmuxtest"
@@ -37,17 +37,17 @@ func TestTmuxIsLeftAsItWasFound(t *testing.T) {
 					return !strings.Contains(pane.History(), "working on the analyse step")
 				})) == 2
 			})
-			equal(t, "the focus during the run", server.Focused().ID, users.ID)
+			rig.Equal(t, "the focus during the run", server.Focused().ID, users.ID)
 			close(release)
-			equal(t, "exit code", console.WaitExit(), 0)
-			contains(t, "the output", console.History(), "backend=tmux-pane", "phase-batch-cleanup panes=2")
+			rig.Equal(t, "exit code", console.WaitExit(), 0)
+			rig.Contains(t, "the output", console.History(), "backend=tmux-pane", "phase-batch-cleanup panes=2")
 
 			before := server.World()
-			equal(t, "panes", len(server.Panes()), 2)
-			equal(t, "exit code of a second run", server.Start(runArgs("--plain")...).WaitExit(), 0)
-			equal(t, "layout, focus and options", server.World(), before)
+			rig.Equal(t, "panes", len(server.Panes()), 2)
+			rig.Equal(t, "exit code of a second run", server.Start(runArgs("--plain")...).WaitExit(), 0)
+			rig.Equal(t, "layout, focus and options", server.World(), before)
 			width, _ := users.Size()
-			equal(t, "the width of the user's pane", width, 20)
+			rig.Equal(t, "the width of the user's pane", width, 20)
 		})
 	}
 }
@@ -69,15 +69,15 @@ func TestARunningCriticSurvivesAReclaim(t *testing.T) {
 		case c.Step == schemas.StepVote && c.Worker == "beta" && c.Input.Round == 1:
 			return schemas.Ballot{Votes: []schemas.Opinion{}} // which leaves F-001 in the queue
 		case c.Step == schemas.StepVote && c.Input.Round == 2:
-			equal(t, "panes of the console, the critic and this voter", len(server.Panes()), 3)
+			rig.Equal(t, "panes of the console, the critic and this voter", len(server.Panes()), 3)
 			close(secondRound)
 		}
 		return rig.Diagnose(c)
 	})
 	console := server.Start(runArgs("--plain", "--critic", "gamma")...)
-	equal(t, "exit code", console.WaitExit(), 0)
-	contains(t, "the output", console.History(), "phase-5.6-critic provider=gamma gaps=1", "round=3 queue=1")
-	equal(t, "the critic's finding", classes(p.Show())["F-003"], schemas.FullConsensus)
+	rig.Equal(t, "exit code", console.WaitExit(), 0)
+	rig.Contains(t, "the output", console.History(), "phase-5.6-critic provider=gamma gaps=1", "round=3 queue=1")
+	rig.Equal(t, "the critic's finding", classes(p.Show())["F-003"], schemas.FullConsensus)
 }
 
 func TestKeptPanesAreReclaimedLater(t *testing.T) {
@@ -85,14 +85,14 @@ func TestKeptPanesAreReclaimedLater(t *testing.T) {
 	p := rig.Shop(t)
 	server := p.Tmux(200, 50)
 	console := server.Start(runArgs("--plain", "--teardown", "keep")...)
-	equal(t, "exit code", console.WaitExit(), 0)
+	rig.Equal(t, "exit code", console.WaitExit(), 0)
 	if output := console.History(); strings.Contains(output, "phase-7-teardown") || !strings.Contains(output, "okstra reclaim shop/bug") {
 		t.Errorf("after keep:\n%s", output)
 	}
-	equal(t, "panes", len(server.Panes()), 2)
+	rig.Equal(t, "panes", len(server.Panes()), 2)
 
 	p.Okstra("reclaim").Want(0, "Closed 1 pane")
-	equal(t, "panes", len(server.Panes()), 1)
+	rig.Equal(t, "panes", len(server.Panes()), 1)
 	p.Okstra("reclaim").Want(0, "Closed 0 panes")
 }
 
@@ -117,9 +117,9 @@ func TestCmux(t *testing.T) {
 			surfaces, focused := len(app.Surfaces()), app.Focused()
 			analyse(p).Want(tc.code, tc.says)
 
-			equal(t, "surfaces", len(app.Surfaces()), surfaces)
-			equal(t, "focus", app.Focused(), focused)
-			equal(t, "requests that hit the focused surface", len(app.Accidents()), 0)
+			rig.Equal(t, "surfaces", len(app.Surfaces()), surfaces)
+			rig.Equal(t, "focus", app.Focused(), focused)
+			rig.Equal(t, "requests that hit the focused surface", len(app.Accidents()), 0)
 			if sidebar := app.Sidebar(); tc.code == 0 && (len(app.Notifications()) == 0 || len(sidebar.History) == 0 || len(sidebar.Status) > 0) {
 				t.Errorf("want a notification, and a status that came and went; got %v and %+v", app.Notifications(), sidebar)
 			}
@@ -133,6 +133,6 @@ func TestStartingUpRunsNoTmux(t *testing.T) {
 	home := gittest.At(t, p.Home)
 	home.Write(gittest.Files{"calls": "", "bin/tmux": "#!/bin/sh\necho \"$@\" >> \"$HOME/calls\"\n"})
 	console := p.Tmux(80, 24).Start("env", "PATH="+p.Home+"/bin", rig.Binary, "version")
-	equal(t, "exit code", console.WaitExit(), 0)
-	equal(t, "calls of tmux", home.Read("calls"), "")
+	rig.Equal(t, "exit code", console.WaitExit(), 0)
+	rig.Equal(t, "calls of tmux", home.Read("calls"), "")
 }

@@ -3,7 +3,7 @@ package analysis
 import (
 	"testing"
 
-	"okstra/e2e/rig"
+	"okstra/e2e/internal/rig"
 	"okstra/internal/gittest"
 	"okstra/schemas"
 )
@@ -19,7 +19,7 @@ func TestAnOpenQuestionHoldsTheTaskUntilItIsAnswered(t *testing.T) {
 	p := rig.Shop(t)
 	p.Script(asking(schemas.BlocksNextPhase))
 	analyse(p).Want(3, "PROGRESS: user-confirm C-001 Which region?", "okstra answer shop/bug C-001 1")
-	equal(t, "next", p.Show().Next.Status, schemas.NextPending)
+	rig.Equal(t, "next", p.Show().Next.Status, schemas.NextPending)
 	p.Okstra("run", "--task", "bug").Want(3, "C-001")
 	p.Okstra("run", "implementation-option-selection", "--task", "bug").Want(3, "C-001 blocks the next phase")
 	p.Okstra("answer", "bug", "C-009", "x").Want(2, "no question")
@@ -27,19 +27,19 @@ func TestAnOpenQuestionHoldsTheTaskUntilItIsAnswered(t *testing.T) {
 	const words = "Only 서울,\nsince  Monday"
 	p.Pipe(words+"\n", "answer", "bug", "c-001", "-").Want(0, "departs from")
 	report := p.Show()
-	equal(t, "status", report.Status, schemas.Completed)
-	equal(t, "answer", report.Clarifications[0].Answer, words)
-	equal(t, "advice", report.Rerun, []string{"C-001"})
+	rig.Equal(t, "status", report.Status, schemas.Completed)
+	rig.Equal(t, "answer", report.Clarifications[0].Answer, words)
+	rig.Equal(t, "advice", report.Rerun, []string{"C-001"})
 	p.Okstra("verify").Want(0)
 	p.Okstra("answer", "bug", "C-001", words).Want(0, "already")
 	p.Okstra("answer", "bug", "C-001", "US").Want(2, "does not reopen")
 
 	p.Okstra("run", "error-analysis", "--task", "bug").Want(0)
 	calls := p.Calls(schemas.StepAnalyse)
-	contains(t, "the next run's prompt", calls[len(calls)-1].Prompt, "Only 서울", "An empty cart divides by zero.")
+	rig.Contains(t, "the next run's prompt", calls[len(calls)-1].Prompt, "Only 서울", "An empty cart divides by zero.")
 	again := p.Show().Clarifications
-	equal(t, "questions", len(again), 1)
-	equal(t, "status in the next run", again[0].Status, schemas.Resolved)
+	rig.Equal(t, "questions", len(again), 1)
+	rig.Equal(t, "status in the next run", again[0].Status, schemas.Resolved)
 }
 
 func TestAQuestionThatBlocksNothingLetsTheRunComplete(t *testing.T) {
@@ -47,7 +47,7 @@ func TestAQuestionThatBlocksNothingLetsTheRunComplete(t *testing.T) {
 	p := rig.Shop(t)
 	p.Script(asking(schemas.BlocksNothing))
 	analyse(p).Want(0, "okstra answer shop/bug C-001")
-	equal(t, "the question", p.Show().Clarifications[0].Status, schemas.Open)
+	rig.Equal(t, "the question", p.Show().Clarifications[0].Status, schemas.Open)
 }
 
 func TestTheOperatorDecidesAContestedLeadingCause(t *testing.T) {
@@ -56,7 +56,7 @@ func TestTheOperatorDecidesAContestedLeadingCause(t *testing.T) {
 		p := rig.Shop(t)
 		p.Script(unless("beta", schemas.StepVote, func(c *rig.Call) any {
 			if c.Input.Round == 2 {
-				equal(t, "earlier reasons", c.Input.Items[0].Reasons, []string{"I doubt it."})
+				rig.Equal(t, "earlier reasons", c.Input.Items[0].Reasons, []string{"I doubt it."})
 			}
 			return c.Ballot(func(rig.Item) schemas.Opinion {
 				return schemas.Opinion{Verdict: schemas.Disagree, Reason: "I doubt it."}
@@ -66,8 +66,8 @@ func TestTheOperatorDecidesAContestedLeadingCause(t *testing.T) {
 		p.Okstra("answer", "bug", "C-001", "maybe").Want(2, "It does not hold")
 		p.Okstra("answer", "bug", "C-001", answer).Want(0)
 		report := p.Show()
-		equal(t, "next phase", report.Next.Phase, next)
-		equal(t, "class", report.Findings[0].Class, schemas.Contested)
+		rig.Equal(t, "next phase", report.Next.Phase, next)
+		rig.Equal(t, "class", report.Findings[0].Class, schemas.Contested)
 	}
 }
 
@@ -78,7 +78,7 @@ func TestProjectCommandsRunOnlyOnceTrusted(t *testing.T) {
 	analyse(p).Want(2, "okstra trust")
 	p.Okstra("trust").Want(0, "echo ready")
 	analyse(p, "--repro", "cat made").Want(0)
-	contains(t, "the prompt", p.Calls()[0].Prompt, "$ cat made\nready")
+	rig.Contains(t, "the prompt", p.Calls()[0].Prompt, "$ cat made\nready")
 
 	p.Write(gittest.Files{".okstra/config.yaml": "worktree: {setup: echo other}"})
 	analyse(p).Want(2, "okstra trust")

@@ -11,9 +11,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
-	"okstra/e2e/rig"
+	"okstra/e2e/internal/rig"
 	"okstra/internal/tmuxtest"
 	"okstra/schemas"
 )
@@ -138,19 +136,3 @@ const (
 	deciding  = "a approve · r revise"
 	completed = "✓ completed"
 )
-
-func equal[T any](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("%s (-want +got):\n%s", what, diff)
-	}
-}
-
-func contains(t *testing.T, what, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Errorf("%s lacks %q:\n%s", what, part, text)
-		}
-	}
-}

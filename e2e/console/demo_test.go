@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"okstra/e2e/rig"
+	"okstra/e2e/internal/rig"
 	"okstra/internal/gittest"
 )
 
@@ -60,5 +60,5 @@ func TestTheWholeDemoByKeyboard(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	contains(t, "the origin's history", string(pushed), "fix: keep the cause of a 500 out of the response")
+	rig.Contains(t, "the origin's history", string(pushed), "fix: keep the cause of a 500 out of the response")
 }

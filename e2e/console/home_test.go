@@ -5,7 +5,7 @@ import (
 	"syscall"
 	"testing"
 
-	"okstra/e2e/rig"
+	"okstra/e2e/internal/rig"
 	"okstra/internal/tmuxtest"
 	"okstra/schemas"
 )
@@ -49,7 +49,7 @@ func TestTwoTasksAtOnce(t *testing.T) {
 	d.press("i", "Where does shop/one happen?")
 	d.press("Enter", "Question · C-001 · shop/one", listening)
 	d.press("Enter", completed, "s start")
-	equal(t, "the second task meanwhile", d.project.Show("shop/two").Status, schemas.Running)
+	rig.Equal(t, "the second task meanwhile", d.project.Show("shop/two").Status, schemas.Running)
 
 	d.press("s", "shop/one · implementation-option-selection", "2 running")
 	close(second)
@@ -62,7 +62,7 @@ func TestTwoTasksAtOnce(t *testing.T) {
 	d.Keys("s")
 	d.exits(0)
 	for _, key := range []string{"shop/one", "shop/two"} {
-		equal(t, "the answer for "+key, d.project.Show(key).Clarifications[0].Answer, "Europe")
+		rig.Equal(t, "the answer for "+key, d.project.Show(key).Clarifications[0].Answer, "Europe")
 	}
 }
 
@@ -87,7 +87,7 @@ func TestTheRunOfAnotherProcess(t *testing.T) {
 	other.see(completed)
 	other.quit(0)
 	d.quit(0)
-	equal(t, "the answer", d.project.Show().Clarifications[0].Answer, "Europe")
+	rig.Equal(t, "the answer", d.project.Show().Clarifications[0].Answer, "Europe")
 }
 
 func TestAKilledRunIsResumedFromHome(t *testing.T) {
@@ -103,7 +103,7 @@ func TestAKilledRunIsResumedFromHome(t *testing.T) {
 	release()
 	d.press("s", completed)
 	d.quit(0)
-	equal(t, "analyses", len(d.project.Calls(schemas.StepAnalyse)), 2)
+	rig.Equal(t, "analyses", len(d.project.Calls(schemas.StepAnalyse)), 2)
 	d.project.Okstra("verify").Want(0)
 }
 
@@ -116,14 +116,14 @@ func TestWorkersThatAreLeftRunningAreAdopted(t *testing.T) {
 	d.press("q", "Quit with 1 live run?", "l leave")
 	d.Keys("l")
 	d.exits(130)
-	contains(t, "what is left on the terminal", d.History(), "okstra resume")
-	equal(t, "panes", len(d.server.Panes()), 3)
+	rig.Contains(t, "what is left on the terminal", d.History(), "okstra resume")
+	rig.Equal(t, "panes", len(d.server.Panes()), 3)
 
 	d.okstra("resume")
 	d.see("2 running", working)
 	release()
 	d.see(completed)
 	d.quit(0)
-	equal(t, "analyses", len(d.project.Calls(schemas.StepAnalyse)), 2)
-	equal(t, "panes", len(d.server.Panes()), 1)
+	rig.Equal(t, "analyses", len(d.project.Calls(schemas.StepAnalyse)), 2)
+	rig.Equal(t, "panes", len(d.server.Panes()), 1)
 }

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"okstra/e2e/rig"
+	"okstra/e2e/internal/rig"
 	"okstra/internal/plantest"
 	"okstra/schemas"
 )
@@ -78,10 +78,10 @@ func TestFromARequestToAnApprovedPlan(t *testing.T) {
 	d.quit(0)
 
 	report := d.project.Show()
-	equal(t, "approved", report.Plan.Approved, true)
-	equal(t, "stages", len(report.Plan.Plan.Stages), 2)
+	rig.Equal(t, "approved", report.Plan.Approved, true)
+	rig.Equal(t, "stages", len(report.Plan.Plan.Stages), 2)
 	calls := d.project.Calls(schemas.StepAnalyse)
-	contains(t, "the planners' prompt", calls[len(calls)-1].Prompt, "Empty carts should just work", "The way of beta", revision)
+	rig.Contains(t, "the planners' prompt", calls[len(calls)-1].Prompt, "Empty carts should just work", "The way of beta", revision)
 }
 
 func TestAnOpenQuestionBarsApproval(t *testing.T) {
@@ -94,7 +94,7 @@ func TestAnOpenQuestionBarsApproval(t *testing.T) {
 	d.press("a", "cannot be approved yet", "enter answer C-001")
 	d.Keys("y")
 	d.press("Enter", "May the API change?", listening)
-	equal(t, "approved with the question open", d.project.Show().Plan.Approved, false)
+	rig.Equal(t, "approved with the question open", d.project.Show().Plan.Approved, false)
 	d.press("Enter", deciding)
 	d.press("a", "y approve")
 	d.press("y", "The plan is approved.")
@@ -116,7 +116,7 @@ func TestNoStrayKeyOrPasteApproves(t *testing.T) {
 	d.press("Escape", deciding)
 	d.press("Escape", "q quit")
 	d.quit(3)
-	equal(t, "approved", d.project.Show().Plan.Approved, false)
+	rig.Equal(t, "approved", d.project.Show().Plan.Approved, false)
 }
 
 func TestApprovalWaitsForTheEndOfALongListOfCommands(t *testing.T) {
@@ -137,7 +137,7 @@ func TestApprovalWaitsForTheEndOfALongListOfCommands(t *testing.T) {
 	d.press("a", "Approve this plan?", "read to the end first")
 	d.Keys("y")
 	d.press("End", "$ sh last.sh", "y approve")
-	equal(t, "approved unread", d.project.Show().Plan.Approved, false)
+	rig.Equal(t, "approved unread", d.project.Show().Plan.Approved, false)
 	d.press("y", "The plan is approved.")
 	d.quit(0)
 }

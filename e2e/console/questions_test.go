@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"okstra/e2e/internal/rig"
 	"okstra/schemas"
 )
 
@@ -26,8 +27,8 @@ func TestAnswers(t *testing.T) {
 			d.quit(0)
 
 			questions := d.project.Show().Clarifications
-			equal(t, "the picked answer", questions[0].Answer, "Asia")
-			equal(t, "the typed answer", questions[1].Answer, "Since Monday, in 서울\nlog: one\nlog: two\nq")
+			rig.Equal(t, "the picked answer", questions[0].Answer, "Asia")
+			rig.Equal(t, "the typed answer", questions[1].Answer, "Since Monday, in 서울\nlog: one\nlog: two\nq")
 		})
 	}
 }
@@ -51,8 +52,8 @@ func TestAHalfTypedAnswerSurvivesEscAndAResize(t *testing.T) {
 	d.press("Enter", completed)
 	d.quit(0)
 	answered := d.project.Show().Clarifications[0]
-	equal(t, "the answer", answered.Answer, "Only in the north")
-	equal(t, "its status", answered.Status, schemas.Answered)
+	rig.Equal(t, "the answer", answered.Answer, "Only in the north")
+	rig.Equal(t, "its status", answered.Status, schemas.Answered)
 }
 
 func TestAnAnswerFromTheEditor(t *testing.T) {
@@ -69,5 +70,5 @@ func TestAnAnswerFromTheEditor(t *testing.T) {
 	d.press("C-o", "and the coast", listening)
 	d.press("Enter", completed)
 	d.quit(0)
-	contains(t, "the answer", d.project.Show().Clarifications[0].Answer, "The north", "and the coast")
+	rig.Contains(t, "the answer", d.project.Show().Clarifications[0].Answer, "The north", "and the coast")
 }

@@ -9,7 +9,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"okstra/e2e/rig"
+	"okstra/e2e/internal/rig"
 	"okstra/internal/gittest"
 	"okstra/internal/tmuxtest"
 	"okstra/schemas"
@@ -38,7 +38,7 @@ func TestAWholeRun(t *testing.T) {
 
 			if d.Keys("f"); backend == "pty" {
 				d.see("zoom its tile")
-				equal(t, "panes", len(d.server.Panes()), 1)
+				rig.Equal(t, "panes", len(d.server.Panes()), 1)
 			} else {
 				tmuxtest.Poll(t, "the focus to move", func() bool { return d.server.Focused().ID != d.ID })
 				d.server.Focused().WaitFor("beta reads line 59")
@@ -57,10 +57,10 @@ func TestAWholeRun(t *testing.T) {
 			d.press("Enter", "return total / count", "It holds.")
 			d.quit(0)
 
-			equal(t, "backend", d.project.Show().Backend, backend)
-			equal(t, "panes", len(d.server.Panes()), 1)
+			rig.Equal(t, "backend", d.project.Show().Backend, backend)
+			rig.Equal(t, "panes", len(d.server.Panes()), 1)
 			for _, c := range d.project.Calls() {
-				equal(t, "the note in a prompt to "+string(c.Step), strings.Contains(c.Prompt, "Look at the coupons too."), c.Step != schemas.StepAnalyse)
+				rig.Equal(t, "the note in a prompt to "+string(c.Step), strings.Contains(c.Prompt, "Look at the coupons too."), c.Step != schemas.StepAnalyse)
 			}
 		})
 	}
@@ -90,8 +90,8 @@ func TestRetryAndStop(t *testing.T) {
 			d.press("x", completed)
 			d.press("t", "■ gamma · stopped")
 			d.quit(0)
-			equal(t, "analyses", len(d.project.Calls(schemas.StepAnalyse)), 4)
-			equal(t, "the class of alpha's finding", d.project.Show().Findings[0].Class, schemas.FullConsensus)
+			rig.Equal(t, "analyses", len(d.project.Calls(schemas.StepAnalyse)), 4)
+			rig.Equal(t, "the class of alpha's finding", d.project.Show().Findings[0].Class, schemas.FullConsensus)
 		})
 	}
 }
@@ -128,17 +128,17 @@ func TestTeardown(t *testing.T) {
 	d.see("report-writer · 1 pane", "k keep")
 	d.press("c", completed)
 	d.quit(0)
-	equal(t, "layout, focus and options after clean", d.server.World(), before)
+	rig.Equal(t, "layout, focus and options after clean", d.server.World(), before)
 
 	d.analyse("--teardown", "ask")
 	d.see("k keep")
 	d.press("k", completed, "okstra reclaim "+task)
 	d.quit(0)
-	equal(t, "panes after keep", len(d.server.Panes()), 3)
-	equal(t, "focus after keep", d.server.Focused().ID, users.ID)
+	rig.Equal(t, "panes after keep", len(d.server.Panes()), 3)
+	rig.Equal(t, "focus after keep", d.server.Focused().ID, users.ID)
 	d.project.Okstra("reclaim").Want(0, "Closed 1 pane")
-	equal(t, "layout, focus and options after reclaim", d.server.World(), before)
-	equal(t, "the user's pane", users.Screen(), "half a command")
+	rig.Equal(t, "layout, focus and options after reclaim", d.server.World(), before)
+	rig.Equal(t, "the user's pane", users.Screen(), "half a command")
 }
 
 func TestExitCodes(t *testing.T) {
@@ -157,7 +157,7 @@ func TestExitCodes(t *testing.T) {
 	d.see("Which region?", listening)
 	d.press("C-s", "awaiting-input")
 	d.quit(3)
-	contains(t, "what is left on the terminal", d.History(), "okstra answer "+task+" C-001")
+	rig.Contains(t, "what is left on the terminal", d.History(), "okstra answer "+task+" C-001")
 }
 
 func TestTrust(t *testing.T) {
@@ -167,7 +167,7 @@ func TestTrust(t *testing.T) {
 	d.see("Trust this project's commands?", "echo ready > made", "y trust")
 	d.Keys("Escape")
 	d.exits(2)
-	equal(t, "dispatches without trust", len(d.project.Calls()), 0)
+	rig.Equal(t, "dispatches without trust", len(d.project.Calls()), 0)
 
 	release := d.hold(schemas.StepAnalyse, rig.Diagnose)
 	d.analyse("--repro", "cat made")
@@ -176,7 +176,7 @@ func TestTrust(t *testing.T) {
 	release()
 	d.see(completed)
 	d.quit(0)
-	contains(t, "the prompt", d.project.Calls()[0].Prompt, "$ cat made\nready")
+	rig.Contains(t, "the prompt", d.project.Calls()[0].Prompt, "$ cat made\nready")
 }
 
 func TestAWorkersTextStaysText(t *testing.T) {
@@ -197,7 +197,7 @@ func TestAWorkersTextStaysText(t *testing.T) {
 	d.see(completed, shown)
 	d.press("v", "2 findings", shown)
 	d.press("Enter", "finding 1 of 2", shown)
-	equal(t, "the title and the alternate screen", d.Format("#{pane_title} #{alternate_on}"), title+" 1")
+	rig.Equal(t, "the title and the alternate screen", d.Format("#{pane_title} #{alternate_on}"), title+" 1")
 	d.quit(0)
 }
 

@@ -5,7 +5,7 @@ import (
 	"syscall"
 	"testing"
 
-	"okstra/e2e/rig"
+	"okstra/e2e/internal/rig"
 	"okstra/internal/tmuxtest"
 	"okstra/schemas"
 )
@@ -30,7 +30,7 @@ func TestTheTerminalIsRestored(t *testing.T) {
 			end(d)
 			d.exits(130)
 			d.see("okstra resume")
-			equal(t, "modes", d.Modes(), before)
+			rig.Equal(t, "modes", d.Modes(), before)
 			for _, c := range d.project.Calls() {
 				tmuxtest.Poll(t, c.Worker+" to end", func() bool { return syscall.Kill(c.Pid, 0) != nil })
 			}
@@ -49,7 +49,7 @@ func TestAResizeDownToTheSmallestAndBack(t *testing.T) {
 	d.see("okstra ne")
 	d.Resize(80, 24)
 	screen := d.see("┏━ ● alpha", "╭─ ● beta", "q quit")
-	equal(t, "headers on screen", strings.Count(screen, "okstra  "), 1)
+	rig.Equal(t, "headers on screen", strings.Count(screen, "okstra  "), 1)
 	release()
 	d.see(completed)
 	d.quit(0)

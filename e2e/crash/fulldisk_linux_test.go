@@ -7,7 +7,7 @@ import (
 	"syscall"
 	"testing"
 
-	"okstra/e2e/rig"
+	"okstra/e2e/internal/rig"
 	"okstra/schemas"
 )
 

@@ -8,7 +8,7 @@ import (
 	"syscall"
 	"testing"
 
-	"okstra/e2e/rig"
+	"okstra/e2e/internal/rig"
 	"okstra/internal/cmuxtest"
 	"okstra/internal/gittest"
 	"okstra/internal/tmuxtest"

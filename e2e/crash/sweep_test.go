@@ -14,7 +14,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"okstra/e2e/rig"
+	"okstra/e2e/internal/rig"
 	"okstra/internal/disk"
 	"okstra/internal/gh/ghtest"
 	"okstra/internal/gittest"

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"testing"
 
-	"okstra/e2e/rig"
+	"okstra/e2e/internal/rig"
 	"okstra/internal/gh/ghtest"
 	"okstra/internal/gittest"
 )

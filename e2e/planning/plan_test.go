@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"okstra/e2e/rig"
+	"okstra/e2e/internal/rig"
 	"okstra/internal/gittest"
 	"okstra/internal/plantest"
 	"okstra/internal/store"
@@ -24,7 +24,7 @@ var (
 func TestPlanningNeedsADirection(t *testing.T) {
 	p := team{}.project(t)
 	start(p, planning).Want(3, "--direction", selection)
-	equal(t, "dispatches", len(p.Calls()), 0)
+	rig.Equal(t, "dispatches", len(p.Calls()), 0)
 }
 
 func TestATaskMadeForPlanningIsItsOwnDirection(t *testing.T) {
@@ -47,10 +47,10 @@ func TestAFaultyPlanGoesBackOnceAndIsThenRefused(t *testing.T) {
 		p := team{plan: spoil}.project(t)
 		plan(p).Want(1)
 		drafts, report := p.Calls(schemas.StepReport), p.Show()
-		equal(t, "drafts", len(drafts), 2)
-		holds(t, "what went back", strings.Join(last(drafts).Input.Faults, "\n"), faults...)
-		holds(t, "the summary", report.Summary, faults...)
-		equal(t, "the plan", report.Plan, nil)
+		rig.Equal(t, "drafts", len(drafts), 2)
+		rig.Contains(t, "what went back", strings.Join(last(drafts).Input.Faults, "\n"), faults...)
+		rig.Contains(t, "the summary", report.Summary, faults...)
+		rig.Equal(t, "the plan", report.Plan, nil)
 		p.Okstra("approve", task).Want(2, "no plan")
 	})
 	t.Run("mended", func(t *testing.T) {
@@ -62,7 +62,7 @@ func TestAFaultyPlanGoesBackOnceAndIsThenRefused(t *testing.T) {
 			return team{plan: spoil}.answer(c)
 		})
 		plan(p).Want(3)
-		equal(t, "the gate", p.Show().Plan.Gate, schemas.GatePassed)
+		rig.Equal(t, "the gate", p.Show().Plan.Gate, schemas.GatePassed)
 	})
 }
 
@@ -82,8 +82,8 @@ func TestALoneObjectionBlocksOnlyWhenItsProbeReproduces(t *testing.T) {
 			p := team{object: against(step, objection, "beta")}.project(t)
 			plan(p, "--workers", c.workers).Want(3)
 			report := p.Show()
-			equal(t, "the class", votedStep(t, report).Class, c.class)
-			equal(t, "the gate", report.Plan.Gate, c.gate)
+			rig.Equal(t, "the class", votedStep(t, report).Class, c.class)
+			rig.Equal(t, "the gate", report.Plan.Gate, c.gate)
 			p.Okstra("approve", task).Want(c.approve)
 		})
 	}
@@ -93,15 +93,15 @@ func TestAFailedVoterCountsForNeitherSide(t *testing.T) {
 	p := team{absent: []string{"gamma"}, object: against(step, unrunnable, "beta")}.project(t)
 	plan(p, "--workers", "alpha,beta,gamma").Want(3)
 	voted := votedStep(t, p.Show())
-	equal(t, "the class", voted.Class, schemas.ItemContested)
-	equal(t, "gamma's vote", voted.Votes[2].Verdict, schemas.VerificationError)
-	holds(t, "the first warning", p.Show().Plan.Warnings[0], step)
+	rig.Equal(t, "the class", voted.Class, schemas.ItemContested)
+	rig.Equal(t, "gamma's vote", voted.Votes[2].Verdict, schemas.VerificationError)
+	rig.Contains(t, "the first warning", p.Show().Plan.Warnings[0], step)
 }
 
 func TestWithNoVoteBackAPlanCannotBeApproved(t *testing.T) {
 	p := team{absent: []string{"alpha", "beta"}}.project(t)
 	plan(p).Want(1)
-	equal(t, "the gate", p.Show().Plan.Gate, schemas.GateAborted)
+	rig.Equal(t, "the gate", p.Show().Plan.Gate, schemas.GateAborted)
 	p.Okstra("approve", task).Want(1, "no planner's vote")
 }
 
@@ -114,24 +114,24 @@ func TestARewriteMendsAnItem(t *testing.T) {
 	}}.project(t)
 	plan(p).Want(3, "plan-verify round=2 items=1")
 	report := p.Show()
-	equal(t, "the gate", report.Plan.Gate, schemas.GatePassed)
-	holds(t, "the step", votedStep(t, report).Text, "make test")
-	holds(t, "the first objection", fmt.Sprint(report.Sections[0].Blocks[0].Table.Rows), "It names the wrong thing.")
+	rig.Equal(t, "the gate", report.Plan.Gate, schemas.GatePassed)
+	rig.Contains(t, "the step", votedStep(t, report).Text, "make test")
+	rig.Contains(t, "the first objection", fmt.Sprint(report.Sections[0].Blocks[0].Table.Rows), "It names the wrong thing.")
 }
 
 func TestThereIsNoSecondRewriteAndAnAcceptedRiskKeepsItsDissent(t *testing.T) {
 	p := team{rewrite: useMake, object: against(step, unrunnable, "alpha", "beta")}.project(t)
 	plan(p).Want(3, "user-confirm C-001", "okstra answer shop/cart C-001")
-	equal(t, "drafts", len(p.Calls(schemas.StepReport)), 2)
-	equal(t, "plan votes", len(p.Calls(schemas.StepPlanVote)), 4)
-	equal(t, "the gate", p.Show().Plan.Gate, schemas.GateBlocked)
+	rig.Equal(t, "drafts", len(p.Calls(schemas.StepReport)), 2)
+	rig.Equal(t, "plan votes", len(p.Calls(schemas.StepPlanVote)), 4)
+	rig.Equal(t, "the gate", p.Show().Plan.Gate, schemas.GateBlocked)
 	p.Okstra("approve", task).Want(3, "C-001 blocks approval")
 
 	p.Okstra("answer", task, "C-001", "CI has make.", "--as", "accept-risk").Want(0)
 	p.Okstra("approve", task).Want(0)
 	report := p.Show()
-	equal(t, "the gate", report.Plan.Gate, schemas.GateWithDissent)
-	equal(t, "the class", votedStep(t, report).Class, schemas.ItemMajorityDisagree)
+	rig.Equal(t, "the gate", report.Plan.Gate, schemas.GateWithDissent)
+	rig.Equal(t, "the class", votedStep(t, report).Class, schemas.ItemMajorityDisagree)
 	p.Okstra("verify", task).Want(0)
 }
 
@@ -140,24 +140,24 @@ func TestAnObjectionAnsweredInWordsIsNotTakenForAPlanThatHasThem(t *testing.T) {
 	plan(p).Want(3, "C-001")
 	p.Okstra("answer", task, "C-001", "No, run it with make.").Want(0)
 	report := p.Show()
-	equal(t, "answers that call for a new run", strings.Join(report.Rerun, " "), "C-001")
-	holds(t, "the warnings", strings.Join(report.Plan.Warnings, "\n"), "before your answer to C-001")
+	rig.Equal(t, "answers that call for a new run", strings.Join(report.Rerun, " "), "C-001")
+	rig.Contains(t, "the warnings", strings.Join(report.Plan.Warnings, "\n"), "before your answer to C-001")
 }
 
 func TestARewriteOfUndisputedItemsIsRefused(t *testing.T) {
 	p := team{rewrite: useMake, object: against("P-Step-2.1", unrunnable, "alpha", "beta")}.project(t)
 	plan(p).Want(3)
-	holds(t, "what went back", strings.Join(last(p.Calls(schemas.StepReport)).Input.Faults, "\n"), step+" was not disputed")
+	rig.Contains(t, "what went back", strings.Join(last(p.Calls(schemas.StepReport)).Input.Faults, "\n"), step+" was not disputed")
 	report := p.Show()
-	holds(t, "the step", votedStep(t, report).Text, "go test")
-	equal(t, "the gate", report.Plan.Gate, schemas.GateBlocked)
+	rig.Contains(t, "the step", votedStep(t, report).Text, "go test")
+	rig.Equal(t, "the gate", report.Plan.Gate, schemas.GateBlocked)
 }
 
 func TestTheVoteOnASmallPlanIsAdvice(t *testing.T) {
 	p := team{plan: func(p *schemas.Plan) { *p = plantest.Plan(1) }, object: against(step, unrunnable, "alpha", "beta")}.project(t)
 	plan(p).Want(3)
-	equal(t, "drafts", len(p.Calls(schemas.StepReport)), 1)
-	holds(t, "the warnings", strings.Join(p.Show().Plan.Warnings, "\n"), "only advice")
+	rig.Equal(t, "drafts", len(p.Calls(schemas.StepReport)), 1)
+	rig.Contains(t, "the warnings", strings.Join(p.Show().Plan.Warnings, "\n"), "only advice")
 	p.Okstra("approve", task).Want(0)
 }
 
@@ -167,9 +167,9 @@ func TestOnePlannerIsNoVoteAndTheOperatorIsToldWhatWillRun(t *testing.T) {
 	p.Write(gittest.Files{"draft.go": "package shop\n"})
 	plan(p).Want(3)
 	record := p.Show().Plan
-	equal(t, "plan votes", len(p.Calls(schemas.StepPlanVote)), 0)
-	holds(t, "the warnings", strings.Join(record.Warnings, "\n"), "only one planner", "uncommitted work")
-	holds(t, "the commands", strings.Join(record.Commands, "\n"), "go test -run Part2", "make lint", "make deps")
+	rig.Equal(t, "plan votes", len(p.Calls(schemas.StepPlanVote)), 0)
+	rig.Contains(t, "the warnings", strings.Join(record.Warnings, "\n"), "only one planner", "uncommitted work")
+	rig.Contains(t, "the commands", strings.Join(record.Commands, "\n"), "go test -run Part2", "make lint", "make deps")
 	p.Okstra("approve", task).Want(0)
 }
 
@@ -184,8 +184,8 @@ func TestABlockedDesignInputIsAQuestion(t *testing.T) {
 	p.Okstra("approve", task).Want(3)
 	p.Okstra("answer", task, "C-001", "an error").Want(0)
 	report := p.Show()
-	equal(t, "questions", len(report.Clarifications), 1)
-	equal(t, "answers that call for a new run", strings.Join(report.Rerun, " "), "C-001")
+	rig.Equal(t, "questions", len(report.Clarifications), 1)
+	rig.Equal(t, "answers that call for a new run", strings.Join(report.Rerun, " "), "C-001")
 }
 
 func TestAReplanIsUnapproved(t *testing.T) {
@@ -194,7 +194,7 @@ func TestAReplanIsUnapproved(t *testing.T) {
 	p.Okstra("approve", task).Want(0)
 	p.Script(team{plan: useMake}.answer)
 	p.Okstra("run", planning, "--task", task).Want(3)
-	equal(t, "approved", p.Show().Plan.Approved, false)
+	rig.Equal(t, "approved", p.Show().Plan.Approved, false)
 	p.Okstra("run", "implementation", "--task", task).Want(3, "approve")
 }
 
@@ -207,10 +207,10 @@ func TestAReplanOfOneStageCarriesTheOtherVotesOver(t *testing.T) {
 	for _, item := range last(p.Calls(schemas.StepPlanVote)).Input.Items {
 		asked = append(asked, item.ID)
 	}
-	equal(t, "the items", strings.Join(asked, " "), "P-Dep-2 P-Step-2.1 P-Step-2.2 P-Val-2 P-Dep-3 P-Step-3.1 P-Step-3.2 P-Val-3")
+	rig.Equal(t, "the items", strings.Join(asked, " "), "P-Dep-2 P-Step-2.1 P-Step-2.2 P-Val-2 P-Dep-3 P-Step-3.1 P-Step-3.2 P-Val-3")
 	kept := votedStep(t, p.Show())
-	equal(t, "the class", kept.Class, schemas.ItemAgreed)
-	equal(t, "the round", kept.Votes[0].Round, 0)
+	rig.Equal(t, "the class", kept.Class, schemas.ItemAgreed)
+	rig.Equal(t, "the round", kept.Votes[0].Round, 0)
 	p.Okstra("verify", task).Want(0)
 }
 
@@ -229,6 +229,6 @@ func TestARunKilledInItsLastVoteResumesWithNoSecondRewrite(t *testing.T) {
 	running.Wait()
 	p.Script(m.answer)
 	p.Okstra("resume", task).Want(3, "C-001")
-	equal(t, "drafts", len(p.Calls(schemas.StepReport)), 2)
-	equal(t, "the class", votedStep(t, p.Show()).Class, schemas.ItemMajorityDisagree)
+	rig.Equal(t, "drafts", len(p.Calls(schemas.StepReport)), 2)
+	rig.Equal(t, "the class", votedStep(t, p.Show()).Class, schemas.ItemMajorityDisagree)
 }

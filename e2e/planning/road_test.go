@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"okstra/e2e/rig"
+	"okstra/e2e/internal/rig"
 	"okstra/schemas"
 )
 
@@ -15,36 +15,36 @@ func TestTheRoadFromARequestToAnApprovedPlan(t *testing.T) {
 	p := team{}.project(t)
 	next := func() rig.Result { return p.Okstra("run", "--task", task) }
 	start(p, discovery).Want(0)
-	equal(t, "the next phase", p.Show().Next.Phase, selection)
+	rig.Equal(t, "the next phase", p.Show().Next.Phase, selection)
 
 	next().Want(3, "user-confirm C-001", "okstra answer shop/cart C-001 1")
 	pick := p.Show().Clarifications[0]
-	equal(t, "the options", strings.Join(pick.Options, "|"), "D-001 The way of beta|D-002 The way of alpha")
-	equal(t, "the columns", strings.Join(pick.Compare.Head, "|"), "|D-001|D-002")
-	holds(t, "the voter's prompt", last(p.Calls(schemas.StepVote)).Prompt, "R-001: An empty cart checks out.")
+	rig.Equal(t, "the options", strings.Join(pick.Options, "|"), "D-001 The way of beta|D-002 The way of alpha")
+	rig.Equal(t, "the columns", strings.Join(pick.Compare.Head, "|"), "|D-001|D-002")
+	rig.Contains(t, "the voter's prompt", last(p.Calls(schemas.StepVote)).Prompt, "R-001: An empty cart checks out.")
 	next().Want(3, "C-001")
 	p.Okstra("run", planning, "--task", task).Want(3, "C-001")
 	p.Okstra("answer", task, "C-001", "D-002").Want(0)
 
 	next().Want(3, "phase-5.5.9-plan-verify round=1 items=14", "okstra approve shop/cart")
-	holds(t, "the planner's prompt", last(p.Calls(schemas.StepAnalyse)).Prompt, "# The chosen direction\n\n<attachment>\nThe way of alpha")
+	rig.Contains(t, "the planner's prompt", last(p.Calls(schemas.StepAnalyse)).Prompt, "# The chosen direction\n\n<attachment>\nThe way of alpha")
 	first := p.Show()
-	equal(t, "the gate", first.Plan.Gate, schemas.GatePassed)
-	equal(t, "approved", first.Plan.Approved, false)
-	equal(t, "the commit", len(first.Commit), 40)
+	rig.Equal(t, "the gate", first.Plan.Gate, schemas.GatePassed)
+	rig.Equal(t, "approved", first.Plan.Approved, false)
+	rig.Equal(t, "the commit", len(first.Commit), 40)
 
 	p.Okstra("approve", task, "--revise", "Run the tests with make.").Want(0)
 	p.Okstra("approve", task).Want(1, "sent this plan back")
 	p.Script(team{plan: func(plan *schemas.Plan) { plan.Validation = []string{"make test"} }}.answer)
 	next().Want(3, "round=1 items=14")
-	holds(t, "the planner's prompt", last(p.Calls(schemas.StepAnalyse)).Prompt, "Run the tests with make.", "The previous plan", "The way of alpha")
-	holds(t, "the changes", strings.Join(p.Show().Plan.Changes, "\n"), "Changed P-Val-3", "make test")
+	rig.Contains(t, "the planner's prompt", last(p.Calls(schemas.StepAnalyse)).Prompt, "Run the tests with make.", "The previous plan", "The way of alpha")
+	rig.Contains(t, "the changes", strings.Join(p.Show().Plan.Changes, "\n"), "Changed P-Val-3", "make test")
 
 	p.Okstra("approve", task).Want(0)
 	approved := p.Show()
-	equal(t, "the status", approved.Status, schemas.Completed)
-	equal(t, "the next step", approved.Next.Phase+" "+string(approved.Next.Status), "implementation ready")
-	equal(t, "the approved digest", approved.Plan.Approval.Digest, approved.Plan.Plan.Digest())
+	rig.Equal(t, "the status", approved.Status, schemas.Completed)
+	rig.Equal(t, "the next step", approved.Next.Phase+" "+string(approved.Next.Status), "implementation ready")
+	rig.Equal(t, "the approved digest", approved.Plan.Approval.Digest, approved.Plan.Plan.Digest())
 	p.Okstra("verify", task).Want(0)
 }
 
@@ -55,7 +55,7 @@ func TestANamedDirectionStandsInForThePickAndForNoOtherAnswer(t *testing.T) {
 	plan(p).Want(3, "C-001 blocks the next phase: May guests check out?", "okstra answer shop/cart C-001")
 	p.Okstra("answer", task, "C-001", "Yes.").Want(0)
 	plan(p).Want(3, "okstra approve shop/cart")
-	equal(t, "the pick", p.Show().Clarifications[1].Status, schemas.Obsolete)
+	rig.Equal(t, "the pick", p.Show().Clarifications[1].Status, schemas.Obsolete)
 }
 
 func TestARequestFansOutWhenTheOperatorSaysYes(t *testing.T) {
@@ -68,12 +68,12 @@ func TestARequestFansOutWhenTheOperatorSaysYes(t *testing.T) {
 
 	p.Okstra("answer", task, "C-001", "yes").Want(0)
 	report := p.Show(task)
-	equal(t, "the parent's next step", report.Next.Status, schemas.NextTerminal)
-	equal(t, "the order", report.FollowUps[0].Task+" "+report.FollowUps[1].Task, "shop/cart-1-sum shop/cart-2-page")
-	equal(t, "what the second waits for", strings.Join(report.FollowUps[1].After, " "), "shop/cart-1-sum")
+	rig.Equal(t, "the parent's next step", report.Next.Status, schemas.NextTerminal)
+	rig.Equal(t, "the order", report.FollowUps[0].Task+" "+report.FollowUps[1].Task, "shop/cart-1-sum shop/cart-2-page")
+	rig.Equal(t, "what the second waits for", strings.Join(report.FollowUps[1].After, " "), "shop/cart-1-sum")
 	p.Script(team{}.answer)
 	p.Okstra("run", "--task", "shop/cart-1-sum").Want(0)
-	holds(t, "the child's prompt", last(p.Calls()).Prompt, "Work out the total.")
+	rig.Contains(t, "the child's prompt", last(p.Calls()).Prompt, "Work out the total.")
 }
 
 func TestReporterConfirmations(t *testing.T) {
@@ -87,27 +87,27 @@ func TestReporterConfirmations(t *testing.T) {
 	t.Run("complete", func(t *testing.T) {
 		p := team{}.project(t)
 		run(p, "complete", discovery).Want(0)
-		equal(t, "questions", len(p.Show().Clarifications), 0)
+		rig.Equal(t, "questions", len(p.Show().Clarifications), 0)
 	})
 	t.Run("pending starts no worker", func(t *testing.T) {
 		p := team{}.project(t)
 		run(p, "pending", discovery).Want(3, "okstra answer shop/cart C-001")
-		equal(t, "dispatches", len(p.Calls()), 0)
+		rig.Equal(t, "dispatches", len(p.Calls()), 0)
 		p.Okstra("answer", task, "C-001", "Yes, nothing to pay.").Want(0)
 		p.Okstra("resume", task).Want(0)
-		holds(t, "the first prompt", p.Calls()[0].Prompt, "Yes, nothing to pay.")
+		rig.Contains(t, "the first prompt", p.Calls()[0].Prompt, "Yes, nothing to pay.")
 	})
 	t.Run("partial blocks the next phase", func(t *testing.T) {
 		p := team{}.project(t)
 		run(p, "partial", discovery).Want(3)
-		equal(t, "questions", len(p.Show().Clarifications), 1)
+		rig.Equal(t, "questions", len(p.Show().Clarifications), 1)
 		p.Okstra("run", selection, "--task", task).Want(3, "Is 0 the right total?")
 	})
 	t.Run("skipped blocks approval", func(t *testing.T) {
 		p := team{}.project(t)
 		run(p, "skipped", planning, "--direction", "Guard it.").Want(3)
-		equal(t, "what it blocks", p.Show().Clarifications[0].Blocks, schemas.BlocksApproval)
-		holds(t, "the writer's prompt", last(p.Calls(schemas.StepReport)).Prompt, "decision record\n\n<attachment>\nzero or an error")
+		rig.Equal(t, "what it blocks", p.Show().Clarifications[0].Blocks, schemas.BlocksApproval)
+		rig.Contains(t, "the writer's prompt", last(p.Calls(schemas.StepReport)).Prompt, "decision record\n\n<attachment>\nzero or an error")
 		p.Okstra("approve", task).Want(3, "C-001 blocks approval")
 	})
 }
@@ -123,15 +123,15 @@ func TestCandidatesMergeOnAVoteAndANamedOneNeedsNoPick(t *testing.T) {
 		return team{}.answer(c)
 	})
 	start(p, selection, "--direction", "Guard the division.", "--workers", "alpha,beta,gamma").Want(0)
-	holds(t, "the first prompt", p.Calls()[0].Prompt, `"namedDirection": "Guard the division."`)
+	rig.Contains(t, "the first prompt", p.Calls()[0].Prompt, `"namedDirection": "Guard the division."`)
 	report := p.Show()
 	var body schemas.Selection
 	if err := json.Unmarshal(report.Body, &body); err != nil || len(body.Directions) != 1 {
 		t.Fatalf("want one direction, got %s (%v)", report.Body, err)
 	}
-	equal(t, "the pick", body.Picked, "D-001")
-	equal(t, "workers who hold it feasible", body.Directions[0].Feasible, 3)
-	equal(t, "the next step", report.Next.Phase+" "+string(report.Next.Status), planning+" ready")
+	rig.Equal(t, "the pick", body.Picked, "D-001")
+	rig.Equal(t, "workers who hold it feasible", body.Directions[0].Feasible, 3)
+	rig.Equal(t, "the next step", report.Next.Phase+" "+string(report.Next.Status), planning+" ready")
 }
 
 func TestANamedDirectionThatIsVotedDownIsNotPicked(t *testing.T) {
@@ -143,7 +143,7 @@ func TestANamedDirectionThatIsVotedDownIsNotPicked(t *testing.T) {
 		return team{}.answer(c)
 	})
 	start(p, selection, "--direction", "Guard the division.", "--workers", "alpha,beta,gamma").Want(1)
-	equal(t, "the verdict", p.Show().Verdict, "no-valid-candidate")
+	rig.Equal(t, "the verdict", p.Show().Verdict, "no-valid-candidate")
 	p.Okstra("run", planning, "--task", task).Want(3, "--direction")
 	p.Okstra("run", trial, "--task", task).Want(3, "--fact")
 }
@@ -155,7 +155,7 @@ func TestAnOpenDecisionComesBeforeExperiments(t *testing.T) {
 	p := team{facts: openFact, questions: []schemas.Question{question}}.project(t)
 	start(p, selection).Want(1)
 	p.Okstra("answer", task, "C-001", "No.").Want(0)
-	equal(t, "the next phase", p.Show().Next.Phase, trial)
+	rig.Equal(t, "the next phase", p.Show().Next.Phase, trial)
 }
 
 func TestOpenFactsAreTestedInTreesThatAreThrownAway(t *testing.T) {
@@ -176,21 +176,21 @@ func TestOpenFactsAreTestedInTreesThatAreThrownAway(t *testing.T) {
 	p.Okstra("run", "--task", task).Want(0)
 
 	experiments := p.Calls(schemas.StepAnalyse)[2:]
-	holds(t, "the prompt", experiments[0].Prompt, "The driver retries.", "You may change files")
-	equal(t, "sharing a tree", experiments[0].Dir == experiments[1].Dir, false)
+	rig.Contains(t, "the prompt", experiments[0].Prompt, "The driver retries.", "You may change files")
+	rig.Equal(t, "sharing a tree", experiments[0].Dir == experiments[1].Dir, false)
 	for _, c := range experiments {
 		if _, err := os.Stat(c.Dir); !os.IsNotExist(err) {
 			t.Errorf("%s is still there (%v)", c.Dir, err)
 		}
 	}
 	cart, _ := os.ReadFile(filepath.Join(p.Dir, "cart.go"))
-	equal(t, "the operator's file", string(cart), rig.ShopFiles()["cart.go"])
+	rig.Equal(t, "the operator's file", string(cart), rig.ShopFiles()["cart.go"])
 	report := p.Show()
-	equal(t, "the outcome", report.TaskType+" "+report.Verdict+" "+report.Next.Phase, trial+" facts-settled "+selection)
-	equal(t, "keeping a fact that was not frozen", strings.Contains(string(report.Body), "TV-002"), false)
+	rig.Equal(t, "the outcome", report.TaskType+" "+report.Verdict+" "+report.Next.Phase, trial+" facts-settled "+selection)
+	rig.Equal(t, "keeping a fact that was not frozen", strings.Contains(string(report.Body), "TV-002"), false)
 	p.Okstra("run", planning, "--task", task).Want(3, "none has been picked")
 
 	p.Script(team{}.answer)
 	p.Okstra("run", "--task", task).Want(3, "Which direction")
-	holds(t, "the next selection's prompt", last(p.Calls(schemas.StepAnalyse)).Prompt, "retried twice")
+	rig.Contains(t, "the next selection's prompt", last(p.Calls(schemas.StepAnalyse)).Prompt, "retried twice")
 }

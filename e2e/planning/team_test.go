@@ -4,10 +4,9 @@ package planning_test
 import (
 	"encoding/json"
 	"slices"
-	"strings"
 	"testing"
 
-	"okstra/e2e/rig"
+	"okstra/e2e/internal/rig"
 	"okstra/internal/plantest"
 	"okstra/schemas"
 )
@@ -134,22 +133,6 @@ func votedStep(t *testing.T, report schemas.Report) schemas.PlanItem {
 		t.Fatalf("the plan has no item %s", step)
 	}
 	return report.Plan.Items[i]
-}
-
-func equal[T comparable](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if got != want {
-		t.Errorf("%s is %v, want %v", what, got, want)
-	}
-}
-
-func holds(t *testing.T, what, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Errorf("%s lacks %q:\n%s", what, part, text)
-		}
-	}
 }
 
 func last(calls []*rig.Call) *rig.Call { return calls[len(calls)-1] }

@@ -5,7 +5,7 @@ package real
 import (
 	"testing"
 
-	"okstra/e2e/rig"
+	"okstra/e2e/internal/rig"
 	"okstra/internal/mockmodel"
 	"okstra/schemas"
 )

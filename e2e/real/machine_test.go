@@ -16,7 +16,7 @@ import (
 	"sync"
 	"testing"
 
-	"okstra/e2e/rig"
+	"okstra/e2e/internal/rig"
 	"okstra/internal/gittest"
 	"okstra/internal/mockmodel"
 	"okstra/schemas"

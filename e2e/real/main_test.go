@@ -12,7 +12,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"okstra/e2e/rig"
+	"okstra/e2e/internal/rig"
 )
 
 var clis = []string{"claude", "codex", "gemini", "grok", "kimi"}

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/e2e/rig"
+	"okstra/e2e/internal/rig"
 	"okstra/internal/mockmodel"
 	"okstra/schemas"
 )

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"okstra/e2e/rig"
+	"okstra/e2e/internal/rig"
 	"okstra/internal/gittest"
 	"okstra/schemas"
 )
@@ -20,13 +20,13 @@ func TestNoStageStartsWithoutApproval(t *testing.T) {
 	s.implement("--approve", "--stage", "7").Want(2, "no stage 7")
 	s.implement("--approve", "--base", "nowhere").Want(2, "nowhere")
 	s.implement().Want(3, "not approved")
-	equal(t, "executors", len(s.Calls(schemas.StepExecute)), 0)
-	equal(t, "branches", s.Git("branch", "--format=%(refname:short)"), "main")
+	rig.Equal(t, "executors", len(s.Calls(schemas.StepExecute)), 0)
+	rig.Equal(t, "branches", s.Git("branch", "--format=%(refname:short)"), "main")
 
 	s.implement("--approve").Want(0)
 	s.want("PASS", finalVerification)
 	s.implement().Want(0, "every stage is finished")
-	equal(t, "executors", len(s.Calls(schemas.StepExecute)), 1)
+	rig.Equal(t, "executors", len(s.Calls(schemas.StepExecute)), 1)
 }
 
 func TestAPlanChangedAfterApprovalIsUnapproved(t *testing.T) {
@@ -46,7 +46,7 @@ func TestAFalseClaimOfGreenTestsFailsAndAFixRunMendsIt(t *testing.T) {
 	s.act(s.writes(gittest.Files{"part1.txt": "wrong\n"}, schemas.ClaimedCheck{Command: "sh tests/part1.sh", Result: schemas.Pass}))
 	s.implement().Want(1, "the executor claimed PASS")
 	failed := s.want("FAIL", implementation)
-	equal(t, "status", failed.Status, schemas.Blocked)
+	rig.Equal(t, "status", failed.Status, schemas.Blocked)
 	if _, err := os.Stat(filepath.Join(s.Dir, ".okstra", "glossary.md")); err == nil {
 		t.Error("the glossary was saved before a stage passed")
 	}
@@ -54,15 +54,15 @@ func TestAFalseClaimOfGreenTestsFailsAndAFixRunMendsIt(t *testing.T) {
 	s.act(nil)
 	s.Okstra("run", "--task", task).Want(0)
 	fixed := body[record](t, s.want("PASS", finalVerification))
-	contains(t, "the fix run's prompt", s.Calls(schemas.StepExecute)[1].Prompt, `"fix"`, "the executor claimed PASS")
-	equal(t, "base", fixed.Base, s.Head())
-	equal(t, "commits", s.Git("log", "--format=%s", "main.."+fixed.Branch), "fix: address the review of add part 1\nfeat: add part 1")
-	equal(t, "trail", fixed.Trail, []trace{{
+	rig.Contains(t, "the fix run's prompt", s.Calls(schemas.StepExecute)[1].Prompt, `"fix"`, "the executor claimed PASS")
+	rig.Equal(t, "base", fixed.Base, s.Head())
+	rig.Equal(t, "commits", s.Git("log", "--format=%s", "main.."+fixed.Branch), "fix: address the review of add part 1\nfeat: add part 1")
+	rig.Equal(t, "trail", fixed.Trail, []trace{{
 		Requirement: "R-001", Statement: "There is part1.txt", Step: "1.2 GREEN: write the part",
 		Commits: []string{failed.Commit[:10], fixed.Head[:10]}, Test: "sh tests/part1.sh: passed", Verdict: "PASS",
 	}})
-	contains(t, "the glossary", s.Read(".okstra/glossary.md"), "a file of the shop")
-	contains(t, "the decision", s.Read(".okstra/decisions/0001-parts-are-files.md"), "One file each.")
+	rig.Contains(t, "the glossary", s.Read(".okstra/glossary.md"), "a file of the shop")
+	rig.Contains(t, "the decision", s.Read(".okstra/decisions/0001-parts-are-files.md"), "One file each.")
 	s.Okstra("verify", task).Want(0)
 }
 
@@ -114,7 +114,7 @@ func TestACommandThatRewritesFilesIsRefused(t *testing.T) {
 	s := approved(t, stage(1))
 	s.Configure("workers: [alpha, beta]\nqa: {lint: eslint --fix .}")
 	s.implement().Want(2, "rewrites files (--fix)")
-	equal(t, "executors", len(s.Calls(schemas.StepExecute)), 0)
+	rig.Equal(t, "executors", len(s.Calls(schemas.StepExecute)), 0)
 }
 
 func TestAnEmptyDiffNeverPasses(t *testing.T) {
@@ -125,15 +125,15 @@ func TestAnEmptyDiffNeverPasses(t *testing.T) {
 		return schemas.Execution{Summary: "All done."}
 	}})
 	s.implement().Want(1, "changed nothing")
-	equal(t, "status", s.Show(task).Status, schemas.ContractViolated)
-	equal(t, "verifiers", len(s.Calls(schemas.StepVerify)), 0)
+	rig.Equal(t, "status", s.Show(task).Status, schemas.ContractViolated)
+	rig.Equal(t, "verifiers", len(s.Calls(schemas.StepVerify)), 0)
 }
 
 func TestNoVerifierVerdictMeansBlocked(t *testing.T) {
 	s := approved(t, stage(1))
 	s.act(acts{schemas.StepVerify: onlyBeta(rig.Raw(`{"findings": []}`), rig.Exit(1))})
 	s.implement().Want(1, "no verifier's verdict", "verdict is missing")
-	equal(t, "status", s.want("blocked", "error-analysis").Status, schemas.Blocked)
+	rig.Equal(t, "status", s.want("blocked", "error-analysis").Status, schemas.Blocked)
 	s.run(finalVerification).Want(1, "stage 1 is not finished")
 }
 
@@ -145,10 +145,10 @@ func TestVerifiersSeeTheEvidenceAndOnlyBlockingFindingsFail(t *testing.T) {
 	s.implement().Want(1, "F-001 the part has no price")
 	r := s.want("FAIL", implementation)
 	for _, step := range []schemas.Step{schemas.StepVerify, schemas.StepVote} {
-		contains(t, string(step)+" prompt", s.Calls(step)[0].Prompt,
+		rig.Contains(t, string(step)+" prompt", s.Calls(step)[0].Prompt,
 			"+part 1", "RED on the base `sh tests/part1.sh` passed", "Edits outside the plan:\n- 메모 1.txt", "메모 1.txt: TODO: price")
 	}
-	contains(t, "the saved diff", gittest.At(t, s.RunDir(r)).Read(r.Diff), "+++ b/part1.txt")
+	rig.Contains(t, "the saved diff", gittest.At(t, s.RunDir(r)).Read(r.Diff), "+++ b/part1.txt")
 
 	s.act(nil)
 	s.implement().Want(1, "changed nothing in the fix run")
@@ -157,7 +157,7 @@ func TestVerifiersSeeTheEvidenceAndOnlyBlockingFindingsFail(t *testing.T) {
 	script[schemas.StepVerify] = always(review(schemas.Pass, finding(schemas.Minor)))
 	s.act(script)
 	s.implement().Want(0)
-	contains(t, "the fix run's prompt", s.Calls(schemas.StepExecute)[2].Prompt, "the part has no price")
+	rig.Contains(t, "the fix run's prompt", s.Calls(schemas.StepExecute)[2].Prompt, "the part has no price")
 }
 
 func TestAnUndecidedFindingIsTheOperators(t *testing.T) {
@@ -204,7 +204,7 @@ func TestAVerifierThatEditsTheStageIsCaught(t *testing.T) {
 		return review(schemas.Pass)
 	}})
 	s.implement().Want(1, "contract-violated")
-	equal(t, "the part", gittest.At(t, s.worktrees()[0].Dir).Read("part1.txt"), "part 1\n")
+	rig.Equal(t, "the part", gittest.At(t, s.worktrees()[0].Dir).Read("part1.txt"), "part 1\n")
 }
 
 func TestCopyAndSetupMakeEveryTreeReadyAndStayOutOfCommits(t *testing.T) {
@@ -214,13 +214,13 @@ func TestCopyAndSetupMakeEveryTreeReadyAndStayOutOfCommits(t *testing.T) {
 	s.Write(gittest.Files{".env": "PORT=1\n"})
 	s.Configure("workers: [alpha, beta]\nworktree: {copy: [.env], setup: cp .env built}")
 	s.act(acts{schemas.StepExecute: func(c *rig.Call) any {
-		equal(t, "what setup built", gittest.At(t, c.Dir).Read("built"), "PORT=1\n")
-		contains(t, "the executor's environment", strings.Join(c.Env, "\n"), "GIT_AUTHOR_EMAIL=", "GIT_COMMITTER_NAME=")
+		rig.Equal(t, "what setup built", gittest.At(t, c.Dir).Read("built"), "PORT=1\n")
+		rig.Contains(t, "the executor's environment", strings.Join(c.Env, "\n"), "GIT_AUTHOR_EMAIL=", "GIT_COMMITTER_NAME=")
 		return s.write(c, work(1))
 	}})
 	s.implement("--executor", "gamma").Want(0)
-	equal(t, "executor", s.Calls(schemas.StepExecute)[0].Worker, "gamma")
-	equal(t, "files", body[record](t, s.Show(task)).Files, []string{"part1.txt", "tests/part1.sh"})
+	rig.Equal(t, "executor", s.Calls(schemas.StepExecute)[0].Worker, "gamma")
+	rig.Equal(t, "files", body[record](t, s.Show(task)).Files, []string{"part1.txt", "tests/part1.sh"})
 	s.run(finalVerification).Want(0)
 	s.run(handoff, "--action", "skip").Want(0)
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"okstra/e2e/rig"
+	"okstra/e2e/internal/rig"
 	"okstra/internal/gittest"
 	"okstra/schemas"
 )
@@ -35,15 +35,15 @@ func TestEachChoiceOfTheHandoffIsAQuestion(t *testing.T) {
 	s.answer("push").Want(3, "main (recommended)")
 	s.answer("main").Want(3)
 	text := s.question()
-	contains(t, "the probe", text.Checked, "conflicts with main", "part1.txt")
-	contains(t, "the detail", text.Detail, "Screenshots", "I told QA")
-	contains(t, "the text", text.Prefill, "## Description\n\nFine.", "Tell the shops", "feat: add part 1")
-	equal(t, "the remote's branches", s.origin.Git("branch", "--format=%(refname:short)"), "main")
+	rig.Contains(t, "the probe", text.Checked, "conflicts with main", "part1.txt")
+	rig.Contains(t, "the detail", text.Detail, "Screenshots", "I told QA")
+	rig.Contains(t, "the text", text.Prefill, "## Description\n\nFine.", "Tell the shops", "feat: add part 1")
+	rig.Equal(t, "the remote's branches", s.origin.Git("branch", "--format=%(refname:short)"), "main")
 
 	s.answer("My title\n\nMy words.").Want(0, "/pull/1")
 	pr := s.gh.PRs()[0]
-	equal(t, "the pull request", []string{pr.Base, pr.Head, pr.Title, pr.Body}, []string{"main", "mine", "My title", "My words."})
-	equal(t, "what was pushed", s.origin.Git("rev-parse", "mine"), s.Head())
+	rig.Equal(t, "the pull request", []string{pr.Base, pr.Head, pr.Title, pr.Body}, []string{"main", "mine", "My title", "My words."})
+	rig.Equal(t, "what was pushed", s.origin.Git("rev-parse", "mine"), s.Head())
 }
 
 func TestSkipAndCancelChangeNothing(t *testing.T) {
@@ -55,8 +55,8 @@ func TestSkipAndCancelChangeNothing(t *testing.T) {
 	s.answer("cancel").Want(0)
 	s.want("cancelled", schemas.Done)
 	s.run(handoff, "--action", "push", "--base", "no-such", "--pr-text", "accept").Want(1, "nothing was pushed")
-	equal(t, "the repositories", s.everything(), before)
-	equal(t, "pull requests", len(s.gh.PRs()), 0)
+	rig.Equal(t, "the repositories", s.everything(), before)
+	rig.Equal(t, "pull requests", len(s.gh.PRs()), 0)
 }
 
 func TestWorkAfterVerificationBlocksTheHandoff(t *testing.T) {
@@ -70,11 +70,11 @@ func TestWorkAfterVerificationBlocksTheHandoff(t *testing.T) {
 	s.run(handoff, "--dry-run").Want(1, "Verify it again")
 	s.push().Want(1, "Verify it again")
 	s.want("refused", finalVerification)
-	equal(t, "the remote's branches", s.origin.Git("branch", "--format=%(refname:short)"), "main")
+	rig.Equal(t, "the remote's branches", s.origin.Git("branch", "--format=%(refname:short)"), "main")
 
 	s.Okstra("run", "--task", task).Want(0)
 	s.push().Want(0)
-	equal(t, "what was pushed", s.origin.Git("rev-parse", branchOf("stage-1")), late)
+	rig.Equal(t, "what was pushed", s.origin.Git("rev-parse", branchOf("stage-1")), late)
 }
 
 func TestARejectedPushIsExplainedAndNeverForced(t *testing.T) {
@@ -82,13 +82,13 @@ func TestARejectedPushIsExplainedAndNeverForced(t *testing.T) {
 	theirs := s.Git("commit-tree", "-p", "HEAD", "-m", "theirs", "HEAD^{tree}")
 	s.Git("push", "--quiet", "origin", theirs+":refs/heads/"+branchOf("stage-1"))
 	s.push().Want(1, "has commits that this branch lacks", "never forces")
-	equal(t, "the remote's branch", s.origin.Git("rev-parse", branchOf("stage-1")), theirs)
+	rig.Equal(t, "the remote's branch", s.origin.Git("rev-parse", branchOf("stage-1")), theirs)
 
 	s.origin.Git("branch", "-D", branchOf("stage-1"))
 	s.origin.Write(gittest.Files{"hooks/pre-receive": "#!/bin/sh\necho frozen until Monday\nexit 1\n"})
 	s.push().Want(1, "frozen until Monday")
 	s.want("refused", handoff)
-	equal(t, "pull requests", len(s.gh.PRs()), 0)
+	rig.Equal(t, "pull requests", len(s.gh.PRs()), 0)
 }
 
 func TestAProtectedBranchIsNotHandedOff(t *testing.T) {
@@ -109,8 +109,8 @@ func TestWithoutGhTheBranchIsPushedAndTheRestIsSaid(t *testing.T) {
 			disable(s)
 			s.push().Want(0, says, "gh pr create --base main", "pull-request.md")
 			r := s.want("pushed", schemas.Done)
-			equal(t, "what was pushed", s.origin.Git("rev-parse", branchOf("stage-1")), r.Commit)
-			contains(t, "the saved text", gittest.At(t, s.RunDir(r)).Read("pull-request.md"), "sh tests/part1.sh")
+			rig.Equal(t, "what was pushed", s.origin.Git("rev-parse", branchOf("stage-1")), r.Commit)
+			rig.Contains(t, "the saved text", gittest.At(t, s.RunDir(r)).Read("pull-request.md"), "sh tests/part1.sh")
 		})
 	}
 }
@@ -139,8 +139,8 @@ func TestNoPushOrPullRequestIsMadeTwice(t *testing.T) {
 		s.Okstra("resume", task).Want(0, "/pull/1")
 	}
 	s.run(handoff, "--action", "push").Want(0, "open already")
-	equal(t, "pushes", gittest.At(t, s.Home).Read("pushes"), "pushed\n")
-	equal(t, "pull requests", len(s.gh.PRs()), 1)
+	rig.Equal(t, "pushes", gittest.At(t, s.Home).Read("pushes"), "pushed\n")
+	rig.Equal(t, "pull requests", len(s.gh.PRs()), 1)
 }
 
 func TestNoCommitIsMadeTwice(t *testing.T) {
@@ -149,8 +149,8 @@ func TestNoCommitIsMadeTwice(t *testing.T) {
 	first := s.Show(task)
 	cutAfter(t, filepath.Join(s.RunDir(first), "journal.jsonl"), "commit/intent")
 	s.Okstra("resume", task).Want(0)
-	equal(t, "the commit", s.want("PASS", finalVerification).Commit, first.Commit)
-	equal(t, "executors", len(s.Calls(schemas.StepExecute)), 1)
+	rig.Equal(t, "the commit", s.want("PASS", finalVerification).Commit, first.Commit)
+	rig.Equal(t, "executors", len(s.Calls(schemas.StepExecute)), 1)
 }
 
 // cutAfter leaves a journal as a crash would that came between an act and its record.
@@ -172,8 +172,8 @@ func TestALocalCheckoutWaitsForACleanTree(t *testing.T) {
 	s.run(handoff, "--action", "local").Want(1, "README.md")
 	s.Git("restore", "README.md")
 	s.run(handoff, "--action", "local").Want(0)
-	equal(t, "the branch", s.Git("branch", "--show-current"), branchOf("stage-1"))
-	equal(t, "the remote's branches", s.origin.Git("branch", "--format=%(refname:short)"), "main")
+	rig.Equal(t, "the branch", s.Git("branch", "--show-current"), branchOf("stage-1"))
+	rig.Equal(t, "the remote's branches", s.origin.Git("branch", "--format=%(refname:short)"), "main")
 	s.Okstra("worktrees", "remove", task).Want(1, "unmerged")
 }
 
@@ -188,7 +188,7 @@ func TestEachStageCanHaveItsOwnPullRequest(t *testing.T) {
 	s.Okstra("run", "--task", task).Want(0, "Accepted: stage 2")
 	s.push().Want(0, "The task is done")
 	prs := s.gh.PRs()
-	equal(t, "heads", []string{prs[0].Head, prs[1].Head}, []string{branchOf("stage-1"), branchOf("stage-2")})
+	rig.Equal(t, "heads", []string{prs[0].Head, prs[1].Head}, []string{branchOf("stage-1"), branchOf("stage-2")})
 }
 
 func TestALaterVerdictOnTheSameCommitOverrulesAStagesOwn(t *testing.T) {
@@ -198,5 +198,5 @@ func TestALaterVerdictOnTheSameCommitOverrulesAStagesOwn(t *testing.T) {
 	s.act(acts{schemas.StepAnalyse: always(acceptance(schemas.Unmet, "part 1", finding(schemas.Critical)))})
 	s.run(finalVerification, "--stage", "all").Want(1)
 	s.run(handoff, "--stage", "2", "--action", "push", "--base", "main", "--pr-text", "accept").Want(1, "does not allow a release")
-	equal(t, "pull requests", len(s.gh.PRs()), 0)
+	rig.Equal(t, "pull requests", len(s.gh.PRs()), 0)
 }

@@ -7,7 +7,7 @@ import (
 	"syscall"
 	"testing"
 
-	"okstra/e2e/rig"
+	"okstra/e2e/internal/rig"
 	"okstra/internal/gittest"
 	"okstra/internal/tmuxtest"
 	"okstra/phases/stages"
@@ -60,7 +60,7 @@ func TestTwoProcessesNeverTakeOneStage(t *testing.T) {
 		taken = append(taken, stageOf(c))
 	}
 	slices.Sort(taken)
-	equal(t, "stages taken", taken, []int{1, 2})
+	rig.Equal(t, "stages taken", taken, []int{1, 2})
 }
 
 func TestAKilledRunIsResumedAndHoldsNoStage(t *testing.T) {
@@ -97,16 +97,16 @@ func TestADiamondOfStagesMergesAndTheCheckoutIsUntouched(t *testing.T) {
 
 	s.implement("--stage", "all").Want(0)
 	last := body[record](t, s.want("PASS", finalVerification))
-	equal(t, "the last stage's own files", last.Files, []string{"part4.txt", "tests/part4.sh"})
-	contains(t, "its prompt", s.Calls(schemas.StepExecute)[3].Prompt, "name2", "name3")
+	rig.Equal(t, "the last stage's own files", last.Files, []string{"part4.txt", "tests/part4.sh"})
+	rig.Contains(t, "its prompt", s.Calls(schemas.StepExecute)[3].Prompt, "name2", "name3")
 	s.Okstra("run", "--task", task).Want(0)
-	equal(t, "stages verified", body[record](t, s.want("accepted", handoff)).Stages, []int{1, 2, 3, 4})
+	rig.Equal(t, "stages verified", body[record](t, s.want("accepted", handoff)).Stages, []int{1, 2, 3, 4})
 	s.run(handoff, "--stage", "all", "--action", "push", "--base", "main", "--pr-text", "accept").Want(0)
 	s.want("pr-opened", schemas.Done)
 
-	contains(t, "the pushed branch", s.origin.Git("ls-tree", "--name-only", s.gh.PRs()[0].Head), "part1.txt", "part2.txt", "part3.txt", "part4.txt")
-	equal(t, "the operator's checkout", s.checkout(), before)
-	equal(t, "worktrees that git knows", strings.Count(s.Git("worktree", "list", "--porcelain"), "worktree "), 5)
+	rig.Contains(t, "the pushed branch", s.origin.Git("ls-tree", "--name-only", s.gh.PRs()[0].Head), "part1.txt", "part2.txt", "part3.txt", "part4.txt")
+	rig.Equal(t, "the operator's checkout", s.checkout(), before)
+	rig.Equal(t, "worktrees that git knows", strings.Count(s.Git("worktree", "list", "--porcelain"), "worktree "), 5)
 	if _, err := os.Stat(s.Home + "/hooked"); err == nil {
 		t.Error("a hook ran")
 	}
@@ -120,7 +120,7 @@ func TestAConflictStopsWithTheFilesNamedAndCanBeSettledByHand(t *testing.T) {
 	}
 	s.act(nil)
 	s.implement().Want(1, "Merging stages 1, 2 conflicts in README.md")
-	equal(t, "executors", len(s.Calls(schemas.StepExecute)), 2)
+	rig.Equal(t, "executors", len(s.Calls(schemas.StepExecute)), 2)
 
 	gittest.At(t, s.worktrees()[2].Dir).Git("merge", "-X", "ours", "-m", "chore: settle", branchOf("stage-2"))
 	s.implement().Want(0, "Stage 3 (add part 3) passed")
@@ -131,11 +131,11 @@ func TestDriftIsShownAndLeadsToAReplanUnlessAccepted(t *testing.T) {
 	s.Commit("docs: not in the plan", gittest.Files{"README.md": "Changed.\n"})
 	s.Commit("feat: someone else's part", gittest.Files{"part2.txt": "theirs\n"})
 	s.implement().Want(3, "have changed since it was written: part2.txt.")
-	contains(t, "the question", s.question().Detail, "+theirs")
+	rig.Contains(t, "the question", s.question().Detail, "+theirs")
 	s.Okstra("show", task).Want(0, "+theirs")
 	s.answer("re-plan").Want(1)
 	s.want("drifted", planning)
-	equal(t, "executors", len(s.Calls(schemas.StepExecute)), 0)
+	rig.Equal(t, "executors", len(s.Calls(schemas.StepExecute)), 0)
 
 	s.implement("--accept-drift").Want(0)
 	s.implement().Want(0, "Stage 2 (add part 2) passed")
@@ -153,7 +153,7 @@ func TestAStageThatLandedOutsideIsRecognised(t *testing.T) {
 			s.Git("branch", "-D", branchOf("stage-1"))
 
 			s.implement().Want(0)
-			equal(t, "the base of stage 2", body[record](t, s.Show(task)).Base, landed)
+			rig.Equal(t, "the base of stage 2", body[record](t, s.Show(task)).Base, landed)
 			s.run(finalVerification).Want(0)
 		})
 	}
@@ -169,8 +169,8 @@ func TestAStageIsClosedByHand(t *testing.T) {
 	s.Okstra("stage", "close", task, "1", "HEAD").Want(0, "already done")
 
 	s.Okstra("run", "--task", task).Want(0)
-	equal(t, "the base of stage 2", body[record](t, s.Show(task)).Base, commit)
-	equal(t, "executors", len(s.Calls(schemas.StepExecute)), 1)
+	rig.Equal(t, "the base of stage 2", body[record](t, s.Show(task)).Base, commit)
+	rig.Equal(t, "executors", len(s.Calls(schemas.StepExecute)), 1)
 }
 
 func TestAReplannedStageStartsAfreshOnTheBaseGiven(t *testing.T) {
@@ -184,7 +184,7 @@ func TestAReplannedStageStartsAfreshOnTheBaseGiven(t *testing.T) {
 	s.propose(planOf(stage(1), stage(2)))
 	s.implement("--approve", "--base", "release").Want(0)
 	r := body[record](t, s.Show(task))
-	equal(t, "branch and base", []string{r.Branch, r.Base}, []string{branchOf("stage-1-v2"), release})
+	rig.Equal(t, "branch and base", []string{r.Branch, r.Base}, []string{branchOf("stage-1-v2"), release})
 }
 
 func TestAReplanBuildsOnAFinishedStageAndCannotTakeItsNumber(t *testing.T) {
@@ -195,9 +195,9 @@ func TestAReplanBuildsOnAFinishedStageAndCannotTakeItsNumber(t *testing.T) {
 
 	s.propose(planOf(stage(3, 1)))
 	s.implement("--approve").Want(0, "Stage 3 (add part 3) passed")
-	equal(t, "the base of stage 3", body[record](t, s.Show(task)).Base, first)
+	rig.Equal(t, "the base of stage 3", body[record](t, s.Show(task)).Base, first)
 	s.Okstra("run", "--task", task).Want(0)
-	equal(t, "stages verified", body[record](t, s.want("accepted", handoff)).Stages, []int{1, 3})
+	rig.Equal(t, "stages verified", body[record](t, s.want("accepted", handoff)).Stages, []int{1, 3})
 }
 
 func TestWorktreesWithWorkAreNotRemoved(t *testing.T) {
@@ -212,5 +212,5 @@ func TestWorktreesWithWorkAreNotRemoved(t *testing.T) {
 	s.Okstra("worktrees", "remove", task).Want(1, tree.Dir, "uncommitted: idea.txt")
 	tree.Git("clean", "--force")
 	s.Okstra("worktrees", "remove", task).Want(0, "Removed 1 worktree")
-	equal(t, "worktrees", s.worktrees(), []stages.Worktree{})
+	rig.Equal(t, "worktrees", s.worktrees(), []stages.Worktree{})
 }

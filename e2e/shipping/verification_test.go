@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"okstra/e2e/rig"
+	"okstra/e2e/internal/rig"
 	"okstra/internal/gittest"
 	"okstra/schemas"
 )
@@ -69,10 +69,10 @@ func TestTheLeadComputesTheVerdictOnTheOperatorsBranch(t *testing.T) {
 			s.act(acts{schemas.StepAnalyse: always(c.answer), schemas.StepReport: c.writer})
 			s.reviewBranch().Want(c.code)
 			r := s.want(c.verdict, c.next)
-			equal(t, "commit", r.Commit, s.Head())
-			contains(t, "the report", r.Summary+string(r.Body), c.says)
+			rig.Equal(t, "commit", r.Commit, s.Head())
+			rig.Contains(t, "the report", r.Summary+string(r.Body), c.says)
 			s.run(handoff, "--action", "skip").Want(c.code)
-			equal(t, "worktrees that git knows", strings.Count(s.Git("worktree", "list", "--porcelain"), "worktree "), 1)
+			rig.Equal(t, "worktrees that git knows", strings.Count(s.Git("worktree", "list", "--porcelain"), "worktree "), 1)
 		})
 	}
 }
@@ -112,12 +112,12 @@ func TestABlockedVerificationReopensTheStageThatItCites(t *testing.T) {
 	s.act(acts{schemas.StepAnalyse: always(acceptance(schemas.Unmet, "part 1", finding(schemas.Critical)))})
 	s.run(finalVerification).Want(1)
 	s.want("blocked", implementation)
-	contains(t, "the prompt", s.Calls(schemas.StepAnalyse)[2].Prompt, "+part 1", "+part 2", "for t in tests")
+	rig.Contains(t, "the prompt", s.Calls(schemas.StepAnalyse)[2].Prompt, "+part 1", "+part 2", "for t in tests")
 
 	s.act(s.writes(gittest.Files{"part1.txt": "part 1, for 5\n"}))
 	s.Okstra("run", "--task", task).Want(0, "Stage 1 (add part 1) passed")
-	contains(t, "the fix run's prompt", s.Calls(schemas.StepExecute)[2].Prompt, `"fix"`, "the part has no price")
+	rig.Contains(t, "the fix run's prompt", s.Calls(schemas.StepExecute)[2].Prompt, `"fix"`, "the part has no price")
 	s.Okstra("run", "--task", task).Want(0)
 	r := s.want("accepted", handoff)
-	equal(t, "what was verified", s.Git("show", r.Commit+":part1.txt", r.Commit+":part2.txt"), "part 1, for 5\npart 2")
+	rig.Equal(t, "what was verified", s.Git("show", r.Commit+":part1.txt", r.Commit+":part2.txt"), "part 1, for 5\npart 2")
 }

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"testing"
 
-	"okstra/e2e/rig"
+	"okstra/e2e/internal/rig"
 	"okstra/internal/gittest"
 	"okstra/internal/store"
 	"okstra/schemas"

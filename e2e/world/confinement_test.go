@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"okstra/e2e/rig"
+	"okstra/e2e/internal/rig"
 	"okstra/internal/gittest"
 	"okstra/internal/tmuxtest"
 	"okstra/schemas"
@@ -46,7 +46,7 @@ func TestATaskKeyStaysInItsFolder(t *testing.T) {
 		p.Okstra(analysis("--task", key)...).Want(2, "is not usable")
 		p.Okstra("show", key).Want(2, "is not usable")
 	}
-	equal(t, "files made", len(tree(t, filepath.Join(p.Dir, ".okstra"))), 0)
+	rig.Equal(t, "files made", len(tree(t, filepath.Join(p.Dir, ".okstra"))), 0)
 }
 
 func TestALinkThatCameWithACloneLeadsNowhere(t *testing.T) {
@@ -79,7 +79,7 @@ func TestALinkThatCameWithACloneLeadsNowhere(t *testing.T) {
 					result.Want(2, "symlink")
 				}
 			}
-			equal(t, "the folder outside", tree(t, dir), before)
+			rig.Equal(t, "the folder outside", tree(t, dir), before)
 			for _, call := range p.Calls() {
 				wantNowhere(t, private, map[string]string{"a prompt": call.Prompt})
 			}
@@ -126,7 +126,7 @@ func TestACitationStaysInTheTree(t *testing.T) {
 	})
 	p.Okstra(analysis()...).Want(0)
 	for _, evidence := range p.Show().Findings[0].Evidence[1:] {
-		equal(t, evidence.Path, evidence.Check, schemas.CheckNotFound)
+		rig.Equal(t, evidence.Path, evidence.Check, schemas.CheckNotFound)
 	}
 	wantNowhere(t, private, tree(t, filepath.Join(p.Dir, ".okstra")))
 }
@@ -164,9 +164,9 @@ echo '{"type":"assistant","message":{"content":[{"type":"tool_use","id":"t","nam
 	tmuxtest.Poll(t, "both scripted workers", func() bool { return len(p.Calls()) == 2 })
 
 	for _, call := range p.Calls() {
-		contains(t, "a worker's environment", strings.Join(call.Env, "\n"), "MYSQL_PWD=my-"+core)
+		rig.Contains(t, "a worker's environment", strings.Join(call.Env, "\n"), "MYSQL_PWD=my-"+core)
 		lines := commandLines(strconv.Itoa(call.Pid), console.Format("#{pid}"))
-		equal(t, "processes: the worker, its launcher and tmux", len(lines), 3)
+		rig.Equal(t, "processes: the worker, its launcher and tmux", len(lines), 3)
 		wantNowhere(t, core, lines)
 	}
 	seen := map[string]string{"tmux's state": server.World() + server.Tmux("show-environment", "-g", ";", "show-environment")}
@@ -178,11 +178,11 @@ echo '{"type":"assistant","message":{"content":[{"type":"tool_use","id":"t","nam
 	wantNowhere(t, core, tree(t, p.Dir))
 
 	release()
-	equal(t, "exit code", console.WaitExit(), 0)
+	rig.Equal(t, "exit code", console.WaitExit(), 0)
 	wantNowhere(t, core, tree(t, p.Dir))
-	contains(t, "the log", gittest.At(t, p.RunDir(p.Show())).Read("workers/chatty.log"), "SHOP_API_KEY=[redacted SHOP_API_KEY]")
+	rig.Contains(t, "the log", gittest.At(t, p.RunDir(p.Show())).Read("workers/chatty.log"), "SHOP_API_KEY=[redacted SHOP_API_KEY]")
 	handOffs, _ := os.ReadDir(filepath.Join(p.Home, ".local/state/okstra/launch"))
-	equal(t, "hand-offs left", len(handOffs), 0)
+	rig.Equal(t, "hand-offs left", len(handOffs), 0)
 }
 
 func TestASecretIsNotStoredInAnyGuise(t *testing.T) {

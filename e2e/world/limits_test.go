@@ -12,7 +12,7 @@ import (
 	"syscall"
 	"testing"
 
-	"okstra/e2e/rig"
+	"okstra/e2e/internal/rig"
 	"okstra/internal/gittest"
 	"okstra/internal/tmuxtest"
 	"okstra/schemas"
@@ -31,8 +31,8 @@ func TestALongBriefReachesWorkersAndTheReportWhole(t *testing.T) {
 			t.Parallel()
 			p := rig.Shop(t)
 			p.Pipe(brief, "run", "error-analysis", "--brief", "-").Want(0)
-			contains(t, "the prompt", p.Calls()[0].Prompt, brief)
-			contains(t, "the report", p.Show().Brief, brief)
+			rig.Contains(t, "the prompt", p.Calls()[0].Prompt, brief)
+			rig.Contains(t, "the report", p.Show().Brief, brief)
 			p.Okstra("verify").Want(0)
 		})
 	}
@@ -46,8 +46,8 @@ func TestALongOutputLineWorks(t *testing.T) {
 	p.Okstra(analysis("--workers", "wordy,claude", "--repro", letters(20<<20)+"echo the end; false")...).Want(0,
 		"worker=wordy status=completed", "worker=claude status=completed")
 	dir := gittest.At(t, p.RunDir(p.Show()))
-	contains(t, "the log", dir.Read("workers/wordy.log"), "[cut: a long line]")
-	contains(t, "the prompt", dir.Read("prompts/analyse.wordy.1.md"), "[cut: ", "the end")
+	rig.Contains(t, "the log", dir.Read("workers/wordy.log"), "[cut: a long line]")
+	rig.Contains(t, "the prompt", dir.Read("prompts/analyse.wordy.1.md"), "[cut: ", "the end")
 	for name, content := range tree(t, dir.Dir) {
 		if len(content) > 200_000 {
 			t.Errorf("%s has %d bytes", name, len(content))
@@ -75,8 +75,8 @@ func TestAFloodIsCutInBoundedMemory(t *testing.T) {
 			if peak > mostKB || len(log) > 8_000_000 {
 				t.Errorf("the launcher took %d KB, and the log has %d bytes", peak, len(log))
 			}
-			contains(t, "the log", log, tc.log)
-			contains(t, "the journal", dir.Read("journal.jsonl"), tc.reason)
+			rig.Contains(t, "the log", log, tc.log)
+			rig.Contains(t, "the journal", dir.Read("journal.jsonl"), tc.reason)
 		})
 	}
 }
@@ -94,7 +94,7 @@ func TestAnAnswerWithEndlessListsIsRefused(t *testing.T) {
 		return rig.Diagnose(c)
 	})
 	p.Okstra(analysis("--workers", "alpha,beta,gamma")...).Want(0, "the limit is 1000", "the limit is 50")
-	equal(t, "findings", len(p.Show().Findings), 2)
+	rig.Equal(t, "findings", len(p.Show().Findings), 2)
 }
 
 // shell runs script with okstra as $0, as the project's operator.
@@ -120,10 +120,10 @@ func TestEndlessInputIsRefused(t *testing.T) {
 		{`ln -sf /dev/zero .okstra/config.yaml; "$0" run error-analysis x`, "config.yaml: is not a regular file"},
 	} {
 		code, output := shell(t, p, tc[0])
-		equal(t, "the exit code of "+tc[0], code, 2)
-		contains(t, "the output of "+tc[0], output, tc[1])
+		rig.Equal(t, "the exit code of "+tc[0], code, 2)
+		rig.Contains(t, "the output of "+tc[0], output, tc[1])
 	}
-	equal(t, "dispatches", len(p.Calls()), 0)
+	rig.Equal(t, "dispatches", len(p.Calls()), 0)
 }
 
 func TestCtrlCEndsTheWaitForInput(t *testing.T) {
@@ -141,5 +141,5 @@ func TestCtrlCEndsTheWaitForInput(t *testing.T) {
 	console.Signal(syscall.SIGINT)
 	tmuxtest.Poll(t, "okstra to end", func() bool { return syscall.Kill(console.Pid(), 0) != nil })
 	console.Wait().Want(130)
-	equal(t, "dispatches", len(p.Calls(schemas.StepAnalyse)), 0)
+	rig.Equal(t, "dispatches", len(p.Calls(schemas.StepAnalyse)), 0)
 }

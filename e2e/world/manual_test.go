@@ -12,6 +12,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"okstra/e2e/internal/rig"
 )
 
 // sources says which constant stands behind each row of the manual's tables, as package and name.
@@ -56,7 +58,7 @@ func TestTheManualStatesTheLimitsOfTheCode(t *testing.T) {
 	manual, err := os.ReadFile("../../docs/limits.md")
 	must(t, err)
 	rows := regexp.MustCompile(`(?m)^\| ([^|,;]+)(?:[,;][^|]*)? \| (\d+) ?(\w*) \|`).FindAllStringSubmatch(string(manual), -1)
-	equal(t, "rows", len(rows), len(sources))
+	rig.Equal(t, "rows", len(rows), len(sources))
 	for _, row := range rows {
 		dir, name, _ := strings.Cut(sources[row[1]], " ")
 		stated, _ := strconv.ParseInt(row[2], 10, 64)

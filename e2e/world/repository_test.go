@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"okstra/e2e/rig"
+	"okstra/e2e/internal/rig"
 	"okstra/internal/gittest"
 	"okstra/schemas"
 )
@@ -96,14 +96,14 @@ func TestAnyRepositoryIsLeftUntouched(t *testing.T) {
 			tc.arrange(t, p)
 			p.Script(func(c *rig.Call) any {
 				if name := tc.sees[0]; name != "" {
-					contains(t, name, gittest.At(t, c.Dir).Read(name), tc.sees[1])
+					rig.Contains(t, name, gittest.At(t, c.Dir).Read(name), tc.sees[1])
 				}
 				return rig.Diagnose(c)
 			})
 			before := checkout(t, p.Dir)
 			p.Okstra(analysis("--repro", "echo x >>cart.go")...).Want(0)
-			equal(t, "the checkout and its .git", checkout(t, p.Dir), before)
-			equal(t, "a citation", p.Show().Findings[0].Evidence[0].Check, schemas.CheckOK)
+			rig.Equal(t, "the checkout and its .git", checkout(t, p.Dir), before)
+			rig.Equal(t, "a citation", p.Show().Findings[0].Evidence[0].Check, schemas.CheckOK)
 		})
 	}
 }
@@ -124,7 +124,7 @@ func TestARepositoryWithNoFileRuns(t *testing.T) {
 	p := rig.New(t, nil)
 	provide(t, p, "idle", sayAnswer)
 	p.Okstra(analysis("--workers", "idle,idle")...).Want(0)
-	equal(t, "git status", p.Git("status", "--porcelain"), "")
+	rig.Equal(t, "git status", p.Git("status", "--porcelain"), "")
 }
 
 func TestAHugeFolderIsNotCopied(t *testing.T) {
@@ -134,7 +134,7 @@ func TestAHugeFolderIsNotCopied(t *testing.T) {
 	p.Write(gittest.Files{"film.mkv": ""})
 	must(t, os.Truncate(filepath.Join(p.Dir, "film.mkv"), 2<<30+1))
 	p.Okstra(analysis()...).Want(1, "film.mkv", "2 GB")
-	equal(t, "dispatches", len(p.Calls()), 0)
+	rig.Equal(t, "dispatches", len(p.Calls()), 0)
 	p.Write(gittest.Files{".gitignore": "*.mkv"})
 	p.Okstra("resume").Want(0)
 }
@@ -168,7 +168,7 @@ func TestAnUnreadableStrayFileIsLeftOut(t *testing.T) {
 	p.Write(gittest.Files{"left by a container": "x"})
 	must(t, os.Chmod(filepath.Join(p.Dir, "left by a container"), 0))
 	analyseUnprivileged(t, p)
-	equal(t, "what workers saw", checkout(t, p.Calls()[0].Dir)["left by a container"], "")
+	rig.Equal(t, "what workers saw", checkout(t, p.Calls()[0].Dir)["left by a container"], "")
 }
 
 func TestAnIgnoredFolderIsPointedOut(t *testing.T) {
@@ -190,7 +190,7 @@ func TestAWorkerThatDestroysItsTreeViolatesTheContract(t *testing.T) {
 			return rig.Diagnose(c)
 		})
 		p.Okstra(analysis("--workers", "alpha")...).Want(1)
-		equal(t, "status", p.Show().Status, schemas.ContractViolated)
+		rig.Equal(t, "status", p.Show().Status, schemas.ContractViolated)
 		p.Script(rig.Diagnose)
 		p.Okstra(analysis("--workers", "alpha,beta")...).Want(0)
 	}

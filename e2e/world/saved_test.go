@@ -6,7 +6,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"okstra/e2e/rig"
+	"okstra/e2e/internal/rig"
 	"okstra/internal/gittest"
 )
 
@@ -30,10 +30,10 @@ func TestABriefHoldsItsGateHoweverItIsSaved(t *testing.T) {
 	for name, brief := range briefs {
 		p.Pipe(brief, "run", "error-analysis", "--brief", "-").Want(3, "user-confirm C-001 서울만?")
 		report := p.Show()
-		equal(t, name+": the title", report.Title, "결제 오류")
-		equal(t, name+": questions", len(report.Clarifications), 1)
+		rig.Equal(t, name+": the title", report.Title, "결제 오류")
+		rig.Equal(t, name+": questions", len(report.Clarifications), 1)
 	}
-	equal(t, "dispatches", len(p.Calls()), 0)
+	rig.Equal(t, "dispatches", len(p.Calls()), 0)
 }
 
 func TestAConfigReadsTheSameHoweverItIsSaved(t *testing.T) {
@@ -48,7 +48,7 @@ func TestAConfigReadsTheSameHoweverItIsSaved(t *testing.T) {
 	configs := asSaved(t, config)
 	configs["other case"] = strings.NewReplacer("workers", "Workers", "timeout", "TIMEOUT", "delta", "Delta").Replace(config)
 	for name, saved := range configs {
-		equal(t, name, preview(saved).Want(0).Stdout, want)
+		rig.Equal(t, name, preview(saved).Want(0).Stdout, want)
 	}
 	preview("\nwokers: [gamma]").Want(2, `config.yaml: line 2: unknown key "wokers"; did you mean "workers"?`)
 }

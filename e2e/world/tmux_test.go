@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"okstra/e2e/rig"
+	"okstra/e2e/internal/rig"
 	"okstra/internal/gittest"
 	"okstra/internal/text"
 	"okstra/internal/tmuxtest"
@@ -42,7 +42,7 @@ func TestAnyTmuxIsLeftAsItWasFound(t *testing.T) {
 			server.Tmux(strings.Fields(setup)...)
 			before := server.World()
 			wantPanesUsed(t, server.Start(inPane()...))
-			equal(t, "layout, focus and options", server.World(), before)
+			rig.Equal(t, "layout, focus and options", server.World(), before)
 		})
 	}
 }
@@ -52,9 +52,9 @@ func TestATinyWindowStillRuns(t *testing.T) {
 	p := rig.Shop(t)
 	server := p.Tmux(20, 4)
 	before := server.World()
-	equal(t, "exit code", server.Start(inPane("--workers", "alpha,beta,gamma,delta")...).WaitExit(), 0)
-	equal(t, "votes", len(p.Calls(schemas.StepVote)), 4)
-	equal(t, "layout, focus and options", server.World(), before)
+	rig.Equal(t, "exit code", server.Start(inPane("--workers", "alpha,beta,gamma,delta")...).WaitExit(), 0)
+	rig.Equal(t, "votes", len(p.Calls(schemas.StepVote)), 4)
+	rig.Equal(t, "layout, focus and options", server.World(), before)
 }
 
 func TestSynchronisedKeysDoNotReachWorkers(t *testing.T) {
@@ -77,7 +77,7 @@ func TestSynchronisedKeysDoNotReachWorkers(t *testing.T) {
 	}
 	release()
 	wantPanesUsed(t, console)
-	equal(t, "the user's option", server.Tmux("show-options", "-wv", "synchronize-panes"), "on")
+	rig.Equal(t, "the user's option", server.Tmux("show-options", "-wv", "synchronize-panes"), "on")
 }
 
 func TestAStaleTMUXIsNotBelieved(t *testing.T) {
@@ -108,7 +108,7 @@ func TestTheUsersShellPlaysNoPart(t *testing.T) {
 		server := p.Tmux(200, 50)
 		server.Tmux("set-option", "-g", "default-shell", fish)
 		wantPanesUsed(t, server.Start(append([]string{fish, "--no-config", "-c", "$argv"}, inPane("--repro", "x=1; echo sum=$((x+1)); false")...)...))
-		contains(t, "the prompt", p.Calls()[0].Prompt, "sum=2")
+		rig.Contains(t, "the prompt", p.Calls()[0].Prompt, "sum=2")
 	})
 	t.Run("one that never gets to its prompt", func(t *testing.T) {
 		t.Parallel()
@@ -141,10 +141,10 @@ func TestTwoRunsInOneWindowKeepToTheirOwnPanes(t *testing.T) {
 	other.Start(inPane("--task", "shop/slow")...)
 	tmuxtest.Poll(t, "the slow run's workers", func() bool { return len(p.Calls()) == 2 })
 	wantPanesUsed(t, server.Start(inPane()...))
-	equal(t, "panes of two consoles and the slow run", len(server.Panes()), 4)
+	rig.Equal(t, "panes of two consoles and the slow run", len(server.Panes()), 4)
 	close(firstDone)
 	wantPanesUsed(t, other)
-	equal(t, "layout, focus and options", server.World(), before)
+	rig.Equal(t, "layout, focus and options", server.World(), before)
 }
 
 func TestAwkwardPaths(t *testing.T) {
@@ -179,10 +179,10 @@ func TestAwkwardPaths(t *testing.T) {
 			if code := console.WaitExit(); code != 0 || strings.Contains(console.History(), "runs in a pty") {
 				t.Fatalf("exit code %d:\n%s", code, console.History())
 			}
-			contains(t, "the output", console.History(), "backend="+backend, "phase-batch-cleanup panes=2")
-			equal(t, "panes", len(server.Panes()), 1)
+			rig.Contains(t, "the output", console.History(), "backend="+backend, "phase-batch-cleanup panes=2")
+			rig.Equal(t, "panes", len(server.Panes()), 1)
 			for _, evidence := range p.Show("버그").Findings[0].Evidence {
-				equal(t, "the citation of "+evidence.Path, evidence.Check, schemas.CheckOK)
+				rig.Equal(t, "the citation of "+evidence.Path, evidence.Check, schemas.CheckOK)
 			}
 		})
 	}

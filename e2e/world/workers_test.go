@@ -10,7 +10,7 @@ import (
 	"syscall"
 	"testing"
 
-	"okstra/e2e/rig"
+	"okstra/e2e/internal/rig"
 	"okstra/internal/disk"
 	"okstra/internal/gittest"
 	"okstra/internal/proc"
@@ -48,7 +48,7 @@ func TestASignalLeavesNoDescendant(t *testing.T) {
 				console.Signal(signal)
 				console.Wait().Want(130)
 				b.wantGone()
-				equal(t, "status", p.Show().Status, status)
+				rig.Equal(t, "status", p.Show().Status, status)
 			})
 		})
 	}
@@ -61,9 +61,9 @@ func TestCtrlCInTmuxLeavesNoDescendantAndNoPane(t *testing.T) {
 		console := server.Start(inPane(flags...)...)
 		b.awaitBirth()
 		console.Keys("C-c", "C-c")
-		equal(t, "exit code", console.WaitExit(), 130)
+		rig.Equal(t, "exit code", console.WaitExit(), 130)
 		b.wantGone()
-		equal(t, "panes", len(server.Panes()), 1)
+		rig.Equal(t, "panes", len(server.Panes()), 1)
 	})
 }
 
@@ -91,7 +91,7 @@ func TestATimeoutLeavesNoDescendant(t *testing.T) {
 		b.awaitBirth()
 		console.Wait()
 		b.wantGone()
-		contains(t, "the journal", gittest.At(t, p.RunDir(p.Show())).Read("journal.jsonl"), "timed out after 5s")
+		rig.Contains(t, "the journal", gittest.At(t, p.RunDir(p.Show())).Read("journal.jsonl"), "timed out after 5s")
 	})
 }
 
@@ -103,7 +103,7 @@ func TestAKilledLauncherLeavesNoDescendantThatCanBeTraced(t *testing.T) {
 		must(t, syscall.Kill(b.launcher(), syscall.SIGKILL))
 		console.Wait()
 		b.wantGone()
-		contains(t, "the journal", gittest.At(t, p.RunDir(p.Show())).Read("journal.jsonl"), "its launcher ended without a result")
+		rig.Contains(t, "the journal", gittest.At(t, p.RunDir(p.Show())).Read("journal.jsonl"), "its launcher ended without a result")
 	})
 }
 
@@ -119,9 +119,9 @@ func TestEndingAWorkersPaneLeavesNoDescendant(t *testing.T) {
 			b.awaitBirth()
 			pane := server.Tmux("list-panes", "-a", "-F", "#{pane_id}", "-f", fmt.Sprintf("#{==:#{pane_pid},%d}", b.launcher()))
 			server.Tmux(slices.Insert(slices.Clone(command), 1, "-t", pane)...)
-			equal(t, "exit code", console.WaitExit(), 3)
+			rig.Equal(t, "exit code", console.WaitExit(), 3)
 			b.wantGone()
-			contains(t, "the reason", worker(t, p, "stubborn").Reason, reason)
+			rig.Contains(t, "the reason", worker(t, p, "stubborn").Reason, reason)
 		})
 	}
 }
@@ -161,7 +161,7 @@ echo '{"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"
 echo '{"type":"result","is_error":false,"result":"WORDS","structured_output":{"findings":[{"title":"WORDS","severity":"minor"}],"votes":[]}}'
 `, "WORDS", words))
 	p.Okstra(analysis("--workers", "alpha,beta,claude")...).Want(0, "worker=alpha status=completed", "worker=claude status=completed")
-	equal(t, "findings", len(p.Show().Findings), 3)
+	rig.Equal(t, "findings", len(p.Show().Findings), 3)
 }
 
 func TestAReusedPidIsNotSignalled(t *testing.T) {
@@ -180,7 +180,7 @@ func TestAReusedPidIsNotSignalled(t *testing.T) {
 	must(t, err)
 	must(t, bystander.Start())
 	checkIns, _ := filepath.Glob(filepath.Join(p.RunDir(p.Show()), "workers/*/launcher.json"))
-	equal(t, "check-ins", len(checkIns), 2)
+	rig.Equal(t, "check-ins", len(checkIns), 2)
 	for _, path := range checkIns {
 		launcher, err := disk.ReadJSON[proc.ID](path)
 		must(t, err)
@@ -211,13 +211,13 @@ func TestAReusedPaneIDIsNotClosed(t *testing.T) {
 			t.Parallel()
 			p := rig.Shop(t)
 			server := p.Tmux(200, 50)
-			equal(t, "exit code", server.Start(inPane("--teardown", "keep")...).WaitExit(), 0)
+			rig.Equal(t, "exit code", server.Start(inPane("--teardown", "keep")...).WaitExit(), 0)
 			kept := server.Panes()[1]
 			reuse(server, kept)
 			before := server.Layout()
 			p.Okstra("reclaim").Want(0, "Closed 0 panes")
-			equal(t, "the layout", server.Layout(), before)
-			equal(t, "the pane", kept.Format("#{pane_id}"), kept.ID)
+			rig.Equal(t, "the layout", server.Layout(), before)
+			rig.Equal(t, "the pane", kept.Format("#{pane_id}"), kept.ID)
 		})
 	}
 }
@@ -233,7 +233,7 @@ func TestAWorkerCannotWaitForTheKeyboard(t *testing.T) {
 			declare(t, p, "asks", fmt.Sprintf("command: [sh, %q], tty: %t", filepath.Join(p.Home, "asks.sh"), tty))
 			console := p.Tmux(200, 50).Start(inPane("--workers", "asks", "--timeout", "20s")...)
 			console.WaitExit()
-			contains(t, "the output", console.History(), "worker=asks status=completed")
+			rig.Contains(t, "the output", console.History(), "worker=asks status=completed")
 		})
 	}
 }
@@ -255,8 +255,8 @@ func TestAProgramThatCannotStartIsExplained(t *testing.T) {
 	p.Okstra(analysis("--workers", strings.Join(workers, ","))...).Want(0, "no-such-program is not on the PATH")
 	for name, reason := range reasons {
 		w := worker(t, p, name)
-		equal(t, "the status of "+name, w.Status, schemas.DispatchNotRun)
-		contains(t, "the reason of "+name, w.Reason, reason)
+		rig.Equal(t, "the status of "+name, w.Status, schemas.DispatchNotRun)
+		rig.Contains(t, "the reason of "+name, w.Reason, reason)
 	}
 }
 

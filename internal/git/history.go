@@ -3,7 +3,6 @@ package git
 import (
 	"context"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -30,14 +29,6 @@ func (r Repo) Log(ctx context.Context, base, head string) ([]Commit, error) {
 	return log, nil
 }
 
-// A FileStat says how much of a file changed. A rename counts as a deletion and an addition.
-type FileStat struct {
-	Path    string `json:"path"`
-	Added   int    `json:"added"`
-	Deleted int    `json:"deleted"`
-	Binary  bool   `json:"binary,omitempty"`
-}
-
 // diffTree is plumbing, which no diff.* setting, external diff or text conversion reaches.
 func diffTree(format, base, head string, paths []string) []string {
 	return append([]string{"diff-tree", "-r", "-z", "--no-renames", format, "--end-of-options", base, head, "--"}, paths...)
@@ -51,22 +42,6 @@ func (r Repo) Diff(ctx context.Context, base, head string, paths ...string) (str
 // DiffNames lists the files that differ between base and head.
 func (r Repo) DiffNames(ctx context.Context, base, head string, paths ...string) ([]string, error) {
 	return r.git().records(ctx, diffTree("--name-only", base, head, paths)...)
-}
-
-// DiffStats counts the changed lines of each file.
-func (r Repo) DiffStats(ctx context.Context, base, head string, paths ...string) ([]FileStat, error) {
-	records, err := r.git().records(ctx, diffTree("--numstat", base, head, paths)...)
-	if err != nil {
-		return nil, err
-	}
-	var stats []FileStat
-	for _, record := range records {
-		fields := strings.SplitN(record, "\t", 3)
-		added, _ := strconv.Atoi(fields[0]) // a binary file has - for both
-		deleted, _ := strconv.Atoi(fields[1])
-		stats = append(stats, FileStat{Path: fields[2], Added: added, Deleted: deleted, Binary: fields[0] == "-"})
-	}
-	return stats, nil
 }
 
 // IsAncestor reports whether commit is of, or in its history.

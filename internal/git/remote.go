@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
 	"slices"
 	"strings"
 )
@@ -20,16 +19,6 @@ func (r Repo) Remote(ctx context.Context) (string, error) {
 	default:
 		return names[0], nil
 	}
-}
-
-// RemoteURL returns where remote is, without any password or token.
-func (r Repo) RemoteURL(ctx context.Context, remote string) (string, error) {
-	address, err := r.git().line(ctx, "remote", "get-url", "--", remote)
-	if parsed, bad := url.Parse(address); bad == nil && parsed.User != nil {
-		parsed.User = nil
-		address = parsed.String()
-	}
-	return address, err
 }
 
 // RemoteHead asks remote for the commit of branch. It is "" when the branch is not there.

@@ -49,9 +49,6 @@ func (r Repo) Branch(ctx context.Context) (string, error) {
 	return r.git().line(ctx, "branch", "--show-current")
 }
 
-// Branches lists the local branches.
-func (r Repo) Branches(ctx context.Context) ([]string, error) { return r.refsUnder(ctx, "refs/heads/") }
-
 // RemoteBranches lists the branches of remote as last fetched, without the remote's name.
 func (r Repo) RemoteBranches(ctx context.Context, remote string) ([]string, error) {
 	names, err := r.refsUnder(ctx, "refs/remotes/"+remote+"/")

@@ -34,8 +34,6 @@ func TestRefs(t *testing.T) {
 	equal(t, "release/1", must(repo.DefaultBranch(ctx, must(repo.Remote(ctx)))))
 	equal(t, []string{"main", "release/1"}, must(repo.RemoteBranches(ctx, "origin")))
 	equal(t, r.Head(), must(repo.Fetch(ctx, "origin", "main")))
-	r.Git("remote", "add", "web", "https://me:token@git.example/x.git")
-	equal(t, "https://git.example/x.git", must(repo.RemoteURL(ctx, "web")))
 	for _, ref := range []string{"nope", "--all", "", "^main", "main..main"} {
 		if _, err := repo.Resolve(ctx, ref); !errors.Is(err, git.ErrUnknownRef) {
 			t.Errorf("%q: %v", ref, err)
@@ -64,7 +62,6 @@ func TestAStageFromWorktreeToCheckout(t *testing.T) {
 	at.Git("add", "--all")
 	head := must(stage.CommitAll(ctx, "fix: a\n\n# why", copied))
 	equal(t, []git.Commit{{ID: head, Subject: "fix: a", Body: "# why"}}, must(repo.Log(ctx, base, head)))
-	equal(t, []git.FileStat{{Path: "a", Added: 1, Deleted: 1}, {Path: "gone", Deleted: 1}, {Path: oddName, Binary: true}}, must(repo.DiffStats(ctx, base, head)))
 	equal(t, true, strings.HasSuffix(must(repo.Diff(ctx, base, head, "a")), "--- a/a\n+++ b/a\n@@ -1 +1 @@\n-old\n+new\n"))
 	equal(t, "okstra", at.Git("log", "-1", "--format=%an"))
 

@@ -184,11 +184,3 @@ func (r Repo) lockWorktrees(ctx context.Context) (unlock func(), err error) {
 	_ = lock.Lock() // a file system without locks still serves one process
 	return func() { _ = lock.Close() }, nil
 }
-
-// DeleteBranch deletes a local branch, merged or not. One that is already gone is no error.
-func (r Repo) DeleteBranch(ctx context.Context, branch string) error {
-	if _, err := r.Resolve(ctx, "refs/heads/"+branch); errors.Is(err, ErrUnknownRef) {
-		return nil
-	}
-	return r.git().run(ctx, "branch", "--quiet", "--delete", "--force", "--", branch)
-}

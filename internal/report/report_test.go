@@ -105,7 +105,7 @@ func TestVerdictEndsWithTheCommandToRun(t *testing.T) {
 	} {
 		r := reporttest.Sample(t)
 		change(&r)
-		if blocks := Sections(r)[0].Blocks; blocks[len(blocks)-1].Code != want {
+		if blocks := parts(r)[0].Blocks; blocks[len(blocks)-1].Code != want {
 			t.Errorf("got %q, want %q", blocks[len(blocks)-1].Code, want)
 		}
 	}

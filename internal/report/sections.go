@@ -29,11 +29,7 @@ const (
 	kindUsage   kind = "usage"
 )
 
-// Sections returns what a report says, in reading order. Sections with nothing to say are left out.
-func Sections(r schemas.Report) []schemas.Section {
-	return each(parts(r), func(p part) schemas.Section { return p.Section })
-}
-
+// parts returns what a report says, in reading order. Those with nothing to say are left out.
 func parts(r schemas.Report) []part {
 	all := slices.Concat(
 		[]part{

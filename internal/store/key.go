@@ -1,7 +1,6 @@
 package store
 
 import (
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -20,9 +19,6 @@ const (
 	longestName = 120
 	longestSlug = 32
 )
-
-// ErrNoTask wraps the failure to find a task.
-var ErrNoTask = errors.New("no such task")
 
 // Key returns the full key for name, which is "<group>/<id>" or a bare id.
 // A bare id means the one task that has it, or else a new one in the default group.

@@ -250,11 +250,11 @@ func (s *Store) Resolve(name string) (string, error) {
 				return task.Key, s.confine(task.Key)
 			}
 		}
-		return "", fmt.Errorf("%w: nothing has run in %s yet; start with `okstra run error-analysis \"what goes wrong\"`", ErrNoTask, s.root)
+		return "", fmt.Errorf("nothing has run in %s yet; start with `okstra run error-analysis \"what goes wrong\"`", s.root)
 	}
 	key, err := s.Key(name)
 	if err == nil && !s.Exists(key) {
-		err = fmt.Errorf("%w: %s; `okstra list` shows the tasks of this project", ErrNoTask, name)
+		err = fmt.Errorf("no such task: %s; `okstra list` shows the tasks of this project", name)
 	}
 	return key, err
 }

@@ -51,7 +51,7 @@ func Main(m *testing.M, tags ...string) {
 
 func build(tags []string) error {
 	_, here, _, _ := runtime.Caller(0)
-	root := filepath.Join(filepath.Dir(here), "..", "..")
+	root := filepath.Join(filepath.Dir(here), "..", "..", "..")
 	// Looking at the sources makes them inputs of the test, so that a change to any of them voids a cached result.
 	_ = filepath.WalkDir(root, func(path string, entry os.DirEntry, err error) error {
 		if err == nil && entry.IsDir() && strings.HasPrefix(entry.Name(), ".") {
