@@ -52,7 +52,7 @@ func (c *console) frame() ([]string, *tea.Position) {
 	}
 	var top []string
 	if c.Banner != "" {
-		top = append(top, c.theme.Warn.Reverse(true).Render(look.Fit(" "+text.Line(c.Banner), c.width)))
+		top = append(top, c.theme.Banner.Render(look.Fit(" "+text.Line(c.Banner), c.width)))
 	}
 	rows, cursor := c.drawScreen(c.height - len(top))
 	if len(c.modals) > 0 {

@@ -16,15 +16,23 @@ import (
 	"context"
 	"errors"
 	"iter"
+	"os"
+	"runtime/debug"
 
 	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/colorprofile"
 
 	"okstra/internal/run"
 	"okstra/internal/store"
 )
 
-// A change waits for the next frame, and a frame with no change costs nothing.
-const framesPerSecond = 120
+const (
+	// framesPerSecond is the most that the console draws. A change is drawn at once unless the last frame is
+	// newer than that. The renderer ticks on for half a second after each, so a clock on screen pays for a higher rate.
+	framesPerSecond = 60
+	// gcPercent keeps little garbage. What is live is a few megabytes, so collecting is quick.
+	gcPercent = 50
+)
 
 // Options says what the console shows first. With none of Open, Start, Resume and Feed, that is the home screen.
 type Options struct {
@@ -44,9 +52,10 @@ type Options struct {
 // Run shows the console until the operator quits or ctx ends, and returns the run that it showed last.
 // The terminal is restored however it ends. Runs that the host still leads are the caller's to wait for.
 func Run(ctx context.Context, o Options) (last run.Ref, err error) {
+	defer debug.SetGCPercent(debug.SetGCPercent(gcPercent))
 	c := newConsole(ctx, o)
 	defer c.stopFollowing()
-	program := tea.NewProgram(c, tea.WithContext(ctx), tea.WithFPS(framesPerSecond))
+	program := tea.NewProgram(c, tea.WithContext(ctx), tea.WithFPS(framesPerSecond), tea.WithColorProfile(colours()))
 	c.post = program.Send
 	_, err = program.Run()
 	if !errors.Is(err, tea.ErrProgramPanic) && (ctx.Err() != nil || errors.Is(err, tea.ErrInterrupted)) {
@@ -54,3 +63,6 @@ func Run(ctx context.Context, o Options) (last run.Ref, err error) {
 	}
 	return c.last, errors.Join(c.fatal, err)
 }
+
+// colours goes by the environment alone. Bubble Tea would also run tmux, to ask for true colour, which the theme does not use.
+func colours() colorprofile.Profile { return colorprofile.Env(os.Environ()) }

@@ -18,7 +18,7 @@ const (
 
 // A Box is a border with a label at each corner.
 type Box struct {
-	Style lipgloss.Style
+	Style look.Style
 	// Heavy draws thick lines, which show the focus without colour.
 	Heavy                   bool
 	TopLeft, TopRight       string
@@ -56,7 +56,7 @@ func (b Box) edge(start, line, end, left, right string, width int) string {
 }
 
 // Overlay returns the backdrop, faded, with box drawn over it from at.
-func Overlay(backdrop, box []string, x, y, width int, faded lipgloss.Style) []string {
+func Overlay(backdrop, box []string, x, y, width int, faded look.Style) []string {
 	rows := make([]string, len(backdrop))
 	for i, row := range backdrop {
 		row = look.Fit(ansi.Strip(row), width)

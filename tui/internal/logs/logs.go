@@ -90,14 +90,14 @@ func Follow(ctx context.Context, dir store.RunDir) iter.Seq2[map[string]Live, er
 		}
 		f := follower{dir: dir, known: map[string]Live{}, changed: map[string]bool{}}
 		f.markAll()
-		var resting <-chan time.Time
+		var due time.Time
 		for {
-			if resting == nil && len(f.changed) > 0 {
-				news, gap := f.read()
-				if len(news) > 0 {
-					if resting = time.After(gap); !yield(news, nil) {
-						return
-					}
+			var rested <-chan time.Time // only for a change that has to wait, since each waking costs
+			if rest := time.Until(due); rest > 0 && len(f.changed) > 0 {
+				rested = time.After(rest)
+			} else if news, gap := f.read(); len(news) > 0 {
+				if due = time.Now().Add(gap); !yield(news, nil) {
+					return
 				}
 			}
 			select {
@@ -105,8 +105,7 @@ func Follow(ctx context.Context, dir store.RunDir) iter.Seq2[map[string]Live, er
 				f.changed[event.Name] = true
 			case <-watcher.Errors: // events were lost
 				f.markAll()
-			case <-resting:
-				resting = nil
+			case <-rested:
 			case <-ctx.Done():
 				return
 			}

@@ -1,8 +1,6 @@
 package look
 
 import (
-	"charm.land/lipgloss/v2"
-
 	"okstra/internal/report/page"
 	"okstra/schemas"
 )
@@ -30,7 +28,7 @@ const (
 // A Glyph is the shape and the style of a state.
 type Glyph struct {
 	Shape string
-	Style lipgloss.Style
+	Style Style
 }
 
 // String returns the shape in its style.
@@ -54,7 +52,7 @@ func (t Theme) Verdict(v schemas.Verdict) Glyph { return t.glyph(page.VerdictMar
 func (t Theme) glyph(shape string) Glyph { return Glyph{shape, t.Tone(page.ToneOf(shape))} }
 
 // Tone returns the style of a report's tone.
-func (t Theme) Tone(tone page.Tone) lipgloss.Style {
+func (t Theme) Tone(tone page.Tone) Style {
 	switch tone {
 	case page.Strong:
 		return t.Strong

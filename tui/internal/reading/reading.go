@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"charm.land/lipgloss/v2"
-
 	"okstra/internal/report"
 	"okstra/internal/report/page"
 	"okstra/schemas"
@@ -92,18 +90,12 @@ func dissentFirst(items []schemas.PlanItem) []schemas.PlanItem {
 	return append(dissent, agreed...)
 }
 
-// palette asks each style once how it starts, since rendering every piece through it would be slow.
+// palette says how each tone starts.
 func palette(t look.Theme) page.Palette {
 	inks := page.Palette{}
 	for _, tone := range page.Tones() {
-		inks[tone] = opening(t.Tone(tone))
+		inks[tone] = t.Tone(tone).Opening()
 	}
-	inks[toneAdded], inks[toneRemoved] = opening(t.Added), opening(t.Removed)
+	inks[toneAdded], inks[toneRemoved] = t.Added.Opening(), t.Removed.Opening()
 	return inks
-}
-
-func opening(style lipgloss.Style) string {
-	const sample = "§"
-	start, _, _ := strings.Cut(style.Render(sample), sample)
-	return start
 }
