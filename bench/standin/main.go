@@ -1,7 +1,7 @@
 // Command standin is the benchmark's worker, for okstra and for plain tmux alike. Its roles:
 //
 //	wait                             print nothing
-//	talk DURATION                    after SIGUSR1, print 5 lines a second
+//	talk DURATION                    fill the tile, and after SIGUSR1 print 5 lines a second
 //	flood BYTES                      after SIGUSR1, print as fast as they are read
 //	answer THINKING FINDINGS WORKERS play an error analysis in which all agree
 //
@@ -23,6 +23,8 @@ import (
 
 const (
 	lineEvery = time.Second / 5
+	// history is how many lines a worker has printed before it is measured, as after a few minutes' work.
+	history = 1000
 	// lifetime ends a stand-in that the benchmark has left behind.
 	lifetime = 3 * time.Minute
 )
@@ -40,6 +42,7 @@ func main() {
 		answer(started.Add(must(time.ParseDuration(args[0]))), must(strconv.Atoi(args[1])), must(strconv.Atoi(args[2])))
 		return
 	case "talk":
+		fill()
 		<-cue
 		talk(notes, must(time.ParseDuration(args[0])))
 	case "flood":
@@ -52,6 +55,15 @@ func main() {
 
 func note(notes io.Writer, kind string, word any, at time.Time) {
 	fmt.Fprintln(notes, kind, word, at.UnixNano())
+}
+
+// fill prints the history, so that each later line scrolls a full tile and ends a long log.
+func fill() {
+	var lines bytes.Buffer
+	for i := range history {
+		fmt.Fprintf(&lines, "%09x read p0/f%d.go\n", rand.Uint32(), i)
+	}
+	must(lines.WriteTo(os.Stdout))
 }
 
 // talk prints each line at a random moment of its fifth of a second, to keep in step with no other worker and no frame clock.
