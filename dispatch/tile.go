@@ -39,6 +39,7 @@ func newTile(logPath string, redactor text.Redactor) *tile {
 	go func() {
 		for batch := range t.pane {
 			_, _ = os.Stdout.Write(batch) // the pane may be gone
+			pace(len(batch), paneRate)
 		}
 	}()
 	return t

@@ -140,6 +140,7 @@ func (w *worker) read(file *os.File, isStderr bool) {
 		inUse.Add(1)
 		w.chunks <- chunk{buffer[:n], isStderr, inUse.Done}
 		inUse.Wait()
+		pace(n, readRate)
 	}
 }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"slices"
@@ -67,7 +66,14 @@ func (b *ptyBackend) start(ctx context.Context, spec Spec) (Pane, error) {
 	if len(spec.Argv) == 0 {
 		return Pane{}, errNoProgram
 	}
+	// Tiles show the log. Output that went to the pty would only need a thread of ours to drain it.
+	nowhere, err := os.OpenFile(os.DevNull, os.O_WRONLY, 0)
+	if err != nil {
+		return Pane{}, err
+	}
+	defer nowhere.Close()
 	cmd := exec.Command(spec.Argv[0], spec.Argv[1:]...)
+	cmd.Stdout, cmd.Stderr = nowhere, nowhere
 	terminal, err := pty.StartWithSize(cmd, &pty.Winsize{Cols: ptyColumns, Rows: ptyRows})
 	if err != nil {
 		return Pane{}, fmt.Errorf("start it in a pty: %w", err)
@@ -83,8 +89,6 @@ func (b *ptyBackend) start(ctx context.Context, spec Spec) (Pane, error) {
 	}
 	b.open = append(b.open, pane)
 
-	// An undrained pty would stall the program as soon as its buffer filled.
-	go func() { _, _ = io.Copy(io.Discard, terminal) }()
 	go func() {
 		_ = cmd.Wait() // The program reports its own outcome.
 		terminal.Close()

@@ -7,9 +7,9 @@ import (
 	"time"
 )
 
-func TestPtyDrainsAFlood(t *testing.T) {
+func TestPtyTakesAFlood(t *testing.T) {
 	b, w := NewPty(), newWitness(t)
-	panes := mustOpen(t, b, scripted("w", `head -c 2000000 /dev/zero && test -t 1 && echo drained >"$2"; exec cat`, string(w)))
+	panes := mustOpen(t, b, scripted("w", `head -c 2000000 /dev/zero && test -t 0 && echo drained >"$2"; exec cat`, string(w)))
 	w.await(t, "drained")
 	mustClose(t, b, 1, panes...)
 }
