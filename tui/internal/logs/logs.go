@@ -53,7 +53,10 @@ type Live struct {
 }
 
 // Read returns the whole lines among the last limit bytes of a log. A log that is not there is empty.
-func Read(path string, limit int64) Tail {
+func Read(path string, limit int) Tail { return readThrough(make([]byte, limit), path) }
+
+// readThrough is [Read] with a buffer as long as the limit, which the tail does not keep.
+func readThrough(buffer []byte, path string) Tail {
 	file, err := os.Open(path)
 	if err != nil {
 		return Tail{}
@@ -63,13 +66,12 @@ func Read(path string, limit int64) Tail {
 	if err != nil {
 		return Tail{}
 	}
-	start := max(info.Size()-limit, 0)
-	data := make([]byte, info.Size()-start)
-	n, err := file.ReadAt(data, start)
+	start := max(info.Size()-int64(len(buffer)), 0)
+	n, err := file.ReadAt(buffer[:info.Size()-start], start)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return Tail{}
 	}
-	data = data[:n]
+	data := buffer[:n]
 	if _, whole, _ := bytes.Cut(data, []byte("\n")); start > 0 && len(whole) > 0 {
 		data = whole
 	}
@@ -88,7 +90,7 @@ func Follow(ctx context.Context, dir store.RunDir) iter.Seq2[map[string]Live, er
 			yield(nil, fmt.Errorf("watch %s: %w", dir.Workers(), err))
 			return
 		}
-		f := follower{dir: dir, known: map[string]Live{}, changed: map[string]bool{}}
+		f := follower{dir: dir, known: map[string]Live{}, changed: map[string]bool{}, buffer: make([]byte, tailBytes)}
 		f.markAll()
 		var due time.Time
 		for {
@@ -117,6 +119,7 @@ type follower struct {
 	dir     store.RunDir
 	known   map[string]Live
 	changed map[string]bool
+	buffer  []byte
 }
 
 func (f follower) markAll() {
@@ -135,7 +138,7 @@ func (f follower) read() (map[string]Live, time.Duration) {
 		switch path {
 		case f.dir.Log(worker):
 			before := live.Size
-			if live.Tail = Read(path, tailBytes); before > 0 && (live.Size < before || live.Size > before+floodBytes) {
+			if live.Tail = readThrough(f.buffer, path); before > 0 && (live.Size < before || live.Size > before+floodBytes) {
 				gap = floodGap
 			}
 		case f.dir.Pulse(worker):
