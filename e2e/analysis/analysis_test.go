@@ -13,7 +13,7 @@ import (
 	"okstra/schemas"
 )
 
-func TestMain(m *testing.M) { rig.Main(m) }
+func TestMain(m *testing.M) { rig.Main(m, rig.Race()) }
 
 func analyse(p *rig.Project, flags ...string) rig.Result {
 	return p.Okstra(append([]string{"run", "error-analysis", rig.Brief, "--task", "shop/bug"}, flags...)...)

@@ -16,7 +16,7 @@ import (
 	"okstra/schemas"
 )
 
-func TestMain(m *testing.M) { rig.Main(m) }
+func TestMain(m *testing.M) { rig.Main(m, rig.Race()) }
 
 const task = "shop/bug"
 

@@ -21,7 +21,7 @@ import (
 	"okstra/schemas"
 )
 
-func TestMain(m *testing.M) { rig.Main(m, "crashpoint") }
+func TestMain(m *testing.M) { rig.Main(m, "-tags=crashpoint") }
 
 // A lifecycle is one `okstra demo all`, with a gh double and a hook that counts the pushes.
 type lifecycle struct {

@@ -16,6 +16,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -28,8 +30,8 @@ import (
 // Binary is the path of the okstra that [Main] built.
 var Binary string
 
-// Main builds okstra with the given build tags, and runs the tests. The test binary doubles as the scripted worker.
-func Main(m *testing.M, tags ...string) {
+// Main builds okstra with the given flags of `go build`, and runs the tests. The test binary doubles as the scripted worker.
+func Main(m *testing.M, flags ...string) {
 	if len(os.Args) == 3 && os.Args[1] == workerArgument {
 		os.Exit(relay(os.Args[2]))
 	}
@@ -37,7 +39,7 @@ func Main(m *testing.M, tags ...string) {
 	dir, err := os.MkdirTemp("", "okstra-bin")
 	if err == nil {
 		Binary = filepath.Join(dir, "okstra")
-		err = build(tags)
+		err = build(flags)
 	}
 	code := 1
 	if err != nil {
@@ -49,7 +51,13 @@ func Main(m *testing.M, tags ...string) {
 	os.Exit(code)
 }
 
-func build(tags []string) error {
+// Race is the flag that gives okstra the race detector if the test has it. A race then changes its exit code.
+func Race() string {
+	info, ok := debug.ReadBuildInfo()
+	return fmt.Sprintf("-race=%t", ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}))
+}
+
+func build(flags []string) error {
 	_, here, _, _ := runtime.Caller(0)
 	root := filepath.Join(filepath.Dir(here), "..", "..", "..")
 	// Looking at the sources makes them inputs of the test, so that a change to any of them voids a cached result.
@@ -60,7 +68,7 @@ func build(tags []string) error {
 		_, _ = os.Stat(path)
 		return nil
 	})
-	cmd := exec.Command("go", "build", "-ldflags=-s -w", "-tags", strings.Join(tags, ","), "-o", Binary, "./cmd/okstra")
+	cmd := exec.Command("go", slices.Concat([]string{"build", "-ldflags=-s -w", "-o", Binary}, flags, []string{"./cmd/okstra"})...)
 	cmd.Dir = root
 	if output, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("build okstra: %w\n%s", err, output)
