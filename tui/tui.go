@@ -31,7 +31,7 @@ const (
 	// newer than that. The renderer ticks on for half a second after each, so a clock on screen pays for a higher rate.
 	framesPerSecond = 60
 	// gcPercent keeps little garbage. What is live is a few megabytes, so collecting is quick.
-	gcPercent = 50
+	gcPercent = 30
 )
 
 // Options says what the console shows first. With none of Open, Start, Resume and Feed, that is the home screen.

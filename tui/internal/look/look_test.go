@@ -62,3 +62,21 @@ func TestWrappedLinesKeepTheirStyle(t *testing.T) {
 		}
 	}
 }
+
+func TestEachLineOpensAndClosesItsStyle(t *testing.T) {
+	theme := New(true)
+	for _, c := range []struct {
+		style      Style
+		text, want string
+	}{
+		{theme.Strong, "a", "\x1b[1ma\x1b[m"},
+		{theme.Dim, "a\nb", "\x1b[38;5;246ma\x1b[m\n\x1b[38;5;246mb\x1b[m"},
+		{theme.Title, "a", "\x1b[38;5;75;1ma\x1b[m"},
+		{theme.Strong, "", ""},
+		{theme.Text, "a\nb", "a\nb"},
+	} {
+		if got := c.style.Render(c.text); got != c.want {
+			t.Errorf("got %q, want %q", got, c.want)
+		}
+	}
+}
