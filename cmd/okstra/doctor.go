@@ -156,7 +156,7 @@ func providerCheckups(health provider.Health, dispensable bool) []checkup {
 
 func examineGit(ctx context.Context) checkup {
 	version, recent, err := git.Version(ctx)
-	c := checkup{Subject: "git", Check: "installed", Status: faulty, Version: version, Remedy: "Install git 2.38 or later"}
+	c := checkup{Subject: "git", Check: "program", Status: faulty, Version: version, Remedy: "Install git 2.38 or later"}
 	switch {
 	case err != nil:
 		c.Detail = err.Error()
@@ -171,7 +171,7 @@ func examineGit(ctx context.Context) checkup {
 func examineGh(ctx context.Context) checkup {
 	if !gh.Available() {
 		return checkup{
-			Subject: "gh", Check: "installed", Status: absent,
+			Subject: "gh", Check: "program", Status: absent,
 			Detail: "gh was not found, so a handoff pushes and leaves the pull request to you", Remedy: "Install it from https://cli.github.com",
 		}
 	}

@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	checkInstalled = "installed"
+	checkProgram = "program"
 	checkLogin     = "login"
 	checkSandbox   = "sandbox"
 
@@ -30,7 +30,7 @@ type Health struct {
 	Checks  []Check `json:"checks"`
 }
 
-// A Check is named "installed", "login" or "sandbox". One that failed has a remedy.
+// A Check is named "program", "login" or "sandbox". One that failed has a remedy.
 type Check struct {
 	Name   string `json:"name"`
 	OK     bool   `json:"ok"`
@@ -49,14 +49,14 @@ func Examine(ctx context.Context, spec Spec) Health {
 	health := Health{Name: spec.Name}
 	c, err := lookup(spec)
 	if err != nil {
-		health.Checks = []Check{{Name: checkInstalled, Detail: "unknown provider", Remedy: err.Error()}}
+		health.Checks = []Check{{Name: checkProgram, Detail: "unknown provider", Remedy: err.Error()}}
 		return health
 	}
 	if health.Path, err = exec.LookPath(c.program); err != nil {
-		health.Checks = []Check{{Name: checkInstalled, Detail: c.program + " was not found", Remedy: c.install}}
+		health.Checks = []Check{{Name: checkProgram, Detail: c.program + " was not found", Remedy: c.install}}
 		return health
 	}
-	health.Checks = []Check{{Name: checkInstalled, OK: true, Detail: health.Path}}
+	health.Checks = []Check{{Name: checkProgram, OK: true, Detail: health.Path}}
 	if len(spec.Command) > 0 {
 		return health
 	}
@@ -64,7 +64,7 @@ func Examine(ctx context.Context, spec Spec) Health {
 	e := examiner{ctx, c}
 	output, err := e.run("--version")
 	if err != nil {
-		health.Checks = []Check{{Name: checkInstalled, Detail: "it does not start: " + explain(output, err), Remedy: c.install}}
+		health.Checks = []Check{{Name: checkProgram, Detail: "it does not start: " + explain(output, err), Remedy: c.install}}
 		return health
 	}
 	health.Version = versionNumber().FindString(output)

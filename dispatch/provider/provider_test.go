@@ -132,7 +132,7 @@ func TestExamine(t *testing.T) {
 		}
 		return names
 	}
-	for name, want := range map[string][]string{"claude": {"installed"}, "nope": {"installed"}, "gemini": {"login"}, "codex": {"login", "sandbox"}} {
+	for name, want := range map[string][]string{"claude": {"program"}, "nope": {"program"}, "gemini": {"login"}, "codex": {"login", "sandbox"}} {
 		if got := failing(name); !slices.Equal(got, want) {
 			t.Errorf("%s fails %q, want %q", name, got, want)
 		}

@@ -88,9 +88,9 @@ func TestFaultsOfTheConfigAreNamed(t *testing.T) {
 	p := clinic(t, gittest.Files{"claude": soundCLI}, "")
 	for config, fault := range map[string]string{
 		"wrokers: [claude]":                      "config valid",
-		"workers: [claude, 'codex:big']":         "codex installed",
-		"writer: cluade":                         "cluade installed",
-		"providers: {own: {command: [nowhere]}}": "own installed",
+		"workers: [claude, 'codex:big']":         "codex program",
+		"writer: cluade":                         "cluade program",
+		"providers: {own: {command: [nowhere]}}": "own program",
 		"backend: tmux-pane":                     "backend chosen",
 	} {
 		configure(t, p, config)
@@ -103,5 +103,5 @@ func TestFaultsOfTheConfigAreNamed(t *testing.T) {
 
 func TestAnOldGitIsAFault(t *testing.T) {
 	oldGit := "#!/bin/sh\ncase \"$*\" in *version) echo 'git version 2.30.1 (Vendor Git-1)' ;; *) pwd ;; esac\n"
-	wantFaults(t, clinic(t, gittest.Files{"claude": soundCLI, "git": oldGit}, ""), "git installed")
+	wantFaults(t, clinic(t, gittest.Files{"claude": soundCLI, "git": oldGit}, ""), "git program")
 }

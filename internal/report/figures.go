@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"time"
 
+	"okstra/internal/report/page"
 	"okstra/schemas"
 )
 
@@ -32,6 +33,8 @@ func Cost(u schemas.Usage) string {
 // Tokens returns a count in a few characters, as "950", "18.2k" or "1.3M".
 func Tokens(n int) string {
 	switch {
+	case n == 0: // none were reported, which need not mean that none were used
+		return page.Absent
 	case n < 1_000:
 		return strconv.Itoa(n)
 	case n < 999_950: // from here on, rounding would give "1000.0k"

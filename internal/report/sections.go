@@ -143,12 +143,7 @@ func usage(r schemas.Report) schemas.Block {
 	return block
 }
 
-func spent(u schemas.Usage) []string {
-	if u.Tokens() == 0 {
-		return []string{page.Absent, Cost(u)} // none reported, which need not mean none used
-	}
-	return []string{Tokens(u.Tokens()), Cost(u)}
-}
+func spent(u schemas.Usage) []string { return []string{Tokens(u.Tokens()), Cost(u)} }
 
 func dispatchStatus(s schemas.DispatchStatus) string { return page.DispatchMark(s) + " " + string(s) }
 
