@@ -3,7 +3,6 @@ package phases
 import (
 	"context"
 	"encoding/json"
-	"slices"
 	"strings"
 
 	"okstra/internal/run"
@@ -157,7 +156,7 @@ func (l *Lead) noticeMissing(key string) error {
 	for _, worker := range batch.Workers {
 		attempts := s.Attempts(key, worker)
 		if d := attempts[len(attempts)-1]; d.Failure != "" {
-			if err := l.Notice("%s is missing from the %s step: %s", worker, batch.Step, why(d)); err != nil {
+			if err := l.Notice("%s is missing from the %s step: %s", worker, batch.Step, why(s, d)); err != nil {
 				return err
 			}
 		}
@@ -166,8 +165,9 @@ func (l *Lead) noticeMissing(key string) error {
 }
 
 // why returns a dispatch's reason, for a sentence that has named its worker already.
-func why(d run.Dispatch) string {
-	if rest, named := strings.CutPrefix(d.Reason, d.Worker+" "); named {
+func why(s run.State, d run.Dispatch) string {
+	worker, _ := s.Worker(d.Worker)
+	if rest, named := strings.CutPrefix(d.Reason, worker.Provider+" "); named {
 		return "it " + rest
 	}
 	return d.Reason
@@ -175,12 +175,11 @@ func why(d run.Dispatch) string {
 
 // NoAnswer returns the refusal that blocks a run when nobody in the batch with key answered.
 func NoAnswer(s run.State, key string) error {
-	var reasons []string
-	for _, d := range slices.Backward(s.Dispatches) {
-		if d.Batch == key && !slices.ContainsFunc(reasons, func(r string) bool { return strings.HasPrefix(r, d.Worker+":") }) {
-			reasons = append(reasons, d.Worker+": "+why(d))
+	lines := []string{"No worker gave a valid answer."}
+	for _, worker := range s.Workers {
+		if attempts := s.Attempts(key, worker.ID); len(attempts) > 0 {
+			lines = append(lines, worker.ID+": "+why(s, attempts[len(attempts)-1]))
 		}
 	}
-	slices.Sort(reasons)
-	return run.Refuse(schemas.Blocked, "No worker gave a valid answer.\n%s", strings.Join(reasons, "\n"))
+	return run.Refuse(schemas.Blocked, "%s", strings.Join(lines, "\n"))
 }

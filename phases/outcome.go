@@ -76,7 +76,8 @@ func Drafted[Body any](s run.State) (o run.Outcome, body Body, ok bool) {
 	o = run.Outcome{Status: schemas.Completed, Conclusion: schemas.Conclusion{Commit: snapshot.Commit}}
 	if s.Draft == nil || json.Unmarshal(s.Draft.Body, &body) != nil {
 		o.Verdict, o.Summary = "no-report", assembledSummary(s)
-		o.Next = schemas.Next{Status: schemas.NextPending, Rationale: "The report writer failed, so no next step was picked."}
+		o.Next = schemas.Next{Status: schemas.NextPending, Rationale: fmt.Sprintf(
+			"The report writer failed, so no next step was picked. To try another: okstra run %s --task %s --writer PROVIDER", s.Type, s.Task)}
 		return o, body, false
 	}
 	o.Summary, o.Body, o.Next = s.Draft.Summary, s.Draft.Body, Ready(s.Draft.Next.Phase, s.Draft.Next.Rationale)
