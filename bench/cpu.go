@@ -12,7 +12,7 @@ const (
 	silentTarget  = 1
 	talkingTarget = 10
 	// cpuWindow is whole seconds, to hold its fair share of the ticks of the clocks on screen.
-	cpuWindow = 2 * time.Second
+	cpuWindow = 4 * time.Second
 )
 
 type usage struct {
