@@ -18,6 +18,7 @@ import (
 	"iter"
 	"os"
 	"runtime/debug"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/colorprofile"
@@ -32,6 +33,8 @@ const (
 	framesPerSecond = 60
 	// gcPercent keeps little garbage. What is live is a few megabytes, so collecting is quick.
 	gcPercent = 30
+	// settling is how long the console has to start, and to start its workers, before gcPercent applies.
+	settling = 300 * time.Millisecond
 )
 
 // Options says what the console shows first. With none of Open, Start, Resume and Feed, that is the home screen.
@@ -52,7 +55,8 @@ type Options struct {
 // Run shows the console until the operator quits or ctx ends, and returns the run that it showed last.
 // The terminal is restored however it ends. Runs that the host still leads are the caller's to wait for.
 func Run(ctx context.Context, o Options) (last run.Ref, err error) {
-	defer debug.SetGCPercent(debug.SetGCPercent(gcPercent))
+	thrift := time.AfterFunc(settling, func() { debug.SetGCPercent(gcPercent) })
+	defer thrift.Stop()
 	c := newConsole(ctx, o)
 	defer c.stopFollowing()
 	program := tea.NewProgram(c, tea.WithContext(ctx), tea.WithFPS(framesPerSecond), tea.WithColorProfile(colours()))
