@@ -30,10 +30,8 @@ func (r *runScreen) phaseBar(width int) string {
 	for i, phase := range phases {
 		name, glyph := text.Line(string(phase)), t.Status("")
 		switch {
-		case i < at && skipped(s, phase):
-			glyph = t.Dispatch(schemas.DispatchNotRun)
 		case i < at:
-			glyph = t.Status(schemas.Completed)
+			glyph = t.Dispatch(passed(s, phase))
 		case i == at:
 			current := t.Status(s.Status).With(name + r.round())
 			full, short = append(full, current), append(short, current)
@@ -47,9 +45,22 @@ func (r *runScreen) phaseBar(width int) string {
 	return strings.Join(short, " ")
 }
 
-// skipped reports whether the run went past a phase with nothing to do in it.
-func skipped(s run.State, phase run.Phase) bool {
-	return phase == run.PhaseVote && s.Round == 0 && len(s.Dispatches) > 0
+// passed says how the run got past a phase. One that is named after a step needs a worker's answer to it.
+func passed(s run.State, phase run.Phase) schemas.DispatchStatus {
+	step := schemas.Step(phase)
+	workersSteps := []schemas.Step{schemas.StepAnalyse, schemas.StepExecute, schemas.StepVerify, schemas.StepVote, schemas.StepReport, schemas.StepPlanVote}
+	if !slices.Contains(workersSteps, step) || len(s.Batches) == 0 { // a state read from PROGRESS lines has no batches
+		return schemas.DispatchCompleted
+	}
+	status := schemas.DispatchNotRun
+	for _, d := range s.Dispatches {
+		if d.Step == step && d.Status == schemas.DispatchCompleted {
+			return d.Status
+		} else if d.Step == step {
+			status = schemas.DispatchError
+		}
+	}
+	return status
 }
 
 func (r *runScreen) round() string {

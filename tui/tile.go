@@ -84,6 +84,8 @@ func (t *tile) glyph() look.Glyph {
 		return theme.Status(schemas.Interrupted)
 	case t.dispatch.Failure == schemas.FailureStopped:
 		return theme.Status(schemas.Cancelled)
+	case t.dispatch.Command != "" && t.dispatch.ExitCode != 0 && t.dispatch.Failure == "":
+		return look.Glyph{Shape: look.Alert, Style: theme.Warn} // which may be just what a reproduction or a RED: check wants
 	default:
 		return theme.Dispatch(t.dispatch.Status)
 	}

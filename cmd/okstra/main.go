@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
 	"syscall"
 
 	"okstra/dispatch"
@@ -21,6 +22,7 @@ import (
 
 func main() {
 	hush.End()
+	runtime.MemProfileRate = 0 // nothing reads that profile, and its table grows all day
 	// A launcher runs in every pane, so it starts before anything else is set up.
 	if len(os.Args) > 1 && os.Args[1] == dispatch.LauncherCommand {
 		os.Exit(dispatch.Launch(os.Args[2:]))
