@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"okstra/internal/run"
 	"okstra/internal/store"
@@ -134,12 +135,12 @@ const (
 
 // Refer leaves an undecided finding to the operator, because a gate hangs on it. Stake says what follows if it holds.
 func (l *Lead) Refer(f schemas.Finding, stake string) error {
-	detail := f.Detail
+	paragraphs := []string{f.Detail}
 	for _, vote := range f.Votes {
-		detail += fmt.Sprintf("\n\n%s (%s): %s", vote.Verdict, vote.Worker, vote.Reason)
+		paragraphs = append(paragraphs, fmt.Sprintf("%s (%s): %s", vote.Verdict, vote.Worker, vote.Reason))
 	}
 	_, err := l.Raise(schemas.Clarification{
-		Key: "finding/" + f.ID, Scope: schemas.ScopeReport, Form: schemas.FormOne, Detail: detail,
+		Key: "finding/" + f.ID, Scope: schemas.ScopeReport, Form: schemas.FormOne, Detail: strings.Join(paragraphs, "\n\n"),
 		Question: schemas.Question{
 			Statement: fmt.Sprintf("The vote left %s %s: %q. %s Does it hold?", f.ID, f.Class, f.Title, stake),
 			Options:   []string{findingHolds, findingFails}, Blocks: schemas.BlocksNextPhase,

@@ -13,8 +13,8 @@ import (
 
 const (
 	checkProgram = "program"
-	checkLogin     = "login"
-	checkSandbox   = "sandbox"
+	checkLogin   = "login"
+	checkSandbox = "sandbox"
 
 	// checkTimeout is long because a Node CLI takes many seconds to start on a busy machine.
 	checkTimeout   = 30 * time.Second
