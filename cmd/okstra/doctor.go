@@ -66,7 +66,7 @@ No model request is made, so a login that is present may still have expired.`,
 				err = a.printCheckups(checkups, faults)
 			}
 			if err == nil && len(faults) > 0 {
-				err = run.Refuse(schemas.Blocked, "%s to mend", text.Count(len(faults), "fault"))
+				err = run.Refuse(schemas.Blocked, "there is something to mend")
 			}
 			return err
 		},

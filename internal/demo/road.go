@@ -30,7 +30,7 @@ var scenes = map[string]scene{
 	"final-verification":              {play: accept},
 	"release-handoff":                 {},
 
-	"requirements-discovery": {discover, "Customers should be able to use a coupon at checkout."},
+	"requirements-discovery": {discover, "Checkout should cope better with odd carts."},
 	"technical-verification": {experiment, "A division by zero aborts the shell that evaluates it."},
 	"improvement-discovery":  {improve, "What in the shop is worth improving?"},
 	"project-analysis":       {mapProject, "How is the shop put together?"},

@@ -58,16 +58,15 @@ func weighChange(c call) (any, error) {
 }
 
 func discover(c call) (any, error) {
-	return routine(c, oneEach(), schemas.Draft[schemas.RequestAnalysis]{
-		Summary: "A coupon is a new input to the checkout. The brief does not say how it bears on free shipping.",
+	empty := claim(schemas.Critical, "An empty cart is the odd cart that fails", "Its average price is a division by zero.", "lib/cart.sh", division)
+	return routine(c, [3][]schemas.Claim{{empty}, {empty}, {pinned()}}, schemas.Draft[schemas.RequestAnalysis]{
+		Summary: "Of the odd carts, an empty one makes the checkout fail. The brief does not say what should happen instead.",
 		Body: schemas.RequestAnalysis{
-			Kind: schemas.RequestFeature, MissingEvidence: []string{"Where valid coupons are kept."},
-			Requirements: []schemas.StatedRequirement{{ID: "R-001", Statement: "A valid coupon lowers the total.", Source: "the brief", Findings: c.ids(pricing())}},
+			Kind: schemas.RequestBug, MissingEvidence: []string{"Whether the reporter has met any other odd cart."},
+			Requirements: []schemas.StatedRequirement{{ID: "R-001", Statement: "An empty cart is no server error.", Source: "the brief", Findings: c.ids(empty)}},
 		},
-		Questions: []schemas.Question{{
-			Kind: schemas.KindDecision, Statement: "Can a coupon cost a customer their free shipping?", Checked: "lib/shipping.sh looks at the prices as given.",
-			Options: []string{"No", "Yes"}, Recommended: "No", Why: "A discount that adds a fee would surprise them.", Blocks: schemas.BlocksNothing,
-		}},
+		Questions: []schemas.Question{emptyCartQuestion()},
+		Next:      schemas.Route{Phase: "implementation-option-selection", Rationale: "What is wanted is clear, and there is more than one way to get it."},
 	})
 }
 

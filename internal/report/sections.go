@@ -133,7 +133,7 @@ func errorsMet(timeline []schemas.Span) schemas.Block {
 }
 
 func usage(r schemas.Report) schemas.Block {
-	block := table([]string{"Worker", "Model", "Status", "Time", "Tokens", "Cost"}, r.Workers, func(w schemas.WorkerReport) []string {
+	block := table([]string{"Worker", "Provider", "Status", "Time", "Tokens", "Cost"}, r.Workers, func(w schemas.WorkerReport) []string {
 		took := time.Duration(w.Seconds * float64(time.Second))
 		return append([]string{w.ID, join(":", w.Provider, w.Model), dispatchStatus(w.Status), Duration(took)}, spent(w.Usage)...)
 	})
