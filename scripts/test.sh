@@ -1,17 +1,26 @@
 #!/bin/sh
-# Runs go test with the race detector where that works. It needs cgo, and so a C compiler.
+# Runs go test, with the race detector where that works, and says what this machine leaves untested.
 set -eu
 
-compiler=$(go env CC)
-if [ "$(go env CGO_ENABLED)" = 1 ] && echo '#include <stdlib.h>' | $compiler -E -x c - >/dev/null 2>&1; then
-	exec go test -race "$@"
-fi
-if [ "${CI:-}" = true ]; then
-	echo "test: CI must run the race detector, which needs cgo. Install a C compiler, and leave CGO_ENABLED unset." >&2
-	exit 1
+warnings=
+warn() { warnings="$warnings*** WARNING: $1 ***
+"; }
+
+for program in tmux fish gh; do
+	command -v $program >/dev/null || warn "$program is not installed: the tests that need it are SKIPPED."
+done
+
+race=-race
+if [ "$(go env CGO_ENABLED)" != 1 ] || ! echo '#include <stdlib.h>' | $(go env CC) -E -x c - >/dev/null 2>&1; then
+	warn "no C compiler, or cgo is off: the tests run WITHOUT the race detector."
+	export CGO_ENABLED=0
+	race=
 fi
 
-warn() { echo "*** WARNING: no C compiler, or cgo is off: these tests run WITHOUT the race detector. ***" >&2; }
-warn
-trap warn EXIT
-CGO_ENABLED=0 go test "$@"
+printf %s "$warnings" >&2
+if [ -n "$warnings" ] && [ "${CI:-}" = true ]; then
+	echo "test: CI skips nothing. Install what is missing, as .ci/run does." >&2
+	exit 1
+fi
+trap 'printf %s "$warnings" >&2' EXIT
+go test $race "$@"

@@ -68,7 +68,7 @@ func TestOneWorkingCLIIsEnough(t *testing.T) {
 
 func TestWithNoCLIEachIsAFault(t *testing.T) {
 	p := clinic(t, nil, "")
-	p.Okstra("doctor").Want(1, "✗ claude", "npm install -g @anthropic-ai/claude-code", "6 faults")
+	p.Okstra("doctor").Want(1, "✗ claude", "npm install -g @anthropic-ai/claude-code", "something to mend")
 	configure(t, p, "providers: {own: {command: [cat]}}")
 	wantFaults(t, p)
 }

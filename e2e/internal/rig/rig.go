@@ -57,19 +57,25 @@ func Race() string {
 	return fmt.Sprintf("-race=%t", ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}))
 }
 
-func build(flags []string) error {
+func sourceRoot() string {
 	_, here, _, _ := runtime.Caller(0)
-	root := filepath.Join(filepath.Dir(here), "..", "..", "..")
-	// Looking at the sources makes them inputs of the test, so that a change to any of them voids a cached result.
-	_ = filepath.WalkDir(root, func(path string, entry os.DirEntry, err error) error {
+	return filepath.Join(filepath.Dir(here), "..", "..", "..")
+}
+
+// dependOnSources reads okstra's folders, so that go test does not reuse a result after any file
+// in them has changed. It takes note only of what is read while a test runs.
+var dependOnSources = sync.OnceFunc(func() {
+	_ = filepath.WalkDir(sourceRoot(), func(_ string, entry os.DirEntry, err error) error {
 		if err == nil && entry.IsDir() && strings.HasPrefix(entry.Name(), ".") {
 			return filepath.SkipDir
 		}
-		_, _ = os.Stat(path)
 		return nil
 	})
+})
+
+func build(flags []string) error {
 	cmd := exec.Command("go", slices.Concat([]string{"build", "-ldflags=-s -w", "-o", Binary}, flags, []string{"./cmd/okstra"})...)
-	cmd.Dir = root
+	cmd.Dir = sourceRoot()
 	if output, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("build okstra: %w\n%s", err, output)
 	}
@@ -102,6 +108,7 @@ func New(t testing.TB, files gittest.Files) *Project {
 // In returns a project in a repository, or a plain folder, that the test has made.
 func In(t testing.TB, repo gittest.Repo) *Project {
 	t.Helper()
+	dependOnSources()
 	p := &Project{Repo: repo, Home: gittest.TempDir(t), Cwd: repo.Dir, t: t}
 	p.Env = []string{
 		"PATH=" + os.Getenv("PATH"), "HOME=" + p.Home, "LANG=C.UTF-8", "GIT_CONFIG_NOSYSTEM=1",
