@@ -3,11 +3,12 @@ package progress
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"sync"
+
+	"okstra/internal/disk"
 
 	"github.com/fsnotify/fsnotify"
 )
@@ -28,12 +29,9 @@ func Tail(ctx context.Context, path string) (io.ReadCloser, error) {
 		path = target
 	}
 	// The folder is watched, since a watch on the file would not see it replaced.
-	watcher, err := fsnotify.NewWatcher()
+	watcher, err := disk.Watch(filepath.Dir(path))
 	if err != nil {
-		return nil, errors.Join(fmt.Errorf("watch %s: %w", path, err), file.Close())
-	}
-	if err := watcher.Add(filepath.Dir(path)); err != nil {
-		return nil, errors.Join(fmt.Errorf("watch %s: %w", path, err), watcher.Close(), file.Close())
+		return nil, errors.Join(err, file.Close())
 	}
 	ctx, stop := context.WithCancel(ctx)
 	return &tail{path: path, file: file, watcher: watcher, ended: ctx.Done(), stop: stop}, nil

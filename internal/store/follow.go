@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"errors"
-	"fmt"
 	"iter"
 	"os"
 	"path/filepath"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/fsnotify/fsnotify"
 
+	"okstra/internal/disk"
 	"okstra/internal/run"
 	"okstra/schemas"
 )
@@ -21,7 +21,7 @@ import (
 // an error is yielded. A slow consumer skips to the newest state.
 func (s *Store) Follow(ctx context.Context, ref run.Ref) iter.Seq2[run.State, error] {
 	return func(yield func(run.State, error) bool) {
-		watcher, err := watch(string(s.Dir(ref)))
+		watcher, err := disk.Watch(string(s.Dir(ref)))
 		if err != nil {
 			yield(run.State{}, err)
 			return
@@ -86,7 +86,7 @@ func (s *Store) FollowTasks(ctx context.Context) iter.Seq2[[]Task, error] {
 // awaitCreation waits for the store's folder, since merely looking at a project should leave nothing in it.
 // It is false if ctx ends first.
 func (s *Store) awaitCreation(ctx context.Context) bool {
-	watcher, err := watch(s.root)
+	watcher, err := disk.Watch(s.root)
 	if err != nil {
 		return true // the next watch fails too, and says why
 	}
@@ -108,7 +108,7 @@ func (s *Store) watchChanges() (*fsnotify.Watcher, error) {
 	if err := errors.Join(s.prepare(), os.MkdirAll(s.path(changesDir), 0o755)); err != nil {
 		return nil, err
 	}
-	return watch(s.path(changesDir))
+	return disk.Watch(s.path(changesDir))
 }
 
 // awaitLeads has each live run reported on ended when its lead goes, since a killed one announces nothing.
@@ -153,16 +153,3 @@ func (s *Store) announce(key string) {
 }
 
 func announced(path string) string { return strings.Replace(filepath.Base(path), "+", "/", 1) }
-
-func watch(dir string) (*fsnotify.Watcher, error) {
-	watcher, err := fsnotify.NewWatcher()
-	if err == nil {
-		if err = watcher.Add(dir); err != nil {
-			_ = watcher.Close()
-		}
-	}
-	if err != nil {
-		return nil, fmt.Errorf("watch %s: %w", dir, err)
-	}
-	return watcher, nil
-}

@@ -28,7 +28,7 @@ var ErrNoLead = errors.New("the run has no lead")
 // Post gives a command to the lead of a live run, and returns its reply.
 func (s *Store) Post(ctx context.Context, ref run.Ref, command run.Command) error {
 	mailbox := s.Dir(ref).mailbox()
-	watcher, err := watch(mailbox)
+	watcher, err := disk.Watch(mailbox)
 	if err != nil {
 		return err
 	}
@@ -65,7 +65,7 @@ func (s *Store) Post(ctx context.Context, ref run.Ref, command run.Command) erro
 
 // Serve hands the commands that other processes post to handle, until ctx ends.
 func (j *Journal) Serve(ctx context.Context, handle func(run.Command) error) error {
-	watcher, err := watch(j.Dir.mailbox())
+	watcher, err := disk.Watch(j.Dir.mailbox())
 	if err != nil {
 		return err
 	}

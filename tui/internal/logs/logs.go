@@ -9,15 +9,12 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"iter"
 	"os"
 	"path/filepath"
 	"strings"
 	"time"
-
-	"github.com/fsnotify/fsnotify"
 
 	"okstra/internal/disk"
 	"okstra/internal/run"
@@ -81,15 +78,12 @@ func readThrough(buffer []byte, path string) Tail {
 // Follow yields every worker that has files in dir, and then those whose files change, until ctx ends or an error is yielded.
 func Follow(ctx context.Context, dir store.RunDir) iter.Seq2[map[string]Live, error] {
 	return func(yield func(map[string]Live, error) bool) {
-		watcher, err := fsnotify.NewWatcher()
-		if err == nil {
-			defer watcher.Close()
-			err = watcher.Add(dir.Workers())
-		}
+		watcher, err := disk.Watch(dir.Workers())
 		if err != nil {
-			yield(nil, fmt.Errorf("watch %s: %w", dir.Workers(), err))
+			yield(nil, err)
 			return
 		}
+		defer watcher.Close()
 		f := follower{dir: dir, known: map[string]Live{}, changed: map[string]bool{}, buffer: make([]byte, tailBytes)}
 		f.markAll()
 		var due time.Time
