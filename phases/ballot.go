@@ -85,32 +85,43 @@ func (b ballot) input(voter string) ballotInput {
 	for i, f := range asked {
 		input.Items[i].Reasons = reasons(f, b.round)
 	}
-	for _, f := range b.state.Raised {
-		if f.Authors[0] == voter {
-			input.Own = append(input.Own, ownFinding{f.ID, f.Title})
-		}
+	for _, f := range b.own(voter) {
+		input.Own = append(input.Own, ownFinding{f.ID, f.Title})
 	}
 	return input
 }
 
+// own returns the findings that voter raised.
+func (b ballot) own(voter string) []schemas.Finding {
+	return slices.DeleteFunc(slices.Clone(b.state.Raised), func(f schemas.Finding) bool { return f.Authors[0] != voter })
+}
+
+// ownIDs maps what voter may call its findings to their ids. The id that it gave
+// one will do, unless that is also one of the ids that it was shown.
+func (b ballot) ownIDs(voter string) map[string]string {
+	own, ids := b.own(voter), map[string]string{}
+	for _, f := range own {
+		ids[f.Sources[0][len(voter)+1:]] = f.ID
+	}
+	for _, f := range own {
+		ids[f.ID] = f.ID
+	}
+	return ids
+}
+
 // cast journals, once, a vote of voter on each finding that it was asked about. Where it gave none, that is a verification error.
 func (b ballot) cast(voter string, opinions []schemas.Opinion) error {
+	key := fmt.Sprintf("votes/%d/%s", b.round, voter)
+	if b.State().Has(key) {
+		return nil
+	}
 	given := make(map[string]schemas.Opinion, len(opinions))
 	for _, opinion := range opinions {
 		if opinion.Verdict.Counts() {
 			given[opinion.ID] = opinion
 		}
 	}
-	// A voter may name its own finding by the id that it gave it, unless that is also one of the ids that it was shown.
-	own := map[string]string{}
-	for _, f := range b.state.Raised {
-		if f.Authors[0] == voter {
-			own[f.Sources[0][len(voter)+1:]] = f.ID
-		}
-	}
-	for _, f := range b.input(voter).Own {
-		own[f.ID] = f.ID
-	}
+	own := b.ownIDs(voter)
 	missing := "it gave no vote on this finding"
 	if d, _ := b.State().Latest(voter); d.Failure != "" {
 		missing = d.Reason
@@ -125,7 +136,7 @@ func (b ballot) cast(voter string, opinions []schemas.Opinion) error {
 		}
 		votes = append(votes, vote)
 	}
-	return b.once(fmt.Sprintf("votes/%d/%s", b.round, voter), run.VotesCast{Votes: votes})
+	return b.once(key, run.VotesCast{Votes: votes})
 }
 
 // withoutUnasked drops from a ballot the votes on items that its voter was not given. They

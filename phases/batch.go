@@ -65,10 +65,11 @@ func Gather[T any](ctx context.Context, l *Lead, b Batch[T]) ([]Answer[T], error
 }
 
 func (b Batch[T]) finish(ctx context.Context, l *Lead) ([]Answer[T], error) {
-	if err := l.supervise(ctx, b.order()); err != nil {
+	o := b.order()
+	if err := l.supervise(ctx, o); err != nil {
 		return nil, err
 	}
-	if err := l.audit(ctx, b.order()); err != nil {
+	if err := l.audit(ctx, o); err != nil {
 		return nil, err
 	}
 	return Answers[T](l.State(), b.Key), l.noticeMissing(b.Key)
@@ -78,9 +79,8 @@ func (b Batch[T]) finish(ctx context.Context, l *Lead) ([]Answer[T], error) {
 func Answers[T any](s run.State, key string) []Answer[T] {
 	var answers []Answer[T]
 	for _, worker := range s.Workers {
-		attempts := s.Attempts(key, worker.ID)
 		var value T
-		if len(attempts) > 0 && json.Unmarshal(attempts[len(attempts)-1].Answer, &value) == nil {
+		if d, ok := s.LastAttempt(key, worker.ID); ok && json.Unmarshal(d.Answer, &value) == nil {
 			answers = append(answers, Answer[T]{worker, value})
 		}
 	}
@@ -154,8 +154,7 @@ func (l *Lead) noticeMissing(key string) error {
 	s := l.State()
 	batch, _ := s.Batch(key)
 	for _, worker := range batch.Workers {
-		attempts := s.Attempts(key, worker)
-		if d := attempts[len(attempts)-1]; d.Failure != "" {
+		if d, _ := s.LastAttempt(key, worker); d.Failure != "" {
 			if err := l.Notice("%s is missing from the %s step: %s", worker, batch.Step, why(s, d)); err != nil {
 				return err
 			}
@@ -177,8 +176,8 @@ func why(s run.State, d run.Dispatch) string {
 func NoAnswer(s run.State, key string) error {
 	lines := []string{"No worker gave a valid answer."}
 	for _, worker := range s.Workers {
-		if attempts := s.Attempts(key, worker.ID); len(attempts) > 0 {
-			lines = append(lines, worker.ID+": "+why(s, attempts[len(attempts)-1]))
+		if d, ok := s.LastAttempt(key, worker.ID); ok {
+			lines = append(lines, worker.ID+": "+why(s, d))
 		}
 	}
 	return run.Refuse(schemas.Blocked, "%s", strings.Join(lines, "\n"))

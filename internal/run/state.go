@@ -185,6 +185,16 @@ func (s State) Attempts(batch, worker string) []Dispatch {
 	return attempts
 }
 
+// LastAttempt returns the newest of a worker's dispatches in one batch.
+func (s State) LastAttempt(batch, worker string) (Dispatch, bool) {
+	for _, d := range slices.Backward(s.Dispatches) {
+		if d.Batch == batch && d.Worker == worker {
+			return d, true
+		}
+	}
+	return Dispatch{}, false
+}
+
 // Finding returns the finding called id, or the one that it was merged into.
 func (s State) Finding(id string) (schemas.Finding, bool) {
 	return find(s.Findings, func(f schemas.Finding) bool { return f.Is(id) })
