@@ -56,6 +56,11 @@ linters:
             - {pkg: okstra/tui, desc: panes know nothing of tasks}
             - {pkg: okstra/schemas, desc: panes know nothing of tasks}
             - {pkg: okstra/internal/run, desc: panes know nothing of tasks}
+        product:
+          files: ["!$test", "!**/internal/testkit/**", "!**/e2e/**", "!**/bench/**"]
+          deny:
+            - {pkg: okstra/internal/testkit, desc: test doubles are for tests only}
+            - {pkg: testing, desc: a helper for tests belongs in internal/testkit}
         foundations:
           files: ["**/internal/**", "**/schemas/**", "**/prompts/**", "!**/phases/internal/**", "!$test"]
           deny:

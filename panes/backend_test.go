@@ -9,7 +9,7 @@ import (
 	"sync"
 	"testing"
 
-	"okstra/internal/tmuxtest"
+	"okstra/internal/testkit/tmuxtest"
 )
 
 // onEveryBackend holds all three to one contract.

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"okstra/internal/cmuxtest"
+	"okstra/internal/testkit/cmuxtest"
 )
 
 // inCmux detects a backend in a double's console, and fails the test if it ever aims at nothing.

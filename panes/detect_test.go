@@ -4,8 +4,8 @@ import (
 	"os"
 	"testing"
 
-	"okstra/internal/cmuxtest"
-	"okstra/internal/tmuxtest"
+	"okstra/internal/testkit/cmuxtest"
+	"okstra/internal/testkit/tmuxtest"
 )
 
 func TestDetectInsideTmux(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"okstra/internal/tmuxtest"
+	"okstra/internal/testkit/tmuxtest"
 
 	"github.com/google/go-cmp/cmp"
 )

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"okstra/internal/tmuxtest"
+	"okstra/internal/testkit/tmuxtest"
 )
 
 // inTmux returns the backend that a console in the server's first pane would detect.

@@ -10,7 +10,7 @@ import (
 
 	"okstra/internal/run"
 	"okstra/internal/store"
-	"okstra/internal/tmuxtest"
+	"okstra/internal/testkit/tmuxtest"
 )
 
 // panicVariable has the test binary play a console that panics in the place that it names.

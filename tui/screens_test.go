@@ -15,8 +15,8 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"okstra/internal/config"
-	"okstra/internal/report/reporttest"
 	"okstra/internal/run"
+	"okstra/internal/testkit/reporttest"
 	"okstra/schemas"
 	"okstra/tui/internal/look"
 )

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"okstra/e2e/internal/rig"
-	"okstra/internal/gittest"
+	"okstra/internal/testkit/gittest"
 )
 
 // only returns a PATH with nothing but these programs, so that a handoff finds no gh.

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"okstra/e2e/internal/rig"
-	"okstra/internal/tmuxtest"
+	"okstra/internal/testkit/tmuxtest"
 	"okstra/schemas"
 )
 

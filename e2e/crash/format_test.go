@@ -10,7 +10,7 @@ import (
 
 	"okstra/e2e/internal/rig"
 	"okstra/internal/disk"
-	"okstra/internal/gittest"
+	"okstra/internal/testkit/gittest"
 	"okstra/schemas"
 )
 

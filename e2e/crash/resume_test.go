@@ -9,9 +9,9 @@ import (
 	"testing"
 
 	"okstra/e2e/internal/rig"
-	"okstra/internal/cmuxtest"
-	"okstra/internal/gittest"
-	"okstra/internal/tmuxtest"
+	"okstra/internal/testkit/cmuxtest"
+	"okstra/internal/testkit/gittest"
+	"okstra/internal/testkit/tmuxtest"
 	"okstra/schemas"
 )
 

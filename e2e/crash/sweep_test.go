@@ -16,8 +16,8 @@ import (
 
 	"okstra/e2e/internal/rig"
 	"okstra/internal/disk"
-	"okstra/internal/gh/ghtest"
-	"okstra/internal/gittest"
+	"okstra/internal/testkit/ghtest"
+	"okstra/internal/testkit/gittest"
 	"okstra/schemas"
 )
 

@@ -10,10 +10,10 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"okstra/e2e/internal/rig"
-	"okstra/internal/gittest"
 	"okstra/internal/run"
 	"okstra/internal/stats"
-	"okstra/internal/tmuxtest"
+	"okstra/internal/testkit/gittest"
+	"okstra/internal/testkit/tmuxtest"
 	"okstra/schemas"
 )
 

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"okstra/e2e/internal/rig"
-	"okstra/internal/gittest"
+	"okstra/internal/testkit/gittest"
 	"okstra/schemas"
 )
 

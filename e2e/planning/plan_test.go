@@ -8,9 +8,9 @@ import (
 	"testing"
 
 	"okstra/e2e/internal/rig"
-	"okstra/internal/gittest"
-	"okstra/internal/plantest"
 	"okstra/internal/store"
+	"okstra/internal/testkit/gittest"
+	"okstra/internal/testkit/plantest"
 	"okstra/schemas"
 )
 

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"okstra/e2e/internal/rig"
-	"okstra/internal/plantest"
+	"okstra/internal/testkit/plantest"
 	"okstra/schemas"
 )
 

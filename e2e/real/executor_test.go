@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"okstra/e2e/internal/rig"
-	"okstra/internal/mockmodel"
+	"okstra/internal/testkit/mockmodel"
 	"okstra/schemas"
 )
 

@@ -17,8 +17,8 @@ import (
 	"testing"
 
 	"okstra/e2e/internal/rig"
-	"okstra/internal/gittest"
-	"okstra/internal/mockmodel"
+	"okstra/internal/testkit/gittest"
+	"okstra/internal/testkit/mockmodel"
 	"okstra/schemas"
 )
 

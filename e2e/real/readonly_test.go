@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"okstra/e2e/internal/rig"
-	"okstra/internal/gittest"
-	"okstra/internal/mockmodel"
+	"okstra/internal/testkit/gittest"
+	"okstra/internal/testkit/mockmodel"
 )
 
 // allowEverything gives each CLI the settings of a user who never wants to be asked.

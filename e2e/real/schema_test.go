@@ -12,8 +12,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"okstra/dispatch/provider"
-	"okstra/internal/gittest"
-	"okstra/internal/mockmodel"
+	"okstra/internal/testkit/gittest"
+	"okstra/internal/testkit/mockmodel"
 	"okstra/phases/catalog"
 	"okstra/schemas"
 )

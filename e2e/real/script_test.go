@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"okstra/e2e/internal/rig"
-	"okstra/internal/mockmodel"
+	"okstra/internal/testkit/mockmodel"
 	"okstra/schemas"
 )
 

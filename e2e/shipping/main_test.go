@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"okstra/e2e/internal/rig"
-	"okstra/internal/gh/ghtest"
-	"okstra/internal/gittest"
+	"okstra/internal/testkit/ghtest"
+	"okstra/internal/testkit/gittest"
 	"okstra/phases/stages"
 	"okstra/schemas"
 )

@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"okstra/e2e/internal/rig"
-	"okstra/internal/gittest"
 	"okstra/internal/store"
+	"okstra/internal/testkit/gittest"
 	"okstra/schemas"
 )
 

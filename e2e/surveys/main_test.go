@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"okstra/e2e/internal/rig"
-	"okstra/internal/gittest"
+	"okstra/internal/testkit/gittest"
 	"okstra/schemas"
 )
 

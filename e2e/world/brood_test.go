@@ -9,9 +9,9 @@ import (
 	"syscall"
 	"testing"
 
-	"okstra/internal/gittest"
+	"okstra/internal/testkit/gittest"
+	"okstra/internal/testkit/tmuxtest"
 	"okstra/internal/text"
-	"okstra/internal/tmuxtest"
 )
 
 // A brood is a worker's descendants, of the kinds that are hard to end. All of them ignore SIGTERM and SIGHUP.

@@ -13,8 +13,8 @@ import (
 	"testing"
 
 	"okstra/e2e/internal/rig"
-	"okstra/internal/gittest"
-	"okstra/internal/tmuxtest"
+	"okstra/internal/testkit/gittest"
+	"okstra/internal/testkit/tmuxtest"
 	"okstra/schemas"
 )
 

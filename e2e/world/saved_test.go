@@ -7,7 +7,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"okstra/e2e/internal/rig"
-	"okstra/internal/gittest"
+	"okstra/internal/testkit/gittest"
 )
 
 // asSaved returns text as different editors save it.

@@ -8,9 +8,9 @@ import (
 	"testing"
 
 	"okstra/e2e/internal/rig"
-	"okstra/internal/gittest"
+	"okstra/internal/testkit/gittest"
+	"okstra/internal/testkit/tmuxtest"
 	"okstra/internal/text"
-	"okstra/internal/tmuxtest"
 	"okstra/schemas"
 )
 

@@ -12,9 +12,9 @@ import (
 
 	"okstra/e2e/internal/rig"
 	"okstra/internal/disk"
-	"okstra/internal/gittest"
 	"okstra/internal/proc"
-	"okstra/internal/tmuxtest"
+	"okstra/internal/testkit/gittest"
+	"okstra/internal/testkit/tmuxtest"
 	"okstra/schemas"
 )
 

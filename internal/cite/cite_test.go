@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"okstra/internal/cite"
-	"okstra/internal/gittest"
+	"okstra/internal/testkit/gittest"
 	"okstra/internal/text"
 	"okstra/schemas"
 )

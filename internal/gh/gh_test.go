@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"okstra/internal/gh"
-	"okstra/internal/gh/ghtest"
+	"okstra/internal/testkit/ghtest"
 
 	"github.com/google/go-cmp/cmp"
 )

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"okstra/internal/git"
-	"okstra/internal/gittest"
+	"okstra/internal/testkit/gittest"
 
 	"github.com/google/go-cmp/cmp"
 )

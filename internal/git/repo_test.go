@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"okstra/internal/git"
-	"okstra/internal/gittest"
+	"okstra/internal/testkit/gittest"
 )
 
 func open(t *testing.T, r gittest.Repo) git.Repo { return must(git.Open(t.Context(), r.Dir)) }

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"okstra/internal/git"
-	"okstra/internal/gittest"
+	"okstra/internal/testkit/gittest"
 )
 
 func TestRoot(t *testing.T) {

@@ -12,9 +12,9 @@ import (
 
 	"okstra/internal/disk"
 	"okstra/internal/report/page"
-	"okstra/internal/report/reporttest"
 	"okstra/internal/run"
 	"okstra/internal/store"
+	"okstra/internal/testkit/reporttest"
 	"okstra/schemas"
 )
 

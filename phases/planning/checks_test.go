@@ -8,7 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"okstra/internal/plantest"
+	"okstra/internal/testkit/plantest"
 	"okstra/schemas"
 )
 

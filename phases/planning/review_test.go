@@ -10,7 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"okstra/internal/cite"
-	"okstra/internal/plantest"
+	"okstra/internal/testkit/plantest"
 	"okstra/internal/text"
 	"okstra/schemas"
 )

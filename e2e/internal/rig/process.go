@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"okstra/internal/run"
-	"okstra/internal/tmuxtest"
+	"okstra/internal/testkit/tmuxtest"
 )
 
 // No run of a test takes this long, even on a machine that is busy with other things.

@@ -15,15 +15,14 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
 
-	"okstra/internal/gittest"
-	"okstra/internal/tmuxtest"
+	"okstra/internal/testkit/gittest"
+	"okstra/internal/testkit/tmuxtest"
 	"okstra/schemas"
 )
 
@@ -57,10 +56,16 @@ func Race() string {
 	return fmt.Sprintf("-race=%t", ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}))
 }
 
-func sourceRoot() string {
-	_, here, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(here), "..", "..", "..")
-}
+// sourceRoot is the nearest folder with a go.mod above the test's own.
+var sourceRoot = sync.OnceValue(func() string {
+	dir, _ := os.Getwd()
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			break
+		}
+	}
+	return dir
+})
 
 // dependOnSources reads okstra's folders, so that go test does not reuse a result after any file
 // in them has changed. It takes note only of what is read while a test runs.

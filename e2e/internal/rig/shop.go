@@ -3,7 +3,7 @@ package rig
 import (
 	"testing"
 
-	"okstra/internal/gittest"
+	"okstra/internal/testkit/gittest"
 	"okstra/schemas"
 )
 

@@ -10,7 +10,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"okstra/internal/report"
-	"okstra/internal/report/reporttest"
+	"okstra/internal/testkit/reporttest"
 	"okstra/schemas"
 	"okstra/tui/internal/look"
 )

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"okstra/internal/gh"
-	"okstra/internal/gittest"
+	"okstra/internal/testkit/gittest"
 )
 
 //go:embed gh.sh
