@@ -235,7 +235,7 @@ func (a *Admission) started(ref run.Ref, owner string) run.Started {
 	request := a.Request
 	request.Brief = ""
 	return run.Started{Inherited: inherited, Setup: run.Setup{
-		Ref: ref, Owner: owner, Request: request, Title: a.Brief.Title, Brief: a.Brief.Text, Folder: a.Engine.Folder,
+		Ref: ref, Workflow: a.taskType.Workflow, Build: a.Engine.Build, Owner: owner, Request: request, Title: a.Brief.Title, Brief: a.Brief.Text, Folder: a.Engine.Folder,
 		Workers: a.roster, Phases: a.taskType.Phases, Adversarial: a.taskType.Adversarial, Rounds: a.taskType.Rounds, Notices: a.notices,
 	}}
 }

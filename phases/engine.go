@@ -24,6 +24,8 @@ type Engine struct {
 	Store *store.Store
 	// Folder is where in the project the operator started, and empty at its root.
 	Folder string
+	// Build names this okstra, for the runs to record.
+	Build string
 	// Types is the catalog, in lifecycle order.
 	Types []TaskType
 	// Config returns the project's config as it is now.

@@ -102,25 +102,6 @@ func (l *Lead) Enter(phase run.Phase) error {
 	return l.once("phase/"+string(phase), run.PhaseEntered{Phase: phase})
 }
 
-// Step returns what do gave when it first succeeded under key. [run.Recall] reads the same value from a state.
-// A crash can come between do and its record, so do must be safe to run again.
-func Step[T any](l *Lead, key string, do func() (T, error)) (T, error) {
-	if !l.State().Has(key) {
-		value, err := do()
-		if err == nil {
-			err = l.remember(key, value)
-		}
-		if err != nil {
-			return value, err
-		}
-	}
-	value, ok := run.Recall[T](l.State(), key)
-	if !ok {
-		return value, fmt.Errorf("the journal's step %q does not hold a %T", key, value)
-	}
-	return value, nil
-}
-
 // remember journals value under key, in place of any that it had.
 func (l *Lead) remember(key string, value any) error {
 	data, err := json.Marshal(value)

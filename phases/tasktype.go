@@ -32,6 +32,10 @@ type TaskType struct {
 	Conclude func(run.State) run.Outcome
 	// Answers returns the schemas of the answers that are the type's own.
 	Answers func() []*schemas.Schema
+	// Steps lists the type's own steps and products, and Choices the options of its own questions that are the same in every run.
+	// With Answers they are what its workflow's number stands for.
+	Steps   []run.AnyStep
+	Choices []schemas.Choice
 	// Extra, if set, bounds the dispatches that the type adds to the usual ones.
 	Extra func(analysers int) (fewest, most int)
 }

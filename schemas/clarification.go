@@ -46,6 +46,8 @@ func (Blocks) values() []string { return names(BlocksApproval, BlocksNextPhase, 
 type Clarification struct {
 	ID string `json:"id"`
 	Question
+	// OptionIDs holds an id for each option of one of okstra's own questions; see [Choice].
+	OptionIDs []string `json:"optionIds,omitempty"`
 	// Key names the question within its run, so that a resumed lead does not ask twice.
 	Key string `json:"key"`
 	// Origin is the task type of the run that asked. Inherited marks one asked by an earlier run.
@@ -127,7 +129,7 @@ func (c Clarification) Blocking() bool { return c.Status == Open && c.Blocks != 
 // Holding reports whether c was answered with an objection that no run has taken in yet.
 func (c Clarification) Holding() bool { return c.Status == Answered && c.Disposition.Objects() }
 
-// Chose reports whether the operator picked option.
+// Chose reports whether the operator picked the option with these words. To act on a pick, use [Clarification.Took].
 func (c Clarification) Chose(option string) bool { return slices.Contains(c.Picked, option) }
 
 // Departs reports whether the answer to c is not the one that was recommended.
@@ -172,7 +174,7 @@ func (c Clarification) pickMany(answer string) ([]string, error) {
 	return picked, nil
 }
 
-// option finds an option by its text or its number. In a choice, a first word that only one option has will do.
+// option finds an option by its text, its id or its number. In a choice, a first word that only one option has will do.
 func (c Clarification) option(name string) (string, bool) {
 	var byFirstWord []string
 	for _, option := range c.Options {
@@ -182,6 +184,9 @@ func (c Clarification) option(name string) (string, bool) {
 		if first, _, _ := strings.Cut(option, " "); strings.EqualFold(strings.TrimRight(first, ":,"), name) {
 			byFirstWord = append(byFirstWord, option)
 		}
+	}
+	if i := slices.IndexFunc(c.OptionIDs, func(id string) bool { return strings.EqualFold(id, name) }); i >= 0 && i < len(c.Options) && c.Form != FormFree {
+		return c.Options[i], true
 	}
 	if n, err := strconv.Atoi(name); err == nil && n >= 1 && n <= len(c.Options) {
 		return c.Options[n-1], true

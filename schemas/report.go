@@ -7,18 +7,21 @@ import (
 
 // Report is the content of report.json, and what `okstra show --json` prints.
 type Report struct {
-	SchemaVersion int       `json:"schemaVersion"`
-	Task          string    `json:"task"`
-	TaskType      string    `json:"taskType"`
-	Run           int       `json:"run"`
-	Title         string    `json:"title"`
-	Status        Status    `json:"status"`
-	Backend       string    `json:"backend"`
-	ReportPath    string    `json:"reportPath"`
-	Started       time.Time `json:"started"`
-	Ended         time.Time `json:"ended,omitzero"`
-	Language      string    `json:"language,omitempty"`
-	Brief         string    `json:"brief"`
+	SchemaVersion int    `json:"schemaVersion"`
+	Task          string `json:"task"`
+	TaskType      string `json:"taskType"`
+	Run           int    `json:"run"`
+	// Workflow numbers the way in which the task type went about the run, and Build is the okstra that did so.
+	Workflow   int       `json:"workflow"`
+	Build      string    `json:"build,omitempty"`
+	Title      string    `json:"title"`
+	Status     Status    `json:"status"`
+	Backend    string    `json:"backend"`
+	ReportPath string    `json:"reportPath"`
+	Started    time.Time `json:"started"`
+	Ended      time.Time `json:"ended,omitzero"`
+	Language   string    `json:"language,omitempty"`
+	Brief      string    `json:"brief"`
 	Conclusion
 	// Notices are what a reader should know about how the run went, such as reduced confidence.
 	Notices        []string        `json:"notices"`

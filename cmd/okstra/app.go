@@ -45,7 +45,7 @@ func engineAt(dir string) (*phases.Engine, error) {
 		return nil, err
 	}
 	engine := &phases.Engine{
-		Store: store.Open(root), Types: taskTypes(),
+		Store: store.Open(root), Types: taskTypes(), Build: versionLine(),
 		Config: func() (config.Config, error) { return config.Load(root) },
 	}
 	if folder, err := filepath.Rel(root, dir); err == nil && folder != "." && filepath.IsLocal(folder) {

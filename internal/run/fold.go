@@ -60,6 +60,7 @@ func (s *State) setOut(worker string, out bool) {
 
 func (e Started) apply(s *State, r Record) {
 	s.Setup, s.Clarifications = e.Setup, e.Inherited
+	s.Workflow = max(s.Workflow, FirstWorkflow)
 	s.Status, s.Started, s.Phase = schemas.Running, r.At, PhaseIntake
 }
 

@@ -5,11 +5,15 @@ import "slices"
 // A Profile is the declared part of a task type, read from its profile.yaml.
 type Profile struct {
 	Name string `yaml:"name"`
+	// Workflow is raised by any change to the type's steps, answers or options; see docs/architecture.md.
+	Workflow int `yaml:"workflow"`
 	// About explains the type in one line.
 	About string `yaml:"about"`
 	// Entry marks a type that a new task can start with.
 	Entry bool   `yaml:"entry"`
 	Roles []Seat `yaml:"roles"`
+	// Duties names the prompt templates that the type uses besides those of its roles and the vote's.
+	Duties []string `yaml:"duties"`
 	// Adversarial makes each finding prove itself to voters who try to refute it.
 	Adversarial bool `yaml:"adversarial"`
 	// Rounds is the most voting rounds on findings.

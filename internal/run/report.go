@@ -13,6 +13,7 @@ import (
 func (s State) Report() schemas.Report {
 	report := schemas.Report{
 		SchemaVersion: schemas.Version, Task: s.Task, TaskType: s.Type, Run: s.Seq, Title: s.Title,
+		Workflow: s.Workflow, Build: s.Build,
 		Status: s.Status, Backend: s.Backend, ReportPath: s.ReportPath, Started: s.Started, Ended: s.Ended,
 		Language: s.Request.Language, Brief: s.Brief, Usage: s.Usage(),
 		Notices:        append([]string{}, slices.Concat(s.Violations, s.Notices)...),

@@ -63,6 +63,9 @@ type State struct {
 // Setup is what is fixed when a run starts, but for Workers and Notices, which go on changing.
 type Setup struct {
 	Ref
+	// Workflow is the number of its type's workflow, and Build the okstra that started it or carried it over.
+	Workflow int    `json:"workflow,omitempty"`
+	Build    string `json:"build,omitempty"`
 	// Owner marks the run's panes and processes.
 	Owner   string  `json:"owner"`
 	Request Request `json:"request"`

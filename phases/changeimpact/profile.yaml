@@ -1,4 +1,5 @@
 name: change-impact-analysis
+workflow: 2
 about: List what a proposed change touches, and what must stay as it is
 entry: true
 roles:

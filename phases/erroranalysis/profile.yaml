@@ -1,4 +1,5 @@
 name: error-analysis
+workflow: 2
 about: Find out why something fails, with the causes checked by vote
 entry: true
 roles:

@@ -1,4 +1,5 @@
 name: feature-analysis
+workflow: 2
 about: Trace one feature through its rules, state changes, outside calls and tests
 entry: true
 roles:

@@ -1,4 +1,5 @@
 name: final-verification
+workflow: 2
 about: Decide whether finished stages, or a branch of your own, can be released
 entry: true
 roles:

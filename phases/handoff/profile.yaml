@@ -1,4 +1,5 @@
 name: release-handoff
+workflow: 2
 about: Push verified work and open its pull request, or check it out here
 phases: [intake, choose, ship, persist]
 routes: [done]

@@ -1,4 +1,5 @@
 name: implementation
+workflow: 2
 about: Build one stage of the approved plan, and have it checked and verified
 roles:
   - {role: executor, duty: executor, count: 1}

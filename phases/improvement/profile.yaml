@@ -1,4 +1,5 @@
 name: improvement-discovery
+workflow: 2
 about: Scan the code for what is worth improving, and make tasks of the candidates you pick
 entry: true
 roles:

@@ -1,4 +1,5 @@
 name: implementation-option-selection
+workflow: 2
 about: Compare the ways to do it, and pick one
 entry: true
 roles:

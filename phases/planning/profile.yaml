@@ -1,10 +1,12 @@
 name: implementation-planning
+workflow: 2
 about: Write a plan in stages, checked by vote, for you to approve
 entry: true
 roles:
   - {role: analyser, duty: planning, count: 2, optionalCount: 3, minDistinctProviders: 2}
   - {role: critic, duty: critic-plan, optionalCount: 1, dynamic: true}
   - {role: report-writer, duty: planning-report, count: 1}
+duties: [plan-vote, plan-rewrite]
 adversarial: true
 rounds: 2
 phases: [intake, analyse, vote, report, plan-vote, persist]

@@ -1,4 +1,5 @@
 name: project-analysis
+workflow: 2
 about: Map the project's components, entry points, dependencies and features
 entry: true
 roles:

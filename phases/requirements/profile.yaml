@@ -1,4 +1,5 @@
 name: requirements-discovery
+workflow: 2
 about: Turn a vague request into requirements that can be checked
 entry: true
 roles:

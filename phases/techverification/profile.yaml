@@ -1,4 +1,5 @@
 name: technical-verification
+workflow: 2
 about: Settle by experiment the facts that a direction hangs on
 roles:
   - {role: analyser, duty: experiment, count: 2, optionalCount: 3, minDistinctProviders: 2}

@@ -1,0 +1,71 @@
+package run
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+)
+
+// A Step is a part of a workflow whose result, a T, is journaled once under its key.
+type Step[T any] struct {
+	Key string
+	// Since is the first workflow in which the stored result means what it does today; zero stands for 1.
+	// A run that is carried over from an earlier workflow takes the step again.
+	Since int
+}
+
+// For returns one of several steps of the same kind, such as the one of a batch.
+func (st Step[T]) For(name string) Step[T] {
+	st.Key += "/" + name
+	return st
+}
+
+// Taken reports whether the run has a result of the step.
+func (st Step[T]) Taken(s State) bool { return s.Has(st.Key) }
+
+// ErrNotTaken is wrapped by the error of a step that has no result, which differs from an empty one.
+var ErrNotTaken = errors.New("was never taken")
+
+// Result returns what the step gave, or why the run cannot say.
+func (st Step[T]) Result(s State) (T, error) {
+	var value T
+	stored, taken := s.keys[st.Key]
+	if !taken {
+		return value, fmt.Errorf("the step %q %w", st.Key, ErrNotTaken)
+	}
+	if err := json.Unmarshal(stored, &value); err != nil {
+		return *new(T), fmt.Errorf("the result of the step %q cannot be read: %w", st.Key, err)
+	}
+	return value, nil
+}
+
+// Optional is [Step.Result] for a step that a run may do without. It returns nil if the run did.
+func (st Step[T]) Optional(s State) (*T, error) {
+	if !st.Taken(s) {
+		return nil, nil
+	}
+	value, err := st.Result(s)
+	if err != nil {
+		return nil, err
+	}
+	return &value, nil
+}
+
+// Stored returns the step's result as the journal has it, which is what a digest is taken of.
+func (st Step[T]) Stored(s State) json.RawMessage { return s.keys[st.Key] }
+
+// AnyStep is a [Step] of any type, for a workflow's list of them.
+type AnyStep interface{ Spec() StepSpec }
+
+// A StepSpec describes a step.
+type StepSpec struct {
+	Key    string
+	Since  int
+	Result reflect.Type
+}
+
+// Spec describes the step.
+func (st Step[T]) Spec() StepSpec {
+	return StepSpec{Key: st.Key, Since: max(st.Since, FirstWorkflow), Result: reflect.TypeFor[T]()}
+}
