@@ -16,6 +16,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"okstra/internal/disk"
+	"okstra/internal/next"
 	"okstra/internal/run"
 	"okstra/schemas"
 )
@@ -47,6 +48,9 @@ func (t Task) Latest() (run.Summary, bool) {
 	}
 	return t.Runs[len(t.Runs)-1], true
 }
+
+// Next returns what comes next for the task.
+func (t Task) Next() next.Step { return next.For(t.Runs, t.Suggested) }
 
 // Current returns the runs whose needs still count: the latest, and any that is live.
 func (t Task) Current() []run.Summary {
@@ -142,7 +146,7 @@ func (s *Store) Task(key string) (Task, error) {
 	for i, r := range task.Runs {
 		if r.Status == schemas.Running && !s.Live(r.Ref) {
 			if state, err := s.Load(r.Ref); err == nil {
-				task.Runs[i] = state.Summary()
+				task.Runs[i] = next.Summary(state)
 			} else {
 				task.Runs[i].Status, task.Fault = schemas.Interrupted, err.Error()
 			}
@@ -179,7 +183,7 @@ func (s *Store) rebuild(key string) Task {
 			}
 			continue
 		}
-		task.Put(state.Summary())
+		task.Put(next.Summary(state))
 		if state.Updated.After(task.Updated) {
 			task.Title, task.Updated = state.Title, state.Updated
 		}

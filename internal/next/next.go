@@ -1,0 +1,119 @@
+// Package next says what comes next for a task. It is the one place that does, for the
+// commands, the console and the demo alike, and it reads no clock, file or process.
+package next
+
+import (
+	"fmt"
+	"slices"
+
+	"okstra/internal/run"
+	"okstra/schemas"
+)
+
+// Kind is the kind of a task's next step.
+type Kind string
+
+// The kinds of step.
+const (
+	Wait    Kind = "wait"    // Run is live
+	Resume  Kind = "resume"  // Run stopped before its end
+	Answer  Kind = "answer"  // Question of Run holds the task
+	Approve Kind = "approve" // the plan of Run awaits the operator
+	Start   Kind = "start"   // a run of Type is ready
+	Done    Kind = "done"
+	Stuck   Kind = "stuck" // no step is ready, and the operator has to choose one
+)
+
+// A Step is what comes next for a task.
+type Step struct {
+	Kind Kind
+	// Run is the run that the step is about or follows, and zero for a task with none.
+	Run run.Summary
+	// Question is a clarification's id, with Answer.
+	Question string
+	// Type is the task type that is under way, or that comes once the way is free. It may be empty.
+	Type string
+	// Why is a sentence for the operator. It may hold a worker's text.
+	Why string
+}
+
+// Resumable reports whether the step's run can be resumed, which one that is paused for an answer can be too.
+func (s Step) Resumable() bool { return s.Run.Task != "" && stopped(s.Run) }
+
+// For returns the next step of a task with these runs, oldest first. Suggested is the type for a task that has none.
+func For(runs []run.Summary, suggested string) Step {
+	if len(runs) == 0 {
+		if suggested == "" {
+			return Step{Kind: Stuck, Why: "The task has no run to go on from."}
+		}
+		return Step{Kind: Start, Type: suggested, Why: "The run that made this task suggested it."}
+	}
+	latest := runs[len(runs)-1]
+	// Of runs that went side by side, the one to resume need not be the last that started.
+	if i := slices.IndexFunc(runs, func(r run.Summary) bool { return stopped(r) && r.Ended.After(latest.Started) }); i >= 0 {
+		return after(runs[i])
+	}
+	step := after(latest)
+	if i := slices.IndexFunc(runs, live); i >= 0 && (step.Kind == Done || step.Kind == Stuck) {
+		return after(runs[i])
+	}
+	return step
+}
+
+// Of is [For] over runs as their journals have them.
+func Of(history []run.State, suggested string) Step {
+	runs := make([]run.Summary, len(history))
+	for i, s := range history {
+		runs[i] = Summary(s)
+	}
+	return For(runs, suggested)
+}
+
+// Summary returns the summary of s as [For] needs it: a run whose lead died has ended with its last record.
+func Summary(s run.State) run.Summary {
+	summary := s.Summary()
+	if stopped(summary) && summary.Ended.IsZero() {
+		summary.Ended = s.Updated
+	}
+	return summary
+}
+
+func after(r run.Summary) Step {
+	step := Step{Run: r, Type: r.Next.Phase, Why: r.Next.Rationale}
+	question, asks := need(r, run.NeedAnswer)
+	_, awaitsApproval := need(r, run.NeedApproval)
+	switch {
+	case !r.Finished && asks && (live(r) || r.Status == schemas.AwaitingInput):
+		step.Kind, step.Type, step.Question = Answer, r.Type, question.Question
+		step.Why = fmt.Sprintf("%s awaits your answer: %s", question.Question, question.Title)
+	case live(r):
+		step.Kind, step.Type, step.Why = Wait, r.Type, "The run is still going."
+	case !r.Finished:
+		step.Kind, step.Type = Resume, r.Type
+		step.Why = fmt.Sprintf("The run has not finished: `okstra resume %s` goes on with it.", r.Task)
+	case r.Next.Status == schemas.NextReady:
+		step.Kind = Start
+	case r.Next.Status == schemas.NextTerminal:
+		step.Kind, step.Type = Done, ""
+	case r.Status == schemas.AwaitingInput && asks:
+		step.Kind, step.Question = Answer, question.Question
+	case r.Status == schemas.AwaitingInput && awaitsApproval:
+		step.Kind = Approve
+	default:
+		step.Kind = Stuck
+	}
+	return step
+}
+
+// need returns the first need of a kind that blocks something.
+func need(r run.Summary, kind run.NeedKind) (run.Need, bool) {
+	for _, n := range r.Needs {
+		if n.Kind == kind && n.Blocking {
+			return n, true
+		}
+	}
+	return run.Need{}, false
+}
+
+func live(r run.Summary) bool    { return r.Status == schemas.Running }
+func stopped(r run.Summary) bool { return !r.Finished && !live(r) }
