@@ -33,8 +33,13 @@ linters:
           files: ["**/tui/**"]
           deny:
             - {pkg: okstra/phases, desc: the console draws and decides nothing}
+            - {pkg: okstra/internal/host, desc: the console knows the host only as tui.Host}
             - {pkg: okstra/dispatch, desc: the console reaches workers only through the lead}
             - {pkg: okstra/panes, desc: the console reaches panes only through the lead}
+        host:
+          files: ["**/internal/host/**", "**/internal/doctor/**"]
+          deny:
+            - {pkg: okstra/tui, desc: the host serves the console and the commands alike}
         phases:
           files: ["**/phases/**"]
           deny:
@@ -62,7 +67,7 @@ linters:
             - {pkg: okstra/internal/testkit, desc: test doubles are for tests only}
             - {pkg: testing, desc: a helper for tests belongs in internal/testkit}
         foundations:
-          files: ["**/internal/**", "**/schemas/**", "**/prompts/**", "!**/phases/internal/**", "!$test"]
+          files: ["**/internal/**", "**/schemas/**", "**/prompts/**", "!**/phases/internal/**", "!**/internal/host/**", "!**/internal/doctor/**", "!$test"]
           deny:
             - {pkg: okstra/tui$, desc: foundations import nothing above them}
             - {pkg: okstra/phases, desc: foundations import nothing above them}

@@ -5,21 +5,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"path/filepath"
-	"sync"
 
 	"golang.org/x/term"
 
-	"okstra/internal/config"
-	"okstra/internal/git"
-	"okstra/internal/store"
+	"okstra/internal/host"
 	"okstra/internal/text"
 	"okstra/phases"
-	"okstra/phases/catalog"
 )
-
-// taskTypes reads the catalog's profiles once.
-var taskTypes = sync.OnceValue(catalog.Types)
 
 // An app is what every command runs with. Results go to stdout, and all else to stderr.
 type app struct {
@@ -27,32 +19,7 @@ type app struct {
 }
 
 // engine returns the engine of the project that holds the current directory.
-func (a *app) engine() (*phases.Engine, error) {
-	dir, err := os.Getwd()
-	if err != nil {
-		return nil, err
-	}
-	return engineAt(dir)
-}
-
-func engineAt(dir string) (*phases.Engine, error) {
-	dir, err := filepath.EvalSymlinks(dir)
-	if err != nil {
-		return nil, err
-	}
-	root, err := git.Root(dir)
-	if err != nil {
-		return nil, err
-	}
-	engine := &phases.Engine{
-		Store: store.Open(root), Types: taskTypes(), Build: versionLine(),
-		Config: func() (config.Config, error) { return config.Load(root) },
-	}
-	if folder, err := filepath.Rel(root, dir); err == nil && folder != "." && filepath.IsLocal(folder) {
-		engine.Folder = folder
-	}
-	return engine, nil
-}
+func (a *app) engine() (*phases.Engine, error) { return host.EngineAt(".", versionLine()) }
 
 // interactive reports whether there is a terminal to draw the console on.
 func (a *app) interactive() bool { return term.IsTerminal(int(a.stdin.Fd())) && a.drawable() }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 
+	"okstra/internal/host"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/phases"
@@ -13,20 +14,20 @@ import (
 )
 
 // attend starts or resumes what opening names, in the console or in plain mode, and ends as that run does.
-func (a *app) attend(ctx context.Context, h *host, opening tui.Options, plain bool) error {
+func (a *app) attend(ctx context.Context, h *host.Host, opening tui.Options, plain bool) error {
 	if !plain {
 		last, err := a.console(ctx, h, opening)
 		if err != nil || last.Task == "" {
 			return cmp.Or(err, error(ended(schemas.Cancelled)))
 		}
-		state, err := h.engine.Store.Load(last)
+		state, err := h.Engine.Store.Load(last)
 		if err != nil {
 			return err
 		}
 		a.epilogue(state)
 		return ended(state.Status)
 	}
-	h.ended = a.epilogue
+	h.Ended = a.epilogue
 	var err error
 	if opening.Resume != nil {
 		err = h.Resume(ctx, *opening.Resume)
@@ -36,20 +37,20 @@ func (a *app) attend(ctx context.Context, h *host, opening tui.Options, plain bo
 	if err != nil {
 		return err
 	}
-	state, err := h.wait()
+	state, err := h.Wait()
 	return cmp.Or(err, error(ended(state.Status)))
 }
 
 // console shows the console until the operator leaves, and returns the run that was last on screen.
-func (a *app) console(ctx context.Context, h *host, opening tui.Options) (run.Ref, error) {
-	opening.Store, opening.Host = h.engine.Store, h
+func (a *app) console(ctx context.Context, h *host.Host, opening tui.Options) (run.Ref, error) {
+	opening.Store, opening.Host = h.Engine.Store, h
 	last, err := tui.Run(ctx, opening)
 	if ctx.Err() != nil {
 		err = nil // the signal's own cause is what ends the leads
 	}
 	// The operator has said what becomes of the workers. If the console failed instead, they are left to be adopted.
-	h.release(phases.ErrDetached)
-	_, fault := h.wait()
+	h.Release(phases.ErrDetached)
+	_, fault := h.Wait()
 	return last, cmp.Or(err, fault)
 }
 

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"okstra/dispatch/provider"
+	"okstra/internal/host"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/panes"
@@ -42,7 +43,7 @@ func completeTypes(cmd *cobra.Command, args []string, _ string) ([]string, cobra
 		return nil, noFiles
 	}
 	var words []string
-	for _, t := range taskTypes() {
+	for _, t := range host.TaskTypes() {
 		words = append(words, cobra.CompletionWithDesc(t.Name, t.About))
 	}
 	return words, noFiles

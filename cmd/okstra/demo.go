@@ -8,6 +8,7 @@ import (
 
 	"okstra/internal/config"
 	"okstra/internal/demo"
+	"okstra/internal/host"
 	"okstra/internal/run"
 	"okstra/tui"
 )
@@ -49,7 +50,7 @@ func (a *app) demo(ctx context.Context, o demoOptions, goal string) error {
 	if err != nil {
 		return err
 	}
-	engine, err := engineAt(project)
+	engine, err := host.EngineAt(project, versionLine())
 	if err != nil {
 		return err
 	}
@@ -67,10 +68,10 @@ func (a *app) demo(ctx context.Context, o demoOptions, goal string) error {
 	if earlier, err := engine.Store.LatestRun(opening.Task); err == nil && (goal == demo.All || demo.Onward(goal, earlier) != nil) {
 		opening = run.Request{Task: opening.Task}
 	}
-	h := newHost(ctx, engine, operator)
+	h := host.New(ctx, engine, operator)
 	// A person at the console takes each step of "all" with a key, having read the report.
 	if goal != demo.All || plain || o.yes {
-		h.then = func(s run.State) *run.Request {
+		h.Then = func(s run.State) *run.Request {
 			if !s.Finished {
 				return nil
 			}

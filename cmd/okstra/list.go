@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"okstra/internal/host"
 	"okstra/internal/report"
 	"okstra/internal/report/page"
 	"okstra/internal/run"
@@ -104,7 +105,7 @@ func (a *app) listRuns(tasks *store.Store, name string, asJSON bool) error {
 	}
 	task, err := tasks.Task(key)
 	if err != nil {
-		return failure{err}
+		return host.Failure{Err: err}
 	}
 	a.sayFault(task)
 	switch {

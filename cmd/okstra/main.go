@@ -12,6 +12,7 @@ import (
 
 	"okstra/dispatch"
 	"okstra/internal/disk"
+	"okstra/internal/host"
 	"okstra/internal/hush"
 	"okstra/internal/run"
 	"okstra/internal/store"
@@ -69,11 +70,6 @@ type ended schemas.Status
 
 func (e ended) Error() string { return "the run is " + string(e) }
 
-// failure marks an error that is not the fault of the command line or the config.
-type failure struct{ error }
-
-func (f failure) Unwrap() error { return f.error }
-
 func exitCode(err error) int {
 	if status, ok := errors.AsType[ended](err); ok {
 		return statusCode(schemas.Status(status))
@@ -81,7 +77,7 @@ func exitCode(err error) int {
 	if refusal, ok := errors.AsType[run.Refusal](err); ok {
 		return statusCode(refusal.Status)
 	}
-	_, failed := errors.AsType[failure](err)
+	_, failed := errors.AsType[host.Failure](err)
 	_, unreadable := errors.AsType[store.UnreadableError](err)
 	switch {
 	case err == nil, errors.Is(err, run.ErrAlreadyDone):

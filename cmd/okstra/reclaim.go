@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"okstra/internal/host"
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/internal/text"
@@ -31,7 +32,7 @@ func newReclaimCommand(a *app) *cobra.Command {
 				if held, live := errors.AsType[store.HeldError](err); live {
 					a.say("%v. Its lead reclaims its panes.", held)
 				} else if err != nil {
-					return failure{err}
+					return host.Failure{Err: err}
 				}
 				total += closed
 			}

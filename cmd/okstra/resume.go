@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"okstra/internal/host"
 	"okstra/internal/run"
 	"okstra/tui"
 )
@@ -50,5 +51,5 @@ func (a *app) resume(ctx context.Context, task string, plain bool) error {
 		a.epilogue(state)
 		return ended(state.Status)
 	}
-	return a.attend(ctx, newHost(ctx, engine, a.operator(plain)), tui.Options{Resume: &state.Ref}, plain)
+	return a.attend(ctx, host.New(ctx, engine, a.operator(plain)), tui.Options{Resume: &state.Ref}, plain)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"okstra/internal/host"
 	"okstra/tui"
 )
 
@@ -34,7 +35,7 @@ To see a run without any agent CLI or key: okstra demo`,
 			if err != nil {
 				return err
 			}
-			_, err = a.console(cmd.Context(), newHost(cmd.Context(), engine, consoleOperator{}), tui.Options{})
+			_, err = a.console(cmd.Context(), host.New(cmd.Context(), engine, consoleOperator{}), tui.Options{})
 			return err
 		},
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"okstra/internal/brief"
+	"okstra/internal/host"
 	"okstra/internal/run"
 	"okstra/phases"
 	"okstra/tui"
@@ -24,7 +25,7 @@ type runOptions struct {
 
 func newRunCommand(a *app) *cobra.Command {
 	var o runOptions
-	types := taskTypes()
+	types := host.TaskTypes()
 	cmd := &cobra.Command{
 		Use:   "run [task-type] [brief text]",
 		Short: "Take a task through one task type",
@@ -126,8 +127,8 @@ func (a *app) run(ctx context.Context, o runOptions, args []string) error {
 	}
 	attended := a.interactive() || (o.briefFile == "-" && a.drawable())
 	plain := o.plain || !attended
-	h := newHost(ctx, engine, a.operator(plain))
-	h.settings = o.request
+	h := host.New(ctx, engine, a.operator(plain))
+	h.Settings = o.request
 	return a.attend(ctx, h, tui.Options{Start: &o.request}, plain)
 }
 

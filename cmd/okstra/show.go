@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"okstra/internal/host"
 	"okstra/internal/report"
 	"okstra/internal/run"
 	"okstra/internal/text"
@@ -25,7 +26,7 @@ func (a *app) history(task string) (*phases.Engine, phases.History, error) {
 	}
 	history, err := engine.Store.History(key)
 	if err != nil {
-		return nil, nil, failure{err}
+		return nil, nil, host.Failure{Err: err}
 	}
 	if len(history) == 0 {
 		return nil, nil, fmt.Errorf("task %s has no run yet; start one with `okstra run <task-type> --task %s`", key, key)

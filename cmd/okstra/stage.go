@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"okstra/internal/host"
 	"okstra/internal/run"
 	"okstra/phases/stages"
 	"okstra/tui"
@@ -35,7 +36,7 @@ func newStageCommand(a *app) *cobra.Command {
 				return errors.New("the commit is empty; give the one that holds the stage's work")
 			}
 			request := run.Request{Type: stages.Implementation, Task: task, Options: map[string]string{"stage": args[1], "close": args[2]}}
-			return a.attend(cmd.Context(), newHost(cmd.Context(), engine, a.operator(true)), tui.Options{Start: &request}, true)
+			return a.attend(cmd.Context(), host.New(cmd.Context(), engine, a.operator(true)), tui.Options{Start: &request}, true)
 		},
 	})
 	return cmd

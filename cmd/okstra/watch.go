@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"okstra/internal/host"
 	"okstra/internal/progress"
 	"okstra/internal/run"
 	"okstra/internal/store"
@@ -95,7 +96,7 @@ func (a *app) watchTask(ctx context.Context, tasks *store.Store, task string, pl
 			_, err = fmt.Fprintln(a.stdout, run.ProgressPrefix+state.Feed[printed].Text)
 		}
 		if err != nil {
-			return failure{err}
+			return host.Failure{Err: err}
 		}
 		if state.Status != schemas.Running {
 			a.say("%s: %s", state.Ref, state.Status)
@@ -134,7 +135,7 @@ func (a *app) printCheckpoints(source string, checkpoints iter.Seq2[string, erro
 			_, err = fmt.Fprintln(a.stdout, run.ProgressPrefix+checkpoint)
 		}
 		if err != nil {
-			return failure{err}
+			return host.Failure{Err: err}
 		}
 		found = true
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"okstra/internal/host"
 	"okstra/internal/store"
 	"okstra/internal/text"
 	"okstra/phases/stages"
@@ -56,7 +57,7 @@ func (a *app) listWorktrees(ctx context.Context, name string, asJSON bool) error
 		}
 		worktrees, err := stages.Worktrees(ctx, st, task.Key, copied)
 		if err != nil {
-			return failure{err}
+			return host.Failure{Err: err}
 		}
 		listed = append(listed, worktrees...)
 	}
@@ -83,7 +84,7 @@ func (a *app) removeWorktrees(ctx context.Context, name string) error {
 	}
 	removed, err := stages.RemoveWorktrees(ctx, st, task, copied)
 	if err != nil {
-		return failure{err}
+		return host.Failure{Err: err}
 	}
 	a.say("Removed %s of task %s. No branch was deleted.", text.Count(len(removed), "worktree"), task)
 	return nil
