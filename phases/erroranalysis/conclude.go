@@ -12,7 +12,10 @@ import (
 
 func conclude(s run.State) run.Outcome {
 	o, diagnosis, drafted := phases.Drafted[schemas.Diagnosis](s)
-	repro, _ := run.Recall[reproduction](s, reproKey)
+	repro, err := reproStep.Result(s)
+	if err != nil && s.Request.Options[reproOption] != "" {
+		return phases.Lacking(s, err)
+	}
 	diagnosis.Reproduced = diagnosis.Reproduced && repro.ran()
 	o.Sections = sections(s, diagnosis, repro)
 	if !drafted {

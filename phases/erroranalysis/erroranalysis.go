@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"okstra/internal/git"
+	"okstra/internal/run"
 	"okstra/phases"
 	"okstra/phases/internal/route"
 	"okstra/prompts"
@@ -21,7 +22,7 @@ var profile string
 // Type returns the task type.
 func Type() phases.TaskType {
 	return phases.TaskType{
-		Profile: phases.MustProfile(profile), Conduct: conduct, Conclude: conclude,
+		Profile: phases.MustProfile(profile), Conduct: conduct, Conclude: conclude, Steps: []run.AnyStep{reproStep},
 		Answers: func() []*schemas.Schema { return []*schemas.Schema{schemas.For[schemas.Draft[schemas.Diagnosis]]()} },
 	}
 }
@@ -58,7 +59,9 @@ func faults(draft schemas.Draft[schemas.Diagnosis]) []string {
 	return []string{fmt.Sprintf("body.leadingCause is %.40q, and must be the id of one of body.causes, or empty", d.LeadingCause)}
 }
 
-const reproKey = "repro"
+const reproOption = "repro"
+
+var reproStep = run.Step[reproduction]{Key: "repro"}
 
 // A reproduction is the lead's own run of --repro. Read-only workers mostly cannot run anything.
 type reproduction struct {
@@ -83,11 +86,11 @@ func (r reproduction) String() string {
 }
 
 func reproduce(ctx context.Context, l *phases.Lead, snapshot git.Snapshot) ([]prompts.Attachment, error) {
-	command := l.Option("repro")
+	command := l.Option(reproOption)
 	if command == "" {
 		return nil, nil
 	}
-	repro, err := phases.Step(l, reproKey, func() (reproduction, error) {
+	repro, err := phases.Do(l, reproStep, func() (reproduction, error) {
 		dir, err := l.Scratch(ctx, snapshot, "repro")
 		if err != nil {
 			return reproduction{}, err

@@ -15,7 +15,10 @@ import (
 // conclude needs no draft: the candidates come from the votes, and the writer only orders them.
 func conclude(s run.State) run.Outcome {
 	o, _, drafted := phases.Drafted[schemas.ImprovementRanking](s)
-	offered, _ := run.Recall[offer](s, offerKey)
+	offered, err := offerStep.Result(s)
+	if err != nil {
+		return phases.Lacking(s, err)
+	}
 	o.Body, o.Sections = phases.JSON(offered), offered.sections()
 	if len(offered.Candidates) == 0 {
 		if o.Verdict = "no-candidates"; drafted {
@@ -24,12 +27,12 @@ func conclude(s run.State) run.Outcome {
 		return o
 	}
 
-	pick, _ := s.Asked(pickKey)
+	pick, asked := s.Asked(pickKey)
 	var followUps []schemas.FollowUp
 	var made []string
 	for _, c := range offered.Candidates {
 		followUp := c.followUp(s)
-		if followUp.Picked = pick.Chose(c.option()); followUp.Picked {
+		if followUp.Picked = asked && pick.Took(c.option()); followUp.Picked {
 			made = append(made, run.Request{Task: followUp.Task}.CommandLine())
 		}
 		followUps = append(followUps, followUp)
@@ -77,7 +80,7 @@ func (o offer) sections() []schemas.Section {
 		"Scope: " + strings.Join(o.Scope, ", "), "Excluded: " + cmp.Or(strings.Join(o.Exclude, ", "), "nothing"), "Lenses: " + strings.Join(o.Lenses, ", "),
 	}
 	table := schemas.NewTable([]string{"Candidate", "Weight", "Evidence", "Sources", "Starts with"}, o.Candidates, func(c candidate) []string {
-		return []string{c.option(), c.traits(), c.places(), c.Finding + ": " + strings.Join(c.Sources, ", "), string(c.Next)}
+		return []string{c.option().Label, c.traits(), c.places(), c.Finding + ": " + strings.Join(c.Sources, ", "), string(c.Next)}
 	})
 	return []schemas.Section{{Title: "Candidates", Blocks: []schemas.Block{
 		{Items: scanned},

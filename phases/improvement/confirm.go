@@ -9,12 +9,12 @@ import (
 	"okstra/schemas"
 )
 
-const wholeProject = "the whole project"
+var wholeProject = schemas.Choice{ID: "whole-project", Label: "the whole project"}
 
 // confirm returns the scan, once the operator has given its scope and lenses, as flags or as answers.
 func confirm(ctx context.Context, l *phases.Lead) (scan, error) {
 	where := place{l.Store.Root(), l.State().Folder}
-	sc, err := phases.Step(l, "options", func() (scan, error) {
+	sc, err := phases.Do(l, optionsStep, func() (scan, error) {
 		sc, err := where.readOptions(l.State().Request.Options)
 		if err != nil { // a path has gone since the run was let in
 			err = run.Refuse(schemas.Blocked, "%v", err)
@@ -42,7 +42,7 @@ func confirm(ctx context.Context, l *phases.Lead) (scan, error) {
 			return sc, err
 		}
 	}
-	return phases.Step(l, scanKey, func() (scan, error) { return sc, nil })
+	return phases.Do(l, scanStep, func() (scan, error) { return sc, nil })
 }
 
 // A setting is a part of the scan that the flags left open.
@@ -52,18 +52,20 @@ type setting struct {
 	read     func(answered schemas.Clarification) ([]string, error)
 }
 
+// A reading is what an answer came to, or what was wrong with it.
+type reading struct {
+	Value []string `json:"value"`
+	Fault string   `json:"fault,omitempty"`
+}
+
 // ask asks until an answer will do, and says each time what was wrong with the last.
 func (s setting) ask(ctx context.Context, l *phases.Lead) error {
-	type reading struct {
-		Value []string `json:"value"`
-		Fault string   `json:"fault,omitempty"`
-	}
 	for question := s.question; ; {
 		answered, err := l.Ask(ctx, question)
 		if err != nil {
 			return err
 		}
-		got, err := phases.Step(l, "read/"+answered.ID, func() (r reading, _ error) {
+		got, err := phases.Do(l, readingStep.For(answered.ID), func() (r reading, _ error) {
 			var fault error
 			if r.Value, fault = s.read(answered); fault != nil {
 				r.Fault = fault.Error()
@@ -79,20 +81,20 @@ func (s setting) ask(ctx context.Context, l *phases.Lead) error {
 }
 
 func scopeQuestion(folder string) schemas.Clarification {
-	options := []string{wholeProject}
+	options := []schemas.Choice{wholeProject}
 	if folder != "" {
-		options = []string{folder, wholeProject}
+		options = []schemas.Choice{{ID: "folder", Label: folder}, wholeProject}
 	}
 	return schemas.Clarification{Key: "scope", Scope: schemas.ScopeRun, Question: schemas.Question{
-		Statement: "What should be scanned? Pick an option, or type paths with commas between them.",
-		Options:   options, Recommended: options[0], Why: "It is where you started okstra. A narrower scope gets a closer look.",
+		Statement:   "What should be scanned? Pick an option, or type paths with commas between them.",
+		Recommended: options[0].Label, Why: "It is where you started okstra. A narrower scope gets a closer look.",
 		Blocks: schemas.BlocksNextPhase,
-	}}
+	}}.Offering(options...)
 }
 
 func (p place) answeredScope(c schemas.Clarification) ([]string, error) {
 	switch {
-	case c.Chose(wholeProject):
+	case c.Took(wholeProject):
 		return []string{"."}, nil
 	case len(c.Picked) > 0:
 		return c.Picked, nil

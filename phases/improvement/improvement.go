@@ -16,17 +16,21 @@ import (
 //go:embed profile.yaml
 var profile string
 
-// The keys of the steps that a conclusion reads.
-const (
-	scanKey  = "scan"
-	offerKey = "offer"
-	pickKey  = "pick"
+const pickKey = "pick"
+
+var (
+	// optionsStep holds as much of the scan as the flags gave, and scanStep all of it.
+	optionsStep = run.Step[scan]{Key: "options"}
+	readingStep = run.Step[reading]{Key: "read"}
+	scanStep    = run.Step[scan]{Key: "scan"}
+	offerStep   = run.Step[offer]{Key: "offer"}
 )
 
 // Type returns the task type.
 func Type() phases.TaskType {
 	return phases.TaskType{
 		Profile: phases.MustProfile(profile), Admit: admit, Conduct: conduct, Conclude: conclude,
+		Steps: []run.AnyStep{optionsStep, readingStep, scanStep, offerStep}, Choices: []schemas.Choice{wholeProject},
 		Answers: func() []*schemas.Schema {
 			return []*schemas.Schema{schemas.For[schemas.ImprovementScan](), schemas.For[schemas.Draft[schemas.ImprovementRanking]]()}
 		},
@@ -52,10 +56,15 @@ func conduct(ctx context.Context, l *phases.Lead) error {
 	if err := l.Converge(ctx); err != nil {
 		return err
 	}
-	if _, err := phases.Write(ctx, l, phases.Writing[schemas.ImprovementRanking]{Material: material(l.State(), sc)}); err != nil {
+	draft, err := phases.Write(ctx, l, phases.Writing[schemas.ImprovementRanking]{Material: material(l.State(), sc)})
+	if err != nil {
 		return err
 	}
-	offered, err := phases.Step(l, offerKey, func() (offer, error) { return makeOffer(l, sc) })
+	var ranking []string
+	if draft != nil {
+		ranking = draft.Body.Ranking
+	}
+	offered, err := phases.Do(l, offerStep, func() (offer, error) { return makeOffer(l, sc, ranking) })
 	if err != nil || len(offered.Candidates) == 0 {
 		return err
 	}
@@ -80,10 +89,9 @@ func material(s run.State, sc scan) offer {
 }
 
 // makeOffer numbers the shortlist. Numbers run on through the group, since each may come to name a task in it.
-func makeOffer(l *phases.Lead, sc scan) (offer, error) {
+func makeOffer(l *phases.Lead, sc scan, ranking []string) (offer, error) {
 	s := l.State()
-	_, draft, _ := phases.Drafted[schemas.ImprovementRanking](s)
-	candidates, leftOut := shortlist(s, sc, draft.Ranking)
+	candidates, leftOut := shortlist(s, sc, ranking)
 	numbers, err := l.Store.ReserveNumbers(s.Ref, len(candidates), func(n int) string { return taskKey(s.Task, candidateID(n)) })
 	for i, n := range numbers {
 		candidates[i].ID = candidateID(n)
@@ -95,15 +103,18 @@ func candidateID(number int) string { return fmt.Sprintf("I-%03d", number) }
 
 func taskKey(parent, id string) string { return store.Group(parent) + "/imp-" + id }
 
-func (c candidate) option() string { return c.ID + " " + text.Line(c.Title) }
+func (c candidate) option() schemas.Choice {
+	return schemas.Choice{ID: c.ID, Label: c.ID + " " + text.Line(c.Title)}
+}
 
 func pickQuestion(candidates []candidate) schemas.Clarification {
 	pick := schemas.Clarification{Key: pickKey, Scope: schemas.ScopeReport, Form: schemas.FormMany, Question: schemas.Question{
 		Statement: "Which candidates should become tasks? Pick any, all or none.", Blocks: schemas.BlocksNextPhase,
 	}}
-	for _, c := range candidates {
-		pick.Options = append(pick.Options, c.option())
+	options := make([]schemas.Choice, len(candidates))
+	for i, c := range candidates {
+		options[i] = c.option()
 		pick.Detail += fmt.Sprintf("%s  %s\n       %s\n", c.ID, c.traits(), c.places())
 	}
-	return pick
+	return pick.Offering(options...)
 }

@@ -16,19 +16,22 @@ func conclude(s run.State) run.Outcome {
 	if !drafted {
 		return o
 	}
-	t, _ := run.Recall[terms](s, termsKey)
+	t, err := termsStep.Result(s)
+	if err != nil {
+		return phases.Lacking(s, err)
+	}
 	selection := schemas.Selection{Directions: t.rank(s.Findings, comparison), Facts: comparison.Facts}
 	offered := valid(selection.Directions)
 	chosen, picked := t.validated(offered)
-	question, _ := s.Asked(pickKey)
-	if i := slices.IndexFunc(offered, func(d schemas.Direction) bool { return question.Chose(option(d)) }); i >= 0 {
+	question, asked := s.Asked(pickKey)
+	if i := slices.IndexFunc(offered, func(d schemas.Direction) bool { return question.Took(option(d)) }); asked && i >= 0 {
 		chosen, picked = offered[i], true
 	}
 	undecided := slices.ContainsFunc(s.Clarifications, func(c schemas.Clarification) bool { return c.Blocking() && c.Kind == schemas.KindDecision })
 	switch {
 	case picked:
 		selection.Picked = chosen.ID
-		o.Verdict, o.Next = "direction-picked", phases.Ready(route.Planning, "The direction is "+option(chosen))
+		o.Verdict, o.Next = "direction-picked", phases.Ready(route.Planning, "The direction is "+option(chosen).Label)
 	case len(offered) > 0:
 		o.Verdict, o.Status = "awaiting-pick", schemas.AwaitingInput
 		o.Next = schemas.Next{Phase: route.Planning, Status: schemas.NextPending, Rationale: "Only your pick leads on to planning."}
@@ -52,7 +55,7 @@ func sections(selection schemas.Selection) []schemas.Section {
 		} else if len(d.Flaws) > 0 {
 			standing = strings.Join(d.Flaws, "; ")
 		}
-		return []string{fmt.Sprintf("%s (%s)", option(d), d.Finding), fmt.Sprint(d.Score), votes(d), standing}
+		return []string{fmt.Sprintf("%s (%s)", option(d).Label, d.Finding), fmt.Sprint(d.Score), votes(d), standing}
 	})
 	facts := schemas.NewTable([]string{"Fact", "How to test it"}, selection.Facts, func(f schemas.OpenFact) []string {
 		return []string{f.Statement, f.Test}

@@ -11,16 +11,16 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/run"
 	"okstra/phases"
 	"okstra/phases/internal/earlier"
 	"okstra/prompts"
 	"okstra/schemas"
 )
 
-const (
-	termsKey = "terms"
-	pickKey  = "pick"
-)
+const pickKey = "pick"
+
+var termsStep = run.Step[terms]{Key: "terms"}
 
 //go:embed profile.yaml
 var profile string
@@ -28,7 +28,7 @@ var profile string
 // Type returns the task type.
 func Type() phases.TaskType {
 	return phases.TaskType{
-		Profile: phases.MustProfile(profile), Conduct: conduct, Conclude: conclude,
+		Profile: phases.MustProfile(profile), Conduct: conduct, Conclude: conclude, Steps: []run.AnyStep{termsStep, earlier.Selection},
 		Answers: func() []*schemas.Schema { return []*schemas.Schema{schemas.For[schemas.Draft[schemas.Comparison]]()} },
 	}
 }
@@ -61,7 +61,7 @@ func conduct(ctx context.Context, l *phases.Lead) error {
 	if _, err := l.Snapshot(ctx); err != nil {
 		return err
 	}
-	t, err := phases.Step(l, termsKey, func() (terms, error) { return termsOf(l), nil })
+	t, err := phases.Do(l, termsStep, func() (terms, error) { return termsOf(l), nil })
 	if err != nil {
 		return err
 	}
@@ -95,7 +95,9 @@ func (t terms) validated(valid []schemas.Direction) (schemas.Direction, bool) {
 	return valid[i], true
 }
 
-func option(d schemas.Direction) string { return d.ID + " " + d.Title }
+func option(d schemas.Direction) schemas.Choice {
+	return schemas.Choice{ID: d.ID, Label: d.ID + " " + d.Title}
+}
 
 // pick is the operator's choice. It also settles a candidate that the vote left undecided.
 func (t terms) pick(valid []schemas.Direction) schemas.Clarification {
@@ -105,14 +107,15 @@ func (t terms) pick(valid []schemas.Direction) schemas.Clarification {
 		Question: schemas.Question{
 			Statement: "Which direction should be planned?", Blocks: schemas.BlocksNextPhase,
 			Checked:     "Each of these meets every requirement, and the vote did not reject it.",
-			Recommended: option(best), Why: fmt.Sprintf("It ranks first, with %d of 100. %s", best.Score, best.Benefit),
+			Recommended: option(best).Label, Why: fmt.Sprintf("It ranks first, with %d of 100. %s", best.Score, best.Benefit),
 		},
 	}
 	if t.Named != "" {
 		c.Statement = "The workers did not validate the direction that you named. " + c.Statement
 	}
-	for _, d := range valid {
-		c.Options = append(c.Options, option(d))
+	options := make([]schemas.Choice, len(valid))
+	for i, d := range valid {
+		options[i] = option(d)
 	}
-	return c
+	return c.Offering(options...)
 }

@@ -19,13 +19,13 @@ const (
 
 // A checker collects the faults in a plan's form. Whether the plan is right is for the vote.
 type checker struct {
-	grounds
+	inputs
 	plan  schemas.Plan
 	found []string
 }
 
-func (g grounds) faults(plan schemas.Plan) []string {
-	c := &checker{grounds: g, plan: plan}
+func (in inputs) faults(plan schemas.Plan) []string {
+	c := &checker{inputs: in, plan: plan}
 	c.parts()
 	c.commands()
 	c.files()

@@ -52,7 +52,7 @@ func TestEachFaultOfFormIsNamed(t *testing.T) {
 	} {
 		p := plantest.Plan(2)
 		spoil(&p)
-		faults := grounds{Requirements: []schemas.StatedRequirement{{ID: "R-001"}}}.faults(p)
+		faults := inputs{Requirements: []schemas.StatedRequirement{{ID: "R-001"}}}.faults(p)
 		if len(faults) != 1 || !strings.Contains(faults[0], want) {
 			t.Errorf("want one fault with %q, got %q", want, faults)
 		}
@@ -79,7 +79,7 @@ func TestSoundPlansPass(t *testing.T) {
 	} {
 		p := plantest.Plan(2)
 		vary(&p)
-		if faults := (grounds{}).faults(p); len(faults) > 0 {
+		if faults := (inputs{}).faults(p); len(faults) > 0 {
 			t.Errorf("%s: %q", name, faults)
 		}
 	}
@@ -88,8 +88,8 @@ func TestSoundPlansPass(t *testing.T) {
 func TestPlaceholdersAreFoundHoweverTheyAreWritten(t *testing.T) {
 	for _, words := range []string{"TODO", "todo", "Then TODO.", "TODO: decide", "tbd", "Handle edge cases", "handle the edge-cases", "to be determined", "(FIXME)"} {
 		p := plantest.Plan(1)
-		if p.Stages[0].ExitContract = words; len(grounds{}.faults(p)) != 1 {
-			t.Errorf("%q gave %q", words, grounds{}.faults(p))
+		if p.Stages[0].ExitContract = words; len(inputs{}.faults(p)) != 1 {
+			t.Errorf("%q gave %q", words, inputs{}.faults(p))
 		}
 	}
 }
@@ -109,12 +109,12 @@ func TestTestFilesAreToldByName(t *testing.T) {
 }
 
 func TestAReplanBuildsOnFinishedStagesAndNeverReusesTheirNumbers(t *testing.T) {
-	g, p := grounds{Finished: []int{1}}, plantest.Plan(2)
-	if faults := g.faults(p); len(faults) != 1 || !strings.Contains(faults[0], "stage 1 is finished") {
+	in, p := inputs{Finished: []int{1}}, plantest.Plan(2)
+	if faults := in.faults(p); len(faults) != 1 || !strings.Contains(faults[0], "stage 1 is finished") {
 		t.Errorf("reusing a number gave %q", faults)
 	}
 	p.Stages = []schemas.Stage{plantest.Stage(2, 1)}
-	if faults := g.faults(p); len(faults) > 0 {
+	if faults := in.faults(p); len(faults) > 0 {
 		t.Errorf("depending on a finished stage gave %q", faults)
 	}
 }
@@ -133,7 +133,7 @@ func TestAStageMapIsRefusedExactlyWhenAStageDependsOnItself(t *testing.T) {
 			return slices.ContainsFunc(s.DependsOn, func(n int) bool { return slices.Contains(dependants, n) })
 		})
 		p.Stages = rapid.Permutation(p.Stages).Draw(t, "order")
-		if faults := (grounds{}).faults(p); cyclic != (len(faults) > 0) {
+		if faults := (inputs{}).faults(p); cyclic != (len(faults) > 0) {
 			t.Fatalf("cyclic is %t, and the faults are %q", cyclic, faults)
 		}
 	})

@@ -19,24 +19,30 @@ func conclude(s run.State) run.Outcome {
 	if !drafted {
 		return o
 	}
-	g, _ := run.Recall[grounds](s, groundsKey)
-	votes := ledgerOf(s)
+	in, err := inputsStep.Result(s)
+	if err != nil {
+		return phases.Lacking(s, err)
+	}
+	votes, err := votesOn(s, plan)
+	if err != nil {
+		return phases.Lacking(s, err)
+	}
 	record := &schemas.PlanRecord{Plan: plan, Items: votes.count(plan), Commands: plan.Commands()}
 	if votes.Held {
 		record.Gate = vote.Gate(votes.rounds, record.Items, func(item schemas.PlanItem) bool { return votes.Advice || waived(s, item) })
 	}
-	for _, command := range g.Commands {
+	for _, command := range in.Commands {
 		if !slices.Contains(record.Commands, command) {
 			record.Commands = append(record.Commands, command)
 		}
 	}
-	if g.Previous != nil {
-		record.Changes = changes(g.Previous.Plan, plan)
+	if in.Previous != nil {
+		record.Changes = changes(in.Previous.Plan, plan)
 	}
 	o.Rerun = departures(s, record)
-	record.Warnings = warnings(g, votes.poll, record.Items, o.Rerun)
+	record.Warnings = warnings(in, votes.terms, record.Items, o.Rerun)
 
-	o.Plan, o.Body, o.Sections = record, phases.JSON(gistOf(plan)), rewriteSections(votes, record.Items)
+	o.Plan, o.Body, o.Sections = record, phases.JSON(outlineOf(plan)), rewriteSections(votes, record.Items)
 	o.Verdict = cmp.Or(string(record.Gate), "not-voted")
 	o.Next = phases.Ready(route.Implementation, "The plan is approved.") // the lead holds this back until it is
 	if record.Gate == schemas.GateAborted {
@@ -47,21 +53,21 @@ func conclude(s run.State) run.Outcome {
 	return o
 }
 
-// A gist is as much of a plan as every later prompt of the task carries.
-type gist struct {
+// An outline is as much of a plan as every later prompt of the task carries.
+type outline struct {
 	Direction string   `json:"direction"`
 	Stages    []string `json:"stages"`
 }
 
-func gistOf(plan schemas.Plan) gist {
-	g := gist{Direction: plan.Direction}
+func outlineOf(plan schemas.Plan) outline {
+	o := outline{Direction: plan.Direction}
 	for _, s := range plan.Stages {
-		g.Stages = append(g.Stages, fmt.Sprintf("%d. %s", s.Number, s.Title))
+		o.Stages = append(o.Stages, fmt.Sprintf("%d. %s", s.Number, s.Title))
 	}
-	return g
+	return o
 }
 
-func warnings(g grounds, p poll, items []schemas.PlanItem, departures []string) []string {
+func warnings(in inputs, t terms, items []schemas.PlanItem, departures []string) []string {
 	var all []string
 	warn := func(when bool, format string, args ...any) {
 		if when {
@@ -80,16 +86,16 @@ func warnings(g grounds, p poll, items []schemas.PlanItem, departures []string) 
 	contested, unverified := classed(schemas.ItemContested), classed(schemas.ItemUnverified)
 	warn(len(contested) > 0, "The planners are split on %s.", strings.Join(contested, ", "))
 	warn(len(departures) > 0, "The plan was written before your answer to %s, which departs from it. Request a revision to have that taken in.", strings.Join(departures, ", "))
-	warn(!p.Held, "There was only one planner, so nobody has voted on this plan.")
-	warn(p.Advice, "The plan has one stage and no design inputs, so the vote is only advice: no objection was acted on, and none blocks.")
-	warn(p.Held && len(unverified) > 0, "%s had fewer than two valid votes.", text.Count(len(unverified), "item"))
-	warn(len(p.Carried) > 0, "The votes on %s carry over from the previous plan, and show as round %d.", text.Count(len(p.Carried), "unchanged item"), carriedRound)
-	warn(g.Uncommitted, "The planners saw uncommitted work, which the stages will not have. Commit it first if the plan relies on it.")
+	warn(!t.Held, "There was only one planner, so nobody has voted on this plan.")
+	warn(t.Advice, "The plan has one stage and no design inputs, so the vote is only advice: no objection was acted on, and none blocks.")
+	warn(t.Held && len(unverified) > 0, "%s had fewer than two valid votes.", text.Count(len(unverified), "item"))
+	warn(len(t.Carried) > 0, "The votes on %s carry over from the previous plan, and show as round %d.", text.Count(len(t.Carried), "unchanged item"), carriedRound)
+	warn(in.Uncommitted, "The planners saw uncommitted work, which the stages will not have. Commit it first if the plan relies on it.")
 	return all
 }
 
 // rewriteSections keeps on record the objections to words that the plan no longer has.
-func rewriteSections(votes ledger, items []schemas.PlanItem) []schemas.Section {
+func rewriteSections(votes voteRecord, items []schemas.PlanItem) []schemas.Section {
 	mended := where(absent(slices.Concat(votes.Carried, votes.rounds[0]), items), vote.Rewritable)
 	if len(mended) == 0 {
 		return nil

@@ -22,6 +22,7 @@ var profile string
 func Type() phases.TaskType {
 	return phases.TaskType{
 		Profile: phases.MustProfile(profile), Admit: admit, Conduct: conduct, Conclude: conclude,
+		Steps: []run.AnyStep{inputsStep, termsStep, roundStep(firstRound), roundStep(lastRound)},
 		Answers: func() []*schemas.Schema {
 			return []*schemas.Schema{schemas.For[schemas.Draft[schemas.Plan]](), schemas.For[schemas.PlanBallot]()}
 		},
@@ -62,11 +63,11 @@ func conduct(ctx context.Context, l *phases.Lead) error {
 	if err != nil {
 		return err
 	}
-	g, err := phases.Step(l, groundsKey, func() (grounds, error) { return groundsOf(l, snapshot) })
+	in, err := phases.Do(l, inputsStep, func() (inputs, error) { return inputsOf(l, snapshot) })
 	if err != nil {
 		return err
 	}
-	attachments := g.attachments()
+	attachments := in.attachments()
 	assignment := phases.Everyone(phases.Assignment{Attachments: attachments})
 	if _, err := phases.Analyse(ctx, l, phases.Batch[schemas.Analysis]{Assign: assignment}); err != nil {
 		return err
@@ -74,7 +75,7 @@ func conduct(ctx context.Context, l *phases.Lead) error {
 	if err := l.Converge(ctx, attachments...); err != nil {
 		return err
 	}
-	check := func(draft schemas.Draft[schemas.Plan]) []string { return g.faults(draft.Body) }
+	check := func(draft schemas.Draft[schemas.Plan]) []string { return in.faults(draft.Body) }
 	draft, err := phases.Write(ctx, l, phases.Writing[schemas.Plan]{Attachments: attachments, Check: check})
 	if err != nil {
 		return err
@@ -82,7 +83,7 @@ func conduct(ctx context.Context, l *phases.Lead) error {
 	if draft == nil {
 		return refusedPlan(l.State())
 	}
-	plan, err := review{l, g}.hold(ctx, draft.Body)
+	plan, err := review{l, in}.hold(ctx, draft.Body)
 	if err != nil {
 		return err
 	}

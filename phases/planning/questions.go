@@ -20,8 +20,12 @@ func inputKey(index int) string { return fmt.Sprintf("design-input/%d", index+1)
 
 // raiseQuestions leaves to the operator what the planners could not settle.
 func raiseQuestions(l *phases.Lead, plan schemas.Plan) error {
+	votes, err := votesOn(l.State(), plan)
+	if err != nil {
+		return err
+	}
 	var questions []schemas.Clarification
-	if votes := ledgerOf(l.State()); !votes.Advice {
+	if !votes.Advice {
 		for _, item := range where(votes.count(plan), vote.Fails) {
 			questions = append(questions, disputeQuestion(item))
 		}
@@ -77,7 +81,7 @@ func departures(s run.State, record *schemas.PlanRecord) []string {
 		keys = append(keys, inputKey(i))
 	}
 	for _, key := range keys {
-		if c, _ := s.Asked(key); c.Disposition == schemas.AsAnswer && len(c.Picked) == 0 {
+		if c, asked := s.Asked(key); asked && c.Disposition == schemas.AsAnswer && len(c.Picked) == 0 {
 			ids = append(ids, c.ID)
 		}
 	}

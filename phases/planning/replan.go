@@ -1,6 +1,7 @@
 package planning
 
 import (
+	"bytes"
 	"fmt"
 	"regexp"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	"strings"
 
 	"okstra/internal/text"
+	"okstra/phases"
 	"okstra/phases/vote"
 	"okstra/schemas"
 )
@@ -58,14 +60,14 @@ func stagesOf(previous schemas.PlanRecord, c schemas.Clarification) []int {
 }
 
 // carried returns the items of plan that keep their votes: unchanged, and in no reopened stage or dependant of one.
-func (g grounds) carried(plan schemas.Plan) []schemas.PlanItem {
-	if len(g.Reopened) == 0 {
+func (in inputs) carried(plan schemas.Plan) []schemas.PlanItem {
+	if len(in.Reopened) == 0 {
 		return nil
 	}
-	again := withDependants(g.Reopened, slices.Concat(g.Previous.Plan.Stages, plan.Stages))
+	again := withDependants(in.Reopened, slices.Concat(in.Previous.Plan.Stages, plan.Stages))
 	var carried []schemas.PlanItem
 	for _, item := range itemsOf(plan) {
-		before, _ := twin(item, g.Previous.Items)
+		before, _ := twin(item, in.Previous.Items)
 		if item.Votes = vote.Standing(before); len(item.Votes) < fewestVoters || slices.Contains(again, item.Stage) {
 			continue
 		}
@@ -109,7 +111,7 @@ func changes(before, after schemas.Plan) []string {
 	switch {
 	case len(lines) > 0:
 		return lines
-	case before.Digest() != after.Digest():
+	case !bytes.Equal(phases.JSON(before), phases.JSON(after)):
 		return []string{"Only the order of its parts has changed."}
 	default:
 		return []string{"Nothing has changed."}

@@ -13,16 +13,20 @@ import (
 
 const (
 	fewestVoters = 2
-	pollKey      = "plan-poll"
 	rewriteKey   = "plan-rewrite"
 	// The round on the draft, and the one on its rewrite.
 	firstRound, lastRound = 1, 2
 )
 
-func roundKey(round int) string { return fmt.Sprintf("plan-vote-%d", round) }
+var termsStep = run.Step[terms]{Key: "plan-poll"}
 
-// A poll is the terms of the vote, fixed on the first draft.
-type poll struct {
+// roundStep holds the items that a round asked about, with the votes that it brought. Its batch has the same key.
+func roundStep(round int) run.Step[[]schemas.PlanItem] {
+	return run.Step[[]schemas.PlanItem]{Key: fmt.Sprintf("plan-vote-%d", round)}
+}
+
+// The terms of the vote are fixed on the first draft.
+type terms struct {
 	Held bool `json:"held"`
 	// Advice says that the plan is too small for the vote to hold it up.
 	Advice bool `json:"advice"`
@@ -30,28 +34,40 @@ type poll struct {
 	Carried []schemas.PlanItem `json:"carried,omitempty"`
 }
 
-// A ledger is what the journal holds of the vote. Every class and the gate are counted from it.
-type ledger struct {
-	poll
+// A voteRecord is what the journal holds of the vote. Every class and the gate are counted from it.
+type voteRecord struct {
+	terms
 	// rounds holds, for each round, the items that it asked about with the votes that it brought.
 	rounds [][]schemas.PlanItem
 }
 
-func ledgerOf(s run.State) ledger {
-	var l ledger
-	l.poll, _ = run.Recall[poll](s, pollKey)
-	for round := firstRound; round <= lastRound; round++ {
-		items, _ := run.Recall[[]schemas.PlanItem](s, roundKey(round))
-		l.rounds = append(l.rounds, items)
+// votesOn fails if the plan was to be voted on, and some part of it never was.
+func votesOn(s run.State, plan schemas.Plan) (v voteRecord, err error) {
+	if v.terms, err = termsStep.Result(s); err != nil {
+		return v, err
 	}
-	return l
+	unasked := absent(itemsOf(plan), v.Carried)
+	v.rounds = make([][]schemas.PlanItem, lastRound)
+	for i := range v.rounds {
+		items, err := roundStep(firstRound + i).Optional(s)
+		if err != nil {
+			return v, err
+		}
+		if items != nil {
+			v.rounds[i], unasked = *items, absent(unasked, *items)
+		}
+	}
+	if v.Held && len(unasked) > 0 {
+		return v, fmt.Errorf("the vote on %s %w", unasked[0].ID, run.ErrNotTaken)
+	}
+	return v, nil
 }
 
 // count returns the items of plan, each with every vote on its present words.
-func (l ledger) count(plan schemas.Plan) []schemas.PlanItem {
+func (v voteRecord) count(plan schemas.Plan) []schemas.PlanItem {
 	items := itemsOf(plan)
 	for i, item := range items {
-		for _, voted := range slices.Insert(slices.Clone(l.rounds), 0, l.Carried) {
+		for _, voted := range slices.Insert(slices.Clone(v.rounds), 0, v.Carried) {
 			same, _ := twin(item, voted)
 			items[i].Votes = append(items[i].Votes, same.Votes...)
 		}
@@ -63,25 +79,25 @@ func (l ledger) count(plan schemas.Plan) []schemas.PlanItem {
 // A review takes a written plan through the planners' vote.
 type review struct {
 	lead *phases.Lead
-	grounds
+	inputs
 }
 
 // hold returns the plan as it stands after the vote and the one rewrite.
 func (r review) hold(ctx context.Context, plan schemas.Plan) (schemas.Plan, error) {
-	p, err := phases.Step(r.lead, pollKey, func() (poll, error) {
+	t, err := phases.Do(r.lead, termsStep, func() (terms, error) {
 		if len(r.lead.State().Active(run.RoleAnalyser)) < fewestVoters {
-			return poll{}, nil
+			return terms{}, nil
 		}
-		return poll{Held: true, Advice: len(plan.Stages) == 1 && len(plan.DesignInputs) == 0, Carried: r.carried(plan)}, nil
+		return terms{Held: true, Advice: len(plan.Stages) == 1 && len(plan.DesignInputs) == 0, Carried: r.carried(plan)}, nil
 	})
-	if err != nil || !p.Held {
+	if err != nil || !t.Held {
 		return plan, err
 	}
-	voted, err := r.round(ctx, firstRound, plan, absent(itemsOf(plan), p.Carried))
-	if err != nil || p.Advice {
+	voted, err := r.round(ctx, firstRound, plan, absent(itemsOf(plan), t.Carried))
+	if err != nil || t.Advice {
 		return plan, err
 	}
-	disputed := where(ledger{p, [][]schemas.PlanItem{voted}}.count(plan), vote.Rewritable)
+	disputed := where(voteRecord{t, [][]schemas.PlanItem{voted}}.count(plan), vote.Rewritable)
 	if len(disputed) == 0 {
 		return plan, nil
 	}

@@ -31,7 +31,7 @@ func (r review) round(ctx context.Context, round int, plan schemas.Plan, items [
 	if len(items) == 0 {
 		return nil, nil
 	}
-	key, input := roundKey(round), roundInput{Round: round}
+	key, input := roundStep(round).Key, roundInput{Round: round}
 	for _, item := range items {
 		input.Items = append(input.Items, asked(item))
 	}
@@ -43,7 +43,7 @@ func (r review) round(ctx context.Context, round int, plan schemas.Plan, items [
 	if err != nil {
 		return nil, err
 	}
-	return phases.Step(r.lead, key, func() ([]schemas.PlanItem, error) {
+	return phases.Do(r.lead, roundStep(round), func() ([]schemas.PlanItem, error) {
 		s, files := r.lead.State(), r.lead.Files()
 		ballots := map[string]schemas.PlanBallot{}
 		for _, answer := range answers {

@@ -15,12 +15,15 @@ import (
 
 const (
 	fanOutKey = "fan-out"
-	split     = "Yes, make a task of each part"
-	keepWhole = "No, keep it as one task"
 	// One part would be the request itself.
 	fewestChildren = 2
 	// Two names of this many bytes still fit in a task's id.
 	longestName = 54
+)
+
+var (
+	split     = schemas.Choice{ID: "split", Label: "Yes, make a task of each part"}
+	keepWhole = schemas.Choice{ID: "whole", Label: "No, keep it as one task"}
 )
 
 func waitsFor(child, other schemas.ChildTask) bool { return slices.Contains(child.After, other.ID) }
@@ -75,29 +78,29 @@ func offerFanOut(l *phases.Lead, children []schemas.ChildTask) error {
 	_, err := l.Raise(schemas.Clarification{
 		Key: fanOutKey, Scope: schemas.ScopeReport, Form: schemas.FormOne, Detail: strings.Join(parts, "\n\n"),
 		Question: schemas.Question{
-			Statement: fmt.Sprintf("This request is really %d. Split it into a task for each part?", len(children)),
-			Options:   []string{split, keepWhole}, Recommended: split, Why: "Each part can then be planned, verified and shipped by itself.",
+			Statement:   fmt.Sprintf("This request is really %d. Split it into a task for each part?", len(children)),
+			Recommended: split.Label, Why: "Each part can then be planned, verified and shipped by itself.",
 			Blocks: schemas.BlocksNextPhase,
 		},
-	})
+	}.Offering(split, keepWhole))
 	return err
 }
 
 // fanOut adds the children to o. Once the operator has said yes, the work goes on in them and no longer in the parent.
 func fanOut(s run.State, children []schemas.ChildTask, o *run.Outcome) {
 	question, asked := s.Asked(fanOutKey)
-	if !asked || question.Chose(keepWhole) {
+	if !asked || question.Took(keepWhole) {
 		return
 	}
 	tasks := childTasks(s.Task, children)
 	graph := make([]schemas.Node, len(tasks))
 	for i, task := range tasks {
-		tasks[i].Picked = question.Chose(split)
+		tasks[i].Picked = question.Took(split)
 		graph[i] = schemas.Node{ID: task.Task, Label: task.Title, After: task.After}
 	}
 	o.FollowUps = append(tasks, o.FollowUps...)
 	o.Sections = append(o.Sections, schemas.Section{Title: "Parts of the request", Blocks: []schemas.Block{{Graph: graph}}})
-	if question.Chose(split) {
+	if question.Took(split) {
 		o.Verdict = "split"
 		o.Next = phases.Ready(schemas.Done, "The work goes on in its parts, starting with: okstra run --task "+tasks[0].Task)
 	}

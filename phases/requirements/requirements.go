@@ -10,6 +10,7 @@ import (
 
 	"okstra/internal/run"
 	"okstra/phases"
+	"okstra/phases/internal/earlier"
 	"okstra/schemas"
 )
 
@@ -20,6 +21,7 @@ var profile string
 func Type() phases.TaskType {
 	return phases.TaskType{
 		Profile: phases.MustProfile(profile), Conduct: conduct, Conclude: conclude,
+		Steps: []run.AnyStep{earlier.Discovery}, Choices: []schemas.Choice{split, keepWhole},
 		Answers: func() []*schemas.Schema {
 			return []*schemas.Schema{schemas.For[schemas.Draft[schemas.RequestAnalysis]]()}
 		},

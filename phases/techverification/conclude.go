@@ -76,7 +76,10 @@ func transcript(facts []testedFact) string {
 
 func conclude(s run.State) run.Outcome {
 	o, reading, drafted := phases.Drafted[schemas.TrialReading](s)
-	facts, _ := run.Recall[[]fact](s, factsKey)
+	facts, err := factsStep.Result(s)
+	if err != nil {
+		return phases.Lacking(s, err)
+	}
 	tested := judge(s, facts)
 	o.Sections = sections(tested, reading)
 	o.Body = phases.JSON(struct {

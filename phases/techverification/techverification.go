@@ -12,12 +12,13 @@ import (
 	"okstra/internal/git"
 	"okstra/internal/run"
 	"okstra/phases"
+	"okstra/phases/internal/earlier"
 	"okstra/phases/internal/route"
 	"okstra/prompts"
 	"okstra/schemas"
 )
 
-const factsKey = "facts"
+var factsStep = run.Step[[]fact]{Key: "facts"}
 
 //go:embed profile.yaml
 var profile string
@@ -25,7 +26,7 @@ var profile string
 // Type returns the task type.
 func Type() phases.TaskType {
 	return phases.TaskType{
-		Profile: phases.MustProfile(profile), Admit: admit, Conduct: conduct, Conclude: conclude,
+		Profile: phases.MustProfile(profile), Admit: admit, Conduct: conduct, Conclude: conclude, Steps: []run.AnyStep{factsStep},
 		Answers: func() []*schemas.Schema {
 			return []*schemas.Schema{schemas.For[schemas.Trials](), schemas.For[schemas.Draft[schemas.TrialReading]]()}
 		},
@@ -40,14 +41,18 @@ type fact struct {
 }
 
 func openFacts(h phases.History, named string) []fact {
-	latest, _ := h.Latest(route.OptionSelection)
-	selection, _ := run.Body[schemas.Selection](latest)
-	if named != "" {
-		selection.Facts = append(selection.Facts, schemas.OpenFact{Statement: named})
+	var open []schemas.OpenFact
+	if latest, compared := h.Latest(route.OptionSelection); compared {
+		if selection, ok := earlier.Selection.Of(latest); ok {
+			open = selection.Facts
+		}
 	}
-	facts := make([]fact, len(selection.Facts))
-	for i, open := range selection.Facts {
-		facts[i] = fact{fmt.Sprintf("TV-%03d", i+1), open.Statement, open.Test}
+	if named != "" {
+		open = append(open, schemas.OpenFact{Statement: named})
+	}
+	facts := make([]fact, len(open))
+	for i, f := range open {
+		facts[i] = fact{fmt.Sprintf("TV-%03d", i+1), f.Statement, f.Test}
 	}
 	return facts
 }
@@ -68,14 +73,16 @@ func conduct(ctx context.Context, l *phases.Lead) error {
 	if err != nil {
 		return err
 	}
-	facts, err := phases.Step(l, factsKey, func() ([]fact, error) { return openFacts(l.History, l.Option("fact")), nil })
+	facts, err := phases.Do(l, factsStep, func() ([]fact, error) { return openFacts(l.History, l.Option("fact")), nil })
 	if err != nil {
 		return err
 	}
 	err = experiment(ctx, l, snapshot, facts)
 	// A run that is only paused needs its trees again.
 	if refusal, _ := errors.AsType[run.Refusal](err); err == nil || refusal.Status == schemas.Blocked {
-		err = cmp.Or(discard(ctx, l), err)
+		if err := discard(ctx, l); err != nil {
+			return err
+		}
 	}
 	if err != nil {
 		return err

@@ -14,14 +14,17 @@ import (
 // DirectionOption is the flag with which the operator names a direction.
 const DirectionOption = "direction"
 
+// What the task types before planning leave for later runs.
+var (
+	Discovery = run.Product[schemas.RequestAnalysis]{Name: "requirements", Type: route.Requirements}
+	Selection = run.Product[schemas.Selection]{Name: "selection", Type: route.OptionSelection}
+)
+
 // Requirements returns those of the task's latest discovery that has any.
 func Requirements(h phases.History) []schemas.StatedRequirement {
 	for _, s := range slices.Backward(h) {
-		if s.Type != route.Requirements {
-			continue
-		}
-		if body, _ := run.Body[schemas.RequestAnalysis](s); len(body.Requirements) > 0 {
-			return body.Requirements
+		if discovery, ok := Discovery.Of(s); ok && len(discovery.Requirements) > 0 {
+			return discovery.Requirements
 		}
 	}
 	return nil
@@ -34,8 +37,10 @@ func Direction(h phases.History) string {
 		case s.Type == route.Planning:
 			return s.Request.Options[DirectionOption]
 		case s.Type == route.OptionSelection && s.Outcome != nil:
-			selection, _ := run.Body[schemas.Selection](s)
-			return picked(selection)
+			if selection, ok := Selection.Of(s); ok {
+				return picked(selection)
+			}
+			return ""
 		}
 	}
 	return ""

@@ -53,7 +53,7 @@ func (e Entry) String() string {
 	return fmt.Sprintf("%s: %s [%s]", e.label(), e.Statement, strings.Join(e.Places, ", "))
 }
 
-func assemble(s run.State, start footing, topics []Topic) Analysis {
+func assemble(s run.State, start inputs, topics []Topic) Analysis {
 	a := Analysis{Subject: start.Subject}
 	if start.Basis != nil {
 		a.BuildsOn = &start.Basis.Source

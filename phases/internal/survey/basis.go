@@ -96,9 +96,12 @@ func nearest(tasks *store.Store, among []store.Task, taskType, own string) *Basi
 		return cmp.Or(cmp.Compare(distance(own, a.Task), distance(own, b.Task)), b.Started.Compare(a.Started))
 	})
 	for _, r := range runs {
-		s, _ := tasks.Load(r.Ref) // a journal that cannot be read has no body, and is passed over
-		if analysis, ok := run.Body[Analysis](s); ok {
-			start, _ := run.Recall[footing](s, footingKey)
+		s, err := tasks.Load(r.Ref)
+		if err != nil {
+			continue // an older analysis will do
+		}
+		analysis, ok := product(taskType).Of(s)
+		if start, err := inputsStep.Result(s); ok && err == nil {
 			return &Basis{Source: Source{Ref: r.Ref, Code: start.Code}, Summary: s.Outcome.Summary, Parts: analysis.Parts}
 		}
 	}

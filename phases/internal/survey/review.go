@@ -16,22 +16,21 @@ const (
 	revisionRequested = "revision-requested"
 )
 
-const (
-	reviewKey    = "review"
-	acceptOption = "accept"
-	rejectOption = "reject"
+const reviewKey = "review"
+
+var (
+	acceptOption = schemas.Choice{ID: "accept", Label: "accept"}
+	rejectOption = schemas.Choice{ID: "reject", Label: "reject"}
 )
 
 // askForReview shows the analysis in the question itself, since that comes before the report.
-func askForReview(l *phases.Lead, o run.Outcome) error {
-	analysis, _ := run.Body[Analysis](run.State{Outcome: &o})
+func askForReview(l *phases.Lead, summary string, analysis Analysis) error {
 	_, err := l.Raise(schemas.Clarification{
-		Key: reviewKey, Scope: schemas.ScopeReport, Form: schemas.FormOne, Detail: o.Summary + "\n" + outline(analysis.Parts),
+		Key: reviewKey, Scope: schemas.ScopeReport, Form: schemas.FormOne, Detail: summary + "\n" + outline(analysis.Parts),
 		Question: schemas.Question{
 			Statement: fmt.Sprintf("Do you accept this %s? You can also request a revision, and say what should change.", l.State().Type),
-			Options:   []string{acceptOption, rejectOption},
 		},
-	})
+	}.Offering(acceptOption, rejectOption))
 	return err
 }
 
@@ -50,12 +49,12 @@ func review(s run.State, o *run.Outcome) {
 
 // verdict lets an objection outweigh an acceptance, since the report can be sent back after its question was answered.
 func verdict(s run.State) string {
-	question, _ := s.Asked(reviewKey)
-	if question.Chose(rejectOption) {
+	question, asked := s.Asked(reviewKey)
+	if asked && question.Took(rejectOption) {
 		return rejected
 	}
 	verdict := unreviewed
-	if question.Chose(acceptOption) {
+	if asked && question.Took(acceptOption) {
 		verdict = accepted
 	}
 	for _, c := range s.Clarifications {

@@ -34,16 +34,23 @@ type Topic struct {
 
 // Type returns the task type.
 func (k Kind[Body]) Type() phases.TaskType {
+	profile := phases.MustProfile(k.Profile)
 	return phases.TaskType{
-		Profile: phases.MustProfile(k.Profile), Admit: k.admit, Conduct: k.conduct, Conclude: k.conclude,
+		Profile: profile, Admit: k.admit, Conduct: k.conduct, Conclude: k.conclude,
+		Steps: []run.AnyStep{inputsStep, product(profile.Name)}, Choices: []schemas.Choice{acceptOption, rejectOption},
 		Answers: func() []*schemas.Schema { return []*schemas.Schema{schemas.For[schemas.Draft[Body]]()} },
 	}
 }
 
-const footingKey = "footing"
+// product is what the analyses of one task type leave for later ones to build on.
+func product(taskType string) run.Product[Analysis] {
+	return run.Product[Analysis]{Name: "analysis", Type: taskType}
+}
 
-// A footing is what a run starts from.
-type footing struct {
+var inputsStep = run.Step[inputs]{Key: "footing"}
+
+// The inputs are what a run starts from.
+type inputs struct {
 	Code    version `json:"code"`
 	Basis   *Basis  `json:"basis,omitempty"`
 	Subject string  `json:"subject,omitempty"`
@@ -62,8 +69,8 @@ func (k Kind[Body]) conduct(ctx context.Context, l *phases.Lead) error {
 	if err != nil {
 		return err
 	}
-	start, err := phases.Step(l, footingKey, func() (footing, error) {
-		return k.footing(l, version{Commit: snapshot.Commit, Tree: snapshot.Baseline.Tree})
+	start, err := phases.Do(l, inputsStep, func() (inputs, error) {
+		return k.inputs(l, version{Commit: snapshot.Commit, Tree: snapshot.Baseline.Tree})
 	})
 	if err != nil {
 		return err
@@ -79,11 +86,11 @@ func (k Kind[Body]) conduct(ctx context.Context, l *phases.Lead) error {
 	if err != nil || draft == nil {
 		return err
 	}
-	return askForReview(l, k.conclude(l.State()))
+	return askForReview(l, draft.Summary, assemble(l.State(), start, k.Topics(draft.Body)))
 }
 
-func (k Kind[Body]) footing(l *phases.Lead, code version) (footing, error) {
-	s, start := l.State(), footing{Code: code}
+func (k Kind[Body]) inputs(l *phases.Lead, code version) (inputs, error) {
+	s, start := l.State(), inputs{Code: code}
 	basis, err := findBasis(l.Store, k.BuildsOn, s.Request)
 	if err == nil && k.Subject != nil {
 		start.Subject, err = k.Subject(s.Request, s.Brief, basis)
@@ -100,12 +107,12 @@ func (k Kind[Body]) footing(l *phases.Lead, code version) (footing, error) {
 	return start, nil
 }
 
-func (f footing) attachments() []prompts.Attachment {
+func (in inputs) attachments() []prompts.Attachment {
 	var attachments []prompts.Attachment
-	if f.Subject != "" {
-		attachments = append(attachments, prompts.Attachment{Title: "What to analyse", Text: f.Subject})
+	if in.Subject != "" {
+		attachments = append(attachments, prompts.Attachment{Title: "What to analyse", Text: in.Subject})
 	}
-	if b := f.Basis; b != nil {
+	if b := in.Basis; b != nil {
 		advice := "It saw this very code. Use what bears on your job as a guide, and cite the files yourself."
 		if b.Freshness == Stale {
 			advice = "The code has changed since. Use what bears on your job as a guide, and check each point before you rely on it."
@@ -122,7 +129,10 @@ func (k Kind[Body]) conclude(s run.State) run.Outcome {
 	if !drafted {
 		return o
 	}
-	start, _ := run.Recall[footing](s, footingKey)
+	start, err := inputsStep.Result(s)
+	if err != nil {
+		return phases.Lacking(s, err)
+	}
 	analysis := assemble(s, start, k.Topics(body))
 	o.Body, o.Sections = phases.JSON(analysis), analysis.sections()
 	review(s, &o)

@@ -8,6 +8,7 @@ import (
 
 	"okstra/internal/brief"
 	"okstra/internal/git"
+	"okstra/internal/run"
 	"okstra/phases"
 	"okstra/phases/internal/earlier"
 	"okstra/phases/internal/stages"
@@ -15,10 +16,10 @@ import (
 	"okstra/schemas"
 )
 
-const groundsKey = "grounds"
+var inputsStep = run.Step[inputs]{Key: "grounds"}
 
-// The grounds are all that a plan rests on from outside its run, fixed when the run begins.
-type grounds struct {
+// The inputs are all that a plan rests on from outside its run, fixed when the run begins.
+type inputs struct {
 	Direction     string                      `json:"direction"`
 	Requirements  []schemas.StatedRequirement `json:"requirements,omitempty"`
 	ADRCandidates []string                    `json:"adrCandidates,omitempty"`
@@ -33,56 +34,56 @@ type grounds struct {
 	Reopened []int `json:"reopened,omitempty"`
 }
 
-func groundsOf(l *phases.Lead, snapshot git.Snapshot) (grounds, error) {
+func inputsOf(l *phases.Lead, snapshot git.Snapshot) (inputs, error) {
 	s := l.State()
 	b, err := brief.Parse(s.Brief)
-	g := grounds{
+	in := inputs{
 		Direction: l.Option(earlier.DirectionOption), Requirements: earlier.Requirements(l.History), ADRCandidates: b.ADRCandidates,
 		Uncommitted: snapshot.Dirty, Finished: stages.Finished(l.History),
 	}
 	if setup := l.Config.Worktree.Setup; setup != "" {
-		g.Commands = append(g.Commands, l.Redact(setup))
+		in.Commands = append(in.Commands, l.Redact(setup))
 	}
 	for _, check := range l.Config.QA {
-		g.Commands = append(g.Commands, l.Redact(check.Command))
+		in.Commands = append(in.Commands, l.Redact(check.Command))
 	}
 	if previous, ok := l.History.Plan(); ok {
-		g.Previous = previous.Plan()
-		if previous.Brief == s.Brief && previous.Request.Options[earlier.DirectionOption] == g.Direction {
-			g.Reopened = reopened(*g.Previous, s.Clarifications)
+		in.Previous = previous.Plan()
+		if previous.Brief == s.Brief && previous.Request.Options[earlier.DirectionOption] == in.Direction {
+			in.Reopened = reopened(*in.Previous, s.Clarifications)
 		}
 	}
-	return g, err
+	return in, err
 }
 
 // aims is what any plan is held against: the direction and the requirements.
-func (g grounds) aims() []prompts.Attachment {
+func (in inputs) aims() []prompts.Attachment {
 	var rows []string
-	for _, r := range g.Requirements {
+	for _, r := range in.Requirements {
 		rows = append(rows, r.ID+": "+r.Statement)
 	}
-	aims := slices.Concat(attach("The chosen direction", g.Direction), attach("The requirements", rows...))
-	if len(g.Finished) > 0 {
+	aims := slices.Concat(attach("The chosen direction", in.Direction), attach("The requirements", rows...))
+	if len(in.Finished) > 0 {
 		aims = append(aims, attach("Finished stages", fmt.Sprintf("Stages %v are built, and are not part of this plan. "+
 			"No stage takes one of their numbers. Their code is on branches, so it is no fault that this tree may lack it: "+
-			"a stage that needs it names them in dependsOn, and a requirement's row may name them too.", g.Finished))...)
+			"a stage that needs it names them in dependsOn, and a requirement's row may name them too.", in.Finished))...)
 	}
 	return aims
 }
 
 // attachments is what the planners and the writer start from.
-func (g grounds) attachments() []prompts.Attachment {
-	all := slices.Concat(g.aims(), attach("Choices that the brief puts up for a decision record", g.ADRCandidates...))
-	if g.Previous == nil {
+func (in inputs) attachments() []prompts.Attachment {
+	all := slices.Concat(in.aims(), attach("Choices that the brief puts up for a decision record", in.ADRCandidates...))
+	if in.Previous == nil {
 		return all
 	}
 	var objections []string
-	for _, item := range g.Previous.Items {
+	for _, item := range in.Previous.Items {
 		for _, reason := range reasons(item) {
 			objections = append(objections, item.ID+": "+reason)
 		}
 	}
-	return slices.Concat(all, attachPlan("The previous plan, whose wording stays where nothing changes", g.Previous.Plan),
+	return slices.Concat(all, attachPlan("The previous plan, whose wording stays where nothing changes", in.Previous.Plan),
 		attach("Objections to the previous plan", objections...))
 }
 
