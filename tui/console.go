@@ -1,8 +1,10 @@
 package tui
 
 import (
+	"cmp"
 	"context"
 	"iter"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -11,9 +13,9 @@ import (
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/internal/text"
-	"okstra/schemas"
-	"okstra/tui/internal/field"
 	"okstra/tui/internal/look"
+	"okstra/tui/internal/screen"
+	"okstra/tui/internal/view"
 )
 
 // The console is the root model. Only the goroutine of Update and View touches it.
@@ -23,36 +25,34 @@ type console struct {
 	ctx, following context.Context
 	stopFollowing  context.CancelFunc
 
-	// post, now and after are the ways to the outside, which tests replace.
+	// post and after are the ways to the outside, which tests replace.
 	post  func(tea.Msg)
-	now   func() time.Time
-	after func(time.Duration, step) tea.Cmd
+	after func(time.Duration, update) tea.Cmd
 	// commands collects what an update wants done.
 	commands []tea.Cmd
 
-	theme         look.Theme
+	// env is what the views draw from.
+	env           *view.Env
 	width, height int
 	// Both are stacks. The top modal, or else the top screen, has the keyboard.
-	screens, modals []view
+	screens, modals []view.View
 	// flash is a remark that stays until the next key.
 	flash string
 	guard guard
 	// awaited is the modal whose decision is on its way to the host.
-	awaited view
+	awaited view.View
 
-	tasks             []store.Task
-	listening, loaded bool
-	// changes counts the lists of tasks that have come, so that what is made from one can be kept.
-	changes int
-	inbox   inbox
+	listening bool
+	// announced has the needs that have rung the bell.
+	announced map[view.EntryKey]bool
 	// shown is the run on screen, if any, and upNext takes its place once the operator is free.
-	shown  *runScreen
-	upNext *run.Ref
-	last   run.Ref
-
-	// What has been typed is kept here, so that it outlasts its modal.
-	drafts map[draftKey]*field.Area
-	form   *form
+	shown  *shownRun
+	upNext *view.Ref
+	last   view.Ref
+	// form is kept, with what was typed into it, until its run has started.
+	form *screen.Form
+	// untrusted is the want of trust that the operator is being asked about.
+	untrusted *trustRequest
 
 	// starting names what the host is starting, and leaving says that the operator wants out after that.
 	starting string
@@ -61,14 +61,14 @@ type console struct {
 	fatal    error
 }
 
-// A step is a message that changes the console.
-type step func()
+// An update is a message that changes the console.
+type update func()
 
 func newConsole(ctx context.Context, o Options) *console {
 	c := &console{
-		Options: o, ctx: ctx, now: time.Now, theme: look.New(true),
-		drafts: map[draftKey]*field.Area{}, inbox: inbox{known: map[needKey]bool{}},
-		after: func(d time.Duration, s step) tea.Cmd { return tea.Tick(d, func(time.Time) tea.Msg { return s }) },
+		Options: o, ctx: ctx, announced: map[view.EntryKey]bool{},
+		env:   &view.Env{Theme: look.New(true), Now: time.Now, Can: abilitiesOf(o.Host), Drafts: view.Drafts{}},
+		after: func(d time.Duration, s update) tea.Cmd { return tea.Tick(d, func(time.Time) tea.Msg { return s }) },
 	}
 	c.following, c.stopFollowing = context.WithCancel(ctx)
 	return c
@@ -80,16 +80,17 @@ func (c *console) Init() tea.Cmd {
 		c.showFeed()
 		return c.flush()
 	}
-	c.screens = []view{newHome(c)}
+	c.env.Project = filepath.Base(c.Store.Root())
+	c.screens = []view.View{screen.NewHome(c.env)}
 	switch {
 	case c.Open != nil:
-		c.show(*c.Open)
+		c.show(view.Ref{Ref: *c.Open})
 	case c.Start != nil && c.Host != nil:
-		c.push(startScreen{c})
-		c.launch(c.starter(*c.Start), c.fail)
+		c.push(screen.Starting{Env: c.env, Run: view.Ref{Ref: run.Ref{Task: c.Start.Task, Type: c.Start.Type}}})
+		c.launch(c.starter(view.Start{Request: *c.Start}), c.fail)
 	case c.Resume != nil && c.Host != nil:
-		c.push(startScreen{c})
-		c.launch(c.resumer(*c.Resume), c.fail)
+		c.push(screen.Starting{Env: c.env, Run: view.Ref{Ref: *c.Resume}})
+		c.launch(c.resumer(view.Ref{Ref: *c.Resume}), c.fail)
 	}
 	c.followTasks()
 	if c.Host != nil {
@@ -100,12 +101,12 @@ func (c *console) Init() tea.Cmd {
 
 func (c *console) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	switch msg := msg.(type) {
-	case step:
+	case update:
 		msg()
 	case tea.WindowSizeMsg:
 		c.width, c.height = msg.Width, msg.Height
 	case tea.BackgroundColorMsg:
-		c.theme = look.New(msg.IsDark())
+		c.env.Theme = look.New(msg.IsDark())
 	case tea.KeyPressMsg:
 		c.press(msg)
 	case tea.PasteMsg:
@@ -129,8 +130,8 @@ func (c *console) flush() tea.Cmd {
 	return tea.Batch(commands...)
 }
 
-// background runs work on another goroutine, and then the step that it returns on this one.
-func (c *console) background(work func() step) { c.do(func() tea.Msg { return work() }) }
+// background runs work on another goroutine, and then the update that it returns on this one.
+func (c *console) background(work func() update) { c.do(func() tea.Msg { return work() }) }
 
 // follow hands each item to take, until ctx ends. Posting waits for the console, so nothing queues up.
 func follow[T any](ctx context.Context, c *console, items iter.Seq2[T, error], take func(T, error)) {
@@ -139,7 +140,7 @@ func follow[T any](ctx context.Context, c *console, items iter.Seq2[T, error], t
 			if ctx.Err() != nil {
 				break
 			}
-			c.post(step(func() {
+			c.post(update(func() {
 				if ctx.Err() == nil {
 					take(item, err)
 				}
@@ -151,32 +152,28 @@ func follow[T any](ctx context.Context, c *console, items iter.Seq2[T, error], t
 
 // followTasks waits until the first run has started: following makes the store's folder, and a refusal must leave nothing behind.
 func (c *console) followTasks() {
-	if !c.listening && c.Feed == nil && c.screen() != view(startScreen{c}) {
+	if !c.listening && c.Feed == nil && !is[screen.Starting](c.screen()) {
 		c.listening = true
 		follow(c.following, c, c.Store.FollowTasks(c.following), c.setTasks)
 	}
 }
 
 func (c *console) setTasks(tasks []store.Task, err error) {
-	c.tasks = tasks
-	c.changes++
-	c.refreshInbox(c.loaded)
-	c.loaded = true
+	c.env.Tasks = make([]view.Task, len(tasks))
+	for i, task := range tasks {
+		c.env.Tasks[i].Task = task
+	}
+	c.env.Changes++
+	c.refreshInbox(c.env.Loaded)
+	c.env.Loaded = true
 	if err != nil {
 		c.flash = "The list of tasks will not follow changes: " + text.Line(err.Error())
 	}
 }
 
-func (c *console) task(key string) store.Task {
-	if i := slices.IndexFunc(c.tasks, func(t store.Task) bool { return t.Key == key }); i >= 0 {
-		return c.tasks[i]
-	}
-	return store.Task{Key: key}
-}
-
 // keepTime runs the one timer, for the clocks of a live run on screen.
 func (c *console) keepTime() {
-	if !c.ticking && c.shown != nil && c.shown.state.Status == schemas.Running {
+	if !c.ticking && c.shown != nil && c.shown.Live() {
 		c.ticking = true
 		c.do(c.after(time.Second, func() { c.ticking = false }))
 	}
@@ -201,49 +198,47 @@ func (c *console) fail(err error) {
 	c.do(tea.Quit)
 }
 
-func (c *console) screen() view { return c.screens[len(c.screens)-1] }
+func (c *console) screen() view.View { return c.screens[len(c.screens)-1] }
 
 // focused returns the view that has the keyboard.
-func (c *console) focused() view {
-	if len(c.modals) > 0 {
-		return c.modals[len(c.modals)-1]
+func (c *console) focused() view.View { return cmp.Or(c.topModal(), c.screen()) }
+
+func (c *console) topModal() view.View {
+	if len(c.modals) == 0 {
+		return nil
 	}
-	return c.screen()
+	return c.modals[len(c.modals)-1]
 }
 
-func (c *console) push(screen view) { c.screens = append(c.screens, screen) }
+func (c *console) push(next view.View) { c.screens = append(c.screens, next) }
 
 // back goes up one screen.
 func (c *console) back() {
 	if len(c.screens) == 1 {
 		return
 	}
-	if shown, ok := c.screen().(*runScreen); ok {
-		shown.stop()
+	if is[*screen.Run](c.screen()) {
+		c.shown.stop()
 		c.shown = nil
 	}
 	c.screens = c.screens[:len(c.screens)-1]
 }
 
-func (c *console) open(modal view) { c.modals = append(c.modals, modal) }
+func (c *console) open(modal view.View) { c.modals = append(c.modals, modal) }
 
-func (c *console) close(modal view) {
-	c.modals = slices.DeleteFunc(c.modals, func(m view) bool { return m == modal })
+func (c *console) close(modal view.View) {
+	c.modals = slices.DeleteFunc(c.modals, func(m view.View) bool { return m == modal })
 }
 
 // free reports whether the operator is neither deciding nor typing.
 func (c *console) free() bool {
-	_, filling := c.screen().(*form)
-	return len(c.modals) == 0 && !filling && c.field() == nil
+	return len(c.modals) == 0 && !is[*screen.Form](c.screen()) && c.field() == nil
 }
 
-// A settler is a modal that can lose its point, as when its question is answered from another terminal.
-type settler interface{ settled() bool }
-
 func (c *console) closeSettled() {
-	c.modals = slices.DeleteFunc(c.modals, func(m view) bool {
-		s, ok := m.(settler)
-		if ok = ok && s.settled(); ok && c.awaited == nil && c.flash == "" {
+	c.modals = slices.DeleteFunc(c.modals, func(m view.View) bool {
+		s, ok := m.(view.Settler)
+		if ok = ok && s.Settled(); ok && c.awaited == nil && c.flash == "" {
 			c.flash = "That was settled elsewhere."
 		}
 		return ok

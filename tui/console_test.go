@@ -16,9 +16,10 @@ import (
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/schemas"
+	"okstra/tui/internal/view"
 )
 
-func (p *project) wantRequest(d *driver, want run.Request) {
+func (p *fixture) wantRequest(d *driver, want run.Request) {
 	p.t.Helper()
 	if diff := cmp.Diff([]run.Request{want}, received(d, p.host, &p.host.requests)); diff != "" {
 		p.t.Errorf("the host got other requests:\n%s", diff)
@@ -28,14 +29,14 @@ func (p *project) wantRequest(d *driver, want run.Request) {
 func (d *driver) awaitExit() { d.until("the console to quit", func() bool { return d.quit }) }
 
 func TestStartAsksForTrustAndThenShowsTheRun(t *testing.T) {
-	p := newProject(t)
+	p := newFixture(t)
 	p.host.started, p.host.refusals = p.busy().Ref, []error{fmt.Errorf("start: %w", &config.Untrusted{Digest: "abc"})}
 	d := drive(t, Options{Store: p.store, Host: p.host, Start: &run.Request{Type: "error-analysis"}})
 	d.see("Starting error-analysis")
 	d.meet("Trust")
 	d.hit("y")
 	d.see("● analyse")
-	if got := received(d, p.host, &p.host.trusted); got[0] != "abc" || d.last != p.host.started {
+	if got := received(d, p.host, &p.host.trusted); got[0] != "abc" || d.last.Ref != p.host.started {
 		t.Errorf("trusted %q and showed %s", got, d.last)
 	}
 }
@@ -43,7 +44,7 @@ func TestStartAsksForTrustAndThenShowsTheRun(t *testing.T) {
 func TestARefusedStartEndsTheConsole(t *testing.T) {
 	for name, refusal := range map[string]error{"gate": errors.New("no plan"), "trust": &config.Untrusted{}} {
 		t.Run(name, func(t *testing.T) {
-			p := newProject(t)
+			p := newFixture(t)
 			p.host.refusals = []error{refusal}
 			d := drive(t, Options{Store: p.store, Host: p.host, Start: &run.Request{}})
 			if name == "trust" {
@@ -68,12 +69,12 @@ func TestQuitting(t *testing.T) {
 	}{
 		{"stop", "tmux-pane", "q", "s", run.Cancel},
 		{"leave running", "tmux-pane", "q", "l", run.Detach},
-		{"a pty cannot be left", ptyBackend, "q", "l s", run.Cancel},
+		{"a pty cannot be left", view.PtyBackend, "q", "l s", run.Cancel},
 		{"ctrl+c twice", "tmux-pane", "ctrl+c", "ctrl+c", run.Cancel},
 	}
 	for _, tt := range tests {
 		t.Run(tt.name, func(t *testing.T) {
-			p := newProject(t)
+			p := newFixture(t)
 			l := p.busy().record(run.BackendChosen{Backend: tt.backend})
 			p.host.hosted = []run.Ref{l.Ref}
 			d := p.open(nil)
@@ -89,7 +90,7 @@ func TestQuitting(t *testing.T) {
 }
 
 func TestQuittingWaitsForARunThatIsStarting(t *testing.T) {
-	p := newProject(t)
+	p := newFixture(t)
 	ref := p.busy().Ref
 	p.host.started, p.host.hosted, p.host.starts = ref, []run.Ref{ref}, make(chan struct{})
 	d := drive(t, Options{Store: p.store, Host: p.host, Start: &run.Request{}})
@@ -100,7 +101,7 @@ func TestQuittingWaitsForARunThatIsStarting(t *testing.T) {
 }
 
 func TestOneKeyTakesTheNextStepOnce(t *testing.T) {
-	p := newProject(t)
+	p := newFixture(t)
 	d := p.open(concluded(p))
 	p.host.started = p.analysing("shop/other", "implementation-planning", "claude").Ref
 	d.hit("s", "s")
@@ -113,7 +114,7 @@ func TestARerunIsOfferedFirst(t *testing.T) {
 		"s": {Task: "shop/login-500", Type: "error-analysis", Workers: []string{"claude", "codex", "gemini"}},
 		"o": {Task: "shop/login-500", Type: "implementation-planning"},
 	} {
-		p := newProject(t)
+		p := newFixture(t)
 		d := p.open(voted(p).conclude(func(c *schemas.Conclusion) { c.Rerun = []string{"C-001"} }).finish())
 		d.see("s re-run error-analysis", "o go on anyway")
 		d.hit(key)
@@ -122,7 +123,7 @@ func TestARerunIsOfferedFirst(t *testing.T) {
 }
 
 func TestARunWhoseLeadDiesIsOfferedForResume(t *testing.T) {
-	p := newProject(t)
+	p := newFixture(t)
 	l := p.busy()
 	d := p.open(l)
 	p.must(l.Close())
@@ -136,14 +137,14 @@ func TestARunWhoseLeadDiesIsOfferedForResume(t *testing.T) {
 }
 
 func TestChainedRunsAreFollowed(t *testing.T) {
-	p := newProject(t)
+	p := newFixture(t)
 	d := p.open(concluded(p))
 	p.host.chained <- p.analysing("shop/login-500", "implementation", "claude").Ref
 	d.see("shop/login-500 · implementation ")
 }
 
 func TestTheClockRunsOnlyWhileTheRunDoes(t *testing.T) {
-	p := newProject(t)
+	p := newFixture(t)
 	l := p.busy()
 	d := p.open(l)
 	if n := len(d.timers[time.Second]); n != 1 {
@@ -158,7 +159,7 @@ func TestTheClockRunsOnlyWhileTheRunDoes(t *testing.T) {
 }
 
 func TestTilesShowOutputAndRateLimits(t *testing.T) {
-	p := newProject(t)
+	p := newFixture(t)
 	l := p.busy()
 	d := p.open(l)
 	l.print("claude", "a new line", 0)
@@ -172,7 +173,7 @@ func TestTilesShowOutputAndRateLimits(t *testing.T) {
 }
 
 func TestZoomHoldsStillWhileScrolledBack(t *testing.T) {
-	p := newProject(t)
+	p := newFixture(t)
 	l := p.busy()
 	l.print("claude", strings.Repeat("filler that pushes the start out of the tail\n", 2000)+"the last line", 0)
 	d := p.open(l)
@@ -181,7 +182,7 @@ func TestZoomHoldsStillWhileScrolledBack(t *testing.T) {
 	d.hit("home")
 	d.see("read  cart/total.go")
 	l.print("claude", "news", 0)
-	d.until("the news", func() bool { return strings.HasSuffix(d.shown.output["claude"].Text, "news\n") })
+	d.until("the news", func() bool { return strings.HasSuffix(d.shown.Output["claude"].Text, "news\n") })
 	d.see("read  cart/total.go")
 	d.handle(tea.MouseWheelMsg{Button: tea.MouseWheelDown})
 	d.seeNo("read  cart/total.go")
@@ -190,14 +191,14 @@ func TestZoomHoldsStillWhileScrolledBack(t *testing.T) {
 }
 
 func TestADamagedRunIsNamed(t *testing.T) {
-	p := newProject(t)
+	p := newFixture(t)
 	l := p.busy()
 	p.must(os.WriteFile(l.Dir.Path("journal.jsonl"), []byte("not a record\n"), 0o600))
 	drive(t, Options{Store: p.store, Open: &l.Ref}).see("damaged")
 }
 
 func TestFollowUpsBecomeTasks(t *testing.T) {
-	d := scenes["follow-ups"](newProject(t))
+	d := scenes["follow-ups"](newFixture(t))
 	d.hit("enter")
 	d.see("is a task")
 	d.hit("esc", "esc")
@@ -205,7 +206,7 @@ func TestFollowUpsBecomeTasks(t *testing.T) {
 }
 
 func TestTheFormAsksOnlyForWhatWasChanged(t *testing.T) {
-	p := newProject(t)
+	p := newFixture(t)
 	d := fillForm(p)
 	d.hit("esc", "n", "tab", "tab")
 	d.write("shop/cart")
@@ -227,7 +228,7 @@ func TestTheFormAsksOnlyForWhatWasChanged(t *testing.T) {
 }
 
 func TestHomeKeepsItsSelectionAndFilters(t *testing.T) {
-	p := newProject(t)
+	p := newFixture(t)
 	d := scenes["home"](p)
 	d.hit("down", "down")
 	p.analysing("shop/newcomer", "error-analysis", "claude")
@@ -238,7 +239,7 @@ func TestHomeKeepsItsSelectionAndFilters(t *testing.T) {
 }
 
 func BenchmarkHomeWithAThousandTasks(b *testing.B) {
-	d := newProject(b).open(nil)
+	d := newFixture(b).open(nil)
 	tasks := make([]store.Task, 1000)
 	for i := range tasks {
 		key := fmt.Sprintf("shop/task-%d", i)

@@ -11,7 +11,7 @@ import (
 	"okstra/schemas"
 )
 
-func (p *project) wantCommands(d *driver, want ...run.Command) {
+func (p *fixture) wantCommands(d *driver, want ...run.Command) {
 	p.t.Helper()
 	if diff := cmp.Diff(want, received(d, p.host, &p.host.commands)); diff != "" {
 		p.t.Errorf("the host got other commands:\n%s", diff)
@@ -47,7 +47,7 @@ func TestAnswers(t *testing.T) {
 	for _, tt := range tests {
 		t.Run(tt.name, func(t *testing.T) {
 			t.Parallel()
-			p := newProject(t)
+			p := newFixture(t)
 			q := p.question(tt.form)
 			if tt.form == schemas.FormText {
 				q.Prefill = "draft"
@@ -61,7 +61,7 @@ func TestAnswers(t *testing.T) {
 }
 
 func TestADraftSurvivesEscResizeAndRefusal(t *testing.T) {
-	p := newProject(t)
+	p := newFixture(t)
 	p.host.refusals = []error{errors.New("the disk is full")}
 	d := p.open(asked(p))
 	d.meet("Question")
@@ -80,12 +80,12 @@ func TestADraftSurvivesEscResizeAndRefusal(t *testing.T) {
 }
 
 func TestAModalWaitsForTheOperator(t *testing.T) {
-	p := newProject(t)
+	p := newFixture(t)
 	l := p.busy()
 	d := p.open(l)
 	d.hit("n", "h")
 	l.ask(p.question(schemas.FormFree))
-	d.until("the bell", func() bool { return d.bells == 1 && len(d.shown.state.Needs()) == 1 })
+	d.until("the bell", func() bool { return d.bells == 1 && len(d.shown.State.Needs()) == 1 })
 	if d.shows("Question") {
 		t.Fatalf("a question opened over the note:\n%s", d.text())
 	}
@@ -107,7 +107,7 @@ func TestAModalWaitsForTheOperator(t *testing.T) {
 }
 
 func TestOnlyADeliberateKeyApproves(t *testing.T) {
-	p := newProject(t)
+	p := newFixture(t)
 	d := p.open(p.planned())
 	undecided := func(after string) {
 		t.Helper()
@@ -133,7 +133,7 @@ func TestOnlyADeliberateKeyApproves(t *testing.T) {
 }
 
 func TestAChangedPlanIsNotTheOneThatWasRead(t *testing.T) {
-	p := newProject(t)
+	p := newFixture(t)
 	l := p.planned()
 	d := p.open(l)
 	d.meet("Plan")
@@ -147,7 +147,7 @@ func TestAChangedPlanIsNotTheOneThatWasRead(t *testing.T) {
 }
 
 func TestARefusedApprovalLeadsToItsQuestion(t *testing.T) {
-	p := newProject(t)
+	p := newFixture(t)
 	d := p.open(asked(p).conclude(p.plan).finish())
 	d.meet("Question")
 	d.hit("esc", "p", "a")
@@ -157,35 +157,35 @@ func TestARefusedApprovalLeadsToItsQuestion(t *testing.T) {
 }
 
 func TestDecisionsByKey(t *testing.T) {
-	leftovers := func(p *project) *lead {
+	leftovers := func(p *fixture) *lead {
 		return voted(p).conclude(nil).record(run.TeardownAsked{Workers: []string{"claude"}})
 	}
 	tests := []struct {
 		name  string
-		start func(*project) *lead
+		start func(*fixture) *lead
 		keys  []string
 		want  run.Command
 	}{
 		{"keep", leftovers, []string{"k"}, run.Command{Verb: run.Keep}},
 		{"clean, with a Korean input method on", leftovers, []string{"ㅊ"}, run.Command{Verb: run.Clean}},
-		{"pane", (*project).busy, []string{"f"}, run.Command{Verb: run.Focus, Worker: "claude"}},
-		{"stop", (*project).busy, []string{"right", "x"}, run.Command{Verb: run.Stop, Worker: "codex"}},
-		{"retry while zoomed", (*project).busy, []string{"enter", "left", "r"}, run.Command{Verb: run.Retry, Worker: "gemini"}},
-		{"note", (*project).busy, []string{"n", "q", "enter"}, run.Command{Verb: run.Note, Text: "q"}},
-		{"revise", (*project).planned, []string{"r", "enter", "esc", "a", "enter"}, run.Command{Verb: run.Object, Disposition: schemas.AsRequestRevision, Text: "a"}},
-		{"reject", (*project).planned, []string{"x", "enter"}, run.Command{Verb: run.Object, Disposition: schemas.AsReject}},
+		{"pane", (*fixture).busy, []string{"f"}, run.Command{Verb: run.Focus, Worker: "claude"}},
+		{"stop", (*fixture).busy, []string{"right", "x"}, run.Command{Verb: run.Stop, Worker: "codex"}},
+		{"retry while zoomed", (*fixture).busy, []string{"enter", "left", "r"}, run.Command{Verb: run.Retry, Worker: "gemini"}},
+		{"note", (*fixture).busy, []string{"n", "q", "enter"}, run.Command{Verb: run.Note, Text: "q"}},
+		{"revise", (*fixture).planned, []string{"r", "enter", "esc", "a", "enter"}, run.Command{Verb: run.Object, Disposition: schemas.AsRequestRevision, Text: "a"}},
+		{"reject", (*fixture).planned, []string{"x", "enter"}, run.Command{Verb: run.Object, Disposition: schemas.AsReject}},
 	}
 	for _, tt := range tests {
 		t.Run(tt.name, func(t *testing.T) {
 			t.Parallel()
-			p := newProject(t)
+			p := newFixture(t)
 			p.wantCommands(pressing(tt.start, tt.keys...)(p), tt.want)
 		})
 	}
 }
 
 func TestWatchingOrdersNothing(t *testing.T) {
-	p := newProject(t)
+	p := newFixture(t)
 	l := asked(p)
 	d := drive(t, Options{Store: p.store, Open: &l.Ref})
 	d.see("C-001")
@@ -198,7 +198,7 @@ func TestWatchingOrdersNothing(t *testing.T) {
 }
 
 func TestTheReviewOfAReportCanRequestARevision(t *testing.T) {
-	p := newProject(t)
+	p := newFixture(t)
 	review := p.question(schemas.FormOne)
 	review.Scope, review.Blocks = schemas.ScopeReport, schemas.BlocksNothing
 	d := p.open(p.busy().ask(review))
@@ -212,7 +212,7 @@ func TestTheReviewOfAReportCanRequestARevision(t *testing.T) {
 }
 
 func TestAConfirmationFades(t *testing.T) {
-	p := newProject(t)
+	p := newFixture(t)
 	d := p.open(p.busy())
 	d.see("x stop")
 	d.hit("x")

@@ -13,6 +13,8 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"okstra/internal/run"
+	"okstra/internal/store"
+	"okstra/schemas"
 )
 
 const patience = 30 * time.Second
@@ -22,22 +24,22 @@ type driver struct {
 	*console
 	t        testing.TB
 	messages chan tea.Msg
-	timers   map[time.Duration][]step
+	timers   map[time.Duration][]update
 	running  sync.WaitGroup
 	bells    int
 	quit     bool
 }
 
 func drive(t testing.TB, o Options) *driver {
-	d := &driver{console: newConsole(t.Context(), o), t: t, messages: make(chan tea.Msg), timers: map[time.Duration][]step{}}
-	d.now = func() time.Time { return noon }
+	d := &driver{console: newConsole(t.Context(), o), t: t, messages: make(chan tea.Msg), timers: map[time.Duration][]update{}}
+	d.env.Now = func() time.Time { return noon }
 	d.post = func(msg tea.Msg) {
 		select {
 		case d.messages <- msg:
 		case <-t.Context().Done():
 		}
 	}
-	d.after = func(delay time.Duration, s step) tea.Cmd {
+	d.after = func(delay time.Duration, s update) tea.Cmd {
 		d.timers[delay] = append(d.timers[delay], s)
 		return nil
 	}
@@ -147,6 +149,8 @@ func (d *driver) write(words string) { d.hit(strings.Split(words, "")...) }
 
 // A fakeHost notes what it is asked, and does what the test has set.
 type fakeHost struct {
+	store *store.Store
+
 	mu       sync.Mutex
 	commands []run.Command
 	requests []run.Request
@@ -191,6 +195,8 @@ func (h *fakeHost) Providers() []string     { return []string{"claude", "codex",
 func (h *fakeHost) Hosted() []run.Ref       { return h.hosted }
 func (h *fakeHost) Chained() <-chan run.Ref { return h.chained }
 func (h *fakeHost) Trust(d string) error    { return note(h, &h.trusted, d) }
+
+func (h *fakeHost) Adopt(f schemas.FollowUp) error { return h.store.Adopt(f) }
 
 func (h *fakeHost) Resume(_ context.Context, ref run.Ref) error { return note(h, &h.resumed, ref) }
 

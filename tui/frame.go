@@ -11,30 +11,11 @@ import (
 	"okstra/tui/internal/keys"
 	"okstra/tui/internal/layout"
 	"okstra/tui/internal/look"
+	"okstra/tui/internal/view"
 )
 
-const (
-	narrowest, lowest = 20, 5
-	// Below roomyHeight there are no blank rows to spare.
-	roomyHeight = 16
-	// modalWidth suits a few sentences, and readingWidth a long text.
-	modalWidth   = 76
-	readingWidth = 124
-	// A strip of the screen narrower than modalMargin beside a modal is only clutter.
-	modalMargin = 6
-	dot         = " · "
-)
-
-// A page is what a view draws.
-type page struct {
-	title, aside string
-	rows         []string
-	// cursor is among the rows, when a field has the keyboard.
-	cursor *tea.Position
-}
-
-// A wide modal needs more room than a few sentences do.
-type wide interface{ wide() bool }
+// A strip of the screen narrower than modalMargin beside a modal is only clutter.
+const modalMargin = 6
 
 func (c *console) View() tea.View {
 	rows, cursor := c.frame()
@@ -47,71 +28,64 @@ func (c *console) View() tea.View {
 }
 
 func (c *console) frame() ([]string, *tea.Position) {
-	if c.width < narrowest || c.height < lowest {
+	if c.width < view.Narrowest || c.height < view.Lowest {
 		return []string{look.Truncate("okstra needs more room", c.width)}, nil
 	}
 	var top []string
 	if c.Banner != "" {
-		top = append(top, c.theme.Banner.Render(look.Fit(" "+text.Line(c.Banner), c.width)))
+		top = append(top, c.env.Theme.Banner.Render(look.Fit(" "+text.Line(c.Banner), c.width)))
 	}
 	rows, cursor := c.drawScreen(c.height - len(top))
 	if len(c.modals) > 0 {
 		rows, cursor = c.drawModal(rows)
 	}
-	return append(top, rows...), shifted(cursor, 0, len(top))
-}
-
-func shifted(p *tea.Position, x, y int) *tea.Position {
-	if p == nil {
-		return nil
-	}
-	return &tea.Position{X: p.X + x, Y: p.Y + y}
+	return append(top, rows...), view.Shifted(cursor, 0, len(top))
 }
 
 func (c *console) drawScreen(height int) ([]string, *tea.Position) {
 	room := height - 2
-	p := c.screen().draw(c.width, room)
-	rows := append([]string{c.header(p)}, layout.Fill(p.rows, room)...)
+	p := c.screen().Draw(c.width, room)
+	rows := append([]string{c.header(p)}, layout.Fill(p.Rows, room)...)
 	if len(c.modals) > 0 {
 		return append(rows, ""), nil
 	}
 	if remark := cmp.Or(c.flash, c.starting); remark != "" {
-		lines := layout.Hang(" "+c.theme.Accent.Render(look.Pointer)+" ", c.theme.Strong.Render(remark), c.width-1)
+		lines := layout.Hang(" "+c.env.Theme.Accent.Render(look.Pointer)+" ", c.env.Theme.Strong.Render(remark), c.width-1)
 		lines = lines[:min(len(lines), room)]
 		copy(rows[len(rows)-len(lines):], lines)
 	}
-	return append(rows, " "+c.keyLine(c.width-2)), shifted(p.cursor, 0, 1)
+	return append(rows, " "+c.keyLine(c.width-2)), view.Shifted(p.Cursor, 0, 1)
 }
 
 // Where the header is tight, its first figures go before any of its title does, and the last before much of it.
-func (c *console) header(p page) string {
-	left, room := " "+c.theme.Title.Render("okstra")+"  "+p.title, c.width-1
-	figures := strings.Split(p.aside, dot)
-	for len(figures) > 1 && look.Width(left+"  "+strings.Join(figures, dot)) > room {
+func (c *console) header(p view.Page) string {
+	left, room := " "+c.env.Theme.Title.Render("okstra")+"  "+p.Title, c.width-1
+	figures := strings.Split(p.Aside, view.Dot)
+	for len(figures) > 1 && look.Width(left+"  "+strings.Join(figures, view.Dot)) > room {
 		figures = figures[1:]
 	}
 	if look.Width(figures[0])+2 > room-min(look.Width(left), room*2/3) {
 		figures = nil
 	}
-	return look.Spread(left, strings.Join(figures, dot), room)
+	return look.Spread(left, strings.Join(figures, view.Dot), room)
 }
 
 func (c *console) drawModal(backdrop []string) ([]string, *tea.Position) {
-	modal, width, height := c.focused(), modalWidth+layout.Sides, len(backdrop)
-	if w, ok := modal.(wide); ok && w.wide() {
-		width = readingWidth
+	top, width, height := c.focused(), view.ModalWidth+layout.Sides, len(backdrop)
+	if w, ok := top.(view.Wide); ok && w.Wide() {
+		width = view.ReadingWidth
 	}
 	if c.width-width < 2*modalMargin {
 		width = c.width
 	}
-	inner, roomy := width-layout.Sides, height >= roomyHeight
+	inner, roomy := width-layout.Sides, height >= view.RoomyHeight
 	// Drawing can change what the keys do, so the room for them is settled first.
 	footer := 1
 	if roomy {
 		height--
 		footer = 1 + len(c.keyRows(inner))
 	}
-	p := modal.draw(inner, height-layout.Ends-footer)
+	p := top.Draw(inner, height-layout.Ends-footer)
 	hints := []string{c.keyLine(inner)}
 	if roomy {
 		hints = append([]string{""}, c.keyRows(inner)...)
@@ -119,28 +93,28 @@ func (c *console) drawModal(backdrop []string) ([]string, *tea.Position) {
 	if c.guarded() {
 		hints = make([]string, len(hints))
 	}
-	rows := slices.Concat(p.rows[:min(len(p.rows), height-layout.Ends-len(hints))], hints)
-	box := layout.Box{Style: c.theme.Accent, TopLeft: c.theme.Title.Render(p.title), TopRight: p.aside}.Draw(rows, width)
+	rows := slices.Concat(p.Rows[:min(len(p.Rows), height-layout.Ends-len(hints))], hints)
+	box := layout.Box{Style: c.env.Theme.Accent, TopLeft: c.env.Theme.Title.Render(p.Title), TopRight: p.Aside}.Draw(rows, width)
 	x, y := (c.width-width)/2, (len(backdrop)-len(box)+1)/2
-	cursor := shifted(p.cursor, x+layout.Sides/2, y+1)
+	cursor := view.Shifted(p.Cursor, x+layout.Sides/2, y+1)
 	if x > 0 { // a gutter keeps cut-off words away from the border
 		for i, row := range box {
 			box[i] = " " + row + " "
 		}
 		x--
 	}
-	return layout.Overlay(backdrop, box, x, y, c.width, c.theme.Border), cursor
+	return layout.Overlay(backdrop, box, x, y, c.width, c.env.Theme.Border), cursor
 }
 
 // hints words the actions that are worth showing.
 func (c *console) hints() []string {
 	var hints []string
 	if c.focused() == c.awaited {
-		hints = append(hints, c.theme.Dim.Render("working…"))
+		hints = append(hints, c.env.Theme.Dim.Render("working…"))
 	}
 	for _, a := range c.actions() {
-		if !a.quiet {
-			hints = append(hints, c.theme.Key.Render(a.binding.String())+" "+c.theme.Dim.Render(cmp.Or(a.label, keys.Table[a.binding].Label)))
+		if !a.Quiet {
+			hints = append(hints, c.env.Theme.Key.Render(a.Binding.String())+" "+c.env.Theme.Dim.Render(cmp.Or(a.Label, keys.Table[a.Binding].Label)))
 		}
 	}
 	return hints
@@ -149,10 +123,10 @@ func (c *console) hints() []string {
 // keyLine has as many hints as fit on one row. The first is the main one and the last two are the ways out, so those get their room first.
 func (c *console) keyLine(width int) string {
 	hints := c.hints()
-	room, fits := width+look.Width(dot), make([]bool, len(hints))
+	room, fits := width+look.Width(view.Dot), make([]bool, len(hints))
 	take := func(i int) {
-		if i >= 0 && i < len(hints) && !fits[i] && (i == 0 || look.Width(hints[i]+dot) <= room) {
-			fits[i], room = true, room-look.Width(hints[i]+dot)
+		if i >= 0 && i < len(hints) && !fits[i] && (i == 0 || look.Width(hints[i]+view.Dot) <= room) {
+			fits[i], room = true, room-look.Width(hints[i]+view.Dot)
 		}
 	}
 	for _, i := range []int{0, len(hints) - 1, len(hints) - 2} {
@@ -164,15 +138,15 @@ func (c *console) keyLine(width int) string {
 			line = append(line, hint)
 		}
 	}
-	return look.Truncate(strings.Join(line, c.theme.Border.Render(dot)), width)
+	return look.Truncate(strings.Join(line, c.env.Theme.Border.Render(view.Dot)), width)
 }
 
 // keyRows is like keyLine, but takes a second row rather than leave hints out.
 func (c *console) keyRows(width int) []string {
 	var rows []string
 	for _, hint := range c.hints() {
-		if last := len(rows) - 1; last >= 0 && look.Width(rows[last]+dot+hint) <= width {
-			rows[last] += c.theme.Border.Render(dot) + hint
+		if last := len(rows) - 1; last >= 0 && look.Width(rows[last]+view.Dot+hint) <= width {
+			rows[last] += c.env.Theme.Border.Render(view.Dot) + hint
 		} else {
 			rows = append(rows, hint)
 		}

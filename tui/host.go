@@ -4,11 +4,13 @@ import (
 	"context"
 
 	"okstra/internal/run"
+	"okstra/schemas"
+	"okstra/tui/internal/view"
 )
 
 // A Host carries out what the operator decides. The console reads runs from the
 // store by itself, so it shows those of other processes just like the host's own.
-// Any of these may block.
+// Any of these may block. The console offers more where a host also has the methods of the interfaces below.
 type Host interface {
 	// Profiles lists the task types in lifecycle order.
 	Profiles() []run.Profile
@@ -29,4 +31,18 @@ type Host interface {
 	Hosted() []run.Ref
 	// Chained delivers each run that the host starts by itself, as when stages are chained.
 	Chained() <-chan run.Ref
+}
+
+// An adopter makes a task of a report's follow-up, unless it exists.
+type adopter interface {
+	Adopt(followUp schemas.FollowUp) error
+}
+
+func abilitiesOf(h Host) view.Abilities {
+	return view.Abilities{Decide: h != nil, Adopt: is[adopter](h)}
+}
+
+func is[T any](value any) bool {
+	_, ok := value.(T)
+	return ok
 }

@@ -36,8 +36,8 @@ diff --git a/README b/README
 +new
 `
 
-func pressing(start func(*project) *lead, names ...string) func(*project) *driver {
-	return func(p *project) *driver {
+func pressing(start func(*fixture) *lead, names ...string) func(*fixture) *driver {
+	return func(p *fixture) *driver {
 		d := p.open(start(p))
 		for _, name := range names {
 			d.pause()
@@ -47,20 +47,20 @@ func pressing(start func(*project) *lead, names ...string) func(*project) *drive
 	}
 }
 
-func asking(change func(*project, *schemas.Clarification)) func(*project) *lead {
-	return func(p *project) *lead {
+func asking(change func(*fixture, *schemas.Clarification)) func(*fixture) *lead {
+	return func(p *fixture) *lead {
 		q := p.question(schemas.FormFree)
 		change(p, &q)
 		return p.busy().voted().ask(q)
 	}
 }
 
-func voted(p *project) *lead     { return p.busy().voted() }
-func nothing(*project) *lead     { return nil }
-func asked(p *project) *lead     { return voted(p).ask(p.question(schemas.FormFree)) }
-func concluded(p *project) *lead { return voted(p).conclude(nil).finish() }
+func voted(p *fixture) *lead     { return p.busy().voted() }
+func nothing(*fixture) *lead     { return nil }
+func asked(p *fixture) *lead     { return voted(p).ask(p.question(schemas.FormFree)) }
+func concluded(p *fixture) *lead { return voted(p).conclude(nil).finish() }
 
-func severalTasks(p *project) *lead {
+func severalTasks(p *fixture) *lead {
 	concluded(p)
 	p.analysing("shop/결제-오류", "requirements-discovery", "claude").ask(p.question(schemas.FormFree))
 	p.analysing("shop/slow-search", "implementation-option-selection", "claude")
@@ -69,58 +69,58 @@ func severalTasks(p *project) *lead {
 }
 
 // scenes has every screen and modal.
-var scenes = map[string]func(*project) *driver{
-	"run":    pressing((*project).busy),
-	"run-8":  pressing(func(p *project) *lead { return p.crowded(8) }),
-	"run-16": pressing(func(p *project) *lead { return p.crowded(16) }),
-	"feed": func(p *project) *driver {
+var scenes = map[string]func(*fixture) *driver{
+	"run":    pressing((*fixture).busy),
+	"run-8":  pressing(func(p *fixture) *lead { return p.crowded(8) }),
+	"run-16": pressing(func(p *fixture) *lead { return p.crowded(16) }),
+	"feed": func(p *fixture) *driver {
 		state := p.busy().state
 		d := drive(p.t, Options{Feed: func(yield func(run.State, error) bool) { yield(state, nil) }})
 		d.see("phase-5-poll")
 		return d
 	},
-	"zoom":      pressing((*project).busy, "enter"),
-	"note":      pressing((*project).busy, "n", "한", "글", "a"),
-	"help":      pressing((*project).busy, "?"),
+	"zoom":      pressing((*fixture).busy, "enter"),
+	"note":      pressing((*fixture).busy, "n", "한", "글", "a"),
+	"help":      pressing((*fixture).busy, "?"),
 	"votes":     pressing(voted, "v"),
 	"finding":   pressing(voted, "v", "enter"),
 	"question":  pressing(asked),
 	"objection": pressing(asked, "tab", "tab"),
-	"many":      pressing(asking(func(_ *project, q *schemas.Clarification) { q.Form = schemas.FormMany }), "1"),
-	"text": pressing(asking(func(p *project, q *schemas.Clarification) {
+	"many":      pressing(asking(func(_ *fixture, q *schemas.Clarification) { q.Form = schemas.FormMany }), "1"),
+	"text": pressing(asking(func(p *fixture, q *schemas.Clarification) {
 		q.Form, q.Scope, q.Prefill = schemas.FormText, schemas.ScopeRun, p.say("fix: refuse an empty cart\n\n빈 장바구니를 막습니다.")
 	})),
-	"direction": pressing(asking(func(p *project, q *schemas.Clarification) {
+	"direction": pressing(asking(func(p *fixture, q *schemas.Clarification) {
 		q.Form, q.Compare = schemas.FormOne, &schemas.Table{Head: []string{"", "1", "2", "3"}, Rows: [][]string{{"Risk", p.say("low"), "none", "high"}}}
 	})),
-	"teardown": pressing(func(p *project) *lead {
+	"teardown": pressing(func(p *fixture) *lead {
 		return voted(p).conclude(nil).record(run.TeardownAsked{Workers: []string{"codex", p.say("claude"), "codex"}})
 	}),
-	"report": pressing(func(p *project) *lead {
+	"report": pressing(func(p *fixture) *lead {
 		return voted(p).conclude(nil).record(run.TeardownChosen{Choice: run.TeardownKeep}).finish()
 	}),
-	"follow-ups": pressing(func(p *project) *lead { return voted(p).conclude(p.followUps).finish() }, "u"),
-	"plan":       pressing((*project).planned),
-	"approve":    pressing((*project).planned, "a"),
-	"revise":     pressing((*project).planned, "r"),
+	"follow-ups": pressing(func(p *fixture) *lead { return voted(p).conclude(p.followUps).finish() }, "u"),
+	"plan":       pressing((*fixture).planned),
+	"approve":    pressing((*fixture).planned, "a"),
+	"revise":     pressing((*fixture).planned, "r"),
 	"home-empty": pressing(nothing),
 	"home":       pressing(severalTasks),
 	"search":     pressing(severalTasks, "/", "결", "제"),
 	"task":       pressing(severalTasks, "h"),
 	"inbox":      pressing(severalTasks, "i"),
 	"form":       fillForm,
-	"types": func(p *project) *driver {
+	"types": func(p *fixture) *driver {
 		d := fillForm(p)
 		d.hit("tab")
 		return d
 	},
-	"summary": func(p *project) *driver {
+	"summary": func(p *fixture) *driver {
 		d := fillForm(p)
 		d.hit("enter")
 		d.see("Start this run?")
 		return d
 	},
-	"diff": func(p *project) *driver {
+	"diff": func(p *fixture) *driver {
 		l := voted(p).conclude(func(c *schemas.Conclusion) { c.Diff = "stage.diff" }).finish()
 		p.must(os.WriteFile(l.Dir.Path("stage.diff"), fmt.Appendf(nil, sampleDiff, p.taint), 0o600))
 		d := p.open(l)
@@ -128,7 +128,7 @@ var scenes = map[string]func(*project) *driver{
 		d.see("2 files")
 		return d
 	},
-	"quit": func(p *project) *driver {
+	"quit": func(p *fixture) *driver {
 		l := p.busy()
 		p.host.hosted = []run.Ref{l.Ref}
 		d := p.open(l)
@@ -136,25 +136,25 @@ var scenes = map[string]func(*project) *driver{
 		d.see("Quit with")
 		return d
 	},
-	"trust": func(p *project) *driver {
+	"trust": func(p *fixture) *driver {
 		p.host.refusals = []error{&config.Untrusted{Path: p.say(".okstra/config.yaml"), Commands: []string{p.say("qa.test: make test")}}}
 		d := drive(p.t, Options{Store: p.store, Host: p.host, Start: &run.Request{Type: "error-analysis"}, Banner: p.say("Demo: scripted workers")})
 		d.meet("Trust")
 		return d
 	},
-	"error": func(p *project) *driver {
+	"error": func(p *fixture) *driver {
 		p.host.refusals = []error{errors.New(p.say("pane %1 has closed;\nzoom its tile to read its output"))}
-		d := pressing((*project).busy, "f")(p)
+		d := pressing((*fixture).busy, "f")(p)
 		d.see("Not done")
 		return d
 	},
 }
 
-func (p *project) followUps(c *schemas.Conclusion) {
+func (p *fixture) followUps(c *schemas.Conclusion) {
 	c.FollowUps = []schemas.FollowUp{{Task: "shop/add-test", Idea: schemas.Idea{Title: p.say("Test the empty cart"), Brief: p.say("No test covers it.")}}}
 }
 
-func fillForm(p *project) *driver {
+func fillForm(p *fixture) *driver {
 	d := p.open(nil)
 	d.hit("n")
 	d.see("‹ codex ›")
@@ -166,7 +166,7 @@ func eachScene(t *testing.T, taint string, check func(t *testing.T, name string,
 	for name, scene := range scenes {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			p := newProject(t)
+			p := newFixture(t)
 			p.taint = taint
 			d := scene(p)
 			d.pause()
@@ -241,7 +241,7 @@ func TestHostileTextStaysText(t *testing.T) {
 }
 
 func TestTheCursorStandsAfterWideText(t *testing.T) {
-	d := scenes["note"](newProject(t))
+	d := scenes["note"](newFixture(t))
 	cursor := d.View().Cursor
 	row := strings.Split(d.text(), "\n")[cursor.Y]
 	before, _, found := strings.Cut(row, "한글a")
@@ -251,14 +251,14 @@ func TestTheCursorStandsAfterWideText(t *testing.T) {
 }
 
 func BenchmarkFrameAfterOneLine(b *testing.B) {
-	p := newProject(b)
+	p := newFixture(b)
 	d := p.open(p.crowded(8))
 	d.resize(160, 48)
-	live := d.shown.output["worker-1"]
+	live := d.shown.Output["worker-1"]
 	live.Text = strings.Repeat("read  cart/total.go and follow the call\n", 400)
 	for b.Loop() {
 		live.Modified = live.Modified.Add(time.Millisecond)
-		d.shown.output["worker-1"] = live
+		d.shown.Output["worker-1"] = live
 		d.View()
 	}
 }

@@ -7,9 +7,9 @@
 //	                                  ▼
 //	                                 Host
 //
-// There is one Bubble Tea model. Screens and modals are plain structs that list the
-// actions they offer; the same list makes the key line and takes the keys.
-// Whatever may block runs in the background and comes back as a step.
+// There is one Bubble Tea model. Screens and modals are in packages of their own: they get
+// what they draw, and return a decision, which only the model carries out.
+// Whatever may block runs in the background and comes back as an update.
 package tui
 
 import (
@@ -65,7 +65,7 @@ func Run(ctx context.Context, o Options) (last run.Ref, err error) {
 	if !errors.Is(err, tea.ErrProgramPanic) && (ctx.Err() != nil || errors.Is(err, tea.ErrInterrupted)) {
 		err = nil
 	}
-	return c.last, errors.Join(c.fatal, err)
+	return c.last.Ref, errors.Join(c.fatal, err)
 }
 
 // colours goes by the environment alone. Bubble Tea would also run tmux, to ask for true colour, which the theme does not use.

@@ -114,19 +114,19 @@ func fits(lines int) error {
 	return nil
 }
 
-// AtEdge reports whether the cursor is on the first row, for a negative step, or else on the last.
-func (a *Area) AtEdge(step int) bool {
+// AtEdge reports whether the cursor is on the first row, for a negative direction, or else on the last.
+func (a *Area) AtEdge(direction int) bool {
 	info := a.model.LineInfo()
-	if step < 0 {
+	if direction < 0 {
 		return a.model.Line() == 0 && info.RowOffset == 0
 	}
 	return a.model.Line() == a.model.LineCount()-1 && info.RowOffset >= info.Height-1
 }
 
-// MoveRow moves the cursor up a row, for a negative step, or else down.
-func (a *Area) MoveRow(step int) {
+// MoveRow moves the cursor up a row, for a negative direction, or else down.
+func (a *Area) MoveRow(direction int) {
 	key := tea.KeyPressMsg{Code: tea.KeyDown}
-	if step < 0 {
+	if direction < 0 {
 		key.Code = tea.KeyUp
 	}
 	a.Press(key)

@@ -139,8 +139,8 @@ func (b Binding) Matches(name string) bool { return slices.Contains(Table[b].Nam
 // String returns b's keys as the operator reads them.
 func (b Binding) String() string { return Table[b].Shown }
 
-// Step returns -1 for a key that goes back or up, and 1 for any other.
-func Step(name string) int {
+// Direction returns -1 for a key that goes back or up, and 1 for any other.
+func Direction(name string) int {
 	switch name {
 	case "up", "k", "pgup", "home", "left", "shift+tab", WheelUp:
 		return -1

@@ -71,7 +71,7 @@ func (l *List) Window(total, height int) iter.Seq[int] {
 }
 
 // Cycle returns the index after i among n, or the one before for a key that goes back.
-func Cycle(i, n int, name string) int { return (i + n + keys.Step(name)) % max(n, 1) }
+func Cycle(i, n int, name string) int { return (i + n + keys.Direction(name)) % max(n, 1) }
 
 func distance(name string, page, total, wheel int) int {
 	rows := 1
@@ -83,7 +83,7 @@ func distance(name string, page, total, wheel int) int {
 	case keys.WheelUp, keys.WheelDown:
 		rows = wheel
 	}
-	return rows * keys.Step(name)
+	return rows * keys.Direction(name)
 }
 
 func clamp(i, most int) int { return max(min(i, most), 0) }

@@ -1,4 +1,4 @@
-package tui
+package screen
 
 import (
 	"cmp"
@@ -14,6 +14,7 @@ import (
 	"okstra/tui/internal/layout"
 	"okstra/tui/internal/logs"
 	"okstra/tui/internal/look"
+	"okstra/tui/internal/view"
 )
 
 // A worker that has said nothing for this long shows for how long.
@@ -24,7 +25,7 @@ const stepMark = "── "
 
 // A tile shows one worker in one state of its run.
 type tile struct {
-	run      *runScreen
+	of       *Run
 	worker   run.Worker
 	dispatch run.Dispatch
 	// spent counts the tokens of the dispatches that have ended.
@@ -43,28 +44,28 @@ type tileKey struct {
 }
 
 func (t *tile) cached(width, height int, draw func() []string) []string {
-	key := tileKey{live: t.live(), width: width, height: height, selected: t.isSelected(), dark: t.run.theme.Dark}
+	key := tileKey{live: t.live(), width: width, height: height, selected: t.isSelected(), dark: t.of.env.Theme.Dark}
 	if t.running() || t.backingOff() {
-		key.second = t.run.now().Unix()
+		key.second = t.of.env.Now().Unix()
 	}
 	return t.drawn.Get(key, draw)
 }
 
-func (t *tile) live() logs.Live  { return t.run.output[t.worker.ID] }
+func (t *tile) live() logs.Live  { return t.of.run.Output[t.worker.ID] }
 func (t *tile) name() string     { return text.Line(t.worker.ID) }
-func (t *tile) isSelected() bool { return t.run.selected() == t && t.run.Feed == nil }
-func (t *tile) running() bool    { return t.dispatch.Running() && t.run.live() }
+func (t *tile) isSelected() bool { return t.of.selected() == t && !t.of.run.FeedOnly }
+func (t *tile) running() bool    { return t.dispatch.Running() && t.of.run.Live() }
 func (t *tile) failed() bool     { return t.dispatch.Failure != "" && !t.backingOff() }
 
 func (t *tile) backingOff() bool {
-	return t.run.live() && !t.worker.Out && t.dispatch.RetryAt.After(t.run.now())
+	return t.of.run.Live() && !t.worker.Out && t.dispatch.RetryAt.After(t.of.env.Now())
 }
 
 // outOfTheWay reports whether this is the lead's tile, and the run has gone on to the workers.
 // Between two of its commands it keeps its box, or the grid would jump about.
 func (t *tile) outOfTheWay() bool {
 	return t.worker.Role == run.RoleLead && !t.dispatch.Running() &&
-		slices.ContainsFunc(t.run.tiles, func(other *tile) bool { return other.dispatch.Started.After(t.dispatch.Started) })
+		slices.ContainsFunc(t.of.tiles, func(other *tile) bool { return other.dispatch.Started.After(t.dispatch.Started) })
 }
 
 // pulse ignores one that an earlier dispatch left behind.
@@ -76,7 +77,7 @@ func (t *tile) pulse() run.Pulse {
 }
 
 func (t *tile) glyph() look.Glyph {
-	theme := t.run.theme
+	theme := t.of.env.Theme
 	switch {
 	case t.backingOff() || (t.running() && t.pulse().Limited):
 		return look.Glyph{Shape: look.Late, Style: theme.Warn}
@@ -111,51 +112,51 @@ func (t *tile) doing() string {
 
 // title leaves the model out before it cuts the step short.
 func (t *tile) title(width int) string {
-	theme := t.run.theme
+	theme := t.of.env.Theme
 	head := t.glyph().String() + " " + theme.Strong.Render(t.name())
-	detail := dot + join(text.Line(cmp.Or(t.worker.Model, t.dispatch.Model, t.pulse().Model)), t.doing())
+	detail := view.Dot + view.Join(text.Line(cmp.Or(t.worker.Model, t.dispatch.Model, t.pulse().Model)), t.doing())
 	if look.Width(head+detail) > width {
-		detail = dot + t.doing()
+		detail = view.Dot + t.doing()
 	}
-	return head + theme.Dim.Render(strings.TrimSuffix(detail, dot))
+	return head + theme.Dim.Render(strings.TrimSuffix(detail, view.Dot))
 }
 
 func (t *tile) clock() string {
 	end := t.dispatch.Ended
 	if t.running() {
-		end = t.run.now()
+		end = t.of.env.Now()
 	}
 	if t.dispatch.Started.IsZero() || end.IsZero() {
 		return ""
 	}
-	return t.run.theme.Dim.Render(stopwatch(end.Sub(t.dispatch.Started)))
+	return t.of.env.Theme.Dim.Render(view.Stopwatch(end.Sub(t.dispatch.Started)))
 }
 
 func (t *tile) tokens() string {
 	if tokens := t.spent + t.pulse().Tokens; tokens > 0 {
-		return t.run.theme.Dim.Render(report.Tokens(tokens) + " tok")
+		return t.of.env.Theme.Dim.Render(report.Tokens(tokens) + " tok")
 	}
 	return ""
 }
 
 // remark says why a worker is not getting on, if it is not.
 func (t *tile) remark() string {
-	now, pulse, warn := t.run.now(), t.pulse(), t.run.theme.Warn
+	now, pulse, warn := t.of.env.Now(), t.pulse(), t.of.env.Theme.Warn
 	heard := t.dispatch.Started
 	if modified := t.live().Modified; modified.After(heard) {
 		heard = modified
 	}
 	switch {
 	case t.backingOff():
-		return warn.Render("retry in " + stopwatch(t.dispatch.RetryAt.Sub(now)) + ", rate limit")
-	case !t.running() || t.run.Feed != nil:
+		return warn.Render("retry in " + view.Stopwatch(t.dispatch.RetryAt.Sub(now)) + ", rate limit")
+	case !t.running() || t.of.run.FeedOnly:
 		return ""
 	case pulse.Limited && pulse.RetryAt.After(now):
-		return warn.Render("retry in " + stopwatch(pulse.RetryAt.Sub(now)) + ", rate limit")
+		return warn.Render("retry in " + view.Stopwatch(pulse.RetryAt.Sub(now)) + ", rate limit")
 	case pulse.Limited:
 		return warn.Render("rate limit")
 	case now.Sub(heard) >= silence:
-		return warn.Render("silent " + stopwatch(now.Sub(heard)))
+		return warn.Render("silent " + view.Stopwatch(now.Sub(heard)))
 	default:
 		return ""
 	}
@@ -163,16 +164,16 @@ func (t *tile) remark() string {
 
 // trouble says how the dispatch failed and what to press, or else why it has no pane.
 func (t *tile) trouble(width int) []string {
-	d, r := t.dispatch, t.run
+	d, r := t.dispatch, t.of
 	var rows []string
 	switch {
 	case t.failed():
 		rows = look.Wrap(t.glyph().Style.Render(text.Line(cmp.Or(d.Reason, string(d.Failure)))), width)
-		if r.Host != nil && r.state.Check(run.Command{Verb: run.Retry, Worker: t.worker.ID}) == nil {
-			rows = append(rows, look.Wrap("Press "+r.theme.Key.Render(keys.Retry.String())+" to try again.", width)...)
+		if r.env.Can.Decide && r.run.State.Check(run.Command{Verb: run.Retry, Worker: t.worker.ID}) == nil {
+			rows = append(rows, look.Wrap("Press "+r.env.Theme.Key.Render(keys.Retry.String())+" to try again.", width)...)
 		}
 	case d.Fallback != "":
-		rows = append(rows, r.theme.Warn.Render(look.Truncate("in a pty: "+text.Line(d.Fallback), width)))
+		rows = append(rows, r.env.Theme.Warn.Render(look.Truncate("in a pty: "+text.Line(d.Fallback), width)))
 	}
 	return rows
 }
@@ -188,7 +189,7 @@ func (t *tile) body(width, height int) []string {
 	rows := lastRows(log, width, height-len(trouble))
 	for i, row := range rows {
 		if strings.HasPrefix(row, stepMark) {
-			rows[i] = t.run.theme.Dim.Render(row)
+			rows[i] = t.of.env.Theme.Dim.Render(row)
 		}
 	}
 	return append(rows, trouble...)
@@ -198,14 +199,14 @@ func (t *tile) box(width, height int) []string {
 	return t.cached(width, height, func() []string {
 		clock := t.clock()
 		box := layout.Box{
-			Style: t.run.theme.Border, TopRight: clock, BottomLeft: t.remark(), BottomRight: t.tokens(),
+			Style: t.of.env.Theme.Border, TopRight: clock, BottomLeft: t.remark(), BottomRight: t.tokens(),
 			TopLeft: t.title(width - 2*layout.Sides - look.Width(clock)),
 		}
 		if look.Width(box.BottomLeft+box.BottomRight) > width-2*layout.Sides {
 			box.BottomRight = ""
 		}
 		if t.isSelected() {
-			box.Style, box.Heavy = t.run.theme.Accent, true
+			box.Style, box.Heavy = t.of.env.Theme.Accent, true
 		}
 		room := height - layout.Ends
 		t.clipped = len(t.trouble(width-layout.Sides)) > room
@@ -220,15 +221,15 @@ func (t *tile) row(nameWidth, width int) string {
 		stepWidth = min(look.Width(t.doing())+1, width/3)
 	}
 	return t.cached(width, 1, func() []string {
-		r, latest := t.run, t.remark()
+		r, latest := t.of, t.remark()
 		if latest == "" {
 			said := slices.Concat(t.trouble(len(t.dispatch.Reason)+width), lastRows(t.live().Text, 4*width, 1), []string{""})
 			latest = said[0]
 		}
-		left := r.pointed(t.isSelected()) + t.glyph().String() + " " + look.Fit(r.picked(t.name(), t.isSelected()), nameWidth) +
-			"  " + r.theme.Dim.Render(look.Fit(t.doing(), stepWidth)) + " " + latest
+		left := r.env.Theme.Pointed(t.isSelected()) + t.glyph().String() + " " + look.Fit(r.env.Theme.Picked(t.name(), t.isSelected()), nameWidth) +
+			"  " + r.env.Theme.Dim.Render(look.Fit(t.doing(), stepWidth)) + " " + latest
 		right := t.clock()
-		if width >= modalWidth {
+		if width >= view.ModalWidth {
 			right = t.tokens() + " " + look.PadLeft(right, len("00:00"))
 		}
 		t.clipped = t.failed() && look.Width(left+right) >= width-1
@@ -241,7 +242,7 @@ func lastRows(log string, width, height int) []string {
 	var rows []string
 	for log = strings.TrimRight(log, "\r\n"); log != "" && len(rows) < height; {
 		start := strings.LastIndexByte(log, '\n') + 1
-		wrapped := prose(strings.TrimSuffix(log[start:], "\r"), width)
+		wrapped := view.Prose(strings.TrimSuffix(log[start:], "\r"), width)
 		slices.Reverse(wrapped)
 		rows, log = append(rows, wrapped...), log[:max(start-1, 0)]
 	}

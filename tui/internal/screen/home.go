@@ -1,45 +1,46 @@
-package tui
+// Package screen holds the views that fill the console. Each is a [view.View].
+package screen
 
 import (
 	"slices"
 	"strings"
 
 	"okstra/internal/run"
-	"okstra/internal/store"
 	"okstra/schemas"
 	"okstra/tui/internal/field"
 	"okstra/tui/internal/keys"
 	"okstra/tui/internal/layout"
 	"okstra/tui/internal/look"
+	"okstra/tui/internal/view"
 )
 
 // A filter picks the tasks in one state.
 type filter struct {
 	name  string
-	keeps func(store.Task) bool
+	keeps func(view.Task) bool
 }
 
 const liveFilter = 2
 
 var filters = []filter{
-	{"all", func(store.Task) bool { return true }},
-	{"needs you", func(t store.Task) bool { return countNeeds(t) > 0 }},
+	{"all", func(view.Task) bool { return true }},
+	{"needs you", func(t view.Task) bool { return countNeeds(t) > 0 }},
 	liveFilter: {"live", isLive},
-	{"interrupted", func(t store.Task) bool {
+	{"interrupted", func(t view.Task) bool {
 		latest, ok := t.Latest()
 		return ok && !latest.Finished && latest.Status != schemas.Running
 	}},
-	{"done", func(t store.Task) bool {
+	{"done", func(t view.Task) bool {
 		latest, _ := t.Latest()
 		return latest.Next.Status == schemas.NextTerminal
 	}},
 }
 
-func isLive(t store.Task) bool {
+func isLive(t view.Task) bool {
 	return slices.ContainsFunc(t.Runs, func(r run.Summary) bool { return r.Status == schemas.Running })
 }
 
-func countNeeds(t store.Task) int {
+func countNeeds(t view.Task) int {
 	n := 0
 	for _, r := range t.Current() {
 		n += len(r.Needs)
@@ -47,15 +48,15 @@ func countNeeds(t store.Task) int {
 	return n
 }
 
-// The home screen lists every task.
-type home struct {
-	*console
+// Home lists every task.
+type Home struct {
+	env       *view.Env
 	filter    int
 	search    *field.Line
 	searching bool
 	list      layout.List
 	// selected keeps the selection on its task when the order changes.
-	selected string
+	selected view.TaskID
 	listed   layout.Memo[listKey, listing]
 }
 
@@ -66,19 +67,20 @@ type listKey struct {
 
 // A listing is the tasks that pass the filter and the search, with sums over all of them.
 type listing struct {
-	tasks    []*store.Task
+	tasks    []*view.Task
 	counts   []int
 	usage    schemas.Usage
 	keyWidth int
 }
 
-func newHome(c *console) *home { return &home{console: c, search: field.NewLine()} }
+// NewHome returns the home screen.
+func NewHome(env *view.Env) *Home { return &Home{env: env, search: field.NewLine()} }
 
-func (h *home) listing() listing {
-	return h.listed.Get(listKey{h.changes, h.filter, h.search.Value()}, func() listing {
+func (h *Home) listing() listing {
+	return h.listed.Get(listKey{h.env.Changes, h.filter, h.search.Value()}, func() listing {
 		l := listing{counts: make([]int, len(filters))}
 		words := strings.Fields(strings.ToLower(h.search.Value()))
-		for i, task := range h.tasks {
+		for i, task := range h.env.Tasks {
 			l.usage = l.usage.Add(task.Usage())
 			for f, filter := range filters {
 				if filter.keeps(task) {
@@ -86,10 +88,10 @@ func (h *home) listing() listing {
 				}
 			}
 			if filters[h.filter].keeps(task) && matches(task, words) {
-				if task.Key == h.selected {
+				if task.ID() == h.selected {
 					h.list.At = len(l.tasks)
 				}
-				l.tasks, l.keyWidth = append(l.tasks, &h.tasks[i]), max(l.keyWidth, look.Width(task.Key))
+				l.tasks, l.keyWidth = append(l.tasks, &h.env.Tasks[i]), max(l.keyWidth, look.Width(task.Key))
 			}
 		}
 		h.remember(l.tasks)
@@ -97,13 +99,13 @@ func (h *home) listing() listing {
 	})
 }
 
-func (h *home) remember(tasks []*store.Task) {
+func (h *Home) remember(tasks []*view.Task) {
 	if h.list.Resize(len(tasks)); len(tasks) > 0 {
-		h.selected = tasks[h.list.At].Key
+		h.selected = tasks[h.list.At].ID()
 	}
 }
 
-func matches(task store.Task, words []string) bool {
+func matches(task view.Task, words []string) bool {
 	if len(words) == 0 {
 		return true
 	}
@@ -112,63 +114,58 @@ func matches(task store.Task, words []string) bool {
 	return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(about, word) })
 }
 
-func (h *home) field() field.Field {
+func (h *Home) Field() field.Field {
 	if h.searching {
 		return h.search
 	}
 	return nil
 }
 
-func (h *home) typed() { h.list.At, h.selected = 0, "" }
+func (h *Home) Typed() { h.list.At, h.selected = 0, view.TaskID{} }
 
-func (h *home) actions() []action {
+func (h *Home) Actions() []view.Action {
 	tasks := h.listing().tasks
 	move := func(key string) {
 		h.list.Move(key)
 		h.remember(tasks)
 	}
-	clearSearch := on(keys.Back, func() {
+	clearSearch := view.Do(keys.Back, func() {
 		h.searching = false
 		h.search.Set("")
-	}).as("clear the search")
+	}).As("clear the search")
 	if h.searching {
-		return []action{on(keys.Open, func() { h.searching = false }).as("done"), onKey(keys.Choose, move).as("move"), clearSearch}
+		return []view.Action{view.Do(keys.Open, func() { h.searching = false }).As("done"), view.OnKey(keys.Choose, move).As("move"), clearSearch}
 	}
-	var actions []action
+	var actions []view.Action
 	if len(tasks) > 0 {
 		task := *tasks[h.list.At]
-		actions = append(actions, on(keys.Open, func() { h.openTask(task) }))
-		for _, a := range h.taskStep(task) {
-			verb, _, _ := strings.Cut(a.label, " ") // the row already names the type
-			actions = append(actions, a.as(verb))
+		actions = append(actions, view.On(keys.Open, h.open(task)))
+		for _, a := range taskStep(h.env, task) {
+			verb, _, _ := strings.Cut(a.Label, " ") // the row already names the type
+			actions = append(actions, a.As(verb))
 		}
 	}
-	if h.Host != nil {
-		actions = append(actions, on(keys.New, h.openForm))
+	if h.env.Can.Decide {
+		actions = append(actions, view.On(keys.New, view.NewTask{}))
 	}
 	if h.search.Value() != "" {
 		actions = append(actions, clearSearch)
 	}
-	if len(h.tasks) > 0 {
+	if len(h.env.Tasks) > 0 {
 		actions = append(actions,
-			on(keys.Search, func() { h.searching = true }),
-			onKey(keys.Filter, func(key string) { h.filter = layout.Cycle(h.filter, len(filters), key) }))
+			view.Do(keys.Search, func() { h.searching = true }),
+			view.OnKey(keys.Filter, func(key string) { h.filter = layout.Cycle(h.filter, len(filters), key) }))
 	}
 	if len(tasks) > 0 {
-		actions = append(actions, on(keys.Runs, func() { h.openRuns(h.selected) }), onKey(keys.Move, move).hidden())
+		actions = append(actions, view.On(keys.Runs, view.Push{Screen: newTask(h.env, *tasks[h.list.At])}), view.OnKey(keys.Move, move).Hidden())
 	}
 	return actions
 }
 
-// openTask shows a task's latest run, or its page if it has none that can be read.
-func (h *home) openTask(task store.Task) {
+// open shows a task's latest run, or its page if it has none that can be read.
+func (h *Home) open(task view.Task) view.Decision {
 	if latest, ok := task.Latest(); ok && task.Fault == "" {
-		h.show(latest.Ref)
-	} else {
-		h.openRuns(task.Key)
+		return view.Show{Run: task.Ref(latest)}
 	}
-}
-
-func (h *home) openRuns(key string) {
-	h.push(&taskScreen{console: h.console, key: key, list: layout.List{At: len(h.task(key).Runs)}})
+	return view.Push{Screen: newTask(h.env, task)}
 }

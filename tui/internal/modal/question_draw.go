@@ -1,4 +1,4 @@
-package tui
+package modal
 
 import (
 	"fmt"
@@ -10,24 +10,25 @@ import (
 	"okstra/tui/internal/layout"
 	"okstra/tui/internal/look"
 	"okstra/tui/internal/reading"
+	"okstra/tui/internal/view"
 )
 
 // The question scrolls above, and the ways to answer stay in view below it.
-func (m *questionModal) draw(width, height int) page {
+func (m *question) Draw(width, height int) view.Page {
 	q := m.question
-	lines := m.lines.Get(drawKey{width: width, dark: m.theme.Dark}, func() []string { return reading.Question(m.theme, q, width) })
+	lines := m.lines.Get(view.DrawKey{Width: width, Dark: m.env.Theme.Dark}, func() []string { return reading.Question(m.env.Theme, q, width) })
 	// The answer gets two thirds of a small modal, and whatever a short question leaves.
 	room := max(height-len(lines)-1, height*2/3, 1)
 
 	var stanceRow []string
 	// While the question does not fit, the key line has to do for the stances that are not taken.
-	if m.hasStances() && ((m.stance > 0 && room > 1) || (room > 3 && len(lines)+len(q.Options)+noteRows < height)) {
+	if m.hasStances() && ((m.stance > 0 && room > 1) || (room > 3 && len(lines)+len(q.Options)+view.NoteRows < height)) {
 		var names []string
 		for _, s := range stances {
 			names = append(names, s.name)
 		}
-		stanceRow = []string{m.tabs(names, m.stance, width)}
-		if room > 2*len(q.Options)+noteRows {
+		stanceRow = []string{m.env.Theme.Tabs(names, m.stance, width)}
+		if room > 2*len(q.Options)+view.NoteRows {
 			stanceRow = append(stanceRow, "")
 		}
 		room -= len(stanceRow)
@@ -38,7 +39,7 @@ func (m *questionModal) draw(width, height int) page {
 		fieldRows = min(m.area.Rows(width-layout.Ends), max(room-len(q.Options), room/2, 1))
 	}
 	options := m.options(width, room-fieldRows)
-	words, cursor := m.drawArea(m.area, m.hint(), m.inField(), width, fieldRows)
+	words, cursor := m.env.DrawArea(m.area, m.hint(), m.inField(), width, fieldRows)
 	answer := slices.Concat(stanceRow, options, caption, words)
 
 	above := height - len(answer)
@@ -49,17 +50,17 @@ func (m *questionModal) draw(width, height int) page {
 	if len(rows)+len(answer) < height {
 		place := m.window.Place()
 		if place != "" {
-			place = m.rule(m.theme.Dim.Render(place), width)
+			place = m.env.Theme.Rule(m.env.Theme.Dim.Render(place), width)
 		}
 		rows = append(rows, place)
 	}
 	rows = append(rows, answer...)
-	return page{title: m.title(), aside: m.weight(), rows: rows, cursor: shifted(cursor, 0, len(rows)-len(words))}
+	return view.Page{Title: m.title(), Aside: m.weight(), Rows: rows, Cursor: view.Shifted(cursor, 0, len(rows)-len(words))}
 }
 
 // caption sets a prepared text off from the options, and says how much of it there is.
-func (m *questionModal) caption(width, room int) []string {
-	if m.question.Form != schemas.FormText || room <= len(m.question.Options)+noteRows {
+func (m *question) caption(width, room int) []string {
+	if m.question.Form != schemas.FormText || room <= len(m.question.Options)+view.NoteRows {
 		return nil
 	}
 	how := "go down into it to read or edit it"
@@ -67,31 +68,31 @@ func (m *questionModal) caption(width, room int) []string {
 		how = "enter accepts it as it stands here"
 	}
 	lines := text.Count(strings.Count(strings.TrimSpace(m.area.Value()), "\n")+1, "line")
-	return []string{m.rule(m.theme.Dim.Render(join("the text", lines, how)), width)}
+	return []string{m.env.Theme.Rule(m.env.Theme.Dim.Render(view.Join("the text", lines, how)), width)}
 }
 
-func (m *questionModal) title() string {
+func (m *question) title() string {
 	kind := "Question"
 	if m.question.Compare != nil {
 		kind = "Pick a direction"
 	}
-	return join(kind, text.Line(m.question.ID), text.Line(m.ref.Task))
+	return view.Join(kind, text.Line(m.question.ID), text.Line(m.run.Ref.Task))
 }
 
-func (m *questionModal) weight() string {
+func (m *question) weight() string {
 	switch q := m.question; {
 	case !q.Blocking():
 		return ""
 	case q.Scope == schemas.ScopeRun:
-		return m.theme.Warn.Render("holds the run")
+		return m.env.Theme.Warn.Render("holds the run")
 	case q.Blocks == schemas.BlocksApproval:
-		return m.theme.Warn.Render("blocks approval")
+		return m.env.Theme.Warn.Render("blocks approval")
 	default:
-		return m.theme.Warn.Render("blocks the next step")
+		return m.env.Theme.Warn.Render("blocks the next step")
 	}
 }
 
-func (m *questionModal) hint() string {
+func (m *question) hint() string {
 	if m.stance == 0 && len(m.question.Options) == 0 {
 		return "Type your answer"
 	}
@@ -99,7 +100,7 @@ func (m *questionModal) hint() string {
 }
 
 // options returns at most height rows of the options, with the selected one in view.
-func (m *questionModal) options(width, height int) []string {
+func (m *question) options(width, height int) []string {
 	if m.objecting() || height <= 0 {
 		return nil
 	}
@@ -119,21 +120,21 @@ func (m *questionModal) options(width, height int) []string {
 	return rows[top:min(top+height, len(rows))]
 }
 
-func (m *questionModal) option(i int, selected bool, width int) []string {
+func (m *question) option(i int, selected bool, width int) []string {
 	q := m.question
-	label := m.pointed(selected) + m.theme.Key.Render(fmt.Sprint(i+1)) + " "
+	label := m.env.Theme.Pointed(selected) + m.env.Theme.Key.Render(fmt.Sprint(i+1)) + " "
 	if q.Form == schemas.FormMany {
 		box := "[ ] "
 		if m.ticked[i] {
-			box = "[" + m.theme.Good.Render(look.Done) + "] "
+			box = "[" + m.env.Theme.Good.Render(look.Done) + "] "
 		}
 		label += box
 	}
-	words, mark := m.picked(text.Line(q.Options[i]), selected), ""
+	words, mark := m.env.Theme.Picked(text.Line(q.Options[i]), selected), ""
 	if q.Options[i] == q.Recommended {
-		mark = " " + m.theme.Good.Render("(recommended)")
+		mark = " " + m.env.Theme.Good.Render("(recommended)")
 	}
-	if room := width - look.Width(label+mark); q.Compare != nil && room >= narrowest {
+	if room := width - look.Width(label+mark); q.Compare != nil && room >= view.Narrowest {
 		words = look.Truncate(words, room) // the comparison has it in full, and needs the rows
 	}
 	return layout.Hang(label, words+mark, width)

@@ -1,4 +1,4 @@
-package tui
+package screen
 
 import (
 	"cmp"
@@ -11,6 +11,7 @@ import (
 	"okstra/internal/text"
 	"okstra/tui/internal/layout"
 	"okstra/tui/internal/look"
+	"okstra/tui/internal/view"
 )
 
 const (
@@ -22,24 +23,24 @@ const (
 	shownBrief = 400
 )
 
-func (f *form) draw(width, height int) page {
+func (f *Form) Draw(width, height int) view.Page {
 	full := width
-	width = min(width-2, readingWidth)
+	width = min(width-2, view.ReadingWidth)
 	settings := f.settings()
 	var rows, about []string
 	var cursor *tea.Position
-	if height >= roomyHeight {
-		about = layout.Fill(append([]string{f.rule("", width)}, look.Wrap(f.theme.Dim.Render(f.about()), width)...), aboutRows)
+	if height >= view.RoomyHeight {
+		about = layout.Fill(append([]string{f.env.Theme.Rule("", width)}, look.Wrap(f.env.Theme.Dim.Render(f.about()), width)...), aboutRows)
 		if f.focus() == f.kind {
-			about = slices.Concat(f.types(width, height-roomyHeight/2-aboutRows), about)
+			about = slices.Concat(f.types(width, height-view.RoomyHeight/2-aboutRows), about)
 		}
 		rows = []string{""}
 	}
 	room := height - len(rows) - len(about)
-	if briefRows := min(max(f.brief.Rows(width-labelWidth), noteRows), max(room-len(settings)-1, room/4)); briefRows > 0 || f.at < 0 {
+	if briefRows := min(max(f.brief.Rows(width-labelWidth), view.NoteRows), max(room-len(settings)-1, room/4)); briefRows > 0 || f.at < 0 {
 		label := f.label("Brief", f.at < 0, width)
-		lines, at := f.drawArea(f.brief, "What goes wrong, or what should change?", f.at < 0, width-look.Width(label), max(briefRows, 1))
-		cursor = shifted(at, look.Width(label), len(rows))
+		lines, at := f.env.DrawArea(f.brief, "What goes wrong, or what should change?", f.at < 0, width-look.Width(label), max(briefRows, 1))
+		cursor = view.Shifted(at, look.Width(label), len(rows))
 		for _, line := range lines {
 			rows, label = append(rows, label+line), look.Spaces(look.Width(label))
 		}
@@ -50,30 +51,30 @@ func (f *form) draw(width, height int) page {
 	f.list.At = f.at
 	for i := range f.list.Window(len(settings), height-len(rows)-len(about)) {
 		row, column := f.row(settings[i], i == f.at, width)
-		if i == f.at && f.field() != nil {
+		if i == f.at && f.Field() != nil {
 			cursor = &tea.Position{X: column, Y: len(rows)}
 		}
 		rows = append(rows, row)
 	}
 	rows = append(layout.Fill(rows, height-len(about)), about...)
-	return page{title: f.theme.Strong.Render("New task"), aside: f.needsYou(), rows: layout.Inset(rows, full), cursor: shifted(cursor, 1, 0)}
+	return view.Page{Title: f.env.Theme.Strong.Render("New task"), Aside: f.env.NeedsYou(), Rows: layout.Inset(rows, full), Cursor: view.Shifted(cursor, 1, 0)}
 }
 
 // types lists the task types, each with its line, while one is being chosen.
-func (f *form) types(width, height int) []string {
+func (f *Form) types(width, height int) []string {
 	names := 0
 	for _, p := range f.profiles {
 		names = max(names, look.Width(p.Name))
 	}
-	rows, list := []string{f.rule("", width)}, layout.List{At: f.kind.chosen}
+	rows, list := []string{f.env.Theme.Rule("", width)}, layout.List{At: f.kind.chosen}
 	for i := range list.Window(len(f.profiles), height-1) {
 		p, chosen := f.profiles[i], i == f.kind.chosen
-		rows = append(rows, f.pointed(chosen)+look.Pad(f.picked(text.Line(p.Name), chosen), names)+"  "+f.theme.Dim.Render(text.Line(p.About)))
+		rows = append(rows, f.env.Theme.Pointed(chosen)+look.Pad(f.env.Theme.Picked(text.Line(p.Name), chosen), names)+"  "+f.env.Theme.Dim.Render(text.Line(p.About)))
 	}
 	return rows
 }
 
-func (f *form) about() string {
+func (f *Form) about() string {
 	switch s := f.focus(); s {
 	case nil:
 		return "Your words reach the workers and the report unchanged. Paste logs and steps to reproduce, if you have them."
@@ -84,38 +85,38 @@ func (f *form) about() string {
 	}
 }
 
-func (f *form) label(name string, focused bool, width int) string {
-	return look.Fit(f.pointed(focused)+f.picked(name, focused), min(labelWidth, width/2)-1) + " "
+func (f *Form) label(name string, focused bool, width int) string {
+	return look.Fit(f.env.Theme.Pointed(focused)+f.env.Theme.Picked(name, focused), min(labelWidth, width/2)-1) + " "
 }
 
 // row draws a setting, and returns the column of its cursor.
-func (f *form) row(s *setting, focused bool, width int) (string, int) {
+func (f *Form) row(s *setting, focused bool, width int) (string, int) {
 	row := f.label(s.label, focused, width)
 	if s.choices != nil {
-		choice, arrows := text.Line(s.choice()), f.theme.Border
+		choice, arrows := text.Line(s.choice()), f.env.Theme.Border
 		if s.choice() == nobody {
-			choice = f.theme.Dim.Render(choice)
+			choice = f.env.Theme.Dim.Render(choice)
 		}
 		if focused {
-			arrows = f.theme.Key
+			arrows = f.env.Theme.Key
 		}
 		row += look.Pad(arrows.Render("‹")+" "+choice+" "+arrows.Render("›"), providerWidth) + " "
 	}
 	if s == f.kind && !focused {
-		return look.Truncate(row+f.theme.Dim.Render(text.Line(f.profile().About)), width), 0
+		return look.Truncate(row+f.env.Theme.Dim.Render(text.Line(f.profile().About)), width), 0
 	}
 	if s.line == nil || (s.choices != nil && s.choice() == nobody) {
 		return row, 0
 	}
-	line, column := s.line.Draw(f.theme.Dim.Render(s.hint), width-look.Width(row))
+	line, column := s.line.Draw(f.env.Theme.Dim.Render(s.hint), width-look.Width(row))
 	return row + line, look.Width(row) + column
 }
 
-func (f *form) drawPreview(request run.Request, preview run.Preview, width int) []string {
-	t := f.theme
+func (f *Form) drawPreview(request run.Request, preview run.Preview, width int) []string {
+	t := f.env.Theme
 	var roster []string
 	for _, w := range preview.Roster {
-		about := join(text.Line(string(w.Role)), text.Line(w.Provider), text.Line(cmp.Or(w.Model, "default model")))
+		about := view.Join(text.Line(string(w.Role)), text.Line(w.Provider), text.Line(cmp.Or(w.Model, "default model")))
 		roster = append(roster, look.Pad(text.Line(w.ID), labelWidth)+" "+t.Dim.Render(about))
 	}
 	dispatches := fmt.Sprintf("%d to %d dispatches", preview.Fewest, preview.Most)
@@ -124,12 +125,12 @@ func (f *form) drawPreview(request run.Request, preview run.Preview, width int) 
 	}
 	request.Brief = text.Head(request.Brief, shownBrief)
 	var command []string
-	for _, line := range prose(request.CommandLine(), width) {
+	for _, line := range view.Prose(request.CommandLine(), width) {
 		command = append(command, t.Code.Render(line))
 	}
-	return paragraphs(
-		look.Wrap(join(f.runTitle(run.Ref{Task: preview.Request.Task, Type: request.Type}), dispatches), width),
+	return view.Paragraphs(
+		look.Wrap(view.Join(f.env.RunTitle(view.Ref{Ref: run.Ref{Task: preview.Request.Task, Type: request.Type}}), dispatches), width),
 		roster,
-		bullets(t.Warn.Render(look.Alert), preview.Notices, width),
+		view.Bullets(t.Warn.Render(look.Alert), preview.Notices, width),
 		append([]string{t.Dim.Render("The same from a shell:")}, command...))
 }

@@ -1,7 +1,6 @@
-package tui
+package screen
 
 import (
-	"errors"
 	"slices"
 	"strings"
 
@@ -10,14 +9,16 @@ import (
 	"okstra/tui/internal/field"
 	"okstra/tui/internal/keys"
 	"okstra/tui/internal/layout"
+	"okstra/tui/internal/modal"
+	"okstra/tui/internal/view"
 )
 
 // The form starts on the type that takes any request, a bug or a change, and routes it onward.
 const usualType = "requirements-discovery"
 
-// The form describes a new task. It is kept until its run has started.
-type form struct {
-	*console
+// Form describes a new task. It is kept until its run has started.
+type Form struct {
+	env       *view.Env
 	profiles  []run.Profile
 	providers []string
 
@@ -44,47 +45,28 @@ type setting struct {
 
 func (s *setting) choice() string { return s.choices[s.chosen] }
 
-func (c *console) openForm() {
-	if c.form != nil {
-		c.push(c.form)
-		return
-	}
-	c.background(func() step {
-		profiles := slices.DeleteFunc(slices.Clone(c.Host.Profiles()), func(p run.Profile) bool { return !p.Entry })
-		providers := c.Host.Providers()
-		return func() {
-			if len(profiles) == 0 {
-				c.complain(errors.New("there is no task type that a task can start with"))
-			} else if c.form == nil && c.free() && len(c.screens) == 1 {
-				c.form = newForm(c, profiles, providers)
-				c.push(c.form)
-			}
-		}
-	})
-}
-
-func newForm(c *console, profiles []run.Profile, providers []string) *form {
-	f := &form{
-		console: c, profiles: profiles, providers: providers, brief: field.NewArea(""), at: -1,
+// NewForm returns an empty form for these task types, of which there is at least one.
+func NewForm(env *view.Env, profiles []run.Profile, providers []string) *Form {
+	f := &Form{
+		env: env, profiles: profiles, providers: providers, brief: field.NewArea(""), at: -1,
 		seats: map[run.Role]*seats{}, options: map[string]*setting{},
 		key: &setting{
 			label: "Key", hint: "made from the brief", line: field.NewLine(),
 			about: "The task's name, as <group>/<id>. Tasks of one group share what they have learned.",
 		},
 	}
-	f.kind = &setting{label: "Type", changed: f.suggestRoster}
+	f.kind = &setting{label: "Type"}
 	for _, p := range profiles {
 		f.kind.choices = append(f.kind.choices, p.Name)
 	}
 	f.kind.chosen = max(slices.Index(f.kind.choices, usualType), 0)
-	f.suggestRoster()
 	return f
 }
 
-func (f *form) profile() run.Profile { return f.profiles[f.kind.chosen] }
+func (f *Form) profile() run.Profile { return f.profiles[f.kind.chosen] }
 
 // settings lists the rows under the brief.
-func (f *form) settings() []*setting {
+func (f *Form) settings() []*setting {
 	settings := []*setting{f.kind, f.key}
 	for _, seat := range f.profile().Roles {
 		settings = append(settings, f.seatsOf(seat.Role).rows(seat)...)
@@ -96,7 +78,7 @@ func (f *form) settings() []*setting {
 	return settings
 }
 
-func (f *form) option(o run.Option) *setting {
+func (f *Form) option(o run.Option) *setting {
 	key := f.profile().Name + " " + o.Name
 	if f.options[key] == nil {
 		s := &setting{label: "--" + text.Line(o.Name), about: strings.ReplaceAll(o.Usage, "`", "")}
@@ -113,7 +95,7 @@ func (f *form) option(o run.Option) *setting {
 	return f.options[key]
 }
 
-func (f *form) request() run.Request {
+func (f *Form) request() run.Request {
 	profile := f.profile()
 	r := run.Request{Type: profile.Name, Task: f.key.line.Value(), Brief: strings.TrimSpace(f.brief.Value())}
 	for _, seat := range profile.Roles {
@@ -136,14 +118,14 @@ func (f *form) request() run.Request {
 	return r
 }
 
-func (f *form) focus() *setting {
+func (f *Form) focus() *setting {
 	if settings := f.settings(); f.at >= 0 {
 		return settings[f.at]
 	}
 	return nil
 }
 
-func (f *form) field() field.Field {
+func (f *Form) Field() field.Field {
 	switch s := f.focus(); {
 	case s == nil:
 		return f.brief
@@ -154,68 +136,42 @@ func (f *form) field() field.Field {
 	}
 }
 
-func (f *form) typed() {
+func (f *Form) Typed() {
 	if s := f.focus(); s != nil && s.changed != nil {
 		s.changed()
 	}
 }
 
-func (f *form) actions() []action {
-	actions := []action{on(keys.Send, f.review).as("review"), onKey(keys.Field, f.move)}
+func (f *Form) Actions() []view.Action {
+	actions := []view.Action{view.Deciding(keys.Send, f.review).As("review"), view.OnKey(keys.Field, f.move)}
 	switch s := f.focus(); {
 	case s == nil:
-		actions = append(actions, f.writing(f.brief)...)
+		actions = append(actions, view.Writing(f.brief)...)
 	case s.choices != nil:
-		actions = append(actions, onKey(keys.Choice, func(key string) {
+		actions = append(actions, view.Action{Binding: keys.Choice, Take: func(key string) view.Decision {
 			s.chosen = layout.Cycle(s.chosen, len(s.choices), key)
-			f.typed()
-		}))
+			if f.Typed(); s == f.kind {
+				return f.SuggestRoster()
+			}
+			return nil
+		}})
 	}
-	return append(actions, on(keys.Back, f.back))
+	return append(actions, view.On(keys.Back, view.Back{}))
 }
 
-func (f *form) move(key string) {
-	if step := keys.Step(key); f.at < 0 && keys.Choose.Matches(key) && !f.brief.AtEdge(step) {
-		f.brief.MoveRow(step)
+func (f *Form) move(key string) {
+	if direction := keys.Direction(key); f.at < 0 && keys.Choose.Matches(key) && !f.brief.AtEdge(direction) {
+		f.brief.MoveRow(direction)
 		return
 	}
 	f.at = layout.Cycle(f.at+1, len(f.settings())+1, key) - 1
 }
 
 // review shows what the host would start, before anything is paid for.
-func (f *form) review() {
+func (f *Form) review() view.Decision {
 	request := f.request()
-	f.awaited = f
-	f.background(func() step {
-		preview, err := f.Host.Preview(f.ctx, request)
-		return func() {
-			if f.awaited = nil; f.screen() != view(f) {
-				return
-			}
-			if !f.askedTrust(err, f.review, func() {}) && !f.complain(err) {
-				f.open(f.summary(request, preview))
-			}
-		}
-	})
-}
-
-func (f *form) summary(request run.Request, preview run.Preview) *dialog {
-	d := &dialog{title: "Start this run?", text: func(width int) []string { return f.drawPreview(request, preview, width) }}
-	start := f.starter(request)
-	start.done = func() {
-		if f.awaited, f.form = nil, nil; f.screen() == view(f) {
-			f.back()
-		}
-		f.close(d)
-	}
-	d.buttons = []action{on(keys.Send, func() {
-		if f.starting == "" {
-			f.awaited = d
-			f.launch(start, func(err error) {
-				f.awaited = nil
-				f.complain(err)
-			})
-		}
-	}).as("start"), f.closing(d, "back")}
-	return d
+	return view.Preview{Request: request, Then: func(preview run.Preview) view.Decision {
+		summary := func(width int) []string { return f.drawPreview(request, preview, width) }
+		return view.Open{Modal: modal.Notice("Start this run?", summary, "start", view.Start{Request: request, Then: view.DropForm{}})}
+	}}
 }

@@ -1,8 +1,7 @@
-package tui
+package screen
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -14,6 +13,7 @@ import (
 	"okstra/tui/internal/layout"
 	"okstra/tui/internal/look"
 	"okstra/tui/internal/reading"
+	"okstra/tui/internal/view"
 )
 
 // The feed and the notices each get at most these parts of the screen's height.
@@ -28,25 +28,13 @@ const longestFeed = 1000
 // The chrome is what stands above and below the tiles or the report. It changes only with the state.
 type chrome struct{ above, status, notices, feed []string }
 
-func (c *console) runTitle(ref run.Ref) string {
-	task := text.Line(ref.Task)
-	if task != "" {
-		task = c.theme.Strong.Render(task)
-	}
-	title := join(task, text.Line(ref.Type))
-	if ref.Seq > 1 {
-		title += c.theme.Dim.Render(fmt.Sprintf(" #%d", ref.Seq))
-	}
-	return title
-}
-
-func (r *runScreen) draw(width, height int) page {
-	p := page{title: r.runTitle(r.ref), aside: r.figures()}
-	if !r.loaded {
-		p.rows = layout.Inset(prose(cmp.Or(r.fault, "Waiting for the run…"), width-2), width)
+func (r *Run) Draw(width, height int) view.Page {
+	p := view.Page{Title: r.env.RunTitle(r.run.Ref), Aside: r.figures()}
+	if !r.run.Loaded {
+		p.Rows = layout.Inset(view.Prose(cmp.Or(r.run.Fault, "Waiting for the run…"), width-2), width)
 		return p
 	}
-	around := r.chrome.Get(r.drawKey(width, height), func() chrome { return r.drawChrome(width, height) })
+	around := r.chrome.Get(r.env.DrawKey(r.run, width, height), func() chrome { return r.drawChrome(width, height) })
 	room := height - len(around.above)
 	// Each part below takes what it can while the tiles keep a row each.
 	take := func(rows []string, keep int) []string {
@@ -56,12 +44,12 @@ func (r *runScreen) draw(width, height int) page {
 	}
 	status := take(around.status, 1)
 	if r.reporting() {
-		p.rows = slices.Concat(around.above, r.drawReport(width, room), status)
+		p.Rows = slices.Concat(around.above, r.drawReport(width, room), status)
 		return p
 	}
 	notices := take(around.notices, len(r.tiles))
-	if r.Feed != nil {
-		p.rows = slices.Concat(around.above, r.drawFeedAlone(around.feed, width, room), notices, status)
+	if r.run.FeedOnly {
+		p.Rows = slices.Concat(around.above, r.drawFeedAlone(around.feed, width, room), notices, status)
 		return p
 	}
 	feedRows := max(height/feedShare, 1)
@@ -70,15 +58,15 @@ func (r *runScreen) draw(width, height int) page {
 	if trouble := r.clippedTrouble(width); trouble != nil {
 		feed = layout.Fill(trouble, len(feed))
 	}
-	p.rows = slices.Concat(around.above, tiles, notices, feed, status)
+	p.Rows = slices.Concat(around.above, tiles, notices, feed, status)
 	return p
 }
 
 // clippedTrouble spells out a failure that its tile is too small for, since the remedy comes at its end.
-func (r *runScreen) clippedTrouble(width int) []string {
+func (r *Run) clippedTrouble(width int) []string {
 	for _, t := range append([]*tile{r.selected()}, r.tiles...) {
 		if t != nil && t.clipped && t.failed() {
-			label, reason := t.glyph().String()+" "+r.theme.Strong.Render(t.name())+" ", text.Line(t.dispatch.Reason)
+			label, reason := t.glyph().String()+" "+r.env.Theme.Strong.Render(t.name())+" ", text.Line(t.dispatch.Reason)
 			return layout.Inset(layout.Hang(label, strings.TrimPrefix(reason, t.name()+" "), width-2), width)
 		}
 	}
@@ -86,8 +74,8 @@ func (r *runScreen) clippedTrouble(width int) []string {
 }
 
 // With no logs to show, each worker gets a row and the checkpoints get the rest.
-func (r *runScreen) drawFeedAlone(feed []string, width, height int) []string {
-	rows := append(r.drawTileRows(width, height*2/3), " "+r.rule("", width-2))
+func (r *Run) drawFeedAlone(feed []string, width, height int) []string {
+	rows := append(r.drawTileRows(width, height*2/3), " "+r.env.Theme.Rule("", width-2))
 	following := r.pager.AtEnd()
 	window := r.pager.Window(feed, height-len(rows))
 	if following {
@@ -98,7 +86,7 @@ func (r *runScreen) drawFeedAlone(feed []string, width, height int) []string {
 }
 
 // figures sums the run up for the header, with what matters most at the end.
-func (r *runScreen) figures() string {
+func (r *Run) figures() string {
 	var running, limited, done, failed int
 	for _, t := range r.tiles {
 		switch d := t.dispatch; {
@@ -113,29 +101,29 @@ func (r *runScreen) figures() string {
 			failed++
 		}
 	}
-	s, end := r.state, r.now()
-	standing := join(tally(running, "running"), tally(limited, "waiting"), tally(done, "done"), tally(failed, "failed"))
-	if r.loaded && !r.live() {
-		standing, end = r.theme.Status(s.Status).With(text.Line(string(s.Status))), cmp.Or(s.Ended, s.Updated)
+	s, end := r.run.State, r.env.Now()
+	standing := view.Join(view.Tally(running, "running"), view.Tally(limited, "waiting"), view.Tally(done, "done"), view.Tally(failed, "failed"))
+	if r.run.Loaded && !r.run.Live() {
+		standing, end = r.env.Theme.Status(s.Status).With(text.Line(string(s.Status))), cmp.Or(s.Ended, s.Updated)
 	}
 	elapsed := ""
 	if !s.Started.IsZero() {
 		elapsed = max(cmp.Or(s.Ended, end).Sub(s.Started), 0).Round(time.Second).String()
 	}
-	return join(elapsed, cost(s.Usage()), standing, r.needsYou())
+	return view.Join(elapsed, view.Cost(s.Usage()), standing, r.env.NeedsYou())
 }
 
 // notices has them whole where they fit, and else the latest on a row each.
-func (r *runScreen) notices(width, height int) []string {
+func (r *Run) notices(width, height int) []string {
 	var whole, short []string
 	add := func(mark, words string) {
 		whole, short = append(whole, layout.Hang(mark+" ", words, width)...), append(short, mark+" "+words)
 	}
-	for _, notice := range r.state.Notices {
-		add(r.theme.Warn.Render(look.Alert), r.theme.Dim.Render(text.Line(notice)))
+	for _, notice := range r.run.State.Notices {
+		add(r.env.Theme.Warn.Render(look.Alert), r.env.Theme.Dim.Render(text.Line(notice)))
 	}
-	for _, violation := range r.state.Violations {
-		add(r.theme.Bad.Render(look.Alert), r.theme.Bad.Render(text.Line(violation)))
+	for _, violation := range r.run.State.Violations {
+		add(r.env.Theme.Bad.Render(look.Alert), r.env.Theme.Bad.Render(text.Line(violation)))
 	}
 	if len(whole) <= height {
 		return whole
@@ -143,22 +131,22 @@ func (r *runScreen) notices(width, height int) []string {
 	return layout.Last(short, height)
 }
 
-func (r *runScreen) drawChrome(width, height int) chrome {
+func (r *Run) drawChrome(width, height int) chrome {
 	notices := r.notices(width-2, max(height/noticeShare, 1))
-	if len(r.waiting) > 0 && r.live() {
-		notices = slices.Insert(notices, 0, r.theme.Dim.Render(look.Waiting+" later: "+strings.Join(r.waiting, ", ")))
+	if len(r.waiting) > 0 && r.run.Live() {
+		notices = slices.Insert(notices, 0, r.env.Theme.Dim.Render(look.Waiting+" later: "+strings.Join(r.waiting, ", ")))
 	}
 	var feed []string
 	kept := height/feedShare + 1
-	if r.Feed != nil {
+	if r.run.FeedOnly {
 		kept = longestFeed
 	}
-	for _, checkpoint := range r.state.Feed[max(len(r.state.Feed)-kept, 0):] {
+	for _, checkpoint := range r.run.State.Feed[max(len(r.run.State.Feed)-kept, 0):] {
 		line := text.Line(checkpoint.Text)
 		if !checkpoint.At.IsZero() {
-			line = checkpoint.At.In(r.now().Location()).Format(time.TimeOnly) + "  " + line
+			line = checkpoint.At.In(r.env.Now().Location()).Format(time.TimeOnly) + "  " + line
 		}
-		feed = append(feed, r.theme.Dim.Render(line))
+		feed = append(feed, r.env.Theme.Dim.Render(line))
 	}
 	return chrome{
 		above:  layout.Inset([]string{r.phaseBar(width - 2)}, width),
@@ -167,27 +155,27 @@ func (r *runScreen) drawChrome(width, height int) chrome {
 }
 
 // standing says what the run waits for, and what the operator can do about it.
-func (r *runScreen) standing(width int) []string {
-	s, t := r.state, r.theme
+func (r *Run) standing(width int) []string {
+	s, t := r.run.State, r.env.Theme
 	var rows []string
 	say := func(glyph look.Glyph, words string) {
 		rows = append(rows, layout.Hang(glyph.String()+" ", text.Clean(words), width)...)
 	}
-	if r.fault != "" {
-		say(t.Status(schemas.Blocked), r.fault)
+	if r.run.Fault != "" {
+		say(t.Status(schemas.Blocked), r.run.Fault)
 	}
-	if !r.live() && !s.Finished && s.Reason != "" {
+	if !r.run.Live() && !s.Finished && s.Reason != "" {
 		say(t.Status(s.Status), s.Reason)
 	}
 	if s.Teardown == run.TeardownKeep && slices.ContainsFunc(s.Dispatches, func(d run.Dispatch) bool { return d.Pane != nil }) {
-		say(t.Status(schemas.Cancelled), "The panes were kept. Close them with `okstra reclaim "+r.ref.Task+"`.")
+		say(t.Status(schemas.Cancelled), "The panes were kept. Close them with `okstra reclaim "+r.run.Ref.Task+"`.")
 	}
 	if s.Outcome != nil && len(s.Outcome.Rerun) > 0 {
 		say(t.Status(schemas.AwaitingInput), "The report was not built on your answer to "+strings.Join(s.Outcome.Rerun, ", ")+", so a re-run comes first.")
 	}
-	if needs := s.Needs(); len(needs) > 0 && !r.superseded(r.ref) {
+	if needs := s.Needs(); len(needs) > 0 && !r.env.Superseded(r.run.Ref) {
 		hint := ""
-		if r.Host != nil {
+		if r.env.Can.Decide {
 			hint = t.Key.Render(keys.Inbox.String()) + t.Dim.Render(" to decide")
 		}
 		first := text.Line(needs[0].Question + " " + needs[0].Title)
@@ -196,12 +184,12 @@ func (r *runScreen) standing(width int) []string {
 	return rows
 }
 
-func (r *runScreen) drawReport(width, height int) []string {
-	lines := r.report.Get(r.drawKey(width, 0), func() []string {
-		lines := reading.Report(r.theme, r.state.Report(), min(width-2, readingWidth))
+func (r *Run) drawReport(width, height int) []string {
+	lines := r.report.Get(r.env.DrawKey(r.run, width, 0), func() []string {
+		lines := reading.Report(r.env.Theme, r.run.State.Report(), min(width-2, view.ReadingWidth))
 		// The header names the run already, so the title goes to the end and the verdict comes first.
 		gap := slices.Index(lines, "")
-		return paragraphs(lines[gap+1:], lines[:max(gap, 0)])
+		return view.Paragraphs(lines[gap+1:], lines[:max(gap, 0)])
 	})
 	if height < 2 {
 		return layout.Inset(layout.Fill(r.pager.Window(lines, height), height), width)
@@ -209,14 +197,14 @@ func (r *runScreen) drawReport(width, height int) []string {
 	rows := layout.Fill(r.pager.Window(lines, height-1), height-1)
 	place := r.pager.Place()
 	if place != "" {
-		place = r.theme.Dim.Render(place)
+		place = r.env.Theme.Dim.Render(place)
 	}
-	return layout.Inset(append(rows, r.rule(place, width-2)), width)
+	return layout.Inset(append(rows, r.env.Theme.Rule(place, width-2)), width)
 }
 
 // drawTiles returns a grid of boxes, or a row for each worker where boxes do not fit.
 // The grid is chosen for the usual height, so that it stays as it is when a notice comes.
-func (r *runScreen) drawTiles(width, height, usual int) []string {
+func (r *Run) drawTiles(width, height, usual int) []string {
 	boxed, below := r.tiles, []string(nil)
 	if i := slices.IndexFunc(r.tiles, (*tile).outOfTheWay); i >= 0 {
 		boxed, below = slices.Delete(slices.Clone(boxed), i, i+1), []string{r.tiles[i].row(len(run.LeadID), width)}
@@ -237,7 +225,7 @@ func (r *runScreen) drawTiles(width, height, usual int) []string {
 	return append(rows, below...)
 }
 
-func (r *runScreen) drawTileRows(width, height int) []string {
+func (r *Run) drawTileRows(width, height int) []string {
 	names := 0
 	for _, t := range r.tiles {
 		names = max(names, look.Width(t.name()))

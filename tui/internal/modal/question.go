@@ -1,4 +1,4 @@
-package tui
+package modal
 
 import (
 	"slices"
@@ -11,6 +11,7 @@ import (
 	"okstra/tui/internal/field"
 	"okstra/tui/internal/keys"
 	"okstra/tui/internal/layout"
+	"okstra/tui/internal/view"
 )
 
 // A stance is a way to answer a blocking question.
@@ -26,9 +27,10 @@ var stances = []stance{
 	{schemas.AsReject, "reject", "Why is it rejected?"},
 }
 
-// The questionModal asks one clarification. With options set side by side, it is the direction picker.
-type questionModal struct {
-	*runScreen
+// The question modal asks one clarification. With options set side by side, it is the direction picker.
+type question struct {
+	env      *view.Env
+	run      *view.Run
 	question schemas.Clarification
 	area     *field.Area
 	// at is the selected option, or the field when it is past the last.
@@ -36,98 +38,100 @@ type questionModal struct {
 	ticked []bool
 	stance int
 	window layout.Pager
-	lines  layout.Memo[drawKey, []string]
+	lines  layout.Memo[view.DrawKey, []string]
 }
 
-func newQuestionModal(r *runScreen, q schemas.Clarification) *questionModal {
-	m := &questionModal{runScreen: r, question: q, ticked: make([]bool, len(q.Options))}
-	m.area = r.draft(m.draftKey(), q.Prefill)
+func newQuestion(env *view.Env, r *view.Run, q schemas.Clarification) *question {
+	m := &question{env: env, run: r, question: q, ticked: make([]bool, len(q.Options))}
+	m.area = env.Drafts.Of(m.draftKey(), q.Prefill)
 	if i := slices.Index(q.Options, q.Recommended); i >= 0 {
 		m.at, m.ticked[i] = i, true
 	}
 	if m.takesWords() && m.area.Value() != text.Clean(q.Prefill) {
-		m.typed()
+		m.Typed()
 	}
 	return m
 }
 
-func (m *questionModal) draftKey() draftKey { return draftKey{m.ref.Task, m.question.ID} }
-func (m *questionModal) settled() bool      { return !m.needs(run.NeedAnswer, m.question.ID) }
-func (m *questionModal) wide() bool         { return m.question.Compare != nil || m.question.Detail != "" }
-func (m *questionModal) objecting() bool    { return stances[m.stance].disposition.Objects() }
-func (m *questionModal) inField() bool      { return m.objecting() || m.at == len(m.question.Options) }
-func (m *questionModal) typed()             { m.at = len(m.question.Options) }
+func (m *question) draftKey() view.DraftKey {
+	return view.DraftKey{Task: m.run.Ref.TaskID(), About: m.question.ID}
+}
 
-func (m *questionModal) hasStances() bool {
+func (m *question) Settled() bool   { return !m.run.Needs(run.NeedAnswer, m.question.ID) }
+func (m *question) Wide() bool      { return m.question.Compare != nil || m.question.Detail != "" }
+func (m *question) objecting() bool { return stances[m.stance].disposition.Objects() }
+func (m *question) inField() bool   { return m.objecting() || m.at == len(m.question.Options) }
+func (m *question) Typed()          { m.at = len(m.question.Options) }
+
+func (m *question) hasStances() bool {
 	q := m.question
 	return q.Scope == schemas.ScopeReport || q.Blocking() && q.Scope != schemas.ScopeRun
 }
 
 // takesWords reports whether there is a field. A choice among options has one only for an objection.
-func (m *questionModal) takesWords() bool {
+func (m *question) takesWords() bool {
 	q := m.question
 	return m.objecting() || len(q.Options) == 0 || q.Form == schemas.FormFree || q.Form == schemas.FormText
 }
 
 // Typing goes to the field from anywhere, except that a prefilled text must be gone to first, so that a number still picks.
-func (m *questionModal) field() field.Field {
+func (m *question) Field() field.Field {
 	if m.takesWords() && (m.inField() || m.question.Form != schemas.FormText) {
 		return m.area
 	}
 	return nil
 }
 
-func (m *questionModal) actions() []action {
-	actions := []action{on(keys.Send, m.send).as(m.sendLabel())}
+func (m *question) Actions() []view.Action {
+	actions := []view.Action{view.Deciding(keys.Send, m.send).As(m.sendLabel())}
 	actions = append(actions, m.optionActions()...)
 	if m.hasStances() {
-		actions = append(actions, onKey(keys.Stance, m.turnStance))
+		actions = append(actions, view.OnKey(keys.Stance, m.turnStance))
 	}
 	if m.takesWords() {
-		for _, a := range m.writing(m.area) {
-			actions = append(actions, a.shownIf(a.binding == keys.Editor || m.inField()))
+		for _, a := range view.Writing(m.area) {
+			actions = append(actions, a.ShownIf(a.Binding == keys.Editor || m.inField()))
 		}
 	}
-	actions = append(actions, onKey(keys.Read, m.window.Move).shownIf(m.window.Scrolls()))
-	if m.live() {
+	actions = append(actions, view.OnKey(keys.Read, m.window.Move).ShownIf(m.window.Scrolls()))
+	if m.run.Live() {
 		actions = append(actions, m.skipping())
 	}
-	return append(actions, m.closing(m, "later"))
+	return append(actions, view.Closing(m, "later"))
 }
 
-func (m *questionModal) skipping() action {
-	skip := on(keys.Skip, func() {
-		m.decide(m, m.ref, run.Command{Verb: run.Skip, Question: m.question.ID}, func() {
-			m.confirm(text.Line(m.question.ID) + " stays open, in the inbox.")
-		})
+func (m *question) skipping() view.Action {
+	skip := view.On(keys.Skip, view.Send{
+		Run: m.run.Ref, Command: run.Command{Verb: run.Skip, Question: m.question.ID},
+		Then: view.Confirm{Words: text.Line(m.question.ID) + " stays open, in the inbox."},
 	})
 	if m.question.Blocking() && m.question.Scope == schemas.ScopeRun {
-		return skip.as("pause the run")
+		return skip.As("pause the run")
 	}
 	return skip
 }
 
-func (m *questionModal) optionActions() []action {
+func (m *question) optionActions() []view.Action {
 	options := len(m.question.Options)
 	if options == 0 || m.objecting() {
 		return nil
 	}
 	many := m.question.Form == schemas.FormMany
-	actions := []action{onKey(keys.Choose, m.choose), onKey(keys.Pick, func(key string) {
+	actions := []view.Action{view.OnKey(keys.Choose, m.choose), view.OnKey(keys.Pick, func(key string) {
 		if n, _ := strconv.Atoi(key); n <= options {
 			m.at, m.ticked[n-1] = n-1, !m.ticked[n-1]
 		}
-	}).hidden()}
+	}).Hidden()}
 	if many {
-		actions = append(actions, on(keys.Tick, func() { m.ticked[m.at] = !m.ticked[m.at] }))
+		actions = append(actions, view.Do(keys.Tick, func() { m.ticked[m.at] = !m.ticked[m.at] }))
 	}
 	return actions
 }
 
-func (m *questionModal) choose(key string) {
-	step, last := keys.Step(key), len(m.question.Options)
-	if m.inField() && !m.area.AtEdge(step) {
-		m.area.MoveRow(step)
+func (m *question) choose(key string) {
+	direction, last := keys.Direction(key), len(m.question.Options)
+	if m.inField() && !m.area.AtEdge(direction) {
+		m.area.MoveRow(direction)
 		return
 	}
 	if named := m.named(); named >= 0 {
@@ -137,10 +141,10 @@ func (m *questionModal) choose(key string) {
 	if !m.takesWords() {
 		last--
 	}
-	m.at = max(min(m.at+step, last), 0)
+	m.at = max(min(m.at+direction, last), 0)
 }
 
-func (m *questionModal) turnStance(key string) {
+func (m *question) turnStance(key string) {
 	m.stance = layout.Cycle(m.stance, len(stances), key)
 	if !m.takesWords() {
 		m.at = min(m.at, len(m.question.Options)-1)
@@ -149,7 +153,7 @@ func (m *questionModal) turnStance(key string) {
 
 // named returns the option whose number is all that has been typed, or -1.
 // A number goes into the field like any text, so that an answer can also start with one.
-func (m *questionModal) named() int {
+func (m *question) named() int {
 	typed := strings.TrimSpace(m.area.Value())
 	if _, err := strconv.Atoi(typed); err != nil || !m.inField() || m.objecting() {
 		return -1
@@ -160,7 +164,7 @@ func (m *questionModal) named() int {
 	return -1
 }
 
-func (m *questionModal) answer() string {
+func (m *question) answer() string {
 	switch q := m.question; {
 	case m.named() >= 0:
 		return q.Options[m.named()]
@@ -181,7 +185,7 @@ func (m *questionModal) answer() string {
 	return strings.Join(numbers, ", ")
 }
 
-func (m *questionModal) sendLabel() string {
+func (m *question) sendLabel() string {
 	switch {
 	case m.stance > 0:
 		return stances[m.stance].name
@@ -192,15 +196,12 @@ func (m *questionModal) sendLabel() string {
 	}
 }
 
-func (m *questionModal) send() {
+func (m *question) send() view.Decision {
 	command := run.Command{Verb: run.Answer, Question: m.question.ID, Text: m.answer(), Disposition: stances[m.stance].disposition}
-	if m.complain(m.state.Check(command)) {
-		return
+	done := text.Line(m.question.ID) + " is answered."
+	var then view.Decision = view.Confirm{Words: done}
+	if !m.run.Live() && !m.run.State.Finished {
+		then = view.Say{Words: done + " Press " + keys.Next.String() + " to resume the run."}
 	}
-	m.decide(m, m.ref, command, func() {
-		delete(m.drafts, m.draftKey())
-		if m.confirm(text.Line(m.question.ID) + " is answered."); !m.live() && !m.state.Finished {
-			m.flash += " Press " + keys.Next.String() + " to resume the run."
-		}
-	})
+	return checked(m.run, view.Send{Command: command, Draft: m.draftKey(), Then: then})
 }

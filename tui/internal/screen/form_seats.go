@@ -1,4 +1,4 @@
-package tui
+package screen
 
 import (
 	"cmp"
@@ -7,6 +7,7 @@ import (
 
 	"okstra/internal/run"
 	"okstra/tui/internal/field"
+	"okstra/tui/internal/view"
 )
 
 // Besides a provider, a seat can be left to the config or left empty.
@@ -17,7 +18,7 @@ const (
 
 // seats holds the form's rows for one role.
 type seats struct {
-	form     *form
+	form     *Form
 	settings []*setting
 	// own is set once the operator has changed one. Until then they show what the host would choose, and the request leaves them out.
 	own bool
@@ -25,7 +26,7 @@ type seats struct {
 
 var roleLabels = map[run.Role]string{run.RoleAnalyser: "Worker", run.RoleWriter: "Writer", run.RoleCritic: "Critic", run.RoleExecutor: "Executor"}
 
-func (f *form) seatsOf(role run.Role) *seats {
+func (f *Form) seatsOf(role run.Role) *seats {
 	if f.seats[role] == nil {
 		f.seats[role] = &seats{form: f}
 	}
@@ -109,20 +110,17 @@ func (s *seats) fill(r *run.Request, seat run.Seat) {
 	}
 }
 
-// suggestRoster shows, in the seats that the operator has left alone, whom the host would put there.
-func (f *form) suggestRoster() {
+// SuggestRoster shows, in the seats that the operator has left alone, whom the host would put there.
+func (f *Form) SuggestRoster() view.Decision {
 	profile, request := f.profile(), f.request()
 	request.Task, request.Brief = "", "A new task."
-	f.background(func() step {
-		preview, _ := f.Host.Preview(f.ctx, request) // a refusal is shown on review
-		return func() {
-			for _, seat := range profile.Roles {
-				if s := f.seatsOf(seat.Role); !s.own && f.profile().Name == profile.Name {
-					s.suggest(seat, preview.Roster)
-				}
+	return view.Suggest{Request: request, Then: func(roster []run.Worker) {
+		for _, seat := range profile.Roles {
+			if s := f.seatsOf(seat.Role); !s.own && f.profile().Name == profile.Name {
+				s.suggest(seat, roster)
 			}
 		}
-	})
+	}}
 }
 
 func (s *seats) suggest(seat run.Seat, roster []run.Worker) {

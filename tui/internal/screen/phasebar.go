@@ -1,4 +1,4 @@
-package tui
+package screen
 
 import (
 	"fmt"
@@ -11,8 +11,8 @@ import (
 	"okstra/tui/internal/look"
 )
 
-func (r *runScreen) phaseBar(width int) string {
-	s, t := r.state, r.theme
+func (r *Run) phaseBar(width int) string {
+	s, t := r.run.State, r.env.Theme
 	phases := s.Phases
 	if s.Phase != "" && !slices.Contains(phases, s.Phase) {
 		// A phase that the type does not list stands before the report, since that is the last to be worked on.
@@ -63,8 +63,8 @@ func passed(s run.State, phase run.Phase) schemas.DispatchStatus {
 	return status
 }
 
-func (r *runScreen) round() string {
-	switch s := r.state; {
+func (r *Run) round() string {
+	switch s := r.run.State; {
 	case s.Round == 0 || (s.Phase != run.PhaseVote && s.Phase != run.PhasePlanVote):
 		return ""
 	case s.Phase == run.PhaseVote && s.Rounds >= s.Round:

@@ -11,12 +11,13 @@ import (
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/schemas"
+	"okstra/tui/internal/view"
 )
 
 var noon = time.Date(2026, 3, 4, 12, 0, 0, 0, time.UTC)
 
-// A project is a real store, written to as a lead would.
-type project struct {
+// A fixture is a real store, written to as a lead would.
+type fixture struct {
 	t     testing.TB
 	store *store.Store
 	host  *fakeHost
@@ -25,46 +26,47 @@ type project struct {
 	tasks int
 }
 
-func newProject(t testing.TB) *project {
-	return &project{t: t, store: store.Open(filepath.Join(t.TempDir(), "shop")), host: &fakeHost{chained: make(chan run.Ref, 1)}}
+func newFixture(t testing.TB) *fixture {
+	runs := store.Open(filepath.Join(t.TempDir(), "shop"))
+	return &fixture{t: t, store: runs, host: &fakeHost{store: runs, chained: make(chan run.Ref, 1)}}
 }
 
-func (p *project) must(err error) {
+func (p *fixture) must(err error) {
 	p.t.Helper()
 	if err != nil {
 		p.t.Fatal(err)
 	}
 }
 
-func (p *project) say(words string) string { return p.taint + words }
+func (p *fixture) say(words string) string { return p.taint + words }
 
 // open drives a console until it has the tasks and, if one is given, the run.
-func (p *project) open(l *lead) *driver {
+func (p *fixture) open(l *lead) *driver {
 	o := Options{Store: p.store, Host: p.host}
 	if l != nil {
 		o.Open = &l.Ref
 	}
 	d := drive(p.t, o)
-	d.until("the tasks and the run", func() bool { return d.loaded && (l == nil || d.shown.loaded && len(d.shown.output) == l.logs) })
+	d.until("the tasks and the run", func() bool { return d.env.Loaded && (l == nil || d.shown.Loaded && len(d.shown.Output) == l.logs) })
 	return d
 }
 
 type lead struct {
-	*project
+	*fixture
 	*store.Journal
 	state run.State
 	logs  int
 }
 
 // analysing returns a live run whose workers are in their first batch.
-func (p *project) analysing(key, taskType string, workers ...string) *lead {
+func (p *fixture) analysing(key, taskType string, workers ...string) *lead {
 	title := p.say("빈 장바구니에서 checkout returns 500")
 	p.must(p.store.SaveBrief(key, title, title))
 	journal, err := p.store.NewRun(key, taskType)
 	p.must(err)
 	p.t.Cleanup(func() { _ = journal.Close() })
 	p.tasks++
-	l := &lead{project: p, Journal: journal}
+	l := &lead{fixture: p, Journal: journal}
 	setup := run.Setup{
 		Ref: l.Ref, Title: title, Brief: title, Rounds: 2, Request: run.Request{Type: taskType, Brief: title, Workers: workers},
 		Phases: []run.Phase{run.PhaseIntake, run.PhaseAnalyse, run.PhaseVote, run.PhaseReport, run.PhasePersist},
@@ -120,19 +122,19 @@ func (l *lead) print(worker, lines string, ago time.Duration) {
 }
 
 // busy has a worker that talks, one that is silent in a pty, and one that is not logged in.
-func (p *project) busy() *lead {
+func (p *fixture) busy() *lead {
 	l := p.analysing("shop/login-500", "error-analysis", "claude", "codex", "gemini")
 	l.print("claude", "read  cart/total.go\ngrep  \"items[0]\"\n장바구니가 비어 있으면 합계 계산에서 0으로 나눕니다. The handler turns that panic into a 500.", time.Second)
 	l.print("codex", "run   git log -3 -- cart/", 40*time.Second)
 	p.must(disk.WriteJSON(l.Dir.Pulse("claude"), run.Pulse{Dispatch: "claude", Tokens: 18200}))
 	return l.record(
 		run.Noticed{Text: p.say("The snapshot holds uncommitted work.")},
-		run.PaneOpened{Dispatch: "codex", Pane: run.Pane{Backend: ptyBackend}, Fallback: p.say("no room for a pane")},
+		run.PaneOpened{Dispatch: "codex", Pane: run.Pane{Backend: view.PtyBackend}, Fallback: p.say("no room for a pane")},
 		run.DispatchEnded{Dispatch: "gemini", Result: run.Result{Failure: schemas.FailureLogin, Reason: p.say("Not logged in. Run `gemini` once to log in.")}},
 		run.Collected{Dispatch: "gemini"})
 }
 
-func (p *project) crowded(n int) *lead {
+func (p *fixture) crowded(n int) *lead {
 	var workers []string
 	for i := range n {
 		workers = append(workers, fmt.Sprintf("worker-%d", i+1))
@@ -163,7 +165,7 @@ func (l *lead) voted() *lead {
 		}})
 }
 
-func (p *project) question(form schemas.Form) schemas.Clarification {
+func (p *fixture) question(form schemas.Form) schemas.Clarification {
 	options := []string{p.say("Show an empty cart"), p.say("결제를 막는다"), p.say("Redirect to the shop")}
 	return schemas.Clarification{ID: "C-001", Status: schemas.Open, Form: form, Question: schemas.Question{
 		Statement: p.say("What should checkout do when the cart is empty?"), Checked: p.say("No test or document says."),
@@ -188,11 +190,11 @@ func (l *lead) conclude(change func(*schemas.Conclusion)) *lead {
 
 func (l *lead) finish() *lead { return l.record(run.Finished{ReportPath: ".okstra/report.md"}) }
 
-func (p *project) plan(c *schemas.Conclusion) {
+func (p *fixture) plan(c *schemas.Conclusion) {
 	c.Plan = &schemas.PlanRecord{
 		Digest: "d1", Gate: schemas.GatePassed, Commands: []string{p.say("sh test.sh"), "go vet ./..."},
 		Warnings: []string{p.say("The plan saw uncommitted work.")},
 	}
 }
 
-func (p *project) planned() *lead { return p.busy().voted().conclude(p.plan).finish() }
+func (p *fixture) planned() *lead { return p.busy().voted().conclude(p.plan).finish() }

@@ -1,21 +1,20 @@
-package tui
+package screen
 
 import (
 	"cmp"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
 	"okstra/internal/run"
-	"okstra/internal/store"
 	"okstra/internal/text"
 	"okstra/schemas"
 	"okstra/tui/internal/keys"
 	"okstra/tui/internal/layout"
 	"okstra/tui/internal/look"
+	"okstra/tui/internal/view"
 )
 
 // The widths of the columns on the right of a list, and the height of the selected task's details.
@@ -26,53 +25,53 @@ const (
 	detailRows = 4
 )
 
-func (h *home) draw(width, height int) page {
+func (h *Home) Draw(width, height int) view.Page {
 	l := h.listing()
-	p := page{title: h.theme.Strong.Render(text.Line(filepath.Base(h.Store.Root())))}
-	if !h.loaded {
+	p := view.Page{Title: h.env.Theme.Strong.Render(text.Line(h.env.Project))}
+	if !h.env.Loaded {
 		return p
 	}
-	if len(h.tasks) == 0 {
-		p.rows = layout.Inset(h.firstSteps(min(width-4, modalWidth)), width)
+	if len(h.env.Tasks) == 0 {
+		p.Rows = layout.Inset(h.firstSteps(min(width-4, view.ModalWidth)), width)
 		return p
 	}
-	p.aside = join(text.Count(len(h.tasks), "task"), cost(l.usage), tally(l.counts[liveFilter], "live"), h.needsYou())
+	p.Aside = view.Join(text.Count(len(h.env.Tasks), "task"), view.Cost(l.usage), view.Tally(l.counts[liveFilter], "live"), h.env.NeedsYou())
 	rows := []string{h.filterRow(l, width-2)}
 	if h.searching || h.search.Value() != "" {
-		line, column := h.search.Draw(h.theme.Dim.Render("key, title or task type"), width-4)
-		if rows = append(rows, h.theme.Key.Render("/")+" "+line); height < roomyHeight {
+		line, column := h.search.Draw(h.env.Theme.Dim.Render("key, title or task type"), width-4)
+		if rows = append(rows, h.env.Theme.Key.Render("/")+" "+line); height < view.RoomyHeight {
 			rows = rows[1:]
 		}
 		if h.searching {
-			p.cursor = &tea.Position{X: 3 + column, Y: len(rows) - 1}
+			p.Cursor = &tea.Position{X: 3 + column, Y: len(rows) - 1}
 		}
-	} else if height >= roomyHeight {
+	} else if height >= view.RoomyHeight {
 		rows = append(rows, "")
 	}
-	var details []string
-	if height >= roomyHeight && len(l.tasks) > 0 {
-		details = layout.Fill(h.details(*l.tasks[h.list.At], width-2), detailRows)
+	var about []string
+	if height >= view.RoomyHeight && len(l.tasks) > 0 {
+		about = layout.Fill(details(h.env.Theme, *l.tasks[h.list.At], width-2), detailRows)
 	}
-	for i := range h.list.Window(len(l.tasks), height-len(rows)-len(details)) {
+	for i := range h.list.Window(len(l.tasks), height-len(rows)-len(about)) {
 		rows = append(rows, h.row(*l.tasks[i], i == h.list.At, l.keyWidth, width-2))
 	}
 	if len(l.tasks) == 0 {
-		rows = append(rows, h.theme.Dim.Render("  No task matches."))
+		rows = append(rows, h.env.Theme.Dim.Render("  No task matches."))
 	}
-	p.rows = layout.Inset(append(layout.Fill(rows, height-len(details)), details...), width)
+	p.Rows = layout.Inset(append(layout.Fill(rows, height-len(about)), about...), width)
 	return p
 }
 
-func (h *home) firstSteps(width int) []string {
-	t := h.theme
+func (h *Home) firstSteps(width int) []string {
+	t := h.env.Theme
 	command := func(line, about string) []string {
 		return append(layout.Hang("  ", t.Code.Render(line), width), layout.Hang("    ", t.Dim.Render(about), width)...)
 	}
 	first := "No tasks yet."
-	if h.Host != nil {
+	if h.env.Can.Decide {
 		first += " Press " + t.Key.Render(keys.New.String()) + " and describe a bug or a change."
 	}
-	return append([]string{""}, paragraphs(
+	return append([]string{""}, view.Paragraphs(
 		look.Wrap(first, width),
 		look.Wrap("Several coding agents then work on it side by side, vote on each other's findings, and ask you what only you can answer.", width),
 		look.Wrap("From a shell:", width),
@@ -82,48 +81,47 @@ func (h *home) firstSteps(width int) []string {
 			command("okstra demo", "watch a run with scripted workers; needs no agent CLI")))...)
 }
 
-func (h *home) filterRow(l listing, width int) string {
+func (h *Home) filterRow(l listing, width int) string {
 	names := make([]string, len(filters))
 	for i, f := range filters {
 		names[i] = fmt.Sprintf("%s %d", f.name, l.counts[i])
 	}
-	return h.tabs(names, h.filter, width)
+	return h.env.Theme.Tabs(names, h.filter, width)
 }
 
-func (h *home) row(task store.Task, selected bool, keyWidth, width int) string {
-	glyph, place := h.place(task)
-	left := h.pointed(selected) + glyph.String() + " "
-	key := h.picked(text.Line(task.Key), selected)
-	if width < modalWidth/2 {
+func (h *Home) row(task view.Task, selected bool, keyWidth, width int) string {
+	glyph, place := place(h.env.Theme, task)
+	left := h.env.Theme.Pointed(selected) + glyph.String() + " "
+	key := h.env.Theme.Picked(text.Line(task.Key), selected)
+	if width < view.ModalWidth/2 {
 		return left + key
 	}
 	left += look.Fit(key, min(keyWidth, width/3)) + "  "
 	right := ""
-	if width >= modalWidth {
-		right = h.theme.Dim.Render(look.PadLeft(cost(task.Usage()), costWidth) + look.PadLeft(h.when(task.Updated), whenWidth))
+	if width >= view.ModalWidth {
+		right = h.env.Theme.Dim.Render(look.PadLeft(view.Cost(task.Usage()), costWidth) + look.PadLeft(h.env.When(task.Updated), whenWidth))
 	}
-	if width >= readingWidth {
+	if width >= view.ReadingWidth {
 		return look.Spread(left+look.Fit(place, placeWidth)+"  "+text.Line(task.Title), right, width)
 	}
 	return look.Spread(left+place, right, width)
 }
 
 // place says where a task is in its lifecycle.
-func (c *console) place(task store.Task) (look.Glyph, string) {
-	t := c.theme
+func place(t look.Theme, task view.Task) (look.Glyph, string) {
 	latest, ran := task.Latest()
 	switch {
 	case task.Fault != "":
 		return t.Status(schemas.ContractViolated), t.Bad.Render("cannot be read")
 	case !ran:
-		return t.Status(""), t.Dim.Render(join("not started", text.Line(task.Suggested)))
+		return t.Status(""), t.Dim.Render(view.Join("not started", text.Line(task.Suggested)))
 	case countNeeds(task) > 0:
-		return t.Status(schemas.AwaitingInput), t.Warn.Render("needs you") + t.Dim.Render(dot+text.Line(latest.Type))
+		return t.Status(schemas.AwaitingInput), t.Warn.Render("needs you") + t.Dim.Render(view.Dot+text.Line(latest.Type))
 	case latest.Status == schemas.Completed && latest.Next.Status != schemas.NextTerminal && latest.Next.Phase != "":
-		return t.Status(latest.Status), "next" + t.Dim.Render(dot+text.Line(latest.Next.Phase))
+		return t.Status(latest.Status), "next" + t.Dim.Render(view.Dot+text.Line(latest.Next.Phase))
 	default:
 		glyph := t.Status(latest.Status)
-		return glyph, glyph.Style.Render(standingOf(latest)) + t.Dim.Render(dot+text.Line(latest.Type))
+		return glyph, glyph.Style.Render(standingOf(latest)) + t.Dim.Render(view.Dot+text.Line(latest.Type))
 	}
 }
 
@@ -140,8 +138,7 @@ func standingOf(r run.Summary) string {
 }
 
 // details shows a task's title, its way so far, and what comes next.
-func (c *console) details(task store.Task, width int) []string {
-	t := c.theme
+func details(t look.Theme, task view.Task, width int) []string {
 	var trail []string
 	for _, r := range task.Runs {
 		trail = append(trail, t.Status(r.Status).String()+" "+text.Line(r.Type))
@@ -161,6 +158,6 @@ func (c *console) details(task store.Task, width int) []string {
 	case !ran && len(task.After) > 0:
 		why = t.Dim.Render("Comes after " + text.Line(strings.Join(task.After, ", ")) + ".")
 	}
-	rows := []string{c.rule(t.Strong.Render(text.Line(cmp.Or(task.Title, task.Key))), width), strings.Join(trail, link)}
+	rows := []string{t.Rule(t.Strong.Render(text.Line(cmp.Or(task.Title, task.Key))), width), strings.Join(trail, link)}
 	return append(rows, look.Wrap(why, width)...)
 }

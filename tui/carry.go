@@ -1,0 +1,135 @@
+package tui
+
+import (
+	"errors"
+	"fmt"
+
+	"okstra/internal/run"
+	"okstra/tui/internal/modal"
+	"okstra/tui/internal/view"
+)
+
+// carryOut does what a view has decided. It is the only way from a key to anything outside that view.
+func (c *console) carryOut(decision view.Decision) {
+	switch d := decision.(type) {
+	case nil:
+	case view.All:
+		for _, each := range d {
+			c.carryOut(each)
+		}
+	case view.Push:
+		c.push(d.Screen)
+	case view.Back:
+		c.back()
+	case view.Open:
+		if d.Guarded {
+			c.openGuarded(d.Modal)
+		} else {
+			c.open(d.Modal)
+		}
+	case view.Close:
+		c.close(d.Modal)
+	case view.Say:
+		c.flash = d.Words
+	case view.Confirm:
+		c.confirm(d.Words)
+	case view.Complain:
+		c.complain(d.Err)
+	case view.Show:
+		c.show(d.Run)
+	case view.Attend:
+		c.open(c.modalFor(d.Need))
+	case view.Take:
+		c.take(d.Entry)
+	case view.NewTask:
+		c.openForm()
+	case view.DropForm:
+		c.dropForm()
+	case view.Type:
+		c.paste(d.Text)
+	case view.Quit:
+		c.quit()
+	case view.ReadDiff:
+		c.readDiff(d)
+	case view.ReadLog:
+		c.readLog(d)
+	case view.EditText:
+		c.editText(d.Area)
+	default:
+		c.handToHost(decision)
+	}
+}
+
+func (c *console) handToHost(decision view.Decision) {
+	refused := func(err error) { c.complain(err) }
+	switch d := decision.(type) {
+	case view.Send:
+		host := c.project(d.Run.Project).Host
+		c.submit(func() error { return host.Send(c.ctx, d.Run.Ref, d.Command) }, func() {
+			delete(c.env.Drafts, d.Draft)
+			c.carryOut(d.Then)
+		})
+	case view.Start:
+		c.launch(c.starter(d), refused)
+	case view.Resume:
+		c.launch(c.resumer(d.Run), refused)
+	case view.Preview:
+		c.preview(d)
+	case view.Suggest:
+		c.suggest(d)
+	case view.Adopt:
+		host := c.project(d.Project).Host.(adopter)
+		c.call(func() error { return host.Adopt(d.FollowUp) }, func() {})
+	case view.Trust:
+		c.answerTrust(d.Allowed)
+	case view.Leave:
+		c.leave(d.Verb)
+	default:
+		panic(fmt.Sprintf("the console cannot carry out a %T", decision))
+	}
+}
+
+// call asks something of a host in the background, and then shows its refusal or calls done.
+func (c *console) call(ask func() error, done func()) { c.callFor(nil, ask, done) }
+
+// submit is like call for the decision of the top modal, if there is one. That takes no keys
+// meanwhile and closes only once the host has agreed, so that a refusal loses nothing that was typed.
+func (c *console) submit(ask func() error, done func()) {
+	asker := c.topModal()
+	c.callFor(asker, ask, func() {
+		c.close(asker)
+		done()
+	})
+}
+
+func (c *console) callFor(asker view.View, ask func() error, done func()) {
+	c.await(asker)
+	c.background(func() update {
+		err := ask()
+		return func() {
+			if c.release(asker); errors.Is(err, run.ErrAlreadyDone) || !c.complain(err) {
+				done()
+			}
+		}
+	})
+}
+
+func (c *console) await(asker view.View) {
+	if asker != nil {
+		c.awaited = asker
+	}
+}
+
+func (c *console) release(asker view.View) {
+	if c.awaited == asker {
+		c.awaited = nil
+	}
+}
+
+// complain shows err whole, over whatever is on screen, and reports whether there was one.
+func (c *console) complain(err error) bool {
+	if err != nil {
+		c.open(modal.Error(err))
+	}
+	return err != nil
+}

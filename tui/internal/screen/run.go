@@ -1,0 +1,163 @@
+package screen
+
+import (
+	"fmt"
+	"slices"
+
+	"okstra/internal/run"
+	"okstra/internal/text"
+	"okstra/tui/internal/keys"
+	"okstra/tui/internal/layout"
+	"okstra/tui/internal/modal"
+	"okstra/tui/internal/view"
+)
+
+// Run shows one run: its tiles while it goes, and its report once it has one.
+type Run struct {
+	env *view.Env
+	run *view.Run
+
+	// tiles has the workers that have been called on, and waiting the others.
+	tiles   []*tile
+	waiting []string
+	cursor  layout.List
+	columns int
+
+	// flipped shows the tiles though there is a report.
+	flipped bool
+	pager   layout.Pager
+	report  layout.Memo[view.DrawKey, []string]
+	chrome  layout.Memo[view.DrawKey, chrome]
+}
+
+// NewRun returns the screen of r.
+func NewRun(env *view.Env, r *view.Run) *Run { return &Run{env: env, run: r} }
+
+// Refresh takes in a new state: each worker that has been called on, or is about to be, gets a tile.
+func (r *Run) Refresh() {
+	s, selected := r.run.State, r.selected()
+	r.tiles, r.waiting = nil, nil
+	for _, w := range s.Workers {
+		d, called := s.Latest(w.ID)
+		called = called || slices.ContainsFunc(s.Batches, func(b run.Batch) bool { return slices.Contains(b.Workers, w.ID) })
+		if !called && w.Role != s.Workers[0].Role {
+			r.waiting = append(r.waiting, text.Line(w.ID))
+			continue
+		}
+		if selected != nil && selected.worker.ID == w.ID {
+			r.cursor.At = len(r.tiles)
+		}
+		r.tiles = append(r.tiles, &tile{of: r, worker: w, dispatch: d, spent: s.Usage(w.ID).Tokens()})
+	}
+	r.cursor.Resize(len(r.tiles))
+}
+
+func (r *Run) selected() *tile {
+	if len(r.tiles) == 0 {
+		return nil
+	}
+	return r.tiles[r.cursor.At]
+}
+
+func (r *Run) reporting() bool { return r.run.State.Outcome != nil && !r.flipped && !r.run.FeedOnly }
+
+func (r *Run) Actions() []view.Action {
+	if r.run.FeedOnly {
+		return []view.Action{view.OnKey(keys.Move, r.pager.Move).As("scroll").ShownIf(r.pager.Scrolls())}
+	}
+	actions := r.stepActions()
+	if r.flipped {
+		actions = append(actions, view.Do(keys.Flip, r.flip).As("report"))
+	}
+	if r.run.State.Plan() != nil {
+		actions = append(actions, view.On(keys.Plan, view.Attend{Need: run.Need{Kind: run.NeedApproval}}))
+	}
+	if !r.reporting() && len(r.tiles) > 0 {
+		actions = append(actions, view.On(keys.Zoom, view.Push{Screen: &zoom{env: r.env, run: r.run, of: r}}))
+		actions = append(actions, view.OnKey(keys.Sideways, r.selectBeside).Hidden(), view.OnKey(keys.Move, r.selectBelow).Hidden())
+		actions = append(actions, r.workerActions()...)
+	}
+	actions = append(actions, view.On(keys.Votes, view.Push{Screen: &votes{env: r.env, run: r.run, figures: r.figures}}).ShownIf(len(r.run.State.Findings) > 0))
+	if r.env.Can.Decide && r.run.Live() && r.run.State.Outcome == nil {
+		actions = append(actions, view.On(keys.Note, view.Open{Modal: modal.Note(r.env, r.run)}))
+	}
+	return append(actions, r.outcomeActions()...)
+}
+
+// stepActions offers the next step. When an answer undercuts the report, running the same type again comes first.
+func (r *Run) stepActions() []view.Action {
+	s := r.run.State
+	if s.Finished && s.Outcome != nil && s.Outcome.Then != nil {
+		return nil // the host starts what follows by itself
+	}
+	step := nextStep(r.env, r.run.Ref.Project, run.Summary{Ref: r.run.Ref.Ref, Status: s.Status, Finished: s.Finished, Next: s.Next(), Needs: s.Needs()})
+	if len(step) == 0 || !s.Finished || s.Outcome == nil || len(s.Outcome.Rerun) == 0 {
+		return step
+	}
+	again := s.Request
+	again.Task, again.Type, again.Brief = r.run.Ref.Task, r.run.Ref.Type, ""
+	step = []view.Action{view.On(keys.Next, view.Start{Project: r.run.Ref.Project, Request: again}).As("re-run " + text.Line(again.Type))}
+	if next := s.Next().Phase; next != "" && next != again.Type {
+		step = append(step, view.On(keys.Onward, view.Start{Project: r.run.Ref.Project, Request: run.Request{Task: again.Task, Type: next}}).As("go on anyway"))
+	}
+	return step
+}
+
+// workerActions has the orders for the selected worker. One that cannot be carried out is not shown, but says why.
+func (r *Run) workerActions() []view.Action {
+	if !r.env.Can.Decide {
+		return nil
+	}
+	t := r.selected()
+	ordering := func(binding keys.Binding, verb run.Verb, useful bool, done string) view.Action {
+		command := run.Command{Verb: verb, Worker: t.worker.ID}
+		if refusal := r.run.State.Check(command); refusal != nil {
+			return view.On(binding, view.Say{Words: text.Line(refusal.Error())}).Hidden()
+		}
+		return view.On(binding, view.Send{Run: r.run.Ref, Command: command, Then: view.Confirm{Words: fmt.Sprintf(done, t.name())}}).ShownIf(useful)
+	}
+	visit := ordering(keys.Pane, run.Focus, true, "Went to the pane of %s.")
+	if pane := t.dispatch.Pane; pane != nil && pane.Backend == view.PtyBackend {
+		visit = view.On(keys.Pane, view.Say{Words: t.name() + " runs inside okstra, with no pane; zoom its tile to read its output."}).Hidden()
+	}
+	return []view.Action{
+		visit,
+		ordering(keys.Retry, run.Retry, true, "Trying %s again."),
+		ordering(keys.Stop, run.Stop, r.run.State.Outcome == nil, "Stopped %s."),
+	}
+}
+
+func (r *Run) outcomeActions() []view.Action {
+	outcome := r.run.State.Outcome
+	if outcome == nil {
+		return nil
+	}
+	var actions []view.Action
+	if outcome.Diff != "" {
+		actions = append(actions, view.On(keys.Diff, openDiff(r.env, r.run)))
+	}
+	if r.flipped {
+		return actions
+	}
+	if len(outcome.FollowUps) > 0 && r.env.Can.Adopt {
+		actions = append(actions, view.On(keys.FollowUps, view.Open{Modal: modal.FollowUps(r.env, r.run)}))
+	}
+	return append(actions, view.Do(keys.Flip, r.flip).ShownIf(len(r.tiles) > 0), view.OnKey(keys.Move, r.pager.Move).Hidden())
+}
+
+func (r *Run) flip() { r.flipped = !r.flipped }
+
+func (r *Run) selectBeside(key string) {
+	r.cursor.At = layout.Cycle(r.cursor.At, len(r.tiles), key)
+}
+
+// In a grid of several rows, up and down go by rows.
+func (r *Run) selectBelow(key string) {
+	moves := 1
+	if r.columns > 0 && r.columns < len(r.tiles) {
+		moves = r.columns
+	}
+	for range moves {
+		r.cursor.Move(key)
+	}
+}

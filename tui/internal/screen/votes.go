@@ -1,0 +1,134 @@
+package screen
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"okstra/internal/run"
+	"okstra/internal/text"
+	"okstra/schemas"
+	"okstra/tui/internal/keys"
+	"okstra/tui/internal/layout"
+	"okstra/tui/internal/look"
+	"okstra/tui/internal/view"
+)
+
+const (
+	classWidth = len("x partial-consensus")
+	// A finding's title keeps this much before the workers' names give way to numbers.
+	titleWidth = 30
+)
+
+// The votes screen is the table of findings by workers.
+type votes struct {
+	env *view.Env
+	run *view.Run
+	// figures sums the run up for the header.
+	figures func() string
+	list    layout.List
+}
+
+func (v *votes) Actions() []view.Action {
+	if v.list.Resize(len(v.run.State.Findings)); len(v.run.State.Findings) == 0 {
+		return []view.Action{view.On(keys.Votes, view.Back{}).Hidden()}
+	}
+	return []view.Action{
+		view.On(keys.Open, view.Push{Screen: &finding{env: v.env, run: v.run, of: v, id: v.run.State.Findings[v.list.At].ID}}).As("finding"),
+		view.OnKey(keys.Move, v.list.Move),
+		view.On(keys.Votes, view.Back{}).Hidden(),
+	}
+}
+
+// voters are the workers that have a column: the analysers, and whoever else raised a finding.
+func (v *votes) voters() []string {
+	var ids []string
+	for _, w := range v.run.State.Workers {
+		raised := func(f schemas.Finding) bool { return slices.Contains(f.Authors, w.ID) }
+		if w.Role == run.RoleAnalyser || slices.ContainsFunc(v.run.State.Findings, raised) {
+			ids = append(ids, w.ID)
+		}
+	}
+	return ids
+}
+
+func (v *votes) Draw(width, height int) view.Page {
+	p, t := view.Page{Title: v.env.RunTitle(v.run.Ref), Aside: v.figures()}, v.env.Theme
+	findings, voters := v.run.State.Findings, v.voters()
+	if width -= 2; len(findings) == 0 {
+		p.Rows = layout.Inset(look.Wrap(t.Dim.Render("No findings so far. They show here when the first batch is in."), width), width+2)
+		return p
+	}
+	heads, legend := v.heads(voters, width)
+	legend = legend[:min(len(legend), height/4)]
+	class := classWidth
+	if look.Width(strings.Join(heads, " "))+titleWidth+class > width {
+		class = 1
+	}
+	right := strings.Join(heads, " ") + "  " + look.Fit("class", class)
+	if class == 1 {
+		right = strings.Join(heads, " ") + "   "
+	}
+	rows := []string{t.Dim.Render(look.Spread("  "+text.Count(len(findings), "finding"), right, width))}
+	for i := range v.list.Window(len(findings), height-1-len(legend)) {
+		rows = append(rows, v.row(findings[i], i == v.list.At, voters, heads, class, width))
+	}
+	p.Rows = layout.Inset(append(layout.Fill(rows, height-len(legend)), legend...), width+2)
+	return p
+}
+
+// heads returns the title of each worker's column, and the legend that explains the table.
+func (v *votes) heads(voters []string, width int) (heads, legend []string) {
+	t := v.env.Theme
+	explain := func(glyph look.Glyph, word string) string { return glyph.String() + " " + t.Dim.Render(word) }
+	legend = look.Wrap(strings.Join([]string{
+		explain(look.Glyph{Shape: look.Author, Style: t.Accent}, "author"), explain(t.Verdict(schemas.Agree), "agrees"),
+		explain(t.Verdict(schemas.Supplement), "adds"), explain(t.Verdict(schemas.Disagree), "disagrees"),
+		explain(t.Verdict(schemas.VerificationError), "failed"), explain(t.Verdict(""), "no vote"),
+	}, "  "), width)
+	var numbers, names []string
+	for i, id := range voters {
+		heads, numbers = append(heads, text.Line(id)), append(numbers, strconv.Itoa(i+1))
+		names = append(names, numbers[i]+"="+heads[i])
+	}
+	if look.Width(strings.Join(heads, " "))+titleWidth+classWidth <= width {
+		return heads, legend
+	}
+	return numbers, append(look.Wrap(t.Dim.Render(strings.Join(names, " ")), width), legend...)
+}
+
+func (v *votes) row(f schemas.Finding, selected bool, voters, heads []string, class, width int) string {
+	var cells strings.Builder
+	for i, voter := range voters {
+		column := look.Width(heads[i])
+		cells.WriteString(look.Pad(look.Spaces((column-1)/2)+v.stance(f, voter).String(), column+1))
+	}
+	glyph, name := v.env.Theme.Class(f.Class), cmp.Or(text.Line(string(f.Class)), "in the queue")
+	if f.Rejected() && f.Class != schemas.WorkerUnique {
+		glyph, name = v.env.Theme.Class(schemas.WorkerUnique), "citation not found"
+	}
+	verdict := glyph.String()
+	if class > 1 {
+		verdict = look.Fit(glyph.With(look.Truncate(name, class-2)), class)
+	}
+	left := v.env.Theme.Pointed(selected) + v.env.Theme.Dim.Render(text.Line(f.ID)) + " " + v.env.Theme.Picked(text.Line(f.Title), selected)
+	return look.Spread(left, cells.String()+" "+verdict, width)
+}
+
+// stance is where a worker stands on a finding: its last valid vote counts.
+func (v *votes) stance(f schemas.Finding, worker string) look.Glyph {
+	if slices.Contains(f.Authors, worker) {
+		return look.Glyph{Shape: look.Author, Style: v.env.Theme.Accent}
+	}
+	var last schemas.Vote
+	for _, vote := range f.Votes {
+		failed := vote.Verdict == schemas.VerificationError && last.Verdict != ""
+		// Within a round, disagreeing with a part of a merged finding is disagreeing with the whole.
+		outweighed := vote.Round == last.Round && last.Verdict == schemas.Disagree
+		if vote.Worker == worker && !failed && !outweighed {
+			last = vote
+		}
+	}
+	return v.env.Theme.Verdict(last.Verdict)
+}

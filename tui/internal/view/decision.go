@@ -1,0 +1,130 @@
+package view
+
+import (
+	"okstra/internal/run"
+	"okstra/schemas"
+	"okstra/tui/internal/field"
+	"okstra/tui/internal/logs"
+)
+
+// A Decision is what the operator has asked for. Only the console carries one out.
+type Decision interface{ decision() }
+
+// Decisions that change only what is on screen.
+type (
+	// All is several decisions, in order.
+	All []Decision
+	// Push goes to a screen, and Back up from one.
+	Push struct{ Screen View }
+	Back struct{}
+	// Open opens a modal. One that is Guarded listens only once typing has paused.
+	Open struct {
+		Modal   View
+		Guarded bool
+	}
+	// Close closes a modal.
+	Close struct{ Modal View }
+	// Say shows a remark until the next key, and Confirm for a moment at most.
+	Say     struct{ Words string }
+	Confirm struct{ Words string }
+	// Complain shows an error whole.
+	Complain struct{ Err error }
+	// Show puts a run on screen.
+	Show struct{ Run Ref }
+	// Attend opens the modal of a need of the run on screen, and Take first goes to the need's run.
+	Attend struct{ Need run.Need }
+	Take   struct{ Entry Entry }
+	// NewTask goes to the form, and DropForm leaves it and forgets what it holds.
+	NewTask  struct{}
+	DropForm struct{}
+	// Type puts text into the field that has the keyboard.
+	Type struct{ Text string }
+	// Quit ends the console, asking first if that would stop a run.
+	Quit struct{}
+)
+
+// Decisions that read a file. Then is given the result, and may decide further.
+type (
+	// ReadDiff reads the diff that a run's outcome names. Cut says that it is longer than [LongestDiff].
+	ReadDiff struct {
+		Run  Ref
+		Name string
+		Then func(unified string, cut bool) Decision
+	}
+	// ReadLog reads a worker's log as far as it scrolls back. Wrap runs off the console's goroutine.
+	ReadLog struct {
+		Run    Ref
+		Worker string
+		Wrap   func(tail logs.Tail, path string) []string
+		Then   func(rows []string)
+	}
+	// EditText takes the text of a field to the operator's editor.
+	EditText struct{ Area *field.Area }
+)
+
+// LongestDiff is how many bytes of a diff are shown.
+const LongestDiff = 4 << 20
+
+// Decisions for the host. Then follows once the host has done it.
+type (
+	// Send gives a command to a run. A modal that sends stays, with all that was typed, until the host has taken it.
+	Send struct {
+		Run     Ref
+		Command run.Command
+		// Draft is the text that the command was written in, if any.
+		Draft DraftKey
+		Then  Decision
+	}
+	// Start starts a run, and Resume goes on with one. Either is then shown.
+	Start struct {
+		Project string
+		Request run.Request
+		Then    Decision
+	}
+	Resume struct{ Run Ref }
+	// Preview asks what a request would start, and Suggest only for its roster, without a word if it is refused.
+	Preview struct {
+		Request run.Request
+		Then    func(run.Preview) Decision
+	}
+	Suggest struct {
+		Request run.Request
+		Then    func(roster []run.Worker)
+	}
+	// Adopt makes a task of a follow-up.
+	Adopt struct {
+		Project  string
+		FollowUp schemas.FollowUp
+	}
+	// Trust answers whether a project's commands may run.
+	Trust struct{ Allowed bool }
+	// Leave quits, after giving the runs of this process a verb: Cancel or Detach.
+	Leave struct{ Verb run.Verb }
+)
+
+func (All) decision()      {}
+func (Push) decision()     {}
+func (Back) decision()     {}
+func (Open) decision()     {}
+func (Close) decision()    {}
+func (Say) decision()      {}
+func (Confirm) decision()  {}
+func (Complain) decision() {}
+func (Show) decision()     {}
+func (Attend) decision()   {}
+func (Take) decision()     {}
+func (NewTask) decision()  {}
+func (DropForm) decision() {}
+func (Type) decision()     {}
+func (Quit) decision()     {}
+func (ReadDiff) decision() {}
+func (ReadLog) decision()  {}
+func (EditText) decision() {}
+func (Send) decision()     {}
+func (Start) decision()    {}
+func (Resume) decision()   {}
+func (Preview) decision()  {}
+func (Suggest) decision()  {}
+func (Adopt) decision()    {}
+func (Trust) decision()    {}
+func (Leave) decision()    {}

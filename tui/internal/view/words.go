@@ -1,0 +1,101 @@
+package view
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"okstra/internal/report"
+	"okstra/internal/text"
+	"okstra/schemas"
+	"okstra/tui/internal/layout"
+	"okstra/tui/internal/look"
+)
+
+// Dot sets the parts of a line apart.
+const Dot = " · "
+
+// Join puts dots between the parts that are not empty.
+func Join(parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), Dot)
+}
+
+// Tally words a count, and is empty for none.
+func Tally(n int, what string) string {
+	if n == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%d %s", n, what)
+}
+
+// Stopwatch writes d as 0:41 or 1:02:03.
+func Stopwatch(d time.Duration) string {
+	s := int(max(d, 0) / time.Second)
+	if s >= 3600 {
+		return fmt.Sprintf("%d:%02d:%02d", s/3600, s/60%60, s%60)
+	}
+	return fmt.Sprintf("%d:%02d", s/60, s%60)
+}
+
+// When writes a moment in a way that needs no timer to stay true.
+func (e *Env) When(t time.Time) string {
+	now := e.Now()
+	switch t = t.In(now.Location()); {
+	case t.IsZero():
+		return ""
+	case t.Format(time.DateOnly) == now.Format(time.DateOnly):
+		return t.Format("15:04")
+	default:
+		return t.Format("Jan 2")
+	}
+}
+
+// Cost is empty until something has been spent.
+func Cost(u schemas.Usage) string {
+	if u.Cost == nil && u.Tokens() == 0 {
+		return ""
+	}
+	return report.Cost(u)
+}
+
+// Prose wraps text that came from outside.
+func Prose(s string, width int) []string { return look.Wrap(text.Clean(s), width) }
+
+// Paragraphs sets blocks of rows apart, leaving out those that are empty.
+func Paragraphs(blocks ...[]string) []string {
+	var rows []string
+	for _, block := range blocks {
+		if len(rows) > 0 && len(block) > 0 {
+			rows = append(rows, "")
+		}
+		rows = append(rows, block...)
+	}
+	return rows
+}
+
+// Bullets hangs each item, which came from outside, after a mark.
+func Bullets(mark string, items []string, width int) []string {
+	var rows []string
+	for _, item := range items {
+		rows = append(rows, layout.Hang(mark+" ", text.Clean(item), width)...)
+	}
+	return rows
+}
+
+// RunTitle names a run, or as much of one as ref has.
+func (e *Env) RunTitle(ref Ref) string {
+	title := Join(e.Theme.Strong.Render(text.Line(ref.Task)), text.Line(ref.Type))
+	if ref.Seq > 1 {
+		title += e.Theme.Dim.Render(fmt.Sprintf(" #%d", ref.Seq))
+	}
+	return title
+}
+
+// NeedsYou words the size of the inbox for a header.
+func (e *Env) NeedsYou() string {
+	if len(e.Inbox) == 1 {
+		return e.Theme.Warn.Render("1 needs you")
+	}
+	return e.Theme.Warn.Render(Tally(len(e.Inbox), "need you"))
+}

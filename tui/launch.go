@@ -1,0 +1,128 @@
+package tui
+
+import (
+	"cmp"
+	"errors"
+
+	tea "charm.land/bubbletea/v2"
+
+	"okstra/internal/config"
+	"okstra/internal/run"
+	"okstra/internal/text"
+	"okstra/tui/internal/modal"
+	"okstra/tui/internal/view"
+)
+
+// A launch asks the host for a run.
+type launch struct {
+	about   string
+	project string
+	call    func(Host) (run.Ref, error)
+	// then is carried out before the run is shown.
+	then view.Decision
+}
+
+func (c *console) starter(d view.Start) launch {
+	return launch{
+		about: "Starting " + cmp.Or(text.Line(d.Request.Type), "the next update") + "…", project: d.Project, then: d.Then,
+		call: func(h Host) (run.Ref, error) { return h.Start(c.ctx, d.Request) },
+	}
+}
+
+func (c *console) resumer(ref view.Ref) launch {
+	return launch{
+		about: "Resuming " + text.Line(ref.String()) + "…", project: ref.Project,
+		call: func(h Host) (run.Ref, error) { return ref.Ref, h.Resume(c.ctx, ref.Ref) },
+	}
+}
+
+// launch shows the run once the host has it, after asking for trust if need be. Any refusal goes to refused.
+func (c *console) launch(l launch, refused func(error)) {
+	if c.starting != "" {
+		return // a key that is held down must not pay for a second run
+	}
+	c.starting = l.about
+	p, asker := c.project(l.project), c.topModal()
+	c.await(asker)
+	c.background(func() update {
+		started, err := l.call(p.Host)
+		return func() {
+			c.starting = ""
+			c.release(asker)
+			switch {
+			case !c.leaving && c.askedTrust(p, err, func() { c.launch(l, refused) }, func() { refused(err) }):
+			case err != nil:
+				refused(err)
+			default:
+				c.close(asker)
+				c.carryOut(l.then)
+				c.showNext(view.Ref{Project: l.project, Ref: started})
+			}
+			if c.leaving {
+				c.leaving = false
+				c.quit()
+			}
+		}
+	})
+}
+
+// A trustRequest is a refusal for want of trust, with what to do once the operator has answered.
+type trustRequest struct {
+	host              Host
+	digest            string
+	trusted, declined func()
+}
+
+// askedTrust reports whether err is a want of trust, and if so asks for it.
+func (c *console) askedTrust(p project, err error, trusted, declined func()) bool {
+	u, ok := errors.AsType[*config.Untrusted](err)
+	if ok {
+		c.untrusted = &trustRequest{p.Host, u.Digest, trusted, declined}
+		c.openGuarded(modal.Trust(c.env, p.Store.Rel(u.Path), u.Commands))
+	}
+	return ok
+}
+
+func (c *console) answerTrust(allowed bool) {
+	request := c.untrusted
+	if !allowed {
+		c.close(c.topModal())
+		request.declined()
+		return
+	}
+	c.submit(func() error { return request.host.Trust(request.digest) }, request.trusted)
+}
+
+func (c *console) followChained() {
+	c.do(func() tea.Msg {
+		for chained := c.Host.Chained(); ; {
+			select {
+			case ref, ok := <-chained:
+				if !ok {
+					return nil
+				}
+				c.post(update(func() { c.chain(view.Ref{Ref: ref}) }))
+			case <-c.following.Done():
+				return nil
+			}
+		}
+	})
+}
+
+// chain goes along to a run that the host started by itself, if the operator is looking at that task.
+func (c *console) chain(ref view.Ref) {
+	if (c.shown != nil && c.shown.Ref.TaskID() == ref.TaskID()) || (c.upNext != nil && c.upNext.TaskID() == ref.TaskID()) {
+		c.showNext(ref)
+	} else {
+		c.confirm(text.Line(ref.String()) + " has started.")
+	}
+}
+
+// showNext shows a run as soon as the operator is free.
+func (c *console) showNext(ref view.Ref) { c.upNext, c.last = &ref, ref }
+
+func (c *console) showUpNext() {
+	if c.upNext != nil && c.free() {
+		c.show(*c.upNext)
+	}
+}
