@@ -40,6 +40,12 @@ linters:
           files: ["**/internal/host/**", "**/internal/doctor/**"]
           deny:
             - {pkg: okstra/tui, desc: the host serves the console and the commands alike}
+        views:
+          files: ["**/tui/internal/screen/**", "**/tui/internal/modal/**"]
+          deny:
+            - {pkg: okstra/internal/store, desc: a view gets what it draws}
+            - {pkg: okstra/internal/config, desc: a view gets what it draws}
+            - {pkg: os, desc: a view returns a decision for the console to carry out}
         phases:
           files: ["**/phases/**"]
           deny:

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/next"
 	"okstra/internal/run"
 	"okstra/schemas"
 	"okstra/tui/internal/field"
@@ -26,14 +27,8 @@ var filters = []filter{
 	{"all", func(view.Task) bool { return true }},
 	{"needs you", func(t view.Task) bool { return countNeeds(t) > 0 }},
 	liveFilter: {"live", isLive},
-	{"interrupted", func(t view.Task) bool {
-		latest, ok := t.Latest()
-		return ok && !latest.Finished && latest.Status != schemas.Running
-	}},
-	{"done", func(t view.Task) bool {
-		latest, _ := t.Latest()
-		return latest.Next.Status == schemas.NextTerminal
-	}},
+	{"interrupted", func(t view.Task) bool { return t.Next().Resumable() }},
+	{"done", func(t view.Task) bool { return t.Next().Kind == next.Done }},
 }
 
 func isLive(t view.Task) bool {
@@ -140,7 +135,7 @@ func (h *Home) Actions() []view.Action {
 	if len(tasks) > 0 {
 		task := *tasks[h.list.At]
 		actions = append(actions, view.On(keys.Open, h.open(task)))
-		for _, a := range taskStep(h.env, task) {
+		for _, a := range stepActions(h.env, task.ID(), task.Next()) {
 			verb, _, _ := strings.Cut(a.Label, " ") // the row already names the type
 			actions = append(actions, a.As(verb))
 		}

@@ -8,6 +8,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"okstra/internal/next"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/schemas"
@@ -110,15 +111,15 @@ func (h *Home) row(task view.Task, selected bool, keyWidth, width int) string {
 // place says where a task is in its lifecycle.
 func place(t look.Theme, task view.Task) (look.Glyph, string) {
 	latest, ran := task.Latest()
-	switch {
+	switch step := task.Next(); {
 	case task.Fault != "":
 		return t.Status(schemas.ContractViolated), t.Bad.Render("cannot be read")
 	case !ran:
 		return t.Status(""), t.Dim.Render(view.Join("not started", text.Line(task.Suggested)))
 	case countNeeds(task) > 0:
 		return t.Status(schemas.AwaitingInput), t.Warn.Render("needs you") + t.Dim.Render(view.Dot+text.Line(latest.Type))
-	case latest.Status == schemas.Completed && latest.Next.Status != schemas.NextTerminal && latest.Next.Phase != "":
-		return t.Status(latest.Status), "next" + t.Dim.Render(view.Dot+text.Line(latest.Next.Phase))
+	case latest.Status == schemas.Completed && step.Kind == next.Start:
+		return t.Status(latest.Status), "next" + t.Dim.Render(view.Dot+text.Line(step.Type))
 	default:
 		glyph := t.Status(latest.Status)
 		return glyph, glyph.Style.Render(standingOf(latest)) + t.Dim.Render(view.Dot+text.Line(latest.Type))
@@ -130,7 +131,7 @@ func standingOf(r run.Summary) string {
 	switch {
 	case r.Status == schemas.Running:
 		return text.Line(cmp.Or(string(r.Phase), string(r.Status)))
-	case r.Status == schemas.Completed && r.Next.Status == schemas.NextTerminal:
+	case r.Status == schemas.Completed && stepAfter(r).Kind == next.Done:
 		return schemas.Done
 	default:
 		return text.Line(string(r.Status))
@@ -143,15 +144,15 @@ func details(t look.Theme, task view.Task, width int) []string {
 	for _, r := range task.Runs {
 		trail = append(trail, t.Status(r.Status).String()+" "+text.Line(r.Type))
 	}
-	latest, ran := task.Latest()
-	if next := cmp.Or(latest.Next.Phase, task.Suggested); next != "" && next != schemas.Done && (latest.Finished || !ran) {
-		trail = append(trail, t.Status("").With(text.Line(next)))
+	step, ran := task.Next(), len(task.Runs) > 0
+	if step.Type != "" && step.Type != schemas.Done && (step.Run.Finished || !ran) {
+		trail = append(trail, t.Status("").With(text.Line(step.Type)))
 	}
 	link := t.Border.Render(" ─ ")
 	for len(trail) > 2 && look.Width(strings.Join(trail, link)) > width {
 		trail = append([]string{t.Dim.Render(look.Ellipsis)}, trail[2:]...)
 	}
-	why := t.Dim.Render(text.Line(latest.Next.Rationale))
+	why := t.Dim.Render(text.Line(step.Why))
 	switch {
 	case task.Fault != "":
 		why = t.Bad.Render(text.Line(task.Fault))

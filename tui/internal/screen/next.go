@@ -2,8 +2,8 @@ package screen
 
 import (
 	"cmp"
-	"slices"
 
+	"okstra/internal/next"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/schemas"
@@ -11,28 +11,26 @@ import (
 	"okstra/tui/internal/view"
 )
 
-// nextStep offers what follows a run of a task: to finish it, or the step that it names.
-func nextStep(env *view.Env, project string, r run.Summary) []view.Action {
-	ref := view.Ref{Project: project, Ref: r.Ref}
+// stepActions offers a task's next step. One that is not ready is not shown, and its key has the host say why.
+func stepActions(env *view.Env, task view.TaskID, step next.Step) []view.Action {
 	switch {
-	case !env.Can.Decide || r.Status == schemas.Running || r.Status == "":
+	case !env.Can.Decide || step.Kind == next.Wait || step.Kind == next.Done || step.Run.Status == schemas.Running:
 		return nil
-	case !r.Finished:
-		return []view.Action{view.On(keys.Next, view.Resume{Run: ref}).As("resume")}
-	case r.Next.Status == schemas.NextTerminal || r.Next.Phase == schemas.Done || env.Superseded(ref):
-		return nil
+	case step.Resumable():
+		return []view.Action{view.On(keys.Next, view.Resume{Run: view.Ref{Project: task.Project, Ref: step.Run.Ref}}).As("resume")}
 	default:
-		label := "start " + cmp.Or(text.Line(r.Next.Phase), "the next step")
-		held := slices.ContainsFunc(r.Needs, func(n run.Need) bool { return n.Blocking })
-		return []view.Action{view.On(keys.Next, view.Start{Project: project, Request: run.Request{Task: r.Task}}).As(label).ShownIf(!held)}
+		start := view.On(keys.Next, view.Start{Project: task.Project, Request: run.Request{Task: task.Key}})
+		return []view.Action{start.As("start " + cmp.Or(text.Line(step.Type), "the next step")).ShownIf(step.Kind == next.Start)}
 	}
 }
 
-// taskStep is the next step of a task, which may not have run yet.
-func taskStep(env *view.Env, task view.Task) []view.Action {
-	if latest, ok := task.Latest(); ok || !env.Can.Decide {
-		return nextStep(env, task.Project, latest)
+// stepAfter is the step that follows one run, whatever else its task has done.
+func stepAfter(r run.Summary) next.Step { return next.For([]run.Summary{r}, "") }
+
+// actionsAfter offers that step, unless a later run has taken it.
+func actionsAfter(env *view.Env, ref view.Ref, r run.Summary) []view.Action {
+	if r.Finished && env.Superseded(ref) {
+		return nil
 	}
-	label := "start " + cmp.Or(text.Line(task.Suggested), "the task")
-	return []view.Action{view.On(keys.Next, view.Start{Project: task.Project, Request: run.Request{Task: task.Key}}).As(label)}
+	return stepActions(env, ref.TaskID(), stepAfter(r))
 }

@@ -87,18 +87,18 @@ func (r *Run) Actions() []view.Action {
 // stepActions offers the next step. When an answer undercuts the report, running the same type again comes first.
 func (r *Run) stepActions() []view.Action {
 	s := r.run.State
-	if s.Finished && s.Outcome != nil && s.Outcome.Then != nil {
+	if !r.run.Loaded || s.Finished && s.Outcome != nil && s.Outcome.Then != nil {
 		return nil // the host starts what follows by itself
 	}
-	step := nextStep(r.env, r.run.Ref.Project, run.Summary{Ref: r.run.Ref.Ref, Status: s.Status, Finished: s.Finished, Next: s.Next(), Needs: s.Needs()})
+	step := actionsAfter(r.env, r.run.Ref, s.Summary())
 	if len(step) == 0 || !s.Finished || s.Outcome == nil || len(s.Outcome.Rerun) == 0 {
 		return step
 	}
 	again := s.Request
 	again.Task, again.Type, again.Brief = r.run.Ref.Task, r.run.Ref.Type, ""
 	step = []view.Action{view.On(keys.Next, view.Start{Project: r.run.Ref.Project, Request: again}).As("re-run " + text.Line(again.Type))}
-	if next := s.Next().Phase; next != "" && next != again.Type {
-		step = append(step, view.On(keys.Onward, view.Start{Project: r.run.Ref.Project, Request: run.Request{Task: again.Task, Type: next}}).As("go on anyway"))
+	if onward := stepAfter(s.Summary()).Type; onward != "" && onward != again.Type {
+		step = append(step, view.On(keys.Onward, view.Start{Project: r.run.Ref.Project, Request: run.Request{Task: again.Task, Type: onward}}).As("go on anyway"))
 	}
 	return step
 }

@@ -26,10 +26,10 @@ func newTask(env *view.Env, task view.Task) *taskScreen {
 func (s *taskScreen) Actions() []view.Action {
 	task := s.env.Task(s.id)
 	if s.list.Resize(len(task.Runs)); len(task.Runs) == 0 {
-		return taskStep(s.env, task)
+		return stepActions(s.env, s.id, task.Next())
 	}
 	selected := task.Runs[s.list.At]
-	actions := append([]view.Action{view.On(keys.Open, view.Show{Run: task.Ref(selected)})}, nextStep(s.env, task.Project, selected)...)
+	actions := append([]view.Action{view.On(keys.Open, view.Show{Run: task.Ref(selected)})}, actionsAfter(s.env, task.Ref(selected), selected)...)
 	return append(actions, view.OnKey(keys.Move, s.list.Move).ShownIf(len(task.Runs) > 1))
 }
 
