@@ -10,9 +10,9 @@ import (
 )
 
 // The options of the question about a condition.
-const (
-	conditionMet  = "yes: it is met"
-	conditionOpen = "no: not yet"
+var (
+	conditionMet  = schemas.Choice{ID: "yes", Label: "yes: it is met"}
+	conditionOpen = schemas.Choice{ID: "no", Label: "no: not yet"}
 )
 
 func conditionKey(index int) string { return fmt.Sprintf("condition/%d", index+1) }
@@ -25,8 +25,7 @@ func askAboutConditions(l *phases.Lead, conditions []schemas.ReleaseCondition) e
 		}
 		_, err := l.Raise(schemas.Clarification{Key: conditionKey(i), Scope: schemas.ScopeReport, Form: schemas.FormOne, Question: schemas.Question{
 			Kind: schemas.KindDataPoint, Statement: fmt.Sprintf("The release waits for this: %q. Is it met?", c.Statement),
-			Options: []string{conditionMet, conditionOpen},
-		}})
+		}}.Offering(conditionMet, conditionOpen))
 		if err != nil {
 			return err
 		}
@@ -38,7 +37,7 @@ func askAboutConditions(l *phases.Lead, conditions []schemas.ReleaseCondition) e
 func withAnswers(s run.State, conditions []schemas.ReleaseCondition) []schemas.ReleaseCondition {
 	conditions = slices.Clone(conditions)
 	for i, c := range conditions {
-		if question, _ := s.Asked(conditionKey(i)); question.Chose(conditionMet) {
+		if question, _ := s.Asked(conditionKey(i)); question.Took(conditionMet) {
 			conditions[i] = schemas.ReleaseCondition{Statement: fmt.Sprintf("%s (met, by the answer to %s)", c.Statement, question.ID)}
 		}
 	}

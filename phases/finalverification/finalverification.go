@@ -11,7 +11,10 @@ import (
 	"okstra/internal/git"
 	"okstra/internal/run"
 	"okstra/phases"
-	"okstra/phases/internal/stages"
+	"okstra/phases/internal/checks"
+	"okstra/phases/internal/gate"
+	"okstra/phases/internal/shipping"
+	"okstra/phases/internal/worktree"
 	"okstra/prompts"
 	"okstra/schemas"
 )
@@ -19,16 +22,17 @@ import (
 //go:embed profile.yaml
 var profile string
 
-// The keys of the steps that the conclusion reads.
-const (
-	scopeKey  = "scope"
-	proofsKey = "proofs"
+var (
+	scopeStep   = run.Step[scope]{Key: "scope"}
+	supportStep = run.Step[map[string]gate.Support]{Key: "proofs"}
 )
 
 // Type returns the task type.
 func Type() phases.TaskType {
 	return phases.TaskType{
 		Profile: phases.MustProfile(profile), Admit: admit, Conduct: conduct, Conclude: conclude,
+		Steps:   append(checks.Steps(), scopeStep, shipping.KnowledgeStep, shipping.SubjectStep, supportStep, shipping.Verifications),
+		Choices: []schemas.Choice{conditionMet, conditionOpen},
 		Answers: func() []*schemas.Schema {
 			return []*schemas.Schema{schemas.For[schemas.Acceptance](), schemas.For[schemas.Draft[schemas.AcceptanceNotes]]()}
 		},
@@ -36,48 +40,31 @@ func Type() phases.TaskType {
 }
 
 func conduct(ctx context.Context, l *phases.Lead) error {
-	sc, err := phases.Step(l, scopeKey, func() (scope, error) { return scopeOf(l) })
+	sc, err := phases.Do(l, scopeStep, func() (scope, error) { return scopeOf(l) })
 	if err != nil {
 		return err
 	}
-	subject, err := phases.Step(l, stages.SubjectKey, func() (stages.Subject, error) { return fixSubject(ctx, l, sc) })
+	subject, err := phases.Do(l, shipping.SubjectStep, func() (shipping.Subject, error) { return fixSubject(ctx, l, sc) })
 	if err != nil {
 		return err
 	}
-	diff, err := stages.SaveDiff(ctx, l, subject.Base, subject.Commit)
+	diff, err := worktree.SaveDiff(ctx, l, subject.Base, subject.Commit)
 	if err != nil {
 		return err
 	}
-	return stages.OnBench(ctx, l, "subject", subject.Commit, func(bench git.Repo) error {
-		checks, err := phases.Step(l, stages.ChecksKey, func() (stages.Checks, error) {
-			return runChecks(ctx, l, slices.Concat(sc.Checks, stages.QAChecks(l.Config)), bench.Dir)
-		})
-		if err != nil {
+	if err := l.Enter("check"); err != nil {
+		return err
+	}
+	e, err := checks.Run(ctx, l, checks.Change{Base: subject.Base, Head: subject.Commit, Checks: sc.Checks})
+	if err != nil {
+		return err
+	}
+	return worktree.WithCheckout(ctx, l, "subject", subject.Commit, func(tree git.Repo) error {
+		if err := l.Guard(ctx, "guard", tree.Dir); err != nil {
 			return err
 		}
-		if err := l.Guard(ctx, "guard", bench.Dir); err != nil {
-			return err
-		}
-		return review(ctx, l, sc, []prompts.Attachment{diff, checks.Attachment()})
+		return review(ctx, l, sc, []prompts.Attachment{diff, checks.Attachment(e.Checks)})
 	})
-}
-
-// runChecks leaves the tree as it found it, so that the workers read the very commit.
-func runChecks(ctx context.Context, l *phases.Lead, checks stages.Checks, dir string) (stages.Checks, error) {
-	if err := l.Enter("check"); err != nil || len(checks) == 0 {
-		return nil, err
-	}
-	clean, err := phases.Step(l, "clean", func() (git.Baseline, error) { return git.Mark(ctx, dir, l.Config.Worktree.Copy) })
-	if err != nil {
-		return nil, err
-	}
-	if err := l.SetUp(ctx, "setup", dir); err != nil {
-		return nil, err
-	}
-	if checks, err = checks.Run(ctx, l, "check", dir); err != nil {
-		return nil, err
-	}
-	return checks, git.Restore(ctx, dir, clean)
 }
 
 func review(ctx context.Context, l *phases.Lead, sc scope, evidence []prompts.Attachment) error {
@@ -91,7 +78,7 @@ func review(ctx context.Context, l *phases.Lead, sc scope, evidence []prompts.At
 	if err != nil {
 		return err
 	}
-	if _, err := phases.Step(l, proofsKey, func() (map[string]proof, error) { return proofs(l, answers), nil }); err != nil {
+	if _, err := phases.Do(l, supportStep, func() (map[string]gate.Support, error) { return support(l, answers), nil }); err != nil {
 		return err
 	}
 	if err := l.Converge(ctx, evidence...); err != nil {
@@ -101,16 +88,19 @@ func review(ctx context.Context, l *phases.Lead, sc scope, evidence []prompts.At
 }
 
 func report(ctx context.Context, l *phases.Lead, evidence []prompts.Attachment) error {
-	verification := judge(l.State(), schemas.AcceptanceNotes{})
-	if verification.Verdict != stages.Blocked {
-		for _, f := range undecided(l.State()) {
+	r, err := judge(l.State(), schemas.AcceptanceNotes{})
+	if err != nil {
+		return err
+	}
+	if r.Verdict != gate.Blocked {
+		for _, f := range r.judgement.Undecided {
 			if err := l.Refer(f, "If it holds, the release is blocked."); err != nil {
 				return err
 			}
 		}
 	}
-	draft, err := phases.Write(ctx, l, phases.Writing[schemas.AcceptanceNotes]{Material: verification, Attachments: evidence})
-	if err != nil || draft == nil || verification.Verdict == stages.Blocked {
+	draft, err := phases.Write(ctx, l, phases.Writing[schemas.AcceptanceNotes]{Material: r.Verification, Attachments: evidence})
+	if err != nil || draft == nil || r.Verdict == gate.Blocked {
 		return err
 	}
 	return askAboutConditions(l, draft.Body.Conditions)
@@ -130,17 +120,9 @@ func acceptanceFaults(a schemas.Acceptance) []string {
 	return faults
 }
 
-// A proof is what the workers, taken together, have for one requirement.
-type proof struct {
-	// Cited is a place that meets it, and that the lead found as quoted.
-	Cited        string `json:"cited,omitempty"`
-	NeedsService bool   `json:"needsService,omitempty"`
-	// Doubted is set when a worker says that it is unmet, or that it is met by code which is not there.
-	Doubted bool `json:"doubted,omitempty"`
-}
-
-func proofs(l *phases.Lead, answers []phases.Answer[schemas.Acceptance]) map[string]proof {
-	files, byID := l.Files(), map[string]proof{}
+// support gathers what the workers have for each requirement.
+func support(l *phases.Lead, answers []phases.Answer[schemas.Acceptance]) map[string]gate.Support {
+	files, byID := l.Files(), map[string]gate.Support{}
 	for _, answer := range answers {
 		for _, r := range answer.Value.Requirements {
 			p, evidence := byID[r.ID], files.CheckAll(r.Evidence)
@@ -156,10 +138,4 @@ func proofs(l *phases.Lead, answers []phases.Answer[schemas.Acceptance]) map[str
 		}
 	}
 	return byID
-}
-
-// undecided returns the findings that would block, and that only the operator can settle.
-func undecided(s run.State) []schemas.Finding {
-	_, findings := stages.Weigh(s)
-	return slices.DeleteFunc(findings, func(f schemas.Finding) bool { return len(f.Evidence) == 0 })
 }

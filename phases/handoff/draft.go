@@ -6,10 +6,11 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"okstra/internal/git"
 	"okstra/internal/text"
-	"okstra/phases/internal/stages"
+	"okstra/phases/internal/shipping"
 )
 
 // A draft is the text that okstra proposes for a pull request, title first.
@@ -22,19 +23,23 @@ type draft struct {
 // A part is something that okstra has to say, under its own heading or under one of the template's that fits.
 type part struct {
 	heading string
-	fits    *regexp.Regexp
+	fits    func() *regexp.Regexp
 	body    string
 }
 
 var (
-	heading  = regexp.MustCompile(`^#{1,6}\s+(.+)`)
-	checkbox = regexp.MustCompile(`^\s*[-*] \[ \] (.+)`)
+	heading  = pattern(`^#{1,6}\s+(.+)`)
+	checkbox = pattern(`^\s*[-*] \[ \] (.+)`)
 
-	aboutSummary = regexp.MustCompile(`(?i)summary|description|overview|^what\b|^why\b|개요|요약|설명`)
-	aboutChanges = regexp.MustCompile(`(?i)^(list of |proposed )?changes|commits|변경`)
-	aboutTests   = regexp.MustCompile(`(?i)\btest|verif|validat|테스트|검증`)
-	aboutRisks   = regexp.MustCompile(`(?i)\brisk|위험`)
+	aboutSummary = pattern(`(?i)summary|description|overview|^what\b|^why\b|개요|요약|설명`)
+	aboutChanges = pattern(`(?i)^(list of |proposed )?changes|commits|변경`)
+	aboutTests   = pattern(`(?i)\btest|verif|validat|테스트|검증`)
+	aboutRisks   = pattern(`(?i)\brisk|위험`)
 )
+
+func pattern(source string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(source) })
+}
 
 func (h handoff) draft(ctx context.Context) (draft, error) {
 	commits, err := h.repo.Log(ctx, h.Base, h.Commit)
@@ -57,13 +62,13 @@ func (h handoff) parts(commits []git.Commit) []part {
 	for _, t := range h.Trail {
 		requirements = append(requirements, fmt.Sprintf("%s (%s)", t.Statement, t.Verdict))
 	}
-	verdict := fmt.Sprintf("Verdict at %s: %s", stages.Short(h.Commit), h.Verdict)
+	verdict := fmt.Sprintf("Verdict at %s: %s", shipping.Short(h.Commit), h.Verdict)
 	return slices.DeleteFunc([]part{
 		{"Summary", aboutSummary, h.Summary},
 		{"Changes", aboutChanges, list(changes)},
 		{"Requirements", nil, list(requirements)},
 		{"Verification", aboutTests, list(append([]string{verdict}, h.Checks...))},
-		{"Conditions", nil, list(stages.Lines(h.Conditions))},
+		{"Conditions", nil, list(shipping.Lines(h.Conditions))},
 		{"Residual risks", aboutRisks, list(h.ResidualRisks)},
 	}, func(p part) bool { return p.body == "" })
 }
@@ -95,14 +100,14 @@ func fill(template string, parts []part) (body string, unfilled []string) {
 	for line := range strings.Lines(text.Clean(strings.TrimPrefix(template, "\ufeff"))) {
 		line = strings.TrimRight(line, "\n")
 		out.WriteString(line + "\n")
-		if box := checkbox.FindStringSubmatch(line); box != nil {
+		if box := checkbox().FindStringSubmatch(line); box != nil {
 			unfilled = append(unfilled, "[ ] "+box[1])
 		}
-		title := heading.FindStringSubmatch(line)
+		title := heading().FindStringSubmatch(line)
 		if title == nil {
 			continue
 		}
-		if i := slices.IndexFunc(parts, func(p part) bool { return p.fits != nil && p.fits.MatchString(title[1]) }); i >= 0 {
+		if i := slices.IndexFunc(parts, func(p part) bool { return p.fits != nil && p.fits().MatchString(title[1]) }); i >= 0 {
 			out.WriteString("\n" + parts[i].body + "\n")
 			parts = slices.Delete(parts, i, i+1)
 		} else {

@@ -10,44 +10,64 @@ import (
 	"fmt"
 	"slices"
 
+	"okstra/internal/gh"
 	"okstra/internal/git"
 	"okstra/internal/run"
 	"okstra/phases"
 	"okstra/phases/internal/route"
-	"okstra/phases/internal/stages"
+	"okstra/phases/internal/shipping"
+	"okstra/phases/internal/worktree"
 	"okstra/schemas"
 )
 
 //go:embed profile.yaml
 var profile string
 
-// The verdicts.
+// A verdict is how a handoff ended.
+type verdict string
+
 const (
-	opened     = "pr-opened"
-	updated    = "pr-updated"
-	pushed     = "pushed"
-	checkedOut = "checked-out"
-	skipped    = "skipped"
-	cancelled  = "cancelled"
-	byStage    = "stage-by-stage"
-	refused    = "refused"
+	opened     verdict = "pr-opened"
+	updated    verdict = "pr-updated"
+	pushed     verdict = "pushed"
+	checkedOut verdict = "checked-out"
+	skipped    verdict = "skipped"
+	cancelled  verdict = "cancelled"
+	byStage    verdict = "stage-by-stage"
+	refused    verdict = "refused"
 )
 
-const endingKey = "ending"
+var (
+	releaseStep        = run.Step[release]{Key: "release"}
+	checkoutIntentStep = run.Step[string]{Key: "checkout/intent"}
+	openPRStep         = run.Step[pull]{Key: "pr/before"}
+	basesStep          = run.Step[[]string]{Key: "bases"}
+	probeStep          = run.Step[probe]{Key: "probe"}
+	draftStep          = run.Step[draft]{Key: "draft"}
+	pushIntentStep     = run.Step[string]{Key: "push/intent"}
+	pushStep           = run.Step[bool]{Key: "push"}
+	prIntentStep       = run.Step[gh.NewPR]{Key: "pr/intent"}
+	prStep             = run.Step[pull]{Key: "pr"}
+	endingStep         = run.Step[ending]{Key: "ending"}
+)
 
 // Type returns the task type.
 func Type() phases.TaskType {
 	return phases.TaskType{
 		Profile: phases.MustProfile(profile), Admit: admit, Conduct: conduct, Conclude: conclude,
+		Steps: []run.AnyStep{
+			releaseStep, checkoutIntentStep, openPRStep, basesStep, probeStep, draftStep, pushIntentStep, pushStep, prIntentStep, prStep, endingStep, shipping.Shipments,
+		},
+		Choices: []schemas.Choice{actionPush, actionLocal, actionSkip, oneForTask, oneForStage, textAccept, textCancel},
 		Answers: func() []*schemas.Schema { return nil },
 	}
 }
 
 // An ending is what became of a handoff.
 type ending struct {
-	stages.Shipment
-	Verdict string `json:"verdict"`
-	Summary string `json:"summary"`
+	shipping.Shipment
+	Verdict verdict `json:"verdict"`
+	Summary string  `json:"summary"`
 	// ToDo is what is left to the operator's own hands, and Command one way to do it.
 	ToDo    string       `json:"toDo,omitempty"`
 	Command string       `json:"command,omitempty"`
@@ -70,7 +90,7 @@ type handoff struct {
 }
 
 func conduct(ctx context.Context, l *phases.Lead) error {
-	_, err := phases.Step(l, endingKey, func() (ending, error) {
+	_, err := phases.Do(l, endingStep, func() (ending, error) {
 		e, err := handOff(ctx, l)
 		if s, stopped := errors.AsType[stop](err); stopped && ctx.Err() == nil {
 			return ending{Verdict: refused, Summary: l.Redact(s.why), Next: phases.Ready(s.mend, "The handoff was refused, and this can mend the cause.")}, nil
@@ -81,8 +101,8 @@ func conduct(ctx context.Context, l *phases.Lead) error {
 }
 
 func handOff(ctx context.Context, l *phases.Lead) (e ending, err error) {
-	h := handoff{Lead: l, repo: stages.Project(l.Store)}
-	if h.release, err = phases.Step(l, "release", func() (release, error) { return h.findRelease(ctx) }); err != nil {
+	h := handoff{Lead: l, repo: worktree.Project(l.Store)}
+	if h.release, err = phases.Do(l, releaseStep, func() (release, error) { return h.findRelease(ctx) }); err != nil {
 		return e, err
 	}
 	if err := l.Enter("choose"); err != nil {
@@ -91,14 +111,16 @@ func handOff(ctx context.Context, l *phases.Lead) (e ending, err error) {
 	switch action, err := h.askAction(ctx); {
 	case err != nil:
 		return e, err
-	case action == actionSkip:
+	case action.Took(actionSkip):
 		return h.unchanged(skipped), nil
-	case action == actionLocal:
+	case action.Took(actionLocal):
 		return h.checkOut(ctx)
+	case !action.Took(actionPush):
+		return e, stopf(route.Handoff, "The answer %q names no action, so nothing was done.", action.Answer)
 	}
 	if whole, err := h.askWhole(ctx); err != nil || !whole {
 		return ending{
-			Verdict: byStage, Shipment: stages.Shipment{ByStage: true, Left: h.Stages},
+			Verdict: byStage, Shipment: shipping.Shipment{ByStage: true, Left: h.Stages},
 			Summary: "Nothing was changed. Each stage gets a pull request of its own, once its own commit is verified.",
 			Next:    phases.Ready(route.FinalVerification, fmt.Sprintf("Stage %d comes first.", h.Stages[0])),
 		}, err
@@ -106,22 +128,22 @@ func handOff(ctx context.Context, l *phases.Lead) (e ending, err error) {
 	return h.publish(ctx)
 }
 
-func (h handoff) unchanged(verdict string) ending {
+func (h handoff) unchanged(v verdict) ending {
 	return ending{
-		Verdict: verdict, Summary: fmt.Sprintf("Nothing was changed. The verified work stays on branch %s.", h.Branch),
-		Shipment: stages.Shipment{Branch: h.Branch, Commit: h.Commit, Left: slices.Concat(h.Unshipped, h.Unbuilt), ByStage: h.ByStage},
+		Verdict: v, Summary: fmt.Sprintf("Nothing was changed. The verified work stays on branch %s.", h.Branch),
+		Shipment: shipping.Shipment{Branch: h.Branch, Commit: h.Commit, Left: slices.Concat(h.Unshipped, h.Unbuilt), ByStage: h.ByStage},
 		Next:     phases.Ready(schemas.Done, "To ship it later: okstra run release-handoff --task "+h.State().Task),
 	}
 }
 
 // shipped returns the ending of a handoff that went through, which leads on to any stages that are left.
-func (h handoff) shipped(verdict, summary string) ending {
+func (h handoff) shipped(v verdict, summary string) ending {
 	left := slices.DeleteFunc(slices.Clone(h.Unshipped), func(n int) bool { return slices.Contains(h.Stages, n) })
-	e := ending{Verdict: verdict, Summary: summary, Next: phases.Ready(schemas.Done, "The work is handed off."), Shipment: stages.Shipment{
-		Branch: h.Branch, Commit: h.Commit, Shipped: h.Stages, Left: slices.Concat(left, h.Unbuilt), ByStage: h.Scope != stages.All,
+	e := ending{Verdict: v, Summary: summary, Next: phases.Ready(schemas.Done, "The work is handed off."), Shipment: shipping.Shipment{
+		Branch: h.Branch, Commit: h.Commit, Shipped: h.Stages, Left: slices.Concat(left, h.Unbuilt), ByStage: h.Scope != shipping.All,
 	}}
 	slices.Sort(e.Left)
-	switch still := fmt.Sprintf("Still to ship: %s.", stages.Name(e.Left...)); {
+	switch still := fmt.Sprintf("Still to ship: %s.", shipping.Name(e.Left...)); {
 	case len(left) > 0:
 		e.Next = phases.Ready(route.FinalVerification, still)
 	case len(h.Unbuilt) > 0:
@@ -131,9 +153,12 @@ func (h handoff) shipped(verdict, summary string) ending {
 }
 
 func conclude(s run.State) run.Outcome {
-	e, _ := run.Recall[ending](s, endingKey)
+	e, err := endingStep.Result(s)
+	if err != nil {
+		return phases.Lacking(s, err)
+	}
 	o := run.Outcome{Status: schemas.Completed, Conclusion: schemas.Conclusion{
-		Verdict: e.Verdict, Summary: e.Summary, Next: e.Next, Commit: e.Commit,
+		Verdict: string(e.Verdict), Summary: e.Summary, Next: e.Next, Commit: e.Commit,
 	}}
 	if e.Verdict == refused {
 		o.Status = schemas.Blocked
@@ -145,7 +170,7 @@ func conclude(s run.State) run.Outcome {
 	}
 	left := schemas.Block{Caption: "Still to ship"}
 	if len(e.Left) > 0 {
-		left.Text = stages.Name(e.Left...)
+		left.Text = shipping.Name(e.Left...)
 	}
 	o.Body = phases.JSON(e.Shipment)
 	o.Sections = []schemas.Section{{Title: "Handoff", Blocks: []schemas.Block{

@@ -1,7 +1,6 @@
 package handoff
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,23 +12,26 @@ import (
 	"okstra/internal/text"
 	"okstra/phases"
 	"okstra/phases/internal/route"
-	"okstra/phases/internal/stages"
+	"okstra/phases/internal/shipping"
+	"okstra/phases/internal/worktree"
 )
 
 // checkOut moves the branch from its worktree to the operator's checkout.
 func (h handoff) checkOut(ctx context.Context) (ending, error) {
-	done := h.shipped(checkedOut, fmt.Sprintf("Your checkout is on branch %s, at %s. Nothing was pushed.", h.Branch, stages.Short(h.Commit)))
-	if err := h.intend(ctx, "checkout"); err != nil {
+	done := h.shipped(checkedOut, fmt.Sprintf("Your checkout is on branch %s, at %s. Nothing was pushed.", h.Branch, shipping.Short(h.Commit)))
+	if err := h.intend(ctx, checkoutIntentStep); err != nil {
 		return done, err
 	}
 	if current, err := h.repo.Branch(ctx); err != nil || current == h.Branch {
 		return done, err
 	}
-	if dirty, err := h.repo.DirtyFiles(ctx, h.Config.Worktree.Copy); err != nil || len(dirty) > 0 {
-		return done, cmp.Or(err, stopf(route.Handoff, "Your checkout has uncommitted work (%s), so it was left as it is. Commit or stash that first.", strings.Join(dirty, ", ")))
+	if dirty, err := h.repo.DirtyFiles(ctx, h.Config.Worktree.Copy); err != nil {
+		return done, err
+	} else if len(dirty) > 0 {
+		return done, stopf(route.Handoff, "Your checkout has uncommitted work (%s), so it was left as it is. Commit or stash that first.", strings.Join(dirty, ", "))
 	}
 	var holder git.Repo
-	for _, place := range stages.Places(h.Store, h.State().Task) {
+	for _, place := range worktree.Places(h.Store, h.State().Task) {
 		if place.Branch == h.Branch {
 			holder.Dir = place.Dir
 			if err := holder.Detach(ctx); err != nil {
@@ -55,7 +57,7 @@ type pull struct {
 
 // publish asks what a pull request needs, then pushes the branch and opens one. One that is open is reused.
 func (h handoff) publish(ctx context.Context) (e ending, err error) {
-	open, err := phases.Step(h.Lead, "pr/before", func() (pull, error) { return h.findPR(ctx), ctx.Err() })
+	open, err := phases.Do(h.Lead, openPRStep, func() (pull, error) { return h.findPR(ctx), ctx.Err() })
 	if err != nil {
 		return e, err
 	}
@@ -65,14 +67,14 @@ func (h handoff) publish(ctx context.Context) (e ending, err error) {
 	} else if base, err = h.askBase(ctx); err != nil {
 		return e, err
 	}
-	p, err := phases.Step(h.Lead, "probe", func() (probe, error) { return h.probe(ctx, base) })
+	p, err := phases.Do(h.Lead, probeStep, func() (probe, error) { return h.probe(ctx, base) })
 	if err == nil && len(p.Conflicts) > 0 {
 		err = h.Notice("%s", p.into(base))
 	}
 	if err != nil {
 		return e, err
 	}
-	if open.PR == nil || h.Option("pr-text") == "cancel" {
+	if open.PR == nil || h.Option("pr-text") == textCancel.ID {
 		if words, err = h.askText(ctx, base, p); err != nil || words == "" {
 			return h.unchanged(cancelled), err
 		}
@@ -80,7 +82,7 @@ func (h handoff) publish(ctx context.Context) (e ending, err error) {
 	if err := h.push(ctx); err != nil {
 		return e, err
 	}
-	e = h.shipped(pushed, fmt.Sprintf("Branch %s is pushed to %s, at %s. %s", h.Branch, h.Remote, stages.Short(h.Commit), p.into(base)))
+	e = h.shipped(pushed, fmt.Sprintf("Branch %s is pushed to %s, at %s. %s", h.Branch, h.Remote, shipping.Short(h.Commit), p.into(base)))
 	e.Remote, e.Base, e.Text = h.Remote, base, words
 	if open.PR != nil {
 		e.Verdict, e.PR, e.Summary = updated, open.PR.URL, e.Summary+" Its pull request was open already: "+open.PR.URL
@@ -103,10 +105,10 @@ func (h handoff) pull(pr *gh.PR, err error) pull {
 
 // push looks at the remote first, so that a resumed run does not push twice.
 func (h handoff) push(ctx context.Context) error {
-	if err := h.intend(ctx, "push"); err != nil {
+	if err := h.intend(ctx, pushIntentStep); err != nil {
 		return err
 	}
-	_, err := phases.Step(h.Lead, "push", func() (bool, error) {
+	_, err := phases.Do(h.Lead, pushStep, func() (bool, error) {
 		there, err := h.repo.RemoteHead(ctx, h.Remote, h.Branch)
 		if err == nil && there != h.Commit {
 			err = h.repo.Push(ctx, h.Remote, h.Commit, h.Branch)
@@ -127,10 +129,10 @@ func (h handoff) push(ctx context.Context) error {
 func (h handoff) openPR(ctx context.Context, e ending) (ending, error) {
 	title, body, _ := strings.Cut(e.Text, "\n")
 	pr := gh.NewPR{Base: e.Base, Head: h.Branch, Title: text.Line(title), Body: strings.TrimSpace(body)}
-	if _, err := phases.Step(h.Lead, "pr/intent", func() (gh.NewPR, error) { return pr, nil }); err != nil {
+	if _, err := phases.Do(h.Lead, prIntentStep, func() (gh.NewPR, error) { return pr, nil }); err != nil {
 		return e, err
 	}
-	made, err := phases.Step(h.Lead, "pr", func() (pull, error) {
+	made, err := phases.Do(h.Lead, prStep, func() (pull, error) {
 		if found := h.findPR(ctx); found != (pull{}) {
 			return found, ctx.Err()
 		}

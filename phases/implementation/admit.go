@@ -7,38 +7,40 @@ import (
 
 	"okstra/internal/run"
 	"okstra/phases"
-	"okstra/phases/internal/stages"
+	"okstra/phases/internal/checks"
+	"okstra/phases/internal/shipping"
+	"okstra/phases/internal/worktree"
 )
 
 func admit(ctx context.Context, a *phases.Admission) error {
 	st, task, options := a.Engine.Store, a.Request.Task, a.Request.Options
-	wanted, err := stages.Number(options["stage"])
+	wanted, err := shipping.Number(options["stage"])
 	if err != nil {
 		return err
 	}
 	approving := options["approve"] != ""
-	find := stages.Approved
+	find := shipping.Approved
 	if approving {
-		find = stages.Planned
+		find = shipping.Planned
 	}
 	planned, err := find(st, a.History, task)
 	if err != nil {
 		return err
 	}
-	if _, _, err := stages.Trunk(ctx, st, a.History, options["base"]); err != nil {
+	if _, _, err := worktree.Trunk(ctx, st, a.History, options["base"]); err != nil {
 		return err
 	}
-	b := board{store: st, task: task, history: a.History, plan: planned.Plan().Plan, closing: options["close"] != "", dryRun: a.DryRun}
-	if b.closing {
-		if err := admitClosing(ctx, a, b, wanted); err != nil {
+	p := picker{store: st, task: task, history: a.History, plan: planned.Plan().Plan, closing: options["close"] != "", dryRun: a.DryRun}
+	if p.closing {
+		if err := admitClosing(ctx, a, p, wanted); err != nil {
 			return err
 		}
 	}
-	stage, err := b.pick(wanted)
+	stage, err := p.pick(wanted)
 	if err != nil {
 		return err
 	}
-	if err := checksAtHead(stage, a.Config).Vet(task); err != nil && !b.closing {
+	if err := checks.Vet(checks.ForStage(stage).AtHead(a.Config), task); err != nil && !p.closing {
 		return err
 	}
 	if !approving {
@@ -47,17 +49,17 @@ func admit(ctx context.Context, a *phases.Admission) error {
 	return approve(ctx, a, planned)
 }
 
-func admitClosing(ctx context.Context, a *phases.Admission, b board, wanted int) error {
+func admitClosing(ctx context.Context, a *phases.Admission, p picker, wanted int) error {
 	if wanted == 0 {
 		return errors.New("--close needs the stage's number, as in --stage 2")
 	}
 	ref := a.Request.Options["close"]
-	commit, err := stages.Project(b.store).Resolve(ctx, ref)
+	commit, err := worktree.Project(p.store).Resolve(ctx, ref)
 	if err != nil {
 		return fmt.Errorf("cannot close stage %d with %s: %w", wanted, ref, err)
 	}
-	if stages.Done(b.history)[wanted].Head == commit {
-		return fmt.Errorf("stage %d is finished at %s: %w", wanted, stages.Short(commit), run.ErrAlreadyDone)
+	if shipping.Done(p.history)[wanted].Head == commit {
+		return fmt.Errorf("stage %d is finished at %s: %w", wanted, shipping.Short(commit), run.ErrAlreadyDone)
 	}
 	a.Request.Options["close"] = commit
 	return nil

@@ -1,7 +1,6 @@
 package implementation
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -11,7 +10,11 @@ import (
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/phases"
-	"okstra/phases/internal/stages"
+	"okstra/phases/internal/blockers"
+	"okstra/phases/internal/checks"
+	"okstra/phases/internal/gate"
+	"okstra/phases/internal/shipping"
+	"okstra/phases/internal/worktree"
 	"okstra/schemas"
 )
 
@@ -22,27 +25,27 @@ type assignment struct {
 	Files        []schemas.PlanFile `json:"files"`
 	Requirements []schemas.Coverage `json:"requirements"`
 	Commands     []string           `json:"commands"`
-	Earlier      []stages.Record    `json:"earlierStages,omitempty"`
+	Earlier      []shipping.Record  `json:"earlierStages,omitempty"`
 	Fix          *fix               `json:"fix,omitempty"`
 }
 
 // A fix is the scope of a fix run.
 type fix struct {
 	// Head is the commit that was turned down.
-	Head     string           `json:"head"`
-	Failures []string         `json:"failures,omitempty"`
-	Findings []stages.Blocker `json:"findings,omitempty"`
+	Head     string             `json:"head"`
+	Failures []string           `json:"failures,omitempty"`
+	Findings []blockers.Blocker `json:"findings,omitempty"`
 }
 
 func (a attempt) assignment() assignment {
-	plan, done := a.claim.Plan, stages.Done(a.history)
+	plan, done := a.claim.Plan, shipping.Done(a.history)
 	own := plannedPaths(schemas.Plan{}, a.stage)
 	job := assignment{
 		Stage: a.stage, Direction: plan.Direction, Fix: a.fix(),
 		Files:        slices.DeleteFunc(slices.Clone(plan.Files), func(f schemas.PlanFile) bool { return !covers(own, f.Path) }),
 		Requirements: slices.DeleteFunc(slices.Clone(plan.Requirements), func(r schemas.Coverage) bool { return r.Stage != a.stage.Number }),
 	}
-	for _, check := range checksAtHead(a.stage, a.Config) {
+	for _, check := range checks.ForStage(a.stage).AtHead(a.Config) {
 		if command := a.Redact(check.Command); !slices.Contains(job.Commands, command) {
 			job.Commands = append(job.Commands, command)
 		}
@@ -57,15 +60,15 @@ func (a attempt) assignment() assignment {
 
 func (a attempt) fix() *fix {
 	for _, s := range slices.Backward(a.earlier()) {
-		record, _ := stages.RecordOf(s)
-		if record.Verdict == stages.Fail {
+		record, _ := shipping.Records.Of(s)
+		if record.Verdict == gate.Fail {
 			return &fix{Head: record.Head, Failures: record.Failures, Findings: record.Blocking}
 		}
 		if !record.Done() {
 			continue
 		}
 		if v, rejected := lastRejection(a.history); rejected {
-			return &fix{Head: record.Head, Failures: append(v.Failures, stages.Lines(v.Conditions)...), Findings: v.Blocking}
+			return &fix{Head: record.Head, Failures: append(v.Failures, shipping.Lines(v.Conditions)...), Findings: v.Blocking}
 		}
 		break
 	}
@@ -74,11 +77,11 @@ func (a attempt) fix() *fix {
 
 // build has the executor do the stage, and returns what is then committed. What breaks the contract is on record as a violation.
 func (a attempt) build(ctx context.Context, job assignment) (change, error) {
-	workspace, err := phases.Step(a.Lead, stages.WorkspaceKey, func() (stages.Workspace, error) { return a.prepare(ctx, job) })
+	workspace, err := phases.Do(a.Lead, shipping.WorkspaceStep, func() (shipping.Workspace, error) { return a.prepare(ctx, job) })
 	if err != nil {
 		return change{}, err
 	}
-	tree, err := stages.Open(ctx, a.Lead, a.claim.Place, workspace.Base)
+	tree, err := worktree.Open(ctx, a.Lead, a.claim.Place, workspace.Base)
 	if err != nil {
 		return change{}, err
 	}
@@ -91,7 +94,7 @@ func (a attempt) build(ctx context.Context, job assignment) (change, error) {
 	case err != nil:
 	case c.Breach != "":
 		err = a.Violate(c.Breach)
-	case !slices.ContainsFunc(c.Files, func(file string) bool { return !slices.Contains(workspace.Litter, file) }):
+	case !slices.ContainsFunc(c.Files, func(file string) bool { return !slices.Contains(workspace.SetupFiles, file) }):
 		err = a.Violate(fmt.Sprintf("The executor changed nothing in stage %d. It said: %s", a.stage.Number, text.Head(execution.Summary, 400)))
 	case job.Fix != nil && len(job.Fix.Findings) > 0:
 		err = a.requireChange(ctx, job.Fix.Head, c.Head)
@@ -109,18 +112,21 @@ func (a attempt) requireChange(ctx context.Context, refused, head string) error 
 }
 
 // prepare makes the stage's worktree ready to build. A fix run finds it as the last run left it.
-func (a attempt) prepare(ctx context.Context, job assignment) (w stages.Workspace, err error) {
+func (a attempt) prepare(ctx context.Context, job assignment) (w shipping.Workspace, err error) {
 	if earlier := a.earlier(); len(earlier) > 0 {
-		w, _ = run.Recall[stages.Workspace](earlier[len(earlier)-1], stages.WorkspaceKey)
-	} else if w.Base, err = a.base(ctx, job.Earlier); err != nil {
+		w, err = shipping.WorkspaceStep.Result(earlier[len(earlier)-1])
+	} else {
+		w.Base, err = a.base(ctx, job.Earlier)
+	}
+	if err != nil {
 		return w, err
 	}
-	tree, err := stages.Open(ctx, a.Lead, a.claim.Place, w.Base)
+	tree, err := worktree.Open(ctx, a.Lead, a.claim.Place, w.Base)
 	if err != nil || a.Config.Worktree.Setup == "" {
 		return w, err
 	}
 	dirty := func() ([]string, error) { return tree.DirtyFiles(ctx, a.Config.Worktree.Copy) }
-	before, err := phases.Step(a.Lead, "setup/before", dirty)
+	before, err := phases.Do(a.Lead, beforeSetupStep, dirty)
 	if err != nil {
 		return w, err
 	}
@@ -129,22 +135,22 @@ func (a attempt) prepare(ctx context.Context, job assignment) (w stages.Workspac
 	}
 	after, err := dirty()
 	planned := plannedPaths(a.claim.Plan, a.stage)
-	w.Litter = append(w.Litter, slices.DeleteFunc(after, func(path string) bool {
-		return slices.Contains(before, path) || slices.Contains(w.Litter, path) || covers(planned, path)
+	w.SetupFiles = append(w.SetupFiles, slices.DeleteFunc(after, func(path string) bool {
+		return slices.Contains(before, path) || slices.Contains(w.SetupFiles, path) || covers(planned, path)
 	})...)
 	return w, err
 }
 
 // base returns the commit that the stage begins at: the trunk, or its dependencies merged.
-func (a attempt) base(ctx context.Context, dependencies []stages.Record) (string, error) {
-	heads, err := stages.Heads(ctx, a.project, a.claim.TrunkAt, dependencies)
+func (a attempt) base(ctx context.Context, dependencies []shipping.Record) (string, error) {
+	heads, err := worktree.Heads(ctx, a.project, a.claim.TrunkAt, dependencies)
 	if err != nil {
 		return "", err
 	}
 	if len(heads) == 0 || a.Option("base") != "" {
 		heads = append(heads, a.claim.TrunkAt)
 	}
-	merged, err := stages.Combine(ctx, a.Lead, a.claim.Place, stages.Name(a.stage.DependsOn...), heads)
+	merged, err := worktree.Combine(ctx, a.Lead, a.claim.Place, shipping.Name(a.stage.DependsOn...), heads)
 	if len(heads) == 1 {
 		return heads[0], err // whatever else the branch has by now is the stage's own work, and is checked as that
 	}
@@ -156,30 +162,33 @@ func (a attempt) execute(ctx context.Context, tree git.Repo, job assignment) (sc
 	if err != nil {
 		return schemas.Execution{}, err
 	}
-	workshop := &phases.Workshop{Dir: tree.Dir, GitDirs: gitDirs, Env: tree.IdentityEnv(ctx)}
+	writable := &phases.Workshop{Dir: tree.Dir, GitDirs: gitDirs, Env: tree.IdentityEnv(ctx)}
 	answers, err := phases.Gather(ctx, a.Lead, phases.Batch[schemas.Execution]{
 		Key: executeKey, Step: schemas.StepExecute, Workers: a.State().Active(run.RoleExecutor),
 		Announce: run.PhaseEntered{Phase: run.Phase(schemas.StepExecute)},
-		Assign:   phases.Everyone(phases.Assignment{Data: job, Workshop: workshop}),
+		Assign:   phases.Everyone(phases.Assignment{Data: job, Workshop: writable}),
 	})
-	if err != nil || len(answers) == 0 {
-		return schemas.Execution{}, cmp.Or(err, phases.NoAnswer(a.State(), executeKey))
+	if err != nil {
+		return schemas.Execution{}, err
+	}
+	if len(answers) == 0 {
+		return schemas.Execution{}, phases.NoAnswer(a.State(), executeKey)
 	}
 	return answers[0].Value, nil
 }
 
 // commit commits what the executor could not. After a crash there is nothing left to commit, so none is made twice.
-func (a attempt) commit(ctx context.Context, tree git.Repo, w stages.Workspace, message string) (change, error) {
-	message, err := phases.Step(a.Lead, "commit/intent", func() (string, error) { return message, nil })
+func (a attempt) commit(ctx context.Context, tree git.Repo, w shipping.Workspace, message string) (change, error) {
+	message, err := phases.Do(a.Lead, messageStep, func() (string, error) { return message, nil })
 	if err != nil {
 		return change{}, err
 	}
-	return phases.Step(a.Lead, changeKey, func() (change, error) {
+	return phases.Do(a.Lead, changeStep, func() (change, error) {
 		branch, err := tree.Branch(ctx)
 		if err != nil || branch != a.claim.Branch {
 			return change{Breach: fmt.Sprintf("The executor left the branch %s in %s.", a.claim.Branch, tree.Dir)}, err
 		}
-		if _, err := tree.CommitAll(ctx, message, slices.Concat(a.Config.Worktree.Copy, w.Litter)); err != nil {
+		if _, err := tree.CommitAll(ctx, message, slices.Concat(a.Config.Worktree.Copy, w.SetupFiles)); err != nil {
 			return change{}, err
 		}
 		head, err := tree.Head(ctx)
@@ -187,7 +196,7 @@ func (a attempt) commit(ctx context.Context, tree git.Repo, w stages.Workspace, 
 			return change{}, err
 		}
 		if kept, err := tree.IsAncestor(ctx, w.Base, head); err != nil || !kept {
-			return change{Breach: fmt.Sprintf("The history of %s was rewritten: it has lost its base, %s.", branch, stages.Short(w.Base))}, err
+			return change{Breach: fmt.Sprintf("The history of %s was rewritten: it has lost its base, %s.", branch, shipping.Short(w.Base))}, err
 		}
 		return a.describe(ctx, w.Base, head)
 	})

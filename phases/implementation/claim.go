@@ -11,14 +11,15 @@ import (
 
 	"okstra/internal/run"
 	"okstra/phases"
-	"okstra/phases/internal/stages"
+	"okstra/phases/internal/shipping"
+	"okstra/phases/internal/worktree"
 	"okstra/schemas"
 )
 
 // claimStage takes a stage for the run, or makes sure that a resumed run still has its own.
 // A claim is a step in the journal. It is chosen and written under one lock, so that two processes never take one stage.
 func claimStage(ctx context.Context, l *phases.Lead) (attempt, error) {
-	a := attempt{Lead: l, project: stages.Project(l.Store)}
+	a := attempt{Lead: l, project: worktree.Project(l.Store)}
 	lock := flock.New(filepath.Join(l.Store.TaskDir(l.State().Task), ".claims.lock"))
 	err := lock.Lock()
 	if err != nil {
@@ -28,10 +29,11 @@ func claimStage(ctx context.Context, l *phases.Lead) (attempt, error) {
 	if a.history, err = others(l); err != nil {
 		return a, err
 	}
-	if a.claim, err = phases.Step(l, stages.ClaimKey, func() (stages.Claim, error) { return a.newClaim(ctx) }); err != nil {
+	if _, err = phases.Do(l, shipping.ClaimStep, func() (shipping.Claim, error) { return a.newClaim(ctx) }); err != nil {
 		return a, err
 	}
-	a.stage, _ = stages.Find(a.claim.Plan, a.claim.Stage)
+	a.claim, _ = shipping.ClaimOf(l.State()) // it has just been read
+	a.stage, _ = shipping.Find(a.claim.Plan, a.claim.Stage)
 	if holder, last := lastClaim(a.history, a.claim.Stage); last.Attempt > a.claim.Attempt {
 		return a, run.Refuse(schemas.Blocked, "While this run was stopped, run %s took stage %d over.", holder.Ref, a.claim.Stage)
 	}
@@ -45,24 +47,24 @@ func others(l *phases.Lead) (phases.History, error) {
 	return slices.DeleteFunc(history, func(s run.State) bool { return s.Ref == self }), err
 }
 
-func (a attempt) newClaim(ctx context.Context) (stages.Claim, error) {
+func (a attempt) newClaim(ctx context.Context) (shipping.Claim, error) {
 	task := a.State().Task
-	planned, err := stages.Approved(a.Store, a.history, task)
+	planned, err := shipping.Approved(a.Store, a.history, task)
 	if err != nil {
-		return stages.Claim{}, overtaken(err)
+		return shipping.Claim{}, overtaken(err)
 	}
-	claim := stages.Claim{Plan: planned.Plan().Plan, PlannedAt: planned.Outcome.Commit}
-	wanted, _ := stages.Number(a.Option("stage")) // it was admitted
-	stage, err := board{store: a.Store, task: task, history: a.history, plan: claim.Plan, closing: a.Option("close") != ""}.pick(wanted)
+	claim := shipping.Claim{Plan: planned.Plan().Plan, PlanDigest: planned.Plan().Digest, PlannedAt: planned.Outcome.Commit}
+	wanted, _ := shipping.Number(a.Option("stage")) // it was admitted
+	stage, err := picker{store: a.Store, task: task, history: a.history, plan: claim.Plan, closing: a.Option("close") != ""}.pick(wanted)
 	if err != nil {
 		return claim, overtaken(err)
 	}
 	_, last := lastClaim(a.history, stage.Number)
 	claim.Stage, claim.Attempt, claim.Place = stage.Number, last.Attempt+1, last.Place
-	if last.Plan.Digest() != claim.Plan.Digest() {
+	if last.PlanDigest != claim.PlanDigest {
 		claim.Place = a.freePlace(ctx, stage.Number)
 	}
-	claim.Trunk, claim.TrunkAt, err = stages.Trunk(ctx, a.Store, a.history, a.Option("base"))
+	claim.Trunk, claim.TrunkAt, err = worktree.Trunk(ctx, a.Store, a.history, a.Option("base"))
 	return claim, err
 }
 
@@ -75,10 +77,10 @@ func overtaken(err error) error {
 }
 
 // freePlace names a branch that does not exist, so that no work for an earlier plan is taken for this one's.
-func (a attempt) freePlace(ctx context.Context, number int) stages.Place {
+func (a attempt) freePlace(ctx context.Context, number int) shipping.Place {
 	name := fmt.Sprintf("stage-%d", number)
 	for version := 2; ; version++ {
-		place := stages.PlaceFor(a.Store, a.State().Task, name)
+		place := worktree.PlaceFor(a.Store, a.State().Task, name)
 		if _, err := a.project.Resolve(ctx, "refs/heads/"+place.Branch); err != nil {
 			return place
 		}
@@ -89,7 +91,7 @@ func (a attempt) freePlace(ctx context.Context, number int) stages.Place {
 // earlier returns the runs that had this stage's worktree before, oldest first.
 func (a attempt) earlier() phases.History {
 	return slices.DeleteFunc(slices.Clone(a.history), func(s run.State) bool {
-		claim, _ := stages.ClaimOf(s)
-		return claim.Place != a.claim.Place || claim.Plan.Digest() != a.claim.Plan.Digest() || !s.Has(stages.WorkspaceKey)
+		claim, _ := shipping.ClaimOf(s)
+		return claim.Place != a.claim.Place || claim.PlanDigest != a.claim.PlanDigest || !shipping.WorkspaceStep.Taken(s)
 	})
 }

@@ -9,15 +9,19 @@ import (
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/phases"
-	"okstra/phases/internal/stages"
+	"okstra/phases/internal/shipping"
+	"okstra/phases/internal/worktree"
 	"okstra/schemas"
 )
 
 const (
 	driftKey      = "drift"
-	driftReplan   = "re-plan: write the plan again for the code as it is"
-	driftAccept   = "accept: go on with this plan"
 	longestDetail = 64 << 10
+)
+
+var (
+	driftReplan = schemas.Choice{ID: "re-plan", Label: "re-plan: write the plan again for the code as it is"}
+	driftAccept = schemas.Choice{ID: "accept", Label: "accept: go on with this plan"}
 )
 
 // A drift is how the files that a plan names have changed since it was written, other than by its own stages.
@@ -28,7 +32,7 @@ type drift struct {
 
 // checkDrift reports whether the plan still stands, by itself or by the operator's word.
 func (a attempt) checkDrift(ctx context.Context) (bool, error) {
-	d, err := phases.Step(a.Lead, driftKey, func() (drift, error) { return a.findDrift(ctx) })
+	d, err := phases.Do(a.Lead, driftStep, func() (drift, error) { return a.findDrift(ctx) })
 	if err != nil || len(d.Files) == 0 {
 		return true, err
 	}
@@ -37,12 +41,12 @@ func (a attempt) checkDrift(ctx context.Context) (bool, error) {
 		answer, err := a.Ask(ctx, schemas.Clarification{
 			Key: driftKey, Scope: schemas.ScopeRun, Form: schemas.FormOne, Detail: d.Diff,
 			Question: schemas.Question{
-				Statement: fmt.Sprintf("Files that the plan names have changed since it was written: %s. What now?", files),
-				Checked:   fmt.Sprintf("git diff %s %s", stages.Short(a.claim.PlannedAt), stages.Short(a.claim.TrunkAt)),
-				Options:   []string{driftReplan, driftAccept}, Recommended: driftReplan, Why: "The plan was verified against the old code.",
+				Statement:   fmt.Sprintf("Files that the plan names have changed since it was written: %s. What now?", files),
+				Checked:     fmt.Sprintf("git diff %s %s", shipping.Short(a.claim.PlannedAt), shipping.Short(a.claim.TrunkAt)),
+				Recommended: driftReplan.Label, Why: "The plan was verified against the old code.",
 			},
-		})
-		if err != nil || !answer.Chose(driftAccept) {
+		}.Offering(driftReplan, driftAccept))
+		if err != nil || !answer.Took(driftAccept) {
 			return false, err
 		}
 	}
@@ -76,12 +80,12 @@ func (a attempt) findDrift(ctx context.Context) (d drift, err error) {
 // knownCommits are those in which a file's content is no surprise: a finished stage, or a trunk whose drift was accepted.
 func (a attempt) knownCommits(ctx context.Context) []string {
 	var commits []string
-	for _, record := range stages.Done(a.history) {
-		commits = append(commits, stages.Tip(ctx, a.project, record))
+	for _, record := range shipping.Done(a.history) {
+		commits = append(commits, worktree.Tip(ctx, a.project, record))
 	}
 	for _, s := range a.history {
-		claim, _ := stages.ClaimOf(s)
-		if accepted, _ := run.Recall[drift](s, driftKey); len(accepted.Files) > 0 && s.Has(stages.WorkspaceKey) && claim.Plan.Digest() == a.claim.Plan.Digest() {
+		claim, _ := shipping.ClaimOf(s)
+		if accepted, err := driftStep.Result(s); err == nil && len(accepted.Files) > 0 && shipping.WorkspaceStep.Taken(s) && claim.PlanDigest == a.claim.PlanDigest {
 			commits = append(commits, claim.TrunkAt)
 		}
 	}
@@ -91,7 +95,7 @@ func (a attempt) knownCommits(ctx context.Context) []string {
 // replanChosen reports whether the operator met a drift by asking for a new plan.
 func replanChosen(s run.State) bool {
 	c, _ := s.Asked(driftKey)
-	return c.Chose(driftReplan)
+	return c.Took(driftReplan)
 }
 
 // plannedPaths lists the files of a plan's file list, and those of the steps of some of its stages.

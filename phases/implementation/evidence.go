@@ -7,12 +7,13 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
-	"okstra/internal/config"
-	"okstra/internal/git"
+	"okstra/internal/diff"
 	"okstra/internal/text"
-	"okstra/phases"
-	"okstra/phases/internal/stages"
+	"okstra/phases/internal/checks"
+	"okstra/phases/internal/shipping"
+	"okstra/phases/internal/worktree"
 	"okstra/prompts"
 	"okstra/schemas"
 )
@@ -21,10 +22,10 @@ const mostPlaceholders = 50
 
 // A change is what a stage's branch holds, as the lead reads it.
 type change struct {
-	Base    string          `json:"base"`
-	Head    string          `json:"head"`
-	Commits []stages.Commit `json:"commits,omitempty"`
-	Files   []string        `json:"files,omitempty"`
+	Base    string            `json:"base"`
+	Head    string            `json:"head"`
+	Commits []shipping.Commit `json:"commits,omitempty"`
+	Files   []string          `json:"files,omitempty"`
 	// Outside lists the files that no step of the stage names.
 	Outside      []string `json:"outside,omitempty"`
 	Placeholders []string `json:"placeholders,omitempty"`
@@ -45,9 +46,9 @@ func (a attempt) describe(ctx context.Context, base, head string) (change, error
 			return c, err
 		}
 		subject := a.Redact(commit.Subject)
-		c.Commits = append(c.Commits, stages.Commit{ID: commit.ID, Subject: subject, Files: files})
+		c.Commits = append(c.Commits, shipping.Commit{ID: commit.ID, Subject: subject, Files: files})
 		if fault := messageFault(commit.Subject + "\n" + commit.Body); fault != "" && !commit.Merge {
-			c.BadMessages = append(c.BadMessages, fmt.Sprintf("%s %q %s", stages.Short(commit.ID), subject, fault))
+			c.BadMessages = append(c.BadMessages, fmt.Sprintf("%s %q %s", shipping.Short(commit.ID), subject, fault))
 		}
 	}
 	if c.Files, err = a.project.DiffNames(ctx, base, head); err != nil {
@@ -55,8 +56,8 @@ func (a attempt) describe(ctx context.Context, base, head string) (change, error
 	}
 	planned := plannedPaths(schemas.Plan{}, a.stage)
 	c.Outside = slices.DeleteFunc(slices.Clone(c.Files), func(file string) bool { return covers(planned, file) })
-	diff, err := a.project.Diff(ctx, base, head)
-	c.Placeholders = placeholders(a.Redact(diff))
+	unified, err := a.project.Diff(ctx, base, head)
+	c.Placeholders = placeholders(a.Redact(unified))
 	return c, err
 }
 
@@ -66,13 +67,15 @@ func covers(paths []string, file string) bool {
 }
 
 var (
-	conventional = regexp.MustCompile(`^[a-z]+(\([^)\n]+\))?!?: \S`)
-	placeholder  = regexp.MustCompile(`\b(TODO|FIXME|TBD|XXX)\b|(?i:\bnot (yet )?implemented\b)|NotImplementedError|\b(todo|unimplemented)!\(`)
+	conventional = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-z]+(\([^)\n]+\))?!?: \S`) })
+	placeholder  = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`\b(TODO|FIXME|TBD|XXX)\b|(?i:\bnot (yet )?implemented\b)|NotImplementedError|\b(todo|unimplemented)!\(`)
+	})
 )
 
 func messageFault(message string) string {
 	switch {
-	case !conventional.MatchString(message):
+	case !conventional().MatchString(message):
 		return "is not in Conventional Commits form"
 	case strings.Contains(message, ".okstra/"):
 		return "names an okstra path"
@@ -82,104 +85,48 @@ func messageFault(message string) string {
 }
 
 // placeholders lists the lines that a diff adds and that stand in for work. One that was only moved is not new.
-func placeholders(diff string) []string {
-	type addition struct{ file, line string }
-	var added []addition
-	var file string
-	removed, inHeader := map[string]int{}, false
-	for line := range strings.Lines(diff) {
-		switch content := strings.TrimSpace(line[1:]); {
-		case strings.HasPrefix(line, "diff --git "), strings.HasPrefix(line, "@@"):
-			inHeader = line[0] == 'd'
-		case inHeader && strings.HasPrefix(line, "+++ "):
-			file = strings.TrimPrefix(strings.Trim(line[4:], "\"\t\n"), "b/")
-		case inHeader || !placeholder.MatchString(content):
-		case line[0] == '-':
-			removed[content]++
-		case line[0] == '+':
-			added = append(added, addition{file, content})
+func placeholders(unified string) []string {
+	files, removed := diff.Parse(unified), map[string]int{}
+	for _, file := range files {
+		for _, line := range file.Lines(diff.Removed) {
+			removed[strings.TrimSpace(line.Text)]++
 		}
 	}
 	var found []string
-	for _, a := range added {
-		if removed[a.line]--; removed[a.line] < 0 && len(found) < mostPlaceholders {
-			found = append(found, a.file+": "+text.Head(a.line, 160))
+	for _, file := range files {
+		for _, line := range file.Lines(diff.Added) {
+			content := strings.TrimSpace(line.Text)
+			if removed[content]--; removed[content] < 0 && len(found) < mostPlaceholders && placeholder().MatchString(content) {
+				found = append(found, file.Path()+": "+text.Head(content, 160))
+			}
 		}
 	}
 	return found
 }
 
-func checksAtHead(stage schemas.Stage, cfg config.Config) stages.Checks {
-	return slices.Concat(stages.GreenChecks(stage), stages.ChecksOf(stage), stages.QAChecks(cfg))
-}
-
 // gatherEvidence runs the lead's own checks, and returns all that a verifier needs to see.
-func (a attempt) gatherEvidence(ctx context.Context, job assignment, c change) ([]prompts.Attachment, error) {
+func (a attempt) gatherEvidence(ctx context.Context, c change) ([]prompts.Attachment, error) {
 	if err := a.Enter("check"); err != nil {
 		return nil, err
 	}
-	diff, err := stages.SaveDiff(ctx, a.Lead, c.Base, c.Head)
+	saved, err := worktree.SaveDiff(ctx, a.Lead, c.Base, c.Head)
 	if err != nil {
 		return nil, err
 	}
-	checks, err := phases.Step(a.Lead, stages.ChecksKey, func() (stages.Checks, error) { return a.runChecks(ctx, job.Stage, c) })
+	checked := checks.ForStage(a.stage)
+	checked.Base, checked.Head = c.Base, c.Head
+	e, err := checks.Run(ctx, a.Lead, checked)
 	if err != nil {
 		return nil, err
 	}
+	execution := executionOf(a.State())
+	e.Claims = execution.Checks
 	var notes strings.Builder
-	for _, block := range observations(a.State()) {
+	for _, block := range observations(c, e) {
 		if !block.Empty() {
 			fmt.Fprintf(&notes, "%s:\n- %s\n", block.Caption, strings.Join(block.Items, "\n- "))
 		}
 	}
-	fmt.Fprintf(&notes, "The executor's own account, which is only a claim:\n%s", executionOf(a.State()).Summary)
-	return []prompts.Attachment{diff, checks.Attachment(), {Title: "What else okstra saw", Text: notes.String()}}, nil
-}
-
-func (a attempt) runChecks(ctx context.Context, stage schemas.Stage, c change) (all stages.Checks, err error) {
-	// run runs checks on commit, with files as they are at the head.
-	run := func(name, commit string, files []string, checks stages.Checks) error {
-		return stages.OnBench(ctx, a.Lead, name, commit, func(bench git.Repo) error {
-			if len(files) > 0 {
-				if err := bench.CheckoutPaths(ctx, c.Head, files); err != nil {
-					return err
-				}
-			}
-			if err := a.SetUp(ctx, "setup-"+name, bench.Dir); err != nil {
-				return err
-			}
-			ran, err := checks.Run(ctx, a.Lead, name, bench.Dir)
-			all = append(all, ran...)
-			return err
-		})
-	}
-	for i, step := range stages.RedSteps(stage) {
-		red := stages.Checks{{Kind: stages.Red, Command: step.Command, Stage: stage.Number}}
-		if err := run(fmt.Sprintf("red%d", i+1), c.Base, step.Files, red); err != nil {
-			return nil, err
-		}
-	}
-	err = run("head", c.Head, nil, checksAtHead(stage, a.Config))
-	return all, err
-}
-
-// discrepancies lists where the executor's last word on a command is not what the lead saw at the head.
-func discrepancies(claims []schemas.ClaimedCheck, checks stages.Checks) []string {
-	claimed := map[string]schemas.PassFail{}
-	for _, claim := range claims {
-		claimed[text.Line(claim.Command)] = claim.Result
-	}
-	var found []string
-	for _, check := range checks {
-		command := text.Line(check.Command)
-		claim := claimed[command]
-		if claim == "" || check.Kind == stages.Red || check.Advisory || check.Result == stages.Inconclusive {
-			continue
-		}
-		if (claim == schemas.Pass) != (check.Result == stages.Passed) {
-			found = append(found, fmt.Sprintf("the executor claimed %s for `%s`, and it %s when okstra ran it", claim, command, check.Result))
-			delete(claimed, command)
-		}
-	}
-	return found
+	fmt.Fprintf(&notes, "The executor's own account, which is only a claim:\n%s", execution.Summary)
+	return []prompts.Attachment{saved, checks.Attachment(e.Checks), {Title: "What else okstra saw", Text: notes.String()}}, nil
 }

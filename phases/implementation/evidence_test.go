@@ -4,7 +4,6 @@ import (
 	"slices"
 	"testing"
 
-	"okstra/phases/internal/stages"
 	"okstra/schemas"
 )
 
@@ -40,34 +39,6 @@ func FuzzPlaceholders(f *testing.F) {
 			t.Errorf("%d are listed", len(found))
 		}
 	})
-}
-
-func TestDiscrepancies(t *testing.T) {
-	checks := stages.Checks{
-		{Kind: stages.Red, Command: "go test", Result: stages.Failed},
-		{Kind: stages.Green, Command: "go test", Result: stages.Passed},
-		{Kind: stages.Validation, Command: "go test", Result: stages.Passed},
-		{Kind: stages.QA, Command: "lint", Result: stages.Failed},
-		{Kind: stages.QA, Command: "slow", Result: stages.Inconclusive},
-		{Kind: stages.Conformance, Command: "db", Result: stages.Failed, Advisory: true},
-	}
-	says := func(command string, result schemas.PassFail) schemas.ClaimedCheck {
-		return schemas.ClaimedCheck{Command: command, Result: result}
-	}
-	for name, c := range map[string]struct {
-		claims []schemas.ClaimedCheck
-		want   int
-	}{
-		"no claim":             {nil, 0},
-		"red and then green":   {[]schemas.ClaimedCheck{says("go test", schemas.Fail), says("go test", schemas.Pass)}, 0},
-		"a false pass":         {[]schemas.ClaimedCheck{says("lint", schemas.Pass)}, 1},
-		"a false failure":      {[]schemas.ClaimedCheck{says("go test", schemas.Fail)}, 1},
-		"what decides nothing": {[]schemas.ClaimedCheck{says("slow", schemas.Pass), says("db", schemas.Pass), says("other", schemas.Pass)}, 0},
-	} {
-		if got := discrepancies(c.claims, checks); len(got) != c.want {
-			t.Errorf("%s: %q", name, got)
-		}
-	}
 }
 
 func TestTheLeadCommitsInConventionalForm(t *testing.T) {

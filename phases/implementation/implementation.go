@@ -12,7 +12,9 @@ import (
 	"okstra/internal/git"
 	"okstra/internal/run"
 	"okstra/phases"
-	"okstra/phases/internal/stages"
+	"okstra/phases/internal/checks"
+	"okstra/phases/internal/gate"
+	"okstra/phases/internal/shipping"
 	"okstra/prompts"
 	"okstra/schemas"
 )
@@ -20,19 +22,26 @@ import (
 //go:embed profile.yaml
 var profile string
 
-// The keys of the steps that the conclusion reads.
-const (
-	assignmentKey = "assignment"
-	executeKey    = "execute"
-	changeKey     = "change"
-	closedKey     = "closed"
-	remainingKey  = "remaining"
+// executeKey is the key of the executor's batch.
+const executeKey = "execute"
+
+var (
+	driftStep       = run.Step[drift]{Key: driftKey}
+	assignmentStep  = run.Step[assignment]{Key: "assignment"}
+	beforeSetupStep = run.Step[[]string]{Key: "setup/before"}
+	messageStep     = run.Step[string]{Key: "commit/intent"}
+	changeStep      = run.Step[change]{Key: "change"}
+	closedStep      = run.Step[change]{Key: "closed"}
+	remainingStep   = run.Step[[]int]{Key: "remaining"}
 )
 
 // Type returns the task type.
 func Type() phases.TaskType {
 	return phases.TaskType{
 		Profile: phases.MustProfile(profile), Admit: admit, Conduct: conduct, Conclude: conclude,
+		Steps: append(checks.Steps(), shipping.ClaimStep, driftStep, assignmentStep, beforeSetupStep, shipping.WorkspaceStep,
+			messageStep, changeStep, closedStep, remainingStep, shipping.KnowledgeStep, shipping.Records),
+		Choices: []schemas.Choice{driftReplan, driftAccept},
 		Answers: func() []*schemas.Schema {
 			return []*schemas.Schema{
 				schemas.For[schemas.Execution](), schemas.For[schemas.StageReview](), schemas.For[schemas.Draft[schemas.StageNotes]](),
@@ -44,7 +53,7 @@ func Type() phases.TaskType {
 // An attempt is one run's work on the stage that it has claimed.
 type attempt struct {
 	*phases.Lead
-	claim stages.Claim
+	claim shipping.Claim
 	stage schemas.Stage
 	// history is the task's other runs as they are with the claim held.
 	history phases.History
@@ -62,7 +71,7 @@ func conduct(ctx context.Context, l *phases.Lead) error {
 	if goOn, err := a.checkDrift(ctx); !goOn || err != nil {
 		return err
 	}
-	job, err := phases.Step(l, assignmentKey, func() (assignment, error) { return a.assignment(), nil })
+	job, err := phases.Do(l, assignmentStep, func() (assignment, error) { return a.assignment(), nil })
 	if err != nil {
 		return err
 	}
@@ -70,7 +79,7 @@ func conduct(ctx context.Context, l *phases.Lead) error {
 	if err != nil || len(l.State().Violations) > 0 {
 		return err
 	}
-	evidence, err := a.gatherEvidence(ctx, job, change)
+	evidence, err := a.gatherEvidence(ctx, change)
 	if err != nil {
 		return err
 	}
@@ -84,8 +93,12 @@ func (a attempt) verify(ctx context.Context, job assignment, evidence []prompts.
 	if err := a.Guard(ctx, "guard", a.claim.Dir); err != nil {
 		return err
 	}
-	failed := len(judge(a.State()).Failures) > 0
-	_, err := phases.Analyse(ctx, a.Lead, phases.Batch[schemas.StageReview]{
+	before, err := judge(a.State())
+	if err != nil {
+		return err
+	}
+	failed := len(before.Failures) > 0
+	_, err = phases.Analyse(ctx, a.Lead, phases.Batch[schemas.StageReview]{
 		Step:   schemas.StepVerify,
 		Assign: phases.Everyone(phases.Assignment{Data: job, Attachments: evidence}),
 		Check:  func(review schemas.StageReview) []string { return reviewFaults(review, failed) },
@@ -121,37 +134,43 @@ func (a attempt) report(ctx context.Context, evidence []prompts.Attachment) erro
 	if unreviewed(a.State()) {
 		return nil
 	}
-	record := judge(a.State())
-	if _, undecided := stages.Weigh(a.State()); record.Verdict == stages.Undecided {
-		for _, f := range undecided {
+	r, err := judge(a.State())
+	if err != nil {
+		return err
+	}
+	if r.Verdict == gate.Undecided {
+		for _, f := range r.judgement.Undecided {
 			if err := a.Refer(f, "If it holds, the stage fails."); err != nil {
 				return err
 			}
 		}
 	}
-	if _, err := phases.Write(ctx, a.Lead, phases.Writing[schemas.StageNotes]{Material: record, Attachments: evidence}); err != nil {
+	if _, err := phases.Write(ctx, a.Lead, phases.Writing[schemas.StageNotes]{Material: r.Record, Attachments: evidence}); err != nil {
 		return err
 	}
-	return a.finish(judge(a.State()).Done())
+	if r, err = judge(a.State()); err != nil {
+		return err
+	}
+	return a.finish(r.Done())
 }
 
 // finish notes which other stages remain, now that runs beside this one may have ended.
 func (a attempt) finish(done bool) error {
-	_, err := phases.Step(a.Lead, remainingKey, func() ([]int, error) {
+	_, err := phases.Do(a.Lead, remainingStep, func() ([]int, error) {
 		history, err := others(a.Lead)
-		finished := stages.Done(history)
-		finished[a.stage.Number] = stages.Record{}
-		return stages.Remaining(a.claim.Plan, finished), err
+		finished := shipping.Done(history)
+		finished[a.stage.Number] = shipping.Record{}
+		return shipping.Remaining(a.claim.Plan, finished), err
 	})
-	if err != nil || (!done && len(stages.Done(a.history)) == 0) {
+	if err != nil || (!done && len(shipping.Done(a.history)) == 0) {
 		return err
 	}
-	return stages.SaveKnowledge(a.Lead, a.claim.Plan)
+	return shipping.SaveKnowledge(a.Lead, a.claim.Plan, a.claim.PlanDigest)
 }
 
 // close records work that was done outside okstra as the stage's.
 func (a attempt) close(ctx context.Context, commit string) error {
-	_, err := phases.Step(a.Lead, closedKey, func() (change, error) {
+	_, err := phases.Do(a.Lead, closedStep, func() (change, error) {
 		base, err := a.project.MergeBase(ctx, a.claim.PlannedAt, commit)
 		if err != nil || base == "" {
 			base = commit

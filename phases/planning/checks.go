@@ -6,9 +6,11 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"okstra/internal/config"
 	"okstra/internal/shell"
 	"okstra/phases"
-	"okstra/phases/internal/stages"
+	"okstra/phases/internal/checks"
+	"okstra/phases/internal/shipping"
 	"okstra/schemas"
 )
 
@@ -72,12 +74,12 @@ func (c *checker) parts() {
 func (c *checker) commands() {
 	proofs := slices.Clone(c.plan.Validation)
 	for _, s := range c.plan.Stages {
-		for _, check := range slices.Concat(stages.GreenChecks(s), stages.ChecksOf(s)) {
+		for _, check := range checks.ForStage(s).AtHead(config.Config{}) {
 			proofs = append(proofs, check.Command)
 		}
 	}
 	for _, command := range c.plan.Commands() {
-		flag := stages.Rewrites(command)
+		flag := checks.Rewrites(command)
 		c.need(flag == "" || !slices.Contains(proofs, command), "the command %.80q rewrites files (%s), so it proves nothing; use its checking form", command, flag)
 		deed := shell.Forbidden(command)
 		c.need(deed == "", "the command %.80q %s, which okstra never does for a plan", command, deed)
@@ -131,7 +133,7 @@ func (c *checker) stage(s schemas.Stage) {
 		for _, path := range step.Files {
 			c.path(where, path)
 		}
-		if stages.IsRed(step) {
+		if shipping.IsRed(step) {
 			c.red(where, step)
 		}
 	}
@@ -159,7 +161,7 @@ func (c *checker) testFirst(s schemas.Stage) {
 	}
 	c.need(slices.ContainsFunc(s.Steps[1:], green), "stage %d needs a later step whose action starts with GREEN: and whose outcome is PASS", s.Number)
 	first := s.Steps[0]
-	if !stages.IsRed(first) {
+	if !shipping.IsRed(first) {
 		c.need(false, "stage %d needs a first step whose action starts with RED: and whose outcome is FAIL, or an exemption", s.Number)
 		return
 	}

@@ -11,7 +11,7 @@ import (
 	"okstra/internal/run"
 	"okstra/phases"
 	"okstra/phases/internal/earlier"
-	"okstra/phases/internal/stages"
+	"okstra/phases/internal/shipping"
 	"okstra/prompts"
 	"okstra/schemas"
 )
@@ -39,7 +39,7 @@ func inputsOf(l *phases.Lead, snapshot git.Snapshot) (inputs, error) {
 	b, err := brief.Parse(s.Brief)
 	in := inputs{
 		Direction: l.Option(earlier.DirectionOption), Requirements: earlier.Requirements(l.History), ADRCandidates: b.ADRCandidates,
-		Uncommitted: snapshot.Dirty, Finished: stages.Finished(l.History),
+		Uncommitted: snapshot.Dirty, Finished: shipping.Finished(l.History),
 	}
 	if setup := l.Config.Worktree.Setup; setup != "" {
 		in.Commands = append(in.Commands, l.Redact(setup))

@@ -4,6 +4,7 @@ package stages
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -14,7 +15,7 @@ import (
 	"okstra/internal/text"
 	"okstra/phases"
 	"okstra/phases/internal/route"
-	"okstra/phases/internal/stages"
+	"okstra/phases/internal/worktree"
 	"okstra/schemas"
 )
 
@@ -45,7 +46,7 @@ func (w Worktree) Work() string {
 
 // Worktrees describes the worktrees of a task. Copied are the config's worktree.copy.
 func Worktrees(ctx context.Context, st *store.Store, task string, copied []string) ([]Worktree, error) {
-	places := stages.Places(st, task)
+	places := worktree.Places(st, task)
 	if len(places) == 0 {
 		return nil, nil
 	}
@@ -60,7 +61,7 @@ func Worktrees(ctx context.Context, st *store.Store, task string, copied []strin
 	worktrees := make([]Worktree, len(places))
 	for i, place := range places {
 		tree := git.Repo{Dir: place.Dir}
-		dirty, err := tree.DirtyFiles(ctx, stages.NotWork(h, copied))
+		dirty, err := tree.DirtyFiles(ctx, worktree.NotWork(h, copied))
 		if err != nil {
 			return nil, err
 		}
@@ -74,11 +75,11 @@ func Worktrees(ctx context.Context, st *store.Store, task string, copied []strin
 
 // trunks returns the commits in which a task's work counts as merged: its own trunk and the default branch, here and as last fetched.
 func trunks(ctx context.Context, st *store.Store, h phases.History) ([]string, error) {
-	name, commit, err := stages.Trunk(ctx, st, h, "")
+	name, commit, err := worktree.Trunk(ctx, st, h, "")
 	if err != nil {
 		return nil, err
 	}
-	repo, commits := stages.Project(st), []string{commit}
+	repo, commits := worktree.Project(st), []string{commit}
 	remote, _ := repo.Remote(ctx) // without one, the names below resolve to nothing
 	usual, _ := repo.DefaultBranch(ctx, remote)
 	for _, ref := range []string{"refs/heads/" + usual, "refs/remotes/" + remote + "/" + usual, "refs/remotes/" + remote + "/" + name} {
@@ -130,9 +131,9 @@ func RemoveWorktrees(ctx context.Context, st *store.Store, task string, copied [
 		return nil, run.Refuse(schemas.Blocked, "nothing was removed, since there is work in:%s\n"+
 			"commit and merge it first; to give it up, use `git worktree remove --force DIR`", held.String())
 	}
-	repo := stages.Project(st)
+	repo := worktree.Project(st)
 	for _, w := range worktrees {
-		err = cmp.Or(err, repo.RemoveWorktree(ctx, w.Dir, stages.NotWork(h, copied)))
+		err = errors.Join(err, repo.RemoveWorktree(ctx, w.Dir, worktree.NotWork(h, copied)))
 	}
-	return worktrees, cmp.Or(err, stages.DiscardBenches(ctx, st, h))
+	return worktrees, errors.Join(err, worktree.DiscardCheckouts(ctx, st, h))
 }

@@ -1,4 +1,5 @@
-package stages
+// Package worktree has the git side of shipping: the branches and worktrees of stages, throw-away checkouts, and diffs.
+package worktree
 
 import (
 	"cmp"
@@ -10,25 +11,18 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/internal/disk"
 	"okstra/internal/git"
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/internal/text"
 	"okstra/phases"
-	"okstra/prompts"
+	"okstra/phases/internal/shipping"
 	"okstra/schemas"
 )
 
-// DiffFile is the name of the diff in a run's folder.
-const DiffFile = "changes.diff"
-
-// A prompt carries this much of a diff. Workers can open the files for the rest.
-const longestDiff = 200 << 10
-
 // PlaceFor returns the branch and worktree that a task has under name.
-func PlaceFor(st *store.Store, task, name string) Place {
-	return Place{Branch: "okstra/" + task + "/" + name, Dir: filepath.Join(st.Trees(), "stages", task, name)}
+func PlaceFor(st *store.Store, task, name string) shipping.Place {
+	return shipping.Place{Branch: "okstra/" + task + "/" + name, Dir: filepath.Join(st.Trees(), "stages", task, name)}
 }
 
 // Project returns the operator's checkout.
@@ -42,7 +36,7 @@ func Trunk(ctx context.Context, st *store.Store, h phases.History, given string)
 		return "", "", err
 	}
 	for _, s := range slices.Backward(h) {
-		if claim, ok := ClaimOf(s); ok && given == "" {
+		if claim, ok := shipping.ClaimOf(s); ok && given == "" {
 			if commit, err := repo.Resolve(ctx, claim.Trunk); err == nil {
 				return claim.Trunk, commit, nil
 			}
@@ -61,7 +55,7 @@ func Trunk(ctx context.Context, st *store.Store, h phases.History, given string)
 
 // Tip returns where a finished stage is now: at the end of its branch, which the operator
 // may have added to or rebased, or at its recorded head once that branch is gone.
-func Tip(ctx context.Context, repo git.Repo, r Record) string {
+func Tip(ctx context.Context, repo git.Repo, r shipping.Record) string {
 	if tip, err := repo.Resolve(ctx, "refs/heads/"+r.Branch); err == nil {
 		return tip
 	}
@@ -69,7 +63,7 @@ func Tip(ctx context.Context, repo git.Repo, r Record) string {
 }
 
 // hasLanded reports whether a finished stage has reached trunk, by a merge, a rebase or a squash.
-func hasLanded(ctx context.Context, repo git.Repo, trunk string, r Record) (bool, error) {
+func hasLanded(ctx context.Context, repo git.Repo, trunk string, r shipping.Record) (bool, error) {
 	tip := Tip(ctx, repo, r)
 	base, err := repo.MergeBase(ctx, trunk, tip)
 	if err != nil || base == "" {
@@ -85,7 +79,7 @@ func hasLanded(ctx context.Context, repo git.Repo, trunk string, r Record) (bool
 }
 
 // Heads returns the fewest commits that together hold the stages. Trunk stands in for those that have landed on it.
-func Heads(ctx context.Context, repo git.Repo, trunk string, records []Record) ([]string, error) {
+func Heads(ctx context.Context, repo git.Repo, trunk string, records []shipping.Record) ([]string, error) {
 	var all []string
 	for _, r := range records {
 		landed, err := hasLanded(ctx, repo, trunk, r)
@@ -112,7 +106,7 @@ func Heads(ctx context.Context, repo git.Repo, trunk string, records []Record) (
 }
 
 // Open returns the worktree of a place, which it makes at start if there is none.
-func Open(ctx context.Context, l *phases.Lead, place Place, start string) (git.Repo, error) {
+func Open(ctx context.Context, l *phases.Lead, place shipping.Place, start string) (git.Repo, error) {
 	project := Project(l.Store)
 	if branch, _ := project.Branch(ctx); branch == place.Branch {
 		return git.Repo{}, run.Refuse(schemas.Blocked, "Your checkout is on %s, and okstra works only in a worktree of its own. Switch to another branch.", branch)
@@ -121,7 +115,7 @@ func Open(ctx context.Context, l *phases.Lead, place Place, start string) (git.R
 }
 
 // Combine merges heads on the branch of place, and returns the result. A conflict blocks the run.
-func Combine(ctx context.Context, l *phases.Lead, place Place, what string, heads []string) (string, error) {
+func Combine(ctx context.Context, l *phases.Lead, place shipping.Place, what string, heads []string) (string, error) {
 	tree, err := Open(ctx, l, place, heads[0])
 	if err != nil {
 		return "", err
@@ -134,51 +128,22 @@ func Combine(ctx context.Context, l *phases.Lead, place Place, what string, head
 	return commit, err
 }
 
-// OnBench calls use with a throw-away checkout of commit. So checks see what was committed and nothing
-// else, and what they leave behind reaches no branch. A run that will be resumed keeps the checkout.
-func OnBench(ctx context.Context, l *phases.Lead, name, commit string, use func(git.Repo) error) error {
-	project := Project(l.Store)
-	bench, err := project.AddWorktree(ctx, git.Worktree{Dir: filepath.Join(benches(l.Store, l.State()), name), Start: commit, Copy: l.Config.Worktree.Copy})
-	if err != nil {
-		return err
-	}
-	err = use(bench)
-	if refusal, _ := errors.AsType[run.Refusal](err); err != nil && refusal.Status != schemas.Blocked && len(l.State().Violations) == 0 {
-		return err
-	}
-	return cmp.Or(err, discardBench(ctx, project, bench.Dir))
-}
-
-func benches(st *store.Store, s run.State) string {
-	return filepath.Join(st.Trees(), "benches", s.Owner)
-}
-
-// SaveDiff keeps the diff of base..head in the run's folder, and returns it for a prompt.
-func SaveDiff(ctx context.Context, l *phases.Lead, base, head string) (prompts.Attachment, error) {
-	diff, err := Project(l.Store).Diff(ctx, base, head)
-	if err != nil {
-		return prompts.Attachment{}, err
-	}
-	diff = l.Redact(diff)
-	attachment := prompts.Attachment{Title: fmt.Sprintf("The diff from %s to %s", Short(base), Short(head)), Text: text.Head(diff, longestDiff)}
-	return attachment, disk.Write(l.Dir().Path(DiffFile), []byte(diff))
-}
-
 // NotWork returns the paths of a task's worktrees that are nobody's work: those copied in, and what setup left.
 func NotWork(h phases.History, copied []string) []string {
 	paths := slices.Clone(copied)
 	for _, s := range h {
-		workspace, _ := run.Recall[Workspace](s, WorkspaceKey)
-		paths = append(paths, workspace.Litter...)
+		if workspace, err := shipping.WorkspaceStep.Result(s); err == nil {
+			paths = append(paths, workspace.SetupFiles...)
+		}
 	}
 	slices.Sort(paths)
 	return slices.Compact(paths)
 }
 
 // Places lists the worktrees that a task has on disk.
-func Places(st *store.Store, task string) []Place {
+func Places(st *store.Store, task string) []shipping.Place {
 	entries, _ := os.ReadDir(PlaceFor(st, task, "").Dir)
-	var places []Place
+	var places []shipping.Place
 	for _, entry := range entries {
 		place := PlaceFor(st, task, entry.Name())
 		if _, err := os.Stat(filepath.Join(place.Dir, ".git")); err == nil {
@@ -186,21 +151,4 @@ func Places(st *store.Store, task string) []Place {
 		}
 	}
 	return places
-}
-
-func discardBench(ctx context.Context, project git.Repo, dir string) error {
-	err := project.DiscardWorktree(ctx, dir)
-	_ = os.Remove(filepath.Dir(dir)) // the run's folder of benches, once it is empty
-	return err
-}
-
-// DiscardBenches removes the throw-away checkouts that a task's unfinished runs have kept.
-func DiscardBenches(ctx context.Context, st *store.Store, h phases.History) (err error) {
-	for _, s := range h {
-		left, _ := os.ReadDir(benches(st, s))
-		for _, bench := range left {
-			err = cmp.Or(err, discardBench(ctx, Project(st), filepath.Join(benches(st, s), bench.Name())))
-		}
-	}
-	return err
 }

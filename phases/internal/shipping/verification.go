@@ -1,4 +1,4 @@
-package stages
+package shipping
 
 import (
 	"maps"
@@ -6,18 +6,14 @@ import (
 
 	"okstra/internal/run"
 	"okstra/phases"
+	"okstra/phases/internal/blockers"
+	"okstra/phases/internal/gate"
 	"okstra/phases/internal/route"
 	"okstra/schemas"
 )
 
-// The verdicts of a final verification, besides [Blocked].
-const (
-	Accepted    = "accepted"
-	Conditional = "conditional-accept"
-)
-
-// SubjectKey is the key of the step in which a final verification fixes its [Subject].
-const SubjectKey = "subject"
+// SubjectStep is the step in which a final verification fixes its [Subject].
+var SubjectStep = run.Step[Subject]{Key: "subject"}
 
 // A Subject is what a final verification looks at.
 type Subject struct {
@@ -48,10 +44,12 @@ func (s Subject) Name() string {
 // A Verification is the body of a final-verification report.
 type Verification struct {
 	Subject
-	Verdict       string                     `json:"verdict"`
-	Checks        []string                   `json:"checks,omitempty"`
+	Verdict gate.Verdict `json:"verdict"`
+	Checks  []string     `json:"checks,omitempty"`
+	// Causes are what the lead found itself, and Failures the same in words.
+	Causes        []gate.Failure             `json:"causes,omitempty"`
 	Failures      []string                   `json:"failures,omitempty"`
-	Blocking      []Blocker                  `json:"blocking,omitempty"`
+	Blocking      []blockers.Blocker         `json:"blocking,omitempty"`
 	Conditions    []schemas.ReleaseCondition `json:"conditions,omitempty"`
 	ResidualRisks []string                   `json:"residualRisks,omitempty"`
 	Trail         []Trace                    `json:"trail,omitempty"`
@@ -60,13 +58,14 @@ type Verification struct {
 // ReleaseReady reports whether v lets its commit be handed off.
 func (v Verification) ReleaseReady() bool {
 	blocks := func(c schemas.ReleaseCondition) bool { return c.BlocksRelease }
-	return v.Verdict == Accepted || (v.Verdict == Conditional && !slices.ContainsFunc(v.Conditions, blocks))
+	return v.Verdict == gate.Accepted || (v.Verdict == gate.Conditional && !slices.ContainsFunc(v.Conditions, blocks))
 }
 
-// VerificationOf returns the body of a concluded final verification.
-func VerificationOf(s run.State) (Verification, bool) {
-	return bodyOf[Verification](s, route.FinalVerification)
-}
+// Verifications is the product of final verification.
+var Verifications = run.Product[Verification]{Name: "verification", Type: route.FinalVerification, Upgrade: upgradeVerification}
+
+// Shipments is the product of release handoff.
+var Shipments = run.Product[Shipment]{Name: "shipment", Type: route.Handoff}
 
 // A Shipment is the body of a release-handoff report.
 type Shipment struct {
@@ -88,10 +87,10 @@ func Unshipped(h phases.History) (numbers []int, byStage bool) {
 	waiting := Done(h)
 	shipped := map[int]bool{}
 	for _, s := range h {
-		if r, ok := RecordOf(s); ok {
+		if r, ok := Records.Of(s); ok {
 			delete(shipped, r.Stage)
 		}
-		if shipment, ok := bodyOf[Shipment](s, route.Handoff); ok {
+		if shipment, ok := Shipments.Of(s); ok {
 			byStage = shipment.ByStage
 			for _, n := range shipment.Shipped {
 				shipped[n] = true

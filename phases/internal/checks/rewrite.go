@@ -1,4 +1,4 @@
-package stages
+package checks
 
 import (
 	"fmt"
@@ -7,6 +7,7 @@ import (
 
 	"okstra/internal/run"
 	"okstra/internal/shell"
+	"okstra/phases/internal/gate"
 	"okstra/phases/internal/route"
 	"okstra/schemas"
 )
@@ -40,11 +41,11 @@ func Rewrites(command string) string {
 }
 
 // Vet refuses a check that rewrites files, since it would pass by changing what it checks.
-func (checks Checks) Vet(task string) error {
+func Vet(checks gate.Checks, task string) error {
 	for _, c := range checks {
 		switch flag := Rewrites(c.Command); {
 		case flag == "":
-		case c.Kind == QA:
+		case c.Kind == gate.QA:
 			return fmt.Errorf("the qa command `%s` rewrites files (%s), so it proves nothing; put its checking form in the config", c.Command, flag)
 		default:
 			return run.Refuse(schemas.Blocked, "the plan's command `%s` rewrites files (%s), so it proves nothing; plan again: okstra run %s --task %s",

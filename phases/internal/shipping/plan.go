@@ -1,6 +1,7 @@
-package stages
+package shipping
 
 import (
+	"bytes"
 	"errors"
 	"slices"
 	"strings"
@@ -22,7 +23,7 @@ func Planned(st *store.Store, h phases.History, task string) (run.State, error) 
 	}
 	path := st.Dir(s.Ref).Report("json")
 	report, err := disk.ReadJSON[schemas.Report](path)
-	if err != nil || report.Plan == nil || report.Plan.Plan.Digest() != s.Plan().Plan.Digest() {
+	if err != nil || report.Plan == nil || !bytes.Equal(phases.JSON(report.Plan.Plan), phases.JSON(s.Plan().Plan)) {
 		return s, run.Refuse(schemas.AwaitingInput, "the plan in %s is no longer the one that was published, so it is not approved\n"+
 			"put the file back, or plan again: okstra run %s --task %s", st.Rel(path), route.Planning, task)
 	}
@@ -35,7 +36,7 @@ func Approved(st *store.Store, h phases.History, task string) (run.State, error)
 	if err != nil {
 		return s, err
 	}
-	if plan := s.Plan(); !plan.Approved || plan.Approval == nil || plan.Approval.Digest != plan.Plan.Digest() {
+	if !s.Plan().Approved {
 		return s, run.Refuse(schemas.AwaitingInput, "the plan of task %s is not approved; read it with `okstra show %s`, then: okstra approve %s", task, task, task)
 	}
 	return s, nil
@@ -71,14 +72,17 @@ func Remaining(plan schemas.Plan, done map[int]Record) []int {
 	return numbers
 }
 
+// KnowledgeStep is the step of [SaveKnowledge], under the plan's digest.
+var KnowledgeStep = run.Step[bool]{Key: "knowledge"}
+
 // SaveKnowledge gives the project the decisions and terms of a plan that has a finished stage.
 // It does so once for each plan, since the operator may edit them afterwards.
-func SaveKnowledge(l *phases.Lead, plan schemas.Plan) error {
-	key := "knowledge/" + plan.Digest()
-	if slices.ContainsFunc(l.History, func(s run.State) bool { return s.Has(key) }) {
+func SaveKnowledge(l *phases.Lead, plan schemas.Plan, digest string) error {
+	step := KnowledgeStep.For(digest)
+	if slices.ContainsFunc(l.History, step.Taken) {
 		return nil
 	}
-	_, err := phases.Step(l, key, func() (saved bool, err error) {
+	_, err := phases.Do(l, step, func() (saved bool, err error) {
 		for _, decision := range plan.Decisions {
 			err = errors.Join(err, l.Store.AddDecision(decision))
 		}

@@ -1,0 +1,128 @@
+package finalverification
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"okstra/internal/git"
+	"okstra/internal/run"
+	"okstra/internal/store"
+	"okstra/phases"
+	"okstra/phases/internal/shipping"
+	"okstra/phases/internal/worktree"
+	"okstra/schemas"
+)
+
+func fixSubject(ctx context.Context, l *phases.Lead, sc scope) (shipping.Subject, error) {
+	if len(sc.Records) > 0 {
+		return stageSubject(ctx, l, sc.Records)
+	}
+	subject, err := ownBranch(ctx, l.Store, l.Option("base"))
+	if err != nil {
+		return subject, err
+	}
+	dirty, err := worktree.Project(l.Store).DirtyFiles(ctx, l.Config.Worktree.Copy)
+	if len(dirty) > 0 {
+		err = l.Notice("Only what is committed was verified. Your checkout also has uncommitted work, as in %s.", dirty[0])
+	}
+	return subject, err
+}
+
+func ownBranch(ctx context.Context, st *store.Store, base string) (s shipping.Subject, err error) {
+	repo, err := git.Open(ctx, st.Root())
+	if err != nil {
+		return s, err
+	}
+	trunk, err := repo.Resolve(ctx, base)
+	if err != nil {
+		return s, fmt.Errorf("--base %s: %w", base, err)
+	}
+	if s.Commit, err = repo.Head(ctx); err != nil {
+		return s, err
+	}
+	if s.Branch, err = repo.Branch(ctx); err != nil {
+		return s, err
+	}
+	if s.Base, err = repo.MergeBase(ctx, trunk, s.Commit); err == nil && (s.Base == "" || s.Base == s.Commit) {
+		err = run.Refuse(schemas.Blocked, "%s has no commit on top of %s, so there is nothing to review; commit your work, or name another --base", cmp.Or(s.Branch, "HEAD"), base)
+	}
+	s.Trunk, s.Tips = base, map[string]string{}
+	if s.Branch != "" {
+		s.Tips[s.Branch] = s.Commit
+	}
+	return s, err
+}
+
+// stageSubject finds the commit that holds the stages: the end of a branch that has them all, or else a merge on a branch of its own.
+func stageSubject(ctx context.Context, l *phases.Lead, records []shipping.Record) (shipping.Subject, error) {
+	repo := worktree.Project(l.Store)
+	s := shipping.Subject{Scope: l.Option("stage"), Tips: map[string]string{}}
+	trunk, trunkAt, err := worktree.Trunk(ctx, l.Store, l.History, "")
+	if err != nil {
+		return s, err
+	}
+	heads := []string{worktree.Tip(ctx, repo, records[0])}
+	if s.Trunk = trunk; len(records) > 1 {
+		if heads, err = worktree.Heads(ctx, repo, trunkAt, records); err != nil {
+			return s, err
+		}
+	}
+	for _, r := range records {
+		s.Stages = append(s.Stages, r.Stage)
+		if tip, err := repo.Resolve(ctx, "refs/heads/"+r.Branch); err == nil {
+			if s.Tips[r.Branch] = tip; slices.Equal(heads, []string{tip}) {
+				s.Branch, s.Commit = r.Branch, tip
+			}
+		}
+	}
+	if s.Branch == "" {
+		if err := merge(ctx, l, &s, heads); err != nil {
+			return s, err
+		}
+	}
+	s.Base, err = start(ctx, repo, records, trunkAt, s.Commit)
+	return s, err
+}
+
+func merge(ctx context.Context, l *phases.Lead, s *shipping.Subject, heads []string) (err error) {
+	name := shipping.All
+	if s.Scope != shipping.All {
+		name = "only-" + s.Scope
+	}
+	repo, place := worktree.Project(l.Store), worktree.PlaceFor(l.Store, l.State().Task, name)
+	s.Branch = place.Branch
+	s.Commit, _ = repo.Resolve(ctx, "refs/heads/"+place.Branch)
+	// A branch that has them all is left alone: the operator may have it checked out.
+	lacks := func(head string) bool {
+		has, _ := repo.IsAncestor(ctx, head, s.Commit)
+		return !has
+	}
+	if s.Commit == "" || slices.ContainsFunc(heads, lacks) {
+		s.Commit, err = worktree.Combine(ctx, l, place, shipping.Name(s.Stages...), heads)
+	}
+	s.Tips[s.Branch] = s.Commit
+	return err
+}
+
+// start returns where the work in commit begins: at the stages' own base, or later if they have been put on a newer trunk.
+func start(ctx context.Context, repo git.Repo, records []shipping.Record, trunk, commit string) (base string, err error) {
+	base = commit
+	for _, r := range records {
+		if base, err = repo.MergeBase(ctx, base, r.Base); err != nil {
+			return "", err
+		}
+		if base == "" {
+			return "", run.Refuse(schemas.Blocked, "Stage %d shares no history with %s.", r.Stage, shipping.Short(commit))
+		}
+	}
+	fork, err := repo.MergeBase(ctx, trunk, commit)
+	if err != nil || fork == "" || fork == commit {
+		return base, err
+	}
+	if later, err := repo.IsAncestor(ctx, base, fork); err != nil || !later {
+		return base, err
+	}
+	return fork, nil
+}

@@ -1,0 +1,69 @@
+package handoff
+
+import (
+	"errors"
+	"strings"
+	"testing"
+
+	"okstra/internal/run"
+	"okstra/phases"
+	"okstra/phases/internal/gate"
+	"okstra/phases/internal/route"
+	"okstra/phases/internal/shipping"
+	"okstra/schemas"
+)
+
+func verification(v shipping.Verification) run.State {
+	s := run.State{Setup: run.Setup{Ref: run.Ref{Type: route.FinalVerification}, Workflow: 2}, Finished: true}
+	s.Outcome = &run.Outcome{Conclusion: schemas.Conclusion{Verdict: string(v.Verdict), Body: phases.JSON(v)}}
+	return s
+}
+
+func TestTheGateOfAHandoff(t *testing.T) {
+	type world struct {
+		v    shipping.Verification
+		done map[int]shipping.Record
+		now  facts
+	}
+	condition := func(blocks bool) func(*world) {
+		return func(w *world) {
+			w.v.Verdict, w.v.Conditions = gate.Conditional, []schemas.ReleaseCondition{{BlocksRelease: blocks}}
+		}
+	}
+	for name, c := range map[string]struct {
+		change     func(*world)
+		mend, says string
+	}{
+		"as verified":           {func(*world) {}, "", ""},
+		"a condition":           {condition(false), "", ""},
+		"a blocking condition":  {condition(true), route.FinalVerification, "does not allow a release"},
+		"blocked":               {func(w *world) { w.v.Verdict = gate.Blocked }, route.FinalVerification, "does not allow a release"},
+		"no verdict":            {func(w *world) { w.v.Verdict = "" }, route.FinalVerification, "does not allow a release"},
+		"a protected branch":    {func(w *world) { w.v.Branch = "main" }, route.FinalVerification, "is on main"},
+		"a detached head":       {func(w *world) { w.v.Branch = "" }, route.FinalVerification, "detached HEAD"},
+		"a branch that moved":   {func(w *world) { w.now.tips["mine"] = "def" }, route.FinalVerification, "is now def"},
+		"a branch that is gone": {func(w *world) { w.now.tips = nil }, route.FinalVerification, "is now gone"},
+		"a reopened stage":      {func(w *world) { w.done = nil }, route.Implementation, "taken up again"},
+		"no commit":             {func(w *world) { w.now.commits = 0 }, schemas.Done, "no commit"},
+		"uncommitted work":      {func(w *world) { w.now.dirty = []dirtyTree{{"tree", []string{"a.go"}}} }, route.Handoff, "a.go"},
+	} {
+		w := world{
+			v:    shipping.Verification{Verdict: gate.Accepted, Subject: shipping.Subject{Branch: "mine", Commit: "abc", Stages: []int{1}, Tips: map[string]string{"mine": "abc"}}},
+			done: map[int]shipping.Record{1: {}}, now: facts{tips: map[string]string{"mine": "abc"}, commits: 1},
+		}
+		c.change(&w)
+		if got, _ := errors.AsType[stop](obstacle(verification(w.v), w.done, w.now)); got.mend != c.mend || !strings.Contains(got.why, c.says) {
+			t.Errorf("%s: %q, to be mended by %q", name, got.why, got.mend)
+		}
+	}
+}
+
+func TestTheLatestVerdictOnACommitCounts(t *testing.T) {
+	of := func(commit string, verdict gate.Verdict) run.State {
+		return verification(shipping.Verification{Verdict: verdict, Subject: shipping.Subject{Commit: commit}})
+	}
+	h := phases.History{of("abc", gate.Accepted), of("abc", gate.Blocked), of("def", gate.Accepted)}
+	if got := lastWordOn(h, h[0]).Outcome.Verdict; got != "blocked" {
+		t.Errorf("the verdict is %s", got)
+	}
+}

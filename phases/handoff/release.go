@@ -1,0 +1,102 @@
+package handoff
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"okstra/internal/run"
+	"okstra/phases"
+	"okstra/phases/internal/route"
+	"okstra/phases/internal/shipping"
+	"okstra/schemas"
+)
+
+// A release is a verified commit, with what the operator's choices rest on.
+type release struct {
+	shipping.Verification
+	// Summary is the verification's.
+	Summary string `json:"summary"`
+	// Remote is empty when there is none to push to.
+	Remote string `json:"remote,omitempty"`
+	// Unshipped are the finished stages that no handoff has had, and Unbuilt those that are not finished.
+	Unshipped []int `json:"unshipped,omitempty"`
+	Unbuilt   []int `json:"unbuilt,omitempty"`
+	ByStage   bool  `json:"byStage,omitempty"`
+}
+
+// admit lets in whatever has been verified, well or ill: a run that is refused says in its report what can mend the cause.
+func admit(ctx context.Context, a *phases.Admission) error {
+	verified, err := findVerification(a.History, a.Request.Task, a.Request.Options["stage"])
+	if err != nil || !a.DryRun {
+		return err
+	}
+	err = passGate(ctx, a.Engine.Store, a.History, verified, a.Config.Worktree.Copy)
+	if s, stopped := errors.AsType[stop](err); stopped {
+		return run.Refuse(schemas.Blocked, "%s", s.why)
+	}
+	return err
+}
+
+// findVerification returns the latest final verification of the scope that --stage names, or of any.
+func findVerification(h phases.History, task, scope string) (run.State, error) {
+	number, err := shipping.Number(scope)
+	if err != nil {
+		return run.State{}, err
+	}
+	for _, s := range slices.Backward(h) {
+		subject, err := shipping.SubjectStep.Result(s)
+		inScope := err == nil && (scope == subject.Scope || slices.Equal(subject.Stages, []int{number}))
+		if s.Type == route.FinalVerification && s.Outcome != nil && (scope == "" || inScope) {
+			return s, nil
+		}
+	}
+	verify := run.Request{Type: route.FinalVerification, Task: task, Options: map[string]string{"stage": scope}}
+	return run.State{}, run.Refuse(schemas.Blocked, "there is no verdict to hand off on; get one with: %s", verify.CommandLine())
+}
+
+// checkGate holds the run to the gate, with the task's other runs as they are now.
+func (h handoff) checkGate(ctx context.Context) (run.State, error) {
+	task := h.State().Task
+	history, err := h.Store.History(task)
+	if err != nil {
+		return run.State{}, err
+	}
+	verified, err := findVerification(history, task, cmp.Or(h.Option("stage"), h.Scope))
+	if err != nil {
+		return verified, err
+	}
+	if v, _ := shipping.Verifications.Of(verified); h.Commit != "" && v.ReleaseReady() && v.Commit != h.Commit {
+		return verified, stopf(route.Handoff, "A later commit has been verified since this run began. Hand that one off.")
+	}
+	return verified, passGate(ctx, h.Store, history, verified, h.Config.Worktree.Copy)
+}
+
+func (h handoff) findRelease(ctx context.Context) (r release, err error) {
+	verified, err := h.checkGate(ctx)
+	if err != nil {
+		return r, err
+	}
+	if r.Verification, _ = shipping.Verifications.Of(verified); verified.Draft != nil {
+		r.Summary = verified.Draft.Summary
+	}
+	if planned, ok := h.History.Plan(); ok && len(r.Stages) > 0 {
+		r.Unbuilt = shipping.Remaining(planned.Plan().Plan, shipping.Done(h.History))
+		r.Unshipped, r.ByStage = shipping.Unshipped(h.History)
+	}
+	r.Remote, err = h.repo.Remote(ctx)
+	return r, err
+}
+
+// intend journals what is about to be done. The gate is passed once more first, since the operator may have taken hours to answer.
+func (h handoff) intend(ctx context.Context, intent run.Step[string]) error {
+	_, err := phases.Do(h.Lead, intent, func() (string, error) {
+		_, err := h.checkGate(ctx)
+		return h.Commit, err
+	})
+	if err != nil {
+		return err
+	}
+	return h.Enter("ship")
+}

@@ -1,0 +1,156 @@
+package implementation
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"okstra/dispatch"
+	"okstra/internal/run"
+	"okstra/internal/store"
+	"okstra/phases"
+	"okstra/phases/internal/gate"
+	"okstra/phases/internal/route"
+	"okstra/phases/internal/shipping"
+	"okstra/schemas"
+)
+
+// A picker says which of a plan's stages a new run can take.
+type picker struct {
+	store   *store.Store
+	task    string
+	history phases.History
+	plan    schemas.Plan
+	// closing is set when the stage is to be closed by hand, which needs nothing but that nobody is at work on it.
+	closing bool
+	dryRun  bool
+}
+
+// pick returns the stage with the number wanted, or for 0 the lowest that is ready and unclaimed.
+func (p picker) pick(wanted int) (schemas.Stage, error) {
+	if err := p.awaitsOperator(wanted); err != nil {
+		return schemas.Stage{}, err
+	}
+	done := shipping.Done(p.history)
+	candidates := shipping.Remaining(p.plan, done)
+	if rejected, ok := lastRejection(p.history); ok && wanted == 0 {
+		candidates = append(blamed(p.plan, rejected, done), candidates...)
+	}
+	if wanted != 0 {
+		candidates = []int{wanted}
+	}
+	var reason error
+	for _, number := range candidates {
+		stage, ok := shipping.Find(p.plan, number)
+		if !ok {
+			return stage, fmt.Errorf("the plan has no stage %d; it has %s", number, shipping.Name(shipping.Remaining(p.plan, nil)...))
+		}
+		obstacle := p.obstacle(stage, done)
+		if obstacle == nil {
+			return stage, nil
+		}
+		reason = cmp.Or(reason, obstacle)
+	}
+	return schemas.Stage{}, cmp.Or(reason, fmt.Errorf("every stage is finished, and next is `okstra run %s --task %s`: %w", route.FinalVerification, p.task, run.ErrAlreadyDone))
+}
+
+// awaitsOperator holds up every stage while a finding on one is the operator's to decide,
+// since any new run would let that question lapse. Closing that very stage is a decision too.
+func (p picker) awaitsOperator(wanted int) error {
+	for _, c := range p.history.Clarifications() {
+		asker, _ := p.history.Asker(c.ID)
+		record, _ := shipping.Records.Of(asker)
+		if c.Blocking() && record.Verdict == gate.Undecided && (!p.closing || wanted != record.Stage) {
+			return run.Refuse(schemas.AwaitingInput, "stage %d waits for your word on a finding: %s", record.Stage, run.AnswerCommand(p.task, c))
+		}
+	}
+	return nil
+}
+
+func (p picker) obstacle(stage schemas.Stage, done map[int]shipping.Record) error {
+	holder, _ := lastClaim(p.history, stage.Number)
+	if p.atWork(holder) {
+		return run.Refuse(schemas.Blocked, "stage %d is claimed by run %s; follow it with `okstra watch %s`, or if its console has gone, `okstra resume %s`",
+			stage.Number, holder.Ref, p.task, p.task)
+	}
+	if p.closing {
+		return nil
+	}
+	_, finished := done[stage.Number]
+	if rejected, _ := lastRejection(p.history); finished && !slices.Contains(rejected.Stages, stage.Number) {
+		return fmt.Errorf("stage %d is finished: %w", stage.Number, run.ErrAlreadyDone)
+	}
+	for _, number := range stage.DependsOn {
+		if _, ok := done[number]; !ok {
+			return run.Refuse(schemas.Blocked, "stage %d depends on stage %d, which is not finished: okstra run %s --task %s --stage %d",
+				stage.Number, number, route.Implementation, p.task, number)
+		}
+	}
+	return nil
+}
+
+// atWork reports whether a run has a lead, or a worker that has outlived it in a pane.
+// So a claim lapses with the processes that made it, and needs no clearing up.
+func (p picker) atWork(s run.State) bool {
+	if s.Finished || s.Task == "" {
+		return false
+	}
+	return p.store.Live(s.Ref) || slices.ContainsFunc(s.Dispatches, func(d run.Dispatch) bool {
+		job := dispatch.Job{Name: d.Name, Home: filepath.Join(p.store.Dir(s.Ref).Workers(), d.Name)}
+		return d.Running() && !p.dryRun && dispatch.Probe(job) == dispatch.Running // a probe also tidies up
+	})
+}
+
+// lastClaim returns the claim on a stage that holds, and its run.
+func lastClaim(h phases.History, number int) (holder run.State, last shipping.Claim) {
+	for _, s := range h {
+		if claim, ok := shipping.ClaimOf(s); ok && claim.Stage == number && claim.Attempt > last.Attempt {
+			holder, last = s, claim
+		}
+	}
+	return holder, last
+}
+
+// lastRejection returns a final verification that sent finished stages back, unless a stage has passed or a plan was made since.
+func lastRejection(h phases.History) (shipping.Verification, bool) {
+	for _, s := range slices.Backward(h) {
+		if record, _ := shipping.Records.Of(s); record.Done() || s.Plan() != nil {
+			break
+		}
+		if v, ok := shipping.Verifications.Of(s); ok && v.ReleaseReady() {
+			break
+		} else if ok {
+			return v, true
+		}
+	}
+	return shipping.Verification{}, false
+}
+
+// blamed picks the stage in which to mend a rejection: the last that touched a file it cites,
+// or whose own check or requirement failed, or else the last of all.
+func blamed(plan schemas.Plan, v shipping.Verification, done map[int]shipping.Record) []int {
+	numbers := slices.DeleteFunc(slices.Clone(v.Stages), func(n int) bool {
+		_, planned := shipping.Find(plan, n)
+		return !planned
+	})
+	for _, blocker := range v.Blocking {
+		for _, number := range slices.Backward(numbers) {
+			if slices.ContainsFunc(blocker.Evidence, func(c schemas.Citation) bool { return slices.Contains(done[number].Files, c.Path) }) {
+				return []int{number}
+			}
+		}
+	}
+	for _, number := range slices.Backward(numbers) {
+		if slices.ContainsFunc(v.Causes, func(failure gate.Failure) bool { return concerns(plan, number, failure) }) {
+			return []int{number}
+		}
+	}
+	return numbers[max(len(numbers)-1, 0):]
+}
+
+// concerns reports whether a verification's failure is of a check or a requirement of a stage.
+func concerns(plan schemas.Plan, number int, failure gate.Failure) bool {
+	return slices.Contains(failure.Stages, number) ||
+		slices.ContainsFunc(plan.Requirements, func(r schemas.Coverage) bool { return r.Stage == number && r.ID == failure.Requirement })
+}

@@ -1,0 +1,33 @@
+package gate
+
+// A Failure is something that the lead found itself, and that keeps a change from passing.
+type Failure struct {
+	Kind FailureKind `json:"kind"`
+	// Text is for people. Code goes by the other fields.
+	Text    string `json:"text"`
+	Command string `json:"command,omitempty"`
+	// Stages are those whose check it is.
+	Stages      []int  `json:"stages,omitempty"`
+	Requirement string `json:"requirement,omitempty"`
+}
+
+func (f Failure) String() string { return f.Text }
+
+// FailureKind is the kind of a [Failure].
+type FailureKind string
+
+// The kinds that are a fault of the change.
+const (
+	CheckFailed FailureKind = "check-failed"
+	FalseClaim  FailureKind = "false-claim"
+	OwnFile     FailureKind = "okstra-file"
+	NoEvidence  FailureKind = "no-evidence"
+)
+
+// The kinds that leave the change unproven.
+const (
+	CheckInconclusive FailureKind = "check-inconclusive"
+	NotShown          FailureKind = "not-shown"
+)
+
+func (f Failure) faultsChange() bool { return f.Kind != CheckInconclusive && f.Kind != NotShown }

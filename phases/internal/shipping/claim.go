@@ -1,0 +1,51 @@
+package shipping
+
+import (
+	"okstra/internal/run"
+	"okstra/schemas"
+)
+
+// The steps of an implementation run that other runs read.
+var (
+	ClaimStep     = run.Step[Claim]{Key: "claim"}
+	WorkspaceStep = run.Step[Workspace]{Key: "workspace"}
+)
+
+// A Claim is an implementation run's hold on a stage.
+type Claim struct {
+	Stage int `json:"stage"`
+	// Attempt counts the claims on the stage. The highest is the one that holds.
+	Attempt int          `json:"attempt"`
+	Plan    schemas.Plan `json:"plan"`
+	// PlanDigest is the digest under which the plan was approved.
+	PlanDigest string `json:"planDigest,omitempty"`
+	// PlannedAt is the commit that the plan was written for.
+	PlannedAt string `json:"plannedAt"`
+	// Trunk names what the task builds on, and TrunkAt is its commit.
+	Trunk   string `json:"trunk"`
+	TrunkAt string `json:"trunkAt"`
+	Place
+}
+
+// ClaimOf returns the claim of an implementation run that got as far as making one.
+func ClaimOf(s run.State) (Claim, bool) {
+	claim, err := ClaimStep.Result(s)
+	if err == nil && claim.PlanDigest == "" {
+		claim.PlanDigest = workflow1PlanDigest(s)
+	}
+	return claim, err == nil
+}
+
+// A Place is a branch and the worktree that has it.
+type Place struct {
+	Branch string `json:"branch"`
+	Dir    string `json:"dir"`
+}
+
+// A Workspace is a stage's worktree as it was handed to the executor.
+type Workspace struct {
+	// Base is where the stage first began. Fix runs keep it.
+	Base string `json:"base"`
+	// SetupFiles are what worktree.setup left that git does not ignore. They are nobody's work.
+	SetupFiles []string `json:"litter,omitempty"`
+}
