@@ -18,7 +18,7 @@ const diffWithPlaceholders = `diff --git a/TODO.md b/TODO.md
 diff --git a/my cart.go b/my cart.go
 --- a/my cart.go	
 +++ b/my cart.go	
-@@ -1 +1,2 @@
+@@ -0,0 +1,2 @@
 +// FIXME: moved
 +	panic("not implemented")
 `
