@@ -9,20 +9,14 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"time"
 
 	"okstra/internal/brief"
 	"okstra/internal/config"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/panes"
+	"okstra/phases/internal/budget"
 	"okstra/schemas"
-)
-
-const (
-	defaultTimeout = 30 * time.Minute
-	// Subscription limits last hours, so waiting longer than this is the operator's call.
-	defaultPatience = 2 * time.Minute
 )
 
 // An Admission is a request on its way to becoming a run.
@@ -194,11 +188,15 @@ func (a *Admission) fillSettings() error {
 	r.Timeout = cmp.Or(r.Timeout, cfg.Timeout)
 	r.Language = cmp.Or(r.Language, cfg.Language)
 	r.Budget = cmp.Or(r.Budget, cfg.Budget)
+	return checkSettings(*r)
+}
+
+func checkSettings(r run.Request) error {
 	if r.Timeout < 0 || r.Patience < 0 {
 		return errors.New("--timeout and --patience take a length of time above zero, as in 30m")
 	}
-	_, err := parseBudget(r.Budget)
-	return cmp.Or(err,
+	_, err := budget.Parse(r.Budget)
+	return errors.Join(err,
 		oneOf("backend", panes.Kind(r.Backend), panes.Auto, panes.Tmux, panes.Cmux, panes.Pty),
 		oneOf("teardown", r.Teardown, run.TeardownAsk, run.TeardownKeep, run.TeardownClean))
 }
@@ -235,7 +233,7 @@ func (a *Admission) started(ref run.Ref, owner string) run.Started {
 	request := a.Request
 	request.Brief = ""
 	return run.Started{Inherited: inherited, Setup: run.Setup{
-		Ref: ref, Workflow: a.taskType.Workflow, Build: a.Engine.Build, Owner: owner, Request: request, Title: a.Brief.Title, Brief: a.Brief.Text, Folder: a.Engine.Folder,
+		Ref: ref, Workflow: a.taskType.workflow(), Build: a.Engine.Build, Owner: owner, Request: request, Title: a.Brief.Title, Brief: a.Brief.Text, Folder: a.Engine.Folder,
 		Workers: a.roster, Phases: a.taskType.Phases, Adversarial: a.taskType.Adversarial, Rounds: a.taskType.Rounds, Notices: a.notices,
 	}}
 }

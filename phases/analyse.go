@@ -33,7 +33,10 @@ func Analyse[T Analysis](ctx context.Context, l *Lead, b Batch[T]) ([]Answer[T],
 	case len(answers) == 1:
 		err = l.Notice("Only %s answered, so confidence is reduced: its findings stay unverified unless another worker rejoins to vote.", answers[0].Worker.ID)
 	}
-	return answers, cmp.Or(err, raise(l, AnalyseKey, answers))
+	if err != nil {
+		return nil, err
+	}
+	return answers, raise(l, AnalyseKey, answers)
 }
 
 // raise numbers the findings of a batch in roster order, after any that are on record.
@@ -56,5 +59,5 @@ func raise[T Analysis](l *Lead, batch string, answers []Answer[T]) error {
 			})
 		}
 	}
-	return l.once(key, run.FindingsRaised{Findings: findings})
+	return l.journal.Once(key, run.FindingsRaised{Findings: findings})
 }

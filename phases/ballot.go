@@ -136,18 +136,18 @@ func (b ballot) cast(voter string, opinions []schemas.Opinion) error {
 		}
 		votes = append(votes, vote)
 	}
-	return b.once(key, run.VotesCast{Votes: votes})
+	return b.journal.Once(key, run.VotesCast{Votes: votes})
 }
 
 // withoutUnasked drops from a ballot the votes on items that its voter was not given. They
 // count for nothing, so whatever is wrong with them must not cost it the rest.
-func (o order) withoutUnasked(voter run.Worker, answer string) string {
+func withoutUnasked(step schemas.Step, given any, answer string) string {
 	var ballot struct {
 		Votes []json.RawMessage `json:"votes"`
 	}
 	var input struct{ Items []struct{ ID string } }
-	isBallot := o.Step == schemas.StepVote || o.Step == schemas.StepPlanVote
-	if !isBallot || json.Unmarshal([]byte(answer), &ballot) != nil || len(ballot.Votes) == 0 || json.Unmarshal(JSON(o.assign(voter).Data), &input) != nil {
+	isBallot := step == schemas.StepVote || step == schemas.StepPlanVote
+	if !isBallot || json.Unmarshal([]byte(answer), &ballot) != nil || len(ballot.Votes) == 0 || json.Unmarshal(JSON(given), &input) != nil {
 		return answer
 	}
 	asked := map[string]bool{}

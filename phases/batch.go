@@ -1,11 +1,14 @@
 package phases
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"okstra/internal/run"
+	"okstra/phases/internal/supervisor"
 	"okstra/prompts"
 	"okstra/schemas"
 )
@@ -33,16 +36,23 @@ type Assignment struct {
 	// Data is a struct with the step's input, or nil.
 	Data        any
 	Attachments []prompts.Attachment
-	// Workshop, if set, is where the worker runs and may write, in place of the guarded tree.
-	Workshop *Workshop
+	// Writable, if set, is where the worker runs and may write, in place of the guarded tree.
+	Writable *WritableTree
+	// Workshop is the released name of Writable.
+	Workshop *WritableTree
 }
 
-// A Workshop is a tree that a worker may change.
-type Workshop struct {
+func (a Assignment) writable() *WritableTree { return cmp.Or(a.Writable, a.Workshop) }
+
+// A WritableTree is a tree that a worker may change.
+type WritableTree struct {
 	Dir string
 	// GitDirs are the folders outside Dir that a commit writes to, and Env is what a commit needs.
 	GitDirs, Env []string
 }
+
+// Workshop is the released name of [WritableTree].
+type Workshop = WritableTree
 
 // Everyone gives all workers the same assignment.
 func Everyone(a Assignment) func(run.Worker) Assignment {
@@ -58,21 +68,53 @@ type Answer[T any] struct {
 // Gather runs a batch to its end and returns the valid answers, in roster order. A worker that gave
 // none is named in a notice. Before the batch, finished panes are reclaimed; after it, the tree is audited.
 func Gather[T any](ctx context.Context, l *Lead, b Batch[T]) ([]Answer[T], error) {
-	if err := l.open(ctx, b.order(), true); err != nil {
+	if err := l.supervisor.Open(ctx, b.order(l), true); err != nil {
 		return nil, err
 	}
 	return b.finish(ctx, l)
 }
 
 func (b Batch[T]) finish(ctx context.Context, l *Lead) ([]Answer[T], error) {
-	o := b.order()
-	if err := l.supervise(ctx, o); err != nil {
+	if err := l.supervisor.Finish(ctx, b.order(l)); err != nil {
 		return nil, err
 	}
-	if err := l.audit(ctx, o); err != nil {
+	s := l.State()
+	batch, _ := s.Batch(b.Key)
+	written := slices.ContainsFunc(batch.Workers, func(id string) bool {
+		worker, _ := s.Worker(id)
+		tree := b.Assign(worker).writable()
+		return tree != nil && tree.Dir == l.guard.Tree.Dir
+	})
+	if err := l.guard.After(ctx, b.Key, written); err != nil {
 		return nil, err
 	}
-	return Answers[T](l.State(), b.Key), l.noticeMissing(b.Key)
+	return Answers[T](l.State(), b.Key), noticeMissing(l, b.Key)
+}
+
+func (b Batch[T]) order(l *Lead) supervisor.Order {
+	o := supervisor.Order{Batch: run.Batch{Key: b.Key, Step: b.Step}, Announce: b.Announce}
+	for _, w := range b.Workers {
+		o.Workers = append(o.Workers, w.ID)
+	}
+	o.Prepare = prompter{lead: l, step: b.Step, assign: b.Assign, schema: schemas.For[T]()}.prepare
+	o.Check = func(w run.Worker, answer string) (json.RawMessage, []string) {
+		value, faults := schemas.Decode[T]([]byte(withoutUnasked(b.Step, b.Assign(w).Data, answer)))
+		if len(faults) == 0 && b.Check != nil {
+			faults = b.Check(value)
+		}
+		if len(faults) > 0 {
+			return nil, faults
+		}
+		return JSON(value), nil
+	}
+	o.Each = func(w run.Worker, answer json.RawMessage) error {
+		var value T
+		if err := json.Unmarshal(answer, &value); err != nil || b.Each == nil {
+			return err
+		}
+		return b.Each(Answer[T]{w, value})
+	}
+	return o
 }
 
 // Answers returns the valid answers that the batch with key has had, in roster order.
@@ -87,70 +129,7 @@ func Answers[T any](s run.State, key string) []Answer[T] {
 	return answers
 }
 
-// An order is a [Batch] without its answer type, which is all that the supervision needs.
-type order struct {
-	run.Batch
-	announce run.Event
-	assign   func(run.Worker) Assignment
-	schema   *schemas.Schema
-	// check returns an answer in its stored form, or its faults.
-	check func(answer string) (json.RawMessage, []string)
-	each  func(run.Worker, json.RawMessage) error
-}
-
-func (b Batch[T]) order() order {
-	o := order{Batch: run.Batch{Key: b.Key, Step: b.Step}, announce: b.Announce, assign: b.Assign, schema: schemas.For[T]()}
-	for _, w := range b.Workers {
-		o.Workers = append(o.Workers, w.ID)
-	}
-	o.check = func(answer string) (json.RawMessage, []string) {
-		value, faults := schemas.Decode[T]([]byte(answer))
-		if len(faults) == 0 && b.Check != nil {
-			faults = b.Check(value)
-		}
-		if len(faults) > 0 {
-			return nil, faults
-		}
-		return JSON(value), nil
-	}
-	o.each = func(w run.Worker, answer json.RawMessage) error {
-		var value T
-		if err := json.Unmarshal(answer, &value); err != nil || b.Each == nil {
-			return err
-		}
-		return b.Each(Answer[T]{w, value})
-	}
-	return o
-}
-
-// open journals a batch, which fixes who is in it. One that is no boundary joins the batch before it.
-func (l *Lead) open(ctx context.Context, o order, boundary bool) error {
-	s := l.State()
-	if _, opened := s.Batch(o.Key); opened {
-		return nil
-	}
-	if len(s.Violations) > 0 {
-		return errViolated
-	}
-	var records []run.Record
-	switch {
-	case len(s.Batches) == 0:
-		records = append(records, run.Record{Key: "prompts", Event: run.PromptsPrepared{Count: len(o.Workers)}})
-	case boundary:
-		if err := l.checkBudget(ctx, o.Key); err != nil {
-			return err
-		}
-		if err := l.reclaim(ctx, o.Key); err != nil {
-			return err
-		}
-	}
-	if o.announce != nil {
-		records = append(records, run.Record{Key: "announce/" + o.Key, Event: o.announce})
-	}
-	return l.append(append(records, run.Record{Event: run.BatchOpened{Batch: o.Batch}})...)
-}
-
-func (l *Lead) noticeMissing(key string) error {
+func noticeMissing(l *Lead, key string) error {
 	s := l.State()
 	batch, _ := s.Batch(key)
 	for _, worker := range batch.Workers {

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"okstra/internal/config"
+	"okstra/internal/contain"
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/schemas"
@@ -17,7 +18,7 @@ func TestAPanicHaltsTheRunResumably(t *testing.T) {
 	for name, conduct := range map[string]func(context.Context, *Lead) error{
 		"in the lead": func(context.Context, *Lead) error { panic("boom") },
 		"beside it": func(ctx context.Context, l *Lead) error {
-			l.spawn(new(sync.WaitGroup), func() { panic("boom") })
+			contain.Go(new(sync.WaitGroup), l.stop, func() { panic("boom") })
 			<-ctx.Done()
 			return ctx.Err()
 		},

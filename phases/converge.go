@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"sync"
 
+	"okstra/internal/contain"
+	"okstra/internal/recorder"
 	"okstra/internal/run"
 	"okstra/phases/vote"
 	"okstra/prompts"
@@ -18,9 +20,22 @@ const (
 	roundsOverKey = "tally/rounds"
 )
 
+var (
+	// tallyStep marks a count that changed nothing.
+	tallyStep       = run.Step[bool]{Key: "tally"}
+	criticRoundStep = run.Step[int]{Key: "critic/round"}
+)
+
 // Converge has the analysers vote on each other's findings until each has a class. A critic works
 // beside the first round, and what it raises gets one more. Voters and critic are given the attachments.
 func (l *Lead) Converge(ctx context.Context, attachments ...prompts.Attachment) error {
+	return convergence{l}.hold(ctx, attachments)
+}
+
+// A convergence is the rounds of votes on a run's findings.
+type convergence struct{ *Lead }
+
+func (l convergence) hold(ctx context.Context, attachments []prompts.Attachment) error {
 	critic := l.critic(attachments)
 	var hearing sync.WaitGroup
 	var gaps []Answer[schemas.Analysis]
@@ -31,8 +46,8 @@ func (l *Lead) Converge(ctx context.Context, attachments ...prompts.Attachment) 
 		}
 		// With no round for it to join, the critic is a batch of its own.
 		_, joins := l.State().Batch(roundKey(1))
-		if criticErr = l.open(ctx, critic.order(), !joins); criticErr == nil {
-			l.spawn(&hearing, func() { gaps, criticErr = critic.finish(ctx, l) })
+		if criticErr = l.supervisor.Open(ctx, critic.order(l.Lead), !joins); criticErr == nil {
+			contain.Go(&hearing, l.stop, func() { gaps, criticErr = critic.finish(ctx, l.Lead) })
 		}
 	})
 
@@ -47,7 +62,7 @@ func (l *Lead) Converge(ctx context.Context, attachments ...prompts.Attachment) 
 	return l.voteOnGaps(ctx, critic.Workers[0], gaps, attachments)
 }
 
-func (l *Lead) rounds(ctx context.Context, attachments []prompts.Attachment, opened func()) error {
+func (l convergence) rounds(ctx context.Context, attachments []prompts.Attachment, opened func()) error {
 	for round := 1; round <= l.State().Rounds && !l.State().Has(roundsOverKey); round++ {
 		if err := l.round(ctx, round, attachments, opened); err != nil {
 			return err
@@ -56,7 +71,7 @@ func (l *Lead) rounds(ctx context.Context, attachments []prompts.Attachment, ope
 	return l.tally(roundsOverKey, true)
 }
 
-func (l *Lead) critic(attachments []prompts.Attachment) Batch[schemas.Analysis] {
+func (l convergence) critic(attachments []prompts.Attachment) Batch[schemas.Analysis] {
 	s := l.State()
 	critic := Batch[schemas.Analysis]{Key: criticKey, Step: schemas.StepCritic, Workers: s.Active(run.RoleCritic)}
 	if batch, opened := s.Batch(criticKey); opened {
@@ -70,18 +85,18 @@ func (l *Lead) critic(attachments []prompts.Attachment) Batch[schemas.Analysis] 
 	return critic
 }
 
-func (l *Lead) voteOnGaps(ctx context.Context, critic run.Worker, gaps []Answer[schemas.Analysis], attachments []prompts.Attachment) error {
+func (l convergence) voteOnGaps(ctx context.Context, critic run.Worker, gaps []Answer[schemas.Analysis], attachments []prompts.Attachment) error {
 	heard := run.CriticHeard{Provider: critic.Provider}
 	for _, answer := range gaps {
 		heard.Gaps += len(answer.Value.Findings)
 	}
-	if err := raise(l, criticKey, gaps); err != nil {
+	if err := raise(l.Lead, criticKey, gaps); err != nil {
 		return err
 	}
-	if err := l.once("critic/heard", heard); err != nil {
+	if err := l.journal.Once("critic/heard", heard); err != nil {
 		return err
 	}
-	round, err := Step(l, "critic/round", func() (int, error) { return l.State().Round + 1, nil })
+	round, err := Do(l.Lead, criticRoundStep, func() (int, error) { return l.State().Round + 1, nil })
 	if err != nil {
 		return err
 	}
@@ -94,13 +109,13 @@ func (l *Lead) voteOnGaps(ctx context.Context, critic run.Worker, gaps []Answer[
 func roundKey(round int) string { return fmt.Sprintf("vote-%d", round) }
 
 // round holds one round of votes on the queue, if there is a queue and anyone to vote on it.
-func (l *Lead) round(ctx context.Context, round int, attachments []prompts.Attachment, opened func()) error {
+func (l convergence) round(ctx context.Context, round int, attachments []prompts.Attachment, opened func()) error {
 	s, key := l.State(), roundKey(round)
 	if s.Has("tally/" + key) {
 		opened()
 		return nil
 	}
-	b := ballot{Lead: l, round: round, state: s}
+	b := ballot{Lead: l.Lead, round: round, state: s}
 	batch := Batch[schemas.Ballot]{
 		Key: key, Step: schemas.StepVote, Workers: b.voters(), Announce: run.RoundOpened{Round: round, Queue: len(b.queue())},
 		Assign: func(w run.Worker) Assignment {
@@ -111,11 +126,11 @@ func (l *Lead) round(ctx context.Context, round int, attachments []prompts.Attac
 	if _, begun := s.Batch(key); !begun && len(batch.Workers) == 0 {
 		return nil
 	}
-	if err := l.open(ctx, batch.order(), true); err != nil {
+	if err := l.supervisor.Open(ctx, batch.order(l.Lead), true); err != nil {
 		return err
 	}
 	opened()
-	if _, err := batch.finish(ctx, l); err != nil {
+	if _, err := batch.finish(ctx, l.Lead); err != nil {
 		return err
 	}
 	held, _ := l.State().Batch(key)
@@ -128,16 +143,16 @@ func (l *Lead) round(ctx context.Context, round int, attachments []prompts.Attac
 }
 
 // tally counts the votes so far, and journals the result under key.
-func (l *Lead) tally(key string, final bool) error {
+func (l convergence) tally(key string, final bool) error {
 	s := l.State()
 	if s.Has(key) {
 		return nil
 	}
 	findings := recount(s, final)
 	if sameJSON(findings, append([]schemas.Finding{}, s.Findings...)) {
-		return l.remember(key, true)
+		return recorder.Remember(l.journal, run.Step[bool]{Key: key}, true)
 	}
-	return l.once(key, run.Tallied{Findings: findings})
+	return l.journal.Once(key, run.Tallied{Findings: findings})
 }
 
 func recount(s run.State, final bool) []schemas.Finding {

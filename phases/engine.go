@@ -1,7 +1,6 @@
 package phases
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -12,10 +11,12 @@ import (
 
 	"okstra/internal/config"
 	"okstra/internal/git"
+	"okstra/internal/recorder"
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/internal/text"
 	"okstra/panes"
+	"okstra/phases/internal/frozen"
 	"okstra/schemas"
 )
 
@@ -94,65 +95,27 @@ func (e *Engine) Start(ctx context.Context, request run.Request, operator run.Op
 			return nil, err
 		}
 	}
-	journal, err := e.Store.NewRun(a.Request.Task, a.taskType.Name)
+	journal, err := recorder.Create(e.Store, a.Request.Task, a.taskType.Name, operator)
 	if err != nil {
 		return nil, err
 	}
-	l := e.lead(a.taskType, journal, run.State{}, operator)
-	l.equip(a.Config, a.History, backend, owner)
-	if err := l.record(a.started(journal.Ref, owner)); err != nil {
+	contracts, err := frozen.Prompts(journal.Dir(), a.taskType.Profile)
+	if err == nil {
+		err = journal.Record(a.started(journal.Ref(), owner), contracts, frozen.Commands(a.Config, journal.Redactor))
+	}
+	if err != nil {
 		return nil, errors.Join(err, journal.Close())
 	}
-	return l, nil
+	return newLead(heldRun{journal, a.taskType}, a.Config, a.History, backend, operator), nil
 }
 
-// Resume returns a new lead for a run that has none, ready for [Lead.Run].
-func (e *Engine) Resume(ctx context.Context, ref run.Ref, operator run.Operator) (*Lead, error) {
-	l, err := e.reopen(ref, operator)
+// Contracts lists the prompt templates that a task type needs.
+func (e *Engine) Contracts(taskType string) ([]run.Contract, error) {
+	t, err := e.Type(taskType)
 	if err != nil {
 		return nil, err
 	}
-	if err := e.takeOver(ctx, l); err != nil {
-		return nil, errors.Join(err, l.journal.Close())
-	}
-	return l, nil
-}
-
-func (e *Engine) takeOver(ctx context.Context, l *Lead) error {
-	s := l.State()
-	if s.Finished {
-		return cmp.Or(l.settle(), fmt.Errorf("run %s has finished as %s: %w", s.Ref, s.Status, run.ErrAlreadyDone))
-	}
-	cfg, err := e.trustedConfig()
-	if err = cmp.Or(err, e.requireOwn(ctx, s.Task)); err != nil {
-		return err
-	}
-	history, err := e.Store.History(s.Task)
-	if err != nil {
-		return err
-	}
-	backend, err := detect(ctx, s.Request.Backend, s.Owner, cfg)
-	if err != nil && !errors.Is(err, panes.ErrDenied) {
-		// The backend that was forced may have gone with the terminal.
-		backend, err = detect(ctx, "", s.Owner, cfg)
-	}
-	if err != nil {
-		return err
-	}
-	l.equip(cfg, slices.DeleteFunc(history, func(other run.State) bool { return other.Ref == s.Ref }), backend, s.Owner)
-	return l.record(run.Resumed{})
-}
-
-func (e *Engine) reopen(ref run.Ref, operator run.Operator) (*Lead, error) {
-	taskType, err := e.Type(ref.Type)
-	if err != nil {
-		return nil, err
-	}
-	journal, state, err := e.Store.Reopen(ref)
-	if err != nil {
-		return nil, err
-	}
-	return e.lead(taskType, journal, state, operator), nil
+	return frozen.Contracts(t.Profile)
 }
 
 // Send gives a command to a run of another process, or to one with no lead.
@@ -172,7 +135,12 @@ func (e *Engine) Send(ctx context.Context, ref run.Ref, command run.Command) err
 				return err
 			}
 		}
-		err = e.briefly(ref, func(l *Lead) error { return l.Send(ctx, command) })
+		err = e.holding(ref, func(r heldRun) error {
+			if command.Verb == run.Focus {
+				return r.bareSupervisor().Focus(ctx, command.Worker)
+			}
+			return r.decide(command)
+		})
 		if _, held := errors.AsType[store.HeldError](err); !held || ctx.Err() != nil {
 			return err
 		}
@@ -181,24 +149,31 @@ func (e *Engine) Send(ctx context.Context, ref run.Ref, command run.Command) err
 
 // Reclaim closes the panes that a run with no lead has left, and counts them. Those of workers that still run stay.
 func (e *Engine) Reclaim(ctx context.Context, ref run.Ref) (closed int, err error) {
-	err = e.briefly(ref, func(l *Lead) error {
-		reclaimed, err := l.closePanes(ctx, l.idlePanes())
-		if closed = reclaimed.Count; err != nil || len(reclaimed.Dispatches) == 0 {
-			return err
-		}
-		return l.record(reclaimed)
+	err = e.holding(ref, func(r heldRun) (err error) {
+		closed, err = r.bareSupervisor().ReclaimIdle(ctx)
+		return err
 	})
 	return closed, err
 }
 
-// briefly leads a run for the length of one act, without going on with it.
-func (e *Engine) briefly(ref run.Ref, act func(*Lead) error) error {
-	l, err := e.reopen(ref, nil)
+// hold takes the lock of a run that has no lead.
+func (e *Engine) hold(ref run.Ref, operator run.Operator) (heldRun, error) {
+	taskType, err := e.Type(ref.Type)
+	if err != nil {
+		return heldRun{}, err
+	}
+	journal, err := recorder.Open(e.Store, ref, operator)
+	return heldRun{journal, taskType}, err
+}
+
+// holding holds a run for the length of one act, without going on with it.
+func (e *Engine) holding(ref run.Ref, act func(heldRun) error) error {
+	r, err := e.hold(ref, nil)
 	if err != nil {
 		return err
 	}
-	l.equip(config.Config{}, nil, panes.NewPty(), l.State().Owner)
-	return errors.Join(act(l), l.journal.Close())
+	err = act(r)
+	return errors.Join(err, r.journal.Close())
 }
 
 func (e *Engine) trustedConfig() (config.Config, error) {

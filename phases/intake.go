@@ -6,22 +6,23 @@ import (
 
 	"okstra/internal/brief"
 	"okstra/internal/run"
+	"okstra/internal/text"
 	"okstra/schemas"
 )
 
 // intake turns what the brief leaves open into clarifications. While the
 // reporter's confirmations are pending, it lets no worker start.
-func (l *Lead) intake(ctx context.Context) error {
+func intake(ctx context.Context, l *Lead) error {
 	b, err := brief.Parse(l.State().Brief)
 	if err != nil {
 		return err
 	}
-	if err := l.once("intake", run.IntakeDone{}); err != nil {
+	if err := l.journal.Once("intake", run.IntakeDone{}); err != nil {
 		return err
 	}
 	var awaited []string
-	for _, question := range l.briefQuestions(b) {
-		key := "brief/" + digest(question.Statement)
+	for _, question := range briefQuestions(l.taskType, b) {
+		key := "brief/" + text.Digest(question.Statement)
 		known := l.State().Clarifications
 		i := slices.IndexFunc(known, func(c schemas.Clarification) bool { return c.Key == key })
 		var c schemas.Clarification
@@ -34,12 +35,12 @@ func (l *Lead) intake(ctx context.Context) error {
 			awaited = append(awaited, c.ID)
 		}
 	}
-	return l.insist(ctx, awaited...)
+	return l.asker.Insist(ctx, awaited...)
 }
 
-func (l *Lead) briefQuestions(b brief.Brief) []schemas.Question {
+func briefQuestions(t TaskType, b brief.Brief) []schemas.Question {
 	blocks := schemas.BlocksNextPhase
-	if slices.Contains(l.taskType.Phases, run.PhasePlanVote) {
+	if slices.Contains(t.Phases, run.PhasePlanVote) {
 		blocks = schemas.BlocksApproval
 	}
 	var unconfirmed []string

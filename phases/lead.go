@@ -2,191 +2,126 @@ package phases
 
 import (
 	"context"
-	"encoding/json"
-	"fmt"
-	"os"
-	"reflect"
 	"sync"
-	"time"
 
-	"okstra/dispatch"
 	"okstra/internal/config"
 	"okstra/internal/run"
 	"okstra/internal/store"
-	"okstra/internal/text"
 	"okstra/panes"
+	"okstra/phases/internal/asking"
+	"okstra/phases/internal/audit"
+	"okstra/phases/internal/frozen"
+	"okstra/phases/internal/supervisor"
+	"okstra/schemas"
 )
 
-// A Lead is in charge of one run, and the only writer of its journal.
+// A Lead is in charge of one run. It is the handle with which a task type takes its steps;
+// the journal, the processes, the questions and the audit each have a package of their own.
 type Lead struct {
-	// Store and Config are the project's, and History holds the task's other runs as they were when the lead took over.
+	// Store and Config are the project's, with the commands that the run froze.
+	// History holds the task's other runs as they were when the lead took over.
 	Store   *store.Store
 	Config  config.Config
 	History History
 
-	taskType   TaskType
-	journal    *store.Journal
-	operator   run.Operator
-	backend    panes.Backend
-	dispatcher *dispatch.Dispatcher
-	redactor   text.Redactor
-	// tree is where workers look; see [Lead.Snapshot] and [Lead.Guard].
-	tree guardedTree
+	heldRun
+	asker      *asking.Asker
+	supervisor *supervisor.Supervisor
+	// guard has the tree where workers look; see [Lead.Snapshot] and [Lead.Guard].
+	guard *audit.Guard
 
 	// stopped ends, with the operator's wish as its cause, when the run is to halt.
 	stopped context.Context
 	stop    context.CancelCauseFunc
+
 	// deciding keeps a command's check and its effect together, and both apart from concluding.
 	deciding sync.Mutex
 	// over, which deciding guards, is set once the journal has been given up.
-	over     bool
-	auditing sync.Mutex
-
-	mu    sync.Mutex
-	state run.State
-	// changed is closed and replaced whenever state or skipped changes.
-	changed chan struct{}
-	// skipped holds the questions that nobody will answer while this lead lasts.
-	skipped   map[string]bool
-	published run.Summary
+	over bool
 }
 
-func (e *Engine) lead(taskType TaskType, journal *store.Journal, state run.State, operator run.Operator) *Lead {
-	l := &Lead{
-		Store: e.Store, taskType: taskType, journal: journal, operator: operator, redactor: text.NewRedactor(os.Environ()),
-		state: state, changed: make(chan struct{}), skipped: map[string]bool{},
-	}
+func newLead(r heldRun, cfg config.Config, history History, backend panes.Backend, operator run.Operator) *Lead {
+	l := &Lead{Store: r.journal.Store, Config: cfg, History: history, heldRun: r, guard: audit.New(r.journal)}
+	l.asker = asking.New(r.journal, operator, l.Send)
+	l.supervisor = supervisor.New(r.journal, l.asker, cfg, backend)
 	l.stopped, l.stop = context.WithCancelCause(context.Background())
 	return l
 }
 
-func (l *Lead) equip(cfg config.Config, history History, backend panes.Backend, owner string) {
-	l.Config, l.History, l.backend, l.dispatcher = cfg, history, backend, dispatch.New(backend, owner)
-}
-
 // State returns the run as it stands.
-func (l *Lead) State() run.State {
-	state, _ := l.watch()
-	return state
-}
-
-// watch returns the state, and a channel that is closed when it is out of date.
-func (l *Lead) watch() (run.State, <-chan struct{}) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.state, l.changed
-}
+func (l *Lead) State() run.State { return l.journal.State() }
 
 // Dir is the run's folder.
-func (l *Lead) Dir() store.RunDir { return l.journal.Dir }
+func (l *Lead) Dir() store.RunDir { return l.journal.Dir() }
 
 // Option returns the value of one of the task type's flags.
 func (l *Lead) Option(name string) string { return l.State().Request.Options[name] }
 
 // Redact hides the environment's secrets in text that is to be stored and did not come through a launcher.
-func (l *Lead) Redact(s string) string { return l.redactor.Redact(s) }
-
-// once journals event under key, unless the journal has that key.
-func (l *Lead) once(key string, event run.Event) error {
-	return l.append(run.Record{Key: key, Event: event})
-}
+func (l *Lead) Redact(s string) string { return l.journal.Redact(s) }
 
 // Notice tells the operator, and the report's reader, once.
-func (l *Lead) Notice(format string, args ...any) error {
-	notice := l.Redact(fmt.Sprintf(format, args...))
-	return l.once("notice/"+digest(notice), run.Noticed{Text: notice})
-}
+func (l *Lead) Notice(format string, args ...any) error { return l.journal.Notice(format, args...) }
+
+// Violate makes the run contract-violated. No batch starts after that.
+func (l *Lead) Violate(reason string) error { return l.journal.Violate(reason) }
 
 // Enter moves the phase bar on to phase.
 func (l *Lead) Enter(phase run.Phase) error {
-	return l.once("phase/"+string(phase), run.PhaseEntered{Phase: phase})
+	return l.journal.Once("phase/"+string(phase), run.PhaseEntered{Phase: phase})
 }
 
-// remember journals value under key, in place of any that it had.
-func (l *Lead) remember(key string, value any) error {
-	data, err := json.Marshal(value)
-	if err != nil {
+// Raise puts c on the task's list, once for each c.Key, and returns it as it now stands.
+// The lead waits for the answer before it concludes; to need it sooner, use [Lead.Ask].
+func (l *Lead) Raise(c schemas.Clarification) (schemas.Clarification, error) {
+	return l.journal.Raise(c)
+}
+
+// Ask raises a question without whose answer the run cannot go on, and returns it answered.
+// When nobody answers, its error pauses the run until `okstra answer` and `okstra resume`.
+func (l *Lead) Ask(ctx context.Context, c schemas.Clarification) (schemas.Clarification, error) {
+	return l.asker.Ask(ctx, c)
+}
+
+// Offer asks what the run can do without. When nobody answers, as in plain mode, the question is withdrawn and the run goes on.
+func (l *Lead) Offer(ctx context.Context, c schemas.Clarification) (_ schemas.Clarification, answered bool, err error) {
+	return l.asker.Offer(ctx, c)
+}
+
+// Command runs a shell command in dir, live in the lead's own tile, once for each key, folder and command. The key must be fit for a file name.
+// Whatever its exit code, it has a Failure only if it did not run to its end, as after a timeout.
+func (l *Lead) Command(ctx context.Context, key, dir, command string) (run.Result, error) {
+	return l.supervisor.Command(ctx, key, dir, command)
+}
+
+// Adopt makes cfg's qa and setup the run's own from here on, as when the operator has accepted proposed ones.
+func (l *Lead) Adopt(cfg config.Config) error {
+	l.Config.QA, l.Config.Worktree.Setup = cfg.QA, cfg.Worktree.Setup
+	return l.journal.Record(frozen.Commands(cfg, l.journal.Redactor))
+}
+
+// Send carries out a command of the operator, or says why not. It may be called at any
+// time, from any goroutine; once the lead has ended it fails with [store.ErrNoLead].
+func (l *Lead) Send(ctx context.Context, c run.Command) error {
+	l.deciding.Lock()
+	defer l.deciding.Unlock()
+	if l.over {
+		return store.ErrNoLead
+	}
+	if err := l.State().Check(c); err != nil {
 		return err
 	}
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.commit(run.Record{Key: key, Event: run.Remembered{Value: data}})
-}
-
-// record journals events with one sync.
-func (l *Lead) record(events ...run.Event) error {
-	records := make([]run.Record, len(events))
-	for i, event := range events {
-		records[i].Event = event
+	switch c.Verb {
+	case run.Focus:
+		return l.supervisor.Focus(ctx, c.Worker)
+	case run.Skip:
+		l.asker.Skip(c.Question)
+	case run.Cancel:
+		l.stop(ErrCancelled)
+	case run.Detach:
+		l.stop(ErrDetached)
+	default:
+		return l.decide(c)
 	}
-	return l.append(records...)
-}
-
-// append journals those of records whose key is new, and brings the task's manifest up to date.
-func (l *Lead) append(records ...run.Record) error {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	var fresh []run.Record
-	for _, r := range records {
-		if !l.state.Has(r.Key) {
-			fresh = append(fresh, r)
-		}
-	}
-	if err := l.commit(fresh...); err != nil {
-		return err
-	}
-	summary := l.state.Summary()
-	if reflect.DeepEqual(summary, l.published) {
-		return nil
-	}
-	l.published = summary
-	return l.Store.Update(summary.Task, func(task *store.Task) error {
-		task.Put(summary)
-		return nil
-	})
-}
-
-// commit writes records, and only then lets them into the state. The caller holds mu.
-func (l *Lead) commit(records ...run.Record) error {
-	if len(records) == 0 {
-		return nil
-	}
-	now := time.Now()
-	for i := range records {
-		records[i].Seq, records[i].At = l.state.Records+1+i, now
-	}
-	stored, err := l.journal.Append(records...)
-	if err != nil {
-		return fmt.Errorf("the journal cannot be written: %w", err)
-	}
-	for _, r := range stored {
-		before := l.state
-		l.state = before.Apply(r)
-		if l.operator != nil {
-			l.operator.Witness(before, l.state)
-		}
-	}
-	l.wake()
 	return nil
-}
-
-// wake tells all who wait that something has changed. The caller holds mu.
-func (l *Lead) wake() {
-	close(l.changed)
-	l.changed = make(chan struct{})
-}
-
-// until waits for the state to satisfy done.
-func (l *Lead) until(ctx context.Context, done func(run.State) bool) error {
-	for {
-		state, changed := l.watch()
-		if done(state) {
-			return nil
-		}
-		select {
-		case <-changed:
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		}
-	}
 }

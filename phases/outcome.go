@@ -2,39 +2,60 @@ package phases
 
 import (
 	"bytes"
-	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 
-	"okstra/internal/git"
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/internal/text"
 	"okstra/schemas"
 )
 
+// blockedStep holds the refusal that ended a type's conduct.
+var blockedStep = run.Step[string]{Key: "blocked"}
+
 // outcome is the type's conclusion, with the gates that hold for every type on top.
 func (t TaskType) outcome(s run.State) run.Outcome {
 	again := fmt.Sprintf("Once that is mended: okstra run %s --task %s", s.Type, s.Task)
-	if len(s.Violations) > 0 {
+	reason, err := blockedStep.Optional(s)
+	switch {
+	case len(s.Violations) > 0:
 		return deadEnd(s, schemas.ContractViolated, strings.Join(s.Violations, " "), "A worker broke its contract. "+again)
+	case err != nil:
+		return Lacking(s, err)
+	case reason != nil:
+		return deadEnd(s, schemas.Blocked, *reason, "The run could not go on. "+again)
+	default:
+		return held(s, t.Conclude(s))
 	}
-	if reason, blocked := run.Recall[string](s, blockedKey); blocked {
-		return deadEnd(s, schemas.Blocked, reason, "The run could not go on. "+again)
-	}
-	o := t.Conclude(s)
-	if plan := o.Plan; plan != nil {
-		plan.Digest, plan.Approval = plan.Plan.Digest(), s.Approval
-		plan.Approved = s.Approval != nil && s.Approval.Digest == plan.Digest && !slices.ContainsFunc(s.Clarifications, schemas.Clarification.Holding)
-		if !plan.Approved && o.Status == schemas.Completed {
-			o.Status, o.Next.Status = schemas.AwaitingInput, schemas.NextPending
-			o.Next.Rationale = "The plan awaits your approval: okstra approve " + s.Task
-		}
-	}
+}
+
+// held returns o, waiting for the approval and the answers that it needs.
+func held(s run.State, o run.Outcome) run.Outcome {
+	s.HoldForApproval(&o)
 	holdForClarifications(s, &o)
 	return o
+}
+
+// outcomeAfterDecision is what a concluded run comes to with the decisions that have come since. The type
+// judges again only if it still arrives at the stored verdict without them: one that does not has changed
+// since, and would rewrite what the run found.
+func (t TaskType) outcomeAfterDecision(s run.State) run.Outcome {
+	o := *s.Outcome
+	if t.outcome(s.AsConcluded()).Verdict == o.Verdict {
+		return t.outcome(s)
+	}
+	switch o.Rerun = nil; {
+	case o.Status != schemas.AwaitingInput:
+	case o.Plan != nil:
+		o.Status, o.Next = schemas.Completed, Ready(o.Next.Phase, "The plan is approved.")
+	default:
+		o.Status, o.Next = schemas.Blocked, Ready(s.Type, fmt.Sprintf(
+			"Your answer is on record, but this okstra cannot judge a run of workflow %d again. A new run takes the answer in.", s.Workflow))
+	}
+	return held(s, o)
 }
 
 func deadEnd(s run.State, status schemas.Status, summary, rationale string) run.Outcome {
@@ -72,8 +93,10 @@ func holdForClarifications(s run.State, o *run.Outcome) {
 // Drafted returns the outcome that the report writer's draft proposes, for a type's Conclude to start
 // from, and the draft's body. With no draft it is assembled from the votes, and ok is false.
 func Drafted[Body any](s run.State) (o run.Outcome, body Body, ok bool) {
-	snapshot, _ := run.Recall[git.Snapshot](s, snapshotKey)
-	o = run.Outcome{Status: schemas.Completed, Conclusion: schemas.Conclusion{Commit: snapshot.Commit}}
+	o = run.Outcome{Status: schemas.Completed}
+	if snapshot, err := snapshotStep.Result(s); err == nil { // a type that reads a commit takes none
+		o.Commit = snapshot.Commit
+	}
 	if s.Draft == nil || json.Unmarshal(s.Draft.Body, &body) != nil {
 		o.Verdict, o.Summary = "no-report", assembledSummary(s)
 		o.Next = schemas.Next{Status: schemas.NextPending, Rationale: fmt.Sprintf(
@@ -126,11 +149,6 @@ func JSON(value any) json.RawMessage {
 }
 
 func sameJSON(a, b any) bool { return bytes.Equal(JSON(a), JSON(b)) }
-
-func digest(s string) string {
-	sum := sha256.Sum256([]byte(s))
-	return fmt.Sprintf("%x", sum[:6])
-}
 
 // Cited returns the findings that a draft cites by id, each with what the vote made of it.
 func Cited(s run.State, ids []string) []string {

@@ -50,10 +50,12 @@ func (a *Admission) seatWorkers() error {
 		return err
 	}
 	for _, spec := range analysers {
-		err = cmp.Or(err, a.seat(run.RoleAnalyser, spec))
+		if err := a.seat(run.RoleAnalyser, spec); err != nil {
+			return err
+		}
 	}
 	a.noticeFewProviders(seat)
-	return cmp.Or(err,
+	return errors.Join(
 		a.seat(run.RoleExecutor, cmp.Or(r.Executor, analysers[0])),
 		a.seat(run.RoleCritic, cmp.Or(r.Critic, a.Config.Critic)),
 		a.seat(run.RoleWriter, cmp.Or(r.Writer, a.Config.Writer, analysers[0])))

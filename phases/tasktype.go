@@ -18,6 +18,9 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"okstra/internal/run"
+	"okstra/phases/internal/audit"
+	"okstra/phases/internal/budget"
+	"okstra/phases/internal/supervisor"
 	"okstra/schemas"
 )
 
@@ -49,6 +52,18 @@ func MustProfile(source string) run.Profile {
 		panic(fmt.Sprintf("phases: bad profile: %v", err))
 	}
 	return profile
+}
+
+func (t TaskType) workflow() int { return max(t.Workflow, run.FirstWorkflow) }
+
+// AllSteps lists the steps that a run of the type may take: those that the lead takes for any type, then its own.
+func (t TaskType) AllSteps() []run.AnyStep {
+	return append([]run.AnyStep{snapshotStep, guardStep, scratchStep, audit.Step, tallyStep, criticRoundStep, blockedStep}, t.Steps...)
+}
+
+// AllChoices lists the fixed options that a run of the type may offer.
+func (t TaskType) AllChoices() []schemas.Choice {
+	return slices.Concat([]schemas.Choice{findingHolds, findingFails}, budget.Choices(), supervisor.Choices(), t.Choices)
 }
 
 func (t TaskType) duty(role run.Role) string {

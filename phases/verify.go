@@ -9,30 +9,45 @@ import (
 	"okstra/schemas"
 )
 
-// Verify counts a concluded run's votes again and applies its gates again, from the
-// journal alone. It lists where the journal's own results, or report.json, say otherwise.
+// A Recount is what came of counting a concluded run again, from its journal alone.
+type Recount struct {
+	// Differences lists where the journal's own results, or report.json, say otherwise.
+	Differences []string
+	// Limit, if set, says what could not be done again.
+	Limit string
+}
+
+// Verify returns the differences that [Engine.Recount] finds.
 func (e *Engine) Verify(s run.State) ([]string, error) {
+	counted, err := e.Recount(s)
+	return counted.Differences, err
+}
+
+// Recount counts a concluded run's votes again and, if its workflow is the current one, applies its gates again.
+func (e *Engine) Recount(s run.State) (r Recount, err error) {
 	taskType, err := e.Type(s.Type)
 	if err != nil {
-		return nil, err
+		return r, err
 	}
 	if s.Outcome == nil {
-		return nil, run.Refuse(schemas.Blocked, "run %s has no report to verify. %s", s.Ref, s.Next().Rationale)
+		return r, run.Refuse(schemas.Blocked, "run %s has no report to verify. %s", s.Ref, s.Next().Rationale)
 	}
-	recorded := s.Report()
-	recorded.Status = s.Outcome.Status
-
+	recorded := concludedReport(s)
 	s.Findings = recount(s, true)
-	s.Outcome = new(taskType.outcome(s))
-	recounted := s.Report()
-	recounted.Status = s.Outcome.Status
-
-	differences := compare("the journal", recorded, recounted)
-	stored, err := disk.ReadJSON[schemas.Report](e.Store.Dir(s.Ref).Report("json"))
-	if err != nil {
-		return append(differences, err.Error()), nil
+	if s.Workflow == taskType.workflow() {
+		s.Outcome = new(taskType.outcome(s))
+	} else {
+		r.Limit = fmt.Sprintf("It was run by workflow %d, and this okstra has the gates of workflow %d: its votes were counted again, "+
+			"and its verdict was only held against report.json.", s.Workflow, taskType.workflow())
 	}
-	return append(differences, compare("report.json", stored, recounted)...), nil
+	recounted := concludedReport(s)
+	r.Differences = compare("the journal", recorded, recounted)
+	if stored, err := disk.ReadJSON[schemas.Report](e.Store.Dir(s.Ref).Report("json")); err != nil {
+		r.Differences = append(r.Differences, err.Error())
+	} else {
+		r.Differences = append(r.Differences, compare("report.json", stored, recounted)...)
+	}
+	return r, nil
 }
 
 func compare(source string, got, want schemas.Report) []string {
@@ -58,7 +73,8 @@ func compare(source string, got, want schemas.Report) []string {
 	differ("next phase", got.Next.Phase, want.Next.Phase)
 	differ("next status", got.Next.Status, want.Next.Status)
 	if got.Plan != nil && want.Plan != nil {
-		differ("plan digest", got.Plan.Plan.Digest(), want.Plan.Digest)
+		differ("plan digest", got.Plan.Digest, want.Plan.Digest)
+		differ("plan content", got.Plan.Plan, want.Plan.Plan)
 		differ("plan items", got.Plan.Items, want.Plan.Items)
 		differ("plan gate", got.Plan.Gate, want.Plan.Gate)
 		differ("plan approval", got.Plan.Approved, want.Plan.Approved)

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"okstra/internal/run"
+	"okstra/internal/text"
 	"okstra/prompts"
 	"okstra/schemas"
 )
@@ -47,9 +48,9 @@ func Write[Body any](ctx context.Context, l *Lead, w Writing[Body]) (*schemas.Dr
 	s := l.State()
 	batch := Batch[schemas.Draft[Body]]{
 		Key: w.Key, Step: schemas.StepReport, Workers: s.Active(run.RoleWriter),
-		Assign: Everyone(Assignment{Duty: w.Duty, Data: l.writerInput(w.Material), Attachments: w.Attachments}),
+		Assign: Everyone(Assignment{Duty: w.Duty, Data: inputForWriter(l, w.Material), Attachments: w.Attachments}),
 		Check: func(draft schemas.Draft[Body]) []string {
-			faults := l.draftFaults(draft.Summary, draft.Next)
+			faults := draftFaults(l, draft.Summary, draft.Next)
 			if w.Check != nil {
 				faults = append(faults, w.Check(draft)...)
 			}
@@ -64,15 +65,15 @@ func Write[Body any](ctx context.Context, l *Lead, w Writing[Body]) (*schemas.Dr
 	case err != nil:
 		return nil, err
 	case len(answers) > 0:
-		return &answers[0].Value, l.takeDraft(batch.Key, Answers[schemas.Draft[json.RawMessage]](l.State(), batch.Key)[0].Value)
+		return &answers[0].Value, takeDraft(l, batch.Key, Answers[schemas.Draft[json.RawMessage]](l.State(), batch.Key)[0].Value)
 	case w.Key == "":
-		return nil, l.raiseAll(workerQuestions(s))
+		return nil, raiseAll(l, workerQuestions(s))
 	default:
 		return nil, nil
 	}
 }
 
-func (l *Lead) writerInput(material any) writerInput {
+func inputForWriter(l *Lead, material any) writerInput {
 	s := l.State()
 	input := writerInput{Findings: []judgedItem{}, Questions: workerQuestions(s), Routes: l.taskType.Routes, Material: material}
 	for i, blind := range items(s.Findings) {
@@ -97,7 +98,7 @@ func workerQuestions(s run.State) []schemas.Question {
 	return questions
 }
 
-func (l *Lead) draftFaults(summary string, next schemas.Route) []string {
+func draftFaults(l *Lead, summary string, next schemas.Route) []string {
 	var faults []string
 	if strings.TrimSpace(summary) == "" {
 		faults = append(faults, "summary is empty")
@@ -109,7 +110,7 @@ func (l *Lead) draftFaults(summary string, next schemas.Route) []string {
 }
 
 // takeDraft journals a draft, which has taken in the answers that the run inherited.
-func (l *Lead) takeDraft(batch string, draft schemas.Draft[json.RawMessage]) error {
+func takeDraft(l *Lead, batch string, draft schemas.Draft[json.RawMessage]) error {
 	var settled run.QuestionsSettled
 	for _, c := range l.State().Clarifications {
 		switch {
@@ -124,17 +125,17 @@ func (l *Lead) takeDraft(batch string, draft schemas.Draft[json.RawMessage]) err
 	if len(settled.Obsolete)+len(settled.Resolved) > 0 {
 		records = append(records, run.Record{Key: "settled/" + batch, Event: settled})
 	}
-	if err := l.append(records...); err != nil {
+	if err := l.journal.Append(records...); err != nil {
 		return err
 	}
 	if batch == reportKey && len(draft.Questions) == 0 {
-		return l.noticeDropped()
+		return noticeDropped(l)
 	}
-	return l.raiseAll(draft.Questions)
+	return raiseAll(l, draft.Questions)
 }
 
 // noticeDropped keeps a writer that asks nothing from removing a gate unseen. It may be right, as when the findings settle the matter.
-func (l *Lead) noticeDropped() error {
+func noticeDropped(l *Lead) error {
 	for _, q := range workerQuestions(l.State()) {
 		if q.Blocks == schemas.BlocksNextPhase || q.Blocks == schemas.BlocksApproval {
 			if err := l.Notice("The report writer left out a question that a worker held to be blocking: %s", q.Statement); err != nil {
@@ -146,9 +147,9 @@ func (l *Lead) noticeDropped() error {
 }
 
 // raiseAll raises those of questions that the task's list does not have in the same words.
-func (l *Lead) raiseAll(questions []schemas.Question) error {
+func raiseAll(l *Lead, questions []schemas.Question) error {
 	for _, q := range questions {
-		key := "worker/" + digest(q.Statement)
+		key := "worker/" + text.Digest(q.Statement)
 		asked := slices.ContainsFunc(l.State().Clarifications, func(c schemas.Clarification) bool { return c.Key == key })
 		if asked || strings.TrimSpace(q.Statement) == "" {
 			continue

@@ -7,6 +7,8 @@ import (
 	"embed"
 	"encoding/json"
 	"fmt"
+	"io/fs"
+	"slices"
 	"text/template"
 
 	"okstra/internal/store"
@@ -15,6 +17,25 @@ import (
 
 //go:embed contract.md report.md duties/*.md
 var templates embed.FS
+
+// Templates returns the templates that are built in.
+func Templates() fs.FS { return templates }
+
+// Paths lists the templates that the duties need, once each: the common ones, then their own. With no duty there are none.
+func Paths(duties ...string) []string {
+	if len(duties) == 0 {
+		return nil
+	}
+	paths := []string{"contract.md", "report.md"}
+	for _, duty := range duties {
+		if !slices.Contains(paths, dutyPath(duty)) {
+			paths = append(paths, dutyPath(duty))
+		}
+	}
+	return paths
+}
+
+func dutyPath(duty string) string { return "duties/" + duty + ".md" }
 
 // A Prompt is all that goes into one dispatch.
 type Prompt struct {
@@ -71,8 +92,11 @@ type Attachment struct {
 }
 
 // Text returns the prompt as it is sent.
-func (p Prompt) Text() ([]byte, error) {
-	duty, err := templates.ReadFile("duties/" + p.Duty + ".md")
+func (p Prompt) Text() ([]byte, error) { return p.TextFrom(templates) }
+
+// TextFrom is [Prompt.Text] with other templates, such as a run's own copies.
+func (p Prompt) TextFrom(templates fs.FS) ([]byte, error) {
+	duty, err := fs.ReadFile(templates, dutyPath(p.Duty))
 	if err != nil {
 		return nil, fmt.Errorf("no prompt for the duty %q: %w", p.Duty, err)
 	}

@@ -20,7 +20,9 @@ type (
 		Inherited []schemas.Clarification `json:"inherited,omitempty"`
 	}
 	// Resumed says that a new lead has taken the run over.
-	Resumed struct{}
+	Resumed struct {
+		Settings Settings `json:"settings,omitzero"`
+	}
 	// IntakeDone says that the inputs have been read.
 	IntakeDone struct{}
 	// PhaseEntered moves the phase bar.

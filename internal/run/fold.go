@@ -64,7 +64,10 @@ func (e Started) apply(s *State, r Record) {
 	s.Status, s.Started, s.Phase = schemas.Running, r.At, PhaseIntake
 }
 
-func (Resumed) apply(s *State, _ Record)        { s.Status, s.Reason = schemas.Running, "" }
+func (e Resumed) apply(s *State, _ Record) {
+	s.Status, s.Reason, s.Request = schemas.Running, "", e.Settings.Over(s.Request)
+}
+
 func (IntakeDone) apply(*State, Record)         {}
 func (e PhaseEntered) apply(s *State, _ Record) { s.Phase = e.Phase }
 func (e Noticed) apply(s *State, _ Record)      { s.Notices = plus(s.Notices, e.Text) }
@@ -85,6 +88,8 @@ func (e Concluded) apply(s *State, r Record) {
 	if s.Finished {
 		s.Status = e.Status
 	}
+	s.concluded = nil
+	s.concluded = new(*s)
 }
 
 func (e TeardownAsked) apply(s *State, _ Record)  { s.Leftovers = e.Workers }

@@ -50,7 +50,7 @@ func (s State) Needs() []Need {
 	if len(s.Leftovers) > 0 && s.Status == schemas.Running {
 		needs = append(needs, Need{Kind: NeedTeardown, Title: "Keep or clean the panes that are left?"})
 	}
-	if plan := s.Plan(); plan != nil && !plan.Approved && plan.Gate != schemas.GateAborted && !s.held() {
+	if s.awaitsApproval() {
 		needs = append(needs, Need{Kind: NeedApproval, Title: "Read and approve the plan", Blocking: true})
 	}
 	return needs
@@ -59,10 +59,6 @@ func (s State) Needs() []Need {
 // NeedFor returns the need that an open clarification is.
 func NeedFor(c schemas.Clarification) Need {
 	return Need{Kind: NeedAnswer, Question: c.ID, Title: c.Statement, Blocking: c.Blocking()}
-}
-
-func (s State) held() bool {
-	return slices.ContainsFunc(s.Clarifications, schemas.Clarification.Holding)
 }
 
 // A Command is a decision or an order of the operator.
@@ -94,6 +90,14 @@ const (
 	Note    Verb = "note"    // Text
 	Cancel  Verb = "cancel"  // stop the workers and the run
 	Detach  Verb = "detach"  // stop the lead, and leave the workers to `okstra resume`
+)
+
+// The causes with which a lead is told to halt.
+var (
+	// ErrCancelled stops the workers.
+	ErrCancelled = errors.New("cancelled by the operator")
+	// ErrDetached leaves workers in tmux and cmux running, for a later lead to adopt.
+	ErrDetached = errors.New("the console was closed")
 )
 
 // ErrAlreadyDone wraps the refusal of a command whose effect is already there.
@@ -165,30 +169,6 @@ func (s State) checkAnswer(c Command) error {
 	}
 	_, err := question.Pick(c.Text)
 	return err
-}
-
-// CheckApproval returns why the run's plan cannot be approved. An empty digest stands for the plan as it is.
-func (s State) CheckApproval(digest string) error {
-	plan := s.Plan()
-	switch {
-	case plan == nil:
-		return fmt.Errorf("run %s published no plan; make one with `okstra run implementation-planning --task %s`", s.Ref, s.Task)
-	case digest != "" && digest != plan.Digest:
-		return errors.New("the plan has changed since it was shown; read it again")
-	case plan.Approved:
-		return fmt.Errorf("the plan is approved: %w", ErrAlreadyDone)
-	case plan.Gate == schemas.GateAborted:
-		return Refuse(schemas.Blocked, "no planner's vote on the plan came back; plan again with `okstra run %s --task %s`", s.Type, s.Task)
-	}
-	for _, c := range s.Clarifications {
-		if c.Blocking() {
-			return Refuse(schemas.AwaitingInput, "%s blocks approval: %s\nanswer it first: %s", c.ID, c.Statement, AnswerCommand(s.Task, c))
-		}
-		if c.Holding() {
-			return Refuse(schemas.Blocked, "%s sent this plan back (%s); plan again with `okstra run --task %s`", c.ID, c.Disposition, s.Task)
-		}
-	}
-	return nil
 }
 
 func (s State) checkObjection(c Command) error {

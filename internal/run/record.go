@@ -27,6 +27,7 @@ var eventTypes = map[string]Event{
 	"remembered": Remembered{}, "noticed": Noticed{}, "violated": Violated{}, "persisting": Persisting{},
 	"concluded": Concluded{}, "teardown-asked": TeardownAsked{}, "teardown-chosen": TeardownChosen{},
 	"finished": Finished{}, "halted": Halted{},
+	"prompts-frozen": PromptsFrozen{}, "commands-frozen": CommandsFrozen{}, "carried-over": CarriedOver{},
 
 	"prompts-prepared": PromptsPrepared{}, "backend-chosen": BackendChosen{}, "batch-opened": BatchOpened{},
 	"dispatch-started": DispatchStarted{}, "pane-opened": PaneOpened{}, "dispatch-ended": DispatchEnded{},
@@ -82,7 +83,7 @@ func (r *Record) UnmarshalJSON(line []byte) error {
 	}
 	sample, known := eventTypes[e.Type]
 	if !known {
-		return fmt.Errorf("unknown event %.40q", e.Type)
+		return fmt.Errorf("unknown event %.40q, which a later okstra may have written", e.Type)
 	}
 	if e.Sum != e.sum() {
 		return errors.New("its checksum does not match")

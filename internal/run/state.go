@@ -10,6 +10,7 @@ package run
 
 import (
 	"encoding/json"
+	"reflect"
 	"slices"
 	"time"
 
@@ -55,9 +56,15 @@ type State struct {
 	Leftovers []string
 	Teardown  Teardown
 
+	// Contracts and Commands are what the run froze. Commands is nil for one that froze none.
+	Contracts []Contract
+	Commands  *CommandsFrozen
+
 	// Records counts the records folded so far.
 	Records int
 	keys    map[string]json.RawMessage
+	// concluded is the state as it was when it got its outcome.
+	concluded *State
 }
 
 // Setup is what is fixed when a run starts, but for Workers and Notices, which go on changing.
@@ -230,6 +237,20 @@ func (s State) Plan() *schemas.PlanRecord {
 		return nil
 	}
 	return s.Outcome.Plan
+}
+
+// AsConcluded returns the run as it was when it last got its outcome, before any decision that has come since.
+func (s State) AsConcluded() State {
+	if s.concluded == nil {
+		return s
+	}
+	return *s.concluded
+}
+
+// DecidedSinceConcluded reports whether the operator has decided something that the run's outcome has not taken in.
+func (s State) DecidedSinceConcluded() bool {
+	then := s.AsConcluded()
+	return s.Approval != then.Approval || !reflect.DeepEqual(s.Clarifications, then.Clarifications)
 }
 
 // Has reports whether the journal holds a record with key.

@@ -1,4 +1,4 @@
-package phases
+package supervisor
 
 import (
 	"context"
@@ -9,32 +9,32 @@ import (
 	"okstra/panes"
 )
 
-// mirror keeps cmux's sidebar in step with the run, and raises a notification for each new need and for the end.
+// Mirror keeps cmux's sidebar in step with the run, and raises a notification for each new need and for the end.
 // Both are a courtesy: a run does not stop for their errors.
-func (l *Lead) mirror(ctx context.Context) {
-	if l.backend.Kind() != panes.Cmux {
+func (v *Supervisor) Mirror(ctx context.Context) {
+	if v.backend.Kind() != panes.Cmux {
 		return
 	}
 	var shown panes.Status
 	notified := map[run.Need]bool{}
-	_ = l.until(ctx, func(s run.State) bool {
+	_ = v.journal.Until(ctx, func(s run.State) bool {
 		if status := sidebarStatus(s); status != shown {
 			shown = status
-			_ = l.backend.Show(ctx, status)
+			_ = v.backend.Show(ctx, status)
 		}
 		for _, need := range s.Needs() {
 			if !notified[need] {
 				notified[need] = true
-				_ = l.backend.Notify(ctx, s.Task+" needs you", need.Title)
+				_ = v.backend.Notify(ctx, s.Task+" needs you", need.Title)
 			}
 		}
 		return false
 	})
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), haltPatience)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), HaltPatience)
 	defer cancel()
-	s := l.State()
-	_ = l.backend.Notify(ctx, s.Task, fmt.Sprintf("%s: %s", s.Type, s.Status))
-	_ = l.backend.Show(ctx, panes.Status{})
+	s := v.journal.State()
+	_ = v.backend.Notify(ctx, s.Task, fmt.Sprintf("%s: %s", s.Type, s.Status))
+	_ = v.backend.Show(ctx, panes.Status{})
 }
 
 func sidebarStatus(s run.State) panes.Status {

@@ -1,4 +1,4 @@
-package phases
+package supervisor
 
 import (
 	"testing"
@@ -34,7 +34,7 @@ func TestNextMove(t *testing.T) {
 	for name, tc := range map[string]struct {
 		attempts attempts
 		// picked is the answer to the question about the dispatch marked as asked.
-		picked string
+		picked schemas.Choice
 		want   move
 	}{
 		"not started":                      {want: moveStart},
@@ -59,7 +59,7 @@ func TestNextMove(t *testing.T) {
 		"wait, and be left in peace":       {attempts: attempts{ended(limit, asked, backedOff(5*time.Minute)), ended(limit)}, picked: limitWait, want: moveBackOff},
 		"for an hour":                      {attempts: attempts{ended(limit, asked, backedOff(time.Hour)), ended(limit)}, picked: limitWait, want: moveAskLimit},
 	} {
-		s := run.State{Clarifications: []schemas.Clarification{{Key: "limit/asked", Picked: []string{tc.picked}}}}
+		s := run.State{Clarifications: []schemas.Clarification{schemas.Clarification{Key: "limit/asked", Picked: []string{tc.picked.Label}}.Offering(Choices()...)}}
 		if got := nextMove(s, tc.attempts, noon.Add(2*time.Second)); got != tc.want {
 			t.Errorf("%s: move %d, want %d", name, got, tc.want)
 		}

@@ -1,4 +1,4 @@
-package phases
+package supervisor
 
 import (
 	"slices"
@@ -24,18 +24,23 @@ const (
 )
 
 const (
-	firstBackOff   = 2 * time.Second
-	longestBackOff = time.Minute
+	// Subscription limits last hours, so waiting longer than this is the operator's call.
+	defaultPatience = 2 * time.Minute
+	firstBackOff    = 2 * time.Second
+	longestBackOff  = time.Minute
 	// Once the operator has chosen to wait out a limit, they are left in peace for this long.
 	renewedPatience = time.Hour
 )
 
 // The options of the question about a long rate limit.
-const (
-	limitWait    = "Wait and keep trying"
-	limitWithout = "Go on without this worker"
-	limitStop    = "Stop the run"
+var (
+	limitWait    = schemas.Choice{ID: "wait", Label: "Wait and keep trying"}
+	limitWithout = schemas.Choice{ID: "without", Label: "Go on without this worker"}
+	limitStop    = schemas.Choice{ID: "stop", Label: "Stop the run"}
 )
+
+// Choices lists those options.
+func Choices() []schemas.Choice { return []schemas.Choice{limitWait, limitWithout, limitStop} }
 
 func limitKey(d run.Dispatch) string { return "limit/" + d.Name }
 
@@ -74,11 +79,11 @@ func nextMove(s run.State, attempts []run.Dispatch, now time.Time) move {
 func limitMove(s run.State, attempts []run.Dispatch) move {
 	question, asked := s.Asked(limitKey(attempts[len(attempts)-1]))
 	switch {
-	case question.Chose(limitWithout):
+	case question.Took(limitWithout):
 		return moveDone
-	case question.Chose(limitStop):
+	case question.Took(limitStop):
 		return moveCancel
-	case question.Chose(limitWait):
+	case question.Took(limitWait):
 		return moveBackOff
 	case asked, patienceLeft(s, attempts) <= 0:
 		return moveAskLimit
@@ -98,7 +103,7 @@ func patienceLeft(s run.State, attempts []run.Dispatch) time.Duration {
 		if !d.RetryAt.IsZero() {
 			waited += d.RetryAt.Sub(d.Ended)
 		}
-		if question, _ := s.Asked(limitKey(d)); question.Chose(limitWait) {
+		if question, _ := s.Asked(limitKey(d)); question.Took(limitWait) {
 			return renewedPatience - waited
 		}
 		waited += d.Waited

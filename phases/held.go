@@ -1,0 +1,147 @@
+package phases
+
+import (
+	"cmp"
+	"fmt"
+	"os/user"
+	"time"
+
+	"okstra/internal/config"
+	"okstra/internal/recorder"
+	"okstra/internal/report"
+	"okstra/internal/run"
+	"okstra/internal/store"
+	"okstra/internal/text"
+	"okstra/panes"
+	"okstra/phases/internal/supervisor"
+	"okstra/schemas"
+)
+
+// A heldRun is a run whose journal this process may write. That is all it takes to record a decision or to write a report.
+type heldRun struct {
+	journal  *recorder.Recorder
+	taskType TaskType
+}
+
+// decide records a command that needs no lead to carry it out, or says why not.
+func (r heldRun) decide(c run.Command) error {
+	c.Text = r.journal.Redact(c.Text)
+	s := r.journal.State()
+	if err := s.Check(c); err != nil {
+		return err
+	}
+	switch c.Verb {
+	case run.Answer:
+		return r.takeIn(answered(s, c))
+	case run.Object:
+		return r.object(c)
+	case run.Approve:
+		return r.takeIn(run.PlanApproved{Approval: schemas.Approval{By: operatorName(), At: time.Now(), Digest: s.Plan().Digest}})
+	case run.Keep:
+		return r.journal.Record(run.TeardownChosen{Choice: run.TeardownKeep})
+	case run.Clean:
+		return r.journal.Record(run.TeardownChosen{Choice: run.TeardownClean})
+	case run.Note:
+		return r.journal.Record(run.NoteAdded{Text: c.Text})
+	case run.Retry:
+		return r.journal.Record(run.RetryOrdered{Worker: c.Worker})
+	case run.Stop:
+		return r.journal.Record(run.StopOrdered{Worker: c.Worker})
+	default:
+		return store.ErrNoLead
+	}
+}
+
+// takeIn records a decision, which counts in the report if there is one already.
+func (r heldRun) takeIn(decision run.Event) error {
+	if err := r.journal.Record(decision); err != nil || r.journal.State().Outcome == nil {
+		return err
+	}
+	return r.conclude(r.taskType.outcomeAfterDecision(r.journal.State()))
+}
+
+func answered(s run.State, c run.Command) run.QuestionAnswered {
+	question, _ := s.Clarification(c.Question)
+	event := run.QuestionAnswered{ID: c.Question, Answer: c.Text, Disposition: cmp.Or(c.Disposition, schemas.AsAnswer)}
+	if !c.Disposition.Objects() || question.Scope == schemas.ScopeRun {
+		event.Picked, _ = question.Pick(c.Text) // Check has let it through
+	}
+	if event.Disposition == schemas.AsAnswer && question.Form != schemas.FormFree {
+		event.Disposition = schemas.AsSelect
+	}
+	return event
+}
+
+// object puts an objection on the task's list as a question and its answer, which is how it reaches the next run.
+func (r heldRun) object(c run.Command) error {
+	question, err := r.journal.Raise(schemas.Clarification{
+		Key: "objection/" + text.Digest(string(c.Disposition)+c.Text), Scope: schemas.ScopeReport,
+		Question: schemas.Question{Statement: fmt.Sprintf("Should the result of %s stand?", r.taskType.Name)},
+	})
+	if err != nil {
+		return err
+	}
+	return r.takeIn(run.QuestionAnswered{ID: question.ID, Answer: cmp.Or(c.Text, "No."), Disposition: c.Disposition})
+}
+
+func operatorName() string {
+	if current, err := user.Current(); err == nil {
+		return current.Username
+	}
+	return "operator"
+}
+
+// conclude gives the run its outcome.
+func (r heldRun) conclude(outcome run.Outcome) error {
+	if err := r.journal.Record(run.Concluded{Outcome: outcome}); err != nil {
+		return err
+	}
+	return r.redraw()
+}
+
+// refresh writes a concluded run's report again, without judging it. Only a decision
+// whose process died before it could conclude is taken in first.
+func (r heldRun) refresh() error {
+	s := r.journal.State()
+	if !s.DecidedSinceConcluded() {
+		return r.redraw()
+	}
+	// Format 1 recorded no outcome after a decision that left it as it was.
+	outcome := r.taskType.outcomeAfterDecision(s)
+	if outcome.Status == s.Outcome.Status && outcome.Verdict == s.Outcome.Verdict && outcome.Next.Phase == s.Outcome.Next.Phase && s.Workflow != r.taskType.workflow() {
+		return r.redraw()
+	}
+	return r.conclude(outcome)
+}
+
+// redraw writes out all that follows from the stored outcome. It can be done any number of times.
+func (r heldRun) redraw() error {
+	s := r.journal.State()
+	for _, followUp := range s.Outcome.FollowUps {
+		if followUp.Picked {
+			if err := r.journal.Store.Adopt(followUp); err != nil {
+				return err
+			}
+		}
+	}
+	final := concludedReport(s)
+	final.ReportPath = r.reportPath()
+	if err := report.Save(r.journal.Dir(), final); err != nil {
+		return err
+	}
+	return r.journal.Store.AddConclusion(final)
+}
+
+// concludedReport is the report of a run that has an outcome, even if its lead has yet to finish.
+func concludedReport(s run.State) schemas.Report {
+	concluded := s.Report()
+	concluded.Status = s.Outcome.Status
+	return concluded
+}
+
+func (r heldRun) reportPath() string { return r.journal.Store.Rel(r.journal.Dir().Report("md")) }
+
+// bareSupervisor reaches the panes that the run has on record, and starts nothing.
+func (r heldRun) bareSupervisor() *supervisor.Supervisor {
+	return supervisor.New(r.journal, nil, config.Config{}, panes.NewPty())
+}

@@ -1,0 +1,121 @@
+// Package audit holds each batch to its contract: no forbidden command ran, and the guarded tree is as it was.
+package audit
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"okstra/internal/disk"
+	"okstra/internal/git"
+	"okstra/internal/recorder"
+	"okstra/internal/run"
+	"okstra/internal/shell"
+	"okstra/internal/text"
+)
+
+// Step is taken once for each batch.
+var Step = run.Step[bool]{Key: "audit"}
+
+// A Tree is where read-only workers run, and what it must still look like afterwards.
+type Tree struct {
+	Dir      string       `json:"dir"`
+	Baseline git.Baseline `json:"baseline"`
+}
+
+// A Guard audits the batches of one run.
+type Guard struct {
+	// Tree is set between batches, and empty while there is none.
+	Tree Tree
+
+	journal *recorder.Recorder
+	// mu keeps a critic's audit apart from that of the round beside it.
+	mu sync.Mutex
+}
+
+// New returns a guard with no tree.
+func New(journal *recorder.Recorder) *Guard { return &Guard{journal: journal} }
+
+// After audits the closed batch with key. Written says that one of its workers was meant to change the guarded tree.
+func (g *Guard) After(ctx context.Context, key string, written bool) error {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	_, err := recorder.Take(g.journal, Step.For(key), func() (bool, error) {
+		if err := g.auditCommands(key); err != nil || written {
+			return true, err
+		}
+		batch, _ := g.journal.State().Batch(key)
+		return true, g.auditTree(ctx, batch)
+	})
+	return err
+}
+
+func (g *Guard) auditCommands(batch string) error {
+	for _, d := range g.journal.State().Dispatches {
+		for _, command := range d.Commands {
+			if deed := shell.Forbidden(command); deed != "" && d.Batch == batch {
+				reason := fmt.Sprintf("%s ran a command that %s: %s", d.Worker, deed, text.Head(command, 200))
+				if err := g.journal.Violate(reason); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
+func (g *Guard) auditTree(ctx context.Context, batch run.Batch) error {
+	if g.Tree.Dir == "" || len(batch.Workers) == 0 {
+		return nil
+	}
+	changes, err := git.Audit(ctx, g.Tree.Dir, g.Tree.Baseline)
+	switch {
+	case err != nil:
+	case changes.Destroyed:
+		return g.journal.Violate(suspects(g.journal.State(), batch) + " deleted its tree, or the tree's .git. The next run makes it again.")
+	case len(changes.Changed) > 0 || changes.HeadMoved:
+		err = g.violateTree(batch, changes)
+	case len(changes.Strays) > 0:
+		err = g.journal.Notice("Stray files were removed after the %s step: %s.", batch.Step, some(changes.Strays))
+	default:
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	return git.Restore(ctx, g.Tree.Dir, g.Tree.Baseline)
+}
+
+func (g *Guard) violateTree(batch run.Batch, changes git.Changes) error {
+	path := g.journal.Dir().Path("violation-" + batch.Key + ".diff")
+	if err := disk.Write(path, []byte(g.journal.Redact(changes.Diff))); err != nil {
+		return err
+	}
+	if changes.HeadMoved {
+		changes.Changed = slices.Insert(changes.Changed, 0, "HEAD")
+	}
+	return g.journal.Violate(fmt.Sprintf("%s changed %s. The tree was restored, and the diff is in %s.", suspects(g.journal.State(), batch), some(changes.Changed), g.journal.Store.Rel(path)))
+}
+
+// suspects names all who had the tree during a batch, which includes a critic beside it.
+func suspects(s run.State, batch run.Batch) string {
+	names := slices.Clone(batch.Workers)
+	began := s.Attempts(batch.Key, names[0])[0].Started
+	for _, d := range s.Dispatches {
+		if (d.Running() || d.Ended.After(began)) && !slices.Contains(names, d.Worker) {
+			names = append(names, d.Worker)
+		}
+	}
+	return fmt.Sprintf("A read-only worker of the %s step (one of %s)", batch.Step, strings.Join(names, ", "))
+}
+
+// some lists the first few of names.
+func some(names []string) string {
+	const few = 8
+	if len(names) > few {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:few], ", "), len(names)-few)
+	}
+	return strings.Join(names, ", ")
+}

@@ -1,0 +1,115 @@
+package supervisor
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+
+	"okstra/dispatch"
+	"okstra/internal/contain"
+	"okstra/internal/disk"
+	"okstra/internal/run"
+	"okstra/internal/text"
+	"okstra/panes"
+	"okstra/schemas"
+)
+
+// A repair is shown this much of the answer that it replaces.
+const longestRefused = 64 << 10
+
+// start saves the prompts, journals the dispatches, and only then opens their panes, all at once.
+func (b *batch) start(ctx context.Context, starts []run.DispatchStarted) error {
+	var events []run.Event
+	if kind := string(b.backend.Kind()); kind != b.journal.State().Backend {
+		events = append(events, run.BackendChosen{Backend: kind})
+	}
+	jobs := make([]dispatch.Job, len(starts))
+	for i, d := range starts {
+		events, jobs[i] = append(events, d), b.job(d)
+	}
+	if err := b.Prepare(starts, jobs); err != nil {
+		return err
+	}
+	if err := b.journal.Record(events...); err != nil {
+		return err
+	}
+
+	events = nil
+	var fatal error
+	outcomes := b.dispatcher.Start(ctx, jobs...)
+	for i, started := range outcomes {
+		switch {
+		case started.Err == nil:
+			events = append(events, run.PaneOpened{Dispatch: starts[i].Name, Pane: storedPane(started.Pane), Fallback: started.Fallback})
+		case errors.Is(started.Err, panes.ErrDenied), disk.Full(started.Err), ctx.Err() != nil:
+			fatal = started.Err
+		default:
+			events = append(events, run.DispatchEnded{Dispatch: starts[i].Name, Result: run.Result{Failure: schemas.FailureNotRun, Reason: started.Err.Error()}})
+		}
+	}
+	if err := b.journal.Record(events...); err != nil {
+		return err
+	}
+	if fatal != nil {
+		return fatal
+	}
+	for i, started := range outcomes {
+		if started.Err == nil {
+			b.watchDispatch(ctx, starts[i])
+		}
+	}
+	return nil
+}
+
+func (b *batch) watchDispatch(ctx context.Context, d run.DispatchStarted) {
+	contain.Go(&b.watchers, b.fail, func() {
+		if err := b.collect(ctx, d); err != nil {
+			b.fail(err)
+		}
+	})
+}
+
+// collect waits for a dispatch's result, checks its answer, and journals it.
+func (b *batch) collect(ctx context.Context, d run.DispatchStarted) error {
+	reported, err := b.outcome(ctx, d)
+	if err != nil {
+		return err
+	}
+	result := b.result(d, reported)
+	switch worker, _ := b.journal.State().Worker(d.Worker); result.Failure {
+	case "":
+		if result.Answer, result.Faults = b.Check(worker, reported.Answer); len(result.Faults) > 0 {
+			result.Failure, result.Reason = schemas.FailureInvalid, "its answer was invalid: "+strings.Join(result.Faults, "; ")
+		}
+	case schemas.FailureInvalid:
+		result.Faults = []string{result.Reason}
+	default:
+	}
+	if len(result.Faults) > 0 {
+		result.Refused = text.Head(reported.Answer, longestRefused)
+	}
+	return b.journal.Record(run.DispatchEnded{Dispatch: d.Name, Result: result})
+}
+
+// outcome waits for a launcher's report. A failure that comes of the lead's own trouble is not put down to the worker:
+// the run halts with the dispatch still open, and a resume runs it again.
+func (v *Supervisor) outcome(ctx context.Context, d run.DispatchStarted) (dispatch.Result, error) {
+	job := v.job(d)
+	reported, err := v.dispatcher.Wait(ctx, job)
+	if err == nil && reported.Failure == schemas.FailureLost {
+		err = disk.Room(job.Home)
+	}
+	return reported, cmp.Or(context.Cause(ctx), err)
+}
+
+// result returns a launcher's report as it is journaled, without the answer, and priced if the CLI left that out.
+func (v *Supervisor) result(d run.DispatchStarted, r dispatch.Result) run.Result {
+	if worker, _ := v.journal.State().Worker(d.Worker); r.Usage.Cost == nil && r.Usage.Tokens() > 0 && !r.Usage.Unpriced {
+		r.Usage.Cost = cmp.Or(v.config.Cost(worker.Provider, worker.Model, r.Usage), v.config.Cost(worker.Provider, r.Model, r.Usage))
+	}
+	return run.Result{
+		Failure: r.Failure, Reason: r.Reason, ExitCode: r.ExitCode, Output: r.Output,
+		Commands: r.Commands, Model: r.Model, Usage: r.Usage, Waited: r.Waited,
+	}
+}

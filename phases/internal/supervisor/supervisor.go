@@ -1,0 +1,74 @@
+// Package supervisor runs a lead's processes: it starts batches of workers and the lead's own commands,
+// adopts those of an earlier lead, repairs and retries, and closes their panes.
+package supervisor
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"okstra/dispatch"
+	"okstra/internal/config"
+	"okstra/internal/recorder"
+	"okstra/internal/run"
+	"okstra/panes"
+	"okstra/phases/internal/asking"
+	"okstra/schemas"
+)
+
+const (
+	defaultTimeout = 30 * time.Minute
+	// HaltPatience is how long a halting lead waits for its workers to end and their panes to close.
+	HaltPatience = 15 * time.Second
+)
+
+// A Supervisor serves one lead.
+type Supervisor struct {
+	journal    *recorder.Recorder
+	asker      *asking.Asker
+	config     config.Config
+	backend    panes.Backend
+	dispatcher *dispatch.Dispatcher
+}
+
+// New returns the supervisor of a run that has started. Of the config it reads the prices.
+func New(journal *recorder.Recorder, asker *asking.Asker, cfg config.Config, backend panes.Backend) *Supervisor {
+	return &Supervisor{journal: journal, asker: asker, config: cfg, backend: backend, dispatcher: dispatch.New(backend, journal.State().Owner)}
+}
+
+// job returns what is enough to find a dispatch's launcher, also one that an earlier lead started.
+func (v *Supervisor) job(d run.DispatchStarted) dispatch.Job {
+	return dispatch.Job{
+		Name: d.Name, Worker: d.Worker, Step: string(d.Step),
+		Home: filepath.Join(v.journal.Dir().Workers(), d.Name), Log: v.journal.Dir().Log(d.Worker), Pulse: v.journal.Dir().Pulse(d.Worker),
+		Timeout: cmp.Or(v.journal.State().Request.Timeout, defaultTimeout),
+	}
+}
+
+// Focus goes to a worker's pane.
+func (v *Supervisor) Focus(ctx context.Context, worker string) error {
+	d, _ := v.journal.State().Latest(worker)
+	return v.dispatcher.Focus(ctx, paneOf(d))
+}
+
+// Dismiss ends what is running, as interrupted so that a resume runs it again, and closes the run's panes.
+func (v *Supervisor) Dismiss(ctx context.Context) error {
+	running := slices.DeleteFunc(slices.Clone(v.journal.State().Dispatches), func(d run.Dispatch) bool { return !d.Running() })
+	for _, d := range running {
+		_ = v.dispatcher.Stop(v.job(d.DispatchStarted)) // closing its pane, below, ends it as well
+	}
+	var events []run.Event
+	for _, d := range running {
+		// A result that came in just in time stays on disk, for the next lead to check and keep.
+		if reported, err := v.dispatcher.Wait(ctx, v.job(d.DispatchStarted)); err == nil && reported.Failure != "" {
+			reported.Failure, reported.Reason = schemas.FailureLost, "it was stopped with the run"
+			events = append(events, run.DispatchEnded{Dispatch: d.Name, Result: v.result(d.DispatchStarted, reported)})
+		}
+	}
+	reclaimed, err := v.closePanes(ctx, v.panesOf(func(run.Dispatch) bool { return true }))
+	_, strayErr := v.dispatcher.Reclaim(ctx, v.dispatcher.Strays(ctx))
+	return errors.Join(err, strayErr, v.journal.Record(append(events, reclaimed)...))
+}

@@ -1,0 +1,98 @@
+package phases
+
+import (
+	"cmp"
+	"errors"
+	"path/filepath"
+
+	"golang.org/x/sync/errgroup"
+
+	"okstra/dispatch"
+	"okstra/dispatch/provider"
+	"okstra/internal/contain"
+	"okstra/internal/disk"
+	"okstra/internal/run"
+	"okstra/phases/internal/frozen"
+	"okstra/prompts"
+	"okstra/schemas"
+)
+
+// A prompter writes what the dispatches of one batch read.
+type prompter struct {
+	lead   *Lead
+	step   schemas.Step
+	assign func(run.Worker) Assignment
+	schema *schemas.Schema
+}
+
+func (p prompter) prepare(starts []run.DispatchStarted, jobs []dispatch.Job) error {
+	if err := frozen.Check(p.lead.Store, p.lead.State()); err != nil {
+		return err
+	}
+	shared := p.context()
+	var preparing errgroup.Group
+	for i, d := range starts {
+		preparing.Go(func() error { return contain.Call(func() error { return p.write(d, &jobs[i], shared) }) })
+	}
+	return preparing.Wait()
+}
+
+// write writes the files of one dispatch, and fills in its job.
+func (p prompter) write(d run.DispatchStarted, job *dispatch.Job, shared prompts.Context) error {
+	l, s := p.lead, p.lead.State()
+	worker, _ := s.Worker(d.Worker)
+	assignment := p.assign(worker)
+	configured := l.Config.Providers[worker.Provider]
+	job.Provider = provider.Spec{Name: worker.Provider, Model: worker.Model, Command: configured.Command, TTY: configured.TTY}
+	job.Dir = l.guard.Tree.Dir
+	if tree := assignment.writable(); tree != nil {
+		job.Dir, job.Write, job.GitDirs, job.Env = tree.Dir, true, tree.GitDirs, tree.Env
+	}
+	job.Prompt = l.Dir().Path("prompts", d.Name+".md")
+	job.Schema, job.Input = filepath.Join(job.Home, "schema.json"), filepath.Join(job.Home, "input.json")
+
+	shared.Write, shared.Attachments = job.Write, assignment.Attachments
+	for _, earlier := range s.Attempts(d.Batch, d.Worker) {
+		if d.Repair && earlier.Failure == schemas.FailureInvalid {
+			shared.Faults, shared.Refused = earlier.Faults, earlier.Refused
+		}
+	}
+	prompt := prompts.Prompt{Context: shared, Duty: cmp.Or(assignment.Duty, l.taskType.duty(worker.Role)), Data: assignment.Data, Schema: p.schema}
+	words, err := prompt.TextFrom(frozen.Templates(l.Dir(), s, prompt.Duty))
+	if err != nil {
+		return err
+	}
+	input, err := prompt.Input()
+	if err != nil {
+		return err
+	}
+	return errors.Join(
+		disk.Write(job.Prompt, []byte(l.Redact(string(words)))),
+		disk.Write(job.Input, []byte(l.Redact(string(input)))),
+		disk.Write(job.Schema, JSON(p.schema)))
+}
+
+// context gathers what the run and its task know at this moment.
+func (p prompter) context() prompts.Context {
+	l, s := p.lead, p.lead.State()
+	shared := prompts.Context{
+		Task: s.Task, TaskType: s.Type, Step: p.step, Brief: s.Brief, Folder: s.Folder, Language: s.Request.Language,
+		Knowledge: l.Store.Knowledge(s.Task), Notes: s.Notes,
+	}
+	for _, earlier := range l.History {
+		if latest, ok := l.History.Latest(earlier.Type); ok && latest.Ref == earlier.Ref {
+			shared.Earlier = append(shared.Earlier, prompts.Earlier{
+				TaskType: earlier.Type, Verdict: earlier.Outcome.Verdict, Summary: earlier.Outcome.Summary,
+				Upheld: upheldTitles(earlier), Body: earlier.Outcome.Body,
+			})
+		}
+	}
+	for _, c := range s.Clarifications {
+		if c.Scope != schemas.ScopeRun && c.Status != schemas.Obsolete {
+			shared.Clarifications = append(shared.Clarifications, prompts.Clarification{
+				ID: c.ID, Statement: c.Statement, Answer: c.Answer, Picked: c.Picked, Disposition: c.Disposition,
+			})
+		}
+	}
+	return shared
+}

@@ -1,0 +1,121 @@
+package phases
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"okstra/internal/config"
+	"okstra/internal/run"
+	"okstra/panes"
+	"okstra/phases/internal/frozen"
+	"okstra/schemas"
+)
+
+// Resume returns a new lead for a run that has none, ready for [Lead.Run].
+func (e *Engine) Resume(ctx context.Context, ref run.Ref, operator run.Operator) (*Lead, error) {
+	return e.ResumeWith(ctx, ref, run.Settings{}, operator)
+}
+
+// ResumeWith is [Engine.Resume] with settings that hold for the rest of the run.
+// A finished run has its report drawn again, and is refused with [run.ErrAlreadyDone].
+func (e *Engine) ResumeWith(ctx context.Context, ref run.Ref, settings run.Settings, operator run.Operator) (*Lead, error) {
+	if err := checkSettings(settings.Over(run.Request{})); err != nil {
+		return nil, err
+	}
+	r, err := e.hold(ref, operator)
+	if err != nil {
+		return nil, err
+	}
+	l, err := e.takeOver(ctx, r, settings, operator)
+	if err != nil {
+		return nil, errors.Join(err, r.journal.Close())
+	}
+	return l, nil
+}
+
+func (e *Engine) takeOver(ctx context.Context, r heldRun, settings run.Settings, operator run.Operator) (*Lead, error) {
+	s := r.journal.State()
+	if s.Finished {
+		if err := r.refresh(); err != nil {
+			return nil, err
+		}
+		return nil, fmt.Errorf("run %s has finished as %s: %w", s.Ref, r.journal.State().Status, run.ErrAlreadyDone)
+	}
+	if s.Workflow > r.taskType.workflow() {
+		return nil, run.Refuse(schemas.Blocked, "run %s follows workflow %d, and this okstra knows up to %d; upgrade okstra to go on with it", s.Ref, s.Workflow, r.taskType.workflow())
+	}
+	cfg, err := e.trustedConfig()
+	if err != nil {
+		return nil, err
+	}
+	if err := e.requireOwn(ctx, s.Task); err != nil {
+		return nil, err
+	}
+	history, err := e.Store.History(s.Task)
+	if err != nil {
+		return nil, err
+	}
+	backend, err := detect(ctx, settings.Over(s.Request).Backend, s.Owner, cfg)
+	if err != nil && !errors.Is(err, panes.ErrDenied) && settings.Backend == "" {
+		// The backend that was forced may have gone with the terminal.
+		backend, err = detect(ctx, "", s.Owner, cfg)
+	}
+	if err != nil {
+		return nil, err
+	}
+	events := []run.Event{run.Resumed{Settings: settings}}
+	if s.Outcome == nil { // one that has its report has only panes left to see to
+		var upkeep []run.Event
+		if cfg, upkeep, err = e.upkeep(r, cfg, settings.Refreeze); err != nil {
+			return nil, err
+		}
+		events = append(events, upkeep...)
+	}
+	if err := r.journal.Record(events...); err != nil {
+		return nil, err
+	}
+	others := slices.DeleteFunc(history, func(other run.State) bool { return other.Ref == s.Ref })
+	l := newLead(r, cfg, others, backend, operator)
+	if l.State().Workflow != s.Workflow {
+		err = l.supervisor.EndCommands(ctx)
+	}
+	return l, err
+}
+
+// upkeep returns the config that a resumed run goes on with, and the events that see it
+// frozen and in the current workflow. The carrying over comes last, so that a torn write leaves it to be done again.
+func (e *Engine) upkeep(r heldRun, cfg config.Config, refreeze bool) (_ config.Config, events []run.Event, err error) {
+	s, t := r.journal.State(), r.taskType
+	notice := func(words string) {
+		if !slices.Contains(s.Notices, words) {
+			events = append(events, run.Noticed{Text: words})
+		}
+	}
+	older := s.Workflow < t.workflow()
+	if refreeze || older || s.Contracts == nil {
+		contracts, err := frozen.Prompts(r.journal.Dir(), t.Profile)
+		if err != nil {
+			return cfg, nil, err
+		}
+		events = append(events, contracts)
+	} else if err := frozen.Check(e.Store, s); err != nil {
+		return cfg, nil, run.Refuse(schemas.Blocked, "%v", err)
+	}
+	var changed bool
+	if s.Commands == nil {
+		events = append(events, frozen.Commands(cfg, r.journal.Redactor))
+	} else if cfg, changed, err = frozen.Config(cfg, *s.Commands, r.journal.Redactor); err != nil {
+		return cfg, nil, err
+	}
+	if changed {
+		notice("The config's qa or worktree.setup has changed since this run began. The run keeps the commands that it began with; the next one takes the new.")
+	}
+	if older {
+		notice(fmt.Sprintf("This run began in workflow %d of %s, and was carried over into workflow %d. "+
+			"Its findings, finished results, answers and worktree are kept; okstra's own checks run again.", s.Workflow, s.Type, t.workflow()))
+		events = append(events, run.CarriedOver{Workflow: t.workflow(), Build: e.Build, Phases: t.Phases, Dropped: append(s.Outdated(t.AllSteps()), persistKey)})
+	}
+	return cfg, events, nil
+}
