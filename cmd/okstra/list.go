@@ -2,20 +2,19 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
 
-	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"okstra/internal/host"
+	"okstra/internal/next"
 	"okstra/internal/report"
-	"okstra/internal/report/page"
 	"okstra/internal/run"
+	"okstra/internal/search"
 	"okstra/internal/store"
 	"okstra/internal/text"
 	"okstra/schemas"
@@ -39,58 +38,120 @@ type listedTask struct {
 	Usage    schemas.Usage  `json:"usage"`
 	Updated  time.Time      `json:"updated,omitzero"`
 	Fault    string         `json:"fault,omitempty"`
+	Archived bool           `json:"archived,omitempty"`
+	Match    *search.Match  `json:"match,omitempty"`
+}
+
+// A listFilter says which tasks to list. The zero filter takes those that are not archived.
+type listFilter struct {
+	all    bool
+	search string
 }
 
 func newListCommand(a *app) *cobra.Command {
 	var asJSON bool
+	var filter listFilter
 	cmd := &cobra.Command{
 		Use: "list [task]", Short: "List the project's tasks, or one task's runs",
 		Args: cobra.MaximumNArgs(1), ValidArgsFunction: a.completeTasks,
-		RunE: func(_ *cobra.Command, args []string) error {
+		RunE: func(cmd *cobra.Command, args []string) error {
 			engine, err := a.engine()
 			if err != nil {
 				return err
 			}
-			if len(args) > 0 {
+			a.register(engine.Store)
+			switch {
+			case cmd.Flags().Changed("search") && strings.TrimSpace(filter.search) == "":
+				return errors.New("--search is empty; give the words to look for")
+			case len(args) == 0:
+				return a.listTasks(engine.Store, filter, asJSON)
+			case filter != listFilter{}:
+				return errors.New("--all and --search choose among tasks, so they go without a task's key; put several words in quotes")
+			default:
 				return a.listRuns(engine.Store, args[0], asJSON)
 			}
-			return a.listTasks(engine.Store, asJSON)
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	cmd.Flags().BoolVar(&filter.all, "all", false, "list archived tasks too")
+	cmd.Flags().StringVar(&filter.search, "search", "", "list the tasks, archived or not, with these `WORDS` in a title, brief, finding or report")
 	return cmd
 }
 
-func (a *app) listTasks(tasks *store.Store, asJSON bool) error {
+func (a *app) listedTasks(project *store.Store, filter listFilter) []listedTask {
 	listed := []listedTask{}
-	for _, task := range tasks.Tasks() {
-		listed = append(listed, listTask(task))
-		a.sayFault(task)
+	for _, task := range project.Tasks() {
+		entry, shown := listTask(task), filter.all || !task.Archived
+		if filter.search != "" {
+			var match search.Match
+			match, shown = search.Task(project, task, filter.search)
+			entry.Match = &match
+		}
+		if shown {
+			listed = append(listed, entry)
+			a.sayFault(task)
+		}
 	}
-	switch {
+	return listed
+}
+
+func (a *app) listTasks(project *store.Store, filter listFilter, asJSON bool) error {
+	switch listed := a.listedTasks(project, filter); {
 	case asJSON:
 		return a.printJSON(listed)
-	case len(listed) == 0:
+	case len(listed) > 0 && filter.search != "":
+		return a.printMatches(listed)
+	case len(listed) > 0:
+		return a.printTasks(listed)
+	case filter.search != "":
+		a.say("No task has %q in a title, brief, finding or report.", filter.search)
+	case len(project.Tasks()) > 0:
+		a.say("Every task is archived. To list them: okstra list --all")
+	default:
 		a.say("No tasks yet. To start one: okstra run error-analysis \"what goes wrong\"")
-		return nil
 	}
+	return nil
+}
+
+func (a *app) printTasks(listed []listedTask) error {
 	return a.printTable(schemas.NewTable([]string{"Task", "Status", "Last type", "Next", "Needs you", "Cost", "Title"}, listed, func(t listedTask) []string {
-		return []string{t.Task, string(t.Status), t.TaskType, nextCell(t.Next), needsCell(t.Needs), costCell(t.Usage, t.Runs), text.Line(t.Title)}
+		return []string{t.Task, t.statusCell(), t.TaskType, nextCell(t.Next), needsCell(t.Needs), costCell(t.Usage, t.Runs), text.Line(t.Title)}
 	}), "Title", "Last type")
+}
+
+func (a *app) printMatches(listed []listedTask) error {
+	return a.printTable(schemas.NewTable([]string{"Task", "Status", "Run", "Where", "Text"}, listed, func(t listedTask) []string {
+		return []string{t.Task, t.statusCell(), runCell(t.Match.Run), t.Match.Where, t.Match.Excerpt}
+	}), "Status")
+}
+
+func (t listedTask) statusCell() string {
+	if t.Archived {
+		return string(t.Status) + " (archived)"
+	}
+	return string(t.Status)
+}
+
+func runCell(ref run.Ref) string {
+	if ref.Seq == 0 {
+		return ""
+	}
+	return ref.Type + " #" + strconv.Itoa(ref.Seq)
 }
 
 func listTask(task store.Task) listedTask {
 	listed := listedTask{
 		Task: task.Key, Title: task.Title, Status: notStarted, Needs: []run.Need{},
-		Runs: len(task.Runs), Usage: task.Usage(), Updated: task.Updated, Fault: task.Fault,
+		Runs: len(task.Runs), Usage: task.Usage(), Updated: task.Updated, Fault: task.Fault, Archived: task.Archived,
 	}
+	step := task.Next()
 	switch latest, ok := task.Latest(); {
 	case ok:
 		listed.Status, listed.TaskType, listed.Next = latest.Status, latest.Type, latest.Next
 	case task.Fault != "":
 		listed.Status = unreadable
-	case task.Suggested != "":
-		listed.Next = schemas.Next{Phase: task.Suggested, Status: schemas.NextReady, Rationale: "The run that made this task suggested it."}
+	case step.Kind == next.Start:
+		listed.Next = schemas.Next{Phase: step.Type, Status: schemas.NextReady, Rationale: step.Why}
 	}
 	for _, current := range task.Current() {
 		listed.Needs = append(listed.Needs, current.Needs...)
@@ -112,7 +173,7 @@ func (a *app) listRuns(tasks *store.Store, name string, asJSON bool) error {
 	case asJSON:
 		return a.printJSON(append([]run.Summary{}, task.Runs...))
 	case len(task.Runs) == 0:
-		a.say("Task %s has no run yet. To start one: okstra run %s --task %s", key, cmp.Or(task.Suggested, "<task-type>"), key)
+		a.say("Task %s has no run yet. To start one: okstra run %s --task %s", key, cmp.Or(task.Next().Type, "<task-type>"), key)
 		return nil
 	}
 	return a.printTable(schemas.NewTable([]string{"Run", "Status", "Verdict", "Started", "Took", "Tokens", "Cost", "Next"}, task.Runs, func(r run.Summary) []string {
@@ -121,7 +182,7 @@ func (a *app) listRuns(tasks *store.Store, name string, asJSON bool) error {
 			took = report.Duration(r.Ended.Sub(r.Started))
 		}
 		return []string{
-			r.Type + " #" + strconv.Itoa(r.Seq), string(r.Status), r.Verdict, r.Started.Local().Format("2006-01-02 15:04"),
+			runCell(r.Ref), string(r.Status), r.Verdict, r.Started.Local().Format("2006-01-02 15:04"),
 			took, report.Tokens(r.Usage.Tokens()), report.Cost(r.Usage), nextCell(r.Next),
 		}
 	}), "Tokens", "Took", "Started", "Next")
@@ -133,11 +194,11 @@ func (a *app) sayFault(task store.Task) {
 	}
 }
 
-func nextCell(next schemas.Next) string {
-	if next.Status == schemas.NextPending || next.Status == schemas.NextBlocked {
-		return strings.TrimSpace(fmt.Sprintf("%s (%s)", next.Phase, next.Status))
+func nextCell(n schemas.Next) string {
+	if n.Status == schemas.NextPending || n.Status == schemas.NextBlocked {
+		return strings.TrimSpace(fmt.Sprintf("%s (%s)", n.Phase, n.Status))
 	}
-	return next.Phase
+	return n.Phase
 }
 
 func needsCell(needs []run.Need) string {
@@ -153,30 +214,4 @@ func costCell(usage schemas.Usage, runs int) string {
 		return ""
 	}
 	return report.Cost(usage)
-}
-
-// printTable fits a table to the terminal, and gives up the columns with the spare headings, in
-// that order, while it is too wide. Anywhere else it is whole and each row stays on one line, for grep.
-func (a *app) printTable(table *schemas.Table, spare ...string) error {
-	const unbounded = 1 << 20
-	width, _, err := term.GetSize(int(a.stdout.Fd()))
-	if err != nil || width <= 0 {
-		width = unbounded
-	}
-	for _, heading := range spare {
-		if !slices.ContainsFunc(layOut(table, unbounded), func(line string) bool { return ansi.StringWidth(line) > width }) {
-			break
-		}
-		column := slices.Index(table.Head, heading)
-		without := func(row []string) []string { return slices.Concat(row[:column], row[column+1:]) }
-		table = schemas.NewTable(without(table.Head), table.Rows, without)
-	}
-	_, err = fmt.Fprintln(a.stdout, strings.Join(layOut(table, width), "\n"))
-	return err
-}
-
-func layOut(table *schemas.Table, width int) []string {
-	p := page.New(nil, width)
-	p.Blocks([]schemas.Block{{Table: table}})
-	return p.Lines()
 }

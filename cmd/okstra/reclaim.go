@@ -1,14 +1,9 @@
 package main
 
 import (
-	"errors"
-	"slices"
-
 	"github.com/spf13/cobra"
 
 	"okstra/internal/host"
-	"okstra/internal/run"
-	"okstra/internal/store"
 	"okstra/internal/text"
 )
 
@@ -23,18 +18,12 @@ func newReclaimCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			total := 0
-			for _, s := range history {
-				if !slices.ContainsFunc(s.Dispatches, func(d run.Dispatch) bool { return d.Pane != nil }) {
-					continue
-				}
-				closed, err := engine.Reclaim(cmd.Context(), s.Ref)
-				if held, live := errors.AsType[store.HeldError](err); live {
-					a.say("%v. Its lead reclaims its panes.", held)
-				} else if err != nil {
-					return host.Failure{Err: err}
-				}
-				total += closed
+			total, live, err := host.New(cmd.Context(), engine, nil).Reclaim(cmd.Context(), history)
+			if err != nil {
+				return err
+			}
+			for _, held := range live {
+				a.say("%v. Its lead reclaims its panes.", held)
 			}
 			a.say("Closed %s.", text.Count(total, "pane"))
 			return nil

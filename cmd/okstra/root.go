@@ -35,6 +35,7 @@ To see a run without any agent CLI or key: okstra demo`,
 			if err != nil {
 				return err
 			}
+			a.register(engine.Store)
 			_, err = a.console(cmd.Context(), host.New(cmd.Context(), engine, consoleOperator{}), tui.Options{})
 			return err
 		},
@@ -48,6 +49,7 @@ To see a run without any agent CLI or key: okstra demo`,
 		newRunCommand(a), newResumeCommand(a), newShowCommand(a), newAnswerCommand(a), newApproveCommand(a),
 		newListCommand(a), newWatchCommand(a), newVerifyCommand(a), newStatsCommand(a),
 		newReclaimCommand(a), newWorktreesCommand(a), newStageCommand(a),
+		newArchiveCommand(a), newUnarchiveCommand(a), newRenameCommand(a), newDeleteCommand(a), newGCCommand(a), newManagerCommand(a),
 		newTrustCommand(a), newDoctorCommand(a), newDemoCommand(a), newScriptedWorkerCommand(a), newVersionCommand(a),
 	)
 	root.InitDefaultCompletionCmd()

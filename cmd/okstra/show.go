@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -34,38 +35,64 @@ func (a *app) history(task string) (*phases.Engine, phases.History, error) {
 	return engine, history, nil
 }
 
-// chosenRun returns a task's latest run, or its latest of one task type.
-func (a *app) chosenRun(task, taskType string) (*phases.Engine, run.State, error) {
+// A runChoice picks one of a task's runs. The zero choice is the latest.
+type runChoice struct{ taskType, run string }
+
+func (c *runChoice) addFlags(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&c.taskType, "type", "", "take the latest run of this `TASK-TYPE`")
+	cmd.Flags().StringVar(&c.run, "run", "", "take this `RUN`, named as okstra list TASK does (implementation#2), or by number: its place in that list, or with --type among that type's")
+	completeFlag(cmd, "type", completeTypes)
+}
+
+func (a *app) chosenRun(task string, c runChoice) (*phases.Engine, run.State, error) {
 	engine, history, err := a.history(task)
 	if err != nil {
 		return nil, run.State{}, err
 	}
-	if taskType == "" {
-		return engine, history[len(history)-1], nil
+	if c.taskType != "" {
+		if _, err := engine.Type(c.taskType); err != nil {
+			return nil, run.State{}, err
+		}
 	}
-	if _, err := engine.Type(taskType); err != nil {
-		return nil, run.State{}, err
-	}
-	state, ok := history.Latest(taskType)
-	if !ok {
-		err = fmt.Errorf("task %s has no report of %s; `okstra list %s` shows its runs", history[0].Task, taskType, history[0].Task)
-	}
+	state, err := c.among(history)
 	return engine, state, err
 }
 
-func addTypeFlag(cmd *cobra.Command, taskType *string) {
-	cmd.Flags().StringVar(taskType, "type", "", "take the latest run of this `TASK-TYPE`")
-	completeFlag(cmd, "type", completeTypes)
+func (c runChoice) among(history phases.History) (run.State, error) {
+	task := history[0].Task
+	if c == (runChoice{}) {
+		return history[len(history)-1], nil
+	}
+	if c.run == "" {
+		state, ok := history.Latest(c.taskType)
+		if !ok {
+			return state, fmt.Errorf("task %s has no report of %s; `okstra list %[1]s` shows its runs", task, c.taskType)
+		}
+		return state, nil
+	}
+	wanted := strings.TrimPrefix(strings.ReplaceAll(c.run, " ", ""), "#")
+	names := make([]string, len(history))
+	for i, s := range history {
+		names[i] = fmt.Sprintf("%s#%d", s.Type, s.Seq)
+		number := i + 1
+		if c.taskType != "" {
+			number = s.Seq
+		}
+		if (wanted == names[i] || wanted == strconv.Itoa(number)) && (c.taskType == "" || c.taskType == s.Type) {
+			return s, nil
+		}
+	}
+	return run.State{}, fmt.Errorf("task %s has no run %.60q; choose from: %s", task, strings.TrimSpace(c.taskType+" "+c.run), strings.Join(names, ", "))
 }
 
 func newShowCommand(a *app) *cobra.Command {
 	var asJSON bool
-	var taskType string
+	var choice runChoice
 	cmd := &cobra.Command{
-		Use: "show [task]", Short: "Print the report of a task's latest run",
+		Use: "show [task]", Short: "Print the report of a task's latest run, or of any other",
 		Args: cobra.MaximumNArgs(1), ValidArgsFunction: a.completeTasks,
 		RunE: func(_ *cobra.Command, args []string) error {
-			_, state, err := a.chosenRun(optional(args), taskType)
+			_, state, err := a.chosenRun(optional(args), choice)
 			if err != nil {
 				return err
 			}
@@ -77,17 +104,17 @@ func newShowCommand(a *app) *cobra.Command {
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
-	addTypeFlag(cmd, &taskType)
+	choice.addFlags(cmd)
 	return cmd
 }
 
 func newVerifyCommand(a *app) *cobra.Command {
-	var taskType string
+	var choice runChoice
 	cmd := &cobra.Command{
 		Use: "verify [task]", Short: "Count a run's votes again from its journal, and hold the report against that",
 		Args: cobra.MaximumNArgs(1), ValidArgsFunction: a.completeTasks,
 		RunE: func(_ *cobra.Command, args []string) error {
-			engine, state, err := a.chosenRun(optional(args), taskType)
+			engine, state, err := a.chosenRun(optional(args), choice)
 			if err != nil {
 				return err
 			}
@@ -103,6 +130,6 @@ func newVerifyCommand(a *app) *cobra.Command {
 			return nil
 		},
 	}
-	addTypeFlag(cmd, &taskType)
+	choice.addFlags(cmd)
 	return cmd
 }

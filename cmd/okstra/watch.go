@@ -82,7 +82,7 @@ func (a *app) watch(ctx context.Context, source string, plain bool) error {
 }
 
 func (a *app) watchTask(ctx context.Context, tasks *store.Store, task string, plain bool) error {
-	_, latest, err := a.chosenRun(task, "")
+	_, latest, err := a.chosenRun(task, runChoice{})
 	if err != nil {
 		return err
 	}

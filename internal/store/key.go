@@ -21,16 +21,13 @@ const (
 )
 
 // Key returns the full key for name, which is "<group>/<id>" or a bare id.
-// A bare id means the one task that has it, or else a new one in the default group.
+// A bare id means the one task that has it, or else a new one in the default group. A former key means the task that had it.
 func (s *Store) Key(name string) (string, error) {
-	name = norm.NFC.String(name)
-	parts := strings.Split(name, "/")
-	for _, part := range parts {
-		if len(parts) > 2 || !validName(part) {
-			return "", fmt.Errorf("task key %.80q is not usable: write <group>/<id> or <id>, each of letters, digits, '-', '_' and '.', as in shop/login-500", name)
-		}
+	name, err := normalKey(name)
+	if err != nil {
+		return "", err
 	}
-	if len(parts) == 1 {
+	if !strings.Contains(name, "/") {
 		var matches []string
 		for _, group := range subfolders(s.path("tasks")) {
 			if s.Exists(group + "/" + name) {
@@ -40,9 +37,26 @@ func (s *Store) Key(name string) (string, error) {
 		if len(matches) > 1 {
 			return "", fmt.Errorf("task %q is in several groups; say which: %s", name, strings.Join(matches, ", "))
 		}
+		if len(matches) == 0 {
+			if key, ok := s.renamed(func(former string) bool { return path.Base(former) == name }); ok {
+				matches = []string{key}
+			}
+		}
 		name = append(matches, defaultGroup+"/"+name)[0]
 	}
+	name = s.current(name)
 	return name, s.confine(name)
+}
+
+func normalKey(name string) (string, error) {
+	name = norm.NFC.String(name)
+	parts := strings.Split(name, "/")
+	for _, part := range parts {
+		if len(parts) > 2 || !validName(part) {
+			return "", fmt.Errorf("task key %.80q is not usable: write <group>/<id> or <id>, each of letters, digits, '-', '_' and '.', as in shop/login-500", name)
+		}
+	}
+	return name, nil
 }
 
 func validName(name string) bool {
@@ -88,7 +102,7 @@ func (s *Store) Exists(key string) bool {
 func (s *Store) NewKey(title string) string {
 	first := defaultGroup + "/" + Slug(title)
 	key := first
-	for n := 2; s.Exists(key); n++ {
+	for n := 2; s.Exists(s.current(key)); n++ {
 		key = fmt.Sprintf("%s-%d", first, n)
 	}
 	return key

@@ -97,6 +97,9 @@ func (r *reader) fold(journal io.Reader) error {
 		}
 		r.state = r.state.Apply(record)
 		r.state.Ref = r.ref // the folder says which run this is, also after it has been moved
+		if r.state.ReportPath != "" {
+			r.state.ReportPath = r.store.Rel(r.store.Dir(r.ref).Report("md"))
+		}
 		r.offset += int64(len(line))
 	}
 }

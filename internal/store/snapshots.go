@@ -2,6 +2,7 @@ package store
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -16,8 +17,7 @@ import (
 func (s *Store) ReserveSnapshot(ref run.Ref) (dir string, kept bool, err error) {
 	err = s.exclusively(func() error {
 		for n := 1; ; n++ {
-			slot := filepath.Join(s.Trees(), fmt.Sprintf("snapshot-%d", n))
-			owner, err := disk.ReadJSON[run.Ref](slot + ".owner")
+			slot, owner, err := s.snapshotSlot(n)
 			if owner == ref {
 				dir, kept = slot, true
 				return nil
@@ -36,9 +36,38 @@ func (s *Store) ReserveSnapshot(ref run.Ref) (dir string, kept bool, err error) 
 	return dir, kept, err
 }
 
+// EachSnapshot visits the project's snapshots. No run can reserve one meanwhile, so one that is not needed may be removed.
+func (s *Store) EachSnapshot(visit func(dir string, owner run.Ref, needed bool)) error {
+	walk := func() error {
+		for n := 1; ; n++ {
+			slot, owner, err := s.snapshotSlot(n)
+			if err != nil {
+				return nil
+			}
+			if _, err := os.Stat(slot); err == nil {
+				visit(slot, owner, s.Live(owner) || s.mayGoOn(owner))
+			}
+		}
+	}
+	if _, err := os.Stat(s.path()); err != nil { // the store has been deleted, and has no run
+		return walk()
+	}
+	return s.exclusively(walk)
+}
+
+// snapshotSlot returns the folder of snapshot number n, and the run that reserved it last. It fails if none has.
+func (s *Store) snapshotSlot(n int) (string, run.Ref, error) {
+	slot := filepath.Join(s.Trees(), fmt.Sprintf("snapshot-%d", n))
+	owner, err := disk.ReadJSON[run.Ref](slot + ".owner")
+	if err == nil {
+		owner.Task = s.current(owner.Task)
+	}
+	return slot, owner, err
+}
+
 func (s *Store) mayGoOn(ref run.Ref) bool {
 	task, _ := s.Task(ref.Task) // a task that cannot be read has no current run
-	return slices.ContainsFunc(task.Current(), func(r run.Summary) bool {
+	return slices.ContainsFunc(append(task.Current(), task.Next().Run), func(r run.Summary) bool {
 		return r.Ref == ref && !r.Finished && r.Status != schemas.Cancelled
 	})
 }

@@ -35,6 +35,8 @@ type Task struct {
 	// Suggested and After come from the run that made this task: the type to start with, and the tasks to do first.
 	Suggested string   `json:"suggested,omitempty"`
 	After     []string `json:"after,omitempty"`
+	// Archived keeps the task out of lists.
+	Archived bool `json:"archived,omitempty"`
 	// Runs are in the order in which they started.
 	Runs []run.Summary `json:"runs"`
 	// Fault says why the task could not be read whole.
@@ -117,6 +119,14 @@ func (s *Store) Adopt(f schemas.FollowUp) error {
 
 // Update changes a task's manifest, with other processes locked out meanwhile.
 func (s *Store) Update(key string, change func(*Task) error) error {
+	return s.amend(key, func(t *Task) error {
+		t.Updated = time.Now()
+		return change(t)
+	})
+}
+
+// amend is Update for a change that is no work on the task, and so leaves its place in lists.
+func (s *Store) amend(key string, change func(*Task) error) error {
 	if err := os.MkdirAll(s.TaskDir(key), 0o755); err != nil {
 		return err
 	}
@@ -132,7 +142,7 @@ func (s *Store) Update(key string, change func(*Task) error) error {
 	if err := change(&task); err != nil {
 		return err
 	}
-	task.Updated, task.Fault = time.Now(), ""
+	task.Fault = ""
 	if err := disk.WriteJSON(filepath.Join(s.TaskDir(key), manifestFile), task); err != nil {
 		return err
 	}
@@ -167,7 +177,11 @@ func (s *Store) manifest(key string) (Task, error) {
 		return Task{Key: key}, fmt.Errorf("cannot open %s: %w", s.Rel(path), run.NewerError{Version: task.SchemaVersion})
 	}
 	if err != nil || task.Key != key {
-		task = s.rebuild(key)
+		stored := task
+		if task = s.rebuild(key); slices.Contains(s.formerKeys(key), stored.Key) { // it has just been renamed
+			stored.Key, stored.Runs, stored.Fault = key, task.Runs, task.Fault
+			task = stored
+		}
 	}
 	return task, nil
 }
@@ -221,13 +235,22 @@ func (s *Store) History(key string) ([]run.State, error) {
 	return history, nil
 }
 
-// Tasks returns every task, the most recently changed first. One that cannot be read has a Fault.
-func (s *Store) Tasks() []Task {
-	var tasks []Task
+// keys lists the folders of tasks.
+func (s *Store) keys() []string {
+	var keys []string
 	for _, group := range subfolders(s.path("tasks")) {
 		for _, id := range subfolders(s.path("tasks", group)) {
-			tasks = append(tasks, Task{Key: group + "/" + id})
+			keys = append(keys, group+"/"+id)
 		}
+	}
+	return keys
+}
+
+// Tasks returns every task, archived or not, the most recently changed first. One that cannot be read has a Fault.
+func (s *Store) Tasks() []Task {
+	var tasks []Task
+	for _, key := range s.keys() {
+		tasks = append(tasks, Task{Key: key})
 	}
 	var readers sync.WaitGroup
 	for share := range slices.Chunk(tasks, len(tasks)/runtime.GOMAXPROCS(0)+1) {
@@ -246,13 +269,13 @@ func (s *Store) Tasks() []Task {
 	return tasks
 }
 
-// Resolve returns the key of an existing task. No name means the one that ran last.
+// Resolve returns the key of an existing task. No name means the one that ran last, of those not archived if there is any.
 func (s *Store) Resolve(name string) (string, error) {
 	if name == "" {
-		for _, task := range s.Tasks() {
-			if len(task.Runs) > 0 || task.Fault != "" {
-				return task.Key, s.confine(task.Key)
-			}
+		tasks := slices.DeleteFunc(s.Tasks(), func(t Task) bool { return len(t.Runs) == 0 && t.Fault == "" })
+		if len(tasks) > 0 {
+			key := tasks[max(0, slices.IndexFunc(tasks, func(t Task) bool { return !t.Archived }))].Key
+			return key, s.confine(key)
 		}
 		return "", fmt.Errorf("nothing has run in %s yet; start with `okstra run error-analysis \"what goes wrong\"`", s.root)
 	}

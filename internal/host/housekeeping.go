@@ -1,0 +1,181 @@
+package host
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"okstra/dispatch"
+	"okstra/internal/git"
+	"okstra/internal/run"
+	"okstra/internal/store"
+	"okstra/internal/text"
+	"okstra/phases/stages"
+	"okstra/schemas"
+)
+
+// Archive hides a task from lists, or shows it again. It still opens, and a new run of it shows it again too.
+func (h *Host) Archive(task string, archived bool) error {
+	return h.Engine.Store.Archive(task, archived)
+}
+
+// Rename gives a task another key, and returns that in full. Its branches and worktrees keep their names.
+func (h *Host) Rename(task, name string) (string, error) {
+	if _, err := h.idleRuns(task); err != nil {
+		return "", err
+	}
+	return h.Engine.Store.Rename(task, name)
+}
+
+// Reclaim closes the panes that a task's runs have left open, and counts them. Live are the runs whose own leads do that.
+func (h *Host) Reclaim(ctx context.Context, runs []run.State) (closed int, live []store.HeldError, err error) {
+	for _, s := range runs {
+		if !slices.ContainsFunc(s.Dispatches, func(d run.Dispatch) bool { return d.Pane != nil }) {
+			continue
+		}
+		count, err := h.Engine.Reclaim(ctx, s.Ref)
+		if held, ok := errors.AsType[store.HeldError](err); ok {
+			live = append(live, held)
+		} else if err != nil {
+			return closed, live, Failure{err}
+		}
+		closed += count
+	}
+	return closed, live, nil
+}
+
+// Losses names what [Host.Delete] would remove, one line each, or says why it would refuse.
+func (h *Host) Losses(ctx context.Context, task string) ([]string, error) {
+	if _, err := h.idleRuns(task); err != nil {
+		return nil, err
+	}
+	st := h.Engine.Store
+	stored, _ := st.Task(task) // a task that cannot be read can still be deleted
+	losses := []string{fmt.Sprintf("the brief and %s, with all reports and logs, in %s", text.Count(len(stored.Runs), "run"), st.Rel(st.TaskDir(task)))}
+	described, unknown := h.worktrees(ctx, task)
+	for _, dir := range subfolders(st.WorktreesDir(task)) {
+		loss := "the worktree " + dir
+		if i := slices.IndexFunc(described, func(w stages.Worktree) bool { return w.Dir == dir }); unknown != nil || i < 0 {
+			loss += ", which could not be examined and may hold work"
+		} else if files := described[i].Uncommitted; len(files) > 0 {
+			loss += ", with uncommitted work in " + text.Head(strings.Join(files, ", "), 200)
+		}
+		losses = append(losses, loss)
+	}
+	branches, err := h.branches(ctx, task)
+	for _, branch := range branches {
+		alone, err := h.repo().CommitsOnlyUnder(ctx, "refs/heads/"+branch, st.BranchPrefix(task))
+		if err != nil {
+			return nil, Failure{err}
+		}
+		loss := "the branch " + branch
+		if alone > 0 {
+			loss += ", with " + text.Count(alone, "commit") + " neither merged nor pushed"
+		}
+		losses = append(losses, loss)
+	}
+	return losses, err
+}
+
+// Delete removes all that [Host.Losses] names, for good. It touches no remote.
+func (h *Host) Delete(ctx context.Context, task string) error {
+	runs, err := h.idleRuns(task)
+	if err != nil {
+		return err
+	}
+	branches, err := h.branches(ctx, task)
+	if err != nil {
+		return err
+	}
+	if _, _, err := h.Reclaim(ctx, runs); err != nil {
+		return err
+	}
+	// The task's own folder goes last: until then, a delete that failed can be given again.
+	trees := []string{h.Engine.Store.WorktreesDir(task)}
+	for _, dir := range h.throwAways() {
+		if slices.ContainsFunc(runs, func(s run.State) bool { return owns(s, dir) }) {
+			trees = append(trees, dir)
+		}
+	}
+	for _, dir := range trees {
+		if err := h.discard(ctx, dir); err != nil {
+			return Failure{err}
+		}
+	}
+	for _, branch := range branches {
+		if err := h.repo().DeleteBranch(ctx, branch); err != nil {
+			return Failure{err}
+		}
+	}
+	return h.Engine.Store.Delete(task)
+}
+
+// idleRuns returns the runs of a task that can be read, unless a lead or a worker of one is still at work.
+func (h *Host) idleRuns(task string) ([]run.State, error) {
+	st := h.Engine.Store
+	stored, _ := st.Task(task) // the store looks for live runs again, readable or not
+	var runs []run.State
+	for _, r := range stored.Runs {
+		s, err := st.Load(r.Ref)
+		switch {
+		case st.Live(r.Ref):
+			return nil, run.Refuse(schemas.Blocked, "run %s is live, so nothing was changed; try again when it has ended", r.Ref)
+		case err != nil:
+		case h.hasWorkers(s):
+			return nil, run.Refuse(schemas.Blocked, "workers of run %s are still at work, so nothing was changed; `okstra resume %s` takes them over", r.Ref, task)
+		default:
+			runs = append(runs, s)
+		}
+	}
+	return runs, nil
+}
+
+// hasWorkers reports whether a worker of a run with no lead has outlived that.
+func (h *Host) hasWorkers(s run.State) bool {
+	return slices.ContainsFunc(s.Dispatches, func(d run.Dispatch) bool {
+		job := dispatch.Job{Name: d.Name, Home: filepath.Join(h.Engine.Store.Dir(s.Ref).Workers(), d.Name)}
+		return d.Running() && dispatch.Probe(job) == dispatch.Running
+	})
+}
+
+func (h *Host) repo() git.Repo { return git.Repo{Dir: h.Engine.Store.Root()} }
+
+// branches lists a task's own branches, unless the operator's checkout is on one.
+func (h *Host) branches(ctx context.Context, task string) ([]string, error) {
+	repo, err := git.Open(ctx, h.Engine.Store.Root())
+	if err != nil {
+		return nil, nil // a project that is no repository has none
+	}
+	branches, err := repo.BranchesUnder(ctx, h.Engine.Store.BranchPrefix(task))
+	if err != nil {
+		return nil, Failure{err}
+	}
+	if current, _ := repo.Branch(ctx); slices.Contains(branches, current) {
+		return nil, run.Refuse(schemas.Blocked, "your checkout is on %s, a branch of task %s, so nothing was changed; switch to another first", current, task)
+	}
+	return branches, nil
+}
+
+func (h *Host) worktrees(ctx context.Context, task string) ([]stages.Worktree, error) {
+	cfg, err := h.Engine.Config()
+	if err != nil {
+		return nil, err
+	}
+	return stages.Worktrees(ctx, h.Engine.Store, task, cfg.Worktree.Copy)
+}
+
+// subfolders returns the paths of the folders in dir. One that is not there has none.
+func subfolders(dir string) []string {
+	entries, _ := os.ReadDir(dir)
+	var paths []string
+	for _, entry := range entries {
+		if entry.IsDir() {
+			paths = append(paths, filepath.Join(dir, entry.Name()))
+		}
+	}
+	return paths
+}

@@ -1,0 +1,79 @@
+package store
+
+import (
+	"crypto/rand"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"okstra/internal/disk"
+	"okstra/internal/run"
+	"okstra/schemas"
+)
+
+// requireIdle refuses a task that has a live run.
+func (s *Store) requireIdle(key string) error {
+	for _, ref := range s.refs(key) {
+		if s.Live(ref) {
+			return run.Refuse(schemas.Blocked, "run %s is live, so nothing was changed; try again when it has ended", ref)
+		}
+	}
+	return nil
+}
+
+// Archive hides a task with no live run from lists, or shows it again.
+func (s *Store) Archive(key string, archived bool) error {
+	return s.amend(key, func(t *Task) error {
+		if t.Archived = archived; archived {
+			return s.requireIdle(key)
+		}
+		return nil
+	})
+}
+
+// Delete removes the folder of a task with no live run, and its conclusions from its group's context.
+func (s *Store) Delete(key string) error {
+	if err := errors.Join(s.confine(key), s.requireIdle(key)); err != nil {
+		return err
+	}
+	// The folder first leaves the tasks in one step, so that a crash leaves no half of a task.
+	deleted := s.path("deleted-" + rand.Text())
+	if err := os.Rename(s.TaskDir(key), deleted); err != nil {
+		return err
+	}
+	s.announce(key)
+	return errors.Join(os.RemoveAll(deleted), s.moveConclusions(key, ""))
+}
+
+// moveConclusions files the conclusions of a task's runs under another key, or with none drops them.
+func (s *Store) moveConclusions(from, to string) error {
+	return s.exclusively(func() error {
+		var moved []string
+		err := s.editContext(from, func(lines []string) []string {
+			return slices.DeleteFunc(lines, func(line string) bool {
+				rest, own := strings.CutPrefix(line, "- "+from+" ")
+				if own {
+					moved = append(moved, "- "+to+" "+rest)
+				}
+				return own
+			})
+		})
+		if err != nil || to == "" {
+			return err
+		}
+		return s.editContext(to, func(lines []string) []string { return append(lines, moved...) })
+	})
+}
+
+// editContext changes the lines of the context of a task's group.
+func (s *Store) editContext(key string, edit func([]string) []string) error {
+	path := filepath.Join(filepath.Dir(s.TaskDir(key)), contextFile)
+	before := readOwn(path)
+	after := strings.TrimSpace(strings.Join(edit(strings.Split(before, "\n")), "\n"))
+	if after == before {
+		return nil
+	}
+	return disk.Write(path, []byte(after+"\n"))
+}

@@ -1,0 +1,38 @@
+package store
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"okstra/internal/disk"
+)
+
+// projectsDir has one file for each of the operator's projects, which holds its root.
+func projectsDir() string { return filepath.Join(disk.StateHome(), "projects") }
+
+// Register notes the project among the operator's, if it has a task.
+func (s *Store) Register() error {
+	path := filepath.Join(projectsDir(), filepath.Base(s.Trees()))
+	if _, err := os.Stat(path); err == nil || len(s.keys()) == 0 {
+		return nil
+	}
+	return disk.Write(path, []byte(s.root+"\n"))
+}
+
+// Projects returns the stores of the operator's projects, by root. One that has no task or is not there,
+// as on a disk that is not mounted, is left out.
+func Projects() []*Store {
+	entries, _ := os.ReadDir(projectsDir()) // with no folder there is no project
+	var projects []*Store
+	for _, entry := range entries {
+		root, _ := os.ReadFile(filepath.Join(projectsDir(), entry.Name()))
+		s := Open(strings.TrimSuffix(string(root), "\n"))
+		if filepath.Base(s.Trees()) == entry.Name() && len(s.keys()) > 0 {
+			projects = append(projects, s)
+		}
+	}
+	slices.SortFunc(projects, func(a, b *Store) int { return strings.Compare(a.root, b.root) })
+	return projects
+}
