@@ -22,7 +22,7 @@ import (
 
 // PlaceFor returns the branch and worktree that a task has under name.
 func PlaceFor(st *store.Store, task, name string) shipping.Place {
-	return shipping.Place{Branch: "okstra/" + task + "/" + name, Dir: filepath.Join(st.Trees(), "stages", task, name)}
+	return shipping.Place{Branch: st.BranchPrefix(task) + name, Dir: filepath.Join(st.WorktreesDir(task), name)}
 }
 
 // Project returns the operator's checkout.
