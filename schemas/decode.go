@@ -4,16 +4,19 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // Decode reads a worker's answer as a T, and lists its faults.
 //
 // A second dispatch costs money, so whatever has one clear meaning is accepted:
 // unknown keys are dropped, a missing or null key is empty, 7 serves for "7",
-// and an enum may come in another letter case.
+// one item serves for a list, a range of lines for its first, and an enum may
+// come in another spelling or as a plain synonym.
 func Decode[T any](answer []byte) (T, []string) {
 	var value T
 	var loose any
@@ -77,13 +80,56 @@ func (c *conformer) object(s *Schema, value any, path string) (any, bool) {
 		if _, has := given[f.name]; f.main && !has {
 			c.fault("%s lacks the key %q", path, f.name)
 		}
-		kept[f.name] = c.conform(f.schema, given[f.name], path+"."+f.name)
+		member := given[f.name]
+		if f.name == "line" && f.schema.kind == "integer" {
+			member = firstLine(member)
+		}
+		kept[f.name] = c.conform(f.schema, member, path+"."+f.name)
 	}
 	return kept, ok
 }
 
+var lineRange = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)^\s*(?:lines?|L|~)?\s*(\d+)(?:\s*(?:[-–—:,]|\.\.|to)\s*L?\d+)*\s*$`)
+})
+
+// firstLine reads "2-3", "L2" and [2, 3] as 2.
+func firstLine(value any) any {
+	switch v := value.(type) {
+	case []any:
+		if len(v) > 0 {
+			return v[0]
+		}
+	case string:
+		if match := lineRange().FindStringSubmatch(v); match != nil {
+			return match[1]
+		}
+	}
+	return value
+}
+
+// asList takes a lone item for a list of one. An object with none of an item's keys is something else.
+func asList(item *Schema, value any) ([]any, bool) {
+	switch v := value.(type) {
+	case []any:
+		return v, true
+	case map[string]any:
+		if slices.ContainsFunc(item.fields, func(f field) bool { return v[f.name] != nil }) {
+			return []any{v}, true
+		}
+	case string, json.Number:
+		if v == "" {
+			return nil, true
+		}
+		if item.kind != "object" {
+			return []any{v}, true
+		}
+	}
+	return nil, false
+}
+
 func (c *conformer) array(s *Schema, value any, path string) (any, bool) {
-	given, ok := value.([]any)
+	given, ok := asList(s.items, value)
 	limit := mostEntries
 	if strings.HasSuffix(path, ".questions") {
 		limit = mostQuestions
@@ -123,12 +169,12 @@ func (c *conformer) scalar(s *Schema, value any, path string) (any, bool) {
 	case s.values == nil:
 		return word, true
 	}
-	i := slices.IndexFunc(s.values, func(v string) bool { return strings.EqualFold(v, word) })
-	if i < 0 {
+	known, ok := valueFor(word, s.values)
+	if !ok {
 		c.fault("%s is %.40q, and must be one of: %s", path, word, strings.Join(s.values, ", "))
 		return nil, true
 	}
-	return s.values[i], true
+	return known, true
 }
 
 // names spells out an enum's values.

@@ -35,7 +35,7 @@ const (
 
 // Rejected reports whether f was voted down, or cites only what does not exist.
 func (f Finding) Rejected() bool {
-	return f.Class == WorkerUnique || (len(f.Evidence) > 0 && !slices.ContainsFunc(f.Evidence, Evidence.Holds))
+	return f.Class == WorkerUnique || (len(f.Evidence) > 0 && !slices.ContainsFunc(f.Evidence, func(e Evidence) bool { return !e.Invented() }))
 }
 
 // Upheld reports whether a gate may rest on f.
@@ -58,8 +58,11 @@ type Evidence struct {
 	ExcerptLine int      `json:"excerptLine,omitempty"`
 }
 
-// Holds reports whether the quote is really in the file.
-func (e Evidence) Holds() bool { return e.Check != CheckNotFound }
+// Holds reports whether the quote is really in the file. Only such evidence proves or refutes anything.
+func (e Evidence) Holds() bool { return e.Check == CheckOK || e.Check == CheckMoved }
+
+// Invented reports whether the citation points at nothing. Evidence may neither hold nor be invented.
+func (e Evidence) Invented() bool { return e.Check == CheckNotFound }
 
 // Check is what the lead found where a citation points.
 type Check string
@@ -69,6 +72,10 @@ const (
 	CheckOK       Check = "ok"
 	CheckMoved    Check = "moved"
 	CheckNotFound Check = "not-found"
+	// CheckRemoved is for a quote of what the change under review removed. The line is one of the old file.
+	CheckRemoved Check = "removed"
+	// CheckPlaceOnly is for a place that exists, with a quote too empty or too common to show more.
+	CheckPlaceOnly Check = "place-only"
 )
 
 // A Vote is one worker's verdict on one finding in one round.

@@ -3,7 +3,11 @@ package provider
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
+	"os"
 	"strings"
+
+	"github.com/tailscale/hujson"
 )
 
 const (
@@ -18,7 +22,6 @@ type expectation uint8
 const (
 	wantObject expectation = iota // in prose
 	wantKeyOrEnd
-	wantKey
 	wantColon
 	wantValueOrEnd
 	wantValue
@@ -26,21 +29,32 @@ const (
 	inString
 	inEscape
 	inLiteral
+	afterSlash
+	inLineComment
+	inBlockComment
 )
 
-// A finder picks the last JSON object out of text that comes in pieces. It looks
-// at each byte once, and holds two objects at most.
+// A finder picks the answer out of text that comes in pieces: the last object that has
+// the main key, or else the last object. It holds two objects at most.
 //
 // Every '{' in prose starts a candidate, which is dropped at the first byte that
 // JSON forbids. If it got as far as a key and a colon it was meant as JSON, so what
 // follows is its wreck, and objects that stand where a member would are passed over.
+//
+// Comments, trailing commas and raw line ends in values are allowed. Nothing is ever
+// closed for the worker, so an answer that was cut short cannot pass for a shorter one.
 type finder struct {
+	mainKey string // in quotes; empty when unknown
+
 	want        expectation
-	afterString expectation
-	stack       []byte // the closing brackets that are due
+	afterString expectation // also after a comment
+	stack       []byte      // the closing brackets that are due
 	candidate   []byte
 	size        int // of the candidate, which stops growing at maxAnswer
 	keyed       bool
+	hasMainKey  bool
+	// spill is the text since a string's first raw line end. If the candidate breaks there, the string was cut and this is prose.
+	spill []byte
 
 	wrecked bool
 	// brokeInList means that the fault was a missing comma between the objects of a list.
@@ -49,9 +63,21 @@ type finder struct {
 	recent      [2]byte // the last two bytes that were not white space
 	colour      int     // how far into a terminal's colour sequence we are
 
-	last     []byte
-	lastSize int
-	found    int
+	last       []byte
+	lastSize   int
+	lastIsMain bool
+	found      int
+	// unfinished means that an object with the main key was begun after the last, which is then only a draft.
+	unfinished bool
+}
+
+// mainKeyOf returns the first key of the JSON Schema at path, which is the one that an answer cannot lack.
+func mainKeyOf(path string) string {
+	var schema struct{ Required []string }
+	if data, err := os.ReadFile(path); err != nil || json.Unmarshal(data, &schema) != nil || len(schema.Required) == 0 {
+		return ""
+	}
+	return `"` + schema.Required[0] + `"`
 }
 
 // open reports whether the text so far ends inside an object.
@@ -73,9 +99,14 @@ func (f *finder) feed(p []byte) {
 		if f.open() && !f.accept(c) {
 			f.want, f.wrecked = wantObject, f.wrecked || f.keyed
 			f.brokeInList = c == '{' && !f.atLineStart && bytes.HasSuffix(f.stack, []byte("]"))
+			if spill := f.spill; len(spill) > 0 {
+				f.spill = nil
+				f.feed(spill)
+				continue
+			}
 		}
 		if c == '{' && !f.open() && !f.atMember() {
-			f.want, f.keyed, f.size = wantKeyOrEnd, false, 1
+			f.want, f.keyed, f.hasMainKey, f.size = wantKeyOrEnd, false, false, 1
 			f.stack, f.candidate = append(f.stack[:0], '}'), append(f.candidate[:0], c)
 		}
 		if f.atLineStart = c == '\n'; !isSpace(c) {
@@ -110,18 +141,31 @@ func (f *finder) atMember() bool {
 
 // accept adds c to the candidate, unless JSON forbids it there.
 func (f *finder) accept(c byte) bool {
+	rawInValue := c < ' ' && f.want == inString && f.afterString == wantCommaOrEnd
 	if f.size++; f.size <= maxAnswer {
-		f.candidate = append(f.candidate, c)
+		if rawInValue {
+			f.candidate = fmt.Appendf(f.candidate, `\u%04x`, c)
+		} else {
+			f.candidate = append(f.candidate, c)
+		}
+		if len(f.spill) > 0 || (rawInValue && c == '\n') {
+			f.spill = append(f.spill, c)
+		}
 	}
 	switch f.want {
+	case afterSlash, inLineComment, inBlockComment:
+		return f.acceptInComment(c)
 	case inString:
 		switch c {
 		case '"':
 			f.want = f.afterString
+			if f.want == wantColon && len(f.stack) == 1 && f.mainKey != "" && bytes.HasSuffix(f.candidate, []byte(f.mainKey)) {
+				f.hasMainKey = true
+			}
 		case '\\':
 			f.want = inEscape
 		}
-		return c >= ' '
+		return c >= ' ' || (rawInValue && isSpace(c))
 	case inEscape:
 		f.want = inString
 		return c >= ' '
@@ -132,25 +176,47 @@ func (f *finder) accept(c byte) bool {
 		f.want = wantCommaOrEnd
 	default:
 	}
-	return isSpace(c) || f.acceptToken(c)
+	if isSpace(c) {
+		return true
+	}
+	if strings.IndexByte(",]}/", c) >= 0 {
+		f.spill = f.spill[:0]
+	}
+	return f.acceptToken(c)
+}
+
+// acceptInComment refuses an ellipsis, which stands for something that the answer leaves out.
+func (f *finder) acceptInComment(c byte) bool {
+	switch {
+	case f.want == afterSlash && c == '/':
+		f.want = inLineComment
+	case f.want == afterSlash:
+		f.want = inBlockComment
+		return c == '*' && f.keyed // "{/*" in prose is a glob
+	case f.want == inLineComment && c == '\n', f.want == inBlockComment && c == '/' && f.recent[1] == '*':
+		f.want = f.afterString
+	}
+	return !bytes.HasSuffix(f.candidate, []byte("...")) && !bytes.HasSuffix(f.candidate, []byte("…"))
 }
 
 func (f *finder) acceptToken(c byte) bool {
 	closer := f.stack[len(f.stack)-1]
 	switch {
+	case c == '/':
+		f.want, f.afterString = afterSlash, f.want
 	case c == closer && (f.want == wantKeyOrEnd || f.want == wantValueOrEnd || f.want == wantCommaOrEnd):
 		f.want, f.stack = wantCommaOrEnd, f.stack[:len(f.stack)-1]
 		if len(f.stack) == 0 {
 			return f.complete()
 		}
-	case c == '"' && (f.want == wantKey || f.want == wantKeyOrEnd):
+	case c == '"' && f.want == wantKeyOrEnd:
 		f.want, f.afterString = inString, wantColon
 	case c == ':' && f.want == wantColon:
-		f.want, f.keyed = wantValue, true
+		f.want, f.keyed, f.unfinished = wantValue, true, f.unfinished || f.hasMainKey
 	case c == ',' && f.want == wantCommaOrEnd:
-		f.want = wantValue
+		f.want = wantValueOrEnd
 		if closer == '}' {
-			f.want = wantKey
+			f.want = wantKeyOrEnd
 		}
 	case f.want == wantValue || f.want == wantValueOrEnd:
 		return f.acceptValue(c)
@@ -182,10 +248,18 @@ func (f *finder) complete() bool {
 		return true // as in "func main() {}"
 	}
 	if f.size <= maxAnswer && !json.Valid(f.candidate) {
-		return false
+		standard, err := hujson.Minimize(f.candidate)
+		if err != nil || !json.Valid(standard) {
+			return false
+		}
+		f.candidate = standard
+	}
+	f.wrecked = false
+	if f.lastIsMain && !f.hasMainKey {
+		return true // an example after the answer
 	}
 	f.last, f.candidate = f.candidate, f.last
-	f.lastSize, f.wrecked = f.size, false
+	f.lastSize, f.lastIsMain, f.unfinished = f.size, f.hasMainKey, f.unfinished && !f.hasMainKey
 	f.found++
 	return true
 }

@@ -10,7 +10,7 @@ import (
 )
 
 func extract(pieces ...string) (answer, fault string) {
-	s := newSpeech(func(string) {})
+	s := newSpeech(func(string) {}).expecting(`"findings"`)
 	for _, piece := range pieces {
 		s.write([]byte(piece))
 	}
@@ -35,9 +35,16 @@ var answerCases = map[string]struct{ said, want string }{
 	"after a cut draft":    {"{\"a\":[{\"b\":1},{\"b\":\"x\n```json\n{\"a\":2}", `{"a":2}`},
 	"truncated":            {`{"findings":[{"id":1},{"id":2}`, ""},
 	"truncated, with talk": {"{\"findings\":[{\"id\":1},\nSorry, out of room.", ""},
-	"a trailing comma":     {`{"findings":[{"id":1},]}`, ""},
+	"a trailing comma":     {`{"findings":[{"id":1,},]}`, `{"findings":[{"id":1}]}`},
+	"comments":             {"{ // all\n\"findings\": [1 /* \"} */, \"//\"]}", `{"findings":[1,"//"]}`},
+	"an elision":           {"{\"findings\": [{\"id\":1}, // ... 4 more\n]}", ""},
+	"a glob before it":     {`see {/*,x} {"a":1}`, `{"a":1}`},
+	"an example after it":  {`{"findings":[1]} as in {"items":[],"x":{"findings":[]}}`, `{"findings":[1]}`},
+	"a draft, then cut":    {`{"findings":[]} No, rather: {"findings":[{"id":1},{"id`, ""},
+	"cut, then an example": {"{\"findings\":[]} {\"findings\":[{\"id\":\"x\n{\"a\":1}", ""},
 	"a missing comma":      {`{"findings":[{"id":1} {"id":2}]}`, ""},
-	"a raw line end":       {"{\"a\":\"x\ny\",\"body\":{\"summary\":1},\"e\":[{\"p\":1},{\"p\":{}}]}", ""},
+	"a raw line end":       {"{\"a\":\"x\n\t{y\",\"b\":{}}", `{"a":"x\u000a\u0009{y","b":{}}`},
+	"a raw quote":          {"{\"a\":\"x\n\"y\",\"body\":{\"summary\":1},\"e\":[{\"p\":1},{\"p\":{}}]}", ""},
 	"a bad literal":        {`{"a":tru,"b":{"c":1}}`, ""},
 	"prose":                {"I could not tell.", ""},
 	"nothing":              {"", ""},
@@ -60,7 +67,7 @@ func TestAnAnswerOverTheLimitIsRefused(t *testing.T) {
 
 func TestFloodsKeepMemoryBounded(t *testing.T) {
 	for _, unit := range []string{"x", "{", `{"a":`, `{"a":"`, "{\"a\":1}\n"} {
-		s := newSpeech(func(string) {})
+		s := newSpeech(func(string) {}).expecting(`"findings"`)
 		block := bytes.Repeat([]byte(unit), 64_000/len(unit))
 		for range 100 {
 			s.write(block)
@@ -113,9 +120,18 @@ func FuzzAnswer(f *testing.F) {
 
 func BenchmarkFlood(b *testing.B) {
 	block := bytes.Repeat([]byte("some prose with a { brace and more words to fill the line\n"), 1000)
-	s := newSpeech(func(string) {})
+	s := newSpeech(func(string) {}).expecting(`"findings"`)
 	b.SetBytes(int64(len(block)))
 	for b.Loop() {
 		s.write(block)
+	}
+}
+
+func TestNoStartOfALenientAnswerIsAnAnswer(t *testing.T) {
+	const said = "{\"findings\": [ // two\n{\"a\": \"x\n}]}\",}, /* ]} */ {\"findings\": [],},\n],}"
+	for end := range len(said) + 1 {
+		if got, _ := extract(said[:end]); (got != "") != (end == len(said)) {
+			t.Errorf("%q gave %q", said[:end], got)
+		}
 	}
 }

@@ -31,6 +31,12 @@ func newSpeech(show func(string)) *speech {
 	return &speech{show: show, lines: lines.Buffer{Limit: maxProseLine}}
 }
 
+// expecting tells s the key that marks an object as the answer.
+func (s *speech) expecting(mainKey string) *speech {
+	s.finder.mainKey = mainKey
+	return s
+}
+
 func (s *speech) write(p []byte) {
 	s.words = lines.AppendTail(s.words, p, keptWords)
 	for piece := range bytes.Lines(p) {
@@ -78,15 +84,15 @@ func (s *speech) end() {
 	s.release()
 }
 
-// answer returns the last JSON object. If there is none to use, it returns the last words and the fault.
+// answer returns the object that the finder picked. If there is none to use, it returns the last words and the fault.
 func (s *speech) answer() (answer, fault string) {
 	f, words := &s.finder, string(bytes.TrimSpace(s.words))
 	switch {
 	case f.lastSize > maxAnswer:
 		return "", fmt.Sprintf("its answer of %s is over the limit of %s", byteSize(f.lastSize), byteSize(maxAnswer))
-	case f.found > 0:
+	case f.found > 0 && !f.unfinished:
 		return string(f.last), ""
-	case f.wrecked || (f.open() && f.keyed):
+	case f.unfinished || f.wrecked || (f.open() && f.keyed):
 		return words, "its answer is cut short or is not valid JSON"
 	case words == "":
 		return "", "it gave no answer"

@@ -2,27 +2,11 @@
 package cite
 
 import (
-	"io"
-	"os"
-	"path"
-	"path/filepath"
 	"slices"
-	"sort"
 	"strings"
-	"syscall"
-
-	"golang.org/x/text/unicode/norm"
 
 	"okstra/internal/text"
 	"okstra/schemas"
-)
-
-const (
-	largestFile = 16 << 20
-	// An excerpt has this many lines on each side of the quote, within the other two limits.
-	excerptMargin  = 2
-	excerptLines   = 12
-	excerptColumns = 240
 )
 
 // A Tree reads each cited file once. Make a new one after the files may have changed.
@@ -30,6 +14,7 @@ type Tree struct {
 	dir, folder string
 	redactor    text.Redactor
 	files       map[string]*file
+	change      Change
 }
 
 // In returns the tree at dir. A path that is not found from there is also tried from its subfolder folder.
@@ -37,12 +22,10 @@ func In(dir, folder string, redactor text.Redactor) *Tree {
 	return &Tree{dir: dir, folder: folder, redactor: redactor, files: map[string]*file{}}
 }
 
-// A file is held twice: as lines, and with all white space squeezed out, which is how quotes are compared.
-type file struct {
-	lines    []string
-	squeezed string
-	// ends holds the offset in squeezed at which each line ends.
-	ends []int
+// After tells t the change that led to it, so that what the change removed can be cited.
+func (t *Tree) After(change Change) *Tree {
+	t.change = change
+	return t
 }
 
 // CheckAll checks each of citations.
@@ -54,123 +37,82 @@ func (t *Tree) CheckAll(citations []schemas.Citation) []schemas.Evidence {
 	return evidence
 }
 
-// Check looks for a citation's quote in its file, at the cited line or else as near to it as it occurs.
+// Check looks for a citation's quote in its file, and among the lines that the change removed from it.
+// The evidence has the path, the line and the quote without what the worker put around them.
 func (t *Tree) Check(c schemas.Citation) schemas.Evidence {
-	name, f := t.find(c.Path)
-	if f == nil {
+	at, found := t.locate(c.Path, c.Line)
+	if !found {
+		if exists, inside := t.Exists(c.Path); exists && inside && c.Quote == "" && strings.TrimSpace(c.Path) != "" {
+			return schemas.Evidence{Citation: c, Check: schemas.CheckPlaceOnly}
+		}
 		return schemas.Evidence{Citation: c, Check: schemas.CheckNotFound}
 	}
-	c.Path = name
-	first, last := f.nearest(squeeze(c.Quote), c.Line)
-	if first == 0 {
+	c.Path, c.Line = at.path, at.line
+	all := readings(c.Quote)
+	telling := slices.DeleteFunc(slices.Clone(all), func(r reading) bool { return r.trivial() })
+	if all[len(all)-1].trivial() { // the barest reading, so that a line number does not make "}" telling
+		return at.placeOnly(c)
+	}
+	sightings := at.sight(telling)
+	for _, good := range []func(sighting) bool{sighting.near, sighting.unmistakable} {
+		if i := slices.IndexFunc(sightings, good); i >= 0 {
+			return sightings[i].evidence(c)
+		}
+	}
+	if len(sightings) == 0 && !at.resembles(telling) {
 		return schemas.Evidence{Citation: c, Check: schemas.CheckNotFound}
 	}
-	e := schemas.Evidence{Citation: c, Check: schemas.CheckOK, ExcerptLine: max(first-excerptMargin, 1)}
-	if c.Line < first || c.Line > last {
-		e.Check, e.Line = schemas.CheckMoved, first
+	if !at.exists() {
+		c.Line, at.line = 0, 0
 	}
-	for _, line := range f.lines[e.ExcerptLine-1 : min(last+excerptMargin, len(f.lines), e.ExcerptLine-1+excerptLines)] {
-		e.Excerpt = append(e.Excerpt, text.Head(line, excerptColumns))
+	return at.placeOnly(c)
+}
+
+// A place is a cited line of a file, as the file is now and as it was. One of the two may be nil.
+type place struct {
+	path        string
+	line        int
+	now, before *file
+}
+
+func (p place) exists() bool { return p.line <= max(p.now.lastLine(), p.before.lastLine()) }
+
+func (p place) placeOnly(c schemas.Citation) schemas.Evidence {
+	if !p.exists() {
+		return schemas.Evidence{Citation: c, Check: schemas.CheckNotFound}
+	}
+	e := schemas.Evidence{Citation: c, Check: schemas.CheckPlaceOnly}
+	if p.line > 0 && p.line <= p.now.lastLine() {
+		e.ExcerptLine, e.Excerpt = p.now.excerpt(p.line-1, p.line-1)
 	}
 	return e
 }
 
-// Exists reports whether the tree has a file or a folder at name. Inside is false for a path that leaves the tree.
-func (t *Tree) Exists(name string) (exists, inside bool) {
-	name = t.relative(name)
-	root, err := os.OpenRoot(t.dir)
-	if err != nil {
-		return false, false
-	}
-	defer root.Close()
-	_, err = root.Stat(name)
-	return err == nil, visible(name) && (err == nil || os.IsNotExist(err))
-}
-
-// Contains reports whether the file at name holds literal, white space aside. Readable is false when there is no such file.
-func (t *Tree) Contains(name, literal string) (contains, readable bool) {
-	_, f := t.find(name)
-	return f != nil && strings.Contains(f.squeezed, squeeze(literal)), f != nil
-}
-
-func (t *Tree) find(name string) (string, *file) {
-	name = t.relative(name)
-	for _, candidate := range []string{name, path.Join(t.folder, name)} {
-		if _, tried := t.files[candidate]; !tried {
-			t.files[candidate] = t.read(candidate)
+// sight returns where each reading occurs, the likeliest meaning first.
+func (p place) sight(readings []reading) []sighting {
+	var sightings []sighting
+	for _, r := range readings {
+		if r.replaces != "" && p.before != nil && len(p.before.find(r.replaces, p.line)) == 0 {
+			continue
 		}
-		if f := t.files[candidate]; f != nil && visible(name) {
-			return candidate, f
+		sides := []*file{p.now, p.before}
+		if r.removed {
+			sides = sides[1:]
+		}
+		for _, f := range sides {
+			for _, s := range f.find(r.text, p.line) {
+				s.quote = r.text
+				sightings = append(sightings, s)
+			}
 		}
 	}
-	return name, nil
+	return sightings
 }
 
-// relative lets a worker cite a file by the absolute path that its tools showed it.
-func (t *Tree) relative(name string) string {
-	name = path.Clean(strings.TrimSpace(name))
-	resolved, _ := filepath.EvalSymlinks(t.dir)
-	for _, dir := range []string{t.dir, resolved} {
-		if inside, ok := strings.CutPrefix(name, dir+"/"); ok && dir != "" {
-			return inside
-		}
-	}
-	return name
+// resembles reports whether a quote is real but for lines that it leaves out without a mark.
+// That is not invented, and yet no proof: what it leaves out may be what matters.
+func (p place) resembles(readings []reading) bool {
+	return slices.ContainsFunc(readings, func(r reading) bool {
+		return r.replaces == "" && len(p.now.find(strings.ReplaceAll(r.text, "\n", "\n…\n"), p.line)) > 0
+	})
 }
-
-func visible(name string) bool {
-	return filepath.IsLocal(name) && !slices.Contains(strings.Split(name, "/"), ".git")
-}
-
-func (t *Tree) read(name string) *file {
-	root, err := os.OpenRoot(t.dir)
-	if err != nil {
-		return nil
-	}
-	defer root.Close()
-	// Without O_NONBLOCK, opening a named pipe would wait for good.
-	source, err := root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	if err != nil {
-		return nil
-	}
-	defer source.Close()
-	if info, err := source.Stat(); err != nil || !info.Mode().IsRegular() {
-		return nil
-	}
-	data, err := io.ReadAll(io.LimitReader(source, largestFile))
-	if err != nil {
-		return nil
-	}
-	f := &file{}
-	var squeezed strings.Builder
-	for line := range strings.Lines(t.redactor.Redact(string(data))) {
-		squeezed.WriteString(squeeze(line))
-		f.lines, f.ends = append(f.lines, strings.TrimRight(line, "\r\n")), append(f.ends, squeezed.Len())
-	}
-	f.squeezed = squeezed.String()
-	return f
-}
-
-// nearest returns the first and last line of the occurrence of quote that is closest to line, or zeros.
-func (f *file) nearest(quote string, line int) (first, last int) {
-	best := -1
-	for at := 0; quote != ""; {
-		i := strings.Index(f.squeezed[at:], quote)
-		if i < 0 {
-			break
-		}
-		from, to := f.lineAt(at+i), f.lineAt(at+i+len(quote)-1)
-		if distance := max(from-line, line-to, 0); best < 0 || distance < best {
-			best, first, last = distance, from, to
-		}
-		if to >= line {
-			break
-		}
-		at = f.ends[from-1]
-	}
-	return first, last
-}
-
-func (f *file) lineAt(offset int) int { return sort.SearchInts(f.ends, offset+1) + 1 }
-
-func squeeze(s string) string { return norm.NFC.String(strings.Join(strings.Fields(s), "")) }

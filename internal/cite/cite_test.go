@@ -35,6 +35,7 @@ func newTree(t *testing.T) (tree *cite.Tree, parent string) {
 	gittest.At(t, parent).Write(gittest.Files{
 		"outside.txt": "private\n", "tree-2/near.txt": "private\n", "tree/.git/config": "private\n",
 		"tree/shop/cart.go": cart, "tree/windows.txt": "one\r\ntwo\r\n", "tree/한글.txt": "장바구니", "tree/empty": "",
+		"tree/notes.py": "# The cart is never\n# empty here.\n", "tree/wide.txt": "\xff\xfew\x00i\x00d\x00e\x00",
 		"tree/settings": "user = me\nkey = made-up-secret-0123\n",
 	})
 	dir := filepath.Join(parent, "tree")
@@ -72,7 +73,15 @@ func TestQuotes(t *testing.T) {
 		{"decomposed letters, and no last line end", "한글.txt", "\u110c\u1161\u11bc바구니", 1, 1, schemas.CheckOK},
 		{"invented", "shop/cart.go", "if count == 0 {", 4, 4, schemas.CheckNotFound},
 		{"other letter case", "shop/cart.go", "func Average", 3, 3, schemas.CheckNotFound},
-		{"only white space", "shop/cart.go", " \n", 2, 2, schemas.CheckNotFound},
+		{"only white space", "shop/cart.go", " \n", 2, 2, schemas.CheckPlaceOnly},
+		{"trivial", "shop/cart.go", "6: }", 6, 6, schemas.CheckPlaceOnly},
+		{"trivial, past the end", "shop/cart.go", "}", 262, 262, schemas.CheckNotFound},
+		{"one of two, far from both", "shop/cart.go", "limit = 10", 1, 1, schemas.CheckPlaceOnly},
+		{"a line left out unmarked", "shop/cart.go", "var limit = 10\nlimit = 10", 8, 8, schemas.CheckPlaceOnly},
+		{"pieces out of order", "shop/cart.go", "func reset() ... func average", 3, 3, schemas.CheckNotFound},
+		{"escaped twice", "shop/cart.go", `return total /\n\t\tcount`, 4, 4, schemas.CheckOK},
+		{"a sentence across a comment's lines", "notes.py", "is never empty here", 1, 1, schemas.CheckOK},
+		{"UTF-16", "wide.txt", "wide", 1, 1, schemas.CheckOK},
 		{"an empty file", "empty", "x", 1, 1, schemas.CheckNotFound},
 	} {
 		if got := tree.Check(schemas.Citation{Path: c.path, Line: c.line, Quote: c.quote}); got.Check != c.want || got.Line != c.wantLine {
@@ -142,5 +151,22 @@ func TestAnExcerptSurroundsTheQuoteAndHoldsNoSecret(t *testing.T) {
 	}
 	if excerpt := got[1].Excerpt; len(excerpt) != 2 || strings.Contains(excerpt[1], "made-up-secret") {
 		t.Errorf("excerpt %q", excerpt)
+	}
+}
+
+func TestWhatAChangeRemovedIsRealButProvesNothingOfTheTree(t *testing.T) {
+	tree, _ := newTree(t)
+	tree.After(cite.ChangeOf("diff --git a/basket.go b/shop/cart.go\nrename from basket.go\nrename to shop/cart.go\n--- a/basket.go\n+++ b/shop/cart.go\n" +
+		"@@ -3,3 +3,2 @@\n func average(total, count int) int {\n-\tmustHave(count)\n \treturn total /\n"))
+	for quote, want := range map[string]schemas.Check{
+		"mustHave(count)": schemas.CheckRemoved, "-\tmustHave(count)\n \treturn total /": schemas.CheckRemoved,
+		"return total /": schemas.CheckOK, "-\tmustLack(count)\n+\treturn total /": schemas.CheckNotFound,
+	} {
+		for _, path := range []string{"a/basket.go", "shop/cart.go"} {
+			got := tree.Check(schemas.Citation{Path: path, Line: 4, Quote: quote})
+			if got.Check != want || got.Path != "shop/cart.go" || got.Holds() != (want == schemas.CheckOK) || got.Invented() != (want == schemas.CheckNotFound) {
+				t.Errorf("%q in %s: %+v", quote, path, got)
+			}
+		}
 	}
 }

@@ -118,8 +118,8 @@ func parseWhole(part string) ([]File, bool) {
 
 func numbered(fragment *gitdiff.TextFragment) Hunk {
 	oldNumber, newNumber := int(fragment.OldPosition), int(fragment.NewPosition)
-	header := fmt.Sprintf("@@ -%d,%d +%d,%d @@ %s", oldNumber, fragment.OldLines, newNumber, fragment.NewLines, fragment.Comment)
-	h := Hunk{Header: strings.TrimSpace(header)}
+	ranges := fmt.Sprintf("@@ -%d,%d +%d,%d @@ ", oldNumber, fragment.OldLines, newNumber, fragment.NewLines)
+	h := Hunk{Header: strings.TrimSpace(strings.ReplaceAll(ranges, ",1 ", " ") + fragment.Comment)} // git leaves out a count of 1
 	for _, given := range fragment.Lines {
 		l := Line{Sign: Sign(given.Op.String()[0]), Text: strings.TrimRight(given.Line, "\r\n"), Unended: given.NoEOL()}
 		if given.Old() {

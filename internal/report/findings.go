@@ -135,8 +135,10 @@ func opinion(worker string, verdict schemas.Verdict, reason string, notes ...str
 
 func citation(by string, e schemas.Evidence) schemas.Block {
 	mark, place := page.Done, text.Line(e.Path)
-	if !e.Holds() {
+	if e.Invented() {
 		mark = page.Failed
+	} else if e.Check == schemas.CheckPlaceOnly {
+		mark = "?"
 	}
 	if e.Line > 0 {
 		place += ":" + strconv.Itoa(e.Line)

@@ -122,7 +122,7 @@ func (r *Row) countFinding(raised, outcome schemas.Finding) {
 
 func (r *Row) countInvented(citations []schemas.Evidence) {
 	for _, e := range citations {
-		if !e.Holds() {
+		if e.Invented() {
 			r.Invented++
 		}
 	}

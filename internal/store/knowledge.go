@@ -1,16 +1,21 @@
 package store
 
 import (
+	"bytes"
+	"errors"
 	"fmt"
+	"io"
+	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/gofrs/flock"
 
 	"okstra/internal/disk"
 	"okstra/internal/text"
+	"okstra/internal/textfile"
 	"okstra/schemas"
 )
 
@@ -18,8 +23,11 @@ const (
 	contextFile  = "context.md"
 	glossaryFile = "glossary.md"
 	decisionsDir = "decisions"
+	// largestKnowledge bounds each file on disk.
+	largestKnowledge = 8 << 20
 	// These files only grow, and every prompt carries them.
 	longestKnowledge = 16 << 10
+	longestDecision  = 300
 )
 
 // Knowledge is what a project has learned from earlier tasks. The operator may edit all of it.
@@ -27,69 +35,160 @@ type Knowledge struct {
 	GroupContext string   `json:"groupContext,omitempty"`
 	Glossary     string   `json:"glossary,omitempty"`
 	Decisions    []string `json:"decisions,omitempty"`
+	// Unusable says of each file that was left out why it was.
+	Unusable []error `json:"-"`
 }
 
 // Knowledge returns what the workers of the task with key should know.
 func (s *Store) Knowledge(key string) Knowledge {
-	return Knowledge{
-		GroupContext: text.Tail(readOwn(s.path("tasks", Group(key), contextFile)), longestKnowledge),
-		Glossary:     text.Tail(readOwn(s.path(glossaryFile)), longestKnowledge),
-		Decisions:    s.decisionTitles(),
+	var k Knowledge
+	tail := func(path string) string {
+		content, err := s.readText(path)
+		if err != nil {
+			k.Unusable = append(k.Unusable, err)
+		}
+		return text.Tail(content, longestKnowledge)
 	}
+	k.GroupContext, k.Glossary = tail(s.path("tasks", Group(key), contextFile)), tail(s.path(glossaryFile))
+	titles, unusable := s.decisionTitles()
+	k.Decisions, k.Unusable = newest(titles), append(k.Unusable, unusable...)
+	return k
 }
 
-func (s *Store) decisionTitles() []string {
-	entries, _ := os.ReadDir(s.path(decisionsDir))
-	var titles []string
-	for _, entry := range entries {
-		first, _, _ := strings.Cut(readOwn(s.path(decisionsDir, entry.Name())), "\n")
-		if title := strings.Trim(first, "# \r"); title != "" {
-			titles = append(titles, title)
+// newest returns as many of the last titles as a prompt has room for.
+func newest(titles []string) []string {
+	room := longestKnowledge
+	for i, title := range slices.Backward(titles) {
+		titles[i] = text.Head(title, longestDecision)
+		if room -= len(titles[i]); room < 0 {
+			titles[i] = fmt.Sprintf("[cut: %s]", text.Count(i+1, "earlier decision"))
+			return titles[i:]
 		}
 	}
 	return titles
 }
 
-// readOwn returns a file's text. A symlink reads as nothing, since it could put any file into a prompt.
-func readOwn(path string) string {
-	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() {
-		return ""
+func (s *Store) decisionTitles() (titles []string, unusable []error) {
+	entries, _ := os.ReadDir(s.path(decisionsDir))
+	for _, entry := range entries {
+		if entry.IsDir() || strings.HasPrefix(entry.Name(), ".") {
+			continue
+		}
+		record, err := s.readText(s.path(decisionsDir, entry.Name()))
+		if err != nil {
+			unusable = append(unusable, err)
+		} else if title := titleOf(record); title != "" {
+			titles = append(titles, title)
+		}
 	}
-	data, _ := os.ReadFile(path)
-	return strings.TrimSpace(string(data))
+	return titles, unusable
+}
+
+// titleOf returns a record's first heading of the top level, or else its first line.
+func titleOf(record string) string {
+	title, _, _ := strings.Cut(record, "\n")
+	if _, heading, ok := strings.Cut("\n"+record, "\n# "); ok && !strings.HasPrefix(title, "#") {
+		title, _, _ = strings.Cut(heading, "\n")
+	}
+	return strings.TrimSpace(strings.TrimLeft(title, "#"))
+}
+
+func (s *Store) readText(path string) (string, error) {
+	data, _, err := s.readOwn(path)
+	if err != nil {
+		return "", err
+	}
+	content, err := textfile.Read(bytes.NewReader(data), s.Rel(path), largestKnowledge)
+	if err != nil {
+		return "", err
+	}
+	return strings.TrimSpace(content), nil
+}
+
+// readOwn returns a file's bytes and permissions. A missing file is empty, and every fault is a [*textfile.Error].
+func (s *Store) readOwn(path string) ([]byte, fs.FileMode, error) {
+	name := s.Rel(path)
+	info, err := os.Lstat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, 0o600, nil
+	case err != nil:
+		return nil, 0, textfile.Errorf(name, 0, "cannot be read (%v)", errors.Unwrap(err))
+	case !info.Mode().IsRegular(): // a symlink could put any file into a prompt
+		return nil, 0, textfile.Errorf(name, 0, "is not a regular file; replace it with one")
+	case info.Size() > largestKnowledge:
+		return nil, 0, textfile.TooLarge(name, largestKnowledge)
+	}
+	var data []byte
+	file, err := os.Open(path)
+	if err == nil {
+		defer file.Close()
+		data, err = io.ReadAll(io.LimitReader(file, largestKnowledge+1))
+	}
+	if err != nil {
+		return nil, 0, textfile.Errorf(name, 0, "cannot be read (%v)", errors.Unwrap(err))
+	}
+	return data, info.Mode().Perm(), nil
 }
 
 // AddConclusion puts a finished run's conclusion in its group's context, in place of the one that it had there.
+// A context that cannot be used is left alone: [Store.Knowledge] tells of it, and the report has the conclusion.
 func (s *Store) AddConclusion(r schemas.Report) error {
 	lead := fmt.Sprintf("- %s %s #%d:", r.Task, r.TaskType, r.Run)
-	return s.putLine(s.path("tasks", Group(r.Task), contextFile), lead, r.Verdict+". "+text.Head(r.Summary, 400))
+	err := s.putLine(s.path("tasks", Group(r.Task), contextFile), lead, r.Verdict+". "+text.Head(r.Summary, 400))
+	if _, unusable := errors.AsType[*textfile.Error](err); unusable {
+		return nil
+	}
+	return err
 }
 
-// AddTerm puts a term in the project's glossary.
+// AddTerm puts a term in the project's glossary. A glossary that cannot be used is left alone, with a [*textfile.Error].
 func (s *Store) AddTerm(t schemas.Term) error {
 	return s.putLine(s.path(glossaryFile), "- **"+text.Line(t.Term)+"**:", t.Meaning)
 }
 
 func (s *Store) putLine(path, lead, rest string) error {
 	return s.exclusively(func() error {
-		lines := slices.DeleteFunc(strings.Split(readOwn(path), "\n"), func(line string) bool { return strings.HasPrefix(line, lead) })
-		lines = append(lines, lead+" "+text.Line(rest))
-		return disk.Write(path, []byte(strings.TrimSpace(strings.Join(lines, "\n"))+"\n"))
+		data, permissions, err := s.readOwn(path)
+		if err != nil {
+			return err
+		}
+		if data, err = textfile.PutLine(data, s.Rel(path), lead, lead+" "+text.Line(rest)); err != nil {
+			return err
+		}
+		if len(data) > largestKnowledge {
+			return textfile.TooLarge(s.Rel(path), largestKnowledge)
+		}
+		if err := disk.Write(path, data); err != nil {
+			return err
+		}
+		return os.Chmod(path, permissions)
 	})
 }
 
 // AddDecision saves a decision record, unless one has its title.
 func (s *Store) AddDecision(d schemas.Decision) error {
 	return s.exclusively(func() error {
-		title, titles := text.Line(d.Title), s.decisionTitles()
-		if slices.Contains(titles, title) {
+		title := text.Line(d.Title)
+		if titles, _ := s.decisionTitles(); slices.Contains(titles, title) {
 			return nil
 		}
 		record := fmt.Sprintf("# %s\n\n## Context\n\n%s\n\n## Decision\n\n%s\n\n## Alternatives\n\n- %s\n\n## Consequences\n\n%s\n",
 			title, d.Context, d.Decision, strings.Join(d.Alternatives, "\n- "), d.Consequences)
-		name := fmt.Sprintf("%04d-%s.md", len(titles)+1, Slug(title))
-		return disk.Write(filepath.Join(s.path(decisionsDir), name), []byte(text.Clean(record)))
+		return disk.Write(s.path(decisionsDir, fmt.Sprintf("%04d-%s.md", s.lastDecision()+1, Slug(title))), []byte(text.Clean(record)))
 	})
+}
+
+// lastDecision goes by the files' names, so that a new record never takes the name of one that was edited.
+func (s *Store) lastDecision() (last int) {
+	entries, _ := os.ReadDir(s.path(decisionsDir))
+	for _, entry := range entries {
+		digits, _, _ := strings.Cut(entry.Name(), "-")
+		if number, err := strconv.Atoi(digits); err == nil {
+			last = max(last, number)
+		}
+	}
+	return last
 }
 
 func (s *Store) exclusively(change func() error) error {

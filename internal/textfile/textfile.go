@@ -3,15 +3,13 @@
 package textfile
 
 import (
-	"bytes"
 	"fmt"
 	"io"
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/encoding/unicode/utf32"
+	"golang.org/x/text/transform"
 )
 
 // An Error is a fault at a place in a file.
@@ -51,13 +49,14 @@ func Read(r io.Reader, name string, limit int) (string, error) {
 	if len(data) > limit {
 		return "", TooLarge(name, limit)
 	}
-	if wide := wideEncoding(data); wide != nil {
-		if data, err = wide.NewDecoder().Bytes(data); err != nil {
-			return "", Errorf(name, 0, "%v; save it as UTF-8", err)
-		}
-	}
-	text := Normalize(string(data))
+	text := Normalize(Decode(data))
 	return text, check(text, name)
+}
+
+// Decode goes by data's byte order mark. Without one, it leaves the bytes as they are.
+func Decode(data []byte) string {
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // these decoders replace what is damaged, and never fail
+	return string(text)
 }
 
 // Normalize returns text without a byte order mark and with \n line ends.
@@ -67,31 +66,6 @@ func Normalize(text string) string {
 
 // The first form is left by a tool that converts line ends twice.
 var lineEnds = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n")
-
-// wideEncoding tells UTF-16 and UTF-32 from the rest, for which it is nil.
-func wideEncoding(data []byte) encoding.Encoding {
-	starts := func(mark string) bool { return bytes.HasPrefix(data, []byte(mark)) }
-	var zeros [2]int // at even and at odd offsets: with no mark, the high bytes of ASCII letters show the order
-	for i, b := range data {
-		if b == 0 {
-			zeros[i%2]++
-		}
-	}
-	mostlyAt := func(side int) bool {
-		return len(data)%2 == 0 && zeros[side] > 4*zeros[1-side] && zeros[side] > len(data)/16
-	}
-	switch {
-	case starts("\xFF\xFE\x00\x00"):
-		return utf32.UTF32(utf32.LittleEndian, utf32.UseBOM)
-	case starts("\x00\x00\xFE\xFF"):
-		return utf32.UTF32(utf32.BigEndian, utf32.UseBOM)
-	case starts("\xFF\xFE"), starts("\xFE\xFF"), mostlyAt(1):
-		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
-	case mostlyAt(0):
-		return unicode.UTF16(unicode.BigEndian, unicode.UseBOM)
-	}
-	return nil
-}
 
 // check refuses legacy code pages, because a wrong guess among them would change the writer's words.
 func check(text, name string) error {

@@ -28,7 +28,7 @@ func Weigh(s run.State) (holding []Blocker, undecided []schemas.Finding) {
 		case holds:
 			blocker := Blocker{ID: f.ID, Title: f.Title, Detail: f.Detail}
 			for _, e := range f.Evidence {
-				if e.Holds() {
+				if !e.Invented() {
 					blocker.Evidence = append(blocker.Evidence, e.Citation)
 				}
 			}

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"okstra/internal/diff"
 	"okstra/internal/report/page"
 	"okstra/internal/text"
 	"okstra/schemas"
@@ -33,13 +34,13 @@ type DiffFile struct {
 func Diff(t look.Theme, unified string, findings []schemas.Finding, width int) []DiffFile {
 	inks, cited := palette(t), citedLines(findings)
 	var files []DiffFile
-	for _, patch := range parseDiff(unified) {
-		files = append(files, diffFile(page.New(inks, width), patch, cited[patch.path()]))
+	for _, patch := range diff.Parse(unified) {
+		files = append(files, diffFile(page.New(inks, width), patch, cited[patch.Path()]))
 	}
 	return files
 }
 
-// byLine holds the findings that cite each line of one file.
+// byLine holds the findings that cite each line of one file. A line of the old file has its number negated.
 type byLine map[int][]*schemas.Finding
 
 func citedLines(findings []schemas.Finding) map[string]byLine {
@@ -47,7 +48,10 @@ func citedLines(findings []schemas.Finding) map[string]byLine {
 	for i := range findings {
 		for _, e := range findings[i].Evidence {
 			file := path.Clean(e.Path)
-			if !e.Holds() || slices.Contains(cited[file][e.Line], &findings[i]) {
+			if e.Check == schemas.CheckRemoved {
+				e.Line = -e.Line
+			}
+			if e.Invented() || slices.Contains(cited[file][e.Line], &findings[i]) {
 				continue
 			}
 			if cited[file] == nil {
@@ -59,14 +63,15 @@ func citedLines(findings []schemas.Finding) map[string]byLine {
 	return cited
 }
 
-func diffFile(p *page.Page, patch patch, cited byLine) DiffFile {
-	file := DiffFile{Path: text.Line(patch.path())}
-	for _, note := range patch.notes {
+func diffFile(p *page.Page, patch diff.File, cited byLine) DiffFile {
+	file := DiffFile{Path: text.Line(patch.Path())}
+	for _, note := range notes(patch) {
 		p.Prose(page.Dim, note)
 	}
+	lines := rows(patch)
 	shown, digits := map[int]bool{}, 1
-	for _, l := range patch.lines {
-		shown[l.newNumber] = l.newNumber > 0
+	for _, l := range lines {
+		shown[l.newNumber], shown[-l.oldNumber] = l.newNumber > 0, l.oldNumber > 0
 		digits = max(digits, len(strconv.Itoa(max(l.oldNumber, l.newNumber))))
 	}
 	distinct := map[*schemas.Finding]bool{}
@@ -74,14 +79,17 @@ func diffFile(p *page.Page, patch patch, cited byLine) DiffFile {
 		for _, f := range cited[number] {
 			distinct[f] = true
 			if !shown[number] {
-				remark(p, "", f, fmt.Sprintf("line %d, outside the changes", number))
+				remark(p, "", f, fmt.Sprintf("line %d, outside the changes", max(number, -number)))
 			}
 		}
 	}
-	for _, l := range patch.lines {
+	for _, l := range lines {
 		file.write(p, l, digits)
-		if l.newNumber > 0 {
-			for _, f := range cited[l.newNumber] {
+		for _, number := range []int{-l.oldNumber, l.newNumber} {
+			if number == 0 {
+				continue
+			}
+			for _, f := range cited[number] {
 				remark(p, look.Spaces(2*digits+2), f, string(f.Severity))
 			}
 		}

@@ -1,0 +1,130 @@
+package cite
+
+import (
+	"html"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+)
+
+// A reading is what a worker may have meant by a quote.
+type reading struct {
+	text string
+	// removed marks the old side of a quoted diff. Replaces is the old side, of a quote that has both.
+	removed  bool
+	replaces string
+}
+
+func pattern(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
+}
+
+var (
+	fence = pattern("(?m)^\\s*```[\\w+-]*\\s*$")
+	// lineNumber matches what cat -n, grep -n, an editor's gutter and the CLIs' read tools put before a line.
+	lineNumber = pattern(`^\s*(?:[>→]\s*)?(?:\S+\.\w+[:-]|L|[Ll]ine )?\d+(?:[-–]\d+)?(?: *[:|│→]|[-.]|\s|$)`)
+	diffHeader = pattern(`(?m)^(?:@@ .*|diff --git .*|index \w+\.\..*|(?:---|\+\+\+) (?:[ab]/|/dev/null).*|\\ No newline.*)$\n?`)
+	remark     = pattern(`(?m)\s+(?://|#|--)\s*(?:<-+|←).*$`)
+)
+
+// readings returns quote as it stands, and then with one more of a model's habits undone each time.
+func readings(quote string) []reading {
+	all := []reading{{text: quote}}
+	add := func(r reading) {
+		if !slices.Contains(all, r) {
+			all = append(all, r)
+		}
+	}
+	for _, undo := range []func(string) string{unwrap, unescape, unremark, unnumber} {
+		quote = undo(quote)
+		add(reading{text: quote})
+	}
+	before, after, removes, adds := sides(quote)
+	switch {
+	case removes && adds:
+		add(reading{text: after, replaces: before})
+	case removes:
+		add(reading{text: before, removed: true})
+		add(reading{text: before})
+	default:
+		add(reading{text: after})
+	}
+	return all
+}
+
+func unwrap(quote string) string {
+	if fence().MatchString(quote) {
+		return strings.Trim(fence().ReplaceAllString(quote, ""), "\n")
+	}
+	bare := strings.TrimSpace(quote)
+	for _, marks := range [][2]string{{"```", "```"}, {"``", "``"}, {"`", "`"}, {`"`, `"`}, {"“", "”"}} {
+		if inner, ok := strings.CutPrefix(bare, marks[0]); ok && strings.HasSuffix(inner, marks[1]) {
+			return strings.ReplaceAll(strings.TrimSuffix(inner, marks[1]), "`\n`", "\n")
+		}
+	}
+	return quote
+}
+
+// unescape undoes an escaping too many, in a quote that shows no sign of being plain.
+func unescape(quote string) string {
+	if !strings.ContainsAny(quote, "<>") && (strings.Contains(quote, "&lt;") || strings.Contains(quote, "&gt;") || strings.Contains(quote, "&amp;")) {
+		return html.UnescapeString(quote)
+	}
+	if strings.ContainsAny(quote, "\n\t") || strings.Count(quote, `"`) != strings.Count(quote, `\"`) {
+		return quote
+	}
+	return strings.NewReplacer(`\\`, `\`, `\n`, "\n", `\t`, "\t", `\"`, `"`).Replace(quote)
+}
+
+func unremark(quote string) string { return remark().ReplaceAllString(quote, "") }
+
+// unnumber takes off line numbers, if every line has one.
+func unnumber(quote string) string {
+	lines := strings.Split(quote, "\n")
+	for i, l := range lines {
+		if number := lineNumber().FindString(l); number != "" {
+			lines[i] = l[len(number):]
+		} else if strings.TrimSpace(ellipsis().ReplaceAllString(l, "")) != "" {
+			return quote
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+// sides reads quote as a part of a diff.
+func sides(quote string) (before, after string, removes, adds bool) {
+	var old, current []string
+	lines := strings.Split(diffHeader().ReplaceAllString(quote, ""), "\n")
+	if bare := strings.TrimLeft(lines[0], " "); len(lines) == 1 && strings.IndexAny(bare, "+-") == 0 {
+		lines[0] = bare
+	}
+	for _, l := range lines {
+		switch {
+		case strings.HasPrefix(l, "+"):
+			current, adds = append(current, l[1:]), true
+		case strings.HasPrefix(l, "-"):
+			old, removes = append(old, l[1:]), true
+		default:
+			old, current = append(old, l), append(current, l)
+		}
+	}
+	return strings.Join(old, "\n"), strings.Join(current, "\n"), removes, adds
+}
+
+const (
+	// shortestQuote is in bytes, white space aside.
+	shortestQuote = 4
+	// everywhere lists the words that say nothing of where in a file they stand.
+	everywhere = " break continue default do done else end esac false fi finally nil none null pass return then true try "
+)
+
+// trivial reports whether r could stand almost anywhere, as a closing brace can.
+func (r reading) trivial() bool {
+	words := strings.FieldsFunc(strings.ToLower(r.text), func(c rune) bool { return !unicode.IsLetter(c) && !unicode.IsDigit(c) })
+	if len(strings.Join(strings.Fields(r.text), "")) < shortestQuote {
+		return true
+	}
+	return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(everywhere, " "+word+" ") })
+}
