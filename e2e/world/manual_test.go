@@ -27,6 +27,8 @@ var sources = map[string]string{
 	"Your answer or note":                       "internal/run longestText",
 	"Untracked files in a snapshot":             "internal/git maxUntracked",
 	"A group's context":                         "internal/store longestKnowledge",
+	"A group's context on disk":                 "internal/store largestKnowledge",
+	"A pull request template":                   "phases/handoff largestTemplate",
 	"A diff in a prompt":                        "phases/internal/stages longestDiff",
 	"One event of a CLI's stream":               "dispatch/provider maxEvent",
 	"A worker's answer":                         "dispatch/provider maxAnswer",

@@ -99,10 +99,7 @@ func (s *Store) readText(path string) (string, error) {
 		return "", err
 	}
 	content, err := textfile.Read(bytes.NewReader(data), s.Rel(path), largestKnowledge)
-	if err != nil {
-		return "", err
-	}
-	return strings.TrimSpace(content), nil
+	return strings.TrimSpace(content), err
 }
 
 // readOwn returns a file's bytes and permissions. A missing file is empty, and every fault is a [*textfile.Error].

@@ -13,7 +13,7 @@ import (
 
 func storeWith(t *testing.T, files map[string]string) *Store {
 	t.Helper()
-	s := &Store{Root: t.TempDir()}
+	s := Open(t.TempDir())
 	for name, content := range files {
 		if err := disk.Write(s.path(name), []byte(content)); err != nil {
 			t.Fatal(err)

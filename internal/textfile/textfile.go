@@ -50,7 +50,10 @@ func Read(r io.Reader, name string, limit int) (string, error) {
 		return "", TooLarge(name, limit)
 	}
 	text := Normalize(Decode(data))
-	return text, check(text, name)
+	if err := check(text, name); err != nil {
+		return "", err
+	}
+	return text, nil
 }
 
 // Decode goes by data's byte order mark. Without one, it leaves the bytes as they are.

@@ -10,6 +10,7 @@ import (
 
 	"okstra/internal/git"
 	"okstra/internal/text"
+	"okstra/internal/textfile"
 	"okstra/phases/internal/shipping"
 )
 
@@ -50,7 +51,14 @@ func (h handoff) draft(ctx context.Context) (draft, error) {
 	} else if len(h.Stages) == 1 && len(h.Unshipped)+len(h.Unbuilt) > 1 {
 		title += fmt.Sprintf(" (%s)", h.Name())
 	}
-	body, unfilled := fill(h.template(ctx), h.parts(commits))
+	if err != nil {
+		return draft{}, err
+	}
+	template, unusable := h.template(ctx)
+	if unusable != nil {
+		err = h.Notice("The pull request is drafted without the project's template. %v.", unusable)
+	}
+	body, unfilled := fill(template, h.parts(commits))
 	return draft{Text: h.Redact(text.Clean(title + "\n\n" + body)), Unfilled: unfilled}, err
 }
 
@@ -81,23 +89,26 @@ func list(items []string) string {
 	return strings.Join(lines, "\n")
 }
 
+// largestTemplate is about what GitHub takes as a pull request's whole body.
+const largestTemplate = 64 << 10
+
 // template returns the project's pull request template, from where GitHub looks for it.
-func (h handoff) template(ctx context.Context) string {
+func (h handoff) template(ctx context.Context) (string, error) {
 	for _, folder := range []string{".github/", "", "docs/"} {
 		for _, name := range []string{"pull_request_template.md", "PULL_REQUEST_TEMPLATE.md"} {
 			if content, ok := h.repo.ReadFile(ctx, h.Commit, folder+name); ok {
-				return content
+				return textfile.Read(strings.NewReader(content), folder+name, largestTemplate)
 			}
 		}
 	}
-	return ""
+	return "", nil
 }
 
 // fill puts each part under the first heading of template that fits it, and the rest at the end. It ticks no box.
 func fill(template string, parts []part) (body string, unfilled []string) {
 	var out strings.Builder
 	parts = slices.Clone(parts)
-	for line := range strings.Lines(text.Clean(strings.TrimPrefix(template, "\ufeff"))) {
+	for line := range strings.Lines(text.Clean(template)) {
 		line = strings.TrimRight(line, "\n")
 		out.WriteString(line + "\n")
 		if box := checkbox().FindStringSubmatch(line); box != nil {
