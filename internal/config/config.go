@@ -35,6 +35,8 @@ type Config struct {
 	Worktree                                            Worktree
 	Panes                                               Panes
 	Prices                                              map[string]Price // by "provider:model", model or provider, in lower case
+	Mutation                                            Mutation
+	MutationTime                                        time.Duration
 	// Untrusted is set when the project's config holds commands not yet trusted. They are left out of the fields above.
 	Untrusted *Untrusted
 }
@@ -150,20 +152,22 @@ func refuseMisnamed(path string) error {
 // under returns c with top laid over it: maps merge by key, and all else that top sets is replaced.
 func (c Config) under(top Config) Config {
 	return Config{
-		Workers:   orList(top.Workers, c.Workers),
-		Writer:    cmp.Or(top.Writer, c.Writer),
-		Critic:    cmp.Or(top.Critic, c.Critic),
-		Backend:   cmp.Or(top.Backend, c.Backend),
-		Teardown:  cmp.Or(top.Teardown, c.Teardown),
-		Language:  cmp.Or(top.Language, c.Language),
-		Budget:    cmp.Or(top.Budget, c.Budget),
-		Timeout:   cmp.Or(top.Timeout, c.Timeout),
-		Providers: mergeProviders(c.Providers, top.Providers),
-		QA:        mergeChecks(c.QA, top.QA),
-		Worktree:  Worktree{Copy: orList(top.Worktree.Copy, c.Worktree.Copy), Setup: cmp.Or(top.Worktree.Setup, c.Worktree.Setup)},
-		Panes:     cmp.Or(top.Panes, c.Panes),
-		Prices:    mergeMaps(c.Prices, top.Prices),
-		Untrusted: c.Untrusted,
+		Workers:      orList(top.Workers, c.Workers),
+		Writer:       cmp.Or(top.Writer, c.Writer),
+		Critic:       cmp.Or(top.Critic, c.Critic),
+		Backend:      cmp.Or(top.Backend, c.Backend),
+		Teardown:     cmp.Or(top.Teardown, c.Teardown),
+		Language:     cmp.Or(top.Language, c.Language),
+		Budget:       cmp.Or(top.Budget, c.Budget),
+		Timeout:      cmp.Or(top.Timeout, c.Timeout),
+		Providers:    mergeProviders(c.Providers, top.Providers),
+		QA:           mergeChecks(c.QA, top.QA),
+		Worktree:     Worktree{Copy: orList(top.Worktree.Copy, c.Worktree.Copy), Setup: cmp.Or(top.Worktree.Setup, c.Worktree.Setup)},
+		Panes:        cmp.Or(top.Panes, c.Panes),
+		Prices:       mergeMaps(c.Prices, top.Prices),
+		Mutation:     cmp.Or(top.Mutation, c.Mutation),
+		MutationTime: cmp.Or(top.MutationTime, c.MutationTime),
+		Untrusted:    c.Untrusted,
 	}
 }
 

@@ -29,19 +29,21 @@ func parse(source, name string) (Config, error) {
 
 func (c *Config) keys() keys {
 	return keys{
-		"workers":   into(&c.Workers, workers),
-		"writer":    into(&c.Writer, worker),
-		"critic":    into(&c.Critic, worker),
-		"backend":   into(&c.Backend, oneOf("auto", "tmux-pane", "cmux-pane", "pty")),
-		"teardown":  into(&c.Teardown, oneOf("ask", "keep", "clean")),
-		"language":  into(&c.Language, value.word),
-		"budget":    into(&c.Budget, value.word),
-		"timeout":   into(&c.Timeout, duration),
-		"providers": into(&c.Providers, named(provider)),
-		"qa":        into(&c.QA, checks),
-		"worktree":  func(v value) error { return v.fields(c.Worktree.keys()) },
-		"panes":     func(v value) error { return v.fields(c.Panes.keys()) },
-		"prices":    into(&c.Prices, named(price)),
+		"workers":       into(&c.Workers, workers),
+		"writer":        into(&c.Writer, worker),
+		"critic":        into(&c.Critic, worker),
+		"backend":       into(&c.Backend, oneOf("auto", "tmux-pane", "cmux-pane", "pty")),
+		"teardown":      into(&c.Teardown, oneOf("ask", "keep", "clean")),
+		"language":      into(&c.Language, value.word),
+		"budget":        into(&c.Budget, value.word),
+		"timeout":       into(&c.Timeout, duration),
+		"providers":     into(&c.Providers, named(provider)),
+		"qa":            into(&c.QA, checks),
+		"mutation":      into(&c.Mutation, mutation),
+		"mutation-time": into(&c.MutationTime, duration),
+		"worktree":      func(v value) error { return v.fields(c.Worktree.keys()) },
+		"panes":         func(v value) error { return v.fields(c.Panes.keys()) },
+		"prices":        into(&c.Prices, named(price)),
 	}
 }
 

@@ -1,0 +1,127 @@
+// Package source tells what a file is by its path, and reads just enough of Go,
+// Python, JavaScript, TypeScript and Rust to tell code from strings, comments and tests.
+package source
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// A Change is one file before and after. Paths are from the project's root, with slashes.
+type Change struct {
+	Path     string
+	OldPath  string // set only for a renamed file
+	Old, New string // empty where the file is absent
+	Added    []int  // the numbers, from 1, of the lines of New that the change adds
+	Deleted  bool
+}
+
+// A Language is one that okstra has adapters for.
+type Language string
+
+// The languages. TypeScript is read as JavaScript.
+const (
+	Unsupported Language = ""
+	Go          Language = "Go"
+	Python      Language = "Python"
+	JavaScript  Language = "JavaScript"
+	Rust        Language = "Rust"
+)
+
+// LanguageOf goes by the file's extension.
+func LanguageOf(file string) Language {
+	switch path.Ext(file) {
+	case ".go":
+		return Go
+	case ".py":
+		return Python
+	case ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts":
+		return JavaScript
+	case ".rs":
+		return Rust
+	}
+	return Unsupported
+}
+
+// A Role is what a file is for.
+type Role string
+
+// The roles.
+const (
+	Test       Role = "test" // tests, and their helpers and data
+	Production Role = "production"
+	Other      Role = "other" // docs, data, examples, tooling, and vendored or generated code
+)
+
+// Pattern compiles a regular expression when it is first used.
+func Pattern(expr string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
+}
+
+var (
+	testWord = Pattern(`(?i:(?:^|[^a-z])(?:(?:unit|conf|run)?test(?:s|ing|data|utils?|kit|helpers?)?|specs?|fixtures?|e2e|cypress|mocks?|snapshots|tftest)(?:$|[^a-z]))` +
+		`|[a-z0-9](?:Tests?|Spec|IT)(?:\.|/)|(?:^|/)[Tt]est[A-Z]|^t/|\.cy\.|\.(?:t|bats|feature|robot|snap|golden)$`)
+	testByConvention = Pattern(`(?i)(?:^|/)(?:tests?|__tests__|__mocks__|mocks|test[-_]?(?:data|utils?|kit|helpers?)|e2e|cypress)/|^testing/.*\.py$|(?:^|/)specs?/.*\.[cm]?[jt]sx?$` +
+		`|_test\.go$|(?:^|/)(?:test_[^/]*|[^/]*_tests?|tests?|conftest)\.(?:py|rs)$|(?:(?:^|[/._-])test|[._-]spec|\.cy|\.test-d|(?:^|/)test-[^/]*)\.[cm]?[jt]sx?$`)
+	foreign = Pattern(`(?:^|/)(?:vendor|node_modules|third_party|\.venv|site-packages)/`)
+	aside   = Pattern(`(?:^|/)(?:_?examples?|benches|benchmarks?|\.[^/]+)/|^(?:docs?|dist|fuzz)/` +
+		`|(?:^|/)(?:\.[^/]*|setup\.py|noxfile\.py|build\.rs)$|\.(?:config|stories|bench|min|d)\.[cm]?[jt]sx?$|\.pb\.go$|_pb2(?:_grpc)?\.py$`)
+	generated = Pattern(`(?m)^\W*(?:Code generated .* DO NOT EDIT|@generated\b)`)
+)
+
+const otherCode = ".sh .bash .zsh .c .h .cc .cpp .cxx .hpp .m .mm .cs .fs .java .kt .scala .groovy .clj .rb .php .pl .pm .lua .r .jl " +
+	".swift .dart .zig .nim .ex .exs .erl .hs .ml .vue .svelte .pyx .ps1"
+
+// RoleOf goes by the conventions of the file's language, and else by the naming habits that languages share.
+func RoleOf(file string) Role {
+	supported := LanguageOf(file) != Unsupported
+	switch {
+	case foreign().MatchString(file):
+		return Other
+	case testByConvention().MatchString(file), !supported && testWord().MatchString(file):
+		return Test
+	case aside().MatchString(file):
+		return Other
+	case supported, slices.Contains(strings.Fields(otherCode), strings.ToLower(path.Ext(file))):
+		return Production
+	}
+	return Other
+}
+
+// Role is RoleOf with what the content adds: a script with no extension is code, and generated code is nobody's.
+func (c Change) Role() Role {
+	role := RoleOf(c.Path)
+	switch {
+	case role == Production && generated().MatchString(c.New[:min(len(c.New), 2000)]):
+		return Other
+	case role == Other && path.Ext(c.Path) == "" && strings.HasPrefix(c.New, "#!") && !foreign().MatchString(c.Path) && !aside().MatchString(c.Path):
+		return Production
+	}
+	return role
+}
+
+// NamedLikeTest is more lenient than RoleOf: a word such as "mock" or "fixture" anywhere in the path is enough.
+func NamedLikeTest(file string) bool { return RoleOf(file) == Test || testWord().MatchString(file) }
+
+// MayHoldTests reports whether a step that writes only tests may touch the file. Rust keeps tests inside source files.
+func MayHoldTests(file string) bool { return NamedLikeTest(file) || LanguageOf(file) == Rust }
+
+// BrokenMark is in every broken file, and so in most complaints about one.
+const BrokenMark = "okstra_broke_this_file"
+
+// Broken returns content for the file that nothing can load, build or run.
+func Broken(file string) string {
+	const nonsense = ")]} " + BrokenMark + " {[(\n"
+	switch path.Ext(file) {
+	case "", ".sh", ".bash", ".zsh": // a shell goes on after a syntax error in a file that it sources
+		return "#!/bin/sh\necho " + BrokenMark + " >&2; exit 97\n" + nonsense
+	case ".php":
+		return "<?php " + nonsense
+	case ".vue", ".svelte":
+		return "<script>\n" + nonsense + "</script>\n"
+	}
+	return nonsense
+}
