@@ -4,6 +4,7 @@ import (
 	"context"
 	"sync"
 
+	"okstra/internal/cite"
 	"okstra/internal/config"
 	"okstra/internal/run"
 	"okstra/internal/store"
@@ -29,6 +30,8 @@ type Lead struct {
 	supervisor *supervisor.Supervisor
 	// guard has the tree where workers look; see [Lead.Snapshot] and [Lead.Guard].
 	guard *audit.Guard
+	// change is what the run reviews, if anything; see [Lead.Reviewing].
+	change cite.Change
 
 	// stopped ends, with the operator's wish as its cause, when the run is to halt.
 	stopped context.Context

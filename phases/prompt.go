@@ -30,6 +30,11 @@ func (p prompter) prepare(starts []run.DispatchStarted, jobs []dispatch.Job) err
 		return err
 	}
 	shared := p.context()
+	for _, unusable := range shared.Unusable {
+		if err := p.lead.Notice("Left out of the prompts, and not added to: %v.", unusable); err != nil {
+			return err
+		}
+	}
 	var preparing errgroup.Group
 	for i, d := range starts {
 		preparing.Go(func() error { return contain.Call(func() error { return p.write(d, &jobs[i], shared) }) })

@@ -68,8 +68,11 @@ func (l *Lead) Guard(ctx context.Context, key, dir string) (err error) {
 
 // Files returns the guarded tree, for checking citations and probes.
 func (l *Lead) Files() *cite.Tree {
-	return cite.In(l.guard.Tree.Dir, l.State().Folder, l.journal.Redactor)
+	return cite.In(l.guard.Tree.Dir, l.State().Folder, l.journal.Redactor).After(l.change)
 }
+
+// Reviewing makes what a unified diff removes citable. Call it before the workers start, and on every resume.
+func (l *Lead) Reviewing(diff string) { l.change = cite.ChangeOf(diff) }
 
 // ScratchDir is the path of a throw-away tree of this run.
 func (l *Lead) ScratchDir(name string) string {

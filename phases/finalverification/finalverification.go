@@ -131,7 +131,7 @@ func support(l *phases.Lead, answers []phases.Answer[schemas.Acceptance]) map[st
 				p.Cited = fmt.Sprintf("%s:%d", evidence[i].Path, evidence[i].Line)
 			case r.Status == schemas.NeedsService:
 				p.NeedsService = true
-			case r.Status == schemas.Unmet || len(evidence) > 0:
+			case r.Status == schemas.Unmet || (i < 0 && slices.ContainsFunc(evidence, schemas.Evidence.Invented)):
 				p.Doubted = true
 			}
 			byID[r.ID] = p

@@ -9,6 +9,7 @@ import (
 	"okstra/internal/disk"
 	"okstra/internal/run"
 	"okstra/internal/store"
+	"okstra/internal/textfile"
 	"okstra/phases"
 	"okstra/phases/internal/route"
 	"okstra/schemas"
@@ -91,5 +92,8 @@ func SaveKnowledge(l *phases.Lead, plan schemas.Plan, digest string) error {
 		}
 		return true, err
 	})
+	if unusable, ok := errors.AsType[*textfile.Error](err); ok { // the step stays untaken, so the next run tries again
+		return l.Notice("The plan's terms are not in the glossary yet: %v.", unusable)
+	}
 	return err
 }

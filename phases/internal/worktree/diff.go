@@ -24,6 +24,7 @@ func SaveDiff(ctx context.Context, l *phases.Lead, base, head string) (prompts.A
 		return prompts.Attachment{}, err
 	}
 	diff = l.Redact(diff)
+	l.Reviewing(diff)
 	attachment := prompts.Attachment{Title: fmt.Sprintf("The diff from %s to %s", shipping.Short(base), shipping.Short(head)), Text: text.Head(diff, longestDiff)}
 	return attachment, disk.Write(l.Dir().Path(DiffFile), []byte(diff))
 }
