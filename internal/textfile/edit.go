@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 
@@ -21,27 +20,40 @@ func PutLine(data []byte, name, lead, line string) ([]byte, error) {
 	if err := check(Normalize(text), name); err != nil {
 		return nil, err
 	}
-	encodings := []encoding.Encoding{
-		encoding.Nop, unicode.UTF8BOM, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
-	}
-	saved := slices.IndexFunc(encodings, func(e encoding.Encoding) bool {
-		again, err := e.NewEncoder().Bytes([]byte(text))
-		return err == nil && bytes.Equal(again, data)
-	})
-	if saved < 0 && text != "" {
+	saved := encodingOf(data)
+	if again, err := saved.NewEncoder().String(text); err != nil || (again != string(data) && text != "") {
 		return nil, Errorf(name, 0, "is damaged UTF-16; save it as UTF-8")
 	}
 	var out strings.Builder
-	lineEnd, ended := "", true
+	ended := true
 	for _, match := range endedLine().FindAllStringSubmatch(text, -1) {
-		lineEnd = cmp.Or(lineEnd, match[1])
 		if match[0] != "" && !strings.HasPrefix(match[0], lead) {
 			out.WriteString(match[0])
 			ended = match[1] != ""
 		}
 	}
-	if lineEnd = cmp.Or(lineEnd, "\n"); !ended {
-		out.WriteString(lineEnd)
+	if !ended {
+		out.WriteString(lineEndOf(text))
 	}
-	return encodings[max(saved, 0)].NewEncoder().Bytes([]byte(out.String() + line + lineEnd))
+	return saved.NewEncoder().Bytes([]byte(out.String() + line + lineEndOf(text)))
 }
+
+// EncodeLike returns text, which has \n line ends, in the encoding of the original and with its line ends.
+func EncodeLike(original []byte, text string) ([]byte, error) {
+	return encodingOf(original).NewEncoder().Bytes([]byte(strings.ReplaceAll(text, "\n", lineEndOf(Decode(original)))))
+}
+
+// encodingOf returns the encoding that [Decode] reads data in.
+func encodingOf(data []byte) encoding.Encoding {
+	switch {
+	case bytes.HasPrefix(data, []byte("\xFF\xFE")):
+		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
+	case bytes.HasPrefix(data, []byte("\xFE\xFF")):
+		return unicode.UTF16(unicode.BigEndian, unicode.UseBOM)
+	case bytes.HasPrefix(data, []byte("\uFEFF")):
+		return unicode.UTF8BOM
+	}
+	return encoding.Nop
+}
+
+func lineEndOf(text string) string { return cmp.Or(endedLine().FindStringSubmatch(text)[1], "\n") }
