@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"crypto/rand"
 	"errors"
 	"os"
@@ -8,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/internal/disk"
 	"okstra/internal/run"
+	"okstra/internal/textfile"
 	"okstra/schemas"
 )
 
@@ -70,10 +71,12 @@ func (s *Store) moveConclusions(from, to string) error {
 // editContext changes the lines of the context of a task's group.
 func (s *Store) editContext(key string, edit func([]string) []string) error {
 	path := filepath.Join(filepath.Dir(s.TaskDir(key)), contextFile)
-	before := readOwn(path)
-	after := strings.TrimSpace(strings.Join(edit(strings.Split(before, "\n")), "\n"))
-	if after == before {
-		return nil
-	}
-	return disk.Write(path, []byte(after+"\n"))
+	return unlessUnusable(s.rewrite(path, func(data []byte) ([]byte, error) {
+		before, err := textfile.Read(bytes.NewReader(data), s.Rel(path), largestKnowledge)
+		after := strings.Join(edit(strings.Split(before, "\n")), "\n")
+		if err != nil || after == before {
+			return data, err
+		}
+		return textfile.EncodeLike(data, after)
+	}))
 }

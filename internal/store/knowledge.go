@@ -132,7 +132,10 @@ func (s *Store) readOwn(path string) ([]byte, fs.FileMode, error) {
 // A context that cannot be used is left alone: [Store.Knowledge] tells of it, and the report has the conclusion.
 func (s *Store) AddConclusion(r schemas.Report) error {
 	lead := fmt.Sprintf("- %s %s #%d:", r.Task, r.TaskType, r.Run)
-	err := s.putLine(s.path("tasks", Group(r.Task), contextFile), lead, r.Verdict+". "+text.Head(r.Summary, 400))
+	return unlessUnusable(s.putLine(s.path("tasks", Group(r.Task), contextFile), lead, r.Verdict+". "+text.Head(r.Summary, 400)))
+}
+
+func unlessUnusable(err error) error {
 	if _, unusable := errors.AsType[*textfile.Error](err); unusable {
 		return nil
 	}
@@ -146,21 +149,29 @@ func (s *Store) AddTerm(t schemas.Term) error {
 
 func (s *Store) putLine(path, lead, rest string) error {
 	return s.exclusively(func() error {
-		data, permissions, err := s.readOwn(path)
-		if err != nil {
-			return err
-		}
-		if data, err = textfile.PutLine(data, s.Rel(path), lead, lead+" "+text.Line(rest)); err != nil {
-			return err
-		}
-		if len(data) > largestKnowledge {
-			return textfile.TooLarge(s.Rel(path), largestKnowledge)
-		}
-		if err := disk.Write(path, data); err != nil {
-			return err
-		}
-		return os.Chmod(path, permissions)
+		return s.rewrite(path, func(data []byte) ([]byte, error) {
+			return textfile.PutLine(data, s.Rel(path), lead, lead+" "+text.Line(rest))
+		})
 	})
+}
+
+// rewrite changes a file that the operator may have edited, and keeps its permissions.
+func (s *Store) rewrite(path string, change func([]byte) ([]byte, error)) error {
+	before, permissions, err := s.readOwn(path)
+	if err != nil {
+		return err
+	}
+	after, err := change(before)
+	if err != nil || bytes.Equal(after, before) {
+		return err
+	}
+	if len(after) > largestKnowledge {
+		return textfile.TooLarge(s.Rel(path), largestKnowledge)
+	}
+	if err := disk.Write(path, after); err != nil {
+		return err
+	}
+	return os.Chmod(path, permissions)
 }
 
 // AddDecision saves a decision record, unless one has its title.

@@ -16,7 +16,8 @@ import (
 const formerKeysFile = "former-keys"
 
 func (s *Store) formerKeys(key string) []string {
-	return slices.DeleteFunc(strings.Fields(readOwn(filepath.Join(s.TaskDir(key), formerKeysFile))), func(former string) bool {
+	keys, _ := s.readText(filepath.Join(s.TaskDir(key), formerKeysFile)) // one that cannot be read names none
+	return slices.DeleteFunc(strings.Fields(keys), func(former string) bool {
 		group, id, _ := strings.Cut(former, "/")
 		return !validName(group) || !validName(id)
 	})
