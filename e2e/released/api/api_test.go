@@ -14,6 +14,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -50,7 +51,7 @@ type Price struct{ Cents int }
 package shop
 import "okstra/internal/price"
 const Limit = 3
-type Cart struct { Total price.Price; count int }
+type Cart struct { Total price.Price "json:\"total\""; count int }
 func (c *Cart) Add(n int) {}
 type Till interface{ Ring() }
 func First[T any](all []T) T {}
@@ -65,6 +66,7 @@ func First[T any](all []T) T {}
 		{"Cents int", "Won int64", false},
 		{"count int", "size uint", false},
 		{"count int", "items []int", true},
+		{"total", "sum", true},
 		{"Limit = 3", "Limit = 4", true},
 		{"Add(n int)", "Put(n int)", true},
 		{"Add(n int)", "Add(n ...int)", true},
@@ -86,7 +88,38 @@ func breaks(released, today []*types.Package) (found []string) {
 			found = append(found, change.Message)
 		}
 	}
+	tags := jsonTags(today)
+	for field, was := range jsonTags(released) {
+		if is, kept := tags[field]; kept && is != was {
+			found = append(found, fmt.Sprintf("%s: its tag changed from `%s` to `%s`", field, was, is))
+		}
+	}
 	return found
+}
+
+// jsonTags has the JSON tag of each exported field, which apidiff does not look at.
+func jsonTags(packages []*types.Package) map[string]string {
+	tags := map[string]string{}
+	for _, pkg := range packages {
+		for _, name := range pkg.Scope().Names() {
+			named, ok := pkg.Scope().Lookup(name).Type().(*types.Named)
+			if !ok || !named.Obj().Exported() || named.Obj().Pkg() != pkg {
+				continue
+			}
+			fields, _ := named.Underlying().(*types.Struct)
+			for i := 0; fields != nil && i < fields.NumFields(); i++ {
+				tags[pkg.Path()+"."+named.Obj().Name()+"."+fields.Field(i).Name()] = jsonTag(fields, i)
+			}
+		}
+	}
+	return tags
+}
+
+func jsonTag(fields *types.Struct, i int) string {
+	if value, ok := reflect.StructTag(fields.Tag(i)).Lookup("json"); ok {
+		return fmt.Sprintf("json:%q", value)
+	}
+	return ""
 }
 
 func public(path string) bool {

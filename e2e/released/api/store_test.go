@@ -118,15 +118,16 @@ func (s sourceFiles) defineType(file *sourceFile, object *types.TypeName) string
 // visibleFields leaves out the fields that nothing is promised of, but keeps whether the struct can be compared.
 func visibleFields(all *types.Struct, open bool) *types.Struct {
 	var fields []*types.Var
-	for field := range all.Fields() {
-		if open && (field.Exported() || field.Embedded()) {
-			fields = append(fields, field)
+	var tags []string
+	for i := range all.NumFields() {
+		if field := all.Field(i); open && (field.Exported() || field.Embedded()) {
+			fields, tags = append(fields, field), append(tags, jsonTag(all, i))
 		}
 	}
 	if !types.Comparable(all) {
 		fields = append(fields, types.NewField(0, nil, "_", types.NewSlice(types.Typ[types.Int]), false))
 	}
-	return types.NewStruct(fields, nil)
+	return types.NewStruct(fields, tags)
 }
 
 // mention declares each named type that t is made of.
