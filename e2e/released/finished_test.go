@@ -116,6 +116,14 @@ func TestAStoredPlanIsBuiltOnceItIsApproved(t *testing.T) {
 	}
 }
 
+// A program that reads a report may hold its approval against Plan.Digest, which digests the fields of today's Plan.
+func TestAStoredPlanHasTheDigestThatWasApproved(t *testing.T) {
+	record := decoded[schemas.Report](t, storedRun("shop/approved-plan/runs/"+planning+"/001").released("report.json")).Plan
+	if digest := record.Plan.Digest(); digest != record.Approval.Digest {
+		t.Errorf("the digest is %s, and %s was approved; a new field of a plan needs omitzero", digest, record.Approval.Digest)
+	}
+}
+
 func TestAFailedStageIsMendedAndVerified(t *testing.T) {
 	const task = "shop/failed-stage"
 	p := upgraded(t)

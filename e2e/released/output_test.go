@@ -54,6 +54,21 @@ func TestAScriptSeesTheReleasedCheckpointsAndExitCodes(t *testing.T) {
 	}
 }
 
+func TestAScriptCanAnswerANewQuestionInTheReleasedWords(t *testing.T) {
+	t.Parallel()
+	p := copied(t)
+	p.Script(divided(t))
+	for task, c := range map[string]struct{ answer, verdict string }{
+		"shop/holds": {"It holds", "blocked"}, "shop/does-not-hold": {"It does not hold", "accepted"},
+	} {
+		p.reviewBranch(task).Want(3)
+		p.Okstra("answer", task, "C-001", c.answer).Want(0)
+		report := p.Show(task)
+		rig.Equal(t, "the pick", report.Clarifications[0].Picked, []string{c.answer})
+		rig.Equal(t, "the verdict", report.Verdict, c.verdict)
+	}
+}
+
 func TestEveryReleasedConfigKeyIsRead(t *testing.T) {
 	t.Parallel()
 	p := copied(t)
