@@ -53,7 +53,7 @@ linters:
         vote:
           files: ["**/phases/vote/*.go", "!$test"]
           list-mode: strict
-          allow: [cmp, maps, slices, strings, fmt, okstra/schemas]
+          allow: [cmp, maps, slices, strings, fmt, okstra/schemas, okstra/internal/stands]
         dispatch:
           files: ["**/dispatch/**"]
           deny:

@@ -1,5 +1,7 @@
 package schemas
 
+import "strings"
+
 // Step is the kind of work that a dispatch asks for.
 type Step string
 
@@ -31,6 +33,22 @@ type Claim struct {
 	Detail   string     `json:"detail" doc:"why it holds"`
 	Severity Severity   `json:"severity"`
 	Evidence []Citation `json:"evidence"`
+	Check    ClaimCheck `json:"check,omitzero"`
+}
+
+// A ClaimCheck is a way to settle a claim by running something: its command fails if the claim is true.
+type ClaimCheck struct {
+	Files   []CheckFile `json:"files"`
+	Command string      `json:"command" doc:"optional: run from the project root with those files added, it fails if the finding is true and passes if not"`
+}
+
+// IsZero reports whether there is nothing to run.
+func (c ClaimCheck) IsZero() bool { return strings.TrimSpace(c.Command) == "" }
+
+// A CheckFile is a file that a check needs, such as a test.
+type CheckFile struct {
+	Path    string `json:"path"`
+	Content string `json:"content"`
 }
 
 // A Citation points at text in the project.
@@ -54,7 +72,8 @@ func (Severity) values() []string { return names(Critical, Major, Minor) }
 
 // Ballot answers the vote step.
 type Ballot struct {
-	Votes []Opinion `json:"votes" main:"true"`
+	Votes   []Opinion `json:"votes" main:"true"`
+	Replies []Reply   `json:"replies,omitempty"`
 }
 
 // An Opinion is a vote as its voter words it.
@@ -62,9 +81,39 @@ type Opinion struct {
 	ID              string     `json:"id" doc:"the item's id"`
 	Reason          string     `json:"reason" doc:"what you checked, and what you saw"`
 	Verdict         Verdict    `json:"verdict"`
+	Severity        Severity   `json:"severity,omitempty"`
+	Relevance       Relevance  `json:"relevance,omitempty"`
 	SameAs          string     `json:"sameAs" doc:"id of your own finding that says the same, or empty"`
 	CounterEvidence []Citation `json:"counterEvidence"`
+	Check           ClaimCheck `json:"check,omitzero"`
 }
+
+// Relevance is what a true finding has to do with the matter in hand.
+type Relevance string
+
+// The kinds of relevance.
+const (
+	Relevant          Relevance = "relevant"
+	NotFromThisChange Relevance = "not-from-this-change"
+	NotTheCause       Relevance = "not-the-cause"
+)
+
+func (Relevance) values() []string { return names(Relevant, NotFromThisChange, NotTheCause) }
+
+// A Reply is an author's answer to what was said against its finding.
+type Reply struct {
+	ID       string     `json:"id" doc:"the id of one of disputed"`
+	Reason   string     `json:"reason" doc:"your answer to the objections"`
+	Stand    Stand      `json:"stand"`
+	Severity Severity   `json:"severity,omitempty"`
+	Evidence []Citation `json:"evidence"`
+	Check    ClaimCheck `json:"check,omitzero"`
+}
+
+// Stand is what an author does with its finding: [Defend] or [Withdraw].
+type Stand Verdict
+
+func (Stand) values() []string { return names(Defend, Withdraw) }
 
 // Verdict is a voter's stand on one item.
 type Verdict string
@@ -75,6 +124,9 @@ const (
 	Disagree          Verdict = "DISAGREE"
 	Supplement        Verdict = "SUPPLEMENT"
 	VerificationError Verdict = "verification-error"
+	// Only a finding's author gives these, so that no vote can be taken for a withdrawal.
+	Defend   Verdict = "DEFEND"
+	Withdraw Verdict = "WITHDRAW"
 )
 
 func (Verdict) values() []string { return names(Agree, Disagree, Supplement) }
@@ -84,6 +136,9 @@ func (v Verdict) Agrees() bool { return v == Agree || v == Supplement }
 
 // Counts reports whether v is a valid vote.
 func (v Verdict) Counts() bool { return v.Agrees() || v == Disagree }
+
+// Replies reports whether v is an author's.
+func (v Verdict) Replies() bool { return v == Defend || v == Withdraw }
 
 // Draft answers the report step. Each task type has its own Body.
 type Draft[Body any] struct {

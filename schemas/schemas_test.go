@@ -66,7 +66,7 @@ func TestDecode(t *testing.T) {
 		}
 	}
 	got, _ := Decode[Analysis]([]byte(`{"findings":[{"id":7,"severity":"MAJOR","evidence":[{"line":"3"}]}]}`))
-	if diff := cmp.Diff([]Claim{{ID: "7", Severity: Major, Evidence: []Citation{{Line: 3}}}}, got.Findings); diff != "" {
+	if diff := cmp.Diff([]Claim{{ID: "7", Severity: Major, Evidence: []Citation{{Line: 3}}, Check: ClaimCheck{Files: []CheckFile{}}}}, got.Findings); diff != "" {
 		t.Error(diff)
 	}
 }

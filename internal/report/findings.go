@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"okstra/internal/report/page"
+	"okstra/internal/stands"
 	"okstra/internal/text"
 	"okstra/schemas"
 )
@@ -34,10 +35,12 @@ func tally(findings []schemas.Finding) string {
 func voteTable(r schemas.Report) schemas.Block {
 	workers := voters(r)
 	return table(slices.Concat([]string{"ID", "Finding"}, workers, []string{"Class"}), r.Findings, func(f schemas.Finding) []string {
-		marks := each(workers, func(worker string) string { return stand(f, worker) })
+		marks := each(workers, func(worker string) string { return standMark(f, worker) })
 		outcome := class(f)
-		if f.Rejected() && f.Class != schemas.WorkerUnique {
+		if like, words := Exception(f); f.Rejected() && f.Class != schemas.WorkerUnique {
 			outcome = page.Failed + " rejected\n" + string(f.Class)
+		} else if words != "" {
+			outcome = page.ClassMark(like) + " " + words + "\n" + string(f.Class)
 		}
 		return slices.Concat([]string{f.ID, text.Line(f.Title)}, marks, []string{outcome})
 	})
@@ -58,31 +61,45 @@ func voters(r schemas.Report) []string {
 	return where(roster, func(worker string) bool { return active[worker] })
 }
 
-// stand returns the mark of where a worker stands on f. Its last valid vote counts,
-// but on a merged finding a disagreement with any part holds for the whole.
-func stand(f schemas.Finding, worker string) string {
-	if slices.Contains(f.Authors, worker) {
-		return page.Author
+// standMark returns the mark of where a worker stands on f.
+func standMark(f schemas.Finding, worker string) string {
+	if stand := stands.Of(f, worker); stand.Verdict != "" {
+		return page.VerdictMark(stand.Verdict)
 	}
-	mark, last := page.Absent, map[string]schemas.Verdict{}
-	for _, vote := range f.Votes {
-		if vote.Worker == worker && (vote.Verdict.Counts() || len(last) == 0) {
-			mark = page.VerdictMark(vote.Verdict)
-			if vote.Verdict.Counts() {
-				last[vote.Finding] = vote.Verdict
-			}
-		}
-	}
-	for _, verdict := range last {
-		if verdict == schemas.Disagree {
-			return page.Failed
-		}
-	}
-	return mark
+	return page.Absent
 }
 
 func class(f schemas.Finding) string {
 	return page.ClassMark(f.Class) + " " + cmp.Or(string(f.Class), "in the queue")
+}
+
+// Exception says in a few words where f's class does not tell what follows from it, and gives a class whose mark fits.
+func Exception(f schemas.Finding) (like schemas.Class, words string) {
+	switch {
+	case f.Waiver != nil:
+		return schemas.PartialConsensus, "waived"
+	case f.Ruling == schemas.RulingWithdrawn:
+		return schemas.WorkerUnique, "withdrawn"
+	case f.Rejected() && f.Class != schemas.WorkerUnique:
+		return schemas.WorkerUnique, "citation not found"
+	case f.Ruling == schemas.RulingUncited:
+		return schemas.Unverified, "citation not found"
+	case f.Ruling == schemas.RulingCheckPassed:
+		return schemas.Unverified, "own check passed"
+	case f.Upheld() && f.Weight == schemas.WeightSplit:
+		return schemas.Contested, "weight disputed"
+	case f.Upheld() && f.Relevance != "":
+		return f.Class, relevance(f.Relevance)
+	default:
+		return f.Class, ""
+	}
+}
+
+func relevance(r schemas.Relevance) string {
+	if r == schemas.Relevant {
+		return ""
+	}
+	return strings.ReplaceAll(string(r), "-", " ")
 }
 
 // Finding returns all that is known of f: where it stands, the code that it cites, and every vote.
@@ -91,9 +108,9 @@ func Finding(f schemas.Finding) schemas.Section {
 	if f.Providers > 0 {
 		providers = text.Count(f.Providers, "provider") + " behind it"
 	}
-	about := join(dot, string(f.Severity), providers, labelled("sources", join(", ", f.Sources...)), labelled("merged with", join(", ", f.Merged...)))
+	about := join(dot, string(f.Severity), labelled("raised as", string(f.RaisedAs)), labelled("about candidate", f.Candidate), providers, labelled("sources", join(", ", f.Sources...)), labelled("merged with", join(", ", f.Merged...)))
 	blocks := slices.Concat(
-		[]schemas.Block{{Caption: standing(f), Text: cmp.Or(about, "No sources.")}, {Text: f.Detail}},
+		[]schemas.Block{{Caption: standing(f), Text: cmp.Or(about, "No sources.")}, {Text: f.Detail}, waiver(f.Waiver)},
 		each(f.Evidence, func(e schemas.Evidence) schemas.Block { return citation("", e) }),
 		[]schemas.Block{{Caption: "Votes", Items: each(f.Votes, func(v schemas.Vote) string { return vote(f, v) })}},
 	)
@@ -102,13 +119,24 @@ func Finding(f schemas.Finding) schemas.Section {
 			blocks = append(blocks, citation("counter-evidence from "+v.Worker, e))
 		}
 	}
+	for _, c := range f.Checks {
+		blocks = append(blocks, schemas.Block{Caption: "Check from " + c.Worker + dot + CheckOutcome(c), Code: CheckText(c)})
+	}
 	return section(kindEntry, join(dot, f.ID, f.Title), blocks...).Section
 }
 
 func standing(f schemas.Finding) string {
 	switch {
+	case f.Ruling == schemas.RulingWithdrawn:
+		return page.Failed + " rejected: its author withdrew it"
+	case f.Ruling == schemas.RulingUncited:
+		return join(dot, page.Asking+" undecided: nothing that it cites was found", string(f.Class))
+	case f.Ruling == schemas.RulingCheckPassed:
+		return join(dot, page.Asking+" undecided: its own check passed", string(f.Class))
+	case f.Ruling == schemas.RulingReproduced:
+		return join(dot, class(f), "upheld: a check shows it", weight(f))
 	case f.Upheld():
-		return class(f) + dot + "upheld"
+		return join(dot, class(f), "upheld", weight(f))
 	case f.Class == schemas.WorkerUnique:
 		return class(f) + dot + "rejected"
 	case f.Rejected():
@@ -120,12 +148,26 @@ func standing(f schemas.Finding) string {
 	}
 }
 
+func weight(f schemas.Finding) string {
+	if f.Weight == schemas.WeightSplit {
+		return "the workers are split on whether it counts"
+	}
+	return relevance(f.Relevance)
+}
+
+func waiver(w *schemas.Waiver) schemas.Block {
+	if w == nil {
+		return schemas.Block{}
+	}
+	return schemas.Block{Caption: "Waived by " + w.By, Text: w.Reason}
+}
+
 func vote(f schemas.Finding, v schemas.Vote) string {
 	var on string
 	if v.Finding != "" && v.Finding != f.ID {
 		on = "on " + v.Finding
 	}
-	return opinion(v.Worker, v.Verdict, v.Reason, fmt.Sprintf("round %d", v.Round), on, labelled("same as", v.SameAs))
+	return opinion(v.Worker, v.Verdict, v.Reason, fmt.Sprintf("round %d", v.Round), on, string(v.Severity), relevance(v.Relevance), labelled("same as", v.SameAs))
 }
 
 // opinion words a vote on a finding or on a plan item.

@@ -122,7 +122,7 @@ func TestAWorkerStandsByItsLastValidVote(t *testing.T) {
 		page.Done:   {vote("F-001", schemas.Disagree), vote("F-001", schemas.Agree)},
 		page.Failed: {vote("F-002", schemas.Disagree), vote("F-001", schemas.Agree)},
 	} {
-		if got := stand(schemas.Finding{Votes: votes}, "w"); got != want {
+		if got := standMark(schemas.Finding{ID: "F-001", Merged: []string{"F-002"}, Authors: []string{"a", "b"}, Votes: votes}, "w"); got != want {
 			t.Errorf("%v: got %s, want %s", votes, got, want)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/stands"
 	"okstra/schemas"
 )
 
@@ -75,6 +76,9 @@ func (t terms) rank(findings []schemas.Finding, c schemas.Comparison) []schemas.
 	for i, f := range findings {
 		d := schemas.Direction{Title: f.Title, Detail: f.Detail, Class: f.Class}
 		d.Assessment, _ = assessment(f, c)
+		if f.Undecided() && upheld(d) { // the vote was for it, and what it cites is not there
+			d.Class = schemas.Unverified
+		}
 		d.Finding, d.Flaws = f.ID, t.flaws(f, d.Assessment, c.Facts)
 		d.Feasible, d.Infeasible = feasibility(f)
 		d.Score = score(d)
@@ -91,7 +95,7 @@ func (t terms) rank(findings []schemas.Finding, c schemas.Comparison) []schemas.
 
 func (t terms) flaws(f schemas.Finding, a schemas.Assessment, facts []schemas.OpenFact) []string {
 	if f.Rejected() {
-		return []string{"it was voted down, or cites only what does not exist"}
+		return []string{"it was withdrawn or voted down, or cites only what does not exist"}
 	}
 	var flaws []string
 	for _, r := range t.Requirements {
@@ -112,23 +116,15 @@ func (t terms) flaws(f schemas.Finding, a schemas.Assessment, facts []schemas.Op
 	return flaws
 }
 
-// feasibility counts each worker once: as an author, or by its last valid vote, where a no to any merged part is a no to all.
 func feasibility(f schemas.Finding) (feasible, infeasible int) {
-	last := map[string]schemas.Vote{}
-	for _, v := range f.Votes {
-		if before, voted := last[v.Worker]; v.Verdict.Counts() && (!voted || v.Round > before.Round || v.Verdict == schemas.Disagree) {
-			last[v.Worker] = v
-		}
-	}
-	for _, author := range f.Authors {
-		last[author] = schemas.Vote{Verdict: schemas.Agree}
-	}
-	for _, v := range last {
-		if v.Verdict.Agrees() {
+	for _, stand := range stands.On(f) {
+		if stand.For() {
 			feasible++
+		} else if stand.Against() {
+			infeasible++
 		}
 	}
-	return feasible, len(last) - feasible
+	return feasible, infeasible
 }
 
 func score(d schemas.Direction) int {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/stands"
 	"okstra/schemas"
 )
 
@@ -12,18 +13,7 @@ const RequirementItem = "P-Req-"
 
 // Standing returns each voter's last valid vote on a plan item, in the order of the voters' ids.
 func Standing(item schemas.PlanItem) []schemas.PlanVote {
-	last := map[string]schemas.PlanVote{}
-	for _, v := range item.Votes {
-		if v.Verdict.Counts() && v.Round >= last[v.Worker].Round {
-			last[v.Worker] = v
-		}
-	}
-	votes := make([]schemas.PlanVote, 0, len(last))
-	for _, v := range last {
-		votes = append(votes, v)
-	}
-	slices.SortFunc(votes, func(a, b schemas.PlanVote) int { return strings.Compare(a.Worker, b.Worker) })
-	return votes
+	return stands.Last(item.Votes, func(v schemas.PlanVote) (string, int, schemas.Verdict) { return v.Worker, v.Round, v.Verdict })
 }
 
 // Objections returns the standing votes against a plan item.

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"slices"
 
+	"okstra/internal/stands"
 	"okstra/schemas"
 )
 
@@ -16,100 +17,75 @@ type Rules struct {
 	Final bool
 	// Providers maps each worker to its provider.
 	Providers map[string]string
+	// Terms, if set, has severities, authors' replies and checks count too. Without it only verdicts do, as in runs stored before those.
+	Terms *schemas.VoteTerms
+	// Checks are those that have been run, or refused.
+	Checks []schemas.CheckRun
 }
 
 // Tally merges and classes findings. Each of raised has one author, and they come in the order of their ids.
 func Tally(raised []schemas.Finding, votes []schemas.Vote, rules Rules) []schemas.Finding {
-	votes = slices.Clone(votes)
-	slices.SortStableFunc(votes, func(a, b schemas.Vote) int {
-		return cmp.Or(cmp.Compare(a.Round, b.Round), cmp.Compare(a.Worker, b.Worker), cmp.Compare(a.Finding, b.Finding))
-	})
-	b := newBoard(raised)
-	for start := 0; start < len(votes); {
-		end := start
-		for end < len(votes) && votes[end].Round == votes[start].Round {
-			end++
+	groups := stands.Merge(raised, votes)
+	findings := make([]schemas.Finding, len(groups))
+	for i, group := range groups {
+		f, count := merged(group.Parts), countSides(group.Stands)
+		f.Providers = count.providers(rules)
+		if rules.Terms == nil {
+			f.Class = count.class(rules.Final || (rules.Adversarial && count.refuted()))
+		} else {
+			f = judge(withChecks(f, rules.Checks), count, rules)
 		}
-		b.playRound(votes[start:end])
-		start = end
-	}
-	findings := make([]schemas.Finding, len(b.groups))
-	for i, group := range b.groups {
-		findings[i] = b.finding(group, rules)
+		findings[i] = f
 	}
 	return findings
 }
 
-// A board holds the count as it stands after some round.
-type board struct {
-	parts []*part
-	byID  map[string]*part
-	// groups holds each merged finding's parts, and each other finding alone, in the order of ids.
-	groups [][]*part
-}
-
-// A part is a finding as it was raised.
-type part struct {
-	schemas.Finding
-	order int
-	// group is the finding that voters were last shown it as.
-	group []*part
-	// standing holds each voter's last valid vote.
-	standing map[string]schemas.Vote
-}
-
-func (p *part) author() string { return p.Authors[0] }
-
-func newBoard(raised []schemas.Finding) *board {
-	b := &board{byID: make(map[string]*part, len(raised))}
-	for i, f := range raised {
-		f.Votes = nil
-		p := &part{Finding: f, order: i, standing: map[string]schemas.Vote{}}
-		b.parts, b.byID[f.ID] = append(b.parts, p), p
-	}
-	b.regroup()
-	return b
-}
-
-func (b *board) playRound(votes []schemas.Vote) {
-	for _, vote := range votes {
-		target, known := b.byID[vote.Finding]
-		if !known || vote.Worker == target.author() {
-			continue
-		}
-		target.Votes = append(target.Votes, vote)
-		if !vote.Verdict.Counts() {
-			continue
-		}
-		// A voter who was shown a merged finding has voted on all of it.
-		for _, p := range target.group {
-			p.standing[vote.Worker] = vote
-		}
-	}
-	b.regroup()
-}
-
-// finding returns a group as one finding, under its first part's id and words.
-func (b *board) finding(group []*part, rules Rules) schemas.Finding {
-	f := group[0].Finding
-	f.Authors, f.Sources, f.Evidence, f.Votes = nil, nil, []schemas.Evidence{}, []schemas.Vote{}
-	for i, p := range group {
-		f.Authors, f.Sources, f.Votes = append(f.Authors, p.author()), append(f.Sources, p.Sources...), append(f.Votes, p.Votes...)
+// merged returns parts as one finding, under the first one's id and words.
+func merged(parts []schemas.Finding) schemas.Finding {
+	f := parts[0]
+	f.Authors, f.Sources, f.Checks, f.Evidence, f.Votes = nil, nil, nil, []schemas.Evidence{}, []schemas.Vote{}
+	for i, p := range parts {
+		f.Authors, f.Sources = append(f.Authors, p.Authors[0]), append(f.Sources, p.Sources...)
+		f.Votes, f.Checks = append(f.Votes, p.Votes...), append(f.Checks, p.Checks...)
 		if i > 0 {
 			f.Merged = append(f.Merged, p.ID)
 		}
 		if gravity(p.Severity) > gravity(f.Severity) {
 			f.Severity = p.Severity
 		}
-		for _, e := range p.Evidence {
-			if !slices.ContainsFunc(f.Evidence, func(seen schemas.Evidence) bool { return seen.Citation == e.Citation }) {
-				f.Evidence = append(f.Evidence, e)
+		f.Evidence = withEvidence(f.Evidence, p.Evidence)
+	}
+	slices.SortStableFunc(f.Votes, func(a, b schemas.Vote) int { return cmp.Compare(a.Round, b.Round) })
+	for _, v := range f.Votes {
+		f.Evidence = withEvidence(f.Evidence, v.Evidence)
+	}
+	return f
+}
+
+func withEvidence(all, more []schemas.Evidence) []schemas.Evidence {
+	for _, e := range more {
+		if !slices.ContainsFunc(all, func(seen schemas.Evidence) bool { return seen.Citation == e.Citation }) {
+			all = append(all, e)
+		}
+	}
+	return all
+}
+
+// withChecks gathers the checks of f's votes with its own, and gives each the result that it has.
+func withChecks(f schemas.Finding, run []schemas.CheckRun) schemas.Finding {
+	for i, v := range f.Votes {
+		if !v.Check.IsZero() {
+			f.Checks = append(f.Checks, schemas.CheckRun{Finding: v.Finding, Worker: v.Worker, Round: v.Round, ClaimCheck: v.Check})
+		}
+		f.Votes[i].Check = schemas.ClaimCheck{}
+	}
+	for i, c := range f.Checks {
+		for _, r := range run {
+			if r.Finding == c.Finding && r.Worker == c.Worker && r.Round == c.Round {
+				f.Checks[i].Result, f.Checks[i].OnBase = r.Result, r.OnBase
 			}
 		}
 	}
-	slices.SortStableFunc(f.Votes, func(a, b schemas.Vote) int { return cmp.Compare(a.Round, b.Round) })
-	count := countSides(group)
-	f.Class, f.Providers = count.class(rules), count.providers(rules)
 	return f
 }
 

@@ -120,7 +120,7 @@ func DispatchMark(s schemas.DispatchStatus) string {
 // ClassMark returns the mark of a finding's class.
 func ClassMark(c schemas.Class) string {
 	switch c {
-	case schemas.FullConsensus:
+	case schemas.FullConsensus, schemas.Reproduced:
 		return Done
 	case schemas.PartialConsensus:
 		return Partly
@@ -142,7 +142,9 @@ func VerdictMark(v schemas.Verdict) string {
 		return Done
 	case schemas.Supplement:
 		return Plus
-	case schemas.Disagree:
+	case schemas.Defend:
+		return Author
+	case schemas.Disagree, schemas.Withdraw:
 		return Failed
 	case schemas.VerificationError:
 		return Alert

@@ -6,7 +6,9 @@ import (
 	"strconv"
 	"strings"
 
+	"okstra/internal/report"
 	"okstra/internal/run"
+	"okstra/internal/stands"
 	"okstra/internal/text"
 	"okstra/schemas"
 	"okstra/tui/internal/keys"
@@ -105,8 +107,8 @@ func (v *votes) row(f schemas.Finding, selected bool, voters, heads []string, cl
 		cells.WriteString(look.Pad(look.Spaces((column-1)/2)+v.stance(f, voter).String(), column+1))
 	}
 	glyph, name := v.env.Theme.Class(f.Class), cmp.Or(text.Line(string(f.Class)), "in the queue")
-	if f.Rejected() && f.Class != schemas.WorkerUnique {
-		glyph, name = v.env.Theme.Class(schemas.WorkerUnique), "citation not found"
+	if like, words := report.Exception(f); words != "" {
+		glyph, name = v.env.Theme.Class(like), words
 	}
 	verdict := glyph.String()
 	if class > 1 {
@@ -116,19 +118,11 @@ func (v *votes) row(f schemas.Finding, selected bool, voters, heads []string, cl
 	return look.Spread(left, cells.String()+" "+verdict, width)
 }
 
-// stance is where a worker stands on a finding: its last valid vote counts.
+// stance is where a worker stands on a finding.
 func (v *votes) stance(f schemas.Finding, worker string) look.Glyph {
-	if slices.Contains(f.Authors, worker) {
+	verdict := stands.Of(f, worker).Verdict
+	if verdict == schemas.Defend {
 		return look.Glyph{Shape: look.Author, Style: v.env.Theme.Accent}
 	}
-	var last schemas.Vote
-	for _, vote := range f.Votes {
-		failed := vote.Verdict == schemas.VerificationError && last.Verdict != ""
-		// Within a round, disagreeing with a part of a merged finding is disagreeing with the whole.
-		outweighed := vote.Round == last.Round && last.Verdict == schemas.Disagree
-		if vote.Worker == worker && !failed && !outweighed {
-			last = vote
-		}
-	}
-	return v.env.Theme.Verdict(last.Verdict)
+	return v.env.Theme.Verdict(verdict)
 }

@@ -1,4 +1,4 @@
-package vote
+package stands
 
 import (
 	"cmp"
@@ -8,25 +8,25 @@ import (
 )
 
 // regroup merges the findings that their authors' votes call the same.
-func (b *board) regroup() {
-	links := b.links()
-	b.groups = nil
-	seen := make(map[*part]bool, len(b.parts))
-	for _, first := range b.parts {
+func (r *replay) regroup() {
+	links := r.links()
+	r.groups = nil
+	seen := make(map[*part]bool, len(r.parts))
+	for _, first := range r.parts {
 		if seen[first] {
 			continue
 		}
 		connected := reach(first, links, seen)
 		if mergeable(connected) {
-			b.groups = append(b.groups, connected)
+			r.groups = append(r.groups, connected)
 			continue
 		}
 		for _, p := range connected {
-			b.groups = append(b.groups, []*part{p})
+			r.groups = append(r.groups, []*part{p})
 		}
 	}
-	slices.SortFunc(b.groups, func(x, y []*part) int { return byOrder(x[0], y[0]) })
-	for _, group := range b.groups {
+	slices.SortFunc(r.groups, func(x, y []*part) int { return byOrder(x[0], y[0]) })
+	for _, group := range r.groups {
 		for _, p := range group {
 			p.group = group
 		}
@@ -34,11 +34,11 @@ func (b *board) regroup() {
 }
 
 // links joins two findings where an agreeing voter said that one is the same as its own other.
-func (b *board) links() map[*part][]*part {
+func (r *replay) links() map[*part][]*part {
 	links := map[*part][]*part{}
-	for _, p := range b.parts {
-		for voter, vote := range p.standing {
-			if twin, ok := b.byID[vote.SameAs]; ok && vote.Verdict.Agrees() && twin.author() == voter {
+	for _, p := range r.parts {
+		for _, vote := range p.standing() {
+			if twin, ok := r.byID[vote.SameAs]; ok && vote.Verdict.Agrees() && twin.author() == vote.Worker && twin.Candidate == p.Candidate {
 				links[p], links[twin] = append(links[p], twin), append(links[twin], p)
 			}
 		}
@@ -74,8 +74,8 @@ func mergeable(connected []*part) bool {
 		authors[p.author()] = true
 	}
 	for _, p := range connected {
-		for voter, vote := range p.standing {
-			if authors[voter] && vote.Verdict == schemas.Disagree {
+		for _, vote := range p.standing() {
+			if authors[vote.Worker] && vote.Verdict == schemas.Disagree {
 				return false
 			}
 		}
