@@ -73,7 +73,7 @@ const (
 
 // Uncited reports whether f cites only what does not exist.
 func (f Finding) Uncited() bool {
-	return len(f.Evidence) > 0 && !slices.ContainsFunc(f.Evidence, Evidence.Holds)
+	return len(f.Evidence) > 0 && !slices.ContainsFunc(f.Evidence, func(e Evidence) bool { return !e.Invented() })
 }
 
 // Rejected reports whether f was withdrawn or voted down, or is uncited with no ruling to keep it.
