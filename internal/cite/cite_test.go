@@ -35,7 +35,7 @@ func newTree(t *testing.T) (tree *cite.Tree, parent string) {
 	gittest.At(t, parent).Write(gittest.Files{
 		"outside.txt": "private\n", "tree-2/near.txt": "private\n", "tree/.git/config": "private\n",
 		"tree/shop/cart.go": cart, "tree/windows.txt": "one\r\ntwo\r\n", "tree/한글.txt": "장바구니", "tree/empty": "",
-		"tree/notes.py": "# The cart is never\n# empty here.\n", "tree/wide.txt": "\xff\xfew\x00i\x00d\x00e\x00",
+		"tree/legacy.c": "// \xb0\xa1\n", "tree/notes.py": "# The cart is never\n# empty here.\n", "tree/wide.txt": "\xff\xfew\x00i\x00d\x00e\x00",
 		"tree/settings": "user = me\nkey = made-up-secret-0123\n",
 	})
 	dir := filepath.Join(parent, "tree")
@@ -81,6 +81,8 @@ func TestQuotes(t *testing.T) {
 		{"pieces out of order", "shop/cart.go", "func reset() ... func average", 3, 3, schemas.CheckNotFound},
 		{"escaped twice", "shop/cart.go", `return total /\n\t\tcount`, 4, 4, schemas.CheckOK},
 		{"a sentence across a comment's lines", "notes.py", "is never empty here", 1, 1, schemas.CheckOK},
+		{"letters that a legacy file cannot show", "legacy.c", "// 장바구니", 1, 1, schemas.CheckPlaceOnly},
+		{"scraps between ellipses", "shop/cart.go", "f ... int ... {", 3, 3, schemas.CheckPlaceOnly},
 		{"UTF-16", "wide.txt", "wide", 1, 1, schemas.CheckOK},
 		{"an empty file", "empty", "x", 1, 1, schemas.CheckNotFound},
 	} {

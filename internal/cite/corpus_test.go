@@ -44,7 +44,7 @@ func corpus(t *testing.T, dice *rand.Rand) (sources []source) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, language := range strings.Fields(".go .sh .md .yaml .css .html .py .js .ts .rs .c") {
+	for language := range strings.FieldsSeq(".go .sh .md .yaml .css .html .py .js .ts .rs .c") {
 		taken := 0
 		for _, i := range dice.Perm(len(paths[language])) {
 			data, _ := os.ReadFile(filepath.Join(*corpusDir, paths[language][i]))

@@ -115,7 +115,7 @@ type sighting struct {
 	repeated bool
 }
 
-func (s sighting) near() bool { return s.distance <= nearLines }
+func (s sighting) near() bool { return s.distance <= nearLines && s.size >= shortestQuote }
 
 func (s sighting) unmistakable() bool {
 	return s.size >= shortestRepeated || (s.size >= shortestUnique && !s.repeated)

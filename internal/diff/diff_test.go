@@ -58,11 +58,11 @@ func TestWhatGivesWay(t *testing.T) {
 
 func TestEveryFileIsWholeOrNamedAsCut(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		var all string
+		var parts strings.Builder
 		for i, lines := range rapid.SliceOfN(rapid.IntRange(1, 60), 1, 8).Draw(t, "lines") {
-			all += created(fmt.Sprint(i, rapid.SampledFrom([]string{".go", ".lock"}).Draw(t, "kind")), lines)
+			parts.WriteString(created(fmt.Sprint(i, rapid.SampledFrom([]string{".go", ".lock"}).Draw(t, "kind")), lines))
 		}
-		limit := rapid.IntRange(0, 6000).Draw(t, "limit")
+		all, limit := parts.String(), rapid.IntRange(0, 6000).Draw(t, "limit")
 		text, omissions := Cut(all, limit)
 		cut, marks := map[string]bool{}, 0
 		for _, o := range omissions {
