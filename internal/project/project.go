@@ -92,16 +92,14 @@ func (c checkout) read(patterns ...string) string {
 }
 
 func readFile(path string) string {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() { // opening a pipe would hang
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > 4<<20 { // opening a pipe would hang
 		return ""
 	}
-	file, err := os.Open(path)
+	data, err := os.ReadFile(path)
 	if err != nil {
 		return ""
 	}
-	defer file.Close()
-	content, _ := textfile.Read(file, path, 4<<20) // text in a legacy code page is returned too, and its ASCII is enough
-	return content
+	return textfile.Normalize(textfile.Decode(data)) // of text in a legacy code page, the ASCII is enough
 }
 
 func (c checkout) goModule() recipe {

@@ -60,6 +60,9 @@ func goTest(output string) tally {
 			t.passed++
 		}
 	}
+	if len(packages) == 1 && strings.Contains(output, "testing: warning: no tests to run") { // run without a package's name
+		t.passed = 0
+	}
 	if results := all(goTests, output); slices.Contains(results, "SKIP") && !slices.Contains(results, "PASS") {
 		t.passed = 0 // only -v shows a skip, and then it shows every pass as well
 	}
