@@ -9,6 +9,7 @@ packages=(
 	@openai/codex@0.169.0
 	@google/gemini-cli@0.61.0
 	@xai-official/grok@1.0.41
+	opencode-ai@1.18.33
 	@moonshot-ai/kimi-code@2.1.0
 )
 
@@ -66,6 +67,6 @@ done
 options=(--global --prefix "$dir" --no-audit --no-fund --no-update-notifier)
 cd "$home"
 env -i HOME="$home" PATH="$path" "${reach[@]}" "$npm" install "${options[@]}" --ignore-scripts "${packages[@]}"
-"$scripts/isolate.sh" PATH="$path" "$npm" rebuild "${options[@]}" @anthropic-ai/claude-code @xai-official/grok
+"$scripts/isolate.sh" PATH="$path" "$npm" rebuild "${options[@]}" @anthropic-ai/claude-code @xai-official/grok opencode-ai
 
 echo "${packages[*]}" >"$dir/installed"

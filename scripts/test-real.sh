@@ -14,12 +14,13 @@ trap 'rm -rf "$work"' EXIT
 # The tests see the system's programs, but no agent CLI that is installed on this machine, nor gh.
 mkdir "$work/bin"
 ln -s /usr/bin/* "$work/bin"
-rm -f "$work"/bin/{claude,codex,gemini,grok,kimi,agy,gh}
+rm -f "$work"/bin/{claude,codex,gemini,grok,kimi,agy,opencode,copilot,gh}
 
 # They build okstra with no network, so its modules must be here by then.
 go mod download
 environment=(
 	"PATH=$agents/bin:$(go env GOROOT)/bin:$work/bin" "TMPDIR=$work" "AGENTS=$agents"
-	"GOCACHE=$(go env GOCACHE)" "GOMODCACHE=$(go env GOMODCACHE)" GOPROXY=off GOFLAGS=-buildvcs=false
+	"GOCACHE=$(go env GOCACHE)" "GOMODCACHE=$(go env GOMODCACHE)" GOPROXY=off
+	"GOFLAGS=$(go env GOFLAGS) -buildvcs=false" # the same flags share the build cache
 )
 go test -tags real -count 1 -timeout 40m -exec "$(printf "'%s' " "$PWD/scripts/isolate.sh" "${environment[@]}")" ./e2e/real "$@"
