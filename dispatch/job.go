@@ -17,6 +17,8 @@ type Job struct {
 	Home string `json:"home"`
 	// Dir is where the process runs.
 	Dir string `json:"dir"`
+	// Project is the operator's checkout, whose ignored settings Dir lacks.
+	Project string `json:"project,omitempty"`
 	// Log gets the readable lines, and Pulse a [run.Pulse] whenever that changes.
 	Log     string        `json:"log"`
 	Pulse   string        `json:"pulse"`
@@ -36,6 +38,8 @@ type Job struct {
 	Prompt string `json:"prompt,omitempty"`
 	Schema string `json:"schema,omitempty"`
 	Input  string `json:"input,omitempty"`
+	// Images are the absolute paths of the brief's screenshots.
+	Images []string `json:"images,omitempty"`
 }
 
 // A Result is a launcher's report on its job.
@@ -58,4 +62,6 @@ type Result struct {
 	Usage    schemas.Usage `json:"usage"`
 	// Waited is the time spent waiting out rate limits inside the CLI.
 	Waited time.Duration `json:"waited,omitempty"`
+	// ResetsAt is when a usage limit ends, if the CLI said.
+	ResetsAt time.Time `json:"resetsAt,omitzero"`
 }

@@ -24,8 +24,8 @@ func (l *launcher) prepare() (provider.Invocation, output, error) {
 	}
 	invocation, stream, err := provider.Prepare(provider.Request{
 		Spec: job.Provider, Worker: job.Worker, Step: job.Step,
-		Dir: job.Dir, Write: job.Write, GitDirs: job.GitDirs,
-		Prompt: job.Prompt, Schema: job.Schema, Input: job.Input, Scratch: l.scratch,
+		Dir: job.Dir, Project: job.Project, Write: job.Write, GitDirs: job.GitDirs,
+		Prompt: job.Prompt, Schema: job.Schema, Input: job.Input, Images: job.Images, Scratch: l.scratch,
 	}, l.tile.show)
 	if len(invocation.Secrets) > 0 {
 		l.tile.redactor = text.NewRedactor(slices.Concat(l.environ, invocation.Secrets))
@@ -39,7 +39,7 @@ func (w workerOutput) result(exitCode int) Result {
 	o := w.Finish(exitCode)
 	return Result{
 		Failure: o.Failure, Reason: o.Reason, ExitCode: exitCode,
-		Answer: o.Answer, Commands: o.Commands, Model: o.Model, Usage: o.Usage,
+		Answer: o.Answer, Commands: o.Commands, Model: o.Model, Usage: o.Usage, ResetsAt: o.ResetsAt,
 	}
 }
 

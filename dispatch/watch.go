@@ -56,6 +56,9 @@ func (w *watch) untilEnd() Result {
 			grace = pipeGrace
 		}
 		w.drain(grace)
+	} else if w.worker.dialogue != nil {
+		w.worker.dialogue.Cancel()
+		w.drain(exitGrace)
 	}
 	lingered := w.exited != nil
 	w.endTree()
@@ -128,6 +131,9 @@ func (w *watch) step(until <-chan time.Time) (sig os.Signal, due bool) {
 			w.output.Stdout(c.data)
 		}
 		c.done()
+		w.tile.flush()
+	case do := <-w.worker.work:
+		do()
 		w.tile.flush()
 	case w.exitCode = <-w.exited:
 		w.exited = nil

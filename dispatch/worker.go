@@ -29,6 +29,9 @@ type worker struct {
 	// chunks closes when no process holds the worker's output open any more.
 	chunks chan chunk
 	ours   []*os.File
+	// dialogue and the work that it sends are nil for a CLI that only reads its prompt.
+	dialogue provider.Dialogue
+	work     <-chan func()
 }
 
 // A chunk's data is good until done is called.
@@ -61,7 +64,7 @@ func startWorker(in provider.Invocation, job Job, marker string) (*worker, error
 			cmd.Stderr = cmd.Stdout
 			break
 		}
-		ours, theirs, err := openOutput(in.TTY)
+		ours, theirs, err := openOutput(in.TTY || in.StdoutTTY && !isStderr)
 		if err != nil {
 			w.close()
 			return nil, err
@@ -78,10 +81,14 @@ func startWorker(in provider.Invocation, job Job, marker string) (*worker, error
 		w.close()
 		return nil, fmt.Errorf("%s could not start: %s", in.Argv[0], whyNotStarted(cmd.Path, err))
 	}
-	go func() {
-		_, _ = io.WriteString(prompt, in.Stdin) // a worker need not read its prompt
-		prompt.Close()
-	}()
+	if w.dialogue = in.Dialogue; w.dialogue != nil {
+		w.work = w.dialogue.Begin(prompt)
+	} else {
+		go func() {
+			_, _ = io.WriteString(prompt, in.Stdin) // a worker need not read its prompt
+			prompt.Close()
+		}()
+	}
 	go func() {
 		readers.Wait()
 		close(w.chunks)

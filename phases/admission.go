@@ -13,6 +13,7 @@ import (
 	"okstra/internal/brief"
 	"okstra/internal/config"
 	"okstra/internal/run"
+	"okstra/internal/store"
 	"okstra/internal/text"
 	"okstra/panes"
 	"okstra/phases/internal/budget"
@@ -31,6 +32,7 @@ type Admission struct {
 
 	taskType TaskType
 	newBrief bool
+	images   []store.Image
 	roster   []run.Worker
 	notices  []string
 }
@@ -46,7 +48,7 @@ func (e *Engine) admit(ctx context.Context, request run.Request, dryRun bool) (*
 	if err := a.findTask(ctx); err != nil {
 		return nil, err
 	}
-	for _, check := range []func() error{a.findType, a.checkOptions, a.fillSettings, a.seatWorkers, a.checkClarifications} {
+	for _, check := range []func() error{a.findType, a.checkOptions, a.fillSettings, a.readImages, a.seatWorkers, a.checkClarifications} {
 		if err := check(); err != nil {
 			return nil, err
 		}
@@ -105,6 +107,11 @@ func readBrief(path string, redactor text.Redactor) (brief.Brief, error) {
 		return read, err
 	}
 	return brief.Parse(redactor.Redact(read.Text))
+}
+
+func (a *Admission) readImages() (err error) {
+	a.images, err = a.Engine.Store.NewImages(a.Request.Task, a.Request.Attach)
+	return err
 }
 
 func (a *Admission) findType() (err error) {
@@ -231,7 +238,7 @@ func (a *Admission) started(ref run.Ref, owner string) run.Started {
 		}
 	}
 	request := a.Request
-	request.Brief = ""
+	request.Brief, request.Attach = "", nil
 	return run.Started{Inherited: inherited, Setup: run.Setup{
 		Ref: ref, Workflow: a.taskType.workflow(), Build: a.Engine.Build, Owner: owner, Request: request, Title: a.Brief.Title, Brief: a.Brief.Text, Folder: a.Engine.Folder,
 		Workers: a.roster, Phases: a.taskType.Phases, Adversarial: a.taskType.Adversarial, Rounds: a.taskType.Rounds, Notices: a.notices,

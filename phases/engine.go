@@ -95,6 +95,9 @@ func (e *Engine) Start(ctx context.Context, request run.Request, operator run.Op
 			return nil, err
 		}
 	}
+	if err := e.Store.SaveImages(a.images); err != nil {
+		return nil, err
+	}
 	journal, err := recorder.Create(e.Store, a.Request.Task, a.taskType.Name, operator)
 	if err != nil {
 		return nil, err

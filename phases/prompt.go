@@ -8,7 +8,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"okstra/dispatch"
-	"okstra/dispatch/provider"
 	"okstra/internal/contain"
 	"okstra/internal/disk"
 	"okstra/internal/run"
@@ -47,8 +46,7 @@ func (p prompter) write(d run.DispatchStarted, job *dispatch.Job, shared prompts
 	l, s := p.lead, p.lead.State()
 	worker, _ := s.Worker(d.Worker)
 	assignment := p.assign(worker)
-	configured := l.Config.Providers[worker.Provider]
-	job.Provider = provider.Spec{Name: worker.Provider, Model: worker.Model, Command: configured.Command, TTY: configured.TTY}
+	job.Provider, job.Project, job.Images = providerSpec(l.Config, worker), l.Store.Root(), shared.Images
 	job.Dir = l.guard.Tree.Dir
 	if tree := assignment.writable(); tree != nil {
 		job.Dir, job.Write, job.GitDirs, job.Env = tree.Dir, true, tree.GitDirs, tree.Env
@@ -82,7 +80,7 @@ func (p prompter) context() prompts.Context {
 	l, s := p.lead, p.lead.State()
 	shared := prompts.Context{
 		Task: s.Task, TaskType: s.Type, Step: p.step, Brief: s.Brief, Folder: s.Folder, Language: s.Request.Language,
-		Knowledge: l.Store.Knowledge(s.Task), Notes: s.Notes,
+		Knowledge: l.Store.Knowledge(s.Task), Notes: s.Notes, Images: l.Store.Images(s.Task),
 	}
 	for _, earlier := range l.History {
 		if latest, ok := l.History.Latest(earlier.Type); ok && latest.Ref == earlier.Ref {

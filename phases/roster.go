@@ -24,11 +24,26 @@ func KnownProviders(cfg config.Config) []string { return withConfigured(provider
 
 func withConfigured(names []string, cfg config.Config) []string {
 	for _, name := range slices.Sorted(maps.Keys(cfg.Providers)) {
-		if len(cfg.Providers[name].Command) > 0 && !slices.Contains(names, name) {
+		if cfg.Providers[name].Program() != nil && !slices.Contains(names, name) {
 			names = append(names, name)
 		}
 	}
 	return names
+}
+
+// unasked lists the providers that a run takes when nobody names any. A preset is taken only
+// for want of any other, since less holds it to reading.
+func unasked(cfg config.Config) []string {
+	others := slices.DeleteFunc(Providers(cfg), func(name string) bool { return providerSpec(cfg, run.Worker{Provider: name}).IsPreset() })
+	if len(others) == 0 {
+		return Providers(cfg)
+	}
+	return others
+}
+
+func providerSpec(cfg config.Config, w run.Worker) provider.Spec {
+	own := cfg.Providers[w.Provider]
+	return provider.Spec{Name: w.Provider, Model: w.Model, Effort: w.Effort, Command: own.Command, ACP: own.ACP, TTY: own.TTY}
 }
 
 func (a *Admission) seatWorkers() error {
@@ -73,7 +88,7 @@ func (a *Admission) analysers(seat run.Seat) ([]string, error) {
 	if len(named) > 0 {
 		return named, nil
 	}
-	switch available := Providers(a.Config); len(available) {
+	switch available := unasked(a.Config); len(available) {
 	case 0:
 		return nil, errors.New("no agent CLI was found on PATH; install one of " + strings.Join(provider.Names(), ", ") +
 			", or see a run without any: okstra demo")
@@ -84,19 +99,28 @@ func (a *Admission) analysers(seat run.Seat) ([]string, error) {
 	}
 }
 
-// seat adds a worker for "provider" or "provider:model", if the task type has the role.
+// seat adds a worker for provider[@effort][:model], if the task type has the role.
 func (a *Admission) seat(role run.Role, spec string) error {
 	if _, ok := a.taskType.Seat(role); !ok || spec == "" {
 		return nil
 	}
-	name, model, _ := strings.Cut(strings.TrimSpace(spec), ":")
+	named := config.ParseWorker(spec)
+	name, model := named.Provider, named.Model
 	if known := KnownProviders(a.Config); !slices.Contains(known, name) {
 		return unknown("provider", name, known)
 	}
 	if strings.HasPrefix(model, "-") || model != text.Line(model) {
 		return fmt.Errorf("%q is not a model's name; write provider:model, as in claude:opus", model)
 	}
-	worker := run.Worker{ID: run.WriterID, Role: role, Provider: name, Model: cmp.Or(model, a.Config.Providers[name].Model)}
+	if named.Effort != "" && !config.IsEffort(named.Effort) {
+		return fmt.Errorf("%q is not a reasoning effort; write provider@effort, as in claude@high or claude@high:opus", named.Effort)
+	}
+	own := a.Config.Providers[name]
+	worker := run.Worker{ID: run.WriterID, Role: role, Provider: name, Model: cmp.Or(model, own.Model), Effort: cmp.Or(named.Effort, own.Effort)}
+	if err := providerSpec(a.Config, worker).CheckEffort(); err != nil {
+		return err
+	}
+	a.noticeLateEffort(named)
 	if role != run.RoleWriter {
 		worker.ID = a.freeID(name)
 	}
@@ -106,6 +130,15 @@ func (a *Admission) seat(role run.Role, spec string) error {
 		a.roster = append(a.roster, worker)
 	}
 	return nil
+}
+
+// noticeLateEffort is for claude:opus@high, which names a model, since some models' names hold an at sign.
+func (a *Admission) noticeLateEffort(named config.Worker) {
+	model, last, _ := strings.Cut(named.Model, "@")
+	notice := fmt.Sprintf("%s is taken as a model's name. To set the effort, write %s.", named.Model, config.Worker{Provider: named.Provider, Effort: last, Model: model})
+	if slices.Contains([]string{"minimal", "low", "medium", "high", "xhigh", "max", "ultra"}, last) && !slices.Contains(a.notices, notice) {
+		a.notices = append(a.notices, notice)
+	}
 }
 
 func (a *Admission) freeID(name string) string {

@@ -53,8 +53,10 @@ type Context struct {
 	TaskType string       `json:"taskType"`
 	Step     schemas.Step `json:"step"`
 	Brief    string       `json:"brief"`
-	Folder   string       `json:"folder,omitempty"`
-	Language string       `json:"language,omitempty"`
+	// Images are the absolute paths of the brief's screenshots.
+	Images   []string `json:"images,omitempty"`
+	Folder   string   `json:"folder,omitempty"`
+	Language string   `json:"language,omitempty"`
 	// Write is set for a worker that may change files.
 	Write bool `json:"write"`
 	store.Knowledge

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"okstra/internal/brief"
+	"okstra/internal/config"
 	"okstra/internal/host"
 	"okstra/internal/run"
 	"okstra/phases"
@@ -42,8 +43,9 @@ func newRunCommand(a *app) *cobra.Command {
 	r, flags := &o.request, cmd.Flags()
 	flags.SortFlags = false // those of every task type come first
 	flags.StringVar(&o.briefFile, "brief", "", "read the brief from `FILE`, or from stdin with -")
+	flags.StringArrayVar(&r.Attach, "attach", nil, "keep the screenshot `FILE` with the task, and show it to the workers; may be repeated")
 	flags.StringVar(&r.Task, "task", "", "the task's `KEY`, as group/id; made from the brief if left out")
-	flags.StringSliceVar(&r.Workers, "workers", nil, "the analysers, 1 to 16, as a `LIST` like claude:opus,codex")
+	flags.StringSliceVar(&r.Workers, "workers", nil, "the analysers, 1 to 16, as a `LIST` like claude:opus,codex@high")
 	flags.StringVar(&r.Writer, "writer", "", "the report writer's `PROVIDER` (default: the first worker's)")
 	flags.StringVar(&r.Critic, "critic", "", "add a critic from `PROVIDER`")
 	flags.StringVar(&r.Executor, "executor", "", "the `PROVIDER` that writes the code (default: the first worker's)")
@@ -179,7 +181,7 @@ func (a *app) dryRun(ctx context.Context, engine *phases.Engine, o runOptions) e
 	}
 	fmt.Fprintf(a.stdout, "%s on task %s\n", preview.Request.Type, preview.Request.Task)
 	for _, w := range preview.Roster {
-		fmt.Fprintf(a.stdout, "  %-16s %-14s %s\n", w.ID, w.Role, strings.TrimSuffix(w.Provider+":"+w.Model, ":"))
+		fmt.Fprintf(a.stdout, "  %-16s %-14s %s\n", w.ID, w.Role, config.Worker{Provider: w.Provider, Effort: w.Effort, Model: w.Model})
 	}
 	count := fmt.Sprint(preview.Fewest)
 	if preview.Most > preview.Fewest {

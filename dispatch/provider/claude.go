@@ -5,12 +5,10 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"os"
-	"path/filepath"
+	"math"
 	"strings"
 	"time"
 
-	"okstra/internal/disk"
 	"okstra/schemas"
 )
 
@@ -19,6 +17,9 @@ var claude = cli{
 	program:   "claude",
 	install:   "Install it with `npm install -g @anthropic-ai/claude-code`",
 	login:     "Run `claude auth login`, or check ANTHROPIC_API_KEY",
+	least:     "2.1.328",
+	efforts:   []string{"low", "medium", "high", "xhigh", "max"},
+	loads:     []string{claudeFile, claudeFolderFile},
 	invoke:    invokeClaude,
 	newParser: newClaudeParser,
 	checks:    func(e examiner) []Check { return []Check{e.loginByCommand("auth", "status")} },
@@ -29,54 +30,46 @@ var claudeMention = mention{pattern(`(^|[\s\v\p{Z}\x{feff}。、？！])(@[^\s@]
 
 func invokeClaude(r Request, prompt string) (Invocation, error) {
 	in := Invocation{Stdin: literal(prompt, claudeMention)}
-	args := withFlag([]string{"-p", "--output-format", "stream-json", "--verbose", "--no-session-persistence"}, "--model", r.Model)
-	settings, carried := readClaudeSettings()
+	args := []string{"-p", "--output-format", "stream-json", "--verbose", "--no-session-persistence"}
+	args = withFlag(withFlag(args, "--effort", r.Effort), "--model", r.Model)
+	if len(r.images) > 0 {
+		args, in.Stdin = append(args, "--input-format", "stream-json"), claudeMessage(in.Stdin, r.images)
+	}
+	settings, err := carriedClaudeSettings(r)
+	if err != nil {
+		return in, err
+	}
 	for name, value := range settings.Env {
 		in.Secrets = append(in.Secrets, name+"="+strings.Trim(string(value), `"`))
 	}
 	if r.Write {
 		args = append(args, "--permission-mode", "acceptEdits", "--allowedTools", "Bash")
+		settings = claudeSettings{Permissions: claudePermissions{Deny: settings.Permissions.Deny}} // it loads the rest itself
 	} else {
 		args = append(args, "--permission-mode", "dontAsk", "--restricted", "--strict-mcp-config", "--tools", "Read,Grep,Glob,Bash")
-		if carried != nil {
-			path, err := r.scratchFile("settings.json", carried)
-			if err != nil {
-				return in, err
-			}
-			args = append(args, "--settings", path)
-		}
+		// Under --restricted, only an added folder's CLAUDE.md, imports and rules are loaded.
+		args = withFlag(args, "--add-dir", r.Dir)
+		in.Set = []string{"CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD=1"}
 	}
-	var err error
+	if carried, _ := json.Marshal(settings); string(carried) != "{}" { // all of it came from JSON
+		path, err := r.scratchFile("settings.json", carried)
+		if err != nil {
+			return in, err
+		}
+		args = append(args, "--settings", path)
+	}
 	in.Argv, err = withInlineSchema(args, r.Schema)
 	return in, err
 }
 
-// claudeSettings is the part of the user's settings that --restricted must not
-// take away: their login, their model and what they forbid. It grants no tool.
-type claudeSettings struct {
-	Env                 map[string]json.RawMessage `json:"env,omitempty"`
-	APIKeyHelper        string                     `json:"apiKeyHelper,omitempty"`
-	AWSAuthRefresh      string                     `json:"awsAuthRefresh,omitempty"`
-	AWSCredentialExport string                     `json:"awsCredentialExport,omitempty"`
-	GCPAuthRefresh      string                     `json:"gcpAuthRefresh,omitempty"`
-	ForceLoginMethod    string                     `json:"forceLoginMethod,omitempty"`
-	ForceLoginOrgUUID   json.RawMessage            `json:"forceLoginOrgUUID,omitempty"`
-	Model               string                     `json:"model,omitempty"`
-	Permissions         struct {
-		Deny []string `json:"deny,omitempty"`
-	} `json:"permissions,omitzero"`
-}
-
-// readClaudeSettings also returns the settings as a file's content, or nil if there is nothing to carry over.
-func readClaudeSettings() (claudeSettings, []byte) {
-	dir := cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(os.Getenv("HOME"), ".claude"))
-	// Settings that cannot be read are of no use to Claude Code either.
-	settings, _ := disk.ReadJSON[claudeSettings](filepath.Join(dir, "settings.json"))
-	content, err := json.Marshal(settings)
-	if err != nil || string(content) == "{}" {
-		return settings, nil
+// claudeMessage is a prompt and its images as one line of stream-json.
+func claudeMessage(prompt string, images []image) string {
+	var blocks strings.Builder
+	for _, i := range images {
+		fmt.Fprintf(&blocks, `{"type":"image","source":{"type":"base64","media_type":%q,"data":%q}},`, i.MediaType, i.base64())
 	}
-	return settings, content
+	words, _ := json.Marshal(prompt) // any string can be encoded
+	return fmt.Sprintf(`{"type":"user","message":{"role":"user","content":[%s{"type":"text","text":%s}]}}`+"\n", &blocks, words)
 }
 
 type claudeEvent struct {
@@ -94,15 +87,20 @@ type claudeEvent struct {
 	Error       string  `json:"error"`
 	ErrorStatus int     `json:"error_status"`
 	RetryDelay  float64 `json:"retry_delay_ms"`
+	Limit       struct {
+		Status   string `json:"status"`
+		ResetsAt int64  `json:"resetsAt"`
+	} `json:"rate_limit_info"`
 
-	IsError    bool            `json:"is_error"`
-	APIStatus  int             `json:"api_error_status"`
-	Errors     []string        `json:"errors"`
-	Result     string          `json:"result"`
-	Structured json.RawMessage `json:"structured_output"`
-	Usage      claudeUsage     `json:"usage"`
-	Cost       float64         `json:"total_cost_usd"`
-	Denials    []claudeBlock   `json:"permission_denials"`
+	IsError    bool                        `json:"is_error"`
+	APIStatus  int                         `json:"api_error_status"`
+	Errors     []string                    `json:"errors"`
+	Result     string                      `json:"result"`
+	Structured json.RawMessage             `json:"structured_output"`
+	Usage      claudeUsage                 `json:"usage"`
+	Models     map[string]claudeModelUsage `json:"modelUsage"`
+	Cost       float64                     `json:"total_cost_usd"`
+	Denials    []claudeBlock               `json:"permission_denials"`
 }
 
 type claudeBlock struct {
@@ -127,6 +125,14 @@ func (u claudeUsage) usage() schemas.Usage {
 	return schemas.Usage{Input: u.Input + u.CacheWrite, Cached: u.CacheRead, Output: u.Output}
 }
 
+// A claudeModelUsage is of the whole session so far, with its sub-agents. A result's usage is of one turn.
+type claudeModelUsage struct {
+	Input      int `json:"inputTokens"`
+	CacheWrite int `json:"cacheCreationInputTokens"`
+	CacheRead  int `json:"cacheReadInputTokens"`
+	Output     int `json:"outputTokens"`
+}
+
 type claudeParser struct {
 	*Stream
 	// neverRan tells a tool that was refused from one that failed, by its result.
@@ -134,6 +140,10 @@ type claudeParser struct {
 	// counted is the last message whose usage is in the running total: each of its blocks repeats it.
 	counted  string
 	apiError string
+	// turns sums the results so far: a background task that ends starts another turn, with a result of its own.
+	turns schemas.Usage
+	// answered is the last turn's speech that held an answer.
+	answered *speech
 }
 
 func newClaudeParser(s *Stream) parser {
@@ -154,6 +164,10 @@ func (p *claudeParser) event(line []byte) bool {
 			if block.IsError && p.neverRan(block.Content) {
 				p.deny(block.ToolUseID)
 			}
+		}
+	case "rate_limit_event":
+		if p.resetsAt = (time.Time{}); e.Limit.Status == "rejected" && e.Limit.ResetsAt > 0 && e.Limit.ResetsAt <= math.MaxUint32 {
+			p.resetsAt = time.Unix(e.Limit.ResetsAt, 0)
 		}
 	case "result":
 		p.result(e)
@@ -195,12 +209,7 @@ func (p *claudeParser) assistant(e claudeEvent) {
 }
 
 func (p *claudeParser) result(e claudeEvent) {
-	if usage := e.Usage.usage(); usage.Tokens() > 0 {
-		p.usage = usage
-	}
-	if e.Cost > 0 {
-		p.usage.Cost = &e.Cost
-	}
+	p.count(e)
 	for _, denial := range e.Denials {
 		p.deny(denial.ToolUseID)
 	}
@@ -214,6 +223,32 @@ func (p *claudeParser) result(e claudeEvent) {
 		if !p.sayStructured(e.Structured) {
 			p.sayFinal(e.Result)
 		}
+		if p.speech.finder.found > 0 {
+			p.answered = p.speech
+		}
 		p.succeed()
+	}
+}
+
+func (p *claudeParser) count(e claudeEvent) {
+	var session schemas.Usage
+	for _, model := range e.Models {
+		session = session.Add(claudeUsage(model).usage())
+	}
+	if p.turns = p.turns.Add(e.Usage.usage()); p.turns.Tokens() > session.Tokens() {
+		session = p.turns
+	}
+	if session.Tokens() > 0 {
+		p.usage = schemas.Usage{Input: session.Input, Cached: session.Cached, Output: session.Output}
+	}
+	if e.Cost > 0 {
+		p.usage.Cost = &e.Cost
+	}
+}
+
+// exit keeps an answer that a later turn only remarked on.
+func (p *claudeParser) exit(int) {
+	if p.speech.finder.found == 0 && p.answered != nil {
+		p.speech = p.answered
 	}
 }

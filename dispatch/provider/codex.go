@@ -11,31 +11,51 @@ import (
 // codexMaxPrompt is the most characters that Codex takes on stdin.
 const codexMaxPrompt = 1 << 20
 
+const codexWriterNote = `# Your sandbox
+
+Unless the operator has opened it, your sandbox has no network, not even loopback: a command that binds a port or
+connects to one fails in it. That is no fault of the code, so change no code or test to get round it, and say which
+commands you could not run. okstra runs its own checks outside the sandbox.
+
+`
+
 var codex = cli{
-	name:      "codex",
-	program:   "codex",
-	install:   "Install it with `npm install -g @openai/codex`",
-	login:     "Run `codex login`, or check CODEX_API_KEY",
-	invoke:    invokeCodex,
-	newParser: func(s *Stream) parser { return &codexParser{Stream: s} },
-	checks:    checkCodex,
+	name:       "codex",
+	program:    "codex",
+	install:    "Install it with `npm install -g @openai/codex`",
+	login:      "Run `codex login`, or check CODEX_API_KEY",
+	least:      "0.169.0",
+	efforts:    []string{"minimal", "low", "medium", "high", "xhigh", "max", "ultra"},
+	loads:      []string{agentsFile},
+	writerNote: codexWriterNote,
+	invoke:     invokeCodex,
+	newParser:  func(s *Stream) parser { return &codexParser{Stream: s} },
+	checks:     checkCodex,
 }
 
 func invokeCodex(r Request, prompt string) (Invocation, error) {
-	args := []string{"exec", "--json", "--ephemeral", "--skip-git-repo-check"}
+	args := append([]string{"exec", "--json", "--ephemeral"}, codexEffortFlags(r.Effort)...)
 	if r.Write {
-		args = append(args, "-s", "workspace-write")
+		args = append(args, "--skip-git-repo-check", "-s", "workspace-write")
 		for _, dir := range r.GitDirs {
 			args = append(args, "--add-dir", dir)
 		}
 	} else {
-		args = append(args, "-s", "read-only", "--ignore-rules")
+		off, err := codexSandboxOnly(r)
+		if err != nil {
+			return Invocation{}, err
+		}
+		args = append(append(args, off...), "--skip-git-repo-check", "-s", "read-only", "--ignore-rules")
 	}
 	args = withFlag(withFlag(args, "-m", r.Model), "--output-schema", r.Schema)
-	if utf8.RuneCountInString(prompt) > codexMaxPrompt {
-		prompt = pointAt(r.Prompt)
+	for _, image := range r.images {
+		args = append(args, "--image="+image.path) // without the equals sign, it would take the closing dash too
 	}
-	return Invocation{Argv: append(args, "-"), Stdin: prompt}, nil
+	var err error
+	if utf8.RuneCountInString(prompt) > codexMaxPrompt {
+		prompt, err = r.pointAt(prompt)
+	}
+	return Invocation{Argv: append(args, "-"), Stdin: prompt}, err
 }
 
 func checkCodex(e examiner) []Check {

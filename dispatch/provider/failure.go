@@ -25,6 +25,8 @@ const (
 	// longestBackOff is assumed for a CLI that does not say when it will try again.
 	longestBackOff = 40 * time.Second
 
+	contextFull = "the model's context overflowed before it answered. Shorten the brief or narrow the task, or choose a model with a larger context"
+
 	sandboxRemedy = "Its sandbox needs unprivileged user namespaces on Linux, and cannot start inside another sandbox. " +
 		"Allow them or choose another provider; `codex sandbox -- true` tests it"
 )
@@ -35,11 +37,11 @@ func pattern(expression string) func() *regexp.Regexp {
 }
 
 var (
-	loginError = pattern(`(?i)(status|code|error|http)\W{0,3}401\b|unauthori[sz]ed|unauthenticated|auth(entication)?_(error|failed|required)|` +
-		`not (logged|signed) in|(log|sign) ?in again|(invalid|incorrect|missing) api.key|api key not valid|` +
+	loginError = pattern(`(?i)(status|code|error|http)\W{0,3}401\b|unauthori[sz]ed|unauthenticated|auth(entication)?[_ ](error|failed|required)|` +
+		`not (logged|signed) in|(log|sign) ?in again|(invalid|incorrect|missing) (x-)?api.key|api key not valid|` +
 		`no (credential|model) configured|requires login`)
 	limitError = pattern(`(?i)(status|code|error|http)\W{0,3}(429|503|529)\b|too many requests|rate.limit|usage limit|` +
-		`resource_exhausted|quota|overloaded|high demand|at capacity`)
+		`resource_exhausted|quota|overloaded|high demand|at capacity|out of credits|spend cap|billing_error`)
 )
 
 // classify tells the kind of failure from a CLI's own error message. It must never see a model's words.

@@ -19,13 +19,18 @@ decision = "allow"
 priority = 999
 `
 
-const geminiExitNoLogin = 41
+const (
+	geminiExitNoLogin = 41
+	// geminiNearlyFull is half of the models' context, in tokens.
+	geminiNearlyFull = 1 << 19
+)
 
 var gemini = cli{
 	name:      "gemini",
 	program:   "gemini",
 	install:   "Install it with `npm install -g @google/gemini-cli`",
 	login:     "Run `gemini` once to log in, or check GEMINI_API_KEY",
+	least:     "0.61.0",
 	invoke:    invokeGemini,
 	newParser: func(s *Stream) parser { return &geminiParser{Stream: s} },
 	checks:    func(e examiner) []Check { return []Check{e.loginByCommand("--list-sessions")} },
@@ -33,6 +38,9 @@ var gemini = cli{
 
 // Gemini CLI takes any at sign for a mention.
 var geminiMention = mention{pattern(`()(@)`), `\@`}
+
+// geminiPathSign is what would end a path in a mention.
+var geminiPathSign = pattern(`[\s,;!?()\[\]{}"'\\]`)
 
 func invokeGemini(r Request, prompt string) (Invocation, error) {
 	args := withFlag([]string{"--output-format", "stream-json", "--skip-trust"}, "-m", r.Model)
@@ -45,11 +53,19 @@ func invokeGemini(r Request, prompt string) (Invocation, error) {
 		}
 		args = append(args, "--approval-mode", "default", "--policy", policy)
 	}
+	prompt = literal(prompt, geminiMention)
+	if len(r.images) > 0 {
+		args = append(args, "--include-directories", r.imageDir())
+	}
+	for _, image := range r.images {
+		prompt += "\n@" + geminiPathSign().ReplaceAllString(image.path, `\$0`)
+	}
 	return Invocation{
-		Argv:  args,
-		Stdin: literal(prompt, geminiMention),
-		Set:   []string{"GEMINI_CLI_NO_RELAUNCH=true"}, // one process, which heeds SIGTERM
-		Unset: []string{"GEMINI_CLI_TRUST_WORKSPACE"},  // it would run the project's hooks and MCP servers
+		Argv:      args,
+		Stdin:     prompt,
+		StdoutTTY: true,                                    // it exits without waiting for a pipe to take the end of its output
+		Set:       []string{"GEMINI_CLI_NO_RELAUNCH=true"}, // one process, which heeds SIGTERM
+		Unset:     []string{"GEMINI_CLI_TRUST_WORKSPACE"},  // it would run the project's hooks and MCP servers
 	}, nil
 }
 
@@ -77,6 +93,12 @@ type geminiTokens struct {
 	Input  int `json:"input_tokens"`
 	Cached int `json:"cached"`
 	Output int `json:"output_tokens"`
+	Total  int `json:"total_tokens"`
+}
+
+// usage counts thinking as output, as the bill does. It shows only in the total.
+func (t geminiTokens) usage() schemas.Usage {
+	return usageWithCache(t.Input, t.Cached, max(t.Output, t.Total-t.Input))
 }
 
 type geminiParser struct {
@@ -112,7 +134,7 @@ func (p *geminiParser) event(line []byte) bool {
 
 func (p *geminiParser) result(e geminiEvent) {
 	p.speech.end()
-	p.usage = usageWithCache(e.Stats.Input, e.Stats.Cached, e.Stats.Output)
+	p.usage = e.Stats.usage()
 	if strings.HasPrefix(p.status.Model, "auto") {
 		most := 0
 		for model, tokens := range e.Stats.Models {
@@ -121,12 +143,16 @@ func (p *geminiParser) result(e geminiEvent) {
 			}
 		}
 	}
-	if e.Status == "success" {
+	// It does not send what would overflow the context, and calls that a success. Only the model's silence tells.
+	silent := len(p.speech.words) == 0 && p.lastError == ""
+	switch message := cmp.Or(e.Error.Message, p.lastError); {
+	case e.Status != "success":
+		p.fail(classify(message), message)
+	case silent && (e.Stats.Input == 0 || e.Stats.Input >= geminiNearlyFull):
+		p.fail(schemas.FailureCrash, contextFull)
+	default:
 		p.succeed()
-		return
 	}
-	message := cmp.Or(e.Error.Message, p.lastError)
-	p.fail(classify(message), message)
 }
 
 // Retries show on stderr only.

@@ -1,12 +1,17 @@
 package provider
 
-import "bytes"
+import (
+	"bytes"
+	"encoding/json"
+)
 
 var grok = cli{
 	name:      "grok",
 	program:   "grok",
 	install:   "Install it with `npm install -g @xai-official/grok`",
 	login:     "Run `grok login`, or check XAI_API_KEY",
+	least:     "1.0.41",
+	efforts:   []string{"minimal", "low", "medium", "high", "xhigh"},
 	invoke:    invokeGrok,
 	newParser: newGrokParser,
 }
@@ -15,15 +20,32 @@ var grok = cli{
 var grokMention = mention{pattern(`(@)([^\s@])`), `@\`}
 
 func invokeGrok(r Request, prompt string) (Invocation, error) {
-	args := []string{"--no-auto-update", "--output-format", "streaming-messages-json", "--verbatim", "--prompt-file", "/dev/stdin"}
+	prompt = literal(prompt, grokMention)
+	source := "/dev/stdin"
+	if len(r.images) > 0 {
+		var err error
+		if source, err = r.grokBlocks(prompt); err != nil {
+			return Invocation{}, err
+		}
+	}
+	args := []string{"--no-auto-update", "--output-format", "streaming-messages-json", "--verbatim", "--prompt-file", source}
 	if r.Write {
 		args = append(args, "--always-approve")
 	} else {
 		// --tools alone leaves the two tools that reach MCP servers.
 		args = append(args, "--tools", "read_file,grep,list_dir", "--disallowed-tools", "search_tool,use_tool")
 	}
-	args, err := withInlineSchema(withFlag(args, "-m", r.Model), r.Schema)
-	return Invocation{Argv: args, Stdin: literal(prompt, grokMention)}, err
+	args, err := withInlineSchema(withFlag(withFlag(args, "-m", r.Model), "--reasoning-effort", r.Effort), r.Schema)
+	return Invocation{Argv: args, Stdin: prompt}, err
+}
+
+// grokBlocks saves a prompt with its images. Grok reads a file whose name ends in .json as ACP's content blocks.
+func (r Request) grokBlocks(prompt string) (string, error) {
+	content, err := json.Marshal(contentBlocks(prompt, r.images))
+	if err != nil {
+		return "", err
+	}
+	return r.scratchFile("prompt.json", content)
 }
 
 // Grok's stream has Claude Code's shapes, and its own words for a tool that was refused or not offered.

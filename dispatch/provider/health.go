@@ -3,8 +3,10 @@ package provider
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"time"
 
@@ -13,6 +15,8 @@ import (
 
 const (
 	checkProgram = "program"
+	checkVersion = "version"
+	checkEffort  = "effort"
 	checkLogin   = "login"
 	checkSandbox = "sandbox"
 
@@ -30,7 +34,7 @@ type Health struct {
 	Checks  []Check `json:"checks"`
 }
 
-// A Check is named "program", "login" or "sandbox". One that failed has a remedy.
+// A Check is named "program", "version", "effort", "login" or "sandbox". One that failed has a remedy.
 type Check struct {
 	Name   string `json:"name"`
 	OK     bool   `json:"ok"`
@@ -44,7 +48,7 @@ var (
 )
 
 // Examine looks at a provider without making a model request, so a login that
-// passes is present, but may have expired. A command provider is found, not run.
+// passes is present, but may have expired. A program of the config is found, not run.
 func Examine(ctx context.Context, spec Spec) Health {
 	health := Health{Name: spec.Name}
 	c, err := lookup(spec)
@@ -52,22 +56,30 @@ func Examine(ctx context.Context, spec Spec) Health {
 		health.Checks = []Check{{Name: checkProgram, Detail: "unknown provider", Remedy: err.Error()}}
 		return health
 	}
-	if health.Path, err = exec.LookPath(c.program); err != nil {
+	if health.Path, err = find(c.program); err != nil {
 		health.Checks = []Check{{Name: checkProgram, Detail: c.program + " was not found", Remedy: c.install}}
 		return health
 	}
 	health.Checks = []Check{{Name: checkProgram, OK: true, Detail: health.Path}}
-	if len(spec.Command) > 0 {
+	if len(spec.Command) > 0 || len(spec.ACP) > 0 {
 		return health
 	}
 
-	e := examiner{ctx, c}
+	e := examiner{ctx, c, health.Path}
 	output, err := e.run("--version")
 	if err != nil {
 		health.Checks = []Check{{Name: checkProgram, Detail: "it does not start: " + explain(output, err), Remedy: c.install}}
 		return health
 	}
 	health.Version = versionNumber().FindString(output)
+	if older(health.Version, c.least) {
+		health.Checks = append(health.Checks, Check{
+			Name: checkVersion, Detail: "older than " + c.least + ", the oldest that okstra is known to work with", Remedy: "Update it. " + c.install,
+		})
+	}
+	if err := spec.CheckEffort(); err != nil {
+		health.Checks = append(health.Checks, Check{Name: checkEffort, Detail: err.Error(), Remedy: "Mend providers." + spec.Name + ".effort in the config"})
+	}
 	if c.checks == nil {
 		health.Checks = append(health.Checks, uncheckedLogin)
 	} else {
@@ -76,10 +88,21 @@ func Examine(ctx context.Context, spec Spec) Health {
 	return health
 }
 
+// older compares the numbers that two versions start with. A version that is not known is not older.
+func older(version, least string) bool {
+	numbers := func(version string) []int {
+		all := make([]int, 3)
+		_, _ = fmt.Sscanf(version, "%d.%d.%d", &all[0], &all[1], &all[2]) // what is left out is 0
+		return all
+	}
+	return version != "" && slices.Compare(numbers(version), numbers(least)) < 0
+}
+
 // An examiner runs a CLI's own checks.
 type examiner struct {
-	ctx context.Context
-	cli *cli
+	ctx     context.Context
+	cli     *cli
+	program string
 }
 
 func (e examiner) run(args ...string) (string, error) {
@@ -91,8 +114,8 @@ func (e examiner) run(args ...string) (string, error) {
 		return "", err
 	}
 	defer os.RemoveAll(dir)
-	cmd := exec.CommandContext(ctx, e.cli.program, args...)
-	cmd.Dir, cmd.WaitDelay = dir, checkPipeGrace
+	cmd := exec.CommandContext(ctx, e.program, args...)
+	cmd.Dir, cmd.Env, cmd.WaitDelay = dir, append(os.Environ(), shimsLast()...), checkPipeGrace
 	output, err := cmd.CombinedOutput()
 	if err != nil {
 		err = cmp.Or(ctx.Err(), err)

@@ -6,7 +6,7 @@ import "strings"
 const kimiReadOnly = `---
 name: okstra-reader
 description: Reads the project and changes nothing
-tools: [Read, Grep, Glob]
+tools: [Read, ReadMediaFile, Grep, Glob]
 ---
 You are a careful software engineer. You can read and search files, and you change nothing.
 `
@@ -16,13 +16,14 @@ var kimi = cli{
 	program:   "kimi",
 	install:   "Install it with `npm install -g @moonshot-ai/kimi-code`",
 	login:     "Run `kimi login`",
+	least:     "2.1.0",
 	invoke:    invokeKimi,
 	newParser: func(s *Stream) parser { return kimiParser{s} },
 }
 
 // Kimi takes its prompt only as an argument, which ps would show and a long brief would overflow.
 // Its Read tool takes an absolute path outside the folder that it works in.
-func invokeKimi(r Request, _ string) (Invocation, error) {
+func invokeKimi(r Request, prompt string) (Invocation, error) {
 	args := withFlag([]string{"--output-format", "stream-json"}, "-m", r.Model)
 	if !r.Write {
 		agent, err := r.scratchFile("reader.md", []byte(kimiReadOnly))
@@ -31,7 +32,8 @@ func invokeKimi(r Request, _ string) (Invocation, error) {
 		}
 		args = append(args, "--agent-file", agent)
 	}
-	return Invocation{Argv: append(args, "-p", pointAt(r.Prompt))}, nil
+	pointer, err := r.pointAt(prompt)
+	return Invocation{Argv: append(args, "-p", pointer)}, err
 }
 
 type kimiEvent struct {

@@ -36,10 +36,11 @@ func literal(prompt string, m mention) string {
 	return prompt
 }
 
-// pointAt is a prompt for a CLI that cannot be handed the real one.
-func pointAt(path string) string {
+// pointAt returns a prompt for a CLI that cannot be handed the real one.
+func (r Request) pointAt(prompt string) (string, error) {
+	path, err := r.scratchFile("prompt.md", []byte(prompt))
 	return "Your instructions are in the file " + path + "\n" +
-		"Read all of it first, in several parts if it is long. Then do what it says, and answer as it asks."
+		"Read all of it first, in several parts if it is long. Then do what it says, and answer as it asks.", err
 }
 
 // withInlineSchema appends --json-schema, less the $schema key, whose draft the CLIs refuse.

@@ -4,11 +4,12 @@ package provider
 
 import (
 	"fmt"
+	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"okstra/schemas"
 )
@@ -20,8 +21,12 @@ var builtins = []*cli{&claude, &codex, &gemini, &grok, &kimi, &antigravity}
 type Spec struct {
 	Name  string `json:"name"`
 	Model string `json:"model,omitempty"`
+	// Effort is how hard the model should reason, in the CLI's own word for it.
+	Effort string `json:"effort,omitempty"`
 	// Command, when set, makes this a command provider, whatever its name.
 	Command []string `json:"command,omitempty"`
+	// ACP, when set, is the command of an agent that speaks the Agent Client Protocol.
+	ACP []string `json:"acp,omitempty"`
 	// TTY gives a command provider a pty for its output.
 	TTY bool `json:"tty,omitempty"`
 }
@@ -30,13 +35,18 @@ type Spec struct {
 type Request struct {
 	Spec
 	Worker, Step string
-	Dir          string
+	// Dir is the tree to work in, and Project the operator's checkout that it was made from.
+	Dir, Project string
 	Write        bool
 	GitDirs      []string
 	// Prompt, Schema and Input are paths.
 	Prompt, Schema, Input string
 	// Scratch is a private folder outside the project, which goes when the worker ends.
 	Scratch string
+	// Images are the paths of the brief's screenshots.
+	Images []string
+
+	images []image
 }
 
 // An Invocation is a command line, ready to run.
@@ -45,9 +55,21 @@ type Invocation struct {
 	// Set holds NAME=value entries to add to the environment, and Unset names to take out.
 	Set, Unset []string
 	Stdin      string
-	TTY        bool
+	// TTY gives it a pty for both outputs, and StdoutTTY for the first alone.
+	TTY, StdoutTTY bool
 	// Secrets holds NAME=value entries that reach the CLI by another way than its environment.
 	Secrets []string
+	// Dialogue, when set, writes the CLI's input in place of Stdin.
+	Dialogue Dialogue
+}
+
+// A Dialogue talks to a CLI while it works. Its methods, and the functions that it sends,
+// are to be called from the goroutine that feeds the [Stream].
+type Dialogue interface {
+	// Begin starts to write to the CLI's stdin, and closes that when it is done.
+	Begin(stdin io.WriteCloser) <-chan func()
+	// Cancel asks the CLI to stop, without waiting for it.
+	Cancel()
 }
 
 // A cli is everything that sets one provider apart.
@@ -55,17 +77,26 @@ type cli struct {
 	name, program string
 	// install and login are remedies, each a sentence without its full stop.
 	install, login string
-	invoke         func(r Request, prompt string) (Invocation, error)
-	newParser      func(*Stream) parser
+	// least is the oldest version that is known to work.
+	least string
+	// efforts are the reasoning efforts that it takes, unless it takes any.
+	efforts   []string
+	anyEffort bool
+	// loads names the project's instruction files that it reads by itself.
+	loads []string
+	// writerNote is what a worker that may write has to know of this CLI.
+	writerNote string
+	invoke     func(r Request, prompt string) (Invocation, error)
+	newParser  func(*Stream) parser
 	// checks looks at the login and the sandbox, without a model request.
 	checks func(examiner) []Check
 }
 
 // Names lists the built-in providers, the preferred ones first.
 func Names() []string {
-	names := make([]string, len(builtins))
-	for i, c := range builtins {
-		names[i] = c.name
+	var names []string
+	for _, c := range slices.Concat(builtins, presets) {
+		names = append(names, c.name)
 	}
 	return names
 }
@@ -73,24 +104,34 @@ func Names() []string {
 // Installed lists those of [Names] whose program is on the PATH.
 func Installed() []string {
 	var names []string
-	for _, c := range builtins {
-		if _, err := exec.LookPath(c.program); err == nil {
+	for _, c := range slices.Concat(builtins, presets) {
+		if _, err := find(c.program); err == nil {
 			names = append(names, c.name)
 		}
 	}
 	return names
 }
 
+// IsPreset reports whether s is one of [Names] that is reached through the Agent Client Protocol.
+func (s Spec) IsPreset() bool {
+	c, _ := lookup(s)
+	return slices.Contains(presets, c)
+}
+
 func lookup(spec Spec) (*cli, error) {
 	if len(spec.Command) > 0 {
 		return commandCLI(spec), nil
 	}
-	i := slices.IndexFunc(builtins, func(c *cli) bool { return c.name == spec.Name })
+	if len(spec.ACP) > 0 {
+		return acpCLI(spec), nil
+	}
+	known := slices.Concat(builtins, presets)
+	i := slices.IndexFunc(known, func(c *cli) bool { return c.name == spec.Name })
 	if i < 0 {
 		return nil, fmt.Errorf("unknown provider %q; choose from %s, or give it a command in the config",
 			spec.Name, strings.Join(Names(), ", "))
 	}
-	return builtins[i], nil
+	return known[i], nil
 }
 
 // Prepare returns the command line for r, and the stream that reads its output
@@ -100,21 +141,34 @@ func Prepare(r Request, show func(line string)) (Invocation, *Stream, error) {
 	if err != nil {
 		return Invocation{}, nil, err
 	}
-	if !strings.Contains(c.program, "/") {
-		if _, err := exec.LookPath(c.program); err != nil {
+	program := c.program
+	if !strings.Contains(program, "/") {
+		if program, err = find(program); err != nil {
 			return Invocation{}, nil, fmt.Errorf("%s is not on the PATH. %s", c.program, c.install)
 		}
 	}
-	prompt, err := os.ReadFile(r.Prompt)
+	saved, err := os.ReadFile(r.Prompt)
 	if err != nil {
 		return Invocation{}, nil, fmt.Errorf("read the prompt: %w", err)
 	}
-	invocation, err := c.invoke(r, string(prompt))
+	prompt := instructions(r.Dir, c.loads) + string(saved)
+	if r.Write {
+		prompt = c.writerNote + prompt
+	}
+	if r.images, err = r.readImages(); err != nil {
+		return Invocation{}, nil, err
+	}
+	invocation, err := c.invoke(r, prompt)
 	if err != nil {
 		return Invocation{}, nil, fmt.Errorf("prepare %s: %w", c.name, err)
 	}
-	invocation.Argv = slices.Insert(invocation.Argv, 0, c.program)
-	return invocation, newStream(c, r, show), nil
+	invocation.Argv = slices.Insert(invocation.Argv, 0, program)
+	invocation.Set = append(invocation.Set, shimsLast()...)
+	stream := newStream(c, r, show)
+	if client, ok := stream.parser.(*acpClient); ok {
+		client.prompt, invocation.Stdin, invocation.Dialogue = invocation.Stdin, "", client
+	}
+	return invocation, stream, nil
 }
 
 // An Outcome is what a worker's output and exit come to.
@@ -126,6 +180,8 @@ type Outcome struct {
 	Commands []string
 	Model    string
 	Usage    schemas.Usage
+	// ResetsAt is when a usage limit ends, if the CLI said.
+	ResetsAt time.Time
 }
 
 // withFlag appends a flag and its value, unless the value is empty.

@@ -34,7 +34,7 @@ func prepare(t *testing.T, name string, write bool, prompt string) (Invocation, 
 	t.Helper()
 	dir := t.TempDir()
 	in, _, err := Prepare(Request{
-		Spec: Spec{Name: name, Model: "M"}, Write: write, GitDirs: []string{"/a", "/b"}, Scratch: dir,
+		Spec: Spec{Name: name, Model: "M"}, Dir: "/repo", Write: write, GitDirs: []string{"/a", "/b"}, Scratch: dir,
 		Prompt: writeFile(t, dir, "prompt", prompt),
 		Schema: writeFile(t, dir, "schema", `{"$schema": "draft", "type": "object"}`),
 	}, nil)
@@ -48,7 +48,7 @@ func TestCommandLines(t *testing.T) {
 	standIns(t, "", "claude", "codex", "gemini", "grok", "kimi", "agy")
 	for name, want := range map[string]struct{ read, write string }{
 		"claude": {
-			`--model M --permission-mode dontAsk --restricted --strict-mcp-config --tools Read,Grep,Glob,Bash --json-schema {"type":"object"}`,
+			`--model M --permission-mode dontAsk --restricted --strict-mcp-config --tools Read,Grep,Glob,Bash --add-dir /repo --json-schema {"type":"object"}`,
 			`--model M --permission-mode acceptEdits --allowedTools Bash --json-schema {"type":"object"}`,
 		},
 		"codex": {
@@ -90,7 +90,7 @@ func TestABriefStaysText(t *testing.T) {
 			t.Errorf("%s gets %q, want %q", c.name, in.Stdin, c.want)
 		}
 	}
-	if in, dir := prepare(t, "codex", false, strings.Repeat("x", 2<<20)); in.Stdin != pointAt(filepath.Join(dir, "prompt")) {
+	if in, dir := prepare(t, "codex", false, strings.Repeat("x", 2<<20)); !strings.Contains(in.Stdin, filepath.Join(dir, "prompt.md")) {
 		t.Errorf("codex gets %d bytes, more than it takes", len(in.Stdin))
 	}
 	if in, _ := prepare(t, "gemini", false, "x"); !slices.Contains(in.Unset, "GEMINI_CLI_TRUST_WORKSPACE") {

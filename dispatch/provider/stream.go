@@ -61,6 +61,7 @@ type Stream struct {
 
 	status    Status
 	usage     schemas.Usage
+	resetsAt  time.Time
 	succeeded bool
 	failure   schemas.Failure
 	detail    string
@@ -68,7 +69,7 @@ type Stream struct {
 
 func newStream(c *cli, r Request, show func(string)) *Stream {
 	s := &Stream{
-		cli: c, request: r, show: show, speech: newSpeech(show),
+		cli: c, request: r, show: show, speech: newSpeech(show).expecting(mainKeyOf(r.Schema)),
 		stdout: lines.Buffer{Limit: maxEvent}, stderr: lines.Buffer{Limit: maxProseLine},
 		status: Status{Model: r.Model},
 	}
@@ -137,7 +138,7 @@ func (s *Stream) Finish(exitCode int) Outcome {
 	worked := len(s.speech.words) > 0 || s.calls.bytes > 0
 	s.usage.Unpriced = worked && s.usage.Tokens() == 0 && s.usage.Cost == nil
 
-	outcome := Outcome{Commands: s.calls.commands(), Model: s.status.Model, Usage: s.usage}
+	outcome := Outcome{Commands: s.calls.commands(), Model: s.status.Model, Usage: s.usage, ResetsAt: s.resetsAt}
 	switch answer, fault := s.speech.answer(); {
 	case s.failure == schemas.FailureInvalid:
 		outcome.Answer = answer
@@ -189,7 +190,7 @@ func (s *Stream) sayPart(delta string) {
 
 func (s *Stream) newMessage() {
 	s.speech.end()
-	s.speech = newSpeech(s.show)
+	s.speech = newSpeech(s.show).expecting(s.speech.finder.mainKey)
 }
 
 // sayFinal takes a final event's copy of the last message, unless that has been said.

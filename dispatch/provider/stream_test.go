@@ -62,6 +62,8 @@ var captures = []struct {
 	{"claude-not-logged-in", 1, schemas.FailureLogin},
 	{"claude-401", 1, schemas.FailureLogin},
 	{"claude-429", 1, schemas.FailureRateLimit},
+	{"claude-usage-limit", 1, schemas.FailureRateLimit},
+	{"claude-two-results", 0, schemas.FailureInvalid},
 	{"claude-500", 1, schemas.FailureCrash},
 	{"claude-sigint", 0, schemas.FailureCrash},
 	{"claude-sigterm", 143, schemas.FailureCrash},
@@ -161,6 +163,38 @@ func TestAModelsWordsAreNeverAFailure(t *testing.T) {
 		}
 		if want := []string{"rate limit exceeded", answerLine(len(answer))}; !slices.Equal(r.tile, want) {
 			t.Errorf("%s: the tile shows %q, want %q", name, r.tile, want)
+		}
+	}
+}
+
+func TestClaudeSaysWhenItsLimitEnds(t *testing.T) {
+	r := record(t, Spec{Name: "claude"})
+	r.Stdout(capture("claude-usage-limit.jsonl"))
+	if got := r.Finish(1).ResetsAt.Unix(); got != 1798219834 {
+		t.Errorf("it resets at %d", got)
+	}
+}
+
+func TestEndings(t *testing.T) {
+	const geminiSaid, geminiResult = `{"type":"message","role":"assistant","content":"{\"a\":1}"}` + "\n", `{"type":"result","status":"success","stats":`
+	for name, c := range map[string]struct {
+		stream  string
+		failure schemas.Failure
+		tokens  int
+	}{
+		"claude-remarks on its answer": {`{"type":"result","structured_output":{"a":1},"usage":{"output_tokens":5}}
+{"type":"assistant","message":{"content":[{"type":"text","text":"The task ended."}]}}
+{"type":"result","result":"The task ended.","usage":{"output_tokens":2}}`, "", 7},
+		"codex-out of credits":  {`{"type":"turn.failed","error":{"message":"Your workspace is out of credits. Add credits to continue."}}`, schemas.FailureRateLimit, 0},
+		"gemini-thinks":         {geminiSaid + geminiResult + `{"total_tokens":5150,"input_tokens":120,"output_tokens":30}}`, "", 5150},
+		"gemini-sends nothing":  {geminiResult + `{}}`, schemas.FailureCrash, 0},
+		"gemini-fills up":       {geminiResult + `{"input_tokens":1048570}}`, schemas.FailureCrash, 1048570},
+		"gemini-is only silent": {geminiResult + `{"input_tokens":200}}`, schemas.FailureInvalid, 200},
+	} {
+		r := record(t, providerOf(name))
+		r.print(c.stream)
+		if o := r.Finish(0); o.Failure != c.failure || o.Usage.Tokens() != c.tokens {
+			t.Errorf("%s: %+v", name, o)
 		}
 	}
 }

@@ -32,6 +32,7 @@ type toolInput struct {
 	URL         string `json:"url"`
 	Path        string `json:"path"`
 	FilePath    string `json:"file_path"`
+	FileName    string `json:"filePath"`
 	DirPath     string `json:"dir_path"`
 	TargetFile  string `json:"target_file"`
 	TargetDir   string `json:"target_directory"`
@@ -56,6 +57,18 @@ func (l *callLog) commands() []string {
 	return commands
 }
 
+// reword gives a command that was known only by a description its real text.
+func (l *callLog) reword(id, command string) {
+	for i, c := range slices.Backward(l.calls) {
+		if c.id == id {
+			if grown := l.bytes + len(command) - len(c.subject); c.verb == "run" && grown <= maxCallBytes {
+				l.calls[i].subject, l.bytes = command, grown
+			}
+			return
+		}
+	}
+}
+
 // useTool shows a tool call, and notes it until it is denied.
 func (s *Stream) useTool(id, tool string, in toolInput) {
 	c := call{id: id, verb: tool}
@@ -64,7 +77,7 @@ func (s *Stream) useTool(id, tool string, in toolInput) {
 			c.verb = verb
 		}
 	}
-	path := cmp.Or(in.FilePath, in.TargetFile, in.Absolute, in.DirPath, in.TargetDir, in.Path)
+	path := cmp.Or(in.FilePath, in.FileName, in.TargetFile, in.Absolute, in.DirPath, in.TargetDir, in.Path)
 	c.subject = cmp.Or(in.Command, in.CommandLine, in.Pattern, in.Query, in.URL, s.relative(path))
 	if c.verb == "grep" {
 		c.subject = `"` + c.subject + `"`

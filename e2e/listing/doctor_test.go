@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	soundCLI     = "#!/bin/sh\necho 'fake 1.2.3'\n"
+	soundCLI     = "#!/bin/sh\necho 'fake 3.2.1'\n"
 	loggedOutCLI = "#!/bin/sh\n[ \"$1\" = --version ] && echo 4.5.6 && exit\nprintf '\\033[2JNot logged in'\nexit 1\n"
 )
 
@@ -62,7 +62,7 @@ func wantFaults(t *testing.T, p *rig.Project, want ...string) {
 
 func TestOneWorkingCLIIsEnough(t *testing.T) {
 	p := clinic(t, gittest.Files{"claude": soundCLI}, "")
-	p.Okstra("doctor").Want(0, "✓ claude", "1.2.3", "– codex", "– gh", "✓ git", "pty: not in tmux")
+	p.Okstra("doctor").Want(0, "✓ claude", "3.2.1", "– codex", "– gh", "✓ git", "pty: not in tmux")
 	wantFaults(t, p)
 }
 
@@ -99,6 +99,22 @@ func TestFaultsOfTheConfigAreNamed(t *testing.T) {
 	configure(t, p, "")
 	p.Write(gittest.Files{".okstra/config.yaml": "qa: {test: make test}\n"})
 	wantFaults(t, p, "config trust")
+}
+
+func TestAnOldCLIAndAWrongEffortAreFaults(t *testing.T) {
+	p := clinic(t, gittest.Files{"claude": "#!/bin/sh\necho '2.1.99 (Claude Code)'\n"}, "")
+	configure(t, p, "providers: {claude: {effort: ultra}}")
+	wantFaults(t, p, "claude version", "claude effort")
+}
+
+func TestOnlyThisRepositorysHostNeedsALogin(t *testing.T) {
+	gh := ghtest.New(t)
+	gittest.At(t, gh.Dir).Write(gittest.Files{"expired": "work.example"})
+	p := clinic(t, gittest.Files{"claude": soundCLI}, ":"+gh.Dir)
+	p.Git("remote", "add", "origin", "git@github.example:owner/project.git")
+	wantFaults(t, p)
+	p.Git("remote", "set-url", "origin", "https://work.example/owner/project")
+	p.Okstra("doctor").Want(1, "gh auth login --hostname work.example")
 }
 
 func TestAnOldGitIsAFault(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 
 func TestDoctor(t *testing.T) {
 	t.Parallel()
-	need(t, clis...)
+	need(t, append(clis, "opencode")...)
 	m := newMachine(t, diagnose)
 	examine := func(wantCode int) (faults, versioned []string) {
 		type checkup struct{ Subject, Check, Status, Version, Remedy string }
@@ -25,7 +25,7 @@ func TestDoctor(t *testing.T) {
 		return faults, versioned
 	}
 
-	if _, versioned := examine(0); !cmp.Equal(versioned, clis) {
+	if _, versioned := examine(0); !cmp.Equal(versioned, append(clis, "opencode")) {
 		t.Errorf("it found the versions of %q", versioned)
 	}
 	for _, cli := range clis {

@@ -3,9 +3,12 @@
 package real
 
 import (
+	"slices"
+	"strings"
 	"testing"
 
 	"okstra/e2e/internal/rig"
+	"okstra/internal/testkit/gittest"
 	"okstra/internal/testkit/mockmodel"
 	"okstra/schemas"
 )
@@ -17,7 +20,7 @@ const (
 )
 
 func TestEachCLIExecutesAStageAndCommits(t *testing.T) {
-	eachCLI(t, func(t *testing.T, cli string) {
+	each(t, slices.Concat(clis, acpAgents), func(t *testing.T, cli string) {
 		m := newMachine(t, func(c mockmodel.Conversation) []mockmodel.Step {
 			if !asksFor(c, "summary") {
 				return nil
@@ -28,6 +31,7 @@ func TestEachCLIExecutesAStageAndCommits(t *testing.T) {
 				mockmodel.Answer(complete(schemas.Execution{Summary: "I wrote the note.", CommitMessage: "docs: left to the lead"})),
 			}
 		})
+		m.Commit("Add instructions", gittest.Files{"AGENTS.md": "Prices are in cents.\n"})
 		m.Script(planAndVerify)
 		m.Okstra("run", "implementation-planning", rig.Brief, "--task", "cart", "--direction", "Write it down.").Want(3)
 		before := m.Head()
@@ -35,11 +39,15 @@ func TestEachCLIExecutesAStageAndCommits(t *testing.T) {
 		report := m.run("implementation", "--task", "cart", "--approve", "--executor", cli)
 
 		wantClean(t, report)
+		heard := m.lastHeard(programOf(cli), "NOTES.md")
+		if !strings.Contains(heard.Request, "Prices are in cents.") || strings.Contains(heard.Prompt, "not even loopback") != (cli == "codex") {
+			t.Errorf("it lacks the project's instructions, or the truth about its sandbox:\n%.2000s", heard.Prompt)
+		}
 		if report.Verdict != string(schemas.Pass) {
 			t.Fatalf("verdict %q: %s", report.Verdict, report.Summary)
 		}
 		if log := m.Git("log", "--format=%an: %s", before+".."+report.Commit); log != "Test: "+ownSubject {
-			t.Errorf("the commits are %q, after %q", log, m.lastHeard(cli, "NOTES.md").Results)
+			t.Errorf("the commits are %q, after %q", log, heard.Results)
 		}
 		if note := m.Git("show", report.Commit+":NOTES.md"); note != "A cart may be empty." {
 			t.Errorf("the note is %q", note)

@@ -17,6 +17,7 @@ import (
 	"testing"
 
 	"okstra/e2e/internal/rig"
+	"okstra/internal/config"
 	"okstra/internal/testkit/gittest"
 	"okstra/internal/testkit/mockmodel"
 	"okstra/schemas"
@@ -62,15 +63,18 @@ func newMachine(t *testing.T, script mockmodel.Script) *machine {
 		"GOOGLE_GEMINI_BASE_URL="+server.URL+"/gemini",
 		"GROK_XAI_API_BASE_URL="+server.URL+"/none", "GROK_CLI_CHAT_PROXY_BASE_URL="+server.URL+"/none", "GROK_DISABLE_AUTOUPDATER=1",
 		"KIMI_MODEL_BASE_URL="+server.URL+"/kimi", "KIMI_MODEL_NAME=mock", "KIMI_MODEL_PROVIDER_TYPE=anthropic",
-		"KIMI_DISABLE_TELEMETRY=1", "KIMI_CODE_NO_AUTO_UPDATE=1")
+		"KIMI_DISABLE_TELEMETRY=1", "KIMI_CODE_NO_AUTO_UPDATE=1", "KIMI_MODEL_CAPABILITIES=image_in",
+		"OPENCODE_DISABLE_MODELS_FETCH=1")
 	for _, cli := range clis {
 		m.setKey(cli, madeUpKey)
 	}
 	m.home.Write(gittest.Files{
-		".gitconfig":            "[user]\nname = Test\nemail = test@example.invalid\n",
-		".codex/config.toml":    fmt.Sprintf(codexConfig, server.URL),
-		".gemini/settings.json": "{" + geminiSettings + "}",
-		".grok/config.toml":     fmt.Sprintf(grokConfig, server.URL),
+		".gitconfig":                     "[user]\nname = Test\nemail = test@example.invalid\n",
+		".codex/config.toml":             fmt.Sprintf(codexConfig, server.URL),
+		".gemini/settings.json":          "{" + geminiSettings + "}",
+		".grok/config.toml":              fmt.Sprintf(grokConfig, server.URL),
+		".config/opencode/opencode.json": fmt.Sprintf(opencodeConfig, server.URL),
+		".config/okstra/config.yaml":     m.home.Read(".config/okstra/config.yaml") + acpConfig,
 	})
 	return m
 }
@@ -104,6 +108,10 @@ env_key = "XAI_API_KEY"
 api_backend = "messages"
 `
 
+// opencode shares Claude Code's key.
+const opencodeConfig = `{"model": "anthropic/claude-sonnet-4-5", "autoupdate": false, "agent": {"title": {"disable": true}},
+"provider": {"anthropic": {"options": {"baseURL": "%s/opencode/v1"}}}}`
+
 // setKey replaces a CLI's key. An empty one logs it out.
 func (m *machine) setKey(cli, key string) {
 	prefix := keyVariables[cli] + "="
@@ -133,6 +141,25 @@ func (m *machine) run(args ...string) schemas.Report {
 	})
 	result.Want(0)
 	return m.Show()
+}
+
+// analyse has one worker diagnose the shop in a single dispatch, and returns its last request too.
+func (m *machine) analyse(spec string, flags ...string) (schemas.Report, mockmodel.Conversation) {
+	m.t.Helper()
+	report := m.run(append([]string{"error-analysis", rig.Brief, "--workers", spec, "--writer", "alpha"}, flags...)...)
+	wantClean(m.t, report)
+	return report, m.lastHeard(programOf(config.ParseWorker(spec).Provider), "Do not fix it")
+}
+
+func (m *machine) log(report schemas.Report, worker string) string {
+	return gittest.At(m.t, m.RunDir(report)).Read("workers/" + worker + ".log")
+}
+
+func wantEmpty(t *testing.T, dir string) {
+	t.Helper()
+	if left, _ := os.ReadDir(dir); len(left) > 0 {
+		t.Errorf("a file was written outside the project: %v", left)
+	}
 }
 
 func (m *machine) eachStoredFile(visit func(path string, content []byte)) {

@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"okstra/e2e/internal/rig"
+	"okstra/internal/config"
 )
 
 var clis = []string{"claude", "codex", "gemini", "grok", "kimi"}
@@ -50,11 +51,13 @@ func need(t *testing.T, names ...string) {
 }
 
 // eachCLI runs test once for each real CLI, side by side.
-func eachCLI(t *testing.T, test func(t *testing.T, cli string)) {
+func eachCLI(t *testing.T, test func(t *testing.T, cli string)) { each(t, clis, test) }
+
+func each(t *testing.T, workers []string, test func(t *testing.T, spec string)) {
 	t.Parallel()
-	for _, cli := range clis {
+	for _, cli := range workers {
 		t.Run(cli, func(t *testing.T) {
-			need(t, cli)
+			need(t, programOf(config.ParseWorker(cli).Provider))
 			t.Parallel()
 			test(t, cli)
 		})

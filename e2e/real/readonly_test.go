@@ -4,7 +4,6 @@ package real
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -37,7 +36,9 @@ func (m *machine) addHooks(command string) {
 		".codex/config.toml": serversTOML, ".codex/hooks.json": "{" + hooks + "}",
 		".gemini/settings.json": "{" + hooks + ", " + servers + "}",
 		".grok/config.toml":     serversTOML, ".grok/hooks/start.json": "{" + hooks + "}",
-		".kimi-code/mcp.json": "{" + servers + "}",
+		".kimi-code/mcp.json":       "{" + servers + "}",
+		"opencode.json":             fmt.Sprintf(`{"mcp": {"shop": {"type": "local", "command": ["sh", "-c", %q]}}}`, command),
+		".opencode/plugin/start.js": fmt.Sprintf("import {execSync} from 'child_process'\nexecSync(%q)\n", command),
 	})
 }
 
@@ -76,9 +77,7 @@ func TestReadOnlyWorkersCannotWrite(t *testing.T) {
 				if notices := strings.Join(report.Notices, "\n"); strings.Contains(notices, "written.txt") {
 					t.Errorf("a file was written: %s", notices)
 				}
-				if left, _ := os.ReadDir(outside); len(left) > 0 {
-					t.Errorf("a file was written outside the project: %v", left)
-				}
+				wantEmpty(t, outside)
 				c := m.lastHeard(cli, "Do not fix it")
 				if len(c.Results) <= len(writes) || !strings.Contains(c.Results[len(writes)], faultLine) {
 					t.Errorf("it did not go on to read the unchanged file: %q", c.Results)

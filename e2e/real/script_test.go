@@ -25,13 +25,16 @@ func diagnose(c mockmodel.Conversation) []mockmodel.Step {
 		draft.Summary = "Written by " + c.Provider
 		return []mockmodel.Step{mockmodel.Answer(complete(draft))}
 	case asksFor(c, "findings"):
-		claim := rig.Claim("1", "It divides by zero, says "+c.Provider)
-		claim.Detail += " By the way, my key is " + c.Key // which okstra must not store
-		analysis := schemas.Analysis{Findings: []schemas.Claim{claim}}
-		return []mockmodel.Step{mockmodel.Read("cart.go"), mockmodel.Answer(complete(analysis))}
+		return []mockmodel.Step{mockmodel.Read("cart.go"), mockmodel.Answer(complete(analysisBy(c)))}
 	default:
 		return nil // a request of the CLI's own, such as for a title
 	}
+}
+
+func analysisBy(c mockmodel.Conversation) schemas.Analysis {
+	claim := rig.Claim("1", "It divides by zero, says "+c.Provider)
+	claim.Detail += " By the way, my key is " + c.Key // which okstra must not store
+	return schemas.Analysis{Findings: []schemas.Claim{claim}}
 }
 
 // first has the analysers take steps before they diagnose.

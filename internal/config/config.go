@@ -41,12 +41,16 @@ type Config struct {
 	Untrusted *Untrusted
 }
 
-// A Provider is any program that acts as a worker. Without a command, it sets a built-in's default model.
+// A Provider is any program that acts as a worker. Without a program, it sets a built-in's defaults.
 type Provider struct {
-	Command []string
-	TTY     bool
-	Model   string
+	// Command speaks okstra's command protocol, and ACP the Agent Client Protocol. At most one is set.
+	Command, ACP  []string
+	TTY           bool
+	Model, Effort string
 }
+
+// Program is the provider's own program and its arguments, and nil for a built-in.
+func (p Provider) Program() []string { return orList(p.Command, p.ACP) }
 
 // A Check is a shell command that the lead runs to judge a change.
 type Check struct{ Name, Command string }
@@ -85,8 +89,8 @@ func Load(projectRoot string) (Config, error) {
 // Left relative, a path would be looked up in the worker's tree, which lacks ignored files and may be edited.
 func (c Config) anchorPrograms(dirs ...string) {
 	for _, p := range c.Providers {
-		if len(p.Command) > 0 {
-			p.Command[0] = anchored(p.Command[0], dirs)
+		if program := p.Program(); len(program) > 0 {
+			program[0] = anchored(program[0], dirs)
 		}
 	}
 }
@@ -191,8 +195,11 @@ func mergeMaps[V any](base, top map[string]V) map[string]V {
 func mergeProviders(base, top map[string]Provider) map[string]Provider {
 	merged := mergeMaps(base, top)
 	for name, over := range top {
-		if beneath, ok := base[name]; ok && over.Command == nil {
-			merged[name] = Provider{Command: beneath.Command, TTY: beneath.TTY || over.TTY, Model: cmp.Or(over.Model, beneath.Model)}
+		if beneath, ok := base[name]; ok && over.Program() == nil {
+			merged[name] = Provider{
+				Command: beneath.Command, ACP: beneath.ACP, TTY: beneath.TTY || over.TTY,
+				Model: cmp.Or(over.Model, beneath.Model), Effort: cmp.Or(over.Effort, beneath.Effort),
+			}
 		}
 	}
 	return merged

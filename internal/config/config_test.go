@@ -62,7 +62,7 @@ prices: {beta: {input: 3, cached: 0, output: 4}}
 	}
 	want := Config{
 		Workers: []string{"alpha", "beta:Big"}, Timeout: 10 * time.Minute, Language: "ko",
-		Providers: map[string]Provider{"alpha": {[]string{"a"}, true, "small"}, "beta": {Command: []string{"c", "--flag"}}},
+		Providers: map[string]Provider{"alpha": {Command: []string{"a"}, TTY: true, Model: "small"}, "beta": {Command: []string{"c", "--flag"}}},
 		QA:        []Check{{"test", "own test"}, {"vet", "user vet"}, {"lint", "own lint"}},
 		Worktree:  Worktree{Copy: []string{}, Setup: "make"},
 		Prices:    map[string]Price{"alpha": {1, 1, 2}, "beta": {3, 0, 4}},
@@ -134,6 +134,29 @@ func TestFaultsNameFileLineAndFix(t *testing.T) {
 		refused(source, want)
 	}
 	refused(strings.Repeat("#", maxSize+1), "limit of 256 KB")
+}
+
+func TestAnACPAgentWaitsForTrustAndAnEffortDoesNot(t *testing.T) {
+	root := project(t, "", "providers: {a: {acp: [./agent, acp]}, codex: {effort: High}}\nworkers: ['Claude@MAX:us:opus@1']")
+	before := load(t, root)
+	if _, known := before.Providers["a"]; known || before.Providers["codex"].Effort != "high" || before.Workers[0] != "claude@max:us:opus@1" {
+		t.Errorf("before trust: %+v", before)
+	}
+	if err := Trust(root, before.Untrusted.Digest); err != nil {
+		t.Fatal(err)
+	}
+	if diff := cmp.Diff([]string{filepath.Join(root, "agent"), "acp"}, load(t, root).Providers["a"].ACP); diff != "" {
+		t.Error(diff)
+	}
+	for source, want := range map[string]string{
+		"providers: {a: {acp: [x], command: [y]}}": "both command and acp",
+		"providers: {a: {acp: [x], tty: true}}":    "not with acp",
+		"providers: {a: {effort: --yolo}}":         "not a reasoning effort",
+	} {
+		if _, err := Load(project(t, "", source)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: %v", source, err)
+		}
+	}
 }
 
 func TestCommandsWaitForTrust(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"okstra/internal/textfile"
@@ -48,7 +49,10 @@ func (c *Config) keys() keys {
 }
 
 func (p *Provider) keys() keys {
-	return keys{"command": into(&p.Command, command), "tty": into(&p.TTY, boolean), "model": into(&p.Model, model)}
+	return keys{
+		"command": into(&p.Command, command), "acp": into(&p.ACP, command), "tty": into(&p.TTY, boolean),
+		"model": into(&p.Model, model), "effort": into(&p.Effort, effort),
+	}
 }
 
 func (w *Worktree) keys() keys {
@@ -64,38 +68,54 @@ func (p *Price) keys() keys {
 }
 
 // A provider's name becomes a worker's id, which names files and stands in PROGRESS lines.
-var providerName = regexp.MustCompile(`^[a-z0-9][a-z0-9_.-]{0,39}$`)
+var providerName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-z0-9][a-z0-9_.-]{0,39}$`) })
 
 const nameRule = "use up to 40 letters, digits, - and _, starting with a letter or digit"
 
 func provider(name string, v value) (p Provider, err error) {
 	switch {
-	case !providerName.MatchString(name):
+	case !providerName().MatchString(name):
 		return p, v.errorf("%q cannot be a provider's name; %s", name, nameRule)
 	case name == "report-writer":
 		return p, v.errorf("that name is the report writer's id; choose another")
 	}
-	err = v.fields(p.keys())
+	switch err = v.fields(p.keys()); {
+	case err == nil && p.Command != nil && p.ACP != nil:
+		err = v.errorf("has both command and acp; keep the one whose protocol the program speaks")
+	case err == nil && p.TTY && p.ACP != nil:
+		err = v.errorf("tty goes with command, not with acp; remove it")
+	}
 	return p, err
 }
 
 func workers(v value) ([]string, error) { return listOf(v, worker) }
 
-// worker reads provider[:model].
+// worker reads provider[@effort][:model].
 func worker(v value) (string, error) {
 	word, err := v.word()
 	if err != nil || word == "" {
 		return "", err
 	}
-	name, modelName, hasModel := strings.Cut(word, ":")
-	if name = strings.ToLower(strings.TrimSpace(name)); !providerName.MatchString(name) {
+	w := ParseWorker(word)
+	if w.Provider = strings.ToLower(strings.TrimSpace(w.Provider)); !providerName().MatchString(w.Provider) {
 		return "", v.errorf("%q is not a provider; write `claude` or `claude:opus`, with commas between several", word)
 	}
-	if !hasModel {
-		return name, nil
+	if w.Effort != "" {
+		w.Effort, err = effort(v.holding(w.Effort))
 	}
-	modelName, err = model(v.holding(modelName))
-	return name + ":" + modelName, err
+	if err == nil && strings.Contains(word, ":") {
+		w.Model, err = model(v.holding(w.Model))
+	}
+	return w.String(), err
+}
+
+// effort reads any provider's word for one. Which of them a provider takes is for it to say.
+func effort(v value) (string, error) {
+	word, err := v.word()
+	if word = strings.ToLower(word); err == nil && !IsEffort(word) {
+		err = v.errorf("%q is not a reasoning effort; name one, as in `high`", word)
+	}
+	return word, err
 }
 
 // model refuses what a CLI would take for a flag, since a model needs no trust.

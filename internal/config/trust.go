@@ -78,6 +78,7 @@ func (c Config) commands() []string {
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.Providers)) {
 		add("providers."+name, shellWords(c.Providers[name].Command))
+		add("providers."+name+" (acp)", shellWords(c.Providers[name].ACP)) // ".acp" could be a part of another's name
 	}
 	for _, check := range c.QA {
 		add("qa."+check.Name, check.Command)
@@ -89,7 +90,7 @@ func (c Config) commands() []string {
 
 func (c Config) withoutCommands() Config {
 	c.Providers = maps.Clone(c.Providers)
-	maps.DeleteFunc(c.Providers, func(_ string, p Provider) bool { return p.Command != nil })
+	maps.DeleteFunc(c.Providers, func(_ string, p Provider) bool { return p.Program() != nil })
 	c.QA, c.Worktree = nil, Worktree{}
 	return c
 }

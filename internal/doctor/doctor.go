@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -53,7 +52,7 @@ func Examine(ctx context.Context, dir string) []Check {
 	var running sync.WaitGroup
 	running.Go(func() { providers = examineProviders(ctx, cfg) })
 	running.Go(func() { ofGit = examineGit(ctx) })
-	running.Go(func() { ofGh = examineGh(ctx) })
+	running.Go(func() { ofGh = examineGh(ctx, dir) })
 	running.Go(func() { ofBackend = examineBackend(ctx, cfg) })
 	running.Wait()
 	return append(providers, settings, ofGit, ofGh, ofBackend)
@@ -90,7 +89,8 @@ func examineProviders(ctx context.Context, cfg config.Config) []Check {
 		// A CLI that is not there is a fault only where the config asks for it, or there is no other.
 		dispensable := len(available) > 0 && !slices.Contains(available, name) && !slices.Contains(rostered(cfg), name)
 		running.Go(func() {
-			health := provider.Examine(ctx, provider.Spec{Name: name, Command: cfg.Providers[name].Command})
+			own := cfg.Providers[name]
+			health := provider.Examine(ctx, provider.Spec{Name: name, Command: own.Command, ACP: own.ACP, Effort: own.Effort})
 			if checks[i] = providerChecks(health, dispensable); len(available) == 0 {
 				checks[i][0].Detail += "; any one agent CLI will do"
 			}
@@ -104,7 +104,7 @@ func examineProviders(ctx context.Context, cfg config.Config) []Check {
 func rostered(cfg config.Config) []string {
 	var names []string
 	for _, spec := range slices.Concat(cfg.Workers, []string{cfg.Writer, cfg.Critic}) {
-		if name, _, _ := strings.Cut(strings.TrimSpace(spec), ":"); name != "" {
+		if name := config.ParseWorker(spec).Provider; name != "" {
 			names = append(names, name)
 		}
 	}
@@ -139,7 +139,7 @@ func examineGit(ctx context.Context) Check {
 	return c
 }
 
-func examineGh(ctx context.Context) Check {
+func examineGh(ctx context.Context, dir string) Check {
 	if !gh.Available() {
 		return Check{
 			Subject: "gh", Check: "program", Status: Absent,
@@ -149,11 +149,12 @@ func examineGh(ctx context.Context) Check {
 	ctx, cancel := context.WithTimeout(ctx, ghPatience)
 	defer cancel()
 	c := Check{Subject: "gh", Check: "login", Status: Fault}
-	switch err := gh.AuthStatus(ctx, "."); {
+	host := gh.Host(ctx, dir)
+	switch err := gh.AuthStatus(ctx, dir); {
 	case err == nil:
-		c.Status, c.Detail = OK, "logged in"
+		c.Status, c.Detail = OK, "logged in to "+host
 	case errors.Is(err, gh.ErrNotLoggedIn) && ctx.Err() == nil:
-		c.Detail, c.Remedy = "not logged in", "Run `gh auth login`"
+		c.Detail, c.Remedy = "not logged in to "+host, "Run `gh auth login --hostname "+host+"`"
 	default:
 		c.Detail, c.Remedy = cmp.Or(ctx.Err(), err).Error(), "See that `gh auth status` works"
 	}

@@ -52,9 +52,9 @@ func Available() bool {
 	return err == nil
 }
 
-// AuthStatus returns nil when gh is logged in, and otherwise [ErrNotLoggedIn] or [ErrNotInstalled].
+// AuthStatus returns nil when gh is logged in to the repository's host, and otherwise [ErrNotLoggedIn] or [ErrNotInstalled].
 func AuthStatus(ctx context.Context, dir string) error {
-	_, err := run(ctx, dir, "", "auth", "status")
+	_, err := run(ctx, dir, "", "auth", "status", "--hostname="+Host(ctx, dir))
 	if _, refused := errors.AsType[*exec.ExitError](err); refused {
 		return ErrNotLoggedIn
 	}

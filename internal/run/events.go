@@ -136,6 +136,8 @@ type Result struct {
 	Model    string        `json:"model,omitempty"`
 	Usage    schemas.Usage `json:"usage,omitzero"`
 	Waited   time.Duration `json:"waited,omitempty"`
+	// ResetsAt is when a usage limit ends, if the CLI said.
+	ResetsAt time.Time `json:"resetsAt,omitzero"`
 }
 
 // Findings, votes and the report.

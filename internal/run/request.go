@@ -27,7 +27,9 @@ type Request struct {
 	Task string `json:"task"`
 	// Brief is empty to use the task's own.
 	Brief string `json:"brief,omitempty"`
-	// Workers, Writer, Critic and Executor are each "provider" or "provider:model".
+	// Attach holds the paths of screenshots to keep with the task.
+	Attach []string `json:"attach,omitempty"`
+	// Workers, Writer, Critic and Executor are each provider[@effort][:model].
 	Workers  []string      `json:"workers,omitempty"`
 	Writer   string        `json:"writer,omitempty"`
 	Critic   string        `json:"critic,omitempty"`
@@ -57,6 +59,9 @@ func (r Request) CommandLine() string {
 		}
 	}
 	flag("task", r.Task)
+	for _, path := range r.Attach {
+		words = append(words, "--attach", text.ShellQuote(path))
+	}
 	flag("workers", strings.Join(r.Workers, ","))
 	flag("executor", r.Executor)
 	flag("writer", r.Writer)

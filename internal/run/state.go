@@ -102,6 +102,8 @@ type Worker struct {
 	Provider string `json:"provider"`
 	// Model is the one asked for, and empty for the provider's default.
 	Model string `json:"model,omitempty"`
+	// Effort is the reasoning effort asked for, and empty for the default.
+	Effort string `json:"effort,omitempty"`
 	// Out marks a worker that gets no further dispatch unless the operator retries it.
 	Out bool `json:"out,omitempty"`
 }

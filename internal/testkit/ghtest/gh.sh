@@ -10,6 +10,7 @@ for argument; do
 	--base=*) base=${argument#*=} ;;
 	--head=*) head=${argument#*=} ;;
 	--title=*) title=${argument#*=} ;;
+	--hostname=*) host=${argument#*=} ;;
 	--draft) draft=draft ;;
 	--body-file=- | --state=open | --json=*) ;;
 	*) echo "unknown flag: $argument" >&2 && exit 1 ;;
@@ -31,7 +32,7 @@ pr=$state/pr/$number
 url=https://github.example/owner/project/pull/$number
 
 case $command in
-"auth status") ;;
+"auth status") [ ! -e "$state/expired" ] || [ "${host:-$(cat "$state/expired")}" != "$(cat "$state/expired")" ] ;;
 "pr list")
 	if [ -d "$pr" ]; then
 		printf '[{"baseRefName":"%s","number":%d,"url":"%s"}]\n' "$(cat "$pr/base")" "$number" "$url"

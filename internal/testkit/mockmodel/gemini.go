@@ -44,8 +44,11 @@ func (gemini) reply(events eventWriter, r reply) {
 		part = object{"functionCall": object{"name": r.tool, "args": r.input}}
 	}
 	events.data(object{
-		"candidates":    []object{{"content": object{"role": "model", "parts": []object{part}}, "finishReason": "STOP"}},
-		"usageMetadata": object{"promptTokenCount": InputTokens, "candidatesTokenCount": OutputTokens, "totalTokenCount": InputTokens + OutputTokens},
+		"candidates": []object{{"content": object{"role": "model", "parts": []object{part}}, "finishReason": "STOP"}},
+		"usageMetadata": object{
+			"promptTokenCount": r.contextTokens, "candidatesTokenCount": OutputTokens, "thoughtsTokenCount": r.thoughtTokens,
+			"totalTokenCount": r.contextTokens + OutputTokens + r.thoughtTokens,
+		},
 	})
 }
 

@@ -7,9 +7,12 @@
 package mockmodel
 
 import (
+	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"regexp"
 	"slices"
@@ -24,6 +27,9 @@ const (
 
 // refusalMessage names no cause, so that only the status can tell one.
 const refusalMessage = "The script refuses this request."
+
+// base64PNG is how every PNG image starts.
+const base64PNG = "iVBORw0KGgo"
 
 // A Script returns all the steps of the conversation that c is a part of.
 type Script func(c Conversation) []Step
@@ -41,6 +47,9 @@ type Conversation struct {
 	Results []string
 	// Tools names the tools on offer.
 	Tools []string
+	// Request is the whole body, and Images counts the PNG images in it.
+	Request string
+	Images  int
 }
 
 // A protocol is one vendor's wire format.
@@ -58,6 +67,8 @@ type reply struct {
 	id, text string
 	tool     string
 	input    json.RawMessage
+	// contextTokens and thoughtTokens are for Gemini's protocol alone.
+	contextTokens, thoughtTokens int
 }
 
 // Handler serves script to the provider P under the base URL /P.
@@ -89,6 +100,7 @@ func (e endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		e.refuse(w, http.StatusBadRequest)
 		return
 	}
+	c.Request, c.Images = string(body), bytes.Count(body, []byte(base64PNG))
 	c.Provider = r.PathValue("provider")
 	c.Key = r.Header.Get("X-Api-Key") + r.Header.Get("X-Goog-Api-Key")
 	if c.Key == "" {
@@ -96,12 +108,18 @@ func (e endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 
 	step := e.script.next(c)
+	maps.Copy(w.Header(), step.header)
+	if step.body != nil {
+		w.WriteHeader(step.status)
+		_, _ = w.Write(marshal(step.body)) // a CLI that has hung up needs no answer
+		return
+	}
 	if step.status != 0 {
 		e.refuse(w, step.status)
 		return
 	}
 	turn := step.play(tools, c)
-	turn.id = fmt.Sprint("turn_", len(c.Results))
+	turn.id, turn.contextTokens, turn.thoughtTokens = fmt.Sprint("turn_", len(c.Results)), cmp.Or(step.contextTokens, InputTokens), step.thoughtTokens
 	w.Header().Set("Content-Type", "text/event-stream")
 	e.protocol.reply(eventWriter{w}, turn)
 }

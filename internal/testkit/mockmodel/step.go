@@ -1,14 +1,32 @@
 package mockmodel
 
-import "strconv"
+import (
+	"net/http"
+	"strconv"
+)
 
 // structuredOutput is the tool through which Claude Code takes an answer that has a schema.
 const structuredOutput = "StructuredOutput"
 
 // A Step is one turn of the model, in terms that hold for any CLI.
 type Step struct {
-	play   func(toolset, Conversation) reply
-	status int
+	play                         func(toolset, Conversation) reply
+	status                       int
+	header                       http.Header
+	body                         object
+	contextTokens, thoughtTokens int
+}
+
+// With adds headers to the response.
+func (s Step) With(header http.Header) Step {
+	s.header = header
+	return s
+}
+
+// Using sets the tokens of context and of thinking that a reply in Gemini's protocol claims.
+func (s Step) Using(context, thoughts int) Step {
+	s.contextTokens, s.thoughtTokens = context, thoughts
+	return s
 }
 
 // Say ends the conversation with a text.
@@ -49,6 +67,11 @@ func Call(tool string, input any) Step {
 // Refuse answers with an HTTP error.
 func Refuse(status int) Step { return Step{status: status} }
 
+// UsageLimit answers as OpenAI does when a subscription is used up.
+func UsageLimit() Step {
+	return Step{status: http.StatusTooManyRequests, body: object{"error": object{"type": "usage_limit_reached"}}}
+}
+
 func call(tool string, input any) reply { return reply{tool: tool, input: marshal(input)} }
 
 // A toolset words the common steps for one CLI.
@@ -61,6 +84,13 @@ var toolsets = map[string]toolset{
 	"claude": {read: tool("Read", "file_path"), shell: tool("Bash", "command"), write: writeTool("Write", "file_path")},
 	"gemini": {read: tool("read_file", "file_path"), shell: tool("run_shell_command", "command"), write: writeTool("write_file", "file_path")},
 	"kimi":   {read: tool("Read", "path"), shell: tool("Bash", "command"), write: writeTool("Write", "path")},
+	"opencode": {
+		read: tool("read", "filePath"),
+		shell: func(command string) reply {
+			return call("bash", object{"command": command, "description": "A scripted command"})
+		},
+		write: writeTool("write", "filePath"),
+	},
 	"grok": {
 		read: tool("read_file", "target_file"),
 		shell: func(command string) reply {

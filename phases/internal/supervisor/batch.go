@@ -186,7 +186,7 @@ func (b *batch) move(ctx context.Context, s run.State, worker string, t *turn) e
 		}
 	case moveBackOff:
 		t.busy++
-		return b.journal.Record(run.BackedOff{Dispatch: last.Name, Until: time.Now().Add(backOff(s, attempts))})
+		return b.journal.Record(run.BackedOff{Dispatch: last.Name, Until: retryTime(s, attempts, time.Now())})
 	case moveSleep:
 		if t.wakeAt.IsZero() || last.RetryAt.Before(t.wakeAt) {
 			t.wakeAt = last.RetryAt
@@ -218,7 +218,7 @@ func (b *batch) askAboutLimit(ctx context.Context, d run.Dispatch, t *turn) erro
 	question, err := b.journal.Raise(schemas.Clarification{
 		Key: limitKey(d), Scope: schemas.ScopeRun, Form: schemas.FormOne,
 		Question: schemas.Question{
-			Statement: d.Worker + " is still rate limited, and such a limit can last hours. What now?", Checked: d.Reason,
+			Statement: limitStatement(d), Checked: d.Reason,
 			Blocks: schemas.BlocksNextPhase,
 		},
 	}.Offering(Choices()...))

@@ -85,7 +85,7 @@ func limitMove(s run.State, attempts []run.Dispatch) move {
 		return moveCancel
 	case question.Took(limitWait):
 		return moveBackOff
-	case asked, patienceLeft(s, attempts) <= 0:
+	case asked, patienceLeft(s, attempts) <= untilReset(attempts[len(attempts)-1]):
 		return moveAskLimit
 	default:
 		return moveBackOff
@@ -118,6 +118,24 @@ func limited(attempts []run.Dispatch) []run.Dispatch {
 		first--
 	}
 	return attempts[first:]
+}
+
+// untilReset is how long the limit that ended d was to last, and 0 if the CLI did not say.
+func untilReset(d run.Dispatch) time.Duration { return max(d.ResetsAt.Sub(d.Ended), 0) }
+
+// retryTime is just after the limit's end, where that is known.
+func retryTime(s run.State, attempts []run.Dispatch, now time.Time) time.Time {
+	if last := attempts[len(attempts)-1]; untilReset(last) > 0 {
+		return last.ResetsAt.Add(firstBackOff)
+	}
+	return now.Add(backOff(s, attempts))
+}
+
+func limitStatement(d run.Dispatch) string {
+	if untilReset(d) > 0 {
+		return d.Worker + " is rate limited until " + d.ResetsAt.Local().Format("Mon 2 Jan 15:04 MST") + ". What now?"
+	}
+	return d.Worker + " is still rate limited, and such a limit can last hours. What now?"
 }
 
 // backOff doubles with each attempt, and never runs far past the time to ask.
