@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -24,6 +25,8 @@ const (
 	paneDeadline = 10 * time.Second
 	// A backend whose panes did not start will mostly fail again, so after a miss it gets this fraction of the time.
 	afterMiss = 5
+	// lateCheckIn is how often the pane of a launcher that has not checked in is looked for.
+	lateCheckIn = 300 * time.Millisecond
 	// ptyDeadline is longer, as there is nothing left to fall back to.
 	ptyDeadline = time.Minute
 )
@@ -142,8 +145,9 @@ func (d *Dispatcher) launch(ctx context.Context, backend panes.Backend, starts [
 
 	var silent []panes.Pane
 	for i, s := range ready {
+		var gone bool
 		if opened[i].Err == nil {
-			tickets[i].listen(patience)
+			gone = awaitCheckIn(patience, backend, opened[i].Pane, tickets[i])
 		}
 		switch claimed := tickets[i].withdraw(); {
 		case claimed && opened[i].Err != nil:
@@ -152,6 +156,8 @@ func (d *Dispatcher) launch(ctx context.Context, backend panes.Backend, starts [
 			s.Pane = opened[i].Pane
 		case opened[i].Err != nil:
 			s.Err = opened[i].Err
+		case gone:
+			s.Err = fmt.Errorf("the launcher of %s %w", s.job.Name, ErrEndedEarly)
 		default:
 			s.Err = cmp.Or(ctx.Err(), fmt.Errorf("the launcher of %s did not check in within %s", s.job.Name, deadline))
 			silent = append(silent, opened[i].Pane)
@@ -164,6 +170,31 @@ func (d *Dispatcher) launch(ctx context.Context, backend panes.Backend, starts [
 		// A pane that will not close is harmless, as its launcher is refused, and Strays still finds it.
 		_, _ = backend.Close(context.WithoutCancel(ctx), silent)
 	}
+}
+
+// ErrEndedEarly is wrapped by the error of a job whose launcher died before it checked in.
+var ErrEndedEarly = errors.New("ended before it checked in")
+
+// awaitCheckIn returns when a launcher has checked in, when ctx ends, or when its pane is gone, which it then says.
+// A launcher that dies early holds no lock to wait on, so one that is late is looked for.
+func awaitCheckIn(ctx context.Context, backend panes.Backend, pane panes.Pane, t *ticket) (gone bool) {
+	listening, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	go func() {
+		for {
+			select {
+			case <-listening.Done():
+				return
+			case <-time.After(lateCheckIn):
+			}
+			open, err := backend.List(listening)
+			if err == nil && !slices.ContainsFunc(open, func(p panes.Pane) bool { return p.Name == pane.Name }) {
+				stop(ErrEndedEarly)
+			}
+		}
+	}()
+	t.listen(listening)
+	return errors.Is(context.Cause(listening), ErrEndedEarly)
 }
 
 func (d *Dispatcher) prepare(job Job) (*ticket, panes.Spec, error) {

@@ -76,6 +76,7 @@ func runPhases(ctx context.Context, l *Lead) error {
 }
 
 func conduct(ctx context.Context, l *Lead) error {
+	l.supervisor.EndOrphans(l.History)
 	err := intake(ctx, l)
 	if err == nil {
 		err = l.taskType.Conduct(ctx, l)
@@ -116,6 +117,8 @@ func halt(ctx context.Context, l *Lead, cause error) error {
 	halted := run.Halted{Status: schemas.Interrupted, Reason: l.Redact(cause.Error())}
 	var fault, undismissed error
 	switch refusal, paused := errors.AsType[run.Refusal](cause); {
+	case errors.Is(cause, run.ErrOvertaken):
+		halted.Status, halted.Void = schemas.Blocked, true
 	case paused:
 		halted.Status = refusal.Status
 	case errors.Is(cause, ErrCancelled):

@@ -12,6 +12,6 @@ const (
 	FailureTimeout   Failure = "timeout"     // the dispatch's time ran out
 	FailureInvalid   Failure = "invalid"     // it ended well, without a valid answer; gets one repair
 	FailureCrash     Failure = "crash"       // any other error of the CLI
-	FailureStopped   Failure = "stopped"     // the operator stopped it, or closed its pane
-	FailureLost      Failure = "interrupted" // the launcher is gone and left no result
+	FailureStopped   Failure = "stopped"     // the operator stopped it
+	FailureLost      Failure = "interrupted" // its pane or its launcher was ended
 )

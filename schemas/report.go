@@ -32,6 +32,13 @@ type Report struct {
 	Usage          Usage           `json:"usage"`
 }
 
+// UnmarshalJSON reads a report. One that names no workflow is of the first.
+func (r *Report) UnmarshalJSON(data []byte) error {
+	type plain Report
+	r.Workflow = 1
+	return json.Unmarshal(data, (*plain)(r))
+}
+
 // A Conclusion is what a task type makes of a run.
 type Conclusion struct {
 	// Verdict is a word or a token, such as "accepted" or "FAIL".

@@ -61,6 +61,8 @@ type (
 	Halted struct {
 		Status schemas.Status `json:"status"`
 		Reason string         `json:"reason"`
+		// Void marks a run that will not be resumed; see [ErrOvertaken].
+		Void bool `json:"void,omitempty"`
 	}
 )
 

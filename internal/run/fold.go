@@ -102,7 +102,7 @@ func (e Finished) apply(s *State, _ Record) {
 	}
 }
 
-func (e Halted) apply(s *State, _ Record) { s.Status, s.Reason = e.Status, e.Reason }
+func (e Halted) apply(s *State, _ Record) { s.Status, s.Reason, s.Void = e.Status, e.Reason, e.Void }
 
 func (PromptsPrepared) apply(*State, Record)     {}
 func (e BackendChosen) apply(s *State, _ Record) { s.Backend = e.Backend }

@@ -100,6 +100,10 @@ var (
 	ErrDetached = errors.New("the console was closed")
 )
 
+// ErrOvertaken is wrapped by the error of a run that was admitted, and lost its work to another before it did any.
+// Such a run is void: it is left out of its task's history, where it would hide the run that won.
+var ErrOvertaken = errors.New("another run got there first")
+
 // ErrAlreadyDone wraps the refusal of a command whose effect is already there.
 var ErrAlreadyDone = errors.New("already done")
 

@@ -45,6 +45,9 @@ func (s State) Next() schemas.Next {
 	if s.Outcome != nil {
 		return s.Outcome.Next
 	}
+	if s.Void {
+		return schemas.Next{Phase: s.Type, Status: schemas.NextBlocked, Rationale: "This run did nothing, and is not kept. To follow the other: okstra watch " + s.Task}
+	}
 	next := schemas.Next{Phase: s.Type, Status: schemas.NextPending, Rationale: "The run is still going."}
 	if s.Status != schemas.Running {
 		next.Rationale = fmt.Sprintf("The run has not finished: `okstra resume %s` goes on with it.", s.Task)
@@ -81,6 +84,7 @@ type Summary struct {
 	Ended    time.Time      `json:"ended,omitzero"`
 	Usage    schemas.Usage  `json:"usage"`
 	Needs    []Need         `json:"needs,omitempty"`
+	Void     bool           `json:"-"`
 	// LastQuestion is the highest number among its clarifications.
 	LastQuestion int `json:"lastQuestion,omitempty"`
 }
@@ -89,7 +93,7 @@ type Summary struct {
 func (s State) Summary() Summary {
 	summary := Summary{
 		Ref: s.Ref, Status: s.Status, Finished: s.Finished, Phase: s.Phase, Next: s.Next(),
-		Started: s.Started, Ended: s.Ended, Usage: s.Usage(), Needs: s.Needs(),
+		Started: s.Started, Ended: s.Ended, Usage: s.Usage(), Needs: s.Needs(), Void: s.Void,
 	}
 	if s.Outcome != nil {
 		summary.Verdict = s.Outcome.Verdict

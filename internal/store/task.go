@@ -76,7 +76,9 @@ func (t Task) Usage() schemas.Usage {
 
 // Put adds or replaces the summary of a run.
 func (t *Task) Put(summary run.Summary) {
-	t.Runs = append(slices.DeleteFunc(t.Runs, func(r run.Summary) bool { return r.Ref == summary.Ref }), summary)
+	if t.Runs = slices.DeleteFunc(t.Runs, func(r run.Summary) bool { return r.Ref == summary.Ref }); !summary.Void {
+		t.Runs = append(t.Runs, summary)
+	}
 	slices.SortStableFunc(t.Runs, func(a, b run.Summary) int { return a.Started.Compare(b.Started) })
 }
 
@@ -223,7 +225,7 @@ func (s *Store) History(key string) ([]run.State, error) {
 	var history []run.State
 	for _, ref := range s.refs(key) {
 		state, err := s.Load(ref)
-		if errors.Is(err, errNeverStarted) {
+		if errors.Is(err, errNeverStarted) || state.Void {
 			continue
 		}
 		if err != nil {

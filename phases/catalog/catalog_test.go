@@ -33,15 +33,12 @@ func answers(taskType phases.TaskType) []*schemas.Schema {
 
 // duties lists those of the profile's roles, and those that a step names itself.
 func duties(taskType phases.TaskType) []string {
-	var duties []string
+	duties := slices.Clone(taskType.Duties)
 	for _, seat := range taskType.Roles {
 		duties = append(duties, seat.Duty)
 	}
 	if taskType.Rounds > 0 {
 		duties = append(duties, "vote")
-	}
-	if slices.Contains(taskType.Phases, run.PhasePlanVote) {
-		duties = append(duties, "plan-vote", "plan-rewrite")
 	}
 	return duties
 }

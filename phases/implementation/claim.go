@@ -71,7 +71,7 @@ func (a attempt) newClaim(ctx context.Context) (shipping.Claim, error) {
 // overtaken ends a run that was admitted, and then lost its stage or its plan to another process.
 func overtaken(err error) error {
 	if _, refused := errors.AsType[run.Refusal](err); refused || errors.Is(err, run.ErrAlreadyDone) {
-		return run.Refuse(schemas.Blocked, "No stage could be claimed: %v", err)
+		return fmt.Errorf("no stage could be claimed, since %w: %s", run.ErrOvertaken, err.Error())
 	}
 	return err
 }

@@ -62,7 +62,7 @@ func (p *Project) Start(args ...string) *Process {
 
 func (p *Project) start(input string, args []string) *Process {
 	p.t.Helper()
-	process := &Process{t: p.t, cmd: exec.Command(Binary, args...), done: make(chan struct{})}
+	process := &Process{t: p.t, cmd: exec.Command(p.Program, args...), done: make(chan struct{})}
 	cmd := process.cmd
 	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = p.Cwd, p.Env, strings.NewReader(input), &process.stdout, &process.stderr
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // away from the terminal of whoever runs the tests

@@ -96,6 +96,8 @@ type Project struct {
 	Env []string
 	// Cwd is where okstra is started.
 	Cwd string
+	// Program is the okstra that is run.
+	Program string
 
 	t      testing.TB
 	socket string
@@ -114,7 +116,7 @@ func New(t testing.TB, files gittest.Files) *Project {
 func In(t testing.TB, repo gittest.Repo) *Project {
 	t.Helper()
 	dependOnSources()
-	p := &Project{Repo: repo, Home: gittest.TempDir(t), Cwd: repo.Dir, t: t}
+	p := &Project{Repo: repo, Home: gittest.TempDir(t), Cwd: repo.Dir, Program: Binary, t: t}
 	p.Env = []string{
 		"PATH=" + os.Getenv("PATH"), "HOME=" + p.Home, "LANG=C.UTF-8", "GIT_CONFIG_NOSYSTEM=1",
 		"GORACE=atexit_sleep_ms=0", // or each scripted worker would linger for a second

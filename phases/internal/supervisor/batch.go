@@ -147,6 +147,9 @@ func (b *batch) turn(ctx context.Context) (closed bool, err error) {
 	case t.busy == 0 && t.skipped != nil:
 		return false, asking.Pause(*t.skipped)
 	case t.busy == 0:
+		if d, lost := lostOutright(s, b.Batch); lost {
+			return false, interrupted(d.Worker, d.Reason)
+		}
 		return true, b.journal.Record(run.BatchClosed{Batch: b.Key})
 	}
 	var alarm <-chan time.Time

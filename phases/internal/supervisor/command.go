@@ -2,8 +2,10 @@ package supervisor
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
+	"okstra/dispatch"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/schemas"
@@ -23,8 +25,10 @@ func (v *Supervisor) Command(ctx context.Context, name, dir, command string) (ru
 		switch {
 		case last.Running():
 			err = v.collectCommand(ctx, last.DispatchStarted)
-		case len(attempts) > 0 && (fresh || last.Failure != schemas.FailureLost):
+		case len(attempts) > 0 && last.Failure != schemas.FailureLost:
 			return last.Result, nil
+		case fresh:
+			return run.Result{}, interrupted("`"+last.Command+"`", last.Reason)
 		default:
 			fresh = true
 			attempt := fmt.Sprintf("%s.%s.%d", key, run.LeadID, len(attempts)+1)
@@ -42,7 +46,10 @@ func (v *Supervisor) startCommand(ctx context.Context, dir string, d run.Dispatc
 	if err := v.journal.Record(d); err != nil {
 		return err
 	}
-	return v.dispatcher.Start(ctx, job)[0].Err
+	if err := v.dispatcher.Start(ctx, job)[0].Err; !errors.Is(err, dispatch.ErrEndedEarly) {
+		return err
+	}
+	return nil // it is collected as lost
 }
 
 func (v *Supervisor) collectCommand(ctx context.Context, d run.DispatchStarted) error {

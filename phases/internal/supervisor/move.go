@@ -2,6 +2,7 @@ package supervisor
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"okstra/internal/run"
@@ -142,4 +143,22 @@ func limitStatement(d run.Dispatch) string {
 func backOff(s run.State, attempts []run.Dispatch) time.Duration {
 	doublings := min(len(limited(attempts))-1, 8)
 	return max(min(firstBackOff<<doublings, longestBackOff, patienceLeft(s, attempts)), 0)
+}
+
+// lostOutright returns a dispatch whose pane or launcher was ended, in a batch that has no other answer to go on with.
+func lostOutright(s run.State, batch run.Batch) (lost run.Dispatch, ok bool) {
+	for _, worker := range batch.Workers {
+		switch d, _ := s.LastAttempt(batch.Key, worker); {
+		case d.Failure == "":
+			return run.Dispatch{}, false
+		case d.Failure == schemas.FailureLost && !d.Stop:
+			lost, ok = d, true
+		}
+	}
+	return lost, ok
+}
+
+// interrupted halts a run for what is nobody's failure, so that a resume does it again.
+func interrupted(what, reason string) error {
+	return run.Refuse(schemas.Interrupted, "%s did not get to finish: %s.", what, strings.TrimPrefix(reason, "interrupted: "))
 }

@@ -44,6 +44,8 @@ func (b *batch) start(ctx context.Context, starts []run.DispatchStarted) error {
 			events = append(events, run.PaneOpened{Dispatch: starts[i].Name, Pane: storedPane(started.Pane), Fallback: started.Fallback})
 		case errors.Is(started.Err, panes.ErrDenied), disk.Full(started.Err), ctx.Err() != nil:
 			fatal = started.Err
+		case errors.Is(started.Err, dispatch.ErrEndedEarly):
+			events = append(events, run.DispatchEnded{Dispatch: starts[i].Name, Result: run.Result{Failure: schemas.FailureLost, Reason: started.Err.Error()}})
 		default:
 			events = append(events, run.DispatchEnded{Dispatch: starts[i].Name, Result: run.Result{Failure: schemas.FailureNotRun, Reason: started.Err.Error()}})
 		}

@@ -48,6 +48,20 @@ func (v *Supervisor) job(d run.DispatchStarted) dispatch.Job {
 	}
 }
 
+// EndOrphans ends what the workers of a task's other runs have left running when both their lead and their
+// launcher were killed. Nothing would ever read their results, and they may still be writing to a worktree.
+func (v *Supervisor) EndOrphans(others []run.State) {
+	st := v.journal.Store
+	for _, s := range others {
+		for _, d := range s.Dispatches {
+			job := dispatch.Job{Name: d.Name, Home: filepath.Join(st.Dir(s.Ref).Workers(), d.Name)}
+			if d.Running() && !st.Live(s.Ref) && dispatch.Probe(job) == dispatch.Absent {
+				dispatch.New(v.backend, s.Owner).Sweep(job)
+			}
+		}
+	}
+}
+
 // Focus goes to a worker's pane.
 func (v *Supervisor) Focus(ctx context.Context, worker string) error {
 	d, _ := v.journal.State().Latest(worker)
