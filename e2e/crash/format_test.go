@@ -6,12 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	"okstra/e2e/internal/rig"
-	"okstra/internal/disk"
 	"okstra/internal/testkit/gittest"
-	"okstra/schemas"
 )
 
 // testdata/format-1 is the task of an `okstra demo all` (scripted workers), as format 1 stored it.
@@ -38,13 +34,8 @@ func TestFormat1Opens(t *testing.T) {
 		"error-analysis": "001", "implementation-option-selection": "001", "implementation-planning": "001",
 		"implementation": "003", "final-verification": "001", "release-handoff": "001",
 	} {
-		stored, err := disk.ReadJSON[schemas.Report](filepath.Join(task.Dir, "runs", taskType, seq, "report.json"))
-		if err != nil {
-			t.Fatal(err)
-		}
-		if diff := cmp.Diff(stored, p.Show(storedTask, "--type", taskType)); diff != "" {
-			t.Errorf("%s (-stored +shown):\n%s", taskType, diff)
-		}
+		shown := p.Okstra("show", storedTask, "--type", taskType, "--json").Want(0).Stdout
+		rig.KeepsJSON(t, taskType, shown, task.Read(filepath.Join("runs", taskType, seq, "report.json")))
 		p.Okstra("verify", storedTask, "--type", taskType).Want(0)
 	}
 }

@@ -1,7 +1,6 @@
 package released
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -151,9 +150,7 @@ func (p *project) latestRuns() []storedRun {
 func (p *project) wantAsStored(r storedRun) {
 	p.t.Helper()
 	shown := p.Okstra("show", r.task(), "--type", r.taskType(), "--json").Want(0).Stdout
-	for _, loss := range losses("", decoded[any](p.t, r.released("report.json")), decoded[any](p.t, shown)) {
-		p.t.Errorf("%s: %s", r, loss)
-	}
+	rig.KeepsJSON(p.t, string(r), shown, r.released("report.json"))
 }
 
 func (p *project) wantJournalsAsStored() {
@@ -161,32 +158,4 @@ func (p *project) wantJournalsAsStored() {
 	for _, r := range storedRuns(p.t) {
 		rig.Equal(p.t, "the journal of "+string(r), p.journal(r), r.released("journal.jsonl"))
 	}
-}
-
-// losses lists what stored has and shown has not. Keys that only shown has are no loss.
-func losses(path string, stored, shown any) (lost []string) {
-	switch stored := stored.(type) {
-	case map[string]any:
-		object, _ := shown.(map[string]any)
-		for key, value := range stored {
-			if inner, ok := object[key]; ok {
-				lost = append(lost, losses(path+"."+key, value, inner)...)
-			} else {
-				lost = append(lost, path+"."+key+" is gone")
-			}
-		}
-	case []any:
-		list, ok := shown.([]any)
-		if !ok || len(list) != len(stored) {
-			return []string{fmt.Sprintf("%s had %d items, and is %.200v", path, len(stored), shown)}
-		}
-		for i := range stored {
-			lost = append(lost, losses(fmt.Sprintf("%s[%d]", path, i), stored[i], list[i])...)
-		}
-	default:
-		if stored != shown {
-			return []string{fmt.Sprintf("%s was %#v, and is %#v", path, stored, shown)}
-		}
-	}
-	return lost
 }
