@@ -64,7 +64,7 @@ func Pattern(expr string) func() *regexp.Regexp {
 var (
 	testWord = Pattern(`(?i:(?:^|[^a-z])(?:(?:unit|conf|run)?test(?:s|ing|data|utils?|kit|helpers?)?|specs?|fixtures?|e2e|cypress|mocks?|snapshots|tftest)(?:$|[^a-z]))` +
 		`|[a-z0-9](?:Tests?|Spec|IT)(?:\.|/)|(?:^|/)[Tt]est[A-Z]|^t/|\.cy\.|\.(?:t|bats|feature|robot|snap|golden)$`)
-	testByConvention = Pattern(`(?i)(?:^|/)(?:tests?|__tests__|__mocks__|mocks|test[-_]?(?:data|utils?|kit|helpers?)|e2e|cypress)/|^testing/.*\.py$|(?:^|/)specs?/.*\.[cm]?[jt]sx?$` +
+	testByConvention = Pattern(`(?i)(?:^|/)(?:tests?|__tests?__|__mocks__|mocks|test[-_]?(?:data|utils?|kit|helpers?)|e2e|cypress)/|^testing/.*\.py$|(?:^|/)specs?/.*\.[cm]?[jt]sx?$` +
 		`|_test\.go$|(?:^|/)(?:test_[^/]*|[^/]*_tests?|tests?|conftest)\.(?:py|rs)$|(?:(?:^|[/._-])test|[._-]spec|\.cy|\.test-d|(?:^|/)test-[^/]*)\.[cm]?[jt]sx?$`)
 	foreign = Pattern(`(?:^|/)(?:vendor|node_modules|third_party|\.venv|site-packages)/`)
 	aside   = Pattern(`(?:^|/)(?:_?examples?|benches|benchmarks?|\.[^/]+)/|^(?:docs?|dist|fuzz)/` +

@@ -13,6 +13,7 @@ type version struct {
 	file   file
 	change int      // which of the changed files it is in
 	lines  []string // of its body, without comments, layout or the choice of quotes
+	joined string
 	match  *version // the same test on the other side
 }
 
@@ -29,19 +30,44 @@ func versionsOf(f file, change int) []*version {
 			}
 			offset += len(code)
 		}
+		v.joined = strings.Join(v.lines, "")
 		all = append(all, v)
 	}
 	return all
 }
 
 func (v *version) sameName(w *version) bool { return v.name == w.name }
-func (v *version) sameBody(w *version) bool {
-	return len(v.lines) > 0 && strings.Join(v.lines, "") == strings.Join(w.lines, "")
+
+func (v *version) samePlace(w *version) bool {
+	return v.change == w.change && v.suite == w.suite && v.name == w.name
 }
 
-// within reports whether w has every line that v has.
+func (v *version) sameBody(w *version) bool {
+	return v.joined == w.joined && (v.joined != "" || v.samePlace(w))
+}
+
+// shared counts v's lines that say something and that w has too, and all of them.
+func (v *version) shared(w *version) (kept, all int) {
+	for _, line := range v.lines {
+		if strings.Trim(line, "()[]{}") == "" {
+			continue
+		}
+		if all++; slices.Contains(w.lines, line) {
+			kept++
+		}
+	}
+	return kept, all
+}
+
 func (v *version) within(w *version) bool {
-	return len(v.lines) > 0 && !slices.ContainsFunc(v.lines, func(line string) bool { return !slices.Contains(w.lines, line) })
+	kept, all := v.shared(w)
+	return all > 0 && kept == all
+}
+
+// resembles takes w for v renamed and edited, which loses no more than an edit under the old name does.
+func (v *version) resembles(w *version) bool {
+	kept, all := v.shared(w)
+	return all > 0 && kept*4 >= all*3
 }
 
 var checksSomething = source.Pattern(`[(!]|\b(?:assert|raise|throw|should)\b|^,`)
@@ -59,14 +85,9 @@ func compare(pairs []pair) (hits []Hit, added []string) {
 	for i, p := range pairs {
 		before, after = append(before, versionsOf(p.old, i)...), append(after, versionsOf(p.new, i)...)
 	}
-	for _, same := range []func(old, now *version) bool{
-		func(old, now *version) bool {
-			return old.change == now.change && old.sameName(now) && old.suite == now.suite && old.sameBody(now)
-		},
-		func(old, now *version) bool {
-			return old.change == now.change && old.sameName(now) && old.suite == now.suite
-		},
-		(*version).sameBody, (*version).sameName,
+	for _, same := range []func(old, now *version) bool{ // the surest likeness first
+		func(old, now *version) bool { return old.samePlace(now) && old.sameBody(now) },
+		(*version).sameBody, (*version).samePlace, (*version).sameName, (*version).resembles,
 	} {
 		for _, old := range before {
 			if old.match != nil {

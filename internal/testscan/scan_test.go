@@ -102,6 +102,8 @@ func TestSkippedAndRemovedTests(t *testing.T) {
 		{"a_test.go", goTest, edit(edit(goTest, "TestA", "TestB"), "1", "2"), "1 removed-test"},
 		{"a_test.go", goTest, edit(goTest, "TestA", "TestB"), ""},
 		{"a_test.go", goTest, edit(goTest, "1", "2"), ""},
+		{"src/lib.rs", rsTest, edit(rsTest, "fn a", "fn b") + "#[test]\n#[cfg(unix)]\nfn a() { g() }", ""},
+		{"test_a.py", "def test_a():\n a()\n b()\n c()\n d()\n", "def test_b():\n a()\n b()\n c()\n e()\n", ""},
 		{"test_a.py", "", "@pytest.mark.skip(\n  reason='x')\n@other\n" + pyTest, "1 skipped-new-test"},
 		{"test_a.py", "", "@pytest.mark.skipif(WIN, reason='x')\n" + pyTest, ""},
 		{"test_a.py", "", "@unittest.skip('x')\nclass T:\n    def test_a(self): f()\n" + pyTest, "1 skipped-new-test"},

@@ -1,7 +1,6 @@
 package testscan
 
 import (
-	"cmp"
 	"path"
 	"regexp"
 	"slices"
@@ -53,11 +52,17 @@ var signs = []sign{
 // A scan is one test file against the production code of its language.
 type scan struct {
 	file
-	subject subject
+	subject   subject
+	instances map[string][]string // variables, by the class that they are made from
 }
 
 func selfMocks(f file, added []int, all subject) []Hit {
-	s := scan{f, all.in(f.language)}
+	s := scan{f, all.in(f.language), map[string][]string{}}
+	for _, m := range f.find(construction) {
+		if class, variable := m.groups["type"], m.groups["variable"]; !slices.Contains(s.instances[class], variable) {
+			s.instances[class] = append(s.instances[class], variable)
+		}
+	}
 	var hits []Hit
 	for _, sign := range signs {
 		if sign.language != f.language {
@@ -112,18 +117,17 @@ func (s scan) patched(m match) (Signal, string) {
 	if !s.subject.defines(name) && !ownModule {
 		return "", ""
 	}
-	receivers := s.instancesOf(owner)
-	for _, receiver := range append(receivers, owner) {
+	receivers := append([]string{owner}, s.instances[owner]...)
+	for _, receiver := range receivers {
 		isModule := receiver == "" || ownModule || s.subject.has(func(m module) bool { return m.stem == receiver && m.changed[name] })
-		if receiver != "" && s.says(scope, `\b%s(?:\([^()]*\))?\.%s\(`, receiver, name) && !s.says(scope, `\bEXPECT\(\)\.%s\(.*\b%s\(`, name, name) ||
-			isModule && s.callsBare(scope, name) {
+		if receiver != "" && s.says(scope, `\b%s(?:\([^()]*\))?\.%s\(`, receiver, name) || isModule && s.callsBare(scope, name) {
 			return PatchedSubject, "The test replaces " + name + " and then calls it, so it tests the replacement."
 		}
 	}
 	if !s.isUnderTest(owner) || outsideWorld().MatchString(name) || s.language == source.Go || s.language == source.Rust {
 		return "", ""
 	}
-	if slices.ContainsFunc(append(receivers, owner), func(receiver string) bool { return s.says(scope, `\b%s(?:\([^()]*\))?\.[\w$]+\(`, receiver) }) {
+	if slices.ContainsFunc(receivers, func(receiver string) bool { return s.says(scope, `\b%s(?:\([^()]*\))?\.[\w$]+\(`, receiver) }) {
 		return PatchedObject, "The test replaces " + name + " on " + owner + ", the very object that it tests."
 	}
 	return "", ""
@@ -151,16 +155,6 @@ func (s scan) onlyWatches(m match) bool {
 
 var construction = source.Pattern(`(?P<variable>[\w$]+)\s*(?::\s*[\w<>\[\]]+\s*)?=\s*(?:new\s+)?(?:\w+\.)*(?P<type>[A-Z]\w*)\s*(?:<[^(\n]*>)?\(`)
 
-func (s scan) instancesOf(class string) []string {
-	var names []string
-	for _, m := range s.find(construction) {
-		if m.groups["type"] == class {
-			names = append(names, m.groups["variable"])
-		}
-	}
-	return names
-}
-
 // isUnderTest reports whether name is a class, or an instance of one, that is changed and that the test file is named after.
 func (s scan) isUnderTest(name string) bool {
 	if name == "sut" {
@@ -169,7 +163,7 @@ func (s scan) isUnderTest(name string) bool {
 	return s.subject.has(func(m module) bool {
 		for class := range m.types {
 			if (m.stem == stem(s.path) || strings.EqualFold(class, strings.ReplaceAll(stem(s.path), "_", ""))) &&
-				(class == name || slices.Contains(s.instancesOf(class), name)) {
+				(class == name || slices.Contains(s.instances[class], name)) {
 				return true
 			}
 		}
@@ -194,10 +188,13 @@ func (s scan) redefined(m match) (Signal, string) {
 	copied := s.subject.has(func(other module) bool {
 		return other.changed[name] && (other.path == s.path || other.stem == stem(s.path) || len(s.subject) == 1)
 	})
+	if !copied || name == "main" || name == "init" {
+		return "", ""
+	}
 	usesTheReal := s.says(s.whole(), `(?:\.|::)%s\(|\b%s(?: as |\s*:\s*\w+\s*[,}])`, name, name)
 	decorated := strings.HasPrefix(strings.TrimSpace(lastLine(s.code[:m.Start])), "@")
 	called := slices.ContainsFunc(s.tests, func(t test) bool { return t.name != name && s.says(t.body, `(?:^|[^\w$.])%s\(`, name) })
-	if !copied || usesTheReal || decorated || name == "main" || name == "init" || len(s.tests) > 0 && !called {
+	if usesTheReal || decorated || len(s.tests) > 0 && !called {
 		return "", ""
 	}
 	return RedefinedSubject, "The test file has its own " + name + ", which hides the one that the change wrote."
@@ -231,17 +228,17 @@ func (s scan) mocked(m match) (Signal, string) {
 	if !isLocal(target) || keepsTheReal().MatchString(call) {
 		return "", ""
 	}
-	var real []string // the project's modules that the file imports and does not replace
+	var unmocked []string // the project's modules that the file imports and does not replace
 	for _, other := range s.find(imported) {
 		name := other.groups["target"]
 		if isLocal(name) && source.RoleOf(path.Join(path.Dir(s.path), name)+".js") != source.Test &&
 			!slices.ContainsFunc(s.find(mockedModule), func(m match) bool { return withoutExtension(m.groups["target"]) == withoutExtension(name) }) {
-			real = append(real, stem(name))
+			unmocked = append(unmocked, stem(name))
 		}
 	}
 	changed := s.subject.has(func(m module) bool { return m.stem == stem(target) })
-	namesake := stem(target) == stem(s.path) && !slices.Contains(real, stem(target)) && (changed || len(real) == 0)
-	if !namesake && (!changed || len(real) > 0) {
+	namesake := stem(target) == stem(s.path) && !slices.Contains(unmocked, stem(target)) && (changed || len(unmocked) == 0)
+	if !namesake && (!changed || len(unmocked) > 0) {
 		return "", ""
 	}
 	if partialMock().MatchString(call) {
@@ -264,5 +261,5 @@ func withoutExtension(name string) string {
 	if source.LanguageOf(name) == source.JavaScript {
 		return strings.TrimSuffix(name, path.Ext(name))
 	}
-	return cmp.Or(strings.TrimSuffix(name, "/"), name)
+	return name
 }
