@@ -51,6 +51,7 @@ To see a run without any agent CLI or key: okstra demo`,
 		newReclaimCommand(a), newWorktreesCommand(a), newStageCommand(a),
 		newArchiveCommand(a), newUnarchiveCommand(a), newRenameCommand(a), newDeleteCommand(a), newGCCommand(a), newManagerCommand(a),
 		newTrustCommand(a), newDoctorCommand(a), newDemoCommand(a), newScriptedWorkerCommand(a), newVersionCommand(a),
+		newInitCommand(a),
 	)
 	root.InitDefaultCompletionCmd()
 	if completion, _, err := root.Find([]string{"completion"}); err == nil {
