@@ -31,6 +31,9 @@ type Admission struct {
 	DryRun bool
 
 	taskType TaskType
+	task     store.Task
+	// chain is the task's chain once the request has joined it, and nil for a request of none.
+	chain    *store.Chain
 	newBrief bool
 	images   []store.Image
 	roster   []run.Worker
@@ -48,7 +51,7 @@ func (e *Engine) admit(ctx context.Context, request run.Request, dryRun bool) (*
 	if err := a.findTask(ctx); err != nil {
 		return nil, err
 	}
-	for _, check := range []func() error{a.findType, a.checkOptions, a.fillSettings, a.readImages, a.seatWorkers, a.checkClarifications} {
+	for _, check := range []func() error{a.findType, a.checkOptions, a.joinChain, a.fillSettings, a.readImages, a.seatWorkers, a.checkClarifications} {
 		if err := check(); err != nil {
 			return nil, err
 		}
@@ -60,14 +63,14 @@ func (e *Engine) admit(ctx context.Context, request run.Request, dryRun bool) (*
 }
 
 func (a *Admission) findTask(ctx context.Context) (err error) {
-	store, r := a.Engine.Store, &a.Request
+	st, r := a.Engine.Store, &a.Request
 	if r.Type != "" {
 		if _, err := a.Engine.Type(r.Type); err != nil {
 			return err
 		}
 	}
 	if r.Task != "" {
-		if r.Task, err = store.Key(r.Task); err != nil {
+		if r.Task, err = st.Key(r.Task); err != nil {
 			return err
 		}
 	}
@@ -75,8 +78,8 @@ func (a *Admission) findTask(ctx context.Context) (err error) {
 	switch a.newBrief = strings.TrimSpace(r.Brief) != ""; {
 	case a.newBrief:
 		a.Brief, err = brief.Parse(redactor.Redact(r.Brief))
-	case r.Task != "" && store.Exists(r.Task):
-		a.Brief, err = readBrief(store.BriefPath(r.Task), redactor)
+	case r.Task != "" && st.Exists(r.Task):
+		a.Brief, err = readBrief(st.BriefPath(r.Task), redactor)
 	case r.Task != "":
 		err = fmt.Errorf("there is no task %s yet; give it a brief, as text or with --brief FILE, or see `okstra list`", r.Task)
 	default:
@@ -86,11 +89,14 @@ func (a *Admission) findTask(ctx context.Context) (err error) {
 		return err
 	}
 	if r.Task == "" {
-		if r.Task, err = store.Key(store.NewKey(a.Brief.Title)); err != nil {
+		if r.Task, err = st.Key(st.NewKey(a.Brief.Title)); err != nil {
 			return err
 		}
 	}
-	if a.History, err = store.History(r.Task); err != nil || len(a.History) == 0 {
+	if a.task, err = st.Task(r.Task); err != nil {
+		return err
+	}
+	if a.History, err = st.History(r.Task); err != nil || len(a.History) == 0 {
 		return err
 	}
 	return a.Engine.requireOwn(ctx, r.Task)
@@ -122,32 +128,6 @@ func (a *Admission) findType() (err error) {
 	}
 	a.taskType, err = a.Engine.Type(a.Request.Type)
 	return err
-}
-
-func (a *Admission) nextType() (string, error) {
-	key := a.Request.Task
-	if len(a.History) == 0 {
-		task, err := a.Engine.Store.Task(key)
-		if err == nil && task.Suggested == "" {
-			err = fmt.Errorf("task %s has no run to go on from; name a task type, as in `okstra run requirements-discovery --task %s`", key, key)
-		}
-		return task.Suggested, err
-	}
-	latest := a.History[len(a.History)-1]
-	switch next := latest.Next(); {
-	case next.Status == schemas.NextReady, !latest.Finished:
-		return next.Phase, nil
-	case next.Status == schemas.NextTerminal:
-		return "", fmt.Errorf("task %s has no next step: %w", key, run.ErrAlreadyDone)
-	case latest.Status == schemas.AwaitingInput:
-		// --approve supplies the very thing that is awaited, and the type's own gate takes it from there.
-		if a.Request.Options["approve"] != "" && latest.Plan() != nil {
-			return next.Phase, nil
-		}
-		return "", run.Refuse(schemas.AwaitingInput, "task %s waits for you. %s", key, next.Rationale)
-	default:
-		return "", run.Refuse(schemas.Blocked, "task %s has no step that is ready. %s\nto choose one yourself: okstra run <task-type> --task %s", key, next.Rationale, key)
-	}
 }
 
 func (a *Admission) checkOptions() error {
@@ -238,9 +218,10 @@ func (a *Admission) started(ref run.Ref, owner string) run.Started {
 		}
 	}
 	request := a.Request
-	request.Brief, request.Attach = "", nil
+	request.Brief, request.Attach, request.Auto = "", nil, false
 	return run.Started{Inherited: inherited, Setup: run.Setup{
-		Ref: ref, Workflow: a.taskType.workflow(), Build: a.Engine.Build, Owner: owner, Request: request, Title: a.Brief.Title, Brief: a.Brief.Text, Folder: a.Engine.Folder,
+		Ref: ref, Workflow: a.taskType.workflow(), Build: a.Engine.Build, Owner: owner, Request: request, Spent: request.Spent,
+		Title: a.Brief.Title, Brief: a.Brief.Text, Folder: a.Engine.Folder,
 		Workers: a.roster, Phases: a.taskType.Phases, Adversarial: a.taskType.Adversarial, Rounds: a.taskType.Rounds, Notices: a.notices,
 	}}
 }

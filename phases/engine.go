@@ -54,6 +54,11 @@ func (e *Engine) precedes(a, b string) bool {
 
 // Preview says what [Engine.Start] would start, or why it would not, and changes nothing.
 func (e *Engine) Preview(ctx context.Context, request run.Request) (run.Preview, error) {
+	if s, found, err := e.unfinishedRun(request); err != nil {
+		return run.Preview{}, err
+	} else if found {
+		return e.previewResume(ctx, request, s)
+	}
 	a, err := e.admit(ctx, request, true)
 	if err != nil {
 		return run.Preview{}, err
@@ -63,6 +68,10 @@ func (e *Engine) Preview(ctx context.Context, request run.Request) (run.Preview,
 			return run.Preview{}, err
 		}
 	}
+	return a.preview(), nil
+}
+
+func (a *Admission) preview() run.Preview {
 	available := Providers(a.Config)
 	for _, w := range a.roster {
 		if !slices.Contains(available, w.Provider) {
@@ -70,16 +79,17 @@ func (e *Engine) Preview(ctx context.Context, request run.Request) (run.Preview,
 		}
 	}
 	fewest, most := a.dispatches()
-	return run.Preview{Request: a.Request, Roster: a.roster, Fewest: fewest, Most: most, Notices: a.notices}, nil
+	return run.Preview{Request: a.Request, Roster: a.roster, Fewest: fewest, Most: most, Notices: a.notices}
 }
 
 // Start makes a run and returns its lead, ready for [Lead.Run]. A request with no type takes the
-// task's next step, which for an unfinished run is to resume it. After an error nothing has been started.
+// task's next step, which for an unfinished run is to resume it with the request's settings.
+// After an error nothing has been started.
 func (e *Engine) Start(ctx context.Context, request run.Request, operator run.Operator) (*Lead, error) {
-	if request.Type == "" {
-		if latest, err := e.Store.LatestRun(request.Task); err == nil && !latest.Finished {
-			return e.Resume(ctx, latest.Ref, operator)
-		}
+	if s, found, err := e.unfinishedRun(request); err != nil {
+		return nil, err
+	} else if found {
+		return e.resumeFor(ctx, request, s.Ref, operator)
 	}
 	a, err := e.admit(ctx, request, false)
 	if err != nil {
@@ -90,10 +100,8 @@ func (e *Engine) Start(ctx context.Context, request run.Request, operator run.Op
 	if err != nil {
 		return nil, err
 	}
-	if a.newBrief {
-		if err := e.Store.SaveBrief(a.Request.Task, a.Brief.Title, a.Brief.Text); err != nil {
-			return nil, err
-		}
+	if err := a.saveTask(); err != nil {
+		return nil, err
 	}
 	if err := e.Store.SaveImages(a.images); err != nil {
 		return nil, err

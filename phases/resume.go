@@ -43,25 +43,11 @@ func (e *Engine) takeOver(ctx context.Context, r heldRun, settings run.Settings,
 		}
 		return nil, fmt.Errorf("run %s has finished as %s: %w", s.Ref, r.journal.State().Status, run.ErrAlreadyDone)
 	}
-	if s.Workflow > r.taskType.workflow() {
-		return nil, run.Refuse(schemas.Blocked, "run %s follows workflow %d, and this okstra knows up to %d; upgrade okstra to go on with it", s.Ref, s.Workflow, r.taskType.workflow())
-	}
-	cfg, err := e.trustedConfig()
+	cfg, backend, err := e.admitResume(ctx, s, r.taskType, settings)
 	if err != nil {
-		return nil, err
-	}
-	if err := e.requireOwn(ctx, s.Task); err != nil {
 		return nil, err
 	}
 	history, err := e.Store.History(s.Task)
-	if err != nil {
-		return nil, err
-	}
-	backend, err := detect(ctx, settings.Over(s.Request).Backend, s.Owner, cfg)
-	if err != nil && !errors.Is(err, panes.ErrDenied) && settings.Backend == "" {
-		// The backend that was forced may have gone with the terminal.
-		backend, err = detect(ctx, "", s.Owner, cfg)
-	}
 	if err != nil {
 		return nil, err
 	}
@@ -82,6 +68,25 @@ func (e *Engine) takeOver(ctx context.Context, r heldRun, settings run.Settings,
 		err = l.supervisor.EndCommands(ctx)
 	}
 	return l, err
+}
+
+// admitResume returns the config and the backend that an unfinished run would go on with, or why it cannot. It changes nothing.
+func (e *Engine) admitResume(ctx context.Context, s run.State, t TaskType, settings run.Settings) (cfg config.Config, _ panes.Backend, err error) {
+	if s.Workflow > t.workflow() {
+		return cfg, nil, run.Refuse(schemas.Blocked, "run %s follows workflow %d, and this okstra knows up to %d; upgrade okstra to go on with it", s.Ref, s.Workflow, t.workflow())
+	}
+	if cfg, err = e.trustedConfig(); err != nil {
+		return cfg, nil, err
+	}
+	if err := e.requireOwn(ctx, s.Task); err != nil {
+		return cfg, nil, err
+	}
+	backend, err := detect(ctx, settings.Over(s.Request).Backend, s.Owner, cfg)
+	if err != nil && !errors.Is(err, panes.ErrDenied) && settings.Backend == "" {
+		// The backend that was forced may have gone with the terminal.
+		backend, err = detect(ctx, "", s.Owner, cfg)
+	}
+	return cfg, backend, err
 }
 
 // upkeep returns the config that a resumed run goes on with, and the events that see it

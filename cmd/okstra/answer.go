@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"okstra/internal/next"
 	"okstra/internal/run"
 	"okstra/phases"
 	"okstra/schemas"
@@ -102,8 +103,12 @@ func (a *app) decide(ctx context.Context, engine *phases.Engine, ref run.Ref, co
 	}
 	a.say("%s", done)
 	state, err := engine.Store.Load(ref)
-	if err == nil {
-		a.sayNext(state)
+	if err != nil {
+		return err
 	}
-	return err
+	a.sayNext(engine.Store, state)
+	if task, _ := engine.Store.Task(ref.Task); task.Chain != nil && task.Next().Kind == next.Start {
+		a.say("  to go on with --auto: okstra resume %s", ref.Task)
+	}
+	return nil
 }

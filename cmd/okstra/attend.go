@@ -6,7 +6,9 @@ import (
 	"fmt"
 
 	"okstra/internal/host"
+	"okstra/internal/next"
 	"okstra/internal/run"
+	"okstra/internal/store"
 	"okstra/internal/text"
 	"okstra/phases"
 	"okstra/schemas"
@@ -24,10 +26,10 @@ func (a *app) attend(ctx context.Context, h *host.Host, opening tui.Options, pla
 		if err != nil {
 			return err
 		}
-		a.epilogue(state)
+		a.epilogue(h.Engine.Store, state)
 		return ended(state.Status)
 	}
-	h.Ended = a.epilogue
+	h.Ended = func(s run.State) { a.epilogue(h.Engine.Store, s) }
 	var err error
 	if opening.Resume != nil {
 		err = h.Resume(ctx, *opening.Resume)
@@ -98,7 +100,7 @@ func (plainOperator) Decide(_ run.State, need run.Need) run.Command {
 const longestMaterial = 4000
 
 // epilogue says where a run stands, and which command takes it further.
-func (a *app) epilogue(s run.State) {
+func (a *app) epilogue(project *store.Store, s run.State) {
 	report := s.Report()
 	a.say("\n%s: %s", s.Ref, s.Status)
 	if report.Summary != "" {
@@ -128,19 +130,32 @@ func (a *app) epilogue(s run.State) {
 		}
 		a.say("  to answer: %s", run.AnswerCommand(s.Task, c))
 	}
-	a.sayNext(s)
+	a.sayNext(project, s)
 }
 
-func (a *app) sayNext(s run.State) {
+// sayNext says what comes next for the task of s.
+func (a *app) sayNext(project *store.Store, s run.State) {
 	if s.Outcome != nil && len(s.Outcome.Rerun) > 0 {
 		a.say("\nAn answer departs from what the report was built on. To take it in first: okstra run %s --task %s", s.Type, s.Task)
 	}
-	switch next := s.Next(); next.Status {
-	case schemas.NextReady:
-		a.say("\nnext: %s. %s\n  okstra run --task %s", next.Phase, next.Rationale, s.Task)
-	case schemas.NextTerminal:
-		a.say("\nThe task is done. %s", next.Rationale)
+	task, _ := project.Task(s.Task) // s alone will do
+	task.Put(s.Summary())
+	step := task.Next()
+	switch {
+	case step.Kind == next.Start && task.Chain != nil:
+		a.say("\nnext: %s. %s", step.Type, step.Why)
+	case step.Kind == next.Start:
+		a.say("\nnext: %s. %s\n  okstra run --task %s", step.Type, step.Why, s.Task)
+	case step.Kind == next.Done:
+		a.say("\nThe task is done. %s", step.Why)
+	case step.Kind == next.Stuck:
+		a.say("\nnext (%s): %s", step.Run.Next.Status, step.Why)
+	case step.Kind == next.Answer && step.Resumable():
+		a.say("\nnext (%s): The run is paused until %s is answered. Then `okstra resume %s` goes on with it.", schemas.NextPending, step.Question, s.Task)
 	default:
-		a.say("\nnext (%s): %s", next.Status, next.Rationale)
+		a.say("\nnext (%s): %s", schemas.NextPending, step.Why)
+		if task.Chain != nil && step.Run.Finished {
+			a.say("  Then `okstra resume %s` goes on with --auto.", s.Task)
+		}
 	}
 }

@@ -9,7 +9,6 @@ import (
 	"okstra/internal/host"
 	"okstra/internal/run"
 	"okstra/internal/text"
-	"okstra/panes"
 	"okstra/phases"
 )
 
@@ -34,8 +33,6 @@ func (a *app) completeRunFlags(cmd *cobra.Command) {
 	completeFlag(cmd, "task", func(cmd *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
 		return a.completeTasks(cmd, nil, typed)
 	})
-	completeFlag(cmd, "backend", fixed(panes.Auto, panes.Tmux, panes.Cmux, panes.Pty))
-	completeFlag(cmd, "teardown", fixed(run.TeardownAsk, run.TeardownKeep, run.TeardownClean))
 }
 
 func completeTypes(cmd *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {

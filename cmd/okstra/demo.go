@@ -65,18 +65,16 @@ func (a *app) demo(ctx context.Context, o demoOptions, goal string) error {
 	}
 	defer a.say("\nThe sample is in %s; okstra's other commands work there.", project)
 
-	if earlier, err := engine.Store.LatestRun(opening.Task); err == nil && (goal == demo.All || demo.Onward(goal, earlier) != nil) {
-		opening = run.Request{Task: opening.Task}
+	history, err := engine.Store.History(opening.Task)
+	if err != nil {
+		return err
 	}
+	opening = demo.First(goal, opening, history)
 	h := host.New(ctx, engine, operator)
+	h.Unlisted = true
 	// A person at the console takes each step of "all" with a key, having read the report.
 	if goal != demo.All || plain || o.yes {
-		h.Then = func(s run.State) *run.Request {
-			if !s.Finished {
-				return nil
-			}
-			return demo.Onward(goal, s)
-		}
+		h.Then = demo.Then(goal)
 	}
 	return a.attend(ctx, h, tui.Options{Start: &opening, Banner: demo.Banner}, plain)
 }

@@ -38,8 +38,10 @@ type listedTask struct {
 	Usage    schemas.Usage  `json:"usage"`
 	Updated  time.Time      `json:"updated,omitzero"`
 	Fault    string         `json:"fault,omitempty"`
-	Archived bool           `json:"archived,omitempty"`
-	Match    *search.Match  `json:"match,omitempty"`
+	// Auto is set while the task's next steps are taken by themselves.
+	Auto     bool          `json:"auto,omitempty"`
+	Archived bool          `json:"archived,omitempty"`
+	Match    *search.Match `json:"match,omitempty"`
 }
 
 // A listFilter says which tasks to list. The zero filter takes those that are not archived.
@@ -142,7 +144,7 @@ func runCell(ref run.Ref) string {
 func listTask(task store.Task) listedTask {
 	listed := listedTask{
 		Task: task.Key, Title: task.Title, Status: notStarted, Needs: []run.Need{},
-		Runs: len(task.Runs), Usage: task.Usage(), Updated: task.Updated, Fault: task.Fault, Archived: task.Archived,
+		Runs: len(task.Runs), Usage: task.Usage(), Updated: task.Updated, Fault: task.Fault, Archived: task.Archived, Auto: task.Chain != nil,
 	}
 	step := task.Next()
 	switch latest, ok := task.Latest(); {

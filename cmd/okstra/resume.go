@@ -2,54 +2,74 @@ package main
 
 import (
 	"context"
-	"errors"
-	"slices"
 
 	"github.com/spf13/cobra"
 
 	"okstra/internal/host"
 	"okstra/internal/run"
+	"okstra/schemas"
 	"okstra/tui"
 )
 
+type resumeOptions struct {
+	settings run.Settings
+	// auto is nil when the flag is not given, which leaves a chain as it is.
+	auto  *bool
+	plain bool
+}
+
 func newResumeCommand(a *app) *cobra.Command {
-	var plain bool
+	var o resumeOptions
+	var auto bool
 	cmd := &cobra.Command{
 		Use:   "resume [task]",
 		Short: "Go on with a run that was interrupted, cancelled or paused",
 		Long: `Go on with a run that was interrupted, cancelled or paused. Workers that are still
-running are adopted, finished results are kept, and only what is missing is dispatched.`,
+running are adopted, finished results are kept, and only what is missing is dispatched.
+A task that was started with --auto or --stage all goes on with its next steps too.`,
 		Args: cobra.MaximumNArgs(1), ValidArgsFunction: a.completeTasks,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.resume(cmd.Context(), optional(args), plain || !a.interactive())
+			if cmd.Flags().Changed("auto") {
+				o.auto = &auto
+			}
+			o.plain = o.plain || !a.interactive()
+			return a.resume(cmd.Context(), optional(args), o)
 		},
 	}
-	cmd.Flags().BoolVar(&plain, "plain", false, "print PROGRESS lines instead of opening the console, and ask nothing")
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	addSettingsFlags(cmd, &o.settings)
+	flags.BoolVar(&auto, "auto", false, autoUsage+"; --auto=false ends that")
+	flags.BoolVar(&o.settings.Refreeze, "refreeze", false, "replace the run's frozen prompt templates by this okstra's")
+	flags.BoolVar(&o.plain, "plain", false, "print PROGRESS lines instead of opening the console, and ask nothing")
 	return cmd
 }
 
-func (a *app) resume(ctx context.Context, task string, plain bool) error {
+func (a *app) resume(ctx context.Context, task string, o resumeOptions) error {
 	engine, history, err := a.history(task)
 	if err != nil {
 		return err
 	}
-	// Of runs that went side by side, the one to resume need not be the last that started.
-	state := history[len(history)-1]
-	if i := slices.IndexFunc(history, func(s run.State) bool {
-		return !s.Finished && s.Updated.After(state.Started) && !engine.Store.Live(s.Ref)
-	}); i >= 0 {
-		state = history[i]
-	}
-	if state.Finished {
-		if _, err := engine.Resume(ctx, state.Ref, nil); !errors.Is(err, run.ErrAlreadyDone) {
+	h := host.New(ctx, engine, a.operator(o.plain))
+	h.Settings = o.settings
+	if o.auto != nil && !*o.auto {
+		if err := h.StopAuto(history[0].Task); err != nil {
 			return err
 		}
+	}
+	switch r, err := h.Resumption(ctx, history, o.auto != nil && *o.auto); {
+	case err != nil:
+		return err
+	case r.Start != nil:
+		return a.attend(ctx, h, tui.Options{Start: r.Start}, o.plain)
+	case r.Run.Status == schemas.Running && o == resumeOptions{auto: o.auto, plain: o.plain} && o.auto != nil:
+		a.say("Run %s is live in another okstra, which now goes by --auto=%t when it ends.", r.Run.Ref, *o.auto)
+		return nil
+	case !r.Run.Finished:
+		return a.attend(ctx, h, tui.Options{Resume: &r.Run.Ref}, o.plain)
+	default:
 		a.say("There is nothing to resume.")
-		if state, err = engine.Store.Load(state.Ref); err != nil {
-			return err
-		}
-		a.epilogue(state)
-		return ended(state.Status)
+		a.epilogue(engine.Store, r.Run)
+		return ended(r.Run.Status)
 	}
-	return a.attend(ctx, host.New(ctx, engine, a.operator(plain)), tui.Options{Resume: &state.Ref}, plain)
 }

@@ -14,12 +14,15 @@ import (
 	"okstra/internal/config"
 	"okstra/internal/host"
 	"okstra/internal/run"
+	"okstra/internal/text"
+	"okstra/panes"
 	"okstra/phases"
 	"okstra/tui"
 )
 
 type runOptions struct {
 	request             run.Request
+	settings            run.Settings
 	briefFile           string
 	plain, dryRun, json bool
 }
@@ -33,9 +36,11 @@ func newRunCommand(a *app) *cobra.Command {
 		Long:  "Take a task through one task type. With --task and no type, take the task's next step.\n\nTask types:\n" + typeList(types),
 		Example: `  okstra run error-analysis "checkout returns 500 when the cart is empty"
   okstra run requirements-discovery --task shop/coupons --brief request.md
-  okstra run --task shop/coupons`,
+  okstra run --task shop/coupons
+  okstra run --task shop/coupons --auto --budget 20`,
 		ValidArgsFunction: completeTypes,
 		RunE: func(cmd *cobra.Command, args []string) error {
+			o.request = o.settings.Over(o.request)
 			o.request.Options = typeOptions(cmd.Flags())
 			return a.run(cmd.Context(), o, args)
 		},
@@ -49,11 +54,8 @@ func newRunCommand(a *app) *cobra.Command {
 	flags.StringVar(&r.Writer, "writer", "", "the report writer's `PROVIDER` (default: the first worker's)")
 	flags.StringVar(&r.Critic, "critic", "", "add a critic from `PROVIDER`")
 	flags.StringVar(&r.Executor, "executor", "", "the `PROVIDER` that writes the code (default: the first worker's)")
-	flags.StringVar(&r.Backend, "backend", "", "the `BACKEND` for panes: auto, tmux-pane, cmux-pane or pty")
-	flags.StringVar((*string)(&r.Teardown), "teardown", "", "the `CHOICE` for the last panes: ask, keep or clean")
-	flags.DurationVar(&r.Timeout, "timeout", 0, "the `TIME` that one dispatch or command may take (default 30m)")
-	flags.DurationVar(&r.Patience, "patience", 0, "the `TIME` to wait out a rate limit before asking (default 2m)")
-	flags.StringVar(&r.Budget, "budget", "", "ask before the next batch once this `AMOUNT` is spent: dollars (5) or tokens (500k)")
+	addSettingsFlags(cmd, &o.settings)
+	flags.BoolVar(&r.Auto, "auto", false, autoUsage)
 	flags.StringVar(&r.Language, "language", "", "the `LANGUAGE` of the report's prose, such as ko")
 	flags.BoolVar(&o.plain, "plain", false, "print PROGRESS lines instead of opening the console, and ask nothing")
 	flags.BoolVar(&o.dryRun, "dry-run", false, "show the roster and the number of dispatches, and start nothing")
@@ -61,6 +63,20 @@ func newRunCommand(a *app) *cobra.Command {
 	addTypeOptions(cmd, types)
 	a.completeRunFlags(cmd)
 	return cmd
+}
+
+const autoUsage = "take each next step too, until one needs you: a blocking question, a pick, an approval, the push"
+
+// addSettingsFlags gives a command the flags that a resumed run can take on too.
+func addSettingsFlags(cmd *cobra.Command, s *run.Settings) {
+	flags := cmd.Flags()
+	flags.StringVar(&s.Backend, "backend", "", "the `BACKEND` for panes: auto, tmux-pane, cmux-pane or pty")
+	flags.StringVar((*string)(&s.Teardown), "teardown", "", "the `CHOICE` for the last panes: ask, keep or clean")
+	flags.DurationVar(&s.Timeout, "timeout", 0, "the `TIME` that one dispatch or command may take (default 30m)")
+	flags.DurationVar(&s.Patience, "patience", 0, "the `TIME` to wait out a rate limit before asking (default 2m)")
+	flags.StringVar(&s.Budget, "budget", "", "ask before the next batch once this `AMOUNT` is spent: dollars (5) or tokens (500k)")
+	completeFlag(cmd, "backend", fixed(panes.Auto, panes.Tmux, panes.Cmux, panes.Pty))
+	completeFlag(cmd, "teardown", fixed(run.TeardownAsk, run.TeardownKeep, run.TeardownClean))
 }
 
 func typeList(types []phases.TaskType) string {
@@ -130,7 +146,7 @@ func (a *app) run(ctx context.Context, o runOptions, args []string) error {
 	attended := a.interactive() || (o.briefFile == "-" && a.drawable())
 	plain := o.plain || !attended
 	h := host.New(ctx, engine, a.operator(plain))
-	h.Settings = o.request
+	h.Settings = o.settings
 	return a.attend(ctx, h, tui.Options{Start: &o.request}, plain)
 }
 
@@ -180,6 +196,9 @@ func (a *app) dryRun(ctx context.Context, engine *phases.Engine, o runOptions) e
 		return a.printJSON(preview)
 	}
 	fmt.Fprintf(a.stdout, "%s on task %s\n", preview.Request.Type, preview.Request.Task)
+	if preview.Resumes != nil {
+		fmt.Fprintf(a.stdout, "Run #%d has not finished and would be resumed, as: %s\n", preview.Resumes.Seq, text.Line(preview.Request.CommandLine()))
+	}
 	for _, w := range preview.Roster {
 		fmt.Fprintf(a.stdout, "  %-16s %-14s %s\n", w.ID, w.Role, config.Worker{Provider: w.Provider, Effort: w.Effort, Model: w.Model})
 	}
@@ -188,6 +207,9 @@ func (a *app) dryRun(ctx context.Context, engine *phases.Engine, o runOptions) e
 		count += fmt.Sprintf(" to %d", preview.Most)
 	}
 	fmt.Fprintf(a.stdout, "%s dispatches, repairs and retries aside. Nothing was started.\n", count)
+	if preview.Request.Auto {
+		fmt.Fprintln(a.stdout, "The task's next steps would follow by themselves, and are not counted here.")
+	}
 	for _, notice := range preview.Notices {
 		a.say("note: %s", notice)
 	}

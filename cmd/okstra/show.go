@@ -118,15 +118,18 @@ func newVerifyCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			differences, err := engine.Verify(state)
+			counted, err := engine.Recount(state)
 			if err != nil {
 				return err
 			}
-			if len(differences) > 0 {
-				return run.Refuse(schemas.Blocked, "run %s does not verify:\n  %s", state.Ref, strings.Join(differences, "\n  "))
+			if len(counted.Differences) > 0 {
+				return run.Refuse(schemas.Blocked, "run %s does not verify:\n  %s", state.Ref, strings.Join(counted.Differences, "\n  "))
 			}
 			fmt.Fprintf(a.stdout, "%s verifies: %s and %s, counted again from %s.\n", state.Ref,
 				text.Count(len(state.Findings), "finding"), text.Count(len(state.Votes), "vote"), text.Count(state.Records, "journal record"))
+			if counted.Limit != "" {
+				fmt.Fprintln(a.stdout, counted.Limit)
+			}
 			return nil
 		},
 	}

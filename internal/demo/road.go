@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/next"
 	"okstra/internal/run"
-	"okstra/schemas"
 )
 
 // All is the goal of a demo that goes from the diagnosis to a pushed branch.
@@ -56,8 +56,27 @@ func Opening(goal string) (run.Request, error) {
 
 // Onward returns the run that takes a demo from s towards its goal, or nil when it is there or cannot go on.
 func Onward(goal string, s run.State) *run.Request {
-	if s.Finished && (goal == "" || goal == s.Type || s.Next().Status != schemas.NextReady) {
+	step := next.Of([]run.State{s}, "")
+	if !step.Resumable() && (step.Kind != next.Start || goal == "" || goal == s.Type) {
 		return nil
 	}
 	return &run.Request{Task: s.Task}
+}
+
+// First returns the run that a demo in a sample with these runs of the opening's task begins with.
+func First(goal string, opening run.Request, history []run.State) run.Request {
+	if len(history) > 0 && (goal == All || Onward(goal, history[len(history)-1]) != nil) {
+		return run.Request{Task: opening.Task}
+	}
+	return opening
+}
+
+// Then returns what has a demo take its own steps towards goal. It leaves a run that has stopped where it is.
+func Then(goal string) func(run.State) *run.Request {
+	return func(s run.State) *run.Request {
+		if !s.Finished {
+			return nil
+		}
+		return Onward(goal, s)
+	}
 }

@@ -1,10 +1,11 @@
 // Package host carries out what the operator decides, for the console, the commands and the demo alike.
+// It keeps the leads of this process going, takes a task's next steps when asked to, and keeps house.
 package host
 
 import (
-	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"sync"
@@ -15,43 +16,77 @@ import (
 	"okstra/phases"
 )
 
-// A Host keeps the leads of this process going, for the console or for plain mode.
+// A Host serves one project. Its exported fields are set before it is first used.
 type Host struct {
-	Engine   *phases.Engine
-	operator run.Operator
-	// Settings is the request of the command line. How it wants a run conducted holds for those that follow it.
-	Settings run.Request
-	// Then returns the run to start by itself after one has ended, or nil.
+	Engine *phases.Engine
+	// Settings are those of the command line. They hold for each run that the operator starts or resumes through the host.
+	Settings run.Settings
+	// Then returns the run to start by itself after one that is of no chain has ended, or nil.
 	Then func(run.State) *run.Request
 	// Ended, if set, is told of each run as its lead ends.
 	Ended func(run.State)
+	// Unlisted keeps the project out of the operator's list of projects.
+	Unlisted bool
 
+	*process
+	operator run.Operator
+	// named is the run that the command line asks to resume.
+	named   run.Ref
+	chained chan run.Ref
+	stopped chan error
+	leads   map[run.Ref]*phases.Lead // under mu
+	last    run.State                // under mu
+}
+
+// A process is what the hosts of one okstra share.
+type process struct {
 	// life outlasts the request that starts a lead.
 	life    context.Context
 	release context.CancelCauseFunc
-	chained chan run.Ref
 	running sync.WaitGroup
 
 	mu     sync.Mutex
-	leads  map[run.Ref]*phases.Lead
-	last   run.State
+	hosts  map[string]*Host // by root
 	faults []error
 }
 
+// A Failure is an error that is not the fault of the command line or the config.
+type Failure struct{ Err error }
+
+func (f Failure) Error() string { return f.Err.Error() }
+func (f Failure) Unwrap() error { return f.Err }
+
 // New returns a host whose leads end with ctx.
 func New(ctx context.Context, engine *phases.Engine, operator run.Operator) *Host {
-	h := &Host{Engine: engine, operator: operator, Then: askedFor, chained: make(chan run.Ref, 1), leads: map[run.Ref]*phases.Lead{}}
-	h.life, h.release = context.WithCancelCause(ctx)
+	p := &process{hosts: map[string]*Host{}}
+	p.life, p.release = context.WithCancelCause(ctx)
+	return p.add(engine, operator)
+}
+
+func (p *process) add(engine *phases.Engine, operator run.Operator) *Host {
+	h := &Host{
+		Engine: engine, Then: askedFor, process: p, operator: operator,
+		chained: make(chan run.Ref, 1), stopped: make(chan error), leads: map[run.Ref]*phases.Lead{},
+	}
+	p.hosts[engine.Store.Root()] = h
 	return h
 }
 
-func askedFor(s run.State) *run.Request {
-	if !s.Finished {
-		return nil
+// Project returns the host of the project at root. [Host.Release] and [Host.Wait] cover its leads too.
+func (h *Host) Project(root string) (*Host, error) {
+	engine, err := EngineAt(root, h.Engine.Build)
+	if err != nil {
+		return nil, err
 	}
-	return s.Outcome.Then
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if known := h.hosts[engine.Store.Root()]; known != nil {
+		return known, nil
+	}
+	return h.add(engine, h.operator), nil
 }
 
+// Profiles lists the task types in lifecycle order.
 func (h *Host) Profiles() []run.Profile {
 	profiles := make([]run.Profile, len(h.Engine.Types))
 	for i, t := range h.Engine.Types {
@@ -60,59 +95,84 @@ func (h *Host) Profiles() []run.Profile {
 	return profiles
 }
 
+// Providers lists the providers that can run here.
 func (h *Host) Providers() []string {
 	cfg, _ := h.Engine.Config() // Preview says what is wrong with a config
 	return phases.Providers(cfg)
 }
 
+// Preview says what [Host.Start] would do, or why it would refuse.
 func (h *Host) Preview(ctx context.Context, request run.Request) (run.Preview, error) {
 	return h.Engine.Preview(ctx, h.withSettings(request))
 }
 
+// Start starts a run, and returns once it has a journal. With no type it takes the task's next step, which may be to resume.
 func (h *Host) Start(ctx context.Context, request run.Request) (run.Ref, error) {
-	lead, err := h.Engine.Start(ctx, h.withSettings(request), h.operator)
+	return h.start(ctx, h.withSettings(request))
+}
+
+func (h *Host) start(ctx context.Context, request run.Request) (run.Ref, error) {
+	lead, err := h.Engine.Start(ctx, request, h.operator)
 	if err != nil {
 		return run.Ref{}, err
 	}
 	return h.keep(lead), nil
 }
 
-func (h *Host) withSettings(r run.Request) run.Request {
-	s := h.Settings
-	r.Backend, r.Teardown, r.Budget = cmp.Or(r.Backend, s.Backend), cmp.Or(r.Teardown, s.Teardown), cmp.Or(r.Budget, s.Budget)
-	r.Timeout, r.Patience = cmp.Or(r.Timeout, s.Timeout), cmp.Or(r.Patience, s.Patience)
-	return r
-}
+// withSettings fills in the settings that r leaves open.
+func (h *Host) withSettings(r run.Request) run.Request { return r.Settings().Over(h.Settings.Over(r)) }
 
+// Resume goes on with a run that has not finished, and then with its chain if it has one.
 func (h *Host) Resume(ctx context.Context, ref run.Ref) error {
-	lead, err := h.Engine.Resume(ctx, ref, h.operator)
-	if err == nil {
-		h.keep(lead)
+	settings := h.Settings
+	settings.Refreeze = settings.Refreeze && ref == h.named
+	lead, err := h.Engine.ResumeWith(ctx, ref, settings, h.operator)
+	if err != nil {
+		return err
 	}
-	return err
+	h.fault(h.Engine.Store.JoinChain(ref.Task, h.withSettings(run.Request{})))
+	h.keep(lead)
+	return nil
 }
 
+// Trust allows the commands of the project's config that have this digest.
 func (h *Host) Trust(digest string) error { return config.Trust(h.Engine.Store.Root(), digest) }
 
+// AlwaysTeardown saves a choice for the last panes in the operator's config, so that no later run asks.
+func (h *Host) AlwaysTeardown(choice run.Teardown) error {
+	if err := config.SaveTeardown(string(choice)); err != nil {
+		return err
+	}
+	if cfg, err := config.Load(h.Engine.Store.Root()); err == nil && cfg.Teardown != string(choice) {
+		return fmt.Errorf("your config now has `teardown: %s`, but this project's has `teardown: %s`, which goes first", choice, cfg.Teardown)
+	}
+	return nil
+}
+
+// Send gives a command to any run, live or not. A chain that waited for this decision goes on.
 func (h *Host) Send(ctx context.Context, ref run.Ref, command run.Command) error {
 	h.mu.Lock()
 	lead := h.leads[ref]
 	h.mu.Unlock()
+	err := store.ErrNoLead
 	if lead != nil {
-		if err := lead.Send(ctx, command); !errors.Is(err, store.ErrNoLead) {
-			return err
-		}
+		err = lead.Send(ctx, command)
 	}
-	return h.Engine.Send(ctx, ref, command)
+	if errors.Is(err, store.ErrNoLead) {
+		err = h.Engine.Send(ctx, ref, command)
+	}
+	if err == nil && h.inChain(ref.Task) {
+		h.running.Go(func() { h.goOn(ref.Task, command.Verb == run.Answer) })
+	}
+	return err
 }
 
+// Hosted lists the live runs that would stop with this process.
 func (h *Host) Hosted() []run.Ref {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	return slices.DeleteFunc(slices.Collect(maps.Keys(h.leads)), func(ref run.Ref) bool { return h.leads[ref].State().Finished })
 }
-
-func (h *Host) Chained() <-chan run.Ref { return h.chained }
 
 // keep runs a lead in the background, and then whatever is to follow it.
 func (h *Host) keep(lead *phases.Lead) run.Ref {
@@ -121,6 +181,9 @@ func (h *Host) keep(lead *phases.Lead) run.Ref {
 	defer h.mu.Unlock()
 	h.leads[ref] = lead
 	h.running.Go(func() {
+		if !h.Unlisted {
+			_ = h.Engine.Store.Register() // `okstra list` tries again, and says what fails
+		}
 		state, err := lead.Run(h.life)
 		if h.Ended != nil {
 			h.Ended(state)
@@ -132,33 +195,14 @@ func (h *Host) keep(lead *phases.Lead) run.Ref {
 		h.mu.Unlock()
 		if err != nil {
 			h.fault(Failure{err})
-		} else if request := h.Then(state); request != nil && h.life.Err() == nil {
-			h.chain(*request)
+		} else {
+			h.follow(state)
 		}
 	})
 	return ref
 }
 
-func (h *Host) chain(request run.Request) {
-	ref, err := h.Start(h.life, request)
-	if err != nil {
-		h.fault(err)
-		return
-	}
-	// Only the newest matters, and in plain mode nobody listens.
-	for {
-		select {
-		case h.chained <- ref:
-			return
-		default:
-		}
-		select {
-		case <-h.chained:
-		default:
-		}
-	}
-}
-
+// fault keeps an error for [Host.Wait].
 func (h *Host) fault(err error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -168,14 +212,8 @@ func (h *Host) fault(err error) {
 // Release ends every lead. The cause says what becomes of the workers.
 func (h *Host) Release(cause error) { h.release(cause) }
 
-// Wait returns once every lead has ended, with the state of the last to do so.
+// Wait returns once every lead has ended, with the state of the project's last to do so.
 func (h *Host) Wait() (run.State, error) {
 	h.running.Wait()
 	return h.last, errors.Join(h.faults...)
 }
-
-// A Failure is an error that is not the fault of the command line or the config.
-type Failure struct{ Err error }
-
-func (f Failure) Error() string { return f.Err.Error() }
-func (f Failure) Unwrap() error { return f.Err }

@@ -50,7 +50,7 @@ func For(runs []run.Summary, suggested string) Step {
 	}
 	latest := runs[len(runs)-1]
 	// Of runs that went side by side, the one to resume need not be the last that started.
-	if i := slices.IndexFunc(runs, func(r run.Summary) bool { return stopped(r) && r.Ended.After(latest.Started) }); i >= 0 {
+	if i := slices.IndexFunc(runs, func(r run.Summary) bool { return stopped(r) && r.Stopped.After(latest.Started) }); i >= 0 {
 		return after(runs[i])
 	}
 	step := after(latest)
@@ -61,21 +61,15 @@ func For(runs []run.Summary, suggested string) Step {
 }
 
 // Of is [For] over runs as their journals have them.
-func Of(history []run.State, suggested string) Step {
+func Of(history []run.State, suggested string) Step { return For(Summaries(history), suggested) }
+
+// Summaries returns the summary of each run.
+func Summaries(history []run.State) []run.Summary {
 	runs := make([]run.Summary, len(history))
 	for i, s := range history {
-		runs[i] = Summary(s)
+		runs[i] = s.Summary()
 	}
-	return For(runs, suggested)
-}
-
-// Summary returns the summary of s as [For] needs it: a run whose lead died has ended with its last record.
-func Summary(s run.State) run.Summary {
-	summary := s.Summary()
-	if stopped(summary) && summary.Ended.IsZero() {
-		summary.Ended = s.Updated
-	}
-	return summary
+	return runs
 }
 
 func after(r run.Summary) Step {

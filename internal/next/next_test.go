@@ -1,6 +1,7 @@
 package next_test
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -13,7 +14,7 @@ func minute(n int) time.Time { return time.Unix(int64(n)*60, 0) }
 
 // unfinished is run number seq, which started at minute seq and stopped at minute ended.
 func unfinished(seq, ended int, status schemas.Status, needs ...run.Need) run.Summary {
-	return run.Summary{Ref: run.Ref{Task: "a/b", Type: "this", Seq: seq}, Status: status, Started: minute(seq), Ended: minute(ended), Needs: needs}
+	return run.Summary{Ref: run.Ref{Task: "a/b", Type: "this", Seq: seq}, Status: status, Started: minute(seq), Stopped: minute(ended), Needs: needs}
 }
 
 func finished(seq int, status schemas.Status, then schemas.NextStatus, needs ...run.Need) run.Summary {
@@ -57,6 +58,40 @@ func TestFor(t *testing.T) {
 		got := next.For(c.runs, c.suggested)
 		if got.Kind != c.kind || got.Run.Seq != c.seq || got.Type != c.taskType || got.Question != c.question || got.Resumable() != c.resumable || got.Why == "" {
 			t.Errorf("%s: got %+v", c.name, got)
+		}
+	}
+}
+
+func TestAChainIsCapped(t *testing.T) {
+	// Each run is its type, its verdict, and the type that it leads to.
+	for _, c := range []struct {
+		name   string
+		since  int
+		runs   []string
+		capped bool
+	}{
+		{name: "two fix runs", runs: []string{"build FAIL build", "build FAIL build"}},
+		{name: "no third", runs: []string{"build FAIL build", "build FAIL build", "build FAIL build"}, capped: true},
+		{name: "each stage has its own", runs: []string{"build FAIL build", "build FAIL build", "build PASS build", "build FAIL build", "build FAIL build"}},
+		{name: "any number of stages", runs: []string{"build PASS build", "build PASS build", "build PASS build", "build PASS build"}},
+		{name: "earlier runs do not count", since: 2, runs: []string{"build FAIL build", "build FAIL build", "build FAIL build"}},
+		{name: "a type that leads to itself", runs: []string{"look unsure look", "look unsure look", "look unsure look"}, capped: true},
+		{name: "a loop through a pass", capped: true, runs: []string{
+			"accept blocked build", "build PASS accept", "accept blocked build", "build PASS accept", "accept blocked build", "build PASS accept"}},
+		{name: "a check that cannot run", runs: []string{"build blocked build"}, capped: true},
+		{name: "the operator has mended it", since: 2, runs: []string{"build blocked build"}},
+	} {
+		var runs []run.Summary
+		for i, words := range c.runs {
+			r, fields := finished(i+1, schemas.Completed, schemas.NextReady), strings.Fields(words)
+			if r.Type, r.Verdict, r.Next.Phase = fields[0], fields[1], fields[2]; r.Verdict == "FAIL" || r.Verdict == "blocked" {
+				r.Status = schemas.Blocked
+			}
+			runs = append(runs, r)
+		}
+		step, capped := next.Unattended(runs, "", minute(c.since))
+		if capped != c.capped || (step.Kind == next.Start) == capped {
+			t.Errorf("%s: capped %t, step %+v", c.name, capped, step)
 		}
 	}
 }

@@ -12,6 +12,9 @@ import (
 func (s State) Apply(r Record) State {
 	s.Records++
 	s.Updated = r.At
+	if _, tidying := r.Event.(Reclaimed); !tidying {
+		s.worked = r.At
+	}
 	if r.Key != "" {
 		keys := make(map[string]json.RawMessage, len(s.keys)+1)
 		maps.Copy(keys, s.keys)

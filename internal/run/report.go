@@ -82,9 +82,11 @@ type Summary struct {
 	Next     schemas.Next   `json:"next"`
 	Started  time.Time      `json:"started"`
 	Ended    time.Time      `json:"ended,omitzero"`
-	Usage    schemas.Usage  `json:"usage"`
-	Needs    []Need         `json:"needs,omitempty"`
-	Void     bool           `json:"-"`
+	// Stopped is when a run that has not finished, and is not live, was last at work.
+	Stopped time.Time     `json:"stopped,omitzero"`
+	Usage   schemas.Usage `json:"usage"`
+	Needs   []Need        `json:"needs,omitempty"`
+	Void    bool          `json:"-"`
 	// LastQuestion is the highest number among its clarifications.
 	LastQuestion int `json:"lastQuestion,omitempty"`
 }
@@ -94,6 +96,9 @@ func (s State) Summary() Summary {
 	summary := Summary{
 		Ref: s.Ref, Status: s.Status, Finished: s.Finished, Phase: s.Phase, Next: s.Next(),
 		Started: s.Started, Ended: s.Ended, Usage: s.Usage(), Needs: s.Needs(), Void: s.Void,
+	}
+	if !s.Finished && s.Status != schemas.Running {
+		summary.Stopped = s.worked
 	}
 	if s.Outcome != nil {
 		summary.Verdict = s.Outcome.Verdict

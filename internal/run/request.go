@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"okstra/internal/text"
+	"okstra/schemas"
 )
 
 // A Ref names one run of a task.
@@ -43,6 +44,15 @@ type Request struct {
 	Language string        `json:"language,omitempty"`
 	// Options holds the values of the task type's own flags, by name. A switch is "true".
 	Options map[string]string `json:"options,omitempty"`
+	// Auto asks for the task's next steps to follow by themselves. The task keeps that, and the run does not.
+	Auto bool `json:"auto,omitempty"`
+	// Spent is what the earlier runs of its chain consumed.
+	Spent schemas.Usage `json:"-"`
+}
+
+// Settings returns the part of r that a resumed run can take on.
+func (r Request) Settings() Settings {
+	return Settings{Backend: r.Backend, Teardown: r.Teardown, Timeout: r.Timeout, Patience: r.Patience, Budget: r.Budget}
 }
 
 // CommandLine returns the command that makes the same request.
@@ -72,6 +82,9 @@ func (r Request) CommandLine() string {
 	flag("patience", r.Patience.String())
 	flag("budget", r.Budget)
 	flag("language", r.Language)
+	if r.Auto {
+		flag("auto", "true")
+	}
 	for _, name := range slices.Sorted(maps.Keys(r.Options)) {
 		flag(name, r.Options[name])
 	}
@@ -99,6 +112,8 @@ type Preview struct {
 	// Request has its blanks filled in.
 	Request Request  `json:"request"`
 	Roster  []Worker `json:"roster"`
+	// Resumes is the run that would be resumed, and nil if a new one would start.
+	Resumes *Ref `json:"resumes,omitempty"`
 	// Fewest and Most bound the number of dispatches, repairs and retries aside.
 	Fewest  int      `json:"fewestDispatches"`
 	Most    int      `json:"mostDispatches"`

@@ -64,7 +64,9 @@ type State struct {
 
 	// Records counts the records folded so far.
 	Records int
-	keys    map[string]json.RawMessage
+	// worked is when the run last recorded anything but the closing of panes.
+	worked time.Time
+	keys   map[string]json.RawMessage
 	// concluded is the state as it was when it got its outcome.
 	concluded *State
 }
@@ -78,8 +80,10 @@ type Setup struct {
 	// Owner marks the run's panes and processes.
 	Owner   string  `json:"owner"`
 	Request Request `json:"request"`
-	Title   string  `json:"title"`
-	Brief   string  `json:"brief"`
+	// Spent is what the earlier runs of its chain consumed, which counts against its budget.
+	Spent schemas.Usage `json:"spent,omitzero"`
+	Title string        `json:"title"`
+	Brief string        `json:"brief"`
 	// Folder is where in the project the operator started, and empty at its root.
 	Folder      string   `json:"folder,omitempty"`
 	Workers     []Worker `json:"workers"`

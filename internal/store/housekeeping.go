@@ -61,10 +61,15 @@ func (s *Store) moveConclusions(from, to string) error {
 				return own
 			})
 		})
-		if err != nil || to == "" {
+		if err != nil || to == "" || moved == nil {
 			return err
 		}
-		return s.editContext(to, func(lines []string) []string { return append(lines, moved...) })
+		return s.editContext(to, func(lines []string) []string {
+			if last := len(lines) - 1; lines[last] == "" {
+				lines = lines[:last]
+			}
+			return append(append(lines, moved...), "")
+		})
 	})
 }
 

@@ -37,6 +37,8 @@ type Task struct {
 	After     []string `json:"after,omitempty"`
 	// Archived keeps the task out of lists.
 	Archived bool `json:"archived,omitempty"`
+	// Chain is set while the task's next steps are taken by themselves.
+	Chain *Chain `json:"chain,omitempty"`
 	// Runs are in the order in which they started.
 	Runs []run.Summary `json:"runs"`
 	// Fault says why the task could not be read whole.
@@ -74,8 +76,9 @@ func (t Task) Usage() schemas.Usage {
 	return sum
 }
 
-// Put adds or replaces the summary of a run.
+// Put adds or replaces the summary of a run. A task with a live run is not archived.
 func (t *Task) Put(summary run.Summary) {
+	t.Archived = t.Archived && summary.Status != schemas.Running
 	if t.Runs = slices.DeleteFunc(t.Runs, func(r run.Summary) bool { return r.Ref == summary.Ref }); !summary.Void {
 		t.Runs = append(t.Runs, summary)
 	}
@@ -158,7 +161,7 @@ func (s *Store) Task(key string) (Task, error) {
 	for i, r := range task.Runs {
 		if r.Status == schemas.Running && !s.Live(r.Ref) {
 			if state, err := s.Load(r.Ref); err == nil {
-				task.Runs[i] = next.Summary(state)
+				task.Runs[i] = state.Summary()
 			} else {
 				task.Runs[i].Status, task.Fault = schemas.Interrupted, err.Error()
 			}
@@ -199,7 +202,7 @@ func (s *Store) rebuild(key string) Task {
 			}
 			continue
 		}
-		task.Put(next.Summary(state))
+		task.Put(state.Summary())
 		if state.Updated.After(task.Updated) {
 			task.Title, task.Updated = state.Title, state.Updated
 		}

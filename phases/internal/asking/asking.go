@@ -73,14 +73,19 @@ func Pause(c schemas.Clarification) error {
 }
 
 // AwaitOpen gives the operator the chance to answer what is open before the run is concluded.
+// A question that blocks nothing is not waited for: its answer counts whenever it comes.
 func (a *Asker) AwaitOpen(ctx context.Context) error {
-	var ids []string
+	var blocking []string
 	for _, c := range a.journal.State().Clarifications {
-		if c.Blocking() || (c.Status == schemas.Open && !c.Inherited) {
-			ids = append(ids, c.ID)
+		if c.Blocking() {
+			blocking = append(blocking, c.ID)
+		} else if c.Status == schemas.Open && !c.Inherited {
+			if err := a.Tell(ctx, run.NeedFor(c)); err != nil {
+				return err
+			}
 		}
 	}
-	return a.Await(ctx, ids...)
+	return a.Await(ctx, blocking...)
 }
 
 // Await returns once each of the clarifications called ids is answered or skipped.

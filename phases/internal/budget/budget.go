@@ -16,7 +16,7 @@ import (
 	"okstra/schemas"
 )
 
-// A Budget limits a run in dollars or in tokens. The zero Budget is no limit.
+// A Budget limits a run, or a chain of them, in dollars or in tokens. The zero Budget is no limit.
 type Budget struct{ dollars, tokens float64 }
 
 // Parse reads the value of --budget.
@@ -52,14 +52,15 @@ var (
 // Choices lists those options.
 func Choices() []schemas.Choice { return []schemas.Choice{oneMore, finish, stop} }
 
-// Check asks before a batch once the budget is spent. A batch that has started is never cut short for it.
+// Check asks before a batch once the budget is spent, by the run and the earlier ones of its chain.
+// A batch that has started is never cut short for it.
 func Check(ctx context.Context, journal *recorder.Recorder, asker *asking.Asker, batch string) error {
 	s := journal.State()
 	limit, err := Parse(s.Request.Budget)
 	if err != nil {
 		return err
 	}
-	usage := s.Usage()
+	usage := s.Spent.Add(s.Usage())
 	if limit.dollars > 0 && (usage.Unpriced || usage.Cost == nil) {
 		if err := journal.Notice("The budget is in dollars, and some of the cost is unknown. Give it in tokens, or set prices in the config."); err != nil {
 			return err

@@ -5,8 +5,10 @@ import (
 	"slices"
 
 	"okstra/dispatch"
+	"okstra/internal/next"
 	"okstra/internal/run"
 	"okstra/panes"
+	"okstra/phases/internal/route"
 )
 
 func storedPane(p panes.Pane) run.Pane {
@@ -121,6 +123,8 @@ func (v *Supervisor) Teardown(ctx context.Context) error {
 func (v *Supervisor) chooseTeardown(ctx context.Context, left []panes.Pane) error {
 	s := v.journal.State()
 	switch choice := s.Request.Teardown; {
+	case v.chainGoesOn(s):
+		return v.journal.Record(run.TeardownChosen{Choice: run.TeardownClean})
 	case choice == run.TeardownKeep, choice == run.TeardownClean:
 		return v.journal.Record(run.TeardownChosen{Choice: choice})
 	case s.Outcome.Then != nil: // the next run of a chain is about to need the room
@@ -138,4 +142,16 @@ func (v *Supervisor) chooseTeardown(ctx context.Context, left []panes.Pane) erro
 		return err
 	}
 	return v.journal.Until(ctx, func(s run.State) bool { return s.Teardown != "" })
+}
+
+// chainGoesOn reports whether a later run of the task's chain will have panes, so that these are not its last.
+func (v *Supervisor) chainGoesOn(s run.State) bool {
+	task, _ := v.journal.Store.Task(s.Task) // a task that cannot be read has no chain
+	if task.Chain == nil {
+		return false
+	}
+	s.Finished, s.Status = true, s.Outcome.Status
+	task.Put(s.Summary())
+	step, _ := next.Unattended(task.Runs, task.Suggested, task.Chain.Since)
+	return step.Kind != next.Done && step.Kind != next.Stuck && (step.Kind != next.Start || step.Type != route.Handoff)
 }
