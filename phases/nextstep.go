@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"okstra/internal/brief"
+	"okstra/internal/config"
 	"okstra/internal/next"
 	"okstra/internal/run"
 	"okstra/internal/store"
@@ -73,7 +74,7 @@ func seated(s run.State, role run.Role) string {
 	var specs []string
 	for _, w := range s.Workers {
 		if w.Role == role {
-			specs = append(specs, strings.TrimSuffix(w.Provider+":"+w.Model, ":"))
+			specs = append(specs, config.Worker{Provider: w.Provider, Effort: w.Effort, Model: w.Model}.String())
 		}
 	}
 	return strings.Join(specs, ",")
@@ -156,9 +157,7 @@ func (a *Admission) joinChain() error {
 	r.Spent = a.chain.Spent(a.History)
 	var err error
 	forSeat := func(role run.Role, spec string) string {
-		if name, _, _ := strings.Cut(strings.TrimSpace(spec), ":"); spec != "" {
-			err = errors.Join(err, oneOf("provider", name, KnownProviders(a.Config)...))
-		}
+		err = errors.Join(err, oneOf("provider", config.ParseWorker(spec).Provider, KnownProviders(a.Config)...))
 		if _, has := a.taskType.Seat(role); !has {
 			return ""
 		}
