@@ -93,6 +93,11 @@ func operatorName() string {
 
 // conclude gives the run its outcome.
 func (r heldRun) conclude(outcome run.Outcome) error {
+	if publish := r.taskType.Publish; publish != nil {
+		if err := publish(r.journal.Store, r.journal.State()); err != nil {
+			return err
+		}
+	}
 	if err := r.journal.Record(run.Concluded{Outcome: outcome}); err != nil {
 		return err
 	}

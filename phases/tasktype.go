@@ -18,6 +18,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"okstra/internal/run"
+	"okstra/internal/store"
 	"okstra/phases/internal/audit"
 	"okstra/phases/internal/budget"
 	"okstra/phases/internal/supervisor"
@@ -33,6 +34,8 @@ type TaskType struct {
 	Conduct func(context.Context, *Lead) error
 	// Conclude says what a conducted run comes to. It is pure, and is asked again after each later answer.
 	Conclude func(run.State) run.Outcome
+	// Publish, if set, writes what follows from a run outside its own folder. It is called each time before the run is concluded.
+	Publish func(*store.Store, run.State) error
 	// Answers returns the schemas of the answers that are the type's own.
 	Answers func() []*schemas.Schema
 	// Steps lists the type's own steps and products, and Choices the options of its own questions that are the same in every run.

@@ -146,7 +146,7 @@ func TestVerifiersSeeTheEvidenceAndOnlyBlockingFindingsFail(t *testing.T) {
 	r := s.want("FAIL", implementation)
 	for _, step := range []schemas.Step{schemas.StepVerify, schemas.StepVote} {
 		rig.Contains(t, string(step)+" prompt", s.Calls(step)[0].Prompt,
-			"+part 1", "RED on the base `sh tests/part1.sh` passed", "Edits outside the plan:\n- 메모 1.txt", "메모 1.txt: TODO: price")
+			"+part 1", "without the change `sh tests/part1.sh` failed, as they must", "Edits outside the plan:\n- 메모 1.txt", "메모 1.txt: TODO: price")
 	}
 	rig.Contains(t, "the saved diff", gittest.At(t, s.RunDir(r)).Read(r.Diff), "+++ b/part1.txt")
 

@@ -56,7 +56,7 @@ func TestTheLeadComputesTheVerdictOnTheOperatorsBranch(t *testing.T) {
 			answer: acceptance(schemas.Met, "part 1", finding(schemas.Major)), writer: conditions(false), code: 1, verdict: "blocked", next: "error-analysis", says: "has no price",
 		},
 		"a blocker with no evidence": {
-			answer: acceptance(schemas.Met, "part 1", schemas.Claim{Title: "may be slow", Severity: schemas.Major}), verdict: "accepted", next: handoff, says: "no evidence was given",
+			answer: acceptance(schemas.Met, "part 1", schemas.Claim{Title: "may be slow", Severity: schemas.Major}), code: 1, verdict: "blocked", next: "error-analysis", says: "may be slow",
 		},
 		"a condition":          {answer: met, writer: conditions(false), verdict: "conditional-accept", next: handoff, says: "does not block release"},
 		"a blocking condition": {answer: met, writer: conditions(true), code: 1, verdict: "conditional-accept", next: "error-analysis", says: "blocks release"},

@@ -11,38 +11,44 @@ import (
 	"okstra/phases/internal/gate"
 	"okstra/phases/internal/route"
 	"okstra/phases/internal/shipping"
-	"okstra/phases/internal/worktree"
 	"okstra/schemas"
 )
 
 func conclude(s run.State) run.Outcome {
-	o, notes, drafted := phases.Drafted[schemas.AcceptanceNotes](s)
-	r, err := judge(s, notes)
+	o, _, drafted := phases.Drafted[schemas.AcceptanceNotes](s)
+	r, err := judge(s)
 	if err != nil {
 		return phases.Lacking(s, err)
 	}
 	v := r.Verification
-	if !drafted {
+	if r.recheck != nil {
+		o.Summary = r.recheck.Note()
+	} else if !drafted {
 		o.Summary = "The report writer failed, so this report holds okstra's own record alone."
 	}
-	o.Verdict, o.Summary, o.Commit, o.Body, o.Diff = string(v.Verdict), headline(v)+"\n\n"+o.Summary, v.Commit, phases.JSON(v), worktree.DiffFile
+	o.Verdict, o.Summary, o.Commit, o.Body, o.Diff = string(v.Verdict), headline(v)+"\n"+v.Ran+"\n\n"+o.Summary, v.Commit, phases.JSON(v), checks.DiffFile("")
 	o.Sections = []schemas.Section{
 		{Title: "Acceptance", Blocks: []schemas.Block{
 			{Text: fmt.Sprintf("Verified: %s, from %s to %s.", v.Name(), shipping.Short(v.Base), shipping.Short(v.Commit))},
 			{Caption: "Blockers", Items: obstacles(v)},
 			{Caption: "Conditions", Items: shipping.Lines(v.Conditions)},
 			{Caption: "Residual risks", Items: v.ResidualRisks},
+			{Caption: "Waived", Items: shipping.Lines(v.Waived)},
+			{Caption: "Warnings", Items: v.Warnings},
 		}},
-		shipping.TrailSection(v.Trail), checks.Section(r.evidence.Checks),
+		shipping.TrailSection(v.Trail), checks.Section(r.evidence),
 	}
 	switch {
 	case v.ReleaseReady():
 		o.Next = phases.Ready(route.Handoff, "The commit is ready for release.")
 	case v.Verdict != gate.Blocked && len(r.judgement.Undecided) > 0:
-		o.Next = schemas.Next{Phase: route.Handoff, Status: schemas.NextPending, Rationale: "A finding awaits your word."}
+		o.Next = schemas.Next{Phase: route.Handoff, Status: schemas.NextPending, Rationale: shipping.AwaitWord(s)}
 	default:
-		o.Status, o.Next = schemas.Blocked, wayBack(v, o.Next)
-		o.Next.Rationale += howToMeet(s, notes.Conditions)
+		o.Status, o.Next = schemas.Blocked, wayBack(s.Task, v, o.Next)
+		if v.Verdict == gate.Conditional {
+			o.Next.Rationale += howToMeet(s, r.notes.Conditions)
+		}
+		o.Next.Rationale += checks.HowToWaive(s)
 	}
 	return o
 }
@@ -64,12 +70,12 @@ func headline(v shipping.Verification) string {
 }
 
 // wayBack keeps the report writer's pick if it leads to where the fault can be mended.
-func wayBack(v shipping.Verification, picked schemas.Next) schemas.Next {
+func wayBack(task string, v shipping.Verification, picked schemas.Next) schemas.Next {
 	own := len(v.Stages) == 0
 	conclusive := func(f gate.Failure) bool { return f.Kind != gate.CheckInconclusive }
 	switch {
 	case len(v.Causes) > 0 && len(v.Blocking) == 0 && !slices.ContainsFunc(v.Causes, conclusive):
-		return phases.Ready(route.FinalVerification, "A check could not run to its end. Mend the environment (worktree.setup, --timeout), and verify again.")
+		return phases.Ready(route.FinalVerification, "A check could not run to its end. Mend the environment (worktree.setup, --timeout), and then: okstra recheck "+task)
 	case !slices.Contains([]string{"", route.Handoff, route.FinalVerification, route.Implementation, schemas.Done}, picked.Phase):
 		return picked
 	case own:

@@ -46,8 +46,12 @@ func withAnswers(s run.State, conditions []schemas.ReleaseCondition) []schemas.R
 
 // howToMeet says how to answer for each condition whose question is open.
 func howToMeet(s run.State, conditions []schemas.ReleaseCondition) (advice string) {
-	for i := range conditions {
-		if question, asked := s.Asked(conditionKey(i)); asked && question.Status == schemas.Open {
+	for i, c := range conditions {
+		question, asked := s.Asked(conditionKey(i))
+		if !asked && c.BlocksRelease {
+			return "\nOr, to be asked whether the conditions are met: okstra recheck " + s.Task
+		}
+		if asked && question.Status == schemas.Open {
 			advice += fmt.Sprintf("\nOr, once condition %d is met: okstra answer %s %s yes", i+1, s.Task, question.ID)
 		}
 	}

@@ -7,9 +7,11 @@ import (
 	_ "embed"
 	"fmt"
 	"slices"
+	"strings"
 
 	"okstra/internal/git"
 	"okstra/internal/run"
+	"okstra/internal/store"
 	"okstra/phases"
 	"okstra/phases/internal/checks"
 	"okstra/phases/internal/gate"
@@ -31,8 +33,9 @@ var (
 func Type() phases.TaskType {
 	return phases.TaskType{
 		Profile: phases.MustProfile(profile), Admit: admit, Conduct: conduct, Conclude: conclude,
-		Steps:   append(checks.Steps(), scopeStep, shipping.KnowledgeStep, shipping.SubjectStep, supportStep, shipping.Verifications),
-		Choices: []schemas.Choice{conditionMet, conditionOpen},
+		Steps:   append(checks.Steps(), scopeStep, shipping.KnowledgeStep, shipping.RecheckStep, shipping.SubjectStep, supportStep, shipping.Verifications),
+		Choices: append(checks.Choices(), conditionMet, conditionOpen),
+		Publish: func(st *store.Store, s run.State) error { return checks.SaveWaivers(st, s) },
 		Answers: func() []*schemas.Schema {
 			return []*schemas.Schema{schemas.For[schemas.Acceptance](), schemas.For[schemas.Draft[schemas.AcceptanceNotes]]()}
 		},
@@ -40,6 +43,9 @@ func Type() phases.TaskType {
 }
 
 func conduct(ctx context.Context, l *phases.Lead) error {
+	if l.Option(shipping.RecheckOption) != "" {
+		return recheck(ctx, l)
+	}
 	sc, err := phases.Do(l, scopeStep, func() (scope, error) { return scopeOf(l) })
 	if err != nil {
 		return err
@@ -48,14 +54,7 @@ func conduct(ctx context.Context, l *phases.Lead) error {
 	if err != nil {
 		return err
 	}
-	diff, err := worktree.SaveDiff(ctx, l, subject.Base, subject.Commit)
-	if err != nil {
-		return err
-	}
-	if err := l.Enter("check"); err != nil {
-		return err
-	}
-	e, err := checks.Run(ctx, l, checks.Change{Base: subject.Base, Head: subject.Commit, Checks: sc.Checks})
+	material, err := check(ctx, l, sc, subject)
 	if err != nil {
 		return err
 	}
@@ -63,8 +62,34 @@ func conduct(ctx context.Context, l *phases.Lead) error {
 		if err := l.Guard(ctx, "guard", tree.Dir); err != nil {
 			return err
 		}
-		return review(ctx, l, sc, []prompts.Attachment{diff, checks.Attachment(e.Checks)})
+		return review(ctx, l, sc, material)
 	})
+}
+
+// check runs the lead's own checks, and returns all that a reviewer needs to see.
+func check(ctx context.Context, l *phases.Lead, sc scope, subject shipping.Subject) ([]prompts.Attachment, error) {
+	files, err := worktree.Project(l.Store).DiffNames(ctx, subject.Base, subject.Commit)
+	if err != nil {
+		return nil, err
+	}
+	if len(files) == 0 {
+		return nil, run.Refuse(schemas.Blocked, "There is nothing to accept: the commits of %s add up to no change against %s.", subject.Name(), shipping.Short(subject.Base))
+	}
+	if err := checks.Prepare(ctx, l); err != nil {
+		return nil, err
+	}
+	if err := l.Enter("check"); err != nil {
+		return nil, err
+	}
+	change := sc.change(l, subject)
+	if _, err := checks.Run(ctx, l, change); err != nil {
+		return nil, err
+	}
+	material, err := checks.Material(ctx, l, change)
+	if warnings := sc.warnings(); len(warnings) > 0 {
+		material = append(material, prompts.Attachment{Title: "Warnings from when the stages were built", Text: strings.Join(warnings, "\n")})
+	}
+	return material, err
 }
 
 func review(ctx context.Context, l *phases.Lead, sc scope, evidence []prompts.Attachment) error {
@@ -88,22 +113,31 @@ func review(ctx context.Context, l *phases.Lead, sc scope, evidence []prompts.At
 }
 
 func report(ctx context.Context, l *phases.Lead, evidence []prompts.Attachment) error {
-	r, err := judge(l.State(), schemas.AcceptanceNotes{})
+	r, mayPass, err := askOperator(l)
 	if err != nil {
 		return err
 	}
-	if r.Verdict != gate.Blocked {
-		for _, f := range r.judgement.Undecided {
-			if err := l.Refer(f, "If it holds, the release is blocked."); err != nil {
-				return err
-			}
-		}
-	}
 	draft, err := phases.Write(ctx, l, phases.Writing[schemas.AcceptanceNotes]{Material: r.Verification, Attachments: evidence})
-	if err != nil || draft == nil || r.Verdict == gate.Blocked {
+	if err != nil || draft == nil || !mayPass {
 		return err
 	}
 	return askAboutConditions(l, draft.Body.Conditions)
+}
+
+// askOperator raises the hits, and the undecided findings if the operator's answers alone may lead to a release.
+func askOperator(l *phases.Lead) (r result, mayPass bool, err error) {
+	if r, err = judge(l.State()); err != nil {
+		return r, false, err
+	}
+	j := r.judgement
+	if mayPass = len(j.Holding) == 0 && j.OnlyWaivable(); mayPass {
+		for _, f := range j.Undecided {
+			if err := l.Refer(f, "If it holds, the release is blocked."); err != nil {
+				return r, false, err
+			}
+		}
+	}
+	return r, mayPass, checks.AskWaivers(l, "", j)
 }
 
 // acceptanceFaults makes sure that an unmet requirement is put to the vote.

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"okstra/internal/run"
-	"okstra/phases/internal/blockers"
+	"okstra/phases"
 	"okstra/phases/internal/checks"
 	"okstra/phases/internal/gate"
 	"okstra/phases/internal/shipping"
@@ -17,10 +17,13 @@ type result struct {
 	shipping.Verification
 	evidence  gate.Evidence
 	judgement gate.Judgement
+	notes     schemas.AcceptanceNotes
+	// recheck is set for a run that took its review and its notes from an earlier one.
+	recheck *shipping.Recheck
 }
 
 // judge puts the run's evidence before the gate. The report writer's notes can add conditions and risks, and lift nothing.
-func judge(s run.State, notes schemas.AcceptanceNotes) (r result, err error) {
+func judge(s run.State) (r result, err error) {
 	sc, err := scopeStep.Result(s)
 	if err != nil {
 		return r, err
@@ -31,9 +34,18 @@ func judge(s run.State, notes schemas.AcceptanceNotes) (r result, err error) {
 	if r.evidence, err = evidenceOf(s, sc); err != nil {
 		return r, err
 	}
+	if r.recheck, err = shipping.RecheckStep.Optional(s); err != nil {
+		return r, err
+	}
+	if o, notes, drafted := phases.Drafted[schemas.AcceptanceNotes](s); drafted {
+		r.notes, r.Account = notes, o.Summary
+	} else if r.recheck != nil {
+		r.notes, r.Account, r.evidence.Review = r.recheck.Notes, r.recheck.Summary, r.recheck.ReviewIn(s)
+	}
 	j := gate.Judge(r.evidence)
+	r.Ran, r.Waived, r.Warnings = j.Ran, sc.waived(j.Waived), slices.Concat(sc.warnings(), j.Warnings)
 	r.judgement, r.Checks, r.Causes, r.Failures, r.Blocking = j, shipping.Lines(r.evidence.Checks), j.Failures, shipping.Lines(j.Failures), j.Holding
-	r.Conditions, r.ResidualRisks = withAnswers(s, notes.Conditions), slices.Concat(notes.ResidualRisks, j.Risks)
+	r.Conditions, r.ResidualRisks = withAnswers(s, r.notes.Conditions), slices.Concat(r.notes.ResidualRisks, j.Risks)
 	for _, f := range j.Undecided {
 		r.Conditions = append(r.Conditions, schemas.ReleaseCondition{Statement: fmt.Sprintf("You decide whether %s holds: %s", f.ID, f.Title), BlocksRelease: true})
 	}
@@ -42,7 +54,9 @@ func judge(s run.State, notes schemas.AcceptanceNotes) (r result, err error) {
 		t.Test, t.Verdict = j.Standings[i].Test, j.Standings[i].Verdict
 		r.Trail = append(r.Trail, t)
 	}
-	r.Verdict = j.Acceptance(r.Conditions)
+	if r.Verdict = j.Acceptance(r.Conditions); r.Verdict != gate.Blocked {
+		r.Ran = gate.AsAccepted(r.Ran)
+	}
 	return r, nil
 }
 
@@ -58,10 +72,23 @@ func evidenceOf(s run.State, sc scope) (gate.Evidence, error) {
 	for _, r := range sc.Requirements {
 		e.Requirements = append(e.Requirements, gate.Requirement{Coverage: r, Support: supports[r.ID]})
 	}
-	holding, undecided := blockers.Weigh(s)
-	e.Review = &gate.Review{Holding: holding, Undecided: undecided}
-	shipping.Workflow1Acceptance(&e)
+	if e.Review = gate.ReviewOf(s); shipping.IsWorkflow1(s) {
+		shipping.Workflow1Acceptance(&e)
+	}
 	return e, nil
+}
+
+// waived returns what was waived in the stages, and then what was here, each once.
+func (sc scope) waived(here []gate.Waived) (all []gate.Waived) {
+	for _, record := range sc.Records {
+		all = append(all, record.Waived...)
+	}
+	for _, w := range here {
+		if !slices.ContainsFunc(all, func(known gate.Waived) bool { return known.Hit == w.Hit && known.What == w.What }) {
+			all = append(all, w)
+		}
+	}
+	return all
 }
 
 // trace returns a requirement's trail as far as its commits.

@@ -12,3 +12,4 @@ routes: [release-handoff, final-verification, error-analysis, implementation-opt
 options:
   - {name: stage, usage: "take stage `N`, or all of them"}
   - {name: base, usage: "review the current branch against `REF`, with the brief as its requirements"}
+  - {name: recheck, usage: "run the checks of the last verification again, with no worker", switch: true}

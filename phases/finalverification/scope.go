@@ -3,9 +3,11 @@ package finalverification
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"okstra/internal/run"
 	"okstra/internal/store"
@@ -30,6 +32,9 @@ type scope struct {
 // admit settles on --base or --stage, so that the run's request says what it verified.
 func admit(ctx context.Context, a *phases.Admission) error {
 	st, task, options := a.Engine.Store, a.Request.Task, a.Request.Options
+	if options[shipping.RecheckOption] != "" {
+		return admitRecheck(a)
+	}
 	if options["base"] != "" && options["stage"] != "" {
 		return errors.New("--base reviews your own branch and --stage the plan's work; give one of them")
 	}
@@ -131,4 +136,30 @@ func (sc *scope) add(record shipping.Record, own, current schemas.Plan) {
 			sc.Requirements = append(sc.Requirements, r)
 		}
 	}
+}
+
+// change returns what the subject is held to.
+func (sc scope) change(l *phases.Lead, subject shipping.Subject) checks.Change {
+	c := checks.Change{Base: subject.Base, Head: subject.Commit, Checks: sc.Checks, Unplanned: len(sc.Records) == 0, Proven: len(sc.Records) > 0}
+	if c.Unplanned {
+		c.Intent.Statements = strings.Split(l.State().Brief, "\n")
+	}
+	for _, record := range sc.Records {
+		plan := planOf(l.History, record.Stage)
+		stage, _ := shipping.Find(plan, record.Stage)
+		c.Intent.Add(plan, stage)
+		tip, kept := subject.Tips[record.Branch]
+		c.Proven = c.Proven && record.Proven && (!kept || tip == record.Head)
+	}
+	return c
+}
+
+// warnings returns those of the stages.
+func (sc scope) warnings() (warnings []string) {
+	for _, record := range sc.Records {
+		for _, warning := range record.Warnings {
+			warnings = append(warnings, fmt.Sprintf("Stage %d: %s", record.Stage, warning))
+		}
+	}
+	return warnings
 }

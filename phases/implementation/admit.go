@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strconv"
 
 	"okstra/internal/run"
 	"okstra/phases"
@@ -31,6 +32,16 @@ func admit(ctx context.Context, a *phases.Admission) error {
 		return err
 	}
 	p := picker{store: st, task: task, history: a.History, plan: planned.Plan().Plan, closing: options["close"] != "", dryRun: a.DryRun}
+	if p.rechecking = options[shipping.RecheckOption] != ""; p.rechecking {
+		if p.closing || options["stage"] == shipping.All {
+			return errors.New("--recheck is for one stage that okstra has built; leave out --close and --stage all")
+		}
+		_, last, err := lastBuilt(a.History, task, wanted, planned.Plan().Digest)
+		if err != nil {
+			return err
+		}
+		wanted, options["stage"] = last.Stage, strconv.Itoa(last.Stage)
+	}
 	if p.closing {
 		if err := admitClosing(ctx, a, p, wanted); err != nil {
 			return err

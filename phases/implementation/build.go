@@ -3,77 +3,20 @@ package implementation
 import (
 	"context"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
 	"okstra/internal/git"
+	"okstra/internal/project"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/phases"
-	"okstra/phases/internal/blockers"
 	"okstra/phases/internal/checks"
-	"okstra/phases/internal/gate"
 	"okstra/phases/internal/shipping"
 	"okstra/phases/internal/worktree"
 	"okstra/schemas"
 )
-
-// An assignment is the input of the executor and of the verifiers.
-type assignment struct {
-	Stage        schemas.Stage      `json:"stage"`
-	Direction    string             `json:"direction"`
-	Files        []schemas.PlanFile `json:"files"`
-	Requirements []schemas.Coverage `json:"requirements"`
-	Commands     []string           `json:"commands"`
-	Earlier      []shipping.Record  `json:"earlierStages,omitempty"`
-	Fix          *fix               `json:"fix,omitempty"`
-}
-
-// A fix is the scope of a fix run.
-type fix struct {
-	// Head is the commit that was turned down.
-	Head     string             `json:"head"`
-	Failures []string           `json:"failures,omitempty"`
-	Findings []blockers.Blocker `json:"findings,omitempty"`
-}
-
-func (a attempt) assignment() assignment {
-	plan, done := a.claim.Plan, shipping.Done(a.history)
-	own := plannedPaths(schemas.Plan{}, a.stage)
-	job := assignment{
-		Stage: a.stage, Direction: plan.Direction, Fix: a.fix(),
-		Files:        slices.DeleteFunc(slices.Clone(plan.Files), func(f schemas.PlanFile) bool { return !covers(own, f.Path) }),
-		Requirements: slices.DeleteFunc(slices.Clone(plan.Requirements), func(r schemas.Coverage) bool { return r.Stage != a.stage.Number }),
-	}
-	for _, check := range checks.ForStage(a.stage).AtHead(a.Config) {
-		if command := a.Redact(check.Command); !slices.Contains(job.Commands, command) {
-			job.Commands = append(job.Commands, command)
-		}
-	}
-	for _, number := range a.stage.DependsOn {
-		carry := done[number]
-		carry.Trail = nil
-		job.Earlier = append(job.Earlier, carry)
-	}
-	return job
-}
-
-func (a attempt) fix() *fix {
-	for _, s := range slices.Backward(a.earlier()) {
-		record, _ := shipping.Records.Of(s)
-		if record.Verdict == gate.Fail {
-			return &fix{Head: record.Head, Failures: record.Failures, Findings: record.Blocking}
-		}
-		if !record.Done() {
-			continue
-		}
-		if v, rejected := lastRejection(a.history); rejected {
-			return &fix{Head: record.Head, Failures: append(v.Failures, shipping.Lines(v.Conditions)...), Findings: v.Blocking}
-		}
-		break
-	}
-	return nil
-}
 
 // build has the executor do the stage, and returns what is then committed. What breaks the contract is on record as a violation.
 func (a attempt) build(ctx context.Context, job assignment) (change, error) {
@@ -115,8 +58,8 @@ func (a attempt) requireChange(ctx context.Context, refused, head string) error 
 func (a attempt) prepare(ctx context.Context, job assignment) (w shipping.Workspace, err error) {
 	if earlier := a.earlier(); len(earlier) > 0 {
 		w, err = shipping.WorkspaceStep.Result(earlier[len(earlier)-1])
-	} else {
-		w.Base, err = a.base(ctx, job.Earlier)
+	} else if w.Base, err = a.base(ctx, job.Earlier); err == nil {
+		err = checks.TryBase(ctx, a.Lead, a.toCheck(w.Base, ""))
 	}
 	if err != nil {
 		return w, err
@@ -136,7 +79,7 @@ func (a attempt) prepare(ctx context.Context, job assignment) (w shipping.Worksp
 	after, err := dirty()
 	planned := plannedPaths(a.claim.Plan, a.stage)
 	w.SetupFiles = append(w.SetupFiles, slices.DeleteFunc(after, func(path string) bool {
-		return slices.Contains(before, path) || slices.Contains(w.SetupFiles, path) || covers(planned, path)
+		return slices.Contains(before, path) || slices.Contains(w.SetupFiles, path) || shipping.Covers(planned, path)
 	})...)
 	return w, err
 }
@@ -162,7 +105,7 @@ func (a attempt) execute(ctx context.Context, tree git.Repo, job assignment) (sc
 	if err != nil {
 		return schemas.Execution{}, err
 	}
-	writable := &phases.Workshop{Dir: tree.Dir, GitDirs: gitDirs, Env: tree.IdentityEnv(ctx)}
+	writable := &phases.Workshop{Dir: tree.Dir, GitDirs: gitDirs, Env: append(tree.IdentityEnv(ctx), project.Env(a.Store.Root(), tree.Dir, os.Environ())...)}
 	answers, err := phases.Gather(ctx, a.Lead, phases.Batch[schemas.Execution]{
 		Key: executeKey, Step: schemas.StepExecute, Workers: a.State().Active(run.RoleExecutor),
 		Announce: run.PhaseEntered{Phase: run.Phase(schemas.StepExecute)},

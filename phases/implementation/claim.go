@@ -55,7 +55,10 @@ func (a attempt) newClaim(ctx context.Context) (shipping.Claim, error) {
 	}
 	claim := shipping.Claim{Plan: planned.Plan().Plan, PlanDigest: planned.Plan().Digest, PlannedAt: planned.Outcome.Commit}
 	wanted, _ := shipping.Number(a.Option("stage")) // it was admitted
-	stage, err := picker{store: a.Store, task: task, history: a.history, plan: claim.Plan, closing: a.Option("close") != ""}.pick(wanted)
+	stage, err := picker{
+		store: a.Store, task: task, history: a.history, plan: claim.Plan,
+		closing: a.Option("close") != "", rechecking: a.Option(shipping.RecheckOption) != "",
+	}.pick(wanted)
 	if err != nil {
 		return claim, overtaken(err)
 	}

@@ -12,7 +12,6 @@ import (
 	"okstra/phases/internal/gate"
 	"okstra/phases/internal/route"
 	"okstra/phases/internal/shipping"
-	"okstra/phases/internal/worktree"
 	"okstra/schemas"
 )
 
@@ -33,19 +32,23 @@ func conclude(s run.State) run.Outcome {
 	if err != nil {
 		return phases.Lacking(s, err)
 	}
-	summary := headline(s, r)
-	if drafted {
+	summary := strings.TrimSpace(headline(s, r) + "\n" + r.Ran)
+	switch {
+	case r.recheck != nil:
+		summary += "\n\n" + r.recheck.Note()
+	case drafted:
 		summary += "\n\n" + o.Summary
-	} else if r.Verdict != gate.Closed && !unreviewed(s) {
+	case r.evidence.Review != nil:
 		summary += "\n\nThe report writer failed, so this report holds okstra's own record alone."
 	}
 	o.Verdict, o.Summary, o.Commit, o.Body, o.Sections = string(r.Verdict), summary, r.Head, phases.JSON(r.Record), sections(s, r, notes)
 	if r.Verdict != gate.Closed {
-		o.Diff = worktree.DiffFile
+		o.Diff = checks.DiffFile("")
 	}
 	if err := setNext(s, r, &o); err != nil {
 		return phases.Lacking(s, err)
 	}
+	o.Next.Rationale += checks.HowToWaive(s)
 	return o
 }
 
@@ -56,12 +59,12 @@ func headline(s run.State, r result) string {
 	case r.Verdict == gate.Closed:
 		return fmt.Sprintf("%s was closed by hand at %s. okstra checked nothing.", stage, shipping.Short(r.Head))
 	case r.Verdict == gate.Pass:
-		return fmt.Sprintf("%s passed at %s, on branch %s. Checks: %s.", stage, shipping.Short(r.Head), r.Branch, r.evidence.Checks.Tally())
+		return fmt.Sprintf("%s passed at %s, on branch %s.", stage, shipping.Short(r.Head), r.Branch)
 	case r.Verdict == gate.Fail:
 		return fmt.Sprintf("%s failed: %s.", stage, reasons)
 	case r.Verdict == gate.Undecided:
 		return stage + " passed okstra's checks, but the vote left a blocking finding undecided."
-	case unreviewed(s):
+	case r.evidence.Review == nil:
 		return fmt.Sprintf("%s has no verifier's verdict. %v", stage, phases.NoAnswer(s, phases.AnalyseKey))
 	default:
 		return fmt.Sprintf("%s is not proven: %s.", stage, reasons)
@@ -79,12 +82,12 @@ func setNext(s run.State, r result, o *run.Outcome) error {
 	case r.Verdict == gate.Fail && furtherBack:
 	case r.Verdict == gate.Fail:
 		o.Next = phases.Ready(route.Implementation, fmt.Sprintf("A fix run mends stage %d, and all its checks run again.", r.Stage))
-	case r.Verdict == gate.Blocked && unreviewed(s):
+	case r.Verdict == gate.Blocked && r.evidence.Review == nil:
 		o.Next = phases.Ready(route.ErrorAnalysis, "No verifier gave a verdict, so the stage cannot pass.")
 	case r.Verdict == gate.Blocked:
-		o.Next = phases.Ready(route.Implementation, "A check could not run to its end. Mend that (worktree.setup, --timeout), and take the stage again.")
+		o.Next = phases.Ready(route.Implementation, "The stage is not proven. If the cause is outside its code (worktree.setup, --timeout), mend that, and then: okstra recheck "+s.Task)
 	case r.Verdict == gate.Undecided:
-		o.Next = schemas.Next{Phase: route.Implementation, Status: schemas.NextPending, Rationale: "A finding awaits your word."}
+		o.Next = schemas.Next{Phase: route.Implementation, Status: schemas.NextPending, Rationale: shipping.AwaitWord(s)}
 	case err != nil:
 		return err
 	case len(remaining) == 0:
@@ -126,8 +129,10 @@ func sections(s run.State, r result, notes schemas.StageNotes) []schemas.Section
 		schemas.Block{Caption: "Changes", Items: notes.Changes},
 		schemas.Block{Caption: "Verifiers", Items: verdicts},
 		schemas.Block{Caption: "Blocking findings", Items: shipping.Lines(r.Blocking)},
+		schemas.Block{Caption: "Waived", Items: shipping.Lines(r.Waived)},
+		schemas.Block{Caption: "Warnings", Items: slices.Concat(r.judgement.Risks, r.judgement.Warnings)},
 		schemas.Block{Caption: "Worktree", Code: r.claim.Dir})
-	evidence := checks.Section(r.evidence.Checks)
+	evidence := checks.Section(r.evidence)
 	evidence.Blocks = append(evidence.Blocks, observations(r.change, r.evidence)...)
 	return []schemas.Section{stage, shipping.TrailSection(r.Trail), evidence}
 }

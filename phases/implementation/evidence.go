@@ -3,7 +3,6 @@ package implementation
 import (
 	"context"
 	"fmt"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,7 +12,6 @@ import (
 	"okstra/internal/text"
 	"okstra/phases/internal/checks"
 	"okstra/phases/internal/shipping"
-	"okstra/phases/internal/worktree"
 	"okstra/prompts"
 	"okstra/schemas"
 )
@@ -55,15 +53,10 @@ func (a attempt) describe(ctx context.Context, base, head string) (change, error
 		return c, err
 	}
 	planned := plannedPaths(schemas.Plan{}, a.stage)
-	c.Outside = slices.DeleteFunc(slices.Clone(c.Files), func(file string) bool { return covers(planned, file) })
+	c.Outside = slices.DeleteFunc(slices.Clone(c.Files), func(file string) bool { return shipping.Covers(planned, file) })
 	unified, err := a.project.Diff(ctx, base, head)
 	c.Placeholders = placeholders(a.Redact(unified))
 	return c, err
-}
-
-// covers reports whether file is one of paths, or in a folder among them.
-func covers(paths []string, file string) bool {
-	return slices.ContainsFunc(paths, func(p string) bool { return strings.HasPrefix(file+"/", path.Clean(p)+"/") })
 }
 
 var (
@@ -104,29 +97,27 @@ func placeholders(unified string) []string {
 	return found
 }
 
+// toCheck returns the stage as a change between two commits.
+func (a attempt) toCheck(base, head string) checks.Change {
+	c := checks.ForStage(a.stage)
+	c.Base, c.Head = base, head
+	c.Intent.Add(a.claim.Plan, a.stage)
+	return c
+}
+
 // gatherEvidence runs the lead's own checks, and returns all that a verifier needs to see.
 func (a attempt) gatherEvidence(ctx context.Context, c change) ([]prompts.Attachment, error) {
 	if err := a.Enter("check"); err != nil {
 		return nil, err
 	}
-	saved, err := worktree.SaveDiff(ctx, a.Lead, c.Base, c.Head)
-	if err != nil {
-		return nil, err
-	}
-	checked := checks.ForStage(a.stage)
-	checked.Base, checked.Head = c.Base, c.Head
+	checked := a.toCheck(c.Base, c.Head)
 	e, err := checks.Run(ctx, a.Lead, checked)
 	if err != nil {
 		return nil, err
 	}
+	material, err := checks.Material(ctx, a.Lead, checked)
 	execution := executionOf(a.State())
 	e.Claims = execution.Checks
-	var notes strings.Builder
-	for _, block := range observations(c, e) {
-		if !block.Empty() {
-			fmt.Fprintf(&notes, "%s:\n- %s\n", block.Caption, strings.Join(block.Items, "\n- "))
-		}
-	}
-	fmt.Fprintf(&notes, "The executor's own account, which is only a claim:\n%s", execution.Summary)
-	return []prompts.Attachment{saved, checks.Attachment(e.Checks), {Title: "What else okstra saw", Text: notes.String()}}, nil
+	notes := checks.Listed(observations(c, e)...) + "The executor's own account, which is only a claim:\n" + execution.Summary
+	return append(material, prompts.Attachment{Title: "What else okstra saw", Text: notes}), err
 }

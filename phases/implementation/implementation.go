@@ -11,9 +11,9 @@ import (
 
 	"okstra/internal/git"
 	"okstra/internal/run"
+	"okstra/internal/store"
 	"okstra/phases"
 	"okstra/phases/internal/checks"
-	"okstra/phases/internal/gate"
 	"okstra/phases/internal/shipping"
 	"okstra/prompts"
 	"okstra/schemas"
@@ -40,8 +40,9 @@ func Type() phases.TaskType {
 	return phases.TaskType{
 		Profile: phases.MustProfile(profile), Admit: admit, Conduct: conduct, Conclude: conclude,
 		Steps: append(checks.Steps(), shipping.ClaimStep, driftStep, assignmentStep, beforeSetupStep, shipping.WorkspaceStep,
-			messageStep, changeStep, closedStep, remainingStep, shipping.KnowledgeStep, shipping.Records),
-		Choices: []schemas.Choice{driftReplan, driftAccept},
+			messageStep, changeStep, closedStep, remainingStep, shipping.KnowledgeStep, shipping.RecheckStep, shipping.Records),
+		Choices: append(checks.Choices(), driftReplan, driftAccept),
+		Publish: func(st *store.Store, s run.State) error { return checks.SaveWaivers(st, s) },
 		Answers: func() []*schemas.Schema {
 			return []*schemas.Schema{
 				schemas.For[schemas.Execution](), schemas.For[schemas.StageReview](), schemas.For[schemas.Draft[schemas.StageNotes]](),
@@ -68,7 +69,13 @@ func conduct(ctx context.Context, l *phases.Lead) error {
 	if commit := l.Option("close"); commit != "" {
 		return a.close(ctx, commit)
 	}
+	if l.Option(shipping.RecheckOption) != "" {
+		return a.recheck(ctx)
+	}
 	if goOn, err := a.checkDrift(ctx); !goOn || err != nil {
+		return err
+	}
+	if err := checks.Prepare(ctx, l); err != nil {
 		return err
 	}
 	job, err := phases.Do(l, assignmentStep, func() (assignment, error) { return a.assignment(), nil })
@@ -134,16 +141,9 @@ func (a attempt) report(ctx context.Context, evidence []prompts.Attachment) erro
 	if unreviewed(a.State()) {
 		return nil
 	}
-	r, err := judge(a.State())
+	r, err := a.askOperator()
 	if err != nil {
 		return err
-	}
-	if r.Verdict == gate.Undecided {
-		for _, f := range r.judgement.Undecided {
-			if err := a.Refer(f, "If it holds, the stage fails."); err != nil {
-				return err
-			}
-		}
 	}
 	if _, err := phases.Write(ctx, a.Lead, phases.Writing[schemas.StageNotes]{Material: r.Record, Attachments: evidence}); err != nil {
 		return err
@@ -152,6 +152,22 @@ func (a attempt) report(ctx context.Context, evidence []prompts.Attachment) erro
 		return err
 	}
 	return a.finish(r.Done())
+}
+
+// askOperator raises what only the operator can settle: the hits, and the undecided findings if the verdict may come to hang on them.
+func (a attempt) askOperator() (result, error) {
+	r, err := judge(a.State())
+	if err != nil {
+		return r, err
+	}
+	if j := r.judgement; len(j.Holding) == 0 && j.OnlyWaivable() {
+		for _, f := range j.Undecided {
+			if err := a.Refer(f, "If it holds, the stage fails."); err != nil {
+				return r, err
+			}
+		}
+	}
+	return r, checks.AskWaivers(a.Lead, "", r.judgement)
 }
 
 // finish notes which other stages remain, now that runs beside this one may have ended.

@@ -3,10 +3,11 @@ package implementation
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"okstra/internal/run"
+	"okstra/internal/text"
 	"okstra/phases"
-	"okstra/phases/internal/blockers"
 	"okstra/phases/internal/checks"
 	"okstra/phases/internal/gate"
 	"okstra/phases/internal/shipping"
@@ -20,6 +21,8 @@ type result struct {
 	change    change
 	evidence  gate.Evidence
 	judgement gate.Judgement
+	// recheck is set for a run that took its review from an earlier one.
+	recheck *shipping.Recheck
 }
 
 // judge puts the run's evidence before the gate. No word of the report writer's goes into it.
@@ -29,10 +32,13 @@ func judge(s run.State) (r result, err error) {
 	}
 	stage, _ := shipping.Find(r.claim.Plan, r.claim.Stage)
 	if closedStep.Taken(s) {
-		r.Verdict = gate.Closed
+		r.Verdict, r.Warnings = gate.Closed, []string{"it was closed by hand, so no check or verifier saw it as a stage"}
 		r.change, err = closedStep.Result(s)
 	} else {
 		err = r.weigh(s)
+	}
+	if stage.Exempt() {
+		r.Warnings = append(r.Warnings, fmt.Sprintf("it has no failing test, being exempt as %s", stage.Exemption))
 	}
 	r.Stage, r.Title, r.Base, r.Head, r.Commits, r.Files = stage.Number, stage.Title, r.change.Base, r.change.Head, r.change.Commits, r.change.Files
 	for _, requirement := range r.claim.Plan.Requirements {
@@ -50,19 +56,45 @@ func (r *result) weigh(s run.State) (err error) {
 	if r.evidence, err = checks.Evidence(s, ""); err != nil {
 		return err
 	}
-	execution := executionOf(s)
-	r.evidence.Claims = execution.Checks
-	if shipping.IsWorkflow1(s) {
-		r.evidence.Asked.Files = r.change.Files
+	if r.recheck, err = shipping.RecheckStep.Optional(s); err != nil {
+		return err
 	}
-	if !unreviewed(s) {
-		holding, undecided := blockers.Weigh(s)
-		r.evidence.Review = &gate.Review{Holding: holding, Undecided: undecided}
+	execution := executionOf(s)
+	r.evidence.Claims, r.NewNames, r.Branch = execution.Checks, execution.NewNames, r.claim.Branch
+	switch {
+	case r.recheck != nil:
+		r.evidence.Review, r.NewNames = r.recheck.ReviewIn(s), r.recheck.NewNames
+	case unreviewed(s):
+	case shipping.IsWorkflow1(s):
+		r.evidence.Review, r.evidence.Asked.Files = gate.ReviewOf(s), r.change.Files
+	default:
+		r.evidence.Review = gate.ReviewOf(s, failingVerifiers(s)...)
 	}
 	j := gate.Judge(r.evidence)
-	r.judgement, r.Branch, r.NewNames = j, r.claim.Branch, execution.NewNames
-	r.Verdict, r.Causes, r.Failures, r.Blocking = j.Verdict, j.Failures, shipping.Lines(j.Failures), j.Holding
+	r.judgement, r.Verdict, r.Causes, r.Failures, r.Blocking = j, j.Verdict, j.Failures, shipping.Lines(j.Failures), j.Holding
+	r.Proven = j.Verdict == gate.Pass && !r.evidence.Asked.Workflow1
+	r.Ran, r.Waived, r.Warnings = j.Ran, j.Waived, slices.Concat(j.Risks, j.Warnings, j.Advice, r.change.warnings())
 	return nil
+}
+
+func failingVerifiers(s run.State) (workers []string) {
+	for _, review := range phases.Answers[schemas.StageReview](s, phases.AnalyseKey) {
+		if review.Value.Verdict == schemas.Fail {
+			workers = append(workers, review.Worker.ID)
+		}
+	}
+	return workers
+}
+
+// warnings are what the lead saw in the change that a final verification should know.
+func (c change) warnings() (warnings []string) {
+	if len(c.Outside) > 0 {
+		warnings = append(warnings, "edits outside the plan: "+text.Head(strings.Join(c.Outside, ", "), 400))
+	}
+	for _, line := range c.Placeholders {
+		warnings = append(warnings, "a new placeholder in "+line)
+	}
+	return warnings
 }
 
 func executionOf(s run.State) schemas.Execution {
@@ -80,7 +112,7 @@ func trace(requirement schemas.Coverage, stage schemas.Stage, r shipping.Record,
 		t.Step = fmt.Sprintf("%d.%d %s", stage.Number, requirement.Step, step.Action)
 	}
 	for _, commit := range r.Commits {
-		if len(step.Files) == 0 || slices.ContainsFunc(commit.Files, func(file string) bool { return covers(step.Files, file) }) {
+		if len(step.Files) == 0 || slices.ContainsFunc(commit.Files, func(file string) bool { return shipping.Covers(step.Files, file) }) {
 			t.Commits = append(t.Commits, shipping.Short(commit.ID))
 		}
 	}

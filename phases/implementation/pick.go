@@ -24,7 +24,9 @@ type picker struct {
 	plan    schemas.Plan
 	// closing is set when the stage is to be closed by hand, which needs nothing but that nobody is at work on it.
 	closing bool
-	dryRun  bool
+	// rechecking is set when its checks are to run again, which a finished stage allows too.
+	rechecking bool
+	dryRun     bool
 }
 
 // pick returns the stage with the number wanted, or for 0 the lowest that is ready and unclaimed.
@@ -74,7 +76,7 @@ func (p picker) obstacle(stage schemas.Stage, done map[int]shipping.Record) erro
 		return run.Refuse(schemas.Blocked, "stage %d is claimed by run %s; follow it with `okstra watch %s`, or if its console has gone, `okstra resume %s`",
 			stage.Number, holder.Ref, p.task, p.task)
 	}
-	if p.closing {
+	if p.closing || p.rechecking {
 		return nil
 	}
 	_, finished := done[stage.Number]

@@ -14,3 +14,4 @@ options:
   - {name: base, usage: "the branch or commit `REF` that the work builds on"}
   - {name: accept-drift, usage: "go on although files of the plan have changed since it was written", switch: true}
   - {name: close, usage: "record `COMMIT` as the work of --stage, with no worker and no check"}
+  - {name: recheck, usage: "run the checks of the last stage built again, with no worker", switch: true}

@@ -40,7 +40,7 @@ func conclude(s run.State) run.Outcome {
 		record.Changes = changes(in.Previous.Plan, plan)
 	}
 	o.Rerun = departures(s, record)
-	record.Warnings = warnings(in, votes.terms, record.Items, o.Rerun)
+	record.Warnings = append(warnings(in, votes.terms, record.Items, o.Rerun), exemptions(record.Plan)...)
 
 	o.Plan, o.Body, o.Sections = record, phases.JSON(outlineOf(plan)), rewriteSections(votes, record.Items)
 	o.Verdict = cmp.Or(string(record.Gate), "not-voted")
@@ -92,6 +92,16 @@ func warnings(in inputs, t terms, items []schemas.PlanItem, departures []string)
 	warn(len(t.Carried) > 0, "The votes on %s carry over from the previous plan, and show as round %d.", text.Count(len(t.Carried), "unchanged item"), carriedRound)
 	warn(in.Uncommitted, "The planners saw uncommitted work, which the stages will not have. Commit it first if the plan relies on it.")
 	return all
+}
+
+// exemptions names the stages that no failing test will hold.
+func exemptions(plan schemas.Plan) (warnings []string) {
+	for _, s := range plan.Stages {
+		if s.Exempt() {
+			warnings = append(warnings, fmt.Sprintf("Stage %d is exempt as %s: it starts with no failing test, so none will show that it works.", s.Number, s.Exemption))
+		}
+	}
+	return warnings
 }
 
 // rewriteSections keeps on record the objections to words that the plan no longer has.

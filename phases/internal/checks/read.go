@@ -7,29 +7,51 @@ import (
 	"sync"
 
 	"okstra/internal/run"
+	"okstra/internal/testoutput"
 	"okstra/phases/internal/gate"
 )
 
 var qaResult = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^\s*QA-RESULT:\s*(PASS|FAIL)\b`) })
 
+// notStarted reports whether an exit code is the shell's own, for a program that it cannot find or run.
+func notStarted(exitCode int) bool { return exitCode == 126 || exitCode == 127 }
+
 // read says what the result of a command shows, and why.
-func read(kind gate.Kind, r run.Result) (gate.Result, string) {
-	const notExecutable, notFound = 126, 127
+func read(kind gate.Kind, r run.Result, tests testoutput.Reading) (gate.Result, string) {
 	exit := fmt.Sprintf("exit code %d", r.ExitCode)
-	said := qaResult().FindAllStringSubmatch(r.Output, -1)
 	switch {
 	case r.Failure != "":
 		return gate.Inconclusive, r.Reason
-	case r.ExitCode == notExecutable || r.ExitCode == notFound:
+	case tests.Outcome == testoutput.ToolMissing:
+		return gate.Inconclusive, fmt.Sprintf("%s: %s was not found", exit, tests.Missing)
+	case notStarted(r.ExitCode):
 		return gate.Inconclusive, exit + ": the shell could not start it"
-	case kind == gate.Red && r.ExitCode == 0:
-		return gate.Failed, "the new tests already pass without the change"
 	case kind == gate.Red:
-		return gate.Passed, exit + ", as it must be without the change"
+		return readRed(r.ExitCode, exit, tests.Outcome)
 	case r.ExitCode != 0:
 		return gate.Failed, exit
-	case kind != gate.Conformance:
+	case kind == gate.Conformance:
+		return readConformance(r.Output)
+	default:
 		return gate.Passed, exit
+	}
+}
+
+func readRed(exitCode int, exit string, outcome testoutput.Outcome) (gate.Result, string) {
+	switch {
+	case exitCode == 0 && outcome == testoutput.NoTests:
+		return gate.Failed, "no test ran: each is skipped, or the command finds none"
+	case exitCode == 0:
+		return gate.Failed, "they already pass without the change"
+	case outcome == testoutput.NotBuilt || outcome == testoutput.NoTests:
+		return gate.Passed, exit + ", before any test could run"
+	default:
+		return gate.Passed, exit
+	}
+}
+
+func readConformance(output string) (gate.Result, string) {
+	switch said := qaResult().FindAllStringSubmatch(output, -1); {
 	case len(said) == 0:
 		return gate.Failed, "it printed no QA-RESULT line"
 	case slices.ContainsFunc(said, func(match []string) bool { return match[1] == "FAIL" }):

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"okstra/internal/run"
+	"okstra/internal/testoutput"
 	"okstra/phases/internal/gate"
 	"okstra/schemas"
 )
@@ -23,6 +24,7 @@ func TestWhatAResultShows(t *testing.T) {
 		{gate.Red, run.Result{}, gate.Failed},
 		{gate.Red, run.Result{ExitCode: 126}, gate.Inconclusive},
 		{gate.Red, run.Result{ExitCode: 127}, gate.Inconclusive},
+		{gate.Red, run.Result{ExitCode: 1, Output: "sh: 1: vitest: not found\n"}, gate.Inconclusive},
 		{gate.Red, timeout, gate.Inconclusive},
 		{gate.Conformance, run.Result{Output: "checking\r\nQA-RESULT: PASS\r\n"}, gate.Passed},
 		{gate.Conformance, run.Result{Output: "QA-RESULT: PASS", ExitCode: 1}, gate.Failed},
@@ -30,7 +32,7 @@ func TestWhatAResultShows(t *testing.T) {
 		{gate.Conformance, run.Result{Output: "it should print QA-RESULT: PASS"}, gate.Failed},
 		{gate.Conformance, run.Result{}, gate.Failed},
 	} {
-		if got, why := read(c.kind, c.result); got != c.want {
+		if got, why := read(c.kind, c.result, testoutput.Read(c.result.Output, c.result.ExitCode)); got != c.want {
 			t.Errorf("%s with %+v %s (%s), want %s", c.kind, c.result, got, why, c.want)
 		}
 	}

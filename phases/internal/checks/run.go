@@ -1,33 +1,43 @@
 // Package checks runs the lead's own commands on a change, and keeps what they show as evidence for the gate.
+//
+//	Prepare ─▶ TryBase ─▶ (the change is made) ─▶ Run ─▶ Material ─▶ (reviewers) ─▶ AskWaivers ─▶ Evidence ─▶ gate.Judge
 package checks
 
 import (
 	"context"
-	"crypto/sha256"
-	"fmt"
 	"slices"
-	"strings"
+	"sync"
 
 	"okstra/internal/config"
 	"okstra/internal/git"
 	"okstra/internal/run"
-	"okstra/internal/text"
+	"okstra/internal/source"
 	"okstra/phases"
 	"okstra/phases/internal/gate"
 	"okstra/phases/internal/shipping"
 	"okstra/phases/internal/worktree"
+	"okstra/schemas"
 )
 
-// A check's record keeps this much of the end of its output. The lead's log has the rest.
-const longestOutput = 6 << 10
-
 var (
-	askedStep  = run.Step[gate.Demand]{Key: "asked", Since: 2}
-	checksStep = run.Step[gate.Checks]{Key: "checks", Since: 2}
+	proposalStep  = run.Step[bool]{Key: "proposal", Since: 2}
+	waiversStep   = run.Step[[]gate.Waiver]{Key: "waivers", Since: 2}
+	baseStep      = run.Step[gate.Checks]{Key: "base", Since: 2}
+	askedStep     = run.Step[gate.Demand]{Key: "asked", Since: 2}
+	checksStep    = run.Step[gate.Checks]{Key: "checks", Since: 2}
+	scanStep      = run.Step[gate.Scan]{Key: "scan", Since: 2}
+	sightStep     = run.Step[gate.Sight]{Key: "sight", Since: 2}
+	trialStep     = run.Step[gate.Trial]{Key: "mutant", Since: 2}
+	questionsStep = run.Step[[]hitQuestion]{Key: "hits", Since: 2}
 )
 
 // Steps lists the steps that this package takes, for a task type's own list.
-func Steps() []run.AnyStep { return []run.AnyStep{askedStep, checksStep} }
+func Steps() []run.AnyStep {
+	return []run.AnyStep{proposalStep, waiversStep, baseStep, askedStep, checksStep, scanStep, sightStep, trialStep, questionsStep}
+}
+
+// Choices lists the options that this package offers, for a task type's own list.
+func Choices() []schemas.Choice { return []schemas.Choice{useProposal, declineProposal, mendHit} }
 
 // A Change is the work between two commits, and what it is held to.
 type Change struct {
@@ -38,6 +48,11 @@ type Change struct {
 	Tests []Test
 	// Checks must pass at the head, as must the config's qa.
 	Checks gate.Checks
+	Intent Intent
+	// Unplanned marks work that promised no tests, such as the operator's own. Checks that do not see it count for nothing, and do not block.
+	Unplanned bool
+	// Proven marks work whose parts have each been broken and mutated already.
+	Proven bool
 }
 
 // A Test is a command that runs new tests, and the files that hold them.
@@ -45,6 +60,19 @@ type Test struct {
 	Command string
 	Files   []string
 	Stage   int
+}
+
+func (t Test) as(kind gate.Kind) gate.Check {
+	return gate.Check{Kind: kind, Command: t.Command, Stage: t.Stage}
+}
+
+// AtHead lists what must pass at the head of the change, each command once.
+func (c Change) AtHead(cfg config.Config) gate.Checks {
+	var green gate.Checks
+	for _, test := range c.Tests {
+		green = append(green, test.as(gate.Green))
+	}
+	return slices.Concat(green, c.Checks, QA(cfg)).Distinct()
 }
 
 // under returns a step as it is keyed for the change called name.
@@ -55,105 +83,89 @@ func under[T any](step run.Step[T], name string) run.Step[T] {
 	return step.For(name)
 }
 
-// Evidence returns what [Run] has shown of the change called name.
-func Evidence(s run.State, name string) (gate.Evidence, error) {
-	if shipping.IsWorkflow1(s) && !under(askedStep, name).Taken(s) {
+// Evidence returns what [Run] has shown of the change called name, with the operator's waivers. The caller adds the review.
+func Evidence(s run.State, name string) (e gate.Evidence, err error) {
+	if shipping.IsWorkflow1(s) {
 		return shipping.Workflow1Evidence(s)
 	}
 	asked, err := under(askedStep, name).Result(s)
 	if err != nil {
-		return gate.Evidence{}, err
+		return e, err
 	}
-	ran, err := under(checksStep, name).Result(s)
-	return gate.Evidence{Asked: &asked, Checks: ran}, err
+	e.Asked = &asked
+	if e.Checks, err = under(checksStep, name).Result(s); err != nil {
+		return e, err
+	}
+	// The gate knows which of these it needs.
+	if e.Scan, err = under(scanStep, name).Optional(s); err != nil {
+		return e, err
+	}
+	if e.Sight, err = under(sightStep, name).Optional(s); err != nil {
+		return e, err
+	}
+	for _, id := range asked.Mutants {
+		if trial, err := trialOf(name, id).Result(s); err == nil {
+			e.Trials = append(e.Trials, trial)
+		}
+	}
+	e.Waivers, err = waivers(s, name)
+	return e, err
 }
 
-// Run runs the checks of a change in throw-away checkouts.
+// Run runs the checks of a change in throw-away checkouts, and puts its tests to proof.
 func Run(ctx context.Context, l *phases.Lead, c Change) (gate.Evidence, error) {
-	r := runner{l, c}
-	_, err := phases.Do(l, under(askedStep, c.Name), func() (gate.Demand, error) { return r.demand(ctx) })
+	r := newRunner(ctx, l, c)
+	if err := readWaivers(l); err != nil {
+		return gate.Evidence{}, err
+	}
+	asked, err := phases.Do(l, under(askedStep, c.Name), func() (gate.Demand, error) { return r.demand(ctx) })
 	if err != nil {
 		return gate.Evidence{}, err
 	}
-	if _, err = phases.Do(l, under(checksStep, c.Name), func() (gate.Checks, error) { return r.runAll(ctx) }); err != nil {
+	err = r.within(ctx, checkout{purpose: "head", commit: c.Head}, func(head *tree) error {
+		ran, err := phases.Do(l, under(checksStep, c.Name), func() (gate.Checks, error) { return r.runAll(ctx, head) })
+		if err != nil {
+			return err
+		}
+		if _, err := phases.Do(l, under(scanStep, c.Name), func() (gate.Scan, error) { return r.scan(ran) }); err != nil {
+			return err
+		}
+		return r.prove(ctx, head, asked, ran)
+	})
+	if err != nil {
 		return gate.Evidence{}, err
 	}
 	return Evidence(l.State(), c.Name)
 }
 
+// A runner runs the commands of one change.
 type runner struct {
 	*phases.Lead
 	Change
+	repo git.Repo
+	// sources reads the changed code and tests, once.
+	sources func() ([]source.Change, error)
 }
 
-func (t Test) as(kind gate.Kind) gate.Check {
-	return gate.Check{Kind: kind, Command: t.Command, Stage: t.Stage}
+func newRunner(ctx context.Context, l *phases.Lead, c Change) runner {
+	repo := worktree.Project(l.Store)
+	return runner{l, c, repo, sync.OnceValues(func() ([]source.Change, error) { return readSources(ctx, repo, c.Base, c.Head) })}
 }
 
-// AtHead lists what must pass at the head of the change.
-func (c Change) AtHead(cfg config.Config) gate.Checks {
-	var green gate.Checks
-	for _, test := range c.Tests {
-		green = append(green, test.as(gate.Green))
-	}
-	return slices.Concat(green, c.Checks, QA(cfg))
-}
-
-func (r runner) demand(ctx context.Context) (d gate.Demand, err error) {
+func (r runner) runAll(ctx context.Context, head *tree) (all gate.Checks, err error) {
 	for _, test := range r.Tests {
-		d.Checks = append(d.Checks, test.as(gate.Red))
-	}
-	d.Checks = append(d.Checks, r.AtHead(r.Config)...)
-	for i := range d.Checks {
-		d.Checks[i].Command = r.Redact(d.Checks[i].Command)
-	}
-	d.Files, err = worktree.Project(r.Store).DiffNames(ctx, r.Base, r.Head)
-	return d, err
-}
-
-func (r runner) runAll(ctx context.Context) (all gate.Checks, err error) {
-	for _, test := range r.Tests {
-		red, err := r.runOn(ctx, "red", r.Base, test.Files, gate.Checks{test.as(gate.Red)})
+		red, err := r.runRed(ctx, test)
 		if err != nil {
 			return nil, err
 		}
-		all = append(all, red...)
+		all = append(all, red)
 	}
-	ran, err := r.runOn(ctx, "head", r.Head, nil, r.AtHead(r.Config))
-	return append(all, ran...), err
-}
-
-// runOn runs checks on commit, with files as they are at the head.
-func (r runner) runOn(ctx context.Context, purpose, commit string, files []string, checks gate.Checks) (ran gate.Checks, err error) {
-	if len(checks) == 0 {
-		return nil, nil
+	ran, err := head.checkAll(ctx, r.AtHead(r.Config))
+	if err != nil {
+		return nil, err
 	}
-	name := key(r.Name+purpose, append([]string{commit, r.Head, checks[0].Command}, files...)...)
-	err = worktree.WithCheckout(ctx, r.Lead, name, commit, func(tree git.Repo) error {
-		if len(files) > 0 {
-			if err := tree.CheckoutPaths(ctx, r.Head, files); err != nil {
-				return err
-			}
-		}
-		if err := r.SetUp(ctx, key("setup", name, r.Config.Worktree.Setup), tree.Dir); err != nil {
-			return err
-		}
-		for _, c := range checks {
-			result, err := r.Command(ctx, key(r.Name+purpose, name, c.Command), tree.Dir, c.Command)
-			if err != nil {
-				return err
-			}
-			c.Command, c.ExitCode, c.Output = r.Redact(c.Command), result.ExitCode, text.Tail(result.Output, longestOutput)
-			c.Result, c.Reason = read(c.Kind, result)
-			ran = append(ran, c)
-		}
-		return nil
-	})
-	return ran, err
-}
-
-// key names a command by all that its result depends on, so that a resumed run never takes one's result for another's.
-func key(prefix string, content ...string) string {
-	sum := sha256.Sum256([]byte(strings.Join(content, "\x00")))
-	return fmt.Sprintf("%s-%x", prefix, sum[:6])
+	if err := r.markFailuresOfBase(ctx, ran); err != nil {
+		return nil, err
+	}
+	return append(all, ran...), nil
 }

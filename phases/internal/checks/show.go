@@ -2,37 +2,68 @@ package checks
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"okstra/phases/internal/gate"
+	"okstra/phases/internal/shipping"
 	"okstra/prompts"
 	"okstra/schemas"
 )
 
-// Attachment gives the checks to a worker, who may be unable to run anything.
-func Attachment(checks gate.Checks) prompts.Attachment {
+// Attachment gives what the lead ran to a worker, who may be unable to run anything.
+func Attachment(e gate.Evidence) prompts.Attachment {
 	var all strings.Builder
-	for _, c := range checks {
+	for _, c := range e.Checks {
 		fmt.Fprintf(&all, "## %s\n%s\n\n", c, c.Output)
 	}
-	return prompts.Attachment{Title: "What okstra ran itself: " + checks.Tally(), Text: strings.TrimSpace(all.String())}
+	j := gate.Judge(e)
+	hits := slices.DeleteFunc(j.Failures, func(f gate.Failure) bool { return f.Hit == nil || f.Command != "" })
+	all.WriteString(Listed(
+		schemas.Block{Caption: "What okstra holds against the tests, and you need not raise", Items: shipping.Lines(hits)},
+		schemas.Block{Caption: "For you to weigh", Items: j.Warnings},
+		schemas.Block{Caption: "Waived by the operator", Items: shipping.Lines(j.Waived)}))
+	return prompts.Attachment{Title: "What okstra ran itself", Text: j.Ran + "\n\n" + strings.TrimSpace(all.String())}
 }
 
-// Section lays the checks out, with the output of those that did not pass.
-func Section(checks gate.Checks) schemas.Section {
-	blocks := []schemas.Block{{Table: schemas.NewTable([]string{"Check", "Command", "Result", "Why"}, checks, func(c gate.Check) []string {
-		if c.Advisory {
-			c.Kind += " (advice)"
-		}
-		return []string{string(c.Kind), c.Command, string(c.Result), c.Reason}
-	})}}
-	for _, c := range checks {
-		if c.Result != gate.Passed {
-			blocks = append(blocks, schemas.Block{Caption: fmt.Sprintf("%s: %s", c.Kind, c.Command), Code: c.Output})
+// Listed writes out the blocks that have items, for a prompt.
+func Listed(blocks ...schemas.Block) string {
+	var listed strings.Builder
+	for _, block := range blocks {
+		if len(block.Items) > 0 {
+			fmt.Fprintf(&listed, "%s:\n- %s\n", block.Caption, strings.Join(block.Items, "\n- "))
 		}
 	}
-	if len(checks) == 0 {
-		blocks = []schemas.Block{{Text: "Nothing: neither a plan nor the config's qa names a command, and okstra guesses none."}}
+	return listed.String()
+}
+
+// Section lays out what the lead ran, with the output of the checks that did not pass.
+func Section(e gate.Evidence) schemas.Section {
+	blocks := []schemas.Block{{Table: schemas.NewTable([]string{"Check", "Command", "Result", "Why"}, e.Checks, func(c gate.Check) []string {
+		purpose := c.Purpose()
+		if c.Advisory {
+			purpose += " (advice)"
+		}
+		return []string{purpose, c.Command, c.Happened(), c.Reason}
+	})}}
+	if len(e.Checks) == 0 {
+		blocks = []schemas.Block{{Text: "Nothing: neither a plan nor the config's qa names a command. `okstra init` proposes some."}}
+	}
+	for _, c := range e.Checks {
+		if c.Result != gate.Passed {
+			blocks = append(blocks, schemas.Block{Caption: fmt.Sprintf("%s: %s", c.Purpose(), c.Command), Code: c.Output})
+		}
+	}
+	if len(e.Trials) > 0 {
+		blocks = append(blocks, schemas.Block{Caption: "Mutants", Table: schemas.NewTable([]string{"Mutant", "The line with it", "Result"}, e.Trials,
+			func(t gate.Trial) []string { return []string{t.Mutant, t.After, string(t.Fate)} })})
+	}
+	if e.Scan != nil {
+		var skipped []string
+		for _, skip := range e.Scan.Skipped {
+			skipped = append(skipped, fmt.Sprintf("%s (%s)", skip.File, skip.Reason))
+		}
+		blocks = append(blocks, schemas.Block{Caption: "Test files scanned", Items: e.Scan.Scanned}, schemas.Block{Caption: "Test files not scanned", Items: skipped})
 	}
 	return schemas.Section{Title: "What okstra ran", Blocks: blocks}
 }

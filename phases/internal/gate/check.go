@@ -4,12 +4,15 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"okstra/internal/testoutput"
+	"okstra/internal/text"
 )
 
 // Kind is why a command is run, which says how its result is read.
 type Kind string
 
-// The kinds of check. Red runs on a stage's base, and Green is the same command at its head.
+// The kinds of check. Red runs new tests on the base, and Green is the same command at the head.
 const (
 	Validation  Kind = "validation"
 	QA          Kind = "qa"
@@ -21,7 +24,7 @@ const (
 // Result is what a check shows.
 type Result string
 
-// The results. An inconclusive check did not start or did not end, and proves nothing.
+// The results. A [Red] check has passed when its command failed. An inconclusive one did not start or did not end, and proves nothing.
 const (
 	Passed       Result = "passed"
 	Failed       Result = "failed"
@@ -32,39 +35,111 @@ const (
 type Check struct {
 	Kind    Kind   `json:"kind"`
 	Command string `json:"command"`
-	// Stage is 0 for a check of the whole task.
-	Stage int `json:"stage,omitempty"`
+	// Stage is 0 for a check of the whole task. AlsoFor are the other stages that ask for the same command.
+	Stage   int   `json:"stage,omitempty"`
+	AlsoFor []int `json:"alsoFor,omitempty"`
 	// Advisory marks one that needs an outside service, and so decides nothing.
 	Advisory bool   `json:"advisory,omitempty"`
 	Result   Result `json:"result,omitempty"`
 	Reason   string `json:"reason,omitempty"`
 	ExitCode int    `json:"exitCode"`
 	Output   string `json:"output,omitempty"`
+	// Tests is what the output says of the tests that ran.
+	Tests testoutput.Reading `json:"tests,omitzero"`
+	// FailsOnBase marks a qa command that failed, and fails without the change too.
+	FailsOnBase bool `json:"failsOnBase,omitempty"`
+}
+
+// Purpose says in words why c was run.
+func (c Check) Purpose() string {
+	switch c.Kind {
+	case Red:
+		return "new tests without the change"
+	case Green:
+		return "new tests"
+	default:
+		return string(c.Kind)
+	}
+}
+
+// Happened says in words what c's command did.
+func (c Check) Happened() string {
+	switch {
+	case c.Result != Passed && c.Result != Failed:
+		return "proved nothing"
+	case c.Kind == Red && c.Result == Passed:
+		return "failed, as they must"
+	case c.Kind == Red:
+		return "did not fail"
+	case c.FailsOnBase:
+		return "failed, as it does on the base"
+	case c.Result == Passed && c.Tests.Outcome == testoutput.NoTests:
+		return "ran no test"
+	default:
+		return string(c.Result)
+	}
 }
 
 func (c Check) String() string {
-	line := fmt.Sprintf("%s `%s` %s (%s)", c.Kind, c.Command, c.Result, c.Reason)
+	line := fmt.Sprintf("%s `%s` %s (%s)", c.Purpose(), c.Command, c.Happened(), c.Reason)
 	if c.Advisory {
 		line += ", as advice only"
 	}
 	return line
 }
 
+func (c Check) stages() []int { return append([]int{c.Stage}, c.AlsoFor...) }
+
+// A failure keeps this much of the end of its command's output, for whoever is to mend it.
+const longestFailure = 4 << 10
+
 // Failure returns a check that did not pass as a cause of a verdict.
 func (c Check) Failure() Failure {
-	f := Failure{Kind: CheckFailed, Text: c.String(), Command: c.Command, Stages: []int{c.Stage}}
-	if c.Result != Failed {
+	f := Failure{Kind: CheckFailed, Text: c.String(), Command: c.Command, Stages: c.stages(), Output: text.Tail(c.Output, longestFailure)}
+	switch {
+	case c.Result != Failed:
 		f.Kind = CheckInconclusive
+	case c.FailsOnBase:
+		f.Hit = &Hit{Signal: FailsOnBase, About: c.Command}
 	}
 	return f
 }
 
-// Checks are those of one run, in order.
+// Checks are those of one change, in order.
 type Checks []Check
+
+// Distinct returns checks of the head with each command once, read in the strictest way that any of them asks for.
+func (checks Checks) Distinct() Checks {
+	var distinct Checks
+	for _, c := range checks {
+		i := slices.IndexFunc(distinct, func(other Check) bool { return other.Command == c.Command })
+		switch {
+		case i < 0:
+			distinct = append(distinct, c)
+		case c.Advisory:
+		case distinct[i].Advisory:
+			distinct[i] = c
+		default:
+			first := &distinct[i]
+			if c.Kind == Conformance {
+				first.Kind = Conformance
+			}
+			if !slices.Contains(first.stages(), c.Stage) {
+				first.AlsoFor = append(slices.Clone(first.AlsoFor), c.Stage)
+			}
+		}
+	}
+	return distinct
+}
+
+// Where returns the checks for which keep holds.
+func (checks Checks) Where(keep func(Check) bool) Checks {
+	return slices.DeleteFunc(slices.Clone(checks), func(c Check) bool { return !keep(c) })
+}
 
 // With returns the checks that have result and are more than advice.
 func (checks Checks) With(result Result) Checks {
-	return slices.DeleteFunc(slices.Clone(checks), func(c Check) bool { return c.Advisory || c.Result != result })
+	return checks.Where(func(c Check) bool { return !c.Advisory && c.Result == result })
 }
 
 // Tally sums the checks up in a few words.
@@ -79,4 +154,25 @@ func (checks Checks) Tally() string {
 		return "no check ran"
 	}
 	return strings.Join(counts, ", ")
+}
+
+// answering returns the checks that d asks for, with their results. One that has none, or no reading of its output, is inconclusive.
+func (checks Checks) answering(d Demand) Checks {
+	if d.Workflow1 {
+		return checks
+	}
+	readings := []testoutput.Outcome{testoutput.Unknown, testoutput.Passed, testoutput.Failed, testoutput.NoTests, testoutput.NotBuilt, testoutput.ToolMissing}
+	answers, left := slices.Clone(d.Checks), slices.Clone(checks)
+	for i, a := range answers {
+		found := slices.IndexFunc(left, func(c Check) bool {
+			return c.Kind == a.Kind && c.Command == a.Command && c.Advisory == a.Advisory && slices.Contains(readings, c.Tests.Outcome)
+		})
+		if found < 0 {
+			answers[i].Result, answers[i].Reason = Inconclusive, "its result is not on record"
+			continue
+		}
+		answers[i] = left[found]
+		left = slices.Delete(left, found, found+1)
+	}
+	return answers
 }

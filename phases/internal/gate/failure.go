@@ -9,6 +9,10 @@ type Failure struct {
 	// Stages are those whose check it is.
 	Stages      []int  `json:"stages,omitempty"`
 	Requirement string `json:"requirement,omitempty"`
+	// Output is the end of what the command printed.
+	Output string `json:"output,omitempty"`
+	// Hit is set for a failure that the operator may waive.
+	Hit *Hit `json:"hit,omitempty"`
 }
 
 func (f Failure) String() string { return f.Text }
@@ -22,12 +26,17 @@ const (
 	FalseClaim  FailureKind = "false-claim"
 	OwnFile     FailureKind = "okstra-file"
 	NoEvidence  FailureKind = "no-evidence"
+	NoChange    FailureKind = "no-change"
+	WeakTest    FailureKind = "weak-test"
 )
 
 // The kinds that leave the change unproven.
 const (
 	CheckInconclusive FailureKind = "check-inconclusive"
 	NotShown          FailureKind = "not-shown"
+	BlindChecks       FailureKind = "blind-checks"
 )
 
-func (f Failure) faultsChange() bool { return f.Kind != CheckInconclusive && f.Kind != NotShown }
+func (f Failure) faultsChange() bool {
+	return f.Kind != CheckInconclusive && f.Kind != NotShown && f.Kind != BlindChecks
+}

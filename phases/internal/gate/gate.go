@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/internal/text"
-	"okstra/phases/internal/blockers"
+	"okstra/internal/diff"
+	"okstra/internal/testoutput"
 	"okstra/schemas"
 )
 
@@ -36,27 +36,36 @@ const (
 type Evidence struct {
 	Asked  *Demand
 	Checks Checks
+	Scan   *Scan
+	Sight  *Sight
+	Trials []Trial
 	// Claims are what the change's author says that commands gave.
 	Claims       []schemas.ClaimedCheck
 	Review       *Review
 	Requirements []Requirement
+	Waivers      []Waiver
 }
 
 // A Demand is what has to be shown. It is put on record before anything runs, so that a result which is lost is missed.
 type Demand struct {
-	// Files are those that differ between the base and the head.
-	Files  []string `json:"files,omitempty"`
-	Checks Checks   `json:"checks,omitempty"`
-	// Workflow1 marks a stored run that was held to its commands alone, and kept no list of files.
+	// Files are those that differ between the base and the head, and TestFiles those that the scan must account for.
+	Files     []string `json:"files,omitempty"`
+	TestFiles []string `json:"testFiles,omitempty"`
+	Checks    Checks   `json:"checks,omitempty"`
+	// HasCode says that production code or tests changed, and NoQA that the config has no qa.
+	HasCode bool `json:"hasCode,omitempty"`
+	NoQA    bool `json:"noQA,omitempty"`
+	// Break are the production files that the checks must be shown to see. With MayBeBlind, checks that do not only count for nothing.
+	Break      []string `json:"break,omitempty"`
+	MayBeBlind bool     `json:"mayBeBlind,omitempty"`
+	// Mutants are the ids of those to try, and Unmutated the files in a language that okstra cannot mutate.
+	Mutation  Mutation `json:"mutation,omitempty"`
+	Mutants   []string `json:"mutants,omitempty"`
+	Unmutated []string `json:"unmutated,omitempty"`
+	// Cut are the files of which reviewers were not given the whole diff.
+	Cut []diff.Omission `json:"cut,omitempty"`
+	// Workflow1 marks a stored run that was held to its commands alone.
 	Workflow1 bool `json:"-"`
-}
-
-// A Review is what the reviewers' findings have come to.
-type Review struct {
-	Holding   []blockers.Blocker
-	Undecided []schemas.Finding
-	// SetAside are the findings that were set aside, each with the reason.
-	SetAside []string
 }
 
 // A Judgement is a verdict with its reasons.
@@ -64,8 +73,10 @@ type Judgement struct {
 	Verdict  Verdict
 	Failures []Failure
 	Review
-	// Risks are what could not be shown, and does not block.
-	Risks []string
+	// Ran says in one line what was run and what was not.
+	Ran string
+	// Risks are what could not be shown here, and Warnings what else a reader should know. Neither blocks.
+	Risks, Warnings []string
 	// Standings has an entry for each of the evidence's requirements.
 	Standings []Standing
 }
@@ -73,14 +84,25 @@ type Judgement struct {
 // Judge reaches the verdict.
 func Judge(e Evidence) Judgement {
 	var j Judgement
-	j.weighChecks(e)
-	j.weighRequirements(e)
-	if e.Review == nil {
-		j.Verdict = Blocked
-		return j
+	if e.Review != nil {
+		j.Review = *e.Review
 	}
-	j.Review, j.Risks = *e.Review, append(j.Risks, e.Review.SetAside...)
+	if e.Asked == nil {
+		e.Asked = &Demand{}
+		j.fail(NotShown, "there is no record of what had to be checked")
+	}
+	e.Checks = e.Checks.answering(*e.Asked)
+	j.weighChecks(e)
+	if !e.Asked.Workflow1 {
+		j.weighProof(e)
+	}
+	j.waive(e.Waivers)
+	j.weighRequirements(e)
+	j.weighObjections()
+	j.Ran = ran(e)
 	switch {
+	case e.Review == nil:
+		j.Verdict = Blocked
 	case len(j.Holding) > 0 || slices.ContainsFunc(j.Failures, Failure.faultsChange):
 		j.Verdict = Fail
 	case len(j.Failures) > 0:
@@ -105,22 +127,33 @@ func (j Judgement) Acceptance(conditions []schemas.ReleaseCondition) Verdict {
 	}
 }
 
+// OnlyWaivable reports whether waivers alone could clear all that the lead found itself.
+func (j Judgement) OnlyWaivable() bool {
+	return !slices.ContainsFunc(j.Failures, func(f Failure) bool { return f.Hit == nil })
+}
+
 func (j *Judgement) fail(kind FailureKind, format string, args ...any) {
 	j.Failures = append(j.Failures, Failure{Kind: kind, Text: fmt.Sprintf(format, args...)})
 }
 
+func (j *Judgement) hit(kind FailureKind, hit Hit, format string, args ...any) {
+	j.Failures = append(j.Failures, Failure{Kind: kind, Hit: &hit, Text: fmt.Sprintf(format, args...)})
+}
+
+func (j *Judgement) warn(format string, args ...any) {
+	j.Warnings = append(j.Warnings, fmt.Sprintf(format, args...))
+}
+
 func (j *Judgement) weighChecks(e Evidence) {
-	if e.Asked == nil {
-		j.fail(NotShown, "there is no record of what had to be checked")
-		return
-	}
-	for _, asked := range e.Asked.Checks {
-		switch c := e.Checks.answerTo(asked); {
-		case c.Result == Passed:
-		case c.Advisory:
+	for _, c := range e.Checks {
+		switch {
+		case c.Advisory && c.Result != Passed:
 			j.Risks = append(j.Risks, c.String())
-		default:
+		case c.Advisory:
+		case c.Result != Passed:
 			j.Failures = append(j.Failures, c.Failure())
+		case c.Kind != Red && c.Tests.Outcome == testoutput.NoTests && (c.Kind == Green || e.Asked.HasCode):
+			j.hit(WeakTest, Hit{Signal: NoTestRan, About: c.Command}, "%s", c)
 		}
 	}
 	j.Failures = append(j.Failures, Discrepancies(e.Claims, e.Checks)...)
@@ -129,38 +162,7 @@ func (j *Judgement) weighChecks(e Evidence) {
 			j.fail(OwnFile, "%s is okstra's own, and must not be committed", file)
 		}
 	}
-}
-
-// answerTo returns a check that was asked for, with its result. One that has none is inconclusive.
-func (checks Checks) answerTo(asked Check) Check {
-	i := slices.IndexFunc(checks, func(c Check) bool {
-		return c.Kind == asked.Kind && c.Command == asked.Command && c.Stage == asked.Stage && c.Advisory == asked.Advisory
-	})
-	if i < 0 {
-		asked.Result, asked.Reason = Inconclusive, "its result is not on record"
-		return asked
+	if len(e.Asked.Files) == 0 && !e.Asked.Workflow1 {
+		j.fail(NoChange, "the change has no net diff")
 	}
-	return checks[i]
-}
-
-// Discrepancies lists where the author's last word on a command is not what the lead saw at the head.
-func Discrepancies(claims []schemas.ClaimedCheck, checks Checks) []Failure {
-	claimed := map[string]schemas.PassFail{}
-	for _, claim := range claims {
-		claimed[text.Line(claim.Command)] = claim.Result
-	}
-	var found []Failure
-	for _, check := range checks {
-		command := text.Line(check.Command)
-		claim := claimed[command]
-		if claim == "" || check.Kind == Red || check.Advisory || check.Result == Inconclusive {
-			continue
-		}
-		if (claim == schemas.Pass) != (check.Result == Passed) {
-			found = append(found, Failure{Kind: FalseClaim, Command: check.Command,
-				Text: fmt.Sprintf("the executor claimed %s for `%s`, and it %s when okstra ran it", claim, command, check.Result)})
-			delete(claimed, command)
-		}
-	}
-	return found
 }

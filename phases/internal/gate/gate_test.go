@@ -1,49 +1,127 @@
 package gate
 
 import (
+	"reflect"
 	"slices"
+	"strings"
 	"testing"
 
+	"okstra/internal/diff"
+	"okstra/internal/testoutput"
+	"okstra/internal/testscan"
 	"okstra/phases/internal/blockers"
 	"okstra/schemas"
 )
 
+// The places of the checks in [honest].
+const (
+	red = iota
+	green
+	lint
+	advice
+)
+
 // honest returns the evidence of a change that passes.
 func honest() Evidence {
+	reading := func(outcome testoutput.Outcome) testoutput.Reading { return testoutput.Reading{Outcome: outcome} }
 	ran := Checks{
-		{Kind: Red, Command: "test", Stage: 1, Result: Passed, ExitCode: 1},
-		{Kind: Green, Command: "test", Stage: 1, Result: Passed},
-		{Kind: QA, Command: "lint", Result: Passed},
-		{Kind: Conformance, Command: "db", Stage: 1, Advisory: true, Result: Passed},
+		{Kind: Red, Command: "test", Stage: 1, Result: Passed, ExitCode: 1, Tests: reading(testoutput.Failed)},
+		{Kind: Green, Command: "test", Stage: 1, Result: Passed, Tests: reading(testoutput.Passed)},
+		{Kind: QA, Command: "lint", Result: Passed, Tests: reading(testoutput.Unknown)},
+		{Kind: Conformance, Command: "db", Stage: 1, Advisory: true, Result: Passed, Tests: reading(testoutput.Unknown)},
 	}
 	return Evidence{
-		Asked: &Demand{Files: []string{"cart.go", "cart_test.go"}, Checks: slices.Clone(ran)}, Checks: ran, Review: &Review{},
+		Asked: &Demand{
+			Files: []string{"cart.go", "cart_test.go"}, TestFiles: []string{"cart_test.go"}, Checks: slices.Clone(ran), HasCode: true,
+			Break: []string{"cart.go"}, Mutation: MutationOn, Mutants: []string{"m1", "m2"},
+		},
+		Checks: ran, Scan: &Scan{Scanned: []string{"cart_test.go"}}, Sight: &Sight{Result: Seen},
+		Trials: []Trial{{Mutant: "m1", Fate: Caught}, {Mutant: "m2", Fate: Survived}}, Review: &Review{},
 		Requirements: []Requirement{{Coverage: schemas.Coverage{ID: "R-001", Stage: 1}, Support: Support{Cited: "cart.go:1"}}},
 	}
 }
 
+func mocked(e *Evidence) {
+	e.Scan.Hits = []testscan.Hit{{File: "cart_test.go", Line: 4, Signal: testscan.PatchedSubject}}
+}
+
+func blind(e *Evidence) {
+	e.Sight.Result, e.Trials[0].Fate, e.Trials[1].Fate = Blind, NotRun, NotRun
+}
+
+func failsOnBase(e *Evidence) { e.Checks[lint].Result, e.Checks[lint].FailsOnBase = Failed, true }
+
+func unbuilt(e *Evidence) { e.Checks[red].Tests.Outcome = testoutput.NotBuilt }
+
+func noMutants(e *Evidence) { e.Asked.Mutants, e.Trials = nil, nil }
+
+func waived(hit, reason string) func(*Evidence) {
+	return func(e *Evidence) {
+		e.Waivers = append(e.Waivers, Waiver{Hit: hit, Reason: reason, AcknowledgedBy: "dev"})
+	}
+}
+
+func all(changes ...func(*Evidence)) func(*Evidence) {
+	return func(e *Evidence) {
+		for _, change := range changes {
+			change(e)
+		}
+	}
+}
+
+// cases change honest evidence in one way each.
+var cases = map[string]struct {
+	change  func(*Evidence)
+	verdict Verdict
+	cause   FailureKind
+}{
+	"honest":                   {all(), Pass, ""},
+	"a failed check":           {func(e *Evidence) { e.Checks[lint].Result = Failed }, Fail, CheckFailed},
+	"a check that timed out":   {func(e *Evidence) { e.Checks[lint].Result = Inconclusive }, Blocked, CheckInconclusive},
+	"a check with no result":   {func(e *Evidence) { e.Checks[lint] = Check{} }, Blocked, CheckInconclusive},
+	"another command's result": {func(e *Evidence) { e.Checks[lint].Command = "true" }, Blocked, CheckInconclusive},
+	"failed advice":            {func(e *Evidence) { e.Checks[advice].Result = Failed }, Pass, ""},
+	"a false claim":            {func(e *Evidence) { e.Claims = []schemas.ClaimedCheck{{Command: "lint", Result: schemas.Fail}} }, Fail, FalseClaim},
+	"okstra's own file":        {func(e *Evidence) { e.Asked.Files = append(e.Asked.Files, ".okstra/tasks/a/waivers.yaml") }, Fail, OwnFile},
+	"no net diff":              {func(e *Evidence) { e.Asked.Files = nil }, Fail, NoChange},
+
+	"qa that fails on the base too": {failsOnBase, Fail, CheckFailed},
+	"the same, waived":              {all(failsOnBase, waived("fails-on-base lint", "old")), Pass, ""},
+	"qa that the change broke":      {all(func(e *Evidence) { e.Checks[lint].Result = Failed }, waived("fails-on-base lint", "old")), Fail, CheckFailed},
+
+	"a run of no tests":        {func(e *Evidence) { e.Checks[green].Tests.Outcome = testoutput.NoTests }, Fail, WeakTest},
+	"a mocked subject":         {mocked, Fail, WeakTest},
+	"a waived hit":             {all(mocked, waived("cart_test.go:4 patched-subject", "a fake clock")), Pass, ""},
+	"a waiver with no reason":  {all(mocked, waived("cart_test.go:4 patched-subject", " ")), Fail, WeakTest},
+	"a waiver of another line": {all(mocked, waived("cart_test.go:5 patched-subject", "a fake clock")), Fail, WeakTest},
+	"a test file not scanned":  {func(e *Evidence) { e.Scan.Scanned = nil }, Blocked, NotShown},
+
+	"blind checks":            {blind, Blocked, BlindChecks},
+	"blind checks, waived":    {all(blind, waived("unseen cart.go", "no harness")), Pass, ""},
+	"blind to unplanned work": {all(blind, func(e *Evidence) { e.Asked.MayBeBlind = true }), Pass, ""},
+	"and with nothing cited":  {all(blind, func(e *Evidence) { e.Asked.MayBeBlind, e.Requirements[0].Support = true, Support{} }), Fail, NoEvidence},
+
+	"no mutant caught":            {func(e *Evidence) { e.Trials[0].Fate = Survived }, Fail, WeakTest},
+	"a survivor, when strict":     {func(e *Evidence) { e.Asked.Mutation = MutationStrict }, Fail, WeakTest},
+	"mutants out of time":         {func(e *Evidence) { e.Trials[1].Fate = OutOfTime }, Pass, ""},
+	"nothing to mutate":           {noMutants, Pass, ""},
+	"an unbuilt RED and a catch":  {unbuilt, Pass, ""},
+	"an unbuilt RED alone":        {all(unbuilt, noMutants), Fail, WeakTest},
+	"the same, with mutation off": {all(unbuilt, noMutants, func(e *Evidence) { e.Asked.Mutation = MutationOff }), Pass, ""},
+
+	"an upheld finding":     {func(e *Evidence) { e.Review.Holding = []blockers.Blocker{{ID: "F-001"}} }, Fail, ""},
+	"an undecided finding":  {func(e *Evidence) { e.Review.Undecided = []schemas.Finding{{ID: "F-001"}} }, Undecided, ""},
+	"a FAIL with no answer": {func(e *Evidence) { e.Review.Objections = []Objection{{Worker: "beta"}} }, Blocked, NotShown},
+	"a FAIL voted down":     {func(e *Evidence) { e.Review.Objections = []Objection{{Worker: "beta", Answers: "voted down"}} }, Pass, ""},
+
+	"met by the checks alone": {func(e *Evidence) { e.Requirements[0].Support = Support{} }, Pass, ""},
+	"a doubted requirement":   {func(e *Evidence) { e.Requirements[0].Support = Support{Doubted: true} }, Fail, NoEvidence},
+	"one with no checks":      {func(e *Evidence) { e.Requirements[0] = Requirement{Coverage: schemas.Coverage{Stage: 2}} }, Fail, NoEvidence},
+}
+
 func TestVerdicts(t *testing.T) {
-	for name, c := range map[string]struct {
-		change       func(*Evidence)
-		stage, final Verdict
-		cause        FailureKind
-	}{
-		"honest":                   {func(*Evidence) {}, Pass, Accepted, ""},
-		"a failed check":           {func(e *Evidence) { e.Checks[2].Result = Failed }, Fail, Blocked, CheckFailed},
-		"a check that timed out":   {func(e *Evidence) { e.Checks[2].Result = Inconclusive }, Blocked, Blocked, CheckInconclusive},
-		"a check with no result":   {func(e *Evidence) { e.Checks = e.Checks[:2] }, Blocked, Blocked, CheckInconclusive},
-		"another command's result": {func(e *Evidence) { e.Checks[2].Command = "true" }, Blocked, Blocked, CheckInconclusive},
-		"no list of checks":        {func(e *Evidence) { e.Asked = nil }, Blocked, Blocked, NotShown},
-		"failed advice":            {func(e *Evidence) { e.Checks[3].Result = Failed }, Pass, Accepted, ""},
-		"a false claim":            {func(e *Evidence) { e.Claims = []schemas.ClaimedCheck{{Command: "lint", Result: schemas.Fail}} }, Fail, Blocked, FalseClaim},
-		"okstra's own file":        {func(e *Evidence) { e.Asked.Files = append(e.Asked.Files, ".okstra/tasks/a") }, Fail, Blocked, OwnFile},
-		"no review":                {func(e *Evidence) { e.Review = nil }, Blocked, Blocked, ""},
-		"an upheld finding":        {func(e *Evidence) { e.Review.Holding = []blockers.Blocker{{ID: "F-001"}} }, Fail, Blocked, ""},
-		"an undecided finding":     {func(e *Evidence) { e.Review.Undecided = []schemas.Finding{{ID: "F-001"}} }, Undecided, Conditional, ""},
-		"met by the checks alone":  {func(e *Evidence) { e.Requirements[0].Support = Support{} }, Pass, Accepted, ""},
-		"a doubted requirement":    {func(e *Evidence) { e.Requirements[0].Support = Support{Doubted: true} }, Fail, Blocked, NoEvidence},
-		"nothing for one":          {func(e *Evidence) { e.Requirements[0] = Requirement{Coverage: schemas.Coverage{Stage: 2}} }, Fail, Blocked, NoEvidence},
-	} {
+	final := map[Verdict]Verdict{Pass: Accepted, Undecided: Conditional, Fail: Blocked, Blocked: Blocked}
+	for name, c := range cases {
 		e := honest()
 		c.change(&e)
 		j := Judge(e)
@@ -51,8 +129,47 @@ func TestVerdicts(t *testing.T) {
 		if len(j.Failures) > 0 {
 			cause = j.Failures[0].Kind
 		}
-		if j.Verdict != c.stage || j.Acceptance(nil) != c.final || cause != c.cause {
+		if j.Verdict != c.verdict || j.Acceptance(nil) != final[c.verdict] || cause != c.cause {
 			t.Errorf("%s: %s and %s, for %v", name, j.Verdict, j.Acceptance(nil), j.Failures)
 		}
+	}
+}
+
+func TestNoEvidenceIsNoPass(t *testing.T) {
+	for _, e := range []Evidence{{}, {Review: &Review{}}} {
+		if j := Judge(e); j.Acceptance(nil) != Blocked {
+			t.Errorf("%+v is %s", e, j.Verdict)
+		}
+	}
+}
+
+func TestTheLineSaysWhatWasRunAndWhatWasNot(t *testing.T) {
+	for want, change := range map[string]func(*Evidence){
+		"Run: 2 commands (2 passed); the new tests fail without the change; the checks fail with the changed code broken; 1 of 2 mutants caught.": all(),
+		"Accepted by reading alone: no test was run.":  func(e *Evidence) { e.Asked.Checks = nil },
+		"no check that was run tests the changed code": blind,
+		"Not run: qa (none is configured).":            func(e *Evidence) { e.Asked.NoQA = true },
+		"Not run: mutants (switched off).":             all(noMutants, func(e *Evidence) { e.Asked.Mutation = MutationOff }),
+		"Not run: 1 mutant (out of time).":             func(e *Evidence) { e.Trials[1].Fate = OutOfTime },
+		"mutants of a.rb (language not supported)":     func(e *Evidence) { e.Asked.Unmutated = []string{"a.rb"} },
+		"The reviewers' diff was cut in go.sum.":       func(e *Evidence) { e.Asked.Cut = []diff.Omission{{Path: "go.sum"}} },
+	} {
+		e := honest()
+		change(&e)
+		if got := AsAccepted(Judge(e).Ran); !strings.Contains(got, want) {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestACommandAppearsOnce(t *testing.T) {
+	got := Checks{
+		{Kind: Conformance, Command: "test", Stage: 3, Advisory: true},
+		{Kind: Green, Command: "test", Stage: 1}, {Kind: Validation, Command: "test", Stage: 1}, {Kind: QA, Command: "test"},
+		{Kind: Validation, Command: "probe", Stage: 1}, {Kind: Conformance, Command: "probe", Stage: 2},
+	}.Distinct()
+	want := Checks{{Kind: Green, Command: "test", Stage: 1, AlsoFor: []int{0}}, {Kind: Conformance, Command: "probe", Stage: 1, AlsoFor: []int{2}}}
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v", got)
 	}
 }

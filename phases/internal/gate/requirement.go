@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"okstra/internal/testoutput"
 	"okstra/schemas"
 )
 
@@ -33,17 +34,17 @@ func (r Requirement) Failure() Failure {
 // weighRequirements wants evidence for each: a citation that holds or, if nobody doubts it, its stage's checks having passed.
 func (j *Judgement) weighRequirements(e Evidence) {
 	for _, r := range e.Requirements {
-		checks := slices.DeleteFunc(slices.Clone(e.Checks), func(c Check) bool { return c.Stage != r.Stage || c.Advisory })
+		checks := e.Checks.Where(func(c Check) bool { return slices.Contains(c.stages(), r.Stage) && !c.Advisory })
 		standing := Standing{Test: checks.Tally()}
 		switch p := r.Support; {
-		case len(checks.With(Passed)) < len(checks):
+		case slices.ContainsFunc(j.Failures, func(f Failure) bool { return slices.Contains(f.Stages, r.Stage) }):
 			standing.Verdict = "not shown: a check did not pass"
 		case p.Cited != "":
 			standing.Verdict = "met: " + p.Cited
 		case p.NeedsService && !p.Doubted:
 			standing.Verdict = "needs an outside service"
 			j.Risks = append(j.Risks, fmt.Sprintf("%s can be checked only with an outside service: %s", r.ID, r.Statement))
-		case len(checks) > 0 && !p.Doubted:
+		case slices.ContainsFunc(checks, Check.showsSomething) && e.seen() && !p.Doubted:
 			standing.Verdict = "met, by the checks alone"
 		default:
 			standing.Verdict = "no evidence"
@@ -51,4 +52,8 @@ func (j *Judgement) weighRequirements(e Evidence) {
 		}
 		j.Standings = append(j.Standings, standing)
 	}
+}
+
+func (c Check) showsSomething() bool {
+	return c.Result == Passed && c.Tests.Outcome != testoutput.NoTests
 }

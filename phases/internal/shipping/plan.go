@@ -3,6 +3,7 @@ package shipping
 import (
 	"bytes"
 	"errors"
+	"path"
 	"slices"
 	"strings"
 
@@ -96,4 +97,9 @@ func SaveKnowledge(l *phases.Lead, plan schemas.Plan, digest string) error {
 		return l.Notice("The plan's terms are not in the glossary yet: %v.", unusable)
 	}
 	return err
+}
+
+// Covers reports whether file is one of paths, or in a folder among them.
+func Covers(paths []string, file string) bool {
+	return slices.ContainsFunc(paths, func(p string) bool { return strings.HasPrefix(file+"/", path.Clean(p)+"/") })
 }

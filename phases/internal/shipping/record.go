@@ -41,6 +41,13 @@ type Record struct {
 	Failures []string           `json:"failures,omitempty"`
 	Blocking []blockers.Blocker `json:"blocking,omitempty"`
 	Trail    []Trace            `json:"trail,omitempty"`
+	// Proven says that its tests were put to proof, as those of a stage closed by hand or built by workflow 1 were not.
+	Proven bool `json:"proven,omitempty"`
+	// Ran says in one line what was run and what was not.
+	Ran string `json:"ran,omitempty"`
+	// Waived are the hits and findings that the operator waived, and Warnings what else does not block.
+	Waived   []gate.Waived `json:"waived,omitempty"`
+	Warnings []string      `json:"warnings,omitempty"`
 }
 
 // Records is the product of implementation.

@@ -53,6 +53,13 @@ type Verification struct {
 	Conditions    []schemas.ReleaseCondition `json:"conditions,omitempty"`
 	ResidualRisks []string                   `json:"residualRisks,omitempty"`
 	Trail         []Trace                    `json:"trail,omitempty"`
+	// Ran says in one line what was run and what was not.
+	Ran string `json:"ran,omitempty"`
+	// Waived are the hits and findings that the operator waived, and Warnings what else does not block.
+	Waived   []gate.Waived `json:"waived,omitempty"`
+	Warnings []string      `json:"warnings,omitempty"`
+	// Account is the report writer's summary of the work.
+	Account string `json:"account,omitempty"`
 }
 
 // ReleaseReady reports whether v lets its commit be handed off.

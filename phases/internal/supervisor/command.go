@@ -14,6 +14,11 @@ import (
 // Command runs a shell command in dir, once for each name, folder and command: all three are in its key,
 // so that no command is ever credited with the result of another.
 func (v *Supervisor) Command(ctx context.Context, name, dir, command string) (run.Result, error) {
+	return v.CommandWith(ctx, name, dir, command, func(*dispatch.Job) error { return nil })
+}
+
+// CommandWith is [Supervisor.Command] for a job that prepare changes before it starts.
+func (v *Supervisor) CommandWith(ctx context.Context, name, dir, command string, prepare func(*dispatch.Job) error) (run.Result, error) {
 	key := name + "-" + text.Digest(dir+"\x00"+command)
 	for fresh := false; ; {
 		attempts := v.journal.State().Attempts(key, run.LeadID)
@@ -32,7 +37,7 @@ func (v *Supervisor) Command(ctx context.Context, name, dir, command string) (ru
 		default:
 			fresh = true
 			attempt := fmt.Sprintf("%s.%s.%d", key, run.LeadID, len(attempts)+1)
-			err = v.startCommand(ctx, dir, run.DispatchStarted{Name: attempt, Batch: key, Worker: run.LeadID, Step: schemas.StepCommand, Command: command})
+			err = v.startCommand(ctx, dir, run.DispatchStarted{Name: attempt, Batch: key, Worker: run.LeadID, Step: schemas.StepCommand, Command: command}, prepare)
 		}
 		if err != nil {
 			return run.Result{}, err
@@ -40,9 +45,12 @@ func (v *Supervisor) Command(ctx context.Context, name, dir, command string) (ru
 	}
 }
 
-func (v *Supervisor) startCommand(ctx context.Context, dir string, d run.DispatchStarted) error {
+func (v *Supervisor) startCommand(ctx context.Context, dir string, d run.DispatchStarted, prepare func(*dispatch.Job) error) error {
 	job := v.job(d)
 	job.Dir, job.Shell, d.Command = dir, d.Command, v.journal.Redact(d.Command)
+	if err := prepare(&job); err != nil {
+		return err
+	}
 	if err := v.journal.Record(d); err != nil {
 		return err
 	}

@@ -1,0 +1,83 @@
+package finalverification
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"okstra/internal/run"
+	"okstra/phases"
+	"okstra/phases/internal/checks"
+	"okstra/phases/internal/route"
+	"okstra/phases/internal/shipping"
+	"okstra/schemas"
+)
+
+// lastVerified returns the task's last verification, if its commit can be checked again.
+func lastVerified(h phases.History, task string) (run.State, result, error) {
+	for _, s := range slices.Backward(h) {
+		if _, ok := shipping.Verifications.Of(s); !ok {
+			continue
+		}
+		r, err := judge(s)
+		if err != nil {
+			return s, r, err
+		}
+		return s, r, shipping.CanRecheck(s, r.evidence.Review)
+	}
+	return run.State{}, result{}, run.Refuse(schemas.Blocked, "nothing has been verified that could be checked again: okstra run %s --task %s", route.FinalVerification, task)
+}
+
+func admitRecheck(a *phases.Admission) error {
+	earlier, _, err := lastVerified(a.History, a.Request.Task)
+	if err != nil {
+		return err
+	}
+	for _, name := range []string{"stage", "base"} {
+		given, was := a.Request.Options[name], earlier.Request.Options[name]
+		if given != "" && given != was {
+			return fmt.Errorf("--recheck checks what run %s verified; leave out --%s", earlier.Ref, name)
+		}
+		if was != "" {
+			a.Request.Options[name] = was
+		}
+	}
+	return checks.Vet(checks.QA(a.Config), a.Request.Task)
+}
+
+// recheck runs the checks again on the commit of the last verification, and keeps what its workers said.
+func recheck(ctx context.Context, l *phases.Lead) error {
+	earlier, was, err := lastVerified(l.History, l.State().Task)
+	if err != nil {
+		return err
+	}
+	kept, err := phases.Do(l, shipping.RecheckStep, func() (shipping.Recheck, error) {
+		notes := schemas.AcceptanceNotes{Conditions: withAnswers(earlier, was.notes.Conditions), ResidualRisks: was.notes.ResidualRisks}
+		return shipping.Recheck{Of: earlier.Ref, Review: *was.evidence.Review, Summary: was.Account, Notes: notes}, nil
+	})
+	if err != nil {
+		return err
+	}
+	sc, err := takeOver(l, scopeStep, earlier)
+	if err != nil {
+		return err
+	}
+	subject, err := takeOver(l, shipping.SubjectStep, earlier)
+	if err != nil {
+		return err
+	}
+	if _, err := takeOver(l, supportStep, earlier); err != nil {
+		return err
+	}
+	if _, err := check(ctx, l, sc, subject); err != nil {
+		return err
+	}
+	if _, mayPass, err := askOperator(l); err != nil || !mayPass {
+		return err
+	}
+	return askAboutConditions(l, kept.Notes.Conditions)
+}
+
+func takeOver[T any](l *phases.Lead, step run.Step[T], from run.State) (T, error) {
+	return phases.Do(l, step, func() (T, error) { return step.Result(from) })
+}

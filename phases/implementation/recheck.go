@@ -1,0 +1,67 @@
+package implementation
+
+import (
+	"context"
+	"slices"
+
+	"okstra/internal/run"
+	"okstra/phases"
+	"okstra/phases/internal/checks"
+	"okstra/phases/internal/route"
+	"okstra/phases/internal/shipping"
+	"okstra/schemas"
+)
+
+// lastBuilt returns the run that last had a stage's worktree, or any stage's for 0, if its commit can be checked again.
+func lastBuilt(h phases.History, task string, number int, planDigest string) (run.State, result, error) {
+	for _, s := range slices.Backward(h) {
+		claim, claimed := shipping.ClaimOf(s)
+		_, recorded := shipping.Records.Of(s)
+		switch {
+		case !claimed || (number != 0 && claim.Stage != number) || !(recorded || shipping.WorkspaceStep.Taken(s)):
+			continue
+		case !recorded || claim.PlanDigest != planDigest:
+			return s, result{}, run.Refuse(schemas.Blocked, "stage %d has no judged commit of the current plan to check again: okstra run %s --task %s --stage %[1]d",
+				claim.Stage, route.Implementation, task)
+		}
+		r, err := judge(s)
+		if err != nil {
+			return s, r, err
+		}
+		return s, r, shipping.CanRecheck(s, r.evidence.Review)
+	}
+	return run.State{}, result{}, run.Refuse(schemas.Blocked, "nothing has been built that could be checked again: okstra run %s --task %s", route.Implementation, task)
+}
+
+// recheck runs the stage's checks again on the commit of its last run, and keeps that run's review.
+func (a attempt) recheck(ctx context.Context) error {
+	earlier, was, err := lastBuilt(a.history, a.State().Task, a.stage.Number, a.claim.PlanDigest)
+	if err != nil {
+		return err
+	}
+	_, err = phases.Do(a.Lead, shipping.RecheckStep, func() (shipping.Recheck, error) {
+		return shipping.Recheck{Of: earlier.Ref, Review: *was.evidence.Review, NewNames: was.NewNames}, nil
+	})
+	if err != nil {
+		return err
+	}
+	c, err := phases.Do(a.Lead, changeStep, func() (change, error) { return was.change, nil })
+	if err != nil {
+		return err
+	}
+	if err := checks.Prepare(ctx, a.Lead); err != nil {
+		return err
+	}
+	if _, err := a.gatherEvidence(ctx, c); err != nil {
+		return err
+	}
+	// Only now does this run speak for the stage, so one that stops early leaves the earlier verdict standing.
+	if _, err := phases.Do(a.Lead, shipping.WorkspaceStep, func() (shipping.Workspace, error) { return shipping.WorkspaceStep.Result(earlier) }); err != nil {
+		return err
+	}
+	r, err := a.askOperator()
+	if err != nil {
+		return err
+	}
+	return a.finish(r.Done())
+}

@@ -1,0 +1,147 @@
+package checks
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"okstra/internal/config"
+	"okstra/internal/run"
+	"okstra/internal/source"
+	"okstra/internal/testoutput"
+	"okstra/internal/text"
+	"okstra/phases"
+	"okstra/phases/internal/gate"
+	"okstra/phases/internal/shipping"
+	"okstra/schemas"
+)
+
+// TryBase runs the commands of a change on its base, before anyone is paid to make it. One that cannot run blocks the run.
+func TryBase(ctx context.Context, l *phases.Lead, c Change) error {
+	r := newRunner(ctx, l, c)
+	ran, err := phases.Do(l, baseStep.For(c.Base), func() (gate.Checks, error) {
+		return r.runOnBase(ctx, c.AtHead(l.Config).Where(func(c gate.Check) bool { return !c.Advisory }))
+	})
+	if err != nil {
+		return err
+	}
+	if i := slices.IndexFunc(ran, r.cannotRun); i >= 0 {
+		return run.Refuse(schemas.Blocked, "Nothing was built, since `%s` cannot run in a fresh checkout (%s).\n%s",
+			ran[i].Command, ran[i].Reason, text.Tail(strings.TrimSpace(ran[i].Output), 600))
+	}
+	for _, check := range ran.With(gate.Failed).Where(r.isQA) {
+		if err := l.Notice("The qa command `%s` already fails on the base.", check.Command); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r runner) runOnBase(ctx context.Context, checks gate.Checks) (ran gate.Checks, err error) {
+	if len(checks) == 0 {
+		return nil, nil
+	}
+	err = r.within(ctx, checkout{purpose: "base", commit: r.Base}, func(base *tree) error {
+		ran, err = base.checkAll(ctx, checks)
+		return err
+	})
+	return ran, err
+}
+
+// cannotRun reports whether a command lacks a program which the change is not about to bring.
+func (r runner) cannotRun(c gate.Check) bool {
+	if c.Tests.Outcome == testoutput.ToolMissing {
+		return !r.Intent.brings(c.Tests.Missing)
+	}
+	return c.Kind == gate.QA && notStarted(c.ExitCode) && !r.Intent.writesPartOf(c.Command)
+}
+
+// isQA reports whether c is one of the config's commands, and is not the one that runs the change's new tests.
+func (r runner) isQA(c gate.Check) bool {
+	return slices.ContainsFunc(r.Config.QA, func(qa config.Check) bool { return r.Redact(qa.Command) == c.Command }) && !r.isNewTest(c)
+}
+
+func (r runner) isNewTest(c gate.Check) bool {
+	return slices.ContainsFunc(r.Tests, func(t Test) bool { return r.Redact(t.Command) == c.Command })
+}
+
+// unredacted returns the command of a check that has been run, as the shell needs it.
+func (r runner) unredacted(c gate.Check) string {
+	for _, own := range r.AtHead(r.Config) {
+		if r.Redact(own.Command) == c.Command {
+			return own.Command
+		}
+	}
+	return c.Command
+}
+
+// markFailuresOfBase finds out which of the qa commands that failed do so without the change too.
+func (r runner) markFailuresOfBase(ctx context.Context, atHead gate.Checks) error {
+	failed := atHead.With(gate.Failed).Where(r.isQA)
+	tried, err := baseStep.For(r.Base).Optional(r.State())
+	if err != nil {
+		return err
+	}
+	var onBase, untried gate.Checks
+	if tried != nil {
+		onBase = *tried
+	}
+	for _, c := range failed {
+		if !slices.ContainsFunc(onBase, func(other gate.Check) bool { return other.Command == c.Command }) {
+			untried = append(untried, gate.Check{Kind: c.Kind, Command: r.unredacted(c)})
+		}
+	}
+	more, err := r.runOnBase(ctx, untried)
+	onBase = append(onBase, more...).With(gate.Failed)
+	for i, c := range atHead {
+		same := func(other gate.Check) bool { return other.Command == c.Command }
+		atHead[i].FailsOnBase = slices.ContainsFunc(failed, same) && slices.ContainsFunc(onBase, same)
+	}
+	return err
+}
+
+// runRed runs new tests on the base's code.
+func (r runner) runRed(ctx context.Context, test Test) (gate.Check, error) {
+	sources, err := r.sources()
+	if err != nil {
+		return gate.Check{}, err
+	}
+	red := checkout{purpose: "red", commit: r.Base, fromHead: test.Files, written: inlineTests(sources, test.Files)}
+	c, err := r.runIn(ctx, red, test.as(gate.Red))
+	if err != nil || c.Tests.Outcome != testoutput.ToolMissing {
+		return c, err
+	}
+	// The change may itself bring the test runner.
+	names, err := r.repo.DiffNames(ctx, r.Base, r.Head)
+	if names = slices.DeleteFunc(names, func(name string) bool { return !isManifest(name) }); err != nil || len(names) == 0 {
+		return c, err
+	}
+	red.fromHead = slices.Concat(test.Files, names)
+	return r.runIn(ctx, red, test.as(gate.Red))
+}
+
+func (r runner) runIn(ctx context.Context, where checkout, c gate.Check) (gate.Check, error) {
+	err := r.within(ctx, where, func(t *tree) error {
+		ran, err := t.checkAll(ctx, gate.Checks{c})
+		if err == nil {
+			c = ran[0]
+		}
+		return err
+	})
+	return c, err
+}
+
+// inlineTests returns the Rust source files among files with the head's tests and the base's code, or nil if there are none.
+func inlineTests(sources []source.Change, files []string) map[string]string {
+	written := map[string]string{}
+	for _, c := range sources {
+		if source.LanguageOf(c.Path) == source.Rust && source.RoleOf(c.Path) == source.Production && shipping.Covers(files, c.Path) {
+			written[c.Path] = c.Old
+		}
+	}
+	if len(written) > 0 {
+		maps.Copy(written, source.RedFiles(sources))
+	}
+	return written
+}

@@ -1,0 +1,120 @@
+package checks
+
+import (
+	"cmp"
+	"context"
+	"path"
+	"slices"
+
+	"okstra/internal/config"
+	"okstra/internal/diff"
+	"okstra/internal/git"
+	"okstra/internal/mutant"
+	"okstra/internal/source"
+	"okstra/internal/testscan"
+	"okstra/phases/internal/gate"
+)
+
+// demand lists what the change has to show.
+func (r runner) demand(ctx context.Context) (gate.Demand, error) {
+	d := gate.Demand{NoQA: len(r.Config.QA) == 0, MayBeBlind: r.Unplanned}
+	for _, test := range r.Tests {
+		d.Checks = append(d.Checks, test.as(gate.Red))
+	}
+	d.Checks = append(d.Checks, r.AtHead(r.Config)...)
+	for i := range d.Checks {
+		d.Checks[i].Command = r.Redact(d.Checks[i].Command)
+	}
+	shown, err := r.readDiff(ctx)
+	if err != nil {
+		return d, err
+	}
+	d.Files, d.Cut = shown.files, shown.omitted
+	sources, err := r.sources()
+	if err != nil {
+		return d, err
+	}
+	binding := slices.ContainsFunc(d.Checks, func(c gate.Check) bool { return !c.Advisory })
+	for _, file := range sources {
+		switch {
+		case file.Role() == source.Test:
+			d.TestFiles, d.HasCode = append(d.TestFiles, file.Path), true
+		case file.ChangesProduction():
+			if d.HasCode = true; binding && !file.Deleted && !r.Proven {
+				d.Break = append(d.Break, file.Path)
+			}
+		}
+	}
+	if d.Mutation = r.mutation(sources); len(d.Break) > 0 && (d.Mutation == gate.MutationOn || d.Mutation == gate.MutationStrict) {
+		set := mutant.Make(sources)
+		d.Unmutated = set.NotChecked
+		for _, m := range set.Mutants {
+			d.Mutants = append(d.Mutants, r.Redact(m.ID))
+		}
+	}
+	return d, nil
+}
+
+func (r runner) mutation(sources []source.Change) gate.Mutation {
+	switch {
+	case r.Config.Mutation == config.MutationOff:
+		return gate.MutationOff
+	case r.Proven:
+		return gate.Proven
+	case len(r.Tests) == 0 && len(testscan.Scan(sources).NewTests) == 0:
+		return gate.NoNewTests
+	case r.Config.Mutation == config.MutationStrict:
+		return gate.MutationStrict
+	default:
+		return gate.MutationOn
+	}
+}
+
+// readSources returns the files between two commits that may be code or tests.
+func readSources(ctx context.Context, repo git.Repo, base, head string) ([]source.Change, error) {
+	names, err := repo.DiffNames(ctx, base, head)
+	if err != nil {
+		return nil, err
+	}
+	unified, err := repo.Diff(ctx, base, head)
+	if err != nil {
+		return nil, err
+	}
+	parts := diff.Parse(unified)
+	var changes []source.Change
+	for _, name := range names {
+		renamed := slices.ContainsFunc(parts, func(f diff.File) bool { return f.OldPath == name && f.Path() != name && !f.Copied })
+		if renamed || (source.RoleOf(name) == source.Other && path.Ext(name) != "") {
+			continue
+		}
+		part, err := partOf(ctx, repo, base, head, parts, name)
+		if err != nil {
+			return nil, err
+		}
+		c := source.Change{Path: name}
+		if part.OldPath != "" && part.OldPath != name {
+			c.OldPath = part.OldPath
+		}
+		var exists bool
+		c.Old, _ = repo.ReadFile(ctx, base, cmp.Or(c.OldPath, name))
+		c.New, exists = repo.ReadFile(ctx, head, name)
+		c.Deleted = !exists
+		for _, line := range part.Lines(diff.Added) {
+			c.Added = append(c.Added, line.New)
+		}
+		changes = append(changes, c)
+	}
+	return changes, nil
+}
+
+// partOf finds a file in a diff, and asks git for it alone if the diff was too long to hold it.
+func partOf(ctx context.Context, repo git.Repo, base, head string, parts []diff.File, name string) (diff.File, error) {
+	if i := slices.IndexFunc(parts, func(f diff.File) bool { return f.Path() == name && f.Unread == "" }); i >= 0 {
+		return parts[i], nil
+	}
+	unified, err := repo.Diff(ctx, base, head, name)
+	if own := diff.Parse(unified); err == nil && len(own) > 0 {
+		return own[0], nil
+	}
+	return diff.File{}, err
+}

@@ -1,0 +1,97 @@
+package checks
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"okstra/internal/run"
+	"okstra/internal/source"
+	"okstra/internal/testoutput"
+	"okstra/internal/testscan"
+	"okstra/phases/internal/gate"
+	"okstra/schemas"
+)
+
+func TestOnlyAPlanThatSaysSoRetiresATest(t *testing.T) {
+	hit := testscan.Hit{File: "cart_test.go", Test: "TestMean", Signal: testscan.RemovedTest}
+	for statement, want := range map[string]bool{
+		"Remove TestMean, which holds the old rule":     true,
+		"Delete the tests of averaging (cart_test.go)":  true,
+		"Keep TestMean passing":                         false,
+		"Do not remove TestMean":                        false,
+		"Remove TestMeanOfNone":                         false,
+		"RED: test that remove drops it (cart_test.go)": false,
+		"Delete the tests of tax (tax_test.go)":         false,
+	} {
+		if got := (Intent{Statements: []string{statement}}).retires(hit); got != want {
+			t.Errorf("%q retires it: %v", statement, got)
+		}
+	}
+	if !(Intent{Deleted: []string{"cart_test.go"}}).retires(hit) {
+		t.Error("a file that is to be deleted keeps its tests")
+	}
+}
+
+func TestAMissingToolStopsAStageUnlessItIsToBringIt(t *testing.T) {
+	missing := gate.Check{Kind: gate.Green, ExitCode: 127, Tests: testoutput.Reading{Outcome: testoutput.ToolMissing, Missing: "vitest"}}
+	script := gate.Check{Kind: gate.QA, Command: "./lint.sh", ExitCode: 127}
+	for name, c := range map[string]struct {
+		check  gate.Check
+		intent Intent
+		want   bool
+	}{
+		"a missing runner":           {missing, Intent{Statements: []string{"Test it with vitest (a.test.js)"}, Files: []string{"a.test.js"}}, true},
+		"a manifest for another end": {missing, Intent{Statements: []string{"Add an export (package.json)"}, Files: []string{"package.json"}}, true},
+		"a runner that it adds":      {missing, Intent{Statements: []string{"Add vitest (package.json)"}, Files: []string{"package.json"}}, false},
+		"a missing qa script":        {script, Intent{}, true},
+		"a qa script that it adds":   {script, Intent{Files: []string{"lint.sh"}}, false},
+		"a test not yet written":     {gate.Check{Kind: gate.Green, Command: "./test.sh", ExitCode: 127}, Intent{}, false},
+	} {
+		if got := (runner{Change: Change{Intent: c.intent}}).cannotRun(c.check); got != c.want {
+			t.Errorf("%s: cannot run is %v", name, got)
+		}
+	}
+}
+
+func TestTheFateOfAMutant(t *testing.T) {
+	for _, c := range []struct {
+		result run.Result
+		want   gate.Fate
+	}{
+		{run.Result{}, gate.Survived},
+		{run.Result{ExitCode: 1}, gate.Caught},
+		{run.Result{Failure: schemas.FailureTimeout}, gate.Caught},
+		{run.Result{Failure: schemas.FailureStopped, ExitCode: 1}, gate.Dropped},
+		{run.Result{ExitCode: 127}, gate.Dropped},
+		{run.Result{ExitCode: 1, Output: "./cart.go:3:9: invalid operation\nFAIL\tshop [build failed]\nFAIL\n"}, gate.Dropped},
+	} {
+		if got := fate(c.result); got != c.want {
+			t.Errorf("%+v: %s", c.result, got)
+		}
+	}
+}
+
+func TestRustTestsInASourceFileMeetTheCodeOfTheBase(t *testing.T) {
+	const tests = "#[cfg(test)]\nmod tests {\n    #[test]\n    fn two() { assert_eq!(super::n(), 2); }\n}\n"
+	sources := []source.Change{{Path: "src/lib.rs", Old: "pub fn n() -> u8 { 1 }\n", New: "pub fn n() -> u8 { 2 }\n" + tests}}
+	got := inlineTests(sources, []string{"src/lib.rs"})["src/lib.rs"]
+	if !strings.Contains(got, "{ 1 }") || !strings.Contains(got, "fn two()") || strings.Contains(got, "{ 2 }") {
+		t.Errorf("the base gets:\n%s", got)
+	}
+}
+
+func TestAWaiverNeedsAllItsParts(t *testing.T) {
+	for content, fault := range map[string]string{
+		"":             "",
+		"# none yet\n": "",
+		"- {hit: a, reason: b, acknowledgedBy: c}\n":                        "",
+		"- {hit: a, reason: b, acknowledgedBy: c}\n- {hit: a, reason: b}\n": "waivers.yaml:2",
+		"hit: a\n": "waivers.yaml:1",
+	} {
+		_, err := parseWaivers(strings.NewReader(content), "waivers.yaml")
+		if (err == nil) != (fault == "") || !strings.Contains(fmt.Sprint(err), fault) {
+			t.Errorf("%q: %v", content, err)
+		}
+	}
+}

@@ -1,0 +1,71 @@
+package checks
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"okstra/internal/config"
+	"okstra/internal/project"
+	"okstra/internal/run"
+	"okstra/phases"
+	"okstra/schemas"
+)
+
+const proposalKey = "proposal"
+
+var (
+	useProposal     = schemas.Choice{ID: "yes", Label: "yes: run these, and save them in .okstra/config.yaml"}
+	declineProposal = schemas.Choice{ID: "no", Label: "no: go on without them"}
+)
+
+// Prepare comes before any worker. It takes in the task's waivers, and offers the setup and qa commands
+// that suit the project, where its config has none. A run that nobody attends goes on without them.
+func Prepare(ctx context.Context, l *phases.Lead) error {
+	if err := readWaivers(l); err != nil {
+		return err
+	}
+	_, err := phases.Do(l, proposalStep, func() (bool, error) { return propose(ctx, l) })
+	return err
+}
+
+func propose(ctx context.Context, l *phases.Lead) (accepted bool, err error) {
+	root := l.Store.Root()
+	p := project.Recognise(ctx, root)
+	// A proposal that was saved just before a crash is still this run's to adopt.
+	if c, _ := l.State().Asked(proposalKey); !c.Took(useProposal) {
+		if p, err = p.Unset(root); err != nil || p.Empty() || slices.ContainsFunc(l.History, declined) {
+			return false, err
+		}
+	}
+	answer, answered, err := l.Offer(ctx, schemas.Clarification{
+		Key: proposalKey, Form: schemas.FormOne, Detail: strings.Join(p.Lines(), "\n"),
+		Question: schemas.Question{
+			Statement:   fmt.Sprintf("This looks like a %s project. Should okstra prepare and check each fresh checkout with these commands?", strings.Join(p.Kinds, " and ")),
+			Recommended: useProposal.Label, Why: "Without them a checkout may lack its dependencies, and the project's own tests are not run.",
+		},
+	}.Offering(useProposal, declineProposal))
+	switch {
+	case err != nil:
+		return false, err
+	case !answered:
+		return false, l.Notice("These commands suit the project, and were not run; `okstra init` saves them: %s.", strings.Join(p.Lines(), "; "))
+	case !answer.Took(useProposal):
+		return false, nil
+	}
+	if err := config.Accept(root, p); err != nil {
+		return false, err
+	}
+	cfg := l.Config
+	if cfg.Worktree.Setup = cmp.Or(cfg.Worktree.Setup, p.Setup); len(cfg.QA) == 0 {
+		cfg.QA = p.QA
+	}
+	return true, l.Adopt(cfg)
+}
+
+func declined(s run.State) bool {
+	c, _ := s.Asked(proposalKey)
+	return c.Took(declineProposal)
+}

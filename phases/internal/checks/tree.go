@@ -1,0 +1,147 @@
+package checks
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"okstra/internal/run"
+
+	"okstra/internal/git"
+	"okstra/internal/project"
+	"okstra/internal/testoutput"
+	"okstra/internal/text"
+	"okstra/phases/internal/gate"
+	"okstra/phases/internal/worktree"
+)
+
+// A check's record keeps this much of the end of its output. The lead's log has the rest.
+const longestOutput = 6 << 10
+
+// A checkout says what a throw-away tree holds: a commit, with some files as they are at the head, and then some written over.
+type checkout struct {
+	purpose, commit string
+	fromHead        []string
+	written         map[string]string
+}
+
+// A tree is a checkout that is set up when its first command needs it.
+type tree struct {
+	runner
+	checkout
+	git.Repo
+	// name holds all that the tree's content depends on. It is in the key of each of its commands.
+	name         string
+	fresh, ready bool
+}
+
+func (r runner) within(ctx context.Context, c checkout, use func(*tree) error) error {
+	content := []string{c.commit}
+	if len(c.fromHead) > 0 {
+		content = slices.Concat(content, []string{r.Head}, c.fromHead)
+	}
+	name := strings.TrimPrefix(r.Name+"-"+c.purpose, "-") + "-" + text.Digest(strings.Join(content, "\x00"))
+	_, absent := os.Stat(worktree.CheckoutDir(r.Lead, name))
+	return worktree.WithCheckout(ctx, r.Lead, name, c.commit, func(repo git.Repo) error {
+		return use(&tree{runner: r, checkout: c, Repo: repo, name: name, fresh: absent != nil})
+	})
+}
+
+func (t *tree) setUp(ctx context.Context) error {
+	if t.ready {
+		return nil
+	}
+	if err := t.CheckoutPaths(ctx, t.Change.Head, t.fromHead); err != nil {
+		return err
+	}
+	if err := t.write(t.written); err != nil {
+		return err
+	}
+	// A checkout that had to be made again is set up again.
+	prefix := "setup-" + t.name + "-"
+	times := len(t.commandsRun(prefix))
+	if t.fresh || times == 0 {
+		times++
+	}
+	err := t.SetUp(ctx, prefix+strconv.Itoa(times), t.Repo.Dir)
+	t.ready = err == nil
+	return err
+}
+
+// commandsRun returns the time that each of the lead's commands took whose key starts with prefix.
+func (r runner) commandsRun(prefix string) map[string]time.Duration {
+	took := map[string]time.Duration{}
+	for _, d := range r.State().Dispatches {
+		if d.Worker == run.LeadID && strings.HasPrefix(d.Batch, prefix) {
+			took[d.Batch] = max(d.Ended.Sub(d.Started), 0)
+		}
+	}
+	return took
+}
+
+// run runs a command once for each state of the tree, which variant names. A limit of 0 is the run's own.
+func (t *tree) run(ctx context.Context, variant, command string, limit time.Duration) (run.Result, error) {
+	return t.CommandWith(ctx, t.name+"-"+variant, t.Repo.Dir, command, project.Env(t.Store.Root(), t.Repo.Dir, os.Environ()), limit)
+}
+
+const asCommitted = "check"
+
+func (t *tree) checkAll(ctx context.Context, checks gate.Checks) (gate.Checks, error) {
+	ran := slices.Clone(checks)
+	for i, c := range checks {
+		if err := t.setUp(ctx); err != nil {
+			return nil, err
+		}
+		result, err := t.run(ctx, asCommitted, c.Command, 0)
+		if err != nil {
+			return nil, err
+		}
+		c.Command, c.ExitCode, c.Output = t.Redact(c.Command), result.ExitCode, text.Tail(result.Output, longestOutput)
+		c.Tests = testoutput.Read(result.Output, result.ExitCode)
+		if c.Result, c.Reason = read(c.Kind, result, c.Tests); c.Tests.Outcome == testoutput.ToolMissing {
+			c.Reason += ". " + strings.TrimSuffix(project.Remedy(ctx, t.Store.Root(), c.Tests.Missing, t.Redact(t.Config.Worktree.Setup)), ".")
+		}
+		ran[i] = c
+	}
+	return ran, nil
+}
+
+// write gives files their content. It follows no link, so nothing outside the tree can change.
+func (t *tree) write(files map[string]string) error {
+	root, err := os.OpenRoot(t.Repo.Dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	for name, content := range files {
+		if err := rewrite(root, name, content); err != nil {
+			return fmt.Errorf("change %s in a throw-away checkout: %w", name, err)
+		}
+	}
+	return nil
+}
+
+func rewrite(root *os.Root, name, content string) error {
+	changed := time.Now()
+	if info, err := root.Lstat(name); err == nil {
+		if old, _ := root.ReadFile(name); !info.Mode().IsRegular() || string(old) == content {
+			return nil
+		}
+		// Python takes a file of the same size and second for the one that it has compiled.
+		if next := info.ModTime().Add(time.Second); next.After(changed) {
+			changed = next
+		}
+	}
+	if err := root.MkdirAll(path.Dir(name), 0o755); err != nil {
+		return err
+	}
+	if err := root.WriteFile(name, []byte(content), 0o644); err != nil {
+		return err
+	}
+	return root.Chtimes(name, changed, changed)
+}

@@ -1,0 +1,212 @@
+package checks
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"os/user"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+
+	"okstra/internal/disk"
+	"okstra/internal/run"
+	"okstra/internal/store"
+	"okstra/internal/text"
+	"okstra/internal/textfile"
+	"okstra/phases"
+	"okstra/phases/internal/gate"
+	"okstra/phases/internal/shipping"
+	"okstra/schemas"
+)
+
+// waiversFile, in a task's folder, is the only place that waivers come from.
+const waiversFile = "waivers.yaml"
+
+const (
+	waiversHeader  = "# The hits that you have waived in this task. Delete an entry to have later runs hold it again.\n"
+	longestWaivers = 1 << 20
+)
+
+var mendHit = schemas.Choice{ID: "mend", Label: "no: it has to be mended"}
+
+// A hitQuestion names the hits that the question with Key is about.
+type hitQuestion struct {
+	Key  string   `json:"key"`
+	Hits []string `json:"hits"`
+}
+
+// readWaivers takes the task's waivers in as they are before any worker can write to the file.
+func readWaivers(l *phases.Lead) error {
+	_, err := phases.Do(l, waiversStep, func() ([]gate.Waiver, error) {
+		waivers, err := loadWaivers(l.Store, l.State().Task)
+		if err != nil {
+			return nil, run.Refuse(schemas.Blocked, "The task's waivers cannot be read: %v", err)
+		}
+		return waivers, nil
+	})
+	return err
+}
+
+func waiversPath(st *store.Store, task string) string {
+	return filepath.Join(st.TaskDir(task), waiversFile)
+}
+
+func loadWaivers(st *store.Store, task string) ([]gate.Waiver, error) {
+	file, err := os.Open(waiversPath(st, task))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return parseWaivers(file, st.Rel(file.Name()))
+}
+
+func parseWaivers(r io.Reader, name string) ([]gate.Waiver, error) {
+	content, err := textfile.Read(r, name, longestWaivers)
+	if err != nil {
+		return nil, err
+	}
+	list, err := textfile.YAML(content, name)
+	if err != nil || list == nil {
+		return nil, err
+	}
+	const form = "each waiver is an item of a list, with a hit, a reason and an acknowledgedBy"
+	if list.Kind != yaml.SequenceNode {
+		return nil, textfile.Errorf(name, list.Line, form)
+	}
+	waivers := make([]gate.Waiver, len(list.Content))
+	for i, item := range list.Content {
+		if item.Decode(&waivers[i]) != nil || !waivers[i].Whole() {
+			return nil, textfile.Errorf(name, item.Line, form)
+		}
+	}
+	return waivers, nil
+}
+
+// waivers returns those that the run found in the task's file, and those given since as answers.
+func waivers(s run.State, name string) ([]gate.Waiver, error) {
+	filed, err := waiversStep.Result(s)
+	if err != nil {
+		return nil, err
+	}
+	questions, err := under(questionsStep, name).Optional(s)
+	if err != nil || questions == nil {
+		return filed, err
+	}
+	for _, q := range *questions {
+		c, _ := s.Asked(q.Key)
+		if c.Disposition != schemas.AsAcceptRisk || len(c.Picked) > 0 {
+			continue
+		}
+		for _, hit := range q.Hits {
+			filed = append(filed, gate.Waiver{Hit: hit, Reason: c.Answer, AcknowledgedBy: "the answer to " + c.ID})
+		}
+	}
+	return filed, nil
+}
+
+// AskWaivers puts the hits of the change called name to the operator, those of one kind and file together. No question holds the run.
+func AskWaivers(l *phases.Lead, name string, j gate.Judgement) error {
+	_, err := phases.Do(l, under(questionsStep, name), func() (questions []hitQuestion, err error) {
+		for _, group := range groupHits(j.Failures) {
+			var q hitQuestion
+			for _, f := range group {
+				q.Hits = append(q.Hits, f.Hit.ID())
+			}
+			q.Key = "hit/" + text.Digest(name+strings.Join(q.Hits, "\n"))
+			if _, err := l.Raise(questionOn(q.Key, group)); err != nil {
+				return nil, err
+			}
+			questions = append(questions, q)
+		}
+		return questions, nil
+	})
+	return err
+}
+
+func groupHits(failures []gate.Failure) (groups [][]gate.Failure) {
+	for _, f := range failures {
+		if f.Hit == nil {
+			continue
+		}
+		i := slices.IndexFunc(groups, func(g []gate.Failure) bool {
+			return f.Hit.File != "" && g[0].Hit.File == f.Hit.File && g[0].Hit.Signal == f.Hit.Signal
+		})
+		if i < 0 {
+			groups = append(groups, []gate.Failure{f})
+		} else {
+			groups[i] = append(groups[i], f)
+		}
+	}
+	return groups
+}
+
+func questionOn(key string, group []gate.Failure) schemas.Clarification {
+	what, detail := group[0].Text, group[0].Output
+	if len(group) > 1 {
+		what, detail = fmt.Sprintf("%s (and %d more like it)", what, len(group)-1), strings.Join(shipping.Lines(group), "\n")
+	}
+	return schemas.Clarification{Key: key, Scope: schemas.ScopeReport, Detail: detail, Question: schemas.Question{
+		Statement: fmt.Sprintf("okstra found this: %s. Do you waive it? To do so, give your reason as accept-risk.", what),
+	}}.Offering(mendHit)
+}
+
+// HowToWaive says how to answer each question on a hit that is still open, a line for each.
+func HowToWaive(s run.State) (advice string) {
+	for _, c := range s.Clarifications {
+		if c.Status == schemas.Open && !c.Inherited && slices.Contains(c.OptionIDs, mendHit.ID) {
+			advice += fmt.Sprintf("\nOr waive %s: okstra answer %s %[1]s --as accept-risk 'your reason'", c.ID, s.Task)
+		}
+	}
+	return advice
+}
+
+// SaveWaivers adds the waivers that were given as answers in a run to the task's file, for its later runs.
+func SaveWaivers(st *store.Store, s run.State, names ...string) error {
+	if !waiversStep.Taken(s) {
+		return nil
+	}
+	known, err := waiversStep.Result(s)
+	if err != nil {
+		return err
+	}
+	var given []gate.Waiver
+	for _, name := range append(names, "") {
+		all, err := waivers(s, name)
+		if err != nil {
+			return err
+		}
+		given = append(given, all[len(known):]...)
+	}
+	if len(given) == 0 {
+		return nil
+	}
+	return addWaivers(st, s.Task, given)
+}
+
+func addWaivers(st *store.Store, task string, given []gate.Waiver) error {
+	filed, err := loadWaivers(st, task)
+	if err != nil {
+		return err
+	}
+	before := len(filed)
+	for _, w := range given {
+		if !slices.ContainsFunc(filed, func(other gate.Waiver) bool { return other.Hit == w.Hit }) {
+			if operator, err := user.Current(); err == nil {
+				w.AcknowledgedBy = operator.Username
+			}
+			filed = append(filed, w)
+		}
+	}
+	data, err := yaml.Marshal(filed)
+	if err != nil || len(filed) == before {
+		return err
+	}
+	return disk.WriteSynced(waiversPath(st, task), append([]byte(waiversHeader), data...))
+}

@@ -1,0 +1,88 @@
+package gate
+
+import (
+	"flag"
+	"maps"
+	"slices"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"okstra/internal/testoutput"
+	"okstra/internal/testscan"
+	"okstra/phases/internal/blockers"
+	"okstra/schemas"
+)
+
+func TestMain(m *testing.M) {
+	for name, value := range map[string]string{"rapid.seed": "11", "rapid.checks": "5000", "rapid.nofailfile": "true"} {
+		if err := flag.Set(name, value); err != nil {
+			panic(err)
+		}
+	}
+	m.Run()
+}
+
+// damage loses or garbles one piece of evidence. What the author claims is no evidence, and is left alone.
+func damage(t *rapid.T, e *Evidence) {
+	junk := rapid.SampledFrom([]string{"", "?", "PASS", "ok", "\x00"}).Draw(t, "junk")
+	damages := []func(){
+		func() { e.Asked = nil }, func() { e.Checks = nil }, func() { e.Scan = nil }, func() { e.Sight = nil },
+		func() { e.Trials = nil }, func() { e.Review = nil }, func() { e.Waivers = nil },
+	}
+	for i := range e.Checks {
+		c := &e.Checks[i]
+		damages = append(damages, func() { e.Checks = slices.Delete(e.Checks, i, i+1) }, func() { c.Result = Result(junk) },
+			func() { c.Kind = Kind(junk) }, func() { c.Command = junk }, func() { c.Advisory = !c.Advisory }, func() { c.Stage = 9 },
+			func() { c.Tests.Outcome = testoutput.Outcome(junk) }, func() { c.FailsOnBase = false }, func() { c.Output, c.Reason = junk, junk })
+	}
+	for i := range e.Trials {
+		damages = append(damages, func() { e.Trials = slices.Delete(e.Trials, i, i+1) },
+			func() { e.Trials[i].Fate = Fate(junk) }, func() { e.Trials[i].Mutant = junk })
+	}
+	for i := range e.Waivers {
+		damages = append(damages, func() { e.Waivers[i].Hit = junk }, func() { e.Waivers[i].AcknowledgedBy = "" })
+	}
+	if e.Scan != nil {
+		damages = append(damages, func() { *e.Scan = Scan{} }, func() { e.Scan.Scanned = []string{junk} })
+		for i := range e.Scan.Hits {
+			damages = append(damages, func() { e.Scan.Hits[i] = testscan.Hit{Signal: testscan.Signal(junk), Detail: junk} })
+		}
+	}
+	if e.Sight != nil {
+		damages = append(damages, func() { e.Sight.Result = SightResult(junk) })
+	}
+	if r := e.Review; r != nil {
+		for i := range r.Holding {
+			damages = append(damages, func() { r.Holding[i] = blockers.Blocker{Title: junk} })
+		}
+		for i := range r.Undecided {
+			damages = append(damages, func() { r.Undecided[i] = schemas.Finding{Title: junk} })
+		}
+		for i := range r.Objections {
+			damages = append(damages, func() { r.Objections[i].Answers = "" })
+		}
+	}
+	damages = append(damages, func() { e.Requirements[0].Support.Cited = "" })
+	damages[rapid.IntRange(0, len(damages)-1).Draw(t, "damage")]()
+}
+
+func TestLosingOrGarblingEvidenceNeverImprovesAVerdict(t *testing.T) {
+	rank := map[Verdict]int{Pass: 2, Undecided: 1, Fail: 0, Blocked: 0}
+	names := slices.Sorted(maps.Keys(cases))
+	rapid.Check(t, func(t *rapid.T) {
+		e := honest()
+		for _, name := range rapid.SliceOfN(rapid.SampledFrom(names), 0, 3).Draw(t, "cases") {
+			if len(e.Trials) > 0 { // the cases count on both trials being there
+				cases[name].change(&e)
+			}
+		}
+		for range rapid.IntRange(1, 3).Draw(t, "damages") {
+			before := Judge(e)
+			damage(t, &e)
+			if after := Judge(e); rank[after.Verdict] > rank[before.Verdict] {
+				t.Fatalf("%s, for %v, became %s", before.Verdict, before.Failures, after.Verdict)
+			}
+		}
+	})
+}

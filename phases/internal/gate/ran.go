@@ -1,0 +1,91 @@
+package gate
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"okstra/internal/testoutput"
+	"okstra/internal/text"
+)
+
+// byReading begins the line of a change of which no test showed anything.
+const byReading = "By reading alone: "
+
+// AsAccepted words a judgement's line for a change that was accepted.
+func AsAccepted(line string) string {
+	return strings.Replace(line, byReading, "Accepted by reading alone: ", 1)
+}
+
+// ran says in one line what was run and what was not.
+func ran(e Evidence) string {
+	head := e.Checks.Where(func(c Check) bool { return c.Kind != Red && !c.Advisory })
+	var line string
+	switch {
+	case !slices.ContainsFunc(head, func(c Check) bool { return c.Tests.Outcome != testoutput.NoTests }):
+		line = byReading + "no test was run."
+	case e.Sight != nil && e.Sight.Result == Blind:
+		line = byReading + "no check that was run tests the changed code."
+	default:
+		line = fmt.Sprintf("Run: %s.", strings.Join(wasRun(e, head), "; "))
+		if omitted := notRun(e, head); len(omitted) > 0 && !e.Asked.Workflow1 {
+			line += fmt.Sprintf(" Not run: %s.", strings.Join(omitted, "; "))
+		}
+	}
+	if cut := e.Asked.Cut; len(cut) > 0 {
+		paths := make([]string, len(cut))
+		for i, omission := range cut {
+			paths[i] = omission.Path
+		}
+		line += fmt.Sprintf(" The reviewers' diff was cut in %s.", some(paths))
+	}
+	return line
+}
+
+func wasRun(e Evidence, head Checks) []string {
+	parts := []string{fmt.Sprintf("%s (%s)", text.Count(len(head), "command"), head.Tally())}
+	if red := e.Checks.Where(func(c Check) bool { return c.Kind == Red }); len(red) > 0 && len(red.With(Passed)) == len(red) {
+		parts = append(parts, "the new tests fail without the change")
+	}
+	if e.Sight != nil && e.Sight.Result == Seen {
+		parts = append(parts, "the checks fail with the changed code broken")
+	}
+	if caught, survived := len(e.trials(Caught)), len(e.trials(Survived)); caught+survived > 0 {
+		parts = append(parts, fmt.Sprintf("%d of %s caught", caught, text.Count(caught+survived, "mutant")))
+	}
+	if e.Asked.Mutation == Proven {
+		parts = append(parts, "each stage's tests were put to proof when it was built")
+	}
+	return parts
+}
+
+func notRun(e Evidence, head Checks) []string {
+	var parts []string
+	d := e.Asked
+	isTest := func(c Check) bool { return c.Kind != QA || c.Tests.Outcome != testoutput.Unknown }
+	if !slices.ContainsFunc(head, isTest) {
+		parts = append(parts, "any test runner that okstra knows")
+	}
+	if d.NoQA {
+		parts = append(parts, "qa (none is configured)")
+	}
+	if n := len(e.Checks.Where(func(c Check) bool { return c.Advisory && c.Result != Passed })); n > 0 {
+		parts = append(parts, text.Count(n, "check")+" against an outside service")
+	}
+	switch late := len(e.trials(OutOfTime)); {
+	case d.Mutation == MutationOff:
+		parts = append(parts, "mutants (switched off)")
+	case len(d.Break) == 0:
+	case d.Mutation == NoNewTests:
+		parts = append(parts, "mutants (no new test)")
+	case slices.ContainsFunc(e.Checks, Check.Stops):
+		parts = append(parts, "mutants (a check did not pass)")
+	case late > 0:
+		parts = append(parts, text.Count(late, "mutant")+" (out of time)")
+	case len(d.Unmutated) > 0:
+		parts = append(parts, fmt.Sprintf("mutants of %s (language not supported)", some(d.Unmutated)))
+	case len(e.trials(Caught))+len(e.trials(Survived)) == 0:
+		parts = append(parts, "mutants (none could be made)")
+	}
+	return parts
+}
