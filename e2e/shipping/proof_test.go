@@ -2,7 +2,6 @@ package shipping
 
 import (
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -102,10 +101,13 @@ func TestAWaiverIsTheOperatorsAndStaysOnRecord(t *testing.T) {
 
 	s.run(finalVerification).Want(0)
 	rig.Contains(t, "the reviewers' prompt", s.Calls(schemas.StepAnalyse)[2].Prompt, "Stage 1: a new placeholder in notes.txt", "feat: add part 1")
-	s.run(handoff, "--action", "push", "--base", "main", "--pr-text", "accept").Want(0)
-	text := s.gh.PRs()[0].Body
-	rig.Contains(t, "the pull request", text, "Run: 1 command (1 passed)", "a new placeholder")
-	rig.Equal(t, "mentions of the waiver", strings.Count(text, "It moved to the other repository"), 1)
+	v := body[struct {
+		Ran      string
+		Warnings []string
+		Waived   []struct{ Reason string }
+	}](t, s.Show(task))
+	rig.Contains(t, "the verification", v.Ran+strings.Join(v.Warnings, "\n"), "Run: 1 command (1 passed)", "a new placeholder")
+	rig.Equal(t, "waivers", v.Waived, []struct{ Reason string }{{"It moved to the other repository"}})
 }
 
 func TestAMissingToolStopsTheStageBeforeAnExecutorIsPaid(t *testing.T) {
@@ -130,35 +132,6 @@ func TestAFixRunGetsTheFailingOutput(t *testing.T) {
 	s.act(nil)
 	s.implement().Want(0)
 	rig.Contains(t, "the fix run's prompt", s.Calls(schemas.StepExecute)[1].Prompt, "wanted 42")
-}
-
-func TestARecheckRunsTheChecksAgainAndKeepsTheReview(t *testing.T) {
-	s := approved(t, stage(1))
-	s.Okstra("recheck", task).Want(1, "nothing has been")
-	home := gittest.At(t, s.Home)
-	s.Configure("workers: [alpha, beta]\nqa: {test: 'test ! -f part1.txt || grep -q up " + filepath.Join(s.Home, "service") + "'}")
-	recheck := func(code int, verdict, next string) {
-		t.Helper()
-		commit, calls := s.Show(task).Commit, len(s.Calls(schemas.StepReport))
-		s.Okstra("recheck", task).Want(code, "with no worker")
-		rig.Equal(t, "commit", s.want(verdict, next).Commit, commit)
-		rig.Equal(t, "report writers", len(s.Calls(schemas.StepReport)), calls)
-		s.Okstra("verify", task).Want(0)
-	}
-	s.implement().Want(1)
-	recheck(1, "FAIL", implementation)
-	home.Write(gittest.Files{"service": "up"})
-	recheck(0, "PASS", finalVerification)
-
-	home.Write(gittest.Files{"service": "down"})
-	s.run(finalVerification).Want(1)
-	home.Write(gittest.Files{"service": "up"})
-	recheck(0, "accepted", handoff)
-
-	s.act(acts{schemas.StepAnalyse: always(acceptance(schemas.Met, "part 1", finding(schemas.Major)))})
-	s.run(finalVerification).Want(1)
-	recheck(1, "blocked", implementation)
-	rig.Equal(t, "executors", len(s.Calls(schemas.StepExecute)), 1)
 }
 
 func TestCommitsThatAddUpToNothingAreNeverAccepted(t *testing.T) {

@@ -1,7 +1,6 @@
 package handoff
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"regexp"
@@ -73,12 +72,10 @@ func (h handoff) parts(commits []git.Commit) []part {
 	}
 	verdict := fmt.Sprintf("Verdict at %s: %s", shipping.Short(h.Commit), h.Verdict)
 	return slices.DeleteFunc([]part{
-		{"Summary", aboutSummary, strings.TrimSpace(h.Ran + "\n\n" + cmp.Or(h.Summary, h.Account))},
+		{"Summary", aboutSummary, h.Summary},
 		{"Changes", aboutChanges, list(changes)},
 		{"Requirements", nil, list(requirements)},
 		{"Verification", aboutTests, list(append([]string{verdict}, h.Checks...))},
-		{"Waived", nil, list(shipping.Lines(h.Waived))},
-		{"Warnings", nil, list(h.Warnings)},
 		{"Conditions", nil, list(shipping.Lines(h.Conditions))},
 		{"Residual risks", aboutRisks, list(h.ResidualRisks)},
 	}, func(p part) bool { return p.body == "" })

@@ -39,9 +39,14 @@ func (a *Asker) Ask(ctx context.Context, c schemas.Clarification) (schemas.Clari
 }
 
 // Offer raises a question that the run can do without, and returns it answered. When nobody
-// answers, as in plain mode, the question is withdrawn and answered is false.
+// answers, the question is withdrawn and answered is false. An operator who skips whatever
+// is asked, as in plain mode, is not asked, so the run's questions keep their numbers.
 func (a *Asker) Offer(ctx context.Context, c schemas.Clarification) (_ schemas.Clarification, answered bool, err error) {
 	c.Scope, c.Blocks = schemas.ScopeRun, schemas.BlocksNextPhase
+	s := a.journal.State()
+	if _, asked := s.Asked(c.Key); !asked && a.operator.Decide(s, run.NeedFor(c)).Verb == run.Skip {
+		return c, false, nil
+	}
 	if c, err = a.journal.Raise(c); err == nil {
 		err = a.Await(ctx, c.ID)
 	}

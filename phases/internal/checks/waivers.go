@@ -153,7 +153,8 @@ func questionOn(key string, group []gate.Failure) schemas.Clarification {
 		what, detail = fmt.Sprintf("%s (and %d more like it)", what, len(group)-1), strings.Join(shipping.Lines(group), "\n")
 	}
 	return schemas.Clarification{Key: key, Scope: schemas.ScopeReport, Detail: detail, Question: schemas.Question{
-		Statement: fmt.Sprintf("okstra found this: %s. Do you waive it? To do so, give your reason as accept-risk.", what),
+		Statement:   fmt.Sprintf("%s. Do you waive this? To do so, accept the risk and give your reason.", what),
+		Recommended: mendHit.Label,
 	}}.Offering(mendHit)
 }
 
