@@ -46,7 +46,7 @@ func (l line) at(i int) string {
 
 func among(word, list string) bool { return slices.Contains(strings.Fields(list), word) }
 
-func isString(token string) bool { return len(token) > 1 && strings.Contains("\"'`", token[:1]) }
+func isString(token string) bool { return len(token) > 1 && strings.ContainsAny(token[:1], "\"'`") }
 
 var (
 	operandEnd = source.Pattern("[\\pL\\d_$)\\]\"'`?]$")
@@ -91,7 +91,7 @@ func (l line) comparison(i int) (string, rank, bool) {
 		}
 	}
 	to := partner("== != === !== < >= > <=", word)
-	if before, after := l.spaces(i); to == "" || l.angles && strings.ContainsAny(word, "<>") && !(before && after && l.binary(i)) {
+	if before, after := l.spaces(i); to == "" || l.angles && strings.ContainsAny(word, "<>") && (!before || !after || !l.binary(i)) {
 		return "", 0, false
 	}
 	if l.language == source.Go && l.at(i-1) == "err" {

@@ -36,7 +36,7 @@ func (c checkout) python() recipe {
 		// In an active environment, poetry would point the operator's own install at the worktree.
 		r.kind, r.setup, python = "Poetry", "env -u VIRTUAL_ENV -u CONDA_PREFIX POETRY_VIRTUALENVS_IN_PROJECT=true poetry install --no-interaction", ".venv/bin/python"
 	case ready:
-	case c.has("requirements*.txt") || hasDependency().MatchString(c.read("pyproject.toml", "setup.py", "setup.cfg")) || pytest && !c.env.finds("pytest"):
+	case c.has("requirements*.txt") || hasDependency().MatchString(c.read("pyproject.toml", "setup.py", "setup.cfg")) || pytest && !c.pythonHasPytest():
 		if wanted := c.pipArguments(pytest); len(wanted) > 0 {
 			r.setup, python = "python3 -m venv .venv && .venv/bin/pip install -q "+strings.Join(wanted, " "), ".venv/bin/python"
 		}
@@ -57,6 +57,11 @@ func (c checkout) python() recipe {
 // hasPythonEnvironment reports whether the operator has one for this project, which [Env] lends to other checkouts.
 func (c checkout) hasPythonEnvironment() bool {
 	return ownVenv(c.root) != "" || c.env.get("VIRTUAL_ENV") != "" || c.env.get("CONDA_PREFIX") != "" && c.env.get("CONDA_DEFAULT_ENV") != "base"
+}
+
+// pythonHasPytest goes by the folder, since a pytest from pipx is on the PATH but cannot import the project.
+func (c checkout) pythonHasPytest() bool {
+	return c.env.finds("pytest") && c.env.folderOf("pytest") == c.env.folderOf("python3")
 }
 
 func ownVenv(dir string) string {

@@ -163,12 +163,9 @@ func RedFiles(changes []Change) map[string]string {
 				if !ok {
 					content = c.Old
 				}
-				if hasModule(files, c.Path, declaration[1]) && !declares(content, declaration[1]) {
-					files[c.Path], grew = declaration[0]+"\n", true
-					if content != "" {
-						files[c.Path] = content + "\n" + files[c.Path]
-					}
-					grew = declares(files[c.Path], declaration[1]) // not so after an unclosed comment
+				declared := content + "\n" + declaration[0] + "\n" // unless an unclosed comment swallows it
+				if name := declaration[1]; hasModule(files, c.Path, name) && !declares(content, name) && declares(declared, name) {
+					files[c.Path], grew = declared, true
 				}
 			}
 		}
