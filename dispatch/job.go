@@ -32,6 +32,8 @@ type Job struct {
 	Write bool `json:"write,omitempty"`
 	// GitDirs are the folders outside Dir that a commit writes to.
 	GitDirs []string `json:"gitDirs,omitempty"`
+	// Unset names the variables that a Shell job runs without.
+	Unset []string `json:"unset,omitempty"`
 	// Env holds NAME=value entries that are no secret, added to the operator's environment.
 	Env []string `json:"env,omitempty"`
 	// Prompt, Schema and Input are paths: of the prompt, the answer's JSON Schema, and the prompt's data.

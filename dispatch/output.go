@@ -19,7 +19,7 @@ type output interface {
 func (l *launcher) prepare() (provider.Invocation, output, error) {
 	job := l.job
 	if job.Shell != "" {
-		return provider.Invocation{Argv: []string{"/bin/sh", "-c", job.Shell}},
+		return provider.Invocation{Argv: []string{"/bin/sh", "-c", job.Shell}, Unset: job.Unset},
 			&shellOutput{tile: l.tile, lines: lines.Buffer{Limit: maxRawLine}}, nil
 	}
 	invocation, stream, err := provider.Prepare(provider.Request{

@@ -1,71 +1,98 @@
 package phases
 
 import (
-	"encoding/json"
+	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"okstra/internal/run"
+	"okstra/prompts"
 	"okstra/schemas"
 )
 
-// A ballot is one round as its voters see it.
+// A ballot is one round on findings as its voters see it.
 type ballot struct {
-	*Lead
+	lead  *Lead
 	round int
 	state run.State
+	terms schemas.VoteTerms
+	// queue holds the findings that have no class, as they stood before the round.
+	queue []schemas.Finding
 }
 
-func (b ballot) queue() []schemas.Finding {
-	return slices.DeleteFunc(slices.Clone(b.state.Findings), func(f schemas.Finding) bool { return f.Class != "" })
-}
-
-// asked returns the queued findings that voter did not write.
-func (b ballot) asked(voter string) []schemas.Finding {
-	return slices.DeleteFunc(b.queue(), func(f schemas.Finding) bool { return slices.Contains(f.Authors, voter) })
-}
-
-func (b ballot) voters() []run.Worker {
-	active := b.state.Active(run.RoleAnalyser)
-	if len(active) < 2 && len(Answers[schemas.Analysis](b.state, AnalyseKey)) < 2 {
-		return nil
-	}
-	return slices.DeleteFunc(active, func(w run.Worker) bool { return len(b.asked(w.ID)) == 0 })
-}
-
-// An item is a finding with nothing that tells who wrote it or how the count stands.
-type item struct {
-	ID       string             `json:"id"`
-	Title    string             `json:"title"`
-	Detail   string             `json:"detail"`
-	Severity schemas.Severity   `json:"severity"`
-	Evidence []schemas.Evidence `json:"evidence"`
-	// Reasons are those of earlier rounds, in alphabetical order, which gives no voter away.
-	Reasons []string `json:"reasons,omitempty"`
-}
-
-func items(findings []schemas.Finding) []item {
-	blind := make([]item, len(findings))
-	for i, f := range findings {
-		blind[i] = item{ID: f.ID, Title: f.Title, Detail: f.Detail, Severity: f.Severity, Evidence: []schemas.Evidence{}}
-		for _, e := range f.Evidence {
-			blind[i].Evidence = append(blind[i].Evidence, schemas.Evidence{Citation: e.Citation, Check: e.Check})
+func newBallot(l *Lead, round int, terms schemas.VoteTerms) ballot {
+	b := ballot{lead: l, round: round, state: l.State(), terms: terms}
+	for _, f := range b.state.Findings {
+		if f.Class == "" && (!terms.BlockingOnly || f.Severity != schemas.Minor) {
+			f.Votes = slices.DeleteFunc(slices.Clone(f.Votes), func(v schemas.Vote) bool { return v.Round >= round })
+			b.queue = append(b.queue, f)
 		}
 	}
-	return blind
+	return b
 }
 
-// reasons returns what was said of f before round.
-func reasons(f schemas.Finding, round int) []string {
-	var said []string
+// An opinion is a vote, or an author's reply with the evidence that it adds.
+type opinion struct {
+	schemas.Opinion
+	evidence []schemas.Citation
+}
+
+func (b ballot) asRound(attachments []prompts.Attachment) Round[schemas.Ballot, opinion] {
+	asked := map[string][]string{}
+	for _, w := range b.state.Workers {
+		asked[w.ID] = b.asked(w.ID)
+	}
+	return Round[schemas.Ballot, opinion]{
+		Key: roundKey(b.round), Step: schemas.StepVote, Voters: b.state.Active(run.RoleAnalyser),
+		Announce: run.RoundOpened{Round: b.round, Queue: len(b.queue)},
+		Asked:    func(voter string) []string { return asked[voter] },
+		Assign: func(voter string, ids []string) Assignment {
+			return Assignment{Duty: "vote", Data: b.input(voter, ids), Attachments: attachments}
+		},
+		Read: b.read, cast: b.cast,
+		Missing: func(id, reason string) opinion {
+			return opinion{Opinion: schemas.Opinion{ID: id, Verdict: schemas.VerificationError, Reason: reason}}
+		},
+	}
+}
+
+// asked returns the ids of the queued findings of which a worker has something to read that it has not read yet.
+func (b ballot) asked(worker string) []string {
+	alone := len(b.state.Active(run.RoleAnalyser)) < 2 && len(Answers[schemas.Analysis](b.state, AnalyseKey)) < 2
+	var ids []string
+	for _, f := range b.queue {
+		if author := slices.Contains(f.Authors, worker); (author && b.newToAuthor(f, worker)) || (!author && !alone && b.newToVoter(f, worker)) {
+			ids = append(ids, f.ID)
+		}
+	}
+	return ids
+}
+
+func (b ballot) newToAuthor(f schemas.Finding, author string) bool {
+	objected := slices.ContainsFunc(objections(f, b.terms), func(v schemas.Vote) bool { return v.Worker != author && v.Round == b.round-1 })
+	return objected || slices.ContainsFunc(f.Checks, func(c schemas.CheckRun) bool { return b.justRan(c) && c.Result.Passed() })
+}
+
+func (b ballot) newToVoter(f schemas.Finding, voter string) bool {
+	var last schemas.Verdict
 	for _, v := range f.Votes {
-		if v.Round < round && v.Verdict.Counts() && v.Reason != "" {
-			said = append(said, v.Reason)
+		switch {
+		case v.Verdict == schemas.VerificationError:
+		case v.Worker == voter:
+			last = v.Verdict
+		case v.Round == b.round-1 && v.Reason != "":
+			return true
 		}
 	}
-	slices.Sort(said)
-	return slices.Compact(said)
+	// A check that passed only bears out a voter who disagrees.
+	return last == "" || slices.ContainsFunc(f.Checks, func(c schemas.CheckRun) bool {
+		return b.justRan(c) && (c.Result.Failed() || (c.Result.Passed() && last.Agrees()))
+	})
 }
+
+// justRan reports whether c was due after the round before this one.
+func (b ballot) justRan(c schemas.CheckRun) bool { return max(c.Round, 1) == b.round-1 }
 
 type ownFinding struct {
 	ID    string `json:"id"`
@@ -73,17 +100,32 @@ type ownFinding struct {
 }
 
 type ballotInput struct {
-	Round       int          `json:"round"`
-	Adversarial bool         `json:"adversarial"`
-	Items       []item       `json:"items"`
-	Own         []ownFinding `json:"own"`
+	Round       int             `json:"round"`
+	Adversarial bool            `json:"adversarial"`
+	Subject     schemas.Subject `json:"subject,omitempty"`
+	Items       []item          `json:"items"`
+	// Disputed holds the voter's own findings. They are apart from Items, so that a worker which only knows how to vote leaves them as they are.
+	Disputed []item       `json:"disputed,omitempty"`
+	Own      []ownFinding `json:"own"`
 }
 
-func (b ballot) input(voter string) ballotInput {
-	asked := b.asked(voter)
-	input := ballotInput{Round: b.round, Adversarial: b.state.Adversarial, Items: items(asked), Own: []ownFinding{}}
-	for i, f := range asked {
-		input.Items[i].Reasons = reasons(f, b.round)
+func (b ballot) input(voter string, ids []string) ballotInput {
+	input := ballotInput{Round: b.round, Adversarial: b.state.Adversarial, Subject: b.terms.Subject, Items: []item{}, Own: []ownFinding{}}
+	for _, f := range b.queue {
+		if !slices.Contains(ids, f.ID) {
+			continue
+		}
+		blind := itemOf(f)
+		if !slices.Contains(f.Authors, voter) {
+			blind.Reasons = reasons(f)
+			input.Items = append(input.Items, blind)
+			continue
+		}
+		for _, v := range objections(f, b.terms) {
+			blind.Objections = append(blind.Objections, objection{v.Verdict, v.Severity, v.Relevance, v.Reason, withoutExcerpts(v.CounterEvidence)})
+		}
+		slices.SortStableFunc(blind.Objections, func(x, y objection) int { return cmp.Compare(x.Reason, y.Reason) })
+		input.Disputed = append(input.Disputed, blind)
 	}
 	for _, f := range b.own(voter) {
 		input.Own = append(input.Own, ownFinding{f.ID, f.Title})
@@ -109,54 +151,43 @@ func (b ballot) ownIDs(voter string) map[string]string {
 	return ids
 }
 
-// cast journals, once, a vote of voter on each finding that it was asked about. Where it gave none, that is a verification error.
-func (b ballot) cast(voter string, opinions []schemas.Opinion) error {
-	key := fmt.Sprintf("votes/%d/%s", b.round, voter)
-	if b.State().Has(key) {
-		return nil
+// read takes a worker's votes on the findings of others, and its replies on its own.
+func (b ballot) read(worker string, answer schemas.Ballot) map[string]opinion {
+	wrote, given := map[string]bool{}, map[string]opinion{}
+	for _, f := range b.queue {
+		wrote[f.ID] = slices.Contains(f.Authors, worker)
 	}
-	given := make(map[string]schemas.Opinion, len(opinions))
-	for _, opinion := range opinions {
-		if opinion.Verdict.Counts() {
-			given[opinion.ID] = opinion
+	for _, o := range answer.Votes {
+		if o.Verdict.Counts() && !wrote[o.ID] {
+			given[o.ID] = opinion{Opinion: o}
 		}
 	}
-	own := b.ownIDs(voter)
-	missing := "it gave no vote on this finding"
-	if d, _ := b.State().Latest(voter); d.Failure != "" {
-		missing = d.Reason
-	}
-	files := b.Files()
-	var votes []schemas.Vote
-	for _, f := range b.asked(voter) {
-		vote := schemas.Vote{Finding: f.ID, Worker: voter, Round: b.round, Verdict: schemas.VerificationError, Reason: missing}
-		if opinion, ok := given[f.ID]; ok {
-			vote.Verdict, vote.Reason, vote.SameAs = opinion.Verdict, opinion.Reason, own[opinion.SameAs]
-			vote.CounterEvidence = files.CheckAll(opinion.CounterEvidence)
+	for _, r := range answer.Replies {
+		if verdict := schemas.Verdict(r.Stand); verdict.Replies() && wrote[r.ID] {
+			given[r.ID] = opinion{schemas.Opinion{ID: r.ID, Verdict: verdict, Reason: r.Reason, Severity: r.Severity, Check: r.Check}, r.Evidence}
 		}
-		votes = append(votes, vote)
 	}
-	return b.journal.Once(key, run.VotesCast{Votes: votes})
+	return given
 }
 
-// withoutUnasked drops from a ballot the votes on items that its voter was not given. They
-// count for nothing, so whatever is wrong with them must not cost it the rest.
-func withoutUnasked(step schemas.Step, given any, answer string) string {
-	var ballot struct {
-		Votes []json.RawMessage `json:"votes"`
+// cast journals a worker's opinions of one batch, once, with their citations checked. An author that gave no reply stands by its finding.
+func (b ballot) cast(batch, worker string, opinions []opinion) error {
+	key := fmt.Sprintf("votes/%s/%s", strings.TrimPrefix(batch, "vote-"), worker)
+	if b.lead.State().Has(key) {
+		return nil
 	}
-	var input struct{ Items []struct{ ID string } }
-	isBallot := step == schemas.StepVote || step == schemas.StepPlanVote
-	if !isBallot || json.Unmarshal([]byte(answer), &ballot) != nil || len(ballot.Votes) == 0 || json.Unmarshal(JSON(given), &input) != nil {
-		return answer
+	own, files := b.ownIDs(worker), filesOf(b.lead)
+	var votes []schemas.Vote
+	for _, o := range opinions {
+		f, queued := b.state.Finding(o.ID)
+		if !queued || (slices.Contains(f.Authors, worker) && !o.Verdict.Replies()) {
+			continue
+		}
+		votes = append(votes, schemas.Vote{
+			Finding: f.ID, Worker: worker, Round: b.round, Verdict: o.Verdict, Reason: o.Reason,
+			Severity: o.Severity, Relevance: o.Relevance, SameAs: own[o.SameAs], Check: o.Check,
+			CounterEvidence: files(f.Candidate).CheckAll(o.CounterEvidence), Evidence: files(f.Candidate).CheckAll(o.evidence),
+		})
 	}
-	asked := map[string]bool{}
-	for _, item := range input.Items {
-		asked[item.ID] = true
-	}
-	ballot.Votes = slices.DeleteFunc(ballot.Votes, func(vote json.RawMessage) bool {
-		var on struct{ ID string }
-		return json.Unmarshal(vote, &on) != nil || !asked[on.ID]
-	})
-	return string(JSON(ballot))
+	return b.lead.journal.Once(key, run.VotesCast{Votes: votes})
 }

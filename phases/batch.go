@@ -27,6 +27,9 @@ type Batch[T any] struct {
 	Check func(T) []string
 	// Each, if set, sees each valid answer as it comes in, and may see it again after a resume.
 	Each func(Answer[T]) error
+
+	// trim, if set, takes from an answer what was not asked for, before it is read.
+	trim func(w run.Worker, answer string) string
 }
 
 // An Assignment is what one worker is asked.
@@ -98,7 +101,10 @@ func (b Batch[T]) order(l *Lead) supervisor.Order {
 	}
 	o.Prepare = prompter{lead: l, step: b.Step, assign: b.Assign, schema: schemas.For[T]()}.prepare
 	o.Check = func(w run.Worker, answer string) (json.RawMessage, []string) {
-		value, faults := schemas.Decode[T]([]byte(withoutUnasked(b.Step, b.Assign(w).Data, answer)))
+		if b.trim != nil {
+			answer = b.trim(w, answer)
+		}
+		value, faults := schemas.Decode[T]([]byte(answer))
 		if len(faults) == 0 && b.Check != nil {
 			faults = b.Check(value)
 		}

@@ -9,6 +9,8 @@ import (
 	"okstra/internal/contain"
 	"okstra/internal/recorder"
 	"okstra/internal/run"
+	"okstra/internal/text"
+	"okstra/phases/internal/claimcheck"
 	"okstra/phases/vote"
 	"okstra/prompts"
 	"okstra/schemas"
@@ -29,14 +31,33 @@ var (
 // Converge has the analysers vote on each other's findings until each has a class. A critic works
 // beside the first round, and what it raises gets one more. Voters and critic are given the attachments.
 func (l *Lead) Converge(ctx context.Context, attachments ...prompts.Attachment) error {
-	return convergence{l}.hold(ctx, attachments)
+	return l.ConvergeOn(ctx, schemas.VoteTerms{}, attachments...)
+}
+
+// ConvergeOn is [Lead.Converge] for findings that are more than claims about the code as it is.
+func (l *Lead) ConvergeOn(ctx context.Context, terms schemas.VoteTerms, attachments ...prompts.Attachment) error {
+	if err := l.journal.Once("vote/terms", run.VoteOpened{VoteTerms: terms}); err != nil {
+		return err
+	}
+	if err := (convergence{l, *l.State().Terms, attachments}).hold(ctx); err != nil {
+		return err
+	}
+	// A run that is carried over may have had its last count under the rules of its own workflow.
+	if findings, changed := recountChanges(l.State(), true); changed {
+		return l.journal.Record(run.Tallied{Findings: findings})
+	}
+	return nil
 }
 
 // A convergence is the rounds of votes on a run's findings.
-type convergence struct{ *Lead }
+type convergence struct {
+	*Lead
+	terms       schemas.VoteTerms
+	attachments []prompts.Attachment
+}
 
-func (l convergence) hold(ctx context.Context, attachments []prompts.Attachment) error {
-	critic := l.critic(attachments)
+func (l convergence) hold(ctx context.Context) error {
+	critic := l.critic()
 	var hearing sync.WaitGroup
 	var gaps []Answer[schemas.Analysis]
 	var criticErr error
@@ -51,7 +72,7 @@ func (l convergence) hold(ctx context.Context, attachments []prompts.Attachment)
 		}
 	})
 
-	err := l.rounds(ctx, attachments, callCritic)
+	err := l.rounds(ctx, callCritic)
 	if err == nil {
 		callCritic()
 	}
@@ -59,19 +80,19 @@ func (l convergence) hold(ctx context.Context, attachments []prompts.Attachment)
 	if err = cmp.Or(err, criticErr, context.Cause(l.stopped)); err != nil || len(critic.Workers) == 0 {
 		return err
 	}
-	return l.voteOnGaps(ctx, critic.Workers[0], gaps, attachments)
+	return l.voteOnGaps(ctx, critic.Workers[0], gaps)
 }
 
-func (l convergence) rounds(ctx context.Context, attachments []prompts.Attachment, opened func()) error {
+func (l convergence) rounds(ctx context.Context, opened func()) error {
 	for round := 1; round <= l.State().Rounds && !l.State().Has(roundsOverKey); round++ {
-		if err := l.round(ctx, round, attachments, opened); err != nil {
+		if err := l.round(ctx, round, opened); err != nil {
 			return err
 		}
 	}
-	return l.tally(roundsOverKey, true)
+	return tally(l.Lead, roundsOverKey, true)
 }
 
-func (l convergence) critic(attachments []prompts.Attachment) Batch[schemas.Analysis] {
+func (l convergence) critic() Batch[schemas.Analysis] {
 	s := l.State()
 	critic := Batch[schemas.Analysis]{Key: criticKey, Step: schemas.StepCritic, Workers: s.Active(run.RoleCritic)}
 	if batch, opened := s.Batch(criticKey); opened {
@@ -80,12 +101,15 @@ func (l convergence) critic(attachments []prompts.Attachment) Batch[schemas.Anal
 	}
 	input := struct {
 		Findings []item `json:"findings"`
-	}{items(s.Raised)}
-	critic.Assign = Everyone(Assignment{Data: input, Attachments: attachments})
+	}{[]item{}}
+	for _, f := range s.Raised {
+		input.Findings = append(input.Findings, itemOf(f))
+	}
+	critic.Assign = Everyone(Assignment{Data: input, Attachments: l.attachments})
 	return critic
 }
 
-func (l convergence) voteOnGaps(ctx context.Context, critic run.Worker, gaps []Answer[schemas.Analysis], attachments []prompts.Attachment) error {
+func (l convergence) voteOnGaps(ctx context.Context, critic run.Worker, gaps []Answer[schemas.Analysis]) error {
 	heard := run.CriticHeard{Provider: critic.Provider}
 	for _, answer := range gaps {
 		heard.Gaps += len(answer.Value.Findings)
@@ -100,65 +124,80 @@ func (l convergence) voteOnGaps(ctx context.Context, critic run.Worker, gaps []A
 	if err != nil {
 		return err
 	}
-	if err := l.round(ctx, round, attachments, func() {}); err != nil {
+	if err := l.round(ctx, round, func() {}); err != nil {
 		return err
 	}
-	return l.tally("tally/critic", true)
+	return tally(l.Lead, "tally/critic", true)
 }
 
 func roundKey(round int) string { return fmt.Sprintf("vote-%d", round) }
 
-// round holds one round of votes on the queue, if there is a queue and anyone to vote on it.
-func (l convergence) round(ctx context.Context, round int, attachments []prompts.Attachment, opened func()) error {
-	s, key := l.State(), roundKey(round)
-	if s.Has("tally/" + key) {
+// round holds one round of votes on the queue, if anyone has something to read, and then runs the checks that are due.
+func (l convergence) round(ctx context.Context, round int, opened func()) error {
+	key := "tally/" + roundKey(round)
+	if l.State().Has(key) {
 		opened()
-		return nil
-	}
-	b := ballot{Lead: l.Lead, round: round, state: s}
-	batch := Batch[schemas.Ballot]{
-		Key: key, Step: schemas.StepVote, Workers: b.voters(), Announce: run.RoundOpened{Round: round, Queue: len(b.queue())},
-		Assign: func(w run.Worker) Assignment {
-			return Assignment{Duty: "vote", Data: b.input(w.ID), Attachments: attachments}
-		},
-		Each: func(a Answer[schemas.Ballot]) error { return b.cast(a.Worker.ID, a.Value.Votes) },
-	}
-	if _, begun := s.Batch(key); !begun && len(batch.Workers) == 0 {
-		return nil
-	}
-	if err := l.supervisor.Open(ctx, batch.order(l.Lead), true); err != nil {
-		return err
-	}
-	opened()
-	if _, err := batch.finish(ctx, l.Lead); err != nil {
-		return err
-	}
-	held, _ := l.State().Batch(key)
-	for _, voter := range held.Workers {
-		if err := b.cast(voter, nil); err != nil { // for those who gave no answer
+	} else {
+		r := newBallot(l.Lead, round, l.terms).asRound(l.attachments)
+		r.opened = opened
+		votes, err := r.Hold(ctx, l.Lead)
+		if err == nil && len(votes) > 0 {
+			err = tally(l.Lead, key, false)
+		}
+		if err != nil {
 			return err
 		}
 	}
-	return l.tally("tally/"+key, false)
+	if _, overtaken := l.State().Batch(roundKey(round + 1)); overtaken {
+		return nil
+	}
+	return l.runDueChecks(ctx)
+}
+
+// runDueChecks runs the checks of the findings that are disputed or grave. Nothing hangs on the others.
+func (l convergence) runDueChecks(ctx context.Context) error {
+	s := l.State()
+	var due []schemas.CheckRun
+	for _, f := range s.Findings {
+		for _, c := range f.Checks {
+			if c.Result == nil && (f.Severity != schemas.Minor || len(objections(f, l.terms)) > 0) {
+				due = append(due, c)
+			}
+		}
+	}
+	if len(due) == 0 || l.terms.Subject == schemas.SubjectProposals || len(s.Violations) > 0 {
+		return nil
+	}
+	if err := l.RunChecks(ctx, due); err != nil {
+		return err
+	}
+	return tally(l.Lead, "tally/checks-"+text.Digest(string(JSON(due))), false)
 }
 
 // tally counts the votes so far, and journals the result under key.
-func (l convergence) tally(key string, final bool) error {
+func tally(l *Lead, key string, final bool) error {
 	s := l.State()
 	if s.Has(key) {
 		return nil
 	}
-	findings := recount(s, final)
-	if sameJSON(findings, append([]schemas.Finding{}, s.Findings...)) {
-		return recorder.Remember(l.journal, run.Step[bool]{Key: key}, true)
+	if findings, changed := recountChanges(s, final); changed {
+		return l.journal.Once(key, run.Tallied{Findings: findings})
 	}
-	return l.journal.Once(key, run.Tallied{Findings: findings})
+	return recorder.Remember(l.journal, run.Step[bool]{Key: key}, true)
+}
+
+func recountChanges(s run.State, final bool) (findings []schemas.Finding, changed bool) {
+	findings = recount(s, final)
+	return findings, !sameJSON(findings, append([]schemas.Finding{}, s.Findings...))
 }
 
 func recount(s run.State, final bool) []schemas.Finding {
-	rules := vote.Rules{Adversarial: s.Adversarial, Final: final, Providers: map[string]string{}}
+	rules := vote.Rules{Adversarial: s.Adversarial, Final: final, Providers: map[string]string{}, Terms: s.Terms}
 	for _, w := range s.Workers {
 		rules.Providers[w.ID] = w.Provider
 	}
-	return vote.Tally(s.Raised, s.Votes, rules)
+	for _, c := range s.Checks {
+		rules.Checks = append(rules.Checks, claimcheck.Shortened(c))
+	}
+	return s.WithWaivers(vote.Tally(s.Raised, s.Votes, rules))
 }

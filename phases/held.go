@@ -30,7 +30,9 @@ func (r heldRun) decide(c run.Command) error {
 	if err := s.Check(c); err != nil {
 		return err
 	}
-	switch c.Verb {
+	switch c = s.AsWaiver(c); c.Verb {
+	case run.Waive:
+		return r.waive(c)
 	case run.Answer:
 		return r.takeIn(answered(s, c))
 	case run.Object:

@@ -24,6 +24,8 @@ type Lead struct {
 	Store   *store.Store
 	Config  config.Config
 	History History
+	// Candidates holds, by name, the changes of a run that judges several. Set it before their findings are raised, and on every resume.
+	Candidates map[string]Candidate
 
 	heldRun
 	asker      *asking.Asker

@@ -95,7 +95,7 @@ func conduct(ctx context.Context, l *Lead) error {
 	if err != nil {
 		return err
 	}
-	return convergence{l}.tally("tally/last", true)
+	return tally(l, "tally/last", true)
 }
 
 func persist(l *Lead) error {

@@ -66,7 +66,7 @@ func (t TaskType) AllSteps() []run.AnyStep {
 
 // AllChoices lists the fixed options that a run of the type may offer.
 func (t TaskType) AllChoices() []schemas.Choice {
-	return slices.Concat([]schemas.Choice{findingHolds, findingFails}, budget.Choices(), supervisor.Choices(), t.Choices)
+	return slices.Concat([]schemas.Choice{findingHolds, findingFails, runChecks, skipChecks}, budget.Choices(), supervisor.Choices(), t.Choices)
 }
 
 func (t TaskType) duty(role run.Role) string {

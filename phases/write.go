@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -39,7 +38,8 @@ type judgedItem struct {
 	item
 	Class schemas.Class `json:"class"`
 	// Standing is "upheld", "rejected" or "undecided".
-	Standing string `json:"standing"`
+	Standing  string            `json:"standing"`
+	Relevance schemas.Relevance `json:"relevance,omitempty"`
 }
 
 // Write has the report writer draft the report, and raises the draft's questions.
@@ -76,10 +76,10 @@ func Write[Body any](ctx context.Context, l *Lead, w Writing[Body]) (*schemas.Dr
 func inputForWriter(l *Lead, material any) writerInput {
 	s := l.State()
 	input := writerInput{Findings: []judgedItem{}, Questions: workerQuestions(s), Routes: l.taskType.Routes, Material: material}
-	for i, blind := range items(s.Findings) {
-		f := s.Findings[i]
-		blind.Reasons = reasons(f, math.MaxInt)
-		input.Findings = append(input.Findings, judgedItem{item: blind, Class: f.Class, Standing: standing(f)})
+	for _, f := range s.Findings {
+		blind := itemOf(f)
+		blind.Reasons = reasons(f)
+		input.Findings = append(input.Findings, judgedItem{item: blind, Class: f.Class, Standing: standing(f), Relevance: f.Relevance})
 	}
 	return input
 }

@@ -11,8 +11,10 @@ import (
 )
 
 type ballot struct {
-	Round       int  `json:"round"`
-	Adversarial bool `json:"adversarial"`
+	Round           int    `json:"round"`
+	Adversarial     bool   `json:"adversarial"`
+	Subject         string `json:"subject,omitempty"`
+	Items, Disputed bool   `json:"-"`
 }
 
 func TestAPromptSaysWhatAppliesAndNoMore(t *testing.T) {
@@ -32,7 +34,9 @@ func TestAPromptSaysWhatAppliesAndNoMore(t *testing.T) {
 			[]string{"C-001", `"a < b"`}, nil,
 		},
 		"first vote":        {prompts.Prompt{Duty: "vote", Data: ballot{Round: 1}}, []string{`"round": 1`}, []string{"refute", "earlier voters"}},
-		"adversarial later": {prompts.Prompt{Duty: "vote", Data: ballot{2, true}}, []string{"try to refute", "earlier voters"}, nil},
+		"adversarial later": {prompts.Prompt{Duty: "vote", Data: ballot{Round: 2, Adversarial: true}}, []string{"try to refute", "earlier voters"}, nil},
+		"vote on a change":  {prompts.Prompt{Duty: "vote", Data: ballot{Subject: "change"}}, []string{"at least half", "not-from-this-change"}, []string{"not-the-cause", "WITHDRAW"}},
+		"an author's reply": {prompts.Prompt{Duty: "vote", Data: ballot{Round: 2, Disputed: true}}, []string{"WITHDRAW"}, []string{"Vote on each"}},
 	} {
 		p := c.prompt
 		p.Duty, p.TaskType, p.Schema = cmp.Or(p.Duty, "diagnosis"), "error-analysis", schemas.For[schemas.Analysis]()

@@ -39,7 +39,7 @@ type Claim struct {
 // A ClaimCheck is a way to settle a claim by running something: its command fails if the claim is true.
 type ClaimCheck struct {
 	Files   []CheckFile `json:"files"`
-	Command string      `json:"command" doc:"optional: run from the project root with those files added, it fails if the finding is true and passes if not"`
+	Command string      `json:"command" doc:"optional; at the root, with the files added, it fails only if the finding is true"`
 }
 
 // IsZero reports whether there is nothing to run.
@@ -102,8 +102,8 @@ func (Relevance) values() []string { return names(Relevant, NotFromThisChange, N
 
 // A Reply is an author's answer to what was said against its finding.
 type Reply struct {
-	ID       string     `json:"id" doc:"the id of one of disputed"`
-	Reason   string     `json:"reason" doc:"your answer to the objections"`
+	ID       string     `json:"id" doc:"from disputed"`
+	Reason   string     `json:"reason"`
 	Stand    Stand      `json:"stand"`
 	Severity Severity   `json:"severity,omitempty"`
 	Evidence []Citation `json:"evidence"`

@@ -122,14 +122,20 @@ type Vote struct {
 
 // A CheckRun is a worker's check of a finding, with what came of running it.
 type CheckRun struct {
+	// Finding is the id of the finding, or of the fact that an experiment tests.
 	Finding string `json:"finding"`
 	Worker  string `json:"worker"`
-	// Round is that of the vote which carried it, and 0 for one that came with the finding.
+	// Round is that of the vote which carried it, and 0 for one that came with the finding. For an experiment it is its place in the answer.
 	Round int `json:"round"`
 	ClaimCheck
 	// Result is nil while there has been no call to run it. OnBase is set too for a change on which it failed.
 	Result *CheckResult `json:"result,omitempty"`
 	OnBase *CheckResult `json:"onBase,omitempty"`
+}
+
+// Is reports whether c and other are one check, run or not.
+func (c CheckRun) Is(other CheckRun) bool {
+	return c.Finding == other.Finding && c.Worker == other.Worker && c.Round == other.Round && c.Command == other.Command
 }
 
 // A CheckResult is how a check ended.

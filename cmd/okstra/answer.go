@@ -20,12 +20,14 @@ const mostAnswerBytes = 1 << 20
 func newAnswerCommand(a *app) *cobra.Command {
 	var disposition string
 	cmd := &cobra.Command{
-		Use:   "answer <task> <C-NNN> <text>",
-		Short: "Answer a question",
+		Use:   "answer <task> <C-NNN|F-NNN> <text>",
+		Short: "Answer a question, or waive a finding",
 		Long: `Answer a question with an option's number, an option, or your own words; - reads them from stdin.
-The answer counts in the run that asked, live or finished, and goes into the next.`,
+The answer counts in the run that asked, live or finished, and goes into the next.
+A finding that blocks is waived with --as accept-risk and a reason, which stays in the report and the pull request.`,
 		Example: `  okstra answer shop/login-500 C-001 2
-  okstra answer shop/login-500 C-004 --as accept-risk "We ship behind a flag."`,
+  okstra answer shop/login-500 C-004 --as accept-risk "We ship behind a flag."
+  okstra answer shop/login-500 F-002 --as accept-risk "Only staff can reach this page."`,
 		Args: cobra.MinimumNArgs(3), ValidArgsFunction: a.completeQuestions,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			command := run.Command{
@@ -40,6 +42,9 @@ The answer counts in the run that asked, live or finished, and goes into the nex
 			engine, history, err := a.history(args[0])
 			if err != nil {
 				return err
+			}
+			if strings.HasPrefix(command.Question, "F-") {
+				return a.waive(cmd.Context(), engine, history, command)
 			}
 			state, asked := history.Asker(command.Question)
 			if !asked {

@@ -105,7 +105,7 @@ func TestVotesMergeRefuteAndCatchInventedCitations(t *testing.T) {
 	rig.Equal(t, "classes", classes(report), map[string]schemas.Class{"F-001": schemas.FullConsensus, "F-002": schemas.FullConsensus, "F-004": schemas.WorkerUnique})
 	rig.Equal(t, "sources", report.Findings[0].Sources, []string{"alpha:1", "beta:7"})
 	rig.Equal(t, "an invented citation", report.Findings[1].Evidence[0].Check, schemas.CheckNotFound)
-	rig.Equal(t, "rejected in spite of the votes", report.Findings[1].Rejected(), true)
+	rig.Equal(t, "undecided in spite of the votes", report.Findings[1].Undecided(), true)
 	for _, call := range p.Calls(schemas.StepVote) {
 		if seen := call.Prompt + string(call.RawInput); slices.ContainsFunc([]string{"alpha", "beta", "gamma"}, func(name string) bool { return strings.Contains(seen, name) }) {
 			t.Errorf("the vote of %s was not blind:\n%s", call.Worker, seen)

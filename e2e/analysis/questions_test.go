@@ -55,9 +55,7 @@ func TestTheOperatorDecidesAContestedLeadingCause(t *testing.T) {
 	for answer, next := range map[string]string{"1": "implementation-option-selection", "2": "error-analysis"} {
 		p := rig.Shop(t)
 		p.Script(unless("beta", schemas.StepVote, func(c *rig.Call) any {
-			if c.Input.Round == 2 {
-				rig.Equal(t, "earlier reasons", c.Input.Items[0].Reasons, []string{"I doubt it."})
-			}
+			rig.Equal(t, "the round of a voter with nothing new to read", c.Input.Round, 1)
 			return c.Ballot(func(rig.Item) schemas.Opinion {
 				return schemas.Opinion{Verdict: schemas.Disagree, Reason: "I doubt it."}
 			})

@@ -34,6 +34,7 @@ func TestTheDiagnosis(t *testing.T) {
 	result.Want(0, "the workers are scripted", "user-confirm C-001")
 	findings := p.Show().Findings
 	rig.Equal(t, "the merged finding's sources", findings[0].Sources, []string{"scripted-a:1", "scripted-b:1"})
+	rig.Equal(t, "the dispute that a check settles", findings[1].Class, schemas.Reproduced)
 	rig.Equal(t, "the refuted finding", findings[2].Class, schemas.WorkerUnique)
 	rig.Equal(t, "the invented citation", findings[3].Evidence[0].Check, schemas.CheckNotFound)
 }

@@ -194,3 +194,28 @@ func TestOpenFactsAreTestedInTreesThatAreThrownAway(t *testing.T) {
 	p.Okstra("run", "--task", task).Want(3, "Which direction")
 	rig.Contains(t, "the next selection's prompt", last(p.Calls(schemas.StepAnalyse)).Prompt, "retried twice")
 }
+
+func TestAnExperimentCountsOnlyIfItsRerunPrintsTheSame(t *testing.T) {
+	t.Parallel()
+	p := rig.New(t, rig.ShopFiles())
+	p.Script(func(c *rig.Call) any {
+		if c.Step != schemas.StepAnalyse {
+			return team{}.answer(c)
+		}
+		if err := os.WriteFile(filepath.Join(c.Dir, "drop.sh"), []byte("echo retried twice\n"), 0o600); err != nil {
+			t.Error(err)
+		}
+		e := schemas.Experiment{Fact: "TV-001", Command: "sh " + c.Dir + "/drop.sh", Output: "retried twice", Result: schemas.FactSupported}
+		if c.Worker == "beta" {
+			e.Output, e.Result = "gave up", schemas.FactRefuted
+		}
+		return schemas.Trials{Analysis: schemas.Analysis{Findings: []schemas.Claim{}}, Experiments: []schemas.Experiment{e}}
+	})
+	p.Okstra("run", trial, "The driver retries.", "--task", task).Want(0)
+	rig.Equal(t, "the verdict on the workers' word", p.Show().Verdict, "inconclusive")
+	p.Okstra("run", trial, "--task", task, "--run-checks").Want(0)
+	report := p.Show()
+	rig.Equal(t, "the verdict", report.Verdict, "facts-settled")
+	rig.Contains(t, "the body", string(report.Body), "same-output", "output-differs")
+	p.Okstra("verify").Want(0)
+}

@@ -37,9 +37,14 @@ type Config struct {
 	Prices                                              map[string]Price // by "provider:model", model or provider, in lower case
 	Mutation                                            Mutation
 	MutationTime                                        time.Duration
+	// RunChecks lets okstra run the checks that workers write without showing them first. It is nil when left out.
+	RunChecks *bool
 	// Untrusted is set when the project's config holds commands not yet trusted. They are left out of the fields above.
 	Untrusted *Untrusted
 }
+
+// RunsChecks reports whether workers' checks run unasked.
+func (c Config) RunsChecks() bool { return c.RunChecks != nil && *c.RunChecks }
 
 // A Provider is any program that acts as a worker. Without a program, it sets a built-in's defaults.
 type Provider struct {
@@ -171,6 +176,7 @@ func (c Config) under(top Config) Config {
 		Prices:       mergeMaps(c.Prices, top.Prices),
 		Mutation:     cmp.Or(top.Mutation, c.Mutation),
 		MutationTime: cmp.Or(top.MutationTime, c.MutationTime),
+		RunChecks:    cmp.Or(top.RunChecks, c.RunChecks),
 		Untrusted:    c.Untrusted,
 	}
 }

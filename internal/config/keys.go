@@ -40,6 +40,7 @@ func (c *Config) keys() keys {
 		"timeout":       into(&c.Timeout, duration),
 		"providers":     into(&c.Providers, named(provider)),
 		"qa":            into(&c.QA, checks),
+		"run-checks":    into(&c.RunChecks, setBoolean),
 		"mutation":      into(&c.Mutation, mutation),
 		"mutation-time": into(&c.MutationTime, duration),
 		"worktree":      func(v value) error { return v.fields(c.Worktree.keys()) },
@@ -209,6 +210,12 @@ func duration(v value) (time.Duration, error) {
 		return 0, v.errorf("%q is not a length of time; give a number and its unit, as in 90s, 30m or 1h", v.node.Value)
 	}
 	return d, nil
+}
+
+// setBoolean tells false from left out, so that a project can switch off what the operator's config switches on.
+func setBoolean(v value) (*bool, error) {
+	on, err := boolean(v)
+	return &on, err
 }
 
 func boolean(v value) (bool, error) {

@@ -85,6 +85,9 @@ func (c Config) commands() []string {
 	}
 	add("worktree.setup", c.Worktree.Setup)
 	add("worktree.copy", shellWords(c.Worktree.Copy))
+	if c.RunsChecks() {
+		add("run-checks", "true (commands that a model writes run without being shown)")
+	}
 	return lines
 }
 
@@ -92,6 +95,9 @@ func (c Config) withoutCommands() Config {
 	c.Providers = maps.Clone(c.Providers)
 	maps.DeleteFunc(c.Providers, func(_ string, p Provider) bool { return p.Program() != nil })
 	c.QA, c.Worktree = nil, Worktree{}
+	if c.RunsChecks() {
+		c.RunChecks = nil
+	}
 	return c
 }
 

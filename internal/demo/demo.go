@@ -80,7 +80,7 @@ func configure(project string, fast bool) error {
 	if err != nil {
 		return err
 	}
-	settings := fmt.Appendf(nil, "workers: [%s]\nwriter: %s\nqa: {test: sh test.sh}\nproviders:\n", strings.Join(workers, ", "), workers[0])
+	settings := fmt.Appendf(nil, "workers: [%s]\nwriter: %s\nqa: {test: sh test.sh}\nrun-checks: true\nproviders:\n", strings.Join(workers, ", "), workers[0])
 	for _, name := range workers {
 		settings = fmt.Appendf(settings, "  %s: {command: [%q, %s, --fast=%t]}\n", name, self, WorkerCommand, fast)
 	}
@@ -99,7 +99,7 @@ func Config(project string) (config.Config, error) {
 	cfg, err := config.Load(project)
 	own := config.Config{
 		Workers: workers, Writer: workers[0], Backend: cfg.Backend, Teardown: cfg.Teardown, Panes: cfg.Panes, Untrusted: cfg.Untrusted,
-		QA: []config.Check{{Name: "test", Command: "sh test.sh"}}, Providers: map[string]config.Provider{},
+		RunChecks: new(true), QA: []config.Check{{Name: "test", Command: "sh test.sh"}}, Providers: map[string]config.Provider{},
 	}
 	for _, name := range workers {
 		own.Providers[name] = cfg.Providers[name]

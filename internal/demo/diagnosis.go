@@ -2,7 +2,8 @@ package demo
 
 import "okstra/schemas"
 
-// The diagnosis has one finding that two workers make, one that the others refute, and one that cites code that is not there.
+// The diagnosis has one finding that two workers make, one that the others doubt and its check
+// reproduces, one that they refute, and one that cites code that is not there.
 const (
 	dividesByZero = "cart_average divides by the number of items, which is 0 for an empty cart"
 	averageFails  = "The shipping fee needs an average price, and an empty cart has none"
@@ -13,6 +14,11 @@ const (
 	division = `echo $(($(cart_total "$@") / $#))`
 	average  = `average=$(cart_average "$@") || return 1`
 	silence  = `if body=$(receipt "$@" 2>/dev/null); then`
+
+	errorShown = `said=$(sh checkout.sh 2>&1)
+echo "an empty cart prints: $said"
+echo "$said" | grep -qi division
+`
 )
 
 func diagnose(c call) (any, error) {
@@ -21,12 +27,12 @@ func diagnose(c call) (any, error) {
 		return c.vote(map[string]stand{
 			dividesByZero: {verdict: schemas.Agree, reason: "I looked for a guard in each caller, and there is none.", sameAs: averageFails},
 			averageFails:  {verdict: schemas.Agree, reason: "With no prices, $# is 0 and the division aborts.", sameAs: dividesByZero},
-			errorHidden:   {verdict: schemas.Supplement, reason: "It holds, and it hides every other failure too."},
+			errorHidden:   {verdict: schemas.Disagree, reason: "The shell reports a division by zero itself, so I expect it on stderr."},
 			totalUnset:    {verdict: schemas.Disagree, reason: "The total is set to 0 before the loop.", against: cite("lib/cart.sh", "total=0")},
 			sessionLost:   {verdict: schemas.Disagree, reason: "There is no lib/session.sh, and nothing here has sessions."},
 		}), nil
 	case schemas.StepReport:
-		c.say("read  the findings and their votes", "Two findings hold, and two do not.")
+		c.say("read  the findings and their votes", "Two findings hold, one of them by its check, and two do not.")
 		return diagnosis(c), nil
 	default:
 		return suspicions(c), nil
@@ -41,7 +47,8 @@ func suspicions(c call) schemas.Analysis {
 			{ID: "1", Title: dividesByZero, Severity: schemas.Critical, Evidence: cite("lib/cart.sh", division),
 				Detail: "With no prices the shell aborts on a division by zero, and checkout.sh turns that into a 500."},
 			{ID: "2", Title: errorHidden, Severity: schemas.Minor, Evidence: cite("checkout.sh", silence),
-				Detail: "The shell's message names the division, and goes to /dev/null."},
+				Detail: "The shell's message names the division, and goes to /dev/null.",
+				Check:  schemas.ClaimCheck{Command: "sh test/error_shown.sh", Files: []schemas.CheckFile{{Path: "test/error_shown.sh", Content: errorShown}}}},
 		}}
 	case 1:
 		c.say("read  test/checkout_test.sh", `grep  "cart_average"`, "read  lib/shipping.sh", "The fee asks for an average, whatever the cart holds.")
@@ -72,7 +79,7 @@ func emptyCartQuestion() schemas.Question {
 
 func diagnosis(c call) schemas.Draft[schemas.Diagnosis] {
 	return schemas.Draft[schemas.Diagnosis]{
-		Summary: "An empty cart makes the shipping fee divide by zero, and checkout turns that into a 500 while throwing the real error away. All three workers agree on both.",
+		Summary: "An empty cart makes the shipping fee divide by zero, and checkout turns that into a 500 while throwing the real error away. All three workers agree on the first. Two doubted the second, and its check showed it.",
 		Body: schemas.Diagnosis{
 			Symptom: brief, Reproduced: len(c.Attachments) > 0, LeadingCause: "EA-001",
 			Causes: []schemas.Cause{

@@ -15,7 +15,7 @@ func Dispute(f schemas.Finding) string {
 	var shown []schemas.Evidence
 	code := func(evidence []schemas.Evidence) (places []string) {
 		for _, e := range evidence {
-			same := func(o schemas.Evidence) bool { return o.Path == e.Path && o.Line == e.Line && o.Holds() == e.Holds() }
+			same := func(o schemas.Evidence) bool { return o.Path == e.Path && o.Line == e.Line && o.Check == e.Check }
 			if slices.ContainsFunc(shown, same) {
 				continue
 			}

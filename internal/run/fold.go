@@ -183,7 +183,7 @@ func (e VotesCast) apply(s *State, _ Record) {
 	})
 }
 
-func (e Tallied) apply(s *State, _ Record)         { s.Findings = e.Findings }
+func (e Tallied) apply(s *State, _ Record)         { s.Findings = s.WithWaivers(e.Findings) }
 func (CriticHeard) apply(*State, Record)           {}
 func (WriterCalled) apply(s *State, _ Record)      { s.Phase = PhaseReport }
 func (e Drafted) apply(s *State, _ Record)         { s.Draft = &e.Draft }

@@ -115,7 +115,9 @@ func (s State) Check(c Command) error {
 	if len(c.Text) > longestText {
 		return fmt.Errorf("the text is larger than the limit of %d KB; put it in a file of the project and name that", longestText>>10)
 	}
-	switch c.Verb {
+	switch c = s.AsWaiver(c); c.Verb {
+	case Waive:
+		return s.checkWaive(c)
 	case Answer:
 		return s.checkAnswer(c)
 	case Approve:

@@ -42,6 +42,8 @@ type Request struct {
 	Patience time.Duration `json:"patience,omitempty"`
 	Budget   string        `json:"budget,omitempty"`
 	Language string        `json:"language,omitempty"`
+	// RunChecks lets okstra run the checks that workers write without showing them first.
+	RunChecks bool `json:"runChecks,omitempty"`
 	// Options holds the values of the task type's own flags, by name. A switch is "true".
 	Options map[string]string `json:"options,omitempty"`
 	// Auto asks for the task's next steps to follow by themselves. The task keeps that, and the run does not.
@@ -52,7 +54,7 @@ type Request struct {
 
 // Settings returns the part of r that a resumed run can take on.
 func (r Request) Settings() Settings {
-	return Settings{Backend: r.Backend, Teardown: r.Teardown, Timeout: r.Timeout, Patience: r.Patience, Budget: r.Budget}
+	return Settings{Backend: r.Backend, Teardown: r.Teardown, Timeout: r.Timeout, Patience: r.Patience, Budget: r.Budget, RunChecks: r.RunChecks}
 }
 
 // CommandLine returns the command that makes the same request.
@@ -82,6 +84,9 @@ func (r Request) CommandLine() string {
 	flag("patience", r.Patience.String())
 	flag("budget", r.Budget)
 	flag("language", r.Language)
+	if r.RunChecks {
+		flag("run-checks", "true")
+	}
 	if r.Auto {
 		flag("auto", "true")
 	}

@@ -45,6 +45,11 @@ type State struct {
 	Raised   []schemas.Finding
 	Votes    []schemas.Vote
 	Findings []schemas.Finding
+	// Terms is nil until the vote opens, and in a run of workflow 1.
+	Terms *schemas.VoteTerms
+	// Checks holds those of the workers that were run, or refused.
+	Checks  []schemas.CheckRun
+	Waivers []schemas.Waiver
 
 	Clarifications []schemas.Clarification
 	Notes          []string
@@ -258,7 +263,7 @@ func (s State) AsConcluded() State {
 // DecidedSinceConcluded reports whether the operator has decided something that the run's outcome has not taken in.
 func (s State) DecidedSinceConcluded() bool {
 	then := s.AsConcluded()
-	return s.Approval != then.Approval || !reflect.DeepEqual(s.Clarifications, then.Clarifications)
+	return s.Approval != then.Approval || len(s.Waivers) != len(then.Waivers) || !reflect.DeepEqual(s.Clarifications, then.Clarifications)
 }
 
 // Has reports whether the journal holds a record with key.

@@ -53,6 +53,8 @@ type Settings struct {
 	Timeout  time.Duration `json:"timeout,omitempty"`
 	Patience time.Duration `json:"patience,omitempty"`
 	Budget   string        `json:"budget,omitempty"`
+	// RunChecks lets okstra run the checks that workers write without showing them first.
+	RunChecks bool `json:"runChecks,omitempty"`
 	// Refreeze replaces the run's copies of its prompts by this okstra's.
 	Refreeze bool `json:"refreeze,omitempty"`
 }
@@ -61,6 +63,7 @@ type Settings struct {
 func (s Settings) Over(r Request) Request {
 	r.Backend, r.Teardown, r.Budget = cmp.Or(s.Backend, r.Backend), cmp.Or(s.Teardown, r.Teardown), cmp.Or(s.Budget, r.Budget)
 	r.Timeout, r.Patience = cmp.Or(s.Timeout, r.Timeout), cmp.Or(s.Patience, r.Patience)
+	r.RunChecks = r.RunChecks || s.RunChecks
 	return r
 }
 

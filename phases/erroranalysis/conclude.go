@@ -22,17 +22,20 @@ func conclude(s run.State) run.Outcome {
 		return o
 	}
 	o.Body, o.Verdict = phases.JSON(diagnosis), "cause-found"
-	holds := func(f schemas.Finding) bool {
-		holds, _ := phases.Holds(s, f)
-		return holds
-	}
-	if !slices.ContainsFunc(leadingSupport(s, diagnosis), holds) {
+	if !causeFound(s, diagnosis) {
 		o.Verdict = "inconclusive"
 		if o.Next.Phase == route.OptionSelection {
 			o.Next = phases.Ready(s.Type, "No leading cause rests on an upheld finding, so it is too early to choose a fix.")
 		}
 	}
 	return o
+}
+
+func causeFound(s run.State, diagnosis schemas.Diagnosis) bool {
+	return slices.ContainsFunc(leadingSupport(s, diagnosis), func(f schemas.Finding) bool {
+		holds, settled := phases.Holds(s, f)
+		return holds && settled
+	})
 }
 
 // leadingSupport returns the findings that the leading cause rests on.

@@ -40,7 +40,7 @@ func conduct(ctx context.Context, l *phases.Lead) error {
 	if _, err := phases.Analyse(ctx, l, phases.Batch[schemas.Analysis]{Assign: assignment}); err != nil {
 		return err
 	}
-	if err := l.Converge(ctx, evidence...); err != nil {
+	if err := l.ConvergeOn(ctx, schemas.VoteTerms{Subject: schemas.SubjectCause}, evidence...); err != nil {
 		return err
 	}
 	draft, err := phases.Write(ctx, l, phases.Writing[schemas.Diagnosis]{Attachments: evidence, Check: faults})
@@ -106,12 +106,12 @@ func reproduce(ctx context.Context, l *phases.Lead, snapshot git.Snapshot) ([]pr
 
 // referLeadingCause asks the operator when the way on hangs on findings that the vote left undecided.
 func referLeadingCause(l *phases.Lead, diagnosis schemas.Diagnosis) error {
-	support := leadingSupport(l.State(), diagnosis)
-	if slices.ContainsFunc(support, schemas.Finding.Upheld) {
+	s := l.State()
+	if causeFound(s, diagnosis) {
 		return nil
 	}
-	for _, f := range support {
-		if f.Undecided() {
+	for _, f := range leadingSupport(s, diagnosis) {
+		if _, settled := phases.Holds(s, f); !settled {
 			if err := l.Refer(f, "The leading cause rests on it."); err != nil {
 				return err
 			}

@@ -62,7 +62,7 @@ func conduct(ctx context.Context, l *phases.Lead) error {
 		if err := l.Guard(ctx, "guard", tree.Dir); err != nil {
 			return err
 		}
-		return review(ctx, l, sc, material)
+		return review(ctx, l, sc, subject.Base, material)
 	})
 }
 
@@ -92,7 +92,7 @@ func check(ctx context.Context, l *phases.Lead, sc scope, subject shipping.Subje
 	return material, err
 }
 
-func review(ctx context.Context, l *phases.Lead, sc scope, evidence []prompts.Attachment) error {
+func review(ctx context.Context, l *phases.Lead, sc scope, base string, evidence []prompts.Attachment) error {
 	input := struct {
 		Requirements  []schemas.Coverage `json:"requirements"`
 		ExitContracts []string           `json:"exitContracts,omitempty"`
@@ -106,7 +106,7 @@ func review(ctx context.Context, l *phases.Lead, sc scope, evidence []prompts.At
 	if _, err := phases.Do(l, supportStep, func() (map[string]gate.Support, error) { return support(l, answers), nil }); err != nil {
 		return err
 	}
-	if err := l.Converge(ctx, evidence...); err != nil {
+	if err := l.ConvergeOn(ctx, schemas.VoteTerms{Subject: schemas.SubjectChange, Base: base}, evidence...); err != nil {
 		return err
 	}
 	return report(ctx, l, evidence)

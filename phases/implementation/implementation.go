@@ -90,13 +90,13 @@ func conduct(ctx context.Context, l *phases.Lead) error {
 	if err != nil {
 		return err
 	}
-	if err := a.verify(ctx, job, evidence); err != nil {
+	if err := a.verify(ctx, job, change.Base, evidence); err != nil {
 		return err
 	}
 	return a.report(ctx, evidence)
 }
 
-func (a attempt) verify(ctx context.Context, job assignment, evidence []prompts.Attachment) error {
+func (a attempt) verify(ctx context.Context, job assignment, base string, evidence []prompts.Attachment) error {
 	if err := a.Guard(ctx, "guard", a.claim.Dir); err != nil {
 		return err
 	}
@@ -117,7 +117,7 @@ func (a attempt) verify(ctx context.Context, job assignment, evidence []prompts.
 	if err != nil {
 		return err
 	}
-	return a.Converge(ctx, evidence...)
+	return a.ConvergeOn(ctx, schemas.VoteTerms{Subject: schemas.SubjectChange, Base: base}, evidence...)
 }
 
 // reviewFaults makes sure that a FAIL comes with something to vote on, or it would count for nothing.

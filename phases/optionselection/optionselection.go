@@ -68,7 +68,7 @@ func conduct(ctx context.Context, l *phases.Lead) error {
 	if _, err := phases.Analyse(ctx, l, phases.Batch[schemas.Analysis]{Assign: phases.Everyone(phases.Assignment{Data: t})}); err != nil {
 		return err
 	}
-	if err := l.Converge(ctx, t.forVoters()); err != nil {
+	if err := l.ConvergeOn(ctx, schemas.VoteTerms{Subject: schemas.SubjectProposals}, t.forVoters()); err != nil {
 		return err
 	}
 	check := func(draft schemas.Draft[schemas.Comparison]) []string {

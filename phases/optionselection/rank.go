@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"okstra/internal/stands"
 	"okstra/schemas"
@@ -31,7 +32,7 @@ var criteria = []struct {
 }
 
 // nothing matches the ways in which a writer says that a list is empty.
-var nothing = regexp.MustCompile(`(?i)^[\s.-]*(none|nothing|n/a)?[\s.]*$`)
+var nothing = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^[\s.-]*(none|nothing|n/a)?[\s.]*$`) })
 
 // faults keeps the writer from dropping a candidate, or adding one of its own.
 func (t terms) faults(findings []schemas.Finding, c schemas.Comparison) []string {
@@ -104,7 +105,7 @@ func (t terms) flaws(f schemas.Finding, a schemas.Assessment, facts []schemas.Op
 		}
 	}
 	for _, extra := range a.Exceeds {
-		if !nothing.MatchString(extra) {
+		if !nothing().MatchString(extra) {
 			flaws = append(flaws, "it goes beyond the requirements: "+extra)
 		}
 	}

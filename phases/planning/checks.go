@@ -8,6 +8,7 @@ import (
 
 	"okstra/internal/config"
 	"okstra/internal/shell"
+	"okstra/internal/source"
 	"okstra/phases"
 	"okstra/phases/internal/checks"
 	"okstra/phases/internal/shipping"
@@ -150,7 +151,7 @@ func expects(step schemas.PlanStep, outcome schemas.PassFail) bool {
 func (c *checker) red(where string, step schemas.PlanStep) {
 	c.need(expects(step, schemas.Fail), "%s starts with RED:, so its outcome must start with FAIL", where)
 	for _, path := range step.Files {
-		c.need(isTestFile(path), "%s is RED: and may touch only test files, but %.80q is not named like one; "+
+		c.need(source.MayHoldTests(path), "%s is RED: and may touch only test files, but %.80q is not named like one; "+
 			"put the tests in a file of their own, with test or spec in its path, and this file in a later step", where, path)
 	}
 }

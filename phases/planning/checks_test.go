@@ -8,6 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"okstra/internal/source"
 	"okstra/internal/testkit/plantest"
 	"okstra/schemas"
 )
@@ -101,8 +102,8 @@ func TestTestFilesAreToldByName(t *testing.T) {
 		false: "cart.go latest.go contest/main.py src/attest.rs inspector.ts Protest.java special.rb",
 	} {
 		for path := range strings.FieldsSeq(paths) {
-			if isTestFile(path) != want {
-				t.Errorf("isTestFile(%q) = %t", path, !want)
+			if source.NamedLikeTest(path) != want {
+				t.Errorf("NamedLikeTest(%q) = %t", path, !want)
 			}
 		}
 	}

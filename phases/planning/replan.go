@@ -3,7 +3,6 @@ package planning
 import (
 	"bytes"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,8 +17,8 @@ import (
 const carriedRound = 0
 
 var (
-	stageMention = regexp.MustCompile(`(?i)\b(?:stages?\s*#?|P-Step-)(\d+(?:\s*(?:,|and|&|, and)\s*\d+)*)`)
-	digits       = regexp.MustCompile(`\d+`)
+	stageMention = pattern(`(?i)\b(?:stages?\s*#?|P-Step-)(\d+(?:\s*(?:,|and|&|, and)\s*\d+)*)`)
+	digits       = pattern(`\d+`)
 )
 
 // reopened returns the stages of the previous plan that the answers since are about, or none unless that can be told of every answer.
@@ -50,8 +49,8 @@ func stagesOf(previous schemas.PlanRecord, c schemas.Clarification) []int {
 			stages = append(stages, item.Stage)
 		}
 	}
-	for _, mention := range stageMention.FindAllStringSubmatch(c.Answer, -1) {
-		for _, number := range digits.FindAllString(mention[1], -1) {
+	for _, mention := range stageMention().FindAllStringSubmatch(c.Answer, -1) {
+		for _, number := range digits().FindAllString(mention[1], -1) {
 			n, _ := strconv.Atoi(number) // one that overflows is no stage's
 			stages = append(stages, n)
 		}

@@ -1,7 +1,6 @@
 package planning
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -31,45 +30,52 @@ func (r review) round(ctx context.Context, round int, plan schemas.Plan, items [
 	if len(items) == 0 {
 		return nil, nil
 	}
-	key, input := roundStep(round).Key, roundInput{Round: round}
-	for _, item := range items {
-		input.Items = append(input.Items, asked(item))
+	ids := make([]string, len(items))
+	for i, item := range items {
+		ids[i] = item.ID
 	}
-	answers, err := phases.Gather(ctx, r.lead, phases.Batch[schemas.PlanBallot]{
-		Key: key, Step: schemas.StepPlanVote, Workers: r.lead.State().Active(run.RoleAnalyser),
+	step := roundStep(round)
+	opinions, err := phases.Round[schemas.PlanBallot, schemas.PlanOpinion]{
+		Key: step.Key, Step: schemas.StepPlanVote, Voters: r.lead.State().Active(run.RoleAnalyser),
 		Announce: run.PlanRoundOpened{Round: round, Items: len(items)},
-		Assign:   phases.Everyone(phases.Assignment{Duty: "plan-vote", Data: input, Attachments: slices.Concat(r.aims(), attachPlan("The plan", plan))}),
-	})
+		Asked:    func(string) []string { return ids },
+		Assign: func(_ string, ids []string) phases.Assignment {
+			input := roundInput{Round: round}
+			for _, item := range where(items, func(item schemas.PlanItem) bool { return slices.Contains(ids, item.ID) }) {
+				input.Items = append(input.Items, asked(item))
+			}
+			return phases.Assignment{Duty: "plan-vote", Data: input, Attachments: slices.Concat(r.aims(), attachPlan("The plan", plan))}
+		},
+		Read: validOpinions,
+		Missing: func(id, reason string) schemas.PlanOpinion {
+			return schemas.PlanOpinion{ID: id, Verdict: schemas.VerificationError, Reason: reason}
+		},
+	}.Hold(ctx, r.lead)
 	if err != nil {
 		return nil, err
 	}
-	return phases.Do(r.lead, roundStep(round), func() ([]schemas.PlanItem, error) {
-		s, files := r.lead.State(), r.lead.Files()
-		ballots := map[string]schemas.PlanBallot{}
-		for _, answer := range answers {
-			ballots[answer.Worker.ID] = answer.Value
-		}
-		batch, _ := s.Batch(key)
-		for _, voter := range batch.Workers {
-			d, _ := s.Latest(voter)
-			for i, item := range items {
-				v := schemas.PlanVote{Worker: voter, Round: round, PlanOpinion: opinionOn(item, ballots[voter], d.Reason)}
+	return phases.Do(r.lead, step, func() ([]schemas.PlanItem, error) {
+		files := r.lead.Files()
+		for _, voter := range r.lead.State().Workers {
+			for _, opinion := range opinions[voter.ID] {
+				v := schemas.PlanVote{Worker: voter.ID, Round: round, PlanOpinion: opinion}
 				v.Reproduced = v.Verdict == schemas.Disagree && reproduces(files, v.Probe)
-				items[i].Votes = append(items[i].Votes, v)
+				item := &items[slices.Index(ids, opinion.ID)]
+				item.Votes = append(item.Votes, v)
 			}
 		}
 		return items, nil
 	})
 }
 
-// opinionOn is a verification error where the ballot has no valid vote on item.
-func opinionOn(item schemas.PlanItem, ballot schemas.PlanBallot, failure string) schemas.PlanOpinion {
-	for _, opinion := range slices.Backward(ballot.Votes) {
-		if opinion.ID == item.ID && opinion.Verdict.Counts() {
-			return opinion
+func validOpinions(_ string, ballot schemas.PlanBallot) map[string]schemas.PlanOpinion {
+	valid := map[string]schemas.PlanOpinion{}
+	for _, opinion := range ballot.Votes {
+		if opinion.Verdict.Counts() {
+			valid[opinion.ID] = opinion
 		}
 	}
-	return schemas.PlanOpinion{ID: item.ID, Verdict: schemas.VerificationError, Reason: cmp.Or(failure, "it gave no vote on this item")}
+	return valid
 }
 
 // reproduces reports whether the lead finds what a probe asserts. What it cannot look at proves nothing.

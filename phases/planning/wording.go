@@ -7,22 +7,24 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
+
+// In lower case, "todo" is as likely to be what the project is about; and TODO.md is a file.
+var placeholder = pattern(`\b(TODO|FIXME)(?:$|[^\w./-]|\.(?:$|\W))|(?i:\b(tbd|to be (?:determined|decided)|handle (?:all |the |any )?edge[ -]cases)\b|^\W*(todo)\W*$)`)
 
 var (
-	// In lower case, "todo" is as likely to be what the project is about; and TODO.md is a file.
-	placeholder = regexp.MustCompile(`\b(TODO|FIXME)(?:$|[^\w./-]|\.(?:$|\W))|(?i:\b(tbd|to be (?:determined|decided)|handle (?:all |the |any )?edge[ -]cases)\b|^\W*(todo)\W*$)`)
 	// A command may well search for such a word. It is a placeholder where it stands in for the command.
-	placeholderCommand = regexp.MustCompile(`(?i)^\W*(?:echo\W+)?(TODO|FIXME|TBD)(?:$|[\s:"'>])|#\s*(TODO|FIXME|TBD)\b|<(TODO|TBD)>`)
-	quoted             = regexp.MustCompile("`[^`]*`")
+	placeholderCommand = pattern(`(?i)^\W*(?:echo\W+)?(TODO|FIXME|TBD)(?:$|[\s:"'>])|#\s*(TODO|FIXME|TBD)\b|<(TODO|TBD)>`)
+	quoted             = pattern("`[^`]*`")
 	// Dots that stand for folders, as in src/.../cart.go. Go's ./... and a route's [...slug] do not.
-	elidedPath = regexp.MustCompile(`(?:^|[\s/])(?:\.\.\.|…)/\S+`)
-	testName   = regexp.MustCompile(`(?i:(?:^|[^a-z])(?:(?:unit|conf|run)?test(?:s|ing|data|utils?)?|specs?|fixtures?|e2e|cypress|mocks?|snapshots|tftest)(?:$|[^a-z]))` +
-		`|[a-z0-9](?:Tests?|Spec|IT)(?:\.|/)|(?:^|/)[Tt]est[A-Z]|^t/|\.cy\.|\.(?:t|bats|feature|robot|snap|golden)$`)
+	elidedPath = pattern(`(?:^|[\s/])(?:\.\.\.|…)/\S+`)
 )
 
-// isTestFile goes by the naming habits of the common languages.
-func isTestFile(path string) bool { return testName.MatchString(path) }
+// pattern compiles an expression when it is first used, so that starting okstra does not pay for it.
+func pattern(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
+}
 
 func isFullPath(path string) bool {
 	elided := func(part string) bool { return strings.HasSuffix(part, "...") || strings.HasPrefix(part, "...") }
@@ -33,14 +35,14 @@ func isFullPath(path string) bool {
 func (c *checker) wording() {
 	commands := c.plan.Commands()
 	eachText(reflect.ValueOf(c.plan), "body", func(where, words string) {
-		match := placeholder.FindStringSubmatch(quoted.ReplaceAllString(words, "code"))
+		match := placeholder().FindStringSubmatch(quoted().ReplaceAllString(words, "code"))
 		if slices.Contains(commands, words) {
-			match = placeholderCommand.FindStringSubmatch(words)
+			match = placeholderCommand().FindStringSubmatch(words)
 		}
 		if match != nil {
 			c.need(false, "%s holds the placeholder %q; say what is meant, or put it in backticks if it is a name in the code", where, strings.Join(match[1:], ""))
 		}
-		elided := strings.TrimSpace(elidedPath.FindString(words))
+		elided := strings.TrimSpace(elidedPath().FindString(words))
 		c.need(elided == "", "%s holds a shortened path: %.80q", where, elided)
 	})
 }

@@ -19,10 +19,17 @@ const longestOutput = 4 << 10
 // A testedFact is a fact with what the experiments made of it.
 type testedFact struct {
 	fact
-	Result      schemas.FactResult   `json:"result"`
-	Experiments []schemas.Experiment `json:"experiments"`
-	// workers holds who ran each of the experiments. Later prompts are not told.
-	workers []string
+	Result      schemas.FactResult `json:"result"`
+	Experiments []testedExperiment `json:"experiments"`
+}
+
+// A testedExperiment is one as its worker reported it, with what came of okstra's own run.
+type testedExperiment struct {
+	schemas.Experiment
+	Rerun rerun `json:"rerun"`
+	// Later prompts are not told who the worker was.
+	worker string
+	own    schemas.CheckResult
 }
 
 func judge(s run.State, facts []fact) []testedFact {
@@ -30,26 +37,35 @@ func judge(s run.State, facts []fact) []testedFact {
 	tested := make([]testedFact, len(facts))
 	for i, f := range facts {
 		t := testedFact{fact: f}
+		var counted []schemas.Experiment
 		for _, answer := range answers {
-			for _, e := range answer.Value.Experiments {
-				if e.Fact == f.ID {
-					e.Output = text.Head(e.Output, longestOutput)
-					t.Experiments, t.workers = append(t.Experiments, e), append(t.workers, answer.Worker.ID)
+			for index, e := range answer.Value.Experiments {
+				if e.Fact != f.ID {
+					continue
 				}
+				te := testedExperiment{Experiment: e, worker: answer.Worker.ID}
+				if te.Rerun, te.own = rerunOf(s, te.worker, index, e); te.Rerun != otherOutput {
+					counted = append(counted, e)
+				}
+				te.Output = text.Head(e.Output, longestOutput)
+				t.Experiments = append(t.Experiments, te)
 			}
 		}
-		t.Result = resultOf(t.Experiments)
+		t.Result = resultOf(counted)
 		tested[i] = t
 	}
 	return tested
 }
 
+// settles reports whether e claims a result, and shows what was run for it.
+func settles(e schemas.Experiment) bool {
+	return (e.Result == schemas.FactSupported || e.Result == schemas.FactRefuted) && strings.TrimSpace(e.Command) != "" && strings.TrimSpace(e.Output) != ""
+}
+
 // resultOf settles a fact only if something was run, and nothing that was run says otherwise.
 func resultOf(experiments []schemas.Experiment) schemas.FactResult {
 	shown := func(result schemas.FactResult) bool {
-		return slices.ContainsFunc(experiments, func(e schemas.Experiment) bool {
-			return e.Result == result && strings.TrimSpace(e.Command) != "" && strings.TrimSpace(e.Output) != ""
-		})
+		return slices.ContainsFunc(experiments, func(e schemas.Experiment) bool { return e.Result == result && settles(e) })
 	}
 	switch supported, refuted := shown(schemas.FactSupported), shown(schemas.FactRefuted); {
 	case supported == refuted:
@@ -61,14 +77,31 @@ func resultOf(experiments []schemas.Experiment) schemas.FactResult {
 	}
 }
 
-func session(e schemas.Experiment) string { return fmt.Sprintf("$ %s\n%s", e.Command, e.Output) }
+func (e testedExperiment) outcome() string {
+	switch e.Rerun {
+	case sameOutput:
+		return string(e.Result) + "; okstra ran it again, with the same output"
+	case otherOutput:
+		return string(e.Result) + ", which does not count: okstra ran it again, and did not get that output"
+	default:
+		return strings.TrimSuffix(string(e.Result)+"; on the worker's word, as okstra did not run it again: "+e.own.NotRun, ": ")
+	}
+}
+
+func (e testedExperiment) transcript() string {
+	reported := fmt.Sprintf("$ %s\n%s", e.Command, e.Output)
+	if e.Rerun == otherOutput {
+		return fmt.Sprintf("%s\n[okstra's own run, exit code %d]\n%s", reported, e.own.ExitCode, text.Tail(e.own.Output, longestOutput))
+	}
+	return reported
+}
 
 func transcript(facts []testedFact) string {
 	var parts []string
 	for _, f := range facts {
 		parts = append(parts, fmt.Sprintf("%s is %s: %s", f.ID, f.Result, f.Statement))
 		for _, e := range f.Experiments {
-			parts = append(parts, fmt.Sprintf("%s\n[%s]", session(e), e.Result))
+			parts = append(parts, fmt.Sprintf("%s\n[%s]", e.transcript(), e.outcome()))
 		}
 	}
 	return strings.Join(parts, "\n\n")
@@ -103,12 +136,12 @@ func sections(facts []testedFact, reading schemas.TrialReading) []schemas.Sectio
 	})
 	var experiments []schemas.Block
 	for _, f := range facts {
-		for i, e := range f.Experiments {
-			experiments = append(experiments, schemas.Block{Caption: fmt.Sprintf("%s, by %s: %s", f.ID, f.workers[i], e.Result), Code: session(e)})
+		for _, e := range f.Experiments {
+			experiments = append(experiments, schemas.Block{Caption: fmt.Sprintf("%s, by %s: %s", f.ID, e.worker, e.outcome()), Code: e.transcript()})
 		}
 	}
 	return []schemas.Section{
 		{Title: "Facts", Blocks: []schemas.Block{{Table: table}, {Caption: "What follows", Items: reading.Implications}}},
-		{Title: "Experiments, as the workers reported them", Blocks: experiments},
+		{Title: "Experiments", Blocks: experiments},
 	}
 }

@@ -24,3 +24,15 @@ func TestAFactIsSettledOnlyByWhatWasRun(t *testing.T) {
 		}
 	}
 }
+
+func TestARerunMustPrintWhatWasQuoted(t *testing.T) {
+	const output = "=== RUN TestRetry\nretries:   10\n--- PASS: TestRetry (0.03s)\nok  \tshop\t0.412s\nloading... done\n"
+	for quoted, want := range map[string]bool{
+		"retries: 10": true, "$ go test\nok shop 0.2s": true, "=== RUN TestRetry ... --- PASS: TestRetry (0.00s)": true, "loading... done": true,
+		"retries: 1": false, "retries: 10\nFAIL": false, "...": false, "0.412s": false,
+	} {
+		if shows(output, quoted) != want {
+			t.Errorf("%q: want %t", quoted, want)
+		}
+	}
+}

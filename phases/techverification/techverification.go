@@ -7,6 +7,8 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"slices"
 
 	"okstra/internal/git"
@@ -26,7 +28,7 @@ var profile string
 // Type returns the task type.
 func Type() phases.TaskType {
 	return phases.TaskType{
-		Profile: phases.MustProfile(profile), Admit: admit, Conduct: conduct, Conclude: conclude, Steps: []run.AnyStep{factsStep},
+		Profile: phases.MustProfile(profile), Admit: admit, Conduct: conduct, Conclude: conclude, Steps: []run.AnyStep{factsStep, rerunsStep},
 		Answers: func() []*schemas.Schema {
 			return []*schemas.Schema{schemas.For[schemas.Trials](), schemas.For[schemas.Draft[schemas.TrialReading]]()}
 		},
@@ -77,7 +79,7 @@ func conduct(ctx context.Context, l *phases.Lead) error {
 	if err != nil {
 		return err
 	}
-	err = experiment(ctx, l, snapshot, facts)
+	checks, err := experiment(ctx, l, snapshot, facts)
 	// A run that is only paused needs its trees again.
 	if refusal, _ := errors.AsType[run.Refusal](err); err == nil || refusal.Status == schemas.Blocked {
 		if err := discard(ctx, l); err != nil {
@@ -87,7 +89,10 @@ func conduct(ctx context.Context, l *phases.Lead) error {
 	if err != nil {
 		return err
 	}
-	results := []prompts.Attachment{{Title: "The experiments, as the workers reported them", Text: transcript(judge(l.State(), facts))}}
+	if err := l.RunChecks(ctx, checks); err != nil {
+		return err
+	}
+	results := []prompts.Attachment{{Title: "The experiments", Text: transcript(judge(l.State(), facts))}}
 	if err := l.Converge(ctx, results...); err != nil {
 		return err
 	}
@@ -100,10 +105,11 @@ func experimenters(l *phases.Lead) []run.Worker {
 	return slices.DeleteFunc(slices.Clone(l.State().Workers), func(w run.Worker) bool { return w.Role != run.RoleAnalyser })
 }
 
-func experiment(ctx context.Context, l *phases.Lead, snapshot git.Snapshot, facts []fact) error {
+// experiment has the workers test the facts, and returns their experiments as checks for okstra to run again.
+func experiment(ctx context.Context, l *phases.Lead, snapshot git.Snapshot, facts []fact) ([]schemas.CheckRun, error) {
 	for _, w := range experimenters(l) {
 		if _, err := l.Scratch(ctx, snapshot, w.ID); err != nil {
-			return err
+			return nil, err
 		}
 	}
 	input := struct {
@@ -114,7 +120,16 @@ func experiment(ctx context.Context, l *phases.Lead, snapshot git.Snapshot, fact
 			return phases.Assignment{Data: input, Workshop: &phases.Workshop{Dir: l.ScratchDir(w.ID)}}
 		},
 	})
-	return err
+	if err != nil {
+		return nil, err
+	}
+	return phases.Do(l, rerunsStep, func() ([]schemas.CheckRun, error) {
+		// A run of workflow 1 that has gone on to the vote has no trees left to take the files from.
+		if _, err := os.Stat(l.ScratchDir(experimenters(l)[0].ID)); errors.Is(err, fs.ErrNotExist) {
+			return nil, nil
+		}
+		return reruns(ctx, l, snapshot, facts), nil
+	})
 }
 
 func discard(ctx context.Context, l *phases.Lead) (err error) {

@@ -81,7 +81,7 @@ func withChecks(f schemas.Finding, run []schemas.CheckRun) schemas.Finding {
 	}
 	for i, c := range f.Checks {
 		for _, r := range run {
-			if r.Finding == c.Finding && r.Worker == c.Worker && r.Round == c.Round {
+			if r.Is(c) {
 				f.Checks[i].Result, f.Checks[i].OnBase = r.Result, r.OnBase
 			}
 		}

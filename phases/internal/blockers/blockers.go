@@ -2,7 +2,13 @@
 package blockers
 
 import (
+	"fmt"
+	"strings"
+
+	"okstra/internal/report"
 	"okstra/internal/run"
+	"okstra/internal/stands"
+	"okstra/internal/text"
 	"okstra/phases"
 	"okstra/schemas"
 )
@@ -18,11 +24,11 @@ type Blocker struct {
 func (b Blocker) String() string { return b.ID + " " + b.Title }
 
 // Weigh sorts the findings that would block into those that hold, and those that nobody has decided.
-// Only a minor finding merely advises.
+// A finding that is minor, not from this change or waived blocks nothing.
 func Weigh(s run.State) (holding []Blocker, undecided []schemas.Finding) {
 	for _, f := range s.Findings {
 		switch holds, settled := phases.Holds(s, f); {
-		case f.Severity == schemas.Minor:
+		case !f.MayBlock(), f.Waiver != nil:
 		case !settled:
 			undecided = append(undecided, f)
 		case holds:
@@ -37,3 +43,57 @@ func Weigh(s run.State) (holding []Blocker, undecided []schemas.Finding) {
 	}
 	return holding, undecided
 }
+
+// Waived returns a line for each finding that the operator let through, with the reason.
+func Waived(s run.State) []string {
+	var lines []string
+	for _, f := range s.Findings {
+		if f.Waiver != nil {
+			lines = append(lines, fmt.Sprintf("%s %s (waived by %s: %s)", f.ID, text.Line(f.Title), f.Waiver.By, text.Line(f.Waiver.Reason)))
+		}
+	}
+	return lines
+}
+
+// SetAside returns a line for each finding that was raised as critical or major, is not waived and does not block, with why not.
+func SetAside(s run.State) []string {
+	var lines []string
+	for _, f := range s.Findings {
+		raisedMinor := f.RaisedAs == schemas.Minor || (f.RaisedAs == "" && f.Severity == schemas.Minor)
+		holds, settled := phases.Holds(s, f)
+		if !raisedMinor && f.Waiver == nil && (!f.MayBlock() || (settled && !holds)) {
+			lines = append(lines, fmt.Sprintf("%s %s (%s)", f.ID, text.Line(f.Title), whySetAside(f)))
+		}
+	}
+	return lines
+}
+
+func whySetAside(f schemas.Finding) string {
+	var why string
+	switch {
+	case f.MayBlock():
+		return "the operator decided that it does not hold"
+	case f.Ruling == schemas.RulingWithdrawn:
+		why = "withdrawn"
+	case f.Class == schemas.WorkerUnique:
+		why = "voted down"
+	case f.Rejected():
+		why = "nothing that it cites was found"
+	case f.Relevance != "":
+		why = "not from this change"
+	default:
+		why = "voted minor"
+	}
+	said := []string{why}
+	for _, stand := range stands.On(f) {
+		if n := len(stand.Votes); n > 0 {
+			if v := stand.Votes[n-1]; stand.Against() || v.Severity == schemas.Minor || v.Relevance == schemas.NotFromThisChange {
+				said = append(said, text.Head(report.Said(v), longestReason))
+			}
+		}
+	}
+	return strings.Join(said, "; ")
+}
+
+// longestReason is how much of a voter's reason stands beside a verdict, in bytes. The finding has the rest.
+const longestReason = 240

@@ -86,7 +86,7 @@ func support(s run.State, point schemas.SurveyPoint) Entry {
 		}
 		entry.Findings, entry.Uncertain = append(entry.Findings, f.ID), entry.Uncertain && !f.Upheld()
 		for _, e := range f.Evidence {
-			if place := fmt.Sprintf("%s:%d", e.Path, e.Line); e.Holds() && len(entry.Places) < mostPlaces && !slices.Contains(entry.Places, place) {
+			if place := fmt.Sprintf("%s:%d", e.Path, e.Line); !e.Invented() && len(entry.Places) < mostPlaces && !slices.Contains(entry.Places, place) {
 				entry.Places = append(entry.Places, place)
 			}
 		}
