@@ -187,8 +187,7 @@ func (r runner) try(ctx context.Context, head *tree, id string, tests gate.Check
 	return trial, nil
 }
 
-// outOfTime holds the other mutants' time against the budget. Until one has been caught, stopping would
-// fail tests that the next mutant might bear out, so the search for a first may take twice as long.
+// outOfTime reports whether the other mutants have used up the budget.
 func (r runner) outOfTime(head *tree, variant string) bool {
 	var spent time.Duration
 	for key, took := range r.commandsRun(head.name + "-mutant-") {
@@ -196,11 +195,7 @@ func (r runner) outOfTime(head *tree, variant string) bool {
 			spent += took
 		}
 	}
-	budget := r.Config.MutationBudget()
-	if e, err := Evidence(r.State(), r.Name); err == nil && !slices.ContainsFunc(e.Trials, func(t gate.Trial) bool { return t.Fate == gate.Caught }) {
-		budget *= 2
-	}
-	return spent > budget
+	return spent >= r.Config.MutationBudget()
 }
 
 // fate reads a run of the tests on a mutant. One that makes them hang is caught.
