@@ -62,15 +62,18 @@ func SetAside(s run.State) []string {
 		raisedMinor := f.RaisedAs == schemas.Minor || (f.RaisedAs == "" && f.Severity == schemas.Minor)
 		holds, settled := phases.Holds(s, f)
 		if !raisedMinor && f.Waiver == nil && (!f.MayBlock() || (settled && !holds)) {
-			lines = append(lines, fmt.Sprintf("%s %s (%s)", f.ID, text.Line(f.Title), whySetAside(f)))
+			lines = append(lines, fmt.Sprintf("%s %s (%s)", f.ID, text.Line(f.Title), WhySetAside(f)))
 		}
 	}
 	return lines
 }
 
-func whySetAside(f schemas.Finding) string {
+// WhySetAside gives the reason on record why f, which is neither among the holding nor the undecided, does not block.
+func WhySetAside(f schemas.Finding) string {
 	var why string
 	switch {
+	case f.Waiver != nil:
+		return "waived: " + text.Line(f.Waiver.Reason)
 	case f.MayBlock():
 		return "the operator decided that it does not hold"
 	case f.Ruling == schemas.RulingWithdrawn:
