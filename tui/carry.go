@@ -55,6 +55,12 @@ func (c *console) carryOut(decision view.Decision) {
 		c.readLog(d)
 	case view.EditText:
 		c.editText(d.Area)
+	case view.EditCode:
+		c.editCode(d)
+	case view.Copy:
+		c.copyText(d)
+	case view.Browse:
+		c.browse(d.Run)
 	default:
 		c.handToHost(decision)
 	}
@@ -80,6 +86,8 @@ func (c *console) handToHost(decision view.Decision) {
 	case view.Adopt:
 		host := c.project(d.Project).Host.(adopter)
 		c.call(func() error { return host.Adopt(d.FollowUp) }, func() {})
+	case view.Shell:
+		c.openShell(d)
 	case view.Trust:
 		c.answerTrust(d.Allowed)
 	case view.Leave:

@@ -13,6 +13,7 @@ import (
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/internal/text"
+	"okstra/tui/internal/desktop"
 	"okstra/tui/internal/look"
 	"okstra/tui/internal/screen"
 	"okstra/tui/internal/view"
@@ -25,9 +26,11 @@ type console struct {
 	ctx, following context.Context
 	stopFollowing  context.CancelFunc
 
-	// post and after are the ways to the outside, which tests replace.
-	post  func(tea.Msg)
-	after func(time.Duration, update) tea.Cmd
+	// These are the ways to the outside, which tests replace.
+	post            func(tea.Msg)
+	after           func(time.Duration, update) tea.Cmd
+	copyThroughTmux func(context.Context, string)
+	openBrowser     func(path string) error
 	// commands collects what an update wants done.
 	commands []tea.Cmd
 
@@ -67,7 +70,8 @@ type update func()
 func newConsole(ctx context.Context, o Options) *console {
 	c := &console{
 		Options: o, ctx: ctx, announced: map[view.EntryKey]bool{},
-		env:   &view.Env{Theme: look.New(true), Now: time.Now, Can: abilitiesOf(o.Host), Drafts: view.Drafts{}},
+		env:             &view.Env{Theme: look.New(true), Now: time.Now, Can: abilitiesOf(o.Host), Drafts: view.Drafts{}},
+		copyThroughTmux: desktop.CopyThroughTmux, openBrowser: desktop.Browse,
 		after: func(d time.Duration, s update) tea.Cmd { return tea.Tick(d, func(time.Time) tea.Msg { return s }) },
 	}
 	c.following, c.stopFollowing = context.WithCancel(ctx)

@@ -232,6 +232,7 @@ func TestHomeKeepsItsSelectionAndFilters(t *testing.T) {
 	d := scenes["home"](p)
 	d.hit("down", "down")
 	p.analysing("shop/newcomer", "error-analysis", "claude")
+	d.resize(160, 24)
 	d.see("shop/newcomer", "› ● shop/slow-search")
 	d.hit("tab")
 	d.see("[needs you 1]", "› ? shop/결제-오류")

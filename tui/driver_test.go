@@ -33,6 +33,7 @@ type driver struct {
 func drive(t testing.TB, o Options) *driver {
 	d := &driver{console: newConsole(t.Context(), o), t: t, messages: make(chan tea.Msg), timers: map[time.Duration][]update{}}
 	d.env.Now = func() time.Time { return noon }
+	d.copyThroughTmux, d.openBrowser = func(context.Context, string) {}, func(string) error { return nil }
 	d.post = func(msg tea.Msg) {
 		select {
 		case d.messages <- msg:

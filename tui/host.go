@@ -38,8 +38,21 @@ type adopter interface {
 	Adopt(followUp schemas.FollowUp) error
 }
 
+// A locator finds cited code in the tree where the operator can edit it. Without one that is the checkout.
+type locator interface {
+	Locate(ctx context.Context, ref run.Ref, citation schemas.Citation) (path string, line int, err error)
+}
+
+// A shellHost knows where a task's code is being changed.
+type shellHost interface {
+	// Worktrees returns the folders of the worktrees of a run's task, that of the run first.
+	Worktrees(ctx context.Context, ref run.Ref) ([]string, error)
+	// OpenPane runs a command in a pane and goes there. It is false outside a multiplexer.
+	OpenPane(ctx context.Context, title string, argv []string) (bool, error)
+}
+
 func abilitiesOf(h Host) view.Abilities {
-	return view.Abilities{Decide: h != nil, Adopt: is[adopter](h)}
+	return view.Abilities{Decide: h != nil, Adopt: is[adopter](h), Shell: is[shellHost](h)}
 }
 
 func is[T any](value any) bool {

@@ -33,7 +33,7 @@ func (c *console) actions() []view.Action {
 		onLiveRun := c.shown != nil && c.screen() == view.View(c.shown.screen) && c.shown.Live()
 		actions = append(actions, view.On(keys.Back, view.Back{}).ShownIf(!onLiveRun))
 	}
-	help := view.Open{Modal: modal.Help(c.env, c.width >= view.ReadingWidth)}
+	help := view.Open{Modal: modal.Help(c.env, focused.Actions, c.width >= view.ReadingWidth)}
 	return append(actions, view.On(keys.Help, help), view.On(keys.Quit, view.Quit{}))
 }
 
@@ -92,21 +92,6 @@ func (c *console) wheel(button tea.MouseButton) {
 		c.act(keys.WheelDown)
 	default:
 	}
-}
-
-// editText hands the terminal to the operator's editor, with the text of a field.
-func (c *console) editText(area *field.Area) {
-	t := c.focused().(view.Typist)
-	edit, err := area.Edit()
-	if c.complain(err) {
-		return
-	}
-	c.do(tea.ExecProcess(edit.Command, func(ended error) tea.Msg {
-		return update(func() {
-			c.complain(edit.Finish(ended))
-			t.Typed()
-		})
-	}))
 }
 
 // typingPause is how long the keyboard must rest before a guarded modal listens,

@@ -76,17 +76,20 @@ var scenes = map[string]func(*fixture) *driver{
 	"feed": func(p *fixture) *driver {
 		state := p.busy().state
 		d := drive(p.t, Options{Feed: func(yield func(run.State, error) bool) { yield(state, nil) }})
-		d.see("phase-5-poll")
+		d.see("gemini failed.")
 		return d
 	},
-	"zoom":      pressing((*fixture).busy, "enter"),
-	"note":      pressing((*fixture).busy, "n", "한", "글", "a"),
-	"help":      pressing((*fixture).busy, "?"),
-	"votes":     pressing(voted, "v"),
-	"finding":   pressing(voted, "v", "enter"),
-	"question":  pressing(asked),
-	"objection": pressing(asked, "tab", "tab"),
-	"many":      pressing(asking(func(_ *fixture, q *schemas.Clarification) { q.Form = schemas.FormMany }), "1"),
+	"run-voting":     pressing(voted),
+	"progress-lines": pressing((*fixture).busy, "l"),
+	"copy":           pressing(concluded, "c"),
+	"zoom":           pressing((*fixture).busy, "enter"),
+	"note":           pressing((*fixture).busy, "n", "한", "글", "a"),
+	"help":           pressing((*fixture).busy, "?"),
+	"votes":          pressing(voted, "v"),
+	"finding":        pressing(voted, "v", "enter"),
+	"question":       pressing(asked),
+	"objection":      pressing(asked, "tab", "tab"),
+	"many":           pressing(asking(func(_ *fixture, q *schemas.Clarification) { q.Form = schemas.FormMany }), "1"),
 	"text": pressing(asking(func(p *fixture, q *schemas.Clarification) {
 		q.Form, q.Scope, q.Prefill = schemas.FormText, schemas.ScopeRun, p.say("fix: refuse an empty cart\n\n빈 장바구니를 막습니다.")
 	})),
@@ -197,7 +200,7 @@ func (d *driver) checkFit() {
 }
 
 func TestAnyKeysLeaveAScreenThatFits(t *testing.T) {
-	names := strings.Fields("enter esc tab tab up down down left right pgup home end ctrl+j ctrl+s 1 2 9 한 ? / a d f h i k n p r s t u v x y")
+	names := strings.Fields("enter esc tab tab up down down left right pgup home end ctrl+j ctrl+s 1 2 9 한 ? / ! a b c d e f g h i k l n p r s t u v w x y z")
 	eachScene(t, "", func(_ *testing.T, name string, d *driver) {
 		random := rand.New(rand.NewPCG(uint64(crc32.ChecksumIEEE([]byte(name))), 0))
 		for range 150 {

@@ -57,24 +57,24 @@ func (f *folder) start() {
 }
 
 func (f *folder) read(name, rest string) {
-	round, _ := strconv.Atoi(value(rest, "round"))
+	round, _ := strconv.Atoi(Value(rest, "round"))
 	switch name {
 	case "phase-2-prompts", "phase-5-poll":
 		f.Phase = run.PhaseAnalyse
 	case "phase-3-team-create":
-		f.Phase, f.Backend = run.PhaseAnalyse, value(rest, "backend")
+		f.Phase, f.Backend = run.PhaseAnalyse, Value(rest, "backend")
 	case "phase-4-dispatch":
 		f.Phase = run.PhaseAnalyse
 		f.dispatch(analyser(rest), schemas.StepAnalyse)
 	case "phase-5-collect":
-		f.collect(analyser(rest), schemas.DispatchStatus(value(rest, "status")))
+		f.collect(analyser(rest), schemas.DispatchStatus(Value(rest, "status")))
 	case "phase-batch-cleanup", "phase-7-teardown":
 		f.endBatch()
 	case "phase-5.5-convergence":
 		f.apply(run.RoundOpened{Round: round})
 		f.vote(schemas.StepVote)
 	case "phase-5.6-critic":
-		critic := run.Worker{ID: string(run.RoleCritic), Role: run.RoleCritic, Provider: value(rest, "provider")}
+		critic := run.Worker{ID: string(run.RoleCritic), Role: run.RoleCritic, Provider: Value(rest, "provider")}
 		f.dispatch(critic, schemas.StepCritic)
 		f.collect(critic, schemas.DispatchCompleted)
 	case "phase-6-synthesis":
@@ -99,8 +99,8 @@ func (f *folder) read(name, rest string) {
 	}
 }
 
-// value returns what follows "key=" among words.
-func value(words, key string) string {
+// Value returns what follows "key=" among words.
+func Value(words, key string) string {
 	for word := range strings.FieldsSeq(words) {
 		if v, ok := strings.CutPrefix(word, key+"="); ok {
 			return v
@@ -110,7 +110,7 @@ func value(words, key string) string {
 }
 
 func analyser(words string) run.Worker {
-	w := run.Worker{ID: value(words, "worker"), Role: run.RoleAnalyser}
+	w := run.Worker{ID: Value(words, "worker"), Role: run.RoleAnalyser}
 	if _, model, _ := strings.Cut(words, "model="); model != "default" {
 		w.Model = model // it comes last, and may hold spaces
 	}

@@ -1,12 +1,13 @@
 package field
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"strings"
+
+	"okstra/tui/internal/desktop"
 )
 
 // An Edit is a visit of an [Area]'s text to the operator's editor.
@@ -14,8 +15,8 @@ type Edit struct {
 	// Command runs the editor.
 	Command *exec.Cmd
 
-	area         *Area
-	editor, path string
+	area *Area
+	path string
 }
 
 // Edit writes the text to a file for the editor.
@@ -28,16 +29,13 @@ func (a *Area) Edit() (Edit, error) {
 	if err != nil {
 		return Edit{}, fmt.Errorf("write the text for the editor: %w", err)
 	}
-	editor := cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"), "vi")
-	// By custom the variable holds shell words, as in `code --wait`.
-	command := exec.Command("sh", "-c", editor+` "$1"`, "sh", file.Name())
-	return Edit{Command: command, area: a, editor: editor, path: file.Name()}, nil
+	return Edit{Command: desktop.Editor(file.Name(), 0), area: a, path: file.Name()}, nil
 }
 
 // Finish takes the text back, given how the editor ended. After a failure the file stays, and the error names it.
 func (e Edit) Finish(ended error) error {
 	if ended != nil {
-		return fmt.Errorf("editor %q: %w; check $VISUAL and $EDITOR. What it saved is in %s", e.editor, ended, e.path)
+		return fmt.Errorf("editor %q: %w; check $VISUAL and $EDITOR. What it saved is in %s", desktop.EditorName(), ended, e.path)
 	}
 	data, err := os.ReadFile(e.path)
 	if err == nil {

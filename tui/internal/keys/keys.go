@@ -35,6 +35,12 @@ const (
 	Plan
 	Diff
 	FollowUps
+	Lines
+
+	Edit
+	Copy
+	Browse
+	Shell
 
 	Send
 	Choose
@@ -107,6 +113,12 @@ var Table = [...]Entry{
 	Plan:      {"", "p", on("p"), "plan", "Read the plan"},
 	Diff:      {"", "d", on("d"), "diff", "Read the diff, with findings at their lines"},
 	FollowUps: {"", "u", on("u"), "follow-ups", "Make tasks of the report's follow-ups"},
+	Lines:     {"", "l", on("l"), "PROGRESS lines", "Flip the feed between sentences and the PROGRESS lines"},
+
+	Edit:   {"A report, a finding or a diff", "e", on("e"), "edit", "Open the code in $VISUAL or $EDITOR, at its line"},
+	Copy:   {"", "c", on("c"), "copy", "Copy the finding, the report or one of its commands"},
+	Browse: {"", "b", on("b"), "browser", "Open the HTML report"},
+	Shell:  {"", "!", on("!"), "shell", "Open a shell in one of the task's worktrees"},
 
 	Send:   {"A question", "enter", on("enter"), "send", "Send the selected option, or what you typed"},
 	Choose: {"", "↑↓", on("up", "down"), "choose", "Select an option"},

@@ -24,6 +24,9 @@ func (p *Pager) Window(rows []string, height int) []string {
 	return rows[p.top:min(p.top+p.height, p.total)]
 }
 
+// InView returns the index of the first row in view, and how many are.
+func (p *Pager) InView() (top, rows int) { return p.top, p.height }
+
 // Scrolls reports whether some of the text was out of view when it was last drawn.
 func (p *Pager) Scrolls() bool { return p.total > p.height }
 

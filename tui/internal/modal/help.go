@@ -7,25 +7,34 @@ import (
 	"okstra/tui/internal/view"
 )
 
-// Help lists every key. It takes two columns on a screen that is wide.
-func Help(env *view.Env, wide bool) view.View {
-	d := &dialog{title: "Keys", text: func(width int) []string { return help(env.Theme, width) }, broad: wide}
+// Help lists the keys of the screen that has these actions, and then every key. It takes two columns on a screen that is wide.
+func Help(env *view.Env, here func() []view.Action, wide bool) view.View {
+	d := &dialog{title: "Keys", text: func(width int) []string { return help(env.Theme, here(), width) }, broad: wide}
 	done := view.Close{Modal: d}
 	d.buttons = []view.Action{view.On(keys.Help, done).Hidden(), view.On(keys.Quit, done).Hidden(), view.Closing(d, "close")}
 	return d
 }
 
 // help draws the table of keys, in two columns where there is room.
-func help(t look.Theme, width int) []string {
+func help(t look.Theme, here []view.Action, width int) []string {
 	const keyColumn, gutter = 13, 2
 	columns := make([][]string, 1)
 	if width > view.ModalWidth {
 		columns, width = make([][]string, 2), width/2
 	}
 	column := &columns[0]
-	for i, entry := range keys.Table {
+	var entries []keys.Entry
+	for i, a := range here {
+		entry := keys.Table[a.Binding]
+		if entry.Section = ""; i == 0 {
+			entry.Section = "On this screen"
+		}
+		entries = append(entries, entry)
+	}
+	entries = append(entries, keys.Table[:]...)
+	for i, entry := range entries {
 		if entry.Section != "" {
-			column = &columns[i*len(columns)/len(keys.Table)]
+			column = &columns[i*len(columns)/len(entries)]
 			*column = view.Paragraphs(*column, []string{t.Strong.Render(entry.Section)})
 		}
 		key := look.Fit(t.Key.Render(entry.Shown), min(keyColumn, width/2))

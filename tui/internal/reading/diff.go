@@ -27,6 +27,27 @@ type DiffFile struct {
 	// Findings counts those that cite the file.
 	Added, Removed, Findings int
 	Lines                    []string
+	// changed and cited say where in Lines the changes and the findings are.
+	changed, cited []mark
+}
+
+// A mark ties a row of a drawn diff to a line of the new file.
+type mark struct{ row, line int }
+
+// LineAmong returns the line of the new file that some rows are about: the first that a finding cites, or else the next change.
+func (file DiffFile) LineAmong(top, rows int) int {
+	for _, m := range file.cited {
+		if m.row >= top && m.row < top+rows {
+			return m.line
+		}
+	}
+	line := 0
+	for _, m := range file.changed {
+		if line = m.line; m.row >= top {
+			break
+		}
+	}
+	return line
 }
 
 // Diff returns the files of a unified diff, with line numbers. A finding stands under the
@@ -83,13 +104,20 @@ func diffFile(p *page.Page, patch diff.File, cited byLine) DiffFile {
 			}
 		}
 	}
+	following := 1
 	for _, l := range lines {
+		here := mark{len(p.Lines()), cmp.Or(l.newNumber, following)}
+		if l.sign == '+' || l.sign == '-' {
+			file.changed = append(file.changed, here)
+		}
+		following = max(following, l.newNumber+1)
 		file.write(p, l, digits)
 		for _, number := range []int{-l.oldNumber, l.newNumber} {
 			if number == 0 {
 				continue
 			}
 			for _, f := range cited[number] {
+				file.cited = append(file.cited, here)
 				remark(p, look.Spaces(2*digits+2), f, string(f.Severity))
 			}
 		}

@@ -25,6 +25,16 @@ func Finding(t look.Theme, f schemas.Finding, width int) []string {
 	return p.Lines()
 }
 
+// FindingText is [Finding] for the clipboard: plain, and with its lines whole.
+func FindingText(f schemas.Finding) string {
+	const unwrapped = 1 << 16
+	p := page.New(nil, unwrapped)
+	section := report.Finding(f)
+	p.Prose(page.Plain, section.Title)
+	p.Blocks(section.Blocks)
+	return strings.Join(p.Lines(), "\n") + "\n"
+}
+
 // Question returns what to read before answering c. The options themselves are the caller's to draw.
 func Question(t look.Theme, c schemas.Clarification, width int) []string {
 	p := page.New(palette(t), width)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"okstra/internal/text"
+	"okstra/schemas"
 	"okstra/tui/internal/keys"
 	"okstra/tui/internal/layout"
 	"okstra/tui/internal/look"
@@ -27,6 +28,8 @@ type diff struct {
 	window  layout.Pager
 	files   layout.Memo[view.DrawKey, []reading.DiffFile]
 	count   int
+	// shown is the file that was last drawn.
+	shown reading.DiffFile
 }
 
 func openDiff(env *view.Env, r *view.Run) view.Decision {
@@ -36,13 +39,15 @@ func openDiff(env *view.Env, r *view.Run) view.Decision {
 }
 
 func (d *diff) Actions() []view.Action {
-	return []view.Action{
+	place := schemas.Citation{Path: d.shown.Path, Line: d.shown.LineAmong(d.window.InView())}
+	return append([]view.Action{
 		view.OnKey(keys.Move, d.window.Move).As("scroll"),
 		view.OnKey(keys.Sideways, func(key string) {
 			d.list.At, d.window = layout.Cycle(d.list.At, d.count, key), layout.Pager{}
 		}).As("file").ShownIf(d.count > 1),
+		view.On(keys.Edit, view.EditCode{Run: d.run.Ref, Citation: place}).ShownIf(d.count > 0),
 		view.On(keys.Diff, view.Back{}).Hidden(),
-	}
+	}, shellAction(d.env, d.run)...)
 }
 
 func (d *diff) Draw(width, height int) view.Page {
@@ -58,6 +63,7 @@ func (d *diff) Draw(width, height int) view.Page {
 		p.Rows = layout.Inset([]string{d.env.Theme.Dim.Render("The diff is empty.")}, width)
 		return p
 	}
+	d.shown = files[d.list.At]
 	var total reading.DiffFile
 	for _, file := range files {
 		total.Added, total.Removed = total.Added+file.Added, total.Removed+file.Removed

@@ -32,13 +32,13 @@ func (s *finding) Actions() []view.Action {
 	if len(findings) == 0 {
 		return nil
 	}
-	return []view.Action{
+	return append(findingActions(s.env, s.run, findings[s.index()]),
 		view.OnKey(keys.Move, s.window.Move).As("scroll").ShownIf(s.window.Scrolls()),
 		view.OnKey(keys.Sideways, func(key string) {
 			s.of.list.At = layout.Cycle(s.index(), len(findings), key)
 			*s = finding{env: s.env, run: s.run, of: s.of, id: findings[s.of.list.At].ID}
 		}).As("finding").ShownIf(len(findings) > 1),
-	}
+	)
 }
 
 func (s *finding) Draw(width, height int) view.Page {

@@ -7,6 +7,7 @@ import (
 
 	"okstra/internal/next"
 	"okstra/internal/run"
+	"okstra/internal/text"
 	"okstra/schemas"
 	"okstra/tui/internal/field"
 	"okstra/tui/internal/keys"
@@ -86,7 +87,7 @@ func (h *Home) listing() listing {
 				if task.ID() == h.selected {
 					h.list.At = len(l.tasks)
 				}
-				l.tasks, l.keyWidth = append(l.tasks, &h.env.Tasks[i]), max(l.keyWidth, look.Width(task.Key))
+				l.tasks, l.keyWidth = append(l.tasks, &h.env.Tasks[i]), max(l.keyWidth, look.Width(text.Line(task.Name())))
 			}
 		}
 		h.remember(l.tasks)

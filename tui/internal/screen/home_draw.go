@@ -53,8 +53,13 @@ func (h *Home) Draw(width, height int) view.Page {
 	if height >= view.RoomyHeight && len(l.tasks) > 0 {
 		about = layout.Fill(details(h.env.Theme, *l.tasks[h.list.At], width-2), detailRows)
 	}
-	for i := range h.list.Window(len(l.tasks), height-len(rows)-len(about)) {
-		rows = append(rows, h.row(*l.tasks[i], i == h.list.At, l.keyWidth, width-2))
+	// Where one row cannot hold both a title and a place, a task gets two.
+	each := 1
+	if width-2 < view.ReadingWidth && height >= view.RoomyHeight {
+		each = 2
+	}
+	for i := range h.list.Window(len(l.tasks), (height-len(rows)-len(about))/each) {
+		rows = append(rows, h.rows(*l.tasks[i], i == h.list.At, l.keyWidth, width-2, each)...)
 	}
 	if len(l.tasks) == 0 {
 		rows = append(rows, h.env.Theme.Dim.Render("  No task matches."))
@@ -90,22 +95,24 @@ func (h *Home) filterRow(l listing, width int) string {
 	return h.env.Theme.Tabs(names, h.filter, width)
 }
 
-func (h *Home) row(task view.Task, selected bool, keyWidth, width int) string {
-	glyph, place := place(h.env.Theme, task)
-	left := h.env.Theme.Pointed(selected) + glyph.String() + " "
-	key := h.env.Theme.Picked(text.Line(task.Key), selected)
-	if width < view.ModalWidth/2 {
-		return left + key
-	}
-	left += look.Fit(key, min(keyWidth, width/3)) + "  "
+func (h *Home) rows(task view.Task, selected bool, keyWidth, width, height int) []string {
+	t := h.env.Theme
+	glyph, place := place(t, task)
+	left, key, title := t.Pointed(selected)+glyph.String()+" ", text.Line(task.Name()), text.Line(cmp.Or(task.Title, task.Key))
 	right := ""
 	if width >= view.ModalWidth {
-		right = h.env.Theme.Dim.Render(look.PadLeft(view.Cost(task.Usage()), costWidth) + look.PadLeft(h.env.When(task.Updated), whenWidth))
+		right = t.Dim.Render(look.PadLeft(view.Cost(task.Usage()), costWidth) + look.PadLeft(h.env.When(task.Updated), whenWidth))
 	}
-	if width >= view.ReadingWidth {
-		return look.Spread(left+look.Fit(place, placeWidth)+"  "+text.Line(task.Title), right, width)
+	switch {
+	case height > 1:
+		where := look.Fit(t.Dim.Render(key), min(keyWidth, max(width-placeWidth-6, width/3)))
+		return []string{look.Spread(left+t.Picked(title, selected), right, width), look.Spaces(look.Width(left)) + where + "  " + place}
+	case width >= view.ReadingWidth:
+		left += look.Fit(t.Picked(key, selected), min(keyWidth, width/4)) + "  " + look.Fit(place, placeWidth) + "  "
+		return []string{look.Spread(left+title, right, width)}
+	default:
+		return []string{look.Spread(left+t.Picked(title, selected), right, width)}
 	}
-	return look.Spread(left+place, right, width)
 }
 
 // place says where a task is in its lifecycle.

@@ -17,14 +17,15 @@ type Run struct {
 	env *view.Env
 	run *view.Run
 
-	// tiles has the workers that have been called on, and waiting the others.
+	// tiles has the workers that have been called on.
 	tiles   []*tile
-	waiting []string
 	cursor  layout.List
 	columns int
 
 	// flipped shows the tiles though there is a report.
 	flipped bool
+	// literal shows the PROGRESS lines in place of sentences.
+	literal bool
 	pager   layout.Pager
 	report  layout.Memo[view.DrawKey, []string]
 	chrome  layout.Memo[view.DrawKey, chrome]
@@ -36,12 +37,11 @@ func NewRun(env *view.Env, r *view.Run) *Run { return &Run{env: env, run: r} }
 // Refresh takes in a new state: each worker that has been called on, or is about to be, gets a tile.
 func (r *Run) Refresh() {
 	s, selected := r.run.State, r.selected()
-	r.tiles, r.waiting = nil, nil
+	r.tiles = nil
 	for _, w := range s.Workers {
 		d, called := s.Latest(w.ID)
 		called = called || slices.ContainsFunc(s.Batches, func(b run.Batch) bool { return slices.Contains(b.Workers, w.ID) })
 		if !called && w.Role != s.Workers[0].Role {
-			r.waiting = append(r.waiting, text.Line(w.ID))
 			continue
 		}
 		if selected != nil && selected.worker.ID == w.ID {
@@ -63,7 +63,7 @@ func (r *Run) reporting() bool { return r.run.State.Outcome != nil && !r.flipped
 
 func (r *Run) Actions() []view.Action {
 	if r.run.FeedOnly {
-		return []view.Action{view.OnKey(keys.Move, r.pager.Move).As("scroll").ShownIf(r.pager.Scrolls())}
+		return []view.Action{view.OnKey(keys.Move, r.pager.Move).As("scroll").ShownIf(r.pager.Scrolls()), r.feedAction()}
 	}
 	actions := r.stepActions()
 	if r.flipped {
@@ -81,7 +81,10 @@ func (r *Run) Actions() []view.Action {
 	if r.env.Can.Decide && r.run.Live() && r.run.State.Outcome == nil {
 		actions = append(actions, view.On(keys.Note, view.Open{Modal: modal.Note(r.env, r.run)}))
 	}
-	return append(actions, r.outcomeActions()...)
+	if !r.reporting() {
+		actions = append(actions, r.feedAction())
+	}
+	return slices.Concat(actions, r.outcomeActions(), shellAction(r.env, r.run))
 }
 
 // stepActions offers the next step. When an answer undercuts the report, running the same type again comes first.
@@ -142,7 +145,16 @@ func (r *Run) outcomeActions() []view.Action {
 	if len(outcome.FollowUps) > 0 && r.env.Can.Adopt {
 		actions = append(actions, view.On(keys.FollowUps, view.Open{Modal: modal.FollowUps(r.env, r.run)}))
 	}
+	actions = append(actions, r.reportActions()...)
 	return append(actions, view.Do(keys.Flip, r.flip).ShownIf(len(r.tiles) > 0), view.OnKey(keys.Move, r.pager.Move).Hidden())
+}
+
+func (r *Run) feedAction() view.Action {
+	flip := view.Do(keys.Lines, func() { r.literal, r.chrome = !r.literal, layout.Memo[view.DrawKey, chrome]{} })
+	if r.literal {
+		return flip.As("sentences")
+	}
+	return flip
 }
 
 func (r *Run) flip() { r.flipped = !r.flipped }

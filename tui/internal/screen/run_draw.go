@@ -16,17 +16,18 @@ import (
 	"okstra/tui/internal/view"
 )
 
-// The feed and the notices each get at most these parts of the screen's height.
+// The feed, the notices and the findings each get at most these parts of the screen's height.
 const (
-	feedShare   = 7
-	noticeShare = 6
+	feedShare    = 7
+	noticeShare  = 6
+	findingShare = 8
 )
 
 // longestFeed is how far back checkpoints scroll when they are all there is to see.
 const longestFeed = 1000
 
 // The chrome is what stands above and below the tiles or the report. It changes only with the state.
-type chrome struct{ above, status, notices, feed []string }
+type chrome struct{ above, status, findings, notices, feed []string }
 
 func (r *Run) Draw(width, height int) view.Page {
 	p := view.Page{Title: r.env.RunTitle(r.run.Ref), Aside: r.figures()}
@@ -54,11 +55,13 @@ func (r *Run) Draw(width, height int) view.Page {
 	}
 	feedRows := max(height/feedShare, 1)
 	feed := take(layout.Fill(layout.Last(around.feed, feedRows), feedRows), len(r.tiles))
+	findings := around.findings[:max(min(len(around.findings), room-len(r.tiles)), 0)]
+	room -= len(findings)
 	tiles := layout.Fill(r.drawTiles(width, room, height*2/3), room)
 	if trouble := r.clippedTrouble(width); trouble != nil {
 		feed = layout.Fill(trouble, len(feed))
 	}
-	p.Rows = slices.Concat(around.above, tiles, notices, feed, status)
+	p.Rows = slices.Concat(around.above, tiles, findings, notices, feed, status)
 	return p
 }
 
@@ -132,26 +135,41 @@ func (r *Run) notices(width, height int) []string {
 }
 
 func (r *Run) drawChrome(width, height int) chrome {
-	notices := r.notices(width-2, max(height/noticeShare, 1))
-	if len(r.waiting) > 0 && r.run.Live() {
-		notices = slices.Insert(notices, 0, r.env.Theme.Dim.Render(look.Waiting+" later: "+strings.Join(r.waiting, ", ")))
+	t, notices := r.env.Theme, r.notices(width-2, max(height/noticeShare, 1))
+	if left := reading.Left(r.run.State); left != "" && r.run.Live() && !r.run.FeedOnly {
+		notices = slices.Insert(notices, 0, t.Dim.Render(look.Waiting+" Still to come: "+left+"."))
 	}
-	var feed []string
-	kept := height/feedShare + 1
+	kept := max(height/feedShare, 1)
 	if r.run.FeedOnly {
 		kept = longestFeed
 	}
-	for _, checkpoint := range r.run.State.Feed[max(len(r.run.State.Feed)-kept, 0):] {
-		line := text.Line(checkpoint.Text)
+	return chrome{
+		above:    layout.Inset([]string{r.phaseBar(width - 2)}, width),
+		findings: layout.Inset(findingsSoFar(t, r.run.State.Findings, width-2, height/findingShare), width),
+		status:   layout.Inset(r.standing(width-2), width), notices: layout.Inset(notices, width), feed: layout.Inset(r.feed(kept), width),
+	}
+}
+
+// feed returns the latest checkpoints, as sentences or as they are printed.
+func (r *Run) feed(most int) []string {
+	var rows []string
+	for _, checkpoint := range slices.Backward(r.run.State.Feed) {
+		line := checkpoint.Text
+		if !r.literal {
+			line = reading.Sentence(line, r.run.State)
+		}
+		if line = text.Line(line); line == "" {
+			continue
+		}
 		if !checkpoint.At.IsZero() {
 			line = checkpoint.At.In(r.env.Now().Location()).Format(time.TimeOnly) + "  " + line
 		}
-		feed = append(feed, r.env.Theme.Dim.Render(line))
+		if rows = append(rows, r.env.Theme.Dim.Render(line)); len(rows) == most {
+			break
+		}
 	}
-	return chrome{
-		above:  layout.Inset([]string{r.phaseBar(width - 2)}, width),
-		status: layout.Inset(r.standing(width-2), width), notices: layout.Inset(notices, width), feed: layout.Inset(feed, width),
-	}
+	slices.Reverse(rows)
+	return rows
 }
 
 // standing says what the run waits for, and what the operator can do about it.

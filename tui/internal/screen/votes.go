@@ -33,14 +33,13 @@ type votes struct {
 }
 
 func (v *votes) Actions() []view.Action {
-	if v.list.Resize(len(v.run.State.Findings)); len(v.run.State.Findings) == 0 {
-		return []view.Action{view.On(keys.Votes, view.Back{}).Hidden()}
+	findings, back := v.run.State.Findings, view.On(keys.Votes, view.Back{}).Hidden()
+	if v.list.Resize(len(findings)); len(findings) == 0 {
+		return []view.Action{back}
 	}
-	return []view.Action{
-		view.On(keys.Open, view.Push{Screen: &finding{env: v.env, run: v.run, of: v, id: v.run.State.Findings[v.list.At].ID}}).As("finding"),
-		view.OnKey(keys.Move, v.list.Move),
-		view.On(keys.Votes, view.Back{}).Hidden(),
-	}
+	f := findings[v.list.At]
+	open := view.On(keys.Open, view.Push{Screen: &finding{env: v.env, run: v.run, of: v, id: f.ID}}).As("finding")
+	return slices.Concat([]view.Action{open}, findingActions(v.env, v.run, f), []view.Action{view.OnKey(keys.Move, v.list.Move), back})
 }
 
 // voters are the workers that have a column: the analysers, and whoever else raised a finding.

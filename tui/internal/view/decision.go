@@ -58,8 +58,25 @@ type (
 		Wrap   func(tail logs.Tail, path string) []string
 		Then   func(rows []string)
 	}
-	// EditText takes the text of a field to the operator's editor.
+)
+
+// Decisions for the operator's own tools.
+type (
+	// EditText takes the text of a field to the editor, and EditCode the code that a run cites.
 	EditText struct{ Area *field.Area }
+	EditCode struct {
+		Run      Ref
+		Citation schemas.Citation
+	}
+	// Copy puts Text on the clipboard. What names it for the confirmation.
+	Copy struct{ What, Text string }
+	// Browse opens a run's HTML report.
+	Browse struct{ Run Ref }
+	// Shell opens a shell in a worktree of a run's task. With no Dir, the operator picks one.
+	Shell struct {
+		Run Ref
+		Dir string
+	}
 )
 
 // LongestDiff is how many bytes of a diff are shown.
@@ -128,3 +145,7 @@ func (Suggest) decision()  {}
 func (Adopt) decision()    {}
 func (Trust) decision()    {}
 func (Leave) decision()    {}
+func (EditCode) decision() {}
+func (Copy) decision()     {}
+func (Browse) decision()   {}
+func (Shell) decision()    {}

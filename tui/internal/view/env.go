@@ -1,6 +1,7 @@
 package view
 
 import (
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -35,8 +36,8 @@ type Env struct {
 // Abilities says which decisions the console can carry out, so that no other is offered.
 type Abilities struct {
 	// Decide is false in a console that only watches.
-	Decide bool
-	Adopt  bool
+	Decide       bool
+	Adopt, Shell bool
 }
 
 // A Task is a task of some project. Project is empty for the console's own, here and in every decision.
@@ -50,6 +51,16 @@ type TaskID struct{ Project, Key string }
 
 // ID returns the task's id.
 func (t Task) ID() TaskID { return TaskID{t.Project, t.Key} }
+
+// Name is the task's key, after the name of its project if that is another.
+func (t Task) Name() string { return t.ID().String() }
+
+func (id TaskID) String() string {
+	if id.Project == "" {
+		return id.Key
+	}
+	return filepath.Base(id.Project) + ": " + id.Key
+}
 
 // Ref names one of the task's runs.
 func (t Task) Ref(r run.Summary) Ref { return Ref{t.Project, r.Ref} }

@@ -1,0 +1,90 @@
+package screen
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"okstra/internal/next"
+	"okstra/internal/report"
+	"okstra/internal/run"
+	"okstra/internal/text"
+	"okstra/schemas"
+	"okstra/tui/internal/keys"
+	"okstra/tui/internal/modal"
+	"okstra/tui/internal/reading"
+	"okstra/tui/internal/view"
+)
+
+// reportActions has what can be done with a run's report outside the console.
+func (r *Run) reportActions() []view.Action {
+	return []view.Action{
+		view.Deciding(keys.Copy, r.chooseCopy),
+		view.On(keys.Browse, view.Browse{Run: r.run.Ref}),
+	}
+}
+
+func (r *Run) chooseCopy() view.Decision {
+	s := r.run.State
+	items := []modal.Item{{Label: "The report", Note: "as Markdown", Decision: view.Copy{What: "the report", Text: string(report.Markdown(s.Report()))}}}
+	listed := map[string]bool{"": true}
+	add := func(command, note string) {
+		if !listed[command] {
+			listed[command] = true
+			items = append(items, modal.Item{Label: command, Note: note, Decision: view.Copy{What: "the command", Text: text.Clean(command)}})
+		}
+	}
+	if stepAfter(s.Summary()).Kind == next.Start {
+		add(run.Request{Task: s.Task}.CommandLine(), "the next step")
+	}
+	for _, c := range s.Clarifications {
+		if c.Status == schemas.Open {
+			add(run.AnswerCommand(s.Task, c), "answers "+c.ID)
+		}
+	}
+	for _, d := range s.Dispatches {
+		add(d.Command, fmt.Sprintf("exited with %d", d.ExitCode))
+	}
+	if plan := s.Plan(); plan != nil {
+		for _, command := range plan.Commands {
+			add(command, "of the plan")
+		}
+	}
+	return modal.Choose(r.env, "Copy", "copy", items)
+}
+
+// shellAction is shown for a run that changed code, and works for any.
+func shellAction(env *view.Env, r *view.Run) []view.Action {
+	if !env.Can.Shell {
+		return nil
+	}
+	return []view.Action{view.On(keys.Shell, view.Shell{Run: r.Ref}).ShownIf(r.State.Outcome != nil && r.State.Outcome.Diff != "")}
+}
+
+// findingActions has what can be done with one finding.
+func findingActions(env *view.Env, r *view.Run, f schemas.Finding) []view.Action {
+	var actions []view.Action
+	if places := citedPlaces(r.Ref, f); len(places) > 0 {
+		actions = append(actions, view.On(keys.Edit, modal.Choose(env, "Open in the editor", "open", places)))
+	}
+	return append(actions, view.Deciding(keys.Copy, func() view.Decision {
+		return view.Copy{What: text.Line(f.ID), Text: reading.FindingText(f)}
+	}))
+}
+
+func citedPlaces(ref view.Ref, f schemas.Finding) []modal.Item {
+	var items []modal.Item
+	add := func(evidence []schemas.Evidence, note string) {
+		for _, e := range evidence {
+			label := fmt.Sprintf("%s:%d", e.Path, e.Line)
+			if !e.Invented() && !slices.ContainsFunc(items, func(item modal.Item) bool { return item.Label == label }) {
+				items = append(items, modal.Item{Label: label, Note: cmp.Or(note, e.Quote), Decision: view.EditCode{Run: ref, Citation: e.Citation}})
+			}
+		}
+	}
+	add(f.Evidence, "")
+	for _, v := range f.Votes {
+		add(v.CounterEvidence, "counter-evidence from "+v.Worker)
+	}
+	return items
+}

@@ -1,0 +1,42 @@
+package screen
+
+import (
+	"cmp"
+	"slices"
+
+	"okstra/internal/text"
+	"okstra/schemas"
+	"okstra/tui/internal/look"
+	"okstra/tui/internal/view"
+)
+
+// findingsSoFar returns a count of the findings, and under it as many of the weightiest as fit.
+func findingsSoFar(t look.Theme, findings []schemas.Finding, width, height int) []string {
+	if len(findings) == 0 {
+		return nil
+	}
+	var upheld, open, rejected []schemas.Finding
+	for _, f := range findings {
+		switch {
+		case f.Upheld():
+			upheld = append(upheld, f)
+		case f.Rejected():
+			rejected = append(rejected, f)
+		default:
+			open = append(open, f)
+		}
+	}
+	standing := slices.Concat(upheld, open)
+	slices.SortStableFunc(standing, func(a, b schemas.Finding) int { return cmp.Compare(weight(b), weight(a)) })
+	count := view.Join(view.Tally(len(upheld), "upheld"), view.Tally(len(open), "open"), view.Tally(len(rejected), "rejected"))
+	rows := []string{t.Rule(t.Strong.Render(text.Count(len(findings), "finding")+" so far")+t.Dim.Render(view.Dot+count), width)}
+	for _, f := range standing[:min(len(standing), height)] {
+		left := t.Class(f.Class).String() + " " + t.Dim.Render(text.Line(f.ID)) + " " + text.Line(f.Title)
+		rows = append(rows, look.Spread(left, t.Dim.Render(text.Line(string(f.Severity))), width))
+	}
+	return rows
+}
+
+func weight(f schemas.Finding) int {
+	return slices.Index([]schemas.Severity{schemas.Major, schemas.Critical}, f.Severity)
+}

@@ -1,0 +1,108 @@
+package tui
+
+import (
+	"fmt"
+	"os/exec"
+	"path/filepath"
+
+	tea "charm.land/bubbletea/v2"
+
+	"okstra/internal/text"
+	"okstra/internal/workplace"
+	"okstra/tui/internal/desktop"
+	"okstra/tui/internal/field"
+	"okstra/tui/internal/modal"
+	"okstra/tui/internal/view"
+)
+
+// copyText goes both ways, since each reaches terminals that the other does not.
+func (c *console) copyText(d view.Copy) {
+	c.do(tea.SetClipboard(d.Text))
+	c.background(func() update {
+		c.copyThroughTmux(c.ctx, d.Text)
+		return func() { c.confirm("Copied " + d.What + ".") }
+	})
+}
+
+func (c *console) browse(ref view.Ref) {
+	runs := c.project(ref.Project).Store
+	path := runs.Dir(ref.Ref).Report("html")
+	c.confirm("Opening " + text.Line(runs.Rel(path)) + "…")
+	c.call(func() error { return c.openBrowser(path) }, func() {})
+}
+
+// suspend hands the terminal to a program, and calls ended when it has.
+func (c *console) suspend(command *exec.Cmd, ended func(error)) {
+	c.do(tea.ExecProcess(command, func(err error) tea.Msg { return update(func() { ended(err) }) }))
+}
+
+// editText takes the text of a field to the editor and back.
+func (c *console) editText(area *field.Area) {
+	t := c.focused().(view.Typist)
+	edit, err := area.Edit()
+	if !c.complain(err) {
+		c.suspend(edit.Command, func(err error) {
+			c.complain(edit.Finish(err))
+			t.Typed()
+		})
+	}
+}
+
+func (c *console) editCode(d view.EditCode) {
+	p := c.project(d.Run.Project)
+	var path string
+	var line int
+	c.call(func() (err error) {
+		if h, ok := p.Host.(locator); ok {
+			path, line, err = h.Locate(c.ctx, d.Run.Ref, d.Citation)
+		} else {
+			path, line, err = workplace.Locate([]string{p.Store.Root()}, d.Citation)
+		}
+		return err
+	}, func() {
+		c.suspend(desktop.Editor(path, line), func(err error) {
+			if err != nil {
+				c.complain(fmt.Errorf("editor %q: %w; check $VISUAL and $EDITOR. The place is %s:%d", desktop.EditorName(), err, path, line))
+			}
+		})
+	})
+}
+
+// chooseWorktree opens a shell in the worktree of a run's task, and asks in which if there are several.
+func (c *console) chooseWorktree(ref view.Ref) {
+	h := c.project(ref.Project).Host.(shellHost)
+	var dirs []string
+	c.call(func() (err error) {
+		dirs, err = h.Worktrees(c.ctx, ref.Ref)
+		return err
+	}, func() {
+		var items []modal.Item
+		for _, dir := range dirs {
+			items = append(items, modal.Item{Label: filepath.Base(dir), Decision: view.Shell{Run: ref, Dir: dir}})
+		}
+		if len(items) == 0 {
+			c.flash = text.Line(ref.Task) + " has no worktree. A run that changes code makes one."
+		} else {
+			c.carryOut(modal.Choose(c.env, "Open a shell in a worktree", "open", items))
+		}
+	})
+}
+
+func (c *console) openShell(d view.Shell) {
+	if d.Dir == "" {
+		c.chooseWorktree(d.Run)
+		return
+	}
+	h, name := c.project(d.Run.Project).Host.(shellHost), filepath.Base(d.Dir)
+	gate := "Commits made by hand count only once they have passed the gate: okstra recheck " + text.Line(d.Run.Task)
+	words := desktop.Shell(d.Dir, "This is the worktree "+name+" of "+d.Run.Task+". Leave it with exit.", gate)
+	var inPane bool
+	c.call(func() (err error) {
+		inPane, err = h.OpenPane(c.ctx, name, words)
+		return err
+	}, func() {
+		if c.flash = gate; !inPane {
+			c.suspend(exec.Command(words[0], words[1:]...), func(error) {}) // a shell ends as its last command did
+		}
+	})
+}
