@@ -43,7 +43,7 @@ func Sentence(checkpoint string, s run.State) string {
 		return fmt.Sprintf("Round %s of votes on the plan: %s to check.", value("round"), count("items", "item"))
 	case "user-confirm":
 		id, statement, _ := strings.Cut(rest, " ")
-		return "Question " + id + " for you: " + statement
+		return "You are asked (" + id + "): " + statement
 	case "phase-7-persist":
 		return "Saving the report."
 	case "phase-7-teardown":
