@@ -37,6 +37,7 @@ func (c *console) carryOut(decision view.Decision) {
 		c.complain(d.Err)
 	case view.Show:
 		c.show(d.Run)
+		c.shown.at = d.At
 	case view.Attend:
 		c.open(c.modalFor(d.Need))
 	case view.Take:
@@ -53,6 +54,10 @@ func (c *console) carryOut(decision view.Decision) {
 		c.readDiff(d)
 	case view.ReadLog:
 		c.readLog(d)
+	case view.ReadReplies:
+		c.readReplies(d.Task)
+	case view.Search:
+		c.search(d)
 	case view.EditText:
 		c.editText(d.Area)
 	case view.EditCode:
@@ -88,6 +93,23 @@ func (c *console) handToHost(decision view.Decision) {
 		c.call(func() error { return host.Adopt(d.FollowUp) }, func() {})
 	case view.Shell:
 		c.openShell(d)
+	case view.Ask:
+		c.ask(d)
+	case view.Auto:
+		c.auto(d)
+	case view.Always:
+		host := c.Host.(teardownKeeper)
+		c.call(func() error { return host.AlwaysTeardown(d.Teardown) }, func() {
+			c.confirm("Saved in your config as teardown: " + string(d.Teardown) + ".")
+		})
+	case view.Archive:
+		c.archive(d)
+	case view.Rename:
+		c.rename(d)
+	case view.Losses:
+		c.losses(d)
+	case view.Delete:
+		c.deleteTask(d.Task)
 	case view.Trust:
 		c.answerTrust(d.Allowed)
 	case view.Leave:
@@ -103,33 +125,33 @@ func (c *console) call(ask func() error, done func()) { c.callFor(nil, ask, done
 // submit is like call for the decision of the top modal, if there is one. That takes no keys
 // meanwhile and closes only once the host has agreed, so that a refusal loses nothing that was typed.
 func (c *console) submit(ask func() error, done func()) {
-	asker := c.topModal()
-	c.callFor(asker, ask, func() {
-		c.close(asker)
+	from := c.topModal()
+	c.callFor(from, ask, func() {
+		c.close(from)
 		done()
 	})
 }
 
-func (c *console) callFor(asker view.View, ask func() error, done func()) {
-	c.await(asker)
+func (c *console) callFor(from view.View, ask func() error, done func()) {
+	c.await(from)
 	c.background(func() update {
 		err := ask()
 		return func() {
-			if c.release(asker); errors.Is(err, run.ErrAlreadyDone) || !c.complain(err) {
+			if c.release(from); errors.Is(err, run.ErrAlreadyDone) || !c.complain(err) {
 				done()
 			}
 		}
 	})
 }
 
-func (c *console) await(asker view.View) {
-	if asker != nil {
-		c.awaited = asker
+func (c *console) await(from view.View) {
+	if from != nil {
+		c.awaited = from
 	}
 }
 
-func (c *console) release(asker view.View) {
-	if c.awaited == asker {
+func (c *console) release(from view.View) {
+	if c.awaited == from {
 		c.awaited = nil
 	}
 }

@@ -12,7 +12,6 @@ import (
 
 	"okstra/internal/run"
 	"okstra/internal/store"
-	"okstra/internal/text"
 	"okstra/tui/internal/desktop"
 	"okstra/tui/internal/look"
 	"okstra/tui/internal/screen"
@@ -45,7 +44,11 @@ type console struct {
 	// awaited is the modal whose decision is on its way to the host.
 	awaited view.View
 
-	listening bool
+	// projects and tasks are by root, which is empty for the console's own project.
+	projects   map[string]Project
+	tasks      map[string][]store.Task
+	listening  bool
+	stopSearch context.CancelFunc
 	// announced has the needs that have rung the bell.
 	announced map[view.EntryKey]bool
 	// shown is the run on screen, if any, and upNext takes its place once the operator is free.
@@ -70,7 +73,8 @@ type update func()
 func newConsole(ctx context.Context, o Options) *console {
 	c := &console{
 		Options: o, ctx: ctx, announced: map[view.EntryKey]bool{},
-		env:             &view.Env{Theme: look.New(true), Now: time.Now, Can: abilitiesOf(o.Host), Drafts: view.Drafts{}},
+		env:      &view.Env{Theme: look.New(true), Now: time.Now, Can: abilitiesOf(o.Host), Drafts: view.Drafts{}, Asks: map[view.TaskID]view.Asks{}},
+		projects: map[string]Project{"": {o.Store, o.Host}}, tasks: map[string][]store.Task{},
 		copyThroughTmux: desktop.CopyThroughTmux, openBrowser: desktop.Browse,
 		after: func(d time.Duration, s update) tea.Cmd { return tea.Tick(d, func(time.Time) tea.Msg { return s }) },
 	}
@@ -96,9 +100,9 @@ func (c *console) Init() tea.Cmd {
 		c.push(screen.Starting{Env: c.env, Run: view.Ref{Ref: *c.Resume}})
 		c.launch(c.resumer(view.Ref{Ref: *c.Resume}), c.fail)
 	}
-	c.followTasks()
+	c.followProjects()
 	if c.Host != nil {
-		c.followChained()
+		c.followHost("")
 	}
 	return c.flush()
 }
@@ -120,7 +124,7 @@ func (c *console) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	}
 	c.closeSettled()
 	c.showUpNext()
-	c.followTasks()
+	c.followProjects()
 	c.offerNeed()
 	c.keepTime()
 	return c, c.flush()
@@ -152,27 +156,6 @@ func follow[T any](ctx context.Context, c *console, items iter.Seq2[T, error], t
 		}
 		return nil
 	})
-}
-
-// followTasks waits until the first run has started: following makes the store's folder, and a refusal must leave nothing behind.
-func (c *console) followTasks() {
-	if !c.listening && c.Feed == nil && !is[screen.Starting](c.screen()) {
-		c.listening = true
-		follow(c.following, c, c.Store.FollowTasks(c.following), c.setTasks)
-	}
-}
-
-func (c *console) setTasks(tasks []store.Task, err error) {
-	c.env.Tasks = make([]view.Task, len(tasks))
-	for i, task := range tasks {
-		c.env.Tasks[i].Task = task
-	}
-	c.env.Changes++
-	c.refreshInbox(c.env.Loaded)
-	c.env.Loaded = true
-	if err != nil {
-		c.flash = "The list of tasks will not follow changes: " + text.Line(err.Error())
-	}
 }
 
 // keepTime runs the one timer, for the clocks of a live run on screen.

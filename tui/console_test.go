@@ -248,7 +248,7 @@ func BenchmarkHomeWithAThousandTasks(b *testing.B) {
 	}
 	d.resize(160, 48)
 	for b.Loop() {
-		d.setTasks(tasks, nil)
+		d.setTasks("", tasks)
 		d.View()
 	}
 }

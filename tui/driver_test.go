@@ -12,6 +12,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 
+	"okstra/internal/ask"
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/schemas"
@@ -152,16 +153,19 @@ func (d *driver) write(words string) { d.hit(strings.Split(words, "")...) }
 type fakeHost struct {
 	store *store.Store
 
-	mu       sync.Mutex
-	commands []run.Command
-	requests []run.Request
-	resumed  []run.Ref
-	trusted  []string
+	mu        sync.Mutex
+	commands  []run.Command
+	requests  []run.Request
+	resumed   []run.Ref
+	trusted   []string
+	deleted   []string
+	questions []ask.Question
 	// refusals are returned by the next calls that can fail, one each.
 	refusals []error
 
 	started run.Ref
 	hosted  []run.Ref
+	losses  []string
 	chained chan run.Ref
 	// starts, if set, holds Start back until it is closed.
 	starts chan struct{}

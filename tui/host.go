@@ -3,6 +3,7 @@ package tui
 import (
 	"context"
 
+	"okstra/internal/ask"
 	"okstra/internal/run"
 	"okstra/schemas"
 	"okstra/tui/internal/view"
@@ -51,8 +52,40 @@ type shellHost interface {
 	OpenPane(ctx context.Context, title string, argv []string) (bool, error)
 }
 
+// An asker has a worker reply to a question about a report, and keeps the reply with the task.
+type asker interface {
+	Ask(ctx context.Context, question ask.Question) (ask.Reply, error)
+}
+
+// A housekeeper tidies the list of tasks.
+type housekeeper interface {
+	Archive(task string, archived bool) error
+	// Rename returns the new key in full.
+	Rename(task, name string) (string, error)
+	// Losses names what Delete would remove, or says why it would refuse.
+	Losses(ctx context.Context, task string) ([]string, error)
+	Delete(ctx context.Context, task string) error
+}
+
+// An autoHost takes a task's steps by itself, until one needs the operator.
+type autoHost interface {
+	// Auto turns that on, and returns the run to show.
+	Auto(ctx context.Context, task string) (run.Ref, error)
+	StopAuto(task string) error
+	// Stopped delivers why a task could not go on.
+	Stopped() <-chan error
+}
+
+// A teardownKeeper saves what is to become of the panes of every later run.
+type teardownKeeper interface {
+	AlwaysTeardown(choice run.Teardown) error
+}
+
 func abilitiesOf(h Host) view.Abilities {
-	return view.Abilities{Decide: h != nil, Adopt: is[adopter](h), Shell: is[shellHost](h)}
+	return view.Abilities{
+		Decide: h != nil, Adopt: is[adopter](h), Shell: is[shellHost](h), Ask: is[asker](h),
+		KeepHouse: is[housekeeper](h), Auto: is[autoHost](h), Always: is[teardownKeeper](h),
+	}
 }
 
 func is[T any](value any) bool {

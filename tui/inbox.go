@@ -23,7 +23,7 @@ func (c *console) refreshInbox(ring bool) {
 	}
 	for _, task := range c.env.Tasks {
 		for _, r := range task.Current() {
-			if task.Ref(r) != own {
+			if task.Ref(r) != own && !task.Archived {
 				add(task.Ref(r), r.Needs)
 			}
 		}

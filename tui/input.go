@@ -59,7 +59,7 @@ func (c *console) press(key tea.KeyPressMsg) {
 	if words := f != nil && key.Text != ""; (words || !c.act(name)) && f != nil {
 		before := f.Value()
 		if f.Press(key); f.Value() != before {
-			c.focused().(view.Typist).Typed()
+			c.carryOut(c.focused().(view.Typist).Typed())
 		}
 	}
 }
@@ -80,7 +80,7 @@ func (c *console) paste(content string) {
 	if f := c.field(); f != nil {
 		t := c.focused().(view.Typist)
 		c.complain(f.Insert(content))
-		t.Typed()
+		c.carryOut(t.Typed())
 	}
 }
 

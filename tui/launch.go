@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"errors"
 
-	tea "charm.land/bubbletea/v2"
-
 	"okstra/internal/config"
 	"okstra/internal/run"
 	"okstra/internal/text"
@@ -36,25 +34,38 @@ func (c *console) resumer(ref view.Ref) launch {
 	}
 }
 
+// auto has the host take a task's steps by itself, or stop doing so.
+func (c *console) auto(d view.Auto) {
+	h := c.project(d.Task.Project).Host.(autoHost)
+	if !d.On {
+		c.call(func() error { return h.StopAuto(d.Task.Key) }, func() { c.confirm("Auto is off. A run that is going goes on to its end.") })
+		return
+	}
+	c.launch(launch{
+		about: "Turning auto on…", project: d.Task.Project, then: view.Confirm{Words: "Auto is on: okstra takes each next step until it needs you."},
+		call: func(Host) (run.Ref, error) { return h.Auto(c.ctx, d.Task.Key) },
+	}, func(err error) { c.complain(err) })
+}
+
 // launch shows the run once the host has it, after asking for trust if need be. Any refusal goes to refused.
 func (c *console) launch(l launch, refused func(error)) {
 	if c.starting != "" {
 		return // a key that is held down must not pay for a second run
 	}
 	c.starting = l.about
-	p, asker := c.project(l.project), c.topModal()
-	c.await(asker)
+	p, from := c.project(l.project), c.topModal()
+	c.await(from)
 	c.background(func() update {
 		started, err := l.call(p.Host)
 		return func() {
 			c.starting = ""
-			c.release(asker)
+			c.release(from)
 			switch {
 			case !c.leaving && c.askedTrust(p, err, func() { c.launch(l, refused) }, func() { refused(err) }):
 			case err != nil:
 				refused(err)
 			default:
-				c.close(asker)
+				c.close(from)
 				c.carryOut(l.then)
 				c.showNext(view.Ref{Project: l.project, Ref: started})
 			}
@@ -74,7 +85,7 @@ type trustRequest struct {
 }
 
 // askedTrust reports whether err is a want of trust, and if so asks for it.
-func (c *console) askedTrust(p project, err error, trusted, declined func()) bool {
+func (c *console) askedTrust(p Project, err error, trusted, declined func()) bool {
 	u, ok := errors.AsType[*config.Untrusted](err)
 	if ok {
 		c.untrusted = &trustRequest{p.Host, u.Digest, trusted, declined}
@@ -93,22 +104,6 @@ func (c *console) answerTrust(allowed bool) {
 	c.submit(func() error { return request.host.Trust(request.digest) }, request.trusted)
 }
 
-func (c *console) followChained() {
-	c.do(func() tea.Msg {
-		for chained := c.Host.Chained(); ; {
-			select {
-			case ref, ok := <-chained:
-				if !ok {
-					return nil
-				}
-				c.post(update(func() { c.chain(view.Ref{Ref: ref}) }))
-			case <-c.following.Done():
-				return nil
-			}
-		}
-	})
-}
-
 // chain goes along to a run that the host started by itself, if the operator is looking at that task.
 func (c *console) chain(ref view.Ref) {
 	if (c.shown != nil && c.shown.Ref.TaskID() == ref.TaskID()) || (c.upNext != nil && c.upNext.TaskID() == ref.TaskID()) {
@@ -119,7 +114,17 @@ func (c *console) chain(ref view.Ref) {
 }
 
 // showNext shows a run as soon as the operator is free.
-func (c *console) showNext(ref view.Ref) { c.upNext, c.last = &ref, ref }
+func (c *console) showNext(ref view.Ref) {
+	c.upNext = &ref
+	c.remember(ref)
+}
+
+// remember notes the run that [Run] returns, which is one of the console's own project.
+func (c *console) remember(ref view.Ref) {
+	if ref.Project == "" {
+		c.last = ref
+	}
+}
 
 func (c *console) showUpNext() {
 	if c.upNext != nil && c.free() {

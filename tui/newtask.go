@@ -36,12 +36,12 @@ func (c *console) dropForm() {
 }
 
 func (c *console) preview(d view.Preview) {
-	asker := c.screen()
-	c.await(asker)
+	from := c.screen()
+	c.await(from)
 	c.background(func() update {
 		preview, err := c.Host.Preview(c.ctx, d.Request)
 		return func() {
-			if c.release(asker); c.screen() != asker {
+			if c.release(from); c.screen() != from {
 				return
 			}
 			if !c.askedTrust(c.project(""), err, func() { c.preview(d) }, func() {}) && !c.complain(err) {

@@ -2,6 +2,7 @@ package tui
 
 import (
 	"errors"
+	"maps"
 	"slices"
 
 	tea "charm.land/bubbletea/v2"
@@ -21,8 +22,9 @@ func (c *console) quit() {
 		c.leaving, c.flash = true, "Waiting for the run to start, so that it can be stopped…"
 	default:
 		c.leaving = true
+		projects := maps.Clone(c.projects)
 		c.background(func() update {
-			live := c.hosted()
+			live := hosted(projects)
 			return func() {
 				if c.leaving = false; len(live) == 0 {
 					c.do(tea.Quit)
@@ -47,12 +49,13 @@ func (c *console) interrupt() {
 }
 
 // hosted returns the runs that would stop with this process. It blocks.
-func (c *console) hosted() []view.Run {
+func hosted(projects map[string]Project) []view.Run {
 	var live []view.Run
-	for _, ref := range c.Host.Hosted() {
-		state, err := c.Store.Load(ref)
-		if err != nil || state.Status == schemas.Running {
-			live = append(live, view.Run{Ref: view.Ref{Ref: ref}, State: state})
+	for _, root := range slices.Sorted(maps.Keys(projects)) {
+		for _, ref := range projects[root].Host.Hosted() {
+			if state, err := projects[root].Store.Load(ref); err != nil || state.Status == schemas.Running {
+				live = append(live, view.Run{Ref: view.Ref{Project: root, Ref: ref}, State: state})
+			}
 		}
 	}
 	return live
@@ -61,12 +64,13 @@ func (c *console) hosted() []view.Run {
 // leave gives every hosted run the verb, Cancel or Detach, and quits.
 func (c *console) leave(verb run.Verb) {
 	c.awaited = c.focused()
+	projects := maps.Clone(c.projects)
 	c.background(func() update {
 		var failures []error
-		for _, r := range c.hosted() {
-			err := c.project(r.Ref.Project).Host.Send(c.ctx, r.Ref.Ref, run.Command{Verb: parting(r.State, verb)})
+		for _, r := range hosted(projects) {
+			err := projects[r.Ref.Project].Host.Send(c.ctx, r.Ref.Ref, run.Command{Verb: parting(r.State, verb)})
 			stillLive := func(other view.Run) bool { return other.Ref == r.Ref }
-			if err != nil && slices.ContainsFunc(c.hosted(), stillLive) {
+			if err != nil && slices.ContainsFunc(hosted(projects), stillLive) {
 				failures = append(failures, err)
 			}
 		}

@@ -14,11 +14,13 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"okstra/internal/ask"
 	"okstra/internal/config"
 	"okstra/internal/run"
 	"okstra/internal/testkit/reporttest"
 	"okstra/schemas"
 	"okstra/tui/internal/look"
+	"okstra/tui/internal/view"
 )
 
 const sampleDiff = `diff --git a/cart/total.go b/cart/total.go
@@ -129,6 +131,36 @@ var scenes = map[string]func(*fixture) *driver{
 		d := p.open(l)
 		d.hit("d")
 		d.see("2 files")
+		return d
+	},
+	"ask": func(p *fixture) *driver {
+		l := concluded(p)
+		d := p.open(l)
+		d.hit("a")
+		d.until("the replies", func() bool { return len(d.env.Asks) > 0 })
+		d.env.Asks[d.shown.Ref.TaskID()] = view.Asks{Replies: []ask.Reply{p.reply(l.Ref)}}
+		return d
+	},
+	"rename": pressing(severalTasks, "r"),
+	"delete": func(p *fixture) *driver {
+		p.host.losses = []string{"the brief and 1 run", p.say("the branch okstra/shop/login-500/stage-1, with 2 commits neither merged nor pushed")}
+		d := pressing(severalTasks, "x")(p)
+		d.meet("Delete")
+		return d
+	},
+	"found": func(p *fixture) *driver {
+		d := pressing(severalTasks, "/")(p)
+		d.write("session clock")
+		d.see("F-002")
+		return d
+	},
+	"projects": func(p *fixture) *driver {
+		other := newFixture(p.t)
+		other.taint = p.taint
+		concluded(p)
+		other.planned()
+		d := drive(p.t, Options{Store: p.store, Host: p.host, Others: func() []Project { return []Project{{other.store, other.host}} }})
+		d.see("2 tasks")
 		return d
 	},
 	"quit": func(p *fixture) *driver {

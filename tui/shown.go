@@ -18,6 +18,8 @@ type shownRun struct {
 	*view.Run
 	screen *screen.Run
 	stop   context.CancelFunc
+	// at names the finding that the operator came here for.
+	at string
 	// wanted is the need that the operator came here for, and offered has those whose modal has been open.
 	wanted  *run.Need
 	offered map[view.EntryKey]bool
@@ -29,7 +31,9 @@ func (c *console) show(ref view.Ref) {
 		c.back()
 	}
 	ctx, runs := c.pushRun(&view.Run{Ref: ref}), c.project(ref.Project).Store
-	c.last, c.upNext = ref, nil
+	c.upNext = nil
+	c.remember(ref)
+	c.readProfiles()
 	follow(ctx, c, runs.Follow(ctx, ref.Ref), c.setState)
 	follow(ctx, c, logs.Follow(ctx, runs.Dir(ref.Ref)), c.setOutput)
 }
@@ -58,6 +62,9 @@ func (c *console) setState(state run.State, err error) {
 	first := !r.Loaded
 	r.State, r.Loaded = state, true
 	r.screen.Refresh()
+	if first && c.free() {
+		c.carryOut(r.screen.GoTo(r.at))
+	}
 	c.refreshInbox(!first)
 	c.openWanted()
 }
@@ -72,11 +79,11 @@ func (c *console) setOutput(news map[string]logs.Live, err error) {
 }
 
 func (c *console) readDiff(d view.ReadDiff) {
-	dir, asker := string(c.project(d.Run.Project).Store.Dir(d.Run.Ref)), c.screen()
+	dir, from := string(c.project(d.Run.Project).Store.Dir(d.Run.Ref)), c.screen()
 	c.background(func() update {
 		data, err := readWithin(dir, d.Name, view.LongestDiff+1)
 		return func() {
-			if !c.complain(err) && c.screen() == asker {
+			if !c.complain(err) && c.screen() == from {
 				c.carryOut(d.Then(string(data), len(data) > view.LongestDiff))
 			}
 		}
@@ -100,4 +107,14 @@ func (c *console) readLog(d view.ReadLog) {
 		rows := d.Wrap(logs.Read(path, logs.ScrollbackBytes), runs.Rel(path))
 		return func() { d.Then(rows) }
 	})
+}
+
+// readProfiles learns which options the task types have, when the first run is shown.
+func (c *console) readProfiles() {
+	if c.Host != nil && c.env.Profiles == nil {
+		c.background(func() update {
+			profiles := c.Host.Profiles()
+			return func() { c.env.Profiles = profiles }
+		})
+	}
 }

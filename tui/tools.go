@@ -43,7 +43,7 @@ func (c *console) editText(area *field.Area) {
 	if !c.complain(err) {
 		c.suspend(edit.Command, func(err error) {
 			c.complain(edit.Finish(err))
-			t.Typed()
+			c.carryOut(t.Typed())
 		})
 	}
 }

@@ -50,6 +50,9 @@ type Options struct {
 	Feed iter.Seq2[run.State, error]
 	// Banner is always on screen.
 	Banner string
+	// Others, if set, returns the operator's other projects, whose tasks join the home screen and the inbox.
+	// Their hosts can do all that Host can. It may block.
+	Others func() []Project
 }
 
 // Run shows the console until the operator quits or ctx ends, and returns the run that it showed last.

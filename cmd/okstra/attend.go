@@ -46,6 +46,9 @@ func (a *app) attend(ctx context.Context, h *host.Host, opening tui.Options, pla
 // console shows the console until the operator leaves, and returns the run that was last on screen.
 func (a *app) console(ctx context.Context, h *host.Host, opening tui.Options) (run.Ref, error) {
 	opening.Store, opening.Host = h.Engine.Store, h
+	if opening.Others == nil {
+		opening.Others = func() []tui.Project { return otherProjects(h) }
+	}
 	last, err := tui.Run(ctx, opening)
 	if ctx.Err() != nil {
 		err = nil // the signal's own cause is what ends the leads
@@ -54,6 +57,18 @@ func (a *app) console(ctx context.Context, h *host.Host, opening tui.Options) (r
 	h.Release(phases.ErrDetached)
 	_, fault := h.Wait()
 	return last, cmp.Or(err, fault)
+}
+
+// otherProjects notes h's project among the operator's, and returns the rest. One that cannot be opened is left out.
+func otherProjects(h *host.Host) []tui.Project {
+	_ = h.Engine.Store.Register() // `okstra manager` says why that fails
+	var others []tui.Project
+	for _, project := range store.Projects() {
+		if other, err := h.Project(project.Root()); err == nil && other.Engine.Store.Root() != h.Engine.Store.Root() {
+			others = append(others, tui.Project{Store: other.Engine.Store, Host: other})
+		}
+	}
+	return others
 }
 
 func (a *app) operator(plain bool) run.Operator {

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"okstra/internal/ask"
 	"okstra/internal/disk"
 	"okstra/schemas"
 )
@@ -58,6 +59,9 @@ func Work(prompt io.Reader, out io.Writer, fast bool) error {
 		c.delay = pace + time.Duration(c.seat)*paceStep
 	}
 	play := scenes[in.TaskType].play
+	if in.Step == ask.Step {
+		play = reply
+	}
 	if play == nil {
 		return fmt.Errorf("the demo has no script for %s", in.TaskType)
 	}
@@ -67,6 +71,20 @@ func Work(prompt io.Reader, out io.Writer, fast bool) error {
 		return err
 	}
 	return json.NewEncoder(out).Encode(answer)
+}
+
+func reply(c call) (any, error) {
+	c.say("read  the report")
+	return ask.Answer{
+		Summary:  "This worker is scripted, so it says the same to every question. A real one reads the report and the code, and cites lines such as this one.",
+		Evidence: cite("lib/shipping.sh", firstLine("lib/shipping.sh")),
+	}, nil
+}
+
+func firstLine(path string) string {
+	data, _ := os.ReadFile(path)
+	line, _, _ := strings.Cut(string(data), "\n")
+	return line
 }
 
 func (c call) say(lines ...string) {

@@ -89,7 +89,7 @@ func (h *Host) allRuns(tasks []store.Task) (runs []run.State, whole bool) {
 	whole = true
 	for _, task := range tasks {
 		history, err := h.Engine.Store.History(task.Key)
-		runs, whole = append(runs, history...), whole && err == nil
+		runs, whole = slices.Concat(runs, history, h.Engine.Store.Asks(task.Key)), whole && err == nil
 	}
 	return runs, whole
 }

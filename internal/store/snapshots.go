@@ -66,6 +66,9 @@ func (s *Store) snapshotSlot(n int) (string, run.Ref, error) {
 }
 
 func (s *Store) mayGoOn(ref run.Ref) bool {
+	if ref.Type == AskType {
+		return s.Live(ref)
+	}
 	task, _ := s.Task(ref.Task) // a task that cannot be read has no current run
 	return slices.ContainsFunc(append(task.Current(), task.Next().Run), func(r run.Summary) bool {
 		return r.Ref == ref && !r.Finished && r.Status != schemas.Cancelled

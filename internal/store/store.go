@@ -6,6 +6,7 @@
 //	  runs/<task-type>/<seq>/
 //	    journal.jsonl             the run itself; one process at a time holds its lock and writes
 //	    prompts/  workers/  report.{json,md,html}
+//	  asks/<seq>/                 a question about a report, journaled as a run is
 package store
 
 import (
@@ -64,6 +65,9 @@ type RunDir string
 
 // Dir returns the folder of a run.
 func (s *Store) Dir(ref run.Ref) RunDir {
+	if ref.Type == AskType {
+		return RunDir(s.path("tasks", ref.Task, "asks", fmt.Sprintf("%03d", ref.Seq)))
+	}
 	return RunDir(s.path("tasks", ref.Task, "runs", ref.Type, fmt.Sprintf("%03d", ref.Seq)))
 }
 

@@ -76,8 +76,11 @@ func (t Task) Usage() schemas.Usage {
 	return sum
 }
 
-// Put adds or replaces the summary of a run. A task with a live run is not archived.
+// Put adds or replaces the summary of a run. A task with a live run is not archived, and an ask is no run.
 func (t *Task) Put(summary run.Summary) {
+	if summary.Type == AskType {
+		return
+	}
 	t.Archived = t.Archived && summary.Status != schemas.Running
 	if t.Runs = slices.DeleteFunc(t.Runs, func(r run.Summary) bool { return r.Ref == summary.Ref }); !summary.Void {
 		t.Runs = append(t.Runs, summary)

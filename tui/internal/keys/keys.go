@@ -22,6 +22,10 @@ const (
 	New
 	Search
 	Filter
+	Projects
+	Archive
+	Rename
+	Delete
 
 	Zoom
 	Pane
@@ -32,12 +36,16 @@ const (
 	Flip
 	Next
 	Onward
+	Auto
+	Recheck
 	Plan
 	Diff
 	FollowUps
 	Lines
 
 	Edit
+	Ask
+	Waive
 	Copy
 	Browse
 	Shell
@@ -56,6 +64,7 @@ const (
 	Yes
 	Keep
 	Clean
+	Always
 	Cancel
 	Detach
 
@@ -95,11 +104,15 @@ var Table = [...]Entry{
 	},
 	Sideways: {"", "←→", on("left", "right", "shift+tab", "tab"), "switch", "Go to another tile, tab, finding or file; also tab"},
 
-	Open:   {"Home and lists", "enter", on("enter"), "open", "Open the selected row"},
-	Runs:   {"", "h", on("h"), "runs", "List the task's runs and their reports"},
-	New:    {"", "n", on("n"), "new task", "Start a new task"},
-	Search: {"", "/", on("/"), "search", "Search keys, titles and task types"},
-	Filter: {"", "tab", on("tab", "shift+tab"), "filter", "Show all tasks, or those in one state"},
+	Open:     {"Home and lists", "enter", on("enter"), "open", "Open the selected row"},
+	Runs:     {"", "h", on("h"), "runs", "List the task's runs and their reports"},
+	New:      {"", "n", on("n"), "new task", "Start a new task"},
+	Search:   {"", "/", on("/"), "search", "Search keys, titles, task types, findings and reports"},
+	Filter:   {"", "tab", on("tab", "shift+tab"), "filter", "Show all tasks, those in one state, or the archived"},
+	Projects: {"", "p", on("p"), "project", "Show the tasks of all your projects, or of one"},
+	Archive:  {"", "z", on("z"), "archive", "Archive the task, or bring it back"},
+	Rename:   {"", "r", on("r"), "rename", "Give the task another key"},
+	Delete:   {"", "x", on("x"), "delete", "Delete the task, after a list of what would be lost"},
 
 	Zoom:      {"A run", "enter", on("enter"), "zoom", "Read the selected worker's output, with scrollback"},
 	Pane:      {"", "f", on("f"), "pane", "Go to the worker's tmux or cmux pane"},
@@ -110,12 +123,16 @@ var Table = [...]Entry{
 	Flip:      {"", "t", on("t"), "tiles", "Flip between the report and the tiles"},
 	Next:      {"", "s", on("s"), "start", "Start the next step, or resume a run that has not finished"},
 	Onward:    {"", "o", on("o"), "go on", "Go on to the next step when a re-run is offered first"},
+	Auto:      {"", "g", on("g"), "auto", "Have okstra take each next step until it needs you, or stop that"},
+	Recheck:   {"", "r", on("r"), "recheck", "On a report, run its checks again, with no worker"},
 	Plan:      {"", "p", on("p"), "plan", "Read the plan"},
 	Diff:      {"", "d", on("d"), "diff", "Read the diff, with findings at their lines"},
 	FollowUps: {"", "u", on("u"), "follow-ups", "Make tasks of the report's follow-ups"},
 	Lines:     {"", "l", on("l"), "PROGRESS lines", "Flip the feed between sentences and the PROGRESS lines"},
 
 	Edit:   {"A report, a finding or a diff", "e", on("e"), "edit", "Open the code in $VISUAL or $EDITOR, at its line"},
+	Ask:    {"", "a", on("a"), "ask", "Ask a worker about it, and read earlier replies"},
+	Waive:  {"", "w", on("w"), "waive", "Go on in spite of a blocking finding, with a reason"},
 	Copy:   {"", "c", on("c"), "copy", "Copy the finding, the report or one of its commands"},
 	Browse: {"", "b", on("b"), "browser", "Open the HTML report"},
 	Shell:  {"", "!", on("!"), "shell", "Open a shell in one of the task's worktrees"},
@@ -131,9 +148,10 @@ var Table = [...]Entry{
 	Approve: {"Decisions", "a", on("a"), "approve", "Approve the plan, after a confirmation"},
 	Revise:  {"", "r", on("r"), "revise", "Request a revision of the plan, with a note"},
 	Reject:  {"", "x", on("x"), "reject", "Reject the plan"},
-	Yes:     {"", "y", on("y"), "yes", "Confirm an approval, or trust the project's commands"},
+	Yes:     {"", "y", on("y"), "yes", "Confirm an approval or a deletion, or trust the project's commands"},
 	Keep:    {"", "k", on("k"), "keep", "Keep the panes that are left when a run ends"},
 	Clean:   {"", "c", on("c"), "clean", "Close those panes"},
+	Always:  {"", "a", on("a"), "always", "Make that choice for every later run too"},
 	Cancel:  {"", "s", on("s"), "stop the workers", "On quitting, stop the workers"},
 	Detach:  {"", "l", on("l"), "leave them running", "On quitting, leave tmux or cmux workers running"},
 

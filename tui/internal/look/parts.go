@@ -18,6 +18,14 @@ func (t Theme) Picked(name string, selected bool) string {
 	return name
 }
 
+// Checkbox draws a box that is ticked or empty.
+func (t Theme) Checkbox(ticked bool) string {
+	if ticked {
+		return "[" + t.Good.Render(Done) + "]"
+	}
+	return "[ ]"
+}
+
 // Tabs draws a choice of one among a few. Where they do not all fit, it starts at the chosen one.
 func (t Theme) Tabs(names []string, at, width int) string {
 	drawn := make([]string, len(names))

@@ -55,7 +55,7 @@ func (m *inbox) Draw(width, height int) view.Page {
 		if e.Blocking {
 			mark, weight = m.env.Theme.Status(schemas.AwaitingInput).String(), m.env.Theme.Warn.Render("blocking")
 		}
-		where := m.env.Theme.Picked(text.Line(e.Run.Task), selected) + m.env.Theme.Dim.Render(view.Dot+view.Join(text.Line(e.Run.Type), text.Line(e.Question)))
+		where := m.env.Theme.Picked(text.Line(e.Run.TaskID().String()), selected) + m.env.Theme.Dim.Render(view.Dot+view.Join(text.Line(e.Run.Type), text.Line(e.Question)))
 		rows = append(rows, look.Spread(m.env.Theme.Pointed(selected)+mark+" "+where, weight, width), "    "+text.Line(e.Title))
 	}
 	return view.Page{Title: "Inbox", Aside: m.env.NeedsYou(), Rows: rows}

@@ -59,9 +59,9 @@ func checked(r *view.Run, send view.Send) view.Decision {
 	return send
 }
 
-func (m *note) area() *field.Area  { return m.env.Drafts.Of(m.draft, "") }
-func (m *note) Field() field.Field { return m.area() }
-func (m *note) Typed()             {}
+func (m *note) area() *field.Area    { return m.env.Drafts.Of(m.draft, "") }
+func (m *note) Field() field.Field   { return m.area() }
+func (m *note) Typed() view.Decision { return nil }
 
 func (m *note) Actions() []view.Action {
 	send := view.Deciding(keys.Send, func() view.Decision { return m.decide(m.area().Value()) }).As(m.verb)

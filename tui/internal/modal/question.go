@@ -61,7 +61,11 @@ func (m *question) Settled() bool   { return !m.run.Needs(run.NeedAnswer, m.ques
 func (m *question) Wide() bool      { return m.question.Compare != nil || m.question.Detail != "" }
 func (m *question) objecting() bool { return stances[m.stance].disposition.Objects() }
 func (m *question) inField() bool   { return m.objecting() || m.at == len(m.question.Options) }
-func (m *question) Typed()          { m.at = len(m.question.Options) }
+
+func (m *question) Typed() view.Decision {
+	m.at = len(m.question.Options)
+	return nil
+}
 
 func (m *question) hasStances() bool {
 	q := m.question

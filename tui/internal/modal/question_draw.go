@@ -124,11 +124,7 @@ func (m *question) option(i int, selected bool, width int) []string {
 	q := m.question
 	label := m.env.Theme.Pointed(selected) + m.env.Theme.Key.Render(fmt.Sprint(i+1)) + " "
 	if q.Form == schemas.FormMany {
-		box := "[ ] "
-		if m.ticked[i] {
-			box = "[" + m.env.Theme.Good.Render(look.Done) + "] "
-		}
-		label += box
+		label += m.env.Theme.Checkbox(m.ticked[i]) + " "
 	}
 	words, mark := m.env.Theme.Picked(text.Line(q.Options[i]), selected), ""
 	if q.Options[i] == q.Recommended {

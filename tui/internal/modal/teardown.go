@@ -6,20 +6,38 @@ import (
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/tui/internal/keys"
+	"okstra/tui/internal/layout"
 	"okstra/tui/internal/look"
 	"okstra/tui/internal/view"
 )
 
 func teardown(env *view.Env, r *view.Run) view.View {
+	t, always := env.Theme, false
 	d := &dialog{title: "Keep or clean the panes?", moot: func() bool { return !r.Needs(run.NeedTeardown, "") }}
 	d.text = func(width int) []string {
+		var tick []string
+		if env.Can.Always {
+			tick = layout.Hang(t.Checkbox(always)+" ", "Always do so, and do not ask again", width)
+		}
 		return view.Paragraphs(
 			look.Wrap("The report is saved. These are still open:", width),
-			view.Bullets(" "+env.Theme.Dim.Render(look.Stopped), paneCounts(r.State.Leftovers), width),
-			look.Wrap(env.Theme.Dim.Render("Cleaning closes only these. Reports, logs, worktrees and branches stay."), width))
+			view.Bullets(" "+t.Dim.Render(look.Stopped), paneCounts(r.State.Leftovers), width),
+			look.Wrap(t.Dim.Render("Cleaning closes only these. Reports, logs, worktrees and branches stay."), width), tick)
 	}
-	choose := func(verb run.Verb) view.Decision { return view.Send{Run: r.Ref, Command: run.Command{Verb: verb}} }
-	d.buttons = []view.Action{view.On(keys.Keep, choose(run.Keep)), view.On(keys.Clean, choose(run.Clean)), view.Closing(d, "later")}
+	choose := func(binding keys.Binding, verb run.Verb, choice run.Teardown) view.Action {
+		return view.Deciding(binding, func() view.Decision {
+			send := view.Send{Run: r.Ref, Command: run.Command{Verb: verb}}
+			if always {
+				send.Then = view.Always{Teardown: choice}
+			}
+			return send
+		})
+	}
+	d.buttons = []view.Action{choose(keys.Keep, run.Keep, run.TeardownKeep), choose(keys.Clean, run.Clean, run.TeardownClean)}
+	if env.Can.Always {
+		d.buttons = append(d.buttons, view.Do(keys.Always, func() { always = !always }))
+	}
+	d.buttons = append(d.buttons, view.Closing(d, "later"))
 	return d
 }
 

@@ -89,7 +89,7 @@ func Left(s run.State) string {
 		return ""
 	}
 	var parts []string
-	if voting := s.Phase == run.PhaseVote; (voting || ahead(run.PhaseVote)) && s.Rounds > 0 {
+	if voting := s.Phase == run.PhaseVote; (voting || ahead(run.PhaseVote)) && s.Rounds > 0 && len(s.Active(run.RoleAnalyser))+len(s.Active(run.RoleCritic)) > 1 {
 		// What a critic raises gets one round of its own.
 		rounds, noun := s.Rounds+min(len(s.Active(run.RoleCritic)), 1)-s.Round, "round"
 		if voting {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/ask"
 	"okstra/internal/report"
 	"okstra/internal/report/page"
 	"okstra/schemas"
@@ -34,6 +35,9 @@ func FindingText(f schemas.Finding) string {
 	p.Blocks(section.Blocks)
 	return strings.Join(p.Lines(), "\n") + "\n"
 }
+
+// Reply returns a question about a report, and what a worker replied.
+func Reply(t look.Theme, r ask.Reply, width int) []string { return r.Lines(palette(t), width) }
 
 // Question returns what to read before answering c. The options themselves are the caller's to draw.
 func Question(t look.Theme, c schemas.Clarification, width int) []string {

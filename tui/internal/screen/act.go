@@ -16,12 +16,33 @@ import (
 	"okstra/tui/internal/view"
 )
 
-// reportActions has what can be done with a run's report outside the console.
+// reportActions has what can be done with a run's report besides reading it.
 func (r *Run) reportActions() []view.Action {
-	return []view.Action{
+	return slices.Concat(askActions(r.env, r.run, ""), r.recheckActions(), []view.Action{
 		view.Deciding(keys.Copy, r.chooseCopy),
 		view.On(keys.Browse, view.Browse{Run: r.run.Ref}),
+	})
+}
+
+func askActions(env *view.Env, r *view.Run, finding string) []view.Action {
+	if !env.Can.Ask {
+		return nil
 	}
+	return []view.Action{view.On(keys.Ask, modal.Ask(env, r.Ref, finding))}
+}
+
+// recheckActions is for the latest report of a type that has this option.
+func (r *Run) recheckActions() []view.Action {
+	const option = "recheck"
+	ref := r.run.Ref
+	rechecks := func(p run.Profile) bool {
+		return p.Name == ref.Type && slices.ContainsFunc(p.Options, func(o run.Option) bool { return o.Name == option })
+	}
+	if !r.run.State.Finished || !slices.ContainsFunc(r.env.Profiles, rechecks) || r.env.Superseded(ref) {
+		return nil
+	}
+	request := run.Request{Type: ref.Type, Task: ref.Task, Options: map[string]string{option: "true"}}
+	return []view.Action{view.On(keys.Recheck, view.Start{Project: ref.Project, Request: request})}
 }
 
 func (r *Run) chooseCopy() view.Decision {
@@ -67,6 +88,7 @@ func findingActions(env *view.Env, r *view.Run, f schemas.Finding) []view.Action
 	if places := citedPlaces(r.Ref, f); len(places) > 0 {
 		actions = append(actions, view.On(keys.Edit, modal.Choose(env, "Open in the editor", "open", places)))
 	}
+	actions = append(actions, askActions(env, r, f.ID)...)
 	return append(actions, view.Deciding(keys.Copy, func() view.Decision {
 		return view.Copy{What: text.Line(f.ID), Text: reading.FindingText(f)}
 	}))

@@ -25,6 +25,7 @@ type Form struct {
 	brief *field.Area
 	kind  *setting
 	key   *setting
+	auto  *setting
 	// seats and options depend on the type, and keep their values when it changes.
 	seats   map[run.Role]*seats
 	options map[string]*setting
@@ -55,6 +56,7 @@ func NewForm(env *view.Env, profiles []run.Profile, providers []string) *Form {
 			about: "The task's name, as <group>/<id>. Tasks of one group share what they have learned.",
 		},
 	}
+	f.auto = &setting{label: "Auto", choices: []string{"off", "on"}, about: "Take each next step until a person is needed. It never approves or pushes."}
 	f.kind = &setting{label: "Type"}
 	for _, p := range profiles {
 		f.kind.choices = append(f.kind.choices, p.Name)
@@ -73,6 +75,9 @@ func (f *Form) settings() []*setting {
 	}
 	for _, option := range f.profile().Options {
 		settings = append(settings, f.option(option))
+	}
+	if f.env.Can.Auto {
+		settings = append(settings, f.auto)
 	}
 	f.at = min(f.at, len(settings)-1)
 	return settings
@@ -97,7 +102,7 @@ func (f *Form) option(o run.Option) *setting {
 
 func (f *Form) request() run.Request {
 	profile := f.profile()
-	r := run.Request{Type: profile.Name, Task: f.key.line.Value(), Brief: strings.TrimSpace(f.brief.Value())}
+	r := run.Request{Type: profile.Name, Task: f.key.line.Value(), Brief: strings.TrimSpace(f.brief.Value()), Auto: f.auto.chosen > 0}
 	for _, seat := range profile.Roles {
 		f.seatsOf(seat.Role).fill(&r, seat)
 	}
@@ -136,10 +141,15 @@ func (f *Form) Field() field.Field {
 	}
 }
 
-func (f *Form) Typed() {
-	if s := f.focus(); s != nil && s.changed != nil {
+func (f *Form) Typed() view.Decision {
+	s := f.focus()
+	if s != nil && s.changed != nil {
 		s.changed()
 	}
+	if s == f.kind {
+		return f.SuggestRoster()
+	}
+	return nil
 }
 
 func (f *Form) Actions() []view.Action {
@@ -150,10 +160,7 @@ func (f *Form) Actions() []view.Action {
 	case s.choices != nil:
 		actions = append(actions, view.Action{Binding: keys.Choice, Take: func(key string) view.Decision {
 			s.chosen = layout.Cycle(s.chosen, len(s.choices), key)
-			if f.Typed(); s == f.kind {
-				return f.SuggestRoster()
-			}
-			return nil
+			return f.Typed()
 		}})
 	}
 	return append(actions, view.On(keys.Back, view.Back{}))

@@ -3,6 +3,7 @@ package screen
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -28,7 +29,7 @@ const (
 
 func (h *Home) Draw(width, height int) view.Page {
 	l := h.listing()
-	p := view.Page{Title: h.env.Theme.Strong.Render(text.Line(h.env.Project))}
+	p := view.Page{Title: h.title(l)}
 	if !h.env.Loaded {
 		return p
 	}
@@ -36,10 +37,10 @@ func (h *Home) Draw(width, height int) view.Page {
 		p.Rows = layout.Inset(h.firstSteps(min(width-4, view.ModalWidth)), width)
 		return p
 	}
-	p.Aside = view.Join(text.Count(len(h.env.Tasks), "task"), view.Cost(l.usage), view.Tally(l.counts[liveFilter], "live"), h.env.NeedsYou())
+	p.Aside = view.Join(text.Count(l.counts[allFilter], "task"), view.Cost(l.usage), view.Tally(l.counts[liveFilter], "live"), h.env.NeedsYou())
 	rows := []string{h.filterRow(l, width-2)}
 	if h.searching || h.search.Value() != "" {
-		line, column := h.search.Draw(h.env.Theme.Dim.Render("key, title or task type"), width-4)
+		line, column := h.search.Draw(h.env.Theme.Dim.Render("words of a key, title, finding or report"), width-4)
 		if rows = append(rows, h.env.Theme.Key.Render("/")+" "+line); height < view.RoomyHeight {
 			rows = rows[1:]
 		}
@@ -68,6 +69,26 @@ func (h *Home) Draw(width, height int) view.Page {
 	return p
 }
 
+func (h *Home) title(l listing) string {
+	name := h.env.Project
+	if h.shown.oneProject && h.shown.project != "" {
+		name = filepath.Base(h.shown.project)
+	}
+	title := h.env.Theme.Strong.Render(text.Line(name))
+	if others := len(l.projects) - 1; others > 0 && !h.shown.oneProject {
+		title += h.env.Theme.Dim.Render(" and " + text.Count(others, "other project"))
+	}
+	return title
+}
+
+// autoMark says that a task takes its steps by itself.
+func autoMark(t look.Theme, task view.Task) string {
+	if task.Chain == nil {
+		return ""
+	}
+	return t.Accent.Render("auto")
+}
+
 func (h *Home) firstSteps(width int) []string {
 	t := h.env.Theme
 	command := func(line, about string) []string {
@@ -92,12 +113,16 @@ func (h *Home) filterRow(l listing, width int) string {
 	for i, f := range filters {
 		names[i] = fmt.Sprintf("%s %d", f.name, l.counts[i])
 	}
-	return h.env.Theme.Tabs(names, h.filter, width)
+	return h.env.Theme.Tabs(names, h.shown.filter, width)
 }
 
 func (h *Home) rows(task view.Task, selected bool, keyWidth, width, height int) []string {
 	t := h.env.Theme
 	glyph, place := place(t, task)
+	place = view.Join(place, autoMark(t, task))
+	if match := h.found[task.ID()]; match.Run.Task != "" {
+		place = t.Accent.Render(match.Where) + " " + match.Excerpt
+	}
 	left, key, title := t.Pointed(selected)+glyph.String()+" ", text.Line(task.Name()), text.Line(cmp.Or(task.Title, task.Key))
 	right := ""
 	if width >= view.ModalWidth {

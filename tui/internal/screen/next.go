@@ -34,3 +34,17 @@ func actionsAfter(env *view.Env, ref view.Ref, r run.Summary) []view.Action {
 	}
 	return stepActions(env, ref.TaskID(), stepAfter(r))
 }
+
+// autoActions turns auto off where it is on, and else on for a task that is not done.
+func autoActions(env *view.Env, task view.Task) []view.Action {
+	switch {
+	case !env.Can.Auto:
+		return nil
+	case task.Chain != nil:
+		return []view.Action{view.On(keys.Auto, view.Auto{Task: task.ID()}).As("auto off")}
+	case task.Next().Kind == next.Done:
+		return nil
+	default:
+		return []view.Action{view.On(keys.Auto, view.Auto{Task: task.ID(), On: true})}
+	}
+}

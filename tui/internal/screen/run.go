@@ -52,6 +52,18 @@ func (r *Run) Refresh() {
 	r.cursor.Resize(len(r.tiles))
 }
 
+// GoTo is the decision to show one of the run's findings, or nil if it has none with that id.
+func (r *Run) GoTo(id string) view.Decision {
+	if _, ok := r.run.State.Finding(id); !ok {
+		return nil
+	}
+	return view.Push{Screen: &finding{env: r.env, run: r.run, of: r.votes(), id: id}}
+}
+
+func (r *Run) votes() *votes { return &votes{env: r.env, run: r.run, figures: r.figures} }
+
+func (r *Run) task() view.Task { return r.env.Task(r.run.Ref.TaskID()) }
+
 func (r *Run) selected() *tile {
 	if len(r.tiles) == 0 {
 		return nil
@@ -77,14 +89,18 @@ func (r *Run) Actions() []view.Action {
 		actions = append(actions, view.OnKey(keys.Sideways, r.selectBeside).Hidden(), view.OnKey(keys.Move, r.selectBelow).Hidden())
 		actions = append(actions, r.workerActions()...)
 	}
-	actions = append(actions, view.On(keys.Votes, view.Push{Screen: &votes{env: r.env, run: r.run, figures: r.figures}}).ShownIf(len(r.run.State.Findings) > 0))
+	actions = append(actions, view.On(keys.Votes, view.Push{Screen: r.votes()}).ShownIf(len(r.run.State.Findings) > 0))
 	if r.env.Can.Decide && r.run.Live() && r.run.State.Outcome == nil {
 		actions = append(actions, view.On(keys.Note, view.Open{Modal: modal.Note(r.env, r.run)}))
 	}
 	if !r.reporting() {
 		actions = append(actions, r.feedAction())
 	}
-	return slices.Concat(actions, r.outcomeActions(), shellAction(r.env, r.run))
+	actions = slices.Concat(actions, r.outcomeActions(), shellAction(r.env, r.run))
+	if r.env.Superseded(r.run.Ref) {
+		return actions
+	}
+	return append(actions, autoActions(r.env, r.task())...)
 }
 
 // stepActions offers the next step. When an answer undercuts the report, running the same type again comes first.

@@ -30,7 +30,7 @@ const longestFeed = 1000
 type chrome struct{ above, status, findings, notices, feed []string }
 
 func (r *Run) Draw(width, height int) view.Page {
-	p := view.Page{Title: r.env.RunTitle(r.run.Ref), Aside: r.figures()}
+	p := view.Page{Title: view.Join(r.env.RunTitle(r.run.Ref), autoMark(r.env.Theme, r.task())), Aside: r.figures()}
 	if !r.run.Loaded {
 		p.Rows = layout.Inset(view.Prose(cmp.Or(r.run.Fault, "Waiting for the run…"), width-2), width)
 		return p

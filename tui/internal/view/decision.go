@@ -1,7 +1,9 @@
 package view
 
 import (
+	"okstra/internal/ask"
 	"okstra/internal/run"
+	"okstra/internal/search"
 	"okstra/schemas"
 	"okstra/tui/internal/field"
 	"okstra/tui/internal/logs"
@@ -29,8 +31,11 @@ type (
 	Confirm struct{ Words string }
 	// Complain shows an error whole.
 	Complain struct{ Err error }
-	// Show puts a run on screen.
-	Show struct{ Run Ref }
+	// Show puts a run on screen, and goes on to the finding called At if it has one.
+	Show struct {
+		Run Ref
+		At  string
+	}
 	// Attend opens the modal of a need of the run on screen, and Take first goes to the need's run.
 	Attend struct{ Need run.Need }
 	Take   struct{ Entry Entry }
@@ -57,6 +62,13 @@ type (
 		Worker string
 		Wrap   func(tail logs.Tail, path string) []string
 		Then   func(rows []string)
+	}
+	// ReadReplies brings a task's [Asks] up to date.
+	ReadReplies struct{ Task TaskID }
+	// Search looks in the findings and reports of every task.
+	Search struct {
+		Query string
+		Then  func(map[TaskID]search.Match)
 	}
 )
 
@@ -113,39 +125,76 @@ type (
 		Project  string
 		FollowUp schemas.FollowUp
 	}
+	// Ask has a worker reply to a question, which was written in Draft.
+	Ask struct {
+		Project  string
+		Question ask.Question
+		Draft    DraftKey
+	}
+	// Auto says whether a task takes its next steps by itself.
+	Auto struct {
+		Task TaskID
+		On   bool
+	}
+	// Always makes a teardown that of every later run.
+	Always struct{ Teardown run.Teardown }
+	// Archive hides a task or shows it again, and Rename gives it another key.
+	Archive struct {
+		Task     TaskID
+		Archived bool
+	}
+	Rename struct {
+		Task TaskID
+		To   string
+	}
+	// Losses asks what Delete would remove.
+	Losses struct {
+		Task TaskID
+		Then func(losses []string) Decision
+	}
+	Delete struct{ Task TaskID }
 	// Trust answers whether a project's commands may run.
 	Trust struct{ Allowed bool }
 	// Leave quits, after giving the runs of this process a verb: Cancel or Detach.
 	Leave struct{ Verb run.Verb }
 )
 
-func (All) decision()      {}
-func (Push) decision()     {}
-func (Back) decision()     {}
-func (Open) decision()     {}
-func (Close) decision()    {}
-func (Say) decision()      {}
-func (Confirm) decision()  {}
-func (Complain) decision() {}
-func (Show) decision()     {}
-func (Attend) decision()   {}
-func (Take) decision()     {}
-func (NewTask) decision()  {}
-func (DropForm) decision() {}
-func (Type) decision()     {}
-func (Quit) decision()     {}
-func (ReadDiff) decision() {}
-func (ReadLog) decision()  {}
-func (EditText) decision() {}
-func (Send) decision()     {}
-func (Start) decision()    {}
-func (Resume) decision()   {}
-func (Preview) decision()  {}
-func (Suggest) decision()  {}
-func (Adopt) decision()    {}
-func (Trust) decision()    {}
-func (Leave) decision()    {}
-func (EditCode) decision() {}
-func (Copy) decision()     {}
-func (Browse) decision()   {}
-func (Shell) decision()    {}
+func (All) decision()         {}
+func (Push) decision()        {}
+func (Back) decision()        {}
+func (Open) decision()        {}
+func (Close) decision()       {}
+func (Say) decision()         {}
+func (Confirm) decision()     {}
+func (Complain) decision()    {}
+func (Show) decision()        {}
+func (Attend) decision()      {}
+func (Take) decision()        {}
+func (NewTask) decision()     {}
+func (DropForm) decision()    {}
+func (Type) decision()        {}
+func (Quit) decision()        {}
+func (ReadDiff) decision()    {}
+func (ReadLog) decision()     {}
+func (EditText) decision()    {}
+func (Send) decision()        {}
+func (Start) decision()       {}
+func (Resume) decision()      {}
+func (Preview) decision()     {}
+func (Suggest) decision()     {}
+func (Adopt) decision()       {}
+func (Trust) decision()       {}
+func (Leave) decision()       {}
+func (EditCode) decision()    {}
+func (Copy) decision()        {}
+func (Browse) decision()      {}
+func (Shell) decision()       {}
+func (ReadReplies) decision() {}
+func (Search) decision()      {}
+func (Ask) decision()         {}
+func (Auto) decision()        {}
+func (Always) decision()      {}
+func (Archive) decision()     {}
+func (Rename) decision()      {}
+func (Losses) decision()      {}
+func (Delete) decision()      {}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"okstra/internal/ask"
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/schemas"
@@ -23,7 +24,7 @@ type Env struct {
 	Project string
 	Can     Abilities
 
-	// Tasks are in order of their last change. Loaded is set once they have been read.
+	// Tasks are by project, and then in order of their last change. Loaded is set once they have been read.
 	Tasks  []Task
 	Loaded bool
 	// Changes counts the lists of tasks that have come, so that what is made from one can be kept.
@@ -31,13 +32,22 @@ type Env struct {
 	Inbox   []Entry
 	// Drafts has what the operator has typed, so that it outlasts its modal.
 	Drafts Drafts
+	Asks   map[TaskID]Asks
+	// Profiles are the task types, once a run has been shown.
+	Profiles []run.Profile
+}
+
+// Asks are a task's replies, oldest first, and the question that a worker is on now, if any.
+type Asks struct {
+	Replies []ask.Reply
+	Pending string
 }
 
 // Abilities says which decisions the console can carry out, so that no other is offered.
 type Abilities struct {
 	// Decide is false in a console that only watches.
-	Decide       bool
-	Adopt, Shell bool
+	Decide                                     bool
+	Adopt, Shell, Ask, KeepHouse, Auto, Always bool
 }
 
 // A Task is a task of some project. Project is empty for the console's own, here and in every decision.

@@ -38,7 +38,7 @@ type Typist interface {
 	// Field returns the one that typing would go to, if any.
 	Field() field.Field
 	// Typed is called after text has gone there.
-	Typed()
+	Typed() Decision
 }
 
 // A Settler is a modal that can lose its point, as when its question is answered from another terminal.

@@ -85,7 +85,7 @@ func Bullets(mark string, items []string, width int) []string {
 
 // RunTitle names a run, or as much of one as ref has.
 func (e *Env) RunTitle(ref Ref) string {
-	title := Join(e.Theme.Strong.Render(text.Line(ref.Task)), text.Line(ref.Type))
+	title := Join(e.Theme.Strong.Render(text.Line(ref.TaskID().String())), text.Line(ref.Type))
 	if ref.Seq > 1 {
 		title += e.Theme.Dim.Render(fmt.Sprintf(" #%d", ref.Seq))
 	}

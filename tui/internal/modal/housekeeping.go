@@ -1,0 +1,53 @@
+package modal
+
+import (
+	tea "charm.land/bubbletea/v2"
+
+	"okstra/internal/text"
+	"okstra/tui/internal/field"
+	"okstra/tui/internal/keys"
+	"okstra/tui/internal/look"
+	"okstra/tui/internal/view"
+)
+
+// The renaming modal takes another key for a task.
+type renaming struct {
+	env  *view.Env
+	task view.TaskID
+	line *field.Line
+}
+
+// Rename asks for a task's new key.
+func Rename(env *view.Env, task view.TaskID) view.View {
+	m := &renaming{env: env, task: task, line: field.NewLine()}
+	m.line.Set(task.Key)
+	return m
+}
+
+func (m *renaming) Field() field.Field   { return m.line }
+func (m *renaming) Typed() view.Decision { return nil }
+
+func (m *renaming) Actions() []view.Action {
+	return []view.Action{view.On(keys.Send, view.Rename{Task: m.task, To: m.line.Value()}).As("rename"), view.Closing(m, "back")}
+}
+
+func (m *renaming) Draw(width, _ int) view.Page {
+	t := m.env.Theme
+	line, column := m.line.Draw(t.Dim.Render("<group>/<id>, or an id in the same group"), width-2)
+	rows := append([]string{t.Accent.Render("┃") + " " + line, ""}, look.Wrap(t.Dim.Render("Its branches and worktrees keep their names."), width)...)
+	return view.Page{Title: "Rename " + text.Line(m.task.String()), Rows: rows, Cursor: &tea.Position{X: 2 + column}}
+}
+
+// Delete is the decision to name what deleting a task would lose, and then to ask.
+func Delete(env *view.Env, task view.TaskID) view.Decision {
+	return view.Losses{Task: task, Then: func(losses []string) view.Decision {
+		d := &dialog{title: "Delete " + text.Line(task.String()) + "?", unread: true, text: func(width int) []string {
+			return view.Paragraphs(
+				look.Wrap("This is removed for good:", width),
+				view.Bullets(" "+env.Theme.Bad.Render(look.Failed), losses, width),
+				look.Wrap(env.Theme.Dim.Render("Nothing changes on a remote. To only hide the task, archive it with "+keys.Archive.String()+"."), width))
+		}}
+		d.buttons = []view.Action{view.On(keys.Yes, view.Delete{Task: task}).As("delete"), view.Closing(d, "keep it")}
+		return view.Open{Modal: d, Guarded: true}
+	}}
+}
