@@ -181,3 +181,21 @@ func TestFlagsOnAnUnfinishedTaskTakeEffectOrAreRefused(t *testing.T) {
 	rig.Equal(t, "the writer", p.Show().Workers[2].Status, schemas.DispatchTimeout)
 	rig.Equal(t, "analyses", len(p.Calls(schemas.StepAnalyse)), 2)
 }
+
+func TestANextStepThatIsAskedForTwiceAtOnceIsTakenOnce(t *testing.T) {
+	t.Parallel()
+	p := circling(t, func(*rig.Call) {})
+	p.Okstra("run", "error-analysis", rig.Brief, "--task", "bug").Want(0)
+	release := make(chan struct{})
+	p.Script(func(c *rig.Call) any {
+		<-release
+		return rig.Diagnose(c)
+	})
+	results := make(chan rig.Result)
+	for _, process := range []*rig.Process{p.Start("run", "--task", "bug"), p.Start("run", "--task", "bug")} {
+		go func() { results <- process.Wait() }()
+	}
+	(<-results).Want(2, "is live")
+	close(release)
+	(<-results).Want(0, "error-analysis #2")
+}

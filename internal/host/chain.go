@@ -20,7 +20,7 @@ func (h *Host) Stopped() <-chan error { return h.stopped }
 // It takes the first now if it can, and returns the run that the task is then at.
 func (h *Host) Auto(ctx context.Context, task string) (run.Ref, error) {
 	st := h.Engine.Store
-	unlock, err := st.LockChain(task)
+	unlock, err := st.LockNextStep(task)
 	if err != nil {
 		return run.Ref{}, err
 	}
@@ -34,7 +34,7 @@ func (h *Host) Auto(ctx context.Context, task string) (run.Ref, error) {
 	case next.Wait, next.Answer, next.Approve:
 		return step.Run.Ref, st.JoinChain(task, h.withSettings(request))
 	default:
-		return h.Start(ctx, request)
+		return h.start(ctx, h.withSettings(request))
 	}
 }
 
@@ -103,7 +103,7 @@ func (h *Host) follow(s run.State) {
 
 // goOn takes the next step of the task's chain, if it needs nobody. After an answer, that may be to resume a paused run.
 func (h *Host) goOn(task string, answered bool) {
-	unlock, err := h.Engine.Store.LockChain(task)
+	unlock, err := h.Engine.Store.LockNextStep(task)
 	if err != nil {
 		h.stop(Failure{err})
 		return

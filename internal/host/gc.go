@@ -122,13 +122,23 @@ func (h *Host) whyKept(ctx context.Context, key string, w stages.Worktree) strin
 	case len(w.Uncommitted) > 0:
 		return w.Work()
 	}
-	if pushed, _ := (git.Repo{Dir: w.Dir}).IsPushed(ctx, "HEAD"); w.Unmerged > 0 && !pushed {
+	if w.Unmerged > 0 && !h.isPushed(ctx, w) {
 		return w.Work()
 	}
 	if task.Next().Kind != next.Done && !task.Archived {
 		return "its task is neither done nor archived"
 	}
 	return ""
+}
+
+// isPushed is false also where git cannot tell.
+func (h *Host) isPushed(ctx context.Context, w stages.Worktree) bool {
+	head, err := git.Repo{Dir: w.Dir}.Head(ctx)
+	if err != nil {
+		return false
+	}
+	pushed, _ := h.repo().IsPushed(ctx, head)
+	return pushed
 }
 
 // throwAways lists the folders of the checkouts that runs make for their own use. Each is named after its run's owner.

@@ -108,6 +108,14 @@ func (h *Host) Preview(ctx context.Context, request run.Request) (run.Preview, e
 
 // Start starts a run, and returns once it has a journal. With no type it takes the task's next step, which may be to resume.
 func (h *Host) Start(ctx context.Context, request run.Request) (run.Ref, error) {
+	if key, err := h.Engine.Store.Key(request.Task); err == nil && request.Type == "" && h.Engine.Store.Exists(key) {
+		// Or a key pressed just as the task's chain goes on would pay for the same step twice.
+		unlock, err := h.Engine.Store.LockNextStep(key)
+		if err != nil {
+			return run.Ref{}, err
+		}
+		defer unlock()
+	}
 	return h.start(ctx, h.withSettings(request))
 }
 

@@ -65,9 +65,9 @@ func (s *Store) EndChain(key string) error {
 	})
 }
 
-// LockChain keeps all others, in any process, from taking the task's next step for its chain.
-func (s *Store) LockChain(key string) (unlock func(), err error) {
-	lock := flock.New(filepath.Join(s.TaskDir(key), ".chain.lock"))
+// LockNextStep keeps all others, in any process, from taking the task's next step.
+func (s *Store) LockNextStep(key string) (unlock func(), err error) {
+	lock := flock.New(filepath.Join(s.TaskDir(key), ".next.lock"))
 	if err := lock.Lock(); err != nil {
 		return nil, fmt.Errorf("lock task %s: %w", key, err)
 	}
