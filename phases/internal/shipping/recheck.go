@@ -42,10 +42,11 @@ func (r Recheck) ReviewIn(s run.State) *gate.Review {
 	s.Findings = r.Review.Undecided
 	answered, review := gate.ReviewOf(s), r.Review
 	review.Holding, review.Undecided = slices.Concat(review.Holding, answered.Holding), answered.Undecided
+	review.SetAside = slices.Concat(review.SetAside, answered.SetAside)
 	if len(r.Review.Undecided) > 0 && len(review.Holding)+len(review.Undecided) == 0 {
 		review.Objections = slices.Clone(review.Objections)
 		for i, o := range review.Objections {
-			review.Objections[i].Answers = cmp.Or(o.Answers, "its finding does not hold, by the operator's word")
+			review.Objections[i].Answers = cmp.Or(o.Answers, "its finding is set aside")
 		}
 	}
 	return &review

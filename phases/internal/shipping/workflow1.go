@@ -28,13 +28,13 @@ func Workflow1Acceptance(e *gate.Evidence) {
 	r := e.Review
 	r.Holding = slices.DeleteFunc(r.Holding, func(b blockers.Blocker) bool {
 		if len(b.Evidence) == 0 {
-			r.SetAside = append(r.SetAside, b.String()+" (no evidence was given)")
+			r.Uncited = append(r.Uncited, b.String()+" (no evidence was given)")
 		}
 		return len(b.Evidence) == 0
 	})
 	r.Undecided = slices.DeleteFunc(r.Undecided, func(f schemas.Finding) bool {
 		if len(f.Evidence) == 0 {
-			r.SetAside = append(r.SetAside, fmt.Sprintf("%s %s (undecided, and no evidence was given)", f.ID, f.Title))
+			r.Uncited = append(r.Uncited, fmt.Sprintf("%s %s (undecided, and no evidence was given)", f.ID, f.Title))
 		}
 		return len(f.Evidence) == 0
 	})
