@@ -35,6 +35,8 @@ const (
 type Brief struct {
 	// Text is the whole brief, in the reporter's words.
 	Text string
+	// Body is the text after its front matter.
+	Body string
 	// Title is one line that is safe to draw.
 	Title         string
 	Confirmations Confirmations
@@ -70,7 +72,7 @@ func parse(source, name string) (Brief, error) {
 	if title == "" {
 		return Brief{}, textfile.Errorf(name, 0, "the brief is empty; say what the task is")
 	}
-	b := Brief{Text: source, Title: shorten(title), Confirmations: cmp.Or(front.confirmations, Complete)}
+	b := Brief{Text: source, Body: body, Title: shorten(title), Confirmations: cmp.Or(front.confirmations, Complete)}
 	for row := range rows(body) {
 		b.addRow(row)
 	}

@@ -61,23 +61,33 @@ func AuthStatus(ctx context.Context, dir string) error {
 	return err
 }
 
-// FindPR returns the open pull request from branch in the repository at dir, or nil when there is none.
-func FindPR(ctx context.Context, dir, branch string) (*PR, error) {
-	out, err := run(ctx, dir, "", "pr", "list", "--head="+branch, "--state=open", "--json=number,url,baseRefName")
+// FindPR returns the open pull request from head, which is a branch or OWNER:branch, or nil when there is none.
+func FindPR(ctx context.Context, dir, head string) (*PR, error) {
+	fields := "number,url,baseRefName"
+	owner, branch, forked := strings.Cut(head, ":")
+	if forked { // gh lists by the branch alone, and others' forks may have one of that name
+		fields += ",headRepositoryOwner"
+	} else {
+		branch = head
+	}
+	out, err := run(ctx, dir, "", "pr", "list", "--head="+branch, "--state=open", "--json="+fields)
 	if err != nil {
 		return nil, err
 	}
 	var open []struct {
-		Number           int
-		URL, BaseRefName string
+		Number              int
+		URL, BaseRefName    string
+		HeadRepositoryOwner struct{ Login string }
 	}
 	if err := json.Unmarshal([]byte(out), &open); err != nil {
 		return nil, fmt.Errorf("gh pr list printed no JSON (%w); update gh", err)
 	}
-	if len(open) == 0 {
-		return nil, nil
+	for _, pr := range open {
+		if !forked || strings.EqualFold(pr.HeadRepositoryOwner.Login, owner) {
+			return &PR{Number: pr.Number, URL: text.Line(pr.URL), Base: pr.BaseRefName}, nil
+		}
 	}
-	return &PR{Number: open[0].Number, URL: text.Line(open[0].URL), Base: open[0].BaseRefName}, nil
+	return nil, nil
 }
 
 // CreatePR opens a pull request. Naming the head keeps gh from pushing or forking by itself.

@@ -38,3 +38,25 @@ func hostOf(address string) string {
 		return host
 	}
 }
+
+// A Repository is one on a server, as an address names it.
+type Repository struct{ Owner, Name string }
+
+// RepositoryOf returns the repository behind a remote, and is false for one that is a folder.
+func RepositoryOf(ctx context.Context, dir, remote string) (Repository, bool) {
+	for _, address := range (git.Repo{Dir: dir}).Addresses(ctx, remote) {
+		if repository, ok := repositoryAt(address); ok {
+			return repository, true
+		}
+	}
+	return Repository{}, false
+}
+
+func repositoryAt(address string) (Repository, bool) {
+	_, rest, onServer := strings.Cut(address, ":")
+	parts := strings.Split(strings.TrimSuffix(strings.TrimSuffix(rest, "/"), ".git"), "/")
+	if !onServer || strings.HasPrefix(address, "file:") || len(parts) < 2 {
+		return Repository{}, false
+	}
+	return Repository{Owner: parts[len(parts)-2], Name: parts[len(parts)-1]}, true
+}

@@ -16,9 +16,18 @@ type Commit struct {
 
 // Log lists the commits that head has and base lacks, oldest first.
 func (r Repo) Log(ctx context.Context, base, head string) ([]Commit, error) {
+	return r.log(ctx, "--end-of-options", base+".."+head)
+}
+
+// Unpublished lists the commits of tip that no remote had when it was last fetched, oldest first.
+func (r Repo) Unpublished(ctx context.Context, tip string) ([]Commit, error) {
+	return r.log(ctx, "--not", "--remotes", "--not", "--end-of-options", tip)
+}
+
+func (r Repo) log(ctx context.Context, revisions ...string) ([]Commit, error) {
 	const fields = 4
-	records, err := r.git().records(ctx, "log", "-z", "--reverse", "--topo-order", "--no-notes",
-		"--format=%H%x00%P%x00%s%x00%b", "--end-of-options", base+".."+head, "--")
+	options := []string{"log", "-z", "--reverse", "--topo-order", "--no-notes", "--format=%H%x00%P%x00%s%x00%b"}
+	records, err := r.git().records(ctx, slices.Concat(options, revisions, []string{"--"})...)
 	if err != nil {
 		return nil, err
 	}

@@ -2,13 +2,11 @@ package git
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
 )
 
-// Remote returns the remote to push to: origin, or else the first. It is "" when there is none.
+// Remote returns the usual remote: origin, or else the first. It is "" when there is none.
 func (r Repo) Remote(ctx context.Context) (string, error) {
 	out, err := r.git().output(ctx, "remote")
 	switch names := strings.Fields(out); {
@@ -19,6 +17,60 @@ func (r Repo) Remote(ctx context.Context) (string, error) {
 	default:
 		return names[0], nil
 	}
+}
+
+// Remotes are the two ends of a pull request, which differ for a fork. Both are empty when there is no remote.
+type Remotes struct {
+	// Push is where `git push` would send the branch, and Base the repository that it is to be merged into.
+	Push string `json:"push"`
+	Base string `json:"base"`
+}
+
+// RemotesFor returns the remotes for a branch that builds on trunk. Git's config picks the one, and gh's habits the other.
+func (r Repo) RemotesFor(ctx context.Context, branch, trunk string) (Remotes, error) {
+	usual, err := r.Remote(ctx)
+	if err != nil || usual == "" {
+		return Remotes{}, err
+	}
+	pairs, err := r.git().config(ctx, `^(branch\..*\.(push)?remote|remote\.pushdefault|remote\..*\.(url|gh-resolved))$`)
+	settings := map[string]string{}
+	var chosenForGh string
+	for _, pair := range pairs {
+		settings[pair[0]] = pair[1]
+		if name, ok := strings.CutSuffix(pair[0], ".gh-resolved"); ok && pair[1] == "base" {
+			chosenForGh = strings.TrimPrefix(name, "remote.")
+		}
+	}
+	first := func(names ...string) string {
+		for _, name := range names {
+			if settings["remote."+name+".url"] != "" {
+				return name
+			}
+		}
+		return usual
+	}
+	own, trunks := "branch."+branch, "branch."+trunk
+	return Remotes{
+		Push: first(settings[own+".pushremote"], settings["remote.pushdefault"], settings[own+".remote"], settings[trunks+".pushremote"]),
+		Base: first(chosenForGh, "upstream", settings[trunks+".remote"]),
+	}, err
+}
+
+// Addresses returns a remote's address as git uses it, and then as it is written in the config.
+func (r Repo) Addresses(ctx context.Context, remote string) []string {
+	used, _ := r.RemoteURL(ctx, remote) // a remote with no address has none to return
+	written, _ := r.git().line(ctx, "config", "--get", "remote."+remote+".url")
+	return []string{used, written}
+}
+
+// RemoteDefault asks remote for its default branch. It is "" when the remote names none.
+func (r Repo) RemoteDefault(ctx context.Context, remote string) (string, error) {
+	out, err := r.git().output(ctx, "ls-remote", "--symref", "--", remote, "HEAD")
+	if ref, ok := strings.CutPrefix(out, "ref: refs/heads/"); ok {
+		branch, _, _ := strings.Cut(ref, "\t")
+		return branch, nil
+	}
+	return "", err
 }
 
 // RemoteHead asks remote for the commit of branch. It is "" when the branch is not there.
@@ -40,52 +92,4 @@ func (r Repo) Fetch(ctx context.Context, remote, branch string) (string, error) 
 		return "", err
 	}
 	return r.Resolve(ctx, tracking)
-}
-
-// A RejectedError is a push that the remote turned down.
-type RejectedError struct {
-	Remote, Branch string
-	Behind         bool   // the remote's branch has commits that ours lacks
-	Reason         string // in the words of git and the server
-}
-
-func (e *RejectedError) Error() string {
-	if e.Behind {
-		return fmt.Sprintf("%s rejected the push: its %s has commits that this branch lacks, and okstra never forces; "+
-			"merge them in and verify again, or push under another name", e.Remote, e.Branch)
-	}
-	return fmt.Sprintf("%s rejected the push of %s: %s; mend that and push again", e.Remote, e.Branch, e.Reason)
-}
-
-// Push sets branch on remote to commit, never by force. A refusal is a [*RejectedError].
-// Here alone the operator's hook runs: pre-push is where LFS uploads, and where secret scanners stop a leak.
-func (r Repo) Push(ctx context.Context, remote, commit, branch string) error {
-	commit, err := r.Resolve(ctx, commit) // an id cannot start with the + that forces
-	if err != nil {
-		return err
-	}
-	g := r.git()
-	g.hooks = true
-	out, err := g.output(ctx, "push", "--porcelain", "--no-follow-tags", "--recurse-submodules=no", "--", remote, commit+":refs/heads/"+branch)
-	f, failed := errors.AsType[*failure](err)
-	if !failed {
-		return err
-	}
-	for line := range strings.Lines(out) {
-		if fields := strings.Split(strings.TrimSpace(line), "\t"); len(fields) == 3 && fields[0] == "!" {
-			behind := strings.Contains(fields[2], "non-fast-forward") || strings.Contains(fields[2], "fetch first")
-			return &RejectedError{Remote: remote, Branch: branch, Behind: behind, Reason: fields[2] + serverWords(f.said)}
-		}
-	}
-	return fmt.Errorf("%w; check that `git push %s` works in a terminal without asking for anything", err, remote)
-}
-
-func serverWords(stderr string) string {
-	var words strings.Builder
-	for line := range strings.Lines(stderr) {
-		if said, ok := strings.CutPrefix(line, "remote:"); ok {
-			words.WriteString(" " + strings.TrimSpace(said))
-		}
-	}
-	return words.String()
 }

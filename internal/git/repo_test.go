@@ -183,21 +183,21 @@ func TestPushIsNeverForced(t *testing.T) {
 	first, second := branchOff(r, "first", files{"a": "1"}), branchOff(r, "second", files{"a": "2"})
 	equal(t, "", must(repo.RemoteHead(ctx, "origin", "fix")))
 	for range 2 {
-		check(repo.Push(ctx, "origin", first, "fix"))
+		check(repo.Push(ctx, git.Push{Remote: "origin", Commit: first, Branch: "fix"}))
 	}
 	r.Git("config", "remote.origin.push", "+refs/heads/*:refs/heads/*")
-	if rejected, ok := errors.AsType[*git.RejectedError](repo.Push(ctx, "origin", second, "fix")); !ok || !rejected.Behind {
+	if rejected, ok := errors.AsType[*git.RejectedError](repo.Push(ctx, git.Push{Remote: "origin", Commit: second, Branch: "fix"})); !ok || !rejected.Behind {
 		t.Errorf("behind: %v", rejected)
 	}
 	equal(t, first, must(repo.RemoteHead(ctx, "origin", "fix")))
 
 	origin.Write(files{"hooks/pre-receive": "#!/bin/sh\necho commits must be signed\nexit 1\n"})
-	rejected, ok := errors.AsType[*git.RejectedError](repo.Push(ctx, "origin", second, "other"))
+	rejected, ok := errors.AsType[*git.RejectedError](repo.Push(ctx, git.Push{Remote: "origin", Commit: second, Branch: "other"}))
 	if !ok || rejected.Behind || !strings.Contains(rejected.Error(), "commits must be signed") {
 		t.Errorf("declined: %v", rejected)
 	}
 	r.Write(files{".git/hooks/pre-push": "#!/bin/sh\necho found a secret >&2\nexit 1\n"})
-	if err := repo.Push(ctx, "origin", second, "other"); err == nil || !strings.Contains(err.Error(), "found a secret") {
+	if err := repo.Push(ctx, git.Push{Remote: "origin", Commit: second, Branch: "other"}); err == nil || !strings.Contains(err.Error(), "found a secret") {
 		t.Errorf("the operator's pre-push hook: %v", err)
 	}
 }

@@ -71,6 +71,7 @@ func stageSubject(ctx context.Context, l *phases.Lead, records []shipping.Record
 	}
 	for _, r := range records {
 		s.Stages = append(s.Stages, r.Stage)
+		r.Branch = repo.CurrentName(ctx, r.Branch)
 		if tip, err := repo.Resolve(ctx, "refs/heads/"+r.Branch); err == nil {
 			if s.Tips[r.Branch] = tip; slices.Equal(heads, []string{tip}) {
 				s.Branch, s.Commit = r.Branch, tip

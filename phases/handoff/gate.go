@@ -11,19 +11,19 @@ import (
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/phases"
+	"okstra/phases/internal/publish"
 	"okstra/phases/internal/route"
 	"okstra/phases/internal/shipping"
 	"okstra/phases/internal/worktree"
 	"okstra/schemas"
 )
 
-// protected are the branches that are never handed off.
-var protected = []string{"main", "master", "prod", "preprod", "staging", "dev"}
-
 // facts are what the repository says now of a verified commit.
 type facts struct {
 	// tips holds where each of the verified branches is, and lacks one that is gone.
 	tips map[string]string
+	// renamed holds what each of them is called now.
+	renamed map[string]string
 	// commits counts those of the verified work.
 	commits int
 	// dirty are the trees that have a verified branch checked out, and uncommitted work on it.
@@ -35,7 +35,7 @@ type dirtyTree struct {
 	files []string
 }
 
-// passGate returns a [stop] unless the verified commit can be shipped as things are now.
+// passGate returns a [publish.Stop] unless the verified commit can be shipped as things are now.
 func passGate(ctx context.Context, st *store.Store, h phases.History, verified run.State, copied []string) error {
 	verified = lastWordOn(h, verified)
 	var now facts
@@ -48,7 +48,7 @@ func passGate(ctx context.Context, st *store.Store, h phases.History, verified r
 	return obstacle(verified, shipping.Done(h), now)
 }
 
-// obstacle is the gate itself: it returns a [stop] unless all is as it was verified.
+// obstacle is the gate itself: it returns a [publish.Stop] unless all is as it was verified.
 func obstacle(verified run.State, done map[int]shipping.Record, now facts) error {
 	v, _ := shipping.Verifications.Of(verified)
 	if !v.ReleaseReady() {
@@ -56,28 +56,28 @@ func obstacle(verified run.State, done map[int]shipping.Record, now facts) error
 		if mend == route.Handoff || mend == "" {
 			mend = route.FinalVerification
 		}
-		return stopf(mend, "The verdict of run %s is %s, which does not allow a release.", verified.Ref, verified.Outcome.Verdict)
+		return publish.Stopf(mend, "The verdict of run %s is %s, which does not allow a release.", verified.Ref, verified.Outcome.Verdict)
 	}
-	if v.Branch == "" || slices.Contains(protected, v.Branch) {
-		return stopf(route.FinalVerification, "The work is on %s, which okstra does not hand off. Put it on a branch of its own (git switch -c NAME), and verify that.",
-			cmp.Or(v.Branch, "a detached HEAD"))
+	if branch := cmp.Or(now.renamed[v.Branch], v.Branch); branch == "" || publish.Protected(branch) {
+		return publish.Stopf(route.FinalVerification, "The work is on %s, which okstra does not hand off. Put it on a branch of its own (git switch -c NAME), and verify that.",
+			cmp.Or(branch, "a detached HEAD"))
 	}
 	for _, branch := range slices.Sorted(maps.Keys(v.Tips)) {
 		if tip := now.tips[branch]; tip != v.Tips[branch] {
-			return stopf(route.FinalVerification, "Branch %s was verified at %s, and is now %s. Verify it again.",
+			return publish.Stopf(route.FinalVerification, "Branch %s was verified at %s, and is now %s. Verify it again.",
 				branch, shipping.Short(v.Tips[branch]), cmp.Or(shipping.Short(tip), "gone"))
 		}
 	}
 	for _, number := range v.Stages {
 		if _, ok := done[number]; !ok {
-			return stopf(route.Implementation, "Stage %d was taken up again after it was verified, and has not passed since.", number)
+			return publish.Stopf(route.Implementation, "Stage %d was taken up again after it was verified, and has not passed since.", number)
 		}
 	}
 	switch {
 	case now.commits == 0:
-		return stopf(schemas.Done, "Branch %s has no commit to hand off.", v.Branch)
+		return publish.Stopf(schemas.Done, "Branch %s has no commit to hand off.", v.Branch)
 	case len(now.dirty) > 0:
-		return stopf(route.Handoff, "%s has uncommitted work, which was not verified: %s. Remove it, or commit it and verify again.",
+		return publish.Stopf(route.Handoff, "%s has uncommitted work, which was not verified: %s. Remove it, or commit it and verify again.",
 			now.dirty[0].dir, strings.Join(now.dirty[0].files, ", "))
 	default:
 		return nil
@@ -97,9 +97,10 @@ func lastWordOn(h phases.History, verified run.State) run.State {
 }
 
 func look(ctx context.Context, st *store.Store, task string, v shipping.Verification, notWork []string) (facts, error) {
-	repo, now := worktree.Project(st), facts{tips: map[string]string{}}
+	repo, now := worktree.Project(st), facts{tips: map[string]string{}, renamed: map[string]string{}}
 	for branch := range v.Tips {
-		if tip, err := repo.Resolve(ctx, "refs/heads/"+branch); err == nil {
+		now.renamed[branch] = repo.CurrentName(ctx, branch)
+		if tip, err := repo.Resolve(ctx, "refs/heads/"+now.renamed[branch]); err == nil {
 			now.tips[branch] = tip
 		}
 	}
@@ -113,7 +114,7 @@ func look(ctx context.Context, st *store.Store, task string, v shipping.Verifica
 	now.commits = len(commits)
 	for _, place := range append(worktree.Places(st, task), shipping.Place{Dir: st.Root()}) {
 		tree := git.Repo{Dir: place.Dir}
-		if branch, _ := tree.Branch(ctx); v.Tips[branch] == "" {
+		if branch, _ := tree.Branch(ctx); v.Tips[branch] == "" && !slices.Contains(slices.Collect(maps.Values(now.renamed)), branch) {
 			continue
 		}
 		files, err := tree.DirtyFiles(ctx, notWork)

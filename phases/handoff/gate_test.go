@@ -8,6 +8,7 @@ import (
 	"okstra/internal/run"
 	"okstra/phases"
 	"okstra/phases/internal/gate"
+	"okstra/phases/internal/publish"
 	"okstra/phases/internal/route"
 	"okstra/phases/internal/shipping"
 	"okstra/schemas"
@@ -34,26 +35,27 @@ func TestTheGateOfAHandoff(t *testing.T) {
 		change     func(*world)
 		mend, says string
 	}{
-		"as verified":           {func(*world) {}, "", ""},
-		"a condition":           {condition(false), "", ""},
-		"a blocking condition":  {condition(true), route.FinalVerification, "does not allow a release"},
-		"blocked":               {func(w *world) { w.v.Verdict = gate.Blocked }, route.FinalVerification, "does not allow a release"},
-		"no verdict":            {func(w *world) { w.v.Verdict = "" }, route.FinalVerification, "does not allow a release"},
-		"a protected branch":    {func(w *world) { w.v.Branch = "main" }, route.FinalVerification, "is on main"},
-		"a detached head":       {func(w *world) { w.v.Branch = "" }, route.FinalVerification, "detached HEAD"},
-		"a branch that moved":   {func(w *world) { w.now.tips["mine"] = "def" }, route.FinalVerification, "is now def"},
-		"a branch that is gone": {func(w *world) { w.now.tips = nil }, route.FinalVerification, "is now gone"},
-		"a reopened stage":      {func(w *world) { w.done = nil }, route.Implementation, "taken up again"},
-		"no commit":             {func(w *world) { w.now.commits = 0 }, schemas.Done, "no commit"},
-		"uncommitted work":      {func(w *world) { w.now.dirty = []dirtyTree{{"tree", []string{"a.go"}}} }, route.Handoff, "a.go"},
+		"as verified":                {func(*world) {}, "", ""},
+		"a condition":                {condition(false), "", ""},
+		"a blocking condition":       {condition(true), route.FinalVerification, "does not allow a release"},
+		"blocked":                    {func(w *world) { w.v.Verdict = gate.Blocked }, route.FinalVerification, "does not allow a release"},
+		"no verdict":                 {func(w *world) { w.v.Verdict = "" }, route.FinalVerification, "does not allow a release"},
+		"a protected branch":         {func(w *world) { w.v.Branch = "main" }, route.FinalVerification, "is on main"},
+		"renamed to a protected one": {func(w *world) { w.now.renamed = map[string]string{"mine": "prod"} }, route.FinalVerification, "is on prod"},
+		"a detached head":            {func(w *world) { w.v.Branch = "" }, route.FinalVerification, "detached HEAD"},
+		"a branch that moved":        {func(w *world) { w.now.tips["mine"] = "def" }, route.FinalVerification, "is now def"},
+		"a branch that is gone":      {func(w *world) { w.now.tips = nil }, route.FinalVerification, "is now gone"},
+		"a reopened stage":           {func(w *world) { w.done = nil }, route.Implementation, "taken up again"},
+		"no commit":                  {func(w *world) { w.now.commits = 0 }, schemas.Done, "no commit"},
+		"uncommitted work":           {func(w *world) { w.now.dirty = []dirtyTree{{"tree", []string{"a.go"}}} }, route.Handoff, "a.go"},
 	} {
 		w := world{
 			v:    shipping.Verification{Verdict: gate.Accepted, Subject: shipping.Subject{Branch: "mine", Commit: "abc", Stages: []int{1}, Tips: map[string]string{"mine": "abc"}}},
 			done: map[int]shipping.Record{1: {}}, now: facts{tips: map[string]string{"mine": "abc"}, commits: 1},
 		}
 		c.change(&w)
-		if got, _ := errors.AsType[stop](obstacle(verification(w.v), w.done, w.now)); got.mend != c.mend || !strings.Contains(got.why, c.says) {
-			t.Errorf("%s: %q, to be mended by %q", name, got.why, got.mend)
+		if got, _ := errors.AsType[publish.Stop](obstacle(verification(w.v), w.done, w.now)); got.Mend != c.mend || !strings.Contains(got.Why, c.says) {
+			t.Errorf("%s: %q, to be mended by %q", name, got.Why, got.Mend)
 		}
 	}
 }

@@ -10,90 +10,54 @@ import (
 	"fmt"
 	"slices"
 
-	"okstra/internal/gh"
-	"okstra/internal/git"
 	"okstra/internal/run"
 	"okstra/phases"
+	"okstra/phases/internal/publish"
 	"okstra/phases/internal/route"
 	"okstra/phases/internal/shipping"
-	"okstra/phases/internal/worktree"
 	"okstra/schemas"
 )
 
 //go:embed profile.yaml
 var profile string
 
-// A verdict is how a handoff ended.
-type verdict string
-
+// The verdicts of a handoff that published nothing, besides those of skipping and cancelling.
 const (
-	opened     verdict = "pr-opened"
-	updated    verdict = "pr-updated"
-	pushed     verdict = "pushed"
-	checkedOut verdict = "checked-out"
-	skipped    verdict = "skipped"
-	cancelled  verdict = "cancelled"
-	byStage    verdict = "stage-by-stage"
-	refused    verdict = "refused"
+	byStage publish.Verdict = "stage-by-stage"
+	refused publish.Verdict = "refused"
 )
 
 var (
-	releaseStep        = run.Step[release]{Key: "release"}
-	checkoutIntentStep = run.Step[string]{Key: "checkout/intent"}
-	openPRStep         = run.Step[pull]{Key: "pr/before"}
-	basesStep          = run.Step[[]string]{Key: "bases"}
-	probeStep          = run.Step[probe]{Key: "probe"}
-	draftStep          = run.Step[draft]{Key: "draft"}
-	pushIntentStep     = run.Step[string]{Key: "push/intent"}
-	pushStep           = run.Step[bool]{Key: "push"}
-	prIntentStep       = run.Step[gh.NewPR]{Key: "pr/intent"}
-	prStep             = run.Step[pull]{Key: "pr"}
-	endingStep         = run.Step[ending]{Key: "ending"}
+	releaseStep = run.Step[release]{Key: "release", Since: 2}
+	endingStep  = run.Step[ending]{Key: "ending"}
 )
 
 // Type returns the task type.
 func Type() phases.TaskType {
 	return phases.TaskType{
 		Profile: phases.MustProfile(profile), Admit: admit, Conduct: conduct, Conclude: conclude,
-		Steps: []run.AnyStep{
-			releaseStep, checkoutIntentStep, openPRStep, basesStep, probeStep, draftStep, pushIntentStep, pushStep, prIntentStep, prStep, endingStep, shipping.Shipments,
-		},
-		Choices: []schemas.Choice{actionPush, actionLocal, actionSkip, oneForTask, oneForStage, textAccept, textCancel},
+		Steps: append(publish.Steps(), releaseStep, endingStep, shipping.Shipments), Choices: append(publish.Choices(), oneForTask, oneForStage),
 		Answers: func() []*schemas.Schema { return nil },
 	}
 }
 
 // An ending is what became of a handoff.
 type ending struct {
-	shipping.Shipment
-	Verdict verdict `json:"verdict"`
-	Summary string  `json:"summary"`
-	// ToDo is what is left to the operator's own hands, and Command one way to do it.
-	ToDo    string       `json:"toDo,omitempty"`
-	Command string       `json:"command,omitempty"`
-	Text    string       `json:"text,omitempty"`
-	Next    schemas.Next `json:"next"`
+	publish.Result
+	Next schemas.Next `json:"next"`
 }
-
-// A stop is a handoff that cannot go on, with the task type that can mend the cause.
-type stop struct{ mend, why string }
-
-func (s stop) Error() string { return s.why }
-
-func stopf(mend, format string, args ...any) error { return stop{mend, fmt.Sprintf(format, args...)} }
 
 // A handoff is one run's shipping of one verified commit.
 type handoff struct {
 	*phases.Lead
-	repo git.Repo
 	release
 }
 
 func conduct(ctx context.Context, l *phases.Lead) error {
 	_, err := phases.Do(l, endingStep, func() (ending, error) {
 		e, err := handOff(ctx, l)
-		if s, stopped := errors.AsType[stop](err); stopped && ctx.Err() == nil {
-			return ending{Verdict: refused, Summary: l.Redact(s.why), Next: phases.Ready(s.mend, "The handoff was refused, and this can mend the cause.")}, nil
+		if s, stopped := errors.AsType[publish.Stop](err); stopped && ctx.Err() == nil {
+			return ending{publish.Result{Verdict: refused, Summary: l.Redact(s.Why)}, phases.Ready(s.Mend, "The handoff was refused, and this can mend the cause.")}, nil
 		}
 		return e, err
 	})
@@ -101,55 +65,68 @@ func conduct(ctx context.Context, l *phases.Lead) error {
 }
 
 func handOff(ctx context.Context, l *phases.Lead) (e ending, err error) {
-	h := handoff{Lead: l, repo: worktree.Project(l.Store)}
+	h := handoff{Lead: l}
 	if h.release, err = phases.Do(l, releaseStep, func() (release, error) { return h.findRelease(ctx) }); err != nil {
+		return e, err
+	}
+	p, err := publish.New(ctx, l, h.work())
+	if err != nil {
 		return e, err
 	}
 	if err := l.Enter("choose"); err != nil {
 		return e, err
 	}
-	switch action, err := h.askAction(ctx); {
+	switch action, err := h.askAction(ctx, p); {
 	case err != nil:
 		return e, err
-	case action.Took(actionSkip):
-		return h.unchanged(skipped), nil
-	case action.Took(actionLocal):
-		return h.checkOut(ctx)
-	case !action.Took(actionPush):
-		return e, stopf(route.Handoff, "The answer %q names no action, so nothing was done.", action.Answer)
+	case action.Took(publish.ActionSkip):
+		return h.ending(p.Unchanged(publish.Skipped)), nil
+	case action.Took(publish.ActionLocal):
+		result, err := p.CheckOut(ctx)
+		return h.ending(result), err
+	case action.Took(publish.ActionPush):
+		return h.push(ctx, p)
+	default:
+		return e, publish.Stopf(route.Handoff, "The answer %q names no action, so nothing was done.", action.Answer)
 	}
+}
+
+func (h handoff) push(ctx context.Context, p *publish.Publisher) (e ending, err error) {
 	if whole, err := h.askWhole(ctx); err != nil || !whole {
-		return ending{
+		return ending{publish.Result{
 			Verdict: byStage, Shipment: shipping.Shipment{ByStage: true, Left: h.Stages},
 			Summary: "Nothing was changed. Each stage gets a pull request of its own, once its own commit is verified.",
-			Next:    phases.Ready(route.FinalVerification, fmt.Sprintf("Stage %d comes first.", h.Stages[0])),
-		}, err
+		}, phases.Ready(route.FinalVerification, fmt.Sprintf("Stage %d comes first.", h.Stages[0]))}, err
 	}
-	return h.publish(ctx)
+	proposal, err := p.Propose(ctx, publish.AskBase)
+	if err != nil {
+		return e, err
+	}
+	words, err := p.AskText(ctx, proposal)
+	if err != nil {
+		return e, err
+	}
+	result, err := p.Push(ctx, proposal, words)
+	return h.ending(result), err
 }
 
-func (h handoff) unchanged(v verdict) ending {
-	return ending{
-		Verdict: v, Summary: fmt.Sprintf("Nothing was changed. The verified work stays on branch %s.", h.Branch),
-		Shipment: shipping.Shipment{Branch: h.Branch, Commit: h.Commit, Left: slices.Concat(h.Unshipped, h.Unbuilt), ByStage: h.ByStage},
-		Next:     phases.Ready(schemas.Done, "To ship it later: okstra run release-handoff --task "+h.State().Task),
+// ending adds to a result the stages that are left, and the way on to them.
+func (h handoff) ending(result publish.Result) ending {
+	if result.Verdict == publish.Skipped || result.Verdict == publish.Cancelled {
+		result.Left, result.ByStage = slices.Concat(h.Unshipped, h.Unbuilt), h.ByStage
+		return ending{result, phases.Ready(schemas.Done, "To ship it later: okstra run release-handoff --task "+h.State().Task)}
 	}
-}
-
-// shipped returns the ending of a handoff that went through, which leads on to any stages that are left.
-func (h handoff) shipped(v verdict, summary string) ending {
 	left := slices.DeleteFunc(slices.Clone(h.Unshipped), func(n int) bool { return slices.Contains(h.Stages, n) })
-	e := ending{Verdict: v, Summary: summary, Next: phases.Ready(schemas.Done, "The work is handed off."), Shipment: shipping.Shipment{
-		Branch: h.Branch, Commit: h.Commit, Shipped: h.Stages, Left: slices.Concat(left, h.Unbuilt), ByStage: h.Scope != shipping.All,
-	}}
-	slices.Sort(e.Left)
-	switch still := fmt.Sprintf("Still to ship: %s.", shipping.Name(e.Left...)); {
+	result.Shipped, result.Left, result.ByStage = h.Stages, slices.Concat(left, h.Unbuilt), h.Scope != shipping.All
+	slices.Sort(result.Left)
+	switch still := fmt.Sprintf("Still to ship: %s.", shipping.Name(result.Left...)); {
 	case len(left) > 0:
-		e.Next = phases.Ready(route.FinalVerification, still)
+		return ending{result, phases.Ready(route.FinalVerification, still)}
 	case len(h.Unbuilt) > 0:
-		e.Next = phases.Ready(route.Implementation, still)
+		return ending{result, phases.Ready(route.Implementation, still)}
+	default:
+		return ending{result, phases.Ready(schemas.Done, "The work is handed off.")}
 	}
-	return e
 }
 
 func conclude(s run.State) run.Outcome {
@@ -168,14 +145,6 @@ func conclude(s run.State) run.Outcome {
 		o.Summary += "\n\n" + e.ToDo
 		o.Next.Rationale += " To open the pull request with gh:\n" + e.Command
 	}
-	left := schemas.Block{Caption: "Still to ship"}
-	if len(e.Left) > 0 {
-		left.Text = shipping.Name(e.Left...)
-	}
-	o.Body = phases.JSON(e.Shipment)
-	o.Sections = []schemas.Section{{Title: "Handoff", Blocks: []schemas.Block{
-		{Caption: "Branch", Text: e.Branch}, {Caption: "Pull request", Text: e.PR}, {Caption: "To open it", Code: e.Command}, left,
-		{Caption: "Its text", Code: e.Text},
-	}}}
+	o.Body, o.Sections = phases.JSON(e.Shipment), []schemas.Section{e.Section()}
 	return o
 }

@@ -8,3 +8,4 @@ options:
   - {name: action, usage: "what to do with the verified branch", choices: [push, local, skip]}
   - {name: base, usage: "the branch `REF` that the pull request goes into"}
   - {name: pr-text, usage: "the pull request's `TEXT`, title first; or accept, or cancel"}
+  - {name: branch, usage: "ship the work as the branch `NAME`"}

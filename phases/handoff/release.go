@@ -8,6 +8,8 @@ import (
 
 	"okstra/internal/run"
 	"okstra/phases"
+	"okstra/phases/internal/checks"
+	"okstra/phases/internal/publish"
 	"okstra/phases/internal/route"
 	"okstra/phases/internal/shipping"
 	"okstra/schemas"
@@ -18,8 +20,8 @@ type release struct {
 	shipping.Verification
 	// Summary is the verification's.
 	Summary string `json:"summary"`
-	// Remote is empty when there is none to push to.
-	Remote string `json:"remote,omitempty"`
+	// CheckLines says what each of its commands did.
+	CheckLines []string `json:"checkLines,omitempty"`
 	// Unshipped are the finished stages that no handoff has had, and Unbuilt those that are not finished.
 	Unshipped []int `json:"unshipped,omitempty"`
 	Unbuilt   []int `json:"unbuilt,omitempty"`
@@ -33,8 +35,8 @@ func admit(ctx context.Context, a *phases.Admission) error {
 		return err
 	}
 	err = passGate(ctx, a.Engine.Store, a.History, verified, a.Config.Worktree.Copy)
-	if s, stopped := errors.AsType[stop](err); stopped {
-		return run.Refuse(schemas.Blocked, "%s", s.why)
+	if s, stopped := errors.AsType[publish.Stop](err); stopped {
+		return run.Refuse(schemas.Blocked, "%s", s.Why)
 	}
 	return err
 }
@@ -68,7 +70,7 @@ func (h handoff) checkGate(ctx context.Context) (run.State, error) {
 		return verified, err
 	}
 	if v, _ := shipping.Verifications.Of(verified); h.Commit != "" && v.ReleaseReady() && v.Commit != h.Commit {
-		return verified, stopf(route.Handoff, "A later commit has been verified since this run began. Hand that one off.")
+		return verified, publish.Stopf(route.Handoff, "A later commit has been verified since this run began. Hand that one off.")
 	}
 	return verified, passGate(ctx, h.Store, history, verified, h.Config.Worktree.Copy)
 }
@@ -78,25 +80,18 @@ func (h handoff) findRelease(ctx context.Context) (r release, err error) {
 	if err != nil {
 		return r, err
 	}
-	if r.Verification, _ = shipping.Verifications.Of(verified); verified.Draft != nil {
+	r.Verification, _ = shipping.Verifications.Of(verified)
+	if r.Summary = r.Account; verified.Draft != nil {
 		r.Summary = verified.Draft.Summary
 	}
 	if planned, ok := h.History.Plan(); ok && len(r.Stages) > 0 {
 		r.Unbuilt = shipping.Remaining(planned.Plan().Plan, shipping.Done(h.History))
 		r.Unshipped, r.ByStage = shipping.Unshipped(h.History)
 	}
-	r.Remote, err = h.repo.Remote(ctx)
-	return r, err
-}
-
-// intend journals what is about to be done. The gate is passed once more first, since the operator may have taken hours to answer.
-func (h handoff) intend(ctx context.Context, intent run.Step[string]) error {
-	_, err := phases.Do(h.Lead, intent, func() (string, error) {
-		_, err := h.checkGate(ctx)
-		return h.Commit, err
-	})
-	if err != nil {
-		return err
+	evidence, err := checks.Evidence(verified, "")
+	if shipping.IsWorkflow1(verified) {
+		evidence, err = shipping.Workflow1Evidence(verified)
 	}
-	return h.Enter("ship")
+	r.CheckLines = publish.CheckLines(evidence.Checks)
+	return r, err
 }

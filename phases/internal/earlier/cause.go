@@ -1,0 +1,29 @@
+package earlier
+
+import (
+	"okstra/internal/run"
+	"okstra/phases"
+	"okstra/phases/internal/route"
+	"okstra/schemas"
+)
+
+// Cause returns the leading cause of the task's latest error analysis, if the vote upheld it.
+func Cause(h phases.History) string {
+	s, _ := h.Latest(route.ErrorAnalysis)
+	diagnosis, ok := Diagnoses.Of(s)
+	if !ok || s.Outcome.Verdict != CauseFound {
+		return ""
+	}
+	for _, cause := range diagnosis.Causes {
+		if cause.ID == diagnosis.LeadingCause {
+			return cause.Statement
+		}
+	}
+	return ""
+}
+
+// Diagnoses is the product of error analysis.
+var Diagnoses = run.Product[schemas.Diagnosis]{Name: "diagnosis", Type: route.ErrorAnalysis}
+
+// CauseFound is the verdict of an error analysis whose leading cause holds.
+const CauseFound = "cause-found"

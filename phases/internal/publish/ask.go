@@ -1,0 +1,146 @@
+package publish
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"okstra/phases"
+	"okstra/schemas"
+)
+
+// The options of the questions. An option's id is also the flag's value.
+var (
+	ActionPush  = schemas.Choice{ID: "push", Label: "push: push the branch and open a pull request"}
+	ActionLocal = schemas.Choice{ID: "local", Label: "local: check the branch out in my checkout"}
+	ActionSkip  = schemas.Choice{ID: "skip", Label: "skip: leave everything as it is"}
+
+	textAccept = schemas.Choice{ID: "accept", Label: "accept: push, and open the pull request with this text"}
+	textCancel = schemas.Choice{ID: "cancel", Label: "cancel: push nothing"}
+
+	unseenInclude = schemas.Choice{ID: "include", Label: "include: push all the same"}
+)
+
+// Choices lists those options, for a task type's own list.
+func Choices() []schemas.Choice {
+	return []schemas.Choice{ActionPush, ActionLocal, ActionSkip, textAccept, textCancel, unseenInclude}
+}
+
+// Choose returns c with the operator's answer. A flag's value stands in for the question.
+func Choose(ctx context.Context, l *phases.Lead, flag string, c schemas.Clarification) (_ schemas.Clarification, err error) {
+	c.Scope = schemas.ScopeRun
+	if flag == "" {
+		return l.Ask(ctx, c)
+	}
+	c.Answer = flag
+	c.Picked, err = c.Pick(flag)
+	return c, err
+}
+
+// mostBases bounds the branches on offer. Any other can be typed.
+const mostBases = 8
+
+// DefaultBase picks the remote's default branch, and asks only if it has none.
+func DefaultBase(ctx context.Context, p *Publisher) (string, error) {
+	if usual := p.remoteDefault(ctx, p.baseRemote); usual != "" {
+		return usual, nil
+	}
+	return AskBase(ctx, p)
+}
+
+// remoteDefault goes by what was last fetched when the remote does not say. The fetch that follows reports a remote that is down.
+func (p *Publisher) remoteDefault(ctx context.Context, remote string) string {
+	usual, _ := p.repo.RemoteDefault(ctx, remote)
+	if usual == "" {
+		usual, _ = p.repo.DefaultBranch(ctx, remote)
+	}
+	return usual
+}
+
+// AskBase has the operator pick the branch that the pull request goes into.
+func AskBase(ctx context.Context, p *Publisher) (string, error) {
+	bases, err := phases.Do(p.lead, basesStep, func() ([]string, error) { return p.bases(ctx) })
+	if err != nil {
+		return "", err
+	}
+	question := schemas.Question{Statement: fmt.Sprintf("Which branch of %s is the pull request to go into?", p.baseRemote), Options: bases}
+	if len(bases) > 0 {
+		question.Recommended = bases[0]
+	}
+	answer, err := Choose(ctx, p.lead, "", schemas.Clarification{Key: "base", Question: question})
+	if len(answer.Picked) > 0 {
+		return answer.Picked[0], err
+	}
+	return strings.TrimSpace(answer.Answer), err
+}
+
+// bases lists the branches that a pull request might go into, the likeliest first.
+func (p *Publisher) bases(ctx context.Context) ([]string, error) {
+	known, err := p.repo.RemoteBranches(ctx, p.baseRemote)
+	usual := p.remoteDefault(ctx, p.baseRemote)
+	var bases []string
+	for _, name := range slices.Concat([]string{strings.TrimPrefix(p.Trunk, p.baseRemote+"/"), usual}, protected, known) {
+		exists := slices.Contains(known, name) || (name == usual && name != "")
+		if exists && name != p.Branch && !slices.Contains(bases, name) && len(bases) < mostBases {
+			bases = append(bases, name)
+		}
+	}
+	return bases, err
+}
+
+// Text returns the pull request's text as --pr-text has it, which is the proposed one without that flag, and "" for cancel.
+func Text(l *phases.Lead, o Proposal) string {
+	switch flag := strings.TrimSpace(l.Option("pr-text")); strings.ToLower(flag) {
+	case "", textAccept.ID:
+		return o.Text
+	case textCancel.ID:
+		return ""
+	default:
+		return flag
+	}
+}
+
+// AskText returns the pull request's text, title first, or "" if the operator cancels. One that is open keeps its own.
+func (p *Publisher) AskText(ctx context.Context, o Proposal) (string, error) {
+	if o.Open != nil {
+		return Text(p.lead, o), nil
+	}
+	var detail string
+	if len(o.Unfilled) > 0 {
+		detail = "Left for you to fill in, from the project's template:\n- " + strings.Join(o.Unfilled, "\n- ")
+	}
+	answer, err := Choose(ctx, p.lead, p.lead.Option("pr-text"), schemas.Clarification{
+		Key: "text", Form: schemas.FormText, Prefill: o.Text, Detail: detail,
+		Question: schemas.Question{
+			Statement: fmt.Sprintf("Open a pull request from %s into %s with this text? Its first line is the title, and you can edit it.", p.Branch, o.Base),
+			Checked:   o.Merges(), Recommended: textAccept.Label,
+		},
+	}.Offering(textAccept, textCancel))
+	switch {
+	case err != nil || answer.Took(textCancel):
+		return "", err
+	case answer.Took(textAccept):
+		return answer.Prefill, nil // what they read, which an earlier workflow may have drafted
+	default:
+		return strings.TrimSpace(answer.Answer), nil
+	}
+}
+
+// askUnseen reports whether the push may go ahead with what nobody has reviewed in it.
+func (p *Publisher) askUnseen(ctx context.Context, o Proposal) (bool, error) {
+	if len(o.Unseen) == 0 || pushIntentStep.Taken(p.lead.State()) {
+		return true, nil
+	}
+	answer, err := Choose(ctx, p.lead, "", schemas.Clarification{
+		Key: "unseen/" + p.Commit, Form: schemas.FormOne, Detail: strings.Join(o.Unseen, "\n"),
+		Question: schemas.Question{
+			Statement:   fmt.Sprintf("Pushing %s would publish more than what was reviewed, or less than it needs. Push all the same?", p.Branch),
+			Recommended: textCancel.Label, Why: "Push those commits yourself first, or rebase the branch onto the remote's " + o.Base + " and verify again.",
+		},
+	}.Offering(textCancel, unseenInclude))
+	if err != nil || !answer.Took(unseenInclude) {
+		return false, err
+	}
+	return true, p.lead.Notice("You had this pushed although nobody reviewed it: %s", strings.Join(o.Unseen, " "))
+}

@@ -1,0 +1,142 @@
+package publish
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"okstra/internal/gh"
+	"okstra/internal/git"
+	"okstra/internal/text"
+	"okstra/phases"
+	"okstra/phases/internal/route"
+	"okstra/phases/internal/shipping"
+	"okstra/schemas"
+)
+
+// A Proposal is the pull request that a push would open or update.
+type Proposal struct {
+	// Open is the one that the branch has already, if any.
+	Open *gh.PR
+	Base string
+	probe
+	draft
+}
+
+// A probe is what merging the commit into a base would come to.
+type probe struct {
+	// At is the base's commit on the remote.
+	At        string   `json:"at"`
+	Conflicts []string `json:"conflicts,omitempty"`
+	// Unseen says, a line each, what the push would hold that was not reviewed, or point at that is not published.
+	Unseen []string `json:"unseen,omitempty"`
+}
+
+// Merges says whether the work merges into its base.
+func (o Proposal) Merges() string {
+	if len(o.Conflicts) == 0 {
+		return fmt.Sprintf("It merges cleanly into %s (%s).", o.Base, shipping.Short(o.At))
+	}
+	return fmt.Sprintf("It conflicts with %s (%s) in: %s.", o.Base, shipping.Short(o.At), strings.Join(o.Conflicts, ", "))
+}
+
+// A ghReply is what gh had to say: a pull request, none, or its trouble.
+type ghReply struct {
+	PR      *gh.PR `json:"pr,omitempty"`
+	Trouble string `json:"trouble,omitempty"`
+}
+
+// Propose looks at the remote and drafts the pull request. It publishes nothing. Pick chooses the base where --base does not.
+func (p *Publisher) Propose(ctx context.Context, pick func(context.Context, *Publisher) (string, error)) (o Proposal, err error) {
+	if p.Remote == "" {
+		return o, Stopf(route.Handoff, "The repository has no remote to push to. Add one with `git remote add origin URL`.")
+	}
+	open, err := phases.Do(p.lead, openPRStep, func() (ghReply, error) { return p.findPR(ctx), ctx.Err() })
+	if err != nil {
+		return o, err
+	}
+	o.Base, err = phases.Do(p.lead, baseStep.For(p.Commit), func() (string, error) {
+		switch flag := p.lead.Option("base"); {
+		case open.PR != nil:
+			return open.PR.Base, nil
+		case flag != "":
+			return strings.TrimPrefix(flag, p.baseRemote+"/"), nil
+		default:
+			return pick(ctx, p)
+		}
+	})
+	if o.Open = open.PR; err != nil {
+		return o, err
+	}
+	if o.probe, err = phases.Do(p.lead, probeStep.For(p.Commit), func() (probe, error) { return p.probe(ctx, o.Base) }); err != nil {
+		return o, err
+	}
+	o.draft, err = phases.Do(p.lead, draftStep.For(p.Commit), func() (draft, error) { return p.draft(ctx) })
+	return o, err
+}
+
+func (p *Publisher) probe(ctx context.Context, base string) (found probe, err error) {
+	if base == p.Branch && p.baseRemote == p.Remote {
+		return found, Stopf(route.Handoff, "A pull request cannot go from %s into itself. Pick another base.", base)
+	}
+	if found.At, err = p.repo.Fetch(ctx, p.baseRemote, base); err != nil {
+		return found, Stopf(route.Handoff, "Branch %s of %s could not be fetched, so nothing was pushed: %v", base, p.baseRemote, err)
+	}
+	if p.Branch == p.remoteDefault(ctx, p.Remote) {
+		return found, Stopf(route.FinalVerification, "%s is the default branch of %s, which okstra does not push to. "+
+			"Put the work on a branch of its own (git switch -c NAME), and verify that.", p.Branch, p.Remote)
+	}
+	if landed, err := p.repo.Contains(ctx, found.At, p.Base, p.Commit); err != nil {
+		return found, err
+	} else if landed {
+		return found, Stopf(schemas.Done, "Branch %s of %s already has this work, so there is nothing to hand off.", base, p.baseRemote)
+	}
+	if found.Conflicts, err = p.repo.Conflicts(ctx, found.At, p.Commit); err != nil {
+		return found, Stopf(route.Handoff, "The work cannot be merged into %s, so nothing was pushed: %v", base, err)
+	}
+	found.Unseen, err = p.unseen(ctx)
+	return found, err
+}
+
+// mostUnseen bounds the commits that are named one by one.
+const mostUnseen = 20
+
+func (p *Publisher) unseen(ctx context.Context) ([]string, error) {
+	commits, err := p.repo.Unpublished(ctx, p.Base)
+	if err != nil {
+		return nil, err
+	}
+	commits = slices.DeleteFunc(commits, func(c git.Commit) bool { return c.Merge || slices.Contains(p.Reviewed, c.ID) })
+	var lines []string
+	for _, c := range commits[:min(len(commits), mostUnseen)] {
+		lines = append(lines, fmt.Sprintf("Commit %s (%s) is unpushed, lies beneath the work, and was not reviewed.", shipping.Short(c.ID), p.lead.Redact(text.Line(c.Subject))))
+	}
+	if more := len(commits) - mostUnseen; more > 0 {
+		lines = append(lines, fmt.Sprintf("So are %d more.", more))
+	}
+	links, err := p.repo.DanglingLinks(ctx, p.Base, p.Commit)
+	for _, link := range links {
+		lines = append(lines, fmt.Sprintf("Submodule %s points at %s, which its own remote is not seen to have: nobody else could check the branch out.", link.Path, shipping.Short(link.Commit)))
+	}
+	return lines, err
+}
+
+// head is the branch as gh must be told it, which for a fork is with its owner.
+func (p *Publisher) head(ctx context.Context) string {
+	if fork, known := gh.RepositoryOf(ctx, p.repo.Dir, p.Remote); known && p.Remote != p.baseRemote {
+		return fork.Owner + ":" + p.Branch
+	}
+	return p.Branch
+}
+
+func (p *Publisher) findPR(ctx context.Context) ghReply {
+	return p.reply(gh.FindPR(ctx, p.repo.Dir, p.head(ctx)))
+}
+
+func (p *Publisher) reply(pr *gh.PR, err error) ghReply {
+	if err != nil {
+		return ghReply{Trouble: p.lead.Redact(err.Error())}
+	}
+	return ghReply{PR: pr}
+}

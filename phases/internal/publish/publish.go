@@ -1,0 +1,131 @@
+// Package publish takes verified work out of okstra's hands: it pushes a branch and opens its pull request,
+// or checks the branch out. Every question comes before any effect, so cancelling changes nothing.
+package publish
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"okstra/internal/gh"
+	"okstra/internal/git"
+	"okstra/internal/run"
+	"okstra/phases"
+	"okstra/phases/internal/route"
+	"okstra/phases/internal/shipping"
+	"okstra/phases/internal/worktree"
+)
+
+// Work is a verified commit, at the end of a branch of the operator's repository.
+type Work struct {
+	Branch string
+	// Base..Commit is what was verified, and Trunk names what it is meant for.
+	Base, Commit, Trunk string
+	// Reviewed holds commits beneath Base that were verified too, such as those of the task's earlier stages.
+	Reviewed []string
+	// Part tells the work from the rest of its task in a branch's name, as "stage-2" does. It is empty for all of it.
+	Part  string
+	Story Story
+	// Gate, if set, is passed once more before any effect, since the operator may have taken hours to answer.
+	Gate func(context.Context) error
+}
+
+// A Publisher publishes one piece of work.
+type Publisher struct {
+	Work
+	// Branch is the name under which the work ships, and Remote is where to; it is empty when there is no remote.
+	Branch, Remote string
+
+	lead *phases.Lead
+	repo git.Repo
+	// baseRemote has the branch that the work is to be merged into.
+	baseRemote string
+}
+
+var (
+	destinationStep    = run.Step[destination]{Key: "destination"}
+	checkoutIntentStep = run.Step[string]{Key: "checkout/intent"}
+	openPRStep         = run.Step[ghReply]{Key: "pr/before"}
+	basesStep          = run.Step[[]string]{Key: "bases"}
+	baseStep           = run.Step[string]{Key: "base"}
+	probeStep          = run.Step[probe]{Key: "probe", Since: 2}
+	draftStep          = run.Step[draft]{Key: "draft", Since: 2}
+	pushIntentStep     = run.Step[string]{Key: "push/intent"}
+	pushStep           = run.Step[bool]{Key: "push"}
+	prIntentStep       = run.Step[gh.NewPR]{Key: "pr/intent"}
+	prStep             = run.Step[ghReply]{Key: "pr"}
+)
+
+// Steps lists the steps of publishing, for a task type's own list.
+func Steps() []run.AnyStep {
+	return []run.AnyStep{destinationStep, checkoutIntentStep, openPRStep, basesStep, baseStep, probeStep, draftStep, pushIntentStep, pushStep, prIntentStep, prStep}
+}
+
+// A destination is where work goes, and under which name.
+type destination struct {
+	git.Remotes
+	Branch string `json:"branch"`
+}
+
+// New returns the publisher of work. The run's options action, base, pr-text and branch stand in for its questions.
+func New(ctx context.Context, l *phases.Lead, work Work) (*Publisher, error) {
+	endOrphanedPushes(l)
+	p := &Publisher{Work: work, lead: l, repo: worktree.Project(l.Store)}
+	to, err := phases.Do(l, destinationStep.For(work.Commit), func() (d destination, err error) {
+		current := p.repo.CurrentName(ctx, work.Branch)
+		if d.Branch, err = p.name(ctx, current); err != nil {
+			return d, err
+		}
+		d.Remotes, err = p.repo.RemotesFor(ctx, current, work.Trunk)
+		return d, err
+	})
+	p.Branch, p.Remote, p.baseRemote = to.Branch, to.Push, to.Base
+	return p, err
+}
+
+// A Stop is work that cannot be published as things are, with the task type that can mend the cause.
+type Stop struct{ Mend, Why string }
+
+func (s Stop) Error() string { return s.Why }
+
+// Stopf returns a [Stop].
+func Stopf(mend, format string, args ...any) error { return Stop{mend, fmt.Sprintf(format, args...)} }
+
+// intend passes the gate, journals what is about to be done, and gives the branch the name that it ships under.
+func (p *Publisher) intend(ctx context.Context, intent run.Step[string]) error {
+	_, err := phases.Do(p.lead, intent, func() (string, error) {
+		if p.Gate == nil {
+			return p.Commit, nil
+		}
+		return p.Commit, p.Gate(ctx)
+	})
+	if err != nil {
+		return err
+	}
+	if current := p.repo.CurrentName(ctx, p.Work.Branch); current != p.Branch {
+		if err := p.repo.RenameBranch(ctx, current, p.Branch); err != nil {
+			return Stopf(route.Handoff, "Branch %s could not be named %s: %v", current, p.Branch, err)
+		}
+	}
+	return p.lead.Enter("ship")
+}
+
+// CheckOut moves the branch from its worktree to the operator's checkout.
+func (p *Publisher) CheckOut(ctx context.Context) (Result, error) {
+	done := p.result(CheckedOut, fmt.Sprintf("Your checkout is on branch %s, at %s. Nothing was pushed.", p.Branch, shipping.Short(p.Commit)))
+	if err := p.intend(ctx, checkoutIntentStep); err != nil {
+		return done, err
+	}
+	if current, err := p.repo.Branch(ctx); err != nil || current == p.Branch {
+		return done, err
+	}
+	if dirty, err := p.repo.DirtyFiles(ctx, p.lead.Config.Worktree.Copy); err != nil {
+		return done, err
+	} else if len(dirty) > 0 {
+		return done, Stopf(route.Handoff, "Your checkout has uncommitted work (%s), so it was left as it is. Commit or stash that first.", strings.Join(dirty, ", "))
+	}
+	if err := worktree.Release(ctx, p.lead.Store, p.lead.State().Task, p.Branch, func() error { return p.repo.Switch(ctx, p.Branch) }); err != nil {
+		return done, Stopf(route.Handoff, "Branch %s could not be checked out: %v", p.Branch, err)
+	}
+	return done, nil
+}

@@ -1,0 +1,149 @@
+package publish
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"okstra/internal/disk"
+	"okstra/internal/gh"
+	"okstra/internal/git"
+	"okstra/internal/proc"
+	"okstra/internal/project"
+	"okstra/internal/run"
+	"okstra/internal/text"
+	"okstra/phases"
+	"okstra/phases/internal/route"
+	"okstra/phases/internal/shipping"
+	"okstra/phases/internal/worktree"
+)
+
+// Push pushes the branch, and opens its pull request with words, title first. One that is open is reused. With no words it is cancelled.
+func (p *Publisher) Push(ctx context.Context, o Proposal, words string) (Result, error) {
+	if words == "" {
+		return p.Unchanged(Cancelled), nil
+	}
+	if agreed, err := p.askUnseen(ctx, o); err != nil || !agreed {
+		return p.Unchanged(Cancelled), err
+	}
+	if err := p.noticeGaps(o, words); err != nil {
+		return Result{}, err
+	}
+	if err := p.intend(ctx, pushIntentStep); err != nil {
+		return Result{}, err
+	}
+	if _, err := phases.Do(p.lead, pushStep, func() (bool, error) { return true, p.pushOnce(ctx) }); err != nil {
+		return Result{}, err
+	}
+	r := p.result(Pushed, fmt.Sprintf("Branch %s is pushed to %s, at %s. %s", p.Branch, p.Remote, shipping.Short(p.Commit), o.Merges()))
+	r.Remote, r.Base = p.Remote, o.Base
+	if o.Open != nil {
+		r.Verdict, r.PR, r.Summary = Updated, o.Open.URL, r.Summary+" Its pull request was open already: "+o.Open.URL
+		return r, nil
+	}
+	r.Text = words
+	return p.openPR(ctx, r)
+}
+
+func (p *Publisher) noticeGaps(o Proposal, words string) error {
+	if len(o.Conflicts) > 0 {
+		if err := p.lead.Notice("%s", o.Merges()); err != nil {
+			return err
+		}
+	}
+	if len(o.Unfilled) == 0 || words != o.Text || o.Open != nil {
+		return nil
+	}
+	return p.lead.Notice("Parts of the project's pull request template are not filled in: %s.", strings.Join(o.Unfilled, "; "))
+}
+
+// pushOnce looks at the remote first, so that a resumed run does not push twice.
+func (p *Publisher) pushOnce(ctx context.Context) error {
+	there, err := p.repo.RemoteHead(ctx, p.Remote, p.Branch)
+	if err == nil && there != p.Commit {
+		err = p.push(ctx)
+	}
+	if _, halted := errors.AsType[run.Refusal](err); err == nil || halted {
+		return err
+	}
+	mend := route.Handoff
+	if rejected, ok := errors.AsType[*git.RejectedError](err); ok && rejected.Behind {
+		mend = route.FinalVerification
+	}
+	return Stopf(mend, "Branch %s was not pushed. %v", p.Branch, err)
+}
+
+// push runs a pre-push hook on the very tree that is pushed, since such a hook mostly tests or scans the files around it.
+func (p *Publisher) push(ctx context.Context) error {
+	l := p.lead
+	push := git.Push{Remote: p.Remote, Commit: p.Commit, Branch: p.Branch, Env: []string{pushMarker(l.State())}}
+	hooked, err := p.repo.HasPrePushHook(ctx)
+	if err != nil {
+		return err
+	}
+	if hooked && !p.isCheckedOut(ctx) {
+		tree, err := p.repo.AddWorktree(ctx, git.Worktree{Dir: worktree.CheckoutDir(l, "push"), Start: p.Commit, Copy: l.Config.Worktree.Copy})
+		if err != nil {
+			return err
+		}
+		defer p.repo.DiscardWorktree(context.WithoutCancel(ctx), tree.Dir) //nolint:errcheck // okstra gc removes one that is left
+		if err := l.SetUp(ctx, fmt.Sprint("setup-push-", l.State().Records), tree.Dir); err != nil {
+			return err
+		}
+		push.From, push.Env = tree.Dir, append(push.Env, project.Env(l.Store.Root(), tree.Dir, os.Environ())...)
+	}
+	return p.repo.Push(ctx, push)
+}
+
+// isCheckedOut reports whether the operator's checkout is the branch, as the gate has seen it.
+func (p *Publisher) isCheckedOut(ctx context.Context) bool {
+	current, _ := p.repo.Branch(ctx) // if git cannot tell, a tree of our own is right all the same
+	return current == p.Branch
+}
+
+// pushMarker is in the environment of a run's push, and of its hook.
+func pushMarker(s run.State) string { return "OKSTRA_PUSH=" + s.Owner }
+
+// endOrphanedPushes ends a push that has outlived its killed lead. It would race with ours, and nobody would hear how it went.
+func endOrphanedPushes(l *phases.Lead) {
+	self := l.State()
+	for _, s := range append(slices.Clone(l.History), self) {
+		if !s.Finished && pushIntentStep.Taken(s) && !pushStep.Taken(s) && (s.Ref == self.Ref || !l.Store.Live(s.Ref)) {
+			proc.Sweep(pushMarker(s))
+		}
+	}
+}
+
+// openPR opens the pull request of a pushed branch, or says how to where gh cannot.
+func (p *Publisher) openPR(ctx context.Context, r Result) (Result, error) {
+	title, body, _ := strings.Cut(r.Text, "\n")
+	pr, err := phases.Do(p.lead, prIntentStep, func() (gh.NewPR, error) {
+		return gh.NewPR{Base: r.Base, Head: p.head(ctx), Title: text.Line(title), Body: strings.TrimSpace(body)}, nil
+	})
+	if err != nil {
+		return r, err
+	}
+	made, err := phases.Do(p.lead, prStep, func() (ghReply, error) {
+		if found := p.findPR(ctx); found != (ghReply{}) {
+			return found, ctx.Err()
+		}
+		created, err := gh.CreatePR(ctx, p.repo.Dir, pr)
+		return p.reply(&created, err), ctx.Err()
+	})
+	if err != nil {
+		return r, err
+	}
+	if made.PR != nil {
+		r.Verdict, r.PR, r.Summary = Opened, made.PR.URL, r.Summary+" Its pull request: "+made.PR.URL
+		return r, nil
+	}
+	path := p.lead.Dir().Path("pull-request.md")
+	shown := p.lead.Store.Rel(path)
+	r.ToDo = fmt.Sprintf("No pull request was opened: %s.\nOpen one from %s into %s on your git host, with the text in %s.", made.Trouble, pr.Head, pr.Base, shown)
+	r.Command = fmt.Sprintf("gh pr create --base %s --head %s --title %s --body-file %s",
+		text.ShellQuote(pr.Base), text.ShellQuote(pr.Head), text.ShellQuote(pr.Title), text.ShellQuote(shown))
+	return r, disk.Write(path, []byte(pr.Body+"\n"))
+}

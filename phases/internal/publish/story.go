@@ -1,0 +1,162 @@
+package publish
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"okstra/internal/brief"
+	"okstra/internal/gh"
+	"okstra/internal/run"
+	"okstra/internal/text"
+	"okstra/phases/internal/gate"
+)
+
+// A Story is what a pull request tells its reviewers. What is empty is left out.
+type Story struct {
+	// Title is used when the work is more than one commit. One commit gives its subject.
+	Title string
+	// Summary, if any, leads the rest.
+	Summary string
+	// Symptom is what was wrong or wanted, Cause why it was so, and Approach what was done about it.
+	Symptom, Cause, Approach string
+	Risks, Waivers           []string
+	// Verdict says in a line what was run and what was not, and Checks has a line for each command.
+	Verdict string
+	Checks  []string
+}
+
+// A draft is the text that okstra proposes for a pull request, title first.
+type draft struct {
+	Text string `json:"text"`
+	// Unfilled names what the project's template asks for and okstra cannot know.
+	Unfilled []string `json:"unfilled,omitempty"`
+}
+
+func (p *Publisher) draft(ctx context.Context) (draft, error) {
+	commits, err := p.repo.Log(ctx, p.Base, p.Commit)
+	if err != nil {
+		return draft{}, err
+	}
+	var subjects []string
+	for _, c := range commits {
+		if !c.Merge {
+			subjects = append(subjects, c.Subject)
+		}
+	}
+	title := p.Story.Title
+	if len(subjects) == 1 {
+		title = subjects[0]
+	}
+	template, unusable := p.template(ctx)
+	if unusable != nil {
+		err = p.lead.Notice("The pull request is drafted without the project's template. %v.", unusable)
+	}
+	body, unfilled := fill(template, p.Story.parts(subjects, p.closes(ctx)))
+	return draft{Text: p.lead.Redact(text.Clean(text.Line(title) + "\n\n" + body)), Unfilled: unfilled}, err
+}
+
+func (s Story) parts(subjects []string, closes string) []part {
+	if len(subjects) < 2 { // the title has said it
+		subjects = nil
+	}
+	aboutProblem := aboutProblem
+	if s.Summary == "" {
+		aboutProblem = aboutSummary
+	}
+	return slices.DeleteFunc([]part{
+		{"Summary", aboutSummary, s.Summary},
+		{"Problem", aboutProblem, s.Symptom},
+		{"Cause", aboutCause, s.Cause},
+		{"Approach", aboutApproach, s.Approach},
+		{"Changes", aboutChanges, list(subjects)},
+		{"Risks", aboutRisks, list(s.Risks)},
+		{"Waived", nil, list(s.Waivers)},
+		{"Issue", aboutIssue, closes},
+		{"Checks", aboutTests, strings.TrimSpace(s.Verdict + "\n\n" + list(s.Checks))},
+	}, func(p part) bool { return strings.TrimSpace(p.body) == "" })
+}
+
+// list has each of items once.
+func list(items []string) string {
+	var lines []string
+	for _, item := range items {
+		if line := "- " + text.Line(item); !slices.Contains(lines, line) {
+			lines = append(lines, line)
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+// An issue is the one that a brief was taken from.
+type issue struct {
+	repository gh.Repository
+	number     string
+}
+
+var issueLine = pattern(`(?m)^Issue: (?:\S*/([\w.-]+)/([\w.-]+)/issues/|#)(\d+)\s*$`)
+
+// issueOf reads a brief's first line such as "Issue: #12", or the same with the issue's address.
+func issueOf(brief string) issue {
+	if m := issueLine().FindStringSubmatch(brief); m != nil {
+		return issue{gh.Repository{Owner: m[1], Name: m[2]}, m[3]}
+	}
+	return issue{}
+}
+
+// closes returns the words with which the pull request closes its issue. A part of a task only refers to it.
+func (p *Publisher) closes(ctx context.Context) string {
+	of := issueOf(p.lead.State().Brief)
+	if of.number == "" {
+		return ""
+	}
+	reference := "#" + of.number
+	there := of.repository.Owner + "/" + of.repository.Name
+	if here, known := gh.RepositoryOf(ctx, p.repo.Dir, p.baseRemote); known && there != "/" && !strings.EqualFold(there, here.Owner+"/"+here.Name) {
+		reference = there + reference
+	}
+	if p.Part != "" {
+		return "Refs " + reference
+	}
+	return "Closes " + reference
+}
+
+// longestSymptom is how much of a brief a pull request repeats.
+const longestSymptom = 1200
+
+// SymptomOf returns a brief's own words for a [Story], as far as its first section goes.
+func SymptomOf(s run.State) string {
+	b, _ := brief.Parse(s.Brief) // the run was admitted with it
+	var words string
+	for line := range strings.Lines(b.Body) {
+		isHeading := heading().MatchString(line)
+		if isHeading && strings.TrimSpace(words) != "" {
+			break
+		}
+		if !isHeading && !issueLine().MatchString(line) {
+			words += line
+		}
+	}
+	return cmp.Or(text.Head(strings.TrimSpace(words), longestSymptom), s.Title)
+}
+
+// CheckLines says for a [Story] what each command did, once.
+func CheckLines(checks gate.Checks) []string {
+	var lines, commands []string
+	for _, c := range checks {
+		if c.Kind == gate.Red || slices.Contains(commands, c.Command) {
+			continue
+		}
+		line := fmt.Sprintf("`%s` %s", c.Command, c.Happened())
+		if slices.ContainsFunc(checks.With(gate.Passed), func(red gate.Check) bool { return red.Kind == gate.Red && red.Command == c.Command }) {
+			line += ", and fails without the change"
+		}
+		if c.Kind == gate.Conformance && strings.Contains(c.Command, "QA-RESULT") { // its command is mostly how it reports to okstra
+			line = fmt.Sprintf("The plan's conformance check %s", c.Happened())
+		}
+		lines, commands = append(lines, line), append(commands, c.Command)
+	}
+	return lines
+}
