@@ -39,6 +39,8 @@ type Config struct {
 	MutationTime                                        time.Duration
 	// RunChecks lets okstra run the checks that workers write without showing them first. It is nil when left out.
 	RunChecks *bool
+	// Branch is the pattern of the names under which okstra's branches ship.
+	Branch string
 	// Untrusted is set when the project's config holds commands not yet trusted. They are left out of the fields above.
 	Untrusted *Untrusted
 }
@@ -166,6 +168,7 @@ func (c Config) under(top Config) Config {
 		Critic:       cmp.Or(top.Critic, c.Critic),
 		Backend:      cmp.Or(top.Backend, c.Backend),
 		Teardown:     cmp.Or(top.Teardown, c.Teardown),
+		Branch:       cmp.Or(top.Branch, c.Branch),
 		Language:     cmp.Or(top.Language, c.Language),
 		Budget:       cmp.Or(top.Budget, c.Budget),
 		Timeout:      cmp.Or(top.Timeout, c.Timeout),

@@ -35,6 +35,7 @@ func (c *Config) keys() keys {
 		"critic":        into(&c.Critic, worker),
 		"backend":       into(&c.Backend, oneOf("auto", "tmux-pane", "cmux-pane", "pty")),
 		"teardown":      into(&c.Teardown, oneOf("ask", "keep", "clean")),
+		"branch":        into(&c.Branch, branchPattern),
 		"language":      into(&c.Language, value.word),
 		"budget":        into(&c.Budget, value.word),
 		"timeout":       into(&c.Timeout, duration),
@@ -66,6 +67,17 @@ func (p *Panes) keys() keys {
 
 func (p *Price) keys() keys {
 	return keys{"input": into(&p.Input, dollars), "cached": into(&p.Cached, dollars), "output": into(&p.Output, dollars)}
+}
+
+func branchPattern(v value) (string, error) {
+	if v.node.Kind == yaml.MappingNode {
+		return "", v.errorf(`a pattern that starts with { needs quotes, as in "{group}/{id}"`)
+	}
+	pattern, err := v.word()
+	if rest := strings.NewReplacer("{group}", "", "{id}", "", "{issue}", "").Replace(pattern); err == nil && strings.ContainsAny(rest, "{} ") {
+		err = v.errorf("%q is no branch pattern; write one like fix/{issue}-{id}, with {group}, {id} and {issue}", pattern)
+	}
+	return pattern, err
 }
 
 // A provider's name becomes a worker's id, which names files and stands in PROGRESS lines.

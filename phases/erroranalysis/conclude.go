@@ -6,6 +6,7 @@ import (
 
 	"okstra/internal/run"
 	"okstra/phases"
+	"okstra/phases/internal/earlier"
 	"okstra/phases/internal/route"
 	"okstra/schemas"
 )
@@ -21,7 +22,7 @@ func conclude(s run.State) run.Outcome {
 	if !drafted {
 		return o
 	}
-	o.Body, o.Verdict = phases.JSON(diagnosis), "cause-found"
+	o.Body, o.Verdict = phases.JSON(diagnosis), earlier.CauseFound
 	if !causeFound(s, diagnosis) {
 		o.Verdict = "inconclusive"
 		if o.Next.Phase == route.OptionSelection {

@@ -11,6 +11,7 @@ import (
 	"okstra/internal/git"
 	"okstra/internal/run"
 	"okstra/phases"
+	"okstra/phases/internal/earlier"
 	"okstra/phases/internal/route"
 	"okstra/prompts"
 	"okstra/schemas"
@@ -22,7 +23,7 @@ var profile string
 // Type returns the task type.
 func Type() phases.TaskType {
 	return phases.TaskType{
-		Profile: phases.MustProfile(profile), Conduct: conduct, Conclude: conclude, Steps: []run.AnyStep{reproStep},
+		Profile: phases.MustProfile(profile), Conduct: conduct, Conclude: conclude, Steps: []run.AnyStep{earlier.Diagnoses, reproStep},
 		Answers: func() []*schemas.Schema { return []*schemas.Schema{schemas.For[schemas.Draft[schemas.Diagnosis]]()} },
 	}
 }
