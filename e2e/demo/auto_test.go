@@ -140,7 +140,7 @@ func TestTheLastPanesOfAChainAreAskedAboutOnce(t *testing.T) {
 		return strings.Contains(listed, `"seq": 3`) && strings.Contains(listed, `"kind": "teardown"`)
 	})
 	for _, r := range runsOf(t, p, "bug") {
-		rig.Equal(t, r.Ref.String()+" has finished", r.Finished, r.Seq < 3)
+		rig.Equal(t, r.String()+" has finished", r.Finished, r.Seq < 3)
 	}
 }
 
@@ -173,9 +173,18 @@ func TestFlagsOnAnUnfinishedTaskTakeEffectOrAreRefused(t *testing.T) {
 	same := []string{"run", "--task", "bug", "--brief", filepath.Join(p.Home, "same.md"), "--workers", "alpha,beta", "--timeout", "1s"}
 	p.Okstra(append(same, "--dry-run")...).Want(0, "Run #1 has not finished and would be resumed", "--timeout 1s")
 
-	// A rename keeps the run's snapshot, and the timeout ends the writer that hangs again.
+	// A rename keeps the run's snapshot.
 	p.Okstra("rename", "bug", "shop/bug").Want(0)
 	p.Okstra("gc", "--yes").Want(0, "Freed 0 kB")
+	p.Write(gittest.Files{".okstra/tasks/shop/bug/runs/error-analysis/001/contracts/report.md": "edited"})
+	p.Okstra(append(same, "--dry-run")...).Want(1, "--refreeze")
+	p.Okstra("resume").Want(1, "--refreeze")
+	refrozen := p.Start("resume", "--refreeze")
+	<-hung
+	refrozen.Signal(syscall.SIGTERM)
+	refrozen.Wait().Want(130)
+
+	// The new timeout ends the writer that hangs again.
 	go func() { <-hung }()
 	p.Okstra(same...).Want(0, "shop/bug error-analysis #1: completed")
 	rig.Equal(t, "the writer", p.Show().Workers[2].Status, schemas.DispatchTimeout)

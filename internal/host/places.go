@@ -51,7 +51,7 @@ func (h *Host) Locate(ctx context.Context, ref run.Ref, citation schemas.Citatio
 	}
 	trees := slices.Insert(slices.Clone(worktrees), 0, h.Engine.Store.Root())
 	if aboutAChange(state) {
-		trees = append(worktrees, h.Engine.Store.Root())
+		trees = slices.Concat(worktrees, []string{h.Engine.Store.Root()})
 	}
 	return workplace.Locate(trees, citation)
 }
