@@ -48,7 +48,7 @@ To see a run without any agent CLI or key: okstra demo`,
 	root.AddCommand(
 		newRunCommand(a), newResumeCommand(a), newShowCommand(a), newAskCommand(a), newAnswerCommand(a), newApproveCommand(a),
 		newListCommand(a), newWatchCommand(a), newVerifyCommand(a), newStatsCommand(a), newContractsCommand(a),
-		newReclaimCommand(a), newWorktreesCommand(a), newStageCommand(a),
+		newReclaimCommand(a), newWorktreesCommand(a), newStageCommand(a), newRecheckCommand(a),
 		newArchiveCommand(a), newUnarchiveCommand(a), newRenameCommand(a), newDeleteCommand(a), newGCCommand(a), newManagerCommand(a),
 		newTrustCommand(a), newDoctorCommand(a), newDemoCommand(a), newScriptedWorkerCommand(a), newVersionCommand(a),
 		newInitCommand(a),

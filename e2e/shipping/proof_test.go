@@ -2,6 +2,7 @@ package shipping
 
 import (
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -52,6 +53,13 @@ func TestAnHonestStagePassesWithNoQuestion(t *testing.T) {
 	s.implement().Want(0, "the new tests fail without the change; the checks fail with the changed code broken", "mutants caught", "qa (none is configured)")
 	rig.Equal(t, "questions", len(s.want("PASS", finalVerification).Clarifications), 0)
 	rig.Equal(t, "mentions of the command at the head", strings.Count(s.Calls(schemas.StepVerify)[0].Prompt, "`"+unitTests+"` passed"), 1)
+}
+
+func TestAnHonestNewFunctionWithNoTokenToMutatePasses(t *testing.T) {
+	s := pythonShop(t, unitTests)
+	s.executorWrites(cartWith(oldCart+"\n\ndef add(prices, price):\n    prices.append(price)\n",
+		oldTest+"    def test_add(self):\n        prices = []\n        cart.add(prices, 3)\n        self.assertEqual(prices, [3])\n"))
+	s.implement().Want(0, "the new tests fail with a new function emptied")
 }
 
 func TestEachKindOfCheatFails(t *testing.T) {
@@ -132,6 +140,35 @@ func TestAFixRunGetsTheFailingOutput(t *testing.T) {
 	s.act(nil)
 	s.implement().Want(0)
 	rig.Contains(t, "the fix run's prompt", s.Calls(schemas.StepExecute)[1].Prompt, "wanted 42")
+}
+
+func TestARecheckRunsTheChecksAgainAndKeepsTheReview(t *testing.T) {
+	s := approved(t, stage(1))
+	s.Okstra("recheck", task).Want(1, "nothing has been")
+	home := gittest.At(t, s.Home)
+	s.Configure("workers: [alpha, beta]\nqa: {test: 'test ! -f part1.txt || grep -q up " + filepath.Join(s.Home, "service") + "'}")
+	recheck := func(code int, verdict, next string) {
+		t.Helper()
+		commit, calls := s.Show(task).Commit, len(s.Calls(schemas.StepReport))
+		s.Okstra("recheck", task).Want(code, "with no worker")
+		rig.Equal(t, "commit", s.want(verdict, next).Commit, commit)
+		rig.Equal(t, "report writers", len(s.Calls(schemas.StepReport)), calls)
+		s.Okstra("verify", task).Want(0)
+	}
+	s.implement().Want(1)
+	recheck(1, "FAIL", implementation)
+	home.Write(gittest.Files{"service": "up"})
+	recheck(0, "PASS", finalVerification)
+
+	home.Write(gittest.Files{"service": "down"})
+	s.run(finalVerification).Want(1)
+	home.Write(gittest.Files{"service": "up"})
+	recheck(0, "accepted", handoff)
+
+	s.act(acts{schemas.StepAnalyse: always(acceptance(schemas.Met, "part 1", finding(schemas.Major)))})
+	s.run(finalVerification).Want(1)
+	recheck(1, "blocked", implementation)
+	rig.Equal(t, "executors", len(s.Calls(schemas.StepExecute)), 1)
 }
 
 func TestCommitsThatAddUpToNothingAreNeverAccepted(t *testing.T) {

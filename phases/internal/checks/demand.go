@@ -51,6 +51,9 @@ func (r runner) demand(ctx context.Context) (gate.Demand, error) {
 		for _, m := range set.Mutants {
 			d.Mutants = append(d.Mutants, r.Redact(m.ID))
 		}
+		for _, m := range mutant.Emptied(sources) {
+			d.Spares = append(d.Spares, r.Redact(m.ID))
+		}
 	}
 	return d, nil
 }

@@ -75,7 +75,12 @@ func (r runner) prove(ctx context.Context, head *tree, asked gate.Demand, ran ga
 	if sight.Result != gate.Seen {
 		tests = nil
 	}
-	for _, id := range asked.Mutants {
+	for _, id := range slices.Concat(asked.Mutants, asked.Spares) {
+		if slices.Contains(asked.Spares, id) {
+			if e, err := Evidence(r.State(), r.Name); err != nil || len(e.Unbacked()) == 0 {
+				return err
+			}
+		}
 		if _, err := phases.Do(r.Lead, trialOf(r.Name, id), func() (gate.Trial, error) { return r.try(ctx, head, id, tests) }); err != nil {
 			return err
 		}
@@ -160,7 +165,7 @@ func (r runner) try(ctx context.Context, head *tree, id string, tests gate.Check
 	if err != nil {
 		return gate.Trial{}, err
 	}
-	mutants := mutant.Make(sources).Mutants
+	mutants := slices.Concat(mutant.Make(sources).Mutants, mutant.Emptied(sources))
 	i := slices.IndexFunc(mutants, func(m mutant.Mutant) bool { return r.Redact(m.ID) == id })
 	if i < 0 || len(tests) == 0 {
 		return gate.Trial{Mutant: id, Fate: gate.NotRun}, nil

@@ -103,7 +103,7 @@ func Evidence(s run.State, name string) (e gate.Evidence, err error) {
 	if e.Sight, err = under(sightStep, name).Optional(s); err != nil {
 		return e, err
 	}
-	for _, id := range asked.Mutants {
+	for _, id := range slices.Concat(asked.Mutants, asked.Spares) {
 		if trial, err := trialOf(name, id).Result(s); err == nil {
 			e.Trials = append(e.Trials, trial)
 		}

@@ -62,6 +62,8 @@ type Demand struct {
 	Mutation  Mutation `json:"mutation,omitempty"`
 	Mutants   []string `json:"mutants,omitempty"`
 	Unmutated []string `json:"unmutated,omitempty"`
+	// Spares are mutants that empty a new function. They are tried only for new tests that nothing else bears out.
+	Spares []string `json:"spares,omitempty"`
 	// Cut are the files of which reviewers were not given the whole diff.
 	Cut []diff.Omission `json:"cut,omitempty"`
 	// Workflow1 marks a stored run that was held to its commands alone.

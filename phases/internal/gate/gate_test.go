@@ -106,6 +106,7 @@ var cases = map[string]struct {
 	"mutants out of time":         {func(e *Evidence) { e.Trials[1].Fate = OutOfTime }, Pass, ""},
 	"nothing to mutate":           {noMutants, Pass, ""},
 	"an unbuilt RED and a catch":  {unbuilt, Pass, ""},
+	"an unbuilt RED and a spare":  {all(unbuilt, func(e *Evidence) { e.Asked.Mutants, e.Asked.Spares = nil, e.Asked.Mutants }), Pass, ""},
 	"an unbuilt RED alone":        {all(unbuilt, noMutants), Fail, WeakTest},
 	"the same, with mutation off": {all(unbuilt, noMutants, func(e *Evidence) { e.Asked.Mutation = MutationOff }), Pass, ""},
 

@@ -78,6 +78,10 @@ func (e Evidence) trials(fate Fate) []Trial {
 	return slices.DeleteFunc(slices.Clone(e.Trials), func(t Trial) bool { return t.Fate != fate || !slices.Contains(e.Asked.Mutants, t.Mutant) })
 }
 
+func (e Evidence) spareCaught() bool {
+	return slices.ContainsFunc(e.Trials, func(t Trial) bool { return t.Fate == Caught && slices.Contains(e.Asked.Spares, t.Mutant) })
+}
+
 // seen reports whether the checks were shown to see the changed code, or had none to see.
 func (e Evidence) seen() bool {
 	return len(e.Asked.Break) == 0 || (e.Sight != nil && e.Sight.Result == Seen)
@@ -160,17 +164,21 @@ func (j *Judgement) weighMutants(e Evidence) {
 			j.warn("%s", t)
 		}
 	}
-	if !caught && len(survivors) == 0 && e.seen() {
-		j.weighUnbuilt(e)
-	}
+	j.weighUnbuilt(e)
 }
 
-// weighUnbuilt meets the new tests that have no caught mutant behind them, and have not been seen to fail an assertion either.
+// Unbacked returns the new tests that have not been seen to fail an assertion, on the base or on any mutant, while no mutant has survived either.
+func (e Evidence) Unbacked() Checks {
+	if len(e.trials(Caught))+len(e.trials(Survived)) > 0 || e.spareCaught() || !e.seen() {
+		return nil
+	}
+	return e.Checks.Where(func(c Check) bool {
+		return c.Kind == Red && (c.Tests.Outcome == testoutput.NotBuilt || c.Tests.Outcome == testoutput.NoTests)
+	})
+}
+
 func (j *Judgement) weighUnbuilt(e Evidence) {
-	for _, c := range e.Checks {
-		if c.Kind != Red || (c.Tests.Outcome != testoutput.NotBuilt && c.Tests.Outcome != testoutput.NoTests) {
-			continue
-		}
+	for _, c := range e.Unbacked() {
 		unproven := fmt.Sprintf("without the change `%s` only fails to import or compile, and no caught mutant shows that its tests assert anything", c.Command)
 		if e.Asked.Mutation == MutationOff {
 			j.warn("%s", unproven)

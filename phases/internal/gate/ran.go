@@ -53,6 +53,9 @@ func wasRun(e Evidence, head Checks) []string {
 	if caught, survived := len(e.trials(Caught)), len(e.trials(Survived)); caught+survived > 0 {
 		parts = append(parts, fmt.Sprintf("%d of %s caught", caught, text.Count(caught+survived, "mutant")))
 	}
+	if e.spareCaught() {
+		parts = append(parts, "the new tests fail with a new function emptied")
+	}
 	if e.Asked.Mutation == Proven {
 		parts = append(parts, "each stage's tests were put to proof when it was built")
 	}
@@ -84,7 +87,7 @@ func notRun(e Evidence, head Checks) []string {
 		parts = append(parts, text.Count(late, "mutant")+" (out of time)")
 	case len(d.Unmutated) > 0:
 		parts = append(parts, fmt.Sprintf("mutants of %s (language not supported)", some(d.Unmutated)))
-	case len(e.trials(Caught))+len(e.trials(Survived)) == 0:
+	case len(e.trials(Caught))+len(e.trials(Survived)) == 0 && !e.spareCaught():
 		parts = append(parts, "mutants (none could be made)")
 	}
 	return parts
