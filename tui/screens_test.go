@@ -141,6 +141,7 @@ var scenes = map[string]func(*fixture) *driver{
 		d.env.Asks[d.shown.Ref.TaskID()] = view.Asks{Replies: []ask.Reply{p.reply(l.Ref)}}
 		return d
 	},
+	"waive":  pressing(concluded, "v", "w"),
 	"rename": pressing(severalTasks, "r"),
 	"delete": func(p *fixture) *driver {
 		p.host.losses = []string{"the brief and 1 run", p.say("the branch okstra/shop/login-500/stage-1, with 2 commits neither merged nor pushed")}

@@ -94,7 +94,7 @@ func (c *console) openShell(d view.Shell) {
 		return
 	}
 	h, name := c.project(d.Run.Project).Host.(shellHost), filepath.Base(d.Dir)
-	gate := "Commits made by hand count only once they have passed the gate: okstra recheck " + text.Line(d.Run.Task)
+	gate := "Commits made by hand go through the gate in the task's next run, before anything is pushed."
 	words := desktop.Shell(d.Dir, "This is the worktree "+name+" of "+d.Run.Task+". Leave it with exit.", gate)
 	var inPane bool
 	c.call(func() (err error) {

@@ -71,7 +71,7 @@ func TestActingOnAReportAndItsFindings(t *testing.T) {
 	d.quit(0)
 }
 
-// builtStage takes the shop through one stage, and returns the stage's worktree.
+// builtStage takes the shop through a stage that is blocked by a finding, and returns the stage's worktree.
 func (d *desk) builtStage() string {
 	d.t.Helper()
 	d.project.Script(func(c *rig.Call) any {
@@ -82,18 +82,25 @@ func (d *desk) builtStage() string {
 			gittest.At(d.t, c.Dir).Write(gittest.Files{"NOTES.md": "An empty cart has no average.\n"})
 			return schemas.Execution{Summary: "Noted.", CommitMessage: "docs: note the empty cart"}
 		case c.Step == schemas.StepVerify:
-			return schemas.StageReview{Verdict: schemas.Pass}
+			claim := rig.Claim("1", "the note is too short")
+			claim.Evidence = []schemas.Citation{{Path: "NOTES.md", Line: 1, Quote: "An empty cart has no average."}}
+			if c.Worker != "beta" {
+				return schemas.StageReview{Verdict: schemas.Pass}
+			}
+			return schemas.StageReview{Verdict: schemas.Pass, Analysis: schemas.Analysis{Findings: []schemas.Claim{claim}}}
+		case c.Step == schemas.StepVote:
+			return c.AgreeAll()
 		default:
 			return schemas.Draft[schemas.StageNotes]{Summary: "The note is there."}
 		}
 	})
 	d.project.Okstra("run", "implementation-planning", rig.Brief, "--task", task, "--direction", "Write it down.").Want(3)
 	d.project.Okstra("approve").Want(0)
-	d.project.Okstra("run", "--task", task).Want(0)
+	d.project.Okstra("run", "--task", task).Want(1)
 	return d.project.Calls(schemas.StepExecute)[0].Dir
 }
 
-func TestAShellAndTheEditorInAStagesWorktree(t *testing.T) {
+func TestWorkingOnABlockedStage(t *testing.T) {
 	d := sitAt(t, 160, 48)
 	worktree := d.builtStage()
 	editor, edited := d.tool("vim")
@@ -105,7 +112,21 @@ func TestAShellAndTheEditorInAStagesWorktree(t *testing.T) {
 	edited("+1 " + filepath.Join(worktree, "NOTES.md"))
 	d.see("e edit")
 
-	d.press("!", "okstra recheck "+task)
+	d.press("Escape", "✗ FAIL")
+
+	d.press("v", "w waive")
+	d.press("w", "Waive F-001", "the note is too short")
+	d.press("Enter", "needs a reason")
+	d.press("Escape", "enter waive")
+	d.Type("It grows later.")
+	d.press("Enter", "F-001 is waived.", "waived")
+	d.press("Escape", "✓ PASS", "r recheck")
+	rig.Contains(t, "the report", d.project.Okstra("show").Want(0).Stdout, "It grows later.")
+	paid := len(d.project.Calls())
+	d.press("r", "implementation #2", "✓ PASS", completed)
+	rig.Equal(t, "dispatches after a recheck", len(d.project.Calls()), paid)
+
+	d.press("!", "go through the gate")
 	shell := d.server.Focused()
 	if shell.ID == d.ID {
 		t.Fatal("the shell has no pane of its own")
@@ -125,12 +146,24 @@ func TestAShellAndTheEditorInAStagesWorktree(t *testing.T) {
 	d.press("!", "This is the worktree")
 	d.Type("cat NOTES.md\n")
 	d.see("An empty cart has no average.")
-	d.Type("exit\n")
+	d.Type("git mv NOTES.md OTHER.md && git -c user.name=operator -c user.email=operator@example.com commit -qm 'Move the note' && exit\n")
 	d.see("d diff")
 	d.press("c", "› The report")
 	d.press("Enter", "Copied the report.")
-	d.copied("The note is there.")
+	d.copied("## Verdict", "PASS")
 	d.quit(0)
+
+	d.project.Script(func(c *rig.Call) any {
+		if c.Step == schemas.StepReport {
+			return schemas.Draft[schemas.AcceptanceNotes]{Summary: "It was looked at."}
+		}
+		return schemas.Acceptance{}
+	})
+	d.project.Okstra("run", "--task", task).Want(1)
+	verified := d.project.Show()
+	rig.Contains(t, "the summary", verified.Summary, "`test -f NOTES.md` failed")
+	rig.Equal(t, "the commit that was verified", verified.Commit, gittest.At(t, worktree).Git("rev-parse", "HEAD"))
+	rig.Equal(t, "the verdict on the commit made by hand", verified.Verdict, "blocked")
 }
 
 // oneStagePlanners plan a stage that only adds a note.

@@ -2,6 +2,7 @@ package modal
 
 import (
 	"okstra/internal/run"
+	"okstra/internal/text"
 	"okstra/schemas"
 	"okstra/tui/internal/field"
 	"okstra/tui/internal/keys"
@@ -38,6 +39,16 @@ func rejection(env *view.Env, r *view.Run) view.View {
 		about: "Nothing will be built from it. A new run can plan again.",
 	}
 	return m.sending(r, run.Command{Verb: run.Object, Disposition: schemas.AsReject}, "The plan is rejected.")
+}
+
+// Waiver takes the reason for going on in spite of a finding.
+func Waiver(env *view.Env, r *view.Run, f schemas.Finding) view.View {
+	id := text.Line(f.ID)
+	m := &note{
+		env: env, title: "Waive " + id, verb: "waive", hint: "Why is the risk acceptable?",
+		about: text.Line(f.Title) + "\n\nIt will block no longer. Your reason stays in the report and the pull request.",
+	}
+	return m.sending(r, run.Command{Verb: run.Waive, Question: f.ID}, id+" is waived.")
 }
 
 // sending makes the note the text of a command to r.

@@ -84,7 +84,7 @@ func shellAction(env *view.Env, r *view.Run) []view.Action {
 
 // findingActions has what can be done with one finding.
 func findingActions(env *view.Env, r *view.Run, f schemas.Finding) []view.Action {
-	var actions []view.Action
+	actions := waiveActions(env, r, f)
 	if places := citedPlaces(r.Ref, f); len(places) > 0 {
 		actions = append(actions, view.On(keys.Edit, modal.Choose(env, "Open in the editor", "open", places)))
 	}
@@ -92,6 +92,17 @@ func findingActions(env *view.Env, r *view.Run, f schemas.Finding) []view.Action
 	return append(actions, view.Deciding(keys.Copy, func() view.Decision {
 		return view.Copy{What: text.Line(f.ID), Text: reading.FindingText(f)}
 	}))
+}
+
+// waiveActions is shown for a finding that can be waived, and says why for any other.
+func waiveActions(env *view.Env, r *view.Run, f schemas.Finding) []view.Action {
+	if !env.Can.Decide || env.Superseded(r.Ref) {
+		return nil
+	}
+	if refusal := r.State.CheckWaiver(f.ID); refusal != nil {
+		return []view.Action{view.On(keys.Waive, view.Say{Words: text.Line(refusal.Error())}).Hidden()}
+	}
+	return []view.Action{view.On(keys.Waive, view.Open{Modal: modal.Waiver(env, r, f)})}
 }
 
 func citedPlaces(ref view.Ref, f schemas.Finding) []modal.Item {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"okstra/internal/report"
 	"okstra/internal/text"
 	"okstra/schemas"
 	"okstra/tui/internal/look"
@@ -31,7 +32,8 @@ func findingsSoFar(t look.Theme, findings []schemas.Finding, width, height int) 
 	count := view.Join(view.Tally(len(upheld), "upheld"), view.Tally(len(open), "open"), view.Tally(len(rejected), "rejected"))
 	rows := []string{t.Rule(t.Strong.Render(text.Count(len(findings), "finding")+" so far")+t.Dim.Render(view.Dot+count), width)}
 	for _, f := range standing[:min(len(standing), height)] {
-		left := t.Class(f.Class).String() + " " + t.Dim.Render(text.Line(f.ID)) + " " + text.Line(f.Title)
+		class, _ := report.Exception(f)
+		left := t.Class(class).String() + " " + t.Dim.Render(text.Line(f.ID)) + " " + text.Line(f.Title)
 		rows = append(rows, look.Spread(left, t.Dim.Render(text.Line(string(f.Severity))), width))
 	}
 	return rows
