@@ -3,7 +3,9 @@ package phases
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"path/filepath"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -11,6 +13,7 @@ import (
 	"okstra/internal/contain"
 	"okstra/internal/disk"
 	"okstra/internal/run"
+	"okstra/internal/text"
 	"okstra/phases/internal/frozen"
 	"okstra/prompts"
 	"okstra/schemas"
@@ -86,7 +89,7 @@ func (p prompter) context() prompts.Context {
 		if latest, ok := l.History.Latest(earlier.Type); ok && latest.Ref == earlier.Ref {
 			shared.Earlier = append(shared.Earlier, prompts.Earlier{
 				TaskType: earlier.Type, Verdict: earlier.Outcome.Verdict, Summary: earlier.Outcome.Summary,
-				Upheld: upheldTitles(earlier), Body: earlier.Outcome.Body,
+				Upheld: upheldWithPlaces(earlier), Body: earlier.Outcome.Body,
 			})
 		}
 	}
@@ -98,4 +101,21 @@ func (p prompter) context() prompts.Context {
 		}
 	}
 	return shared
+}
+
+// upheldWithPlaces lists a run's upheld findings with what they cite, so that a later worker need not search for it again.
+func upheldWithPlaces(s run.State) []string {
+	const mostPlaces, longestQuote = 3, 120
+	var lines []string
+	for _, f := range s.Findings {
+		if !f.Upheld() {
+			continue
+		}
+		line, places := f.ID+" "+f.Title, slices.DeleteFunc(slices.Clone(f.Evidence), schemas.Evidence.Invented)
+		for _, e := range places[:min(len(places), mostPlaces)] {
+			line += fmt.Sprintf(" [%s:%d %s]", e.Path, e.Line, text.Head(text.Line(e.Quote), longestQuote))
+		}
+		lines = append(lines, line)
+	}
+	return lines
 }

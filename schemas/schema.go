@@ -10,6 +10,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 )
 
@@ -70,6 +71,11 @@ func fieldsOf(t reflect.Type) []field {
 		fields = append(fields, field{name: name, main: f.Tag.Get("main") == "true", schema: schema})
 	}
 	return fields
+}
+
+// Holds reports whether an answer has the key at its top.
+func (s *Schema) Holds(key string) bool {
+	return slices.ContainsFunc(s.fields, func(f field) bool { return f.name == key })
 }
 
 // MarshalJSON writes the JSON Schema.

@@ -7,9 +7,11 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/gofrs/flock"
 
@@ -42,17 +44,38 @@ type Knowledge struct {
 // Knowledge returns what the workers of the task with key should know.
 func (s *Store) Knowledge(key string) Knowledge {
 	var k Knowledge
-	tail := func(path string) string {
+	read := func(path string) string {
 		content, err := s.readText(path)
 		if err != nil {
 			k.Unusable = append(k.Unusable, err)
 		}
-		return text.Tail(content, longestKnowledge)
+		return content
 	}
-	k.GroupContext, k.Glossary = tail(s.path("tasks", Group(key), contextFile)), tail(s.path(glossaryFile))
+	k.GroupContext = text.Tail(s.relatedTo(key, read(s.path("tasks", Group(key), contextFile))), longestKnowledge)
+	k.Glossary = text.Tail(read(s.path(glossaryFile)), longestKnowledge)
 	titles, unusable := s.decisionTitles()
 	k.Decisions, k.Unusable = newest(titles), append(k.Unusable, unusable...)
 	return k
+}
+
+var conclusionLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^- (\S+/\S+) [a-z-]+ #\d+:`) })
+
+// relatedTo returns a group's context without the task's own conclusions, which its prompts have in full. Tasks are in the
+// default group by chance, so there only those count that it was made to follow. What the operator wrote always stays.
+func (s *Store) relatedTo(key, context string) string {
+	var before []string
+	if Group(key) == defaultGroup && context != "" {
+		task, _ := s.manifest(key) // one that cannot be read follows no other
+		before = task.After
+	}
+	var related strings.Builder
+	for line := range strings.Lines(context) {
+		of := conclusionLine().FindStringSubmatch(line)
+		if of == nil || (of[1] != key && (Group(key) != defaultGroup || slices.Contains(before, of[1]))) {
+			related.WriteString(line)
+		}
+	}
+	return strings.TrimSpace(related.String())
 }
 
 // newest returns as many of the last titles as a prompt has room for.
