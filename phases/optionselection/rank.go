@@ -77,9 +77,6 @@ func (t terms) rank(findings []schemas.Finding, c schemas.Comparison) []schemas.
 	for i, f := range findings {
 		d := schemas.Direction{Title: f.Title, Detail: f.Detail, Class: f.Class}
 		d.Assessment, _ = assessment(f, c)
-		if f.Undecided() && upheld(d) { // the vote was for it, and what it cites is not there
-			d.Class = schemas.Unverified
-		}
 		d.Finding, d.Flaws = f.ID, t.flaws(f, d.Assessment, c.Facts)
 		d.Feasible, d.Infeasible = feasibility(f)
 		d.Score = score(d)

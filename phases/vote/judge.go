@@ -30,7 +30,8 @@ func judge(f schemas.Finding, count sides, rules Rules) schemas.Finding {
 	f = weigh(f, count, shown, rules.Terms.Subject)
 	switch {
 	case f.Ruling != "":
-	case f.Uncited() && f.Severity != schemas.Minor && (f.Class != schemas.Contested || shown == failsOnBaseToo):
+	// Where no gate weighs findings, severity only says how central one is, and nobody would be asked.
+	case f.Uncited() && f.Weight != "" && f.Severity != schemas.Minor && (f.Class != schemas.Contested || shown == failsOnBaseToo):
 		f.Ruling = schemas.RulingUncited
 	case shown == ownCheckPassed && !f.Uncited():
 		f.Ruling = schemas.RulingCheckPassed
