@@ -64,6 +64,11 @@ func compare(source string, got, want schemas.Report) []string {
 			other = got.Findings[i]
 		}
 		differ(f.ID+" class", other.Class, f.Class)
+		differ(f.ID+" ruling", other.Ruling, f.Ruling)
+		differ(f.ID+" severity", other.Severity, f.Severity)
+		differ(f.ID+" weight", other.Weight, f.Weight)
+		differ(f.ID+" checks", other.Checks, f.Checks)
+		differ(f.ID+" waiver", other.Waiver, f.Waiver)
 		differ(f.ID+" sources", other.Sources, f.Sources)
 		differ(f.ID+" votes", other.Votes, f.Votes)
 		differ(f.ID+" evidence", other.Evidence, f.Evidence)

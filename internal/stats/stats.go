@@ -105,7 +105,7 @@ func countFindings(byWorker map[string]*Row, s run.State) {
 	}
 	for _, vote := range s.Votes {
 		if row := byWorker[vote.Worker]; row != nil {
-			row.countInvented(vote.CounterEvidence)
+			row.countInvented(slices.Concat(vote.CounterEvidence, vote.Evidence))
 		}
 	}
 }

@@ -106,6 +106,10 @@ func TestNoDispatchHasMoreThanItsShareOfTemplate(t *testing.T) {
 			if strings.Contains(source, `{{template "report"`) {
 				source += readTemplate(t, "report")
 			}
+			shape := shape
+			if duty == "vote" { // its answer is the same in every type
+				shape = len(schemas.For[schemas.Ballot]().Shape())
+			}
 			size := len(source) + shape
 			t.Logf("%s, %s: %d bytes", taskType.Name, duty, size)
 			if size > mostTemplateBytes {
