@@ -23,4 +23,4 @@ environment=(
 	"GOCACHE=$(go env GOCACHE)" "GOMODCACHE=$(go env GOMODCACHE)" GOPROXY=off
 	"GOFLAGS=$(go env GOFLAGS) -buildvcs=false" # the same flags share the build cache
 )
-go test -tags real -count 1 -timeout 40m -exec "$(printf "'%s' " "$PWD/scripts/isolate.sh" "${environment[@]}")" ./e2e/real "$@"
+go test -tags real -count 1 -timeout 40m -exec "$(printf '"%s" ' "$PWD/scripts/isolate.sh" "${environment[@]}")" ./e2e/real "$@"

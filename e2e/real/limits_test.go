@@ -5,7 +5,6 @@ package real
 import (
 	"fmt"
 	"net/http"
-	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -18,11 +17,14 @@ import (
 func TestGeminisThinkingIsCountedAndItsBurstArrivesWhole(t *testing.T) {
 	t.Parallel()
 	m := newMachine(t, func(c mockmodel.Conversation) []mockmodel.Step {
+		if !asksFor(c, "findings") {
+			return diagnose(c)
+		}
 		burst := strings.Repeat("A long line of prose before the answer.\n", 20_000) + string(complete(analysisBy(c)))
 		return []mockmodel.Step{mockmodel.Say(burst).Using(mockmodel.InputTokens, 5000)}
 	})
 	report, _ := m.analyse("gemini")
-	if got := worker(t, report, "gemini").Usage; got.Output != 5000+mockmodel.OutputTokens {
+	if got := worker(t, report, "gemini").Usage; got.Output != 5000+2*mockmodel.OutputTokens {
 		t.Errorf("the usage is %+v", got)
 	}
 }
@@ -52,8 +54,8 @@ func TestClaudesUsageLimitIsWaitedOutToItsEnd(t *testing.T) {
 	})
 	m.setKey("claude", "")
 	m.Env = append(m.Env, "CLAUDE_CODE_OAUTH_TOKEN="+madeUpKey) // only a subscription has such a limit
-	report := m.run("error-analysis", rig.Brief, "--workers", "claude", "--writer", "alpha")
-	if len(report.Findings) != 1 || refused.Load() != 1 {
+	report := m.run("error-analysis", rig.Brief, "--workers", "alpha,claude")
+	if len(report.Findings) != 2 || refused.Load() != 1 {
 		t.Errorf("%d findings after %d refusals", len(report.Findings), refused.Load())
 	}
 }
@@ -67,10 +69,8 @@ func TestCodexOutOfCreditsIsALimit(t *testing.T) {
 		}
 		return []mockmodel.Step{mockmodel.UsageLimit().With(http.Header{"X-Codex-Rate-Limit-Reached-Type": {"workspace_owner_credits_depleted"}})}
 	})
-	report := m.run("error-analysis", rig.Brief, "--workers", "codex", "--writer", "alpha")
-	if log := m.log(report, "codex"); len(report.Findings) != 1 || !slices.ContainsFunc(strings.Split(log, "\n"), func(line string) bool {
-		return strings.Contains(line, "rate limited") && strings.Contains(line, "out of credits")
-	}) {
+	report := m.run("error-analysis", rig.Brief, "--workers", "alpha,codex")
+	if log := m.log(report, "codex"); len(report.Findings) != 2 || !strings.Contains(log, "rate limited or overloaded: Your workspace is out of credits") {
 		t.Errorf("%d findings after:\n%s", len(report.Findings), log)
 	}
 }

@@ -143,10 +143,10 @@ func (m *machine) run(args ...string) schemas.Report {
 	return m.Show()
 }
 
-// analyse has one worker diagnose the shop in a single dispatch, and returns its last request too.
+// analyse has a real worker diagnose the shop beside a scripted one, and returns the last request of its analysis too.
 func (m *machine) analyse(spec string, flags ...string) (schemas.Report, mockmodel.Conversation) {
 	m.t.Helper()
-	report := m.run(append([]string{"error-analysis", rig.Brief, "--workers", spec, "--writer", "alpha"}, flags...)...)
+	report := m.run(append([]string{"error-analysis", rig.Brief, "--workers", "alpha," + spec}, flags...)...)
 	wantClean(m.t, report)
 	return report, m.lastHeard(programOf(config.ParseWorker(spec).Provider), "Do not fix it")
 }
