@@ -3,6 +3,7 @@
 package real
 
 import (
+	"crypto/rand"
 	"fmt"
 	"net/http"
 	"strings"
@@ -20,7 +21,11 @@ func TestGeminisThinkingIsCountedAndItsBurstArrivesWhole(t *testing.T) {
 		if !asksFor(c, "findings") {
 			return diagnose(c)
 		}
-		burst := strings.Repeat("A long line of prose before the answer.\n", 20_000) + string(complete(analysisBy(c)))
+		var burst string
+		for range 2000 { // Gemini would stop at a text that repeats itself
+			burst += rand.Text() + rand.Text() + rand.Text() + rand.Text() + "\n"
+		}
+		burst += string(complete(analysisBy(c)))
 		return []mockmodel.Step{mockmodel.Say(burst).Using(mockmodel.InputTokens, 5000)}
 	})
 	report, _ := m.analyse("gemini")

@@ -23,7 +23,7 @@ func TestClaudeAcceptsEveryAnswerSchema(t *testing.T) {
 	t.Parallel()
 	seen := map[string]bool{}
 	test := func(name string, schema *schemas.Schema) {
-		text := string(complete(schema))
+		text := string(plainJSON(schema))
 		if !seen[text] {
 			seen[text] = true
 			t.Run(name, func(t *testing.T) { askClaude(t, text) })

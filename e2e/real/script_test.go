@@ -64,8 +64,39 @@ func agreeWithAll(c mockmodel.Conversation) any {
 	return complete(ballot)
 }
 
-// complete spells out an answer's empty lists, as a model that is held to the schema does.
-func complete(answer any) json.RawMessage {
-	data, _ := json.Marshal(answer) // answers are plain data
-	return json.RawMessage(strings.ReplaceAll(string(data), `":null`, `":[]`))
+// complete spells out what an answer leaves empty, as a model that is held to the schema does.
+func complete[T any](answer T) json.RawMessage {
+	var shape jsonSchema
+	var value any
+	_ = json.Unmarshal(plainJSON(schemas.For[T]()), &shape)
+	_ = json.Unmarshal(plainJSON(answer), &value)
+	return plainJSON(shape.filled(value))
+}
+
+func plainJSON(value any) []byte {
+	data, _ := json.Marshal(value) // answers and schemas are plain data
+	return data
+}
+
+func (s jsonSchema) filled(value any) any {
+	switch given, _ := value.(map[string]any); {
+	case s.Type == "object":
+		object := map[string]any{}
+		for name, property := range s.Properties {
+			object[name] = property.filled(given[name])
+		}
+		return object
+	case s.Type == "array":
+		items, _ := value.([]any)
+		for i := range items {
+			items[i] = s.Items.filled(items[i])
+		}
+		return append([]any{}, items...)
+	case value != nil:
+		return value
+	case len(s.Enum) > 0 && !slices.Contains(s.Enum, ""):
+		return s.Enum[0]
+	default:
+		return map[string]any{"string": "", "integer": 0, "boolean": false}[s.Type]
+	}
 }
