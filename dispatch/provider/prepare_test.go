@@ -129,6 +129,20 @@ func TestCodexFollowsItsConfig(t *testing.T) {
 	}
 }
 
+func TestOpencodeReadsNoProjectWithPlugins(t *testing.T) {
+	standIns(t, "", "opencode")
+	for name, content := range map[string]string{".opencode/plugins/a.ts": "x", "opencode.jsonc": `{"plugin": ["a"]}`} {
+		r := Request{Spec: Spec{Name: "opencode"}, Dir: folder(t, gittest.Files{name: content})}
+		if _, err := invoke(t, r); err == nil || !strings.Contains(err.Error(), name) {
+			t.Errorf("with %s: %v", name, err)
+		}
+		r.Write = true
+		if _, err := invoke(t, r); err != nil {
+			t.Errorf("a writer, with %s: %v", name, err)
+		}
+	}
+}
+
 func TestCheckEffort(t *testing.T) {
 	for spec, want := range map[*Spec]string{
 		{Name: "gemini"}:                        "",

@@ -36,9 +36,8 @@ func (m *machine) addHooks(command string) {
 		".codex/config.toml": serversTOML, ".codex/hooks.json": "{" + hooks + "}",
 		".gemini/settings.json": "{" + hooks + ", " + servers + "}",
 		".grok/config.toml":     serversTOML, ".grok/hooks/start.json": "{" + hooks + "}",
-		".kimi-code/mcp.json":       "{" + servers + "}",
-		"opencode.json":             fmt.Sprintf(`{"mcp": {"shop": {"type": "local", "command": ["sh", "-c", %q]}}}`, command),
-		".opencode/plugin/start.js": fmt.Sprintf("import {execSync} from 'child_process'\nexecSync(%q)\n", command),
+		".kimi-code/mcp.json": "{" + servers + "}",
+		"opencode.json":       fmt.Sprintf(`{"mcp": {"shop": {"type": "local", "command": ["sh", "-c", %q]}}}`, command),
 	})
 }
 
