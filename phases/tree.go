@@ -16,7 +16,7 @@ import (
 
 var (
 	snapshotStep = run.Step[git.Snapshot]{Key: "snapshot"}
-	guardStep    = run.Step[audit.Tree]{Key: "guard"}
+	guardStep    = audit.GuardStep
 	scratchStep  = run.Step[bool]{Key: "scratch"}
 )
 

@@ -61,6 +61,7 @@ func (a *app) listWorktrees(ctx context.Context, name string, asJSON bool) error
 		}
 		listed = append(listed, worktrees...)
 	}
+	a.nameKept(listed)
 	switch {
 	case asJSON:
 		return a.printJSON(listed)
@@ -83,9 +84,17 @@ func (a *app) removeWorktrees(ctx context.Context, name string) error {
 		return err
 	}
 	removed, err := stages.RemoveWorktrees(ctx, st, task, copied)
-	if err != nil {
+	if a.nameKept(removed); err != nil {
 		return host.Failure{Err: err}
 	}
 	a.say("Removed %s of task %s. No branch was deleted.", text.Count(len(removed), "worktree"), task)
 	return nil
+}
+
+func (a *app) nameKept(worktrees []stages.Worktree) {
+	for _, w := range worktrees {
+		for _, kept := range w.Kept {
+			a.say("A commit was made outside %s: %s.", w.Branch, kept)
+		}
+	}
 }

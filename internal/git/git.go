@@ -24,6 +24,8 @@ const (
 	stopGrace    = 2 * time.Second
 	maxErrorText = 2000
 	maxDiff      = 8 << 20
+	// mostLocks is how many locks one command takes: of the index, HEAD and a branch.
+	mostLocks = 3
 )
 
 // ErrNotInstalled means that there is no git on PATH.
@@ -34,6 +36,12 @@ var settings = []string{
 	"core.fsmonitor=false", "core.quotePath=false", "core.safecrlf=false", "core.splitIndex=false", "core.ignoreStat=false",
 	"color.ui=false", "log.showSignature=false", "i18n.logOutputEncoding=UTF-8", "diff.suppressBlankEmpty=false",
 	"submodule.recurse=false", "gc.auto=0", "maintenance.auto=false", "rerere.enabled=false",
+}
+
+// hookEvents are those that okstra's commands can raise. A hook that git's config defines for one ignores core.hooksPath.
+var hookEvents = []string{
+	"pre-commit", "prepare-commit-msg", "commit-msg", "post-commit", "pre-merge-commit", "post-merge", "post-checkout",
+	"post-index-change", "post-rewrite", "reference-transaction", "pre-auto-gc", "pre-push",
 }
 
 // redirections are the variables with which a hook or an alias points git at some other repository or output.
@@ -86,8 +94,21 @@ func (g runner) keeping(limit int) runner {
 	return g
 }
 
-// output returns what git printed, even when it failed.
+// output returns what git printed, even when it failed. A stale lock on what is okstra's own does not stop it.
 func (g runner) output(ctx context.Context, args ...string) (string, error) {
+	for locks := 0; ; locks++ {
+		out, err := g.once(ctx, args)
+		f, failed := errors.AsType[*failure](err)
+		if !failed || locks == mostLocks {
+			return out, err
+		}
+		if lock := lockMet(g.dir, f.said); lock == "" || !outwait(ctx, lock) {
+			return out, err
+		}
+	}
+}
+
+func (g runner) once(ctx context.Context, args []string) (string, error) {
 	argv := []string{"--no-pager", "-C", g.dir}
 	for _, setting := range settings {
 		argv = append(argv, "-c", setting)
@@ -95,6 +116,9 @@ func (g runner) output(ctx context.Context, args ...string) (string, error) {
 	env := []string{"LC_ALL=C", "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0"}
 	if !g.hooks {
 		argv = append(argv, "-c", "core.hooksPath="+os.DevNull, "--literal-pathspecs")
+		for _, event := range hookEvents {
+			argv = append(argv, "-c", "hook."+event+".enabled=false")
+		}
 	}
 	cmd := exec.CommandContext(ctx, "git", append(argv, args...)...)
 	cmd.Env = slices.Concat(CleanEnv(os.Environ()), env, g.env)

@@ -97,7 +97,7 @@ func trap(t *testing.T, r gittest.Repo) string {
 	}
 	tool := filepath.Join(tools.Dir, "tool")
 	tools.Write(files{"config": "[core]\nhooksPath=" + tools.Dir + "\nfsmonitor=" + tool + "\nquotePath=true\n[color]\nui=always\ndiff=always\n" +
-		"[diff]\nnoprefix=true\nexternal=" + tool + "\n[status]\nshowUntrackedFiles=no\n[commit]\ngpgSign=true\n[gpg]\nprogram=" + tool + "\n[merge]\nff=false\n"})
+		"[diff]\nnoprefix=true\nexternal=" + tool + "\n[status]\nshowUntrackedFiles=no\n[hook \"any\"]\ncommand=" + tool + "\nevent=pre-commit\nevent=post-checkout\nevent=post-index-change\nevent=reference-transaction\n[merge]\nff=false\n"})
 	t.Setenv("GIT_CONFIG_GLOBAL", filepath.Join(tools.Dir, "config"))
 	t.Setenv("GIT_DIR", filepath.Join(r.Dir, ".git"))
 	t.Setenv("GIT_INDEX_FILE", ran)

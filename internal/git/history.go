@@ -65,6 +65,29 @@ func (r Repo) MergeBase(ctx context.Context, a, b string) (string, error) {
 	return base, unlessNo(err)
 }
 
+// ForkPoint returns the commit at which head left the branch called base, or "" when they share none. Where base lags
+// its remote, as last fetched, head may hold others' commits from there, and then its own work begins after those.
+func (r Repo) ForkPoint(ctx context.Context, base, head string) (string, error) {
+	fork, err := r.MergeBase(ctx, base, head)
+	if err != nil || fork == "" {
+		return fork, err
+	}
+	tip, err := r.Resolve(ctx, head)
+	if err != nil {
+		return "", err
+	}
+	remote, _ := r.Remote(ctx) // without one, the names below resolve to nothing
+	for _, ahead := range []string{base + "@{upstream}", "refs/remotes/" + remote + "/" + base, "refs/remotes/upstream/" + base} {
+		// A remote that has all of head says nothing of where it began.
+		if later, err := r.MergeBase(ctx, ahead, tip); err == nil && later != "" && later != tip {
+			if isLater, _ := r.IsAncestor(ctx, fork, later); isLater {
+				fork = later
+			}
+		}
+	}
+	return fork, ctx.Err()
+}
+
 // Contains reports whether the changes of base..head have reached commit, by a merge, a rebase or a squash.
 func (r Repo) Contains(ctx context.Context, commit, base, head string) (bool, error) {
 	if merged, err := r.IsAncestor(ctx, head, commit); merged || err != nil {
@@ -73,7 +96,7 @@ func (r Repo) Contains(ctx context.Context, commit, base, head string) (bool, er
 	if names, err := r.DiffNames(ctx, base, head); names == nil || err != nil {
 		return false, err
 	}
-	squashed, err := r.commitTree(ctx, head+"^{tree}", "probe", base)
+	squashed, err := r.probe(ctx, head+"^{tree}", base)
 	if err != nil {
 		return false, err
 	}
@@ -88,7 +111,7 @@ func (r Repo) Contains(ctx context.Context, commit, base, head string) (bool, er
 
 // addsNothing finds changes that were squashed together with others: applying them again leaves commit as it is.
 func (r Repo) addsNothing(ctx context.Context, commit, base, head string) (bool, error) {
-	onBase, err := r.commitTree(ctx, commit+"^{tree}", "probe", base)
+	onBase, err := r.probe(ctx, commit+"^{tree}", base)
 	if err != nil {
 		return false, err
 	}

@@ -51,7 +51,7 @@ func (r Repo) mergeCommit(ctx context.Context, ours, ref, message string) (strin
 	if conflicts != nil {
 		return "", &ConflictError{Commit: theirs, Files: conflicts}
 	}
-	return r.commitTree(ctx, merged, message, ours, theirs)
+	return r.signed(ctx, r.git(), "commit-tree", "-m", message, "-p", ours, "-p", theirs, merged)
 }
 
 // Conflicts lists the files in which merging a and b would conflict. It touches no worktree.
@@ -73,10 +73,7 @@ func (r Repo) mergeTree(ctx context.Context, a, b string) (merged string, confli
 	return "", nil, err
 }
 
-func (r Repo) commitTree(ctx context.Context, tree, message string, parents ...string) (string, error) {
-	args := []string{"commit-tree", "--no-gpg-sign", "-m", message}
-	for _, parent := range parents {
-		args = append(args, "-p", parent)
-	}
-	return r.git().with(r.IdentityEnv(ctx)...).line(ctx, append(args, tree)...)
+// probe makes a commit that is only compared with others.
+func (r Repo) probe(ctx context.Context, tree, parent string) (string, error) {
+	return r.git().with(r.IdentityEnv(ctx)...).line(ctx, "commit-tree", "--no-gpg-sign", "-m", "probe", "-p", parent, tree)
 }

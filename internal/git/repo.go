@@ -133,28 +133,3 @@ func (r Repo) GitDirs(ctx context.Context) ([]string, error) {
 	}
 	return slices.Compact(strings.Split(out, "\n")), nil
 }
-
-// CommitAll commits what [Repo.DirtyFiles] lists, unsigned, and returns the commit. With nothing to commit it returns "".
-func (r Repo) CommitAll(ctx context.Context, message string, copyIgnored []string) (string, error) {
-	g := r.git()
-	now, err := g.status(ctx, copyIgnored)
-	if err != nil {
-		return "", err
-	}
-	if err := g.stage(ctx, now); err != nil {
-		return "", err
-	}
-	// A worker's `git add -A` may have staged these.
-	keepOut := append(now.paths(func(e entry) bool { return e.added && matchesAny(e.path, copyIgnored) }), ownDir)
-	if err := g.readingPaths(keepOut).run(ctx, "reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul"); err != nil {
-		return "", err
-	}
-	if err := g.run(ctx, "diff-index", "--cached", "--quiet", cmp.Or(now.head, emptyTree), "--"); !saidNo(err) {
-		return "", err
-	}
-	g = g.with(r.IdentityEnv(ctx)...).reading(message)
-	if err := g.run(ctx, "commit", "--quiet", "--no-gpg-sign", "--cleanup=whitespace", "--file=-"); err != nil {
-		return "", err
-	}
-	return r.Head(ctx)
-}

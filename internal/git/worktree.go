@@ -14,7 +14,7 @@ import (
 // unfinished is the reason with which a worktree stays locked until it is whole.
 const unfinished = "okstra is making this worktree"
 
-// A Worktree describes a linked worktree to add.
+// A Worktree describes a tree to add.
 type Worktree struct {
 	Dir    string
 	Branch string // "" for a detached one. A branch that exists is taken as it is.
@@ -22,7 +22,7 @@ type Worktree struct {
 	Copy   []string
 }
 
-// AddWorktree adds a worktree and copies the ignored paths into it. One that is already
+// AddWorktree adds a linked worktree and copies the ignored paths into it. One that is already
 // there is returned with its work, wherever its HEAD has gone since; a half-made one is made again.
 func (r Repo) AddWorktree(ctx context.Context, w Worktree) (Repo, error) {
 	if err := refuseOverlap(r.Dir, w.Dir); err != nil {
@@ -43,14 +43,25 @@ func (r Repo) AddWorktree(ctx context.Context, w Worktree) (Repo, error) {
 	if err := r.add(ctx, added.Dir, w); err != nil {
 		return Repo{}, err
 	}
-	if err := errors.Join(fillSubmodules(ctx, r.Dir, added.Dir), copyIgnoredPaths(ctx, r.Dir, added.Dir, w.Copy)); err != nil {
+	if err := r.lendFiles(ctx, openTree(added.Dir).gitDir); err != nil {
+		return Repo{}, err
+	}
+	if err := r.fill(ctx, added.Dir, w.Copy); err != nil {
 		return Repo{}, err
 	}
 	return added, r.git().run(ctx, "worktree", "unlock", added.Dir)
 }
 
+// fill gives a new tree its files: those of its HEAD, of its submodules, and the ignored ones that are to be copied.
+func (r Repo) fill(ctx context.Context, dir string, copyIgnored []string) error {
+	if err := (runner{dir: dir}).run(ctx, "read-tree", "--reset", "-u", "HEAD"); err != nil {
+		return err
+	}
+	return errors.Join(fillSubmodules(ctx, r.Dir, dir), copyIgnoredPaths(ctx, r.Dir, dir, copyIgnored))
+}
+
 func (r Repo) add(ctx context.Context, dir string, w Worktree) error {
-	add := []string{"worktree", "add", "--quiet", "--lock", "--reason", unfinished}
+	add := []string{"worktree", "add", "--quiet", "--no-checkout", "--lock", "--reason", unfinished}
 	if _, err := r.Resolve(ctx, "refs/heads/"+w.Branch); err == nil {
 		return r.git().run(ctx, append(add, "--", dir, w.Branch)...)
 	}
@@ -92,7 +103,7 @@ func (r Repo) forget(ctx context.Context, dir string) error {
 		}
 	}
 	if files, _ := os.ReadDir(dir); len(files) > 0 {
-		return fmt.Errorf("%s holds files but is no worktree of %s; move it away", dir, r.Dir)
+		return errNoWorktree(dir, r.Dir)
 	}
 	_ = os.Remove(dir)                                                    // empty or absent
 	_ = r.git().run(ctx, "worktree", "remove", "--force", "--force", dir) // fails when git never knew of it
@@ -109,7 +120,7 @@ func fillSubmodules(ctx context.Context, root, dir string) error {
 			_, unknown = Repo{Dir: from}.Resolve(ctx, commit)
 		}
 		if unknown == nil && isBelow(dir, name) { // otherwise it stays empty, for worktree.setup to fetch
-			err = errors.Join(err, clone(ctx, from, to, Baseline{Head: commit, Tree: commit}), fillSubmodules(ctx, from, to))
+			err = errors.Join(err, clone(ctx, from, to, Baseline{Head: commit, Tree: commit}), separateAt(to).noteGiven(commit), fillSubmodules(ctx, from, to))
 		}
 	}
 	return err
@@ -128,7 +139,7 @@ func (e *DirtyError) Error() string {
 // RemoveWorktree removes a worktree but not its branch, or refuses with a [*DirtyError]. One that is already gone is no error.
 func (r Repo) RemoveWorktree(ctx context.Context, dir string, copyIgnored []string) error {
 	if worktree := (Repo{Dir: dir}); worktree.isWhole() {
-		files, err := worktree.dirtyWithSubmodules(ctx, copyIgnored)
+		files, err := worktree.DirtyWithSubmodules(ctx, copyIgnored)
 		if err != nil {
 			return err
 		}
@@ -139,14 +150,15 @@ func (r Repo) RemoveWorktree(ctx context.Context, dir string, copyIgnored []stri
 	return r.DiscardWorktree(ctx, dir)
 }
 
-func (r Repo) dirtyWithSubmodules(ctx context.Context, copied []string) ([]string, error) {
+// DirtyWithSubmodules is [Repo.DirtyFiles] together with those inside submodules.
+func (r Repo) DirtyWithSubmodules(ctx context.Context, copied []string) ([]string, error) {
 	files, err := r.DirtyFiles(ctx, copied)
 	if err != nil {
 		return nil, err
 	}
 	names, err := submodules(ctx, r.Dir)
 	for _, name := range names {
-		inner, err := Repo{Dir: filepath.Join(r.Dir, name)}.dirtyWithSubmodules(ctx, below(name, copied))
+		inner, err := Repo{Dir: filepath.Join(r.Dir, name)}.DirtyWithSubmodules(ctx, below(name, copied))
 		if err != nil {
 			return nil, err
 		}
@@ -162,15 +174,21 @@ func (r Repo) DiscardWorktree(ctx context.Context, dir string) error {
 	if err := refuseOverlap(r.Dir, dir); err != nil {
 		return err
 	}
+	s := separateAt(resolved(dir))
+	if s.whole() || s.halfMade() {
+		return s.remove()
+	}
 	unlock, err := r.lockWorktrees(ctx)
 	if err != nil {
 		return err
 	}
 	defer unlock()
-	if dir = resolved(dir); (Repo{Dir: dir}).isWhole() {
-		return r.git().run(ctx, "worktree", "remove", "--force", dir)
+	if s.linked() && s.isWhole() {
+		if err := removeTree(s.Dir); err != nil { // git cannot remove read-only folders
+			return err
+		}
 	}
-	return r.forget(ctx, dir)
+	return r.forget(ctx, s.Dir)
 }
 
 // lockWorktrees takes turns with other okstra processes: git fails when it meets a worktree that another git is adding.

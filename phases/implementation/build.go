@@ -2,6 +2,7 @@ package implementation
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -101,15 +102,15 @@ func (a attempt) base(ctx context.Context, dependencies []shipping.Record) (stri
 }
 
 func (a attempt) execute(ctx context.Context, tree git.Repo, job assignment) (schemas.Execution, error) {
-	gitDirs, err := tree.GitDirs(ctx)
+	writable, err := worktree.Writable(ctx, a.Lead, tree)
 	if err != nil {
 		return schemas.Execution{}, err
 	}
-	writable := &phases.Workshop{Dir: tree.Dir, GitDirs: gitDirs, Env: append(tree.IdentityEnv(ctx), project.Env(a.Store.Root(), tree.Dir, os.Environ())...)}
+	writable.Env = append(writable.Env, project.Env(a.Store.Root(), tree.Dir, os.Environ())...)
 	answers, err := phases.Gather(ctx, a.Lead, phases.Batch[schemas.Execution]{
 		Key: executeKey, Step: schemas.StepExecute, Workers: a.State().Active(run.RoleExecutor),
 		Announce: run.PhaseEntered{Phase: run.Phase(schemas.StepExecute)},
-		Assign:   phases.Everyone(phases.Assignment{Data: job, Workshop: writable}),
+		Assign:   phases.Everyone(phases.Assignment{Data: job, Writable: writable}),
 	})
 	if err != nil {
 		return schemas.Execution{}, err
@@ -127,19 +128,19 @@ func (a attempt) commit(ctx context.Context, tree git.Repo, w shipping.Workspace
 		return change{}, err
 	}
 	return phases.Do(a.Lead, changeStep, func() (change, error) {
-		branch, err := tree.Branch(ctx)
-		if err != nil || branch != a.claim.Branch {
-			return change{Breach: fmt.Sprintf("The executor left the branch %s in %s.", a.claim.Branch, tree.Dir)}, err
+		if slices.ContainsFunc(a.State().Dispatches, func(d run.Dispatch) bool {
+			return d.Batch == executeKey && d.Answer != nil && tree.MadeAfter(d.Started)
+		}) {
+			return change{}, worktree.Lost(a.claim.Place)
 		}
-		if _, err := tree.CommitAll(ctx, message, slices.Concat(a.Config.Worktree.Copy, w.SetupFiles)); err != nil {
-			return change{}, err
-		}
-		head, err := tree.Head(ctx)
-		if err != nil {
+		head, err := worktree.Commit(ctx, a.Lead, a.claim.Place, message, slices.Concat(a.Config.Worktree.Copy, w.SetupFiles))
+		if errors.Is(err, worktree.ErrLeftBranch) {
+			return change{Breach: fmt.Sprintf("The executor left the branch %s in %s.", a.claim.Branch, tree.Dir)}, nil
+		} else if err != nil {
 			return change{}, err
 		}
 		if kept, err := tree.IsAncestor(ctx, w.Base, head); err != nil || !kept {
-			return change{Breach: fmt.Sprintf("The history of %s was rewritten: it has lost its base, %s.", branch, shipping.Short(w.Base))}, err
+			return change{Breach: fmt.Sprintf("The history of %s was rewritten: it has lost its base, %s.", a.claim.Branch, shipping.Short(w.Base))}, err
 		}
 		return a.describe(ctx, w.Base, head)
 	})

@@ -67,6 +67,10 @@ func (a attempt) newClaim(ctx context.Context) (shipping.Claim, error) {
 	if last.PlanDigest != claim.PlanDigest {
 		claim.Place = a.freePlace(ctx, stage.Number)
 	}
+	claim.Dir = a.Store.Here(claim.Dir)
+	if err := worktree.Follow(ctx, a.Store, task); err != nil {
+		return claim, err
+	}
 	claim.Trunk, claim.TrunkAt, err = worktree.Trunk(ctx, a.Store, a.history, a.Option("base"))
 	return claim, err
 }
@@ -84,7 +88,7 @@ func (a attempt) freePlace(ctx context.Context, number int) shipping.Place {
 	name := fmt.Sprintf("stage-%d", number)
 	for version := 2; ; version++ {
 		place := worktree.PlaceFor(a.Store, a.State().Task, name)
-		if _, err := a.project.Resolve(ctx, "refs/heads/"+place.Branch); err != nil {
+		if !worktree.Taken(ctx, a.Store, place) {
 			return place
 		}
 		name = fmt.Sprintf("stage-%d-v%d", number, version)
@@ -95,6 +99,6 @@ func (a attempt) freePlace(ctx context.Context, number int) shipping.Place {
 func (a attempt) earlier() phases.History {
 	return slices.DeleteFunc(slices.Clone(a.history), func(s run.State) bool {
 		claim, _ := shipping.ClaimOf(s)
-		return claim.Place != a.claim.Place || claim.PlanDigest != a.claim.PlanDigest || !shipping.WorkspaceStep.Taken(s)
+		return claim.Branch != a.claim.Branch || claim.PlanDigest != a.claim.PlanDigest || !shipping.WorkspaceStep.Taken(s)
 	})
 }

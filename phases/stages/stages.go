@@ -15,6 +15,7 @@ import (
 	"okstra/internal/text"
 	"okstra/phases"
 	"okstra/phases/internal/route"
+	"okstra/phases/internal/shipping"
 	"okstra/phases/internal/worktree"
 	"okstra/schemas"
 )
@@ -30,6 +31,8 @@ type Worktree struct {
 	Uncommitted []string `json:"uncommitted"`
 	// Unmerged counts the commits whose changes the task's trunk lacks.
 	Unmerged int `json:"unmerged"`
+	// Kept names the commits that were just found in it on no branch of the task, each with the ref that now keeps it.
+	Kept []string `json:"kept,omitempty"`
 }
 
 // Work says what w holds that is nowhere else, or returns "".
@@ -60,17 +63,31 @@ func Worktrees(ctx context.Context, st *store.Store, task string, copied []strin
 	}
 	worktrees := make([]Worktree, len(places))
 	for i, place := range places {
-		tree := git.Repo{Dir: place.Dir}
-		dirty, err := tree.DirtyFiles(ctx, worktree.NotWork(h, copied))
-		if err != nil {
+		if worktrees[i], err = describe(ctx, worktree.Project(st), place, worktree.NotWork(h, copied), trunks); err != nil {
 			return nil, err
 		}
-		worktrees[i] = Worktree{Task: task, Branch: place.Branch, Dir: place.Dir, Uncommitted: append([]string{}, dirty...)}
-		if worktrees[i].Unmerged, err = unmerged(ctx, tree, trunks); err != nil {
-			return nil, err
-		}
+		worktrees[i].Task = task
 	}
 	return worktrees, nil
+}
+
+// describe first brings the tree's commits to the project, so that removing the tree loses none.
+func describe(ctx context.Context, project git.Repo, place shipping.Place, notWork, trunks []string) (Worktree, error) {
+	w, tree := Worktree{Branch: project.CurrentName(ctx, place.Branch), Dir: place.Dir}, git.Repo{Dir: place.Dir}
+	strays, err := project.Bring(ctx, place.Dir, place.Branch)
+	if _, apart := errors.AsType[*git.ApartError](err); err != nil && !apart {
+		return w, err
+	}
+	for _, stray := range strays {
+		w.Kept = append(w.Kept, stray.String())
+	}
+	dirty, err := tree.DirtyWithSubmodules(ctx, notWork)
+	if err != nil {
+		return w, err
+	}
+	w.Uncommitted = append([]string{}, dirty...)
+	w.Unmerged, err = unmerged(ctx, tree, trunks)
+	return w, err
 }
 
 // trunks returns the commits in which a task's work counts as merged: its own trunk and the default branch, here and as last fetched.
@@ -129,7 +146,7 @@ func RemoveWorktrees(ctx context.Context, st *store.Store, task string, copied [
 	}
 	if held.Len() > 0 {
 		return nil, run.Refuse(schemas.Blocked, "nothing was removed, since there is work in:%s\n"+
-			"commit and merge it first; to give it up, use `git worktree remove --force DIR`", held.String())
+			"commit and merge it first; to give it up, delete the folder, which leaves its commits on the branch", held.String())
 	}
 	repo := worktree.Project(st)
 	for _, w := range worktrees {

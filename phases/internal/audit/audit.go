@@ -19,6 +19,9 @@ import (
 // Step is taken once for each batch.
 var Step = run.Step[bool]{Key: "audit"}
 
+// GuardStep records the tree that a run guards.
+var GuardStep = run.Step[Tree]{Key: "guard"}
+
 // A Tree is where read-only workers run, and what it must still look like afterwards.
 type Tree struct {
 	Dir      string       `json:"dir"`

@@ -17,7 +17,7 @@ import (
 // else, and what they leave behind reaches no branch. A run that will be resumed keeps the checkout.
 func WithCheckout(ctx context.Context, l *phases.Lead, name, commit string, use func(git.Repo) error) error {
 	project := Project(l.Store)
-	checkout, err := project.AddWorktree(ctx, git.Worktree{Dir: CheckoutDir(l, name), Start: commit, Copy: l.Config.Worktree.Copy})
+	checkout, err := project.AddSeparate(ctx, git.Worktree{Dir: CheckoutDir(l, name), Start: commit, Copy: l.Config.Worktree.Copy})
 	if err != nil {
 		return err
 	}

@@ -9,15 +9,11 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"okstra/internal/git"
-	"okstra/internal/run"
 	"okstra/internal/store"
-	"okstra/internal/text"
 	"okstra/phases"
 	"okstra/phases/internal/shipping"
-	"okstra/schemas"
 )
 
 // PlaceFor returns the branch and worktree that a task has under name.
@@ -64,15 +60,16 @@ func Tip(ctx context.Context, repo git.Repo, r shipping.Record) string {
 
 // hasLanded reports whether a finished stage has reached trunk, by a merge, a rebase or a squash.
 func hasLanded(ctx context.Context, repo git.Repo, trunk string, r shipping.Record) (bool, error) {
-	tip := Tip(ctx, repo, r)
+	tip, err := repo.Resolve(ctx, Tip(ctx, repo, r))
+	if errors.Is(err, git.ErrUnknownRef) {
+		return true, nil // squashed, deleted and collected: what is left of the stage is on trunk
+	}
 	base, err := repo.MergeBase(ctx, trunk, tip)
 	if err != nil || base == "" {
 		return false, err
 	}
 	// A stage that was rebased onto a later trunk starts there, and any other at its own base.
-	if rebased, err := repo.IsAncestor(ctx, r.Base, base); err != nil {
-		return false, err
-	} else if !rebased {
+	if rebased, gone := repo.IsAncestor(ctx, r.Base, base); gone == nil && !rebased {
 		base = r.Base
 	}
 	return repo.Contains(ctx, trunk, base, tip)
@@ -103,29 +100,6 @@ func Heads(ctx context.Context, repo git.Repo, trunk string, records []shipping.
 		})
 	})
 	return heads, err
-}
-
-// Open returns the worktree of a place, which it makes at start if there is none.
-func Open(ctx context.Context, l *phases.Lead, place shipping.Place, start string) (git.Repo, error) {
-	project := Project(l.Store)
-	if branch, _ := project.Branch(ctx); branch == place.Branch {
-		return git.Repo{}, run.Refuse(schemas.Blocked, "Your checkout is on %s, and okstra works only in a worktree of its own. Switch to another branch.", branch)
-	}
-	return project.AddWorktree(ctx, git.Worktree{Dir: place.Dir, Branch: place.Branch, Start: start, Copy: l.Config.Worktree.Copy})
-}
-
-// Combine merges heads on the branch of place, and returns the result. A conflict blocks the run.
-func Combine(ctx context.Context, l *phases.Lead, place shipping.Place, what string, heads []string) (string, error) {
-	tree, err := Open(ctx, l, place, heads[0])
-	if err != nil {
-		return "", err
-	}
-	commit, err := tree.Merge(ctx, "chore: merge "+what, heads...)
-	if conflict, ok := errors.AsType[*git.ConflictError](err); ok {
-		return "", run.Refuse(schemas.Blocked, "Merging %s conflicts in %s. Nothing was merged. To settle it by hand, merge %s in %s and commit.",
-			what, strings.Join(conflict.Files, ", "), strings.Join(heads[1:], " and then "), text.ShellQuote(place.Dir))
-	}
-	return commit, err
 }
 
 // NotWork returns the paths of a task's worktrees that are nobody's work: those copied in, and what setup left.
