@@ -106,7 +106,7 @@ func TestADiamondOfStagesMergesAndTheCheckoutIsUntouched(t *testing.T) {
 
 	rig.Contains(t, "the pushed branch", s.origin.Git("ls-tree", "--name-only", s.gh.PRs()[0].Head), "part1.txt", "part2.txt", "part3.txt", "part4.txt")
 	rig.Equal(t, "the operator's checkout", s.checkout(), before)
-	rig.Equal(t, "worktrees that git knows", strings.Count(s.Git("worktree", "list", "--porcelain"), "worktree "), 5)
+	rig.Equal(t, "worktrees that git knows", strings.Count(s.Git("worktree", "list", "--porcelain"), "worktree "), 1)
 	if _, err := os.Stat(s.Home + "/hooked"); err == nil {
 		t.Error("a hook ran")
 	}
