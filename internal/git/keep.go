@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path"
 	"path/filepath"
@@ -46,7 +47,9 @@ func (r Repo) OnlyKept(ctx context.Context, prefix string) (int, error) {
 // DropKept deletes the refs of [KeptRefs].
 func (r Repo) DropKept(ctx context.Context, prefix string) error {
 	refs, err := r.git().output(ctx, "for-each-ref", "--format=%(refname)", KeptRefs(prefix))
-	if err != nil {
+	if notARepository(err) || errors.Is(err, ErrNotInstalled) {
+		return nil
+	} else if err != nil {
 		return err
 	}
 	return r.deleteRefs(ctx, strings.Fields(refs))

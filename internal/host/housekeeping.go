@@ -78,6 +78,9 @@ func (h *Host) Losses(ctx context.Context, task string) ([]string, error) {
 		}
 		losses = append(losses, loss)
 	}
+	if kept, _ := h.repo().OnlyKept(ctx, st.BranchPrefix(task)); kept > 0 { // a project that is no repository keeps none
+		losses = append(losses, fmt.Sprintf("%s on no branch, kept under %s", text.Count(kept, "commit"), git.KeptRefs(st.BranchPrefix(task))))
+	}
 	return losses, err
 }
 
@@ -87,6 +90,7 @@ func (h *Host) Delete(ctx context.Context, task string) error {
 	if err != nil {
 		return err
 	}
+	_, _ = h.worktrees(ctx, task) // this keeps the commits of their submodules; Losses has said if it cannot
 	branches, err := h.branches(ctx, task)
 	if err != nil {
 		return err
@@ -110,6 +114,9 @@ func (h *Host) Delete(ctx context.Context, task string) error {
 		if err := h.repo().DeleteBranch(ctx, branch); err != nil {
 			return Failure{err}
 		}
+	}
+	if err := h.repo().DropKept(ctx, h.Engine.Store.BranchPrefix(task)); err != nil {
+		return Failure{err}
 	}
 	return h.Engine.Store.Delete(task)
 }

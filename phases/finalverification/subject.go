@@ -3,6 +3,7 @@ package finalverification
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -35,8 +36,7 @@ func ownBranch(ctx context.Context, st *store.Store, base string) (s shipping.Su
 	if err != nil {
 		return s, err
 	}
-	trunk, err := repo.Resolve(ctx, base)
-	if err != nil {
+	if _, err := repo.Resolve(ctx, base); err != nil {
 		return s, fmt.Errorf("--base %s: %w", base, err)
 	}
 	if s.Commit, err = repo.Head(ctx); err != nil {
@@ -45,7 +45,7 @@ func ownBranch(ctx context.Context, st *store.Store, base string) (s shipping.Su
 	if s.Branch, err = repo.Branch(ctx); err != nil {
 		return s, err
 	}
-	if s.Base, err = repo.MergeBase(ctx, trunk, s.Commit); err == nil && (s.Base == "" || s.Base == s.Commit) {
+	if s.Base, err = repo.ForkPoint(ctx, base, s.Commit); err == nil && (s.Base == "" || s.Base == s.Commit) {
 		err = run.Refuse(schemas.Blocked, "%s has no commit on top of %s, so there is nothing to review; commit your work, or name another --base", cmp.Or(s.Branch, "HEAD"), base)
 	}
 	s.Trunk, s.Tips = base, map[string]string{}
@@ -59,6 +59,9 @@ func ownBranch(ctx context.Context, st *store.Store, base string) (s shipping.Su
 func stageSubject(ctx context.Context, l *phases.Lead, records []shipping.Record) (shipping.Subject, error) {
 	repo := worktree.Project(l.Store)
 	s := shipping.Subject{Scope: l.Option("stage"), Tips: map[string]string{}}
+	if err := worktree.Follow(ctx, l.Store, l.State().Task); err != nil {
+		return s, err
+	}
 	trunk, trunkAt, err := worktree.Trunk(ctx, l.Store, l.History, "")
 	if err != nil {
 		return s, err
@@ -83,7 +86,7 @@ func stageSubject(ctx context.Context, l *phases.Lead, records []shipping.Record
 			return s, err
 		}
 	}
-	s.Base, err = start(ctx, repo, records, trunkAt, s.Commit)
+	s.Base, err = start(ctx, repo, records, trunk, s.Commit)
 	return s, err
 }
 
@@ -93,8 +96,8 @@ func merge(ctx context.Context, l *phases.Lead, s *shipping.Subject, heads []str
 		name = "only-" + s.Scope
 	}
 	repo, place := worktree.Project(l.Store), worktree.PlaceFor(l.Store, l.State().Task, name)
-	s.Branch = place.Branch
-	s.Commit, _ = repo.Resolve(ctx, "refs/heads/"+place.Branch)
+	s.Branch = repo.CurrentName(ctx, place.Branch)
+	s.Commit, _ = repo.Resolve(ctx, "refs/heads/"+s.Branch)
 	// A branch that has them all is left alone: the operator may have it checked out.
 	lacks := func(head string) bool {
 		has, _ := repo.IsAncestor(ctx, head, s.Commit)
@@ -111,6 +114,9 @@ func merge(ctx context.Context, l *phases.Lead, s *shipping.Subject, heads []str
 func start(ctx context.Context, repo git.Repo, records []shipping.Record, trunk, commit string) (base string, err error) {
 	base = commit
 	for _, r := range records {
+		if _, gone := repo.Resolve(ctx, r.Base); errors.Is(gone, git.ErrUnknownRef) {
+			r.Base = trunk // it was dropped from the trunk, and collected
+		}
 		if base, err = repo.MergeBase(ctx, base, r.Base); err != nil {
 			return "", err
 		}
@@ -118,7 +124,7 @@ func start(ctx context.Context, repo git.Repo, records []shipping.Record, trunk,
 			return "", run.Refuse(schemas.Blocked, "Stage %d shares no history with %s.", r.Stage, shipping.Short(commit))
 		}
 	}
-	fork, err := repo.MergeBase(ctx, trunk, commit)
+	fork, err := repo.ForkPoint(ctx, trunk, commit)
 	if err != nil || fork == "" || fork == commit {
 		return base, err
 	}

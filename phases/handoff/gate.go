@@ -98,6 +98,9 @@ func lastWordOn(h phases.History, verified run.State) run.State {
 
 func look(ctx context.Context, st *store.Store, task string, v shipping.Verification, notWork []string) (facts, error) {
 	repo, now := worktree.Project(st), facts{tips: map[string]string{}, renamed: map[string]string{}}
+	if err := worktree.Follow(ctx, st, task); err != nil {
+		return now, err
+	}
 	for branch := range v.Tips {
 		now.renamed[branch] = repo.CurrentName(ctx, branch)
 		if tip, err := repo.Resolve(ctx, "refs/heads/"+now.renamed[branch]); err == nil {
@@ -114,7 +117,7 @@ func look(ctx context.Context, st *store.Store, task string, v shipping.Verifica
 	now.commits = len(commits)
 	for _, place := range append(worktree.Places(st, task), shipping.Place{Dir: st.Root()}) {
 		tree := git.Repo{Dir: place.Dir}
-		if branch, _ := tree.Branch(ctx); v.Tips[branch] == "" && !slices.Contains(slices.Collect(maps.Values(now.renamed)), branch) {
+		if branch, _ := tree.Branch(ctx); v.Tips[branch] == "" && !slices.Contains(slices.Collect(maps.Values(now.renamed)), repo.CurrentName(ctx, branch)) {
 			continue
 		}
 		files, err := tree.DirtyFiles(ctx, notWork)

@@ -52,7 +52,7 @@ func Trunk(ctx context.Context, st *store.Store, h phases.History, given string)
 // Tip returns where a finished stage is now: at the end of its branch, which the operator
 // may have added to or rebased, or at its recorded head once that branch is gone.
 func Tip(ctx context.Context, repo git.Repo, r shipping.Record) string {
-	if tip, err := repo.Resolve(ctx, "refs/heads/"+r.Branch); err == nil {
+	if tip, err := repo.Resolve(ctx, "refs/heads/"+repo.CurrentName(ctx, r.Branch)); err == nil {
 		return tip
 	}
 	return r.Head
