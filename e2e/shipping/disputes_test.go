@@ -57,6 +57,9 @@ func TestAReproducedFindingBlocksUntilItIsWaived(t *testing.T) {
 	rig.Equal(t, "the second waiver", report.Findings[1].Waiver.Reason, "We ship behind a flag.")
 	s.Okstra("show").Want(0, "It is public.")
 	s.Okstra("verify").Want(0)
+
+	s.run(handoff, "--action", "push", "--base", "main").Want(3)
+	rig.Contains(t, "the pull request's text", s.question().Prefill, "It is public.", "We ship behind a flag.")
 }
 
 func TestWhatMostCallHarmlessOrOlderDoesNotBlock(t *testing.T) {

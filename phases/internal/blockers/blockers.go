@@ -44,17 +44,6 @@ func Weigh(s run.State) (holding []Blocker, undecided []schemas.Finding) {
 	return holding, undecided
 }
 
-// Waived returns a line for each finding that the operator let through, with the reason.
-func Waived(s run.State) []string {
-	var lines []string
-	for _, f := range s.Findings {
-		if f.Waiver != nil {
-			lines = append(lines, fmt.Sprintf("%s %s (waived by %s: %s)", f.ID, text.Line(f.Title), f.Waiver.By, text.Line(f.Waiver.Reason)))
-		}
-	}
-	return lines
-}
-
 // SetAside returns a line for each finding that was raised as critical or major, is not waived and does not block, with why not.
 func SetAside(s run.State) []string {
 	var lines []string
@@ -62,18 +51,15 @@ func SetAside(s run.State) []string {
 		raisedMinor := f.RaisedAs == schemas.Minor || (f.RaisedAs == "" && f.Severity == schemas.Minor)
 		holds, settled := phases.Holds(s, f)
 		if !raisedMinor && f.Waiver == nil && (!f.MayBlock() || (settled && !holds)) {
-			lines = append(lines, fmt.Sprintf("%s %s (%s)", f.ID, text.Line(f.Title), WhySetAside(f)))
+			lines = append(lines, fmt.Sprintf("%s %s (%s)", f.ID, text.Line(f.Title), whySetAside(f)))
 		}
 	}
 	return lines
 }
 
-// WhySetAside gives the reason on record why f, which is neither among the holding nor the undecided, does not block.
-func WhySetAside(f schemas.Finding) string {
+func whySetAside(f schemas.Finding) string {
 	var why string
 	switch {
-	case f.Waiver != nil:
-		return "waived: " + text.Line(f.Waiver.Reason)
 	case f.MayBlock():
 		return "the operator decided that it does not hold"
 	case f.Ruling == schemas.RulingWithdrawn:

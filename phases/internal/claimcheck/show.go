@@ -5,7 +5,6 @@ import (
 	"strconv"
 	"strings"
 
-	"okstra/internal/report"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/schemas"
@@ -34,11 +33,15 @@ func Listing(s run.State, checks []schemas.CheckRun) string {
 		if f, ok := s.Finding(c.Finding); ok {
 			about += " " + text.Line(f.Title)
 		}
-		body := visible(report.CheckText(c))
+		// The command comes first, so that a small screen shows it without scrolling.
+		body := "$ " + c.Command
+		for _, file := range c.Files {
+			body += "\n--- " + file.Path + "\n" + strings.TrimRight(file.Content, "\n")
+		}
 		if fault := faultOf(c.ClaimCheck); fault != "" {
 			body = "(not run: " + fault + ")"
 		}
-		parts[i] = fmt.Sprintf("From %s, on %s\n%s", c.Worker, about, body)
+		parts[i] = fmt.Sprintf("From %s, on %s\n%s", c.Worker, about, visible(body))
 	}
 	return strings.Join(parts, "\n\n")
 }
