@@ -1,0 +1,194 @@
+package review
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"okstra/internal/run"
+	"okstra/internal/text"
+	"okstra/phases"
+	"okstra/phases/internal/blockers"
+	"okstra/phases/internal/checks"
+	"okstra/phases/internal/gate"
+	"okstra/phases/internal/shipping"
+	"okstra/schemas"
+)
+
+// noChange is the verdict on a change that turned out to have no net diff.
+const noChange = "no-change"
+
+// A body is the review's own part of its report.
+type body struct {
+	Kind     kind     `json:"kind"`
+	Base     string   `json:"base"`
+	Head     string   `json:"head"`
+	Ran      string   `json:"ran"`
+	Failures []string `json:"failures,omitempty"`
+	Waived   []string `json:"waived,omitempty"`
+	comparison
+	Posted string `json:"posted,omitempty"`
+}
+
+// A comparison is a review held against the one before.
+type comparison struct {
+	Mended    []string `json:"mended,omitempty"`
+	Stands    []string `json:"stands,omitempty"`
+	New       []string `json:"new,omitempty"`
+	Overruled []string `json:"overruled,omitempty"`
+}
+
+func conclude(s run.State) run.Outcome {
+	if subject, err := subjectStep.Result(s); err == nil && subject.Files == 0 {
+		return run.Outcome{Status: schemas.Completed, Conclusion: schemas.Conclusion{
+			Verdict: noChange, Summary: fmt.Sprintf("Nothing to review: %s adds nothing to its base.", subject.Name),
+			Next: phases.Ready(schemas.Done, "No worker was asked."),
+		}}
+	}
+	r, err := judge(s)
+	if err != nil {
+		return phases.Lacking(s, err)
+	}
+	b := body{
+		Kind: r.subject.Kind, Base: r.subject.Base, Head: r.subject.Head, Ran: r.Ran,
+		Failures: shipping.Lines(r.Failures), Waived: shipping.Lines(r.Waived), comparison: r.compare(s), Posted: r.posted,
+	}
+	o := run.Outcome{Conclusion: schemas.Conclusion{
+		Verdict: string(r.Verdict), Summary: r.summary(s), Commit: b.Head, Body: phases.JSON(b), Diff: checks.DiffFile(""),
+		Sections: r.sections(s, b),
+	}}
+	o.Status, o.Next = r.next(s)
+	return o
+}
+
+func (r result) compare(s run.State) (c comparison) {
+	for _, f := range r.fates {
+		switch line := f.Title; f.state {
+		case mended:
+			c.Mended = append(c.Mended, fmt.Sprintf("%s (was %s)", line, f.ID))
+		case raised:
+			c.Stands = append(c.Stands, fmt.Sprintf("%s %s (was %s)", f.now, line, f.ID))
+		case overruled:
+			c.Overruled = append(c.Overruled, fmt.Sprintf("%s (was %s)", line, f.ID))
+		case unraised:
+			c.Stands = append(c.Stands, fmt.Sprintf("%s %s (not raised again, but the code that it cites is unchanged)", f.ID, line))
+		}
+	}
+	for _, f := range s.Findings {
+		if _, again := r.fateOf(f); r.earlier > 0 && !again && !f.Rejected() {
+			c.New = append(c.New, f.ID+" "+f.Title)
+		}
+	}
+	return c
+}
+
+// headline says the verdict in one sentence.
+func (r result) headline() string {
+	var counts []string
+	for _, part := range []struct {
+		n    int
+		noun string
+	}{
+		{len(r.Holding), "upheld blocker"}, {len(r.Failures), "failed check"}, {len(r.Undecided), "undecided finding"},
+		{len(r.Waived), "waiver"}, {len(r.Advice), "lesser finding"},
+	} {
+		if part.n > 0 {
+			counts = append(counts, text.Count(part.n, part.noun))
+		}
+	}
+	if r.Verdict == gate.Pass {
+		counts = slices.Insert(counts, 0, "nothing that blocks")
+	}
+	return fmt.Sprintf("The review of %s (%s) found %s.", r.subject.Name, text.Count(r.subject.Files, "file"), strings.Join(counts, ", "))
+}
+
+func (r result) summary(s run.State) string {
+	lines := []string{r.headline(), r.Ran}
+	if !r.allowed {
+		lines[1] += " The pull request's code was not run: --run-code allows that."
+	}
+	if c := r.compare(s); r.earlier > 0 {
+		lines = append(lines, fmt.Sprintf("Since review #%d: %d mended, %d standing, %d new.", r.earlier, len(c.Mended), len(c.Stands), len(c.New)))
+	}
+	if r.posted != "" {
+		lines = append(lines, "Posted: "+r.posted)
+	}
+	if obstacles := r.obstacles(); obstacles != nil {
+		lines = append(lines, "\n- "+strings.Join(obstacles, "\n- "))
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (r result) obstacles() (lines []string) {
+	for _, b := range r.Holding {
+		line := b.String()
+		if len(b.Evidence) > 0 {
+			line += fmt.Sprintf(" (%s:%d)", b.Evidence[0].Path, b.Evidence[0].Line)
+		}
+		lines = append(lines, line)
+	}
+	return append(lines, shipping.Lines(r.Failures)...)
+}
+
+func (r result) sections(s run.State, b body) []schemas.Section {
+	span := fmt.Sprintf("From %s to %s.", shipping.Short(b.Base), shipping.Short(b.Head))
+	if r.subject.Uncommitted {
+		span = fmt.Sprintf("From %s to your uncommitted work, which okstra kept as the commit %s, on no branch.", shipping.Short(b.Base), shipping.Short(b.Head))
+	}
+	sections := []schemas.Section{{Title: "Review", Blocks: []schemas.Block{
+		{Text: span},
+		{Caption: "Upheld, and blocking nothing", Items: r.Advice},
+		{Caption: "Raised as blocking, and set aside", Items: blockers.SetAside(s)},
+		{Caption: "Waived", Items: b.Waived},
+		{Caption: "Warnings", Items: slices.Concat(r.Risks, r.Warnings)},
+	}}}
+	if len(r.fates)+len(b.New) > 0 {
+		sections = append(sections, schemas.Section{Title: fmt.Sprintf("Since review #%d", r.earlier), Blocks: []schemas.Block{
+			{Caption: "Mended", Items: b.Mended}, {Caption: "Stands", Items: b.Stands}, {Caption: "New", Items: b.New},
+			{Caption: "Raised again, and rejected this time", Items: b.Overruled},
+		}})
+	}
+	ran := checks.Section(r.evidence)
+	if !r.allowed {
+		ran.Blocks[0] = schemas.Block{Text: "Nothing of the pull request's: you have not agreed to that. The workers had the base's instruction files."}
+	} else if len(r.evidence.Checks) == 0 {
+		ran.Blocks[0] = schemas.Block{Text: "Nothing: the config has no qa. `okstra init` proposes some."}
+	}
+	return append(sections, ran)
+}
+
+func (r result) next(s run.State) (schemas.Status, schemas.Next) {
+	var toFix string
+	if open := slices.DeleteFunc(slices.Clone(r.upheld), func(f schemas.Finding) bool { return f.Waiver != nil }); len(open) > 0 {
+		toFix = fmt.Sprintf("\nTo have the upheld findings mended: okstra show %s --format brief | okstra fix --brief -", s.Task)
+		if pr := r.subject.PR; r.subject.Kind == ofPR {
+			toFix = strings.Replace(toFix, ": ", fmt.Sprintf(", after `gh pr checkout %d`: ", pr.Number), 1)
+		}
+	}
+	switch r.Verdict {
+	case gate.Pass:
+		return schemas.Completed, phases.Ready(schemas.Done, "Nothing blocks the change."+toFix)
+	case gate.Undecided:
+		return schemas.AwaitingInput, schemas.Next{Phase: schemas.Done, Status: schemas.NextPending, Rationale: shipping.AwaitWord(s)}
+	}
+	advice := "Mend what blocks, and review again: " + again(s) + toFix
+	if i := slices.IndexFunc(r.Holding, func(b blockers.Blocker) bool { return s.CheckWaiver(b.ID) == nil }); i >= 0 {
+		advice += "\nOr waive a finding: " + run.WaiveCommand(s.Task, r.Holding[i].ID)
+	}
+	return schemas.Blocked, schemas.Next{Phase: s.Type, Status: schemas.NextBlocked, Rationale: advice + checks.HowToWaive(s)}
+}
+
+// again returns the command that reviews the same thing once more.
+func again(s run.State) string {
+	command, options := "okstra review", s.Request.Options
+	if what := options[changeOption]; what != "" {
+		command += " " + text.ShellQuote(what)
+	}
+	if options[stagedOption] != "" {
+		command += " --staged"
+	}
+	if base := options[baseOption]; base != "" {
+		command += " --base " + text.ShellQuote(base)
+	}
+	return command
+}

@@ -1,0 +1,94 @@
+package review
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"okstra/internal/config"
+	"okstra/internal/git"
+	"okstra/internal/run"
+	"okstra/phases"
+	"okstra/phases/internal/worktree"
+	"okstra/schemas"
+)
+
+// allowedStep says whether the code under review may run.
+var allowedStep = run.Step[bool]{Key: "allowed"}
+
+var (
+	readOnly  = schemas.Choice{ID: "no", Label: "no: review it by reading alone"}
+	allowCode = schemas.Choice{ID: "yes", Label: "yes: run its code"}
+)
+
+// askToRun reports whether the subject's code may run. If not, it takes from the lead every way to run any.
+func askToRun(ctx context.Context, l *phases.Lead, s subject) (bool, error) {
+	allowed, err := phases.Do(l, allowedStep, func() (bool, error) {
+		if s.Kind != ofPR || l.Option(runCodeOption) != "" {
+			return true, nil
+		}
+		files, err := worktree.Project(l.Store).DiffNames(ctx, s.Base, s.Head)
+		if err != nil {
+			return false, err
+		}
+		answer, answered, err := l.Offer(ctx, schemas.Clarification{
+			Key: "run-code", Form: schemas.FormOne, Detail: l.Redact(whatWouldRun(l.Config, files)),
+			Question: schemas.Question{
+				Statement: fmt.Sprintf("May the code of pull request #%d by %s (%q) run on this machine?", s.PR.Number, s.PR.Author.Login, s.PR.Title),
+				Checked:   "It would run as you, with your files, your environment and your network. --run-code says yes beforehand.",
+			},
+		}.Offering(readOnly, allowCode))
+		return answered && answer.Took(allowCode), err
+	})
+	if err == nil && !allowed {
+		l.Config.QA, l.Config.Worktree = nil, config.Worktree{}
+		l.NoChecks = "you have not agreed to run the pull request's code"
+	}
+	return allowed, err
+}
+
+func whatWouldRun(cfg config.Config, changed []string) string {
+	var lines []string
+	if cfg.Worktree.Setup != "" {
+		lines = append(lines, "setup: "+cfg.Worktree.Setup)
+	}
+	for _, command := range cfg.QA {
+		lines = append(lines, "qa: "+command)
+	}
+	lines = append(lines, "the checks of findings, if you allow those too")
+	if len(cfg.Worktree.Copy) > 0 {
+		lines = append(lines, "copied in beside it: "+strings.Join(cfg.Worktree.Copy, ", "))
+	}
+	if changed = slices.DeleteFunc(changed, func(file string) bool { return sourceOf(file) == git.FromHead }); len(changed) > 0 {
+		lines = append(lines, "agents' files that it changes, which the workers would follow: "+strings.Join(changed, ", "))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// withoutAgentFiles returns the commit in which workers read code that may not run.
+func withoutAgentFiles(ctx context.Context, l *phases.Lead, s subject) (string, error) {
+	return worktree.Project(l.Store).Blend(ctx, s.Base, s.Head, "Leave out what agents load by themselves", sourceOf)
+}
+
+// sourceOf keeps the base's instructions. An agent's config goes altogether, since even the base's hooks would start the head's scripts.
+func sourceOf(file string) git.Source {
+	file = strings.ToLower(file) // as some file systems read it
+	for part := range strings.SplitSeq(file, "/") {
+		switch part {
+		case ".claude", ".codex", ".gemini", ".grok", ".kimi", ".kimi-code", ".agent", ".agents", ".cursor", ".qwen", ".opencode", ".copilot",
+			".mcp.json", "opencode.json", "opencode.jsonc", ".env", ".envrc":
+			return git.FromNeither
+		}
+	}
+	switch path.Base(file) {
+	case "agents.md", "agents.override.md", "agent.md", "claude.md", "claude.local.md", "gemini.md", "grok.md", "kimi.md", "qwen.md",
+		".cursorrules", "copilot-instructions.md":
+		return git.FromBase
+	}
+	if strings.HasPrefix(file, ".github/") && slices.Contains([]string{"instructions", "hooks", "agents", "skills"}, strings.Split(file, "/")[1]) {
+		return git.FromNeither
+	}
+	return git.FromHead
+}

@@ -1,0 +1,145 @@
+package review
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"okstra/internal/diff"
+	"okstra/internal/gh"
+	"okstra/internal/report"
+	"okstra/internal/run"
+	"okstra/internal/text"
+	"okstra/phases"
+	"okstra/phases/internal/shipping"
+	"okstra/phases/internal/worktree"
+	"okstra/schemas"
+)
+
+var (
+	// draftStep holds what the operator is shown, so that nothing else is posted. It is nil when there is nothing to say.
+	draftStep  = run.Step[*gh.Review]{Key: "comments"}
+	postedStep = run.Step[string]{Key: "posted"}
+)
+
+var (
+	postReview = schemas.Choice{ID: "post", Label: "post: leave this review under your name"}
+	keepReview = schemas.Choice{ID: "no", Label: "no: post nothing"}
+)
+
+// GitHub takes 65,536 characters in a review's body, and as many in a comment.
+const longestComment = 60_000
+
+// post leaves the upheld findings on the pull request, if the operator agrees.
+func post(ctx context.Context, l *phases.Lead) error {
+	r, err := judge(l.State())
+	if err != nil {
+		return err
+	}
+	repo, pr := worktree.Project(l.Store), r.subject.PR
+	draft, err := phases.Do(l, draftStep, func() (*gh.Review, error) {
+		base, err := fetchPR(ctx, repo, *pr)
+		if err != nil {
+			return nil, err
+		}
+		unified, err := repo.DiffWithRenames(ctx, base, pr.Head)
+		return r.draft(diff.Parse(unified)), err
+	})
+	if err != nil {
+		return err
+	}
+	if draft == nil {
+		return l.Notice("Nothing was posted: no upheld finding is new to pull request #%d.", pr.Number)
+	}
+	answer, err := l.Ask(ctx, schemas.Clarification{
+		Key: "post", Scope: schemas.ScopeRun, Form: schemas.FormOne, Detail: preview(*draft),
+		Question: schemas.Question{
+			Statement: fmt.Sprintf("Post this review, with %s, on %s?", text.Count(len(draft.Comments), "line comment"), pr.URL),
+			Checked:   "Whoever can see the pull request can read it. It neither approves nor asks for changes.",
+		},
+	}.Offering(postReview, keepReview))
+	if err != nil || !answer.Took(postReview) {
+		return err
+	}
+	_, err = phases.Do(l, postedStep, func() (string, error) { return gh.PostReview(ctx, repo.Dir, pr.URL, l.State().Owner, *draft) })
+	return err
+}
+
+// draft words the review. A finding that cites no line of the diff goes in its body, since GitHub takes no comment elsewhere.
+func (r result) draft(files []diff.File) *gh.Review {
+	review := gh.Review{Commit: r.subject.PR.Head}
+	var elsewhere, repeated []string
+	for _, f := range r.upheld {
+		switch comment, inDiff := place(f, files); {
+		case f.Waiver != nil:
+		case r.wasPosted(f):
+			repeated = append(repeated, "- "+report.Remark(f.Title))
+		case inDiff:
+			comment.Body = text.Head(commentOn(f, ""), longestComment)
+			review.Comments = append(review.Comments, comment)
+		default:
+			var at string
+			if cited := citations(f); cited != nil {
+				at = fmt.Sprintf(" (%s:%d)", cited[0].Path, cited[0].Line)
+			}
+			elsewhere = append(elsewhere, commentOn(f, at))
+		}
+	}
+	if len(review.Comments)+len(elsewhere) == 0 {
+		return nil
+	}
+	parts := []string{report.Remark(r.headline() + "\n" + r.Ran)}
+	for _, list := range []struct {
+		title string
+		items []string
+	}{{"Outside the diff", elsewhere}, {"Raised before, and still standing", repeated}, {"Waived", remarks(shipping.Lines(r.Waived))}} {
+		if list.items != nil {
+			parts = append(append(parts, "### "+list.title), list.items...)
+		}
+	}
+	review.Body = text.Head(strings.Join(parts, "\n\n"), longestComment) + "\n\nWritten by models, and checked by their vote, with okstra."
+	return &review
+}
+
+func remarks(lines []string) (items []string) {
+	for _, line := range lines {
+		items = append(items, "- "+report.Remark(line))
+	}
+	return items
+}
+
+func commentOn(f schemas.Finding, at string) string {
+	weight := string(f.Severity)
+	if f.Relevance == schemas.NotFromThisChange && !f.MayBlock() {
+		weight += ", not from this change"
+	}
+	return strings.TrimSpace(fmt.Sprintf("**%s:** %s\n\n%s", weight, report.Remark(text.Line(f.Title)+at), report.Remark(f.Detail)))
+}
+
+// place finds the first cited line that the diff shows.
+func place(f schemas.Finding, files []diff.File) (gh.LineComment, bool) {
+	for _, e := range f.Evidence {
+		for _, file := range files {
+			for _, hunk := range file.Hunks {
+				for _, line := range hunk.Lines {
+					switch removed := e.Check == schemas.CheckRemoved; {
+					case e.Invented() || e.Line == 0:
+					case removed && file.OldPath == e.Path && line.Sign == diff.Removed && line.Old == e.Line:
+						return gh.LineComment{Path: file.Path(), Line: e.Line, Side: gh.OldSide}, true
+					case !removed && file.NewPath == e.Path && line.New == e.Line:
+						return gh.LineComment{Path: file.Path(), Line: e.Line, Side: gh.NewSide}, true
+					}
+				}
+			}
+		}
+	}
+	return gh.LineComment{}, false
+}
+
+func preview(review gh.Review) string {
+	parts := []string{review.Body}
+	for _, c := range review.Comments {
+		parts = append(parts, fmt.Sprintf("On %s:%d\n%s", c.Path, c.Line, c.Body))
+	}
+	return strings.Join(parts, "\n\n")
+}
