@@ -1,0 +1,82 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"okstra/internal/run"
+	"okstra/phases/review"
+)
+
+func newReviewCommand(a *app) *cobra.Command {
+	var o runOptions
+	profile := review.Type().Profile
+	cmd := &cobra.Command{
+		Use:   "review [commit|branch|range|pull request]",
+		Short: "Have several agents review a change, and vote on what they find",
+		Long: `Have several agents review a change, and vote on what they find. With no argument, that is everything since
+the merge base with the default branch, uncommitted and untracked work included. Your checkout is left as it is.
+
+It exits 0 if nothing blocks, 1 for an upheld blocker or a failed check, and 3 for a blocker that you must decide.`,
+		Example: `  okstra review
+  okstra review --staged
+  okstra review v1.2.0..HEAD
+  okstra review 123 --post`,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) > 1 {
+				return fmt.Errorf("review takes one commit, branch, range or pull request, and got %d; write a range as A..B", len(args))
+			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			o.request = o.settings.Over(o.request)
+			o.request.Type, o.request.Options = profile.Name, typeOptions(cmd.Flags())
+			o.request.Options[changeOption] = optional(args)
+			if err := a.refuseNothing(cmd, o); err != nil {
+				return err
+			}
+			return a.run(cmd.Context(), o, []string{profile.Name})
+		},
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	for _, option := range profile.Options {
+		switch {
+		case option.Name == changeOption:
+			continue
+		case option.Switch:
+			flags.Bool(option.Name, false, option.Usage)
+		default:
+			flags.String(option.Name, "", option.Usage)
+		}
+		flags.Lookup(option.Name).Annotations = map[string][]string{typeOption: nil}
+	}
+	addRunFlags(cmd, &o)
+	for _, name := range []string{"writer", "critic", "executor", "auto"} {
+		flags.Lookup(name).Hidden = true // a review has no use for them
+	}
+	flags.Lookup("task").Usage = "the task's `KEY`, as group/id; made from what is reviewed if left out"
+	flags.Lookup("brief").Usage = "read what the change is for, or what to look at, from `FILE`, or from stdin with -"
+	a.completeRunFlags(cmd)
+	return cmd
+}
+
+// changeOption is the option of the review type that this command takes as its argument.
+const changeOption = "change"
+
+// refuseNothing says that there is nothing to review before the console opens, which would only say it in passing.
+func (a *app) refuseNothing(cmd *cobra.Command, o runOptions) error {
+	if o.plain || o.dryRun || !a.interactive() {
+		return nil
+	}
+	engine, err := a.engine()
+	if err != nil {
+		return err
+	}
+	if _, err := engine.Preview(cmd.Context(), o.request); errors.Is(err, run.ErrAlreadyDone) {
+		return err
+	}
+	return nil
+}

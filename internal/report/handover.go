@@ -1,0 +1,56 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"okstra/internal/text"
+	"okstra/schemas"
+)
+
+// Brief words findings as the brief of a task that is to mend them. It needs at least one.
+func Brief(findings []schemas.Finding) string {
+	var brief strings.Builder
+	brief.WriteString("Mend: " + text.Line(findings[0].Title))
+	if more := len(findings) - 1; more > 0 {
+		fmt.Fprintf(&brief, ", and %d more", more)
+	}
+	brief.WriteString("\n\nReviewers found the following. Line numbers are those of the code that they read.\n")
+	for _, f := range findings {
+		fmt.Fprintf(&brief, "\n## %s (%s)\n\n", text.Line(f.Title), f.Severity)
+		// Quoted, so that no line of a worker's is taken for one that okstra reads in a brief.
+		for line := range strings.Lines(strings.TrimSpace(text.Clean(f.Detail))) {
+			brief.WriteString("> " + strings.TrimSuffix(line, "\n") + "\n")
+		}
+		for _, e := range f.Evidence {
+			if !e.Invented() {
+				fmt.Fprintf(&brief, "\n- %s:%d: %s", text.Line(e.Path), e.Line, text.Line(e.Quote))
+			}
+		}
+		brief.WriteString("\n")
+	}
+	return brief.String()
+}
+
+// Remark returns a worker's words as Markdown for a pull request. Code in backticks stays code; all else stays text, and mentions nobody.
+func Remark(s string) string {
+	var out strings.Builder
+	for line := range strings.SplitSeq(strings.TrimSpace(text.Clean(s)), "\n") {
+		if line = strings.TrimSpace(line); line != "" {
+			out.WriteString(escapeLineStart(remarkLine(line)))
+		}
+		out.WriteString("\n")
+	}
+	return strings.TrimSuffix(out.String(), "\n")
+}
+
+func remarkLine(line string) string {
+	parts := strings.Split(line, "`")
+	if len(parts)%2 == 0 || strings.Contains(line, "``") {
+		parts = []string{line}
+	}
+	for i := 0; i < len(parts); i += 2 {
+		parts[i] = strings.ReplaceAll(inline(parts[i]), "@", "@&#8203;")
+	}
+	return strings.Join(parts, "`")
+}
