@@ -65,7 +65,11 @@ func (e *Engine) admit(ctx context.Context, request run.Request, dryRun bool) (*
 func (a *Admission) findTask(ctx context.Context) (err error) {
 	st, r := a.Engine.Store, &a.Request
 	if r.Type != "" {
-		if _, err := a.Engine.Type(r.Type); err != nil {
+		taskType, err := a.Engine.Type(r.Type)
+		if err == nil && taskType.Identify != nil {
+			err = taskType.Identify(ctx, a)
+		}
+		if err != nil {
 			return err
 		}
 	}

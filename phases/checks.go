@@ -61,8 +61,8 @@ func targetOf(l *Lead, s run.State, c schemas.CheckRun) claimcheck.Target {
 // refusalOf says why checks may not run, and is empty if they may. The question's key holds what it showed, so that no answer covers anything else.
 func refusalOf(ctx context.Context, l *Lead, checks []schemas.CheckRun) (string, error) {
 	s := l.State()
-	if s.Request.RunChecks || l.Config.RunsChecks() {
-		return "", nil
+	if l.NoChecks != "" || s.Request.RunChecks || l.Config.RunsChecks() {
+		return l.NoChecks, nil
 	}
 	question, answered, err := l.Offer(ctx, schemas.Clarification{
 		Key: "checks/" + text.Digest(string(JSON(checks))), Form: schemas.FormOne, Detail: claimcheck.Listing(s, checks),

@@ -26,6 +26,8 @@ type Lead struct {
 	History History
 	// Candidates holds, by name, the changes of a run that judges several. Set it before their findings are raised, and on every resume.
 	Candidates map[string]Candidate
+	// NoChecks, if set, says why no check of a worker's may run, whatever the settings. Set it on every resume.
+	NoChecks string
 
 	heldRun
 	asker      *asking.Asker

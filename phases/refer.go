@@ -12,8 +12,8 @@ import (
 
 // The options of the question that [Lead.Refer] raises.
 var (
-	findingHolds = schemas.Choice{ID: "holds", Label: "It holds"}
-	findingFails = schemas.Choice{ID: "does-not-hold", Label: "It does not hold"}
+	findingHolds = schemas.Choice{ID: run.HoldsOption, Label: "It holds"}
+	findingFails = schemas.Choice{ID: run.FailsOption, Label: "It does not hold"}
 )
 
 // Refer leaves a finding that the vote did not settle to the operator, because a gate hangs on it. Stake says what follows if it holds.

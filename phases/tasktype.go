@@ -28,6 +28,8 @@ import (
 // A TaskType is one kind of run.
 type TaskType struct {
 	run.Profile
+	// Identify, if set, comes before all else. It may fill in the task and the brief of a request, which is all that the admission has yet.
+	Identify func(context.Context, *Admission) error
 	// Admit, if set, is the gate before a run: it refuses one that lacks something, and may fill in options.
 	Admit func(context.Context, *Admission) error
 	// Conduct does the type's work. A [run.Refusal] that is [schemas.Blocked] ends the run with a report that says so.

@@ -45,6 +45,14 @@ func newRunCommand(a *app) *cobra.Command {
 			return a.run(cmd.Context(), o, args)
 		},
 	}
+	addRunFlags(cmd, &o)
+	addTypeOptions(cmd, types)
+	a.completeRunFlags(cmd)
+	return cmd
+}
+
+// addRunFlags gives a command the flags of every task type.
+func addRunFlags(cmd *cobra.Command, o *runOptions) {
 	r, flags := &o.request, cmd.Flags()
 	flags.SortFlags = false // those of every task type come first
 	flags.StringVar(&o.briefFile, "brief", "", "read the brief from `FILE`, or from stdin with -")
@@ -60,9 +68,6 @@ func newRunCommand(a *app) *cobra.Command {
 	flags.BoolVar(&o.plain, "plain", false, "print PROGRESS lines instead of opening the console, and ask nothing")
 	flags.BoolVar(&o.dryRun, "dry-run", false, "show the roster and the number of dispatches, and start nothing")
 	flags.BoolVar(&o.json, "json", false, "with --dry-run, print JSON")
-	addTypeOptions(cmd, types)
-	a.completeRunFlags(cmd)
-	return cmd
 }
 
 const autoUsage = "take each next step too, until one needs you: a blocking question, a pick, an approval, the push"

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -8,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"okstra/internal/host"
-	"okstra/internal/report"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/phases"
@@ -87,23 +87,28 @@ func (c runChoice) among(history phases.History) (run.State, error) {
 
 func newShowCommand(a *app) *cobra.Command {
 	var asJSON bool
+	var format string
 	var choice runChoice
 	cmd := &cobra.Command{
 		Use: "show [task]", Short: "Print the report of a task's latest run, or of any other",
 		Args: cobra.MaximumNArgs(1), ValidArgsFunction: a.completeTasks,
-		RunE: func(_ *cobra.Command, args []string) error {
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if asJSON && cmd.Flags().Changed("format") && format != "json" {
+				return errors.New("--json is --format json; keep one")
+			}
 			_, state, err := a.chosenRun(optional(args), choice)
 			if err != nil {
 				return err
 			}
 			if asJSON {
-				return a.printJSON(state.Report())
+				format = "json"
 			}
-			_, err = fmt.Fprint(a.stdout, report.Text(state.Report(), a.width()))
-			return err
+			return a.printReport(state, format)
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	cmd.Flags().StringVar(&format, "format", "text", "the `FORMAT`: text, markdown, json, sarif, or brief (the upheld findings, for okstra fix)")
+	completeFlag(cmd, "format", fixed(reportFormats()...))
 	choice.addFlags(cmd)
 	return cmd
 }

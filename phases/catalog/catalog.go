@@ -14,12 +14,14 @@ import (
 	"okstra/phases/planning"
 	"okstra/phases/projectanalysis"
 	"okstra/phases/requirements"
+	"okstra/phases/review"
 	"okstra/phases/techverification"
 )
 
 // Types returns every task type, in lifecycle order.
 func Types() []phases.TaskType {
 	return []phases.TaskType{
+		review.Type(),
 		projectanalysis.Type(),
 		featureanalysis.Type(),
 		changeimpact.Type(),

@@ -54,8 +54,8 @@ func whatWouldRun(cfg config.Config, changed []string) string {
 	if cfg.Worktree.Setup != "" {
 		lines = append(lines, "setup: "+cfg.Worktree.Setup)
 	}
-	for _, command := range cfg.QA {
-		lines = append(lines, "qa: "+command)
+	for _, qa := range cfg.QA {
+		lines = append(lines, "qa: "+qa.Command)
 	}
 	lines = append(lines, "the checks of findings, if you allow those too")
 	if len(cfg.Worktree.Copy) > 0 {

@@ -57,7 +57,7 @@ func judge(s run.State) (r result, err error) {
 	s.Findings = r.withEarlierWaivers(s.Findings)
 	r.evidence.Review = gate.ReviewOf(s)
 	r.carryBlockers(s)
-	r.upheld = s.Standing()
+	r.upheld = s.Upheld()
 	r.Judgement = gate.Judge(r.evidence)
 	return r, nil
 }

@@ -2,7 +2,6 @@ name: review
 workflow: 1
 about: Review your branch, a commit or a pull request, with the findings checked by vote
 entry: true
-briefOptional: true
 roles:
   - {role: analyser, duty: review, count: 2, optionalCount: 2, minDistinctProviders: 2}
 adversarial: true

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"strings"
 
+	"okstra/internal/config"
 	"okstra/internal/git"
 	"okstra/internal/run"
 	"okstra/internal/store"
@@ -110,8 +111,12 @@ func check(ctx context.Context, l *phases.Lead, subject subject, allowed bool) (
 	if err := l.Enter("check"); err != nil {
 		return nil, err
 	}
+	// Each mutant is another run of the tests, and a review is to be quick.
+	if l.Config.Mutation != config.MutationStrict {
+		l.Config.Mutation = config.MutationOff
+	}
 	change := checks.Change{
-		Base: subject.Base, Head: subject.Head, Unplanned: true, Quick: true,
+		Base: subject.Base, Head: subject.Head, Unplanned: true,
 		Intent: checks.Intent{Statements: strings.Split(l.State().Brief, "\n")},
 	}
 	if _, err := checks.Run(ctx, l, change); err != nil {
