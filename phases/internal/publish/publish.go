@@ -47,7 +47,7 @@ var (
 	checkoutIntentStep = run.Step[string]{Key: "checkout/intent"}
 	openPRStep         = run.Step[ghReply]{Key: "pr/before"}
 	basesStep          = run.Step[[]string]{Key: "bases"}
-	baseStep           = run.Step[string]{Key: "base"}
+	baseStep           = run.Step[string]{Key: "pr/base"}
 	probeStep          = run.Step[probe]{Key: "probe", Since: 2}
 	draftStep          = run.Step[draft]{Key: "draft", Since: 2}
 	pushIntentStep     = run.Step[string]{Key: "push/intent"}
