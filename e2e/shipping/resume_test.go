@@ -25,13 +25,8 @@ func TestAResumedRunNeverTakesOneCommandsResultForAnothers(t *testing.T) {
 
 	s.Configure("workers: [alpha, beta]\nqa: {test: exit 1}")
 	s.Okstra("resume", task)
-	// A run may keep the commands that it began with. If it takes the new one, that has to fail.
-	r := s.Show(task)
-	if ran := strings.Join(body[struct{ Checks []string }](t, r).Checks, "\n"); strings.Contains(ran, "exit 1") {
-		rig.Contains(t, "the checks", ran, "`exit 1` failed")
-		rig.Equal(t, "verdict", r.Verdict, "blocked")
-	} else {
-		rig.Contains(t, "the checks", ran, "`true` passed", "sleep 600; }` passed")
-	}
+	ran := body[struct{ Checks []string }](t, s.Show(task)).Checks
+	rig.Equal(t, "checks", len(ran), 2)
+	rig.Contains(t, "the checks that the run began with", strings.Join(ran, "\n"), "`true` passed", "sleep 600; }` passed")
 	s.Okstra("verify", task).Want(0)
 }

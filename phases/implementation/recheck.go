@@ -18,7 +18,7 @@ func lastBuilt(h phases.History, task string, number int, planDigest string) (ru
 		claim, claimed := shipping.ClaimOf(s)
 		_, recorded := shipping.Records.Of(s)
 		switch {
-		case !claimed || (number != 0 && claim.Stage != number) || !(recorded || shipping.WorkspaceStep.Taken(s)):
+		case !claimed || (number != 0 && claim.Stage != number) || (!recorded && !shipping.WorkspaceStep.Taken(s)):
 			continue
 		case !recorded || claim.PlanDigest != planDigest:
 			return s, result{}, run.Refuse(schemas.Blocked, "stage %d has no judged commit of the current plan to check again: okstra run %s --task %s --stage %[1]d",

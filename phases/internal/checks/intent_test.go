@@ -86,8 +86,8 @@ func TestAWaiverNeedsAllItsParts(t *testing.T) {
 		"":             "",
 		"# none yet\n": "",
 		"- {hit: a, reason: b, acknowledgedBy: c}\n":                        "",
-		"- {hit: a, reason: b, acknowledgedBy: c}\n- {hit: a, reason: b}\n": "waivers.yaml:2",
-		"hit: a\n": "waivers.yaml:1",
+		"- {hit: a, reason: b, acknowledgedBy: c}\n- {hit: a, reason: b}\n": "waivers.yaml: line 2",
+		"hit: a\n": "waivers.yaml: line 1",
 	} {
 		_, err := parseWaivers(strings.NewReader(content), "waivers.yaml")
 		if (err == nil) != (fault == "") || !strings.Contains(fmt.Sprint(err), fault) {

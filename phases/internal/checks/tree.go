@@ -34,7 +34,7 @@ type checkout struct {
 type tree struct {
 	runner
 	checkout
-	git.Repo
+	dir string
 	// name holds all that the tree's content depends on. It is in the key of each of its commands.
 	name         string
 	fresh, ready bool
@@ -48,7 +48,7 @@ func (r runner) within(ctx context.Context, c checkout, use func(*tree) error) e
 	name := strings.TrimPrefix(r.Name+"-"+c.purpose, "-") + "-" + text.Digest(strings.Join(content, "\x00"))
 	_, absent := os.Stat(worktree.CheckoutDir(r.Lead, name))
 	return worktree.WithCheckout(ctx, r.Lead, name, c.commit, func(repo git.Repo) error {
-		return use(&tree{runner: r, checkout: c, Repo: repo, name: name, fresh: absent != nil})
+		return use(&tree{runner: r, checkout: c, dir: repo.Dir, name: name, fresh: absent != nil})
 	})
 }
 
@@ -56,7 +56,7 @@ func (t *tree) setUp(ctx context.Context) error {
 	if t.ready {
 		return nil
 	}
-	if err := t.CheckoutPaths(ctx, t.Change.Head, t.fromHead); err != nil {
+	if err := (git.Repo{Dir: t.dir}).CheckoutPaths(ctx, t.Head, t.fromHead); err != nil {
 		return err
 	}
 	if err := t.write(t.written); err != nil {
@@ -68,7 +68,7 @@ func (t *tree) setUp(ctx context.Context) error {
 	if t.fresh || times == 0 {
 		times++
 	}
-	err := t.SetUp(ctx, prefix+strconv.Itoa(times), t.Repo.Dir)
+	err := t.SetUp(ctx, prefix+strconv.Itoa(times), t.dir)
 	t.ready = err == nil
 	return err
 }
@@ -86,7 +86,7 @@ func (r runner) commandsRun(prefix string) map[string]time.Duration {
 
 // run runs a command once for each state of the tree, which variant names. A limit of 0 is the run's own.
 func (t *tree) run(ctx context.Context, variant, command string, limit time.Duration) (run.Result, error) {
-	return t.CommandWith(ctx, t.name+"-"+variant, t.Repo.Dir, command, project.Env(t.Store.Root(), t.Repo.Dir, os.Environ()), limit)
+	return t.CommandWith(ctx, t.name+"-"+variant, t.dir, command, project.Env(t.Store.Root(), t.dir, os.Environ()), limit)
 }
 
 const asCommitted = "check"
@@ -113,7 +113,7 @@ func (t *tree) checkAll(ctx context.Context, checks gate.Checks) (gate.Checks, e
 
 // write gives files their content. It follows no link, so nothing outside the tree can change.
 func (t *tree) write(files map[string]string) error {
-	root, err := os.OpenRoot(t.Repo.Dir)
+	root, err := os.OpenRoot(t.dir)
 	if err != nil {
 		return err
 	}

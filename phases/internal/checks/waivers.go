@@ -153,7 +153,7 @@ func questionOn(key string, group []gate.Failure) schemas.Clarification {
 		what, detail = fmt.Sprintf("%s (and %d more like it)", what, len(group)-1), strings.Join(shipping.Lines(group), "\n")
 	}
 	return schemas.Clarification{Key: key, Scope: schemas.ScopeReport, Detail: detail, Question: schemas.Question{
-		Statement:   fmt.Sprintf("%s. Do you waive this? To do so, accept the risk and give your reason.", what),
+		Statement:   fmt.Sprintf("The change is held back: %s. To waive that, answer as \"accept the risk\" with your reason.", what),
 		Recommended: mendHit.Label,
 	}}.Offering(mendHit)
 }

@@ -87,7 +87,7 @@ func notRun(e Evidence, head Checks) []string {
 		parts = append(parts, text.Count(late, "mutant")+" (out of time)")
 	case len(d.Unmutated) > 0:
 		parts = append(parts, fmt.Sprintf("mutants of %s (language not supported)", some(d.Unmutated)))
-	case len(e.trials(Caught))+len(e.trials(Survived)) == 0 && !e.spareCaught():
+	case !slices.ContainsFunc(e.Trials, func(t Trial) bool { return t.Fate == Caught || t.Fate == Survived }):
 		parts = append(parts, "mutants (none could be made)")
 	}
 	return parts

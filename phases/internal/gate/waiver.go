@@ -63,7 +63,7 @@ func (w Waived) String() string {
 func (j *Judgement) waive(waivers []Waiver) {
 	j.Waived = slices.Clone(j.Waived)
 	j.Failures = slices.DeleteFunc(j.Failures, func(f Failure) bool {
-		i := slices.IndexFunc(waivers, func(w Waiver) bool { return f.Hit != nil && w.Whole() && w.Hit == f.Hit.ID() })
+		i := slices.IndexFunc(waivers, func(w Waiver) bool { return f.Hit != nil && w.Whole() && text.Line(w.Hit) == text.Line(f.Hit.ID()) })
 		if i >= 0 {
 			j.Waived = append(j.Waived, Waived{What: f.Text, Waiver: waivers[i]})
 		}

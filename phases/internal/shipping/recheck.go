@@ -28,7 +28,7 @@ type Recheck struct {
 // CanRecheck refuses a run whose review cannot be taken over.
 func CanRecheck(s run.State, review *gate.Review) error {
 	switch {
-	case review == nil:
+	case review == nil, len(review.Uncited) > 0:
 		return run.Refuse(schemas.Blocked, "run %s has no review to keep, so checks alone cannot settle it: okstra run %s --task %s", s.Ref, s.Type, s.Task)
 	case sentBack(s):
 		return run.Refuse(schemas.Blocked, "you sent run %s back, which checks cannot mend: okstra run %s --task %s", s.Ref, s.Type, s.Task)
