@@ -143,7 +143,7 @@ func gatherReply(ctx context.Context, l *Lead, q ask.Question, about run.State) 
 	s := l.State()
 	switch {
 	case ctx.Err() != nil:
-		return ask.Reply{}, ctx.Err()
+		return ask.Reply{}, fmt.Errorf("no reply: %w", ErrCancelled)
 	case len(s.Violations) > 0:
 		return ask.Reply{}, run.Refuse(schemas.ContractViolated, "The reply is not kept. %s", strings.Join(s.Violations, " "))
 	case len(answers) == 0 && len(s.Dispatches) > 0:
@@ -174,7 +174,9 @@ func guardCodeOf(ctx context.Context, l *Lead, about run.State) (discard func(),
 			return discard, err
 		}
 	}
-	_, err = l.Snapshot(ctx)
+	if _, err = l.Snapshot(ctx); err == nil && about.Outcome == nil {
+		err = l.Notice("The run had not ended. The worker got its findings so far, and read your checkout, which lacks any change that the run is making.")
+	}
 	return discard, err
 }
 
