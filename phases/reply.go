@@ -115,7 +115,7 @@ func replier(spec string, about run.State, cfg config.Config) (run.Worker, error
 
 // specOf writes a worker as the command line names one.
 func specOf(w run.Worker) string {
-	return strings.TrimSuffix(strings.TrimSuffix(w.Provider+"@"+w.Effort, "@")+":"+w.Model, ":")
+	return config.Worker{Provider: w.Provider, Effort: w.Effort, Model: w.Model}.String()
 }
 
 func gatherReply(ctx context.Context, l *Lead, q ask.Question, about run.State) (ask.Reply, error) {
@@ -141,15 +141,16 @@ func gatherReply(ctx context.Context, l *Lead, q ask.Question, about run.State) 
 	}
 	answers, err := Gather(ctx, l, batch)
 	s := l.State()
+	_, paused := errors.AsType[run.Refusal](err) // as a run would, to ask what becomes of a worker that failed
 	switch {
 	case ctx.Err() != nil:
 		return ask.Reply{}, fmt.Errorf("no reply: %w", ErrCancelled)
 	case len(s.Violations) > 0:
 		return ask.Reply{}, run.Refuse(schemas.ContractViolated, "The reply is not kept. %s", strings.Join(s.Violations, " "))
-	case len(answers) == 0 && len(s.Dispatches) > 0:
+	case err != nil && !paused:
+		return ask.Reply{}, err
+	case len(answers) == 0:
 		return ask.Reply{}, NoAnswer(s, batch.Key)
-	case err != nil || len(answers) == 0:
-		return ask.Reply{}, cmp.Or(err, NoAnswer(s, batch.Key))
 	}
 	return ask.Reply{
 		Question: q, Summary: answers[0].Value.Summary, Evidence: append([]schemas.Evidence{}, l.Files().CheckAll(answers[0].Value.Evidence)...),

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"okstra/internal/config"
 	"okstra/internal/run"
 	"okstra/tui/internal/field"
 	"okstra/tui/internal/view"
@@ -129,7 +128,7 @@ func (s *seats) suggest(seat run.Seat, roster []run.Worker) {
 	s.rows(seat)
 	workers := slices.DeleteFunc(slices.Clone(roster), func(w run.Worker) bool { return w.Role != seat.Role })
 	for i, w := range workers[:min(len(workers), len(s.settings))] {
-		s.settings[i].pick(config.Worker{Provider: w.Provider, Effort: w.Effort}.String())
+		s.settings[i].pick(view.Provider(w))
 		s.settings[i].line.Set(w.Model)
 	}
 }

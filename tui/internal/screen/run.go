@@ -109,17 +109,17 @@ func (r *Run) stepActions() []view.Action {
 	if !r.run.Loaded || s.Finished && s.Outcome != nil && s.Outcome.Then != nil {
 		return nil // the host starts what follows by itself
 	}
-	step := actionsAfter(r.env, r.run.Ref, s.Summary())
-	if len(step) == 0 || !s.Finished || s.Outcome == nil || len(s.Outcome.Rerun) == 0 {
-		return step
+	actions := actionsAfter(r.env, r.run.Ref, s.Summary())
+	if len(actions) == 0 || !s.Finished || s.Outcome == nil || len(s.Outcome.Rerun) == 0 {
+		return actions
 	}
 	again := s.Request
 	again.Task, again.Type, again.Brief = r.run.Ref.Task, r.run.Ref.Type, ""
-	step = []view.Action{view.On(keys.Next, view.Start{Project: r.run.Ref.Project, Request: again}).As("re-run " + text.Line(again.Type))}
+	actions = []view.Action{view.On(keys.Next, view.Start{Project: r.run.Ref.Project, Request: again}).As("re-run " + text.Line(again.Type))}
 	if onward := stepAfter(s.Summary()).Type; onward != "" && onward != again.Type {
-		step = append(step, view.On(keys.Onward, view.Start{Project: r.run.Ref.Project, Request: run.Request{Task: again.Task, Type: onward}}).As("go on anyway"))
+		actions = append(actions, view.On(keys.Onward, view.Start{Project: r.run.Ref.Project, Request: run.Request{Task: again.Task, Type: onward}}).As("go on anyway"))
 	}
-	return step
+	return actions
 }
 
 // workerActions has the orders for the selected worker. One that cannot be carried out is not shown, but says why.

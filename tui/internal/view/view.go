@@ -17,7 +17,8 @@ import (
 
 // The sizes that views share.
 const (
-	Narrowest, Lowest = 20, 5
+	Narrowest = 20
+	Lowest    = 5
 	// Below RoomyHeight there are no blank rows to spare.
 	RoomyHeight = 16
 	// ModalWidth suits a few sentences, and ReadingWidth a long text.

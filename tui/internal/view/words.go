@@ -6,7 +6,9 @@ import (
 	"strings"
 	"time"
 
+	"okstra/internal/config"
 	"okstra/internal/report"
+	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/schemas"
 	"okstra/tui/internal/layout"
@@ -98,4 +100,9 @@ func (e *Env) NeedsYou() string {
 		return e.Theme.Warn.Render("1 needs you")
 	}
 	return e.Theme.Warn.Render(Tally(len(e.Inbox), "need you"))
+}
+
+// Provider names a worker's provider, with its effort, as a request does.
+func Provider(w run.Worker) string {
+	return config.Worker{Provider: w.Provider, Effort: w.Effort}.String()
 }
