@@ -149,19 +149,19 @@ func TestAMergedFindingStandsWhileOneAuthorDoes(t *testing.T) {
 
 func drawDispute(t *rapid.T) dispute {
 	word := func(worker, verdicts string) string {
-		return worker + rapid.SampledFrom(strings.Split(verdicts, "")).Draw(t, worker) + "1 "
+		return worker + rapid.SampledFrom(strings.Split(verdicts, "")).Draw(t, worker) + "1"
 	}
-	var script string
+	var script []string
 	voters := []string{"b", "c", "d", "e"}[:rapid.IntRange(0, 4).Draw(t, "voters")]
 	for round := range rapid.IntRange(1, 2).Draw(t, "rounds") {
 		if round > 0 {
-			script += "| " + word("a", "dlw")
+			script = append(script, "|", word("a", "dlw"))
 		}
 		for _, voter := range voters {
-			script += word(voter, "+-!?mMCon")
+			script = append(script, word(voter, "+-!?mMCon"))
 		}
 	}
-	return dispute{votes: script, uncited: rapid.Bool().Draw(t, "uncited")}
+	return dispute{votes: strings.Join(script, " "), uncited: rapid.Bool().Draw(t, "uncited")}
 }
 
 func TestNoVoteRemovesAReproducedFinding(t *testing.T) {
