@@ -33,7 +33,7 @@ It exits 0 if nothing blocks, 1 for an upheld blocker or a failed check, and 3 f
 		RunE: func(cmd *cobra.Command, args []string) error {
 			o.request = o.settings.Over(o.request)
 			o.request.Type, o.request.Options = profile.Name, typeOptions(cmd.Flags())
-			o.request.Options[changeOption] = optional(args)
+			o.request.Options[targetOption] = optional(args)
 			if err := a.refuseNothing(cmd, o); err != nil {
 				return err
 			}
@@ -44,7 +44,7 @@ It exits 0 if nothing blocks, 1 for an upheld blocker or a failed check, and 3 f
 	flags.SortFlags = false
 	for _, option := range profile.Options {
 		switch {
-		case option.Name == changeOption:
+		case option.Name == targetOption:
 			continue
 		case option.Switch:
 			flags.Bool(option.Name, false, option.Usage)
@@ -63,8 +63,8 @@ It exits 0 if nothing blocks, 1 for an upheld blocker or a failed check, and 3 f
 	return cmd
 }
 
-// changeOption is the option of the review type that this command takes as its argument.
-const changeOption = "change"
+// targetOption is the option of the review type that this command takes as its argument.
+const targetOption = "target"
 
 // refuseNothing says that there is nothing to review before the console opens, which would only say it in passing.
 func (a *app) refuseNothing(cmd *cobra.Command, o runOptions) error {

@@ -12,7 +12,7 @@ import (
 	"okstra/schemas"
 )
 
-func TestMain(m *testing.M) { rig.Main(m, "-tags=crashpoint") }
+func TestMain(m *testing.M) { rig.Main(m) }
 
 const (
 	safeCart   = "package shop\n\nfunc average(total, count int) int {\n\treturn total\n}\n"

@@ -28,6 +28,8 @@ type body struct {
 	Waived   []string `json:"waived,omitempty"`
 	comparison
 	Posted string `json:"posted,omitempty"`
+	// BeforeFix is what the operator has to do for a fix to start from the code that was reviewed.
+	BeforeFix string `json:"beforeFix,omitempty"`
 }
 
 // A comparison is a review held against the one before.
@@ -52,6 +54,7 @@ func conclude(s run.State) run.Outcome {
 	b := body{
 		Kind: r.subject.Kind, Base: r.subject.Base, Head: r.subject.Head, Ran: r.Ran,
 		Failures: shipping.Lines(r.Failures), Waived: shipping.Lines(r.Waived), comparison: r.compare(s), Posted: r.posted,
+BeforeFix: r.subject.beforeFix(),
 	}
 	o := run.Outcome{Conclusion: schemas.Conclusion{
 		Verdict: string(r.Verdict), Summary: r.summary(s), Commit: b.Head, Body: phases.JSON(b), Diff: checks.DiffFile(""),
@@ -159,11 +162,12 @@ func (r result) sections(s run.State, b body) []schemas.Section {
 
 func (r result) next(s run.State) (schemas.Status, schemas.Next) {
 	var toFix string
-	if open := slices.DeleteFunc(slices.Clone(r.upheld), func(f schemas.Finding) bool { return f.Waiver != nil }); len(open) > 0 {
-		toFix = fmt.Sprintf("\nTo have the upheld findings mended: okstra show %s --format brief | okstra fix --brief -", s.Task)
-		if pr := r.subject.PR; r.subject.Kind == ofPR {
-			toFix = strings.Replace(toFix, ": ", fmt.Sprintf(", after `gh pr checkout %d`: ", pr.Number), 1)
+	if slices.ContainsFunc(r.upheld, func(f schemas.Finding) bool { return f.Waiver == nil }) {
+		toFix = "\nTo have the upheld findings mended"
+		if first := r.subject.beforeFix(); first != "" {
+			toFix += ", first " + first
 		}
+		toFix += fmt.Sprintf(": okstra show %s --format brief | okstra fix --brief -", s.Task)
 	}
 	switch r.Verdict {
 	case gate.Pass:
@@ -181,7 +185,7 @@ func (r result) next(s run.State) (schemas.Status, schemas.Next) {
 // again returns the command that reviews the same thing once more.
 func again(s run.State) string {
 	command, options := "okstra review", s.Request.Options
-	if what := options[changeOption]; what != "" {
+	if what := options[targetOption]; what != "" {
 		command += " " + text.ShellQuote(what)
 	}
 	if options[stagedOption] != "" {

@@ -9,7 +9,7 @@ rounds: 1
 phases: [intake, check, analyse, vote, persist]
 routes: [review, done]
 options:
-  - {name: change, usage: "review `WHAT`: a commit, a branch, a range, or a pull request's number or address"}
+  - {name: target, usage: "review `WHAT`: a commit, a branch, a range, or a pull request's number or address"}
   - {name: staged, switch: true, usage: "review only what is staged"}
   - {name: base, usage: "review everything since the merge base with `REF` (default: the default branch)"}
   - {name: post, switch: true, usage: "leave the upheld findings on the pull request, once you have seen them"}

@@ -26,9 +26,25 @@ type subject struct {
 	Head string `json:"head"`
 	// Uncommitted marks a Head that okstra made, and that no ref has.
 	Uncommitted bool `json:"uncommitted,omitempty"`
+	// Elsewhere marks a Head that the checkout does not have.
+	Elsewhere bool `json:"elsewhere,omitempty"`
 	Files       int  `json:"files"`
 	// PR is the pull request that is reviewed, or that the review is to be posted on.
 	PR *gh.Submission `json:"pr,omitempty"`
+}
+
+// beforeFix says how to get the subject into the last commit of the checkout, where a fix starts.
+func (s subject) beforeFix() string {
+	switch {
+	case s.Uncommitted:
+		return "commit your work"
+	case !s.Elsewhere:
+		return ""
+	case s.Kind == ofPR:
+		return fmt.Sprintf("run `gh pr checkout %d`", s.PR.Number)
+	default:
+		return "check out " + s.Name
+	}
 }
 
 // identify names the task after what is reviewed, so that a second review finds the first.
@@ -171,6 +187,9 @@ func commitsOf(ctx context.Context, l *phases.Lead) (s subject, err error) {
 			return s, err
 		}
 		s.Uncommitted = s.Head != t.tip
+	} else {
+		here, _ := repo.IsAncestor(ctx, s.Head, "HEAD") // a checkout with no commit has none
+		s.Elsewhere = !here
 	}
 	if s.PR != nil {
 		s.PR.Title, s.PR.Body = l.Redact(s.PR.Title), l.Redact(s.PR.Body)

@@ -18,7 +18,7 @@ import (
 
 // The options of the profile.
 const (
-	changeOption  = "change"
+	targetOption  = "target"
 	stagedOption  = "staged"
 	baseOption    = "base"
 	postOption    = "post"
@@ -59,7 +59,7 @@ func findTarget(ctx context.Context, root string, options map[string]string) (ta
 	if err != nil {
 		return target{}, err
 	}
-	what, base := strings.TrimSpace(options[changeOption]), options[baseOption]
+	what, base := strings.TrimSpace(options[targetOption]), options[baseOption]
 	t, err := locate(ctx, repo, what, base, options[stagedOption] != "")
 	switch {
 	case err != nil:
