@@ -38,6 +38,7 @@ var measures = []measure{
 	{"home", (*bench).home},
 	{"findings", (*bench).findings},
 	{"snapshot", (*bench).snapshot},
+	{"review", (*bench).review},
 	{"prompts", (*bench).prompts},
 }
 

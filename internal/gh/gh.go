@@ -1,4 +1,4 @@
-// Package gh is the only place that runs GitHub's CLI. It finds and opens pull requests.
+// Package gh is the only place that runs GitHub's CLI. It finds, opens, reads and reviews pull requests.
 package gh
 
 import (
@@ -63,12 +63,13 @@ func AuthStatus(ctx context.Context, dir string) error {
 
 // FindPR returns the open pull request from head, which is a branch or OWNER:branch, or nil when there is none.
 func FindPR(ctx context.Context, dir, head string) (*PR, error) {
-	fields := "number,url,baseRefName"
+	// gh lists by the branch alone, and others' forks may have one of that name.
+	const fields = "number,url,baseRefName,headRepositoryOwner,isCrossRepository"
 	owner, branch, forked := strings.Cut(head, ":")
-	if forked { // gh lists by the branch alone, and others' forks may have one of that name
-		fields += ",headRepositoryOwner"
-	} else {
-		branch = head
+	if !forked {
+		remote, _ := git.Repo{Dir: dir}.Remote(ctx) // without one, no fork is ours
+		ours, _ := RepositoryOf(ctx, dir, remote)
+		owner, branch = ours.Owner, head
 	}
 	out, err := run(ctx, dir, "", "pr", "list", "--head="+branch, "--state=open", "--json="+fields)
 	if err != nil {
@@ -78,12 +79,13 @@ func FindPR(ctx context.Context, dir, head string) (*PR, error) {
 		Number              int
 		URL, BaseRefName    string
 		HeadRepositoryOwner struct{ Login string }
+		IsCrossRepository   bool
 	}
 	if err := json.Unmarshal([]byte(out), &open); err != nil {
 		return nil, fmt.Errorf("gh pr list printed no JSON (%w); update gh", err)
 	}
 	for _, pr := range open {
-		if !forked || strings.EqualFold(pr.HeadRepositoryOwner.Login, owner) {
+		if (!forked && !pr.IsCrossRepository) || (owner != "" && strings.EqualFold(pr.HeadRepositoryOwner.Login, owner)) {
 			return &PR{Number: pr.Number, URL: text.Line(pr.URL), Base: pr.BaseRefName}, nil
 		}
 	}
@@ -121,8 +123,11 @@ func run(ctx context.Context, dir, stdin string, args ...string) (string, error)
 		return string(out), nil
 	case errors.Is(err, exec.ErrNotFound):
 		return "", ErrNotInstalled
-	case cmd.ProcessState.ExitCode() == exitNeedsAuth:
+	case cmd.ProcessState.ExitCode() == exitNeedsAuth, strings.Contains(stderr.String(), "HTTP 401"):
 		return "", ErrNotLoggedIn
+	}
+	if args[0] == "api" { // the server's own reasons go to stdout
+		stderr.Write(out)
 	}
 	said := text.Tail(text.Line(stderr.String()), maxErrorText)
 	return "", fmt.Errorf("gh %s %s: %s (%w)", args[0], args[1], said, cmp.Or(ctx.Err(), err))

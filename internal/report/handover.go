@@ -17,11 +17,9 @@ func Brief(findings []schemas.Finding) string {
 	}
 	brief.WriteString("\n\nReviewers found the following. Line numbers are those of the code that they read.\n")
 	for _, f := range findings {
-		fmt.Fprintf(&brief, "\n## %s (%s)\n\n", text.Line(f.Title), f.Severity)
-		// Quoted, so that no line of a worker's is taken for one that okstra reads in a brief.
-		for line := range strings.Lines(strings.TrimSpace(text.Clean(f.Detail))) {
-			brief.WriteString("> " + strings.TrimSuffix(line, "\n") + "\n")
-		}
+		fmt.Fprintf(&brief, "\n## A %s finding: %s\n\n", f.Severity, text.Line(f.Title))
+		// No line starts with a worker's words, which could be taken for a row that okstra reads in a brief.
+		fmt.Fprintf(&brief, "The reviewer says: %s\n", text.Line(f.Detail))
 		for _, e := range f.Evidence {
 			if !e.Invented() {
 				fmt.Fprintf(&brief, "\n- %s:%d: %s", text.Line(e.Path), e.Line, text.Line(e.Quote))

@@ -48,7 +48,6 @@ type (
 		Run     int    `json:"run"`
 		Verdict string `json:"verdict"`
 		Summary string `json:"summary"`
-		Commit  string `json:"commit,omitempty"`
 	}
 	sarifResult struct {
 		RuleID       string             `json:"ruleId"`
@@ -92,7 +91,7 @@ func SARIF(r schemas.Report) SARIFLog {
 	judged := r.Verdict != "" && r.Status != schemas.ContractViolated && (r.Body != nil || r.Status == schemas.Completed)
 	out := sarifRun{
 		Invocations: []sarifInvocation{{judged}}, Results: []sarifResult{},
-		Properties: sarifConclusion{r.Task, r.Run, r.Verdict, r.Summary, r.Commit},
+		Properties: sarifConclusion{r.Task, r.Run, r.Verdict, r.Summary},
 	}
 	out.Tool.Driver = sarifDriver{"okstra", strings.TrimPrefix(r.Build, "okstra "), []sarifRule{{rule, sarifText{"A worker's finding in " + r.TaskType}}}}
 	for _, f := range r.Findings {

@@ -54,10 +54,10 @@ func conclude(s run.State) run.Outcome {
 	b := body{
 		Kind: r.subject.Kind, Base: r.subject.Base, Head: r.subject.Head, Ran: r.Ran,
 		Failures: shipping.Lines(r.Failures), Waived: shipping.Lines(r.Waived), comparison: r.compare(s), Posted: r.posted,
-BeforeFix: r.subject.beforeFix(),
+		BeforeFix: r.subject.beforeFix(),
 	}
 	o := run.Outcome{Conclusion: schemas.Conclusion{
-		Verdict: string(r.Verdict), Summary: r.summary(s), Commit: b.Head, Body: phases.JSON(b), Diff: checks.DiffFile(""),
+		Verdict: string(r.Verdict), Summary: r.summary(s), Commit: r.read, Body: phases.JSON(b), Diff: checks.DiffFile(""),
 		Sections: r.sections(s, b),
 	}}
 	o.Status, o.Next = r.next(s)

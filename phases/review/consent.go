@@ -15,8 +15,12 @@ import (
 	"okstra/schemas"
 )
 
-// allowedStep says whether the code under review may run.
-var allowedStep = run.Step[bool]{Key: "allowed"}
+var (
+	// allowedStep says whether the code under review may run.
+	allowedStep = run.Step[bool]{Key: "allowed"}
+	// readStep holds the commit that workers are started in, also for a later question on the report.
+	readStep = run.Step[string]{Key: "read"}
+)
 
 var (
 	readOnly  = schemas.Choice{ID: "no", Label: "no: review it by reading alone"}
@@ -67,8 +71,11 @@ func whatWouldRun(cfg config.Config, changed []string) string {
 	return strings.Join(lines, "\n")
 }
 
-// withoutAgentFiles returns the commit in which workers read code that may not run.
-func withoutAgentFiles(ctx context.Context, l *phases.Lead, s subject) (string, error) {
+// commitToRead returns the subject's head, less what agents would load from it if its code may not run.
+func commitToRead(ctx context.Context, l *phases.Lead, s subject, allowed bool) (string, error) {
+	if allowed {
+		return s.Head, nil
+	}
 	return worktree.Project(l.Store).Blend(ctx, s.Base, s.Head, "Leave out what agents load by themselves", sourceOf)
 }
 

@@ -17,6 +17,7 @@ type result struct {
 	subject  subject
 	evidence gate.Evidence
 	allowed  bool
+	read     string
 	// upheld are the findings that the vote or the operator holds true.
 	upheld []schemas.Finding
 	// earlier is the number of the review that fates are from, or 0.
@@ -32,6 +33,9 @@ func judge(s run.State) (r result, err error) {
 		return r, err
 	}
 	if r.allowed, err = allowedStep.Result(s); err != nil {
+		return r, err
+	}
+	if r.read, err = readStep.Result(s); err != nil {
 		return r, err
 	}
 	if r.evidence, err = checks.Evidence(s, ""); err != nil {

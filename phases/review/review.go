@@ -30,7 +30,7 @@ const longestDescription = 8 << 10
 func Type() phases.TaskType {
 	return phases.TaskType{
 		Profile: phases.MustProfile(profile), Identify: identify, Admit: admit, Conduct: conduct, Conclude: conclude,
-		Steps:   append(checks.Steps(), subjectStep, allowedStep, earlierStep, draftStep, postedStep),
+		Steps:   append(checks.Steps(), subjectStep, allowedStep, readStep, earlierStep, draftStep, postedStep),
 		Choices: append(checks.Choices(), allowCode, readOnly, mendEarlier, postReview, keepReview),
 		Publish: func(st *store.Store, s run.State) error { return checks.SaveWaivers(st, s) },
 		Answers: func() []*schemas.Schema { return []*schemas.Schema{schemas.For[answer]()} },
@@ -76,11 +76,9 @@ func conduct(ctx context.Context, l *phases.Lead) error {
 	if err != nil {
 		return err
 	}
-	commit := subject.Head
-	if !allowed {
-		if commit, err = withoutAgentFiles(ctx, l, subject); err != nil {
-			return err
-		}
+	commit, err := phases.Do(l, readStep, func() (string, error) { return commitToRead(ctx, l, subject, allowed) })
+	if err != nil {
+		return err
 	}
 	err = worktree.WithCheckout(ctx, l, "subject", commit, func(tree git.Repo) error {
 		if err := l.Guard(ctx, "guard", tree.Dir); err != nil {
