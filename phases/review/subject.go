@@ -28,7 +28,7 @@ type subject struct {
 	Uncommitted bool `json:"uncommitted,omitempty"`
 	// Elsewhere marks a Head that the checkout does not have.
 	Elsewhere bool `json:"elsewhere,omitempty"`
-	Files       int  `json:"files"`
+	Files     int  `json:"files"`
 	// PR is the pull request that is reviewed, or that the review is to be posted on.
 	PR *gh.Submission `json:"pr,omitempty"`
 }
