@@ -15,6 +15,7 @@ import (
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/phases/internal/frozen"
+	"okstra/phases/internal/route"
 	"okstra/prompts"
 	"okstra/schemas"
 )
@@ -87,10 +88,11 @@ func (p prompter) context() prompts.Context {
 	}
 	for _, earlier := range l.History {
 		if latest, ok := l.History.Latest(earlier.Type); ok && latest.Ref == earlier.Ref {
-			shared.Earlier = append(shared.Earlier, prompts.Earlier{
-				TaskType: earlier.Type, Verdict: earlier.Outcome.Verdict, Summary: earlier.Outcome.Summary,
-				Upheld: upheldWithPlaces(earlier), Body: earlier.Outcome.Body,
-			})
+			gist := prompts.Earlier{TaskType: earlier.Type, Verdict: earlier.Outcome.Verdict, Summary: earlier.Outcome.Summary, Upheld: upheldWithPlaces(earlier)}
+			if earlier.Type != route.Fix { // its body says who wrote which candidate
+				gist.Body = earlier.Outcome.Body
+			}
+			shared.Earlier = append(shared.Earlier, gist)
 		}
 	}
 	for _, c := range s.Clarifications {

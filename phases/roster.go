@@ -85,6 +85,12 @@ func (a *Admission) analysers(seat run.Seat) ([]string, error) {
 	if len(named) > mostWorkers {
 		return nil, fmt.Errorf("%d workers are named, and a run takes 1 to %d", len(named), mostWorkers)
 	}
+	if seat.Most > 0 && len(named) > seat.Most {
+		if len(a.Request.Workers) > 0 {
+			return nil, fmt.Errorf("%d workers are named, and %s takes 1 to %d; name fewer with --workers", len(named), a.taskType.Name, seat.Most)
+		}
+		return distinctFirst(named)[:seat.Most], nil
+	}
 	if len(named) > 0 {
 		return named, nil
 	}
@@ -97,6 +103,19 @@ func (a *Admission) analysers(seat run.Seat) ([]string, error) {
 	default:
 		return available[:min(seat.Count, len(available))], nil
 	}
+}
+
+// distinctFirst puts the first worker of each provider before the others.
+func distinctFirst(specs []string) []string {
+	var first, again, providers []string
+	for _, spec := range specs {
+		if name := config.ParseWorker(spec).Provider; slices.Contains(providers, name) {
+			again = append(again, spec)
+		} else {
+			first, providers = append(first, spec), append(providers, name)
+		}
+	}
+	return append(first, again...)
 }
 
 // seat adds a worker for provider[@effort][:model], if the task type has the role.

@@ -46,6 +46,7 @@ To see a run without any agent CLI or key: okstra demo`,
 	root.SetVersionTemplate("{{.Version}}\n")
 	root.SetFlagErrorFunc(listValidFlags)
 	root.AddCommand(
+		newFixCommand(a), newReviseCommand(a),
 		newReviewCommand(a), newRunCommand(a), newResumeCommand(a), newShowCommand(a), newAskCommand(a), newAnswerCommand(a), newApproveCommand(a),
 		newListCommand(a), newWatchCommand(a), newVerifyCommand(a), newStatsCommand(a), newContractsCommand(a),
 		newReclaimCommand(a), newWorktreesCommand(a), newStageCommand(a), newRecheckCommand(a),

@@ -175,6 +175,8 @@ func (a *app) readArguments(ctx context.Context, o *runOptions, args []string, e
 	}
 	if o.briefFile != "" {
 		o.request.Brief, err = interruptibly(ctx, func() (string, error) { return a.readBrief(o.briefFile) })
+	} else {
+		o.request.Brief, err = briefOf(ctx, engine.Store.Root(), o.request.Brief)
 	}
 	return err
 }

@@ -23,6 +23,8 @@ type scene struct {
 }
 
 var scenes = map[string]scene{
+	fixType: {play: fix},
+
 	diagnosisType:                     {play: diagnose},
 	"implementation-option-selection": {play: compare},
 	"implementation-planning":         {play: plan},
@@ -41,12 +43,14 @@ var scenes = map[string]scene{
 // Goals lists what a demo can show.
 func Goals() []string { return append([]string{All}, slices.Sorted(maps.Keys(scenes))...) }
 
-// Opening returns the first run of a demo that is to show goal, which is the diagnosis when empty.
+// Opening returns the first run of a demo that is to show goal, which is a fix when empty.
 func Opening(goal string) (run.Request, error) {
 	s, known := scenes[goal]
 	switch {
 	case !known && goal != "" && goal != All:
 		return run.Request{}, fmt.Errorf("unknown demo %.60q; choose from: %s", goal, strings.Join(Goals(), ", "))
+	case goal == "" || goal == fixType:
+		return run.Request{Type: fixType, Task: "shop/fix", Brief: brief, Workers: workers[:2]}, nil
 	case s.brief != "":
 		return run.Request{Type: goal, Task: "shop/" + goal, Brief: s.brief}, nil
 	default:

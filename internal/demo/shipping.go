@@ -68,18 +68,22 @@ func execute(c call) (any, error) {
 
 // build really writes the test and edits checkout.sh, given as pairs of old and new text. It leaves the commit to the lead.
 func (c call) build(message, test, cases string, edits ...string) (any, error) {
-	c.say("read  checkout.sh", "edit  "+test)
+	return c.buildIn("checkout.sh", message, test, cases, edits...)
+}
+
+func (c call) buildIn(file, message, test, cases string, edits ...string) (any, error) {
+	c.say("read  "+file, "edit  "+test)
 	if err := os.WriteFile(test, []byte(cases), 0o644); err != nil {
 		return nil, err
 	}
 	c.check(test)
-	source, err := os.ReadFile("checkout.sh")
+	source, err := os.ReadFile(file)
 	if err != nil {
 		return nil, err
 	}
-	c.say("edit  checkout.sh")
+	c.say("edit  " + file)
 	if edited := string(source); !strings.Contains(edited, edits[1]) { // an attempt that was cut short may have got this far
-		if err := os.WriteFile("checkout.sh", []byte(strings.NewReplacer(edits...).Replace(edited)), 0o644); err != nil {
+		if err := os.WriteFile(file, []byte(strings.NewReplacer(edits...).Replace(edited)), 0o644); err != nil {
 			return nil, err
 		}
 	}

@@ -80,6 +80,7 @@ func (Persisting) apply(s *State, _ Record)     { s.Phase = PhasePersist }
 func (e Remembered) apply(s *State, r Record) {
 	if r.Key != "" {
 		s.keys[r.Key] = e.Value
+		s.noteInterim(r.Key)
 	}
 }
 

@@ -35,6 +35,8 @@ type Seat struct {
 	Count                int `yaml:"count"`
 	OptionalCount        int `yaml:"optionalCount"`
 	MinDistinctProviders int `yaml:"minDistinctProviders"`
+	// Most, if set, is how many it takes of a longer list in the config.
+	Most int `yaml:"most"`
 	// Dynamic marks a role that is filled only when the operator asks for it.
 	Dynamic bool `yaml:"dynamic"`
 }

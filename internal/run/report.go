@@ -22,9 +22,13 @@ func (s State) Report() schemas.Report {
 		Workers:        []schemas.WorkerReport{},
 		Timeline:       []schemas.Span{},
 	}
-	if s.Outcome != nil {
-		report.Conclusion = s.Outcome.Conclusion
-	} else {
+	switch soFar, known := s.SoFar(); {
+	case s.Outcome != nil:
+		report.Conclusion = soFar
+	case known && s.Status == schemas.AwaitingInput:
+		report.Conclusion = soFar
+		report.Summary, report.Next = soFar.Summary+"\n"+s.Reason, s.Next()
+	default:
 		report.Summary, report.Next = s.Reason, s.Next()
 	}
 	for _, w := range s.Workers {

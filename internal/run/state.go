@@ -72,6 +72,8 @@ type State struct {
 	// worked is when the run last recorded anything but the closing of panes.
 	worked time.Time
 	keys   map[string]json.RawMessage
+	// interim is the key of the latest [Interim] step.
+	interim string
 	// concluded is the state as it was when it got its outcome.
 	concluded *State
 }

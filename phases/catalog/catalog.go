@@ -7,6 +7,7 @@ import (
 	"okstra/phases/erroranalysis"
 	"okstra/phases/featureanalysis"
 	"okstra/phases/finalverification"
+	"okstra/phases/fix"
 	"okstra/phases/handoff"
 	"okstra/phases/implementation"
 	"okstra/phases/improvement"
@@ -21,6 +22,7 @@ import (
 // Types returns every task type, in lifecycle order.
 func Types() []phases.TaskType {
 	return []phases.TaskType{
+		fix.Type(),
 		review.Type(),
 		projectanalysis.Type(),
 		featureanalysis.Type(),

@@ -39,7 +39,7 @@ type dirtyTree struct {
 func passGate(ctx context.Context, st *store.Store, h phases.History, verified run.State, copied []string) error {
 	verified = lastWordOn(h, verified)
 	var now facts
-	if v, _ := shipping.Verifications.Of(verified); v.ReleaseReady() {
+	if v, _ := shipping.VerificationOf(verified); v.ReleaseReady() {
 		var err error
 		if now, err = look(ctx, st, verified.Task, v, worktree.NotWork(h, copied)); err != nil {
 			return err
@@ -50,7 +50,7 @@ func passGate(ctx context.Context, st *store.Store, h phases.History, verified r
 
 // obstacle is the gate itself: it returns a [publish.Stop] unless all is as it was verified.
 func obstacle(verified run.State, done map[int]shipping.Record, now facts) error {
-	v, _ := shipping.Verifications.Of(verified)
+	v, _ := shipping.VerificationOf(verified)
 	if !v.ReleaseReady() {
 		mend := verified.Next().Phase
 		if mend == route.Handoff || mend == "" {
@@ -87,9 +87,9 @@ func obstacle(verified run.State, done map[int]shipping.Record, now facts) error
 // lastWordOn returns the latest verification of a commit that was found ready, whatever its scope:
 // the last stage of a chain and the whole task are one commit.
 func lastWordOn(h phases.History, verified run.State) run.State {
-	ready, _ := shipping.Verifications.Of(verified)
+	ready, _ := shipping.VerificationOf(verified)
 	for _, s := range slices.Backward(h) {
-		if v, ok := shipping.Verifications.Of(s); ok && ready.ReleaseReady() && v.Commit == ready.Commit {
+		if v, ok := shipping.VerificationOf(s); ok && ready.ReleaseReady() && v.Commit == ready.Commit {
 			return s
 		}
 	}

@@ -41,13 +41,16 @@ func admit(ctx context.Context, a *phases.Admission) error {
 	return err
 }
 
-// findVerification returns the latest final verification of the scope that --stage names, or of any.
+// findVerification returns the latest final verification of the scope that --stage names. With none named, any will do, and so will a fix that passed.
 func findVerification(h phases.History, task, scope string) (run.State, error) {
 	number, err := shipping.Number(scope)
 	if err != nil {
 		return run.State{}, err
 	}
 	for _, s := range slices.Backward(h) {
+		if _, passed := shipping.Fixed(s); passed && scope == "" {
+			return s, nil
+		}
 		subject, err := shipping.SubjectStep.Result(s)
 		inScope := err == nil && (scope == subject.Scope || slices.Equal(subject.Stages, []int{number}))
 		if s.Type == route.FinalVerification && s.Outcome != nil && (scope == "" || inScope) {
@@ -69,7 +72,7 @@ func (h handoff) checkGate(ctx context.Context) (run.State, error) {
 	if err != nil {
 		return verified, err
 	}
-	if v, _ := shipping.Verifications.Of(verified); h.Commit != "" && v.ReleaseReady() && v.Commit != h.Commit {
+	if v, _ := shipping.VerificationOf(verified); h.Commit != "" && v.ReleaseReady() && v.Commit != h.Commit {
 		return verified, publish.Stopf(route.Handoff, "A later commit has been verified since this run began. Hand that one off.")
 	}
 	return verified, passGate(ctx, h.Store, history, verified, h.Config.Worktree.Copy)
@@ -80,7 +83,10 @@ func (h handoff) findRelease(ctx context.Context) (r release, err error) {
 	if err != nil {
 		return r, err
 	}
-	r.Verification, _ = shipping.Verifications.Of(verified)
+	r.Verification, _ = shipping.VerificationOf(verified)
+	if verified.Type == route.Fix {
+		return r, nil
+	}
 	if r.Summary = r.Account; verified.Draft != nil {
 		r.Summary = verified.Draft.Summary
 	}

@@ -38,6 +38,11 @@ func (h handoff) work() publish.Work {
 
 // story tells the work from what the task's runs have settled.
 func (h handoff) story() publish.Story {
+	for _, s := range slices.Backward(h.History) {
+		if fix, passed := shipping.Fixed(s); passed && fix.Commit == h.Commit {
+			return publish.StoryOf(h.State(), fix)
+		}
+	}
 	story := publish.Story{
 		Title: h.State().Title, Summary: h.Summary, Symptom: publish.SymptomOf(h.State()), Cause: earlier.Cause(h.History),
 		Risks: slices.Concat(shipping.Lines(h.Conditions), h.ResidualRisks), Waivers: shipping.Lines(h.Waived),

@@ -12,3 +12,6 @@ const (
 	FinalVerification     = "final-verification"
 	Handoff               = "release-handoff"
 )
+
+// Fix is the short road, from a brief to a pull request in one run.
+const Fix = "fix"

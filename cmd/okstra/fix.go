@@ -1,0 +1,108 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"okstra/internal/gh"
+	"okstra/internal/host"
+	"okstra/internal/run"
+	"okstra/phases"
+)
+
+const fixType = "fix"
+
+func newFixCommand(a *app) *cobra.Command {
+	var o runOptions
+	cmd := &cobra.Command{
+		Use:   "fix [what is wrong | #issue | issue's address]",
+		Short: "Make a small change in two rounds, and get a checked pull request",
+		Long: `Each worker writes a failing test and the change, in a worktree of its own. okstra checks each candidate, runs
+each one's test on the others' code, has the workers review them blind, and picks one. Nothing is pushed unasked.`,
+		Example: `  okstra fix "checkout returns 500 when the cart is empty"
+  okstra fix '#123'
+  okstra fix --brief bug.md --plain --action push --pr-text accept`,
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 && o.briefFile == "" && o.request.Task == "" {
+				return errors.New(`say what is wrong, as in: okstra fix "checkout returns 500". An issue's number needs quotes: okstra fix '#123'`)
+			}
+			o.request = o.settings.Over(o.request)
+			o.request.Options = typeOptions(cmd.Flags())
+			return a.run(cmd.Context(), o, append([]string{fixType}, args...))
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&o.briefFile, "brief", "", "read the brief from `FILE`, or from stdin with -")
+	flags.StringArrayVar(&o.request.Attach, "attach", nil, "keep the screenshot `FILE` with the task, and show it to the workers; may be repeated")
+	flags.StringVar(&o.request.Task, "task", "", "the task's `KEY`, as group/id; made from the brief if left out")
+	a.addFixFlags(cmd, &o)
+	return cmd
+}
+
+func newReviseCommand(a *app) *cobra.Command {
+	var o runOptions
+	cmd := &cobra.Command{
+		Use:   "revise [task] [what should change]",
+		Short: "Change a shipped task on its branch, through the same gate",
+		Long: `Reopen a task that passed, from fix or from the long road, on its branch. The workers get your words or, with none,
+the pull request's unresolved comments and failing checks. The rest is as in fix. A push updates the same pull request.`,
+		Example: `  okstra revise shop/empty-cart "answer 422, not 400"
+  okstra revise shop/empty-cart`,
+		ValidArgsFunction: a.completeTasks,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			task, words := optional(args), args[min(len(args), 1):]
+			if strings.ContainsAny(task, " \n") { // no key has a space, so these are words for the latest task
+				task, words = "", args
+			}
+			_, history, err := a.history(task)
+			if err != nil {
+				return err
+			}
+			o.request = o.settings.Over(o.request)
+			o.request.Task, o.request.Options = history[0].Task, typeOptions(cmd.Flags())
+			o.request.Options["revise"], o.request.Options["change"] = "true", strings.Join(words, " ")
+			return a.run(cmd.Context(), o, []string{fixType})
+		},
+	}
+	a.addFixFlags(cmd, &o)
+	return cmd
+}
+
+func (a *app) addFixFlags(cmd *cobra.Command, o *runOptions) {
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringSliceVar(&o.request.Workers, "workers", nil, "the workers, 1 to 4, as a `LIST` like claude:opus,codex@high")
+	completeFlag(cmd, "workers", a.completeProviders)
+	types := host.TaskTypes()
+	fix := types[slices.IndexFunc(types, func(t phases.TaskType) bool { return t.Name == fixType })]
+	fix.Options = slices.DeleteFunc(slices.Clone(fix.Options), func(o run.Option) bool { return o.Name == "revise" || o.Name == "change" })
+	addTypeOptions(cmd, []phases.TaskType{fix})
+	for _, option := range fix.Options {
+		flag := flags.Lookup(option.Name)
+		flag.Usage = strings.TrimPrefix(flag.Usage, fixType+": ")
+	}
+	addSettingsFlags(cmd, &o.settings)
+	flags.StringVar(&o.request.Language, "language", "", "the `LANGUAGE` of the workers' prose, such as ko")
+	flags.BoolVar(&o.plain, "plain", false, "print PROGRESS lines instead of opening the console, and ask nothing")
+	flags.BoolVar(&o.dryRun, "dry-run", false, "show the roster and the number of dispatches, and start nothing")
+	flags.BoolVar(&o.json, "json", false, "with --dry-run, print JSON")
+}
+
+// briefOf returns words as they are, unless they only name an issue: then that is read.
+func briefOf(ctx context.Context, dir, words string) (string, error) {
+	name, isIssue := gh.IssueIn(words)
+	if !isIssue {
+		return words, nil
+	}
+	issue, err := gh.ReadIssue(ctx, dir, name)
+	if err != nil {
+		return "", fmt.Errorf("cannot read issue %s: %w\nto do without gh, give its text as the brief", strings.TrimSpace(words), err)
+	}
+	return issue.Brief(), nil
+}

@@ -1,0 +1,61 @@
+package fix
+
+import (
+	"slices"
+	"strings"
+
+	"okstra/schemas"
+)
+
+// A solution answers the execute step.
+type solution struct {
+	Summary       string             `json:"summary" main:"true" doc:"what you changed and why that way, for the pull request"`
+	Cause         string             `json:"cause" doc:"why it went wrong, for the pull request; empty for a new feature"`
+	CommitMessage string             `json:"commitMessage" doc:"in the style of the project's log"`
+	Test          test               `json:"test"`
+	Questions     []schemas.Question `json:"questions"`
+	TooLarge      string             `json:"tooLarge" doc:"empty, or why this needs a plan first"`
+}
+
+// A test is a command that fails without a change, and the files that hold what it runs.
+type test struct {
+	Command string   `json:"command" doc:"run from the project root"`
+	Files   []string `json:"files" doc:"each test file or fixture that you added or changed"`
+}
+
+// tooLarge reports whether the worker declined. One that also names a test did the job.
+func (s solution) tooLarge() bool {
+	said := strings.ToLower(strings.TrimSpace(s.TooLarge))
+	return strings.TrimSpace(s.Test.Command) == "" && !slices.Contains([]string{"", "false", "no"}, said)
+}
+
+// A review answers the verify step.
+type review struct {
+	Findings []claim `json:"findings" main:"true"`
+	Prefer   string  `json:"prefer" doc:"the id of the candidate that you would merge"`
+}
+
+// A claim is a finding on one candidate.
+type claim struct {
+	Candidate string `json:"candidate" doc:"its id"`
+	schemas.Claim
+}
+
+func (r review) Common() schemas.Analysis {
+	var a schemas.Analysis
+	for _, c := range r.Findings {
+		a.Findings = append(a.Findings, c.Claim)
+	}
+	return a
+}
+
+func (r review) CandidateOf(finding int) string { return r.Findings[finding].Candidate }
+
+// named returns the one of ids that a worker's words name, as "b" and "Candidate B" do, or "".
+func named(words string, ids []string) string {
+	name := strings.Trim(strings.TrimPrefix(strings.ToLower(strings.TrimSpace(words)), "candidate"), " -_:.`'\"")
+	if i := slices.IndexFunc(ids, func(id string) bool { return strings.EqualFold(id, name) }); i >= 0 {
+		return ids[i]
+	}
+	return ""
+}

@@ -1,0 +1,241 @@
+package fix
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"okstra/internal/git"
+	"okstra/internal/run"
+	"okstra/internal/text"
+	"okstra/phases"
+	"okstra/phases/internal/blockers"
+	"okstra/phases/internal/checks"
+	"okstra/phases/internal/shipping"
+	"okstra/phases/internal/worktree"
+	"okstra/prompts"
+	"okstra/schemas"
+)
+
+// An attempt is what one round of writing gave.
+type attempt struct {
+	Goal       goal        `json:"goal"`
+	Candidates []candidate `json:"candidates,omitempty"`
+	// TooLarge holds the reasons of the workers that declined.
+	TooLarge []string `json:"tooLarge,omitempty"`
+}
+
+func candidatesOf(attempts []attempt) (candidates []candidate) {
+	for _, a := range attempts {
+		candidates = append(candidates, a.Candidates...)
+	}
+	return candidates
+}
+
+// A seat is a worker's part in an attempt.
+type seat struct {
+	worker run.Worker
+	id     string
+	place  shipping.Place
+	// failed is the candidate that it is to repair, if any.
+	failed *judged
+}
+
+// authors returns the workers that take part in an attempt: all, or for a repair those whose candidates failed.
+func (f *fixer) authors(failed []judged) []run.Worker {
+	return slices.DeleteFunc(f.State().Active(run.RoleAnalyser), func(w run.Worker) bool {
+		return failed != nil && !slices.ContainsFunc(failed, func(c judged) bool { return c.Worker == w.ID })
+	})
+}
+
+// seats gives each worker of the run a letter, in an order that tells nothing of the roster's.
+func (f *fixer) seats(failed []judged) []seat {
+	s := f.State()
+	workers := slices.DeleteFunc(slices.Clone(s.Workers), func(w run.Worker) bool { return w.Role != run.RoleAnalyser })
+	slices.SortFunc(workers, func(a, b run.Worker) int {
+		return cmp.Compare(text.Digest(s.Ref.String()+a.ID), text.Digest(s.Ref.String()+b.ID))
+	})
+	seats := make([]seat, len(workers))
+	for i, w := range workers {
+		id := string(rune('A' + i))
+		if f.attempts > 1 {
+			id += strconv.Itoa(f.attempts)
+		}
+		seats[i] = seat{worker: w, id: id, place: worktree.PlaceFor(f.Store, s.Task, fmt.Sprintf("candidate-%d-%s", s.Seq, strings.ToLower(id)))}
+		if at := slices.IndexFunc(failed, func(c judged) bool { return c.Worker == w.ID }); at >= 0 {
+			seats[i].failed = &failed[at]
+		}
+	}
+	return seats
+}
+
+// attempt has candidates written, checked and reviewed. Their trees last as long as it does.
+func (f *fixer) attempt(ctx context.Context, g goal, failed []judged) error {
+	seats := f.seats(failed)
+	_, err := phases.Do(f.Lead, nth(reviewedStep, f.attempts), func() (reviewed []string, err error) {
+		name := fmt.Sprintf("review-%d", f.attempts)
+		err = worktree.WithCheckout(ctx, f.Lead, name, g.From, func(before git.Repo) error {
+			if err := f.Guard(ctx, name, before.Dir); err != nil {
+				return err
+			}
+			a, err := phases.Do(f.Lead, nth(attemptStep, f.attempts), func() (attempt, error) { return f.write(ctx, g, seats, failed) })
+			if err != nil || len(a.Candidates) == 0 || len(f.State().Violations) > 0 {
+				return err
+			}
+			if err := f.check(ctx, a); err != nil {
+				return err
+			}
+			reviewed, err = f.review(ctx, a, seats, failed != nil)
+			return err
+		})
+		return reviewed, err
+	})
+	if refusal, _ := errors.AsType[run.Refusal](err); err != nil && refusal.Status != schemas.Blocked && len(f.State().Violations) == 0 {
+		return err
+	}
+	for _, s := range seats {
+		if err := f.discard(ctx, s.place); err != nil {
+			return err
+		}
+	}
+	return err
+}
+
+// write has the workers write side by side, again after each round of their questions, and commits what they leave.
+func (f *fixer) write(ctx context.Context, g goal, seats []seat, failed []judged) (attempt, error) {
+	a := attempt{Goal: g}
+	var answers []phases.Answer[solution]
+	for round, asked := 1, true; asked; round++ {
+		key := fmt.Sprintf("execute-%d-%d", f.attempts, round)
+		var err error
+		if answers, err = f.execute(ctx, key, g, seats, failed); err != nil || len(f.State().Violations) > 0 {
+			return a, err
+		}
+		if len(answers) == 0 && f.attempts == 1 {
+			return a, phases.NoAnswer(f.State(), key)
+		}
+		if asked, err = f.askOperator(ctx, key, answers); err != nil {
+			return a, err
+		}
+	}
+	for _, s := range seats {
+		i := slices.IndexFunc(answers, func(a phases.Answer[solution]) bool { return a.Worker.ID == s.worker.ID })
+		switch {
+		case i < 0:
+		case answers[i].Value.tooLarge():
+			a.TooLarge = append(a.TooLarge, text.Line(answers[i].Value.TooLarge))
+		default:
+			c, err := f.collect(ctx, a, s, answers[i].Value)
+			if err != nil {
+				return a, err
+			}
+			a.Candidates = append(a.Candidates, c)
+		}
+	}
+	if len(a.TooLarge) > 0 && len(a.Candidates) > 0 {
+		return a, f.Notice("A worker found the job too large for fix, while others did it: %s", a.TooLarge[0])
+	}
+	return a, nil
+}
+
+func (f *fixer) execute(ctx context.Context, key string, g goal, seats []seat, failed []judged) ([]phases.Answer[solution], error) {
+	workers := f.authors(failed)
+	if batch, opened := f.State().Batch(key); opened {
+		workers = slices.DeleteFunc(slices.Clone(f.State().Workers), func(w run.Worker) bool { return !slices.Contains(batch.Workers, w.ID) })
+	}
+	assignments := map[string]phases.Assignment{}
+	for _, s := range seats {
+		if !slices.ContainsFunc(workers, func(w run.Worker) bool { return w.ID == s.worker.ID }) {
+			continue
+		}
+		tree, err := f.openTree(ctx, s, g)
+		if err != nil {
+			return nil, err
+		}
+		assignments[s.worker.ID] = phases.Assignment{Duty: "fix", Data: f.job(g, s), Attachments: g.attachments(), Writable: tree}
+	}
+	return phases.Gather(ctx, f.Lead, phases.Batch[solution]{
+		Key: key, Step: schemas.StepExecute, Workers: workers, Announce: run.PhaseEntered{Phase: run.Phase(schemas.StepExecute)},
+		Assign: func(w run.Worker) phases.Assignment { return assignments[w.ID] },
+	})
+}
+
+// askOperator puts the workers' new questions to the operator, and reports whether the work waited for one.
+func (f *fixer) askOperator(ctx context.Context, batch string, answers []phases.Answer[solution]) (waited bool, err error) {
+	var blocking []schemas.Clarification
+	for _, a := range answers {
+		for _, q := range a.Value.Questions {
+			about := "/" + text.Digest(q.Statement)
+			askedBefore := slices.ContainsFunc(f.State().Clarifications, func(c schemas.Clarification) bool {
+				return strings.HasSuffix(c.Key, about) && c.Status != schemas.Obsolete && (c.Inherited || c.Key != batch+about)
+			})
+			if askedBefore || strings.TrimSpace(q.Statement) == "" {
+				continue
+			}
+			// A worker that asks instead of working waits for the answer, whatever it says of that.
+			if q.Blocks != schemas.BlocksNothing || strings.TrimSpace(a.Value.Test.Command) == "" {
+				q.Blocks = schemas.BlocksNextPhase
+			}
+			q.Options = slices.DeleteFunc(q.Options, func(option string) bool { return strings.TrimSpace(option) == "" })
+			c, err := f.Raise(schemas.Clarification{Key: batch + about, Scope: schemas.ScopeReport, Question: q})
+			if err != nil {
+				return false, err
+			}
+			if c.Blocks != schemas.BlocksNothing {
+				blocking = append(blocking, c)
+			}
+		}
+	}
+	for _, c := range blocking {
+		if _, err := f.Ask(ctx, c); err != nil {
+			return false, err
+		}
+	}
+	return len(blocking) > 0, nil
+}
+
+// A job is the input of a worker that writes.
+type job struct {
+	// Commands must pass, besides the worker's own test.
+	Commands     []string `json:"commands"`
+	EarlierTests []test   `json:"earlierTests,omitempty"`
+	Repair       *repair  `json:"repair,omitempty"`
+	Revising     bool     `json:"revising,omitempty"`
+}
+
+// A repair is what stands against a worker's last candidate.
+type repair struct {
+	Test     test               `json:"test"`
+	Failures []failure          `json:"failures,omitempty"`
+	Findings []blockers.Blocker `json:"findings,omitempty"`
+}
+
+type failure struct {
+	Text   string `json:"text"`
+	Output string `json:"output,omitempty"`
+}
+
+func (f *fixer) job(g goal, s seat) job {
+	j := job{Commands: []string{}, EarlierTests: g.Earlier.Tests, Revising: g.Change != ""}
+	for _, c := range (checks.Change{Checks: g.Earlier.Checks}).AtHead(f.Config) {
+		j.Commands = append(j.Commands, c.Command)
+	}
+	if c := s.failed; c != nil {
+		j.Repair = &repair{Test: c.Test, Findings: c.judgement.Holding}
+		for _, cause := range c.judgement.Failures {
+			j.Repair.Failures = append(j.Repair.Failures, failure{cause.Text, cause.Output})
+		}
+	}
+	return j
+}
+
+func (g goal) attachments() []prompts.Attachment {
+	if g.Change == "" {
+		return nil
+	}
+	return []prompts.Attachment{{Title: "What is asked for now", Text: g.Change}}
+}

@@ -1,0 +1,168 @@
+package fix
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"okstra/internal/diff"
+	"okstra/internal/disk"
+	"okstra/internal/shell"
+	"okstra/internal/source"
+	"okstra/internal/text"
+	"okstra/phases/internal/checks"
+	"okstra/phases/internal/gate"
+	"okstra/phases/internal/shipping"
+)
+
+// The journal, the report and a reviewer's prompt carry this much of each diff. The run's folder has all of it.
+const longestDiff = 64 << 10
+
+// A candidate is one worker's change, as the lead reads it.
+type candidate struct {
+	ID     string `json:"id"`
+	Worker string `json:"worker"`
+	// Start..Head is the worker's own work, and Base is where its test has to fail.
+	Start string `json:"start"`
+	Head  string `json:"head"`
+	Base  string `json:"base"`
+
+	Subject string `json:"subject"`
+	Summary string `json:"summary"`
+	Cause   string `json:"cause,omitempty"`
+	Test    test   `json:"test"`
+	// Earlier are the tests of the work that it builds on, but for those that it has removed.
+	Earlier []test `json:"earlier,omitempty"`
+
+	// Files and Diff are what has changed since the last verdict, and Lines counts the lines added and removed.
+	Files []string `json:"files,omitempty"`
+	Lines int      `json:"lines"`
+	Diff  string   `json:"diff,omitempty"`
+	Cut   bool     `json:"cut,omitempty"`
+
+	// Unusable says why nothing of it is run.
+	Unusable string `json:"unusable,omitempty"`
+	// SameAs is the run's first candidate with the same files, and CheckedAs the first that also has the same test. Either may be itself.
+	SameAs    string `json:"sameAs"`
+	CheckedAs string `json:"checkedAs"`
+}
+
+// collect commits a worker's solution, and reads it.
+func (f *fixer) collect(ctx context.Context, a attempt, s seat, given solution) (c candidate, err error) {
+	g := a.Goal
+	message := cmp.Or(strings.TrimSpace(text.Clean(given.CommitMessage)), "fix: "+f.State().Title)
+	subject, _, _ := strings.Cut(message, "\n")
+	c = candidate{
+		ID: s.id, Worker: s.worker.ID, Start: g.Start, Base: g.From, SameAs: s.id, CheckedAs: s.id, Subject: subject,
+		Summary: strings.TrimSpace(given.Summary), Cause: strings.TrimSpace(given.Cause), Test: test{Command: strings.TrimSpace(given.Test.Command)},
+	}
+	if c.Head, err = f.commit(ctx, s, message); err != nil {
+		return c, err
+	}
+	if onTop, _ := f.project.IsAncestor(ctx, g.Start, cmp.Or(c.Head, g.Start)); c.Head == "" || !onTop {
+		c.Head, c.Unusable = g.Start, "its author left the branch, or rewrote its history"
+		return c, nil
+	}
+	if err := f.readDiff(ctx, g, &c); err != nil {
+		return c, err
+	}
+	if err := f.readTests(ctx, g, &c, given.Test.Files); err != nil {
+		return c, err
+	}
+	own, err := f.project.DiffNames(ctx, g.Start, c.Head)
+	if err != nil {
+		return c, err
+	}
+	if c.Unusable = testFault(c.Test.Command); len(own) == 0 {
+		c.Unusable = "it changes nothing"
+	}
+	return c, f.findTwins(ctx, a, &c)
+}
+
+// testFault says why a command that a model wrote is not run.
+func testFault(command string) string {
+	switch deed, flag := shell.Forbidden(command), checks.Rewrites(command); {
+	case command == "":
+		return "it names no test command"
+	case deed != "":
+		return fmt.Sprintf("its test command `%s` %s, so it was not run", command, deed)
+	case flag != "":
+		return fmt.Sprintf("its test command `%s` rewrites files (%s), so it proves nothing and was not run", command, flag)
+	default:
+		return ""
+	}
+}
+
+func (f *fixer) readDiff(ctx context.Context, g goal, c *candidate) (err error) {
+	if c.Files, err = f.project.DiffNames(ctx, g.From, c.Head); err != nil {
+		return err
+	}
+	whole, err := f.project.Diff(ctx, g.From, c.Head)
+	if err != nil {
+		return err
+	}
+	whole = f.Redact(whole)
+	for _, file := range diff.Parse(whole) {
+		c.Lines += len(file.Lines(diff.Added)) + len(file.Lines(diff.Removed))
+	}
+	shown, omitted := diff.Cut(whole, longestDiff, c.Files...)
+	c.Diff, c.Cut = shown, len(omitted) > 0
+	return disk.Write(f.Dir().Path(checks.DiffFile(c.ID)), []byte(whole))
+}
+
+// readTests works out which files belong to the candidate's test: the changed ones that it names, or that are named like tests.
+// A change that needs no new test names an earlier one, and that has to fail where the whole work began.
+func (f *fixer) readTests(ctx context.Context, g goal, c *candidate, declared []string) error {
+	for _, earlier := range g.Earlier.Tests {
+		if earlier.Command == c.Test.Command {
+			c.Base, declared = f.origin.Base, slices.Concat(declared, earlier.Files)
+		}
+		removed := slices.ContainsFunc(earlier.Files, func(file string) bool {
+			_, exists := f.project.ReadFile(ctx, c.Head, file)
+			return !exists && slices.Contains(c.Files, file)
+		})
+		if !removed {
+			c.Earlier = append(c.Earlier, earlier)
+		}
+	}
+	changed, err := f.project.DiffNames(ctx, c.Base, c.Head)
+	c.Test.Files = slices.DeleteFunc(changed, func(file string) bool {
+		return !shipping.Covers(declared, file) && source.RoleOf(file) != source.Test
+	})
+	return err
+}
+
+func (f *fixer) findTwins(ctx context.Context, current attempt, c *candidate) error {
+	attempts, err := all(f.State(), attemptStep)
+	if err != nil {
+		return err
+	}
+	for _, other := range slices.Backward(candidatesOf(append(attempts, current))) {
+		differing, err := f.project.DiffNames(ctx, other.Head, c.Head)
+		if err != nil {
+			return err
+		}
+		if len(differing) > 0 {
+			continue
+		}
+		c.SameAs = other.SameAs
+		if other.Unusable == "" && other.Base == c.Base && other.Test.Command == c.Test.Command && slices.Equal(other.Test.Files, c.Test.Files) {
+			c.CheckedAs = other.CheckedAs
+		}
+	}
+	return nil
+}
+
+// change is the candidate as the gate's checks take it.
+func (f *fixer) change(g goal, c candidate) checks.Change {
+	held := slices.Clone(g.Earlier.Checks)
+	for _, earlier := range c.Earlier {
+		held = append(held, gate.Check{Kind: gate.Validation, Command: earlier.Command})
+	}
+	return checks.Change{
+		Name: c.CheckedAs, Base: c.Base, Head: c.Head, Checks: held, Intent: f.intent(g),
+		Tests: []checks.Test{{Command: c.Test.Command, Files: c.Test.Files}},
+	}
+}

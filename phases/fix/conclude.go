@@ -1,0 +1,269 @@
+package fix
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"okstra/internal/matrix"
+	"okstra/internal/run"
+	"okstra/internal/text"
+	"okstra/phases"
+	"okstra/phases/internal/checks"
+	"okstra/phases/internal/gate"
+	"okstra/phases/internal/publish"
+	"okstra/phases/internal/route"
+	"okstra/phases/internal/shipping"
+	"okstra/schemas"
+)
+
+// A record is the body of a fix report.
+type record struct {
+	shipping.Fix
+	Picked     string  `json:"picked,omitempty"`
+	Candidates []entry `json:"candidates"`
+	// Tests and Held are what a revision must keep passing.
+	Tests []test      `json:"tests,omitempty"`
+	Held  gate.Checks `json:"held,omitempty"`
+	// Handoff says what became of the branch.
+	Handoff     publish.Verdict `json:"handoff,omitempty"`
+	PullRequest string          `json:"pullRequest,omitempty"`
+}
+
+// An entry is a candidate in a report's body.
+type entry struct {
+	ID       string       `json:"id"`
+	Worker   string       `json:"worker"`
+	Verdict  gate.Verdict `json:"verdict"`
+	Picked   bool         `json:"picked"`
+	Commit   string       `json:"commit"`
+	Summary  string       `json:"summary"`
+	Test     test         `json:"test"`
+	Files    []string     `json:"files"`
+	Lines    int          `json:"lines"`
+	Failures []string     `json:"failures,omitempty"`
+	// Passes and Fails name the other candidates whose tests did that on its code.
+	Passes    []string `json:"passes,omitempty"`
+	Fails     []string `json:"fails,omitempty"`
+	Preferred int      `json:"preferred"`
+	// Diff names a file in the run's folder.
+	Diff string `json:"diff"`
+}
+
+func conclude(s run.State) run.Outcome {
+	keeps, err := all(s, keptStep)
+	var o run.Outcome
+	switch {
+	case err != nil:
+	case len(keeps) == 0:
+		o, err = declined(s)
+	default:
+		o, err = outcome(s, keeps[len(keeps)-1])
+	}
+	if err != nil {
+		return phases.Lacking(s, err)
+	}
+	return o
+}
+
+// declined is the outcome of a run in which no worker made a candidate.
+func declined(s run.State) (run.Outcome, error) {
+	first, err := nth(attemptStep, 1).Result(s)
+	if err == nil && len(first.TooLarge) == 0 {
+		err = errors.New("no candidate was kept")
+	}
+	return run.Outcome{Status: schemas.Blocked, Conclusion: schemas.Conclusion{
+		Verdict: string(gate.Blocked), Body: phases.JSON(record{Fix: shipping.Fix{Verification: shipping.Verification{Verdict: gate.Blocked}}, Candidates: []entry{}}),
+		Summary: "Nothing was changed, since the job is too large for fix:\n" + strings.Join(slices.Compact(first.TooLarge), "\n"),
+		Next:    phases.Ready(route.Requirements, "The long road plans the work first, and builds it in stages."),
+	}}, err
+}
+
+// outcome is what the run comes to with k as its result.
+func outcome(s run.State, k kept) (o run.Outcome, err error) {
+	from, err := originStep.Result(s)
+	if err != nil {
+		return o, err
+	}
+	candidates, err := judgeAll(s)
+	if err != nil {
+		return o, err
+	}
+	c, err := find(candidates, k.Candidate)
+	if err != nil {
+		return o, err
+	}
+	end, err := endingStep.Optional(s)
+	if err != nil {
+		return o, err
+	}
+	if c.Verdict == gate.Pass && k.Branch == "" {
+		c.Verdict = gate.Blocked
+		c.judgement.Failures = []gate.Failure{{Kind: gate.NotShown, Text: "it was cleared only after the run had left the branch as it was"}}
+	}
+	r := recordOf(s, from, c, k.Branch)
+	for _, each := range candidates {
+		r.Candidates = append(r.Candidates, entryOf(s, each, each.ID == c.ID && c.Verdict == gate.Pass))
+	}
+	o = run.Outcome{Status: schemas.Completed, Conclusion: schemas.Conclusion{
+		Verdict: string(c.Verdict), Commit: c.Head, Diff: checks.DiffFile(c.ID), Sections: sections(s, c, candidates),
+		Summary: strings.Join(append([]string{headline(s, c, k)}, standingOf(s, c)...), "\n"),
+	}}
+	setNext(s, c, from, &o)
+	if end != nil {
+		end.addTo(s, &o, &r)
+	}
+	o.Body = phases.JSON(r)
+	return o, nil
+}
+
+func recordOf(s run.State, from origin, c judged, branch string) record {
+	j, whole := c.judgement, c.goal.Earlier.after(c.candidate, s)
+	r := record{Tests: whole.Tests, Held: whole.Checks, Fix: shipping.Fix{Title: whole.Title, Cause: whole.Cause, Approach: whole.Approach}}
+	r.Verification = shipping.Verification{
+		Subject: shipping.Subject{Branch: branch, Trunk: from.Trunk, Base: from.Base, Commit: c.Head, Tips: map[string]string{}},
+		Verdict: c.Verdict, Ran: j.Ran, Waived: j.Waived, Causes: j.Failures, Failures: shipping.Lines(j.Failures), Blocking: j.Holding,
+		ResidualRisks: slices.Concat(j.Risks, j.Warnings, j.Advice), Checks: publish.CheckLines(c.evidence.Checks),
+	}
+	if failed := matrix.Of(s, c.attempt).Foreign(c.ID, matrix.Failed); len(failed) > 0 {
+		r.ResidualRisks = append(r.ResidualRisks, text.Count(len(failed), "test")+" that came with another solution failed on this one")
+	}
+	if branch != "" {
+		r.Tips[branch] = c.Head
+	}
+	if c.Verdict == gate.Pass {
+		r.Picked = c.ID
+	}
+	return r
+}
+
+func entryOf(s run.State, c judged, picked bool) entry {
+	m := matrix.Of(s, c.attempt)
+	return entry{
+		ID: c.ID, Worker: c.Worker, Verdict: c.Verdict, Picked: picked, Commit: c.Head, Summary: c.Summary, Test: c.Test,
+		Files: append([]string{}, c.Files...), Lines: c.Lines, Failures: faults(c), Preferred: c.preferred, Diff: checks.DiffFile(c.ID),
+		Passes: m.Foreign(c.ID, matrix.Passed), Fails: m.Foreign(c.ID, matrix.Failed),
+	}
+}
+
+// faults lists what keeps a candidate from passing.
+func faults(c judged) []string {
+	lines := slices.Concat(shipping.Lines(c.judgement.Failures), shipping.Lines(c.judgement.Holding))
+	for _, f := range c.judgement.Undecided {
+		lines = append(lines, fmt.Sprintf("%s %s (undecided)", f.ID, f.Title))
+	}
+	if c.ID != "" && c.lacksOnlyReview() {
+		lines = append(lines, "no worker reviewed it")
+	}
+	return lines
+}
+
+func against(c judged) string { return strings.Join(faults(c), "; ") }
+
+func headline(s run.State, c judged, k kept) string {
+	var where string
+	if k.Branch != "" {
+		where = fmt.Sprintf(" It is on branch %s, at %s.", k.Branch, shipping.Short(c.Head))
+	}
+	switch c.Verdict {
+	case gate.Pass:
+		return fmt.Sprintf("Candidate %s passed: %s.%s", c.ID, strings.TrimSuffix(c.Subject, "."), where)
+	case gate.Undecided:
+		return fmt.Sprintf("Candidate %s passed okstra's checks, but a blocking finding awaits your word: %s.", c.ID, against(c))
+	case gate.Fail:
+		return fmt.Sprintf("No candidate passed. The best, %s, failed: %s.%s", c.ID, against(c), where)
+	default:
+		return fmt.Sprintf("No candidate is proven. Against the best, %s: %s.%s", c.ID, against(c), where)
+	}
+}
+
+// standingOf says, a line each, why a candidate that passed comes first, what was run, and what else to know before shipping it.
+func standingOf(s run.State, c judged) (lines []string) {
+	ranked, _ := rankAttempt(s, c.attempt) // c was judged from the same state
+	switch {
+	case c.Verdict != gate.Pass || len(ranked) < 2:
+	case ranked[0].ID == c.ID:
+		lines = append(lines, fmt.Sprintf("It was picked because "+deciding(c.merit, ranked[1].merit).why+".", ranked[1].ID))
+	default:
+		lines = append(lines, fmt.Sprintf("okstra would have picked %s, because "+deciding(ranked[0].merit, c.merit).why+".", ranked[0].ID, c.ID))
+	}
+	if failed := matrix.Of(s, c.attempt).Foreign(c.ID, matrix.Failed); len(failed) > 0 {
+		lines = append(lines, fmt.Sprintf("It fails the test of %s.", strings.Join(failed, " and of ")))
+	}
+	lines = append(lines, c.judgement.Ran)
+	for _, waived := range c.judgement.Waived {
+		lines = append(lines, "Waived: "+waived.String())
+	}
+	return lines
+}
+
+func setNext(s run.State, c judged, from origin, o *run.Outcome) {
+	switch {
+	case c.Verdict == gate.Pass:
+		o.Next = phases.Ready(route.Handoff, "The branch is ready to ship.")
+		return
+	case c.Verdict == gate.Undecided:
+		o.Next = schemas.Next{Phase: route.Fix, Status: schemas.NextPending, Rationale: "A finding awaits your word."}
+		return
+	case from.Branch != "":
+		o.Next = schemas.Next{Phase: route.Fix, Status: schemas.NextBlocked, Rationale: fmt.Sprintf(
+			"Branch %s is as it was. To try again: okstra revise %s 'what should change'", from.Branch, s.Task)}
+	case c.Verdict == gate.Fail:
+		o.Next = phases.Ready(route.ErrorAnalysis, "The long road finds the cause first, and then plans the change.")
+	default:
+		o.Next = schemas.Next{Phase: route.Fix, Status: schemas.NextBlocked, Rationale: "Once that is mended: okstra fix --task " + s.Task}
+	}
+	o.Status, o.Next.Rationale = schemas.Blocked, o.Next.Rationale+checks.HowToWaive(s)
+}
+
+func (e ending) addTo(s run.State, o *run.Outcome, r *record) {
+	if e.Refused != "" {
+		o.Status, o.Summary = schemas.Blocked, o.Summary+"\n\n"+e.Refused
+		o.Next = phases.Ready(e.Mend, "The work passed, but was not shipped.")
+		return
+	}
+	r.Handoff, r.PullRequest, r.Branch = e.Verdict, e.PR, cmp.Or(e.Branch, r.Branch)
+	r.Tips = map[string]string{r.Branch: r.Commit}
+	o.Summary = strings.TrimSpace(o.Summary + "\n\n" + e.Summary + "\n" + e.ToDo)
+	o.Sections = append([]schemas.Section{e.Section()}, o.Sections...)
+	o.Next = phases.Ready(schemas.Done, "To change it further: okstra revise "+s.Task)
+	switch {
+	case e.Verdict == publish.Skipped || e.Verdict == publish.Cancelled:
+		o.Next.Rationale = "To ship it later: okstra run release-handoff --task " + s.Task
+	case e.Command != "":
+		o.Next.Rationale = "To open the pull request with gh:\n" + e.Command
+	}
+}
+
+func sections(s run.State, picked judged, candidates []judged) []schemas.Section {
+	grids := schemas.Section{Title: "Each test on each candidate"}
+	for attempt := 1; matrix.GridStep(attempt).Taken(s); attempt++ {
+		grids.Blocks = append(grids.Blocks, schemas.Block{Table: matrix.Of(s, attempt).Table()})
+	}
+	laid := []schemas.Section{grids, candidateSection(s, picked)}
+	if picked.Unusable == "" {
+		laid = append(laid, checks.Section(picked.evidence))
+	}
+	for _, c := range candidates {
+		if c.ID != picked.ID {
+			laid = append(laid, candidateSection(s, c))
+		}
+	}
+	return laid
+}
+
+func candidateSection(s run.State, c judged) schemas.Section {
+	j := c.judgement
+	blocks := []schemas.Block{
+		{Caption: "Cause", Text: c.Cause}, {Caption: "Approach", Text: c.Summary}, {Caption: "Test", Code: c.Test.Command},
+		{Caption: "Against it", Items: faults(c)}, {Caption: "Waived", Items: shipping.Lines(j.Waived)},
+		{Caption: "To weigh", Items: slices.Concat(j.Risks, j.Warnings, j.Advice)},
+	}
+	for _, test := range matrix.Of(s, c.attempt).Foreign(c.ID, matrix.Failed) {
+		cell, _ := matrix.CellStep(test, c.ID).Result(s) // the matrix has just read it
+		blocks = append(blocks, schemas.Block{Caption: "It fails the test of " + test, Code: cell.Output})
+	}
+	return schemas.Section{Title: fmt.Sprintf("Candidate %s, by %s: %s", c.ID, c.Worker, c.Verdict), Blocks: append(blocks, schemas.Block{Caption: "Diff", Code: c.Diff})}
+}

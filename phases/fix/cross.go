@@ -1,0 +1,176 @@
+package fix
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"okstra/internal/matrix"
+	"okstra/internal/source"
+	"okstra/internal/testoutput"
+	"okstra/internal/text"
+	"okstra/phases"
+	"okstra/phases/internal/checks"
+	"okstra/phases/internal/gate"
+)
+
+// A cell keeps this much of the end of a failing test's output.
+const longestOutput = 1 << 10
+
+// check puts each candidate through the gate's checks, and then runs each one's test on the others' code.
+func (f *fixer) check(ctx context.Context, a attempt) error {
+	if err := f.Enter("check"); err != nil {
+		return err
+	}
+	_, err := phases.Do(f.Lead, matrix.GridStep(f.attempts), func() (rows []matrix.Row, _ error) {
+		for _, c := range a.Candidates {
+			rows = append(rows, matrix.Row{Candidate: c.ID, Worker: c.Worker})
+		}
+		return rows, nil
+	})
+	if err != nil {
+		return err
+	}
+	x := crossing{fixer: f, attempt: a, proven: map[string]bool{}, known: map[string]matrix.Cell{}, versions: map[[2]string]string{}}
+	for _, c := range a.Candidates {
+		if err := x.checkOwn(ctx, c); err != nil {
+			return err
+		}
+	}
+	for _, code := range a.Candidates {
+		for _, tests := range a.Candidates {
+			if err := x.fill(ctx, tests, code); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// A crossing fills the matrix of one attempt.
+type crossing struct {
+	*fixer
+	attempt attempt
+	// proven holds the candidates whose test was seen to fail without the change.
+	proven map[string]bool
+	// known holds what each command did on each tree, so that none runs twice.
+	known map[string]matrix.Cell
+	// versions holds a digest of a file in a commit.
+	versions map[[2]string]string
+}
+
+func (x crossing) checkOwn(ctx context.Context, c candidate) error {
+	result, err := phases.Do(x.Lead, matrix.GateStep(c.ID), func() (matrix.Result, error) {
+		if c.Unusable != "" {
+			return matrix.Void, nil
+		}
+		e, err := checks.Run(ctx, x.Lead, x.change(x.attempt.Goal, c))
+		if len(gate.Judge(e).Failures) > 0 {
+			return matrix.Failed, err
+		}
+		return matrix.Passed, err
+	})
+	if err != nil || result == matrix.Void {
+		return err
+	}
+	e, err := checks.Evidence(x.State(), c.CheckedAs)
+	if err != nil {
+		return err
+	}
+	for _, check := range e.Checks {
+		if check.Kind == gate.Red {
+			x.proven[c.ID] = check.Result == gate.Passed
+			continue
+		}
+		key, err := x.identity(ctx, checks.Cross{Command: check.Command, Tests: c.Head})
+		if err != nil {
+			return err
+		}
+		x.known[key] = cellOf(check)
+	}
+	return x.fill(ctx, c, c)
+}
+
+func (x crossing) fill(ctx context.Context, tests, code candidate) error {
+	step := matrix.CellStep(tests.ID, code.ID)
+	if !x.proven[tests.ID] || code.Head == code.Start {
+		_, err := phases.Do(x.Lead, step, func() (matrix.Cell, error) { return matrix.Cell{Result: matrix.Void}, nil })
+		return err
+	}
+	cross, err := x.cross(ctx, tests, code)
+	if err != nil {
+		return err
+	}
+	key, err := x.identity(ctx, cross)
+	if err != nil {
+		return err
+	}
+	x.known[key], err = phases.Do(x.Lead, step, func() (matrix.Cell, error) {
+		if cell, ran := x.known[key]; ran {
+			return cell, nil
+		}
+		check, err := checks.RunCross(ctx, x.Lead, cross)
+		return cellOf(check), err
+	})
+	return err
+}
+
+// cross describes the tree with the tests of one candidate and the code of another. The other's tests are left out, as their names might clash.
+func (x crossing) cross(ctx context.Context, tests, code candidate) (checks.Cross, error) {
+	cross := checks.Cross{Name: tests.ID + "-on-" + code.ID, Command: tests.Test.Command, Tests: tests.Head, Code: code.Head, Written: map[string]string{}}
+	differing, err := x.project.DiffNames(ctx, tests.Head, code.Head)
+	for _, file := range differing {
+		isCode := source.RoleOf(file) == source.Production
+		ownTest, otherTest := slices.Contains(tests.Test.Files, file), slices.Contains(code.Test.Files, file)
+		theirs, theyHave := x.project.ReadFile(ctx, code.Head, file)
+		switch {
+		case ownTest && isCode && theyHave && source.LanguageOf(file) == source.Rust:
+			ours, _ := x.project.ReadFile(ctx, tests.Head, file)
+			cross.Written[file] = source.WithTestsOf(theirs, ours)
+		case ownTest && (!isCode || otherTest || !theyHave), !ownTest && otherTest && !isCode:
+		default:
+			cross.Paths = append(cross.Paths, file)
+		}
+	}
+	return cross, err
+}
+
+// identity names a command together with all that its tree holds.
+func (x crossing) identity(ctx context.Context, cross checks.Cross) (string, error) {
+	content := map[string]string{}
+	for _, c := range x.attempt.Candidates {
+		for _, file := range c.Files {
+			commit := cross.Tests
+			if slices.Contains(cross.Paths, file) {
+				commit = cross.Code
+			}
+			version, read := x.versions[[2]string{commit, file}]
+			if !read {
+				// A file's diff begins with its mode and the id of its content.
+				changed, err := x.project.Diff(ctx, x.attempt.Goal.From, commit, file)
+				if err != nil {
+					return "", err
+				}
+				version = text.Digest(changed)
+				x.versions[[2]string{commit, file}] = version
+			}
+			content[file] = version
+		}
+	}
+	maps.Copy(content, cross.Written)
+	return fmt.Sprintf("%q %q", cross.Command, content), nil
+}
+
+func cellOf(c gate.Check) matrix.Cell {
+	switch outcome := c.Tests.Outcome; {
+	case outcome == testoutput.NotBuilt, outcome == testoutput.NoTests:
+		return matrix.Cell{Result: matrix.NotBuilt}
+	case c.Result == gate.Passed:
+		return matrix.Cell{Result: matrix.Passed}
+	case c.Result == gate.Failed:
+		return matrix.Cell{Result: matrix.Failed, Output: text.Tail(c.Output, longestOutput)}
+	default:
+		return matrix.Cell{Result: matrix.NotBuilt}
+	}
+}

@@ -1,0 +1,106 @@
+package fix
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"okstra/internal/run"
+	"okstra/internal/text"
+	"okstra/phases"
+	"okstra/phases/internal/checks"
+	"okstra/phases/internal/gate"
+	"okstra/phases/internal/worktree"
+)
+
+// An origin is what a run builds on.
+type origin struct {
+	// Trunk names what the work is meant for, and Base is where the pull request's diff begins.
+	Trunk string `json:"trunk"`
+	Base  string `json:"base"`
+	Goal  goal   `json:"goal"`
+	// Branch is the one that a revision goes on with, and Tip where it was. Both are empty for new work.
+	Branch string `json:"branch,omitempty"`
+	Tip    string `json:"tip,omitempty"`
+}
+
+// A goal is what an attempt is to bring about.
+type goal struct {
+	// Start is where the workers begin. All since From is checked and reviewed, which is more if someone has added commits.
+	Start string `json:"start"`
+	From  string `json:"from"`
+	// Change is what is asked of work that has passed before, and Earlier is what that work is.
+	Change  string  `json:"change,omitempty"`
+	Earlier account `json:"earlier,omitzero"`
+}
+
+// An account is what work that has passed says of itself, and what it was held to.
+type account struct {
+	Title    string      `json:"title,omitempty"`
+	Cause    string      `json:"cause,omitempty"`
+	Approach string      `json:"approach,omitempty"`
+	Tests    []test      `json:"tests,omitempty"`
+	Checks   gate.Checks `json:"checks,omitempty"`
+}
+
+func admit(ctx context.Context, a *phases.Admission) error {
+	r := &a.Request
+	if err := checks.Vet(checks.QA(a.Config), r.Task); err != nil {
+		return err
+	}
+	switch {
+	case r.Options["revise"] != "":
+		return admitRevision(ctx, a)
+	case r.Options["change"] != "":
+		return errors.New("--change goes with --revise; for new work, say it in the brief")
+	}
+	_, _, err := worktree.Trunk(ctx, a.Engine.Store, nil, "")
+	return err
+}
+
+func (f *fixer) findOrigin(ctx context.Context) (o origin, err error) {
+	if f.Option("revise") != "" {
+		return f.reopen(ctx)
+	}
+	if o.Trunk, o.Base, err = worktree.Trunk(ctx, f.Store, nil, f.startingRef(ctx)); err != nil {
+		return o, err
+	}
+	o.Goal = goal{Start: o.Base, From: o.Base}
+	dirty, err := f.project.DirtyFiles(ctx, f.Config.Worktree.Copy)
+	if err == nil && len(dirty) > 0 {
+		err = f.Notice("The workers start from the last commit of %s, and do not see your uncommitted work (%s).", o.Trunk, text.Head(strings.Join(dirty, ", "), 200))
+	}
+	return o, err
+}
+
+// startingRef is the branch that --base names, here or on the remote. Without one, work starts from what is checked out.
+func (f *fixer) startingRef(ctx context.Context) string {
+	base := f.Option("base")
+	if base == "" {
+		return ""
+	}
+	if _, err := f.project.Resolve(ctx, base); err == nil {
+		return base
+	}
+	remote, _ := f.project.Remote(ctx) // a base that cannot be had is reported when the pull request is drafted
+	if _, err := f.project.Fetch(ctx, remote, base); err == nil {
+		return remote + "/" + base
+	}
+	return ""
+}
+
+// intent lets the gate see whether the operator asked for a test to go.
+func (f *fixer) intent(g goal) checks.Intent {
+	return checks.Intent{Statements: slices.Collect(strings.Lines(f.State().Brief + "\n" + g.Change))}
+}
+
+// after returns the account of the work once a candidate is part of it. A revision does not retell the whole.
+func (a account) after(c candidate, s run.State) account {
+	a.Title = cmp.Or(a.Title, c.Subject, s.Title)
+	a.Cause = cmp.Or(a.Cause, c.Cause)
+	a.Approach = strings.TrimSpace(a.Approach + "\n\n" + c.Summary)
+	a.Tests = append(slices.DeleteFunc(slices.Clone(c.Earlier), func(t test) bool { return t.Command == c.Test.Command }), c.Test)
+	return a
+}

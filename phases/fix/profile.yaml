@@ -1,0 +1,17 @@
+name: fix
+workflow: 1
+about: Make a small change in two rounds, and get a checked pull request
+entry: true
+roles:
+  - {role: analyser, duty: fix-review, count: 2, optionalCount: 2, most: 4, minDistinctProviders: 2}
+duties: [fix]
+rounds: 2
+phases: [intake, execute, check, verify, choose, persist]
+routes: [done, release-handoff, requirements-discovery, error-analysis]
+options:
+  - {name: action, usage: "what to do with the verified branch", choices: [push, local, skip]}
+  - {name: base, usage: "the branch `REF` that the pull request goes into"}
+  - {name: pr-text, usage: "the pull request's `TEXT`, title first; or accept, or cancel"}
+  - {name: branch, usage: "the `NAME` that the branch ships under"}
+  - {name: revise, usage: "go on from the task's verified branch, as okstra revise does", switch: true}
+  - {name: change, usage: "with --revise, the `TEXT` of what is to change (default: what the pull request asks for)"}

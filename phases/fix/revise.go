@@ -1,0 +1,122 @@
+package fix
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"okstra/internal/gh"
+	"okstra/internal/git"
+	"okstra/internal/run"
+	"okstra/internal/text"
+	"okstra/phases"
+	"okstra/phases/internal/checks"
+	"okstra/phases/internal/gate"
+	"okstra/phases/internal/shipping"
+	"okstra/phases/internal/worktree"
+	"okstra/schemas"
+)
+
+// lastVerified returns the latest work of a task that was found ready to ship, on either road, and what it was held to.
+func lastVerified(h phases.History) (shipping.Subject, account, bool) {
+	for _, s := range slices.Backward(h) {
+		if fixed, ok := shipping.Fixed(s); ok {
+			var r record
+			c, _ := s.SoFar()
+			err := json.Unmarshal(c.Body, &r)
+			return fixed.Subject, account{Title: r.Title, Cause: r.Cause, Approach: r.Approach, Tests: r.Tests, Checks: r.Held}, err == nil
+		}
+		if v, ok := shipping.Verifications.Of(s); ok && v.ReleaseReady() && v.Branch != "" {
+			return v.Subject, plannedAccount(h, s, v), true
+		}
+	}
+	return shipping.Subject{}, account{}, false
+}
+
+// plannedAccount holds a revision to the commands of the plan's stages.
+func plannedAccount(h phases.History, s run.State, v shipping.Verification) account {
+	a := account{Title: s.Title, Approach: v.Account}
+	planned, ok := h.Plan()
+	if !ok {
+		return a
+	}
+	for _, number := range v.Stages {
+		stage, _ := shipping.Find(planned.Plan().Plan, number)
+		a.Checks = append(a.Checks, checks.OfStage(stage).Where(func(c gate.Check) bool { return !c.Advisory })...)
+		for _, t := range checks.TestsOf(stage) {
+			a.Tests = append(a.Tests, test{Command: t.Command, Files: t.Files})
+		}
+	}
+	return a
+}
+
+// reopenable returns the branch that a task's revision goes on with, under the name that it has now.
+func reopenable(ctx context.Context, repo git.Repo, h phases.History, task string) (shipping.Subject, account, error) {
+	work, earlier, ok := lastVerified(h)
+	if !ok {
+		return work, earlier, run.Refuse(schemas.Blocked, "task %s has no verified branch to revise; for new work: okstra fix --task %[1]s", task)
+	}
+	work.Branch = repo.CurrentName(ctx, work.Branch)
+	if _, err := repo.Resolve(ctx, "refs/heads/"+work.Branch); err != nil {
+		return work, earlier, run.Refuse(schemas.Blocked, "branch %s is gone; bring it back with `git branch %[1]s %s`, or start anew with `okstra fix`", work.Branch, work.Commit)
+	}
+	if current, _ := repo.Branch(ctx); current == work.Branch {
+		return work, earlier, run.Refuse(schemas.Blocked, "your checkout is on %s, and okstra works only in worktrees of its own; leave it first, as with `git switch -`", current)
+	}
+	return work, earlier, nil
+}
+
+// admitRevision fills in what is to change from the pull request, unless the operator has said.
+func admitRevision(ctx context.Context, a *phases.Admission) error {
+	repo, r := worktree.Project(a.Engine.Store), &a.Request
+	work, _, err := reopenable(ctx, repo, a.History, r.Task)
+	if err != nil || strings.TrimSpace(r.Options["change"]) != "" {
+		return err
+	}
+	sayIt := fmt.Sprintf("say what should change: okstra revise %s 'your words'", r.Task)
+	pr, err := gh.FindPR(ctx, repo.Dir, work.Branch)
+	if err == nil && pr == nil {
+		err = errors.New("it has no open pull request")
+	}
+	var feedback gh.Feedback
+	if err == nil {
+		feedback, err = gh.ReadFeedback(ctx, repo.Dir, *pr)
+	}
+	switch {
+	case err != nil:
+		return fmt.Errorf("cannot read what reviewers ask of branch %s: %w\n%s", work.Branch, err, sayIt)
+	case feedback.Empty():
+		return fmt.Errorf("%s has no unresolved comment and no failing check: %w\nto change it all the same, %s", pr.URL, run.ErrAlreadyDone, sayIt)
+	}
+	r.Options["change"] = text.NewRedactor(os.Environ()).Redact(feedback.String())
+	return nil
+}
+
+// reopen starts from the end of the verified branch, here or on the remote. What others have added since is checked and reviewed too.
+func (f *fixer) reopen(ctx context.Context) (o origin, err error) {
+	work, earlier, err := reopenable(ctx, f.project, f.History, f.State().Task)
+	if err != nil {
+		return o, err
+	}
+	o = origin{Trunk: work.Trunk, Base: work.Base, Branch: work.Branch, Tip: f.tip(ctx, work.Branch)}
+	o.Goal = goal{Start: o.Tip, From: work.Commit, Change: f.Option("change"), Earlier: earlier}
+	if remote, _ := f.project.Remote(ctx); remote != "" {
+		if pushed, err := f.project.Fetch(ctx, remote, o.Branch); err == nil { // it need not have been pushed
+			if ahead, _ := f.project.IsAncestor(ctx, o.Tip, pushed); ahead {
+				o.Goal.Start = pushed
+			}
+		}
+	}
+	if builtOn, _ := f.project.IsAncestor(ctx, work.Commit, o.Goal.Start); builtOn {
+		return o, nil
+	}
+	if o.Base, err = f.project.MergeBase(ctx, work.Trunk, o.Goal.Start); err != nil || o.Base == "" {
+		return o, run.Refuse(schemas.Blocked, "Branch %s no longer holds the commit that was verified, and shares none with %s.", o.Branch, work.Trunk)
+	}
+	o.Goal.From = o.Base
+	return o, f.Notice("Branch %s was rewritten since it was verified, so all of it is checked and reviewed again.", o.Branch)
+}

@@ -1,0 +1,157 @@
+package fix
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"okstra/internal/git"
+	"okstra/internal/project"
+	"okstra/internal/run"
+	"okstra/phases"
+	"okstra/phases/internal/shipping"
+	"okstra/phases/internal/worktree"
+	"okstra/schemas"
+)
+
+// openTree makes a seat's worktree ready. A repair finds the candidate that failed there, uncommitted, so that the result is one commit.
+func (f *fixer) openTree(ctx context.Context, s seat, g goal) (*phases.WritableTree, error) {
+	tree, err := worktree.Open(ctx, f.Lead, s.place, g.Start)
+	if err != nil {
+		return nil, err
+	}
+	_, err = phases.Do(f.Lead, treeStep.For(s.id), func() (leftBySetup []string, err error) {
+		var carried []string
+		if s.failed != nil {
+			if carried, err = f.project.DiffNames(ctx, g.Start, s.failed.Head); err != nil {
+				return nil, err
+			}
+			if err := tree.CheckoutPaths(ctx, s.failed.Head, carried); err != nil {
+				return nil, err
+			}
+		}
+		if err := f.SetUp(ctx, "setup-"+s.id, tree.Dir); err != nil {
+			return nil, err
+		}
+		dirty, err := tree.DirtyFiles(ctx, f.Config.Worktree.Copy)
+		return slices.DeleteFunc(dirty, func(path string) bool { return slices.Contains(carried, path) }), err
+	})
+	if err != nil {
+		return nil, err
+	}
+	gitDirs, err := tree.GitDirs(ctx)
+	return &phases.WritableTree{Dir: tree.Dir, GitDirs: gitDirs, Env: append(tree.IdentityEnv(ctx), project.Env(f.Store.Root(), tree.Dir, os.Environ())...)}, err
+}
+
+// commit commits what a worker has left, and returns the head of its branch, or "" if it is no longer on that.
+func (f *fixer) commit(ctx context.Context, s seat, message string) (string, error) {
+	leftBySetup, err := treeStep.For(s.id).Result(f.State())
+	if err != nil {
+		return "", err
+	}
+	tree := git.Repo{Dir: s.place.Dir}
+	if branch, err := tree.Branch(ctx); err != nil || branch != s.place.Branch {
+		return "", err
+	}
+	if _, err := tree.CommitAll(ctx, message, slices.Concat(f.Config.Worktree.Copy, leftBySetup)); err != nil {
+		return "", err
+	}
+	return tree.Head(ctx)
+}
+
+func (f *fixer) removeTree(ctx context.Context, place shipping.Place) error {
+	return f.project.DiscardWorktree(ctx, place.Dir)
+}
+
+// discard removes a candidate's tree and branch. Its diff is on record.
+func (f *fixer) discard(ctx context.Context, place shipping.Place) error {
+	if _, err := os.Stat(place.Dir); err == nil {
+		if err := f.removeTree(ctx, place); err != nil {
+			return err
+		}
+	}
+	if f.tip(ctx, place.Branch) == "" {
+		return nil
+	}
+	return f.project.DeleteBranch(ctx, place.Branch)
+}
+
+// tip returns where a branch is, or "" if there is none.
+func (f *fixer) tip(ctx context.Context, branch string) string {
+	commit, _ := f.project.Resolve(ctx, "refs/heads/"+branch)
+	return commit
+}
+
+// kept says which candidate is the run's result.
+type kept struct {
+	Candidate string `json:"candidate"`
+	// Branch is empty for a candidate that was put on none.
+	Branch string `json:"branch,omitempty"`
+	Commit string `json:"commit"`
+}
+
+// keep makes c the run's result, and with onBranch puts it on the run's branch.
+func (f *fixer) keep(ctx context.Context, c judged, onBranch bool) error {
+	f.keeps++
+	_, err := phases.Do(f.Lead, nth(keptStep, f.keeps), func() (k kept, err error) {
+		k = kept{Candidate: c.ID, Commit: c.Head}
+		if !onBranch || c.Head == c.Start {
+			return k, nil
+		}
+		last := kept{Branch: f.origin.Branch, Commit: f.origin.Tip}
+		if f.keeps > 1 {
+			if last, err = nth(keptStep, f.keeps-1).Result(f.State()); err != nil {
+				return k, err
+			}
+		}
+		place := f.ownPlace()
+		if last.Branch != "" {
+			place.Branch = f.project.CurrentName(ctx, last.Branch)
+		}
+		k.Branch = place.Branch
+		return k, f.move(ctx, place, last.Commit, c.Head)
+	})
+	return err
+}
+
+// ownPlace is named after the run, so that no other run's work is taken for its own.
+func (f *fixer) ownPlace() shipping.Place {
+	s, name := f.State(), "fix"
+	if s.Seq > 1 {
+		name = fmt.Sprintf("fix-%d", s.Seq)
+	}
+	return worktree.PlaceFor(f.Store, s.Task, name)
+}
+
+// move takes the branch of place from one commit to another, and its worktree with it. It drops nothing of the operator's.
+func (f *fixer) move(ctx context.Context, place shipping.Place, from, to string) error {
+	if tip := f.tip(ctx, place.Branch); tip != "" && tip != to {
+		if tip != from {
+			return run.Refuse(schemas.Blocked, "Branch %s has commits that this run did not make, so it was left as it is. The candidate is commit %s.", place.Branch, to)
+		}
+		if current, _ := f.project.Branch(ctx); current == place.Branch {
+			return run.Refuse(schemas.Blocked, "Your checkout is on %s, so that was left as it is. The candidate is commit %s.", place.Branch, to)
+		}
+		for _, held := range worktree.Places(f.Store, f.State().Task) {
+			tree := git.Repo{Dir: held.Dir}
+			if branch, _ := tree.Branch(ctx); branch != place.Branch {
+				continue
+			}
+			if dirty, err := tree.DirtyFiles(ctx, worktree.NotWork(f.History, f.Config.Worktree.Copy)); err != nil {
+				return err
+			} else if len(dirty) > 0 {
+				return run.Refuse(schemas.Blocked, "%s has uncommitted work (%s), so it was left as it is. The candidate is commit %s.", held.Dir, strings.Join(dirty, ", "), to)
+			}
+			if place.Dir = held.Dir; f.removeTree(ctx, held) != nil {
+				return run.Refuse(schemas.Blocked, "The worktree %s could not be removed, so branch %s was left as it is. The candidate is commit %s.", held.Dir, place.Branch, to)
+			}
+		}
+		if err := f.project.MoveBranch(ctx, place.Branch, to); err != nil {
+			return err
+		}
+	}
+	_, err := worktree.Open(ctx, f.Lead, place, to)
+	return err
+}
