@@ -61,6 +61,9 @@ func (a *app) demo(ctx context.Context, o demoOptions, goal string) error {
 	if o.yes {
 		operator = scriptedOperator{operator}
 	}
+	if plain && !o.yes && opening.Type == fixType { // nobody will answer, and a demo should end
+		opening.Options = map[string]string{"action": "skip"}
+	}
 	if plain {
 		a.say("%s", demo.Banner)
 	}

@@ -23,15 +23,16 @@ import (
 
 func TestMain(m *testing.M) { rig.Main(m, "-tags=crashpoint") }
 
-// A lifecycle is one `okstra demo all`, with a gh double and a hook that counts the pushes.
+// A lifecycle is one `okstra demo` of a goal, with a gh double and a hook that counts the pushes.
 type lifecycle struct {
 	*rig.Project
-	t  *testing.T
-	gh ghtest.Double
+	t    *testing.T
+	gh   ghtest.Double
+	goal string
 }
 
 func newLifecycle(t *testing.T) lifecycle {
-	l := lifecycle{Project: rig.In(t, gittest.At(t, gittest.TempDir(t))), t: t, gh: ghtest.New(t)}
+	l := lifecycle{Project: rig.In(t, gittest.At(t, gittest.TempDir(t))), t: t, gh: ghtest.New(t), goal: "all"}
 	gittest.At(t, l.Home).Write(gittest.Files{
 		".gitconfig":     "[core]\nhooksPath = " + filepath.Join(l.Home, "hooks") + "\n",
 		"hooks/pre-push": "#!/bin/sh\necho push >> \"$HOME/pushes\"\n",
@@ -45,7 +46,7 @@ func (l lifecycle) play(env ...string) rig.Result {
 	usual := l.Env
 	l.Env = slices.Concat(usual, env)
 	defer func() { l.Env = usual }()
-	return l.Okstra("demo", "all", "--plain", "--fast", "--yes", "--dir", l.Dir)
+	return l.Okstra("demo", l.goal, "--plain", "--fast", "--yes", "--dir", l.Dir)
 }
 
 func (l lifecycle) files(pattern string) []string {
@@ -143,12 +144,17 @@ func points(events int) []point {
 	return append(all[:8], point{event: 1, torn: true})
 }
 
-func TestCrashSweep(t *testing.T) {
+func TestCrashSweep(t *testing.T) { sweep(t, "all", 8) }
+
+func TestCrashSweepOfAFix(t *testing.T) { sweep(t, "fix", 1) }
+
+func sweep(t *testing.T, goal string, reports int) {
 	t.Parallel()
 	whole := newLifecycle(t)
+	whole.goal = goal
 	whole.play().Want(0)
 	want := whole.ending()
-	if len(want.Reports) != 8 || want.Pushes != 1 || want.PullRequests != 1 || want.Answers == 0 {
+	if len(want.Reports) != reports || want.Pushes != 1 || want.PullRequests != 1 || want.Answers == 0 {
 		t.Fatalf("the lifecycle without a crash has %d reports, %d pushes, %d pull requests and %d answers", len(want.Reports), want.Pushes, want.PullRequests, want.Answers)
 	}
 	for _, p := range points(whole.events()) {
@@ -159,6 +165,7 @@ func TestCrashSweep(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			l := newLifecycle(t)
+			l.goal = goal
 			l.play(env...).Want(-1)
 			l.play().Want(0)
 			if diff := cmp.Diff(want, l.ending()); diff != "" {

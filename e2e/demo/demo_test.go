@@ -30,7 +30,7 @@ func play(t *testing.T, args ...string) (*rig.Project, rig.Result) {
 
 func TestTheDiagnosis(t *testing.T) {
 	t.Parallel()
-	p, result := play(t)
+	p, result := play(t, "error-analysis")
 	result.Want(0, "the workers are scripted", "user-confirm C-001")
 	findings := p.Show().Findings
 	rig.Equal(t, "the merged finding's sources", findings[0].Sources, []string{"scripted-a:1", "scripted-b:1"})

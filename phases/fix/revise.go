@@ -102,6 +102,9 @@ func (f *fixer) reopen(ctx context.Context) (o origin, err error) {
 	if err != nil {
 		return o, err
 	}
+	if err := worktree.Follow(ctx, f.Store, f.State().Task); err != nil {
+		return o, err
+	}
 	o = origin{Trunk: work.Trunk, Base: work.Base, Branch: work.Branch, Tip: f.tip(ctx, work.Branch)}
 	o.Goal = goal{Start: o.Tip, From: work.Commit, Change: f.Option("change"), Earlier: earlier}
 	if remote, _ := f.project.Remote(ctx); remote != "" {

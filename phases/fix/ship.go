@@ -15,6 +15,7 @@ import (
 	"okstra/phases/internal/publish"
 	"okstra/phases/internal/route"
 	"okstra/phases/internal/shipping"
+	"okstra/phases/internal/worktree"
 	"okstra/schemas"
 )
 
@@ -194,6 +195,9 @@ func (f *fixer) publisher(ctx context.Context, c judged) (*publish.Publisher, er
 	return publish.New(ctx, f.Lead, publish.Work{
 		Branch: k.Branch, Base: f.origin.Base, Commit: c.Head, Trunk: f.origin.Trunk, Story: publish.StoryOf(f.State(), r.Fix),
 		Gate: func(ctx context.Context) error {
+			if err := worktree.Follow(ctx, f.Store, f.State().Task); err != nil {
+				return err
+			}
 			if tip := f.tip(ctx, f.project.CurrentName(ctx, k.Branch)); tip != c.Head {
 				return publish.Stopf(route.FinalVerification, "Branch %s passed at %s, and is now %s. To have that checked: okstra revise %s 'what you changed'",
 					k.Branch, shipping.Short(c.Head), cmp.Or(shipping.Short(tip), "gone"), f.State().Task)

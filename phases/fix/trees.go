@@ -2,6 +2,7 @@ package fix
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -41,8 +42,12 @@ func (f *fixer) openTree(ctx context.Context, s seat, g goal) (*phases.WritableT
 	if err != nil {
 		return nil, err
 	}
-	gitDirs, err := tree.GitDirs(ctx)
-	return &phases.WritableTree{Dir: tree.Dir, GitDirs: gitDirs, Env: append(tree.IdentityEnv(ctx), project.Env(f.Store.Root(), tree.Dir, os.Environ())...)}, err
+	writable, err := worktree.Writable(ctx, f.Lead, tree)
+	if err != nil {
+		return nil, err
+	}
+	writable.Env = append(writable.Env, project.Env(f.Store.Root(), tree.Dir, os.Environ())...)
+	return writable, nil
 }
 
 // commit commits what a worker has left, and returns the head of its branch, or "" if it is no longer on that.
@@ -51,24 +56,17 @@ func (f *fixer) commit(ctx context.Context, s seat, message string) (string, err
 	if err != nil {
 		return "", err
 	}
-	tree := git.Repo{Dir: s.place.Dir}
-	if branch, err := tree.Branch(ctx); err != nil || branch != s.place.Branch {
-		return "", err
+	head, err := worktree.Commit(ctx, f.Lead, s.place, message, slices.Concat(f.Config.Worktree.Copy, leftBySetup))
+	if errors.Is(err, worktree.ErrLeftBranch) {
+		return "", nil
 	}
-	if _, err := tree.CommitAll(ctx, message, slices.Concat(f.Config.Worktree.Copy, leftBySetup)); err != nil {
-		return "", err
-	}
-	return tree.Head(ctx)
-}
-
-func (f *fixer) removeTree(ctx context.Context, place shipping.Place) error {
-	return f.project.DiscardWorktree(ctx, place.Dir)
+	return head, err
 }
 
 // discard removes a candidate's tree and branch. Its diff is on record.
 func (f *fixer) discard(ctx context.Context, place shipping.Place) error {
 	if _, err := os.Stat(place.Dir); err == nil {
-		if err := f.removeTree(ctx, place); err != nil {
+		if err := worktree.Remove(ctx, f.Store, place); err != nil {
 			return err
 		}
 	}
@@ -127,6 +125,9 @@ func (f *fixer) ownPlace() shipping.Place {
 
 // move takes the branch of place from one commit to another, and its worktree with it. It drops nothing of the operator's.
 func (f *fixer) move(ctx context.Context, place shipping.Place, from, to string) error {
+	if err := worktree.Follow(ctx, f.Store, f.State().Task); err != nil {
+		return err
+	}
 	if tip := f.tip(ctx, place.Branch); tip != "" && tip != to {
 		if tip != from {
 			return run.Refuse(schemas.Blocked, "Branch %s has commits that this run did not make, so it was left as it is. The candidate is commit %s.", place.Branch, to)
@@ -136,7 +137,7 @@ func (f *fixer) move(ctx context.Context, place shipping.Place, from, to string)
 		}
 		for _, held := range worktree.Places(f.Store, f.State().Task) {
 			tree := git.Repo{Dir: held.Dir}
-			if branch, _ := tree.Branch(ctx); branch != place.Branch {
+			if branch, _ := tree.Branch(ctx); branch == "" || f.project.CurrentName(ctx, branch) != place.Branch {
 				continue
 			}
 			if dirty, err := tree.DirtyFiles(ctx, worktree.NotWork(f.History, f.Config.Worktree.Copy)); err != nil {
@@ -144,9 +145,10 @@ func (f *fixer) move(ctx context.Context, place shipping.Place, from, to string)
 			} else if len(dirty) > 0 {
 				return run.Refuse(schemas.Blocked, "%s has uncommitted work (%s), so it was left as it is. The candidate is commit %s.", held.Dir, strings.Join(dirty, ", "), to)
 			}
-			if place.Dir = held.Dir; f.removeTree(ctx, held) != nil {
-				return run.Refuse(schemas.Blocked, "The worktree %s could not be removed, so branch %s was left as it is. The candidate is commit %s.", held.Dir, place.Branch, to)
+			if err := worktree.Remove(ctx, f.Store, held); err != nil {
+				return err
 			}
+			place.Dir = held.Dir
 		}
 		if err := f.project.MoveBranch(ctx, place.Branch, to); err != nil {
 			return err

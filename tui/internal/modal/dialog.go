@@ -3,7 +3,9 @@ package modal
 
 import (
 	"slices"
+	"strings"
 
+	"okstra/internal/matrix"
 	"okstra/internal/run"
 	"okstra/tui/internal/keys"
 	"okstra/tui/internal/layout"
@@ -81,6 +83,9 @@ func For(env *view.Env, r *view.Run, need run.Need) view.View {
 		return teardown(env, r)
 	default:
 		q, _ := r.State.Clarification(need.Question)
+		if strings.HasPrefix(q.Key, matrix.QuestionKey) {
+			return &picked{question: newQuestion(env, r, q)}
+		}
 		return newQuestion(env, r, q)
 	}
 }

@@ -1,7 +1,6 @@
 package screen
 
 import (
-	"slices"
 	"strings"
 
 	"okstra/internal/run"
@@ -12,9 +11,6 @@ import (
 	"okstra/tui/internal/modal"
 	"okstra/tui/internal/view"
 )
-
-// The form starts on the type that takes any request, a bug or a change, and routes it onward.
-const usualType = "requirements-discovery"
 
 // Form describes a new task. It is kept until its run has started.
 type Form struct {
@@ -46,7 +42,7 @@ type setting struct {
 
 func (s *setting) choice() string { return s.choices[s.chosen] }
 
-// NewForm returns an empty form for these task types, of which there is at least one.
+// NewForm returns an empty form for these task types, of which there is at least one. It starts on the first.
 func NewForm(env *view.Env, profiles []run.Profile, providers []string) *Form {
 	f := &Form{
 		env: env, profiles: profiles, providers: providers, brief: field.NewArea(""), at: -1,
@@ -61,7 +57,6 @@ func NewForm(env *view.Env, profiles []run.Profile, providers []string) *Form {
 	for _, p := range profiles {
 		f.kind.choices = append(f.kind.choices, p.Name)
 	}
-	f.kind.chosen = max(slices.Index(f.kind.choices, usualType), 0)
 	return f
 }
 

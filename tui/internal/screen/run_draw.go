@@ -145,7 +145,7 @@ func (r *Run) drawChrome(width, height int) chrome {
 	}
 	return chrome{
 		above:    layout.Inset([]string{r.phaseBar(width - 2)}, width),
-		findings: layout.Inset(findingsSoFar(t, r.run.State.Findings, width-2, height/findingShare), width),
+		findings: layout.Inset(append(reading.Matrix(t, r.run.State, width-2), findingsSoFar(t, r.run.State.Findings, width-2, height/findingShare)...), width),
 		status:   layout.Inset(r.standing(width-2), width), notices: layout.Inset(notices, width), feed: layout.Inset(r.feed(kept), width),
 	}
 }
