@@ -40,6 +40,7 @@ var measures = []measure{
 	{"snapshot", (*bench).snapshot},
 	{"review", (*bench).review},
 	{"prompts", (*bench).prompts},
+	{"fix", (*bench).fix},
 }
 
 // roundLimit bounds each round of a measure, even on a machine that is busy with other things.
