@@ -221,6 +221,9 @@ func (a *Admission) started(ref run.Ref, owner string) run.Started {
 			inherited[i].Status = schemas.Obsolete
 		}
 	}
+	if unused := config.Unused(a.Engine.Store.Root(), a.Engine.Folder); unused != "" {
+		a.notices = append(a.notices, unused)
+	}
 	request := a.Request
 	request.Brief, request.Attach, request.Auto = "", nil, false
 	return run.Started{Inherited: inherited, Setup: run.Setup{

@@ -99,7 +99,14 @@ func (b Batch[T]) order(l *Lead) supervisor.Order {
 	for _, w := range b.Workers {
 		o.Workers = append(o.Workers, w.ID)
 	}
-	o.Prepare = prompter{lead: l, step: b.Step, assign: b.Assign, schema: schemas.For[T]()}.prepare
+	assign := func(w run.Worker) Assignment {
+		a := b.Assign(w)
+		if a.writable() != nil {
+			l.guard.BeforeWriter(l.stopped, b.Key)
+		}
+		return a
+	}
+	o.Prepare = prompter{lead: l, step: b.Step, assign: assign, schema: schemas.For[T]()}.prepare
 	o.Check = func(w run.Worker, answer string) (json.RawMessage, []string) {
 		if b.trim != nil {
 			answer = b.trim(w, answer)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"sync"
 
 	"okstra/internal/contain"
@@ -124,12 +125,26 @@ func halt(ctx context.Context, l *Lead, cause error) error {
 	case errors.Is(cause, ErrCancelled):
 		halted.Status = schemas.Cancelled
 	case !errors.Is(cause, ErrDetached) && !errors.Is(cause, context.Canceled):
-		ref := l.journal.Ref()
-		fault = fmt.Errorf("run %s stopped: %w\nnothing is lost; once that is mended, `okstra resume %s` goes on", ref, cause, ref.Task)
+		fault = fmt.Errorf("run %s stopped: %w\n%s", l.journal.Ref(), cause, howToGoOn(ctx, l))
 	}
 	if !errors.Is(cause, ErrDetached) {
 		undismissed = l.supervisor.Dismiss(ctx)
 	}
 	unrecorded := l.journal.Record(halted)
 	return cmp.Or(fault, undismissed, unrecorded)
+}
+
+// howToGoOn says what a fault has cost, once the run's folder has been restored if it needs that.
+func howToGoOn(ctx context.Context, l *Lead) string {
+	resume := "`okstra resume " + l.journal.Ref().Task + "`"
+	switch mended, there := l.Store.Recover(ctx, l.Dir()); {
+	case !there:
+		return "its folder is gone from " + l.Store.Root() + "; if the project was moved, " + resume + " goes on in the new place"
+	case mended != nil:
+		return strings.Join(mended, " ") + "\n" + resume + " goes on, and does the step that was under way again"
+	case l.Store.TreesDeleted():
+		return "its records and branches are safe, but no worktree is in " + l.Store.Trees() + ", nor what was uncommitted in one; once that is mended, " + resume + " goes on"
+	default:
+		return "nothing is lost; once that is mended, " + resume + " goes on"
+	}
 }

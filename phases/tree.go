@@ -29,13 +29,13 @@ func (l *Lead) Snapshot(ctx context.Context) (git.Snapshot, error) {
 	}
 	snapshot, err := snapshotStep.Result(l.State())
 	taken := err == nil
-	if !taken || !kept || missing(dir) {
+	if snapshot.Dir = dir; !taken || !kept || !git.Comparable(ctx, dir, snapshot.Baseline) {
 		before := snapshot.Baseline.Tree
 		if snapshot, err = git.TakeSnapshot(ctx, l.Store.Root(), dir, l.Config.Worktree.Copy); err != nil {
 			return snapshot, err
 		}
 		if err = recorder.Remember(l.journal, snapshotStep, snapshot); err == nil && taken && before != snapshot.Baseline.Tree {
-			err = l.Notice("The snapshot was gone when the run resumed, and the checkout has changed since: later workers saw other code than earlier ones.")
+			err = l.Notice("The snapshot or its commit was gone when the run resumed, and the checkout has changed since: later workers saw other code than earlier ones.")
 		}
 		if err != nil {
 			return snapshot, err
@@ -59,11 +59,23 @@ func (l *Lead) Guard(ctx context.Context, key, dir string) (err error) {
 	if key != step.Key {
 		step = step.For(key)
 	}
-	l.guard.Tree, err = Do(l, step, func() (audit.Tree, error) {
+	dir = l.Store.Here(dir)
+	mark := func() (audit.Tree, error) {
 		baseline, err := git.Mark(ctx, dir, l.Config.Worktree.Copy)
 		return audit.Tree{Dir: dir, Baseline: baseline}, err
-	})
-	return err
+	}
+	resumed := step.Taken(l.State())
+	if l.guard.Tree, err = Do(l, step, mark); err != nil || !resumed {
+		return err
+	}
+	// A tree that had to be made again, or lies elsewhere now, is not held against the workers.
+	if l.guard.Tree.Dir == dir && (missing(dir) || git.Comparable(ctx, dir, l.guard.Tree.Baseline)) {
+		return nil
+	}
+	if l.guard.Tree, err = mark(); err != nil {
+		return err
+	}
+	return recorder.Remember(l.journal, step, l.guard.Tree)
 }
 
 // Files returns the guarded tree, for checking citations and probes.
@@ -83,9 +95,13 @@ func (l *Lead) ScratchDir(name string) string {
 // The caller discards it with [git.Discard].
 func (l *Lead) Scratch(ctx context.Context, snapshot git.Snapshot, name string) (string, error) {
 	dir := l.ScratchDir(name)
-	_, err := Do(l, scratchStep.For(name), func() (bool, error) {
+	clone := func() (bool, error) {
 		return true, git.Clone(ctx, snapshot, l.Store.Root(), dir, l.Config.Worktree.Copy)
-	})
+	}
+	_, err := Do(l, scratchStep.For(name), clone)
+	if err == nil && missing(dir) { // the state folder was deleted, or the project is a copy
+		_, err = clone()
+	}
 	if err != nil {
 		return dir, err
 	}

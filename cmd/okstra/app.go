@@ -18,8 +18,21 @@ type app struct {
 	stdin, stdout, stderr *os.File
 }
 
-// engine returns the engine of the project that holds the current directory.
-func (a *app) engine() (*phases.Engine, error) { return host.EngineAt(".", versionLine()) }
+// engine returns the engine of the project that holds the current directory, and says so if that had to be restored or has moved.
+func (a *app) engine() (*phases.Engine, error) {
+	engine, err := host.EngineAt(".", versionLine())
+	if err != nil {
+		return nil, err
+	}
+	done, err := engine.Store.Settle(context.Background())
+	for _, sentence := range done {
+		a.say("%s", sentence)
+	}
+	if err != nil { // its tasks can still be read
+		a.say("okstra could not bring this project and its worktrees together: %v.", err)
+	}
+	return engine, nil
+}
 
 // interactive reports whether there is a terminal to draw the console on.
 func (a *app) interactive() bool { return term.IsTerminal(int(a.stdin.Fd())) && a.drawable() }

@@ -24,6 +24,9 @@ with a clone, so okstra runs nothing from it until then, and asks again when a c
 			if err != nil {
 				return err
 			}
+			if unused := config.Unused(engine.Store.Root(), engine.Folder); unused != "" {
+				a.say("%s", unused)
+			}
 			if cfg.Untrusted == nil {
 				a.say("Nothing in this project's config awaits your trust.")
 				return nil

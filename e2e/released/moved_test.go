@@ -14,9 +14,6 @@ func TestAnInterruptedRunGoesOnAfterItsProjectWasMoved(t *testing.T) {
 	must(t, os.Rename(before.Dir, moved))
 	for _, c := range interruptions {
 		t.Run(c.task, func(t *testing.T) {
-			if c.taskType == implementation {
-				t.Skip("a stage's worktree does not follow its project yet")
-			}
 			p := projectIn(t, before.folder.Dir)
 			p.Dir, p.Cwd = moved, moved
 			if c.answer != nil {

@@ -64,12 +64,14 @@ func examineConfig(dir string) (config.Config, Check) {
 		return config.Config{}, Check{Subject: "project", Check: "root", Status: Fault, Detail: err.Error(), Remedy: "See that `git status` works in this folder"}
 	}
 	cfg, err := engine.Config()
-	switch {
+	switch unused := config.Unused(engine.Store.Root(), engine.Folder); {
 	case err != nil:
 		return config.Config{}, Check{Subject: "config", Check: "valid", Status: Fault, Detail: err.Error(), Remedy: "Mend that line, or remove it: no key is required"}
 	case cfg.Untrusted != nil:
 		detail := fmt.Sprintf("%s holds %s that you have not trusted", engine.Store.Rel(cfg.Untrusted.Path), text.Count(len(cfg.Untrusted.Commands), "command"))
 		return cfg, Check{Subject: "config", Check: "trust", Status: Fault, Detail: detail, Remedy: "Read it, then run `okstra trust`"}
+	case unused != "":
+		return cfg, Check{Subject: "config", Check: "valid", Status: Absent, Detail: unused}
 	default:
 		return cfg, Check{Subject: "config", Check: "valid", Status: OK, Detail: "no fault, and no command awaits your trust"}
 	}

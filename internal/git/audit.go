@@ -38,6 +38,22 @@ func Audit(ctx context.Context, dir string, b Baseline) (Changes, error) {
 	return changes, nil
 }
 
+// Comparable reports whether the worktree at dir still has the objects of b. One that borrows them loses them to the
+// lender's `git gc`, and one that was made again never had those of uncommitted files.
+func Comparable(ctx context.Context, dir string, b Baseline) bool {
+	for _, object := range []string{b.Head, b.Tree} {
+		if object != "" && openTree(dir).run(ctx, "cat-file", "-e", object) != nil {
+			return false
+		}
+	}
+	for name, inner := range b.Nested {
+		if !Comparable(ctx, filepath.Join(dir, name), inner) {
+			return false
+		}
+	}
+	return true
+}
+
 func (c *Changes) gather(ctx context.Context, top, prefix string, b Baseline) error {
 	g, err := openTree(filepath.Join(top, prefix)).against(ctx, b)
 	if err != nil {

@@ -130,8 +130,7 @@ func (r Repo) keepFrom(ctx context.Context, from Repo, folder, submodule, except
 		if err != nil || !r.lacks(ctx, from, commit) {
 			continue
 		}
-		was = strings.NewReplacer("refs/heads/", "branch ", "refs/tags/", "tag ").Replace(was)
-		stray := Stray{Commit: commit, Was: was, Submodule: submodule, Ref: refFor(folder, commit), Dir: r.Dir}
+		stray := Stray{Commit: commit, Was: refInWords(was), Submodule: submodule, Ref: refFor(folder, commit), Dir: r.Dir}
 		if err := r.takeObjects(ctx, from, commit); err != nil {
 			return strays, fmt.Errorf("keep commit %.12s of %s: %w", commit, from.Dir, err)
 		}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"okstra/internal/disk"
@@ -193,28 +192,4 @@ func (s separate) remove() error {
 		}
 	}
 	return removeTree(s.Dir)
-}
-
-// Relink points the trees below dir, which borrow from a project that was at from, to where that is now.
-func Relink(ctx context.Context, dir, from, to string) error {
-	var faults []error
-	_ = filepath.WalkDir(dir, func(name string, entry os.DirEntry, err error) error {
-		switch {
-		case err != nil || entry.Name() != ".git": // a folder that cannot be read holds no tree of okstra's
-			return nil
-		case !entry.IsDir():
-			if strings.HasPrefix(openTree(filepath.Dir(name)).gitDir, from+"/") {
-				_ = runner{dir: to}.run(ctx, "worktree", "repair", filepath.Dir(name)) // one that git has forgotten is refused when it is needed
-			}
-			return nil
-		}
-		for _, file := range []string{filepath.Join(name, "objects/info/alternates"), filepath.Join(name, "config")} {
-			if content, _ := os.ReadFile(file); strings.Contains(string(content), from+"/") {
-				moved := strings.NewReplacer(dir+"/", dir+"/", to+"/", to+"/", from+"/", to+"/").Replace(string(content))
-				faults = append(faults, disk.Write(file, []byte(moved)))
-			}
-		}
-		return filepath.SkipDir
-	})
-	return errors.Join(append(faults, ctx.Err())...)
 }

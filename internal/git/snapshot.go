@@ -70,6 +70,9 @@ func (t tree) reopen(ctx context.Context, root string, src source) bool {
 	if recipe, err := os.ReadFile(ready); err != nil || string(recipe) != src.recipe() {
 		return false
 	}
+	if packs, _ := os.ReadDir(filepath.Join(t.gitDir, "objects", "pack")); len(packs) > 0 { // of huge files, which dropUnused cannot take apart
+		return false
+	}
 	had, _ := submodules(ctx, t.dir) // these fail only when ctx has ended, and so will the refresh
 	has, _ := submodules(ctx, root)
 	return slices.Equal(had, has) && os.Remove(ready) == nil
@@ -99,6 +102,9 @@ func (t tree) fill(ctx context.Context, root string, src source, copied []string
 	var err error
 	if snapshot.Baseline, err = t.record(ctx, status{head: src.commit, branch: unbornBranch(src)}, copied); err != nil {
 		return Snapshot{}, err
+	}
+	if reused {
+		t.dropUnused(ctx, cmp.Or(src.commit, emptyTree), snapshot.Baseline.Tree)
 	}
 	snapshot.Baseline.Nested, err = eachNested(ctx, root, work, func(name string) (Baseline, error) {
 		inner, err := take(ctx, filepath.Join(root, name), filepath.Join(t.dir, name), below(name, copied))

@@ -1,9 +1,72 @@
 package store
 
 import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
 	"path/filepath"
 	"strings"
+
+	"okstra/internal/disk"
+	"okstra/internal/git"
 )
+
+// A project and its folder of trees name each other, so that a move, a copy and another clone at the same path can be told apart.
+const (
+	homeFile  = "home.json"
+	ownerFile = "project.json"
+)
+
+// A home is the content of homeFile in the store: where the project was when it last ran, and the name of its folder of trees.
+type home struct {
+	Root  string `json:"root"`
+	Trees string `json:"trees"`
+}
+
+// An owner is the content of ownerFile in a folder of trees.
+type owner struct {
+	Root string `json:"root"`
+	// Repository is the project's [git.Fingerprint].
+	Repository string `json:"repository"`
+}
+
+func treesNamed(name string) string { return filepath.Join(disk.StateHome(), "worktrees", name) }
+
+func ownerOf(trees string) (owner, bool) {
+	o, err := disk.ReadJSON[owner](filepath.Join(treesNamed(trees), ownerFile))
+	return o, err == nil
+}
+
+func (s *Store) home() (home, bool) {
+	h, err := disk.ReadJSON[home](s.path(homeFile))
+	return h, err == nil && filepath.IsAbs(h.Root) && filepath.IsLocal(h.Trees) && h.Trees != "." && !strings.Contains(h.Trees, "/")
+}
+
+// Trees is the folder, outside the project, of its snapshots and worktrees. It stays the same when the project is moved.
+func (s *Store) Trees() string {
+	if s.trees.Load() == nil {
+		h, ok := s.home()
+		if !ok || h.Root != s.root {
+			h.Trees = s.freeName(!ok)
+		}
+		s.trees.CompareAndSwap(nil, &h.Trees)
+	}
+	return treesNamed(*s.trees.Load())
+}
+
+// freeName names a folder of trees that is no other project's. Unmarked says that the store has no homeFile, as one of an earlier release.
+func (s *Store) freeName(unmarked bool) string {
+	for seed := s.root; ; seed += "+" {
+		sum := sha256.Sum256([]byte(seed))
+		name := fmt.Sprintf("%s-%x", Slug(filepath.Base(s.root)), sum[:4])
+		o, owned := ownerOf(name)
+		if !owned || o.Root == s.root && (o.Repository == git.Fingerprint(s.root) || unmarked && len(s.keys()) > 0) {
+			return name
+		}
+	}
+}
 
 // Here returns where a tree that a journal names is now. That is elsewhere for a copy of the project, or with another state folder.
 func (s *Store) Here(dir string) string {
@@ -14,4 +77,103 @@ func (s *Store) Here(dir string) string {
 	}
 	_, inner, _ := strings.Cut(dir[at+len(marker):], "/")
 	return filepath.Join(s.Trees(), inner)
+}
+
+// TreesDeleted reports whether the whole folder of trees has gone since a run began, which is no one worker's doing.
+func (s *Store) TreesDeleted() bool {
+	_, owned := ownerOf(filepath.Base(s.Trees()))
+	return !owned
+}
+
+// Settle makes good what has happened to the project since okstra last ran in it: its store was deleted, or it
+// was moved or copied. It says what it did, a sentence each. Where nothing has happened it writes nothing.
+func (s *Store) Settle(ctx context.Context) (done []string, err error) {
+	h, marked := s.home()
+	if !marked {
+		if h, done, err = s.findHome(ctx); h.Trees == "" || err != nil {
+			return done, err
+		}
+	}
+	o, _ := ownerOf(h.Trees)
+	former := cmp.Or(o.Root, h.Root)
+	switch {
+	case former == s.root && marked && h.Root == s.root:
+		return nil, nil
+	case former == s.root:
+	case s.isCopyOf(former, o.Repository, h.Trees):
+		h.Trees, err = s.freeName(false), git.ForgetBorrowed(s.root, treesNamed(""))
+		done = append(done, fmt.Sprintf("This project is a copy of %s. It gets worktrees of its own; uncommitted work in the original's stays there.", former))
+	default:
+		err = git.Relink(ctx, treesNamed(h.Trees), former, s.root)
+		done = append(done, fmt.Sprintf("This project has moved here from %s. Its worktrees have followed.", former))
+	}
+	if s.trees.Store(&h.Trees); err != nil {
+		return nil, err
+	}
+	return done, s.markHome()
+}
+
+// isCopyOf reports whether the project that had the folder of trees is still at former, and is not this one.
+func (s *Store) isCopyOf(former, repository, trees string) bool {
+	if repository != "" && repository == git.Fingerprint(s.root) {
+		return false
+	}
+	theirs, _ := Open(former).home()
+	return theirs.Trees == trees || repository != "" && repository == git.Fingerprint(former)
+}
+
+// findHome looks for the folder of trees of a store that names none, and restores the store from it. It finds none for a new project.
+func (s *Store) findHome(ctx context.Context) (h home, done []string, err error) {
+	repository := git.Fingerprint(s.root)
+	if repository == "" {
+		return home{}, nil, nil
+	}
+	for _, name := range subfolders(treesNamed("")) {
+		o, _ := ownerOf(name)
+		if o.Repository != repository {
+			continue
+		}
+		restored, err := s.restore(filepath.Join(treesNamed(name), spareDir))
+		if restored {
+			done = []string{"The tasks in .okstra had been deleted, as `git clean -x` does, and were restored. `okstra delete` removes a task for good."}
+		}
+		if err != nil || len(s.keys()) > 0 {
+			return home{o.Root, name}, done, err
+		}
+	}
+	// An earlier release left no mark but its linked worktrees.
+	for dir, former := range git.Stranded(s.root, treesNamed("")) {
+		name, _, _ := strings.Cut(dir, "/")
+		if _, owned := ownerOf(name); !owned && len(s.keys()) > 0 {
+			return home{former, name}, nil, nil
+		}
+	}
+	return home{}, nil, errors.Join(ctx.Err(), git.ForgetBorrowed(s.root, treesNamed("")))
+}
+
+// markHome has the project and its folder of trees name each other, and sees that the spare copy is whole.
+func (s *Store) markHome() error {
+	now, name := owner{s.root, git.Fingerprint(s.root)}, filepath.Base(s.Trees())
+	o, _ := ownerOf(name)
+	if h, _ := s.home(); o == now && h == (home{s.root, name}) {
+		return nil
+	}
+	if err := errors.Join(s.ignore(), disk.WriteJSON(filepath.Join(s.Trees(), ownerFile), now)); err != nil {
+		return err
+	}
+	s.spare(s.path())
+	return disk.WriteJSON(s.path(homeFile), home{s.root, name})
+}
+
+// claimHome comes before a change to the store. Where it fails a run fails too, at its snapshot, and says what to do.
+func (s *Store) claimHome() {
+	if _, err := s.Settle(context.Background()); err == nil {
+		_ = s.markHome()
+	}
+}
+
+// Recover is for a run that has failed: it restores the run's folder if that was deleted, and reports whether the folder is there.
+func (s *Store) Recover(ctx context.Context, dir RunDir) (done []string, there bool) {
+	done, _ = s.Settle(ctx) // if it fails, the folder is not there
+	return done, isRunDir(string(dir))
 }

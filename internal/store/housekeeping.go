@@ -45,7 +45,7 @@ func (s *Store) Delete(key string) error {
 		return err
 	}
 	s.announce(key)
-	return errors.Join(os.RemoveAll(deleted), s.moveConclusions(key, ""))
+	return errors.Join(os.RemoveAll(deleted), s.moveConclusions(key, ""), s.dropSpare(key))
 }
 
 // moveConclusions files the conclusions of a task's runs under another key, or with none drops them.

@@ -38,6 +38,10 @@ type Journal struct {
 	file *os.File
 	// size is where the last whole record ends.
 	size int64
+
+	store *Store
+	// spare is the journal's spare copy, where that is not the same file.
+	spare *os.File
 }
 
 // NewRun makes the next run of a type for a task, and returns its empty journal.
@@ -103,6 +107,7 @@ func (s *Store) hold(ref run.Ref) (*Journal, error) {
 	if err := s.confine(ref.Task); err != nil {
 		return nil, err
 	}
+	s.claimHome()
 	dir := s.Dir(ref)
 	lock := flock.New(dir.lock())
 	ctx, cancel := context.WithTimeout(context.Background(), lockPatience)
@@ -115,12 +120,13 @@ func (s *Store) hold(ref run.Ref) (*Journal, error) {
 	}
 	holder := fmt.Sprintf("okstra process %d since %s\n", os.Getpid(), time.Now().Format(time.DateTime))
 	file, err := os.OpenFile(dir.journal(), os.O_WRONLY|os.O_CREATE, 0o600)
-	journal := &Journal{Ref: ref, Dir: dir, lock: lock, file: file}
+	journal := &Journal{Ref: ref, Dir: dir, lock: lock, file: file, store: s}
 	err = errors.Join(err, os.WriteFile(dir.lock(), []byte(holder), 0o600), os.MkdirAll(dir.Workers(), 0o755), os.MkdirAll(dir.mailbox(), 0o700))
 	if err != nil {
 		_ = journal.Close()
 		return nil, err
 	}
+	journal.startSpare()
 	return journal, nil
 }
 
@@ -138,8 +144,8 @@ func (j *Journal) Append(records ...run.Record) ([]run.Record, error) {
 		}
 		lines = append(append(lines, line...), '\n')
 	}
-	if _, err := os.Lstat(j.Dir.journal()); err != nil { // as after `git clean -x`
-		return nil, fmt.Errorf("the run's folder was deleted: %w", err)
+	if !isOpenAs(j.file, j.Dir.journal()) { // as after `git clean -x`
+		return nil, errors.New("the run's folder was deleted or moved")
 	}
 	// Whatever follows the last whole record is the stump of a write that nothing acted on.
 	err := j.file.Truncate(j.size)
@@ -154,12 +160,16 @@ func (j *Journal) Append(records ...run.Record) ([]run.Record, error) {
 		_ = j.file.Truncate(j.size)
 		return nil, err
 	}
+	j.spareRecords(records, lines, j.size)
 	j.size += int64(len(lines))
 	return stored, nil
 }
 
 // Close gives the run up.
-func (j *Journal) Close() error { return errors.Join(j.file.Close(), j.lock.Close()) }
+func (j *Journal) Close() error {
+	j.endSpare()
+	return errors.Join(j.file.Close(), j.lock.Close())
+}
 
 // Live reports whether some process is the lead of a run.
 func (s *Store) Live(ref run.Ref) bool {

@@ -15,7 +15,7 @@ func projectsDir() string { return filepath.Join(disk.StateHome(), "projects") }
 // Register notes the project among the operator's, if it has a task.
 func (s *Store) Register() error {
 	path := filepath.Join(projectsDir(), filepath.Base(s.Trees()))
-	if _, err := os.Stat(path); err == nil || len(s.keys()) == 0 {
+	if noted, _ := os.ReadFile(path); string(noted) == s.root+"\n" || len(s.keys()) == 0 {
 		return nil
 	}
 	return disk.Write(path, []byte(s.root+"\n"))

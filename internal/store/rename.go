@@ -78,7 +78,8 @@ func (s *Store) Rename(key, name string) (string, error) {
 		return "", err
 	}
 	s.announce(key)
-	return to, errors.Join(s.moveConclusions(key, to), s.amend(to, func(*Task) error { return nil }))
+	s.spare(s.TaskDir(to))
+	return to, errors.Join(s.moveConclusions(key, to), s.dropSpare(key), s.amend(to, func(*Task) error { return nil }))
 }
 
 // move takes effect with the one rename of the folder: a crash before it leaves the task as it was.

@@ -10,19 +10,23 @@
 package store
 
 import (
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync/atomic"
 
 	"okstra/internal/disk"
 	"okstra/internal/run"
 )
 
 // A Store is the .okstra folder of one project. It writes nothing until there is a task.
-type Store struct{ root string }
+type Store struct {
+	root string
+	// trees is the name of [Store.Trees], once it is known.
+	trees atomic.Pointer[string]
+}
 
 // Open returns the store of the project at root.
 func Open(root string) *Store { return &Store{root: root} }
@@ -37,12 +41,6 @@ func (s *Store) path(parts ...string) string {
 // TaskDir is the folder of the task with key.
 func (s *Store) TaskDir(key string) string { return s.path("tasks", key) }
 
-// Trees is the folder, outside the project, of its snapshots and worktrees.
-func (s *Store) Trees() string {
-	sum := sha256.Sum256([]byte(s.root))
-	return filepath.Join(disk.StateHome(), "worktrees", fmt.Sprintf("%s-%x", Slug(filepath.Base(s.root)), sum[:4]))
-}
-
 // Rel returns path as seen from the project's root.
 func (s *Store) Rel(path string) string {
 	if rel, err := filepath.Rel(s.root, path); err == nil {
@@ -51,8 +49,14 @@ func (s *Store) Rel(path string) string {
 	return path
 }
 
-// prepare makes the store's folder, which git is told to ignore but for the config.
+// prepare makes the store's folder.
 func (s *Store) prepare() error {
+	s.claimHome()
+	return s.ignore()
+}
+
+// ignore tells git to ignore the store's folder, but for the config.
+func (s *Store) ignore() error {
 	ignore := s.path(".gitignore")
 	if _, err := os.Lstat(ignore); !errors.Is(err, fs.ErrNotExist) {
 		return err

@@ -154,6 +154,7 @@ func (s *Store) amend(key string, change func(*Task) error) error {
 	if err := disk.WriteJSON(filepath.Join(s.TaskDir(key), manifestFile), task); err != nil {
 		return err
 	}
+	s.spareTask(key)
 	s.announce(key)
 	return nil
 }

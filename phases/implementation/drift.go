@@ -2,10 +2,12 @@ package implementation
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
+	"okstra/internal/git"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/phases"
@@ -59,12 +61,18 @@ func (a attempt) findDrift(ctx context.Context) (d drift, err error) {
 	if a.claim.PlannedAt == "" || len(paths) == 0 || len(a.earlier()) > 0 {
 		return d, nil
 	}
+	if _, gone := a.project.Resolve(ctx, a.claim.PlannedAt); errors.Is(gone, git.ErrUnknownRef) {
+		return drift{Files: paths, Diff: "The commit that the plan was written for was dropped from the repository, so any of its files may have changed."}, nil
+	}
 	if d.Files, err = a.project.DiffNames(ctx, a.claim.PlannedAt, a.claim.TrunkAt, paths...); err != nil {
 		return d, err
 	}
 	for _, known := range a.knownCommits(ctx) {
 		if len(d.Files) == 0 {
 			break
+		}
+		if _, gone := a.project.Resolve(ctx, known); gone != nil {
+			continue
 		}
 		if d.Files, err = a.project.DiffNames(ctx, known, a.claim.TrunkAt, d.Files...); err != nil {
 			return d, err

@@ -3,6 +3,7 @@ package audit
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -36,20 +37,24 @@ type Guard struct {
 	journal *recorder.Recorder
 	// mu keeps a critic's audit apart from that of the round beside it.
 	mu sync.Mutex
+	// outlines holds the operator's repository as it was before each batch that has a writer.
+	outlines map[string]git.Outline
 }
 
 // New returns a guard with no tree.
-func New(journal *recorder.Recorder) *Guard { return &Guard{journal: journal} }
+func New(journal *recorder.Recorder) *Guard {
+	return &Guard{journal: journal, outlines: map[string]git.Outline{}}
+}
 
 // After audits the closed batch with key. Written says that one of its workers was meant to change the guarded tree.
 func (g *Guard) After(ctx context.Context, key string, written bool) error {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	_, err := recorder.Take(g.journal, Step.For(key), func() (bool, error) {
-		if err := g.auditCommands(key); err != nil || written {
+		batch, _ := g.journal.State().Batch(key)
+		if err := errors.Join(g.auditCommands(key), g.auditOperators(ctx, batch)); err != nil || written {
 			return true, err
 		}
-		batch, _ := g.journal.State().Batch(key)
 		return true, g.auditTree(ctx, batch)
 	})
 	return err
@@ -75,6 +80,10 @@ func (g *Guard) auditTree(ctx context.Context, batch run.Batch) error {
 	}
 	changes, err := git.Audit(ctx, g.Tree.Dir, g.Tree.Baseline)
 	switch {
+	case (err != nil || changes.Destroyed) && g.journal.Store.TreesDeleted():
+		return fmt.Errorf("okstra's state folder was deleted during the %s step, and the workers' tree with it", batch.Step)
+	case err != nil && ctx.Err() == nil && !git.Comparable(ctx, g.Tree.Dir, g.Tree.Baseline):
+		return fmt.Errorf("the commit that the workers read has gone from the repository, as after a reset and `git gc`: %w", err)
 	case err != nil:
 	case changes.Destroyed:
 		return g.journal.Violate(suspects(g.journal.State(), batch) + " deleted its tree, or the tree's .git. The next run makes it again.")
