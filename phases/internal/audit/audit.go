@@ -83,7 +83,7 @@ func (g *Guard) auditTree(ctx context.Context, batch run.Batch) error {
 	case (err != nil || changes.Destroyed) && g.journal.Store.TreesDeleted():
 		return fmt.Errorf("okstra's state folder was deleted during the %s step, and the workers' tree with it", batch.Step)
 	case err != nil && ctx.Err() == nil && !git.Comparable(ctx, g.Tree.Dir, g.Tree.Baseline):
-		return fmt.Errorf("the commit that the workers read has gone from the repository, as after a reset and `git gc`: %w", err)
+		return errors.New("the commit that the workers read has gone from the repository, as after a reset and `git gc`; have the code that they should read checked out")
 	case err != nil:
 	case changes.Destroyed:
 		return g.journal.Violate(suspects(g.journal.State(), batch) + " deleted its tree, or the tree's .git. The next run makes it again.")
