@@ -131,6 +131,7 @@ func TestAHugeFolderIsNotCopied(t *testing.T) {
 	t.Parallel()
 	p := rig.In(t, gittest.At(t, gittest.TempDir(t)))
 	p.Script(rig.Diagnose)
+	p.Write(rig.ShopFiles())
 	p.Write(gittest.Files{"film.mkv": ""})
 	must(t, os.Truncate(filepath.Join(p.Dir, "film.mkv"), 2<<30+1))
 	p.Okstra(analysis()...).Want(1, "film.mkv", "2 GB")
