@@ -31,6 +31,7 @@ var gemini = cli{
 	install:   "Install it with `npm install -g @google/gemini-cli`",
 	login:     "Run `gemini` once to log in, or check GEMINI_API_KEY",
 	least:     "0.61.0",
+	env:       []string{"GEMINI_CLI_NO_RELAUNCH=true"}, // one process, which starts sooner and heeds SIGTERM
 	invoke:    invokeGemini,
 	newParser: func(s *Stream) parser { return &geminiParser{Stream: s} },
 	checks:    func(e examiner) []Check { return []Check{e.loginByCommand("--list-sessions")} },
@@ -63,9 +64,8 @@ func invokeGemini(r Request, prompt string) (Invocation, error) {
 	return Invocation{
 		Argv:      args,
 		Stdin:     prompt,
-		StdoutTTY: true,                                    // it exits without waiting for a pipe to take the end of its output
-		Set:       []string{"GEMINI_CLI_NO_RELAUNCH=true"}, // one process, which heeds SIGTERM
-		Unset:     []string{"GEMINI_CLI_TRUST_WORKSPACE"},  // it would run the project's hooks and MCP servers
+		StdoutTTY: true,                                   // it exits without waiting for a pipe to take the end of its output
+		Unset:     []string{"GEMINI_CLI_TRUST_WORKSPACE"}, // it would run the project's hooks and MCP servers
 	}, nil
 }
 

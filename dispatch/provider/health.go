@@ -115,7 +115,7 @@ func (e examiner) run(args ...string) (string, error) {
 	}
 	defer os.RemoveAll(dir)
 	cmd := exec.CommandContext(ctx, e.program, args...)
-	cmd.Dir, cmd.Env, cmd.WaitDelay = dir, append(os.Environ(), shimsLast()...), checkPipeGrace
+	cmd.Dir, cmd.Env, cmd.WaitDelay = dir, slices.Concat(os.Environ(), e.cli.env, shimsLast()), checkPipeGrace
 	output, err := cmd.CombinedOutput()
 	if err != nil {
 		err = cmp.Or(ctx.Err(), err)

@@ -77,6 +77,8 @@ type cli struct {
 	name, program string
 	// install and login are remedies, each a sentence without its full stop.
 	install, login string
+	// env holds NAME=value entries for every start of it.
+	env []string
 	// least is the oldest version that is known to work.
 	least string
 	// efforts are the reasoning efforts that it takes, unless it takes any.
@@ -163,7 +165,7 @@ func Prepare(r Request, show func(line string)) (Invocation, *Stream, error) {
 		return Invocation{}, nil, fmt.Errorf("prepare %s: %w", c.name, err)
 	}
 	invocation.Argv = slices.Insert(invocation.Argv, 0, program)
-	invocation.Set = append(invocation.Set, shimsLast()...)
+	invocation.Set = slices.Concat(invocation.Set, c.env, shimsLast())
 	stream := newStream(c, r, show)
 	if client, ok := stream.parser.(*acpClient); ok {
 		client.prompt, invocation.Stdin, invocation.Dialogue = invocation.Stdin, "", client

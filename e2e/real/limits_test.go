@@ -21,12 +21,12 @@ func TestGeminisThinkingIsCountedAndItsBurstArrivesWhole(t *testing.T) {
 		if !asksFor(c, "findings") {
 			return diagnose(c)
 		}
-		var burst string
+		var burst strings.Builder
 		for range 2000 { // Gemini would stop at a text that repeats itself
-			burst += rand.Text() + rand.Text() + rand.Text() + rand.Text() + "\n"
+			fmt.Fprintln(&burst, rand.Text(), rand.Text(), rand.Text(), rand.Text())
 		}
-		burst += string(complete(analysisBy(c)))
-		return []mockmodel.Step{mockmodel.Say(burst).Using(mockmodel.InputTokens, 5000)}
+		burst.Write(complete(analysisBy(c)))
+		return []mockmodel.Step{mockmodel.Say(burst.String()).Using(mockmodel.InputTokens, 5000)}
 	})
 	report, _ := m.analyse("gemini")
 	if got := worker(t, report, "gemini").Usage; got.Output != 5000+2*mockmodel.OutputTokens {
