@@ -37,7 +37,14 @@ func (r heldRun) decide(c run.Command) error {
 		return r.takeIn(answered(s, c))
 	case run.Object:
 		return r.object(c)
+	case run.EditPlan:
+		return r.editPlan(c.Text)
+	case run.Address:
+		return r.address()
 	case run.Approve:
+		if err := r.refuseOverHandEdits(); err != nil {
+			return err
+		}
 		return r.takeIn(run.PlanApproved{Approval: schemas.Approval{By: operatorName(), At: time.Now(), Digest: s.Plan().Digest}})
 	case run.Keep:
 		return r.journal.Record(run.TeardownChosen{Choice: run.TeardownKeep})
@@ -123,6 +130,9 @@ func (r heldRun) refresh() error {
 
 // redraw writes out all that follows from the stored outcome. It can be done any number of times.
 func (r heldRun) redraw() error {
+	if _, err := r.keepHandEdits(); err != nil {
+		return err
+	}
 	s := r.journal.State()
 	for _, followUp := range s.Outcome.FollowUps {
 		if followUp.Picked {

@@ -44,6 +44,8 @@ type TaskType struct {
 	// With Answers they are what its workflow's number stands for.
 	Steps   []run.AnyStep
 	Choices []schemas.Choice
+	// Edit, if set, checks the operator's edit of the run's plan, and returns the open questions that it makes obsolete.
+	Edit func(run.State, History, schemas.Plan) (obsolete []string, err error)
 	// Extra, if set, bounds the dispatches that the type adds to the usual ones.
 	Extra func(analysers int) (fewest, most int)
 }

@@ -12,10 +12,21 @@ type PlanRecord struct {
 	Warnings []string `json:"warnings,omitempty"`
 	// Changes says what differs from the task's previous plan, a line each.
 	Changes []string `json:"changes,omitempty"`
+	// Edit is set if the operator has changed the plan since it was voted on.
+	Edit *PlanEdit `json:"edit,omitempty"`
 	// Commands lists everything that okstra will run for this plan, the config's commands included.
 	Commands []string  `json:"commands"`
 	Approved bool      `json:"approved"`
 	Approval *Approval `json:"approval,omitempty"`
+}
+
+// A PlanEdit is what the operator has changed in a plan.
+type PlanEdit struct {
+	By      string    `json:"by"`
+	At      time.Time `json:"at"`
+	Changes []string  `json:"changes"`
+	// Lapsed holds the items whose words the plan no longer has, with the votes that no longer count.
+	Lapsed []PlanItem `json:"lapsed,omitempty"`
 }
 
 // An Approval is an operator's consent to one exact plan.

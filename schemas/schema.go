@@ -20,6 +20,14 @@ const Version = 1
 // An enum is a string type with a closed set of values.
 type enum interface{ values() []string }
 
+// Values returns the values that the type of v allows, or nil if that is no closed set.
+func Values(v any) []string {
+	if e, ok := v.(enum); ok {
+		return e.values()
+	}
+	return nil
+}
+
 // A Schema describes an answer. It marshals as a JSON Schema in the strict
 // subset that model servers accept: every key required, no other keys allowed.
 type Schema struct {

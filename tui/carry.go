@@ -62,6 +62,8 @@ func (c *console) carryOut(decision view.Decision) {
 		c.editText(d.Area)
 	case view.EditCode:
 		c.editCode(d)
+	case view.EditPlan:
+		c.editPlan(d)
 	case view.Copy:
 		c.copyText(d)
 	case view.Browse:

@@ -10,9 +10,9 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"okstra/internal/desktop"
 	"okstra/internal/run"
 	"okstra/internal/store"
-	"okstra/tui/internal/desktop"
 	"okstra/tui/internal/look"
 	"okstra/tui/internal/screen"
 	"okstra/tui/internal/view"

@@ -7,9 +7,9 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"okstra/internal/desktop"
 	"okstra/internal/text"
 	"okstra/internal/workplace"
-	"okstra/tui/internal/desktop"
 	"okstra/tui/internal/field"
 	"okstra/tui/internal/modal"
 	"okstra/tui/internal/view"

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"okstra/internal/next"
+	"okstra/internal/planfile"
 	"okstra/internal/run"
 	"okstra/phases"
 	"okstra/schemas"
@@ -65,11 +66,13 @@ func (a *app) readAnswer() (string, error) {
 
 func newApproveCommand(a *app) *cobra.Command {
 	var revise, reject string
+	var edit, address bool
 	cmd := &cobra.Command{
 		Use:   "approve [task]",
-		Short: "Approve a task's plan, or send it back",
+		Short: "Approve a task's plan, edit it, or send it back",
 		Long: `Approve a task's plan as it now stands, and print the commands that it will have okstra run.
-To read it first: okstra show [task]`,
+To read it first: okstra show [task]
+With --edit the plan opens as YAML, is checked again with no worker, and then awaits your approval.`,
 		Args: cobra.MaximumNArgs(1), ValidArgsFunction: a.completeTasks,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			engine, history, err := a.history(optional(args))
@@ -80,6 +83,10 @@ To read it first: okstra show [task]`,
 			switch {
 			case !planned:
 				return fmt.Errorf("task %s has no plan; make one with `okstra run implementation-planning --task %[1]s`", history[0].Task)
+			case edit:
+				return a.editPlan(cmd.Context(), engine, state)
+			case address:
+				return a.address(cmd.Context(), engine, state)
 			case cmd.Flags().Changed("revise"):
 				command := run.Command{Verb: run.Object, Disposition: schemas.AsRequestRevision, Text: revise}
 				return a.decide(cmd.Context(), engine, state.Ref, command, "The plan goes back for a revision.")
@@ -87,18 +94,24 @@ To read it first: okstra show [task]`,
 				command := run.Command{Verb: run.Object, Disposition: schemas.AsReject, Text: reject}
 				return a.decide(cmd.Context(), engine, state.Ref, command, "The plan is rejected.")
 			}
-			return a.decide(cmd.Context(), engine, state.Ref, run.Command{Verb: run.Approve, Digest: state.Plan().Digest}, approvedWords(state.Plan()))
+			words := approvedWords(state.Plan())
+			if file := planfile.Of(engine.Store, state); file.Begun() {
+				words += "\nwarning: The edit in " + file.Name + " was never taken in, and is not part of this plan."
+			}
+			return a.decide(cmd.Context(), engine, state.Ref, run.Command{Verb: run.Approve, Digest: state.Plan().Digest}, words)
 		},
 	}
 	cmd.Flags().StringVar(&revise, "revise", "", "request a revision instead, with this `NOTE`")
 	cmd.Flags().StringVar(&reject, "reject", "", "reject the plan instead, for this `REASON`")
-	cmd.MarkFlagsMutuallyExclusive("revise", "reject")
+	cmd.Flags().BoolVar(&edit, "edit", false, "change the plan in $VISUAL or $EDITOR instead")
+	cmd.Flags().BoolVar(&address, "address", false, "have what the planners object to rewritten instead, and voted on again")
+	cmd.MarkFlagsMutuallyExclusive("revise", "reject", "edit", "address")
 	return cmd
 }
 
 func approvedWords(plan *schemas.PlanRecord) string {
 	approved := fmt.Sprintf("The plan is approved (digest %.12s). okstra will run:\n  %s", plan.Digest, strings.Join(plan.Commands, "\n  "))
-	return strings.Join(append([]string{approved}, plan.Warnings...), "\nwarning: ")
+	return approved + editWords(plan) + warningWords(plan)
 }
 
 // decide gives a run the operator's decision, and says what comes of it.

@@ -76,11 +76,19 @@ func planStanding(p schemas.PlanRecord) []schemas.Block {
 	}
 	return append(each(disputed, itemVotes),
 		schemas.Block{Caption: "Warnings", Items: marked(page.Alert, p.Warnings)},
+		edited(p.Edit),
 		facts("",
 			fact{"Gate", join(" ", mark, string(p.Gate))},
 			fact{"Approval", approval},
 			fact{"Size", text.Count(len(p.Plan.Stages), "stage") + ", " + text.Count(len(p.Plan.Files), "file")},
 			fact{"Digest", fmt.Sprintf("%.12s", p.Digest)}))
+}
+
+func edited(edit *schemas.PlanEdit) schemas.Block {
+	if edit == nil {
+		return schemas.Block{}
+	}
+	return schemas.Block{Caption: "Edited by " + join(", ", edit.By, edit.At.Format(dateAndTime)), Items: edit.Changes}
 }
 
 func design(p schemas.Plan) []schemas.Block {

@@ -8,6 +8,7 @@
 package report
 
 import (
+	"encoding/json"
 	"strings"
 
 	"okstra/internal/disk"
@@ -25,13 +26,22 @@ func Save(dir store.RunDir, r schemas.Report) error {
 	if err != nil {
 		return err
 	}
-	if err := disk.Write(dir.Report("md"), Markdown(r)); err != nil {
+	data, err := json.MarshalIndent(r, "", "  ")
+	if err != nil {
 		return err
 	}
-	if err := disk.Write(dir.Report("html"), html); err != nil {
-		return err
+	contents := [][]byte{Markdown(r), html, append(data, '\n')}
+	if r.Plan != nil {
+		if err := noteSums(dir, contents); err != nil {
+			return err
+		}
 	}
-	return disk.WriteJSON(dir.Report("json"), r)
+	for i, format := range formats {
+		if err := disk.Write(dir.Report(format), contents[i]); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Text returns r for a terminal of the given width, without colour. A width of 0 means unknown.

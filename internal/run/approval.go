@@ -75,7 +75,7 @@ func (s State) CheckApproval(digest string) error {
 			return Refuse(schemas.AwaitingInput, "%s blocks approval: %s\nanswer it first: %s", c.ID, c.Statement, AnswerCommand(s.Task, c))
 		}
 		if c.Holding() {
-			return Refuse(schemas.Blocked, "%s sent this plan back (%s); plan again with `okstra run --task %s`", c.ID, c.Disposition, s.Task)
+			return s.sentBack(c)
 		}
 	}
 	return nil

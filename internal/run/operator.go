@@ -112,7 +112,7 @@ const longestText = 256 << 10
 
 // Check returns why c cannot be carried out in state s.
 func (s State) Check(c Command) error {
-	if len(c.Text) > longestText {
+	if len(c.Text) > longestText && c.Verb != EditPlan {
 		return fmt.Errorf("the text is larger than the limit of %d KB; put it in a file of the project and name that", longestText>>10)
 	}
 	switch c = s.AsWaiver(c); c.Verb {
@@ -122,6 +122,10 @@ func (s State) Check(c Command) error {
 		return s.checkAnswer(c)
 	case Approve:
 		return s.CheckApproval(c.Digest)
+	case EditPlan:
+		return s.CheckEdit(c.Digest)
+	case Address:
+		return s.checkAddress(c.Digest)
 	case Object:
 		return s.checkObjection(c)
 	case Focus:

@@ -57,6 +57,8 @@ type State struct {
 	// Draft is nil until the report writer's answer is in.
 	Draft    *schemas.Draft[json.RawMessage]
 	Approval *schemas.Approval
+	// Edit is set once the operator has edited the plan in Draft.
+	Edit *Edit
 	// Outcome is nil until the run is concluded. A later answer or approval replaces it.
 	Outcome *Outcome
 	// Leftovers lists the workers whose panes await the operator's keep or clean, and Teardown is that choice.
@@ -265,7 +267,7 @@ func (s State) AsConcluded() State {
 // DecidedSinceConcluded reports whether the operator has decided something that the run's outcome has not taken in.
 func (s State) DecidedSinceConcluded() bool {
 	then := s.AsConcluded()
-	return s.Approval != then.Approval || len(s.Waivers) != len(then.Waivers) || !reflect.DeepEqual(s.Clarifications, then.Clarifications)
+	return s.Approval != then.Approval || s.Edit != then.Edit || len(s.Waivers) != len(then.Waivers) || !reflect.DeepEqual(s.Clarifications, then.Clarifications)
 }
 
 // Has reports whether the journal holds a record with key.

@@ -36,7 +36,7 @@ func admit(ctx context.Context, a *phases.Admission) error {
 		if p.closing || options["stage"] == shipping.All {
 			return errors.New("--recheck is for one stage that okstra has built; leave out --close and --stage all")
 		}
-		_, last, err := lastBuilt(a.History, task, wanted, planned.Plan().Digest)
+		_, last, err := lastBuilt(a.History, task, wanted, p.plan)
 		if err != nil {
 			return err
 		}

@@ -2,23 +2,36 @@ package implementation
 
 import (
 	"slices"
+	"strings"
 
+	"okstra/internal/run"
 	"okstra/phases/internal/blockers"
 	"okstra/phases/internal/checks"
 	"okstra/phases/internal/gate"
 	"okstra/phases/internal/shipping"
+	"okstra/phases/vote"
 	"okstra/schemas"
 )
 
 // An assignment is the input of the executor and of the verifiers.
 type assignment struct {
-	Stage        schemas.Stage      `json:"stage"`
-	Direction    string             `json:"direction"`
-	Files        []schemas.PlanFile `json:"files"`
-	Requirements []schemas.Coverage `json:"requirements"`
-	Commands     []string           `json:"commands"`
-	Earlier      []shipping.Record  `json:"earlierStages,omitempty"`
-	Fix          *fix               `json:"fix,omitempty"`
+	Stage           schemas.Stage         `json:"stage"`
+	Direction       string                `json:"direction"`
+	Files           []schemas.PlanFile    `json:"files"`
+	Requirements    []schemas.Coverage    `json:"requirements"`
+	Commands        []string              `json:"commands"`
+	TestSeams       []string              `json:"testSeams,omitempty"`
+	VariationPoints []string              `json:"variationPoints,omitempty"`
+	DesignInputs    []schemas.DesignInput `json:"designInputs,omitempty"`
+	Risks           []string              `json:"risks,omitempty"`
+	Rollback        []string              `json:"rollback,omitempty"`
+	// Objections are the planners', and still stand. AcceptedRisks are those that the operator has let through.
+	Objections    []string `json:"objections,omitempty"`
+	AcceptedRisks []string `json:"acceptedRisks,omitempty"`
+	// Replanned says that the branch has work for an earlier version of the stage.
+	Replanned bool              `json:"replanned,omitempty"`
+	Earlier   []shipping.Record `json:"earlierStages,omitempty"`
+	Fix       *fix              `json:"fix,omitempty"`
 }
 
 // A fix is the scope of a fix run.
@@ -41,14 +54,44 @@ func outputOf(causes []gate.Failure) map[string]string {
 	return output
 }
 
-func (a attempt) assignment() assignment {
-	plan, done := a.claim.Plan, shipping.Done(a.history)
-	own := plannedPaths(schemas.Plan{}, a.stage)
-	job := assignment{
-		Stage: a.stage, Direction: plan.Direction, Fix: a.fix(),
+// assignmentFor returns what a plan itself says of a stage.
+func assignmentFor(plan schemas.Plan, stage schemas.Stage) assignment {
+	own := plannedPaths(schemas.Plan{}, stage)
+	return assignment{
+		Stage: stage, Direction: plan.Direction,
+		TestSeams: plan.TestSeams, VariationPoints: plan.VariationPoints, DesignInputs: plan.DesignInputs, Risks: plan.Risks, Rollback: plan.Rollback,
 		Files:        slices.DeleteFunc(slices.Clone(plan.Files), func(f schemas.PlanFile) bool { return !shipping.Covers(own, f.Path) }),
-		Requirements: slices.DeleteFunc(slices.Clone(plan.Requirements), func(r schemas.Coverage) bool { return r.Stage != a.stage.Number }),
+		Requirements: slices.DeleteFunc(slices.Clone(plan.Requirements), func(r schemas.Coverage) bool { return r.Stage != stage.Number }),
 	}
+}
+
+// dissent returns the objections that bear on the stage, and every one that the operator has accepted as a risk.
+func (a attempt) dissent() (objections, accepted []string) {
+	planned, _ := a.history.Plan()
+	if planned.Plan() == nil || planned.Plan().Digest != a.claim.PlanDigest {
+		return nil, nil
+	}
+	for _, item := range planned.Plan().Items {
+		switch objected := run.Objected(item); {
+		case objected == "":
+		case vote.Fails(item) && slices.ContainsFunc(planned.Clarifications, func(c schemas.Clarification) bool { return lets(c, item) }):
+			accepted = append(accepted, objected)
+		case item.Stage == 0 || item.Stage == a.stage.Number:
+			objections = append(objections, objected)
+		}
+	}
+	return objections, accepted
+}
+
+// lets reports whether c accepts the objection to item. It goes by the item's words, since an edit may have changed its id.
+func lets(c schemas.Clarification, item schemas.PlanItem) bool {
+	return strings.HasPrefix(c.Detail, item.Text+"\n\n") && (c.Disposition == schemas.AsAcceptRisk || len(c.Picked) > 0)
+}
+
+func (a attempt) assignment() assignment {
+	job, done := assignmentFor(a.claim.Plan, a.stage), shipping.Done(a.history)
+	job.Fix, job.Replanned = a.fix(), a.replanned()
+	job.Objections, job.AcceptedRisks = a.dissent()
 	for _, check := range checks.ForStage(a.stage).AtHead(a.Config) {
 		if command := a.Redact(check.Command); !slices.Contains(job.Commands, command) {
 			job.Commands = append(job.Commands, command)

@@ -63,15 +63,15 @@ func (a attempt) newClaim(ctx context.Context) (shipping.Claim, error) {
 		return claim, overtaken(err)
 	}
 	_, last := lastClaim(a.history, stage.Number)
-	claim.Stage, claim.Attempt, claim.Place = stage.Number, last.Attempt+1, last.Place
-	if last.PlanDigest != claim.PlanDigest {
-		claim.Place = a.freePlace(ctx, stage.Number)
-	}
-	claim.Dir = a.Store.Here(claim.Dir)
+	claim.Stage, claim.Attempt = stage.Number, last.Attempt+1
 	if err := worktree.Follow(ctx, a.Store, task); err != nil {
 		return claim, err
 	}
-	claim.Trunk, claim.TrunkAt, err = worktree.Trunk(ctx, a.Store, a.history, a.Option("base"))
+	if claim.Trunk, claim.TrunkAt, err = worktree.Trunk(ctx, a.Store, a.history, a.Option("base")); err != nil {
+		return claim, err
+	}
+	err = a.place(ctx, &claim, last)
+	claim.Dir = a.Store.Here(claim.Dir)
 	return claim, err
 }
 
@@ -99,6 +99,6 @@ func (a attempt) freePlace(ctx context.Context, number int) shipping.Place {
 func (a attempt) earlier() phases.History {
 	return slices.DeleteFunc(slices.Clone(a.history), func(s run.State) bool {
 		claim, _ := shipping.ClaimOf(s)
-		return claim.Branch != a.claim.Branch || claim.PlanDigest != a.claim.PlanDigest || !shipping.WorkspaceStep.Taken(s)
+		return claim.Branch != a.claim.Branch || claim.Origin() != a.claim.Origin() || !shipping.WorkspaceStep.Taken(s)
 	})
 }

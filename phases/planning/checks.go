@@ -178,8 +178,12 @@ func (c *checker) coverage() {
 		c.need(found || slices.Contains(c.Finished, row.Stage), "requirement %.40s names stage %d, step %d, which does not exist", row.ID, row.Stage, row.Step)
 	}
 	for _, r := range c.Requirements {
-		c.need(slices.ContainsFunc(rows, func(row schemas.Coverage) bool { return row.ID == r.ID }), "requirement %s has no row", r.ID)
+		c.need(c.FromBrief || c.hasRow(r.ID), "requirement %s has no row", r.ID)
 	}
+}
+
+func (c *checker) hasRow(id string) bool {
+	return slices.ContainsFunc(c.plan.Requirements, func(row schemas.Coverage) bool { return row.ID == id })
 }
 
 func coveringStep(plan schemas.Plan, row schemas.Coverage) (schemas.PlanStep, bool) {

@@ -29,7 +29,7 @@ func conclude(s run.State) run.Outcome {
 	}
 	record := &schemas.PlanRecord{Plan: plan, Items: votes.count(plan), Commands: plan.Commands()}
 	if votes.Held {
-		record.Gate = vote.Gate(votes.rounds, record.Items, func(item schemas.PlanItem) bool { return votes.Advice || waived(s, item) })
+		record.Gate = vote.Gate(votes.rounds, record.Items, func(item schemas.PlanItem) bool { return votes.Advice || votes.waived(s, item) })
 	}
 	for _, command := range in.Commands {
 		if !slices.Contains(record.Commands, command) {
@@ -39,10 +39,11 @@ func conclude(s run.State) run.Outcome {
 	if in.Previous != nil {
 		record.Changes = changes(in.Previous.Plan, plan)
 	}
-	o.Rerun = departures(s, record)
-	record.Warnings = append(warnings(in, votes.terms, record.Items, o.Rerun), exemptions(record.Plan)...)
+	o.Rerun, record.Edit = votes.departures(s, plan), editOf(s, votes, plan)
+	voted := absent(record.Items, absent(record.Items, itemsOf(votes.written)))
+	record.Warnings = slices.Concat(editWarnings(record.Edit), warnings(s.Task, in, votes.terms, voted, o.Rerun), exemptions(plan), in.notes(plan))
 
-	o.Plan, o.Body, o.Sections = record, phases.JSON(outlineOf(plan)), rewriteSections(votes, record.Items)
+	o.Plan, o.Body, o.Sections = record, phases.JSON(outlineOf(plan)), rewriteSections(votes, itemsOf(votes.written))
 	o.Verdict = cmp.Or(string(record.Gate), "not-voted")
 	o.Next = phases.Ready(route.Implementation, "The plan is approved.") // the lead holds this back until it is
 	if record.Gate == schemas.GateAborted {
@@ -67,7 +68,7 @@ func outlineOf(plan schemas.Plan) outline {
 	return o
 }
 
-func warnings(in inputs, t terms, items []schemas.PlanItem, departures []string) []string {
+func warnings(task string, in inputs, t terms, items []schemas.PlanItem, departures []string) []string {
 	var all []string
 	warn := func(when bool, format string, args ...any) {
 		if when {
@@ -75,19 +76,15 @@ func warnings(in inputs, t terms, items []schemas.PlanItem, departures []string)
 		}
 	}
 	classed := func(class schemas.ItemClass) []string {
-		var ids []string
-		for _, item := range items {
-			if item.Class == class {
-				ids = append(ids, item.ID)
-			}
-		}
-		return ids
+		return idsOf(where(items, func(item schemas.PlanItem) bool { return item.Class == class }))
 	}
 	contested, unverified := classed(schemas.ItemContested), classed(schemas.ItemUnverified)
 	warn(len(contested) > 0, "The planners are split on %s.", strings.Join(contested, ", "))
 	warn(len(departures) > 0, "The plan was written before your answer to %s, which departs from it. Request a revision to have that taken in.", strings.Join(departures, ", "))
 	warn(!t.Held, "There was only one planner, so nobody has voted on this plan.")
-	warn(t.Advice, "The plan has one stage and no design inputs, so the vote is only advice: no objection was acted on, and none blocks.")
+	warn(t.Advice, "The plan has one stage and no design inputs, so the vote is only advice, and no objection blocks.")
+	objected := idsOf(objectedTo(items))
+	warn(len(objected) > 0, "Objections stand against %s, and the executor will be told of them. To have them acted on first: okstra approve %s --address", strings.Join(objected, ", "), task)
 	warn(t.Held && len(unverified) > 0, "%s had fewer than two valid votes.", text.Count(len(unverified), "item"))
 	warn(len(t.Carried) > 0, "The votes on %s carry over from the previous plan, and show as round %d.", text.Count(len(t.Carried), "unchanged item"), carriedRound)
 	warn(in.Uncommitted, "The planners saw uncommitted work, which the stages will not have. Commit it first if the plan relies on it.")
@@ -111,7 +108,7 @@ func rewriteSections(votes voteRecord, items []schemas.PlanItem) []schemas.Secti
 		return nil
 	}
 	table := schemas.NewTable([]string{"Item", "As first written", "Objections"}, mended, func(item schemas.PlanItem) []string {
-		return []string{item.ID, item.Text, strings.Join(reasons(item), "\n")}
+		return []string{item.ID, item.Text, strings.Join(run.Objections(item), "\n")}
 	})
 	return []schemas.Section{{Title: "Rewritten after the vote", Blocks: []schemas.Block{{Table: table}}}}
 }

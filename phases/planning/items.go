@@ -126,14 +126,8 @@ func bearsOn(disputed, other schemas.PlanItem) bool {
 	}
 }
 
-// reasons returns what stands against an item, with nothing that tells who said it.
-func reasons(item schemas.PlanItem) []string {
-	var said []string
-	for _, v := range vote.Objections(item) {
-		said = append(said, v.Reason)
-	}
-	slices.Sort(said)
-	return slices.Compact(said)
+func objectedTo(items []schemas.PlanItem) []schemas.PlanItem {
+	return where(items, func(item schemas.PlanItem) bool { return len(vote.Objections(item)) > 0 })
 }
 
 func where[T any](items []T, keep func(T) bool) []T {

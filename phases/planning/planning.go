@@ -21,7 +21,7 @@ var profile string
 // Type returns the task type.
 func Type() phases.TaskType {
 	return phases.TaskType{
-		Profile: phases.MustProfile(profile), Admit: admit, Conduct: conduct, Conclude: conclude,
+		Profile: phases.MustProfile(profile), Admit: admit, Conduct: conduct, Conclude: conclude, Edit: checkEdit,
 		Steps: []run.AnyStep{inputsStep, termsStep, roundStep(firstRound), roundStep(lastRound)},
 		Answers: func() []*schemas.Schema {
 			return []*schemas.Schema{schemas.For[schemas.Draft[schemas.Plan]](), schemas.For[schemas.PlanBallot]()}
@@ -67,16 +67,7 @@ func conduct(ctx context.Context, l *phases.Lead) error {
 	if err != nil {
 		return err
 	}
-	attachments := in.attachments()
-	assignment := phases.Everyone(phases.Assignment{Attachments: attachments})
-	if _, err := phases.Analyse(ctx, l, phases.Batch[schemas.Analysis]{Assign: assignment}); err != nil {
-		return err
-	}
-	if err := l.Converge(ctx, attachments...); err != nil {
-		return err
-	}
-	check := func(draft schemas.Draft[schemas.Plan]) []string { return in.faults(draft.Body) }
-	draft, err := phases.Write(ctx, l, phases.Writing[schemas.Plan]{Attachments: attachments, Check: check})
+	draft, err := write(ctx, l, in)
 	if err != nil {
 		return err
 	}
@@ -88,6 +79,23 @@ func conduct(ctx context.Context, l *phases.Lead) error {
 		return err
 	}
 	return raiseQuestions(l, plan)
+}
+
+// write has the plan drafted. To meet objections alone takes no new findings, so the writer starts from the previous plan.
+func write(ctx context.Context, l *phases.Lead, in inputs) (*schemas.Draft[schemas.Plan], error) {
+	if in.Addressing {
+		return phases.Write(ctx, l, in.rewriting(in.Previous.Plan, objectedTo(in.Previous.Items)))
+	}
+	attachments := in.attachments()
+	assignment := phases.Everyone(phases.Assignment{Attachments: attachments})
+	if _, err := phases.Analyse(ctx, l, phases.Batch[schemas.Analysis]{Assign: assignment}); err != nil {
+		return nil, err
+	}
+	if err := l.Converge(ctx, attachments...); err != nil {
+		return nil, err
+	}
+	check := func(draft schemas.Draft[schemas.Plan]) []string { return in.faults(draft.Body) }
+	return phases.Write(ctx, l, phases.Writing[schemas.Plan]{Attachments: attachments, Check: check})
 }
 
 // refusedPlan blocks the run if the writer's last word was a plan with faults. Any other failure leaves the usual report from the votes.

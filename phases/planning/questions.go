@@ -2,6 +2,7 @@ package planning
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"okstra/internal/run"
@@ -14,7 +15,7 @@ import (
 // longestQuote is how much of an item or an objection goes into a question's statement, in bytes. Its detail has the rest.
 const longestQuote = 160
 
-func disputeKey(item schemas.PlanItem) string { return "plan-item/" + item.ID }
+func disputeKey(item schemas.PlanItem) string { return run.DisputeKey(item.ID) }
 
 func inputKey(index int) string { return fmt.Sprintf("design-input/%d", index+1) }
 
@@ -50,7 +51,7 @@ func raiseQuestions(l *phases.Lead, plan schemas.Plan) error {
 
 func disputeQuestion(item schemas.PlanItem) schemas.Clarification {
 	headline, _, _ := strings.Cut(item.Text, "\n")
-	objections := reasons(item)
+	objections := run.Objections(item)
 	checked := "Most planners disagree with it."
 	if item.Class == schemas.ItemReproduced {
 		checked = "okstra checked the fact behind the objection, and found it true."
@@ -66,19 +67,29 @@ func disputeQuestion(item schemas.PlanItem) schemas.Clarification {
 }
 
 // waived reports whether the operator has let a failed item through.
-func waived(s run.State, item schemas.PlanItem) bool {
-	c, asked := s.Asked(disputeKey(item))
+func (v voteRecord) waived(s run.State, item schemas.PlanItem) bool {
+	c, asked := v.question(s, item)
 	return asked && c.Status != schemas.Open && !c.Disposition.Objects()
 }
 
+// question returns the one about an objection to item, which an edit may have given another id.
+func (v voteRecord) question(s run.State, item schemas.PlanItem) (schemas.Clarification, bool) {
+	asWritten, _ := twin(item, v.count(v.written))
+	return s.Asked(disputeKey(asWritten))
+}
+
 // departures lists the answers, to a design input or an objection, that are in the operator's own words: the plan has not taken those in.
-func departures(s run.State, record *schemas.PlanRecord) []string {
+func (v voteRecord) departures(s run.State, plan schemas.Plan) []string {
 	var keys, ids []string
-	for _, item := range record.Items {
-		keys = append(keys, disputeKey(item))
+	for _, item := range v.count(v.written) {
+		if _, kept := twin(item, itemsOf(plan)); kept {
+			keys = append(keys, disputeKey(item))
+		}
 	}
-	for i := range record.Plan.DesignInputs {
-		keys = append(keys, inputKey(i))
+	for i, input := range v.written.DesignInputs {
+		if slices.Contains(plan.DesignInputs, input) {
+			keys = append(keys, inputKey(i))
+		}
 	}
 	for _, key := range keys {
 		if c, asked := s.Asked(key); asked && c.Disposition == schemas.AsAnswer && len(c.Picked) == 0 {

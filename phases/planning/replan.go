@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/phases"
 	"okstra/phases/vote"
@@ -41,6 +42,15 @@ func reopened(previous schemas.PlanRecord, clarifications []schemas.Clarificatio
 	return slices.Compact(all)
 }
 
+// onlyAddressing reports whether all that the operator has asked for since the previous plan is to have its objections met.
+func onlyAddressing(clarifications []schemas.Clarification) bool {
+	addresses := func(c schemas.Clarification) bool { return c.Status == schemas.Answered && c.Key == run.AddressKey }
+	asksMore := func(c schemas.Clarification) bool {
+		return c.Status == schemas.Answered && !addresses(c) && c.Disposition != schemas.AsAcceptRisk
+	}
+	return slices.ContainsFunc(clarifications, addresses) && !slices.ContainsFunc(clarifications, asksMore)
+}
+
 // stagesOf returns the stage of the item that c disputes, and those that its answer names.
 func stagesOf(previous schemas.PlanRecord, c schemas.Clarification) []int {
 	var stages []int
@@ -60,14 +70,14 @@ func stagesOf(previous schemas.PlanRecord, c schemas.Clarification) []int {
 
 // carried returns the items of plan that keep their votes: unchanged, and in no reopened stage or dependant of one.
 func (in inputs) carried(plan schemas.Plan) []schemas.PlanItem {
-	if len(in.Reopened) == 0 {
+	if len(in.Reopened) == 0 && !in.Addressing {
 		return nil
 	}
 	again := withDependants(in.Reopened, slices.Concat(in.Previous.Plan.Stages, plan.Stages))
 	var carried []schemas.PlanItem
 	for _, item := range itemsOf(plan) {
 		before, _ := twin(item, in.Previous.Items)
-		if item.Votes = vote.Standing(before); len(item.Votes) < fewestVoters || slices.Contains(again, item.Stage) {
+		if item.Votes = vote.Standing(before); len(item.Votes) < fewestVoters || slices.Contains(again, item.Stage) || (in.Addressing && len(vote.Objections(item)) > 0) {
 			continue
 		}
 		for i := range item.Votes {

@@ -39,6 +39,8 @@ type voteRecord struct {
 	terms
 	// rounds holds, for each round, the items that it asked about with the votes that it brought.
 	rounds [][]schemas.PlanItem
+	// written is the plan that was voted on, before any edit by the operator.
+	written schemas.Plan
 }
 
 // votesOn fails if the plan was to be voted on, and some part of it never was.
@@ -46,7 +48,10 @@ func votesOn(s run.State, plan schemas.Plan) (v voteRecord, err error) {
 	if v.terms, err = termsStep.Result(s); err != nil {
 		return v, err
 	}
-	unasked := absent(itemsOf(plan), v.Carried)
+	if v.written, err = writtenPlan(s, plan); err != nil {
+		return v, err
+	}
+	unasked := absent(itemsOf(v.written), v.Carried)
 	v.rounds = make([][]schemas.PlanItem, lastRound)
 	for i := range v.rounds {
 		items, err := roundStep(firstRound + i).Optional(s)
@@ -94,10 +99,10 @@ func (r review) hold(ctx context.Context, plan schemas.Plan) (schemas.Plan, erro
 		return plan, err
 	}
 	voted, err := r.round(ctx, firstRound, plan, absent(itemsOf(plan), t.Carried))
-	if err != nil || t.Advice {
+	if err != nil || t.Advice || r.Addressing {
 		return plan, err
 	}
-	disputed := where(voteRecord{t, [][]schemas.PlanItem{voted}}.count(plan), vote.Rewritable)
+	disputed := where(voteRecord{terms: t, rounds: [][]schemas.PlanItem{voted}}.count(plan), vote.Rewritable)
 	if len(disputed) == 0 {
 		return plan, nil
 	}
@@ -116,22 +121,29 @@ type dispute struct {
 
 // rewrite returns the plan as it was if the writer fails, which leaves the objections standing.
 func (r review) rewrite(ctx context.Context, plan schemas.Plan, disputed []schemas.PlanItem) (schemas.Plan, error) {
-	var material struct {
-		Disputed []dispute `json:"disputed"`
-	}
-	for _, item := range disputed {
-		material.Disputed = append(material.Disputed, dispute{asked(item), reasons(item)})
-	}
-	draft, err := phases.Write(ctx, r.lead, phases.Writing[schemas.Plan]{
-		Key: rewriteKey, Duty: "plan-rewrite", Material: material, Attachments: slices.Concat(r.aims(), attachPlan("The plan", plan)),
-		Check: func(draft schemas.Draft[schemas.Plan]) []string {
-			return append(r.faults(draft.Body), overreach(plan, draft.Body, disputed)...)
-		},
-	})
+	writing := r.rewriting(plan, disputed)
+	writing.Key = rewriteKey
+	draft, err := phases.Write(ctx, r.lead, writing)
 	if err != nil || draft == nil {
 		return plan, err
 	}
 	return draft.Body, nil
+}
+
+// rewriting asks the writer to meet the objections to some items of a plan, and to leave the rest alone.
+func (in inputs) rewriting(plan schemas.Plan, disputed []schemas.PlanItem) phases.Writing[schemas.Plan] {
+	var material struct {
+		Disputed []dispute `json:"disputed"`
+	}
+	for _, item := range disputed {
+		material.Disputed = append(material.Disputed, dispute{asked(item), run.Objections(item)})
+	}
+	return phases.Writing[schemas.Plan]{
+		Duty: "plan-rewrite", Material: material, Attachments: slices.Concat(in.aims(), attachPlan("The plan", plan)),
+		Check: func(draft schemas.Draft[schemas.Plan]) []string {
+			return append(in.faults(draft.Body), overreach(plan, draft.Body, disputed)...)
+		},
+	}
 }
 
 // overreach lists what a rewrite changed without cause.

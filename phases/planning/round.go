@@ -30,11 +30,7 @@ func (r review) round(ctx context.Context, round int, plan schemas.Plan, items [
 	if len(items) == 0 {
 		return nil, nil
 	}
-	ids := make([]string, len(items))
-	for i, item := range items {
-		ids[i] = item.ID
-	}
-	step := roundStep(round)
+	ids, step := idsOf(items), roundStep(round)
 	opinions, err := phases.Round[schemas.PlanBallot, schemas.PlanOpinion]{
 		Key: step.Key, Step: schemas.StepPlanVote, Voters: r.lead.State().Active(run.RoleAnalyser),
 		Announce: run.PlanRoundOpened{Round: round, Items: len(items)},

@@ -1,6 +1,8 @@
 package shipping
 
 import (
+	"cmp"
+
 	"okstra/internal/run"
 	"okstra/schemas"
 )
@@ -19,6 +21,8 @@ type Claim struct {
 	Plan    schemas.Plan `json:"plan"`
 	// PlanDigest is the digest under which the plan was approved.
 	PlanDigest string `json:"planDigest,omitempty"`
+	// BegunUnder is the digest of the earlier plan for which its branch was begun, if there was one.
+	BegunUnder string `json:"begunUnder,omitempty"`
 	// PlannedAt is the commit that the plan was written for.
 	PlannedAt string `json:"plannedAt"`
 	// Trunk names what the task builds on, and TrunkAt is its commit.
@@ -26,6 +30,9 @@ type Claim struct {
 	TrunkAt string `json:"trunkAt"`
 	Place
 }
+
+// Origin is the digest of the plan for which the claim's branch was begun.
+func (c Claim) Origin() string { return cmp.Or(c.BegunUnder, c.PlanDigest) }
 
 // ClaimOf returns the claim of an implementation run that got as far as making one.
 func ClaimOf(s run.State) (Claim, bool) {

@@ -27,7 +27,7 @@ func Planned(st *store.Store, h phases.History, task string) (run.State, error) 
 	report, err := disk.ReadJSON[schemas.Report](path)
 	if err != nil || report.Plan == nil || !bytes.Equal(phases.JSON(report.Plan.Plan), phases.JSON(s.Plan().Plan)) {
 		return s, run.Refuse(schemas.AwaitingInput, "the plan in %s is no longer the one that was published, so it is not approved\n"+
-			"put the file back, or plan again: okstra run %s --task %s", st.Rel(path), route.Planning, task)
+			"put the file back, or change the plan itself: okstra approve %s --edit", st.Rel(path), task)
 	}
 	return s, nil
 }

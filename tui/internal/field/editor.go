@@ -7,7 +7,7 @@ import (
 	"os/exec"
 	"strings"
 
-	"okstra/tui/internal/desktop"
+	"okstra/internal/desktop"
 )
 
 // An Edit is a visit of an [Area]'s text to the operator's editor.

@@ -59,6 +59,8 @@ const (
 	Skip
 
 	Approve
+	EditPlan
+	Address
 	Revise
 	Reject
 	Yes
@@ -145,15 +147,17 @@ var Table = [...]Entry{
 	Stance: {"", "tab", on("tab", "shift+tab"), "answer as", "Answer, accept the risk, request a revision, or reject"},
 	Skip:   {"", "ctrl+s", on("ctrl+s"), "go on without", "Let a live run go on without the answer"},
 
-	Approve: {"Decisions", "a", on("a"), "approve", "Approve the plan, after a confirmation"},
-	Revise:  {"", "r", on("r"), "revise", "Request a revision of the plan, with a note"},
-	Reject:  {"", "x", on("x"), "reject", "Reject the plan"},
-	Yes:     {"", "y", on("y"), "yes", "Confirm an approval or a deletion, or trust the project's commands"},
-	Keep:    {"", "k", on("k"), "keep", "Keep the panes that are left when a run ends"},
-	Clean:   {"", "c", on("c"), "clean", "Close those panes"},
-	Always:  {"", "a", on("a"), "always", "Make that choice for every later run too"},
-	Cancel:  {"", "s", on("s"), "stop the workers", "On quitting, stop the workers"},
-	Detach:  {"", "l", on("l"), "leave them running", "On quitting, leave tmux or cmux workers running"},
+	Approve:  {"Decisions", "a", on("a"), "approve", "Approve the plan, after a confirmation"},
+	EditPlan: {"", "e", on("e"), "edit", "Edit the plan in $VISUAL or $EDITOR"},
+	Address:  {"", "o", on("o"), "fix objections", "Have what the planners object to rewritten"},
+	Revise:   {"", "r", on("r"), "revise", "Request a revision of the plan, with a note"},
+	Reject:   {"", "x", on("x"), "reject", "Reject the plan"},
+	Yes:      {"", "y", on("y"), "yes", "Confirm an approval or a deletion, or trust the project's commands"},
+	Keep:     {"", "k", on("k"), "keep", "Keep the panes that are left when a run ends"},
+	Clean:    {"", "c", on("c"), "clean", "Close those panes"},
+	Always:   {"", "a", on("a"), "always", "Make that choice for every later run too"},
+	Cancel:   {"", "s", on("s"), "stop the workers", "On quitting, stop the workers"},
+	Detach:   {"", "l", on("l"), "leave them running", "On quitting, leave tmux or cmux workers running"},
 
 	Field:   {"Forms and text", "tab", on("tab", "shift+tab", "up", "down"), "next field", "Go to the next field; also up and down"},
 	Choice:  {"", "←→", on("left", "right"), "change", "Change a choice"},

@@ -49,6 +49,12 @@ func (m *planReader) Actions() []view.Action {
 			view.On(keys.Revise, view.Open{Modal: revision(m.env, m.run)}),
 			view.On(keys.Reject, view.Open{Modal: rejection(m.env, m.run)}))
 	}
+	if s := m.run.State; m.env.Can.Decide && !m.env.Superseded(m.run.Ref) && s.CheckEdit(m.plan.Digest) == nil {
+		actions = append(actions, view.On(keys.EditPlan, view.EditPlan{Run: m.run.Ref, State: s}))
+		if address := (run.Command{Verb: run.Address, Digest: m.plan.Digest}); s.Finished && s.Check(address) == nil {
+			actions = append(actions, view.On(keys.Address, view.Send{Run: m.run.Ref, Command: address, Then: m.replan()}))
+		}
+	}
 	return append(actions,
 		view.OnKey(keys.Sideways, func(key string) { m.turnTo(layout.Cycle(m.at, m.count, key)) }).As("tab"),
 		view.OnKey(keys.Pick, func(key string) {
@@ -57,6 +63,15 @@ func (m *planReader) Actions() []view.Action {
 		}).Hidden(),
 		view.OnKey(keys.Move, m.window.Move).As("scroll"),
 		view.Closing(m, leave))
+}
+
+// replan starts the next planning run, unless the task takes its next steps by itself.
+func (m *planReader) replan() view.Decision {
+	ref := m.run.Ref
+	if m.env.Task(ref.TaskID()).Chain != nil {
+		return nil
+	}
+	return view.Start{Project: ref.Project, Request: run.Request{Task: ref.Task, Type: ref.Type}}
 }
 
 func (m *planReader) turnTo(tab int) { m.at, m.window = tab, layout.Pager{} }
@@ -86,7 +101,11 @@ func (m *planReader) approve() view.Decision {
 		if script := report.Plan(m.plan).Commands.Code; script != "" {
 			commands = append(look.Wrap("Approving lets okstra run:", width), view.Bullets(" ", strings.Split(script, "\n"), width)...)
 		}
-		return view.Paragraphs(view.Bullets(m.env.Theme.Warn.Render(look.Alert), m.plan.Warnings, width), commands)
+		var edit []string
+		if m.plan.Edit != nil {
+			edit = append(look.Wrap("Your edit:", width), view.Bullets(" ", m.plan.Edit.Changes, width)...)
+		}
+		return view.Paragraphs(view.Bullets(m.env.Theme.Warn.Render(look.Alert), m.plan.Warnings, width), edit, commands)
 	}}
 	confirm := view.Send{
 		Run: m.run.Ref, Command: run.Command{Verb: run.Approve, Digest: m.plan.Digest},

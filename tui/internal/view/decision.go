@@ -80,6 +80,11 @@ type (
 		Run      Ref
 		Citation schemas.Citation
 	}
+	// EditPlan takes the plan that State has published there.
+	EditPlan struct {
+		Run   Ref
+		State run.State
+	}
 	// Copy puts Text on the clipboard. What names it for the confirmation.
 	Copy struct{ What, Text string }
 	// Browse opens a run's HTML report.
@@ -186,6 +191,7 @@ func (Adopt) decision()       {}
 func (Trust) decision()       {}
 func (Leave) decision()       {}
 func (EditCode) decision()    {}
+func (EditPlan) decision()    {}
 func (Copy) decision()        {}
 func (Browse) decision()      {}
 func (Shell) decision()       {}

@@ -1,0 +1,54 @@
+package planning
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"okstra/internal/text"
+	"okstra/phases"
+	"okstra/phases/internal/shipping"
+)
+
+// longestAccount bounds each list in what a planner is told of a stage, in bytes.
+const longestAccount = 800
+
+// built says of each stage that has work on a branch what is there, and where that differs from its plan.
+func built(h phases.History) []string {
+	accounts := map[int]string{}
+	for _, s := range h {
+		claim, _ := shipping.ClaimOf(s)
+		record, judged := shipping.Records.Of(s)
+		stage, _ := shipping.Find(claim.Plan, claim.Stage)
+		switch {
+		case judged:
+			accounts[record.Stage] = account(record)
+		case shipping.WorkspaceStep.Taken(s):
+			accounts[stage.Number] = fmt.Sprintf("Stage %d (%s) is begun, on branch %s.", stage.Number, stage.Title, claim.Branch)
+		}
+	}
+	var lines []string
+	for _, number := range slices.Sorted(maps.Keys(accounts)) {
+		lines = append(lines, accounts[number])
+	}
+	return lines
+}
+
+func account(r shipping.Record) string {
+	standing := "is finished"
+	if !r.Done() {
+		standing = fmt.Sprintf("is begun, on branch %s, and did not pass", r.Branch)
+	}
+	line := fmt.Sprintf("Stage %d (%s) %s.", r.Stage, r.Title, standing)
+	add := func(what string, values []string) {
+		if len(values) > 0 {
+			line += fmt.Sprintf("\n  %s: %s", what, text.Head(strings.Join(values, "; "), longestAccount))
+		}
+	}
+	add("Files", r.Files)
+	add("New names", r.NewNames)
+	add("Against it", slices.Concat(r.Failures, shipping.Lines(r.Blocking)))
+	add("To know", r.Warnings)
+	return line
+}

@@ -1,0 +1,114 @@
+package planning
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"okstra/internal/run"
+	"okstra/phases"
+	"okstra/phases/internal/shipping"
+	"okstra/schemas"
+)
+
+// checkEdit holds the operator's plan to the checks that a draft gets, and returns the open questions that it leaves without a subject.
+func checkEdit(s run.State, history phases.History, plan schemas.Plan) (obsolete []string, err error) {
+	in, err := inputsStep.Result(s)
+	if err != nil {
+		return nil, err
+	}
+	before := s.Plan().Plan
+	if alike(before, plan) {
+		return nil, fmt.Errorf("the plan is unchanged: %w", run.ErrAlreadyDone)
+	}
+	known := in.faults(before) // an older okstra may have let those through
+	faults := where(in.faults(plan), func(fault string) bool { return !slices.Contains(known, fault) })
+	for _, number := range shipping.Finished(history) {
+		was, planned := shipping.Find(before, number)
+		if now, _ := shipping.Find(plan, number); planned && !alike(was, now) {
+			faults = append(faults, fmt.Sprintf("stage %d is finished, and must stay as it was built; put further work in a new stage", number))
+		}
+	}
+	for i, input := range plan.DesignInputs {
+		if input.Status == schemas.InputBlocked && !slices.Contains(before.DesignInputs, input) {
+			faults = append(faults, fmt.Sprintf("design input %d is changed and still blocked; write what you decide as its proposal, with the status provisional", i+1))
+		}
+	}
+	if len(faults) > 0 {
+		return nil, fmt.Errorf("the edited plan is not taken:\n- %s", strings.Join(faults, "\n- "))
+	}
+	return lapsedQuestions(s, plan)
+}
+
+func lapsedQuestions(s run.State, plan schemas.Plan) (ids []string, err error) {
+	votes, err := votesOn(s, plan)
+	if err != nil {
+		return nil, err
+	}
+	var keys []string
+	for _, item := range absent(votes.count(votes.written), itemsOf(plan)) {
+		keys = append(keys, disputeKey(item))
+	}
+	for i, input := range votes.written.DesignInputs {
+		if !slices.Contains(plan.DesignInputs, input) {
+			keys = append(keys, inputKey(i))
+		}
+	}
+	for _, key := range keys {
+		if c, asked := s.Asked(key); asked && c.Status == schemas.Open {
+			ids = append(ids, c.ID)
+		}
+	}
+	return ids, nil
+}
+
+// alike compares two parts of a plan, taking an empty list for none.
+func alike[T any](a, b T) bool {
+	words := func(v T) string { return strings.ReplaceAll(string(phases.JSON(v)), `":null`, `":[]`) }
+	return words(a) == words(b)
+}
+
+// writtenPlan returns the plan as it was before the operator edited it.
+func writtenPlan(s run.State, plan schemas.Plan) (written schemas.Plan, err error) {
+	if s.Edit == nil {
+		return plan, nil
+	}
+	err = json.Unmarshal(s.Edit.Written, &written)
+	return written, err
+}
+
+// editOf says what the operator has changed in the plan, if anything.
+func editOf(s run.State, votes voteRecord, plan schemas.Plan) *schemas.PlanEdit {
+	if s.Edit == nil || alike(votes.written, plan) {
+		return nil
+	}
+	edit := &schemas.PlanEdit{By: s.Edit.By, At: s.Edit.At, Changes: changes(votes.written, plan)}
+	edit.Lapsed = where(absent(votes.count(votes.written), itemsOf(plan)), func(item schemas.PlanItem) bool { return len(item.Votes) > 0 })
+	return edit
+}
+
+func editWarnings(edit *schemas.PlanEdit) (warnings []string) {
+	if edit == nil {
+		return nil
+	}
+	edited := "You edited this plan, and no planner has seen the edit."
+	if len(edit.Lapsed) > 0 {
+		edited += fmt.Sprintf(" The votes on %s lapsed with it.", strings.Join(idsOf(edit.Lapsed), ", "))
+	}
+	warnings = append(warnings, edited)
+	for _, item := range edit.Lapsed {
+		if objected := run.Objected(item); objected != "" {
+			warnings = append(warnings, "Nobody has checked that your edit meets the objection to "+objected)
+		}
+	}
+	return warnings
+}
+
+func idsOf(items []schemas.PlanItem) []string {
+	ids := make([]string, len(items))
+	for i, item := range items {
+		ids[i] = item.ID
+	}
+	return ids
+}
