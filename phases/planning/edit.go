@@ -42,7 +42,7 @@ func checkEdit(s run.State, history phases.History, plan schemas.Plan) (obsolete
 }
 
 func lapsedQuestions(s run.State, plan schemas.Plan) (ids []string, err error) {
-	votes, err := votesOn(s, plan)
+	votes, err := votesOn(s, s.Plan().Plan)
 	if err != nil {
 		return nil, err
 	}
