@@ -1,4 +1,4 @@
-package released_test
+package released
 
 import (
 	"testing"

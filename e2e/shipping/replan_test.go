@@ -1,4 +1,4 @@
-package shipping_test
+package shipping
 
 import (
 	"testing"
