@@ -184,6 +184,8 @@ func standingOf(s run.State, c judged) (lines []string) {
 	ranked, _ := rankAttempt(s, c.attempt) // c was judged from the same state
 	switch {
 	case c.Verdict != gate.Pass || len(ranked) < 2:
+	case ranked[0].ID == c.ID && len(ranked[1].judgement.Holding) > 0:
+		lines = append(lines, fmt.Sprintf("It was picked because a finding holds against %s: %s.", ranked[1].ID, ranked[1].judgement.Holding[0]))
 	case ranked[0].ID == c.ID:
 		lines = append(lines, fmt.Sprintf("It was picked because "+deciding(c.merit, ranked[1].merit).why+".", ranked[1].ID))
 	default:

@@ -104,7 +104,7 @@ func (f *fixer) keep(ctx context.Context, c judged, onBranch bool) error {
 				return k, err
 			}
 		}
-		place := f.ownPlace()
+		place := f.ownPlace(ctx, c.Head)
 		if last.Branch != "" {
 			place.Branch = f.project.CurrentName(ctx, last.Branch)
 		}
@@ -114,13 +114,13 @@ func (f *fixer) keep(ctx context.Context, c judged, onBranch bool) error {
 	return err
 }
 
-// ownPlace is named after the run, so that no other run's work is taken for its own.
-func (f *fixer) ownPlace() shipping.Place {
-	s, name := f.State(), "fix"
-	if s.Seq > 1 {
-		name = fmt.Sprintf("fix-%d", s.Seq)
+// ownPlace returns a place for commit that holds no other run's work.
+func (f *fixer) ownPlace(ctx context.Context, commit string) shipping.Place {
+	place := worktree.PlaceFor(f.Store, f.State().Task, "fix")
+	for n := 2; worktree.Taken(ctx, f.Store, place) && f.tip(ctx, place.Branch) != commit; n++ {
+		place = worktree.PlaceFor(f.Store, f.State().Task, fmt.Sprintf("fix-%d", n))
 	}
-	return worktree.PlaceFor(f.Store, s.Task, name)
+	return place
 }
 
 // move takes the branch of place from one commit to another, and its worktree with it. It drops nothing of the operator's.

@@ -56,7 +56,7 @@ func Sentence(checkpoint string, s run.State) string {
 }
 
 func startsTo(s run.State, worker string) string {
-	for _, d := range s.Dispatches {
+	for _, d := range slices.Backward(s.Dispatches) {
 		switch {
 		case d.Worker != worker:
 		case d.Step == schemas.StepExecute:

@@ -1,12 +1,14 @@
 package reading
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"okstra/internal/matrix"
 	"okstra/internal/report/page"
 	"okstra/internal/run"
+	"okstra/internal/source"
 	"okstra/internal/text"
 	"okstra/schemas"
 	"okstra/tui/internal/look"
@@ -83,7 +85,10 @@ func Picked(t look.Theme, c schemas.Clarification, width int) []Tab {
 		return p.Lines()
 	}
 	var changes []string
-	for _, file := range Diff(t, c.Detail, nil, width) {
+	files := Diff(t, c.Detail, nil, width)
+	// The change itself comes before its tests.
+	slices.SortStableFunc(files, func(a, b DiffFile) int { return cmp.Compare(testRank(a), testRank(b)) })
+	for _, file := range files {
 		changes = slices.Concat(changes, []string{t.Rule(t.Strong.Render(file.Path), width)}, file.Lines)
 	}
 	all := prose(page.Strong, c.Statement)
@@ -97,4 +102,11 @@ func Picked(t look.Theme, c schemas.Clarification, width int) []Tab {
 		tabs = append(tabs, Tab{"Pull request", words})
 	}
 	return tabs
+}
+
+func testRank(file DiffFile) int {
+	if source.RoleOf(file.Path) == source.Test {
+		return 1
+	}
+	return 0
 }

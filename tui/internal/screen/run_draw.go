@@ -156,7 +156,7 @@ func (r *Run) feed(most int) []string {
 	for _, checkpoint := range slices.Backward(r.run.State.Feed) {
 		line := checkpoint.Text
 		if !r.literal {
-			line = reading.Sentence(line, r.run.State)
+			line = reading.Sentence(line, startedBy(r.run.State, checkpoint.At))
 		}
 		if line = text.Line(line); line == "" {
 			continue
@@ -170,6 +170,14 @@ func (r *Run) feed(most int) []string {
 	}
 	slices.Reverse(rows)
 	return rows
+}
+
+// startedBy leaves out the dispatches that came after a checkpoint, since a worker of a fix first writes and then reviews.
+func startedBy(s run.State, at time.Time) run.State {
+	if i := slices.IndexFunc(s.Dispatches, func(d run.Dispatch) bool { return d.Started.After(at) }); i >= 0 && !at.IsZero() {
+		s.Dispatches = s.Dispatches[:i]
+	}
+	return s
 }
 
 // standing says what the run waits for, and what the operator can do about it.
