@@ -20,8 +20,8 @@ func (d *desk) demoFix() (origin gittest.Repo) {
 func TestAFixTakesThreeKeys(t *testing.T) {
 	d := sit(t)
 	origin := d.demoFix()
-	d.press("Enter", "panes", "enter")
-	d.press("Enter", completed)
+	d.press("Enter", "Keep or clean the panes?", "c clean")
+	d.press("c", completed)
 	d.quit(0)
 	rig.Contains(t, "the origin's history", origin.Git("log", "--all", "--format=%s"), "fix: refuse an empty cart")
 }
