@@ -88,6 +88,7 @@ func TestSkippedAndRemovedTests(t *testing.T) {
 		pyTest = "def test_a():\n    assert f('''\nx''') == 1\n"
 		jsTest = "it('a', () => {\n  expect(f()).toBe(1)\n})\n"
 		rsTest = "#[test]\nfn a() { assert!(f()) }\n"
+		macros = "#[cfg(test)]\nmod tests {\nmacro_rules! t { ($n:ident, $x:expr) => { #[test] fn $n() { assert!(f($x)) } }; }\nt!(a, 1);\nt!(b, 2);\n}\n"
 	)
 	edit := func(text, from, to string) string { return strings.Replace(text, from, to, 1) }
 	for _, c := range [][4]string{
@@ -119,6 +120,8 @@ func TestSkippedAndRemovedTests(t *testing.T) {
 		{"a.test.js", jsTest, "describe.skip('d', () => {\n" + jsTest + "})", "1 skipped-existing-test"},
 		{"a.test.js", jsTest, edit(jsTest, "it('a'", "xit('b'"), "1 skipped-existing-test"},
 		{"a.test.js", jsTest, "describe('d', () => {\n  test(\"b\", () => { expect(f()).toBe(1); });\n})", ""},
+		{"src/lib.rs", macros, edit(macros, "t!(b, 2);", ""), "5 removed-test"},
+		{"src/lib.rs", macros, edit(macros, "t!(b, 2);", "t!(b, 3);\nt!(c, 4);"), ""},
 		{"src/lib.rs", "", "#[ignore]\n" + rsTest, "1 skipped-new-test"},
 		{"src/lib.rs", rsTest, edit(rsTest, "fn", "#[ignore = \"x\"]\nfn"), "2 skipped-existing-test"},
 		{"src/lib.rs", rsTest, edit(rsTest, "#[test]", ""), "1 removed-test"},

@@ -291,25 +291,6 @@ func (f file) javaScriptTest(m match) (test, bool) {
 	return t, true
 }
 
-var (
-	rustTest   = source.Pattern(`#\[\s*(?:\w+::)*(?:test|rstest)\s*[\](]`)
-	rustName   = source.Pattern(`\bfn\s+(\w+)[^{]*\{`)
-	rustIgnore = source.Pattern(`#\[\s*(?:(?P<always>ignore\b|cfg\(\s*(?:any\(\)|false)\s*\))|cfg_attr\([^\]]*\bignore\b|cfg\()`)
-)
-
-func (f file) rustTests() []test {
-	var tests []test
-	for _, m := range f.find(rustTest) {
-		t := test{Span: source.RustItem(f.code, m.Start)}
-		if at := rustName().FindStringSubmatchIndex(t.Of(f.code)); at != nil {
-			t.name, t.body = t.Of(f.code)[at[2]:at[3]], inside(f.code, t.Start+at[1]-1)
-			t.skippedBy(rustIgnore, strings.ReplaceAll(f.code, "#[cfg(test)]", "            "), source.Span{Start: t.Start, End: t.Start + at[0]})
-			tests = append(tests, t)
-		}
-	}
-	return tests
-}
-
 // stem returns the name of the module that a path or an import stands for: cart for tests/test_cart.py and for cart/index.ts.
 func stem(file string) string {
 	name, _, _ := strings.Cut(path.Base(file), ".")
