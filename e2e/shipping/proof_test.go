@@ -1,6 +1,7 @@
 package shipping
 
 import (
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -28,7 +29,10 @@ func cartWith(code, tests string) gittest.Files {
 func pythonShop(t *testing.T, command string) *shop {
 	t.Helper()
 	if _, err := exec.LookPath("python3"); err != nil {
-		t.Skip("python3 is not installed")
+		if os.Getenv("CI") != "" {
+			t.Fatal("python3 is not installed, and no cheat may go untried in CI")
+		}
+		t.Skip("SKIPPED: python3 is not installed")
 	}
 	s := newShop(t)
 	s.Commit("feat: the cart", cartWith(oldCart, oldTest))
