@@ -100,7 +100,7 @@ func placeholders(unified string) []string {
 // toCheck returns the stage as a change between two commits.
 func (a attempt) toCheck(base, head string) checks.Change {
 	c := checks.ForStage(a.stage)
-	c.Base, c.Head = base, head
+	c.Base, c.Head, c.KeepBase = base, head, true
 	c.Intent.Add(a.claim.Plan, a.stage)
 	return c
 }

@@ -82,12 +82,15 @@ func conduct(ctx context.Context, l *phases.Lead) error {
 	if err != nil {
 		return err
 	}
+	var evidence []prompts.Attachment
 	change, err := a.build(ctx, job)
-	if err != nil || len(l.State().Violations) > 0 {
-		return err
+	if err == nil && len(l.State().Violations) == 0 {
+		evidence, err = a.gatherEvidence(ctx, change)
 	}
-	evidence, err := a.gatherEvidence(ctx, change)
-	if err != nil {
+	if dropped := checks.DropBase(ctx, l); err == nil {
+		err = dropped
+	}
+	if err != nil || len(l.State().Violations) > 0 {
 		return err
 	}
 	if err := a.verify(ctx, job, change.Base, evidence); err != nil {

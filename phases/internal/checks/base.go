@@ -21,7 +21,11 @@ import (
 func TryBase(ctx context.Context, l *phases.Lead, c Change) error {
 	r := newRunner(ctx, l, c)
 	ran, err := phases.Do(l, baseStep.For(c.Base), func() (gate.Checks, error) {
-		return r.runOnBase(ctx, c.AtHead(l.Config).Where(func(c gate.Check) bool { return !c.Advisory }))
+		within := r.within
+		if r.keepsBase(ctx) {
+			within = r.withinKept
+		}
+		return r.runOnBase(ctx, within, c.AtHead(l.Config).Where(func(c gate.Check) bool { return !c.Advisory }))
 	})
 	if err != nil {
 		return err
@@ -38,11 +42,11 @@ func TryBase(ctx context.Context, l *phases.Lead, c Change) error {
 	return nil
 }
 
-func (r runner) runOnBase(ctx context.Context, checks gate.Checks) (ran gate.Checks, err error) {
+func (r runner) runOnBase(ctx context.Context, within func(context.Context, checkout, func(*tree) error) error, checks gate.Checks) (ran gate.Checks, err error) {
 	if len(checks) == 0 {
 		return nil, nil
 	}
-	err = r.within(ctx, checkout{purpose: "base", commit: r.Base}, func(base *tree) error {
+	err = within(ctx, checkout{purpose: "base", commit: r.Base}, func(base *tree) error {
 		ran, err = base.checkAll(ctx, checks)
 		return err
 	})
@@ -92,7 +96,7 @@ func (r runner) markFailuresOfBase(ctx context.Context, atHead gate.Checks) erro
 			untried = append(untried, gate.Check{Kind: c.Kind, Command: r.unredacted(c)})
 		}
 	}
-	more, err := r.runOnBase(ctx, untried)
+	more, err := r.runOnBase(ctx, r.within, untried)
 	onBase = append(onBase, more...).With(gate.Failed)
 	for i, c := range atHead {
 		same := func(other gate.Check) bool { return other.Command == c.Command }
@@ -122,7 +126,7 @@ func (r runner) runRed(ctx context.Context, test Test) (gate.Check, error) {
 }
 
 func (r runner) runIn(ctx context.Context, where checkout, c gate.Check) (gate.Check, error) {
-	err := r.within(ctx, where, func(t *tree) error {
+	err := r.withinBase(ctx, where, func(t *tree) error {
 		ran, err := t.checkAll(ctx, gate.Checks{c})
 		if err == nil {
 			c = ran[0]

@@ -53,6 +53,8 @@ type Change struct {
 	Unplanned bool
 	// Proven marks work whose parts have each been broken and mutated already.
 	Proven bool
+	// KeepBase lets [TryBase] leave its checkout for [Run], which saves a setup. The caller ends with [DropBase].
+	KeepBase bool
 }
 
 // A Test is a command that runs new tests, and the files that hold them.

@@ -36,16 +36,21 @@ type tree struct {
 	checkout
 	dir string
 	// name holds all that the tree's content depends on. It is in the key of each of its commands.
-	name         string
-	fresh, ready bool
+	name string
+	// installed marks one that was set up before its files were changed.
+	fresh, installed, ready bool
 }
 
-func (r runner) within(ctx context.Context, c checkout, use func(*tree) error) error {
+func (r runner) nameOf(c checkout) string {
 	content := []string{c.commit}
 	if len(c.fromHead) > 0 {
 		content = slices.Concat(content, []string{r.Head}, c.fromHead)
 	}
-	name := strings.TrimPrefix(r.Name+"-"+c.purpose, "-") + "-" + text.Digest(strings.Join(content, "\x00"))
+	return strings.TrimPrefix(r.Name+"-"+c.purpose, "-") + "-" + text.Digest(strings.Join(content, "\x00"))
+}
+
+func (r runner) within(ctx context.Context, c checkout, use func(*tree) error) error {
+	name := r.nameOf(c)
 	_, absent := os.Stat(worktree.CheckoutDir(r.Lead, name))
 	return worktree.WithCheckout(ctx, r.Lead, name, c.commit, func(repo git.Repo) error {
 		return use(&tree{runner: r, checkout: c, dir: repo.Dir, name: name, fresh: absent != nil})
@@ -61,6 +66,9 @@ func (t *tree) setUp(ctx context.Context) error {
 	}
 	if err := t.write(t.written); err != nil {
 		return err
+	}
+	if t.ready = t.installed; t.ready {
+		return nil
 	}
 	// A checkout that had to be made again is set up again.
 	prefix := "setup-" + t.name + "-"

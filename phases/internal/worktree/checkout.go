@@ -16,8 +16,7 @@ import (
 // WithCheckout calls use with a throw-away checkout of commit. So checks see what was committed and nothing
 // else, and what they leave behind reaches no branch. A run that will be resumed keeps the checkout.
 func WithCheckout(ctx context.Context, l *phases.Lead, name, commit string, use func(git.Repo) error) error {
-	project := Project(l.Store)
-	checkout, err := project.AddSeparate(ctx, git.Worktree{Dir: CheckoutDir(l, name), Start: commit, Copy: l.Config.Worktree.Copy})
+	checkout, err := Checkout(ctx, l, name, commit)
 	if err != nil {
 		return err
 	}
@@ -25,10 +24,20 @@ func WithCheckout(ctx context.Context, l *phases.Lead, name, commit string, use 
 	if refusal, _ := errors.AsType[run.Refusal](err); err != nil && refusal.Status != schemas.Blocked && len(l.State().Violations) == 0 {
 		return err
 	}
-	if discarded := discardCheckout(ctx, project, checkout.Dir); err == nil {
+	if discarded := DiscardCheckout(ctx, l, name); err == nil {
 		return discarded
 	}
 	return err
+}
+
+// Checkout makes the throw-away checkout called name, or finds it as it was left. The caller discards it.
+func Checkout(ctx context.Context, l *phases.Lead, name, commit string) (git.Repo, error) {
+	return Project(l.Store).AddSeparate(ctx, git.Worktree{Dir: CheckoutDir(l, name), Start: commit, Copy: l.Config.Worktree.Copy})
+}
+
+// DiscardCheckout removes the throw-away checkout called name.
+func DiscardCheckout(ctx context.Context, l *phases.Lead, name string) error {
+	return discardCheckout(ctx, Project(l.Store), CheckoutDir(l, name))
 }
 
 // CheckoutDir is where [WithCheckout] puts the checkout called name.
