@@ -192,6 +192,9 @@ func recountChanges(s run.State, final bool) (findings []schemas.Finding, change
 }
 
 func recount(s run.State, final bool) []schemas.Finding {
+	if s.Has(keptFindingsKey) {
+		return s.Findings // their votes are in the run that raised them
+	}
 	rules := vote.Rules{Adversarial: s.Adversarial, Final: final, Providers: map[string]string{}, Terms: s.Terms}
 	for _, w := range s.Workers {
 		rules.Providers[w.ID] = w.Provider

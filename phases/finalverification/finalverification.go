@@ -89,6 +89,9 @@ func check(ctx context.Context, l *phases.Lead, sc scope, subject shipping.Subje
 	if warnings := sc.warnings(); len(warnings) > 0 {
 		material = append(material, prompts.Attachment{Title: "Warnings from when the stages were built", Text: strings.Join(warnings, "\n")})
 	}
+	if waived := shipping.Lines(sc.waived(nil)); len(waived) > 0 {
+		material = append(material, prompts.Attachment{Title: "What the operator has waived, which need not be raised again", Text: strings.Join(waived, "\n")})
+	}
 	return material, err
 }
 

@@ -78,12 +78,12 @@ func evidenceOf(s run.State, sc scope) (gate.Evidence, error) {
 	return e, nil
 }
 
-// waived returns what was waived in the stages, and then what was here, each once.
+// waived returns what was waived in earlier runs, and then what was here, each once.
 func (sc scope) waived(here []gate.Waived) (all []gate.Waived) {
 	for _, record := range sc.Records {
 		all = append(all, record.Waived...)
 	}
-	for _, w := range here {
+	for _, w := range slices.Concat(sc.Waived, here) {
 		if !slices.ContainsFunc(all, func(known gate.Waived) bool { return known.Hit == w.Hit && known.What == w.What }) {
 			all = append(all, w)
 		}

@@ -72,6 +72,9 @@ func recheck(ctx context.Context, l *phases.Lead) error {
 	if _, err := check(ctx, l, sc, subject); err != nil {
 		return err
 	}
+	if err := kept.KeepOpen(l, earlier); err != nil {
+		return err
+	}
 	if _, mayPass, err := askOperator(l); err != nil || !mayPass {
 		return err
 	}

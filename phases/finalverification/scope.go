@@ -27,6 +27,8 @@ type scope struct {
 	ExitContracts []string           `json:"exitContracts,omitempty"`
 	// Checks are the plan's. Those of the config are not journaled before they run, since one may spell out a secret.
 	Checks gate.Checks `json:"checks"`
+	// Waived are the findings on this work that were waived in earlier runs, which a fix run may have followed.
+	Waived []gate.Waived `json:"waived,omitempty"`
 }
 
 // admit settles on --base or --stage, so that the run's request says what it verified.
@@ -77,13 +79,30 @@ func scopeOf(l *phases.Lead) (scope, error) {
 	s := l.State()
 	if l.Option("base") != "" {
 		brief := schemas.Coverage{ID: "R-001", Statement: "The change does what the brief asks: " + s.Title}
-		return scope{Requirements: []schemas.Coverage{brief}}, nil
+		return scope{Requirements: []schemas.Coverage{brief}, Waived: waivedFindings(l.History, nil)}, nil
 	}
 	sc, planned, err := stageScope(l.Store, l.History, s.Task, l.Option("stage"))
 	if err != nil {
 		return sc, err
 	}
+	sc.Waived = waivedFindings(l.History, sc.Records)
 	return sc, shipping.SaveKnowledge(l, planned.Plan, planned.Digest)
+}
+
+// waivedFindings returns those of every attempt at the stages, and of every verification of them.
+// With no stages, it returns those of the verifications of the operator's branch.
+func waivedFindings(h phases.History, stages []shipping.Record) (waived []gate.Waived) {
+	within := func(stage int) bool {
+		return slices.ContainsFunc(stages, func(r shipping.Record) bool { return r.Stage == stage })
+	}
+	for _, s := range h {
+		record, built := shipping.Records.Of(s)
+		v, verified := shipping.Verifications.Of(s)
+		if (built && within(record.Stage)) || (verified && (slices.ContainsFunc(v.Stages, within) || len(v.Stages)+len(stages) == 0)) {
+			waived = append(waived, gate.ReviewOf(s).Waived...)
+		}
+	}
+	return waived
 }
 
 func stageScope(st *store.Store, h phases.History, task, option string) (sc scope, _ *schemas.PlanRecord, err error) {

@@ -39,7 +39,7 @@ func (a attempt) recheck(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	_, err = phases.Do(a.Lead, shipping.RecheckStep, func() (shipping.Recheck, error) {
+	kept, err := phases.Do(a.Lead, shipping.RecheckStep, func() (shipping.Recheck, error) {
 		return shipping.Recheck{Of: earlier.Ref, Review: *was.evidence.Review, NewNames: was.NewNames}, nil
 	})
 	if err != nil {
@@ -57,6 +57,9 @@ func (a attempt) recheck(ctx context.Context) error {
 	}
 	// Only now does this run speak for the stage, so one that stops early leaves the earlier verdict standing.
 	if _, err := phases.Do(a.Lead, shipping.WorkspaceStep, func() (shipping.Workspace, error) { return shipping.WorkspaceStep.Result(earlier) }); err != nil {
+		return err
+	}
+	if err := kept.KeepOpen(a.Lead, earlier); err != nil {
 		return err
 	}
 	r, err := a.askOperator()

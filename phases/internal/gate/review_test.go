@@ -20,6 +20,12 @@ func TestAVerifiersFailNeedsAnAnswerOnRecord(t *testing.T) {
 		"lost":    {func(s *run.State) { s.Findings = nil }, Blocked, "no reason to set that aside"},
 		"garbled": {func(s *run.State) { s.Findings[0].Severity = schemas.Minor }, Blocked, "no reason to set that aside"},
 		"waived":  {func(s *run.State) { s.Findings[0].Waiver = &schemas.Waiver{Reason: "Not shipped yet.", By: "dev"} }, Pass, "Not shipped yet."},
+		"withdrawn": {func(s *run.State) {
+			s.Findings[0].Class, s.Findings[0].Ruling = schemas.WorkerUnique, schemas.RulingWithdrawn
+		}, Pass, "(withdrawn"},
+		"voted minor": {func(s *run.State) {
+			s.Findings[0].Severity, s.Findings[0].RaisedAs, s.Findings[0].Weight = schemas.Minor, schemas.Major, schemas.WeightNone
+		}, Pass, "(voted minor"},
 		"voted down": {func(s *run.State) {
 			s.Findings[0].Class, s.Findings[0].Votes = schemas.WorkerUnique, []schemas.Vote{against}
 		}, Pass, against.Reason},

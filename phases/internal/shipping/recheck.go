@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"okstra/internal/run"
+	"okstra/phases"
 	"okstra/phases/internal/gate"
 	"okstra/schemas"
 )
@@ -37,16 +38,38 @@ func CanRecheck(s run.State, review *gate.Review) error {
 	}
 }
 
-// ReviewIn returns the review with the answers that s has to its undecided findings.
+// KeepOpen puts the findings of the earlier run that block, or may, before the operator again.
+func (r Recheck) KeepOpen(l *phases.Lead, earlier run.State) error {
+	var open []schemas.Finding
+	for _, b := range r.Review.Holding {
+		if f, ok := earlier.Finding(b.ID); ok {
+			open = append(open, f)
+		}
+	}
+	return l.KeepFindings(append(open, r.Review.Undecided...))
+}
+
+// ReviewIn returns the review with the waivers and answers that s has for its findings.
 func (r Recheck) ReviewIn(s run.State) *gate.Review {
-	s.Findings = r.Review.Undecided
-	answered, review := gate.ReviewOf(s), r.Review
-	review.Holding, review.Undecided = slices.Concat(review.Holding, answered.Holding), answered.Undecided
-	review.SetAside = slices.Concat(review.SetAside, answered.SetAside)
-	if len(r.Review.Undecided) > 0 && len(review.Holding)+len(review.Undecided) == 0 {
+	review, decided := r.Review, s.WithWaivers(r.Review.Undecided)
+	review.Holding = nil
+	for _, b := range r.Review.Holding {
+		f, kept := s.Finding(b.ID)
+		question, _ := s.Asked(run.FindingKey(b.ID))
+		if kept && (f.Waiver != nil || question.Took(schemas.Choice{ID: run.FailsOption})) {
+			decided = append(slices.Clip(decided), f)
+		} else {
+			review.Holding = append(review.Holding, b)
+		}
+	}
+	s.Findings = decided
+	now := gate.ReviewOf(s)
+	review.Holding, review.Undecided = append(review.Holding, now.Holding...), now.Undecided
+	review.SetAside, review.Waived = slices.Concat(review.SetAside, now.SetAside), slices.Concat(review.Waived, now.Waived)
+	if len(decided) > 0 && len(review.Holding)+len(review.Undecided) == 0 {
 		review.Objections = slices.Clone(review.Objections)
 		for i, o := range review.Objections {
-			review.Objections[i].Answers = cmp.Or(o.Answers, "its finding is set aside")
+			review.Objections[i].Answers = cmp.Or(o.Answers, "its findings are waived or set aside")
 		}
 	}
 	return &review
