@@ -48,6 +48,9 @@ func (a *app) demo(ctx context.Context, o demoOptions, goal string) error {
 		}
 	}
 	project, err := demo.SetUp(ctx, o.dir, o.fast)
+	if err == nil {
+		err = demo.Prepare(ctx, project, goal)
+	}
 	if err != nil {
 		return err
 	}

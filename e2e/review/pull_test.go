@@ -70,6 +70,7 @@ func TestPosting(t *testing.T) {
 	p.Script(finding(rig.Claim("1", divides), feeClaim(), removed))
 
 	p.Okstra("review", "1", "--post").Want(3, "Post this review, with 2 line comments", "On cart.go:4")
+	rig.Equal(t, "the verdict so far", p.Show().Verdict, "FAIL")
 	rig.Equal(t, "reviews before the answer", len(hub.Reviews()), 0)
 	p.Okstra("answer", "review-pr-1", "C-001", "post").Want(0)
 	p.Okstra("resume", "review-pr-1").Want(1, "Posted: "+ghtest.HubURL+"/pull/1#pullrequestreview-1")

@@ -115,6 +115,16 @@ func TestAFailingCheckFailsWhateverTheReviewersSay(t *testing.T) {
 	p.Okstra("review").Want(1, "1 failed check", "Run: 1 command (1 failed)")
 }
 
+func TestARemovedTestFailsUntilItIsWaived(t *testing.T) {
+	p, _ := shop(t)
+	const header = "package shop\n\nimport \"testing\"\n"
+	p.Commit("Test it", gittest.Files{"cart_test.go": header + "\nfunc TestAverage(t *testing.T) {\n\tif average(4, 2) != 2 {\n\t\tt.Fail()\n\t}\n}\n"})
+	p.Commit("Tidy", gittest.Files{"cart_test.go": header})
+	p.Okstra("review", "HEAD").Want(1, "TestAverage")
+	p.Okstra("answer", p.Show().Task, "C-001", "--as", "accept-risk", "It moved").Want(0)
+	rig.Equal(t, "the verdict", p.Show().Verdict, "PASS")
+}
+
 func TestReviewingAgain(t *testing.T) {
 	p, _ := shop(t)
 	p.Script(finding(rig.Claim("1", divides), feeClaim()))
@@ -123,6 +133,8 @@ func TestReviewingAgain(t *testing.T) {
 	// Reviewers who overlook it this time mend nothing.
 	p.Script(finding())
 	p.Okstra("review").Want(1, "0 mended, 2 standing, 0 new", "1/F-001")
+	p.Okstra("answer", "review-cart", "C-001", "--as", "accept-risk", "For now").Want(0)
+	rig.Equal(t, "the verdict once that is waived", p.Show().Verdict, "PASS")
 	rig.Contains(t, "the prompt", p.Calls()[len(p.Calls())-1].Prompt, `"id": "1/F-001"`, "very same title")
 
 	p.Write(gittest.Files{"cart.go": mendedCart})

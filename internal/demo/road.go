@@ -32,6 +32,8 @@ var scenes = map[string]scene{
 	"final-verification":              {play: accept},
 	"release-handoff":                 {},
 
+	reviewType: {play: reviewBranch},
+
 	"requirements-discovery": {discover, "Checkout should cope better with odd carts."},
 	"technical-verification": {experiment, "A division by zero aborts the shell that evaluates it."},
 	"improvement-discovery":  {improve, "What in the shop is worth improving?"},
@@ -53,6 +55,8 @@ func Opening(goal string) (run.Request, error) {
 		return run.Request{Type: fixType, Task: "shop/fix", Brief: brief, Workers: workers[:2]}, nil
 	case s.brief != "":
 		return run.Request{Type: goal, Task: "shop/" + goal, Brief: s.brief}, nil
+	case goal == reviewType:
+		return run.Request{Type: goal, Task: "shop/" + goal, Options: map[string]string{"target": reviewedBranch}}, nil
 	default:
 		return run.Request{Type: diagnosisType, Task: task, Brief: brief, Options: map[string]string{"repro": "sh test.sh"}}, nil
 	}

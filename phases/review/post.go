@@ -51,6 +51,10 @@ func post(ctx context.Context, l *phases.Lead) error {
 	if draft == nil {
 		return l.Notice("Nothing was posted: no upheld finding is new to pull request #%d.", pr.Number)
 	}
+	// The verdict can be shown while the run waits.
+	if _, err := phases.Do(l, run.Interim.For("post"), func() (schemas.Conclusion, error) { return conclude(l.State()).Conclusion, nil }); err != nil {
+		return err
+	}
 	answer, err := l.Ask(ctx, schemas.Clarification{
 		Key: "post", Scope: schemas.ScopeRun, Form: schemas.FormOne, Detail: preview(*draft),
 		Question: schemas.Question{

@@ -30,7 +30,7 @@ const longestDescription = 8 << 10
 func Type() phases.TaskType {
 	return phases.TaskType{
 		Profile: phases.MustProfile(profile), Identify: identify, Admit: admit, Conduct: conduct, Conclude: conclude,
-		Steps:   append(checks.Steps(), subjectStep, allowedStep, readStep, earlierStep, draftStep, postedStep),
+		Steps:   append(checks.Steps(), subjectStep, allowedStep, readStep, earlierStep, draftStep, postedStep, run.Interim),
 		Choices: append(checks.Choices(), allowCode, readOnly, mendEarlier, postReview, keepReview),
 		Publish: func(st *store.Store, s run.State) error { return checks.SaveWaivers(st, s) },
 		Answers: func() []*schemas.Schema { return []*schemas.Schema{schemas.For[answer]()} },

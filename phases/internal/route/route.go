@@ -15,3 +15,6 @@ const (
 
 // Fix is the short road, from a brief to a pull request in one run.
 const Fix = "fix"
+
+// Review judges a change that okstra did not make.
+const Review = "review"

@@ -15,8 +15,10 @@ import (
 
 // This file reads what workflow 1 stored, so that its finished runs keep their verdicts.
 
-// IsWorkflow1 reports whether s was made by the released workflow 1, and has not been carried over. That of fix came later.
-func IsWorkflow1(s run.State) bool { return s.Workflow <= run.FirstWorkflow && s.Type != route.Fix }
+// IsWorkflow1 reports whether s was made by the released workflow 1, and has not been carried over. Those of fix and review came later.
+func IsWorkflow1(s run.State) bool {
+	return s.Workflow <= run.FirstWorkflow && s.Type != route.Fix && s.Type != route.Review
+}
 
 // Workflow1Evidence returns the checks of such a run, which kept no list of what was asked for.
 func Workflow1Evidence(s run.State) (gate.Evidence, error) {
