@@ -19,10 +19,10 @@ func TestReview(t *testing.T) {
 			return diagnose(c)
 		}
 		type review struct {
-			schemas.Analysis
-			Mended []string `json:"mended"`
+			Findings []schemas.Claim `json:"findings"`
+			Mended   []string        `json:"mended"`
 		}
-		return []mockmodel.Step{mockmodel.Read("cart.go"), mockmodel.Answer(complete(review{Analysis: analysisBy(c)}))}
+		return []mockmodel.Step{mockmodel.Read("cart.go"), mockmodel.Answer(complete(review{Findings: analysisBy(c).Findings}))}
 	})
 	const uncommitted = "// An empty cart is allowed now."
 	m.Write(gittest.Files{"cart.go": rig.ShopFiles()["cart.go"] + uncommitted + "\n"})

@@ -24,8 +24,9 @@ func TestRealReadIssue(t *testing.T) {
 	hub, dir := onHub(t)
 	address := ghtest.HubURL + "/issues/7"
 	hub.Answer("query IssueByNumber", `{"repository":{"hasIssuesEnabled":true,"issue":{"__typename":"Issue","id":"I_7","number":7,"url":"`+address+`",
-		"title":"An empty cart is a 500","body":"Since Monday.","comments":{"totalCount":2,"pageInfo":{"hasNextPage":false},"nodes":[
-		{"author":{"login":"sam"},"body":"Me too."},{"author":{"login":"bot"},"body":"Buy now.","isMinimized":true}]}}}}`)
+		"title":"An empty cart is a 500","body":"Since Monday."}}}`)
+	hub.Answer("query CommentsForIssue", `{"node":{"comments":{"totalCount":2,"pageInfo":{"hasNextPage":false},"nodes":[
+		{"author":{"login":"sam"},"body":"Me too."},{"author":{"login":"bot"},"body":"Buy now.","isMinimized":true}]}}}`)
 	for _, name := range []string{"7", address} {
 		issue, err := gh.ReadIssue(t.Context(), dir, name)
 		if err != nil {

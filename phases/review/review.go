@@ -46,17 +46,22 @@ func withoutVote(analysers int) (fewest, most int) {
 	return -analysers, 0
 }
 
-// An answer is a reviewer's.
+// An answer is a reviewer's. It has no questions, since no writer would put them to the operator.
 type answer struct {
-	schemas.Analysis
-	Mended []string `json:"mended,omitempty" doc:"id from earlier"`
+	Findings []schemas.Claim `json:"findings" main:"true"`
+	Mended   []string        `json:"mended,omitempty" doc:"id from earlier"`
 }
+
+func (a answer) Common() schemas.Analysis { return schemas.Analysis{Findings: a.Findings} }
 
 // An input is what a reviewer is told besides the change.
 type input struct {
 	Earlier []shownEarlier `json:"earlier,omitempty"`
 	// Untrusted marks code that the operator has not agreed to run.
 	Untrusted bool `json:"untrusted,omitempty"`
+	// Files counts those that the change touches, and Base is the commit to compare with.
+	Files int    `json:"changedFiles"`
+	Base  string `json:"base"`
 }
 
 func conduct(ctx context.Context, l *phases.Lead) error {
@@ -84,7 +89,7 @@ func conduct(ctx context.Context, l *phases.Lead) error {
 		if err := l.Guard(ctx, "guard", tree.Dir); err != nil {
 			return err
 		}
-		assignment := phases.Assignment{Data: input{Earlier: earlier.shown(), Untrusted: !allowed}, Attachments: material}
+		assignment := phases.Assignment{Data: input{Earlier: earlier.shown(), Untrusted: !allowed, Files: subject.Files, Base: subject.Base}, Attachments: material}
 		if _, err := phases.Analyse(ctx, l, phases.Batch[answer]{Assign: phases.Everyone(assignment)}); err != nil {
 			return err
 		}
