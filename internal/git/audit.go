@@ -72,7 +72,7 @@ func (c *Changes) gather(ctx context.Context, top, prefix string, b Baseline) er
 		c.Changed = append(c.Changed, prefix+name)
 	}
 	if changed != nil {
-		diff, err := g.keeping(maxDiff).output(ctx, "diff-files", "--patch", "--ignore-submodules", "--src-prefix=a/"+prefix, "--dst-prefix=b/"+prefix)
+		diff, err := g.bounded().output(ctx, "diff-files", "--patch", "--ignore-submodules", "--src-prefix=a/"+prefix, "--dst-prefix=b/"+prefix)
 		if err != nil {
 			return err
 		}

@@ -4,6 +4,6 @@ import "context"
 
 // ReadFile returns the content that path has in commit, and whether it has that file.
 func (r Repo) ReadFile(ctx context.Context, commit, path string) (string, bool) {
-	content, err := r.git().keeping(maxDiff).output(ctx, "cat-file", "blob", commit+":"+path)
+	content, err := r.git().bounded().output(ctx, "cat-file", "blob", commit+":"+path)
 	return content, err == nil
 }

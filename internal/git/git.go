@@ -89,8 +89,9 @@ func (g runner) readingPaths(paths []string) runner {
 	return g.reading(strings.Join(paths, "\x00") + "\x00")
 }
 
-func (g runner) keeping(limit int) runner {
-	g.limit = limit
+// bounded cuts an output that is longer than any diff worth reading.
+func (g runner) bounded() runner {
+	g.limit = maxDiff
 	return g
 }
 

@@ -45,7 +45,7 @@ func diffTree(format, base, head string, paths []string) []string {
 
 // Diff returns the patch from base to head, of paths or of everything. A very long one is cut, and says so.
 func (r Repo) Diff(ctx context.Context, base, head string, paths ...string) (string, error) {
-	return r.git().keeping(maxDiff).output(ctx, diffTree("--patch", base, head, paths)...)
+	return r.git().bounded().output(ctx, diffTree("--patch", base, head, paths)...)
 }
 
 // DiffNames lists the files that differ between base and head.

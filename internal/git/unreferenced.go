@@ -134,5 +134,5 @@ func (r Repo) RemoteNames(ctx context.Context) ([]string, error) {
 
 // DiffWithRenames is [Repo.Diff] as a pull request shows it: a renamed file has only its changed lines.
 func (r Repo) DiffWithRenames(ctx context.Context, base, head string) (string, error) {
-	return r.git().keeping(maxDiff).output(ctx, "diff-tree", "-r", "--find-renames", "--patch", "--end-of-options", base, head, "--")
+	return r.git().bounded().output(ctx, "diff-tree", "-r", "--find-renames", "--patch", "--end-of-options", base, head, "--")
 }

@@ -35,7 +35,7 @@ func (t tree) dropUnused(ctx context.Context, commit, kept string) {
 	}
 	delete(own, kept)
 	for line := range strings.Lines(difference) {
-		for _, field := range strings.Fields(line) {
+		for field := range strings.FieldsSeq(line) {
 			delete(own, field)
 		}
 	}
