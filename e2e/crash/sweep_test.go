@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -129,6 +130,14 @@ type point struct {
 	torn  bool
 }
 
+func (p point) env() []string {
+	env := []string{fmt.Sprintf("OKSTRA_CRASH_AFTER=%d", p.event)}
+	if p.torn {
+		env = append(env, "OKSTRA_CRASH_TORN=1")
+	}
+	return env
+}
+
 // points returns a crash after every event and, for every fifth, one in the middle of its line; or a seeded sample of those.
 func points(events int) []point {
 	var all []point
@@ -157,19 +166,23 @@ func sweep(t *testing.T, goal string, reports int) {
 	if len(want.Reports) != reports || want.Pushes != 1 || want.PullRequests != 1 || want.Answers == 0 {
 		t.Fatalf("the lifecycle without a crash has %d reports, %d pushes, %d pull requests and %d answers", len(want.Reports), want.Pushes, want.PullRequests, want.Answers)
 	}
-	for _, p := range points(whole.events()) {
-		name, env := fmt.Sprintf("after %d", p.event), []string{fmt.Sprintf("OKSTRA_CRASH_AFTER=%d", p.event)}
-		if p.torn {
-			name, env = fmt.Sprintf("within %d", p.event), append(env, "OKSTRA_CRASH_TORN=1")
-		}
-		t.Run(name, func(t *testing.T) {
+	all, lanes := points(whole.events()), runtime.GOMAXPROCS(0)
+	slices.SortStableFunc(all, func(a, b point) int { return a.event - b.event })
+	for lane := range min(lanes, len(all)) {
+		t.Run(fmt.Sprint("lane ", lane), func(t *testing.T) {
 			t.Parallel()
 			l := newLifecycle(t)
 			l.goal = goal
-			l.play(env...).Want(-1)
-			l.play().Want(0)
-			if diff := cmp.Diff(want, l.ending()); diff != "" {
-				t.Errorf("the ending differs (-whole +resumed):\n%s", diff)
+			start := newCheckpoint(l, whole.runLengths())
+			for i := lane; i < len(all); i += lanes {
+				crash := all[i]
+				t.Logf("%+v", crash)
+				crash.event -= start.before(crash.event)
+				l.play(crash.env()...).Want(-1)
+				l.play().Want(0)
+				if diff := cmp.Diff(want, l.ending()); diff != "" {
+					t.Errorf("%+v: the ending differs (-whole +resumed):\n%s", all[i], diff)
+				}
 			}
 		})
 	}

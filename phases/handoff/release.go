@@ -95,9 +95,6 @@ func (h handoff) findRelease(ctx context.Context) (r release, err error) {
 		r.Unshipped, r.ByStage = shipping.Unshipped(h.History)
 	}
 	evidence, err := checks.Evidence(verified, "")
-	if shipping.IsWorkflow1(verified) {
-		evidence, err = shipping.Workflow1Evidence(verified)
-	}
 	r.CheckLines = publish.CheckLines(evidence.Checks)
 	return r, err
 }
