@@ -37,7 +37,7 @@ linters:
             - {pkg: okstra/dispatch, desc: the console reaches workers only through the lead}
             - {pkg: okstra/panes, desc: the console reaches panes only through the lead}
         host:
-          files: ["**/internal/host/**", "**/internal/doctor/**"]
+          files: ["**/internal/host/**", "**/internal/team/**", "**/internal/doctor/**"]
           deny:
             - {pkg: okstra/tui, desc: the host serves the console and the commands alike}
         views:
@@ -73,7 +73,7 @@ linters:
             - {pkg: okstra/internal/testkit, desc: test doubles are for tests only}
             - {pkg: testing, desc: a helper for tests belongs in internal/testkit}
         foundations:
-          files: ["**/internal/**", "**/schemas/**", "**/prompts/**", "!**/phases/internal/**", "!**/internal/host/**", "!**/internal/doctor/**", "!$test"]
+          files: ["**/internal/**", "**/schemas/**", "**/prompts/**", "!**/phases/internal/**", "!**/internal/host/**", "!**/internal/team/**", "!**/internal/doctor/**", "!$test"]
           deny:
             - {pkg: okstra/tui$, desc: foundations import nothing above them}
             - {pkg: okstra/phases, desc: foundations import nothing above them}

@@ -10,6 +10,8 @@ import (
 	"sync"
 
 	"golang.org/x/sys/unix"
+
+	"okstra/internal/proc"
 )
 
 // arranging makes all runs of this process take turns: each measures a pane
@@ -43,7 +45,8 @@ func detectTmux(ctx context.Context, mark owner, layout Layout) (Backend, string
 	if len(all) == 0 {
 		return nil, "", errors.New("$TMUX names a server that has ended")
 	}
-	i := slices.IndexFunc(all, isOurTerminal)
+	// A detached lead has no terminal, and takes that of the agent session for which it works.
+	i := slices.IndexFunc(all, func(p tmuxPane) bool { return isOurTerminal(p) || proc.LineageOf(ctx).Has(p.pid) })
 	if i < 0 {
 		return nil, "", errors.New("$TMUX names a server in which this terminal is no pane")
 	}

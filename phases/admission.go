@@ -29,6 +29,8 @@ type Admission struct {
 	History History
 	// DryRun forbids any effect.
 	DryRun bool
+	// DiffBytes is for a dry run's estimate. A type that knows by now what change its workers will read sets its size.
+	DiffBytes int
 
 	taskType TaskType
 	task     store.Task

@@ -68,7 +68,11 @@ func (e *Engine) Preview(ctx context.Context, request run.Request) (run.Preview,
 			return run.Preview{}, err
 		}
 	}
-	return a.preview(), nil
+	preview := a.preview()
+	if preview.Most > 0 {
+		preview.Prompts, preview.Least = a.estimate()
+	}
+	return preview, nil
 }
 
 func (a *Admission) preview() run.Preview {

@@ -13,6 +13,7 @@ import (
 	"okstra/internal/contain"
 	"okstra/internal/disk"
 	"okstra/internal/run"
+	"okstra/internal/store"
 	"okstra/internal/text"
 	"okstra/phases/internal/frozen"
 	"okstra/phases/internal/route"
@@ -32,7 +33,9 @@ func (p prompter) prepare(starts []run.DispatchStarted, jobs []dispatch.Job) err
 	if err := frozen.Check(p.lead.Store, p.lead.State()); err != nil {
 		return err
 	}
-	shared := p.context()
+	l := p.lead
+	shared := sharedContext(l.Store, l.State(), l.History, p.step)
+	shared.Attachments = mapHint(l.Store, l.taskType, p.step, l.guard.Tree.Baseline.Tree)
 	for _, unusable := range shared.Unusable {
 		if err := p.lead.Notice("Left out of the prompts, and not added to: %v.", unusable); err != nil {
 			return err
@@ -58,7 +61,7 @@ func (p prompter) write(d run.DispatchStarted, job *dispatch.Job, shared prompts
 	job.Prompt = l.Dir().Path("prompts", d.Name+".md")
 	job.Schema, job.Input = filepath.Join(job.Home, "schema.json"), filepath.Join(job.Home, "input.json")
 
-	shared.Write, shared.Attachments = job.Write, assignment.Attachments
+	shared.Write, shared.Attachments = job.Write, slices.Concat(assignment.Attachments, shared.Attachments)
 	for _, earlier := range s.Attempts(d.Batch, d.Worker) {
 		if d.Repair && earlier.Failure == schemas.FailureInvalid {
 			shared.Faults, shared.Refused = earlier.Faults, earlier.Refused
@@ -79,15 +82,14 @@ func (p prompter) write(d run.DispatchStarted, job *dispatch.Job, shared prompts
 		disk.Write(job.Schema, JSON(p.schema)))
 }
 
-// context gathers what the run and its task know at this moment.
-func (p prompter) context() prompts.Context {
-	l, s := p.lead, p.lead.State()
+// sharedContext gathers what the run and its task know at this moment.
+func sharedContext(st *store.Store, s run.State, history History, step schemas.Step) prompts.Context {
 	shared := prompts.Context{
-		Task: s.Task, TaskType: s.Type, Step: p.step, Brief: s.Brief, Folder: s.Folder, Language: s.Request.Language,
-		Knowledge: l.Store.Knowledge(s.Task), Notes: s.Notes, Images: l.Store.Images(s.Task),
+		Task: s.Task, TaskType: s.Type, Step: step, Brief: s.Brief, Folder: s.Folder, Language: s.Request.Language,
+		Knowledge: st.Knowledge(s.Task), Notes: s.Notes, Images: st.Images(s.Task),
 	}
-	for _, earlier := range l.History {
-		if latest, ok := l.History.Latest(earlier.Type); ok && latest.Ref == earlier.Ref {
+	for _, earlier := range history {
+		if latest, ok := history.Latest(earlier.Type); ok && latest.Ref == earlier.Ref {
 			gist := prompts.Earlier{TaskType: earlier.Type, Verdict: earlier.Outcome.Verdict, Summary: earlier.Outcome.Summary, Upheld: upheldWithPlaces(earlier)}
 			if earlier.Type != route.Fix { // its body says who wrote which candidate
 				gist.Body = earlier.Outcome.Body

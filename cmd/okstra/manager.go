@@ -12,8 +12,8 @@ import (
 	"okstra/schemas"
 )
 
-// An overview is what `okstra manager --json` prints.
-type overview struct {
+// allProjects is what `okstra manager --json` prints.
+type allProjects struct {
 	Projects []listedProject `json:"projects"`
 	Inbox    []inboxItem     `json:"inbox"`
 }
@@ -40,7 +40,7 @@ A project counts once you have started a run, opened the console or listed tasks
 			if engine, err := a.engine(); err == nil {
 				a.register(engine.Store)
 			}
-			all := overview{Projects: []listedProject{}, Inbox: []inboxItem{}}
+			all := allProjects{Projects: []listedProject{}, Inbox: []inboxItem{}}
 			for _, project := range store.Projects() {
 				tasks := a.listedTasks(project, listFilter{})
 				all.Projects = append(all.Projects, listedProject{Root: project.Root(), Tasks: tasks})
@@ -67,7 +67,7 @@ func (a *app) register(project *store.Store) {
 	}
 }
 
-func (a *app) printOverview(all overview) error {
+func (a *app) printOverview(all allProjects) error {
 	if len(all.Projects) == 0 {
 		a.say("No project has a task yet. To start one, in a project: okstra run error-analysis \"what goes wrong\"")
 		return nil

@@ -51,6 +51,7 @@ To see a run without any agent CLI or key: okstra demo`,
 		newListCommand(a), newWatchCommand(a), newVerifyCommand(a), newStatsCommand(a), newContractsCommand(a),
 		newReclaimCommand(a), newWorktreesCommand(a), newStageCommand(a), newRecheckCommand(a),
 		newArchiveCommand(a), newUnarchiveCommand(a), newRenameCommand(a), newDeleteCommand(a), newGCCommand(a), newManagerCommand(a),
+		newTeamCommand(a), newSkillCommand(a), newDetachedLeadCommand(a), newRecapCommand(a), newScheduleCommand(a),
 		newTrustCommand(a), newDoctorCommand(a), newDemoCommand(a), newScriptedWorkerCommand(a), newVersionCommand(a),
 		newInitCommand(a),
 	)

@@ -66,7 +66,7 @@ func addRunFlags(cmd *cobra.Command, o *runOptions) {
 	flags.BoolVar(&r.Auto, "auto", false, autoUsage)
 	flags.StringVar(&r.Language, "language", "", "the `LANGUAGE` of the report's prose, such as ko")
 	flags.BoolVar(&o.plain, "plain", false, "print PROGRESS lines instead of opening the console, and ask nothing")
-	flags.BoolVar(&o.dryRun, "dry-run", false, "show the roster and the number of dispatches, and start nothing")
+	flags.BoolVar(&o.dryRun, "dry-run", false, "show the roster, the prompts' size and the number of dispatches, and start nothing")
 	flags.BoolVar(&o.json, "json", false, "with --dry-run, print JSON")
 }
 
@@ -210,6 +210,7 @@ func (a *app) dryRun(ctx context.Context, engine *phases.Engine, o runOptions) e
 	for _, w := range preview.Roster {
 		fmt.Fprintf(a.stdout, "  %-16s %-14s %s\n", w.ID, w.Role, config.Worker{Provider: w.Provider, Effort: w.Effort, Model: w.Model})
 	}
+	a.printEstimate(preview)
 	count := fmt.Sprint(preview.Fewest)
 	if preview.Most > preview.Fewest {
 		count += fmt.Sprintf(" to %d", preview.Most)

@@ -70,6 +70,9 @@ func TestNothingToReviewAndBadArgumentsStartNoRun(t *testing.T) {
 	p.Okstra("review", "cart", "--staged").Want(2, "keep one")
 	p.Okstra("review", "cart~0", "--post").Want(2, "--post needs a pull request")
 	p.Okstra("review", "cart", "--dry-run").Want(0, "2 to 4 dispatches")
+	if estimate := p.Okstra("review", "cart", "--dry-run", "--json").Want(0, `"diffTokens"`).Stdout; strings.Contains(estimate, `"diffTokens": 0`) {
+		t.Errorf("the estimate lacks the diff:\n%s", estimate)
+	}
 	if _, err := os.Stat(filepath.Join(p.Dir, ".okstra", "tasks")); err == nil || len(p.Calls()) > 0 {
 		t.Errorf("a task was made, or %d workers were asked", len(p.Calls()))
 	}

@@ -123,4 +123,7 @@ type Preview struct {
 	Fewest  int      `json:"fewestDispatches"`
 	Most    int      `json:"mostDispatches"`
 	Notices []string `json:"notices"`
+	// Prompts has each worker's first, and Least is their sum, priced as input. A resume has neither.
+	Prompts []PromptEstimate `json:"prompts,omitempty"`
+	Least   *schemas.Usage   `json:"leastUsage,omitempty"`
 }

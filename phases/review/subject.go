@@ -12,6 +12,7 @@ import (
 	"okstra/internal/git"
 	"okstra/internal/run"
 	"okstra/phases"
+	"okstra/phases/internal/checks"
 	"okstra/phases/internal/worktree"
 	"okstra/schemas"
 )
@@ -83,6 +84,13 @@ func admit(ctx context.Context, a *phases.Admission) error {
 		if err := t.requireChange(ctx, repo); err != nil {
 			return err
 		}
+	}
+	if a.DryRun && t.kind != ofPR && t.kind != ofStaged && t.base != "" && t.tip != "" {
+		committed, err := repo.Diff(ctx, t.base, t.tip)
+		if err != nil {
+			return err
+		}
+		a.DiffBytes = checks.ShownBytes(committed)
 	}
 	posting := a.Request.Options[postOption] != ""
 	if posting && uncommitted {

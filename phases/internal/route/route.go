@@ -13,6 +13,9 @@ const (
 	Handoff               = "release-handoff"
 )
 
+// ProjectAnalysis maps the project, for any later task.
+const ProjectAnalysis = "project-analysis"
+
 // Fix is the short road, from a brief to a pull request in one run.
 const Fix = "fix"
 

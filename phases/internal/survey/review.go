@@ -5,13 +5,14 @@ import (
 
 	"okstra/internal/run"
 	"okstra/phases"
+	"okstra/phases/internal/projectmap"
 	"okstra/schemas"
 )
 
 // The verdicts, which say what the operator made of the analysis.
 const (
 	unreviewed        = "unreviewed"
-	accepted          = "accepted"
+	accepted          = projectmap.Accepted
 	rejected          = "rejected"
 	revisionRequested = "revision-requested"
 )

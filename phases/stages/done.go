@@ -1,0 +1,12 @@
+package stages
+
+import (
+	"maps"
+	"slices"
+
+	"okstra/phases"
+	"okstra/phases/internal/shipping"
+)
+
+// Done returns the numbers of the task's stages that have passed or were closed by hand, in order.
+func Done(h phases.History) []int { return slices.Sorted(maps.Keys(shipping.Done(h))) }
