@@ -31,7 +31,7 @@ func TestSightingsGoByTheScreenAndNotByTheBytes(t *testing.T) {
 
 func TestMissedLinesCountInThePercentile(t *testing.T) {
 	latencies := append(slices.Repeat([]time.Duration{time.Millisecond}, 18), never, never)
-	if got, want := spread(latencies), "never (median 1.0 ms; 2 of 20 missed)"; got != want {
+	if got, want := duration(percentile(latencies, 95))+"; "+spread(latencies), "never; median 1.0 ms, 2 of 20 missed"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
@@ -63,8 +63,8 @@ func TestObserveSeesShortLivedChildren(t *testing.T) {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = forker.Wait() })
-	percent, reaped, err := observe(t.Context(), []process{process(forker.Process.Pid)})
-	if err != nil || percent <= 0 || reaped == 0 {
-		t.Errorf("got %v %%, %d reaped, %v; want some of each", percent, reaped, err)
+	percents, reaped, err := observe(t.Context(), []process{process(forker.Process.Pid)})
+	if err != nil || percents[0] <= 0 || reaped == 0 {
+		t.Errorf("got %v %%, %d reaped, %v; want some of each", percents, reaped, err)
 	}
 }

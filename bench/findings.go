@@ -22,6 +22,6 @@ func (b *bench) findings(ctx context.Context) ([]row, error) {
 	}
 	return each(backends, func(on stage) row {
 		many, few := median(times[arm{on, manyFindings}]), median(times[arm{on, fewFindings}])
-		return against("a run with 500 findings", on, many, few, manyFindings/fewFindings, "a run with 50")
+		return against("A run with 500 findings", on, many, few, manyFindings/fewFindings, "a run with 50")
 	}), nil
 }

@@ -54,18 +54,16 @@ func (s *session) weather(ctx context.Context) ([]row, error) {
 	if peak == 0 {
 		return nil, s.explain(errors.New("the console ended in the flood"))
 	}
-	memory := within("console memory, peak resident, each worker floods 100 MB", s.stage, peak, floodTarget)
-	if over {
-		memory.ours += " (the flood took " + duration(lasted) + ")"
-	} else {
-		memory.ours += " (cut short after " + duration(lasted) + ")"
+	memory := within("Console memory while each worker floods 100 MB", s.stage, peak, floodTarget)
+	if memory.detail = "the flood took " + duration(lasted); !over {
+		memory.detail = "cut short after " + duration(lasted)
 	}
 	memory.met = memory.met && over
 	p95 := percentile(keys, 95)
 	return []row{memory, {
-		measure: "key → screen in that flood, p95", backend: s.stage,
-		ours:   fmt.Sprintf("%s (median %s, worst %s of %d)", duration(p95), duration(median(keys)), duration(slices.Max(keys)), len(keys)),
-		target: "≤ " + keyTarget.String(), met: over && p95 <= keyTarget,
+		measure: "Key → screen in that flood, p95", backend: s.stage,
+		ours: duration(p95), detail: fmt.Sprintf("median %s, worst %s of %d", duration(median(keys)), duration(slices.Max(keys)), len(keys)),
+		target: "≤ " + bound(keyTarget), met: over && p95 <= keyTarget,
 	}}, nil
 }
 

@@ -22,6 +22,6 @@ func (b *bench) firstFrame(ctx context.Context) ([]row, error) {
 		return nil, err
 	}
 	return each(backends, func(on stage) row {
-		return against("first frame", on, median(times[arm{on, "okstra"}]), median(times[arm{on, "empty"}]), frameFactor, "an empty Bubble Tea program")
+		return against("First frame", on, median(times[arm{on, "okstra"}]), median(times[arm{on, "empty"}]), frameFactor, "an empty Bubble Tea program")
 	}), nil
 }

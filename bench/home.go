@@ -40,7 +40,7 @@ func (b *bench) home(ctx context.Context) ([]row, error) {
 	}
 	return each(backends, func(on stage) row {
 		took := median(times[on])
-		return row{measure: "home screen with 1,000 tasks", backend: on, ours: duration(took), target: "≤ " + homeTarget.String(), met: took <= homeTarget}
+		return row{measure: "Home screen with 1,000 tasks", backend: on, ours: duration(took), target: "≤ " + bound(homeTarget), met: took <= homeTarget}
 	}), nil
 }
 

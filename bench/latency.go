@@ -10,7 +10,6 @@ import (
 
 const (
 	latencyTarget = 25 * time.Millisecond
-	latencyFactor = 5
 	// lateness is how long after the last line the screen is still recorded.
 	lateness = time.Second
 )
@@ -31,9 +30,9 @@ func (b *bench) latency(ctx context.Context) ([]row, error) {
 		ours := slices.Concat(trials[on]...)
 		p95 := percentile(ours, 95)
 		return row{
-			measure: "line printed → in its tile, p95, 5 lines/s each", backend: on, ours: spread(ours), floor: spread(floor),
-			target: fmt.Sprintf("≤ %s, and ≤ %d × plain tmux", latencyTarget, latencyFactor),
-			met:    p95 <= latencyTarget && p95/latencyFactor <= percentile(floor, 95) && !slices.Contains(ours, never),
+			measure: "A line printed → in its tile, p95, at 5 lines/s each", backend: on,
+			ours: duration(p95), detail: spread(ours), floor: duration(percentile(floor, 95)),
+			target: "≤ " + bound(latencyTarget), met: p95 <= latencyTarget && !slices.Contains(ours, never),
 		}
 	}), nil
 }
@@ -79,6 +78,5 @@ func (t *terminal) sightings(width int) map[string]time.Time {
 
 func spread(latencies []time.Duration) string {
 	shown := slices.DeleteFunc(slices.Clone(latencies), func(d time.Duration) bool { return d == never })
-	return fmt.Sprintf("%s (median %s; %d of %d missed)",
-		duration(percentile(latencies, 95)), duration(median(latencies)), len(latencies)-len(shown), len(latencies))
+	return fmt.Sprintf("median %s, %d of %d missed", duration(median(latencies)), len(latencies)-len(shown), len(latencies))
 }

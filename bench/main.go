@@ -99,8 +99,7 @@ func (b *bench) report(ctx context.Context, chosen []measure) error {
 		}
 		fmt.Fprintf(os.Stderr, "%-9s%3.0f s\n", m.name, time.Since(began).Seconds())
 	}
-	printTable(rows)
-	fmt.Printf("\n%s- Load average: %s before, %s after\n", conditions, loadBefore, loadAverage())
+	fmt.Printf("%s%s- Load average: %s before, %s after\n", table(rows), conditions, loadBefore, loadAverage())
 	return errors.Join(append(faults, context.Cause(ctx))...)
 }
 

@@ -25,8 +25,8 @@ func (b *bench) memory(ctx context.Context) ([]row, error) {
 		console := median(each(trials[on], func(f footprint) int { return f.console }))
 		launchers := median(each(trials[on], func(f footprint) int { return f.launchers }))
 		rows = append(rows,
-			within("console memory, peak resident, 5 lines/s each", on, console, consoleTarget),
-			within("the launchers together, proportional set size", on, launchers, launchersTarget))
+			within("Console memory, peak resident", on, console, consoleTarget),
+			within("The 8 launchers, proportional set size", on, launchers, launchersTarget))
 	}
 	return rows, nil
 }

@@ -40,8 +40,8 @@ func (b *bench) prompts(ctx context.Context) ([]row, error) {
 		return nil, fmt.Errorf("the demos saved no prompts in %s", p.home)
 	}
 	return []row{{
-		measure: "template text in a prompt, the largest",
-		ours:    fmt.Sprintf("%d bytes (median %d of %d dispatches)", slices.Max(sizes), median(sizes), len(sizes)),
-		target:  fmt.Sprintf("≤ %d bytes", templateTarget), met: slices.Max(sizes) <= templateTarget,
+		measure: "Template text in a prompt, the largest", backend: onPty,
+		ours: fmt.Sprintf("%d bytes", slices.Max(sizes)), detail: fmt.Sprintf("median %d of %d dispatches", median(sizes), len(sizes)),
+		target: fmt.Sprintf("≤ %d bytes", templateTarget), met: slices.Max(sizes) <= templateTarget,
 	}}, nil
 }

@@ -29,7 +29,7 @@ func (b *bench) wholeRun(ctx context.Context) ([]row, error) {
 		return nil, err
 	}
 	return each(backends, func(on stage) row {
-		return against("a whole run of 3 workers, three batches of 2 s", on, median(times[on]), batches*batchTime, runFactor, "the workers' time")
+		return against("A run of 3 workers, three batches of 2 s", on, median(times[on]), batches*batchTime, runFactor, "the workers' time")
 	}), nil
 }
 

@@ -36,7 +36,7 @@ func (b *bench) snapshot(ctx context.Context) ([]row, error) {
 	if err != nil {
 		return nil, err
 	}
-	return []row{against("a snapshot of 50,000 files", "", median(times[ours]), median(times[floor]), snapshotFactor, "`"+floor+"`")}, nil
+	return []row{against("A first snapshot of 50,000 files", onPty, median(times[ours]), median(times[floor]), snapshotFactor, "`"+floor+"`")}, nil
 }
 
 func (p *project) timeSnapshot(ctx context.Context) (time.Duration, error) {

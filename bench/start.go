@@ -16,6 +16,6 @@ func (b *bench) start(ctx context.Context) ([]row, error) {
 		return nil, err
 	}
 	return each(backends, func(on stage) row {
-		return against("command typed → all workers running", on, median(times[on]), median(times[plainTmux]), startFactor, string(plainTmux))
+		return against("Command typed → all workers running", on, median(times[on]), median(times[plainTmux]), startFactor, string(plainTmux))
 	}), nil
 }

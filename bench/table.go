@@ -17,23 +17,41 @@ const (
 	never = time.Duration(math.MaxInt64)
 )
 
-// A row is one line of the table. It has no backend or floor where none applies.
+// A row is one measure on one backend. It has no floor or detail where none applies.
 type row struct {
-	measure             string
-	backend             stage
-	ours, floor, target string
-	met                 bool
+	measure                     string
+	backend                     stage
+	ours, detail, floor, target string
+	met                         bool
 }
 
-func printTable(rows []row) {
-	fmt.Println("| measure | backend | ours | floor | target | result |\n|---|---|---|---|---|---|")
+// table has a line for each measure, with the backends side by side as in docs/performance.md. The details follow it.
+func table(rows []row) string {
+	var measures, details []string
 	for _, r := range rows {
-		result := "**missed**"
-		if r.met {
-			result = "met"
+		if !slices.Contains(measures, r.measure) {
+			measures = append(measures, r.measure)
 		}
-		fmt.Printf("| %s | %s | %s | %s | %s | %s |\n", r.measure, cmp.Or(r.backend, "–"), r.ours, cmp.Or(r.floor, "–"), r.target, result)
+		if r.detail != "" {
+			details = append(details, fmt.Sprintf("- %s, `%s`: %s\n", r.measure, r.backend, r.detail))
+		}
 	}
+	lines := []string{fmt.Sprintf("| Measure | `%s` | `%s` | Floor | Target | |\n|---|---|---|---|---|---|\n", onTmux, onPty)}
+	for _, measure := range measures {
+		ours, result, target := map[stage]string{}, "met", ""
+		var floors []string
+		for _, r := range rows {
+			if r.measure != measure {
+				continue
+			}
+			if ours[r.backend], floors, target = r.ours, append(floors, r.floor), r.target; !r.met {
+				result = "**missed**"
+			}
+		}
+		cells := []string{measure, ours[onTmux], ours[onPty], strings.Join(slices.Compact(floors), " and "), target, result}
+		lines = append(lines, strings.ReplaceAll("| "+strings.Join(cells, " | ")+" |\n", "|  |", "| |"))
+	}
+	return strings.Join(lines, "") + "\n" + strings.Join(details, "")
 }
 
 // conditions lists the hardware and the versions.
@@ -75,7 +93,7 @@ func each[Sample, Figure any](samples []Sample, figure func(Sample) Figure) []Fi
 func against(measure string, backend stage, ours, floor time.Duration, factor float64, floorName string) row {
 	ratio := float64(ours) / float64(floor)
 	return row{
-		measure: measure, backend: backend, ours: fmt.Sprintf("%s (%.2f ×)", duration(ours), ratio), floor: duration(floor),
+		measure: measure, backend: backend, ours: fmt.Sprintf("%s, %.2f ×", duration(ours), ratio), floor: duration(floor),
 		target: fmt.Sprintf("≤ %g × %s", factor, floorName), met: ratio <= factor,
 	}
 }
@@ -98,3 +116,6 @@ func duration(d time.Duration) string {
 		return fmt.Sprintf("%.2f s", d.Seconds())
 	}
 }
+
+// bound words a target.
+func bound(d time.Duration) string { return fmt.Sprintf("%d ms", d.Milliseconds()) }

@@ -7,9 +7,6 @@ import (
 	tea "charm.land/bubbletea/v2"
 )
 
-// framesPerSecond is the console's. The first frame waits for a tick, so another rate would not be the same floor.
-const framesPerSecond = 60
-
 type model struct{}
 
 func (model) Init() tea.Cmd                         { return nil }
@@ -17,7 +14,7 @@ func (m model) Update(tea.Msg) (tea.Model, tea.Cmd) { return m, nil }
 func (model) View() tea.View                        { return tea.View{Content: "Nothing to see", AltScreen: true} }
 
 func main() {
-	if _, err := tea.NewProgram(model{}, tea.WithFPS(framesPerSecond)).Run(); err != nil {
+	if _, err := tea.NewProgram(model{}).Run(); err != nil {
 		log.Fatal(err)
 	}
 }
