@@ -15,7 +15,9 @@ import (
 )
 
 // Given anything but a UUID, cmux may act on the focused surface and report success.
-var uuidPattern = regexp.MustCompile(`^(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
+var uuidPattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
+})
 
 // A cmuxBackend's panes are surfaces, which cmux shows as tabs. We never close
 // what cmux calls a pane, because the user may have added a tab to it.
@@ -41,7 +43,7 @@ type surfaceReply struct {
 
 func detectCmux(ctx context.Context, mark owner) (Backend, string, error) {
 	caller := cmuxParams{Workspace: os.Getenv("CMUX_WORKSPACE_ID"), Surface: os.Getenv("CMUX_SURFACE_ID")}
-	if !uuidPattern.MatchString(caller.Workspace) || !uuidPattern.MatchString(caller.Surface) {
+	if !uuidPattern().MatchString(caller.Workspace) || !uuidPattern().MatchString(caller.Surface) {
 		return nil, "", errors.New("$CMUX_WORKSPACE_ID and $CMUX_SURFACE_ID name no surface")
 	}
 	var firstErr error
@@ -100,7 +102,7 @@ func (b *cmuxBackend) surfaces(ctx context.Context, client *cmuxClient) ([]surfa
 
 // nameOf returns the name of a surface that is the owner's, and "" for any other.
 func (b *cmuxBackend) nameOf(s surface) string {
-	if !uuidPattern.MatchString(s.ID) || s.ID == b.console.ID {
+	if !uuidPattern().MatchString(s.ID) || s.ID == b.console.ID {
 		return ""
 	}
 	return b.owner.nameIn(s.Command)

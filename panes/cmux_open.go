@@ -105,10 +105,10 @@ func (o *opening) create(ctx context.Context, command string, remaining int) (su
 
 	var reply surfaceReply
 	err := o.conn.call(ctx, "surface.split", split, &reply)
-	if hasCode(err, "no_space") && uuidPattern.MatchString(tab.Pane) {
+	if hasCode(err, "no_space") && uuidPattern().MatchString(tab.Pane) {
 		err = o.conn.call(ctx, "surface.create", tab, &reply)
 	}
-	if err == nil && (!uuidPattern.MatchString(reply.ID) || o.knows(reply.ID)) {
+	if err == nil && (!uuidPattern().MatchString(reply.ID) || o.knows(reply.ID)) {
 		err = errNoReply
 	}
 	return surface{ID: reply.ID, Pane: reply.Pane}, err

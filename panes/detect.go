@@ -80,9 +80,9 @@ func Attach(_ context.Context, owner string, pane Pane) (Backend, error) {
 	}
 	socket, life := cutLast(pane.Server)
 	switch {
-	case pane.Kind == Tmux && socket != "" && pidPattern.MatchString(life):
+	case pane.Kind == Tmux && socket != "" && pidPattern().MatchString(life):
 		return &tmuxBackend{server: tmuxServer{socket: socket, pid: life}, owner: mark}, nil
-	case pane.Kind == Cmux && socket != "" && uuidPattern.MatchString(life):
+	case pane.Kind == Cmux && socket != "" && uuidPattern().MatchString(life):
 		return &cmuxBackend{socket: socket, workspace: life, owner: mark}, nil
 	default:
 		return nil, fmt.Errorf("the record of pane %q is damaged (backend %q, server %q); close that pane by hand",

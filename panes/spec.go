@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"sync"
 
 	"okstra/internal/text"
 
@@ -29,15 +30,19 @@ var (
 const maxArgv = 12 << 10
 
 var (
-	ownerPattern = regexp.MustCompile(`^[A-Za-z0-9]+$`)
-	namePattern  = regexp.MustCompile(`^[A-Za-z0-9._-]+$`)
+	ownerPattern = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^[A-Za-z0-9]+$`)
+	})
+	namePattern = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^[A-Za-z0-9._-]+$`)
+	})
 )
 
 // An owner is the mark that a backend's panes carry in their command line.
 type owner string
 
 func newOwner(mark string) (owner, error) {
-	if !ownerPattern.MatchString(mark) {
+	if !ownerPattern().MatchString(mark) {
 		return "", fmt.Errorf("pane owner %q must be made of letters and digits", mark)
 	}
 	return owner(mark), nil
@@ -49,7 +54,7 @@ func (o owner) check(spec Spec) error {
 	switch {
 	case len(spec.Argv) == 0:
 		return errNoProgram
-	case !namePattern.MatchString(spec.Name):
+	case !namePattern().MatchString(spec.Name):
 		return errors.New("its name must be made of letters, digits, '.', '_' and '-'")
 	case len(command) > maxArgv:
 		return fmt.Errorf("its command line is %d bytes long, and the limit is %d", len(command), maxArgv)
@@ -69,7 +74,7 @@ func (o owner) nameIn(command string) string {
 
 func (o owner) nameAmong(words []string) string {
 	for i := len(words) - 2; i > 0; i-- {
-		if words[i] == string(o) && namePattern.MatchString(words[i+1]) {
+		if words[i] == string(o) && namePattern().MatchString(words[i+1]) {
 			return words[i+1]
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"okstra/internal/text"
@@ -26,11 +27,17 @@ const (
 )
 
 var (
-	pidPattern    = regexp.MustCompile(`^[0-9]+$`)
-	paneIDPattern = regexp.MustCompile(`^%[0-9]+$`)
+	pidPattern = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^[0-9]+$`)
+	})
+	paneIDPattern = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^%[0-9]+$`)
+	})
 	// goneServer matches the ways in which tmux says that it has no panes at all.
-	goneServer = regexp.MustCompile(`no server running|error connecting to .*\((No such file|Connection refused|Not a directory)|` +
-		`server exited|lost server|no current target|no sessions`)
+	goneServer = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`no server running|error connecting to .*\((No such file|Connection refused|Not a directory)|` +
+			`server exited|lost server|no current target|no sessions`)
+	})
 )
 
 // A tmuxServer is one life of a tmux server. A later one on the same socket has another pid.
@@ -127,7 +134,7 @@ var listPanes = command{"list-panes", "-a", "-F", paneFormat}
 // panes lists the server's panes. One that has ended or restarted has none.
 func (s tmuxServer) panes(ctx context.Context) ([]tmuxPane, error) {
 	out, err := s.run(ctx, listPanes)
-	if err != nil && !goneServer.MatchString(err.Error()) {
+	if err != nil && !goneServer().MatchString(err.Error()) {
 		return nil, err
 	}
 	return s.parse(out), nil
@@ -140,7 +147,7 @@ func (s tmuxServer) parse(out string) []tmuxPane {
 	seen := map[string]bool{}
 	for line := range strings.SplitSeq(out, "\n") {
 		f := strings.SplitN(line, "\t", paneFields)
-		if len(f) < paneFields || f[0] != s.pid || !paneIDPattern.MatchString(f[1]) || seen[f[1]] {
+		if len(f) < paneFields || f[0] != s.pid || !paneIDPattern().MatchString(f[1]) || seen[f[1]] {
 			continue
 		}
 		seen[f[1]] = true

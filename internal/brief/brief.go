@@ -6,6 +6,7 @@ import (
 	"io"
 	"regexp"
 	"strings"
+	"sync"
 
 	"okstra/internal/text"
 	"okstra/internal/textfile"
@@ -84,14 +85,16 @@ func parse(source, name string) (Brief, error) {
 }
 
 // A brief that was copied from a chat often comes inside a Markdown fence, or has one around its front matter.
-var wrappers = []*regexp.Regexp{
-	regexp.MustCompile("(?is)\\A(\\s*)(?:`{3,}|~{3,}) *(?:md|markdown) *(\\n.*\\n)(?:`{3,}|~{3,})\\s*\\z"),
-	regexp.MustCompile("(?s)\\A(\\s*)(?:`{3,}|~{3,})\\w* *(\\n--- *\\n.*?\\n)(?:`{3,}|~{3,}) *(\\n|\\z)"),
-}
+var wrappers = sync.OnceValue(func() []*regexp.Regexp {
+	return []*regexp.Regexp{
+		regexp.MustCompile("(?is)\\A(\\s*)(?:`{3,}|~{3,}) *(?:md|markdown) *(\\n.*\\n)(?:`{3,}|~{3,})\\s*\\z"),
+		regexp.MustCompile("(?s)\\A(\\s*)(?:`{3,}|~{3,})\\w* *(\\n--- *\\n.*?\\n)(?:`{3,}|~{3,}) *(\\n|\\z)"),
+	}
+})
 
 // unwrapped returns source with such a fence left blank, so that lines keep their numbers.
 func unwrapped(source string) string {
-	for _, wrapper := range wrappers {
+	for _, wrapper := range wrappers() {
 		if wrapper.MatchString(source) {
 			return wrapper.ReplaceAllString(source, "${1}${2}${3}")
 		}
@@ -99,12 +102,14 @@ func unwrapped(source string) string {
 	return source
 }
 
-var headingMarks = regexp.MustCompile(`^#+( |$)| #+$`)
+var headingMarks = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^#+( |$)| #+$`)
+})
 
 // firstWords returns the first line that is more than a rule or a fence.
 func firstWords(body string) string {
 	for line := range strings.Lines(body) {
-		line = headingMarks.ReplaceAllString(text.Line(line), "")
+		line = headingMarks().ReplaceAllString(text.Line(line), "")
 		if strings.Trim(line, "-=*_`~ ") != "" {
 			return line
 		}

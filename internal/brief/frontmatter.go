@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"okstra/internal/text"
 	"okstra/internal/textfile"
@@ -25,9 +26,13 @@ type frontMatter struct {
 }
 
 var (
-	closingLine = regexp.MustCompile(`(?m)^[ \t]*(-{3,}|\.\.\.)[ \t\x{A0}]*$`)
+	closingLine = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?m)^[ \t]*(-{3,}|\.\.\.)[ \t\x{A0}]*$`)
+	})
 	// A block that names this key holds a gate, so it is never quietly taken for prose.
-	confirmationsLine = regexp.MustCompile(`(?im)^[\s"']*reporter[-_ ]?confirm\w*["' ]*[:=]`)
+	confirmationsLine = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?im)^[\s"']*reporter[-_ ]?confirm\w*["' ]*[:=]`)
+	})
 )
 
 // splitFrontMatter returns the front matter, if there is any, and the text around it.
@@ -61,15 +66,15 @@ func splitFrontMatter(source, name string) (frontMatter, string, error) {
 // readBlock parses what follows the --- on line opened. It returns no fields when that is prose.
 func readBlock(rest, name string, opened int, atTop bool) (fields *yaml.Node, after string, err error) {
 	head := rest[:min(len(rest), maxFrontMatter)]
-	end := closingLine.FindStringIndex(head)
+	end := closingLine().FindStringIndex(head)
 	if end == nil {
-		if confirmationsLine.MatchString(head) {
+		if confirmationsLine().MatchString(head) {
 			err = textfile.Errorf(name, opened, "the front matter is not closed; end it with a line of `---`")
 		}
 		return nil, "", err
 	}
 	block := head[:end[0]]
-	gated := confirmationsLine.MatchString(block)
+	gated := confirmationsLine().MatchString(block)
 	fields, err = textfile.YAML(strings.Repeat("\n", opened)+block, name) // padded, so that lines keep their numbers
 	isMapping := err == nil && fields != nil && fields.Kind == yaml.MappingNode
 	switch {

@@ -4,19 +4,26 @@ import (
 	"iter"
 	"regexp"
 	"strings"
+	"sync"
 
 	"okstra/internal/textfile"
 )
 
 var (
-	listMarker = regexp.MustCompile(`^(?:[-*+•–]|\d+[.)])[\s\x{A0}]+(?:\[[ xX]\]\s+)?`)
+	listMarker = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(?:[-*+•–]|\d+[.)])[\s\x{A0}]+(?:\[[ xX]\]\s+)?`)
+	})
 	// The prefix may be bold or code, as in **intent-check:** and `intent-check`:.
-	rowPrefix = regexp.MustCompile("(?i)^[*_`]*(intent[-_ ]check|conversion[-_ ]block|terminology|adr[-_ ]candidate)[*_`]* ?[:：](?:[*_`]+(?:\\s|$))?")
-	confirmed = regexp.MustCompile(`(?i)\[CONFIRMED\b[^\]]*\]`)
+	rowPrefix = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile("(?i)^[*_`]*(intent[-_ ]check|conversion[-_ ]block|terminology|adr[-_ ]candidate)[*_`]* ?[:：](?:[*_`]+(?:\\s|$))?")
+	})
+	confirmed = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)\[CONFIRMED\b[^\]]*\]`)
+	})
 )
 
 func (b *Brief) addRow(row string) {
-	prefix := rowPrefix.FindStringSubmatch(row)
+	prefix := rowPrefix().FindStringSubmatch(row)
 	words := strings.Trim(row[len(prefix[0]):], " \t\u00A0|")
 	if words == "" {
 		return
@@ -27,7 +34,7 @@ func (b *Brief) addRow(row string) {
 	case "adr-candidate":
 		b.ADRCandidates = append(b.ADRCandidates, words)
 	default:
-		if !confirmed.MatchString(words) {
+		if !confirmed().MatchString(words) {
 			b.OpenQuestions = append(b.OpenQuestions, words)
 		}
 	}
@@ -42,7 +49,7 @@ func rows(body string) iter.Seq[string] {
 			words := strings.TrimLeft(line, " \t\u00A0>")
 			indent := len(line) - len(words)
 			words = strings.TrimSpace(words)
-			words = words[len(listMarker.FindString(words)):]
+			words = words[len(listMarker().FindString(words)):]
 			start := rowStart(words)
 			if open != nil && start == "" && words != "" && indent > openIndent {
 				open = append(open, words)
@@ -64,7 +71,7 @@ func rows(body string) iter.Seq[string] {
 // rowStart returns a line from its prefix on, or "" when neither it nor a table cell starts with one.
 func rowStart(line string) string {
 	for rest, more := line, true; more; _, rest, more = strings.Cut(rest, "|") {
-		if rest = strings.TrimSpace(rest); rowPrefix.MatchString(rest) {
+		if rest = strings.TrimSpace(rest); rowPrefix().MatchString(rest) {
 			return rest
 		}
 	}
@@ -77,7 +84,7 @@ func outsideFences(body string) iter.Seq[string] {
 		var open string
 		for line := range strings.Lines(body) {
 			bare := strings.TrimSpace(strings.TrimLeft(line, " \t>"))
-			fence := fenceOf(bare[len(listMarker.FindString(bare)):])
+			fence := fenceOf(bare[len(listMarker().FindString(bare)):])
 			switch {
 			case open == "" && fence != "":
 				open, line = fence, ""
