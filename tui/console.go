@@ -18,7 +18,7 @@ import (
 	"okstra/tui/internal/view"
 )
 
-// The console is the root model. Only the goroutine of Update and View touches it.
+// The console is the root model. Only updates touch it, one at a time.
 type console struct {
 	Options
 	// ctx is the caller's, which the host's runs outlive the console on. following ends with the console.
@@ -138,7 +138,7 @@ func (c *console) flush() tea.Cmd {
 	return tea.Batch(commands...)
 }
 
-// background runs work on another goroutine, and then the update that it returns on this one.
+// background runs work on another goroutine, and then the update that it returns.
 func (c *console) background(work func() update) { c.do(func() tea.Msg { return work() }) }
 
 // follow hands each item to take, until ctx ends. Posting waits for the console, so nothing queues up.

@@ -74,6 +74,16 @@ func (d *driver) handle(msg tea.Msg) {
 	}
 }
 
+// View is the frame as a whole.
+func (d *driver) View() tea.View {
+	frame := d.draw()
+	v := tea.NewView(strings.Join(frame.Rows, "\n"))
+	if frame.Cursor != nil {
+		v.Cursor = tea.NewCursor(frame.Cursor.X, frame.Cursor.Y)
+	}
+	return v
+}
+
 func (d *driver) resize(width, height int) { d.handle(tea.WindowSizeMsg{Width: width, Height: height}) }
 
 // text is the screen as it is under NO_COLOR.

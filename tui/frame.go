@@ -2,12 +2,14 @@ package tui
 
 import (
 	"cmp"
+	"image"
 	"slices"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
 	"okstra/internal/text"
+	"okstra/tui/internal/canvas"
 	"okstra/tui/internal/keys"
 	"okstra/tui/internal/layout"
 	"okstra/tui/internal/look"
@@ -17,14 +19,22 @@ import (
 // A strip of the screen narrower than modalMargin beside a modal is only clutter.
 const modalMargin = 6
 
-func (c *console) View() tea.View {
+// draw returns what is on the screen.
+func (c *console) draw() canvas.Frame {
 	rows, cursor := c.frame()
-	v := tea.NewView(strings.Join(rows, "\n"))
-	v.AltScreen, v.MouseMode = true, tea.MouseModeCellMotion
+	f := canvas.Frame{Rows: rows, Width: c.width, Height: c.height}
 	if cursor != nil && cursor.X < c.width && cursor.Y < c.height {
-		v.Cursor = tea.NewCursor(cursor.X, cursor.Y)
+		f.Cursor = &image.Point{X: cursor.X, Y: cursor.Y}
 	}
-	return v
+	if c.shown != nil {
+		c.shown.onlyOutput = false
+	}
+	return f
+}
+
+// View has only the terminal's modes, since frames go through the canvas.
+func (*console) View() tea.View {
+	return tea.View{AltScreen: true, MouseMode: tea.MouseModeCellMotion}
 }
 
 func (c *console) frame() ([]string, *tea.Position) {
@@ -54,7 +64,19 @@ func (c *console) drawScreen(height int) ([]string, *tea.Position) {
 		lines = lines[:min(len(lines), room)]
 		copy(rows[len(rows)-len(lines):], lines)
 	}
-	return append(rows, " "+c.keyLine(c.width-2)), view.Shifted(p.Cursor, 0, 1)
+	return append(rows, c.footer()), view.Shifted(p.Cursor, 0, 1)
+}
+
+// footer is the screen's key line, which takes as long to make as a tile does.
+func (c *console) footer() string {
+	r := c.shown
+	if r == nil || c.screen() != r.screen {
+		return " " + c.keyLine(c.width-2)
+	}
+	if !r.onlyOutput || r.keyLine == "" {
+		r.keyLine = " " + c.keyLine(c.width-2)
+	}
+	return r.keyLine
 }
 
 // Where the header is tight, its first figures go before any of its title does, and the last before much of it.

@@ -23,6 +23,9 @@ type shownRun struct {
 	// wanted is the need that the operator came here for, and offered has those whose modal has been open.
 	wanted  *run.Need
 	offered map[view.EntryKey]bool
+	// onlyOutput says that nothing but the workers' output has changed since the last frame, whose keyLine then still holds.
+	onlyOutput bool
+	keyLine    string
 }
 
 // show puts a run on screen, in place of any other.
@@ -76,6 +79,7 @@ func (c *console) setOutput(news map[string]logs.Live, err error) {
 		r.Version++
 	}
 	maps.Copy(r.Output, news)
+	r.onlyOutput = err == nil
 }
 
 func (c *console) readDiff(d view.ReadDiff) {

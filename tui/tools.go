@@ -2,6 +2,7 @@ package tui
 
 import (
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 
@@ -33,6 +34,7 @@ func (c *console) browse(ref view.Ref) {
 
 // suspend hands the terminal to a program, and calls ended when it has.
 func (c *console) suspend(command *exec.Cmd, ended func(error)) {
+	command.Stdout = os.Stdout // or it would get the canvas, through a pipe
 	c.do(tea.ExecProcess(command, func(err error) tea.Msg { return update(func() { ended(err) }) }))
 }
 

@@ -7,8 +7,8 @@
 //	                                  ▼
 //	                                 Host
 //
-// There is one Bubble Tea model. Screens and modals are in packages of their own: they get
-// what they draw, and return a decision, which only the model carries out.
+// There is one Bubble Tea model, whose frames go through a canvas. Screens and modals are in packages of their own:
+// they get what they draw, and return a decision, which only the model carries out.
 // Whatever may block runs in the background and comes back as an update.
 package tui
 
@@ -17,6 +17,7 @@ import (
 	"errors"
 	"iter"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"time"
 
@@ -25,15 +26,13 @@ import (
 
 	"okstra/internal/run"
 	"okstra/internal/store"
+	"okstra/tui/internal/canvas"
 )
 
 const (
-	// framesPerSecond is the most that the console draws. A change is drawn at once unless the last frame is
-	// newer than that. The renderer ticks on for half a second after each, so a clock on screen pays for a higher rate.
-	framesPerSecond = 60
 	// gcPercent keeps little garbage. What is live is a few megabytes, so collecting is quick.
 	gcPercent = 30
-	// settling is how long the console has to start, and to start its workers, before gcPercent applies.
+	// settling is how long the console has to start, and to start its workers, before it saves on memory and threads.
 	settling = 300 * time.Millisecond
 )
 
@@ -58,13 +57,19 @@ type Options struct {
 // Run shows the console until the operator quits or ctx ends, and returns the run that it showed last.
 // The terminal is restored however it ends. Runs that the host still leads are the caller's to wait for.
 func Run(ctx context.Context, o Options) (last run.Ref, err error) {
-	thrift := time.AfterFunc(settling, func() { debug.SetGCPercent(gcPercent) })
+	thrift := time.AfterFunc(settling, func() {
+		debug.SetGCPercent(gcPercent)
+		runtime.GOMAXPROCS(1) // the work comes in small pieces, and each would wake a second thread to find nothing
+	})
+	defer runtime.SetDefaultGOMAXPROCS()
 	defer thrift.Stop()
 	c := newConsole(ctx, o)
 	defer c.stopFollowing()
-	program := tea.NewProgram(c, tea.WithContext(ctx), tea.WithFPS(framesPerSecond), tea.WithColorProfile(colours()))
-	c.post = program.Send
-	_, err = program.Run()
+	d := &display{console: c, canvas: canvas.New(os.Stdout, colours())}
+	d.program = tea.NewProgram(d, tea.WithContext(ctx), tea.WithOutput(d.canvas), tea.WithColorProfile(colours()))
+	c.post = d.updateNow
+	_, err = d.program.Run()
+	d.end()
 	if !errors.Is(err, tea.ErrProgramPanic) && (ctx.Err() != nil || errors.Is(err, tea.ErrInterrupted)) {
 		err = nil
 	}

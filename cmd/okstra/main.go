@@ -26,6 +26,7 @@ func main() {
 	runtime.MemProfileRate = 0 // nothing reads that profile, and its table grows all day
 	// A launcher runs in every pane, so it starts before anything else is set up.
 	if len(os.Args) > 1 && os.Args[1] == dispatch.LauncherCommand {
+		runtime.GOMAXPROCS(1) // or each line of the worker would wake a second thread
 		os.Exit(dispatch.Launch(os.Args[2:]))
 	}
 	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}

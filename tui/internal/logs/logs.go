@@ -6,15 +6,14 @@
 package logs
 
 import (
-	"bytes"
 	"context"
-	"errors"
-	"io"
 	"iter"
 	"os"
 	"path/filepath"
 	"strings"
 	"time"
+
+	"github.com/fsnotify/fsnotify"
 
 	"okstra/internal/disk"
 	"okstra/internal/run"
@@ -28,7 +27,7 @@ const (
 	ScrollbackBytes = 2 << 20
 	// A change is shown at once. Those that follow within frameGap are shown together,
 	// and within floodGap if the last was more than anyone can read.
-	frameGap   = 4 * time.Millisecond
+	frameGap   = time.Second / 60
 	floodGap   = 100 * time.Millisecond
 	floodBytes = 4 << 10
 )
@@ -50,10 +49,7 @@ type Live struct {
 }
 
 // Read returns the whole lines among the last limit bytes of a log. A log that is not there is empty.
-func Read(path string, limit int) Tail { return readThrough(make([]byte, limit), path) }
-
-// readThrough is [Read] with a buffer as long as the limit, which the tail does not keep.
-func readThrough(buffer []byte, path string) Tail {
+func Read(path string, limit int) Tail {
 	file, err := os.Open(path)
 	if err != nil {
 		return Tail{}
@@ -63,16 +59,24 @@ func readThrough(buffer []byte, path string) Tail {
 	if err != nil {
 		return Tail{}
 	}
-	start := max(info.Size()-int64(len(buffer)), 0)
-	n, err := file.ReadAt(buffer[:info.Size()-start], start)
-	if err != nil && !errors.Is(err, io.EOF) {
-		return Tail{}
+	return tailOf(string(readEnd(make([]byte, limit), file, info.Size())), info)
+}
+
+// readEnd returns as many of the bytes before size as fit in buffer, or none if they cannot all be read.
+func readEnd(buffer []byte, file *os.File, size int64) []byte {
+	data := buffer[:min(int64(len(buffer)), size)]
+	if _, err := file.ReadAt(data, size-int64(len(data))); err != nil {
+		return nil
 	}
-	data := buffer[:n]
-	if _, whole, _ := bytes.Cut(data, []byte("\n")); start > 0 && len(whole) > 0 {
-		data = whole
+	return data
+}
+
+// tailOf leaves out the first line of a log's end, which may be only a part of one.
+func tailOf(end string, log os.FileInfo) Tail {
+	if _, whole, _ := strings.Cut(end, "\n"); int64(len(end)) < log.Size() && whole != "" {
+		end = whole
 	}
-	return Tail{Text: string(data), Size: info.Size(), Modified: info.ModTime()}
+	return Tail{Text: end, Size: log.Size(), Modified: log.ModTime()}
 }
 
 // Follow yields every worker that has files in dir, and then those whose files change, until ctx ends or an error is yielded.
@@ -84,7 +88,8 @@ func Follow(ctx context.Context, dir store.RunDir) iter.Seq2[map[string]Live, er
 			return
 		}
 		defer watcher.Close()
-		f := follower{dir: dir, known: map[string]Live{}, changed: map[string]bool{}, buffer: make([]byte, tailBytes)}
+		f := follower{dir: dir, known: map[string]Live{}, changed: map[string]bool{}, open: map[string]*openLog{}, buffer: make([]byte, tailBytes)}
+		defer f.closeAll()
 		f.markAll()
 		var due time.Time
 		for {
@@ -98,7 +103,9 @@ func Follow(ctx context.Context, dir store.RunDir) iter.Seq2[map[string]Live, er
 			}
 			select {
 			case event := <-watcher.Events:
-				f.changed[event.Name] = true
+				if f.changed[event.Name] = true; event.Op != fsnotify.Write { // the name may be another file's now
+					f.close(event.Name)
+				}
 			case <-watcher.Errors: // events were lost
 				f.markAll()
 			case <-rested:
@@ -113,10 +120,36 @@ type follower struct {
 	dir     store.RunDir
 	known   map[string]Live
 	changed map[string]bool
+	open    map[string]*openLog
 	buffer  []byte
 }
 
+func (f follower) tail(path string) Tail {
+	if f.open[path] == nil {
+		file, err := os.Open(path)
+		if err != nil {
+			return Tail{}
+		}
+		f.open[path] = &openLog{file: file}
+	}
+	return f.open[path].read(f.buffer)
+}
+
+func (f follower) close(path string) {
+	if log := f.open[path]; log != nil {
+		log.file.Close()
+		delete(f.open, path)
+	}
+}
+
+func (f follower) closeAll() {
+	for path := range f.open {
+		f.close(path)
+	}
+}
+
 func (f follower) markAll() {
+	f.closeAll()
 	entries, _ := os.ReadDir(f.dir.Workers())
 	for _, entry := range entries {
 		f.changed[filepath.Join(f.dir.Workers(), entry.Name())] = true
@@ -132,7 +165,7 @@ func (f follower) read() (map[string]Live, time.Duration) {
 		switch path {
 		case f.dir.Log(worker):
 			before := live.Size
-			if live.Tail = readThrough(f.buffer, path); before > 0 && (live.Size < before || live.Size > before+floodBytes) {
+			if live.Tail = f.tail(path); before > 0 && (live.Size < before || live.Size > before+floodBytes) {
 				gap = floodGap
 			}
 		case f.dir.Pulse(worker):

@@ -4,9 +4,13 @@ import (
 	"context"
 	"iter"
 	"os"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
+
+	"pgregory.net/rapid"
 
 	"okstra/internal/disk"
 	"okstra/internal/store"
@@ -55,4 +59,30 @@ func TestReadKeepsTheEndOfOneLongLine(t *testing.T) {
 	if got := Read(path, 4).Text; got != "789\n" {
 		t.Errorf("got %q", got)
 	}
+}
+
+func TestAnOpenLogReadsAsOneThatIsOpenedAfresh(t *testing.T) {
+	path := t.TempDir() + "/log"
+	rapid.Check(t, func(t *rapid.T) {
+		file, err := os.Create(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer file.Close()
+		log, buffer, content := openLog{file: file}, make([]byte, 3*overlap), ""
+		var got, want []string
+		for i, length := range rapid.SliceOf(rapid.IntRange(0, 4*overlap)).Draw(t, "lengths") {
+			if length%7 == 0 {
+				content = ""
+			}
+			content += strconv.Itoa(i) + strings.Repeat(string(rune('!'+i%90)), length) + "\n"
+			if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+				t.Fatal(err)
+			}
+			got, want = append(got, log.read(buffer).Text), append(want, Read(path, len(buffer)).Text)
+		}
+		if !slices.Equal(got, want) { // at the end, since an earlier tail must stay as it was
+			t.Fatalf("got %q, want %q", got, want)
+		}
+	})
 }
