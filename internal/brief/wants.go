@@ -42,7 +42,7 @@ func (b Brief) passages() (all []passage) {
 	var open bool
 	for line := range outsideFences(b.Body) {
 		words := strings.Trim(text.Line(line), "> ")
-		marker := listMarker.FindString(words)
+		marker := listMarker().FindString(words)
 		switch match := titleLine().FindStringSubmatch(words); {
 		case strings.Trim(words, "-=*_ ") == "" || rowStart(words[len(marker):]) != "":
 			open = false
