@@ -46,6 +46,7 @@ const (
 	Edit
 	Ask
 	Waive
+	Mend
 	Copy
 	Browse
 	Shell
@@ -135,6 +136,7 @@ var Table = [...]Entry{
 	Edit:   {"A report, a finding or a diff", "e", on("e"), "edit", "Open the code in $VISUAL or $EDITOR, at its line"},
 	Ask:    {"", "a", on("a"), "ask", "Ask a worker about it, and read earlier replies"},
 	Waive:  {"", "w", on("w"), "waive", "Go on in spite of a blocking finding, with a reason"},
+	Mend:   {"", "m", on("m"), "fix", "Hand findings of a review to a new fix"},
 	Copy:   {"", "c", on("c"), "copy", "Copy the finding, the report or one of its commands"},
 	Browse: {"", "b", on("b"), "browser", "Open the HTML report"},
 	Shell:  {"", "!", on("!"), "shell", "Open a shell in one of the task's worktrees"},

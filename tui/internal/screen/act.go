@@ -18,7 +18,7 @@ import (
 
 // reportActions has what can be done with a run's report besides reading it.
 func (r *Run) reportActions() []view.Action {
-	return slices.Concat(askActions(r.env, r.run, ""), r.recheckActions(), []view.Action{
+	return slices.Concat(mendActions(r.env, r.run, ""), askActions(r.env, r.run, ""), r.recheckActions(), []view.Action{
 		view.Deciding(keys.Copy, r.chooseCopy),
 		view.On(keys.Browse, view.Browse{Run: r.run.Ref}),
 	})
@@ -84,7 +84,7 @@ func shellAction(env *view.Env, r *view.Run) []view.Action {
 
 // findingActions has what can be done with one finding.
 func findingActions(env *view.Env, r *view.Run, f schemas.Finding) []view.Action {
-	actions := waiveActions(env, r, f)
+	actions := append(mendActions(env, r, f.ID), waiveActions(env, r, f)...)
 	if places := citedPlaces(r.Ref, f); len(places) > 0 {
 		actions = append(actions, view.On(keys.Edit, modal.Choose(env, "Open in the editor", "open", places)))
 	}
