@@ -49,8 +49,10 @@ func (t *Tree) Check(c schemas.Citation) schemas.Evidence {
 	}
 	c.Path, c.Line = at.path, at.line
 	all := readings(c.Quote)
-	telling := slices.DeleteFunc(slices.Clone(all), func(r reading) bool { return r.trivial() })
-	if all[len(all)-1].trivial() { // the barest reading, so that a line number does not make "}" telling
+	// In a file of one line, such as a version number, even a short quote could stand nowhere else.
+	trivial := func(r reading) bool { return r.trivial() && (r.text == "" || at.now.lastLine() != 1) }
+	telling := slices.DeleteFunc(slices.Clone(all), trivial)
+	if trivial(all[len(all)-1]) { // the barest reading, so that a line number does not make "}" telling
 		return at.placeOnly(c)
 	}
 	sightings := at.sight(telling)

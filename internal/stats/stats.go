@@ -115,7 +115,7 @@ func (r *Row) countFinding(raised, outcome schemas.Finding) {
 	r.countInvented(raised.Evidence)
 	if outcome.Upheld() {
 		r.Upheld++
-	} else if outcome.Rejected() {
+	} else if outcome.Rejected() || outcome.Uncited() { // one that is left to the operator still cites nothing real
 		r.Refuted++
 	}
 }
