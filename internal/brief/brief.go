@@ -36,8 +36,6 @@ const (
 type Brief struct {
 	// Text is the whole brief, in the reporter's words.
 	Text string
-	// Body is the text after its front matter.
-	Body string
 	// Title is one line that is safe to draw.
 	Title         string
 	Confirmations Confirmations
@@ -45,6 +43,12 @@ type Brief struct {
 	OpenQuestions []string
 	Terminology   []string
 	ADRCandidates []string
+}
+
+// Body returns the text after the front matter.
+func (b Brief) Body() string {
+	_, body, _ := splitFrontMatter(unwrapped(b.Text), "") // it was read when the brief was
+	return body
 }
 
 // Read decodes and parses a brief. Errors call it name.
@@ -73,7 +77,7 @@ func parse(source, name string) (Brief, error) {
 	if title == "" {
 		return Brief{}, textfile.Errorf(name, 0, "the brief is empty; say what the task is")
 	}
-	b := Brief{Text: source, Body: body, Title: shorten(title), Confirmations: cmp.Or(front.confirmations, Complete)}
+	b := Brief{Text: source, Title: shorten(title), Confirmations: cmp.Or(front.confirmations, Complete)}
 	for row := range rows(body) {
 		b.addRow(row)
 	}

@@ -40,7 +40,7 @@ type passage struct {
 func (b Brief) passages() (all []passage) {
 	var title string
 	var open bool
-	for line := range outsideFences(b.Body) {
+	for line := range outsideFences(b.Body()) {
 		words := strings.Trim(text.Line(line), "> ")
 		marker := listMarker().FindString(words)
 		switch match := titleLine().FindStringSubmatch(words); {

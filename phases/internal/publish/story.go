@@ -130,7 +130,7 @@ const longestSymptom = 1200
 func SymptomOf(s run.State) string {
 	b, _ := brief.Parse(s.Brief) // the run was admitted with it
 	var words string
-	for line := range strings.Lines(b.Body) {
+	for line := range strings.Lines(b.Body()) {
 		isHeading := heading().MatchString(line)
 		if isHeading && strings.TrimSpace(words) != "" {
 			break
