@@ -2,12 +2,14 @@
 package team
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 
 	"okstra/e2e/internal/rig"
@@ -122,6 +124,31 @@ func TestWorkersOpenBesideTheHostWhosePanesAreNeitherCountedNorClosed(t *testing
 	p.Okstra("team", "reclaim", "--dry-run").Want(0, "would-close: 0\n")
 	rig.Equal(t, "panes that are left", len(server.Panes()), 2)
 	rig.Contains(t, "the host's pane", agent.Screen(), "state: started")
+}
+
+func TestAHostThatLostItsContextFindsWorkersWhoseLeadWasKilled(t *testing.T) {
+	t.Parallel()
+	p := rig.Shop(t)
+	script, release := hold(t, schemas.StepAnalyse, rig.Diagnose)
+	p.Script(script)
+	server := p.Tmux(240, 50)
+	server.Start("sh", "-c", `"$0" team dispatch error-analysis broken --task shop/bug; read -r _`, rig.Binary)
+	tmuxtest.Poll(t, "both workers", func() bool { return len(p.Calls()) == 2 })
+	var lead int
+	if _, err := fmt.Sscanf(p.Read(".okstra/tasks/shop/bug/runs/error-analysis/001/lock"), "okstra process %d", &lead); err != nil || lead <= 1 {
+		t.Fatalf("the lead's pid is %d: %v", lead, err)
+	}
+	if err := syscall.Kill(lead, syscall.SIGKILL); err != nil {
+		t.Fatal(err)
+	}
+	p.Okstra("team", "await").Want(130, "state: ended\n", "status: interrupted\n")
+	p.Okstra("team", "status").Want(0, "workers: alpha beta\nstate: no-lead\n", "runs: 1\n")
+	p.Okstra("team", "reclaim").Want(0, "closed: 0\n")
+
+	p.Okstra("team", "dispatch", "--task", "shop/bug").Want(0, "error-analysis #1")
+	release()
+	settle(p).Want(0, "status: completed\n")
+	rig.Equal(t, "analyses that were paid for", len(p.Calls(schemas.StepAnalyse)), 2)
 }
 
 func TestTheSkillInstallsForBothHostsAndKeepsAnEditedOne(t *testing.T) {

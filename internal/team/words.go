@@ -113,7 +113,9 @@ func (t *lines) next(n News) {
 		dispatch += " --auto"
 	}
 	t.add("next", "%s %s", step.Kind, step.Type)
-	t.add("why", "%s", step.Why)
+	if step.Kind != next.Resume { // that sentence names a command which would tie the lead to the host's shell
+		t.add("why", "%s", step.Why)
+	}
 	switch step.Kind {
 	case next.Start, next.Resume:
 		t.add("do", "Tell the operator. If they want to go on, run: %s", dispatch)
