@@ -68,6 +68,19 @@ func Read(output string, exitCode int) Reading {
 	return r
 }
 
+// ReadRed is [Read] for new tests on code that lacks their subject. Python and JavaScript miss a function only once
+// the test calls it, which shows no more than a failure to compile does. On a mutant it is a fault that was caught.
+func ReadRed(output string, exitCode int) Reading {
+	r := Read(output, exitCode)
+	if output = text.Clean(strings.ReplaceAll(output, "\r\n", "\n")); r.Outcome == Failed && undefinedInTest().MatchString(output) && !assertion().MatchString(output) {
+		r.Outcome = NotBuilt
+	}
+	return r
+}
+
+var undefinedInTest = source.Pattern(`(?m)TypeError: \S+ is not a function\n\s*(?:❯|at) .*\.(?:test|spec)\.\w+:\d` +
+	`|(?:^|/)(?:test_\w+|\w+_test)\.py(?::\d+: AttributeError$|", line \d+, in \w+\n(?: {4}.*\n)*AttributeError: )`)
+
 // WasSkipped reports whether the output names the test as skipped, alone or after its file, class or suite.
 func (r Reading) WasSkipped(test string) bool {
 	return slices.ContainsFunc(r.Skipped, func(name string) bool {

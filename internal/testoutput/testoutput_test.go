@@ -58,3 +58,25 @@ func TestMixedAndDoubtfulOutputs(t *testing.T) {
 		}
 	}
 }
+
+func TestARedThatCallsAMissingFunctionShowsNoMoreThanAFailedImport(t *testing.T) {
+	// What vitest 1.5 printed, less the code that it quotes.
+	const missing = " FAIL  test/scule.test.ts > isKebabCase > tells kebab case from the rest\nTypeError: isKebabCase is not a function\n" +
+		" ❯ test/scule.test.ts:165:12\n\n Test Files  1 failed (1)\n      Tests  1 failed | 63 passed (64)\n"
+	const (
+		pytest   = "E       AttributeError: 'Cart' object has no attribute 'add'\n\ntest_cart.py:5: AttributeError\n1 failed in 0.21s\n"
+		unittest = "  File \"/shop/test_cart.py\", line 5, in test_add\n    Cart().add(1)\n    ^^^^^^^^^^\n" +
+			"AttributeError: 'Cart' object has no attribute 'add'\n\nRan 1 test in 0.001s\n\nFAILED (errors=1)\n"
+	)
+	for output, want := range map[string]Outcome{
+		missing: NotBuilt, pytest: NotBuilt, unittest: NotBuilt,
+		strings.Replace(pytest, "test_cart", "cart", 1):                       Failed,
+		strings.Replace(unittest, "test_cart", "cart", 1):                     Failed,
+		strings.Replace(missing, "❯ test/scule.test.ts", "❯ src/index.ts", 1): Failed,
+		missing + "AssertionError: expected 1 to be 2\n":                      Failed,
+	} {
+		if red, other := ReadRed(output, 1).Outcome, Read(output, 1).Outcome; red != want || other != Failed {
+			t.Errorf("%sread as %s on the base and %s elsewhere, want %s and failed", output, red, other, want)
+		}
+	}
+}

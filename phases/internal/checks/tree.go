@@ -110,7 +110,11 @@ func (t *tree) checkAll(ctx context.Context, checks gate.Checks) (gate.Checks, e
 			return nil, err
 		}
 		c.Command, c.ExitCode, c.Output = t.Redact(c.Command), result.ExitCode, text.Tail(result.Output, longestOutput)
-		c.Tests = testoutput.Read(result.Output, result.ExitCode)
+		readTests := testoutput.Read
+		if c.Kind == gate.Red {
+			readTests = testoutput.ReadRed
+		}
+		c.Tests = readTests(result.Output, result.ExitCode)
 		if c.Result, c.Reason = read(c.Kind, result, c.Tests); c.Tests.Outcome == testoutput.ToolMissing {
 			c.Reason += ". " + strings.TrimSuffix(project.Remedy(ctx, t.Store.Root(), c.Tests.Missing, t.Redact(t.Config.Worktree.Setup)), ".")
 		}
