@@ -17,6 +17,7 @@ func TestOneClearMeaningIsAccepted(t *testing.T) {
 		if want.Evidence == nil {
 			want.Evidence = []Citation{}
 		}
+		want.Check.Files = []CheckFile{}
 		got, faults := Decode[Analysis]([]byte(`{"findings":` + claim + `}`))
 		if diff := cmp.Diff([]Claim{want}, got.Findings); diff != "" {
 			t.Errorf("%s: %q %s", claim, faults, diff)

@@ -55,7 +55,7 @@ func TestSaveWritesAllThree(t *testing.T) {
 	if diff := cmp.Diff(r, saved); err != nil || diff != "" {
 		t.Error(err, diff)
 	}
-	if entries, _ := os.ReadDir(string(dir)); len(entries) != 3 {
+	if entries, _ := os.ReadDir(string(dir)); len(entries) != 4 { // with the sums of a plan's three
 		t.Errorf("the folder holds %v", entries)
 	}
 	html, _ := os.ReadFile(dir.Report("html"))
