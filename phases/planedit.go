@@ -87,3 +87,10 @@ func (r heldRun) refuseOverHandEdits() error {
 	}
 	return run.Refuse(schemas.AwaitingInput, "nothing was approved. %s\nto approve it as it was published, approve again", notice)
 }
+
+// Redraft replaces the body of the run's draft, once for each key. It is for a body that several answers add up to.
+func (l *Lead) Redraft(key string, body json.RawMessage) error {
+	draft := *l.State().Draft
+	draft.Body = body
+	return l.journal.Once("draft/"+key, run.Drafted{Draft: draft})
+}

@@ -115,7 +115,7 @@ func takeDraft(l *Lead, batch string, draft schemas.Draft[json.RawMessage]) erro
 	for _, c := range l.State().Clarifications {
 		switch {
 		case !c.Inherited || c.Status != schemas.Answered:
-		case slices.Contains(draft.Obsolete, c.ID):
+		case slices.Contains(draft.Obsolete, c.ID) && !c.Disposition.Objects() && c.Disposition != schemas.AsAcceptRisk: // an objection is never dropped
 			settled.Obsolete = append(settled.Obsolete, c.ID)
 		default:
 			settled.Resolved = append(settled.Resolved, c.ID)

@@ -84,6 +84,9 @@ func (c *conformer) object(s *Schema, value any, path string) (any, bool) {
 		if f.name == "line" && f.schema.kind == "integer" {
 			member = firstLine(member)
 		}
+		if list, ok := member.([]any); ok && f.name == "requires" && f.schema.kind == "string" {
+			member = strings.Trim(fmt.Sprint(list), "[]")
+		}
 		kept[f.name] = c.conform(f.schema, member, path+"."+f.name)
 	}
 	return kept, ok

@@ -23,6 +23,8 @@ type Plan struct {
 	Requirements      []Coverage    `json:"requirements"`
 	Decisions         []Decision    `json:"decisions"`
 	Glossary          []Term        `json:"glossary"`
+	// Design is no part of the writer's first answer.
+	Design *Design `json:"design,omitempty" apart:"true"`
 }
 
 // A PlanFile is a file that a plan will touch.
@@ -112,7 +114,9 @@ type TestCases struct {
 
 // Conformance is a stage's check from the outside, or the reason for having none.
 type Conformance struct {
-	Command string `json:"command" doc:"prints QA-RESULT: PASS or QA-RESULT: FAIL"`
+	Command string `json:"command" doc:"prints QA-RESULT: PASS|FAIL, then REQ <id>: PASS|FAIL: why"`
+	// Requires names the real things that it meets. Any but io makes the result advice only.
+	Requires string `json:"requires,omitempty" doc:"db, io, http, external"`
 	// NeedsService makes the result advice only.
 	NeedsService bool   `json:"needsService"`
 	Exemption    string `json:"exemption" doc:"why there is no command"`
@@ -124,7 +128,23 @@ type Coverage struct {
 	Statement string `json:"statement"`
 	Stage     int    `json:"stage"`
 	Step      int    `json:"step"`
+	// Status is empty in a plan of the release, whose rows are all covered.
+	Status CoverageStatus `json:"status,omitempty"`
+	Note   string         `json:"note,omitempty" doc:"unless covered: why, C-NNN"`
 }
+
+// CoverageStatus says whether a plan meets a requirement.
+type CoverageStatus string
+
+// The statuses of a requirement's row.
+const (
+	Covered         CoverageStatus = "covered"
+	Gap             CoverageStatus = "gap"
+	CoverageBlocked CoverageStatus = "blocked"
+	Deviation       CoverageStatus = "documented-deviation"
+)
+
+func (CoverageStatus) values() []string { return names(Covered, Gap, CoverageBlocked, Deviation) }
 
 // A Decision is the draft of a decision record.
 type Decision struct {

@@ -12,6 +12,8 @@ type PlanRecord struct {
 	Warnings []string `json:"warnings,omitempty"`
 	// Changes says what differs from the task's previous plan, a line each.
 	Changes []string `json:"changes,omitempty"`
+	// Ledger says what became of each answer since the previous plan.
+	Ledger []Supersession `json:"ledger,omitempty"`
 	// Edit is set if the operator has changed the plan since it was voted on.
 	Edit *PlanEdit `json:"edit,omitempty"`
 	// Commands lists everything that okstra will run for this plan, the config's commands included.
@@ -19,6 +21,24 @@ type PlanRecord struct {
 	Approved bool      `json:"approved"`
 	Approval *Approval `json:"approval,omitempty"`
 }
+
+// A Supersession is what a re-plan made of one answer. Changed and Kept are the passages of the previous plan that the answer names.
+type Supersession struct {
+	Answer  string      `json:"answer"`
+	Result  SweepResult `json:"result"`
+	Changed []string    `json:"changed,omitempty"`
+	Kept    []string    `json:"kept,omitempty"`
+}
+
+// SweepResult is the result of a [Supersession].
+type SweepResult string
+
+// The results.
+const (
+	Superseded           SweepResult = "superseded"
+	NoDependentStatement SweepResult = "no-dependent-statement"
+	NotTakenIn           SweepResult = "not-taken-in" // the answer sent the plan back, and what it names is as it was
+)
 
 // A PlanEdit is what the operator has changed in a plan.
 type PlanEdit struct {

@@ -28,7 +28,7 @@ func (RequestKind) values() []string {
 type StatedRequirement struct {
 	ID        string   `json:"id" doc:"R-001"`
 	Statement string   `json:"statement" doc:"one thing that can be checked"`
-	Source    string   `json:"source" doc:"the brief's words, an answer's id, or path:line"`
+	Source    string   `json:"source" doc:"a quote of the brief, ES-001, an answer's id, or path:line"`
 	Findings  []string `json:"findings" doc:"F-001"`
 }
 

@@ -1,8 +1,8 @@
 // Package schemas holds the Go types of what workers answer and what reports
 // say, and derives from each answer type its JSON Schema and its decoder.
 //
-// Answer types use three struct tags: json for the key, doc for what the model
-// is told about it, and main:"true" for the key without which an answer is invalid.
+// Answer types use four struct tags: json for the key, doc for what the model is told about it,
+// main:"true" for the key without which an answer is invalid, and apart:"true" for one that is no part of an answer.
 package schemas
 
 import (
@@ -71,7 +71,7 @@ func fieldsOf(t reflect.Type) []field {
 	var fields []field
 	for _, f := range reflect.VisibleFields(t) {
 		name, _, _ := strings.Cut(f.Tag.Get("json"), ",")
-		if name == "" {
+		if name == "" || f.Tag.Get("apart") == "true" {
 			continue
 		}
 		schema := schemaOf(f.Type)

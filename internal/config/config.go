@@ -40,7 +40,10 @@ type Config struct {
 	// RunChecks lets okstra run the checks that workers write without showing them first. It is nil when left out.
 	RunChecks *bool
 	// Branch is the pattern of the names under which okstra's branches ship.
-	Branch string
+	Branch       string
+	Architecture Architecture
+	// PlanVerification is nil when left out.
+	PlanVerification *bool
 	// Untrusted is set when the project's config holds commands not yet trusted. They are left out of the fields above.
 	Untrusted *Untrusted
 }
@@ -163,24 +166,26 @@ func refuseMisnamed(path string) error {
 // under returns c with top laid over it: maps merge by key, and all else that top sets is replaced.
 func (c Config) under(top Config) Config {
 	return Config{
-		Workers:      orList(top.Workers, c.Workers),
-		Writer:       cmp.Or(top.Writer, c.Writer),
-		Critic:       cmp.Or(top.Critic, c.Critic),
-		Backend:      cmp.Or(top.Backend, c.Backend),
-		Teardown:     cmp.Or(top.Teardown, c.Teardown),
-		Branch:       cmp.Or(top.Branch, c.Branch),
-		Language:     cmp.Or(top.Language, c.Language),
-		Budget:       cmp.Or(top.Budget, c.Budget),
-		Timeout:      cmp.Or(top.Timeout, c.Timeout),
-		Providers:    mergeProviders(c.Providers, top.Providers),
-		QA:           mergeChecks(c.QA, top.QA),
-		Worktree:     Worktree{Copy: orList(top.Worktree.Copy, c.Worktree.Copy), Setup: cmp.Or(top.Worktree.Setup, c.Worktree.Setup)},
-		Panes:        cmp.Or(top.Panes, c.Panes),
-		Prices:       mergeMaps(c.Prices, top.Prices),
-		Mutation:     cmp.Or(top.Mutation, c.Mutation),
-		MutationTime: cmp.Or(top.MutationTime, c.MutationTime),
-		RunChecks:    cmp.Or(top.RunChecks, c.RunChecks),
-		Untrusted:    c.Untrusted,
+		Workers:          orList(top.Workers, c.Workers),
+		Writer:           cmp.Or(top.Writer, c.Writer),
+		Critic:           cmp.Or(top.Critic, c.Critic),
+		Backend:          cmp.Or(top.Backend, c.Backend),
+		Teardown:         cmp.Or(top.Teardown, c.Teardown),
+		Branch:           cmp.Or(top.Branch, c.Branch),
+		Language:         cmp.Or(top.Language, c.Language),
+		Budget:           cmp.Or(top.Budget, c.Budget),
+		Timeout:          cmp.Or(top.Timeout, c.Timeout),
+		Providers:        mergeProviders(c.Providers, top.Providers),
+		QA:               mergeChecks(c.QA, top.QA),
+		Worktree:         Worktree{Copy: orList(top.Worktree.Copy, c.Worktree.Copy), Setup: cmp.Or(top.Worktree.Setup, c.Worktree.Setup)},
+		Panes:            cmp.Or(top.Panes, c.Panes),
+		Prices:           mergeMaps(c.Prices, top.Prices),
+		Mutation:         cmp.Or(top.Mutation, c.Mutation),
+		MutationTime:     cmp.Or(top.MutationTime, c.MutationTime),
+		RunChecks:        cmp.Or(top.RunChecks, c.RunChecks),
+		Architecture:     cmp.Or(top.Architecture, c.Architecture),
+		PlanVerification: cmp.Or(top.PlanVerification, c.PlanVerification),
+		Untrusted:        c.Untrusted,
 	}
 }
 

@@ -45,6 +45,9 @@ func (r reader) read(node *yaml.Node, into reflect.Value, key string) error {
 		return r.list(node, into, key)
 	case empty:
 		return nil
+	case into.Kind() == reflect.Pointer:
+		into.Set(reflect.New(into.Type().Elem()))
+		return r.read(node, into.Elem(), key)
 	case into.Kind() == reflect.Struct:
 		return r.keys(node, into, key)
 	case node.Kind != yaml.ScalarNode:
@@ -83,7 +86,8 @@ func (r reader) list(node *yaml.Node, into reflect.Value, key string) error {
 
 func (r reader) keys(node *yaml.Node, into reflect.Value, key string) error {
 	var known []string
-	for field := range into.Type().Fields() {
+	fields := slices.DeleteFunc(reflect.VisibleFields(into.Type()), func(f reflect.StructField) bool { return f.Anonymous })
+	for _, field := range fields {
 		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
 		known = append(known, name)
 	}
@@ -100,7 +104,7 @@ func (r reader) keys(node *yaml.Node, into reflect.Value, key string) error {
 			return r.fault(pair[0], "%s is given twice; keep one", known[i])
 		}
 		seen[i] = true
-		if err := r.read(pair[1], into.Field(i), known[i]); err != nil {
+		if err := r.read(pair[1], into.FieldByIndex(fields[i].Index), known[i]); err != nil {
 			return err
 		}
 	}

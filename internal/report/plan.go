@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"okstra/internal/report/page"
+	"okstra/internal/surface"
 	"okstra/internal/text"
 	"okstra/schemas"
 )
@@ -36,7 +37,7 @@ func Plan(p schemas.PlanRecord) PlanLayout {
 		Stages:   each(p.Plan.Stages, stage),
 		Commands: shell("Every command that okstra will run", commands...),
 		Votes:    each(p.Items, itemVotes),
-		Changes:  schemas.Block{Items: p.Changes},
+		Changes:  schemas.Block{Items: slices.Concat(p.Changes, each(p.Ledger, supersession))},
 	}
 }
 
@@ -92,17 +93,13 @@ func edited(edit *schemas.PlanEdit) schemas.Block {
 }
 
 func design(p schemas.Plan) []schemas.Block {
-	captioned := func(caption string, b schemas.Block) schemas.Block {
-		b.Caption = caption
-		return b
-	}
 	return slices.Concat([]schemas.Block{
 		{Caption: "Direction", Text: p.Direction},
 		captioned("Files", table([]string{"Path", "Action", "Change"}, p.Files, func(f schemas.PlanFile) []string {
 			return []string{f.Path, string(f.Action), join("\n", f.Summary, f.Details)}
 		})),
 		captioned("Requirements", table([]string{"ID", "Requirement", "Covered by"}, p.Requirements, func(c schemas.Coverage) []string {
-			return []string{c.ID, c.Statement, fmt.Sprintf("stage %d, step %d", c.Stage, c.Step)}
+			return []string{c.ID, c.Statement, coveredBy(c)}
 		})),
 		captioned("Design inputs", table([]string{"Need", "Proposal", "Status"}, p.DesignInputs, func(d schemas.DesignInput) []string {
 			return []string{d.Need, d.Proposal, string(d.Status)}
@@ -115,8 +112,8 @@ func design(p schemas.Plan) []schemas.Block {
 		shell("Validation of the whole task", p.Validation...),
 		{Caption: "Rollback, in order", Items: p.Rollback},
 		facts("Glossary", each(p.Glossary, func(t schemas.Term) fact { return fact{t.Term, t.Meaning} })...),
-	}, each(p.Decisions, func(d schemas.Decision) schemas.Block {
-		return facts("Decision: "+d.Title, fact{"Context", d.Context}, fact{"Decision", d.Decision},
+	}, surfaces(p), each(p.Decisions, func(d schemas.Decision) schemas.Block {
+		return facts("Decision: "+d.Title, fact{"Status", "Proposed"}, fact{"Context", d.Context}, fact{"Decision", d.Decision},
 			fact{"Alternatives", join("\n", d.Alternatives...)}, fact{"Consequences", d.Consequences})
 	}))
 }
@@ -140,8 +137,8 @@ func stage(s schemas.Stage) schemas.Section {
 			fact{"Outcome", cmp.Or(step.Outcome, page.Absent)},
 			fact{"Success", step.Cases.Success}, fact{"Boundary", step.Cases.Boundary}, fact{"Failure", step.Cases.Failure}))
 	}
-	conformance := "Conformance"
-	if s.Conformance.NeedsService {
+	conformance := join(", ", "Conformance", labelledIf("with", s.Conformance.Requires))
+	if surface.Advises(s.Conformance) {
 		conformance += " (needs a service, so it only advises)"
 	}
 	blocks = append(blocks, shell("Validation", s.Validation...), shell(conformance, s.Conformance.Command),

@@ -9,7 +9,9 @@ import (
 
 // Blank returns content with spaces for its comments and for the insides of its strings, regular expressions
 // and JSX markup. Every offset and line stays where it was, and a string keeps its first and last quote.
-func Blank(file, content string) string {
+func Blank(file, content string) string { return string(blank(file, content).out) }
+
+func blank(file, content string) blanker {
 	b := blanker{language: LanguageOf(file), in: content, out: []byte(content)}
 	if b.language == JavaScript && !slices.Contains([]string{".ts", ".mts", ".cts"}, path.Ext(file)) {
 		b.markupTries = 20
@@ -17,13 +19,14 @@ func Blank(file, content string) string {
 	if b.language != Unsupported {
 		b.code(0, false)
 	}
-	return string(b.out)
+	return b
 }
 
 type blanker struct {
 	language Language
 	in       string
 	out      []byte
+	comments []Span
 	// markupTries is how often a < may yet turn out not to open JSX. Each time costs a pass over the rest of the file.
 	markupTries int
 }
@@ -49,7 +52,7 @@ func (b *blanker) code(i int, nested bool) int {
 	for depth := 0; i < len(b.in); {
 		if end := b.comment(i); end > i {
 			b.wipe(i, end)
-			i = end
+			b.comments, i = append(b.comments, Span{i, end}), end
 			continue
 		}
 		if end := b.literal(i); end > i {

@@ -149,9 +149,9 @@ func (sc *scope) add(record shipping.Record, own, current schemas.Plan) {
 	stage, _ := shipping.Find(own, record.Stage)
 	sc.Records, sc.Checks = append(sc.Records, record), append(sc.Checks, checks.OfStage(stage)...)
 	sc.ExitContracts = append(sc.ExitContracts, stage.ExitContract)
-	for _, r := range slices.Concat(current.Requirements, own.Requirements) {
+	for _, r := range slices.Concat(shipping.Owed(current, record.Stage), shipping.Owed(own, record.Stage)) {
 		known := slices.ContainsFunc(sc.Requirements, func(other schemas.Coverage) bool { return other.ID == r.ID && other.Stage == r.Stage })
-		if r.Stage == record.Stage && !known {
+		if !known {
 			sc.Requirements = append(sc.Requirements, r)
 		}
 	}

@@ -15,7 +15,7 @@ import (
 
 func admit(ctx context.Context, a *phases.Admission) error {
 	st, task, options := a.Engine.Store, a.Request.Task, a.Request.Options
-	wanted, err := shipping.Number(options["stage"])
+	wanted, listed, err := readStages(options["stage"])
 	if err != nil {
 		return err
 	}
@@ -31,10 +31,10 @@ func admit(ctx context.Context, a *phases.Admission) error {
 	if _, _, err := worktree.Trunk(ctx, st, a.History, options["base"]); err != nil {
 		return err
 	}
-	p := picker{store: st, task: task, history: a.History, plan: planned.Plan().Plan, closing: options["close"] != "", dryRun: a.DryRun}
+	p := picker{store: st, task: task, history: a.History, plan: planned.Plan().Plan, listed: listed, closing: options["close"] != "", dryRun: a.DryRun}
 	if p.rechecking = options[shipping.RecheckOption] != ""; p.rechecking {
-		if p.closing || options["stage"] == shipping.All {
-			return errors.New("--recheck is for one stage that okstra has built; leave out --close and --stage all")
+		if p.closing || options["stage"] == shipping.All || listed != nil {
+			return errors.New("--recheck is for one stage that okstra has built; leave out --close, and name one stage or none")
 		}
 		_, last, err := lastBuilt(a.History, task, wanted, p.plan)
 		if err != nil {

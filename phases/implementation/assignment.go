@@ -23,8 +23,11 @@ type assignment struct {
 	TestSeams       []string              `json:"testSeams,omitempty"`
 	VariationPoints []string              `json:"variationPoints,omitempty"`
 	DesignInputs    []schemas.DesignInput `json:"designInputs,omitempty"`
-	Risks           []string              `json:"risks,omitempty"`
-	Rollback        []string              `json:"rollback,omitempty"`
+	Design          *schemas.Design       `json:"design,omitempty"`
+	// Architecture is the rule of the config's architecture.style.
+	Architecture string   `json:"architecture,omitempty"`
+	Risks        []string `json:"risks,omitempty"`
+	Rollback     []string `json:"rollback,omitempty"`
 	// Objections are the planners', and still stand. AcceptedRisks are those that the operator has let through.
 	Objections    []string `json:"objections,omitempty"`
 	AcceptedRisks []string `json:"acceptedRisks,omitempty"`
@@ -61,7 +64,7 @@ func assignmentFor(plan schemas.Plan, stage schemas.Stage) assignment {
 		Stage: stage, Direction: plan.Direction,
 		TestSeams: plan.TestSeams, VariationPoints: plan.VariationPoints, DesignInputs: plan.DesignInputs, Risks: plan.Risks, Rollback: plan.Rollback,
 		Files:        slices.DeleteFunc(slices.Clone(plan.Files), func(f schemas.PlanFile) bool { return !shipping.Covers(own, f.Path) }),
-		Requirements: slices.DeleteFunc(slices.Clone(plan.Requirements), func(r schemas.Coverage) bool { return r.Stage != stage.Number }),
+		Requirements: shipping.Owed(plan, stage.Number), Design: designFor(plan, stage.Number),
 	}
 }
 
@@ -91,6 +94,7 @@ func lets(c schemas.Clarification, item schemas.PlanItem) bool {
 func (a attempt) assignment() assignment {
 	job, done := assignmentFor(a.claim.Plan, a.stage), shipping.Done(a.history)
 	job.Fix, job.Replanned = a.fix(), a.replanned()
+	job.Architecture = architectureRule(a.Config.Architecture.Style)
 	job.Objections, job.AcceptedRisks = a.dissent()
 	for _, check := range checks.ForStage(a.stage).AtHead(a.Config) {
 		if command := a.Redact(check.Command); !slices.Contains(job.Commands, command) {

@@ -54,9 +54,9 @@ func (a attempt) newClaim(ctx context.Context) (shipping.Claim, error) {
 		return shipping.Claim{}, overtaken(err)
 	}
 	claim := shipping.Claim{Plan: planned.Plan().Plan, PlanDigest: planned.Plan().Digest, PlannedAt: planned.Outcome.Commit}
-	wanted, _ := shipping.Number(a.Option("stage")) // it was admitted
+	wanted, listed, _ := readStages(a.Option("stage")) // it was admitted
 	stage, err := picker{
-		store: a.Store, task: task, history: a.history, plan: claim.Plan,
+		store: a.Store, task: task, history: a.history, plan: claim.Plan, listed: listed,
 		closing: a.Option("close") != "", rechecking: a.Option(shipping.RecheckOption) != "",
 	}.pick(wanted)
 	if err != nil {

@@ -94,7 +94,7 @@ func setNext(s run.State, r result, o *run.Outcome) error {
 		o.Next = phases.Ready(route.FinalVerification, "Every stage is finished.")
 	default:
 		o.Next = phases.Ready(route.Implementation, fmt.Sprintf("Still to build: %s.", shipping.Name(remaining...)))
-		if s.Request.Options["stage"] == shipping.All {
+		if chained(s.Request.Options["stage"], r.claim.Plan, remaining) {
 			o.Then = new(s.Request)
 			o.Then.Options = maps.Clone(s.Request.Options)
 			delete(o.Then.Options, "approve") // it was given for this plan, and for no later one

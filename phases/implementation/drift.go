@@ -9,6 +9,7 @@ import (
 
 	"okstra/internal/git"
 	"okstra/internal/run"
+	"okstra/internal/source"
 	"okstra/internal/text"
 	"okstra/phases"
 	"okstra/phases/internal/shipping"
@@ -30,11 +31,16 @@ var (
 type drift struct {
 	Files []string `json:"files,omitempty"`
 	Diff  string   `json:"diff,omitempty"`
+	// Noted are the files that have changed only in ways that the plan does not rely on.
+	Noted []string `json:"noted,omitempty"`
 }
 
 // checkDrift reports whether the plan still stands, by itself or by the operator's word.
 func (a attempt) checkDrift(ctx context.Context) (bool, error) {
 	d, err := phases.Do(a.Lead, driftStep, func() (drift, error) { return a.findDrift(ctx) })
+	if err == nil && len(d.Noted) > 0 {
+		err = a.Notice("Changed since the plan was written, in nothing that it relies on: %s.", strings.Join(d.Noted, ", "))
+	}
 	if err != nil || len(d.Files) == 0 {
 		return true, err
 	}
@@ -78,11 +84,29 @@ func (a attempt) findDrift(ctx context.Context) (d drift, err error) {
 			return d, err
 		}
 	}
+	d.Files = slices.DeleteFunc(d.Files, func(file string) bool {
+		how := a.harmless(ctx, file)
+		if how != "" {
+			d.Noted = append(d.Noted, file+" ("+how+")")
+		}
+		return how != ""
+	})
 	if len(d.Files) > 0 {
 		d.Diff, err = a.project.Diff(ctx, a.claim.PlannedAt, a.claim.TrunkAt, d.Files...)
 	}
 	d.Diff = text.Head(a.Redact(d.Diff), longestDetail)
 	return d, err
+}
+
+// harmless says how a file has changed, if that is in nothing that the plan relies on.
+func (a attempt) harmless(ctx context.Context, file string) string {
+	before, was := a.project.ReadFile(ctx, a.claim.PlannedAt, file)
+	after, is := a.project.ReadFile(ctx, a.claim.TrunkAt, file)
+	if !was || !is || before == after { // it is new, gone, or of another mode
+		return ""
+	}
+	about := strings.ReplaceAll(string(phases.JSON(a.claim.Plan)), `\n`, " ")
+	return map[source.Bearing]string{source.Cosmetic: "white space or comments", source.Elsewhere: "other functions"}[source.BearingOn(about, file, before, after)]
 }
 
 // knownCommits are those in which a file's content is no surprise: a finished stage, or a trunk whose drift was accepted.

@@ -11,6 +11,7 @@ import (
 	"okstra/internal/diff"
 	"okstra/internal/text"
 	"okstra/phases/internal/checks"
+	"okstra/phases/internal/gate"
 	"okstra/phases/internal/shipping"
 	"okstra/prompts"
 	"okstra/schemas"
@@ -45,7 +46,7 @@ func (a attempt) describe(ctx context.Context, base, head string) (change, error
 		}
 		subject := a.Redact(commit.Subject)
 		c.Commits = append(c.Commits, shipping.Commit{ID: commit.ID, Subject: subject, Files: files})
-		if fault := messageFault(commit.Subject + "\n" + commit.Body); fault != "" && !commit.Merge {
+		if fault := styleFault(commit.Subject, commit.Body); fault != "" && !commit.Merge {
 			c.BadMessages = append(c.BadMessages, fmt.Sprintf("%s %q %s", shipping.Short(commit.ID), subject, fault))
 		}
 	}
@@ -102,6 +103,11 @@ func (a attempt) toCheck(base, head string) checks.Change {
 	c := checks.ForStage(a.stage)
 	c.Base, c.Head, c.KeepBase = base, head, true
 	c.Intent.Add(a.claim.Plan, a.stage)
+	if i := slices.IndexFunc(c.Checks, func(check gate.Check) bool { return check.Kind == gate.Conformance }); i >= 0 && a.stage.Conformance.Requires != "" {
+		for _, requirement := range shipping.Owed(a.claim.Plan, a.stage.Number) {
+			c.Checks[i].Proves = append(c.Checks[i].Proves, requirement.ID)
+		}
+	}
 	return c
 }
 

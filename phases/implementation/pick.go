@@ -22,6 +22,8 @@ type picker struct {
 	task    string
 	history phases.History
 	plan    schemas.Plan
+	// listed are the stages that --stage names, if it names several.
+	listed []int
 	// closing is set when the stage is to be closed by hand, which needs nothing but that nobody is at work on it.
 	closing bool
 	// rechecking is set when its checks are to run again, which a finished stage allows too.
@@ -38,6 +40,14 @@ func (p picker) pick(wanted int) (schemas.Stage, error) {
 	candidates := shipping.Remaining(p.plan, done)
 	if rejected, ok := lastRejection(p.history); ok && wanted == 0 {
 		candidates = append(blamed(p.plan, rejected, done), candidates...)
+	}
+	if p.listed != nil {
+		needed := withNeeded(p.plan, p.listed)
+		if i := slices.IndexFunc(p.listed, func(n int) bool { return !slices.Contains(shipping.Remaining(p.plan, nil), n) }); i >= 0 {
+			wanted = p.listed[i]
+		} else if candidates = slices.DeleteFunc(candidates, func(n int) bool { return !slices.Contains(needed, n) }); len(candidates) == 0 {
+			return schemas.Stage{}, fmt.Errorf("%s are finished: %w", shipping.Name(p.listed...), run.ErrAlreadyDone)
+		}
 	}
 	if wanted != 0 {
 		candidates = []int{wanted}

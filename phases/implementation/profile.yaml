@@ -9,7 +9,7 @@ rounds: 2
 phases: [intake, execute, check, verify, vote, report, persist]
 routes: [final-verification, implementation, error-analysis, implementation-planning, implementation-option-selection]
 options:
-  - {name: stage, usage: "take stage `N`, or all of them"}
+  - {name: stage, usage: "take stage `N`, several as in 2,4 with those that they need, or all"}
   - {name: approve, usage: "approve the plan first", switch: true}
   - {name: base, usage: "the branch or commit `REF` that the work builds on"}
   - {name: accept-drift, usage: "go on although files of the plan have changed since it was written", switch: true}

@@ -175,7 +175,7 @@ func (c *checker) coverage() {
 	for i, row := range rows {
 		_, found := coveringStep(c.plan, row)
 		c.need(filled(row.ID, row.Statement), "requirement row %d needs an id and a statement", i+1)
-		c.need(found || slices.Contains(c.Finished, row.Stage), "requirement %.40s names stage %d, step %d, which does not exist", row.ID, row.Stage, row.Step)
+		c.need(found || !covers(row) || slices.Contains(c.Finished, row.Stage), "requirement %.40s names stage %d, step %d, which does not exist", row.ID, row.Stage, row.Step)
 	}
 	for _, r := range c.Requirements {
 		c.need(c.FromBrief || c.hasRow(r.ID), "requirement %s has no row", r.ID)

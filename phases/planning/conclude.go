@@ -27,6 +27,10 @@ func conclude(s run.State) run.Outcome {
 	if err != nil {
 		return phases.Lacking(s, err)
 	}
+	unfound, err := unfoundIn(s)
+	if err != nil {
+		return phases.Lacking(s, err)
+	}
 	record := &schemas.PlanRecord{Plan: plan, Items: votes.count(plan), Commands: plan.Commands()}
 	if votes.Held {
 		record.Gate = vote.Gate(votes.rounds, record.Items, func(item schemas.PlanItem) bool { return votes.Advice || votes.waived(s, item) })
@@ -41,9 +45,11 @@ func conclude(s run.State) run.Outcome {
 	}
 	o.Rerun, record.Edit = votes.departures(s, plan), editOf(s, votes, plan)
 	voted := absent(record.Items, absent(record.Items, itemsOf(votes.written)))
-	record.Warnings = slices.Concat(editWarnings(record.Edit), warnings(s.Task, in, votes.terms, voted, o.Rerun), exemptions(plan), in.notes(plan))
+	var untaken []string
+	record.Ledger, untaken = in.ledger(plan)
+	record.Warnings = slices.Concat(editWarnings(record.Edit), warnings(s.Task, in, votes.terms, voted, o.Rerun), untaken, exemptions(plan), in.notes(plan), unfound)
 
-	o.Plan, o.Body, o.Sections = record, phases.JSON(outlineOf(plan)), rewriteSections(votes, itemsOf(votes.written))
+	o.Plan, o.Body, o.Sections = record, phases.JSON(outlineOf(plan)), append(rewriteSections(votes, itemsOf(votes.written)), in.chainSection(plan)...)
 	o.Verdict = cmp.Or(string(record.Gate), "not-voted")
 	o.Next = phases.Ready(route.Implementation, "The plan is approved.") // the lead holds this back until it is
 	if record.Gate == schemas.GateAborted {
@@ -81,7 +87,8 @@ func warnings(task string, in inputs, t terms, items []schemas.PlanItem, departu
 	contested, unverified := classed(schemas.ItemContested), classed(schemas.ItemUnverified)
 	warn(len(contested) > 0, "The planners are split on %s.", strings.Join(contested, ", "))
 	warn(len(departures) > 0, "The plan was written before your answer to %s, which departs from it. Request a revision to have that taken in.", strings.Join(departures, ", "))
-	warn(!t.Held, "There was only one planner, so nobody has voted on this plan.")
+	warn(t.Skipped, "The vote was switched off, so nobody has checked this plan. That is not advised for one that will ship.")
+	warn(!t.Held && !t.Skipped, "There was only one planner, so nobody has voted on this plan.")
 	warn(t.Advice, "The plan has one stage and no design inputs, so the vote is only advice, and no objection blocks.")
 	objected := idsOf(objectedTo(items))
 	warn(len(objected) > 0, "Objections stand against %s, and the executor will be told of them. To have them acted on first: okstra approve %s --address", strings.Join(objected, ", "), task)

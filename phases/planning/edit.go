@@ -30,8 +30,8 @@ func checkEdit(s run.State, history phases.History, plan schemas.Plan) (obsolete
 			faults = append(faults, fmt.Sprintf("stage %d is finished, and must stay as it was built; put further work in a new stage", number))
 		}
 	}
-	for i, input := range plan.DesignInputs {
-		if input.Status == schemas.InputBlocked && !slices.Contains(before.DesignInputs, input) {
+	for i, input := range needs(plan) {
+		if input.Status == schemas.InputBlocked && !slices.Contains(needs(before), input) {
 			faults = append(faults, fmt.Sprintf("design input %d is changed and still blocked; write what you decide as its proposal, with the status provisional", i+1))
 		}
 	}
@@ -50,9 +50,14 @@ func lapsedQuestions(s run.State, plan schemas.Plan) (ids []string, err error) {
 	for _, item := range absent(votes.count(votes.written), itemsOf(plan)) {
 		keys = append(keys, disputeKey(item))
 	}
-	for i, input := range votes.written.DesignInputs {
-		if !slices.Contains(plan.DesignInputs, input) {
+	for i, input := range needs(votes.written) {
+		if !slices.Contains(needs(plan), input) {
 			keys = append(keys, inputKey(i))
+		}
+	}
+	for _, row := range votes.written.Requirements {
+		if !slices.Contains(plan.Requirements, row) {
+			keys = append(keys, coverageKey(row))
 		}
 	}
 	for _, key := range keys {

@@ -1,12 +1,14 @@
 package planning
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 
 	"okstra/internal/brief"
+	"okstra/internal/config"
 	"okstra/internal/git"
 	"okstra/internal/run"
 	"okstra/phases"
@@ -23,8 +25,12 @@ type inputs struct {
 	Direction    string                      `json:"direction"`
 	Requirements []schemas.StatedRequirement `json:"requirements,omitempty"`
 	// FromBrief marks requirements that okstra took from the brief, since no discovery has run.
-	FromBrief     bool     `json:"fromBrief,omitempty"`
-	ADRCandidates []string `json:"adrCandidates,omitempty"`
+	FromBrief bool             `json:"fromBrief,omitempty"`
+	EndStates []brief.EndState `json:"endStates,omitempty"`
+	// Unsourced holds a line for each requirement whose source does not check out.
+	Unsourced     []string     `json:"unsourced,omitempty"`
+	Style         config.Style `json:"style,omitempty"`
+	ADRCandidates []string     `json:"adrCandidates,omitempty"`
 	// Commands are those of the config that okstra will run beside the plan's own.
 	Commands    []string `json:"commands,omitempty"`
 	Uncommitted bool     `json:"uncommitted,omitempty"`
@@ -35,22 +41,26 @@ type inputs struct {
 	// Built says what is on the stages' branches.
 	Built []string `json:"built,omitempty"`
 	// Addressing says that the run only rewrites what the planners objected to in the previous plan.
-	Addressing bool `json:"addressing,omitempty"`
+	Addressing bool    `json:"addressing,omitempty"`
+	Sweeps     []sweep `json:"sweeps,omitempty"`
 	// Reopened holds the stages that the operator's answers are about. It is empty when the whole plan is in question.
 	Reopened []int `json:"reopened,omitempty"`
 }
 
-func inputsOf(l *phases.Lead, snapshot git.Snapshot) (inputs, error) {
+func inputsOf(ctx context.Context, l *phases.Lead, snapshot git.Snapshot) (inputs, error) {
 	s := l.State()
 	b, err := brief.Parse(s.Brief)
+	if err != nil {
+		return inputs{}, err
+	}
 	in := inputs{
 		Direction: l.Option(earlier.DirectionOption), Requirements: earlier.Requirements(l.History), ADRCandidates: b.ADRCandidates,
 		Uncommitted: snapshot.Dirty, Finished: shipping.Finished(l.History), Built: built(l.History),
+		EndStates: b.EndStates(), Style: l.Config.Architecture.Style,
 	}
+	in.Unsourced = earlier.Unsourced(s, l.Files(), in.Requirements)
 	if in.FromBrief = len(in.Requirements) == 0; in.FromBrief {
-		for i, want := range b.Wants() {
-			in.Requirements = append(in.Requirements, schemas.StatedRequirement{ID: fmt.Sprintf("R-%03d", i+1), Statement: want, Source: want})
-		}
+		in.Requirements = fromBrief(b)
 	}
 	if setup := l.Config.Worktree.Setup; setup != "" {
 		in.Commands = append(in.Commands, l.Redact(setup))
@@ -59,10 +69,11 @@ func inputsOf(l *phases.Lead, snapshot git.Snapshot) (inputs, error) {
 		in.Commands = append(in.Commands, l.Redact(check.Command))
 	}
 	if previous, ok := l.History.Plan(); ok {
-		in.Previous = previous.Plan()
+		in.Previous, in.Sweeps = previous.Plan(), sweeps(*previous.Plan(), s.Clarifications)
 		if previous.Brief == s.Brief && previous.Request.Options[earlier.DirectionOption] == in.Direction {
-			in.Reopened = reopened(*in.Previous, s.Clarifications)
-			in.Addressing = onlyAddressing(s.Clarifications) && len(in.faults(in.Previous.Plan)) == 0
+			if in.Addressing = onlyAddressing(s.Clarifications) && len(in.faults(in.Previous.Plan)) == 0; !in.Addressing {
+				in.Reopened, err = reopen(ctx, l, *in.Previous)
+			}
 		}
 	}
 	return in, err
@@ -75,6 +86,12 @@ func (in inputs) aims() []prompts.Attachment {
 		rows = append(rows, r.ID+": "+r.Statement)
 	}
 	aims := slices.Concat(attach("The chosen direction", in.Direction), attach("The requirements", rows...))
+	switch in.Style {
+	case config.Hexagonal:
+		aims = append(aims, attach("The architecture", "Hexagonal: a variation point is extracted as a port, and no service depends on a concrete adapter.")...)
+	case config.Layered:
+		aims = append(aims, attach("The architecture", "Layered: a layer depends only on those beneath it.")...)
+	}
 	if len(in.Finished) > 0 {
 		aims = append(aims, attach("Finished stages", fmt.Sprintf("Stages %v are built, and are not part of this plan. "+
 			"No stage takes one of their numbers. Their code is on branches, so it is no fault that this tree may lack it: "+
@@ -85,7 +102,8 @@ func (in inputs) aims() []prompts.Attachment {
 
 // attachments is what the planners and the writer start from.
 func (in inputs) attachments() []prompts.Attachment {
-	all := slices.Concat(in.aims(), attach("Choices that the brief puts up for a decision record", in.ADRCandidates...))
+	all := slices.Concat(in.aims(), attach("Choices that each need a decision, or a line in risks that starts "+adrMark+
+		" and names the test that it fails (costly to undo, puzzling, a real alternative)", in.ADRCandidates...))
 	if in.Previous == nil {
 		return all
 	}
@@ -96,7 +114,7 @@ func (in inputs) attachments() []prompts.Attachment {
 		}
 	}
 	return slices.Concat(all, attachPlan("The previous plan, whose wording stays where nothing changes", in.Previous.Plan),
-		attach("Objections to the previous plan", objections...), in.soFar())
+		attach("Objections to the previous plan", objections...), in.soFar(), in.swept(), in.narrowing())
 }
 
 func (in inputs) soFar() []prompts.Attachment {
@@ -104,7 +122,7 @@ func (in inputs) soFar() []prompts.Attachment {
 		return nil
 	}
 	return attach("What is built", append(slices.Clone(in.Built), "A stage that is begun goes on from the work on its branch, "+
-		"if it keeps its number, its dependsOn, and its title or a file that it changes.")...)
+		"if it keeps its number, its dependsOn, and its title or a file that it changes. Number a new stage on from the previous plan's highest.")...)
 }
 
 // attach returns no attachment for no lines.

@@ -21,6 +21,9 @@ const (
 	variationItem  = "P-Var-"
 )
 
+// The id of the item that says why there are no variation points, and the one that it has in a run of workflow 1.
+const noVariationItem, firstNoVariationItem = variationItem + "0", variationItem + "1"
+
 // itemsOf cuts a plan into the parts that are voted on. A vote is on an item's text: ids shift when a step is put in.
 func itemsOf(p schemas.Plan) []schemas.PlanItem {
 	var items []schemas.PlanItem
@@ -48,15 +51,20 @@ func itemsOf(p schemas.Plan) []schemas.PlanItem {
 	}
 	for _, row := range p.Requirements {
 		step, _ := coveringStep(p, row)
-		add(vote.RequirementItem, row.Stage, fmt.Sprintf("%s: %s\nCovered in stage %d by: %s", row.ID, row.Statement, row.Stage, cmp.Or(step.Action, "finished work")))
+		how := fmt.Sprintf("Covered in stage %d by: %s", row.Stage, cmp.Or(step.Action, "finished work"))
+		if !covers(row) {
+			how = fmt.Sprintf("Not covered (%s): %s", row.Status, row.Note)
+		}
+		add(vote.RequirementItem, row.Stage, fmt.Sprintf("%s: %s\n%s", row.ID, row.Statement, how))
 	}
 	for _, input := range p.DesignInputs {
 		add(inputItem, 0, fmt.Sprintf("%s\nProposal (%s): %s", input.Need, input.Status, input.Proposal))
 	}
 	if add(variationItem, 0, p.VariationPoints...); len(p.VariationPoints) == 0 {
 		add(variationItem, 0, "No variation points: "+p.NoVariationReason)
+		items[len(items)-1].ID = noVariationItem
 	}
-	return items
+	return append(items, designItems(designOf(p))...)
 }
 
 func stageText(s schemas.Stage) string {
@@ -86,6 +94,9 @@ func stepText(p schemas.Plan, step schemas.PlanStep) string {
 
 func exitText(s schemas.Stage) string {
 	conformance := cmp.Or(s.Conformance.Command, "none, because: "+s.Conformance.Exemption)
+	if filled(s.Conformance.Requires) {
+		conformance += " (requires " + s.Conformance.Requires + ")"
+	}
 	if s.Conformance.NeedsService {
 		conformance += " (needs a service)"
 	}

@@ -1,12 +1,41 @@
 package planning
 
-import "okstra/schemas"
+import (
+	"reflect"
+	"slices"
+	"strings"
+
+	"okstra/internal/surface"
+	"okstra/schemas"
+)
+
+var (
+	vague = pattern(`(?i)\b(implement(?:ed)? (?:this |it )?later|fill in (?:the )?details|add appropriate error handling|` +
+		`write tests for the above|similar to (?:step|stage|the (?:previous|above)))\b`)
+	okstraPath = pattern(`(?:^|[\s"'=:/])\.okstra/`)
+)
+
+// adrMark starts the line, among a plan's risks, that says why a candidate gets no decision record.
+const adrMark = "adr-candidate:"
 
 // notes lists the rules that a plan misses and is not refused for. They are warnings, in the report and before approval.
 func (in inputs) notes(plan schemas.Plan) []string {
 	c := &checker{inputs: in, plan: plan}
-	for _, r := range in.Requirements {
-		c.need(c.hasRow(r.ID), "No step covers %s, which the brief asks for: %.200q", r.ID, r.Statement)
+	c.chain()
+	c.design()
+	commands := plan.Commands()
+	eachText(reflect.ValueOf(plan), "The plan", func(where, words string) {
+		match := vague().FindString(quoted().ReplaceAllString(words, "code"))
+		c.need(match == "" || slices.Contains(commands, words), "%s leaves work open with the placeholder %q.", strings.Replace(where, ".", "'s ", 1), match)
+	})
+	for _, command := range commands {
+		c.need(!okstraPath().MatchString(command), "The command %.80q reads .okstra/, which no stage's checkout has.", command)
 	}
+	for _, s := range plan.Stages {
+		c.need(s.Conformance.Command == "" || s.Conformance.NeedsService || len(surface.Requires(s.Conformance)) > 0,
+			"The conformance script of stage %d does not say what it requires, so it blocks.", s.Number)
+	}
+	declined := where(plan.Risks, func(risk string) bool { return strings.HasPrefix(strings.ToLower(risk), adrMark) })
+	c.need(len(plan.Decisions)+len(declined) >= len(in.ADRCandidates), "Some adr-candidate: rows of the brief have neither a draft record nor a reason for none.")
 	return c.found
 }

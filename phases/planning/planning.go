@@ -22,15 +22,16 @@ var profile string
 func Type() phases.TaskType {
 	return phases.TaskType{
 		Profile: phases.MustProfile(profile), Admit: admit, Conduct: conduct, Conclude: conclude, Edit: checkEdit,
-		Steps: []run.AnyStep{inputsStep, termsStep, roundStep(firstRound), roundStep(lastRound)},
+		Steps:   []run.AnyStep{inputsStep, unfoundStep, termsStep, roundStep(firstRound), roundStep(lastRound)},
+		Choices: []schemas.Choice{wholePlan},
 		Answers: func() []*schemas.Schema {
-			return []*schemas.Schema{schemas.For[schemas.Draft[schemas.Plan]](), schemas.For[schemas.PlanBallot]()}
+			return []*schemas.Schema{schemas.For[schemas.Draft[schemas.Plan]](), schemas.For[schemas.Design](), schemas.For[schemas.PlanBallot]()}
 		},
 		Extra: func(planners int) (fewest, most int) {
 			if planners < fewestVoters {
-				return 0, 0
+				return 0, 1
 			}
-			return planners, planners + 1 + planners // a vote; then a rewrite, and a vote on that
+			return planners, 1 + planners + 2 + planners // a design and a vote; then a rewrite of both, and a vote on that
 		},
 	}
 }
@@ -63,7 +64,7 @@ func conduct(ctx context.Context, l *phases.Lead) error {
 	if err != nil {
 		return err
 	}
-	in, err := phases.Do(l, inputsStep, func() (inputs, error) { return inputsOf(l, snapshot) })
+	in, err := phases.Do(l, inputsStep, func() (inputs, error) { return inputsOf(ctx, l, snapshot) })
 	if err != nil {
 		return err
 	}
@@ -84,7 +85,7 @@ func conduct(ctx context.Context, l *phases.Lead) error {
 // write has the plan drafted. To meet objections alone takes no new findings, so the writer starts from the previous plan.
 func write(ctx context.Context, l *phases.Lead, in inputs) (*schemas.Draft[schemas.Plan], error) {
 	if in.Addressing {
-		return phases.Write(ctx, l, in.rewriting(in.Previous.Plan, objectedTo(in.Previous.Items)))
+		return phases.Write(ctx, l, in.rewriting(in.Previous.Plan, in.addressed()))
 	}
 	attachments := in.attachments()
 	assignment := phases.Everyone(phases.Assignment{Attachments: attachments})

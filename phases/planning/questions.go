@@ -28,10 +28,19 @@ func raiseQuestions(l *phases.Lead, plan schemas.Plan) error {
 	var questions []schemas.Clarification
 	if !votes.Advice {
 		for _, item := range where(votes.count(plan), vote.Fails) {
-			questions = append(questions, disputeQuestion(item))
+			question := disputeQuestion(item)
+			if _, tried := l.State().Batch(rewriteKey); tried && vote.Rewritable(item) {
+				question.Checked += " The one rewrite did not meet the objection."
+			}
+			questions = append(questions, question)
 		}
 	}
-	for i, input := range plan.DesignInputs {
+	if len(plan.Stages) > 1 || plan.Design != nil { // a small plan has only the warning
+		for _, row := range uncovered(l.State(), plan) {
+			questions = append(questions, coverageQuestion(row))
+		}
+	}
+	for i, input := range needs(plan) {
 		if input.Status == schemas.InputBlocked {
 			questions = append(questions, schemas.Clarification{Key: inputKey(i), Question: schemas.Question{
 				Kind: schemas.KindMaterial, Statement: "The plan cannot start without this: " + input.Need,
@@ -86,9 +95,14 @@ func (v voteRecord) departures(s run.State, plan schemas.Plan) []string {
 			keys = append(keys, disputeKey(item))
 		}
 	}
-	for i, input := range v.written.DesignInputs {
-		if slices.Contains(plan.DesignInputs, input) {
+	for i, input := range needs(v.written) {
+		if slices.Contains(needs(plan), input) {
 			keys = append(keys, inputKey(i))
+		}
+	}
+	for _, row := range plan.Requirements {
+		if !covers(row) {
+			keys = append(keys, coverageKey(row))
 		}
 	}
 	for _, key := range keys {

@@ -73,7 +73,7 @@ func (in inputs) carried(plan schemas.Plan) []schemas.PlanItem {
 	if len(in.Reopened) == 0 && !in.Addressing {
 		return nil
 	}
-	again := withDependants(in.Reopened, slices.Concat(in.Previous.Plan.Stages, plan.Stages))
+	again := in.again(plan)
 	var carried []schemas.PlanItem
 	for _, item := range itemsOf(plan) {
 		before, _ := twin(item, in.Previous.Items)
@@ -147,6 +147,12 @@ func passages(p schemas.Plan) []schemas.PlanItem {
 	}
 	for _, term := range p.Glossary {
 		add("term "+term.Term, term.Meaning)
+	}
+	if d := p.Design; d != nil {
+		for _, input := range d.Inputs {
+			add("design input "+input.ID, strings.Split(string(phases.JSON(input)), `,"`)...)
+		}
+		add("design", slices.Concat(d.Interfaces, d.Invariants, d.Assumptions, []string{d.Reach, d.RollbackSignal})...)
 	}
 	return all
 }

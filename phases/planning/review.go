@@ -28,6 +28,8 @@ func roundStep(round int) run.Step[[]schemas.PlanItem] {
 // The terms of the vote are fixed on the first draft.
 type terms struct {
 	Held bool `json:"held"`
+	// Skipped says that the operator switched the vote off.
+	Skipped bool `json:"skipped,omitempty"`
 	// Advice says that the plan is too small for the vote to hold it up.
 	Advice bool `json:"advice"`
 	// Carried holds the items whose votes come from the previous plan.
@@ -75,6 +77,9 @@ func (v voteRecord) count(plan schemas.Plan) []schemas.PlanItem {
 		for _, voted := range slices.Insert(slices.Clone(v.rounds), 0, v.Carried) {
 			same, _ := twin(item, voted)
 			items[i].Votes = append(items[i].Votes, same.Votes...)
+			if item.ID == noVariationItem && same.ID == firstNoVariationItem {
+				items[i].ID = same.ID
+			}
 		}
 		items[i].Class = vote.ClassOf(items[i])
 	}
@@ -89,11 +94,18 @@ type review struct {
 
 // hold returns the plan as it stands after the vote and the one rewrite.
 func (r review) hold(ctx context.Context, plan schemas.Plan) (schemas.Plan, error) {
+	plan, err := r.firstDesign(ctx, plan)
+	if err != nil {
+		return plan, err
+	}
 	t, err := phases.Do(r.lead, termsStep, func() (terms, error) {
+		if r.lead.Option("no-plan-verification") != "" || !r.lead.Config.VerifiesPlans() {
+			return terms{Skipped: true}, nil
+		}
 		if len(r.lead.State().Active(run.RoleAnalyser)) < fewestVoters {
 			return terms{}, nil
 		}
-		return terms{Held: true, Advice: len(plan.Stages) == 1 && len(plan.DesignInputs) == 0, Carried: r.carried(plan)}, nil
+		return terms{Held: true, Advice: len(plan.Stages) == 1 && len(needs(plan)) == 0, Carried: r.carried(plan)}, nil
 	})
 	if err != nil || !t.Held {
 		return plan, err
@@ -107,6 +119,9 @@ func (r review) hold(ctx context.Context, plan schemas.Plan) (schemas.Plan, erro
 		return plan, nil
 	}
 	rewritten, err := r.rewrite(ctx, plan, disputed)
+	if err == nil {
+		rewritten, err = r.designed(ctx, lastRound, rewritten, plan, disputed)
+	}
 	if err != nil {
 		return plan, err
 	}
@@ -121,6 +136,9 @@ type dispute struct {
 
 // rewrite returns the plan as it was if the writer fails, which leaves the objections standing.
 func (r review) rewrite(ctx context.Context, plan schemas.Plan, disputed []schemas.PlanItem) (schemas.Plan, error) {
+	if len(where(disputed, isDesignItem)) == len(disputed) {
+		return plan, nil
+	}
 	writing := r.rewriting(plan, disputed)
 	writing.Key = rewriteKey
 	draft, err := phases.Write(ctx, r.lead, writing)
@@ -135,6 +153,7 @@ func (in inputs) rewriting(plan schemas.Plan, disputed []schemas.PlanItem) phase
 	var material struct {
 		Disputed []dispute `json:"disputed"`
 	}
+	plan.Design, disputed = nil, slices.DeleteFunc(slices.Clone(disputed), isDesignItem) // the design is rewritten apart
 	for _, item := range disputed {
 		material.Disputed = append(material.Disputed, dispute{asked(item), run.Objections(item)})
 	}

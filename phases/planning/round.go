@@ -42,7 +42,9 @@ func (r review) round(ctx context.Context, round int, plan schemas.Plan, items [
 			}
 			return phases.Assignment{Duty: "plan-vote", Data: input, Attachments: slices.Concat(r.aims(), attachPlan("The plan", plan))}
 		},
-		Read: validOpinions,
+		Read: func(_ string, ballot schemas.PlanBallot) map[string]schemas.PlanOpinion {
+			return validOpinions(ballot, ids)
+		},
 		Missing: func(id, reason string) schemas.PlanOpinion {
 			return schemas.PlanOpinion{ID: id, Verdict: schemas.VerificationError, Reason: reason}
 		},
@@ -64,9 +66,12 @@ func (r review) round(ctx context.Context, round int, plan schemas.Plan, items [
 	})
 }
 
-func validOpinions(_ string, ballot schemas.PlanBallot) map[string]schemas.PlanOpinion {
+func validOpinions(ballot schemas.PlanBallot, asked []string) map[string]schemas.PlanOpinion {
 	valid := map[string]schemas.PlanOpinion{}
 	for _, opinion := range ballot.Votes {
+		if opinion.ID == firstNoVariationItem && slices.Contains(asked, noVariationItem) {
+			opinion.ID = noVariationItem
+		}
 		if opinion.Verdict.Counts() {
 			valid[opinion.ID] = opinion
 		}

@@ -47,12 +47,13 @@ func (c *checker) wording() {
 	})
 }
 
-// eachText visits every string within v, so that no part of a plan escapes the checks, now or when one is added.
+// eachText visits every string within v, so that no part of a draft escapes the checks, now or when one is added.
 func eachText(v reflect.Value, where string, visit func(where, words string)) {
 	switch v.Kind() {
 	case reflect.Struct:
 		for i := range v.NumField() {
-			eachText(v.Field(i), where+"."+v.Type().Field(i).Tag.Get("json"), visit)
+			key, _, _ := strings.Cut(v.Type().Field(i).Tag.Get("json"), ",")
+			eachText(v.Field(i), where+"."+key, visit)
 		}
 	case reflect.Slice:
 		for i := range v.Len() {

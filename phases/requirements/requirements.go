@@ -41,9 +41,14 @@ func conduct(ctx context.Context, l *phases.Lead) error {
 	check := func(draft schemas.Draft[schemas.RequestAnalysis]) []string {
 		return append(requirementFaults(l.State(), draft.Body.Requirements), childFaults(draft.Body.Children)...)
 	}
-	draft, err := phases.Write(ctx, l, phases.Writing[schemas.RequestAnalysis]{Check: check})
+	draft, err := phases.Write(ctx, l, phases.Writing[schemas.RequestAnalysis]{Attachments: earlier.EndStates(l.State()), Check: check})
 	if err != nil || draft == nil {
 		return err
+	}
+	for _, doubt := range earlier.Unsourced(l.State(), l.Files(), draft.Body.Requirements) {
+		if err := l.Notice("%s", doubt); err != nil {
+			return err
+		}
 	}
 	return offerFanOut(l, draft.Body.Children)
 }

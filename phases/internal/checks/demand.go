@@ -11,6 +11,7 @@ import (
 	"okstra/internal/git"
 	"okstra/internal/mutant"
 	"okstra/internal/source"
+	"okstra/internal/surface"
 	"okstra/internal/testscan"
 	"okstra/phases/internal/gate"
 )
@@ -33,6 +34,9 @@ func (r runner) demand(ctx context.Context) (gate.Demand, error) {
 	sources, err := r.sources()
 	if err != nil {
 		return d, err
+	}
+	if r.Exempt {
+		d.Unconformed = surface.Touches(sources)
 	}
 	binding := slices.ContainsFunc(d.Checks, func(c gate.Check) bool { return !c.Advisory })
 	for _, file := range sources {

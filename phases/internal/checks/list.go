@@ -2,6 +2,7 @@ package checks
 
 import (
 	"okstra/internal/config"
+	"okstra/internal/surface"
 	"okstra/phases/internal/gate"
 	"okstra/phases/internal/shipping"
 	"okstra/schemas"
@@ -14,7 +15,7 @@ func OfStage(stage schemas.Stage) gate.Checks {
 		checks = append(checks, gate.Check{Kind: gate.Validation, Command: command, Stage: stage.Number})
 	}
 	if c := stage.Conformance; c.Command != "" {
-		checks = append(checks, gate.Check{Kind: gate.Conformance, Command: c.Command, Stage: stage.Number, Advisory: c.NeedsService})
+		checks = append(checks, gate.Check{Kind: gate.Conformance, Command: c.Command, Stage: stage.Number, Advisory: surface.Advises(c)})
 	}
 	return checks
 }
@@ -30,7 +31,7 @@ func TestsOf(stage schemas.Stage) []Test {
 
 // ForStage returns what a stage is held to, as a change that still lacks its commits.
 func ForStage(stage schemas.Stage) Change {
-	return Change{Tests: TestsOf(stage), Checks: OfStage(stage)}
+	return Change{Tests: TestsOf(stage), Checks: OfStage(stage), Exempt: stage.Conformance.Command == ""}
 }
 
 // QA returns the config's checks.

@@ -4,10 +4,13 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 
 	"okstra/internal/run"
+	"okstra/internal/source"
 	"okstra/internal/testoutput"
+	"okstra/internal/text"
 	"okstra/phases/internal/gate"
 )
 
@@ -56,7 +59,23 @@ func readConformance(output string) (gate.Result, string) {
 		return gate.Failed, "it printed no QA-RESULT line"
 	case slices.ContainsFunc(said, func(match []string) bool { return match[1] == "FAIL" }):
 		return gate.Failed, "QA-RESULT: FAIL"
-	default:
-		return gate.Passed, "QA-RESULT: PASS"
 	}
+	for _, line := range requirementLine().FindAllStringSubmatch(output, -1) {
+		if line[2] == "FAIL" {
+			return gate.Failed, text.Head(strings.TrimSpace(line[0]), longestRequirementLine)
+		}
+	}
+	return gate.Passed, "QA-RESULT: PASS"
+}
+
+const longestRequirementLine = 200
+
+var requirementLine = source.Pattern(`(?m)^\s*REQ ([^\s:]+):\s*(PASS|FAIL)\b.*`)
+
+// unreported returns those of the requirements that output has no REQ line for.
+func unreported(ids []string, output string) []string {
+	lines := requirementLine().FindAllStringSubmatch(output, -1)
+	return slices.DeleteFunc(slices.Clone(ids), func(id string) bool {
+		return slices.ContainsFunc(lines, func(line []string) bool { return line[1] == id })
+	})
 }

@@ -51,6 +51,8 @@ type Change struct {
 	Intent Intent
 	// Unplanned marks work that promised no tests, such as the operator's own. Checks that do not see it count for nothing, and do not block.
 	Unplanned bool
+	// Exempt marks a stage that claims to need no conformance script.
+	Exempt bool
 	// Proven marks work whose parts have each been broken and mutated already.
 	Proven bool
 	// KeepBase lets [TryBase] leave its checkout for [Run], which saves a setup. The caller ends with [DropBase].

@@ -118,6 +118,7 @@ func (t *tree) checkAll(ctx context.Context, checks gate.Checks) (gate.Checks, e
 		if c.Result, c.Reason = read(c.Kind, result, c.Tests); c.Tests.Outcome == testoutput.ToolMissing {
 			c.Reason += ". " + strings.TrimSuffix(project.Remedy(ctx, t.Store.Root(), c.Tests.Missing, t.Redact(t.Config.Worktree.Setup)), ".")
 		}
+		c.Unreported = unreported(c.Proves, result.Output)
 		ran[i] = c
 	}
 	return ran, nil

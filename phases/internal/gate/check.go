@@ -46,6 +46,9 @@ type Check struct {
 	Output   string `json:"output,omitempty"`
 	// Tests is what the output says of the tests that ran.
 	Tests testoutput.Reading `json:"tests,omitzero"`
+	// Proves are the requirements that a conformance script is to print a REQ line for, and Unreported those that it did not.
+	Proves     []string `json:"proves,omitempty"`
+	Unreported []string `json:"unreported,omitempty"`
 	// FailsOnBase marks a qa command that failed, and fails without the change too.
 	FailsOnBase bool `json:"failsOnBase,omitempty"`
 }
@@ -122,7 +125,7 @@ func (checks Checks) Distinct() Checks {
 		default:
 			first := &distinct[i]
 			if c.Kind == Conformance {
-				first.Kind = Conformance
+				first.Kind, first.Proves = Conformance, c.Proves
 			}
 			if !slices.Contains(first.stages(), c.Stage) {
 				first.AlsoFor = append(slices.Clone(first.AlsoFor), c.Stage)

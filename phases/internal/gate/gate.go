@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"okstra/internal/diff"
+	"okstra/internal/surface"
 	"okstra/internal/testoutput"
 	"okstra/schemas"
 )
@@ -64,6 +65,8 @@ type Demand struct {
 	Unmutated []string `json:"unmutated,omitempty"`
 	// Spares are mutants that empty a new function. They are tried only for new tests that nothing else bears out.
 	Spares []string `json:"spares,omitempty"`
+	// Unconformed are the new calls to real things in a stage that has no conformance script.
+	Unconformed []surface.Touch `json:"unconformed,omitempty"`
 	// Cut are the files of which reviewers were not given the whole diff.
 	Cut []diff.Omission `json:"cut,omitempty"`
 	// Workflow1 marks a stored run that was held to its commands alone.
@@ -98,6 +101,7 @@ func Judge(e Evidence) Judgement {
 	if !e.Asked.Workflow1 {
 		j.weighProof(e)
 	}
+	j.weighConformance(e)
 	j.waive(e.Waivers)
 	j.weighRequirements(e)
 	j.weighObjections()

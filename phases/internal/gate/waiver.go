@@ -27,6 +27,7 @@ const (
 	Unseen         Signal = "unseen"
 	Survivor       Signal = "surviving-mutant"
 	NoMutantCaught Signal = "no-mutant-caught"
+	Unconformed    Signal = "needs-conformance"
 	UnbuiltRed     Signal = "red-did-not-build"
 )
 

@@ -52,6 +52,13 @@ func Find(plan schemas.Plan, number int) (schemas.Stage, bool) {
 	return schemas.Stage{}, false
 }
 
+// Owed returns the requirements that a stage of plan is to meet, which those that the plan leaves open are not.
+func Owed(plan schemas.Plan, stage int) []schemas.Coverage {
+	return slices.DeleteFunc(slices.Clone(plan.Requirements), func(r schemas.Coverage) bool {
+		return r.Stage != stage || r.Status == schemas.Gap || r.Status == schemas.CoverageBlocked
+	})
+}
+
 // IsRed reports whether step writes tests that must fail on its stage's base.
 func IsRed(step schemas.PlanStep) bool {
 	return strings.HasPrefix(strings.TrimSpace(step.Action), "RED:")
