@@ -100,7 +100,7 @@ var faults = map[string]string{
 	"qa: {test: npm\u00A0test}":              "holds a no-break space",
 	"```yaml\nwriter: a\n```":                "line 1: a Markdown fence",
 	"\nwriter: \x1b[1ma":                     "line 2: holds a control character",
-	"zzz: 1":                                 "use one of backend, budget,",
+	"zzz: 1":                                 "use one of architecture, backend,",
 	"backend: tmux":                          "use one of auto, tmux-pane, cmux-pane, pty",
 	"timeout: 30":                            `line 1: timeout: "30" is not a length of time`,
 	"writer: a\nWriter: b":                   `line 2: "Writer" is already set on line 1`,
@@ -208,7 +208,7 @@ func TestTheManualListsEveryKey(t *testing.T) {
 	}
 	sections := map[string]keys{
 		"providers.NAME": new(Provider).keys(), "prices.NAME": new(Price).keys(),
-		"worktree": new(Worktree).keys(), "panes": new(Panes).keys(), "qa": {"NAME": nil},
+		"worktree": new(Worktree).keys(), "panes": new(Panes).keys(), "architecture": new(Architecture).keys(), "qa": {"NAME": nil},
 	}
 	top := new(Config).keys()
 	var known, listed []string

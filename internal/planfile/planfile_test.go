@@ -34,7 +34,7 @@ func TestWhatYAMLWouldMisreadIsRefusedByLine(t *testing.T) {
 		"direction: a\nvalidation:\n  - ! grep -q TODO cart.go": "line 3: an entry of validation starts with !",
 		"validation:\n  - [ -f cart.go ]":                       "line 2: an entry of validation must be one value",
 		"risks:\n  - locking: none":                             "line 2: an entry of risks must be one value",
-		"direction: a\ndirecton: b":                             `plan:2: the plan has no key "directon"`,
+		"direction: a\ndirecton: b":                             `line 2: the plan has no key "directon"`,
 		"risks: [a]\nRisks: [b]":                                "line 2: risks is given twice",
 		"stages:\n  - number: one":                              "line 2: number is \"one\", and must be a whole number",
 		"stages:\n  - exemption: docs":                          "line 2: exemption is \"docs\", and must be one of: none,",

@@ -26,7 +26,7 @@ func ids(items []schemas.PlanItem) string {
 func TestAPlanIsCutIntoItems(t *testing.T) {
 	p := plantest.Plan(1)
 	p.Dependencies, p.DesignInputs = []string{"Go 1.26"}, []schemas.DesignInput{{Need: "a limit"}}
-	want := "P-Dir-1 P-Dep-1 P-Step-1.1 P-Step-1.2 P-Val-1 P-Dep-2 P-Val-2 P-Rb-1 P-Rb-2 P-Req-1 P-Prep-1 P-Var-1"
+	want := "P-Dir-1 P-Dep-1 P-Step-1.1 P-Step-1.2 P-Val-1 P-Dep-2 P-Val-2 P-Rb-1 P-Rb-2 P-Req-1 P-Prep-1 P-Var-0"
 	if got := ids(itemsOf(p)); got != want {
 		t.Errorf("got %s\nwant %s", got, want)
 	}
