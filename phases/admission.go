@@ -231,7 +231,7 @@ func (a *Admission) started(ref run.Ref, owner string) run.Started {
 	return run.Started{Inherited: inherited, Setup: run.Setup{
 		Ref: ref, Workflow: a.taskType.workflow(), Build: a.Engine.Build, Owner: owner, Request: request, Spent: request.Spent,
 		Title: a.Brief.Title, Brief: a.Brief.Text, Folder: a.Engine.Folder,
-		Workers: a.roster, Phases: a.taskType.Phases, Adversarial: a.taskType.Adversarial, Rounds: a.taskType.Rounds, Notices: a.notices,
+		Workers: a.roster, Phases: a.taskType.Phases, Adversarial: a.taskType.Adversarial, Rounds: a.Config.Vote.RoundsFor(a.taskType.Rounds), Notices: a.notices,
 	}}
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/config"
 	"okstra/internal/run"
 	"okstra/prompts"
 	"okstra/schemas"
@@ -102,6 +103,7 @@ type ownFinding struct {
 type ballotInput struct {
 	Round       int             `json:"round"`
 	Adversarial bool            `json:"adversarial"`
+	Lightweight bool            `json:"lightweight,omitempty"`
 	Subject     schemas.Subject `json:"subject,omitempty"`
 	Items       []item          `json:"items"`
 	// Disputed holds the voter's own findings. They are apart from Items, so that a worker which only knows how to vote leaves them as they are.
@@ -111,6 +113,7 @@ type ballotInput struct {
 
 func (b ballot) input(voter string, ids []string) ballotInput {
 	input := ballotInput{Round: b.round, Adversarial: b.state.Adversarial, Subject: b.terms.Subject, Items: []item{}, Own: []ownFinding{}}
+	input.Lightweight = b.lead.Config.Vote.Mode == config.Lightweight && !input.Adversarial
 	for _, f := range b.queue {
 		if !slices.Contains(ids, f.ID) {
 			continue

@@ -188,8 +188,9 @@ func (a *Admission) dispatches() (fewest, most int) {
 	analysers := len(state.Active(run.RoleAnalyser))
 	fewest, most = len(a.roster), len(a.roster)
 	if analysers >= 2 {
-		fewest += analysers * min(a.taskType.Rounds, 1)
-		most += analysers * (a.taskType.Rounds + len(state.Active(run.RoleCritic)))
+		rounds := a.Config.Vote.RoundsFor(a.taskType.Rounds)
+		fewest += analysers * min(rounds, 1)
+		most += analysers * (rounds + len(state.Active(run.RoleCritic)))
 	}
 	if a.taskType.Extra != nil {
 		moreFewest, moreMost := a.taskType.Extra(analysers)

@@ -66,3 +66,19 @@ func TestANarrowReplanNarrowsThePlannersWorkAndPlainModeSaysWhenItCannot(t *test
 	p.Okstra("run", "--task", task).Want(3)
 	rig.Contains(t, "the notices", fmt.Sprint(p.Show().Notices), "C-002 names no stage")
 }
+
+func TestTheVoteOnFindingsCanBeLightOrOff(t *testing.T) {
+	p := team{}.project(t)
+	p.Configure("workers: [alpha, beta]\nvote: {mode: lightweight}")
+	p.Okstra("run", "improvement-discovery", "Improve the shop.", "--task", "shop/map")
+	rig.Contains(t, "the voters' prompt", p.Calls(schemas.StepVote)[0].Prompt, "open no file")
+	start(p, discovery).Want(0)
+	rig.Contains(t, "the notices", fmt.Sprint(p.Show().Notices), "R-001 may be invented")
+	rig.Contains(t, "an adversarial type's prompt", last(p.Calls(schemas.StepVote)).Prompt, "Open the cited code yourself")
+
+	votes := len(p.Calls(schemas.StepVote))
+	p.Configure("workers: [alpha, beta]\nvote: {rounds: off}")
+	start(p, discovery)
+	rig.Equal(t, "votes", len(p.Calls(schemas.StepVote)), votes)
+	rig.Equal(t, "a finding that nobody voted on is upheld", p.Show().Findings[0].Upheld(), false)
+}

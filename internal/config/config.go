@@ -42,6 +42,7 @@ type Config struct {
 	// Branch is the pattern of the names under which okstra's branches ship.
 	Branch       string
 	Architecture Architecture
+	Vote         Vote
 	// PlanVerification is nil when left out.
 	PlanVerification *bool
 	// Untrusted is set when the project's config holds commands not yet trusted. They are left out of the fields above.
@@ -184,6 +185,7 @@ func (c Config) under(top Config) Config {
 		MutationTime:     cmp.Or(top.MutationTime, c.MutationTime),
 		RunChecks:        cmp.Or(top.RunChecks, c.RunChecks),
 		Architecture:     cmp.Or(top.Architecture, c.Architecture),
+		Vote:             Vote{Rounds: cmp.Or(top.Vote.Rounds, c.Vote.Rounds), Mode: cmp.Or(top.Vote.Mode, c.Vote.Mode)},
 		PlanVerification: cmp.Or(top.PlanVerification, c.PlanVerification),
 		Untrusted:        c.Untrusted,
 	}

@@ -48,6 +48,7 @@ func (c *Config) keys() keys {
 		"panes":             func(v value) error { return v.fields(c.Panes.keys()) },
 		"architecture":      func(v value) error { return v.fields(c.Architecture.keys()) },
 		"plan-verification": into(&c.PlanVerification, setBoolean),
+		"vote":              func(v value) error { return v.fields(c.Vote.keys()) },
 		"prices":            into(&c.Prices, named(price)),
 	}
 }

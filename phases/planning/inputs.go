@@ -102,8 +102,7 @@ func (in inputs) aims() []prompts.Attachment {
 
 // attachments is what the planners and the writer start from.
 func (in inputs) attachments() []prompts.Attachment {
-	all := slices.Concat(in.aims(), attach("Choices that each need a decision, or a line in risks that starts "+adrMark+
-		" and names the test that it fails (costly to undo, puzzling, a real alternative)", in.ADRCandidates...))
+	all := slices.Concat(in.aims(), in.candidates())
 	if in.Previous == nil {
 		return all
 	}
@@ -115,6 +114,14 @@ func (in inputs) attachments() []prompts.Attachment {
 	}
 	return slices.Concat(all, attachPlan("The previous plan, whose wording stays where nothing changes", in.Previous.Plan),
 		attach("Objections to the previous plan", objections...), in.soFar(), in.swept(), in.narrowing())
+}
+
+func (in inputs) candidates() []prompts.Attachment {
+	if len(in.ADRCandidates) == 0 {
+		return nil
+	}
+	return attach("Choices that the brief puts up for a decision record", append(slices.Clone(in.ADRCandidates), "", "Give each a decision, or a line in risks "+
+		"that starts "+adrMark+" and names the test that it fails: costly to undo, puzzling, or having a real alternative.")...)
 }
 
 func (in inputs) soFar() []prompts.Attachment {
