@@ -7,6 +7,7 @@ import (
 	"okstra/internal/desktop"
 	"okstra/internal/planfile"
 	"okstra/internal/run"
+	"okstra/tui/internal/keys"
 	"okstra/tui/internal/view"
 )
 
@@ -26,7 +27,7 @@ func (c *console) editPlan(d view.EditPlan) {
 			err = file.Finish(func(command run.Command) error { return p.Host.Send(c.ctx, d.Run.Ref, command) })
 			return err
 		}, func() {
-			if c.flash = "The plan is edited. Read it, and approve it."; errors.Is(err, planfile.ErrUnchanged) {
+			if c.flash = "The plan is edited. " + keys.Plan.String() + " opens it, to read and approve."; errors.Is(err, planfile.ErrUnchanged) {
 				c.flash = "The plan is unchanged."
 			}
 		})

@@ -67,11 +67,9 @@ func TestANarrowReplanNarrowsThePlannersWorkAndPlainModeSaysWhenItCannot(t *test
 	rig.Contains(t, "the notices", fmt.Sprint(p.Show().Notices), "C-002 names no stage")
 }
 
-func TestTheVoteOnFindingsCanBeLightOrOff(t *testing.T) {
+func TestTheVoteOnFindingsCanBeOffButNotLightForAnAdversarialType(t *testing.T) {
 	p := team{}.project(t)
 	p.Configure("workers: [alpha, beta]\nvote: {mode: lightweight}")
-	p.Okstra("run", "improvement-discovery", "Improve the shop.", "--task", "shop/map")
-	rig.Contains(t, "the voters' prompt", p.Calls(schemas.StepVote)[0].Prompt, "open no file")
 	start(p, discovery).Want(0)
 	rig.Contains(t, "the notices", fmt.Sprint(p.Show().Notices), "R-001 may be invented")
 	rig.Contains(t, "an adversarial type's prompt", last(p.Calls(schemas.StepVote)).Prompt, "Open the cited code yourself")

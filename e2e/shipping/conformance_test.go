@@ -35,3 +35,12 @@ func TestAListOfStagesAddsThoseThatTheyNeed(t *testing.T) {
 	}
 	rig.Equal(t, "the stages built", built, []int{2, 3, 4})
 }
+
+func TestVerifiersGetTheArchitectureAndALightweightVoteOpensNoFile(t *testing.T) {
+	s := approved(t, stage(1))
+	s.Configure("workers: [alpha, beta]\nvote: {mode: lightweight}\narchitecture: {style: layered}")
+	s.act(acts{schemas.StepVerify: onlyBeta(review(schemas.Fail, finding(schemas.Major)), review(schemas.Pass))})
+	s.implement().Want(1)
+	rig.Contains(t, "the verifiers' prompt", s.Calls(schemas.StepVerify)[0].Prompt, "a layer on one above it blocks")
+	rig.Contains(t, "the voters' prompt", s.Calls(schemas.StepVote)[0].Prompt, "open no file")
+}
