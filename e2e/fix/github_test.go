@@ -1,0 +1,85 @@
+package fix
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"okstra/e2e/internal/rig"
+	"okstra/internal/testkit/ghtest"
+	"okstra/schemas"
+)
+
+// onHub returns a project whose gh is the real one, talking to a mock of GitHub.
+func onHub(t *testing.T) (project, *ghtest.Hub) {
+	p := newProject(t)
+	return p, connect(t, p.Project)
+}
+
+func connect(t *testing.T, p *rig.Project) *ghtest.Hub {
+	hub := ghtest.NewHub(t)
+	p.Env = append(append(p.Env, hub.Env...), "PATH="+os.Getenv("PATH"))
+	p.Git("remote", "add", "hub", ghtest.HubURL+".git") // for gh alone: git pushes to origin, which is a folder
+	return hub
+}
+
+const issueAddress = ghtest.HubURL + "/issues/7"
+
+func fileIssue(hub *ghtest.Hub) {
+	hub.Answer("query IssueByNumber", `{"repository":{"hasIssuesEnabled":true,"issue":{"__typename":"Issue","id":"I_7","number":7,"url":"`+issueAddress+`",
+		"title":"Two stays two","body":"### What happened\r\n\r\nIt prints 2 for 2.\r\n\r\n### Version\r\n\r\n1.0"}}}`)
+	hub.Answer("query CommentsForIssue", `{"node":{"comments":{"totalCount":1,"pageInfo":{"hasNextPage":false},"nodes":[
+		{"author":{"login":"sam"},"body":"And 5 for 5."}]}}}`)
+}
+
+func TestAnIssueIsTheBriefAndIsClosed(t *testing.T) {
+	p, hub := onHub(t)
+	fileIssue(hub)
+	p.script(right, narrow, nil)
+	p.Okstra("fix", "#7", "--action", "push", "--pr-text", "accept").Want(0, ghtest.HubURL+"/pull/1")
+
+	rig.Contains(t, "the prompt", p.Calls()[0].Prompt, "Two stays two", "It prints 2 for 2.", "And 5 for 5.")
+	pull := hub.Pulls()[0]
+	rig.Contains(t, "the pull request", pull.Body, "It prints 2 for 2.", "\nCloses #7\n")
+	rig.Contains(t, "its branch", pull.Branch, "two-stays-two")
+}
+
+func TestTheLongRoadTakesAnIssue(t *testing.T) {
+	t.Parallel()
+	p := rig.Shop(t)
+	fileIssue(connect(t, p))
+	p.Script(rig.Diagnose)
+	p.Okstra("run", "error-analysis", "#7").Want(0, "default/two-stays-two")
+	rig.Contains(t, "the prompt", p.Calls()[0].Prompt, "Two stays two", "Issue: "+issueAddress, "And 5 for 5.")
+}
+
+// leave has the hub's pull requests hold these threads, and a commit status in this state.
+func leave(hub *ghtest.Hub, threads, status string) {
+	hub.Answer("reviewThreads", `{"resource":{"reviewThreads":{"nodes":[`+threads+`]},"commits":{"nodes":[{"commit":{"statusCheckRollup":
+		{"contexts":{"nodes":[{"context":"smoke","state":"`+status+`","description":"No argument is a syntax error."}]}}}}]}}}`)
+}
+
+func TestReviseFromThePullRequest(t *testing.T) {
+	p, hub := onHub(t)
+	p.script(right, narrow, nil)
+	p.fix("--action", "push", "--pr-text", "accept").Want(0)
+
+	const resolved = `{"isResolved":true,"path":"double.sh","comments":{"nodes":[{"body":"Use awk.","author":{"login":"sam"}}]}}`
+	leave(hub, resolved, "SUCCESS")
+	p.Okstra("revise").Want(0, "no unresolved comment and no failing check")
+	rig.Equal(t, "dispatches", len(p.Calls()), 4)
+
+	leave(hub, resolved+`,{"isResolved":false,"path":"double.sh","line":1,"comments":{"nodes":[{"body":"Answer 0 to nothing.","author":{"login":"sam"}}]}}`, "FAILURE")
+	lenient := try{"echo $((${1:-0} * 2))", right.cases + ` && [ "$(sh double.sh)" = 0 ]`}
+	p.script(lenient, lenient, nil)
+	p.Okstra("revise", "--action", "push").Want(0, "open already", ghtest.HubURL+"/pull/1")
+
+	for _, c := range []*rig.Call{p.Calls(schemas.StepExecute)[2], p.Calls(schemas.StepVerify)[2]} {
+		rig.Contains(t, "the prompt to "+string(c.Step), c.Prompt, "double.sh:1", "Answer 0 to nothing.", "No argument is a syntax error.")
+		if strings.Contains(c.Prompt, "Use awk.") {
+			t.Errorf("a resolved thread is in the prompt to %s", c.Step)
+		}
+	}
+	p.wantCode(p.origin, lenient)
+	rig.Equal(t, "pull requests", len(hub.Pulls()), 1)
+}

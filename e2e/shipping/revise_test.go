@@ -1,0 +1,47 @@
+package shipping
+
+import (
+	"testing"
+
+	"okstra/e2e/internal/rig"
+	"okstra/internal/testkit/gittest"
+	"okstra/schemas"
+)
+
+// revising has the workers leave this in part1.txt, with a test for its price.
+func (s *shop) revising(part string) {
+	s.act(acts{
+		schemas.StepExecute: func(c *rig.Call) any {
+			gittest.At(s.t, c.Dir).Write(gittest.Files{"part1.txt": part + "\n", "tests/price.sh": "grep -q '5 euros' part1.txt\n"})
+			return rig.Raw(`{"summary": "It has a price.", "cause": "It had none.", "commitMessage": "feat: price the part",
+				"test": {"command": "sh tests/price.sh", "files": ["tests/price.sh"]}}`)
+		},
+		schemas.StepVerify: always(rig.Raw(`{"findings": []}`)),
+	})
+}
+
+func TestAShippedPlanIsRevisedInItsPullRequest(t *testing.T) {
+	s := newShop(t)
+	s.plan = planOf(stage(1))
+	s.act(nil)
+	s.run(planning, "# Add the parts\n\nIssue: #7\n\nThere are none.", "--direction", "One file each").Want(3)
+	s.Okstra("approve", task).Want(0)
+	s.implement().Want(0)
+	s.run(finalVerification).Want(0)
+	s.push().Want(0, "/pull/1")
+	pr := s.gh.PRs()[0]
+	rig.Contains(t, "the pull request", pr.Body, "Closes #7")
+	shipped := s.origin.Git("rev-parse", pr.Head)
+
+	s.revising("5 euros")
+	s.Okstra("revise", task, "give it a price", "--action", "push").Want(1, "tests/part1.sh")
+	rig.Equal(t, "the branch after the plan's test failed", s.Git("rev-parse", pr.Head), shipped)
+
+	s.revising("part 1, 5 euros")
+	s.Okstra("revise", task, "give it a price", "--action", "push").Want(0, "/pull/1")
+	rig.Equal(t, "what was pushed", s.origin.Git("show", pr.Head+":part1.txt"), "part 1, 5 euros")
+	rig.Equal(t, "its parent", s.origin.Git("rev-parse", pr.Head+"^"), shipped)
+	rig.Equal(t, "pull requests", len(s.gh.PRs()), 1)
+	s.push().Want(0, "open already")
+	s.Okstra("verify").Want(0)
+}
