@@ -53,9 +53,10 @@ func (p *Publisher) template(ctx context.Context) (string, error) {
 }
 
 // fill puts each part under the first heading of template that fits it, and the rest at the end. It ticks no box.
+// A template with no heading is instructions or a checklist, and goes last so as not to bury the parts.
 func fill(template string, parts []part) (body string, unfilled []string) {
 	var out strings.Builder
-	parts = slices.Clone(parts)
+	parts, headed := slices.Clone(parts), false
 	for line := range strings.Lines(text.Clean(template)) {
 		line = strings.TrimRight(line, "\n")
 		out.WriteString(line + "\n")
@@ -66,6 +67,7 @@ func fill(template string, parts []part) (body string, unfilled []string) {
 		if title == nil {
 			continue
 		}
+		headed = true
 		if i := slices.IndexFunc(parts, func(p part) bool { return p.fits != nil && p.fits().MatchString(title[1]) }); i >= 0 {
 			out.WriteString("\n" + parts[i].body + "\n")
 			parts = slices.Delete(parts, i, i+1)
@@ -73,8 +75,12 @@ func fill(template string, parts []part) (body string, unfilled []string) {
 			unfilled = append(unfilled, strings.TrimSpace(title[1]))
 		}
 	}
+	var rest strings.Builder
 	for _, p := range parts {
-		fmt.Fprintf(&out, "\n## %s\n\n%s\n", p.heading, p.body)
+		fmt.Fprintf(&rest, "\n## %s\n\n%s\n", p.heading, p.body)
 	}
-	return strings.TrimSpace(out.String()), unfilled
+	if !headed {
+		return strings.TrimSpace(rest.String() + "\n" + out.String()), unfilled
+	}
+	return strings.TrimSpace(out.String() + rest.String()), unfilled
 }

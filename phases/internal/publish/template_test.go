@@ -18,6 +18,13 @@ func TestATemplateIsFilledWhereItsHeadingsFit(t *testing.T) {
 	}
 }
 
+func TestATemplateWithNoHeadingGoesLast(t *testing.T) {
+	const template = "<!-- Describe the change. -->\n- [ ] I added a test"
+	if body, _ := fill(template, someParts[:1]); body != "## Summary\n\nIt adds up.\n\n"+template {
+		t.Errorf("the text is:\n%s", body)
+	}
+}
+
 func FuzzNoPartIsLost(f *testing.F) {
 	for _, seed := range []string{someTemplate, "", "# Summary\n# Summary", "#"} {
 		f.Add(seed)
