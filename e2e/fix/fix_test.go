@@ -259,6 +259,19 @@ func TestAnUpheldBlockerTakesItsCandidateOut(t *testing.T) {
 	rig.Equal(t, "the citation, in its candidate's tree", p.Show().Findings[0].Evidence[0].Check, schemas.CheckOK)
 }
 
+func TestAMinorFindingIsShownBeforeThePush(t *testing.T) {
+	p := newProject(t)
+	p.script(right, narrow, func(c *rig.Call) any {
+		r := blaming(schemas.Agree)(c).(review)
+		for i := range r.Findings {
+			r.Findings[i].Severity = schemas.Minor
+		}
+		return r
+	})
+	p.fix().Want(3, "To weigh: F-001 It reads 08 as octal (minor, not voted on)")
+	rig.Equal(t, "dispatches", len(p.Calls()), 4)
+}
+
 func TestADisputeThatThePickHangsOnIsTheOperators(t *testing.T) {
 	p := newProject(t)
 	p.script(right, narrow, blaming(schemas.Disagree))

@@ -194,6 +194,9 @@ func standingOf(s run.State, c judged) (lines []string) {
 	if failed := matrix.Of(s, c.attempt).Foreign(c.ID, matrix.Failed); len(failed) > 0 {
 		lines = append(lines, fmt.Sprintf("It fails the test of %s.", strings.Join(failed, " and of ")))
 	}
+	for _, remark := range slices.Concat(c.judgement.Advice, c.remarks) {
+		lines = append(lines, "To weigh: "+remark)
+	}
 	lines = append(lines, c.judgement.Ran)
 	for _, waived := range c.judgement.Waived {
 		lines = append(lines, "Waived: "+waived.String())
@@ -261,7 +264,7 @@ func candidateSection(s run.State, c judged) schemas.Section {
 	blocks := []schemas.Block{
 		{Caption: "Cause", Text: c.Cause}, {Caption: "Approach", Text: c.Summary}, {Caption: "Test", Code: c.Test.Command},
 		{Caption: "Against it", Items: faults(c)}, {Caption: "Waived", Items: shipping.Lines(j.Waived)},
-		{Caption: "To weigh", Items: slices.Concat(j.Risks, j.Warnings, j.Advice)},
+		{Caption: "To weigh", Items: slices.Concat(j.Risks, j.Warnings, j.Advice, c.remarks)},
 	}
 	for _, test := range matrix.Of(s, c.attempt).Foreign(c.ID, matrix.Failed) {
 		cell, _ := matrix.CellStep(test, c.ID).Result(s) // the matrix has just read it

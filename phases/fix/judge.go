@@ -6,6 +6,7 @@ import (
 
 	"okstra/internal/matrix"
 	"okstra/internal/run"
+	"okstra/internal/text"
 	"okstra/phases"
 	"okstra/phases/internal/checks"
 	"okstra/phases/internal/gate"
@@ -21,6 +22,8 @@ type judged struct {
 	goal      goal
 	evidence  gate.Evidence
 	judgement gate.Judgement
+	// remarks are the minor findings on it, on which nobody votes.
+	remarks []string
 }
 
 // lacksOnlyReview reports whether nothing stands against c but that no reviewer answered.
@@ -75,6 +78,11 @@ func (c *judged) weigh(s run.State, twins []string) (err error) {
 		return slices.DeleteFunc(slices.Clone(findings), func(f schemas.Finding) bool { return !slices.Contains(twins, f.Candidate) })
 	}
 	s.Raised, s.Findings = about(s.Raised), about(s.Findings)
+	for _, f := range s.Findings {
+		if f.Severity == schemas.Minor && f.Undecided() && !f.MayBlock() && f.Waiver == nil {
+			c.remarks = append(c.remarks, fmt.Sprintf("%s %s (minor, not voted on)", f.ID, text.Line(f.Title)))
+		}
+	}
 	c.evidence.Review = gate.ReviewOf(s)
 	c.judgement = gate.Judge(c.evidence)
 	if c.Verdict = c.judgement.Verdict; !c.reviewed && c.Verdict != gate.Fail {

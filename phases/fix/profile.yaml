@@ -6,7 +6,7 @@ roles:
   - {role: analyser, duty: fix-review, count: 2, optionalCount: 2, most: 4, minDistinctProviders: 2}
 duties: [fix]
 rounds: 2
-phases: [intake, execute, check, verify, choose, persist]
+phases: [intake, execute, check, verify, vote, choose, persist]
 routes: [done, release-handoff, requirements-discovery, error-analysis]
 options:
   - {name: action, usage: "what to do with the verified branch", choices: [push, local, skip]}
