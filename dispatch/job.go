@@ -26,6 +26,8 @@ type Job struct {
 
 	// Shell, when set, is run by sh, and the fields below are unused. Such a job opens no pane.
 	Shell string `json:"shell,omitempty"`
+	// Why explains a Shell job that is meant to fail, in its log.
+	Why string `json:"why,omitempty"`
 
 	Provider provider.Spec `json:"provider"`
 	// Write lets the worker change files in Dir.

@@ -103,6 +103,9 @@ func setEnvironment(entries []string) {
 }
 
 func (l *launcher) run() Result {
+	if l.job.Why != "" {
+		l.tile.show("── " + l.job.Why + " ──")
+	}
 	if l.job.Shell != "" {
 		l.tile.show("$ " + l.job.Shell)
 	} else {
@@ -135,6 +138,8 @@ func (l *launcher) report(r Result) Result {
 	case r.Failure != "":
 		r.Answer = text.Tail(r.Answer, maxWords)
 		l.tile.show(r.Reason)
+	case l.job.Why != "": // a small tile shows only the last line
+		l.tile.show(fmt.Sprintf("exit %d (%s)", r.ExitCode, l.job.Why))
 	case l.job.Shell != "" && r.ExitCode != 0:
 		l.tile.show(fmt.Sprintf("exit %d", r.ExitCode))
 	}

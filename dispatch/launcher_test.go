@@ -117,6 +117,15 @@ const stubborn = `echo $$ > pids
 	(setsid sh -c 'trap "" TERM HUP; echo $$ >> pids; exec sleep 600' &)
 	until [ "$(wc -l < pids)" -eq 2 ]; do sleep 0.05; done; echo ready; `
 
+func TestAShellJobSaysWhyItIsMeantToFail(t *testing.T) {
+	r := newRig(t, "")
+	r.job.Shell, r.job.Why = "false", "meant to fail"
+	r.run("")
+	if got, want := r.read("log"), "── meant to fail ──\n$ false\nexit 1 (meant to fail)\n"; got != want {
+		t.Errorf("the log is %q, want %q", got, want)
+	}
+}
+
 func TestNoDescendantIsLeft(t *testing.T) {
 	if _, err := exec.LookPath("setsid"); err != nil {
 		t.Skip("there is no setsid program here")
