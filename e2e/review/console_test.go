@@ -14,16 +14,15 @@ func TestConsentAndPostingInTheConsole(t *testing.T) {
 	console := p.Tmux(80, 24).Console
 	console.Start(rig.Binary, "review", "1", "--post", "--backend", "pty")
 
-	consent := console.WaitFor("yes: run its code")
-	t.Log("\n" + consent)
+	consent := console.WaitFor("enter send") // a modal takes no key before it says so
 	rig.Contains(t, "the modal", consent, "pull request #1 by sam", "qa: test -e cart.go", "› 1 no:")
 	console.Keys("Enter")
 
-	posting := console.WaitFor("no: post nothing")
-	t.Log("\n" + posting)
-	rig.Contains(t, "the modal", posting, "1 line comment", "› 1 post:")
+	console.WaitFor("no: post nothing")
+	posting := console.WaitFor("enter send")
+	rig.Contains(t, "the modal", posting, "1 line comment", "On cart.go:4", "› 1 post:")
 	rig.Equal(t, "reviews before the answer", len(hub.Reviews()), 0)
 	console.Keys("Enter")
-	t.Log("\n" + console.WaitFor("Posted: "))
+	console.WaitFor("Posted: ")
 	rig.Equal(t, "reviews", len(hub.Reviews()), 1)
 }

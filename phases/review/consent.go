@@ -40,8 +40,8 @@ func askToRun(ctx context.Context, l *phases.Lead, s subject) (bool, error) {
 		answer, answered, err := l.Offer(ctx, schemas.Clarification{
 			Key: "run-code", Form: schemas.FormOne, Detail: l.Redact(whatWouldRun(l.Config, files)),
 			Question: schemas.Question{
-				Statement: fmt.Sprintf("May the code of pull request #%d by %s (%q) run on this machine?", s.PR.Number, s.PR.Author.Login, s.PR.Title),
-				Checked:   "It would run as you, with your files, your environment and your network. --run-code says yes beforehand.",
+				Statement: fmt.Sprintf("May the code of pull request #%d by %s (%q) run on this machine? ", s.PR.Number, s.PR.Author.Login, s.PR.Title) +
+					"It would run as you, with your files, your environment and your network. --run-code says yes beforehand.",
 			},
 		}.Offering(readOnly, allowCode))
 		return answered && answer.Took(allowCode), err

@@ -58,8 +58,8 @@ func post(ctx context.Context, l *phases.Lead) error {
 	answer, err := l.Ask(ctx, schemas.Clarification{
 		Key: "post", Scope: schemas.ScopeRun, Form: schemas.FormOne, Detail: preview(*draft),
 		Question: schemas.Question{
-			Statement: fmt.Sprintf("Post this review, with %s, on %s?", text.Count(len(draft.Comments), "line comment"), pr.URL),
-			Checked:   "Whoever can see the pull request can read it. It neither approves nor asks for changes.",
+			Statement: fmt.Sprintf("Post this review, with %s, on %s? ", text.Count(len(draft.Comments), "line comment"), pr.URL) +
+				"Whoever can see the pull request can read it. It neither approves nor asks for changes.",
 		},
 	}.Offering(postReview, keepReview))
 	if err != nil || !answer.Took(postReview) {
@@ -140,10 +140,11 @@ func place(f schemas.Finding, files []diff.File) (gh.LineComment, bool) {
 	return gh.LineComment{}, false
 }
 
+// preview leads with the line comments, which a small screen would otherwise not reach.
 func preview(review gh.Review) string {
-	parts := []string{review.Body}
+	var parts []string
 	for _, c := range review.Comments {
 		parts = append(parts, fmt.Sprintf("On %s:%d\n%s", c.Path, c.Line, c.Body))
 	}
-	return strings.Join(parts, "\n\n")
+	return strings.Join(append(parts, review.Body), "\n\n")
 }
