@@ -171,6 +171,8 @@ func TestTheMatrixOutweighsTheReviewers(t *testing.T) {
 			t.Errorf("%s is left", c.Dir)
 		}
 	}
+	rig.Contains(t, "the lead's log", gittest.At(t, p.RunDir(p.Show())).Read("workers/lead.log"),
+		"exit 1 (meant to fail: the new tests, without the change)", "(meant to fail: okstra broke the changed code)")
 	p.Okstra("verify").Want(0)
 }
 

@@ -109,7 +109,7 @@ func outcome(s run.State, k kept) (o run.Outcome, err error) {
 	}
 	o = run.Outcome{Status: schemas.Completed, Conclusion: schemas.Conclusion{
 		Verdict: string(c.Verdict), Commit: c.Head, Diff: checks.DiffFile(c.ID), Sections: sections(s, c, candidates),
-		Summary: strings.Join(append([]string{headline(s, c, k)}, standingOf(s, c)...), "\n"),
+		Summary: strings.Join(append([]string{headline(c, k)}, standingOf(s, c)...), "\n"),
 	}}
 	setNext(s, c, from, &o)
 	if end != nil {
@@ -162,7 +162,7 @@ func faults(c judged) []string {
 
 func against(c judged) string { return strings.Join(faults(c), "; ") }
 
-func headline(s run.State, c judged, k kept) string {
+func headline(c judged, k kept) string {
 	var where string
 	if k.Branch != "" {
 		where = fmt.Sprintf(" It is on branch %s, at %s.", k.Branch, shipping.Short(c.Head))

@@ -111,7 +111,7 @@ func (r runner) runRed(ctx context.Context, test Test) (gate.Check, error) {
 	if err != nil {
 		return gate.Check{}, err
 	}
-	red := checkout{purpose: "red", commit: r.Base, fromHead: test.Files, written: inlineTests(sources, test.Files)}
+	red := checkout{purpose: forRed, commit: r.Base, fromHead: test.Files, written: inlineTests(sources, test.Files)}
 	c, err := r.runIn(ctx, red, test.as(gate.Red))
 	if err != nil || c.Tests.Outcome != testoutput.ToolMissing {
 		return c, err

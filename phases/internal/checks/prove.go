@@ -122,7 +122,7 @@ func (r runner) look(ctx context.Context, head *tree, files []string, ran gate.C
 	}
 	var tried []string
 	for _, c := range r.witnesses(ran) {
-		result, err := head.run(ctx, "broken", r.unredacted(c), r.patience(head))
+		result, err := head.run(ctx, asBroken, r.unredacted(c), r.patience(head))
 		if err != nil {
 			return gate.Sight{}, err
 		}

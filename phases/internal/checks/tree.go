@@ -94,10 +94,29 @@ func (r runner) commandsRun(prefix string) map[string]time.Duration {
 
 // run runs a command once for each state of the tree, which variant names. A limit of 0 is the run's own.
 func (t *tree) run(ctx context.Context, variant, command string, limit time.Duration) (run.Result, error) {
-	return t.CommandWith(ctx, t.name+"-"+variant, t.dir, command, project.Env(t.Store.Root(), t.dir, os.Environ()), limit)
+	return t.CommandWith(ctx, t.name+"-"+variant, t.dir, command, t.whyItShouldFail(variant), project.Env(t.Store.Root(), t.dir, os.Environ()), limit)
 }
 
-const asCommitted = "check"
+const (
+	asCommitted = "check"
+	asBroken    = "broken"
+	// forRed is the purpose of a tree that has new tests on the base's code.
+	forRed = "red"
+)
+
+// whyItShouldFail explains a failure that is the result hoped for, and is "" for any other run.
+func (t *tree) whyItShouldFail(variant string) string {
+	switch {
+	case variant == asBroken:
+		return "meant to fail: okstra broke the changed code"
+	case variant != asCommitted:
+		return "meant to fail: okstra put a fault into the code"
+	case t.purpose == forRed:
+		return "meant to fail: the new tests, without the change"
+	default:
+		return ""
+	}
+}
 
 func (t *tree) checkAll(ctx context.Context, checks gate.Checks) (gate.Checks, error) {
 	ran := slices.Clone(checks)
