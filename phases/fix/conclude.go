@@ -267,8 +267,9 @@ func candidateSection(s run.State, c judged) schemas.Section {
 		{Caption: "To weigh", Items: slices.Concat(j.Risks, j.Warnings, j.Advice, c.remarks)},
 	}
 	for _, test := range matrix.Of(s, c.attempt).Foreign(c.ID, matrix.Failed) {
-		cell, _ := matrix.CellStep(test, c.ID).Result(s) // the matrix has just read it
-		blocks = append(blocks, schemas.Block{Caption: "It fails the test of " + test, Code: cell.Output})
+		if cell, err := matrix.CellStep(test, c.ID).Result(s); err == nil { // the matrix has just read it
+			blocks = append(blocks, schemas.Block{Caption: "It fails the test of " + test, Code: cell.Output})
+		}
 	}
 	return schemas.Section{Title: fmt.Sprintf("Candidate %s, by %s: %s", c.ID, c.Worker, c.Verdict), Blocks: append(blocks, schemas.Block{Caption: "Diff", Code: c.Diff})}
 }
