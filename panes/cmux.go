@@ -154,7 +154,9 @@ func (b *cmuxBackend) Close(ctx context.Context, panes []Pane) (int, error) {
 	}
 	var closeErr error
 	for _, pane := range closing {
-		closeErr = cmp.Or(closeErr, b.closeSurface(ctx, client, pane.ID))
+		if err := b.closeSurface(ctx, client, pane.ID); closeErr == nil {
+			closeErr = err
+		}
 	}
 	if open, err = b.list(ctx, client); err != nil {
 		return 0, err

@@ -90,11 +90,11 @@ func sharedContext(st *store.Store, s run.State, history History, step schemas.S
 	}
 	for _, earlier := range history {
 		if latest, ok := history.Latest(earlier.Type); ok && latest.Ref == earlier.Ref {
-			gist := prompts.Earlier{TaskType: earlier.Type, Verdict: earlier.Outcome.Verdict, Summary: earlier.Outcome.Summary, Upheld: upheldWithPlaces(earlier)}
+			report := prompts.Earlier{TaskType: earlier.Type, Verdict: earlier.Outcome.Verdict, Summary: earlier.Outcome.Summary, Upheld: upheldWithPlaces(earlier)}
 			if earlier.Type != route.Fix { // its body says who wrote which candidate
-				gist.Body = earlier.Outcome.Body
+				report.Body = earlier.Outcome.Body
 			}
-			shared.Earlier = append(shared.Earlier, gist)
+			shared.Earlier = append(shared.Earlier, report)
 		}
 	}
 	for _, c := range s.Clarifications {

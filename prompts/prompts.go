@@ -69,7 +69,7 @@ type Context struct {
 	Refused string   `json:"refused,omitempty"`
 }
 
-// Earlier is the gist of one of the task's earlier reports.
+// Earlier sums up one of the task's earlier reports.
 type Earlier struct {
 	TaskType string          `json:"taskType"`
 	Verdict  string          `json:"verdict"`

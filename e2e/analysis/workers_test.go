@@ -46,7 +46,7 @@ func TestAWrongEffortOrScreenshotStartsNothing(t *testing.T) {
 	p := rig.Shop(t)
 	files := gittest.Files{"notes.png": "text", "cut.png": "\x89PNG\r\n\x1a\n", "big.gif": gif + strings.Repeat("x", 5_000_000)}
 	var many string
-	for _, name := range strings.Split("abcdefghi", "") {
+	for name := range strings.SplitSeq("abcdefghi", "") {
 		files[name], many = gif+name, many+" --attach "+name
 	}
 	p.Write(files)

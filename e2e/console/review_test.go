@@ -1,6 +1,7 @@
 package console
 
 import (
+	"syscall"
 	"testing"
 
 	"okstra/e2e/internal/rig"
@@ -31,4 +32,6 @@ func TestOneKeyHandsAReviewsFindingsToFix(t *testing.T) {
 	d.press("Space", "enter fix 1 finding")
 	d.press("Enter", "· fix", "2 running")
 	rig.Contains(t, "the prompt of the fix", <-briefs, "Mend: it divides, says beta\n", "cart.go:4")
+	d.signal(syscall.SIGTERM) // or the fix would write to its folder while that is removed
+	d.WaitExit()
 }

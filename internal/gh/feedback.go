@@ -105,14 +105,14 @@ func (s pullRequestState) openComments() (open []string) {
 		if thread.IsResolved {
 			continue
 		}
-		words := "## Unresolved, on " + text.Line(thread.Path)
+		lines := []string{"## Unresolved, on " + text.Line(thread.Path)}
 		if thread.Line > 0 {
-			words += ":" + strconv.Itoa(thread.Line)
+			lines[0] += ":" + strconv.Itoa(thread.Line)
 		}
 		for _, c := range thread.Comments.Nodes {
-			words += "\n" + c.String()
+			lines = append(lines, c.String())
 		}
-		open = append(open, words)
+		open = append(open, strings.Join(lines, "\n"))
 	}
 	if unread := s.ReviewThreads.TotalCount - len(s.ReviewThreads.Nodes); unread > 0 && len(open) > 0 {
 		open = append(open, fmt.Sprintf("(%s before these were not read.)", text.Count(unread, "thread")))

@@ -130,7 +130,10 @@ func (t tree) uncommitted(ctx context.Context, root string, src source, copied [
 		_, err := os.Stat(filepath.Join(name, ".git", readyFile))
 		return within(name, t.dir) || (e.repo && err == nil)
 	})
-	return work, cmp.Or(err, refuseHuge(root, work))
+	if err != nil {
+		return work, err
+	}
+	return work, refuseHuge(root, work)
 }
 
 // refuseHuge keeps a run from copying a data set or, when started in the wrong place, a whole home folder.

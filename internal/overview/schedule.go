@@ -36,7 +36,7 @@ func Schedule(group string, tasks []Task) []schemas.Block {
 	}
 	for len(items) > 0 {
 		waits := func(it item) bool {
-			return slices.ContainsFunc(items, func(other item) bool { return it.waitsFor(other) })
+			return slices.ContainsFunc(items, it.waitsFor)
 		}
 		wave, caption := slices.DeleteFunc(slices.Clone(items), waits), fmt.Sprintf("Wave %d", len(blocks)+1)
 		if len(wave) == 0 {

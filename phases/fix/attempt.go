@@ -57,7 +57,7 @@ func (f *fixer) seats(failed []judged) []seat {
 	s := f.State()
 	workers := slices.DeleteFunc(slices.Clone(s.Workers), func(w run.Worker) bool { return w.Role != run.RoleAnalyser })
 	slices.SortFunc(workers, func(a, b run.Worker) int {
-		return cmp.Compare(text.Digest(s.Ref.String()+a.ID), text.Digest(s.Ref.String()+b.ID))
+		return cmp.Compare(text.Digest(s.String()+a.ID), text.Digest(s.String()+b.ID))
 	})
 	seats := make([]seat, len(workers))
 	for i, w := range workers {

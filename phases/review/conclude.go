@@ -174,6 +174,7 @@ func (r result) next(s run.State) (schemas.Status, schemas.Next) {
 		return schemas.Completed, phases.Ready(schemas.Done, "Nothing blocks the change."+toFix)
 	case gate.Undecided:
 		return schemas.AwaitingInput, schemas.Next{Phase: schemas.Done, Status: schemas.NextPending, Rationale: shipping.AwaitWord(s)}
+	default:
 	}
 	advice := "Mend what blocks, and review again: " + again(s) + toFix
 	if i := slices.IndexFunc(r.Holding, func(b blockers.Blocker) bool { return s.CheckWaiver(b.ID) == nil }); i >= 0 {

@@ -117,7 +117,7 @@ func experiment(ctx context.Context, l *phases.Lead, snapshot git.Snapshot, fact
 	}{facts}
 	_, err := phases.Analyse(ctx, l, phases.Batch[schemas.Trials]{
 		Assign: func(w run.Worker) phases.Assignment {
-			return phases.Assignment{Data: input, Workshop: &phases.Workshop{Dir: l.ScratchDir(w.ID)}}
+			return phases.Assignment{Data: input, Writable: &phases.WritableTree{Dir: l.ScratchDir(w.ID)}}
 		},
 	})
 	if err != nil {

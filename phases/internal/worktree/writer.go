@@ -34,7 +34,10 @@ func Open(ctx context.Context, l *phases.Lead, place shipping.Place, start strin
 		return git.Repo{}, err
 	}
 	tree, err := project.AddSeparate(ctx, git.Worktree{Dir: dir, Branch: place.Branch, Start: start, Copy: l.Config.Worktree.Copy})
-	if guarded, _ := audit.GuardStep.Result(l.State()); err != nil || l.Store.Here(guarded.Dir) == dir {
+	if err != nil {
+		return tree, err
+	}
+	if guarded, err := audit.GuardStep.Optional(l.State()); err != nil || (guarded != nil && l.Store.Here(guarded.Dir) == dir) {
 		return tree, err
 	}
 	return tree, align(ctx, l, place)
