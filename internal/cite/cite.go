@@ -49,10 +49,12 @@ func (t *Tree) Check(c schemas.Citation) schemas.Evidence {
 	}
 	c.Path, c.Line = at.path, at.line
 	all := readings(c.Quote)
-	// In a file of one line, such as a version number, even a short quote could stand nowhere else.
-	trivial := func(r reading) bool { return r.trivial() && (r.text == "" || at.now.lastLine() != 1) }
-	telling := slices.DeleteFunc(slices.Clone(all), trivial)
-	if trivial(all[len(all)-1]) { // the barest reading, so that a line number does not make "}" telling
+	telling := slices.DeleteFunc(slices.Clone(all), reading.trivial)
+	if all[len(all)-1].trivial() { // the barest reading, so that a line number does not make "}" telling
+		// A whole file, such as a version number, could stand nowhere else.
+		if i := slices.IndexFunc(all, func(r reading) bool { return at.now.is(r.text) }); i >= 0 && at.exists() {
+			return sighting{file: at.now, quote: all[i].text}.evidence(c)
+		}
 		return at.placeOnly(c)
 	}
 	sightings := at.sight(telling)

@@ -36,7 +36,7 @@ func newTree(t *testing.T) (tree *cite.Tree, parent string) {
 		"outside.txt": "private\n", "tree-2/near.txt": "private\n", "tree/.git/config": "private\n",
 		"tree/shop/cart.go": cart, "tree/windows.txt": "one\r\ntwo\r\n", "tree/한글.txt": "장바구니", "tree/empty": "",
 		"tree/legacy.c": "// \xb0\xa1\n", "tree/notes.py": "# The cart is never\n# empty here.\n", "tree/wide.txt": "\xff\xfew\x00i\x00d\x00e\x00",
-		"tree/settings": "user = me\nkey = made-up-secret-0123\n",
+		"tree/settings": "user = me\nkey = made-up-secret-0123\n", "tree/VERSION": "1.2\n",
 	})
 	dir := filepath.Join(parent, "tree")
 	for name, target := range map[string]string{"out": "../outside.txt", "up": parent, "link.go": "shop/cart.go", "loop": "loop"} {
@@ -71,6 +71,8 @@ func TestQuotes(t *testing.T) {
 		{"the nearer of two, below", "shop/cart.go", "limit = 10", 10, 11, schemas.CheckMoved},
 		{"CRLF", "windows.txt", "one\ntwo", 1, 1, schemas.CheckOK},
 		{"decomposed letters, and no last line end", "한글.txt", "\u110c\u1161\u11bc바구니", 1, 1, schemas.CheckOK},
+		{"short, but all of its file", "VERSION", "1.2", 1, 1, schemas.CheckOK},
+		{"short, and part of its file", "VERSION", "1", 1, 1, schemas.CheckPlaceOnly},
 		{"invented", "shop/cart.go", "if count == 0 {", 4, 4, schemas.CheckNotFound},
 		{"other letter case", "shop/cart.go", "func Average", 3, 3, schemas.CheckNotFound},
 		{"only white space", "shop/cart.go", " \n", 2, 2, schemas.CheckPlaceOnly},

@@ -103,6 +103,11 @@ func (f *file) lastLine() int {
 	return f.lines[len(f.lines)-1].number
 }
 
+// is reports whether f is one line, and quote is all of it.
+func (f *file) is(quote string) bool {
+	return f.lastLine() == 1 && f.whole.squeezed != "" && f.whole.squeezed == f.squeeze(quote)
+}
+
 // A sighting is the occurrence of a quote that is nearest to the cited line.
 type sighting struct {
 	file  *file
