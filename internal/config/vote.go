@@ -19,11 +19,11 @@ const (
 )
 
 // RoundsFor returns the most rounds for a task type that by itself has usual. One that does not vote never does.
-func (v Vote) RoundsFor(usual int) int {
-	if v.Rounds == nil || usual == 0 {
+func (vote Vote) RoundsFor(usual int) int {
+	if vote.Rounds == nil || usual == 0 {
 		return usual
 	}
-	return *v.Rounds
+	return *vote.Rounds
 }
 
 func (vote *Vote) keys() keys {

@@ -135,11 +135,11 @@ func designItems(d schemas.Design) (items []schemas.PlanItem) {
 		}
 	}
 	for _, row := range d.Surfaces {
-		text := fmt.Sprintf("Stage %d has the surface %s (%s), and it is %s: %s", row.Stage, row.Kind, row.Evidence, row.Handling, row.Reason)
+		lines := []string{fmt.Sprintf("Stage %d has the surface %s (%s), and it is %s: %s", row.Stage, row.Kind, row.Evidence, row.Handling, row.Reason)}
 		for _, input := range where(d.Inputs, func(input schemas.PreparedInput) bool { return slices.Contains(row.Inputs, input.ID) }) {
-			text += fmt.Sprintf("\n%s: %s\nProposal (%s): %s", input.ID, input.Need, input.Status, input.Proposal)
+			lines = append(lines, fmt.Sprintf("%s: %s\nProposal (%s): %s", input.ID, input.Need, input.Status, input.Proposal))
 		}
-		add(fmt.Sprintf("%s%d-%s", surfaceItem, row.Stage, row.Kind), row.Stage, text)
+		add(fmt.Sprintf("%s%d-%s", surfaceItem, row.Stage, row.Kind), row.Stage, strings.Join(lines, "\n"))
 	}
 	for i, v := range d.Variations {
 		text := fmt.Sprintf("%s varies, as %s: %s", v.Behaviour, strings.Join(v.Implementations, ", "), v.Evidence)
