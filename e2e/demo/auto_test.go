@@ -77,10 +77,10 @@ func TestResumeGoesOnWithStageAllBetweenTwoStages(t *testing.T) {
 }
 
 // circling returns a shop whose error analysis always asks for another, and has a question that blocks nothing.
-func circling(t *testing.T, before func(*rig.Call)) *rig.Project {
+func circling(t *testing.T, before func(*rig.Project, *rig.Call)) *rig.Project {
 	p := rig.Shop(t)
 	p.Script(func(c *rig.Call) any {
-		if before(c); c.Step != schemas.StepReport {
+		if before(p, c); c.Step != schemas.StepReport {
 			return rig.Diagnose(c)
 		}
 		draft := rig.Diagnosis(schemas.Question{Statement: "Since when?", Blocks: schemas.BlocksNothing})
@@ -92,9 +92,8 @@ func circling(t *testing.T, before func(*rig.Call)) *rig.Project {
 
 func TestAChainOutlastsACrashAndIsCapped(t *testing.T) {
 	t.Parallel()
-	var p *rig.Project
 	hung := make(chan struct{})
-	p = circling(t, func(c *rig.Call) {
+	p := circling(t, func(p *rig.Project, c *rig.Call) {
 		switch writers := len(p.Calls(schemas.StepReport)); {
 		case c.Step != schemas.StepReport:
 		case writers == 1:
@@ -118,7 +117,7 @@ func TestAChainOutlastsACrashAndIsCapped(t *testing.T) {
 
 func TestOneBudgetHoldsForAChain(t *testing.T) {
 	t.Parallel()
-	p := circling(t, func(*rig.Call) {})
+	p := circling(t, func(*rig.Project, *rig.Call) {})
 	// This critic uses 1000 tokens in each run.
 	result := `{"type":"result","is_error":false,"usage":{"input_tokens":900,"output_tokens":100},"structured_output":{"findings":[]}}`
 	gittest.At(t, p.Home).Write(gittest.Files{"bin/claude": "#!/bin/sh\ncat >/dev/null\necho '" + result + "'\n"})
@@ -131,7 +130,7 @@ func TestOneBudgetHoldsForAChain(t *testing.T) {
 
 func TestTheLastPanesOfAChainAreAskedAboutOnce(t *testing.T) {
 	t.Parallel()
-	p := circling(t, func(*rig.Call) {})
+	p := circling(t, func(*rig.Project, *rig.Call) {})
 	console := p.Tmux(160, 48).Console
 	console.Start(rig.Binary, "run", "error-analysis", rig.Brief, "--task", "bug", "--auto")
 	// Nobody presses a key: neither the panes of the first two runs nor their questions hold the chain.
@@ -193,7 +192,7 @@ func TestFlagsOnAnUnfinishedTaskTakeEffectOrAreRefused(t *testing.T) {
 
 func TestANextStepThatIsAskedForTwiceAtOnceIsTakenOnce(t *testing.T) {
 	t.Parallel()
-	p := circling(t, func(*rig.Call) {})
+	p := circling(t, func(*rig.Project, *rig.Call) {})
 	p.Okstra("run", "error-analysis", rig.Brief, "--task", "bug").Want(0)
 	release := make(chan struct{})
 	p.Script(func(c *rig.Call) any {
