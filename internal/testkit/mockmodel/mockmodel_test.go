@@ -56,7 +56,9 @@ func TestTheConversationPicksTheStep(t *testing.T) {
 				return []Step{Shell("ls"), Answer([]int{42})}
 			}).ServeHTTP(response, request)
 
-			c.heard.Request = c.body
+			if c.heard.Provider != "" { // the other requests never reach the script
+				c.heard.Request = c.body
+			}
 			if diff := cmp.Diff(c.heard, heard); diff != "" {
 				t.Error(diff)
 			}
