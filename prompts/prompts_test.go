@@ -14,6 +14,7 @@ type ballot struct {
 	Round           int    `json:"round"`
 	Adversarial     bool   `json:"adversarial"`
 	Subject         string `json:"subject,omitempty"`
+	Lightweight     bool   `json:"lightweight,omitempty"`
 	Items, Disputed bool   `json:"-"`
 }
 
@@ -34,6 +35,7 @@ func TestAPromptSaysWhatAppliesAndNoMore(t *testing.T) {
 			[]string{"C-001", `"a < b"`}, nil,
 		},
 		"first vote":        {prompts.Prompt{Duty: "vote", Data: ballot{Round: 1}}, []string{`"round": 1`}, []string{"refute", "earlier voters"}},
+		"lightweight vote":  {prompts.Prompt{Duty: "vote", Data: ballot{Lightweight: true}}, []string{"open no file"}, []string{"Open the cited code"}},
 		"adversarial later": {prompts.Prompt{Duty: "vote", Data: ballot{Round: 2, Adversarial: true}}, []string{"try to refute", "earlier voters"}, nil},
 		"vote on a change":  {prompts.Prompt{Duty: "vote", Data: ballot{Subject: "change"}}, []string{"at least half", "not-from-this-change"}, []string{"not-the-cause", "WITHDRAW"}},
 		"an author's reply": {prompts.Prompt{Duty: "vote", Data: ballot{Round: 2, Disputed: true}}, []string{"WITHDRAW"}, []string{"Vote on each"}},
