@@ -95,6 +95,11 @@ func (l *Lead) Offer(ctx context.Context, c schemas.Clarification) (_ schemas.Cl
 	return l.asker.Offer(ctx, c)
 }
 
+// Confirm is [Lead.Ask] for an operator who is there. In plain mode nothing is asked, and the run goes on.
+func (l *Lead) Confirm(ctx context.Context, c schemas.Clarification) (_ schemas.Clarification, asked bool, err error) {
+	return l.asker.Confirm(ctx, c)
+}
+
 // Command runs a shell command in dir, live in the lead's own tile, once for each key, folder and command. The key must be fit for a file name.
 // Whatever its exit code, it has a Failure only if it did not run to its end, as after a timeout.
 func (l *Lead) Command(ctx context.Context, key, dir, command string) (run.Result, error) {

@@ -94,6 +94,9 @@ func sharedContext(st *store.Store, s run.State, history History, step schemas.S
 			if earlier.Type != route.Fix { // its body says who wrote which candidate
 				report.Body = earlier.Outcome.Body
 			}
+			if only := earlier.Outcome.HandsOn; only != nil && earlier.Type != s.Type {
+				report = prompts.Earlier{TaskType: earlier.Type, Verdict: earlier.Outcome.Verdict, Body: only}
+			}
 			shared.Earlier = append(shared.Earlier, report)
 		}
 	}

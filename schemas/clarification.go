@@ -63,6 +63,8 @@ type Clarification struct {
 	Prefill string `json:"prefill,omitempty"`
 	// Flag names the option of the next run that can stand in for an answer.
 	Flag string `json:"flag,omitempty"`
+	// Reviewable lists what an objection may name by its id, in a question that asks for a review.
+	Reviewable []Reviewable `json:"reviewable,omitempty"`
 
 	Status ClarificationStatus `json:"status"`
 	// Answer is the operator's words as typed, and Picked the options that they name.

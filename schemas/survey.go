@@ -31,3 +31,10 @@ type ChangeImpact struct {
 	MustStay    []SurveyPoint `json:"mustStay"`
 	Constraints []SurveyPoint `json:"constraints"`
 }
+
+// A Reviewable is an entry of an analysis that the operator's review may name.
+type Reviewable struct {
+	ID        string `json:"id"`
+	Name      string `json:"name"`
+	Statement string `json:"statement"`
+}

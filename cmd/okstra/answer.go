@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -19,18 +20,32 @@ import (
 const mostAnswerBytes = 1 << 20
 
 func newAnswerCommand(a *app) *cobra.Command {
-	var disposition string
+	var disposition, reviewFile string
 	cmd := &cobra.Command{
 		Use:   "answer <task> <C-NNN|F-NNN> <text>",
 		Short: "Answer a question, or waive a finding",
 		Long: `Answer a question with an option's number, an option, or your own words; - reads them from stdin.
 The answer counts in the run that asked, live or finished, and goes into the next.
-A finding that blocks is waived with --as accept-risk and a reason, which stays in the report and the pull request.`,
+A finding that blocks is waived with --as accept-risk and a reason, which stays in the report and the pull request.
+A review of an analysis names the ids that it is about. One that report.html exported is taken in with --review alone.`,
 		Example: `  okstra answer shop/login-500 C-001 2
   okstra answer shop/login-500 C-004 --as accept-risk "We ship behind a flag."
-  okstra answer shop/login-500 F-002 --as accept-risk "Only staff can reach this page."`,
-		Args: cobra.MinimumNArgs(3), ValidArgsFunction: a.completeQuestions,
+  okstra answer shop/login-500 F-002 --as accept-risk "Only staff can reach this page."
+  okstra answer shop/map C-001 --as request-revision "PC-002 is two components."
+  okstra answer --review okstra-review.json`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if reviewFile != "" && len(args) > 0 {
+				return errors.New("--review takes the task, the question and the answer from its file; give nothing else")
+			} else if reviewFile != "" {
+				return nil
+			}
+			return cobra.MinimumNArgs(3)(cmd, args)
+		},
+		ValidArgsFunction: a.completeQuestions,
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if reviewFile != "" {
+				return a.takeInReview(cmd.Context(), reviewFile)
+			}
 			command := run.Command{
 				Verb: run.Answer, Question: strings.ToUpper(args[1]), Text: strings.Join(args[2:], " "), Disposition: schemas.Disposition(disposition),
 			}
@@ -51,10 +66,12 @@ A finding that blocks is waived with --as accept-risk and a reason, which stays 
 			if !asked {
 				state = history[len(history)-1] // which says that it has no such question
 			}
-			return a.decide(cmd.Context(), engine, state.Ref, command, command.Question+" is answered.")
+			return a.decide(cmd.Context(), engine, state.Ref, command, answeredWords(state, command))
 		},
 	}
 	cmd.Flags().StringVar(&disposition, "as", "", "the answer's `DISPOSITION`: answer, select, accept-risk, request-revision or reject")
+	cmd.Flags().StringVar(&reviewFile, "review", "", "take in the review that an analysis's report.html exported to `FILE`, or from stdin with -")
+	cmd.MarkFlagsMutuallyExclusive("as", "review")
 	completeFlag(cmd, "as", fixed(schemas.Dispositions()...))
 	return cmd
 }

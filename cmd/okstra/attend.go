@@ -94,6 +94,11 @@ func (p plainOperator) Witness(before, after run.State) {
 	for _, notice := range after.Notices[len(before.Notices):] {
 		p.say("note: %s", notice)
 	}
+	if !run.Briefing.Taken(before) {
+		if briefing, err := run.Briefing.Result(after); err == nil {
+			p.say("%s", briefing)
+		}
+	}
 	for i, d := range before.Dispatches {
 		switch now := after.Dispatches[i]; {
 		case now.Fallback != d.Fallback:

@@ -13,11 +13,11 @@ import (
 	"okstra/schemas"
 )
 
-//go:embed report.html report.css
+//go:embed report.html report.css review.html review.js
 var assets embed.FS
 
 var htmlTemplate = sync.OnceValues(func() (*template.Template, error) {
-	return template.ParseFS(assets, "report.html", "report.css")
+	return template.ParseFS(assets, "report.html", "report.css", "review.html")
 })
 
 // The html types are what report.html is filled from. They hold plain text, which the template escapes.
@@ -27,6 +27,7 @@ type (
 		Tone                    page.Tone
 		Figures                 []fact
 		Sections                []htmlSection
+		Review                  *reviewForm
 	}
 	htmlSection struct {
 		Title, Anchor string
@@ -56,7 +57,7 @@ type (
 	}
 )
 
-// HTML returns r as one page that needs no other file and runs no script.
+// HTML returns r as one page that needs no other file. It runs no script but that of a review's form.
 func HTML(r schemas.Report) ([]byte, error) {
 	var out bytes.Buffer
 	t, err := htmlTemplate()
@@ -72,7 +73,7 @@ func HTML(r schemas.Report) ([]byte, error) {
 func newHTMLReport(r schemas.Report) htmlReport {
 	report := htmlReport{
 		Language: text.Line(r.Language), Title: title(r), Byline: byline(r),
-		Tone: page.ToneOf(page.StatusMark(r.Status)), Figures: figures(r),
+		Tone: page.ToneOf(page.StatusMark(r.Status)), Figures: figures(r), Review: newReviewForm(r),
 	}
 	findings := make(map[string]bool, len(r.Findings))
 	for _, f := range r.Findings {

@@ -108,6 +108,8 @@ type Outcome struct {
 	schemas.Conclusion
 	// Then is a run to start at once, as when stages are chained.
 	Then *Request `json:"then,omitempty"`
+	// HandsOn, if set, is all that the workers of other task types are told of the run, besides its verdict.
+	HandsOn json.RawMessage `json:"handsOn,omitempty"`
 }
 
 // A Worker is one seat of the roster, and one tile of the console.

@@ -43,8 +43,7 @@ func (a *Asker) Ask(ctx context.Context, c schemas.Clarification) (schemas.Clari
 // is asked, as in plain mode, is not asked, so the run's questions keep their numbers.
 func (a *Asker) Offer(ctx context.Context, c schemas.Clarification) (_ schemas.Clarification, answered bool, err error) {
 	c.Scope, c.Blocks = schemas.ScopeRun, schemas.BlocksNextPhase
-	s := a.journal.State()
-	if _, asked := s.Asked(c.Key); !asked && a.operator.Decide(s, run.NeedFor(c)).Verb == run.Skip {
+	if a.unattended(c) {
 		return c, false, nil
 	}
 	if c, err = a.journal.Raise(c); err == nil {
@@ -57,6 +56,22 @@ func (a *Asker) Offer(ctx context.Context, c schemas.Clarification) (_ schemas.C
 		return c, false, a.journal.Withdraw(c)
 	}
 	return c, c.Status == schemas.Answered, nil
+}
+
+// Confirm is [Asker.Ask] for an operator who is there. One who skips whatever is asked, as in plain mode, is not asked.
+func (a *Asker) Confirm(ctx context.Context, c schemas.Clarification) (_ schemas.Clarification, asked bool, err error) {
+	if a.unattended(c) {
+		return c, false, nil
+	}
+	c, err = a.Ask(ctx, c)
+	return c, true, err
+}
+
+// unattended reports whether c has yet to be asked, and would be skipped.
+func (a *Asker) unattended(c schemas.Clarification) bool {
+	s := a.journal.State()
+	_, asked := s.Asked(c.Key)
+	return !asked && a.operator.Decide(s, run.NeedFor(c)).Verb == run.Skip
 }
 
 // Insist waits for the answers to the clarifications called ids, and pauses the run for want of one.
