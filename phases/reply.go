@@ -1,24 +1,17 @@
 package phases
 
 import (
-	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"okstra/internal/ask"
-	"okstra/internal/config"
 	"okstra/internal/git"
-	"okstra/internal/recorder"
 	"okstra/internal/report"
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/internal/text"
-	"okstra/panes"
-	"okstra/phases/internal/supervisor"
 	"okstra/prompts"
 	"okstra/schemas"
 )
@@ -39,41 +32,11 @@ func (e *Engine) Ask(ctx context.Context, q ask.Question) (ask.Reply, error) {
 	if err := checkQuestion(q, about); err != nil {
 		return ask.Reply{}, err
 	}
-	cfg, err := e.trustedConfig()
-	if err != nil {
-		return ask.Reply{}, err
-	}
-	if err := e.requireOwn(ctx, about.Task); err != nil {
-		return ask.Reply{}, err
-	}
-	worker, err := replier(q.Worker, about, cfg)
-	if err != nil {
-		return ask.Reply{}, err
-	}
-	journal, err := recorder.Create(e.Store, about.Task, store.AskType, nil)
-	if err != nil {
-		return ask.Reply{}, err
-	}
-	defer journal.Close()
-	q.Text, q.Worker = journal.Redact(strings.TrimSpace(q.Text)), specOf(worker)
-	err = journal.Record(run.Started{Setup: run.Setup{
-		Ref: journal.Ref(), Build: e.Build, Owner: rand.Text()[:12], Title: q.Text, Brief: about.Brief, Folder: about.Folder, Workers: []run.Worker{worker},
-		Request: run.Request{Language: about.Request.Language, Timeout: cmp.Or(cfg.Timeout, about.Request.Timeout)},
-	}})
-	if err != nil {
-		return ask.Reply{}, err
-	}
-	l := newLead(heldRun{journal, TaskType{Profile: run.Profile{Name: store.AskType}}}, cfg, nil, panes.NewPty(), absentOperator{})
-	reply, err := gatherReply(ctx, l, q, about)
-
-	ending, cancel := context.WithTimeout(context.WithoutCancel(ctx), supervisor.HaltPatience)
-	defer cancel()
-	undismissed := l.supervisor.Dismiss(ending)
-	if err != nil {
-		return reply, errors.Join(err, undismissed, journal.Record(run.Halted{Status: schemas.Interrupted, Reason: l.Redact(err.Error())}))
-	}
-	outcome := run.Outcome{Status: schemas.Completed, Conclusion: schemas.Conclusion{Summary: reply.Summary, Body: JSON(reply)}}
-	return reply, errors.Join(undismissed, journal.Record(run.Concluded{Outcome: outcome}, run.Finished{}))
+	side := aside{about: about, worker: q.Worker, title: strings.TrimSpace(q.Text), language: about.Request.Language}
+	return runAside(ctx, e, side, func(l *Lead) (ask.Reply, error) {
+		q.Text, q.Worker = l.State().Title, specOf(l.State().Workers[0])
+		return gatherReply(ctx, l, q, about)
+	})
 }
 
 func checkQuestion(q ask.Question, about run.State) error {
@@ -89,33 +52,6 @@ func checkQuestion(q ask.Question, about run.State) error {
 		return fmt.Errorf("run %s has neither a report nor a finding to ask about yet", about.Ref)
 	}
 	return nil
-}
-
-// replier seats the worker that is named, or else one of the run's that can still run here, its writer first.
-func replier(spec string, about run.State, cfg config.Config) (run.Worker, error) {
-	available := Providers(cfg)
-	workers := slices.Concat(about.Active(run.RoleWriter), about.Active(run.RoleAnalyser))
-	if i := slices.IndexFunc(workers, func(w run.Worker) bool { return slices.Contains(available, w.Provider) }); i >= 0 && spec == "" {
-		spec = specOf(workers[i])
-	}
-	seat := run.Seat{Role: run.RoleAnalyser, Count: 1}
-	a := Admission{Config: cfg, taskType: TaskType{Profile: run.Profile{Roles: []run.Seat{seat}}}}
-	if spec == "" {
-		usual, err := a.analysers(seat)
-		if err != nil {
-			return run.Worker{}, err
-		}
-		spec = usual[0]
-	}
-	if err := a.seat(seat.Role, spec); err != nil {
-		return run.Worker{}, err
-	}
-	return a.roster[0], nil
-}
-
-// specOf writes a worker as the command line names one.
-func specOf(w run.Worker) string {
-	return config.Worker{Provider: w.Provider, Effort: w.Effort, Model: w.Model}.String()
 }
 
 func gatherReply(ctx context.Context, l *Lead, q ask.Question, about run.State) (ask.Reply, error) {
@@ -139,21 +75,13 @@ func gatherReply(ctx context.Context, l *Lead, q ask.Question, about run.State) 
 			return nil
 		},
 	}
-	answers, err := Gather(ctx, l, batch)
-	s := l.State()
-	_, paused := errors.AsType[run.Refusal](err) // as a run would, to ask what becomes of a worker that failed
-	switch {
-	case ctx.Err() != nil:
-		return ask.Reply{}, fmt.Errorf("no reply: %w", ErrCancelled)
-	case len(s.Violations) > 0:
-		return ask.Reply{}, run.Refuse(schemas.ContractViolated, "The reply is not kept. %s", strings.Join(s.Violations, " "))
-	case err != nil && !paused:
+	answer, err := gatherOne(ctx, l, "reply", batch)
+	if err != nil {
 		return ask.Reply{}, err
-	case len(answers) == 0:
-		return ask.Reply{}, NoAnswer(s, batch.Key)
 	}
+	s := l.State()
 	return ask.Reply{
-		Question: q, Summary: answers[0].Value.Summary, Evidence: append([]schemas.Evidence{}, l.Files().CheckAll(answers[0].Value.Evidence)...),
+		Question: q, Summary: answer.Summary, Evidence: append([]schemas.Evidence{}, l.Files().CheckAll(answer.Evidence)...),
 		Notices: append([]string{}, s.Notices...), Asked: s.Started, Usage: s.Usage(),
 	}, nil
 }
@@ -180,9 +108,3 @@ func guardCodeOf(ctx context.Context, l *Lead, about run.State) (discard func(),
 	}
 	return discard, err
 }
-
-// An absentOperator decides nothing, so that an ask fails where a run would wait.
-type absentOperator struct{}
-
-func (absentOperator) Witness(_, _ run.State)                 {}
-func (absentOperator) Decide(run.State, run.Need) run.Command { return run.Command{Verb: run.Skip} }

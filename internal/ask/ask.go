@@ -49,7 +49,7 @@ var Product = run.Product[Reply]{Name: "reply", Type: store.AskType}
 func Replies(st *store.Store, task string) []Reply {
 	replies := []Reply{}
 	for _, s := range st.Asks(task) {
-		if reply, ok := Product.Of(s); ok {
+		if reply, ok := Product.Of(s); ok && reply.Text != "" { // a translation has no question
 			reply.About.Task = task // it may have been renamed since
 			replies = append(replies, reply)
 		}

@@ -11,10 +11,13 @@ import (
 )
 
 // Markdown returns r as GitHub-flavoured Markdown, in which no text of a worker or a brief is markup.
-func Markdown(r schemas.Report) []byte {
+func Markdown(r schemas.Report) []byte { return Lay(r).Markdown() }
+
+// Markdown is [Markdown] for a report that has been laid out.
+func (d Document) Markdown() []byte {
 	var out bytes.Buffer
-	fmt.Fprintf(&out, "# %s\n\n%s\n", inline(title(r)), paragraphs(byline(r), ""))
-	for _, part := range parts(r) {
+	fmt.Fprintf(&out, "# %s\n\n%s\n", inline(text.Line(d.title)), paragraphs(d.byline, ""))
+	for _, part := range d.parts {
 		level := "##"
 		if part.kind == kindEntry {
 			level = "###"

@@ -7,7 +7,7 @@ import (
 	"okstra/internal/run"
 )
 
-// AskType is the type in the ref of an operator's question about a report. An ask has a journal like
+// AskType is the type in the ref of an operator's question about a report, or of its translation. An ask has a journal like
 // a run's, but in the task's folder asks/, so it is in no list of runs and changes no next step.
 const AskType = "ask"
 

@@ -76,7 +76,7 @@ func TestEveryTypeIsWholeAndRoutesToRealTypes(t *testing.T) {
 }
 
 func TestEveryDutyHasATemplateAndEveryTemplateADuty(t *testing.T) {
-	used := []string{"ask"} // which is no task type's, and is among the shortest
+	used := []string{"ask", "translate"} // which are no task type's, and are among the shortest
 	for _, taskType := range catalog.Types() {
 		used = append(used, duties(taskType)...)
 	}

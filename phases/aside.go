@@ -1,0 +1,117 @@
+package phases
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"okstra/internal/config"
+	"okstra/internal/recorder"
+	"okstra/internal/run"
+	"okstra/internal/store"
+	"okstra/panes"
+	"okstra/phases/internal/supervisor"
+	"okstra/schemas"
+)
+
+// An aside is one read-only dispatch about a run's report: a question, or a translation.
+type aside struct {
+	about run.State
+	// worker is "provider" or "provider:model", and empty for one that took part in the run.
+	worker          string
+	title, language string
+}
+
+// runAside keeps what do gives in a journal of its own, so the run and what comes next for the task stay as they are.
+func runAside[T any](ctx context.Context, e *Engine, side aside, do func(*Lead) (T, error)) (result T, err error) {
+	about := side.about
+	cfg, err := e.trustedConfig()
+	if err != nil {
+		return result, err
+	}
+	if err := e.requireOwn(ctx, about.Task); err != nil {
+		return result, err
+	}
+	worker, err := replier(side.worker, about, cfg)
+	if err != nil {
+		return result, err
+	}
+	journal, err := recorder.Create(e.Store, about.Task, store.AskType, nil)
+	if err != nil {
+		return result, err
+	}
+	defer journal.Close()
+	err = journal.Record(run.Started{Setup: run.Setup{
+		Ref: journal.Ref(), Build: e.Build, Owner: rand.Text()[:12], Title: journal.Redact(side.title), Brief: about.Brief, Folder: about.Folder,
+		Workers: []run.Worker{worker}, Request: run.Request{Language: side.language, Timeout: cmp.Or(cfg.Timeout, about.Request.Timeout)},
+	}})
+	if err != nil {
+		return result, err
+	}
+	l := newLead(heldRun{journal, TaskType{Profile: run.Profile{Name: store.AskType}}}, cfg, nil, panes.NewPty(), absentOperator{})
+	result, err = do(l)
+
+	ending, cancel := context.WithTimeout(context.WithoutCancel(ctx), supervisor.HaltPatience)
+	defer cancel()
+	undismissed := l.supervisor.Dismiss(ending)
+	if err != nil {
+		return result, errors.Join(err, undismissed, journal.Record(run.Halted{Status: schemas.Interrupted, Reason: l.Redact(err.Error())}))
+	}
+	outcome := run.Outcome{Status: schemas.Completed, Conclusion: schemas.Conclusion{Body: JSON(result)}}
+	return result, errors.Join(undismissed, journal.Record(run.Concluded{Outcome: outcome}, run.Finished{}))
+}
+
+// gatherOne returns the answer of an aside's worker. Its errors call that answer what.
+func gatherOne[T any](ctx context.Context, l *Lead, what string, batch Batch[T]) (answer T, err error) {
+	answers, err := Gather(ctx, l, batch)
+	s := l.State()
+	_, paused := errors.AsType[run.Refusal](err) // as a run would, to ask what becomes of a worker that failed
+	switch {
+	case ctx.Err() != nil:
+		return answer, fmt.Errorf("no %s: %w", what, ErrCancelled)
+	case len(s.Violations) > 0:
+		return answer, run.Refuse(schemas.ContractViolated, "The %s is not kept. %s", what, strings.Join(s.Violations, " "))
+	case err != nil && !paused:
+		return answer, err
+	case len(answers) == 0:
+		return answer, NoAnswer(s, batch.Key)
+	}
+	return answers[0].Value, nil
+}
+
+// replier seats the worker that is named, or else one of the run's that can still run here, its writer first.
+func replier(spec string, about run.State, cfg config.Config) (run.Worker, error) {
+	available := Providers(cfg)
+	workers := slices.Concat(about.Active(run.RoleWriter), about.Active(run.RoleAnalyser))
+	if i := slices.IndexFunc(workers, func(w run.Worker) bool { return slices.Contains(available, w.Provider) }); i >= 0 && spec == "" {
+		spec = specOf(workers[i])
+	}
+	seat := run.Seat{Role: run.RoleAnalyser, Count: 1}
+	a := Admission{Config: cfg, taskType: TaskType{Profile: run.Profile{Roles: []run.Seat{seat}}}}
+	if spec == "" {
+		usual, err := a.analysers(seat)
+		if err != nil {
+			return run.Worker{}, err
+		}
+		spec = usual[0]
+	}
+	if err := a.seat(seat.Role, spec); err != nil {
+		return run.Worker{}, err
+	}
+	return a.roster[0], nil
+}
+
+// specOf writes a worker as the command line names one.
+func specOf(w run.Worker) string {
+	return config.Worker{Provider: w.Provider, Effort: w.Effort, Model: w.Model}.String()
+}
+
+// An absentOperator decides nothing, so that an aside fails where a run would wait.
+type absentOperator struct{}
+
+func (absentOperator) Witness(_, _ run.State)                 {}
+func (absentOperator) Decide(run.State, run.Need) run.Command { return run.Command{Verb: run.Skip} }
