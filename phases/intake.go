@@ -7,6 +7,7 @@ import (
 	"okstra/internal/brief"
 	"okstra/internal/run"
 	"okstra/internal/text"
+	"okstra/phases/internal/route"
 	"okstra/schemas"
 )
 
@@ -20,15 +21,18 @@ func intake(ctx context.Context, l *Lead) error {
 	if err := l.journal.Once("intake", run.IntakeDone{}); err != nil {
 		return err
 	}
+	questions, unasked := briefQuestions(l.taskType, b, l.Store.Glossary())
+	if len(unasked) > 0 {
+		if err := l.Notice("Rows of the brief that this task type does not ask about: %d. The first: %s", len(unasked), unasked[0]); err != nil {
+			return err
+		}
+	}
 	var awaited []string
-	for _, question := range briefQuestions(l.taskType, b) {
-		key := "brief/" + text.Digest(question.Statement)
+	for _, c := range questions {
 		known := l.State().Clarifications
-		i := slices.IndexFunc(known, func(c schemas.Clarification) bool { return c.Key == key })
-		var c schemas.Clarification
-		if i >= 0 {
+		if i := slices.IndexFunc(known, func(other schemas.Clarification) bool { return other.Key == c.Key }); i >= 0 {
 			c = known[i]
-		} else if c, err = l.Raise(schemas.Clarification{Key: key, Question: question}); err != nil {
+		} else if c, err = l.Raise(c); err != nil {
 			return err
 		}
 		if b.Confirmations == brief.Pending && c.Blocking() {
@@ -38,28 +42,51 @@ func intake(ctx context.Context, l *Lead) error {
 	return l.asker.Insist(ctx, awaited...)
 }
 
-func briefQuestions(t TaskType, b brief.Brief) []schemas.Question {
+// briefQuestions returns those that block first. A fix or a review asks only what it must, and leaves the other rows unasked.
+func briefQuestions(t TaskType, b brief.Brief, glossary string) (questions []schemas.Clarification, unasked []brief.Row) {
 	blocks := schemas.BlocksNextPhase
 	if slices.Contains(t.Phases, run.PhasePlanVote) {
 		blocks = schemas.BlocksApproval
 	}
-	var unconfirmed []string
-	if b.Confirmations != brief.Complete {
-		unconfirmed = b.OpenQuestions
+	var optional []schemas.Clarification
+	for _, q := range b.Questions(glossary) {
+		c := rowQuestion(q)
+		switch {
+		case q.Blocks:
+			c.Blocks = blocks
+			questions = append(questions, c)
+		case q.Prefix != brief.Terminology && (t.Name == route.Fix || t.Name == route.Review):
+			unasked = append(unasked, q.Row)
+		default:
+			optional = append(optional, c)
+		}
 	}
-	if b.Confirmations == brief.Pending && len(unconfirmed) == 0 {
-		unconfirmed = []string{"The brief says that the reporter has yet to confirm it. What did the reporter say?"}
+	if b.Confirmations == brief.Pending && len(questions) == 0 {
+		const unconfirmed = "The brief says that the reporter has yet to confirm it. What did the reporter say?"
+		c := rowQuestion(brief.Question{Row: brief.Row{Words: unconfirmed}})
+		c.Statement, c.Blocks = unconfirmed, blocks
+		questions = append(questions, c)
 	}
-	var questions []schemas.Question
-	for _, row := range unconfirmed {
-		questions = append(questions, schemas.Question{
-			Kind: schemas.KindMaterial, Statement: row, Blocks: blocks, Checked: "The brief leaves this for the reporter to confirm.",
-		})
+	return append(questions, optional...), unasked
+}
+
+// rowQuestion offers no option for asking the reporter, since picking that would open a gate with nothing confirmed.
+func rowQuestion(q brief.Question) schemas.Clarification {
+	c := schemas.Clarification{Key: "brief/" + text.Digest(q.Words), FromBrief: true, Question: schemas.Question{
+		Kind: schemas.KindDecision, Statement: q.Row.String(), Blocks: schemas.BlocksNothing,
+		Checked:     "The brief leaves this for the reporter to confirm.",
+		Recommended: "Ask the reporter, and give their reply as your answer.", Why: "Only they know what they meant.",
+	}}
+	switch q.Prefix {
+	case brief.General:
+		c.Statement, c.Checked, c.Recommended, c.Why = q.Words, "The brief lists this as an open question.", "", ""
+	case brief.Terminology:
+		c.Checked = "The brief lists this as a matter of terminology."
+	case brief.TerminologyMapping:
+		c.Checked = "The glossary does not have the term that this row maps to."
 	}
-	for _, row := range b.Terminology {
-		questions = append(questions, schemas.Question{
-			Kind: schemas.KindDecision, Statement: row, Blocks: schemas.BlocksNothing, Checked: "The brief lists this as a matter of terminology.",
-		})
+	if q.Term != "" {
+		c.Options, c.Recommended, c.Why = []string{q.Term}, q.Term, "That is the glossary's word."
 	}
-	return questions
+	return c
 }

@@ -21,6 +21,7 @@ const (
 type Analysis struct {
 	Findings  []Claim    `json:"findings" main:"true"`
 	Questions []Question `json:"questions"`
+	Trouble   string     `json:"trouble,omitempty" lenient:"true" doc:"a tool or file that failed you, if any"`
 }
 
 // Common returns the part that all analyses share, also of a type that embeds it.
@@ -74,6 +75,7 @@ func (Severity) values() []string { return names(Critical, Major, Minor) }
 type Ballot struct {
 	Votes   []Opinion `json:"votes" main:"true"`
 	Replies []Reply   `json:"replies,omitempty"`
+	Trouble string    `json:"trouble,omitempty" lenient:"true" doc:"a tool or file that failed you, if any"`
 }
 
 // An Opinion is a vote as its voter words it.
@@ -160,4 +162,15 @@ type Route struct {
 type Idea struct {
 	Title string `json:"title"`
 	Brief string `json:"brief" doc:"enough to start a task of its own"`
+	Scope string `json:"scope,omitempty" lenient:"true" doc:"paths"`
+	Why   string `json:"why,omitempty" lenient:"true" doc:"why not in this task"`
+	// StartWith is its author's pick. A [FollowUp] has the outcome as its Type.
+	StartWith FirstType `json:"startWith,omitempty" lenient:"true"`
+}
+
+// FirstType is a task type that needs nothing but a brief.
+type FirstType string
+
+func (FirstType) values() []string {
+	return []string{"requirements-discovery", "error-analysis", "fix"}
 }

@@ -11,11 +11,13 @@ import (
 type Question struct {
 	Kind        QuestionKind `json:"kind"`
 	Statement   string       `json:"statement" doc:"a question that a non-developer can act on"`
-	Checked     string       `json:"checked" doc:"what you looked at in the code first"`
+	Checked     string       `json:"checked" doc:"path:line that you read first"`
+	HumanOnly   string       `json:"humanOnly,omitempty" lenient:"true" doc:"or why only a person can know"`
 	Options     []string     `json:"options"`
 	Recommended string       `json:"recommended" doc:"one of the options"`
 	Why         string       `json:"why" doc:"why that one"`
 	Blocks      Blocks       `json:"blocks"`
+	Ticket      string       `json:"ticket,omitempty" lenient:"true"`
 }
 
 // QuestionKind is what a question asks for.
@@ -42,6 +44,16 @@ const (
 
 func (Blocks) values() []string { return names(BlocksApproval, BlocksNextPhase, BlocksNothing) }
 
+// A Category says why a question blocks a plan's approval.
+type Category string
+
+// The categories. Only a [UserDecision] is settled by [AsSelect].
+const (
+	UserDecision        Category = "user-decision"
+	NoncriticalDissent  Category = "noncritical-dissent"
+	CorrectnessCritical Category = "correctness-critical" // a path or symbol that does not match, or an uncovered requirement
+)
+
 // A Clarification is a question on a task's list, with what became of it.
 type Clarification struct {
 	ID string `json:"id"`
@@ -55,6 +67,10 @@ type Clarification struct {
 	Inherited bool   `json:"inherited,omitempty"`
 	Scope     Scope  `json:"scope,omitempty"`
 	Form      Form   `json:"form,omitempty"`
+	// Category is set on a question that blocks approval.
+	Category Category `json:"category,omitempty"`
+	// FromBrief marks one that a row of the brief raised. No report was built on its recommendation.
+	FromBrief bool `json:"fromBrief,omitempty"`
 	// Detail is preformatted text to read before answering, such as a diff.
 	Detail string `json:"detail,omitempty"`
 	// Compare sets the options side by side: a first column of criteria, then one column for each option.
@@ -136,7 +152,7 @@ func (c Clarification) Chose(option string) bool { return slices.Contains(c.Pick
 
 // Departs reports whether the answer to c is not the one that was recommended.
 func (c Clarification) Departs() bool {
-	return c.Status == Answered && c.Disposition == AsAnswer && c.Scope == ScopeTask &&
+	return c.Status == Answered && c.Disposition == AsAnswer && c.Scope == ScopeTask && !c.FromBrief &&
 		c.Recommended != "" && !c.Chose(c.Recommended) && c.Answer != c.Recommended
 }
 

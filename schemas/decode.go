@@ -87,9 +87,29 @@ func (c *conformer) object(s *Schema, value any, path string) (any, bool) {
 		if list, ok := member.([]any); ok && f.name == "requires" && f.schema.kind == "string" {
 			member = strings.Trim(fmt.Sprint(list), "[]")
 		}
+		if f.lenient {
+			kept[f.name] = whatFits(f.schema, member)
+			continue
+		}
 		kept[f.name] = c.conform(f.schema, member, path+"."+f.name)
 	}
 	return kept, ok
+}
+
+// whatFits conforms a value that is worth no repair. A list serves for a string, and any other misfit is nil.
+func whatFits(s *Schema, value any) any {
+	if list, ok := value.([]any); ok && s.kind == "string" {
+		words := make([]string, len(list))
+		for i, item := range list {
+			words[i] = fmt.Sprint(item)
+		}
+		value = strings.Join(words, ", ")
+	}
+	var c conformer
+	if conformed := c.conform(s, value, ""); len(c.faults) == 0 {
+		return conformed
+	}
+	return nil
 }
 
 var lineRange = sync.OnceValue(func() *regexp.Regexp {

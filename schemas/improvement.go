@@ -4,6 +4,7 @@ package schemas
 type ImprovementScan struct {
 	Findings  []Improvement `json:"findings" main:"true"`
 	Questions []Question    `json:"questions"`
+	Trouble   string        `json:"trouble,omitempty" lenient:"true" doc:"a tool or file that failed you, if any"`
 }
 
 // Common returns the scan as plain findings, in the same order.

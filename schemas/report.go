@@ -22,6 +22,9 @@ type Report struct {
 	Ended      time.Time `json:"ended,omitzero"`
 	Language   string    `json:"language,omitempty"`
 	Brief      string    `json:"brief"`
+	// Directive and Related are what the run was started with, beside its brief.
+	Directive string   `json:"directive,omitempty"`
+	Related   []string `json:"related,omitempty"`
 	Conclusion
 	// Notices are what a reader should know about how the run went, such as reduced confidence.
 	Notices        []string        `json:"notices"`
@@ -103,7 +106,20 @@ type FollowUp struct {
 	After []string `json:"after,omitempty"`
 	// Picked marks one that the operator chose, and that therefore exists as a task.
 	Picked bool `json:"picked,omitempty"`
+	// Origin is empty in a report that the first release wrote.
+	Origin Origin `json:"origin,omitempty"`
 }
+
+// Origin is how a follow-up came about.
+type Origin string
+
+// The origins.
+const (
+	OutOfPlan         Origin = "out-of-plan"        // it was found outside the task's scope
+	PhaseContinuation Origin = "phase-continuation" // the task's own work goes on in it
+	AdviceNotTaken    Origin = "advice-not-taken"   // a finding that is true, and was left as it is
+	OpenQuestion      Origin = "open-question"      // a question that was still open when the plan was approved
+)
 
 // WorkerReport is one worker's part in a run. Its status is that of its last dispatch.
 type WorkerReport struct {
@@ -145,10 +161,12 @@ func (f Failure) Status() DispatchStatus {
 
 // A Span is one dispatch on a report's timeline.
 type Span struct {
-	Worker  string         `json:"worker"`
-	Step    Step           `json:"step"`
-	Status  DispatchStatus `json:"status"`
-	Reason  string         `json:"reason,omitempty"`
-	Started time.Time      `json:"started"`
-	Ended   time.Time      `json:"ended,omitzero"`
+	Worker string         `json:"worker"`
+	Step   Step           `json:"step"`
+	Status DispatchStatus `json:"status"`
+	Reason string         `json:"reason,omitempty"`
+	// Trouble is what the worker itself says went wrong for it. No verdict rests on it.
+	Trouble string    `json:"trouble,omitempty"`
+	Started time.Time `json:"started"`
+	Ended   time.Time `json:"ended,omitzero"`
 }

@@ -1,8 +1,9 @@
 // Package schemas holds the Go types of what workers answer and what reports
 // say, and derives from each answer type its JSON Schema and its decoder.
 //
-// Answer types use four struct tags: json for the key, doc for what the model is told about it,
-// main:"true" for the key without which an answer is invalid, and apart:"true" for one that is no part of an answer.
+// Answer types use five struct tags: json for the key, doc for what the model is told about it,
+// main:"true" for the key without which an answer is invalid, lenient:"true" for one whose value is
+// dropped if it does not fit, and apart:"true" for one that is no part of an answer.
 package schemas
 
 import (
@@ -39,9 +40,10 @@ type Schema struct {
 }
 
 type field struct {
-	name   string
-	main   bool
-	schema *Schema
+	name    string
+	main    bool
+	lenient bool
+	schema  *Schema
 }
 
 // For returns the schema of T, which is built from structs, slices, strings, ints and bools.
@@ -76,7 +78,7 @@ func fieldsOf(t reflect.Type) []field {
 		}
 		schema := schemaOf(f.Type)
 		schema.doc = f.Tag.Get("doc")
-		fields = append(fields, field{name: name, main: f.Tag.Get("main") == "true", schema: schema})
+		fields = append(fields, field{name: name, main: f.Tag.Get("main") == "true", lenient: f.Tag.Get("lenient") == "true", schema: schema})
 	}
 	return fields
 }

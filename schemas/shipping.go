@@ -7,6 +7,7 @@ type Execution struct {
 	NewNames      []string       `json:"newNames" doc:"function, type, flag or file that later stages can use"`
 	CommitMessage string         `json:"commitMessage" doc:"for whatever you could not commit"`
 	Questions     []Question     `json:"questions"`
+	Trouble       string         `json:"trouble,omitempty" lenient:"true" doc:"a tool or file that failed you, if any"`
 }
 
 // A ClaimedCheck is what an executor says that a command gave.

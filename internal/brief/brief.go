@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -26,29 +27,49 @@ type Confirmations string
 
 // The values of the front matter's reporter-confirmations.
 const (
-	Complete Confirmations = "complete" // also when the key is absent
+	Complete Confirmations = "complete"
 	Partial  Confirmations = "partial"
 	Skipped  Confirmations = "skipped"
 	Pending  Confirmations = "pending"
 )
 
-// A Brief is a request and what okstra reads out of it. Its rows come without their prefix.
+// A Brief is a request and what okstra reads out of it.
 type Brief struct {
-	// Text is the whole brief, in the reporter's words.
+	// Text is the whole brief, as it was written.
 	Text string
 	// Title is one line that is safe to draw.
-	Title         string
+	Title string
+	// Confirmations is empty when the front matter does not say.
 	Confirmations Confirmations
-	// OpenQuestions are the intent-check: and conversion-block: rows without a [CONFIRMED …] mark.
-	OpenQuestions []string
-	Terminology   []string
+	// Fields holds the keys of the front matter that have a value, in their usual spelling.
+	Fields map[string]Field
+	Rows   []Row
+	// ADRCandidates are the words of the adr-candidate: rows.
 	ADRCandidates []string
 }
 
-// Body returns the text after the front matter.
+// Field returns a key of the front matter, unless it is absent or empty.
+func (b Brief) Field(key string) (Field, bool) {
+	field, ok := b.Fields[key]
+	return field, ok
+}
+
+// List returns the values of a key of the front matter.
+func (b Brief) List(key string) []string { return b.Fields[key].Values }
+
+// Filled returns the brief as workers and reports get it: without what is left of a template.
+func (b Brief) Filled() string { return filled(b.Text) }
+
+// Body returns what is filled in after the front matter.
 func (b Brief) Body() string {
-	_, body, _ := splitFrontMatter(unwrapped(b.Text), "") // it was read when the brief was
-	return body
+	front, _ := splitFrontMatter(unwrapped(b.Filled()), "") // it was read when the brief was
+	return front.before + front.after
+}
+
+// numbered returns the text without front matter and hints, each line in its place.
+func (b Brief) numbered() string {
+	front, _ := splitFrontMatter(unwrapped(b.Text), "") // it was read when the brief was
+	return front.numbered()
 }
 
 // Read decodes and parses a brief. Errors call it name.
@@ -69,19 +90,30 @@ func parse(source, name string) (Brief, error) {
 	if len(source) > MaxSize {
 		return Brief{}, textfile.TooLarge(name, MaxSize)
 	}
-	front, body, err := splitFrontMatter(unwrapped(source), name)
+	front, err := splitFrontMatter(unwrapped(source), name)
 	if err != nil {
 		return Brief{}, err
 	}
-	title := cmp.Or(front.title, firstWords(body))
-	if title == "" {
+	b := Brief{Text: source, Confirmations: front.confirmations, Fields: front.fields}
+	body := front.numbered()
+	_, fromTemplate := b.Field(typeKey)
+	title := cmp.Or(front.title, firstWords(body, fromTemplate))
+	switch {
+	case title == "" && fromTemplate:
+		return Brief{}, textfile.Errorf(name, 0, "the template is not filled in; say what the task is under %q", sourceTitle)
+	case title == "":
 		return Brief{}, textfile.Errorf(name, 0, "the brief is empty; say what the task is")
 	}
-	b := Brief{Text: source, Title: shorten(title), Confirmations: cmp.Or(front.confirmations, Complete)}
-	for row := range rows(body) {
-		b.addRow(row)
+	b.Title, b.Rows = shorten(title), slices.Collect(rows(body))
+	asked := 0
+	for _, row := range b.Rows {
+		if row.Prefix == ADRCandidate {
+			b.ADRCandidates = append(b.ADRCandidates, row.Words)
+		} else if row.Prefix == Terminology || row.unconfirmed() {
+			asked++
+		}
 	}
-	if asked := len(b.OpenQuestions) + len(b.Terminology); asked > maxQuestions {
+	if asked > maxQuestions {
 		return Brief{}, textfile.Errorf(name, 0, "%d rows would each become a question, and the limit is %d; "+
 			"settle some, or put a list of terms in .okstra/glossary.md", asked, maxQuestions)
 	}
@@ -110,11 +142,11 @@ var headingMarks = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^#+( |$)| #+$`)
 })
 
-// firstWords returns the first line that is more than a rule or a fence.
-func firstWords(body string) string {
+// firstWords returns the first line that is more than a rule, a fence or, in a template, one of its headings.
+func firstWords(body string, fromTemplate bool) string {
 	for line := range strings.Lines(body) {
 		line = headingMarks().ReplaceAllString(text.Line(line), "")
-		if strings.Trim(line, "-=*_`~ ") != "" {
+		if strings.Trim(line, "-=*_`~ ") != "" && (!fromTemplate || !isTemplateHeading(line)) {
 			return line
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 	"golang.org/x/text/encoding/unicode"
 )
 
@@ -50,10 +51,13 @@ func TestABriefAsPeopleSaveIt(t *testing.T) {
 		got, err := Read(strings.NewReader(saved), "brief.md")
 		want := Brief{
 			Text: text, Title: "Checkout returns 500 — 장바구니", Confirmations: Partial,
-			OpenQuestions: []string{"is an empty cart an error?", "which region? The log does not say.", "keep the old URL?", "mobile too?"},
-			Terminology:   []string{"cart or basket"}, ADRCandidates: []string{"store carts on the server"},
+			ADRCandidates: []string{"store carts on the server"},
 		}
-		if diff := cmp.Diff(want, got); err != nil || diff != "" {
+		open := []string{
+			"intent-check: is an empty cart an error?", "conversion-block: which region? The log does not say.",
+			"intent-check: keep the old URL?", "intent-check: mobile too?", "terminology: cart or basket",
+		}
+		if diff := cmp.Diff(want, got, cmpopts.IgnoreFields(want, "Rows", "Fields")) + cmp.Diff(open, asked(got, "")); err != nil || diff != "" {
 			t.Errorf("%.40q: %v\n%s", saved, err, diff)
 		}
 	}
@@ -75,7 +79,7 @@ var titles = map[string]string{
 func TestProseIsNotBrokenFrontMatter(t *testing.T) {
 	for source, title := range titles {
 		got, err := Parse(source)
-		if diff := cmp.Diff(Brief{Text: source, Title: title, Confirmations: Complete}, got); err != nil || diff != "" {
+		if diff := cmp.Diff(Brief{Text: source, Title: title}, got, cmpopts.IgnoreFields(got, "Fields")); err != nil || diff != "" {
 			t.Errorf("%q: %v\n%s", source, err, diff)
 		}
 	}

@@ -2,112 +2,94 @@ package brief
 
 import (
 	"iter"
-	"regexp"
 	"strings"
-	"sync"
 
 	"okstra/internal/textfile"
 )
 
-var (
-	listMarker = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:[-*+•–]|\d+[.)])[\s\x{A0}]+(?:\[[ xX]\]\s+)?`)
-	})
-	// The prefix may be bold or code, as in **intent-check:** and `intent-check`:.
-	rowPrefix = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile("(?i)^[*_`]*(intent[-_ ]check|conversion[-_ ]block|terminology|adr[-_ ]candidate)[*_`]* ?[:：](?:[*_`]+(?:\\s|$))?")
-	})
-	confirmed = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)\[CONFIRMED\b[^\]]*\]`)
-	})
+// A Prefix starts a row, and says what it is.
+type Prefix string
+
+// The prefixes. The last four label an addition to the reporter's words.
+const (
+	IntentCheck     Prefix = "intent-check"
+	ConversionBlock Prefix = "conversion-block"
+	Terminology     Prefix = "terminology"
+	General         Prefix = "general"
+	ADRCandidate    Prefix = "adr-candidate"
+
+	EvidenceLink       Prefix = "evidence-link"
+	FormatConversion   Prefix = "format-conversion"
+	TerminologyMapping Prefix = "terminology-mapping"
+	IntentInference    Prefix = "intent-inference"
 )
 
-func (b *Brief) addRow(row string) {
-	prefix := rowPrefix().FindStringSubmatch(row)
-	words := strings.Trim(row[len(prefix[0]):], " \t\u00A0|")
-	if words == "" {
-		return
-	}
-	switch textfile.Key(prefix[1]) {
-	case "terminology":
-		b.Terminology = append(b.Terminology, words)
-	case "adr-candidate":
-		b.ADRCandidates = append(b.ADRCandidates, words)
-	default:
-		if !confirmed().MatchString(words) {
-			b.OpenQuestions = append(b.OpenQuestions, words)
-		}
-	}
+func (p Prefix) labelsAddition() bool {
+	return p == EvidenceLink || p == FormatConversion || p == TerminologyMapping || p == IntentInference
 }
 
-// rows yields each line, list item and table row that starts with a prefix, with the lines that continue it.
-func rows(body string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		var open []string
+// A Row is a line, list item or table row that starts with a prefix, with the lines that continue it.
+type Row struct {
+	Prefix Prefix
+	Words  string
+	// Line is its first, and Last its last.
+	Line, Last int
+}
+
+func (r Row) String() string { return string(r.Prefix) + ": " + r.Words }
+
+// forReporter reports whether only the reporter can settle r.
+func (r Row) forReporter() bool { return r.Prefix == IntentCheck || r.Prefix == ConversionBlock }
+
+func (r Row) unconfirmed() bool { return r.forReporter() && !confirmed().MatchString(r.Words) }
+
+var (
+	listMarker = pattern(`^(?:[-*+•–]|\d+[.)])[\s\x{A0}]+(?:\[[ xX]\]\s+)?`)
+	// The prefix may be bold or code, as in **intent-check:** and `intent-check`:.
+	rowPrefix = pattern("(?i)^[*_`]*(intent[-_ ](?:check|inference)|conversion[-_ ]block|terminology(?:[-_ ]mapping)?|adr[-_ ]candidate|general|" +
+		"evidence[-_ ]link|format[-_ ]conversion)[*_`]* ?[:：](?:[*_`]+(?:\\s|$))?")
+	confirmed = pattern(`(?i)\[CONFIRMED\b[^\]]*\]`)
+)
+
+func rows(body string) iter.Seq[Row] {
+	return func(yield func(Row) bool) {
+		var open Row
+		var parts []string
 		var openIndent int
-		for line := range outsideFences(body) {
-			words := strings.TrimLeft(line, " \t\u00A0>")
-			indent := len(line) - len(words)
-			words = strings.TrimSpace(words)
-			words = words[len(listMarker().FindString(words)):]
-			start := rowStart(words)
-			if open != nil && start == "" && words != "" && indent > openIndent {
-				open = append(open, words)
+		finish := func() bool {
+			open.Words = strings.Trim(strings.Join(parts, " "), " \t\u00A0|")
+			parts = nil
+			return open.Words == "" || yield(open)
+		}
+		for l := range lines(body) {
+			prefix, rest := rowStart(l)
+			if parts != nil && prefix == "" && l.words != "" && l.indent > openIndent {
+				parts, open.Last = append(parts, l.words), l.number
 				continue
 			}
-			if open != nil && !yield(strings.Join(open, " ")) {
+			if !finish() {
 				return
 			}
-			if open = nil; start != "" {
-				open, openIndent = []string{start}, indent
+			if prefix != "" {
+				open, parts, openIndent = Row{Prefix: prefix, Line: l.number, Last: l.number}, []string{rest}, l.indent
 			}
 		}
-		if open != nil {
-			yield(strings.Join(open, " "))
-		}
+		finish()
 	}
 }
 
-// rowStart returns a line from its prefix on, or "" when neither it nor a table cell starts with one.
-func rowStart(line string) string {
-	for rest, more := line, true; more; _, rest, more = strings.Cut(rest, "|") {
-		if rest = strings.TrimSpace(rest); rowPrefix().MatchString(rest) {
-			return rest
+// rowStart returns the prefix with which a line or one of its table cells starts, and all that follows it.
+func rowStart(l line) (Prefix, string) {
+	for rest, more := l.words, true; more; _, rest, more = strings.Cut(rest, "|") {
+		rest = strings.TrimSpace(rest)
+		match := rowPrefix().FindStringSubmatch(rest)
+		if match == nil {
+			continue
+		}
+		// Prose and changelogs have their own "General:".
+		if prefix := Prefix(textfile.Key(match[1])); prefix != General || l.part == questionsPart || (match[1] == string(General) && l.part != sourcePart) {
+			return prefix, rest[len(match[0]):]
 		}
 	}
-	return ""
-}
-
-// outsideFences yields the lines of body, with those of fenced code left blank.
-func outsideFences(body string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		var open string
-		for line := range strings.Lines(body) {
-			bare := strings.TrimSpace(strings.TrimLeft(line, " \t>"))
-			fence := fenceOf(bare[len(listMarker().FindString(bare)):])
-			switch {
-			case open == "" && fence != "":
-				open, line = fence, ""
-			case open != "" && fence == bare && strings.HasPrefix(fence, open):
-				open, line = "", ""
-			case open != "":
-				line = ""
-			}
-			if !yield(line) {
-				return
-			}
-		}
-	}
-}
-
-// fenceOf returns the run of backticks or tildes with which line opens or closes fenced code.
-func fenceOf(line string) string {
-	if !strings.HasPrefix(line, "```") && !strings.HasPrefix(line, "~~~") {
-		return ""
-	}
-	info := strings.TrimLeft(line, line[:1])
-	if line[0] == '`' && strings.Contains(info, "`") {
-		return "" // inline code
-	}
-	return line[:len(line)-len(info)]
+	return "", ""
 }

@@ -6,7 +6,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"okstra/internal/text"
 )
@@ -15,10 +14,6 @@ const (
 	mostWants   = 30
 	longestWant = 600
 )
-
-func pattern(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}
 
 var (
 	// A title is a heading, or a short line that is bold or ends in a colon.
@@ -37,24 +32,35 @@ type passage struct {
 	listed       bool
 }
 
+// passages leaves out rows, additions and open questions, none of which the reporter has asked for.
 func (b Brief) passages() (all []passage) {
 	var title string
 	var open bool
-	for line := range outsideFences(b.Body()) {
-		words := strings.Trim(text.Line(line), "> ")
-		marker := listMarker().FindString(words)
+	inRow := linesOf(b.Rows)
+	for l := range lines(b.numbered()) {
+		words := text.Line(l.words)
 		switch match := titleLine().FindStringSubmatch(words); {
-		case strings.Trim(words, "-=*_ ") == "" || rowStart(words[len(marker):]) != "":
+		case strings.Trim(words, "-=*_# ") == "" || placeholder().MatchString(words) || inRow[l.number] || l.part == additionsPart || l.part == questionsPart:
 			open = false
-		case match != nil && marker == "":
+		case match != nil && !l.listed:
 			title, open = strings.Join(match[1:], ""), false
-		case marker == "" && open:
+		case !l.listed && open:
 			all[len(all)-1].words += " " + words
 		default:
-			all, open = append(all, passage{title, words[len(marker):], marker != ""}), true
+			all, open = append(all, passage{title, words, l.listed}), true
 		}
 	}
 	return all
+}
+
+func linesOf(rows []Row) map[int]bool {
+	numbers := map[int]bool{}
+	for _, row := range rows {
+		for n := row.Line; n <= row.Last; n++ {
+			numbers[n] = true
+		}
+	}
+	return numbers
 }
 
 // under returns the list items under a title that fits, or its paragraphs if it has no list.
@@ -125,7 +131,7 @@ func (b Brief) inProse(all []passage) []string {
 			}
 		}
 	}
-	if len(all) > 0 && all[0].title != "" && len(wants) > 0 && !obligation().MatchString(opening) {
+	if len(all) > 0 && all[0].title != "" && partOf(all[0].title) != sourcePart && len(wants) > 0 && !obligation().MatchString(opening) {
 		return wants // under a title, the opening is only the background
 	}
 	return append([]string{cmp.Or(opening, b.Title)}, wants...)

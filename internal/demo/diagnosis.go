@@ -71,8 +71,9 @@ func emptyCartQuestion() schemas.Question {
 	const refuse = "Refuse it: 400, cart is empty"
 	return schemas.Question{
 		Kind: schemas.KindDecision, Statement: "What should a customer get when they check out an empty cart?",
-		Checked: "test/checkout_test.sh only says that it must not be a server error.",
-		Options: []string{refuse, "Accept it: 200, with a total of 0"}, Recommended: refuse,
+		Checked:   "test/checkout_test.sh only says that it must not be a server error.",
+		HumanOnly: "What the shop offers its customers is a business decision.",
+		Options:   []string{refuse, "Accept it: 200, with a total of 0"}, Recommended: refuse,
 		Why: "An order with nothing in it would still reach the warehouse.", Blocks: schemas.BlocksNothing,
 	}
 }

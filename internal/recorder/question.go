@@ -19,6 +19,9 @@ func (r *Recorder) Raise(c schemas.Clarification) (schemas.Clarification, error)
 	}
 	c.Origin, c.Status = r.state.Type, schemas.Open
 	c.Kind, c.Blocks = cmp.Or(c.Kind, schemas.KindDecision), cmp.Or(c.Blocks, schemas.BlocksNothing)
+	if c.Blocks == schemas.BlocksApproval {
+		c.Category = cmp.Or(c.Category, schemas.UserDecision)
+	}
 	c.Detail, c.Prefill = r.Redact(c.Detail), r.Redact(c.Prefill)
 	if c.Options == nil {
 		c.Options = []string{}

@@ -1,11 +1,15 @@
 package run
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
+	"okstra/internal/text"
 	"okstra/schemas"
 )
 
@@ -16,6 +20,7 @@ func (s State) Report() schemas.Report {
 		Workflow: s.Workflow, Build: s.Build,
 		Status: s.Status, Backend: s.Backend, ReportPath: s.ReportPath, Started: s.Started, Ended: s.Ended,
 		Language: s.Request.Language, Brief: s.Brief, Usage: s.Usage(),
+		Directive: s.Request.Directive, Related: s.Request.Related,
 		Notices:        append([]string{}, slices.Concat(s.Violations, s.Notices)...),
 		Findings:       append([]schemas.Finding{}, s.Findings...),
 		Clarifications: append([]schemas.Clarification{}, s.Clarifications...),
@@ -38,10 +43,24 @@ func (s State) Report() schemas.Report {
 	}
 	for _, d := range s.Dispatches {
 		report.Timeline = append(report.Timeline, schemas.Span{
-			Worker: d.Worker, Step: d.Step, Status: d.Status, Reason: d.Reason, Started: d.Started, Ended: d.Ended,
+			Worker: d.Worker, Step: d.Step, Status: d.Status, Reason: d.Reason, Started: d.Started, Ended: d.Ended, Trouble: d.trouble(),
 		})
 	}
 	return report
+}
+
+const longestTrouble = 600
+
+// trouble returns what a dispatch's answer says went wrong for its worker.
+func (d Dispatch) trouble() string {
+	var said struct{ Trouble string }
+	if !bytes.Contains(d.Answer, []byte(`"trouble":`)) || json.Unmarshal(d.Answer, &said) != nil {
+		return ""
+	}
+	if slices.Contains([]string{"none", "nothing", "n/a", "no", "false", ""}, strings.ToLower(strings.Trim(said.Trouble, " .-\n"))) {
+		return ""
+	}
+	return text.Head(text.Line(said.Trouble), longestTrouble)
 }
 
 // Next returns the step that follows the run, which for an unfinished one is to finish it.

@@ -28,6 +28,9 @@ type Request struct {
 	Task string `json:"task"`
 	// Brief is empty to use the task's own.
 	Brief string `json:"brief,omitempty"`
+	// Directive is the operator's word to this run's workers, and Related holds the tasks whose conclusions they get.
+	Directive string   `json:"directive,omitempty"`
+	Related   []string `json:"related,omitempty"`
 	// Attach holds the paths of screenshots to keep with the task.
 	Attach []string `json:"attach,omitempty"`
 	// Workers, Writer, Critic and Executor are each provider[@effort][:model].
@@ -74,6 +77,10 @@ func (r Request) CommandLine() string {
 	for _, path := range r.Attach {
 		words = append(words, "--attach", text.ShellQuote(path))
 	}
+	if r.Directive != "" {
+		words = append(words, "--directive", text.ShellQuote(r.Directive))
+	}
+	flag("related", strings.Join(r.Related, ","))
 	flag("workers", strings.Join(r.Workers, ","))
 	flag("executor", r.Executor)
 	flag("writer", r.Writer)

@@ -78,6 +78,12 @@ func (s *Store) relatedTo(key, context string) string {
 	return strings.TrimSpace(related.String())
 }
 
+// Glossary returns the project's whole glossary. Of one that cannot be used, [Store.Knowledge] tells.
+func (s *Store) Glossary() string {
+	glossary, _ := s.readText(s.path(glossaryFile))
+	return glossary
+}
+
 // newest returns as many of the last titles as a prompt has room for.
 func newest(titles []string) []string {
 	room := longestKnowledge

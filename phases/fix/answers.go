@@ -15,6 +15,7 @@ type solution struct {
 	Test          test               `json:"test"`
 	Questions     []schemas.Question `json:"questions"`
 	TooLarge      string             `json:"tooLarge" doc:"empty, or why this needs a plan first"`
+	Trouble       string             `json:"trouble,omitempty" lenient:"true" doc:"a tool or file that failed you, if any"`
 }
 
 // A test is a command that fails without a change, and the files that hold what it runs.
@@ -33,6 +34,7 @@ func (s solution) tooLarge() bool {
 type review struct {
 	Findings []claim `json:"findings" main:"true"`
 	Prefer   string  `json:"prefer" doc:"the id of the candidate that you would merge"`
+	Trouble  string  `json:"trouble,omitempty" lenient:"true" doc:"a tool or file that failed you, if any"`
 }
 
 // A claim is a finding on one candidate.

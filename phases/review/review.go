@@ -50,6 +50,7 @@ func withoutVote(analysers int) (fewest, most int) {
 type answer struct {
 	Findings []schemas.Claim `json:"findings" main:"true"`
 	Mended   []string        `json:"mended,omitempty" doc:"id from earlier"`
+	Trouble  string          `json:"trouble,omitempty" lenient:"true" doc:"a tool or file that failed you, if any"`
 }
 
 func (a answer) Common() schemas.Analysis { return schemas.Analysis{Findings: a.Findings} }
