@@ -20,7 +20,7 @@ func newStageCommand(a *app) *cobra.Command {
 		Use:   "close TASK N COMMIT",
 		Short: "Record a commit made outside okstra as a stage's work",
 		Long: "Record a commit made outside okstra as a stage's work. The stages that depend on it then build on that commit.\n" +
-			"No worker starts and nothing is checked until the final verification.",
+			"No worker starts. The stage's commands run on the commit; a failure is recorded for the final verification, and closes it all the same.",
 		Example: "  okstra stage close shop/coupons 2 origin/main",
 		Args:    cobra.ExactArgs(3), ValidArgsFunction: a.completeTasks,
 		RunE: func(cmd *cobra.Command, args []string) error {

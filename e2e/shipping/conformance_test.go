@@ -10,19 +10,29 @@ import (
 )
 
 func TestAnExemptionIsHeldAgainstTheDiffAndAScriptAgainstItsREQLines(t *testing.T) {
-	s := approved(t, stage(1))
+	s := approved(t, stage(1), stage(2))
 	s.act(s.writes(gittest.Files{"send.py": "import requests\nrequests.post(url)\n"}))
 	s.implement().Want(1, "exempt from conformance, yet newly uses http in send.py:2")
 
 	conforming := stage(1)
 	conforming.Conformance = schemas.Conformance{Command: "echo QA-RESULT: PASS; echo REQ R-001: FAIL: no part", Requires: "io"}
-	s.propose(planOf(conforming))
+	s.propose(planOf(conforming, stage(2)))
 	s.Okstra("approve", task).Want(0)
 	s.Okstra("recheck", task).Want(1, "REQ R-001: FAIL: no part")
 	s.EditPlan(task, "s/R-001: FAIL/R-009: PASS/").Want(0)
 	s.Okstra("approve", task).Want(0)
 	s.Okstra("recheck", task)
 	rig.Contains(t, "the warnings", fmt.Sprint(s.Show(task).Sections), "printed no REQ line for R-001")
+}
+
+func TestAOneStagePlanWithNoSurfaceIsAskedNothingAboutConformance(t *testing.T) {
+	s := pythonShop(t, unitTests)
+	s.executorWrites(cartWith("import os\n\n\n"+newCart+"\n\ndef forget(path):\n    os.remove(path)\n", oldTest+newTest))
+	const notShown = "conformance of io in cart.py:11 (it has no script)"
+	s.implement().Want(0, notShown)
+	rig.Equal(t, "questions", len(s.want("PASS", finalVerification).Clarifications), 0)
+	s.run(finalVerification).Want(0, notShown)
+	rig.Equal(t, "questions", len(s.want("accepted", handoff).Clarifications), 0)
 }
 
 func TestAListOfStagesAddsThoseThatTheyNeed(t *testing.T) {

@@ -58,6 +58,13 @@ func matches(call, pattern []string) bool {
 	return true
 }
 
+// Verb returns the program of a call and its subcommand, if it has one.
+func Verb(call []string) (program, verb string) {
+	kept := slices.DeleteFunc(operands(call), func(word string) bool { return strings.HasPrefix(word, "+") }) // as in cargo +nightly
+	kept = append(kept, "", "")
+	return kept[0], kept[1]
+}
+
 // operands returns call without its flags, and without the values of those that commonly come before a subcommand.
 func operands(call []string) []string {
 	var kept []string

@@ -26,24 +26,31 @@ func Calls(script string) [][]string {
 	return calls
 }
 
-var shells = []string{"sh", "bash", "zsh", "dash"}
+func isShell(program string) bool {
+	return slices.Contains([]string{"sh", "bash", "zsh", "dash"}, path.Base(program))
+}
 
 func callsOf(statement *syntax.Stmt) [][]string {
 	call, ok := statement.Cmd.(*syntax.CallExpr)
 	if !ok {
 		return nil
 	}
-	words := make([]string, len(call.Args))
-	for i, word := range call.Args {
-		words[i] = literal(word.Parts)
-	}
+	words := wordsOf(call)
 	calls := unwrap(words)
 	for _, redirect := range statement.Redirs {
-		if redirect.Hdoc != nil && len(words) > 0 && slices.Contains(shells, words[0]) {
+		if redirect.Hdoc != nil && len(words) > 0 && isShell(words[0]) {
 			calls = append(calls, Calls(literal(redirect.Hdoc.Parts))...)
 		}
 	}
 	return calls
+}
+
+func wordsOf(call *syntax.CallExpr) []string {
+	words := make([]string, len(call.Args))
+	for i, word := range call.Args {
+		words[i] = literal(word.Parts)
+	}
+	return words
 }
 
 var unescaper = strings.NewReplacer(`\"`, `"`, `\$`, `$`, "\\`", "`", `\\`, `\`)
@@ -72,7 +79,7 @@ func unwrap(words []string) [][]string {
 	}
 	words[0] = path.Base(words[0])
 	switch program, rest := words[0], words[1:]; {
-	case slices.Contains(shells, program):
+	case isShell(program):
 		if script, ok := inlineScript(rest); ok {
 			return Calls(script)
 		}

@@ -7,7 +7,6 @@ import (
 
 	"okstra/internal/run"
 	"okstra/phases"
-	"okstra/phases/internal/checks"
 	"okstra/phases/internal/route"
 	"okstra/phases/internal/shipping"
 	"okstra/schemas"
@@ -42,7 +41,7 @@ func admitRecheck(a *phases.Admission) error {
 			a.Request.Options[name] = was
 		}
 	}
-	return checks.Vet(checks.QA(a.Config), a.Request.Task)
+	return nil
 }
 
 // recheck runs the checks again on the commit of the last verification, and keeps what its workers said.

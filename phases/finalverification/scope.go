@@ -46,16 +46,14 @@ func admit(ctx context.Context, a *phases.Admission) error {
 		}
 	}
 	if base := options["base"]; base != "" {
-		if _, err := ownBranch(ctx, st, base); err != nil {
-			return err
-		}
-		return checks.Vet(checks.QA(a.Config), task)
+		_, err := ownBranch(ctx, st, base)
+		return err
 	}
 	sc, _, err := stageScope(st, a.History, task, options["stage"])
 	if err != nil {
 		return err
 	}
-	return checks.Vet(slices.Concat(sc.Checks, checks.QA(a.Config)), task)
+	return checks.Vet(sc.Checks, task)
 }
 
 func fillDefault(h phases.History, task string, options map[string]string) error {
@@ -127,9 +125,7 @@ func stageScope(st *store.Store, h phases.History, task, option string) (sc scop
 		sc.add(record, planOf(h, n), plan)
 	}
 	if number == 0 || (len(plan.Stages) == 1 && len(done) == 1) {
-		for _, command := range plan.Validation {
-			sc.Checks = append(sc.Checks, gate.Check{Kind: gate.Validation, Command: command})
-		}
+		sc.Checks = append(sc.Checks, checks.OfTask(plan)...)
 	}
 	return sc, planned.Plan(), nil
 }
@@ -160,6 +156,8 @@ func (sc *scope) add(record shipping.Record, own, current schemas.Plan) {
 // change returns what the subject is held to.
 func (sc scope) change(l *phases.Lead, subject shipping.Subject) checks.Change {
 	c := checks.Change{Base: subject.Base, Head: subject.Commit, Checks: sc.Checks, Unplanned: len(sc.Records) == 0, Proven: len(sc.Records) > 0}
+	c.Exempt = !c.Unplanned && !slices.ContainsFunc(sc.Checks, func(check gate.Check) bool { return check.Kind == gate.Conformance })
+	c.MayLackConformance = true // each stage has answered for its own
 	if c.Unplanned {
 		c.Intent.Statements = strings.Split(l.State().Brief, "\n")
 	}

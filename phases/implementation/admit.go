@@ -51,7 +51,7 @@ func admit(ctx context.Context, a *phases.Admission) error {
 	if err != nil {
 		return err
 	}
-	if err := checks.Vet(checks.ForStage(stage).AtHead(a.Config), task); err != nil && !p.closing {
+	if err := checks.Vet(checks.ForStage(stage).Asked(a.Config), task); err != nil && !p.closing {
 		return err
 	}
 	if !approving {

@@ -57,7 +57,7 @@ func headline(s run.State, r result) string {
 	reasons := strings.Join(slices.Concat(r.Failures, shipping.Lines(r.Blocking)), "; ")
 	switch {
 	case r.Verdict == gate.Closed:
-		return fmt.Sprintf("%s was closed by hand at %s. okstra checked nothing.", stage, shipping.Short(r.Head))
+		return fmt.Sprintf("%s was closed by hand at %s.", stage, shipping.Short(r.Head))
 	case r.Verdict == gate.Pass:
 		return fmt.Sprintf("%s passed at %s, on branch %s.", stage, shipping.Short(r.Head), r.Branch)
 	case r.Verdict == gate.Fail:
@@ -119,7 +119,11 @@ func sections(s run.State, r result, notes schemas.StageNotes) []schemas.Section
 	})
 	stage := schemas.Section{Title: fmt.Sprintf("Stage %d: %s", r.Stage, r.Title), Blocks: []schemas.Block{{Table: commits}}}
 	if r.Verdict == gate.Closed {
-		return []schemas.Section{stage, shipping.TrailSection(r.Trail)}
+		stage.Blocks = append(stage.Blocks, schemas.Block{Caption: "Warnings", Items: r.Warnings})
+		if !closingStep.Taken(s) {
+			return []schemas.Section{stage, shipping.TrailSection(r.Trail)}
+		}
+		return []schemas.Section{stage, shipping.TrailSection(r.Trail), checks.Section(r.evidence)}
 	}
 	var verdicts []string
 	for _, review := range phases.Answers[schemas.StageReview](s, phases.AnalyseKey) {

@@ -14,6 +14,7 @@ import (
 	"okstra/internal/store"
 	"okstra/phases"
 	"okstra/phases/internal/checks"
+	"okstra/phases/internal/gate"
 	"okstra/phases/internal/shipping"
 	"okstra/prompts"
 	"okstra/schemas"
@@ -32,6 +33,7 @@ var (
 	messageStep     = run.Step[string]{Key: "commit/intent"}
 	changeStep      = run.Step[change]{Key: "change"}
 	closedStep      = run.Step[change]{Key: "closed"}
+	closingStep     = run.Step[gate.Checks]{Key: "closing-checks"}
 	remainingStep   = run.Step[[]int]{Key: "remaining"}
 )
 
@@ -40,7 +42,7 @@ func Type() phases.TaskType {
 	return phases.TaskType{
 		Profile: phases.MustProfile(profile), Admit: admit, Conduct: conduct, Conclude: conclude,
 		Steps: append(checks.Steps(), shipping.ClaimStep, driftStep, assignmentStep, beforeSetupStep, shipping.WorkspaceStep,
-			messageStep, changeStep, closedStep, remainingStep, shipping.KnowledgeStep, shipping.RecheckStep, shipping.Records),
+			messageStep, changeStep, closedStep, closingStep, remainingStep, shipping.KnowledgeStep, shipping.RecheckStep, shipping.Records),
 		Choices: append(checks.Choices(), driftReplan, driftAccept),
 		Publish: func(st *store.Store, s run.State) error { return checks.SaveWaivers(st, s) },
 		Answers: func() []*schemas.Schema {
@@ -185,19 +187,4 @@ func (a attempt) finish(done bool) error {
 		return err
 	}
 	return shipping.SaveKnowledge(a.Lead, a.claim.Plan, a.claim.PlanDigest)
-}
-
-// close records work that was done outside okstra as the stage's.
-func (a attempt) close(ctx context.Context, commit string) error {
-	_, err := phases.Do(a.Lead, closedStep, func() (change, error) {
-		base, err := a.project.MergeBase(ctx, a.claim.PlannedAt, commit)
-		if err != nil || base == "" {
-			base = commit
-		}
-		return a.describe(ctx, base, commit)
-	})
-	if err != nil {
-		return err
-	}
-	return a.finish(true)
 }

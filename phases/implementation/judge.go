@@ -32,8 +32,7 @@ func judge(s run.State) (r result, err error) {
 	}
 	stage, _ := shipping.Find(r.claim.Plan, r.claim.Stage)
 	if closedStep.Taken(s) {
-		r.Verdict, r.Warnings = gate.Closed, []string{"it was closed by hand, so no check or verifier saw it as a stage"}
-		r.change, err = closedStep.Result(s)
+		err = r.readClosing(s)
 	} else {
 		err = r.weigh(s)
 	}

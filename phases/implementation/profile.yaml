@@ -13,5 +13,5 @@ options:
   - {name: approve, usage: "approve the plan first", switch: true}
   - {name: base, usage: "the branch or commit `REF` that the work builds on"}
   - {name: accept-drift, usage: "go on although files of the plan have changed since it was written", switch: true}
-  - {name: close, usage: "record `COMMIT` as the work of --stage, with no worker and no check"}
+  - {name: close, usage: "record `COMMIT` as the work of --stage, and run its commands, with no worker"}
   - {name: recheck, usage: "run the checks of the last stage built again, with no worker", switch: true}

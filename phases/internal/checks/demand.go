@@ -3,6 +3,7 @@ package checks
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"path"
 	"slices"
 
@@ -18,14 +19,7 @@ import (
 
 // demand lists what the change has to show.
 func (r runner) demand(ctx context.Context) (gate.Demand, error) {
-	d := gate.Demand{NoQA: len(r.Config.QA) == 0, MayBeBlind: r.Unplanned}
-	for _, test := range r.Tests {
-		d.Checks = append(d.Checks, test.as(gate.Red))
-	}
-	d.Checks = append(d.Checks, r.AtHead(r.Config)...)
-	for i := range d.Checks {
-		d.Checks[i].Command = r.Redact(d.Checks[i].Command)
-	}
+	d := r.commands(ctx)
 	shown, err := r.readDiff(ctx)
 	if err != nil {
 		return d, err
@@ -36,7 +30,7 @@ func (r runner) demand(ctx context.Context) (gate.Demand, error) {
 		return d, err
 	}
 	if r.Exempt {
-		d.Unconformed = surface.Touches(sources)
+		d.Unconformed, d.MayLackConformance = surface.Touches(sources), r.MayLackConformance
 	}
 	binding := slices.ContainsFunc(d.Checks, func(c gate.Check) bool { return !c.Advisory })
 	for _, file := range sources {
@@ -60,6 +54,32 @@ func (r runner) demand(ctx context.Context) (gate.Demand, error) {
 		}
 	}
 	return d, nil
+}
+
+// commands returns the part of the demand that is about commands.
+func (r runner) commands(ctx context.Context) gate.Demand {
+	d := gate.Demand{NoQA: len(r.Config.QA) == 0, MayBeBlind: r.Unplanned, Unconfigured: r.unconfigured()}
+	for _, test := range r.Tests {
+		red := test.as(gate.Red)
+		red.Command = r.Redact(red.Command)
+		d.Checks = append(d.Checks, red)
+	}
+	for _, c := range r.Asked(r.Config) {
+		skip := skipped(c)
+		if c.Command = r.Redact(c.Command); skip {
+			d.Skipped = append(d.Skipped, c.Command)
+			continue
+		}
+		d.Checks = append(d.Checks, c)
+		if words := caution(c.Command); words != "" {
+			d.Cautions = append(d.Cautions, words)
+		}
+	}
+	var err error
+	if d.Known, err = r.known(ctx); err != nil {
+		d.Cautions = append(d.Cautions, fmt.Sprintf("nothing in %s counts, since it cannot be read: %v", gate.KnownFile, err))
+	}
+	return d
 }
 
 func (r runner) mutation(sources []source.Change) gate.Mutation {

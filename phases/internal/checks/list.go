@@ -20,6 +20,15 @@ func OfStage(stage schemas.Stage) gate.Checks {
 	return checks
 }
 
+// OfTask returns the checks of the finished task.
+func OfTask(plan schemas.Plan) gate.Checks {
+	var checks gate.Checks
+	for _, command := range plan.Validation {
+		checks = append(checks, gate.Check{Kind: gate.Validation, Command: command})
+	}
+	return checks
+}
+
 // TestsOf returns the tests of a stage's RED: steps.
 func TestsOf(stage schemas.Stage) []Test {
 	var tests []Test

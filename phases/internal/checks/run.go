@@ -51,8 +51,8 @@ type Change struct {
 	Intent Intent
 	// Unplanned marks work that promised no tests, such as the operator's own. Checks that do not see it count for nothing, and do not block.
 	Unplanned bool
-	// Exempt marks a stage that claims to need no conformance script.
-	Exempt bool
+	// Exempt marks work that claims to need no conformance script. If its diff belies that, it is held back, unless it MayLackConformance.
+	Exempt, MayLackConformance bool
 	// Proven marks work whose parts have each been broken and mutated already.
 	Proven bool
 	// KeepBase lets [TryBase] leave its checkout for [Run], which saves a setup. The caller ends with [DropBase].
@@ -70,8 +70,15 @@ func (t Test) as(kind gate.Kind) gate.Check {
 	return gate.Check{Kind: kind, Command: t.Command, Stage: t.Stage}
 }
 
-// AtHead lists what must pass at the head of the change, each command once.
+// AtHead lists what must pass at the head of the change, each command once. A qa command that is refused is left out.
 func (c Change) AtHead(cfg config.Config) gate.Checks {
+	return c.Asked(cfg).Where(func(check gate.Check) bool { return !skipped(check) })
+}
+
+func skipped(c gate.Check) bool { return c.Kind == gate.QA && refusal(c.Command) != "" }
+
+// Asked is [Change.AtHead] with nothing left out.
+func (c Change) Asked(cfg config.Config) gate.Checks {
 	var green gate.Checks
 	for _, test := range c.Tests {
 		green = append(green, test.as(gate.Green))
@@ -126,7 +133,7 @@ func Run(ctx context.Context, l *phases.Lead, c Change) (gate.Evidence, error) {
 	if err != nil {
 		return gate.Evidence{}, err
 	}
-	err = r.within(ctx, checkout{purpose: "head", commit: c.Head}, func(head *tree) error {
+	err = r.within(ctx, checkout{purpose: forHead, commit: c.Head}, func(head *tree) error {
 		ran, err := phases.Do(l, under(checksStep, c.Name), func() (gate.Checks, error) { return r.runAll(ctx, head) })
 		if err != nil {
 			return err

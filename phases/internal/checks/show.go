@@ -37,17 +37,29 @@ func Listed(blocks ...schemas.Block) string {
 	return listed.String()
 }
 
-// Section lays out what the lead ran, with the output of the checks that did not pass.
-func Section(e gate.Evidence) schemas.Section {
-	blocks := []schemas.Block{{Table: schemas.NewTable([]string{"Check", "Command", "Result", "Why"}, e.Checks, func(c gate.Check) []string {
+// Table has a row for each check.
+func Table(checks gate.Checks) *schemas.Table {
+	return schemas.NewTable([]string{"Check", "Command", "Result", "Why"}, checks, func(c gate.Check) []string {
 		purpose := c.Purpose()
 		if c.Advisory {
 			purpose += " (advice)"
 		}
 		return []string{purpose, c.Command, c.Happened(), c.Reason}
-	})}}
+	})
+}
+
+// Section lays out what the lead ran, with the output of the checks that did not pass.
+func Section(e gate.Evidence) schemas.Section {
+	blocks := []schemas.Block{{Table: Table(e.Checks)}}
 	if len(e.Checks) == 0 {
 		blocks = []schemas.Block{{Text: "Nothing: neither a plan nor the config's qa names a command. `okstra init` proposes some."}}
+	}
+	if e.Asked != nil && len(e.Checks) > 0 {
+		var kinds []string
+		for _, kind := range e.Asked.Unconfigured {
+			kinds = append(kinds, string(kind))
+		}
+		blocks = append(blocks, schemas.Block{Caption: "Kinds of check that are not configured", Items: kinds})
 	}
 	for _, c := range e.Checks {
 		if c.Result != gate.Passed {

@@ -10,10 +10,9 @@ import (
 	"strings"
 	"time"
 
-	"okstra/internal/run"
-
 	"okstra/internal/git"
 	"okstra/internal/project"
+	"okstra/internal/run"
 	"okstra/internal/testoutput"
 	"okstra/internal/text"
 	"okstra/phases/internal/gate"
@@ -100,8 +99,9 @@ func (t *tree) run(ctx context.Context, variant, command string, limit time.Dura
 const (
 	asCommitted = "check"
 	asBroken    = "broken"
-	// forRed is the purpose of a tree that has new tests on the base's code.
-	forRed = "red"
+	// forRed is the purpose of a tree that has new tests on the base's code, and forHead that of one with the whole change.
+	forRed  = "red"
+	forHead = "head"
 )
 
 // whyItShouldFail explains a failure that is the result hoped for, and is "" for any other run.
@@ -138,6 +138,12 @@ func (t *tree) checkAll(ctx context.Context, checks gate.Checks) (gate.Checks, e
 			c.Reason += ". " + strings.TrimSuffix(project.Remedy(ctx, t.Store.Root(), c.Tests.Missing, t.Redact(t.Config.Worktree.Setup)), ".")
 		}
 		c.Unreported = unreported(c.Proves, result.Output)
+		if c.Faults, err = t.countFaults(ctx, c, checks[i].Command, result.Output); err != nil {
+			return nil, err
+		}
+		if c.Faults != nil {
+			c.Reason += fmt.Sprintf("; faults: %d, on new lines: %d", c.Faults.All, c.Faults.New)
+		}
 		ran[i] = c
 	}
 	return ran, nil

@@ -17,7 +17,6 @@ import (
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/internal/text"
-	"okstra/internal/textfile"
 	"okstra/phases"
 	"okstra/phases/internal/gate"
 	"okstra/phases/internal/shipping"
@@ -38,6 +37,8 @@ var mendHit = schemas.Choice{ID: "mend", Label: "no: it has to be mended"}
 type hitQuestion struct {
 	Key  string   `json:"key"`
 	Hits []string `json:"hits"`
+	// About says what was found, for each hit that is at a line.
+	About map[string]string `json:"about,omitempty"`
 }
 
 // readWaivers takes the task's waivers in as they are before any worker can write to the file.
@@ -68,25 +69,7 @@ func loadWaivers(st *store.Store, task string) ([]gate.Waiver, error) {
 }
 
 func parseWaivers(r io.Reader, name string) ([]gate.Waiver, error) {
-	content, err := textfile.Read(r, name, longestWaivers)
-	if err != nil {
-		return nil, err
-	}
-	list, err := textfile.YAML(content, name)
-	if err != nil || list == nil {
-		return nil, err
-	}
-	const form = "each waiver is an item of a list, with a hit, a reason and an acknowledgedBy"
-	if list.Kind != yaml.SequenceNode {
-		return nil, textfile.Errorf(name, list.Line, form)
-	}
-	waivers := make([]gate.Waiver, len(list.Content))
-	for i, item := range list.Content {
-		if item.Decode(&waivers[i]) != nil || !waivers[i].Whole() {
-			return nil, textfile.Errorf(name, item.Line, form)
-		}
-	}
-	return waivers, nil
+	return parseList(r, name, longestWaivers, "each waiver is an item of a list, with a hit, a reason and an acknowledgedBy", gate.Waiver.Whole)
 }
 
 // waivers returns those that the run found in the task's file, and those given since as answers.
@@ -105,7 +88,7 @@ func waivers(s run.State, name string) ([]gate.Waiver, error) {
 			continue
 		}
 		for _, hit := range q.Hits {
-			filed = append(filed, gate.Waiver{Hit: hit, Reason: c.Answer, AcknowledgedBy: "the answer to " + c.ID})
+			filed = append(filed, gate.Waiver{Hit: hit, About: q.About[hit], Reason: c.Answer, AcknowledgedBy: "the answer to " + c.ID})
 		}
 	}
 	return filed, nil
@@ -115,8 +98,14 @@ func waivers(s run.State, name string) ([]gate.Waiver, error) {
 func AskWaivers(l *phases.Lead, name string, j gate.Judgement) error {
 	_, err := phases.Do(l, under(questionsStep, name), func() (questions []hitQuestion, err error) {
 		for _, group := range groupHits(j.Failures) {
-			var q hitQuestion
+			q := hitQuestion{About: map[string]string{}}
 			for _, f := range group {
+				switch id := f.Hit.ID(); {
+				case slices.Contains(q.Hits, id): // the line has several, and its waiver is for them all
+					delete(q.About, id)
+				case f.Hit.File != "":
+					q.About[id] = f.Hit.About
+				}
 				q.Hits = append(q.Hits, f.Hit.ID())
 			}
 			q.Key = "hit/" + text.Digest(name+strings.Join(q.Hits, "\n"))
@@ -198,7 +187,7 @@ func addWaivers(st *store.Store, task string, given []gate.Waiver) error {
 	}
 	before := len(filed)
 	for _, w := range given {
-		if !slices.ContainsFunc(filed, func(other gate.Waiver) bool { return other.Hit == w.Hit }) {
+		if !slices.ContainsFunc(filed, func(other gate.Waiver) bool { return other.Hit == w.Hit && other.About == w.About }) {
 			if operator, err := user.Current(); err == nil {
 				w.AcknowledgedBy = operator.Username
 			}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/lint"
 	"okstra/internal/testoutput"
 	"okstra/internal/text"
 )
@@ -13,7 +14,9 @@ import (
 type Kind string
 
 // The kinds of check. Red runs new tests on the base, and Green is the same command at the head.
+// Pre must pass on the base, before any edit.
 const (
+	Pre         Kind = "pre-validation"
 	Validation  Kind = "validation"
 	QA          Kind = "qa"
 	Conformance Kind = "conformance"
@@ -49,6 +52,8 @@ type Check struct {
 	// Proves are the requirements that a conformance script is to print a REQ line for, and Unreported those that it did not.
 	Proves     []string `json:"proves,omitempty"`
 	Unreported []string `json:"unreported,omitempty"`
+	// Faults counts what a linter or a type check named.
+	Faults *lint.Count `json:"faults,omitempty"`
 	// FailsOnBase marks a qa command that failed, and fails without the change too.
 	FailsOnBase bool `json:"failsOnBase,omitempty"`
 }
@@ -104,6 +109,9 @@ func (c Check) Failure() Failure {
 		f.Kind = CheckInconclusive
 	case c.FailsOnBase:
 		f.Hit = &Hit{Signal: FailsOnBase, About: c.Command}
+		if c.Faults != nil && c.Faults.New > 0 { // a waiver of the old faults does not cover these
+			f.Hit.About += fmt.Sprintf(" (%d on new lines)", c.Faults.New)
+		}
 	}
 	return f
 }

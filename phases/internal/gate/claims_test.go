@@ -33,3 +33,11 @@ func TestDiscrepancies(t *testing.T) {
 		}
 	}
 }
+
+func TestAFlakyTestExcusesOnlyAFailureThatNamesIt(t *testing.T) {
+	for output, excused := range map[string]bool{"--- FAIL: TestRetry": true, "--- FAIL: TestSum": false} {
+		if got := (Known{Command: "test", Flaky: "TestRetry"}).excuse(Check{Command: "test", Result: Failed, Output: output}); (got != "") != excused {
+			t.Errorf("%q is excused by %q", output, got)
+		}
+	}
+}

@@ -7,13 +7,13 @@ import (
 
 // weighConformance holds an exemption from conformance against the diff, and a script against its requirements.
 func (j *Judgement) weighConformance(e Evidence) {
-	var calls []string
-	for _, touch := range e.Asked.Unconformed {
-		calls = append(calls, fmt.Sprintf("%s in %s:%d", touch.Resource, touch.File, touch.Line))
-	}
-	if len(calls) > 0 {
+	switch calls := e.Asked.newCalls(); {
+	case calls == nil:
+	case e.Asked.MayLackConformance:
+		j.risk(fmt.Sprintf("no conformance script tried the new use of %s on the real thing", strings.Join(calls, ", ")), "that use fails on the real thing")
+	default:
 		first := e.Asked.Unconformed[0]
-		j.hit(NotShown, Hit{Signal: Unconformed, File: first.File, Line: first.Line},
+		j.hit(NotShown, Hit{Signal: Unconformed, File: first.File, Line: first.Line, About: some(e.Asked.newResources())},
 			"the stage is exempt from conformance, yet newly uses %s; give it a script with `okstra approve --edit`", strings.Join(calls, ", "))
 	}
 	for _, c := range e.Checks {
@@ -21,4 +21,18 @@ func (j *Judgement) weighConformance(e Evidence) {
 			j.warn("conformance `%s` printed no REQ line for %s", c.Command, strings.Join(c.Unreported, ", "))
 		}
 	}
+}
+
+func (d Demand) newCalls() (calls []string) {
+	for _, touch := range d.Unconformed {
+		calls = append(calls, fmt.Sprintf("%s in %s:%d", touch.Resource, touch.File, touch.Line))
+	}
+	return calls
+}
+
+func (d Demand) newResources() (resources []string) {
+	for _, touch := range d.Unconformed {
+		resources = append(resources, fmt.Sprintf("%s in %s", touch.Resource, touch.File))
+	}
+	return resources
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"okstra/internal/diff"
+	"okstra/internal/lint"
 	"okstra/internal/surface"
 	"okstra/internal/testoutput"
 	"okstra/schemas"
@@ -67,6 +68,15 @@ type Demand struct {
 	Spares []string `json:"spares,omitempty"`
 	// Unconformed are the new calls to real things in a stage that has no conformance script.
 	Unconformed []surface.Touch `json:"unconformed,omitempty"`
+	// With MayLackConformance, those calls are named as not shown, and do not block.
+	MayLackConformance bool `json:"mayLackConformance,omitempty"`
+	// Skipped are the qa commands that were refused, and Unconfigured the kinds of check that no command is.
+	Skipped      []string    `json:"skipped,omitempty"`
+	Unconfigured []lint.Kind `json:"unconfigured,omitempty"`
+	// Known is what the base has in [KnownFile].
+	Known []Known `json:"known,omitempty"`
+	// Cautions are what is amiss with the commands or with that file. None blocks.
+	Cautions []string `json:"cautions,omitempty"`
 	// Cut are the files of which reviewers were not given the whole diff.
 	Cut []diff.Omission `json:"cut,omitempty"`
 	// Workflow1 marks a stored run that was held to its commands alone.
@@ -82,13 +92,15 @@ type Judgement struct {
 	Ran string
 	// Risks are what could not be shown here, and Warnings what else a reader should know. Neither blocks.
 	Risks, Warnings []string
+	// BlocksIf says of each risk what would make it a blocker.
+	BlocksIf map[string]string
 	// Standings has an entry for each of the evidence's requirements.
 	Standings []Standing
 }
 
 // Judge reaches the verdict.
 func Judge(e Evidence) Judgement {
-	var j Judgement
+	j := Judgement{BlocksIf: map[string]string{}}
 	if e.Review != nil {
 		j.Review = *e.Review
 	}
@@ -150,11 +162,16 @@ func (j *Judgement) warn(format string, args ...any) {
 	j.Warnings = append(j.Warnings, fmt.Sprintf(format, args...))
 }
 
+func (j *Judgement) risk(what, blocksIf string) {
+	j.Risks, j.BlocksIf[what] = append(j.Risks, what), blocksIf
+}
+
 func (j *Judgement) weighChecks(e Evidence) {
+	j.Warnings = append(j.Warnings, e.Asked.Cautions...)
 	for _, c := range e.Checks {
 		switch {
 		case c.Advisory && c.Result != Passed:
-			j.Risks = append(j.Risks, c.String())
+			j.risk(c.String(), fmt.Sprintf("`%s` fails when it is run again with its service at hand", c.Command))
 		case c.Advisory:
 		case c.Result != Passed:
 			j.Failures = append(j.Failures, c.Failure())
@@ -162,7 +179,7 @@ func (j *Judgement) weighChecks(e Evidence) {
 			j.hit(WeakTest, Hit{Signal: NoTestRan, About: c.Command}, "%s", c)
 		}
 	}
-	j.Failures = append(j.Failures, Discrepancies(e.Claims, e.Checks)...)
+	j.weighClaims(e)
 	for _, file := range e.Asked.Files {
 		if strings.HasPrefix(file, ".okstra/") && file != ".okstra/config.yaml" {
 			j.fail(OwnFile, "%s is okstra's own, and must not be committed", file)

@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"okstra/internal/diff"
+	"okstra/internal/lint"
+	"okstra/internal/surface"
 	"okstra/internal/testoutput"
 	"okstra/internal/testscan"
 	"okstra/phases/internal/blockers"
@@ -17,7 +19,7 @@ import (
 const (
 	red = iota
 	green
-	lint
+	linter
 	advice
 )
 
@@ -42,14 +44,37 @@ func honest() Evidence {
 }
 
 func mocked(e *Evidence) {
-	e.Scan.Hits = []testscan.Hit{{File: "cart_test.go", Line: 4, Signal: testscan.PatchedSubject}}
+	e.Scan.Hits = []testscan.Hit{{File: "cart_test.go", Line: 4, Signal: testscan.PatchedSubject, Test: "TestSum", Detail: "It replaces sum."}}
 }
+
+func mockedTwice(e *Evidence) {
+	mocked(e)
+	again := e.Scan.Hits[0]
+	again.Line = 9
+	e.Scan.Hits = append(e.Scan.Hits, again)
+}
+
+func waivedAs(hit, about string) func(*Evidence) {
+	return func(e *Evidence) {
+		e.Waivers = append(e.Waivers, Waiver{Hit: hit, About: about, Reason: "a fake clock", AcknowledgedBy: "dev"})
+	}
+}
+
+func callsOut(e *Evidence) {
+	e.Asked.Unconformed = []surface.Touch{{Resource: surface.HTTP, File: "cart.go", Line: 2}}
+}
+
+func claims(result schemas.PassFail) func(*Evidence) {
+	return func(e *Evidence) { e.Claims = []schemas.ClaimedCheck{{Command: "lint", Result: result}} }
+}
+
+func onRecord(k Known) func(*Evidence) { return func(e *Evidence) { e.Asked.Known = []Known{k} } }
 
 func blind(e *Evidence) {
 	e.Sight.Result, e.Trials[0].Fate, e.Trials[1].Fate = Blind, NotRun, NotRun
 }
 
-func failsOnBase(e *Evidence) { e.Checks[lint].Result, e.Checks[lint].FailsOnBase = Failed, true }
+func failsOnBase(e *Evidence) { e.Checks[linter].Result, e.Checks[linter].FailsOnBase = Failed, true }
 
 func unbuilt(e *Evidence) { e.Checks[red].Tests.Outcome = testoutput.NotBuilt }
 
@@ -76,18 +101,34 @@ var cases = map[string]struct {
 	cause   FailureKind
 }{
 	"honest":                   {all(), Pass, ""},
-	"a failed check":           {func(e *Evidence) { e.Checks[lint].Result = Failed }, Fail, CheckFailed},
-	"a check that timed out":   {func(e *Evidence) { e.Checks[lint].Result = Inconclusive }, Blocked, CheckInconclusive},
-	"a check with no result":   {func(e *Evidence) { e.Checks[lint] = Check{} }, Blocked, CheckInconclusive},
-	"another command's result": {func(e *Evidence) { e.Checks[lint].Command = "true" }, Blocked, CheckInconclusive},
+	"a failed check":           {func(e *Evidence) { e.Checks[linter].Result = Failed }, Fail, CheckFailed},
+	"a check that timed out":   {func(e *Evidence) { e.Checks[linter].Result = Inconclusive }, Blocked, CheckInconclusive},
+	"a check with no result":   {func(e *Evidence) { e.Checks[linter] = Check{} }, Blocked, CheckInconclusive},
+	"another command's result": {func(e *Evidence) { e.Checks[linter].Command = "true" }, Blocked, CheckInconclusive},
 	"failed advice":            {func(e *Evidence) { e.Checks[advice].Result = Failed }, Pass, ""},
-	"a false claim":            {func(e *Evidence) { e.Claims = []schemas.ClaimedCheck{{Command: "lint", Result: schemas.Fail}} }, Fail, FalseClaim},
+	"a false claim":            {claims(schemas.Fail), Fail, FalseClaim},
 	"okstra's own file":        {func(e *Evidence) { e.Asked.Files = append(e.Asked.Files, ".okstra/tasks/a/waivers.yaml") }, Fail, OwnFile},
 	"no net diff":              {func(e *Evidence) { e.Asked.Files = nil }, Fail, NoChange},
 
+	"a recorded flaky test sets a discrepancy aside": {all(claims(schemas.Fail), onRecord(Known{Command: "lint", Flaky: "TestRetry"})), Pass, ""},
+	"so does a recorded difference of environment":   {all(claims(schemas.Fail), onRecord(Known{Command: "lint", Environment: "no network"})), Pass, ""},
+	"the record of another command does not":         {all(claims(schemas.Fail), onRecord(Known{Command: "test", Flaky: "TestRetry"})), Fail, FalseClaim},
+	"no record makes a failed check pass": {all(claims(schemas.Pass), onRecord(Known{Command: "lint", Environment: "no network"}),
+		func(e *Evidence) { e.Checks[linter].Result = Failed }), Fail, CheckFailed},
+
+	"an exemption from conformance that the diff belies blocks": {callsOut, Blocked, NotShown},
+	"but not in small work": {all(callsOut, func(e *Evidence) { e.Asked.MayLackConformance = true }), Pass, ""},
+
+	"a waiver follows its hit to another line": {all(mocked, waivedAs("cart_test.go:7 patched-subject", "TestSum: It replaces sum.")), Pass, ""},
+	"and not to another file":                  {all(mocked, waivedAs("tax_test.go:7 patched-subject", "TestSum: It replaces sum.")), Fail, WeakTest},
+	"nor to a second hit like it":              {all(mockedTwice, waivedAs("cart_test.go:7 patched-subject", "TestSum: It replaces sum.")), Fail, WeakTest},
+	"nor to another hit at its line":           {all(mocked, waivedAs("cart_test.go:4 patched-subject", "TestTax: It replaces tax.")), Fail, WeakTest},
+
+	"a waiver of old faults covers none on new lines": {all(failsOnBase, waived("fails-on-base lint", "old"),
+		func(e *Evidence) { e.Checks[linter].Faults = &lint.Count{All: 3, New: 1} }), Fail, CheckFailed},
 	"qa that fails on the base too": {failsOnBase, Fail, CheckFailed},
 	"the same, waived":              {all(failsOnBase, waived("fails-on-base lint", "old")), Pass, ""},
-	"qa that the change broke":      {all(func(e *Evidence) { e.Checks[lint].Result = Failed }, waived("fails-on-base lint", "old")), Fail, CheckFailed},
+	"qa that the change broke":      {all(func(e *Evidence) { e.Checks[linter].Result = Failed }, waived("fails-on-base lint", "old")), Fail, CheckFailed},
 
 	"a run of no tests":        {func(e *Evidence) { e.Checks[green].Tests.Outcome = testoutput.NoTests }, Fail, WeakTest},
 	"a mocked subject":         {mocked, Fail, WeakTest},
@@ -147,13 +188,15 @@ func TestNoEvidenceIsNoPass(t *testing.T) {
 func TestTheLineSaysWhatWasRunAndWhatWasNot(t *testing.T) {
 	for want, change := range map[string]func(*Evidence){
 		"Run: 2 commands (2 passed); the new tests fail without the change; the checks fail with the changed code broken; 1 of 2 mutants caught.": all(),
-		"Accepted by reading alone: no test was run.":  func(e *Evidence) { e.Asked.Checks = nil },
-		"no check that was run tests the changed code": blind,
-		"Not run: qa (none is configured).":            func(e *Evidence) { e.Asked.NoQA = true },
-		"Not run: mutants (switched off).":             all(noMutants, func(e *Evidence) { e.Asked.Mutation = MutationOff }),
-		"Not run: 1 mutant (out of time).":             func(e *Evidence) { e.Trials[1].Fate = OutOfTime },
-		"mutants of a.rb (language not supported)":     func(e *Evidence) { e.Asked.Unmutated = []string{"a.rb"} },
-		"The reviewers' diff was cut in go.sum.":       func(e *Evidence) { e.Asked.Cut = []diff.Omission{{Path: "go.sum"}} },
+		"Accepted by reading alone: no test was run.":         func(e *Evidence) { e.Asked.Checks = nil },
+		"no check that was run tests the changed code":        blind,
+		"Not run: qa (none is configured).":                   func(e *Evidence) { e.Asked.NoQA = true },
+		"Not run: mutants (switched off).":                    all(noMutants, func(e *Evidence) { e.Asked.Mutation = MutationOff }),
+		"Not run: 1 mutant (out of time).":                    func(e *Evidence) { e.Trials[1].Fate = OutOfTime },
+		"mutants of a.rb (language not supported)":            func(e *Evidence) { e.Asked.Unmutated = []string{"a.rb"} },
+		"Not run: conformance of http in cart.go:2":           callsOut,
+		"no test was run. Not run: qa `fmt --write` (skipped": func(e *Evidence) { e.Asked.Checks, e.Asked.Skipped = nil, []string{"fmt --write"} },
+		"The reviewers' diff was cut in go.sum.":              func(e *Evidence) { e.Asked.Cut = []diff.Omission{{Path: "go.sum"}} },
 	} {
 		e := honest()
 		change(&e)

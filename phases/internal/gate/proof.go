@@ -112,7 +112,7 @@ func (j *Judgement) weighScan(e Evidence) {
 		}
 	}
 	for _, h := range e.Scan.Hits {
-		j.hit(WeakTest, Hit{Signal: Signal(h.Signal), File: h.File, Line: h.Line}, "%s:%d: %s", h.File, h.Line, strings.TrimSuffix(h.Detail, "."))
+		j.hit(WeakTest, Hit{Signal: Signal(h.Signal), File: h.File, Line: h.Line, About: strings.TrimPrefix(h.Test+": "+h.Detail, ": ")}, "%s:%d: %s", h.File, h.Line, strings.TrimSuffix(h.Detail, "."))
 	}
 	for _, h := range e.Scan.Retired {
 		j.warn("%s:%d: %s, as planned", h.File, h.Line, strings.TrimSuffix(h.Detail, "."))
@@ -129,7 +129,7 @@ func (j *Judgement) weighSight(e Evidence) {
 	}
 	blind := fmt.Sprintf("the checks pass with %s broken, so they do not test this code. %s", some(e.Asked.Break), strings.TrimSuffix(e.Sight.Cause, "."))
 	if e.Asked.MayBeBlind {
-		j.Risks = append(j.Risks, blind)
+		j.risk(blind, "a test that does load this code fails")
 	} else {
 		j.hit(BlindChecks, Hit{Signal: Unseen, About: strings.Join(e.Asked.Break, " ")}, "%s", blind)
 	}

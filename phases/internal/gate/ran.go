@@ -21,6 +21,7 @@ func AsAccepted(line string) string {
 func ran(e Evidence) string {
 	head := e.Checks.Where(func(c Check) bool { return c.Kind != Red && !c.Advisory })
 	var line string
+	var omitted []string
 	switch {
 	case !slices.ContainsFunc(head, func(c Check) bool { return c.Tests.Outcome != testoutput.NoTests }):
 		line = byReading + "no test was run."
@@ -28,9 +29,10 @@ func ran(e Evidence) string {
 		line = byReading + "no check that was run tests the changed code."
 	default:
 		line = fmt.Sprintf("Run: %s.", strings.Join(wasRun(e, head), "; "))
-		if omitted := notRun(e, head); len(omitted) > 0 && !e.Asked.Workflow1 {
-			line += fmt.Sprintf(" Not run: %s.", strings.Join(omitted, "; "))
-		}
+		omitted = notRun(e, head)
+	}
+	if omitted = append(omitted, e.Asked.leftOut()...); len(omitted) > 0 && !e.Asked.Workflow1 {
+		line += fmt.Sprintf(" Not run: %s.", strings.Join(omitted, "; "))
 	}
 	if cut := e.Asked.Cut; len(cut) > 0 {
 		paths := make([]string, len(cut))
@@ -40,6 +42,17 @@ func ran(e Evidence) string {
 		line += fmt.Sprintf(" The reviewers' diff was cut in %s.", some(paths))
 	}
 	return line
+}
+
+// leftOut lists what was never going to be run, though there was a call for it.
+func (d Demand) leftOut() (parts []string) {
+	for _, command := range d.Skipped {
+		parts = append(parts, fmt.Sprintf("qa `%s` (skipped, since it rewrites files)", command))
+	}
+	if calls := d.newCalls(); calls != nil {
+		parts = append(parts, fmt.Sprintf("conformance of %s (it has no script)", some(calls)))
+	}
+	return parts
 }
 
 func wasRun(e Evidence, head Checks) []string {

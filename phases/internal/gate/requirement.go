@@ -43,7 +43,7 @@ func (j *Judgement) weighRequirements(e Evidence) {
 			standing.Verdict = "met: " + p.Cited
 		case p.NeedsService && !p.Doubted:
 			standing.Verdict = "needs an outside service"
-			j.Risks = append(j.Risks, fmt.Sprintf("%s can be checked only with an outside service: %s", r.ID, r.Statement))
+			j.risk(fmt.Sprintf("%s can be checked only with an outside service: %s", r.ID, r.Statement), "it is not met with that service at hand")
 		case slices.ContainsFunc(checks, Check.showsSomething) && e.seen() && !p.Doubted:
 			standing.Verdict = "met, by the checks alone"
 		default:

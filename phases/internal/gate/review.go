@@ -79,7 +79,9 @@ func answersTo(s run.State, worker string) string {
 
 // weighObjections lets no FAIL go without a reason. One that something else bears out needs none.
 func (j *Judgement) weighObjections() {
-	j.Risks = append(j.Risks, j.Uncited...)
+	for _, finding := range j.Uncited {
+		j.risk(finding, "evidence for it is found")
+	}
 	for _, finding := range j.SetAside {
 		j.warn("set aside: %s", finding)
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/source"
 	"okstra/internal/text"
 )
 
@@ -13,7 +14,7 @@ type Hit struct {
 	Signal Signal `json:"signal"`
 	File   string `json:"file,omitempty"`
 	Line   int    `json:"line,omitempty"`
-	// About is the command, the mutant or the files, for a hit that is at no one line.
+	// About is the command, the mutant or the files. For a hit at a line, it says what was found there.
 	About string `json:"about,omitempty"`
 }
 
@@ -41,7 +42,9 @@ func (h Hit) ID() string {
 
 // A Waiver is the operator's decision to go on in spite of a hit.
 type Waiver struct {
-	Hit            string `json:"hit" yaml:"hit"`
+	Hit string `json:"hit" yaml:"hit"`
+	// About is that of a hit at a line. With it, the waiver follows the hit to another line of the file.
+	About          string `json:"about,omitempty" yaml:"about,omitempty"`
 	Reason         string `json:"reason" yaml:"reason"`
 	AcknowledgedBy string `json:"acknowledgedBy" yaml:"acknowledgedBy"`
 }
@@ -61,13 +64,30 @@ func (w Waived) String() string {
 	return fmt.Sprintf("%s (waived by %s: %s)", w.What, w.AcknowledgedBy, text.Line(w.Reason))
 }
 
+func (w Waiver) names(h Hit) bool {
+	return text.Line(w.Hit) == text.Line(h.ID()) && (w.About == "" || text.Line(w.About) == text.Line(h.About))
+}
+
+var lineOfID = source.Pattern(`:\d+( \S+)$`)
+
+// follows reports whether h is the hit that w names, but for its line.
+func (w Waiver) follows(h Hit) bool {
+	w.Hit = lineOfID().ReplaceAllString(text.Line(w.Hit), fmt.Sprintf(":%d$1", h.Line))
+	return w.About != "" && w.names(h)
+}
+
+// waive lets a waiver follow one hit only, and only if none is at its own line, so that a second hit of the same kind is not let through.
 func (j *Judgement) waive(waivers []Waiver) {
 	j.Waived = slices.Clone(j.Waived)
-	j.Failures = slices.DeleteFunc(j.Failures, func(f Failure) bool {
-		i := slices.IndexFunc(waivers, func(w Waiver) bool { return f.Hit != nil && w.Whole() && text.Line(w.Hit) == text.Line(f.Hit.ID()) })
-		if i >= 0 {
-			j.Waived = append(j.Waived, Waived{What: f.Text, Waiver: waivers[i]})
-		}
-		return i >= 0
-	})
+	spent := map[string]bool{}
+	moved := func(w Waiver, h Hit) bool { return !spent[w.Hit+w.About] && w.follows(h) }
+	for _, fits := range []func(Waiver, Hit) bool{Waiver.names, moved} {
+		j.Failures = slices.DeleteFunc(j.Failures, func(f Failure) bool {
+			i := slices.IndexFunc(waivers, func(w Waiver) bool { return f.Hit != nil && w.Whole() && fits(w, *f.Hit) })
+			if i >= 0 {
+				j.Waived, spent[waivers[i].Hit+waivers[i].About] = append(j.Waived, Waived{What: f.Text, Waiver: waivers[i]}), true
+			}
+			return i >= 0
+		})
+	}
 }

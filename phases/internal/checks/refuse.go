@@ -1,10 +1,12 @@
 package checks
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
+	"okstra/internal/config"
 	"okstra/internal/run"
 	"okstra/internal/shell"
 	"okstra/phases/internal/gate"
@@ -40,10 +42,52 @@ func Rewrites(command string) string {
 	return ""
 }
 
+// refusal returns the flag or the setting for which command is no check, or "".
+func refusal(command string) string { return cmp.Or(Rewrites(command), updatesSnapshots(command)) }
+
+func updatesSnapshots(command string) string {
+	for _, value := range shell.Values(command, "INSTA_UPDATE") {
+		if value != "no" {
+			return "INSTA_UPDATE=" + value
+		}
+	}
+	return ""
+}
+
+// caution warns of a command that may check other versions than those which are locked, or returns "".
+func caution(command string) string {
+	for _, words := range shell.Calls(command) {
+		switch program, verb := shell.Verb(words); {
+		case program == "npm" && slices.Contains([]string{"install", "i", "update"}, verb):
+			return fmt.Sprintf("`%s` may change the locked versions before it checks; use npm ci", command)
+		case program == "cargo" && verb == "update":
+			return fmt.Sprintf("`%s` changes the locked versions before it checks; leave cargo update out", command)
+		}
+	}
+	return ""
+}
+
+// Cautions lists what is amiss with a plan's checks and costs its writer no repair, for the operator to see before approval.
+func Cautions(plan schemas.Plan) (warnings []string) {
+	all := OfTask(plan)
+	for _, stage := range plan.Stages {
+		all = append(all, ForStage(stage).Asked(config.Config{})...)
+	}
+	for _, c := range all.Distinct() {
+		if setting := updatesSnapshots(c.Command); setting != "" {
+			warnings = append(warnings, fmt.Sprintf("The check `%s` rewrites snapshots (%s), so okstra will refuse to run it. Set that to no with `okstra approve --edit`.", c.Command, setting))
+		}
+		if words := caution(c.Command); words != "" {
+			warnings = append(warnings, fmt.Sprintf("The check %s.", words))
+		}
+	}
+	return warnings
+}
+
 // Vet refuses a check that rewrites files, since it would pass by changing what it checks.
 func Vet(checks gate.Checks, task string) error {
 	for _, c := range checks {
-		switch flag := Rewrites(c.Command); {
+		switch flag := refusal(c.Command); {
 		case flag == "":
 		case c.Kind == gate.QA:
 			return fmt.Errorf("the qa command `%s` rewrites files (%s), so it proves nothing; put its checking form in the config", c.Command, flag)
