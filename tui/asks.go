@@ -1,8 +1,6 @@
 package tui
 
 import (
-	"fmt"
-
 	tea "charm.land/bubbletea/v2"
 
 	"okstra/internal/ask"
@@ -32,7 +30,7 @@ func (c *console) ask(d view.Ask) {
 				return
 			}
 			if delete(c.env.Drafts, d.Draft); !modal.IsAsk(c.focused()) {
-				c.flash = fmt.Sprintf("The reply on %s has come; %s on its report shows it.", text.Line(task.String()), keys.Ask)
+				c.flash = c.env.T("The reply on %s has come; %s on its report shows it.", text.Line(task.String()), keys.Ask)
 				c.do(tea.Raw("\a"))
 			}
 		}

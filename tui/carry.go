@@ -102,7 +102,7 @@ func (c *console) handToHost(decision view.Decision) {
 	case view.Always:
 		host := c.Host.(teardownKeeper)
 		c.call(func() error { return host.AlwaysTeardown(d.Teardown) }, func() {
-			c.confirm("Saved in your config as teardown: " + string(d.Teardown) + ".")
+			c.confirm(c.env.T("Saved in your config as teardown: %s.", d.Teardown))
 		})
 	case view.Archive:
 		c.archive(d)
@@ -161,7 +161,7 @@ func (c *console) release(from view.View) {
 // complain shows err whole, over whatever is on screen, and reports whether there was one.
 func (c *console) complain(err error) bool {
 	if err != nil {
-		c.open(modal.Error(err))
+		c.open(modal.Error(c.env, err))
 	}
 	return err != nil
 }

@@ -11,6 +11,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"okstra/internal/desktop"
+	"okstra/internal/lang"
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/tui/internal/look"
@@ -73,7 +74,7 @@ type update func()
 func newConsole(ctx context.Context, o Options) *console {
 	c := &console{
 		Options: o, ctx: ctx, announced: map[view.EntryKey]bool{},
-		env:      &view.Env{Theme: look.New(true), Now: time.Now, Can: abilitiesOf(o.Host), Drafts: view.Drafts{}, Asks: map[view.TaskID]view.Asks{}},
+		env:      &view.Env{Theme: look.New(true).In(lang.Named(o.Language)), Now: time.Now, Can: abilitiesOf(o.Host), Drafts: view.Drafts{}, Asks: map[view.TaskID]view.Asks{}},
 		projects: map[string]Project{"": {o.Store, o.Host}}, tasks: map[string][]store.Task{},
 		copyThroughTmux: desktop.CopyThroughTmux, openBrowser: desktop.Browse,
 		after: func(d time.Duration, s update) tea.Cmd { return tea.Tick(d, func(time.Time) tea.Msg { return s }) },
@@ -114,7 +115,7 @@ func (c *console) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.WindowSizeMsg:
 		c.width, c.height = msg.Width, msg.Height
 	case tea.BackgroundColorMsg:
-		c.env.Theme = look.New(msg.IsDark())
+		c.env.Theme = look.New(msg.IsDark()).In(c.env.Language)
 	case tea.KeyPressMsg:
 		c.press(msg)
 	case tea.PasteMsg:
@@ -226,7 +227,7 @@ func (c *console) closeSettled() {
 	c.modals = slices.DeleteFunc(c.modals, func(m view.View) bool {
 		s, ok := m.(view.Settler)
 		if ok = ok && s.Settled(); ok && c.awaited == nil && c.flash == "" {
-			c.flash = "That was settled elsewhere."
+			c.flash = c.env.T("That was settled elsewhere.")
 		}
 		return ok
 	})

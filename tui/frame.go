@@ -39,7 +39,7 @@ func (*console) View() tea.View {
 
 func (c *console) frame() ([]string, *tea.Position) {
 	if c.width < view.Narrowest || c.height < view.Lowest {
-		return []string{look.Truncate("okstra needs more room", c.width)}, nil
+		return []string{look.Truncate(c.env.T("okstra needs more room"), c.width)}, nil
 	}
 	var top []string
 	if c.Banner != "" {
@@ -132,11 +132,11 @@ func (c *console) drawModal(backdrop []string) ([]string, *tea.Position) {
 func (c *console) hints() []string {
 	var hints []string
 	if c.focused() == c.awaited {
-		hints = append(hints, c.env.Theme.Dim.Render("working…"))
+		hints = append(hints, c.env.Theme.Dim.Render(c.env.T("working…")))
 	}
 	for _, a := range c.actions() {
 		if !a.Quiet {
-			hints = append(hints, c.env.Theme.Key.Render(a.Binding.String())+" "+c.env.Theme.Dim.Render(cmp.Or(a.Label, keys.Table[a.Binding].Label)))
+			hints = append(hints, c.env.Theme.Key.Render(a.Binding.String())+" "+c.env.Theme.Dim.Render(c.env.T(cmp.Or(a.Label, keys.Table[a.Binding].Label), a.Args...)))
 		}
 	}
 	return hints

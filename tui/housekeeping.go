@@ -16,11 +16,12 @@ func (c *console) housekeeper(task view.TaskID) housekeeper {
 }
 
 func (c *console) archive(d view.Archive) {
-	h, done := c.housekeeper(d.Task), " is back among the tasks."
+	h, name := c.housekeeper(d.Task), text.Line(d.Task.String())
+	done := c.env.T("%s is back among the tasks.", name)
 	if d.Archived {
-		done = " is archived; " + keys.Filter.String() + " leads to the archive."
+		done = c.env.T("%s is archived; %s leads to the archive.", name, keys.Filter)
 	}
-	c.call(func() error { return h.Archive(d.Task.Key, d.Archived) }, func() { c.confirm(text.Line(d.Task.String()) + done) })
+	c.call(func() error { return h.Archive(d.Task.Key, d.Archived) }, func() { c.confirm(done) })
 }
 
 func (c *console) rename(d view.Rename) {
@@ -37,7 +38,7 @@ func (c *console) rename(d view.Rename) {
 		if key != d.Task.Key {
 			c.forget(d.Task)
 		}
-		c.confirm("The task is now " + text.Line(key) + ".")
+		c.confirm(c.env.T("The task is now %s.", text.Line(key)))
 	})
 }
 
@@ -58,7 +59,7 @@ func (c *console) deleteTask(task view.TaskID) {
 	h := c.housekeeper(task)
 	c.submit(func() error { return h.Delete(c.ctx, task.Key) }, func() {
 		c.forget(task)
-		c.confirm(text.Line(task.String()) + " is deleted.")
+		c.confirm(c.env.T("%s is deleted.", text.Line(task.String())))
 	})
 }
 

@@ -22,14 +22,14 @@ type launch struct {
 
 func (c *console) starter(d view.Start) launch {
 	return launch{
-		about: "Starting " + cmp.Or(text.Line(d.Request.Type), "the next update") + "…", project: d.Project, then: d.Then,
+		about: c.env.T("Starting %s…", cmp.Or(text.Line(d.Request.Type), c.env.T("the next update"))), project: d.Project, then: d.Then,
 		call: func(h Host) (run.Ref, error) { return h.Start(c.ctx, d.Request) },
 	}
 }
 
 func (c *console) resumer(ref view.Ref) launch {
 	return launch{
-		about: "Resuming " + text.Line(ref.String()) + "…", project: ref.Project,
+		about: c.env.T("Resuming %s…", text.Line(ref.String())), project: ref.Project,
 		call: func(h Host) (run.Ref, error) { return ref.Ref, h.Resume(c.ctx, ref.Ref) },
 	}
 }
@@ -38,11 +38,11 @@ func (c *console) resumer(ref view.Ref) launch {
 func (c *console) auto(d view.Auto) {
 	h := c.project(d.Task.Project).Host.(autoHost)
 	if !d.On {
-		c.call(func() error { return h.StopAuto(d.Task.Key) }, func() { c.confirm("Auto is off. A run that is going goes on to its end.") })
+		c.call(func() error { return h.StopAuto(d.Task.Key) }, func() { c.confirm(c.env.T("Auto is off. A run that is going goes on to its end.")) })
 		return
 	}
 	c.launch(launch{
-		about: "Turning auto on…", project: d.Task.Project, then: view.Confirm{Words: "Auto is on: okstra takes each next step until it needs you."},
+		about: c.env.T("Turning auto on…"), project: d.Task.Project, then: view.Confirm{Words: c.env.T("Auto is on: okstra takes each next step until it needs you.")},
 		call: func(Host) (run.Ref, error) { return h.Auto(c.ctx, d.Task.Key) },
 	}, func(err error) { c.complain(err) })
 }
@@ -109,7 +109,7 @@ func (c *console) chain(ref view.Ref) {
 	if (c.shown != nil && c.shown.Ref.TaskID() == ref.TaskID()) || (c.upNext != nil && c.upNext.TaskID() == ref.TaskID()) {
 		c.showNext(ref)
 	} else {
-		c.confirm(text.Line(ref.String()) + " has started.")
+		c.confirm(c.env.T("%s has started.", text.Line(ref.String())))
 	}
 }
 

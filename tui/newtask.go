@@ -19,7 +19,7 @@ func (c *console) openForm() {
 		providers := c.Host.Providers()
 		return func() {
 			if len(profiles) == 0 {
-				c.complain(errors.New("there is no task type that a task can start with"))
+				c.complain(errors.New(c.env.T("there is no task type that a task can start with")))
 			} else if c.form == nil && c.free() && len(c.screens) == 1 {
 				c.form = screen.NewForm(c.env, profiles, providers)
 				c.push(c.form)

@@ -27,8 +27,8 @@ func (c *console) editPlan(d view.EditPlan) {
 			err = file.Finish(func(command run.Command) error { return p.Host.Send(c.ctx, d.Run.Ref, command) })
 			return err
 		}, func() {
-			if c.flash = "The plan is edited. " + keys.Plan.String() + " opens it, to read and approve."; errors.Is(err, planfile.ErrUnchanged) {
-				c.flash = "The plan is unchanged."
+			if c.flash = c.env.T("The plan is edited. %s opens it, to read and approve.", keys.Plan); errors.Is(err, planfile.ErrUnchanged) {
+				c.flash = c.env.T("The plan is unchanged.")
 			}
 		})
 	})

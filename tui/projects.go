@@ -49,7 +49,7 @@ func (c *console) followProjects() {
 func (c *console) followTasks(root string) {
 	follow(c.following, c, c.project(root).Store.FollowTasks(c.following), func(tasks []store.Task, err error) {
 		if c.setTasks(root, tasks); err != nil {
-			c.flash = "The list of tasks will not follow changes: " + text.Line(err.Error())
+			c.flash = c.env.T("The list of tasks will not follow changes: %s", text.Line(err.Error()))
 		}
 	})
 }

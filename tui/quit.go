@@ -19,7 +19,7 @@ func (c *console) quit() {
 	case c.Host == nil:
 		c.do(tea.Quit)
 	case c.starting != "":
-		c.leaving, c.flash = true, "Waiting for the run to start, so that it can be stopped…"
+		c.leaving, c.flash = true, c.env.T("Waiting for the run to start, so that it can be stopped…")
 	default:
 		c.leaving = true
 		projects := maps.Clone(c.projects)

@@ -75,7 +75,7 @@ func (c *console) setState(state run.State, err error) {
 func (c *console) setOutput(news map[string]logs.Live, err error) {
 	r := c.shown
 	if err != nil && r.Fault == "" {
-		r.Fault = "The tiles cannot follow the workers: " + err.Error()
+		r.Fault = c.env.T("The tiles cannot follow the workers: %s", err.Error())
 		r.Version++
 	}
 	maps.Copy(r.Output, news)

@@ -21,14 +21,14 @@ func (c *console) copyText(d view.Copy) {
 	c.do(tea.SetClipboard(d.Text))
 	c.background(func() update {
 		c.copyThroughTmux(c.ctx, d.Text)
-		return func() { c.confirm("Copied " + d.What + ".") }
+		return func() { c.confirm(c.env.T("Copied %s.", d.What)) }
 	})
 }
 
 func (c *console) browse(ref view.Ref) {
 	runs := c.project(ref.Project).Store
 	path := runs.Dir(ref.Ref).Report("html")
-	c.confirm("Opening " + text.Line(runs.Rel(path)) + "…")
+	c.confirm(c.env.T("Opening %s…", text.Line(runs.Rel(path))))
 	c.call(func() error { return c.openBrowser(path) }, func() {})
 }
 
@@ -83,7 +83,7 @@ func (c *console) chooseWorktree(ref view.Ref) {
 			items = append(items, modal.Item{Label: filepath.Base(dir), Decision: view.Shell{Run: ref, Dir: dir}})
 		}
 		if len(items) == 0 {
-			c.flash = text.Line(ref.Task) + " has no worktree. A run that changes code makes one."
+			c.flash = c.env.T("%s has no worktree. A run that changes code makes one.", text.Line(ref.Task))
 		} else {
 			c.carryOut(modal.Choose(c.env, "Open a shell in a worktree", "open", items))
 		}
@@ -96,8 +96,8 @@ func (c *console) openShell(d view.Shell) {
 		return
 	}
 	h, name := c.project(d.Run.Project).Host.(shellHost), filepath.Base(d.Dir)
-	gate := "Commits made by hand go through the gate in the task's next run, before anything is pushed."
-	words := desktop.Shell(d.Dir, "This is the worktree "+name+" of "+d.Run.Task+". Leave it with exit.", gate)
+	gate := c.env.T("Commits made by hand go through the gate in the task's next run, before anything is pushed.")
+	words := desktop.Shell(d.Dir, c.env.T("This is the worktree %s of %s. Leave it with exit.", name, d.Run.Task), gate)
 	var inPane bool
 	c.call(func() (err error) {
 		inPane, err = h.OpenPane(c.ctx, name, words)

@@ -49,6 +49,8 @@ type Options struct {
 	Feed iter.Seq2[run.State, error]
 	// Banner is always on screen.
 	Banner string
+	// Language names that of the screens, such as ko. They are in English for any other, and for none.
+	Language string
 	// Others, if set, returns the operator's other projects, whose tasks join the home screen and the inbox.
 	// Their hosts can do all that Host can. It may block.
 	Others func() []Project

@@ -5,7 +5,9 @@ import (
 	"context"
 	"fmt"
 
+	"okstra/internal/config"
 	"okstra/internal/host"
+	"okstra/internal/lang"
 	"okstra/internal/next"
 	"okstra/internal/run"
 	"okstra/internal/store"
@@ -45,7 +47,7 @@ func (a *app) attend(ctx context.Context, h *host.Host, opening tui.Options, pla
 
 // console shows the console until the operator leaves, and returns the run that was last on screen.
 func (a *app) console(ctx context.Context, h *host.Host, opening tui.Options) (run.Ref, error) {
-	opening.Store, opening.Host = h.Engine.Store, h
+	opening.Store, opening.Host, opening.Language = h.Engine.Store, h, string(consoleLanguage(h.Engine.Store))
 	if opening.Others == nil {
 		opening.Others = func() []tui.Project { return otherProjects(h) }
 	}
@@ -57,6 +59,12 @@ func (a *app) console(ctx context.Context, h *host.Host, opening tui.Options) (r
 	h.Release(phases.ErrDetached)
 	_, fault := h.Wait()
 	return last, cmp.Or(err, fault)
+}
+
+// consoleLanguage goes by the locale where the config names none, or cannot be read: whatever needs the config says why.
+func consoleLanguage(project *store.Store) lang.Language {
+	cfg, _ := config.Load(project.Root())
+	return lang.Choose(cfg.Language)
 }
 
 // otherProjects notes h's project among the operator's, and returns the rest. One that cannot be opened is left out.

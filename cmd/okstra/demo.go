@@ -83,7 +83,8 @@ func (a *app) demo(ctx context.Context, o demoOptions, goal string) error {
 	if goal != demo.All || plain || o.yes {
 		h.Then = demo.Then(goal)
 	}
-	return a.attend(ctx, h, tui.Options{Start: &opening, Banner: demo.Banner, Others: func() []tui.Project { return nil }}, plain)
+	banner := consoleLanguage(engine.Store).T(demo.Banner)
+	return a.attend(ctx, h, tui.Options{Start: &opening, Banner: banner, Others: func() []tui.Project { return nil }}, plain)
 }
 
 // A scriptedOperator witnesses like the one that it wraps, and decides by the demo's script.

@@ -77,7 +77,9 @@ func (a *app) watch(ctx context.Context, source string, plain bool) error {
 	if plain {
 		return a.printCheckpoints(source, checkpoints)
 	}
-	_, err = tui.Run(ctx, tui.Options{Store: engine.Store, Feed: foldCheckpoints(checkpoints), Banner: "Watching " + text.Line(sourceName(source))})
+	language := consoleLanguage(engine.Store)
+	banner := language.T("Watching %s", text.Line(sourceName(source)))
+	_, err = tui.Run(ctx, tui.Options{Store: engine.Store, Feed: foldCheckpoints(checkpoints), Banner: banner, Language: string(language)})
 	return err
 }
 
@@ -87,7 +89,7 @@ func (a *app) watchTask(ctx context.Context, tasks *store.Store, task string, pl
 		return err
 	}
 	if !plain {
-		_, err := tui.Run(ctx, tui.Options{Store: tasks, Open: &latest.Ref})
+		_, err := tui.Run(ctx, tui.Options{Store: tasks, Open: &latest.Ref, Language: string(consoleLanguage(tasks))})
 		return err
 	}
 	printed := 0

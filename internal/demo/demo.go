@@ -15,6 +15,7 @@ import (
 	"okstra/internal/config"
 	"okstra/internal/disk"
 	"okstra/internal/git"
+	"okstra/internal/lang"
 	"okstra/internal/run"
 	"okstra/schemas"
 )
@@ -24,7 +25,7 @@ var sample embed.FS
 
 const (
 	// Banner tells whoever watches what is not real.
-	Banner = "Demo: the workers are scripted. The repository, checks and panes are real."
+	Banner = lang.Key("Demo: the workers are scripted. The repository, checks and panes are real.")
 	// WorkerCommand is the hidden subcommand that calls [Work].
 	WorkerCommand = "_scripted-worker"
 

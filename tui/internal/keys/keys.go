@@ -2,7 +2,11 @@
 // line, the help and the manual are all drawn from it.
 package keys
 
-import "slices"
+import (
+	"slices"
+
+	"okstra/internal/lang"
+)
 
 // A Binding is something that the operator can ask for by key.
 type Binding int
@@ -86,12 +90,12 @@ const (
 // An Entry describes a binding.
 type Entry struct {
 	// Section starts a new part of the help.
-	Section string
+	Section lang.Key
 	// Shown is how the keys are written for the operator, and Names is how they arrive.
 	Shown string
 	Names []string
 	// Label is for the key line, and Help for the help and the manual.
-	Label, Help string
+	Label, Help lang.Key
 }
 
 // Table describes each [Binding].

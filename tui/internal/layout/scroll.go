@@ -1,9 +1,9 @@
 package layout
 
 import (
-	"fmt"
 	"iter"
 
+	"okstra/internal/lang"
 	"okstra/tui/internal/keys"
 )
 
@@ -34,14 +34,14 @@ func (p *Pager) Scrolls() bool { return p.total > p.height }
 func (p *Pager) AtEnd() bool { return p.top+p.height >= p.total }
 
 // Place says where the window is, and nothing when all is in view.
-func (p *Pager) Place() string {
+func (p *Pager) Place(l lang.Language) string {
 	switch {
 	case !p.Scrolls():
 		return ""
 	case p.AtEnd():
-		return "↑ end"
+		return l.T("↑ end")
 	default:
-		return fmt.Sprintf("↓ %d more", p.total-p.top-p.height)
+		return l.T("↓ %d more", p.total-p.top-p.height)
 	}
 }
 

@@ -4,10 +4,15 @@
 // Colour only repeats what a shape or a word already says, so every screen still reads under NO_COLOR.
 package look
 
-import "github.com/charmbracelet/x/ansi"
+import (
+	"github.com/charmbracelet/x/ansi"
 
-// A Theme holds a style for each role.
+	"okstra/internal/lang"
+)
+
+// A Theme holds a style for each role, and the language that texts are worded in.
 type Theme struct {
+	lang.Language
 	// Dark says which kind of background the styles are for.
 	Dark bool
 
@@ -28,7 +33,13 @@ type Theme struct {
 	Removed Style
 }
 
-// New returns the theme for a dark or a light background.
+// In returns the theme in a language.
+func (t Theme) In(language lang.Language) Theme {
+	t.Language = language
+	return t
+}
+
+// New returns the English theme for a dark or a light background.
 func New(dark bool) Theme {
 	// Each is a colour of the 256 palette, so it is the same with or without true colour.
 	ink := func(onLight, onDark ansi.IndexedColor) ansi.Style {

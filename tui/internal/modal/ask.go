@@ -65,12 +65,12 @@ func (m *asking) Actions() []view.Action {
 
 func (m *asking) Draw(width, height int) view.Page {
 	t, asks := m.env.Theme, m.asks()
-	p := view.Page{Title: view.Join("Ask about "+cmp.Or(text.Line(m.finding), "the report"), text.Line(m.about.Task))}
+	p := view.Page{Title: view.Join(t.T("Ask about %s", cmp.Or(text.Line(m.finding), t.T("the report"))), text.Line(m.about.Task))}
 	if asks.Pending != "" {
-		p.Rows = []string{t.Status(schemas.Running).With("A worker is reading the report and the code…"), t.Dim.Render(text.Line(asks.Pending))}
+		p.Rows = []string{t.Status(schemas.Running).With(t.T("A worker is reading the report and the code…")), t.Dim.Render(text.Line(asks.Pending))}
 	} else {
 		rows := min(m.area().Rows(width-layout.Ends), max(height/3, 1))
-		p.Rows, p.Cursor = m.env.DrawArea(m.area(), "Why …? One read-only worker replies; no verdict changes.", true, width, rows)
+		p.Rows, p.Cursor = m.env.DrawArea(m.area(), t.T("Why …? One read-only worker replies; no verdict changes."), true, width, rows)
 	}
 	lines := m.lines.Get(view.DrawKey{Version: len(asks.Replies), Width: width, Dark: t.Dark}, func() []string {
 		var lines []string
@@ -80,6 +80,6 @@ func (m *asking) Draw(width, height int) view.Page {
 		return lines
 	})
 	p.Rows = append(p.Rows, m.window.Window(lines, height-len(p.Rows))...)
-	p.Aside = m.window.Place()
+	p.Aside = m.window.Place(t.Language)
 	return p
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/lang"
 	"okstra/internal/matrix"
 	"okstra/internal/run"
 	"okstra/tui/internal/keys"
@@ -15,6 +16,7 @@ import (
 
 // A dialog is a modal of a text to read and a few buttons.
 type dialog struct {
+	env     *view.Env
 	title   string
 	text    func(width int) []string
 	buttons []view.Action
@@ -40,19 +42,19 @@ func (d *dialog) Actions() []view.Action {
 func (d *dialog) Draw(width, height int) view.Page {
 	rows := d.pager.Window(d.text(width), height)
 	d.unread = d.unread && !d.pager.AtEnd()
-	return view.Page{Title: d.title, Aside: d.pager.Place(), Rows: rows}
+	return view.Page{Title: d.title, Aside: d.pager.Place(d.env.Language), Rows: rows}
 }
 
 // Notice returns a modal of a text to read, with one thing to go on with.
-func Notice(title string, text func(width int) []string, label string, then view.Decision) view.View {
-	d := &dialog{title: title, text: text}
+func Notice(env *view.Env, title lang.Key, text func(width int) []string, label lang.Key, then view.Decision) view.View {
+	d := &dialog{env: env, title: env.T(title), text: text}
 	d.buttons = []view.Action{view.On(keys.Send, then).As(label), view.Closing(d, "back")}
 	return d
 }
 
 // Error shows err whole.
-func Error(err error) view.View {
-	d := &dialog{title: look.Failed + " Not done", text: func(width int) []string { return view.Prose(err.Error(), width) }}
+func Error(env *view.Env, err error) view.View {
+	d := &dialog{env: env, title: look.Failed + " " + env.T("Not done"), text: func(width int) []string { return view.Prose(err.Error(), width) }}
 	d.buttons = []view.Action{view.On(keys.Open, view.Close{Modal: d}).Hidden(), view.Closing(d, "close")}
 	return d
 }
@@ -60,12 +62,12 @@ func Error(err error) view.View {
 // Trust asks whether the commands of the config at path may run.
 func Trust(env *view.Env, path string, commands []string) view.View {
 	return &dialog{
-		title: "Trust this project's commands?", unread: true,
+		env: env, title: env.T("Trust this project's commands?"), unread: true,
 		text: func(width int) []string {
 			return view.Paragraphs(
-				view.Prose(path+" has okstra run these, with your permissions:", width),
+				view.Prose(env.T("%s has okstra run these, with your permissions:", path), width),
 				view.Bullets(" ", commands, width),
-				look.Wrap(env.Theme.Dim.Render("You are asked again whenever they change."), width))
+				look.Wrap(env.Theme.Dim.Render(env.T("You are asked again whenever they change.")), width))
 		},
 		buttons: []view.Action{
 			view.On(keys.Yes, view.Trust{Allowed: true}).As("trust and go on"),

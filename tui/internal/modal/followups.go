@@ -43,11 +43,11 @@ func (m *followUps) Draw(width, height int) view.Page {
 	for i := range m.list.Window(len(followUps), max(height/2, 1)) {
 		f, mark, note := followUps[i], m.env.Theme.Status(""), ""
 		if m.adopted(f) {
-			mark, note = m.env.Theme.Status(schemas.Completed), m.env.Theme.Dim.Render("is a task")
+			mark, note = m.env.Theme.Status(schemas.Completed), m.env.Theme.Dim.Render(m.env.T("is a task"))
 		}
 		rows = append(rows, look.Spread(m.env.Theme.Pointed(i == m.list.At)+mark.String()+" "+m.env.Theme.Picked(text.Line(f.Title), i == m.list.At), note, width))
 	}
 	f := followUps[m.list.At]
 	about := append([]string{m.env.Theme.Dim.Render(view.Join(text.Line(f.Task), text.Line(f.Type)))}, view.Prose(f.Brief, width)...)
-	return view.Page{Title: "Follow-ups", Rows: view.Paragraphs(rows, about)}
+	return view.Page{Title: m.env.T("Follow-ups"), Rows: view.Paragraphs(rows, about)}
 }

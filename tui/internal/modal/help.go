@@ -1,6 +1,7 @@
 package modal
 
 import (
+	"okstra/internal/lang"
 	"okstra/tui/internal/keys"
 	"okstra/tui/internal/layout"
 	"okstra/tui/internal/look"
@@ -9,7 +10,7 @@ import (
 
 // Help lists the keys of the screen that has these actions, and then every key. It takes two columns on a screen that is wide.
 func Help(env *view.Env, here func() []view.Action, wide bool) view.View {
-	d := &dialog{title: "Keys", text: func(width int) []string { return help(env.Theme, here(), width) }, broad: wide}
+	d := &dialog{env: env, title: env.T("Keys"), text: func(width int) []string { return help(env.Theme, here(), width) }, broad: wide}
 	done := view.Close{Modal: d}
 	d.buttons = []view.Action{view.On(keys.Help, done).Hidden(), view.On(keys.Quit, done).Hidden(), view.Closing(d, "close")}
 	return d
@@ -27,7 +28,7 @@ func help(t look.Theme, here []view.Action, width int) []string {
 	for i, a := range here {
 		entry := keys.Table[a.Binding]
 		if entry.Section = ""; i == 0 {
-			entry.Section = "On this screen"
+			entry.Section = lang.Key("On this screen")
 		}
 		entries = append(entries, entry)
 	}
@@ -35,10 +36,10 @@ func help(t look.Theme, here []view.Action, width int) []string {
 	for i, entry := range entries {
 		if entry.Section != "" {
 			column = &columns[i*len(columns)/len(entries)]
-			*column = view.Paragraphs(*column, []string{t.Strong.Render(entry.Section)})
+			*column = view.Paragraphs(*column, []string{t.Strong.Render(t.T(entry.Section))})
 		}
 		key := look.Fit(t.Key.Render(entry.Shown), min(keyColumn, width/2))
-		*column = append(*column, layout.Hang(key, entry.Help, width-gutter)...)
+		*column = append(*column, layout.Hang(key, t.T(entry.Help), width-gutter)...)
 	}
 	height := max(len(columns[0]), len(*column))
 	for i := range columns {

@@ -33,19 +33,19 @@ func (m *renaming) Actions() []view.Action {
 
 func (m *renaming) Draw(width, _ int) view.Page {
 	t := m.env.Theme
-	line, column := m.line.Draw(t.Dim.Render("<group>/<id>, or an id in the same group"), width-2)
-	rows := append([]string{t.Accent.Render("┃") + " " + line, ""}, look.Wrap(t.Dim.Render("Its branches and worktrees keep their names."), width)...)
-	return view.Page{Title: "Rename " + text.Line(m.task.String()), Rows: rows, Cursor: &tea.Position{X: 2 + column}}
+	line, column := m.line.Draw(t.Dim.Render(t.T("<group>/<id>, or an id in the same group")), width-2)
+	rows := append([]string{t.Accent.Render("┃") + " " + line, ""}, look.Wrap(t.Dim.Render(t.T("Its branches and worktrees keep their names.")), width)...)
+	return view.Page{Title: t.T("Rename %s", text.Line(m.task.String())), Rows: rows, Cursor: &tea.Position{X: 2 + column}}
 }
 
 // Delete is the decision to name what deleting a task would lose, and then to ask.
 func Delete(env *view.Env, task view.TaskID) view.Decision {
 	return view.Losses{Task: task, Then: func(losses []string) view.Decision {
-		d := &dialog{title: "Delete " + text.Line(task.String()) + "?", unread: true, text: func(width int) []string {
+		d := &dialog{env: env, title: env.T("Delete %s?", text.Line(task.String())), unread: true, text: func(width int) []string {
 			return view.Paragraphs(
-				look.Wrap("This is removed for good:", width),
+				look.Wrap(env.T("This is removed for good:"), width),
 				view.Bullets(" "+env.Theme.Bad.Render(look.Failed), losses, width),
-				look.Wrap(env.Theme.Dim.Render("Nothing changes on a remote. To only hide the task, archive it with "+keys.Archive.String()+"."), width))
+				look.Wrap(env.Theme.Dim.Render(env.T("Nothing changes on a remote. To only hide the task, archive it with %s.", keys.Archive)), width))
 		}}
 		d.buttons = []view.Action{view.On(keys.Yes, view.Delete{Task: task}).As("delete"), view.Closing(d, "keep it")}
 		return view.Open{Modal: d, Guarded: true}

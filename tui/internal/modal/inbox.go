@@ -46,17 +46,17 @@ func (m *inbox) Actions() []view.Action {
 func (m *inbox) Draw(width, height int) view.Page {
 	entries := m.env.Inbox
 	if len(entries) == 0 {
-		return view.Page{Title: "Inbox", Rows: []string{m.env.Theme.Dim.Render("Nothing needs you.")}}
+		return view.Page{Title: m.env.T("Inbox"), Rows: []string{m.env.Theme.Dim.Render(m.env.T("Nothing needs you."))}}
 	}
 	var rows []string
 	for i := range m.list.Window(len(entries), max(height/2, 1)) {
 		e, selected := entries[i], i == m.list.At
 		mark, weight := m.env.Theme.Dim.Render(look.Waiting), ""
 		if e.Blocking {
-			mark, weight = m.env.Theme.Status(schemas.AwaitingInput).String(), m.env.Theme.Warn.Render("blocking")
+			mark, weight = m.env.Theme.Status(schemas.AwaitingInput).String(), m.env.Theme.Warn.Render(m.env.T("blocking"))
 		}
 		where := m.env.Theme.Picked(text.Line(e.Run.TaskID().String()), selected) + m.env.Theme.Dim.Render(view.Dot+view.Join(text.Line(e.Run.Type), text.Line(e.Question)))
 		rows = append(rows, look.Spread(m.env.Theme.Pointed(selected)+mark+" "+where, weight, width), "    "+text.Line(e.Title))
 	}
-	return view.Page{Title: "Inbox", Aside: m.env.NeedsYou(), Rows: rows}
+	return view.Page{Title: m.env.T("Inbox"), Aside: m.env.NeedsYou(), Rows: rows}
 }

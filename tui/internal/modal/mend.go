@@ -44,13 +44,13 @@ func (m *mend) Actions() []view.Action {
 	}
 	start := view.Deciding(keys.Open, func() view.Decision {
 		if len(chosen) == 0 {
-			return view.Say{Words: "Tick a finding first, with space."}
+			return view.Say{Words: m.env.T("Tick a finding first, with space.")}
 		}
 		request := run.Request{Type: FixType, Brief: report.Brief(chosen), Workers: m.run.State.Request.Workers, Language: m.run.State.Request.Language}
 		return view.All{view.Close{Modal: m}, view.Start{Project: m.run.Ref.Project, Request: request}}
 	})
 	return []view.Action{
-		start.As("fix " + text.Count(len(chosen), "finding")),
+		start.As("fix %s", m.env.N(len(chosen), "%d finding", "%d findings")),
 		view.Do(keys.Tick, func() { m.ticked[m.list.At] = !m.ticked[m.list.At] }),
 		view.OnKey(keys.Move, m.list.Move).ShownIf(len(m.findings) > 1),
 		view.Closing(m, "back"),
@@ -63,11 +63,11 @@ func (m *mend) Draw(width, height int) view.Page {
 	for i := range m.list.Window(len(m.findings), max(height/2, 1)) {
 		f, selected := m.findings[i], i == m.list.At
 		label := t.Pointed(selected) + t.Checkbox(m.ticked[i]) + " " + t.Picked(text.Line(f.ID+" "+f.Title), selected)
-		rows = append(rows, look.Spread(label, t.Dim.Render(string(f.Severity)), width))
+		rows = append(rows, look.Spread(label, t.Dim.Render(t.Name("schemas.Severity", string(f.Severity))), width))
 	}
-	about := "A new task mends them, from your last commit. Nothing is pushed unasked."
+	about := t.T("A new task mends them, from your last commit. Nothing is pushed unasked.")
 	if body, _ := run.Body[struct{ BeforeFix string }](m.run.State); body.BeforeFix != "" {
-		about += " First " + body.BeforeFix + "."
+		about += " " + t.T("First %s.", body.BeforeFix)
 	}
-	return view.Page{Title: "Hand to fix", Rows: view.Paragraphs(rows, view.Prose(about, width))}
+	return view.Page{Title: t.T("Hand to fix"), Rows: view.Paragraphs(rows, view.Prose(about, width))}
 }

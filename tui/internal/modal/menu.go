@@ -1,6 +1,7 @@
 package modal
 
 import (
+	"okstra/internal/lang"
 	"okstra/internal/text"
 	"okstra/tui/internal/keys"
 	"okstra/tui/internal/layout"
@@ -16,13 +17,13 @@ type Item struct {
 
 type menu struct {
 	env         *view.Env
-	title, verb string
+	title, verb lang.Key
 	items       []Item
 	list        layout.List
 }
 
 // Choose is the decision of the only item, or else to ask which of them is meant. There is at least one.
-func Choose(env *view.Env, title, verb string, items []Item) view.Decision {
+func Choose(env *view.Env, title, verb lang.Key, items []Item) view.Decision {
 	if len(items) == 1 {
 		return items[0].Decision
 	}
@@ -46,5 +47,5 @@ func (m *menu) Draw(width, height int) view.Page {
 		note := t.Dim.Render(look.Truncate(text.Line(item.Note), width/2))
 		rows = append(rows, look.Spread(t.Pointed(selected)+t.Picked(text.Line(item.Label), selected), note, width))
 	}
-	return view.Page{Title: m.title, Rows: rows}
+	return view.Page{Title: t.T(m.title), Rows: rows}
 }

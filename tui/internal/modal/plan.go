@@ -41,9 +41,9 @@ func (m *planReader) Settled() bool {
 
 func (m *planReader) Actions() []view.Action {
 	var actions []view.Action
-	leave := "close"
+	leave := view.Closing(m, "close")
 	if m.env.Can.Decide && m.undecided && !m.env.Superseded(m.run.Ref) {
-		leave = "later"
+		leave = view.Closing(m, "later")
 		actions = append(actions,
 			view.Deciding(keys.Approve, m.approve),
 			view.On(keys.Revise, view.Open{Modal: revision(m.env, m.run)}),
@@ -62,7 +62,7 @@ func (m *planReader) Actions() []view.Action {
 			m.turnTo(max(min(n, m.count)-1, 0))
 		}).Hidden(),
 		view.OnKey(keys.Move, m.window.Move).As("scroll"),
-		view.Closing(m, leave))
+		leave)
 }
 
 // replan starts the next planning run, unless the task takes its next steps by itself.
@@ -88,7 +88,7 @@ func (m *planReader) Draw(width, height int) view.Page {
 	// Every tab is as high as the longest, so that the box stays put.
 	room := min(height-len(head), longest)
 	rows := layout.Fill(m.window.Window(parts[m.at].Lines, room), room)
-	return view.Page{Title: "Plan" + view.Dot + text.Line(m.run.Ref.Task), Aside: m.window.Place(), Rows: append(head, rows...)}
+	return view.Page{Title: m.env.T("Plan") + view.Dot + text.Line(m.run.Ref.Task), Aside: m.window.Place(m.env.Language), Rows: append(head, rows...)}
 }
 
 // approve asks for a second, different key, which counts only after a pause.
@@ -96,20 +96,20 @@ func (m *planReader) approve() view.Decision {
 	if refusal := m.run.State.CheckApproval(m.plan.Digest); refusal != nil {
 		return m.refuse(refusal)
 	}
-	d := &dialog{title: "Approve this plan?", moot: m.Settled, unread: true, text: func(width int) []string {
-		commands := look.Wrap("It has okstra run no commands.", width)
+	d := &dialog{env: m.env, title: m.env.T("Approve this plan?"), moot: m.Settled, unread: true, text: func(width int) []string {
+		commands := look.Wrap(m.env.T("It has okstra run no commands."), width)
 		if script := report.Plan(m.plan).Commands.Code; script != "" {
-			commands = append(look.Wrap("Approving lets okstra run:", width), view.Bullets(" ", strings.Split(script, "\n"), width)...)
+			commands = append(look.Wrap(m.env.T("Approving lets okstra run:"), width), view.Bullets(" ", strings.Split(script, "\n"), width)...)
 		}
 		var edit []string
 		if m.plan.Edit != nil {
-			edit = append(look.Wrap("Your edit:", width), view.Bullets(" ", m.plan.Edit.Changes, width)...)
+			edit = append(look.Wrap(m.env.T("Your edit:"), width), view.Bullets(" ", m.plan.Edit.Changes, width)...)
 		}
 		return view.Paragraphs(view.Bullets(m.env.Theme.Warn.Render(look.Alert), m.plan.Warnings, width), edit, commands)
 	}}
 	confirm := view.Send{
 		Run: m.run.Ref, Command: run.Command{Verb: run.Approve, Digest: m.plan.Digest},
-		Then: view.All{view.Close{Modal: m}, view.Confirm{Words: "The plan is approved."}},
+		Then: view.All{view.Close{Modal: m}, view.Confirm{Words: m.env.T("The plan is approved.")}},
 	}
 	d.buttons = []view.Action{view.On(keys.Yes, confirm).As("approve"), view.Closing(d, "back")}
 	return view.Open{Modal: d, Guarded: true}
@@ -123,11 +123,11 @@ func (m *planReader) refuse(refusal error) view.Decision {
 	}
 	need := run.NeedFor(m.run.State.Clarifications[i])
 	d := &dialog{
-		title: "The plan cannot be approved yet",
-		text:  func(width int) []string { return view.Prose(refusal.Error(), width) },
-		moot:  func() bool { return !m.run.Needs(need.Kind, need.Question) },
+		env: m.env, title: m.env.T("The plan cannot be approved yet"),
+		text: func(width int) []string { return view.Prose(refusal.Error(), width) },
+		moot: func() bool { return !m.run.Needs(need.Kind, need.Question) },
 	}
 	answer := view.All{view.Close{Modal: d}, view.Attend{Need: need}}
-	d.buttons = []view.Action{view.On(keys.Open, answer).As("answer " + text.Line(need.Question)), view.Closing(d, "back")}
+	d.buttons = []view.Action{view.On(keys.Open, answer).As("answer %s", text.Line(need.Question)), view.Closing(d, "back")}
 	return view.Open{Modal: d}
 }

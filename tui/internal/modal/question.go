@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"okstra/internal/lang"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/schemas"
@@ -17,7 +18,7 @@ import (
 // A stance is a way to answer a blocking question.
 type stance struct {
 	disposition schemas.Disposition
-	name, hint  string
+	name, hint  lang.Key
 }
 
 var stances = []stance{
@@ -87,7 +88,7 @@ func (m *question) Field() field.Field {
 }
 
 func (m *question) Actions() []view.Action {
-	actions := []view.Action{view.Deciding(keys.Send, m.send).As(m.sendLabel())}
+	actions := []view.Action{m.sending()}
 	actions = append(actions, m.optionActions()...)
 	if m.hasStances() {
 		actions = append(actions, view.OnKey(keys.Stance, m.turnStance))
@@ -107,7 +108,7 @@ func (m *question) Actions() []view.Action {
 func (m *question) skipping() view.Action {
 	skip := view.On(keys.Skip, view.Send{
 		Run: m.run.Ref, Command: run.Command{Verb: run.Skip, Question: m.question.ID},
-		Then: view.Confirm{Words: text.Line(m.question.ID) + " stays open, in the inbox."},
+		Then: view.Confirm{Words: m.env.T("%s stays open, in the inbox.", text.Line(m.question.ID))},
 	})
 	if m.question.Blocking() && m.question.Scope == schemas.ScopeRun {
 		return skip.As("pause the run")
@@ -189,23 +190,23 @@ func (m *question) answer() string {
 	return strings.Join(numbers, ", ")
 }
 
-func (m *question) sendLabel() string {
-	switch {
+func (m *question) sending() view.Action {
+	switch send := view.Deciding(keys.Send, m.send); {
 	case m.stance > 0:
-		return stances[m.stance].name
+		return send.As(stances[m.stance].name)
 	case m.question.Form == schemas.FormMany && !m.inField():
-		return "send " + m.answer()
+		return send.As("send %s", m.env.Name("choice", m.answer()))
 	default:
-		return ""
+		return send
 	}
 }
 
 func (m *question) send() view.Decision {
 	command := run.Command{Verb: run.Answer, Question: m.question.ID, Text: m.answer(), Disposition: stances[m.stance].disposition}
-	done := text.Line(m.question.ID) + " is answered."
+	done := m.env.T("%s is answered.", text.Line(m.question.ID))
 	var then view.Decision = view.Confirm{Words: done}
 	if !m.run.Live() && !m.run.State.Finished {
-		then = view.Say{Words: done + " Press " + keys.Next.String() + " to resume the run."}
+		then = view.Say{Words: done + " " + m.env.T("Press %s to resume the run.", keys.Next)}
 	}
 	return checked(m.run, view.Send{Command: command, Draft: m.draftKey(), Then: then})
 }

@@ -25,7 +25,7 @@ func (m *question) Draw(width, height int) view.Page {
 	if m.hasStances() && ((m.stance > 0 && room > 1) || (room > 3 && len(lines)+len(q.Options)+view.NoteRows < height)) {
 		var names []string
 		for _, s := range stances {
-			names = append(names, s.name)
+			names = append(names, m.env.T(s.name))
 		}
 		stanceRow = []string{m.env.Theme.Tabs(names, m.stance, width)}
 		if room > 2*len(q.Options)+view.NoteRows {
@@ -48,7 +48,7 @@ func (m *question) Draw(width, height int) view.Page {
 	}
 	rows := slices.Clone(m.window.Window(lines, above))
 	if len(rows)+len(answer) < height {
-		place := m.window.Place()
+		place := m.window.Place(m.env.Language)
 		if place != "" {
 			place = m.env.Theme.Rule(m.env.Theme.Dim.Render(place), width)
 		}
@@ -63,18 +63,18 @@ func (m *question) caption(width, room int) []string {
 	if m.question.Form != schemas.FormText || room <= len(m.question.Options)+view.NoteRows {
 		return nil
 	}
-	how := "go down into it to read or edit it"
+	how := m.env.T("go down into it to read or edit it")
 	if m.inField() {
-		how = "enter accepts it as it stands here"
+		how = m.env.T("enter accepts it as it stands here")
 	}
-	lines := text.Count(strings.Count(strings.TrimSpace(m.area.Value()), "\n")+1, "line")
-	return []string{m.env.Theme.Rule(m.env.Theme.Dim.Render(view.Join("the text", lines, how)), width)}
+	lines := m.env.N(strings.Count(strings.TrimSpace(m.area.Value()), "\n")+1, "%d line", "%d lines")
+	return []string{m.env.Theme.Rule(m.env.Theme.Dim.Render(view.Join(m.env.T("the text"), lines, how)), width)}
 }
 
 func (m *question) title() string {
-	kind := "Question"
+	kind := m.env.T("Question")
 	if m.question.Compare != nil {
-		kind = "Pick a direction"
+		kind = m.env.T("Pick a direction")
 	}
 	return view.Join(kind, text.Line(m.question.ID), text.Line(m.run.Ref.Task))
 }
@@ -84,19 +84,19 @@ func (m *question) weight() string {
 	case !q.Blocking():
 		return ""
 	case q.Scope == schemas.ScopeRun:
-		return m.env.Theme.Warn.Render("holds the run")
+		return m.env.Theme.Warn.Render(m.env.T("holds the run"))
 	case q.Blocks == schemas.BlocksApproval:
-		return m.env.Theme.Warn.Render("blocks approval")
+		return m.env.Theme.Warn.Render(m.env.T("blocks approval"))
 	default:
-		return m.env.Theme.Warn.Render("blocks the next step")
+		return m.env.Theme.Warn.Render(m.env.T("blocks the next step"))
 	}
 }
 
 func (m *question) hint() string {
 	if m.stance == 0 && len(m.question.Options) == 0 {
-		return "Type your answer"
+		return m.env.T("Type your answer")
 	}
-	return stances[m.stance].hint
+	return m.env.T(stances[m.stance].hint)
 }
 
 // options returns at most height rows of the options, with the selected one in view.
@@ -128,7 +128,7 @@ func (m *question) option(i int, selected bool, width int) []string {
 	}
 	words, mark := m.env.Theme.Picked(text.Line(q.Options[i]), selected), ""
 	if q.Options[i] == q.Recommended {
-		mark = " " + m.env.Theme.Good.Render("(recommended)")
+		mark = " " + m.env.Theme.Good.Render(m.env.T("(recommended)"))
 	}
 	if room := width - look.Width(label+mark); q.Compare != nil && room >= view.Narrowest {
 		words = look.Truncate(words, room) // the comparison has it in full, and needs the rows

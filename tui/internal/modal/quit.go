@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"okstra/internal/run"
-	"okstra/internal/text"
 	"okstra/tui/internal/keys"
 	"okstra/tui/internal/layout"
 	"okstra/tui/internal/look"
@@ -38,11 +37,11 @@ func (m *Quit) Draw(width, height int) view.Page {
 	for _, r := range m.live {
 		rows = append(rows, m.env.Theme.Accent.Render(look.Live)+" "+m.env.RunTitle(r.Ref))
 	}
-	advice := "Stopping keeps every finished result, and `okstra resume` goes on from there."
+	advice := m.env.T("Stopping keeps every finished result, and `okstra resume` goes on from there.")
 	if m.canDetach() {
-		advice = "Workers that you leave running finish in their panes. Either way, `okstra resume` goes on with the run."
+		advice = m.env.T("Workers that you leave running finish in their panes. Either way, `okstra resume` goes on with the run.")
 	}
 	rows = slices.Concat(rows, []string{""}, look.Wrap(advice, width))
 	rows = m.pager.Window(rows, height)
-	return view.Page{Title: "Quit with " + text.Count(len(m.live), "live run") + "?", Aside: m.pager.Place(), Rows: rows}
+	return view.Page{Title: m.env.N(len(m.live), "Quit with %d live run?", "Quit with %d live runs?"), Aside: m.pager.Place(m.env.Language), Rows: rows}
 }

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"okstra/internal/run"
-	"okstra/internal/text"
 	"okstra/tui/internal/keys"
 	"okstra/tui/internal/layout"
 	"okstra/tui/internal/look"
@@ -13,16 +12,16 @@ import (
 
 func teardown(env *view.Env, r *view.Run) view.View {
 	t, always := env.Theme, false
-	d := &dialog{title: "Keep or clean the panes?", moot: func() bool { return !r.Needs(run.NeedTeardown, "") }}
+	d := &dialog{env: env, title: t.T("Keep or clean the panes?"), moot: func() bool { return !r.Needs(run.NeedTeardown, "") }}
 	d.text = func(width int) []string {
 		var tick []string
 		if env.Can.Always {
-			tick = layout.Hang(t.Checkbox(always)+" ", "Always do so, and do not ask again", width)
+			tick = layout.Hang(t.Checkbox(always)+" ", t.T("Always do so, and do not ask again"), width)
 		}
 		return view.Paragraphs(
-			look.Wrap("The report is saved. These are still open:", width),
-			view.Bullets(" "+t.Dim.Render(look.Stopped), paneCounts(r.State.Leftovers), width),
-			look.Wrap(t.Dim.Render("Cleaning closes only these. Reports, logs, worktrees and branches stay."), width), tick)
+			look.Wrap(t.T("The report is saved. These are still open:"), width),
+			view.Bullets(" "+t.Dim.Render(look.Stopped), paneCounts(env, r.State.Leftovers), width),
+			look.Wrap(t.Dim.Render(t.T("Cleaning closes only these. Reports, logs, worktrees and branches stay.")), width), tick)
 	}
 	choose := func(binding keys.Binding, verb run.Verb, choice run.Teardown) view.Action {
 		return view.Deciding(binding, func() view.Decision {
@@ -42,7 +41,7 @@ func teardown(env *view.Env, r *view.Run) view.View {
 }
 
 // paneCounts names each worker once, though a repair or a retry leaves it a second pane.
-func paneCounts(workers []string) []string {
+func paneCounts(env *view.Env, workers []string) []string {
 	panes := map[string]int{}
 	for _, worker := range workers {
 		panes[worker]++
@@ -50,7 +49,7 @@ func paneCounts(workers []string) []string {
 	var lines []string
 	for i, worker := range workers {
 		if slices.Index(workers, worker) == i {
-			lines = append(lines, worker+view.Dot+text.Count(panes[worker], "pane"))
+			lines = append(lines, worker+view.Dot+env.N(panes[worker], "%d pane", "%d panes"))
 		}
 	}
 	return lines

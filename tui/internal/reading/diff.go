@@ -2,7 +2,6 @@ package reading
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"path"
 	"slices"
@@ -56,7 +55,7 @@ func Diff(t look.Theme, unified string, findings []schemas.Finding, width int) [
 	inks, cited := palette(t), citedLines(findings)
 	var files []DiffFile
 	for _, patch := range diff.Parse(unified) {
-		files = append(files, diffFile(page.New(inks, width), patch, cited[patch.Path()]))
+		files = append(files, diffFile(t, page.New(inks, width), patch, cited[patch.Path()]))
 	}
 	return files
 }
@@ -84,12 +83,12 @@ func citedLines(findings []schemas.Finding) map[string]byLine {
 	return cited
 }
 
-func diffFile(p *page.Page, patch diff.File, cited byLine) DiffFile {
+func diffFile(t look.Theme, p *page.Page, patch diff.File, cited byLine) DiffFile {
 	file := DiffFile{Path: text.Line(patch.Path())}
-	for _, note := range notes(patch) {
+	for _, note := range notes(t.Language, patch) {
 		p.Prose(page.Dim, note)
 	}
-	lines := rows(patch)
+	lines := rows(t.Language, patch)
 	shown, digits := map[int]bool{}, 1
 	for _, l := range lines {
 		shown[l.newNumber], shown[-l.oldNumber] = l.newNumber > 0, l.oldNumber > 0
@@ -100,7 +99,7 @@ func diffFile(p *page.Page, patch diff.File, cited byLine) DiffFile {
 		for _, f := range cited[number] {
 			distinct[f] = true
 			if !shown[number] {
-				remark(p, "", f, fmt.Sprintf("line %d, outside the changes", max(number, -number)))
+				remark(t, p, "", f, t.T("line %s, outside the changes", strconv.Itoa(max(number, -number))))
 			}
 		}
 	}
@@ -118,7 +117,7 @@ func diffFile(p *page.Page, patch diff.File, cited byLine) DiffFile {
 			}
 			for _, f := range cited[number] {
 				file.cited = append(file.cited, here)
-				remark(p, look.Spaces(2*digits+2), f, string(f.Severity))
+				remark(t, p, look.Spaces(2*digits+2), f, t.Name("schemas.Severity", string(f.Severity)))
 			}
 		}
 	}
@@ -152,10 +151,10 @@ func (file *DiffFile) write(p *page.Page, l diffLine, digits int) {
 	p.Hang(p.Paint(page.Dim, number(l.oldNumber)+" "+number(l.newNumber))+sign, look.Spaces(2*digits+1)+sign, tone, l.text)
 }
 
-func remark(p *page.Page, indent string, f *schemas.Finding, note string) {
-	standing, tone := cmp.Or(string(f.Class), "in the queue"), page.Warn
+func remark(t look.Theme, p *page.Page, indent string, f *schemas.Finding, note string) {
+	standing, tone := cmp.Or(t.Name("schemas.Class", string(f.Class)), t.T("in the queue")), page.Warn
 	if f.Rejected() {
-		standing, tone = "rejected", page.Dim
+		standing, tone = t.Name("finding", "rejected"), page.Dim
 	}
 	bar := indent + p.Paint(tone, "┃") + " "
 	p.Hang(bar, bar, page.Strong, text.Line(f.ID+" "+f.Title))

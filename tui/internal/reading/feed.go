@@ -1,88 +1,87 @@
 package reading
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
+	"okstra/internal/lang"
 	"okstra/internal/progress"
 	"okstra/internal/run"
-	"okstra/internal/text"
 	"okstra/schemas"
 )
 
 // Sentence says what a PROGRESS line does, in the operator's words. It is empty for
 // one that is only bookkeeping, and a line that it does not know stays as it is.
-func Sentence(checkpoint string, s run.State) string {
+func Sentence(l lang.Language, checkpoint string, s run.State) string {
 	name, rest, _ := strings.Cut(checkpoint, " ")
 	value := func(key string) string { return progress.Value(rest, key) }
-	count := func(key, noun string) string {
+	number := func(key string) int {
 		n, _ := strconv.Atoi(value(key))
-		return text.Count(n, noun)
+		return n
 	}
 	switch name {
 	case "phase-1-intake":
 		if rest == "complete" {
 			return ""
 		}
-		return "Reading the brief."
+		return l.T("Reading the brief.")
 	case "phase-2-prompts", "phase-3-team-create", "phase-5-poll", "phase-batch-cleanup":
 		return ""
 	case "phase-4-dispatch":
-		return value("worker") + " " + startsTo(s, value("worker")) + "."
+		return started(l, s, value("worker"))
 	case "phase-5-collect":
-		return value("worker") + " " + endedAs(schemas.DispatchStatus(value("status"))) + "."
+		return ended(l, value("worker"), schemas.DispatchStatus(value("status")))
 	case "phase-5.5-convergence":
-		return fmt.Sprintf("Round %s of votes: the workers check %s against the code.", value("round"), count("queue", "finding"))
+		return l.T("Round %s of votes: the workers check %s against the code.", value("round"), l.N(number("queue"), "%d finding", "%d findings"))
 	case "phase-5.6-critic":
-		return fmt.Sprintf("The critic looked for what the others missed, and raised %s.", count("gaps", "finding"))
+		return l.T("The critic looked for what the others missed, and raised %s.", l.N(number("gaps"), "%d finding", "%d findings"))
 	case "phase-6-synthesis":
-		return "The report is being written."
+		return l.T("The report is being written.")
 	case "phase-5.5.9-plan-verify":
-		return fmt.Sprintf("Round %s of votes on the plan: %s to check.", value("round"), count("items", "item"))
+		return l.T("Round %s of votes on the plan: %s to check.", value("round"), l.N(number("items"), "%d item", "%d items"))
 	case "user-confirm":
 		id, statement, _ := strings.Cut(rest, " ")
-		return "You are asked (" + id + "): " + statement
+		return l.T("You are asked (%s): %s", id, statement)
 	case "phase-7-persist":
-		return "Saving the report."
+		return l.T("Saving the report.")
 	case "phase-7-teardown":
-		return "Closing the workers' panes."
+		return l.T("Closing the workers' panes.")
 	case "complete":
-		return "Done. The report is in " + strings.TrimPrefix(rest, "final-report=")
+		return l.T("Done. The report is in %s", strings.TrimPrefix(rest, "final-report="))
 	default:
 		return checkpoint
 	}
 }
 
-func startsTo(s run.State, worker string) string {
+func started(l lang.Language, s run.State, worker string) string {
 	for _, d := range slices.Backward(s.Dispatches) {
 		switch {
 		case d.Worker != worker:
 		case d.Step == schemas.StepExecute:
-			return "starts to change the code"
+			return l.T("%s starts to change the code.", worker)
 		case d.Step == schemas.StepVerify:
-			return "starts to review the change"
+			return l.T("%s starts to review the change.", worker)
 		}
 	}
-	return "starts to read the code"
+	return l.T("%s starts to read the code.", worker)
 }
 
-func endedAs(status schemas.DispatchStatus) string {
+func ended(l lang.Language, worker string, status schemas.DispatchStatus) string {
 	switch status {
 	case schemas.DispatchCompleted:
-		return "has answered"
+		return l.T("%s has answered.", worker)
 	case schemas.DispatchTimeout:
-		return "ran out of time"
+		return l.T("%s ran out of time.", worker)
 	case schemas.DispatchNotRun:
-		return "could not be started"
+		return l.T("%s could not be started.", worker)
 	default:
-		return "failed"
+		return l.T("%s failed.", worker)
 	}
 }
 
 // Left says which rounds a live run has before it, or is empty once it has none.
-func Left(s run.State) string {
+func Left(l lang.Language, s run.State) string {
 	at := slices.Index(s.Phases, s.Phase)
 	ahead := func(phase run.Phase) bool { return slices.Index(s.Phases, phase) > at }
 	if s.Outcome != nil || (at < 0 && s.Draft != nil) {
@@ -91,19 +90,19 @@ func Left(s run.State) string {
 	var parts []string
 	if voting := s.Phase == run.PhaseVote; (voting || ahead(run.PhaseVote)) && s.Rounds > 0 && len(s.Active(run.RoleAnalyser))+len(s.Active(run.RoleCritic)) > 1 {
 		// What a critic raises gets one round of its own.
-		rounds, noun := s.Rounds+min(len(s.Active(run.RoleCritic)), 1)-s.Round, "round"
-		if voting {
-			noun = "more round"
-		}
-		if rounds > 0 {
-			parts = append(parts, "at most "+text.Count(rounds, noun)+" of votes")
+		switch rounds := s.Rounds + min(len(s.Active(run.RoleCritic)), 1) - s.Round; {
+		case rounds <= 0:
+		case voting:
+			parts = append(parts, l.N(rounds, "at most %d more round of votes", "at most %d more rounds of votes"))
+		default:
+			parts = append(parts, l.N(rounds, "at most %d round of votes", "at most %d rounds of votes"))
 		}
 	}
 	if ahead(run.PhaseReport) {
-		parts = append(parts, "the report")
+		parts = append(parts, l.T("the report"))
 	}
 	if ahead(run.PhasePlanVote) {
-		parts = append(parts, "the votes on the plan")
+		parts = append(parts, l.T("the votes on the plan"))
 	}
-	return strings.Join(parts, ", then ")
+	return strings.Join(parts, l.T(", then "))
 }

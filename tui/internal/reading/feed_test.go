@@ -3,6 +3,7 @@ package reading
 import (
 	"testing"
 
+	"okstra/internal/lang"
 	"okstra/internal/run"
 	"okstra/schemas"
 )
@@ -21,7 +22,7 @@ func TestSentence(t *testing.T) {
 		"complete final-report=.okstra/my report.md":   "Done. The report is in .okstra/my report.md",
 		"phase-9-unheard-of something=else":            "phase-9-unheard-of something=else",
 	} {
-		if got := Sentence(checkpoint, s); got != want {
+		if got := Sentence(lang.English, checkpoint, s); got != want {
 			t.Errorf("%q reads %q, want %q", checkpoint, got, want)
 		}
 	}
@@ -48,7 +49,7 @@ func TestLeft(t *testing.T) {
 		for _, role := range tt.roles {
 			s.Workers = append(s.Workers, run.Worker{Role: role})
 		}
-		if got := Left(s); got != tt.want {
+		if got := Left(lang.English, s); got != tt.want {
 			t.Errorf("in %s, round %d, with %v: %q, want %q", tt.phase, tt.round, tt.roles, got, tt.want)
 		}
 	}

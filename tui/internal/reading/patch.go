@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"okstra/internal/diff"
+	"okstra/internal/lang"
 )
 
 // A diffLine has the sign '+', '-', ' ', '@' (a hunk's header) or '\' (a remark). A number is 0 on a side that lacks the line.
@@ -15,14 +16,14 @@ type diffLine struct {
 }
 
 // rows lists what is drawn of a file. What could not be parsed is drawn as it stands, without numbers.
-func rows(f diff.File) []diffLine {
+func rows(words lang.Language, f diff.File) []diffLine {
 	var lines []diffLine
 	for _, h := range f.Hunks {
 		lines = append(lines, diffLine{sign: '@', text: h.Header})
 		for _, l := range h.Lines {
 			lines = append(lines, diffLine{sign: byte(l.Sign), oldNumber: l.Old, newNumber: l.New, text: l.Text})
 			if l.Unended {
-				lines = append(lines, diffLine{sign: '\\', text: " No newline at end of file"})
+				lines = append(lines, diffLine{sign: '\\', text: " " + words.T("No newline at end of file")})
 			}
 		}
 	}
@@ -33,23 +34,24 @@ func rows(f diff.File) []diffLine {
 }
 
 // notes say what lines cannot: a rename, a mode, binary content.
-func notes(f diff.File) []string {
+func notes(l lang.Language, f diff.File) []string {
 	var notes []string
+	octal := func(mode any) string { return fmt.Sprintf("%o", mode) }
 	switch {
 	case f.OldPath == "" && f.NewMode != 0:
-		notes = append(notes, fmt.Sprintf("new file mode %o", f.NewMode))
+		notes = append(notes, l.T("new file mode %s", octal(f.NewMode)))
 	case f.NewPath == "" && f.OldMode != 0:
-		notes = append(notes, fmt.Sprintf("deleted file mode %o", f.OldMode))
+		notes = append(notes, l.T("deleted file mode %s", octal(f.OldMode)))
 	case f.OldMode != 0 && f.NewMode != 0 && f.OldMode != f.NewMode:
-		notes = append(notes, fmt.Sprintf("old mode %o", f.OldMode), fmt.Sprintf("new mode %o", f.NewMode))
+		notes = append(notes, l.T("old mode %s", octal(f.OldMode)), l.T("new mode %s", octal(f.NewMode)))
 	}
 	if f.Copied {
-		notes = append(notes, "copy from "+f.OldPath)
+		notes = append(notes, l.T("copy from %s", f.OldPath))
 	} else if f.OldPath != "" && f.OldPath != f.Path() {
-		notes = append(notes, "rename from "+f.OldPath)
+		notes = append(notes, l.T("rename from %s", f.OldPath))
 	}
 	if f.Binary {
-		notes = append(notes, "binary content, not shown")
+		notes = append(notes, l.T("binary content, not shown"))
 	}
 	return notes
 }

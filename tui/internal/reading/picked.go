@@ -28,15 +28,20 @@ func grid(t look.Theme, table *schemas.Table, width int) []string {
 	draw := func(words bool) []string {
 		rows := make([]string, len(table.Rows)+1)
 		for column, heading := range table.Head {
-			if !words {
-				heading = strings.TrimPrefix(heading, "Test of ")
+			switch candidate, isTest := strings.CutPrefix(heading, "Test of "); {
+			case !isTest:
+				heading = t.Name("matrix", heading)
+			case words:
+				heading = t.T("Test of %s", candidate)
+			default:
+				heading = candidate
 			}
 			cells := []string{t.Dim.Render(text.Line(heading))}
 			for _, row := range table.Rows {
 				if cell := text.Line(row[column]); column == 0 {
 					cells = append(cells, look.Truncate(cell, width/3))
 				} else if words {
-					cells = append(cells, markOf(t, cell).With(cell))
+					cells = append(cells, markOf(t, cell).With(t.Name("matrix", cell)))
 				} else {
 					cells = append(cells, markOf(t, cell).String())
 				}
@@ -96,10 +101,10 @@ func Picked(t look.Theme, c schemas.Clarification, width int) []Tab {
 		all = slices.Concat(all, []string{""}, grid(t, c.Compare, width))
 	}
 	all = slices.Concat(all, []string{""}, prose(page.Plain, c.Checked), []string{""}, changes)
-	tabs := []Tab{{"Overview", all}, {"Diff", changes}}
+	tabs := []Tab{{t.T("Overview"), all}, {t.T("Diff"), changes}}
 	if words := prose(page.Plain, c.Prefill); len(words) > 0 {
-		tabs[0].Lines = slices.Concat(all, []string{"", t.Rule(t.Strong.Render("The pull request"), width)}, words)
-		tabs = append(tabs, Tab{"Pull request", words})
+		tabs[0].Lines = slices.Concat(all, []string{"", t.Rule(t.Strong.Render(t.T("The pull request")), width)}, words)
+		tabs = append(tabs, Tab{t.T("Pull request"), words})
 	}
 	return tabs
 }

@@ -3,7 +3,6 @@
 package reading
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -47,7 +46,7 @@ func Question(t look.Theme, c schemas.Clarification, width int) []string {
 	// The options say which of them is recommended, so only the reason is left to tell.
 	if i := slices.Index(c.Options, c.Recommended); i >= 0 {
 		if c.Recommended = ""; c.Why != "" {
-			c.Recommended, c.Why = fmt.Sprintf("Option %d. %s", i+1, c.Why), ""
+			c.Recommended, c.Why = t.T("Option %d. %s", i+1, c.Why), ""
 		}
 	}
 	// A comparison is what the choice rests on, and must not be the part that is out of view.
@@ -81,13 +80,13 @@ func Plan(t look.Theme, record schemas.PlanRecord, width int) []Tab {
 		return Tab{Title: title, Lines: p.Lines()}
 	}
 	tabs := []Tab{
-		tab("Overview", "", slices.Concat(layout.Standing, []schemas.Block{layout.Commands}, layout.Design)),
-		tab("Stages", "The plan has no stages.", []schemas.Block{layout.Graph}, layout.Stages...),
-		tab("Commands", "The plan runs no commands.", []schemas.Block{layout.Commands}),
-		tab("Votes", "Nobody voted on this plan.", layout.Votes),
+		tab(t.T("Overview"), "", slices.Concat(layout.Standing, []schemas.Block{layout.Commands}, layout.Design)),
+		tab(t.T("Stages"), t.T("The plan has no stages."), []schemas.Block{layout.Graph}, layout.Stages...),
+		tab(t.T("Commands"), t.T("The plan runs no commands."), []schemas.Block{layout.Commands}),
+		tab(t.T("Votes"), t.T("Nobody voted on this plan."), layout.Votes),
 	}
 	if !layout.Changes.Empty() {
-		tabs = append(tabs, tab("Changes", "", []schemas.Block{layout.Changes}))
+		tabs = append(tabs, tab(t.T("Changes"), "", []schemas.Block{layout.Changes}))
 	}
 	return tabs
 }

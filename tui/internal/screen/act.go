@@ -47,28 +47,28 @@ func (r *Run) recheckActions() []view.Action {
 
 func (r *Run) chooseCopy() view.Decision {
 	s := r.run.State
-	items := []modal.Item{{Label: "The report", Note: "as Markdown", Decision: view.Copy{What: "the report", Text: string(report.Markdown(s.Report()))}}}
+	items := []modal.Item{{Label: r.env.T("The report"), Note: r.env.T("as Markdown"), Decision: view.Copy{What: r.env.T("the report"), Text: string(report.Markdown(s.Report()))}}}
 	listed := map[string]bool{"": true}
 	add := func(command, note string) {
 		if !listed[command] {
 			listed[command] = true
-			items = append(items, modal.Item{Label: command, Note: note, Decision: view.Copy{What: "the command", Text: text.Clean(command)}})
+			items = append(items, modal.Item{Label: command, Note: note, Decision: view.Copy{What: r.env.T("the command"), Text: text.Clean(command)}})
 		}
 	}
 	if stepAfter(s.Summary()).Kind == next.Start {
-		add(run.Request{Task: s.Task}.CommandLine(), "the next step")
+		add(run.Request{Task: s.Task}.CommandLine(), r.env.T("the next step"))
 	}
 	for _, c := range s.Clarifications {
 		if c.Status == schemas.Open {
-			add(run.AnswerCommand(s.Task, c), "answers "+c.ID)
+			add(run.AnswerCommand(s.Task, c), r.env.T("answers %s", c.ID))
 		}
 	}
 	for _, d := range s.Dispatches {
-		add(d.Command, fmt.Sprintf("exited with %d", d.ExitCode))
+		add(d.Command, r.env.T("exited with %d", d.ExitCode))
 	}
 	if plan := s.Plan(); plan != nil {
 		for _, command := range plan.Commands {
-			add(command, "of the plan")
+			add(command, r.env.T("of the plan"))
 		}
 	}
 	return modal.Choose(r.env, "Copy", "copy", items)
@@ -85,7 +85,7 @@ func shellAction(env *view.Env, r *view.Run) []view.Action {
 // findingActions has what can be done with one finding.
 func findingActions(env *view.Env, r *view.Run, f schemas.Finding) []view.Action {
 	actions := append(mendActions(env, r, f.ID), waiveActions(env, r, f)...)
-	if places := citedPlaces(r.Ref, f); len(places) > 0 {
+	if places := citedPlaces(env, r.Ref, f); len(places) > 0 {
 		actions = append(actions, view.On(keys.Edit, modal.Choose(env, "Open in the editor", "open", places)))
 	}
 	actions = append(actions, askActions(env, r, f.ID)...)
@@ -105,7 +105,7 @@ func waiveActions(env *view.Env, r *view.Run, f schemas.Finding) []view.Action {
 	return []view.Action{view.On(keys.Waive, view.Open{Modal: modal.Waiver(env, r, f)})}
 }
 
-func citedPlaces(ref view.Ref, f schemas.Finding) []modal.Item {
+func citedPlaces(env *view.Env, ref view.Ref, f schemas.Finding) []modal.Item {
 	var items []modal.Item
 	add := func(evidence []schemas.Evidence, note string) {
 		for _, e := range evidence {
@@ -117,7 +117,7 @@ func citedPlaces(ref view.Ref, f schemas.Finding) []modal.Item {
 	}
 	add(f.Evidence, "")
 	for _, v := range f.Votes {
-		add(v.CounterEvidence, "counter-evidence from "+v.Worker)
+		add(v.CounterEvidence, env.T("counter-evidence from %s", v.Worker))
 	}
 	return items
 }

@@ -60,7 +60,7 @@ func (d *diff) Draw(width, height int) view.Page {
 		return reading.Diff(d.env.Theme, d.unified, d.run.State.Findings, textWidth)
 	})
 	if d.count = len(files); d.count == 0 {
-		p.Rows = layout.Inset([]string{d.env.Theme.Dim.Render("The diff is empty.")}, width)
+		p.Rows = layout.Inset([]string{d.env.Theme.Dim.Render(d.env.T("The diff is empty."))}, width)
 		return p
 	}
 	d.shown = files[d.list.At]
@@ -68,8 +68,8 @@ func (d *diff) Draw(width, height int) view.Page {
 	for _, file := range files {
 		total.Added, total.Removed = total.Added+file.Added, total.Removed+file.Removed
 	}
-	if p.Aside = view.Join(text.Count(len(files), "file"), d.counts(total)); d.cut {
-		p.Aside = view.Join(p.Aside, d.env.Theme.Warn.Render("cut at 4 MB"))
+	if p.Aside = view.Join(d.env.N(len(files), "%d file", "%d files"), d.counts(total)); d.cut {
+		p.Aside = view.Join(p.Aside, d.env.Theme.Warn.Render(d.env.T("cut at 4 MB")))
 	}
 	if !beside {
 		list := d.fileList(files, listWidth, height/4)
@@ -103,5 +103,5 @@ func (d *diff) fileList(files []reading.DiffFile, width, height int) []string {
 
 func (d *diff) file(file reading.DiffFile, width, height int) []string {
 	rows := d.window.Window(file.Lines, height-1)
-	return append([]string{d.env.Theme.Rule(view.Join(d.env.Theme.Strong.Render(text.Line(file.Path)), d.window.Place()), width)}, rows...)
+	return append([]string{d.env.Theme.Rule(view.Join(d.env.Theme.Strong.Render(text.Line(file.Path)), d.window.Place(d.env.Language)), width)}, rows...)
 }

@@ -1,7 +1,6 @@
 package screen
 
 import (
-	"fmt"
 	"slices"
 
 	"okstra/schemas"
@@ -50,7 +49,7 @@ func (s *finding) Draw(width, height int) view.Page {
 		return reading.Finding(s.env.Theme, findings[s.index()], min(width-2, view.ReadingWidth))
 	})
 	rows := s.window.Window(lines, height-1)
-	label := view.Join(fmt.Sprintf("finding %d of %d", s.index()+1, len(findings)), s.window.Place())
+	label := view.Join(s.env.T("finding %d of %d", s.index()+1, len(findings)), s.window.Place(s.env.Language))
 	p.Rows = layout.Inset(append([]string{s.env.Theme.Rule(s.env.Theme.Dim.Render(label), width-2)}, rows...), width)
 	return p
 }

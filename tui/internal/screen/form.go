@@ -48,12 +48,12 @@ func NewForm(env *view.Env, profiles []run.Profile, providers []string) *Form {
 		env: env, profiles: profiles, providers: providers, brief: field.NewArea(""), at: -1,
 		seats: map[run.Role]*seats{}, options: map[string]*setting{},
 		key: &setting{
-			label: "Key", hint: "made from the brief", line: field.NewLine(),
-			about: "The task's name, as <group>/<id>. Tasks of one group share what they have learned.",
+			label: env.T("Key"), hint: env.T("made from the brief"), line: field.NewLine(),
+			about: env.T("The task's name, as <group>/<id>. Tasks of one group share what they have learned."),
 		},
 	}
-	f.auto = &setting{label: "Auto", choices: []string{"off", "on"}, about: "Take each next step until a person is needed. It never approves or pushes."}
-	f.kind = &setting{label: "Type"}
+	f.auto = &setting{label: env.T("Auto"), choices: []string{"off", "on"}, about: env.T("Take each next step until a person is needed. It never approves or pushes.")}
+	f.kind = &setting{label: env.T("Type")}
 	for _, p := range profiles {
 		f.kind.choices = append(f.kind.choices, p.Name)
 	}
@@ -81,14 +81,14 @@ func (f *Form) settings() []*setting {
 func (f *Form) option(o run.Option) *setting {
 	key := f.profile().Name + " " + o.Name
 	if f.options[key] == nil {
-		s := &setting{label: "--" + text.Line(o.Name), about: strings.ReplaceAll(o.Usage, "`", "")}
+		s := &setting{label: "--" + text.Line(o.Name), about: strings.ReplaceAll(f.env.Name("profile", o.Usage), "`", "")}
 		switch {
 		case o.Switch:
 			s.choices = []string{"off", "on"}
 		case len(o.Choices) > 0:
 			s.choices = append([]string{"default"}, o.Choices...)
 		default:
-			s.line, s.hint = field.NewLine(), "optional"
+			s.line, s.hint = field.NewLine(), f.env.T("optional")
 		}
 		f.options[key] = s
 	}
@@ -174,6 +174,6 @@ func (f *Form) review() view.Decision {
 	request := f.request()
 	return view.Preview{Request: request, Then: func(preview run.Preview) view.Decision {
 		summary := func(width int) []string { return f.drawPreview(request, preview, width) }
-		return view.Open{Modal: modal.Notice("Start this run?", summary, "start", view.Start{Request: request, Then: view.DropForm{}})}
+		return view.Open{Modal: modal.Notice(f.env, "Start this run?", summary, "start", view.Start{Request: request, Then: view.DropForm{}})}
 	}}
 }

@@ -2,7 +2,6 @@ package screen
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	tea "charm.land/bubbletea/v2"
@@ -38,8 +37,8 @@ func (f *Form) Draw(width, height int) view.Page {
 	}
 	room := height - len(rows) - len(about)
 	if briefRows := min(max(f.brief.Rows(width-labelWidth), view.NoteRows), max(room-len(settings)-1, room/4)); briefRows > 0 || f.at < 0 {
-		label := f.label("Brief", f.at < 0, width)
-		lines, at := f.env.DrawArea(f.brief, "What goes wrong, or what should change?", f.at < 0, width-look.Width(label), max(briefRows, 1))
+		label := f.label(f.env.T("Brief"), f.at < 0, width)
+		lines, at := f.env.DrawArea(f.brief, f.env.T("What goes wrong, or what should change?"), f.at < 0, width-look.Width(label), max(briefRows, 1))
 		cursor = view.Shifted(at, look.Width(label), len(rows))
 		for _, line := range lines {
 			rows, label = append(rows, label+line), look.Spaces(look.Width(label))
@@ -57,7 +56,7 @@ func (f *Form) Draw(width, height int) view.Page {
 		rows = append(rows, row)
 	}
 	rows = append(layout.Fill(rows, height-len(about)), about...)
-	return view.Page{Title: f.env.Theme.Strong.Render("New task"), Aside: f.env.NeedsYou(), Rows: layout.Inset(rows, full), Cursor: view.Shifted(cursor, 1, 0)}
+	return view.Page{Title: f.env.Theme.Strong.Render(f.env.T("New task")), Aside: f.env.NeedsYou(), Rows: layout.Inset(rows, full), Cursor: view.Shifted(cursor, 1, 0)}
 }
 
 // types lists the task types, each with its line, while one is being chosen.
@@ -69,17 +68,19 @@ func (f *Form) types(width, height int) []string {
 	rows, list := []string{f.env.Theme.Rule("", width)}, layout.List{At: f.kind.chosen}
 	for i := range list.Window(len(f.profiles), height-1) {
 		p, chosen := f.profiles[i], i == f.kind.chosen
-		rows = append(rows, f.env.Theme.Pointed(chosen)+look.Pad(f.env.Theme.Picked(text.Line(p.Name), chosen), names)+"  "+f.env.Theme.Dim.Render(text.Line(p.About)))
+		rows = append(rows, f.env.Theme.Pointed(chosen)+look.Pad(f.env.Theme.Picked(text.Line(p.Name), chosen), names)+"  "+f.env.Theme.Dim.Render(f.aboutType(p)))
 	}
 	return rows
 }
 
+func (f *Form) aboutType(p run.Profile) string { return text.Line(f.env.Name("profile", p.About)) }
+
 func (f *Form) about() string {
 	switch s := f.focus(); s {
 	case nil:
-		return "Your words reach the workers and the report unchanged. Paste logs and steps to reproduce, if you have them."
+		return f.env.T("Your words reach the workers and the report unchanged. Paste logs and steps to reproduce, if you have them.")
 	case f.kind:
-		return text.Line(f.profile().About)
+		return f.aboutType(f.profile())
 	default:
 		return text.Line(s.about)
 	}
@@ -93,7 +94,7 @@ func (f *Form) label(name string, focused bool, width int) string {
 func (f *Form) row(s *setting, focused bool, width int) (string, int) {
 	row := f.label(s.label, focused, width)
 	if s.choices != nil {
-		choice, arrows := text.Line(s.choice()), f.env.Theme.Border
+		choice, arrows := text.Line(f.env.Name("choice", s.choice())), f.env.Theme.Border
 		if s.choice() == nobody {
 			choice = f.env.Theme.Dim.Render(choice)
 		}
@@ -103,7 +104,7 @@ func (f *Form) row(s *setting, focused bool, width int) (string, int) {
 		row += look.Pad(arrows.Render("‹")+" "+choice+" "+arrows.Render("›"), providerWidth) + " "
 	}
 	if s == f.kind && !focused {
-		return look.Truncate(row+f.env.Theme.Dim.Render(text.Line(f.profile().About)), width), 0
+		return look.Truncate(row+f.env.Theme.Dim.Render(f.aboutType(f.profile())), width), 0
 	}
 	if s.line == nil || (s.choices != nil && s.choice() == nobody) {
 		return row, 0
@@ -116,12 +117,12 @@ func (f *Form) drawPreview(request run.Request, preview run.Preview, width int) 
 	t := f.env.Theme
 	var roster []string
 	for _, w := range preview.Roster {
-		about := view.Join(text.Line(string(w.Role)), text.Line(w.Provider), text.Line(cmp.Or(w.Model, "default model")))
+		about := view.Join(text.Line(t.Name("run.Role", string(w.Role))), text.Line(w.Provider), text.Line(cmp.Or(w.Model, t.T("default model"))))
 		roster = append(roster, look.Pad(text.Line(w.ID), labelWidth)+" "+t.Dim.Render(about))
 	}
-	dispatches := fmt.Sprintf("%d to %d dispatches", preview.Fewest, preview.Most)
+	dispatches := t.T("%d to %d dispatches", preview.Fewest, preview.Most)
 	if preview.Fewest == preview.Most {
-		dispatches = fmt.Sprintf("%d dispatches", preview.Most)
+		dispatches = t.T("%d dispatches", preview.Most)
 	}
 	request.Brief = text.Head(request.Brief, shownBrief)
 	var command []string
@@ -132,5 +133,5 @@ func (f *Form) drawPreview(request run.Request, preview run.Preview, width int) 
 		look.Wrap(view.Join(f.env.RunTitle(view.Ref{Ref: run.Ref{Task: preview.Request.Task, Type: request.Type}}), dispatches), width),
 		roster,
 		view.Bullets(t.Warn.Render(look.Alert), preview.Notices, width),
-		append([]string{t.Dim.Render("The same from a shell:")}, command...))
+		append([]string{t.Dim.Render(t.T("The same from a shell:"))}, command...))
 }

@@ -1,7 +1,6 @@
 package screen
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -24,8 +23,6 @@ type seats struct {
 	own bool
 }
 
-var roleLabels = map[run.Role]string{run.RoleAnalyser: "Worker", run.RoleWriter: "Writer", run.RoleCritic: "Critic", run.RoleExecutor: "Executor"}
-
 func (f *Form) seatsOf(role run.Role) *seats {
 	if f.seats[role] == nil {
 		f.seats[role] = &seats{form: f}
@@ -39,7 +36,7 @@ func (s *seats) rows(seat run.Seat) []*setting {
 	for len(s.settings) < most {
 		s.settings = append(s.settings, &setting{
 			choices: slices.Concat([]string{anybody}, s.form.providers, []string{nobody}),
-			line:    field.NewLine(), hint: "default model", changed: func() { s.own = true },
+			line:    field.NewLine(), hint: s.form.env.T("default model"), changed: func() { s.own = true },
 		})
 		if seat.Dynamic || len(s.settings) > seat.Count {
 			s.settings[len(s.settings)-1].pick(nobody)
@@ -47,7 +44,7 @@ func (s *seats) rows(seat run.Seat) []*setting {
 	}
 	shown := 1
 	for i, row := range s.settings[:most] {
-		row.label, row.about = cmp.Or(roleLabels[seat.Role], string(seat.Role)), about(seat)
+		row.label, row.about = describe(s.form.env, seat)
 		if most > 1 {
 			row.label += fmt.Sprintf(" %d", i+1)
 		}
@@ -65,18 +62,18 @@ func (s *setting) pick(choice string) {
 	s.chosen = slices.Index(s.choices, choice)
 }
 
-func about(seat run.Seat) string {
-	const how = " Choose a provider, and type a model if you want one."
+func describe(env *view.Env, seat run.Seat) (label, about string) {
 	switch seat.Role {
 	case run.RoleCritic:
-		return "Looks for what everyone else missed." + how
+		label, about = env.T("Critic"), env.T("Looks for what everyone else missed.")
 	case run.RoleWriter:
-		return "Writes the report from the votes." + how
+		label, about = env.T("Writer"), env.T("Writes the report from the votes.")
 	case run.RoleExecutor:
-		return "The only worker that may change files." + how
+		label, about = env.T("Executor"), env.T("The only worker that may change files.")
 	default:
-		return fmt.Sprintf("This type takes %d workers, and up to %d.", seat.Count, seat.Count+seat.OptionalCount) + how
+		label, about = env.T("Worker"), env.T("This type takes %d workers, and up to %d.", seat.Count, seat.Count+seat.OptionalCount)
 	}
+	return label, about + " " + env.T("Choose a provider, and type a model if you want one.")
 }
 
 // fill puts the operator's choices for one role in a request.

@@ -3,7 +3,6 @@ package screen
 
 import (
 	"slices"
-	"strings"
 
 	"okstra/internal/search"
 	"okstra/tui/internal/field"
@@ -91,8 +90,10 @@ func (h *Home) Actions() []view.Action {
 		task := *l.tasks[h.list.At]
 		first = []view.Action{view.On(keys.Open, h.open(task))}
 		for _, a := range stepActions(h.env, task.ID(), task.Next()) {
-			verb, _, _ := strings.Cut(a.Label, " ") // the row already names the type
-			first = append(first, a.As(verb))
+			if len(a.Args) > 0 { // the row already names the type
+				a = a.As("start")
+			}
+			first = append(first, a)
 		}
 		last = slices.Concat(
 			[]view.Action{view.On(keys.Runs, view.Push{Screen: newTask(h.env, task)}), view.OnKey(keys.Move, move).Hidden()},

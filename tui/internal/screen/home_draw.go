@@ -37,10 +37,10 @@ func (h *Home) Draw(width, height int) view.Page {
 		p.Rows = layout.Inset(h.firstSteps(min(width-4, view.ModalWidth)), width)
 		return p
 	}
-	p.Aside = view.Join(text.Count(l.counts[allFilter], "task"), view.Cost(l.usage), view.Tally(l.counts[liveFilter], "live"), h.env.NeedsYou())
+	p.Aside = view.Join(h.env.N(l.counts[allFilter], "%d task", "%d tasks"), h.env.Cost(l.usage), h.env.Tally(l.counts[liveFilter], "%d live"), h.env.NeedsYou())
 	rows := []string{h.filterRow(l, width-2)}
 	if h.searching || h.search.Value() != "" {
-		line, column := h.search.Draw(h.env.Theme.Dim.Render("words of a key, title, finding or report"), width-4)
+		line, column := h.search.Draw(h.env.Theme.Dim.Render(h.env.T("words of a key, title, finding or report")), width-4)
 		if rows = append(rows, h.env.Theme.Key.Render("/")+" "+line); height < view.RoomyHeight {
 			rows = rows[1:]
 		}
@@ -63,7 +63,7 @@ func (h *Home) Draw(width, height int) view.Page {
 		rows = append(rows, h.rows(*l.tasks[i], i == h.list.At, l.keyWidth, width-2, each)...)
 	}
 	if len(l.tasks) == 0 {
-		rows = append(rows, h.env.Theme.Dim.Render("  No task matches."))
+		rows = append(rows, h.env.Theme.Dim.Render("  "+h.env.T("No task matches.")))
 	}
 	p.Rows = layout.Inset(append(layout.Fill(rows, height-len(about)), about...), width)
 	return p
@@ -76,7 +76,7 @@ func (h *Home) title(l listing) string {
 	}
 	title := h.env.Theme.Strong.Render(text.Line(name))
 	if others := len(l.projects) - 1; others > 0 && !h.shown.oneProject {
-		title += h.env.Theme.Dim.Render(" and " + text.Count(others, "other project"))
+		title += h.env.Theme.Dim.Render(" " + h.env.N(others, "and %d other project", "and %d other projects"))
 	}
 	return title
 }
@@ -86,7 +86,7 @@ func autoMark(t look.Theme, task view.Task) string {
 	if task.Chain == nil {
 		return ""
 	}
-	return t.Accent.Render("auto")
+	return t.Accent.Render(t.T("auto"))
 }
 
 func (h *Home) firstSteps(width int) []string {
@@ -94,24 +94,24 @@ func (h *Home) firstSteps(width int) []string {
 	command := func(line, about string) []string {
 		return append(layout.Hang("  ", t.Code.Render(line), width), layout.Hang("    ", t.Dim.Render(about), width)...)
 	}
-	first := "No tasks yet."
+	first := t.T("No tasks yet.")
 	if h.env.Can.Decide {
-		first += " Press " + t.Key.Render(keys.New.String()) + " and describe a bug or a change."
+		first += " " + t.T("Press %s and describe a bug or a change.", t.Key.Render(keys.New.String()))
 	}
 	return append([]string{""}, view.Paragraphs(
 		look.Wrap(first, width),
-		look.Wrap("Several coding agents then work on it side by side, vote on each other's findings, and ask you what only you can answer.", width),
-		look.Wrap("From a shell:", width),
+		look.Wrap(t.T("Several coding agents then work on it side by side, vote on each other's findings, and ask you what only you can answer."), width),
+		look.Wrap(t.T("From a shell:"), width),
 		slices.Concat(
-			command(`okstra run error-analysis "what goes wrong"`, "find the cause of a bug"),
-			command("okstra doctor", "see which agent CLIs are ready"),
-			command("okstra demo", "watch a run with scripted workers; needs no agent CLI")))...)
+			command(`okstra run error-analysis "`+t.T("what goes wrong")+`"`, t.T("find the cause of a bug")),
+			command("okstra doctor", t.T("see which agent CLIs are ready")),
+			command("okstra demo", t.T("watch a run with scripted workers; needs no agent CLI"))))...)
 }
 
 func (h *Home) filterRow(l listing, width int) string {
 	names := make([]string, len(filters))
 	for i, f := range filters {
-		names[i] = fmt.Sprintf("%s %d", f.name, l.counts[i])
+		names[i] = fmt.Sprintf("%s %d", h.env.T(f.name), l.counts[i])
 	}
 	return h.env.Theme.Tabs(names, h.shown.filter, width)
 }
@@ -126,7 +126,7 @@ func (h *Home) rows(task view.Task, selected bool, keyWidth, width, height int) 
 	left, key, title := t.Pointed(selected)+glyph.String()+" ", text.Line(task.Name()), text.Line(cmp.Or(task.Title, task.Key))
 	right := ""
 	if width >= view.ModalWidth {
-		right = t.Dim.Render(look.PadLeft(view.Cost(task.Usage()), costWidth) + look.PadLeft(h.env.When(task.Updated), whenWidth))
+		right = t.Dim.Render(look.PadLeft(h.env.Cost(task.Usage()), costWidth) + look.PadLeft(h.env.When(task.Updated), whenWidth))
 	}
 	switch {
 	case height > 1:
@@ -145,28 +145,28 @@ func place(t look.Theme, task view.Task) (look.Glyph, string) {
 	latest, ran := task.Latest()
 	switch step := task.Next(); {
 	case task.Fault != "":
-		return t.Status(schemas.ContractViolated), t.Bad.Render("cannot be read")
+		return t.Status(schemas.ContractViolated), t.Bad.Render(t.T("cannot be read"))
 	case !ran:
-		return t.Status(""), t.Dim.Render(view.Join("not started", text.Line(task.Suggested)))
+		return t.Status(""), t.Dim.Render(view.Join(t.T("not started"), text.Line(task.Suggested)))
 	case countNeeds(task) > 0:
-		return t.Status(schemas.AwaitingInput), t.Warn.Render("needs you") + t.Dim.Render(view.Dot+text.Line(latest.Type))
+		return t.Status(schemas.AwaitingInput), t.Warn.Render(t.T("needs you")) + t.Dim.Render(view.Dot+text.Line(latest.Type))
 	case latest.Status == schemas.Completed && step.Kind == next.Start:
-		return t.Status(latest.Status), "next" + t.Dim.Render(view.Dot+text.Line(step.Type))
+		return t.Status(latest.Status), t.T("next") + t.Dim.Render(view.Dot+text.Line(step.Type))
 	default:
 		glyph := t.Status(latest.Status)
-		return glyph, glyph.Style.Render(standingOf(latest)) + t.Dim.Render(view.Dot+text.Line(latest.Type))
+		return glyph, glyph.Style.Render(standingOf(t, latest)) + t.Dim.Render(view.Dot+text.Line(latest.Type))
 	}
 }
 
 // standingOf is a word for how a run stands: the phase of a live one, and the status of any other.
-func standingOf(r run.Summary) string {
+func standingOf(t look.Theme, r run.Summary) string {
 	switch {
-	case r.Status == schemas.Running:
-		return text.Line(cmp.Or(string(r.Phase), string(r.Status)))
+	case r.Status == schemas.Running && r.Phase != "":
+		return text.Line(t.Name("run.Phase", string(r.Phase)))
 	case r.Status == schemas.Completed && stepAfter(r).Kind == next.Done:
-		return schemas.Done
+		return t.T("done")
 	default:
-		return text.Line(string(r.Status))
+		return text.Line(t.Name("schemas.Status", string(r.Status)))
 	}
 }
 
@@ -189,7 +189,7 @@ func details(t look.Theme, task view.Task, width int) []string {
 	case task.Fault != "":
 		why = t.Bad.Render(text.Line(task.Fault))
 	case !ran && len(task.After) > 0:
-		why = t.Dim.Render("Comes after " + text.Line(strings.Join(task.After, ", ")) + ".")
+		why = t.Dim.Render(t.T("Comes after %s.", text.Line(strings.Join(task.After, ", "))))
 	}
 	rows := []string{t.Rule(t.Strong.Render(text.Line(cmp.Or(task.Title, task.Key))), width), strings.Join(trail, link)}
 	return append(rows, look.Wrap(why, width)...)

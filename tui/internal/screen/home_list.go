@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/lang"
 	"okstra/internal/next"
 	"okstra/internal/run"
 	"okstra/internal/search"
@@ -15,7 +16,7 @@ import (
 
 // A filter picks the tasks in one state.
 type filter struct {
-	name  string
+	name  lang.Key
 	keeps func(view.Task) bool
 }
 

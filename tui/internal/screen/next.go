@@ -20,7 +20,7 @@ func stepActions(env *view.Env, task view.TaskID, step next.Step) []view.Action 
 		return []view.Action{view.On(keys.Next, view.Resume{Run: view.Ref{Project: task.Project, Ref: step.Run.Ref}}).As("resume")}
 	default:
 		start := view.On(keys.Next, view.Start{Project: task.Project, Request: run.Request{Task: task.Key}})
-		return []view.Action{start.As("start " + cmp.Or(text.Line(step.Type), "the next step")).ShownIf(step.Kind == next.Start)}
+		return []view.Action{start.As("start %s", cmp.Or(text.Line(step.Type), env.T("the next step"))).ShownIf(step.Kind == next.Start)}
 	}
 }
 

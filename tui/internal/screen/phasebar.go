@@ -28,7 +28,7 @@ func (r *Run) phaseBar(width int) string {
 	}
 	var full, short []string
 	for i, phase := range phases {
-		name, glyph := text.Line(string(phase)), t.Status("")
+		name, glyph := text.Line(t.Name("run.Phase", string(phase))), t.Status("")
 		switch {
 		case i < at:
 			glyph = t.Dispatch(passed(s, phase))

@@ -1,7 +1,6 @@
 package screen
 
 import (
-	"fmt"
 	"slices"
 
 	"okstra/internal/run"
@@ -115,7 +114,7 @@ func (r *Run) stepActions() []view.Action {
 	}
 	again := s.Request
 	again.Task, again.Type, again.Brief = r.run.Ref.Task, r.run.Ref.Type, ""
-	actions = []view.Action{view.On(keys.Next, view.Start{Project: r.run.Ref.Project, Request: again}).As("re-run " + text.Line(again.Type))}
+	actions = []view.Action{view.On(keys.Next, view.Start{Project: r.run.Ref.Project, Request: again}).As("re-run %s", text.Line(again.Type))}
 	if onward := stepAfter(s.Summary()).Type; onward != "" && onward != again.Type {
 		actions = append(actions, view.On(keys.Onward, view.Start{Project: r.run.Ref.Project, Request: run.Request{Task: again.Task, Type: onward}}).As("go on anyway"))
 	}
@@ -133,16 +132,16 @@ func (r *Run) workerActions() []view.Action {
 		if refusal := r.run.State.Check(command); refusal != nil {
 			return view.On(binding, view.Say{Words: text.Line(refusal.Error())}).Hidden()
 		}
-		return view.On(binding, view.Send{Run: r.run.Ref, Command: command, Then: view.Confirm{Words: fmt.Sprintf(done, t.name())}}).ShownIf(useful)
+		return view.On(binding, view.Send{Run: r.run.Ref, Command: command, Then: view.Confirm{Words: done}}).ShownIf(useful)
 	}
-	visit := ordering(keys.Pane, run.Focus, true, "Went to the pane of %s.")
+	visit := ordering(keys.Pane, run.Focus, true, r.env.T("Went to the pane of %s.", t.name()))
 	if pane := t.dispatch.Pane; pane != nil && pane.Backend == view.PtyBackend {
-		visit = view.On(keys.Pane, view.Say{Words: t.name() + " runs inside okstra, with no pane; zoom its tile to read its output."}).Hidden()
+		visit = view.On(keys.Pane, view.Say{Words: r.env.T("%s runs inside okstra, with no pane; zoom its tile to read its output.", t.name())}).Hidden()
 	}
 	return []view.Action{
 		visit,
-		ordering(keys.Retry, run.Retry, true, "Trying %s again."),
-		ordering(keys.Stop, run.Stop, r.run.State.Outcome == nil, "Stopped %s."),
+		ordering(keys.Retry, run.Retry, true, r.env.T("Trying %s again.", t.name())),
+		ordering(keys.Stop, run.Stop, r.run.State.Outcome == nil, r.env.T("Stopped %s.", t.name())),
 	}
 }
 

@@ -32,7 +32,7 @@ type chrome struct{ above, status, findings, notices, feed []string }
 func (r *Run) Draw(width, height int) view.Page {
 	p := view.Page{Title: view.Join(r.env.RunTitle(r.run.Ref), autoMark(r.env.Theme, r.task())), Aside: r.figures()}
 	if !r.run.Loaded {
-		p.Rows = layout.Inset(view.Prose(cmp.Or(r.run.Fault, "Waiting for the run…"), width-2), width)
+		p.Rows = layout.Inset(view.Prose(cmp.Or(r.run.Fault, r.env.T("Waiting for the run…")), width-2), width)
 		return p
 	}
 	around := r.chrome.Get(r.env.DrawKey(r.run, width, height), func() chrome { return r.drawChrome(width, height) })
@@ -105,15 +105,15 @@ func (r *Run) figures() string {
 		}
 	}
 	s, end := r.run.State, r.env.Now()
-	standing := view.Join(view.Tally(running, "running"), view.Tally(limited, "waiting"), view.Tally(done, "done"), view.Tally(failed, "failed"))
+	standing := view.Join(r.env.Tally(running, "%d running"), r.env.Tally(limited, "%d waiting"), r.env.Tally(done, "%d done"), r.env.Tally(failed, "%d failed"))
 	if r.run.Loaded && !r.run.Live() {
-		standing, end = r.env.Theme.Status(s.Status).With(text.Line(string(s.Status))), cmp.Or(s.Ended, s.Updated)
+		standing, end = r.env.Theme.Status(s.Status).With(text.Line(r.env.Name("schemas.Status", string(s.Status)))), cmp.Or(s.Ended, s.Updated)
 	}
 	elapsed := ""
 	if !s.Started.IsZero() {
-		elapsed = max(cmp.Or(s.Ended, end).Sub(s.Started), 0).Round(time.Second).String()
+		elapsed = r.env.Elapsed(cmp.Or(s.Ended, end).Sub(s.Started))
 	}
-	return view.Join(elapsed, view.Cost(s.Usage()), standing, r.env.NeedsYou())
+	return view.Join(elapsed, r.env.Cost(s.Usage()), standing, r.env.NeedsYou())
 }
 
 // notices has them whole where they fit, and else the latest on a row each.
@@ -136,8 +136,8 @@ func (r *Run) notices(width, height int) []string {
 
 func (r *Run) drawChrome(width, height int) chrome {
 	t, notices := r.env.Theme, r.notices(width-2, max(height/noticeShare, 1))
-	if left := reading.Left(r.run.State); left != "" && r.run.Live() && !r.run.FeedOnly {
-		notices = slices.Insert(notices, 0, t.Dim.Render(look.Waiting+" Still to come: "+left+"."))
+	if left := reading.Left(t.Language, r.run.State); left != "" && r.run.Live() && !r.run.FeedOnly {
+		notices = slices.Insert(notices, 0, t.Dim.Render(look.Waiting+" "+t.T("Still to come: %s.", left)))
 	}
 	kept := max(height/feedShare, 1)
 	if r.run.FeedOnly {
@@ -145,7 +145,7 @@ func (r *Run) drawChrome(width, height int) chrome {
 	}
 	return chrome{
 		above:    layout.Inset([]string{r.phaseBar(width - 2)}, width),
-		findings: layout.Inset(append(reading.Matrix(t, r.run.State, width-2), findingsSoFar(t, r.run.State.Findings, width-2, height/findingShare)...), width),
+		findings: layout.Inset(append(reading.Matrix(t, r.run.State, width-2), findingsSoFar(r.env, r.run.State.Findings, width-2, height/findingShare)...), width),
 		status:   layout.Inset(r.standing(width-2), width), notices: layout.Inset(notices, width), feed: layout.Inset(r.feed(kept), width),
 	}
 }
@@ -156,7 +156,7 @@ func (r *Run) feed(most int) []string {
 	for _, checkpoint := range slices.Backward(r.run.State.Feed) {
 		line := checkpoint.Text
 		if !r.literal {
-			line = reading.Sentence(line, startedBy(r.run.State, checkpoint.At))
+			line = reading.Sentence(r.env.Language, line, startedBy(r.run.State, checkpoint.At))
 		}
 		if line = text.Line(line); line == "" {
 			continue
@@ -194,15 +194,15 @@ func (r *Run) standing(width int) []string {
 		say(t.Status(s.Status), s.Reason)
 	}
 	if s.Teardown == run.TeardownKeep && slices.ContainsFunc(s.Dispatches, func(d run.Dispatch) bool { return d.Pane != nil }) {
-		say(t.Status(schemas.Cancelled), "The panes were kept. Close them with `okstra reclaim "+r.run.Ref.Task+"`.")
+		say(t.Status(schemas.Cancelled), t.T("The panes were kept. Close them with `okstra reclaim %s`.", r.run.Ref.Task))
 	}
 	if s.Outcome != nil && len(s.Outcome.Rerun) > 0 {
-		say(t.Status(schemas.AwaitingInput), "The report was not built on your answer to "+strings.Join(s.Outcome.Rerun, ", ")+", so a re-run comes first.")
+		say(t.Status(schemas.AwaitingInput), t.T("The report was not built on your answer to %s, so a re-run comes first.", strings.Join(s.Outcome.Rerun, ", ")))
 	}
 	if needs := s.Needs(); len(needs) > 0 && !r.env.Superseded(r.run.Ref) {
 		hint := ""
 		if r.env.Can.Decide {
-			hint = t.Key.Render(keys.Inbox.String()) + t.Dim.Render(" to decide")
+			hint = t.Key.Render(keys.Inbox.String()) + t.Dim.Render(" "+t.T("to decide"))
 		}
 		first := text.Line(needs[0].Question + " " + needs[0].Title)
 		rows = append(rows, look.Spread(t.Status(schemas.AwaitingInput).With(first), hint, width))
@@ -221,7 +221,7 @@ func (r *Run) drawReport(width, height int) []string {
 		return layout.Inset(layout.Fill(r.pager.Window(lines, height), height), width)
 	}
 	rows := layout.Fill(r.pager.Window(lines, height-1), height-1)
-	place := r.pager.Place()
+	place := r.pager.Place(r.env.Language)
 	if place != "" {
 		place = r.env.Theme.Dim.Render(place)
 	}

@@ -12,10 +12,11 @@ import (
 )
 
 // findingsSoFar returns a count of the findings, and under it as many of the weightiest as fit.
-func findingsSoFar(t look.Theme, findings []schemas.Finding, width, height int) []string {
+func findingsSoFar(env *view.Env, findings []schemas.Finding, width, height int) []string {
 	if len(findings) == 0 {
 		return nil
 	}
+	t := env.Theme
 	var upheld, open, rejected []schemas.Finding
 	for _, f := range findings {
 		switch {
@@ -29,12 +30,12 @@ func findingsSoFar(t look.Theme, findings []schemas.Finding, width, height int) 
 	}
 	standing := slices.Concat(upheld, open)
 	slices.SortStableFunc(standing, func(a, b schemas.Finding) int { return cmp.Compare(weight(b), weight(a)) })
-	count := view.Join(view.Tally(len(upheld), "upheld"), view.Tally(len(open), "open"), view.Tally(len(rejected), "rejected"))
-	rows := []string{t.Rule(t.Strong.Render(text.Count(len(findings), "finding")+" so far")+t.Dim.Render(view.Dot+count), width)}
+	count := view.Join(env.Tally(len(upheld), "%d upheld"), env.Tally(len(open), "%d open"), env.Tally(len(rejected), "%d rejected"))
+	rows := []string{t.Rule(t.Strong.Render(t.N(len(findings), "%d finding so far", "%d findings so far"))+t.Dim.Render(view.Dot+count), width)}
 	for _, f := range standing[:min(len(standing), height)] {
 		class, _ := report.Exception(f)
 		left := t.Class(class).String() + " " + t.Dim.Render(text.Line(f.ID)) + " " + text.Line(f.Title)
-		rows = append(rows, look.Spread(left, t.Dim.Render(text.Line(string(f.Severity))), width))
+		rows = append(rows, look.Spread(left, t.Dim.Render(text.Line(t.Name("schemas.Severity", string(f.Severity)))), width))
 	}
 	return rows
 }

@@ -44,13 +44,13 @@ func (s *taskScreen) Draw(width, height int) view.Page {
 	}
 	return view.Page{
 		Title: s.env.RunTitle(view.Ref{Project: s.id.Project, Ref: run.Ref{Task: s.id.Key}}), Rows: layout.Inset(rows, width),
-		Aside: view.Join(text.Count(len(task.Runs), "run"), view.Cost(task.Usage()), s.env.NeedsYou()),
+		Aside: view.Join(s.env.N(len(task.Runs), "%d run", "%d runs"), s.env.Cost(task.Usage()), s.env.NeedsYou()),
 	}
 }
 
 func (s *taskScreen) row(r run.Summary, selected bool, width int) string {
 	const typeWidth = len("implementation-option-selection #10")
-	glyph, outcome := s.env.Theme.Status(r.Status), standingOf(r)
+	glyph, outcome := s.env.Theme.Status(r.Status), standingOf(s.env.Theme, r)
 	if r.Status == schemas.Completed && r.Verdict != "" {
 		outcome = text.Line(r.Verdict)
 	}
@@ -59,5 +59,5 @@ func (s *taskScreen) row(r run.Summary, selected bool, width int) string {
 	if width < view.ModalWidth {
 		return left
 	}
-	return look.Spread(left, s.env.Theme.Dim.Render(view.Cost(r.Usage)+look.PadLeft(s.env.When(r.Started), whenWidth)), width)
+	return look.Spread(left, s.env.Theme.Dim.Render(s.env.Cost(r.Usage)+look.PadLeft(s.env.When(r.Started), whenWidth)), width)
 }

@@ -94,19 +94,20 @@ func (t *tile) glyph() look.Glyph {
 
 // doing names the step, or how it failed.
 func (t *tile) doing() string {
+	env := t.of.env
 	switch d := t.dispatch; {
 	case d.Status == "":
-		return "waiting"
+		return env.Name("tile", "waiting")
 	case t.backingOff():
-		return text.Line(string(d.Step))
+		return text.Line(env.Name("schemas.Step", string(d.Step)))
 	case d.Failure == schemas.FailureStopped:
-		return "stopped"
+		return env.Name("tile", "stopped")
 	case !d.Running() && d.Status != schemas.DispatchCompleted:
-		return text.Line(string(d.Status))
+		return text.Line(env.Name("schemas.DispatchStatus", string(d.Status)))
 	case d.Repair:
-		return "repair"
+		return env.Name("tile", "repair")
 	default:
-		return text.Line(cmp.Or(d.Command, string(d.Step)))
+		return text.Line(cmp.Or(d.Command, env.Name("schemas.Step", string(d.Step))))
 	}
 }
 
@@ -134,29 +135,30 @@ func (t *tile) clock() string {
 
 func (t *tile) tokens() string {
 	if tokens := t.spent + t.pulse().Tokens; tokens > 0 {
-		return t.of.env.Theme.Dim.Render(report.Tokens(tokens) + " tok")
+		return t.of.env.Theme.Dim.Render(t.of.env.T("%s tok", report.Tokens(tokens)))
 	}
 	return ""
 }
 
 // remark says why a worker is not getting on, if it is not.
 func (t *tile) remark() string {
-	now, pulse, warn := t.of.env.Now(), t.pulse(), t.of.env.Theme.Warn
+	env := t.of.env
+	now, pulse, warn := env.Now(), t.pulse(), env.Theme.Warn
 	heard := t.dispatch.Started
 	if modified := t.live().Modified; modified.After(heard) {
 		heard = modified
 	}
 	switch {
 	case t.backingOff():
-		return warn.Render("retry in " + view.Stopwatch(t.dispatch.RetryAt.Sub(now)) + ", rate limit")
+		return warn.Render(env.T("retry in %s, rate limit", view.Stopwatch(t.dispatch.RetryAt.Sub(now))))
 	case !t.running() || t.of.run.FeedOnly:
 		return ""
 	case pulse.Limited && pulse.RetryAt.After(now):
-		return warn.Render("retry in " + view.Stopwatch(pulse.RetryAt.Sub(now)) + ", rate limit")
+		return warn.Render(env.T("retry in %s, rate limit", view.Stopwatch(pulse.RetryAt.Sub(now))))
 	case pulse.Limited:
-		return warn.Render("rate limit")
+		return warn.Render(env.T("rate limit"))
 	case now.Sub(heard) >= silence:
-		return warn.Render("silent " + view.Stopwatch(now.Sub(heard)))
+		return warn.Render(env.T("silent %s", view.Stopwatch(now.Sub(heard))))
 	default:
 		return ""
 	}
@@ -168,12 +170,12 @@ func (t *tile) trouble(width int) []string {
 	var rows []string
 	switch {
 	case t.failed():
-		rows = look.Wrap(t.glyph().Style.Render(text.Line(cmp.Or(d.Reason, string(d.Failure)))), width)
+		rows = look.Wrap(t.glyph().Style.Render(text.Line(cmp.Or(d.Reason, r.env.Name("schemas.Failure", string(d.Failure))))), width)
 		if r.env.Can.Decide && r.run.State.Check(run.Command{Verb: run.Retry, Worker: t.worker.ID}) == nil {
-			rows = append(rows, look.Wrap("Press "+r.env.Theme.Key.Render(keys.Retry.String())+" to try again.", width)...)
+			rows = append(rows, look.Wrap(r.env.T("Press %s to try again.", r.env.Theme.Key.Render(keys.Retry.String())), width)...)
 		}
 	case d.Fallback != "":
-		rows = append(rows, r.env.Theme.Warn.Render(look.Truncate("in a pty: "+text.Line(d.Fallback), width)))
+		rows = append(rows, r.env.Theme.Warn.Render(look.Truncate(r.env.T("in a pty: %s", text.Line(d.Fallback)), width)))
 	}
 	return rows
 }
@@ -216,7 +218,7 @@ func (t *tile) box(width, height int) []string {
 
 // row is the tile on one line.
 func (t *tile) row(nameWidth, width int) string {
-	stepWidth := len("plan-vote")
+	stepWidth := look.Width(t.of.env.Name("schemas.Step", string(schemas.StepPlanVote))) // the longest
 	if t.dispatch.Command != "" {
 		stepWidth = min(look.Width(t.doing())+1, width/3)
 	}

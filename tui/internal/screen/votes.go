@@ -58,7 +58,7 @@ func (v *votes) Draw(width, height int) view.Page {
 	p, t := view.Page{Title: v.env.RunTitle(v.run.Ref), Aside: v.figures()}, v.env.Theme
 	findings, voters := v.run.State.Findings, v.voters()
 	if width -= 2; len(findings) == 0 {
-		p.Rows = layout.Inset(look.Wrap(t.Dim.Render("No findings so far. They show here when the first batch is in."), width), width+2)
+		p.Rows = layout.Inset(look.Wrap(t.Dim.Render(t.T("No findings so far. They show here when the first batch is in.")), width), width+2)
 		return p
 	}
 	heads, legend := v.heads(voters, width)
@@ -67,11 +67,11 @@ func (v *votes) Draw(width, height int) view.Page {
 	if look.Width(strings.Join(heads, " "))+titleWidth+class > width {
 		class = 1
 	}
-	right := strings.Join(heads, " ") + "  " + look.Fit("class", class)
+	right := strings.Join(heads, " ") + "  " + look.Fit(t.T("class"), class)
 	if class == 1 {
 		right = strings.Join(heads, " ") + "   "
 	}
-	rows := []string{t.Dim.Render(look.Spread("  "+text.Count(len(findings), "finding"), right, width))}
+	rows := []string{t.Dim.Render(look.Spread("  "+t.N(len(findings), "%d finding", "%d findings"), right, width))}
 	for i := range v.list.Window(len(findings), height-1-len(legend)) {
 		rows = append(rows, v.row(findings[i], i == v.list.At, voters, heads, class, width))
 	}
@@ -84,9 +84,9 @@ func (v *votes) heads(voters []string, width int) (heads, legend []string) {
 	t := v.env.Theme
 	explain := func(glyph look.Glyph, word string) string { return glyph.String() + " " + t.Dim.Render(word) }
 	legend = look.Wrap(strings.Join([]string{
-		explain(look.Glyph{Shape: look.Author, Style: t.Accent}, "author"), explain(t.Verdict(schemas.Agree), "agrees"),
-		explain(t.Verdict(schemas.Supplement), "adds"), explain(t.Verdict(schemas.Disagree), "disagrees"),
-		explain(t.Verdict(schemas.VerificationError), "failed"), explain(t.Verdict(""), "no vote"),
+		explain(look.Glyph{Shape: look.Author, Style: t.Accent}, t.Name("vote", "author")), explain(t.Verdict(schemas.Agree), t.Name("vote", "agrees")),
+		explain(t.Verdict(schemas.Supplement), t.Name("vote", "adds")), explain(t.Verdict(schemas.Disagree), t.Name("vote", "disagrees")),
+		explain(t.Verdict(schemas.VerificationError), t.Name("vote", "failed")), explain(t.Verdict(""), t.Name("vote", "no vote")),
 	}, "  "), width)
 	var numbers, names []string
 	for i, id := range voters {
@@ -105,7 +105,7 @@ func (v *votes) row(f schemas.Finding, selected bool, voters, heads []string, cl
 		column := look.Width(heads[i])
 		cells.WriteString(look.Pad(look.Spaces((column-1)/2)+v.stance(f, voter).String(), column+1))
 	}
-	glyph, name := v.env.Theme.Class(f.Class), cmp.Or(text.Line(string(f.Class)), "in the queue")
+	glyph, name := v.env.Theme.Class(f.Class), cmp.Or(text.Line(v.env.Name("schemas.Class", string(f.Class))), v.env.T("in the queue"))
 	if like, words := report.Exception(f); words != "" {
 		glyph, name = v.env.Theme.Class(like), words
 	}

@@ -54,11 +54,11 @@ func (z *zoom) scroll(key string) view.Decision {
 }
 
 func (z *zoom) readBack() view.Decision {
-	worker, width := z.of.selected().worker.ID, z.width
+	worker, width, words := z.of.selected().worker.ID, z.width, z.env.Language
 	wrap := func(tail logs.Tail, path string) []string {
 		rows := lastRows(tail.Text, width, math.MaxInt)
 		if tail.Cut() {
-			rows = slices.Concat(view.Prose("[cut: the earlier part is in "+path+"]", width), rows)
+			rows = slices.Concat(view.Prose(words.T("[cut: the earlier part is in %s]", path), width), rows)
 		}
 		return rows
 	}
@@ -93,7 +93,7 @@ func (z *zoom) Draw(width, height int) view.Page {
 		rows = t.body(z.width, z.height)
 	} else {
 		rows = z.window.Window(z.scrollback, z.height)
-		label = view.Join(z.env.Theme.Strong.Render(text.Line(t.worker.ID)), z.env.Theme.Warn.Render(z.window.Place()), z.env.Theme.Dim.Render("end follows again"))
+		label = view.Join(z.env.Theme.Strong.Render(text.Line(t.worker.ID)), z.env.Theme.Warn.Render(z.window.Place(z.env.Language)), z.env.Theme.Dim.Render(z.env.T("end follows again")))
 	}
 	p.Rows = layout.Inset(append([]string{z.env.Theme.Rule(label, z.width)}, rows...), width)
 	return p

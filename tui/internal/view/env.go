@@ -18,8 +18,8 @@ const PtyBackend = "pty"
 
 // An Env is what every view draws from. The console keeps it up to date.
 type Env struct {
-	Theme look.Theme
-	Now   func() time.Time
+	look.Theme
+	Now func() time.Time
 	// Project is the name of the project that the console was opened in.
 	Project string
 	Can     Abilities

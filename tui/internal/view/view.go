@@ -11,6 +11,7 @@ package view
 import (
 	tea "charm.land/bubbletea/v2"
 
+	"okstra/internal/lang"
 	"okstra/tui/internal/field"
 	"okstra/tui/internal/keys"
 )
@@ -69,8 +70,9 @@ type Action struct {
 	Binding keys.Binding
 	// Take returns nil if the key changed only the view.
 	Take func(key string) Decision
-	// Label replaces the table's, and Quiet keeps the action out of the key line.
-	Label string
+	// Label, filled with Args, replaces the table's, and Quiet keeps the action out of the key line.
+	Label lang.Key
+	Args  []any
 	Quiet bool
 }
 
@@ -96,11 +98,11 @@ func OnKey(binding keys.Binding, do func(key string)) Action {
 }
 
 // Closing is the action that closes a modal.
-func Closing(modal View, label string) Action { return On(keys.Back, Close{modal}).As(label) }
+func Closing(modal View, label lang.Key) Action { return On(keys.Back, Close{modal}).As(label) }
 
 // As labels the action.
-func (a Action) As(label string) Action {
-	a.Label = label
+func (a Action) As(label lang.Key, args ...any) Action {
+	a.Label, a.Args = label, args
 	return a
 }
 

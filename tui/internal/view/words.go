@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"okstra/internal/config"
+	"okstra/internal/lang"
 	"okstra/internal/report"
 	"okstra/internal/run"
 	"okstra/internal/text"
@@ -24,11 +25,11 @@ func Join(parts ...string) string {
 }
 
 // Tally words a count, and is empty for none.
-func Tally(n int, what string) string {
+func (e *Env) Tally(n int, count lang.Key) string {
 	if n == 0 {
 		return ""
 	}
-	return fmt.Sprintf("%d %s", n, what)
+	return e.T(count, n)
 }
 
 // Stopwatch writes d as 0:41 or 1:02:03.
@@ -40,6 +41,12 @@ func Stopwatch(d time.Duration) string {
 	return fmt.Sprintf("%d:%02d", s/60, s%60)
 }
 
+// Elapsed writes d as 41s or 1h2m3s.
+func (e *Env) Elapsed(d time.Duration) string {
+	units := strings.NewReplacer("h", e.Name("unit", "h"), "m", e.Name("unit", "m"), "s", e.Name("unit", "s"))
+	return units.Replace(max(d, 0).Round(time.Second).String())
+}
+
 // When writes a moment in a way that needs no timer to stay true.
 func (e *Env) When(t time.Time) string {
 	now := e.Now()
@@ -49,16 +56,16 @@ func (e *Env) When(t time.Time) string {
 	case t.Format(time.DateOnly) == now.Format(time.DateOnly):
 		return t.Format("15:04")
 	default:
-		return t.Format("Jan 2")
+		return t.Format(e.Name("date layout", "Jan 2"))
 	}
 }
 
 // Cost is empty until something has been spent.
-func Cost(u schemas.Usage) string {
+func (e *Env) Cost(u schemas.Usage) string {
 	if u.Cost == nil && u.Tokens() == 0 {
 		return ""
 	}
-	return report.Cost(u)
+	return e.Name("cost", report.Cost(u))
 }
 
 // Prose wraps text that came from outside.
@@ -96,10 +103,10 @@ func (e *Env) RunTitle(ref Ref) string {
 
 // NeedsYou words the size of the inbox for a header.
 func (e *Env) NeedsYou() string {
-	if len(e.Inbox) == 1 {
-		return e.Theme.Warn.Render("1 needs you")
+	if len(e.Inbox) == 0 {
+		return ""
 	}
-	return e.Theme.Warn.Render(Tally(len(e.Inbox), "need you"))
+	return e.Theme.Warn.Render(e.N(len(e.Inbox), "1 needs you", "%d need you"))
 }
 
 // Provider names a worker's provider, with its effort, as a request does.
