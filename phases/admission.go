@@ -12,6 +12,7 @@ import (
 
 	"okstra/internal/brief"
 	"okstra/internal/config"
+	"okstra/internal/projects"
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/internal/text"
@@ -32,6 +33,9 @@ type Admission struct {
 	// DiffBytes is for a dry run's estimate. A type that knows by now what change its workers will read sets its size.
 	DiffBytes int
 
+	// own is the task's own project, and store that of the one which the run works in.
+	own      projects.Project
+	store    *store.Store
 	taskType TaskType
 	task     store.Task
 	// chain is the task's chain once the request has joined it, and nil for a request of none.
@@ -47,7 +51,7 @@ func (e *Engine) admit(ctx context.Context, request run.Request, dryRun bool) (*
 	if err != nil {
 		return nil, err
 	}
-	a := &Admission{Engine: e, Config: cfg, Request: request, DryRun: dryRun}
+	a := &Admission{Engine: e, Config: cfg, Request: request, DryRun: dryRun, own: projects.Project{Store: e.Store, Config: cfg}, store: e.Store}
 	a.Request.Options = map[string]string{}
 	maps.Copy(a.Request.Options, request.Options)
 	if err := a.findTask(ctx); err != nil {
@@ -60,6 +64,9 @@ func (e *Engine) admit(ctx context.Context, request run.Request, dryRun bool) (*
 	}
 	if a.taskType.Admit != nil {
 		err = a.taskType.Admit(ctx, a)
+	}
+	if project := a.store.Project(); project != "" {
+		a.notices = append(a.notices, fmt.Sprintf("This run works in project %s, at %s.", project, a.store.Root()))
 	}
 	return a, err
 }
@@ -228,11 +235,15 @@ func (a *Admission) started(ref run.Ref, owner string) run.Started {
 	}
 	request := a.Request
 	request.Brief, request.Attach, request.Auto = "", nil, false
-	return run.Started{Inherited: inherited, Setup: run.Setup{
+	started := run.Started{Inherited: inherited, Setup: run.Setup{
 		Ref: ref, Workflow: a.taskType.workflow(), Build: a.Engine.Build, Owner: owner, Request: request, Spent: request.Spent,
 		Title: a.Brief.Title, Brief: a.Brief.Text, Folder: a.Engine.Folder,
 		Workers: a.roster, Phases: a.taskType.Phases, Adversarial: a.taskType.Adversarial, Rounds: a.Config.Vote.RoundsFor(a.taskType.Rounds), Notices: a.notices,
 	}}
+	if started.Project = a.store.Project(); started.Project != "" {
+		started.Checkout, started.Folder = a.store.Root(), ""
+	}
+	return started
 }
 
 func oneOf[T ~string](what string, value T, choices ...T) error {

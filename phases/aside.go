@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"okstra/internal/config"
+	"okstra/internal/projects"
 	"okstra/internal/recorder"
 	"okstra/internal/run"
 	"okstra/internal/store"
@@ -40,7 +41,11 @@ func runAside[T any](ctx context.Context, e *Engine, side aside, do func(*Lead) 
 	if err != nil {
 		return result, err
 	}
-	journal, err := recorder.Create(e.Store, about.Task, store.AskType, nil)
+	entered, err := projects.Project{Store: e.Store, Config: cfg}.Enter(ctx, about.Project)
+	if err != nil {
+		return result, err
+	}
+	journal, err := recorder.Create(entered.Store, about.Task, store.AskType, nil)
 	if err != nil {
 		return result, err
 	}
@@ -52,7 +57,7 @@ func runAside[T any](ctx context.Context, e *Engine, side aside, do func(*Lead) 
 	if err != nil {
 		return result, err
 	}
-	l := newLead(heldRun{journal, TaskType{Profile: run.Profile{Name: store.AskType}}}, cfg, nil, panes.NewPty(), absentOperator{})
+	l := newLead(heldRun{journal, TaskType{Profile: run.Profile{Name: store.AskType}}}, entered.Config, nil, panes.NewPty(), absentOperator{})
 	result, err = do(l)
 
 	ending, cancel := context.WithTimeout(context.WithoutCancel(ctx), supervisor.HaltPatience)

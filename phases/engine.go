@@ -110,7 +110,7 @@ func (e *Engine) Start(ctx context.Context, request run.Request, operator run.Op
 	if err := e.Store.SaveImages(a.images); err != nil {
 		return nil, err
 	}
-	journal, err := recorder.Create(e.Store, a.Request.Task, a.taskType.Name, operator)
+	journal, err := recorder.Create(a.store, a.Request.Task, a.taskType.Name, operator)
 	if err != nil {
 		return nil, err
 	}

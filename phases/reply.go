@@ -12,6 +12,7 @@ import (
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/internal/text"
+	"okstra/phases/internal/route"
 	"okstra/prompts"
 	"okstra/schemas"
 )
@@ -103,7 +104,11 @@ func guardCodeOf(ctx context.Context, l *Lead, about run.State) (discard func(),
 			return discard, err
 		}
 	}
-	if _, err = l.Snapshot(ctx); err == nil && about.Outcome == nil {
+	snapshot := l.Snapshot
+	if about.Type == route.Planning {
+		snapshot = l.SnapshotProjects
+	}
+	if _, err = snapshot(ctx); err == nil && about.Outcome == nil {
 		err = l.Notice("The run had not ended. The worker got its findings so far, and read your checkout, which lacks any change that the run is making.")
 	}
 	return discard, err

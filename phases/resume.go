@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"okstra/internal/config"
+	"okstra/internal/projects"
 	"okstra/internal/run"
 	"okstra/panes"
 	"okstra/phases/internal/frozen"
@@ -51,6 +52,11 @@ func (e *Engine) takeOver(ctx context.Context, r heldRun, settings run.Settings,
 	if err != nil {
 		return nil, err
 	}
+	entered, err := projects.Project{Store: e.Store, Config: cfg}.Enter(ctx, s.Project, history...)
+	if err != nil {
+		return nil, err
+	}
+	r.journal.Store, cfg = entered.Store, entered.Config
 	events := []run.Event{run.Resumed{Settings: settings}}
 	if s.Outcome == nil { // one that has its report has only panes left to see to
 		var upkeep []run.Event

@@ -7,6 +7,7 @@ import (
 
 	"okstra/internal/cite"
 	"okstra/internal/git"
+	"okstra/internal/projects"
 	"okstra/internal/recorder"
 	"okstra/internal/run"
 	"okstra/internal/text"
@@ -22,7 +23,9 @@ var (
 
 // Snapshot makes a snapshot of the operator's checkout the guarded tree: workers run in it,
 // citations are checked against it, and it is audited after each batch.
-func (l *Lead) Snapshot(ctx context.Context) (git.Snapshot, error) {
+func (l *Lead) Snapshot(ctx context.Context) (git.Snapshot, error) { return l.snapshot(ctx, nil) }
+
+func (l *Lead) snapshot(ctx context.Context, others []projects.Project) (git.Snapshot, error) {
 	dir, kept, err := l.Store.ReserveSnapshot(l.journal.Ref())
 	if err != nil {
 		return git.Snapshot{}, err
@@ -31,7 +34,7 @@ func (l *Lead) Snapshot(ctx context.Context) (git.Snapshot, error) {
 	taken := err == nil
 	if snapshot.Dir = dir; !taken || !kept || !git.Comparable(ctx, dir, snapshot.Baseline) {
 		before := snapshot.Baseline.Tree
-		if snapshot, err = git.TakeSnapshot(ctx, l.Store.Root(), dir, l.Config.Worktree.Copy); err != nil {
+		if snapshot, err = takeSnapshot(ctx, l, dir, others); err != nil {
 			return snapshot, err
 		}
 		if err = recorder.Remember(l.journal, snapshotStep, snapshot); err == nil && taken && before != snapshot.Baseline.Tree {

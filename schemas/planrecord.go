@@ -16,10 +16,22 @@ type PlanRecord struct {
 	Ledger []Supersession `json:"ledger,omitempty"`
 	// Edit is set if the operator has changed the plan since it was voted on.
 	Edit *PlanEdit `json:"edit,omitempty"`
+	// Projects are those that the planners saw, if the config names any beside the task's own.
+	Projects []PlanProject `json:"projects,omitempty"`
+	// Order says, for a plan across several projects, what runs side by side, what waits, and why.
+	Order string `json:"order,omitempty"`
 	// Commands lists everything that okstra will run for this plan, the config's commands included.
 	Commands []string  `json:"commands"`
 	Approved bool      `json:"approved"`
 	Approval *Approval `json:"approval,omitempty"`
+}
+
+// A PlanProject is a repository that a plan's stages may live in.
+type PlanProject struct {
+	Name string `json:"name"`
+	// Own marks the project that holds the task.
+	Own    bool   `json:"own,omitempty"`
+	Commit string `json:"commit,omitempty"`
 }
 
 // A Supersession is what a re-plan made of one answer. Changed and Kept are the passages of the previous plan that the answer names.

@@ -70,6 +70,9 @@ func (a *app) listWorktrees(ctx context.Context, name string, asJSON bool) error
 		return nil
 	}
 	return a.printTable(schemas.NewTable([]string{"Branch", "Work", "Folder"}, listed, func(w stages.Worktree) []string {
+		if w.Project != "" {
+			w.Branch = "[" + w.Project + "] " + w.Branch
+		}
 		return []string{w.Branch, cmp.Or(w.Work(), "all merged"), w.Dir}
 	}))
 }

@@ -45,6 +45,8 @@ type Config struct {
 	Vote         Vote
 	// PlanVerification is nil when left out.
 	PlanVerification *bool
+	// Projects holds, by name, the absolute paths of the checkouts that a plan may reach.
+	Projects map[string]string
 	// Untrusted is set when the project's config holds commands not yet trusted. They are left out of the fields above.
 	Untrusted *Untrusted
 }
@@ -93,6 +95,11 @@ func Load(projectRoot string) (Config, error) {
 	}
 	user.anchorPrograms(disk.ConfigHome(), projectRoot)
 	project.anchorPrograms(projectRoot)
+	user.anchorProjects(disk.ConfigHome())
+	project.anchorProjects(projectRoot)
+	if user.NameOf(projectRoot) == "" { // the operator's list ties together its own members, and no stranger
+		user.Projects = nil
+	}
 	return user.under(project), nil
 }
 
@@ -187,6 +194,7 @@ func (c Config) under(top Config) Config {
 		Architecture:     cmp.Or(top.Architecture, c.Architecture),
 		Vote:             Vote{Rounds: cmp.Or(top.Vote.Rounds, c.Vote.Rounds), Mode: cmp.Or(top.Vote.Mode, c.Vote.Mode)},
 		PlanVerification: cmp.Or(top.PlanVerification, c.PlanVerification),
+		Projects:         mergeMaps(top.Projects, c.Projects), // where the operator keeps a checkout is theirs to say
 		Untrusted:        c.Untrusted,
 	}
 }

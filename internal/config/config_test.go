@@ -209,6 +209,7 @@ func TestTheManualListsEveryKey(t *testing.T) {
 	sections := map[string]keys{
 		"providers.NAME": new(Provider).keys(), "prices.NAME": new(Price).keys(),
 		"worktree": new(Worktree).keys(), "panes": new(Panes).keys(), "architecture": new(Architecture).keys(), "vote": new(Vote).keys(), "qa": {"NAME": nil},
+		"projects": {"NAME": nil},
 	}
 	top := new(Config).keys()
 	var known, listed []string

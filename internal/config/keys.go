@@ -49,6 +49,7 @@ func (c *Config) keys() keys {
 		"architecture":      func(v value) error { return v.fields(c.Architecture.keys()) },
 		"plan-verification": into(&c.PlanVerification, setBoolean),
 		"vote":              func(v value) error { return v.fields(c.Vote.keys()) },
+		"projects":          into(&c.Projects, named(checkout)),
 		"prices":            into(&c.Prices, named(price)),
 	}
 }

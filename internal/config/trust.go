@@ -83,6 +83,9 @@ func (c Config) commands() []string {
 	for _, check := range c.QA {
 		add("qa."+check.Name, check.Command)
 	}
+	for _, name := range slices.Sorted(maps.Keys(c.Projects)) {
+		add("projects."+name, c.Projects[name])
+	}
 	add("worktree.setup", c.Worktree.Setup)
 	add("worktree.copy", shellWords(c.Worktree.Copy))
 	if c.RunsChecks() {
@@ -95,6 +98,7 @@ func (c Config) withoutCommands() Config {
 	c.Providers = maps.Clone(c.Providers)
 	maps.DeleteFunc(c.Providers, func(_ string, p Provider) bool { return p.Program() != nil })
 	c.QA, c.Worktree = nil, Worktree{}
+	c.Projects = nil
 	if c.RunsChecks() {
 		c.RunChecks = nil
 	}

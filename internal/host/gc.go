@@ -74,7 +74,7 @@ func (h *Host) Collect(ctx context.Context, remove bool) ([]Tree, error) {
 		faults = append(faults, err)
 		for _, w := range worktrees {
 			visit(Tree{Kind: Worktree, Dir: w.Dir, Task: task.Key, Kept: h.whyKept(ctx, task.Key, w)}, func() error {
-				return h.repo().DiscardWorktree(ctx, w.Dir)
+				return h.repoOf(ctx, w).DiscardWorktree(ctx, w.Dir)
 			})
 		}
 	}
@@ -137,7 +137,7 @@ func (h *Host) isPushed(ctx context.Context, w stages.Worktree) bool {
 	if err != nil {
 		return false
 	}
-	pushed, _ := h.repo().IsPushed(ctx, head)
+	pushed, _ := h.repoOf(ctx, w).IsPushed(ctx, head)
 	return pushed
 }
 

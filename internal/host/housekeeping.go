@@ -50,36 +50,56 @@ func (h *Host) Reclaim(ctx context.Context, runs []run.State) (closed int, live 
 
 // Losses names what [Host.Delete] would remove, one line each, or says why it would refuse.
 func (h *Host) Losses(ctx context.Context, task string) ([]string, error) {
-	if _, err := h.idleRuns(task); err != nil {
+	runs, err := h.idleRuns(task)
+	if err != nil {
 		return nil, err
 	}
 	st := h.Engine.Store
 	stored, _ := st.Task(task) // a task that cannot be read can still be deleted
 	losses := []string{fmt.Sprintf("the brief and %s, with all reports and logs, in %s", text.Count(len(stored.Runs), "run"), st.Rel(st.TaskDir(task)))}
 	described, unknown := h.worktrees(ctx, task)
-	for _, dir := range subfolders(st.WorktreesDir(task)) {
-		loss := "the worktree " + dir
-		if i := slices.IndexFunc(described, func(w stages.Worktree) bool { return w.Dir == dir }); unknown != nil || i < 0 {
-			loss += ", which could not be examined and may hold work"
-		} else if files := described[i].Uncommitted; len(files) > 0 {
-			loss += ", with uncommitted work in " + text.Head(strings.Join(files, ", "), 200)
+	worked, lost := h.worked(ctx, runs)
+	for _, folder := range worktreeFolders(task, worked, lost) {
+		for _, dir := range subfolders(folder) {
+			loss := "the worktree " + dir
+			if i := slices.IndexFunc(described, func(w stages.Worktree) bool { return w.Dir == dir }); unknown != nil || i < 0 {
+				loss += ", which could not be examined and may hold work"
+			} else if files := described[i].Uncommitted; len(files) > 0 {
+				loss += ", with uncommitted work in " + text.Head(strings.Join(files, ", "), 200)
+			}
+			losses = append(losses, loss)
 		}
-		losses = append(losses, loss)
 	}
-	branches, err := h.branches(ctx, task)
+	for _, p := range worked {
+		commits, err := commitLosses(ctx, p.Store, task)
+		if err != nil {
+			return nil, err
+		}
+		losses = append(losses, commits...)
+	}
+	return losses, nil
+}
+
+// commitLosses names the branches and kept commits that a task has in one project.
+func commitLosses(ctx context.Context, st *store.Store, task string) (losses []string, err error) {
+	repo, where := git.Repo{Dir: st.Root()}, ""
+	if st.Project() != "" {
+		where = " in project " + st.Project()
+	}
+	branches, err := branchesOf(ctx, st, task)
 	for _, branch := range branches {
-		alone, err := h.repo().CommitsOnlyUnder(ctx, "refs/heads/"+branch, st.BranchPrefix(task))
+		alone, err := repo.CommitsOnlyUnder(ctx, "refs/heads/"+branch, st.BranchPrefix(task))
 		if err != nil {
 			return nil, Failure{err}
 		}
-		loss := "the branch " + branch
+		loss := "the branch " + branch + where
 		if alone > 0 {
 			loss += ", with " + text.Count(alone, "commit") + " neither merged nor pushed"
 		}
 		losses = append(losses, loss)
 	}
-	if kept, _ := h.repo().OnlyKept(ctx, st.BranchPrefix(task)); kept > 0 { // a project that is no repository keeps none
-		losses = append(losses, fmt.Sprintf("%s on no branch, kept under %s", text.Count(kept, "commit"), git.KeptRefs(st.BranchPrefix(task))))
+	if kept, _ := repo.OnlyKept(ctx, st.BranchPrefix(task)); kept > 0 { // a project that is no repository keeps none
+		losses = append(losses, fmt.Sprintf("%s on no branch, kept under %s", text.Count(kept, "commit"), git.KeptRefs(st.BranchPrefix(task)))+where)
 	}
 	return losses, err
 }
@@ -91,15 +111,18 @@ func (h *Host) Delete(ctx context.Context, task string) error {
 		return err
 	}
 	_, _ = h.worktrees(ctx, task) // this keeps the commits of their submodules; Losses has said if it cannot
-	branches, err := h.branches(ctx, task)
-	if err != nil {
-		return err
+	worked, lost := h.worked(ctx, runs)
+	branches := make([][]string, len(worked))
+	for i, p := range worked {
+		if branches[i], err = branchesOf(ctx, p.Store, task); err != nil {
+			return err
+		}
 	}
 	if _, _, err := h.Reclaim(ctx, runs); err != nil {
 		return err
 	}
 	// The task's own folder goes last: until then, a delete that failed can be given again.
-	trees := []string{h.Engine.Store.WorktreesDir(task)}
+	trees := worktreeFolders(task, worked, lost)
 	for _, dir := range h.throwAways() {
 		if slices.ContainsFunc(runs, func(s run.State) bool { return owns(s, dir) }) {
 			trees = append(trees, dir)
@@ -110,13 +133,16 @@ func (h *Host) Delete(ctx context.Context, task string) error {
 			return Failure{err}
 		}
 	}
-	for _, branch := range branches {
-		if err := h.repo().DeleteBranch(ctx, branch); err != nil {
+	for i, p := range worked {
+		repo := git.Repo{Dir: p.Store.Root()}
+		for _, branch := range branches[i] {
+			if err := repo.DeleteBranch(ctx, branch); err != nil {
+				return Failure{err}
+			}
+		}
+		if err := repo.DropKept(ctx, p.Store.BranchPrefix(task)); err != nil {
 			return Failure{err}
 		}
-	}
-	if err := h.repo().DropKept(ctx, h.Engine.Store.BranchPrefix(task)); err != nil {
-		return Failure{err}
 	}
 	return h.Engine.Store.Delete(task)
 }
@@ -151,13 +177,13 @@ func (h *Host) hasWorkers(s run.State) bool {
 
 func (h *Host) repo() git.Repo { return git.Repo{Dir: h.Engine.Store.Root()} }
 
-// branches lists a task's own branches, unless the operator's checkout is on one.
-func (h *Host) branches(ctx context.Context, task string) ([]string, error) {
-	repo, err := git.Open(ctx, h.Engine.Store.Root())
+// branchesOf lists a task's own branches, unless the operator's checkout is on one.
+func branchesOf(ctx context.Context, st *store.Store, task string) ([]string, error) {
+	repo, err := git.Open(ctx, st.Root())
 	if err != nil {
 		return nil, nil // a project that is no repository has none
 	}
-	branches, err := repo.BranchesUnder(ctx, h.Engine.Store.BranchPrefix(task))
+	branches, err := repo.BranchesUnder(ctx, st.BranchPrefix(task))
 	if err != nil {
 		return nil, Failure{err}
 	}

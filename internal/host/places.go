@@ -53,6 +53,12 @@ func (h *Host) Locate(ctx context.Context, ref run.Ref, citation schemas.Citatio
 	if aboutAChange(state) {
 		trees = slices.Concat(worktrees, []string{h.Engine.Store.Root()})
 	}
+	if project, inner := h.citedProject(state, citation.Path); project != "" {
+		trees, citation.Path = slices.Concat(worktrees, []string{project}), inner
+		if !aboutAChange(state) {
+			trees = []string{project}
+		}
+	}
 	return workplace.Locate(trees, citation)
 }
 

@@ -18,8 +18,10 @@ type PlanLayout struct {
 	// Standing is what could change one's mind about approving: disputes and warnings, then the gate.
 	Standing []schemas.Block
 	// Design is the direction, the files, the requirements and all else that is not a stage.
-	Design   []schemas.Block
-	Graph    schemas.Block
+	Design []schemas.Block
+	Graph  schemas.Block
+	// Order goes under the graph, and is empty for a plan of one project.
+	Order    schemas.Block
 	Stages   []schemas.Section
 	Commands schemas.Block
 	Votes    []schemas.Block
@@ -34,6 +36,7 @@ func Plan(p schemas.PlanRecord) PlanLayout {
 		Standing: planStanding(p),
 		Design:   design(p.Plan),
 		Graph:    schemas.Block{Graph: each(p.Plan.Stages, stageNode)},
+		Order:    schemas.Block{Text: p.Order},
 		Stages:   each(p.Plan.Stages, stage),
 		Commands: shell("Every command that okstra will run", commands...),
 		Votes:    each(p.Items, itemVotes),
@@ -49,7 +52,7 @@ func planParts(p *schemas.PlanRecord) []part {
 	return slices.Concat(
 		[]part{
 			section(kindPlain, "Plan", slices.Concat(layout.Standing, layout.Design, []schemas.Block{layout.Commands})...),
-			section(kindPlain, "Stages", layout.Graph),
+			section(kindPlain, "Stages", layout.Graph, layout.Order),
 		},
 		each(layout.Stages, func(s schemas.Section) part { return part{Section: s, kind: kindEntry} }),
 		[]part{

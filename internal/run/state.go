@@ -93,6 +93,9 @@ type Setup struct {
 	Spent schemas.Usage `json:"spent,omitzero"`
 	Title string        `json:"title"`
 	Brief string        `json:"brief"`
+	// Project names the project that the run works in, and Checkout is where that was. Both are empty for the task's own.
+	Project  string `json:"project,omitempty"`
+	Checkout string `json:"checkout,omitempty"`
 	// Folder is where in the project the operator started, and empty at its root.
 	Folder      string   `json:"folder,omitempty"`
 	Workers     []Worker `json:"workers"`

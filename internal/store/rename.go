@@ -47,7 +47,7 @@ func (s *Store) firstKey(key string) string { return append(s.formerKeys(key), k
 
 // WorktreesDir is the folder of a task's worktrees. It stays the same when the task is renamed.
 func (s *Store) WorktreesDir(key string) string {
-	return filepath.Join(s.Trees(), "stages", s.firstKey(key))
+	return filepath.Join(s.Trees(), strings.TrimSuffix("stages@"+s.project, "@"), s.firstKey(key))
 }
 
 // BranchPrefix starts the names of a task's branches. It stays the same when the task is renamed.

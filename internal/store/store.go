@@ -10,6 +10,7 @@
 package store
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -24,6 +25,8 @@ import (
 // A Store is the .okstra folder of one project. It writes nothing until there is a task.
 type Store struct {
 	root string
+	// project and checkout are set in a view that [Store.In] made.
+	project, checkout string
 	// trees is the name of [Store.Trees], once it is known.
 	trees atomic.Pointer[string]
 }
@@ -31,8 +34,8 @@ type Store struct {
 // Open returns the store of the project at root.
 func Open(root string) *Store { return &Store{root: root} }
 
-// Root is the project's root.
-func (s *Store) Root() string { return s.root }
+// Root is the root of the checkout that work is done in.
+func (s *Store) Root() string { return cmp.Or(s.checkout, s.root) }
 
 func (s *Store) path(parts ...string) string {
 	return filepath.Join(s.root, ".okstra", filepath.Join(parts...))

@@ -27,7 +27,7 @@ func lastVerified(h phases.History, task string) (run.State, result, error) {
 	return run.State{}, result{}, run.Refuse(schemas.Blocked, "nothing has been verified that could be checked again: okstra run %s --task %s", route.FinalVerification, task)
 }
 
-func admitRecheck(a *phases.Admission) error {
+func admitRecheck(ctx context.Context, a *phases.Admission) error {
 	earlier, _, err := lastVerified(a.History, a.Request.Task)
 	if err != nil {
 		return err
@@ -41,7 +41,8 @@ func admitRecheck(a *phases.Admission) error {
 			a.Request.Options[name] = was
 		}
 	}
-	return nil
+	_, err = a.Enter(ctx, earlier.Project)
+	return err
 }
 
 // recheck runs the checks again on the commit of the last verification, and keeps what its workers said.

@@ -35,7 +35,7 @@ type scope struct {
 func admit(ctx context.Context, a *phases.Admission) error {
 	st, task, options := a.Engine.Store, a.Request.Task, a.Request.Options
 	if options[shipping.RecheckOption] != "" {
-		return admitRecheck(a)
+		return admitRecheck(ctx, a)
 	}
 	if options["base"] != "" && options["stage"] != "" {
 		return errors.New("--base reviews your own branch and --stage the plan's work; give one of them")
@@ -49,11 +49,23 @@ func admit(ctx context.Context, a *phases.Admission) error {
 		_, err := ownBranch(ctx, st, base)
 		return err
 	}
+	st, err := a.Enter(ctx, projectOf(a.History, options["stage"]))
+	if err != nil {
+		return err
+	}
 	sc, _, err := stageScope(st, a.History, task, options["stage"])
 	if err != nil {
 		return err
 	}
 	return checks.Vet(sc.Checks, task)
+}
+
+// projectOf returns the project in which the stages that --stage names are verified.
+func projectOf(h phases.History, option string) string {
+	if number, _ := shipping.Number(option); number != 0 { // a bad one is refused with the scope
+		return shipping.ProjectOf(h, number)
+	}
+	return shipping.NextProject(h)
 }
 
 func fillDefault(h phases.History, task string, options map[string]string) error {
@@ -112,10 +124,10 @@ func stageScope(st *store.Store, h phases.History, task, option string) (sc scop
 	if err != nil {
 		return sc, nil, err
 	}
-	plan, done := planned.Plan().Plan, shipping.Done(h)
+	plan, done := shipping.PlanIn(planned.Plan(), st.Project()), shipping.Done(h)
 	numbers := []int{number}
 	if number == 0 {
-		numbers = append(shipping.Remaining(plan, done), slices.Sorted(maps.Keys(done))...)
+		numbers = append(shipping.Remaining(plan, done), shipping.In(h, st.Project(), slices.Sorted(maps.Keys(done)))...)
 	}
 	for _, n := range numbers {
 		record, finished := done[n]

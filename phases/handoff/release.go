@@ -31,10 +31,14 @@ type release struct {
 // admit lets in whatever has been verified, well or ill: a run that is refused says in its report what can mend the cause.
 func admit(ctx context.Context, a *phases.Admission) error {
 	verified, err := findVerification(a.History, a.Request.Task, a.Request.Options["stage"])
+	if err != nil {
+		return err
+	}
+	st, err := a.Enter(ctx, verified.Project)
 	if err != nil || !a.DryRun {
 		return err
 	}
-	err = passGate(ctx, a.Engine.Store, a.History, verified, a.Config.Worktree.Copy)
+	err = passGate(ctx, st, a.History, verified, a.Config.Worktree.Copy)
 	if s, stopped := errors.AsType[publish.Stop](err); stopped {
 		return run.Refuse(schemas.Blocked, "%s", s.Why)
 	}
@@ -72,7 +76,7 @@ func (h handoff) checkGate(ctx context.Context) (run.State, error) {
 	if err != nil {
 		return verified, err
 	}
-	if v, _ := shipping.VerificationOf(verified); h.Commit != "" && v.ReleaseReady() && v.Commit != h.Commit {
+	if v, _ := shipping.VerificationOf(verified); verified.Project != h.Store.Project() || (h.Commit != "" && v.ReleaseReady() && v.Commit != h.Commit) {
 		return verified, publish.Stopf(route.Handoff, "A later commit has been verified since this run began. Hand that one off.")
 	}
 	return verified, passGate(ctx, h.Store, history, verified, h.Config.Worktree.Copy)

@@ -28,15 +28,12 @@ func admit(ctx context.Context, a *phases.Admission) error {
 	if err != nil {
 		return err
 	}
-	if _, _, err := worktree.Trunk(ctx, st, a.History, options["base"]); err != nil {
-		return err
-	}
 	p := picker{store: st, task: task, history: a.History, plan: planned.Plan().Plan, listed: listed, closing: options["close"] != "", dryRun: a.DryRun}
 	if p.rechecking = options[shipping.RecheckOption] != ""; p.rechecking {
 		if p.closing || options["stage"] == shipping.All || listed != nil {
 			return errors.New("--recheck is for one stage that okstra has built; leave out --close, and name one stage or none")
 		}
-		_, last, err := lastBuilt(a.History, task, wanted, p.plan)
+		_, last, err := lastBuilt(a.History, task, wanted, planned.Plan())
 		if err != nil {
 			return err
 		}
@@ -51,6 +48,13 @@ func admit(ctx context.Context, a *phases.Admission) error {
 	if err != nil {
 		return err
 	}
+	if st, err = a.Enter(ctx, shipping.ProjectOf(a.History, stage.Number)); err != nil {
+		return err
+	}
+	if _, _, err := worktree.Trunk(ctx, st, a.History, options["base"]); err != nil {
+		return err
+	}
+	stage, _ = shipping.Find(shipping.PlanIn(planned.Plan(), st.Project()), stage.Number)
 	if err := checks.Vet(checks.ForStage(stage).Asked(a.Config), task); err != nil && !p.closing {
 		return err
 	}
@@ -64,8 +68,12 @@ func admitClosing(ctx context.Context, a *phases.Admission, p picker, wanted int
 	if wanted == 0 {
 		return errors.New("--close needs the stage's number, as in --stage 2")
 	}
+	st, err := a.Enter(ctx, shipping.ProjectOf(a.History, wanted))
+	if err != nil {
+		return err
+	}
 	ref := a.Request.Options["close"]
-	commit, err := worktree.Project(p.store).Resolve(ctx, ref)
+	commit, err := worktree.Project(st).Resolve(ctx, ref)
 	if err != nil {
 		return fmt.Errorf("cannot close stage %d with %s: %w", wanted, ref, err)
 	}

@@ -34,6 +34,7 @@ type assignment struct {
 	// Replanned says that the branch has work for an earlier version of the stage.
 	Replanned bool              `json:"replanned,omitempty"`
 	Earlier   []shipping.Record `json:"earlierStages,omitempty"`
+	Elsewhere []elsewhere       `json:"stagesInOtherProjects,omitempty"`
 	Fix       *fix              `json:"fix,omitempty"`
 }
 
@@ -96,6 +97,7 @@ func (a attempt) assignment() assignment {
 	job.Fix, job.Replanned = a.fix(), a.replanned()
 	job.Architecture = architectureRule(a.Config.Architecture.Style)
 	job.Objections, job.AcceptedRisks = a.dissent()
+	job.Elsewhere = a.elsewhere()
 	for _, check := range checks.ForStage(a.stage).AtHead(a.Config) {
 		if command := a.Redact(check.Command); !slices.Contains(job.Commands, command) {
 			job.Commands = append(job.Commands, command)

@@ -87,6 +87,8 @@ func (a attempt) prepare(ctx context.Context, job assignment) (w shipping.Worksp
 
 // base returns the commit that the stage begins at: the trunk, or its dependencies merged.
 func (a attempt) base(ctx context.Context, dependencies []shipping.Record) (string, error) {
+	// A stage of another project comes first, and passes on no commits.
+	dependencies = slices.DeleteFunc(slices.Clone(dependencies), func(r shipping.Record) bool { return r.Project != a.claim.Project })
 	heads, err := worktree.Heads(ctx, a.project, a.claim.TrunkAt, dependencies)
 	if err != nil {
 		return "", err
@@ -94,7 +96,7 @@ func (a attempt) base(ctx context.Context, dependencies []shipping.Record) (stri
 	if len(heads) == 0 || a.Option("base") != "" {
 		heads = append(heads, a.claim.TrunkAt)
 	}
-	merged, err := worktree.Combine(ctx, a.Lead, a.claim.Place, shipping.Name(a.stage.DependsOn...), heads)
+	merged, err := worktree.Combine(ctx, a.Lead, a.claim.Place, shipping.Name(shipping.In(a.history, a.claim.Project, a.stage.DependsOn)...), heads)
 	if len(heads) == 1 {
 		return heads[0], err // whatever else the branch has by now is the stage's own work, and is checked as that
 	}

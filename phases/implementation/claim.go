@@ -9,6 +9,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"okstra/internal/projects"
 	"okstra/internal/run"
 	"okstra/phases"
 	"okstra/phases/internal/shipping"
@@ -53,10 +54,13 @@ func (a attempt) newClaim(ctx context.Context) (shipping.Claim, error) {
 	if err != nil {
 		return shipping.Claim{}, overtaken(err)
 	}
-	claim := shipping.Claim{Plan: planned.Plan().Plan, PlanDigest: planned.Plan().Digest, PlannedAt: planned.Outcome.Commit}
+	claim := shipping.Claim{Project: a.Store.Project(), PlanDigest: planned.Plan().Digest, PlannedAt: planned.Outcome.Commit}
+	if claim.Plan = shipping.PlanIn(planned.Plan(), claim.Project); claim.Project != "" {
+		claim.PlannedAt = projects.Set(planned.Plan().Projects).Commit(claim.Project)
+	}
 	wanted, listed, _ := readStages(a.Option("stage")) // it was admitted
 	stage, err := picker{
-		store: a.Store, task: task, history: a.history, plan: claim.Plan, listed: listed,
+		store: a.Store, task: task, history: a.history, plan: claim.Plan, listed: listed, entered: true,
 		closing: a.Option("close") != "", rechecking: a.Option(shipping.RecheckOption) != "",
 	}.pick(wanted)
 	if err != nil {

@@ -39,6 +39,7 @@ func judge(s run.State) (r result, err error) {
 	if stage.Exempt() {
 		r.Warnings = append(r.Warnings, fmt.Sprintf("it has no failing test, being exempt as %s", stage.Exemption))
 	}
+	r.Project = r.claim.Project
 	r.Warnings = append(r.Warnings, unsampled(designFor(r.claim.Plan, stage.Number))...)
 	r.Stage, r.Title, r.Base, r.Head, r.Commits, r.Files = stage.Number, stage.Title, r.change.Base, r.change.Head, r.change.Commits, r.change.Files
 	for _, requirement := range shipping.Owed(r.claim.Plan, stage.Number) {

@@ -29,6 +29,8 @@ type picker struct {
 	// rechecking is set when its checks are to run again, which a finished stage allows too.
 	rechecking bool
 	dryRun     bool
+	// entered is set once the run works in the store's project, and can take no stage of another.
+	entered bool
 }
 
 // pick returns the stage with the number wanted, or for 0 the lowest that is ready and unclaimed.
@@ -81,6 +83,9 @@ func (p picker) awaitsOperator(wanted int) error {
 }
 
 func (p picker) obstacle(stage schemas.Stage, done map[int]shipping.Record) error {
+	if p.entered && shipping.ProjectOf(p.history, stage.Number) != p.store.Project() {
+		return run.Refuse(schemas.Blocked, "stage %d is in another project than the one that this run began in; start a new run", stage.Number)
+	}
 	holder, _ := lastClaim(p.history, stage.Number)
 	if p.atWork(holder) {
 		return run.Refuse(schemas.Blocked, "stage %d is claimed by run %s; follow it with `okstra watch %s`, or if its console has gone, `okstra resume %s`",

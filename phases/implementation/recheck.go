@@ -13,14 +13,14 @@ import (
 )
 
 // lastBuilt returns the run that last had a stage's worktree, or any stage's for 0, if its commit can be checked again.
-func lastBuilt(h phases.History, task string, number int, plan schemas.Plan) (run.State, result, error) {
+func lastBuilt(h phases.History, task string, number int, planned *schemas.PlanRecord) (run.State, result, error) {
 	for _, s := range slices.Backward(h) {
 		claim, claimed := shipping.ClaimOf(s)
 		_, recorded := shipping.Records.Of(s)
 		switch {
 		case !claimed || (number != 0 && claim.Stage != number) || (!recorded && !shipping.WorkspaceStep.Taken(s)):
 			continue
-		case !recorded || !asksTheSame(claim.Plan, plan, claim.Stage):
+		case !recorded || !asksTheSame(claim.Plan, shipping.PlanIn(planned, claim.Project), claim.Stage):
 			return s, result{}, run.Refuse(schemas.Blocked, "stage %d has no judged commit of the current plan to check again: okstra run %s --task %s --stage %[1]d",
 				claim.Stage, route.Implementation, task)
 		}
@@ -35,7 +35,7 @@ func lastBuilt(h phases.History, task string, number int, plan schemas.Plan) (ru
 
 // recheck runs the stage's checks again on the commit of its last run, and keeps that run's review.
 func (a attempt) recheck(ctx context.Context) error {
-	earlier, was, err := lastBuilt(a.history, a.State().Task, a.stage.Number, a.claim.Plan)
+	earlier, was, err := lastBuilt(a.history, a.State().Task, a.stage.Number, &schemas.PlanRecord{Plan: a.claim.Plan})
 	if err != nil {
 		return err
 	}

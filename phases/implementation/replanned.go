@@ -35,7 +35,7 @@ func (a attempt) whyAfresh(ctx context.Context, claim, last shipping.Claim) (str
 	was, _ := shipping.Find(last.Plan, last.Stage)
 	now, _ := shipping.Find(claim.Plan, claim.Stage)
 	switch {
-	case last.Branch == "" || !sameWork(was, now):
+	case last.Branch == "" || last.Project != claim.Project || !sameWork(was, now):
 		return "the plan has made it other work", nil
 	case last.Trunk != claim.Trunk && last.TrunkAt != claim.TrunkAt:
 		return "it builds on another base", nil

@@ -36,6 +36,7 @@ func (in inputs) faults(plan schemas.Plan) []string {
 	for _, stage := range plan.Stages {
 		c.stage(stage)
 	}
+	c.oneProjectEach()
 	c.coverage()
 	c.wording()
 	return c.found

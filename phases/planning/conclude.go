@@ -31,11 +31,11 @@ func conclude(s run.State) run.Outcome {
 	if err != nil {
 		return phases.Lacking(s, err)
 	}
-	record := &schemas.PlanRecord{Plan: plan, Items: votes.count(plan), Commands: plan.Commands()}
+	record := &schemas.PlanRecord{Plan: plan, Items: votes.count(plan), Commands: plan.Commands(), Projects: in.Projects, Order: in.order(plan)}
 	if votes.Held {
 		record.Gate = vote.Gate(votes.rounds, record.Items, func(item schemas.PlanItem) bool { return votes.Advice || votes.waived(s, item) })
 	}
-	for _, command := range in.Commands {
+	for _, command := range in.configured(plan) {
 		if !slices.Contains(record.Commands, command) {
 			record.Commands = append(record.Commands, command)
 		}

@@ -27,10 +27,10 @@ func (c *checker) design() {
 		c.input(d, input)
 	}
 	for _, v := range d.Variations {
-		_, staged := shipping.Find(c.plan, v.Stage)
+		stage, staged := shipping.Find(c.plan, v.Stage)
 		c.need(len(v.Implementations) >= 2 && filled(v.Behaviour, v.Evidence), "The variation point %.80q needs two implementations, and evidence.", v.Behaviour)
 		c.need(staged || !filled(v.ExtractedAs), "The variation point %.80q is extracted in no stage of the plan.", v.Behaviour)
-		c.need(c.Style != config.Hexagonal || strings.EqualFold(v.ExtractedAs, "port"), "The architecture is hexagonal, and the variation point %.80q is not extracted as a port.", v.Behaviour)
+		c.need(c.styleOf(stage) != config.Hexagonal || strings.EqualFold(v.ExtractedAs, "port"), "The architecture is hexagonal, and the variation point %.80q is not extracted as a port.", v.Behaviour)
 	}
 	for _, s := range d.Seams {
 		c.need(filled(s.Boundary, s.Injection, s.Replacement), "The test seam %.80q does not say how it is injected, or what replaces it.", s.Boundary)

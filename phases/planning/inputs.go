@@ -10,6 +10,7 @@ import (
 	"okstra/internal/brief"
 	"okstra/internal/config"
 	"okstra/internal/git"
+	"okstra/internal/projects"
 	"okstra/internal/run"
 	"okstra/phases"
 	"okstra/phases/internal/earlier"
@@ -34,6 +35,9 @@ type inputs struct {
 	// Commands are those of the config that okstra will run beside the plan's own.
 	Commands    []string `json:"commands,omitempty"`
 	Uncommitted bool     `json:"uncommitted,omitempty"`
+	// Projects and Others are empty unless the planners see a project beside the task's own.
+	Projects projects.Set   `json:"projects,omitempty"`
+	Others   []otherProject `json:"others,omitempty"`
 
 	// Previous is the task's last plan, and Finished the numbers of the stages that are done.
 	Previous *schemas.PlanRecord `json:"previous,omitempty"`
@@ -62,12 +66,8 @@ func inputsOf(ctx context.Context, l *phases.Lead, snapshot git.Snapshot) (input
 	if in.FromBrief = len(in.Requirements) == 0; in.FromBrief {
 		in.Requirements = fromBrief(b)
 	}
-	if setup := l.Config.Worktree.Setup; setup != "" {
-		in.Commands = append(in.Commands, l.Redact(setup))
-	}
-	for _, check := range l.Config.QA {
-		in.Commands = append(in.Commands, l.Redact(check.Command))
-	}
+	in.Commands = commandsOf(l, l.Config)
+	in.readProjects(ctx, l, snapshot)
 	if previous, ok := l.History.Plan(); ok {
 		in.Previous, in.Sweeps = previous.Plan(), sweeps(*previous.Plan(), s.Clarifications)
 		if previous.Brief == s.Brief && previous.Request.Options[earlier.DirectionOption] == in.Direction {
@@ -85,7 +85,7 @@ func (in inputs) aims() []prompts.Attachment {
 	for _, r := range in.Requirements {
 		rows = append(rows, r.ID+": "+r.Statement)
 	}
-	aims := slices.Concat(attach("The chosen direction", in.Direction), attach("The requirements", rows...))
+	aims := slices.Concat(attach("The chosen direction", in.Direction), attach("The requirements", rows...), in.projectRules())
 	switch in.Style {
 	case config.Hexagonal:
 		aims = append(aims, attach("The architecture", "Hexagonal: a variation point is extracted as a port, and no service depends on a concrete adapter.")...)

@@ -23,6 +23,7 @@ func (in inputs) notes(plan schemas.Plan) []string {
 	c := &checker{inputs: in, plan: plan}
 	c.chain()
 	c.design()
+	c.projects()
 	commands := plan.Commands()
 	eachText(reflect.ValueOf(plan), "The plan", func(where, words string) {
 		match := vague().FindString(quoted().ReplaceAllString(words, "code"))

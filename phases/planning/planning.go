@@ -60,7 +60,7 @@ func admit(_ context.Context, a *phases.Admission) error {
 }
 
 func conduct(ctx context.Context, l *phases.Lead) error {
-	snapshot, err := l.Snapshot(ctx)
+	snapshot, err := l.SnapshotProjects(ctx)
 	if err != nil {
 		return err
 	}

@@ -6,10 +6,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
+	"okstra/internal/config"
 	"okstra/internal/git"
+	"okstra/internal/projects"
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/internal/text"
@@ -25,7 +28,9 @@ const Implementation = route.Implementation
 
 // A Worktree is one that okstra keeps for a task, with the work that would be lost sight of without it.
 type Worktree struct {
-	Task        string   `json:"task"`
+	Task string `json:"task"`
+	// Project names the repository that has the branch, and is empty for the task's own.
+	Project     string   `json:"project,omitempty"`
 	Branch      string   `json:"branch"`
 	Dir         string   `json:"dir"`
 	Uncommitted []string `json:"uncommitted"`
@@ -49,13 +54,50 @@ func (w Worktree) Work() string {
 
 // Worktrees describes the worktrees of a task. Copied are the config's worktree.copy.
 func Worktrees(ctx context.Context, st *store.Store, task string, copied []string) ([]Worktree, error) {
-	places := worktree.Places(st, task)
-	if len(places) == 0 {
+	if !st.HasWorktrees(task) {
 		return nil, nil
 	}
 	h, err := st.History(task)
 	if err != nil {
 		return nil, err
+	}
+	worked, err := projectsOf(ctx, st, h, copied)
+	if err != nil {
+		return nil, err
+	}
+	var all []Worktree
+	for _, p := range worked {
+		worktrees, err := worktreesIn(ctx, p.Store, task, h, p.Config.Worktree.Copy)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, worktrees...)
+	}
+	return all, nil
+}
+
+// projectsOf returns the projects that a task has worked in. It fails if one that has a worktree cannot be found.
+func projectsOf(ctx context.Context, st *store.Store, h phases.History, copied []string) (_ []projects.Project, err error) {
+	own := projects.Project{Store: st}
+	if slices.ContainsFunc(h, func(s run.State) bool { return s.Project != "" }) {
+		if own.Config, err = config.Load(st.Root()); err != nil {
+			return nil, err
+		}
+	}
+	own.Config.Worktree.Copy = copied
+	worked, lost := own.Worked(ctx, h)
+	for _, project := range lost {
+		if left, _ := os.ReadDir(project.Worktrees); len(left) > 0 {
+			return nil, fmt.Errorf("the worktrees in %s cannot be examined: %w", project.Worktrees, project.Why)
+		}
+	}
+	return worked, nil
+}
+
+func worktreesIn(ctx context.Context, st *store.Store, task string, h phases.History, copied []string) ([]Worktree, error) {
+	places := worktree.Places(st, task)
+	if len(places) == 0 {
+		return nil, nil
 	}
 	trunks, err := trunks(ctx, st, h)
 	if err != nil {
@@ -66,7 +108,7 @@ func Worktrees(ctx context.Context, st *store.Store, task string, copied []strin
 		if worktrees[i], err = describe(ctx, worktree.Project(st), place, worktree.NotWork(h, copied), trunks); err != nil {
 			return nil, err
 		}
-		worktrees[i].Task = task
+		worktrees[i].Task, worktrees[i].Project = task, st.Project()
 	}
 	return worktrees, nil
 }
@@ -148,9 +190,13 @@ func RemoveWorktrees(ctx context.Context, st *store.Store, task string, copied [
 		return nil, run.Refuse(schemas.Blocked, "nothing was removed, since there is work in:%s\n"+
 			"commit and merge it first; to give it up, delete the folder, which leaves its commits on the branch", held.String())
 	}
-	repo := worktree.Project(st)
-	for _, w := range worktrees {
-		err = errors.Join(err, repo.RemoveWorktree(ctx, w.Dir, worktree.NotWork(h, copied)))
+	worked, err := projectsOf(ctx, st, h, copied)
+	for _, p := range worked {
+		for _, w := range worktrees {
+			if w.Project == p.Store.Project() {
+				err = errors.Join(err, worktree.Project(p.Store).RemoveWorktree(ctx, w.Dir, worktree.NotWork(h, p.Config.Worktree.Copy)))
+			}
+		}
 	}
 	return worktrees, errors.Join(err, worktree.DiscardCheckouts(ctx, st, h))
 }

@@ -17,8 +17,10 @@ var (
 type Claim struct {
 	Stage int `json:"stage"`
 	// Attempt counts the claims on the stage. The highest is the one that holds.
-	Attempt int          `json:"attempt"`
+	Attempt int `json:"attempt"`
+	// Plan is as the stage's project sees it, and Project is empty for the task's own.
 	Plan    schemas.Plan `json:"plan"`
+	Project string       `json:"project,omitempty"`
 	// PlanDigest is the digest under which the plan was approved.
 	PlanDigest string `json:"planDigest,omitempty"`
 	// BegunUnder is the digest of the earlier plan for which its branch was begun, if there was one.

@@ -29,7 +29,9 @@ type Record struct {
 	Stage   int          `json:"stage"`
 	Title   string       `json:"title"`
 	Verdict gate.Verdict `json:"verdict"`
-	Branch  string       `json:"branch,omitempty"`
+	// Project names the repository that has the branch, and is empty for the task's own.
+	Project string `json:"project,omitempty"`
+	Branch  string `json:"branch,omitempty"`
 	// Base..Head is the stage's own work.
 	Base     string   `json:"base,omitempty"`
 	Head     string   `json:"head,omitempty"`

@@ -32,7 +32,7 @@ func Trunk(ctx context.Context, st *store.Store, h phases.History, given string)
 		return "", "", err
 	}
 	for _, s := range slices.Backward(h) {
-		if claim, ok := shipping.ClaimOf(s); ok && given == "" {
+		if claim, ok := shipping.ClaimOf(s); ok && given == "" && claim.Project == st.Project() {
 			if commit, err := repo.Resolve(ctx, claim.Trunk); err == nil {
 				return claim.Trunk, commit, nil
 			}

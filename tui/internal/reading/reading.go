@@ -81,7 +81,7 @@ func Plan(t look.Theme, record schemas.PlanRecord, width int) []Tab {
 	}
 	tabs := []Tab{
 		tab(t.T("Overview"), "", slices.Concat(layout.Standing, []schemas.Block{layout.Commands}, layout.Design)),
-		tab(t.T("Stages"), t.T("The plan has no stages."), []schemas.Block{layout.Graph}, layout.Stages...),
+		tab(t.T("Stages"), t.T("The plan has no stages."), []schemas.Block{layout.Graph, layout.Order}, layout.Stages...),
 		tab(t.T("Commands"), t.T("The plan runs no commands."), []schemas.Block{layout.Commands}),
 		tab(t.T("Votes"), t.T("Nobody voted on this plan."), layout.Votes),
 	}
