@@ -118,11 +118,11 @@ func TestPlannersReadEachProjectAndTheirCitationsAreChecked(t *testing.T) {
 		return schemas.Analysis{Findings: []schemas.Claim{citing("real", gittest.At(t, c.Dir).Read("@web/page.txt")), citing("invented", "a price list")}}
 	}})
 	p.run(planning, "Add the parts", "--direction", "One file each").Want(3, "okstra approve")
-	checks := map[string]schemas.(e{}
+	checks := map[string]schemas.Check{}
 	for _, f := range p.Show(task).Findings {
 		checks[f.Title] = f.Evidence[0].Check
 	}
-	rig.Equal(t, "the citations", checks, map[string]schemas.(e{"real": schemas.CheckOK, "invented": schemas.CheckNotFound})
+	rig.Equal(t, "the citations", checks, map[string]schemas.Check{"real": schemas.CheckOK, "invented": schemas.CheckNotFound})
 
 	p.act(acts{schemas.StepAnalyse: func(c *rig.Call) any {
 		gittest.At(t, c.Dir).Write(gittest.Files{"@web/page.txt": "edited\n"})
