@@ -67,10 +67,12 @@ func (InputStatus) values() []string { return names(InputProvisional, InputBlock
 
 // A Stage is a part of a plan that is built, verified and shipped as one.
 type Stage struct {
-	Number       int         `json:"number"`
-	Title        string      `json:"title"`
-	DependsOn    []int       `json:"dependsOn"`
-	Exemption    Exemption   `json:"exemption"`
+	Number    int       `json:"number"`
+	Title     string    `json:"title"`
+	DependsOn []int     `json:"dependsOn"`
+	Exemption Exemption `json:"exemption"`
+	// Pre holds the commands that must pass before any edit.
+	Pre          []string    `json:"pre,omitempty" lenient:"true" doc:"passes before any edit"`
 	Steps        []PlanStep  `json:"steps"`
 	ExitContract string      `json:"exitContract" doc:"what is true once it is done"`
 	Validation   []string    `json:"validation" doc:"shell command"`
@@ -179,6 +181,7 @@ func (p Plan) Commands() []string {
 		}
 	}
 	for _, stage := range p.Stages {
+		add(stage.Pre...)
 		for _, step := range stage.Steps {
 			add(step.Command)
 		}

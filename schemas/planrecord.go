@@ -113,7 +113,8 @@ type PlanVote struct {
 
 // PlanBallot answers the plan-vote step.
 type PlanBallot struct {
-	Votes []PlanOpinion `json:"votes" main:"true"`
+	Votes   []PlanOpinion `json:"votes" main:"true"`
+	Trouble string        `json:"trouble,omitempty" lenient:"true" doc:"a tool or file that failed you, if any"`
 }
 
 // A PlanOpinion is a vote on a plan item as its voter words it.

@@ -145,6 +145,7 @@ func Files(stage schemas.Stage) (files []string) {
 func (set Set) fromRoot(stage schemas.Stage) schemas.Stage {
 	_, stage.Title, _ = set.Tagged(stage.Title)
 	stage.Steps, stage.Validation = slices.Clone(stage.Steps), inner(stage.Validation, set.SplitCommand)
+	stage.Pre = inner(stage.Pre, set.SplitCommand)
 	_, stage.Conformance.Command = set.SplitCommand(stage.Conformance.Command)
 	for i := range stage.Steps {
 		step := &stage.Steps[i]

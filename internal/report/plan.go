@@ -133,7 +133,7 @@ func stage(s schemas.Stage) schemas.Section {
 	blocks := []schemas.Block{facts("",
 		fact{"After", strings.Join(each(s.DependsOn, func(n int) string { return fmt.Sprintf("stage %d", n) }), ", ")},
 		fact{"Done when", s.ExitContract},
-		fact{"Exempt as", exemption})}
+		fact{"Exempt as", exemption}), shell("Before any edit", s.Pre...)}
 	for i, step := range s.Steps {
 		blocks = append(blocks, facts(fmt.Sprintf("Step %d%s%s", i+1, dot, step.Action),
 			fact{"Files", join(", ", step.Files...)}, fact{"Command", verbatim(step.Command)},

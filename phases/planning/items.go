@@ -72,6 +72,9 @@ func stageText(s schemas.Stage) string {
 	if len(s.DependsOn) > 0 {
 		text = fmt.Sprintf("Stage %d (%s) depends on stages %v.", s.Number, s.Title, s.DependsOn)
 	}
+	if len(s.Pre) > 0 {
+		text += fmt.Sprintf(" Before any edit, this passes: %s.", strings.Join(s.Pre, "; "))
+	}
 	if s.Exempt() {
 		text += fmt.Sprintf(" It starts with no failing test, as %s.", s.Exemption)
 	}
