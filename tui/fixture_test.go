@@ -4,10 +4,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"testing"
 	"time"
 
 	"okstra/internal/disk"
+	"okstra/internal/lang"
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/schemas"
@@ -16,6 +18,8 @@ import (
 
 var noon = time.Date(2026, 3, 4, 12, 0, 0, 0, time.UTC)
 
+var latinWord = regexp.MustCompile(`[A-Za-z]{2,}`)
+
 // A fixture is a real store, written to as a lead would.
 type fixture struct {
 	t     testing.TB
@@ -23,7 +27,10 @@ type fixture struct {
 	host  *fakeHost
 	// taint is added to every text that comes from outside.
 	taint string
-	tasks int
+	// language is the console's. With noEnglish, no text from outside has a Latin letter.
+	language  lang.Language
+	noEnglish bool
+	tasks     int
 }
 
 func newFixture(t testing.TB) *fixture {
@@ -38,7 +45,22 @@ func (p *fixture) must(err error) {
 	}
 }
 
-func (p *fixture) say(words string) string { return p.taint + words }
+func (p *fixture) say(words string) string {
+	if p.noEnglish {
+		words = latinWord.ReplaceAllStringFunc(words, func(word string) string {
+			if word == "session" || word == "clock" { // a scene searches for these
+				return word
+			}
+			return "글"
+		})
+	}
+	return p.taint + words
+}
+
+func (p *fixture) drive(o Options) *driver {
+	o.Language = string(p.language)
+	return drive(p.t, o)
+}
 
 // open drives a console until it has the tasks and, if one is given, the run.
 func (p *fixture) open(l *lead) *driver {
@@ -46,7 +68,7 @@ func (p *fixture) open(l *lead) *driver {
 	if l != nil {
 		o.Open = &l.Ref
 	}
-	d := drive(p.t, o)
+	d := p.drive(o)
 	d.until("the tasks and the run", func() bool { return d.env.Loaded && (l == nil || d.shown.Loaded && len(d.shown.Output) == l.logs) })
 	return d
 }

@@ -16,6 +16,7 @@ import (
 
 	"okstra/internal/ask"
 	"okstra/internal/config"
+	"okstra/internal/matrix"
 	"okstra/internal/run"
 	"okstra/internal/testkit/reporttest"
 	"okstra/schemas"
@@ -77,8 +78,8 @@ var scenes = map[string]func(*fixture) *driver{
 	"run-16": pressing(func(p *fixture) *lead { return p.crowded(16) }),
 	"feed": func(p *fixture) *driver {
 		state := p.busy().state
-		d := drive(p.t, Options{Feed: func(yield func(run.State, error) bool) { yield(state, nil) }})
-		d.see("gemini failed.")
+		d := p.drive(Options{Feed: func(yield func(run.State, error) bool) { yield(state, nil) }})
+		d.see(d.env.T("%s failed.", "gemini"))
 		return d
 	},
 	"run-voting":     pressing(voted),
@@ -108,6 +109,31 @@ var scenes = map[string]func(*fixture) *driver{
 	"plan":       pressing((*fixture).planned),
 	"approve":    pressing((*fixture).planned, "a"),
 	"revise":     pressing((*fixture).planned, "r"),
+	"reject":     pressing((*fixture).planned, "x"),
+	"plan-votes": pressing((*fixture).planned, "4"),
+	"plan-held": pressing(func(p *fixture) *lead {
+		return asked(p).conclude(p.plan).finish()
+	}, "esc", "p", "a"),
+	"picked": pressing(asking(func(p *fixture, q *schemas.Clarification) {
+		cells := func(results ...matrix.Result) (cells []matrix.Cell) {
+			for _, result := range results {
+				cells = append(cells, matrix.Cell{Result: result})
+			}
+			return cells
+		}
+		q.Key, q.Form, q.Scope, q.Prefill = matrix.QuestionKey+"1", schemas.FormOne, schemas.ScopeRun, p.say("fix: refuse an empty cart")
+		q.Detail, q.Compare = fmt.Sprintf(sampleDiff, p.taint), matrix.Matrix{
+			{Candidate: "A", Worker: "claude", Gate: matrix.Passed, Cells: cells(matrix.Passed, matrix.Void)},
+			{Candidate: "B", Worker: "codex", Gate: matrix.Failed, Cells: cells(matrix.NotBuilt, matrix.Pending)},
+		}.Table()
+	})),
+	"mend": func(p *fixture) *driver {
+		d := p.open(p.analysing("shop/review", "review", "claude", "codex").voted().conclude(nil).finish())
+		d.until("the task types", func() bool { return d.env.Profiles != nil })
+		d.env.Profiles = []run.Profile{{Name: "fix"}}
+		d.hit("m")
+		return d
+	},
 	"home-empty": pressing(nothing),
 	"home":       pressing(severalTasks),
 	"search":     pressing(severalTasks, "/", "결", "제"),
@@ -122,7 +148,7 @@ var scenes = map[string]func(*fixture) *driver{
 	"summary": func(p *fixture) *driver {
 		d := fillForm(p)
 		d.hit("enter")
-		d.see("Start this run?")
+		d.see(d.env.T("Start this run?"))
 		return d
 	},
 	"diff": func(p *fixture) *driver {
@@ -130,7 +156,7 @@ var scenes = map[string]func(*fixture) *driver{
 		p.must(os.WriteFile(l.Dir.Path("stage.diff"), fmt.Appendf(nil, sampleDiff, p.taint), 0o600))
 		d := p.open(l)
 		d.hit("d")
-		d.see("2 files")
+		d.see(d.env.T("%d files", 2))
 		return d
 	},
 	"ask": func(p *fixture) *driver {
@@ -146,7 +172,7 @@ var scenes = map[string]func(*fixture) *driver{
 	"delete": func(p *fixture) *driver {
 		p.host.losses = []string{"the brief and 1 run", p.say("the branch okstra/shop/login-500/stage-1, with 2 commits neither merged nor pushed")}
 		d := pressing(severalTasks, "x")(p)
-		d.meet("Delete")
+		d.meet(d.env.T("This is removed for good:"))
 		return d
 	},
 	"found": func(p *fixture) *driver {
@@ -157,11 +183,11 @@ var scenes = map[string]func(*fixture) *driver{
 	},
 	"projects": func(p *fixture) *driver {
 		other := newFixture(p.t)
-		other.taint = p.taint
+		other.taint, other.noEnglish = p.taint, p.noEnglish
 		concluded(p)
 		other.planned()
-		d := drive(p.t, Options{Store: p.store, Host: p.host, Others: func() []Project { return []Project{{other.store, other.host}} }})
-		d.see("2 tasks")
+		d := p.drive(Options{Store: p.store, Host: p.host, Others: func() []Project { return []Project{{other.store, other.host}} }})
+		d.see(d.env.T("%d tasks", 2))
 		return d
 	},
 	"quit": func(p *fixture) *driver {
@@ -169,19 +195,19 @@ var scenes = map[string]func(*fixture) *driver{
 		p.host.hosted = []run.Ref{l.Ref}
 		d := p.open(l)
 		d.hit("q")
-		d.see("Quit with")
+		d.until("the question", d.askingToQuit)
 		return d
 	},
 	"trust": func(p *fixture) *driver {
 		p.host.refusals = []error{&config.Untrusted{Path: p.say(".okstra/config.yaml"), Commands: []string{p.say("qa.test: make test")}}}
-		d := drive(p.t, Options{Store: p.store, Host: p.host, Start: &run.Request{Type: "error-analysis"}, Banner: p.say("Demo: scripted workers")})
-		d.meet("Trust")
+		d := p.drive(Options{Store: p.store, Host: p.host, Start: &run.Request{Type: "error-analysis"}, Banner: p.say("Demo: scripted workers")})
+		d.meet(d.env.T("Trust this project's commands?"))
 		return d
 	},
 	"error": func(p *fixture) *driver {
 		p.host.refusals = []error{errors.New(p.say("pane %1 has closed;\nzoom its tile to read its output"))}
 		d := pressing((*fixture).busy, "f")(p)
-		d.see("Not done")
+		d.see(d.env.T("Not done"))
 		return d
 	},
 }
@@ -199,11 +225,15 @@ func fillForm(p *fixture) *driver {
 }
 
 func eachScene(t *testing.T, taint string, check func(t *testing.T, name string, d *driver)) {
+	eachSceneWith(t, func(p *fixture) { p.taint = taint }, check)
+}
+
+func eachSceneWith(t *testing.T, setUp func(*fixture), check func(t *testing.T, name string, d *driver)) {
 	for name, scene := range scenes {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			p := newFixture(t)
-			p.taint = taint
+			setUp(p)
 			d := scene(p)
 			d.pause()
 			check(t, name, d)
@@ -251,14 +281,19 @@ func TestAnyKeysLeaveAScreenThatFits(t *testing.T) {
 func TestEveryScreenFitsEverySize(t *testing.T) {
 	eachScene(t, "", func(_ *testing.T, _ string, d *driver) {
 		for _, d.Banner = range []string{"", "Demo: the workers are scripted"} {
-			for _, width := range []int{0, 19, 20, 21, 33, 59, 80, 125} {
-				for _, height := range []int{0, 4, 5, 6, 9, 16, 19, 24} {
-					d.resize(width, height)
-					d.checkFit()
-				}
-			}
+			d.checkFitAt([]int{0, 19, 20, 21, 33, 59, 80, 125}, []int{0, 4, 5, 6, 9, 16, 19, 24})
 		}
 	})
+}
+
+func (d *driver) checkFitAt(widths, heights []int) {
+	d.t.Helper()
+	for _, width := range widths {
+		for _, height := range heights {
+			d.resize(width, height)
+			d.checkFit()
+		}
+	}
 }
 
 func TestHostileTextStaysText(t *testing.T) {
