@@ -1,6 +1,10 @@
 package demo
 
-import "okstra/schemas"
+import (
+	"cmp"
+
+	"okstra/schemas"
+)
 
 // The diagnosis has one finding that two workers make, one that the others doubt and its check
 // reproduces, one that they refute, and one that cites code that is not there.
@@ -79,14 +83,17 @@ func emptyCartQuestion() schemas.Question {
 }
 
 func diagnosis(c call) schemas.Draft[schemas.Diagnosis] {
+	// The operator may have stopped a worker, whose findings are then missing.
+	leading := cmp.Or(idOf(c.Findings, dividesByZero), idOf(c.Findings, averageFails))
+	causes := []schemas.Cause{{ID: "EA-001", Statement: "The average price of an empty cart is a division by zero.", Findings: []string{leading}}}
+	if hidden := idOf(c.Findings, errorHidden); hidden != "" {
+		causes = append(causes, schemas.Cause{ID: "EA-002", Statement: "The error is discarded, which is why nobody saw it.", Findings: []string{hidden}})
+	}
 	return schemas.Draft[schemas.Diagnosis]{
 		Summary: "An empty cart makes the shipping fee divide by zero, and checkout turns that into a 500 while throwing the real error away. All three workers agree on the first. Two doubted the second, and its check showed it.",
 		Body: schemas.Diagnosis{
 			Symptom: brief, Reproduced: len(c.Attachments) > 0, LeadingCause: "EA-001",
-			Causes: []schemas.Cause{
-				{ID: "EA-001", Statement: "The average price of an empty cart is a division by zero.", Findings: []string{idOf(c.Findings, dividesByZero)}},
-				{ID: "EA-002", Statement: "The error is discarded, which is why nobody saw it.", Findings: []string{idOf(c.Findings, errorHidden)}},
-			},
+			Causes:         causes,
 			NextDiagnostic: "Run checkout.sh with no prices and without 2>/dev/null: the shell should name the division.",
 		},
 		Questions: []schemas.Question{emptyCartQuestion()},

@@ -1,6 +1,7 @@
 package demo
 
 import (
+	"slices"
 	"strings"
 
 	"okstra/schemas"
@@ -14,7 +15,7 @@ func compare(c call) (any, error) {
 	return routine(c, [3][]schemas.Claim{{refuse}, {refuse}, {zero}}, schemas.Draft[schemas.Comparison]{
 		Summary: "Both directions end the 500. Refusing the cart also keeps empty orders out, and shows the next error.",
 		Next:    schemas.Route{Phase: "implementation-planning", Rationale: "Either direction can be planned as it is."},
-		Body: schemas.Comparison{Candidates: []schemas.Assessment{
+		Body: schemas.Comparison{Candidates: slices.DeleteFunc([]schemas.Assessment{
 			{
 				Finding: idOf(c.Findings, refuse.Title), Covers: []string{"R-001"},
 				Benefit: "No empty order can get through.", Cost: "Callers see a new status, 400.",
@@ -25,7 +26,7 @@ func compare(c call) (any, error) {
 				Benefit: "One line changes.", Cost: "An empty cart pays 5 for shipping.",
 				Scores: schemas.Scores{Correctness: 3, Fit: 3, Simplicity: 5, Testability: 4, Reversibility: 5},
 			},
-		}},
+		}, func(a schemas.Assessment) bool { return a.Finding == "" })}, // its worker was stopped
 	})
 }
 

@@ -73,7 +73,11 @@ func Onward(goal string, s run.State) *run.Request {
 
 // First returns the run that a demo in a sample with these runs of the opening's task begins with.
 func First(goal string, opening run.Request, history []run.State) run.Request {
-	if len(history) > 0 && (goal == All || Onward(goal, history[len(history)-1]) != nil) {
+	if len(history) == 0 {
+		return opening
+	}
+	shipped := opening.Type == fixType && next.Of(history, "").Kind == next.Done
+	if goal == All || shipped || Onward(goal, history[len(history)-1]) != nil {
 		return run.Request{Task: opening.Task}
 	}
 	return opening
