@@ -72,7 +72,7 @@ func TestEachAnalysisBuildsOnTheOneBefore(t *testing.T) {
 	p := newShop(t, analyse("Browse", "Checkout"))
 	p.Okstra("run", "project-analysis", "map the shop", "--task", "maps/shop").Want(0, "Do you accept")
 	report := p.Show()
-	wantAnalysis(t, report, "", "", "Components/Cart", "Features/PF-001Browse", "Features/PF-002Checkout")
+	wantAnalysis(t, report, "", "", "Components/PC-001Cart", "Features/PF-001Browse", "Features/PF-002Checkout")
 	wantAll(t, p.Read(report.ReportPath), "PF-002", "Ghost: F-002 (rejected)", "Hunch: no finding")
 	if report.Verdict != "unreviewed" || report.Next.Status != schemas.NextTerminal || report.Commit != p.Head() {
 		t.Errorf("verdict %s, next %+v, commit %s", report.Verdict, report.Next, report.Commit)
@@ -84,13 +84,13 @@ func TestEachAnalysisBuildsOnTheOneBefore(t *testing.T) {
 
 	p.Okstra("run", "feature-analysis", "PF-009").Want(2, "no feature PF-009", "PF-002  Checkout")
 	p.Okstra("run", "feature-analysis", "pf-2", "--task", "shop/checkout").Want(0)
-	wantAnalysis(t, p.Show(), "maps/shop", "exact", "Rules/No empty carts", "Tests/Untested")
+	wantAnalysis(t, p.Show(), "maps/shop", "exact", "Rules/FR-001No empty carts", "Tests/FT-001Untested")
 	wantAll(t, lastPrompt(p), "# What to analyse\n\n<attachment>\nPF-002 Checkout: All about Checkout. [shop/cart.go:3]", "An earlier project-analysis (exact)")
 	wantNone(t, lastPrompt(p), "Ghost")
 
 	p.Commit("change the shop", gittest.Files{"shop/tax.go": "package shop\n"})
 	p.Okstra("run", "change-impact-analysis", "add tax", "--task", "shop/tax").Want(0)
-	wantAnalysis(t, p.Show(), "shop/checkout", "stale", "What it touches/Totals", "What must stay/Rounding", "Constraints for planning/Migrate first")
+	wantAnalysis(t, p.Show(), "shop/checkout", "stale", "What it touches/CT-001Totals", "What must stay/CM-001Rounding", "Constraints for planning/CC-001Migrate first")
 	wantAll(t, lastPrompt(p), "An earlier feature-analysis (stale)", "No empty carts")
 	for _, task := range []string{"maps/shop", "shop/checkout", "shop/tax"} {
 		p.Okstra("verify", task).Want(0)
@@ -103,7 +103,7 @@ func TestFeaturesKeepTheirIDsAndUncommittedWorkMakesAMapStale(t *testing.T) {
 	p.Write(gittest.Files{"shop/refund.go": "package shop\n"})
 	p.Script(analyse("Refund", "checkout"))
 	p.Okstra("run", "project-analysis", "--task", "map").Want(0)
-	wantAnalysis(t, p.Show(), "default/map", "stale", "Components/Cart", "Features/PF-003Refund", "Features/PF-002checkout")
+	wantAnalysis(t, p.Show(), "default/map", "stale", "Components/PC-001Cart", "Features/PF-003Refund", "Features/PF-002checkout")
 }
 
 func TestTheBasisIsTheNearestUnlessOneIsNamed(t *testing.T) {

@@ -72,8 +72,8 @@ func TestOnlyWhatStandsInsideTheScanIsOfferedAndPicksBecomeTasks(t *testing.T) {
 		improvement("invented", "shop/nowhere.go", "tests"),
 		improvement("doubtful", "shop/cart.go", "tests"),
 	))
-	scan(p, "shop/scan", "--exclude", "gen", "--workers", "alpha,beta,gamma").Want(3, "okstra answer shop/scan C-001")
-	wantAll(t, lastPrompt(p), `"shop"`, `"gen"`, `"mostCandidates": 8`)
+	scan(p, "shop/scan", "--exclude", "gen", "--workers", "alpha,beta,gamma").Want(3, "shop: 1 file, 1 KB", "left out: gen (1 file)", "okstra answer shop/scan C-001")
+	wantAll(t, lastPrompt(p), "modules: shop (1 KB)", `"shop"`, `"gen"`, `"mostCandidates": 8`)
 	wantNone(t, p.Calls(schemas.StepReport)[0].Prompt, "alpha")
 
 	report := p.Show()

@@ -20,17 +20,17 @@ var profile string
 
 // Type returns the task type.
 func Type() phases.TaskType {
-	return survey.Kind[schemas.FeatureTrace]{Profile: profile, BuildsOn: "project-analysis", Topics: topics, Subject: feature}.Type()
+	return survey.Kind[schemas.FeatureTrace]{Profile: profile, BuildsOn: "project-analysis", Sort: sorted, Subject: feature}.Type()
 }
 
-func topics(t schemas.FeatureTrace) []survey.Topic {
-	return []survey.Topic{
-		{Title: "Flow", Points: t.Flow},
-		{Title: "Rules", Points: t.Rules},
-		{Title: "State changes", Points: t.StateChanges},
-		{Title: "Outside calls", Points: t.OutsideCalls},
-		{Title: "Tests", Points: t.Tests},
-	}
+func sorted(t schemas.FeatureTrace) survey.Sorted {
+	return survey.Sorted{Replies: t.Revision, Topics: []survey.Topic{
+		{Title: "Flow", Prefix: "FF", Points: t.Flow},
+		{Title: "Rules", Prefix: "FR", Points: t.Rules},
+		{Title: "State changes", Prefix: "FS", Points: t.StateChanges},
+		{Title: "Outside calls", Prefix: "FO", Points: t.OutsideCalls},
+		{Title: "Tests", Prefix: "FT", Points: t.Tests},
+	}}
 }
 
 // feature looks up a PF-NNN at the start of --feature, or else of the brief. Other words stand for themselves.
@@ -46,7 +46,7 @@ func feature(request run.Request, brief string, projectMap *survey.Basis) (strin
 			"make one with `okstra run project-analysis \"map the project\"`, or describe the feature in words", id)
 	}
 	var choices strings.Builder
-	for _, entry := range projectMap.Numbered() {
+	for _, entry := range projectMap.Features() {
 		if entry.ID == id {
 			return entry.String(), nil
 		}

@@ -12,3 +12,5 @@ routes: [done]
 options:
   - {name: build-on, usage: "build on the earlier analysis in `TASK`, or on none (default: the nearest)"}
   - {name: feature, usage: "the `FEATURE` to trace: a PF-NNN of a project analysis, or any words (default: the brief)"}
+  - {name: scope, usage: "analyse only these `PATHS` (default: the brief's, else the whole project)"}
+  - {name: exclude, usage: "leave these `PATHS` or patterns out of the analysis"}

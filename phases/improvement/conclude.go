@@ -77,7 +77,7 @@ func (c candidate) places() string {
 
 func (o offer) sections() []schemas.Section {
 	scanned := []string{
-		"Scope: " + strings.Join(o.Scope, ", "), "Excluded: " + cmp.Or(strings.Join(o.Exclude, ", "), "nothing"), "Lenses: " + strings.Join(o.Lenses, ", "),
+		"Scope: " + strings.Join(o.Paths, ", "), "Excluded: " + cmp.Or(strings.Join(o.Exclude, ", "), "nothing"), "Lenses: " + strings.Join(o.Lenses, ", "),
 	}
 	table := schemas.NewTable([]string{"Candidate", "Weight", "Evidence", "Sources", "Starts with"}, o.Candidates, func(c candidate) []string {
 		return []string{c.option().Label, c.traits(), c.places(), c.Finding + ": " + strings.Join(c.Sources, ", "), string(c.Next)}

@@ -2,54 +2,142 @@ package improvement
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"slices"
 
+	"okstra/internal/brief"
+	"okstra/internal/git"
 	"okstra/internal/run"
 	"okstra/phases"
+	"okstra/phases/internal/scope"
 	"okstra/schemas"
 )
 
-var wholeProject = schemas.Choice{ID: "whole-project", Label: "the whole project"}
+// mostQuestions is how many the operator is asked about a scan.
+const mostQuestions = 12
 
-// confirm returns the scan, once the operator has given its scope and lenses, as flags or as answers.
-func confirm(ctx context.Context, l *phases.Lead) (scan, error) {
-	where := place{l.Store.Root(), l.State().Folder}
-	sc, err := phases.Do(l, optionsStep, func() (scan, error) {
-		sc, err := where.readOptions(l.State().Request.Options)
+var errAskedEnough = errors.New("no further question may be asked")
+
+// An interview settles a scan with the operator. A resumed run goes through it again, on the answers that it has.
+type interview struct {
+	lead  *phases.Lead
+	where scope.Place
+	scan  scan
+	asked int
+}
+
+// settle returns the scan that the workers get, and the briefing on it. It takes the snapshot, and starts no worker.
+func settle(ctx context.Context, l *phases.Lead) (scan, string, error) {
+	iv := &interview{lead: l, where: scope.Place{Root: l.Store.Root(), Folder: l.State().Folder}}
+	if err := iv.complete(ctx); errors.Is(err, errAskedEnough) {
+		return scan{}, "", run.Refuse(schemas.Blocked, "%d questions did not settle the scan's paths and lenses. Give them with --scope and --lenses.", mostQuestions)
+	} else if err != nil {
+		return scan{}, "", err
+	}
+	snapshot, err := l.Snapshot(ctx)
+	if err != nil {
+		return scan{}, "", err
+	}
+	sc, err := phases.Do(l, scanStep, func() (scan, error) {
+		err := iv.confirm(ctx, snapshot)
+		if errors.Is(err, errAskedEnough) {
+			err = l.Notice("After %d questions, the scan goes on with what they settled.", mostQuestions)
+		}
+		return iv.scan, err
+	})
+	if err != nil {
+		return sc, "", err
+	}
+	briefing, err := phases.Do(l, run.Briefing, func() (string, error) {
+		held, err := look(ctx, snapshot, sc)
+		if err == nil && len(held.files) == 0 {
+			err = run.Refuse(schemas.Blocked, "The scope (%s) holds no file that workers can see. What git ignores is hidden from them, unless worktree.copy names it.", sc.Scope)
+		}
+		return held.briefing(), err
+	})
+	return sc, briefing, err
+}
+
+// complete asks for the paths and the lenses, where neither a flag nor the brief has usable ones.
+func (iv *interview) complete(ctx context.Context) error {
+	l := iv.lead
+	g, err := phases.Do(l, optionsStep, func() (given, error) {
+		b, err := brief.Parse(l.State().Brief)
+		if err != nil {
+			return given{}, err
+		}
+		g, err := readGiven(iv.where, l.State().Request.Options, b)
 		if err != nil { // a path has gone since the run was let in
 			err = run.Refuse(schemas.Blocked, "%v", err)
 		}
-		return sc, err
+		return g, err
 	})
 	if err != nil {
-		return sc, err
+		return err
 	}
+	for _, warning := range g.Warnings {
+		if err := l.Notice("%s", warning); err != nil {
+			return err
+		}
+	}
+	iv.scan = g.scan
 	var open []setting
-	if sc.Scope == nil {
-		open = append(open, setting{&sc.Scope, scopeQuestion(where.folder), where.answeredScope})
+	if g.Paths == nil || g.Missing != "" {
+		open = append(open, pathsSetting(&iv.scan, iv.where).because("scan-scope", g.Missing))
 	}
-	if sc.Lenses == nil {
-		open = append(open, setting{&sc.Lenses, lensQuestion(), func(c schemas.Clarification) ([]string, error) { return readLenses(c.Picked) }})
+	if g.Lenses == nil {
+		open = append(open, lensesSetting(&iv.scan).because("priority-lenses", g.BadLenses))
 	}
 	// Both are raised before either is waited for, so that a script is paused only once.
 	for _, s := range open {
 		if _, err := l.Raise(s.question); err != nil {
-			return sc, err
+			return err
 		}
 	}
+	iv.asked += len(open)
 	for _, s := range open {
-		if err := s.ask(ctx, l); err != nil {
-			return sc, err
+		if err := iv.ask(ctx, s); err != nil {
+			return err
 		}
 	}
-	return phases.Do(l, scanStep, func() (scan, error) { return sc, nil })
+	return nil
 }
 
-// A setting is a part of the scan that the flags left open.
-type setting struct {
-	value    *[]string
-	question schemas.Clarification
-	read     func(answered schemas.Clarification) ([]string, error)
+// confirm shows the scan until the operator says to go on. In plain mode it asks nothing.
+func (iv *interview) confirm(ctx context.Context, snapshot git.Snapshot) error {
+	for {
+		held, err := look(ctx, snapshot, iv.scan)
+		if err != nil {
+			return err
+		}
+		// A change takes a question of its own, so there must be room for two.
+		if iv.asked+2 > mostQuestions {
+			return errAskedEnough
+		}
+		answered, asked, err := iv.lead.Confirm(ctx, goOnQuestion(iv.asked, held))
+		if err != nil || !asked || answered.Took(goOn) {
+			return err
+		}
+		iv.asked++
+		var change setting
+		switch {
+		case answered.Took(excludeGenerated):
+			iv.scan.Exclude = slices.Concat(iv.scan.Exclude, held.generated())
+			continue
+		case answered.Took(changePaths):
+			change = pathsSetting(&iv.scan, iv.where)
+		case answered.Took(changeExclusions):
+			change = exclusionsSetting(&iv.scan, iv.where)
+		default:
+			change = lensesSetting(&iv.scan)
+		}
+		change.question.Key += "/after-" + answered.ID
+		iv.asked++
+		if err := iv.ask(ctx, change); err != nil {
+			return err
+		}
+	}
 }
 
 // A reading is what an answer came to, or what was wrong with it.
@@ -58,54 +146,30 @@ type reading struct {
 	Fault string   `json:"fault,omitempty"`
 }
 
-// ask asks until an answer will do, and says each time what was wrong with the last.
-func (s setting) ask(ctx context.Context, l *phases.Lead) error {
-	for question := s.question; ; {
-		answered, err := l.Ask(ctx, question)
+// ask asks until an answer will do, and says each time what was wrong with the last. The first time has been counted.
+func (iv *interview) ask(ctx context.Context, s setting) error {
+	for question := s.question; ; iv.asked++ {
+		answered, err := iv.lead.Ask(ctx, question)
 		if err != nil {
 			return err
 		}
-		got, err := phases.Do(l, readingStep.For(answered.ID), func() (r reading, _ error) {
+		got, err := phases.Do(iv.lead, readingStep.For(answered.ID), func() (r reading, _ error) {
 			var fault error
 			if r.Value, fault = s.read(answered); fault != nil {
 				r.Fault = fault.Error()
 			}
 			return r, nil
 		})
-		if *s.value = got.Value; err != nil || got.Fault == "" {
+		switch {
+		case err != nil:
 			return err
+		case got.Fault == "":
+			*s.value = got.Value
+			return nil
+		case iv.asked >= mostQuestions:
+			return errAskedEnough
 		}
 		question.Key = s.question.Key + "/after-" + answered.ID
 		question.Statement = fmt.Sprintf("The answer to %s will not do: %s. %s", answered.ID, got.Fault, s.question.Statement)
 	}
-}
-
-func scopeQuestion(folder string) schemas.Clarification {
-	options := []schemas.Choice{wholeProject}
-	if folder != "" {
-		options = []schemas.Choice{{ID: "folder", Label: folder}, wholeProject}
-	}
-	return schemas.Clarification{Key: "scope", Scope: schemas.ScopeRun, Question: schemas.Question{
-		Statement:   "What should be scanned? Pick an option, or type paths with commas between them.",
-		Recommended: options[0].Label, Why: "It is where you started okstra. A narrower scope gets a closer look.",
-		Blocks: schemas.BlocksNextPhase,
-	}}.Offering(options...)
-}
-
-func (p place) answeredScope(c schemas.Clarification) ([]string, error) {
-	switch {
-	case c.Took(wholeProject):
-		return []string{"."}, nil
-	case len(c.Picked) > 0:
-		return c.Picked, nil
-	default:
-		return p.readScope(c.Answer)
-	}
-}
-
-func lensQuestion() schemas.Clarification {
-	return schemas.Clarification{Key: "lenses", Scope: schemas.ScopeRun, Form: schemas.FormMany, Question: schemas.Question{
-		Statement: fmt.Sprintf("What should the scan look for? Pick 1 to %d lenses.", mostLenses),
-		Options:   schemas.Lenses(), Blocks: schemas.BlocksNextPhase,
-	}}
 }

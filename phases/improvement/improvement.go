@@ -10,6 +10,8 @@ import (
 	"okstra/internal/store"
 	"okstra/internal/text"
 	"okstra/phases"
+	"okstra/phases/internal/scope"
+	"okstra/prompts"
 	"okstra/schemas"
 )
 
@@ -19,8 +21,8 @@ var profile string
 const pickKey = "pick"
 
 var (
-	// optionsStep holds as much of the scan as the flags gave, and scanStep all of it.
-	optionsStep = run.Step[scan]{Key: "options"}
+	// optionsStep holds as much of the scan as the flags and the brief gave, and scanStep all of it.
+	optionsStep = run.Step[given]{Key: "options"}
 	readingStep = run.Step[reading]{Key: "read"}
 	scanStep    = run.Step[scan]{Key: "scan"}
 	offerStep   = run.Step[offer]{Key: "offer"}
@@ -30,7 +32,8 @@ var (
 func Type() phases.TaskType {
 	return phases.TaskType{
 		Profile: phases.MustProfile(profile), Admit: admit, Conduct: conduct, Conclude: conclude,
-		Steps: []run.AnyStep{optionsStep, readingStep, scanStep, offerStep}, Choices: []schemas.Choice{wholeProject},
+		Steps:   []run.AnyStep{optionsStep, readingStep, scanStep, run.Briefing, offerStep},
+		Choices: []schemas.Choice{wholeProject, excludeNothing, goOn, excludeGenerated, changePaths, changeExclusions, changeLenses},
 		Answers: func() []*schemas.Schema {
 			return []*schemas.Schema{schemas.For[schemas.ImprovementScan](), schemas.For[schemas.Draft[schemas.ImprovementRanking]]()}
 		},
@@ -38,19 +41,17 @@ func Type() phases.TaskType {
 }
 
 func admit(_ context.Context, a *phases.Admission) error {
-	_, err := place{a.Engine.Store.Root(), a.Engine.Folder}.readOptions(a.Request.Options)
+	_, err := readGiven(scope.Place{Root: a.Engine.Store.Root(), Folder: a.Engine.Folder}, a.Request.Options, a.Brief)
 	return err
 }
 
 func conduct(ctx context.Context, l *phases.Lead) error {
-	sc, err := confirm(ctx, l)
+	sc, briefing, err := settle(ctx, l)
 	if err != nil {
 		return err
 	}
-	if _, err := l.Snapshot(ctx); err != nil {
-		return err
-	}
-	if _, err := phases.Analyse(ctx, l, phases.Batch[schemas.ImprovementScan]{Assign: phases.Everyone(phases.Assignment{Data: sc})}); err != nil {
+	assignment := phases.Assignment{Data: sc, Attachments: []prompts.Attachment{{Title: "What the scope holds, going by names, sizes and commits", Text: briefing}}}
+	if _, err := phases.Analyse(ctx, l, phases.Batch[schemas.ImprovementScan]{Assign: phases.Everyone(assignment)}); err != nil {
 		return err
 	}
 	if err := l.Converge(ctx); err != nil {

@@ -10,7 +10,7 @@ rounds: 2
 phases: [intake, analyse, vote, report, persist]
 routes: [done]
 options:
-  - {name: scope, usage: "scan these `PATHS`, with commas between them; . is all of where you are (default: ask)"}
+  - {name: scope, usage: "scan these `PATHS`, with commas between them; . is all of where you are (default: the brief's, else ask)"}
   - {name: exclude, usage: "leave these `PATHS` or patterns out of the scan, as in vendor,*.pb.go"}
-  - {name: lenses, usage: "1 to 4 `LENSES` of correctness, security, performance, reliability, architecture, readability, tests, docs (default: ask)"}
-  - {name: max-candidates, usage: "offer at most `N` candidates, up to 12 (default 8)"}
+  - {name: lenses, usage: "1 to 4 `LENSES` of correctness, security, performance, reliability, architecture, readability, tests, docs (default: the brief's, else ask)"}
+  - {name: max-candidates, usage: "offer at most `N` candidates, up to 12 (default: the brief's, else 8)"}

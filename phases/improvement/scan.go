@@ -1,16 +1,14 @@
 package improvement
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"os"
-	"path"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
+	"okstra/internal/brief"
+	"okstra/phases/internal/scope"
 	"okstra/schemas"
 )
 
@@ -20,96 +18,59 @@ const (
 	mostCandidates  = 12
 )
 
-// A scan is what the operator wants looked at. Its paths are from the project's root.
+// A scan is what the operator wants looked at.
 type scan struct {
-	Scope   []string `json:"scope"`
-	Exclude []string `json:"exclude,omitempty"`
-	Lenses  []string `json:"lenses"`
-	Most    int      `json:"mostCandidates"`
+	scope.Scope
+	Lenses []string `json:"lenses"`
+	Most   int      `json:"mostCandidates"`
 }
 
-// A place is where the operator's paths are looked for: in the folder that they started in, then at the root.
-type place struct{ root, folder string }
+// given is as much of a scan as the flags and the brief give.
+type given struct {
+	scan
+	// Missing and BadLenses say what is wrong with the brief's paths and lenses, which are then asked for.
+	Missing   string   `json:"missing,omitempty"`
+	BadLenses string   `json:"badLenses,omitempty"`
+	Warnings  []string `json:"warnings,omitempty"`
+}
 
-// readOptions returns as much of a scan as the options give.
-func (p place) readOptions(options map[string]string) (sc scan, err error) {
-	fault := func(option string, cause error) {
-		if cause != nil {
-			err = errors.Join(err, fmt.Errorf("--%s: %w", option, cause))
-		}
-	}
-	var cause error
-	if list := options["scope"]; list != "" {
-		sc.Scope, cause = p.readScope(list)
-		fault("scope", cause)
-	}
+// readGiven lets each flag win over its key in the brief. Only a flag can be an error.
+func readGiven(where scope.Place, options map[string]string, b brief.Brief) (given, error) {
+	area, badArea := where.Read(options, b)
+	g := given{scan: scan{Scope: area.Scope, Most: usualCandidates}, Missing: area.Missing, Warnings: area.Warnings}
+	var badLenses, badCap, fault error
 	if list := options["lenses"]; list != "" {
-		sc.Lenses, cause = readLenses(strings.Fields(strings.ReplaceAll(list, ",", " ")))
-		fault("lenses", cause)
-	}
-	sc.Exclude, cause = p.readExclusions(options["exclude"])
-	fault("exclude", cause)
-	sc.Most, cause = strconv.Atoi(cmp.Or(options["max-candidates"], strconv.Itoa(usualCandidates)))
-	if cause != nil || sc.Most < 1 || sc.Most > mostCandidates {
-		fault("max-candidates", fmt.Errorf("%.20q is not a number from 1 to %d", options["max-candidates"], mostCandidates))
-	}
-	return sc, err
-}
-
-func (p place) readScope(list string) ([]string, error) {
-	var scope []string
-	for _, name := range split(list) {
-		found, ok := p.find(name)
-		if !ok {
-			return nil, fmt.Errorf("the project has no file or folder %.80q; give paths inside it, with commas between them", name)
-		}
-		scope = append(scope, found)
-	}
-	if len(scope) == 0 {
-		return nil, errors.New("no path is named; . is all of where you are")
-	}
-	return scope, nil
-}
-
-func (p place) readExclusions(list string) ([]string, error) {
-	patterns := split(list)
-	for i, pattern := range patterns {
-		if found, ok := p.find(pattern); ok && strings.Contains(pattern, "/") {
-			patterns[i] = found
-		} else if _, err := path.Match(pattern, ""); err != nil || !filepath.IsLocal(pattern) {
-			return nil, fmt.Errorf("%.80q is neither a path inside the project nor a pattern such as *.pb.go", pattern)
+		g.Lenses, badLenses = listedLenses(list)
+	} else if list := scope.Listed(b, "priority-lenses"); list != "" {
+		if g.Lenses, fault = listedLenses(list); fault != nil {
+			g.BadLenses = fault.Error()
 		}
 	}
-	return patterns, nil
-}
-
-func (p place) find(name string) (string, bool) {
-	root, err := os.OpenRoot(p.root)
-	if err != nil {
-		return "", false
-	}
-	defer root.Close()
-	candidates := []string{path.Join(p.folder, name), name}
-	if path.IsAbs(name) {
-		inside, _ := filepath.Rel(p.root, name)
-		candidates = []string{inside}
-	}
-	for _, candidate := range candidates {
-		if _, err := root.Stat(candidate); err == nil {
-			return candidate, true
+	if number := options["max-candidates"]; number != "" {
+		g.Most, badCap = readCap(number)
+	} else if number := scope.Listed(b, "candidate-cap"); number != "" {
+		if g.Most, fault = readCap(number); fault != nil {
+			g.Warnings = append(g.Warnings, fmt.Sprintf("The brief's candidate-cap is not used: %v. At most %d candidates are offered.", fault, g.Most))
 		}
 	}
-	return "", false
+	return g, errors.Join(badArea, scope.OfFlag("lenses", badLenses), scope.OfFlag("max-candidates", badCap))
 }
 
-func split(list string) []string {
-	var names []string
-	for name := range strings.FieldsFuncSeq(list, func(r rune) bool { return r == ',' || r == '\n' }) {
-		if name = strings.TrimSpace(name); name != "" {
-			names = append(names, path.Clean(name))
-		}
+// readCap returns the nearest number that will do, even with an error.
+func readCap(typed string) (int, error) {
+	n, _ := strconv.Atoi(typed) // 0 for what is no number
+	if n >= 1 && n <= mostCandidates {
+		return n, nil
 	}
-	return names
+	nearest := usualCandidates
+	if n > mostCandidates {
+		nearest = mostCandidates
+	}
+	return nearest, fmt.Errorf("%.20q is not a number from 1 to %d", typed, mostCandidates)
+}
+
+func listedLenses(list string) ([]string, error) {
+	return readLenses(strings.Fields(strings.Join(scope.Split(list), " ")))
 }
 
 func readLenses(names []string) ([]string, error) {
@@ -127,27 +88,4 @@ func readLenses(names []string) ([]string, error) {
 		return nil, fmt.Errorf("a scan takes 1 to %d lenses, not %d", mostLenses, len(lenses))
 	}
 	return lenses, nil
-}
-
-// covers reports whether file lies in the scope, and neither it nor a folder above it is left out.
-func (sc scan) covers(file string) bool {
-	inside := slices.Contains(sc.Scope, ".")
-	for at := file; at != "." && at != "/"; at = path.Dir(at) {
-		if slices.ContainsFunc(sc.Exclude, func(pattern string) bool { return excludes(pattern, at) }) {
-			return false
-		}
-		inside = inside || slices.Contains(sc.Scope, at)
-	}
-	return inside
-}
-
-// excludes matches as .gitignore does: a pattern with no slash, or after "**/", holds at any depth.
-func excludes(pattern, name string) bool {
-	pattern, anyDepth := strings.CutPrefix(pattern, "**/")
-	if slashes := strings.Count(pattern, "/"); anyDepth || slashes == 0 {
-		parts := strings.Split(name, "/")
-		name = path.Join(parts[max(len(parts)-slashes-1, 0):]...)
-	}
-	matched, _ := path.Match(pattern, name)
-	return matched || pattern == name
 }

@@ -43,11 +43,11 @@ func conclude(s run.State) run.Outcome {
 			"No candidate is valid. Answer what is open or change the brief, then: okstra run %s --task %s\n"+
 				"Or name a direction yourself: okstra run %s --task %[2]s --direction 'how to do it'", s.Type, s.Task, route.Planning)}
 	}
-	o.Body, o.Sections = phases.JSON(selection), sections(selection)
+	o.Body, o.Sections = phases.JSON(selection), sections(s, selection)
 	return o
 }
 
-func sections(selection schemas.Selection) []schemas.Section {
+func sections(s run.State, selection schemas.Selection) []schemas.Section {
 	ranking := schemas.NewTable([]string{"Direction", "Score", "Feasible", "Standing"}, selection.Directions, func(d schemas.Direction) []string {
 		standing := "can be picked"
 		if d.ID == selection.Picked {
@@ -62,6 +62,7 @@ func sections(selection schemas.Selection) []schemas.Section {
 	})
 	return []schemas.Section{{Title: "Directions", Blocks: []schemas.Block{
 		{Table: ranking},
+		{Caption: "Candidates that lack only a vote", Items: owedVotes(s, selection.Directions)},
 		{Caption: "Trade-offs", Table: sideBySide(valid(selection.Directions))},
 		{Caption: "Open facts", Table: facts},
 	}}}

@@ -82,7 +82,9 @@ func conduct(ctx context.Context, l *phases.Lead) error {
 	if _, validated := t.validated(directions); validated || len(directions) == 0 {
 		return nil
 	}
-	_, err = l.Raise(t.pick(directions))
+	question := t.pick(directions)
+	question.Detail = strings.Join(owedVotes(l.State(), directions), "\n")
+	_, err = l.Raise(question)
 	return err
 }
 

@@ -11,3 +11,5 @@ phases: [intake, analyse, vote, report, persist]
 routes: [done]
 options:
   - {name: build-on, usage: "build on the earlier analysis in `TASK`, or on none (default: the nearest)"}
+  - {name: scope, usage: "analyse only these `PATHS` (default: the brief's, else the whole project)"}
+  - {name: exclude, usage: "leave these `PATHS` or patterns out of the analysis"}

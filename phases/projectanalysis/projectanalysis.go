@@ -14,15 +14,16 @@ var profile string
 
 // Type returns the task type. It builds on the last map, whose features keep their ids.
 func Type() phases.TaskType {
-	return survey.Kind[schemas.ProjectMap]{Profile: profile, BuildsOn: "project-analysis", Topics: topics}.Type()
+	return survey.Kind[schemas.ProjectMap]{Profile: profile, BuildsOn: "project-analysis", Sort: sorted}.Type()
 }
 
-func topics(m schemas.ProjectMap) []survey.Topic {
-	return []survey.Topic{
-		{Title: "Components", Points: m.Components},
-		{Title: "Entry points", Points: m.EntryPoints},
-		{Title: "Dependencies", Points: m.Dependencies},
-		{Title: "Integrations", Points: m.Integrations},
-		{Title: "Features", Points: m.Features, Prefix: "PF"},
-	}
+func sorted(m schemas.ProjectMap) survey.Sorted {
+	return survey.Sorted{Replies: m.Revision, Topics: []survey.Topic{
+		{Title: "Components", Prefix: "PC", Points: m.Components},
+		{Title: "Entry points", Prefix: "PE", Points: m.EntryPoints, Entered: true},
+		{Title: "Dependencies", Prefix: "PD", Points: m.Dependencies},
+		{Title: "Integrations", Prefix: "PI", Points: m.Integrations},
+		{Title: "Features", Prefix: survey.FeaturePrefix, Points: m.Features},
+		{Title: "Links", Prefix: "PL", Links: m.Links},
+	}}
 }

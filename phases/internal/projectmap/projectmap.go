@@ -10,6 +10,7 @@ import (
 	"okstra/internal/store"
 	"okstra/internal/text"
 	"okstra/phases/internal/route"
+	"okstra/phases/internal/scope"
 	"okstra/prompts"
 )
 
@@ -23,7 +24,10 @@ const (
 )
 
 // body is what a hint takes of a project analysis.
-type body struct{ Parts []part }
+type body struct {
+	Within scope.Scope
+	Parts  []part
+}
 
 type part struct {
 	Title   string
@@ -62,6 +66,9 @@ func Hint(s run.State, exact bool) prompts.Attachment {
 		freshness, advice = "exact", "It was drawn from this very code."
 	}
 	drawn, _ := run.Product[body]{Type: route.ProjectAnalysis}.Of(s)
+	if !drawn.Within.Whole() {
+		advice += fmt.Sprintf(" It covers only %s.", text.Head(drawn.Within.String(), longestEntry))
+	}
 	hint := advice + " Use it to find your way. It is never evidence: read and cite the files themselves.\n"
 	return prompts.Attachment{Title: fmt.Sprintf("A map of the project (%s)", freshness), Text: hint + outline(drawn.Parts, longestHint-len(hint))}
 }

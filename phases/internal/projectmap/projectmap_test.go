@@ -15,7 +15,7 @@ func TestALargeMapIsCutToSizeAndKeepsEveryPart(t *testing.T) {
 	doubted := []entry{{Name: "Hunch", Uncertain: true}, {Name: "Checkout"}}
 	s := run.State{Outcome: &run.Outcome{}}
 	s.Type = route.ProjectAnalysis
-	s.Outcome.Body, _ = json.Marshal(body{[]part{{"Components", many}, {"Features", doubted}}})
+	s.Outcome.Body, _ = json.Marshal(body{Parts: []part{{"Components", many}, {"Features", doubted}}})
 
 	hint := Hint(s, false).Text
 	if len(hint) > longestHint || strings.Contains(hint, "Hunch") {

@@ -9,19 +9,25 @@ import (
 
 	"okstra/internal/run"
 	"okstra/phases"
+	"okstra/phases/internal/scope"
 	"okstra/schemas"
 )
 
 // An entry points at no more places than this; its findings have the rest.
 const mostPlaces = 4
 
-// Analysis is the body of a report: the writer's points, held against the votes.
+// Analysis is the body of a report: the writer's points, held against the votes and the scope.
 type Analysis struct {
-	Subject  string  `json:"subject,omitempty"`
-	BuildsOn *Source `json:"buildsOn,omitempty"`
-	Parts    []Part  `json:"parts"`
-	// leftOut names the points that rest on no finding, or only on rejected ones. Later runs are not told of them.
-	leftOut []string
+	Subject  string      `json:"subject,omitempty"`
+	Within   scope.Scope `json:"within,omitzero"`
+	BuildsOn *Source     `json:"buildsOn,omitempty"`
+	Revises  *run.Ref    `json:"revises,omitempty"`
+	Revision []Reply     `json:"revision,omitempty"`
+	Parts    []Part      `json:"parts"`
+	// leftOut names the points that rest on no finding, or only on rejected ones, and
+	// outside those that the scope does not hold. Later runs are told of neither.
+	leftOut, outside []string
+	warnings         []string
 }
 
 // A Part is the entries under one heading.
@@ -34,7 +40,7 @@ type Part struct {
 type Entry struct {
 	ID string `json:"id,omitempty"`
 	schemas.SurveyPoint
-	// Places are the citations that check out, as "path:line".
+	// Places are the citations that check out and lie inside the scope, as "path:line".
 	Places []string `json:"places"`
 	// Uncertain marks an entry none of whose findings was upheld.
 	Uncertain bool `json:"uncertain,omitempty"`
@@ -53,30 +59,77 @@ func (e Entry) String() string {
 	return fmt.Sprintf("%s: %s [%s]", e.label(), e.Statement, strings.Join(e.Places, ", "))
 }
 
-func assemble(s run.State, start inputs, topics []Topic) Analysis {
-	a := Analysis{Subject: start.Subject}
+func entriesOf(parts []Part) (entries []Entry) {
+	for _, part := range parts {
+		entries = append(entries, part.Entries...)
+	}
+	return entries
+}
+
+// reviewable leaves out the entries that the release stored without an id.
+func reviewable(parts []Part) (named []schemas.Reviewable) {
+	for _, e := range entriesOf(parts) {
+		if e.ID != "" {
+			named = append(named, schemas.Reviewable{ID: e.ID, Name: e.Name, Statement: e.Statement})
+		}
+	}
+	return named
+}
+
+func assemble(s run.State, start inputs, draft Sorted) Analysis {
+	a := Analysis{Subject: start.Subject, Within: start.Within.Scope}
 	if start.Basis != nil {
 		a.BuildsOn = &start.Basis.Source
 	}
-	for _, topic := range topics {
+	for _, topic := range draft.Topics {
+		if topic.Links != nil {
+			topic.Points = a.linked(topic.Links)
+		}
 		part := Part{Title: topic.Title, Entries: []Entry{}}
 		for _, point := range topic.Points {
-			if entry := support(s, point); len(entry.Findings) > 0 {
+			switch entry := support(s, point, a.Within, topic.Entered); {
+			case len(entry.Findings) > 0:
 				part.Entries = append(part.Entries, entry)
-			} else {
+			case len(support(s, point, scope.Scope{}, false).Findings) > 0:
+				a.outside = append(a.outside, point.Name+": "+strings.Join(point.Findings, ", "))
+			default:
 				a.leftOut = append(a.leftOut, point.Name+": "+cmp.Or(strings.Join(phases.Cited(s, point.Findings), ", "), "no finding"))
 			}
 		}
-		if topic.Prefix != "" {
-			number(part.Entries, topic.Prefix, start.Basis.Numbered())
-		}
+		number(part.Entries, topic.Prefix, start.earlier())
 		a.Parts = append(a.Parts, part)
+	}
+	if start.Revises != nil {
+		start.Revises.hold(s, &a, draft.Replies)
 	}
 	return a
 }
 
-// support returns point with only the findings that still stand.
-func support(s run.State, point schemas.SurveyPoint) Entry {
+// linked returns the links whose two ends are entries of the first part, and warns of the others.
+func (a *Analysis) linked(links []schemas.SurveyLink) (points []schemas.SurveyPoint) {
+	components := a.Parts[0].Entries
+	find := func(name string) int {
+		return slices.IndexFunc(components, func(e Entry) bool { return sameName(e.Name) == sameName(name) })
+	}
+	var loose []string
+	for _, link := range links {
+		if from, to := find(link.From), find(link.To); from >= 0 && to >= 0 {
+			points = append(points, schemas.SurveyPoint{Name: components[from].Name + " → " + components[to].Name, Statement: link.Statement, Findings: link.Findings})
+		} else {
+			loose = append(loose, link.From+" → "+link.To)
+		}
+	}
+	if len(loose) > 0 {
+		a.warnings = append(a.warnings, fmt.Sprintf("These links are left out, since they name what is no component of the map: %s.", strings.Join(loose, ", ")))
+	}
+	return points
+}
+
+func sameName(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
+
+// support returns point with only the findings that still stand, and cite something inside the scope.
+// Where something is entered is what its finding cites first, so that citation must lie inside.
+func support(s run.State, point schemas.SurveyPoint, within scope.Scope, entered bool) Entry {
 	entry := Entry{SurveyPoint: point, Places: []string{}, Uncertain: true}
 	entry.Findings = nil
 	for _, id := range point.Findings {
@@ -84,9 +137,14 @@ func support(s run.State, point schemas.SurveyPoint) Entry {
 		if !ok || f.Rejected() || slices.Contains(entry.Findings, f.ID) {
 			continue
 		}
+		cited := slices.DeleteFunc(slices.Clone(f.Evidence), schemas.Evidence.Invented)
+		inside := slices.DeleteFunc(slices.Clone(cited), func(e schemas.Evidence) bool { return !within.Covers(e.Path) })
+		if !within.Whole() && (len(inside) == 0 || entered && !within.Covers(cited[0].Path)) {
+			continue
+		}
 		entry.Findings, entry.Uncertain = append(entry.Findings, f.ID), entry.Uncertain && !f.Upheld()
-		for _, e := range f.Evidence {
-			if place := fmt.Sprintf("%s:%d", e.Path, e.Line); !e.Invented() && len(entry.Places) < mostPlaces && !slices.Contains(entry.Places, place) {
+		for _, e := range inside {
+			if place := fmt.Sprintf("%s:%d", e.Path, e.Line); len(entry.Places) < mostPlaces && !slices.Contains(entry.Places, place) {
 				entry.Places = append(entry.Places, place)
 			}
 		}
@@ -96,54 +154,20 @@ func support(s run.State, point schemas.SurveyPoint) Entry {
 
 // number gives each entry an id. People write ids down, so a name that had one before keeps it, and no other name gets it.
 func number(entries []Entry, prefix string, earlier []Entry) {
-	last, had := 0, map[string]string{}
+	last, had := 0, map[string][]string{}
 	for _, e := range earlier {
-		n, _ := strconv.Atoi(strings.TrimPrefix(e.ID, prefix+"-"))
-		last, had[strings.ToLower(e.Name)] = max(last, n), e.ID
+		if digits, ok := strings.CutPrefix(e.ID, prefix+"-"); ok {
+			n, _ := strconv.Atoi(digits)
+			last, had[sameName(e.Name)] = max(last, n), append(had[sameName(e.Name)], e.ID)
+		}
 	}
 	for i := range entries {
-		name := strings.ToLower(entries[i].Name)
-		if entries[i].ID = had[name]; entries[i].ID == "" {
+		name := sameName(entries[i].Name)
+		if ids := had[name]; len(ids) > 0 {
+			entries[i].ID, had[name] = ids[0], ids[1:]
+		} else {
 			last++
 			entries[i].ID = fmt.Sprintf("%s-%03d", prefix, last)
 		}
-		delete(had, name)
 	}
-}
-
-func outline(parts []Part) string {
-	var out strings.Builder
-	for _, part := range parts {
-		if len(part.Entries) > 0 {
-			fmt.Fprintf(&out, "\n%s\n", part.Title)
-		}
-		for _, entry := range part.Entries {
-			fmt.Fprintf(&out, "- %s\n", entry)
-		}
-	}
-	return out.String()
-}
-
-func (a Analysis) sections() []schemas.Section {
-	blocks := []schemas.Block{{Caption: "Subject", Text: a.Subject}}
-	if b := a.BuildsOn; b != nil {
-		seen := "it saw this very code"
-		if b.Freshness == Stale {
-			seen = "the code has changed since"
-		}
-		if b.Code.Commit != "" {
-			seen = fmt.Sprintf("at commit %.10s; %s", b.Code.Commit, seen)
-		}
-		blocks = append(blocks, schemas.Block{Caption: "Builds on", Text: fmt.Sprintf("%s: %s (%s)", b.Ref, b.Freshness, seen)})
-	}
-	for _, part := range a.Parts {
-		blocks = append(blocks, schemas.Block{
-			Caption: part.Title,
-			Table: schemas.NewTable([]string{"Name", "Statement", "Where", "Rests on"}, part.Entries, func(e Entry) []string {
-				return []string{e.label(), e.Statement, strings.Join(e.Places, ", "), strings.Join(e.Findings, ", ")}
-			}),
-		})
-	}
-	blocks = append(blocks, schemas.Block{Caption: "Left out, since no finding that stands supports them", Items: a.leftOut})
-	return []schemas.Section{{Title: "Analysis", Blocks: blocks}}
 }

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"okstra/internal/run"
 	"okstra/internal/store"
+	"okstra/phases/internal/scope"
 )
 
 // buildOnOption names the task whose analysis to build on, or is buildOnNothing.
@@ -40,24 +42,17 @@ type Source struct {
 // A Basis is an earlier analysis to build on.
 type Basis struct {
 	Source
-	Summary string `json:"summary"`
-	Parts   []Part `json:"parts"`
+	Within  scope.Scope `json:"within,omitzero"`
+	Summary string      `json:"summary"`
+	Parts   []Part      `json:"parts"`
 }
 
-// Numbered returns the entries that have an id. A nil basis has none.
-func (b *Basis) Numbered() []Entry {
-	if b == nil {
-		return nil
-	}
-	var numbered []Entry
-	for _, part := range b.Parts {
-		for _, entry := range part.Entries {
-			if entry.ID != "" {
-				numbered = append(numbered, entry)
-			}
-		}
-	}
-	return numbered
+// FeaturePrefix starts the id of a feature in a project's map.
+const FeaturePrefix = "PF"
+
+// Features returns the features of a project's map.
+func (b *Basis) Features() []Entry {
+	return slices.DeleteFunc(entriesOf(b.Parts), func(e Entry) bool { return !strings.HasPrefix(e.ID, FeaturePrefix+"-") })
 }
 
 // findBasis returns the newest analysis of taskType that the operator has not sent back: from the
@@ -102,7 +97,7 @@ func nearest(tasks *store.Store, among []store.Task, taskType, own string) *Basi
 		}
 		analysis, ok := product(taskType).Of(s)
 		if start, err := inputsStep.Result(s); ok && err == nil {
-			return &Basis{Source: Source{Ref: r.Ref, Code: start.Code}, Summary: s.Outcome.Summary, Parts: analysis.Parts}
+			return &Basis{Source: Source{Ref: r.Ref, Code: start.Code}, Within: analysis.Within, Summary: s.Outcome.Summary, Parts: analysis.Parts}
 		}
 	}
 	return nil

@@ -27,9 +27,9 @@ var (
 // askForReview shows the analysis in the question itself, since that comes before the report.
 func askForReview(l *phases.Lead, summary string, analysis Analysis) error {
 	_, err := l.Raise(schemas.Clarification{
-		Key: reviewKey, Scope: schemas.ScopeReport, Form: schemas.FormOne, Detail: summary + "\n" + outline(analysis.Parts),
+		Key: reviewKey, Scope: schemas.ScopeReport, Form: schemas.FormOne, Detail: analysis.forReview(summary), Reviewable: reviewable(analysis.Parts),
 		Question: schemas.Question{
-			Statement: fmt.Sprintf("Do you accept this %s? You can also request a revision, and say what should change.", l.State().Type),
+			Statement: fmt.Sprintf("Do you accept this %s? You can also request a revision, and name the ids of what should change.", l.State().Type),
 		},
 	}.Offering(acceptOption, rejectOption))
 	return err
@@ -40,7 +40,8 @@ func review(s run.State, o *run.Outcome) {
 	switch o.Verdict = verdict(s); o.Verdict {
 	case rejected:
 		// With no body it reaches no later prompt. Its sections still show what was rejected.
-		o.Body, o.Next = nil, phases.Ready(s.Type, "You rejected the analysis, so nothing is built on it. A new run starts afresh.")
+		o.Body, o.HandsOn = nil, phases.JSON(struct{}{})
+		o.Next = phases.Ready(s.Type, "You rejected the analysis, so nothing is built on it. A new run starts afresh.")
 	case revisionRequested:
 		o.Next = phases.Ready(s.Type, "A new run takes in the revision that you asked for.")
 	default:

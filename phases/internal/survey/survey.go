@@ -4,11 +4,10 @@ package survey
 
 import (
 	"context"
-	"fmt"
 
 	"okstra/internal/run"
 	"okstra/phases"
-	"okstra/prompts"
+	"okstra/phases/internal/scope"
 	"okstra/schemas"
 )
 
@@ -18,18 +17,29 @@ type Kind[Body any] struct {
 	Profile string
 	// BuildsOn is the task type of the analysis before it.
 	BuildsOn string
-	// Topics sorts a draft's points under their headings.
-	Topics func(Body) []Topic
+	Sort     func(Body) Sorted
 	// Subject, if set, says what is to be analysed where the brief alone does not. The basis may be nil.
 	Subject func(request run.Request, brief string, basis *Basis) (string, error)
+	// HandOn, if set, returns all that later task types are told of an analysis.
+	HandOn func([]Part) any
+}
+
+// Sorted is a draft's points under their headings, and what it replies to a review.
+type Sorted struct {
+	Topics  []Topic
+	Replies []schemas.ReviewReply
 }
 
 // A Topic is the points of a draft under one heading.
 type Topic struct {
-	Title  string
-	Points []schemas.SurveyPoint
-	// Prefix, if set, gives each point an id, as "PF" does PF-001.
+	Title string
+	// Prefix gives each point an id, as "PF" does PF-001.
 	Prefix string
+	Points []schemas.SurveyPoint
+	// Links stand in for Points, and must join entries of the first topic.
+	Links []schemas.SurveyLink
+	// Entered marks entry points.
+	Entered bool
 }
 
 // Type returns the task type.
@@ -47,16 +57,10 @@ func product(taskType string) run.Product[Analysis] {
 	return run.Product[Analysis]{Name: "analysis", Type: taskType}
 }
 
-var inputsStep = run.Step[inputs]{Key: "footing"}
-
-// The inputs are what a run starts from.
-type inputs struct {
-	Code    version `json:"code"`
-	Basis   *Basis  `json:"basis,omitempty"`
-	Subject string  `json:"subject,omitempty"`
-}
-
 func (k Kind[Body]) admit(_ context.Context, a *phases.Admission) error {
+	if _, err := (scope.Place{Root: a.Engine.Store.Root(), Folder: a.Engine.Folder}).Read(a.Request.Options, a.Brief); err != nil {
+		return err
+	}
 	basis, err := findBasis(a.Engine.Store, k.BuildsOn, a.Request)
 	if err == nil && k.Subject != nil {
 		_, err = k.Subject(a.Request, a.Brief.Text, basis)
@@ -75,53 +79,34 @@ func (k Kind[Body]) conduct(ctx context.Context, l *phases.Lead) error {
 	if err != nil {
 		return err
 	}
-	given := start.attachments()
-	if _, err := phases.Analyse(ctx, l, phases.Batch[schemas.Analysis]{Assign: phases.Everyone(phases.Assignment{Attachments: given})}); err != nil {
+	if err := warn(l, start.warnings()); err != nil {
+		return err
+	}
+	assignment := phases.Assignment{Attachments: start.attachments(run.RoleAnalyser)}
+	if _, err := phases.Analyse(ctx, l, phases.Batch[schemas.Analysis]{Assign: phases.Everyone(assignment)}); err != nil {
 		return err
 	}
 	if err := l.Converge(ctx); err != nil {
 		return err
 	}
-	draft, err := phases.Write(ctx, l, phases.Writing[Body]{Attachments: given})
+	draft, err := phases.Write(ctx, l, phases.Writing[Body]{Attachments: start.attachments(run.RoleWriter)})
 	if err != nil || draft == nil {
 		return err
 	}
-	return askForReview(l, draft.Summary, assemble(l.State(), start, k.Topics(draft.Body)))
+	analysis := assemble(l.State(), start, k.Sort(draft.Body))
+	if err := warn(l, analysis.warnings); err != nil {
+		return err
+	}
+	return askForReview(l, draft.Summary, analysis)
 }
 
-func (k Kind[Body]) inputs(l *phases.Lead, code version) (inputs, error) {
-	s, start := l.State(), inputs{Code: code}
-	basis, err := findBasis(l.Store, k.BuildsOn, s.Request)
-	if err == nil && k.Subject != nil {
-		start.Subject, err = k.Subject(s.Request, s.Brief, basis)
-	}
-	if err != nil { // what let the run in has been rejected since
-		return start, run.Refuse(schemas.Blocked, "%v", err)
-	}
-	if start.Basis = basis; basis != nil {
-		basis.Freshness = Stale
-		if basis.Code == code {
-			basis.Freshness = Exact
+func warn(l *phases.Lead, warnings []string) error {
+	for _, warning := range warnings {
+		if err := l.Notice("%s", warning); err != nil {
+			return err
 		}
 	}
-	return start, nil
-}
-
-func (in inputs) attachments() []prompts.Attachment {
-	var attachments []prompts.Attachment
-	if in.Subject != "" {
-		attachments = append(attachments, prompts.Attachment{Title: "What to analyse", Text: in.Subject})
-	}
-	if b := in.Basis; b != nil {
-		advice := "It saw this very code. Use what bears on your job as a guide, and cite the files yourself."
-		if b.Freshness == Stale {
-			advice = "The code has changed since. Use what bears on your job as a guide, and check each point before you rely on it."
-		}
-		attachments = append(attachments, prompts.Attachment{
-			Title: fmt.Sprintf("An earlier %s (%s)", b.Type, b.Freshness), Text: advice + "\n\n" + b.Summary + "\n" + outline(b.Parts),
-		})
-	}
-	return attachments
+	return nil
 }
 
 func (k Kind[Body]) conclude(s run.State) run.Outcome {
@@ -133,8 +118,11 @@ func (k Kind[Body]) conclude(s run.State) run.Outcome {
 	if err != nil {
 		return phases.Lacking(s, err)
 	}
-	analysis := assemble(s, start, k.Topics(body))
+	analysis := assemble(s, start, k.Sort(body))
 	o.Body, o.Sections = phases.JSON(analysis), analysis.sections()
+	if k.HandOn != nil {
+		o.HandsOn = phases.JSON(k.HandOn(analysis.Parts))
+	}
 	review(s, &o)
 	return o
 }

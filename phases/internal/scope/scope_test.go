@@ -1,4 +1,4 @@
-package improvement
+package scope
 
 import "testing"
 
@@ -23,7 +23,7 @@ func TestCovers(t *testing.T) {
 		{".", "app/[id]", "app/[id]/page.tsx", false},
 		{"shop/gen", "shop", "shop/gen/wire.go", false},
 	} {
-		if got := (scan{Scope: split(c.scope), Exclude: split(c.exclude)}).covers(c.file); got != c.want {
+		if got := (Scope{Paths: Split(c.scope), Exclude: Split(c.exclude)}).Covers(c.file); got != c.want {
 			t.Errorf("scope %q without %q covers %s: %t", c.scope, c.exclude, c.file, got)
 		}
 	}

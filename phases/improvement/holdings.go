@@ -1,0 +1,168 @@
+package improvement
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"okstra/internal/diff"
+	"okstra/internal/git"
+	"okstra/internal/source"
+	"okstra/internal/text"
+	"okstra/phases/internal/scope"
+)
+
+// A briefing is read in a terminal and paid for in each prompt, so it shows this much.
+const (
+	mostPaths   = 12
+	mostNamed   = 4
+	mostCommits = 3
+	// recentCommits is how many of a path's last commits tell which files change often.
+	recentCommits = 50
+)
+
+// Holdings are what a scan's paths hold. They go by names, sizes and git's log, and no file is read.
+type holdings struct {
+	scan
+	// files has the size of each file in the scope, and leftOut the number that each pattern takes from it.
+	files   map[string]int
+	leftOut map[string]int
+	commits map[string][]git.Touch
+}
+
+func look(ctx context.Context, snapshot git.Snapshot, sc scan) (holdings, error) {
+	h := holdings{scan: sc, files: map[string]int{}, leftOut: map[string]int{}, commits: map[string][]git.Touch{}}
+	err := fs.WalkDir(os.DirFS(snapshot.Dir), ".", func(name string, entry fs.DirEntry, err error) error {
+		inside := (scope.Scope{Paths: sc.Paths}).Covers(name)
+		switch {
+		case err != nil:
+			return err
+		case entry.IsDir() && (entry.Name() == ".git" || !inside && !slices.ContainsFunc(sc.Paths, func(p string) bool { return scope.Under(name, p) })):
+			return fs.SkipDir
+		case entry.IsDir() || !inside:
+		case sc.Covers(name):
+			info, err := entry.Info()
+			if err != nil {
+				return err
+			}
+			h.files[name] = int(info.Size())
+		default:
+			h.leftOut[sc.Excluding(name)]++
+		}
+		return ctx.Err()
+	})
+	if err != nil || snapshot.Commit == "" {
+		return h, err
+	}
+	for _, p := range sc.Paths[:min(len(sc.Paths), mostPaths)] {
+		h.commits[p], _ = git.Repo{Dir: snapshot.Dir}.Recent(ctx, p, recentCommits) // a partial clone may lack the history, and the scan needs none
+	}
+	return h, ctx.Err()
+}
+
+// where returns the sizes of the files that match.
+func (h holdings) where(match func(name string) bool) map[string]int {
+	files := maps.Clone(h.files)
+	maps.DeleteFunc(files, func(name string, _ int) bool { return !match(name) })
+	return files
+}
+
+func isCode(name string) bool { return source.RoleOf(name) == source.Production }
+
+// modules returns the size of the code in each folder that has some.
+func modules(files map[string]int) map[string]int {
+	sizes := map[string]int{}
+	for name, size := range files {
+		if isCode(name) {
+			sizes[path.Dir(name)] += size
+		}
+	}
+	return sizes
+}
+
+// generated returns the folders and files of code that nobody in the project writes, unless the operator asked for just those.
+func (h holdings) generated() []string {
+	isGenerated := func(name string) bool { return diff.File{NewPath: name}.Generated() }
+	found := map[string]bool{}
+	for name := range h.files {
+		if source.LanguageOf(name) == source.Unsupported || !isGenerated(name) {
+			continue
+		}
+		for isGenerated(path.Join(path.Dir(name), "file")) {
+			name = path.Dir(name)
+		}
+		if !slices.ContainsFunc(h.Paths, func(p string) bool { return scope.Under(name, p) }) {
+			found[name] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(found))
+}
+
+// briefing says what each path holds, and what each lens means there.
+func (h holdings) briefing() string {
+	var lines []string
+	for _, p := range h.Paths[:min(len(h.Paths), mostPaths)] {
+		lines = append(lines, h.describe(p)...)
+	}
+	if more := len(h.Paths) - mostPaths; more > 0 {
+		lines = append(lines, fmt.Sprintf("and %d more paths", more))
+	}
+	if len(h.Exclude) > 0 {
+		lines = append(lines, "left out: "+named(h.Exclude, func(pattern string) string { return text.Count(h.leftOut[pattern], "file") }))
+	}
+	if generated := h.generated(); len(generated) > 0 {
+		lines = append(lines, "generated or vendored, and not left out: "+named(generated, nil))
+	}
+	for _, lens := range h.Lenses {
+		lines = append(lines, meaning(lens), "  "+h.through(lens))
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (h holdings) describe(p string) []string {
+	files, bytes := h.where(func(name string) bool { return scope.Under(p, name) }), 0
+	for _, size := range files {
+		bytes += size
+	}
+	lines := []string{fmt.Sprintf("%s: %s, %s", text.Line(scope.Scope{Paths: []string{p}}.String()), text.Count(len(files), "file"), size(bytes))}
+	if sizes := modules(files); len(sizes) > 0 {
+		lines = append(lines, "  modules: "+greatest(sizes, size))
+	}
+	for _, c := range h.commits[p][:min(len(h.commits[p]), mostCommits)] {
+		lines = append(lines, fmt.Sprintf("  %s  %s", c.Day, text.Head(text.Line(c.Subject), 100)))
+	}
+	return lines
+}
+
+// greatest names those with the highest numbers.
+func greatest(numbers map[string]int, word func(int) string) string {
+	names := slices.SortedFunc(maps.Keys(numbers), func(a, b string) int { return cmp.Or(cmp.Compare(numbers[b], numbers[a]), cmp.Compare(a, b)) })
+	return named(names, func(name string) string { return word(numbers[name]) })
+}
+
+// named lists the first few names, each with its remark if there are remarks.
+func named(names []string, remark func(name string) string) string {
+	shown := slices.Clone(names[:min(len(names), mostNamed)])
+	for i, name := range shown {
+		if shown[i] = text.Line(name); remark != nil {
+			shown[i] += " (" + remark(name) + ")"
+		}
+	}
+	if len(names) > mostNamed {
+		return fmt.Sprintf("%s and %d more", strings.Join(shown, ", "), len(names)-mostNamed)
+	}
+	return cmp.Or(strings.Join(shown, ", "), "none")
+}
+
+func size(bytes int) string {
+	if bytes >= 1<<20 {
+		return fmt.Sprintf("%.1f MB", float64(bytes)/(1<<20))
+	}
+	return fmt.Sprintf("%d KB", (bytes+1<<10-1)>>10)
+}
