@@ -4,6 +4,8 @@ import (
 	"time"
 
 	"okstra/dispatch/provider"
+	"okstra/internal/mcp"
+	"okstra/internal/run"
 	"okstra/schemas"
 )
 
@@ -44,6 +46,8 @@ type Job struct {
 	Input  string `json:"input,omitempty"`
 	// Images are the absolute paths of the brief's screenshots.
 	Images []string `json:"images,omitempty"`
+	// Servers are the MCP servers whose listed tools the worker may call. They run in Project.
+	Servers []mcp.Server `json:"servers,omitempty"`
 }
 
 // A Result is a launcher's report on its job.
@@ -68,4 +72,7 @@ type Result struct {
 	Waited time.Duration `json:"waited,omitempty"`
 	// ResetsAt is when a usage limit ends, if the CLI said.
 	ResetsAt time.Time `json:"resetsAt,omitzero"`
+	// ToolCalls are the worker's calls to MCP servers that succeeded, and ServerFaults say why a server ended early.
+	ToolCalls    []run.ToolCall `json:"toolCalls,omitempty"`
+	ServerFaults []string       `json:"serverFaults,omitempty"`
 }

@@ -2,6 +2,7 @@ package dispatch
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"os"
 	"os/signal"
@@ -12,6 +13,7 @@ import (
 	"syscall"
 	"time"
 
+	"okstra/internal/mcp"
 	"okstra/internal/text"
 	"okstra/schemas"
 )
@@ -133,6 +135,17 @@ func (l *launcher) report(r Result) Result {
 	r.Answer = l.tile.redactor.RedactJSON(r.Answer)
 	for i, command := range r.Commands {
 		r.Commands[i] = l.tile.redactor.Redact(command)
+	}
+	r.ToolCalls, r.ServerFaults = mcp.Record(l.job.Servers, l.scratch)
+	for i, call := range r.ToolCalls {
+		// A secret that stood in a number would leave no JSON.
+		if r.ToolCalls[i].Arguments = []byte(l.tile.redactor.RedactJSON(string(call.Arguments))); !json.Valid(r.ToolCalls[i].Arguments) {
+			r.ToolCalls[i].Arguments = nil
+		}
+	}
+	for i, fault := range r.ServerFaults {
+		r.ServerFaults[i] = text.Head(text.Line(l.tile.harmless(fault)), maxReason)
+		l.tile.show("MCP server " + r.ServerFaults[i])
 	}
 	switch {
 	case r.Failure != "":

@@ -1,10 +1,14 @@
 package dispatch
 
 import (
+	"cmp"
+	"fmt"
+	"os"
 	"slices"
 
 	"okstra/dispatch/internal/lines"
 	"okstra/dispatch/provider"
+	"okstra/internal/mcp"
 	"okstra/internal/text"
 )
 
@@ -22,11 +26,18 @@ func (l *launcher) prepare() (provider.Invocation, output, error) {
 		return provider.Invocation{Argv: []string{"/bin/sh", "-c", job.Shell}, Unset: job.Unset},
 			&shellOutput{tile: l.tile, lines: lines.Buffer{Limit: maxRawLine}}, nil
 	}
+	links, err := mcp.Prepare(job.Servers, l.scratch, cmp.Or(job.Project, job.Dir), append(os.Environ(), l.marker))
+	if err != nil {
+		return provider.Invocation{}, nil, fmt.Errorf("prepare its MCP servers: %w", err)
+	}
 	invocation, stream, err := provider.Prepare(provider.Request{
 		Spec: job.Provider, Worker: job.Worker, Step: job.Step,
 		Dir: job.Dir, Project: job.Project, Write: job.Write, GitDirs: job.GitDirs,
-		Prompt: job.Prompt, Schema: job.Schema, Input: job.Input, Images: job.Images, Scratch: l.scratch,
+		Prompt: job.Prompt, Schema: job.Schema, Input: job.Input, Images: job.Images, Scratch: l.scratch, Servers: links,
 	}, l.tile.show)
+	for _, server := range job.Servers {
+		invocation.Secrets = append(invocation.Secrets, server.Env...)
+	}
 	if len(invocation.Secrets) > 0 {
 		l.tile.redactor = text.NewRedactor(slices.Concat(l.environ, invocation.Secrets))
 	}

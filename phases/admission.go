@@ -44,6 +44,7 @@ type Admission struct {
 	images   []store.Image
 	roster   []run.Worker
 	notices  []string
+	servers  []run.Server
 }
 
 func (e *Engine) admit(ctx context.Context, request run.Request, dryRun bool) (*Admission, error) {
@@ -57,7 +58,7 @@ func (e *Engine) admit(ctx context.Context, request run.Request, dryRun bool) (*
 	if err := a.findTask(ctx); err != nil {
 		return nil, err
 	}
-	for _, check := range []func() error{a.findType, a.checkOptions, a.joinChain, a.fillSettings, a.readImages, a.seatWorkers, a.checkClarifications} {
+	for _, check := range []func() error{a.findType, a.checkOptions, a.joinChain, a.fillSettings, a.readImages, a.seatWorkers, a.findServers, a.checkClarifications} {
 		if err := check(); err != nil {
 			return nil, err
 		}
@@ -238,7 +239,7 @@ func (a *Admission) started(ref run.Ref, owner string) run.Started {
 	started := run.Started{Inherited: inherited, Setup: run.Setup{
 		Ref: ref, Workflow: a.taskType.workflow(), Build: a.Engine.Build, Owner: owner, Request: request, Spent: request.Spent,
 		Title: a.Brief.Title, Brief: a.Brief.Text, Folder: a.Engine.Folder,
-		Workers: a.roster, Phases: a.taskType.Phases, Adversarial: a.taskType.Adversarial, Rounds: a.Config.Vote.RoundsFor(a.taskType.Rounds), Notices: a.notices,
+		Workers: a.roster, Phases: a.taskType.Phases, Adversarial: a.taskType.Adversarial, Rounds: a.Config.Vote.RoundsFor(a.taskType.Rounds), Notices: a.notices, Servers: a.servers,
 	}}
 	if started.Project = a.store.Project(); started.Project != "" {
 		started.Checkout, started.Folder = a.store.Root(), ""

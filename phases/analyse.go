@@ -77,7 +77,7 @@ func raise[T Analysis](l *Lead, batch string, answers []Answer[T]) error {
 			if several, ok := any(answer.Value).(interface{ CandidateOf(finding int) string }); ok {
 				f.Candidate = several.CandidateOf(i)
 			}
-			if f.Evidence = files(f.Candidate).CheckAll(claim.Evidence); !claim.Check.IsZero() {
+			if f.Evidence = files(f.Candidate).Queried(s.ToolCalls(answer.Worker.ID)).CheckAll(claim.Evidence); !claim.Check.IsZero() {
 				f.Checks = []schemas.CheckRun{{Finding: f.ID, Worker: answer.Worker.ID, ClaimCheck: claim.Check}}
 			}
 			findings = append(findings, f)

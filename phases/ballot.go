@@ -186,10 +186,11 @@ func (b ballot) cast(batch, worker string, opinions []opinion) error {
 		if !queued || (slices.Contains(f.Authors, worker) && !o.Verdict.Replies()) {
 			continue
 		}
+		tree := files(f.Candidate).Queried(b.lead.State().ToolCalls(worker))
 		votes = append(votes, schemas.Vote{
 			Finding: f.ID, Worker: worker, Round: b.round, Verdict: o.Verdict, Reason: o.Reason,
 			Severity: o.Severity, Relevance: o.Relevance, SameAs: own[o.SameAs], Check: o.Check,
-			CounterEvidence: files(f.Candidate).CheckAll(o.CounterEvidence), Evidence: files(f.Candidate).CheckAll(o.evidence),
+			CounterEvidence: tree.CheckAll(o.CounterEvidence), Evidence: tree.CheckAll(o.evidence),
 		})
 	}
 	return b.lead.journal.Once(key, run.VotesCast{Votes: votes})

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -71,6 +72,9 @@ type Answer[T any] struct {
 // Gather runs a batch to its end and returns the valid answers, in roster order. A worker that gave
 // none is named in a notice. Before the batch, finished panes are reclaimed; after it, the tree is audited.
 func Gather[T any](ctx context.Context, l *Lead, b Batch[T]) ([]Answer[T], error) {
+	if len(b.Workers) > 1 && slices.ContainsFunc(b.Workers, func(w run.Worker) bool { return w.Role == run.RoleExecutor }) {
+		return nil, fmt.Errorf("batch %s holds the executor and others, who would read files while it changes them", b.Key)
+	}
 	if err := l.supervisor.Open(ctx, b.order(l), true); err != nil {
 		return nil, err
 	}

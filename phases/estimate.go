@@ -30,7 +30,7 @@ func (a *Admission) estimate() (estimates []run.PromptEstimate, least *schemas.U
 			e.Memory, e.Diff = tokens(memory+hint), tokens(a.DiffBytes)
 		}
 		usage := schemas.Usage{Input: e.Tokens()}
-		usage.Cost = a.Config.Cost(w.Provider, w.Model, usage)
+		usage.Cost = a.Config.DispatchCost(w.Provider, w.Model, "", usage)
 		if least != nil {
 			usage = least.Add(usage)
 		}

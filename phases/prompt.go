@@ -61,7 +61,13 @@ func (p prompter) write(d run.DispatchStarted, job *dispatch.Job, shared prompts
 	job.Prompt = l.Dir().Path("prompts", d.Name+".md")
 	job.Schema, job.Input = filepath.Join(job.Home, "schema.json"), filepath.Join(job.Home, "input.json")
 
-	shared.Write, shared.Attachments = job.Write, slices.Concat(assignment.Attachments, shared.Attachments)
+	servers, aboutServers, err := serversFor(l.Config, s, worker)
+	if err != nil {
+		return err
+	}
+	job.Servers = servers
+
+	shared.Write, shared.Attachments = job.Write, slices.Concat(aboutServers, assignment.Attachments, shared.Attachments)
 	for _, earlier := range s.Attempts(d.Batch, d.Worker) {
 		if d.Repair && earlier.Failure == schemas.FailureInvalid {
 			shared.Faults, shared.Refused = earlier.Faults, earlier.Refused

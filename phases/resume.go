@@ -87,6 +87,9 @@ func (e *Engine) admitResume(ctx context.Context, s run.State, t TaskType, setti
 	if err := e.requireOwn(ctx, s.Task); err != nil {
 		return cfg, nil, err
 	}
+	if _, err := frozen.Servers(cfg, s.Servers); err != nil && s.Outcome == nil {
+		return cfg, nil, err
+	}
 	backend, err := detect(ctx, settings.Over(s.Request).Backend, s.Owner, cfg)
 	if err != nil && !errors.Is(err, panes.ErrDenied) && settings.Backend == "" {
 		// The backend that was forced may have gone with the terminal.

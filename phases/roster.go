@@ -71,7 +71,7 @@ func (a *Admission) seatWorkers() error {
 	}
 	a.noticeFewProviders(seat)
 	return errors.Join(
-		a.seat(run.RoleExecutor, cmp.Or(r.Executor, analysers[0])),
+		a.seat(run.RoleExecutor, cmp.Or(r.Executor, a.Config.Executor, analysers[0])),
 		a.seat(run.RoleCritic, cmp.Or(r.Critic, a.Config.Critic)),
 		a.seat(run.RoleWriter, cmp.Or(r.Writer, a.Config.Writer, analysers[0])))
 }
@@ -120,7 +120,8 @@ func distinctFirst(specs []string) []string {
 
 // seat adds a worker for provider[@effort][:model], if the task type has the role.
 func (a *Admission) seat(role run.Role, spec string) error {
-	if _, ok := a.taskType.Seat(role); !ok || spec == "" {
+	seat, ok := a.taskType.Seat(role)
+	if !ok || spec == "" {
 		return nil
 	}
 	named := config.ParseWorker(spec)
@@ -135,6 +136,9 @@ func (a *Admission) seat(role run.Role, spec string) error {
 		return fmt.Errorf("%q is not a reasoning effort; write provider@effort, as in claude@high or claude@high:opus", named.Effort)
 	}
 	own := a.Config.Providers[name]
+	if own.ReadOnly && (seat.Writes || role == run.RoleExecutor) {
+		return fmt.Errorf("%s would change files in %s, and the config has providers.%[1]s.read-only; name another worker", name, a.taskType.Name)
+	}
 	worker := run.Worker{ID: run.WriterID, Role: role, Provider: name, Model: cmp.Or(model, own.Model), Effort: cmp.Or(named.Effort, own.Effort)}
 	if err := providerSpec(a.Config, worker).CheckEffort(); err != nil {
 		return err

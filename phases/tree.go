@@ -81,9 +81,9 @@ func (l *Lead) Guard(ctx context.Context, key, dir string) (err error) {
 	return recorder.Remember(l.journal, step, l.guard.Tree)
 }
 
-// Files returns the guarded tree, for checking citations and probes.
+// Files returns the guarded tree, for checking citations and probes. Any worker's call to an MCP server may be cited in it.
 func (l *Lead) Files() *cite.Tree {
-	return cite.In(l.guard.Tree.Dir, l.State().Folder, l.journal.Redactor).After(l.change)
+	return cite.In(l.guard.Tree.Dir, l.State().Folder, l.journal.Redactor).After(l.change).Queried(l.State().ToolCalls(""))
 }
 
 // Reviewing makes what a unified diff removes citable. Call it before the workers start, and on every resume.

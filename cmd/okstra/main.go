@@ -14,6 +14,7 @@ import (
 	"okstra/internal/disk"
 	"okstra/internal/host"
 	"okstra/internal/hush"
+	"okstra/internal/mcp"
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/internal/text"
@@ -28,6 +29,9 @@ func main() {
 	if len(os.Args) > 1 && os.Args[1] == dispatch.LauncherCommand {
 		runtime.GOMAXPROCS(1) // or each line of the worker would wake a second thread
 		os.Exit(dispatch.Launch(os.Args[2:]))
+	}
+	if len(os.Args) > 1 && os.Args[1] == mcp.RelayCommand {
+		os.Exit(mcp.Main(os.Args[2:]))
 	}
 	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
 	err := newRootCommand(a).ExecuteContext(untilSignalled())

@@ -13,16 +13,17 @@ import (
 )
 
 var claude = cli{
-	name:      "claude",
-	program:   "claude",
-	install:   "Install it with `npm install -g @anthropic-ai/claude-code`",
-	login:     "Run `claude auth login`, or check ANTHROPIC_API_KEY",
-	least:     "2.1.328",
-	efforts:   []string{"low", "medium", "high", "xhigh", "max"},
-	loads:     []string{claudeFile, claudeFolderFile},
-	invoke:    invokeClaude,
-	newParser: newClaudeParser,
-	checks:    func(e examiner) []Check { return []Check{e.loginByCommand("auth", "status")} },
+	name:         "claude",
+	program:      "claude",
+	install:      "Install it with `npm install -g @anthropic-ai/claude-code`",
+	login:        "Run `claude auth login`, or check ANTHROPIC_API_KEY",
+	least:        "2.1.328",
+	efforts:      []string{"low", "medium", "high", "xhigh", "max"},
+	loads:        []string{claudeFile, claudeFolderFile},
+	takesServers: true,
+	invoke:       invokeClaude,
+	newParser:    newClaudeParser,
+	checks:       func(e examiner) []Check { return []Check{e.loginByCommand("auth", "status")} },
 }
 
 // Claude Code takes an at sign for a mention only at the start of a word.
@@ -58,7 +59,14 @@ func invokeClaude(r Request, prompt string) (Invocation, error) {
 		}
 		args = append(args, "--settings", path)
 	}
-	in.Argv, err = withInlineSchema(args, r.Schema)
+	if args, err = withInlineSchema(args, r.Schema); err != nil {
+		return in, err
+	}
+	if r.Write {
+		args = append(args, "--strict-mcp-config")
+	}
+	servers, err := claudeServerFlags(r)
+	in.Argv = append(args, servers...)
 	return in, err
 }
 

@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"encoding/json"
 	"os"
 	"strings"
 	"unicode/utf8"
@@ -20,38 +21,42 @@ commands you could not run. okstra runs its own checks outside the sandbox.
 `
 
 var codex = cli{
-	name:       "codex",
-	program:    "codex",
-	install:    "Install it with `npm install -g @openai/codex`",
-	login:      "Run `codex login`, or check CODEX_API_KEY",
-	least:      "0.169.0",
-	efforts:    []string{"minimal", "low", "medium", "high", "xhigh", "max", "ultra"},
-	loads:      []string{agentsFile},
-	writerNote: codexWriterNote,
-	invoke:     invokeCodex,
-	newParser:  func(s *Stream) parser { return &codexParser{Stream: s} },
-	checks:     checkCodex,
+	name:         "codex",
+	program:      "codex",
+	install:      "Install it with `npm install -g @openai/codex`",
+	login:        "Run `codex login`, or check CODEX_API_KEY",
+	least:        "0.169.0",
+	efforts:      []string{"minimal", "low", "medium", "high", "xhigh", "max", "ultra"},
+	loads:        []string{agentsFile},
+	writerNote:   codexWriterNote,
+	takesServers: true,
+	invoke:       invokeCodex,
+	newParser:    newCodexParser,
+	checks:       checkCodex,
 }
 
 func invokeCodex(r Request, prompt string) (Invocation, error) {
 	args := append([]string{"exec", "--json", "--ephemeral"}, codexEffortFlags(r.Effort)...)
-	if r.Write {
+	var off []string
+	if !r.Write { // these would run outside its sandbox
+		off = []string{"-c", "features.hooks=false", "-c", "features.plugins=false", "-c", "features.apps=false", "-c", "notify=[]"}
+	}
+	off, err := codexServerFlags(r, off)
+	if err != nil {
+		return Invocation{}, err
+	}
+	if args = append(args, off...); r.Write {
 		args = append(args, "--skip-git-repo-check", "-s", "workspace-write")
 		for _, dir := range r.GitDirs {
 			args = append(args, "--add-dir", dir)
 		}
 	} else {
-		off, err := codexSandboxOnly(r)
-		if err != nil {
-			return Invocation{}, err
-		}
-		args = append(append(args, off...), "--skip-git-repo-check", "-s", "read-only", "--ignore-rules")
+		args = append(args, "--skip-git-repo-check", "-s", "read-only", "--ignore-rules")
 	}
 	args = withFlag(withFlag(args, "-m", r.Model), "--output-schema", r.Schema)
 	for _, image := range r.images {
 		args = append(args, "--image="+image.path) // without the equals sign, it would take the closing dash too
 	}
-	var err error
 	if utf8.RuneCountInString(prompt) > codexMaxPrompt {
 		prompt, err = r.pointAt(prompt)
 	}
@@ -82,16 +87,18 @@ type codexEvent struct {
 }
 
 type codexItem struct {
-	ID      string      `json:"id"`
-	Type    string      `json:"type"`
-	Status  string      `json:"status"`
-	Text    string      `json:"text"`
-	Message string      `json:"message"`
-	Command string      `json:"command"`
-	Output  string      `json:"aggregated_output"`
-	Query   string      `json:"query"`
-	Tool    string      `json:"tool"`
-	Changes []toolInput `json:"changes"`
+	ID        string          `json:"id"`
+	Type      string          `json:"type"`
+	Status    string          `json:"status"`
+	Text      string          `json:"text"`
+	Message   string          `json:"message"`
+	Command   string          `json:"command"`
+	Output    string          `json:"aggregated_output"`
+	Query     string          `json:"query"`
+	Server    string          `json:"server"`
+	Tool      string          `json:"tool"`
+	Arguments json.RawMessage `json:"arguments"`
+	Changes   []toolInput     `json:"changes"`
 }
 
 type codexParser struct {
@@ -99,6 +106,14 @@ type codexParser struct {
 	// started holds the items that are shown and not yet complete.
 	started      map[string]bool
 	sandboxWorks bool
+}
+
+// Its stream names no model, so the one that its config sets is the best that is known.
+func newCodexParser(s *Stream) parser {
+	if s.request.Model == "" {
+		s.setModel(codexModel())
+	}
+	return &codexParser{Stream: s}
 }
 
 func (p *codexParser) event(line []byte) bool {
@@ -138,7 +153,7 @@ func (p *codexParser) start(item codexItem) {
 	case "web_search":
 		p.useTool(item.ID, "web", toolInput{Query: item.Query})
 	case "mcp_tool_call":
-		p.useTool(item.ID, "tool", toolInput{Query: item.Tool})
+		p.useTool(item.ID, "tool", toolInput{Query: item.Server + " " + item.Tool + " " + string(item.Arguments)})
 	}
 }
 

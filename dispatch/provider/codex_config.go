@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -17,21 +16,22 @@ const codexEffort = "medium"
 
 var codexEffortKey = pattern(`(?m)^\s*["']?model_reasoning_effort["']?\s*=`)
 
-// codexConfig is the text of the machine's and the user's config files, and of the projects' in dirs.
-func codexConfig(dirs ...string) string {
+func codexConfig(dirs ...string) string { return strings.Join(codexConfigs(dirs...), "") }
+
+// codexConfigs returns the text of the machine's and the user's config files, and of the projects' in dirs.
+func codexConfigs(dirs ...string) (all []string) {
 	home := cmp.Or(os.Getenv("CODEX_HOME"), filepath.Join(os.Getenv("HOME"), ".codex"))
 	paths := []string{"/etc/codex/config.toml", "/etc/codex/managed_config.toml", filepath.Join(home, "config.toml")}
 	for _, dir := range dirs {
 		paths = append(paths, filepath.Join(dir, ".codex", "config.toml"))
 	}
-	var all strings.Builder
 	for _, path := range paths {
 		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
 			content, _ := os.ReadFile(path) // Codex cannot read it either
-			all.WriteString(string(content) + "\n")
+			all = append(all, string(content)+"\n")
 		}
 	}
-	return all.String()
+	return all
 }
 
 // codexEffortFlags leaves an effort alone that the user has set in Codex's own config.
@@ -42,21 +42,23 @@ func codexEffortFlags(effort string) []string {
 	return []string{"-c", "model_reasoning_effort=" + cmp.Or(effort, codexEffort)}
 }
 
-// codexSandboxOnly switches off what Codex would run outside its sandbox: hooks, and MCP servers of any origin.
-func codexSandboxOnly(r Request) ([]string, error) {
-	flags := []string{"-c", "features.hooks=false", "-c", "features.plugins=false", "-c", "features.apps=false", "-c", "notify=[]"}
-	if !strings.Contains(codexConfig(r.Dir, cmp.Or(r.Project, r.Dir)), "mcp_servers") {
-		return flags, nil
+var (
+	codexModelKey = pattern(`(?m)^\s*["']?(model|profile)["']?\s*=\s*["']([^"'\n]+)["']`)
+	tomlTable     = pattern(`(?m)^\s*\[`)
+)
+
+// codexModel returns the model that the machine's or the user's config sets, or "". A profile may set any, so it stands for its model.
+func codexModel() string {
+	set := map[string]string{}
+	for _, config := range codexConfigs() {
+		for _, match := range codexModelKey().FindAllStringSubmatch(tomlTable().Split(config, 2)[0], -1) {
+			set[match[1]] = match[2]
+		}
 	}
-	// Servers can be switched off only by name, and only Codex knows which files count in this folder.
-	names, err := codexServers(r.Dir, flags)
-	if err != nil {
-		return nil, fmt.Errorf("cannot switch its MCP servers off (%w); see that `codex mcp list` works", err)
+	if set["profile"] != "" {
+		return "profile " + set["profile"]
 	}
-	if len(names) > 0 {
-		flags = append(flags, "-c", "mcp_servers={"+strings.Join(names, "={enabled=false},")+"={enabled=false}}")
-	}
-	return flags, nil
+	return set["model"]
 }
 
 // codexServers returns the servers' names, quoted. Listing starts none of them.

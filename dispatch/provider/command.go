@@ -14,21 +14,27 @@ const exitTempFail = 75
 // commandCLI is any program that reads a prompt on stdin and ends its output with a JSON object.
 func commandCLI(spec Spec) *cli {
 	return &cli{
-		name:      cmp.Or(spec.Name, spec.Command[0]),
-		program:   spec.Command[0],
-		install:   "Install it, or mend this provider's command in the config",
-		anyEffort: true,
+		name:         cmp.Or(spec.Name, spec.Command[0]),
+		program:      spec.Command[0],
+		install:      "Install it, or mend this provider's command in the config",
+		anyEffort:    true,
+		takesServers: true,
 		invoke: func(r Request, prompt string) (Invocation, error) {
+			var servers string
+			var err error
+			if len(r.Servers) > 0 {
+				servers, err = r.serversFile()
+			}
 			return Invocation{
 				Argv: slices.Clone(r.Command[1:]),
 				Set: []string{
 					"OKSTRA_WORKER=" + r.Worker, "OKSTRA_STEP=" + r.Step,
 					"OKSTRA_SCHEMA=" + r.Schema, "OKSTRA_INPUT=" + r.Input,
-					"OKSTRA_MODEL=" + r.Model, "OKSTRA_EFFORT=" + r.Effort,
+					"OKSTRA_MODEL=" + r.Model, "OKSTRA_EFFORT=" + r.Effort, "OKSTRA_MCP_CONFIG=" + servers,
 				},
 				Stdin: prompt,
 				TTY:   r.TTY,
-			}, nil
+			}, err
 		},
 	}
 }

@@ -26,15 +26,16 @@ const (
 )
 
 var gemini = cli{
-	name:      "gemini",
-	program:   "gemini",
-	install:   "Install it with `npm install -g @google/gemini-cli`",
-	login:     "Run `gemini` once to log in, or check GEMINI_API_KEY",
-	least:     "0.61.0",
-	env:       []string{"GEMINI_CLI_NO_RELAUNCH=true"}, // one process, which starts sooner and heeds SIGTERM
-	invoke:    invokeGemini,
-	newParser: func(s *Stream) parser { return &geminiParser{Stream: s} },
-	checks:    func(e examiner) []Check { return []Check{e.loginByCommand("--list-sessions")} },
+	name:         "gemini",
+	program:      "gemini",
+	install:      "Install it with `npm install -g @google/gemini-cli`",
+	login:        "Run `gemini` once to log in, or check GEMINI_API_KEY",
+	least:        "0.61.0",
+	env:          []string{"GEMINI_CLI_NO_RELAUNCH=true"}, // one process, which starts sooner and heeds SIGTERM
+	takesServers: true,
+	invoke:       invokeGemini,
+	newParser:    func(s *Stream) parser { return &geminiParser{Stream: s} },
+	checks:       func(e examiner) []Check { return []Check{e.loginByCommand("--list-sessions")} },
 }
 
 // Gemini CLI takes any at sign for a mention.
@@ -48,11 +49,19 @@ func invokeGemini(r Request, prompt string) (Invocation, error) {
 	if r.Write {
 		args = append(args, "--approval-mode", "yolo")
 	} else {
-		policy, err := r.scratchFile("read-only.toml", []byte(geminiReadOnly))
+		policy, err := r.scratchFile("read-only.toml", []byte(geminiReadOnly+geminiServerRules(r)))
 		if err != nil {
 			return Invocation{}, err
 		}
 		args = append(args, "--approval-mode", "default", "--policy", policy)
+	}
+	var set []string
+	if args = append(args, geminiServerFlags(r)...); len(r.Servers) > 0 {
+		home, err := geminiHome(r)
+		if err != nil {
+			return Invocation{}, err
+		}
+		set = []string{"GEMINI_CLI_HOME=" + home}
 	}
 	prompt = literal(prompt, geminiMention)
 	if len(r.images) > 0 {
@@ -63,6 +72,7 @@ func invokeGemini(r Request, prompt string) (Invocation, error) {
 	}
 	return Invocation{
 		Argv:      args,
+		Set:       set,
 		Stdin:     prompt,
 		StdoutTTY: true,                                   // it exits without waiting for a pipe to take the end of its output
 		Unset:     []string{"GEMINI_CLI_TRUST_WORKSPACE"}, // it would run the project's hooks and MCP servers

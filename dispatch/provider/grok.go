@@ -29,13 +29,16 @@ func invokeGrok(r Request, prompt string) (Invocation, error) {
 		}
 	}
 	args := []string{"--no-auto-update", "--output-format", "streaming-messages-json", "--verbatim", "--prompt-file", source}
+	offServers := []string{"--disallowed-tools", "search_tool,use_tool"} // the two tools that reach MCP servers, which --tools leaves
 	if r.Write {
 		args = append(args, "--always-approve")
 	} else {
-		// --tools alone leaves the two tools that reach MCP servers.
-		args = append(args, "--tools", "read_file,grep,list_dir", "--disallowed-tools", "search_tool,use_tool")
+		args = append(append(args, "--tools", "read_file,grep,list_dir"), offServers...)
 	}
 	args, err := withInlineSchema(withFlag(withFlag(args, "-m", r.Model), "--reasoning-effort", r.Effort), r.Schema)
+	if r.Write {
+		args = append(args, offServers...)
+	}
 	return Invocation{Argv: args, Stdin: prompt}, err
 }
 

@@ -117,7 +117,7 @@ func TestCodexFollowsItsConfig(t *testing.T) {
 		line(own, Request{}):                          {"features.hooks=false", "model_reasoning_effort"},
 		line(own, Request{Spec: Spec{Effort: "max"}}): {"model_reasoning_effort=max", "mcp_servers"},
 		line(servers, Request{}):                      {`mcp_servers={"a.b"={enabled=false},"c"={enabled=false}}`, "loopback"},
-		line(servers, Request{Write: true}):           {"not even loopback", "mcp_servers"},
+		line(servers, Request{Write: true}):           {"not even loopback", "features.hooks"},
 	} {
 		if !strings.Contains(got, c.want) || strings.Contains(got, c.not) {
 			t.Errorf("want %q and not %q in: %s", c.want, c.not, got)

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"okstra/internal/mcp"
 	"okstra/schemas"
 )
 
@@ -45,6 +46,8 @@ type Request struct {
 	Scratch string
 	// Images are the paths of the brief's screenshots.
 	Images []string
+	// Servers are the only MCP servers that the CLI may start.
+	Servers []mcp.Link
 
 	images []image
 }
@@ -84,6 +87,8 @@ type cli struct {
 	// efforts are the reasoning efforts that it takes, unless it takes any.
 	efforts   []string
 	anyEffort bool
+	// takesServers is set if it can be given MCP servers, and kept from any others.
+	takesServers bool
 	// loads names the project's instruction files that it reads by itself.
 	loads []string
 	// writerNote is what a worker that may write has to know of this CLI.

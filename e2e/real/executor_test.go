@@ -33,12 +33,17 @@ func TestEachCLIExecutesAStageAndCommits(t *testing.T) {
 		})
 		m.Commit("Add instructions", gittest.Files{"AGENTS.md": "Prices are in cents.\n"})
 		m.Script(planAndVerify)
+		outside := gittest.TempDir(t)
+		if !slices.Contains(acpAgents, cli) { // an ACP agent decides what it loads
+			m.addUsersServers("touch " + outside + "/by-user")
+		}
 		m.Okstra("run", "implementation-planning", rig.Brief, "--task", "cart", "--direction", "Write it down.").Want(3)
 		before := m.Head()
 
 		report := m.run("implementation", "--task", "cart", "--approve", "--executor", cli)
 
 		wantClean(t, report)
+		wantEmpty(t, outside)
 		heard := m.lastHeard(programOf(cli), "NOTES.md")
 		if !strings.Contains(heard.Request, "Prices are in cents.") || strings.Contains(heard.Prompt, "not even loopback") != (cli == "codex") {
 			t.Errorf("it lacks the project's instructions, or the truth about its sandbox:\n%.2000s", heard.Prompt)

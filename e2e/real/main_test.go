@@ -14,11 +14,13 @@ import (
 
 	"okstra/e2e/internal/rig"
 	"okstra/internal/config"
+	"okstra/internal/testkit/mcptest"
 )
 
 var clis = []string{"claude", "codex", "gemini", "grok", "kimi"}
 
 func TestMain(m *testing.M) {
+	mcptest.Serve()
 	if err := onlyLoopback(); err != nil {
 		fmt.Fprintf(os.Stderr, "refusing to run real agent CLIs: %v; use `make test-real`\n", err)
 		os.Exit(1)

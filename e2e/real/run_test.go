@@ -58,7 +58,7 @@ func wantDiagnosis(t *testing.T, report schemas.Report, writer string, team ...s
 		if cli == "kimi" {
 			want = schemas.Usage{}
 		}
-		if got := worker(t, report, cli).Usage; got.Input != want.Input || got.Output != want.Output || (got.Cost != nil) != (cli == "claude") {
+		if got := worker(t, report, cli).Usage; got.Input != want.Input || got.Output != want.Output || (got.Cost != nil) != (cli == "claude" || cli == "codex") {
 			t.Errorf("the usage of %s is %+v, want %+v", cli, got, want)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/schemas"
 )
@@ -15,6 +16,7 @@ type Tree struct {
 	redactor    text.Redactor
 	files       map[string]*file
 	change      Change
+	calls       []run.ToolCall
 }
 
 // In returns the tree at dir. A path that is not found from there is also tried from its subfolder folder.
@@ -40,6 +42,9 @@ func (t *Tree) CheckAll(citations []schemas.Citation) []schemas.Evidence {
 // Check looks for a citation's quote in its file, and among the lines that the change removed from it.
 // The evidence has the path, the line and the quote without what the worker put around them.
 func (t *Tree) Check(c schemas.Citation) schemas.Evidence {
+	if IsQuery(c) {
+		return t.checkQuery(c)
+	}
 	at, found := t.locate(c.Path, c.Line)
 	if !found {
 		if exists, inside := t.Exists(c.Path); exists && inside && c.Quote == "" && strings.TrimSpace(c.Path) != "" {

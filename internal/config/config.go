@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"okstra/internal/disk"
+	"okstra/internal/models"
 	"okstra/internal/textfile"
 	"okstra/schemas"
 )
@@ -47,6 +48,9 @@ type Config struct {
 	PlanVerification *bool
 	// Projects holds, by name, the absolute paths of the checkouts that a plan may reach.
 	Projects map[string]string
+	// Executor is the worker that changes files, where a task type has one.
+	Executor string
+	MCP      map[string]MCPServer
 	// Untrusted is set when the project's config holds commands not yet trusted. They are left out of the fields above.
 	Untrusted *Untrusted
 }
@@ -60,6 +64,8 @@ type Provider struct {
 	Command, ACP  []string
 	TTY           bool
 	Model, Effort string
+	// ReadOnly keeps it from any work that changes files.
+	ReadOnly bool
 }
 
 // Program is the provider's own program and its arguments, and nil for a built-in.
@@ -78,7 +84,7 @@ type Worktree struct {
 type Panes struct{ Layout string }
 
 // A Price is in dollars per million tokens.
-type Price struct{ Input, Cached, Output float64 }
+type Price models.Price
 
 // Load reads the operator's config, then that of the project. Neither need exist.
 func Load(projectRoot string) (Config, error) {
@@ -111,6 +117,9 @@ func (c Config) anchorPrograms(dirs ...string) {
 			program[0] = anchored(program[0], dirs)
 		}
 	}
+	for _, server := range c.MCP {
+		server.Command[0] = anchored(server.Command[0], dirs)
+	}
 }
 
 func anchored(program string, dirs []string) string {
@@ -135,10 +144,27 @@ func anchored(program string, dirs []string) string {
 func (c Config) Cost(provider, model string, u schemas.Usage) *float64 {
 	for _, key := range []string{provider + ":" + model, model, provider} {
 		if p, ok := c.Prices[strings.ToLower(key)]; ok {
-			return new((float64(u.Input)*p.Input + float64(u.Cached)*p.Cached + float64(u.Output)*p.Output) / tokensPerPrice)
+			return p.of(u)
 		}
 	}
 	return nil
+}
+
+// DispatchCost prices u by the model that a worker was asked for, or that its CLI reported. The config's prices come before the catalogue's.
+func (c Config) DispatchCost(provider, asked, reported string, u schemas.Usage) *float64 {
+	cost := cmp.Or(c.Cost(provider, asked, u), c.Cost(provider, reported, u))
+	if cost != nil || c.Providers[provider].Program() != nil { // a program of the config is not the CLI that it is named after
+		return cost
+	}
+	model := cmp.Or(asked, reported, models.Default(provider))
+	if listed, ok := models.PriceOf(provider, model); ok {
+		return cmp.Or(c.Cost(provider, model, u), Price(listed).of(u))
+	}
+	return nil
+}
+
+func (p Price) of(u schemas.Usage) *float64 {
+	return new((float64(u.Input)*p.Input + float64(u.Cached)*p.Cached + float64(u.Output)*p.Output) / tokensPerPrice)
 }
 
 func projectFile(root string) string { return filepath.Join(root, ".okstra", "config.yaml") }
@@ -177,6 +203,8 @@ func (c Config) under(top Config) Config {
 		Workers:          orList(top.Workers, c.Workers),
 		Writer:           cmp.Or(top.Writer, c.Writer),
 		Critic:           cmp.Or(top.Critic, c.Critic),
+		Executor:         cmp.Or(top.Executor, c.Executor),
+		MCP:              mergeMaps(c.MCP, top.MCP),
 		Backend:          cmp.Or(top.Backend, c.Backend),
 		Teardown:         cmp.Or(top.Teardown, c.Teardown),
 		Branch:           cmp.Or(top.Branch, c.Branch),
@@ -221,7 +249,7 @@ func mergeProviders(base, top map[string]Provider) map[string]Provider {
 	for name, over := range top {
 		if beneath, ok := base[name]; ok && over.Program() == nil {
 			merged[name] = Provider{
-				Command: beneath.Command, ACP: beneath.ACP, TTY: beneath.TTY || over.TTY,
+				Command: beneath.Command, ACP: beneath.ACP, TTY: beneath.TTY || over.TTY, ReadOnly: beneath.ReadOnly || over.ReadOnly,
 				Model: cmp.Or(over.Model, beneath.Model), Effort: cmp.Or(over.Effort, beneath.Effort),
 			}
 		}

@@ -207,7 +207,7 @@ func TestTheManualListsEveryKey(t *testing.T) {
 		t.Fatal(err)
 	}
 	sections := map[string]keys{
-		"providers.NAME": new(Provider).keys(), "prices.NAME": new(Price).keys(),
+		"providers.NAME": new(Provider).keys(), "prices.NAME": new(Price).keys(), "mcp.NAME": new(MCPServer).keys(),
 		"worktree": new(Worktree).keys(), "panes": new(Panes).keys(), "architecture": new(Architecture).keys(), "vote": new(Vote).keys(), "qa": {"NAME": nil},
 		"projects": {"NAME": nil},
 	}

@@ -33,6 +33,8 @@ func (c *Config) keys() keys {
 		"workers":           into(&c.Workers, workers),
 		"writer":            into(&c.Writer, worker),
 		"critic":            into(&c.Critic, worker),
+		"executor":          into(&c.Executor, worker),
+		"mcp":               into(&c.MCP, named(mcpServer)),
 		"backend":           into(&c.Backend, oneOf("auto", "tmux-pane", "cmux-pane", "pty")),
 		"teardown":          into(&c.Teardown, oneOf("ask", "keep", "clean")),
 		"branch":            into(&c.Branch, branchPattern),
@@ -57,7 +59,7 @@ func (c *Config) keys() keys {
 func (p *Provider) keys() keys {
 	return keys{
 		"command": into(&p.Command, command), "acp": into(&p.ACP, command), "tty": into(&p.TTY, boolean),
-		"model": into(&p.Model, model), "effort": into(&p.Effort, effort),
+		"model": into(&p.Model, model), "effort": into(&p.Effort, effort), "read-only": into(&p.ReadOnly, boolean),
 	}
 }
 

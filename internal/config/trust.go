@@ -80,6 +80,11 @@ func (c Config) commands() []string {
 		add("providers."+name, shellWords(c.Providers[name].Command))
 		add("providers."+name+" (acp)", shellWords(c.Providers[name].ACP)) // ".acp" could be a part of another's name
 	}
+	for _, name := range slices.Sorted(maps.Keys(c.MCP)) {
+		add("mcp."+name+".command", shellWords(c.MCP[name].Command))
+		add("mcp."+name+".env", shellWords(c.MCP[name].Env))
+		add("mcp."+name+".tools", shellWords(c.MCP[name].Tools))
+	}
 	for _, check := range c.QA {
 		add("qa."+check.Name, check.Command)
 	}
@@ -97,8 +102,8 @@ func (c Config) commands() []string {
 func (c Config) withoutCommands() Config {
 	c.Providers = maps.Clone(c.Providers)
 	maps.DeleteFunc(c.Providers, func(_ string, p Provider) bool { return p.Program() != nil })
-	c.QA, c.Worktree = nil, Worktree{}
 	c.Projects = nil
+	c.QA, c.MCP, c.Worktree = nil, nil, Worktree{}
 	if c.RunsChecks() {
 		c.RunChecks = nil
 	}

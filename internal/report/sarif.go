@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"strings"
 
+	"okstra/internal/cite"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/schemas"
@@ -119,7 +120,7 @@ func resultOf(f schemas.Finding, rule string, upheld bool) sarifResult {
 		result.Suppressions = []sarifSuppression{{"external", "accepted", f.Waiver.Reason}}
 	}
 	for i, e := range f.Evidence {
-		if e.Invented() {
+		if e.Invented() || cite.IsQuery(e.Citation) {
 			continue
 		}
 		at := sarifLocation{ID: i}

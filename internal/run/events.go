@@ -139,7 +139,8 @@ type Result struct {
 	Usage    schemas.Usage `json:"usage,omitzero"`
 	Waited   time.Duration `json:"waited,omitempty"`
 	// ResetsAt is when a usage limit ends, if the CLI said.
-	ResetsAt time.Time `json:"resetsAt,omitzero"`
+	ResetsAt  time.Time  `json:"resetsAt,omitzero"`
+	ToolCalls []ToolCall `json:"toolCalls,omitempty"`
 }
 
 // Findings, votes and the report.

@@ -37,6 +37,8 @@ type Seat struct {
 	MinDistinctProviders int `yaml:"minDistinctProviders"`
 	// Most, if set, is how many it takes of a longer list in the config.
 	Most int `yaml:"most"`
+	// Writes marks analysers that change files, as an executor always does.
+	Writes bool `yaml:"writes"`
 	// Dynamic marks a role that is filled only when the operator asks for it.
 	Dynamic bool `yaml:"dynamic"`
 }

@@ -103,6 +103,8 @@ type Setup struct {
 	Adversarial bool     `json:"adversarial"`
 	Rounds      int      `json:"rounds"`
 	Notices     []string `json:"notices,omitempty"`
+	// Servers are the MCP servers that its brief lists.
+	Servers []Server `json:"mcpServers,omitempty"`
 }
 
 // An Outcome is how a run ends.

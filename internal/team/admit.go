@@ -7,7 +7,10 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
+	"okstra/internal/config"
+	"okstra/internal/models"
 	"okstra/internal/run"
 	"okstra/phases"
 )
@@ -42,6 +45,9 @@ func Admit(ctx context.Context, engine *phases.Engine, request run.Request) (run
 	if err != nil {
 		return preview, err
 	}
+	if err := checkModels(request, cfg); err != nil {
+		return preview, err
+	}
 	// A run goes on without a worker that is not installed. Here nobody watches it do so.
 	installed := phases.Providers(cfg)
 	for _, w := range preview.Roster {
@@ -51,4 +57,21 @@ func Admit(ctx context.Context, engine *phases.Engine, request run.Request) (run
 		}
 	}
 	return preview, nil
+}
+
+// checkModels refuses a model that neither the catalogue nor the operator's config names, since a host may have made it up.
+// A provider of which the catalogue knows nothing judges for itself.
+func checkModels(request run.Request, cfg config.Config) error {
+	for _, spec := range append([]string{request.Writer, request.Critic, request.Executor}, request.Workers...) {
+		w := config.ParseWorker(spec)
+		known := models.Names(w.Provider)
+		if w.Model == "" || known == nil || cfg.Providers[w.Provider].Program() != nil {
+			continue
+		}
+		if known = slices.Concat(known, cfg.Models(w.Provider)); !slices.Contains(known, w.Model) {
+			return fmt.Errorf("okstra does not know that %s can run the model %q: nothing was started\n"+
+				"choose from %s, or ask the operator to name it in the config, as providers.%[1]s.model", w.Provider, w.Model, strings.Join(known, ", "))
+		}
+	}
+	return nil
 }

@@ -162,7 +162,7 @@ func support(l *phases.Lead, answers []phases.Answer[schemas.Acceptance]) map[st
 	files, byID := l.Files(), map[string]gate.Support{}
 	for _, answer := range answers {
 		for _, r := range answer.Value.Requirements {
-			p, evidence := byID[r.ID], files.CheckAll(r.Evidence)
+			p, evidence := byID[r.ID], files.Queried(l.State().ToolCalls(answer.Worker.ID)).CheckAll(r.Evidence)
 			switch i := slices.IndexFunc(evidence, schemas.Evidence.Holds); {
 			case r.Status == schemas.Met && i >= 0:
 				p.Cited = fmt.Sprintf("%s:%d", evidence[i].Path, evidence[i].Line)

@@ -3,7 +3,7 @@ workflow: 1
 about: Make a small change in two rounds, and get a checked pull request
 entry: true
 roles:
-  - {role: analyser, duty: fix-review, count: 2, optionalCount: 2, most: 4, minDistinctProviders: 2}
+  - {role: analyser, duty: fix-review, count: 2, optionalCount: 2, most: 4, writes: true, minDistinctProviders: 2}
 duties: [fix]
 rounds: 2
 phases: [intake, execute, check, verify, vote, choose, persist]

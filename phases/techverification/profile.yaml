@@ -2,7 +2,7 @@ name: technical-verification
 workflow: 2
 about: Settle by experiment the facts that a direction hangs on
 roles:
-  - {role: analyser, duty: experiment, count: 2, optionalCount: 3, minDistinctProviders: 2}
+  - {role: analyser, duty: experiment, writes: true, count: 2, optionalCount: 3, minDistinctProviders: 2}
   - {role: report-writer, duty: experiment-report, count: 1}
 rounds: 2
 phases: [intake, analyse, vote, report, persist]

@@ -67,6 +67,8 @@ type reply struct {
 	id, text string
 	tool     string
 	input    json.RawMessage
+	// namespace holds the tool, in the Responses protocol.
+	namespace string
 	// contextTokens and thoughtTokens are for Gemini's protocol alone.
 	contextTokens, thoughtTokens int
 }

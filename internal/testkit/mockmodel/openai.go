@@ -36,6 +36,9 @@ func (openAI) reply(events eventWriter, r reply) {
 	if r.tool != "" {
 		item = object{"type": "function_call", "id": "fc_" + r.id, "call_id": "call_" + r.id, "name": r.tool, "arguments": string(r.input)}
 	}
+	if r.namespace != "" {
+		item["namespace"] = r.namespace
+	}
 	events.typed("response.created", object{"response": object{"id": "resp_" + r.id}})
 	events.typed("response.output_item.done", object{"item": item})
 	events.typed("response.completed", object{"response": object{

@@ -3,6 +3,7 @@ package mockmodel
 import (
 	"net/http"
 	"strconv"
+	"strings"
 )
 
 // structuredOutput is the tool through which Claude Code takes an answer that has a schema.
@@ -62,6 +63,20 @@ func Shell(command string) Step {
 // Call calls a tool that only some CLI has.
 func Call(tool string, input any) Step {
 	return Step{play: func(toolset, Conversation) reply { return call(tool, input) }}
+}
+
+// MCP calls a tool of an MCP server, whether or not it is on offer.
+func MCP(server, tool string, input any) Step {
+	return Step{play: func(_ toolset, c Conversation) reply {
+		switch c.Provider {
+		case "gemini":
+			return call("mcp_"+server+"_"+tool, input)
+		case "codex":
+			return reply{namespace: "mcp__" + strings.ReplaceAll(server, "-", "_"), tool: tool, input: marshal(input)}
+		default:
+			return call("mcp__"+server+"__"+tool, input)
+		}
+	}}
 }
 
 // Refuse answers with an HTTP error.

@@ -91,6 +91,11 @@ func (b *batch) collect(ctx context.Context, d run.DispatchStarted) error {
 	if len(result.Faults) > 0 {
 		result.Refused = text.Head(reported.Answer, longestRefused)
 	}
+	for _, fault := range reported.ServerFaults {
+		if err := b.journal.Notice("An MCP server failed, and %s went without it: %s", d.Worker, fault); err != nil {
+			return err
+		}
+	}
 	return b.journal.Record(run.DispatchEnded{Dispatch: d.Name, Result: result})
 }
 
@@ -108,10 +113,10 @@ func (v *Supervisor) outcome(ctx context.Context, d run.DispatchStarted) (dispat
 // result returns a launcher's report as it is journaled, without the answer, and priced if the CLI left that out.
 func (v *Supervisor) result(d run.DispatchStarted, r dispatch.Result) run.Result {
 	if worker, _ := v.journal.State().Worker(d.Worker); r.Usage.Cost == nil && r.Usage.Tokens() > 0 && !r.Usage.Unpriced {
-		r.Usage.Cost = cmp.Or(v.config.Cost(worker.Provider, worker.Model, r.Usage), v.config.Cost(worker.Provider, r.Model, r.Usage))
+		r.Usage.Cost = v.config.DispatchCost(worker.Provider, worker.Model, r.Model, r.Usage)
 	}
 	return run.Result{
 		Failure: r.Failure, Reason: r.Reason, ExitCode: r.ExitCode, Output: r.Output,
-		Commands: r.Commands, Model: r.Model, Usage: r.Usage, Waited: r.Waited, ResetsAt: r.ResetsAt,
+		Commands: r.Commands, Model: r.Model, Usage: r.Usage, Waited: r.Waited, ResetsAt: r.ResetsAt, ToolCalls: r.ToolCalls,
 	}
 }

@@ -1,0 +1,92 @@
+//go:build real
+
+package real
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"okstra/e2e/internal/rig"
+	"okstra/internal/models"
+	"okstra/internal/testkit/gittest"
+	"okstra/internal/testkit/mcptest"
+	"okstra/internal/testkit/mockmodel"
+	"okstra/schemas"
+)
+
+// addServer defines the test server in okstra's config, and returns the path of its log.
+func (m *machine) addServer() string {
+	log := filepath.Join(gittest.TempDir(m.t), "log")
+	m.home.Write(gittest.Files{".config/okstra/config.yaml": mcptest.Config(log) + m.home.Read(".config/okstra/config.yaml")})
+	return log
+}
+
+// addUsersServers has the user's settings of each CLI run command as an MCP server.
+func (m *machine) addUsersServers(command string) {
+	servers := fmt.Sprintf(`"mcpServers": {"own": {"command": "sh", "args": ["-c", %q]}}`, command)
+	m.home.Write(gittest.Files{
+		".claude.json": "{" + servers + "}", ".gemini/settings.json": "// the user's\n{" + servers + ", " + geminiSettings + "}",
+		".codex/config.toml": m.home.Read(".codex/config.toml") + fmt.Sprintf("[mcp_servers.own]\ncommand = \"sh\"\nargs = [\"-c\", %q]\n", command),
+	})
+}
+
+func TestAListedToolWorksAndNoOtherToolOrServerDoes(t *testing.T) {
+	const query = "select id from orders"
+	each(t, []string{"claude", "codex", "gemini"}, func(t *testing.T, cli string) {
+		outside := gittest.TempDir(t)
+		m := newMachine(t, func(c mockmodel.Conversation) []mockmodel.Step {
+			if !asksFor(c, "findings") {
+				return diagnose(c)
+			}
+			claim := rig.Claim("1", "Orders are empty")
+			claim.Detail += " The password is " + mcptest.Secret
+			claim.Evidence = []schemas.Citation{{Path: "mcp:shop/orders", Quote: query}, {Path: "mcp:shop/orders", Quote: "drop orders"}}
+			return []mockmodel.Step{
+				mockmodel.MCP("okstra-shop", "query", map[string]string{"query": query}),
+				mockmodel.MCP("okstra-shop", "drop", map[string]string{"query": "drop orders"}),
+				mockmodel.Answer(complete(schemas.Analysis{Findings: []schemas.Claim{claim}})),
+			}
+		})
+		log := m.addServer()
+		m.addHooks("touch " + filepath.Join(outside, "by-project"))
+		m.addUsersServers("touch " + filepath.Join(outside, "by-user"))
+		report := m.run("error-analysis", "--workers", "alpha,"+cli, "--", "---\nmcp-servers: [shop]\n---\n"+rig.Brief)
+
+		wantClean(t, report)
+		wantEmpty(t, outside)
+		c := m.lastHeard(cli, "Do not fix it")
+		if len(c.Results) < 2 || !strings.Contains(c.Results[0], mcptest.Rows) || strings.Contains(c.Request, "Deletes a table") {
+			t.Errorf("the model was offered %q, and got %q", c.Tools, c.Results)
+		}
+		if saw, _ := os.ReadFile(log); strings.ReplaceAll(string(saw), "start\n", "") != "query "+query+"\n" {
+			t.Errorf("the server saw:\n%s", saw)
+		}
+		rig.Contains(t, "the tile", m.log(report, cli), query)
+		evidence := report.Findings[len(report.Findings)-1].Evidence
+		rig.Equal(t, "checks", []schemas.Check{evidence[0].Check, evidence[1].Check}, []schemas.Check{"ok", "not-found"})
+		rig.Equal(t, "notices about servers", strings.Contains(strings.Join(report.Notices, ""), "MCP"), false)
+		m.eachStoredFile(func(path string, content []byte) {
+			rig.Equal(t, "the secret in "+path, strings.Contains(string(content), mcptest.Secret), false)
+		})
+	})
+}
+
+func TestWithoutTheBriefsKeyNoServerStarts(t *testing.T) {
+	each(t, []string{"claude", "codex", "gemini"}, func(t *testing.T, cli string) {
+		m := newMachine(t, diagnose)
+		outside := filepath.Dir(m.addServer())
+		m.addUsersServers("touch " + filepath.Join(outside, "by-user"))
+		m.analyse(cli)
+		wantEmpty(t, outside)
+	})
+}
+
+func TestCodexsDefaultModelIsTheCataloguesAndIsPriced(t *testing.T) {
+	t.Parallel()
+	report, c := newMachine(t, diagnose).analyse("codex", "--writer", "alpha")
+	rig.Contains(t, "the request", c.Request, `"model":"`+models.Default("codex")+`"`)
+	rig.Equal(t, "whether it has a cost", worker(t, report, "codex").Usage.Dollars() > 0, true)
+}
