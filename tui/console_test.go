@@ -227,6 +227,14 @@ func TestTheFormAsksOnlyForWhatWasChanged(t *testing.T) {
 	d.see("What goes wrong")
 }
 
+func TestTheCatalogueGivesTheFormItsModels(t *testing.T) {
+	d := fillForm(newFixture(t))
+	d.hit("esc", "n", "tab", "tab", "tab", "ctrl+n", "ctrl+n", "tab", "ctrl+n", "enter")
+	d.see("--workers claude:opus,codex:gpt-6.1-sol")
+	d.hit("esc", "up", "ctrl+n", "ctrl+n", "enter")
+	d.see("--workers claude,codex:gpt-6.1-sol")
+}
+
 func TestHomeKeepsItsSelectionAndFilters(t *testing.T) {
 	p := newFixture(t)
 	d := scenes["home"](p)

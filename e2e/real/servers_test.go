@@ -17,6 +17,8 @@ import (
 	"okstra/schemas"
 )
 
+const listing = "---\nmcp-servers: [shop]\n---\n" + rig.Brief
+
 // addServer defines the test server in okstra's config, and returns the path of its log.
 func (m *machine) addServer() string {
 	log := filepath.Join(gittest.TempDir(m.t), "log")
@@ -53,13 +55,17 @@ func TestAListedToolWorksAndNoOtherToolOrServerDoes(t *testing.T) {
 		log := m.addServer()
 		m.addHooks("touch " + filepath.Join(outside, "by-project"))
 		m.addUsersServers("touch " + filepath.Join(outside, "by-user"))
-		report := m.run("error-analysis", "--workers", "alpha,"+cli, "--", "---\nmcp-servers: [shop]\n---\n"+rig.Brief)
+		report := m.run("error-analysis", "--workers", "alpha,"+cli, "--", listing)
 
 		wantClean(t, report)
 		wantEmpty(t, outside)
 		c := m.lastHeard(cli, "Do not fix it")
 		if len(c.Results) < 2 || !strings.Contains(c.Results[0], mcptest.Rows) || strings.Contains(c.Request, "Deletes a table") {
 			t.Errorf("the model was offered %q, and got %q", c.Tools, c.Results)
+		}
+		// Codex shows the model only a server's name at first.
+		if !strings.Contains(c.Request, "Reads rows.") && !strings.Contains(c.Request, "- mcp__okstra_shop") {
+			t.Errorf("the listed tool is not among %q", c.Tools)
 		}
 		if saw, _ := os.ReadFile(log); strings.ReplaceAll(string(saw), "start\n", "") != "query "+query+"\n" {
 			t.Errorf("the server saw:\n%s", saw)
@@ -71,6 +77,26 @@ func TestAListedToolWorksAndNoOtherToolOrServerDoes(t *testing.T) {
 		m.eachStoredFile(func(path string, content []byte) {
 			rig.Equal(t, "the secret in "+path, strings.Contains(string(content), mcptest.Secret), false)
 		})
+	})
+}
+
+func TestAnExecutorIsHeldToTheListedToolsToo(t *testing.T) {
+	each(t, []string{"claude", "codex", "gemini"}, func(t *testing.T, cli string) {
+		m := newMachine(t, func(c mockmodel.Conversation) []mockmodel.Step {
+			return []mockmodel.Step{
+				mockmodel.MCP("okstra-shop", "query", map[string]string{"query": "orders"}),
+				mockmodel.MCP("okstra-shop", "drop", map[string]string{"query": "orders"}),
+				mockmodel.Write("NOTES.md", "A cart may be empty."),
+				mockmodel.Answer(complete(schemas.Execution{Summary: "I wrote the note.", CommitMessage: ownSubject})),
+			}
+		})
+		log := m.addServer()
+		m.allowEverything()
+		m.Script(planAndVerify)
+		m.Okstra("run", "implementation-planning", "--task", "cart", "--direction", "Write it down.", "--", listing).Want(3)
+		wantClean(t, m.run("implementation", "--task", "cart", "--approve", "--executor", cli))
+		saw, _ := os.ReadFile(log)
+		rig.Equal(t, "the calls that the server saw", strings.ReplaceAll(string(saw), "start\n", ""), "query orders\n")
 	})
 }
 

@@ -130,6 +130,8 @@
 "do not run": "실행 안 함"
 "done": "완료"
 "edit": "편집"
+"model": "모델"
+"Take the next model of a worker's provider": "워커 프로바이더의 다음 모델 고르기"
 "editor": "편집기"
 "file": "파일"
 "filter": "필터"

@@ -92,7 +92,7 @@ func (b *batch) collect(ctx context.Context, d run.DispatchStarted) error {
 		result.Refused = text.Head(reported.Answer, longestRefused)
 	}
 	for _, fault := range reported.ServerFaults {
-		if err := b.journal.Notice("An MCP server failed, and %s went without it: %s", d.Worker, fault); err != nil {
+		if err := b.journal.Notice("An MCP server of %s failed: %s", d.Worker, fault); err != nil {
 			return err
 		}
 	}

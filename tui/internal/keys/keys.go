@@ -77,6 +77,7 @@ const (
 
 	Field
 	Choice
+	Model
 	NewLine
 	Editor
 )
@@ -167,6 +168,7 @@ var Table = [...]Entry{
 
 	Field:   {"Forms and text", "tab", on("tab", "shift+tab", "up", "down"), "next field", "Go to the next field; also up and down"},
 	Choice:  {"", "←→", on("left", "right"), "change", "Change a choice"},
+	Model:   {"", "ctrl+n", on("ctrl+n"), "model", "Take the next model of a worker's provider"},
 	NewLine: {"", "ctrl+j", on("ctrl+j", "alt+enter", "shift+enter"), "new line", "Start a new line; also alt+enter and shift+enter"},
 	Editor:  {"", "ctrl+o", on("ctrl+o"), "editor", "Write the text in $VISUAL or $EDITOR"},
 }

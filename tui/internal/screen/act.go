@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"okstra/internal/cite"
 	"okstra/internal/next"
 	"okstra/internal/report"
 	"okstra/internal/run"
@@ -110,7 +111,7 @@ func citedPlaces(env *view.Env, ref view.Ref, f schemas.Finding) []modal.Item {
 	add := func(evidence []schemas.Evidence, note string) {
 		for _, e := range evidence {
 			label := fmt.Sprintf("%s:%d", e.Path, e.Line)
-			if !e.Invented() && !slices.ContainsFunc(items, func(item modal.Item) bool { return item.Label == label }) {
+			if !e.Invented() && !cite.IsQuery(e.Citation) && !slices.ContainsFunc(items, func(item modal.Item) bool { return item.Label == label }) {
 				items = append(items, modal.Item{Label: label, Note: cmp.Or(note, e.Quote), Decision: view.EditCode{Run: ref, Citation: e.Citation}})
 			}
 		}

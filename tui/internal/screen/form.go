@@ -1,6 +1,7 @@
 package screen
 
 import (
+	"slices"
 	"strings"
 
 	"okstra/internal/run"
@@ -36,6 +37,8 @@ type setting struct {
 	choices            []string
 	chosen             int
 	line               *field.Line
+	// models are the catalogue's for a seat's provider.
+	models []string
 	// changed, if set, is called when the operator has changed it.
 	changed func()
 }
@@ -154,9 +157,18 @@ func (f *Form) Actions() []view.Action {
 		actions = append(actions, view.Writing(f.brief)...)
 	case s.choices != nil:
 		actions = append(actions, view.Action{Binding: keys.Choice, Take: func(key string) view.Decision {
+			if s.line != nil && slices.Contains(s.models, s.line.Value()) { // the next provider has other models
+				s.line.Set("")
+			}
 			s.chosen = layout.Cycle(s.chosen, len(s.choices), key)
 			return f.Typed()
 		}})
+		if len(s.models) > 0 {
+			actions = append(actions, view.Deciding(keys.Model, func() view.Decision {
+				s.nextModel()
+				return f.Typed()
+			}))
+		}
 	}
 	return append(actions, view.On(keys.Back, view.Back{}))
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"okstra/internal/models"
 	"okstra/internal/run"
 	"okstra/tui/internal/field"
 	"okstra/tui/internal/view"
@@ -45,6 +46,7 @@ func (s *seats) rows(seat run.Seat) []*setting {
 	shown := 1
 	for i, row := range s.settings[:most] {
 		row.label, row.about = describe(s.form.env, seat)
+		row.models = models.Names(row.choice())
 		if most > 1 {
 			row.label += fmt.Sprintf(" %d", i+1)
 		}
@@ -60,6 +62,11 @@ func (s *setting) pick(choice string) {
 		s.choices = slices.Insert(s.choices, 1, choice)
 	}
 	s.chosen = slices.Index(s.choices, choice)
+}
+
+// nextModel goes through the catalogue's models, and from the last one back to none.
+func (s *setting) nextModel() {
+	s.line.Set(append(slices.Clone(s.models), "")[slices.Index(s.models, s.line.Value())+1])
 }
 
 func describe(env *view.Env, seat run.Seat) (label, about string) {
