@@ -222,3 +222,17 @@ func TestAConfirmationFades(t *testing.T) {
 	}
 	d.seeNo("Stopped claude.")
 }
+
+func TestAReviewShowsWhichIDsItNamesAsItIsTyped(t *testing.T) {
+	p := newFixture(t)
+	review := p.question(schemas.FormOne)
+	review.Scope, review.Blocks, review.Reviewable = schemas.ScopeReport, schemas.BlocksNothing, []schemas.Reviewable{{ID: "PC-001", Name: "Cart"}}
+	d := p.open(p.busy().ask(review))
+	d.meet(review.ID)
+	d.hit("tab", "tab")
+	d.see("such as PC-001")
+	d.write("pc-1 is two")
+	d.see("About: PC-001 Cart")
+	d.write(", like PC-7")
+	d.see("The analysis has no PC-007.")
+}

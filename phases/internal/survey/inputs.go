@@ -118,7 +118,7 @@ func (in inputs) attachments(role run.Role) []prompts.Attachment {
 	}
 	if !in.Within.Whole() {
 		attachments = append(attachments, prompts.Attachment{Title: "The scope", Text: in.Within.String() + "\n\n" +
-			"Cover all of it. Read outside it only to understand it: evidence from there is dropped, and so is an entry point that lies there."})
+			"Your job is about this part of the project, and all of it. Read outside it only to understand it: evidence from there is dropped, and so is an entry point that lies there."})
 	}
 	if b := in.Basis; b != nil {
 		advice := "It saw this very code. Use what bears on your job as a guide, and cite the files yourself."

@@ -50,7 +50,7 @@ func (r revised) attachment(role run.Role) prompts.Attachment {
 		"Check each point of the review against the code, since it may be wrong, and give a finding that settles it."
 	if role == run.RoleWriter {
 		job = "This run revises the earlier report on this task. Write the whole report again, and give an entry that is still there exactly the name that it had. " +
-			"Give `body.revision` one row for each id below."
+			"Its findings had other ids: cite only those in the input. Give `body.revision` one row for each id below."
 	}
 	if r.Overtaken {
 		job += "\n" + outline(r.Parts)

@@ -24,6 +24,9 @@ func outline(parts []Part) string {
 // forReview returns all that the operator should read before accepting a.
 func (a Analysis) forReview(summary string) string {
 	lines := append([]string{summary}, a.warnings...)
+	if len(a.outside) > 0 {
+		lines = append(lines, fmt.Sprintf("Left out, since they lie outside the scope: %s", strings.Join(a.outside, "; ")))
+	}
 	if len(a.Revision) > 0 {
 		lines = append(lines, "", "Answers to your review")
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/reviewnote"
 	"okstra/internal/text"
 	"okstra/schemas"
 	"okstra/tui/internal/layout"
@@ -60,6 +61,9 @@ func (m *question) Draw(width, height int) view.Page {
 
 // caption sets a prepared text off from the options, and says how much of it there is.
 func (m *question) caption(width, room int) []string {
+	if m.objecting() && len(m.question.Reviewable) > 0 && room > 2 {
+		return []string{look.Truncate(m.about(), width)}
+	}
 	if m.question.Form != schemas.FormText || room <= len(m.question.Options)+view.NoteRows {
 		return nil
 	}
@@ -69,6 +73,18 @@ func (m *question) caption(width, room int) []string {
 	}
 	lines := m.env.N(strings.Count(strings.TrimSpace(m.area.Value()), "\n")+1, "%d line", "%d lines")
 	return []string{m.env.Theme.Rule(m.env.Theme.Dim.Render(view.Join(m.env.T("the text"), lines, how)), width)}
+}
+
+// about says which entries of an analysis the review names so far.
+func (m *question) about() string {
+	switch named, unknown := reviewnote.Named(m.question.Reviewable, m.area.Value()); {
+	case len(unknown) > 0:
+		return m.env.Theme.Warn.Render(m.env.T("The analysis has no %s.", strings.Join(unknown, ", ")))
+	case len(named) > 0:
+		return m.env.Theme.Dim.Render(m.env.T("About: %s", text.Line(strings.Join(reviewnote.Labels(named), ", "))))
+	default:
+		return m.env.Theme.Dim.Render(m.env.T("Name the ids that this is about, such as %s.", text.Line(m.question.Reviewable[0].ID)))
+	}
 }
 
 func (m *question) title() string {
