@@ -57,6 +57,18 @@ func TestAScheduleHasOpenTasksAndStagesInWavesByDependency(t *testing.T) {
 	}
 }
 
+func TestAScheduleAlwaysHasItsSectionsAndColumnsInOneOrder(t *testing.T) {
+	var got []string
+	for _, b := range Schedule("shop", []Task{task("shop/egg", "shop/egg"), task("shop/b", "shop/a"), task("shop/a", "shop/gone")}) {
+		if got = append(got, b.Caption); b.Table != nil && fmt.Sprint(b.Table.Head) != "[Work Title Effort After]" {
+			t.Errorf("%s has the columns %q", b.Caption, b.Table.Head)
+		}
+	}
+	if diff := cmp.Diff([]string{"Wave 1", "Wave 2", "In no wave, since they wait in a circle, or for one", "Blockers"}, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestARecapShowsNoReportOfARunThatWasNeverValidated(t *testing.T) {
 	cut := run.State{Status: schemas.Interrupted, Reason: "Ctrl+C.", Outcome: &run.Outcome{Conclusion: schemas.Conclusion{Verdict: "PASS", Summary: "Built."}}}
 	cut.Type, cut.Seq = "implementation", 1

@@ -76,7 +76,7 @@ func (sc scan) candidate(f schemas.Finding, claims map[string]schemas.Improvemen
 		Lens: claim.Lens, Effort: claim.Effort, Next: cmp.Or(claim.Next, schemas.StartWithRequirements),
 	}
 	for _, e := range f.Evidence {
-		if !e.Invented() && sc.Covers(e.Path) {
+		if !e.Invented() && sc.Holds(e.Citation) {
 			c.Evidence = append(c.Evidence, e.Citation)
 		}
 	}

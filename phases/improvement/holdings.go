@@ -131,7 +131,7 @@ func (h holdings) describe(p string) []string {
 		bytes += size
 	}
 	lines := []string{fmt.Sprintf("%s: %s, %s", text.Line(scope.Scope{Paths: []string{p}}.String()), text.Count(len(files), "file"), size(bytes))}
-	if sizes := modules(files); len(sizes) > 0 {
+	if sizes := modules(files); len(sizes) > 0 && h.files[p] == 0 { // a path that is a file has none
 		lines = append(lines, "  modules: "+greatest(sizes, size))
 	}
 	for _, c := range h.commits[p][:min(len(h.commits[p]), mostCommits)] {

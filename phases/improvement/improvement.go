@@ -33,7 +33,7 @@ func Type() phases.TaskType {
 	return phases.TaskType{
 		Profile: phases.MustProfile(profile), Admit: admit, Conduct: conduct, Conclude: conclude,
 		Steps:   []run.AnyStep{optionsStep, readingStep, scanStep, run.Briefing, offerStep},
-		Choices: []schemas.Choice{wholeProject, excludeNothing, goOn, excludeGenerated, changePaths, changeExclusions, changeLenses},
+		Choices: []schemas.Choice{wholeProject, excludeSame, excludeNothing, goOn, excludeGenerated, changePaths, changeExclusions, changeLenses},
 		Answers: func() []*schemas.Schema {
 			return []*schemas.Schema{schemas.For[schemas.ImprovementScan](), schemas.For[schemas.Draft[schemas.ImprovementRanking]]()}
 		},

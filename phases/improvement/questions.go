@@ -10,6 +10,7 @@ import (
 
 var (
 	wholeProject   = schemas.Choice{ID: "whole-project", Label: "the whole project"}
+	excludeSame    = schemas.Choice{ID: "same", Label: "the same as now"}
 	excludeNothing = schemas.Choice{ID: "nothing", Label: "nothing"}
 
 	goOn             = schemas.Choice{ID: "go-on", Label: "Go on"}
@@ -66,13 +67,18 @@ func exclusionsSetting(sc *scan, where scope.Place) setting {
 	}}
 	options := []schemas.Choice{excludeNothing}
 	if len(sc.Exclude) > 0 {
+		options = []schemas.Choice{excludeSame, excludeNothing}
 		question.Form, question.Prefill = schemas.FormText, strings.Join(sc.Exclude, ", ")
 	}
 	return setting{&sc.Exclude, question.Offering(options...), func(c schemas.Clarification) ([]string, error) {
-		if c.Took(excludeNothing) {
+		switch {
+		case c.Took(excludeSame):
+			return sc.Exclude, nil
+		case c.Took(excludeNothing):
 			return nil, nil
+		default:
+			return where.Exclusions(c.Answer)
 		}
-		return where.Exclusions(c.Answer)
 	}}
 }
 

@@ -5,6 +5,9 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"okstra/internal/cite"
+	"okstra/schemas"
 )
 
 // A Scope has paths from the project's root. One with no paths is the whole project.
@@ -22,6 +25,9 @@ func (s Scope) allPaths() bool { return len(s.Paths) == 0 || slices.Contains(s.P
 func (s Scope) Covers(file string) bool {
 	return s.Excluding(file) == "" && (s.allPaths() || slices.ContainsFunc(s.Paths, func(p string) bool { return Under(p, file) }))
 }
+
+// Holds reports whether c cites a file that the scope covers. A query of an MCP server lies in no folder, and passes.
+func (s Scope) Holds(c schemas.Citation) bool { return cite.IsQuery(c) || s.Covers(c.Path) }
 
 // Under reports whether file is the path p, or lies below it.
 func Under(p, file string) bool { return p == "." || file == p || strings.HasPrefix(file, p+"/") }

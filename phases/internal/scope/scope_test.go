@@ -1,8 +1,19 @@
 package scope
 
-import "testing"
+import (
+	"testing"
 
-func TestCovers(t *testing.T) {
+	"okstra/schemas"
+)
+
+func TestAQueryOfAServerPassesEveryScope(t *testing.T) {
+	shop := Scope{Paths: []string{"shop"}}
+	if !shop.Holds(schemas.Citation{Path: "mcp:db/orders"}) || shop.Holds(schemas.Citation{Path: "db/orders"}) {
+		t.Error("a query should pass, and a file outside should not")
+	}
+}
+
+func TestAScopeCoversItsPathsLessWhatIsLeftOut(t *testing.T) {
 	for _, c := range []struct {
 		scope, exclude, file string
 		want                 bool

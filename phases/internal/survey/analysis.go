@@ -138,8 +138,8 @@ func support(s run.State, point schemas.SurveyPoint, within scope.Scope, entered
 			continue
 		}
 		cited := slices.DeleteFunc(slices.Clone(f.Evidence), schemas.Evidence.Invented)
-		inside := slices.DeleteFunc(slices.Clone(cited), func(e schemas.Evidence) bool { return !within.Covers(e.Path) })
-		if !within.Whole() && (len(inside) == 0 || entered && !within.Covers(cited[0].Path)) {
+		inside := slices.DeleteFunc(slices.Clone(cited), func(e schemas.Evidence) bool { return !within.Holds(e.Citation) })
+		if !within.Whole() && (len(inside) == 0 || entered && !within.Holds(cited[0].Citation)) {
 			continue
 		}
 		entry.Findings, entry.Uncertain = append(entry.Findings, f.ID), entry.Uncertain && !f.Upheld()
