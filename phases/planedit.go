@@ -94,3 +94,11 @@ func (l *Lead) Redraft(key string, body json.RawMessage) error {
 	draft.Body = body
 	return l.journal.Once("draft/"+key, run.Drafted{Draft: draft})
 }
+
+// HoldApproval makes open questions block the approval of the run's plan. Only its first call with any counts.
+func (l *Lead) HoldApproval(ids ...string) error {
+	if len(ids) == 0 {
+		return nil
+	}
+	return l.journal.Once("hold-approval", run.QuestionsSettled{BlockApproval: ids})
+}

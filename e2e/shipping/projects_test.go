@@ -48,7 +48,7 @@ func acrossBoth() schemas.Plan {
 	}
 	plan.Files[1].Path = "@web/part2.txt"
 	plan.Validation = []string{"test -f part1.txt", "cd @web && test -f part2.txt"}
-	plan.Dependencies = []string{"Stage 2 waits for stage 1: the page shows its part."}
+	plan.Dependencies = []string{"Stage 2 waits for stage 1: the page shows its part.", "Stage 3 waits for both parts."}
 	return plan
 }
 

@@ -76,6 +76,7 @@ func thePlan() schemas.Plan {
 		TestSeams:         []string{"checkout.sh's stdout and stderr, for given prices"},
 		NoVariationReason: "There is one checkout, with one caller.",
 		Risks:             []string{"A caller that takes anything but 200 for a 500 will not tell the two apart."},
+		Dependencies:      []string{"Stage 2 waits for stage 1: an empty cart must be refused before errors are logged, or each would log one."},
 		Validation:        []string{"sh test.sh"},
 		Rollback:          []string{"Revert stage 2, then stage 1."},
 		Glossary:          []schemas.Term{{Term: "empty cart", Meaning: "A checkout request with no prices."}},

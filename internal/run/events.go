@@ -197,6 +197,8 @@ type (
 	QuestionsSettled struct {
 		Resolved []string `json:"resolved,omitempty"`
 		Obsolete []string `json:"obsolete,omitempty"`
+		// BlockApproval holds open ones that the run's plan cannot do without.
+		BlockApproval []string `json:"blockApproval,omitempty"`
 	}
 	// PlanApproved holds the operator's consent.
 	PlanApproved struct{ schemas.Approval }

@@ -208,6 +208,8 @@ func (e QuestionsSettled) apply(s *State, _ Record) {
 			c.Status = schemas.Obsolete
 		} else if slices.Contains(e.Resolved, c.ID) {
 			c.Status = schemas.Resolved
+		} else if slices.Contains(e.BlockApproval, c.ID) && c.Blocks != schemas.BlocksNextPhase {
+			c.Blocks = schemas.BlocksApproval
 		}
 	})
 }

@@ -6,9 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/projects"
 	"okstra/internal/text"
 	"okstra/phases"
 	"okstra/phases/internal/shipping"
+	"okstra/schemas"
 )
 
 // longestAccount bounds each list in what a planner is told of a stage, in bytes.
@@ -23,7 +25,7 @@ func built(h phases.History) []string {
 		stage, _ := shipping.Find(claim.Plan, claim.Stage)
 		switch {
 		case judged:
-			accounts[record.Stage] = account(record)
+			accounts[record.Stage] = account(record, stage)
 		case shipping.WorkspaceStep.Taken(s):
 			accounts[stage.Number] = fmt.Sprintf("Stage %d (%s) is begun, on branch %s.", stage.Number, stage.Title, claim.Branch)
 		}
@@ -35,7 +37,7 @@ func built(h phases.History) []string {
 	return lines
 }
 
-func account(r shipping.Record) string {
+func account(r shipping.Record, planned schemas.Stage) string {
 	standing := "is finished"
 	if !r.Done() {
 		standing = fmt.Sprintf("is begun, on branch %s, and did not pass", r.Branch)
@@ -46,7 +48,13 @@ func account(r shipping.Record) string {
 			line += fmt.Sprintf("\n  %s: %s", what, text.Head(strings.Join(values, "; "), longestAccount))
 		}
 	}
+	add("In project", strings.Fields(r.Project))
 	add("Files", r.Files)
+	paths := projects.Files(planned)
+	add("Beyond its plan", where(r.Files, func(file string) bool { return !shipping.Covers(paths, file) }))
+	add("Planned, and left alone", where(slices.Compact(slices.Sorted(slices.Values(paths))), func(path string) bool {
+		return !slices.ContainsFunc(r.Files, func(file string) bool { return shipping.Covers([]string{path}, file) })
+	}))
 	add("New names", r.NewNames)
 	add("Against it", slices.Concat(r.Failures, shipping.Lines(r.Blocking)))
 	add("To know", r.Warnings)

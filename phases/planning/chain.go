@@ -52,6 +52,7 @@ func (c *checker) chain() {
 	for _, row := range c.plan.Requirements {
 		c.need(covers(row), "%s is not covered (%s): %s", row.ID, row.Status, row.Note)
 		c.need(row.Status != schemas.CoverageBlocked || questionID().MatchString(row.Note), "%s is blocked, and names no question that it waits for.", row.ID)
+		c.need(row.Status != schemas.Deviation || filled(questionID().ReplaceAllString(row.Note, "")), "%s deviates, and does not say what it does instead.", row.ID)
 		stated := slices.ContainsFunc(c.Requirements, func(r schemas.StatedRequirement) bool { return r.ID == row.ID })
 		c.need(stated || c.FromBrief || len(c.Requirements) == 0, "%s is not among the task's requirements: %.200q", row.ID, row.Statement)
 	}
@@ -71,7 +72,8 @@ func coverageKey(row schemas.Coverage) string { return "coverage/" + row.ID }
 func uncovered(s run.State, plan schemas.Plan) []schemas.Coverage {
 	return where(plan.Requirements, func(row schemas.Coverage) bool {
 		c, asked := s.Clarification(questionID().FindString(row.Note))
-		confirmed := row.Status == schemas.Deviation && asked && c.Answer != "" && c.Status != schemas.Obsolete
+		confirmed := row.Status == schemas.Deviation && asked && c.Answer != "" && c.Status != schemas.Obsolete &&
+			(c.Key != coverageKey(row) || !c.Disposition.Objects()) // to send this very row back confirms nothing
 		return !covers(row) && !confirmed && (!asked || !c.Blocking())
 	})
 }

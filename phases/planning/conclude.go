@@ -47,7 +47,7 @@ func conclude(s run.State) run.Outcome {
 	voted := absent(record.Items, absent(record.Items, itemsOf(votes.written)))
 	var untaken []string
 	record.Ledger, untaken = in.ledger(plan)
-	record.Warnings = slices.Concat(editWarnings(record.Edit), warnings(s.Task, in, votes.terms, voted, o.Rerun), untaken, exemptions(plan), in.notes(plan), unfound)
+	record.Warnings = slices.Concat(editWarnings(record.Edit), warnings(s.Task, in, votes.terms, voted, o.Rerun), untaken, exemptions(plan), in.notes(plan), in.termWarnings(s, plan), unfound)
 
 	o.Plan, o.Body, o.Sections = record, phases.JSON(outlineOf(plan)), append(rewriteSections(votes, itemsOf(votes.written)), in.chainSection(plan)...)
 	o.Verdict = cmp.Or(string(record.Gate), "not-voted")
@@ -92,10 +92,21 @@ func warnings(task string, in inputs, t terms, items []schemas.PlanItem, departu
 	warn(t.Advice, "The plan has one stage and no design inputs, so the vote is only advice, and no objection blocks.")
 	objected := idsOf(objectedTo(items))
 	warn(len(objected) > 0, "Objections stand against %s, and the executor will be told of them. To have them acted on first: okstra approve %s --address", strings.Join(objected, ", "), task)
+	unfixable := votedSo(items, func(v schemas.PlanVote) bool {
+		return v.Verdict == schemas.Disagree && v.Fixability != schemas.PlannerFixable && v.Fixability != schemas.NeedsUserInput
+	})
+	warn(len(unfixable) > 0, "An objection to %s does not say who can meet it, and was taken as planner-fixable.", strings.Join(unfixable, ", "))
+	untried := votedSo(items, func(v schemas.PlanVote) bool { return v.Verdict.Agrees() && !filled(v.Reason) })
+	warn(len(untried) > 0, "A vote for %s does not say what was tried against it.", text.Head(strings.Join(untried, ", "), longestQuote))
 	warn(t.Held && len(unverified) > 0, "%s had fewer than two valid votes.", text.Count(len(unverified), "item"))
 	warn(len(t.Carried) > 0, "The votes on %s carry over from the previous plan, and show as round %d.", text.Count(len(t.Carried), "unchanged item"), carriedRound)
 	warn(in.Uncommitted, "The planners saw uncommitted work, which the stages will not have. Commit it first if the plan relies on it.")
 	return all
+}
+
+// votedSo returns the ids of the items that have such a standing vote.
+func votedSo(items []schemas.PlanItem, such func(schemas.PlanVote) bool) []string {
+	return idsOf(where(items, func(item schemas.PlanItem) bool { return slices.ContainsFunc(vote.Standing(item), such) }))
 }
 
 // exemptions names the stages that no failing test will hold.

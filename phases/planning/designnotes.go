@@ -35,6 +35,7 @@ func (c *checker) design() {
 	for _, s := range d.Seams {
 		c.need(filled(s.Boundary, s.Injection, s.Replacement), "The test seam %.80q does not say how it is injected, or what replaces it.", s.Boundary)
 	}
+	c.need(c.plan.Design == nil || len(d.Interfaces)+len(d.Invariants)+len(d.Assumptions) > 0, "The plan states no interface, invariant or working assumption.")
 	c.need(c.plan.Design == nil || filled(d.Reach, d.RollbackSignal), "The plan does not say how far the change reaches, or what would start a rollback.")
 }
 
@@ -63,6 +64,7 @@ func sampled(input schemas.PreparedInput) bool {
 func (c *checker) input(d schemas.Design, input schemas.PreparedInput) {
 	c.need(slices.ContainsFunc(d.Surfaces, func(row schemas.SurfaceRow) bool { return names(row, input) }), "No surface's row names design input %s.", input.ID)
 	c.need(filled(input.Need, input.Proposal, string(input.Status)), "Design input %s needs a need, a proposal and a status.", input.ID)
+	c.need(len(input.Facts) > 0 && filled(input.Confidence), "Design input %s cites no fact, or does not say how sure its proposal is.", input.ID)
 	if input.Status == schemas.InputBlocked {
 		c.need(filled(string(input.BlockedBy)) && input.BlockedBy != schemas.NoObstacle,
 			"Design input %s is blocked, though not by policy, outside authority, a destructive migration or the lack of a safe default.", input.ID)

@@ -32,6 +32,8 @@ type inputs struct {
 	Unsourced     []string     `json:"unsourced,omitempty"`
 	Style         config.Style `json:"style,omitempty"`
 	ADRCandidates []string     `json:"adrCandidates,omitempty"`
+	// Terms are the words of the brief's rows about terms.
+	Terms []string `json:"terms,omitempty"`
 	// Commands are those of the config that okstra will run beside the plan's own.
 	Commands    []string `json:"commands,omitempty"`
 	Uncommitted bool     `json:"uncommitted,omitempty"`
@@ -60,9 +62,9 @@ func inputsOf(ctx context.Context, l *phases.Lead, snapshot git.Snapshot) (input
 	in := inputs{
 		Direction: l.Option(earlier.DirectionOption), Requirements: earlier.Requirements(l.History), ADRCandidates: b.ADRCandidates,
 		Uncommitted: snapshot.Dirty, Finished: shipping.Finished(l.History), Built: built(l.History),
-		EndStates: b.EndStates(), Style: l.Config.Architecture.Style,
+		EndStates: b.EndStates(), Terms: termRows(b), Style: l.Config.Architecture.Style,
 	}
-	in.Unsourced = earlier.Unsourced(s, l.Files(), in.Requirements)
+	in.Unsourced = earlier.Doubted(l.Store, s, l.Files(), in.Requirements)
 	if in.FromBrief = len(in.Requirements) == 0; in.FromBrief {
 		in.Requirements = fromBrief(b)
 	}
@@ -116,20 +118,13 @@ func (in inputs) attachments() []prompts.Attachment {
 		attach("Objections to the previous plan", objections...), in.soFar(), in.swept(), in.narrowing())
 }
 
-func (in inputs) candidates() []prompts.Attachment {
-	if len(in.ADRCandidates) == 0 {
-		return nil
-	}
-	return attach("Choices that the brief puts up for a decision record", append(slices.Clone(in.ADRCandidates), "", "Give each a decision, or a line in risks "+
-		"that starts "+adrMark+" and names the test that it fails: costly to undo, puzzling, or having a real alternative.")...)
-}
-
 func (in inputs) soFar() []prompts.Attachment {
+	numbers := attach("Numbers of stages", fmt.Sprintf("A stage of the previous plan keeps its number. New stages go on from %d.", in.highest()+1))
 	if len(in.Built) == 0 {
-		return nil
+		return numbers
 	}
-	return attach("What is built", append(slices.Clone(in.Built), "A stage that is begun goes on from the work on its branch, "+
-		"if it keeps its number, its dependsOn, and its title or a file that it changes. Number a new stage on from the previous plan's highest.")...)
+	return append(attach("What is built", append(slices.Clone(in.Built), "A stage that is begun goes on from the work on its branch, "+
+		"if it keeps its number, its dependsOn, and its title or a file that it changes.")...), numbers...)
 }
 
 // attach returns no attachment for no lines.

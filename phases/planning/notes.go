@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"okstra/internal/surface"
+	"okstra/phases/internal/checks"
 	"okstra/schemas"
 )
 
@@ -15,15 +16,15 @@ var (
 	okstraPath = pattern(`(?:^|[\s"'=:/])\.okstra/`)
 )
 
-// adrMark starts the line, among a plan's risks, that says why a candidate gets no decision record.
-const adrMark = "adr-candidate:"
-
 // notes lists the rules that a plan misses and is not refused for. They are warnings, in the report and before approval.
 func (in inputs) notes(plan schemas.Plan) []string {
 	c := &checker{inputs: in, plan: plan}
 	c.chain()
 	c.design()
 	c.projects()
+	c.numbering()
+	c.dependencies()
+	c.decisions()
 	commands := plan.Commands()
 	eachText(reflect.ValueOf(plan), "The plan", func(where, words string) {
 		match := vague().FindString(quoted().ReplaceAllString(words, "code"))
@@ -36,7 +37,9 @@ func (in inputs) notes(plan schemas.Plan) []string {
 		c.need(s.Conformance.Command == "" || s.Conformance.NeedsService || len(surface.Requires(s.Conformance)) > 0,
 			"The conformance script of stage %d does not say what it requires, so it blocks.", s.Number)
 	}
-	declined := where(plan.Risks, func(risk string) bool { return strings.HasPrefix(strings.ToLower(risk), adrMark) })
-	c.need(len(plan.Decisions)+len(declined) >= len(in.ADRCandidates), "Some adr-candidate: rows of the brief have neither a draft record nor a reason for none.")
+	c.need(len(plan.VariationPoints) == 0 || !filled(plan.NoVariationReason), "The plan lists variation points, and also gives a reason for having none.")
+	for _, project := range in.Projects.Used(plan) {
+		c.found = append(c.found, checks.Cautions(in.Projects.Within(plan, project))...)
+	}
 	return c.found
 }

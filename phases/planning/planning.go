@@ -79,7 +79,7 @@ func conduct(ctx context.Context, l *phases.Lead) error {
 	if err != nil {
 		return err
 	}
-	return raiseQuestions(l, plan)
+	return raiseQuestions(l, in, plan)
 }
 
 // write has the plan drafted. To meet objections alone takes no new findings, so the writer starts from the previous plan.

@@ -20,7 +20,7 @@ func disputeKey(item schemas.PlanItem) string { return run.DisputeKey(item.ID) }
 func inputKey(index int) string { return fmt.Sprintf("design-input/%d", index+1) }
 
 // raiseQuestions leaves to the operator what the planners could not settle.
-func raiseQuestions(l *phases.Lead, plan schemas.Plan) error {
+func raiseQuestions(l *phases.Lead, in inputs, plan schemas.Plan) error {
 	votes, err := votesOn(l.State(), plan)
 	if err != nil {
 		return err
@@ -29,13 +29,16 @@ func raiseQuestions(l *phases.Lead, plan schemas.Plan) error {
 	if !votes.Advice {
 		for _, item := range where(votes.count(plan), vote.Fails) {
 			question := disputeQuestion(item)
-			if _, tried := l.State().Batch(rewriteKey); tried && vote.Rewritable(item) {
+			if in.wasRewritten(l.State(), item) {
 				question.Checked += " The one rewrite did not meet the objection."
 			}
 			questions = append(questions, question)
 		}
 	}
-	if len(plan.Stages) > 1 || plan.Design != nil { // a small plan has only the warning
+	if !isSmall(plan) {
+		if err := l.HoldApproval(in.unclearTerms(l.State(), plan)...); err != nil {
+			return err
+		}
 		for _, row := range uncovered(l.State(), plan) {
 			questions = append(questions, coverageQuestion(row))
 		}
@@ -56,6 +59,19 @@ func raiseQuestions(l *phases.Lead, plan schemas.Plan) error {
 		}
 	}
 	return nil
+}
+
+// isSmall reports whether a plan has only a warning where a larger one would be held up by a question.
+func isSmall(plan schemas.Plan) bool { return len(plan.Stages) < 2 && plan.Design == nil }
+
+// wasRewritten reports whether the writer has had its one try at the objections to an item.
+func (in inputs) wasRewritten(s run.State, item schemas.PlanItem) bool {
+	key := rewriteKey
+	if isDesignItem(item) {
+		key = designBatch(lastRound)
+	}
+	_, tried := s.Batch(key)
+	return (tried && vote.Rewritable(item)) || slices.Contains(idsOf(in.addressed()), item.ID)
 }
 
 func disputeQuestion(item schemas.PlanItem) schemas.Clarification {

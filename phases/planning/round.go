@@ -8,6 +8,7 @@ import (
 	"okstra/internal/cite"
 	"okstra/internal/run"
 	"okstra/phases"
+	"okstra/prompts"
 	"okstra/schemas"
 )
 
@@ -40,7 +41,7 @@ func (r review) round(ctx context.Context, round int, plan schemas.Plan, items [
 			for _, item := range where(items, func(item schemas.PlanItem) bool { return slices.Contains(ids, item.ID) }) {
 				input.Items = append(input.Items, asked(item))
 			}
-			return phases.Assignment{Duty: "plan-vote", Data: input, Attachments: slices.Concat(r.aims(), attachPlan("The plan", plan))}
+			return phases.Assignment{Duty: "plan-vote", Data: input, Attachments: slices.Concat(r.aims(), attachPlan("The plan", plan), blockedIsNoFault(plan))}
 		},
 		Read: func(_ string, ballot schemas.PlanBallot) map[string]schemas.PlanOpinion {
 			return validOpinions(ballot, ids)
@@ -66,13 +67,21 @@ func (r review) round(ctx context.Context, round int, plan schemas.Plan, items [
 	})
 }
 
+func blockedIsNoFault(plan schemas.Plan) []prompts.Attachment {
+	if !slices.ContainsFunc(needs(plan), func(input schemas.DesignInput) bool { return input.Status == schemas.InputBlocked }) {
+		return nil
+	}
+	return attach("Blocked design inputs", "The operator is asked about each, so that one is blocked is no fault. Disagree only if it has a safe default after all.")
+}
+
 func validOpinions(ballot schemas.PlanBallot, asked []string) map[string]schemas.PlanOpinion {
 	valid := map[string]schemas.PlanOpinion{}
 	for _, opinion := range ballot.Votes {
 		if opinion.ID == firstNoVariationItem && slices.Contains(asked, noVariationItem) {
 			opinion.ID = noVariationItem
 		}
-		if opinion.Verdict.Counts() {
+		// A voter's own verification-error counts for nothing, and is kept for its reason.
+		if opinion.Verdict.Counts() || (opinion.Verdict == schemas.VerificationError && !valid[opinion.ID].Verdict.Counts()) {
 			valid[opinion.ID] = opinion
 		}
 	}

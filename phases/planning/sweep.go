@@ -30,7 +30,8 @@ type sweep struct {
 
 func sweeps(previous schemas.PlanRecord, clarifications []schemas.Clarification) (all []sweep) {
 	for _, c := range clarifications {
-		if c.Status != schemas.Answered || c.Scope == schemas.ScopeRun {
+		untaken := slices.ContainsFunc(previous.Ledger, func(row schemas.Supersession) bool { return row.Answer == c.ID && row.Result == schemas.NotTakenIn })
+		if (c.Status != schemas.Answered && !untaken) || c.Scope == schemas.ScopeRun {
 			continue
 		}
 		s := sweep{Answer: c.ID, Symbols: symbolsIn(strings.Join(append(slices.Clone(c.Picked), c.Answer), "\n")), Objects: c.Disposition.Objects()}

@@ -45,7 +45,7 @@ func conduct(ctx context.Context, l *phases.Lead) error {
 	if err != nil || draft == nil {
 		return err
 	}
-	for _, doubt := range earlier.Unsourced(l.State(), l.Files(), draft.Body.Requirements) {
+	for _, doubt := range earlier.Doubted(l.Store, l.State(), l.Files(), draft.Body.Requirements) {
 		if err := l.Notice("%s", doubt); err != nil {
 			return err
 		}
