@@ -24,7 +24,7 @@ func TestTheConsoleAsksWhichStagesAnAnswerIsAboutBeforeItPlansAgain(t *testing.T
 	paid := len(d.project.Calls())
 	d.press("s", "Which stages is your answer to C-001 about?", listening)
 	rig.Equal(t, "dispatches before the answer", len(d.project.Calls()), paid)
-	d.press("2", "[x] Stage 2")
+	d.press("2", "enter send 2")
 	d.press("Enter", deciding)
 	calls := d.project.Calls(schemas.StepAnalyse)
 	rig.Contains(t, "the planners' prompt", calls[len(calls)-1].Prompt, "Only stage 2,")
