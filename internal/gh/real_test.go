@@ -109,3 +109,21 @@ func TestRealAReviewIsPostedOnce(t *testing.T) {
 		t.Errorf("refused: %v", err)
 	}
 }
+
+func TestRealABodyIsReadAndReplacedAsItIs(t *testing.T) {
+	hub, dir := onHub(t)
+	hub.Open(ghtest.Pull{Owner: "owner", Branch: "cart", Base: "main"})
+	address := ghtest.HubURL + "/pull/1"
+	if body, err := gh.PRBody(t.Context(), dir, address); body != "" || err != nil {
+		t.Errorf("an empty one: %q, %v", body, err)
+	}
+	for _, want := range []string{sample.Body, "42", "@a {owner} \"b\"\r\n장바구니\n"} {
+		err := gh.SetPRBody(t.Context(), dir, address, want)
+		if got, unread := gh.PRBody(t.Context(), dir, address); got != want || err != nil || unread != nil {
+			t.Errorf("%q came back as %q: %v, %v", want, got, err, unread)
+		}
+	}
+	if _, err := gh.PRBody(t.Context(), dir, ghtest.HubURL+"/pull/2"); err == nil || !strings.Contains(err.Error(), "Not Found") {
+		t.Errorf("one that is not there: %v", err)
+	}
+}

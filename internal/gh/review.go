@@ -92,11 +92,10 @@ type postedReview struct {
 // PostReview leaves a review on the pull request at address, and returns where it is.
 // One with the same id that is there already is not left again.
 func PostReview(ctx context.Context, dir, address, id string, review Review) (string, error) {
-	pr, ok := ParsePRAddress(address)
-	if !ok {
-		return "", fmt.Errorf("%.200q is not the address of a pull request", address)
+	endpoint, err := pullEndpoint(address, "/reviews")
+	if err != nil {
+		return "", err
 	}
-	endpoint := []string{"api", fmt.Sprintf("repos/%s/%s/pulls/%d/reviews", pr.Owner, pr.Name, pr.Number), "--hostname=" + pr.Host}
 	mark := fmt.Sprintf("<!-- okstra review %s -->", id)
 	out, err := run(ctx, dir, "", append(endpoint, "--paginate")...)
 	if err != nil {

@@ -24,7 +24,7 @@ func (r Repo) Merge(ctx context.Context, message string, commits ...string) (str
 	head, err := r.Head(ctx)
 	for _, commit := range commits {
 		if err == nil {
-			head, err = r.mergeCommit(ctx, head, commit, message)
+			head, err = r.MergeCommit(ctx, head, commit, message)
 		}
 	}
 	if err != nil {
@@ -33,7 +33,8 @@ func (r Repo) Merge(ctx context.Context, message string, commits ...string) (str
 	return head, r.git().run(ctx, "merge", "--quiet", "--ff-only", "--no-verify-signatures", "--no-autostash", "--no-squash", head)
 }
 
-func (r Repo) mergeCommit(ctx context.Context, ours, ref, message string) (string, error) {
+// MergeCommit returns a commit that holds both ours and ref, or a [*ConflictError]. It moves no branch and touches no worktree.
+func (r Repo) MergeCommit(ctx context.Context, ours, ref, message string) (string, error) {
 	theirs, err := r.Resolve(ctx, ref)
 	if err != nil {
 		return "", err

@@ -3,23 +3,48 @@ package handoff
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"okstra/phases/internal/publish"
 	"okstra/phases/internal/shipping"
 	"okstra/schemas"
 )
 
-// The options of the question about several stages.
+// The options of the questions about several stages.
 var (
 	oneForTask  = schemas.Choice{ID: "task", Label: "task: one pull request for all of it"}
 	oneForStage = schemas.Choice{ID: "stages", Label: "stages: one for each stage, verified one by one"}
+	stackThem   = schemas.Choice{ID: "stack", Label: "stack: one for each stage now, stacked"}
+	pickSome    = schemas.Choice{ID: "pick", Label: "pick: choose which stages ship now"}
+	onlyThis    = schemas.Choice{ID: "only", Label: "only: just the stage that was verified last"}
+	collectThem = schemas.Choice{ID: "together", Label: "together: one pull request, on a branch that merges them"}
 )
+
+// A way is how stages become pull requests.
+type way string
+
+const (
+	asVerified way = "as-verified" // the commit of the latest verification, as one
+	oneByOne   way = "one-by-one"  // nothing now: each stage is verified alone first
+	stacked    way = "stacked"
+	together   way = "together"
+	nothing    way = "nothing"
+)
+
+// A selection is the stages that a run ships, and how.
+type selection struct {
+	Way    way   `json:"way"`
+	Stages []int `json:"stages,omitempty"`
+}
 
 func (h handoff) askAction(ctx context.Context, p *publish.Publisher) (schemas.Clarification, error) {
 	question := schemas.Question{
 		Statement:   fmt.Sprintf("The verdict on %s is %s. What is to be done with branch %s?", h.Name(), h.Verdict, p.Branch),
 		Checked:     fmt.Sprintf("The branch is still at %s, the commit that was verified, and nothing is uncommitted.", shipping.Short(h.Commit)),
 		Recommended: publish.ActionPush.Label, Why: "Your checkout stays as it is.",
+	}
+	if listed, _ := listOf(h.Option("stage")); len(listed) > 1 { // admission has read it
+		question.Statement, question.Checked = fmt.Sprintf("What is to be done with %s?", shipping.Name(listed...)), ""
 	}
 	actions := []schemas.Choice{publish.ActionPush, publish.ActionLocal, publish.ActionSkip}
 	if p.Remote == "" && h.Option("action") != publish.ActionPush.ID { // a push that is asked for is refused with its remedy
@@ -28,14 +53,106 @@ func (h handoff) askAction(ctx context.Context, p *publish.Publisher) (schemas.C
 	return publish.Choose(ctx, h.Lead, h.Option("action"), schemas.Clarification{Key: "action", Form: schemas.FormOne, Question: question}.Offering(actions...))
 }
 
-// askWhole reports whether what was verified goes into one pull request. For several stages that takes the operator's pick.
-func (h handoff) askWhole(ctx context.Context) (bool, error) {
-	if len(h.Stages) < 2 || h.Option("stage") == shipping.All {
-		return true, nil
+// choose settles what ships. Only several verified stages that no flag has named take a question.
+func (h handoff) choose(ctx context.Context) (selection, error) {
+	listed, err := listOf(h.Option("stage"))
+	stack := h.parts.stack(h.Stages)
+	switch wantsStack := h.Option("stack") != ""; {
+	case err != nil, len(h.parts) < 2 && len(listed) < 2:
+		return selection{Way: asVerified}, err
+	case wantsStack && len(listed) > 0:
+		return selection{stacked, listed}, nil
+	case wantsStack:
+		return selection{stacked, stack}, nil
+	case len(listed) > 1:
+		return h.asOne(listed), nil
+	case h.Option("stage") != "":
+		return selection{Way: asVerified}, nil
 	}
-	answer, err := publish.Choose(ctx, h.Lead, "", schemas.Clarification{Key: "whole", Form: schemas.FormOne, Question: schemas.Question{
+	answer, err := h.askHow(ctx, stack)
+	switch {
+	case err != nil:
+		return selection{}, err
+	case answer.Took(oneForStage):
+		return selection{Way: oneByOne}, nil
+	case answer.Took(stackThem):
+		return selection{stacked, stack}, nil
+	case answer.Took(pickSome):
+		return h.askWhich(ctx, stack)
+	default:
+		return selection{Way: asVerified}, nil
+	}
+}
+
+// asOne ships stages as one pull request: on the commit that was verified if that has just those.
+func (h handoff) asOne(stages []int) selection {
+	if slices.Equal(slices.Sorted(slices.Values(stages)), slices.Sorted(slices.Values(h.Stages))) {
+		return selection{Way: asVerified}
+	}
+	return selection{together, stages}
+}
+
+const whyStack = "Each is small enough to review, and goes into the branch of the stage that it builds on."
+
+// askHow asks how several verified stages are to ship. If they were verified apart, a run that nobody attends ships the last alone.
+func (h handoff) askHow(ctx context.Context, stack []int) (schemas.Clarification, error) {
+	held := h.parts.obstacle(stack)
+	c := schemas.Clarification{Key: "whole", Form: schemas.FormOne, Question: schemas.Question{
 		Statement:   fmt.Sprintf("One pull request for %s together, or one for each?", h.Name()),
-		Recommended: oneForTask.Label, Why: "They were verified together.",
-	}}.Offering(oneForTask, oneForStage))
-	return answer.Took(oneForTask), err
+		Recommended: stackThem.Label, Why: whyStack,
+	}}
+	switch {
+	case len(h.Stages) > 1 && held == nil && len(stack) > 0:
+		return publish.Choose(ctx, h.Lead, "", c.Offering(oneForTask, oneForStage, stackThem, pickSome))
+	case len(h.Stages) > 1:
+		if c.Recommended, c.Why = oneForTask.Label, "They were verified together."; held != nil {
+			c.Why = held.Error()
+		}
+		return publish.Choose(ctx, h.Lead, "", c.Offering(oneForTask, oneForStage))
+	case held == nil && len(stack) > 1:
+		c.Key, c.Statement = "several", fmt.Sprintf("There are verdicts on %s. Which are to ship now?", shipping.Name(stack...))
+		answer, _, err := h.Offer(ctx, c.Offering(onlyThis, stackThem, pickSome))
+		return answer, err
+	default:
+		return c, nil
+	}
+}
+
+// askWhich has the operator pick among stages until all that the pick depends on is in it or shipped.
+func (h handoff) askWhich(ctx context.Context, stages []int) (selection, error) {
+	var choices []schemas.Choice
+	for _, p := range h.parts.only(stages) {
+		name := partName([]int{p.Stage})
+		label := fmt.Sprintf("%s: %s", name, p.Title)
+		if len(p.DependsOn) > 0 {
+			label = fmt.Sprintf("%s: %s (builds on %s)", name, p.Title, shipping.Name(p.DependsOn...))
+		}
+		choices = append(choices, schemas.Choice{ID: name, Label: label})
+	}
+	question := schemas.Question{Statement: "Which stages are to ship now?"}
+	for turn := 1; ; turn++ {
+		answer, err := publish.Choose(ctx, h.Lead, "", schemas.Clarification{Key: fmt.Sprint("which/", turn), Form: schemas.FormMany, Question: question}.Offering(choices...))
+		picked := slices.DeleteFunc(slices.Clone(stages), func(n int) bool { return !answer.Took(schemas.Choice{ID: partName([]int{n})}) })
+		switch held := h.parts.obstacle(picked); {
+		case err != nil, len(picked) == 0:
+			return selection{Way: nothing}, err
+		case held != nil:
+			question.Checked = held.Error()
+		case len(picked) == 1:
+			return selection{stacked, picked}, nil
+		default:
+			return h.askTogether(ctx, picked)
+		}
+	}
+}
+
+func (h handoff) askTogether(ctx context.Context, stages []int) (selection, error) {
+	answer, err := publish.Choose(ctx, h.Lead, "", schemas.Clarification{Key: "together", Form: schemas.FormOne, Question: schemas.Question{
+		Statement:   fmt.Sprintf("One pull request for %s together, or one for each?", shipping.Name(stages...)),
+		Recommended: stackThem.Label, Why: whyStack,
+	}}.Offering(stackThem, collectThem))
+	if answer.Took(collectThem) {
+		return h.asOne(stages), err
+	}
+	return selection{stacked, stages}, err
 }

@@ -1,4 +1,4 @@
-// Package handoff is the task type that ships a verified commit in the way that the operator picks. It has no workers.
+// Package handoff is the task type that ships verified work in the way that the operator picks. It has no workers.
 //
 // Every question comes before any effect, so skipping or cancelling changes nothing.
 package handoff
@@ -9,9 +9,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"okstra/internal/run"
 	"okstra/phases"
+	"okstra/phases/internal/gate"
 	"okstra/phases/internal/publish"
 	"okstra/phases/internal/route"
 	"okstra/phases/internal/shipping"
@@ -28,15 +30,25 @@ const (
 )
 
 var (
-	releaseStep = run.Step[release]{Key: "release", Since: 2}
-	endingStep  = run.Step[ending]{Key: "ending"}
+	releaseStep     = run.Step[release]{Key: "release", Since: 2}
+	partsStep       = run.Step[parts]{Key: "parts", Since: 2}
+	selectionStep   = run.Step[selection]{Key: "selection", Since: 2}
+	advisedStep     = run.Step[string]{Key: "advised-base", Since: 2}
+	layerStep       = run.Step[layer]{Key: "layer", Since: 2}
+	collectorStep   = run.Step[collector]{Key: "collector", Since: 2}
+	mergeChecksStep = run.Step[gate.Checks]{Key: "collector-checks", Since: 2}
+	tidyStep        = run.Step[[]string]{Key: "worktrees-kept", Since: 2}
+	endingStep      = run.Step[ending]{Key: "ending"}
 )
 
 // Type returns the task type.
 func Type() phases.TaskType {
 	return phases.TaskType{
 		Profile: phases.MustProfile(profile), Admit: admit, Conduct: conduct, Conclude: conclude,
-		Steps: append(publish.Steps(), releaseStep, endingStep, shipping.Shipments), Choices: append(publish.Choices(), oneForTask, oneForStage),
+		Steps: slices.Concat(publish.Steps(), publish.StackSteps(), []run.AnyStep{
+			releaseStep, partsStep, selectionStep, advisedStep, layerStep, collectorStep, mergeChecksStep, tidyStep, endingStep, shipping.Shipments,
+		}),
+		Choices: append(publish.Choices(), oneForTask, oneForStage, stackThem, pickSome, onlyThis, collectThem),
 		Answers: func() []*schemas.Schema { return nil },
 	}
 }
@@ -47,10 +59,12 @@ type ending struct {
 	Next schemas.Next `json:"next"`
 }
 
-// A handoff is one run's shipping of one verified commit.
+// A handoff is one run's shipping of verified work.
 type handoff struct {
 	*phases.Lead
 	release
+	// parts is empty for work that is no stage of a plan.
+	parts parts
 }
 
 func conduct(ctx context.Context, l *phases.Lead) error {
@@ -69,6 +83,11 @@ func handOff(ctx context.Context, l *phases.Lead) (e ending, err error) {
 	if h.release, err = phases.Do(l, releaseStep, func() (release, error) { return h.findRelease(ctx) }); err != nil {
 		return e, err
 	}
+	if len(h.Stages) > 0 {
+		if h.parts, err = phases.Do(l, partsStep, func() (parts, error) { return h.findParts(ctx) }); err != nil {
+			return e, err
+		}
+	}
 	p, err := publish.New(ctx, l, h.work())
 	if err != nil {
 		return e, err
@@ -80,10 +99,9 @@ func handOff(ctx context.Context, l *phases.Lead) (e ending, err error) {
 	case err != nil:
 		return e, err
 	case action.Took(publish.ActionSkip):
-		return h.ending(p.Unchanged(publish.Skipped)), nil
+		return h.ending(p.Unchanged(publish.Skipped), nil), nil
 	case action.Took(publish.ActionLocal):
-		result, err := p.CheckOut(ctx)
-		return h.ending(result), err
+		return h.checkOut(ctx, p)
 	case action.Took(publish.ActionPush):
 		return h.push(ctx, p)
 	default:
@@ -91,14 +109,54 @@ func handOff(ctx context.Context, l *phases.Lead) (e ending, err error) {
 	}
 }
 
+// checkOut gives the operator what was verified, or a collector of the stages that --stage lists.
+func (h handoff) checkOut(ctx context.Context, p *publish.Publisher) (e ending, err error) {
+	stages := h.Stages
+	if listed, _ := listOf(h.Option("stage")); len(listed) > 0 && h.asOne(listed).Way == together { // admission has read it
+		if err := h.parts.obstacle(listed); err != nil {
+			return e, err
+		}
+		pieces, err := h.pieces(ctx, selection{together, listed})
+		if err != nil {
+			return e, err
+		}
+		if len(pieces) == 0 {
+			return e, publish.Stopf(schemas.Done, "Branch %s already has this work, so there is nothing to hand off.", h.Trunk)
+		}
+		if p, err = publish.New(ctx, h.Lead, pieces[0].work); err != nil {
+			return e, err
+		}
+		stages = listed
+	}
+	result, err := p.CheckOut(ctx)
+	if err == nil && len(stages) > 1 {
+		result.Merges, err = h.merges(ctx, p.Base, p.Commit)
+	}
+	return h.ending(result, stages), err
+}
+
 func (h handoff) push(ctx context.Context, p *publish.Publisher) (e ending, err error) {
-	if whole, err := h.askWhole(ctx); err != nil || !whole {
+	picked, err := phases.Do(h.Lead, selectionStep, func() (selection, error) { return h.choose(ctx) })
+	if err != nil {
+		return e, err
+	}
+	switch picked.Way {
+	case nothing:
+		return h.ending(p.Unchanged(publish.Cancelled), nil), nil
+	case oneByOne:
 		return ending{publish.Result{
 			Verdict: byStage, Shipment: shipping.Shipment{ByStage: true, Left: h.Stages},
 			Summary: "Nothing was changed. Each stage gets a pull request of its own, once its own commit is verified.",
-		}, phases.Ready(route.FinalVerification, fmt.Sprintf("Stage %d comes first.", h.Stages[0]))}, err
+		}, phases.Ready(route.FinalVerification, fmt.Sprintf("Stage %d comes first.", h.Stages[0]))}, nil
+	case stacked, together:
+		return h.pushPieces(ctx, p, picked)
+	default:
+		return h.pushAsVerified(ctx, p)
 	}
-	proposal, err := p.Propose(ctx, publish.AskBase)
+}
+
+func (h handoff) pushAsVerified(ctx context.Context, p *publish.Publisher) (e ending, err error) {
+	proposal, err := p.Propose(ctx, h.askBase)
 	if err != nil {
 		return e, err
 	}
@@ -107,19 +165,71 @@ func (h handoff) push(ctx context.Context, p *publish.Publisher) (e ending, err 
 		return e, err
 	}
 	result, err := p.Push(ctx, proposal, words)
-	return h.ending(result), err
+	if err != nil || result.Verdict == publish.Cancelled {
+		return h.ending(result, nil), err
+	}
+	result.Shipped = h.Stages
+	if len(h.Stages) == 1 {
+		if err := h.link(ctx, p, result.AllPushes()); err != nil {
+			return e, err
+		}
+	}
+	return h.pushed(ctx, result, p.Base, h.Stages, nil)
 }
 
-// ending adds to a result the stages that are left, and the way on to them.
-func (h handoff) ending(result publish.Result) ending {
+// askBase recommends the branch of an earlier stage that the work builds on, while that is not merged.
+func (h handoff) askBase(ctx context.Context, p *publish.Publisher) (_ string, err error) {
+	p.Advised, err = phases.Do(h.Lead, advisedStep, func() (string, error) {
+		if len(h.parts.beneath(h.Stages)) == 0 {
+			return "", nil
+		}
+		trunk := p.Published(ctx, strings.TrimPrefix(h.Trunk, p.Remote+"/"))
+		if trunk.Branch == "" {
+			return "", ctx.Err()
+		}
+		onto, err := h.onto(ctx, p, h.Stages, trunk, nil)
+		if onto == trunk {
+			return "", err
+		}
+		return onto.Branch, err
+	})
+	if err != nil {
+		return "", err
+	}
+	return publish.AskBase(ctx, p)
+}
+
+// pushed is the ending of a run that pushed stages from base on, and found that others had landed. After the task's last it tidies up.
+func (h handoff) pushed(ctx context.Context, result publish.Result, base string, stages, landed []int) (e ending, err error) {
+	if len(stages) > 1 && len(result.Pushes) < 2 {
+		if result.Merges, err = h.merges(ctx, base, result.Commit); err != nil {
+			return e, err
+		}
+	}
+	stages = slices.Concat(stages, landed)
+	e = h.ending(result, stages)
+	stillHere := func(p part) bool { return p.Pushed.Branch == "" && !p.Landed && !slices.Contains(stages, p.Stage) }
+	if len(h.parts) == 0 || len(e.Left) > 0 || slices.ContainsFunc(h.parts, stillHere) {
+		return e, nil
+	}
+	said, err := h.tidy(ctx)
+	e.Summary += "\n\n" + said
+	return e, err
+}
+
+// ending adds to a result the stages that it shipped, those that are left, and the way on to them.
+func (h handoff) ending(result publish.Result, shipped []int) ending {
 	if result.Verdict == publish.Skipped || result.Verdict == publish.Cancelled {
 		result.Left, result.ByStage = slices.Concat(h.Unshipped, h.Unbuilt), h.ByStage
 		return ending{result, phases.Ready(schemas.Done, "To ship it later: okstra run release-handoff --task "+h.State().Task)}
 	}
-	left := slices.DeleteFunc(slices.Clone(h.Unshipped), func(n int) bool { return slices.Contains(h.Stages, n) })
-	result.Shipped, result.Left, result.ByStage = h.Stages, slices.Concat(left, h.Unbuilt), h.Scope != shipping.All
+	left := slices.DeleteFunc(slices.Clone(h.Unshipped), func(n int) bool { return slices.Contains(shipped, n) })
+	result.Shipped, result.Left = shipped, slices.Concat(left, h.Unbuilt)
+	result.ByStage = h.Scope != shipping.All || len(result.Pushes) > 0
 	slices.Sort(result.Left)
 	switch still := fmt.Sprintf("Still to ship: %s.", shipping.Name(result.Left...)); {
+	case len(left) > 0 && len(result.Pushes) > 0 && h.parts.after(shipped).obstacle(left) == nil:
+		return ending{result, phases.Ready(route.Handoff, still)}
 	case len(left) > 0:
 		return ending{result, phases.Ready(route.FinalVerification, still)}
 	case len(h.Unbuilt) > 0:
@@ -138,8 +248,9 @@ func conclude(s run.State) run.Outcome {
 		Verdict: string(e.Verdict), Summary: e.Summary, Next: e.Next, Commit: e.Commit,
 	}}
 	if e.Verdict == refused {
-		o.Status = schemas.Blocked
-		return o
+		if o.Status = schemas.Blocked; len(e.Pushes) == 0 {
+			return o
+		}
 	}
 	if e.ToDo != "" {
 		o.Summary += "\n\n" + e.ToDo

@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 
 	"okstra/internal/run"
 	"okstra/phases"
@@ -30,7 +33,7 @@ type release struct {
 
 // admit lets in whatever has been verified, well or ill: a run that is refused says in its report what can mend the cause.
 func admit(ctx context.Context, a *phases.Admission) error {
-	verified, err := findVerification(a.History, a.Request.Task, a.Request.Options["stage"])
+	verified, err := findVerification(a.History, a.Request.Task, a.Request.Options["stage"], a.Request.Options["stack"] != "")
 	if err != nil {
 		return err
 	}
@@ -46,8 +49,9 @@ func admit(ctx context.Context, a *phases.Admission) error {
 }
 
 // findVerification returns the latest final verification of the scope that --stage names. With none named, any will do, and so will a fix that passed.
-func findVerification(h phases.History, task, scope string) (run.State, error) {
-	number, err := shipping.Number(scope)
+// For stages that are picked from what was verified, as a list's or a stack's are, it need only hold one of them.
+func findVerification(h phases.History, task, scope string, stack bool) (run.State, error) {
+	listed, err := listOf(scope)
 	if err != nil {
 		return run.State{}, err
 	}
@@ -56,13 +60,77 @@ func findVerification(h phases.History, task, scope string) (run.State, error) {
 			return s, nil
 		}
 		subject, err := shipping.SubjectStep.Result(s)
-		inScope := err == nil && (scope == subject.Scope || slices.Equal(subject.Stages, []int{number}))
+		picked := (stack || len(listed) > 1) && slices.ContainsFunc(listed, func(n int) bool { return slices.Contains(subject.Stages, n) })
+		inScope := err == nil && (scope == subject.Scope || picked || (len(listed) == 1 && slices.Equal(subject.Stages, listed)))
 		if s.Type == route.FinalVerification && s.Outcome != nil && (scope == "" || inScope) {
 			return s, nil
 		}
 	}
+	if len(listed) > 1 {
+		scope = strconv.Itoa(listed[0])
+	}
 	verify := run.Request{Type: route.FinalVerification, Task: task, Options: map[string]string{"stage": scope}}
 	return run.State{}, run.Refuse(schemas.Blocked, "there is no verdict to hand off on; get one with: %s", verify.CommandLine())
+}
+
+// listOf reads the value of --stage. It is empty for all stages, and for none.
+func listOf(option string) (stages []int, err error) {
+	if option == "" || option == shipping.All {
+		return nil, nil
+	}
+	for word := range strings.SplitSeq(option, ",") {
+		n, err := strconv.Atoi(strings.TrimSpace(word))
+		if err != nil || n < 1 {
+			return nil, fmt.Errorf("the stage is %.40q; give a stage's number, several as in 1,3, or %s", option, shipping.All)
+		}
+		stages = append(stages, n)
+	}
+	slices.Sort(stages)
+	return slices.Compact(stages), nil
+}
+
+// verdictOn returns the latest final verification that had a stage in it.
+func verdictOn(h phases.History, stage int) (run.State, bool) {
+	for _, s := range slices.Backward(h) {
+		if subject, err := shipping.SubjectStep.Result(s); err == nil && s.Type == route.FinalVerification && s.Outcome != nil && slices.Contains(subject.Stages, stage) {
+			return s, true
+		}
+	}
+	return run.State{}, false
+}
+
+// stageOf returns a stage as it was built, or else as it is planned.
+func stageOf(h phases.History, number int) schemas.Stage {
+	if planned, ok := h.Plan(); ok {
+		if stage, found := shipping.Find(planned.Plan().Plan, number); found && !slices.Contains(shipping.Finished(h), number) {
+			return stage
+		}
+	}
+	for _, s := range slices.Backward(h) {
+		if claim, ok := shipping.ClaimOf(s); ok && claim.Stage == number {
+			stage, _ := shipping.Find(claim.Plan, number)
+			return stage
+		}
+	}
+	return schemas.Stage{Number: number}
+}
+
+// checkParts holds each of own to the gate of its own verdict, with the task's other runs as they are now.
+func (h handoff) checkParts(ctx context.Context, own parts) error {
+	history, err := h.Store.History(h.State().Task)
+	if err != nil {
+		return err
+	}
+	for _, p := range own {
+		verified, _ := verdictOn(history, p.Stage) // the run began with one
+		if v, _ := shipping.VerificationOf(verified); v.ReleaseReady() && !hasTip(v, p.Commit) {
+			return publish.Stopf(route.Handoff, "A later commit has been verified since this run began. Hand that one off.")
+		}
+		if err := passGate(ctx, h.Store, history, verified, h.Config.Worktree.Copy); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // checkGate holds the run to the gate, with the task's other runs as they are now.
@@ -72,7 +140,7 @@ func (h handoff) checkGate(ctx context.Context) (run.State, error) {
 	if err != nil {
 		return run.State{}, err
 	}
-	verified, err := findVerification(history, task, cmp.Or(h.Option("stage"), h.Scope))
+	verified, err := findVerification(history, task, cmp.Or(h.Option("stage"), h.Scope), h.Option("stack") != "")
 	if err != nil {
 		return verified, err
 	}

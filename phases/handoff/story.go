@@ -5,7 +5,10 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
+	"okstra/internal/run"
+	"okstra/phases/internal/checks"
 	"okstra/phases/internal/earlier"
 	"okstra/phases/internal/gate"
 	"okstra/phases/internal/publish"
@@ -21,19 +24,81 @@ func (h handoff) work() publish.Work {
 			return err
 		},
 	}
-	// A stage that builds on another has that one's commits beneath it. They were reviewed, unless it was closed by hand.
+	w.Reviewed = h.reviewed()
+	if len(h.Stages) == 1 && len(h.parts) > 1 {
+		own, _ := h.parts.find(h.Stages[0])
+		w.Part, w.Story.Title, w.Story.Stack = partName(h.Stages), own.title(), h.parts.neighbours(h.Stages)
+	}
+	return w
+}
+
+func (p part) title() string { return fmt.Sprintf("Stage %d: %s", p.Stage, p.Title) }
+
+// reviewed returns the commits of the task's stages, which lie beneath those that build on them. One closed by hand has none.
+func (h handoff) reviewed() (commits []string) {
 	done := shipping.Done(h.History)
 	for _, number := range slices.Sorted(maps.Keys(done)) {
 		if record := done[number]; record.Verdict == gate.Pass {
 			for _, commit := range record.Commits {
-				w.Reviewed = append(w.Reviewed, commit.ID)
+				commits = append(commits, commit.ID)
 			}
 		}
 	}
-	if len(h.Stages) == 1 && len(done)+len(h.Unbuilt) > 1 {
-		w.Part, w.Story.Title = fmt.Sprintf("stage-%d", h.Stages[0]), fmt.Sprintf("%s (%s)", w.Story.Title, h.Name())
+	for _, p := range h.parts {
+		commits = append(commits, p.Added...)
 	}
+	return commits
+}
+
+// partsWork is what the pull request of some stages has in common, whether they are one or several. It tells each verdict that they rest on.
+func (h handoff) partsWork(own parts) publish.Work {
+	stages := own.numbers()
+	w := publish.Work{
+		Trunk: h.Trunk, Reviewed: h.reviewed(), Part: partName(stages), Key: partName(stages),
+		Gate: func(ctx context.Context) error { return h.checkParts(ctx, own) },
+	}
+	w.Story = h.background()
+	w.Story.Stack = h.parts.neighbours(stages)
+	var verdicts, titles []string
+	for _, p := range own {
+		verified, _ := verdictOn(h.History, p.Stage) // a part that is not held has one
+		v, _ := shipping.VerificationOf(verified)
+		w.Story.Risks = slices.Concat(w.Story.Risks, shipping.Lines(v.Conditions), v.ResidualRisks)
+		w.Story.Waivers = append(w.Story.Waivers, shipping.Lines(v.Waived)...)
+		if verdict := fmt.Sprintf("Verdict on %s, at %s: %s. %s", v.Name(), shipping.Short(v.Commit), v.Verdict, v.Ran); !slices.Contains(verdicts, verdict) {
+			verdicts = append(verdicts, verdict)
+		}
+		titles = append(titles, "- "+p.title())
+	}
+	w.Story.Summary, w.Story.Verdict = strings.Join(titles, "\n"), strings.Join(verdicts, "\n\n")
 	return w
+}
+
+// stageWork is one stage of a stack. It lists only the checks that ran on its very commit.
+func (h handoff) stageWork(p part) (publish.Work, error) {
+	w := h.partsWork(parts{p})
+	w.Branch, w.Base, w.Commit, w.Story.Title, w.Story.Summary = p.Branch, p.Base, p.Commit, p.title(), stageOf(h.History, p.Stage).ExitContract
+	var checked *run.State
+	for _, s := range h.History {
+		record, _ := shipping.Records.Of(s)
+		v, _ := shipping.Verifications.Of(s)
+		built := record.Stage == p.Stage && record.Verdict == gate.Pass && record.Head == p.Commit
+		if built || (v.ReleaseReady() && v.Commit == p.Commit) {
+			checked = &s
+		}
+		if s.Draft != nil && (built || (v.Commit == p.Commit && len(v.Stages) == 1)) {
+			w.Story.Summary = s.Draft.Summary
+		}
+	}
+	if checked == nil {
+		w.Story.Verdict += fmt.Sprintf("\n\nThis stage's own commit, %s, is unchecked without the other stages.", shipping.Short(p.Commit))
+		return w, nil
+	}
+	evidence, err := checks.Evidence(*checked, "")
+	if w.Story.Checks = publish.CheckLines(evidence.Checks); len(w.Story.Checks) > 0 {
+		w.Story.Verdict += fmt.Sprintf("\n\nOn this stage's own commit, %s:", shipping.Short(p.Commit))
+	}
+	return w, err
 }
 
 // story tells the work from what the task's runs have settled.
@@ -43,11 +108,16 @@ func (h handoff) story() publish.Story {
 			return publish.StoryOf(h.State(), fix)
 		}
 	}
-	story := publish.Story{
-		Title: h.State().Title, Summary: h.Summary, Symptom: publish.SymptomOf(h.State()), Cause: earlier.Cause(h.History),
-		Risks: slices.Concat(shipping.Lines(h.Conditions), h.ResidualRisks), Waivers: shipping.Lines(h.Waived),
-		Verdict: fmt.Sprintf("Verdict at %s: %s. %s", shipping.Short(h.Commit), h.Verdict, h.Ran), Checks: h.CheckLines,
-	}
+	story := h.background()
+	story.Title, story.Summary = h.State().Title, h.Summary
+	story.Risks, story.Waivers = slices.Concat(shipping.Lines(h.Conditions), h.ResidualRisks), shipping.Lines(h.Waived)
+	story.Verdict, story.Checks = fmt.Sprintf("Verdict at %s: %s. %s", shipping.Short(h.Commit), h.Verdict, h.Ran), h.CheckLines
+	return story
+}
+
+// background is what any pull request of the task says.
+func (h handoff) background() publish.Story {
+	story := publish.Story{Symptom: publish.SymptomOf(h.State()), Cause: earlier.Cause(h.History)}
 	if planned, ok := h.History.Plan(); ok && len(h.Stages) > 0 {
 		story.Approach = planned.Plan().Plan.Direction
 	}

@@ -12,6 +12,8 @@ for argument; do
 	--title=*) title=${argument#*=} ;;
 	--hostname=*) host=${argument#*=} ;;
 	--draft) draft=draft ;;
+	--method=PATCH) patch=yes ;;
+	--field=body=@- | --jq=.body*) ;;
 	--body-file=- | --state=open | --json=*) ;;
 	*) echo "unknown flag: $argument" >&2 && exit 1 ;;
 	esac
@@ -57,6 +59,14 @@ case $command in
 	printf %s "$draft" >"$pr.new/draft"
 	mv "$pr.new" "$pr"
 	echo "$url"
+	;;
+"api repos/owner/project/pulls/"*)
+	pr=$state/pr/${command##*/}
+	if [ -n "$patch" ]; then
+		cat >"$pr/body.new" && mv "$pr/body.new" "$pr/body"
+	else
+		cat "$pr/body" && echo
+	fi
 	;;
 *) echo "unknown command: $command" >&2 && exit 1 ;;
 esac

@@ -63,6 +63,8 @@ func NewHub(t testing.TB) *Hub {
 	h.Handle("POST /graphql", h.graphQL)
 	h.Handle("GET /repos/owner/project/pulls/{number}/reviews", h.listReviews)
 	h.Handle("POST /repos/owner/project/pulls/{number}/reviews", h.addReview)
+	h.Handle("GET /repos/owner/project/pulls/{number}", h.pullBody)
+	h.Handle("PATCH /repos/owner/project/pulls/{number}", h.pullBody)
 	h.Handle("/", func(w http.ResponseWriter, r *http.Request) { h.refuse(w, "%s %s", r.Method, r.URL) })
 	server := httptest.NewServer(http.HandlerFunc(h.serve))
 	t.Cleanup(server.Close)
@@ -141,6 +143,32 @@ func (h *Hub) send(w http.ResponseWriter, value any) {
 	if err := json.NewEncoder(w).Encode(value); err != nil {
 		h.t.Logf("the hub could not answer: %v", err)
 	}
+}
+
+// pullBody answers with a pull request's body, which is null when empty. A PATCH may change that, and nothing else.
+func (h *Hub) pullBody(w http.ResponseWriter, r *http.Request) {
+	number, _ := strconv.Atoi(r.PathValue("number"))
+	if number < 1 || number > len(h.pulls) {
+		w.WriteHeader(http.StatusNotFound)
+		fmt.Fprint(w, `{"message":"Not Found"}`)
+		return
+	}
+	var fields struct {
+		Body *string `json:"body"`
+	}
+	pull := &h.pulls[number-1]
+	if r.Method == http.MethodPatch {
+		decoder := json.NewDecoder(r.Body)
+		decoder.DisallowUnknownFields()
+		if err := decoder.Decode(&fields); err != nil || fields.Body == nil {
+			h.refuse(w, "an edit of more or less than the body: %v", err)
+			return
+		}
+		pull.Body = *fields.Body
+	} else if pull.Body != "" {
+		fields.Body = &pull.Body
+	}
+	h.send(w, fields)
 }
 
 type listedReview struct {

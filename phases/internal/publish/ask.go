@@ -68,6 +68,12 @@ func AskBase(ctx context.Context, p *Publisher) (string, error) {
 	if len(bases) > 0 {
 		question.Recommended = bases[0]
 	}
+	if p.Advised != "" {
+		question.Recommended, question.Why = p.Advised, "The work builds on that branch, which is not merged yet."
+		if !slices.Contains(bases, p.Advised) {
+			question.Options = append(bases, p.Advised)
+		}
+	}
 	answer, err := Choose(ctx, p.lead, "", schemas.Clarification{Key: "base", Question: question})
 	if len(answer.Picked) > 0 {
 		return answer.Picked[0], err
@@ -101,17 +107,20 @@ func Text(l *phases.Lead, o Proposal) string {
 	}
 }
 
+// GivesText reports whether --pr-text holds a text, rather than an answer that fits any.
+func GivesText(l *phases.Lead) bool { return Text(l, Proposal{}) != "" }
+
 // AskText returns the pull request's text, title first, or "" if the operator cancels. One that is open keeps its own.
 func (p *Publisher) AskText(ctx context.Context, o Proposal) (string, error) {
 	if o.Open != nil {
 		return Text(p.lead, o), nil
 	}
 	var detail string
-	if len(o.Unfilled) > 0 {
-		detail = "Left for you to fill in, from the project's template:\n- " + strings.Join(o.Unfilled, "\n- ")
+	if gaps := o.SelfCheck(o.Text); len(gaps) > 0 {
+		detail = "The text looks unfinished. You may accept it all the same.\n" + strings.Join(gaps, "\n")
 	}
 	answer, err := Choose(ctx, p.lead, p.lead.Option("pr-text"), schemas.Clarification{
-		Key: "text", Form: schemas.FormText, Prefill: o.Text, Detail: detail,
+		Key: strings.TrimSuffix("text/"+p.Key, "/"), Form: schemas.FormText, Prefill: o.Text, Detail: detail,
 		Question: schemas.Question{
 			Statement: fmt.Sprintf("Open a pull request from %s into %s with this text? Its first line is the title, and you can edit it.", p.Branch, o.Base),
 			Checked:   o.Merges(), Recommended: textAccept.Label,
@@ -128,14 +137,14 @@ func (p *Publisher) AskText(ctx context.Context, o Proposal) (string, error) {
 }
 
 // askUnseen reports whether the push may go ahead with what nobody has reviewed in it.
-func (p *Publisher) askUnseen(ctx context.Context, o Proposal) (bool, error) {
+func (p *Publisher) askUnseen(ctx context.Context, o Proposal, branches string) (bool, error) {
 	if len(o.Unseen) == 0 || pushIntentStep.Taken(p.lead.State()) {
 		return true, nil
 	}
 	answer, err := Choose(ctx, p.lead, "", schemas.Clarification{
 		Key: "unseen/" + p.Commit, Form: schemas.FormOne, Detail: strings.Join(o.Unseen, "\n"),
 		Question: schemas.Question{
-			Statement:   fmt.Sprintf("Pushing %s would publish more than what was reviewed, or less than it needs. Push all the same?", p.Branch),
+			Statement:   fmt.Sprintf("Pushing %s would publish more than what was reviewed, or less than it needs. Push all the same?", branches),
 			Recommended: textCancel.Label, Why: "Push those commits yourself first, or rebase the branch onto the remote's " + o.Base + " and verify again.",
 		},
 	}.Offering(textCancel, unseenInclude))

@@ -21,7 +21,9 @@ func Protected(branch string) bool { return slices.Contains(protected, branch) }
 func (p *Publisher) name(ctx context.Context, current string) (string, error) {
 	s := p.lead.State()
 	name, ours := p.lead.Option("branch"), strings.HasPrefix(current, p.lead.Store.BranchPrefix(s.Task))
-	if pattern := p.lead.Config.Branch; name == "" && pattern != "" && ours {
+	if name != "" && p.OneOfSeveral {
+		name += "-" + p.Part
+	} else if pattern := p.lead.Config.Branch; name == "" && pattern != "" && ours {
 		name = fromPattern(pattern, s.Task, issueOf(s.Brief).number, p.Part)
 	}
 	if name == "" || name == current {

@@ -50,18 +50,20 @@ type ghReply struct {
 // Propose looks at the remote and drafts the pull request. It publishes nothing. Pick chooses the base where --base does not.
 func (p *Publisher) Propose(ctx context.Context, pick func(context.Context, *Publisher) (string, error)) (o Proposal, err error) {
 	if p.Remote == "" {
-		return o, Stopf(route.Handoff, "The repository has no remote to push to. Add one with `git remote add origin URL`.")
+		return o, errNoRemote()
 	}
-	open, err := phases.Do(p.lead, openPRStep, func() (ghReply, error) { return p.findPR(ctx), ctx.Err() })
+	open, err := phases.Do(p.lead, own(p, openPRStep), func() (ghReply, error) { return p.findPR(ctx), ctx.Err() })
 	if err != nil {
 		return o, err
 	}
-	o.Base, err = phases.Do(p.lead, baseStep.For(p.Commit), func() (string, error) {
-		switch flag := p.lead.Option("base"); {
+	o.Base, err = phases.Do(p.lead, own(p, baseStep).For(p.Commit), func() (string, error) {
+		switch flag := p.baseFlag(); {
 		case open.PR != nil:
 			return open.PR.Base, nil
+		case p.Onto.Branch != "":
+			return p.Onto.Branch, nil
 		case flag != "":
-			return strings.TrimPrefix(flag, p.baseRemote+"/"), nil
+			return flag, nil
 		default:
 			return pick(ctx, p)
 		}
@@ -69,19 +71,29 @@ func (p *Publisher) Propose(ctx context.Context, pick func(context.Context, *Pub
 	if o.Open = open.PR; err != nil {
 		return o, err
 	}
-	if o.probe, err = phases.Do(p.lead, probeStep.For(p.Commit), func() (probe, error) { return p.probe(ctx, o.Base) }); err != nil {
+	if o.probe, err = phases.Do(p.lead, own(p, probeStep).For(p.Commit), func() (probe, error) { return p.probe(ctx, o.Base) }); err != nil {
 		return o, err
 	}
-	o.draft, err = phases.Do(p.lead, draftStep.For(p.Commit), func() (draft, error) { return p.draft(ctx) })
+	o.draft, err = phases.Do(p.lead, own(p, draftStep).For(p.Commit), func() (draft, error) { return p.draft(ctx, Target{o.Base, o.At}) })
 	return o, err
+}
+
+func errNoRemote() error {
+	return Stopf(route.Handoff, "The repository has no remote to push to. Add one with `git remote add origin URL`.")
+}
+
+func (p *Publisher) baseFlag() string {
+	return strings.TrimPrefix(p.lead.Option("base"), p.baseRemote+"/")
 }
 
 func (p *Publisher) probe(ctx context.Context, base string) (found probe, err error) {
 	if base == p.Branch && p.baseRemote == p.Remote {
 		return found, Stopf(route.Handoff, "A pull request cannot go from %s into itself. Pick another base.", base)
 	}
-	if found.At, err = p.repo.Fetch(ctx, p.baseRemote, base); err != nil {
-		return found, Stopf(route.Handoff, "Branch %s of %s could not be fetched, so nothing was pushed: %v", base, p.baseRemote, err)
+	if found.At = p.Onto.Commit; base != p.Onto.Branch || found.At == "" {
+		if found.At, err = p.fetch(ctx, base); err != nil {
+			return found, err
+		}
 	}
 	if p.Branch == p.remoteDefault(ctx, p.Remote) {
 		return found, Stopf(route.FinalVerification, "%s is the default branch of %s, which okstra does not push to. "+

@@ -4,6 +4,7 @@ package publish
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -24,8 +25,16 @@ type Work struct {
 	// Reviewed holds commits beneath Base that were verified too, such as those of the task's earlier stages.
 	Reviewed []string
 	// Part tells the work from the rest of its task in a branch's name, as "stage-2" does. It is empty for all of it.
-	Part  string
-	Story Story
+	Part string
+	// Key tells the work from the rest of its run in the journal, and is empty if there is no other. OneOfSeveral says that more is pushed with it.
+	Key          string
+	OneOfSeveral bool
+	// Create marks a Branch that is to be put at Commit, once the operator has agreed to ship it.
+	Create bool
+	// Onto, if set, is what the pull request goes into. It need not be pushed yet. Advised is only recommended for that.
+	Onto    Target
+	Advised string
+	Story   Story
 	// Gate, if set, is passed once more before any effect, since the operator may have taken hours to answer.
 	Gate func(context.Context) error
 }
@@ -61,6 +70,14 @@ func Steps() []run.AnyStep {
 	return []run.AnyStep{destinationStep, checkoutIntentStep, openPRStep, basesStep, baseStep, probeStep, draftStep, pushIntentStep, pushStep, prIntentStep, prStep}
 }
 
+// own returns a step as it is keyed for p's work.
+func own[T any](p *Publisher, step run.Step[T]) run.Step[T] {
+	if p.Key == "" {
+		return step
+	}
+	return step.For(p.Key)
+}
+
 // A destination is where work goes, and under which name.
 type destination struct {
 	git.Remotes
@@ -71,7 +88,7 @@ type destination struct {
 func New(ctx context.Context, l *phases.Lead, work Work) (*Publisher, error) {
 	endOrphanedPushes(l)
 	p := &Publisher{Work: work, lead: l, repo: worktree.Project(l.Store)}
-	to, err := phases.Do(l, destinationStep.For(work.Commit), func() (d destination, err error) {
+	to, err := phases.Do(l, own(p, destinationStep).For(work.Commit), func() (d destination, err error) {
 		current := p.repo.CurrentName(ctx, work.Branch)
 		if d.Branch, err = p.name(ctx, current); err != nil {
 			return d, err
@@ -84,7 +101,10 @@ func New(ctx context.Context, l *phases.Lead, work Work) (*Publisher, error) {
 }
 
 // A Stop is work that cannot be published as things are, with the task type that can mend the cause.
-type Stop struct{ Mend, Why string }
+type Stop struct {
+	Mend string `json:"mend"`
+	Why  string `json:"why"`
+}
 
 func (s Stop) Error() string { return s.Why }
 
@@ -93,7 +113,7 @@ func Stopf(mend, format string, args ...any) error { return Stop{mend, fmt.Sprin
 
 // intend passes the gate, journals what is about to be done, and gives the branch the name that it ships under.
 func (p *Publisher) intend(ctx context.Context, intent run.Step[string]) error {
-	_, err := phases.Do(p.lead, intent, func() (string, error) {
+	_, err := phases.Do(p.lead, own(p, intent), func() (string, error) {
 		if p.Gate == nil {
 			return p.Commit, nil
 		}
@@ -102,12 +122,30 @@ func (p *Publisher) intend(ctx context.Context, intent run.Step[string]) error {
 	if err != nil {
 		return err
 	}
-	if current := p.repo.CurrentName(ctx, p.Work.Branch); current != p.Branch {
+	current := p.repo.CurrentName(ctx, p.Work.Branch)
+	if p.Create {
+		if err := p.create(ctx, current); err != nil {
+			return Stopf(route.Handoff, "Branch %s could not be made: %v", current, err)
+		}
+	}
+	if current != p.Branch {
 		if err := p.repo.RenameBranch(ctx, current, p.Branch); err != nil {
 			return Stopf(route.Handoff, "Branch %s could not be named %s: %v", current, p.Branch, err)
 		}
 	}
 	return p.lead.Enter("ship")
+}
+
+// create puts branch at the work's commit. One that is there already only moves forward.
+func (p *Publisher) create(ctx context.Context, branch string) error {
+	if tip, err := p.repo.Resolve(ctx, "refs/heads/"+branch); err == nil {
+		if within, err := p.repo.IsAncestor(ctx, tip, p.Commit); err != nil || tip == p.Commit {
+			return err
+		} else if !within {
+			return errors.New("it has got commits of its own since this run began")
+		}
+	}
+	return p.repo.MoveBranch(ctx, branch, p.Commit)
 }
 
 // CheckOut moves the branch from its worktree to the operator's checkout.

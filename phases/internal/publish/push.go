@@ -26,7 +26,7 @@ func (p *Publisher) Push(ctx context.Context, o Proposal, words string) (Result,
 	if words == "" {
 		return p.Unchanged(Cancelled), nil
 	}
-	if agreed, err := p.askUnseen(ctx, o); err != nil || !agreed {
+	if agreed, err := p.askUnseen(ctx, o, p.Branch); err != nil || !agreed {
 		return p.Unchanged(Cancelled), err
 	}
 	if err := p.noticeGaps(o, words); err != nil {
@@ -35,7 +35,7 @@ func (p *Publisher) Push(ctx context.Context, o Proposal, words string) (Result,
 	if err := p.intend(ctx, pushIntentStep); err != nil {
 		return Result{}, err
 	}
-	if _, err := phases.Do(p.lead, pushStep, func() (bool, error) { return true, p.pushOnce(ctx) }); err != nil {
+	if _, err := phases.Do(p.lead, own(p, pushStep), func() (bool, error) { return true, p.pushOnce(ctx) }); err != nil {
 		return Result{}, err
 	}
 	r := p.result(Pushed, fmt.Sprintf("Branch %s is pushed to %s, at %s. %s", p.Branch, p.Remote, shipping.Short(p.Commit), o.Merges()))
@@ -54,10 +54,11 @@ func (p *Publisher) noticeGaps(o Proposal, words string) error {
 			return err
 		}
 	}
-	if len(o.Unfilled) == 0 || words != o.Text || o.Open != nil {
+	gaps := o.SelfCheck(words)
+	if len(gaps) == 0 {
 		return nil
 	}
-	return p.lead.Notice("Parts of the project's pull request template are not filled in: %s.", strings.Join(o.Unfilled, "; "))
+	return p.lead.Notice("The text of the pull request from %s looks unfinished.\n%s", p.Branch, strings.Join(gaps, "\n"))
 }
 
 // pushOnce looks at the remote first, so that a resumed run does not push twice.
@@ -111,7 +112,8 @@ func pushMarker(s run.State) string { return "OKSTRA_PUSH=" + s.Owner }
 func endOrphanedPushes(l *phases.Lead) {
 	self := l.State()
 	for _, s := range append(slices.Clone(l.History), self) {
-		if !s.Finished && pushIntentStep.Taken(s) && !pushStep.Taken(s) && (s.Ref == self.Ref || !l.Store.Live(s.Ref)) {
+		pushing := stackIntentStep.Taken(s) || (pushIntentStep.Taken(s) && !pushStep.Taken(s))
+		if !s.Finished && pushing && (s.Ref == self.Ref || !l.Store.Live(s.Ref)) {
 			proc.Sweep(pushMarker(s))
 		}
 	}
@@ -120,13 +122,13 @@ func endOrphanedPushes(l *phases.Lead) {
 // openPR opens the pull request of a pushed branch, or says how to where gh cannot.
 func (p *Publisher) openPR(ctx context.Context, r Result) (Result, error) {
 	title, body, _ := strings.Cut(r.Text, "\n")
-	pr, err := phases.Do(p.lead, prIntentStep, func() (gh.NewPR, error) {
+	pr, err := phases.Do(p.lead, own(p, prIntentStep), func() (gh.NewPR, error) {
 		return gh.NewPR{Base: r.Base, Head: p.head(ctx), Title: text.Line(title), Body: strings.TrimSpace(body)}, nil
 	})
 	if err != nil {
 		return r, err
 	}
-	made, err := phases.Do(p.lead, prStep, func() (ghReply, error) {
+	made, err := phases.Do(p.lead, own(p, prStep), func() (ghReply, error) {
 		if found := p.findPR(ctx); found != (ghReply{}) {
 			return found, ctx.Err()
 		}
@@ -140,7 +142,7 @@ func (p *Publisher) openPR(ctx context.Context, r Result) (Result, error) {
 		r.Verdict, r.PR, r.Summary = Opened, made.PR.URL, r.Summary+" Its pull request: "+made.PR.URL
 		return r, nil
 	}
-	path := p.lead.Dir().Path("pull-request.md")
+	path := p.lead.Dir().Path(strings.TrimSuffix("pull-request-"+p.Key, "-") + ".md")
 	shown := p.lead.Store.Rel(path)
 	r.ToDo = fmt.Sprintf("No pull request was opened: %s.\nOpen one from %s into %s on your git host, with the text in %s.", made.Trouble, pr.Head, pr.Base, shown)
 	r.Command = fmt.Sprintf("gh pr create --base %s --head %s --title %s --body-file %s",

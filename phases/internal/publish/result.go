@@ -2,6 +2,7 @@ package publish
 
 import (
 	"fmt"
+	"strconv"
 
 	"okstra/phases/internal/shipping"
 	"okstra/schemas"
@@ -48,8 +49,17 @@ func (r Result) Section() schemas.Section {
 	if len(r.Left) > 0 {
 		left.Text = shipping.Name(r.Left...)
 	}
-	return schemas.Section{Title: "Handoff", Blocks: []schemas.Block{
-		{Caption: "Branch", Text: r.Branch}, {Caption: "Pull request", Text: r.PR}, {Caption: "To open it", Code: r.Command}, left,
-		{Caption: "Its text", Code: r.Text},
-	}}
+	blocks := []schemas.Block{{Caption: "Branch", Text: r.Branch}, {Caption: "Pull request", Text: r.PR}}
+	if len(r.Pushes) > 1 {
+		blocks = []schemas.Block{{Table: schemas.NewTable([]string{"Stage", "Branch", "Goes into", "Pull request"}, r.Pushes, func(p shipping.Push) []string {
+			return []string{strconv.Itoa(p.Stages[0]), p.Branch, p.Base, p.PR}
+		})}}
+	} else if len(r.Shipped) > 1 {
+		merges := make([]string, len(r.Merges))
+		for i, c := range r.Merges {
+			merges[i] = shipping.Short(c.ID) + " " + c.Subject
+		}
+		blocks = append(blocks, schemas.Block{Caption: "It holds", Text: shipping.Name(r.Shipped...)}, schemas.Block{Caption: "Merges", Items: merges})
+	}
+	return schemas.Section{Title: "Handoff", Blocks: append(blocks, schemas.Block{Caption: "To open it", Code: r.Command}, left, schemas.Block{Caption: "Its text", Code: r.Text})}
 }

@@ -9,6 +9,7 @@ import (
 
 	"okstra/internal/brief"
 	"okstra/internal/gh"
+	"okstra/internal/git"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/phases/internal/gate"
@@ -18,6 +19,8 @@ import (
 type Story struct {
 	// Title is used when the work is more than one commit. One commit gives its subject.
 	Title string
+	// Stack says, a line each, what a part of a task builds on and what comes next. Such a part keeps its Title.
+	Stack []string
 	// Summary, if any, leads the rest.
 	Summary string
 	// Symptom is what was wrong or wanted, Cause why it was so, and Approach what was done about it.
@@ -31,14 +34,31 @@ type Story struct {
 // A draft is the text that okstra proposes for a pull request, title first.
 type draft struct {
 	Text string `json:"text"`
-	// Unfilled names what the project's template asks for and okstra cannot know.
-	Unfilled []string `json:"unfilled,omitempty"`
+	// Template and TODOs are what any text for it is checked against.
+	Template string `json:"template,omitempty"`
+	TODOs    []todo `json:"todos,omitempty"`
 }
 
-func (p *Publisher) draft(ctx context.Context) (draft, error) {
+const stackHeading = "Stack"
+
+func (p *Publisher) draft(ctx context.Context, into Target) (draft, error) {
 	commits, err := p.repo.Log(ctx, p.Base, p.Commit)
 	if err != nil {
 		return draft{}, err
+	}
+	diff, err := p.repo.Diff(ctx, p.Base, p.Commit)
+	if err != nil {
+		return draft{}, err
+	}
+	story := p.Story
+	if len(story.Stack) > 0 {
+		beneath, err := p.repo.Log(ctx, into.Commit, p.Base)
+		if err != nil {
+			return draft{}, err
+		}
+		if beneath = slices.DeleteFunc(beneath, func(c git.Commit) bool { return c.Merge }); len(beneath) > 0 {
+			story.Stack = append(slices.Clip(story.Stack), fmt.Sprintf("This also shows %s that it builds on, which %s lacks.", text.Count(len(beneath), "commit"), into.Branch))
+		}
 	}
 	var subjects []string
 	for _, c := range commits {
@@ -46,20 +66,23 @@ func (p *Publisher) draft(ctx context.Context) (draft, error) {
 			subjects = append(subjects, c.Subject)
 		}
 	}
-	title := p.Story.Title
-	if len(subjects) == 1 {
+	title := story.Title
+	if len(subjects) == 1 && len(story.Stack) == 0 {
 		title = subjects[0]
 	}
 	template, unusable := p.template(ctx)
 	if unusable != nil {
-		err = p.lead.Notice("The pull request is drafted without the project's template. %v.", unusable)
+		err = p.lead.Notice("The pull request is drafted without its template. %v.", unusable)
 	}
-	body, unfilled := fill(template, p.Story.parts(subjects, p.closes(ctx)))
-	return draft{Text: p.lead.Redact(text.Clean(text.Line(title) + "\n\n" + body)), Unfilled: unfilled}, err
+	body := fill(template, story.parts(subjects, p.closes(ctx)))
+	return draft{
+		Text:     p.lead.Redact(text.Clean(text.Line(title) + "\n\n" + body)),
+		Template: p.lead.Redact(text.Clean(template)), TODOs: todosOf(p.lead.Redact(diff)),
+	}, err
 }
 
 func (s Story) parts(subjects []string, closes string) []part {
-	if len(subjects) < 2 { // the title has said it
+	if len(subjects) < 2 && len(s.Stack) == 0 { // the title has said it
 		subjects = nil
 	}
 	aboutProblem := aboutProblem
@@ -68,6 +91,7 @@ func (s Story) parts(subjects []string, closes string) []part {
 	}
 	return slices.DeleteFunc([]part{
 		{"Summary", aboutSummary, s.Summary},
+		{stackHeading, nil, list(s.Stack)},
 		{"Problem", aboutProblem, s.Symptom},
 		{"Cause", aboutCause, s.Cause},
 		{"Approach", aboutApproach, s.Approach},

@@ -23,7 +23,7 @@ func TestAPullRequestTellsItsStoryInOrder(t *testing.T) {
 	const want = "## Problem\n\nAn empty cart gives a 500.\n\n## Cause\n\nIt divides by the count.\n\n## Approach\n\nReturn 0 early.\n\n" +
 		"## Risks\n\n- Callers may rely on the error.\n\n## Waived\n\n- F-002, by dev: behind a flag\n\n## Issue\n\nCloses #7\n\n" +
 		"## Checks\n\nRan 2 commands.\n\n- `make cart` passed, and fails without the change\n- The plan's conformance check passed"
-	if got, _ := fill("", story.parts([]string{"fix: total an empty cart"}, "Closes #7")); got != want {
+	if got := fill("", story.parts([]string{"fix: total an empty cart"}, "Closes #7")); got != want {
 		t.Errorf("got:\n%s", got)
 	}
 }

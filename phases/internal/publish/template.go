@@ -20,17 +20,16 @@ type part struct {
 }
 
 var (
-	heading  = pattern(`^#{1,6}\s+(.+)`)
-	checkbox = pattern(`^\s*[-*] \[ \] (.+)`)
-
 	aboutSummary  = pattern(`(?i)summary|description|overview|^what\b|^why\b|개요|요약|설명`)
 	aboutProblem  = pattern(`(?i)problem|motivation|background|symptom|^why\b|문제|배경`)
 	aboutCause    = pattern(`(?i)cause|원인`)
 	aboutApproach = pattern(`(?i)approach|solution|^how (is|was|does) (it|this) (fix|solv|work)|해결`)
-	aboutIssue    = pattern(`(?i)related issue|^issues?\b|ticket|이슈`)
+	aboutIssue    = pattern(`(?i)(related|relevant|linked|which) issue|^issues?\b|ticket|이슈`)
 	aboutChanges  = pattern(`(?i)^(list of |proposed )?changes|commits|변경`)
 	aboutTests    = pattern(`(?i)\btest|verif|validat|테스트|검증`)
-	aboutRisks    = pattern(`(?i)\brisk|위험`)
+	// A heading such as "What type of change is this?" wants a label, which okstra cannot know.
+	aboutKind  = pattern(`(?i)\b(type|kind)s? of\b`)
+	aboutRisks = pattern(`(?i)\brisk|위험`)
 )
 
 func pattern(source string) func() *regexp.Regexp {
@@ -40,8 +39,12 @@ func pattern(source string) func() *regexp.Regexp {
 // largestTemplate is about what GitHub takes as a pull request's whole body.
 const largestTemplate = 64 << 10
 
-// template returns the project's pull request template, from where GitHub looks for it.
+// template returns okstra's own pull request template, or else the project's from where GitHub looks for it.
+// The project's keeps its comments, since its bots may look for them.
 func (p *Publisher) template(ctx context.Context) (string, error) {
+	if own, err := p.lead.Store.PRTemplate(); own != "" || err != nil {
+		return withoutComments(text.Clean(own)), err
+	}
 	for _, folder := range []string{".github/", "", "docs/"} {
 		for _, name := range []string{"pull_request_template.md", "PULL_REQUEST_TEMPLATE.md"} {
 			if content, ok := p.repo.ReadFile(ctx, p.Commit, folder+name); ok {
@@ -54,25 +57,24 @@ func (p *Publisher) template(ctx context.Context) (string, error) {
 
 // fill puts each part under the first heading of template that fits it, and the rest at the end. It ticks no box.
 // A template with no heading is instructions or a checklist, and goes last so as not to bury the parts.
-func fill(template string, parts []part) (body string, unfilled []string) {
+func fill(template string, parts []part) string {
 	var out strings.Builder
+	var due string
 	parts, headed := slices.Clone(parts), false
-	for line := range strings.Lines(text.Clean(template)) {
-		line = strings.TrimRight(line, "\n")
-		out.WriteString(line + "\n")
-		if box := checkbox().FindStringSubmatch(line); box != nil {
-			unfilled = append(unfilled, "[ ] "+box[1])
+	lines := linesOf(strings.TrimRight(text.Clean(template), "\n"))
+	for i, l := range lines {
+		out.WriteString(l.raw + "\n")
+		if l.level > 0 {
+			headed = true
+			if at := slices.IndexFunc(parts, func(p part) bool { return p.fitsUnder(l) }); at >= 0 {
+				due, parts = parts[at].body, slices.Delete(parts, at, at+1)
+			}
 		}
-		title := heading().FindStringSubmatch(line)
-		if title == nil {
-			continue
-		}
-		headed = true
-		if i := slices.IndexFunc(parts, func(p part) bool { return p.fits != nil && p.fits().MatchString(title[1]) }); i >= 0 {
-			out.WriteString("\n" + parts[i].body + "\n")
-			parts = slices.Delete(parts, i, i+1)
-		} else {
-			unfilled = append(unfilled, strings.TrimSpace(title[1]))
+		if due != "" && (!l.continues || i+1 == len(lines)) {
+			out.WriteString("\n" + due + "\n")
+			if due = ""; i+1 < len(lines) && strings.TrimSpace(lines[i+1].raw) != "" {
+				out.WriteString("\n")
+			}
 		}
 	}
 	var rest strings.Builder
@@ -80,7 +82,11 @@ func fill(template string, parts []part) (body string, unfilled []string) {
 		fmt.Fprintf(&rest, "\n## %s\n\n%s\n", p.heading, p.body)
 	}
 	if !headed {
-		return strings.TrimSpace(rest.String() + "\n" + out.String()), unfilled
+		return strings.TrimSpace(rest.String() + "\n" + out.String())
 	}
-	return strings.TrimSpace(out.String() + rest.String()), unfilled
+	return strings.TrimSpace(out.String() + rest.String())
+}
+
+func (p part) fitsUnder(heading line) bool {
+	return p.fits != nil && p.fits().MatchString(heading.topic()) && !aboutKind().MatchString(heading.topic())
 }

@@ -1,7 +1,6 @@
 package publish
 
 import (
-	"slices"
 	"strings"
 	"testing"
 )
@@ -11,26 +10,48 @@ var someParts = []part{{"Summary", aboutSummary, "It adds up."}, {"Verification"
 const someTemplate = "\ufeff## What does it do?\r\n## Type of change\r\n- [ ] Bug fix\r\n## How was it tested?\r\n"
 
 func TestATemplateIsFilledWhereItsHeadingsFit(t *testing.T) {
-	body, unfilled := fill(someTemplate, someParts)
-	want := "## What does it do?\n\nIt adds up.\n## Type of change\n- [ ] Bug fix\n## How was it tested?\n\n- passed\n\n## Conditions\n\n- migrate"
-	if body != want || !slices.Equal(unfilled, []string{"Type of change", "[ ] Bug fix"}) {
-		t.Errorf("unfilled are %q, in:\n%s", unfilled, body)
+	body := fill(someTemplate, someParts)
+	want := "## What does it do?\n\nIt adds up.\n\n## Type of change\n- [ ] Bug fix\n## How was it tested?\n\n- passed\n\n## Conditions\n\n- migrate"
+	if body != want {
+		t.Errorf("the text is:\n%s", body)
 	}
 }
 
 func TestATemplateWithNoHeadingGoesLast(t *testing.T) {
 	const template = "<!-- Describe the change. -->\n- [ ] I added a test"
-	if body, _ := fill(template, someParts[:1]); body != "## Summary\n\nIt adds up.\n\n"+template {
+	if body := fill(template, someParts[:1]); body != "## Summary\n\nIt adds up.\n\n"+template {
 		t.Errorf("the text is:\n%s", body)
 	}
 }
 
+func TestAPartGoesUnderAHeadingThatAReaderSees(t *testing.T) {
+	for name, c := range map[string]struct{ template, want string }{
+		"in bold":                     {"**What type of PR is this?**\n\n**What this PR does**:", "does**:\n\nIt adds up."},
+		"underlined":                  {"Description\n-----------\nSay it.", "-----\n\nIt adds up.\n\nSay it."},
+		"after a number or picture":   {"### 📝 1. Why is it needed?", "needed?\n\nIt adds up."},
+		"not in a comment":            {"## Notes\n<!--\n## Summary\n-->", "-->\n\n## Summary\n\nIt adds up."},
+		"not in code":                 {"## Notes\n```sh\n# summary\n```", "```\n\n## Summary\n\nIt adds up."},
+		"after the heading's comment": {"## Summary <!-- one\ntwo -->", "two -->\n\nIt adds up."},
+	} {
+		if body := fill(c.template, someParts[:1]); !strings.HasSuffix(body, c.want) {
+			t.Errorf("%s:\n%s", name, body)
+		}
+	}
+}
+
+func TestCommentsAreDroppedButForThoseInCode(t *testing.T) {
+	const template = "<!--\nThanks!\n-->\n## Summary <!-- short -->\n  <!-- a --> <!-- b -->\nUse `<!-- x -->`.\n```html\n<!-- y -->\n```\n<!-- never closed\n"
+	if got, want := withoutComments(template), "## Summary \nUse `<!-- x -->`.\n```html\n<!-- y -->\n```\n"; got != want {
+		t.Errorf("got %q", got)
+	}
+}
+
 func FuzzNoPartIsLost(f *testing.F) {
-	for _, seed := range []string{someTemplate, "", "# Summary\n# Summary", "#"} {
+	for _, seed := range []string{someTemplate, "", "# Summary\n# Summary", "#", "# Summary <!--\nnever closed", "Summary\n---"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, template string) {
-		body, _ := fill(template, someParts)
+		body := fill(template, someParts)
 		for _, p := range someParts {
 			if !strings.Contains(body, p.body) {
 				t.Errorf("%s is missing from:\n%s", p.heading, body)

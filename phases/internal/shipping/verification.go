@@ -86,6 +86,41 @@ type Shipment struct {
 	PR      string `json:"pullRequest,omitempty"`
 	// ByStage says that the operator wants one pull request for each stage.
 	ByStage bool `json:"byStage,omitempty"`
+	// Pushes has each branch of a stack, the lowest first. The fields above are then those of the last.
+	Pushes []Push `json:"pushes,omitempty"`
+	// Merges are those that join the stages of one branch.
+	Merges []Commit `json:"merges,omitempty"`
+}
+
+// A Push is a branch of stages that was pushed, and its pull request if one was opened.
+type Push struct {
+	Stages []int  `json:"stages"`
+	Branch string `json:"branch"`
+	Commit string `json:"commit"`
+	Base   string `json:"base"`
+	PR     string `json:"pullRequest,omitempty"`
+}
+
+// Pushed returns the push that each stage was last in, by its number.
+func Pushed(h phases.History) map[int]Push {
+	pushed := map[int]Push{}
+	for _, s := range h {
+		shipment, _ := Shipments.Of(s)
+		for _, push := range shipment.AllPushes() {
+			for _, n := range push.Stages {
+				pushed[n] = push
+			}
+		}
+	}
+	return pushed
+}
+
+// AllPushes returns the pushes of a stack, or the one of any other shipment that made one.
+func (s Shipment) AllPushes() []Push {
+	if len(s.Pushes) > 0 || s.Remote == "" {
+		return s.Pushes
+	}
+	return []Push{{Stages: s.Shipped, Branch: s.Branch, Commit: s.Commit, Base: s.Base, PR: s.PR}}
 }
 
 // Unshipped returns the finished stages that have not been handed off since they last passed,

@@ -1,0 +1,222 @@
+package handoff
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"okstra/internal/git"
+	"okstra/internal/run"
+	"okstra/phases"
+	"okstra/phases/internal/publish"
+	"okstra/phases/internal/route"
+	"okstra/phases/internal/shipping"
+	"okstra/phases/internal/worktree"
+)
+
+// A part is a stage of the task, as it stood for shipping when the run looked.
+type part struct {
+	Stage     int    `json:"stage"`
+	Title     string `json:"title"`
+	DependsOn []int  `json:"dependsOn,omitempty"`
+	// Base..Commit is its own work, at the end of Branch.
+	Branch string `json:"branch,omitempty"`
+	Base   string `json:"base,omitempty"`
+	Commit string `json:"commit,omitempty"`
+	// Added are the commits that the operator put on it after it passed, and that were verified with it.
+	Added []string `json:"added,omitempty"`
+	// Held, if set, says why it cannot ship without the other stages.
+	Held *publish.Stop `json:"held,omitempty"`
+	// Landed says that the task's trunk has it, and Shipped that a handoff has had it since it last passed.
+	Landed  bool `json:"landed,omitempty"`
+	Shipped bool `json:"shipped,omitempty"`
+	// Pushed is the push that it was last in.
+	Pushed shipping.Push `json:"pushed,omitzero"`
+}
+
+// parts are a task's stages, each after those that it depends on.
+type parts []part
+
+func (all parts) find(stage int) (part, bool) {
+	if i := slices.IndexFunc(all, func(p part) bool { return p.Stage == stage }); i >= 0 {
+		return all[i], true
+	}
+	return part{Stage: stage}, false
+}
+
+// only returns the parts with these numbers.
+func (all parts) only(stages []int) parts {
+	return slices.DeleteFunc(slices.Clone(all), func(p part) bool { return !slices.Contains(stages, p.Stage) })
+}
+
+func (all parts) numbers() (stages []int) {
+	for _, p := range all {
+		stages = append(stages, p.Stage)
+	}
+	return stages
+}
+
+// obstacle returns a [publish.Stop] unless each of stages is verified, and all that they depend on is among them or shipped.
+func (all parts) obstacle(stages []int) error {
+	for _, n := range stages {
+		p, known := all.find(n)
+		if !known {
+			return publish.Stopf(route.Handoff, "The task has no stage %d.", n)
+		}
+		if p.Held != nil && !p.Landed {
+			return *p.Held
+		}
+		for _, d := range p.DependsOn {
+			if needed, _ := all.find(d); !needed.Shipped && !needed.Landed && !slices.Contains(stages, d) {
+				return publish.Stopf(route.Handoff, "Stage %d builds on stage %d, which is not shipped. Pick that one too.", n, d)
+			}
+		}
+	}
+	return nil
+}
+
+// stack returns the stages that a stack has when nobody picks: those just verified, and any other that is ready and waits.
+// One that has landed, or is in a pull request with others, needs none of its own.
+func (all parts) stack(verified []int) (stages []int) {
+	for _, p := range all {
+		with := append(slices.Clip(stages), p.Stage)
+		inGroup := p.Shipped && len(p.Pushed.Stages) > 1
+		if !p.Landed && !inGroup && (slices.Contains(verified, p.Stage) || (!p.Shipped && all.obstacle(with) == nil)) {
+			stages = with
+		}
+	}
+	return stages
+}
+
+// findParts looks at every stage of the plan, and at those that an earlier plan finished.
+func (h handoff) findParts(ctx context.Context) (parts, error) {
+	repo, done, pushed := worktree.Project(h.Store), shipping.Done(h.History), shipping.Pushed(h.History)
+	_, trunk, err := worktree.Trunk(ctx, h.Store, h.History, "")
+	if err != nil {
+		return nil, err
+	}
+	var all parts
+	gates := map[run.Ref]error{}
+	for _, n := range slices.Sorted(slices.Values(slices.Concat(h.Unbuilt, slices.Collect(maps.Keys(done))))) {
+		stage := stageOf(h.History, n)
+		record, built := done[n]
+		p := part{Stage: n, Title: stage.Title, DependsOn: stage.DependsOn, Pushed: pushed[n], Shipped: built && !slices.Contains(h.Unshipped, n)}
+		err := publish.Stopf(route.Implementation, "Stage %d is not finished.", n)
+		if built {
+			err = h.place(ctx, &p, record, trunk, gates)
+		}
+		if stop, held := errors.AsType[publish.Stop](err); held {
+			p.Held = &stop
+		} else if err != nil {
+			return nil, err
+		}
+		if built {
+			heads, err := worktree.Heads(ctx, repo, trunk, []shipping.Record{record})
+			if err != nil {
+				return nil, err
+			}
+			p.Landed = heads[0] == trunk
+		}
+		all = append(all, p)
+	}
+	ordered, stuck := phases.InDependencyOrder(all, func(p, other part) bool { return slices.Contains(p.DependsOn, other.Stage) })
+	return append(ordered, stuck...), nil
+}
+
+// place finds the verified work of a finished stage. Gates holds what each verification has come to so far.
+func (h handoff) place(ctx context.Context, p *part, record shipping.Record, trunk string, gates map[run.Ref]error) error {
+	repo := worktree.Project(h.Store)
+	verified, found := verdictOn(h.History, p.Stage)
+	if !found {
+		return publish.Stopf(route.FinalVerification, "Stage %d has no verdict to hand off on.", p.Stage)
+	}
+	v, _ := shipping.VerificationOf(verified)
+	if _, looked := gates[verified.Ref]; !looked {
+		err := passGate(ctx, h.Store, h.History, verified, h.Config.Worktree.Copy)
+		if err == nil {
+			err = h.separable(ctx, v.Subject, trunk)
+		}
+		gates[verified.Ref] = err
+	}
+	if err := gates[verified.Ref]; err != nil {
+		return err
+	}
+	if len(v.Stages) == 1 {
+		p.Branch, p.Base, p.Commit = v.Branch, v.Base, v.Commit
+		return p.findAdded(ctx, repo, record)
+	}
+	p.Branch, p.Base, p.Commit = record.Branch, record.Base, worktree.Tip(ctx, repo, record)
+	if _, err := repo.Resolve(ctx, "refs/heads/"+repo.CurrentName(ctx, p.Branch)); err != nil || !hasTip(v, p.Commit) {
+		return publish.Stopf(route.FinalVerification, "Stage %d has no verified branch of its own. Verify it alone, with --stage %[1]d.", p.Stage)
+	}
+	if kept, _ := repo.IsAncestor(ctx, p.Base, p.Commit); !kept { // the operator has rebased it
+		p.Base = v.Base
+	}
+	return p.findAdded(ctx, repo, record)
+}
+
+func (p *part) findAdded(ctx context.Context, repo git.Repo, record shipping.Record) error {
+	if p.Commit == record.Head {
+		return nil
+	}
+	commits, err := repo.Log(ctx, p.Base, p.Commit)
+	for _, c := range commits {
+		p.Added = append(p.Added, c.ID)
+	}
+	return err
+}
+
+func hasTip(v shipping.Verification, commit string) bool {
+	return slices.Contains(slices.Collect(maps.Values(v.Tips)), commit)
+}
+
+// separable returns a [publish.Stop] if stages that were verified together do not add up to what was verified once they ship apart.
+func (h handoff) separable(ctx context.Context, s shipping.Subject, trunk string) error {
+	if len(s.Stages) < 2 {
+		return nil
+	}
+	repo, done := worktree.Project(h.Store), shipping.Done(h.History)
+	var records []shipping.Record
+	for _, n := range s.Stages {
+		records = append(records, done[n])
+	}
+	heads, err := worktree.Heads(ctx, repo, trunk, records)
+	if err != nil {
+		return err
+	}
+	if extra, err := beyond(ctx, repo, s.Commit, append(slices.Clip(heads), trunk, s.Base)); err != nil {
+		return err
+	} else if extra != "" {
+		return publish.Stopf(route.Handoff, "Commit %s was verified on %s and is on no stage's branch, so the stages can only ship together.", shipping.Short(extra), s.Branch)
+	}
+	for i, a := range heads {
+		for _, b := range heads[:i] {
+			if files, err := repo.Conflicts(ctx, a, b); err != nil {
+				return err
+			} else if len(files) > 0 {
+				return publish.Stopf(route.Handoff, "The stages conflict in %s, which is settled only on %s, so they can only ship together.", files[0], s.Branch)
+			}
+		}
+	}
+	return nil
+}
+
+// beyond returns a commit of tip that is no merge and that none of heads has, or "".
+func beyond(ctx context.Context, repo git.Repo, tip string, heads []string) (string, error) {
+	var left []git.Commit
+	for i, head := range heads {
+		lacked, err := repo.Log(ctx, head, tip)
+		if err != nil {
+			return "", fmt.Errorf("compare %s with its stages: %w", shipping.Short(tip), err)
+		}
+		left = slices.DeleteFunc(lacked, func(c git.Commit) bool {
+			return c.Merge || (i > 0 && !slices.ContainsFunc(left, func(other git.Commit) bool { return other.ID == c.ID }))
+		})
+		if len(left) == 0 {
+			return "", nil
+		}
+	}
+	return left[0].ID, nil
+}
