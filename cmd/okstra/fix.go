@@ -26,7 +26,7 @@ func newFixCommand(a *app) *cobra.Command {
 each one's test on the others' code, has the workers review them blind, and picks one. Nothing is pushed unasked.`,
 		Example: `  okstra fix "checkout returns 500 when the cart is empty"
   okstra fix '#123'
-  okstra fix --brief bug.md --plain --action push --pr-text accept`,
+  okstra fix --brief bug.md --plain --action push`,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 && o.briefFile == "" && o.request.Task == "" {

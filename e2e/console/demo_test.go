@@ -48,9 +48,10 @@ func TestTheWholeDemoByKeyboard(t *testing.T) {
 	d.press("s", "s start release-handoff")
 
 	d.press("s", "› 1 push", listening)
-	d.press("Enter", "› 1 task", listening)
+	d.press("Enter", "› 3 stack", listening)
 	d.press("Enter", "› 1 main", listening)
-	d.press("Enter", "› 1 accept", "## Summary", listening)
+	d.press("Enter", "› 1 accept", "Stage 1: ", "## Summary", listening)
+	d.press("Enter", "› 1 accept", "Stage 2: ", "Builds on stage 1", listening)
 	d.press("Enter", completed)
 	d.press("Escape", "done · release-handoff")
 	d.press("h", "8 runs")

@@ -153,17 +153,17 @@ func points(events int) []point {
 	return append(all[:8], point{event: 1, torn: true})
 }
 
-func TestCrashSweep(t *testing.T) { sweep(t, "all", 8) }
+func TestCrashSweep(t *testing.T) { sweep(t, "all", 8, 2) }
 
-func TestCrashSweepOfAFix(t *testing.T) { sweep(t, "fix", 1) }
+func TestCrashSweepOfAFix(t *testing.T) { sweep(t, "fix", 1, 1) }
 
-func sweep(t *testing.T, goal string, reports int) {
+func sweep(t *testing.T, goal string, reports, pushes int) {
 	t.Parallel()
 	whole := newLifecycle(t)
 	whole.goal = goal
 	whole.play().Want(0)
 	want := whole.ending()
-	if len(want.Reports) != reports || want.Pushes != 1 || want.PullRequests != 1 || want.Answers == 0 {
+	if len(want.Reports) != reports || want.Pushes != pushes || want.PullRequests != pushes || want.Answers == 0 {
 		t.Fatalf("the lifecycle without a crash has %d reports, %d pushes, %d pull requests and %d answers", len(want.Reports), want.Pushes, want.PullRequests, want.Answers)
 	}
 	all, lanes := points(whole.events()), runtime.GOMAXPROCS(0)

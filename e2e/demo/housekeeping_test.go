@@ -32,7 +32,8 @@ func TestARenamedTaskShipsAndIsTidiedAway(t *testing.T) {
 	rig.Contains(t, "the new group's context", project.Read(".okstra/tasks/fixes/context.md"), "- fixes/cart error-analysis #1:")
 	p.Okstra("verify", "cart", "--run", "1").Want(0, "fixes/cart error-analysis #1 verifies")
 	p.Okstra("run", "--task", "cart", "--auto").Want(3, "release-handoff #1")
-	p.Okstra("run", "release-handoff", "--task", "cart", "--action", "push", "--stage", "all", "--base", "main", "--pr-text", "accept").Want(0)
+	p.Okstra("run", "release-handoff", "--task", "cart", "--action", "skip").Want(0)
+	project.Git("push", "--quiet", "--all", "origin") // a push by okstra would remove the worktrees itself
 	rig.Contains(t, "the origin's branches", origin(t, p), "okstra/shop/empty-cart/")
 
 	trees := decode[[]worktree](t, p.Okstra("worktrees", "--json"))

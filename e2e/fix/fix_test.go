@@ -225,6 +225,16 @@ func TestWithNoActionItWaits(t *testing.T) {
 	}
 }
 
+func TestTheSelfCheckOfThePullRequestAddsNoQuestion(t *testing.T) {
+	p := newProject(t)
+	p.Write(gittest.Files{".okstra/pull_request_template.md": "## Rollout\n"})
+	p.script(right, narrow, nil)
+	p.fix().Want(3, "Line 3 starts an empty section: Rollout")
+	p.Okstra("answer", task, "C-001", "push").Want(0)
+	p.Okstra("resume", task).Want(0, "looks unfinished")
+	rig.Equal(t, "pull requests", len(p.gh.PRs()), 1)
+}
+
 func TestTakingAnotherAndAskingForAChange(t *testing.T) {
 	p := newProject(t)
 	var other string

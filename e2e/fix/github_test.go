@@ -62,7 +62,7 @@ func leave(hub *ghtest.Hub, threads, status string) {
 func TestReviseFromThePullRequest(t *testing.T) {
 	p, hub := onHub(t)
 	p.script(right, narrow, nil)
-	p.fix("--action", "push", "--pr-text", "accept").Want(0)
+	p.fix("--action", "push").Want(0)
 
 	const resolved = `{"isResolved":true,"path":"double.sh","comments":{"nodes":[{"body":"Use awk.","author":{"login":"sam"}}]}}`
 	leave(hub, resolved, "SUCCESS")

@@ -58,6 +58,21 @@ func TestWhatIsReviewed(t *testing.T) {
 	}
 }
 
+func TestAReviewOfOnesOwnBranchNeedsNoBase(t *testing.T) {
+	p, _ := shop(t)
+	p.Git("push", "-q", "origin", "cart:release")
+	p.Git("remote", "set-head", "origin", "release")
+	p.Commit("Second", gittest.Files{"second.txt": "second\n"})
+	p.Okstra("review").Want(0)
+	rig.Equal(t, "since the remote's default", strings.Fields(reviewed(t, p)), []string{"second.txt"})
+
+	p.Git("remote", "remove", "origin")
+	p.Git("branch", "--move", "main", "master")
+	p.Commit("Third", gittest.Files{"third.txt": "third\n"})
+	p.Okstra("review", "--task", "shop/no-remote").Want(0)
+	rig.Equal(t, "since master", strings.Fields(reviewed(t, p)), []string{"cart.go", "second.txt", "third.txt"})
+}
+
 func TestNothingToReviewAndBadArgumentsStartNoRun(t *testing.T) {
 	p, _ := shop(t)
 	p.Git("switch", "-q", "main")

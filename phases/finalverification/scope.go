@@ -41,7 +41,7 @@ func admit(ctx context.Context, a *phases.Admission) error {
 		return errors.New("--base reviews your own branch and --stage the plan's work; give one of them")
 	}
 	if options["base"] == "" && options["stage"] == "" {
-		if err := fillDefault(a.History, task, options); err != nil {
+		if err := fillDefault(ctx, st, a.History, task, options); err != nil {
 			return err
 		}
 	}
@@ -68,7 +68,7 @@ func projectOf(h phases.History, option string) string {
 	return shipping.NextProject(h)
 }
 
-func fillDefault(h phases.History, task string, options map[string]string) error {
+func fillDefault(ctx context.Context, st *store.Store, h phases.History, task string, options map[string]string) error {
 	previous, _ := h.Latest(route.FinalVerification)
 	planned, hasPlan := h.Plan()
 	unshipped, byStage := shipping.Unshipped(h)
@@ -76,7 +76,10 @@ func fillDefault(h phases.History, task string, options map[string]string) error
 	case base != "" && len(shipping.Finished(h)) == 0:
 		options["base"] = base
 	case !hasPlan:
-		return run.Refuse(schemas.Blocked, "task %s has no finished stage to verify; to review the current branch, add --base REF, as in --base main", task)
+		if options["base"] = usualBase(ctx, st); options["base"] == "" {
+			return run.Refuse(schemas.Blocked, "task %s has no finished stage to verify, and the current branch has not left a default branch; "+
+				"to review it, commit your work on a branch, or add --base REF, as in --base main", task)
+		}
 	case len(unshipped) > 0 && (byStage || len(shipping.Remaining(planned.Plan().Plan, shipping.Done(h))) > 0):
 		options["stage"] = strconv.Itoa(unshipped[0])
 	default:

@@ -31,6 +31,20 @@ func fixSubject(ctx context.Context, l *phases.Lead, sc scope) (shipping.Subject
 	return subject, err
 }
 
+// usualBase returns the default branch, as the remote has it if it does, or "" unless what is checked out has commits on top of one.
+func usualBase(ctx context.Context, st *store.Store) string {
+	repo := worktree.Project(st)
+	remote, _ := repo.Remote(ctx) // what git cannot tell is left to --base
+	base, _ := repo.DefaultBranch(ctx, remote)
+	if _, err := repo.Resolve(ctx, "refs/remotes/"+remote+"/"+base); err == nil {
+		base = remote + "/" + base
+	}
+	if _, err := ownBranch(ctx, st, base); err != nil {
+		return ""
+	}
+	return base
+}
+
 func ownBranch(ctx context.Context, st *store.Store, base string) (s shipping.Subject, err error) {
 	repo, err := git.Open(ctx, st.Root())
 	if err != nil {

@@ -74,7 +74,7 @@ func (f *fixer) offer(ctx context.Context, c judged) (result publish.Result, nex
 		return result, nil, err
 	}
 	if action := f.Option("action"); action != "" {
-		result, err = act(ctx, p, action)
+		result, err = f.act(ctx, p, action)
 		return result, nil, err
 	}
 	others, err := f.alternatives(c)
@@ -97,7 +97,9 @@ func (f *fixer) offer(ctx context.Context, c judged) (result publish.Result, nex
 	case answer.Took(publish.ActionPush):
 		result, err = p.Push(ctx, proposal, words)
 	case answer.Took(editText):
-		result, err = act(ctx, p, publish.ActionPush.ID)
+		if words, err = p.AskText(ctx, proposal); err == nil {
+			result, err = p.Push(ctx, proposal, words)
+		}
 	case answer.Took(publish.ActionLocal):
 		result, err = p.CheckOut(ctx)
 	case answer.Took(askForChange):
@@ -114,8 +116,8 @@ func (f *fixer) offer(ctx context.Context, c judged) (result publish.Result, nex
 	return result, next, err
 }
 
-// act carries out the value of --action.
-func act(ctx context.Context, p *publish.Publisher, action string) (publish.Result, error) {
+// act carries out the value of --action, which stands in for the whole question.
+func (f *fixer) act(ctx context.Context, p *publish.Publisher, action string) (publish.Result, error) {
 	switch action {
 	case publish.ActionLocal.ID:
 		return p.CheckOut(ctx)
@@ -124,11 +126,7 @@ func act(ctx context.Context, p *publish.Publisher, action string) (publish.Resu
 		if err != nil {
 			return publish.Result{}, err
 		}
-		words, err := p.AskText(ctx, proposal)
-		if err != nil {
-			return publish.Result{}, err
-		}
-		return p.Push(ctx, proposal, words)
+		return p.Push(ctx, proposal, publish.Text(f.Lead, proposal))
 	default:
 		return p.Unchanged(publish.Skipped), nil
 	}
@@ -155,6 +153,7 @@ func (f *fixer) question(c judged, others []judged, branch string, proposal publ
 		choices, remote = []schemas.Choice{update, publish.ActionLocal}, proposal.Merges()
 	default:
 		choices, remote = []schemas.Choice{publish.ActionPush, publish.ActionLocal, editText}, proposal.Merges()
+		remote = strings.Join(append([]string{remote}, firstGaps(proposal.SelfCheck(publish.Text(f.Lead, proposal)))...), "\n")
 	}
 	for _, other := range others {
 		choices = append(choices, takeInstead(other))
@@ -168,6 +167,20 @@ func (f *fixer) question(c judged, others []judged, branch string, proposal publ
 			Recommended: choices[0].Label,
 		},
 	}.Offering(append(choices, askForChange, publish.ActionSkip)...)
+}
+
+// mostGaps bounds the lines on the pull request's text, which must not push the diff out of view.
+const mostGaps = 3
+
+func firstGaps(gaps []string) []string {
+	if len(gaps) == 0 {
+		return nil
+	}
+	shown := append([]string{"The pull request's text looks unfinished. Pick edit to see it."}, gaps[:min(len(gaps), mostGaps)]...)
+	if more := len(gaps) - mostGaps; more > 0 {
+		shown = append(shown, fmt.Sprintf("There are %d more such places.", more))
+	}
+	return shown
 }
 
 // changed asks for the operator's words, and returns the candidate that carries them out, or c if none does.

@@ -137,7 +137,7 @@ func (h handoff) askWhich(ctx context.Context, stages []int) (selection, error) 
 		case err != nil, len(picked) == 0:
 			return selection{Way: nothing}, err
 		case held != nil:
-			question.Checked = held.Error()
+			question.Statement = held.Error()
 		case len(picked) == 1:
 			return selection{stacked, picked}, nil
 		default:

@@ -169,10 +169,8 @@ func (h handoff) pushAsVerified(ctx context.Context, p *publish.Publisher) (e en
 		return h.ending(result, nil), err
 	}
 	result.Shipped = h.Stages
-	if len(h.Stages) == 1 {
-		if err := h.link(ctx, p, result.AllPushes()); err != nil {
-			return e, err
-		}
+	if err := h.link(ctx, p, result.AllPushes()); err != nil {
+		return e, err
 	}
 	return h.pushed(ctx, result, p.Base, h.Stages, nil)
 }
@@ -224,8 +222,7 @@ func (h handoff) ending(result publish.Result, shipped []int) ending {
 		return ending{result, phases.Ready(schemas.Done, "To ship it later: okstra run release-handoff --task "+h.State().Task)}
 	}
 	left := slices.DeleteFunc(slices.Clone(h.Unshipped), func(n int) bool { return slices.Contains(shipped, n) })
-	result.Shipped, result.Left = shipped, slices.Concat(left, h.Unbuilt)
-	result.ByStage = h.Scope != shipping.All || len(result.Pushes) > 0
+	result.Shipped, result.Left, result.ByStage = shipped, slices.Concat(left, h.Unbuilt), h.Scope != shipping.All
 	slices.Sort(result.Left)
 	switch still := fmt.Sprintf("Still to ship: %s.", shipping.Name(result.Left...)); {
 	case len(left) > 0 && len(result.Pushes) > 0 && h.parts.after(shipped).obstacle(left) == nil:

@@ -32,6 +32,8 @@ type part struct {
 	// Landed says that the task's trunk has it, and Shipped that a handoff has had it since it last passed.
 	Landed  bool `json:"landed,omitempty"`
 	Shipped bool `json:"shipped,omitempty"`
+	// Elsewhere marks one of another project. No commit passes between projects, so none waits for it here.
+	Elsewhere bool `json:"elsewhere,omitempty"`
 	// Pushed is the push that it was last in.
 	Pushed shipping.Push `json:"pushed,omitzero"`
 }
@@ -69,7 +71,7 @@ func (all parts) obstacle(stages []int) error {
 			return *p.Held
 		}
 		for _, d := range p.DependsOn {
-			if needed, _ := all.find(d); !needed.Shipped && !needed.Landed && !slices.Contains(stages, d) {
+			if needed, _ := all.find(d); !needed.Shipped && !needed.Landed && !needed.Elsewhere && !slices.Contains(stages, d) {
 				return publish.Stopf(route.Handoff, "Stage %d builds on stage %d, which is not shipped. Pick that one too.", n, d)
 			}
 		}
@@ -103,8 +105,13 @@ func (h handoff) findParts(ctx context.Context) (parts, error) {
 		stage := stageOf(h.History, n)
 		record, built := done[n]
 		p := part{Stage: n, Title: stage.Title, DependsOn: stage.DependsOn, Pushed: pushed[n], Shipped: built && !slices.Contains(h.Unshipped, n)}
-		err := publish.Stopf(route.Implementation, "Stage %d is not finished.", n)
-		if built {
+		var err error
+		switch p.Elsewhere = shipping.ProjectOf(h.History, n) != h.Store.Project(); {
+		case p.Elsewhere:
+			err = publish.Stopf(route.Handoff, "Stage %d lives in another project, so it needs a handoff of its own.", n)
+		case !built:
+			err = publish.Stopf(route.Implementation, "Stage %d is not finished.", n)
+		default:
 			err = h.place(ctx, &p, record, trunk, gates)
 		}
 		if stop, held := errors.AsType[publish.Stop](err); held {
@@ -112,7 +119,7 @@ func (h handoff) findParts(ctx context.Context) (parts, error) {
 		} else if err != nil {
 			return nil, err
 		}
-		if built {
+		if built && !p.Elsewhere {
 			heads, err := worktree.Heads(ctx, repo, trunk, []shipping.Record{record})
 			if err != nil {
 				return nil, err

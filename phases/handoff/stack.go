@@ -120,7 +120,7 @@ func (h handoff) onto(ctx context.Context, p *publish.Publisher, stages []int, b
 		if target, ok := going[under.Stage]; ok && p.CanStack() {
 			return target, nil
 		}
-		if under.Landed || under.Pushed.Branch == "" {
+		if under.Landed || under.Elsewhere || under.Pushed.Branch == "" {
 			continue
 		}
 		if target := p.Published(ctx, under.Pushed.Branch); target.Branch != "" {

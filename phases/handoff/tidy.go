@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/config"
+	"okstra/internal/projects"
 	"okstra/internal/run"
 	"okstra/phases"
 	"okstra/phases/internal/shipping"
@@ -21,11 +23,21 @@ func (h handoff) tidy(ctx context.Context) (string, error) {
 			return nil, err
 		}
 		inUse := slices.ContainsFunc(history, func(s run.State) bool { return s.Ref != self.Ref && h.Store.Live(s.Ref) })
-		repo := worktree.Project(h.Store)
-		for _, place := range slices.DeleteFunc(worktree.Places(h.Store, self.Task), func(p shipping.Place) bool { return !ofStages(p) }) {
-			_, err := repo.Bring(ctx, place.Dir, place.Branch)
-			if inUse || err != nil || repo.RemoveWorktree(ctx, place.Dir, worktree.NotWork(history, h.Config.Worktree.Copy)) != nil {
-				kept = append(kept, place.Dir)
+		own := projects.Project{Store: h.Store, Config: h.Config}
+		if h.Store.Project() != "" {
+			own.Store = h.Store.In("", "")
+			if own.Config, err = config.Load(own.Store.Root()); err != nil {
+				return nil, err
+			}
+		}
+		worked, _ := own.Worked(ctx, history) // the trees of a project that is gone stay, for okstra worktrees to explain
+		for _, project := range worked {
+			repo, notWork := worktree.Project(project.Store), worktree.NotWork(history, project.Config.Worktree.Copy)
+			for _, place := range slices.DeleteFunc(worktree.Places(project.Store, self.Task), func(p shipping.Place) bool { return !ofStages(p) }) {
+				_, err := repo.Bring(ctx, place.Dir, place.Branch)
+				if inUse || err != nil || repo.RemoveWorktree(ctx, place.Dir, notWork) != nil {
+					kept = append(kept, place.Dir)
+				}
 			}
 		}
 		return kept, ctx.Err()

@@ -93,7 +93,7 @@ func (d draft) gaps(words string) []gap {
 		var kind gapKind
 		switch box := checkbox().FindStringSubmatch(l.seen); {
 		case i > 0 && l.level > 0:
-			telling = !aboutTests().MatchString(l.topic()) && !aboutIssue().MatchString(l.topic()) && l.title != stackHeading
+			telling = !aboutTests().MatchString(l.topic()) && !aboutIssue().MatchString(l.topic()) && l.title != stackHeading && l.title != checksHeading
 			if isEmpty(l, lines[i+1:]) {
 				kind = emptySection
 			}

@@ -39,7 +39,10 @@ type draft struct {
 	TODOs    []todo `json:"todos,omitempty"`
 }
 
-const stackHeading = "Stack"
+const (
+	stackHeading  = "Stack"
+	checksHeading = "Checks"
+)
 
 func (p *Publisher) draft(ctx context.Context, into Target) (draft, error) {
 	commits, err := p.repo.Log(ctx, p.Base, p.Commit)
@@ -99,7 +102,7 @@ func (s Story) parts(subjects []string, closes string) []part {
 		{"Risks", aboutRisks, list(s.Risks)},
 		{"Waived", nil, list(s.Waivers)},
 		{"Issue", aboutIssue, closes},
-		{"Checks", aboutTests, strings.TrimSpace(s.Verdict + "\n\n" + list(s.Checks))},
+		{checksHeading, aboutTests, strings.TrimSpace(s.Verdict + "\n\n" + list(s.Checks))},
 	}, func(p part) bool { return strings.TrimSpace(p.body) == "" })
 }
 

@@ -67,7 +67,8 @@ func fill(template string, parts []part) string {
 		if l.level > 0 {
 			headed = true
 			if at := slices.IndexFunc(parts, func(p part) bool { return p.fitsUnder(l) }); at >= 0 {
-				due, parts = parts[at].body, slices.Delete(parts, at, at+1)
+				due = parts[at].body
+				parts = slices.Delete(parts, at, at+1)
 			}
 		}
 		if due != "" && (!l.continues || i+1 == len(lines)) {
