@@ -143,7 +143,7 @@ func (r heldRun) redraw() error {
 	}
 	final := concludedReport(s)
 	final.ReportPath = r.reportPath()
-	if err := report.Save(r.journal.Dir(), final); err != nil {
+	if err := report.AsStored(s).Save(r.journal.Dir(), final); err != nil {
 		return err
 	}
 	return r.journal.Store.AddConclusion(final)

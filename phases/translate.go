@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"okstra/internal/lang"
 	"okstra/internal/report"
 	"okstra/internal/run"
 	"okstra/internal/translate"
@@ -29,7 +30,11 @@ func (e *Engine) Translate(ctx context.Context, r translate.Request) (result tra
 		return result, fmt.Errorf("run %s has no report yet; finish it with `okstra resume %s`, or name another with --run", about.Ref, about.Task)
 	}
 	final := concludedReport(about)
-	source := report.Lay(final)
+	language := lang.Named(r.Language) // with a catalogue, okstra words its own labels
+	if language != lang.English {
+		tag = string(language)
+	}
+	source := report.For(about, language).Lay(final)
 	file := translate.FileFor(e.Store.Dir(about.Ref), tag, source.Markdown())
 	standing, err := file.Standing()
 	if result.Path, result.Skipped = file.Path, standing == translate.Current; err != nil || result.Skipped {
@@ -39,7 +44,9 @@ func (e *Engine) Translate(ctx context.Context, r translate.Request) (result tra
 	if standing == translate.Outdated {
 		record.Texts = translate.Earlier(e.Store, about.Ref, tag)
 	}
-	passages := slices.DeleteFunc(translate.Passages(source, final), func(p translate.Passage) bool { return record.Texts[p.Text] != "" })
+	passages := slices.DeleteFunc(translate.Passages(source, final), func(p translate.Passage) bool {
+		return record.Texts[p.Text] != "" || p.IsIn(language)
+	})
 	if size := len(JSON(passages)); size > mostToTranslate {
 		return result, fmt.Errorf("the report has %d KB of prose, and one dispatch translates up to %d KB; a new run with --language writes it in that language",
 			size>>10, mostToTranslate>>10)

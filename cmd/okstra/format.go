@@ -4,19 +4,20 @@ import (
 	"fmt"
 	"strings"
 
+	"okstra/internal/lang"
 	"okstra/internal/report"
 	"okstra/internal/run"
 )
 
 func reportFormats() []string { return []string{"text", "markdown", "json", "sarif", "brief"} }
 
-// printReport prints a run in one of the [reportFormats].
-func (a *app) printReport(s run.State, format string) (err error) {
+// printReport prints a run in one of the [reportFormats]. Text is for the reader, and Markdown is what report.md holds.
+func (a *app) printReport(s run.State, format string, reader lang.Language) (err error) {
 	switch format {
 	case "text":
-		_, err = fmt.Fprint(a.stdout, report.Text(s.Report(), a.width()))
+		_, err = fmt.Fprint(a.stdout, report.For(s, reader).Text(s.Report(), a.width()))
 	case "markdown", "md":
-		_, err = a.stdout.Write(report.Markdown(s.Report()))
+		_, err = a.stdout.Write(report.AsStored(s).Markdown(s.Report()))
 	case "json":
 		err = a.printJSON(s.Report())
 	case "sarif":

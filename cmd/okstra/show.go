@@ -96,14 +96,14 @@ func newShowCommand(a *app) *cobra.Command {
 			if asJSON && cmd.Flags().Changed("format") && format != "json" {
 				return errors.New("--json is --format json; keep one")
 			}
-			_, state, err := a.chosenRun(optional(args), choice)
+			engine, state, err := a.chosenRun(optional(args), choice)
 			if err != nil {
 				return err
 			}
 			if asJSON {
 				format = "json"
 			}
-			return a.printReport(state, format)
+			return a.printReport(state, format, consoleLanguage(engine.Store))
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")

@@ -4,18 +4,15 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/lang"
 	"okstra/schemas"
 )
 
 // A Document is a report that has been laid out, and not yet drawn in any format.
 type Document struct {
+	language      lang.Language
 	title, byline string
 	parts         []part
-}
-
-// Lay lays r out in English.
-func Lay(r schemas.Report) Document {
-	return Document{title: title(r), byline: byline(r), parts: parts(r)}
 }
 
 // Reworded returns d with each of its texts put through reword. Code, and the line that names the run, stay.

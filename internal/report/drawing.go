@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"okstra/internal/lang"
 	"okstra/internal/report/page"
 	"okstra/internal/text"
 	"okstra/schemas"
@@ -33,7 +34,7 @@ type box struct {
 	Lines     []string
 }
 
-func draw(nodes []schemas.Node) *drawing {
+func draw(nodes []schemas.Node, language lang.Language) *drawing {
 	levels := page.Levels(nodes)
 	widest := slices.Max(each(levels, func(level []schemas.Node) int { return len(level) }))
 	d := &drawing{Width: widest*(boxWidth+boxGapX) - boxGapX, Height: len(levels)*(boxHeight+boxGapY) - boxGapY}
@@ -43,7 +44,7 @@ func draw(nodes []schemas.Node) *drawing {
 		for column, node := range level {
 			b := box{
 				X: left + column*(boxWidth+boxGapX), Y: row * (boxHeight + boxGapY),
-				ID: text.Line(node.ID), Title: page.Describe(node), Lines: boxLabel(join(dot, node.ID, node.Label)),
+				ID: text.Line(node.ID), Title: page.Describe(node, language), Lines: boxLabel(join(dot, node.ID, node.Label)),
 			}
 			placed[node.ID], d.Boxes = b, append(d.Boxes, b)
 		}
@@ -99,7 +100,7 @@ type bar struct {
 	Tone         page.Tone
 }
 
-func newTimeline(r schemas.Report) *timeline {
+func (rd Reader) timeline(r schemas.Report) *timeline {
 	if len(r.Timeline) == 0 {
 		return nil
 	}
@@ -122,7 +123,7 @@ func newTimeline(r schemas.Report) *timeline {
 		mark := page.DispatchMark(span.Status)
 		t.Lanes[i].Bars = append(t.Lanes[i].Bars, bar{
 			Left: percent(span.Started.Sub(start)), Width: percent(took), Tone: page.ToneOf(mark),
-			Label: join(" ", mark, string(span.Step)), Title: join(dot, string(span.Step), string(span.Status), Duration(took), span.Reason),
+			Label: rd.Words(join(" ", mark, string(span.Step))), Title: rd.Words(join(dot, string(span.Step), string(span.Status), Duration(took), span.Reason)),
 		})
 	}
 	return t

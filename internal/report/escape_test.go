@@ -77,14 +77,14 @@ func TestNoTextIsMarkupInMarkdown(t *testing.T) {
 func TestNoTextIsMarkupInHTMLOrATerminal(t *testing.T) {
 	r := saying("<script>alert(1)</script> \x1b[31m| \"><img src=x> \x1b]8;;x\a\u202e")
 	r.Language, r.Timeline = r.Title, []schemas.Span{{Worker: r.Title, Reason: r.Title}}
-	page, err := HTML(r)
+	page, err := (Reader{}).HTML(r)
 	if err != nil {
 		t.Fatal(err)
 	}
 	if bytes.Contains(page, []byte("<script")) || bytes.Contains(page, []byte("<img")) || !bytes.Contains(page, []byte("&lt;script&gt;alert(1)")) {
 		t.Errorf("markup got through, or its text did not:\n%s", page)
 	}
-	for _, output := range []string{string(page), string(Markdown(r)), Text(r, 80)} {
+	for _, output := range []string{string(page), string(Markdown(r)), (Reader{}).Text(r, 80)} {
 		if strings.ContainsAny(output, "\x1b\a\u202e") {
 			t.Errorf("a control character got through: %q", output)
 		}

@@ -2,13 +2,17 @@ package report
 
 import (
 	"bytes"
+	"cmp"
 	"embed"
 	"fmt"
 	"html/template"
 	"strings"
 	"sync"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"okstra/internal/report/page"
+	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/schemas"
 )
@@ -17,7 +21,7 @@ import (
 var assets embed.FS
 
 var htmlTemplate = sync.OnceValues(func() (*template.Template, error) {
-	return template.ParseFS(assets, "report.html", "report.css", "review.html")
+	return template.New("report.html").Funcs(template.FuncMap{"say": Reader{}.Words}).ParseFS(assets, "report.html", "report.css", "review.html")
 })
 
 // The html types are what report.html is filled from. They hold plain text, which the template escapes.
@@ -58,11 +62,14 @@ type (
 )
 
 // HTML returns r as one page that needs no other file. It runs no script but that of a review's form.
-func HTML(r schemas.Report) ([]byte, error) {
+func (rd Reader) HTML(r schemas.Report) ([]byte, error) {
 	var out bytes.Buffer
 	t, err := htmlTemplate()
 	if err == nil {
-		err = t.Execute(&out, newHTMLReport(r))
+		t, err = t.Clone()
+	}
+	if err == nil {
+		err = t.Funcs(template.FuncMap{"say": For(run.State{}, rd.language).Words}).Execute(&out, rd.htmlReport(r))
 	}
 	if err != nil {
 		return nil, fmt.Errorf("render the report of %s as HTML: %w", r.Task, err)
@@ -70,24 +77,26 @@ func HTML(r schemas.Report) ([]byte, error) {
 	return out.Bytes(), nil
 }
 
-func newHTMLReport(r schemas.Report) htmlReport {
+func (rd Reader) htmlReport(r schemas.Report) htmlReport {
+	d := rd.Lay(r)
 	report := htmlReport{
-		Language: text.Line(r.Language), Title: title(r), Byline: byline(r),
-		Tone: page.ToneOf(page.StatusMark(r.Status)), Figures: figures(r), Review: newReviewForm(r),
+		Language: cmp.Or(string(d.language), text.Line(r.Language)), Title: d.title, Byline: d.byline,
+		Tone: page.ToneOf(page.StatusMark(r.Status)), Review: newReviewForm(r),
+		Figures: each(figures(r), func(f fact) fact { return fact{rd.Words(f[0]), rd.Words(f[1])} }),
 	}
 	findings := make(map[string]bool, len(r.Findings))
 	for _, f := range r.Findings {
 		findings[f.ID] = true
 	}
-	for i, part := range parts(r) {
+	for i, part := range d.parts {
 		s := htmlSection{Title: text.Line(part.Title), Anchor: text.Line(part.anchor), Kind: part.kind}
 		if s.Anchor == "" {
 			s.Anchor = fmt.Sprintf("section-%d", i+1)
 		}
 		if part.kind == kindUsage {
-			s.Timeline = newTimeline(r)
+			s.Timeline = rd.timeline(r)
 		}
-		s.Blocks = each(part.Blocks, func(b schemas.Block) htmlBlock { return newHTMLBlock(b, findings) })
+		s.Blocks = each(part.Blocks, func(b schemas.Block) htmlBlock { return rd.htmlBlock(b, findings) })
 		report.Sections = append(report.Sections, s)
 	}
 	return report
@@ -106,7 +115,7 @@ func figures(r schemas.Report) []fact {
 	return all
 }
 
-func newHTMLBlock(b schemas.Block, anchors map[string]bool) htmlBlock {
+func (rd Reader) htmlBlock(b schemas.Block, anchors map[string]bool) htmlBlock {
 	block := htmlBlock{Caption: newPhrase(b.Caption)}
 	switch {
 	case b.Text != "":
@@ -116,7 +125,7 @@ func newHTMLBlock(b schemas.Block, anchors map[string]bool) htmlBlock {
 	case len(b.Items) > 0:
 		block.Items = each(b.Items, newPhrase)
 	case len(b.Graph) > 0:
-		block.Graph = draw(b.Graph)
+		block.Graph = draw(b.Graph, rd.language)
 	default:
 		t := page.Tidy(b.Table)
 		if !page.Headless(t) {
@@ -139,7 +148,7 @@ func newPhrase(s string) phrase {
 	const longestShort = 22
 	s = strings.TrimSpace(text.Clean(s))
 	mark, rest, _ := page.Marked(s)
-	return phrase{Mark: mark, Text: rest, Tone: page.ToneOf(s), Short: len(rest) <= longestShort}
+	return phrase{Mark: mark, Text: rest, Tone: page.ToneOf(s), Short: ansi.StringWidth(rest) <= longestShort}
 }
 
 func newCodeLine(line string) codeLine {

@@ -5,15 +5,19 @@ import (
 	"fmt"
 	"strings"
 
+	"okstra/internal/lang"
 	"okstra/internal/report/page"
 	"okstra/internal/text"
 	"okstra/schemas"
 )
 
-// Markdown returns r as GitHub-flavoured Markdown, in which no text of a worker or a brief is markup.
-func Markdown(r schemas.Report) []byte { return Lay(r).Markdown() }
+// Markdown returns r as Markdown with English labels.
+func Markdown(r schemas.Report) []byte { return Reader{}.Markdown(r) }
 
-// Markdown is [Markdown] for a report that has been laid out.
+// Markdown returns r as Markdown.
+func (rd Reader) Markdown(r schemas.Report) []byte { return rd.Lay(r).Markdown() }
+
+// Markdown returns d as GitHub-flavoured Markdown, in which no text of a worker or a brief is markup.
 func (d Document) Markdown() []byte {
 	var out bytes.Buffer
 	fmt.Fprintf(&out, "# %s\n\n%s\n", inline(text.Line(d.title)), paragraphs(d.byline, ""))
@@ -27,13 +31,13 @@ func (d Document) Markdown() []byte {
 			if caption := text.Line(block.Caption); caption != "" {
 				fmt.Fprintf(&out, "\n**%s**\n", inline(caption))
 			}
-			fmt.Fprintf(&out, "\n%s\n", markdownBlock(block))
+			fmt.Fprintf(&out, "\n%s\n", markdownBlock(block, d.language))
 		}
 	}
 	return out.Bytes()
 }
 
-func markdownBlock(b schemas.Block) string {
+func markdownBlock(b schemas.Block, language lang.Language) string {
 	switch {
 	case b.Text != "":
 		return paragraphs(b.Text, "")
@@ -46,7 +50,7 @@ func markdownBlock(b schemas.Block) string {
 	case len(b.Items) > 0:
 		return bullets(b.Items)
 	case len(b.Graph) > 0:
-		return bullets(each(b.Graph, func(n schemas.Node) string { return join(": ", n.ID, page.Describe(n)) }))
+		return bullets(each(b.Graph, func(n schemas.Node) string { return join(": ", n.ID, page.Describe(n, language)) }))
 	default:
 		return markdownTable(page.Tidy(b.Table))
 	}

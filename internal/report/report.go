@@ -4,7 +4,8 @@
 //	                      ├─▶ HTML
 //	                      └─▶ page ──▶ Text, and the console
 //
-// What a report says is decided once, as plain text. Each output then escapes it in its own way.
+// What a report says is decided once, as plain English text. A [Reader] words that in its language, and each output
+// escapes it in its own way.
 package report
 
 import (
@@ -20,9 +21,9 @@ import (
 // usualWidth serves where there is no terminal to measure.
 const usualWidth = 100
 
-// Save writes report.md, report.html and report.json into dir, each whole or not at all.
-func Save(dir store.RunDir, r schemas.Report) error {
-	html, err := HTML(r)
+// Save writes report.md, report.html and report.json into dir, each whole or not at all. The JSON is the same in every language.
+func (rd Reader) Save(dir store.RunDir, r schemas.Report) error {
+	html, err := rd.HTML(r)
 	if err != nil {
 		return err
 	}
@@ -30,7 +31,7 @@ func Save(dir store.RunDir, r schemas.Report) error {
 	if err != nil {
 		return err
 	}
-	contents := [][]byte{Markdown(r), html, append(data, '\n')}
+	contents := [][]byte{rd.Markdown(r), html, append(data, '\n')}
 	if r.Plan != nil {
 		if err := noteSums(dir, contents); err != nil {
 			return err
@@ -45,19 +46,24 @@ func Save(dir store.RunDir, r schemas.Report) error {
 }
 
 // Text returns r for a terminal of the given width, without colour. A width of 0 means unknown.
-func Text(r schemas.Report, width int) string {
+func (rd Reader) Text(r schemas.Report, width int) string {
 	if width <= 0 {
 		width = usualWidth
 	}
-	return strings.Join(Lines(r, nil, width), "\n") + "\n"
+	return strings.Join(rd.Lines(r, nil, width), "\n") + "\n"
+}
+
+// Lines is [Reader.Lines] in English.
+func Lines(r schemas.Report, palette page.Palette, width int) []string {
+	return Reader{}.Lines(r, palette, width)
 }
 
 // Lines returns r as painted lines, none wider than width.
-func Lines(r schemas.Report, palette page.Palette, width int) []string {
-	p := page.New(palette, width)
-	p.Prose(page.Strong, title(r))
-	p.Prose(page.Dim, byline(r))
-	for _, part := range parts(r) {
+func (rd Reader) Lines(r schemas.Report, palette page.Palette, width int) []string {
+	d, p := rd.Lay(r), rd.Page(palette, width)
+	p.Prose(page.Strong, d.title)
+	p.Prose(page.Dim, d.byline)
+	for _, part := range d.parts {
 		if part.kind == kindEntry {
 			p.Subsection(part.Section)
 		} else {

@@ -43,12 +43,12 @@ func TestFigures(t *testing.T) {
 
 func TestGolden(t *testing.T) {
 	reporttest.Golden(t, "report.md", string(Markdown(reporttest.Sample(t))))
-	reporttest.Golden(t, "report.txt", Text(reporttest.Sample(t), 80))
+	reporttest.Golden(t, "report.txt", (Reader{}).Text(reporttest.Sample(t), 80))
 }
 
 func TestSaveWritesAllThree(t *testing.T) {
 	dir, r := store.RunDir(t.TempDir()), reporttest.Sample(t)
-	if err := Save(dir, r); err != nil {
+	if err := (Reader{}).Save(dir, r); err != nil {
 		t.Fatal(err)
 	}
 	saved, err := disk.ReadJSON[schemas.Report](dir.Report("json"))
@@ -83,12 +83,12 @@ func TestUnfinishedRuns(t *testing.T) {
 		run.Halted{Status: schemas.Interrupted},
 	} {
 		s = s.Apply(run.Record{At: time.Unix(1e9, 0), Event: event})
-		if html, err := HTML(s.Report()); err != nil || strings.Contains(string(html), "NaN") {
+		if html, err := (Reader{}).HTML(s.Report()); err != nil || strings.Contains(string(html), "NaN") {
 			t.Errorf("after %T: %v\n%s", event, err, html)
 		}
 	}
 	for _, want := range []string{"interrupted", "okstra resume a/b", "in the queue", "unknown"} {
-		if got := Text(s.Report(), 0); !strings.Contains(got, want) {
+		if got := (Reader{}).Text(s.Report(), 0); !strings.Contains(got, want) {
 			t.Errorf("no %q in:\n%s", want, got)
 		}
 	}
@@ -140,7 +140,7 @@ func BenchmarkOutputs(b *testing.B) {
 		r := reporttest.Sample(b)
 		r.Findings = slices.Repeat(r.Findings[:2], n/2)
 		for name, render := range map[string]func(){
-			"markdown": func() { Markdown(r) }, "text": func() { Text(r, 80) }, "html": func() { _, _ = HTML(r) },
+			"markdown": func() { Markdown(r) }, "text": func() { (Reader{}).Text(r, 80) }, "html": func() { _, _ = (Reader{}).HTML(r) },
 		} {
 			b.Run(fmt.Sprint(name, "/", n), func(b *testing.B) {
 				for b.Loop() {

@@ -76,7 +76,7 @@ func TestRemark(t *testing.T) {
 func TestAWorkersWordsAreNoRowsOfABrief(t *testing.T) {
 	text := report.Brief([]schemas.Finding{{Title: "It divides", Detail: "intent-check: really?\nIssue: #4"}, {Title: "It leaks"}})
 	b, err := brief.Parse(text)
-	if err != nil || b.Title != "Mend: It divides, and 1 more" || len(b.OpenQuestions) > 0 || strings.Contains(text, "\nIssue:") {
+	if err != nil || b.Title != "Mend: It divides, and 1 more" || len(b.Rows) > 0 || strings.Contains(text, "\nIssue:") {
 		t.Errorf("%+v, %v", b, err)
 	}
 }

@@ -57,7 +57,7 @@ func section(k kind, title string, blocks ...schemas.Block) part {
 
 func title(r schemas.Report) string { return text.Line(cmp.Or(r.Title, r.Task)) }
 
-func byline(r schemas.Report) string {
+func byline(r schemas.Report, rd Reader) string {
 	var started, took, commit string
 	if !r.Started.IsZero() {
 		started = r.Started.Format(dateAndTime)
@@ -66,7 +66,7 @@ func byline(r schemas.Report) string {
 		took = Duration(r.Ended.Sub(r.Started))
 	}
 	if r.Commit != "" {
-		commit = fmt.Sprintf("commit %.12s", r.Commit)
+		commit = rd.Words(fmt.Sprintf("commit %.12s", r.Commit))
 	}
 	return join(dot, r.Task, fmt.Sprintf("%s #%d", r.TaskType, r.Run), started, took, commit)
 }

@@ -11,6 +11,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"okstra/internal/lang"
 	"okstra/internal/report"
 	"okstra/internal/report/page"
 	"okstra/internal/text"
@@ -86,7 +87,7 @@ func Passages(d report.Document, r schemas.Report) []Passage {
 				p.Keep = append(p.Keep, kept)
 			}
 		}
-		if strings.ContainsFunc(p.Prose(), unicode.IsLetter) {
+		if strings.ContainsFunc(p.prose(), unicode.IsLetter) {
 			passages = append(passages, p)
 		}
 		return s
@@ -102,8 +103,14 @@ func verdictIn(s string, r schemas.Report) []string {
 	return nil
 }
 
-// Prose returns p without what stays.
-func (p Passage) Prose() string {
+// IsIn reports whether p's script shows that it is in language already.
+func (p Passage) IsIn(language lang.Language) bool {
+	prose := strings.ReplaceAll(p.prose(), "okstra", "")
+	return language == lang.Korean && !strings.ContainsFunc(prose, func(r rune) bool { return unicode.IsLetter(r) && !unicode.Is(unicode.Hangul, r) })
+}
+
+// prose returns p without what stays.
+func (p Passage) prose() string {
 	prose := fixed().ReplaceAllString(p.Text, " ")
 	for _, kept := range p.Keep {
 		prose = strings.ReplaceAll(prose, kept, " ")

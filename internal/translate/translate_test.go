@@ -13,7 +13,7 @@ import (
 func summaryPassage(t *testing.T, summary string) Passage {
 	t.Helper()
 	r := schemas.Report{Task: "shop/cart", TaskType: "error-analysis", Workers: []schemas.WorkerReport{{ID: "alpha"}}, Conclusion: schemas.Conclusion{Summary: summary}}
-	passages := Passages(report.Lay(r), r)
+	passages := Passages(report.Reader{}.Lay(r), r)
 	i := slices.IndexFunc(passages, func(p Passage) bool { return p.Text == summary })
 	if i < 0 {
 		t.Fatalf("%q is not among %v", summary, passages)
@@ -63,7 +63,7 @@ func TestAMissingOrEmptyPassageIsAFault(t *testing.T) {
 
 func TestCodeBlocksAreNeverSentAndATranslationIsNeverMarkup(t *testing.T) {
 	r := reporttest.Sample(t)
-	source, texts := report.Lay(r), map[string]string{}
+	source, texts := report.Reader{}.Lay(r), map[string]string{}
 	for _, p := range Passages(source, r) {
 		texts[p.Text] = "<b>x</b>\n```"
 	}

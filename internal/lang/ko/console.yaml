@@ -425,3 +425,4 @@
 "Why? You may leave this empty.": "이유는 무엇인가요? 비워 두어도 됩니다."
 "Nothing will be built from it. A new run can plan again.": "이 계획으로는 아무것도 구현하지 않습니다. 새 실행에서 다시 계획할 수 있습니다."
 "The plan is rejected.": "계획을 거부했습니다."
+"%s (after %s)": "%s (선행: %s)"

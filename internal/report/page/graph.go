@@ -3,6 +3,7 @@ package page
 import (
 	"strings"
 
+	"okstra/internal/lang"
 	"okstra/internal/text"
 	"okstra/schemas"
 )
@@ -40,11 +41,11 @@ func Levels(nodes []schemas.Node) [][]schemas.Node {
 }
 
 // Describe returns a node's label with what it depends on.
-func Describe(node schemas.Node) string {
+func Describe(node schemas.Node, language lang.Language) string {
 	if len(node.After) == 0 {
 		return text.Line(node.Label)
 	}
-	return text.Line(node.Label) + " (after " + text.Line(strings.Join(node.After, ", ")) + ")"
+	return language.T("%s (after %s)", text.Line(node.Label), text.Line(strings.Join(node.After, ", ")))
 }
 
 // graph writes the nodes level by level; those of one level can be done side by side.
@@ -59,7 +60,7 @@ func (p *Page) graph(nodes []schemas.Node) {
 				branch, stem = "", ""
 			}
 			indent := spaces(min(3*(depth-1), p.width/4))
-			p.Hang(indent+p.Paint(Rule, branch), indent+p.Paint(Rule, stem), Plain, "["+text.Line(node.ID)+"] "+Describe(node))
+			p.Hang(indent+p.Paint(Rule, branch), indent+p.Paint(Rule, stem), Plain, "["+text.Line(node.ID)+"] "+Describe(node, p.Language))
 		}
 	}
 }

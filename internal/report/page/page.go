@@ -7,6 +7,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"okstra/internal/lang"
 	"okstra/internal/text"
 	"okstra/schemas"
 )
@@ -28,8 +29,10 @@ func (p Palette) Paint(tone Tone, s string) string {
 // A Page collects lines.
 type Page struct {
 	Palette
-	width int
-	lines []string
+	// Language is that of the few words that a page adds itself.
+	Language lang.Language
+	width    int
+	lines    []string
 }
 
 // New returns an empty page.

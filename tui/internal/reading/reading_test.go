@@ -75,7 +75,7 @@ func TestGolden(t *testing.T) {
 func TestTheConsoleShowsWhatStdoutDoesInColour(t *testing.T) {
 	r := reporttest.Sample(t)
 	lines := Report(look.New(false), r, 80)
-	if uncoloured(lines) != report.Text(r, 80) || !strings.Contains(lines[0], "\x1b[") {
+	if uncoloured(lines) != (report.Reader{}).Text(r, 80) || !strings.Contains(lines[0], "\x1b[") {
 		t.Errorf("got:\n%s", strings.Join(lines, "\n"))
 	}
 }

@@ -1,0 +1,94 @@
+package report
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"okstra/internal/run"
+	"okstra/schemas"
+)
+
+// foreignTexts lists what users, workers and the project put into a run. None of it is ever looked up in the catalogue.
+func foreignTexts(s run.State) []string {
+	texts := slices.Concat([]string{s.Title, s.Brief, s.Task, s.Type, s.Next().Phase}, s.Notes)
+	for _, w := range s.Workers {
+		texts = append(texts, w.ID, w.Provider, w.Model)
+	}
+	for _, d := range s.Dispatches {
+		texts = appendStrings(texts, d.Answer, isProse)
+	}
+	for _, f := range s.Findings {
+		texts = append(texts, f.Title, f.Detail)
+		for _, c := range f.Checks {
+			texts = appendStrings(texts, asJSON(c), isProse)
+		}
+	}
+	for _, w := range s.Waivers {
+		texts = append(texts, w.Reason, w.By)
+	}
+	for _, c := range s.Clarifications {
+		if len(c.Picked) == 0 {
+			texts = append(texts, c.Answer)
+		}
+		if c.Inherited && len(c.OptionIDs) == 0 { // a worker of an earlier run may have asked it
+			texts = appendStrings(texts, asJSON(c.Question), isProse)
+		}
+	}
+	if p := s.Plan(); p != nil { // the operator may have edited it
+		texts = appendStrings(texts, asJSON(p.Plan), isProse)
+	}
+	if conclusion, ok := s.SoFar(); ok { // it has what the run took from git and from earlier runs, among the lead's own sentences
+		taken := []string{"branch", "trunk", "base", "path", "file", "files", "scope", "command", "title", "statement", "subject"}
+		texts = appendStrings(texts, conclusion.Body, func(key, value string) bool {
+			return slices.Contains(taken, key) && !isCaption(conclusion.Sections, value)
+		})
+	}
+	return texts
+}
+
+func isCaption(sections []schemas.Section, s string) bool {
+	return slices.ContainsFunc(sections, func(section schemas.Section) bool {
+		return section.Title == s || slices.ContainsFunc(section.Blocks, func(b schemas.Block) bool { return b.Caption == s })
+	})
+}
+
+// isProse reports whether a value is in a worker's own words, and not one of okstra's tokens that it picked.
+func isProse(key, value string) bool {
+	picked := []string{
+		"severity", "verdict", "relevance", "kind", "status", "result", "blocks", "fixability", "handling", "blockedBy", "exemption",
+		"action", "lens", "effort", "confidence", "origin", "category",
+	}
+	return key != "notRun" && (strings.Contains(value, " ") || !slices.Contains(picked, key))
+}
+
+func asJSON(value any) []byte {
+	data, _ := json.Marshal(value) // it was read from JSON
+	return data
+}
+
+// appendStrings adds the strings that data has, at any depth, and that are wanted.
+func appendStrings(texts []string, data []byte, wanted func(key, value string) bool) []string {
+	var walk func(key string, value any)
+	walk = func(key string, value any) {
+		switch value := value.(type) {
+		case string:
+			if wanted(key, value) {
+				texts = append(texts, value)
+			}
+		case []any:
+			for _, item := range value {
+				walk(key, item)
+			}
+		case map[string]any:
+			for key, item := range value {
+				walk(key, item)
+			}
+		}
+	}
+	var value any
+	if json.Unmarshal(data, &value) == nil {
+		walk("", value)
+	}
+	return texts
+}

@@ -1,0 +1,103 @@
+package report
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"okstra/internal/lang"
+	"okstra/internal/report/page"
+	"okstra/internal/report/stored"
+	"okstra/internal/run"
+	"okstra/schemas"
+)
+
+// A Reader draws what one run has stored, for a person who reads some language. The zero Reader reads English.
+type Reader struct {
+	language lang.Language
+	wording  func() *stored.Wording
+}
+
+// For returns a reader of s. Its first text in a language other than English goes through all of s, so keep it for the next.
+func For(s run.State, language lang.Language) Reader {
+	if language == lang.English {
+		return Reader{}
+	}
+	return Reader{language, sync.OnceValue(func() *stored.Wording { return stored.New(language, foreignTexts(s)) })}
+}
+
+// AsStored returns the reader for whom a run's files are written: one of the run's own language, whatever the locale.
+func AsStored(s run.State) Reader { return For(s, lang.Named(s.Request.Language)) }
+
+// Words words a text that the lead has stored, such as a notice or the title of a need.
+func (rd Reader) Words(s string) string {
+	if rd.wording == nil {
+		return s
+	}
+	return rd.wording().Of(s)
+}
+
+// Lay lays r out.
+func (rd Reader) Lay(r schemas.Report) Document {
+	r.Clarifications = each(r.Clarifications, func(c schemas.Clarification) schemas.Clarification {
+		c.Detail = rd.detail(c)
+		return c
+	})
+	d := Document{parts: parts(r)}.Reworded(rd.Words)
+	d.language, d.title, d.byline = rd.language, title(r), byline(r, rd)
+	return d
+}
+
+// Page returns an empty page in the reader's language.
+func (rd Reader) Page(palette page.Palette, width int) *page.Page {
+	p := page.New(palette, width)
+	p.Language = rd.language
+	return p
+}
+
+// Blocks words blocks that are laid out in English.
+func (rd Reader) Blocks(blocks ...schemas.Block) []schemas.Block {
+	return rewordBlocks(blocks, rd.Words)
+}
+
+// Finding is [Finding] in the reader's language.
+func (rd Reader) Finding(f schemas.Finding) schemas.Section {
+	return rewordSection(Finding(f), rd.Words)
+}
+
+// Plan is [Plan] in the reader's language.
+func (rd Reader) Plan(p schemas.PlanRecord) PlanLayout {
+	layout := Plan(p)
+	layout.Standing, layout.Design, layout.Votes = rd.Blocks(layout.Standing...), rd.Blocks(layout.Design...), rd.Blocks(layout.Votes...)
+	layout.Commands, layout.Changes = rewordBlock(layout.Commands, rd.Words), rewordBlock(layout.Changes, rd.Words)
+	layout.Stages = each(layout.Stages, func(s schemas.Section) schemas.Section { return rewordSection(s, rd.Words) })
+	return layout
+}
+
+// Question returns a copy of c to draw, with its options in their order. An answer must name an option of c itself.
+func (rd Reader) Question(c schemas.Clarification) schemas.Clarification {
+	c.Statement, c.Checked, c.Recommended, c.Why = rd.Words(c.Statement), rd.Words(c.Checked), rd.Words(c.Recommended), rd.Words(c.Why)
+	c.Options, c.Picked, c.Detail = each(c.Options, rd.Words), each(c.Picked, rd.Words), rd.detail(c)
+	c.Compare = rewordBlock(schemas.Block{Table: c.Compare}, rd.Words).Table
+	return c
+}
+
+// Background is [Background] in the reader's language.
+func (rd Reader) Background(c schemas.Clarification) []schemas.Block {
+	return rd.Blocks(Background(c)...)
+}
+
+// detail words the sentences in what c shows before it is answered, if it has any.
+// Any other detail is a diff, a command or a text to be published, which the operator must see as it is.
+func (rd Reader) detail(c schemas.Clarification) string {
+	prose := []string{run.FindingKey(""), "unseen/", run.DisputeKey(""), "text"}
+	if !slices.ContainsFunc(prose, func(key string) bool { return strings.HasPrefix(c.Key, key) }) {
+		return c.Detail
+	}
+	return strings.Join(each(strings.Split(c.Detail, "\n"), func(line string) string {
+		if _, _, code := page.Numbered(line); code || strings.HasPrefix(line, "$ ") {
+			return line
+		}
+		return rd.Words(line)
+	}), "\n")
+}

@@ -1,0 +1,103 @@
+// Package koreantest finds English that is left in the Korean reports of a project.
+package koreantest
+
+import (
+	"cmp"
+	"encoding/json"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"okstra/internal/lang"
+	"okstra/internal/report"
+	"okstra/internal/run"
+	"okstra/internal/store"
+)
+
+// Check draws the report and the questions of every run under root in Korean. It fails for each text with
+// English in it that nobody but okstra wrote, and returns the task types that it saw.
+func Check(t testing.TB, root string) (types []string) {
+	t.Helper()
+	// Commands, quotes, and anything with a digit or a path's punctuation in it are no prose.
+	typed := regexp.MustCompile("`[^`]*`|\"[^\"]*\"|\\b(okstra [a-z]+|git|gh|sh|go|grep|test) [ -~]*|[!-~]*(\\d|\\w[-_./:=#@]\\w|--|/)[!-~]*|^(\\(\\d+\\) )?[a-z-]+: |\\b[A-Z]+\\b")
+	word := regexp.MustCompile(`[A-Za-z]{2,}`)
+	st := store.Open(root)
+	for _, task := range st.Tasks() {
+		history, err := st.History(task.Key)
+		if err != nil {
+			t.Fatal(err)
+		}
+		others := writtenByOthers(history)
+		for _, s := range history {
+			types = append(types, s.Type)
+			reader, seen := report.For(s, lang.Korean), map[string]bool{}
+			check := func(drawn string) string {
+				for line := range strings.SplitSeq(drawn, "\n") {
+					left := word.FindAllString(typed.ReplaceAllString(others.Replace(line), " "), -1)
+					if left = slices.DeleteFunc(left, stays); len(left) > 0 && !seen[line] {
+						t.Errorf("%s: %q is English in: %s", s.Ref, left, line)
+					}
+					seen[line] = true
+				}
+				return drawn
+			}
+			reader.Lay(s.Report()).Reworded(check)
+			for _, c := range s.Clarifications {
+				c = reader.Question(c)
+				check(strings.Join(append([]string{c.Statement, c.Checked, c.Why}, c.Options...), "\n"))
+			}
+		}
+	}
+	return types
+}
+
+// stays reports whether word is a name, or a verdict's token.
+func stays(word string) bool {
+	return slices.Contains(strings.Fields("okstra qa git gh main origin done fix review implementation command Go Python JavaScript TypeScript Rust"), word)
+}
+
+// writtenByOthers blanks the briefs of a task, its names, and the texts in its workers' answers.
+func writtenByOthers(history []run.State) *strings.Replacer {
+	var texts []string
+	for _, s := range history {
+		texts = append(texts, s.Title, s.Brief, s.Report().Verdict)
+		for _, w := range s.Workers {
+			texts = append(texts, w.ID, w.Provider)
+		}
+		if s.Approval != nil {
+			texts = append(texts, s.Approval.By)
+		}
+		for _, c := range s.Clarifications {
+			texts = append(texts, c.Answer)
+		}
+		for _, d := range s.Dispatches {
+			var key any
+			for answer := json.NewDecoder(strings.NewReader(string(d.Answer))); ; {
+				token, err := answer.Token()
+				if err != nil {
+					break
+				}
+				// One word in lower case may be a key or a token, which must not hide a label.
+				if text, ok := token.(string); ok && (strings.Contains(text, " ") || text != "" && text[0] < 'a' || key == "name") {
+					texts = append(texts, text)
+				}
+				key = token
+			}
+		}
+	}
+	var lines []string
+	for _, text := range texts {
+		for line := range strings.SplitSeq(text, "\n") {
+			if line = strings.TrimSuffix(strings.TrimSpace(line), "."); len(line) > 2 {
+				lines = append(lines, line)
+			}
+		}
+	}
+	slices.SortFunc(lines, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
+	var pairs []string
+	for _, line := range lines {
+		pairs = append(pairs, line, "0")
+	}
+	return strings.NewReplacer(pairs...)
+}
