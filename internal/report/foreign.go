@@ -20,6 +20,9 @@ func foreignTexts(s run.State) []string {
 	}
 	for _, f := range s.Findings {
 		texts = append(texts, f.Title, f.Detail)
+		for _, v := range f.Votes {
+			texts = appendReason(texts, v.Verdict, v.Reason)
+		}
 		for _, c := range f.Checks {
 			texts = appendStrings(texts, asJSON(c), isProse)
 		}
@@ -35,8 +38,13 @@ func foreignTexts(s run.State) []string {
 			texts = appendStrings(texts, asJSON(c.Question), isProse)
 		}
 	}
-	if p := s.Plan(); p != nil { // the operator may have edited it
+	if p := s.Plan(); p != nil { // the operator may have edited it, and its votes may be those of an earlier run
 		texts = appendStrings(texts, asJSON(p.Plan), isProse)
+		for _, item := range p.Items {
+			for _, v := range item.Votes {
+				texts = appendReason(texts, v.Verdict, v.Reason)
+			}
+		}
 	}
 	if conclusion, ok := s.SoFar(); ok { // it has what the run took from git and from earlier runs, among the lead's own sentences
 		taken := []string{"branch", "trunk", "base", "path", "file", "files", "scope", "command", "title", "statement", "subject"}
@@ -45,6 +53,14 @@ func foreignTexts(s run.State) []string {
 		})
 	}
 	return texts
+}
+
+// appendReason adds the reason of a vote, unless the lead gave it in place of one that did not come.
+func appendReason(texts []string, verdict schemas.Verdict, reason string) []string {
+	if verdict == schemas.VerificationError {
+		return texts
+	}
+	return append(texts, reason)
 }
 
 func isCaption(sections []schemas.Section, s string) bool {

@@ -16,7 +16,7 @@ func TestAReviewsFormRunsOnlyItsOwnScriptAndKeepsWorkersTextAsText(t *testing.T)
 		{ID: "C-001", Status: schemas.Open, Reviewable: []schemas.Reviewable{{ID: "PC-001", Name: hostile, Statement: hostile}}},
 	}}
 	render := func() string {
-		page, err := HTML(r)
+		page, err := (Reader{}).HTML(r)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -99,7 +99,7 @@
 "%w SUPPLEMENT (%v)": "%w 동의하고 보충 (%v)"
 "%w DEFEND (%v)": "%w 주장 유지 (%v)"
 "%w WITHDRAW (%v)": "%w 철회 (%v)"
-"%w verification-error (%v)": "%w 검증 오류 (%v)"
+"%w verification-error (%v): %v": "%w 검증 오류 (%v): %v"
 "it gave no vote on this item": "이 항목에 투표하지 않았습니다"
 "For it": "찬성 근거"
 "Against it": "반대 근거"
