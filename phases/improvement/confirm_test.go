@@ -3,6 +3,8 @@ package improvement
 import (
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -42,6 +44,9 @@ func interviewed(t *testing.T, frontMatter string, flags map[string]string, answ
 		"shop/cart.go": "package shop\n", "shop/cart_test.go": "package shop\n", "shop/auth/token.go": "package auth\n",
 		"web/app.js": "start()\n", "web/vendor/lib/a.js": "a()\n", "web/README.md": "# Web\n",
 	})
+	if err := os.Symlink("shop", filepath.Join(repo.Dir, "store")); err != nil {
+		t.Fatal(err)
+	}
 	repo.Commit("Round the total", gittest.Files{"shop/cart.go": "package shop\n\n// Rounded.\n"})
 	taskType := Type()
 	taskType.Roles, taskType.Conclude = nil, func(run.State) run.Outcome { return run.Outcome{Status: schemas.Completed} }
@@ -78,6 +83,7 @@ func TestTheBriefGivesTheScanAndPlainModeAsksNothingMore(t *testing.T) {
 			flags: map[string]string{"scope": "web", "exclude": "vendor", "lenses": "docs", "max-candidates": "5"}},
 		{name: "scope codebase with no paths is the whole project", brief: "scope: Codebase\npriority-lenses: docs", want: "the whole project; docs; 8"},
 		{name: "a folder may end in stars", brief: "scan-scope: shop/**, ./web/\npriority-lenses: docs tests", want: "shop, web; docs tests; 8"},
+		{name: "a path may lead through a link", brief: "scan-scope: store/auth\npriority-lenses: docs", want: "store/auth; docs; 8"},
 		{name: "another tool's scope is a warning", brief: "scope: billing\npriority-lenses: docs", want: "awaiting-input", said: "only `scope: codebase`"},
 		{name: "front matter that is no YAML is a warning", brief: "scan-scope: shop\nout-of-scope: *.md", want: "awaiting-input", said: "no valid front matter"},
 		{name: "too high a cap is a warning", brief: "scope: codebase\npriority-lenses: docs\ncandidate-cap: 50", want: "the whole project; docs; 12", said: "candidate-cap is not used"},

@@ -3,6 +3,7 @@ package improvement
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -38,32 +39,40 @@ type holdings struct {
 
 func look(ctx context.Context, snapshot git.Snapshot, sc scan) (holdings, error) {
 	h := holdings{scan: sc, files: map[string]int{}, leftOut: map[string]int{}, commits: map[string][]git.Touch{}}
-	err := fs.WalkDir(os.DirFS(snapshot.Dir), ".", func(name string, entry fs.DirEntry, err error) error {
-		inside := (scope.Scope{Paths: sc.Paths}).Covers(name)
+	for i, p := range sc.Paths {
+		// What git ignores is in the project, and not in the snapshot.
+		if err := addFiles(h.files, os.DirFS(snapshot.Dir), p); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return h, err
+		}
+		if i < mostPaths && snapshot.Commit != "" {
+			h.commits[p], _ = git.Repo{Dir: snapshot.Dir}.Recent(ctx, p, recentCommits) // a partial clone may lack the history, and the scan needs none
+		}
+	}
+	for name := range h.files {
+		if pattern := sc.Excluding(name); pattern != "" {
+			h.leftOut[pattern]++
+			delete(h.files, name)
+		}
+	}
+	return h, ctx.Err()
+}
+
+func addFiles(sizes map[string]int, tree fs.FS, under string) error {
+	return fs.WalkDir(tree, under, func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
 			return err
-		case entry.IsDir() && (entry.Name() == ".git" || !inside && !slices.ContainsFunc(sc.Paths, func(p string) bool { return scope.Under(name, p) })):
+		case entry.IsDir() && entry.Name() == ".git":
 			return fs.SkipDir
-		case entry.IsDir() || !inside:
-		case sc.Covers(name):
-			info, err := entry.Info()
-			if err != nil {
-				return err
-			}
-			h.files[name] = int(info.Size())
-		default:
-			h.leftOut[sc.Excluding(name)]++
+		case entry.IsDir():
+			return nil
 		}
-		return ctx.Err()
+		info, err := entry.Info()
+		if err == nil {
+			sizes[name] = int(info.Size())
+		}
+		return err
 	})
-	if err != nil || snapshot.Commit == "" {
-		return h, err
-	}
-	for _, p := range sc.Paths[:min(len(sc.Paths), mostPaths)] {
-		h.commits[p], _ = git.Repo{Dir: snapshot.Dir}.Recent(ctx, p, recentCommits) // a partial clone may lack the history, and the scan needs none
-	}
-	return h, ctx.Err()
 }
 
 // where returns the sizes of the files that match.
