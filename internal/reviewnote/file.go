@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
+	"sync"
 
 	"okstra/internal/run"
 	"okstra/internal/text"
@@ -41,12 +43,16 @@ type File struct {
 // Fingerprint tells apart two analyses whose questions have the same id, as in two clones of a project.
 func Fingerprint(c schemas.Clarification) string { return text.Digest(fmt.Sprintf("%q", c.Reviewable)) }
 
+// A review that was passed on in a chat often comes inside a Markdown fence.
+var fence = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?m)^```\\w*[ \\t]*$") })
+
 // Read decodes a review. Errors call it name.
 func Read(r io.Reader, name string) (File, error) {
 	source, err := textfile.Read(r, name, largestFile)
 	if err != nil {
 		return File{}, err
 	}
+	source = fence().ReplaceAllString(source, "")
 	var f File
 	decoder := json.NewDecoder(strings.NewReader(source))
 	decoder.DisallowUnknownFields()

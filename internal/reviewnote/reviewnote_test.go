@@ -35,6 +35,7 @@ func TestAnExportedReviewBecomesAnAnswerOrSaysWhyNot(t *testing.T) {
 		{"a decision must be known", `"decision": "approve"}`, "use accept, request-revision or reject"},
 		{"a misspelt key loses no note", `"decision": "reject", "notes": "Thin."}`, `unknown field "notes"`},
 		{"a broken file names its line", "\n\"decision\" \"accept\"}", "review.json: line 2"},
+		{"a chat's fence is passed over", "\"decision\": \"accept\"}\n```\n", ": accept"},
 		{"a second review is not passed over", `"decision": "accept"} {}`, "more follows"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
