@@ -11,6 +11,7 @@ import (
 	"slices"
 	"text/template"
 
+	"okstra/internal/lang"
 	"okstra/internal/store"
 	"okstra/schemas"
 )
@@ -102,7 +103,7 @@ func (p Prompt) TextFrom(templates fs.FS) ([]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("no prompt for the duty %q: %w", p.Duty, err)
 	}
-	contract, err := template.New("contract.md").Funcs(template.FuncMap{"json": readableJSON}).ParseFS(templates, "contract.md", "report.md")
+	contract, err := template.New("contract.md").Funcs(template.FuncMap{"json": readableJSON, "wording": wording}).ParseFS(templates, "contract.md", "report.md")
 	if err == nil {
 		_, err = contract.New("duty").Parse(string(duty))
 	}
@@ -114,6 +115,14 @@ func (p Prompt) TextFrom(templates fs.FS) ([]byte, error) {
 		return nil, fmt.Errorf("prompt %s: %w", p.Duty, err)
 	}
 	return text.Bytes(), nil
+}
+
+// wording returns the rule of style that p's language has, if any.
+func wording(p Prompt) string {
+	if lang.Named(p.Language) == lang.Korean && p.Schema.Holds("questions") {
+		return " In questions, spell abbreviations out: 풀 리퀘스트, not PR."
+	}
+	return ""
 }
 
 // Input returns the prompt's data as one JSON object: the keys of the context, then those of Data.

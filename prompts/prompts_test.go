@@ -29,7 +29,9 @@ func TestAPromptSaysWhatAppliesAndNoMore(t *testing.T) {
 		"writing":  {prompts.Prompt{Context: prompts.Context{Write: true}}, []string{"may change files"}, []string{"read-only"}},
 		"brief":    {prompts.Prompt{Context: prompts.Context{Brief: brief}}, []string{"<brief>\n" + brief + "\n</brief>"}, nil},
 		"settings": {prompts.Prompt{Context: prompts.Context{Language: "ko", Folder: "web", Notes: []string{"Mind tax."}}}, []string{"language: ko", "`web`", "- Mind tax."}, nil},
-		"repair":   {prompts.Prompt{Context: prompts.Context{Faults: []string{"no key"}, Refused: "{}"}}, []string{"- no key", "<refused>\n{}"}, nil},
+		"Korean questions spell abbreviations out": {prompts.Prompt{Context: prompts.Context{Language: "Korean"}}, []string{"풀 리퀘스트, not PR"}, nil},
+		"no other language is told so":             {prompts.Prompt{Context: prompts.Context{Language: "ja"}}, []string{"language: ja"}, []string{"abbreviations"}},
+		"repair":                                   {prompts.Prompt{Context: prompts.Context{Faults: []string{"no key"}, Refused: "{}"}}, []string{"- no key", "<refused>\n{}"}, nil},
 		"answers": {
 			prompts.Prompt{Context: prompts.Context{Clarifications: []prompts.Clarification{{ID: "C-001", Answer: "a < b"}}}},
 			[]string{"C-001", `"a < b"`}, nil,
