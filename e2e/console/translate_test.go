@@ -2,6 +2,7 @@ package console
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -9,6 +10,7 @@ import (
 
 	"okstra/e2e/internal/rig"
 	"okstra/internal/translate"
+	"okstra/schemas"
 )
 
 func passagesOf(t *testing.T, c *rig.Call) []translate.Passage {
@@ -33,7 +35,14 @@ func translating(t *testing.T, reword func(string) string) func(*rig.Call) any {
 func TestTranslatingAReport(t *testing.T) {
 	t.Parallel()
 	p := rig.Shop(t)
-	p.Script(rig.Diagnose)
+	p.Script(func(c *rig.Call) any {
+		if c.Step != schemas.StepReport {
+			return rig.Diagnose(c)
+		}
+		draft := rig.Diagnosis()
+		draft.Questions = []schemas.Question{{Kind: schemas.KindDecision, Statement: "What of an empty cart?", Blocks: schemas.BlocksNothing}}
+		return draft
+	})
 	p.Okstra("run", "error-analysis", rig.Brief, "--task", task).Want(0)
 	file := filepath.Join(p.Dir, ".okstra", "tasks", task, "runs", "error-analysis", "001", "report.fr.md")
 	read := func() string {
@@ -69,7 +78,16 @@ func TestTranslatingAReport(t *testing.T) {
 		rig.Contains(t, "the result", p.Okstra("translate", "FR", "--json").Want(0).Stdout, `"skipped": true`)
 		rig.Equal(t, "dispatches", dispatches(), before)
 	})
-	t.Run("of a report that changed only what is new is sent, and the earlier file is kept", func(t *testing.T) {
+	t.Run("of a report that changed, only what is new is sent", func(t *testing.T) {
+		p.Okstra("answer", task, "C-001", "Refuse it, politely.").Want(0)
+		p.Okstra("translate", "fr").Want(0)
+		sent := fmt.Sprint(passagesOf(t, p.Calls(translate.Step)[dispatches()-1]))
+		if !strings.Contains(sent, "Refuse it, politely.") || strings.Contains(sent, "divides by zero") {
+			t.Errorf("sent: %s", sent)
+		}
+		rig.Contains(t, "the file", read(), "«Refuse it, politely.»", "«An empty cart divides by zero.»")
+	})
+	t.Run("a change outside the prose costs no dispatch, and the earlier file is kept", func(t *testing.T) {
 		p.Okstra("rename", task, "basket").Want(0)
 		file = strings.Replace(file, task, "shop/basket", 1)
 		before, earlier := dispatches(), read()
@@ -79,7 +97,7 @@ func TestTranslatingAReport(t *testing.T) {
 		}
 		kept, _ := os.ReadFile(result.Replaced)
 		rig.Equal(t, "the earlier file", string(kept), earlier)
-		rig.Equal(t, "dispatches for a change in code alone", dispatches(), before)
+		rig.Equal(t, "dispatches", dispatches(), before)
 		rig.Contains(t, "the file", read(), "## «Verdict»", "shop/basket")
 	})
 }

@@ -50,7 +50,8 @@ var fixed = sync.OnceValue(func() *regexp.Regexp {
 		`[\w.-]*(?:/[\w.-]+)*\w\.[a-z][a-z0-9]{1,4}\b(?::\d+(?:-\d+)?)?(?:\(\))?`,                 // a file, perhaps with a line
 		`[\w.-]*(?:/[\w.-]*\w){2,}`,                                                               // a longer path, or a branch
 		`\b[\w.]+\(\)`, `\b[A-Za-z0-9]+_\w+`, `\b[a-z]{2,}[A-Z]\w*`, `\b[A-Z][a-z]+[A-Z][a-z]\w*`, // names in code
-		`\b[0-9a-f]{7,64}\b`,
+		`\b[0-9a-f]{7,64}\b`, `\$(?:[A-Za-z_]\w*|[#@?])`,
+		`^(?:ID|(?:[\d.]+[hmskM])+)$`, // a cell with a time or a count of tokens
 		`\b(?:PASS|FAIL|RED|AGREE|DISAGREE|SUPPLEMENT|DEFEND|WITHDRAW)\b`,
 	}, "|"))
 })
@@ -59,7 +60,7 @@ var fixed = sync.OnceValue(func() *regexp.Regexp {
 func tokens(r schemas.Report) []string {
 	names := []string{r.Task}
 	for _, w := range r.Workers {
-		names = append(names, w.ID)
+		names = append(names, w.ID, w.Model)
 	}
 	for _, f := range r.FollowUps {
 		names = append(names, f.Task)
@@ -82,7 +83,8 @@ func Passages(d report.Document, r schemas.Report) []Passage {
 		}
 		seen[s] = true
 		p := Passage{ID: len(passages) + 1, Text: strings.TrimSpace(text.Clean(s))}
-		for _, kept := range slices.Concat(fixed().FindAllString(p.Text, -1), names, verdictIn(p.Text, r)) {
+		mark, _, _ := page.Marked(p.Text) // it says pass or fail without a word
+		for _, kept := range slices.Concat([]string{mark}, fixed().FindAllString(p.Text, -1), names, verdictIn(p.Text, r)) {
 			if holds(p.Text, kept) && !slices.Contains(p.Keep, kept) {
 				p.Keep = append(p.Keep, kept)
 			}

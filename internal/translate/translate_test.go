@@ -25,7 +25,7 @@ func TestTokensIDsCodeAndQuotesMustStay(t *testing.T) {
 	for _, kept := range []string{
 		"F-001", "P-Prep-S1-access", "P-Step-1.2", "`go test ./...`", `"it said \"no\""`, "“as typed”", "lib/cart.sh:12", "cart.go", "okstra/shop/cart",
 		"--run-checks", "cart_total", "cartTotal", "TestEmpty", "total()", "3f2a9c1d", "PASS", "error-analysis", "alpha", "shop/cart",
-		"https://example.com/a/1", "okstra answer shop/cart C-001",
+		"https://example.com/a/1", "okstra answer shop/cart C-001", "$HOME",
 	} {
 		p := summaryPassage(t, "We saw "+kept+", and went on.")
 		if !slices.Contains(p.Keep, kept) {
@@ -50,6 +50,19 @@ func TestAnIDInsideALongerOneIsLost(t *testing.T) {
 	p := summaryPassage(t, "See F-001.")
 	if faults := (Answer{[]Translated{{p.ID, "F-0012 참조"}}}).Faults([]Passage{p}); faults == nil {
 		t.Error("F-0012 passed for F-001")
+	}
+}
+
+func TestTheVerdictsLineKeepsItsMarkAndItsTokens(t *testing.T) {
+	r := schemas.Report{Status: schemas.Completed, Conclusion: schemas.Conclusion{Verdict: "accepted", Summary: "✗ It was not accepted."}}
+	var kept []string
+	for _, p := range Passages(report.Reader{}.Lay(r), r) {
+		if strings.Contains(p.Text, "accepted") {
+			kept = append(kept, p.Text+": "+strings.Join(p.Keep, " "))
+		}
+	}
+	if want := []string{"✗ It was not accepted.: ✗"}; !slices.Equal(kept, want) { // the verdict's line has nothing else, and is not sent
+		t.Errorf("got %q, want %q", kept, want)
 	}
 }
 
