@@ -41,6 +41,8 @@ type Admission struct {
 	// chain is the task's chain once the request has joined it, and nil for a request of none.
 	chain    *store.Chain
 	newBrief bool
+	// followUp is the one that the run makes a task of, if any.
+	followUp *schemas.FollowUp
 	images   []store.Image
 	roster   []run.Worker
 	notices  []string
@@ -58,7 +60,7 @@ func (e *Engine) admit(ctx context.Context, request run.Request, dryRun bool) (*
 	if err := a.findTask(ctx); err != nil {
 		return nil, err
 	}
-	for _, check := range []func() error{a.findType, a.checkOptions, a.joinChain, a.fillSettings, a.readImages, a.seatWorkers, a.findServers, a.checkClarifications} {
+	for _, check := range []func() error{a.findType, a.checkOptions, a.joinChain, a.fillSettings, a.checkDirections, a.checkWritten, a.readImages, a.seatWorkers, a.findServers, a.checkClarifications} {
 		if err := check(); err != nil {
 			return nil, err
 		}
@@ -82,6 +84,9 @@ func (a *Admission) findTask(ctx context.Context) (err error) {
 		if err != nil {
 			return err
 		}
+	}
+	if err := a.findFollowUp(); err != nil {
+		return err
 	}
 	if r.Task != "" {
 		if r.Task, err = st.Key(r.Task); err != nil {
@@ -109,6 +114,9 @@ func (a *Admission) findTask(ctx context.Context) (err error) {
 	}
 	if a.task, err = st.Task(r.Task); err != nil {
 		return err
+	}
+	if f := a.followUp; f != nil {
+		a.task.Suggested, a.task.After = f.Type, f.After
 	}
 	if a.History, err = st.History(r.Task); err != nil || len(a.History) == 0 {
 		return err
@@ -238,7 +246,7 @@ func (a *Admission) started(ref run.Ref, owner string) run.Started {
 	request.Brief, request.Attach, request.Auto = "", nil, false
 	started := run.Started{Inherited: inherited, Setup: run.Setup{
 		Ref: ref, Workflow: a.taskType.workflow(), Build: a.Engine.Build, Owner: owner, Request: request, Spent: request.Spent,
-		Title: a.Brief.Title, Brief: a.Brief.Text, Folder: a.Engine.Folder,
+		Title: a.Brief.Title, Brief: a.Brief.Filled(), Folder: a.Engine.Folder,
 		Workers: a.roster, Phases: a.taskType.Phases, Adversarial: a.taskType.Adversarial, Rounds: a.Config.Vote.RoundsFor(a.taskType.Rounds), Notices: a.notices, Servers: a.servers,
 	}}
 	if started.Project = a.store.Project(); started.Project != "" {

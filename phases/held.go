@@ -78,6 +78,9 @@ func answered(s run.State, c run.Command) run.QuestionAnswered {
 	if event.Disposition == schemas.AsAnswer && question.Form != schemas.FormFree {
 		event.Disposition = schemas.AsSelect
 	}
+	if event.Disposition == schemas.AsSelect && question.Category != "" && question.Category != schemas.UserDecision {
+		event.Disposition = schemas.AsAcceptRisk
+	}
 	return event
 }
 
@@ -146,7 +149,18 @@ func (r heldRun) redraw() error {
 	if err := report.AsStored(s).Save(r.journal.Dir(), final); err != nil {
 		return err
 	}
-	return r.journal.Store.AddConclusion(final)
+	if !s.Finished {
+		return nil
+	}
+	return r.share()
+}
+
+// share gives the run's conclusion to its group. It is the last of the closing steps, so a run that fails one adds nothing.
+func (r heldRun) share() error {
+	if s := r.journal.State(); concludes(*s.Outcome) {
+		return r.journal.Store.AddConclusion(concludedReport(s))
+	}
+	return nil
 }
 
 // concludedReport is the report of a run that has an outcome, even if its lead has yet to finish.

@@ -53,7 +53,7 @@ func conflicts(r run.Request, s run.State) []string {
 		}
 	}
 	if strings.TrimSpace(r.Brief) != "" {
-		if given, err := brief.Parse(text.NewRedactor(os.Environ()).Redact(r.Brief)); err != nil || given.Text != s.Brief {
+		if given, err := brief.Parse(text.NewRedactor(os.Environ()).Redact(r.Brief)); err != nil || given.Filled() != s.Brief {
 			flags = append(flags, "--brief")
 		}
 	}
@@ -62,6 +62,8 @@ func conflicts(r run.Request, s run.State) []string {
 	differs("critic", r.Critic, s.Request.Critic, seated(s, run.RoleCritic))
 	differs("executor", r.Executor, s.Request.Executor, seated(s, run.RoleExecutor))
 	differs("attach", strings.Join(r.Attach, ","))
+	differs("directive", strings.TrimSpace(r.Directive), s.Request.Directive)
+	differs("related", strings.Join(r.Related, ","), strings.Join(s.Request.Related, ","))
 	differs("language", r.Language, s.Request.Language)
 	for _, name := range slices.Sorted(maps.Keys(r.Options)) {
 		differs(name, r.Options[name], s.Request.Options[name])
@@ -170,6 +172,11 @@ func (a *Admission) joinChain() error {
 // saveTask stores what the request changes about its task. A new run that is not of the task's chain ends that.
 func (a *Admission) saveTask() error {
 	st, key := a.Engine.Store, a.Request.Task
+	if a.followUp != nil {
+		if err := st.Adopt(*a.followUp); err != nil {
+			return err
+		}
+	}
 	if a.newBrief {
 		if err := st.SaveBrief(key, a.Brief.Title, a.Brief.Text); err != nil {
 			return err

@@ -8,10 +8,13 @@ import (
 	"strings"
 
 	"okstra/internal/run"
-	"okstra/internal/store"
 	"okstra/internal/text"
+	"okstra/phases/internal/followup"
 	"okstra/schemas"
 )
+
+// noReport is the verdict of a run whose report writer failed.
+const noReport = "no-report"
 
 // blockedStep holds the refusal that ended a type's conduct.
 var blockedStep = run.Step[string]{Key: "blocked"}
@@ -28,7 +31,12 @@ func (t TaskType) outcome(s run.State) run.Outcome {
 	case reason != nil:
 		return deadEnd(s, schemas.Blocked, *reason, "The run could not go on. "+again)
 	default:
-		return held(s, t.Conclude(s))
+		o := held(s, t.Conclude(s))
+		followup.Gather(s, &o, "")
+		if o.Plan != nil {
+			o.Plan.Warnings = slices.Concat(o.Plan.Warnings, questionWarnings(s))
+		}
+		return o
 	}
 }
 
@@ -98,15 +106,13 @@ func Drafted[Body any](s run.State) (o run.Outcome, body Body, ok bool) {
 		o.Commit = snapshot.Commit
 	}
 	if s.Draft == nil || json.Unmarshal(s.Draft.Body, &body) != nil {
-		o.Verdict, o.Summary = "no-report", assembledSummary(s)
+		o.Verdict, o.Summary = noReport, assembledSummary(s)
 		o.Next = schemas.Next{Status: schemas.NextPending, Rationale: fmt.Sprintf(
 			"The report writer failed, so no next step was picked. To try another: okstra run %s --task %s --writer PROVIDER", s.Type, s.Task)}
 		return o, body, false
 	}
 	o.Summary, o.Body, o.Next = s.Draft.Summary, s.Draft.Body, Ready(s.Draft.Next.Phase, s.Draft.Next.Rationale)
-	for _, idea := range s.Draft.FollowUps {
-		o.FollowUps = append(o.FollowUps, schemas.FollowUp{Idea: idea, Task: store.Group(s.Task) + "/" + store.Slug(idea.Title), Type: "requirements-discovery"})
-	}
+	o.FollowUps = followup.Drafted(s)
 	return o, body, true
 }
 

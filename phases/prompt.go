@@ -35,7 +35,7 @@ func (p prompter) prepare(starts []run.DispatchStarted, jobs []dispatch.Job) err
 	}
 	l := p.lead
 	shared := sharedContext(l.Store, l.State(), l.History, p.step)
-	shared.Attachments = mapHint(l.Store, l.taskType, p.step, l.guard.Tree.Baseline.Tree)
+	shared.Attachments = append(shared.Attachments, mapHint(l.Store, l.taskType, p.step, l.guard.Tree.Baseline.Tree)...)
 	for _, unusable := range shared.Unusable {
 		if err := p.lead.Notice("Left out of the prompts, and not added to: %v.", unusable); err != nil {
 			return err
@@ -94,6 +94,7 @@ func sharedContext(st *store.Store, s run.State, history History, step schemas.S
 		Task: s.Task, TaskType: s.Type, Step: step, Brief: s.Brief, Folder: s.Folder, Language: s.Request.Language,
 		Knowledge: st.Knowledge(s.Task), Notes: s.Notes, Images: st.Images(s.Task),
 	}
+	direct(&shared, st, s)
 	for _, earlier := range history {
 		if latest, ok := history.Latest(earlier.Type); ok && latest.Ref == earlier.Ref {
 			report := prompts.Earlier{TaskType: earlier.Type, Verdict: earlier.Outcome.Verdict, Summary: earlier.Outcome.Summary, Upheld: upheldWithPlaces(earlier)}

@@ -73,6 +73,9 @@ func runPhases(ctx context.Context, l *Lead) error {
 			}
 		}
 	}
+	if err := l.share(); err != nil {
+		return err
+	}
 	return l.journal.Record(run.Finished{ReportPath: l.reportPath()})
 }
 

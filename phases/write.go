@@ -9,6 +9,7 @@ import (
 
 	"okstra/internal/run"
 	"okstra/internal/text"
+	"okstra/phases/internal/asking"
 	"okstra/prompts"
 	"okstra/schemas"
 )
@@ -155,9 +156,27 @@ func raiseAll(l *Lead, questions []schemas.Question) error {
 			continue
 		}
 		q.Options = slices.DeleteFunc(slices.Clone(q.Options), func(option string) bool { return strings.TrimSpace(option) == "" })
-		if _, err := l.Raise(schemas.Clarification{Key: key, Question: q}); err != nil {
+		if _, err := l.Raise(schemas.Clarification{Key: key, Question: q, Lacks: asking.Lacks(q, l.Files())}); err != nil {
+			return err
+		}
+	}
+	for _, warning := range questionWarnings(l.State()) {
+		if err := l.Notice("%s", warning); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// questionWarnings says what the questions of this run's workers lack.
+func questionWarnings(s run.State) (warnings []string) {
+	for _, c := range s.Clarifications {
+		if c.Inherited {
+			continue
+		}
+		for _, lack := range c.Lacks {
+			warnings = append(warnings, fmt.Sprintf("Question %s: %s", c.ID, lack))
+		}
+	}
+	return warnings
 }

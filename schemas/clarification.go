@@ -47,7 +47,7 @@ func (Blocks) values() []string { return names(BlocksApproval, BlocksNextPhase, 
 // A Category says why a question blocks a plan's approval.
 type Category string
 
-// The categories. Only a [UserDecision] is settled by [AsSelect].
+// The categories. [AsSelect] fits only a [UserDecision], and for the others is recorded as [AsAcceptRisk].
 const (
 	UserDecision        Category = "user-decision"
 	NoncriticalDissent  Category = "noncritical-dissent"
@@ -69,6 +69,8 @@ type Clarification struct {
 	Form      Form   `json:"form,omitempty"`
 	// Category is set on a question that blocks approval.
 	Category Category `json:"category,omitempty"`
+	// Lacks lists the rules that a worker's question misses.
+	Lacks []string `json:"lacks,omitempty"`
 	// FromBrief marks one that a row of the brief raised. No report was built on its recommendation.
 	FromBrief bool `json:"fromBrief,omitempty"`
 	// Detail is preformatted text to read before answering, such as a diff.

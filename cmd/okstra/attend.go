@@ -159,6 +159,9 @@ func (a *app) epilogue(project *store.Store, s run.State) {
 		a.say("  to answer: %s", run.AnswerCommand(s.Task, c))
 	}
 	a.sayNext(project, s)
+	if s.Finished {
+		a.sayGroupNext(project, s.Task)
+	}
 }
 
 // sayNext says what comes next for the task of s.

@@ -41,6 +41,7 @@ each one's test on the others' code, has the workers review them blind, and pick
 	flags.StringVar(&o.briefFile, "brief", "", "read the brief from `FILE`, or from stdin with -")
 	flags.StringArrayVar(&o.request.Attach, "attach", nil, "keep the screenshot `FILE` with the task, and show it to the workers; may be repeated")
 	flags.StringVar(&o.request.Task, "task", "", "the task's `KEY`, as group/id; made from the brief if left out")
+	addDirectionFlags(cmd, &o.request)
 	a.addFixFlags(cmd, &o)
 	return cmd
 }

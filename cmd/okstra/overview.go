@@ -73,6 +73,7 @@ func newScheduleCommand(a *app) *cobra.Command {
 func withRuns(project *store.Store, stored store.Task) (overview.Task, error) {
 	runs, err := project.History(stored.Key)
 	history := phases.History(runs)
+	stored.After = project.Before(stored)
 	task := overview.Task{Task: stored, History: runs, Questions: history.Clarifications(), Done: stages.Done(history)}
 	if planned, ok := history.Plan(); ok {
 		task.Plan = planned.Plan()

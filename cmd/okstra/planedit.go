@@ -3,9 +3,7 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 
-	"okstra/internal/desktop"
 	"okstra/internal/planfile"
 	"okstra/internal/run"
 	"okstra/internal/text"
@@ -23,10 +21,8 @@ func (a *app) editPlan(ctx context.Context, engine *phases.Engine, state run.Sta
 		return err
 	}
 	for {
-		editor := desktop.Editor(file.Path, 0)
-		editor.Stdin, editor.Stdout, editor.Stderr = a.stdin, a.stdout, a.stderr
-		if err := editor.Run(); err != nil {
-			return fmt.Errorf("editor %q: %s; check $VISUAL and $EDITOR. What it saved is in %s", desktop.EditorName(), err.Error(), file.Name)
+		if err := a.edit(file.Path); err != nil {
+			return err
 		}
 		err := file.Finish(func(c run.Command) error { return engine.Send(ctx, state.Ref, c) })
 		switch {

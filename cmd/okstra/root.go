@@ -53,7 +53,7 @@ To see a run without any agent CLI or key: okstra demo`,
 		newArchiveCommand(a), newUnarchiveCommand(a), newRenameCommand(a), newDeleteCommand(a), newGCCommand(a), newManagerCommand(a),
 		newTeamCommand(a), newSkillCommand(a), newDetachedLeadCommand(a), newRecapCommand(a), newScheduleCommand(a),
 		newTrustCommand(a), newDoctorCommand(a), newDemoCommand(a), newScriptedWorkerCommand(a), newVersionCommand(a),
-		newInitCommand(a), newTranslateCommand(a),
+		newInitCommand(a), newBriefCommand(a), newGroupCommand(a), newTranslateCommand(a),
 	)
 	root.InitDefaultCompletionCmd()
 	if completion, _, err := root.Find([]string{"completion"}); err == nil {

@@ -62,6 +62,7 @@ func addRunFlags(cmd *cobra.Command, o *runOptions) {
 	flags.StringVar(&r.Writer, "writer", "", "the report writer's `PROVIDER` (default: the first worker's)")
 	flags.StringVar(&r.Critic, "critic", "", "add a critic from `PROVIDER`")
 	flags.StringVar(&r.Executor, "executor", "", "the `PROVIDER` that writes the code (default: the first worker's)")
+	addDirectionFlags(cmd, r)
 	addSettingsFlags(cmd, &o.settings)
 	flags.BoolVar(&r.Auto, "auto", false, autoUsage)
 	flags.StringVar(&r.Language, "language", "", "the `LANGUAGE` of the report's prose, such as ko")

@@ -85,7 +85,7 @@ func (b Brief) Reading() string {
 	}
 	reading := "Labelled rows are not the reporter's words, which win over them. Trust evidence-link and format-conversion."
 	if guesses := b.Guesses(); len(guesses) > 0 {
-		reading += "\nUnless an answer above settles them, these are guesses. Rest no requirement or conclusion on one:"
+		reading += "\nUnless an answer of the operator settles them, these are guesses. Rest no requirement or conclusion on one:"
 		for _, guess := range guesses[:min(len(guesses), maxQuestions)] {
 			reading += "\n- " + guess.Words
 		}

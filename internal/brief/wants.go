@@ -11,6 +11,9 @@ import (
 )
 
 const (
+	// BackgroundTitle heads what okstra adds to the brief of a follow-up, which asks for nothing.
+	BackgroundTitle = "Left by an earlier task"
+
 	mostWants   = 30
 	longestWant = 600
 )
@@ -20,7 +23,7 @@ var (
 	titleLine  = pattern(`^(?:#{1,6} +(.+?)[ #]*|\*\*([^*]{1,40})\*\*:?|([^:]{1,40}):)$`)
 	endTitle   = pattern(`(?i)^\W*(?:\d+\W+)?(?:desired |target )?end[- ]?states?\b`)
 	wantTitle  = pattern(`(?i)^\W*(?:\d+\W+)?(?:requirements?|acceptance|done when|definition of done|goals?|expected|요구 ?사항|완료 조건)(?:\W|$)`)
-	otherTitle = pattern(`(?i)out of scope|non-?goals?|not in scope|reproduc|checklist`)
+	otherTitle = pattern(`(?i)out of scope|non-?goals?|not in scope|reproduc|checklist|` + BackgroundTitle)
 	endID      = pattern("^[*_`[]*(ES-\\d+)[]*_`:.) –—-]*")
 	obligation = pattern(`(?i)\b(?:must|should|shall|needs? to|has to|have to)\b`)
 	sentence   = pattern(`(?s).+?(?:[.!?](?:\s+|$)|$)`)

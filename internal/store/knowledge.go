@@ -15,6 +15,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"okstra/internal/brief"
 	"okstra/internal/disk"
 	"okstra/internal/text"
 	"okstra/internal/textfile"
@@ -51,7 +52,7 @@ func (s *Store) Knowledge(key string) Knowledge {
 		}
 		return content
 	}
-	k.GroupContext = text.Tail(s.relatedTo(key, read(s.path("tasks", Group(key), contextFile))), longestKnowledge)
+	k.GroupContext = fitted(brief.GroupContext(s.relatedTo(key, read(s.contextOf(Group(key))))).Filled())
 	k.Glossary = text.Tail(read(s.path(glossaryFile)), longestKnowledge)
 	titles, unusable := s.decisionTitles()
 	k.Decisions, k.Unusable = newest(titles), append(k.Unusable, unusable...)
@@ -76,6 +77,17 @@ func (s *Store) relatedTo(key, context string) string {
 		}
 	}
 	return strings.TrimSpace(related.String())
+}
+
+// fitted cuts a group's context to its share of a prompt. The oldest conclusions go before what the operator wrote.
+func fitted(context string) string {
+	if len(context) <= longestKnowledge {
+		return context
+	}
+	written, conclusions := splitContext(context)
+	concluded := strings.Join(conclusions, "\n")
+	head := text.Head(strings.TrimSpace(string(written)), longestKnowledge-min(len(concluded), longestKnowledge/4))
+	return strings.TrimSpace(head + "\n" + text.Tail(concluded, max(longestKnowledge-len(head), 0)))
 }
 
 // Glossary returns the project's whole glossary. Of one that cannot be used, [Store.Knowledge] tells.
@@ -123,12 +135,16 @@ func titleOf(record string) string {
 }
 
 func (s *Store) readText(path string) (string, error) {
+	content, err := s.readWhole(path)
+	return strings.TrimSpace(content), err
+}
+
+func (s *Store) readWhole(path string) (string, error) {
 	data, _, err := s.readOwn(path)
 	if err != nil {
 		return "", err
 	}
-	content, err := textfile.Read(bytes.NewReader(data), s.Rel(path), largestKnowledge)
-	return strings.TrimSpace(content), err
+	return textfile.Read(bytes.NewReader(data), s.Rel(path), largestKnowledge)
 }
 
 // readOwn returns a file's bytes and permissions. A missing file is empty, and every fault is a [*textfile.Error].
@@ -161,7 +177,7 @@ func (s *Store) readOwn(path string) ([]byte, fs.FileMode, error) {
 // A context that cannot be used is left alone: [Store.Knowledge] tells of it, and the report has the conclusion.
 func (s *Store) AddConclusion(r schemas.Report) error {
 	lead := fmt.Sprintf("- %s %s #%d:", r.Task, r.TaskType, r.Run)
-	return unlessUnusable(s.putLine(s.path("tasks", Group(r.Task), contextFile), lead, r.Verdict+". "+text.Head(r.Summary, 400)))
+	return unlessUnusable(s.putLine(s.contextOf(Group(r.Task)), lead, r.Verdict+". "+text.Head(r.Summary, 400)))
 }
 
 func unlessUnusable(err error) error {

@@ -108,23 +108,6 @@ func (s *Store) SaveBrief(key, title, brief string) error {
 // BriefPath is the path of a task's brief.
 func (s *Store) BriefPath(key string) string { return filepath.Join(s.TaskDir(key), briefFile) }
 
-// Adopt makes a task of a follow-up, unless it exists.
-func (s *Store) Adopt(f schemas.FollowUp) error {
-	key, err := s.Key(f.Task)
-	if err != nil || s.Exists(key) {
-		return err
-	}
-	// The brief is what makes a task exist, so it comes last: a crash in between is made good by the next try.
-	err = s.Update(key, func(t *Task) error {
-		t.Suggested, t.After = f.Type, f.After
-		return nil
-	})
-	if err != nil {
-		return err
-	}
-	return s.SaveBrief(key, f.Title, "# "+f.Title+"\n\n"+f.Brief+"\n")
-}
-
 // Update changes a task's manifest, with other processes locked out meanwhile.
 func (s *Store) Update(key string, change func(*Task) error) error {
 	return s.amend(key, func(t *Task) error {

@@ -12,6 +12,7 @@ import (
 	"okstra/internal/text"
 	"okstra/phases"
 	"okstra/phases/internal/checks"
+	"okstra/phases/internal/followup"
 	"okstra/phases/internal/gate"
 	"okstra/phases/internal/publish"
 	"okstra/phases/internal/route"
@@ -115,6 +116,7 @@ func outcome(s run.State, k kept) (o run.Outcome, err error) {
 	if end != nil {
 		end.addTo(s, &o, &r)
 	}
+	followup.Gather(s, &o, c.ID)
 	o.Body = phases.JSON(r)
 	return o, nil
 }

@@ -79,7 +79,7 @@ func uncovered(s run.State, plan schemas.Plan) []schemas.Coverage {
 }
 
 func coverageQuestion(row schemas.Coverage) schemas.Clarification {
-	return schemas.Clarification{Key: coverageKey(row), Detail: row.Note, Question: schemas.Question{
+	return schemas.Clarification{Key: coverageKey(row), Category: schemas.CorrectnessCritical, Detail: row.Note, Question: schemas.Question{
 		Statement: fmt.Sprintf("The plan does not meet %s (%s): %s Accept that, or request a revision?", row.ID, row.Status, row.Statement),
 		Checked:   "The plan says so itself.", Options: []string{"Accept the plan without it"},
 	}}

@@ -82,13 +82,24 @@ func disputeQuestion(item schemas.PlanItem) schemas.Clarification {
 		checked = "okstra checked the fact behind the objection, and found it true."
 	}
 	return schemas.Clarification{
-		Key: disputeKey(item), Detail: item.Text + "\n\nObjections:\n- " + strings.Join(objections, "\n- "),
+		Key: disputeKey(item), Category: categoryOf(item), Detail: item.Text + "\n\nObjections:\n- " + strings.Join(objections, "\n- "),
 		Question: schemas.Question{
 			Statement: fmt.Sprintf("An objection stands against %s (%s): %q. Accept the risk, or request a revision?",
 				item.ID, text.Head(headline, longestQuote), text.Head(objections[0], longestQuote)),
 			Checked: checked, Options: []string{"Accept the risk, and keep it as written"},
 		},
 	}
+}
+
+// categoryOf tells an objection to what a plan gets wrong from one to how it goes about it.
+func categoryOf(item schemas.PlanItem) schemas.Category {
+	critical := func(v schemas.PlanVote) bool {
+		return v.Kind == schemas.ObjectionContradiction || v.Kind == schemas.ObjectionUncovered
+	}
+	if slices.ContainsFunc(vote.Objections(item), critical) {
+		return schemas.CorrectnessCritical
+	}
+	return schemas.NoncriticalDissent
 }
 
 // waived reports whether the operator has let a failed item through.

@@ -2,14 +2,13 @@ package requirements
 
 import (
 	"fmt"
-	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"okstra/internal/run"
-	"okstra/internal/store"
 	"okstra/phases"
-	"okstra/phases/internal/route"
+	"okstra/phases/internal/followup"
 	"okstra/schemas"
 )
 
@@ -17,8 +16,6 @@ const (
 	fanOutKey = "fan-out"
 	// One part would be the request itself.
 	fewestChildren = 2
-	// Two names of this many bytes still fit in a task's id.
-	longestName = 54
 )
 
 var (
@@ -50,14 +47,14 @@ func childFaults(children []schemas.ChildTask) []string {
 	return faults
 }
 
-// childTasks returns the children as tasks, in dependency order. Their keys start with the parent's, so that they meet no other task's.
+// childTasks returns the children as tasks, in dependency order.
 func childTasks(parent string, children []schemas.ChildTask) []schemas.FollowUp {
 	ordered, _ := phases.InDependencyOrder(children, waitsFor)
 	keys := map[string]string{}
 	tasks := make([]schemas.FollowUp, len(ordered))
 	for i, child := range ordered {
-		keys[child.ID] = fmt.Sprintf("%s/%s-%d-%s", store.Group(parent), clip(path.Base(parent)), i+1, clip(store.Slug(child.Title)))
-		tasks[i] = schemas.FollowUp{Idea: child.Idea, Task: keys[child.ID], Type: route.Requirements}
+		keys[child.ID] = followup.Key(parent, child.Title, strconv.Itoa(i+1))
+		tasks[i] = followup.Of(child.Idea, schemas.PhaseContinuation, keys[child.ID])
 		for _, id := range child.After {
 			tasks[i].After = append(tasks[i].After, keys[id])
 		}
@@ -65,15 +62,13 @@ func childTasks(parent string, children []schemas.ChildTask) []schemas.FollowUp 
 	return tasks
 }
 
-func clip(name string) string { return strings.ToValidUTF8(name[:min(len(name), longestName)], "") }
-
 func offerFanOut(l *phases.Lead, children []schemas.ChildTask) error {
 	if len(children) < fewestChildren {
 		return nil
 	}
 	var parts []string
 	for i, task := range childTasks(l.State().Task, children) {
-		parts = append(parts, fmt.Sprintf("%d. %s (%s)\n%s", i+1, task.Title, task.Task, task.Brief))
+		parts = append(parts, fmt.Sprintf("%d. %s (%s, %s)\n%s", i+1, task.Title, task.Task, task.Type, task.Brief))
 	}
 	_, err := l.Raise(schemas.Clarification{
 		Key: fanOutKey, Scope: schemas.ScopeReport, Form: schemas.FormOne, Detail: strings.Join(parts, "\n\n"),

@@ -39,3 +39,12 @@ func TestAChildsKeyFitsHoweverLongTheNames(t *testing.T) {
 		t.Errorf("the id is %q", id)
 	}
 }
+
+func TestAChildOfASplitNamesItsOwnFirstType(t *testing.T) {
+	small := child("b", "a")
+	small.StartWith = "fix"
+	tasks := childTasks("shop/cart", []schemas.ChildTask{small, child("a")})
+	if tasks[0].Type != "requirements-discovery" || tasks[1].Type != "fix" || tasks[1].After[0] != tasks[0].Task || tasks[1].Origin != schemas.PhaseContinuation {
+		t.Errorf("%+v", tasks)
+	}
+}

@@ -49,7 +49,7 @@ func sourceHolds(s run.State, b brief.Brief, files *cite.Tree, given string) boo
 			return true
 		}
 	}
-	return slices.ContainsFunc(quotes(given), func(quote string) bool { return strings.Contains(plain(b.Text), quote) })
+	return slices.ContainsFunc(quotes(given), func(quote string) bool { return strings.Contains(plain(b.Trusted()), quote) })
 }
 
 // quotes returns the ways to read a source as words that were quoted.

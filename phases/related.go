@@ -1,0 +1,141 @@
+package phases
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"okstra/internal/brief"
+	"okstra/internal/run"
+	"okstra/internal/store"
+	"okstra/internal/text"
+	"okstra/prompts"
+	"okstra/schemas"
+)
+
+// Every prompt of a run carries its directive and what its related tasks concluded.
+const (
+	longestDirective = 16 << 10
+	mostRelated      = 8
+	longestRelated   = 2 << 10
+	// noRelated, given as the only related task, ends those that would carry over.
+	noRelated = "none"
+	// mostRemarks is how many of a file's remarks a run repeats.
+	mostRemarks = 5
+)
+
+// findFollowUp lets a request with no brief name a follow-up that is only listed so far.
+func (a *Admission) findFollowUp() error {
+	st, r := a.Engine.Store, &a.Request
+	if r.Task == "" || strings.TrimSpace(r.Brief) != "" {
+		return nil
+	}
+	key, err := st.Key(r.Task)
+	if err != nil || st.Exists(key) {
+		return err
+	}
+	if f, listed := st.FollowUp(r.Task); listed {
+		a.followUp, r.Task, r.Brief = &f, f.Task, store.BriefOf(f)
+	}
+	return nil
+}
+
+// checkDirections checks the directive, and makes keys of the related tasks. Those carry over from the task's previous run.
+func (a *Admission) checkDirections() error {
+	st, r := a.Engine.Store, &a.Request
+	r.Directive = text.NewRedactor(os.Environ()).Redact(strings.TrimSpace(r.Directive))
+	switch {
+	case len(r.Directive) > longestDirective:
+		return fmt.Errorf("--directive is larger than the limit of %d KB; put it in the brief", longestDirective>>10)
+	case len(r.Related) > mostRelated:
+		return fmt.Errorf("--related names %d tasks, and the limit is %d", len(r.Related), mostRelated)
+	case slices.Equal(r.Related, []string{noRelated}):
+		r.Related = nil
+		return nil
+	case len(r.Related) == 0 && len(a.History) > 0:
+		r.Related = a.History[len(a.History)-1].Request.Related
+		return nil
+	}
+	var keys []string
+	for _, name := range r.Related {
+		if name = strings.TrimSpace(name); name == "" {
+			continue
+		}
+		key, err := st.Resolve(name)
+		switch {
+		case err != nil:
+			return fmt.Errorf("--related: %w", err)
+		case key == r.Task || slices.Contains(keys, key): // workers get a task's own reports anyway
+			continue
+		case conclusionsOf(st, key) == "":
+			a.notices = append(a.notices, fmt.Sprintf("The related task %s has concluded nothing yet.", key))
+		}
+		keys = append(keys, key)
+	}
+	r.Related = keys
+	return nil
+}
+
+// checkWritten warns of what the brief and the group's context miss, and of tasks that should come first.
+func (a *Admission) checkWritten() error {
+	st, group := a.Engine.Store, store.Group(a.Request.Task)
+	a.repeat(a.Brief.Check(), "The brief", "okstra brief check")
+	if written, err := st.GroupContext(group); err == nil { // the prompts tell of one that cannot be used
+		a.repeat(written.Check(group), fmt.Sprintf("The context of group %s", group), "okstra group check "+group)
+	}
+	for _, key := range st.Before(a.task) {
+		if !st.Done(key) {
+			a.notices = append(a.notices, fmt.Sprintf("%s should come before this task, and is not done.", key))
+		}
+	}
+	return nil
+}
+
+func (a *Admission) repeat(remarks []brief.Remark, name, command string) {
+	for _, remark := range remarks[:min(len(remarks), mostRemarks)] {
+		a.notices = append(a.notices, remark.In(name)+".")
+	}
+	if len(remarks) > mostRemarks {
+		a.notices = append(a.notices, fmt.Sprintf("There are more such warnings, which `%s` lists.", command))
+	}
+}
+
+// conclusionsOf words a task's latest conclusion of each type, the newest first.
+func conclusionsOf(st *store.Store, name string) string {
+	key, err := st.Key(name) // it may have been renamed
+	if err != nil {
+		return ""
+	}
+	runs, _ := st.History(key) // one that cannot be read has concluded nothing
+	var lines, types []string
+	for _, s := range slices.Backward(runs) {
+		if s.Outcome == nil || !concludes(*s.Outcome) || slices.Contains(types, s.Type) {
+			continue
+		}
+		types, lines = append(types, s.Type), append(lines, fmt.Sprintf("- %s: %s. %s", s.Ref, s.Outcome.Verdict, text.Line(s.Outcome.Summary)))
+		for _, upheld := range upheldWithPlaces(s) {
+			lines = append(lines, "  - "+text.Line(upheld))
+		}
+	}
+	return text.Head(strings.Join(lines, "\n"), longestRelated)
+}
+
+// concludes is false for the outcome of a run that came to no checked report.
+func concludes(o run.Outcome) bool {
+	return !slices.Contains([]string{string(schemas.ContractViolated), string(schemas.Blocked), noReport}, o.Verdict)
+}
+
+// direct adds to a prompt's context what the operator started the run with.
+func direct(shared *prompts.Context, st *store.Store, s run.State) {
+	if s.Request.Directive != "" {
+		shared.Notes = append([]string{s.Request.Directive}, shared.Notes...)
+	}
+	for _, key := range s.Request.Related {
+		shared.GroupContext = strings.TrimSpace(shared.GroupContext + "\n" + conclusionsOf(st, key))
+	}
+	b, _ := brief.Parse(s.Brief) // it was admitted
+	if reading := b.Reading(); reading != "" {
+		shared.Attachments = append(shared.Attachments, prompts.Attachment{Title: "How to read the brief", Text: reading})
+	}
+}
