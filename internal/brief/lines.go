@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"okstra/internal/text"
 )
 
 func pattern(expression string) func() *regexp.Regexp {
@@ -52,7 +54,7 @@ func lines(body string) iter.Seq[line] {
 			marker := listMarker().FindString(l.words)
 			l.words, l.listed = l.words[len(marker):], marker != ""
 			if match := headingLine().FindStringSubmatch(strings.TrimSpace(raw)); match != nil {
-				l.level, l.heading = len(match[1]), match[2]
+				l.level, l.heading = len(match[1]), text.Line(match[2])
 				if named := partOf(l.heading); named != otherPart || l.level <= partLevel {
 					current, partLevel = named, l.level
 				}

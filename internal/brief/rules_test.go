@@ -137,6 +137,9 @@ func TestATemplateLeftUnfilledBecomesNoRequirement(t *testing.T) {
 		}
 		const words = "Totals are wrong."
 		b := parsed(t, strings.Replace(template, "Add nothing here. -->\n", "Add nothing here. -->\n"+words+"\n", 1))
+		if pasted := parsed(t, strings.ReplaceAll(b.Text, "<!-- okstra: ", "<!--\u00A0okstra:\u00A0")); pasted.Filled() != b.Filled() || len(pasted.Check()) > 0 {
+			t.Errorf("%s with no-break spaces: %q, %v", taskType, pasted.Filled(), pasted.Check())
+		}
 		if b.Title != words || !slices.Equal(b.Wants(), []string{words}) || len(b.Check())+len(b.Rows)+len(b.EndStates()) > 0 {
 			t.Errorf("%s: the title is %q, the wants %q, the remarks %v and the rows %v", taskType, b.Title, b.Wants(), b.Check(), b.Rows)
 		}

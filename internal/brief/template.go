@@ -101,15 +101,22 @@ func isTemplateHeading(title string) bool {
 	return partOf(title) != otherPart || slices.ContainsFunc(templates, func(t template) bool { return slices.ContainsFunc(t.sections, named) })
 }
 
-// A hint holds no angle bracket, so one that has lost its end cannot swallow the text up to the next.
-var hint = pattern(`<!--\s*okstra:[^<>]*-->`)
+const (
+	hintStart = `<!--[\s\x{A0}]*okstra:`
+	// A hint holds no angle bracket, so one that has lost its end cannot swallow the text up to the next.
+	wholeHint = hintStart + `[^<>]*-->`
+)
+
+var (
+	hint     = pattern(wholeHint)
+	hintLine = pattern(`(?m)^[# \x{A0}]*` + wholeHint + `[ \t]*(?:\n+|\z)`)
+	anyHint  = pattern(hintStart + `([^<>]*>?)`)
+)
 
 // blankHints returns source without its hints, and with each line in its place.
 func blankHints(source string) string {
 	return hint().ReplaceAllStringFunc(source, func(found string) string { return strings.Repeat("\n", strings.Count(found, "\n")) })
 }
-
-var hintLine = pattern(`(?m)^[# ]*` + `<!--\s*okstra:[^<>]*-->` + `[ \t]*(?:\n+|\z)`)
 
 // filled returns source without its hints, and without the headings that had nothing else under them.
 func filled(source string) string {
@@ -149,19 +156,15 @@ func outline(body string) (spans []span) {
 // changedHints warns of each hint that is not as it was written, since words typed into one would be lost.
 func changedHints(source, written string) (remarks []Remark) {
 	written = text.Line(written)
-	number := 1
-	for {
-		before, rest, found := strings.Cut(source, "<!-- okstra:")
-		if !found {
-			return remarks
-		}
-		number += strings.Count(before, "\n")
-		switch end := strings.IndexAny(rest, "<>"); {
-		case end < 0 || !strings.HasSuffix(rest[:end+1], "-->"):
+	number, counted := 1, 0
+	for _, at := range anyHint().FindAllStringSubmatchIndex(source, maxQuestions) {
+		number, counted = number+strings.Count(source[counted:at[0]], "\n"), at[0]
+		switch words := text.Line(source[at[2]:at[3]]); {
+		case !strings.HasSuffix(words, "-->"):
 			remarks = append(remarks, remark(number, "this hint is broken, so it would be read as your words; delete it"))
-		case !strings.Contains(written, "okstra: "+text.Line(rest[:end+1])):
+		case !strings.Contains(written, "okstra: "+words):
 			remarks = append(remarks, remark(number, "this hint was changed, and hints are dropped; move your words out of it"))
 		}
-		source = rest
 	}
+	return remarks
 }
