@@ -156,12 +156,12 @@ func (a *app) epilogue(project *store.Store, s run.State) {
 			}
 			a.say("  %d  %s", i+1, option)
 		}
+		if len(c.Options) == 0 && c.Recommended != "" {
+			a.say("  recommended: %s", c.Recommended)
+		}
 		a.say("  to answer: %s", run.AnswerCommand(s.Task, c))
 	}
 	a.sayNext(project, s)
-	if s.Finished {
-		a.sayGroupNext(project, s.Task)
-	}
 }
 
 // sayNext says what comes next for the task of s.
@@ -189,4 +189,5 @@ func (a *app) sayNext(project *store.Store, s run.State) {
 			a.say("  Then `okstra resume %s` goes on with --auto.", s.Task)
 		}
 	}
+	a.sayGroupNext(project, step)
 }

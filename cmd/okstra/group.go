@@ -2,10 +2,12 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"okstra/internal/next"
 	"okstra/internal/store"
 )
 
@@ -64,10 +66,13 @@ func (a *app) checkGroup(project *store.Store, group, path string) error {
 	return a.printRemarks(project.Rel(path), written.Check(group))
 }
 
-// sayGroupNext names the task that the group goes on with after the one with key.
-func (a *app) sayGroupNext(project *store.Store, key string) {
-	switch other := project.NextInGroup(key); {
-	case other == "":
+// sayGroupNext names the task that the group goes on with, unless step waits for the operator or has named it.
+func (a *app) sayGroupNext(project *store.Store, step next.Step) {
+	if step.Kind != next.Done && step.Kind != next.Start {
+		return
+	}
+	switch other := project.NextInGroup(step.Run.Task); {
+	case other == "" || slices.Contains(strings.Fields(step.Why), other):
 	case project.Exists(other):
 		a.say("The group's next task: okstra run --task %s", other)
 	default:

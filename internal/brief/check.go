@@ -79,9 +79,9 @@ func (b Brief) checkParts() (remarks []Remark) {
 			remarks = append(remarks, remark(l.number, "%.40q is a placeholder; fill it in or delete it", l.words))
 		case continues || !fromTemplate && !hasSource:
 		case l.part == additionsPart:
-			remarks = append(remarks, remark(l.number, "this addition has no label; start it with %s:, %s:, %s: or %s:", EvidenceLink, FormatConversion, TerminologyMapping, IntentInference))
+			remarks = append(remarks, remark(l.number, "this addition has no label; start it with `%s:`, `%s:`, `%s:` or `%s:`", EvidenceLink, FormatConversion, TerminologyMapping, IntentInference))
 		case l.part == questionsPart && !strings.HasPrefix(plain(l.words)+" ", "none "):
-			remarks = append(remarks, remark(l.number, "this question has no prefix, so it is not asked; start it with %s: or %s:", IntentCheck, General))
+			remarks = append(remarks, remark(l.number, "this question has no prefix, so it is not asked; start it with `%s:` or `%s:`", IntentCheck, General))
 		}
 	}
 	if hasAdditions && !hasSource {
