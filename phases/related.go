@@ -123,7 +123,8 @@ func conclusionsOf(st *store.Store, name string) string {
 
 // concludes is false for the outcome of a run that came to no checked report.
 func concludes(o run.Outcome) bool {
-	return !slices.Contains([]string{string(schemas.ContractViolated), string(schemas.Blocked), noReport}, o.Verdict)
+	isDeadEnd := o.Status == schemas.ContractViolated || (o.Verdict == string(schemas.Blocked) && len(o.Body) == 0)
+	return !isDeadEnd && o.Verdict != noReport
 }
 
 // direct adds to a prompt's context what the operator started the run with.

@@ -142,11 +142,11 @@ var headingMarks = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^#+( |$)| #+$`)
 })
 
-// firstWords returns the first line that is more than a rule, a fence or, in a template, one of its headings.
+// firstWords returns the first line that is more than a rule, a fence or, in a template, one of its headings or a placeholder.
 func firstWords(body string, fromTemplate bool) string {
 	for line := range strings.Lines(body) {
 		line = headingMarks().ReplaceAllString(text.Line(line), "")
-		if strings.Trim(line, "-=*_`~ ") != "" && (!fromTemplate || !isTemplateHeading(line)) {
+		if strings.Trim(line, "-=*_`~ ") != "" && (!fromTemplate || (!isTemplateHeading(line) && !placeholder().MatchString(line))) {
 			return line
 		}
 	}

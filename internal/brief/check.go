@@ -52,7 +52,7 @@ func (b Brief) checkFrontMatter() (remarks []Remark) {
 }
 
 // A placeholder is a line that stands for words still to come.
-var placeholder = pattern(`(?i)^\W*(?:todo|tbd|tbc|fixme|xxx|fill (?:this |me )?in)\W*$|^(?:<[^<>/:=]* [^<>/:=]*>|\.{3}|…)$`)
+var placeholder = pattern(`(?i)^\W*(?:todo|tbd|tbc|fixme|xxx|fill (?:this |me )?in)\W*$|^(?:<[^<>/:=!]* [^<>/:=]*>|\.{3}|…)$`)
 
 // checkParts holds the reporter's words and the additions apart. It asks nothing of a brief that has neither part.
 func (b Brief) checkParts() (remarks []Remark) {

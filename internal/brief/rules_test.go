@@ -132,7 +132,7 @@ func TestFrontMatterGivesListsInEitherForm(t *testing.T) {
 func TestATemplateLeftUnfilledBecomesNoRequirement(t *testing.T) {
 	for _, taskType := range Types() {
 		template, _ := Template(taskType)
-		if _, err := Parse(template); err == nil || !strings.Contains(err.Error(), "not filled in") {
+		if _, err := Parse(template + "- TBD\n"); err == nil || !strings.Contains(err.Error(), "not filled in") {
 			t.Errorf("%s: %v", taskType, err)
 		}
 		const words = "Totals are wrong."
