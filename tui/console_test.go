@@ -214,6 +214,10 @@ func TestTheFormAsksOnlyForWhatWasChanged(t *testing.T) {
 	d.write("pro")
 	d.hit("tab", "tab", "left", "tab", "tab")
 	d.write("sh test.sh")
+	d.hit("tab")
+	d.write("Mind tax.")
+	d.hit("tab")
+	d.write("shop/a, b")
 	p.host.started = p.busy().Ref
 	d.hit("enter")
 	d.see("--workers claude,gemini:pro")
@@ -221,6 +225,7 @@ func TestTheFormAsksOnlyForWhatWasChanged(t *testing.T) {
 	p.wantRequest(d, run.Request{
 		Type: "error-analysis", Task: "shop/cart", Brief: "빈 장바구니에서 checkout returns 500",
 		Workers: []string{"claude", "gemini:pro"}, Critic: "gemini", Options: map[string]string{"repro": "sh test.sh"},
+		Directive: "Mind tax.", Related: []string{"shop/a", "b"},
 	})
 	d.see("● analyse")
 	d.hit("esc", "n")

@@ -55,7 +55,8 @@ func (c candidate) followUp(s run.State) schemas.FollowUp {
 	}
 	fmt.Fprintf(&brief, "\nThis was candidate %s of %s (%s).", c.ID, s.Ref, c.traits())
 	return schemas.FollowUp{
-		Idea: schemas.Idea{Title: text.Line(c.Title), Brief: strings.TrimSpace(brief.String())}, Task: taskKey(s.Task, c.ID), Type: string(c.Next),
+		Idea: schemas.Idea{Title: text.Line(c.Title), Brief: strings.TrimSpace(brief.String()), Scope: c.places(), Why: "A scan changes nothing."},
+		Task: taskKey(s.Task, c.ID), Type: string(c.Next), Origin: schemas.PhaseContinuation,
 	}
 }
 

@@ -237,6 +237,8 @@
 "Your words reach the workers and the report unchanged. Paste logs and steps to reproduce, if you have them.": "입력한 내용은 그대로 워커와 보고서에 전달됩니다. 로그와 재현 방법이 있으면 붙여 넣으세요."
 "Type": "유형"
 "Key": "키"
+"What every worker of this run is told, beside the brief.": "브리프와 함께 이 실행의 모든 워커에게 전달할 지시입니다."
+"Tasks whose conclusions the workers get, with commas between them.": "워커에게 결론을 전달할 작업입니다. 쉼표로 구분합니다."
 "made from the brief": "브리프에서 자동 생성"
 "The task's name, as <group>/<id>. Tasks of one group share what they have learned.": "<그룹>/<아이디> 형식의 작업 이름입니다. 같은 그룹의 작업은 알아낸 내용을 공유합니다."
 "Auto": "자동 진행"

@@ -48,6 +48,6 @@ func (m *followUps) Draw(width, height int) view.Page {
 		rows = append(rows, look.Spread(m.env.Theme.Pointed(i == m.list.At)+mark.String()+" "+m.env.Theme.Picked(text.Line(f.Title), i == m.list.At), note, width))
 	}
 	f := followUps[m.list.At]
-	about := append([]string{m.env.Theme.Dim.Render(view.Join(text.Line(f.Task), text.Line(f.Type)))}, view.Prose(f.Brief, width)...)
+	about := append([]string{m.env.Theme.Dim.Render(view.Join(text.Line(f.Task), text.Line(f.Type), text.Line(string(f.Origin))))}, view.Prose(f.Brief, width)...)
 	return view.Page{Title: m.env.T("Follow-ups"), Rows: view.Paragraphs(rows, about)}
 }

@@ -23,6 +23,8 @@ type Form struct {
 	kind  *setting
 	key   *setting
 	auto  *setting
+	// directive and related are what workers get beside the brief.
+	directive, related *setting
 	// seats and options depend on the type, and keep their values when it changes.
 	seats   map[run.Role]*seats
 	options map[string]*setting
@@ -56,6 +58,8 @@ func NewForm(env *view.Env, profiles []run.Profile, providers []string) *Form {
 		},
 	}
 	f.auto = &setting{label: env.T("Auto"), choices: []string{"off", "on"}, about: env.T("Take each next step until a person is needed. It never approves or pushes.")}
+	f.directive = &setting{label: "--directive", hint: env.T("optional"), line: field.NewLine(), about: env.T("What every worker of this run is told, beside the brief.")}
+	f.related = &setting{label: "--related", hint: env.T("optional"), line: field.NewLine(), about: env.T("Tasks whose conclusions the workers get, with commas between them.")}
 	f.kind = &setting{label: env.T("Type")}
 	for _, p := range profiles {
 		f.kind.choices = append(f.kind.choices, p.Name)
@@ -74,6 +78,7 @@ func (f *Form) settings() []*setting {
 	for _, option := range f.profile().Options {
 		settings = append(settings, f.option(option))
 	}
+	settings = append(settings, f.directive, f.related)
 	if f.env.Can.Auto {
 		settings = append(settings, f.auto)
 	}
@@ -103,6 +108,10 @@ func (f *Form) request() run.Request {
 	r := run.Request{Type: profile.Name, Task: f.key.line.Value(), Brief: strings.TrimSpace(f.brief.Value()), Auto: f.auto.chosen > 0}
 	for _, seat := range profile.Roles {
 		f.seatsOf(seat.Role).fill(&r, seat)
+	}
+	r.Directive = f.directive.line.Value()
+	if related := strings.Fields(strings.ReplaceAll(f.related.line.Value(), ",", " ")); len(related) > 0 {
+		r.Related = related
 	}
 	options := map[string]string{}
 	for _, o := range profile.Options {
