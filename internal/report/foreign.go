@@ -11,7 +11,7 @@ import (
 
 // foreignTexts lists what users, workers and the project put into a run. None of it is ever looked up in the catalogue.
 func foreignTexts(s run.State) []string {
-	texts := slices.Concat([]string{s.Title, s.Brief, s.Task, s.Type, s.Next().Phase}, s.Notes)
+	texts := slices.Concat([]string{s.Title, s.Brief, s.Task, s.Type, s.Next().Phase, s.Request.Directive}, s.Notes)
 	for _, w := range s.Workers {
 		texts = append(texts, w.ID, w.Provider, w.Model)
 	}

@@ -48,7 +48,8 @@ func options(c schemas.Clarification) []string {
 // Background returns what to read before answering c, besides its statement and its options.
 func Background(c schemas.Clarification) []schemas.Block {
 	return []schemas.Block{
-		facts("", fact{"Checked", c.Checked}, fact{"Recommended", c.Recommended}, fact{"Why", c.Why}),
+		facts("", fact{"Category", string(c.Category)}, fact{"Ticket", c.Ticket}, fact{"Checked", c.Checked}, fact{"Only a person can know", c.HumanOnly},
+			fact{"Recommended", c.Recommended}, fact{"Why", c.Why}),
 		{Code: c.Detail},
 		{Table: c.Compare},
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"okstra/internal/report/page"
+	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/schemas"
 )
@@ -42,10 +43,10 @@ func parts(r schemas.Report) []part {
 		findingParts(r),
 		[]part{
 			section(kindPlain, "Answered questions", answeredQuestions(r.Clarifications)...),
-			section(kindPlain, "Follow-ups", each(r.FollowUps, followUp)...),
+			section(kindPlain, "Follow-ups", followUps(r)...),
 			section(kindPlain, "Errors met", errorsMet(r.Timeline)),
 			section(kindUsage, "Workers and cost", usage(r)),
-			section(kindPlain, "Brief", schemas.Block{Code: r.Brief}),
+			section(kindPlain, "Brief", schemas.Block{Code: r.Brief}, facts("", fact{"Directive", r.Directive}, fact{"Related tasks", join(", ", r.Related...)})),
 		},
 	)
 	return slices.DeleteFunc(all, func(p part) bool { return len(p.Blocks) == 0 })
@@ -108,7 +109,15 @@ func verdict(r schemas.Report) []schemas.Block {
 
 func barsApproval(c schemas.Clarification) bool { return c.Blocking() || c.Holding() }
 
-func followUp(f schemas.FollowUp) schemas.Block {
+// followUps says outright that there is none, unless the run did not get far enough to know.
+func followUps(r schemas.Report) []schemas.Block {
+	if len(r.FollowUps) == 0 && r.Verdict != "" && (r.Status == schemas.Completed || r.Status == schemas.AwaitingInput) && len(r.Body) > 0 {
+		return []schemas.Block{{Text: "None."}}
+	}
+	return slices.Concat(each(r.FollowUps, followUp)...)
+}
+
+func followUp(f schemas.FollowUp) []schemas.Block {
 	var made, after string
 	if f.Picked {
 		made = "now the task " + f.Task
@@ -120,15 +129,19 @@ func followUp(f schemas.FollowUp) schemas.Block {
 	if about := join(", ", f.Type, made, after); about != "" {
 		caption = join(" ", caption, "("+about+")")
 	}
-	return schemas.Block{Caption: caption, Text: cmp.Or(f.Brief, f.Title)}
+	return []schemas.Block{
+		{Caption: caption, Text: cmp.Or(f.Brief, f.Title)},
+		facts("", fact{"Origin", string(f.Origin)}, fact{"Scope", f.Scope}, fact{"Why it was put off", f.Why}),
+		{Code: run.Request{Task: f.Task}.CommandLine()},
+	}
 }
 
 func errorsMet(timeline []schemas.Span) schemas.Block {
 	failed := where(timeline, func(s schemas.Span) bool {
-		return s.Status != schemas.DispatchCompleted && s.Status != schemas.DispatchRunning
+		return s.Trouble != "" || (s.Status != schemas.DispatchCompleted && s.Status != schemas.DispatchRunning)
 	})
 	return table([]string{"Worker", "Step", "Status", "Reason"}, failed, func(s schemas.Span) []string {
-		return []string{s.Worker, string(s.Step), dispatchStatus(s.Status), s.Reason}
+		return []string{s.Worker, string(s.Step), dispatchStatus(s.Status), cmp.Or(s.Reason, s.Trouble)}
 	})
 }
 
