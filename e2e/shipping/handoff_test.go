@@ -36,7 +36,7 @@ func TestEachChoiceOfTheHandoffIsAQuestion(t *testing.T) {
 	s.answer("main").Want(3)
 	text := s.question()
 	rig.Contains(t, "the probe", text.Checked, "conflicts with main", "part1.txt")
-	rig.Contains(t, "the detail", text.Detail, "is unticked, with no reason: - [ ] I told QA")
+	rig.Contains(t, "the detail", text.Detail, "Screenshots", "I told QA")
 	rig.Contains(t, "the text", text.Prefill, "## Description\n\nFine.", "Tell the shops", "feat: add part 1")
 	rig.Equal(t, "the remote's branches", s.origin.Git("branch", "--format=%(refname:short)"), "main")
 

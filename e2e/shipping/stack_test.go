@@ -204,7 +204,7 @@ func TestOkstrasOwnTemplateComesFirstAndLosesItsComments(t *testing.T) {
 	lines := strings.Split(text.Prefill, "\n")
 	rig.Equal(t, "the text's start", lines[2:8], []string{"## Summary", "", "The parts are added.", "", "Say why.", "## Rollout"})
 	rig.Equal(t, "it has the project's", slices.Contains(lines, "## The project's"), false)
-	rig.Contains(t, "the self-check", text.Detail, "Line 7 is the template's own text: Say why.", "Line 8 starts an empty section: Rollout")
+	rig.Contains(t, "the self-check", text.Detail, "Line 7 (Summary) is the template's own text: Say why.", "Line 8 starts an empty section: Rollout")
 	s.answer("accept").Want(0, "looks unfinished")
 	rig.Equal(t, "what the operator accepted all the same", s.gh.PRs()[0].Body, strings.Join(lines[2:], "\n"))
 }

@@ -48,12 +48,17 @@ func (h handoff) collect(ctx context.Context, own parts) (w publish.Work, err er
 	w = h.partsWork(own)
 	w.Branch, w.Base, w.Commit, w.Create = c.Branch, c.Base, c.Commit, true
 	w.Story.Title = fmt.Sprintf("S%s: %s", name[1:], h.State().Title)
-	standing := fmt.Sprintf("The merge of %s, at %s, is unchecked: no command passed on it, and no worker reviewed it.", name, shipping.Short(c.Commit))
-	if len(ran.With(gate.Passed)) > 0 {
-		standing = fmt.Sprintf("okstra ran the checks on the merge of %s, at %s. No worker reviewed that merge.", name, shipping.Short(c.Commit))
-	}
+	standing := standingOf(name, c.Commit, ran)
 	w.Story.Verdict, w.Story.Checks = w.Story.Verdict+"\n\n"+standing, publish.CheckLines(ran)
 	return w, h.Notice("%s", standing)
+}
+
+// standingOf says what was shown of a merge.
+func standingOf(stages, commit string, ran gate.Checks) string {
+	if len(ran.With(gate.Passed)) == 0 {
+		return fmt.Sprintf("The merge of %s, at %s, is unchecked: no command passed on it, and no worker reviewed it.", stages, shipping.Short(commit))
+	}
+	return fmt.Sprintf("okstra ran the checks on the merge of %s, at %s. No worker reviewed that merge.", stages, shipping.Short(commit))
 }
 
 // merge goes on from an earlier collector of the same stages, so that pushing it again needs no force.

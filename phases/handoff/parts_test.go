@@ -8,6 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"okstra/phases/internal/gate"
 	"okstra/phases/internal/publish"
 	"okstra/phases/internal/shipping"
 )
@@ -66,6 +67,14 @@ func TestAPullRequestSaysWhatItBuildsOnAndWhatComesNext(t *testing.T) {
 	} {
 		if got := strings.Join(all.neighbours(stages), "|"); got != want {
 			t.Errorf("%v: %s", stages, got)
+		}
+	}
+}
+
+func TestAMergeOnWhichNothingPassedIsSaidToBeUnchecked(t *testing.T) {
+	for _, ran := range []gate.Checks{nil, {{Result: gate.Failed, FailsOnBase: true}}} {
+		if got := standingOf("stages 1, 2", "abc", ran); !strings.Contains(got, "is unchecked") {
+			t.Errorf("after %v: %s", ran, got)
 		}
 	}
 }

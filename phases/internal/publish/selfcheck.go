@@ -27,6 +27,8 @@ type gap struct {
 	kind     gapKind
 	from, to int
 	words    string
+	// section is the title of the heading above it, if any.
+	section string
 }
 
 // longestQuote is how much of its line a gap repeats.
@@ -36,6 +38,9 @@ func (g gap) String() string {
 	at, words := strconv.Itoa(g.from), text.Head(text.Line(g.words), longestQuote)
 	if g.to > g.from {
 		at += "-" + strconv.Itoa(g.to)
+	}
+	if g.section != "" {
+		at += " (" + text.Head(text.Line(g.section), longestQuote/2) + ")"
 	}
 	switch g.kind {
 	case leftOver:
@@ -85,6 +90,7 @@ func (d draft) gaps(words string) []gap {
 		return slices.ContainsFunc(template, func(t line) bool { return t.seen == l.seen })
 	}
 	var gaps []gap
+	var section string
 	letters, telling, last := 0, true, 0
 	for i, l := range lines {
 		if !l.hasWords() {
@@ -93,6 +99,7 @@ func (d draft) gaps(words string) []gap {
 		var kind gapKind
 		switch box := checkbox().FindStringSubmatch(l.seen); {
 		case i > 0 && l.level > 0:
+			section = ""
 			telling = !aboutTests().MatchString(l.topic()) && !aboutIssue().MatchString(l.topic()) && l.title != stackHeading && l.title != checksHeading
 			if isEmpty(l, lines[i+1:]) {
 				kind = emptySection
@@ -112,9 +119,9 @@ func (d draft) gaps(words string) []gap {
 		if n := len(gaps) - 1; n >= 0 && gaps[n].to == last && gaps[n].kind == kind && (kind == leftOver || kind == untickedBox) {
 			gaps[n].to = i + 1
 		} else if kind != 0 {
-			gaps = append(gaps, gap{kind, i + 1, i + 1, cmp.Or(l.title, l.seen)})
+			gaps = append(gaps, gap{kind, i + 1, i + 1, cmp.Or(l.title, l.seen), section})
 		}
-		last = i + 1
+		last, section = i+1, cmp.Or(l.title, section)
 	}
 	if letters < fewestLetters {
 		start := slices.IndexFunc(lines[1:], line.hasWords) + 2

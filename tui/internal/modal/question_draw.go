@@ -20,6 +20,10 @@ func (m *question) Draw(width, height int) view.Page {
 	lines := m.lines.Get(view.DrawKey{Width: width, Dark: m.env.Theme.Dark}, func() []string { return reading.Question(m.env.Theme, q, width) })
 	// The answer gets two thirds of a small modal, and whatever a short question leaves.
 	room := max(height-len(lines)-1, height*2/3, 1)
+	// What is said of a prepared text comes before the text, until the operator goes into it.
+	if q.Form == schemas.FormText && q.Detail != "" && !m.inField() {
+		room = min(room, max(height-len(lines)-1, len(q.Options)+view.NoteRows+1))
+	}
 
 	var stanceRow []string
 	// While the question does not fit, the key line has to do for the stances that are not taken.
