@@ -24,6 +24,8 @@ var (
 	boldHeading = pattern(`^\*\*([^*]+)\*\*:?(\s+\*[^*]+\*:?)?$`)
 	underline   = pattern(`^(={3,}|-{3,})$`)
 	checkbox    = pattern(`^(?:[-*+]|\d+[.)])\s+\[([ xX]?)\]\s+(.+)`)
+	// A link that nothing uses is the other way to write a comment, as in [//]: # "words".
+	linkComment = pattern(`^\[[^\]]+\]:\s*(#|<>)(\s|$)`)
 	// codeOrComment finds both at once, since either hides the other.
 	codeOrComment = pattern("(?ms)^ *```[^`\\n]*$.*?(?:^ *```|\\z)|^ *~~~.*?(?:^ *~~~|\\z)|`[^`\\n]+`|<!--.*?(?:-->|\\z)")
 )
@@ -49,7 +51,9 @@ func linesOf(markdown string) []line {
 		done, at = span[1], at+breaks
 	}
 	for i, words := range strings.Split(seen.String()+markdown[done:], "\n") {
-		lines[i].seen = strings.TrimSpace(words)
+		if lines[i].code || !linkComment().MatchString(words) {
+			lines[i].seen = strings.TrimSpace(words)
+		}
 	}
 	for i := range lines {
 		lines[i].findHeading(lines[i+1:])

@@ -34,13 +34,20 @@ type gap struct {
 // longestQuote is how much of its line a gap repeats.
 const longestQuote = 48
 
+func quote(words string, most int) string {
+	if runes := []rune(text.Line(words)); len(runes) > most {
+		return string(runes[:most]) + "…"
+	}
+	return text.Line(words)
+}
+
 func (g gap) String() string {
-	at, words := strconv.Itoa(g.from), text.Head(text.Line(g.words), longestQuote)
+	at, words := strconv.Itoa(g.from), quote(g.words, longestQuote)
 	if g.to > g.from {
 		at += "-" + strconv.Itoa(g.to)
 	}
 	if g.section != "" {
-		at += " (" + text.Head(text.Line(g.section), longestQuote/2) + ")"
+		at += " (" + quote(g.section, longestQuote/2) + ")"
 	}
 	switch g.kind {
 	case leftOver:

@@ -22,7 +22,7 @@ func TestTheSelfCheckPointsByLine(t *testing.T) {
 	}{
 		"a finished text has no gap":                {told + "## Why\nShops asked.\n- [x] Tests", nil},
 		"template text left over":                   {told + "## Why\nSay why.\n\nAnd for whom.", []string{"Line 5-7 (Why) is the template's own text: Say why."}},
-		"a comment is seen by nobody":               {told + "<!-- TODO: hidden\n## Empty\n- [ ] box -->", nil},
+		"a comment is seen by nobody":               {told + "<!-- TODO: hidden\n## Empty\n- [ ] box -->\n[//]: # \"TODO\"", nil},
 		"a TODO that is not the diff's":             {told + "TODO: write this", []string{"Line 4 has a TODO that is not the diff's: TODO: write this"}},
 		"a TODO that the diff only removes":         {told + "TODO: drop this", []string{"Line 4 has a TODO that is not the diff's: TODO: drop this"}},
 		"a TODO in the title":                       {"TODO " + told, []string{"Line 1 has a TODO that is not the diff's: TODO Total an empty cart"}},
