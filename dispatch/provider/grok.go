@@ -12,6 +12,7 @@ var grok = cli{
 	login:     "Run `grok login`, or check XAI_API_KEY",
 	least:     "1.0.41",
 	efforts:   []string{"minimal", "low", "medium", "high", "xhigh"},
+	env:       []string{"GROK_CLAUDE_MCPS_ENABLED=false", "GROK_CURSOR_MCPS_ENABLED=false"}, // it would start those programs' MCP servers
 	invoke:    invokeGrok,
 	newParser: newGrokParser,
 }

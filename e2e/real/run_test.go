@@ -53,7 +53,7 @@ func wantDiagnosis(t *testing.T, report schemas.Report, writer string, team ...s
 		if f := report.Findings[i]; f.Authors[0] != cli || f.Class != schemas.FullConsensus || f.Evidence[0].Check != schemas.CheckOK {
 			t.Errorf("the finding of %s is %+v", cli, f)
 		}
-		// Two turns to analyse, and one to vote. Kimi reports no usage, and only Claude a cost.
+		// Two turns to analyse, and one to vote. Kimi reports no usage, Claude a cost, and the catalogue prices Codex.
 		want := schemas.Usage{Input: 3 * mockmodel.InputTokens, Output: 3 * mockmodel.OutputTokens}
 		if cli == "kimi" {
 			want = schemas.Usage{}

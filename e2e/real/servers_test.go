@@ -101,7 +101,7 @@ func TestAnExecutorIsHeldToTheListedToolsToo(t *testing.T) {
 }
 
 func TestWithoutTheBriefsKeyNoServerStarts(t *testing.T) {
-	each(t, []string{"claude", "codex", "gemini"}, func(t *testing.T, cli string) {
+	each(t, []string{"claude", "codex", "gemini", "grok"}, func(t *testing.T, cli string) {
 		m := newMachine(t, diagnose)
 		outside := filepath.Dir(m.addServer())
 		m.addUsersServers("touch " + filepath.Join(outside, "by-user"))
