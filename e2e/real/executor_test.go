@@ -28,7 +28,7 @@ func TestEachCLIExecutesAStageAndCommits(t *testing.T) {
 			return []mockmodel.Step{
 				mockmodel.Write("NOTES.md", "A cart may be empty."),
 				mockmodel.Shell("git add NOTES.md && git commit -m '" + ownSubject + "'"),
-				mockmodel.Answer(complete(schemas.Execution{Summary: "I wrote the note.", CommitMessage: "docs: left to the lead"})),
+				answerAsAsked(c, complete(schemas.Execution{Summary: "I wrote the note.", CommitMessage: "docs: left to the lead"})),
 			}
 		})
 		m.Commit("Add instructions", gittest.Files{"AGENTS.md": "Prices are in cents.\n"})

@@ -19,11 +19,11 @@ func TestAFix(t *testing.T) {
 			return []mockmodel.Step{
 				mockmodel.Write("NOTES.md", "A cart may be empty."),
 				mockmodel.Write("notes_test.sh", noteCheck+" # as "+strings.ToUpper(c.Provider[1:3])+" sees it"),
-				mockmodel.Answer(json.RawMessage(`{"summary": "I wrote the note.", "cause": "", "commitMessage": "` + ownSubject + `",
+				answerAsAsked(c, json.RawMessage(`{"summary": "I wrote the note.", "cause": "", "commitMessage": "` + ownSubject + `",
 					"test": {"command": "sh notes_test.sh", "files": ["notes_test.sh"]}, "questions": [], "tooLarge": ""}`)),
 			}
 		case asksFor(c, "findings"):
-			return []mockmodel.Step{mockmodel.Read("cart.go"), mockmodel.Answer(json.RawMessage(`{"findings": [], "prefer": "B"}`))}
+			return []mockmodel.Step{mockmodel.Read("cart.go"), answerAsAsked(c, json.RawMessage(`{"findings": [], "prefer": "B"}`))}
 		default:
 			return nil
 		}

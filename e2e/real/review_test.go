@@ -22,7 +22,7 @@ func TestReview(t *testing.T) {
 			Findings []schemas.Claim `json:"findings"`
 			Mended   []string        `json:"mended"`
 		}
-		return []mockmodel.Step{mockmodel.Read("cart.go"), mockmodel.Answer(complete(review{Findings: analysisBy(c).Findings}))}
+		return []mockmodel.Step{mockmodel.Read("cart.go"), answerAsAsked(c, complete(review{Findings: analysisBy(c).Findings}))}
 	})
 	const uncommitted = "// An empty cart is allowed now."
 	m.Write(gittest.Files{"cart.go": rig.ShopFiles()["cart.go"] + uncommitted + "\n"})

@@ -73,6 +73,26 @@ func complete[T any](answer T) json.RawMessage {
 	return plainJSON(shape.filled(value))
 }
 
+// answerAsAsked is for an answer whose type is a task type's own. It completes it by the schema that came with the request, if one did.
+func answerAsAsked(c mockmodel.Conversation, answer any) mockmodel.Step {
+	var request struct {
+		Tools []struct {
+			Name   string
+			Schema json.RawMessage `json:"input_schema"`
+		}
+	}
+	var value any
+	_ = json.Unmarshal([]byte(c.Request), &request)
+	_ = json.Unmarshal(plainJSON(answer), &value)
+	for _, tool := range request.Tools {
+		var shape jsonSchema
+		if tool.Name == "StructuredOutput" && json.Unmarshal(tool.Schema, &shape) == nil {
+			value = shape.filled(value)
+		}
+	}
+	return mockmodel.Answer(value)
+}
+
 func plainJSON(value any) []byte {
 	data, _ := json.Marshal(value) // answers and schemas are plain data
 	return data

@@ -87,7 +87,7 @@ func TestAnExecutorIsHeldToTheListedToolsToo(t *testing.T) {
 				mockmodel.MCP("okstra-shop", "query", map[string]string{"query": "orders"}),
 				mockmodel.MCP("okstra-shop", "drop", map[string]string{"query": "orders"}),
 				mockmodel.Write("NOTES.md", "A cart may be empty."),
-				mockmodel.Answer(complete(schemas.Execution{Summary: "I wrote the note.", CommitMessage: ownSubject})),
+				answerAsAsked(c, complete(schemas.Execution{Summary: "I wrote the note.", CommitMessage: ownSubject})),
 			}
 		})
 		log := m.addServer()
