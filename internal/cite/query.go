@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"okstra/internal/mcp"
@@ -17,6 +18,14 @@ const queryMark = "mcp:"
 
 // IsQuery reports whether c cites an MCP server, and so no file.
 func IsQuery(c schemas.Citation) bool { return strings.HasPrefix(c.Path, queryMark) }
+
+// Place returns path:line, or for a query, which has no line, its server and table.
+func Place(c schemas.Citation) string {
+	if IsQuery(c) {
+		return c.Path
+	}
+	return c.Path + ":" + strconv.Itoa(c.Line)
+}
 
 // Queried returns t for the citations of a worker that made these calls, and no others.
 func (t *Tree) Queried(calls []run.ToolCall) *Tree {

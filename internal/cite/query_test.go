@@ -32,7 +32,7 @@ func TestACitationOfMCPNamesTheServerTheTableAndAQueryThatWasSent(t *testing.T) 
 		{"a part of the query is invented", "mcp:shop/orders", "select id from orders", schemas.CheckNotFound},
 		{"no query is invented", "mcp:shop/orders", "", schemas.CheckNotFound},
 	} {
-		if got := tree.Check(schemas.Citation{Path: c.path, Line: 1, Quote: c.quote}); got.Check != c.want || got.Line != 0 {
+		if got := tree.Check(schemas.Citation{Path: c.path, Line: 1, Quote: c.quote}); got.Check != c.want || got.Line != 0 || Place(got.Citation) != got.Path {
 			t.Errorf("%s: got %+v, want %s", c.rule, got, c.want)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"okstra/internal/disk"
 )
@@ -64,6 +65,7 @@ func (o order) run(r *relay, client io.Reader) error {
 	var complaints tail
 	cmd := exec.Command(o.Command[0], o.Command[1:]...)
 	cmd.Dir, cmd.Env, cmd.Stderr = o.Dir, environ, &complaints
+	cmd.WaitDelay = time.Second // a child of the server may keep its stderr open
 	input, inErr := cmd.StdinPipe()
 	output, outErr := cmd.StdoutPipe()
 	if err := errors.Join(inErr, outErr); err != nil {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"okstra/internal/cite"
 	"okstra/internal/text"
 	"okstra/schemas"
 )
@@ -22,7 +23,7 @@ func Brief(findings []schemas.Finding) string {
 		fmt.Fprintf(&brief, "The reviewer says: %s\n", text.Line(f.Detail))
 		for _, e := range f.Evidence {
 			if !e.Invented() {
-				fmt.Fprintf(&brief, "\n- %s:%d: %s", text.Line(e.Path), e.Line, text.Line(e.Quote))
+				fmt.Fprintf(&brief, "\n- %s: %s", text.Line(cite.Place(e.Citation)), text.Line(e.Quote))
 			}
 		}
 		brief.WriteString("\n")

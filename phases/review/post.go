@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"okstra/internal/cite"
 	"okstra/internal/diff"
 	"okstra/internal/gh"
 	"okstra/internal/report"
@@ -84,7 +85,7 @@ func (r result) draft(files []diff.File) *gh.Review {
 		default:
 			var at string
 			if cited := citations(f); cited != nil {
-				at = fmt.Sprintf(" (%s:%d)", cited[0].Path, cited[0].Line)
+				at = " (" + cite.Place(cited[0]) + ")"
 			}
 			elsewhere = append(elsewhere, commentOn(f, at))
 		}
