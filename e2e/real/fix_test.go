@@ -19,7 +19,7 @@ func TestAFix(t *testing.T) {
 			return []mockmodel.Step{
 				mockmodel.Write("NOTES.md", "A cart may be empty."),
 				mockmodel.Write("notes_test.sh", noteCheck+" # as "+strings.ToUpper(c.Provider[1:3])+" sees it"),
-				answerAsAsked(c, json.RawMessage(`{"summary": "I wrote the note.", "cause": "", "commitMessage": "` + ownSubject + `",
+				answerAsAsked(c, json.RawMessage(`{"summary": "I wrote the note.", "cause": "", "commitMessage": "`+ownSubject+`",
 					"test": {"command": "sh notes_test.sh", "files": ["notes_test.sh"]}, "questions": [], "tooLarge": ""}`)),
 			}
 		case asksFor(c, "findings"):
