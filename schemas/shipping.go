@@ -5,9 +5,29 @@ type Execution struct {
 	Summary       string         `json:"summary" main:"true" doc:"what you changed, and where you left the plan"`
 	Checks        []ClaimedCheck `json:"checks"`
 	NewNames      []string       `json:"newNames" doc:"function, type, flag or file that later stages can use"`
+	Conventions   string         `json:"conventionsApplied,omitempty" lenient:"true" doc:"in a line"`
+	Covered       []string       `json:"filesReadOver,omitempty" lenient:"true"`
+	Outside       []OutsideEdit  `json:"outsidePlan,omitempty" lenient:"true"`
+	Confirmed     Confirmations  `json:"confirmed,omitzero" lenient:"true"`
+	Flag          string         `json:"featureFlag,omitempty" lenient:"true" doc:"if the change is behind one"`
 	CommitMessage string         `json:"commitMessage" doc:"for whatever you could not commit"`
 	Questions     []Question     `json:"questions"`
 	Trouble       string         `json:"trouble,omitempty" lenient:"true" doc:"a tool or file that failed you, if any"`
+}
+
+// An OutsideEdit is a file that an executor changed and its stage does not name.
+type OutsideEdit struct {
+	Path   string `json:"path"`
+	Reason string `json:"reason"`
+}
+
+// Confirmations are an executor's evidence for each rule of form.
+type Confirmations struct {
+	Length   string `json:"length"`
+	Names    string `json:"names"`
+	Comments string `json:"comments"`
+	Tests    string `json:"tests"`
+	Litter   string `json:"litter"`
 }
 
 // A ClaimedCheck is what an executor says that a command gave.
@@ -67,6 +87,21 @@ func (Fulfilment) values() []string { return names(Met, Unmet, NeedsService) }
 type AcceptanceNotes struct {
 	Conditions    []ReleaseCondition `json:"conditions"`
 	ResidualRisks []string           `json:"residualRisks"`
+	// RiskTerms has an entry for each of ResidualRisks, in order.
+	RiskTerms []RiskTerms `json:"riskTerms,omitempty" lenient:"true"`
+	MendIn    []Mending   `json:"mendIn,omitempty" lenient:"true"`
+}
+
+// RiskTerms say who watches a residual risk, and what would make it a blocker.
+type RiskTerms struct {
+	Owner    string `json:"owner"`
+	BlocksIf string `json:"blocksIf"`
+}
+
+// A Mending names the task type that can mend a finding.
+type Mending struct {
+	Finding string `json:"finding" doc:"F-001"`
+	Phase   string `json:"phase"`
 }
 
 // A ReleaseCondition is something that has to be done for the work to be accepted.

@@ -87,7 +87,13 @@ func (c call) buildIn(file, message, test, cases string, edits ...string) (any, 
 			return nil, err
 		}
 	}
-	return schemas.Execution{Summary: "Test first, as planned.", CommitMessage: message, Checks: []schemas.ClaimedCheck{c.check(test)}}, nil
+	return schemas.Execution{
+		Summary: "Test first, as planned.", CommitMessage: message, Checks: []schemas.ClaimedCheck{c.check(test)},
+		Conventions: "POSIX sh, with one script in tests/ for each behaviour.", Covered: []string{file, test},
+		Confirmed: schemas.Confirmations{
+			Length: file + " is under 50 lines in all", Names: "no name is new", Comments: "none was needed", Tests: "ran sh " + test, Litter: "two files changed",
+		},
+	}, nil
 }
 
 func (c call) check(test string) schemas.ClaimedCheck {

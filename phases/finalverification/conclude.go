@@ -28,14 +28,15 @@ func conclude(s run.State) run.Outcome {
 	}
 	o.Verdict, o.Summary, o.Commit, o.Body, o.Diff = string(v.Verdict), headline(v)+"\n"+v.Ran+"\n\n"+o.Summary, v.Commit, phases.JSON(v), checks.DiffFile("")
 	o.Sections = []schemas.Section{
-		{Title: "Acceptance", Blocks: []schemas.Block{
+		{Title: "Acceptance", Blocks: slices.Concat([]schemas.Block{
 			{Text: fmt.Sprintf("Verified: %s, from %s to %s.", v.Name(), shipping.Short(v.Base), shipping.Short(v.Commit))},
-			{Caption: "Blockers", Items: obstacles(v)},
+			{Caption: "Blockers", Items: shipping.Lines(v.Blockers)},
 			{Caption: "Conditions", Items: shipping.Lines(v.Conditions)},
-			{Caption: "Residual risks", Items: v.ResidualRisks},
+			{Caption: "Residual risks", Items: shipping.Lines(v.Risks)},
 			{Caption: "Waived", Items: shipping.Lines(v.Waived)},
 			{Caption: "Warnings", Items: v.Warnings},
-		}},
+			{Caption: "Rollback", Items: r.rollbacks},
+		}, r.inventory.blocks())},
 		shipping.TrailSection(v.Trail), checks.Section(r.evidence),
 	}
 	switch {

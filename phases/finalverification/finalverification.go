@@ -33,7 +33,7 @@ var (
 func Type() phases.TaskType {
 	return phases.TaskType{
 		Profile: phases.MustProfile(profile), Admit: admit, Conduct: conduct, Conclude: conclude,
-		Steps:   append(checks.Steps(), scopeStep, shipping.KnowledgeStep, shipping.RecheckStep, shipping.SubjectStep, supportStep, shipping.Verifications),
+		Steps:   append(checks.Steps(), scopeStep, inventoryStep, shipping.KnowledgeStep, shipping.RecheckStep, shipping.SubjectStep, supportStep, shipping.Verifications),
 		Choices: append(checks.Choices(), conditionMet, conditionOpen),
 		Publish: func(st *store.Store, s run.State) error { return checks.SaveWaivers(st, s) },
 		Answers: func() []*schemas.Schema {
@@ -85,7 +85,14 @@ func check(ctx context.Context, l *phases.Lead, sc scope, subject shipping.Subje
 	if _, err := checks.Run(ctx, l, change); err != nil {
 		return nil, err
 	}
+	inv, err := phases.Do(l, inventoryStep, func() (inventory, error) { return takeInventory(ctx, l, sc, subject, files) })
+	if err != nil {
+		return nil, err
+	}
 	material, err := checks.Material(ctx, l, change)
+	if listed := checks.Listed(inv.blocks()...); listed != "" {
+		material = append(material, prompts.Attachment{Title: "What the change adds and configures", Text: listed})
+	}
 	if warnings := sc.warnings(); len(warnings) > 0 {
 		material = append(material, prompts.Attachment{Title: "Warnings from when the stages were built", Text: strings.Join(warnings, "\n")})
 	}

@@ -18,6 +18,8 @@ type result struct {
 	evidence  gate.Evidence
 	judgement gate.Judgement
 	notes     schemas.AcceptanceNotes
+	inventory inventory
+	rollbacks []string
 	// recheck is set for a run that took its review and its notes from an earlier one.
 	recheck *shipping.Recheck
 }
@@ -37,15 +39,28 @@ func judge(s run.State) (r result, err error) {
 	if r.recheck, err = shipping.RecheckStep.Optional(s); err != nil {
 		return r, err
 	}
+	inv, err := inventoryStep.Optional(s)
+	if err != nil {
+		return r, err
+	} else if inv != nil {
+		r.inventory = *inv
+	}
 	if o, notes, drafted := phases.Drafted[schemas.AcceptanceNotes](s); drafted {
 		r.notes, r.Account = notes, o.Summary
 	} else if r.recheck != nil {
 		r.notes, r.Account, r.evidence.Review = r.recheck.Notes, r.recheck.Summary, r.recheck.ReviewIn(s)
 	}
+	r.weigh(s, sc)
+	return r, nil
+}
+
+func (r *result) weigh(s run.State, sc scope) {
 	j := gate.Judge(r.evidence)
-	r.Ran, r.Waived, r.Warnings = j.Ran, sc.waived(j.Waived), slices.Concat(sc.warnings(), j.Warnings)
+	risks, unowned := risksOf(r.notes, j)
+	r.Ran, r.Waived, r.Warnings = j.Ran, sc.waived(j.Waived), slices.Concat(sc.warnings(), j.Warnings, r.inventory.warnings(), unowned)
 	r.judgement, r.Checks, r.Causes, r.Failures, r.Blocking = j, shipping.Lines(r.evidence.Checks), j.Failures, shipping.Lines(j.Failures), j.Holding
 	r.Conditions, r.ResidualRisks = withAnswers(s, r.notes.Conditions), slices.Concat(r.notes.ResidualRisks, j.Risks)
+	r.Blockers, r.Risks, r.rollbacks = blockersOf(r.Verification, r.notes), risks, sc.rollbacks()
 	for _, f := range j.Undecided {
 		r.Conditions = append(r.Conditions, schemas.ReleaseCondition{Statement: fmt.Sprintf("You decide whether %s holds: %s", f.ID, f.Title), BlocksRelease: true})
 	}
@@ -57,7 +72,6 @@ func judge(s run.State) (r result, err error) {
 	if r.Verdict = j.Acceptance(r.Conditions); r.Verdict != gate.Blocked {
 		r.Ran = gate.AsAccepted(r.Ran)
 	}
-	return r, nil
 }
 
 func evidenceOf(s run.State, sc scope) (gate.Evidence, error) {

@@ -52,7 +52,8 @@ func recheck(ctx context.Context, l *phases.Lead) error {
 		return err
 	}
 	kept, err := phases.Do(l, shipping.RecheckStep, func() (shipping.Recheck, error) {
-		notes := schemas.AcceptanceNotes{Conditions: withAnswers(earlier, was.notes.Conditions), ResidualRisks: was.notes.ResidualRisks}
+		notes := was.notes
+		notes.Conditions = withAnswers(earlier, notes.Conditions)
 		return shipping.Recheck{Of: earlier.Ref, Review: *was.evidence.Review, Summary: was.Account, Notes: notes}, nil
 	})
 	if err != nil {

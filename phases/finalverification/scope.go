@@ -195,3 +195,13 @@ func (sc scope) warnings() (warnings []string) {
 	}
 	return warnings
 }
+
+// rollbacks says how to undo each stage, the last first.
+func (sc scope) rollbacks() (lines []string) {
+	for _, record := range slices.Backward(sc.Records) {
+		if record.Rollback.Status != "" {
+			lines = append(lines, fmt.Sprintf("Stage %d: %s", record.Stage, record.Rollback))
+		}
+	}
+	return lines
+}

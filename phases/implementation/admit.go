@@ -55,7 +55,7 @@ func admit(ctx context.Context, a *phases.Admission) error {
 		return err
 	}
 	stage, _ = shipping.Find(shipping.PlanIn(planned.Plan(), st.Project()), stage.Number)
-	if err := checks.Vet(checks.ForStage(stage).Asked(a.Config), task); err != nil && !p.closing {
+	if err := checks.Vet(checks.ForStage(stage).Commands(a.Config), task); err != nil && !p.closing {
 		return err
 	}
 	if !approving {

@@ -105,7 +105,7 @@ func (a attempt) assignment() assignment {
 	}
 	for _, number := range a.stage.DependsOn {
 		carry := done[number]
-		carry.Trail, carry.Ran, carry.Waived, carry.Warnings = nil, "", nil, nil
+		carry.Trail, carry.Ran, carry.Waived, carry.Warnings, carry.Rollback = nil, "", nil, nil, shipping.Rollback{}
 		job.Earlier = append(job.Earlier, carry)
 	}
 	return job

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 
 	"okstra/internal/git"
 	"okstra/internal/project"
@@ -33,7 +32,11 @@ func (a attempt) build(ctx context.Context, job assignment) (change, error) {
 	if err != nil || len(a.State().Violations) > 0 {
 		return change{}, err
 	}
-	c, err := a.commit(ctx, tree, workspace, commitMessage(execution, job))
+	style, err := a.commitStyle(ctx, workspace.Base)
+	if err != nil {
+		return change{}, err
+	}
+	c, err := a.commit(ctx, tree, workspace, style.message(execution, job))
 	switch {
 	case err != nil:
 	case c.Breach != "":
@@ -60,7 +63,7 @@ func (a attempt) prepare(ctx context.Context, job assignment) (w shipping.Worksp
 	if earlier := a.earlier(); len(earlier) > 0 {
 		w, err = shipping.WorkspaceStep.Result(earlier[len(earlier)-1])
 	} else if w.Base, err = a.base(ctx, job.Earlier); err == nil {
-		err = checks.TryBase(ctx, a.Lead, a.toCheck(w.Base, ""))
+		err = checks.TryBase(ctx, a.Lead, a.toTry(w.Base))
 	}
 	if err != nil {
 		return w, err
@@ -146,19 +149,4 @@ func (a attempt) commit(ctx context.Context, tree git.Repo, w shipping.Workspace
 		}
 		return a.describe(ctx, w.Base, head)
 	})
-}
-
-func commitMessage(execution schemas.Execution, job assignment) string {
-	switch message := strings.TrimSpace(text.Clean(execution.CommitMessage)); {
-	case messageFault(message) == "":
-		return message
-	case job.Fix != nil:
-		return "fix: address the review of " + text.Line(job.Stage.Title)
-	case job.Stage.Exemption == schemas.ExemptDocOnly:
-		return "docs: " + text.Line(job.Stage.Title)
-	case job.Stage.Exempt():
-		return "chore: " + text.Line(job.Stage.Title)
-	default:
-		return "feat: " + text.Line(job.Stage.Title)
-	}
 }

@@ -109,6 +109,7 @@ func observations(c change, e gate.Evidence) []schemas.Block {
 		{Caption: "Discrepancies with the executor's claims", Items: shipping.Lines(gate.Discrepancies(e.Claims, e.Checks))},
 		{Caption: "Edits outside the plan", Items: c.Outside},
 		{Caption: "New placeholders", Items: c.Placeholders},
+		{Caption: "Functions that are now over 50 lines", Items: c.Long},
 		{Caption: "Commit messages", Items: c.BadMessages},
 	}
 }
@@ -119,7 +120,7 @@ func sections(s run.State, r result, notes schemas.StageNotes) []schemas.Section
 	})
 	stage := schemas.Section{Title: fmt.Sprintf("Stage %d: %s", r.Stage, r.Title), Blocks: []schemas.Block{{Table: commits}}}
 	if r.Verdict == gate.Closed {
-		stage.Blocks = append(stage.Blocks, schemas.Block{Caption: "Warnings", Items: r.Warnings})
+		stage.Blocks = append(stage.Blocks, schemas.Block{Caption: "Warnings", Items: r.Warnings}, schemas.Block{Caption: "Rollback", Text: r.Rollback.String()})
 		if !closingStep.Taken(s) {
 			return []schemas.Section{stage, shipping.TrailSection(r.Trail)}
 		}
@@ -129,14 +130,17 @@ func sections(s run.State, r result, notes schemas.StageNotes) []schemas.Section
 	for _, review := range phases.Answers[schemas.StageReview](s, phases.AnalyseKey) {
 		verdicts = append(verdicts, fmt.Sprintf("%s: %s", review.Worker.ID, review.Value.Verdict))
 	}
+	own := accountOf(s, r.change)
 	stage.Blocks = append(stage.Blocks,
 		schemas.Block{Caption: "Changes", Items: notes.Changes},
 		schemas.Block{Caption: "Verifiers", Items: verdicts},
 		schemas.Block{Caption: "Blocking findings", Items: shipping.Lines(r.Blocking)},
 		schemas.Block{Caption: "Waived", Items: shipping.Lines(r.Waived)},
-		schemas.Block{Caption: "Warnings", Items: slices.Concat(r.judgement.Risks, r.judgement.Warnings)},
+		schemas.Block{Caption: "Warnings", Items: slices.Concat(r.judgement.Risks, r.judgement.Warnings, own.Missing)},
+		schemas.Block{Caption: "The executor's own account", Items: own.Said},
+		schemas.Block{Caption: "Rollback", Text: r.Rollback.String()},
 		schemas.Block{Caption: "Worktree", Code: r.claim.Dir})
 	evidence := checks.Section(r.evidence)
-	evidence.Blocks = append(evidence.Blocks, observations(r.change, r.evidence)...)
+	evidence.Blocks = slices.Concat(evidence.Blocks, []schemas.Block{checks.BeforeEdits(s, r.Base)}, observations(r.change, r.evidence))
 	return []schemas.Section{stage, shipping.TrailSection(r.Trail), evidence}
 }

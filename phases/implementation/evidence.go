@@ -3,12 +3,11 @@ package implementation
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"okstra/internal/diff"
+	"okstra/internal/source"
 	"okstra/internal/surface"
 	"okstra/internal/text"
 	"okstra/phases/internal/checks"
@@ -18,7 +17,10 @@ import (
 	"okstra/schemas"
 )
 
-const mostPlaceholders = 50
+const (
+	mostPlaceholders = 50
+	longestFunction  = 50
+)
 
 // A change is what a stage's branch holds, as the lead reads it.
 type change struct {
@@ -30,26 +32,17 @@ type change struct {
 	Outside      []string `json:"outside,omitempty"`
 	Placeholders []string `json:"placeholders,omitempty"`
 	BadMessages  []string `json:"badMessages,omitempty"`
+	// Long are the functions that have newly grown past [longestFunction].
+	Long     []string `json:"long,omitempty"`
+	HasMerge bool     `json:"hasMerge,omitempty"`
 	// Breach says what the executor did to the branch that leaves nothing to read.
 	Breach string `json:"breach,omitempty"`
 }
 
-func (a attempt) describe(ctx context.Context, base, head string) (change, error) {
-	c := change{Base: base, Head: head}
-	log, err := a.project.Log(ctx, base, head)
-	if err != nil {
+func (a attempt) describe(ctx context.Context, base, head string) (c change, err error) {
+	c = change{Base: base, Head: head}
+	if err := a.readCommits(ctx, &c); err != nil {
 		return c, err
-	}
-	for _, commit := range log {
-		files, err := a.project.DiffNames(ctx, commit.ID+"^", commit.ID)
-		if err != nil {
-			return c, err
-		}
-		subject := a.Redact(commit.Subject)
-		c.Commits = append(c.Commits, shipping.Commit{ID: commit.ID, Subject: subject, Files: files})
-		if fault := styleFault(commit.Subject, commit.Body); fault != "" && !commit.Merge {
-			c.BadMessages = append(c.BadMessages, fmt.Sprintf("%s %q %s", shipping.Short(commit.ID), subject, fault))
-		}
 	}
 	if c.Files, err = a.project.DiffNames(ctx, base, head); err != nil {
 		return c, err
@@ -57,27 +50,53 @@ func (a attempt) describe(ctx context.Context, base, head string) (change, error
 	planned := plannedPaths(schemas.Plan{}, a.stage)
 	c.Outside = slices.DeleteFunc(slices.Clone(c.Files), func(file string) bool { return shipping.Covers(planned, file) })
 	unified, err := a.project.Diff(ctx, base, head)
+	if err != nil {
+		return c, err
+	}
 	c.Placeholders = placeholders(a.Redact(unified))
+	sources, err := checks.Sources(ctx, a.project, base, head)
+	c.Long = longFunctions(sources)
 	return c, err
 }
 
-var (
-	conventional = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-z]+(\([^)\n]+\))?!?: \S`) })
-	placeholder  = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\b(TODO|FIXME|TBD|XXX)\b|(?i:\bnot (yet )?implemented\b)|NotImplementedError|\b(todo|unimplemented)!\(`)
-	})
-)
-
-func messageFault(message string) string {
-	switch {
-	case !conventional().MatchString(message):
-		return "is not in Conventional Commits form"
-	case strings.Contains(message, ".okstra/"):
-		return "names an okstra path"
-	default:
-		return ""
+func (a attempt) readCommits(ctx context.Context, c *change) error {
+	style, err := a.commitStyle(ctx, c.Base)
+	if err != nil {
+		return err
 	}
+	log, err := a.project.Log(ctx, c.Base, c.Head)
+	if err != nil {
+		return err
+	}
+	for _, commit := range log {
+		files, err := a.project.DiffNames(ctx, commit.ID+"^", commit.ID)
+		if err != nil {
+			return err
+		}
+		subject := a.Redact(commit.Subject)
+		c.Commits, c.HasMerge = append(c.Commits, shipping.Commit{ID: commit.ID, Subject: subject, Files: files}), c.HasMerge || commit.Merge
+		if fault := style.fault(commit.Subject, commit.Body); fault != "" && !commit.Merge {
+			c.BadMessages = append(c.BadMessages, fmt.Sprintf("%s %q %s", shipping.Short(commit.ID), subject, fault))
+		}
+	}
+	for _, commit := range testsApart(a.stage, c.Commits) {
+		c.BadMessages = append(c.BadMessages, fmt.Sprintf("%s %q holds a test without the code that makes it pass", shipping.Short(commit.ID), commit.Subject))
+	}
+	return nil
 }
+
+func longFunctions(sources []source.Change) (long []string) {
+	for _, file := range sources {
+		if file.ChangesProduction() {
+			for _, f := range file.Outgrown(longestFunction) {
+				long = append(long, fmt.Sprintf("%s:%d %s has %d lines", file.Path, f.Line, f.Name, f.Length))
+			}
+		}
+	}
+	return long
+}
+
+var placeholder = source.Pattern(`\b(TODO|FIXME|TBD|XXX)\b|(?i:\bnot (yet )?implemented\b)|NotImplementedError|\b(todo|unimplemented)!\(`)
 
 // placeholders lists the lines that a diff adds and that stand in for work. One that was only moved is not new.
 func placeholders(unified string) []string {
@@ -113,6 +132,15 @@ func (a attempt) toCheck(base, head string) checks.Change {
 	return c
 }
 
+// toTry returns what must be seen to run before any edit. The first stage to be built answers for the finished task's commands too.
+func (a attempt) toTry(base string) checks.Change {
+	c := a.toCheck(base, "")
+	if len(shipping.Done(a.history)) == 0 {
+		c.Checks = append(c.Checks, checks.OfTask(a.claim.Plan)...)
+	}
+	return c
+}
+
 // gatherEvidence runs the lead's own checks, and returns all that a verifier needs to see.
 func (a attempt) gatherEvidence(ctx context.Context, c change) ([]prompts.Attachment, error) {
 	if err := a.Enter("check"); err != nil {
@@ -126,6 +154,8 @@ func (a attempt) gatherEvidence(ctx context.Context, c change) ([]prompts.Attach
 	material, err := checks.Material(ctx, a.Lead, checked)
 	execution := executionOf(a.State())
 	e.Claims = execution.Checks
-	notes := checks.Listed(observations(c, e)...) + "The executor's own account, which is only a claim:\n" + execution.Summary
+	own := accountOf(a.State(), c)
+	notes := checks.Listed(append(observations(c, e), schemas.Block{Caption: "What the executor left out", Items: own.Missing})...) +
+		"The executor's own account, which is only a claim:\n" + strings.Join(append([]string{execution.Summary}, own.Said...), "\n- ")
 	return append(material, prompts.Attachment{Title: "What else okstra saw", Text: notes}), err
 }

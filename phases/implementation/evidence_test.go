@@ -44,12 +44,13 @@ func FuzzPlaceholders(f *testing.F) {
 func TestTheLeadCommitsInConventionalForm(t *testing.T) {
 	job := assignment{Stage: schemas.Stage{Title: "guard the cart"}}
 	for given, want := range map[string]string{
-		"fix(cart)!: refuse it\n\nWhy.":  "fix(cart)!: refuse it\n\nWhy.",
-		"Fixed it":                       "feat: guard the cart",
-		"fix: see .okstra/tasks/shop/id": "feat: guard the cart",
-		"":                               "feat: guard the cart",
+		"fix(cart)!: refuse it\n\nWhy.":        "fix(cart)!: refuse it\n\nWhy.",
+		"fix: it\n\nCo-Authored-By: Claude <>": "fix: it",
+		"Fixed it":                             "feat: guard the cart",
+		"fix: see .okstra/tasks/shop/id":       "feat: guard the cart",
+		"":                                     "feat: guard the cart",
 	} {
-		if got := commitMessage(schemas.Execution{CommitMessage: given}, job); got != want {
+		if got := conventionalStyle.message(schemas.Execution{CommitMessage: given}, job); got != want {
 			t.Errorf("%q gave %q, want %q", given, got, want)
 		}
 	}

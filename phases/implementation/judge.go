@@ -21,6 +21,8 @@ type result struct {
 	change    change
 	evidence  gate.Evidence
 	judgement gate.Judgement
+	// flag is the one that the executor says the change is behind.
+	flag string
 	// recheck is set for a run that took its review from an earlier one.
 	recheck *shipping.Recheck
 }
@@ -35,6 +37,7 @@ func judge(s run.State) (r result, err error) {
 		err = r.readClosing(s)
 	} else {
 		err = r.weigh(s)
+		r.Rollback = rollbackOf(stage, r.change, r.flag, r.evidence.Checks)
 	}
 	if stage.Exempt() {
 		r.Warnings = append(r.Warnings, fmt.Sprintf("it has no failing test, being exempt as %s", stage.Exemption))
@@ -59,10 +62,10 @@ func (r *result) weigh(s run.State) (err error) {
 		return err
 	}
 	execution := executionOf(s)
-	r.evidence.Claims, r.NewNames, r.Branch = execution.Checks, execution.NewNames, r.claim.Branch
+	r.evidence.Claims, r.NewNames, r.flag, r.Branch = execution.Checks, execution.NewNames, execution.Flag, r.claim.Branch
 	switch {
 	case r.recheck != nil:
-		r.evidence.Review, r.NewNames = r.recheck.ReviewIn(s), r.recheck.NewNames
+		r.evidence.Review, r.NewNames, r.flag = r.recheck.ReviewIn(s), r.recheck.NewNames, r.recheck.Flag
 	case unreviewed(s):
 	case shipping.IsWorkflow1(s):
 		r.evidence.Review, r.evidence.Asked.Files = gate.ReviewOf(s), r.change.Files

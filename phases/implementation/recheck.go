@@ -40,7 +40,7 @@ func (a attempt) recheck(ctx context.Context) error {
 		return err
 	}
 	kept, err := phases.Do(a.Lead, shipping.RecheckStep, func() (shipping.Recheck, error) {
-		return shipping.Recheck{Of: earlier.Ref, Review: *was.evidence.Review, NewNames: was.NewNames}, nil
+		return shipping.Recheck{Of: earlier.Ref, Review: *was.evidence.Review, NewNames: was.NewNames, Flag: was.flag}, nil
 	})
 	if err != nil {
 		return err

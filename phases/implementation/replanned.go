@@ -66,7 +66,7 @@ func asksTheSame(a, b schemas.Plan, number int) bool {
 	asks := func(plan schemas.Plan) string {
 		stage, _ := shipping.Find(plan, number)
 		job := assignmentFor(plan, stage)
-		job.Stage.Validation, job.Stage.Conformance, job.Stage.Steps = nil, schemas.Conformance{}, slices.Clone(stage.Steps)
+		job.Stage.Pre, job.Stage.Validation, job.Stage.Conformance, job.Stage.Steps = nil, nil, schemas.Conformance{}, slices.Clone(stage.Steps)
 		job.Stage.Pre = nil
 		for i := range job.Stage.Steps {
 			job.Stage.Steps[i].Command = ""

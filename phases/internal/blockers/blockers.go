@@ -17,6 +17,7 @@ import (
 type Blocker struct {
 	ID       string             `json:"id"`
 	Title    string             `json:"title"`
+	Severity schemas.Severity   `json:"severity,omitempty"`
 	Detail   string             `json:"detail,omitempty"`
 	Evidence []schemas.Citation `json:"evidence,omitempty"`
 }
@@ -32,7 +33,7 @@ func Weigh(s run.State) (holding []Blocker, undecided []schemas.Finding) {
 		case !settled:
 			undecided = append(undecided, f)
 		case holds:
-			blocker := Blocker{ID: f.ID, Title: f.Title, Detail: f.Detail}
+			blocker := Blocker{ID: f.ID, Title: f.Title, Severity: f.Severity, Detail: f.Detail}
 			for _, e := range f.Evidence {
 				if !e.Invented() {
 					blocker.Evidence = append(blocker.Evidence, e.Citation)

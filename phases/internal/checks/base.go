@@ -17,7 +17,8 @@ import (
 	"okstra/schemas"
 )
 
-// TryBase runs the commands of a change on its base, before anyone is paid to make it. One that cannot run blocks the run.
+// TryBase runs the commands of a change on its base, before anyone is paid to make it. One that cannot run
+// blocks the run, as does one of [Change.Pre] that does not pass.
 func TryBase(ctx context.Context, l *phases.Lead, c Change) error {
 	r := newRunner(ctx, l, c)
 	ran, err := phases.Do(l, baseStep.For(c.Base), func() (gate.Checks, error) {
@@ -25,7 +26,7 @@ func TryBase(ctx context.Context, l *phases.Lead, c Change) error {
 		if r.keepsBase(ctx) {
 			within = r.withinKept
 		}
-		return r.runOnBase(ctx, within, c.AtHead(l.Config).Where(func(c gate.Check) bool { return !c.Advisory }))
+		return r.runOnBase(ctx, within, slices.Concat(c.Pre, c.AtHead(l.Config)).Distinct().Where(func(c gate.Check) bool { return !c.Advisory }))
 	})
 	if err != nil {
 		return err
@@ -33,6 +34,10 @@ func TryBase(ctx context.Context, l *phases.Lead, c Change) error {
 	if i := slices.IndexFunc(ran, r.cannotRun); i >= 0 {
 		return run.Refuse(schemas.Blocked, "Nothing was built, since `%s` cannot run in a fresh checkout (%s).\n%s",
 			ran[i].Command, ran[i].Reason, text.Tail(strings.TrimSpace(ran[i].Output), 600))
+	}
+	if i := slices.IndexFunc(ran, func(c gate.Check) bool { return c.Kind == gate.Pre && c.Result != gate.Passed }); i >= 0 {
+		return run.Refuse(schemas.Blocked, "Nothing was built, since `%s` must pass before any edit, and does not (%s).\n%s\nMend the cause and run again, or change the command: okstra approve %s --edit",
+			ran[i].Command, ran[i].Reason, text.Tail(strings.TrimSpace(ran[i].Output), 600), l.State().Task)
 	}
 	for _, check := range ran.With(gate.Failed).Where(r.isQA) {
 		if err := l.Notice("The qa command `%s` already fails on the base.", check.Command); err != nil {

@@ -27,7 +27,7 @@ func AtCommit(ctx context.Context, l *phases.Lead, c Change) (ran gate.Checks, e
 		}
 		err = nil
 	}
-	for _, check := range c.Asked(l.Config) {
+	for _, check := range c.asked(l.Config) {
 		if why := refusal(check.Command); why != "" {
 			unrun(check, "it was not run, since it rewrites files: "+why)
 		}

@@ -64,7 +64,7 @@ func (r runner) commands(ctx context.Context) gate.Demand {
 		red.Command = r.Redact(red.Command)
 		d.Checks = append(d.Checks, red)
 	}
-	for _, c := range r.Asked(r.Config) {
+	for _, c := range r.asked(r.Config) {
 		skip := skipped(c)
 		if c.Command = r.Redact(c.Command); skip {
 			d.Skipped = append(d.Skipped, c.Command)
@@ -97,8 +97,8 @@ func (r runner) mutation(sources []source.Change) gate.Mutation {
 	}
 }
 
-// readSources returns the files between two commits that may be code or tests.
-func readSources(ctx context.Context, repo git.Repo, base, head string) ([]source.Change, error) {
+// Sources returns the files between two commits that may be code or tests.
+func Sources(ctx context.Context, repo git.Repo, base, head string) ([]source.Change, error) {
 	names, err := repo.DiffNames(ctx, base, head)
 	if err != nil {
 		return nil, err

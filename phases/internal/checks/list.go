@@ -1,6 +1,8 @@
 package checks
 
 import (
+	"strings"
+
 	"okstra/internal/config"
 	"okstra/internal/surface"
 	"okstra/phases/internal/gate"
@@ -40,7 +42,13 @@ func TestsOf(stage schemas.Stage) []Test {
 
 // ForStage returns what a stage is held to, as a change that still lacks its commits.
 func ForStage(stage schemas.Stage) Change {
-	return Change{Tests: TestsOf(stage), Checks: OfStage(stage), Exempt: stage.Conformance.Command == ""}
+	c := Change{Tests: TestsOf(stage), Checks: OfStage(stage), Exempt: stage.Conformance.Command == ""}
+	for _, command := range stage.Pre {
+		if strings.TrimSpace(command) != "" {
+			c.Pre = append(c.Pre, gate.Check{Kind: gate.Pre, Command: command, Stage: stage.Number})
+		}
+	}
+	return c
 }
 
 // QA returns the config's checks.

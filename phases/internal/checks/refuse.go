@@ -1,7 +1,6 @@
 package checks
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -43,15 +42,13 @@ func Rewrites(command string) string {
 }
 
 // refusal returns the flag or the setting for which command is no check, or "".
-func refusal(command string) string { return cmp.Or(Rewrites(command), updatesSnapshots(command)) }
-
-func updatesSnapshots(command string) string {
+func refusal(command string) string {
 	for _, value := range shell.Values(command, "INSTA_UPDATE") {
 		if value != "no" {
 			return "INSTA_UPDATE=" + value
 		}
 	}
-	return ""
+	return Rewrites(command)
 }
 
 // caution warns of a command that may check other versions than those which are locked, or returns "".
@@ -71,11 +68,11 @@ func caution(command string) string {
 func Cautions(plan schemas.Plan) (warnings []string) {
 	all := OfTask(plan)
 	for _, stage := range plan.Stages {
-		all = append(all, ForStage(stage).Asked(config.Config{})...)
+		all = append(all, ForStage(stage).Commands(config.Config{})...)
 	}
 	for _, c := range all.Distinct() {
-		if setting := updatesSnapshots(c.Command); setting != "" {
-			warnings = append(warnings, fmt.Sprintf("The check `%s` rewrites snapshots (%s), so okstra will refuse to run it. Set that to no with `okstra approve --edit`.", c.Command, setting))
+		if why := refusal(c.Command); why != "" {
+			warnings = append(warnings, fmt.Sprintf("The check `%s` rewrites files (%s), so okstra will refuse to run it. Change it with `okstra approve --edit`.", c.Command, why))
 		}
 		if words := caution(c.Command); words != "" {
 			warnings = append(warnings, fmt.Sprintf("The check %s.", words))

@@ -46,6 +46,8 @@ type Change struct {
 	Base, Head string
 	// Tests must fail on the base and pass at the head.
 	Tests []Test
+	// Pre must pass on the base, before any edit.
+	Pre gate.Checks
 	// Checks must pass at the head, as must the config's qa.
 	Checks gate.Checks
 	Intent Intent
@@ -72,13 +74,16 @@ func (t Test) as(kind gate.Kind) gate.Check {
 
 // AtHead lists what must pass at the head of the change, each command once. A qa command that is refused is left out.
 func (c Change) AtHead(cfg config.Config) gate.Checks {
-	return c.Asked(cfg).Where(func(check gate.Check) bool { return !skipped(check) })
+	return c.asked(cfg).Where(func(check gate.Check) bool { return !skipped(check) })
 }
 
 func skipped(c gate.Check) bool { return c.Kind == gate.QA && refusal(c.Command) != "" }
 
-// Asked is [Change.AtHead] with nothing left out.
-func (c Change) Asked(cfg config.Config) gate.Checks {
+// Commands lists all that the change names, for [Vet].
+func (c Change) Commands(cfg config.Config) gate.Checks { return slices.Concat(c.Pre, c.asked(cfg)) }
+
+// asked is [Change.AtHead] with nothing left out.
+func (c Change) asked(cfg config.Config) gate.Checks {
 	var green gate.Checks
 	for _, test := range c.Tests {
 		green = append(green, test.as(gate.Green))
@@ -160,7 +165,7 @@ type runner struct {
 
 func newRunner(ctx context.Context, l *phases.Lead, c Change) runner {
 	repo := worktree.Project(l.Store)
-	return runner{l, c, repo, sync.OnceValues(func() ([]source.Change, error) { return readSources(ctx, repo, c.Base, c.Head) })}
+	return runner{l, c, repo, sync.OnceValues(func() ([]source.Change, error) { return Sources(ctx, repo, c.Base, c.Head) })}
 }
 
 func (r runner) runAll(ctx context.Context, head *tree) (all gate.Checks, err error) {

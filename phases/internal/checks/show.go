@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/run"
 	"okstra/phases/internal/gate"
 	"okstra/phases/internal/shipping"
 	"okstra/prompts"
@@ -46,6 +47,13 @@ func Table(checks gate.Checks) *schemas.Table {
 		}
 		return []string{purpose, c.Command, c.Happened(), c.Reason}
 	})
+}
+
+// BeforeEdits lays out what [TryBase] ran on base. There, a command of the finished work need only be able to run.
+func BeforeEdits(s run.State, base string) schemas.Block {
+	ran, _ := baseStep.For(base).Result(s) // a fix run and a recheck have none
+	return schemas.Block{Caption: "Run before any edit", Table: schemas.NewTable([]string{"Check", "Command", "Result"}, ran,
+		func(c gate.Check) []string { return []string{c.Purpose(), c.Command, c.Reason} })}
 }
 
 // Section lays out what the lead ran, with the output of the checks that did not pass.

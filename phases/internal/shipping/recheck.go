@@ -23,6 +23,7 @@ type Recheck struct {
 	Review   gate.Review             `json:"review"`
 	Summary  string                  `json:"summary,omitempty"`
 	NewNames []string                `json:"newNames,omitempty"`
+	Flag     string                  `json:"flag,omitempty"`
 	Notes    schemas.AcceptanceNotes `json:"notes,omitzero"`
 }
 

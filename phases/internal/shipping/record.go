@@ -50,6 +50,7 @@ type Record struct {
 	// Waived are the hits and findings that the operator waived, and Warnings what else does not block.
 	Waived   []gate.Waived `json:"waived,omitempty"`
 	Warnings []string      `json:"warnings,omitempty"`
+	Rollback Rollback      `json:"rollback,omitzero"`
 }
 
 // Records is the product of implementation.
