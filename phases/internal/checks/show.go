@@ -51,7 +51,10 @@ func Table(checks gate.Checks) *schemas.Table {
 
 // BeforeEdits lays out what [TryBase] ran on base. There, a command of the finished work need only be able to run.
 func BeforeEdits(s run.State, base string) schemas.Block {
-	ran, _ := baseStep.For(base).Result(s) // a fix run and a recheck have none
+	ran, err := baseStep.For(base).Result(s)
+	if err != nil { // a fix run and a recheck have none, and no verdict rests on it
+		return schemas.Block{}
+	}
 	return schemas.Block{Caption: "Run before any edit", Table: schemas.NewTable([]string{"Check", "Command", "Result"}, ran,
 		func(c gate.Check) []string { return []string{c.Purpose(), c.Command, c.Reason} })}
 }
