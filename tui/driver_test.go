@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -176,6 +177,8 @@ type fakeHost struct {
 	started run.Ref
 	hosted  []run.Ref
 	losses  []string
+	// about, if set, describes every task type.
+	about   string
 	chained chan run.Ref
 	// starts, if set, holds Start back until it is closed.
 	starts chan struct{}
@@ -234,11 +237,11 @@ func (h *fakeHost) Profiles() []run.Profile {
 	}
 	return []run.Profile{
 		{
-			Name: "error-analysis", About: "Find the cause of a bug.", Entry: true, Roles: roles,
+			Name: "error-analysis", About: cmp.Or(h.about, "Find the cause of a bug."), Entry: true, Roles: roles,
 			Options: []run.Option{{Name: "repro", Usage: "run `CMD` to reproduce it"}},
 		},
 		{Name: "implementation", About: "Build a stage."},
-		{Name: "project-analysis", About: "Map the project.", Entry: true, Roles: roles},
+		{Name: "project-analysis", About: cmp.Or(h.about, "Map the project."), Entry: true, Roles: roles},
 	}
 }
 

@@ -59,6 +59,9 @@ func (p *fixture) say(words string) string {
 
 func (p *fixture) drive(o Options) *driver {
 	o.Language = string(p.language)
+	if p.noEnglish {
+		p.host.about = p.say("a task type")
+	}
 	return drive(p.t, o)
 }
 

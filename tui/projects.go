@@ -84,7 +84,7 @@ func (c *console) followHost(root string) {
 				}
 				c.post(update(func() { c.chain(view.Ref{Project: root, Ref: ref}) }))
 			case err := <-stopped:
-				c.post(update(func() { c.flash = text.Line(err.Error()) }))
+				c.post(update(func() { c.flash = text.Line(c.env.Stored(err.Error())) }))
 			case <-c.following.Done():
 				return nil
 			}

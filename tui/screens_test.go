@@ -97,7 +97,7 @@ var scenes = map[string]func(*fixture) *driver{
 		q.Form, q.Scope, q.Prefill = schemas.FormText, schemas.ScopeRun, p.say("fix: refuse an empty cart\n\n빈 장바구니를 막습니다.")
 	})),
 	"direction": pressing(asking(func(p *fixture, q *schemas.Clarification) {
-		q.Form, q.Compare = schemas.FormOne, &schemas.Table{Head: []string{"", "1", "2", "3"}, Rows: [][]string{{"Risk", p.say("low"), "none", "high"}}}
+		q.Form, q.Compare = schemas.FormOne, &schemas.Table{Head: []string{"", "1", "2", "3"}, Rows: [][]string{{p.say("Risk"), p.say("low"), p.say("none"), p.say("high")}}}
 	})),
 	"teardown": pressing(func(p *fixture) *lead {
 		return voted(p).conclude(nil).record(run.TeardownAsked{Workers: []string{"codex", p.say("claude"), "codex"}})
@@ -170,7 +170,7 @@ var scenes = map[string]func(*fixture) *driver{
 	"waive":  pressing(concluded, "v", "w"),
 	"rename": pressing(severalTasks, "r"),
 	"delete": func(p *fixture) *driver {
-		p.host.losses = []string{"the brief and 1 run", p.say("the branch okstra/shop/login-500/stage-1, with 2 commits neither merged nor pushed")}
+		p.host.losses = []string{"the brief and 1 run, with all reports and logs, in .okstra/tasks/shop/login-500", p.say("the branch okstra/shop/login-500/stage-1, with 2 commits neither merged nor pushed")}
 		d := pressing(severalTasks, "x")(p)
 		d.meet(d.env.T("This is removed for good:"))
 		return d

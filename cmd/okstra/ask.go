@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"okstra/internal/ask"
+	"okstra/internal/lang"
 )
 
 func newAskCommand(a *app) *cobra.Command {
@@ -88,7 +89,7 @@ func (a *app) listReplies(args []string, asJSON bool) error {
 func (a *app) printReplies(replies ...ask.Reply) error {
 	texts := make([]string, len(replies))
 	for i, reply := range replies {
-		texts[i] = strings.Join(reply.Lines(nil, a.width()), "\n") + "\n"
+		texts[i] = strings.Join(reply.Lines(lang.English, nil, a.width()), "\n") + "\n"
 	}
 	_, err := fmt.Fprint(a.stdout, strings.Join(texts, "\n"))
 	return err

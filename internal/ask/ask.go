@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"okstra/internal/lang"
 	"okstra/internal/report"
 	"okstra/internal/report/page"
 	"okstra/internal/run"
@@ -58,23 +59,24 @@ func Replies(st *store.Store, task string) []Reply {
 }
 
 // Lines returns the question and its reply as painted lines, none wider than width.
-func (r Reply) Lines(palette page.Palette, width int) []string {
+func (r Reply) Lines(l lang.Language, palette page.Palette, width int) []string {
 	about := fmt.Sprintf("%s #%d", r.About.Type, r.About.Seq)
 	if r.Finding != "" {
-		about = r.Finding + " of " + about
+		about = l.T("%s of %s", r.Finding, about)
 	}
-	p := page.New(palette, width)
+	reader := report.For(run.State{}, l)
+	p := reader.Page(palette, width)
 	p.Prose(page.Strong, r.Text)
-	p.Prose(page.Dim, "On "+about+". "+r.Worker+" replied, and nobody voted on it.")
+	p.Prose(page.Dim, l.T("On %s. %s replied, and nobody voted on it.", about, r.Worker))
 	p.Gap()
 	blocks := []schemas.Block{{Text: r.Summary}}
 	for _, e := range r.Evidence {
-		blocks = append(blocks, report.Citation(e))
+		blocks = append(blocks, reader.Blocks(report.Citation(e))...)
 	}
 	p.Blocks(blocks)
 	for _, notice := range r.Notices {
 		p.Gap()
-		p.Point(page.Alert, page.Warn, notice)
+		p.Point(page.Alert, page.Warn, reader.Words(notice))
 	}
 	return p.Lines()
 }

@@ -47,6 +47,19 @@ func TestNoTextOfTheConsoleIsUnused(t *testing.T) {
 	}
 }
 
+// A refusal is known by its English, so one that is reworded would lose its Korean unnoticed.
+func TestEveryRefusalOfTheCatalogueIsStillWordedSo(t *testing.T) {
+	literals := projectSource(t).literals.String()
+	filled := regexp.MustCompile(`%d (runs?|commits?)|%[a-z]|already done`)
+	for _, e := range catalogue(t) {
+		for _, words := range filled.Split(e.English, -1) {
+			if e.File == "refusals.yaml" && !strings.Contains(literals, words) {
+				t.Errorf("no code says %q; reword or delete line %d of internal/lang/ko/%s", words, e.Line, e.File)
+			}
+		}
+	}
+}
+
 func TestATextHasOneKorean(t *testing.T) {
 	first := map[string]Entry{}
 	for _, e := range catalogue(t) {

@@ -25,7 +25,9 @@ type source struct {
 	constants map[string][]string
 	// takers has the fields of each struct and the parameters of each function that has a Key, under its top folder and name.
 	takers map[string][]slot
-	places *token.FileSet
+	// literals has every string literal of the code, a line each.
+	literals strings.Builder
+	places   *token.FileSet
 }
 
 type slot struct {
@@ -139,6 +141,8 @@ func (s *source) readDeclarations(top string, file *ast.File) {
 func (s *source) readUses(top string, file *ast.File) {
 	ast.Inspect(file, func(node ast.Node) bool {
 		switch n := node.(type) {
+		case *ast.BasicLit:
+			s.literals.WriteString(literal(n) + "\n")
 		case *ast.CallExpr:
 			s.readCall(top, n)
 		case *ast.CompositeLit:

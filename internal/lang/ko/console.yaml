@@ -357,6 +357,8 @@
 "A worker is reading the report and the code…": "워커가 보고서와 코드를 읽는 중…"
 "Why …? One read-only worker replies; no verdict changes.": "왜 …인가요? 읽기 전용 워커 한 명이 답하며, 판정은 바뀌지 않습니다."
 "Follow-ups": "후속 작업"
+"%s of %s": "%[2]s의 %[1]s"
+"On %s. %s replied, and nobody voted on it.": "대상: %s. %s 워커가 답했으며, 투표는 거치지 않았습니다."
 "is a task": "등록됨"
 "%d files": "파일 %d개"
 "The diff is empty.": "변경 내용이 없습니다."

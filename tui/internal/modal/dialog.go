@@ -54,7 +54,7 @@ func Notice(env *view.Env, title lang.Key, text func(width int) []string, label 
 
 // Error shows err whole.
 func Error(env *view.Env, err error) view.View {
-	d := &dialog{env: env, title: look.Failed + " " + env.T("Not done"), text: func(width int) []string { return view.Prose(err.Error(), width) }}
+	d := &dialog{env: env, title: look.Failed + " " + env.T("Not done"), text: func(width int) []string { return view.Prose(env.Stored(err.Error()), width) }}
 	d.buttons = []view.Action{view.On(keys.Open, view.Close{Modal: d}).Hidden(), view.Closing(d, "close")}
 	return d
 }

@@ -44,7 +44,7 @@ func Delete(env *view.Env, task view.TaskID) view.Decision {
 		d := &dialog{env: env, title: env.T("Delete %s?", text.Line(task.String())), unread: true, text: func(width int) []string {
 			return view.Paragraphs(
 				look.Wrap(env.T("This is removed for good:"), width),
-				view.Bullets(" "+env.Theme.Bad.Render(look.Failed), losses, width),
+				view.Bullets(" "+env.Theme.Bad.Render(look.Failed), view.Worded(losses, env.Stored), width),
 				look.Wrap(env.Theme.Dim.Render(env.T("Nothing changes on a remote. To only hide the task, archive it with %s.", keys.Archive)), width))
 		}}
 		d.buttons = []view.Action{view.On(keys.Yes, view.Delete{Task: task}).As("delete"), view.Closing(d, "keep it")}

@@ -67,7 +67,7 @@ func (m *mend) Draw(width, height int) view.Page {
 	}
 	about := t.T("A new task mends them, from your last commit. Nothing is pushed unasked.")
 	if body, _ := run.Body[struct{ BeforeFix string }](m.run.State); body.BeforeFix != "" {
-		about += " " + t.T("First %s.", body.BeforeFix)
+		about += " " + t.T("First %s.", m.env.Reader(m.run).Words(body.BeforeFix))
 	}
 	return view.Page{Title: t.T("Hand to fix"), Rows: view.Paragraphs(rows, view.Prose(about, width))}
 }

@@ -26,7 +26,7 @@ func (m *picked) Actions() []view.Action {
 
 func (m *picked) Draw(width, height int) view.Page {
 	t := m.env.Theme
-	parts := m.parts.Get(view.DrawKey{Width: width, Dark: t.Dark}, func() []reading.Tab { return reading.Picked(t, m.question.question, width) })
+	parts := m.parts.Get(view.DrawKey{Width: width, Dark: t.Dark}, func() []reading.Tab { return reading.Picked(t, m.env.Reader(m.run), m.question.question, width) })
 	m.tabs = len(parts)
 	var titles []string
 	for _, part := range parts {

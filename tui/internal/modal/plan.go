@@ -77,7 +77,7 @@ func (m *planReader) replan() view.Decision {
 func (m *planReader) turnTo(tab int) { m.at, m.window = tab, layout.Pager{} }
 
 func (m *planReader) Draw(width, height int) view.Page {
-	parts := m.parts.Get(view.DrawKey{Width: width, Dark: m.env.Theme.Dark}, func() []reading.Tab { return reading.Plan(m.env.Theme, m.plan, width) })
+	parts := m.parts.Get(view.DrawKey{Width: width, Dark: m.env.Theme.Dark}, func() []reading.Tab { return reading.Plan(m.env.Theme, m.env.Reader(m.run), m.plan, width) })
 	m.count = len(parts)
 	titles, longest := make([]string, len(parts)), 0
 	for i, part := range parts {
@@ -96,6 +96,7 @@ func (m *planReader) approve() view.Decision {
 	if refusal := m.run.State.CheckApproval(m.plan.Digest); refusal != nil {
 		return m.refuse(refusal)
 	}
+	words := m.env.Reader(m.run).Words
 	d := &dialog{env: m.env, title: m.env.T("Approve this plan?"), moot: m.Settled, unread: true, text: func(width int) []string {
 		commands := look.Wrap(m.env.T("It has okstra run no commands."), width)
 		if script := report.Plan(m.plan).Commands.Code; script != "" {
@@ -103,9 +104,9 @@ func (m *planReader) approve() view.Decision {
 		}
 		var edit []string
 		if m.plan.Edit != nil {
-			edit = append(look.Wrap(m.env.T("Your edit:"), width), view.Bullets(" ", m.plan.Edit.Changes, width)...)
+			edit = append(look.Wrap(m.env.T("Your edit:"), width), view.Bullets(" ", view.Worded(m.plan.Edit.Changes, words), width)...)
 		}
-		return view.Paragraphs(view.Bullets(m.env.Theme.Warn.Render(look.Alert), m.plan.Warnings, width), edit, commands)
+		return view.Paragraphs(view.Bullets(m.env.Theme.Warn.Render(look.Alert), view.Worded(m.plan.Warnings, words), width), edit, commands)
 	}}
 	confirm := view.Send{
 		Run: m.run.Ref, Command: run.Command{Verb: run.Approve, Digest: m.plan.Digest},
@@ -124,7 +125,7 @@ func (m *planReader) refuse(refusal error) view.Decision {
 	need := run.NeedFor(m.run.State.Clarifications[i])
 	d := &dialog{
 		env: m.env, title: m.env.T("The plan cannot be approved yet"),
-		text: func(width int) []string { return view.Prose(refusal.Error(), width) },
+		text: func(width int) []string { return view.Prose(m.env.Reader(m.run).Words(refusal.Error()), width) },
 		moot: func() bool { return !m.run.Needs(need.Kind, need.Question) },
 	}
 	answer := view.All{view.Close{Modal: d}, view.Attend{Need: need}}

@@ -33,7 +33,9 @@ type question struct {
 	env      *view.Env
 	run      *view.Run
 	question schemas.Clarification
-	area     *field.Area
+	// labels are the options as they are drawn. An answer names the question's own.
+	labels []string
+	area   *field.Area
 	// at is the selected option, or the field when it is past the last.
 	at     int
 	ticked []bool
@@ -43,7 +45,7 @@ type question struct {
 }
 
 func newQuestion(env *view.Env, r *view.Run, q schemas.Clarification) *question {
-	m := &question{env: env, run: r, question: q, ticked: make([]bool, len(q.Options))}
+	m := &question{env: env, run: r, question: q, labels: env.Reader(r).Question(q).Options, ticked: make([]bool, len(q.Options))}
 	m.area = env.Drafts.Of(m.draftKey(), q.Prefill)
 	if i := slices.Index(q.Options, q.Recommended); i >= 0 {
 		m.at, m.ticked[i] = i, true

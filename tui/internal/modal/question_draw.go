@@ -17,7 +17,7 @@ import (
 // The question scrolls above, and the ways to answer stay in view below it.
 func (m *question) Draw(width, height int) view.Page {
 	q := m.question
-	lines := m.lines.Get(view.DrawKey{Width: width, Dark: m.env.Theme.Dark}, func() []string { return reading.Question(m.env.Theme, q, width) })
+	lines := m.lines.Get(view.DrawKey{Width: width, Dark: m.env.Theme.Dark}, func() []string { return reading.Question(m.env.Theme, m.env.Reader(m.run), q, width) })
 	// The answer gets two thirds of a small modal, and whatever a short question leaves.
 	room := max(height-len(lines)-1, height*2/3, 1)
 	// What is said of a prepared text comes before the text, until the operator goes into it.
@@ -146,7 +146,7 @@ func (m *question) option(i int, selected bool, width int) []string {
 	if q.Form == schemas.FormMany {
 		label += m.env.Theme.Checkbox(m.ticked[i]) + " "
 	}
-	words, mark := m.env.Theme.Picked(text.Line(q.Options[i]), selected), ""
+	words, mark := m.env.Theme.Picked(text.Line(m.labels[i]), selected), ""
 	if q.Options[i] == q.Recommended {
 		mark = " " + m.env.Theme.Good.Render(m.env.T("(recommended)"))
 	}

@@ -7,13 +7,14 @@ import (
 
 	"okstra/internal/lang"
 	"okstra/internal/progress"
+	"okstra/internal/report"
 	"okstra/internal/run"
 	"okstra/schemas"
 )
 
 // Sentence says what a PROGRESS line does, in the operator's words. It is empty for
 // one that is only bookkeeping, and a line that it does not know stays as it is.
-func Sentence(l lang.Language, checkpoint string, s run.State) string {
+func Sentence(l lang.Language, rd report.Reader, checkpoint string, s run.State) string {
 	name, rest, _ := strings.Cut(checkpoint, " ")
 	value := func(key string) string { return progress.Value(rest, key) }
 	number := func(key string) int {
@@ -42,7 +43,7 @@ func Sentence(l lang.Language, checkpoint string, s run.State) string {
 		return l.T("Round %s of votes on the plan: %s to check.", value("round"), l.N(number("items"), "%d item", "%d items"))
 	case "user-confirm":
 		id, statement, _ := strings.Cut(rest, " ")
-		return l.T("You are asked (%s): %s", id, statement)
+		return l.T("You are asked (%s): %s", id, rd.Words(statement))
 	case "phase-7-persist":
 		return l.T("Saving the report.")
 	case "phase-7-teardown":

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"okstra/internal/lang"
+	"okstra/internal/report"
 	"okstra/internal/run"
 	"okstra/schemas"
 )
@@ -22,7 +23,7 @@ func TestSentence(t *testing.T) {
 		"complete final-report=.okstra/my report.md":   "Done. The report is in .okstra/my report.md",
 		"phase-9-unheard-of something=else":            "phase-9-unheard-of something=else",
 	} {
-		if got := Sentence(lang.English, checkpoint, s); got != want {
+		if got := Sentence(lang.English, report.Reader{}, checkpoint, s); got != want {
 			t.Errorf("%q reads %q, want %q", checkpoint, got, want)
 		}
 	}

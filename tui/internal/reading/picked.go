@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"okstra/internal/matrix"
+	"okstra/internal/report"
 	"okstra/internal/report/page"
 	"okstra/internal/run"
 	"okstra/internal/source"
@@ -77,7 +78,7 @@ func markOf(t look.Theme, cell string) look.Glyph {
 }
 
 // Picked returns the tabs of the question on a picked candidate. The first has all of it, for a screen with room.
-func Picked(t look.Theme, c schemas.Clarification, width int) []Tab {
+func Picked(t look.Theme, rd report.Reader, c schemas.Clarification, width int) []Tab {
 	prose := func(tone page.Tone, words string) []string {
 		p := page.New(palette(t), width)
 		for line := range strings.Lines(strings.TrimSpace(words)) {
@@ -96,11 +97,11 @@ func Picked(t look.Theme, c schemas.Clarification, width int) []Tab {
 	for _, file := range files {
 		changes = slices.Concat(changes, []string{t.Rule(t.Strong.Render(file.Path), width)}, file.Lines)
 	}
-	all := prose(page.Strong, c.Statement)
+	all := prose(page.Strong, rd.Words(c.Statement))
 	if c.Compare != nil {
 		all = slices.Concat(all, []string{""}, grid(t, c.Compare, width))
 	}
-	all = slices.Concat(all, []string{""}, prose(page.Plain, c.Checked), []string{""}, changes)
+	all = slices.Concat(all, []string{""}, prose(page.Plain, rd.Words(c.Checked)), []string{""}, changes)
 	tabs := []Tab{{t.T("Overview"), all}, {t.T("Diff"), changes}}
 	if words := prose(page.Plain, c.Prefill); len(words) > 0 {
 		tabs[0].Lines = slices.Concat(all, []string{"", t.Rule(t.Strong.Render(t.T("The pull request")), width)}, words)

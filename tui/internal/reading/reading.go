@@ -14,33 +14,36 @@ import (
 )
 
 // Report returns a whole report.
-func Report(t look.Theme, r schemas.Report, width int) []string {
-	return report.Lines(r, palette(t), width)
+func Report(t look.Theme, rd report.Reader, r schemas.Report, width int) []string {
+	return rd.Lines(r, palette(t), width)
 }
 
 // Finding returns one finding with the code that it cites and the reason for each vote.
-func Finding(t look.Theme, f schemas.Finding, width int) []string {
-	p := page.New(palette(t), width)
-	p.Subsection(report.Finding(f))
+func Finding(t look.Theme, rd report.Reader, f schemas.Finding, width int) []string {
+	p := rd.Page(palette(t), width)
+	p.Subsection(rd.Finding(f))
 	return p.Lines()
 }
 
 // FindingText is [Finding] for the clipboard: plain, and with its lines whole.
-func FindingText(f schemas.Finding) string {
+func FindingText(rd report.Reader, f schemas.Finding) string {
 	const unwrapped = 1 << 16
-	p := page.New(nil, unwrapped)
-	section := report.Finding(f)
+	p := rd.Page(nil, unwrapped)
+	section := rd.Finding(f)
 	p.Prose(page.Plain, section.Title)
 	p.Blocks(section.Blocks)
 	return strings.Join(p.Lines(), "\n") + "\n"
 }
 
 // Reply returns a question about a report, and what a worker replied.
-func Reply(t look.Theme, r ask.Reply, width int) []string { return r.Lines(palette(t), width) }
+func Reply(t look.Theme, r ask.Reply, width int) []string {
+	return r.Lines(t.Language, palette(t), width)
+}
 
 // Question returns what to read before answering c. The options themselves are the caller's to draw.
-func Question(t look.Theme, c schemas.Clarification, width int) []string {
-	p := page.New(palette(t), width)
+func Question(t look.Theme, rd report.Reader, c schemas.Clarification, width int) []string {
+	c = rd.Question(c)
+	p := rd.Page(palette(t), width)
 	p.Prose(page.Strong, strings.TrimSpace(c.Statement))
 	p.Gap()
 	// The options say which of them is recommended, so only the reason is left to tell.
@@ -53,7 +56,7 @@ func Question(t look.Theme, c schemas.Clarification, width int) []string {
 	p.Blocks([]schemas.Block{{Table: c.Compare}})
 	p.Gap()
 	c.Compare = nil
-	p.Blocks(report.Background(c))
+	p.Blocks(rd.Background(c))
 	return p.Lines()
 }
 
@@ -65,11 +68,11 @@ type Tab struct {
 
 // Plan returns the tabs Overview, Stages, Commands and Votes, and Changes if the task had a plan before.
 // The first alone shows whatever is disputed and every command that will run.
-func Plan(t look.Theme, record schemas.PlanRecord, width int) []Tab {
+func Plan(t look.Theme, rd report.Reader, record schemas.PlanRecord, width int) []Tab {
 	record.Items = dissentFirst(record.Items)
-	layout, inks := report.Plan(record), palette(t)
+	layout, inks := rd.Plan(record), palette(t)
 	tab := func(title, whenEmpty string, blocks []schemas.Block, entries ...schemas.Section) Tab {
-		p := page.New(inks, width)
+		p := rd.Page(inks, width)
 		p.Blocks(blocks)
 		for _, entry := range entries {
 			p.Subsection(entry)

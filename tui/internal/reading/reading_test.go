@@ -48,11 +48,11 @@ deleted file mode 100644
 func views(r schemas.Report, width int) map[string][]string {
 	theme := look.New(true)
 	all := map[string][]string{
-		"report":   Report(theme, r, width),
-		"finding":  Finding(theme, r.Findings[1], width),
-		"question": Question(theme, r.Clarifications[1], width),
+		"report":   Report(theme, report.Reader{}, r, width),
+		"finding":  Finding(theme, report.Reader{}, r.Findings[1], width),
+		"question": Question(theme, report.Reader{}, r.Clarifications[1], width),
 	}
-	for _, tab := range Plan(theme, *r.Plan, width) {
+	for _, tab := range Plan(theme, report.Reader{}, *r.Plan, width) {
 		all["plan"] = slices.Concat(all["plan"], []string{look.Truncate("=== "+tab.Title, width)}, tab.Lines)
 	}
 	for _, f := range Diff(theme, sampleDiff, r.Findings, width) {
@@ -74,7 +74,7 @@ func TestGolden(t *testing.T) {
 
 func TestTheConsoleShowsWhatStdoutDoesInColour(t *testing.T) {
 	r := reporttest.Sample(t)
-	lines := Report(look.New(false), r, 80)
+	lines := Report(look.New(false), report.Reader{}, r, 80)
 	if uncoloured(lines) != (report.Reader{}).Text(r, 80) || !strings.Contains(lines[0], "\x1b[") {
 		t.Errorf("got:\n%s", strings.Join(lines, "\n"))
 	}

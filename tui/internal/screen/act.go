@@ -7,7 +7,6 @@ import (
 
 	"okstra/internal/cite"
 	"okstra/internal/next"
-	"okstra/internal/report"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/schemas"
@@ -48,7 +47,7 @@ func (r *Run) recheckActions() []view.Action {
 
 func (r *Run) chooseCopy() view.Decision {
 	s := r.run.State
-	items := []modal.Item{{Label: r.env.T("The report"), Note: r.env.T("as Markdown"), Decision: view.Copy{What: r.env.T("the report"), Text: string(report.Markdown(s.Report()))}}}
+	items := []modal.Item{{Label: r.env.T("The report"), Note: r.env.T("as Markdown"), Decision: view.Copy{What: r.env.T("the report"), Text: string(r.reader().Markdown(s.Report()))}}}
 	listed := map[string]bool{"": true}
 	add := func(command, note string) {
 		if !listed[command] {
@@ -91,7 +90,7 @@ func findingActions(env *view.Env, r *view.Run, f schemas.Finding) []view.Action
 	}
 	actions = append(actions, askActions(env, r, f.ID)...)
 	return append(actions, view.Deciding(keys.Copy, func() view.Decision {
-		return view.Copy{What: text.Line(f.ID), Text: reading.FindingText(f)}
+		return view.Copy{What: text.Line(f.ID), Text: reading.FindingText(env.Reader(r), f)}
 	}))
 }
 
@@ -101,7 +100,7 @@ func waiveActions(env *view.Env, r *view.Run, f schemas.Finding) []view.Action {
 		return nil
 	}
 	if refusal := r.State.CheckWaiver(f.ID); refusal != nil {
-		return []view.Action{view.On(keys.Waive, view.Say{Words: text.Line(refusal.Error())}).Hidden()}
+		return []view.Action{view.On(keys.Waive, view.Say{Words: text.Line(env.Stored(refusal.Error()))}).Hidden()}
 	}
 	return []view.Action{view.On(keys.Waive, view.Open{Modal: modal.Waiver(env, r, f)})}
 }

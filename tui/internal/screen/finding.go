@@ -46,7 +46,7 @@ func (s *finding) Draw(width, height int) view.Page {
 		return p
 	}
 	lines := s.lines.Get(s.env.DrawKey(s.run, width, 0), func() []string {
-		return reading.Finding(s.env.Theme, findings[s.index()], min(width-2, view.ReadingWidth))
+		return reading.Finding(s.env.Theme, s.env.Reader(s.run), findings[s.index()], min(width-2, view.ReadingWidth))
 	})
 	rows := s.window.Window(lines, height-1)
 	label := view.Join(s.env.T("finding %d of %d", s.index()+1, len(findings)), s.window.Place(s.env.Language))

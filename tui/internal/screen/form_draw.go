@@ -132,6 +132,6 @@ func (f *Form) drawPreview(request run.Request, preview run.Preview, width int) 
 	return view.Paragraphs(
 		look.Wrap(view.Join(f.env.RunTitle(view.Ref{Ref: run.Ref{Task: preview.Request.Task, Type: request.Type}}), dispatches), width),
 		roster,
-		view.Bullets(t.Warn.Render(look.Alert), preview.Notices, width),
+		view.Bullets(t.Warn.Render(look.Alert), view.Worded(preview.Notices, f.env.Stored), width),
 		append([]string{t.Dim.Render(t.T("The same from a shell:"))}, command...))
 }

@@ -52,7 +52,7 @@ func (h *Home) Draw(width, height int) view.Page {
 	}
 	var about []string
 	if height >= view.RoomyHeight && len(l.tasks) > 0 {
-		about = layout.Fill(details(h.env.Theme, *l.tasks[h.list.At], width-2), detailRows)
+		about = layout.Fill(details(h.env, *l.tasks[h.list.At], width-2), detailRows)
 	}
 	// Where one row cannot hold both a title and a place, a task gets two.
 	each := 1
@@ -171,7 +171,8 @@ func standingOf(t look.Theme, r run.Summary) string {
 }
 
 // details shows a task's title, its way so far, and what comes next.
-func details(t look.Theme, task view.Task, width int) []string {
+func details(env *view.Env, task view.Task, width int) []string {
+	t := env.Theme
 	var trail []string
 	for _, r := range task.Runs {
 		trail = append(trail, t.Status(r.Status).String()+" "+text.Line(r.Type))
@@ -184,7 +185,7 @@ func details(t look.Theme, task view.Task, width int) []string {
 	for len(trail) > 2 && look.Width(strings.Join(trail, link)) > width {
 		trail = append([]string{t.Dim.Render(look.Ellipsis)}, trail[2:]...)
 	}
-	why := t.Dim.Render(text.Line(step.Why))
+	why := t.Dim.Render(text.Line(env.Stored(step.Why)))
 	switch {
 	case task.Fault != "":
 		why = t.Bad.Render(text.Line(task.Fault))

@@ -3,6 +3,7 @@ package screen
 import (
 	"slices"
 
+	"okstra/internal/report"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/tui/internal/keys"
@@ -60,6 +61,8 @@ func (r *Run) GoTo(id string) view.Decision {
 }
 
 func (r *Run) votes() *votes { return &votes{env: r.env, run: r.run, figures: r.figures} }
+
+func (r *Run) reader() report.Reader { return r.env.Reader(r.run) }
 
 func (r *Run) task() view.Task { return r.env.Task(r.run.Ref.TaskID()) }
 
@@ -130,7 +133,7 @@ func (r *Run) workerActions() []view.Action {
 	ordering := func(binding keys.Binding, verb run.Verb, useful bool, done string) view.Action {
 		command := run.Command{Verb: verb, Worker: t.worker.ID}
 		if refusal := r.run.State.Check(command); refusal != nil {
-			return view.On(binding, view.Say{Words: text.Line(refusal.Error())}).Hidden()
+			return view.On(binding, view.Say{Words: text.Line(r.reader().Words(refusal.Error()))}).Hidden()
 		}
 		return view.On(binding, view.Send{Run: r.run.Ref, Command: command, Then: view.Confirm{Words: done}}).ShownIf(useful)
 	}

@@ -69,7 +69,7 @@ func (r *Run) Draw(width, height int) view.Page {
 func (r *Run) clippedTrouble(width int) []string {
 	for _, t := range append([]*tile{r.selected()}, r.tiles...) {
 		if t != nil && t.clipped && t.failed() {
-			label, reason := t.glyph().String()+" "+r.env.Theme.Strong.Render(t.name())+" ", text.Line(t.dispatch.Reason)
+			label, reason := t.glyph().String()+" "+r.env.Theme.Strong.Render(t.name())+" ", text.Line(r.reader().Words(t.dispatch.Reason))
 			return layout.Inset(layout.Hang(label, strings.TrimPrefix(reason, t.name()+" "), width-2), width)
 		}
 	}
@@ -123,10 +123,10 @@ func (r *Run) notices(width, height int) []string {
 		whole, short = append(whole, layout.Hang(mark+" ", words, width)...), append(short, mark+" "+words)
 	}
 	for _, notice := range r.run.State.Notices {
-		add(r.env.Theme.Warn.Render(look.Alert), r.env.Theme.Dim.Render(text.Line(notice)))
+		add(r.env.Theme.Warn.Render(look.Alert), r.env.Theme.Dim.Render(text.Line(r.reader().Words(notice))))
 	}
 	for _, violation := range r.run.State.Violations {
-		add(r.env.Theme.Bad.Render(look.Alert), r.env.Theme.Bad.Render(text.Line(violation)))
+		add(r.env.Theme.Bad.Render(look.Alert), r.env.Theme.Bad.Render(text.Line(r.reader().Words(violation))))
 	}
 	if len(whole) <= height {
 		return whole
@@ -156,7 +156,7 @@ func (r *Run) feed(most int) []string {
 	for _, checkpoint := range slices.Backward(r.run.State.Feed) {
 		line := checkpoint.Text
 		if !r.literal {
-			line = reading.Sentence(r.env.Language, line, startedBy(r.run.State, checkpoint.At))
+			line = reading.Sentence(r.env.Language, r.reader(), line, startedBy(r.run.State, checkpoint.At))
 		}
 		if line = text.Line(line); line == "" {
 			continue
@@ -191,7 +191,7 @@ func (r *Run) standing(width int) []string {
 		say(t.Status(schemas.Blocked), r.run.Fault)
 	}
 	if !r.run.Live() && !s.Finished && s.Reason != "" {
-		say(t.Status(s.Status), s.Reason)
+		say(t.Status(s.Status), r.reader().Words(s.Reason))
 	}
 	if s.Teardown == run.TeardownKeep && slices.ContainsFunc(s.Dispatches, func(d run.Dispatch) bool { return d.Pane != nil }) {
 		say(t.Status(schemas.Cancelled), t.T("The panes were kept. Close them with `okstra reclaim %s`.", r.run.Ref.Task))
@@ -204,7 +204,7 @@ func (r *Run) standing(width int) []string {
 		if r.env.Can.Decide {
 			hint = t.Key.Render(keys.Inbox.String()) + t.Dim.Render(" "+t.T("to decide"))
 		}
-		first := text.Line(needs[0].Question + " " + needs[0].Title)
+		first := text.Line(needs[0].Question + " " + r.reader().Words(needs[0].Title))
 		rows = append(rows, look.Spread(t.Status(schemas.AwaitingInput).With(first), hint, width))
 	}
 	return rows
@@ -212,7 +212,7 @@ func (r *Run) standing(width int) []string {
 
 func (r *Run) drawReport(width, height int) []string {
 	lines := r.report.Get(r.env.DrawKey(r.run, width, 0), func() []string {
-		lines := reading.Report(r.env.Theme, r.run.State.Report(), min(width-2, view.ReadingWidth))
+		lines := reading.Report(r.env.Theme, r.reader(), r.run.State.Report(), min(width-2, view.ReadingWidth))
 		// The header names the run already, so the title goes to the end and the verdict comes first.
 		gap := slices.Index(lines, "")
 		return view.Paragraphs(lines[gap+1:], lines[:max(gap, 0)])

@@ -37,7 +37,7 @@ func (s *taskScreen) Draw(width, height int) view.Page {
 	task := s.env.Task(s.id)
 	var rows []string
 	if height >= view.RoomyHeight || len(task.Runs) == 0 || task.Fault != "" {
-		rows = append(details(s.env.Theme, task, width-2), "")
+		rows = append(details(s.env, task, width-2), "")
 	}
 	for i := range s.list.Window(len(task.Runs), height-len(rows)) {
 		rows = append(rows, s.row(task.Runs[i], i == s.list.At, width-2))

@@ -170,12 +170,12 @@ func (t *tile) trouble(width int) []string {
 	var rows []string
 	switch {
 	case t.failed():
-		rows = look.Wrap(t.glyph().Style.Render(text.Line(cmp.Or(d.Reason, r.env.Name("schemas.Failure", string(d.Failure))))), width)
+		rows = look.Wrap(t.glyph().Style.Render(text.Line(cmp.Or(r.reader().Words(d.Reason), r.env.Name("schemas.Failure", string(d.Failure))))), width)
 		if r.env.Can.Decide && r.run.State.Check(run.Command{Verb: run.Retry, Worker: t.worker.ID}) == nil {
 			rows = append(rows, look.Wrap(r.env.T("Press %s to try again.", r.env.Theme.Key.Render(keys.Retry.String())), width)...)
 		}
 	case d.Fallback != "":
-		rows = append(rows, r.env.Theme.Warn.Render(look.Truncate(r.env.T("in a pty: %s", text.Line(d.Fallback)), width)))
+		rows = append(rows, r.env.Theme.Warn.Render(look.Truncate(r.env.T("in a pty: %s", text.Line(r.reader().Words(d.Fallback))), width)))
 	}
 	return rows
 }
@@ -225,7 +225,7 @@ func (t *tile) row(nameWidth, width int) string {
 	return t.cached(width, 1, func() []string {
 		r, latest := t.of, t.remark()
 		if latest == "" {
-			said := slices.Concat(t.trouble(len(t.dispatch.Reason)+width), lastRows(t.live().Text, 4*width, 1), []string{""})
+			said := slices.Concat(t.trouble(2*len(t.dispatch.Reason)+width), lastRows(t.live().Text, 4*width, 1), []string{""})
 			latest = said[0]
 		}
 		left := r.env.Theme.Pointed(t.isSelected()) + t.glyph().String() + " " + look.Fit(r.env.Theme.Picked(t.name(), t.isSelected()), nameWidth) +

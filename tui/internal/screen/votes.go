@@ -107,7 +107,7 @@ func (v *votes) row(f schemas.Finding, selected bool, voters, heads []string, cl
 	}
 	glyph, name := v.env.Theme.Class(f.Class), cmp.Or(text.Line(v.env.Name("schemas.Class", string(f.Class))), v.env.T("in the queue"))
 	if like, words := report.Exception(f); words != "" {
-		glyph, name = v.env.Theme.Class(like), words
+		glyph, name = v.env.Theme.Class(like), v.env.Stored(words)
 	}
 	verdict := glyph.String()
 	if class > 1 {

@@ -6,9 +6,11 @@ import (
 	"time"
 
 	"okstra/internal/ask"
+	"okstra/internal/report"
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/schemas"
+	"okstra/tui/internal/layout"
 	"okstra/tui/internal/logs"
 	"okstra/tui/internal/look"
 )
@@ -131,6 +133,17 @@ type Run struct {
 	Output map[string]logs.Live
 	// FeedOnly marks a run that is known only from its PROGRESS lines.
 	FeedOnly bool
+	reader   layout.Memo[int, report.Reader]
+}
+
+// Reader words what the lead has stored in r, and leaves alone what the operator and the workers wrote there.
+func (e *Env) Reader(r *Run) report.Reader {
+	return r.reader.Get(r.Version, func() report.Reader { return report.For(r.State, e.Language) })
+}
+
+// Stored words a sentence of okstra's that comes with no run's state: a refusal, or a line of a task's summary.
+func (e *Env) Stored(sentence string) string {
+	return report.For(run.State{}, e.Language).Words(sentence)
 }
 
 // Live reports whether the run has a lead.

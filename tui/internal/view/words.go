@@ -83,6 +83,15 @@ func Paragraphs(blocks ...[]string) []string {
 	return rows
 }
 
+// Worded returns what word makes of each of the sentences.
+func Worded(sentences []string, word func(string) string) []string {
+	worded := make([]string, len(sentences))
+	for i, sentence := range sentences {
+		worded[i] = word(sentence)
+	}
+	return worded
+}
+
 // Bullets hangs each item, which came from outside, after a mark.
 func Bullets(mark string, items []string, width int) []string {
 	var rows []string
