@@ -45,8 +45,9 @@ func (h *Home) listing() listing {
 	})
 }
 
+// remember waits for the console's own tasks, or the selection would stay on those of a project that was read sooner.
 func (h *Home) remember(tasks []*view.Task) {
-	if h.list.Resize(len(tasks)); len(tasks) > 0 {
+	if h.list.Resize(len(tasks)); len(tasks) > 0 && h.env.Loaded {
 		h.selected = tasks[h.list.At].ID()
 	}
 }
