@@ -72,7 +72,7 @@ type Stage struct {
 	DependsOn []int     `json:"dependsOn"`
 	Exemption Exemption `json:"exemption"`
 	// Pre holds the commands that must pass before any edit.
-	Pre          []string    `json:"pre,omitempty" lenient:"true" doc:"passes before any edit"`
+	Pre          []string    `json:"pre,omitempty" lenient:"true" doc:"command that passes before any edit"`
 	Steps        []PlanStep  `json:"steps"`
 	ExitContract string      `json:"exitContract" doc:"what is true once it is done"`
 	Validation   []string    `json:"validation" doc:"shell command"`

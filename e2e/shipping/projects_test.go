@@ -70,13 +70,15 @@ func TestAPlanAcrossTwoProjectsIsBuiltVerifiedAndShippedInEach(t *testing.T) {
 	plan := p.Show(task).Plan
 	rig.Equal(t, "the warnings", plan.Warnings, nil)
 	rig.Contains(t, "the commands", strings.Join(plan.Commands, "\n"), "test -f README.md", "cd @web && test -f page.txt")
-	rig.Contains(t, "the report", p.Okstra("show", task).Stdout, "[web] add part 2", "Stage 2 waits for stage 1: the page shows its part.")
+	rig.Contains(t, "the report", p.Okstra("show", task).Stdout, "[web] add part 2", "web (@web/)", "Stage 2 waits for stage 1: the page shows its part.")
 	p.implement("--stage", "2").Want(1, "depends on stage 1")
 
 	p.implement("--stage", "all").Want(0, "This run works in project web")
 	executor := p.Calls(schemas.StepExecute)[1].Prompt
 	rig.Contains(t, "what the executor in web is told", executor, "+part 1", "test -f page.txt", `"sh tests/part2.sh"`)
 	rig.Equal(t, "it is told of the other project's check", strings.Contains(executor, "test -f README.md"), false)
+	verifier := p.Calls(schemas.StepVerify)[2].Prompt
+	rig.Contains(t, "what its verifiers are told", verifier, "This tree is project web.", "Stage 1, in api: The part is there.")
 	rig.Equal(t, "no commit crosses to web", filesAt(p.web, branchOf("stage-2")), []string{".okstra/config.yaml", "page.txt", "part2.txt", "tests/part2.sh"})
 	rig.Equal(t, "stage 3 has stage 1 alone beneath it", p.Git("rev-parse", branchOf("stage-3")+"~"), p.Git("rev-parse", branchOf("stage-1")))
 

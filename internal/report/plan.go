@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"okstra/internal/projects"
 	"okstra/internal/report/page"
 	"okstra/internal/surface"
 	"okstra/internal/text"
@@ -85,7 +86,22 @@ func planStanding(p schemas.PlanRecord) []schemas.Block {
 			fact{"Gate", join(" ", mark, string(p.Gate))},
 			fact{"Approval", approval},
 			fact{"Size", text.Count(len(p.Plan.Stages), "stage") + ", " + text.Count(len(p.Plan.Files), "file")},
+			fact{"Projects", projectsOf(p)},
 			fact{"Digest", fmt.Sprintf("%.12s", p.Digest)}))
+}
+
+// projectsOf names the projects of a plan that reaches beyond the task's own, each with the folder that stands for it.
+func projectsOf(p schemas.PlanRecord) string {
+	if p.Order == "" {
+		return ""
+	}
+	set := projects.Set(p.Projects)
+	return join(", ", each(set.Used(p.Plan), func(name string) string {
+		if name == "" {
+			return set.Label(name) + " (./)"
+		}
+		return name + " (" + projects.Folder(name) + "/)"
+	})...)
 }
 
 func edited(edit *schemas.PlanEdit) schemas.Block {

@@ -94,7 +94,7 @@ func (in inputs) projectRules() []prompts.Attachment {
 	}
 	return attach("The projects, each a repository of its own", append(lines, "", fmt.Sprintf(
 		"A stage lives in one project, and is built and checked in a checkout of that one alone: a dependency on another project's stage "+
-			"orders the two, and passes on no code. Write paths and commands as from this tree: `%s/README.md`, `cd %[1]s && make test`. "+
+			"orders the two, and passes on no code. Write paths, citations and commands as from this tree: `%s/README.md`, `cd %[1]s && make test`. "+
 			"Once any stage lies outside %s, every title starts with its project, as in `[%s] Show the total`, and the plan's `validation` has a command for each project.",
 		projects.Folder(in.Others[0].Name), in.Projects.Label(""), in.Others[0].Name))...)
 }

@@ -62,9 +62,9 @@ func Material(ctx context.Context, l *phases.Lead, c Change) ([]prompts.Attachme
 	for _, commit := range log {
 		fmt.Fprintf(&messages, "%s\n\n", strings.TrimSpace(shipping.Short(commit.ID)+" "+commit.Subject+"\n"+commit.Body))
 	}
-	return []prompts.Attachment{
+	return append([]prompts.Attachment{
 		{Title: "The commits' messages, which are only claims", Text: text.Head(l.Redact(strings.TrimSpace(messages.String())), longestMessages)},
 		{Title: fmt.Sprintf("The diff from %s to %s", shipping.Short(c.Base), shipping.Short(c.Head)), Text: d.cut},
 		Attachment(e),
-	}, disk.Write(l.Dir().Path(DiffFile(c.Name)), []byte(d.whole))
+	}, shipping.OtherProjects(l.History, l.Store.Project())...), disk.Write(l.Dir().Path(DiffFile(c.Name)), []byte(d.whole))
 }

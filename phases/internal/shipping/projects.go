@@ -1,11 +1,14 @@
 package shipping
 
 import (
+	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"okstra/internal/projects"
 	"okstra/phases"
+	"okstra/prompts"
 	"okstra/schemas"
 )
 
@@ -47,4 +50,24 @@ func NextProject(h phases.History) string {
 // In returns those of the stages that live in a project.
 func In(h phases.History, project string, numbers []int) []int {
 	return slices.DeleteFunc(slices.Clone(numbers), func(number int) bool { return ProjectOf(h, number) != project })
+}
+
+// OtherProjects tells those who judge work in one project which stages lie in the others, so that they do not miss them here.
+func OtherProjects(h phases.History, project string) []prompts.Attachment {
+	planned, ok := h.Plan()
+	if !ok {
+		return nil
+	}
+	set := projects.Set(planned.Plan().Projects)
+	var lines []string
+	for _, stage := range planned.Plan().Plan.Stages {
+		if in := set.Of(stage); in != project {
+			lines = append(lines, fmt.Sprintf("Stage %d, in %s: %s", stage.Number, set.Label(in), stage.ExitContract))
+		}
+	}
+	if lines == nil {
+		return nil
+	}
+	return []prompts.Attachment{{Title: "Stages in other projects", Text: fmt.Sprintf("This tree is project %s. These stages are built and verified in other repositories, "+
+		"so it is no fault that their work is not here. Hold this change to its own part of the brief and of each requirement.\n%s", set.Label(project), strings.Join(lines, "\n"))}}
 }
