@@ -164,3 +164,15 @@ func TestHousekeepingReachesEveryProjectOfATask(t *testing.T) {
 		t.Errorf("%s is still there", tree.Dir)
 	}
 }
+
+func TestTheCommandThatOpensAPullRequestByHandEntersTheStagesProject(t *testing.T) {
+	p := newPair(t)
+	p.trust(p.web.Dir)
+	plan := planOf(stage(1))
+	plan.Stages[0].Title = "[web] add part 1"
+	p.propose(plan)
+	p.implement("--approve").Want(0)
+	p.run(finalVerification).Want(0)
+	p.gh.LogOut()
+	p.push().Want(0, "cd "+p.web.Dir+" && gh pr create", "--body-file '"+p.Dir)
+}

@@ -130,6 +130,12 @@ func (c *checker) projects() {
 		c.need(tagged || len(others) == 0, "The title of stage %d does not start with one of the projects. It will be built in [%s].", s.Number, c.Projects.Label(c.Projects.Of(s)))
 		c.need(!tagged || len(others) > 0, "The title of stage %d names a project, though the plan has only one.", s.Number)
 	}
+	if c.Previous != nil {
+		for _, s := range c.plan.Stages {
+			was := projects.Set(c.Previous.Projects).Of(s)
+			c.need(was == "" || was == c.Projects.Of(s), "Stage %d is written for project %s, which the planners did not see this time. It would be built in this one.", s.Number, was)
+		}
+	}
 	for _, other := range others {
 		c.need(other.Untrusted == "", "No stage of project %s can start yet, and its commands are not listed here: %s.", other.Name, other.Untrusted)
 	}

@@ -27,6 +27,9 @@ func TestAMissedRuleOfSeveralProjectsIsAWarning(t *testing.T) {
 		{"a one-project plan names none", "though the plan has only one", func(_ *inputs, p *plan) { p.Stages, p.Requirements = p.Stages[:1], p.Requirements[:1] }},
 		{"each project validates the finished task", "in project web", func(_ *inputs, p *plan) { p.Validation = p.Validation[:1] }},
 		{"no command reaches into another project", "only the planners' tree has", func(_ *inputs, p *plan) { p.Stages[0].Validation = []string{"diff a @web/a"} }},
+		{"a stage does not move unseen when its project is gone", "did not see this time", func(in *inputs, p *plan) {
+			*in = inputs{Previous: &schemas.PlanRecord{Plan: *p, Projects: in.Projects}}
+		}},
 		{"a title in brackets is only a title where the config names no project", "", func(in *inputs, _ *plan) { *in = inputs{} }},
 	})
 }

@@ -143,9 +143,12 @@ func (p *Publisher) openPR(ctx context.Context, r Result) (Result, error) {
 		return r, nil
 	}
 	path := p.lead.Dir().Path(strings.TrimSuffix("pull-request-"+p.Key, "-") + ".md")
-	shown := p.lead.Store.Rel(path)
+	shown, enter := p.lead.Store.Rel(path), ""
+	if p.lead.Store.Project() != "" { // gh goes by the folder that it is run in
+		shown, enter = path, "cd "+text.ShellQuote(p.repo.Dir)+" && "
+	}
 	r.ToDo = fmt.Sprintf("No pull request was opened: %s.\nOpen one from %s into %s on your git host, with the text in %s.", made.Trouble, pr.Head, pr.Base, shown)
-	r.Command = fmt.Sprintf("gh pr create --base %s --head %s --title %s --body-file %s",
+	r.Command = enter + fmt.Sprintf("gh pr create --base %s --head %s --title %s --body-file %s",
 		text.ShellQuote(pr.Base), text.ShellQuote(pr.Head), text.ShellQuote(pr.Title), text.ShellQuote(shown))
 	return r, disk.Write(path, []byte(pr.Body+"\n"))
 }
