@@ -145,6 +145,9 @@ func (a *app) epilogue(project *store.Store, s run.State) {
 			continue
 		}
 		a.say("\n%s (blocks: %s) %s", c.ID, c.Blocks, c.Statement)
+		if c.Scope == schemas.ScopeRun && c.Checked != "" {
+			a.say("%s", c.Checked)
+		}
 		for _, material := range []string{c.Detail, c.Prefill} {
 			if material != "" {
 				a.say("\n%s\n", text.Head(material, longestMaterial))
