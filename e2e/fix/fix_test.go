@@ -378,6 +378,25 @@ func TestWithNoReviewNothingPasses(t *testing.T) {
 	p.wantNoPush()
 }
 
+func TestARevisionMovesYourCheckoutOnlyOnceYouShipIt(t *testing.T) {
+	p := newProject(t)
+	p.script(right, narrow, nil)
+	p.fix("--action", "local").Want(0)
+	before := p.Head()
+	p.Write(gittest.Files{"notes.txt": "mine\n"})
+	lenient := try{"echo $((${1:-0} * 2))", right.cases + ` && [ "$(sh double.sh)" = 0 ]`}
+	p.script(lenient, lenient, nil)
+	p.Okstra("revise", task, "answer 0 to nothing", "--action", "skip").Want(0, "git merge --ff-only")
+	p.Okstra("revise", task, "answer 0 to nothing").Want(3, "push and local move it forward")
+	rig.Equal(t, "the checkout meanwhile", p.Head(), before)
+
+	p.Okstra("answer", task, p.Show().Clarifications[0].ID, "push").Want(0)
+	p.Okstra("resume", task).Want(0)
+	p.wantCode(p.origin, lenient)
+	rig.Equal(t, "the checkout", []string{p.Read("double.sh"), p.Git("status", "--porcelain")}, []string{lenient.code + "\n", "?? notes.txt"})
+	p.Okstra("worktrees", task).Want(0)
+}
+
 func TestRevise(t *testing.T) {
 	p := newProject(t)
 	p.script(right, narrow, nil)

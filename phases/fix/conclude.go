@@ -166,7 +166,9 @@ func against(c judged) string { return strings.Join(faults(c), "; ") }
 
 func headline(c judged, k kept) string {
 	var where string
-	if k.Branch != "" {
+	if k.Still != "" {
+		where = fmt.Sprintf(" It is commit %s. Your checkout is on %s, and moves forward to it only if you push it or check it out.", shipping.Short(c.Head), k.Branch)
+	} else if k.Branch != "" {
 		where = fmt.Sprintf(" It is on branch %s, at %s.", k.Branch, shipping.Short(c.Head))
 	}
 	switch c.Verdict {

@@ -64,9 +64,6 @@ func reopenable(ctx context.Context, repo git.Repo, h phases.History, task strin
 	if _, err := repo.Resolve(ctx, "refs/heads/"+work.Branch); err != nil {
 		return work, earlier, run.Refuse(schemas.Blocked, "branch %s is gone; bring it back with `git branch %[1]s %s`, or start anew with `okstra fix`", work.Branch, work.Commit)
 	}
-	if current, _ := repo.Branch(ctx); current == work.Branch {
-		return work, earlier, run.Refuse(schemas.Blocked, "your checkout is on %s, and okstra works only in worktrees of its own; leave it first, as with `git switch -`", current)
-	}
 	return work, earlier, nil
 }
 

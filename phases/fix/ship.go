@@ -87,7 +87,7 @@ func (f *fixer) offer(ctx context.Context, c judged) (result publish.Result, nex
 		return result, nil, err
 	}
 	words := publish.Text(f.Lead, proposal)
-	question := f.question(c, others, p.Branch, proposal, noPush.Why)
+	question := f.question(c, others, p, proposal, noPush.Why)
 	question.Key, question.Prefill = matrix.QuestionKey+turn, words
 	answer, err := f.Ask(ctx, question)
 	switch {
@@ -144,7 +144,7 @@ func (f *fixer) alternatives(c judged) (others []judged, err error) {
 }
 
 // question is the one modal. NoPush, if not empty, says why pushing is not on offer.
-func (f *fixer) question(c judged, others []judged, branch string, proposal publish.Proposal, noPush string) schemas.Clarification {
+func (f *fixer) question(c judged, others []judged, p *publish.Publisher, proposal publish.Proposal, noPush string) schemas.Clarification {
 	choices, remote := []schemas.Choice{publish.ActionLocal}, noPush
 	switch {
 	case noPush != "":
@@ -155,6 +155,9 @@ func (f *fixer) question(c judged, others []judged, branch string, proposal publ
 		choices, remote = []schemas.Choice{publish.ActionPush, publish.ActionLocal, editText}, proposal.Merges()
 		remote = strings.Join(append([]string{remote}, firstGaps(proposal.SelfCheck(publish.Text(f.Lead, proposal)))...), "\n")
 	}
+	if p.Create {
+		remote += "\nYour checkout is on that branch, so push and local move it forward."
+	}
 	for _, other := range others {
 		choices = append(choices, takeInstead(other))
 	}
@@ -162,7 +165,7 @@ func (f *fixer) question(c judged, others []judged, branch string, proposal publ
 	return schemas.Clarification{
 		Scope: schemas.ScopeRun, Form: schemas.FormOne, Detail: c.Diff, Compare: matrix.Of(s, c.attempt).Table(),
 		Question: schemas.Question{
-			Statement:   fmt.Sprintf("Candidate %s passed. What is to be done with branch %s?", c.ID, branch),
+			Statement:   fmt.Sprintf("Candidate %s passed. What is to be done with branch %s?", c.ID, p.Branch),
 			Checked:     strings.Join(append(standingOf(s, c), remote), "\n"),
 			Recommended: choices[0].Label,
 		},
@@ -206,12 +209,12 @@ func (f *fixer) publisher(ctx context.Context, c judged) (*publish.Publisher, er
 	}
 	r := recordOf(f.State(), f.origin, c, k.Branch)
 	return publish.New(ctx, f.Lead, publish.Work{
-		Branch: k.Branch, Base: f.origin.Base, Commit: c.Head, Trunk: f.origin.Trunk, Story: publish.StoryOf(f.State(), r.Fix),
+		Branch: k.Branch, Base: f.origin.Base, Commit: c.Head, Trunk: f.origin.Trunk, Story: publish.StoryOf(f.State(), r.Fix), Create: k.Still != "",
 		Gate: func(ctx context.Context) error {
 			if err := worktree.Follow(ctx, f.Store, f.State().Task); err != nil {
 				return err
 			}
-			if tip := f.tip(ctx, f.project.CurrentName(ctx, k.Branch)); tip != c.Head {
+			if tip := f.tip(ctx, f.project.CurrentName(ctx, k.Branch)); tip != c.Head && tip != cmp.Or(k.Still, c.Head) {
 				return publish.Stopf(route.FinalVerification, "Branch %s passed at %s, and is now %s. To have that checked: okstra revise %s 'what you changed'",
 					k.Branch, shipping.Short(c.Head), cmp.Or(shipping.Short(tip), "gone"), f.State().Task)
 			}

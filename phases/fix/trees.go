@@ -1,6 +1,7 @@
 package fix
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -88,6 +89,8 @@ type kept struct {
 	// Branch is empty for a candidate that was put on none.
 	Branch string `json:"branch,omitempty"`
 	Commit string `json:"commit"`
+	// Still is where Branch has stayed, if the operator's checkout is on it. It gets Commit only when they ship that.
+	Still string `json:"still,omitempty"`
 }
 
 // keep makes c the run's result, and with onBranch puts it on the run's branch.
@@ -109,7 +112,14 @@ func (f *fixer) keep(ctx context.Context, c judged, onBranch bool) error {
 			place.Branch = f.project.CurrentName(ctx, last.Branch)
 		}
 		k.Branch = place.Branch
-		return k, f.move(ctx, place, last.Commit, c.Head)
+		from := cmp.Or(last.Still, last.Commit)
+		if current, _ := f.project.Branch(ctx); current == place.Branch && from != c.Head && f.tip(ctx, current) == from {
+			if forward, _ := f.project.IsAncestor(ctx, from, c.Head); forward {
+				k.Still = from
+				return k, f.project.Keep(ctx, f.Store.BranchPrefix(f.State().Task)+"fix", c.Head)
+			}
+		}
+		return k, f.move(ctx, place, from, c.Head)
 	})
 	return err
 }

@@ -125,7 +125,7 @@ func (p *Publisher) intend(ctx context.Context, intent run.Step[string]) error {
 	current := p.repo.CurrentName(ctx, p.Work.Branch)
 	if p.Create {
 		if err := p.create(ctx, current); err != nil {
-			return Stopf(route.Handoff, "Branch %s could not be made: %v", current, err)
+			return Stopf(route.Handoff, "Branch %s could not be put at %s: %v", current, shipping.Short(p.Commit), err)
 		}
 	}
 	if current != p.Branch {
@@ -136,7 +136,7 @@ func (p *Publisher) intend(ctx context.Context, intent run.Step[string]) error {
 	return p.lead.Enter("ship")
 }
 
-// create puts branch at the work's commit. One that is there already only moves forward.
+// create puts branch at the work's commit. One that is there already only moves forward, with the operator's checkout if that is on it.
 func (p *Publisher) create(ctx context.Context, branch string) error {
 	if tip, err := p.repo.Resolve(ctx, "refs/heads/"+branch); err == nil {
 		if within, err := p.repo.IsAncestor(ctx, tip, p.Commit); err != nil || tip == p.Commit {
@@ -144,6 +144,10 @@ func (p *Publisher) create(ctx context.Context, branch string) error {
 		} else if !within {
 			return errors.New("it has got commits of its own since this run began")
 		}
+	}
+	if current, _ := p.repo.Branch(ctx); current == branch {
+		_, err := p.repo.Merge(ctx, "", p.Commit) // git refuses if that would overwrite uncommitted work
+		return err
 	}
 	return p.repo.MoveBranch(ctx, branch, p.Commit)
 }

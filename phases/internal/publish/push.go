@@ -85,7 +85,7 @@ func (p *Publisher) push(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if hooked && !p.isCheckedOut(ctx) {
+	if hooked && (p.Create || !p.isCheckedOut(ctx)) {
 		tree, err := p.repo.AddWorktree(ctx, git.Worktree{Dir: worktree.CheckoutDir(l, "push"), Start: p.Commit, Copy: l.Config.Worktree.Copy})
 		if err != nil {
 			return err

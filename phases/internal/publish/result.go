@@ -39,7 +39,9 @@ func (p *Publisher) result(verdict Verdict, summary string) Result {
 // Unchanged is the result of skipping or cancelling.
 func (p *Publisher) Unchanged(verdict Verdict) Result {
 	r := p.result(verdict, fmt.Sprintf("Nothing was changed. The verified work stays on branch %s.", p.Work.Branch))
-	r.Branch = p.Work.Branch
+	if r.Branch = p.Work.Branch; p.Create {
+		r.Summary = fmt.Sprintf("Nothing was changed. To put the verified work on branch %s, run this there: git merge --ff-only %s", r.Branch, shipping.Short(p.Commit))
+	}
 	return r
 }
 
