@@ -71,6 +71,9 @@ func TestADryRunCountsBriefEarlierReportsDiffAndMemoryApart(t *testing.T) {
 	if e := first("review", "mine"); e.Diff < 1100 {
 		t.Errorf("a review: %+v", e)
 	}
+	if e := first("run", "final-verification", "check my notes", "--base", "main"); e.Diff < 1100 {
+		t.Errorf("a final verification: %+v", e)
+	}
 }
 
 func TestADamagedMapIsNoHintAndNeitherIsAnotherToolsGraph(t *testing.T) {

@@ -46,7 +46,10 @@ func admit(ctx context.Context, a *phases.Admission) error {
 		}
 	}
 	if base := options["base"]; base != "" {
-		_, err := ownBranch(ctx, st, base)
+		own, err := ownBranch(ctx, st, base)
+		if err == nil {
+			sizeDiff(ctx, a, st, shipping.Record{Base: own.Base, Head: own.Commit})
+		}
 		return err
 	}
 	st, err := a.Enter(ctx, projectOf(a.History, options["stage"]))
@@ -57,6 +60,7 @@ func admit(ctx context.Context, a *phases.Admission) error {
 	if err != nil {
 		return err
 	}
+	sizeDiff(ctx, a, st, sc.Records...)
 	return checks.Vet(sc.Checks, task)
 }
 

@@ -85,7 +85,7 @@ func TestTheBriefGivesTheScanAndPlainModeAsksNothingMore(t *testing.T) {
 		{name: "a folder may end in stars", brief: "scan-scope: shop/**, ./web/\npriority-lenses: docs tests", want: "shop, web; docs tests; 8"},
 		{name: "a path may lead through a link", brief: "scan-scope: store/auth\npriority-lenses: docs", want: "store/auth; docs; 8"},
 		{name: "another tool's scope is a warning", brief: "scope: billing\npriority-lenses: docs", want: "awaiting-input", said: "only `scope: codebase`"},
-		{name: "front matter that is no YAML is a warning", brief: "scan-scope: shop\nout-of-scope: *.md", want: "awaiting-input", said: "no valid front matter"},
+		{name: "front matter that is no YAML is a warning", brief: "scan-scope: shop\nout-of-scope: *.md", want: "awaiting-input", said: "not valid YAML"},
 		{name: "too high a cap is a warning", brief: "scope: codebase\npriority-lenses: docs\ncandidate-cap: 50", want: "the whole project; docs; 12", said: "candidate-cap is not used"},
 		{name: "a path that is not there is a question", brief: "scan-scope: shop, shpo\npriority-lenses: docs", want: "awaiting-input", said: `no file or folder "shpo"`},
 		{name: "an unknown lens is a question", brief: "scope: codebase\npriority-lenses: speed", want: "awaiting-input", said: `unknown lens "speed"`},

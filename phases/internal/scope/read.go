@@ -6,9 +6,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"strings"
-	"sync"
 
 	"okstra/internal/brief"
 )
@@ -55,12 +53,8 @@ func (p Place) pathsOf(b brief.Brief, g *Given) {
 		g.Paths = []string{"."}
 	case kind != "":
 		g.Warnings = append(g.Warnings, fmt.Sprintf("The brief's scope, %.60q, is not used: okstra knows only `scope: codebase`. Name paths under scan-scope.", kind))
-	case b.Fields == nil && scopeLine().MatchString(b.Text):
-		g.Warnings = append(g.Warnings, "The brief's scope is not used, since it stands in no valid front matter. Put it between two lines of `---`, with quotes around a value that starts with *.")
 	}
 }
-
-var scopeLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?im)^(scan-scope|out-of-scope):`) })
 
 // Listed returns what the brief's front matter has under key, as the flag would have it.
 func Listed(b brief.Brief, key string) string {

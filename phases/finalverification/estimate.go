@@ -1,0 +1,24 @@
+package finalverification
+
+import (
+	"context"
+
+	"okstra/internal/store"
+	"okstra/phases"
+	"okstra/phases/internal/checks"
+	"okstra/phases/internal/shipping"
+	"okstra/phases/internal/worktree"
+)
+
+// sizeDiff tells a dry run how much of the work its workers will be shown. Stages are added up, since to merge them is an effect.
+func sizeDiff(ctx context.Context, a *phases.Admission, st *store.Store, work ...shipping.Record) {
+	if !a.DryRun {
+		return
+	}
+	var whole string
+	for _, r := range work {
+		part, _ := worktree.Project(st).Diff(ctx, r.Base, r.Head) // commits that were squashed and collected are left out of the estimate
+		whole += part
+	}
+	a.DiffBytes = checks.ShownBytes(whole)
+}
