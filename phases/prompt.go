@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"okstra/dispatch"
+	"okstra/internal/cite"
 	"okstra/internal/contain"
 	"okstra/internal/disk"
 	"okstra/internal/run"
@@ -127,7 +128,7 @@ func upheldWithPlaces(s run.State) []string {
 		}
 		line, places := f.ID+" "+f.Title, slices.DeleteFunc(slices.Clone(f.Evidence), schemas.Evidence.Invented)
 		for _, e := range places[:min(len(places), mostPlaces)] {
-			line += fmt.Sprintf(" [%s:%d %s]", e.Path, e.Line, text.Head(text.Line(e.Quote), longestQuote))
+			line += fmt.Sprintf(" [%s %s]", cite.Place(e.Citation), text.Head(text.Line(e.Quote), longestQuote))
 		}
 		lines = append(lines, line)
 	}

@@ -50,9 +50,9 @@ func serversFor(cfg config.Config, s run.State, w run.Worker) ([]mcp.Server, []p
 		return nil, nil, nil
 	}
 	servers, err := frozen.Servers(cfg, s.Servers)
-	words := serversRule
+	lines := []string{serversRule}
 	for _, server := range servers {
-		words += "\n- " + server.Name + ": " + strings.Join(server.Tools, ", ")
+		lines = append(lines, "- "+server.Name+": "+strings.Join(server.Tools, ", "))
 	}
-	return servers, []prompts.Attachment{{Title: "MCP servers", Text: words}}, err
+	return servers, []prompts.Attachment{{Title: "MCP servers", Text: strings.Join(lines, "\n")}}, err
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"time"
 
@@ -66,7 +67,7 @@ func invokeClaude(r Request, prompt string) (Invocation, error) {
 		args = append(args, "--strict-mcp-config")
 	}
 	servers, err := claudeServerFlags(r)
-	in.Argv = append(args, servers...)
+	in.Argv = slices.Concat(args, servers)
 	return in, err
 }
 

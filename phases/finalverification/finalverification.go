@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/cite"
 	"okstra/internal/git"
 	"okstra/internal/run"
 	"okstra/internal/store"
@@ -172,7 +173,7 @@ func support(l *phases.Lead, answers []phases.Answer[schemas.Acceptance]) map[st
 			p, evidence := byID[r.ID], files.Queried(l.State().ToolCalls(answer.Worker.ID)).CheckAll(r.Evidence)
 			switch i := slices.IndexFunc(evidence, schemas.Evidence.Holds); {
 			case r.Status == schemas.Met && i >= 0:
-				p.Cited = fmt.Sprintf("%s:%d", evidence[i].Path, evidence[i].Line)
+				p.Cited = cite.Place(evidence[i].Citation)
 			case r.Status == schemas.NeedsService:
 				p.NeedsService = true
 			case r.Status == schemas.Unmet || (i < 0 && slices.ContainsFunc(evidence, schemas.Evidence.Invented)):
