@@ -35,6 +35,17 @@ func TestEveryTextThatTheCodeAsksForHasItsKorean(t *testing.T) {
 	}
 }
 
+// The console's own tests find a single word, but only on the screens that they draw.
+func TestTheConsoleHasNoSentenceOutsideTheCatalogue(t *testing.T) {
+	neverDrawn := []string{"A new task.", "Test of ", "the console cannot carry out a %T"}
+	s, sentence := projectSource(t), regexp.MustCompile(`[A-Za-z]{2}[.,:;]? [A-Za-z]{2}`)
+	for place, words := range s.unasked {
+		if sentence.MatchString(words) && !strings.HasPrefix(words, "okstra ") && !slices.Contains(neverDrawn, words) {
+			t.Errorf("%s: %q would be English on a Korean screen; word it with env.T", s.places.Position(place), words)
+		}
+	}
+}
+
 // The other files hold stored sentences, which the code never asks for by their keys. Their readers test them.
 func TestNoTextOfTheConsoleIsUnused(t *testing.T) {
 	s := projectSource(t)

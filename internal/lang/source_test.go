@@ -27,7 +27,9 @@ type source struct {
 	takers map[string][]slot
 	// literals has every string literal of the code, a line each.
 	literals strings.Builder
-	places   *token.FileSet
+	// unasked has the literals of the console that go neither to the catalogue nor into an error.
+	unasked map[token.Pos]string
+	places  *token.FileSet
 }
 
 type slot struct {
@@ -38,7 +40,7 @@ type slot struct {
 var readSource = sync.OnceValues(func() (*source, error) {
 	s := &source{
 		asked: map[string]string{}, kinds: map[string]string{}, constants: map[string][]string{}, takers: map[string][]slot{},
-		places: token.NewFileSet(),
+		unasked: map[token.Pos]string{}, places: token.NewFileSet(),
 	}
 	parsed := map[string]*ast.File{}
 	err := fs.WalkDir(os.DirFS(root), ".", func(name string, d fs.DirEntry, err error) error {
@@ -122,6 +124,10 @@ func (s *source) readDeclarations(top string, file *ast.File) {
 	}
 	ast.Inspect(file, func(node ast.Node) bool {
 		switch n := node.(type) {
+		case *ast.BasicLit:
+			if s.literals.WriteString(literal(n) + "\n"); top == "tui" {
+				s.unasked[n.Pos()] = literal(n)
+			}
 		case *ast.FuncDecl:
 			declare(n.Name.Name, n.Type.Params)
 		case *ast.TypeSpec:
@@ -141,8 +147,6 @@ func (s *source) readDeclarations(top string, file *ast.File) {
 func (s *source) readUses(top string, file *ast.File) {
 	ast.Inspect(file, func(node ast.Node) bool {
 		switch n := node.(type) {
-		case *ast.BasicLit:
-			s.literals.WriteString(literal(n) + "\n")
 		case *ast.CallExpr:
 			s.readCall(top, n)
 		case *ast.CompositeLit:
@@ -168,7 +172,11 @@ func (s *source) readCall(top string, call *ast.CallExpr) {
 		s.ask("", args[0])
 	case name == "N" && len(args) > 2:
 		s.ask("", args[2])
+		delete(s.unasked, args[1].Pos())
+	case name == "Errorf":
+		delete(s.unasked, args[0].Pos())
 	case name == "Name" && len(args) == 2 && literal(args[0]) != "":
+		delete(s.unasked, args[0].Pos())
 		if s.ask(literal(args[0])+"|", args[1]); literal(args[1]) == "" {
 			s.kinds[literal(args[0])] = s.places.Position(call.Pos()).String()
 		}
@@ -194,6 +202,7 @@ func (s *source) fill(slots []slot, values []ast.Expr) {
 func (s *source) ask(prefix string, e ast.Expr) {
 	if key := literal(e); key != "" {
 		s.asked[prefix+key] = s.places.Position(e.Pos()).String()
+		delete(s.unasked, e.Pos())
 	}
 }
 

@@ -24,6 +24,11 @@
 "%w of run %s blocks nothing, so there is nothing to waive": "%[2]s 실행의 %[1]w 항목은 아무것도 차단하지 않으므로 면제할 필요가 없습니다"
 "a waiver needs a reason, which stays in the report and the pull request": "면제하려면 사유가 필요합니다. 사유는 보고서와 풀 리퀘스트에 남습니다"
 
+# The editor
+"editor %q: %s; check $VISUAL and $EDITOR. What it saved is in %s": "편집기 %q 오류: %s. $VISUAL과 $EDITOR를 확인하세요. 저장한 내용은 %s 파일에 있습니다"
+"editor %q: %s; check $VISUAL and $EDITOR. The place is %s": "편집기 %q 오류: %s. $VISUAL과 $EDITOR를 확인하세요. 위치: %s"
+"your edit is kept in %s, and the next edit goes on from it; to drop it, empty that file": "편집한 내용은 %s 파일에 남아 있으며 다음 편집은 거기서 이어집니다. 버리려면 그 파일을 비우세요"
+
 # Workers
 "%w has no open pane; zoom its tile to read its output": "%w 워커에는 열린 창이 없습니다. 출력은 타일을 확대해서 읽으세요"
 "%w has nothing to try again": "%w 워커에는 다시 시도할 것이 없습니다"

@@ -52,7 +52,7 @@ func (s *taskScreen) row(r run.Summary, selected bool, width int) string {
 	const typeWidth = len("implementation-option-selection #10")
 	glyph, outcome := s.env.Theme.Status(r.Status), standingOf(s.env.Theme, r)
 	if r.Status == schemas.Completed && r.Verdict != "" {
-		outcome = text.Line(r.Verdict)
+		outcome = text.Line(s.env.Stored(r.Verdict))
 	}
 	name := s.env.Theme.Picked(fmt.Sprintf("%s #%d", text.Line(r.Type), r.Seq), selected)
 	left := s.env.Theme.Pointed(selected) + glyph.String() + " " + look.Pad(name, typeWidth) + " " + glyph.Style.Render(outcome)
