@@ -60,3 +60,13 @@ func TestSelectFitsOnlyAUserDecision(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatAQuestionLacksIsAWarningBeforeApproval(t *testing.T) {
+	planning := TaskType{Conclude: func(run.State) run.Outcome {
+		return run.Outcome{Status: schemas.Completed, Conclusion: schemas.Conclusion{Plan: &schemas.PlanRecord{}}}
+	}}
+	s := run.State{Clarifications: []schemas.Clarification{{ID: "C-001", Inherited: true, Lacks: []string{"Old."}}, {ID: "C-002", Lacks: []string{"New."}}}}
+	if diff := cmp.Diff([]string{"Question C-002: New."}, planning.outcome(s).Plan.Warnings); diff != "" {
+		t.Error(diff)
+	}
+}
