@@ -35,9 +35,16 @@ func (a *Admission) findFollowUp() error {
 	if err != nil || st.Exists(key) {
 		return err
 	}
-	if f, listed := st.FollowUp(r.Task); listed {
-		a.followUp, r.Task, r.Brief = &f, f.Task, store.BriefOf(f)
+	f, from, listed := st.FollowUp(r.Task)
+	if !listed {
+		return nil
 	}
+	// A split or a pick that is still open decides whether there is to be such a task.
+	undecided := func(c schemas.Clarification) bool { return c.Blocking() && c.Scope == schemas.ScopeReport }
+	if i := slices.IndexFunc(from.Clarifications, undecided); i >= 0 && f.Origin == schemas.PhaseContinuation {
+		return fmt.Errorf("there is no task %s yet; answer first: %s", f.Task, run.AnswerCommand(from.Task, from.Clarifications[i]))
+	}
+	a.followUp, r.Task, r.Brief = &f, f.Task, store.BriefOf(f)
 	return nil
 }
 

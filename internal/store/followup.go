@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"okstra/internal/brief"
+	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/schemas"
 )
@@ -43,8 +44,8 @@ func BriefOf(f schemas.FollowUp) string {
 	return "# " + text.Line(f.Title) + "\n\n" + f.Brief + "\n" + background
 }
 
-// FollowUp finds the newest follow-up with a key, or a bare id, that a report lists.
-func (s *Store) FollowUp(name string) (schemas.FollowUp, bool) {
+// FollowUp finds the newest follow-up with a key, or a bare id, and the run whose report lists it.
+func (s *Store) FollowUp(name string) (schemas.FollowUp, run.State, bool) {
 	name, _ = normalKey(name) // one that is not usable matches nothing
 	named := func(f schemas.FollowUp) bool {
 		return f.Task == name || (!strings.Contains(name, "/") && path.Base(f.Task) == name)
@@ -56,9 +57,9 @@ func (s *Store) FollowUp(name string) (schemas.FollowUp, bool) {
 				continue
 			}
 			if i := slices.IndexFunc(r.Outcome.FollowUps, named); i >= 0 {
-				return r.Outcome.FollowUps[i], true
+				return r.Outcome.FollowUps[i], r, true
 			}
 		}
 	}
-	return schemas.FollowUp{}, false
+	return schemas.FollowUp{}, run.State{}, false
 }
