@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -229,4 +230,31 @@ func TestVerifyingOnesOwnBranchNeedsNoBase(t *testing.T) {
 			rig.Equal(t, "where it starts", []string{got.Trunk, got.Base}, []string{c.trunk, s.Git("rev-parse", "HEAD~")})
 		})
 	}
+}
+
+func TestStagesThatConflictShipOnlyOnTheBranchWhereThatWasSettled(t *testing.T) {
+	s := approved(t, stage(1), stage(2))
+	for i, words := range []string{"One.\n", "Two.\n"} {
+		s.act(s.writes(gittest.Files{"README.md": words}))
+		s.implement().Want(0)
+		s.run(finalVerification, "--stage", strconv.Itoa(i+1)).Want(0)
+	}
+	s.ship("--stage", "1,2").Want(1, "conflicts in README.md")
+	s.run(finalVerification, "--stage", "all").Want(1, "conflicts in README.md")
+	gittest.At(t, s.worktrees()[0].Dir).Git("merge", "-X", "ours", "-m", "chore: settle", branchOf("stage-2"))
+	s.run(finalVerification, "--stage", "all").Want(0)
+	s.ship("--stack").Want(1, "can only ship together")
+	s.run(handoff, "--stage", "1,2", "--action", "local").Want(0)
+	rig.Equal(t, "the checkout and the remote's branches", []string{s.Git("branch", "--show-current"), s.pushed()}, []string{branchOf("all"), "main"})
+}
+
+func TestAStackFromAForkGoesIntoTheBaseBranch(t *testing.T) {
+	s := accepted(t, stage(1), stage(2, 1))
+	fork := filepath.Join(s.Home, "fork.git")
+	s.Git("clone", "--quiet", "--bare", s.origin.Dir, fork)
+	s.Git("remote", "add", "fork", fork)
+	s.Git("config", "remote.pushDefault", "fork")
+	s.ship("--stack").Want(0, "pushed to fork")
+	rig.Equal(t, "the bases", []string{s.gh.PRs()[0].Base, s.gh.PRs()[1].Base}, []string{"main", "main"})
+	rig.Contains(t, "the second", s.gh.PRs()[1].Body, "also shows 1 commit that it builds on")
 }
