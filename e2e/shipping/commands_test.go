@@ -106,7 +106,7 @@ func TestAPreCommandMustPassBeforeAnExecutorIsPaid(t *testing.T) {
 	rig.Equal(t, "executors", len(s.Calls(schemas.StepExecute)), 0)
 	s.Commit("feat: prices", gittest.Files{"prices.txt": "1\n"})
 	s.implement().Want(0)
-	rig.Contains(t, "the report", s.sections(), "pre-validation")
+	rig.Contains(t, "the report", s.sections(), `part1.txt","passed"`, `["sh tests/part1.sh","can run"`)
 }
 
 func TestAnEditedCommentIsNotedAndDoesNotStopTheStage(t *testing.T) {

@@ -57,7 +57,7 @@ func judge(s run.State) (r result, err error) {
 func (r *result) weigh(s run.State, sc scope) {
 	j := gate.Judge(r.evidence)
 	risks, unowned := risksOf(r.notes, j)
-	r.Ran, r.Waived, r.Warnings = j.Ran, sc.waived(j.Waived), slices.Concat(sc.warnings(), j.Warnings, r.inventory.warnings(), unowned)
+	r.Ran, r.Waived, r.Warnings = j.Ran, sc.waived(j.Waived), slices.Concat(sc.warnings(j.Risks...), j.Warnings, r.inventory.warnings(), unowned)
 	r.judgement, r.Checks, r.Causes, r.Failures, r.Blocking = j, shipping.Lines(r.evidence.Checks), j.Failures, shipping.Lines(j.Failures), j.Holding
 	r.Conditions, r.ResidualRisks = withAnswers(s, r.notes.Conditions), slices.Concat(r.notes.ResidualRisks, j.Risks)
 	r.Blockers, r.Risks, r.rollbacks = blockersOf(r.Verification, r.notes), risks, sc.rollbacks()

@@ -190,11 +190,13 @@ func (sc scope) change(l *phases.Lead, subject shipping.Subject) checks.Change {
 	return c
 }
 
-// warnings returns those of the stages.
-func (sc scope) warnings() (warnings []string) {
+// warnings returns those of the stages, less any that is said elsewhere.
+func (sc scope) warnings(said ...string) (warnings []string) {
 	for _, record := range sc.Records {
 		for _, warning := range record.Warnings {
-			warnings = append(warnings, fmt.Sprintf("Stage %d: %s", record.Stage, warning))
+			if !slices.Contains(said, warning) {
+				warnings = append(warnings, fmt.Sprintf("Stage %d: %s", record.Stage, warning))
+			}
 		}
 	}
 	return warnings

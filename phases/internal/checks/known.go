@@ -19,11 +19,15 @@ func (r runner) known(ctx context.Context) ([]gate.Known, error) {
 	if !exists {
 		return nil, nil
 	}
-	return parseKnown(strings.NewReader(r.Redact(content)))
+	known, err := parseKnown(strings.NewReader(content))
+	for i, k := range known {
+		known[i] = gate.Known{Command: r.Redact(k.Command), Flaky: r.Redact(k.Flaky), Environment: r.Redact(k.Environment)}
+	}
+	return known, err
 }
 
 func parseKnown(r io.Reader) ([]gate.Known, error) {
-	return parseList(r, gate.KnownFile, longestKnown, "each entry is an item of a list, with a command, and either flaky or environment", gate.Known.Whole)
+	return parseList(r, gate.KnownFile, longestKnown, "each entry is an item of a list, with a command, and either a test's name as flaky or a reason as environment", gate.Known.Whole)
 }
 
 // parseList reads a YAML list that a person keeps. Form says what is wanted of an item that is not whole.

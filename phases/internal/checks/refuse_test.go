@@ -50,7 +50,7 @@ func TestAPlanThatUpdatesSnapshotsIsWarnedOfAndCostsNoRepair(t *testing.T) {
 func TestARecordOfAKnownFailureNeedsACommandAndACause(t *testing.T) {
 	for content, whole := range map[string]bool{
 		"- command: make test\n  flaky: TestRetry\n": true, "- {command: make test, environment: no network}": true, "# none\n": true,
-		"- command: make test\n": false, "- flaky: TestRetry\n": false, "make test": false,
+		"- command: make test\n": false, "- flaky: TestRetry\n": false, "make test": false, "- {command: make test, flaky: false}": false,
 	} {
 		if _, err := parseKnown(strings.NewReader(content)); (err == nil) != whole {
 			t.Errorf("%q: %v", content, err)

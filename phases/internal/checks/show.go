@@ -55,8 +55,12 @@ func BeforeEdits(s run.State, base string) schemas.Block {
 	if err != nil { // a fix run and a recheck have none, and no verdict rests on it
 		return schemas.Block{}
 	}
-	return schemas.Block{Caption: "Run before any edit", Table: schemas.NewTable([]string{"Check", "Command", "Result"}, ran,
-		func(c gate.Check) []string { return []string{c.Purpose(), c.Command, c.Reason} })}
+	return schemas.Block{Caption: "Run before any edit", Table: schemas.NewTable([]string{"Command", "Result", "Why"}, ran, func(c gate.Check) []string {
+		if c.Kind == gate.Pre || c.Result == gate.Inconclusive {
+			return []string{c.Command, c.Happened(), c.Reason}
+		}
+		return []string{c.Command, "can run", c.Reason}
+	})}
 }
 
 // Section lays out what the lead ran, with the output of the checks that did not pass.

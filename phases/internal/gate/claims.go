@@ -20,9 +20,12 @@ type Known struct {
 	Environment string `json:"environment,omitempty" yaml:"environment"`
 }
 
-// Whole reports whether k has a command and a cause.
+// Whole reports whether k has a command and a cause. A mere true or false is none.
 func (k Known) Whole() bool {
-	return strings.TrimSpace(k.Command) != "" && strings.TrimSpace(k.Flaky+k.Environment) != ""
+	bare := func(cause string) bool {
+		return slices.Contains([]string{"true", "false", "yes", "no"}, strings.ToLower(cause))
+	}
+	return strings.TrimSpace(k.Command) != "" && strings.TrimSpace(k.Flaky+k.Environment) != "" && !bare(k.Flaky) && !bare(k.Environment)
 }
 
 // excuse returns how k accounts for a result that was not the one claimed, or "". A flaky test accounts only for a failure that names it.

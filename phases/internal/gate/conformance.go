@@ -10,7 +10,7 @@ func (j *Judgement) weighConformance(e Evidence) {
 	switch calls := e.Asked.newCalls(); {
 	case calls == nil:
 	case e.Asked.MayLackConformance:
-		j.risk(fmt.Sprintf("no conformance script tried the new use of %s on the real thing", strings.Join(calls, ", ")), "that use fails on the real thing")
+		j.risk(fmt.Sprintf("no conformance script has tried these new calls against the real thing: %s", strings.Join(calls, ", ")), "one of them fails there")
 	default:
 		first := e.Asked.Unconformed[0]
 		j.hit(NotShown, Hit{Signal: Unconformed, File: first.File, Line: first.Line, About: some(e.Asked.newResources())},
