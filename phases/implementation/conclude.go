@@ -34,6 +34,10 @@ func conclude(s run.State) run.Outcome {
 	}
 	summary := strings.TrimSpace(headline(s, r) + "\n" + r.Ran)
 	switch {
+	case r.Verdict == gate.Closed:
+		if failed := shipping.Lines(r.evidence.Checks.With(gate.Failed)); len(failed) > 0 {
+			summary += fmt.Sprintf("\nThe final verification will be shown that %s.", strings.Join(failed, "; "))
+		}
 	case r.recheck != nil:
 		summary += "\n\n" + r.recheck.Note()
 	case drafted:
