@@ -176,3 +176,12 @@ func TestTheCommandThatOpensAPullRequestByHandEntersTheStagesProject(t *testing.
 	p.gh.LogOut()
 	p.push().Want(0, "cd "+p.web.Dir+" && gh pr create", "--body-file '"+p.Dir)
 }
+
+func TestAQuestionAboutAStageIsAnsweredFromItsOwnProject(t *testing.T) {
+	p := approvedPair(t)
+	p.implement("--stage", "1,2").Want(0)
+	p.Script(func(c *rig.Call) any {
+		return map[string]string{"summary": "It has " + gittest.At(t, c.Dir).Read("part2.txt")}
+	})
+	p.Okstra("ask", task, "What is there?").Want(0, "It has part 2")
+}

@@ -13,9 +13,6 @@ func checkout(name string, v value) (string, error) {
 	if !providerName().MatchString(name) {
 		return "", v.errorf("%q cannot be a project's name; %s", name, nameRule)
 	}
-	if v.node.Tag == "!!null" {
-		return "", v.errorf("names no folder; give the path of its checkout, as in `../web`")
-	}
 	path, err := v.word()
 	if err == nil && path == "" {
 		err = v.errorf("names no folder; give the path of its checkout, as in `../web`")

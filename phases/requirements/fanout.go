@@ -8,6 +8,7 @@ import (
 
 	"okstra/internal/run"
 	"okstra/phases"
+	"okstra/phases/internal/earlier"
 	"okstra/phases/internal/followup"
 	"okstra/schemas"
 )
@@ -96,7 +97,7 @@ func fanOut(s run.State, children []schemas.ChildTask, o *run.Outcome) {
 	o.FollowUps = append(tasks, o.FollowUps...)
 	o.Sections = append(o.Sections, schemas.Section{Title: "Parts of the request", Blocks: []schemas.Block{{Graph: graph}}})
 	if question.Took(split) {
-		o.Verdict = "split"
+		o.Verdict = earlier.SplitVerdict
 		o.Next = phases.Ready(schemas.Done, "The work goes on in its parts, starting with: okstra run --task "+tasks[0].Task)
 	}
 }
