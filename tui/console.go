@@ -72,9 +72,13 @@ type console struct {
 type update func()
 
 func newConsole(ctx context.Context, o Options) *console {
+	language := lang.Named(o.Language)
 	c := &console{
 		Options: o, ctx: ctx, announced: map[view.EntryKey]bool{},
-		env:      &view.Env{Theme: look.New(true).In(lang.Named(o.Language)), Now: time.Now, Can: abilitiesOf(o.Host), Drafts: view.Drafts{}, Asks: map[view.TaskID]view.Asks{}},
+		env: &view.Env{
+			Language: language, Theme: look.New(true).In(language), Now: time.Now,
+			Can: abilitiesOf(o.Host), Drafts: view.Drafts{}, Asks: map[view.TaskID]view.Asks{},
+		},
 		projects: map[string]Project{"": {o.Store, o.Host}}, tasks: map[string][]store.Task{},
 		copyThroughTmux: desktop.CopyThroughTmux, openBrowser: desktop.Browse,
 		after: func(d time.Duration, s update) tea.Cmd { return tea.Tick(d, func(time.Time) tea.Msg { return s }) },

@@ -67,7 +67,7 @@ func TestKoreanOutlastsAChangeOfBackground(t *testing.T) {
 	p.language = lang.Korean
 	d := p.open(nil)
 	d.handle(tea.BackgroundColorMsg{Color: color.White})
-	if d.env.Dark || !d.shows("아직 작업이 없습니다.") {
+	if d.env.Theme.Dark || !d.shows("아직 작업이 없습니다.") {
 		t.Errorf("the theme is dark, or no longer Korean:\n%s", d.text())
 	}
 }

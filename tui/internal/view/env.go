@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"okstra/internal/ask"
+	"okstra/internal/lang"
 	"okstra/internal/report"
 	"okstra/internal/run"
 	"okstra/internal/store"
@@ -20,8 +21,10 @@ const PtyBackend = "pty"
 
 // An Env is what every view draws from. The console keeps it up to date.
 type Env struct {
-	look.Theme
-	Now func() time.Time
+	// Language is the theme's too, for what draws from the theme alone.
+	lang.Language
+	Theme look.Theme
+	Now   func() time.Time
 	// Project is the name of the project that the console was opened in.
 	Project string
 	Can     Abilities
