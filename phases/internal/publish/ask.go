@@ -71,7 +71,7 @@ func AskBase(ctx context.Context, p *Publisher) (string, error) {
 	if p.Advised != "" {
 		question.Recommended, question.Why = p.Advised, "The work builds on that branch, which is not merged yet."
 		if !slices.Contains(bases, p.Advised) {
-			question.Options = append(bases, p.Advised)
+			question.Options = append(question.Options, p.Advised)
 		}
 	}
 	answer, err := Choose(ctx, p.lead, "", schemas.Clarification{Key: "base", Question: question})
