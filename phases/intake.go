@@ -73,7 +73,7 @@ func briefQuestions(t TaskType, b brief.Brief, glossary string) (questions []sch
 // rowQuestion offers no option for asking the reporter, since picking that would open a gate with nothing confirmed.
 func rowQuestion(q brief.Question) schemas.Clarification {
 	c := schemas.Clarification{Key: "brief/" + text.Digest(q.Words), FromBrief: true, Question: schemas.Question{
-		Kind: schemas.KindDecision, Statement: q.Row.String(), Blocks: schemas.BlocksNothing,
+		Kind: schemas.KindDecision, Statement: q.String(), Blocks: schemas.BlocksNothing,
 		Checked:     "The brief leaves this for the reporter to confirm.",
 		Recommended: "Ask the reporter, and give their reply as your answer.", Why: "Only they know what they meant.",
 	}}
@@ -84,6 +84,7 @@ func rowQuestion(q brief.Question) schemas.Clarification {
 		c.Checked = "The brief lists this as a matter of terminology."
 	case brief.TerminologyMapping:
 		c.Checked = "The glossary does not have the term that this row maps to."
+	default:
 	}
 	if q.Term != "" {
 		c.Options, c.Recommended, c.Why = []string{q.Term}, q.Term, "That is the glossary's word."

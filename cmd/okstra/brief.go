@@ -122,7 +122,7 @@ func (a *app) checkBrief(ctx context.Context, path string) error {
 		if q.Blocks {
 			kind = "blocking question"
 		}
-		fmt.Fprintf(a.stdout, "%s:%d: %s: %s\n", path, q.Line, kind, text.Line(q.Row.String()))
+		fmt.Fprintf(a.stdout, "%s:%d: %s: %s\n", path, q.Line, kind, text.Line(q.String()))
 	}
 	return a.printRemarks(path, b.Check())
 }

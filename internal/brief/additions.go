@@ -83,12 +83,12 @@ func (b Brief) Reading() string {
 	if !slices.ContainsFunc(b.Rows, func(r Row) bool { return r.Prefix.labelsAddition() }) {
 		return ""
 	}
-	reading := "Labelled rows are not the reporter's words, which win over them. Trust evidence-link and format-conversion."
+	reading := []string{"Labelled rows are not the reporter's words, which win over them. Trust evidence-link and format-conversion."}
 	if guesses := b.Guesses(); len(guesses) > 0 {
-		reading += "\nUnless an answer of the operator settles them, these are guesses. Rest no requirement or conclusion on one:"
+		reading = append(reading, "Unless an answer of the operator settles them, these are guesses. Rest no requirement or conclusion on one:")
 		for _, guess := range guesses[:min(len(guesses), maxQuestions)] {
-			reading += "\n- " + guess.Words
+			reading = append(reading, "- "+guess.Words)
 		}
 	}
-	return reading
+	return strings.Join(reading, "\n")
 }

@@ -21,7 +21,7 @@ func parsed(t *testing.T, source string) Brief {
 
 func asked(b Brief, glossary string) (statements []string) {
 	for _, q := range b.Questions(glossary) {
-		statements = append(statements, strings.TrimSuffix(q.Row.String()+" ⇒ "+q.Term, " ⇒ "))
+		statements = append(statements, strings.TrimSuffix(q.String()+" ⇒ "+q.Term, " ⇒ "))
 	}
 	return statements
 }

@@ -45,11 +45,12 @@ func TestTheGroupsNextTaskIsTheFirstThatWaitsForNoOther(t *testing.T) {
 }
 
 func TestALongContextLosesOldConclusionsBeforeTheOperatorsWords(t *testing.T) {
-	context := "## Goal\nSell.\n"
+	var context strings.Builder
+	context.WriteString("## Goal\nSell.\n")
 	for i := range 2000 {
-		context += fmt.Sprintf("- shop/t%d fix #1: PASS. It works.\n", i)
+		fmt.Fprintf(&context, "- shop/t%d fix #1: PASS. It works.\n", i)
 	}
-	if got := fitted(context); !strings.HasPrefix(got, "## Goal\nSell.") || !strings.Contains(got, "shop/t1999 ") || len(got) > longestKnowledge+100 {
+	if got := fitted(context.String()); !strings.HasPrefix(got, "## Goal\nSell.") || !strings.Contains(got, "shop/t1999 ") || len(got) > longestKnowledge+100 {
 		t.Errorf("%d bytes: %.60q", len(got), got)
 	}
 }
