@@ -90,8 +90,8 @@ func (rd Reader) Background(c schemas.Clarification) []schemas.Block {
 // detail words the sentences in what c shows before it is answered, if it has any.
 // Any other detail is a diff, a command or a text to be published, which the operator must see as it is.
 func (rd Reader) detail(c schemas.Clarification) string {
-	prose := []string{run.FindingKey(""), "unseen/", run.DisputeKey(""), "text"}
-	if !slices.ContainsFunc(prose, func(key string) bool { return strings.HasPrefix(c.Key, key) }) {
+	prose := []string{run.FindingKey(""), run.DisputeKey(""), "unseen/", "text/", "lenses/", "go-on/", "pick/", "review/"}
+	if !slices.ContainsFunc(prose, func(key string) bool { return strings.HasPrefix(c.Key+"/", key) }) {
 		return c.Detail
 	}
 	return strings.Join(each(strings.Split(c.Detail, "\n"), func(line string) string {

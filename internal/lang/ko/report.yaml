@@ -251,3 +251,6 @@
 "%d lesser finding": "가벼운 발견 사항 %d건"
 "%d lesser findings": "가벼운 발견 사항 %d건"
 "%s and %d more": "%s 외 %d개"
+"Before any edit": "편집하기 전"
+"1 commit": "커밋 1개"
+"%d commits": "커밋 %d개"

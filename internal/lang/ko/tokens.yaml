@@ -89,3 +89,4 @@
 "readability": "가독성"
 "tests": "테스트"
 "docs": "문서"
+"none": "없음"
