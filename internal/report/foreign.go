@@ -2,6 +2,7 @@ package report
 
 import (
 	"encoding/json"
+	"maps"
 	"slices"
 	"strings"
 
@@ -11,7 +12,7 @@ import (
 
 // foreignTexts lists what users, workers and the project put into a run. None of it is ever looked up in the catalogue.
 func foreignTexts(s run.State) []string {
-	texts := slices.Concat([]string{s.Title, s.Brief, s.Task, s.Type, s.Next().Phase, s.Request.Directive}, s.Notes)
+	texts := slices.Concat([]string{s.Title, s.Brief, s.Task, s.Type, s.Next().Phase, s.Request.Directive}, s.Notes, slices.Collect(maps.Values(s.Request.Options)))
 	for _, w := range s.Workers {
 		texts = append(texts, w.ID, w.Provider, w.Model)
 	}
@@ -34,7 +35,12 @@ func foreignTexts(s run.State) []string {
 		if len(c.Picked) == 0 {
 			texts = append(texts, c.Answer)
 		}
-		if c.Inherited && len(c.OptionIDs) == 0 { // a worker of an earlier run may have asked it
+		for i, option := range c.Options { // a word by itself is a branch or a folder, unless it is its own id
+			if !strings.Contains(option, " ") && (i >= len(c.OptionIDs) || c.OptionIDs[i] != option) {
+				texts = append(texts, option)
+			}
+		}
+		if c.Inherited && c.Form == schemas.FormFree && len(c.OptionIDs) == 0 { // a worker of an earlier run may have asked it
 			texts = appendStrings(texts, asJSON(c.Question), isProse)
 		}
 	}

@@ -79,6 +79,15 @@ func TestWhatUsersAndWorkersWroteStaysEvenWhereItIsALabel(t *testing.T) {
 	}
 }
 
+func TestAFolderOrABranchThatIsNamedLikeAWordStays(t *testing.T) {
+	c := schemas.Clarification{Key: "go-on/1", Detail: "report: 2 files, 3 KB\nleft out: vote (2 files)"}.
+		Offering(schemas.Choice{ID: "folder", Label: "feature"}, schemas.Choice{ID: "nothing", Label: "nothing"})
+	got := For(run.State{Clarifications: []schemas.Clarification{c}}, lang.Korean).Question(c)
+	if !slices.Equal(got.Options, []string{"feature", "없음"}) || got.Detail != "report: 파일 2개, 3 KB\n제외: vote (파일 2개)" {
+		t.Errorf("got %q and %q", got.Options, got.Detail)
+	}
+}
+
 func TestAQuestionIsWordedButNotWhatItAsksToRunOrPublish(t *testing.T) {
 	reader := For(run.State{}, lang.Korean)
 	c := schemas.Clarification{Key: "post", Detail: "Stop the run", Prefill: "Stop the run", Question: schemas.Question{

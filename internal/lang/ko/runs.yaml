@@ -77,3 +77,6 @@
 "An MCP server of %w failed: %s": "%w 워커의 MCP 서버가 실패했습니다: %s"
 "The brief's mcp-servers is ignored, since its front matter is not at the very top.": "머리말이 브리프의 맨 위에 있지 않아 mcp-servers를 무시합니다."
 "%w gets no MCP server, since okstra cannot hold %w to the listed tools.": "%w 워커에는 MCP 서버를 주지 않습니다. okstra가 %w의 도구를 목록에 있는 것으로 제한할 수 없습니다."
+"The lead ended before the run did.": "실행이 끝나기 전에 리드가 종료되었습니다."
+"The run is paused until %w is answered.": "%w 질문에 답변할 때까지 실행을 멈췄습니다."
+"%s did not get to finish: %v.": "끝까지 실행되지 못함(%s): %v."

@@ -181,10 +181,13 @@ func (p *parser) fill(f format, arguments []string) reading {
 	worded := make([]any, len(arguments))
 	for i, argument := range arguments {
 		inner := reading{text: argument}
-		if f.verbs[i] == verbOwn {
+		switch verb := f.verbs[i]; {
+		case verb == verbOwn:
 			inner = p.read(argument)
-		} else if p.isForeign(argument) || f.verbs[i] == verbQuote {
+		case verb == verbQuote, p.isForeign(argument):
 			inner = verbatim(argument)
+		case verb == verbWord: // so that a folder called report is not taken for the word
+			inner.weight = len(argument)
 		}
 		worded[i], r.weight, r.stray = inner.text, r.weight+inner.weight, r.stray || f.frame && inner.stray
 	}

@@ -13,6 +13,7 @@ import (
 	"okstra/internal/report"
 	"okstra/internal/run"
 	"okstra/internal/store"
+	"okstra/schemas"
 )
 
 // Check draws the report and the questions of every run under root in Korean. It fails for each text with
@@ -20,7 +21,7 @@ import (
 func Check(t testing.TB, root string) (types []string) {
 	t.Helper()
 	// Commands, quotes, and anything with a digit or a path's punctuation in it are no prose.
-	typed := regexp.MustCompile("`[^`]*`|\"[^\"]*\"|\\b(okstra [a-z]+|git|gh|sh|go|grep|test) [ -~]*|[!-~]*(\\d|\\w[-_./:=#@]\\w|--|/)[!-~]*|^(\\(\\d+\\) )?[a-z-]+: |\\b[A-Z]+\\b")
+	typed := regexp.MustCompile("`[^`]*`|\"[^\"]*\"|\\b(okstra [a-z]+|git|gh|sh|go|grep|test|exit) [ -~]*|^(\\(\\d+\\) )?[a-z-]+: |[!-~]*(\\d|\\w[-_./:=#@]\\w|--|/)[!-~]*|\\b[A-Z]+\\b")
 	word := regexp.MustCompile(`[A-Za-z]{2,}`)
 	st := store.Open(root)
 	for _, task := range st.Tasks() {
@@ -54,7 +55,7 @@ func Check(t testing.TB, root string) (types []string) {
 
 // stays reports whether word is a name, or a verdict's token.
 func stays(word string) bool {
-	return slices.Contains(strings.Fields("okstra qa git gh main origin done fix review implementation command Go Python JavaScript TypeScript Rust"), word)
+	return slices.Contains(schemas.Lenses(), word) || slices.Contains(strings.Fields("okstra qa git gh main origin mine done fix review implementation command Go Python JavaScript TypeScript Rust"), word)
 }
 
 // writtenByOthers blanks the briefs of a task, its names, and the texts in its workers' answers.
@@ -79,7 +80,7 @@ func writtenByOthers(history []run.State) *strings.Replacer {
 					break
 				}
 				// One word in lower case may be a key or a token, which must not hide a label.
-				if text, ok := token.(string); ok && (strings.Contains(text, " ") || text != "" && text[0] < 'a' || key == "name") {
+				if text, ok := token.(string); ok && (strings.Contains(text, " ") || text != "" && text[0] < 'a' || slices.Contains([]any{"name", "success", "boundary", "failure"}, key)) {
 					texts = append(texts, text)
 				}
 				key = token
