@@ -35,11 +35,7 @@ func foreignTexts(s run.State) []string {
 		if len(c.Picked) == 0 {
 			texts = append(texts, c.Answer)
 		}
-		for i, option := range c.Options { // a word by itself is a branch or a folder, unless it is its own id
-			if !strings.Contains(option, " ") && (i >= len(c.OptionIDs) || c.OptionIDs[i] != option) {
-				texts = append(texts, option)
-			}
-		}
+		texts = append(texts, namesAmong(c)...)
 		if c.Inherited && c.Form == schemas.FormFree && len(c.OptionIDs) == 0 { // a worker of an earlier run may have asked it
 			texts = appendStrings(texts, asJSON(c.Question), isProse)
 		}
@@ -55,10 +51,21 @@ func foreignTexts(s run.State) []string {
 	if conclusion, ok := s.SoFar(); ok { // it has what the run took from git and from earlier runs, among the lead's own sentences
 		taken := []string{"branch", "trunk", "base", "path", "file", "files", "scope", "command", "title", "statement", "subject"}
 		texts = appendStrings(texts, conclusion.Body, func(key, value string) bool {
-			return slices.Contains(taken, key) && !isCaption(conclusion.Sections, value)
+			_, quoted, framed := strings.Cut(value, ": ") // the lead may have put words of its own before a title
+			return slices.Contains(taken, key) && !isCaption(conclusion.Sections, value) && (!framed || !slices.Contains(texts, quoted))
 		})
 	}
 	return texts
+}
+
+// namesAmong returns the options of c that are a branch or a folder: single words, but for those that are their own id.
+func namesAmong(c schemas.Clarification) []string {
+	if len(c.OptionIDs) == 0 && c.Form == schemas.FormOne { // the release stored okstra's own choices without ids
+		return nil
+	}
+	return where(c.Options, func(option string) bool {
+		return !strings.Contains(option, " ") && !slices.Contains(c.OptionIDs, option)
+	})
 }
 
 // appendReason adds the reason of a vote, unless the lead gave it in place of one that did not come.

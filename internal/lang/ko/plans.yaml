@@ -141,3 +141,5 @@
 "Stage %d is new work under a number that is used up. New stages go on from %d.": "스테이지 %d: 새 작업인데 이미 쓴 번호입니다. 새 스테이지는 %d부터 매깁니다."
 "The plan names no data or contract that makes stage %d wait.": "스테이지 %d의 대기 이유가 되는 데이터나 계약이 계획에 적혀 있지 않습니다."
 "The plan went back to its writer once, and is refused:": "계획을 작성자에게 한 번 돌려보냈지만 거부되었습니다:"
+"Projects": "프로젝트"
+"Stage %d is written for project %w, which the planners did not see this time. It would be built in this one.": "스테이지 %d의 대상인 %w 프로젝트를 이번에는 계획자가 보지 못했습니다. 이 프로젝트에서 구현하게 됩니다."

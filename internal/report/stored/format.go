@@ -95,7 +95,7 @@ func newDictionary(entries []lang.Entry) *dictionary {
 			d.plain[token] = e.Text
 		}
 	}
-	for _, frame := range []string{"%v.", "%v (%v)", "(%d) %v", "- %v", "[%v]"} {
+	for _, frame := range []string{"%v.", "%v (%v)", "(%d) %v", "- %v", "[%v]", "`%s`"} {
 		f := newFormat(frame, frame)
 		f.frame = true
 		d.formats = append(d.formats, f)
