@@ -282,6 +282,10 @@ func TestAMinorFindingIsShownBeforeThePush(t *testing.T) {
 	})
 	p.fix().Want(3, "To weigh: F-001 It reads 08 as octal (minor, not voted on)")
 	rig.Equal(t, "dispatches", len(p.Calls()), 4)
+	p.Okstra("answer", task, "C-001", "skip").Want(0)
+	p.Okstra("resume", task).Want(0)
+	p.Okstra("show", task).Want(0, "advice-not-taken", "okstra run --task "+task+"-it-reads-08-as-octal")
+	p.Okstra("run", "--task", task+"-it-reads-08-as-octal", "--dry-run").Want(0, "fix on task")
 }
 
 func TestADisputeThatThePickHangsOnIsTheOperators(t *testing.T) {

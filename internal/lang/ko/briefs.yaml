@@ -33,4 +33,5 @@
 "%w is true, but is not from this change.": "%w: 사실이지만 이 변경에서 생기지 않았습니다."
 "%w was waived: %s": "%w 면제됨: %s"
 "%w does not block, so it was left as it is.": "%w: 차단 사유가 아니어서 그대로 두었습니다."
+"%w is minor, so nobody voted on it, and it was left as it is.": "%w: 사소한 사항이어서 투표하지 않았고, 그대로 두었습니다."
 "%w was still open when the plan was approved.": "%w 질문은 계획을 승인할 때 아직 열려 있었습니다."

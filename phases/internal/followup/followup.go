@@ -48,7 +48,7 @@ func Key(parent, title string, marks ...string) string {
 	return store.Group(parent) + "/" + strings.Join(slices.Concat([]string{clip(path.Base(parent))}, marks, []string{clip(store.Slug(title))}), "-")
 }
 
-// Gather adds to o what code can tell is undelivered: true findings on a change that it leaves as they are, and
+// Gather adds to o what code can tell is undelivered: findings on a change that it leaves as they are, and
 // questions that were open at the approval. Candidate names the change, in a run that had several.
 func Gather(s run.State, o *run.Outcome, candidate string) {
 	for _, f := range s.Findings {
@@ -70,7 +70,11 @@ func mentioned(all []schemas.FollowUp, f schemas.Finding) bool {
 }
 
 func ofFinding(s run.State, f schemas.Finding) (schemas.FollowUp, bool) {
-	if s.Terms == nil || s.Terms.Subject != schemas.SubjectChange || !f.Upheld() {
+	if s.Terms == nil || s.Terms.Subject != schemas.SubjectChange {
+		return schemas.FollowUp{}, false
+	}
+	unvoted := s.Terms.BlockingOnly && f.Severity == schemas.Minor && f.Undecided()
+	if !f.Upheld() && !unvoted {
 		return schemas.FollowUp{}, false
 	}
 	idea := schemas.Idea{Title: text.Line(f.Title), Brief: f.Detail + "\n", StartWith: route.Fix}
@@ -83,7 +87,7 @@ func ofFinding(s run.State, f schemas.Finding) (schemas.FollowUp, bool) {
 	idea.Brief, idea.Scope = strings.TrimSpace(idea.Brief), strings.Join(slices.Compact(paths), ", ")
 	origin, after := schemas.AdviceNotTaken, []string{s.Task}
 	switch {
-	case f.Relevance == schemas.NotFromThisChange && !f.MayBlock():
+	case f.Upheld() && f.Relevance == schemas.NotFromThisChange && !f.MayBlock():
 		idea.Why, origin, after = fmt.Sprintf("%s is true, but is not from this change.", f.ID), schemas.OutOfPlan, nil
 	case s.Type == route.Review: // its advice is for an author who has yet to take or leave it
 		return schemas.FollowUp{}, false
@@ -91,6 +95,8 @@ func ofFinding(s run.State, f schemas.Finding) (schemas.FollowUp, bool) {
 		idea.Why = fmt.Sprintf("%s was waived: %s", f.ID, text.Line(f.Waiver.Reason))
 	case f.MayBlock():
 		return schemas.FollowUp{}, false
+	case unvoted:
+		idea.Why = fmt.Sprintf("%s is minor, so nobody voted on it, and it was left as it is.", f.ID)
 	default:
 		idea.Why = fmt.Sprintf("%s does not block, so it was left as it is.", f.ID)
 	}
