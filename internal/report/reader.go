@@ -45,6 +45,10 @@ func (rd Reader) Lay(r schemas.Report) Document {
 	})
 	d := Document{parts: parts(r)}.Reworded(rd.Words)
 	d.language, d.title, d.byline = rd.language, title(r), byline(r, rd)
+	// A verdict's token is printed as it is stored, even where the catalogue has the same word for a gate.
+	if mark, status, ok := strings.Cut(verdict(r)[0].Caption, r.Verdict); ok && r.Verdict != "" && r.Verdict != string(r.Status) {
+		d.parts[0].Blocks[0].Caption = mark + r.Verdict + rd.Words(status)
+	}
 	return d
 }
 

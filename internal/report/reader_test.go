@@ -79,6 +79,13 @@ func TestWhatUsersAndWorkersWroteStaysEvenWhereItIsALabel(t *testing.T) {
 	}
 }
 
+func TestAVerdictsTokenStays(t *testing.T) {
+	r := schemas.Report{Status: schemas.AwaitingInput, Conclusion: schemas.Conclusion{Verdict: string(schemas.GateWithDissent)}}
+	if got := For(run.State{}, lang.Korean).Text(r, 80); !strings.Contains(got, "? passed-with-dissent · 입력 대기") {
+		t.Errorf("got:\n%s", got)
+	}
+}
+
 func TestAFolderOrABranchThatIsNamedLikeAWordStays(t *testing.T) {
 	c := schemas.Clarification{Key: "go-on/1", Detail: "report: 2 files, 3 KB\nleft out: vote (2 files)"}.
 		Offering(schemas.Choice{ID: "folder", Label: "feature"}, schemas.Choice{ID: "nothing", Label: "nothing"})

@@ -24,6 +24,8 @@ type format struct {
 	// literals has the text before each verb, and then that after the last.
 	literals []string
 	verbs    []byte
+	// length is that of all the literals.
+	length int
 	// translation has its verbs numbered, and takes every argument as a string.
 	translation string
 	// frame marks one that is only punctuation, and so is no sign that the text in it is okstra's.
@@ -34,6 +36,7 @@ var verb = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`%(?
 
 func newFormat(english, translation string) format {
 	f, n := format{literals: verb().Split(english, -1)}, 0
+	f.length = len(strings.Join(f.literals, ""))
 	for _, match := range verb().FindAllStringSubmatch(english, -1) {
 		f.verbs = append(f.verbs, match[2][0])
 	}
@@ -48,7 +51,7 @@ func newFormat(english, translation string) format {
 
 // mayBeIn reports whether line has all of f's own words.
 func (f format) mayBeIn(line string) bool {
-	return !slices.ContainsFunc(f.literals, func(literal string) bool { return !strings.Contains(line, literal) })
+	return len(line) >= f.length && !slices.ContainsFunc(f.literals, func(literal string) bool { return !strings.Contains(line, literal) })
 }
 
 func fits(verb byte, argument string) bool {

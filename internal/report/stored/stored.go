@@ -40,7 +40,12 @@ func newWording(d *dictionary, foreign []string) *Wording {
 }
 
 // bare is s less what the lead may do to a text that it takes over: it joins the lines, and drops or adds a full stop.
-func bare(s string) string { return strings.TrimSuffix(strings.Join(strings.Fields(s), " "), ".") }
+func bare(s string) string {
+	if strings.Contains(s, "  ") || strings.ContainsFunc(s, func(r rune) bool { return r != ' ' && unicode.IsSpace(r) }) {
+		s = strings.Join(strings.Fields(s), " ")
+	}
+	return strings.TrimSuffix(strings.TrimSpace(s), ".")
+}
 
 var leadingID = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Z]+-\d+ `) })
 
@@ -192,7 +197,7 @@ func (p *parser) fill(f format, arguments []string) reading {
 		worded[i], r.weight, r.stray = inner.text, r.weight+inner.weight, r.stray || f.frame && inner.stray
 	}
 	if r.text = fmt.Sprintf(f.translation, worded...); !f.frame {
-		r.weight += len(strings.Join(f.literals, ""))
+		r.weight += f.length
 	}
 	return r
 }
