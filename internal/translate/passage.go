@@ -132,7 +132,8 @@ func holds(s, kept string) bool {
 		at += i
 		before, _ := utf8.DecodeLastRuneInString(s[:at])
 		after, _ := utf8.DecodeRuneInString(s[at+len(kept):])
-		if !(inName(before) && inName(rune(kept[0]))) && !(inName(after) && inName(rune(kept[len(kept)-1]))) {
+		runsOn := inName(before) && inName(rune(kept[0])) || inName(after) && inName(rune(kept[len(kept)-1]))
+		if !runsOn {
 			return true
 		}
 	}

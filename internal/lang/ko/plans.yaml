@@ -82,7 +82,7 @@
 "Nobody has checked that your edit meets the objection to %v": "편집으로 다음에 대한 반대가 해소되는지 아무도 확인하지 않았습니다: %v"
 "A report file was changed by hand, which does not change the plan. Your version is kept as %s. To change the plan: %s": "보고서 파일을 직접 고쳐도 계획은 바뀌지 않습니다. 고친 파일은 %s에 보관했습니다. 계획을 바꾸려면: %s"
 "The finished task is validated by: %s": "완료된 작업의 검증: %s"
-"Rollback, move %d: %s": "롤백 %d번째: %s"
+"Rollback, move %d: %s": "롤백 %d단계: %s"
 "Covered in stage %d by: %v": "스테이지 %d에서 다룸: %v"
 "finished work": "끝난 작업"
 "Not covered (%v): %s": "다루지 않음(%v): %s"

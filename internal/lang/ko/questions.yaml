@@ -185,3 +185,4 @@
 "%w: %v, %w MB": "%w: %v, %w MB"
 "%w (%d file)": "%w (파일 %d개)"
 "%w (%d files)": "%w (파일 %d개)"
+"Your checkout is on that branch, so push and local move it forward.": "체크아웃이 그 브랜치에 있으므로 push나 local을 고르면 체크아웃도 앞으로 이동합니다."
