@@ -53,11 +53,6 @@ func (rd Reader) Text(r schemas.Report, width int) string {
 	return strings.Join(rd.Lines(r, nil, width), "\n") + "\n"
 }
 
-// Lines is [Reader.Lines] in English.
-func Lines(r schemas.Report, palette page.Palette, width int) []string {
-	return Reader{}.Lines(r, palette, width)
-}
-
 // Lines returns r as painted lines, none wider than width.
 func (rd Reader) Lines(r schemas.Report, palette page.Palette, width int) []string {
 	d, p := rd.Lay(r), rd.Page(palette, width)
