@@ -25,7 +25,7 @@ type row struct {
 	met                         bool
 }
 
-// table has a line for each measure, with the backends side by side as in docs/performance.md. The details follow it.
+// table has a line for each measure, with the backends side by side as in docs/reference/performance.md. The details follow it.
 func table(rows []row) string {
 	var measures, details []string
 	for _, r := range rows {

@@ -17,7 +17,7 @@ import (
 	"okstra/phases/catalog"
 )
 
-var update = flag.Bool("update", false, "write docs/commands.md anew")
+var update = flag.Bool("update", false, "write docs/reference/commands.md anew")
 
 const root = "../.."
 
@@ -51,7 +51,7 @@ func TestCommandReference(t *testing.T) {
 	page.WriteString("# Commands\n\n<!-- Generated from the help texts: go test ./cmd/okstra -update -->\n\n" +
 		"A `[task]` that is left out means the one that ran last. [Runs](runs.md#plain-mode) has the exit codes.\n")
 	describe(&page, commandTree())
-	path := filepath.Join(root, "docs", "commands.md")
+	path := filepath.Join(root, "docs", "reference", "commands.md")
 	if *update {
 		if err := os.WriteFile(path, []byte(page.String()), 0o644); err != nil {
 			t.Fatal(err)
@@ -59,15 +59,16 @@ func TestCommandReference(t *testing.T) {
 	}
 	stored, _ := os.ReadFile(path)
 	if diff := cmp.Diff(string(stored), page.String()); diff != "" {
-		t.Errorf("docs/commands.md is out of date; run go test ./cmd/okstra -update\n%s", diff)
+		t.Errorf("docs/reference/commands.md is out of date; run go test ./cmd/okstra -update\n%s", diff)
 	}
 }
 
 func pages(t *testing.T) map[string]string {
 	t.Helper()
 	paths, _ := filepath.Glob(filepath.Join(root, "docs", "*.md"))
+	reference, _ := filepath.Glob(filepath.Join(root, "docs", "reference", "*.md"))
 	texts := map[string]string{}
-	for _, path := range append(paths, filepath.Join(root, "README.md"), filepath.Join(root, "DEVELOPERS.md")) {
+	for _, path := range slices.Concat(paths, reference, []string{filepath.Join(root, "README.md"), filepath.Join(root, "DEVELOPERS.md")}) {
 		data, err := os.ReadFile(path)
 		if err != nil {
 			t.Fatal(err)
@@ -140,6 +141,29 @@ func TestDocumentedPathsExist(t *testing.T) {
 		for _, name := range slices.Compact(named) {
 			if _, err := os.Stat(name); err != nil {
 				t.Errorf("%s: %v", path, err)
+			}
+		}
+	}
+}
+
+func TestLinkedHeadingsExistAndEveryPageIsInTheReadme(t *testing.T) {
+	link := regexp.MustCompile(`\]\(([\w./-]*)#([\w-]+)\)`)
+	heading, dropped := regexp.MustCompile(`(?m)^#+ (.*)$`), regexp.MustCompile(`[^\w -]`)
+	all := pages(t)
+	readme := filepath.Join(root, "README.md")
+	for path, page := range all {
+		if name, _ := filepath.Rel(root, path); path != readme && !strings.Contains(all[readme], "("+name+")") {
+			t.Errorf("README.md does not list %s", name)
+		}
+		for _, match := range link.FindAllStringSubmatch(page, -1) {
+			target := page
+			if match[1] != "" {
+				target = all[filepath.Join(filepath.Dir(path), match[1])]
+			}
+			if !slices.ContainsFunc(heading.FindAllStringSubmatch(target, -1), func(h []string) bool {
+				return strings.ReplaceAll(dropped.ReplaceAllString(strings.ToLower(h[1]), ""), " ", "-") == match[2]
+			}) {
+				t.Errorf("%s: %s has no heading #%s", path, match[1], match[2])
 			}
 		}
 	}

@@ -57,7 +57,7 @@ var units = map[string][]int64{
 
 func TestTheManualStatesTheLimitsOfTheCode(t *testing.T) {
 	t.Parallel()
-	manual, err := os.ReadFile("../../docs/limits.md")
+	manual, err := os.ReadFile("../../docs/reference/limits.md")
 	must(t, err)
 	rows := regexp.MustCompile(`(?m)^\| ([^|,;]+)(?:[,;][^|]*)? \| (\d+) ?(\w*) \|`).FindAllStringSubmatch(string(manual), -1)
 	rig.Equal(t, "rows", len(rows), len(sources))

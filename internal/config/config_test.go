@@ -202,7 +202,7 @@ func TestCostTakesTheClosestPrice(t *testing.T) {
 }
 
 func TestTheManualListsEveryKey(t *testing.T) {
-	page, err := os.ReadFile("../../docs/config.md")
+	page, err := os.ReadFile("../../docs/reference/config.md")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -20,7 +20,7 @@ type model struct {
 
 // All of this was read on 2026-12-25. The names are from Claude Code 2.1.328's help, from Codex 0.169.0's
 // `codex debug models`, less those that it hides or would replace, and from Gemini CLI 0.61.0's reference.
-// The prices are OpenAI's standard ones for requests of up to 272,000 tokens; docs/providers.md has the sources.
+// The prices are OpenAI's standard ones for requests of up to 272,000 tokens; docs/reference/providers.md has the sources.
 var catalogue = [...]model{
 	{provider: "claude", name: "fable"},
 	{provider: "claude", name: "opus"},
