@@ -98,7 +98,7 @@ func TestALifecycleFinishesWhateverIsKilled(t *testing.T) {
 				}
 			}
 			l.play().Want(0)
-			if got := l.shippedTree(); got != want || len(l.gh.PRs()) != 1 || kills == 0 {
+			if got := l.shippedTree(); got != want || len(l.gh.PRs()) != len(whole.gh.PRs()) || kills == 0 {
 				t.Errorf("after %d kills there are %d pull requests, and the remote has\n%s\nwant\n%s", kills, len(l.gh.PRs()), got, want)
 			}
 		})
