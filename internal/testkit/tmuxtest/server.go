@@ -17,6 +17,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"okstra/internal/proc"
 )
 
 const defaultWidth, defaultHeight = 160, 48
@@ -59,12 +61,14 @@ func New(t testing.TB, opts Options) *Server {
 		t.Fatal(err)
 	}
 	s := &Server{Socket: filepath.Join(home, "sock"), t: t, opts: opts, home: home}
+	marker := "TMUXTEST_SERVER=" + home
 	s.env = append([]string{
-		"PATH=" + os.Getenv("PATH"), "HOME=" + home, "SHELL=/bin/sh", "LANG=C.UTF-8",
+		marker, "PATH=" + os.Getenv("PATH"), "HOME=" + home, "SHELL=/bin/sh", "LANG=C.UTF-8",
 		"CMUX_SOCKET_PATH=" + filepath.Join(home, "no-cmux"),
 	}, opts.Env...)
 	t.Cleanup(func() {
 		s.Kill()
+		proc.Sweep(marker) // a console that outlives its pane would write into folders that the test is removing
 		os.RemoveAll(home)
 	})
 	s.boot()
