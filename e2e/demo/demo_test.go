@@ -9,6 +9,7 @@ import (
 	"okstra/e2e/internal/rig"
 	"okstra/internal/testkit/ghtest"
 	"okstra/internal/testkit/gittest"
+	"okstra/internal/testkit/koreantest"
 	"okstra/phases/catalog"
 	"okstra/schemas"
 )
@@ -68,6 +69,7 @@ func TestEveryTaskTypeHasADemo(t *testing.T) {
 				t.Errorf("it ends with a next step that is %s", status)
 			}
 			p.Okstra("verify").Want(0)
+			t.Run("its reports and questions have no label left in English", func(t *testing.T) { koreantest.Check(t, p.Cwd) })
 		})
 	}
 }
