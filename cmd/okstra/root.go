@@ -45,16 +45,16 @@ To see a run without any agent CLI or key: okstra demo`,
 	root.SetErr(a.stderr)
 	root.SetVersionTemplate("{{.Version}}\n")
 	root.SetFlagErrorFunc(listValidFlags)
-	root.AddCommand(
-		newFixCommand(a), newReviseCommand(a),
-		newReviewCommand(a), newRunCommand(a), newResumeCommand(a), newShowCommand(a), newAskCommand(a), newAnswerCommand(a), newApproveCommand(a),
-		newListCommand(a), newWatchCommand(a), newVerifyCommand(a), newStatsCommand(a), newContractsCommand(a),
-		newReclaimCommand(a), newWorktreesCommand(a), newStageCommand(a), newRecheckCommand(a),
-		newArchiveCommand(a), newUnarchiveCommand(a), newRenameCommand(a), newDeleteCommand(a), newGCCommand(a), newManagerCommand(a),
-		newTeamCommand(a), newSkillCommand(a), newDetachedLeadCommand(a), newRecapCommand(a), newScheduleCommand(a),
-		newTrustCommand(a), newDoctorCommand(a), newDemoCommand(a), newScriptedWorkerCommand(a), newVersionCommand(a),
-		newInitCommand(a), newBriefCommand(a), newGroupCommand(a), newTranslateCommand(a),
-	)
+	addGroup(root, "Start work", newFixCommand(a), newReviseCommand(a), newReviewCommand(a), newRunCommand(a), newBriefCommand(a), newGroupCommand(a))
+	addGroup(root, "Decide and go on", newAnswerCommand(a), newApproveCommand(a), newResumeCommand(a), newRecheckCommand(a), newStageCommand(a))
+	addGroup(root, "Read", newListCommand(a), newShowCommand(a), newWatchCommand(a), newAskCommand(a), newRecapCommand(a), newScheduleCommand(a),
+		newManagerCommand(a), newTranslateCommand(a), newVerifyCommand(a), newStatsCommand(a), newContractsCommand(a), newWorktreesCommand(a))
+	addGroup(root, "Tidy up", newArchiveCommand(a), newUnarchiveCommand(a), newRenameCommand(a), newDeleteCommand(a), newGCCommand(a), newReclaimCommand(a))
+	addGroup(root, "From inside another agent", newSkillCommand(a), newTeamCommand(a))
+	setUp := addGroup(root, "Set up", newDemoCommand(a), newDoctorCommand(a), newInitCommand(a), newTrustCommand(a), newVersionCommand(a))
+	root.SetHelpCommandGroupID(setUp)
+	root.SetCompletionCommandGroupID(setUp)
+	root.AddCommand(newDetachedLeadCommand(a), newScriptedWorkerCommand(a))
 	root.InitDefaultCompletionCmd()
 	if completion, _, err := root.Find([]string{"completion"}); err == nil {
 		completion.Args, completion.RunE = cobra.ArbitraryArgs, func(*cobra.Command, []string) error {
@@ -62,6 +62,16 @@ To see a run without any agent CLI or key: okstra demo`,
 		}
 	}
 	return root
+}
+
+// addGroup adds commands that the help lists under one title, and returns the group's id.
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) string {
+	root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+	for _, cmd := range commands {
+		cmd.GroupID = title
+	}
+	root.AddCommand(commands...)
+	return title
 }
 
 func listValidFlags(cmd *cobra.Command, err error) error {
