@@ -49,7 +49,7 @@ func describe(page *strings.Builder, cmd *cobra.Command) {
 func TestCommandReference(t *testing.T) {
 	var page strings.Builder
 	page.WriteString("# Commands\n\n<!-- Generated from the help texts: go test ./cmd/okstra -update -->\n\n" +
-		"A `[task]` that is left out means the one that ran last. [Runs](runs.md#plain-mode) has the exit codes.\n")
+		"A `[task]` that is left out means the one that ran last. [Plain mode](plain-mode.md#exit-codes) has the exit codes.\n")
 	describe(&page, commandTree())
 	path := filepath.Join(root, "docs", "reference", "commands.md")
 	if *update {
