@@ -245,7 +245,8 @@ func TestARunThatLostItsRaceHidesNoOther(t *testing.T) {
 	winner := s.start(taskType)
 	taskType.Conduct = func(context.Context, *Lead) error { return run.ErrOvertaken }
 	loser := s.lead(s.engine(taskType).Start(t.Context(), run.Request{Type: "sample", Task: winner.Task, Backend: "pty"}, skipper{}))
-	latest, _ := s.store.LatestRun(winner.Task)
+	history, _ := s.store.History(winner.Task)
+	latest := history[len(history)-1]
 	task, _ := s.store.Task(winner.Task)
 	if loser.Status != schemas.Blocked || latest.Ref != winner.Ref || len(task.Runs) != 1 {
 		t.Errorf("the loser is %s, the latest run %s, and %d are listed", loser.Status, latest.Ref, len(task.Runs))

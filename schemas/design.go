@@ -79,14 +79,14 @@ type Obstacle string
 // The obstacles.
 const (
 	NoObstacle           Obstacle = "none"
-	BusinessPolicy       Obstacle = "business-policy"
-	OutsideAuthority     Obstacle = "outside-authority"
-	DestructiveMigration Obstacle = "destructive-migration"
-	NoSafeDefault        Obstacle = "no-safe-default"
+	businessPolicy       Obstacle = "business-policy"
+	outsideAuthority     Obstacle = "outside-authority"
+	destructiveMigration Obstacle = "destructive-migration"
+	noSafeDefault        Obstacle = "no-safe-default"
 )
 
 func (Obstacle) values() []string {
-	return names(NoObstacle, BusinessPolicy, OutsideAuthority, DestructiveMigration, NoSafeDefault)
+	return names(NoObstacle, businessPolicy, outsideAuthority, destructiveMigration, noSafeDefault)
 }
 
 // UncheckedShape is what holds for outside data of which a plan has no [Sample].

@@ -12,8 +12,8 @@ var (
 	wordOnly  = pattern(`[\pL\pN]+`)
 )
 
-// plain leaves out what retyping tends to change: case, marks and spacing.
-func plain(words string) string {
+// Plain leaves out what retyping tends to change: case, marks and spacing.
+func Plain(words string) string {
 	return strings.Join(wordOnly().FindAllString(strings.ToLower(words), -1), " ")
 }
 
@@ -54,10 +54,10 @@ func (b Brief) Guesses() (guesses []Row) {
 	allBacked := len(checks) >= len(inferences) && !slices.ContainsFunc(checks, func(r Row) bool { return !r.backed(replies) })
 	said := make([]string, len(checks))
 	for i, check := range checks {
-		said[i] = plain(check.Words)
+		said[i] = Plain(check.Words)
 	}
 	for _, inference := range inferences {
-		words := plain(inference.Words)
+		words := Plain(inference.Words)
 		i := slices.IndexFunc(said, func(check string) bool { return words != "" && strings.Contains(check, words) })
 		if i < 0 {
 			i = slices.IndexFunc(checks, func(r Row) bool { return r.Line == inference.Last+1 })

@@ -80,7 +80,7 @@ func (b Brief) checkParts() (remarks []Remark) {
 		case continues || !fromTemplate && !hasSource:
 		case l.part == additionsPart:
 			remarks = append(remarks, remark(l.number, "this addition has no label; start it with `%s:`, `%s:`, `%s:` or `%s:`", EvidenceLink, FormatConversion, TerminologyMapping, IntentInference))
-		case l.part == questionsPart && !strings.HasPrefix(plain(l.words)+" ", "none "):
+		case l.part == questionsPart && !strings.HasPrefix(Plain(l.words)+" ", "none "):
 			remarks = append(remarks, remark(l.number, "this question has no prefix, so it is not asked; start it with `%s:` or `%s:`", IntentCheck, General))
 		}
 	}

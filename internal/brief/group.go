@@ -59,7 +59,7 @@ func (c GroupContext) Check(group string) []Remark {
 	}
 	remarks := changedHints(string(c), GroupSkeleton(group))
 	title, sections := c.sections()
-	if name := groupTitle().FindStringSubmatch(title.heading); name == nil || plain(name[1]) != plain(group) {
+	if name := groupTitle().FindStringSubmatch(title.heading); name == nil || Plain(name[1]) != Plain(group) {
 		remarks = append(remarks, remark(title.number, "the title does not name this group; write `# Group context: %s`", group))
 	}
 	body := blankHints(string(c))

@@ -57,7 +57,7 @@ func termsOf(file string) (terms glossary) {
 		if bold := strings.Split(l.words, "**"); len(bold) > 2 && bold[0] == "" {
 			term = strings.TrimRight(bold[1], ": ")
 		}
-		if l.level != 1 && plain(term) != "" {
+		if l.level != 1 && Plain(term) != "" {
 			terms = append(terms, term)
 		}
 	}
@@ -65,20 +65,20 @@ func termsOf(file string) (terms glossary) {
 }
 
 func (g glossary) has(term string) bool {
-	term = plain(term)
-	return slices.ContainsFunc(g, func(known string) bool { return plain(known) == term })
+	term = Plain(term)
+	return slices.ContainsFunc(g, func(known string) bool { return Plain(known) == term })
 }
 
 // nearest returns the longest term that a row names, or else the one that its last words mistype.
 func (g glossary) nearest(words string) (term string) {
-	said := " " + plain(words) + " "
+	said := " " + Plain(words) + " "
 	for _, known := range g {
-		if len(known) > len(term) && strings.Contains(said, " "+plain(known)+" ") {
+		if len(known) > len(term) && strings.Contains(said, " "+Plain(known)+" ") {
 			term = known
 		}
 	}
 	if term == "" {
-		return text.Closest(plain(mappedTo(words)), g)
+		return text.Closest(Plain(mappedTo(words)), g)
 	}
 	return term
 }

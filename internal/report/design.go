@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"okstra/internal/cite"
 	"okstra/internal/surface"
 	"okstra/schemas"
 )
@@ -44,7 +45,7 @@ func preparedInput(in schemas.PreparedInput) schemas.Block {
 	if in.Status == schemas.InputBlocked {
 		status = join(" by ", status, string(in.BlockedBy))
 	}
-	cited := each(in.Facts, func(c schemas.Citation) string { return fmt.Sprintf("%s:%d %s", c.Path, c.Line, c.Quote) })
+	cited := each(in.Facts, func(c schemas.Citation) string { return cite.Place(c) + " " + c.Quote })
 	return facts(join(dot, "Design input "+in.ID, string(in.Kind), status),
 		fact{"Stages", strings.Join(each(in.Stages, strconv.Itoa), ", ")}, fact{"Need", in.Need}, fact{"Facts", join("\n", cited...)},
 		fact{"Open", join("\n", in.OpenQuestions...)}, fact{"Proposal", in.Proposal}, fact{"Assumes", in.Assumption},

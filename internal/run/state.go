@@ -283,13 +283,6 @@ func (s State) Has(key string) bool {
 	return ok
 }
 
-// Recall returns the value that the step with key gave.
-func Recall[T any](s State, key string) (T, bool) {
-	var value T
-	err := json.Unmarshal(s.keys[key], &value)
-	return value, err == nil
-}
-
 // Body returns the task type's own part of a concluded run's report.
 func Body[T any](s State) (T, bool) {
 	var body T

@@ -277,19 +277,3 @@ func (s *Store) Resolve(name string) (string, error) {
 	}
 	return key, err
 }
-
-// LatestRun returns the most recent run of the task that [Store.Resolve] finds.
-func (s *Store) LatestRun(name string) (run.State, error) {
-	key, err := s.Resolve(name)
-	if err != nil {
-		return run.State{}, err
-	}
-	history, err := s.History(key)
-	if err != nil {
-		return run.State{}, err
-	}
-	if len(history) == 0 {
-		return run.State{}, fmt.Errorf("task %s has no run yet; start one with `okstra run --task %s`", key, key)
-	}
-	return history[len(history)-1], nil
-}

@@ -84,7 +84,7 @@ func shape(t reflect.Type, within []reflect.Type) string {
 
 // A step's error is what tells an absent result from an empty one.
 func TestNoTaskTypeDiscardsAStepsError(t *testing.T) {
-	discards := regexp.MustCompile(`, _ :?= .*\.(Result|Optional)\(|run\.Recall\[|phases\.Step\(`)
+	discards := regexp.MustCompile(`, _ :?= .*\.(Result|Optional)\(|phases\.Step\(`)
 	err := filepath.WalkDir("..", func(path string, _ fs.DirEntry, err error) error {
 		if err != nil || !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go") {
 			return err

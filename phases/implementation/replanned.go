@@ -67,7 +67,6 @@ func asksTheSame(a, b schemas.Plan, number int) bool {
 		stage, _ := shipping.Find(plan, number)
 		job := assignmentFor(plan, stage)
 		job.Stage.Pre, job.Stage.Validation, job.Stage.Conformance, job.Stage.Steps = nil, nil, schemas.Conformance{}, slices.Clone(stage.Steps)
-		job.Stage.Pre = nil
 		for i := range job.Stage.Steps {
 			job.Stage.Steps[i].Command = ""
 		}

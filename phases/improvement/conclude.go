@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/cite"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/phases"
@@ -51,7 +52,7 @@ func (c candidate) followUp(s run.State) schemas.FollowUp {
 	var brief strings.Builder
 	fmt.Fprintf(&brief, "%s\n\nEvidence:\n", f.Detail)
 	for _, e := range c.Evidence {
-		fmt.Fprintf(&brief, "- %s:%d: %s\n", e.Path, e.Line, text.Line(e.Quote))
+		fmt.Fprintf(&brief, "- %s: %s\n", cite.Place(e), text.Line(e.Quote))
 	}
 	fmt.Fprintf(&brief, "\nThis was candidate %s of %s (%s).", c.ID, s.Ref, c.traits())
 	return schemas.FollowUp{
@@ -71,7 +72,7 @@ func (c candidate) traits() string {
 func (c candidate) places() string {
 	places := make([]string, len(c.Evidence))
 	for i, e := range c.Evidence {
-		places[i] = fmt.Sprintf("%s:%d", e.Path, e.Line)
+		places[i] = cite.Place(e)
 	}
 	return strings.Join(places, ", ")
 }

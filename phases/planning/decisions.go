@@ -16,7 +16,6 @@ var (
 	// candidateMark gives the number, if any, of the candidate that a draft record or a line of risks is about.
 	candidateMark = pattern(`(?i)\badr[-_ ]candidate\W{0,2}(\d*)`)
 	failedTest    = pattern(`(?i)costly|puzzling|alternative`)
-	wordRun       = pattern(`[\pL\pN]+`)
 )
 
 func (in inputs) candidates() []prompts.Attachment {
@@ -34,10 +33,8 @@ func (in inputs) candidates() []prompts.Attachment {
 
 // mentions reports whether text has the words of phrase, whatever their case and marks.
 func mentions(text, phrase string) bool {
-	plain := func(s string) string {
-		return " " + strings.Join(wordRun().FindAllString(strings.ToLower(s), -1), " ") + " "
-	}
-	return filled(plain(phrase)) && strings.Contains(plain(text), plain(phrase))
+	phrase = brief.Plain(phrase)
+	return phrase != "" && strings.Contains(" "+brief.Plain(text)+" ", " "+phrase+" ")
 }
 
 // isAbout reports whether words are about the brief's candidate at index: by its number or its own words, or as the only one.

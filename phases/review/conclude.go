@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/cite"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/phases"
@@ -126,7 +127,7 @@ func (r result) obstacles() (lines []string) {
 	for _, b := range r.Holding {
 		line := b.String()
 		if len(b.Evidence) > 0 {
-			line += fmt.Sprintf(" (%s:%d)", b.Evidence[0].Path, b.Evidence[0].Line)
+			line += " (" + cite.Place(b.Evidence[0]) + ")"
 		}
 		lines = append(lines, line)
 	}

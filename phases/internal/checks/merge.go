@@ -10,7 +10,7 @@ import (
 // RunAtHead runs what must pass at the head of a change, and no more. It is for a merge of work whose parts were each put to proof.
 func RunAtHead(ctx context.Context, l *phases.Lead, c Change) (ran gate.Checks, err error) {
 	r := newRunner(ctx, l, c)
-	err = r.within(ctx, checkout{purpose: "head", commit: c.Head}, func(head *tree) (err error) {
+	err = r.within(ctx, checkout{purpose: forHead, commit: c.Head}, func(head *tree) (err error) {
 		if ran, err = head.checkAll(ctx, c.AtHead(l.Config)); err != nil {
 			return err
 		}

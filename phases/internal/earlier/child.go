@@ -81,7 +81,7 @@ func ground(s run.State, splits []split, files *cite.Tree) string {
 		return b.Trusted()
 	}
 	parent := splits[0]
-	words := slices.DeleteFunc(strings.Split(s.Brief, "\n"), func(line string) bool { return strings.Contains(plain(parent.wrote), plain(line)) })
+	words := slices.DeleteFunc(strings.Split(s.Brief, "\n"), func(line string) bool { return strings.Contains(brief.Plain(parent.wrote), brief.Plain(line)) })
 	words = append(words, ground(parent.State, splits[1:], files))
 	for _, c := range parent.Clarifications {
 		words = append(words, c.Answer)
@@ -92,5 +92,5 @@ func ground(s run.State, splits []split, files *cite.Tree) string {
 			words = append(words, r.Statement)
 		}
 	}
-	return plain(strings.Join(words, "\n")) // as one line, which no reader of briefs takes for a row or a heading
+	return brief.Plain(strings.Join(words, "\n")) // as one line, which no reader of briefs takes for a row or a heading
 }

@@ -18,7 +18,6 @@ var (
 	sourceID  = source.Pattern(`\b(?:ES|C)-\d+\b`)
 	place     = source.Pattern("([^\\s`'\"(),;]+):(\\d+)")
 	quotation = source.Pattern("\"([^\"]+)\"|“([^”]+)”|`([^`]+)`|(?:^|\\s)'(.+)'")
-	letters   = source.Pattern(`[\pL\pN]+`)
 	briefMark = source.Pattern(`(?i)^\W*(?:the )?brief\W+`)
 )
 
@@ -49,27 +48,22 @@ func sourceHolds(s run.State, b brief.Brief, files *cite.Tree, given string) boo
 			return true
 		}
 	}
-	return slices.ContainsFunc(quotes(given), func(quote string) bool { return strings.Contains(plain(b.Trusted()), quote) })
+	return slices.ContainsFunc(quotes(given), func(quote string) bool { return strings.Contains(brief.Plain(b.Trusted()), quote) })
 }
 
 // quotes returns the ways to read a source as words that were quoted.
 func quotes(given string) []string {
-	found := []string{plain(briefMark().ReplaceAllString(given, ""))}
+	found := []string{brief.Plain(briefMark().ReplaceAllString(given, ""))}
 	for _, match := range quotation().FindAllStringSubmatch(given, -1) {
-		found = append(found, plain(strings.Join(match[1:], "")))
+		found = append(found, brief.Plain(strings.Join(match[1:], "")))
 	}
 	return slices.DeleteFunc(found, func(quote string) bool { return len(quote) < shortestQuote || quote == "the brief" })
-}
-
-// plain leaves out what quoting tends to change: case, marks and line ends.
-func plain(words string) string {
-	return strings.Join(letters().FindAllString(strings.ToLower(words), -1), " ")
 }
 
 // Carries reports whether a requirement's source is an end state, by its id or by its words.
 func Carries(r schemas.StatedRequirement, state brief.EndState) bool {
 	return slices.Contains(sourceID().FindAllString(r.Source, -1), state.ID) || slices.ContainsFunc(quotes(r.Source), func(quote string) bool {
-		return strings.Contains(plain(state.Statement), quote) || strings.Contains(quote, plain(state.Statement))
+		return strings.Contains(brief.Plain(state.Statement), quote) || strings.Contains(quote, brief.Plain(state.Statement))
 	})
 }
 

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/cite"
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/internal/text"
@@ -80,7 +81,7 @@ func ofFinding(s run.State, f schemas.Finding) (schemas.FollowUp, bool) {
 	idea := schemas.Idea{Title: text.Line(f.Title), Brief: f.Detail + "\n", StartWith: route.Fix}
 	var paths []string
 	for _, e := range slices.DeleteFunc(slices.Clone(f.Evidence), schemas.Evidence.Invented) {
-		idea.Brief += fmt.Sprintf("\n- %s:%d: %s", e.Path, e.Line, text.Line(e.Quote))
+		idea.Brief += fmt.Sprintf("\n- %s: %s", cite.Place(e.Citation), text.Line(e.Quote))
 		paths = append(paths, e.Path)
 	}
 	slices.Sort(paths)

@@ -77,3 +77,14 @@ func TestEachFollowUpHasItsOwnIDAndTaskType(t *testing.T) {
 		t.Error(got)
 	}
 }
+
+func TestAFollowUpCitesAQueryWithoutALine(t *testing.T) {
+	f := schemas.Finding{ID: "F-001", Title: "Slow sum", Class: schemas.FullConsensus, Severity: schemas.Minor, Evidence: []schemas.Evidence{
+		{Citation: schemas.Citation{Path: "mcp:db/orders", Quote: "select 1 from orders"}, Check: schemas.CheckOK},
+		{Citation: schemas.Citation{Path: "sum.go", Line: 3, Quote: "for {"}, Check: schemas.CheckOK},
+	}}
+	const want = "- mcp:db/orders: select 1 from orders\n- sum.go:3: for {"
+	if left, _ := ofFinding(state("implementation"), f); left.Brief != want {
+		t.Errorf("got %q, want %q", left.Brief, want)
+	}
+}

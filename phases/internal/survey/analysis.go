@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"okstra/internal/cite"
 	"okstra/internal/run"
 	"okstra/phases"
 	"okstra/phases/internal/scope"
@@ -144,7 +145,7 @@ func support(s run.State, point schemas.SurveyPoint, within scope.Scope, entered
 		}
 		entry.Findings, entry.Uncertain = append(entry.Findings, f.ID), entry.Uncertain && !f.Upheld()
 		for _, e := range inside {
-			if place := fmt.Sprintf("%s:%d", e.Path, e.Line); len(entry.Places) < mostPlaces && !slices.Contains(entry.Places, place) {
+			if place := cite.Place(e.Citation); len(entry.Places) < mostPlaces && !slices.Contains(entry.Places, place) {
 				entry.Places = append(entry.Places, place)
 			}
 		}
