@@ -260,7 +260,7 @@ func TestEveryQuestionNoticeAndLabelOfTheLeadHasItsKorean(t *testing.T) {
 	for format, position := range all {
 		for line := range strings.SplitSeq(format, "\n") {
 			if !worded(line, keys) {
-				t.Errorf("%s has no Korean; add it to a file in internal/lang/ko, with the verbs that docs/languages.md lists:\n%q: \"…\"", position, strings.TrimSpace(line))
+				t.Errorf("%s has no Korean; add it to a file in internal/lang/ko, with the verbs that its README.md lists:\n%q: \"…\"", position, strings.TrimSpace(line))
 			}
 		}
 	}
