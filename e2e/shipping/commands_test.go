@@ -76,6 +76,17 @@ func TestTheFinishedTasksCommandsAreSeenToRunBeforeAnyEdit(t *testing.T) {
 	rig.Equal(t, "executors", len(s.Calls(schemas.StepExecute)), 0)
 }
 
+func TestAToolThatALaterStageBringsDoesNotStopTheFirst(t *testing.T) {
+	s := newShop(t)
+	later := stage(2)
+	step := &later.Steps[len(later.Steps)-1]
+	step.Action, step.Files = step.Action+" Add no-such-runner.", append(step.Files, "package.json")
+	plan := planOf(stage(1), later)
+	plan.Validation = []string{"no-such-runner --all"}
+	s.propose(plan)
+	s.implement("--approve", "--stage", "1").Want(0)
+}
+
 func TestRollbackAndTheExecutorsAccountAreRecordedAndNeverBlock(t *testing.T) {
 	s := approved(t, stage(1))
 	s.act(s.writes(gittest.Files{"migrations/002.sql": "DROP TABLE parts;\n"}))

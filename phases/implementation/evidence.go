@@ -137,6 +137,9 @@ func (a attempt) toTry(base string) checks.Change {
 	c := a.toCheck(base, "")
 	if len(shipping.Done(a.history)) == 0 {
 		c.Checks = append(c.Checks, checks.OfTask(a.claim.Plan)...)
+		for _, stage := range a.claim.Plan.Stages { // any of them may bring a tool that those need
+			c.Intent.Add(a.claim.Plan, stage)
+		}
 	}
 	return c
 }
