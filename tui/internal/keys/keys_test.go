@@ -17,12 +17,12 @@ func TestTheManualHasTheTable(t *testing.T) {
 		}
 		fmt.Fprintf(&want, "| `%s` | %s |\n", entry.Shown, entry.Help)
 	}
-	manual, err := os.ReadFile("../../../docs/console.md")
+	manual, err := os.ReadFile("../../../docs/reference/console.md")
 	if err != nil {
 		t.Fatal(err)
 	}
 	if !strings.HasSuffix(string(manual), "## Keys\n"+want.String()) {
-		t.Errorf("docs/console.md must end with:\n## Keys\n%s", want.String())
+		t.Errorf("docs/reference/console.md must end with:\n## Keys\n%s", want.String())
 	}
 }
 
