@@ -24,8 +24,8 @@ func newDemoCommand(a *app) *cobra.Command {
 		Use:   "demo [task-type|all]",
 		Short: "See a run on a sample project, with scripted workers",
 		Long: `See a run on a sample project with a real bug. It needs no agent CLI and no key: the workers'
-answers are scripted, and all else is real. It opens on fix; "all" takes the long road, from the diagnosis
-to a pushed branch.
+answers are scripted, and all else is real. It opens on fix; "all" goes from a diagnosis, through a plan
+and its stages, to pushed branches.
 With the --dir of an earlier demo, it goes on where that one stopped.`,
 		Args: cobra.MaximumNArgs(1), ValidArgs: demo.Goals(),
 		RunE: func(cmd *cobra.Command, args []string) error { return a.demo(cmd.Context(), o, optional(args)) },

@@ -51,7 +51,7 @@ func newReviseCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "revise [task] [what should change]",
 		Short: "Change a shipped task on its branch, through the same gate",
-		Long: `Reopen a task that passed, from fix or from the long road, on its branch. The workers get your words or, with none,
+		Long: `Reopen a task that passed, as a fix or as a plan, on its branch. The workers get your words or, with none,
 the pull request's unresolved comments and failing checks. The rest is as in fix. A push updates the same pull request.`,
 		Example: `  okstra revise shop/empty-cart "answer 422, not 400"
   okstra revise shop/empty-cart`,

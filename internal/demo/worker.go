@@ -12,6 +12,7 @@ import (
 
 	"okstra/internal/ask"
 	"okstra/internal/disk"
+	"okstra/internal/translate"
 	"okstra/schemas"
 )
 
@@ -40,6 +41,7 @@ type input struct {
 	Stage        schemas.Stage
 	Fix          *struct{}
 	Requirements []item
+	Passages     []translate.Passage
 }
 
 type item struct{ ID, Title, Text string }
@@ -59,8 +61,12 @@ func Work(prompt io.Reader, out io.Writer, fast bool) error {
 		c.delay = pace + time.Duration(c.seat)*paceStep
 	}
 	play := scenes[in.TaskType].play
-	if in.Step == ask.Step {
+	switch in.Step {
+	case ask.Step:
 		play = reply
+	case translate.Step:
+		play = mark
+	default:
 	}
 	if play == nil {
 		return fmt.Errorf("the demo has no script for %s", in.TaskType)
@@ -79,6 +85,16 @@ func reply(c call) (any, error) {
 		Summary:  "This worker is scripted, so it says the same to every question. A real one reads the report and the code, and cites lines such as this one.",
 		Evidence: cite("lib/shipping.sh", firstLine("lib/shipping.sh")),
 	}, nil
+}
+
+// mark stands in for a translator, and says so in each passage.
+func mark(c call) (any, error) {
+	c.say("read  the report")
+	var answer translate.Answer
+	for _, p := range c.Passages {
+		answer.Passages = append(answer.Passages, translate.Translated{ID: p.ID, Text: "(scripted, not translated) " + p.Text})
+	}
+	return answer, nil
 }
 
 func firstLine(path string) string {

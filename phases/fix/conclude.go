@@ -78,7 +78,7 @@ func declined(s run.State) (run.Outcome, error) {
 	return run.Outcome{Status: schemas.Blocked, Conclusion: schemas.Conclusion{
 		Verdict: string(gate.Blocked), Body: phases.JSON(record{Fix: shipping.Fix{Verification: shipping.Verification{Verdict: gate.Blocked}}, Candidates: []entry{}}),
 		Summary: "Nothing was changed, since the job is too large for fix:\n" + strings.Join(slices.Compact(first.TooLarge), "\n"),
-		Next:    phases.Ready(route.Requirements, "The long road plans the work first, and builds it in stages."),
+		Next:    phases.Ready(route.Requirements, "Work of this size is planned first, and built in stages."),
 	}}, err
 }
 
@@ -220,7 +220,7 @@ func setNext(s run.State, c judged, from origin, o *run.Outcome) {
 		o.Next = schemas.Next{Phase: route.Fix, Status: schemas.NextBlocked, Rationale: fmt.Sprintf(
 			"Branch %s is as it was. To try again: okstra revise %s 'what should change'", from.Branch, s.Task)}
 	case c.Verdict == gate.Fail:
-		o.Next = phases.Ready(route.ErrorAnalysis, "The long road finds the cause first, and then plans the change.")
+		o.Next = phases.Ready(route.ErrorAnalysis, "Find the cause first, and then plan the change.")
 	default:
 		o.Next = schemas.Next{Phase: route.Fix, Status: schemas.NextBlocked, Rationale: "Once that is mended: okstra fix --task " + s.Task}
 	}

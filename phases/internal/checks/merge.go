@@ -7,7 +7,7 @@ import (
 	"okstra/phases/internal/gate"
 )
 
-// RunAtHead runs what must pass at the head of a change, and no more. It is for a merge of work whose parts were each put to proof.
+// RunAtHead runs what must pass at the head of a change, and no more. It is for a merge of work whose parts each passed the whole gate.
 func RunAtHead(ctx context.Context, l *phases.Lead, c Change) (ran gate.Checks, err error) {
 	r := newRunner(ctx, l, c)
 	err = r.within(ctx, checkout{purpose: forHead, commit: c.Head}, func(head *tree) (err error) {

@@ -188,15 +188,15 @@ func TestNoEvidenceIsNoPass(t *testing.T) {
 func TestTheLineSaysWhatWasRunAndWhatWasNot(t *testing.T) {
 	for want, change := range map[string]func(*Evidence){
 		"Run: 2 commands (2 passed); the new tests fail without the change; the checks fail with the changed code broken; 1 of 2 mutants caught.": all(),
-		"Accepted by reading alone: no test was run.":         func(e *Evidence) { e.Asked.Checks = nil },
-		"no check that was run tests the changed code":        blind,
-		"Not run: qa (none is configured).":                   func(e *Evidence) { e.Asked.NoQA = true },
-		"Not run: mutants (switched off).":                    all(noMutants, func(e *Evidence) { e.Asked.Mutation = MutationOff }),
-		"Not run: 1 mutant (out of time).":                    func(e *Evidence) { e.Trials[1].Fate = OutOfTime },
-		"mutants of a.rb (language not supported)":            func(e *Evidence) { e.Asked.Unmutated = []string{"a.rb"} },
-		"Not run: conformance of http in cart.go:2":           callsOut,
-		"no test was run. Not run: qa `fmt --write` (skipped": func(e *Evidence) { e.Asked.Checks, e.Asked.Skipped = nil, []string{"fmt --write"} },
-		"The reviewers' diff was cut in go.sum.":              func(e *Evidence) { e.Asked.Cut = []diff.Omission{{Path: "go.sum"}} },
+		"Accepted by reading alone: no test was run.":          func(e *Evidence) { e.Asked.Checks = nil },
+		"no check that was run tests the changed code":         blind,
+		"Not run: qa (none is configured).":                    func(e *Evidence) { e.Asked.NoQA = true },
+		"Not run: mutants (off; see the config key mutation).": all(noMutants, func(e *Evidence) { e.Asked.Mutation = MutationOff }),
+		"Not run: 1 mutant (out of time).":                     func(e *Evidence) { e.Trials[1].Fate = OutOfTime },
+		"mutants of a.rb (language not supported)":             func(e *Evidence) { e.Asked.Unmutated = []string{"a.rb"} },
+		"Not run: conformance of http in cart.go:2":            callsOut,
+		"no test was run. Not run: qa `fmt --write` (skipped":  func(e *Evidence) { e.Asked.Checks, e.Asked.Skipped = nil, []string{"fmt --write"} },
+		"The reviewers' diff was cut in go.sum.":               func(e *Evidence) { e.Asked.Cut = []diff.Omission{{Path: "go.sum"}} },
 	} {
 		e := honest()
 		change(&e)

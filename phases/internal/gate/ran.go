@@ -70,7 +70,7 @@ func wasRun(e Evidence, head Checks) []string {
 		parts = append(parts, "the new tests fail with a new function emptied")
 	}
 	if e.Asked.Mutation == Proven {
-		parts = append(parts, "each stage's tests were put to proof when it was built")
+		parts = append(parts, "each stage's tests were checked for weakness when it was built")
 	}
 	return parts
 }
@@ -90,7 +90,7 @@ func notRun(e Evidence, head Checks) []string {
 	}
 	switch late := len(e.trials(OutOfTime)); {
 	case d.Mutation == MutationOff:
-		parts = append(parts, "mutants (switched off)")
+		parts = append(parts, "mutants (off; see the config key mutation)")
 	case len(d.Break) == 0:
 	case d.Mutation == NoNewTests:
 		parts = append(parts, "mutants (no new test)")

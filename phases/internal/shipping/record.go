@@ -43,7 +43,7 @@ type Record struct {
 	Failures []string           `json:"failures,omitempty"`
 	Blocking []blockers.Blocker `json:"blocking,omitempty"`
 	Trail    []Trace            `json:"trail,omitempty"`
-	// Proven says that its tests were put to proof, as those of a stage closed by hand or built by workflow 1 were not.
+	// Proven says that its tests were checked for weakness, as those of a stage closed by hand or built by workflow 1 were not.
 	Proven bool `json:"proven,omitempty"`
 	// Ran says in one line what was run and what was not.
 	Ran string `json:"ran,omitempty"`
