@@ -204,11 +204,12 @@ func (e QuestionAnswered) apply(s *State, _ Record) {
 
 func (e QuestionsSettled) apply(s *State, _ Record) {
 	s.Clarifications = edit(s.Clarifications, func(c *schemas.Clarification) {
-		if slices.Contains(e.Obsolete, c.ID) {
+		switch {
+		case slices.Contains(e.Obsolete, c.ID):
 			c.Status = schemas.Obsolete
-		} else if slices.Contains(e.Resolved, c.ID) {
+		case slices.Contains(e.Resolved, c.ID):
 			c.Status = schemas.Resolved
-		} else if slices.Contains(e.BlockApproval, c.ID) && c.Blocks != schemas.BlocksNextPhase {
+		case slices.Contains(e.BlockApproval, c.ID) && c.Blocks != schemas.BlocksNextPhase:
 			c.Blocks = schemas.BlocksApproval
 		}
 	})

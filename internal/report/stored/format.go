@@ -10,9 +10,8 @@ import (
 	"okstra/internal/lang"
 )
 
-// The verbs of a format in the catalogue say what may stand in their place.
+// The verbs of a format in the catalogue say what may stand in their place. %s takes any text, which stays as it is.
 const (
-	verbText   = 's' // any text, which stays as it is
 	verbWord   = 'w' // text with no space, such as an id or a path, which stays as it is
 	verbNumber = 'd'
 	verbQuote  = 'q' // a text in double quotes, which stays as it is
