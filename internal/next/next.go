@@ -53,6 +53,13 @@ func For(runs []run.Summary, suggested string) Step {
 	if i := slices.IndexFunc(runs, func(r run.Summary) bool { return stopped(r) && r.Stopped.After(latest.Started) }); i >= 0 {
 		return after(runs[i])
 	}
+	// A plan can be edited or sent back after its stages have begun, and they then wait for it.
+	for i, r := range runs {
+		replaced := slices.ContainsFunc(runs[i+1:], func(later run.Summary) bool { return later.Type == r.Type })
+		if latest.Finished && r.Reopened.After(latest.Started) && !replaced {
+			return after(r)
+		}
+	}
 	step := after(latest)
 	if i := slices.IndexFunc(runs, live); i >= 0 && (step.Kind == Done || step.Kind == Stuck) {
 		return after(runs[i])

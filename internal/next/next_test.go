@@ -23,6 +23,12 @@ func finished(seq int, status schemas.Status, then schemas.NextStatus, needs ...
 	return r
 }
 
+// reopened is r as a plan that the operator acted on at minute at.
+func reopened(r run.Summary, at int) run.Summary {
+	r.Type, r.Reopened = "plan", minute(at)
+	return r
+}
+
 func TestFor(t *testing.T) {
 	blocking := run.Need{Kind: run.NeedAnswer, Question: "C-002", Blocking: true}
 	idle := run.Need{Kind: run.NeedAnswer, Question: "C-001"}
@@ -53,6 +59,10 @@ func TestFor(t *testing.T) {
 		{name: "a dead end", runs: runs{finished(1, schemas.Blocked, schemas.NextBlocked, blocking)}, kind: next.Stuck, seq: 1, taskType: "that"},
 		{name: "left behind", runs: runs{unfinished(1, 1, schemas.Cancelled), finished(2, schemas.Completed, schemas.NextReady)}, kind: next.Start, seq: 2, taskType: "that"},
 		{name: "stopped beside a later run", runs: runs{unfinished(1, 3, schemas.Interrupted), unfinished(2, 0, schemas.Running)}, kind: next.Resume, seq: 1, taskType: "this", resumable: true},
+		{name: "a plan sent back after a stage", runs: runs{reopened(finished(1, schemas.Completed, schemas.NextReady), 3), finished(2, schemas.Blocked, schemas.NextBlocked)}, kind: next.Start, seq: 1, taskType: "that"},
+		{name: "a plan edited after a stage", runs: runs{reopened(finished(1, schemas.AwaitingInput, schemas.NextPending, approval), 3), finished(2, schemas.Completed, schemas.NextReady)}, kind: next.Approve, seq: 1, taskType: "that"},
+		{name: "a run since the plan was sent back", runs: runs{reopened(finished(1, schemas.Completed, schemas.NextReady), 2), finished(3, schemas.Completed, schemas.NextReady)}, kind: next.Start, seq: 3, taskType: "that"},
+		{name: "a plan that a later one replaced", runs: runs{reopened(finished(1, schemas.AwaitingInput, schemas.NextPending, approval), 3), reopened(finished(2, schemas.Completed, schemas.NextReady), 0)}, kind: next.Start, seq: 2, taskType: "that"},
 		{name: "not done while a run is live", runs: runs{unfinished(1, 0, schemas.Running), finished(2, schemas.Completed, schemas.NextTerminal)}, kind: next.Wait, seq: 1, taskType: "this"},
 	} {
 		got := next.For(c.runs, c.suggested)

@@ -106,10 +106,12 @@ type Summary struct {
 	Started  time.Time      `json:"started"`
 	Ended    time.Time      `json:"ended,omitzero"`
 	// Stopped is when a run that has not finished, and is not live, was last at work.
-	Stopped time.Time     `json:"stopped,omitzero"`
-	Usage   schemas.Usage `json:"usage"`
-	Needs   []Need        `json:"needs,omitempty"`
-	Void    bool          `json:"-"`
+	Stopped time.Time `json:"stopped,omitzero"`
+	// Reopened is when the operator last acted on a finished run that was sent back, or whose plan awaits approval.
+	Reopened time.Time     `json:"reopened,omitzero"`
+	Usage    schemas.Usage `json:"usage"`
+	Needs    []Need        `json:"needs,omitempty"`
+	Void     bool          `json:"-"`
 	// LastQuestion is the highest number among its clarifications.
 	LastQuestion int `json:"lastQuestion,omitempty"`
 }
@@ -122,6 +124,10 @@ func (s State) Summary() Summary {
 	}
 	if !s.Finished && s.Status != schemas.Running {
 		summary.Stopped = s.worked
+	}
+	awaitsApproval := slices.ContainsFunc(summary.Needs, func(n Need) bool { return n.Kind == NeedApproval })
+	if s.Finished && s.worked.After(s.Ended) && (awaitsApproval || slices.ContainsFunc(s.Clarifications, schemas.Clarification.Holding)) {
+		summary.Reopened = s.worked
 	}
 	if s.Outcome != nil {
 		summary.Verdict = s.Outcome.Verdict

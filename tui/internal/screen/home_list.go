@@ -30,7 +30,7 @@ var filters = [...]filter{
 	allFilter: {"all", func(view.Task) bool { return true }},
 	{"needs you", func(t view.Task) bool { return countNeeds(t) > 0 }},
 	liveFilter: {"live", isLive},
-	{"interrupted", func(t view.Task) bool { return t.Next().Resumable() }},
+	{"interrupted", func(t view.Task) bool { return t.Next().Kind == next.Resume }},
 	{"done", func(t view.Task) bool { return t.Next().Kind == next.Done }},
 	archivedFilter: {"archived", func(view.Task) bool { return true }},
 }
