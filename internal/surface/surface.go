@@ -69,3 +69,6 @@ func aside(path string) bool {
 func Outside(kind schemas.SurfaceKind) bool {
 	return kind == schemas.SurfaceExternal || kind == schemas.SurfaceMapping
 }
+
+// Small reports whether a plan has one stage and no surface. Such a plan gets a warning where any other gets a question.
+func Small(plan schemas.Plan) bool { return len(plan.Stages) < 2 && len(Of(plan)) == 0 }

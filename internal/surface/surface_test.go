@@ -51,3 +51,12 @@ func TestConformanceBlocksWithOnlyIOAndOtherwiseAdvises(t *testing.T) {
 		}
 	}
 }
+
+func TestAPlanWhoseDesignIsMissingIsNotSmallForThat(t *testing.T) {
+	surfaced := plantest.Plan(1)
+	surfaced.Stages[0].Steps[1].Action = "GREEN: call the partner API"
+	got := [3]bool{surface.Small(plantest.Plan(1)), surface.Small(plantest.Plan(2)), surface.Small(surfaced)}
+	if got != [3]bool{true, false, false} {
+		t.Errorf("small: one stage, two stages, one stage with a surface and no design = %v", got)
+	}
+}

@@ -122,7 +122,7 @@ func placeholders(unified string) []string {
 func (a attempt) toCheck(base, head string) checks.Change {
 	c := checks.ForStage(a.stage)
 	c.Base, c.Head, c.KeepBase = base, head, true
-	c.MayLackConformance = len(a.claim.Plan.Stages) == 1 && len(surface.Of(a.claim.Plan)) == 0 // small work is asked nothing
+	c.MayLackConformance = surface.Small(a.claim.Plan)
 	c.Intent.Add(a.claim.Plan, a.stage)
 	if i := slices.IndexFunc(c.Checks, func(check gate.Check) bool { return check.Kind == gate.Conformance }); i >= 0 && a.stage.Conformance.Requires != "" {
 		for _, requirement := range shipping.Owed(a.claim.Plan, a.stage.Number) {

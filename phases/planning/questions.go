@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"okstra/internal/run"
+	"okstra/internal/surface"
 	"okstra/internal/text"
 	"okstra/phases"
 	"okstra/phases/vote"
@@ -35,7 +36,7 @@ func raiseQuestions(l *phases.Lead, in inputs, plan schemas.Plan) error {
 			questions = append(questions, question)
 		}
 	}
-	if !isSmall(plan) {
+	if !surface.Small(plan) {
 		if err := l.HoldApproval(in.unclearTerms(l.State(), plan)...); err != nil {
 			return err
 		}
@@ -60,9 +61,6 @@ func raiseQuestions(l *phases.Lead, in inputs, plan schemas.Plan) error {
 	}
 	return nil
 }
-
-// isSmall reports whether a plan has only a warning where a larger one would be held up by a question.
-func isSmall(plan schemas.Plan) bool { return len(plan.Stages) < 2 && plan.Design == nil }
 
 // wasRewritten reports whether the writer has had its one try at the objections to an item.
 func (in inputs) wasRewritten(s run.State, item schemas.PlanItem) bool {
