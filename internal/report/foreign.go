@@ -36,7 +36,7 @@ func foreignTexts(s run.State) []string {
 			texts = append(texts, c.Answer)
 		}
 		texts = append(texts, namesAmong(c)...)
-		if c.Inherited && c.Form == schemas.FormFree && len(c.OptionIDs) == 0 { // a worker of an earlier run may have asked it
+		if c.Inherited && mayBeAWorkers(c) {
 			texts = appendStrings(texts, asJSON(c.Question), isProse)
 		}
 	}
@@ -50,12 +50,20 @@ func foreignTexts(s run.State) []string {
 	}
 	if conclusion, ok := s.SoFar(); ok { // it has what the run took from git and from earlier runs, among the lead's own sentences
 		taken := []string{"branch", "trunk", "base", "path", "file", "files", "scope", "command", "title", "statement", "subject"}
-		texts = appendStrings(texts, conclusion.Body, func(key, value string) bool {
+		var body map[string]json.RawMessage
+		_ = json.Unmarshal(conclusion.Body, &body) // a run may have none
+		delete(body, "risks")                      // a risk is the lead's own, or in an answer of this run
+		texts = appendStrings(texts, asJSON(body), func(key, value string) bool {
 			_, quoted, framed := strings.Cut(value, ": ") // the lead may have put words of its own before a title
 			return slices.Contains(taken, key) && !isCaption(conclusion.Sections, value) && (!framed || !slices.Contains(texts, quoted))
 		})
 	}
 	return texts
+}
+
+// mayBeAWorkers reports whether c has the shape of a question that a worker or a brief asked. Only in a fix does one lapse with its report.
+func mayBeAWorkers(c schemas.Clarification) bool {
+	return c.Form == schemas.FormFree && len(c.OptionIDs) == 0 && (c.Scope == schemas.ScopeTask || c.Origin == "fix")
 }
 
 // namesAmong returns the options of c that are a branch or a folder: single words, but for those that are their own id.

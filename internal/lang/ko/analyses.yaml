@@ -99,3 +99,4 @@
 "%s: stale (%v)": "%s: 오래됨 (%v)"
 "%d questions did not settle the scan's paths and lenses. Give them with --scope and --lenses.": "질문 %d개로도 경로와 관점을 정하지 못했습니다. --scope와 --lenses로 지정하세요."
 "The scope (%v) holds no file that workers can see. What git ignores is hidden from them, unless worktree.copy names it.": "범위(%v)에 워커가 볼 수 있는 파일이 없습니다. git이 무시하는 파일은 worktree.copy에 적지 않으면 보이지 않습니다."
+"%w the review as a whole": "%w 리뷰 전체"

@@ -143,3 +143,5 @@
 "The plan went back to its writer once, and is refused:": "계획을 작성자에게 한 번 돌려보냈지만 거부되었습니다:"
 "Projects": "프로젝트"
 "Stage %d is written for project %w, which the planners did not see this time. It would be built in this one.": "스테이지 %d의 대상인 %w 프로젝트를 이번에는 계획자가 보지 못했습니다. 이 프로젝트에서 구현하게 됩니다."
+"Its shape is unchecked, passing on made-up fixtures is no proof, and the operator is to confirm it on real data.": "형태가 확인되지 않았고, 지어낸 테스트 데이터로 통과한 것은 증명이 아니므로, 운영자가 실제 데이터로 확인해야 합니다."
+"Stage %d has the surface %v (%s), and it is %v:": "스테이지 %d의 설계 영역 %v(%s), 처리는 %v:"

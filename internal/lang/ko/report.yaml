@@ -262,3 +262,5 @@
 "None.": "없습니다."
 "Origin": "발생 경위"
 "Why it was put off": "미룬 이유"
+"1 waiver": "면제 1건"
+"%d waivers": "면제 %d건"

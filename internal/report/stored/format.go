@@ -56,7 +56,7 @@ func (f format) mayBeIn(line string) bool {
 func fits(verb byte, argument string) bool {
 	switch verb {
 	case verbWord:
-		return argument != "" && !strings.Contains(argument, " ")
+		return argument == "." || argument != "" && !strings.Contains(argument, " ") && !strings.HasSuffix(argument, ".")
 	case verbNumber:
 		return argument != "" && strings.Trim(argument, "0123456789") == ""
 	case verbQuote:

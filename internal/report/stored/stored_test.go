@@ -15,7 +15,7 @@ func sampleDictionary() *dictionary {
 	for english, korean := range map[string]string{
 		"passed": "통과", "Findings": "발견 사항", "no test was run": "테스트 없음", "%d checks": "검사 %d개", "Run: %v.": "실행: %v.",
 		"Not run: %v.": "미실행: %v.", "Branch %w is at %w.": "%[2]w에 %[1]w 브랜치.", "It said: %s": "말: %s", "%w is waived": "%w 면제",
-		"Is %q met?": "%q 충족?", "schemas.Status|blocked": "차단됨",
+		"%w waits for %w": "%w: %w 대기", "Is %q met?": "%q 충족?", "schemas.Status|blocked": "차단됨",
 	} {
 		entries = append(entries, lang.Entry{English: english, Text: korean, File: map[bool]string{true: "names.yaml"}[strings.Contains(english, "|")]})
 	}
@@ -37,6 +37,7 @@ func TestAStoredTextIsReadBackIntoItsFormats(t *testing.T) {
 		{"a worker's sentences stay among the lead's", "Not run: 3 checks. It passed. Run: 2 checks.", "미실행: 검사 3개. It passed. Run: 2 checks."},
 		{"so does each of a worker's lines, with an id before it", "Run: F-001 passed, blocked.", "실행: F-001 passed, blocked."},
 		{"a line with unknown prose stays whole", "Some say so, passed", "Some say so, passed"},
+		{"a word does not take the full stop after it", "F-001 waits for main.", "F-001: main 대기."},
 		{"a word is not a clause", "The whole fee is waived", "The whole fee is waived"},
 		{"the console's texts are not looked for", "close", "close"},
 		{"a line that is too costly to read stays", strings.Repeat("Run: passed, ", 400), strings.Repeat("Run: passed, ", 400)},
