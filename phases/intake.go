@@ -64,7 +64,7 @@ func briefQuestions(t TaskType, b brief.Brief, glossary string) (questions []sch
 	if b.Confirmations == brief.Pending && len(questions) == 0 {
 		const unconfirmed = "The brief says that the reporter has yet to confirm it. What did the reporter say?"
 		c := rowQuestion(brief.Question{Row: brief.Row{Words: unconfirmed}})
-		c.Statement, c.Blocks = unconfirmed, blocks
+		c.Blocks = blocks
 		questions = append(questions, c)
 	}
 	return append(questions, optional...), unasked
@@ -72,14 +72,14 @@ func briefQuestions(t TaskType, b brief.Brief, glossary string) (questions []sch
 
 // rowQuestion offers no option for asking the reporter, since picking that would open a gate with nothing confirmed.
 func rowQuestion(q brief.Question) schemas.Clarification {
-	c := schemas.Clarification{Key: "brief/" + text.Digest(q.Words), FromBrief: true, Question: schemas.Question{
-		Kind: schemas.KindDecision, Statement: q.String(), Blocks: schemas.BlocksNothing,
+	c := schemas.Clarification{Key: "brief/" + text.Digest(q.Words), FromBrief: true, Prefix: string(q.Prefix), Question: schemas.Question{
+		Kind: schemas.KindDecision, Statement: q.Words, Blocks: schemas.BlocksNothing,
 		Checked:     "The brief leaves this for the reporter to confirm.",
 		Recommended: "Ask the reporter, and give their reply as your answer.", Why: "Only they know what they meant.",
 	}}
 	switch q.Prefix {
 	case brief.General:
-		c.Statement, c.Checked, c.Recommended, c.Why = q.Words, "The brief lists this as an open question.", "", ""
+		c.Prefix, c.Checked, c.Recommended, c.Why = "", "The brief lists this as an open question.", "", ""
 	case brief.Terminology:
 		c.Checked = "The brief lists this as a matter of terminology."
 	case brief.TerminologyMapping:

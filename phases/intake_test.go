@@ -26,9 +26,9 @@ func TestQuestionsFromRowsKeepTheirPrefixAreDecisionsAndRecommendTheReporterOrTh
 	questions, _ := briefQuestions(TaskType{}, b, "- **Cart**: what is picked")
 	var got []string
 	for _, c := range questions {
-		got = append(got, fmt.Sprintf("%s | %s | %s | %.16s", c.Statement, c.Kind, c.Blocks, c.Recommended))
+		got = append(got, fmt.Sprintf("%s | %s | %s | %.16s", c.Prefixed(), c.Kind, c.Blocks, c.Recommended))
 		if c.Status, c.Disposition, c.Answer = schemas.Answered, schemas.AsAnswer, "They said no."; c.Departs() {
-			t.Errorf("the reporter's reply to %q would have the run made again", c.Statement)
+			t.Errorf("the reporter's reply to %q would have the run made again", c.Prefixed())
 		}
 	}
 	if diff := cmp.Diff([]string{

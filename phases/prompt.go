@@ -111,7 +111,7 @@ func sharedContext(st *store.Store, s run.State, history History, step schemas.S
 	for _, c := range s.Clarifications {
 		if c.Scope != schemas.ScopeRun && c.Status != schemas.Obsolete {
 			shared.Clarifications = append(shared.Clarifications, prompts.Clarification{
-				ID: c.ID, Statement: c.Statement, Answer: c.Answer, Picked: c.Picked, Disposition: c.Disposition,
+				ID: c.ID, Statement: c.Prefixed(), Answer: c.Answer, Picked: c.Picked, Disposition: c.Disposition,
 			})
 		}
 	}

@@ -73,6 +73,8 @@ type Clarification struct {
 	Lacks []string `json:"lacks,omitempty"`
 	// FromBrief marks one that a row of the brief raised. No report was built on its recommendation.
 	FromBrief bool `json:"fromBrief,omitempty"`
+	// Prefix is that of the row, such as "intent-check". Scripts read the statement, so it is kept apart.
+	Prefix string `json:"prefix,omitempty"`
 	// Detail is preformatted text to read before answering, such as a diff.
 	Detail string `json:"detail,omitempty"`
 	// Compare sets the options side by side: a first column of criteria, then one column for each option.
@@ -142,6 +144,14 @@ func Dispositions() []Disposition {
 
 // Objects reports whether d sends the work back.
 func (d Disposition) Objects() bool { return d == AsRequestRevision || d == AsReject }
+
+// Prefixed returns the statement as people and workers get it, after the prefix of its row.
+func (c Clarification) Prefixed() string {
+	if c.Prefix == "" {
+		return c.Statement
+	}
+	return c.Prefix + ": " + c.Statement
+}
 
 // Blocking reports whether something waits for an answer to c.
 func (c Clarification) Blocking() bool { return c.Status == Open && c.Blocks != BlocksNothing }

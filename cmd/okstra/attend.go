@@ -144,7 +144,7 @@ func (a *app) epilogue(project *store.Store, s run.State) {
 		if c.Status != schemas.Open {
 			continue
 		}
-		a.say("\n%s (blocks: %s) %s", c.ID, c.Blocks, c.Statement)
+		a.say("\n%s (blocks: %s) %s", c.ID, c.Blocks, c.Prefixed())
 		if c.Scope == schemas.ScopeRun && c.Checked != "" {
 			a.say("%s", c.Checked)
 		}

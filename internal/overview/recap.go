@@ -37,13 +37,13 @@ func Recap(t Task) []schemas.Block {
 	for _, c := range t.Questions {
 		switch {
 		case c.Status == schemas.Open:
-			open = append(open, fmt.Sprintf("%s (blocks: %s) %s", c.ID, c.Blocks, short(c.Statement)))
+			open = append(open, fmt.Sprintf("%s (blocks: %s) %s", c.ID, c.Blocks, short(c.Prefixed())))
 		case c.Answer != "":
 			answer := short(cmp.Or(strings.Join(c.Picked, "; "), c.Answer))
 			if c.Disposition != "" && c.Disposition != schemas.AsAnswer && c.Disposition != schemas.AsSelect {
 				answer += fmt.Sprintf(" (%s)", c.Disposition)
 			}
-			answers = append(answers, fmt.Sprintf("%s %s → %s", c.ID, short(c.Statement), answer))
+			answers = append(answers, fmt.Sprintf("%s %s → %s", c.ID, short(c.Prefixed()), answer))
 		}
 	}
 	caption := "Stages"

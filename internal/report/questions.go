@@ -19,7 +19,7 @@ func openQuestions(r schemas.Report) []part {
 	intro := text.Count(len(open), "question") + " for you. Answer in the console, or with the command under each."
 	return append([]part{section(kindPlain, "Open questions", schemas.Block{Text: intro})}, each(open, func(c schemas.Clarification) part {
 		return section(kindEntry, join(dot, c.ID, stake(c.Blocks)), slices.Concat(
-			[]schemas.Block{{Text: c.Statement}, {Items: options(c)}},
+			[]schemas.Block{{Text: c.Prefixed()}, {Items: options(c)}},
 			Background(c),
 			[]schemas.Block{{Code: run.AnswerCommand(r.Task, c)}},
 		)...)
@@ -65,7 +65,7 @@ func answeredQuestions(all []schemas.Clarification) []schemas.Block {
 		if c.Disposition != schemas.AsAnswer {
 			status = join(dot, status, string(c.Disposition))
 		}
-		return facts(join(dot, c.ID, status), fact{"Question", c.Statement}, fact{"Answer", c.Answer}, fact{"Picked", picked})
+		return facts(join(dot, c.ID, status), fact{"Question", c.Prefixed()}, fact{"Answer", c.Answer}, fact{"Picked", picked})
 	})
 }
 

@@ -83,7 +83,7 @@ func (t *lines) outcome(s run.State) {
 }
 
 func (t *lines) question(s run.State, c schemas.Clarification) {
-	t.add("question", "%s (blocks: %s) %s", c.ID, c.Blocks, c.Statement)
+	t.add("question", "%s (blocks: %s) %s", c.ID, c.Blocks, c.Prefixed())
 	for line := range strings.Lines(text.Head(c.Detail+"\n"+c.Prefill, longestMaterial)) {
 		t.add("detail", "%s", line)
 	}

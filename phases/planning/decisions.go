@@ -71,7 +71,7 @@ func (in inputs) unclearTerms(s run.State, plan schemas.Plan) (ids []string) {
 	for _, c := range s.Clarifications {
 		asks := func(row string) bool {
 			defines := func(term schemas.Term) bool { return mentions(row, term.Term) }
-			return strings.HasSuffix(c.Statement, row) && !slices.ContainsFunc(plan.Glossary, defines)
+			return c.Statement == row && !slices.ContainsFunc(plan.Glossary, defines)
 		}
 		if c.Status == schemas.Open && slices.ContainsFunc(in.Terms, asks) {
 			ids = append(ids, c.ID)
@@ -83,7 +83,7 @@ func (in inputs) unclearTerms(s run.State, plan schemas.Plan) (ids []string) {
 func (in inputs) termWarnings(s run.State, plan schemas.Plan) (warnings []string) {
 	for _, id := range in.unclearTerms(s, plan) {
 		c, _ := s.Clarification(id)
-		warnings = append(warnings, fmt.Sprintf("A term is still unclear (%s): %s", id, c.Statement))
+		warnings = append(warnings, fmt.Sprintf("A term is still unclear (%s): %s", id, c.Prefixed()))
 	}
 	return warnings
 }

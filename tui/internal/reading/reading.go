@@ -44,7 +44,7 @@ func Reply(t look.Theme, r ask.Reply, width int) []string {
 func Question(t look.Theme, rd report.Reader, c schemas.Clarification, width int) []string {
 	c = rd.Question(c)
 	p := rd.Page(palette(t), width)
-	p.Prose(page.Strong, strings.TrimSpace(c.Statement))
+	p.Prose(page.Strong, strings.TrimSpace(c.Prefixed()))
 	p.Gap()
 	// The options say which of them is recommended, so only the reason is left to tell.
 	if i := slices.Index(c.Options, c.Recommended); i >= 0 {
