@@ -2,6 +2,7 @@ package finalverification
 
 import (
 	"context"
+	"strings"
 
 	"okstra/internal/store"
 	"okstra/phases"
@@ -15,10 +16,10 @@ func sizeDiff(ctx context.Context, a *phases.Admission, st *store.Store, work ..
 	if !a.DryRun {
 		return
 	}
-	var whole string
+	var whole strings.Builder
 	for _, r := range work {
 		part, _ := worktree.Project(st).Diff(ctx, r.Base, r.Head) // commits that were squashed and collected are left out of the estimate
-		whole += part
+		whole.WriteString(part)
 	}
-	a.DiffBytes = checks.ShownBytes(whole)
+	a.DiffBytes = checks.ShownBytes(whole.String())
 }
