@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"okstra/internal/text"
 	"okstra/schemas"
 )
 
@@ -28,7 +29,7 @@ var claude = cli{
 }
 
 // Claude Code takes an at sign for a mention only at the start of a word.
-var claudeMention = mention{pattern(`(^|[\s\v\p{Z}\x{feff}。、？！])(@[^\s@]|@@\S)`), `\@`}
+var claudeMention = mention{text.Pattern(`(^|[\s\v\p{Z}\x{feff}。、？！])(@[^\s@]|@@\S)`), `\@`}
 
 func invokeClaude(r Request, prompt string) (Invocation, error) {
 	in := Invocation{Stdin: literal(prompt, claudeMention)}

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"okstra/internal/text"
 )
 
 // claudeSettings is the part of Claude Code's settings that --restricted must not
@@ -77,7 +79,7 @@ func readClaudeSettings(path string) (settings claudeSettings, err error) {
 	return settings, nil
 }
 
-var pathRule = pattern(`^(Read|Edit|Write|Glob|Grep)\((.+)\)$`)
+var pathRule = text.Pattern(`^(Read|Edit|Write|Glob|Grep)\((.+)\)$`)
 
 // movedRules keeps rules true in another settings file, and in the worker's tree. In a rule, //x is an
 // absolute path, ./x starts where the CLI runs, and /x starts at base, which depends on the file.

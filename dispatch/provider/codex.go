@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"okstra/internal/text"
 	"okstra/schemas"
 )
 
@@ -183,7 +184,7 @@ func sandboxFailed(item codexItem) bool {
 	return item.Status == "failed" && (program == "bwrap" || program == "sandbox-exec") && !strings.Contains(item.Command, program)
 }
 
-var shellWrapper = pattern(`^\S*sh -l?c `)
+var shellWrapper = text.Pattern(`^\S*sh -l?c `)
 
 // unwrapShell turns `/bin/bash -lc 'git log'` into `git log`. It leaves any other form alone.
 func unwrapShell(command string) string {

@@ -9,12 +9,14 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+
+	"okstra/internal/text"
 )
 
 // codexEffort is for a worker that nobody gave one. Codex's own default, for its default model, is low.
 const codexEffort = "medium"
 
-var codexEffortKey = pattern(`(?m)^\s*["']?model_reasoning_effort["']?\s*=`)
+var codexEffortKey = text.Pattern(`(?m)^\s*["']?model_reasoning_effort["']?\s*=`)
 
 func codexConfig(dirs ...string) string { return strings.Join(codexConfigs(dirs...), "") }
 
@@ -43,8 +45,8 @@ func codexEffortFlags(effort string) []string {
 }
 
 var (
-	codexModelKey = pattern(`(?m)^\s*["']?(model|profile)["']?\s*=\s*["']([^"'\n]+)["']`)
-	tomlTable     = pattern(`(?m)^\s*\[`)
+	codexModelKey = text.Pattern(`(?m)^\s*["']?(model|profile)["']?\s*=\s*["']([^"'\n]+)["']`)
+	tomlTable     = text.Pattern(`(?m)^\s*\[`)
 )
 
 // codexModel returns the model that the machine's or the user's config sets, or "". A profile may set any, so it stands for its model.

@@ -3,11 +3,10 @@ package provider
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
 	"time"
 
+	"okstra/internal/text"
 	"okstra/schemas"
 )
 
@@ -31,16 +30,11 @@ const (
 		"Allow them or choose another provider; `codex sandbox -- true` tests it"
 )
 
-// pattern compiles on first use, since every start of the program would pay for it otherwise.
-func pattern(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}
-
 var (
-	loginError = pattern(`(?i)(status|code|error|http)\W{0,3}401\b|unauthori[sz]ed|unauthenticated|auth(entication)?[_ ](error|failed|required)|` +
+	loginError = text.Pattern(`(?i)(status|code|error|http)\W{0,3}401\b|unauthori[sz]ed|unauthenticated|auth(entication)?[_ ](error|failed|required)|` +
 		`not (logged|signed) in|(log|sign) ?in again|(invalid|incorrect|missing) (x-)?api.key|api key not valid|` +
 		`no (credential|model) configured|requires login`)
-	limitError = pattern(`(?i)(status|code|error|http)\W{0,3}(429|503|529)\b|too many requests|rate.limit|usage limit|` +
+	limitError = text.Pattern(`(?i)(status|code|error|http)\W{0,3}(429|503|529)\b|too many requests|rate.limit|usage limit|` +
 		`resource_exhausted|quota|overloaded|high demand|at capacity|out of credits|spend cap|billing_error`)
 )
 

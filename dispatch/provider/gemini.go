@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"okstra/internal/text"
 	"okstra/schemas"
 )
 
@@ -39,10 +40,10 @@ var gemini = cli{
 }
 
 // Gemini CLI takes any at sign for a mention.
-var geminiMention = mention{pattern(`()(@)`), `\@`}
+var geminiMention = mention{text.Pattern(`()(@)`), `\@`}
 
 // geminiPathSign is what would end a path in a mention.
-var geminiPathSign = pattern(`[\s,;!?()\[\]{}"'\\]`)
+var geminiPathSign = text.Pattern(`[\s,;!?()\[\]{}"'\\]`)
 
 func invokeGemini(r Request, prompt string) (Invocation, error) {
 	args := withFlag([]string{"--output-format", "stream-json", "--skip-trust"}, "-m", r.Model)
@@ -166,7 +167,7 @@ func (p *geminiParser) result(e geminiEvent) {
 }
 
 // Retries show on stderr only.
-var geminiRetry = pattern(`^Attempt \d+ failed`)
+var geminiRetry = text.Pattern(`^Attempt \d+ failed`)
 
 func (p *geminiParser) stderr(line string) bool {
 	if geminiRetry().MatchString(line) {

@@ -3,6 +3,8 @@ package provider
 import (
 	"bytes"
 	"encoding/json"
+
+	"okstra/internal/text"
 )
 
 var grok = cli{
@@ -18,7 +20,7 @@ var grok = cli{
 }
 
 // Grok attaches a file even with --verbatim, and even after a backslash. So the backslash goes into the name.
-var grokMention = mention{pattern(`(@)([^\s@])`), `@\`}
+var grokMention = mention{text.Pattern(`(@)([^\s@])`), `@\`}
 
 func invokeGrok(r Request, prompt string) (Invocation, error) {
 	prompt = literal(prompt, grokMention)
@@ -53,7 +55,7 @@ func (r Request) grokBlocks(prompt string) (string, error) {
 }
 
 // Grok's stream has Claude Code's shapes, and its own words for a tool that was refused or not offered.
-var grokRefusal = pattern("(?i)User cancelled the execution|tool\\b.{0,80}\\bnot (found|available)|unknown tool")
+var grokRefusal = text.Pattern("(?i)User cancelled the execution|tool\\b.{0,80}\\bnot (found|available)|unknown tool")
 
 func newGrokParser(s *Stream) parser {
 	return &claudeParser{Stream: s, neverRan: func(content []byte) bool {

@@ -44,7 +44,7 @@ type Check struct {
 
 var (
 	uncheckedLogin = Check{Name: checkLogin, OK: true, Detail: "not checked: this CLI can tell only by a model request"}
-	versionNumber  = pattern(`\d+\.\d+[\w.+-]*`)
+	versionNumber  = text.Pattern(`\d+\.\d+[\w.+-]*`)
 )
 
 // Examine looks at a provider without making a model request, so a login that

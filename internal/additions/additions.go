@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"okstra/internal/source"
+	"okstra/internal/text"
 )
 
 // Kind is what an [Addition] is.
@@ -37,15 +38,15 @@ type pattern = func() *regexp.Regexp
 // Each pattern has the name in its last group that matched.
 var (
 	names = map[source.Language]pattern{
-		source.Go:         source.Pattern(`(?m)^(?:func(?: \((?:\w+ )?\*?[A-Z][^)]*\))?|type|var|const) ([A-Z]\w*)`),
-		source.Python:     source.Pattern(`(?m)^(?:(?:async )?def|class) ([A-Za-z]\w*)|^    (?:async )?def ([A-Za-z]\w*)\(\s*(?:self|cls)\b`),
-		source.JavaScript: source.Pattern(`(?m)^export (?:default )?(?:declare )?(?:abstract |async )?(?:function\*?|class|const|let|var|interface|type|enum) (\w+)`),
-		source.Rust:       source.Pattern(`(?m)^[ \t]*pub (?:(?:async|unsafe|const) )*(?:fn|struct|enum|trait|type|const|static|mod) (\w+)`),
+		source.Go:         text.Pattern(`(?m)^(?:func(?: \((?:\w+ )?\*?[A-Z][^)]*\))?|type|var|const) ([A-Z]\w*)`),
+		source.Python:     text.Pattern(`(?m)^(?:(?:async )?def|class) ([A-Za-z]\w*)|^    (?:async )?def ([A-Za-z]\w*)\(\s*(?:self|cls)\b`),
+		source.JavaScript: text.Pattern(`(?m)^export (?:default )?(?:declare )?(?:abstract |async )?(?:function\*?|class|const|let|var|interface|type|enum) (\w+)`),
+		source.Rust:       text.Pattern(`(?m)^[ \t]*pub (?:(?:async|unsafe|const) )*(?:fn|struct|enum|trait|type|const|static|mod) (\w+)`),
 	}
-	flags = source.Pattern(`\b(?:p?flags?|fs|\w*Flags\(\))\.(?:Bool|String|U?[Ii]nt|Float|Duration|Var|Func|Text|Count)\w*\((?:&?[\w.]+, )?"([\w-]+)"` +
+	flags = text.Pattern(`\b(?:p?flags?|fs|\w*Flags\(\))\.(?:Bool|String|U?[Ii]nt|Float|Duration|Var|Func|Text|Count)\w*\((?:&?[\w.]+, )?"([\w-]+)"` +
 		`|\b(?:add_argument|add_option|[oO]ption|requiredOption)\(\s*(?:["']-\w["'],\s*)?["'](?:-\w, )?--([\w-]+)` +
 		`|\blong(?:\(| = )"([\w-]+)"`)
-	routes = source.Pattern(`(?:\.(?:Handle|HandleFunc|Get|Post|Put|Patch|Delete|GET|POST|PUT|PATCH|DELETE|Route|Mount|route)|(?:@\w+|\bapp|\b\w*[rR]outer|\bserver|\bfastify)\.(?:get|post|put|patch|delete|all)` +
+	routes = text.Pattern(`(?:\.(?:Handle|HandleFunc|Get|Post|Put|Patch|Delete|GET|POST|PUT|PATCH|DELETE|Route|Mount|route)|(?:@\w+|\bapp|\b\w*[rR]outer|\bserver|\bfastify)\.(?:get|post|put|patch|delete|all)` +
 		`|#\[(?:get|post|put|patch|delete)|@(?:Get|Post|Put|Patch|Delete))\(\s*["'](?:[A-Z]+ )?(/[^"'\s]*)["']`)
 )
 
@@ -99,7 +100,7 @@ func offered(file, content string) (found []Addition) {
 	return found
 }
 
-var mainPackage = source.Pattern(`(?m)^package main\b`)
+var mainPackage = text.Pattern(`(?m)^package main\b`)
 
 // isClosed reports whether no other module can import a Go file.
 func isClosed(file, code string) bool {

@@ -3,13 +3,15 @@ package brief
 import (
 	"slices"
 	"strings"
+
+	"okstra/internal/text"
 )
 
 var (
 	// A mark is whole when it has a date and names the reply.
-	wholeMark = pattern(`(?i)\[CONFIRMED\W+[^\]]*\d[^\]]*?\bRC[-‑–_ ]?0*(\d+)[^\]]*\]`)
-	replyID   = pattern("(?i)^[#*_`[| ]*RC[-‑–_ ]?0*(\\d+)\\b[]*_`:.)| –—-]*")
-	wordOnly  = pattern(`[\pL\pN]+`)
+	wholeMark = text.Pattern(`(?i)\[CONFIRMED\W+[^\]]*\d[^\]]*?\bRC[-‑–_ ]?0*(\d+)[^\]]*\]`)
+	replyID   = text.Pattern("(?i)^[#*_`[| ]*RC[-‑–_ ]?0*(\\d+)\\b[]*_`:.)| –—-]*")
+	wordOnly  = text.Pattern(`[\pL\pN]+`)
 )
 
 // Plain leaves out what retyping tends to change: case, marks and spacing.

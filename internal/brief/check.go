@@ -34,7 +34,7 @@ func (b Brief) Check() []Remark {
 	return byLine(slices.Concat(b.checkFrontMatter(), b.checkParts(), b.checkConfirmations()))
 }
 
-var ownKeyLine = pattern(`(?m)\A\s*-{3,}[ \t]*\n(?:.*\n){0,40}?(?:brief-for|scan-scope|out-of-scope|priority-lenses|candidate-cap|mcp-servers):`)
+var ownKeyLine = text.Pattern(`(?m)\A\s*-{3,}[ \t]*\n(?:.*\n){0,40}?(?:brief-for|scan-scope|out-of-scope|priority-lenses|candidate-cap|mcp-servers):`)
 
 func (b Brief) checkFrontMatter() (remarks []Remark) {
 	if b.Fields == nil && ownKeyLine().MatchString(b.Text) {
@@ -52,7 +52,7 @@ func (b Brief) checkFrontMatter() (remarks []Remark) {
 }
 
 // A placeholder is a line that stands for words still to come.
-var placeholder = pattern(`(?i)^\W*(?:todo|tbd|tbc|fixme|xxx|fill (?:this |me )?in)\W*$|^(?:<[^<>/:=!]* [^<>/:=]*>|\.{3}|…)$`)
+var placeholder = text.Pattern(`(?i)^\W*(?:todo|tbd|tbc|fixme|xxx|fill (?:this |me )?in)\W*$|^(?:<[^<>/:=!]* [^<>/:=]*>|\.{3}|…)$`)
 
 // checkParts holds the reporter's words and the additions apart. It asks nothing of a brief that has neither part.
 func (b Brief) checkParts() (remarks []Remark) {

@@ -1,10 +1,14 @@
 package brief
 
-import "strings"
+import (
+	"strings"
+
+	"okstra/internal/text"
+)
 
 var (
-	valuesTitle = pattern(`(?i)\bexpected values\b|기대 ?값`)
-	codeSpan    = pattern("`([^`]+)`")
+	valuesTitle = text.Pattern(`(?i)\bexpected values\b|기대 ?값`)
+	codeSpan    = text.Pattern("`([^`]+)`")
 )
 
 // An Expectation is a setting that a file of the project is to have, such as "replicas: 3".

@@ -3,6 +3,8 @@ package brief
 import (
 	"slices"
 	"strings"
+
+	"okstra/internal/text"
 )
 
 var groupSections = []section{
@@ -13,9 +15,9 @@ var groupSections = []section{
 }
 
 var (
-	groupTitle = pattern(`(?i)^group context\s*[:：]\s*(.*)`)
+	groupTitle = text.Pattern(`(?i)^group context\s*[:：]\s*(.*)`)
 	// groupHeading has a group for each of groupSections.
-	groupHeading = pattern(`(?i)^\W*(?:\d+\W+)?(?:(goals?)|(scope)|(constraints?)|(order of tasks|task order|order))\W*$`)
+	groupHeading = text.Pattern(`(?i)^\W*(?:\d+\W+)?(?:(goals?)|(scope)|(constraints?)|(order of tasks|task order|order))\W*$`)
 )
 
 // A GroupContext is what the operator wrote in a group's context.md, with blank lines in place of the conclusions.
@@ -79,7 +81,7 @@ func (c GroupContext) Check(group string) []Remark {
 	return byLine(remarks)
 }
 
-var orderWord = pattern("[^\\s\\x{A0},;:+&*`()[\\]]+")
+var orderWord = text.Pattern("[^\\s\\x{A0},;:+&*`()[\\]]+")
 
 // Order returns the tasks of each item under "Order of tasks". Key gives the task that a word names, or "".
 func (c GroupContext) Order(key func(word string) string) (order [][]string) {

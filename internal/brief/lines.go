@@ -2,16 +2,10 @@ package brief
 
 import (
 	"iter"
-	"regexp"
 	"strings"
-	"sync"
 
 	"okstra/internal/text"
 )
-
-func pattern(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}
 
 // A part is a section of a brief that has rules of its own.
 type part int
@@ -25,9 +19,9 @@ const (
 )
 
 var (
-	headingLine = pattern(`^(#{1,6})[ \t\x{A0}]+(.*?)[\s#]*$`)
+	headingLine = text.Pattern(`^(#{1,6})[ \t\x{A0}]+(.*?)[\s#]*$`)
 	// partTitle has a group for each part but the first, in their order.
-	partTitle = pattern(`(?i)^\W*(?:\d+\W+)?(?:(source\Wmaterials?)|(additions|augmentations?)|(open\Wquestions?)|(reporter\Wconfirmations?))\W*(?:\(.*\))?$`)
+	partTitle = text.Pattern(`(?i)^\W*(?:\d+\W+)?(?:(source\Wmaterials?)|(additions|augmentations?)|(open\Wquestions?)|(reporter\Wconfirmations?))\W*(?:\(.*\))?$`)
 )
 
 // A line is one of a brief's body.

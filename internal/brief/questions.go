@@ -37,9 +37,9 @@ func (b Brief) Questions(glossary string) (questions []Question) {
 }
 
 var (
-	arrow = pattern(`→|⇒|➔|-+>|=>|=|\bmeans\b`)
+	arrow = text.Pattern(`→|⇒|➔|-+>|=>|=|\bmeans\b`)
 	// aside starts what is said about a term.
-	aside = pattern(`[:：(（|,;]|\s[-–—=]+\s`)
+	aside = text.Pattern(`[:：(（|,;]|\s[-–—=]+\s`)
 )
 
 // mappedTo returns the term at the end of "their word → our term".

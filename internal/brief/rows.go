@@ -4,6 +4,7 @@ import (
 	"iter"
 	"strings"
 
+	"okstra/internal/text"
 	"okstra/internal/textfile"
 )
 
@@ -44,11 +45,11 @@ func (r Row) forReporter() bool { return r.Prefix == IntentCheck || r.Prefix == 
 func (r Row) unconfirmed() bool { return r.forReporter() && !confirmed().MatchString(r.Words) }
 
 var (
-	listMarker = pattern(`^(?:[-*+•–]|\d+[.)])[\s\x{A0}]+(?:\[[ xX]\]\s+)?`)
+	listMarker = text.Pattern(`^(?:[-*+•–]|\d+[.)])[\s\x{A0}]+(?:\[[ xX]\]\s+)?`)
 	// The prefix may be bold or code, as in **intent-check:** and `intent-check`:.
-	rowPrefix = pattern("(?i)^[*_`]*(intent[-_ ](?:check|inference)|conversion[-_ ]block|terminology(?:[-_ ]mapping)?|adr[-_ ]candidate|general|" +
+	rowPrefix = text.Pattern("(?i)^[*_`]*(intent[-_ ](?:check|inference)|conversion[-_ ]block|terminology(?:[-_ ]mapping)?|adr[-_ ]candidate|general|" +
 		"evidence[-_ ]link|format[-_ ]conversion)[*_`]* ?[:：](?:[*_`]+(?:\\s|$))?")
-	confirmed = pattern(`(?i)\[CONFIRMED\b[^\]]*\]`)
+	confirmed = text.Pattern(`(?i)\[CONFIRMED\b[^\]]*\]`)
 )
 
 func rows(body string) iter.Seq[Row] {

@@ -108,9 +108,9 @@ const (
 )
 
 var (
-	hint     = pattern(wholeHint)
-	hintLine = pattern(`(?m)^[# \x{A0}]*` + wholeHint + `[ \t]*(?:\n+|\z)`)
-	anyHint  = pattern(hintStart + `([^<>]*>?)`)
+	hint     = text.Pattern(wholeHint)
+	hintLine = text.Pattern(`(?m)^[# \x{A0}]*` + wholeHint + `[ \t]*(?:\n+|\z)`)
+	anyHint  = text.Pattern(hintStart + `([^<>]*>?)`)
 )
 
 // blankHints returns source without its hints, and with each line in its place.

@@ -20,13 +20,13 @@ const (
 
 var (
 	// A title is a heading, or a short line that is bold or ends in a colon.
-	titleLine  = pattern(`^(?:#{1,6} +(.+?)[ #]*|\*\*([^*]{1,40})\*\*:?|([^:]{1,40}):)$`)
-	endTitle   = pattern(`(?i)^\W*(?:\d+\W+)?(?:desired |target )?end[- ]?states?\b`)
-	wantTitle  = pattern(`(?i)^\W*(?:\d+\W+)?(?:requirements?|acceptance|done when|definition of done|goals?|expected|요구 ?사항|완료 조건)(?:\W|$)`)
-	otherTitle = pattern(`(?i)out of scope|non-?goals?|not in scope|reproduc|checklist|` + BackgroundTitle)
-	endID      = pattern("^[*_`[]*(ES-\\d+)[]*_`:.) –—-]*")
-	obligation = pattern(`(?i)\b(?:must|should|shall|needs? to|has to|have to)\b`)
-	sentence   = pattern(`(?s).+?(?:[.!?](?:\s+|$)|$)`)
+	titleLine  = text.Pattern(`^(?:#{1,6} +(.+?)[ #]*|\*\*([^*]{1,40})\*\*:?|([^:]{1,40}):)$`)
+	endTitle   = text.Pattern(`(?i)^\W*(?:\d+\W+)?(?:desired |target )?end[- ]?states?\b`)
+	wantTitle  = text.Pattern(`(?i)^\W*(?:\d+\W+)?(?:requirements?|acceptance|done when|definition of done|goals?|expected|요구 ?사항|완료 조건)(?:\W|$)`)
+	otherTitle = text.Pattern(`(?i)out of scope|non-?goals?|not in scope|reproduc|checklist|` + BackgroundTitle)
+	endID      = text.Pattern("^[*_`[]*(ES-\\d+)[]*_`:.) –—-]*")
+	obligation = text.Pattern(`(?i)\b(?:must|should|shall|needs? to|has to|have to)\b`)
+	sentence   = text.Pattern(`(?s).+?(?:[.!?](?:\s+|$)|$)`)
 )
 
 // A passage is a paragraph or a list item, with the title that it stands under.

@@ -32,8 +32,8 @@ const (
 
 var (
 	// A comment that starts with an ellipsis is the worker's own to its end.
-	ellipsis      = pattern(`(?m)^\s*(?://|#|--|/\*|<!--)\s*(?:\.{3}|…).*$|/\*\s*(?:\.{3}|…)\s*\*/|\[(?:\.{3}|…)\]|\.{3,}|…|⋮`)
-	commentLeader = pattern(`^\s*(?://+!?|#+|\*|--|>)`)
+	ellipsis      = text.Pattern(`(?m)^\s*(?://|#|--|/\*|<!--)\s*(?:\.{3}|…).*$|/\*\s*(?:\.{3}|…)\s*\*/|\[(?:\.{3}|…)\]|\.{3,}|…|⋮`)
+	commentLeader = text.Pattern(`^\s*(?://+!?|#+|\*|--|>)`)
 )
 
 type line struct {

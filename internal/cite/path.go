@@ -10,13 +10,14 @@ import (
 	"strings"
 	"syscall"
 
+	"okstra/internal/text"
 	"okstra/internal/textfile"
 )
 
 const largestFile = 16 << 20
 
 // lineSuffix matches the end of x.go:12, x.go:12:5, x.go:12-14, x.go#L12-L14 and x.go (line 12).
-var lineSuffix = pattern(`(?i)(?::L?|#L|,? \(?lines? )(\d+)(?:[-–:,] ?L?\d+)*[):]?$`)
+var lineSuffix = text.Pattern(`(?i)(?::L?|#L|,? \(?lines? )(\d+)(?:[-–:,] ?L?\d+)*[):]?$`)
 
 // Exists reports whether the tree has a file or a folder at name. Inside is false for a path that leaves the tree.
 func (t *Tree) Exists(name string) (exists, inside bool) {

@@ -2,11 +2,11 @@ package cite
 
 import (
 	"html"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
+
+	"okstra/internal/text"
 )
 
 // A reading is what a worker may have meant by a quote.
@@ -17,16 +17,12 @@ type reading struct {
 	replaces string
 }
 
-func pattern(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}
-
 var (
-	fence = pattern("(?m)^\\s*```[\\w+-]*\\s*$")
+	fence = text.Pattern("(?m)^\\s*```[\\w+-]*\\s*$")
 	// lineNumber matches what cat -n, grep -n, an editor's gutter and the CLIs' read tools put before a line.
-	lineNumber = pattern(`^\s*(?:[>→]\s*)?(?:\S+\.\w+[:-]|L|[Ll]ine )?\d+(?:[-–]\d+)?(?: *[:|│→]|[-.]|\s|$)`)
-	diffHeader = pattern(`(?m)^(?:@@ .*|diff --git .*|index \w+\.\..*|(?:---|\+\+\+) (?:[ab]/|/dev/null).*|\\ No newline.*)$\n?`)
-	remark     = pattern(`(?m)\s+(?://|#|--)\s*(?:<-+|←).*$`)
+	lineNumber = text.Pattern(`^\s*(?:[>→]\s*)?(?:\S+\.\w+[:-]|L|[Ll]ine )?\d+(?:[-–]\d+)?(?: *[:|│→]|[-.]|\s|$)`)
+	diffHeader = text.Pattern(`(?m)^(?:@@ .*|diff --git .*|index \w+\.\..*|(?:---|\+\+\+) (?:[ab]/|/dev/null).*|\\ No newline.*)$\n?`)
+	remark     = text.Pattern(`(?m)\s+(?://|#|--)\s*(?:<-+|←).*$`)
 )
 
 // readings returns quote as it stands, and then with one more of a model's habits undone each time.

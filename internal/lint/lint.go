@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"strings"
 
-	"okstra/internal/source"
 	"okstra/internal/text"
 )
 
@@ -27,14 +26,14 @@ var signs = []struct {
 	kind  Kind
 	words func() *regexp.Regexp
 }{
-	{Tests, source.Pattern(`(?i)(\b|_)(tests?|pytest|unittest|vitest|jest|mocha|rspec|nextest|tox)(\b|_)`)},
-	{Linter, source.Pattern(`(?i)lint|\b(vet|staticcheck|clippy|flake8|pyflakes|rubocop|shellcheck|ruff check|biome (check|ci))\b|\bruff( \.|$)`)},
-	{Types, source.Pattern(`(?i)\b(tsc|mypy|pyright|type-?check|(check|test)[-:]types|types$|cargo check|go build)\b`)},
-	{Format, source.Pattern(`(?i)\b((go|rust|sh)?fmt|gofumpt|goimports|format|prettier|black|biome (check|ci))\b`)},
+	{Tests, text.Pattern(`(?i)(\b|_)(tests?|pytest|unittest|vitest|jest|mocha|rspec|nextest|tox)(\b|_)`)},
+	{Linter, text.Pattern(`(?i)lint|\b(vet|staticcheck|clippy|flake8|pyflakes|rubocop|shellcheck|ruff check|biome (check|ci))\b|\bruff( \.|$)`)},
+	{Types, text.Pattern(`(?i)\b(tsc|mypy|pyright|type-?check|(check|test)[-:]types|types$|cargo check|go build)\b`)},
+	{Format, text.Pattern(`(?i)\b((go|rust|sh)?fmt|gofumpt|goimports|format|prettier|black|biome (check|ci))\b`)},
 }
 
 // compiles matches the commands that check types on their way.
-var compiles = source.Pattern(`\b(go (test|vet)|golangci-lint|cargo (test|nextest|clippy|build))\b`)
+var compiles = text.Pattern(`\b(go (test|vet)|golangci-lint|cargo (test|nextest|clippy|build))\b`)
 
 // Of returns the kinds of a command, by its words and by the name that the config gives it.
 func Of(name, command string) (kinds []Kind) {
@@ -66,11 +65,11 @@ type Fault struct {
 
 var (
 	// As in a.go:3:2, a.ts(3,2), `--> a.rs:3:2` and `vet: a.go:3`.
-	placed = source.Pattern(`^\s*(?:--> |[a-z]+: )?((?:/[^:\n]*/)?[^\s:()]+\.\w+)(?::(\d+)|\((\d+),\d+\))(?:$|[: ])`)
+	placed = text.Pattern(`^\s*(?:--> |[a-z]+: )?((?:/[^:\n]*/)?[^\s:()]+\.\w+)(?::(\d+)|\((\d+),\d+\))(?:$|[: ])`)
 	// ESLint names a file on one line, and its faults below.
-	fileAlone = source.Pattern(`^(?:/.*|\S+)\.\w+$`)
-	lineAlone = source.Pattern(`^\s+(\d+):\d+\s+(?:error|warning)\b`)
-	remark    = source.Pattern(`^\S+ note: |^(?:note|help): `)
+	fileAlone = text.Pattern(`^(?:/.*|\S+)\.\w+$`)
+	lineAlone = text.Pattern(`^\s+(\d+):\d+\s+(?:error|warning)\b`)
+	remark    = text.Pattern(`^\S+ note: |^(?:note|help): `)
 )
 
 // Faults reads a tool's output. A note on another fault is none.

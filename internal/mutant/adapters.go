@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"okstra/internal/source"
+	"okstra/internal/text"
 )
 
 // An adapter is what the rules need to know of a language.
@@ -22,13 +23,13 @@ type adapter struct {
 }
 
 var (
-	bookkeeping = source.Pattern(`^\s*(?:(?:self\.|this\.)?_?(?i:s?log|logger|logging|console|warnings|tracing)(?:\.|::)|(?:debug_)?assert|(?:trace|debug|info|warn)!)` +
+	bookkeeping = text.Pattern(`^\s*(?:(?:self\.|this\.)?_?(?i:s?log|logger|logging|console|warnings|tracing)(?:\.|::)|(?:debug_)?assert|(?:trace|debug|info|warn)!)` +
 		`|\b(?:with_capacity|reserve|Grow)\(|\bmake\(`)
-	inertGo         = source.Pattern(`^\s*(?:import|package|type)\b`)
-	inertPython     = source.Pattern(`^\s*(?:import\b|from\b|@|while True\b)|\b(?:__name__ ==|TYPE_CHECKING|version_info|Literal\[)`)
-	inertJavaScript = source.Pattern(`^\s*(?:import\b|export\s+\*|declare\b|#!|@|while \(true\))|\brequire\.main\b`)
-	inertRust       = source.Pattern(`^\s*(?:#!?\[|(?:pub\s+)?(?:use|type|trait)\b|impl\b|where\b)`)
-	typeDeclaration = source.Pattern(`(?m)^\s*(?:export\s+)?(?:interface\s+\w[^{]*|type\s+\w[^=\n]*=[^{;\n]*)\{?`)
+	inertGo         = text.Pattern(`^\s*(?:import|package|type)\b`)
+	inertPython     = text.Pattern(`^\s*(?:import\b|from\b|@|while True\b)|\b(?:__name__ ==|TYPE_CHECKING|version_info|Literal\[)`)
+	inertJavaScript = text.Pattern(`^\s*(?:import\b|export\s+\*|declare\b|#!|@|while \(true\))|\brequire\.main\b`)
+	inertRust       = text.Pattern(`^\s*(?:#!?\[|(?:pub\s+)?(?:use|type|trait)\b|impl\b|where\b)`)
+	typeDeclaration = text.Pattern(`(?m)^\s*(?:export\s+)?(?:interface\s+\w[^{]*|type\s+\w[^=\n]*=[^{;\n]*)\{?`)
 )
 
 func adapterOf(language source.Language) adapter {

@@ -7,19 +7,20 @@ import (
 	"strings"
 
 	"okstra/internal/source"
+	"okstra/internal/text"
 )
 
 // mostEmptied bounds the functions that [Emptied] takes.
 const mostEmptied = 3
 
 var (
-	goFunction     = source.Pattern(`(?m)^func (?:\([^)]*\) )?(\w+)(?:\[[^\]]*\])?\(`)
-	rustFunction   = source.Pattern(`\bfn (\w+)(?:<[^(]*>)?\(`)
-	pythonFunction = source.Pattern(`\bdef (\w+)\(`)
-	scriptFunction = source.Pattern(`(?m)(?:\bfunction |^\s*(?:(?:async|static|public|private) )*|\b(?:const|let) )(\w+)(?: = (?:async )?)?(?:<[^(]*>)?\(`)
+	goFunction     = text.Pattern(`(?m)^func (?:\([^)]*\) )?(\w+)(?:\[[^\]]*\])?\(`)
+	rustFunction   = text.Pattern(`\bfn (\w+)(?:<[^(]*>)?\(`)
+	pythonFunction = text.Pattern(`\bdef (\w+)\(`)
+	scriptFunction = text.Pattern(`(?m)(?:\bfunction |^\s*(?:(?:async|static|public|private) )*|\b(?:const|let) )(\w+)(?: = (?:async )?)?(?:<[^(]*>)?\(`)
 
-	braceBody  = source.Pattern(`^[^;\n]*? \{`)
-	pythonBody = source.Pattern(`^[^\n]*: *\r?\n(?:\s*\n)*[ \t]+`)
+	braceBody  = text.Pattern(`^[^;\n]*? \{`)
+	pythonBody = text.Pattern(`^[^\n]*: *\r?\n(?:\s*\n)*[ \t]+`)
 )
 
 // Emptied makes new functions return at once, with nothing. It is for a change in which [Make] finds no token to change.

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"okstra/internal/source"
+	"okstra/internal/text"
 )
 
 // Limit is the most mutants that one change gets.
@@ -120,4 +121,4 @@ func candidates(c source.Change) []candidate {
 	return found
 }
 
-var spaceRun = source.Pattern("[\"'`] +[\"'`]")
+var spaceRun = text.Pattern("[\"'`] +[\"'`]")

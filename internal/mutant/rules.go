@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"okstra/internal/source"
+	"okstra/internal/text"
 )
 
 // A rank says how much a kind of mutant tells. Lower is more.
@@ -25,7 +26,7 @@ type line struct {
 	tokens     []source.Span
 }
 
-var token = source.Pattern(`" *"|' *'|` + "` *`" + `|\d[\w.]*(?:[eE][-+]\d+)?|is +not\b|not +in\b|[\pL_$][\pL\d_$]*` +
+var token = text.Pattern(`" *"|' *'|` + "` *`" + `|\d[\w.]*(?:[eE][-+]\d+)?|is +not\b|not +in\b|[\pL_$][\pL\d_$]*` +
 	`|===|!==|<<=?|>>>?=?|\*\*=?|//=?|&&=?|\|\|=?|\?\?=?|\.\.[.=]?|\+\+|--|->|=>|<-|::|[-+*/%&|^<>=!:]=|\S`)
 
 func newLine(a adapter, code, text string) line {
@@ -49,9 +50,9 @@ func among(word, list string) bool { return slices.Contains(strings.Fields(list)
 func isString(token string) bool { return len(token) > 1 && strings.ContainsAny(token[:1], "\"'`") }
 
 var (
-	operandEnd = source.Pattern("[\\pL\\d_$)\\]\"'`?]$")
-	typeName   = source.Pattern(`^(?:[A-Z]\w*[a-z]\w*|[A-Z]|['?])$`)
-	plainTest  = source.Pattern(`^\s*\(?[\pL_][\w.:]*(?:\([^;{]*\)|\[[^;{]*\])?\)?\s*(?:[{:]|return\b|throw\b|$)`)
+	operandEnd = text.Pattern("[\\pL\\d_$)\\]\"'`?]$")
+	typeName   = text.Pattern(`^(?:[A-Z]\w*[a-z]\w*|[A-Z]|['?])$`)
+	plainTest  = text.Pattern(`^\s*\(?[\pL_][\w.:]*(?:\([^;{]*\)|\[[^;{]*\])?\)?\s*(?:[{:]|return\b|throw\b|$)`)
 )
 
 // binary reports whether the i-th token follows an operand.

@@ -9,6 +9,7 @@ import (
 
 	"okstra/internal/git"
 	"okstra/internal/source"
+	"okstra/internal/text"
 )
 
 // Remedy says what to do about a tool that a command in a fresh worktree did not find. setup is the config's worktree.setup.
@@ -89,8 +90,8 @@ func WhyUnseen(root string, commands, files, environ []string) string {
 }
 
 var (
-	ignoresFailure    = source.Pattern(`(?m)\|\|\s*(?:true|:|echo\b|exit 0)|;\s*(?:true|exit 0|echo\b.*)\s*$|[^|]\|\s*(?:tee|tail|head|cat)\b`)
-	otherMachine      = source.Pattern(`\b(?:docker|podman|kubectl|ssh|vagrant)\b`)
-	ignoresPythonPath = source.Pattern(`\bpython[\d.]* +-[A-Za-z]*[IE]|\bPYTHONPATH=|\benv -i\b|\btox\b`)
-	builtImport       = source.Pattern(`["']\.\./(?:dist|build|out)\b`)
+	ignoresFailure    = text.Pattern(`(?m)\|\|\s*(?:true|:|echo\b|exit 0)|;\s*(?:true|exit 0|echo\b.*)\s*$|[^|]\|\s*(?:tee|tail|head|cat)\b`)
+	otherMachine      = text.Pattern(`\b(?:docker|podman|kubectl|ssh|vagrant)\b`)
+	ignoresPythonPath = text.Pattern(`\bpython[\d.]* +-[A-Za-z]*[IE]|\bPYTHONPATH=|\benv -i\b|\btox\b`)
+	builtImport       = text.Pattern(`["']\.\./(?:dist|build|out)\b`)
 )

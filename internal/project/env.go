@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/internal/source"
+	"okstra/internal/text"
 )
 
 // An environment is entries of NAME=value, of which the last for a name counts.
@@ -112,7 +112,7 @@ type editableInstall struct {
 }
 
 // setuptools writes {'name': 'path'}; hatch and pdm write map_module('name', 'path'); scikit-build does as setuptools.
-var mapping = source.Pattern(`["']([\w.]+)["']\s*[:,]\s*\[?(?:'(/[^']+)'|"(/[^"]+)")`)
+var mapping = text.Pattern(`["']([\w.]+)["']\s*[:,]\s*\[?(?:'(/[^']+)'|"(/[^"]+)")`)
 
 func (c checkout) editableInstalls() []editableInstall {
 	var installs []editableInstall

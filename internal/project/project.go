@@ -11,7 +11,7 @@ import (
 	"okstra/internal/config"
 	"okstra/internal/git"
 	"okstra/internal/shell"
-	"okstra/internal/source"
+	"okstra/internal/text"
 	"okstra/internal/textfile"
 )
 
@@ -131,7 +131,7 @@ func (c checkout) cargo() recipe {
 	return r
 }
 
-var makeRule = source.Pattern(`(?m)^([\w -]+?) *::?(?:[^=\n].*)?$((?:\n\t.*)*)`)
+var makeRule = text.Pattern(`(?m)^([\w -]+?) *::?(?:[^=\n].*)?$((?:\n\t.*)*)`)
 
 func (c checkout) make() recipe {
 	r := recipe{kind: "make"}
@@ -154,7 +154,7 @@ func (c checkout) make() recipe {
 }
 
 var (
-	writesOrWatches = source.Pattern(`^(?:--(?:fix|fix-only|write|apply|apply-unsafe|in-place|update|updateSnapshot|update-snapshots|watch|watchAll|ui)(?:=true)?|watch|nodemon)$`)
+	writesOrWatches = text.Pattern(`^(?:--(?:fix|fix-only|write|apply|apply-unsafe|in-place|update|updateSnapshot|update-snapshots|watch|watchAll|ui)(?:=true)?|watch|nodemon)$`)
 	// With these programs, -w and -u mean the same.
 	shortFlagPrograms = []string{"jest", "vitest", "mocha", "tsc", "prettier", "gofmt", "goimports", "ava"}
 )

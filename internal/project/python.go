@@ -5,16 +5,15 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/internal/source"
 	"okstra/internal/text"
 )
 
 var (
-	usesPytest     = source.Pattern(`\bpytest\b|(?m:^(?:async )?def test_)`)
-	hasDependency  = source.Pattern(`(?m)^dependencies\s*=\s*\[\s*["'#]|install_requires`)
-	isPackage      = source.Pattern(`(?m)^\[(?:project|build-system|tool\.poetry|metadata)\]`)
-	optionalTables = source.Pattern(`(?ms)^\[(project\.optional-dependencies|dependency-groups)\]$(.*?)(?:^\[|\z)`)
-	testGroup      = source.Pattern(`(?m)^(tests?|testing|dev)\s*=`)
+	usesPytest     = text.Pattern(`\bpytest\b|(?m:^(?:async )?def test_)`)
+	hasDependency  = text.Pattern(`(?m)^dependencies\s*=\s*\[\s*["'#]|install_requires`)
+	isPackage      = text.Pattern(`(?m)^\[(?:project|build-system|tool\.poetry|metadata)\]`)
+	optionalTables = text.Pattern(`(?ms)^\[(project\.optional-dependencies|dependency-groups)\]$(.*?)(?:^\[|\z)`)
+	testGroup      = text.Pattern(`(?m)^(tests?|testing|dev)\s*=`)
 )
 
 func (c checkout) isPython() bool {

@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"okstra/internal/text"
 )
 
 // Bearing is how a change to a file bears on a text that was written about it.
@@ -17,13 +19,13 @@ const (
 )
 
 var (
-	word     = Pattern(`[\pL_$][\pL\pN_$]*`)
-	token    = Pattern(`[\pL\pN_$]+|\S`)
-	function = Pattern(`(?m)^(?:func(?: \([^)]*\))?|(?:export )?(?:default )?(?:async )?function\*?|(?:async )?def|(?:pub(?:\([^)]*\))? )?(?:async )?fn) +(\w+)`)
+	word     = text.Pattern(`[\pL_$][\pL\pN_$]*`)
+	token    = text.Pattern(`[\pL\pN_$]+|\S`)
+	function = text.Pattern(`(?m)^(?:func(?: \([^)]*\))?|(?:export )?(?:default )?(?:async )?function\*?|(?:async )?def|(?:pub(?:\([^)]*\))? )?(?:async )?fn) +(\w+)`)
 	// A line at the margin starts a declaration, unless it closes one.
-	margin = Pattern(`(?m)^[^\s})\]]`)
+	margin = text.Pattern(`(?m)^[^\s})\]]`)
 	// These comments are read by a compiler or a shell.
-	directive = Pattern(`(?m)^\s*(?://go:|// \+build|#!|//\s*@ts-).*$`)
+	directive = text.Pattern(`(?m)^\s*(?://go:|// \+build|#!|//\s*@ts-).*$`)
 )
 
 // BearingOn says whether a change from before to after may matter to what about says. In doubt, it does.

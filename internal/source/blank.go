@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"okstra/internal/text"
 )
 
 // Blank returns content with spaces for its comments and for the insides of its strings, regular expressions
@@ -127,9 +129,9 @@ func (b *blanker) literal(i int) int {
 }
 
 var (
-	regexLiteral   = Pattern(`^/(?:\\.|\[(?:\\.|[^\]\\\n])*\]|[^/\\\n\[])+/`)
-	opensMarkup    = Pattern(`^<[A-Za-z>]`)
-	typeParameters = Pattern(`^<\w+(?:\s*,|\s+extends\s|>\()`)
+	regexLiteral   = text.Pattern(`^/(?:\\.|\[(?:\\.|[^\]\\\n])*\]|[^/\\\n\[])+/`)
+	opensMarkup    = text.Pattern(`^<[A-Za-z>]`)
+	typeParameters = text.Pattern(`^<\w+(?:\s*,|\s+extends\s|>\()`)
 )
 
 // quoted returns the end of the string at i, or i if it is never closed.

@@ -3,6 +3,8 @@ package source
 import (
 	"slices"
 	"strings"
+
+	"okstra/internal/text"
 )
 
 // A Function is one of a file, at any depth. Line is its first, from 1.
@@ -11,7 +13,7 @@ type Function struct {
 	Line, Length int
 }
 
-var functionStart = Pattern(`^\s*(?:(?:func(?: \([^)]*\))?|(?:export )?(?:default )?(?:async )?function\*?|(?:async )?def|(?:pub(?:\([^)]*\))? )?(?:async )?fn) +(\w+)` +
+var functionStart = text.Pattern(`^\s*(?:(?:func(?: \([^)]*\))?|(?:export )?(?:default )?(?:async )?function\*?|(?:async )?def|(?:pub(?:\([^)]*\))? )?(?:async )?fn) +(\w+)` +
 	`|(?:export )?const (\w+) = (?:async )?\(.*=> \{$)`)
 
 // Functions goes by indentation: a function ends before the next line that is no deeper than its first, or with it if that closes it.

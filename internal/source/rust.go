@@ -4,13 +4,15 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"okstra/internal/text"
 )
 
 var (
-	rustTestAttribute = Pattern(`#\[\s*(?:cfg\(\s*(?:all\(\s*(?:[^()]*,\s*)?)?test\b|(?:\w+::)*(?:test|rstest|test_case)\s*[\](])`)
-	rustContainer     = Pattern(`\b(?:mod\s+\w+|impl\b[^{;]*?)\s*\{`)
-	rustModule        = Pattern(`(?m)^(?:pub(?:\([^)]*\))?\s+)?mod\s+(\w+)\s*;`)
-	rustItem          = Pattern(`^\s*(?:#|(?:pub|mod|fn|use|impl|async|unsafe|const|static|struct|enum|trait|type|extern)\b|\w+!)`)
+	rustTestAttribute = text.Pattern(`#\[\s*(?:cfg\(\s*(?:all\(\s*(?:[^()]*,\s*)?)?test\b|(?:\w+::)*(?:test|rstest|test_case)\s*[\](])`)
+	rustContainer     = text.Pattern(`\b(?:mod\s+\w+|impl\b[^{;]*?)\s*\{`)
+	rustModule        = text.Pattern(`(?m)^(?:pub(?:\([^)]*\))?\s+)?mod\s+(\w+)\s*;`)
+	rustItem          = text.Pattern(`^\s*(?:#|(?:pub|mod|fn|use|impl|async|unsafe|const|static|struct|enum|trait|type|extern)\b|\w+!)`)
 )
 
 // InlineTests returns the parts of blanked Rust code that are built only for tests, with their attributes.
@@ -107,7 +109,7 @@ func movableTests(content string) []inlineTest {
 	return tests
 }
 
-var innerDocs = Pattern(`^(?:\s*//!.*)+`)
+var innerDocs = text.Pattern(`^(?:\s*//!.*)+`)
 
 // WithoutTests returns a Rust file's production code.
 func WithoutTests(content string) string {

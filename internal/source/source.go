@@ -4,10 +4,10 @@ package source
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"okstra/internal/text"
 )
 
 // A Change is one file before and after. Paths are from the project's root, with slashes.
@@ -56,20 +56,15 @@ const (
 	Other      Role = "other" // docs, data, examples, tooling, and vendored or generated code
 )
 
-// Pattern compiles a regular expression when it is first used.
-func Pattern(expr string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
-}
-
 var (
-	testWord = Pattern(`(?i:(?:^|[^a-z])(?:(?:unit|conf|run)?test(?:s|ing|data|utils?|kit|helpers?)?|specs?|fixtures?|e2e|cypress|mocks?|snapshots|tftest)(?:$|[^a-z]))` +
+	testWord = text.Pattern(`(?i:(?:^|[^a-z])(?:(?:unit|conf|run)?test(?:s|ing|data|utils?|kit|helpers?)?|specs?|fixtures?|e2e|cypress|mocks?|snapshots|tftest)(?:$|[^a-z]))` +
 		`|[a-z0-9](?:Tests?|Spec|IT)(?:\.|/)|(?:^|/)[Tt]est[A-Z]|^t/|\.cy\.|\.(?:t|bats|feature|robot|snap|golden)$`)
-	testByConvention = Pattern(`(?i)(?:^|/)(?:tests?|__tests?__|__mocks__|mocks|test[-_]?(?:data|utils?|kit|helpers?)|e2e|cypress)/|^testing/.*\.py$|(?:^|/)specs?/.*\.[cm]?[jt]sx?$` +
+	testByConvention = text.Pattern(`(?i)(?:^|/)(?:tests?|__tests?__|__mocks__|mocks|test[-_]?(?:data|utils?|kit|helpers?)|e2e|cypress)/|^testing/.*\.py$|(?:^|/)specs?/.*\.[cm]?[jt]sx?$` +
 		`|_test\.go$|(?:^|/)(?:test_[^/]*|[^/]*_tests?|tests?|conftest)\.(?:py|rs)$|(?:(?:^|[/._-])test|[._-]spec|\.cy|\.test-d|(?:^|/)test-[^/]*)\.[cm]?[jt]sx?$`)
-	foreign = Pattern(`(?:^|/)(?:vendor|node_modules|third_party|\.venv|site-packages)/`)
-	aside   = Pattern(`(?:^|/)(?:_?examples?|benches|benchmarks?|\.[^/]+)/|^(?:docs?|dist|fuzz)/` +
+	foreign = text.Pattern(`(?:^|/)(?:vendor|node_modules|third_party|\.venv|site-packages)/`)
+	aside   = text.Pattern(`(?:^|/)(?:_?examples?|benches|benchmarks?|\.[^/]+)/|^(?:docs?|dist|fuzz)/` +
 		`|(?:^|/)(?:\.[^/]*|setup\.py|noxfile\.py|build\.rs)$|\.(?:config|stories|bench|min|d)\.[cm]?[jt]sx?$|\.pb\.go$|_pb2(?:_grpc)?\.py$`)
-	generated = Pattern(`(?m)^\W*(?:Code generated .* DO NOT EDIT|@generated\b)`)
+	generated = text.Pattern(`(?m)^\W*(?:Code generated .* DO NOT EDIT|@generated\b)`)
 )
 
 const otherCode = ".sh .bash .zsh .c .h .cc .cpp .cxx .hpp .m .mm .cs .fs .java .kt .scala .groovy .clj .rb .php .pl .pm .lua .r .jl " +

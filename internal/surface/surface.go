@@ -24,18 +24,18 @@ var signs = []struct {
 	kind         schemas.SurfaceKind
 	paths, words pattern
 }{
-	{schemas.SurfaceExternal, source.Pattern(`(?i)(^|/)(webhooks?|integrations|connectors)[/._]`),
-		source.Pattern(`(?i)\b(webhooks?|(third-party|external|remote|partner|vendor|upstream)('s)? (api|service|feed|server)s?|(api|http|grpc) client)\b`)},
-	{schemas.SurfaceMapping, source.Pattern(`(?i)(^|/)(mappers?|importers?|etl)[/._]`),
-		source.Pattern(`(?i)\b(field mappings?|(maps?|parses?|converts?|transforms?|imports?)( \S+){0,3} (payloads?|feeds?|csv|xml))\b`)},
-	{schemas.SurfacePersistence, source.Pattern(`(?i)(^|/)(migrations?|db/migrate|alembic)/|\.(sql|prisma)$`),
-		source.Pattern(`(?i)\b((create|alter|drop) table|(database|db|schema|data) migrations?|database (schema|table|column|index)s?|backfill)\b`)},
-	{schemas.SurfacePublicAPI, source.Pattern(`(?i)\.(proto|graphql)$|(^|/)(openapi|swagger)[^/]*\.(ya?ml|json)$`),
-		source.Pattern(`(?i)\b(public api|breaking change|(adds?|new|renames?|removes?)( \S+){0,3} endpoints?)\b`)},
-	{schemas.SurfaceAccess, source.Pattern(`(?i)(^|/)(authn?|authz|rbac|permissions?)[/._]`),
-		source.Pattern(`(?i)\b(authori[sz]ation|authentication|access control|rbac|oauth2?|permission checks?)\b`)},
-	{schemas.SurfaceConfiguration, source.Pattern(`(?i)(^|/)\.env\.\w+$|\.tf(vars)?$|(^|/)(helm|k8s)/`),
-		source.Pattern(`(?i)\b(feature flags?|(adds?|new|renames?|removes?)( \S+){0,2} (environment variable|env var|config(uration)? (key|option))s?)\b`)},
+	{schemas.SurfaceExternal, text.Pattern(`(?i)(^|/)(webhooks?|integrations|connectors)[/._]`),
+		text.Pattern(`(?i)\b(webhooks?|(third-party|external|remote|partner|vendor|upstream)('s)? (api|service|feed|server)s?|(api|http|grpc) client)\b`)},
+	{schemas.SurfaceMapping, text.Pattern(`(?i)(^|/)(mappers?|importers?|etl)[/._]`),
+		text.Pattern(`(?i)\b(field mappings?|(maps?|parses?|converts?|transforms?|imports?)( \S+){0,3} (payloads?|feeds?|csv|xml))\b`)},
+	{schemas.SurfacePersistence, text.Pattern(`(?i)(^|/)(migrations?|db/migrate|alembic)/|\.(sql|prisma)$`),
+		text.Pattern(`(?i)\b((create|alter|drop) table|(database|db|schema|data) migrations?|database (schema|table|column|index)s?|backfill)\b`)},
+	{schemas.SurfacePublicAPI, text.Pattern(`(?i)\.(proto|graphql)$|(^|/)(openapi|swagger)[^/]*\.(ya?ml|json)$`),
+		text.Pattern(`(?i)\b(public api|breaking change|(adds?|new|renames?|removes?)( \S+){0,3} endpoints?)\b`)},
+	{schemas.SurfaceAccess, text.Pattern(`(?i)(^|/)(authn?|authz|rbac|permissions?)[/._]`),
+		text.Pattern(`(?i)\b(authori[sz]ation|authentication|access control|rbac|oauth2?|permission checks?)\b`)},
+	{schemas.SurfaceConfiguration, text.Pattern(`(?i)(^|/)\.env\.\w+$|\.tf(vars)?$|(^|/)(helm|k8s)/`),
+		text.Pattern(`(?i)\b(feature flags?|(adds?|new|renames?|removes?)( \S+){0,2} (environment variable|env var|config(uration)? (key|option))s?)\b`)},
 }
 
 // Of returns the surfaces of a plan's stages, once for each stage and kind. Tests and documents have none.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"okstra/internal/source"
+	"okstra/internal/text"
 	"okstra/schemas"
 )
 
@@ -22,7 +23,7 @@ const (
 	External Resource = "external"
 )
 
-var resource = source.Pattern(`(?i)\b(db|io|http|external)\b`)
+var resource = text.Pattern(`(?i)\b(db|io|http|external)\b`)
 
 // Requires returns what a conformance script says that it needs.
 func Requires(c schemas.Conformance) (needed []Resource) {
@@ -41,10 +42,10 @@ var calls = []struct {
 	resource Resource
 	code     pattern
 }{
-	{DB, source.Pattern(`\b(sql\.Open|(sqlite3|psycopg2?|pymysql|mongoose)\.connect|create_engine|(db|tx|conn|cursor|pool)\.(Exec|Query|QueryRow|execute|executemany|query)(Context)?)\(|\bsqlx::query|\bprisma\.\w+\.\w+\(`)},
-	{HTTP, source.Pattern(`\b(http\.(Get|Post|PostForm|NewRequest|NewRequestWithContext|ListenAndServe)|(requests|httpx|axios)\.(get|post|put|patch|delete|request)|urlopen)\(|\bawait fetch\(|\breqwest::`)},
-	{External, source.Pattern(`\b(exec\.Command(Context)?|net\.Dial|grpc\.(Dial|NewClient)|subprocess\.(run|Popen|call|check_output|check_call)|boto3\.(client|resource)|smtplib\.SMTP|execSync|spawnSync)\(|\bprocess::Command::new\(`)},
-	{IO, source.Pattern(`\b(os\.(WriteFile|Create|OpenFile|Remove|RemoveAll|Rename|remove|unlink|rename)|shutil\.(move|rmtree|copy\w*)|write_(text|bytes)|fs\.(writeFile|appendFile|unlink|rename|rm)(Sync)?|fs::(write|remove_file|rename)|File::create)\(`)},
+	{DB, text.Pattern(`\b(sql\.Open|(sqlite3|psycopg2?|pymysql|mongoose)\.connect|create_engine|(db|tx|conn|cursor|pool)\.(Exec|Query|QueryRow|execute|executemany|query)(Context)?)\(|\bsqlx::query|\bprisma\.\w+\.\w+\(`)},
+	{HTTP, text.Pattern(`\b(http\.(Get|Post|PostForm|NewRequest|NewRequestWithContext|ListenAndServe)|(requests|httpx|axios)\.(get|post|put|patch|delete|request)|urlopen)\(|\bawait fetch\(|\breqwest::`)},
+	{External, text.Pattern(`\b(exec\.Command(Context)?|net\.Dial|grpc\.(Dial|NewClient)|subprocess\.(run|Popen|call|check_output|check_call)|boto3\.(client|resource)|smtplib\.SMTP|execSync|spawnSync)\(|\bprocess::Command::new\(`)},
+	{IO, text.Pattern(`\b(os\.(WriteFile|Create|OpenFile|Remove|RemoveAll|Rename|remove|unlink|rename)|shutil\.(move|rmtree|copy\w*)|write_(text|bytes)|fs\.(writeFile|appendFile|unlink|rename|rm)(Sync)?|fs::(write|remove_file|rename)|File::create)\(`)},
 }
 
 // A Touch is a new call to a resource.

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"okstra/internal/source"
+	"okstra/internal/text"
 )
 
 type pattern = func() *regexp.Regexp
@@ -25,7 +25,7 @@ func first(p pattern, output string) string { return cmp.Or(all(p, output)...) }
 
 func count(p pattern, output string) int { return len(all(p, output)) }
 
-var counted = source.Pattern(`(\d+) ([a-z]+)|([a-z][a-z ]*)[= ](\d+)$|([a-z][a-z ]*)=(\d+)`)
+var counted = text.Pattern(`(\d+) ([a-z]+)|([a-z][a-z ]*)[= ](\d+)$|([a-z][a-z ]*)=(\d+)`)
 
 // total adds up the numbers that go with any of the labels, as in "3 passed", "pass 3" or "failures=3".
 func total(summaries []string, labels ...string) int {
@@ -42,11 +42,11 @@ func total(summaries []string, labels ...string) int {
 }
 
 var (
-	goPackage = source.Pattern(`(?m)^(?:ok +|\? +|FAIL)\s+\S+\s+(\(cached\).*|[\d.]+s.*|\[.*\])$`)
-	goTests   = source.Pattern(`(?m)^--- (PASS|FAIL|SKIP): `)
-	goSkipped = source.Pattern(`(?m)^\s*--- SKIP: (\S+)`)
-	goFailed  = source.Pattern(`(?m)^FAIL\s+\S+\s+[\d.]+s`)
-	goCompile = source.Pattern(`(?m)^# \S+.*\n(?:vet: )?\S+\.go:\d+:\d+: `)
+	goPackage = text.Pattern(`(?m)^(?:ok +|\? +|FAIL)\s+\S+\s+(\(cached\).*|[\d.]+s.*|\[.*\])$`)
+	goTests   = text.Pattern(`(?m)^--- (PASS|FAIL|SKIP): `)
+	goSkipped = text.Pattern(`(?m)^\s*--- SKIP: (\S+)`)
+	goFailed  = text.Pattern(`(?m)^FAIL\s+\S+\s+[\d.]+s`)
+	goCompile = text.Pattern(`(?m)^# \S+.*\n(?:vet: )?\S+\.go:\d+:\d+: `)
 )
 
 func goTest(output string) tally {
@@ -70,9 +70,9 @@ func goTest(output string) tally {
 }
 
 var (
-	pytestSummary = source.Pattern(`(?m)^(?:=+ )?((?:\d+ [a-z]+(?: passed| failed)?(?:, )?)+|no tests ran) in [\d.]+s`)
-	pytestSkipped = source.Pattern(`(?m)^(\S+::\S+) (?:SKIPPED|XFAIL)|^XFAIL (\S+)|^SKIPPED \[\d+\] (\S+?:\d+)`)
-	pytestCollect = source.Pattern(`(?m)^_+ ERROR collecting |^ImportError while loading conftest|^ERROR [^\s:]+\.py(?: - .*)?$`)
+	pytestSummary = text.Pattern(`(?m)^(?:=+ )?((?:\d+ [a-z]+(?: passed| failed)?(?:, )?)+|no tests ran) in [\d.]+s`)
+	pytestSkipped = text.Pattern(`(?m)^(\S+::\S+) (?:SKIPPED|XFAIL)|^XFAIL (\S+)|^SKIPPED \[\d+\] (\S+?:\d+)`)
+	pytestCollect = text.Pattern(`(?m)^_+ ERROR collecting |^ImportError while loading conftest|^ERROR [^\s:]+\.py(?: - .*)?$`)
 )
 
 func pytest(output string) tally {
@@ -87,10 +87,10 @@ func pytest(output string) tally {
 }
 
 var (
-	unittestRan     = source.Pattern(`(?m)^Ran (\d+ test)s? in [\d.]+s$`)
-	unittestSummary = source.Pattern(`(?m)^(?:OK|FAILED|NO TESTS RAN) \((.*)\)$`)
-	unittestSkipped = source.Pattern(`(?m)^(\w+) \(\S+\) \.\.\. (?:skipped|expected failure)`)
-	unittestLoad    = source.Pattern(`(?m)^ERROR: \S+ \(unittest\.loader\._FailedTest`)
+	unittestRan     = text.Pattern(`(?m)^Ran (\d+ test)s? in [\d.]+s$`)
+	unittestSummary = text.Pattern(`(?m)^(?:OK|FAILED|NO TESTS RAN) \((.*)\)$`)
+	unittestSkipped = text.Pattern(`(?m)^(\w+) \(\S+\) \.\.\. (?:skipped|expected failure)`)
+	unittestLoad    = text.Pattern(`(?m)^ERROR: \S+ \(unittest\.loader\._FailedTest`)
 )
 
 func unittest(output string) tally {
@@ -105,9 +105,9 @@ func unittest(output string) tally {
 }
 
 var (
-	vitestSummary = source.Pattern(`(?m)^ +Tests {2}(no tests|\d+ .*\(\d+\))|^No test files found, exiting`)
-	vitestSkipped = source.Pattern(`(?m)^ +↓ (?:\S+ > (.+?)|([^(\n]+?))(?: \d+ms)?$`)
-	vitestLoad    = source.Pattern(`(?m)^ FAIL .*\[ \S+ \]\n(.*)`)
+	vitestSummary = text.Pattern(`(?m)^ +Tests {2}(no tests|\d+ .*\(\d+\))|^No test files found, exiting`)
+	vitestSkipped = text.Pattern(`(?m)^ +↓ (?:\S+ > (.+?)|([^(\n]+?))(?: \d+ms)?$`)
+	vitestLoad    = text.Pattern(`(?m)^ FAIL .*\[ \S+ \]\n(.*)`)
 )
 
 func vitest(output string) tally {
@@ -116,9 +116,9 @@ func vitest(output string) tally {
 }
 
 var (
-	jestSummary = source.Pattern(`(?m)^Tests: +(.*\d+ total)|^No tests found, exiting`)
-	jestSkipped = source.Pattern(`(?m)^ +(?:○ skipped|✎ todo) (.+)`)
-	jestLoad    = source.Pattern(`● Test suite failed to run\s+(.*)`)
+	jestSummary = text.Pattern(`(?m)^Tests: +(.*\d+ total)|^No tests found, exiting`)
+	jestSkipped = text.Pattern(`(?m)^ +(?:○ skipped|✎ todo) (.+)`)
+	jestLoad    = text.Pattern(`● Test suite failed to run\s+(.*)`)
 )
 
 func jest(output string) tally {
@@ -133,9 +133,9 @@ func withSuites(summaries, skipped, loadErrors []string, empty string) tally {
 }
 
 var (
-	mochaPassing = source.Pattern(`(?m)^ {2}(\d+ passing) \(\d+\w+\)$|^Error: No test files found`)
-	mochaOthers  = source.Pattern(`(?m)^ {2}(\d+ (?:pending|failing))$`)
-	mochaSkipped = source.Pattern(`(?m)^ {2,}- (.+)`)
+	mochaPassing = text.Pattern(`(?m)^ {2}(\d+ passing) \(\d+\w+\)$|^Error: No test files found`)
+	mochaOthers  = text.Pattern(`(?m)^ {2}(\d+ (?:pending|failing))$`)
+	mochaSkipped = text.Pattern(`(?m)^ {2,}- (.+)`)
 )
 
 func mocha(output string) tally {
@@ -149,8 +149,8 @@ func mocha(output string) tally {
 }
 
 var (
-	nodeSummary = source.Pattern(`(?m)^[#ℹ] ((?:pass|fail|cancelled|skipped|todo) \d+)$`)
-	nodeSkipped = source.Pattern(`(?m)^\s*(?:not )?ok \d+ - (.+?) # (?:SKIP|TODO)|^\s*﹣ (.+?) \([\d.]+ms\)`)
+	nodeSummary = text.Pattern(`(?m)^[#ℹ] ((?:pass|fail|cancelled|skipped|todo) \d+)$`)
+	nodeSkipped = text.Pattern(`(?m)^\s*(?:not )?ok \d+ - (.+?) # (?:SKIP|TODO)|^\s*﹣ (.+?) \([\d.]+ms\)`)
 )
 
 func nodeTest(output string) tally {
@@ -160,10 +160,10 @@ func nodeTest(output string) tally {
 }
 
 var (
-	cargoSummary = source.Pattern(`(?m)^test result: \w+\. (.*)`)
-	cargoSkipped = source.Pattern(`(?m)^test (\S+) \.\.\. ignored`)
-	cargoCompile = source.Pattern(`(?m)^error: could not compile `)
-	cargoCrash   = source.Pattern(`(?m)^error: (?:doc)?test failed`)
+	cargoSummary = text.Pattern(`(?m)^test result: \w+\. (.*)`)
+	cargoSkipped = text.Pattern(`(?m)^test (\S+) \.\.\. ignored`)
+	cargoCompile = text.Pattern(`(?m)^error: could not compile `)
+	cargoCrash   = text.Pattern(`(?m)^error: (?:doc)?test failed`)
 )
 
 func cargo(output string) tally {

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/internal/source"
 	"okstra/internal/text"
 )
 
@@ -78,7 +77,7 @@ func ReadRed(output string, exitCode int) Reading {
 	return r
 }
 
-var undefinedInTest = source.Pattern(`(?m)TypeError: \S+ is not a function\n\s*(?:❯|at) .*\.(?:test|spec)\.\w+:\d` +
+var undefinedInTest = text.Pattern(`(?m)TypeError: \S+ is not a function\n\s*(?:❯|at) .*\.(?:test|spec)\.\w+:\d` +
 	`|(?:^|/)(?:test_\w+|\w+_test)\.py(?::\d+: AttributeError$|", line \d+, in \w+\n(?: {4}.*\n)*AttributeError: )`)
 
 // WasSkipped reports whether the output names the test as skipped, alone or after its file, class or suite.
@@ -90,14 +89,14 @@ func (r Reading) WasSkipped(test string) bool {
 }
 
 var (
-	loadError = source.Pattern(`(?m)^(?:E +|# +|\s*)(?:Uncaught |Exception during run: )?(?:ModuleNotFoundError|ImportError|IndentationError|TabError):` +
+	loadError = text.Pattern(`(?m)^(?:E +|# +|\s*)(?:Uncaught |Exception during run: )?(?:ModuleNotFoundError|ImportError|IndentationError|TabError):` +
 		`|^(?:E +)?AttributeError: module '[\w.]+' has no attribute` +
 		`|^(?:E +|# +)? *\^+ *\n(?:#? *\n)?(?:E +|# +)?SyntaxError:|SyntaxError: (?:The requested module|Named export)|Exception during run: .*(?:\n.*){0,5}SyntaxError` +
 		`|Error(?: ?\[\w+\])?: Cannot find (?:module|package) '|TypeError: \(0 ?, [\w.$]+\) is not a function|\berror TS\d+:`)
-	assertion     = source.Pattern(`AssertionError|ERR_ASSERTION|(?m:^E +(?:assert |Failed: )|^\s*(?:Error: )?expect\(|^\s*--- FAIL|^test result: FAILED)`)
-	missingModule = source.Pattern(`No module named '([\w.]+)'|Cannot find (?:module|package) '([^']+)'`)
+	assertion     = text.Pattern(`AssertionError|ERR_ASSERTION|(?m:^E +(?:assert |Failed: )|^\s*(?:Error: )?expect\(|^\s*--- FAIL|^test result: FAILED)`)
+	missingModule = text.Pattern(`No module named '([\w.]+)'|Cannot find (?:module|package) '([^']+)'`)
 	// Only what the command's own shell, make or a package manager says counts. In a test script, the missing name may be what is tested.
-	notFound = source.Pattern(`(?m)^(?:\S*/)?(?:sh|bash|dash|zsh|env|make(?:\[\d+\])?): (?:(?:line )?\d+: )?['‘]?([^\s:'’]+)['’]?: (?:not found|command not found|No such file or directory)` +
+	notFound = text.Pattern(`(?m)^(?:\S*/)?(?:sh|bash|dash|zsh|env|make(?:\[\d+\])?): (?:(?:line )?\d+: )?['‘]?([^\s:'’]+)['’]?: (?:not found|command not found|No such file or directory)` +
 		`|^zsh:(?:\d+:)? command not found: (\S+)|^pyenv: (\S+): command not found` +
 		`|^\S*python[\d.]*: No module named '?(pytest|ruff|mypy|flake8|black|pylint|coverage|tox|nox|pip|venv|build)\b` +
 		`|^(?:E +)?ModuleNotFoundError: No module named '(pytest)'` +

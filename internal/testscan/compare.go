@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/internal/source"
+	"okstra/internal/text"
 )
 
 // A version is a test at the base or at the head.
@@ -70,14 +70,14 @@ func (v *version) resembles(w *version) bool {
 	return all > 0 && kept*4 >= all*3
 }
 
-var checksSomething = source.Pattern(`[(!]|\b(?:assert|raise|throw|should)\b|^,`)
+var checksSomething = text.Pattern(`[(!]|\b(?:assert|raise|throw|should)\b|^,`)
 
 func (v *version) isEmpty() bool {
 	body := strings.TrimSpace(v.body.Of(v.file.code))
 	return !checksSomething().MatchString(body) || leavesAtOnce().MatchString(body)
 }
 
-var leavesAtOnce = source.Pattern(`^return[ \t]*(?:;|\r?\n)`)
+var leavesAtOnce = text.Pattern(`^return[ \t]*(?:;|\r?\n)`)
 
 // compare finds the tests that were removed or skipped, and names those that are new.
 func compare(pairs []pair) (hits []Hit, added []string) {

@@ -4,12 +4,13 @@ import (
 	"strings"
 
 	"okstra/internal/source"
+	"okstra/internal/text"
 )
 
 var (
-	rustTest   = source.Pattern(`#\[\s*(?:\w+::)*(?:test|rstest)\s*[\](]`)
-	rustName   = source.Pattern(`\bfn\s+(\w+)[^{]*\{`)
-	rustIgnore = source.Pattern(`#\[\s*(?:(?P<always>ignore\b|cfg\(\s*(?:any\(\)|false)\s*\))|cfg_attr\([^\]]*\bignore\b|cfg\()`)
+	rustTest   = text.Pattern(`#\[\s*(?:\w+::)*(?:test|rstest)\s*[\](]`)
+	rustName   = text.Pattern(`\bfn\s+(\w+)[^{]*\{`)
+	rustIgnore = text.Pattern(`#\[\s*(?:(?P<always>ignore\b|cfg\(\s*(?:any\(\)|false)\s*\))|cfg_attr\([^\]]*\bignore\b|cfg\()`)
 )
 
 func (f file) rustTests() []test {
@@ -26,8 +27,8 @@ func (f file) rustTests() []test {
 }
 
 var (
-	rustMacro     = source.Pattern(`\bmacro_rules!\s*(?P<macro>\w+)\s*[({]`)
-	rustMacroCall = source.Pattern(`\b(?P<macro>\w+)!\s*(?P<rest>[({\[]\s*(?P<name>[A-Za-z_]\w*))`)
+	rustMacro     = text.Pattern(`\bmacro_rules!\s*(?P<macro>\w+)\s*[({]`)
+	rustMacroCall = text.Pattern(`\b(?P<macro>\w+)!\s*(?P<rest>[({\[]\s*(?P<name>[A-Za-z_]\w*))`)
 )
 
 // rustMacroTests returns the calls of the file's own macros that write a test. Each is named by its first word.

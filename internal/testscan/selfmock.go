@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"okstra/internal/source"
+	"okstra/internal/text"
 )
 
 // A sign is a way of writing that may be a self-mock. It is one only if its judge finds that it is aimed at what the test tests.
@@ -26,27 +27,27 @@ const (
 
 // signs is the one list of what the self-mock scan looks for.
 var signs = []sign{
-	{source.Python, source.Pattern(`\b(?:patch|setattr)\(\s*(?:target\s*=\s*)?` + quotedTarget), scan.patched},
-	{source.Python, source.Pattern(`\b(?:patch\.object|setattr)\(\s*` + owner + `\s*,\s*` + quotedMember), scan.patched},
-	{source.Python, source.Pattern(owner + `\.` + member + `\s*=\s*(?:lambda\b|[\w.]*Mock\()`), scan.patched},
-	{source.Python, source.Pattern(owner + `\.` + member + `\.(?:return_value|side_effect)\s*=[^=]`), scan.patched},
-	{source.Python, source.Pattern(`\bsys\.modules(?:\[|,\s*\{?)\s*` + quotedTarget + `\s*(?:\]\s*=|[:,])\s*[\w.]*(?:Mock|SimpleNamespace|ModuleType)\(`), scan.replacedModule},
-	{source.Python, source.Pattern(`(?m)^(?:(?:async +)?def +` + member + `|` + member + ` *= *(?:lambda\b|[\w.]*Mock\())`), scan.redefined},
-	{source.Python, source.Pattern(owner + `\.(?P<member>_[A-Za-z]\w*)`), scan.reached},
+	{source.Python, text.Pattern(`\b(?:patch|setattr)\(\s*(?:target\s*=\s*)?` + quotedTarget), scan.patched},
+	{source.Python, text.Pattern(`\b(?:patch\.object|setattr)\(\s*` + owner + `\s*,\s*` + quotedMember), scan.patched},
+	{source.Python, text.Pattern(owner + `\.` + member + `\s*=\s*(?:lambda\b|[\w.]*Mock\()`), scan.patched},
+	{source.Python, text.Pattern(owner + `\.` + member + `\.(?:return_value|side_effect)\s*=[^=]`), scan.patched},
+	{source.Python, text.Pattern(`\bsys\.modules(?:\[|,\s*\{?)\s*` + quotedTarget + `\s*(?:\]\s*=|[:,])\s*[\w.]*(?:Mock|SimpleNamespace|ModuleType)\(`), scan.replacedModule},
+	{source.Python, text.Pattern(`(?m)^(?:(?:async +)?def +` + member + `|` + member + ` *= *(?:lambda\b|[\w.]*Mock\())`), scan.redefined},
+	{source.Python, text.Pattern(owner + `\.(?P<member>_[A-Za-z]\w*)`), scan.reached},
 
-	{source.JavaScript, source.Pattern(`\b(?:spyOn|stub|replace|replaceProperty|mock\.method)\(\s*` + ownerOrCast + `\s*,\s*` + quotedMember), scan.patched},
-	{source.JavaScript, source.Pattern(ownerOrCast + `\.` + member + `\s*=\s*(?:(?:vi|jest|mock|sinon)\.(?:fn|stub|fake)\b|(?:async\s*)?(?:function\b|\([^()]*\)\s*=>))`), scan.patched},
+	{source.JavaScript, text.Pattern(`\b(?:spyOn|stub|replace|replaceProperty|mock\.method)\(\s*` + ownerOrCast + `\s*,\s*` + quotedMember), scan.patched},
+	{source.JavaScript, text.Pattern(ownerOrCast + `\.` + member + `\s*=\s*(?:(?:vi|jest|mock|sinon)\.(?:fn|stub|fake)\b|(?:async\s*)?(?:function\b|\([^()]*\)\s*=>))`), scan.patched},
 	{source.JavaScript, mockedModule, scan.mocked},
-	{source.JavaScript, source.Pattern(`(?m)^(?:(?:async\s+)?function\s+` + member + `|(?:const|let|var)\s+` + member + `\s*=\s*(?:(?:vi|jest)\.fn\b|(?:async\s*)?(?:function\b|\([^()]*\)[^=\n]*=>|\w+\s*=>)))`), scan.redefined},
-	{source.JavaScript, source.Pattern(`\(` + owner + `\s+as\s+any\)\.` + member + `|` + owner + `(?:\[` + quotedMember + `\]|\.(?P<member>_[A-Za-z]\w*))`), scan.reached},
+	{source.JavaScript, text.Pattern(`(?m)^(?:(?:async\s+)?function\s+` + member + `|(?:const|let|var)\s+` + member + `\s*=\s*(?:(?:vi|jest)\.fn\b|(?:async\s*)?(?:function\b|\([^()]*\)[^=\n]*=>|\w+\s*=>)))`), scan.redefined},
+	{source.JavaScript, text.Pattern(`\(` + owner + `\s+as\s+any\)\.` + member + `|` + owner + `(?:\[` + quotedMember + `\]|\.(?P<member>_[A-Za-z]\w*))`), scan.reached},
 
-	{source.Go, source.Pattern(`(?m)(?:^|[;{])[ \t]*(?:(?P<owner>\w+)\.)?` + member + ` :?= func\b`), scan.patched},
-	{source.Go, source.Pattern(`\.(?:Patch|ApplyFunc(?:Return)?|Mock)\((?:(?P<owner>\w+)\.)?` + member + `[,)]`), scan.patched},
-	{source.Go, source.Pattern(owner + `\.(?:On\(` + quotedMember + `|EXPECT\(\)\.` + member + `)`), scan.patched},
-	{source.Go, source.Pattern(`(?m)^func ` + member + `\(`), scan.redefined},
+	{source.Go, text.Pattern(`(?m)(?:^|[;{])[ \t]*(?:(?P<owner>\w+)\.)?` + member + ` :?= func\b`), scan.patched},
+	{source.Go, text.Pattern(`\.(?:Patch|ApplyFunc(?:Return)?|Mock)\((?:(?P<owner>\w+)\.)?` + member + `[,)]`), scan.patched},
+	{source.Go, text.Pattern(owner + `\.(?:On\(` + quotedMember + `|EXPECT\(\)\.` + member + `)`), scan.patched},
+	{source.Go, text.Pattern(`(?m)^func ` + member + `\(`), scan.redefined},
 
-	{source.Rust, source.Pattern(`(?P<owner>\w+)\s*\.expect_` + member + `\(`), scan.patched},
-	{source.Rust, source.Pattern(`(?m)^[ \t]*(?:(?:pub +)?fn +` + member + `\s*(?:<[^(]*>)?\(\s*(?:[^&sm]|s[^e]|m[^u])|let +` + member + ` *= *\|)`), scan.redefined},
+	{source.Rust, text.Pattern(`(?P<owner>\w+)\s*\.expect_` + member + `\(`), scan.patched},
+	{source.Rust, text.Pattern(`(?m)^[ \t]*(?:(?:pub +)?fn +` + member + `\s*(?:<[^(]*>)?\(\s*(?:[^&sm]|s[^e]|m[^u])|let +` + member + ` *= *\|)`), scan.redefined},
 }
 
 // A scan is one test file against the production code of its language.
@@ -96,7 +97,7 @@ func (s scan) whole() source.Span { return source.Span{End: len(s.code)} }
 func lastName(dotted string) string { return dotted[strings.LastIndexByte(dotted, '.')+1:] }
 
 // outsideWorld are the names of seams that honest tests replace, even on the object that they test.
-var outsideWorld = source.Pattern(`(?i)now|time|clock|today|sleep|rand|uuid|fetch|request|send|connect|log|^_?on[A-Z_]|callback|handler`)
+var outsideWorld = text.Pattern(`(?i)now|time|clock|today|sleep|rand|uuid|fetch|request|send|connect|log|^_?on[A-Z_]|callback|handler`)
 
 // patched judges a function or method that is replaced.
 func (s scan) patched(m match) (Signal, string) {
@@ -138,9 +139,9 @@ func (s scan) callsBare(scope source.Span, name string) bool {
 }
 
 var (
-	watcher      = source.Pattern(`^(?:spyOn|mock\.method)\(`)
-	replacement  = source.Pattern(`\.mock(?:Return|Resolved|Rejected|Implementation)|\.and\.(?:return|callFake)|=>|\bfunction\b`)
-	keepsTheReal = source.Pattern(`\b(?:wraps\s*=|spy\s*:\s*true|callThrough\b)`)
+	watcher      = text.Pattern(`^(?:spyOn|mock\.method)\(`)
+	replacement  = text.Pattern(`\.mock(?:Return|Resolved|Rejected|Implementation)|\.and\.(?:return|callFake)|=>|\bfunction\b`)
+	keepsTheReal = text.Pattern(`\b(?:wraps\s*=|spy\s*:\s*true|callThrough\b)`)
 )
 
 // onlyWatches reports whether the patch at m leaves the real code running, as a spy does.
@@ -153,7 +154,7 @@ func (s scan) onlyWatches(m match) bool {
 	return keepsTheReal().MatchString(statement) || watcher().MatchString(statement) && !replacement().MatchString(statement)
 }
 
-var construction = source.Pattern(`(?P<variable>[\w$]+)\s*(?::\s*[\w<>\[\]]+\s*)?=\s*(?:new\s+)?(?:\w+\.)*(?P<type>[A-Z]\w*)\s*(?:<[^(\n]*>)?\(`)
+var construction = text.Pattern(`(?P<variable>[\w$]+)\s*(?::\s*[\w<>\[\]]+\s*)?=\s*(?:new\s+)?(?:\w+\.)*(?P<type>[A-Z]\w*)\s*(?:<[^(\n]*>)?\(`)
 
 // isUnderTest reports whether name is a class, or an instance of one, that is changed and that the test file is named after.
 func (s scan) isUnderTest(name string) bool {
@@ -215,10 +216,10 @@ func (s scan) replacedModule(m match) (Signal, string) {
 }
 
 var (
-	mockedModule = source.Pattern(`\b(?:(?:vi|jest)\.(?:mock|doMock|unstable_mockModule)|mock\.module)\(\s*(?:import\()?` + quotedTarget)
-	imported     = source.Pattern(`(?:\bfrom\s+|\b(?:require|import)\(\s*)` + quotedTarget)
-	partialMock  = source.Pattern(`\b(?:requireActual|importActual|importOriginal)\b`)
-	replacedKey  = source.Pattern(`([\w$]+)\s*:`)
+	mockedModule = text.Pattern(`\b(?:(?:vi|jest)\.(?:mock|doMock|unstable_mockModule)|mock\.module)\(\s*(?:import\()?` + quotedTarget)
+	imported     = text.Pattern(`(?:\bfrom\s+|\b(?:require|import)\(\s*)` + quotedTarget)
+	partialMock  = text.Pattern(`\b(?:requireActual|importActual|importOriginal)\b`)
+	replacedKey  = text.Pattern(`([\w$]+)\s*:`)
 )
 
 // mocked judges a module that vitest, jest or node is told to replace.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"okstra/internal/source"
+	"okstra/internal/text"
 )
 
 // A subject is the production code that a change touches.
@@ -28,10 +29,10 @@ const (
 )
 
 var (
-	goDeclaration         = source.Pattern(`(?m)^(?:func (?:\([^)]*\) (?P<method>\w+)|(?P<function>\w+))|(?:var |\t)(?P<function>\w+) += func\b|type (?P<type>\w+))`)
-	pythonDeclaration     = source.Pattern(`(?m)^[ \t]*(?:` + pythonFunction + `|class +(?P<type>\w+))`)
-	rustDeclaration       = source.Pattern(`(?m)^[ \t]*(?:` + rustFunction + `|(?:pub(?:\([^)]*\))?\s+)?(?:struct|enum|impl)\b\s*(?P<type>\w*))`)
-	javaScriptDeclaration = source.Pattern(`(?m)^[ \t]*(?:` + javaScriptFunction + `|(?:export\s+)?(?:default\s+)?(?:abstract\s+)?class\s+(?P<type>[\w$]+)` +
+	goDeclaration         = text.Pattern(`(?m)^(?:func (?:\([^)]*\) (?P<method>\w+)|(?P<function>\w+))|(?:var |\t)(?P<function>\w+) += func\b|type (?P<type>\w+))`)
+	pythonDeclaration     = text.Pattern(`(?m)^[ \t]*(?:` + pythonFunction + `|class +(?P<type>\w+))`)
+	rustDeclaration       = text.Pattern(`(?m)^[ \t]*(?:` + rustFunction + `|(?:pub(?:\([^)]*\))?\s+)?(?:struct|enum|impl)\b\s*(?P<type>\w*))`)
+	javaScriptDeclaration = text.Pattern(`(?m)^[ \t]*(?:` + javaScriptFunction + `|(?:export\s+)?(?:default\s+)?(?:abstract\s+)?class\s+(?P<type>[\w$]+)` +
 		`|(?:private|protected)\s+(?:(?:static|async|readonly)\s+)*(?P<private>[\w$]+)` +
 		`|(?:(?:public|static|async|override)\s+)*(?P<method>[\w$]+)\s*(?:<[^\n]*>)?\([^()]*\)\s*(?::[^{;\n]+)?\{)`)
 )

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"okstra/internal/source"
+	"okstra/internal/text"
 )
 
 // A test is one test function.
@@ -65,7 +66,7 @@ func (t *test) skippedWithin(p pattern, code string) {
 	}
 }
 
-var alwaysTrue = source.Pattern(`\bif\s*\(?(?:true|True|1)\)?\s*[:{]?\s*$`)
+var alwaysTrue = text.Pattern(`\bif\s*\(?(?:true|True|1)\)?\s*[:{]?\s*$`)
 
 func indentAt(code string, offset int) int {
 	line := code[strings.LastIndexByte(code[:offset], '\n')+1:]
@@ -91,10 +92,10 @@ func inside(code string, open int) source.Span {
 }
 
 var (
-	goTest     = source.Pattern(`(?m)^func (?:\(\w* ?\*?(?P<suite>\w+)\) )?(?P<name>(?:Test|Fuzz)(?:[^a-z(\s]\w*)?)\([^)]*\)\s*\{`)
-	goSubtest  = source.Pattern(`\b\w+\.Run\("(?P<name> +)", func\(\w+ \*testing\.T\) \{`)
-	goSkip     = source.Pattern(`\b(?:[tf]|tt|tb|\w+\.T\(\))\.Skip(?:f|Now)?\(`)
-	goBuildTag = source.Pattern(`(?m)^//go:build (?P<always>(?:ignore|never|skip|false)\b)?`)
+	goTest     = text.Pattern(`(?m)^func (?:\(\w* ?\*?(?P<suite>\w+)\) )?(?P<name>(?:Test|Fuzz)(?:[^a-z(\s]\w*)?)\([^)]*\)\s*\{`)
+	goSubtest  = text.Pattern(`\b\w+\.Run\("(?P<name> +)", func\(\w+ \*testing\.T\) \{`)
+	goSkip     = text.Pattern(`\b(?:[tf]|tt|tb|\w+\.T\(\))\.Skip(?:f|Now)?\(`)
+	goBuildTag = text.Pattern(`(?m)^//go:build (?P<always>(?:ignore|never|skip|false)\b)?`)
 )
 
 func (f file) goTests() []test {
@@ -125,12 +126,12 @@ func (f file) goTests() []test {
 const pythonMarks = `(?:\w+\.)*(?:(?P<always>(?:skip|expectedFailure)\b|xfail\b\s*(?:$|\n|\(\s*(?:\)|reason|strict|run|True))|skip[iI]f\(\s*(?:True|1)\b|skipUnless\(\s*(?:False|0)\b)|skip[iI]f\b|skipUnless\b|xfail\b)`
 
 var (
-	pythonBlock      = source.Pattern(`(?m)^[ \t]*(?:(?:async +)?def +(?P<function>\w+)|class +(?P<class>\w+))`)
-	pythonDecorator  = source.Pattern(`(?m)^[ \t]*@`)
-	pythonMark       = source.Pattern(`@` + pythonMarks)
-	pythonModuleMark = source.Pattern(`(?m)^pytestmark\s*=\s*\[?\s*` + pythonMarks)
-	pythonModuleSkip = source.Pattern(`(?m)^(?P<always>pytest\.skip\(|raise (?:unittest\.)?SkipTest|__test__\s*=\s*False)`)
-	pythonSkip       = source.Pattern(`\b(?:pytest\.(?:skip|xfail)|self\.skipTest)\(|\braise (?:unittest\.)?SkipTest`)
+	pythonBlock      = text.Pattern(`(?m)^[ \t]*(?:(?:async +)?def +(?P<function>\w+)|class +(?P<class>\w+))`)
+	pythonDecorator  = text.Pattern(`(?m)^[ \t]*@`)
+	pythonMark       = text.Pattern(`@` + pythonMarks)
+	pythonModuleMark = text.Pattern(`(?m)^pytestmark\s*=\s*\[?\s*` + pythonMarks)
+	pythonModuleSkip = text.Pattern(`(?m)^(?P<always>pytest\.skip\(|raise (?:unittest\.)?SkipTest|__test__\s*=\s*False)`)
+	pythonSkip       = text.Pattern(`\b(?:pytest\.(?:skip|xfail)|self\.skipTest)\(|\braise (?:unittest\.)?SkipTest`)
 )
 
 func (f file) pythonTests() []test {
@@ -218,12 +219,12 @@ func pythonBody(code string, start int) source.Span {
 }
 
 var (
-	javaScriptCall = source.Pattern(`(?m)(?:^|[^\w.$])(?P<call>(?P<prefix>[xf]?)(?P<kind>it|test|specify|describe|suite|context)(?P<chain>(?:\s*\.\w+)*))\s*[(\x60]`)
-	javaScriptSkip = source.Pattern(`\b(?:this|t|ctx|context)\.(?:skip|todo)\(`)
-	skipOption     = source.Pattern(`\b(?:skip|todo)\s*:\s*(?:(?P<always>true\b|["'])|[^f\s])`)
-	onlyOption     = source.Pattern(`\bonly\s*:\s*true`)
-	callback       = source.Pattern(`=>\s*\{?|\bfunction\b[^{]*\{`)
-	testModifiers  = source.Pattern(`^(?:\s*\.(?:skip|only|todo|each|for|concurrent|sequential|serial|skipIf|runIf|fails|failing|fixme|describe))*$`)
+	javaScriptCall = text.Pattern(`(?m)(?:^|[^\w.$])(?P<call>(?P<prefix>[xf]?)(?P<kind>it|test|specify|describe|suite|context)(?P<chain>(?:\s*\.\w+)*))\s*[(\x60]`)
+	javaScriptSkip = text.Pattern(`\b(?:this|t|ctx|context)\.(?:skip|todo)\(`)
+	skipOption     = text.Pattern(`\b(?:skip|todo)\s*:\s*(?:(?P<always>true\b|["'])|[^f\s])`)
+	onlyOption     = text.Pattern(`\bonly\s*:\s*true`)
+	callback       = text.Pattern(`=>\s*\{?|\bfunction\b[^{]*\{`)
+	testModifiers  = text.Pattern(`^(?:\s*\.(?:skip|only|todo|each|for|concurrent|sequential|serial|skipIf|runIf|fails|failing|fixme|describe))*$`)
 )
 
 func (f file) javaScriptTests() []test {

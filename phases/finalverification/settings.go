@@ -14,9 +14,9 @@ import (
 )
 
 var (
-	settingsFile = source.Pattern(`(?i)\.(ya?ml|toml|ini|conf|cfg|properties|tf|tfvars|env)$|(^|/)(\.env[\w.-]*|Dockerfile[\w.-]*|Procfile|[\w.-]*(config|settings)[\w.-]*\.json)$|(^|/)(config|deploy\w*|k8s|helm)/.*\.json$`)
-	lockFile     = source.Pattern(`(?i)lock\.\w+$`)
-	setting      = source.Pattern(`^\s*(?:export |ENV |- )?["']?([\w./-]+)["']?\s*[:=]\s*(.*?)\s*(?:\s#.*)?$`)
+	settingsFile = text.Pattern(`(?i)\.(ya?ml|toml|ini|conf|cfg|properties|tf|tfvars|env)$|(^|/)(\.env[\w.-]*|Dockerfile[\w.-]*|Procfile|[\w.-]*(config|settings)[\w.-]*\.json)$|(^|/)(config|deploy\w*|k8s|helm)/.*\.json$`)
+	lockFile     = text.Pattern(`(?i)lock\.\w+$`)
+	setting      = text.Pattern(`^\s*(?:export |ENV |- )?["']?([\w./-]+)["']?\s*[:=]\s*(.*?)\s*(?:\s#.*)?$`)
 )
 
 // isSettings reports whether a file configures or deploys the product.

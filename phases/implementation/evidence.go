@@ -96,7 +96,7 @@ func longFunctions(sources []source.Change) (long []string) {
 	return long
 }
 
-var placeholder = source.Pattern(`\b(TODO|FIXME|TBD|XXX)\b|(?i:\bnot (yet )?implemented\b)|NotImplementedError|\b(todo|unimplemented)!\(`)
+var placeholder = text.Pattern(`\b(TODO|FIXME|TBD|XXX)\b|(?i:\bnot (yet )?implemented\b)|NotImplementedError|\b(todo|unimplemented)!\(`)
 
 // placeholders lists the lines that a diff adds and that stand in for work. One that was only moved is not new.
 func placeholders(unified string) []string {

@@ -18,12 +18,12 @@ const longestSubject = 72
 
 var (
 	commitTypes  = []string{"feat", "fix", "perf", "revert", "deps", "docs", "refactor", "build", "ci", "chore", "test"}
-	conventional = source.Pattern(`^[a-z]+(\([^)\n]+\))?!?: \S`)
-	aiCredit     = source.Pattern(`(?im)^\W*(co-authored-by:|generated (with|by)).*\b(claude|codex|gemini|copilot|chatgpt|gpt|grok|kimi|ai)\b.*\n?`)
-	footer       = source.Pattern(`(?m)^(?:[A-Z][A-Za-z]*(?:-[A-Za-z]+)+: |(?:Fixes|Resolves)(?:: | #))`)
-	refs         = source.Pattern(`(?m)^Refs:? (.*)`)
-	ticket       = source.Pattern(`#\d+|\b[A-Za-z][A-Za-z0-9]*-\d+\b`)
-	inflected    = source.Pattern(`(?i)^[^:]*: (add|fix|updat|remov|chang|implement|refactor|renam|improv|creat|delet|handl|introduc|mov|support)(ed|es|s|ing) `)
+	conventional = text.Pattern(`^[a-z]+(\([^)\n]+\))?!?: \S`)
+	aiCredit     = text.Pattern(`(?im)^\W*(co-authored-by:|generated (with|by)).*\b(claude|codex|gemini|copilot|chatgpt|gpt|grok|kimi|ai)\b.*\n?`)
+	footer       = text.Pattern(`(?m)^(?:[A-Z][A-Za-z]*(?:-[A-Za-z]+)+: |(?:Fixes|Resolves)(?:: | #))`)
+	refs         = text.Pattern(`(?m)^Refs:? (.*)`)
+	ticket       = text.Pattern(`#\d+|\b[A-Za-z][A-Za-z0-9]*-\d+\b`)
+	inflected    = text.Pattern(`(?i)^[^:]*: (add|fix|updat|remov|chang|implement|refactor|renam|improv|creat|delet|handl|introduc|mov|support)(ed|es|s|ing) `)
 )
 
 // A commitStyle is the form that a project's commit messages take.

@@ -15,7 +15,7 @@ import (
 	"okstra/schemas"
 )
 
-var featureFlag = source.Pattern(`(?i)\bfeature[- ](flag|toggle)|\bbehind (a|the)( \S+)? flag\b`)
+var featureFlag = text.Pattern(`(?i)\bfeature[- ](flag|toggle)|\bbehind (a|the)( \S+)? flag\b`)
 
 // rollbackOf says how the stage could be undone. Flag is the executor's name for the one that the change is behind, if any.
 func rollbackOf(stage schemas.Stage, c change, flag string, ran gate.Checks) shipping.Rollback {

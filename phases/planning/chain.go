@@ -7,13 +7,13 @@ import (
 
 	"okstra/internal/brief"
 	"okstra/internal/run"
-	"okstra/internal/source"
+	"okstra/internal/text"
 	"okstra/phases/internal/earlier"
 	"okstra/phases/internal/shipping"
 	"okstra/schemas"
 )
 
-var questionID = source.Pattern(`\bC-\d+\b`)
+var questionID = text.Pattern(`\bC-\d+\b`)
 
 // fromBrief makes requirements of what a brief asks for. Its end states come first.
 func fromBrief(b brief.Brief) (requirements []schemas.StatedRequirement) {

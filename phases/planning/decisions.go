@@ -8,14 +8,15 @@ import (
 
 	"okstra/internal/brief"
 	"okstra/internal/run"
+	"okstra/internal/text"
 	"okstra/prompts"
 	"okstra/schemas"
 )
 
 var (
 	// candidateMark gives the number, if any, of the candidate that a draft record or a line of risks is about.
-	candidateMark = pattern(`(?i)\badr[-_ ]candidate\W{0,2}(\d*)`)
-	failedTest    = pattern(`(?i)costly|puzzling|alternative`)
+	candidateMark = text.Pattern(`(?i)\badr[-_ ]candidate\W{0,2}(\d*)`)
+	failedTest    = text.Pattern(`(?i)costly|puzzling|alternative`)
 )
 
 func (in inputs) candidates() []prompts.Attachment {

@@ -6,14 +6,15 @@ import (
 	"strings"
 
 	"okstra/internal/surface"
+	"okstra/internal/text"
 	"okstra/phases/internal/checks"
 	"okstra/schemas"
 )
 
 var (
-	vague = pattern(`(?i)\b(implement(?:ed)? (?:this |it )?later|fill in (?:the )?details|add appropriate error handling|` +
+	vague = text.Pattern(`(?i)\b(implement(?:ed)? (?:this |it )?later|fill in (?:the )?details|add appropriate error handling|` +
 		`write tests for the above|similar to (?:step|stage|the (?:previous|above)))\b`)
-	okstraPath = pattern(`(?:^|[\s"'=:/])\.okstra/`)
+	okstraPath = text.Pattern(`(?:^|[\s"'=:/])\.okstra/`)
 )
 
 // notes lists the rules that a plan misses and is not refused for. They are warnings, in the report and before approval.

@@ -199,9 +199,9 @@ func whyItWaits(plan schemas.Plan, s schemas.Stage) string {
 
 var (
 	// waitsFor matches a line of a plan's dependencies, and gives the stage that waits and what follows the verb.
-	waitsFor = pattern(`(?is)^\W*stage (\d+)\b.{0,40}?\b(?:waits? (?:for|on)|depends on|needs)\b\s*(.*)`)
+	waitsFor = text.Pattern(`(?is)^\W*stage (\d+)\b.{0,40}?\b(?:waits? (?:for|on)|depends on|needs)\b\s*(.*)`)
 	// awaited matches the stages that such a line names before its reason.
-	awaited = pattern(`(?i)^stages?(?:[\s,&]|and\b|\d|\[[\w.-]+\]|\([\w.-]+\))+(?:[:;.–—-]+|because\b|$)`)
+	awaited = text.Pattern(`(?i)^stages?(?:[\s,&]|and\b|\d|\[[\w.-]+\]|\([\w.-]+\))+(?:[:;.–—-]+|because\b|$)`)
 )
 
 func statedReasons(plan schemas.Plan, s schemas.Stage) (reasons []string) {

@@ -18,8 +18,8 @@ import (
 const carriedRound = 0
 
 var (
-	stageMention = pattern(`(?i)\b(?:stages?\s*#?|P-Step-)(\d+(?:\s*(?:,|and|&|, and)\s*\d+)*)`)
-	digits       = pattern(`\d+`)
+	stageMention = text.Pattern(`(?i)\b(?:stages?\s*#?|P-Step-)(\d+(?:\s*(?:,|and|&|, and)\s*\d+)*)`)
+	digits       = text.Pattern(`\d+`)
 )
 
 // reopened returns the stages of the previous plan that the answers since are about, or none unless that can be told of every answer.

@@ -12,7 +12,7 @@ import (
 )
 
 // A symbol is what is in backticks, a path, an id, a flag, a call, or a name that no prose would have.
-var symbol = pattern("`([^`]+)`|" + `(\b(?:R|ES|DI|P-[A-Z][a-z]+)-[\w.-]*\w|--[a-z][\w-]+|[\w-]+(?:/[\w-]+)*\.[a-z]{1,5}\b|\b\w+\(\)|\b[A-Za-z]+_\w+|\b[A-Za-z][a-z]+[A-Z]\w*)`)
+var symbol = text.Pattern("`([^`]+)`|" + `(\b(?:R|ES|DI|P-[A-Z][a-z]+)-[\w.-]*\w|--[a-z][\w-]+|[\w-]+(?:/[\w-]+)*\.[a-z]{1,5}\b|\b\w+\(\)|\b[A-Za-z]+_\w+|\b[A-Za-z][a-z]+[A-Z]\w*)`)
 
 const (
 	shortestSymbol = 4

@@ -4,27 +4,22 @@ import (
 	"fmt"
 	"path/filepath"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"okstra/internal/text"
 )
 
 // In lower case, "todo" is as likely to be what the project is about; and TODO.md is a file.
-var placeholder = pattern(`\b(TODO|FIXME)(?:$|[^\w./-]|\.(?:$|\W))|(?i:\b(tbd|to be (?:determined|decided)|handle (?:all |the |any )?edge[ -]cases)\b|^\W*(todo)\W*$)`)
+var placeholder = text.Pattern(`\b(TODO|FIXME)(?:$|[^\w./-]|\.(?:$|\W))|(?i:\b(tbd|to be (?:determined|decided)|handle (?:all |the |any )?edge[ -]cases)\b|^\W*(todo)\W*$)`)
 
 var (
 	// A command may well search for such a word. It is a placeholder where it stands in for the command.
-	placeholderCommand = pattern(`(?i)^\W*(?:echo\W+)?(TODO|FIXME|TBD)(?:$|[\s:"'>])|#\s*(TODO|FIXME|TBD)\b|<(TODO|TBD)>`)
-	quoted             = pattern("`[^`]*`")
+	placeholderCommand = text.Pattern(`(?i)^\W*(?:echo\W+)?(TODO|FIXME|TBD)(?:$|[\s:"'>])|#\s*(TODO|FIXME|TBD)\b|<(TODO|TBD)>`)
+	quoted             = text.Pattern("`[^`]*`")
 	// Dots that stand for folders, as in src/.../cart.go. Go's ./... and a route's [...slug] do not.
-	elidedPath = pattern(`(?:^|[\s/])(?:\.\.\.|…)/\S+`)
+	elidedPath = text.Pattern(`(?:^|[\s/])(?:\.\.\.|…)/\S+`)
 )
-
-// pattern compiles an expression when it is first used, so that starting okstra does not pay for it.
-func pattern(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}
 
 func isFullPath(path string) bool {
 	elided := func(part string) bool { return strings.HasSuffix(part, "...") || strings.HasPrefix(part, "...") }

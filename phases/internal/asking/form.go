@@ -6,14 +6,14 @@ import (
 	"strings"
 
 	"okstra/internal/cite"
-	"okstra/internal/source"
+	"okstra/internal/text"
 	"okstra/schemas"
 )
 
 var (
-	place = source.Pattern("([^\\s`'\"(),;\\[]+):L?(\\d+)")
+	place = text.Pattern("([^\\s`'\"(),;\\[]+):L?(\\d+)")
 	// Only the plainest wording is caught: a question about the product's own permissions is a fair one.
-	permission = source.Pattern(`(?i)\b(?:do|will|can|have) (?:you|we|I) (?:already )?(?:have|get|got|obtain(?:ed)?|been (?:given|granted)) (?:\S+ ){0,3}?(?:permissions?|access|credentials|approval|sign-off)\b`)
+	permission = text.Pattern(`(?i)\b(?:do|will|can|have) (?:you|we|I) (?:already )?(?:have|get|got|obtain(?:ed)?|been (?:given|granted)) (?:\S+ ){0,3}?(?:permissions?|access|credentials|approval|sign-off)\b`)
 )
 
 // Lacks lists the rules that a worker's question misses. It is asked all the same.

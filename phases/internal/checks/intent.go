@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/internal/source"
 	"okstra/internal/testscan"
+	"okstra/internal/text"
 	"okstra/phases/internal/shipping"
 	"okstra/schemas"
 )
@@ -37,9 +37,9 @@ func (in *Intent) Add(plan schemas.Plan, stage schemas.Stage) {
 const retiring = `(?i)\b(remov|delet|drop|skip|retir|replac|renam)(e|es|ed|s|ped|ping|ing)?\b`
 
 var (
-	retires      = source.Pattern(retiring)
-	retiresTests = source.Pattern(retiring + `( \S+){0,4} tests?\b`)
-	negates      = source.Pattern(`(?i)\b(not|never|no|without|don't)( \S+)? (remov|delet|drop|skip|retir|replac|renam)`)
+	retires      = text.Pattern(retiring)
+	retiresTests = text.Pattern(retiring + `( \S+){0,4} tests?\b`)
+	negates      = text.Pattern(`(?i)\b(not|never|no|without|don't)( \S+)? (remov|delet|drop|skip|retir|replac|renam)`)
 )
 
 // retires reports whether a test was meant to go: its file was to be deleted, or a statement says so of it or of its file's tests.
@@ -68,7 +68,7 @@ func (in Intent) writesPartOf(command string) bool {
 	return slices.ContainsFunc(in.Files, func(file string) bool { return names(command, file) })
 }
 
-var manifest = source.Pattern(`(^|/)(package(-lock)?\.json|pnpm-lock\.yaml|yarn\.lock|go\.(mod|sum)|Cargo\.(toml|lock)|` +
+var manifest = text.Pattern(`(^|/)(package(-lock)?\.json|pnpm-lock\.yaml|yarn\.lock|go\.(mod|sum)|Cargo\.(toml|lock)|` +
 	`pyproject\.toml|setup\.(py|cfg)|(uv|poetry)\.lock|requirements[\w-]*\.txt|(GNU)?[Mm]akefile)$`)
 
 // isManifest reports whether a file says which tools and libraries a project has.

@@ -8,7 +8,6 @@ import (
 	"sync"
 
 	"okstra/internal/run"
-	"okstra/internal/source"
 	"okstra/internal/testoutput"
 	"okstra/internal/text"
 	"okstra/phases/internal/gate"
@@ -70,7 +69,7 @@ func readConformance(output string) (gate.Result, string) {
 
 const longestRequirementLine = 200
 
-var requirementLine = source.Pattern(`(?m)^\s*REQ ([^\s:]+):\s*(PASS|FAIL)\b.*`)
+var requirementLine = text.Pattern(`(?m)^\s*REQ ([^\s:]+):\s*(PASS|FAIL)\b.*`)
 
 // unreported returns those of the requirements that output has no REQ line for.
 func unreported(ids []string, output string) []string {

@@ -9,16 +9,16 @@ import (
 	"okstra/internal/brief"
 	"okstra/internal/cite"
 	"okstra/internal/run"
-	"okstra/internal/source"
+	"okstra/internal/text"
 	"okstra/prompts"
 	"okstra/schemas"
 )
 
 var (
-	sourceID  = source.Pattern(`\b(?:ES|C)-\d+\b`)
-	place     = source.Pattern("([^\\s`'\"(),;]+):(\\d+)")
-	quotation = source.Pattern("\"([^\"]+)\"|“([^”]+)”|`([^`]+)`|(?:^|\\s)'(.+)'")
-	briefMark = source.Pattern(`(?i)^\W*(?:the )?brief\W+`)
+	sourceID  = text.Pattern(`\b(?:ES|C)-\d+\b`)
+	place     = text.Pattern("([^\\s`'\"(),;]+):(\\d+)")
+	quotation = text.Pattern("\"([^\"]+)\"|“([^”]+)”|`([^`]+)`|(?:^|\\s)'(.+)'")
+	briefMark = text.Pattern(`(?i)^\W*(?:the )?brief\W+`)
 )
 
 // A quote of fewer bytes would be found in any brief.

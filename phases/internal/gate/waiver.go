@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/internal/source"
 	"okstra/internal/text"
 )
 
@@ -68,7 +67,7 @@ func (w Waiver) names(h Hit) bool {
 	return text.Line(w.Hit) == text.Line(h.ID()) && (w.About == "" || text.Line(w.About) == text.Line(h.About))
 }
 
-var lineOfID = source.Pattern(`:\d+( \S+)$`)
+var lineOfID = text.Pattern(`:\d+( \S+)$`)
 
 // follows reports whether h is the hit that w names, but for its line.
 func (w Waiver) follows(h Hit) bool {

@@ -3,6 +3,8 @@ package publish
 import (
 	"strings"
 	"unicode"
+
+	"okstra/internal/text"
 )
 
 // A line is one of a template or of a pull request's text.
@@ -20,14 +22,14 @@ type line struct {
 const boldLevel = 7
 
 var (
-	heading     = pattern(`^(#{1,6})\s+(.+)`)
-	boldHeading = pattern(`^\*\*([^*]+)\*\*:?(\s+\*[^*]+\*:?)?$`)
-	underline   = pattern(`^(={3,}|-{3,})$`)
-	checkbox    = pattern(`^(?:[-*+]|\d+[.)])\s+\[([ xX]?)\]\s+(.+)`)
+	heading     = text.Pattern(`^(#{1,6})\s+(.+)`)
+	boldHeading = text.Pattern(`^\*\*([^*]+)\*\*:?(\s+\*[^*]+\*:?)?$`)
+	underline   = text.Pattern(`^(={3,}|-{3,})$`)
+	checkbox    = text.Pattern(`^(?:[-*+]|\d+[.)])\s+\[([ xX]?)\]\s+(.+)`)
 	// A link that nothing uses is the other way to write a comment, as in [//]: # "words".
-	linkComment = pattern(`^\[[^\]]+\]:\s*(#|<>)(\s|$)`)
+	linkComment = text.Pattern(`^\[[^\]]+\]:\s*(#|<>)(\s|$)`)
 	// codeOrComment finds both at once, since either hides the other.
-	codeOrComment = pattern("(?ms)^ *```[^`\\n]*$.*?(?:^ *```|\\z)|^ *~~~.*?(?:^ *~~~|\\z)|`[^`\\n]+`|<!--.*?(?:-->|\\z)")
+	codeOrComment = text.Pattern("(?ms)^ *```[^`\\n]*$.*?(?:^ *```|\\z)|^ *~~~.*?(?:^ *~~~|\\z)|`[^`\\n]+`|<!--.*?(?:-->|\\z)")
 )
 
 func linesOf(markdown string) []line {

@@ -71,8 +71,8 @@ type todo struct {
 }
 
 var (
-	todoWords = pattern(`\b(?:TODO|TBD|FIXME)\b(?:[^\pL\pN\n]+[\pL\pN]+){0,2}`)
-	reason    = pattern(`(?i)\s(—|–|--?)\s|:\s+\S|\(.+\)|\b(because|since|n/a|not applicable)\b`)
+	todoWords = text.Pattern(`\b(?:TODO|TBD|FIXME)\b(?:[^\pL\pN\n]+[\pL\pN]+){0,2}`)
+	reason    = text.Pattern(`(?i)\s(—|–|--?)\s|:\s+\S|\(.+\)|\b(because|since|n/a|not applicable)\b`)
 )
 
 func todosOf(diff string) (todos []todo) {

@@ -123,7 +123,7 @@ type issue struct {
 	number     string
 }
 
-var issueLine = pattern(`(?m)^Issue: (?:\S*/([\w.-]+)/([\w.-]+)/issues/|#)(\d+)\s*$`)
+var issueLine = text.Pattern(`(?m)^Issue: (?:\S*/([\w.-]+)/([\w.-]+)/issues/|#)(\d+)\s*$`)
 
 // issueOf reads a brief's first line such as "Issue: #12", or the same with the issue's address.
 func issueOf(brief string) issue {

@@ -6,7 +6,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"okstra/internal/text"
 	"okstra/internal/textfile"
@@ -20,21 +19,17 @@ type part struct {
 }
 
 var (
-	aboutSummary  = pattern(`(?i)summary|description|overview|^what\b|^why\b|개요|요약|설명`)
-	aboutProblem  = pattern(`(?i)problem|motivation|background|symptom|^why\b|문제|배경`)
-	aboutCause    = pattern(`(?i)cause|원인`)
-	aboutApproach = pattern(`(?i)approach|solution|^how (is|was|does) (it|this) (fix|solv|work)|해결`)
-	aboutIssue    = pattern(`(?i)(related|relevant|linked|which) issue|^issues?\b|ticket|이슈`)
-	aboutChanges  = pattern(`(?i)^(list of |proposed )?changes|commits|변경`)
-	aboutTests    = pattern(`(?i)\btest|verif|validat|테스트|검증`)
+	aboutSummary  = text.Pattern(`(?i)summary|description|overview|^what\b|^why\b|개요|요약|설명`)
+	aboutProblem  = text.Pattern(`(?i)problem|motivation|background|symptom|^why\b|문제|배경`)
+	aboutCause    = text.Pattern(`(?i)cause|원인`)
+	aboutApproach = text.Pattern(`(?i)approach|solution|^how (is|was|does) (it|this) (fix|solv|work)|해결`)
+	aboutIssue    = text.Pattern(`(?i)(related|relevant|linked|which) issue|^issues?\b|ticket|이슈`)
+	aboutChanges  = text.Pattern(`(?i)^(list of |proposed )?changes|commits|변경`)
+	aboutTests    = text.Pattern(`(?i)\btest|verif|validat|테스트|검증`)
 	// A heading such as "What type of change is this?" wants a label, which okstra cannot know.
-	aboutKind  = pattern(`(?i)\b(type|kind)s? of\b`)
-	aboutRisks = pattern(`(?i)\brisk|위험`)
+	aboutKind  = text.Pattern(`(?i)\b(type|kind)s? of\b`)
+	aboutRisks = text.Pattern(`(?i)\brisk|위험`)
 )
-
-func pattern(source string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(source) })
-}
 
 // largestTemplate is about what GitHub takes as a pull request's whole body.
 const largestTemplate = 64 << 10
