@@ -13,11 +13,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"runtime/debug"
-	"slices"
-	"strings"
 	"sync"
 	"testing"
 
@@ -25,67 +21,6 @@ import (
 	"okstra/internal/testkit/tmuxtest"
 	"okstra/schemas"
 )
-
-// Binary is the path of the okstra that [Main] built.
-var Binary string
-
-// Main builds okstra with the given flags of `go build`, and runs the tests. The test binary doubles as the scripted worker.
-func Main(m *testing.M, flags ...string) {
-	if len(os.Args) == 3 && os.Args[1] == workerArgument {
-		os.Exit(relay(os.Args[2]))
-	}
-	gittest.Isolate()
-	dir, err := os.MkdirTemp("", "okstra-bin")
-	if err == nil {
-		Binary = filepath.Join(dir, "okstra")
-		err = build(flags)
-	}
-	code := 1
-	if err != nil {
-		fmt.Fprintln(os.Stderr, err)
-	} else {
-		code = m.Run()
-	}
-	_ = os.RemoveAll(dir)
-	os.Exit(code)
-}
-
-// Race is the flag that gives okstra the race detector if the test has it. A race then changes its exit code.
-func Race() string {
-	info, ok := debug.ReadBuildInfo()
-	return fmt.Sprintf("-race=%t", ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}))
-}
-
-// sourceRoot is the nearest folder with a go.mod above the test's own.
-var sourceRoot = sync.OnceValue(func() string {
-	dir, _ := os.Getwd()
-	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
-			break
-		}
-	}
-	return dir
-})
-
-// dependOnSources reads okstra's folders, so that go test does not reuse a result after any file
-// in them has changed. It takes note only of what is read while a test runs.
-var dependOnSources = sync.OnceFunc(func() {
-	_ = filepath.WalkDir(sourceRoot(), func(_ string, entry os.DirEntry, err error) error {
-		if err == nil && entry.IsDir() && strings.HasPrefix(entry.Name(), ".") {
-			return filepath.SkipDir
-		}
-		return nil
-	})
-})
-
-func build(flags []string) error {
-	cmd := exec.Command("go", slices.Concat([]string{"build", "-ldflags=-s -w", "-o", Binary}, flags, []string{"./cmd/okstra"})...)
-	cmd.Dir = sourceRoot()
-	if output, err := cmd.CombinedOutput(); err != nil {
-		return fmt.Errorf("build okstra: %w\n%s", err, output)
-	}
-	return nil
-}
 
 // A Project is a git repository, and an operator with a home of their own whose config
 // has the scripted providers alpha, beta, gamma and delta, with alpha and beta as the workers.
@@ -118,8 +53,8 @@ func In(t testing.TB, repo gittest.Repo) *Project {
 	dependOnSources()
 	p := &Project{Repo: repo, Home: gittest.TempDir(t), Cwd: repo.Dir, Program: Binary, t: t}
 	p.Env = []string{
-		"PATH=" + os.Getenv("PATH"), "HOME=" + p.Home, "LANG=C.UTF-8", "GIT_CONFIG_NOSYSTEM=1",
-		"GORACE=atexit_sleep_ms=0", // or each scripted worker would linger for a second
+		"PATH=" + os.Getenv("PATH"), "HOME=" + p.Home, "LANG=C.UTF-8", "GIT_CONFIG_NOSYSTEM=1", "TMPDIR=" + os.TempDir(),
+		"GORACE=atexit_sleep_ms=0", // or each okstra with the race detector would linger for a second
 	}
 	p.listen()
 	p.Configure("workers: [alpha, beta]")
@@ -129,13 +64,9 @@ func In(t testing.TB, repo gittest.Repo) *Project {
 // Configure replaces the operator's config with settings and the scripted providers.
 func (p *Project) Configure(settings string) {
 	p.t.Helper()
-	self, err := os.Executable()
-	if err != nil {
-		p.t.Fatal(err)
-	}
 	settings += "\nproviders:\n"
 	for _, name := range []string{"alpha", "beta", "gamma", "delta"} {
-		settings += fmt.Sprintf("  %s: {command: [%q, %q, %q]}\n", name, self, workerArgument, p.socket)
+		settings += fmt.Sprintf("  %s: {command: [%q, %q]}\n", name, relay, p.socket)
 	}
 	gittest.At(p.t, p.Home).Write(gittest.Files{".config/okstra/config.yaml": settings})
 }

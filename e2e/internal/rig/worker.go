@@ -2,7 +2,6 @@ package rig
 
 import (
 	"encoding/json"
-	"fmt"
 	"io"
 	"net"
 	"os"
@@ -13,10 +12,7 @@ import (
 	"okstra/schemas"
 )
 
-// A scripted worker is a real `command` provider. It relays its job to the test over a socket, and does as it is told.
-const workerArgument = "-scripted-worker"
-
-// A Call is one dispatch, as its worker sees it.
+// A Call is one dispatch, as its worker sees it. A scripted worker is a real `command` provider: the program in ./relay.
 type Call struct {
 	Worker string
 	Step   schemas.Step
@@ -150,31 +146,5 @@ func (p *Project) serve(conn net.Conn) {
 			p.t.Errorf("the script's answer is no JSON: %v", err)
 		}
 		last.Print = string(data) + "\n"
-	}
-}
-
-// relay is the worker's process.
-func relay(socket string) int {
-	conn, err := net.Dial("unix", socket)
-	if err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		return 1
-	}
-	prompt, _ := io.ReadAll(os.Stdin)
-	input, _ := os.ReadFile(os.Getenv("OKSTRA_INPUT"))
-	dir, _ := os.Getwd()
-	_ = json.NewEncoder(conn).Encode(Call{
-		Worker: os.Getenv("OKSTRA_WORKER"), Step: schemas.Step(os.Getenv("OKSTRA_STEP")),
-		Dir: dir, Prompt: string(prompt), Pid: os.Getpid(), Env: os.Environ(), RawInput: input,
-	})
-	for orders := json.NewDecoder(conn); ; {
-		var next order
-		if orders.Decode(&next) != nil {
-			return 1
-		}
-		fmt.Print(next.Print)
-		if next.Exit != nil {
-			return *next.Exit
-		}
 	}
 }
