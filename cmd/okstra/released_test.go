@@ -33,14 +33,16 @@ func surface(cmd *cobra.Command) []string {
 }
 
 func TestReleasedCommandsAndFlagsAreKept(t *testing.T) {
-	released, err := os.ReadFile(root + "/e2e/released/testdata/commands.txt")
-	if err != nil {
-		t.Fatal(err)
-	}
 	today := surface(commandTree())
-	for line := range strings.SplitSeq(strings.TrimSpace(string(released)), "\n") {
-		if !slices.Contains(today, line) {
-			t.Errorf("gone or changed since the release: %s", line)
+	for _, list := range []string{"commands.txt", "d1024cf/commands.txt"} {
+		released, err := os.ReadFile(root + "/e2e/released/testdata/" + list)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for line := range strings.SplitSeq(strings.TrimSpace(string(released)), "\n") {
+			if !slices.Contains(today, line) {
+				t.Errorf("%s has what is gone or changed: %s", list, line)
+			}
 		}
 	}
 }

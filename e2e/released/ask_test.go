@@ -11,7 +11,7 @@ import (
 
 func TestEveryReportCanBeAskedAbout(t *testing.T) {
 	t.Parallel()
-	p := copied(t)
+	p := first.copied(t)
 	p.Script(func(c *rig.Call) any {
 		if files, _ := filepath.Glob(filepath.Join(c.Dir, "*")); len(files) == 0 {
 			t.Errorf("the worker has no code in %s", c.Dir)
@@ -19,7 +19,7 @@ func TestEveryReportCanBeAskedAbout(t *testing.T) {
 		return ask.Answer{Summary: "It is as the report says."}
 	})
 	listed, asked := p.Okstra("list", "--json").Want(0).Stdout, map[string]bool{}
-	for _, r := range storedRuns(t) {
+	for _, r := range first.storedRuns(t) {
 		if !r.finished() || asked[r.taskType()] {
 			continue
 		}

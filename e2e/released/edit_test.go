@@ -8,7 +8,7 @@ import (
 
 func TestAStoredPlanCanBeEdited(t *testing.T) {
 	t.Parallel()
-	p := copied(t)
+	p := first.copied(t)
 	for _, task := range []string{"shop/waiting-plan", "shop/approved-plan"} {
 		p.EditPlan(task, "s/^direction: .*/direction: My own way./").Want(0, "Changed P-Dir-1: My own way.")
 		p.run(implementation, task).Want(3, "okstra approve")

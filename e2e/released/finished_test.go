@@ -15,39 +15,47 @@ func (r storedRun) finished() bool {
 
 func TestEveryRunOpensWhole(t *testing.T) {
 	t.Parallel()
-	p := copied(t)
-	listed, taskTypes := p.Okstra("list").Want(0).Stdout, map[string]bool{}
+	p := first.copied(t)
 	p.Okstra("stats").Want(0, "alpha", "beta", "scripted-a")
-	for _, r := range storedRuns(t) {
+	rig.Equal(t, "the number of task types", len(p.openEveryRun(p.Okstra("list").Want(0).Stdout)), 12)
+}
+
+// openEveryRun lists, shows and verifies each stored run, and returns their task types.
+func (p *project) openEveryRun(listed string) map[string]bool {
+	taskTypes, runsOf := map[string]bool{}, map[string]rig.Result{}
+	for _, r := range p.release.storedRuns(p.t) {
 		task, taskType := r.task(), r.taskType()
 		taskTypes[taskType] = true
-		rig.Contains(t, "the list", listed, task)
-		p.Okstra("list", task).Want(0, taskType)
+		if _, ok := runsOf[task]; !ok {
+			rig.Contains(p.t, "the list", listed, task)
+			runsOf[task] = p.Okstra("list", task)
+		}
+		runsOf[task].Want(0, taskType)
 		if !r.finished() {
 			p.Okstra("show", task).Want(0, taskType)
 			continue
 		}
-		p.Okstra("show", task, "--type", taskType).Want(0)
+		p.Okstra("show", task, "--run", r.ref()).Want(0)
 		p.wantAsStored(r)
-		p.Okstra("verify", task, "--type", taskType).Want(0)
+		p.Okstra("verify", task, "--run", r.ref()).Want(0)
 	}
-	rig.Equal(t, "the number of task types", len(taskTypes), 12)
 	p.wantJournalsAsStored()
+	return taskTypes
 }
 
 func TestEveryTaskCanBeWatched(t *testing.T) {
 	t.Parallel()
-	p := copied(t)
+	p := first.copied(t)
 	for _, r := range p.latestRuns() {
 		watched := p.Okstra("watch", r.task(), "--plain")
-		rig.Contains(t, "the checkpoints of "+string(r), watched.Stdout, "PROGRESS: phase-1-intake complete")
-		rig.Equal(t, "whether "+string(r)+" is shown as complete", strings.Contains(watched.Stdout, "complete final-report="), r.finished())
+		rig.Contains(t, "the checkpoints of "+r.dir, watched.Stdout, "PROGRESS: phase-1-intake complete")
+		rig.Equal(t, "whether "+r.dir+" is shown as complete", strings.Contains(watched.Stdout, "complete final-report="), r.finished())
 	}
 }
 
 func TestResumingAFinishedRunJudgesNothingAgain(t *testing.T) {
 	t.Parallel()
-	p := copied(t)
+	p := first.copied(t)
 	p.Configure("workers: [alpha, beta]\nqa: {test: 'true'}")
 	codes := map[schemas.Status]int{schemas.Completed: 0, schemas.Blocked: 1, schemas.AwaitingInput: 3}
 	for _, r := range p.latestRuns() {
@@ -62,7 +70,7 @@ func TestResumingAFinishedRunJudgesNothingAgain(t *testing.T) {
 
 func TestWhatWasBlockedStaysBlocked(t *testing.T) {
 	t.Parallel()
-	p := copied(t)
+	p := first.copied(t)
 	for _, task := range []string{"shop/confirmed-finding", "shop/failed-check"} {
 		p.Okstra("resume", task).Want(1)
 		rig.Equal(t, "the verdict of "+task, p.Show(task).Verdict, "blocked")
@@ -81,7 +89,7 @@ func TestAnOpenQuestionOnAFindingDecidesTheVerdict(t *testing.T) {
 	}{{"It holds", "blocked", 1}, {"1", "blocked", 1}, {"It does not hold", "accepted", 0}} {
 		t.Run(c.answer, func(t *testing.T) {
 			t.Parallel()
-			p := copied(t)
+			p := first.copied(t)
 			p.Okstra("answer", task, "C-001", c.answer).Want(0)
 			p.Okstra("resume", task).Want(c.code)
 			rig.Equal(t, "the verdict", p.Show(task).Verdict, c.verdict)
@@ -95,7 +103,7 @@ func TestAnOpenQuestionOnAFindingDecidesTheVerdict(t *testing.T) {
 func TestAnOpenPickLeadsToThatDirectionsPlan(t *testing.T) {
 	t.Parallel()
 	const task, second = "shop/open-pick", "The checkout hides its errors"
-	p := copied(t)
+	p := first.copied(t)
 	p.Okstra("answer", task, "C-001", "2").Want(0)
 	p.run(planning, task).Want(3, "okstra approve")
 	rig.Contains(t, "what the planners were told", p.Calls(schemas.StepAnalyse)[0].Prompt, second)
@@ -104,7 +112,7 @@ func TestAnOpenPickLeadsToThatDirectionsPlan(t *testing.T) {
 
 func TestAStoredPlanIsBuiltOnceItIsApproved(t *testing.T) {
 	t.Parallel()
-	p := copied(t)
+	p := first.copied(t)
 	p.run(implementation, "shop/waiting-plan").Want(3, "okstra approve")
 	rig.Equal(t, "dispatches before the approval", len(p.Calls()), 0)
 	p.Okstra("approve", "shop/waiting-plan").Want(0)
@@ -117,7 +125,7 @@ func TestAStoredPlanIsBuiltOnceItIsApproved(t *testing.T) {
 
 // A program that reads a report may hold its approval against Plan.Digest, which digests the fields of today's Plan.
 func TestAStoredPlanHasTheDigestThatWasApproved(t *testing.T) {
-	record := decoded[schemas.Report](t, storedRun("shop/approved-plan/runs/"+planning+"/001").released("report.json")).Plan
+	record := decoded[schemas.Report](t, first.runOf("shop/approved-plan", planning).released("report.json")).Plan
 	if digest := record.Plan.Digest(); digest != record.Approval.Digest {
 		t.Errorf("the digest is %s, and %s was approved; a new field of a plan needs omitzero", digest, record.Approval.Digest)
 	}
@@ -125,7 +133,7 @@ func TestAStoredPlanHasTheDigestThatWasApproved(t *testing.T) {
 
 func TestAFailedStageIsMendedAndVerified(t *testing.T) {
 	const task = "shop/failed-stage"
-	p := upgraded(t)
+	p := first.upgraded(t)
 	p.Okstra("run", "--task", task).Want(0)
 	rig.Contains(t, "what the executor was told", string(p.Calls(schemas.StepExecute)[0].RawInput), `"fix"`)
 	p.Okstra("run", "--task", task).Want(0)
@@ -138,8 +146,8 @@ func (p *project) latestRuns() []storedRun {
 	for _, listed := range decoded[[]struct{ Task, TaskType string }](p.t, p.Okstra("list", "--json").Want(0).Stdout) {
 		taskTypes[listed.Task] = listed.TaskType
 	}
-	latest := slices.DeleteFunc(storedRuns(p.t), func(r storedRun) bool { return taskTypes[r.task()] != r.taskType() })
-	for _, r := range storedRuns(p.t) {
+	latest := slices.DeleteFunc(p.release.storedRuns(p.t), func(r storedRun) bool { return taskTypes[r.task()] != r.taskType() })
+	for _, r := range p.release.storedRuns(p.t) {
 		if taskTypes[r.task()] == "" {
 			p.t.Errorf("%s is not listed", r.task())
 		}
@@ -149,13 +157,13 @@ func (p *project) latestRuns() []storedRun {
 
 func (p *project) wantAsStored(r storedRun) {
 	p.t.Helper()
-	shown := p.Okstra("show", r.task(), "--type", r.taskType(), "--json").Want(0).Stdout
-	rig.KeepsJSON(p.t, string(r), shown, r.released("report.json"))
+	shown := p.Okstra("show", r.task(), "--run", r.ref(), "--json").Want(0).Stdout
+	rig.KeepsJSON(p.t, r.dir, shown, r.released("report.json"))
 }
 
 func (p *project) wantJournalsAsStored() {
 	p.t.Helper()
-	for _, r := range storedRuns(p.t) {
-		rig.Equal(p.t, "the journal of "+string(r), p.journal(r), r.released("journal.jsonl"))
+	for _, r := range p.release.storedRuns(p.t) {
+		rig.Equal(p.t, "the journal of "+r.dir, p.journal(r), r.released("journal.jsonl"))
 	}
 }

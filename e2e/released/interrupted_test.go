@@ -41,10 +41,10 @@ func committedOnce(task string) func(*testing.T, *project) {
 }
 
 func TestAnInterruptedRunIsCarriedOver(t *testing.T) {
-	folder := upgraded(t).folder.Dir
+	folder := first.upgraded(t).folder.Dir
 	for _, c := range interruptions {
 		t.Run(c.task, func(t *testing.T) {
-			p, r := projectIn(t, folder), storedRun(c.task+"/runs/"+c.taskType+"/001")
+			p, r := first.projectIn(t, folder), first.runOf(c.task, c.taskType)
 			workflow := func() int {
 				return decoded[struct{ Workflow int }](t, p.Okstra("show", c.task, "--json").Want(0).Stdout).Workflow
 			}
@@ -56,21 +56,13 @@ func TestAnInterruptedRunIsCarriedOver(t *testing.T) {
 
 			report := p.Show(c.task)
 			rig.Equal(t, "the run and its verdict", []any{report.TaskType, report.Run, report.Verdict}, []any{c.taskType, 1, c.verdict})
-			if !strings.HasPrefix(p.journal(r), r.released("journal.jsonl")) {
-				t.Error("what the release had journaled was changed")
-			}
-			var dispatched []string
+			p.wantJournalKept(r)
+			rig.Equal(t, "the dispatches", p.dispatched(), c.missing)
 			for _, call := range p.Calls() {
-				dispatch := string(call.Step) + " " + call.Worker
-				if slices.Contains(answered(t, r.released("journal.jsonl")), dispatch) {
+				if dispatch := string(call.Step) + " " + call.Worker; slices.Contains(answered(t, r.released("journal.jsonl")), dispatch) {
 					t.Errorf("%s was paid for twice", dispatch)
 				}
-				if call.Worker != "report-writer" {
-					dispatched = append(dispatched, dispatch)
-				}
 			}
-			slices.Sort(dispatched)
-			rig.Equal(t, "the dispatches", dispatched, c.missing)
 			p.Okstra("verify", c.task).Want(0)
 			if c.then != nil {
 				c.then(t, p)
@@ -84,10 +76,28 @@ func TestAnInterruptedRunIsCarriedOver(t *testing.T) {
 }
 
 func TestAStoredResultIsNotTakenForThatOfAnotherCommand(t *testing.T) {
-	p := upgraded(t)
+	p := first.upgraded(t)
 	p.Configure("workers: [alpha, beta]\nqa: {test: exit 1}")
 	p.Okstra("resume", "shop/mid-checks").Want(1)
 	rig.Equal(t, "the verdict", p.Show("shop/mid-checks").Verdict, "blocked")
+}
+
+func (p *project) wantJournalKept(r storedRun) {
+	p.t.Helper()
+	if !strings.HasPrefix(p.journal(r), r.released("journal.jsonl")) {
+		p.t.Errorf("what the release had journaled in %s was changed", r.dir)
+	}
+}
+
+// dispatched lists the dispatches so far but the writer's, sorted, each as its step and worker.
+func (p *project) dispatched() (dispatches []string) {
+	for _, call := range p.Calls() {
+		if call.Worker != "report-writer" {
+			dispatches = append(dispatches, string(call.Step)+" "+call.Worker)
+		}
+	}
+	slices.Sort(dispatches)
+	return dispatches
 }
 
 // answered lists the dispatches whose answer is in a journal, each as its step and worker.

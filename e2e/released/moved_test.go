@@ -9,12 +9,12 @@ import (
 )
 
 func TestAnInterruptedRunGoesOnAfterItsProjectWasMoved(t *testing.T) {
-	before := upgraded(t)
+	before := first.upgraded(t)
 	moved := filepath.Join(before.folder.Dir, "moved")
 	must(t, os.Rename(before.Dir, moved))
 	for _, c := range interruptions {
 		t.Run(c.task, func(t *testing.T) {
-			p := projectIn(t, before.folder.Dir)
+			p := first.projectIn(t, before.folder.Dir)
 			p.Dir, p.Cwd = moved, moved
 			if c.answer != nil {
 				p.Okstra(append([]string{"answer", c.task}, c.answer...)...).Want(0)

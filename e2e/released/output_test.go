@@ -26,12 +26,16 @@ type output struct {
 type outputs map[string]output
 
 func TestJSONKeepsItsKeys(t *testing.T) {
-	today := upgraded(t).jsonOutputs()
-	for command, released := range stored[outputs](t, "json.json") {
-		rig.Equal(t, "the exit code of "+command, today[command].Code, released.Code)
+	p := first.upgraded(t)
+	p.wantKeysKept(p.jsonOutputs(firstJSONCommands()))
+}
+
+func (p *project) wantKeysKept(today outputs) {
+	for command, released := range stored[outputs](p.t, p.release, "json.json") {
+		rig.Equal(p.t, "the exit code of "+command, today[command].Code, released.Code)
 		for _, key := range released.Lines {
 			if !slices.Contains(today[command].Lines, key) {
-				t.Errorf("okstra %s no longer prints %s", command, key)
+				p.t.Errorf("okstra %s no longer prints %s", command, key)
 			}
 		}
 	}
@@ -39,24 +43,29 @@ func TestJSONKeepsItsKeys(t *testing.T) {
 
 func TestAScriptSeesTheReleasedCheckpointsAndExitCodes(t *testing.T) {
 	t.Parallel()
-	today := copied(t).ship("shop/shipped-again")
-	for command, released := range stored[outputs](t, "progress.json") {
-		rig.Equal(t, "the exit code of "+command, today[command].Code, released.Code)
-		rest := today[command].Lines
-		for _, line := range released.Lines {
-			at := slices.Index(rest, line)
-			if at < 0 {
-				t.Errorf("okstra %s no longer prints %q in its place:\n%s", command, line, strings.Join(today[command].Lines, "\n"))
-				break
-			}
-			rest = rest[at+1:]
+	today := first.copied(t).ship("shop/shipped-again")
+	for command, released := range stored[outputs](t, first, "progress.json") {
+		wantCheckpointsKept(t, command, today[command], released)
+	}
+}
+
+func wantCheckpointsKept(t *testing.T, command string, today, released output) {
+	t.Helper()
+	rig.Equal(t, "the exit code of "+command, today.Code, released.Code)
+	rest := today.Lines
+	for _, line := range released.Lines {
+		at := slices.Index(rest, line)
+		if at < 0 {
+			t.Errorf("okstra %s no longer prints %q in its place:\n%s", command, line, strings.Join(today.Lines, "\n"))
+			return
 		}
+		rest = rest[at+1:]
 	}
 }
 
 func TestAScriptCanAnswerANewQuestionInTheReleasedWords(t *testing.T) {
 	t.Parallel()
-	p := copied(t)
+	p := first.copied(t)
 	p.Script(divided(t))
 	for task, c := range map[string]struct{ answer, verdict string }{
 		"shop/holds": {"It holds", "blocked"}, "shop/does-not-hold": {"It does not hold", "accepted"},
@@ -71,14 +80,17 @@ func TestAScriptCanAnswerANewQuestionInTheReleasedWords(t *testing.T) {
 
 func TestEveryReleasedConfigKeyIsRead(t *testing.T) {
 	t.Parallel()
-	p := copied(t)
+	p := first.copied(t)
 	p.Write(gittest.Files{".okstra/config.yaml": gittest.At(t, "testdata").Read("config.yaml")})
 	p.Okstra("trust").Want(0, "sh test.sh", "sh qa.sh setup", ".env", "/bin/cat")
 	p.run(errorAnalysis, "shop/configured", rig.Brief, "--dry-run", "--json").Want(0, `"small"`, `"large"`, `"gamma"`, `"delta"`, `"pty"`)
+
+	p.Write(gittest.Files{".okstra/config.yaml": gittest.At(t, second.path()).Read("config.yaml")})
+	p.Okstra("trust").Want(0, "sh test.sh", "sh qa.sh setup", ".env", "/bin/cat", "--acp", "--mcp", "../web", "run-checks")
+	p.run(errorAnalysis, "shop/configured", rig.Brief, "--dry-run", "--json").Want(0, `"small"`, `"large"`, `"gamma"`, `"delta"`, `"pty"`, `"low"`)
 }
 
-// jsonOutputs runs each command that takes --json.
-func (p *project) jsonOutputs() outputs {
+func firstJSONCommands() [][]string {
 	commands := [][]string{
 		{"list"}, {"list", "shop/shipped"}, {"list", "shop/open-finding"}, {"list", "shop/waiting-plan"}, {"stats"}, {"worktrees"},
 		{"run", errorAnalysis, "it breaks", "--critic", "gamma", "--budget", "5", "--dry-run"}, {"run", "--task", "shop/approved-plan", "--dry-run"},
@@ -86,9 +98,14 @@ func (p *project) jsonOutputs() outputs {
 	for _, c := range interruptions {
 		commands = append(commands, []string{"show", c.task})
 	}
+	return commands
+}
+
+// jsonOutputs runs each command with --json, and then the doctor.
+func (p *project) jsonOutputs(commands [][]string) outputs {
 	all := outputs{}
 	record := func(args ...string) {
-		args = append(args, "--json")
+		args = append(slices.Clip(args), "--json")
 		result, keys := p.Okstra(args...), map[string]bool{}
 		addKeys(keys, "", decoded[any](p.t, result.Stdout))
 		all[strings.Join(args, " ")] = output{result.Code, slices.Sorted(maps.Keys(keys))}

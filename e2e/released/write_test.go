@@ -27,24 +27,20 @@ while [ -e "$HOME/wait-$1" ]; do sleep 1; done
 exit 1
 `
 
-func TestWriteTheFixture(t *testing.T) {
-	if !*write || *binary == "" {
-		t.Skip("only with -write and -okstra")
-	}
-	must(t, os.Mkdir(fixture, 0o755))
+func TestWriteTheFirstFixture(t *testing.T) {
+	first.create(t)
 	written := t.Run("tasks", func(t *testing.T) {
-		p := projectIn(t, claimOriginalFolder(t))
+		p := first.projectIn(t, first.claimOriginalFolder(t))
 		p.writeDemos()
-		save(t, "progress.json", p.ship("shop/shipped"))
-		if !strings.Contains(p.journal("shop/shipped/runs/implementation-planning/001"), `"by":"operator"`) {
-			t.Fatal("the approval names your account; write the fixture as testdata/README.md says")
-		}
+		first.save(t, "progress.json", p.ship("shop/shipped"))
+		p.wantNobodyNamed("shop/shipped")
 		p.writeFinished()
 		p.writeInterrupted()
-		p.store()
+		p.storeTasks()
+		p.storeRepository()
 	})
 	if written {
-		save(t, "json.json", upgraded(t).jsonOutputs())
+		first.save(t, "json.json", first.upgraded(t).jsonOutputs(firstJSONCommands()))
 	}
 }
 
@@ -97,7 +93,7 @@ func (p *project) writeFinished() {
 
 	p.Configure("workers: [alpha, beta]\nqa: {test: exit 1}")
 	p.reviewBranch("shop/failed-check").Want(1)
-	p.Configure(settings)
+	p.Configure(first.settings)
 
 	p.Script(divided(p.t))
 	p.reviewBranch("shop/open-finding").Want(3)
@@ -119,7 +115,7 @@ func (p *project) writeInterrupted() {
 
 	p.approve("shop/mid-checks")
 	p.run(implementation, "shop/mid-checks").Want(0)
-	p.killAtCommand("second", finalVerification, "shop/mid-checks")
+	p.killAtCommand("second", "run", finalVerification, "--task", "shop/mid-checks")
 
 	p.reviewBranch("shop/paused-handoff").Want(0)
 	p.run(handoff, "shop/paused-handoff").Want(3)
@@ -132,26 +128,30 @@ func (p *project) writeInterrupted() {
 // killAtWorker kills a run once alpha's answer to step is in the journal, while beta works on it.
 func (p *project) killAtWorker(step schemas.Step, taskType, task string, args ...string) {
 	p.Script(func(c *rig.Call) any {
+		answer := p.release.workers(p.t)(c)
 		if c.Step == step && c.Worker == "beta" {
 			<-c.Gone
 		}
-		return agreeable(p.t)(c)
+		return answer
 	})
-	defer p.Script(agreeable(p.t))
-	before := len(p.Calls(step))
+	defer p.Script(p.release.workers(p.t))
+	before, command := len(p.Calls(step)), []string{"run", taskType}
+	if taskType == "fix" || taskType == "review" {
+		command = command[1:]
+	}
 	p.killWhen(func() bool {
 		data, _ := os.ReadFile(filepath.Join(p.Dir, ".okstra/tasks", task, "runs", taskType, "001/journal.jsonl"))
 		return len(p.Calls(step)) == before+2 && slices.Contains(answered(p.t, string(data)), string(step)+" alpha")
-	}, append([]string{"run", taskType, "--task", task}, args...))
+	}, slices.Concat(command, []string{"--task", task}, args))
 }
 
 // killAtCommand kills a run while it waits for `sh qa.sh name`.
-func (p *project) killAtCommand(name, taskType, task string) {
+func (p *project) killAtCommand(name string, args ...string) {
 	gittest.At(p.t, p.Home).Write(gittest.Files{"wait-" + name: ""})
 	p.killWhen(func() bool {
 		_, err := os.Stat(filepath.Join(p.Home, "waiting-"+name))
 		return err == nil
-	}, []string{"run", taskType, "--task", task})
+	}, args)
 	must(p.t, os.Remove(filepath.Join(p.Home, "wait-"+name)))
 }
 
@@ -162,7 +162,7 @@ func (p *project) killAtCommit(task string) {
 	bin, usual := gittest.At(p.t, p.t.TempDir()), p.Env
 	bin.Write(gittest.Files{"git": "#!/bin/sh\ncase \" $* \" in *' commit '*) exec sh " + p.Dir + "/qa.sh commit ;; esac\nexec " + git + " \"$@\"\n"})
 	p.Env = append(slices.Clone(usual), "PATH="+bin.Dir+":"+p.gh.Path())
-	p.killAtCommand("commit", implementation, task)
+	p.killAtCommand("commit", "run", implementation, "--task", task)
 	p.Env = usual
 }
 
@@ -173,16 +173,23 @@ func (p *project) killWhen(there func() bool, args []string) {
 	process.Wait().Want(-1)
 }
 
-// store copies to the fixture what the runs need to open and go on.
-func (p *project) store() {
+// isRecord reports whether a file of a task is one that a fixture keeps as text.
+func isRecord(path string) bool {
+	return slices.Contains([]string{"brief.md", "task.json", "journal.jsonl", "report.json"}, filepath.Base(path))
+}
+
+func (p *project) storeTasks() {
 	tasks := gittest.At(p.t, filepath.Join(p.Dir, ".okstra", "tasks"))
 	must(p.t, fs.WalkDir(os.DirFS(tasks.Dir), ".", func(path string, _ fs.DirEntry, err error) error {
-		if slices.Contains([]string{"brief.md", "task.json", "journal.jsonl", "report.json"}, filepath.Base(path)) {
-			gittest.At(p.t, fixture).Write(gittest.Files{filepath.Join("tasks", path): tasks.Read(path)})
+		if isRecord(path) {
+			gittest.At(p.t, p.release.path()).Write(gittest.Files{filepath.Join("tasks", path): tasks.Read(path)})
 		}
 		return err
 	}))
-	bundle, err := filepath.Abs(filepath.Join(fixture, "repository.bundle"))
+}
+
+func (p *project) storeRepository() {
+	bundle, err := filepath.Abs(p.release.path("repository.bundle"))
 	must(p.t, err)
 	p.Git("bundle", "create", "--quiet", bundle, "--branches", "--remotes")
 
@@ -199,12 +206,27 @@ func (p *project) store() {
 		}
 		worktrees = append(worktrees, w)
 	}
-	save(p.t, "worktrees.json", worktrees)
+	p.release.save(p.t, "worktrees.json", worktrees)
 }
 
-func save(t *testing.T, name string, value any) {
+// create makes the fixture's folder, or skips the test.
+func (rel release) create(t *testing.T) {
+	t.Helper()
+	if !*write || *binary == "" {
+		t.Skip("only with -write and -okstra")
+	}
+	must(t, os.Mkdir(rel.path(), 0o755))
+}
+
+func (p *project) wantNobodyNamed(approvedTask string) {
+	if !strings.Contains(p.journal(p.release.runOf(approvedTask, planning)), `"by":"operator"`) {
+		p.t.Fatal("the approval names your account; write the fixture as testdata/README.md says")
+	}
+}
+
+func (rel release) save(t *testing.T, name string, value any) {
 	t.Helper()
 	data, err := json.MarshalIndent(value, "", " ")
 	must(t, err)
-	gittest.At(t, fixture).Write(gittest.Files{name: string(data) + "\n"})
+	gittest.At(t, rel.path()).Write(gittest.Files{name: string(data) + "\n"})
 }
