@@ -87,12 +87,14 @@ func (p *project) writeFixes() {
 	p.fix("shop/fix-with-hit", "--action", "skip").Want(1, "test_old")
 
 	p.Script(func(c *rig.Call) any {
-		if c.Step == schemas.StepVote {
+		switch c.Step {
+		case schemas.StepVote:
 			return divided(p.t)(c)
-		} else if c.Step == schemas.StepVerify {
+		case schemas.StepVerify:
 			return alphaFindsNoPrice(c, rig.Raw(noFindings))
+		default:
+			return diligent(p.t)(c)
 		}
-		return diligent(p.t)(c)
 	})
 	p.fix("shop/undecided-fix", "--action", "skip").Want(3)
 
