@@ -33,11 +33,11 @@ linters:
           files: ["**/tui/**"]
           deny:
             - {pkg: okstra/phases, desc: the console draws and decides nothing}
-            - {pkg: okstra/internal/host, desc: the console knows the host only as tui.Host}
+            - {pkg: okstra/app/host, desc: the console knows the host only as tui.Host}
             - {pkg: okstra/dispatch, desc: the console reaches workers only through the lead}
             - {pkg: okstra/panes, desc: the console reaches panes only through the lead}
         host:
-          files: ["**/internal/host/**", "**/internal/team/**", "**/internal/doctor/**"]
+          files: ["**/app/host/**", "**/app/team/**", "**/app/doctor/**"]
           deny:
             - {pkg: okstra/tui, desc: the host serves the console and the commands alike}
         views:
@@ -53,7 +53,7 @@ linters:
         vote:
           files: ["**/phases/vote/*.go", "!$test"]
           list-mode: strict
-          allow: [cmp, maps, slices, strings, fmt, okstra/schemas, okstra/internal/stands]
+          allow: [cmp, maps, slices, strings, fmt, okstra/schemas, okstra/internal/run/stance]
         dispatch:
           files: ["**/dispatch/**"]
           deny:
@@ -73,7 +73,7 @@ linters:
             - {pkg: okstra/internal/testkit, desc: test doubles are for tests only}
             - {pkg: testing, desc: a helper for tests belongs in internal/testkit}
         foundations:
-          files: ["**/internal/**", "**/schemas/**", "**/prompts/**", "!**/phases/internal/**", "!**/internal/host/**", "!**/internal/team/**", "!**/internal/doctor/**", "!$test"]
+          files: ["**/internal/**", "**/schemas/**", "**/prompts/**", "!**/phases/internal/**", "!**/app/host/**", "!**/app/team/**", "!**/app/doctor/**", "!$test"]
           deny:
             - {pkg: okstra/tui$, desc: foundations import nothing above them}
             - {pkg: okstra/phases, desc: foundations import nothing above them}

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"okstra/internal/disk"
 	"okstra/internal/store"
+	"okstra/internal/sys/disk"
 	"okstra/internal/text"
 )
 

@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"okstra/internal/disk"
-	"okstra/internal/proc"
+	"okstra/internal/sys/disk"
+	"okstra/internal/sys/proc"
 )
 
 // A project is a git repository, and an operator with a home of their own. Each trial has a new one.

@@ -7,7 +7,7 @@ import (
 	"regexp"
 	"slices"
 
-	"okstra/internal/demo"
+	"okstra/app/demo"
 )
 
 const templateTarget = 6000

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"okstra/internal/disk"
+	"okstra/internal/sys/disk"
 	"okstra/schemas"
 )
 

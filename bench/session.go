@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"okstra/internal/proc"
+	"okstra/internal/sys/proc"
 )
 
 const (

@@ -15,8 +15,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"okstra/internal/disk"
-	"okstra/internal/proc"
+	"okstra/internal/sys/disk"
+	"okstra/internal/sys/proc"
 	"okstra/panes"
 )
 

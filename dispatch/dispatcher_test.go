@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"okstra/internal/disk"
-	"okstra/internal/proc"
+	"okstra/internal/sys/disk"
+	"okstra/internal/sys/proc"
 	"okstra/panes"
 	"okstra/schemas"
 )

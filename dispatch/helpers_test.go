@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"okstra/dispatch/provider"
-	"okstra/internal/disk"
-	"okstra/internal/proc"
+	"okstra/internal/sys/disk"
+	"okstra/internal/sys/proc"
 	"okstra/panes"
 	"okstra/schemas"
 )

@@ -9,7 +9,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"okstra/internal/disk"
+	"okstra/internal/sys/disk"
 	"okstra/schemas"
 )
 

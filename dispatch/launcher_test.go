@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"okstra/internal/disk"
 	"okstra/internal/run"
+	"okstra/internal/sys/disk"
 	"okstra/panes"
 	"okstra/schemas"
 )

@@ -15,9 +15,9 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"okstra/internal/disk"
 	"okstra/internal/git"
-	"okstra/internal/proc"
+	"okstra/internal/sys/disk"
+	"okstra/internal/sys/proc"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"okstra/internal/disk"
+	"okstra/internal/sys/disk"
 	"okstra/internal/text"
 )
 

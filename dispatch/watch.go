@@ -6,8 +6,8 @@ import (
 	"syscall"
 	"time"
 
-	"okstra/internal/disk"
 	"okstra/internal/run"
+	"okstra/internal/sys/disk"
 	"okstra/internal/text"
 	"okstra/schemas"
 )

@@ -13,7 +13,7 @@ import (
 	"github.com/creack/pty"
 
 	"okstra/dispatch/provider"
-	"okstra/internal/proc"
+	"okstra/internal/sys/proc"
 	"okstra/internal/text"
 )
 

@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"okstra/internal/proc"
+	"okstra/internal/sys/proc"
 )
 
 // arranging makes all runs of this process take turns: each measures a pane

@@ -12,9 +12,9 @@ import (
 
 	"okstra/internal/brief"
 	"okstra/internal/config"
-	"okstra/internal/projects"
 	"okstra/internal/run"
 	"okstra/internal/store"
+	"okstra/internal/store/projects"
 	"okstra/internal/text"
 	"okstra/panes"
 	"okstra/phases/internal/budget"

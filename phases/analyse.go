@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"strconv"
 
-	"okstra/internal/cite"
+	"okstra/internal/code/cite"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/schemas"

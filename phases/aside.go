@@ -10,10 +10,10 @@ import (
 	"strings"
 
 	"okstra/internal/config"
-	"okstra/internal/projects"
-	"okstra/internal/recorder"
 	"okstra/internal/run"
 	"okstra/internal/store"
+	"okstra/internal/store/projects"
+	"okstra/internal/store/recorder"
 	"okstra/panes"
 	"okstra/phases/internal/supervisor"
 	"okstra/schemas"

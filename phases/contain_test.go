@@ -7,9 +7,9 @@ import (
 	"testing"
 
 	"okstra/internal/config"
-	"okstra/internal/contain"
 	"okstra/internal/run"
 	"okstra/internal/store"
+	"okstra/internal/sys/panics"
 	"okstra/schemas"
 )
 
@@ -18,7 +18,7 @@ func TestAPanicHaltsTheRunResumably(t *testing.T) {
 	for name, conduct := range map[string]func(context.Context, *Lead) error{
 		"in the lead": func(context.Context, *Lead) error { panic("boom") },
 		"beside it": func(ctx context.Context, l *Lead) error {
-			contain.Go(new(sync.WaitGroup), l.stop, func() { panic("boom") })
+			panics.Go(new(sync.WaitGroup), l.stop, func() { panic("boom") })
 			<-ctx.Done()
 			return ctx.Err()
 		},

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"sync"
 
-	"okstra/internal/contain"
-	"okstra/internal/recorder"
 	"okstra/internal/run"
+	"okstra/internal/store/recorder"
+	"okstra/internal/sys/panics"
 	"okstra/internal/text"
 	"okstra/phases/internal/claimcheck"
 	"okstra/phases/vote"
@@ -68,7 +68,7 @@ func (l convergence) hold(ctx context.Context) error {
 		// With no round for it to join, the critic is a batch of its own.
 		_, joins := l.State().Batch(roundKey(1))
 		if criticErr = l.supervisor.Open(ctx, critic.order(l.Lead), !joins); criticErr == nil {
-			contain.Go(&hearing, l.stop, func() { gaps, criticErr = critic.finish(ctx, l.Lead) })
+			panics.Go(&hearing, l.stop, func() { gaps, criticErr = critic.finish(ctx, l.Lead) })
 		}
 	})
 

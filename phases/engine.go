@@ -11,9 +11,9 @@ import (
 
 	"okstra/internal/config"
 	"okstra/internal/git"
-	"okstra/internal/recorder"
 	"okstra/internal/run"
 	"okstra/internal/store"
+	"okstra/internal/store/recorder"
 	"okstra/internal/text"
 	"okstra/panes"
 	"okstra/phases/internal/frozen"

@@ -7,10 +7,10 @@ import (
 	"time"
 
 	"okstra/internal/config"
-	"okstra/internal/recorder"
 	"okstra/internal/report"
 	"okstra/internal/run"
 	"okstra/internal/store"
+	"okstra/internal/store/recorder"
 	"okstra/internal/text"
 	"okstra/panes"
 	"okstra/phases/internal/supervisor"

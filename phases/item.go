@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"okstra/internal/report"
-	"okstra/internal/stands"
+	"okstra/internal/run/stance"
 	"okstra/schemas"
 )
 
@@ -70,7 +70,7 @@ func reasons(f schemas.Finding) []string {
 // objections returns the standing votes that call f false or, where it would block a change, harmless.
 func objections(f schemas.Finding, terms schemas.VoteTerms) []schemas.Vote {
 	var against []schemas.Vote
-	for _, stand := range stands.On(f) {
+	for _, stand := range stance.On(f) {
 		for _, v := range stand.Votes {
 			harmless := (v.Severity == schemas.Minor && (f.Severity != schemas.Minor || f.RaisedAs != "")) || v.Relevance == schemas.NotFromThisChange
 			if v.Verdict == schemas.Disagree || (harmless && terms.Subject == schemas.SubjectChange) {

@@ -4,14 +4,14 @@ import (
 	"context"
 	"sync"
 
-	"okstra/internal/cite"
+	"okstra/internal/code/cite"
 	"okstra/internal/config"
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/panes"
-	"okstra/phases/internal/asking"
 	"okstra/phases/internal/audit"
 	"okstra/phases/internal/frozen"
+	"okstra/phases/internal/questions"
 	"okstra/phases/internal/supervisor"
 	"okstra/schemas"
 )
@@ -30,7 +30,7 @@ type Lead struct {
 	NoChecks string
 
 	heldRun
-	asker      *asking.Asker
+	asker      *questions.Asker
 	supervisor *supervisor.Supervisor
 	// guard has the tree where workers look; see [Lead.Snapshot] and [Lead.Guard].
 	guard *audit.Guard
@@ -49,7 +49,7 @@ type Lead struct {
 
 func newLead(r heldRun, cfg config.Config, history History, backend panes.Backend, operator run.Operator) *Lead {
 	l := &Lead{Store: r.journal.Store, Config: cfg, History: history, heldRun: r, guard: audit.New(r.journal)}
-	l.asker = asking.New(r.journal, operator, l.Send)
+	l.asker = questions.New(r.journal, operator, l.Send)
 	l.supervisor = supervisor.New(r.journal, l.asker, cfg, backend)
 	l.stopped, l.stop = context.WithCancelCause(context.Background())
 	return l

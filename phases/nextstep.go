@@ -12,8 +12,8 @@ import (
 
 	"okstra/internal/brief"
 	"okstra/internal/config"
-	"okstra/internal/next"
 	"okstra/internal/run"
+	"okstra/internal/run/next"
 	"okstra/internal/store"
 	"okstra/internal/text"
 	"okstra/phases/internal/frozen"

@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 
 	"okstra/internal/git"
-	"okstra/internal/projects"
 	"okstra/internal/store"
+	"okstra/internal/store/projects"
 )
 
 // Enter has the run work in one of the config's projects, or for "" in the task's own, and returns the store as the run will see it.

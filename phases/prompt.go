@@ -10,11 +10,11 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"okstra/dispatch"
-	"okstra/internal/cite"
-	"okstra/internal/contain"
-	"okstra/internal/disk"
+	"okstra/internal/code/cite"
 	"okstra/internal/run"
 	"okstra/internal/store"
+	"okstra/internal/sys/disk"
+	"okstra/internal/sys/panics"
 	"okstra/internal/text"
 	"okstra/phases/internal/frozen"
 	"okstra/phases/internal/route"
@@ -44,7 +44,7 @@ func (p prompter) prepare(starts []run.DispatchStarted, jobs []dispatch.Job) err
 	}
 	var preparing errgroup.Group
 	for i, d := range starts {
-		preparing.Go(func() error { return contain.Call(func() error { return p.write(d, &jobs[i], shared) }) })
+		preparing.Go(func() error { return panics.Call(func() error { return p.write(d, &jobs[i], shared) }) })
 	}
 	return preparing.Wait()
 }

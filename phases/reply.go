@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"strings"
 
-	"okstra/internal/ask"
 	"okstra/internal/git"
 	"okstra/internal/report"
+	"okstra/internal/report/ask"
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/internal/text"

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"okstra/internal/config"
-	"okstra/internal/projects"
 	"okstra/internal/run"
+	"okstra/internal/store/projects"
 	"okstra/panes"
 	"okstra/phases/internal/frozen"
 	"okstra/schemas"

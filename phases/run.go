@@ -8,9 +8,9 @@ import (
 	"strings"
 	"sync"
 
-	"okstra/internal/contain"
-	"okstra/internal/recorder"
 	"okstra/internal/run"
+	"okstra/internal/store/recorder"
+	"okstra/internal/sys/panics"
 	"okstra/phases/internal/supervisor"
 	"okstra/schemas"
 )
@@ -32,14 +32,14 @@ func (l *Lead) Run(ctx context.Context) (run.State, error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	unlink := context.AfterFunc(l.stopped, func() { cancel(context.Cause(l.stopped)) })
 	var beside sync.WaitGroup
-	contain.Go(&beside, l.stop, func() { l.supervisor.Mirror(ctx) })
-	contain.Go(&beside, l.stop, func() {
+	panics.Go(&beside, l.stop, func() { l.supervisor.Mirror(ctx) })
+	panics.Go(&beside, l.stop, func() {
 		if err := l.journal.Serve(ctx, func(c run.Command) error { return l.Send(ctx, c) }); err != nil {
 			_ = l.Notice("Other okstra processes cannot reach this run: %v.", err) // a journal that fails is met again at the next step
 		}
 	})
 
-	err := contain.Call(func() error { return runPhases(ctx, l) })
+	err := panics.Call(func() error { return runPhases(ctx, l) })
 	if err != nil {
 		err = halt(ctx, l, cmp.Or(context.Cause(l.stopped), context.Cause(ctx), err))
 	}

@@ -3,8 +3,8 @@ package phases
 import (
 	"fmt"
 
-	"okstra/internal/recorder"
 	"okstra/internal/run"
+	"okstra/internal/store/recorder"
 	"okstra/schemas"
 )
 

@@ -8,8 +8,8 @@ import (
 
 	"okstra/internal/lang"
 	"okstra/internal/report"
+	"okstra/internal/report/translate"
 	"okstra/internal/run"
-	"okstra/internal/translate"
 )
 
 // One answer has to hold all of a translation.

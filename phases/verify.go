@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"okstra/internal/disk"
 	"okstra/internal/run"
+	"okstra/internal/sys/disk"
 	"okstra/schemas"
 )
 

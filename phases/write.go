@@ -9,7 +9,7 @@ import (
 
 	"okstra/internal/run"
 	"okstra/internal/text"
-	"okstra/phases/internal/asking"
+	"okstra/phases/internal/questions"
 	"okstra/prompts"
 	"okstra/schemas"
 )
@@ -148,15 +148,15 @@ func noticeDropped(l *Lead) error {
 }
 
 // raiseAll raises those of questions that the task's list does not have in the same words.
-func raiseAll(l *Lead, questions []schemas.Question) error {
-	for _, q := range questions {
+func raiseAll(l *Lead, asked []schemas.Question) error {
+	for _, q := range asked {
 		key := "worker/" + text.Digest(q.Statement)
-		asked := slices.ContainsFunc(l.State().Clarifications, func(c schemas.Clarification) bool { return c.Key == key })
-		if asked || strings.TrimSpace(q.Statement) == "" {
+		known := slices.ContainsFunc(l.State().Clarifications, func(c schemas.Clarification) bool { return c.Key == key })
+		if known || strings.TrimSpace(q.Statement) == "" {
 			continue
 		}
 		q.Options = slices.DeleteFunc(slices.Clone(q.Options), func(option string) bool { return strings.TrimSpace(option) == "" })
-		if _, err := l.Raise(schemas.Clarification{Key: key, Question: q, Lacks: asking.Lacks(q, l.Files())}); err != nil {
+		if _, err := l.Raise(schemas.Clarification{Key: key, Question: q, Lacks: questions.Lacks(q, l.Files())}); err != nil {
 			return err
 		}
 	}

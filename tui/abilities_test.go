@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"okstra/internal/ask"
+	"okstra/internal/report/ask"
 	"okstra/internal/run"
 	"okstra/schemas"
 )

@@ -3,7 +3,7 @@ package tui
 import (
 	tea "charm.land/bubbletea/v2"
 
-	"okstra/internal/ask"
+	"okstra/internal/report/ask"
 	"okstra/internal/text"
 	"okstra/tui/internal/keys"
 	"okstra/tui/internal/modal"

@@ -10,10 +10,10 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"okstra/internal/desktop"
 	"okstra/internal/lang"
 	"okstra/internal/run"
 	"okstra/internal/store"
+	"okstra/internal/sys/desktop"
 	"okstra/tui/internal/look"
 	"okstra/tui/internal/screen"
 	"okstra/tui/internal/view"

@@ -12,9 +12,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"okstra/internal/config"
-	"okstra/internal/disk"
 	"okstra/internal/run"
 	"okstra/internal/store"
+	"okstra/internal/sys/disk"
 	"okstra/schemas"
 	"okstra/tui/internal/view"
 )

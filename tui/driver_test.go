@@ -13,7 +13,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 
-	"okstra/internal/ask"
+	"okstra/internal/report/ask"
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/schemas"

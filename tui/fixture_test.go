@@ -8,10 +8,10 @@ import (
 	"testing"
 	"time"
 
-	"okstra/internal/disk"
 	"okstra/internal/lang"
 	"okstra/internal/run"
 	"okstra/internal/store"
+	"okstra/internal/sys/disk"
 	"okstra/schemas"
 	"okstra/tui/internal/view"
 )

@@ -3,7 +3,7 @@ package tui
 import (
 	"context"
 
-	"okstra/internal/ask"
+	"okstra/internal/report/ask"
 	"okstra/internal/run"
 	"okstra/schemas"
 	"okstra/tui/internal/view"

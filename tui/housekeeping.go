@@ -4,7 +4,7 @@ import (
 	"context"
 	"maps"
 
-	"okstra/internal/search"
+	"okstra/internal/store/search"
 	"okstra/internal/text"
 	"okstra/tui/internal/field"
 	"okstra/tui/internal/keys"

@@ -4,9 +4,9 @@ import (
 	"errors"
 	"fmt"
 
-	"okstra/internal/desktop"
-	"okstra/internal/planfile"
 	"okstra/internal/run"
+	"okstra/internal/store/planfile"
+	"okstra/internal/sys/desktop"
 	"okstra/tui/internal/keys"
 	"okstra/tui/internal/view"
 )

@@ -14,10 +14,10 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"okstra/internal/ask"
 	"okstra/internal/config"
-	"okstra/internal/matrix"
+	"okstra/internal/report/ask"
 	"okstra/internal/run"
+	"okstra/internal/run/matrix"
 	"okstra/internal/testkit/reporttest"
 	"okstra/schemas"
 	"okstra/tui/internal/look"

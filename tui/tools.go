@@ -8,9 +8,9 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"okstra/internal/desktop"
+	"okstra/internal/code/locate"
+	"okstra/internal/sys/desktop"
 	"okstra/internal/text"
-	"okstra/internal/workplace"
 	"okstra/tui/internal/field"
 	"okstra/tui/internal/modal"
 	"okstra/tui/internal/view"
@@ -58,7 +58,7 @@ func (c *console) editCode(d view.EditCode) {
 		if h, ok := p.Host.(locator); ok {
 			path, line, err = h.Locate(c.ctx, d.Run.Ref, d.Citation)
 		} else {
-			path, line, err = workplace.Locate([]string{p.Store.Root()}, d.Citation)
+			path, line, err = locate.Locate([]string{p.Store.Root()}, d.Citation)
 		}
 		return err
 	}, func() {

@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"okstra/internal/next"
-	"okstra/internal/planfile"
 	"okstra/internal/run"
+	"okstra/internal/run/next"
+	"okstra/internal/store/planfile"
 	"okstra/phases"
 	"okstra/schemas"
 )

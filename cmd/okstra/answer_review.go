@@ -6,7 +6,7 @@ import (
 	"os"
 	"strings"
 
-	"okstra/internal/reviewnote"
+	"okstra/internal/report/reviewnote"
 	"okstra/internal/run"
 	"okstra/schemas"
 )

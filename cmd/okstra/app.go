@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/term"
 
-	"okstra/internal/host"
+	"okstra/app/host"
 	"okstra/internal/text"
 	"okstra/phases"
 )

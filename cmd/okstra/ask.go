@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"okstra/internal/ask"
 	"okstra/internal/lang"
+	"okstra/internal/report/ask"
 )
 
 func newAskCommand(a *app) *cobra.Command {

@@ -5,11 +5,11 @@ import (
 	"context"
 	"fmt"
 
+	"okstra/app/host"
 	"okstra/internal/config"
-	"okstra/internal/host"
 	"okstra/internal/lang"
-	"okstra/internal/next"
 	"okstra/internal/run"
+	"okstra/internal/run/next"
 	"okstra/internal/store"
 	"okstra/internal/text"
 	"okstra/phases"

@@ -10,10 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"okstra/app/host"
 	"okstra/internal/brief"
-	"okstra/internal/desktop"
-	"okstra/internal/host"
 	"okstra/internal/run"
+	"okstra/internal/sys/desktop"
 	"okstra/internal/text"
 	"okstra/schemas"
 )

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"okstra/app/host"
 	"okstra/dispatch/provider"
-	"okstra/internal/host"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/phases"

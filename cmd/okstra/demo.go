@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"okstra/app/demo"
+	"okstra/app/host"
 	"okstra/internal/config"
-	"okstra/internal/demo"
-	"okstra/internal/host"
 	"okstra/internal/run"
 	"okstra/tui"
 )

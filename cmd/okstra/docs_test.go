@@ -13,7 +13,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/spf13/cobra"
 
-	"okstra/internal/shell"
+	"okstra/internal/code/shell"
 	"okstra/phases/catalog"
 )
 

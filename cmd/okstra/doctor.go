@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"okstra/internal/doctor"
+	"okstra/app/doctor"
 	"okstra/internal/report/page"
 	"okstra/internal/run"
 	"okstra/internal/text"

@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"okstra/internal/gh"
-	"okstra/internal/host"
+	"okstra/app/host"
+	"okstra/internal/forge/gh"
 	"okstra/internal/run"
 	"okstra/phases"
 )

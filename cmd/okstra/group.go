@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"okstra/internal/next"
+	"okstra/internal/run/next"
 	"okstra/internal/store"
 )
 

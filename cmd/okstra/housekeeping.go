@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"okstra/internal/host"
+	"okstra/app/host"
 	"okstra/internal/run"
 	"okstra/schemas"
 )

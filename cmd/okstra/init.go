@@ -11,8 +11,8 @@ import (
 	"golang.org/x/term"
 
 	"okstra/internal/config"
-	"okstra/internal/project"
 	"okstra/internal/text"
+	"okstra/internal/toolchain"
 )
 
 func newInitCommand(a *app) *cobra.Command {
@@ -38,7 +38,7 @@ func (a *app) initProject(ctx context.Context, yes bool) error {
 		return err
 	}
 	root := engine.Store.Root()
-	recognised := project.Recognise(ctx, root)
+	recognised := toolchain.Recognise(ctx, root)
 	proposal, err := recognised.Unset(root)
 	switch {
 	case err != nil:

@@ -10,12 +10,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"okstra/internal/host"
-	"okstra/internal/next"
+	"okstra/app/host"
 	"okstra/internal/report"
 	"okstra/internal/run"
-	"okstra/internal/search"
+	"okstra/internal/run/next"
 	"okstra/internal/store"
+	"okstra/internal/store/search"
 	"okstra/internal/text"
 	"okstra/schemas"
 )

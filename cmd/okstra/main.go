@@ -10,20 +10,20 @@ import (
 	"runtime"
 	"syscall"
 
+	"okstra/app/host"
+	"okstra/cmd/okstra/internal/hidetmux"
 	"okstra/dispatch"
-	"okstra/internal/disk"
-	"okstra/internal/host"
-	"okstra/internal/hush"
 	"okstra/internal/mcp"
 	"okstra/internal/run"
 	"okstra/internal/store"
+	"okstra/internal/sys/disk"
 	"okstra/internal/text"
 	"okstra/phases"
 	"okstra/schemas"
 )
 
 func main() {
-	hush.End()
+	hidetmux.End()
 	runtime.MemProfileRate = 0 // nothing reads that profile, and its table grows all day
 	// A launcher runs in every pane, so it starts before anything else is set up.
 	if len(os.Args) > 1 && os.Args[1] == dispatch.LauncherCommand {

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"okstra/internal/host"
-	"okstra/internal/overview"
+	"okstra/app/host"
+	"okstra/internal/report/overview"
 	"okstra/internal/report/page"
 	"okstra/internal/store"
 	"okstra/phases"

@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 
-	"okstra/internal/planfile"
 	"okstra/internal/run"
+	"okstra/internal/store/planfile"
 	"okstra/internal/text"
 	"okstra/phases"
 	"okstra/schemas"

@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"okstra/internal/host"
+	"okstra/app/host"
 	"okstra/phases/stages"
 	"okstra/tui"
 )

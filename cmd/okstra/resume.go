@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"okstra/internal/host"
+	"okstra/app/host"
 	"okstra/internal/run"
 	"okstra/schemas"
 	"okstra/tui"

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"okstra/internal/host"
+	"okstra/app/host"
 	"okstra/tui"
 )
 

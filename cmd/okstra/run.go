@@ -10,9 +10,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"okstra/app/host"
 	"okstra/internal/brief"
 	"okstra/internal/config"
-	"okstra/internal/host"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/panes"

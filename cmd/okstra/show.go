@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"okstra/internal/host"
+	"okstra/app/host"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/phases"

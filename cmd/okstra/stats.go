@@ -9,7 +9,7 @@ import (
 
 	"okstra/internal/report"
 	"okstra/internal/run"
-	"okstra/internal/stats"
+	"okstra/internal/run/stats"
 	"okstra/internal/store"
 	"okstra/schemas"
 )

@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"okstra/internal/host"
-	"okstra/internal/proc"
-	"okstra/internal/team"
+	"okstra/app/host"
+	"okstra/app/team"
+	"okstra/internal/sys/proc"
 	"okstra/schemas"
 )
 

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"okstra/internal/report/translate"
 	"okstra/internal/text"
-	"okstra/internal/translate"
 )
 
 func newTranslateCommand(a *app) *cobra.Command {

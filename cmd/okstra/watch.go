@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"okstra/internal/host"
-	"okstra/internal/progress"
+	"okstra/app/host"
 	"okstra/internal/run"
+	"okstra/internal/run/progress"
 	"okstra/internal/store"
 	"okstra/internal/text"
 	"okstra/schemas"

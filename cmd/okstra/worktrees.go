@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"okstra/internal/host"
+	"okstra/app/host"
 	"okstra/internal/store"
 	"okstra/internal/text"
 	"okstra/phases/stages"

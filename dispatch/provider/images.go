@@ -6,7 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"okstra/internal/picture"
+	"okstra/internal/sys/picture"
 )
 
 // An image is one of a brief's screenshots. Its path is of a copy with a plain name, outside any ignored folder.

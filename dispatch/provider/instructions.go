@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/internal/textfile"
+	"okstra/internal/text/textfile"
 )
 
 const (

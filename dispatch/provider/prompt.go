@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"strings"
 
-	"okstra/internal/disk"
+	"okstra/internal/sys/disk"
 )
 
 const literalNote = "The message follows.\n\n"

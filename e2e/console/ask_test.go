@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"okstra/e2e/internal/rig"
-	"okstra/internal/ask"
+	"okstra/internal/report/ask"
 	"okstra/internal/testkit/gittest"
 	"okstra/schemas"
 )

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"okstra/e2e/internal/rig"
-	"okstra/internal/translate"
+	"okstra/internal/report/translate"
 	"okstra/schemas"
 )
 

@@ -16,7 +16,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"okstra/e2e/internal/rig"
-	"okstra/internal/disk"
+	"okstra/internal/sys/disk"
 	"okstra/internal/testkit/ghtest"
 	"okstra/internal/testkit/gittest"
 	"okstra/schemas"

@@ -11,7 +11,7 @@ import (
 
 	"okstra/e2e/internal/rig"
 	"okstra/internal/run"
-	"okstra/internal/stats"
+	"okstra/internal/run/stats"
 	"okstra/internal/testkit/gittest"
 	"okstra/internal/testkit/tmuxtest"
 	"okstra/schemas"

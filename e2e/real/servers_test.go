@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"okstra/e2e/internal/rig"
-	"okstra/internal/models"
+	"okstra/internal/config/models"
 	"okstra/internal/testkit/gittest"
 	"okstra/internal/testkit/mcptest"
 	"okstra/internal/testkit/mockmodel"

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"okstra/e2e/internal/rig"
-	"okstra/internal/ask"
+	"okstra/internal/report/ask"
 )
 
 func TestEveryReportCanBeAskedAbout(t *testing.T) {

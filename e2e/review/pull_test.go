@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"okstra/e2e/internal/rig"
-	"okstra/internal/gh"
+	"okstra/internal/forge/gh"
 	"okstra/internal/testkit/ghtest"
 	"okstra/internal/testkit/gittest"
 	"okstra/schemas"

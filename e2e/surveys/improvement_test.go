@@ -9,7 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"okstra/e2e/internal/rig"
-	"okstra/internal/shell"
+	"okstra/internal/code/shell"
 	"okstra/schemas"
 )
 

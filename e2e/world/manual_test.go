@@ -34,7 +34,7 @@ var sources = map[string]string{
 	"A worker's answer":                         "dispatch/provider maxAnswer",
 	"Any list in a worker's answer":             "schemas mostEntries",
 	"Questions in a worker's answer":            "schemas mostQuestions",
-	"A cited file":                              "internal/cite largestFile",
+	"A cited file":                              "internal/code/cite largestFile",
 	"One line of a tile":                        "dispatch maxLine",
 	"A worker's log":                            "dispatch maxLog",
 	"What is kept of a log that was cut":        "dispatch keptLog",
@@ -42,12 +42,12 @@ var sources = map[string]string{
 	"The output of a check":                     "phases/internal/checks longestOutput",
 	"The saved diff of a violation":             "internal/git maxDiff",
 	"A diff in the console":                     "tui/internal/view LongestDiff",
-	"A PROGRESS line that `okstra watch` reads": "internal/progress longestCheckpoint",
+	"A PROGRESS line that `okstra watch` reads": "internal/run/progress longestCheckpoint",
 	"A dispatch or a command":                   "phases/internal/supervisor defaultTimeout",
 	"A rate limit":                              "phases/internal/supervisor defaultPatience",
 	"A launcher starting in a pane":             "dispatch paneDeadline",
 	"A CLI exiting after its final event":       "dispatch exitGrace",
-	"A process answering SIGTERM":               "internal/proc termGrace",
+	"A process answering SIGTERM":               "internal/sys/proc termGrace",
 }
 
 var units = map[string][]int64{

@@ -11,8 +11,8 @@ import (
 	"testing"
 
 	"okstra/e2e/internal/rig"
-	"okstra/internal/disk"
-	"okstra/internal/proc"
+	"okstra/internal/sys/disk"
+	"okstra/internal/sys/proc"
 	"okstra/internal/testkit/gittest"
 	"okstra/internal/testkit/tmuxtest"
 	"okstra/schemas"

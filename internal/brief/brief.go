@@ -10,7 +10,7 @@ import (
 	"sync"
 
 	"okstra/internal/text"
-	"okstra/internal/textfile"
+	"okstra/internal/text/textfile"
 )
 
 const (

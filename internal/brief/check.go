@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"okstra/internal/text"
-	"okstra/internal/textfile"
+	"okstra/internal/text/textfile"
 )
 
 // A Remark is a rule that a file misses. It never stops a run.

@@ -7,7 +7,7 @@ import (
 	"sync"
 
 	"okstra/internal/text"
-	"okstra/internal/textfile"
+	"okstra/internal/text/textfile"
 
 	"gopkg.in/yaml.v3"
 )

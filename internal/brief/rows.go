@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"okstra/internal/text"
-	"okstra/internal/textfile"
+	"okstra/internal/text/textfile"
 )
 
 // A Prefix starts a row, and says what it is.

@@ -15,9 +15,9 @@ import (
 	"syscall"
 	"time"
 
-	"okstra/internal/disk"
-	"okstra/internal/models"
-	"okstra/internal/textfile"
+	"okstra/internal/config/models"
+	"okstra/internal/sys/disk"
+	"okstra/internal/text/textfile"
 	"okstra/schemas"
 )
 

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"okstra/internal/disk"
+	"okstra/internal/sys/disk"
 	"okstra/schemas"
 
 	"github.com/google/go-cmp/cmp"

@@ -11,7 +11,7 @@ import (
 	"sync"
 	"time"
 
-	"okstra/internal/textfile"
+	"okstra/internal/text/textfile"
 
 	"gopkg.in/yaml.v3"
 )

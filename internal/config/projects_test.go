@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"okstra/internal/disk"
+	"okstra/internal/sys/disk"
 )
 
 func TestARepositorysConfigPointsAtNoOtherFolderUntilTrusted(t *testing.T) {

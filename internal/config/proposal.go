@@ -14,8 +14,8 @@ import (
 
 	"gopkg.in/yaml.v3"
 
-	"okstra/internal/disk"
-	"okstra/internal/textfile"
+	"okstra/internal/sys/disk"
+	"okstra/internal/text/textfile"
 )
 
 // A Proposal is the commands that okstra suggests for a project's config.

@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"okstra/internal/disk"
-	"okstra/internal/textfile"
+	"okstra/internal/sys/disk"
+	"okstra/internal/text/textfile"
 )
 
 // SaveTeardown sets teardown in the operator's own config, and leaves the rest of the file as it is.

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"okstra/internal/config"
-	"okstra/internal/disk"
+	"okstra/internal/sys/disk"
 )
 
 func TestSaveTeardownChangesNothingElse(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 	"strconv"
 	"strings"
 
-	"okstra/internal/disk"
+	"okstra/internal/sys/disk"
 	"okstra/internal/text"
 )
 

@@ -8,7 +8,7 @@ import (
 	"unicode"
 
 	"okstra/internal/text"
-	"okstra/internal/textfile"
+	"okstra/internal/text/textfile"
 
 	"gopkg.in/yaml.v3"
 )

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/internal/disk"
+	"okstra/internal/sys/disk"
 )
 
 // writerSettings are copied as they hold in the project, since an `includeIf "gitdir:…"` that sets them does not reach another folder.

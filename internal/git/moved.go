@@ -9,7 +9,7 @@ import (
 	"strings"
 	"syscall"
 
-	"okstra/internal/disk"
+	"okstra/internal/sys/disk"
 )
 
 // Fingerprint tells the repository at root from a copy of it and from another clone, and stays the same when it is moved

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"okstra/internal/disk"
+	"okstra/internal/sys/disk"
 )
 
 // The files that okstra keeps in the git directory of a separate tree.

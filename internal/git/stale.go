@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"okstra/internal/disk"
+	"okstra/internal/sys/disk"
 )
 
 // staleAfter is the age at which a lock is taken for one that a killed git left.

@@ -12,7 +12,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"okstra/internal/disk"
+	"okstra/internal/sys/disk"
 )
 
 // keptStderr is how much of a server's stderr explains its end.

@@ -13,8 +13,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"okstra/internal/disk"
 	"okstra/internal/run"
+	"okstra/internal/sys/disk"
 )
 
 // RelayCommand is the hidden subcommand that a CLI runs as a server. Its arguments go to [Main].

@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"okstra/internal/cite"
-	"okstra/internal/surface"
+	"okstra/internal/code/boundary"
+	"okstra/internal/code/cite"
 	"okstra/schemas"
 )
 
@@ -20,7 +20,7 @@ func captioned(caption string, b schemas.Block) schemas.Block {
 func surfaces(p schemas.Plan) []schemas.Block {
 	d := p.Design
 	if d == nil {
-		if len(p.DesignInputs) > 0 || len(surface.Of(p)) > 0 {
+		if len(p.DesignInputs) > 0 || len(boundary.Of(p)) > 0 {
 			return nil
 		}
 		return []schemas.Block{{Caption: "Design surfaces", Text: "no-design-inputs: okstra found no design surface in any stage."}}

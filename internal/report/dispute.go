@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/internal/stands"
+	"okstra/internal/run/stance"
 	"okstra/internal/text"
 	"okstra/schemas"
 )
@@ -26,7 +26,7 @@ func Dispute(f schemas.Finding) string {
 	}
 	pro, contra := []string{join(", ", f.Authors...) + " raised it: " + f.Detail}, []string(nil)
 	var counter []schemas.Evidence
-	for _, stand := range stands.On(f) {
+	for _, stand := range stance.On(f) {
 		for _, v := range stand.Votes {
 			switch said := Said(v); {
 			case stand.Against() != (v.Verdict == schemas.Disagree || v.Verdict == schemas.Withdraw):

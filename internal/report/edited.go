@@ -9,8 +9,8 @@ import (
 	"os"
 	"time"
 
-	"okstra/internal/disk"
 	"okstra/internal/store"
+	"okstra/internal/sys/disk"
 	"okstra/schemas"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"okstra/internal/report/page"
-	"okstra/internal/stands"
+	"okstra/internal/run/stance"
 	"okstra/internal/text"
 	"okstra/schemas"
 )
@@ -63,7 +63,7 @@ func voters(r schemas.Report) []string {
 
 // standMark returns the mark of where a worker stands on f.
 func standMark(f schemas.Finding, worker string) string {
-	if stand := stands.Of(f, worker); stand.Verdict != "" {
+	if stand := stance.Of(f, worker); stand.Verdict != "" {
 		return page.VerdictMark(stand.Verdict)
 	}
 	return page.Absent

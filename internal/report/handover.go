@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"okstra/internal/cite"
+	"okstra/internal/code/cite"
 	"okstra/internal/text"
 	"okstra/schemas"
 )

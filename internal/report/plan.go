@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"strings"
 
-	"okstra/internal/projects"
+	"okstra/internal/code/boundary"
 	"okstra/internal/report/page"
-	"okstra/internal/surface"
+	"okstra/internal/store/projects"
 	"okstra/internal/text"
 	"okstra/schemas"
 )
@@ -157,7 +157,7 @@ func stage(s schemas.Stage) schemas.Section {
 			fact{"Success", step.Cases.Success}, fact{"Boundary", step.Cases.Boundary}, fact{"Failure", step.Cases.Failure}))
 	}
 	conformance := join(", ", "Conformance", labelledIf("with", s.Conformance.Requires))
-	if surface.Advises(s.Conformance) {
+	if boundary.Advises(s.Conformance) {
 		conformance += " (needs a service, so it only advises)"
 	}
 	blocks = append(blocks, shell("Validation", s.Validation...), shell(conformance, s.Conformance.Command),

@@ -12,9 +12,9 @@ import (
 	"encoding/json"
 	"strings"
 
-	"okstra/internal/disk"
 	"okstra/internal/report/page"
 	"okstra/internal/store"
+	"okstra/internal/sys/disk"
 	"okstra/schemas"
 )
 

@@ -10,10 +10,10 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"okstra/internal/disk"
 	"okstra/internal/report/page"
 	"okstra/internal/run"
 	"okstra/internal/store"
+	"okstra/internal/sys/disk"
 	"okstra/internal/testkit/reporttest"
 	"okstra/schemas"
 )

@@ -5,7 +5,7 @@ import (
 	"encoding/base64"
 	"html/template"
 
-	"okstra/internal/reviewnote"
+	"okstra/internal/report/reviewnote"
 	"okstra/internal/text"
 	"okstra/schemas"
 )

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"okstra/internal/stands"
+	"okstra/internal/run/stance"
 	"okstra/schemas"
 )
 
@@ -79,7 +79,7 @@ func (s State) checkAddress(digest string) error {
 // Objections returns what stands against a plan item, with nothing that tells who said it.
 func Objections(item schemas.PlanItem) []string {
 	var said []string
-	for _, v := range stands.Last(item.Votes, func(v schemas.PlanVote) (string, int, schemas.Verdict) { return v.Worker, v.Round, v.Verdict }) {
+	for _, v := range stance.Last(item.Votes, func(v schemas.PlanVote) (string, int, schemas.Verdict) { return v.Worker, v.Round, v.Verdict }) {
 		if !v.Verdict.Agrees() {
 			said = append(said, v.Reason)
 		}

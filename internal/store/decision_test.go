@@ -4,7 +4,7 @@ import (
 	"os"
 	"testing"
 
-	"okstra/internal/disk"
+	"okstra/internal/sys/disk"
 	"okstra/schemas"
 )
 

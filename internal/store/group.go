@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"okstra/internal/brief"
-	"okstra/internal/next"
-	"okstra/internal/textfile"
+	"okstra/internal/run/next"
+	"okstra/internal/text/textfile"
 )
 
 // ContextPath returns the path of a group's context, or why there can be no such group.

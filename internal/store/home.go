@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"okstra/internal/disk"
 	"okstra/internal/git"
+	"okstra/internal/sys/disk"
 )
 
 // A project and its folder of trees name each other, so that a move, a copy and another clone at the same path can be told apart.

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"okstra/internal/run"
-	"okstra/internal/textfile"
+	"okstra/internal/text/textfile"
 	"okstra/schemas"
 )
 

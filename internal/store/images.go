@@ -9,8 +9,8 @@ import (
 	"strings"
 	"unicode"
 
-	"okstra/internal/disk"
-	"okstra/internal/picture"
+	"okstra/internal/sys/disk"
+	"okstra/internal/sys/picture"
 )
 
 const (

@@ -16,9 +16,9 @@ import (
 	"github.com/gofrs/flock"
 
 	"okstra/internal/brief"
-	"okstra/internal/disk"
+	"okstra/internal/sys/disk"
 	"okstra/internal/text"
-	"okstra/internal/textfile"
+	"okstra/internal/text/textfile"
 	"okstra/schemas"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"okstra/internal/disk"
+	"okstra/internal/sys/disk"
 	"okstra/schemas"
 )
 

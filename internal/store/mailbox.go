@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"okstra/internal/disk"
 	"okstra/internal/run"
+	"okstra/internal/sys/disk"
 )
 
 // Only its lead writes a live run's journal. Another process leaves a letter

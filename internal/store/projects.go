@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/internal/disk"
+	"okstra/internal/sys/disk"
 )
 
 // projectsDir has one file for each of the operator's projects, which holds its root.

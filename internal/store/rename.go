@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/internal/disk"
+	"okstra/internal/sys/disk"
 )
 
 // formerKeysFile lists the keys that a renamed task has had, the first first. They go on naming it,

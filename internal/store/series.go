@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"io/fs"
 
-	"okstra/internal/disk"
 	"okstra/internal/run"
+	"okstra/internal/sys/disk"
 	"okstra/schemas"
 )
 

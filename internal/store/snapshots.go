@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"okstra/internal/disk"
 	"okstra/internal/run"
+	"okstra/internal/sys/disk"
 	"okstra/schemas"
 )
 

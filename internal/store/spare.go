@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/internal/disk"
 	"okstra/internal/run"
+	"okstra/internal/sys/disk"
 )
 
 // spareDir, in the folder of trees, holds a spare copy of the store, from which that is restored after `git clean -x`.

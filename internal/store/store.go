@@ -18,8 +18,8 @@ import (
 	"path/filepath"
 	"sync/atomic"
 
-	"okstra/internal/disk"
 	"okstra/internal/run"
+	"okstra/internal/sys/disk"
 )
 
 // A Store is the .okstra folder of one project. It writes nothing until there is a task.

@@ -15,9 +15,9 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"okstra/internal/disk"
-	"okstra/internal/next"
 	"okstra/internal/run"
+	"okstra/internal/run/next"
+	"okstra/internal/sys/disk"
 	"okstra/schemas"
 )
 

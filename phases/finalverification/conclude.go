@@ -9,8 +9,8 @@ import (
 	"okstra/phases"
 	"okstra/phases/internal/checks"
 	"okstra/phases/internal/gate"
+	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/route"
-	"okstra/phases/internal/shipping"
 	"okstra/schemas"
 )
 
@@ -29,21 +29,21 @@ func conclude(s run.State) run.Outcome {
 	o.Verdict, o.Summary, o.Commit, o.Body, o.Diff = string(v.Verdict), headline(v)+"\n"+v.Ran+"\n\n"+o.Summary, v.Commit, phases.JSON(v), checks.DiffFile("")
 	o.Sections = []schemas.Section{
 		{Title: "Acceptance", Blocks: slices.Concat([]schemas.Block{
-			{Text: fmt.Sprintf("Verified: %s, from %s to %s.", v.Name(), shipping.Short(v.Base), shipping.Short(v.Commit))},
-			{Caption: "Blockers", Items: shipping.Lines(v.Blockers)},
-			{Caption: "Conditions", Items: shipping.Lines(v.Conditions)},
-			{Caption: "Residual risks", Items: shipping.Lines(v.Risks)},
-			{Caption: "Waived", Items: shipping.Lines(v.Waived)},
+			{Text: fmt.Sprintf("Verified: %s, from %s to %s.", v.Name(), ledger.Short(v.Base), ledger.Short(v.Commit))},
+			{Caption: "Blockers", Items: ledger.Lines(v.Blockers)},
+			{Caption: "Conditions", Items: ledger.Lines(v.Conditions)},
+			{Caption: "Residual risks", Items: ledger.Lines(v.Risks)},
+			{Caption: "Waived", Items: ledger.Lines(v.Waived)},
 			{Caption: "Warnings", Items: v.Warnings},
 			{Caption: "Rollback", Items: r.rollbacks},
 		}, r.inventory.blocks())},
-		shipping.TrailSection(v.Trail), checks.Section(r.evidence),
+		ledger.TrailSection(v.Trail), checks.Section(r.evidence),
 	}
 	switch {
 	case v.ReleaseReady():
 		o.Next = phases.Ready(route.Handoff, "The commit is ready for release.")
 	case v.Verdict != gate.Blocked && len(r.judgement.Undecided) > 0:
-		o.Next = schemas.Next{Phase: route.Handoff, Status: schemas.NextPending, Rationale: shipping.AwaitWord(s)}
+		o.Next = schemas.Next{Phase: route.Handoff, Status: schemas.NextPending, Rationale: ledger.AwaitWord(s)}
 	default:
 		o.Status, o.Next = schemas.Blocked, wayBack(s.Task, v, o.Next)
 		if v.Verdict == gate.Conditional {
@@ -54,24 +54,24 @@ func conclude(s run.State) run.Outcome {
 	return o
 }
 
-func obstacles(v shipping.Verification) []string {
-	return slices.Concat(v.Failures, shipping.Lines(v.Blocking))
+func obstacles(v ledger.Verification) []string {
+	return slices.Concat(v.Failures, ledger.Lines(v.Blocking))
 }
 
-func headline(v shipping.Verification) string {
-	subject := fmt.Sprintf("%s at %s", v.Name(), shipping.Short(v.Commit))
+func headline(v ledger.Verification) string {
+	subject := fmt.Sprintf("%s at %s", v.Name(), ledger.Short(v.Commit))
 	switch v.Verdict {
 	case gate.Blocked:
 		return fmt.Sprintf("Blocked: %s. %s.", subject, strings.Join(obstacles(v), "; "))
 	case gate.Conditional:
-		return fmt.Sprintf("Accepted on conditions: %s. %s.", subject, strings.Join(shipping.Lines(v.Conditions), "; "))
+		return fmt.Sprintf("Accepted on conditions: %s. %s.", subject, strings.Join(ledger.Lines(v.Conditions), "; "))
 	default:
 		return fmt.Sprintf("Accepted: %s.", subject)
 	}
 }
 
 // wayBack keeps the report writer's pick if it leads to where the fault can be mended.
-func wayBack(task string, v shipping.Verification, picked schemas.Next) schemas.Next {
+func wayBack(task string, v ledger.Verification, picked schemas.Next) schemas.Next {
 	own := len(v.Stages) == 0
 	conclusive := func(f gate.Failure) bool { return f.Kind != gate.CheckInconclusive }
 	switch {

@@ -7,12 +7,11 @@ import (
 	"okstra/internal/store"
 	"okstra/phases"
 	"okstra/phases/internal/checks"
-	"okstra/phases/internal/shipping"
 	"okstra/phases/internal/worktree"
 )
 
 // sizeDiff tells a dry run how much of the work its workers will be shown. Stages are added up, since to merge them is an effect.
-func sizeDiff(ctx context.Context, a *phases.Admission, st *store.Store, work ...shipping.Record) {
+func sizeDiff(ctx context.Context, a *phases.Admission, st *store.Store, work ...records.Record) {
 	if !a.DryRun {
 		return
 	}

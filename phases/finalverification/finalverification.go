@@ -9,14 +9,14 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/internal/cite"
+	"okstra/internal/code/cite"
 	"okstra/internal/git"
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/phases"
 	"okstra/phases/internal/checks"
 	"okstra/phases/internal/gate"
-	"okstra/phases/internal/shipping"
+	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/worktree"
 	"okstra/prompts"
 	"okstra/schemas"
@@ -34,7 +34,7 @@ var (
 func Type() phases.TaskType {
 	return phases.TaskType{
 		Profile: phases.MustProfile(profile), Admit: admit, Conduct: conduct, Conclude: conclude,
-		Steps:   append(checks.Steps(), scopeStep, inventoryStep, shipping.KnowledgeStep, shipping.RecheckStep, shipping.SubjectStep, supportStep, shipping.Verifications),
+		Steps:   append(checks.Steps(), scopeStep, inventoryStep, ledger.KnowledgeStep, ledger.RecheckStep, ledger.SubjectStep, supportStep, ledger.Verifications),
 		Choices: append(checks.Choices(), conditionMet, conditionOpen),
 		Publish: func(st *store.Store, s run.State) error { return checks.SaveWaivers(st, s) },
 		Answers: func() []*schemas.Schema {
@@ -44,14 +44,14 @@ func Type() phases.TaskType {
 }
 
 func conduct(ctx context.Context, l *phases.Lead) error {
-	if l.Option(shipping.RecheckOption) != "" {
+	if l.Option(ledger.RecheckOption) != "" {
 		return recheck(ctx, l)
 	}
 	sc, err := phases.Do(l, scopeStep, func() (scope, error) { return scopeOf(l) })
 	if err != nil {
 		return err
 	}
-	subject, err := phases.Do(l, shipping.SubjectStep, func() (shipping.Subject, error) { return fixSubject(ctx, l, sc) })
+	subject, err := phases.Do(l, ledger.SubjectStep, func() (ledger.Subject, error) { return fixSubject(ctx, l, sc) })
 	if err != nil {
 		return err
 	}
@@ -68,13 +68,13 @@ func conduct(ctx context.Context, l *phases.Lead) error {
 }
 
 // check runs the lead's own checks, and returns all that a reviewer needs to see.
-func check(ctx context.Context, l *phases.Lead, sc scope, subject shipping.Subject) ([]prompts.Attachment, error) {
+func check(ctx context.Context, l *phases.Lead, sc scope, subject ledger.Subject) ([]prompts.Attachment, error) {
 	files, err := worktree.Project(l.Store).DiffNames(ctx, subject.Base, subject.Commit)
 	if err != nil {
 		return nil, err
 	}
 	if len(files) == 0 {
-		return nil, run.Refuse(schemas.Blocked, "There is nothing to accept: the commits of %s add up to no change against %s.", subject.Name(), shipping.Short(subject.Base))
+		return nil, run.Refuse(schemas.Blocked, "There is nothing to accept: the commits of %s add up to no change against %s.", subject.Name(), ledger.Short(subject.Base))
 	}
 	if err := checks.Prepare(ctx, l); err != nil {
 		return nil, err
@@ -97,7 +97,7 @@ func check(ctx context.Context, l *phases.Lead, sc scope, subject shipping.Subje
 	if warnings := sc.warnings(); len(warnings) > 0 {
 		material = append(material, prompts.Attachment{Title: "Warnings from when the stages were built", Text: strings.Join(warnings, "\n")})
 	}
-	if waived := shipping.Lines(sc.waived(nil)); len(waived) > 0 {
+	if waived := ledger.Lines(sc.waived(nil)); len(waived) > 0 {
 		material = append(material, prompts.Attachment{Title: "What the operator has waived, which need not be raised again", Text: strings.Join(waived, "\n")})
 	}
 	return material, err

@@ -5,12 +5,12 @@ import (
 	"path"
 	"slices"
 
-	"okstra/internal/additions"
 	"okstra/internal/brief"
+	"okstra/internal/code/additions"
 	"okstra/internal/run"
 	"okstra/phases"
 	"okstra/phases/internal/checks"
-	"okstra/phases/internal/shipping"
+	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/worktree"
 	"okstra/schemas"
 )
@@ -28,7 +28,7 @@ type inventory struct {
 	Values   []heldValue `json:"values,omitempty"`
 }
 
-func takeInventory(ctx context.Context, l *phases.Lead, sc scope, subject shipping.Subject, files []string) (inv inventory, err error) {
+func takeInventory(ctx context.Context, l *phases.Lead, sc scope, subject ledger.Subject, files []string) (inv inventory, err error) {
 	repo := worktree.Project(l.Store)
 	sources, err := checks.Sources(ctx, repo, subject.Base, subject.Commit)
 	if err != nil {
@@ -56,7 +56,7 @@ func (sc scope) asking(l *phases.Lead) []string {
 	texts := []string{l.State().Brief}
 	for _, r := range sc.Requirements {
 		texts = append(texts, r.Statement)
-		if stage, _ := shipping.Find(planOf(l.History, r.Stage), r.Stage); r.Step >= 1 && r.Step <= len(stage.Steps) {
+		if stage, _ := ledger.Find(planOf(l.History, r.Stage), r.Stage); r.Step >= 1 && r.Step <= len(stage.Steps) {
 			texts = append(texts, stage.Steps[r.Step-1].Action)
 		}
 	}
@@ -76,13 +76,13 @@ func (sc scope) planned(h phases.History, file string) string {
 
 func (inv inventory) blocks() []schemas.Block {
 	return []schemas.Block{
-		{Caption: "New, and named by no requirement", Items: shipping.Lines(inv.Unasked)},
+		{Caption: "New, and named by no requirement", Items: ledger.Lines(inv.Unasked)},
 		{Caption: "Config and deployment files that changed", Items: inv.Settings},
-		{Caption: "The brief's expected values", Items: shipping.Lines(inv.Values)},
+		{Caption: "The brief's expected values", Items: ledger.Lines(inv.Values)},
 	}
 }
 
 // warnings are the expected values that the commit does not have.
 func (inv inventory) warnings() []string {
-	return shipping.Lines(slices.DeleteFunc(slices.Clone(inv.Values), func(v heldValue) bool { return v.Holds }))
+	return ledger.Lines(slices.DeleteFunc(slices.Clone(inv.Values), func(v heldValue) bool { return v.Holds }))
 }

@@ -8,20 +8,20 @@ import (
 	"okstra/phases"
 	"okstra/phases/internal/checks"
 	"okstra/phases/internal/gate"
-	"okstra/phases/internal/shipping"
+	"okstra/phases/internal/ledger"
 	"okstra/schemas"
 )
 
 // A result is a verification, with all that it was made from.
 type result struct {
-	shipping.Verification
+	ledger.Verification
 	evidence  gate.Evidence
 	judgement gate.Judgement
 	notes     schemas.AcceptanceNotes
 	inventory inventory
 	rollbacks []string
 	// recheck is set for a run that took its review and its notes from an earlier one.
-	recheck *shipping.Recheck
+	recheck *ledger.Recheck
 }
 
 // judge puts the run's evidence before the gate. The report writer's notes can add conditions and risks, and lift nothing.
@@ -30,13 +30,13 @@ func judge(s run.State) (r result, err error) {
 	if err != nil {
 		return r, err
 	}
-	if r.Subject, err = shipping.SubjectStep.Result(s); err != nil {
+	if r.Subject, err = ledger.SubjectStep.Result(s); err != nil {
 		return r, err
 	}
 	if r.evidence, err = evidenceOf(s, sc); err != nil {
 		return r, err
 	}
-	if r.recheck, err = shipping.RecheckStep.Optional(s); err != nil {
+	if r.recheck, err = ledger.RecheckStep.Optional(s); err != nil {
 		return r, err
 	}
 	inv, err := inventoryStep.Optional(s)
@@ -58,7 +58,7 @@ func (r *result) weigh(s run.State, sc scope) {
 	j := gate.Judge(r.evidence)
 	risks, unowned := risksOf(r.notes, j)
 	r.Ran, r.Waived, r.Warnings = j.Ran, sc.waived(j.Waived), slices.Concat(sc.warnings(j.Risks...), j.Warnings, r.inventory.warnings(), unowned)
-	r.judgement, r.Checks, r.Causes, r.Failures, r.Blocking = j, shipping.Lines(r.evidence.Checks), j.Failures, shipping.Lines(j.Failures), j.Holding
+	r.judgement, r.Checks, r.Causes, r.Failures, r.Blocking = j, ledger.Lines(r.evidence.Checks), j.Failures, ledger.Lines(j.Failures), j.Holding
 	r.Conditions, r.ResidualRisks = withAnswers(s, r.notes.Conditions), slices.Concat(r.notes.ResidualRisks, j.Risks)
 	r.Blockers, r.Risks, r.rollbacks = blockersOf(r.Verification, r.notes), risks, sc.rollbacks()
 	for _, f := range j.Undecided {
@@ -86,8 +86,8 @@ func evidenceOf(s run.State, sc scope) (gate.Evidence, error) {
 	for _, r := range sc.Requirements {
 		e.Requirements = append(e.Requirements, gate.Requirement{Coverage: r, Support: supports[r.ID]})
 	}
-	if e.Review = gate.ReviewOf(s); shipping.IsWorkflow1(s) {
-		shipping.Workflow1Acceptance(&e)
+	if e.Review = gate.ReviewOf(s); ledger.IsWorkflow1(s) {
+		ledger.Workflow1Acceptance(&e)
 	}
 	return e, nil
 }
@@ -106,11 +106,11 @@ func (sc scope) waived(here []gate.Waived) (all []gate.Waived) {
 }
 
 // trace returns a requirement's trail as far as its commits.
-func (sc scope) trace(r schemas.Coverage, commit string) shipping.Trace {
+func (sc scope) trace(r schemas.Coverage, commit string) ledger.Trace {
 	for _, record := range sc.Records {
-		if i := slices.IndexFunc(record.Trail, func(t shipping.Trace) bool { return t.Requirement == r.ID }); i >= 0 && record.Stage == r.Stage {
+		if i := slices.IndexFunc(record.Trail, func(t ledger.Trace) bool { return t.Requirement == r.ID }); i >= 0 && record.Stage == r.Stage {
 			return record.Trail[i]
 		}
 	}
-	return shipping.Trace{Requirement: r.ID, Statement: r.Statement, Commits: []string{shipping.Short(commit)}}
+	return ledger.Trace{Requirement: r.ID, Statement: r.Statement, Commits: []string{ledger.Short(commit)}}
 }

@@ -7,26 +7,26 @@ import (
 
 	"okstra/internal/text"
 	"okstra/phases/internal/gate"
+	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/route"
-	"okstra/phases/internal/shipping"
 	"okstra/schemas"
 )
 
 // blockersOf gives all that blocks a severity, and the task type that can mend it. The writer may send a finding further back.
-func blockersOf(v shipping.Verification, notes schemas.AcceptanceNotes) (all []shipping.Obstacle) {
+func blockersOf(v ledger.Verification, notes schemas.AcceptanceNotes) (all []ledger.Obstacle) {
 	menders := []string{route.Implementation, route.Planning, route.OptionSelection, route.ErrorAnalysis}
 	if len(v.Stages) == 0 { // the operator's own branch has no stage to reopen
 		menders = []string{route.ErrorAnalysis, route.Planning, route.OptionSelection}
 	}
 	for _, cause := range v.Causes {
-		o := shipping.Obstacle{What: cause.Text, Severity: schemas.Major, MendedBy: menders[0]}
+		o := ledger.Obstacle{What: cause.Text, Severity: schemas.Major, MendedBy: menders[0]}
 		if cause.Kind == gate.CheckInconclusive {
 			o.MendedBy = route.FinalVerification
 		}
 		all = append(all, o)
 	}
 	for _, b := range v.Blocking {
-		o := shipping.Obstacle{What: b.String(), Severity: cmp.Or(b.Severity, schemas.Major), MendedBy: menders[0]}
+		o := ledger.Obstacle{What: b.String(), Severity: cmp.Or(b.Severity, schemas.Major), MendedBy: menders[0]}
 		if i := slices.IndexFunc(notes.MendIn, func(m schemas.Mending) bool { return m.Finding == b.ID && slices.Contains(menders, m.Phase) }); i >= 0 {
 			o.MendedBy = notes.MendIn[i].Phase
 		}
@@ -39,7 +39,7 @@ func blockersOf(v shipping.Verification, notes schemas.AcceptanceNotes) (all []s
 const theOperator = "the operator"
 
 // risksOf gives each residual risk an owner, and says what would make it a blocker. Warnings name those of which the writer did not.
-func risksOf(notes schemas.AcceptanceNotes, j gate.Judgement) (risks []shipping.Risk, warnings []string) {
+func risksOf(notes schemas.AcceptanceNotes, j gate.Judgement) (risks []ledger.Risk, warnings []string) {
 	for i, statement := range notes.ResidualRisks {
 		var terms schemas.RiskTerms
 		if i < len(notes.RiskTerms) {
@@ -48,10 +48,10 @@ func risksOf(notes schemas.AcceptanceNotes, j gate.Judgement) (risks []shipping.
 		if terms.Owner == "" || terms.BlocksIf == "" {
 			warnings = append(warnings, fmt.Sprintf("the report writer did not say who owns residual risk %d, or what would make it a blocker", i+1))
 		}
-		risks = append(risks, shipping.Risk{Statement: statement, Owner: cmp.Or(terms.Owner, theOperator), BlocksIf: terms.BlocksIf})
+		risks = append(risks, ledger.Risk{Statement: statement, Owner: cmp.Or(terms.Owner, theOperator), BlocksIf: terms.BlocksIf})
 	}
 	for _, statement := range j.Risks {
-		risks = append(risks, shipping.Risk{Statement: statement, Owner: theOperator, BlocksIf: j.BlocksIf[statement]})
+		risks = append(risks, ledger.Risk{Statement: statement, Owner: theOperator, BlocksIf: j.BlocksIf[statement]})
 	}
 	return risks, warnings
 }

@@ -7,13 +7,13 @@ import (
 	"okstra/internal/brief"
 	"okstra/phases/internal/blockers"
 	"okstra/phases/internal/gate"
-	"okstra/phases/internal/shipping"
+	"okstra/phases/internal/ledger"
 	"okstra/schemas"
 )
 
 func TestABlockerHasASeverityAndTheTypeThatCanMendIt(t *testing.T) {
-	v := shipping.Verification{
-		Subject:  shipping.Subject{Stages: []int{1}},
+	v := ledger.Verification{
+		Subject:  ledger.Subject{Stages: []int{1}},
 		Causes:   []gate.Failure{{Kind: gate.CheckFailed}, {Kind: gate.CheckInconclusive}},
 		Blocking: []blockers.Blocker{{ID: "F-001", Severity: schemas.Critical}, {ID: "F-002", Severity: schemas.Major}},
 	}

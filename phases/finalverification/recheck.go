@@ -7,22 +7,22 @@ import (
 
 	"okstra/internal/run"
 	"okstra/phases"
+	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/route"
-	"okstra/phases/internal/shipping"
 	"okstra/schemas"
 )
 
 // lastVerified returns the task's last verification, if its commit can be checked again.
 func lastVerified(h phases.History, task string) (run.State, result, error) {
 	for _, s := range slices.Backward(h) {
-		if _, ok := shipping.Verifications.Of(s); !ok {
+		if _, ok := ledger.Verifications.Of(s); !ok {
 			continue
 		}
 		r, err := judge(s)
 		if err != nil {
 			return s, r, err
 		}
-		return s, r, shipping.CanRecheck(s, r.evidence.Review)
+		return s, r, ledger.CanRecheck(s, r.evidence.Review)
 	}
 	return run.State{}, result{}, run.Refuse(schemas.Blocked, "nothing has been verified that could be checked again: okstra run %s --task %s", route.FinalVerification, task)
 }
@@ -51,10 +51,10 @@ func recheck(ctx context.Context, l *phases.Lead) error {
 	if err != nil {
 		return err
 	}
-	kept, err := phases.Do(l, shipping.RecheckStep, func() (shipping.Recheck, error) {
+	kept, err := phases.Do(l, ledger.RecheckStep, func() (ledger.Recheck, error) {
 		notes := was.notes
 		notes.Conditions = withAnswers(earlier, notes.Conditions)
-		return shipping.Recheck{Of: earlier.Ref, Review: *was.evidence.Review, Summary: was.Account, Notes: notes}, nil
+		return ledger.Recheck{Of: earlier.Ref, Review: *was.evidence.Review, Summary: was.Account, Notes: notes}, nil
 	})
 	if err != nil {
 		return err
@@ -63,7 +63,7 @@ func recheck(ctx context.Context, l *phases.Lead) error {
 	if err != nil {
 		return err
 	}
-	subject, err := takeOver(l, shipping.SubjectStep, earlier)
+	subject, err := takeOver(l, ledger.SubjectStep, earlier)
 	if err != nil {
 		return err
 	}

@@ -14,15 +14,15 @@ import (
 	"okstra/phases"
 	"okstra/phases/internal/checks"
 	"okstra/phases/internal/gate"
+	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/route"
-	"okstra/phases/internal/shipping"
 	"okstra/schemas"
 )
 
 // A scope is what a run holds its subject to.
 type scope struct {
 	// Records are those of the stages in it, and there are none for the operator's own branch.
-	Records       []shipping.Record  `json:"records,omitempty"`
+	Records       []ledger.Record    `json:"records,omitempty"`
 	Requirements  []schemas.Coverage `json:"requirements"`
 	ExitContracts []string           `json:"exitContracts,omitempty"`
 	// Checks are the plan's. Those of the config are not journaled before they run, since one may spell out a secret.
@@ -34,7 +34,7 @@ type scope struct {
 // admit settles on --base or --stage, so that the run's request says what it verified.
 func admit(ctx context.Context, a *phases.Admission) error {
 	st, task, options := a.Engine.Store, a.Request.Task, a.Request.Options
-	if options[shipping.RecheckOption] != "" {
+	if options[ledger.RecheckOption] != "" {
 		return admitRecheck(ctx, a)
 	}
 	if options["base"] != "" && options["stage"] != "" {
@@ -48,7 +48,7 @@ func admit(ctx context.Context, a *phases.Admission) error {
 	if base := options["base"]; base != "" {
 		own, err := ownBranch(ctx, st, base)
 		if err == nil {
-			sizeDiff(ctx, a, st, shipping.Record{Base: own.Base, Head: own.Commit})
+			sizeDiff(ctx, a, st, ledger.Record{Base: own.Base, Head: own.Commit})
 		}
 		return err
 	}
@@ -66,28 +66,28 @@ func admit(ctx context.Context, a *phases.Admission) error {
 
 // projectOf returns the project in which the stages that --stage names are verified.
 func projectOf(h phases.History, option string) string {
-	if number, _ := shipping.Number(option); number != 0 { // a bad one is refused with the scope
-		return shipping.ProjectOf(h, number)
+	if number, _ := ledger.Number(option); number != 0 { // a bad one is refused with the scope
+		return ledger.ProjectOf(h, number)
 	}
-	return shipping.NextProject(h)
+	return ledger.NextProject(h)
 }
 
 func fillDefault(ctx context.Context, st *store.Store, h phases.History, task string, options map[string]string) error {
 	previous, _ := h.Latest(route.FinalVerification)
 	planned, hasPlan := h.Plan()
-	unshipped, byStage := shipping.Unshipped(h)
+	unshipped, byStage := ledger.Unshipped(h)
 	switch base := previous.Request.Options["base"]; {
-	case base != "" && len(shipping.Finished(h)) == 0:
+	case base != "" && len(ledger.Finished(h)) == 0:
 		options["base"] = base
 	case !hasPlan:
 		if options["base"] = usualBase(ctx, st); options["base"] == "" {
 			return run.Refuse(schemas.Blocked, "task %s has no finished stage to verify, and the current branch has not left a default branch; "+
 				"to review it, commit your work on a branch, or add --base REF, as in --base main", task)
 		}
-	case len(unshipped) > 0 && (byStage || len(shipping.Remaining(planned.Plan().Plan, shipping.Done(h))) > 0):
+	case len(unshipped) > 0 && (byStage || len(ledger.Remaining(planned.Plan().Plan, ledger.Done(h))) > 0):
 		options["stage"] = strconv.Itoa(unshipped[0])
 	default:
-		options["stage"] = shipping.All
+		options["stage"] = ledger.All
 	}
 	return nil
 }
@@ -103,18 +103,18 @@ func scopeOf(l *phases.Lead) (scope, error) {
 		return sc, err
 	}
 	sc.Waived = waivedFindings(l.History, sc.Records)
-	return sc, shipping.SaveKnowledge(l, planned.Plan, planned.Digest)
+	return sc, ledger.SaveKnowledge(l, planned.Plan, planned.Digest)
 }
 
 // waivedFindings returns those of every attempt at the stages, and of every verification of them.
 // With no stages, it returns those of the verifications of the operator's branch.
-func waivedFindings(h phases.History, stages []shipping.Record) (waived []gate.Waived) {
+func waivedFindings(h phases.History, stages []ledger.Record) (waived []gate.Waived) {
 	within := func(stage int) bool {
-		return slices.ContainsFunc(stages, func(r shipping.Record) bool { return r.Stage == stage })
+		return slices.ContainsFunc(stages, func(r ledger.Record) bool { return r.Stage == stage })
 	}
 	for _, s := range h {
-		record, built := shipping.Records.Of(s)
-		v, verified := shipping.Verifications.Of(s)
+		record, built := ledger.Records.Of(s)
+		v, verified := ledger.Verifications.Of(s)
 		if (built && within(record.Stage)) || (verified && (slices.ContainsFunc(v.Stages, within) || len(v.Stages)+len(stages) == 0)) {
 			waived = append(waived, gate.ReviewOf(s).Waived...)
 		}
@@ -123,18 +123,18 @@ func waivedFindings(h phases.History, stages []shipping.Record) (waived []gate.W
 }
 
 func stageScope(st *store.Store, h phases.History, task, option string) (sc scope, _ *schemas.PlanRecord, err error) {
-	number, err := shipping.Number(option)
+	number, err := ledger.Number(option)
 	if err != nil {
 		return sc, nil, err
 	}
-	planned, err := shipping.Approved(st, h, task)
+	planned, err := ledger.Approved(st, h, task)
 	if err != nil {
 		return sc, nil, err
 	}
-	plan, done := shipping.PlanIn(planned.Plan(), st.Project()), shipping.Done(h)
+	plan, done := ledger.PlanIn(planned.Plan(), st.Project()), ledger.Done(h)
 	numbers := []int{number}
 	if number == 0 {
-		numbers = append(shipping.Remaining(plan, done), shipping.In(h, st.Project(), slices.Sorted(maps.Keys(done)))...)
+		numbers = append(ledger.Remaining(plan, done), ledger.In(h, st.Project(), slices.Sorted(maps.Keys(done)))...)
 	}
 	for _, n := range numbers {
 		record, finished := done[n]
@@ -152,7 +152,7 @@ func stageScope(st *store.Store, h phases.History, task, option string) (sc scop
 // planOf returns the plan that a finished stage was built to, which a later plan may have replaced.
 func planOf(h phases.History, number int) schemas.Plan {
 	for _, s := range slices.Backward(h) {
-		if claim, ok := shipping.ClaimOf(s); ok && claim.Stage == number {
+		if claim, ok := ledger.ClaimOf(s); ok && claim.Stage == number {
 			return claim.Plan
 		}
 	}
@@ -160,11 +160,11 @@ func planOf(h phases.History, number int) schemas.Plan {
 }
 
 // add takes in a stage with the requirements that its own plan, or the current one, has it cover.
-func (sc *scope) add(record shipping.Record, own, current schemas.Plan) {
-	stage, _ := shipping.Find(own, record.Stage)
+func (sc *scope) add(record ledger.Record, own, current schemas.Plan) {
+	stage, _ := ledger.Find(own, record.Stage)
 	sc.Records, sc.Checks = append(sc.Records, record), append(sc.Checks, checks.OfStage(stage)...)
 	sc.ExitContracts = append(sc.ExitContracts, stage.ExitContract)
-	for _, r := range slices.Concat(shipping.Owed(current, record.Stage), shipping.Owed(own, record.Stage)) {
+	for _, r := range slices.Concat(ledger.Owed(current, record.Stage), ledger.Owed(own, record.Stage)) {
 		known := slices.ContainsFunc(sc.Requirements, func(other schemas.Coverage) bool { return other.ID == r.ID && other.Stage == r.Stage })
 		if !known {
 			sc.Requirements = append(sc.Requirements, r)
@@ -173,7 +173,7 @@ func (sc *scope) add(record shipping.Record, own, current schemas.Plan) {
 }
 
 // change returns what the subject is held to.
-func (sc scope) change(l *phases.Lead, subject shipping.Subject) checks.Change {
+func (sc scope) change(l *phases.Lead, subject ledger.Subject) checks.Change {
 	c := checks.Change{Base: subject.Base, Head: subject.Commit, Checks: sc.Checks, Unplanned: len(sc.Records) == 0, Proven: len(sc.Records) > 0}
 	c.Exempt = !c.Unplanned && !slices.ContainsFunc(sc.Checks, func(check gate.Check) bool { return check.Kind == gate.Conformance })
 	c.MayLackConformance = true // each stage has answered for its own
@@ -182,7 +182,7 @@ func (sc scope) change(l *phases.Lead, subject shipping.Subject) checks.Change {
 	}
 	for _, record := range sc.Records {
 		plan := planOf(l.History, record.Stage)
-		stage, _ := shipping.Find(plan, record.Stage)
+		stage, _ := ledger.Find(plan, record.Stage)
 		c.Intent.Add(plan, stage)
 		tip, kept := subject.Tips[record.Branch]
 		c.Proven = c.Proven && record.Proven && (!kept || tip == record.Head)

@@ -9,7 +9,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"okstra/internal/brief"
-	"okstra/internal/source"
+	"okstra/internal/code/source"
 	"okstra/internal/text"
 )
 

@@ -11,12 +11,12 @@ import (
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/phases"
-	"okstra/phases/internal/shipping"
+	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/worktree"
 	"okstra/schemas"
 )
 
-func fixSubject(ctx context.Context, l *phases.Lead, sc scope) (shipping.Subject, error) {
+func fixSubject(ctx context.Context, l *phases.Lead, sc scope) (ledger.Subject, error) {
 	if len(sc.Records) > 0 {
 		return stageSubject(ctx, l, sc.Records)
 	}
@@ -45,7 +45,7 @@ func usualBase(ctx context.Context, st *store.Store) string {
 	return base
 }
 
-func ownBranch(ctx context.Context, st *store.Store, base string) (s shipping.Subject, err error) {
+func ownBranch(ctx context.Context, st *store.Store, base string) (s ledger.Subject, err error) {
 	repo, err := git.Open(ctx, st.Root())
 	if err != nil {
 		return s, err
@@ -70,9 +70,9 @@ func ownBranch(ctx context.Context, st *store.Store, base string) (s shipping.Su
 }
 
 // stageSubject finds the commit that holds the stages: the end of a branch that has them all, or else a merge on a branch of its own.
-func stageSubject(ctx context.Context, l *phases.Lead, records []shipping.Record) (shipping.Subject, error) {
+func stageSubject(ctx context.Context, l *phases.Lead, records []ledger.Record) (ledger.Subject, error) {
 	repo := worktree.Project(l.Store)
-	s := shipping.Subject{Scope: l.Option("stage"), Tips: map[string]string{}}
+	s := ledger.Subject{Scope: l.Option("stage"), Tips: map[string]string{}}
 	if err := worktree.Follow(ctx, l.Store, l.State().Task); err != nil {
 		return s, err
 	}
@@ -104,9 +104,9 @@ func stageSubject(ctx context.Context, l *phases.Lead, records []shipping.Record
 	return s, err
 }
 
-func merge(ctx context.Context, l *phases.Lead, s *shipping.Subject, heads []string) (err error) {
-	name := shipping.All
-	if s.Scope != shipping.All {
+func merge(ctx context.Context, l *phases.Lead, s *ledger.Subject, heads []string) (err error) {
+	name := ledger.All
+	if s.Scope != ledger.All {
 		name = "only-" + s.Scope
 	}
 	repo, place := worktree.Project(l.Store), worktree.PlaceFor(l.Store, l.State().Task, name)
@@ -118,14 +118,14 @@ func merge(ctx context.Context, l *phases.Lead, s *shipping.Subject, heads []str
 		return !has
 	}
 	if s.Commit == "" || slices.ContainsFunc(heads, lacks) {
-		s.Commit, err = worktree.Combine(ctx, l, place, shipping.Name(s.Stages...), heads)
+		s.Commit, err = worktree.Combine(ctx, l, place, ledger.Name(s.Stages...), heads)
 	}
 	s.Tips[s.Branch] = s.Commit
 	return err
 }
 
 // start returns where the work in commit begins: at the stages' own base, or later if they have been put on a newer trunk.
-func start(ctx context.Context, repo git.Repo, records []shipping.Record, trunk, commit string) (base string, err error) {
+func start(ctx context.Context, repo git.Repo, records []ledger.Record, trunk, commit string) (base string, err error) {
 	base = commit
 	for _, r := range records {
 		if _, gone := repo.Resolve(ctx, r.Base); errors.Is(gone, git.ErrUnknownRef) {
@@ -135,7 +135,7 @@ func start(ctx context.Context, repo git.Repo, records []shipping.Record, trunk,
 			return "", err
 		}
 		if base == "" {
-			return "", run.Refuse(schemas.Blocked, "Stage %d shares no history with %s.", r.Stage, shipping.Short(commit))
+			return "", run.Refuse(schemas.Blocked, "Stage %d shares no history with %s.", r.Stage, ledger.Short(commit))
 		}
 	}
 	fork, err := repo.ForkPoint(ctx, trunk, commit)

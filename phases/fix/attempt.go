@@ -15,7 +15,7 @@ import (
 	"okstra/phases"
 	"okstra/phases/internal/blockers"
 	"okstra/phases/internal/checks"
-	"okstra/phases/internal/shipping"
+	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/worktree"
 	"okstra/prompts"
 	"okstra/schemas"
@@ -40,7 +40,7 @@ func candidatesOf(attempts []attempt) (candidates []candidate) {
 type seat struct {
 	worker run.Worker
 	id     string
-	place  shipping.Place
+	place  ledger.Place
 	// failed is the candidate that it is to repair, if any.
 	failed *judged
 }

@@ -7,14 +7,14 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/internal/diff"
-	"okstra/internal/disk"
-	"okstra/internal/shell"
-	"okstra/internal/source"
+	"okstra/internal/code/diff"
+	"okstra/internal/code/shell"
+	"okstra/internal/code/source"
+	"okstra/internal/sys/disk"
 	"okstra/internal/text"
 	"okstra/phases/internal/checks"
 	"okstra/phases/internal/gate"
-	"okstra/phases/internal/shipping"
+	"okstra/phases/internal/ledger"
 )
 
 // The journal, the report and a reviewer's prompt carry this much of each diff. The run's folder has all of it.
@@ -129,7 +129,7 @@ func (f *fixer) readTests(ctx context.Context, g goal, c *candidate, declared []
 	}
 	changed, err := f.project.DiffNames(ctx, c.Base, c.Head)
 	c.Test.Files = slices.DeleteFunc(changed, func(file string) bool {
-		return !shipping.Covers(declared, file) && source.RoleOf(file) != source.Test
+		return !ledger.Covers(declared, file) && source.RoleOf(file) != source.Test
 	})
 	return err
 }

@@ -7,22 +7,22 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/internal/matrix"
 	"okstra/internal/run"
+	"okstra/internal/run/matrix"
 	"okstra/internal/text"
 	"okstra/phases"
 	"okstra/phases/internal/checks"
 	"okstra/phases/internal/followup"
 	"okstra/phases/internal/gate"
+	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/publish"
 	"okstra/phases/internal/route"
-	"okstra/phases/internal/shipping"
 	"okstra/schemas"
 )
 
 // A record is the body of a fix report.
 type record struct {
-	shipping.Fix
+	ledger.Fix
 	Picked     string  `json:"picked,omitempty"`
 	Candidates []entry `json:"candidates"`
 	// Tests and Held are what a revision must keep passing.
@@ -76,7 +76,7 @@ func declined(s run.State) (run.Outcome, error) {
 		err = errors.New("no candidate was kept")
 	}
 	return run.Outcome{Status: schemas.Blocked, Conclusion: schemas.Conclusion{
-		Verdict: string(gate.Blocked), Body: phases.JSON(record{Fix: shipping.Fix{Verification: shipping.Verification{Verdict: gate.Blocked}}, Candidates: []entry{}}),
+		Verdict: string(gate.Blocked), Body: phases.JSON(record{Fix: ledger.Fix{Verification: ledger.Verification{Verdict: gate.Blocked}}, Candidates: []entry{}}),
 		Summary: "Nothing was changed, since the job is too large for fix:\n" + strings.Join(slices.Compact(first.TooLarge), "\n"),
 		Next:    phases.Ready(route.Requirements, "Work of this size is planned first, and built in stages."),
 	}}, err
@@ -123,10 +123,10 @@ func outcome(s run.State, k kept) (o run.Outcome, err error) {
 
 func recordOf(s run.State, from origin, c judged, branch string) record {
 	j, whole := c.judgement, c.goal.Earlier.after(c.candidate, s)
-	r := record{Tests: whole.Tests, Held: whole.Checks, Fix: shipping.Fix{Title: whole.Title, Cause: whole.Cause, Approach: whole.Approach}}
-	r.Verification = shipping.Verification{
-		Subject: shipping.Subject{Branch: branch, Trunk: from.Trunk, Base: from.Base, Commit: c.Head, Tips: map[string]string{}},
-		Verdict: c.Verdict, Ran: j.Ran, Waived: j.Waived, Causes: j.Failures, Failures: shipping.Lines(j.Failures), Blocking: j.Holding,
+	r := record{Tests: whole.Tests, Held: whole.Checks, Fix: ledger.Fix{Title: whole.Title, Cause: whole.Cause, Approach: whole.Approach}}
+	r.Verification = ledger.Verification{
+		Subject: ledger.Subject{Branch: branch, Trunk: from.Trunk, Base: from.Base, Commit: c.Head, Tips: map[string]string{}},
+		Verdict: c.Verdict, Ran: j.Ran, Waived: j.Waived, Causes: j.Failures, Failures: ledger.Lines(j.Failures), Blocking: j.Holding,
 		ResidualRisks: slices.Concat(j.Risks, j.Warnings, j.Advice), Checks: publish.CheckLines(c.evidence.Checks),
 	}
 	if failed := matrix.Of(s, c.attempt).Foreign(c.ID, matrix.Failed); len(failed) > 0 {
@@ -152,7 +152,7 @@ func entryOf(s run.State, c judged, picked bool) entry {
 
 // faults lists what keeps a candidate from passing.
 func faults(c judged) []string {
-	lines := slices.Concat(shipping.Lines(c.judgement.Failures), shipping.Lines(c.judgement.Holding))
+	lines := slices.Concat(ledger.Lines(c.judgement.Failures), ledger.Lines(c.judgement.Holding))
 	for _, f := range c.judgement.Undecided {
 		lines = append(lines, fmt.Sprintf("%s %s (undecided)", f.ID, f.Title))
 	}
@@ -167,9 +167,9 @@ func against(c judged) string { return strings.Join(faults(c), "; ") }
 func headline(c judged, k kept) string {
 	var where string
 	if k.Still != "" {
-		where = fmt.Sprintf(" It is commit %s. Your checkout is on %s, and moves forward to it only if you push it or check it out.", shipping.Short(c.Head), k.Branch)
+		where = fmt.Sprintf(" It is commit %s. Your checkout is on %s, and moves forward to it only if you push it or check it out.", ledger.Short(c.Head), k.Branch)
 	} else if k.Branch != "" {
-		where = fmt.Sprintf(" It is on branch %s, at %s.", k.Branch, shipping.Short(c.Head))
+		where = fmt.Sprintf(" It is on branch %s, at %s.", k.Branch, ledger.Short(c.Head))
 	}
 	switch c.Verdict {
 	case gate.Pass:
@@ -267,7 +267,7 @@ func candidateSection(s run.State, c judged) schemas.Section {
 	j := c.judgement
 	blocks := []schemas.Block{
 		{Caption: "Cause", Text: c.Cause}, {Caption: "Approach", Text: c.Summary}, {Caption: "Test", Code: c.Test.Command},
-		{Caption: "Against it", Items: faults(c)}, {Caption: "Waived", Items: shipping.Lines(j.Waived)},
+		{Caption: "Against it", Items: faults(c)}, {Caption: "Waived", Items: ledger.Lines(j.Waived)},
 		{Caption: "To weigh", Items: slices.Concat(j.Risks, j.Warnings, j.Advice, c.remarks)},
 	}
 	for _, test := range matrix.Of(s, c.attempt).Foreign(c.ID, matrix.Failed) {

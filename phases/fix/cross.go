@@ -6,10 +6,10 @@ import (
 	"maps"
 	"slices"
 
-	"okstra/internal/matrix"
-	"okstra/internal/source"
-	"okstra/internal/testoutput"
+	"okstra/internal/code/source"
+	"okstra/internal/run/matrix"
 	"okstra/internal/text"
+	"okstra/internal/toolchain/testoutput"
 	"okstra/phases"
 	"okstra/phases/internal/checks"
 	"okstra/phases/internal/gate"

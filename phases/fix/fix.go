@@ -16,8 +16,8 @@ import (
 	"strconv"
 
 	"okstra/internal/git"
-	"okstra/internal/matrix"
 	"okstra/internal/run"
+	"okstra/internal/run/matrix"
 	"okstra/internal/store"
 	"okstra/phases"
 	"okstra/phases/internal/checks"

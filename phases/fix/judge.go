@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"okstra/internal/matrix"
 	"okstra/internal/run"
+	"okstra/internal/run/matrix"
 	"okstra/internal/text"
 	"okstra/phases"
 	"okstra/phases/internal/checks"

@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/internal/cite"
-	"okstra/internal/matrix"
+	"okstra/internal/code/cite"
 	"okstra/internal/run"
+	"okstra/internal/run/matrix"
 	"okstra/internal/text"
 	"okstra/phases"
-	"okstra/phases/internal/shipping"
+	"okstra/phases/internal/ledger"
 	"okstra/prompts"
 	"okstra/schemas"
 )
@@ -84,7 +84,7 @@ func (f *fixer) review(ctx context.Context, a attempt, seats []seat, repaired bo
 	}
 	for _, s := range seats {
 		if s.failed != nil {
-			input.Upheld = append(input.Upheld, shipping.Lines(s.failed.judgement.Holding)...)
+			input.Upheld = append(input.Upheld, ledger.Lines(s.failed.judgement.Holding)...)
 		}
 	}
 	slices.Sort(input.Upheld)
@@ -120,7 +120,7 @@ var whereTheCodeIs = prompts.Attachment{
 }
 
 func blindOf(c judged, m matrix.Matrix) blind {
-	b := blind{ID: c.ID, Files: c.Files, Test: c.Test.Command, Ran: c.judgement.Ran, Warnings: slices.Concat(shipping.Lines(c.judgement.Failures), c.judgement.Warnings)}
+	b := blind{ID: c.ID, Files: c.Files, Test: c.Test.Command, Ran: c.judgement.Ran, Warnings: slices.Concat(ledger.Lines(c.judgement.Failures), c.judgement.Warnings)}
 	for _, row := range m {
 		for i, cell := range row.Cells {
 			if row.Candidate == c.ID && m[i].Candidate != c.ID && cell.Result != matrix.Void {

@@ -9,43 +9,43 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/internal/gh"
+	"okstra/internal/forge/gh"
 	"okstra/internal/git"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/phases"
 	"okstra/phases/internal/checks"
 	"okstra/phases/internal/gate"
-	"okstra/phases/internal/shipping"
+	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/worktree"
 	"okstra/schemas"
 )
 
 // lastVerified returns the latest work of a task that was found ready to ship, on either road, and what it was held to.
-func lastVerified(h phases.History) (shipping.Subject, account, bool) {
+func lastVerified(h phases.History) (ledger.Subject, account, bool) {
 	for _, s := range slices.Backward(h) {
-		if fixed, ok := shipping.Fixed(s); ok {
+		if fixed, ok := ledger.Fixed(s); ok {
 			var r record
 			c, _ := s.SoFar()
 			err := json.Unmarshal(c.Body, &r)
 			return fixed.Subject, account{Title: r.Title, Cause: r.Cause, Approach: r.Approach, Tests: r.Tests, Checks: r.Held}, err == nil
 		}
-		if v, ok := shipping.Verifications.Of(s); ok && v.ReleaseReady() && v.Branch != "" {
+		if v, ok := ledger.Verifications.Of(s); ok && v.ReleaseReady() && v.Branch != "" {
 			return v.Subject, plannedAccount(h, s, v), true
 		}
 	}
-	return shipping.Subject{}, account{}, false
+	return ledger.Subject{}, account{}, false
 }
 
 // plannedAccount holds a revision to the commands of the plan's stages.
-func plannedAccount(h phases.History, s run.State, v shipping.Verification) account {
+func plannedAccount(h phases.History, s run.State, v ledger.Verification) account {
 	a := account{Title: s.Title, Approach: v.Account}
 	planned, ok := h.Plan()
 	if !ok {
 		return a
 	}
 	for _, number := range v.Stages {
-		stage, _ := shipping.Find(planned.Plan().Plan, number)
+		stage, _ := ledger.Find(planned.Plan().Plan, number)
 		a.Checks = append(a.Checks, checks.OfStage(stage).Where(func(c gate.Check) bool { return !c.Advisory })...)
 		for _, t := range checks.TestsOf(stage) {
 			a.Tests = append(a.Tests, test{Command: t.Command, Files: t.Files})
@@ -55,7 +55,7 @@ func plannedAccount(h phases.History, s run.State, v shipping.Verification) acco
 }
 
 // reopenable returns the branch that a task's revision goes on with, under the name that it has now.
-func reopenable(ctx context.Context, repo git.Repo, h phases.History, task string) (shipping.Subject, account, error) {
+func reopenable(ctx context.Context, repo git.Repo, h phases.History, task string) (ledger.Subject, account, error) {
 	work, earlier, ok := lastVerified(h)
 	if !ok {
 		return work, earlier, run.Refuse(schemas.Blocked, "task %s has no verified branch to revise; for new work: okstra fix --task %[1]s", task)

@@ -8,13 +8,13 @@ import (
 	"strconv"
 	"strings"
 
-	"okstra/internal/matrix"
 	"okstra/internal/run"
+	"okstra/internal/run/matrix"
 	"okstra/phases"
 	"okstra/phases/internal/gate"
+	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/publish"
 	"okstra/phases/internal/route"
-	"okstra/phases/internal/shipping"
 	"okstra/phases/internal/worktree"
 	"okstra/schemas"
 )
@@ -216,7 +216,7 @@ func (f *fixer) publisher(ctx context.Context, c judged) (*publish.Publisher, er
 			}
 			if tip := f.tip(ctx, f.project.CurrentName(ctx, k.Branch)); tip != c.Head && tip != cmp.Or(k.Still, c.Head) {
 				return publish.Stopf(route.FinalVerification, "Branch %s passed at %s, and is now %s. To have that checked: okstra revise %s 'what you changed'",
-					k.Branch, shipping.Short(c.Head), cmp.Or(shipping.Short(tip), "gone"), f.State().Task)
+					k.Branch, ledger.Short(c.Head), cmp.Or(ledger.Short(tip), "gone"), f.State().Task)
 			}
 			return nil
 		},

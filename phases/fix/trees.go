@@ -10,10 +10,10 @@ import (
 	"strings"
 
 	"okstra/internal/git"
-	"okstra/internal/project"
 	"okstra/internal/run"
+	"okstra/internal/toolchain"
 	"okstra/phases"
-	"okstra/phases/internal/shipping"
+	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/worktree"
 	"okstra/schemas"
 )
@@ -47,7 +47,7 @@ func (f *fixer) openTree(ctx context.Context, s seat, g goal) (*phases.WritableT
 	if err != nil {
 		return nil, err
 	}
-	writable.Env = append(writable.Env, project.Env(f.Store.Root(), tree.Dir, os.Environ())...)
+	writable.Env = append(writable.Env, toolchain.Env(f.Store.Root(), tree.Dir, os.Environ())...)
 	return writable, nil
 }
 
@@ -65,7 +65,7 @@ func (f *fixer) commit(ctx context.Context, s seat, message string) (string, err
 }
 
 // discard removes a candidate's tree and branch. Its diff is on record.
-func (f *fixer) discard(ctx context.Context, place shipping.Place) error {
+func (f *fixer) discard(ctx context.Context, place ledger.Place) error {
 	if _, err := os.Stat(place.Dir); err == nil {
 		if err := worktree.Remove(ctx, f.Store, place); err != nil {
 			return err
@@ -125,7 +125,7 @@ func (f *fixer) keep(ctx context.Context, c judged, onBranch bool) error {
 }
 
 // ownPlace returns a place for commit that holds no other run's work.
-func (f *fixer) ownPlace(ctx context.Context, commit string) shipping.Place {
+func (f *fixer) ownPlace(ctx context.Context, commit string) ledger.Place {
 	place := worktree.PlaceFor(f.Store, f.State().Task, "fix")
 	for n := 2; worktree.Taken(ctx, f.Store, place) && f.tip(ctx, place.Branch) != commit; n++ {
 		place = worktree.PlaceFor(f.Store, f.State().Task, fmt.Sprintf("fix-%d", n))
@@ -134,7 +134,7 @@ func (f *fixer) ownPlace(ctx context.Context, commit string) shipping.Place {
 }
 
 // move takes the branch of place from one commit to another, and its worktree with it. It drops nothing of the operator's.
-func (f *fixer) move(ctx context.Context, place shipping.Place, from, to string) error {
+func (f *fixer) move(ctx context.Context, place ledger.Place, from, to string) error {
 	if err := worktree.Follow(ctx, f.Store, f.State().Task); err != nil {
 		return err
 	}

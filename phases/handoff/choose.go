@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/publish"
-	"okstra/phases/internal/shipping"
 	"okstra/schemas"
 )
 
@@ -40,11 +40,11 @@ type selection struct {
 func (h handoff) askAction(ctx context.Context, p *publish.Publisher) (schemas.Clarification, error) {
 	question := schemas.Question{
 		Statement:   fmt.Sprintf("The verdict on %s is %s. What is to be done with branch %s?", h.Name(), h.Verdict, p.Branch),
-		Checked:     fmt.Sprintf("The branch is still at %s, the commit that was verified, and nothing is uncommitted.", shipping.Short(h.Commit)),
+		Checked:     fmt.Sprintf("The branch is still at %s, the commit that was verified, and nothing is uncommitted.", ledger.Short(h.Commit)),
 		Recommended: publish.ActionPush.Label, Why: "Your checkout stays as it is.",
 	}
 	if listed, _ := listOf(h.Option("stage")); len(listed) > 1 { // admission has read it
-		question.Statement, question.Checked = fmt.Sprintf("What is to be done with %s?", shipping.Name(listed...)), ""
+		question.Statement, question.Checked = fmt.Sprintf("What is to be done with %s?", ledger.Name(listed...)), ""
 	}
 	actions := []schemas.Choice{publish.ActionPush, publish.ActionLocal, publish.ActionSkip}
 	if p.Remote == "" && h.Option("action") != publish.ActionPush.ID { // a push that is asked for is refused with its remedy
@@ -110,7 +110,7 @@ func (h handoff) askHow(ctx context.Context, stack []int) (schemas.Clarification
 		}
 		return publish.Choose(ctx, h.Lead, "", c.Offering(oneForTask, oneForStage))
 	case held == nil && len(stack) > 1:
-		c.Key, c.Statement = "several", fmt.Sprintf("There are verdicts on %s. Which are to ship now?", shipping.Name(stack...))
+		c.Key, c.Statement = "several", fmt.Sprintf("There are verdicts on %s. Which are to ship now?", ledger.Name(stack...))
 		answer, _, err := h.Offer(ctx, c.Offering(onlyThis, stackThem, pickSome))
 		return answer, err
 	default:
@@ -125,7 +125,7 @@ func (h handoff) askWhich(ctx context.Context, stages []int) (selection, error) 
 		name := partName([]int{p.Stage})
 		label := fmt.Sprintf("%s: %s", name, p.Title)
 		if len(p.DependsOn) > 0 {
-			label = fmt.Sprintf("%s: %s (builds on %s)", name, p.Title, shipping.Name(p.DependsOn...))
+			label = fmt.Sprintf("%s: %s (builds on %s)", name, p.Title, ledger.Name(p.DependsOn...))
 		}
 		choices = append(choices, schemas.Choice{ID: name, Label: label})
 	}
@@ -148,7 +148,7 @@ func (h handoff) askWhich(ctx context.Context, stages []int) (selection, error) 
 
 func (h handoff) askTogether(ctx context.Context, stages []int) (selection, error) {
 	answer, err := publish.Choose(ctx, h.Lead, "", schemas.Clarification{Key: "together", Form: schemas.FormOne, Question: schemas.Question{
-		Statement:   fmt.Sprintf("One pull request for %s together, or one for each?", shipping.Name(stages...)),
+		Statement:   fmt.Sprintf("One pull request for %s together, or one for each?", ledger.Name(stages...)),
 		Recommended: stackThem.Label, Why: whyStack,
 	}}.Offering(stackThem, collectThem))
 	if answer.Took(collectThem) {

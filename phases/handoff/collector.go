@@ -11,9 +11,9 @@ import (
 	"okstra/phases"
 	"okstra/phases/internal/checks"
 	"okstra/phases/internal/gate"
+	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/publish"
 	"okstra/phases/internal/route"
-	"okstra/phases/internal/shipping"
 	"okstra/phases/internal/worktree"
 )
 
@@ -40,7 +40,7 @@ func (h handoff) collect(ctx context.Context, own parts) (w publish.Work, err er
 	if err != nil {
 		return w, err
 	}
-	name := shipping.Name(own.numbers()...)
+	name := ledger.Name(own.numbers()...)
 	// A command that fails on the base too says nothing of the merge, and the pull request says that it failed.
 	if i := slices.IndexFunc(ran, func(c gate.Check) bool { return c.Result != gate.Passed && !c.Advisory && !c.FailsOnBase }); i >= 0 {
 		return w, publish.Stopf(route.FinalVerification, "On the merge of %s, %s. Nothing was pushed. Verify all stages together to have it mended.", name, ran[i])
@@ -56,9 +56,9 @@ func (h handoff) collect(ctx context.Context, own parts) (w publish.Work, err er
 // standingOf says what was shown of a merge.
 func standingOf(stages, commit string, ran gate.Checks) string {
 	if len(ran.With(gate.Passed)) == 0 {
-		return fmt.Sprintf("The merge of %s, at %s, is unchecked: no command passed on it, and no worker reviewed it.", stages, shipping.Short(commit))
+		return fmt.Sprintf("The merge of %s, at %s, is unchecked: no command passed on it, and no worker reviewed it.", stages, ledger.Short(commit))
 	}
-	return fmt.Sprintf("okstra ran the checks on the merge of %s, at %s. No worker reviewed that merge.", stages, shipping.Short(commit))
+	return fmt.Sprintf("okstra ran the checks on the merge of %s, at %s. No worker reviewed that merge.", stages, ledger.Short(commit))
 }
 
 // merge goes on from an earlier collector of the same stages, so that pushing it again needs no force.
@@ -72,7 +72,7 @@ func (h handoff) merge(ctx context.Context, own parts) (c collector, err error) 
 	var heads []string
 	for _, p := range own {
 		heads = append(heads, p.Commit)
-		c.Commit, err = repo.MergeCommit(ctx, c.Commit, p.Commit, "chore: merge "+shipping.Name(p.Stage))
+		c.Commit, err = repo.MergeCommit(ctx, c.Commit, p.Commit, "chore: merge "+ledger.Name(p.Stage))
 		if conflict, ok := errors.AsType[*git.ConflictError](err); ok {
 			return c, publish.Stopf(route.FinalVerification, "Merging stage %d into the others conflicts in %s. Nothing was changed. Verify all stages together to settle it.",
 				p.Stage, strings.Join(conflict.Files, ", "))
@@ -85,17 +85,17 @@ func (h handoff) merge(ctx context.Context, own parts) (c collector, err error) 
 	}
 	extra, err := beyond(ctx, repo, c.Commit, heads)
 	if extra != "" {
-		err = publish.Stopf(route.Handoff, "Branch %s has commit %s, which is on no stage's branch and was not verified. Move it to its stage, or delete the branch.", current, shipping.Short(extra))
+		err = publish.Stopf(route.Handoff, "Branch %s has commit %s, which is on no stage's branch and was not verified. Move it to its stage, or delete the branch.", current, ledger.Short(extra))
 	}
 	return c, err
 }
 
 // merges lists the merge commits of base..commit.
-func (h handoff) merges(ctx context.Context, base, commit string) (merges []shipping.Commit, err error) {
+func (h handoff) merges(ctx context.Context, base, commit string) (merges []ledger.Commit, err error) {
 	commits, err := worktree.Project(h.Store).Log(ctx, base, commit)
 	for _, c := range commits {
 		if c.Merge {
-			merges = append(merges, shipping.Commit{ID: c.ID, Subject: h.Redact(c.Subject)})
+			merges = append(merges, ledger.Commit{ID: c.ID, Subject: h.Redact(c.Subject)})
 		}
 	}
 	return merges, err

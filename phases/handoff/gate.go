@@ -11,9 +11,9 @@ import (
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/phases"
+	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/publish"
 	"okstra/phases/internal/route"
-	"okstra/phases/internal/shipping"
 	"okstra/phases/internal/worktree"
 	"okstra/schemas"
 )
@@ -39,18 +39,18 @@ type dirtyTree struct {
 func passGate(ctx context.Context, st *store.Store, h phases.History, verified run.State, copied []string) error {
 	verified = lastWordOn(h, verified)
 	var now facts
-	if v, _ := shipping.VerificationOf(verified); v.ReleaseReady() {
+	if v, _ := ledger.VerificationOf(verified); v.ReleaseReady() {
 		var err error
 		if now, err = look(ctx, st, verified.Task, v, worktree.NotWork(h, copied)); err != nil {
 			return err
 		}
 	}
-	return obstacle(verified, shipping.Done(h), now)
+	return obstacle(verified, ledger.Done(h), now)
 }
 
 // obstacle is the gate itself: it returns a [publish.Stop] unless all is as it was verified.
-func obstacle(verified run.State, done map[int]shipping.Record, now facts) error {
-	v, _ := shipping.VerificationOf(verified)
+func obstacle(verified run.State, done map[int]ledger.Record, now facts) error {
+	v, _ := ledger.VerificationOf(verified)
 	if !v.ReleaseReady() {
 		mend := verified.Next().Phase
 		if mend == route.Handoff || mend == "" {
@@ -65,7 +65,7 @@ func obstacle(verified run.State, done map[int]shipping.Record, now facts) error
 	for _, branch := range slices.Sorted(maps.Keys(v.Tips)) {
 		if tip := now.tips[branch]; tip != v.Tips[branch] {
 			return publish.Stopf(route.FinalVerification, "Branch %s was verified at %s, and is now %s. Verify it again.",
-				branch, shipping.Short(v.Tips[branch]), cmp.Or(shipping.Short(tip), "gone"))
+				branch, ledger.Short(v.Tips[branch]), cmp.Or(ledger.Short(tip), "gone"))
 		}
 	}
 	for _, number := range v.Stages {
@@ -87,16 +87,16 @@ func obstacle(verified run.State, done map[int]shipping.Record, now facts) error
 // lastWordOn returns the latest verification of a commit that was found ready, whatever its scope:
 // the last stage of a chain and the whole task are one commit.
 func lastWordOn(h phases.History, verified run.State) run.State {
-	ready, _ := shipping.VerificationOf(verified)
+	ready, _ := ledger.VerificationOf(verified)
 	for _, s := range slices.Backward(h) {
-		if v, ok := shipping.VerificationOf(s); ok && ready.ReleaseReady() && v.Commit == ready.Commit {
+		if v, ok := ledger.VerificationOf(s); ok && ready.ReleaseReady() && v.Commit == ready.Commit {
 			return s
 		}
 	}
 	return verified
 }
 
-func look(ctx context.Context, st *store.Store, task string, v shipping.Verification, notWork []string) (facts, error) {
+func look(ctx context.Context, st *store.Store, task string, v ledger.Verification, notWork []string) (facts, error) {
 	repo, now := worktree.Project(st), facts{tips: map[string]string{}, renamed: map[string]string{}}
 	if err := worktree.Follow(ctx, st, task); err != nil {
 		return now, err
@@ -115,7 +115,7 @@ func look(ctx context.Context, st *store.Store, task string, v shipping.Verifica
 		return now, err
 	}
 	now.commits = len(commits)
-	for _, place := range append(worktree.Places(st, task), shipping.Place{Dir: st.Root()}) {
+	for _, place := range append(worktree.Places(st, task), ledger.Place{Dir: st.Root()}) {
 		tree := git.Repo{Dir: place.Dir}
 		if branch, _ := tree.Branch(ctx); v.Tips[branch] == "" && !slices.Contains(slices.Collect(maps.Values(now.renamed)), repo.CurrentName(ctx, branch)) {
 			continue

@@ -8,13 +8,13 @@ import (
 	"okstra/internal/run"
 	"okstra/phases"
 	"okstra/phases/internal/gate"
+	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/publish"
 	"okstra/phases/internal/route"
-	"okstra/phases/internal/shipping"
 	"okstra/schemas"
 )
 
-func verification(v shipping.Verification) run.State {
+func verification(v ledger.Verification) run.State {
 	s := run.State{Setup: run.Setup{Ref: run.Ref{Type: route.FinalVerification}, Workflow: 2}, Finished: true}
 	s.Outcome = &run.Outcome{Conclusion: schemas.Conclusion{Verdict: string(v.Verdict), Body: phases.JSON(v)}}
 	return s
@@ -22,8 +22,8 @@ func verification(v shipping.Verification) run.State {
 
 func TestTheGateOfAHandoff(t *testing.T) {
 	type world struct {
-		v    shipping.Verification
-		done map[int]shipping.Record
+		v    ledger.Verification
+		done map[int]ledger.Record
 		now  facts
 	}
 	condition := func(blocks bool) func(*world) {
@@ -50,8 +50,8 @@ func TestTheGateOfAHandoff(t *testing.T) {
 		"uncommitted work":           {func(w *world) { w.now.dirty = []dirtyTree{{"tree", []string{"a.go"}}} }, route.Handoff, "a.go"},
 	} {
 		w := world{
-			v:    shipping.Verification{Verdict: gate.Accepted, Subject: shipping.Subject{Branch: "mine", Commit: "abc", Stages: []int{1}, Tips: map[string]string{"mine": "abc"}}},
-			done: map[int]shipping.Record{1: {}}, now: facts{tips: map[string]string{"mine": "abc"}, commits: 1},
+			v:    ledger.Verification{Verdict: gate.Accepted, Subject: ledger.Subject{Branch: "mine", Commit: "abc", Stages: []int{1}, Tips: map[string]string{"mine": "abc"}}},
+			done: map[int]ledger.Record{1: {}}, now: facts{tips: map[string]string{"mine": "abc"}, commits: 1},
 		}
 		c.change(&w)
 		if got, _ := errors.AsType[publish.Stop](obstacle(verification(w.v), w.done, w.now)); got.Mend != c.mend || !strings.Contains(got.Why, c.says) {
@@ -62,7 +62,7 @@ func TestTheGateOfAHandoff(t *testing.T) {
 
 func TestTheLatestVerdictOnACommitCounts(t *testing.T) {
 	of := func(commit string, verdict gate.Verdict) run.State {
-		return verification(shipping.Verification{Verdict: verdict, Subject: shipping.Subject{Commit: commit}})
+		return verification(ledger.Verification{Verdict: verdict, Subject: ledger.Subject{Commit: commit}})
 	}
 	h := phases.History{of("abc", gate.Accepted), of("abc", gate.Blocked), of("def", gate.Accepted)}
 	if got := lastWordOn(h, h[0]).Outcome.Verdict; got != "blocked" {

@@ -14,9 +14,9 @@ import (
 	"okstra/internal/run"
 	"okstra/phases"
 	"okstra/phases/internal/gate"
+	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/publish"
 	"okstra/phases/internal/route"
-	"okstra/phases/internal/shipping"
 	"okstra/schemas"
 )
 
@@ -46,7 +46,7 @@ func Type() phases.TaskType {
 	return phases.TaskType{
 		Profile: phases.MustProfile(profile), Admit: admit, Conduct: conduct, Conclude: conclude,
 		Steps: slices.Concat(publish.Steps(), publish.StackSteps(), []run.AnyStep{
-			releaseStep, partsStep, selectionStep, advisedStep, layerStep, collectorStep, mergeChecksStep, tidyStep, endingStep, shipping.Shipments,
+			releaseStep, partsStep, selectionStep, advisedStep, layerStep, collectorStep, mergeChecksStep, tidyStep, endingStep, ledger.Shipments,
 		}),
 		Choices: append(publish.Choices(), oneForTask, oneForStage, stackThem, pickSome, onlyThis, collectThem),
 		Answers: func() []*schemas.Schema { return nil },
@@ -145,7 +145,7 @@ func (h handoff) push(ctx context.Context, p *publish.Publisher) (e ending, err 
 		return h.ending(p.Unchanged(publish.Cancelled), nil), nil
 	case oneByOne:
 		return ending{publish.Result{
-			Verdict: byStage, Shipment: shipping.Shipment{ByStage: true, Left: h.Stages},
+			Verdict: byStage, Shipment: ledger.Shipment{ByStage: true, Left: h.Stages},
 			Summary: "Nothing was changed. Each stage gets a pull request of its own, once its own commit is verified.",
 		}, phases.Ready(route.FinalVerification, fmt.Sprintf("Stage %d comes first.", h.Stages[0]))}, nil
 	case stacked, together:
@@ -222,9 +222,9 @@ func (h handoff) ending(result publish.Result, shipped []int) ending {
 		return ending{result, phases.Ready(schemas.Done, "To ship it later: okstra run release-handoff --task "+h.State().Task)}
 	}
 	left := slices.DeleteFunc(slices.Clone(h.Unshipped), func(n int) bool { return slices.Contains(shipped, n) })
-	result.Shipped, result.Left, result.ByStage = shipped, slices.Concat(left, h.Unbuilt), h.Scope != shipping.All
+	result.Shipped, result.Left, result.ByStage = shipped, slices.Concat(left, h.Unbuilt), h.Scope != ledger.All
 	slices.Sort(result.Left)
-	switch still := fmt.Sprintf("Still to ship: %s.", shipping.Name(result.Left...)); {
+	switch still := fmt.Sprintf("Still to ship: %s.", ledger.Name(result.Left...)); {
 	case len(left) > 0 && len(result.Pushes) > 0 && h.parts.after(shipped).obstacle(left) == nil:
 		return ending{result, phases.Ready(route.Handoff, still)}
 	case len(left) > 0:

@@ -10,8 +10,8 @@ import (
 	"sync"
 
 	"okstra/internal/text"
+	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/publish"
-	"okstra/phases/internal/shipping"
 )
 
 // beneath returns the other parts that stages depend on.
@@ -56,7 +56,7 @@ func (all parts) neighbours(stages []int) (lines []string) {
 }
 
 // addresses returns where each stage's pull request is, with pushes being the newest.
-func (all parts) addresses(pushes []shipping.Push) map[int]string {
+func (all parts) addresses(pushes []ledger.Push) map[int]string {
 	addresses := map[int]string{}
 	for _, p := range all {
 		addresses[p.Stage] = p.Pushed.PR
@@ -85,7 +85,7 @@ func linked(body string, addresses map[int]string) string {
 }
 
 // link gives the addresses of new pull requests to those that name them, of this run and of earlier ones.
-func (h handoff) link(ctx context.Context, p *publish.Publisher, pushes []shipping.Push) error {
+func (h handoff) link(ctx context.Context, p *publish.Publisher, pushes []ledger.Push) error {
 	addresses := h.parts.addresses(pushes)
 	isNew := func(other part) bool { return addresses[other.Stage] != other.Pushed.PR }
 	var done []string
@@ -100,7 +100,7 @@ func (h handoff) link(ctx context.Context, p *publish.Publisher, pushes []shippi
 		if !isNew(part) { // a new one was opened with the links to what it builds on
 			named = slices.Concat(named, h.parts.beneath(stages))
 		}
-		pushedNow := slices.ContainsFunc(pushes, func(push shipping.Push) bool { return push.PR == address })
+		pushedNow := slices.ContainsFunc(pushes, func(push ledger.Push) bool { return push.PR == address })
 		if len(named) == 0 || (!pushedNow && !slices.ContainsFunc(named, isNew)) {
 			continue
 		}
@@ -113,5 +113,5 @@ func (h handoff) link(ctx context.Context, p *publish.Publisher, pushes []shippi
 
 // partName names stages in a branch or a key: "stage-2", "stages-1-3".
 func partName(stages []int) string {
-	return strings.NewReplacer(", ", "-", " ", "-").Replace(shipping.Name(stages...))
+	return strings.NewReplacer(", ", "-", " ", "-").Replace(ledger.Name(stages...))
 }

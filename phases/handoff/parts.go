@@ -10,9 +10,9 @@ import (
 	"okstra/internal/git"
 	"okstra/internal/run"
 	"okstra/phases"
+	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/publish"
 	"okstra/phases/internal/route"
-	"okstra/phases/internal/shipping"
 	"okstra/phases/internal/worktree"
 )
 
@@ -35,7 +35,7 @@ type part struct {
 	// Elsewhere marks one of another project. No commit passes between projects, so none waits for it here.
 	Elsewhere bool `json:"elsewhere,omitempty"`
 	// Pushed is the push that it was last in.
-	Pushed shipping.Push `json:"pushed,omitzero"`
+	Pushed ledger.Push `json:"pushed,omitzero"`
 }
 
 // parts are a task's stages, each after those that it depends on.
@@ -94,7 +94,7 @@ func (all parts) stack(verified []int) (stages []int) {
 
 // findParts looks at every stage of the plan, and at those that an earlier plan finished.
 func (h handoff) findParts(ctx context.Context) (parts, error) {
-	repo, done, pushed := worktree.Project(h.Store), shipping.Done(h.History), shipping.Pushed(h.History)
+	repo, done, pushed := worktree.Project(h.Store), ledger.Done(h.History), ledger.Pushed(h.History)
 	_, trunk, err := worktree.Trunk(ctx, h.Store, h.History, "")
 	if err != nil {
 		return nil, err
@@ -106,7 +106,7 @@ func (h handoff) findParts(ctx context.Context) (parts, error) {
 		record, built := done[n]
 		p := part{Stage: n, Title: stage.Title, DependsOn: stage.DependsOn, Pushed: pushed[n], Shipped: built && !slices.Contains(h.Unshipped, n)}
 		var err error
-		switch p.Elsewhere = shipping.ProjectOf(h.History, n) != h.Store.Project(); {
+		switch p.Elsewhere = ledger.ProjectOf(h.History, n) != h.Store.Project(); {
 		case p.Elsewhere:
 			err = publish.Stopf(route.Handoff, "Stage %d lives in another project, so it needs a handoff of its own.", n)
 		case !built:
@@ -120,7 +120,7 @@ func (h handoff) findParts(ctx context.Context) (parts, error) {
 			return nil, err
 		}
 		if built && !p.Elsewhere {
-			heads, err := worktree.Heads(ctx, repo, trunk, []shipping.Record{record})
+			heads, err := worktree.Heads(ctx, repo, trunk, []ledger.Record{record})
 			if err != nil {
 				return nil, err
 			}
@@ -133,13 +133,13 @@ func (h handoff) findParts(ctx context.Context) (parts, error) {
 }
 
 // place finds the verified work of a finished stage. Gates holds what each verification has come to so far.
-func (h handoff) place(ctx context.Context, p *part, record shipping.Record, trunk string, gates map[run.Ref]error) error {
+func (h handoff) place(ctx context.Context, p *part, record ledger.Record, trunk string, gates map[run.Ref]error) error {
 	repo := worktree.Project(h.Store)
 	verified, found := verdictOn(h.History, p.Stage)
 	if !found {
 		return publish.Stopf(route.FinalVerification, "Stage %d has no verdict to hand off on.", p.Stage)
 	}
-	v, _ := shipping.VerificationOf(verified)
+	v, _ := ledger.VerificationOf(verified)
 	if _, looked := gates[verified.Ref]; !looked {
 		err := passGate(ctx, h.Store, h.History, verified, h.Config.Worktree.Copy)
 		if err == nil {
@@ -164,7 +164,7 @@ func (h handoff) place(ctx context.Context, p *part, record shipping.Record, tru
 	return p.findAdded(ctx, repo, record)
 }
 
-func (p *part) findAdded(ctx context.Context, repo git.Repo, record shipping.Record) error {
+func (p *part) findAdded(ctx context.Context, repo git.Repo, record ledger.Record) error {
 	if p.Commit == record.Head {
 		return nil
 	}
@@ -175,17 +175,17 @@ func (p *part) findAdded(ctx context.Context, repo git.Repo, record shipping.Rec
 	return err
 }
 
-func hasTip(v shipping.Verification, commit string) bool {
+func hasTip(v ledger.Verification, commit string) bool {
 	return slices.Contains(slices.Collect(maps.Values(v.Tips)), commit)
 }
 
 // separable returns a [publish.Stop] if stages that were verified together do not add up to what was verified once they ship apart.
-func (h handoff) separable(ctx context.Context, s shipping.Subject, trunk string) error {
+func (h handoff) separable(ctx context.Context, s ledger.Subject, trunk string) error {
 	if len(s.Stages) < 2 {
 		return nil
 	}
-	repo, done := worktree.Project(h.Store), shipping.Done(h.History)
-	var records []shipping.Record
+	repo, done := worktree.Project(h.Store), ledger.Done(h.History)
+	var records []ledger.Record
 	for _, n := range s.Stages {
 		records = append(records, done[n])
 	}
@@ -196,7 +196,7 @@ func (h handoff) separable(ctx context.Context, s shipping.Subject, trunk string
 	if extra, err := beyond(ctx, repo, s.Commit, append(slices.Clip(heads), trunk, s.Base)); err != nil {
 		return err
 	} else if extra != "" {
-		return publish.Stopf(route.Handoff, "Commit %s was verified on %s and is on no stage's branch, so the stages can only ship together.", shipping.Short(extra), s.Branch)
+		return publish.Stopf(route.Handoff, "Commit %s was verified on %s and is on no stage's branch, so the stages can only ship together.", ledger.Short(extra), s.Branch)
 	}
 	for i, a := range heads {
 		for _, b := range heads[:i] {
@@ -216,7 +216,7 @@ func beyond(ctx context.Context, repo git.Repo, tip string, heads []string) (str
 	for i, head := range heads {
 		lacked, err := repo.Log(ctx, head, tip)
 		if err != nil {
-			return "", fmt.Errorf("compare %s with its stages: %w", shipping.Short(tip), err)
+			return "", fmt.Errorf("compare %s with its stages: %w", ledger.Short(tip), err)
 		}
 		left = slices.DeleteFunc(lacked, func(c git.Commit) bool {
 			return c.Merge || (i > 0 && !slices.ContainsFunc(left, func(other git.Commit) bool { return other.ID == c.ID }))

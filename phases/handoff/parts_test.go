@@ -9,8 +9,8 @@ import (
 	"pgregory.net/rapid"
 
 	"okstra/phases/internal/gate"
+	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/publish"
-	"okstra/phases/internal/shipping"
 )
 
 // diamond has stage 4 on 2 and 3, those on 1, and 5 on nothing.
@@ -58,7 +58,7 @@ func TestAStackTakesInOnlyStagesThatMayBePicked(t *testing.T) {
 
 func TestAPullRequestSaysWhatItBuildsOnAndWhatComesNext(t *testing.T) {
 	all := diamond()
-	all[0].Pushed = shipping.Push{PR: "https://git.example/o/p/pull/7"}
+	all[0].Pushed = ledger.Push{PR: "https://git.example/o/p/pull/7"}
 	for want, stages := range map[string][]int{
 		"Builds on no other stage.|Next comes stage 2: b|Next comes stage 3: c":       {1},
 		"Builds on stage 1: a (https://git.example/o/p/pull/7)|Next comes stage 4: d": {2, 3},

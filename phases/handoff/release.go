@@ -12,15 +12,15 @@ import (
 	"okstra/internal/run"
 	"okstra/phases"
 	"okstra/phases/internal/checks"
+	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/publish"
 	"okstra/phases/internal/route"
-	"okstra/phases/internal/shipping"
 	"okstra/schemas"
 )
 
 // A release is a verified commit, with what the operator's choices rest on.
 type release struct {
-	shipping.Verification
+	ledger.Verification
 	// Summary is the verification's.
 	Summary string `json:"summary"`
 	// CheckLines says what each of its commands did.
@@ -56,10 +56,10 @@ func findVerification(h phases.History, task, scope string, stack bool) (run.Sta
 		return run.State{}, err
 	}
 	for _, s := range slices.Backward(h) {
-		if _, passed := shipping.Fixed(s); passed && scope == "" {
+		if _, passed := ledger.Fixed(s); passed && scope == "" {
 			return s, nil
 		}
-		subject, err := shipping.SubjectStep.Result(s)
+		subject, err := ledger.SubjectStep.Result(s)
 		picked := (stack || len(listed) > 1) && slices.ContainsFunc(listed, func(n int) bool { return slices.Contains(subject.Stages, n) })
 		inScope := err == nil && (scope == subject.Scope || picked || (len(listed) == 1 && slices.Equal(subject.Stages, listed)))
 		if s.Type == route.FinalVerification && s.Outcome != nil && (scope == "" || inScope) {
@@ -75,13 +75,13 @@ func findVerification(h phases.History, task, scope string, stack bool) (run.Sta
 
 // listOf reads the value of --stage. It is empty for all stages, and for none.
 func listOf(option string) (stages []int, err error) {
-	if option == "" || option == shipping.All {
+	if option == "" || option == ledger.All {
 		return nil, nil
 	}
 	for word := range strings.SplitSeq(option, ",") {
 		n, err := strconv.Atoi(strings.TrimSpace(word))
 		if err != nil || n < 1 {
-			return nil, fmt.Errorf("the stage is %.40q; give a stage's number, several as in 1,3, or %s", option, shipping.All)
+			return nil, fmt.Errorf("the stage is %.40q; give a stage's number, several as in 1,3, or %s", option, ledger.All)
 		}
 		stages = append(stages, n)
 	}
@@ -92,7 +92,7 @@ func listOf(option string) (stages []int, err error) {
 // verdictOn returns the latest final verification that had a stage in it.
 func verdictOn(h phases.History, stage int) (run.State, bool) {
 	for _, s := range slices.Backward(h) {
-		if subject, err := shipping.SubjectStep.Result(s); err == nil && s.Type == route.FinalVerification && s.Outcome != nil && slices.Contains(subject.Stages, stage) {
+		if subject, err := ledger.SubjectStep.Result(s); err == nil && s.Type == route.FinalVerification && s.Outcome != nil && slices.Contains(subject.Stages, stage) {
 			return s, true
 		}
 	}
@@ -102,13 +102,13 @@ func verdictOn(h phases.History, stage int) (run.State, bool) {
 // stageOf returns a stage as it was built, or else as it is planned.
 func stageOf(h phases.History, number int) schemas.Stage {
 	if planned, ok := h.Plan(); ok {
-		if stage, found := shipping.Find(planned.Plan().Plan, number); found && !slices.Contains(shipping.Finished(h), number) {
+		if stage, found := ledger.Find(planned.Plan().Plan, number); found && !slices.Contains(ledger.Finished(h), number) {
 			return stage
 		}
 	}
 	for _, s := range slices.Backward(h) {
-		if claim, ok := shipping.ClaimOf(s); ok && claim.Stage == number {
-			stage, _ := shipping.Find(claim.Plan, number)
+		if claim, ok := ledger.ClaimOf(s); ok && claim.Stage == number {
+			stage, _ := ledger.Find(claim.Plan, number)
 			return stage
 		}
 	}
@@ -123,7 +123,7 @@ func (h handoff) checkParts(ctx context.Context, own parts) error {
 	}
 	for _, p := range own {
 		verified, _ := verdictOn(history, p.Stage) // the run began with one
-		if v, _ := shipping.VerificationOf(verified); v.ReleaseReady() && !hasTip(v, p.Commit) {
+		if v, _ := ledger.VerificationOf(verified); v.ReleaseReady() && !hasTip(v, p.Commit) {
 			return publish.Stopf(route.Handoff, "A later commit has been verified since this run began. Hand that one off.")
 		}
 		if err := passGate(ctx, h.Store, history, verified, h.Config.Worktree.Copy); err != nil {
@@ -144,7 +144,7 @@ func (h handoff) checkGate(ctx context.Context) (run.State, error) {
 	if err != nil {
 		return verified, err
 	}
-	if v, _ := shipping.VerificationOf(verified); verified.Project != h.Store.Project() || (h.Commit != "" && v.ReleaseReady() && v.Commit != h.Commit) {
+	if v, _ := ledger.VerificationOf(verified); verified.Project != h.Store.Project() || (h.Commit != "" && v.ReleaseReady() && v.Commit != h.Commit) {
 		return verified, publish.Stopf(route.Handoff, "A later commit has been verified since this run began. Hand that one off.")
 	}
 	return verified, passGate(ctx, h.Store, history, verified, h.Config.Worktree.Copy)
@@ -155,7 +155,7 @@ func (h handoff) findRelease(ctx context.Context) (r release, err error) {
 	if err != nil {
 		return r, err
 	}
-	r.Verification, _ = shipping.VerificationOf(verified)
+	r.Verification, _ = ledger.VerificationOf(verified)
 	if verified.Type == route.Fix {
 		return r, nil
 	}
@@ -163,8 +163,8 @@ func (h handoff) findRelease(ctx context.Context) (r release, err error) {
 		r.Summary = verified.Draft.Summary
 	}
 	if planned, ok := h.History.Plan(); ok && len(r.Stages) > 0 {
-		r.Unbuilt = shipping.Remaining(planned.Plan().Plan, shipping.Done(h.History))
-		r.Unshipped, r.ByStage = shipping.Unshipped(h.History)
+		r.Unbuilt = ledger.Remaining(planned.Plan().Plan, ledger.Done(h.History))
+		r.Unshipped, r.ByStage = ledger.Unshipped(h.History)
 	}
 	evidence, err := checks.Evidence(verified, "")
 	r.CheckLines = publish.CheckLines(evidence.Checks)

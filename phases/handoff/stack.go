@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"okstra/phases"
+	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/publish"
 	"okstra/phases/internal/route"
-	"okstra/phases/internal/shipping"
 	"okstra/phases/internal/worktree"
 	"okstra/schemas"
 )
@@ -140,7 +140,7 @@ func (h handoff) onto(ctx context.Context, p *publish.Publisher, stages []int, b
 // pushStack pushes from the bottom up. If one push is refused, those before it stay on record.
 func (h handoff) pushStack(ctx context.Context, stack []publish.Ready, stages [][]int, landed []int) (ending, error) {
 	var results []publish.Result
-	var pushes []shipping.Push
+	var pushes []ledger.Push
 	var stopped *publish.Stop
 	for i, ready := range stack {
 		r, err := ready.Push(ctx, ready.Proposal, linked(ready.Words, h.parts.addresses(pushes)))

@@ -11,8 +11,8 @@ import (
 	"okstra/phases/internal/checks"
 	"okstra/phases/internal/earlier"
 	"okstra/phases/internal/gate"
+	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/publish"
-	"okstra/phases/internal/shipping"
 )
 
 // work is the release as it is published.
@@ -36,7 +36,7 @@ func (p part) title() string { return fmt.Sprintf("Stage %d: %s", p.Stage, p.Tit
 
 // reviewed returns the commits of the task's stages, which lie beneath those that build on them. One closed by hand has none.
 func (h handoff) reviewed() (commits []string) {
-	done := shipping.Done(h.History)
+	done := ledger.Done(h.History)
 	for _, number := range slices.Sorted(maps.Keys(done)) {
 		if record := done[number]; record.Verdict == gate.Pass {
 			for _, commit := range record.Commits {
@@ -62,10 +62,10 @@ func (h handoff) partsWork(own parts) publish.Work {
 	var verdicts, titles []string
 	for _, p := range own {
 		verified, _ := verdictOn(h.History, p.Stage) // a part that is not held has one
-		v, _ := shipping.VerificationOf(verified)
-		w.Story.Risks = slices.Concat(w.Story.Risks, shipping.Lines(v.Conditions), v.ResidualRisks)
-		w.Story.Waivers = append(w.Story.Waivers, shipping.Lines(v.Waived)...)
-		if verdict := fmt.Sprintf("Verdict on %s, at %s: %s. %s", v.Name(), shipping.Short(v.Commit), v.Verdict, v.Ran); !slices.Contains(verdicts, verdict) {
+		v, _ := ledger.VerificationOf(verified)
+		w.Story.Risks = slices.Concat(w.Story.Risks, ledger.Lines(v.Conditions), v.ResidualRisks)
+		w.Story.Waivers = append(w.Story.Waivers, ledger.Lines(v.Waived)...)
+		if verdict := fmt.Sprintf("Verdict on %s, at %s: %s. %s", v.Name(), ledger.Short(v.Commit), v.Verdict, v.Ran); !slices.Contains(verdicts, verdict) {
 			verdicts = append(verdicts, verdict)
 		}
 		titles = append(titles, "- "+p.title())
@@ -80,8 +80,8 @@ func (h handoff) stageWork(p part) (publish.Work, error) {
 	w.Branch, w.Base, w.Commit, w.Story.Title, w.Story.Summary = p.Branch, p.Base, p.Commit, p.title(), stageOf(h.History, p.Stage).ExitContract
 	var checked *run.State
 	for _, s := range h.History {
-		record, _ := shipping.Records.Of(s)
-		v, _ := shipping.Verifications.Of(s)
+		record, _ := ledger.Records.Of(s)
+		v, _ := ledger.Verifications.Of(s)
 		built := record.Stage == p.Stage && record.Verdict == gate.Pass && record.Head == p.Commit
 		if built || (v.ReleaseReady() && v.Commit == p.Commit) {
 			checked = &s
@@ -91,12 +91,12 @@ func (h handoff) stageWork(p part) (publish.Work, error) {
 		}
 	}
 	if checked == nil {
-		w.Story.Verdict += fmt.Sprintf("\n\nThis stage's own commit, %s, is unchecked without the other stages.", shipping.Short(p.Commit))
+		w.Story.Verdict += fmt.Sprintf("\n\nThis stage's own commit, %s, is unchecked without the other stages.", ledger.Short(p.Commit))
 		return w, nil
 	}
 	evidence, err := checks.Evidence(*checked, "")
 	if w.Story.Checks = publish.CheckLines(evidence.Checks); len(w.Story.Checks) > 0 {
-		w.Story.Verdict += fmt.Sprintf("\n\nOn this stage's own commit, %s:", shipping.Short(p.Commit))
+		w.Story.Verdict += fmt.Sprintf("\n\nOn this stage's own commit, %s:", ledger.Short(p.Commit))
 	}
 	return w, err
 }
@@ -104,14 +104,14 @@ func (h handoff) stageWork(p part) (publish.Work, error) {
 // story tells the work from what the task's runs have settled.
 func (h handoff) story() publish.Story {
 	for _, s := range slices.Backward(h.History) {
-		if fix, passed := shipping.Fixed(s); passed && fix.Commit == h.Commit {
+		if fix, passed := ledger.Fixed(s); passed && fix.Commit == h.Commit {
 			return publish.StoryOf(h.State(), fix)
 		}
 	}
 	story := h.background()
 	story.Title, story.Summary = h.State().Title, h.Summary
-	story.Risks, story.Waivers = slices.Concat(shipping.Lines(h.Conditions), h.ResidualRisks), shipping.Lines(h.Waived)
-	story.Verdict, story.Checks = fmt.Sprintf("Verdict at %s: %s. %s", shipping.Short(h.Commit), h.Verdict, h.Ran), h.CheckLines
+	story.Risks, story.Waivers = slices.Concat(ledger.Lines(h.Conditions), h.ResidualRisks), ledger.Lines(h.Waived)
+	story.Verdict, story.Checks = fmt.Sprintf("Verdict at %s: %s. %s", ledger.Short(h.Commit), h.Verdict, h.Ran), h.CheckLines
 	return story
 }
 

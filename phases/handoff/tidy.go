@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"okstra/internal/config"
-	"okstra/internal/projects"
 	"okstra/internal/run"
+	"okstra/internal/store/projects"
 	"okstra/phases"
-	"okstra/phases/internal/shipping"
+	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/worktree"
 )
 
@@ -33,7 +33,7 @@ func (h handoff) tidy(ctx context.Context) (string, error) {
 		worked, _ := own.Worked(ctx, history) // the trees of a project that is gone stay, for okstra worktrees to explain
 		for _, project := range worked {
 			repo, notWork := worktree.Project(project.Store), worktree.NotWork(history, project.Config.Worktree.Copy)
-			for _, place := range slices.DeleteFunc(worktree.Places(project.Store, self.Task), func(p shipping.Place) bool { return !ofStages(p) }) {
+			for _, place := range slices.DeleteFunc(worktree.Places(project.Store, self.Task), func(p ledger.Place) bool { return !ofStages(p) }) {
 				_, err := repo.Bring(ctx, place.Dir, place.Branch)
 				if inUse || err != nil || repo.RemoveWorktree(ctx, place.Dir, notWork) != nil {
 					kept = append(kept, place.Dir)
@@ -49,7 +49,7 @@ func (h handoff) tidy(ctx context.Context) (string, error) {
 }
 
 // ofStages tells the worktree of a stage, or of stages merged, from that of a fix in the same task.
-func ofStages(place shipping.Place) bool {
+func ofStages(place ledger.Place) bool {
 	name := filepath.Base(place.Dir)
-	return name == shipping.All || strings.HasPrefix(name, "stage-") || strings.HasPrefix(name, "only-")
+	return name == ledger.All || strings.HasPrefix(name, "stage-") || strings.HasPrefix(name, "only-")
 }

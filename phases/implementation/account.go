@@ -8,7 +8,7 @@ import (
 
 	"okstra/internal/run"
 	"okstra/internal/text"
-	"okstra/phases/internal/shipping"
+	"okstra/phases/internal/ledger"
 	"okstra/schemas"
 )
 
@@ -33,9 +33,9 @@ func accountOf(s run.State, c change) account {
 
 // filesSince returns the files of the change that a commit after head touches.
 func (c change) filesSince(head string) []string {
-	later := c.Commits[slices.IndexFunc(c.Commits, func(commit shipping.Commit) bool { return commit.ID == head })+1:]
+	later := c.Commits[slices.IndexFunc(c.Commits, func(commit ledger.Commit) bool { return commit.ID == head })+1:]
 	return slices.DeleteFunc(slices.Clone(c.Files), func(file string) bool {
-		return !slices.ContainsFunc(later, func(commit shipping.Commit) bool { return slices.Contains(commit.Files, file) })
+		return !slices.ContainsFunc(later, func(commit ledger.Commit) bool { return slices.Contains(commit.Files, file) })
 	})
 }
 

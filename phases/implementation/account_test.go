@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"okstra/phases/internal/shipping"
+	"okstra/phases/internal/ledger"
 	"okstra/schemas"
 )
 
@@ -33,7 +33,7 @@ func TestWhatTheExecutorLeavesOutOfItsAccountIsAWarning(t *testing.T) {
 }
 
 func TestAFixRunAccountsOnlyForItsOwnFiles(t *testing.T) {
-	c := change{Files: []string{"cart.go", "tax.go"}, Commits: []shipping.Commit{{ID: "a", Files: []string{"cart.go"}}, {ID: "b", Files: []string{"tax.go"}}}}
+	c := change{Files: []string{"cart.go", "tax.go"}, Commits: []ledger.Commit{{ID: "a", Files: []string{"cart.go"}}, {ID: "b", Files: []string{"tax.go"}}}}
 	if got := c.filesSince("a"); !slices.Equal(got, []string{"tax.go"}) {
 		t.Errorf("got %q", got)
 	}

@@ -9,7 +9,7 @@ import (
 	"okstra/internal/run"
 	"okstra/phases"
 	"okstra/phases/internal/checks"
-	"okstra/phases/internal/shipping"
+	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/worktree"
 )
 
@@ -20,17 +20,17 @@ func admit(ctx context.Context, a *phases.Admission) error {
 		return err
 	}
 	approving := options["approve"] != ""
-	find := shipping.Approved
+	find := ledger.Approved
 	if approving {
-		find = shipping.Planned
+		find = ledger.Planned
 	}
 	planned, err := find(st, a.History, task)
 	if err != nil {
 		return err
 	}
 	p := picker{store: st, task: task, history: a.History, plan: planned.Plan().Plan, listed: listed, closing: options["close"] != "", dryRun: a.DryRun}
-	if p.rechecking = options[shipping.RecheckOption] != ""; p.rechecking {
-		if p.closing || options["stage"] == shipping.All || listed != nil {
+	if p.rechecking = options[ledger.RecheckOption] != ""; p.rechecking {
+		if p.closing || options["stage"] == ledger.All || listed != nil {
 			return errors.New("--recheck is for one stage that okstra has built; leave out --close, and name one stage or none")
 		}
 		_, last, err := lastBuilt(a.History, task, wanted, planned.Plan())
@@ -48,13 +48,13 @@ func admit(ctx context.Context, a *phases.Admission) error {
 	if err != nil {
 		return err
 	}
-	if st, err = a.Enter(ctx, shipping.ProjectOf(a.History, stage.Number)); err != nil {
+	if st, err = a.Enter(ctx, ledger.ProjectOf(a.History, stage.Number)); err != nil {
 		return err
 	}
 	if _, _, err := worktree.Trunk(ctx, st, a.History, options["base"]); err != nil {
 		return err
 	}
-	stage, _ = shipping.Find(shipping.PlanIn(planned.Plan(), st.Project()), stage.Number)
+	stage, _ = ledger.Find(ledger.PlanIn(planned.Plan(), st.Project()), stage.Number)
 	if err := checks.Vet(checks.ForStage(stage).Commands(a.Config), task); err != nil && !p.closing {
 		return err
 	}
@@ -68,7 +68,7 @@ func admitClosing(ctx context.Context, a *phases.Admission, p picker, wanted int
 	if wanted == 0 {
 		return errors.New("--close needs the stage's number, as in --stage 2")
 	}
-	st, err := a.Enter(ctx, shipping.ProjectOf(a.History, wanted))
+	st, err := a.Enter(ctx, ledger.ProjectOf(a.History, wanted))
 	if err != nil {
 		return err
 	}
@@ -77,8 +77,8 @@ func admitClosing(ctx context.Context, a *phases.Admission, p picker, wanted int
 	if err != nil {
 		return fmt.Errorf("cannot close stage %d with %s: %w", wanted, ref, err)
 	}
-	if shipping.Done(p.history)[wanted].Head == commit {
-		return fmt.Errorf("stage %d is finished at %s: %w", wanted, shipping.Short(commit), run.ErrAlreadyDone)
+	if ledger.Done(p.history)[wanted].Head == commit {
+		return fmt.Errorf("stage %d is finished at %s: %w", wanted, ledger.Short(commit), run.ErrAlreadyDone)
 	}
 	a.Request.Options["close"] = commit
 	return nil

@@ -8,7 +8,7 @@ import (
 	"okstra/phases/internal/blockers"
 	"okstra/phases/internal/checks"
 	"okstra/phases/internal/gate"
-	"okstra/phases/internal/shipping"
+	"okstra/phases/internal/ledger"
 	"okstra/phases/vote"
 	"okstra/schemas"
 )
@@ -32,10 +32,10 @@ type assignment struct {
 	Objections    []string `json:"objections,omitempty"`
 	AcceptedRisks []string `json:"acceptedRisks,omitempty"`
 	// Replanned says that the branch has work for an earlier version of the stage.
-	Replanned bool              `json:"replanned,omitempty"`
-	Earlier   []shipping.Record `json:"earlierStages,omitempty"`
-	Elsewhere []elsewhere       `json:"stagesInOtherProjects,omitempty"`
-	Fix       *fix              `json:"fix,omitempty"`
+	Replanned bool            `json:"replanned,omitempty"`
+	Earlier   []ledger.Record `json:"earlierStages,omitempty"`
+	Elsewhere []elsewhere     `json:"stagesInOtherProjects,omitempty"`
+	Fix       *fix            `json:"fix,omitempty"`
 }
 
 // A fix is the scope of a fix run.
@@ -64,8 +64,8 @@ func assignmentFor(plan schemas.Plan, stage schemas.Stage) assignment {
 	return assignment{
 		Stage: stage, Direction: plan.Direction,
 		TestSeams: plan.TestSeams, VariationPoints: plan.VariationPoints, DesignInputs: plan.DesignInputs, Risks: plan.Risks, Rollback: plan.Rollback,
-		Files:        slices.DeleteFunc(slices.Clone(plan.Files), func(f schemas.PlanFile) bool { return !shipping.Covers(own, f.Path) }),
-		Requirements: shipping.Owed(plan, stage.Number), Design: designFor(plan, stage.Number),
+		Files:        slices.DeleteFunc(slices.Clone(plan.Files), func(f schemas.PlanFile) bool { return !ledger.Covers(own, f.Path) }),
+		Requirements: ledger.Owed(plan, stage.Number), Design: designFor(plan, stage.Number),
 	}
 }
 
@@ -93,7 +93,7 @@ func lets(c schemas.Clarification, item schemas.PlanItem) bool {
 }
 
 func (a attempt) assignment() assignment {
-	job, done := assignmentFor(a.claim.Plan, a.stage), shipping.Done(a.history)
+	job, done := assignmentFor(a.claim.Plan, a.stage), ledger.Done(a.history)
 	job.Fix, job.Replanned = a.fix(), a.replanned()
 	job.Architecture = architectureRule(a.Config.Architecture.Style)
 	job.Objections, job.AcceptedRisks = a.dissent()
@@ -105,7 +105,7 @@ func (a attempt) assignment() assignment {
 	}
 	for _, number := range a.stage.DependsOn {
 		carry := done[number]
-		carry.Trail, carry.Ran, carry.Waived, carry.Warnings, carry.Rollback = nil, "", nil, nil, shipping.Rollback{}
+		carry.Trail, carry.Ran, carry.Waived, carry.Warnings, carry.Rollback = nil, "", nil, nil, ledger.Rollback{}
 		job.Earlier = append(job.Earlier, carry)
 	}
 	return job
@@ -113,7 +113,7 @@ func (a attempt) assignment() assignment {
 
 func (a attempt) fix() *fix {
 	for _, s := range slices.Backward(a.earlier()) {
-		record, _ := shipping.Records.Of(s)
+		record, _ := ledger.Records.Of(s)
 		if record.Verdict == gate.Fail {
 			return &fix{Head: record.Head, Failures: record.Failures, Findings: record.Blocking, Output: outputOf(record.Causes)}
 		}
@@ -121,7 +121,7 @@ func (a attempt) fix() *fix {
 			continue
 		}
 		if v, rejected := lastRejection(a.history); rejected {
-			return &fix{Head: record.Head, Failures: append(v.Failures, shipping.Lines(v.Conditions)...), Findings: v.Blocking, Output: outputOf(v.Causes)}
+			return &fix{Head: record.Head, Failures: append(v.Failures, ledger.Lines(v.Conditions)...), Findings: v.Blocking, Output: outputOf(v.Causes)}
 		}
 		break
 	}

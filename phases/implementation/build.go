@@ -8,19 +8,19 @@ import (
 	"slices"
 
 	"okstra/internal/git"
-	"okstra/internal/project"
 	"okstra/internal/run"
 	"okstra/internal/text"
+	"okstra/internal/toolchain"
 	"okstra/phases"
 	"okstra/phases/internal/checks"
-	"okstra/phases/internal/shipping"
+	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/worktree"
 	"okstra/schemas"
 )
 
 // build has the executor do the stage, and returns what is then committed. What breaks the contract is on record as a violation.
 func (a attempt) build(ctx context.Context, job assignment) (change, error) {
-	workspace, err := phases.Do(a.Lead, shipping.WorkspaceStep, func() (shipping.Workspace, error) { return a.prepare(ctx, job) })
+	workspace, err := phases.Do(a.Lead, ledger.WorkspaceStep, func() (ledger.Workspace, error) { return a.prepare(ctx, job) })
 	if err != nil {
 		return change{}, err
 	}
@@ -59,9 +59,9 @@ func (a attempt) requireChange(ctx context.Context, refused, head string) error 
 }
 
 // prepare makes the stage's worktree ready to build. A fix run finds it as the last run left it.
-func (a attempt) prepare(ctx context.Context, job assignment) (w shipping.Workspace, err error) {
+func (a attempt) prepare(ctx context.Context, job assignment) (w ledger.Workspace, err error) {
 	if earlier := a.earlier(); len(earlier) > 0 {
-		w, err = shipping.WorkspaceStep.Result(earlier[len(earlier)-1])
+		w, err = ledger.WorkspaceStep.Result(earlier[len(earlier)-1])
 	} else if w.Base, err = a.base(ctx, job.Earlier); err == nil {
 		err = checks.TryBase(ctx, a.Lead, a.toTry(w.Base))
 	}
@@ -83,15 +83,15 @@ func (a attempt) prepare(ctx context.Context, job assignment) (w shipping.Worksp
 	after, err := dirty()
 	planned := plannedPaths(a.claim.Plan, a.stage)
 	w.SetupFiles = append(w.SetupFiles, slices.DeleteFunc(after, func(path string) bool {
-		return slices.Contains(before, path) || slices.Contains(w.SetupFiles, path) || shipping.Covers(planned, path)
+		return slices.Contains(before, path) || slices.Contains(w.SetupFiles, path) || ledger.Covers(planned, path)
 	})...)
 	return w, err
 }
 
 // base returns the commit that the stage begins at: the trunk, or its dependencies merged.
-func (a attempt) base(ctx context.Context, dependencies []shipping.Record) (string, error) {
+func (a attempt) base(ctx context.Context, dependencies []ledger.Record) (string, error) {
 	// A stage of another project comes first, and passes on no commits.
-	dependencies = slices.DeleteFunc(slices.Clone(dependencies), func(r shipping.Record) bool { return r.Project != a.claim.Project })
+	dependencies = slices.DeleteFunc(slices.Clone(dependencies), func(r ledger.Record) bool { return r.Project != a.claim.Project })
 	heads, err := worktree.Heads(ctx, a.project, a.claim.TrunkAt, dependencies)
 	if err != nil {
 		return "", err
@@ -99,7 +99,7 @@ func (a attempt) base(ctx context.Context, dependencies []shipping.Record) (stri
 	if len(heads) == 0 || a.Option("base") != "" {
 		heads = append(heads, a.claim.TrunkAt)
 	}
-	merged, err := worktree.Combine(ctx, a.Lead, a.claim.Place, shipping.Name(shipping.In(a.history, a.claim.Project, a.stage.DependsOn)...), heads)
+	merged, err := worktree.Combine(ctx, a.Lead, a.claim.Place, ledger.Name(ledger.In(a.history, a.claim.Project, a.stage.DependsOn)...), heads)
 	if len(heads) == 1 {
 		return heads[0], err // whatever else the branch has by now is the stage's own work, and is checked as that
 	}
@@ -111,7 +111,7 @@ func (a attempt) execute(ctx context.Context, tree git.Repo, job assignment) (sc
 	if err != nil {
 		return schemas.Execution{}, err
 	}
-	writable.Env = append(writable.Env, project.Env(a.Store.Root(), tree.Dir, os.Environ())...)
+	writable.Env = append(writable.Env, toolchain.Env(a.Store.Root(), tree.Dir, os.Environ())...)
 	answers, err := phases.Gather(ctx, a.Lead, phases.Batch[schemas.Execution]{
 		Key: executeKey, Step: schemas.StepExecute, Workers: a.State().Active(run.RoleExecutor),
 		Announce: run.PhaseEntered{Phase: run.Phase(schemas.StepExecute)},
@@ -127,7 +127,7 @@ func (a attempt) execute(ctx context.Context, tree git.Repo, job assignment) (sc
 }
 
 // commit commits what the executor could not. After a crash there is nothing left to commit, so none is made twice.
-func (a attempt) commit(ctx context.Context, tree git.Repo, w shipping.Workspace, message string) (change, error) {
+func (a attempt) commit(ctx context.Context, tree git.Repo, w ledger.Workspace, message string) (change, error) {
 	message, err := phases.Do(a.Lead, messageStep, func() (string, error) { return message, nil })
 	if err != nil {
 		return change{}, err
@@ -145,7 +145,7 @@ func (a attempt) commit(ctx context.Context, tree git.Repo, w shipping.Workspace
 			return change{}, err
 		}
 		if kept, err := tree.IsAncestor(ctx, w.Base, head); err != nil || !kept {
-			return change{Breach: fmt.Sprintf("The history of %s was rewritten: it has lost its base, %s.", a.claim.Branch, shipping.Short(w.Base))}, err
+			return change{Breach: fmt.Sprintf("The history of %s was rewritten: it has lost its base, %s.", a.claim.Branch, ledger.Short(w.Base))}, err
 		}
 		return a.describe(ctx, w.Base, head)
 	})

@@ -9,10 +9,10 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"okstra/internal/projects"
 	"okstra/internal/run"
+	"okstra/internal/store/projects"
 	"okstra/phases"
-	"okstra/phases/internal/shipping"
+	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/worktree"
 	"okstra/schemas"
 )
@@ -30,11 +30,11 @@ func claimStage(ctx context.Context, l *phases.Lead) (attempt, error) {
 	if a.history, err = others(l); err != nil {
 		return a, err
 	}
-	if _, err = phases.Do(l, shipping.ClaimStep, func() (shipping.Claim, error) { return a.newClaim(ctx) }); err != nil {
+	if _, err = phases.Do(l, ledger.ClaimStep, func() (ledger.Claim, error) { return a.newClaim(ctx) }); err != nil {
 		return a, err
 	}
-	a.claim, _ = shipping.ClaimOf(l.State()) // it has just been read
-	a.stage, _ = shipping.Find(a.claim.Plan, a.claim.Stage)
+	a.claim, _ = ledger.ClaimOf(l.State()) // it has just been read
+	a.stage, _ = ledger.Find(a.claim.Plan, a.claim.Stage)
 	if holder, last := lastClaim(a.history, a.claim.Stage); last.Attempt > a.claim.Attempt {
 		return a, run.Refuse(schemas.Blocked, "While this run was stopped, run %s took stage %d over.", holder.Ref, a.claim.Stage)
 	}
@@ -48,20 +48,20 @@ func others(l *phases.Lead) (phases.History, error) {
 	return slices.DeleteFunc(history, func(s run.State) bool { return s.Ref == self }), err
 }
 
-func (a attempt) newClaim(ctx context.Context) (shipping.Claim, error) {
+func (a attempt) newClaim(ctx context.Context) (ledger.Claim, error) {
 	task := a.State().Task
-	planned, err := shipping.Approved(a.Store, a.history, task)
+	planned, err := ledger.Approved(a.Store, a.history, task)
 	if err != nil {
-		return shipping.Claim{}, overtaken(err)
+		return ledger.Claim{}, overtaken(err)
 	}
-	claim := shipping.Claim{Project: a.Store.Project(), PlanDigest: planned.Plan().Digest, PlannedAt: planned.Outcome.Commit}
-	if claim.Plan = shipping.PlanIn(planned.Plan(), claim.Project); claim.Project != "" {
+	claim := ledger.Claim{Project: a.Store.Project(), PlanDigest: planned.Plan().Digest, PlannedAt: planned.Outcome.Commit}
+	if claim.Plan = ledger.PlanIn(planned.Plan(), claim.Project); claim.Project != "" {
 		claim.PlannedAt = projects.Set(planned.Plan().Projects).Commit(claim.Project)
 	}
 	wanted, listed, _ := readStages(a.Option("stage")) // it was admitted
 	stage, err := picker{
 		store: a.Store, task: task, history: a.history, plan: claim.Plan, listed: listed, entered: true,
-		closing: a.Option("close") != "", rechecking: a.Option(shipping.RecheckOption) != "",
+		closing: a.Option("close") != "", rechecking: a.Option(ledger.RecheckOption) != "",
 	}.pick(wanted)
 	if err != nil {
 		return claim, overtaken(err)
@@ -88,7 +88,7 @@ func overtaken(err error) error {
 }
 
 // freePlace names a branch that does not exist, so that no work for an earlier plan is taken for this one's.
-func (a attempt) freePlace(ctx context.Context, number int) shipping.Place {
+func (a attempt) freePlace(ctx context.Context, number int) ledger.Place {
 	name := fmt.Sprintf("stage-%d", number)
 	for version := 2; ; version++ {
 		place := worktree.PlaceFor(a.Store, a.State().Task, name)
@@ -102,7 +102,7 @@ func (a attempt) freePlace(ctx context.Context, number int) shipping.Place {
 // earlier returns the runs that had this stage's worktree before, oldest first.
 func (a attempt) earlier() phases.History {
 	return slices.DeleteFunc(slices.Clone(a.history), func(s run.State) bool {
-		claim, _ := shipping.ClaimOf(s)
-		return claim.Branch != a.claim.Branch || claim.Origin() != a.claim.Origin() || !shipping.WorkspaceStep.Taken(s)
+		claim, _ := ledger.ClaimOf(s)
+		return claim.Branch != a.claim.Branch || claim.Origin() != a.claim.Origin() || !ledger.WorkspaceStep.Taken(s)
 	})
 }

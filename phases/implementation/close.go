@@ -9,7 +9,7 @@ import (
 	"okstra/phases"
 	"okstra/phases/internal/checks"
 	"okstra/phases/internal/gate"
-	"okstra/phases/internal/shipping"
+	"okstra/phases/internal/ledger"
 )
 
 // close records work that was done outside okstra as the stage's, with what the stage's commands give on it.
@@ -34,7 +34,7 @@ func (a attempt) close(ctx context.Context, commit string) error {
 // readClosing takes in a stage that was closed by hand. An older okstra ran no check then.
 func (r *result) readClosing(s run.State) (err error) {
 	r.Verdict = gate.Closed
-	r.Rollback = shipping.Rollback{Status: shipping.RollbackAdvice, Why: "okstra cannot tell which of the commits are the stage's own"}
+	r.Rollback = ledger.Rollback{Status: ledger.RollbackAdvice, Why: "okstra cannot tell which of the commits are the stage's own"}
 	if r.change, err = closedStep.Result(s); err != nil {
 		return err
 	}

@@ -10,8 +10,8 @@ import (
 	"okstra/phases"
 	"okstra/phases/internal/checks"
 	"okstra/phases/internal/gate"
+	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/route"
-	"okstra/phases/internal/shipping"
 	"okstra/schemas"
 )
 
@@ -35,7 +35,7 @@ func conclude(s run.State) run.Outcome {
 	summary := strings.TrimSpace(headline(s, r) + "\n" + r.Ran)
 	switch {
 	case r.Verdict == gate.Closed:
-		if failed := shipping.Lines(r.evidence.Checks.With(gate.Failed)); len(failed) > 0 {
+		if failed := ledger.Lines(r.evidence.Checks.With(gate.Failed)); len(failed) > 0 {
 			summary += fmt.Sprintf("\nThe final verification will be shown that %s.", strings.Join(failed, "; "))
 		}
 	case r.recheck != nil:
@@ -58,12 +58,12 @@ func conclude(s run.State) run.Outcome {
 
 func headline(s run.State, r result) string {
 	stage := fmt.Sprintf("Stage %d (%s)", r.Stage, r.Title)
-	reasons := strings.Join(slices.Concat(r.Failures, shipping.Lines(r.Blocking)), "; ")
+	reasons := strings.Join(slices.Concat(r.Failures, ledger.Lines(r.Blocking)), "; ")
 	switch {
 	case r.Verdict == gate.Closed:
-		return fmt.Sprintf("%s was closed by hand at %s.", stage, shipping.Short(r.Head))
+		return fmt.Sprintf("%s was closed by hand at %s.", stage, ledger.Short(r.Head))
 	case r.Verdict == gate.Pass:
-		return fmt.Sprintf("%s passed at %s, on branch %s.", stage, shipping.Short(r.Head), r.Branch)
+		return fmt.Sprintf("%s passed at %s, on branch %s.", stage, ledger.Short(r.Head), r.Branch)
 	case r.Verdict == gate.Fail:
 		return fmt.Sprintf("%s failed: %s.", stage, reasons)
 	case r.Verdict == gate.Undecided:
@@ -91,13 +91,13 @@ func setNext(s run.State, r result, o *run.Outcome) error {
 	case r.Verdict == gate.Blocked:
 		o.Next = phases.Ready(route.Implementation, "The stage is not proven. If the cause is outside its code (worktree.setup, --timeout), mend that, and then: okstra recheck "+s.Task)
 	case r.Verdict == gate.Undecided:
-		o.Next = schemas.Next{Phase: route.Implementation, Status: schemas.NextPending, Rationale: shipping.AwaitWord(s)}
+		o.Next = schemas.Next{Phase: route.Implementation, Status: schemas.NextPending, Rationale: ledger.AwaitWord(s)}
 	case err != nil:
 		return err
 	case len(remaining) == 0:
 		o.Next = phases.Ready(route.FinalVerification, "Every stage is finished.")
 	default:
-		o.Next = phases.Ready(route.Implementation, fmt.Sprintf("Still to build: %s.", shipping.Name(remaining...)))
+		o.Next = phases.Ready(route.Implementation, fmt.Sprintf("Still to build: %s.", ledger.Name(remaining...)))
 		if chained(s.Request.Options["stage"], r.claim.Plan, remaining) {
 			o.Then = new(s.Request)
 			o.Then.Options = maps.Clone(s.Request.Options)
@@ -110,7 +110,7 @@ func setNext(s run.State, r result, o *run.Outcome) error {
 // observations are what the lead lists for the verifiers and the reader to weigh.
 func observations(c change, e gate.Evidence) []schemas.Block {
 	return []schemas.Block{
-		{Caption: "Discrepancies with the executor's claims", Items: shipping.Lines(gate.Discrepancies(e.Claims, e.Checks))},
+		{Caption: "Discrepancies with the executor's claims", Items: ledger.Lines(gate.Discrepancies(e.Claims, e.Checks))},
 		{Caption: "Edits outside the plan", Items: c.Outside},
 		{Caption: "New placeholders", Items: c.Placeholders},
 		{Caption: "Functions that are now over 50 lines", Items: c.Long},
@@ -119,16 +119,16 @@ func observations(c change, e gate.Evidence) []schemas.Block {
 }
 
 func sections(s run.State, r result, notes schemas.StageNotes) []schemas.Section {
-	commits := schemas.NewTable([]string{"Commit", "Subject", "Files"}, r.Commits, func(c shipping.Commit) []string {
-		return []string{shipping.Short(c.ID), c.Subject, strings.Join(c.Files, ", ")}
+	commits := schemas.NewTable([]string{"Commit", "Subject", "Files"}, r.Commits, func(c ledger.Commit) []string {
+		return []string{ledger.Short(c.ID), c.Subject, strings.Join(c.Files, ", ")}
 	})
 	stage := schemas.Section{Title: fmt.Sprintf("Stage %d: %s", r.Stage, r.Title), Blocks: []schemas.Block{{Table: commits}}}
 	if r.Verdict == gate.Closed {
 		stage.Blocks = append(stage.Blocks, schemas.Block{Caption: "Warnings", Items: r.Warnings}, schemas.Block{Caption: "Rollback", Text: r.Rollback.String()})
 		if !closingStep.Taken(s) {
-			return []schemas.Section{stage, shipping.TrailSection(r.Trail)}
+			return []schemas.Section{stage, ledger.TrailSection(r.Trail)}
 		}
-		return []schemas.Section{stage, shipping.TrailSection(r.Trail), checks.Section(r.evidence)}
+		return []schemas.Section{stage, ledger.TrailSection(r.Trail), checks.Section(r.evidence)}
 	}
 	var verdicts []string
 	for _, review := range phases.Answers[schemas.StageReview](s, phases.AnalyseKey) {
@@ -138,13 +138,13 @@ func sections(s run.State, r result, notes schemas.StageNotes) []schemas.Section
 	stage.Blocks = append(stage.Blocks,
 		schemas.Block{Caption: "Changes", Items: notes.Changes},
 		schemas.Block{Caption: "Verifiers", Items: verdicts},
-		schemas.Block{Caption: "Blocking findings", Items: shipping.Lines(r.Blocking)},
-		schemas.Block{Caption: "Waived", Items: shipping.Lines(r.Waived)},
+		schemas.Block{Caption: "Blocking findings", Items: ledger.Lines(r.Blocking)},
+		schemas.Block{Caption: "Waived", Items: ledger.Lines(r.Waived)},
 		schemas.Block{Caption: "Warnings", Items: slices.Concat(r.judgement.Risks, r.judgement.Warnings, own.Missing)},
 		schemas.Block{Caption: "The executor's own account", Items: own.Said},
 		schemas.Block{Caption: "Rollback", Text: r.Rollback.String()},
 		schemas.Block{Caption: "Worktree", Code: r.claim.Dir})
 	evidence := checks.Section(r.evidence)
 	evidence.Blocks = slices.Concat(evidence.Blocks, []schemas.Block{checks.BeforeEdits(s, r.Base)}, observations(r.change, r.evidence))
-	return []schemas.Section{stage, shipping.TrailSection(r.Trail), evidence}
+	return []schemas.Section{stage, ledger.TrailSection(r.Trail), evidence}
 }

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"okstra/internal/code/boundary"
 	"okstra/internal/config"
-	"okstra/internal/surface"
 	"okstra/schemas"
 )
 
@@ -28,7 +28,7 @@ func unsampled(d *schemas.Design) (warnings []string) {
 		return nil
 	}
 	for _, input := range d.Inputs {
-		if surface.Outside(input.Kind) && input.Sample.Path == "" {
+		if boundary.Outside(input.Kind) && input.Sample.Path == "" {
 			warnings = append(warnings, fmt.Sprintf("%s (%s) has no real sample. %s", input.ID, input.Need, schemas.UncheckedShape))
 		}
 	}

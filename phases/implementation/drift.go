@@ -7,12 +7,12 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/code/source"
 	"okstra/internal/git"
 	"okstra/internal/run"
-	"okstra/internal/source"
 	"okstra/internal/text"
 	"okstra/phases"
-	"okstra/phases/internal/shipping"
+	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/worktree"
 	"okstra/schemas"
 )
@@ -50,7 +50,7 @@ func (a attempt) checkDrift(ctx context.Context) (bool, error) {
 			Key: driftKey, Scope: schemas.ScopeRun, Form: schemas.FormOne, Detail: d.Diff,
 			Question: schemas.Question{
 				Statement:   fmt.Sprintf("Files that the plan names have changed since it was written: %s. What now?", files),
-				Checked:     fmt.Sprintf("git diff %s %s", shipping.Short(a.claim.PlannedAt), shipping.Short(a.claim.TrunkAt)),
+				Checked:     fmt.Sprintf("git diff %s %s", ledger.Short(a.claim.PlannedAt), ledger.Short(a.claim.TrunkAt)),
 				Recommended: driftReplan.Label, Why: "The plan was verified against the old code.",
 			},
 		}.Offering(driftReplan, driftAccept))
@@ -112,12 +112,12 @@ func (a attempt) harmless(ctx context.Context, file string) string {
 // knownCommits are those in which a file's content is no surprise: a finished stage, or a trunk whose drift was accepted.
 func (a attempt) knownCommits(ctx context.Context) []string {
 	var commits []string
-	for _, record := range shipping.Done(a.history) {
+	for _, record := range ledger.Done(a.history) {
 		commits = append(commits, worktree.Tip(ctx, a.project, record))
 	}
 	for _, s := range a.history {
-		claim, _ := shipping.ClaimOf(s)
-		if accepted, err := driftStep.Result(s); err == nil && len(accepted.Files) > 0 && shipping.WorkspaceStep.Taken(s) && claim.PlanDigest == a.claim.PlanDigest {
+		claim, _ := ledger.ClaimOf(s)
+		if accepted, err := driftStep.Result(s); err == nil && len(accepted.Files) > 0 && ledger.WorkspaceStep.Taken(s) && claim.PlanDigest == a.claim.PlanDigest {
 			commits = append(commits, claim.TrunkAt)
 		}
 	}

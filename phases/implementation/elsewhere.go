@@ -6,7 +6,7 @@ import (
 
 	"okstra/internal/text"
 	"okstra/phases/internal/checks"
-	"okstra/phases/internal/shipping"
+	"okstra/phases/internal/ledger"
 )
 
 // longestForeignDiff bounds what is shown of each stage of another project, in bytes.
@@ -22,11 +22,11 @@ type elsewhere struct {
 func (a attempt) elsewhere() (stages []elsewhere) {
 	for _, number := range a.stage.DependsOn {
 		for _, s := range slices.Backward(a.history) {
-			claim, _ := shipping.ClaimOf(s)
-			if record, _ := shipping.Records.Of(s); record.Stage != number || !record.Done() {
+			claim, _ := ledger.ClaimOf(s)
+			if record, _ := ledger.Records.Of(s); record.Stage != number || !record.Done() {
 				continue
 			}
-			if stage, _ := shipping.Find(claim.Plan, number); claim.Project != a.claim.Project {
+			if stage, _ := ledger.Find(claim.Plan, number); claim.Project != a.claim.Project {
 				diff, _ := os.ReadFile(a.Store.Dir(s.Ref).Path(checks.DiffFile(""))) // a stage that was closed by hand has none
 				stages = append(stages, elsewhere{number, stage.ExitContract, text.Head(string(diff), longestForeignDiff)})
 			}

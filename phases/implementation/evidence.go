@@ -6,13 +6,13 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/internal/diff"
-	"okstra/internal/source"
-	"okstra/internal/surface"
+	"okstra/internal/code/boundary"
+	"okstra/internal/code/diff"
+	"okstra/internal/code/source"
 	"okstra/internal/text"
 	"okstra/phases/internal/checks"
 	"okstra/phases/internal/gate"
-	"okstra/phases/internal/shipping"
+	"okstra/phases/internal/ledger"
 	"okstra/prompts"
 	"okstra/schemas"
 )
@@ -24,10 +24,10 @@ const (
 
 // A change is what a stage's branch holds, as the lead reads it.
 type change struct {
-	Base    string            `json:"base"`
-	Head    string            `json:"head"`
-	Commits []shipping.Commit `json:"commits,omitempty"`
-	Files   []string          `json:"files,omitempty"`
+	Base    string          `json:"base"`
+	Head    string          `json:"head"`
+	Commits []ledger.Commit `json:"commits,omitempty"`
+	Files   []string        `json:"files,omitempty"`
 	// Outside lists the files that no step of the stage names.
 	Outside      []string `json:"outside,omitempty"`
 	Placeholders []string `json:"placeholders,omitempty"`
@@ -48,7 +48,7 @@ func (a attempt) describe(ctx context.Context, base, head string) (c change, err
 		return c, err
 	}
 	planned := plannedPaths(schemas.Plan{}, a.stage)
-	c.Outside = slices.DeleteFunc(slices.Clone(c.Files), func(file string) bool { return shipping.Covers(planned, file) })
+	c.Outside = slices.DeleteFunc(slices.Clone(c.Files), func(file string) bool { return ledger.Covers(planned, file) })
 	unified, err := a.project.Diff(ctx, base, head)
 	if err != nil {
 		return c, err
@@ -74,13 +74,13 @@ func (a attempt) readCommits(ctx context.Context, c *change) error {
 			return err
 		}
 		subject := a.Redact(commit.Subject)
-		c.Commits, c.HasMerge = append(c.Commits, shipping.Commit{ID: commit.ID, Subject: subject, Files: files}), c.HasMerge || commit.Merge
+		c.Commits, c.HasMerge = append(c.Commits, ledger.Commit{ID: commit.ID, Subject: subject, Files: files}), c.HasMerge || commit.Merge
 		if fault := style.fault(commit.Subject, commit.Body); fault != "" && !commit.Merge {
-			c.BadMessages = append(c.BadMessages, fmt.Sprintf("%s %q %s", shipping.Short(commit.ID), subject, fault))
+			c.BadMessages = append(c.BadMessages, fmt.Sprintf("%s %q %s", ledger.Short(commit.ID), subject, fault))
 		}
 	}
 	for _, commit := range testsApart(a.stage, c.Commits) {
-		c.BadMessages = append(c.BadMessages, fmt.Sprintf("%s %q holds a test without the code that makes it pass", shipping.Short(commit.ID), commit.Subject))
+		c.BadMessages = append(c.BadMessages, fmt.Sprintf("%s %q holds a test without the code that makes it pass", ledger.Short(commit.ID), commit.Subject))
 	}
 	return nil
 }
@@ -122,10 +122,10 @@ func placeholders(unified string) []string {
 func (a attempt) toCheck(base, head string) checks.Change {
 	c := checks.ForStage(a.stage)
 	c.Base, c.Head, c.KeepBase = base, head, true
-	c.MayLackConformance = surface.Small(a.claim.Plan)
+	c.MayLackConformance = boundary.Small(a.claim.Plan)
 	c.Intent.Add(a.claim.Plan, a.stage)
 	if i := slices.IndexFunc(c.Checks, func(check gate.Check) bool { return check.Kind == gate.Conformance }); i >= 0 && a.stage.Conformance.Requires != "" {
-		for _, requirement := range shipping.Owed(a.claim.Plan, a.stage.Number) {
+		for _, requirement := range ledger.Owed(a.claim.Plan, a.stage.Number) {
 			c.Checks[i].Proves = append(c.Checks[i].Proves, requirement.ID)
 		}
 	}
@@ -135,7 +135,7 @@ func (a attempt) toCheck(base, head string) checks.Change {
 // toTry returns what must be seen to run before any edit. The first stage to be built answers for the finished task's commands too.
 func (a attempt) toTry(base string) checks.Change {
 	c := a.toCheck(base, "")
-	if len(shipping.Done(a.history)) == 0 {
+	if len(ledger.Done(a.history)) == 0 {
 		c.Checks = append(c.Checks, checks.OfTask(a.claim.Plan)...)
 		for _, stage := range a.claim.Plan.Stages { // any of them may bring a tool that those need
 			c.Intent.Add(a.claim.Plan, stage)

@@ -15,7 +15,7 @@ import (
 	"okstra/phases"
 	"okstra/phases/internal/checks"
 	"okstra/phases/internal/gate"
-	"okstra/phases/internal/shipping"
+	"okstra/phases/internal/ledger"
 	"okstra/prompts"
 	"okstra/schemas"
 )
@@ -41,8 +41,8 @@ var (
 func Type() phases.TaskType {
 	return phases.TaskType{
 		Profile: phases.MustProfile(profile), Admit: admit, Conduct: conduct, Conclude: conclude,
-		Steps: append(checks.Steps(), shipping.ClaimStep, driftStep, assignmentStep, beforeSetupStep, shipping.WorkspaceStep,
-			messageStep, changeStep, closedStep, closingStep, remainingStep, shipping.KnowledgeStep, shipping.RecheckStep, shipping.Records),
+		Steps: append(checks.Steps(), ledger.ClaimStep, driftStep, assignmentStep, beforeSetupStep, ledger.WorkspaceStep,
+			messageStep, changeStep, closedStep, closingStep, remainingStep, ledger.KnowledgeStep, ledger.RecheckStep, ledger.Records),
 		Choices: append(checks.Choices(), driftReplan, driftAccept),
 		Publish: func(st *store.Store, s run.State) error { return checks.SaveWaivers(st, s) },
 		Answers: func() []*schemas.Schema {
@@ -56,7 +56,7 @@ func Type() phases.TaskType {
 // An attempt is one run's work on the stage that it has claimed.
 type attempt struct {
 	*phases.Lead
-	claim shipping.Claim
+	claim ledger.Claim
 	stage schemas.Stage
 	// history is the task's other runs as they are with the claim held.
 	history phases.History
@@ -71,7 +71,7 @@ func conduct(ctx context.Context, l *phases.Lead) error {
 	if commit := l.Option("close"); commit != "" {
 		return a.close(ctx, commit)
 	}
-	if l.Option(shipping.RecheckOption) != "" {
+	if l.Option(ledger.RecheckOption) != "" {
 		return a.recheck(ctx)
 	}
 	if goOn, err := a.checkDrift(ctx); !goOn || err != nil {
@@ -179,12 +179,12 @@ func (a attempt) askOperator() (result, error) {
 func (a attempt) finish(done bool) error {
 	_, err := phases.Do(a.Lead, remainingStep, func() ([]int, error) {
 		history, err := others(a.Lead)
-		finished := shipping.Done(history)
-		finished[a.stage.Number] = shipping.Record{}
-		return shipping.Remaining(a.claim.Plan, finished), err
+		finished := ledger.Done(history)
+		finished[a.stage.Number] = ledger.Record{}
+		return ledger.Remaining(a.claim.Plan, finished), err
 	})
-	if err != nil || (!done && len(shipping.Done(a.history)) == 0) {
+	if err != nil || (!done && len(ledger.Done(a.history)) == 0) {
 		return err
 	}
-	return shipping.SaveKnowledge(a.Lead, a.claim.Plan, a.claim.PlanDigest)
+	return ledger.SaveKnowledge(a.Lead, a.claim.Plan, a.claim.PlanDigest)
 }

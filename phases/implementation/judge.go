@@ -10,29 +10,29 @@ import (
 	"okstra/phases"
 	"okstra/phases/internal/checks"
 	"okstra/phases/internal/gate"
-	"okstra/phases/internal/shipping"
+	"okstra/phases/internal/ledger"
 	"okstra/schemas"
 )
 
 // A result is the record of the run's stage, with all that it was made from.
 type result struct {
-	shipping.Record
-	claim     shipping.Claim
+	ledger.Record
+	claim     ledger.Claim
 	change    change
 	evidence  gate.Evidence
 	judgement gate.Judgement
 	// flag is the one that the executor says the change is behind.
 	flag string
 	// recheck is set for a run that took its review from an earlier one.
-	recheck *shipping.Recheck
+	recheck *ledger.Recheck
 }
 
 // judge puts the run's evidence before the gate. No word of the report writer's goes into it.
 func judge(s run.State) (r result, err error) {
-	if r.claim, err = shipping.ClaimStep.Result(s); err != nil {
+	if r.claim, err = ledger.ClaimStep.Result(s); err != nil {
 		return r, err
 	}
-	stage, _ := shipping.Find(r.claim.Plan, r.claim.Stage)
+	stage, _ := ledger.Find(r.claim.Plan, r.claim.Stage)
 	if closedStep.Taken(s) {
 		err = r.readClosing(s)
 	} else {
@@ -45,7 +45,7 @@ func judge(s run.State) (r result, err error) {
 	r.Project = r.claim.Project
 	r.Warnings = append(r.Warnings, unsampled(designFor(r.claim.Plan, stage.Number))...)
 	r.Stage, r.Title, r.Base, r.Head, r.Commits, r.Files = stage.Number, stage.Title, r.change.Base, r.change.Head, r.change.Commits, r.change.Files
-	for _, requirement := range shipping.Owed(r.claim.Plan, stage.Number) {
+	for _, requirement := range ledger.Owed(r.claim.Plan, stage.Number) {
 		r.Trail = append(r.Trail, trace(requirement, stage, r.Record, r.evidence.Checks))
 	}
 	return r, err
@@ -58,7 +58,7 @@ func (r *result) weigh(s run.State) (err error) {
 	if r.evidence, err = checks.Evidence(s, ""); err != nil {
 		return err
 	}
-	if r.recheck, err = shipping.RecheckStep.Optional(s); err != nil {
+	if r.recheck, err = ledger.RecheckStep.Optional(s); err != nil {
 		return err
 	}
 	execution := executionOf(s)
@@ -67,13 +67,13 @@ func (r *result) weigh(s run.State) (err error) {
 	case r.recheck != nil:
 		r.evidence.Review, r.NewNames, r.flag = r.recheck.ReviewIn(s), r.recheck.NewNames, r.recheck.Flag
 	case unreviewed(s):
-	case shipping.IsWorkflow1(s):
+	case ledger.IsWorkflow1(s):
 		r.evidence.Review, r.evidence.Asked.Files = gate.ReviewOf(s), r.change.Files
 	default:
 		r.evidence.Review = gate.ReviewOf(s, failingVerifiers(s)...)
 	}
 	j := gate.Judge(r.evidence)
-	r.judgement, r.Verdict, r.Causes, r.Failures, r.Blocking = j, j.Verdict, j.Failures, shipping.Lines(j.Failures), j.Holding
+	r.judgement, r.Verdict, r.Causes, r.Failures, r.Blocking = j, j.Verdict, j.Failures, ledger.Lines(j.Failures), j.Holding
 	r.Proven = j.Verdict == gate.Pass && !r.evidence.Asked.Workflow1
 	r.Ran, r.Waived, r.Warnings = j.Ran, j.Waived, slices.Concat(j.Risks, j.Warnings, j.Advice, r.change.warnings())
 	return nil
@@ -106,16 +106,16 @@ func executionOf(s run.State) schemas.Execution {
 	return schemas.Execution{}
 }
 
-func trace(requirement schemas.Coverage, stage schemas.Stage, r shipping.Record, ran gate.Checks) shipping.Trace {
-	t := shipping.Trace{Requirement: requirement.ID, Statement: requirement.Statement, Step: shipping.Name(stage.Number), Test: ran.Tally(), Verdict: string(r.Verdict)}
+func trace(requirement schemas.Coverage, stage schemas.Stage, r ledger.Record, ran gate.Checks) ledger.Trace {
+	t := ledger.Trace{Requirement: requirement.ID, Statement: requirement.Statement, Step: ledger.Name(stage.Number), Test: ran.Tally(), Verdict: string(r.Verdict)}
 	var step schemas.PlanStep
 	if i := requirement.Step - 1; i >= 0 && i < len(stage.Steps) {
 		step = stage.Steps[i]
 		t.Step = fmt.Sprintf("%d.%d %s", stage.Number, requirement.Step, step.Action)
 	}
 	for _, commit := range r.Commits {
-		if len(step.Files) == 0 || slices.ContainsFunc(commit.Files, func(file string) bool { return shipping.Covers(step.Files, file) }) {
-			t.Commits = append(t.Commits, shipping.Short(commit.ID))
+		if len(step.Files) == 0 || slices.ContainsFunc(commit.Files, func(file string) bool { return ledger.Covers(step.Files, file) }) {
+			t.Commits = append(t.Commits, ledger.Short(commit.ID))
 		}
 	}
 	if i := slices.IndexFunc(ran, func(c gate.Check) bool { return c.Kind != gate.Red && c.Command == step.Command }); i >= 0 {

@@ -7,10 +7,10 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"okstra/internal/code/source"
 	"okstra/internal/git"
-	"okstra/internal/source"
 	"okstra/internal/text"
-	"okstra/phases/internal/shipping"
+	"okstra/phases/internal/ledger"
 	"okstra/schemas"
 )
 
@@ -112,14 +112,14 @@ func (style commitStyle) message(execution schemas.Execution, job assignment) st
 }
 
 // testsApart returns the commits that hold only files of the stage's RED: steps, and come before any of its code.
-func testsApart(stage schemas.Stage, commits []shipping.Commit) []shipping.Commit {
+func testsApart(stage schemas.Stage, commits []ledger.Commit) []ledger.Commit {
 	var tests []string
-	for _, step := range shipping.RedSteps(stage) {
+	for _, step := range ledger.RedSteps(stage) {
 		tests = append(tests, step.Files...)
 	}
 	// A Rust source file may hold the code too.
 	isCode := func(file string) bool {
-		return !shipping.Covers(tests, file) || source.RoleOf(file) == source.Production
+		return !ledger.Covers(tests, file) || source.RoleOf(file) == source.Production
 	}
-	return commits[:max(0, slices.IndexFunc(commits, func(c shipping.Commit) bool { return len(c.Files) == 0 || slices.ContainsFunc(c.Files, isCode) }))]
+	return commits[:max(0, slices.IndexFunc(commits, func(c ledger.Commit) bool { return len(c.Files) == 0 || slices.ContainsFunc(c.Files, isCode) }))]
 }

@@ -7,7 +7,7 @@ import (
 
 	"okstra/internal/git"
 	"okstra/internal/testkit/plantest"
-	"okstra/phases/internal/shipping"
+	"okstra/phases/internal/ledger"
 	"okstra/schemas"
 )
 
@@ -48,9 +48,9 @@ func TestAProjectsOwnCommitStyleWins(t *testing.T) {
 
 func TestATestAndTheCodeThatMakesItPassShareOneCommit(t *testing.T) {
 	stage := plantest.Plan(1).Stages[0]
-	test, code := shipping.Commit{Files: stage.Steps[0].Files}, shipping.Commit{Files: []string{"cart.go"}}
-	both := shipping.Commit{Files: slices.Concat(test.Files, code.Files)}
-	for apart, commits := range [][]shipping.Commit{{both, test}, {test, code}} {
+	test, code := ledger.Commit{Files: stage.Steps[0].Files}, ledger.Commit{Files: []string{"cart.go"}}
+	both := ledger.Commit{Files: slices.Concat(test.Files, code.Files)}
+	for apart, commits := range [][]ledger.Commit{{both, test}, {test, code}} {
 		if got := testsApart(stage, commits); len(got) != apart {
 			t.Errorf("of %v, %v are apart", commits, got)
 		}

@@ -11,8 +11,8 @@ import (
 	"okstra/internal/store"
 	"okstra/phases"
 	"okstra/phases/internal/gate"
+	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/route"
-	"okstra/phases/internal/shipping"
 	"okstra/schemas"
 )
 
@@ -38,17 +38,17 @@ func (p picker) pick(wanted int) (schemas.Stage, error) {
 	if err := p.awaitsOperator(wanted); err != nil {
 		return schemas.Stage{}, err
 	}
-	done := shipping.Done(p.history)
-	candidates := shipping.Remaining(p.plan, done)
+	done := ledger.Done(p.history)
+	candidates := ledger.Remaining(p.plan, done)
 	if rejected, ok := lastRejection(p.history); ok && wanted == 0 {
 		candidates = append(blamed(p.plan, rejected, done), candidates...)
 	}
 	if p.listed != nil {
 		needed := withNeeded(p.plan, p.listed)
-		if i := slices.IndexFunc(p.listed, func(n int) bool { return !slices.Contains(shipping.Remaining(p.plan, nil), n) }); i >= 0 {
+		if i := slices.IndexFunc(p.listed, func(n int) bool { return !slices.Contains(ledger.Remaining(p.plan, nil), n) }); i >= 0 {
 			wanted = p.listed[i]
 		} else if candidates = slices.DeleteFunc(candidates, func(n int) bool { return !slices.Contains(needed, n) }); len(candidates) == 0 {
-			return schemas.Stage{}, fmt.Errorf("%s are finished: %w", shipping.Name(p.listed...), run.ErrAlreadyDone)
+			return schemas.Stage{}, fmt.Errorf("%s are finished: %w", ledger.Name(p.listed...), run.ErrAlreadyDone)
 		}
 	}
 	if wanted != 0 {
@@ -56,9 +56,9 @@ func (p picker) pick(wanted int) (schemas.Stage, error) {
 	}
 	var reason error
 	for _, number := range candidates {
-		stage, ok := shipping.Find(p.plan, number)
+		stage, ok := ledger.Find(p.plan, number)
 		if !ok {
-			return stage, fmt.Errorf("the plan has no stage %d; it has %s", number, shipping.Name(shipping.Remaining(p.plan, nil)...))
+			return stage, fmt.Errorf("the plan has no stage %d; it has %s", number, ledger.Name(ledger.Remaining(p.plan, nil)...))
 		}
 		obstacle := p.obstacle(stage, done)
 		if obstacle == nil {
@@ -74,7 +74,7 @@ func (p picker) pick(wanted int) (schemas.Stage, error) {
 func (p picker) awaitsOperator(wanted int) error {
 	for _, c := range p.history.Clarifications() {
 		asker, _ := p.history.Asker(c.ID)
-		record, _ := shipping.Records.Of(asker)
+		record, _ := ledger.Records.Of(asker)
 		if c.Blocking() && record.Verdict == gate.Undecided && (!p.closing || wanted != record.Stage) {
 			return run.Refuse(schemas.AwaitingInput, "stage %d waits for your word on a finding: %s", record.Stage, run.AnswerCommand(p.task, c))
 		}
@@ -82,8 +82,8 @@ func (p picker) awaitsOperator(wanted int) error {
 	return nil
 }
 
-func (p picker) obstacle(stage schemas.Stage, done map[int]shipping.Record) error {
-	if p.entered && shipping.ProjectOf(p.history, stage.Number) != p.store.Project() {
+func (p picker) obstacle(stage schemas.Stage, done map[int]ledger.Record) error {
+	if p.entered && ledger.ProjectOf(p.history, stage.Number) != p.store.Project() {
 		return run.Refuse(schemas.Blocked, "stage %d is in another project than the one that this run began in; start a new run", stage.Number)
 	}
 	holder, _ := lastClaim(p.history, stage.Number)
@@ -120,9 +120,9 @@ func (p picker) atWork(s run.State) bool {
 }
 
 // lastClaim returns the claim on a stage that holds, and its run.
-func lastClaim(h phases.History, number int) (holder run.State, last shipping.Claim) {
+func lastClaim(h phases.History, number int) (holder run.State, last ledger.Claim) {
 	for _, s := range h {
-		if claim, ok := shipping.ClaimOf(s); ok && claim.Stage == number && claim.Attempt > last.Attempt {
+		if claim, ok := ledger.ClaimOf(s); ok && claim.Stage == number && claim.Attempt > last.Attempt {
 			holder, last = s, claim
 		}
 	}
@@ -130,25 +130,25 @@ func lastClaim(h phases.History, number int) (holder run.State, last shipping.Cl
 }
 
 // lastRejection returns a final verification that sent finished stages back, unless a stage has passed or a plan was made since.
-func lastRejection(h phases.History) (shipping.Verification, bool) {
+func lastRejection(h phases.History) (ledger.Verification, bool) {
 	for _, s := range slices.Backward(h) {
-		if record, _ := shipping.Records.Of(s); record.Done() || s.Plan() != nil {
+		if record, _ := ledger.Records.Of(s); record.Done() || s.Plan() != nil {
 			break
 		}
-		if v, ok := shipping.Verifications.Of(s); ok && v.ReleaseReady() {
+		if v, ok := ledger.Verifications.Of(s); ok && v.ReleaseReady() {
 			break
 		} else if ok {
 			return v, true
 		}
 	}
-	return shipping.Verification{}, false
+	return ledger.Verification{}, false
 }
 
 // blamed picks the stage in which to mend a rejection: the last that touched a file it cites,
 // or whose own check or requirement failed, or else the last of all.
-func blamed(plan schemas.Plan, v shipping.Verification, done map[int]shipping.Record) []int {
+func blamed(plan schemas.Plan, v ledger.Verification, done map[int]ledger.Record) []int {
 	numbers := slices.DeleteFunc(slices.Clone(v.Stages), func(n int) bool {
-		_, planned := shipping.Find(plan, n)
+		_, planned := ledger.Find(plan, n)
 		return !planned
 	})
 	for _, blocker := range v.Blocking {

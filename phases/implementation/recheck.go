@@ -7,20 +7,20 @@ import (
 	"okstra/internal/run"
 	"okstra/phases"
 	"okstra/phases/internal/checks"
+	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/route"
-	"okstra/phases/internal/shipping"
 	"okstra/schemas"
 )
 
 // lastBuilt returns the run that last had a stage's worktree, or any stage's for 0, if its commit can be checked again.
 func lastBuilt(h phases.History, task string, number int, planned *schemas.PlanRecord) (run.State, result, error) {
 	for _, s := range slices.Backward(h) {
-		claim, claimed := shipping.ClaimOf(s)
-		_, recorded := shipping.Records.Of(s)
+		claim, claimed := ledger.ClaimOf(s)
+		_, recorded := ledger.Records.Of(s)
 		switch {
-		case !claimed || (number != 0 && claim.Stage != number) || (!recorded && !shipping.WorkspaceStep.Taken(s)):
+		case !claimed || (number != 0 && claim.Stage != number) || (!recorded && !ledger.WorkspaceStep.Taken(s)):
 			continue
-		case !recorded || !asksTheSame(claim.Plan, shipping.PlanIn(planned, claim.Project), claim.Stage):
+		case !recorded || !asksTheSame(claim.Plan, ledger.PlanIn(planned, claim.Project), claim.Stage):
 			return s, result{}, run.Refuse(schemas.Blocked, "stage %d has no judged commit of the current plan to check again: okstra run %s --task %s --stage %[1]d",
 				claim.Stage, route.Implementation, task)
 		}
@@ -28,7 +28,7 @@ func lastBuilt(h phases.History, task string, number int, planned *schemas.PlanR
 		if err != nil {
 			return s, r, err
 		}
-		return s, r, shipping.CanRecheck(s, r.evidence.Review)
+		return s, r, ledger.CanRecheck(s, r.evidence.Review)
 	}
 	return run.State{}, result{}, run.Refuse(schemas.Blocked, "nothing has been built that could be checked again: okstra run %s --task %s", route.Implementation, task)
 }
@@ -39,8 +39,8 @@ func (a attempt) recheck(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	kept, err := phases.Do(a.Lead, shipping.RecheckStep, func() (shipping.Recheck, error) {
-		return shipping.Recheck{Of: earlier.Ref, Review: *was.evidence.Review, NewNames: was.NewNames, Flag: was.flag}, nil
+	kept, err := phases.Do(a.Lead, ledger.RecheckStep, func() (ledger.Recheck, error) {
+		return ledger.Recheck{Of: earlier.Ref, Review: *was.evidence.Review, NewNames: was.NewNames, Flag: was.flag}, nil
 	})
 	if err != nil {
 		return err
@@ -56,7 +56,7 @@ func (a attempt) recheck(ctx context.Context) error {
 		return err
 	}
 	// Only now does this run speak for the stage, so one that stops early leaves the earlier verdict standing.
-	if _, err := phases.Do(a.Lead, shipping.WorkspaceStep, func() (shipping.Workspace, error) { return shipping.WorkspaceStep.Result(earlier) }); err != nil {
+	if _, err := phases.Do(a.Lead, ledger.WorkspaceStep, func() (ledger.Workspace, error) { return ledger.WorkspaceStep.Result(earlier) }); err != nil {
 		return err
 	}
 	if err := kept.KeepOpen(a.Lead, earlier); err != nil {

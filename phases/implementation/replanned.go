@@ -4,14 +4,14 @@ import (
 	"context"
 	"slices"
 
-	"okstra/internal/source"
+	"okstra/internal/code/source"
 	"okstra/phases"
-	"okstra/phases/internal/shipping"
+	"okstra/phases/internal/ledger"
 	"okstra/schemas"
 )
 
 // place says where a stage is built. What was begun under an earlier plan goes on there, if it is still the same work on the same code.
-func (a attempt) place(ctx context.Context, claim *shipping.Claim, last shipping.Claim) error {
+func (a attempt) place(ctx context.Context, claim *ledger.Claim, last ledger.Claim) error {
 	claim.Place, claim.BegunUnder = last.Place, last.BegunUnder
 	if last.PlanDigest == claim.PlanDigest {
 		return nil
@@ -31,9 +31,9 @@ func (a attempt) place(ctx context.Context, claim *shipping.Claim, last shipping
 }
 
 // whyAfresh is empty if the work of the last claim serves the new one.
-func (a attempt) whyAfresh(ctx context.Context, claim, last shipping.Claim) (string, error) {
-	was, _ := shipping.Find(last.Plan, last.Stage)
-	now, _ := shipping.Find(claim.Plan, claim.Stage)
+func (a attempt) whyAfresh(ctx context.Context, claim, last ledger.Claim) (string, error) {
+	was, _ := ledger.Find(last.Plan, last.Stage)
+	now, _ := ledger.Find(claim.Plan, claim.Stage)
 	switch {
 	case last.Branch == "" || last.Project != claim.Project || !sameWork(was, now):
 		return "the plan has made it other work", nil
@@ -64,7 +64,7 @@ func sameWork(was, now schemas.Stage) bool {
 // The review of the one then holds for the other.
 func asksTheSame(a, b schemas.Plan, number int) bool {
 	asks := func(plan schemas.Plan) string {
-		stage, _ := shipping.Find(plan, number)
+		stage, _ := ledger.Find(plan, number)
 		job := assignmentFor(plan, stage)
 		job.Stage.Pre, job.Stage.Validation, job.Stage.Conformance, job.Stage.Steps = nil, nil, schemas.Conformance{}, slices.Clone(stage.Steps)
 		for i := range job.Stage.Steps {
@@ -81,7 +81,7 @@ func (a attempt) replanned() bool {
 	if len(earlier) == 0 {
 		return false
 	}
-	last, _ := shipping.ClaimOf(earlier[len(earlier)-1])
-	was, _ := shipping.Find(last.Plan, last.Stage)
+	last, _ := ledger.ClaimOf(earlier[len(earlier)-1])
+	was, _ := ledger.Find(last.Plan, last.Stage)
 	return string(phases.JSON(was)) != string(phases.JSON(a.stage))
 }

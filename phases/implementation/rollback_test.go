@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"okstra/phases/internal/gate"
-	"okstra/phases/internal/shipping"
+	"okstra/phases/internal/ledger"
 	"okstra/schemas"
 )
 
@@ -27,7 +27,7 @@ func TestRollbackIsOKNotApplicableOrAdvice(t *testing.T) {
 	} {
 		made := change{Base: "base", Head: "head", Files: []string{c.file, "cart_test.go"}, HasMerge: c.merge}
 		if !c.noCommit {
-			made.Commits = []shipping.Commit{{ID: "head"}}
+			made.Commits = []ledger.Commit{{ID: "head"}}
 		}
 		ran := gate.Checks{{Command: c.passed, Result: gate.Passed}, {Command: "NEW_CART=off false", Result: gate.Failed}}
 		if got := rollbackOf(schemas.Stage{Steps: []schemas.PlanStep{{Action: c.action}}}, made, c.flag, ran); !strings.HasPrefix(got.String(), c.want) {

@@ -5,18 +5,18 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/phases/internal/shipping"
+	"okstra/phases/internal/ledger"
 	"okstra/schemas"
 )
 
 // readStages reads --stage: one number, or 0 and a list as in 2,4. With neither, any stage will do.
 func readStages(option string) (wanted int, listed []int, err error) {
 	if !strings.Contains(option, ",") {
-		wanted, err = shipping.Number(option)
+		wanted, err = ledger.Number(option)
 		return wanted, nil, err
 	}
 	for _, word := range strings.FieldsFunc(option, func(r rune) bool { return r == ',' || r == ' ' }) {
-		n, err := shipping.Number(word)
+		n, err := ledger.Number(word)
 		if err != nil || n == 0 {
 			return 0, nil, fmt.Errorf("the stages are %.40q; give their numbers, as in 2,4", option)
 		}
@@ -32,7 +32,7 @@ func readStages(option string) (wanted int, listed []int, err error) {
 func withNeeded(plan schemas.Plan, numbers []int) []int {
 	numbers = slices.Clone(numbers)
 	for i := 0; i < len(numbers); i++ {
-		stage, _ := shipping.Find(plan, numbers[i])
+		stage, _ := ledger.Find(plan, numbers[i])
 		for _, n := range stage.DependsOn {
 			if !slices.Contains(numbers, n) {
 				numbers = append(numbers, n)
@@ -45,5 +45,5 @@ func withNeeded(plan schemas.Plan, numbers []int) []int {
 // chained reports whether --stage asks for one of the stages that remain.
 func chained(option string, plan schemas.Plan, remaining []int) bool {
 	_, listed, _ := readStages(option) // it was admitted
-	return option == shipping.All || slices.ContainsFunc(withNeeded(plan, listed), func(n int) bool { return slices.Contains(remaining, n) })
+	return option == ledger.All || slices.ContainsFunc(withNeeded(plan, listed), func(n int) bool { return slices.Contains(remaining, n) })
 }

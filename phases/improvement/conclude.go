@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/internal/cite"
+	"okstra/internal/code/cite"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/phases"

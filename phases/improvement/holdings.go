@@ -12,9 +12,9 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/internal/diff"
+	"okstra/internal/code/diff"
+	"okstra/internal/code/source"
 	"okstra/internal/git"
-	"okstra/internal/source"
 	"okstra/internal/text"
 	"okstra/phases/internal/scope"
 )

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/internal/source"
+	"okstra/internal/code/source"
 	"okstra/internal/text"
 )
 

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"okstra/internal/run"
-	"okstra/internal/stands"
+	"okstra/internal/run/stance"
 	"okstra/schemas"
 )
 
@@ -15,7 +15,7 @@ func owedVotes(s run.State, directions []schemas.Direction) (lines []string) {
 		f, _ := s.Finding(d.Finding)
 		var owing []string
 		for _, w := range s.Workers {
-			if stand := stands.Of(f, w.ID); w.Role == run.RoleAnalyser && !stand.For() && !stand.Against() {
+			if stand := stance.Of(f, w.ID); w.Role == run.RoleAnalyser && !stand.For() && !stand.Against() {
 				owing = append(owing, w.ID)
 			}
 		}

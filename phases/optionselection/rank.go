@@ -8,7 +8,7 @@ import (
 	"strings"
 	"sync"
 
-	"okstra/internal/stands"
+	"okstra/internal/run/stance"
 	"okstra/schemas"
 )
 
@@ -115,7 +115,7 @@ func (t terms) flaws(f schemas.Finding, a schemas.Assessment, facts []schemas.Op
 }
 
 func feasibility(f schemas.Finding) (feasible, infeasible int) {
-	for _, stand := range stands.On(f) {
+	for _, stand := range stance.On(f) {
 		if stand.For() {
 			feasible++
 		} else if stand.Against() {

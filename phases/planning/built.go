@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/internal/projects"
+	"okstra/internal/store/projects"
 	"okstra/internal/text"
 	"okstra/phases"
-	"okstra/phases/internal/shipping"
+	"okstra/phases/internal/ledger"
 	"okstra/schemas"
 )
 
@@ -20,13 +20,13 @@ const longestAccount = 800
 func built(h phases.History) []string {
 	accounts := map[int]string{}
 	for _, s := range h {
-		claim, _ := shipping.ClaimOf(s)
-		record, judged := shipping.Records.Of(s)
-		stage, _ := shipping.Find(claim.Plan, claim.Stage)
+		claim, _ := ledger.ClaimOf(s)
+		record, judged := ledger.Records.Of(s)
+		stage, _ := ledger.Find(claim.Plan, claim.Stage)
 		switch {
 		case judged:
 			accounts[record.Stage] = account(record, stage)
-		case shipping.WorkspaceStep.Taken(s):
+		case ledger.WorkspaceStep.Taken(s):
 			accounts[stage.Number] = fmt.Sprintf("Stage %d (%s) is begun, on branch %s.", stage.Number, stage.Title, claim.Branch)
 		}
 	}
@@ -37,7 +37,7 @@ func built(h phases.History) []string {
 	return lines
 }
 
-func account(r shipping.Record, planned schemas.Stage) string {
+func account(r ledger.Record, planned schemas.Stage) string {
 	standing := "is finished"
 	if !r.Done() {
 		standing = fmt.Sprintf("is begun, on branch %s, and did not pass", r.Branch)
@@ -51,12 +51,12 @@ func account(r shipping.Record, planned schemas.Stage) string {
 	add("In project", strings.Fields(r.Project))
 	add("Files", r.Files)
 	paths := projects.Files(planned)
-	add("Beyond its plan", where(r.Files, func(file string) bool { return !shipping.Covers(paths, file) }))
+	add("Beyond its plan", where(r.Files, func(file string) bool { return !ledger.Covers(paths, file) }))
 	add("Planned, and left alone", where(slices.Compact(slices.Sorted(slices.Values(paths))), func(path string) bool {
-		return !slices.ContainsFunc(r.Files, func(file string) bool { return shipping.Covers([]string{path}, file) })
+		return !slices.ContainsFunc(r.Files, func(file string) bool { return ledger.Covers([]string{path}, file) })
 	}))
 	add("New names", r.NewNames)
-	add("Against it", slices.Concat(r.Failures, shipping.Lines(r.Blocking)))
+	add("Against it", slices.Concat(r.Failures, ledger.Lines(r.Blocking)))
 	add("To know", r.Warnings)
 	return line
 }

@@ -9,7 +9,7 @@ import (
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/phases/internal/earlier"
-	"okstra/phases/internal/shipping"
+	"okstra/phases/internal/ledger"
 	"okstra/schemas"
 )
 
@@ -95,7 +95,7 @@ func (in inputs) chainSection(plan schemas.Plan) []schemas.Section {
 		var reaches []string
 		for _, row := range where(plan.Requirements, func(row schemas.Coverage) bool { return carried && row.ID == r.ID }) {
 			if covers(row) {
-				reaches = append(reaches, shipping.Name(row.Stage))
+				reaches = append(reaches, ledger.Name(row.Stage))
 			} else {
 				reaches = append(reaches, string(row.Status))
 			}

@@ -6,12 +6,12 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"okstra/internal/code/shell"
+	"okstra/internal/code/source"
 	"okstra/internal/config"
-	"okstra/internal/shell"
-	"okstra/internal/source"
 	"okstra/phases"
 	"okstra/phases/internal/checks"
-	"okstra/phases/internal/shipping"
+	"okstra/phases/internal/ledger"
 	"okstra/schemas"
 )
 
@@ -135,7 +135,7 @@ func (c *checker) stage(s schemas.Stage) {
 		for _, path := range step.Files {
 			c.path(where, path)
 		}
-		if shipping.IsRed(step) {
+		if ledger.IsRed(step) {
 			c.red(where, step)
 		}
 	}
@@ -163,7 +163,7 @@ func (c *checker) testFirst(s schemas.Stage) {
 	}
 	c.need(slices.ContainsFunc(s.Steps[1:], green), "stage %d needs a later step whose action starts with GREEN: and whose outcome is PASS", s.Number)
 	first := s.Steps[0]
-	if !shipping.IsRed(first) {
+	if !ledger.IsRed(first) {
 		c.need(false, "stage %d needs a first step whose action starts with RED: and whose outcome is FAIL, or an exemption", s.Number)
 		return
 	}

@@ -8,7 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"okstra/internal/source"
+	"okstra/internal/code/source"
 	"okstra/internal/testkit/plantest"
 	"okstra/schemas"
 )

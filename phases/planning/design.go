@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/code/boundary"
 	"okstra/internal/run"
-	"okstra/internal/surface"
 	"okstra/phases"
 	"okstra/schemas"
 )
@@ -18,12 +18,12 @@ const designDuty = "plan-design"
 var unfoundStep = run.Step[[]string]{Key: "design/unfound"}
 
 type designInput struct {
-	Surfaces   []surface.Surface `json:"surfaces"`
-	Objections []string          `json:"objections,omitempty"`
+	Surfaces   []boundary.Surface `json:"surfaces"`
+	Objections []string           `json:"objections,omitempty"`
 }
 
 func needsDesign(plan schemas.Plan) bool {
-	return len(surface.Of(plan)) > 0 || (len(plan.Stages) > 1 && len(plan.VariationPoints) > 0)
+	return len(boundary.Of(plan)) > 0 || (len(plan.Stages) > 1 && len(plan.VariationPoints) > 0)
 }
 
 // firstDesign designs the first draft. A run that is carried over with its vote begun goes on without.
@@ -46,12 +46,12 @@ func (r review) designed(ctx context.Context, round int, plan, before schemas.Pl
 	if !needsDesign(plan) || (round == lastRound && before.Design == nil && needsDesign(before)) { // one that gave no design is not paid again
 		return plan, nil
 	}
-	input := designInput{Surfaces: append([]surface.Surface{}, surface.Of(plan)...)}
+	input := designInput{Surfaces: append([]boundary.Surface{}, boundary.Of(plan)...)}
 	for _, item := range where(disputed, isDesignItem) {
 		input.Objections = append(input.Objections, run.Objected(item))
 	}
 	key := designBatch(round)
-	if plan.Design = before.Design; plan.Design == nil || len(input.Objections) > 0 || !slices.Equal(input.Surfaces, surface.Of(before)) {
+	if plan.Design = before.Design; plan.Design == nil || len(input.Objections) > 0 || !slices.Equal(input.Surfaces, boundary.Of(before)) {
 		answers, err := phases.Gather(ctx, r.lead, phases.Batch[schemas.Design]{
 			Key: key, Step: schemas.StepReport, Workers: r.lead.State().Active(run.RoleWriter),
 			Assign: phases.Everyone(phases.Assignment{Duty: designDuty, Data: input, Attachments: slices.Concat(r.aims(), attachPlan("The plan", plan))}),

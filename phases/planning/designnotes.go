@@ -4,22 +4,22 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/code/boundary"
 	"okstra/internal/config"
-	"okstra/internal/surface"
-	"okstra/phases/internal/shipping"
+	"okstra/phases/internal/ledger"
 	"okstra/schemas"
 )
 
 // design notes where a plan's design does not answer to its surfaces.
 func (c *checker) design() {
-	d, detected := designOf(c.plan), surface.Of(c.plan)
+	d, detected := designOf(c.plan), boundary.Of(c.plan)
 	for _, s := range detected {
 		rows := where(d.Surfaces, func(row schemas.SurfaceRow) bool { return row.Stage == s.Stage && row.Kind == s.Kind })
 		c.need(len(rows) == 1, "Stage %d has the design surface %s (%s), and the plan has %d rows for it, not one.", s.Stage, s.Kind, s.Evidence, len(rows))
 		c.need(len(rows) != 1 || rows[0].Evidence == s.Evidence, "The row for %s in stage %d gives other evidence than %q.", s.Kind, s.Stage, s.Evidence)
 	}
 	for _, row := range d.Surfaces {
-		found := slices.ContainsFunc(detected, func(s surface.Surface) bool { return row.Stage == s.Stage && row.Kind == s.Kind })
+		found := slices.ContainsFunc(detected, func(s boundary.Surface) bool { return row.Stage == s.Stage && row.Kind == s.Kind })
 		c.need(found || row.Kind == schemas.SurfaceManualTest, "The plan has a row for %s in stage %d, which has no such surface.", row.Kind, row.Stage)
 		c.row(d, row)
 	}
@@ -27,7 +27,7 @@ func (c *checker) design() {
 		c.input(d, input)
 	}
 	for _, v := range d.Variations {
-		stage, staged := shipping.Find(c.plan, v.Stage)
+		stage, staged := ledger.Find(c.plan, v.Stage)
 		c.need(len(v.Implementations) >= 2 && filled(v.Behaviour, v.Evidence), "The variation point %.80q needs two implementations, and evidence.", v.Behaviour)
 		c.need(staged || !filled(v.ExtractedAs), "The variation point %.80q is extracted in no stage of the plan.", v.Behaviour)
 		c.need(c.styleOf(stage) != config.Hexagonal || strings.EqualFold(v.ExtractedAs, "port"), "The architecture is hexagonal, and the variation point %.80q is not extracted as a port.", v.Behaviour)
@@ -45,7 +45,7 @@ func (c *checker) row(d schemas.Design, row schemas.SurfaceRow) {
 	case schemas.PrepItem:
 		c.need(len(named) > 0 && len(named) == len(row.Inputs), "%s in stage %d is a prep-item, and needs design inputs that name it back.", row.Kind, row.Stage)
 	case schemas.InlineContract:
-		c.need(!surface.Outside(row.Kind) || slices.ContainsFunc(named, sampled),
+		c.need(!boundary.Outside(row.Kind) || slices.ContainsFunc(named, sampled),
 			"%s in stage %d is an inline-contract with no real sample. %s", row.Kind, row.Stage, schemas.UncheckedShape)
 	default:
 		c.need(row.Handling == schemas.NotApplicable && filled(row.Reason), "%s in stage %d is set aside with no reason.", row.Kind, row.Stage)
@@ -73,5 +73,5 @@ func (c *checker) input(d schemas.Design, input schemas.PreparedInput) {
 			"Design input %s is provisional, and lacks its assumption, safe default, guardrails, time of review or what follows then.", input.ID)
 		c.need(!input.NeedsPerson, "Design input %s is for you to confirm: %s", input.ID, input.Proposal)
 	}
-	c.need(!surface.Outside(input.Kind) || sampled(input), "Design input %s has no real sample. %s", input.ID, schemas.UncheckedShape)
+	c.need(!boundary.Outside(input.Kind) || sampled(input), "Design input %s has no real sample. %s", input.ID, schemas.UncheckedShape)
 }

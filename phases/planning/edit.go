@@ -8,7 +8,7 @@ import (
 
 	"okstra/internal/run"
 	"okstra/phases"
-	"okstra/phases/internal/shipping"
+	"okstra/phases/internal/ledger"
 	"okstra/schemas"
 )
 
@@ -24,9 +24,9 @@ func checkEdit(s run.State, history phases.History, plan schemas.Plan) (obsolete
 	}
 	known := in.faults(before) // an older okstra may have let those through
 	faults := where(in.faults(plan), func(fault string) bool { return !slices.Contains(known, fault) })
-	for _, number := range shipping.Finished(history) {
-		was, planned := shipping.Find(before, number)
-		if now, _ := shipping.Find(plan, number); planned && !alike(was, now) {
+	for _, number := range ledger.Finished(history) {
+		was, planned := ledger.Find(before, number)
+		if now, _ := ledger.Find(plan, number); planned && !alike(was, now) {
 			faults = append(faults, fmt.Sprintf("stage %d is finished, and must stay as it was built; put further work in a new stage", number))
 		}
 	}

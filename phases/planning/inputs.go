@@ -10,11 +10,11 @@ import (
 	"okstra/internal/brief"
 	"okstra/internal/config"
 	"okstra/internal/git"
-	"okstra/internal/projects"
 	"okstra/internal/run"
+	"okstra/internal/store/projects"
 	"okstra/phases"
 	"okstra/phases/internal/earlier"
-	"okstra/phases/internal/shipping"
+	"okstra/phases/internal/ledger"
 	"okstra/prompts"
 	"okstra/schemas"
 )
@@ -61,7 +61,7 @@ func inputsOf(ctx context.Context, l *phases.Lead, snapshot git.Snapshot) (input
 	}
 	in := inputs{
 		Direction: l.Option(earlier.DirectionOption), Requirements: earlier.Requirements(l.History), ADRCandidates: b.ADRCandidates,
-		Uncommitted: snapshot.Dirty, Finished: shipping.Finished(l.History), Built: built(l.History),
+		Uncommitted: snapshot.Dirty, Finished: ledger.Finished(l.History), Built: built(l.History),
 		EndStates: b.EndStates(), Terms: termRows(b), Style: l.Config.Architecture.Style,
 	}
 	in.Unsourced = earlier.Doubted(l.Store, s, l.Files(), in.Requirements)

@@ -7,7 +7,7 @@ import (
 	"strconv"
 
 	"okstra/phases"
-	"okstra/phases/internal/shipping"
+	"okstra/phases/internal/ledger"
 	"okstra/prompts"
 	"okstra/schemas"
 )
@@ -36,7 +36,7 @@ func reopen(ctx context.Context, l *phases.Lead, previous schemas.PlanRecord) ([
 		}
 		answers[i].Key, answers[i].Answer = "", ""
 		for _, s := range where(previous.Plan.Stages, func(s schemas.Stage) bool { return picked.Took(stageChoice(s)) }) {
-			answers[i].Answer += shipping.Name(s.Number) + ". "
+			answers[i].Answer += ledger.Name(s.Number) + ". "
 		}
 	}
 	return reopened(previous, answers), nil
@@ -66,7 +66,7 @@ func (in inputs) narrowing() []prompts.Attachment {
 		return nil
 	}
 	return attach("What is reopened", fmt.Sprintf("Only %s, and what the answers change outside any stage. "+
-		"Study and report nothing else: the other stages stand, word for word.", shipping.Name(in.again(schemas.Plan{})...)))
+		"Study and report nothing else: the other stages stand, word for word.", ledger.Name(in.again(schemas.Plan{})...)))
 }
 
 // addressed returns the items that this run is to meet the objections to, if that is all it does.

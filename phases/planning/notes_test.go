@@ -7,11 +7,11 @@ import (
 
 	"okstra/internal/brief"
 	"okstra/internal/config"
-	"okstra/internal/planfile"
 	"okstra/internal/run"
+	"okstra/internal/store/planfile"
 	"okstra/internal/testkit/plantest"
 	"okstra/phases/internal/gate"
-	"okstra/phases/internal/shipping"
+	"okstra/phases/internal/ledger"
 	"okstra/schemas"
 )
 
@@ -194,7 +194,7 @@ func TestWhatAVoterCannotCheckIsAVerificationErrorWithItsReason(t *testing.T) {
 }
 
 func TestAReplanIsToldWhereWhatIsBuiltDiffersFromThePlan(t *testing.T) {
-	got := account(shipping.Record{Stage: 1, Verdict: gate.Pass, Files: []string{"cart.go", "price.go"}}, plantest.Stage(1))
+	got := account(ledger.Record{Stage: 1, Verdict: gate.Pass, Files: []string{"cart.go", "price.go"}}, plantest.Stage(1))
 	if !strings.Contains(got, "Beyond its plan: price.go") || !strings.Contains(got, "Planned, and left alone: cart_test.go") {
 		t.Error(got)
 	}

@@ -9,11 +9,11 @@ import (
 
 	"okstra/internal/config"
 	"okstra/internal/git"
-	"okstra/internal/projects"
 	"okstra/internal/report/page"
+	"okstra/internal/store/projects"
 	"okstra/internal/text"
 	"okstra/phases"
-	"okstra/phases/internal/shipping"
+	"okstra/phases/internal/ledger"
 	"okstra/prompts"
 	"okstra/schemas"
 )
@@ -192,9 +192,9 @@ func whyItWaits(plan schemas.Plan, s schemas.Stage) string {
 		}
 	}
 	if reasons == nil {
-		return fmt.Sprintf("Stage %d waits for %s.", s.Number, shipping.Name(s.DependsOn...))
+		return fmt.Sprintf("Stage %d waits for %s.", s.Number, ledger.Name(s.DependsOn...))
 	}
-	return fmt.Sprintf("Stage %d waits for %s: %s.", s.Number, shipping.Name(s.DependsOn...), strings.TrimRight(text.Line(strings.Join(reasons, " ")), "."))
+	return fmt.Sprintf("Stage %d waits for %s: %s.", s.Number, ledger.Name(s.DependsOn...), strings.TrimRight(text.Line(strings.Join(reasons, " ")), "."))
 }
 
 var (

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"okstra/internal/projects"
+	"okstra/internal/store/projects"
 	"okstra/internal/testkit/plantest"
 	"okstra/schemas"
 )

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/code/boundary"
 	"okstra/internal/run"
-	"okstra/internal/surface"
 	"okstra/internal/text"
 	"okstra/phases"
 	"okstra/phases/vote"
@@ -36,7 +36,7 @@ func raiseQuestions(l *phases.Lead, in inputs, plan schemas.Plan) error {
 			questions = append(questions, question)
 		}
 	}
-	if !surface.Small(plan) {
+	if !boundary.Small(plan) {
 		if err := l.HoldApproval(in.unclearTerms(l.State(), plan)...); err != nil {
 			return err
 		}

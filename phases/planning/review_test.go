@@ -9,7 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"okstra/internal/cite"
+	"okstra/internal/code/cite"
 	"okstra/internal/testkit/plantest"
 	"okstra/internal/text"
 	"okstra/schemas"

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/internal/cite"
+	"okstra/internal/code/cite"
 	"okstra/internal/run"
 	"okstra/phases"
 	"okstra/prompts"

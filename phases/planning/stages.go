@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strconv"
 
-	"okstra/internal/projects"
-	"okstra/phases/internal/shipping"
+	"okstra/internal/store/projects"
+	"okstra/phases/internal/ledger"
 	"okstra/schemas"
 )
 
@@ -13,7 +13,7 @@ import (
 func (in inputs) highest() int {
 	numbers := append([]int{0}, in.Finished...)
 	if in.Previous != nil {
-		numbers = append(numbers, shipping.Remaining(in.Previous.Plan, nil)...)
+		numbers = append(numbers, ledger.Remaining(in.Previous.Plan, nil)...)
 	}
 	return slices.Max(numbers)
 }
@@ -27,7 +27,7 @@ func (c *checker) numbering() {
 		shares := func(was schemas.Stage) bool {
 			return was.Title == s.Title || slices.ContainsFunc(projects.Files(was), func(file string) bool { return slices.Contains(projects.Files(s), file) })
 		}
-		was, planned := shipping.Find(c.Previous.Plan, s.Number)
+		was, planned := ledger.Find(c.Previous.Plan, s.Number)
 		c.need(s.Number > c.highest() || (planned && shares(was)), "Stage %d is new work under a number that is used up. New stages go on from %d.", s.Number, c.highest()+1)
 	}
 }

@@ -5,14 +5,14 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/internal/cite"
+	"okstra/internal/code/cite"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/phases"
 	"okstra/phases/internal/blockers"
 	"okstra/phases/internal/checks"
 	"okstra/phases/internal/gate"
-	"okstra/phases/internal/shipping"
+	"okstra/phases/internal/ledger"
 	"okstra/schemas"
 )
 
@@ -54,7 +54,7 @@ func conclude(s run.State) run.Outcome {
 	}
 	b := body{
 		Kind: r.subject.Kind, Base: r.subject.Base, Head: r.subject.Head, Ran: r.Ran,
-		Failures: shipping.Lines(r.Failures), Waived: shipping.Lines(r.Waived), comparison: r.compare(s), Posted: r.posted,
+		Failures: ledger.Lines(r.Failures), Waived: ledger.Lines(r.Waived), comparison: r.compare(s), Posted: r.posted,
 		BeforeFix: r.subject.beforeFix(),
 	}
 	o := run.Outcome{Conclusion: schemas.Conclusion{
@@ -131,13 +131,13 @@ func (r result) obstacles() (lines []string) {
 		}
 		lines = append(lines, line)
 	}
-	return append(lines, shipping.Lines(r.Failures)...)
+	return append(lines, ledger.Lines(r.Failures)...)
 }
 
 func (r result) sections(s run.State, b body) []schemas.Section {
-	span := fmt.Sprintf("From %s to %s.", shipping.Short(b.Base), shipping.Short(b.Head))
+	span := fmt.Sprintf("From %s to %s.", ledger.Short(b.Base), ledger.Short(b.Head))
 	if r.subject.Uncommitted {
-		span = fmt.Sprintf("From %s to your uncommitted work, which okstra kept as the commit %s, on no branch.", shipping.Short(b.Base), shipping.Short(b.Head))
+		span = fmt.Sprintf("From %s to your uncommitted work, which okstra kept as the commit %s, on no branch.", ledger.Short(b.Base), ledger.Short(b.Head))
 	}
 	sections := []schemas.Section{{Title: "Review", Blocks: []schemas.Block{
 		{Text: span},
@@ -174,7 +174,7 @@ func (r result) next(s run.State) (schemas.Status, schemas.Next) {
 	case gate.Pass:
 		return schemas.Completed, phases.Ready(schemas.Done, "Nothing blocks the change."+toFix)
 	case gate.Undecided:
-		return schemas.AwaitingInput, schemas.Next{Phase: schemas.Done, Status: schemas.NextPending, Rationale: shipping.AwaitWord(s)}
+		return schemas.AwaitingInput, schemas.Next{Phase: schemas.Done, Status: schemas.NextPending, Rationale: ledger.AwaitWord(s)}
 	default:
 	}
 	advice := "Mend what blocks, and review again: " + again(s) + toFix

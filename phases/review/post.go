@@ -5,14 +5,14 @@ import (
 	"fmt"
 	"strings"
 
-	"okstra/internal/cite"
-	"okstra/internal/diff"
-	"okstra/internal/gh"
+	"okstra/internal/code/cite"
+	"okstra/internal/code/diff"
+	"okstra/internal/forge/gh"
 	"okstra/internal/report"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/phases"
-	"okstra/phases/internal/shipping"
+	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/worktree"
 	"okstra/schemas"
 )
@@ -97,7 +97,7 @@ func (r result) draft(files []diff.File) *gh.Review {
 	for _, list := range []struct {
 		title string
 		items []string
-	}{{"Outside the diff", elsewhere}, {"Raised before, and still standing", repeated}, {"Waived", remarks(shipping.Lines(r.Waived))}} {
+	}{{"Outside the diff", elsewhere}, {"Raised before, and still standing", repeated}, {"Waived", remarks(ledger.Lines(r.Waived))}} {
 		if list.items != nil {
 			parts = append(append(parts, "### "+list.title), list.items...)
 		}

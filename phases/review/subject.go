@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"okstra/internal/gh"
+	"okstra/internal/forge/gh"
 	"okstra/internal/git"
 	"okstra/internal/run"
 	"okstra/phases"

@@ -10,10 +10,10 @@ import (
 	"strings"
 	"unicode"
 
-	"okstra/internal/gh"
+	"okstra/internal/forge/gh"
 	"okstra/internal/git"
 	"okstra/internal/text"
-	"okstra/phases/internal/shipping"
+	"okstra/phases/internal/ledger"
 )
 
 // The options of the profile.
@@ -97,7 +97,7 @@ func locate(ctx context.Context, repo git.Repo, what, base string, staged bool) 
 		return t, t.findBase(ctx, repo, base)
 	}
 	parent, err := repo.Parent(ctx, commit)
-	short := shipping.Short(commit)
+	short := ledger.Short(commit)
 	return target{kind: ofCommit, name: "commit " + short, key: short, base: parent, tip: commit, against: "its parent"}, err
 }
 
@@ -121,7 +121,7 @@ func rangeTarget(ctx context.Context, repo git.Repo, what, from, to string) (t t
 	if branch, _ := repo.Branch(ctx); to == "HEAD" && branch != "" {
 		to = branch
 	}
-	t.key = shipping.Short(t.base) + "-to-" + to
+	t.key = ledger.Short(t.base) + "-to-" + to
 	return t, err
 }
 
@@ -142,7 +142,7 @@ func checkoutTarget(ctx context.Context, repo git.Repo, base string, staged bool
 	}
 	err = t.findBase(ctx, repo, base)
 	if t.branch == "" {
-		t.name, t.key = "the detached checkout", "since-"+shipping.Short(t.base)
+		t.name, t.key = "the detached checkout", "since-"+ledger.Short(t.base)
 	}
 	return t, err
 }

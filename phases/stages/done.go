@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"okstra/phases"
-	"okstra/phases/internal/shipping"
+	"okstra/phases/internal/ledger"
 )
 
 // Done returns the numbers of the task's stages that have passed or were closed by hand, in order.
-func Done(h phases.History) []int { return slices.Sorted(maps.Keys(shipping.Done(h))) }
+func Done(h phases.History) []int { return slices.Sorted(maps.Keys(ledger.Done(h))) }

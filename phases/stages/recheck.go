@@ -5,16 +5,16 @@ import (
 
 	"okstra/internal/run"
 	"okstra/phases"
-	"okstra/phases/internal/shipping"
+	"okstra/phases/internal/ledger"
 	"okstra/schemas"
 )
 
 // Recheck returns the request that runs the checks of a task's last stage or verification again.
 func Recheck(h phases.History) (run.Request, error) {
 	for _, s := range slices.Backward(h) {
-		_, built := shipping.Records.Of(s)
-		if _, verified := shipping.Verifications.Of(s); built || verified {
-			return run.Request{Type: s.Type, Task: s.Task, Options: map[string]string{shipping.RecheckOption: "true"}}, nil
+		_, built := ledger.Records.Of(s)
+		if _, verified := ledger.Verifications.Of(s); built || verified {
+			return run.Request{Type: s.Type, Task: s.Task, Options: map[string]string{ledger.RecheckOption: "true"}}, nil
 		}
 	}
 	return run.Request{}, run.Refuse(schemas.Blocked, "nothing has been built or verified in this task, so there is nothing to check again; `okstra show` says what comes next")

@@ -12,13 +12,13 @@ import (
 
 	"okstra/internal/config"
 	"okstra/internal/git"
-	"okstra/internal/projects"
 	"okstra/internal/run"
 	"okstra/internal/store"
+	"okstra/internal/store/projects"
 	"okstra/internal/text"
 	"okstra/phases"
+	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/route"
-	"okstra/phases/internal/shipping"
 	"okstra/phases/internal/worktree"
 	"okstra/schemas"
 )
@@ -114,7 +114,7 @@ func worktreesIn(ctx context.Context, st *store.Store, task string, h phases.His
 }
 
 // describe first brings the tree's commits to the project, so that removing the tree loses none.
-func describe(ctx context.Context, project git.Repo, place shipping.Place, notWork, trunks []string) (Worktree, error) {
+func describe(ctx context.Context, project git.Repo, place ledger.Place, notWork, trunks []string) (Worktree, error) {
 	w, tree := Worktree{Branch: project.CurrentName(ctx, place.Branch), Dir: place.Dir}, git.Repo{Dir: place.Dir}
 	strays, err := project.Bring(ctx, place.Dir, place.Branch)
 	if _, apart := errors.AsType[*git.ApartError](err); err != nil && !apart {

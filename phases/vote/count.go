@@ -3,14 +3,14 @@ package vote
 import (
 	"slices"
 
-	"okstra/internal/stands"
+	"okstra/internal/run/stance"
 	"okstra/schemas"
 )
 
 // sides is who stands where on one finding. Nobody is on both.
-type sides struct{ agree, disagree []stands.Stand }
+type sides struct{ agree, disagree []stance.Stand }
 
-func countSides(all []stands.Stand) sides {
+func countSides(all []stance.Stand) sides {
 	var s sides
 	for _, stand := range all {
 		if stand.For() {

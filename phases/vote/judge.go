@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"okstra/internal/stands"
+	"okstra/internal/run/stance"
 	"okstra/schemas"
 )
 
@@ -13,7 +13,7 @@ func judge(f schemas.Finding, count sides, rules Rules) schemas.Finding {
 	shown := shownBy(f, count)
 	unvoted := rules.Terms.BlockingOnly && f.Severity == schemas.Minor
 	f.Class = count.class(true)
-	withdrawn := !slices.ContainsFunc(count.agree, func(s stands.Stand) bool { return s.Author })
+	withdrawn := !slices.ContainsFunc(count.agree, func(s stance.Stand) bool { return s.Author })
 	switch {
 	case shown == reproduced:
 		if f.Ruling = schemas.RulingReproduced; f.Class != schemas.FullConsensus && f.Class != schemas.PartialConsensus {
@@ -73,7 +73,7 @@ func shownBy(f schemas.Finding, count sides) showing {
 			shown = max(shown, failsOnBaseToo)
 		case c.Result.Failed():
 			shown = reproduced
-		case c.Result.Passed() && slices.ContainsFunc(count.agree, func(s stands.Stand) bool { return s.Author && s.Worker == c.Worker }):
+		case c.Result.Passed() && slices.ContainsFunc(count.agree, func(s stance.Stand) bool { return s.Author && s.Worker == c.Worker }):
 			shown = max(shown, ownCheckPassed)
 		}
 	}

@@ -7,7 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"okstra/internal/stands"
+	"okstra/internal/run/stance"
 	"okstra/phases/vote"
 	"okstra/schemas"
 )
@@ -192,10 +192,10 @@ func TestTheStandsShownAreThoseCounted(t *testing.T) {
 		workers := strings.Split("abcd", "")[:rapid.IntRange(2, 4).Draw(t, "workers")]
 		raised := raise(strings.Join(rapid.Permutation(workers).Draw(t, "authors")[:2], ""))
 		votes := drawVotes(t, workers, raised, false)
-		groups := stands.Merge(raised, votes)
+		groups := stance.Merge(raised, votes)
 		for i, f := range vote.Tally(raised, votes, vote.Rules{Final: true}) {
-			same := func(a, b stands.Stand) bool { return a.Worker == b.Worker && a.Verdict == b.Verdict }
-			if shown := stands.On(f); !slices.EqualFunc(shown, groups[i].Stands, same) {
+			same := func(a, b stance.Stand) bool { return a.Worker == b.Worker && a.Verdict == b.Verdict }
+			if shown := stance.On(f); !slices.EqualFunc(shown, groups[i].Stands, same) {
 				t.Fatalf("%s is shown as %+v, and counted as %+v", f.ID, shown, groups[i].Stands)
 			}
 		}

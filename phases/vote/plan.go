@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/internal/stands"
+	"okstra/internal/run/stance"
 	"okstra/schemas"
 )
 
@@ -13,7 +13,7 @@ const RequirementItem = "P-Req-"
 
 // Standing returns each voter's last valid vote on a plan item, in the order of the voters' ids.
 func Standing(item schemas.PlanItem) []schemas.PlanVote {
-	return stands.Last(item.Votes, func(v schemas.PlanVote) (string, int, schemas.Verdict) { return v.Worker, v.Round, v.Verdict })
+	return stance.Last(item.Votes, func(v schemas.PlanVote) (string, int, schemas.Verdict) { return v.Worker, v.Round, v.Verdict })
 }
 
 // Objections returns the standing votes against a plan item.

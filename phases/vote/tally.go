@@ -6,7 +6,7 @@ import (
 	"cmp"
 	"slices"
 
-	"okstra/internal/stands"
+	"okstra/internal/run/stance"
 	"okstra/schemas"
 )
 
@@ -25,7 +25,7 @@ type Rules struct {
 
 // Tally merges and classes findings. Each of raised has one author, and they come in the order of their ids.
 func Tally(raised []schemas.Finding, votes []schemas.Vote, rules Rules) []schemas.Finding {
-	groups := stands.Merge(raised, votes)
+	groups := stance.Merge(raised, votes)
 	findings := make([]schemas.Finding, len(groups))
 	for i, group := range groups {
 		f, count := merged(group.Parts), countSides(group.Stands)

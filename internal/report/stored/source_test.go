@@ -242,7 +242,7 @@ func TestEveryQuestionNoticeAndLabelOfTheLeadHasItsKorean(t *testing.T) {
 		}
 	}
 	all := map[string]string{}
-	for _, f := range readFolders(t, "phases", "internal/report", "internal/run", "internal/matrix", "internal/next") {
+	for _, f := range readFolders(t, "phases", "internal/report", "internal/run", "internal/run/matrix", "internal/run/next") {
 		f.files = slices.DeleteFunc(f.files, func(file *ast.File) bool {
 			// These word what is published, what a program reads, PROGRESS lines, and a multiplexer's own status.
 			return slices.Contains([]string{"story.go", "sarif.go", "progress.go", "sidebar.go"}, filepath.Base(f.positions.Position(file.Pos()).Filename))

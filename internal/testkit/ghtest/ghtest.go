@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"okstra/internal/gh"
+	"okstra/internal/forge/gh"
 	"okstra/internal/testkit/gittest"
 )
 

@@ -13,7 +13,7 @@ import (
 	"sync"
 	"testing"
 
-	"okstra/internal/gh"
+	"okstra/internal/forge/gh"
 )
 
 // The one repository of a [Hub]. gh speaks plain HTTP to this host, and to no other.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"okstra/internal/disk"
+	"okstra/internal/sys/disk"
 	"okstra/schemas"
 )
 

@@ -18,7 +18,7 @@ import (
 	"strings"
 	"testing"
 
-	"okstra/internal/proc"
+	"okstra/internal/sys/proc"
 )
 
 const defaultWidth, defaultHeight = 160, 48

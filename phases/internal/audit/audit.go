@@ -9,11 +9,11 @@ import (
 	"strings"
 	"sync"
 
-	"okstra/internal/disk"
+	"okstra/internal/code/shell"
 	"okstra/internal/git"
-	"okstra/internal/recorder"
 	"okstra/internal/run"
-	"okstra/internal/shell"
+	"okstra/internal/store/recorder"
+	"okstra/internal/sys/disk"
 	"okstra/internal/text"
 )
 

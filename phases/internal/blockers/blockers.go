@@ -7,7 +7,7 @@ import (
 
 	"okstra/internal/report"
 	"okstra/internal/run"
-	"okstra/internal/stands"
+	"okstra/internal/run/stance"
 	"okstra/internal/text"
 	"okstra/phases"
 	"okstra/schemas"
@@ -75,7 +75,7 @@ func whySetAside(f schemas.Finding) string {
 		why = "voted minor"
 	}
 	said := []string{why}
-	for _, stand := range stands.On(f) {
+	for _, stand := range stance.On(f) {
 		if n := len(stand.Votes); n > 0 {
 			if v := stand.Votes[n-1]; stand.Against() || v.Severity == schemas.Minor || v.Relevance == schemas.NotFromThisChange {
 				said = append(said, text.Head(report.Said(v), longestReason))

@@ -9,10 +9,10 @@ import (
 	"strconv"
 	"strings"
 
-	"okstra/internal/recorder"
 	"okstra/internal/report"
 	"okstra/internal/run"
-	"okstra/phases/internal/asking"
+	"okstra/internal/store/recorder"
+	"okstra/phases/internal/questions"
 	"okstra/schemas"
 )
 
@@ -54,7 +54,7 @@ func Choices() []schemas.Choice { return []schemas.Choice{oneMore, finish, stop}
 
 // Check asks before a batch once the budget is spent, by the run and the earlier ones of its chain.
 // A batch that has started is never cut short for it.
-func Check(ctx context.Context, journal *recorder.Recorder, asker *asking.Asker, batch string) error {
+func Check(ctx context.Context, journal *recorder.Recorder, asker *questions.Asker, batch string) error {
 	s := journal.State()
 	limit, err := Parse(s.Request.Budget)
 	if err != nil {

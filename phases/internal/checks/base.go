@@ -6,14 +6,14 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/code/source"
 	"okstra/internal/config"
 	"okstra/internal/run"
-	"okstra/internal/source"
-	"okstra/internal/testoutput"
 	"okstra/internal/text"
+	"okstra/internal/toolchain/testoutput"
 	"okstra/phases"
 	"okstra/phases/internal/gate"
-	"okstra/phases/internal/shipping"
+	"okstra/phases/internal/ledger"
 	"okstra/schemas"
 )
 
@@ -145,7 +145,7 @@ func (r runner) runIn(ctx context.Context, where checkout, c gate.Check) (gate.C
 func inlineTests(sources []source.Change, files []string) map[string]string {
 	written := map[string]string{}
 	for _, c := range sources {
-		if source.LanguageOf(c.Path) == source.Rust && source.RoleOf(c.Path) == source.Production && shipping.Covers(files, c.Path) {
+		if source.LanguageOf(c.Path) == source.Rust && source.RoleOf(c.Path) == source.Production && ledger.Covers(files, c.Path) {
 			written[c.Path] = c.Old
 		}
 	}

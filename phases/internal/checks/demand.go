@@ -7,13 +7,13 @@ import (
 	"path"
 	"slices"
 
+	"okstra/internal/code/boundary"
+	"okstra/internal/code/diff"
+	"okstra/internal/code/mutant"
+	"okstra/internal/code/source"
+	"okstra/internal/code/testscan"
 	"okstra/internal/config"
-	"okstra/internal/diff"
 	"okstra/internal/git"
-	"okstra/internal/mutant"
-	"okstra/internal/source"
-	"okstra/internal/surface"
-	"okstra/internal/testscan"
 	"okstra/phases/internal/gate"
 )
 
@@ -30,7 +30,7 @@ func (r runner) demand(ctx context.Context) (gate.Demand, error) {
 		return d, err
 	}
 	if r.Exempt {
-		d.Unconformed, d.MayLackConformance = surface.Touches(sources), r.MayLackConformance
+		d.Unconformed, d.MayLackConformance = boundary.Touches(sources), r.MayLackConformance
 	}
 	binding := slices.ContainsFunc(d.Checks, func(c gate.Check) bool { return !c.Advisory })
 	for _, file := range sources {

@@ -4,9 +4,9 @@ import (
 	"context"
 	"slices"
 
-	"okstra/internal/diff"
-	"okstra/internal/lint"
-	"okstra/internal/testoutput"
+	"okstra/internal/code/diff"
+	"okstra/internal/toolchain/lint"
+	"okstra/internal/toolchain/testoutput"
 	"okstra/phases/internal/gate"
 )
 

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/internal/testscan"
+	"okstra/internal/code/testscan"
 	"okstra/internal/text"
-	"okstra/phases/internal/shipping"
+	"okstra/phases/internal/ledger"
 	"okstra/schemas"
 )
 
@@ -44,7 +44,7 @@ var (
 
 // retires reports whether a test was meant to go: its file was to be deleted, or a statement says so of it or of its file's tests.
 func (in Intent) retires(h testscan.Hit) bool {
-	return shipping.Covers(in.Deleted, h.File) || slices.ContainsFunc(in.Statements, func(s string) bool {
+	return ledger.Covers(in.Deleted, h.File) || slices.ContainsFunc(in.Statements, func(s string) bool {
 		byName := h.Test != "" && names(s, h.Test) && retires().MatchString(s)
 		byFile := names(s, h.File) && retiresTests().MatchString(s)
 		return (byName || byFile) && !negates().MatchString(s)

@@ -5,10 +5,10 @@ import (
 	"strings"
 	"testing"
 
+	"okstra/internal/code/source"
+	"okstra/internal/code/testscan"
 	"okstra/internal/run"
-	"okstra/internal/source"
-	"okstra/internal/testoutput"
-	"okstra/internal/testscan"
+	"okstra/internal/toolchain/testoutput"
 	"okstra/phases/internal/gate"
 	"okstra/schemas"
 )

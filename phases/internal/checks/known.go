@@ -7,7 +7,7 @@ import (
 
 	"gopkg.in/yaml.v3"
 
-	"okstra/internal/textfile"
+	"okstra/internal/text/textfile"
 	"okstra/phases/internal/gate"
 )
 

@@ -3,10 +3,10 @@ package checks
 import (
 	"strings"
 
+	"okstra/internal/code/boundary"
 	"okstra/internal/config"
-	"okstra/internal/surface"
 	"okstra/phases/internal/gate"
-	"okstra/phases/internal/shipping"
+	"okstra/phases/internal/ledger"
 	"okstra/schemas"
 )
 
@@ -17,7 +17,7 @@ func OfStage(stage schemas.Stage) gate.Checks {
 		checks = append(checks, gate.Check{Kind: gate.Validation, Command: command, Stage: stage.Number})
 	}
 	if c := stage.Conformance; c.Command != "" {
-		checks = append(checks, gate.Check{Kind: gate.Conformance, Command: c.Command, Stage: stage.Number, Advisory: surface.Advises(c)})
+		checks = append(checks, gate.Check{Kind: gate.Conformance, Command: c.Command, Stage: stage.Number, Advisory: boundary.Advises(c)})
 	}
 	return checks
 }
@@ -34,7 +34,7 @@ func OfTask(plan schemas.Plan) gate.Checks {
 // TestsOf returns the tests of a stage's RED: steps.
 func TestsOf(stage schemas.Stage) []Test {
 	var tests []Test
-	for _, step := range shipping.RedSteps(stage) {
+	for _, step := range ledger.RedSteps(stage) {
 		tests = append(tests, Test{Command: step.Command, Files: step.Files, Stage: stage.Number})
 	}
 	return tests

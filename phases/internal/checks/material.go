@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"strings"
 
-	"okstra/internal/diff"
-	"okstra/internal/disk"
+	"okstra/internal/code/diff"
+	"okstra/internal/sys/disk"
 	"okstra/internal/text"
 	"okstra/phases"
-	"okstra/phases/internal/shipping"
+	"okstra/phases/internal/ledger"
 	"okstra/prompts"
 )
 
@@ -60,11 +60,11 @@ func Material(ctx context.Context, l *phases.Lead, c Change) ([]prompts.Attachme
 	}
 	var messages strings.Builder
 	for _, commit := range log {
-		fmt.Fprintf(&messages, "%s\n\n", strings.TrimSpace(shipping.Short(commit.ID)+" "+commit.Subject+"\n"+commit.Body))
+		fmt.Fprintf(&messages, "%s\n\n", strings.TrimSpace(ledger.Short(commit.ID)+" "+commit.Subject+"\n"+commit.Body))
 	}
 	return append([]prompts.Attachment{
 		{Title: "The commits' messages, which are only claims", Text: text.Head(l.Redact(strings.TrimSpace(messages.String())), longestMessages)},
-		{Title: fmt.Sprintf("The diff from %s to %s", shipping.Short(c.Base), shipping.Short(c.Head)), Text: d.cut},
+		{Title: fmt.Sprintf("The diff from %s to %s", ledger.Short(c.Base), ledger.Short(c.Head)), Text: d.cut},
 		Attachment(e),
-	}, shipping.OtherProjects(l.History, l.Store.Project())...), disk.Write(l.Dir().Path(DiffFile(c.Name)), []byte(d.whole))
+	}, ledger.OtherProjects(l.History, l.Store.Project())...), disk.Write(l.Dir().Path(DiffFile(c.Name)), []byte(d.whole))
 }

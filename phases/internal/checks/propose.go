@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"okstra/internal/config"
-	"okstra/internal/project"
 	"okstra/internal/run"
+	"okstra/internal/toolchain"
 	"okstra/phases"
 	"okstra/schemas"
 )
@@ -33,7 +33,7 @@ func Prepare(ctx context.Context, l *phases.Lead) error {
 
 func propose(ctx context.Context, l *phases.Lead) (accepted bool, err error) {
 	root := l.Store.Root()
-	p := project.Recognise(ctx, root)
+	p := toolchain.Recognise(ctx, root)
 	// A proposal that was saved just before a crash is still this run's to adopt.
 	if c, _ := l.State().Asked(proposalKey); !c.Took(useProposal) {
 		if p, err = p.Unset(root); err != nil || p.Empty() || slices.ContainsFunc(l.History, declined) {

@@ -9,13 +9,13 @@ import (
 	"strings"
 	"time"
 
-	"okstra/internal/mutant"
-	"okstra/internal/project"
+	"okstra/internal/code/mutant"
+	"okstra/internal/code/source"
+	"okstra/internal/code/testscan"
 	"okstra/internal/run"
-	"okstra/internal/source"
-	"okstra/internal/testoutput"
-	"okstra/internal/testscan"
 	"okstra/internal/text"
+	"okstra/internal/toolchain"
+	"okstra/internal/toolchain/testoutput"
 	"okstra/phases"
 	"okstra/phases/internal/gate"
 	"okstra/schemas"
@@ -131,7 +131,7 @@ func (r runner) look(ctx context.Context, head *tree, files []string, ran gate.C
 		}
 		tried = append(tried, c.Command)
 	}
-	return gate.Sight{Result: gate.Blind, Cause: r.Redact(project.WhyUnseen(r.Store.Root(), tried, files, os.Environ()))}, nil
+	return gate.Sight{Result: gate.Blind, Cause: r.Redact(toolchain.WhyUnseen(r.Store.Root(), tried, files, os.Environ()))}, nil
 }
 
 // witnesses returns the checks whose failure would show that tests see this tree. A linter sees it even when

@@ -8,8 +8,8 @@ import (
 	"sync"
 
 	"okstra/internal/run"
-	"okstra/internal/testoutput"
 	"okstra/internal/text"
+	"okstra/internal/toolchain/testoutput"
 	"okstra/phases/internal/gate"
 )
 

@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"okstra/internal/run"
-	"okstra/internal/testoutput"
+	"okstra/internal/toolchain/testoutput"
 	"okstra/phases/internal/gate"
 	"okstra/schemas"
 )

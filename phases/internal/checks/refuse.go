@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/code/shell"
 	"okstra/internal/config"
 	"okstra/internal/run"
-	"okstra/internal/shell"
 	"okstra/phases/internal/gate"
 	"okstra/phases/internal/route"
 	"okstra/schemas"

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"okstra/internal/git"
-	"okstra/internal/project"
+	"okstra/internal/toolchain"
 	"okstra/phases"
 	"okstra/phases/internal/worktree"
 )
@@ -18,7 +18,7 @@ const keptBase = "base-kept"
 // installs that okstra proposes: the operator's own command may build the tests, and would miss the new ones.
 func (r runner) keepsBase(ctx context.Context) bool {
 	setup := r.Config.Worktree.Setup
-	return r.KeepBase && len(r.Tests) > 0 && setup != "" && setup == project.Recognise(ctx, r.Store.Root()).Setup
+	return r.KeepBase && len(r.Tests) > 0 && setup != "" && setup == toolchain.Recognise(ctx, r.Store.Root()).Setup
 }
 
 // withinKept is like within, and leaves the checkout there.

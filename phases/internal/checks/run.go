@@ -8,13 +8,13 @@ import (
 	"slices"
 	"sync"
 
+	"okstra/internal/code/source"
 	"okstra/internal/config"
 	"okstra/internal/git"
 	"okstra/internal/run"
-	"okstra/internal/source"
 	"okstra/phases"
 	"okstra/phases/internal/gate"
-	"okstra/phases/internal/shipping"
+	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/worktree"
 	"okstra/schemas"
 )
@@ -101,8 +101,8 @@ func under[T any](step run.Step[T], name string) run.Step[T] {
 
 // Evidence returns what [Run] has shown of the change called name, with the operator's waivers. The caller adds the review.
 func Evidence(s run.State, name string) (e gate.Evidence, err error) {
-	if shipping.IsWorkflow1(s) {
-		return shipping.Workflow1Evidence(s)
+	if ledger.IsWorkflow1(s) {
+		return ledger.Workflow1Evidence(s)
 	}
 	asked, err := under(askedStep, name).Result(s)
 	if err != nil {

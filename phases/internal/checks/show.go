@@ -7,7 +7,7 @@ import (
 
 	"okstra/internal/run"
 	"okstra/phases/internal/gate"
-	"okstra/phases/internal/shipping"
+	"okstra/phases/internal/ledger"
 	"okstra/prompts"
 	"okstra/schemas"
 )
@@ -21,9 +21,9 @@ func Attachment(e gate.Evidence) prompts.Attachment {
 	j := gate.Judge(e)
 	hits := slices.DeleteFunc(j.Failures, func(f gate.Failure) bool { return f.Hit == nil || f.Command != "" })
 	all.WriteString(Listed(
-		schemas.Block{Caption: "What okstra holds against the tests, and you need not raise", Items: shipping.Lines(hits)},
+		schemas.Block{Caption: "What okstra holds against the tests, and you need not raise", Items: ledger.Lines(hits)},
 		schemas.Block{Caption: "For you to weigh", Items: j.Warnings},
-		schemas.Block{Caption: "Waived by the operator", Items: shipping.Lines(j.Waived)}))
+		schemas.Block{Caption: "Waived by the operator", Items: ledger.Lines(j.Waived)}))
 	return prompts.Attachment{Title: "What okstra ran itself", Text: j.Ran + "\n\n" + strings.TrimSpace(all.String())}
 }
 

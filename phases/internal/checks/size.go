@@ -1,6 +1,6 @@
 package checks
 
-import "okstra/internal/diff"
+import "okstra/internal/code/diff"
 
 // ShownBytes is how much of a unified diff a prompt would hold.
 func ShownBytes(whole string) int {

@@ -11,10 +11,10 @@ import (
 	"time"
 
 	"okstra/internal/git"
-	"okstra/internal/project"
 	"okstra/internal/run"
-	"okstra/internal/testoutput"
 	"okstra/internal/text"
+	"okstra/internal/toolchain"
+	"okstra/internal/toolchain/testoutput"
 	"okstra/phases/internal/gate"
 	"okstra/phases/internal/worktree"
 )
@@ -93,7 +93,7 @@ func (r runner) commandsRun(prefix string) map[string]time.Duration {
 
 // run runs a command once for each state of the tree, which variant names. A limit of 0 is the run's own.
 func (t *tree) run(ctx context.Context, variant, command string, limit time.Duration) (run.Result, error) {
-	return t.CommandWith(ctx, t.name+"-"+variant, t.dir, command, t.whyItShouldFail(variant), project.Env(t.Store.Root(), t.dir, os.Environ()), limit)
+	return t.CommandWith(ctx, t.name+"-"+variant, t.dir, command, t.whyItShouldFail(variant), toolchain.Env(t.Store.Root(), t.dir, os.Environ()), limit)
 }
 
 const (
@@ -135,7 +135,7 @@ func (t *tree) checkAll(ctx context.Context, checks gate.Checks) (gate.Checks, e
 		}
 		c.Tests = readTests(result.Output, result.ExitCode)
 		if c.Result, c.Reason = read(c.Kind, result, c.Tests); c.Tests.Outcome == testoutput.ToolMissing {
-			c.Reason += ". " + strings.TrimSuffix(project.Remedy(ctx, t.Store.Root(), c.Tests.Missing, t.Redact(t.Config.Worktree.Setup)), ".")
+			c.Reason += ". " + strings.TrimSuffix(toolchain.Remedy(ctx, t.Store.Root(), c.Tests.Missing, t.Redact(t.Config.Worktree.Setup)), ".")
 		}
 		c.Unreported = unreported(c.Proves, result.Output)
 		if c.Faults, err = t.countFaults(ctx, c, checks[i].Command, result.Output); err != nil {

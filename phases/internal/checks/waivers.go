@@ -13,13 +13,13 @@ import (
 
 	"gopkg.in/yaml.v3"
 
-	"okstra/internal/disk"
 	"okstra/internal/run"
 	"okstra/internal/store"
+	"okstra/internal/sys/disk"
 	"okstra/internal/text"
 	"okstra/phases"
 	"okstra/phases/internal/gate"
-	"okstra/phases/internal/shipping"
+	"okstra/phases/internal/ledger"
 	"okstra/schemas"
 )
 
@@ -139,7 +139,7 @@ func groupHits(failures []gate.Failure) (groups [][]gate.Failure) {
 func questionOn(key string, group []gate.Failure) schemas.Clarification {
 	what, detail := group[0].Text, group[0].Output
 	if len(group) > 1 {
-		what, detail = fmt.Sprintf("%s (and %d more like it)", what, len(group)-1), strings.Join(shipping.Lines(group), "\n")
+		what, detail = fmt.Sprintf("%s (and %d more like it)", what, len(group)-1), strings.Join(ledger.Lines(group), "\n")
 	}
 	return schemas.Clarification{Key: key, Scope: schemas.ScopeReport, Detail: detail, Question: schemas.Question{
 		Statement:   fmt.Sprintf("The change is held back: %s. To waive that, answer as \"accept the risk\" with your reason.", what),

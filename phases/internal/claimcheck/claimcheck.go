@@ -14,14 +14,14 @@ import (
 	"time"
 
 	"okstra/dispatch"
+	"okstra/internal/code/shell"
 	"okstra/internal/config"
-	"okstra/internal/disk"
 	"okstra/internal/git"
-	"okstra/internal/project"
-	"okstra/internal/recorder"
-	"okstra/internal/shell"
-	"okstra/internal/testoutput"
+	"okstra/internal/store/recorder"
+	"okstra/internal/sys/disk"
 	"okstra/internal/text"
+	"okstra/internal/toolchain"
+	"okstra/internal/toolchain/testoutput"
 	"okstra/phases/internal/supervisor"
 	"okstra/schemas"
 )
@@ -93,7 +93,7 @@ func (r *Runner) runOn(ctx context.Context, c schemas.ClaimCheck, target Target)
 			return err
 		}
 		job.Timeout, job.Unset = min(job.Timeout, longest), text.SecretNames(os.Environ())
-		job.Env = project.Env(r.Journal.Store.Root(), dir, os.Environ())
+		job.Env = toolchain.Env(r.Journal.Store.Root(), dir, os.Environ())
 		return write(dir, c.Files)
 	})
 	if reason, ok := errors.AsType[notRun](err); ok {

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"okstra/internal/brief"
-	"okstra/internal/cite"
+	"okstra/internal/code/cite"
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/schemas"

@@ -3,7 +3,7 @@ package earlier
 import (
 	"testing"
 
-	"okstra/internal/cite"
+	"okstra/internal/code/cite"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/schemas"

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"okstra/internal/brief"
-	"okstra/internal/cite"
+	"okstra/internal/code/cite"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/prompts"

@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"okstra/internal/cite"
+	"okstra/internal/code/cite"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/phases/internal/earlier"

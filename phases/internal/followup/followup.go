@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/internal/cite"
+	"okstra/internal/code/cite"
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/internal/text"

@@ -8,9 +8,9 @@ import (
 	"os"
 	"slices"
 
-	"okstra/internal/disk"
 	"okstra/internal/run"
 	"okstra/internal/store"
+	"okstra/internal/sys/disk"
 	"okstra/prompts"
 	"okstra/schemas"
 )

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"testing"
 
-	"okstra/internal/disk"
 	"okstra/internal/run"
 	"okstra/internal/store"
+	"okstra/internal/sys/disk"
 	"okstra/schemas"
 )
 

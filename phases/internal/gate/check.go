@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/internal/lint"
-	"okstra/internal/testoutput"
 	"okstra/internal/text"
+	"okstra/internal/toolchain/lint"
+	"okstra/internal/toolchain/testoutput"
 )
 
 // Kind is why a command is run, which says how its result is read.

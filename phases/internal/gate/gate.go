@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/internal/diff"
-	"okstra/internal/lint"
-	"okstra/internal/surface"
-	"okstra/internal/testoutput"
+	"okstra/internal/code/boundary"
+	"okstra/internal/code/diff"
+	"okstra/internal/toolchain/lint"
+	"okstra/internal/toolchain/testoutput"
 	"okstra/schemas"
 )
 
@@ -67,7 +67,7 @@ type Demand struct {
 	// Spares are mutants that empty a new function. They are tried only for new tests that nothing else bears out.
 	Spares []string `json:"spares,omitempty"`
 	// Unconformed are the new calls to real things in a stage that has no conformance script.
-	Unconformed []surface.Touch `json:"unconformed,omitempty"`
+	Unconformed []boundary.Touch `json:"unconformed,omitempty"`
 	// With MayLackConformance, those calls are named as not shown, and do not block.
 	MayLackConformance bool `json:"mayLackConformance,omitempty"`
 	// Skipped are the qa commands that were refused, and Unconfigured the kinds of check that no command is.

@@ -6,11 +6,11 @@ import (
 	"strings"
 	"testing"
 
-	"okstra/internal/diff"
-	"okstra/internal/lint"
-	"okstra/internal/surface"
-	"okstra/internal/testoutput"
-	"okstra/internal/testscan"
+	"okstra/internal/code/boundary"
+	"okstra/internal/code/diff"
+	"okstra/internal/code/testscan"
+	"okstra/internal/toolchain/lint"
+	"okstra/internal/toolchain/testoutput"
 	"okstra/phases/internal/blockers"
 	"okstra/schemas"
 )
@@ -61,7 +61,7 @@ func waivedAs(hit, about string) func(*Evidence) {
 }
 
 func callsOut(e *Evidence) {
-	e.Asked.Unconformed = []surface.Touch{{Resource: surface.HTTP, File: "cart.go", Line: 2}}
+	e.Asked.Unconformed = []boundary.Touch{{Resource: boundary.HTTP, File: "cart.go", Line: 2}}
 }
 
 func claims(result schemas.PassFail) func(*Evidence) {

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/internal/testoutput"
-	"okstra/internal/testscan"
+	"okstra/internal/code/testscan"
+	"okstra/internal/toolchain/testoutput"
 )
 
 // A Scan is what reading the changed tests showed.

@@ -8,8 +8,8 @@ import (
 
 	"pgregory.net/rapid"
 
-	"okstra/internal/testoutput"
-	"okstra/internal/testscan"
+	"okstra/internal/code/testscan"
+	"okstra/internal/toolchain/testoutput"
 	"okstra/phases/internal/blockers"
 	"okstra/schemas"
 )

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/internal/testoutput"
 	"okstra/internal/text"
+	"okstra/internal/toolchain/testoutput"
 )
 
 // byReading begins the line of a change of which no test showed anything.

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"okstra/internal/testoutput"
+	"okstra/internal/toolchain/testoutput"
 	"okstra/schemas"
 )
 

@@ -8,12 +8,12 @@ import (
 	"fmt"
 	"strings"
 
-	"okstra/internal/gh"
+	"okstra/internal/forge/gh"
 	"okstra/internal/git"
 	"okstra/internal/run"
 	"okstra/phases"
+	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/route"
-	"okstra/phases/internal/shipping"
 	"okstra/phases/internal/worktree"
 )
 
@@ -125,7 +125,7 @@ func (p *Publisher) intend(ctx context.Context, intent run.Step[string]) error {
 	current := p.repo.CurrentName(ctx, p.Work.Branch)
 	if p.Create {
 		if err := p.create(ctx, current); err != nil {
-			return Stopf(route.Handoff, "Branch %s could not be put at %s: %v", current, shipping.Short(p.Commit), err)
+			return Stopf(route.Handoff, "Branch %s could not be put at %s: %v", current, ledger.Short(p.Commit), err)
 		}
 	}
 	if current != p.Branch {
@@ -154,7 +154,7 @@ func (p *Publisher) create(ctx context.Context, branch string) error {
 
 // CheckOut moves the branch from its worktree to the operator's checkout.
 func (p *Publisher) CheckOut(ctx context.Context) (Result, error) {
-	done := p.result(CheckedOut, fmt.Sprintf("Your checkout is on branch %s, at %s. Nothing was pushed.", p.Branch, shipping.Short(p.Commit)))
+	done := p.result(CheckedOut, fmt.Sprintf("Your checkout is on branch %s, at %s. Nothing was pushed.", p.Branch, ledger.Short(p.Commit)))
 	if err := p.intend(ctx, checkoutIntentStep); err != nil {
 		return done, err
 	}

@@ -8,16 +8,16 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/internal/disk"
-	"okstra/internal/gh"
+	"okstra/internal/forge/gh"
 	"okstra/internal/git"
-	"okstra/internal/proc"
-	"okstra/internal/project"
 	"okstra/internal/run"
+	"okstra/internal/sys/disk"
+	"okstra/internal/sys/proc"
 	"okstra/internal/text"
+	"okstra/internal/toolchain"
 	"okstra/phases"
+	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/route"
-	"okstra/phases/internal/shipping"
 	"okstra/phases/internal/worktree"
 )
 
@@ -38,7 +38,7 @@ func (p *Publisher) Push(ctx context.Context, o Proposal, words string) (Result,
 	if _, err := phases.Do(p.lead, own(p, pushStep), func() (bool, error) { return true, p.pushOnce(ctx) }); err != nil {
 		return Result{}, err
 	}
-	r := p.result(Pushed, fmt.Sprintf("Branch %s is pushed to %s, at %s. %s", p.Branch, p.Remote, shipping.Short(p.Commit), o.Merges()))
+	r := p.result(Pushed, fmt.Sprintf("Branch %s is pushed to %s, at %s. %s", p.Branch, p.Remote, ledger.Short(p.Commit), o.Merges()))
 	r.Remote, r.Base = p.Remote, o.Base
 	if o.Open != nil {
 		r.Verdict, r.PR, r.Summary = Updated, o.Open.URL, r.Summary+" Its pull request was open already: "+o.Open.URL
@@ -94,7 +94,7 @@ func (p *Publisher) push(ctx context.Context) error {
 		if err := l.SetUp(ctx, fmt.Sprint("setup-push-", l.State().Records), tree.Dir); err != nil {
 			return err
 		}
-		push.From, push.Env = tree.Dir, append(push.Env, project.Env(l.Store.Root(), tree.Dir, os.Environ())...)
+		push.From, push.Env = tree.Dir, append(push.Env, toolchain.Env(l.Store.Root(), tree.Dir, os.Environ())...)
 	}
 	return p.repo.Push(ctx, push)
 }

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strconv"
 
-	"okstra/phases/internal/shipping"
+	"okstra/phases/internal/ledger"
 	"okstra/schemas"
 )
 
@@ -23,7 +23,7 @@ const (
 
 // A Result is how publishing ended.
 type Result struct {
-	shipping.Shipment
+	ledger.Shipment
 	Verdict Verdict `json:"verdict"`
 	Summary string  `json:"summary"`
 	// ToDo is what is left to the operator's own hands, and Command one way to do it.
@@ -33,14 +33,14 @@ type Result struct {
 }
 
 func (p *Publisher) result(verdict Verdict, summary string) Result {
-	return Result{Verdict: verdict, Summary: summary, Shipment: shipping.Shipment{Branch: p.Branch, Commit: p.Commit}}
+	return Result{Verdict: verdict, Summary: summary, Shipment: ledger.Shipment{Branch: p.Branch, Commit: p.Commit}}
 }
 
 // Unchanged is the result of skipping or cancelling.
 func (p *Publisher) Unchanged(verdict Verdict) Result {
 	r := p.result(verdict, fmt.Sprintf("Nothing was changed. The verified work stays on branch %s.", p.Work.Branch))
 	if r.Branch = p.Work.Branch; p.Create {
-		r.Summary = fmt.Sprintf("Nothing was changed. To put the verified work on branch %s, run this there: git merge --ff-only %s", r.Branch, shipping.Short(p.Commit))
+		r.Summary = fmt.Sprintf("Nothing was changed. To put the verified work on branch %s, run this there: git merge --ff-only %s", r.Branch, ledger.Short(p.Commit))
 	}
 	return r
 }
@@ -49,19 +49,19 @@ func (p *Publisher) Unchanged(verdict Verdict) Result {
 func (r Result) Section() schemas.Section {
 	left := schemas.Block{Caption: "Still to ship"}
 	if len(r.Left) > 0 {
-		left.Text = shipping.Name(r.Left...)
+		left.Text = ledger.Name(r.Left...)
 	}
 	blocks := []schemas.Block{{Caption: "Branch", Text: r.Branch}, {Caption: "Pull request", Text: r.PR}}
 	if len(r.Pushes) > 1 {
-		blocks = []schemas.Block{{Table: schemas.NewTable([]string{"Stage", "Branch", "Goes into", "Pull request"}, r.Pushes, func(p shipping.Push) []string {
+		blocks = []schemas.Block{{Table: schemas.NewTable([]string{"Stage", "Branch", "Goes into", "Pull request"}, r.Pushes, func(p ledger.Push) []string {
 			return []string{strconv.Itoa(p.Stages[0]), p.Branch, p.Base, p.PR}
 		})}}
 	} else if len(r.Shipped) > 1 {
 		merges := make([]string, len(r.Merges))
 		for i, c := range r.Merges {
-			merges[i] = shipping.Short(c.ID) + " " + c.Subject
+			merges[i] = ledger.Short(c.ID) + " " + c.Subject
 		}
-		blocks = append(blocks, schemas.Block{Caption: "It holds", Text: shipping.Name(r.Shipped...)}, schemas.Block{Caption: "Merges", Items: merges})
+		blocks = append(blocks, schemas.Block{Caption: "It holds", Text: ledger.Name(r.Shipped...)}, schemas.Block{Caption: "Merges", Items: merges})
 	}
 	return schemas.Section{Title: "Handoff", Blocks: append(blocks, schemas.Block{Caption: "To open it", Code: r.Command}, left, schemas.Block{Caption: "Its text", Code: r.Text})}
 }

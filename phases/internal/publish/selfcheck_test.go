@@ -7,7 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"okstra/internal/gh"
+	"okstra/internal/forge/gh"
 )
 
 func TestTheSelfCheckPointsByLine(t *testing.T) {

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/internal/gh"
+	"okstra/internal/forge/gh"
 	"okstra/internal/run"
 	"okstra/phases"
 	"okstra/phases/internal/route"

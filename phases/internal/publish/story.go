@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"okstra/internal/brief"
-	"okstra/internal/gh"
+	"okstra/internal/forge/gh"
 	"okstra/internal/git"
 	"okstra/internal/run"
 	"okstra/internal/text"

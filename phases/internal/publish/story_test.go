@@ -4,7 +4,7 @@ import (
 	"slices"
 	"testing"
 
-	"okstra/internal/gh"
+	"okstra/internal/forge/gh"
 	"okstra/internal/run"
 	"okstra/phases/internal/gate"
 )

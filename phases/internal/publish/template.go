@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"okstra/internal/text"
-	"okstra/internal/textfile"
+	"okstra/internal/text/textfile"
 )
 
 // A part is something that okstra has to say, under its own heading or under one of the template's that fits.

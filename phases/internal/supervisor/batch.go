@@ -11,8 +11,8 @@ import (
 
 	"okstra/dispatch"
 	"okstra/internal/run"
-	"okstra/phases/internal/asking"
 	"okstra/phases/internal/budget"
+	"okstra/phases/internal/questions"
 	"okstra/schemas"
 )
 
@@ -145,7 +145,7 @@ func (b *batch) turn(ctx context.Context) (closed bool, err error) {
 	case len(t.starts) > 0:
 		return false, b.start(ctx, t.starts)
 	case t.busy == 0 && t.skipped != nil:
-		return false, asking.Pause(*t.skipped)
+		return false, questions.Pause(*t.skipped)
 	case t.busy == 0:
 		if d, lost := lostOutright(s, b.Batch); lost {
 			return false, interrupted(d.Worker, d.Reason)

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"okstra/dispatch"
-	"okstra/internal/next"
 	"okstra/internal/run"
+	"okstra/internal/run/next"
 	"okstra/panes"
 	"okstra/phases/internal/route"
 )

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"okstra/dispatch"
-	"okstra/internal/contain"
-	"okstra/internal/disk"
 	"okstra/internal/run"
+	"okstra/internal/sys/disk"
+	"okstra/internal/sys/panics"
 	"okstra/internal/text"
 	"okstra/panes"
 	"okstra/schemas"
@@ -65,7 +65,7 @@ func (b *batch) start(ctx context.Context, starts []run.DispatchStarted) error {
 }
 
 func (b *batch) watchDispatch(ctx context.Context, d run.DispatchStarted) {
-	contain.Go(&b.watchers, b.fail, func() {
+	panics.Go(&b.watchers, b.fail, func() {
 		if err := b.collect(ctx, d); err != nil {
 			b.fail(err)
 		}

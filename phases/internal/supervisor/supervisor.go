@@ -12,10 +12,10 @@ import (
 
 	"okstra/dispatch"
 	"okstra/internal/config"
-	"okstra/internal/recorder"
 	"okstra/internal/run"
+	"okstra/internal/store/recorder"
 	"okstra/panes"
-	"okstra/phases/internal/asking"
+	"okstra/phases/internal/questions"
 	"okstra/schemas"
 )
 
@@ -28,14 +28,14 @@ const (
 // A Supervisor serves one lead.
 type Supervisor struct {
 	journal    *recorder.Recorder
-	asker      *asking.Asker
+	asker      *questions.Asker
 	config     config.Config
 	backend    panes.Backend
 	dispatcher *dispatch.Dispatcher
 }
 
 // New returns the supervisor of a run that has started. Of the config it reads the prices.
-func New(journal *recorder.Recorder, asker *asking.Asker, cfg config.Config, backend panes.Backend) *Supervisor {
+func New(journal *recorder.Recorder, asker *questions.Asker, cfg config.Config, backend panes.Backend) *Supervisor {
 	return &Supervisor{journal: journal, asker: asker, config: cfg, backend: backend, dispatcher: dispatch.New(backend, journal.State().Owner)}
 }
 

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"okstra/internal/cite"
+	"okstra/internal/code/cite"
 	"okstra/internal/run"
 	"okstra/phases"
 	"okstra/phases/internal/scope"

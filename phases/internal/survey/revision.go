@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/internal/reviewnote"
+	"okstra/internal/report/reviewnote"
 	"okstra/internal/run"
 	"okstra/phases"
 	"okstra/prompts"

@@ -13,12 +13,12 @@ import (
 	"okstra/internal/git"
 	"okstra/internal/store"
 	"okstra/phases"
-	"okstra/phases/internal/shipping"
+	"okstra/phases/internal/ledger"
 )
 
 // PlaceFor returns the branch and worktree that a task has under name.
-func PlaceFor(st *store.Store, task, name string) shipping.Place {
-	return shipping.Place{Branch: st.BranchPrefix(task) + name, Dir: filepath.Join(st.WorktreesDir(task), name)}
+func PlaceFor(st *store.Store, task, name string) ledger.Place {
+	return ledger.Place{Branch: st.BranchPrefix(task) + name, Dir: filepath.Join(st.WorktreesDir(task), name)}
 }
 
 // Project returns the operator's checkout.
@@ -32,7 +32,7 @@ func Trunk(ctx context.Context, st *store.Store, h phases.History, given string)
 		return "", "", err
 	}
 	for _, s := range slices.Backward(h) {
-		if claim, ok := shipping.ClaimOf(s); ok && given == "" && claim.Project == st.Project() {
+		if claim, ok := ledger.ClaimOf(s); ok && given == "" && claim.Project == st.Project() {
 			if commit, err := repo.Resolve(ctx, claim.Trunk); err == nil {
 				return claim.Trunk, commit, nil
 			}
@@ -51,7 +51,7 @@ func Trunk(ctx context.Context, st *store.Store, h phases.History, given string)
 
 // Tip returns where a finished stage is now: at the end of its branch, which the operator
 // may have added to or rebased, or at its recorded head once that branch is gone.
-func Tip(ctx context.Context, repo git.Repo, r shipping.Record) string {
+func Tip(ctx context.Context, repo git.Repo, r ledger.Record) string {
 	if tip, err := repo.Resolve(ctx, "refs/heads/"+repo.CurrentName(ctx, r.Branch)); err == nil {
 		return tip
 	}
@@ -59,7 +59,7 @@ func Tip(ctx context.Context, repo git.Repo, r shipping.Record) string {
 }
 
 // hasLanded reports whether a finished stage has reached trunk, by a merge, a rebase or a squash.
-func hasLanded(ctx context.Context, repo git.Repo, trunk string, r shipping.Record) (bool, error) {
+func hasLanded(ctx context.Context, repo git.Repo, trunk string, r ledger.Record) (bool, error) {
 	tip, err := repo.Resolve(ctx, Tip(ctx, repo, r))
 	if errors.Is(err, git.ErrUnknownRef) {
 		return true, nil // squashed, deleted and collected: what is left of the stage is on trunk
@@ -76,7 +76,7 @@ func hasLanded(ctx context.Context, repo git.Repo, trunk string, r shipping.Reco
 }
 
 // Heads returns the fewest commits that together hold the stages. Trunk stands in for those that have landed on it.
-func Heads(ctx context.Context, repo git.Repo, trunk string, records []shipping.Record) ([]string, error) {
+func Heads(ctx context.Context, repo git.Repo, trunk string, records []ledger.Record) ([]string, error) {
 	var all []string
 	for _, r := range records {
 		landed, err := hasLanded(ctx, repo, trunk, r)
@@ -106,7 +106,7 @@ func Heads(ctx context.Context, repo git.Repo, trunk string, records []shipping.
 func NotWork(h phases.History, copied []string) []string {
 	paths := slices.Clone(copied)
 	for _, s := range h {
-		if workspace, err := shipping.WorkspaceStep.Result(s); err == nil {
+		if workspace, err := ledger.WorkspaceStep.Result(s); err == nil {
 			paths = append(paths, workspace.SetupFiles...)
 		}
 	}
@@ -115,9 +115,9 @@ func NotWork(h phases.History, copied []string) []string {
 }
 
 // Places lists the worktrees that a task has on disk.
-func Places(st *store.Store, task string) []shipping.Place {
+func Places(st *store.Store, task string) []ledger.Place {
 	entries, _ := os.ReadDir(PlaceFor(st, task, "").Dir)
-	var places []shipping.Place
+	var places []ledger.Place
 	for _, entry := range entries {
 		place := PlaceFor(st, task, entry.Name())
 		if _, err := os.Stat(filepath.Join(place.Dir, ".git")); err == nil {

@@ -14,7 +14,7 @@ import (
 	"okstra/internal/text"
 	"okstra/phases"
 	"okstra/phases/internal/audit"
-	"okstra/phases/internal/shipping"
+	"okstra/phases/internal/ledger"
 	"okstra/schemas"
 )
 
@@ -23,7 +23,7 @@ var ErrLeftBranch = errors.New("the worktree is not on its branch")
 
 // Open returns the tree of a place, which it makes at start if there is none. It is a repository of its own, and its
 // branch is in the project too. What the operator has committed in either is in both, unless the run is reviewing the tree.
-func Open(ctx context.Context, l *phases.Lead, place shipping.Place, start string) (git.Repo, error) {
+func Open(ctx context.Context, l *phases.Lead, place ledger.Place, start string) (git.Repo, error) {
 	project, dir := Project(l.Store), l.Store.Here(place.Dir)
 	if branch, _ := project.Branch(ctx); branch == project.CurrentName(ctx, place.Branch) {
 		return git.Repo{}, run.Refuse(schemas.Blocked, "Your checkout is on %s, and okstra works only in a worktree of its own. Switch to another branch.", branch)
@@ -51,7 +51,7 @@ func Writable(ctx context.Context, l *phases.Lead, tree git.Repo) (*phases.Writa
 
 // Commit commits what a writer left in the tree of a place, but for notWork, and returns the branch's commit after [Bring].
 // It is safe to call again.
-func Commit(ctx context.Context, l *phases.Lead, place shipping.Place, message string, notWork []string) (string, error) {
+func Commit(ctx context.Context, l *phases.Lead, place ledger.Place, message string, notWork []string) (string, error) {
 	project, tree := Project(l.Store), git.Repo{Dir: l.Store.Here(place.Dir)}
 	if _, err := os.Lstat(filepath.Join(tree.Dir, ".git")); err != nil {
 		return "", Lost(place)
@@ -77,14 +77,14 @@ func Commit(ctx context.Context, l *phases.Lead, place shipping.Place, message s
 }
 
 // Lost returns the refusal of a run whose tree went away between a writer's work and [Commit].
-func Lost(place shipping.Place) error {
+func Lost(place ledger.Place) error {
 	return run.Refuse(schemas.Blocked, "The worktree of %s was deleted, or stayed with the project that this is a copy of, before its work was committed. "+
 		"That work is not here; the branch has all earlier work. A new run does it again.", place.Branch)
 }
 
 // Bring puts the commits of a place's tree on its branch in the project. Those that are on no branch of the task
 // are kept and named in a notice, and so are those that lack the signature which the operator's git asks for.
-func Bring(ctx context.Context, l *phases.Lead, place shipping.Place) error {
+func Bring(ctx context.Context, l *phases.Lead, place ledger.Place) error {
 	if err := align(ctx, l, place); err != nil {
 		return err
 	}
@@ -95,10 +95,10 @@ func Bring(ctx context.Context, l *phases.Lead, place shipping.Place) error {
 		return err
 	}
 	return l.Notice("Your git signs commits, but %s has %s, such as %s: signing failed, or needed a prompt. To sign, check the branch out, "+
-		"run `git rebase --force-rebase --gpg-sign BASE`, and verify it again.", branch, text.Count(len(unsigned), "unsigned commit"), shipping.Short(unsigned[0]))
+		"run `git rebase --force-rebase --gpg-sign BASE`, and verify it again.", branch, text.Count(len(unsigned), "unsigned commit"), ledger.Short(unsigned[0]))
 }
 
-func align(ctx context.Context, l *phases.Lead, place shipping.Place) error {
+func align(ctx context.Context, l *phases.Lead, place ledger.Place) error {
 	strays, err := Project(l.Store).Align(ctx, l.Store.Here(place.Dir), place.Branch)
 	if err := nameStrays(l, strays); err != nil {
 		return err
@@ -135,7 +135,7 @@ func Follow(ctx context.Context, st *store.Store, task string) error {
 }
 
 // Remove deletes the tree of a place, with whatever is uncommitted there. Its commits are kept, and its branch stays.
-func Remove(ctx context.Context, st *store.Store, place shipping.Place) error {
+func Remove(ctx context.Context, st *store.Store, place ledger.Place) error {
 	project, dir := Project(st), st.Here(place.Dir)
 	_, err := project.Bring(ctx, dir, place.Branch)
 	if _, apart := errors.AsType[*git.ApartError](err); err != nil && !apart {
@@ -145,7 +145,7 @@ func Remove(ctx context.Context, st *store.Store, place shipping.Place) error {
 }
 
 // Combine merges heads on the branch of place, and returns the result. A conflict blocks the run.
-func Combine(ctx context.Context, l *phases.Lead, place shipping.Place, what string, heads []string) (string, error) {
+func Combine(ctx context.Context, l *phases.Lead, place ledger.Place, what string, heads []string) (string, error) {
 	tree, err := Open(ctx, l, place, heads[0])
 	if err != nil {
 		return "", err
@@ -161,7 +161,7 @@ func Combine(ctx context.Context, l *phases.Lead, place shipping.Place, what str
 }
 
 // Taken reports whether a place's branch or tree exists.
-func Taken(ctx context.Context, st *store.Store, place shipping.Place) bool {
+func Taken(ctx context.Context, st *store.Store, place ledger.Place) bool {
 	project := Project(st)
 	_, noBranch := project.Resolve(ctx, "refs/heads/"+project.CurrentName(ctx, place.Branch))
 	_, noTree := os.Lstat(filepath.Join(place.Dir, ".git"))

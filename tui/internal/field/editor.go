@@ -7,7 +7,7 @@ import (
 	"os/exec"
 	"strings"
 
-	"okstra/internal/desktop"
+	"okstra/internal/sys/desktop"
 )
 
 // An Edit is a visit of an [Area]'s text to the operator's editor.

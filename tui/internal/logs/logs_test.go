@@ -12,8 +12,8 @@ import (
 
 	"pgregory.net/rapid"
 
-	"okstra/internal/disk"
 	"okstra/internal/store"
+	"okstra/internal/sys/disk"
 )
 
 func TestFollowKeepsOnlyTheEndOfALogThatIsReplaced(t *testing.T) {

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"okstra/internal/ask"
+	"okstra/internal/report/ask"
 	"okstra/internal/text"
 	"okstra/schemas"
 	"okstra/tui/internal/field"

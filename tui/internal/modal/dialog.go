@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"okstra/internal/lang"
-	"okstra/internal/matrix"
 	"okstra/internal/run"
+	"okstra/internal/run/matrix"
 	"okstra/tui/internal/keys"
 	"okstra/tui/internal/layout"
 	"okstra/tui/internal/look"

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/internal/reviewnote"
+	"okstra/internal/report/reviewnote"
 	"okstra/internal/text"
 	"okstra/schemas"
 	"okstra/tui/internal/layout"

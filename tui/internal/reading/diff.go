@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"okstra/internal/diff"
+	"okstra/internal/code/diff"
 	"okstra/internal/report/page"
 	"okstra/internal/text"
 	"okstra/schemas"

@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"okstra/internal/lang"
-	"okstra/internal/progress"
 	"okstra/internal/report"
 	"okstra/internal/run"
+	"okstra/internal/run/progress"
 	"okstra/schemas"
 )
 

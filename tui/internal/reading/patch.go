@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"okstra/internal/diff"
+	"okstra/internal/code/diff"
 	"okstra/internal/lang"
 )
 

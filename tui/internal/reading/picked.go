@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/internal/matrix"
+	"okstra/internal/code/source"
 	"okstra/internal/report"
 	"okstra/internal/report/page"
 	"okstra/internal/run"
-	"okstra/internal/source"
+	"okstra/internal/run/matrix"
 	"okstra/internal/text"
 	"okstra/schemas"
 	"okstra/tui/internal/look"

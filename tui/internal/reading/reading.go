@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/internal/ask"
 	"okstra/internal/report"
+	"okstra/internal/report/ask"
 	"okstra/internal/report/page"
 	"okstra/schemas"
 	"okstra/tui/internal/look"

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 
-	"okstra/internal/cite"
-	"okstra/internal/next"
+	"okstra/internal/code/cite"
 	"okstra/internal/run"
+	"okstra/internal/run/next"
 	"okstra/internal/text"
 	"okstra/schemas"
 	"okstra/tui/internal/keys"

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"okstra/internal/models"
+	"okstra/internal/config/models"
 	"okstra/internal/run"
 	"okstra/tui/internal/field"
 	"okstra/tui/internal/view"

@@ -4,7 +4,7 @@ package screen
 import (
 	"slices"
 
-	"okstra/internal/search"
+	"okstra/internal/store/search"
 	"okstra/tui/internal/field"
 	"okstra/tui/internal/keys"
 	"okstra/tui/internal/layout"

@@ -9,8 +9,8 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"okstra/internal/next"
 	"okstra/internal/run"
+	"okstra/internal/run/next"
 	"okstra/internal/text"
 	"okstra/schemas"
 	"okstra/tui/internal/keys"

@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"okstra/internal/lang"
-	"okstra/internal/next"
 	"okstra/internal/run"
-	"okstra/internal/search"
+	"okstra/internal/run/next"
+	"okstra/internal/store/search"
 	"okstra/internal/text"
 	"okstra/schemas"
 	"okstra/tui/internal/look"

@@ -3,8 +3,8 @@ package screen
 import (
 	"cmp"
 
-	"okstra/internal/next"
 	"okstra/internal/run"
+	"okstra/internal/run/next"
 	"okstra/internal/text"
 	"okstra/schemas"
 	"okstra/tui/internal/keys"

@@ -8,7 +8,7 @@ import (
 
 	"okstra/internal/report"
 	"okstra/internal/run"
-	"okstra/internal/stands"
+	"okstra/internal/run/stance"
 	"okstra/internal/text"
 	"okstra/schemas"
 	"okstra/tui/internal/keys"
@@ -119,7 +119,7 @@ func (v *votes) row(f schemas.Finding, selected bool, voters, heads []string, cl
 
 // stance is where a worker stands on a finding.
 func (v *votes) stance(f schemas.Finding, worker string) look.Glyph {
-	verdict := stands.Of(f, worker).Verdict
+	verdict := stance.Of(f, worker).Verdict
 	if verdict == schemas.Defend {
 		return look.Glyph{Shape: look.Author, Style: v.env.Theme.Accent}
 	}

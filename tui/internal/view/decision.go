@@ -1,9 +1,9 @@
 package view
 
 import (
-	"okstra/internal/ask"
+	"okstra/internal/report/ask"
 	"okstra/internal/run"
-	"okstra/internal/search"
+	"okstra/internal/store/search"
 	"okstra/schemas"
 	"okstra/tui/internal/field"
 	"okstra/tui/internal/logs"

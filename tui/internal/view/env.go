@@ -5,9 +5,9 @@ import (
 	"slices"
 	"time"
 
-	"okstra/internal/ask"
 	"okstra/internal/lang"
 	"okstra/internal/report"
+	"okstra/internal/report/ask"
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/schemas"

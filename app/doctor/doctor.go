@@ -1,0 +1,172 @@
+// Package doctor checks the agent CLIs, the config, git, gh and the pane backend, and says how to mend each fault.
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"okstra/app/host"
+	"okstra/dispatch/provider"
+	"okstra/internal/config"
+	"okstra/internal/forge/gh"
+	"okstra/internal/git"
+	"okstra/internal/text"
+	"okstra/panes"
+	"okstra/phases"
+)
+
+// gh checks its login over the network.
+const ghPatience = 20 * time.Second
+
+// A Check is one line of what the doctor found.
+type Check struct {
+	Subject string `json:"subject"`
+	Check   string `json:"check"`
+	Status  Status `json:"status"`
+	Version string `json:"version,omitempty"`
+	Detail  string `json:"detail"`
+	Remedy  string `json:"remedy,omitempty"`
+}
+
+// Status is what a check comes to.
+type Status string
+
+// The statuses.
+const (
+	OK     Status = "ok"
+	Absent Status = "absent" // and okstra can do without
+	Fault  Status = "fault"
+)
+
+// Examine checks all that a run in dir needs. It makes no model request.
+func Examine(ctx context.Context, dir string) []Check {
+	cfg, settings := examineConfig(dir)
+	var providers []Check
+	var ofGit, ofGh, ofBackend Check
+	var running sync.WaitGroup
+	running.Go(func() { providers = examineProviders(ctx, cfg) })
+	running.Go(func() { ofGit = examineGit(ctx) })
+	running.Go(func() { ofGh = examineGh(ctx, dir) })
+	running.Go(func() { ofBackend = examineBackend(ctx, cfg) })
+	running.Wait()
+	return append(providers, settings, ofGit, ofGh, ofBackend)
+}
+
+func examineConfig(dir string) (config.Config, Check) {
+	engine, err := host.EngineAt(dir, "")
+	if err != nil {
+		return config.Config{}, Check{Subject: "project", Check: "root", Status: Fault, Detail: err.Error(), Remedy: "See that `git status` works in this folder"}
+	}
+	cfg, err := engine.Config()
+	switch unused := config.Unused(engine.Store.Root(), engine.Folder); {
+	case err != nil:
+		return config.Config{}, Check{Subject: "config", Check: "valid", Status: Fault, Detail: err.Error(), Remedy: "Mend that line, or remove it: no key is required"}
+	case cfg.Untrusted != nil:
+		detail := fmt.Sprintf("%s holds %s that you have not trusted", engine.Store.Rel(cfg.Untrusted.Path), text.Count(len(cfg.Untrusted.Commands), "command"))
+		return cfg, Check{Subject: "config", Check: "trust", Status: Fault, Detail: detail, Remedy: "Read it, then run `okstra trust`"}
+	case unused != "":
+		return cfg, Check{Subject: "config", Check: "valid", Status: Absent, Detail: unused}
+	default:
+		return cfg, Check{Subject: "config", Check: "valid", Status: OK, Detail: "no fault, and no command awaits your trust"}
+	}
+}
+
+func examineProviders(ctx context.Context, cfg config.Config) []Check {
+	names := phases.KnownProviders(cfg)
+	for _, name := range rostered(cfg) {
+		if !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	available := phases.Providers(cfg)
+	checks := make([][]Check, len(names))
+	var running sync.WaitGroup
+	for i, name := range names {
+		// A CLI that is not there is a fault only where the config asks for it, or there is no other.
+		dispensable := len(available) > 0 && !slices.Contains(available, name) && !slices.Contains(rostered(cfg), name)
+		running.Go(func() {
+			own := cfg.Providers[name]
+			health := provider.Examine(ctx, provider.Spec{Name: name, Command: own.Command, ACP: own.ACP, Effort: own.Effort})
+			if checks[i] = providerChecks(health, dispensable); len(available) == 0 {
+				checks[i][0].Detail += "; any one agent CLI will do"
+			}
+		})
+	}
+	running.Wait()
+	return slices.Concat(checks...)
+}
+
+// rostered lists the providers that the config gives a role.
+func rostered(cfg config.Config) []string {
+	var names []string
+	for _, spec := range slices.Concat(cfg.Workers, []string{cfg.Writer, cfg.Critic}) {
+		if name := config.ParseWorker(spec).Provider; name != "" {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func providerChecks(health provider.Health, dispensable bool) []Check {
+	checks := make([]Check, len(health.Checks))
+	for i, check := range health.Checks {
+		checks[i] = Check{Subject: health.Name, Check: check.Name, Status: Fault, Detail: check.Detail, Remedy: check.Remedy}
+		if check.OK {
+			checks[i].Status = OK
+		} else if dispensable {
+			checks[i].Status = Absent
+		}
+	}
+	checks[0].Version = health.Version
+	return checks
+}
+
+func examineGit(ctx context.Context) Check {
+	version, recent, err := git.Version(ctx)
+	c := Check{Subject: "git", Check: "program", Status: Fault, Version: version, Remedy: "Install git 2.38 or later"}
+	switch {
+	case err != nil:
+		c.Detail = err.Error()
+	case !recent:
+		c.Detail = "too old to merge stages"
+	default:
+		c.Status, c.Remedy = OK, ""
+	}
+	return c
+}
+
+func examineGh(ctx context.Context, dir string) Check {
+	if !gh.Available() {
+		return Check{
+			Subject: "gh", Check: "program", Status: Absent,
+			Detail: "gh was not found, so a handoff pushes and leaves the pull request to you", Remedy: "Install it from https://cli.github.com",
+		}
+	}
+	ctx, cancel := context.WithTimeout(ctx, ghPatience)
+	defer cancel()
+	c := Check{Subject: "gh", Check: "login", Status: Fault}
+	host := gh.Host(ctx, dir)
+	switch err := gh.AuthStatus(ctx, dir); {
+	case err == nil:
+		c.Status, c.Detail = OK, "logged in to "+host
+	case errors.Is(err, gh.ErrNotLoggedIn) && ctx.Err() == nil:
+		c.Detail, c.Remedy = "not logged in to "+host, "Run `gh auth login --hostname "+host+"`"
+	default:
+		c.Detail, c.Remedy = cmp.Or(ctx.Err(), err).Error(), "See that `gh auth status` works"
+	}
+	return c
+}
+
+func examineBackend(ctx context.Context, cfg config.Config) Check {
+	backend, why, err := panes.Detect(ctx, panes.Options{Kind: panes.Kind(cfg.Backend), Owner: rand.Text()[:12], Layout: panes.Layout(cfg.Panes.Layout)})
+	if err != nil {
+		return Check{Subject: "backend", Check: "chosen", Status: Fault, Detail: err.Error(), Remedy: "`backend: pty` in the config works anywhere"}
+	}
+	return Check{Subject: "backend", Check: "chosen", Status: OK, Detail: fmt.Sprintf("%s: %s", backend.Kind(), why)}
+}

@@ -1,0 +1,94 @@
+package boundary
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"okstra/internal/code/source"
+	"okstra/internal/text"
+	"okstra/schemas"
+)
+
+type pattern = func() *regexp.Regexp
+
+// A Resource is a real thing that a conformance script may require.
+type Resource string
+
+// The resources. All but IO lie outside the checkout.
+const (
+	DB       Resource = "db"
+	IO       Resource = "io"
+	HTTP     Resource = "http"
+	External Resource = "external"
+)
+
+var resource = text.Pattern(`(?i)\b(db|io|http|external)\b`)
+
+// Requires returns what a conformance script says that it needs.
+func Requires(c schemas.Conformance) (needed []Resource) {
+	for _, word := range resource().FindAllString(c.Requires, -1) {
+		needed = append(needed, Resource(strings.ToLower(word)))
+	}
+	return needed
+}
+
+// Advises reports whether a conformance script needs more than a checkout has, so that its result is only advice.
+func Advises(c schemas.Conformance) bool {
+	return c.NeedsService || slices.ContainsFunc(Requires(c), func(r Resource) bool { return r != IO })
+}
+
+var calls = []struct {
+	resource Resource
+	code     pattern
+}{
+	{DB, text.Pattern(`\b(sql\.Open|(sqlite3|psycopg2?|pymysql|mongoose)\.connect|create_engine|(db|tx|conn|cursor|pool)\.(Exec|Query|QueryRow|execute|executemany|query)(Context)?)\(|\bsqlx::query|\bprisma\.\w+\.\w+\(`)},
+	{HTTP, text.Pattern(`\b(http\.(Get|Post|PostForm|NewRequest|NewRequestWithContext|ListenAndServe)|(requests|httpx|axios)\.(get|post|put|patch|delete|request)|urlopen)\(|\bawait fetch\(|\breqwest::`)},
+	{External, text.Pattern(`\b(exec\.Command(Context)?|net\.Dial|grpc\.(Dial|NewClient)|subprocess\.(run|Popen|call|check_output|check_call)|boto3\.(client|resource)|smtplib\.SMTP|execSync|spawnSync)\(|\bprocess::Command::new\(`)},
+	{IO, text.Pattern(`\b(os\.(WriteFile|Create|OpenFile|Remove|RemoveAll|Rename|remove|unlink|rename)|shutil\.(move|rmtree|copy\w*)|write_(text|bytes)|fs\.(writeFile|appendFile|unlink|rename|rm)(Sync)?|fs::(write|remove_file|rename)|File::create)\(`)},
+}
+
+// A Touch is a new call to a resource.
+type Touch struct {
+	Resource Resource `json:"resource"`
+	File     string   `json:"file"`
+	Line     int      `json:"line"`
+}
+
+// Touches returns the first new call to each resource in each production file. A call that was only moved or reworded is not new.
+func Touches(changes []source.Change) (found []Touch) {
+	for _, call := range calls {
+		var gained int
+		var added []Touch
+		for _, c := range changes {
+			if !c.ChangesProduction() {
+				continue
+			}
+			code := productionCode(c.Path, c.New)
+			now := call.code().FindAllStringIndex(code, -1)
+			gained += len(now) - len(call.code().FindAllStringIndex(productionCode(c.Path, c.Old), -1))
+			if i := slices.IndexFunc(now, func(at []int) bool { return slices.Contains(c.Added, source.LineAt(code, at[0])) }); i >= 0 {
+				added = append(added, Touch{call.resource, c.Path, source.LineAt(code, now[i][0])})
+			}
+		}
+		if gained > 0 {
+			found = append(found, added...)
+		}
+	}
+	return found
+}
+
+// productionCode blanks strings, comments and inline tests, and keeps every line where it is.
+func productionCode(file, content string) string {
+	code := []byte(source.Blank(file, content))
+	if source.LanguageOf(file) == source.Rust {
+		for _, tests := range source.InlineTests(string(code)) {
+			for i := tests.Start; i < tests.End; i++ {
+				if code[i] != '\n' {
+					code[i] = ' '
+				}
+			}
+		}
+	}
+	return string(code)
+}

@@ -1,0 +1,194 @@
+package mutant
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"okstra/internal/code/source"
+	"okstra/internal/text"
+)
+
+// A rank says how much a kind of mutant tells. Lower is more.
+type rank int
+
+const (
+	decision rank = iota // a comparison, a condition or a connective
+	result               // arithmetic, or a returned constant
+	detail               // a flag, a counter, a check of an error
+	fallback rank = 8    // shows only that a test looks at what is returned
+)
+
+// A line is one line of code, in tokens.
+type line struct {
+	adapter
+	code, text string // blanked, and as written
+	tokens     []source.Span
+}
+
+var token = text.Pattern(`" *"|' *'|` + "` *`" + `|\d[\w.]*(?:[eE][-+]\d+)?|is +not\b|not +in\b|[\pL_$][\pL\d_$]*` +
+	`|===|!==|<<=?|>>>?=?|\*\*=?|//=?|&&=?|\|\|=?|\?\?=?|\.\.[.=]?|\+\+|--|->|=>|<-|::|[-+*/%&|^<>=!:]=|\S`)
+
+func newLine(a adapter, code, text string) line {
+	l := line{adapter: a, code: code, text: text}
+	for _, at := range token().FindAllStringIndex(code, -1) {
+		l.tokens = append(l.tokens, source.Span{Start: at[0], End: at[1]})
+	}
+	return l
+}
+
+// at returns the i-th token, or "" beyond the line.
+func (l line) at(i int) string {
+	if i < 0 || i >= len(l.tokens) {
+		return ""
+	}
+	return l.tokens[i].Of(l.code)
+}
+
+func among(word, list string) bool { return slices.Contains(strings.Fields(list), word) }
+
+func isString(token string) bool { return len(token) > 1 && strings.ContainsAny(token[:1], "\"'`") }
+
+var (
+	operandEnd = text.Pattern("[\\pL\\d_$)\\]\"'`?]$")
+	typeName   = text.Pattern(`^(?:[A-Z]\w*[a-z]\w*|[A-Z]|['?])$`)
+	plainTest  = text.Pattern(`^\s*\(?[\pL_][\w.:]*(?:\([^;{]*\)|\[[^;{]*\])?\)?\s*(?:[{:]|return\b|throw\b|$)`)
+)
+
+// binary reports whether the i-th token follows an operand.
+func (l line) binary(i int) bool {
+	return operandEnd().MatchString(l.at(i-1)) && !among(l.at(i-1), "return if else in case yield await move mut match function while and or not ? const dyn")
+}
+
+// spaces reports whether there is white space before and after the i-th token.
+func (l line) spaces(i int) (before, after bool) {
+	t := l.tokens[i]
+	return t.Start == 0 || l.code[t.Start-1] <= ' ', t.End == len(l.code) || l.code[t.End] <= ' '
+}
+
+// mutate returns what the i-th token becomes, if a rule has something for it.
+func (l line) mutate(i int) (to string, r rank, ok bool) {
+	for _, rule := range []func(int) (string, rank, bool){l.comparison, l.logic, l.arithmetic, l.constant, l.call} {
+		if to, r, ok = rule(i); ok {
+			break
+		}
+	}
+	return to, r, ok
+}
+
+// comparison negates, since a moved boundary too often changes nothing.
+func (l line) comparison(i int) (string, rank, bool) {
+	word := l.at(i)
+	if l.language == source.Python {
+		switch strings.Join(strings.Fields(word), " ") {
+		case "is":
+			return "is not", decision, true
+		case "is not":
+			return "is", decision, true
+		case "not in":
+			return "in", decision, true
+		case "in":
+			return "not in", decision, !slices.ContainsFunc(l.tokens[:i], func(t source.Span) bool { return t.Of(l.code) == "for" }) && i > 0
+		}
+	}
+	to := partner("== != === !== < >= > <=", word)
+	if before, after := l.spaces(i); to == "" || l.angles && strings.ContainsAny(word, "<>") && (!before || !after || !l.binary(i)) {
+		return "", 0, false
+	}
+	if l.language == source.Go && l.at(i-1) == "err" {
+		return to, detail, true
+	}
+	return to, decision, true
+}
+
+func (l line) logic(i int) (string, rank, bool) {
+	word, python := l.at(i), l.language == source.Python
+	switch {
+	case python && among(word, "and or"):
+		return partner("and or", word), decision, true
+	case !python && among(word, "&& ||"): // in Rust they also start a closure and a reference, and chain a `let`
+		ambiguous := l.language == source.Rust && (!l.binary(i) || strings.Contains(l.code, "if let ") || l.at(i+1) == "let")
+		return partner("&& ||", word), decision, !ambiguous
+	case python && word == "not", !python && word == "!" && !l.binary(i) && l.at(i-1) != "->" && l.at(i-1) != "!" && l.at(i+1) != "!":
+		return "", decision, true
+	case word == "if" || python && word == "elif":
+		rest := l.code[l.tokens[i].End:]
+		if !plainTest().MatchString(rest) || strings.ContainsAny(rest, "<>=!&|") {
+			return "", 0, false
+		}
+		if python {
+			return word + " not", decision, true
+		}
+		return "if !", decision, l.language != source.JavaScript
+	case word == "(" && l.at(i-1) == "if" && l.language == source.JavaScript:
+		condition := l.code[l.tokens[i].Start:source.Closing(l.code, l.tokens[i].Start)]
+		return "(!", decision, strings.HasSuffix(condition, ")") && !strings.ContainsAny(condition, "<>=!&|")
+	}
+	return "", 0, false
+}
+
+func (l line) arithmetic(i int) (string, rank, bool) {
+	word := l.at(i)
+	before, after := l.spaces(i)
+	if !l.binary(i) || before != after || isString(l.at(i-1)) || isString(l.at(i+1)) {
+		return "", 0, false
+	}
+	switch {
+	case word == "+" && l.language == source.Rust && (typeName().MatchString(l.at(i+1)) || l.at(i+1) == "&"): // a bound, or text
+	case word == "*" && l.at(i-1) == "]" && !before: // Go's []*T
+	case among(word, "* / //") && l.at(i+1) == "1", among(word, "+ -") && l.at(i+1) == "0":
+	case among(word, "+ - * /"):
+		return partner("+ - * /", word), result, true
+	case among(word, "% //"):
+		return "*", result, true
+	case among(word, "+= -= *= /="):
+		return partner("+= -= *= /=", word), detail, true
+	}
+	return "", 0, false
+}
+
+// returned reports whether the i-th token starts what a function or a match arm gives back.
+func (l line) returned(i int) bool {
+	tail := l.language == source.Rust && (i == 0 && l.at(1) == "" || among(l.at(i-2), "Ok Some") && l.at(i-1) == "(" && l.at(i+1) == ")" && l.at(i+2) != "=>")
+	return tail || among(l.at(i-1), "return =>")
+}
+
+func (l line) constant(i int) (string, rank, bool) {
+	word, booleans := l.at(i), "true false"
+	if l.language == source.Python {
+		booleans = "True False"
+	}
+	r := detail
+	if l.returned(i) {
+		r = result
+	}
+	if to := partner(booleans, word); to != "" {
+		return to, r, l.language != source.Rust || l.at(i+1) != "=>"
+	}
+	if n, err := strconv.ParseInt(word, 10, 32); err == nil && (word == "0" || word[0] != '0') {
+		assigned := l.at(i-1) == "=" && (l.at(i+1) == "" || l.at(i+1) == ";")
+		return strconv.FormatInt(n+1, 10), r, r == result || assigned
+	}
+	isChar := strings.HasPrefix(word, "'") && (l.language == source.Go || l.language == source.Rust)
+	if isString(word) && len(word) > 2 && !isChar && l.returned(i) && l.text[l.tokens[i].Start] != '/' {
+		return `""`, detail, true
+	}
+	return "", 0, false
+}
+
+func (l line) call(i int) (string, rank, bool) {
+	if to := partner(l.opposites, l.at(i)); to != "" && l.at(i+1) == "(" && !among(l.at(i-1), "def fn func function") {
+		declaresMethod := l.at(i-1) != "." && (l.language == source.JavaScript || l.at(0) == "func" && l.at(i-1) == ")")
+		return to, result, !declaresMethod
+	}
+	if l.untyped && l.at(i) == "return" && i+2 < len(l.tokens) && !among(l.at(i+1), "{ ; } None null undefined function class async") && !l.simple(i+1) {
+		if l.language == source.Python {
+			return "return None and", fallback, true
+		}
+		return "return void", fallback, true
+	}
+	return "", 0, false
+}
+
+// simple reports whether the i-th token ends its statement.
+func (l line) simple(i int) bool { return l.at(i+1) == "" || l.at(i+1) == ";" }

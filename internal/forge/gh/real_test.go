@@ -1,0 +1,129 @@
+package gh_test
+
+import (
+	"errors"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"okstra/internal/forge/gh"
+	"okstra/internal/testkit/ghtest"
+	"okstra/internal/testkit/gittest"
+)
+
+// These tests run the real gh, against a mock of GitHub on loopback.
+
+// onHub returns a hub, and the folder of a repository that has it as its origin.
+func onHub(t *testing.T) (*ghtest.Hub, string) {
+	t.Helper()
+	hub := ghtest.NewHub(t)
+	hub.Install()
+	repo := gittest.New(t, gittest.Files{"cart.go": "package shop\n"})
+	repo.Git("remote", "add", "origin", ghtest.HubURL+".git")
+	return hub, repo.Dir
+}
+
+func TestRealAuthStatus(t *testing.T) {
+	_, dir := onHub(t)
+	if err := gh.AuthStatus(t.Context(), dir); err != nil {
+		t.Errorf("logged in: %v", err)
+	}
+	t.Setenv("GH_TOKEN", "made-up-and-expired")
+	if err := gh.AuthStatus(t.Context(), dir); !errors.Is(err, gh.ErrNotLoggedIn) {
+		t.Errorf("with a token that is refused: %v", err)
+	}
+	t.Setenv("GH_TOKEN", "")
+	_, err := gh.FindPR(t.Context(), dir, "cart")
+	if status := gh.AuthStatus(t.Context(), dir); !errors.Is(status, gh.ErrNotLoggedIn) || !errors.Is(err, gh.ErrNotLoggedIn) {
+		t.Errorf("logged out: %v, %v", status, err)
+	}
+}
+
+func TestRealPullRequestsAreOpenedAndFound(t *testing.T) {
+	hub, dir := onHub(t)
+	for i, head := range []string{sample.Head, "dana:" + sample.Head} {
+		if pr, err := gh.FindPR(t.Context(), dir, head); pr != nil || err != nil {
+			t.Fatalf("%s, before: %v, %v", head, pr, err)
+		}
+		wanted := sample
+		wanted.Head = head
+		created, err := gh.CreatePR(t.Context(), dir, wanted)
+		if err != nil || created.Number != i+1 {
+			t.Fatalf("%s: created %v, %v", head, created, err)
+		}
+		if found, err := gh.FindPR(t.Context(), dir, head); err != nil || found == nil || *found != created {
+			t.Errorf("%s: found %v, %v; want %v", head, found, err, created)
+		}
+	}
+	own := ghtest.Pull{Owner: "owner", Branch: sample.Head, Base: sample.Base, Title: sample.Title, Body: sample.Body, Draft: true}
+	forked := own
+	forked.Owner = "dana"
+	if diff := cmp.Diff([]ghtest.Pull{own, forked}, hub.Pulls()); diff != "" {
+		t.Error(diff)
+	}
+	if _, err := gh.CreatePR(t.Context(), dir, sample); err == nil || !strings.Contains(err.Error(), "already exists") {
+		t.Errorf("a second one: %v", err)
+	}
+}
+
+func TestRealAStrangersBranchOfTheSameNameIsNotOurs(t *testing.T) {
+	hub, dir := onHub(t)
+	hub.Open(ghtest.Pull{Owner: "sam", Branch: "cart", Base: "main"})
+	if pr, err := gh.FindPR(t.Context(), dir, "cart"); pr != nil || err != nil {
+		t.Errorf("found %v, %v", pr, err)
+	}
+}
+
+func TestRealViewPR(t *testing.T) {
+	hub, dir := onHub(t)
+	hub.Open(ghtest.Pull{Owner: "sam", Branch: "cart", Base: "main", Commit: "c0ffee", Title: sample.Title, Body: sample.Body})
+	want := gh.Submission{Number: 1, URL: ghtest.HubURL + "/pull/1", Title: sample.Title, Body: sample.Body, Base: "main", Head: "c0ffee"}
+	want.Author.Login = "sam"
+	for _, name := range []string{"1", want.URL, want.URL + "/files"} {
+		if got, err := gh.ViewPR(t.Context(), dir, name); err != nil || got != want {
+			t.Errorf("%s: %+v, %v", name, got, err)
+		}
+	}
+	if _, err := gh.ViewPR(t.Context(), dir, "2"); err == nil || !strings.Contains(err.Error(), "Could not resolve") {
+		t.Errorf("one that is not there: %v", err)
+	}
+}
+
+func TestRealAReviewIsPostedOnce(t *testing.T) {
+	hub, dir := onHub(t)
+	hub.Open(ghtest.Pull{Owner: "sam", Branch: "cart", Base: "main", Commit: "c0ffee"})
+	address := ghtest.HubURL + "/pull/1"
+	review := gh.Review{Commit: "c0ffee", Body: sample.Body, Comments: []gh.LineComment{{Path: "cart.go", Line: 4, Side: gh.NewSide, Body: sample.Title}}}
+	for _, id := range []string{"1", "2", "2", "1"} {
+		if at, err := gh.PostReview(t.Context(), dir, address, id, review); err != nil || at != address+"#pullrequestreview-"+id {
+			t.Errorf("review %s: %s, %v", id, at, err)
+		}
+	}
+	posted := hub.Reviews()
+	if len(posted) != 2 || posted[0].Event != "COMMENT" || !strings.HasPrefix(posted[0].Body, review.Body) || !cmp.Equal(posted[0].Comments, review.Comments) {
+		t.Errorf("posted: %+v", posted)
+	}
+	review.Commit = "gone"
+	if _, err := gh.PostReview(t.Context(), dir, address, "3", review); err == nil || !strings.Contains(err.Error(), "not part of the pull request") {
+		t.Errorf("refused: %v", err)
+	}
+}
+
+func TestRealABodyIsReadAndReplacedAsItIs(t *testing.T) {
+	hub, dir := onHub(t)
+	hub.Open(ghtest.Pull{Owner: "owner", Branch: "cart", Base: "main"})
+	address := ghtest.HubURL + "/pull/1"
+	if body, err := gh.PRBody(t.Context(), dir, address); body != "" || err != nil {
+		t.Errorf("an empty one: %q, %v", body, err)
+	}
+	for _, want := range []string{sample.Body, "42", "@a {owner} \"b\"\r\n장바구니\n"} {
+		err := gh.SetPRBody(t.Context(), dir, address, want)
+		if got, unread := gh.PRBody(t.Context(), dir, address); got != want || err != nil || unread != nil {
+			t.Errorf("%q came back as %q: %v, %v", want, got, err, unread)
+		}
+	}
+	if _, err := gh.PRBody(t.Context(), dir, ghtest.HubURL+"/pull/2"); err == nil || !strings.Contains(err.Error(), "Not Found") {
+		t.Errorf("one that is not there: %v", err)
+	}
+}

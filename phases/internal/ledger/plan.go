@@ -1,0 +1,112 @@
+package ledger
+
+import (
+	"bytes"
+	"errors"
+	"path"
+	"slices"
+	"strings"
+
+	"okstra/internal/run"
+	"okstra/internal/store"
+	"okstra/internal/sys/disk"
+	"okstra/internal/text/textfile"
+	"okstra/phases"
+	"okstra/phases/internal/route"
+	"okstra/schemas"
+)
+
+// Planned returns the run that published the task's plan, approved or not.
+// It refuses a plan that reads otherwise in report.json than in the journal.
+func Planned(st *store.Store, h phases.History, task string) (run.State, error) {
+	s, ok := h.Plan()
+	if !ok {
+		return s, run.Refuse(schemas.Blocked, "task %s has no plan; make one with: okstra run %s --task %s", task, route.Planning, task)
+	}
+	path := st.Dir(s.Ref).Report("json")
+	report, err := disk.ReadJSON[schemas.Report](path)
+	if err != nil || report.Plan == nil || !bytes.Equal(phases.JSON(report.Plan.Plan), phases.JSON(s.Plan().Plan)) {
+		return s, run.Refuse(schemas.AwaitingInput, "the plan in %s is no longer the one that was published, so it is not approved\n"+
+			"put the file back, or change the plan itself: okstra approve %s --edit", st.Rel(path), task)
+	}
+	return s, nil
+}
+
+// Approved is [Planned] for a plan that must have the operator's approval.
+func Approved(st *store.Store, h phases.History, task string) (run.State, error) {
+	s, err := Planned(st, h, task)
+	if err != nil {
+		return s, err
+	}
+	if !s.Plan().Approved {
+		return s, run.Refuse(schemas.AwaitingInput, "the plan of task %s is not approved; read it with `okstra show %s`, then: okstra approve %s", task, task, task)
+	}
+	return s, nil
+}
+
+// Find returns the stage of plan that has number.
+func Find(plan schemas.Plan, number int) (schemas.Stage, bool) {
+	if i := slices.IndexFunc(plan.Stages, func(s schemas.Stage) bool { return s.Number == number }); i >= 0 {
+		return plan.Stages[i], true
+	}
+	return schemas.Stage{}, false
+}
+
+// Owed returns the requirements that a stage of plan is to meet, which those that the plan leaves open are not.
+func Owed(plan schemas.Plan, stage int) []schemas.Coverage {
+	return slices.DeleteFunc(slices.Clone(plan.Requirements), func(r schemas.Coverage) bool {
+		return r.Stage != stage || r.Status == schemas.Gap || r.Status == schemas.CoverageBlocked
+	})
+}
+
+// IsRed reports whether step writes tests that must fail on its stage's base.
+func IsRed(step schemas.PlanStep) bool {
+	return strings.HasPrefix(strings.TrimSpace(step.Action), "RED:")
+}
+
+// RedSteps returns the steps of stage for which [IsRed] holds.
+func RedSteps(stage schemas.Stage) []schemas.PlanStep {
+	return slices.DeleteFunc(slices.Clone(stage.Steps), func(step schemas.PlanStep) bool { return !IsRed(step) })
+}
+
+// Remaining returns the numbers of the plan's stages that are not done, in order.
+func Remaining(plan schemas.Plan, done map[int]Record) []int {
+	var numbers []int
+	for _, stage := range plan.Stages {
+		if _, ok := done[stage.Number]; !ok {
+			numbers = append(numbers, stage.Number)
+		}
+	}
+	slices.Sort(numbers)
+	return numbers
+}
+
+// KnowledgeStep is the step of [SaveKnowledge], under the plan's digest.
+var KnowledgeStep = run.Step[bool]{Key: "knowledge"}
+
+// SaveKnowledge gives the project the decisions and terms of a plan that has a finished stage.
+// It does so once for each plan, since the operator may edit them afterwards.
+func SaveKnowledge(l *phases.Lead, plan schemas.Plan, digest string) error {
+	step := KnowledgeStep.For(digest)
+	if slices.ContainsFunc(l.History, step.Taken) {
+		return nil
+	}
+	_, err := phases.Do(l, step, func() (saved bool, err error) {
+		for _, decision := range plan.Decisions {
+			err = errors.Join(err, l.Store.AddDecision(decision))
+		}
+		for _, term := range plan.Glossary {
+			err = errors.Join(err, l.Store.AddTerm(term))
+		}
+		return true, err
+	})
+	if unusable, ok := errors.AsType[*textfile.Error](err); ok { // the step stays untaken, so the next run tries again
+		return l.Notice("The plan's terms are not in the glossary yet: %v.", unusable)
+	}
+	return err
+}
+
+// Covers reports whether file is one of paths, or in a folder among them.
+func Covers(paths []string, file string) bool {
+	return slices.ContainsFunc(paths, func(p string) bool { return strings.HasPrefix(file+"/", path.Clean(p)+"/") })
+}

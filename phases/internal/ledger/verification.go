@@ -1,0 +1,147 @@
+package ledger
+
+import (
+	"maps"
+	"slices"
+
+	"okstra/internal/run"
+	"okstra/phases"
+	"okstra/phases/internal/blockers"
+	"okstra/phases/internal/gate"
+	"okstra/phases/internal/route"
+	"okstra/schemas"
+)
+
+// SubjectStep is the step in which a final verification fixes its [Subject].
+var SubjectStep = run.Step[Subject]{Key: "subject"}
+
+// A Subject is what a final verification looks at.
+type Subject struct {
+	// Scope is a stage's number, [All], or empty for a branch of the operator's own.
+	Scope  string `json:"scope,omitempty"`
+	Branch string `json:"branch"`
+	// Trunk names what the work is meant for, and Base..Commit is the work.
+	Trunk  string `json:"trunk"`
+	Base   string `json:"base"`
+	Commit string `json:"commit"`
+	Stages []int  `json:"stages,omitempty"`
+	// Tips holds each branch that went into Commit, and where it was then.
+	Tips map[string]string `json:"tips"`
+}
+
+// Name says what the subject is, within a sentence.
+func (s Subject) Name() string {
+	switch {
+	case len(s.Stages) > 0:
+		return Name(s.Stages...)
+	case s.Branch != "":
+		return "branch " + s.Branch
+	default:
+		return "commit " + Short(s.Commit)
+	}
+}
+
+// A Verification is the body of a final-verification report.
+type Verification struct {
+	Subject
+	Verdict gate.Verdict `json:"verdict"`
+	Checks  []string     `json:"checks,omitempty"`
+	// Causes are what the lead found itself, and Failures the same in words.
+	Causes        []gate.Failure             `json:"causes,omitempty"`
+	Failures      []string                   `json:"failures,omitempty"`
+	Blocking      []blockers.Blocker         `json:"blocking,omitempty"`
+	Conditions    []schemas.ReleaseCondition `json:"conditions,omitempty"`
+	ResidualRisks []string                   `json:"residualRisks,omitempty"`
+	Trail         []Trace                    `json:"trail,omitempty"`
+	// Blockers are the Failures and the Blocking findings together, and Risks the ResidualRisks, each with its terms.
+	Blockers []Obstacle `json:"blockers,omitempty"`
+	Risks    []Risk     `json:"risks,omitempty"`
+	// Ran says in one line what was run and what was not.
+	Ran string `json:"ran,omitempty"`
+	// Waived are the hits and findings that the operator waived, and Warnings what else does not block.
+	Waived   []gate.Waived `json:"waived,omitempty"`
+	Warnings []string      `json:"warnings,omitempty"`
+	// Account is the report writer's summary of the work.
+	Account string `json:"account,omitempty"`
+}
+
+// ReleaseReady reports whether v lets its commit be handed off.
+func (v Verification) ReleaseReady() bool {
+	blocks := func(c schemas.ReleaseCondition) bool { return c.BlocksRelease }
+	return v.Verdict == gate.Accepted || (v.Verdict == gate.Conditional && !slices.ContainsFunc(v.Conditions, blocks))
+}
+
+// Verifications is the product of final verification.
+var Verifications = run.Product[Verification]{Name: "verification", Type: route.FinalVerification, Upgrade: upgradeVerification}
+
+// Shipments is the product of release handoff.
+var Shipments = run.Product[Shipment]{Name: "shipment", Type: route.Handoff}
+
+// A Shipment is the body of a release-handoff report.
+type Shipment struct {
+	Branch string `json:"branch,omitempty"`
+	Commit string `json:"commit,omitempty"`
+	// Shipped lists the stages that were pushed or checked out, and Left those still to ship.
+	Shipped []int  `json:"shipped,omitempty"`
+	Left    []int  `json:"left,omitempty"`
+	Remote  string `json:"remote,omitempty"`
+	Base    string `json:"base,omitempty"`
+	PR      string `json:"pullRequest,omitempty"`
+	// ByStage says that the operator wants one pull request for each stage.
+	ByStage bool `json:"byStage,omitempty"`
+	// Pushes has each branch of a stack, the lowest first. The fields above are then those of the last.
+	Pushes []Push `json:"pushes,omitempty"`
+	// Merges are those that join the stages of one branch.
+	Merges []Commit `json:"merges,omitempty"`
+}
+
+// A Push is a branch of stages that was pushed, and its pull request if one was opened.
+type Push struct {
+	Stages []int  `json:"stages"`
+	Branch string `json:"branch"`
+	Commit string `json:"commit"`
+	Base   string `json:"base"`
+	PR     string `json:"pullRequest,omitempty"`
+}
+
+// Pushed returns the push that each stage was last in, by its number.
+func Pushed(h phases.History) map[int]Push {
+	pushed := map[int]Push{}
+	for _, s := range h {
+		shipment, _ := Shipments.Of(s)
+		for _, push := range shipment.AllPushes() {
+			for _, n := range push.Stages {
+				pushed[n] = push
+			}
+		}
+	}
+	return pushed
+}
+
+// AllPushes returns the pushes of a stack, or the one of any other shipment that made one.
+func (s Shipment) AllPushes() []Push {
+	if len(s.Pushes) > 0 || s.Remote == "" {
+		return s.Pushes
+	}
+	return []Push{{Stages: s.Shipped, Branch: s.Branch, Commit: s.Commit, Base: s.Base, PR: s.PR}}
+}
+
+// Unshipped returns the finished stages that have not been handed off since they last passed,
+// in order, and whether the operator ships the task stage by stage.
+func Unshipped(h phases.History) (numbers []int, byStage bool) {
+	waiting := Done(h)
+	shipped := map[int]bool{}
+	for _, s := range h {
+		if r, ok := Records.Of(s); ok {
+			delete(shipped, r.Stage)
+		}
+		if shipment, ok := Shipments.Of(s); ok {
+			byStage = shipment.ByStage
+			for _, n := range shipment.Shipped {
+				shipped[n] = true
+			}
+		}
+	}
+	maps.DeleteFunc(waiting, func(n int, _ Record) bool { return shipped[n] })
+	return slices.Sorted(maps.Keys(waiting)), byStage
+}
