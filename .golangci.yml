@@ -37,7 +37,7 @@ linters:
             - {pkg: okstra/dispatch, desc: the console reaches workers only through the lead}
             - {pkg: okstra/panes, desc: the console reaches panes only through the lead}
         host:
-          files: ["**/app/host/**", "**/app/team/**", "**/app/doctor/**"]
+          files: ["**/app/**"]
           deny:
             - {pkg: okstra/tui, desc: the host serves the console and the commands alike}
         views:
@@ -51,7 +51,7 @@ linters:
           deny:
             - {pkg: okstra/tui, desc: the lead knows the operator only as run.Operator}
         vote:
-          files: ["**/phases/vote/*.go", "!$test"]
+          files: ["**/phases/internal/vote/*.go", "!$test"]
           list-mode: strict
           allow: [cmp, maps, slices, strings, fmt, okstra/schemas, okstra/internal/run/stance]
         dispatch:
@@ -73,8 +73,9 @@ linters:
             - {pkg: okstra/internal/testkit, desc: test doubles are for tests only}
             - {pkg: testing, desc: a helper for tests belongs in internal/testkit}
         foundations:
-          files: ["**/internal/**", "**/schemas/**", "**/prompts/**", "!**/phases/internal/**", "!**/app/host/**", "!**/app/team/**", "!**/app/doctor/**", "!$test"]
+          files: ["**/internal/**", "**/schemas/**", "**/prompts/**", "!**/phases/internal/**", "!**/tui/**", "!**/dispatch/**", "!**/cmd/**", "!$test"]
           deny:
+            - {pkg: okstra/app, desc: foundations import nothing above them}
             - {pkg: okstra/tui$, desc: foundations import nothing above them}
             - {pkg: okstra/phases, desc: foundations import nothing above them}
             - {pkg: okstra/dispatch, desc: foundations import nothing above them}

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/brief"
 	"okstra/internal/config"
 	"okstra/internal/run"
@@ -21,22 +23,11 @@ import (
 	"okstra/schemas"
 )
 
-// An Admission is a request on its way to becoming a run.
-type Admission struct {
-	Engine  *Engine
-	Config  config.Config
-	Request run.Request
-	Brief   brief.Brief
-	History History
-	// DryRun forbids any effect.
-	DryRun bool
-	// DiffBytes is for a dry run's estimate. A type that knows by now what change its workers will read sets its size.
-	DiffBytes int
-
-	// own is the task's own project, and store that of the one which the run works in.
-	own      projects.Project
-	store    *store.Store
-	taskType TaskType
+// An admission checks a request, and gathers what its run starts with.
+type admission struct {
+	lead.Admission
+	engine   *Engine
+	taskType lead.TaskType
 	task     store.Task
 	// chain is the task's chain once the request has joined it, and nil for a request of none.
 	chain    *store.Chain
@@ -49,12 +40,14 @@ type Admission struct {
 	servers  []run.Server
 }
 
-func (e *Engine) admit(ctx context.Context, request run.Request, dryRun bool) (*Admission, error) {
+func (e *Engine) admit(ctx context.Context, request run.Request, dryRun bool) (*admission, error) {
 	cfg, err := e.trustedConfig()
 	if err != nil {
 		return nil, err
 	}
-	a := &Admission{Engine: e, Config: cfg, Request: request, DryRun: dryRun, own: projects.Project{Store: e.Store, Config: cfg}, store: e.Store}
+	a := &admission{engine: e, Admission: lead.Admission{
+		Home: projects.Project{Store: e.Store, Config: cfg}, Store: e.Store, Config: cfg, Folder: e.Folder, Request: request, DryRun: dryRun, Send: e.Send,
+	}}
 	a.Request.Options = map[string]string{}
 	maps.Copy(a.Request.Options, request.Options)
 	if err := a.findTask(ctx); err != nil {
@@ -66,20 +59,20 @@ func (e *Engine) admit(ctx context.Context, request run.Request, dryRun bool) (*
 		}
 	}
 	if a.taskType.Admit != nil {
-		err = a.taskType.Admit(ctx, a)
+		err = a.taskType.Admit(ctx, &a.Admission)
 	}
-	if project := a.store.Project(); project != "" {
-		a.notices = append(a.notices, fmt.Sprintf("This run works in project %s, at %s.", project, a.store.Root()))
+	if project := a.Store.Project(); project != "" {
+		a.notices = append(a.notices, fmt.Sprintf("This run works in project %s, at %s.", project, a.Store.Root()))
 	}
 	return a, err
 }
 
-func (a *Admission) findTask(ctx context.Context) (err error) {
-	st, r := a.Engine.Store, &a.Request
+func (a *admission) findTask(ctx context.Context) (err error) {
+	st, r := a.Home.Store, &a.Request
 	if r.Type != "" {
-		taskType, err := a.Engine.Type(r.Type)
+		taskType, err := a.engine.Type(r.Type)
 		if err == nil && taskType.Identify != nil {
-			err = taskType.Identify(ctx, a)
+			err = taskType.Identify(ctx, &a.Admission)
 		}
 		if err != nil {
 			return err
@@ -121,7 +114,7 @@ func (a *Admission) findTask(ctx context.Context) (err error) {
 	if a.History, err = st.History(r.Task); err != nil || len(a.History) == 0 {
 		return err
 	}
-	return a.Engine.requireOwn(ctx, r.Task)
+	return a.engine.requireOwn(ctx, r.Task)
 }
 
 func readBrief(path string, redactor text.Redactor) (brief.Brief, error) {
@@ -137,22 +130,22 @@ func readBrief(path string, redactor text.Redactor) (brief.Brief, error) {
 	return brief.Parse(redactor.Redact(read.Text))
 }
 
-func (a *Admission) readImages() (err error) {
-	a.images, err = a.Engine.Store.NewImages(a.Request.Task, a.Request.Attach)
+func (a *admission) readImages() (err error) {
+	a.images, err = a.Home.Store.NewImages(a.Request.Task, a.Request.Attach)
 	return err
 }
 
-func (a *Admission) findType() (err error) {
+func (a *admission) findType() (err error) {
 	if a.Request.Type == "" {
 		if a.Request.Type, err = a.nextType(); err != nil {
 			return err
 		}
 	}
-	a.taskType, err = a.Engine.Type(a.Request.Type)
+	a.taskType, err = a.engine.Type(a.Request.Type)
 	return err
 }
 
-func (a *Admission) checkOptions() error {
+func (a *admission) checkOptions() error {
 	redactor := text.NewRedactor(os.Environ())
 	for name, value := range a.Request.Options {
 		i := slices.IndexFunc(a.taskType.Options, func(o run.Option) bool { return o.Name == name })
@@ -160,7 +153,7 @@ func (a *Admission) checkOptions() error {
 		case value == "":
 			delete(a.Request.Options, name)
 		case i < 0:
-			return fmt.Errorf("--%s does not go with %s; it is for %s", name, a.taskType.Name, strings.Join(a.Engine.takers(name), ", "))
+			return fmt.Errorf("--%s does not go with %s; it is for %s", name, a.taskType.Name, strings.Join(a.engine.takers(name), ", "))
 		case len(a.taskType.Options[i].Choices) > 0 && !slices.Contains(a.taskType.Options[i].Choices, value):
 			return unknown("--"+name, value, a.taskType.Options[i].Choices)
 		case redactor.Redact(value) != value:
@@ -183,7 +176,7 @@ func (e *Engine) takers(option string) []string {
 
 // fillSettings takes what the request leaves open from the config. Who works on
 // a task, and in which language, first carries over from its previous run.
-func (a *Admission) fillSettings() error {
+func (a *admission) fillSettings() error {
 	r, cfg := &a.Request, a.Config
 	if len(a.History) > 0 {
 		previous := a.History[len(a.History)-1].Request
@@ -211,13 +204,13 @@ func checkSettings(r run.Request) error {
 }
 
 // checkClarifications lets a task go back or stay where it is, but not on, while a question holds it.
-func (a *Admission) checkClarifications() error {
+func (a *admission) checkClarifications() error {
 	key := a.Request.Task
 	for _, c := range a.History.Clarifications() {
 		switch {
-		case a.Engine.precedes(a.taskType.Name, c.Origin):
+		case a.engine.precedes(a.taskType.Name, c.Origin):
 		case c.Status == schemas.Open && a.Request.Options[c.Flag] != "": // the request answers it
-		case c.Status == schemas.Open && c.Blocks == schemas.BlocksNextPhase && a.History.stillAsks(c):
+		case c.Status == schemas.Open && c.Blocks == schemas.BlocksNextPhase && a.History.StillAsks(c):
 			return run.Refuse(schemas.AwaitingInput, "%s blocks the next phase: %s\nanswer it first: %s", c.ID, c.Statement, run.AnswerCommand(key, c))
 		case c.Holding():
 			return run.Refuse(schemas.Blocked, "%s sent the work back (%s), and no run has taken that in: okstra run %s --task %s", c.ID, c.Disposition, c.Origin, key)
@@ -226,31 +219,25 @@ func (a *Admission) checkClarifications() error {
 	return nil
 }
 
-// stillAsks is false for a question that lapsed with its report.
-func (h History) stillAsks(c schemas.Clarification) bool {
-	_, asked := h[len(h)-1].Clarification(c.ID)
-	return asked || c.Scope == schemas.ScopeTask
-}
-
-func (a *Admission) started(ref run.Ref, owner string) run.Started {
+func (a *admission) started(ref run.Ref, owner string) run.Started {
 	inherited := a.History.Clarifications()
 	for i, c := range inherited {
 		if c.Status == schemas.Open && c.Scope == schemas.ScopeReport {
 			inherited[i].Status = schemas.Obsolete
 		}
 	}
-	if unused := config.Unused(a.Engine.Store.Root(), a.Engine.Folder); unused != "" {
+	if unused := config.Unused(a.Home.Store.Root(), a.Folder); unused != "" {
 		a.notices = append(a.notices, unused)
 	}
 	request := a.Request
 	request.Brief, request.Attach, request.Auto = "", nil, false
 	started := run.Started{Inherited: inherited, Setup: run.Setup{
-		Ref: ref, Workflow: a.taskType.workflow(), Build: a.Engine.Build, Owner: owner, Request: request, Spent: request.Spent,
-		Title: a.Brief.Title, Brief: a.Brief.Filled(), Folder: a.Engine.Folder,
+		Ref: ref, Workflow: a.taskType.Number(), Build: a.engine.Build, Owner: owner, Request: request, Spent: request.Spent,
+		Title: a.Brief.Title, Brief: a.Brief.Filled(), Folder: a.Folder,
 		Workers: a.roster, Phases: a.taskType.Phases, Adversarial: a.taskType.Adversarial, Rounds: a.Config.Vote.RoundsFor(a.taskType.Rounds), Notices: a.notices, Servers: a.servers,
 	}}
-	if started.Project = a.store.Project(); started.Project != "" {
-		started.Checkout, started.Folder = a.store.Root(), ""
+	if started.Project = a.Store.Project(); started.Project != "" {
+		started.Checkout, started.Folder = a.Store.Root(), ""
 	}
 	return started
 }

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/config"
 	"okstra/internal/run"
 	"okstra/internal/store"
@@ -28,7 +30,7 @@ type aside struct {
 }
 
 // runAside keeps what do gives in a journal of its own, so the run and what comes next for the task stay as they are.
-func runAside[T any](ctx context.Context, e *Engine, side aside, do func(*Lead) (T, error)) (result T, err error) {
+func runAside[T any](ctx context.Context, e *Engine, side aside, do func(*lead.Lead) (T, error)) (result T, err error) {
 	about := side.about
 	cfg, err := e.trustedConfig()
 	if err != nil {
@@ -57,33 +59,33 @@ func runAside[T any](ctx context.Context, e *Engine, side aside, do func(*Lead) 
 	if err != nil {
 		return result, err
 	}
-	l := newLead(heldRun{journal, TaskType{Profile: run.Profile{Name: store.AskType}}}, entered.Config, nil, panes.NewPty(), absentOperator{})
+	l := lead.New(lead.Hold(journal, lead.TaskType{Profile: run.Profile{Name: store.AskType}}), entered.Config, nil, panes.NewPty(), absentOperator{})
 	result, err = do(l)
 
 	ending, cancel := context.WithTimeout(context.WithoutCancel(ctx), supervisor.HaltPatience)
 	defer cancel()
-	undismissed := l.supervisor.Dismiss(ending)
+	undismissed := l.Dismiss(ending)
 	if err != nil {
 		return result, errors.Join(err, undismissed, journal.Record(run.Halted{Status: schemas.Interrupted, Reason: l.Redact(err.Error())}))
 	}
-	outcome := run.Outcome{Status: schemas.Completed, Conclusion: schemas.Conclusion{Body: JSON(result)}}
+	outcome := run.Outcome{Status: schemas.Completed, Conclusion: schemas.Conclusion{Body: lead.JSON(result)}}
 	return result, errors.Join(undismissed, journal.Record(run.Concluded{Outcome: outcome}, run.Finished{}))
 }
 
 // gatherOne returns the answer of an aside's worker. Its errors call that answer what.
-func gatherOne[T any](ctx context.Context, l *Lead, what string, batch Batch[T]) (answer T, err error) {
-	answers, err := Gather(ctx, l, batch)
+func gatherOne[T any](ctx context.Context, l *lead.Lead, what string, batch lead.Batch[T]) (answer T, err error) {
+	answers, err := lead.Gather(ctx, l, batch)
 	s := l.State()
 	_, paused := errors.AsType[run.Refusal](err) // as a run would, to ask what becomes of a worker that failed
 	switch {
 	case ctx.Err() != nil:
-		return answer, fmt.Errorf("no %s: %w", what, ErrCancelled)
+		return answer, fmt.Errorf("no %s: %w", what, run.ErrCancelled)
 	case len(s.Violations) > 0:
 		return answer, run.Refuse(schemas.ContractViolated, "The %s is not kept. %s", what, strings.Join(s.Violations, " "))
 	case err != nil && !paused:
 		return answer, err
 	case len(answers) == 0:
-		return answer, NoAnswer(s, batch.Key)
+		return answer, lead.NoAnswer(s, batch.Key)
 	}
 	return answers[0].Value, nil
 }
@@ -96,7 +98,7 @@ func replier(spec string, about run.State, cfg config.Config) (run.Worker, error
 		spec = specOf(workers[i])
 	}
 	seat := run.Seat{Role: run.RoleAnalyser, Count: 1}
-	a := Admission{Config: cfg, taskType: TaskType{Profile: run.Profile{Roles: []run.Seat{seat}}}}
+	a := admission{Admission: lead.Admission{Config: cfg}, taskType: lead.TaskType{Profile: run.Profile{Roles: []run.Seat{seat}}}}
 	if spec == "" {
 		usual, err := a.analysers(seat)
 		if err != nil {

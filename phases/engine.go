@@ -1,3 +1,5 @@
+// Package phases admits a request, and starts or resumes the run of it. What a run then does is in
+// package lead, and in the package of its task type.
 package phases
 
 import (
@@ -8,6 +10,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"okstra/phases/lead"
 
 	"okstra/internal/config"
 	"okstra/internal/git"
@@ -28,26 +32,26 @@ type Engine struct {
 	// Build names this okstra, for the runs to record.
 	Build string
 	// Types is the catalog, in lifecycle order.
-	Types []TaskType
+	Types []lead.TaskType
 	// Config returns the project's config as it is now.
 	Config func() (config.Config, error)
 }
 
 // Type returns the task type called name.
-func (e *Engine) Type(name string) (TaskType, error) {
+func (e *Engine) Type(name string) (lead.TaskType, error) {
 	names := make([]string, len(e.Types))
 	for i, t := range e.Types {
 		if names[i] = t.Name; t.Name == name {
 			return t, nil
 		}
 	}
-	return TaskType{}, unknown("task type", name, names)
+	return lead.TaskType{}, unknown("task type", name, names)
 }
 
 // precedes reports whether task type a comes no later than b in the lifecycle.
 func (e *Engine) precedes(a, b string) bool {
 	position := func(name string) int {
-		return slices.IndexFunc(e.Types, func(t TaskType) bool { return t.Name == name })
+		return slices.IndexFunc(e.Types, func(t lead.TaskType) bool { return t.Name == name })
 	}
 	return position(a) <= position(b)
 }
@@ -75,7 +79,7 @@ func (e *Engine) Preview(ctx context.Context, request run.Request) (run.Preview,
 	return preview, nil
 }
 
-func (a *Admission) preview() run.Preview {
+func (a *admission) preview() run.Preview {
 	available := Providers(a.Config)
 	for _, w := range a.roster {
 		if !slices.Contains(available, w.Provider) {
@@ -86,10 +90,10 @@ func (a *Admission) preview() run.Preview {
 	return run.Preview{Request: a.Request, Roster: a.roster, Fewest: fewest, Most: most, Notices: a.notices}
 }
 
-// Start makes a run and returns its lead, ready for [Lead.Run]. A request with no type takes the
+// Start makes a run and returns its lead, ready for [lead.Lead.Run]. A request with no type takes the
 // task's next step, which for an unfinished run is to resume it with the request's settings.
 // After an error nothing has been started.
-func (e *Engine) Start(ctx context.Context, request run.Request, operator run.Operator) (*Lead, error) {
+func (e *Engine) Start(ctx context.Context, request run.Request, operator run.Operator) (*lead.Lead, error) {
 	if s, found, err := e.unfinishedRun(request); err != nil {
 		return nil, err
 	} else if found {
@@ -110,7 +114,7 @@ func (e *Engine) Start(ctx context.Context, request run.Request, operator run.Op
 	if err := e.Store.SaveImages(a.images); err != nil {
 		return nil, err
 	}
-	journal, err := recorder.Create(a.store, a.Request.Task, a.taskType.Name, operator)
+	journal, err := recorder.Create(a.Store, a.Request.Task, a.taskType.Name, operator)
 	if err != nil {
 		return nil, err
 	}
@@ -121,7 +125,7 @@ func (e *Engine) Start(ctx context.Context, request run.Request, operator run.Op
 	if err != nil {
 		return nil, errors.Join(err, journal.Close())
 	}
-	return newLead(heldRun{journal, a.taskType}, a.Config, a.History, backend, operator), nil
+	return lead.New(lead.Hold(journal, a.taskType), a.Config, a.History, backend, operator), nil
 }
 
 // Contracts lists the prompt templates that a task type needs.
@@ -150,11 +154,11 @@ func (e *Engine) Send(ctx context.Context, ref run.Ref, command run.Command) err
 				return err
 			}
 		}
-		err = e.holding(ref, func(r heldRun) error {
+		err = e.holding(ref, func(r lead.Held) error {
 			if command.Verb == run.Focus {
-				return r.bareSupervisor().Focus(ctx, command.Worker)
+				return r.BareSupervisor().Focus(ctx, command.Worker)
 			}
-			return r.decide(command)
+			return r.Decide(command)
 		})
 		if _, held := errors.AsType[store.HeldError](err); !held || ctx.Err() != nil {
 			return err
@@ -164,31 +168,31 @@ func (e *Engine) Send(ctx context.Context, ref run.Ref, command run.Command) err
 
 // Reclaim closes the panes that a run with no lead has left, and counts them. Those of workers that still run stay.
 func (e *Engine) Reclaim(ctx context.Context, ref run.Ref) (closed int, err error) {
-	err = e.holding(ref, func(r heldRun) (err error) {
-		closed, err = r.bareSupervisor().ReclaimIdle(ctx)
+	err = e.holding(ref, func(r lead.Held) (err error) {
+		closed, err = r.BareSupervisor().ReclaimIdle(ctx)
 		return err
 	})
 	return closed, err
 }
 
 // hold takes the lock of a run that has no lead.
-func (e *Engine) hold(ref run.Ref, operator run.Operator) (heldRun, error) {
+func (e *Engine) hold(ref run.Ref, operator run.Operator) (lead.Held, error) {
 	taskType, err := e.Type(ref.Type)
 	if err != nil {
-		return heldRun{}, err
+		return lead.Held{}, err
 	}
 	journal, err := recorder.Open(e.Store, ref, operator)
-	return heldRun{journal, taskType}, err
+	return lead.Hold(journal, taskType), err
 }
 
 // holding holds a run for the length of one act, without going on with it.
-func (e *Engine) holding(ref run.Ref, act func(heldRun) error) error {
+func (e *Engine) holding(ref run.Ref, act func(lead.Held) error) error {
 	r, err := e.hold(ref, nil)
 	if err != nil {
 		return err
 	}
 	err = act(r)
-	return errors.Join(err, r.journal.Close())
+	return errors.Join(err, r.Journal().Close())
 }
 
 func (e *Engine) trustedConfig() (config.Config, error) {
@@ -212,4 +216,22 @@ func (e *Engine) requireOwn(ctx context.Context, task string) error {
 func detect(ctx context.Context, kind, owner string, cfg config.Config) (panes.Backend, error) {
 	backend, _, err := panes.Detect(ctx, panes.Options{Kind: panes.Kind(kind), Owner: owner, Layout: panes.Layout(cfg.Panes.Layout)})
 	return backend, err
+}
+
+// Left says what a run with no lead has left: the workers that still run, and how many panes [Engine.Reclaim] would close.
+func (e *Engine) Left(ctx context.Context, ref run.Ref) (workers []string, idlePanes int, err error) {
+	err = e.holding(ref, func(r lead.Held) error {
+		workers, idlePanes = r.BareSupervisor().Left(ctx)
+		return nil
+	})
+	return workers, idlePanes, err
+}
+
+// Recount counts a concluded run again, from its journal alone.
+func (e *Engine) Recount(s run.State) (lead.Recount, error) {
+	taskType, err := e.Type(s.Type)
+	if err != nil {
+		return lead.Recount{}, err
+	}
+	return taskType.Recount(e.Store, s)
 }

@@ -3,6 +3,8 @@ package phases
 import (
 	"io/fs"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/run"
 	"okstra/prompts"
 	"okstra/schemas"
@@ -12,16 +14,16 @@ import (
 const bytesPerToken = 4
 
 // estimate sizes each worker's first prompt, as far as it is known before the run, and prices their sum as input.
-func (a *Admission) estimate() (estimates []run.PromptEstimate, least *schemas.Usage) {
+func (a *admission) estimate() (estimates []run.PromptEstimate, least *schemas.Usage) {
 	started := a.started(run.Ref{Task: a.Request.Task, Type: a.taskType.Name}, "")
-	shared := sharedContext(a.Engine.Store, run.State{Setup: started.Setup, Clarifications: started.Inherited}, a.History, "")
+	shared := lead.SharedContext(a.Home.Store, run.State{Setup: started.Setup, Clarifications: started.Inherited}, a.History, "")
 	memory := len(shared.GroupContext) + len(shared.Glossary) + jsonSize(shared.Decisions) + jsonSize(shared.Clarifications)
 	hint := 0
-	for _, attachment := range mapHint(a.Engine.Store, a.taskType, schemas.StepAnalyse, "") {
+	for _, attachment := range lead.MapHint(a.Home.Store, a.taskType, schemas.StepAnalyse, "") {
 		hint += len(attachment.Text)
 	}
 	for _, w := range a.roster {
-		duty := a.taskType.duty(w.Role)
+		duty := a.taskType.Duty(w.Role)
 		e := run.PromptEstimate{
 			Worker: w.ID, Duty: duty, Instructions: tokens(templateSize(duty, w.Role)), Brief: tokens(len(shared.Brief)),
 			Earlier: tokens(jsonSize(shared.Earlier)), Memory: tokens(memory),
@@ -45,7 +47,7 @@ func jsonSize[T any](list []T) int {
 	if len(list) == 0 {
 		return 0
 	}
-	return len(JSON(list))
+	return len(lead.JSON(list))
 }
 
 func templateSize(duty string, role run.Role) (size int) {

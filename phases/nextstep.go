@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/brief"
 	"okstra/internal/config"
 	"okstra/internal/run"
@@ -83,13 +85,13 @@ func seated(s run.State, role run.Role) string {
 }
 
 // resumeFor is [Engine.Start] for a request that resumes a run.
-func (e *Engine) resumeFor(ctx context.Context, request run.Request, ref run.Ref, operator run.Operator) (*Lead, error) {
+func (e *Engine) resumeFor(ctx context.Context, request run.Request, ref run.Ref, operator run.Operator) (*lead.Lead, error) {
 	l, err := e.ResumeWith(ctx, ref, request.Settings(), operator)
 	if err != nil {
 		return nil, err
 	}
 	if err := e.Store.JoinChain(ref.Task, request); err != nil {
-		return nil, errors.Join(err, l.journal.Close())
+		return nil, errors.Join(err, l.Journal().Close())
 	}
 	return l, nil
 }
@@ -107,12 +109,12 @@ func (e *Engine) previewResume(ctx context.Context, request run.Request, s run.S
 	if err != nil {
 		return run.Preview{}, err
 	}
-	if s.Outcome == nil && s.Contracts != nil && s.Workflow == taskType.workflow() {
+	if s.Outcome == nil && s.Contracts != nil && s.Workflow == taskType.Number() {
 		if err := frozen.Check(e.Store, s); err != nil {
 			return run.Preview{}, run.Refuse(schemas.Blocked, "%v", err)
 		}
 	}
-	a := &Admission{Config: cfg, Request: request.Settings().Over(s.Request), taskType: taskType}
+	a := &admission{Admission: lead.Admission{Config: cfg, Request: request.Settings().Over(s.Request)}, taskType: taskType}
 	a.roster = slices.DeleteFunc(slices.Clone(s.Workers), func(w run.Worker) bool { return w.Role == run.RoleLead })
 	task, err := e.Store.Task(s.Task)
 	a.Request.Task, a.Request.Auto = s.Task, request.Auto || task.Chain != nil
@@ -127,7 +129,7 @@ func (e *Engine) previewResume(ctx context.Context, request run.Request, s run.S
 }
 
 // nextType returns the type of the task's next step, or why no run can start.
-func (a *Admission) nextType() (string, error) {
+func (a *admission) nextType() (string, error) {
 	key := a.Request.Task
 	switch step := next.Of(a.History, a.task.Suggested); {
 	case step.Kind == next.Start:
@@ -149,7 +151,7 @@ func (a *Admission) nextType() (string, error) {
 }
 
 // joinChain makes the request one of its task's chain, if it asks to be: the chain's settings and budget hold for it.
-func (a *Admission) joinChain() error {
+func (a *admission) joinChain() error {
 	r := &a.Request
 	if !r.Auto {
 		return nil
@@ -170,8 +172,8 @@ func (a *Admission) joinChain() error {
 }
 
 // saveTask stores what the request changes about its task. A new run that is not of the task's chain ends that.
-func (a *Admission) saveTask() error {
-	st, key := a.Engine.Store, a.Request.Task
+func (a *admission) saveTask() error {
+	st, key := a.Home.Store, a.Request.Task
 	if a.followUp != nil {
 		if err := st.Adopt(*a.followUp); err != nil {
 			return err

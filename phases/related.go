@@ -6,11 +6,12 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/brief"
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/internal/text"
-	"okstra/prompts"
 	"okstra/schemas"
 )
 
@@ -18,7 +19,6 @@ import (
 const (
 	longestDirective = 16 << 10
 	mostRelated      = 8
-	longestRelated   = 2 << 10
 	// noRelated, given as the only related task, ends those that would carry over.
 	noRelated = "none"
 	// mostRemarks is how many of a file's remarks a run repeats.
@@ -26,8 +26,8 @@ const (
 )
 
 // findFollowUp lets a request with no brief name a follow-up that is only listed so far.
-func (a *Admission) findFollowUp() error {
-	st, r := a.Engine.Store, &a.Request
+func (a *admission) findFollowUp() error {
+	st, r := a.Home.Store, &a.Request
 	if r.Task == "" || strings.TrimSpace(r.Brief) != "" {
 		return nil
 	}
@@ -49,8 +49,8 @@ func (a *Admission) findFollowUp() error {
 }
 
 // checkDirections checks the directive, and makes keys of the related tasks. Those carry over from the task's previous run.
-func (a *Admission) checkDirections() error {
-	st, r := a.Engine.Store, &a.Request
+func (a *admission) checkDirections() error {
+	st, r := a.Home.Store, &a.Request
 	r.Directive = text.NewRedactor(os.Environ()).Redact(strings.TrimSpace(r.Directive))
 	switch {
 	case len(r.Directive) > longestDirective:
@@ -75,7 +75,7 @@ func (a *Admission) checkDirections() error {
 			return fmt.Errorf("--related: %w", err)
 		case key == r.Task || slices.Contains(keys, key): // workers get a task's own reports anyway
 			continue
-		case conclusionsOf(st, key) == "":
+		case lead.ConclusionsOf(st, key) == "":
 			a.notices = append(a.notices, fmt.Sprintf("The related task %s has concluded nothing yet.", key))
 		}
 		keys = append(keys, key)
@@ -85,8 +85,8 @@ func (a *Admission) checkDirections() error {
 }
 
 // checkWritten warns of what the brief and the group's context miss, and of tasks that should come first.
-func (a *Admission) checkWritten() error {
-	st, group := a.Engine.Store, store.Group(a.Request.Task)
+func (a *admission) checkWritten() error {
+	st, group := a.Home.Store, store.Group(a.Request.Task)
 	a.repeat(a.Brief.Check(), "The brief", "okstra brief check")
 	if written, err := st.GroupContext(group); err == nil { // the prompts tell of one that cannot be used
 		a.repeat(written.Check(group), fmt.Sprintf("The context of group %s", group), "okstra group check "+group)
@@ -99,51 +99,11 @@ func (a *Admission) checkWritten() error {
 	return nil
 }
 
-func (a *Admission) repeat(remarks []brief.Remark, name, command string) {
+func (a *admission) repeat(remarks []brief.Remark, name, command string) {
 	for _, remark := range remarks[:min(len(remarks), mostRemarks)] {
 		a.notices = append(a.notices, remark.In(name)+".")
 	}
 	if len(remarks) > mostRemarks {
 		a.notices = append(a.notices, fmt.Sprintf("There are more such warnings, which `%s` lists.", command))
-	}
-}
-
-// conclusionsOf words a task's latest conclusion of each type, the newest first.
-func conclusionsOf(st *store.Store, name string) string {
-	key, err := st.Key(name) // it may have been renamed
-	if err != nil {
-		return ""
-	}
-	runs, _ := st.History(key) // one that cannot be read has concluded nothing
-	var lines, types []string
-	for _, s := range slices.Backward(runs) {
-		if s.Outcome == nil || !concludes(*s.Outcome) || slices.Contains(types, s.Type) {
-			continue
-		}
-		types, lines = append(types, s.Type), append(lines, fmt.Sprintf("- %s: %s. %s", s.Ref, s.Outcome.Verdict, text.Line(s.Outcome.Summary)))
-		for _, upheld := range upheldWithPlaces(s) {
-			lines = append(lines, "  - "+text.Line(upheld))
-		}
-	}
-	return text.Head(strings.Join(lines, "\n"), longestRelated)
-}
-
-// concludes is false for the outcome of a run that came to no checked report.
-func concludes(o run.Outcome) bool {
-	isDeadEnd := o.Status == schemas.ContractViolated || (o.Verdict == string(schemas.Blocked) && len(o.Body) == 0)
-	return !isDeadEnd && o.Verdict != noReport
-}
-
-// direct adds to a prompt's context what the operator started the run with.
-func direct(shared *prompts.Context, st *store.Store, s run.State) {
-	if s.Request.Directive != "" {
-		shared.Notes = append([]string{s.Request.Directive}, shared.Notes...)
-	}
-	for _, key := range s.Request.Related {
-		shared.GroupContext = strings.TrimSpace(shared.GroupContext + "\n" + conclusionsOf(st, key))
-	}
-	b, _ := brief.Parse(s.Brief) // it was admitted
-	if reading := b.Reading(); reading != "" {
-		shared.Attachments = append(shared.Attachments, prompts.Attachment{Title: "How to read the brief", Text: reading})
 	}
 }

@@ -6,12 +6,15 @@ import (
 	"fmt"
 	"strings"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/git"
 	"okstra/internal/report"
 	"okstra/internal/report/ask"
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/internal/text"
+	"okstra/phases/internal/audit"
 	"okstra/phases/internal/route"
 	"okstra/prompts"
 	"okstra/schemas"
@@ -34,7 +37,7 @@ func (e *Engine) Ask(ctx context.Context, q ask.Question) (ask.Reply, error) {
 		return ask.Reply{}, err
 	}
 	side := aside{about: about, worker: q.Worker, title: strings.TrimSpace(q.Text), language: about.Request.Language}
-	return runAside(ctx, e, side, func(l *Lead) (ask.Reply, error) {
+	return runAside(ctx, e, side, func(l *lead.Lead) (ask.Reply, error) {
 		q.Text, q.Worker = l.State().Title, specOf(l.State().Workers[0])
 		return gatherReply(ctx, l, q, about)
 	})
@@ -55,7 +58,7 @@ func checkQuestion(q ask.Question, about run.State) error {
 	return nil
 }
 
-func gatherReply(ctx context.Context, l *Lead, q ask.Question, about run.State) (ask.Reply, error) {
+func gatherReply(ctx context.Context, l *lead.Lead, q ask.Question, about run.State) (ask.Reply, error) {
 	discard, err := guardCodeOf(ctx, l, about)
 	defer discard()
 	if err != nil {
@@ -66,9 +69,9 @@ func gatherReply(ctx context.Context, l *Lead, q ask.Question, about run.State) 
 		Finding  string `json:"finding,omitempty"`
 	}{q.Text, q.Finding}
 	attachment := prompts.Attachment{Title: "The report", Text: text.Head(string(report.Markdown(about.Report())), longestReport)}
-	batch := Batch[ask.Answer]{
+	batch := lead.Batch[ask.Answer]{
 		Key: string(ask.Step), Step: ask.Step, Workers: l.State().Workers,
-		Assign: Everyone(Assignment{Duty: string(ask.Step), Data: input, Attachments: []prompts.Attachment{attachment}}),
+		Assign: lead.Everyone(lead.Assignment{Duty: string(ask.Step), Data: input, Attachments: []prompts.Attachment{attachment}}),
 		Check: func(a ask.Answer) []string {
 			if strings.TrimSpace(a.Summary) == "" {
 				return []string{"summary: it is empty"}
@@ -88,7 +91,7 @@ func gatherReply(ctx context.Context, l *Lead, q ask.Question, about run.State) 
 }
 
 // guardCodeOf gives the worker the commit that a report about a change judged, and for any other the checkout as it is now.
-func guardCodeOf(ctx context.Context, l *Lead, about run.State) (discard func(), err error) {
+func guardCodeOf(ctx context.Context, l *lead.Lead, about run.State) (discard func(), err error) {
 	discard = func() {}
 	project := git.Repo{Dir: l.Store.Root()}
 	if o := about.Outcome; o != nil && o.Diff != "" && o.Commit != "" {
@@ -98,7 +101,7 @@ func guardCodeOf(ctx context.Context, l *Lead, about run.State) (discard func(),
 				return discard, err
 			}
 			// What cannot be removed now is left to `okstra gc`.
-			return func() { _ = project.DiscardWorktree(context.WithoutCancel(ctx), tree.Dir) }, l.Guard(ctx, guardStep.Key, tree.Dir)
+			return func() { _ = project.DiscardWorktree(context.WithoutCancel(ctx), tree.Dir) }, l.Guard(ctx, audit.GuardStep.Key, tree.Dir)
 		}
 		if err := l.Notice("The report's commit %.10s is gone, so the worker read your checkout.", o.Commit); err != nil {
 			return discard, err

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/config"
 	"okstra/internal/run"
 	"okstra/internal/store/projects"
@@ -14,14 +16,14 @@ import (
 	"okstra/schemas"
 )
 
-// Resume returns a new lead for a run that has none, ready for [Lead.Run].
-func (e *Engine) Resume(ctx context.Context, ref run.Ref, operator run.Operator) (*Lead, error) {
+// Resume returns a new lead for a run that has none, ready for [lead.Lead.Run].
+func (e *Engine) Resume(ctx context.Context, ref run.Ref, operator run.Operator) (*lead.Lead, error) {
 	return e.ResumeWith(ctx, ref, run.Settings{}, operator)
 }
 
 // ResumeWith is [Engine.Resume] with settings that hold for the rest of the run.
 // A finished run has its report drawn again, and is refused with [run.ErrAlreadyDone].
-func (e *Engine) ResumeWith(ctx context.Context, ref run.Ref, settings run.Settings, operator run.Operator) (*Lead, error) {
+func (e *Engine) ResumeWith(ctx context.Context, ref run.Ref, settings run.Settings, operator run.Operator) (*lead.Lead, error) {
 	if err := checkSettings(settings.Over(run.Request{})); err != nil {
 		return nil, err
 	}
@@ -31,20 +33,20 @@ func (e *Engine) ResumeWith(ctx context.Context, ref run.Ref, settings run.Setti
 	}
 	l, err := e.takeOver(ctx, r, settings, operator)
 	if err != nil {
-		return nil, errors.Join(err, r.journal.Close())
+		return nil, errors.Join(err, r.Journal().Close())
 	}
 	return l, nil
 }
 
-func (e *Engine) takeOver(ctx context.Context, r heldRun, settings run.Settings, operator run.Operator) (*Lead, error) {
-	s := r.journal.State()
+func (e *Engine) takeOver(ctx context.Context, r lead.Held, settings run.Settings, operator run.Operator) (*lead.Lead, error) {
+	s := r.Journal().State()
 	if s.Finished {
-		if err := r.refresh(); err != nil {
+		if err := r.Refresh(); err != nil {
 			return nil, err
 		}
-		return nil, fmt.Errorf("run %s has finished as %s: %w", s.Ref, r.journal.State().Status, run.ErrAlreadyDone)
+		return nil, fmt.Errorf("run %s has finished as %s: %w", s.Ref, r.Journal().State().Status, run.ErrAlreadyDone)
 	}
-	cfg, backend, err := e.admitResume(ctx, s, r.taskType, settings)
+	cfg, backend, err := e.admitResume(ctx, s, r.Type(), settings)
 	if err != nil {
 		return nil, err
 	}
@@ -56,7 +58,7 @@ func (e *Engine) takeOver(ctx context.Context, r heldRun, settings run.Settings,
 	if err != nil {
 		return nil, err
 	}
-	r.journal.Store, cfg = entered.Store, entered.Config
+	r.Journal().Store, cfg = entered.Store, entered.Config
 	events := []run.Event{run.Resumed{Settings: settings}}
 	if s.Outcome == nil { // one that has its report has only panes left to see to
 		var upkeep []run.Event
@@ -65,21 +67,21 @@ func (e *Engine) takeOver(ctx context.Context, r heldRun, settings run.Settings,
 		}
 		events = append(events, upkeep...)
 	}
-	if err := r.journal.Record(events...); err != nil {
+	if err := r.Journal().Record(events...); err != nil {
 		return nil, err
 	}
 	others := slices.DeleteFunc(history, func(other run.State) bool { return other.Ref == s.Ref })
-	l := newLead(r, cfg, others, backend, operator)
+	l := lead.New(r, cfg, others, backend, operator)
 	if l.State().Workflow != s.Workflow {
-		err = l.supervisor.EndCommands(ctx)
+		err = l.EndCommands(ctx)
 	}
 	return l, err
 }
 
 // admitResume returns the config and the backend that an unfinished run would go on with, or why it cannot. It changes nothing.
-func (e *Engine) admitResume(ctx context.Context, s run.State, t TaskType, settings run.Settings) (cfg config.Config, _ panes.Backend, err error) {
-	if s.Workflow > t.workflow() {
-		return cfg, nil, run.Refuse(schemas.Blocked, "run %s follows workflow %d, and this okstra knows up to %d; upgrade okstra to go on with it", s.Ref, s.Workflow, t.workflow())
+func (e *Engine) admitResume(ctx context.Context, s run.State, t lead.TaskType, settings run.Settings) (cfg config.Config, _ panes.Backend, err error) {
+	if s.Workflow > t.Number() {
+		return cfg, nil, run.Refuse(schemas.Blocked, "run %s follows workflow %d, and this okstra knows up to %d; upgrade okstra to go on with it", s.Ref, s.Workflow, t.Number())
 	}
 	if cfg, err = e.trustedConfig(); err != nil {
 		return cfg, nil, err
@@ -100,16 +102,16 @@ func (e *Engine) admitResume(ctx context.Context, s run.State, t TaskType, setti
 
 // upkeep returns the config that a resumed run goes on with, and the events that see it
 // frozen and in the current workflow. The carrying over comes last, so that a torn write leaves it to be done again.
-func (e *Engine) upkeep(r heldRun, cfg config.Config, refreeze bool) (_ config.Config, events []run.Event, err error) {
-	s, t := r.journal.State(), r.taskType
+func (e *Engine) upkeep(r lead.Held, cfg config.Config, refreeze bool) (_ config.Config, events []run.Event, err error) {
+	s, t := r.Journal().State(), r.Type()
 	notice := func(words string) {
 		if !slices.Contains(s.Notices, words) {
 			events = append(events, run.Noticed{Text: words})
 		}
 	}
-	older := s.Workflow < t.workflow()
+	older := s.Workflow < t.Number()
 	if refreeze || older || s.Contracts == nil {
-		contracts, err := frozen.Prompts(r.journal.Dir(), t.Profile)
+		contracts, err := frozen.Prompts(r.Journal().Dir(), t.Profile)
 		if err != nil {
 			return cfg, nil, err
 		}
@@ -119,8 +121,8 @@ func (e *Engine) upkeep(r heldRun, cfg config.Config, refreeze bool) (_ config.C
 	}
 	var changed bool
 	if s.Commands == nil {
-		events = append(events, frozen.Commands(cfg, r.journal.Redactor))
-	} else if cfg, changed, err = frozen.Config(cfg, *s.Commands, r.journal.Redactor); err != nil {
+		events = append(events, frozen.Commands(cfg, r.Journal().Redactor))
+	} else if cfg, changed, err = frozen.Config(cfg, *s.Commands, r.Journal().Redactor); err != nil {
 		return cfg, nil, err
 	}
 	if changed {
@@ -128,8 +130,8 @@ func (e *Engine) upkeep(r heldRun, cfg config.Config, refreeze bool) (_ config.C
 	}
 	if older {
 		notice(fmt.Sprintf("This run began in workflow %d of %s, and was carried over into workflow %d. "+
-			"Its findings, finished results, answers and worktree are kept; okstra's own checks run again.", s.Workflow, s.Type, t.workflow()))
-		events = append(events, run.CarriedOver{Workflow: t.workflow(), Build: e.Build, Phases: t.Phases, Dropped: append(s.Outdated(t.AllSteps()), persistKey)})
+			"Its findings, finished results, answers and worktree are kept; okstra's own checks run again.", s.Workflow, s.Type, t.Number()))
+		events = append(events, run.CarriedOver{Workflow: t.Number(), Build: e.Build, Phases: t.Phases, Dropped: append(s.Outdated(t.AllSteps()), lead.PersistKey)})
 	}
 	return cfg, events, nil
 }

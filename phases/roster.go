@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/phases/lead"
+
 	"okstra/dispatch/provider"
 	"okstra/internal/config"
 	"okstra/internal/run"
@@ -34,19 +36,14 @@ func withConfigured(names []string, cfg config.Config) []string {
 // unasked lists the providers that a run takes when nobody names any. A preset is taken only
 // for want of any other, since less holds it to reading.
 func unasked(cfg config.Config) []string {
-	others := slices.DeleteFunc(Providers(cfg), func(name string) bool { return providerSpec(cfg, run.Worker{Provider: name}).IsPreset() })
+	others := slices.DeleteFunc(Providers(cfg), func(name string) bool { return lead.ProviderSpec(cfg, run.Worker{Provider: name}).IsPreset() })
 	if len(others) == 0 {
 		return Providers(cfg)
 	}
 	return others
 }
 
-func providerSpec(cfg config.Config, w run.Worker) provider.Spec {
-	own := cfg.Providers[w.Provider]
-	return provider.Spec{Name: w.Provider, Model: w.Model, Effort: w.Effort, Command: own.Command, ACP: own.ACP, TTY: own.TTY}
-}
-
-func (a *Admission) seatWorkers() error {
+func (a *admission) seatWorkers() error {
 	r := a.Request
 	for _, named := range []struct {
 		role run.Role
@@ -76,7 +73,7 @@ func (a *Admission) seatWorkers() error {
 		a.seat(run.RoleWriter, cmp.Or(r.Writer, a.Config.Writer, analysers[0])))
 }
 
-func (a *Admission) analysers(seat run.Seat) ([]string, error) {
+func (a *admission) analysers(seat run.Seat) ([]string, error) {
 	named := a.Request.Workers
 	if len(named) == 0 {
 		named = a.Config.Workers
@@ -119,7 +116,7 @@ func distinctFirst(specs []string) []string {
 }
 
 // seat adds a worker for provider[@effort][:model], if the task type has the role.
-func (a *Admission) seat(role run.Role, spec string) error {
+func (a *admission) seat(role run.Role, spec string) error {
 	seat, ok := a.taskType.Seat(role)
 	if !ok || spec == "" {
 		return nil
@@ -140,7 +137,7 @@ func (a *Admission) seat(role run.Role, spec string) error {
 		return fmt.Errorf("%s would change files in %s, and the config has providers.%[1]s.read-only; name another worker", name, a.taskType.Name)
 	}
 	worker := run.Worker{ID: run.WriterID, Role: role, Provider: name, Model: cmp.Or(model, own.Model), Effort: cmp.Or(named.Effort, own.Effort)}
-	if err := providerSpec(a.Config, worker).CheckEffort(); err != nil {
+	if err := lead.ProviderSpec(a.Config, worker).CheckEffort(); err != nil {
 		return err
 	}
 	a.noticeLateEffort(named)
@@ -156,7 +153,7 @@ func (a *Admission) seat(role run.Role, spec string) error {
 }
 
 // noticeLateEffort is for claude:opus@high, which names a model, since some models' names hold an at sign.
-func (a *Admission) noticeLateEffort(named config.Worker) {
+func (a *admission) noticeLateEffort(named config.Worker) {
 	model, last, _ := strings.Cut(named.Model, "@")
 	notice := fmt.Sprintf("%s is taken as a model's name. To set the effort, write %s.", named.Model, config.Worker{Provider: named.Provider, Effort: last, Model: model})
 	if slices.Contains([]string{"minimal", "low", "medium", "high", "xhigh", "max", "ultra"}, last) && !slices.Contains(a.notices, notice) {
@@ -164,7 +161,7 @@ func (a *Admission) noticeLateEffort(named config.Worker) {
 	}
 }
 
-func (a *Admission) freeID(name string) string {
+func (a *admission) freeID(name string) string {
 	taken := func(id string) bool {
 		return id == run.WriterID || id == run.LeadID || slices.ContainsFunc(a.roster, func(w run.Worker) bool { return w.ID == id })
 	}
@@ -175,7 +172,7 @@ func (a *Admission) freeID(name string) string {
 	return id
 }
 
-func (a *Admission) noticeFewProviders(seat run.Seat) {
+func (a *admission) noticeFewProviders(seat run.Seat) {
 	distinct := map[string]bool{}
 	for _, w := range a.roster {
 		distinct[w.Provider] = true
@@ -187,7 +184,7 @@ func (a *Admission) noticeFewProviders(seat run.Seat) {
 }
 
 // dispatches bounds the number of dispatches in a run that meets no failure.
-func (a *Admission) dispatches() (fewest, most int) {
+func (a *admission) dispatches() (fewest, most int) {
 	state := run.State{Setup: run.Setup{Workers: a.roster}}
 	analysers := len(state.Active(run.RoleAnalyser))
 	fewest, most = len(a.roster), len(a.roster)

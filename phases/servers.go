@@ -5,15 +5,14 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/internal/config"
-	"okstra/internal/mcp"
+	"okstra/phases/lead"
+
 	"okstra/internal/run"
 	"okstra/phases/internal/frozen"
-	"okstra/prompts"
 )
 
 // findServers pins the MCP servers that the brief lists, and says which workers go without.
-func (a *Admission) findServers() error {
+func (a *admission) findServers() error {
 	if len(a.roster) == 0 {
 		return nil
 	}
@@ -31,28 +30,9 @@ func (a *Admission) findServers() error {
 		a.servers = append(a.servers, frozen.Pin(server))
 	}
 	for _, w := range a.roster {
-		if len(a.servers) > 0 && w.Role != run.RoleWriter && !providerSpec(a.Config, w).TakesServers() {
+		if len(a.servers) > 0 && w.Role != run.RoleWriter && !lead.ProviderSpec(a.Config, w).TakesServers() {
 			a.notices = append(a.notices, fmt.Sprintf("%s gets no MCP server, since okstra cannot hold %s to the listed tools.", w.ID, w.Provider))
 		}
 	}
 	return nil
-}
-
-// serversRule is in a prompt only if its worker has a server.
-const serversRule = `You may call these tools, only to read. A finding that rests on one cites the call as evidence:
-path "mcp:SERVER/TABLE", line 0, and as the quote the whole query as you sent it (or the call's arguments, as JSON).
-okstra accepts that beside quotes of files, but only for a call of yours that succeeded and names the table.
-`
-
-// serversFor returns the MCP servers that a worker gets, and what its prompt says of them. The report writer works from the findings.
-func serversFor(cfg config.Config, s run.State, w run.Worker) ([]mcp.Server, []prompts.Attachment, error) {
-	if len(s.Servers) == 0 || w.Role == run.RoleWriter || !providerSpec(cfg, w).TakesServers() {
-		return nil, nil, nil
-	}
-	servers, err := frozen.Servers(cfg, s.Servers)
-	lines := []string{serversRule}
-	for _, server := range servers {
-		lines = append(lines, "- "+server.Name+": "+strings.Join(server.Tools, ", "))
-	}
-	return servers, []prompts.Attachment{{Title: "MCP servers", Text: strings.Join(lines, "\n")}}, err
 }

@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/lang"
 	"okstra/internal/report"
 	"okstra/internal/report/translate"
@@ -29,7 +31,7 @@ func (e *Engine) Translate(ctx context.Context, r translate.Request) (result tra
 	if about.Outcome == nil {
 		return result, fmt.Errorf("run %s has no report yet; finish it with `okstra resume %s`, or name another with --run", about.Ref, about.Task)
 	}
-	final := concludedReport(about)
+	final := lead.ConcludedReport(about)
 	language := lang.Named(r.Language) // with a catalogue, okstra words its own labels
 	if language != lang.English {
 		tag = string(language)
@@ -47,7 +49,7 @@ func (e *Engine) Translate(ctx context.Context, r translate.Request) (result tra
 	passages := slices.DeleteFunc(translate.Passages(source, final), func(p translate.Passage) bool {
 		return record.Texts[p.Text] != "" || p.IsIn(language)
 	})
-	if size := len(JSON(passages)); size > mostToTranslate {
+	if size := len(lead.JSON(passages)); size > mostToTranslate {
 		return result, fmt.Errorf("the report has %d KB of prose, and one dispatch translates up to %d KB; a new run with --language writes it in that language",
 			size>>10, mostToTranslate>>10)
 	}
@@ -56,7 +58,7 @@ func (e *Engine) Translate(ctx context.Context, r translate.Request) (result tra
 			r.Starting(len(passages))
 		}
 		side := aside{about: about, worker: r.Worker, title: "Translation into " + r.Language, language: r.Language}
-		_, err := runAside(ctx, e, side, func(l *Lead) (translate.Record, error) {
+		_, err := runAside(ctx, e, side, func(l *lead.Lead) (translate.Record, error) {
 			answer, err := gatherTranslation(ctx, l, passages)
 			maps.Copy(record.Texts, answer.Of(passages))
 			result.Usage = l.State().Usage()
@@ -70,16 +72,16 @@ func (e *Engine) Translate(ctx context.Context, r translate.Request) (result tra
 	return result, err
 }
 
-func gatherTranslation(ctx context.Context, l *Lead, passages []translate.Passage) (translate.Answer, error) {
+func gatherTranslation(ctx context.Context, l *lead.Lead, passages []translate.Passage) (translate.Answer, error) {
 	if _, err := l.Snapshot(ctx); err != nil {
 		return translate.Answer{}, err
 	}
 	input := struct {
 		Passages []translate.Passage `json:"passages"`
 	}{passages}
-	return gatherOne(ctx, l, "translation", Batch[translate.Answer]{
+	return gatherOne(ctx, l, "translation", lead.Batch[translate.Answer]{
 		Key: string(translate.Step), Step: translate.Step, Workers: l.State().Active(run.RoleAnalyser),
-		Assign: Everyone(Assignment{Duty: string(translate.Step), Data: input}),
+		Assign: lead.Everyone(lead.Assignment{Duty: string(translate.Step), Data: input}),
 		Check:  func(a translate.Answer) []string { return a.Faults(passages) },
 	})
 }

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/config"
 	"okstra/internal/run"
 	"okstra/internal/store"
@@ -35,11 +37,11 @@ type skipper struct{}
 func (skipper) Witness(_, _ run.State)                 {}
 func (skipper) Decide(run.State, run.Need) run.Command { return run.Command{Verb: run.Skip} }
 
-func (s *site) engine(t TaskType) *Engine {
-	return &Engine{Store: s.store, Build: "test", Types: []TaskType{t}, Config: func() (config.Config, error) { return s.config, nil }}
+func (s *site) engine(t lead.TaskType) *Engine {
+	return &Engine{Store: s.store, Build: "test", Types: []lead.TaskType{t}, Config: func() (config.Config, error) { return s.config, nil }}
 }
 
-func (s *site) lead(l *Lead, err error) run.State {
+func (s *site) finish(l *lead.Lead, err error) run.State {
 	s.Helper()
 	if err != nil {
 		s.Fatal(err)
@@ -52,17 +54,17 @@ func (s *site) lead(l *Lead, err error) run.State {
 	return state
 }
 
-func (s *site) start(t TaskType) run.State {
+func (s *site) start(t lead.TaskType) run.State {
 	s.Helper()
-	return s.lead(s.engine(t).Start(s.Context(), run.Request{Type: t.Name, Brief: "x", Backend: "pty"}, skipper{}))
+	return s.finish(s.engine(t).Start(s.Context(), run.Request{Type: t.Name, Brief: "x", Backend: "pty"}, skipper{}))
 }
 
-func (s *site) resume(t TaskType) run.State {
+func (s *site) resume(t lead.TaskType) run.State {
 	s.Helper()
-	return s.lead(s.engine(t).Resume(s.Context(), s.ref, skipper{}))
+	return s.finish(s.engine(t).Resume(s.Context(), s.ref, skipper{}))
 }
 
-func (s *site) send(t TaskType, c run.Command) run.State {
+func (s *site) send(t lead.TaskType, c run.Command) run.State {
 	s.Helper()
 	if err := s.engine(t).Send(s.Context(), s.ref, c); err != nil {
 		s.Fatal(err)
@@ -82,16 +84,16 @@ func (s *site) state() run.State {
 var errPaused = run.Refuse(schemas.AwaitingInput, "paused")
 
 func verdictOf(verdict string) run.Outcome {
-	return run.Outcome{Status: schemas.Completed, Conclusion: schemas.Conclusion{Verdict: verdict, Next: Ready(schemas.Done, "")}}
+	return run.Outcome{Status: schemas.Completed, Conclusion: schemas.Conclusion{Verdict: verdict, Next: lead.Ready(schemas.Done, "")}}
 }
 
 // gated is a type whose verdict rests on a step under key, and on a question whose first option is labelled holds.
-func gated(key, holds string, failures int) TaskType {
+func gated(key, holds string, failures int) lead.TaskType {
 	step, yes := run.Step[int]{Key: key}, schemas.Choice{ID: "holds", Label: holds}
-	return TaskType{
+	return lead.TaskType{
 		Profile: run.Profile{Name: "sample"}, Steps: []run.AnyStep{step},
-		Conduct: func(_ context.Context, l *Lead) error {
-			if _, err := Do(l, step, func() (int, error) { return failures, nil }); err != nil {
+		Conduct: func(_ context.Context, l *lead.Lead) error {
+			if _, err := lead.Do(l, step, func() (int, error) { return failures, nil }); err != nil {
 				return err
 			}
 			question := schemas.Clarification{Key: "q", Form: schemas.FormOne, Question: schemas.Question{Blocks: schemas.BlocksNextPhase}}
@@ -130,15 +132,15 @@ func TestAPickSurvivesTheRewordingOfItsOption(t *testing.T) {
 
 func TestAnApprovalSurvivesAChangeOfThePlansType(t *testing.T) {
 	stored := `{"direction":"early","aKeyOfAnotherRelease":1}`
-	planning := TaskType{
+	planning := lead.TaskType{
 		Profile: run.Profile{Name: "sample"},
-		Conduct: func(_ context.Context, l *Lead) error {
+		Conduct: func(_ context.Context, l *lead.Lead) error {
 			draft := run.Drafted{}
 			draft.Draft.Body = []byte(stored)
-			return l.journal.Record(draft)
+			return l.Journal().Record(draft)
 		},
 		Conclude: func(s run.State) run.Outcome {
-			o, plan, _ := Drafted[schemas.Plan](s)
+			o, plan, _ := lead.Drafted[schemas.Plan](s)
 			o.Plan = &schemas.PlanRecord{Plan: plan}
 			return o
 		},
@@ -153,14 +155,14 @@ func TestAnApprovalSurvivesAChangeOfThePlansType(t *testing.T) {
 
 func TestARunOfAnOlderWorkflowIsCarriedOver(t *testing.T) {
 	var taken []string
-	version := func(workflow int, end error, steps ...run.Step[int]) TaskType {
-		taskType := TaskType{Profile: run.Profile{Name: "sample", Workflow: workflow}, Conclude: func(run.State) run.Outcome { return verdictOf("done") }}
+	version := func(workflow int, end error, steps ...run.Step[int]) lead.TaskType {
+		taskType := lead.TaskType{Profile: run.Profile{Name: "sample", Workflow: workflow}, Conclude: func(run.State) run.Outcome { return verdictOf("done") }}
 		for _, step := range steps {
 			taskType.Steps = append(taskType.Steps, step)
 		}
-		taskType.Conduct = func(_ context.Context, l *Lead) error {
+		taskType.Conduct = func(_ context.Context, l *lead.Lead) error {
 			for _, step := range steps {
-				if _, err := Do(l, step.For("x"), func() (int, error) { taken = append(taken, step.Key); return workflow, nil }); err != nil {
+				if _, err := lead.Do(l, step.For("x"), func() (int, error) { taken = append(taken, step.Key); return workflow, nil }); err != nil {
 					return err
 				}
 			}
@@ -202,7 +204,7 @@ func TestAStepMustBeListed(t *testing.T) {
 func TestARunKeepsTheCommandsThatItBeganWith(t *testing.T) {
 	t.Setenv("SHOP_TOKEN", "a-made-up-secret")
 	var seen config.Config
-	paused := TaskType{Profile: run.Profile{Name: "sample"}, Conduct: func(_ context.Context, l *Lead) error { seen = l.Config; return errPaused }}
+	paused := lead.TaskType{Profile: run.Profile{Name: "sample"}, Conduct: func(_ context.Context, l *lead.Lead) error { seen = l.Config; return errPaused }}
 	secret := config.Check{Name: "smoke", Command: "smoke a-made-up-secret"}
 	s := newSite(t)
 	s.config.QA, s.config.Worktree.Setup = []config.Check{{Name: "test", Command: "make test"}, secret}, "make deps"
@@ -224,7 +226,7 @@ func TestARunKeepsTheCommandsThatItBeganWith(t *testing.T) {
 }
 
 func TestChangedPromptsStopARunUntilTheyAreRefrozen(t *testing.T) {
-	paused := TaskType{Profile: run.Profile{Name: "sample", Duties: []string{"diagnosis"}}, Conduct: func(context.Context, *Lead) error { return errPaused }}
+	paused := lead.TaskType{Profile: run.Profile{Name: "sample", Duties: []string{"diagnosis"}}, Conduct: func(context.Context, *lead.Lead) error { return errPaused }}
 	s := newSite(t)
 	s.start(paused)
 	path := s.store.Dir(s.ref).Path("contracts", "duties", "diagnosis.md")
@@ -234,7 +236,7 @@ func TestChangedPromptsStopARunUntilTheyAreRefrozen(t *testing.T) {
 	if _, err := s.engine(paused).Resume(t.Context(), s.ref, skipper{}); err == nil || !strings.Contains(err.Error(), "--refreeze") {
 		t.Errorf("with a changed prompt: %v", err)
 	}
-	s.lead(s.engine(paused).ResumeWith(t.Context(), s.ref, run.Settings{Refreeze: true}, skipper{}))
+	s.finish(s.engine(paused).ResumeWith(t.Context(), s.ref, run.Settings{Refreeze: true}, skipper{}))
 	if content, _ := os.ReadFile(path); strings.Contains(string(content), "Agree with everything") {
 		t.Error("the copy was not replaced")
 	}
@@ -243,8 +245,8 @@ func TestChangedPromptsStopARunUntilTheyAreRefrozen(t *testing.T) {
 func TestARunThatLostItsRaceHidesNoOther(t *testing.T) {
 	s, taskType := newSite(t), gated("checks", "", 0)
 	winner := s.start(taskType)
-	taskType.Conduct = func(context.Context, *Lead) error { return run.ErrOvertaken }
-	loser := s.lead(s.engine(taskType).Start(t.Context(), run.Request{Type: "sample", Task: winner.Task, Backend: "pty"}, skipper{}))
+	taskType.Conduct = func(context.Context, *lead.Lead) error { return run.ErrOvertaken }
+	loser := s.finish(s.engine(taskType).Start(t.Context(), run.Request{Type: "sample", Task: winner.Task, Backend: "pty"}, skipper{}))
 	history, _ := s.store.History(winner.Task)
 	latest := history[len(history)-1]
 	task, _ := s.store.Task(winner.Task)

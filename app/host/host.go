@@ -10,6 +10,8 @@ import (
 	"slices"
 	"sync"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/config"
 	"okstra/internal/run"
 	"okstra/internal/store"
@@ -34,8 +36,8 @@ type Host struct {
 	named   run.Ref
 	chained chan run.Ref
 	stopped chan error
-	leads   map[run.Ref]*phases.Lead // under mu
-	last    run.State                // under mu
+	leads   map[run.Ref]*lead.Lead // under mu
+	last    run.State              // under mu
 }
 
 // A process is what the hosts of one okstra share.
@@ -66,7 +68,7 @@ func New(ctx context.Context, engine *phases.Engine, operator run.Operator) *Hos
 func (p *process) add(engine *phases.Engine, operator run.Operator) *Host {
 	h := &Host{
 		Engine: engine, Then: askedFor, process: p, operator: operator,
-		chained: make(chan run.Ref, 1), stopped: make(chan error), leads: map[run.Ref]*phases.Lead{},
+		chained: make(chan run.Ref, 1), stopped: make(chan error), leads: map[run.Ref]*lead.Lead{},
 	}
 	p.hosts[engine.Store.Root()] = h
 	return h
@@ -183,7 +185,7 @@ func (h *Host) Hosted() []run.Ref {
 }
 
 // keep runs a lead in the background, and then whatever is to follow it.
-func (h *Host) keep(lead *phases.Lead) run.Ref {
+func (h *Host) keep(lead *lead.Lead) run.Ref {
 	ref := lead.State().Ref
 	h.mu.Lock()
 	defer h.mu.Unlock()

@@ -4,6 +4,8 @@ import (
 	"path/filepath"
 	"sync"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/config"
 	"okstra/internal/git"
 	"okstra/internal/store"
@@ -14,7 +16,7 @@ import (
 var taskTypes = sync.OnceValue(catalog.Types)
 
 // TaskTypes returns the catalog, whose profiles are read once.
-func TaskTypes() []phases.TaskType { return taskTypes() }
+func TaskTypes() []lead.TaskType { return taskTypes() }
 
 // EngineAt returns the engine of the project that holds dir. Build names this okstra.
 func EngineAt(dir, build string) (*phases.Engine, error) {

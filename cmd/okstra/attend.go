@@ -12,7 +12,6 @@ import (
 	"okstra/internal/run/next"
 	"okstra/internal/store"
 	"okstra/internal/text"
-	"okstra/phases"
 	"okstra/schemas"
 	"okstra/tui"
 )
@@ -56,7 +55,7 @@ func (a *app) console(ctx context.Context, h *host.Host, opening tui.Options) (r
 		err = nil // the signal's own cause is what ends the leads
 	}
 	// The operator has said what becomes of the workers. If the console failed instead, they are left to be adopted.
-	h.Release(phases.ErrDetached)
+	h.Release(run.ErrDetached)
 	_, fault := h.Wait()
 	return last, cmp.Or(err, fault)
 }

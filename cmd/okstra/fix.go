@@ -7,12 +7,13 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/phases/lead"
+
 	"github.com/spf13/cobra"
 
 	"okstra/app/host"
 	"okstra/internal/forge/gh"
 	"okstra/internal/run"
-	"okstra/phases"
 )
 
 const fixType = "fix"
@@ -81,9 +82,9 @@ func (a *app) addFixFlags(cmd *cobra.Command, o *runOptions) {
 	flags.StringSliceVar(&o.request.Workers, "workers", nil, "the workers, 1 to 4, as a `LIST` like claude:opus,codex@high")
 	completeFlag(cmd, "workers", a.completeProviders)
 	types := host.TaskTypes()
-	fix := types[slices.IndexFunc(types, func(t phases.TaskType) bool { return t.Name == fixType })]
+	fix := types[slices.IndexFunc(types, func(t lead.TaskType) bool { return t.Name == fixType })]
 	fix.Options = slices.DeleteFunc(slices.Clone(fix.Options), func(o run.Option) bool { return o.Name == "revise" || o.Name == "change" })
-	addTypeOptions(cmd, []phases.TaskType{fix})
+	addTypeOptions(cmd, []lead.TaskType{fix})
 	for _, option := range fix.Options {
 		flag := flags.Lookup(option.Name)
 		flag.Usage = strings.TrimPrefix(flag.Usage, fixType+": ")

@@ -18,7 +18,6 @@ import (
 	"okstra/internal/store"
 	"okstra/internal/sys/disk"
 	"okstra/internal/text"
-	"okstra/phases"
 	"okstra/schemas"
 )
 
@@ -44,9 +43,9 @@ func main() {
 // untilSignalled returns a context that a signal ends, with what should become of the workers as its cause.
 func untilSignalled() context.Context {
 	causes := map[os.Signal]error{
-		syscall.SIGINT:  phases.ErrCancelled,
+		syscall.SIGINT:  run.ErrCancelled,
 		syscall.SIGTERM: context.Canceled,
-		syscall.SIGHUP:  phases.ErrDetached,
+		syscall.SIGHUP:  run.ErrDetached,
 	}
 	ctx, cancel := context.WithCancelCause(context.Background())
 	signals := make(chan os.Signal, 1)
@@ -87,7 +86,7 @@ func exitCode(err error) int {
 	switch {
 	case err == nil, errors.Is(err, run.ErrAlreadyDone):
 		return exitOK
-	case errors.Is(err, context.Canceled), errors.Is(err, phases.ErrCancelled):
+	case errors.Is(err, context.Canceled), errors.Is(err, run.ErrCancelled):
 		return exitInterrupted
 	case failed, unreadable, disk.Full(err):
 		return exitBlocked

@@ -9,8 +9,8 @@ import (
 	"okstra/app/host"
 	"okstra/internal/report/overview"
 	"okstra/internal/report/page"
+	"okstra/internal/run"
 	"okstra/internal/store"
-	"okstra/phases"
 	"okstra/phases/stages"
 	"okstra/schemas"
 )
@@ -72,7 +72,7 @@ func newScheduleCommand(a *app) *cobra.Command {
 
 func withRuns(project *store.Store, stored store.Task) (overview.Task, error) {
 	runs, err := project.History(stored.Key)
-	history := phases.History(runs)
+	history := run.History(runs)
 	stored.After = project.Before(stored)
 	task := overview.Task{Task: stored, History: runs, Questions: history.Clarifications(), Done: stages.Done(history)}
 	if planned, ok := history.Plan(); ok {

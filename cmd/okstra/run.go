@@ -7,6 +7,8 @@ import (
 	"os"
 	"strings"
 
+	"okstra/phases/lead"
+
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
@@ -86,7 +88,7 @@ func addSettingsFlags(cmd *cobra.Command, s *run.Settings) {
 	completeFlag(cmd, "teardown", fixed(run.TeardownAsk, run.TeardownKeep, run.TeardownClean))
 }
 
-func typeList(types []phases.TaskType) string {
+func typeList(types []lead.TaskType) string {
 	var list strings.Builder
 	for _, t := range types {
 		fmt.Fprintf(&list, "  %-33s%s\n", t.Name, t.About)
@@ -98,7 +100,7 @@ func typeList(types []phases.TaskType) string {
 const typeOption = "type-option"
 
 // addTypeOptions gives the command each task type's own flags. Types may share one, each with its own words for it.
-func addTypeOptions(cmd *cobra.Command, types []phases.TaskType) {
+func addTypeOptions(cmd *cobra.Command, types []lead.TaskType) {
 	flags := cmd.Flags()
 	var options []run.Option
 	takers := map[[2]string][]string{}

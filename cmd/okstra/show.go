@@ -16,7 +16,7 @@ import (
 )
 
 // history returns the runs of a task that has some. No name means the task that ran last.
-func (a *app) history(task string) (*phases.Engine, phases.History, error) {
+func (a *app) history(task string) (*phases.Engine, run.History, error) {
 	engine, err := a.engine()
 	if err != nil {
 		return nil, nil, err
@@ -58,7 +58,7 @@ func (a *app) chosenRun(task string, c runChoice) (*phases.Engine, run.State, er
 	return engine, state, err
 }
 
-func (c runChoice) among(history phases.History) (run.State, error) {
+func (c runChoice) among(history run.History) (run.State, error) {
 	task := history[0].Task
 	if c == (runChoice{}) {
 		return history[len(history)-1], nil

@@ -12,7 +12,7 @@ import (
 )
 
 // waive takes an answer that names a finding, in the task's latest run that has one of that id.
-func (a *app) waive(ctx context.Context, engine *phases.Engine, history phases.History, answer run.Command) error {
+func (a *app) waive(ctx context.Context, engine *phases.Engine, history run.History, answer run.Command) error {
 	id := answer.Question
 	if answer.Disposition != schemas.AsAcceptRisk {
 		return fmt.Errorf("%s is a finding, which can only be waived: %s", id, run.WaiveCommand(history[0].Task, id))

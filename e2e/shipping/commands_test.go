@@ -5,14 +5,15 @@ import (
 	"strings"
 	"testing"
 
+	"okstra/phases/lead"
+
 	"okstra/e2e/internal/rig"
 	"okstra/internal/testkit/gittest"
-	"okstra/phases"
 	"okstra/schemas"
 )
 
 // sections returns those of the latest report, as JSON.
-func (s *shop) sections() string { return string(phases.JSON(s.Show(task).Sections)) }
+func (s *shop) sections() string { return string(lead.JSON(s.Show(task).Sections)) }
 
 func TestFinalVerificationSkipsARefusedQACommandSaysSoAndGoesOn(t *testing.T) {
 	s := approved(t, stage(1))

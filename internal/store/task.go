@@ -211,8 +211,8 @@ func (s *Store) refs(key string) []run.Ref {
 }
 
 // History returns the runs of a task as their journals have them, oldest first.
-func (s *Store) History(key string) ([]run.State, error) {
-	var history []run.State
+func (s *Store) History(key string) (run.History, error) {
+	var history run.History
 	for _, ref := range s.refs(key) {
 		state, err := s.Load(ref)
 		if errors.Is(err, errNeverStarted) || state.Void {

@@ -2,7 +2,6 @@
 package catalog
 
 import (
-	"okstra/phases"
 	"okstra/phases/changeimpact"
 	"okstra/phases/erroranalysis"
 	"okstra/phases/featureanalysis"
@@ -11,6 +10,7 @@ import (
 	"okstra/phases/handoff"
 	"okstra/phases/implementation"
 	"okstra/phases/improvement"
+	"okstra/phases/lead"
 	"okstra/phases/optionselection"
 	"okstra/phases/planning"
 	"okstra/phases/projectanalysis"
@@ -20,8 +20,8 @@ import (
 )
 
 // Types returns every task type, in lifecycle order.
-func Types() []phases.TaskType {
-	return []phases.TaskType{
+func Types() []lead.TaskType {
+	return []lead.TaskType{
 		fix.Type(),
 		review.Type(),
 		projectanalysis.Type(),

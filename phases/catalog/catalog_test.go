@@ -10,10 +10,11 @@ import (
 	"strings"
 	"testing"
 
+	"okstra/phases/lead"
+
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"okstra/internal/run"
-	"okstra/phases"
 	"okstra/phases/catalog"
 	"okstra/prompts"
 	"okstra/schemas"
@@ -23,7 +24,7 @@ import (
 const mostTemplateBytes = 6 << 10
 
 // answers returns the schema of each answer that a task type's workers may be asked for.
-func answers(taskType phases.TaskType) []*schemas.Schema {
+func answers(taskType lead.TaskType) []*schemas.Schema {
 	common := []*schemas.Schema{schemas.For[schemas.Analysis](), schemas.For[schemas.Ballot]()}
 	if taskType.Answers == nil {
 		return common
@@ -32,7 +33,7 @@ func answers(taskType phases.TaskType) []*schemas.Schema {
 }
 
 // duties lists those of the profile's roles, and those that a step names itself.
-func duties(taskType phases.TaskType) []string {
+func duties(taskType lead.TaskType) []string {
 	duties := slices.Clone(taskType.Duties)
 	for _, seat := range taskType.Roles {
 		duties = append(duties, seat.Duty)
@@ -122,7 +123,7 @@ func TestNoDispatchHasMoreThanItsShareOfTemplate(t *testing.T) {
 func TestEverySchemaCompilesAndIsStrict(t *testing.T) {
 	for _, taskType := range catalog.Types() {
 		for _, schema := range answers(taskType) {
-			source := phases.JSON(schema)
+			source := lead.JSON(schema)
 			if err := compile(source); err != nil {
 				t.Errorf("%s: %v", taskType.Name, err)
 			}

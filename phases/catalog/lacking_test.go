@@ -6,8 +6,9 @@ import (
 	"strings"
 	"testing"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/run"
-	"okstra/phases"
 	"okstra/phases/catalog"
 	"okstra/schemas"
 )
@@ -18,7 +19,7 @@ func TestAnAnalysisThatLacksItsStepsBlocks(t *testing.T) {
 	types := catalog.Types()
 	for name := range strings.FieldsSeq("error-analysis implementation-option-selection technical-verification implementation-planning " +
 		"improvement-discovery project-analysis feature-analysis change-impact-analysis") {
-		taskType := types[slices.IndexFunc(types, func(t phases.TaskType) bool { return t.Name == name })]
+		taskType := types[slices.IndexFunc(types, func(t lead.TaskType) bool { return t.Name == name })]
 		if o := taskType.Conclude(s); o.Status != schemas.Blocked || !strings.Contains(o.Summary, "never taken") {
 			t.Errorf("%s is %s: %s", name, o.Status, o.Summary)
 		}

@@ -13,9 +13,10 @@ import (
 	"strings"
 	"testing"
 
+	"okstra/phases/lead"
+
 	"github.com/google/go-cmp/cmp"
 
-	"okstra/phases"
 	"okstra/phases/catalog"
 )
 
@@ -40,7 +41,7 @@ func TestAWorkflowChangesOnlyWithItsNumber(t *testing.T) {
 	}
 }
 
-func listing(taskType phases.TaskType) string {
+func listing(taskType lead.TaskType) string {
 	var lines []string
 	for _, step := range taskType.AllSteps() {
 		spec := step.Spec()

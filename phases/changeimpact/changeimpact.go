@@ -4,7 +4,8 @@ package changeimpact
 import (
 	_ "embed"
 
-	"okstra/phases"
+	"okstra/phases/lead"
+
 	"okstra/phases/internal/survey"
 	"okstra/schemas"
 )
@@ -13,7 +14,7 @@ import (
 var profile string
 
 // Type returns the task type.
-func Type() phases.TaskType {
+func Type() lead.TaskType {
 	return survey.Kind[schemas.ChangeImpact]{Profile: profile, BuildsOn: "feature-analysis", Sort: sorted, HandOn: handOn}.Type()
 }
 

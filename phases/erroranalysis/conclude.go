@@ -4,29 +4,30 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/run"
-	"okstra/phases"
 	"okstra/phases/internal/earlier"
 	"okstra/phases/internal/route"
 	"okstra/schemas"
 )
 
 func conclude(s run.State) run.Outcome {
-	o, diagnosis, drafted := phases.Drafted[schemas.Diagnosis](s)
+	o, diagnosis, drafted := lead.Drafted[schemas.Diagnosis](s)
 	repro, err := reproStep.Result(s)
 	if err != nil && s.Request.Options[reproOption] != "" {
-		return phases.Lacking(s, err)
+		return lead.Lacking(s, err)
 	}
 	diagnosis.Reproduced = diagnosis.Reproduced && repro.ran()
 	o.Sections = sections(s, diagnosis, repro)
 	if !drafted {
 		return o
 	}
-	o.Body, o.Verdict = phases.JSON(diagnosis), earlier.CauseFound
+	o.Body, o.Verdict = lead.JSON(diagnosis), earlier.CauseFound
 	if !causeFound(s, diagnosis) {
 		o.Verdict = "inconclusive"
 		if o.Next.Phase == route.OptionSelection {
-			o.Next = phases.Ready(s.Type, "No leading cause rests on an upheld finding, so it is too early to choose a fix.")
+			o.Next = lead.Ready(s.Type, "No leading cause rests on an upheld finding, so it is too early to choose a fix.")
 		}
 	}
 	return o
@@ -34,7 +35,7 @@ func conclude(s run.State) run.Outcome {
 
 func causeFound(s run.State, diagnosis schemas.Diagnosis) bool {
 	return slices.ContainsFunc(leadingSupport(s, diagnosis), func(f schemas.Finding) bool {
-		holds, settled := phases.Holds(s, f)
+		holds, settled := lead.Holds(s, f)
 		return holds && settled
 	})
 }
@@ -65,7 +66,7 @@ func sections(s run.State, diagnosis schemas.Diagnosis, repro reproduction) []sc
 		if c.ID == diagnosis.LeadingCause {
 			c.ID += " (leading)"
 		}
-		return []string{c.ID, c.Statement, strings.Join(phases.Cited(s, c.Findings), ", ")}
+		return []string{c.ID, c.Statement, strings.Join(lead.Cited(s, c.Findings), ", ")}
 	})
 	return []schemas.Section{{Title: "Diagnosis", Blocks: []schemas.Block{
 		{Caption: "Symptom", Text: diagnosis.Symptom},

@@ -8,9 +8,10 @@ import (
 	"path/filepath"
 	"slices"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/git"
 	"okstra/internal/run"
-	"okstra/phases"
 	"okstra/phases/internal/earlier"
 	"okstra/phases/internal/route"
 	"okstra/prompts"
@@ -21,14 +22,14 @@ import (
 var profile string
 
 // Type returns the task type.
-func Type() phases.TaskType {
-	return phases.TaskType{
-		Profile: phases.MustProfile(profile), Conduct: conduct, Conclude: conclude, Steps: []run.AnyStep{earlier.Diagnoses, reproStep},
+func Type() lead.TaskType {
+	return lead.TaskType{
+		Profile: lead.MustProfile(profile), Conduct: conduct, Conclude: conclude, Steps: []run.AnyStep{earlier.Diagnoses, reproStep},
 		Answers: func() []*schemas.Schema { return []*schemas.Schema{schemas.For[schemas.Draft[schemas.Diagnosis]]()} },
 	}
 }
 
-func conduct(ctx context.Context, l *phases.Lead) error {
+func conduct(ctx context.Context, l *lead.Lead) error {
 	snapshot, err := l.Snapshot(ctx)
 	if err != nil {
 		return err
@@ -37,14 +38,14 @@ func conduct(ctx context.Context, l *phases.Lead) error {
 	if err != nil {
 		return err
 	}
-	assignment := phases.Everyone(phases.Assignment{Attachments: evidence})
-	if _, err := phases.Analyse(ctx, l, phases.Batch[schemas.Analysis]{Assign: assignment}); err != nil {
+	assignment := lead.Everyone(lead.Assignment{Attachments: evidence})
+	if _, err := lead.Analyse(ctx, l, lead.Batch[schemas.Analysis]{Assign: assignment}); err != nil {
 		return err
 	}
 	if err := l.ConvergeOn(ctx, schemas.VoteTerms{Subject: schemas.SubjectCause}, evidence...); err != nil {
 		return err
 	}
-	draft, err := phases.Write(ctx, l, phases.Writing[schemas.Diagnosis]{Attachments: evidence, Check: faults})
+	draft, err := lead.Write(ctx, l, lead.Writing[schemas.Diagnosis]{Attachments: evidence, Check: faults})
 	if err != nil || draft == nil || draft.Next.Phase != route.OptionSelection {
 		return err
 	}
@@ -86,12 +87,12 @@ func (r reproduction) String() string {
 	return fmt.Sprintf("$ %s\n%s\n[%s]", r.Command, r.Output, ending)
 }
 
-func reproduce(ctx context.Context, l *phases.Lead, snapshot git.Snapshot) ([]prompts.Attachment, error) {
+func reproduce(ctx context.Context, l *lead.Lead, snapshot git.Snapshot) ([]prompts.Attachment, error) {
 	command := l.Option(reproOption)
 	if command == "" {
 		return nil, nil
 	}
-	repro, err := phases.Do(l, reproStep, func() (reproduction, error) {
+	repro, err := lead.Do(l, reproStep, func() (reproduction, error) {
 		dir, err := l.Scratch(ctx, snapshot, "repro")
 		if err != nil {
 			return reproduction{}, err
@@ -106,13 +107,13 @@ func reproduce(ctx context.Context, l *phases.Lead, snapshot git.Snapshot) ([]pr
 }
 
 // referLeadingCause asks the operator when the way on hangs on findings that the vote left undecided.
-func referLeadingCause(l *phases.Lead, diagnosis schemas.Diagnosis) error {
+func referLeadingCause(l *lead.Lead, diagnosis schemas.Diagnosis) error {
 	s := l.State()
 	if causeFound(s, diagnosis) {
 		return nil
 	}
 	for _, f := range leadingSupport(s, diagnosis) {
-		if _, settled := phases.Holds(s, f); !settled {
+		if _, settled := lead.Holds(s, f); !settled {
 			if err := l.Refer(f, "The leading cause rests on it."); err != nil {
 				return err
 			}

@@ -8,9 +8,10 @@ import (
 	"regexp"
 	"strings"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/run"
 	"okstra/internal/text"
-	"okstra/phases"
 	"okstra/phases/internal/survey"
 	"okstra/schemas"
 )
@@ -19,7 +20,7 @@ import (
 var profile string
 
 // Type returns the task type.
-func Type() phases.TaskType {
+func Type() lead.TaskType {
 	return survey.Kind[schemas.FeatureTrace]{Profile: profile, BuildsOn: "project-analysis", Sort: sorted, Subject: feature}.Type()
 }
 

@@ -5,8 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/run"
-	"okstra/phases"
 	"okstra/phases/internal/checks"
 	"okstra/phases/internal/gate"
 	"okstra/phases/internal/ledger"
@@ -15,10 +16,10 @@ import (
 )
 
 func conclude(s run.State) run.Outcome {
-	o, _, drafted := phases.Drafted[schemas.AcceptanceNotes](s)
+	o, _, drafted := lead.Drafted[schemas.AcceptanceNotes](s)
 	r, err := judge(s)
 	if err != nil {
-		return phases.Lacking(s, err)
+		return lead.Lacking(s, err)
 	}
 	v := r.Verification
 	if r.recheck != nil {
@@ -26,7 +27,7 @@ func conclude(s run.State) run.Outcome {
 	} else if !drafted {
 		o.Summary = "The report writer failed, so this report holds okstra's own record alone."
 	}
-	o.Verdict, o.Summary, o.Commit, o.Body, o.Diff = string(v.Verdict), headline(v)+"\n"+v.Ran+"\n\n"+o.Summary, v.Commit, phases.JSON(v), checks.DiffFile("")
+	o.Verdict, o.Summary, o.Commit, o.Body, o.Diff = string(v.Verdict), headline(v)+"\n"+v.Ran+"\n\n"+o.Summary, v.Commit, lead.JSON(v), checks.DiffFile("")
 	o.Sections = []schemas.Section{
 		{Title: "Acceptance", Blocks: slices.Concat([]schemas.Block{
 			{Text: fmt.Sprintf("Verified: %s, from %s to %s.", v.Name(), ledger.Short(v.Base), ledger.Short(v.Commit))},
@@ -41,7 +42,7 @@ func conclude(s run.State) run.Outcome {
 	}
 	switch {
 	case v.ReleaseReady():
-		o.Next = phases.Ready(route.Handoff, "The commit is ready for release.")
+		o.Next = lead.Ready(route.Handoff, "The commit is ready for release.")
 	case v.Verdict != gate.Blocked && len(r.judgement.Undecided) > 0:
 		o.Next = schemas.Next{Phase: route.Handoff, Status: schemas.NextPending, Rationale: ledger.AwaitWord(s)}
 	default:
@@ -76,12 +77,12 @@ func wayBack(task string, v ledger.Verification, picked schemas.Next) schemas.Ne
 	conclusive := func(f gate.Failure) bool { return f.Kind != gate.CheckInconclusive }
 	switch {
 	case len(v.Causes) > 0 && len(v.Blocking) == 0 && !slices.ContainsFunc(v.Causes, conclusive):
-		return phases.Ready(route.FinalVerification, "A check could not run to its end. Mend the environment (worktree.setup, --timeout), and then: okstra recheck "+task)
+		return lead.Ready(route.FinalVerification, "A check could not run to its end. Mend the environment (worktree.setup, --timeout), and then: okstra recheck "+task)
 	case !slices.Contains([]string{"", route.Handoff, route.FinalVerification, route.Implementation, schemas.Done}, picked.Phase):
 		return picked
 	case own:
-		return phases.Ready(route.ErrorAnalysis, "The blockers need a diagnosis. If you mend them yourself, commit and run final-verification again.")
+		return lead.Ready(route.ErrorAnalysis, "The blockers need a diagnosis. If you mend them yourself, commit and run final-verification again.")
 	default:
-		return phases.Ready(route.Implementation, "A fix run mends what stands in the way of the release.")
+		return lead.Ready(route.Implementation, "A fix run mends what stands in the way of the release.")
 	}
 }

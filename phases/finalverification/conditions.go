@@ -4,8 +4,9 @@ import (
 	"fmt"
 	"slices"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/run"
-	"okstra/phases"
 	"okstra/schemas"
 )
 
@@ -18,7 +19,7 @@ var (
 func conditionKey(index int) string { return fmt.Sprintf("condition/%d", index+1) }
 
 // askAboutConditions asks after each one that blocks. It may be nothing that code can meet, and then only the operator knows.
-func askAboutConditions(l *phases.Lead, conditions []schemas.ReleaseCondition) error {
+func askAboutConditions(l *lead.Lead, conditions []schemas.ReleaseCondition) error {
 	for i, c := range conditions {
 		if !c.BlocksRelease {
 			continue

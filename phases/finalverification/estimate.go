@@ -4,14 +4,16 @@ import (
 	"context"
 	"strings"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/store"
-	"okstra/phases"
 	"okstra/phases/internal/checks"
+	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/worktree"
 )
 
 // sizeDiff tells a dry run how much of the work its workers will be shown. Stages are added up, since to merge them is an effect.
-func sizeDiff(ctx context.Context, a *phases.Admission, st *store.Store, work ...records.Record) {
+func sizeDiff(ctx context.Context, a *lead.Admission, st *store.Store, work ...ledger.Record) {
 	if !a.DryRun {
 		return
 	}

@@ -9,11 +9,12 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/code/cite"
 	"okstra/internal/git"
 	"okstra/internal/run"
 	"okstra/internal/store"
-	"okstra/phases"
 	"okstra/phases/internal/checks"
 	"okstra/phases/internal/gate"
 	"okstra/phases/internal/ledger"
@@ -31,9 +32,9 @@ var (
 )
 
 // Type returns the task type.
-func Type() phases.TaskType {
-	return phases.TaskType{
-		Profile: phases.MustProfile(profile), Admit: admit, Conduct: conduct, Conclude: conclude,
+func Type() lead.TaskType {
+	return lead.TaskType{
+		Profile: lead.MustProfile(profile), Admit: admit, Conduct: conduct, Conclude: conclude,
 		Steps:   append(checks.Steps(), scopeStep, inventoryStep, ledger.KnowledgeStep, ledger.RecheckStep, ledger.SubjectStep, supportStep, ledger.Verifications),
 		Choices: append(checks.Choices(), conditionMet, conditionOpen),
 		Publish: func(st *store.Store, s run.State) error { return checks.SaveWaivers(st, s) },
@@ -43,15 +44,15 @@ func Type() phases.TaskType {
 	}
 }
 
-func conduct(ctx context.Context, l *phases.Lead) error {
+func conduct(ctx context.Context, l *lead.Lead) error {
 	if l.Option(ledger.RecheckOption) != "" {
 		return recheck(ctx, l)
 	}
-	sc, err := phases.Do(l, scopeStep, func() (scope, error) { return scopeOf(l) })
+	sc, err := lead.Do(l, scopeStep, func() (scope, error) { return scopeOf(l) })
 	if err != nil {
 		return err
 	}
-	subject, err := phases.Do(l, ledger.SubjectStep, func() (ledger.Subject, error) { return fixSubject(ctx, l, sc) })
+	subject, err := lead.Do(l, ledger.SubjectStep, func() (ledger.Subject, error) { return fixSubject(ctx, l, sc) })
 	if err != nil {
 		return err
 	}
@@ -68,7 +69,7 @@ func conduct(ctx context.Context, l *phases.Lead) error {
 }
 
 // check runs the lead's own checks, and returns all that a reviewer needs to see.
-func check(ctx context.Context, l *phases.Lead, sc scope, subject ledger.Subject) ([]prompts.Attachment, error) {
+func check(ctx context.Context, l *lead.Lead, sc scope, subject ledger.Subject) ([]prompts.Attachment, error) {
 	files, err := worktree.Project(l.Store).DiffNames(ctx, subject.Base, subject.Commit)
 	if err != nil {
 		return nil, err
@@ -86,7 +87,7 @@ func check(ctx context.Context, l *phases.Lead, sc scope, subject ledger.Subject
 	if _, err := checks.Run(ctx, l, change); err != nil {
 		return nil, err
 	}
-	inv, err := phases.Do(l, inventoryStep, func() (inventory, error) { return takeInventory(ctx, l, sc, subject, files) })
+	inv, err := lead.Do(l, inventoryStep, func() (inventory, error) { return takeInventory(ctx, l, sc, subject, files) })
 	if err != nil {
 		return nil, err
 	}
@@ -103,18 +104,18 @@ func check(ctx context.Context, l *phases.Lead, sc scope, subject ledger.Subject
 	return material, err
 }
 
-func review(ctx context.Context, l *phases.Lead, sc scope, base string, evidence []prompts.Attachment) error {
+func review(ctx context.Context, l *lead.Lead, sc scope, base string, evidence []prompts.Attachment) error {
 	input := struct {
 		Requirements  []schemas.Coverage `json:"requirements"`
 		ExitContracts []string           `json:"exitContracts,omitempty"`
 	}{sc.Requirements, sc.ExitContracts}
-	answers, err := phases.Analyse(ctx, l, phases.Batch[schemas.Acceptance]{
-		Assign: phases.Everyone(phases.Assignment{Data: input, Attachments: evidence}), Check: acceptanceFaults,
+	answers, err := lead.Analyse(ctx, l, lead.Batch[schemas.Acceptance]{
+		Assign: lead.Everyone(lead.Assignment{Data: input, Attachments: evidence}), Check: acceptanceFaults,
 	})
 	if err != nil {
 		return err
 	}
-	if _, err := phases.Do(l, supportStep, func() (map[string]gate.Support, error) { return support(l, answers), nil }); err != nil {
+	if _, err := lead.Do(l, supportStep, func() (map[string]gate.Support, error) { return support(l, answers), nil }); err != nil {
 		return err
 	}
 	if err := l.ConvergeOn(ctx, schemas.VoteTerms{Subject: schemas.SubjectChange, Base: base}, evidence...); err != nil {
@@ -123,12 +124,12 @@ func review(ctx context.Context, l *phases.Lead, sc scope, base string, evidence
 	return report(ctx, l, evidence)
 }
 
-func report(ctx context.Context, l *phases.Lead, evidence []prompts.Attachment) error {
+func report(ctx context.Context, l *lead.Lead, evidence []prompts.Attachment) error {
 	r, mayPass, err := askOperator(l)
 	if err != nil {
 		return err
 	}
-	draft, err := phases.Write(ctx, l, phases.Writing[schemas.AcceptanceNotes]{Material: r.Verification, Attachments: evidence})
+	draft, err := lead.Write(ctx, l, lead.Writing[schemas.AcceptanceNotes]{Material: r.Verification, Attachments: evidence})
 	if err != nil || draft == nil || !mayPass {
 		return err
 	}
@@ -136,7 +137,7 @@ func report(ctx context.Context, l *phases.Lead, evidence []prompts.Attachment) 
 }
 
 // askOperator raises the hits, and the undecided findings if the operator's answers alone may lead to a release.
-func askOperator(l *phases.Lead) (r result, mayPass bool, err error) {
+func askOperator(l *lead.Lead) (r result, mayPass bool, err error) {
 	if r, err = judge(l.State()); err != nil {
 		return r, false, err
 	}
@@ -166,7 +167,7 @@ func acceptanceFaults(a schemas.Acceptance) []string {
 }
 
 // support gathers what the workers have for each requirement.
-func support(l *phases.Lead, answers []phases.Answer[schemas.Acceptance]) map[string]gate.Support {
+func support(l *lead.Lead, answers []lead.Answer[schemas.Acceptance]) map[string]gate.Support {
 	files, byID := l.Files(), map[string]gate.Support{}
 	for _, answer := range answers {
 		for _, r := range answer.Value.Requirements {

@@ -5,10 +5,11 @@ import (
 	"path"
 	"slices"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/brief"
 	"okstra/internal/code/additions"
 	"okstra/internal/run"
-	"okstra/phases"
 	"okstra/phases/internal/checks"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/worktree"
@@ -28,7 +29,7 @@ type inventory struct {
 	Values   []heldValue `json:"values,omitempty"`
 }
 
-func takeInventory(ctx context.Context, l *phases.Lead, sc scope, subject ledger.Subject, files []string) (inv inventory, err error) {
+func takeInventory(ctx context.Context, l *lead.Lead, sc scope, subject ledger.Subject, files []string) (inv inventory, err error) {
 	repo := worktree.Project(l.Store)
 	sources, err := checks.Sources(ctx, repo, subject.Base, subject.Commit)
 	if err != nil {
@@ -52,7 +53,7 @@ func takeInventory(ctx context.Context, l *phases.Lead, sc scope, subject ledger
 }
 
 // asking returns the words that may ask for a name: the brief, each requirement, and the step that meets it.
-func (sc scope) asking(l *phases.Lead) []string {
+func (sc scope) asking(l *lead.Lead) []string {
 	texts := []string{l.State().Brief}
 	for _, r := range sc.Requirements {
 		texts = append(texts, r.Statement)
@@ -64,7 +65,7 @@ func (sc scope) asking(l *phases.Lead) []string {
 }
 
 // planned returns what the stages' plans say of a file, to follow its name.
-func (sc scope) planned(h phases.History, file string) string {
+func (sc scope) planned(h run.History, file string) string {
 	for _, record := range sc.Records {
 		files := planOf(h, record.Stage).Files
 		if i := slices.IndexFunc(files, func(f schemas.PlanFile) bool { return f.Path == file }); i >= 0 {

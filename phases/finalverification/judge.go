@@ -4,8 +4,9 @@ import (
 	"fmt"
 	"slices"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/run"
-	"okstra/phases"
 	"okstra/phases/internal/checks"
 	"okstra/phases/internal/gate"
 	"okstra/phases/internal/ledger"
@@ -45,7 +46,7 @@ func judge(s run.State) (r result, err error) {
 	} else if inv != nil {
 		r.inventory = *inv
 	}
-	if o, notes, drafted := phases.Drafted[schemas.AcceptanceNotes](s); drafted {
+	if o, notes, drafted := lead.Drafted[schemas.AcceptanceNotes](s); drafted {
 		r.notes, r.Account = notes, o.Summary
 	} else if r.recheck != nil {
 		r.notes, r.Account, r.evidence.Review = r.recheck.Notes, r.recheck.Summary, r.recheck.ReviewIn(s)

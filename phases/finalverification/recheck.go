@@ -5,15 +5,16 @@ import (
 	"fmt"
 	"slices"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/run"
-	"okstra/phases"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/route"
 	"okstra/schemas"
 )
 
 // lastVerified returns the task's last verification, if its commit can be checked again.
-func lastVerified(h phases.History, task string) (run.State, result, error) {
+func lastVerified(h run.History, task string) (run.State, result, error) {
 	for _, s := range slices.Backward(h) {
 		if _, ok := ledger.Verifications.Of(s); !ok {
 			continue
@@ -27,7 +28,7 @@ func lastVerified(h phases.History, task string) (run.State, result, error) {
 	return run.State{}, result{}, run.Refuse(schemas.Blocked, "nothing has been verified that could be checked again: okstra run %s --task %s", route.FinalVerification, task)
 }
 
-func admitRecheck(ctx context.Context, a *phases.Admission) error {
+func admitRecheck(ctx context.Context, a *lead.Admission) error {
 	earlier, _, err := lastVerified(a.History, a.Request.Task)
 	if err != nil {
 		return err
@@ -46,12 +47,12 @@ func admitRecheck(ctx context.Context, a *phases.Admission) error {
 }
 
 // recheck runs the checks again on the commit of the last verification, and keeps what its workers said.
-func recheck(ctx context.Context, l *phases.Lead) error {
+func recheck(ctx context.Context, l *lead.Lead) error {
 	earlier, was, err := lastVerified(l.History, l.State().Task)
 	if err != nil {
 		return err
 	}
-	kept, err := phases.Do(l, ledger.RecheckStep, func() (ledger.Recheck, error) {
+	kept, err := lead.Do(l, ledger.RecheckStep, func() (ledger.Recheck, error) {
 		notes := was.notes
 		notes.Conditions = withAnswers(earlier, notes.Conditions)
 		return ledger.Recheck{Of: earlier.Ref, Review: *was.evidence.Review, Summary: was.Account, Notes: notes}, nil
@@ -82,6 +83,6 @@ func recheck(ctx context.Context, l *phases.Lead) error {
 	return askAboutConditions(l, kept.Notes.Conditions)
 }
 
-func takeOver[T any](l *phases.Lead, step run.Step[T], from run.State) (T, error) {
-	return phases.Do(l, step, func() (T, error) { return step.Result(from) })
+func takeOver[T any](l *lead.Lead, step run.Step[T], from run.State) (T, error) {
+	return lead.Do(l, step, func() (T, error) { return step.Result(from) })
 }

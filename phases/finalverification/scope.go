@@ -9,9 +9,10 @@ import (
 	"strconv"
 	"strings"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/run"
 	"okstra/internal/store"
-	"okstra/phases"
 	"okstra/phases/internal/checks"
 	"okstra/phases/internal/gate"
 	"okstra/phases/internal/ledger"
@@ -32,8 +33,8 @@ type scope struct {
 }
 
 // admit settles on --base or --stage, so that the run's request says what it verified.
-func admit(ctx context.Context, a *phases.Admission) error {
-	st, task, options := a.Engine.Store, a.Request.Task, a.Request.Options
+func admit(ctx context.Context, a *lead.Admission) error {
+	st, task, options := a.Home.Store, a.Request.Task, a.Request.Options
 	if options[ledger.RecheckOption] != "" {
 		return admitRecheck(ctx, a)
 	}
@@ -65,14 +66,14 @@ func admit(ctx context.Context, a *phases.Admission) error {
 }
 
 // projectOf returns the project in which the stages that --stage names are verified.
-func projectOf(h phases.History, option string) string {
+func projectOf(h run.History, option string) string {
 	if number, _ := ledger.Number(option); number != 0 { // a bad one is refused with the scope
 		return ledger.ProjectOf(h, number)
 	}
 	return ledger.NextProject(h)
 }
 
-func fillDefault(ctx context.Context, st *store.Store, h phases.History, task string, options map[string]string) error {
+func fillDefault(ctx context.Context, st *store.Store, h run.History, task string, options map[string]string) error {
 	previous, _ := h.Latest(route.FinalVerification)
 	planned, hasPlan := h.Plan()
 	unshipped, byStage := ledger.Unshipped(h)
@@ -92,7 +93,7 @@ func fillDefault(ctx context.Context, st *store.Store, h phases.History, task st
 	return nil
 }
 
-func scopeOf(l *phases.Lead) (scope, error) {
+func scopeOf(l *lead.Lead) (scope, error) {
 	s := l.State()
 	if l.Option("base") != "" {
 		brief := schemas.Coverage{ID: "R-001", Statement: "The change does what the brief asks: " + s.Title}
@@ -108,7 +109,7 @@ func scopeOf(l *phases.Lead) (scope, error) {
 
 // waivedFindings returns those of every attempt at the stages, and of every verification of them.
 // With no stages, it returns those of the verifications of the operator's branch.
-func waivedFindings(h phases.History, stages []ledger.Record) (waived []gate.Waived) {
+func waivedFindings(h run.History, stages []ledger.Record) (waived []gate.Waived) {
 	within := func(stage int) bool {
 		return slices.ContainsFunc(stages, func(r ledger.Record) bool { return r.Stage == stage })
 	}
@@ -122,7 +123,7 @@ func waivedFindings(h phases.History, stages []ledger.Record) (waived []gate.Wai
 	return waived
 }
 
-func stageScope(st *store.Store, h phases.History, task, option string) (sc scope, _ *schemas.PlanRecord, err error) {
+func stageScope(st *store.Store, h run.History, task, option string) (sc scope, _ *schemas.PlanRecord, err error) {
 	number, err := ledger.Number(option)
 	if err != nil {
 		return sc, nil, err
@@ -150,7 +151,7 @@ func stageScope(st *store.Store, h phases.History, task, option string) (sc scop
 }
 
 // planOf returns the plan that a finished stage was built to, which a later plan may have replaced.
-func planOf(h phases.History, number int) schemas.Plan {
+func planOf(h run.History, number int) schemas.Plan {
 	for _, s := range slices.Backward(h) {
 		if claim, ok := ledger.ClaimOf(s); ok && claim.Stage == number {
 			return claim.Plan
@@ -173,7 +174,7 @@ func (sc *scope) add(record ledger.Record, own, current schemas.Plan) {
 }
 
 // change returns what the subject is held to.
-func (sc scope) change(l *phases.Lead, subject ledger.Subject) checks.Change {
+func (sc scope) change(l *lead.Lead, subject ledger.Subject) checks.Change {
 	c := checks.Change{Base: subject.Base, Head: subject.Commit, Checks: sc.Checks, Unplanned: len(sc.Records) == 0, Proven: len(sc.Records) > 0}
 	c.Exempt = !c.Unplanned && !slices.ContainsFunc(sc.Checks, func(check gate.Check) bool { return check.Kind == gate.Conformance })
 	c.MayLackConformance = true // each stage has answered for its own

@@ -7,16 +7,17 @@ import (
 	"fmt"
 	"slices"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/git"
 	"okstra/internal/run"
 	"okstra/internal/store"
-	"okstra/phases"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/worktree"
 	"okstra/schemas"
 )
 
-func fixSubject(ctx context.Context, l *phases.Lead, sc scope) (ledger.Subject, error) {
+func fixSubject(ctx context.Context, l *lead.Lead, sc scope) (ledger.Subject, error) {
 	if len(sc.Records) > 0 {
 		return stageSubject(ctx, l, sc.Records)
 	}
@@ -70,7 +71,7 @@ func ownBranch(ctx context.Context, st *store.Store, base string) (s ledger.Subj
 }
 
 // stageSubject finds the commit that holds the stages: the end of a branch that has them all, or else a merge on a branch of its own.
-func stageSubject(ctx context.Context, l *phases.Lead, records []ledger.Record) (ledger.Subject, error) {
+func stageSubject(ctx context.Context, l *lead.Lead, records []ledger.Record) (ledger.Subject, error) {
 	repo := worktree.Project(l.Store)
 	s := ledger.Subject{Scope: l.Option("stage"), Tips: map[string]string{}}
 	if err := worktree.Follow(ctx, l.Store, l.State().Task); err != nil {
@@ -104,7 +105,7 @@ func stageSubject(ctx context.Context, l *phases.Lead, records []ledger.Record) 
 	return s, err
 }
 
-func merge(ctx context.Context, l *phases.Lead, s *ledger.Subject, heads []string) (err error) {
+func merge(ctx context.Context, l *lead.Lead, s *ledger.Subject, heads []string) (err error) {
 	name := ledger.All
 	if s.Scope != ledger.All {
 		name = "only-" + s.Scope

@@ -9,10 +9,11 @@ import (
 	"strconv"
 	"strings"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/git"
 	"okstra/internal/run"
 	"okstra/internal/text"
-	"okstra/phases"
 	"okstra/phases/internal/blockers"
 	"okstra/phases/internal/checks"
 	"okstra/phases/internal/ledger"
@@ -76,13 +77,13 @@ func (f *fixer) seats(failed []judged) []seat {
 // attempt has candidates written, checked and reviewed. Their trees last as long as it does.
 func (f *fixer) attempt(ctx context.Context, g goal, failed []judged) error {
 	seats := f.seats(failed)
-	_, err := phases.Do(f.Lead, nth(reviewedStep, f.attempts), func() (reviewed []string, err error) {
+	_, err := lead.Do(f.Lead, nth(reviewedStep, f.attempts), func() (reviewed []string, err error) {
 		name := fmt.Sprintf("review-%d", f.attempts)
 		err = worktree.WithCheckout(ctx, f.Lead, name, g.From, func(before git.Repo) error {
 			if err := f.Guard(ctx, name, before.Dir); err != nil {
 				return err
 			}
-			a, err := phases.Do(f.Lead, nth(attemptStep, f.attempts), func() (attempt, error) { return f.write(ctx, g, seats, failed) })
+			a, err := lead.Do(f.Lead, nth(attemptStep, f.attempts), func() (attempt, error) { return f.write(ctx, g, seats, failed) })
 			if err != nil || len(a.Candidates) == 0 || len(f.State().Violations) > 0 {
 				return err
 			}
@@ -108,7 +109,7 @@ func (f *fixer) attempt(ctx context.Context, g goal, failed []judged) error {
 // write has the workers write side by side, again after each round of their questions, and commits what they leave.
 func (f *fixer) write(ctx context.Context, g goal, seats []seat, failed []judged) (attempt, error) {
 	a := attempt{Goal: g}
-	var answers []phases.Answer[solution]
+	var answers []lead.Answer[solution]
 	for round, asked := 1, true; asked; round++ {
 		key := fmt.Sprintf("execute-%d-%d", f.attempts, round)
 		var err error
@@ -116,14 +117,14 @@ func (f *fixer) write(ctx context.Context, g goal, seats []seat, failed []judged
 			return a, err
 		}
 		if len(answers) == 0 && f.attempts == 1 {
-			return a, phases.NoAnswer(f.State(), key)
+			return a, lead.NoAnswer(f.State(), key)
 		}
 		if asked, err = f.askOperator(ctx, key, answers); err != nil {
 			return a, err
 		}
 	}
 	for _, s := range seats {
-		i := slices.IndexFunc(answers, func(a phases.Answer[solution]) bool { return a.Worker.ID == s.worker.ID })
+		i := slices.IndexFunc(answers, func(a lead.Answer[solution]) bool { return a.Worker.ID == s.worker.ID })
 		switch {
 		case i < 0:
 		case answers[i].Value.tooLarge():
@@ -142,12 +143,12 @@ func (f *fixer) write(ctx context.Context, g goal, seats []seat, failed []judged
 	return a, nil
 }
 
-func (f *fixer) execute(ctx context.Context, key string, g goal, seats []seat, failed []judged) ([]phases.Answer[solution], error) {
+func (f *fixer) execute(ctx context.Context, key string, g goal, seats []seat, failed []judged) ([]lead.Answer[solution], error) {
 	workers := f.authors(failed)
 	if batch, opened := f.State().Batch(key); opened {
 		workers = slices.DeleteFunc(slices.Clone(f.State().Workers), func(w run.Worker) bool { return !slices.Contains(batch.Workers, w.ID) })
 	}
-	assignments := map[string]phases.Assignment{}
+	assignments := map[string]lead.Assignment{}
 	for _, s := range seats {
 		if !slices.ContainsFunc(workers, func(w run.Worker) bool { return w.ID == s.worker.ID }) {
 			continue
@@ -156,16 +157,16 @@ func (f *fixer) execute(ctx context.Context, key string, g goal, seats []seat, f
 		if err != nil {
 			return nil, err
 		}
-		assignments[s.worker.ID] = phases.Assignment{Duty: "fix", Data: f.job(g, s), Attachments: g.attachments(), Writable: tree}
+		assignments[s.worker.ID] = lead.Assignment{Duty: "fix", Data: f.job(g, s), Attachments: g.attachments(), Writable: tree}
 	}
-	return phases.Gather(ctx, f.Lead, phases.Batch[solution]{
+	return lead.Gather(ctx, f.Lead, lead.Batch[solution]{
 		Key: key, Step: schemas.StepExecute, Workers: workers, Announce: run.PhaseEntered{Phase: run.Phase(schemas.StepExecute)},
-		Assign: func(w run.Worker) phases.Assignment { return assignments[w.ID] },
+		Assign: func(w run.Worker) lead.Assignment { return assignments[w.ID] },
 	})
 }
 
 // askOperator puts the workers' new questions to the operator, and reports whether the work waited for one.
-func (f *fixer) askOperator(ctx context.Context, batch string, answers []phases.Answer[solution]) (waited bool, err error) {
+func (f *fixer) askOperator(ctx context.Context, batch string, answers []lead.Answer[solution]) (waited bool, err error) {
 	var blocking []schemas.Clarification
 	for _, a := range answers {
 		for _, q := range a.Value.Questions {

@@ -7,10 +7,11 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/run"
 	"okstra/internal/run/matrix"
 	"okstra/internal/text"
-	"okstra/phases"
 	"okstra/phases/internal/checks"
 	"okstra/phases/internal/followup"
 	"okstra/phases/internal/gate"
@@ -64,7 +65,7 @@ func conclude(s run.State) run.Outcome {
 		o, err = outcome(s, keeps[len(keeps)-1])
 	}
 	if err != nil {
-		return phases.Lacking(s, err)
+		return lead.Lacking(s, err)
 	}
 	return o
 }
@@ -76,9 +77,9 @@ func declined(s run.State) (run.Outcome, error) {
 		err = errors.New("no candidate was kept")
 	}
 	return run.Outcome{Status: schemas.Blocked, Conclusion: schemas.Conclusion{
-		Verdict: string(gate.Blocked), Body: phases.JSON(record{Fix: ledger.Fix{Verification: ledger.Verification{Verdict: gate.Blocked}}, Candidates: []entry{}}),
+		Verdict: string(gate.Blocked), Body: lead.JSON(record{Fix: ledger.Fix{Verification: ledger.Verification{Verdict: gate.Blocked}}, Candidates: []entry{}}),
 		Summary: "Nothing was changed, since the job is too large for fix:\n" + strings.Join(slices.Compact(first.TooLarge), "\n"),
-		Next:    phases.Ready(route.Requirements, "Work of this size is planned first, and built in stages."),
+		Next:    lead.Ready(route.Requirements, "Work of this size is planned first, and built in stages."),
 	}}, err
 }
 
@@ -117,7 +118,7 @@ func outcome(s run.State, k kept) (o run.Outcome, err error) {
 		end.addTo(s, &o, &r)
 	}
 	followup.Gather(s, &o, c.ID)
-	o.Body = phases.JSON(r)
+	o.Body = lead.JSON(r)
 	return o, nil
 }
 
@@ -211,7 +212,7 @@ func standingOf(s run.State, c judged) (lines []string) {
 func setNext(s run.State, c judged, from origin, o *run.Outcome) {
 	switch {
 	case c.Verdict == gate.Pass:
-		o.Next = phases.Ready(route.Handoff, "The branch is ready to ship.")
+		o.Next = lead.Ready(route.Handoff, "The branch is ready to ship.")
 		return
 	case c.Verdict == gate.Undecided:
 		o.Next = schemas.Next{Phase: route.Fix, Status: schemas.NextPending, Rationale: "A finding awaits your word."}
@@ -220,7 +221,7 @@ func setNext(s run.State, c judged, from origin, o *run.Outcome) {
 		o.Next = schemas.Next{Phase: route.Fix, Status: schemas.NextBlocked, Rationale: fmt.Sprintf(
 			"Branch %s is as it was. To try again: okstra revise %s 'what should change'", from.Branch, s.Task)}
 	case c.Verdict == gate.Fail:
-		o.Next = phases.Ready(route.ErrorAnalysis, "Find the cause first, and then plan the change.")
+		o.Next = lead.Ready(route.ErrorAnalysis, "Find the cause first, and then plan the change.")
 	default:
 		o.Next = schemas.Next{Phase: route.Fix, Status: schemas.NextBlocked, Rationale: "Once that is mended: okstra fix --task " + s.Task}
 	}
@@ -230,14 +231,14 @@ func setNext(s run.State, c judged, from origin, o *run.Outcome) {
 func (e ending) addTo(s run.State, o *run.Outcome, r *record) {
 	if e.Refused != "" {
 		o.Status, o.Summary = schemas.Blocked, o.Summary+"\n\n"+e.Refused
-		o.Next = phases.Ready(e.Mend, "The work passed, but was not shipped.")
+		o.Next = lead.Ready(e.Mend, "The work passed, but was not shipped.")
 		return
 	}
 	r.Handoff, r.PullRequest, r.Branch = e.Verdict, e.PR, cmp.Or(e.Branch, r.Branch)
 	r.Tips = map[string]string{r.Branch: r.Commit}
 	o.Summary = strings.TrimSpace(o.Summary + "\n\n" + e.Summary + "\n" + e.ToDo)
 	o.Sections = append([]schemas.Section{e.Section()}, o.Sections...)
-	o.Next = phases.Ready(schemas.Done, "To change it further: okstra revise "+s.Task)
+	o.Next = lead.Ready(schemas.Done, "To change it further: okstra revise "+s.Task)
 	switch {
 	case e.Verdict == publish.Skipped || e.Verdict == publish.Cancelled:
 		o.Next.Rationale = "To ship it later: okstra run release-handoff --task " + s.Task

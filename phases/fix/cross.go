@@ -6,11 +6,12 @@ import (
 	"maps"
 	"slices"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/code/source"
 	"okstra/internal/run/matrix"
 	"okstra/internal/text"
 	"okstra/internal/toolchain/testoutput"
-	"okstra/phases"
 	"okstra/phases/internal/checks"
 	"okstra/phases/internal/gate"
 )
@@ -23,7 +24,7 @@ func (f *fixer) check(ctx context.Context, a attempt) error {
 	if err := f.Enter("check"); err != nil {
 		return err
 	}
-	_, err := phases.Do(f.Lead, matrix.GridStep(f.attempts), func() (rows []matrix.Row, _ error) {
+	_, err := lead.Do(f.Lead, matrix.GridStep(f.attempts), func() (rows []matrix.Row, _ error) {
 		for _, c := range a.Candidates {
 			rows = append(rows, matrix.Row{Candidate: c.ID, Worker: c.Worker})
 		}
@@ -61,7 +62,7 @@ type crossing struct {
 }
 
 func (x crossing) checkOwn(ctx context.Context, c candidate) error {
-	result, err := phases.Do(x.Lead, matrix.GateStep(c.ID), func() (matrix.Result, error) {
+	result, err := lead.Do(x.Lead, matrix.GateStep(c.ID), func() (matrix.Result, error) {
 		if c.Unusable != "" {
 			return matrix.Void, nil
 		}
@@ -95,7 +96,7 @@ func (x crossing) checkOwn(ctx context.Context, c candidate) error {
 func (x crossing) fill(ctx context.Context, tests, code candidate) error {
 	step := matrix.CellStep(tests.ID, code.ID)
 	if !x.proven[tests.ID] || code.Head == code.Start {
-		_, err := phases.Do(x.Lead, step, func() (matrix.Cell, error) { return matrix.Cell{Result: matrix.Void}, nil })
+		_, err := lead.Do(x.Lead, step, func() (matrix.Cell, error) { return matrix.Cell{Result: matrix.Void}, nil })
 		return err
 	}
 	cross, err := x.cross(ctx, tests, code)
@@ -106,7 +107,7 @@ func (x crossing) fill(ctx context.Context, tests, code candidate) error {
 	if err != nil {
 		return err
 	}
-	x.known[key], err = phases.Do(x.Lead, step, func() (matrix.Cell, error) {
+	x.known[key], err = lead.Do(x.Lead, step, func() (matrix.Cell, error) {
 		if cell, ran := x.known[key]; ran {
 			return cell, nil
 		}

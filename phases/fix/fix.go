@@ -15,11 +15,12 @@ import (
 	"slices"
 	"strconv"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/git"
 	"okstra/internal/run"
 	"okstra/internal/run/matrix"
 	"okstra/internal/store"
-	"okstra/phases"
 	"okstra/phases/internal/checks"
 	"okstra/phases/internal/gate"
 	"okstra/phases/internal/publish"
@@ -61,10 +62,10 @@ func all[T any](s run.State, step run.Step[T]) (results []T, err error) {
 }
 
 // Type returns the task type.
-func Type() phases.TaskType {
+func Type() lead.TaskType {
 	own := []run.AnyStep{originStep, treeStep, attemptStep, survivorStep, reviewedStep, bestStep, keptStep, endingStep, run.Interim, records}
-	return phases.TaskType{
-		Profile: phases.MustProfile(profile), Admit: admit, Conduct: conduct, Conclude: conclude, Publish: saveWaivers,
+	return lead.TaskType{
+		Profile: lead.MustProfile(profile), Admit: admit, Conduct: conduct, Conclude: conclude, Publish: saveWaivers,
 		Steps:   slices.Concat(own, matrix.Steps(), checks.Steps(), publish.Steps()),
 		Choices: slices.Concat([]schemas.Choice{editText, askForChange, goBack}, checks.Choices(), publish.Choices()),
 		Answers: func() []*schemas.Schema { return []*schemas.Schema{schemas.For[solution](), schemas.For[review]()} },
@@ -92,16 +93,16 @@ func saveWaivers(st *store.Store, s run.State) error {
 
 // A fixer conducts one run.
 type fixer struct {
-	*phases.Lead
+	*lead.Lead
 	origin  origin
 	project git.Repo
 	// attempts and keeps count those so far.
 	attempts, keeps int
 }
 
-func conduct(ctx context.Context, l *phases.Lead) (err error) {
+func conduct(ctx context.Context, l *lead.Lead) (err error) {
 	f := &fixer{Lead: l, project: worktree.Project(l.Store)}
-	if f.origin, err = phases.Do(l, originStep, func() (origin, error) { return f.findOrigin(ctx) }); err != nil {
+	if f.origin, err = lead.Do(l, originStep, func() (origin, error) { return f.findOrigin(ctx) }); err != nil {
 		return err
 	}
 	if err := checks.Prepare(ctx, l); err != nil {
@@ -169,7 +170,7 @@ func (f *fixer) settle(ctx context.Context) ([]judged, error) {
 			continue
 		}
 		// A waiver that comes later must not send a resumed run down another path.
-		id, err := phases.Do(f.Lead, nth(bestStep, f.attempts), func() (string, error) {
+		id, err := lead.Do(f.Lead, nth(bestStep, f.attempts), func() (string, error) {
 			if ranked[0].Verdict == gate.Pass {
 				return ranked[0].ID, nil
 			}
@@ -202,7 +203,7 @@ func (f *fixer) refer(ctx context.Context, c judged) error {
 		return err
 	}
 	finding, _ = f.State().Finding(finding.ID)
-	if _, settled := phases.Holds(f.State(), finding); !settled && finding.Waiver == nil {
+	if _, settled := lead.Holds(f.State(), finding); !settled && finding.Waiver == nil {
 		return run.Refuse(schemas.Blocked, "The answer to %s (%s) does not say whether %s holds.", answer.ID, answer.Disposition, finding.ID)
 	}
 	return nil

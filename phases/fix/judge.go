@@ -4,10 +4,11 @@ import (
 	"fmt"
 	"slices"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/run"
 	"okstra/internal/run/matrix"
 	"okstra/internal/text"
-	"okstra/phases"
 	"okstra/phases/internal/checks"
 	"okstra/phases/internal/gate"
 	"okstra/schemas"
@@ -42,7 +43,7 @@ func judgeAll(s run.State) (candidates []judged, err error) {
 	for i, a := range attempts {
 		m, preferred := matrix.Of(s, i+1), map[string]int{}
 		if i < len(reviewed) {
-			for _, answer := range phases.Answers[review](s, verifyKey(i+1)) {
+			for _, answer := range lead.Answers[review](s, verifyKey(i+1)) {
 				preferred[named(answer.Value.Prefer, reviewed[i])]++
 			}
 		}

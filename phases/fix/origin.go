@@ -7,9 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/run"
 	"okstra/internal/text"
-	"okstra/phases"
 	"okstra/phases/internal/checks"
 	"okstra/phases/internal/gate"
 	"okstra/phases/internal/worktree"
@@ -45,7 +46,7 @@ type account struct {
 	Checks   gate.Checks `json:"checks,omitempty"`
 }
 
-func admit(ctx context.Context, a *phases.Admission) error {
+func admit(ctx context.Context, a *lead.Admission) error {
 	r := &a.Request
 	if err := checks.Vet(checks.QA(a.Config), r.Task); err != nil {
 		return err
@@ -56,7 +57,7 @@ func admit(ctx context.Context, a *phases.Admission) error {
 	case r.Options["change"] != "":
 		return errors.New("--change goes with --revise; for new work, say it in the brief")
 	}
-	_, _, err := worktree.Trunk(ctx, a.Engine.Store, nil, "")
+	_, _, err := worktree.Trunk(ctx, a.Home.Store, nil, "")
 	return err
 }
 

@@ -6,11 +6,12 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/code/cite"
 	"okstra/internal/run"
 	"okstra/internal/run/matrix"
 	"okstra/internal/text"
-	"okstra/phases"
 	"okstra/phases/internal/ledger"
 	"okstra/prompts"
 	"okstra/schemas"
@@ -67,18 +68,18 @@ func (f *fixer) review(ctx context.Context, a attempt, seats []seat, repaired bo
 	if err != nil {
 		return nil, err
 	}
-	ids, err := phases.Do(f.Lead, nth(survivorStep, f.attempts), func() ([]string, error) { return survivors(candidates, repaired), nil })
+	ids, err := lead.Do(f.Lead, nth(survivorStep, f.attempts), func() ([]string, error) { return survivors(candidates, repaired), nil })
 	if err != nil || len(ids) == 0 {
 		return nil, err
 	}
 	input, attachments := reviewInput{Revising: a.Goal.Change != ""}, a.Goal.attachments()
-	f.Candidates = map[string]phases.Candidate{}
+	f.Candidates = map[string]lead.Candidate{}
 	for _, c := range candidates {
 		if !slices.Contains(ids, c.ID) {
 			continue
 		}
 		at := slices.IndexFunc(seats, func(s seat) bool { return s.id == c.ID })
-		f.Candidates[c.ID] = phases.Candidate{Dir: seats[at].place.Dir, Diff: c.Diff}
+		f.Candidates[c.ID] = lead.Candidate{Dir: seats[at].place.Dir, Diff: c.Diff}
 		input.Candidates = append(input.Candidates, blindOf(c, matrix.Of(f.State(), f.attempts)))
 		attachments = append(attachments, prompts.Attachment{Title: "The diff of candidate " + c.ID, Text: c.Diff})
 	}
@@ -88,10 +89,10 @@ func (f *fixer) review(ctx context.Context, a attempt, seats []seat, repaired bo
 		}
 	}
 	slices.Sort(input.Upheld)
-	answers, err := phases.Gather(ctx, f.Lead, phases.Batch[review]{
+	answers, err := lead.Gather(ctx, f.Lead, lead.Batch[review]{
 		Key: verifyKey(f.attempts), Step: schemas.StepVerify, Workers: f.State().Active(run.RoleAnalyser),
 		Announce: run.PhaseEntered{Phase: run.Phase(schemas.StepVerify)},
-		Assign:   phases.Everyone(phases.Assignment{Data: input, Attachments: attachments}),
+		Assign:   lead.Everyone(lead.Assignment{Data: input, Attachments: attachments}),
 	})
 	if err != nil || len(answers) == 0 {
 		return nil, err
@@ -110,7 +111,7 @@ func (f *fixer) review(ctx context.Context, a attempt, seats []seat, repaired bo
 	}
 	earlier = slices.DeleteFunc(earlier, func(reviewed []string) bool { return len(reviewed) == 0 })
 	terms := schemas.VoteTerms{Subject: schemas.SubjectChange, Base: a.Goal.From, BlockingOnly: true}
-	return ids, phases.Deliberate(ctx, f.Lead, len(earlier), answers, terms, append(attachments, whereTheCodeIs)...)
+	return ids, lead.Deliberate(ctx, f.Lead, len(earlier), answers, terms, append(attachments, whereTheCodeIs)...)
 }
 
 // whereTheCodeIs tells voters what reviewers learn from their duty.

@@ -9,11 +9,12 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/forge/gh"
 	"okstra/internal/git"
 	"okstra/internal/run"
 	"okstra/internal/text"
-	"okstra/phases"
 	"okstra/phases/internal/checks"
 	"okstra/phases/internal/gate"
 	"okstra/phases/internal/ledger"
@@ -22,7 +23,7 @@ import (
 )
 
 // lastVerified returns the latest work of a task that was found ready to ship, on either road, and what it was held to.
-func lastVerified(h phases.History) (ledger.Subject, account, bool) {
+func lastVerified(h run.History) (ledger.Subject, account, bool) {
 	for _, s := range slices.Backward(h) {
 		if fixed, ok := ledger.Fixed(s); ok {
 			var r record
@@ -38,7 +39,7 @@ func lastVerified(h phases.History) (ledger.Subject, account, bool) {
 }
 
 // plannedAccount holds a revision to the commands of the plan's stages.
-func plannedAccount(h phases.History, s run.State, v ledger.Verification) account {
+func plannedAccount(h run.History, s run.State, v ledger.Verification) account {
 	a := account{Title: s.Title, Approach: v.Account}
 	planned, ok := h.Plan()
 	if !ok {
@@ -55,7 +56,7 @@ func plannedAccount(h phases.History, s run.State, v ledger.Verification) accoun
 }
 
 // reopenable returns the branch that a task's revision goes on with, under the name that it has now.
-func reopenable(ctx context.Context, repo git.Repo, h phases.History, task string) (ledger.Subject, account, error) {
+func reopenable(ctx context.Context, repo git.Repo, h run.History, task string) (ledger.Subject, account, error) {
 	work, earlier, ok := lastVerified(h)
 	if !ok {
 		return work, earlier, run.Refuse(schemas.Blocked, "task %s has no verified branch to revise; for new work: okstra fix --task %[1]s", task)
@@ -68,8 +69,8 @@ func reopenable(ctx context.Context, repo git.Repo, h phases.History, task strin
 }
 
 // admitRevision fills in what is to change from the pull request, unless the operator has said.
-func admitRevision(ctx context.Context, a *phases.Admission) error {
-	repo, r := worktree.Project(a.Engine.Store), &a.Request
+func admitRevision(ctx context.Context, a *lead.Admission) error {
+	repo, r := worktree.Project(a.Home.Store), &a.Request
 	work, _, err := reopenable(ctx, repo, a.History, r.Task)
 	if err != nil || strings.TrimSpace(r.Options["change"]) != "" {
 		return err

@@ -8,9 +8,10 @@ import (
 	"strconv"
 	"strings"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/run"
 	"okstra/internal/run/matrix"
-	"okstra/phases"
 	"okstra/phases/internal/gate"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/publish"
@@ -40,7 +41,7 @@ type ending struct {
 
 // ship asks what is to become of the picked candidate, until the answer is one that ends the run.
 func (f *fixer) ship(ctx context.Context, c judged) error {
-	_, err := phases.Do(f.Lead, endingStep, func() (ending, error) {
+	_, err := lead.Do(f.Lead, endingStep, func() (ending, error) {
 		for {
 			result, next, err := f.offer(ctx, c)
 			if stop, stopped := errors.AsType[publish.Stop](err); stopped && ctx.Err() == nil {
@@ -225,7 +226,7 @@ func (f *fixer) publisher(ctx context.Context, c judged) (*publish.Publisher, er
 
 // sayInterim puts the run's result so far on record, for whoever looks while it waits.
 func (f *fixer) sayInterim(name string, c judged) error {
-	_, err := phases.Do(f.Lead, run.Interim.For(name), func() (schemas.Conclusion, error) {
+	_, err := lead.Do(f.Lead, run.Interim.For(name), func() (schemas.Conclusion, error) {
 		s := f.State()
 		var k kept
 		if f.keeps > 0 {

@@ -9,22 +9,23 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/git"
 	"okstra/internal/run"
 	"okstra/internal/toolchain"
-	"okstra/phases"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/worktree"
 	"okstra/schemas"
 )
 
 // openTree makes a seat's worktree ready. A repair finds the candidate that failed there, uncommitted, so that the result is one commit.
-func (f *fixer) openTree(ctx context.Context, s seat, g goal) (*phases.WritableTree, error) {
+func (f *fixer) openTree(ctx context.Context, s seat, g goal) (*lead.WritableTree, error) {
 	tree, err := worktree.Open(ctx, f.Lead, s.place, g.Start)
 	if err != nil {
 		return nil, err
 	}
-	_, err = phases.Do(f.Lead, treeStep.For(s.id), func() (leftBySetup []string, err error) {
+	_, err = lead.Do(f.Lead, treeStep.For(s.id), func() (leftBySetup []string, err error) {
 		var carried []string
 		if s.failed != nil {
 			if carried, err = f.project.DiffNames(ctx, g.Start, s.failed.Head); err != nil {
@@ -96,7 +97,7 @@ type kept struct {
 // keep makes c the run's result, and with onBranch puts it on the run's branch.
 func (f *fixer) keep(ctx context.Context, c judged, onBranch bool) error {
 	f.keeps++
-	_, err := phases.Do(f.Lead, nth(keptStep, f.keeps), func() (k kept, err error) {
+	_, err := lead.Do(f.Lead, nth(keptStep, f.keeps), func() (k kept, err error) {
 		k = kept{Candidate: c.ID, Commit: c.Head}
 		if !onBranch || c.Head == c.Start {
 			return k, nil

@@ -7,8 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/git"
-	"okstra/phases"
 	"okstra/phases/internal/checks"
 	"okstra/phases/internal/gate"
 	"okstra/phases/internal/ledger"
@@ -26,11 +27,11 @@ type collector struct {
 
 // collect merges stages, and runs their checks and the config's on the result, which no verification has seen.
 func (h handoff) collect(ctx context.Context, own parts) (w publish.Work, err error) {
-	c, err := phases.Do(h.Lead, collectorStep, func() (collector, error) { return h.merge(ctx, own) })
+	c, err := lead.Do(h.Lead, collectorStep, func() (collector, error) { return h.merge(ctx, own) })
 	if err != nil {
 		return w, err
 	}
-	ran, err := phases.Do(h.Lead, mergeChecksStep, func() (gate.Checks, error) {
+	ran, err := lead.Do(h.Lead, mergeChecksStep, func() (gate.Checks, error) {
 		change := checks.Change{Name: "collector", Base: c.Base, Head: c.Commit}
 		for _, p := range own {
 			change.Checks = append(change.Checks, checks.OfStage(stageOf(h.History, p.Stage))...)

@@ -10,7 +10,6 @@ import (
 	"okstra/internal/git"
 	"okstra/internal/run"
 	"okstra/internal/store"
-	"okstra/phases"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/publish"
 	"okstra/phases/internal/route"
@@ -36,7 +35,7 @@ type dirtyTree struct {
 }
 
 // passGate returns a [publish.Stop] unless the verified commit can be shipped as things are now.
-func passGate(ctx context.Context, st *store.Store, h phases.History, verified run.State, copied []string) error {
+func passGate(ctx context.Context, st *store.Store, h run.History, verified run.State, copied []string) error {
 	verified = lastWordOn(h, verified)
 	var now facts
 	if v, _ := ledger.VerificationOf(verified); v.ReleaseReady() {
@@ -86,7 +85,7 @@ func obstacle(verified run.State, done map[int]ledger.Record, now facts) error {
 
 // lastWordOn returns the latest verification of a commit that was found ready, whatever its scope:
 // the last stage of a chain and the whole task are one commit.
-func lastWordOn(h phases.History, verified run.State) run.State {
+func lastWordOn(h run.History, verified run.State) run.State {
 	ready, _ := ledger.VerificationOf(verified)
 	for _, s := range slices.Backward(h) {
 		if v, ok := ledger.VerificationOf(s); ok && ready.ReleaseReady() && v.Commit == ready.Commit {

@@ -5,8 +5,9 @@ import (
 	"strings"
 	"testing"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/run"
-	"okstra/phases"
 	"okstra/phases/internal/gate"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/publish"
@@ -16,7 +17,7 @@ import (
 
 func verification(v ledger.Verification) run.State {
 	s := run.State{Setup: run.Setup{Ref: run.Ref{Type: route.FinalVerification}, Workflow: 2}, Finished: true}
-	s.Outcome = &run.Outcome{Conclusion: schemas.Conclusion{Verdict: string(v.Verdict), Body: phases.JSON(v)}}
+	s.Outcome = &run.Outcome{Conclusion: schemas.Conclusion{Verdict: string(v.Verdict), Body: lead.JSON(v)}}
 	return s
 }
 
@@ -64,7 +65,7 @@ func TestTheLatestVerdictOnACommitCounts(t *testing.T) {
 	of := func(commit string, verdict gate.Verdict) run.State {
 		return verification(ledger.Verification{Verdict: verdict, Subject: ledger.Subject{Commit: commit}})
 	}
-	h := phases.History{of("abc", gate.Accepted), of("abc", gate.Blocked), of("def", gate.Accepted)}
+	h := run.History{of("abc", gate.Accepted), of("abc", gate.Blocked), of("def", gate.Accepted)}
 	if got := lastWordOn(h, h[0]).Outcome.Verdict; got != "blocked" {
 		t.Errorf("the verdict is %s", got)
 	}

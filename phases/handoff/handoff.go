@@ -11,8 +11,9 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/run"
-	"okstra/phases"
 	"okstra/phases/internal/gate"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/publish"
@@ -42,9 +43,9 @@ var (
 )
 
 // Type returns the task type.
-func Type() phases.TaskType {
-	return phases.TaskType{
-		Profile: phases.MustProfile(profile), Admit: admit, Conduct: conduct, Conclude: conclude,
+func Type() lead.TaskType {
+	return lead.TaskType{
+		Profile: lead.MustProfile(profile), Admit: admit, Conduct: conduct, Conclude: conclude,
 		Steps: slices.Concat(publish.Steps(), publish.StackSteps(), []run.AnyStep{
 			releaseStep, partsStep, selectionStep, advisedStep, layerStep, collectorStep, mergeChecksStep, tidyStep, endingStep, ledger.Shipments,
 		}),
@@ -61,30 +62,30 @@ type ending struct {
 
 // A handoff is one run's shipping of verified work.
 type handoff struct {
-	*phases.Lead
+	*lead.Lead
 	release
 	// parts is empty for work that is no stage of a plan.
 	parts parts
 }
 
-func conduct(ctx context.Context, l *phases.Lead) error {
-	_, err := phases.Do(l, endingStep, func() (ending, error) {
+func conduct(ctx context.Context, l *lead.Lead) error {
+	_, err := lead.Do(l, endingStep, func() (ending, error) {
 		e, err := handOff(ctx, l)
 		if s, stopped := errors.AsType[publish.Stop](err); stopped && ctx.Err() == nil {
-			return ending{publish.Result{Verdict: refused, Summary: l.Redact(s.Why)}, phases.Ready(s.Mend, "The handoff was refused, and this can mend the cause.")}, nil
+			return ending{publish.Result{Verdict: refused, Summary: l.Redact(s.Why)}, lead.Ready(s.Mend, "The handoff was refused, and this can mend the cause.")}, nil
 		}
 		return e, err
 	})
 	return err
 }
 
-func handOff(ctx context.Context, l *phases.Lead) (e ending, err error) {
+func handOff(ctx context.Context, l *lead.Lead) (e ending, err error) {
 	h := handoff{Lead: l}
-	if h.release, err = phases.Do(l, releaseStep, func() (release, error) { return h.findRelease(ctx) }); err != nil {
+	if h.release, err = lead.Do(l, releaseStep, func() (release, error) { return h.findRelease(ctx) }); err != nil {
 		return e, err
 	}
 	if len(h.Stages) > 0 {
-		if h.parts, err = phases.Do(l, partsStep, func() (parts, error) { return h.findParts(ctx) }); err != nil {
+		if h.parts, err = lead.Do(l, partsStep, func() (parts, error) { return h.findParts(ctx) }); err != nil {
 			return e, err
 		}
 	}
@@ -136,7 +137,7 @@ func (h handoff) checkOut(ctx context.Context, p *publish.Publisher) (e ending, 
 }
 
 func (h handoff) push(ctx context.Context, p *publish.Publisher) (e ending, err error) {
-	picked, err := phases.Do(h.Lead, selectionStep, func() (selection, error) { return h.choose(ctx) })
+	picked, err := lead.Do(h.Lead, selectionStep, func() (selection, error) { return h.choose(ctx) })
 	if err != nil {
 		return e, err
 	}
@@ -147,7 +148,7 @@ func (h handoff) push(ctx context.Context, p *publish.Publisher) (e ending, err 
 		return ending{publish.Result{
 			Verdict: byStage, Shipment: ledger.Shipment{ByStage: true, Left: h.Stages},
 			Summary: "Nothing was changed. Each stage gets a pull request of its own, once its own commit is verified.",
-		}, phases.Ready(route.FinalVerification, fmt.Sprintf("Stage %d comes first.", h.Stages[0]))}, nil
+		}, lead.Ready(route.FinalVerification, fmt.Sprintf("Stage %d comes first.", h.Stages[0]))}, nil
 	case stacked, together:
 		return h.pushPieces(ctx, p, picked)
 	default:
@@ -177,7 +178,7 @@ func (h handoff) pushAsVerified(ctx context.Context, p *publish.Publisher) (e en
 
 // askBase recommends the branch of an earlier stage that the work builds on, while that is not merged.
 func (h handoff) askBase(ctx context.Context, p *publish.Publisher) (_ string, err error) {
-	p.Advised, err = phases.Do(h.Lead, advisedStep, func() (string, error) {
+	p.Advised, err = lead.Do(h.Lead, advisedStep, func() (string, error) {
 		if len(h.parts.beneath(h.Stages)) == 0 {
 			return "", nil
 		}
@@ -219,27 +220,27 @@ func (h handoff) pushed(ctx context.Context, result publish.Result, base string,
 func (h handoff) ending(result publish.Result, shipped []int) ending {
 	if result.Verdict == publish.Skipped || result.Verdict == publish.Cancelled {
 		result.Left, result.ByStage = slices.Concat(h.Unshipped, h.Unbuilt), h.ByStage
-		return ending{result, phases.Ready(schemas.Done, "To ship it later: okstra run release-handoff --task "+h.State().Task)}
+		return ending{result, lead.Ready(schemas.Done, "To ship it later: okstra run release-handoff --task "+h.State().Task)}
 	}
 	left := slices.DeleteFunc(slices.Clone(h.Unshipped), func(n int) bool { return slices.Contains(shipped, n) })
 	result.Shipped, result.Left, result.ByStage = shipped, slices.Concat(left, h.Unbuilt), h.Scope != ledger.All
 	slices.Sort(result.Left)
 	switch still := fmt.Sprintf("Still to ship: %s.", ledger.Name(result.Left...)); {
 	case len(left) > 0 && len(result.Pushes) > 0 && h.parts.after(shipped).obstacle(left) == nil:
-		return ending{result, phases.Ready(route.Handoff, still)}
+		return ending{result, lead.Ready(route.Handoff, still)}
 	case len(left) > 0:
-		return ending{result, phases.Ready(route.FinalVerification, still)}
+		return ending{result, lead.Ready(route.FinalVerification, still)}
 	case len(h.Unbuilt) > 0:
-		return ending{result, phases.Ready(route.Implementation, still)}
+		return ending{result, lead.Ready(route.Implementation, still)}
 	default:
-		return ending{result, phases.Ready(schemas.Done, "The work is handed off.")}
+		return ending{result, lead.Ready(schemas.Done, "The work is handed off.")}
 	}
 }
 
 func conclude(s run.State) run.Outcome {
 	e, err := endingStep.Result(s)
 	if err != nil {
-		return phases.Lacking(s, err)
+		return lead.Lacking(s, err)
 	}
 	o := run.Outcome{Status: schemas.Completed, Conclusion: schemas.Conclusion{
 		Verdict: string(e.Verdict), Summary: e.Summary, Next: e.Next, Commit: e.Commit,
@@ -253,6 +254,6 @@ func conclude(s run.State) run.Outcome {
 		o.Summary += "\n\n" + e.ToDo
 		o.Next.Rationale += " To open the pull request with gh:\n" + e.Command
 	}
-	o.Body, o.Sections = phases.JSON(e.Shipment), []schemas.Section{e.Section()}
+	o.Body, o.Sections = lead.JSON(e.Shipment), []schemas.Section{e.Section()}
 	return o
 }

@@ -7,9 +7,10 @@ import (
 	"maps"
 	"slices"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/git"
 	"okstra/internal/run"
-	"okstra/phases"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/publish"
 	"okstra/phases/internal/route"
@@ -128,7 +129,7 @@ func (h handoff) findParts(ctx context.Context) (parts, error) {
 		}
 		all = append(all, p)
 	}
-	ordered, stuck := phases.InDependencyOrder(all, func(p, other part) bool { return slices.Contains(p.DependsOn, other.Stage) })
+	ordered, stuck := lead.InDependencyOrder(all, func(p, other part) bool { return slices.Contains(p.DependsOn, other.Stage) })
 	return append(ordered, stuck...), nil
 }
 

@@ -9,8 +9,9 @@ import (
 	"strconv"
 	"strings"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/run"
-	"okstra/phases"
 	"okstra/phases/internal/checks"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/publish"
@@ -32,7 +33,7 @@ type release struct {
 }
 
 // admit lets in whatever has been verified, well or ill: a run that is refused says in its report what can mend the cause.
-func admit(ctx context.Context, a *phases.Admission) error {
+func admit(ctx context.Context, a *lead.Admission) error {
 	verified, err := findVerification(a.History, a.Request.Task, a.Request.Options["stage"], a.Request.Options["stack"] != "")
 	if err != nil {
 		return err
@@ -50,7 +51,7 @@ func admit(ctx context.Context, a *phases.Admission) error {
 
 // findVerification returns the latest final verification of the scope that --stage names. With none named, any will do, and so will a fix that passed.
 // For stages that are picked from what was verified, as a list's or a stack's are, it need only hold one of them.
-func findVerification(h phases.History, task, scope string, stack bool) (run.State, error) {
+func findVerification(h run.History, task, scope string, stack bool) (run.State, error) {
 	listed, err := listOf(scope)
 	if err != nil {
 		return run.State{}, err
@@ -90,7 +91,7 @@ func listOf(option string) (stages []int, err error) {
 }
 
 // verdictOn returns the latest final verification that had a stage in it.
-func verdictOn(h phases.History, stage int) (run.State, bool) {
+func verdictOn(h run.History, stage int) (run.State, bool) {
 	for _, s := range slices.Backward(h) {
 		if subject, err := ledger.SubjectStep.Result(s); err == nil && s.Type == route.FinalVerification && s.Outcome != nil && slices.Contains(subject.Stages, stage) {
 			return s, true
@@ -100,7 +101,7 @@ func verdictOn(h phases.History, stage int) (run.State, bool) {
 }
 
 // stageOf returns a stage as it was built, or else as it is planned.
-func stageOf(h phases.History, number int) schemas.Stage {
+func stageOf(h run.History, number int) schemas.Stage {
 	if planned, ok := h.Plan(); ok {
 		if stage, found := ledger.Find(planned.Plan().Plan, number); found && !slices.Contains(ledger.Finished(h), number) {
 			return stage

@@ -6,7 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/phases"
+	"okstra/phases/lead"
+
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/publish"
 	"okstra/phases/internal/route"
@@ -95,7 +96,7 @@ func (h handoff) prepare(ctx context.Context, piece piece, bottom publish.Target
 	if err != nil {
 		return nil, err
 	}
-	at, err := phases.Do(h.Lead, layerStep.For(p.Key), func() (l layer, err error) {
+	at, err := lead.Do(h.Lead, layerStep.For(p.Key), func() (l layer, err error) {
 		if l.Landed, err = worktree.Project(h.Store).Contains(ctx, bottom.Commit, p.Base, p.Commit); err != nil || l.Landed {
 			return l, err
 		}
@@ -161,7 +162,7 @@ func (h handoff) pushStack(ctx context.Context, stack []publish.Ready, stages []
 	if stopped != nil {
 		e := h.ending(result, shipped)
 		e.Verdict, e.Summary = refused, h.Redact(stopped.Why)+"\n\n"+e.Summary
-		e.Next = phases.Ready(stopped.Mend, "The rest of the stack was refused, and this can mend the cause.")
+		e.Next = lead.Ready(stopped.Mend, "The rest of the stack was refused, and this can mend the cause.")
 		return e, nil
 	}
 	return h.pushed(ctx, result, stack[0].Base, shipped, landed)

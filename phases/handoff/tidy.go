@@ -6,10 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/config"
 	"okstra/internal/run"
 	"okstra/internal/store/projects"
-	"okstra/phases"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/worktree"
 )
@@ -17,7 +18,7 @@ import (
 // tidy removes the clean worktrees of a task whose stages are all pushed, and says so. Their commits stay on their branches.
 func (h handoff) tidy(ctx context.Context) (string, error) {
 	self := h.State()
-	kept, err := phases.Do(h.Lead, tidyStep, func() (kept []string, err error) {
+	kept, err := lead.Do(h.Lead, tidyStep, func() (kept []string, err error) {
 		history, err := h.Store.History(self.Task)
 		if err != nil {
 			return nil, err

@@ -6,15 +6,16 @@ import (
 	"fmt"
 	"strconv"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/run"
-	"okstra/phases"
 	"okstra/phases/internal/checks"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/worktree"
 )
 
-func admit(ctx context.Context, a *phases.Admission) error {
-	st, task, options := a.Engine.Store, a.Request.Task, a.Request.Options
+func admit(ctx context.Context, a *lead.Admission) error {
+	st, task, options := a.Home.Store, a.Request.Task, a.Request.Options
 	wanted, listed, err := readStages(options["stage"])
 	if err != nil {
 		return err
@@ -64,7 +65,7 @@ func admit(ctx context.Context, a *phases.Admission) error {
 	return approve(ctx, a, planned)
 }
 
-func admitClosing(ctx context.Context, a *phases.Admission, p picker, wanted int) error {
+func admitClosing(ctx context.Context, a *lead.Admission, p picker, wanted int) error {
 	if wanted == 0 {
 		return errors.New("--close needs the stage's number, as in --stage 2")
 	}
@@ -85,11 +86,11 @@ func admitClosing(ctx context.Context, a *phases.Admission, p picker, wanted int
 }
 
 // approve comes last, so that a request which is refused approves nothing.
-func approve(ctx context.Context, a *phases.Admission, planned run.State) error {
+func approve(ctx context.Context, a *lead.Admission, planned run.State) error {
 	err := planned.CheckApproval("")
 	if err == nil && !a.DryRun {
-		if err = a.Engine.Send(ctx, planned.Ref, run.Command{Verb: run.Approve, Digest: planned.Plan().Digest}); err == nil {
-			a.History, err = a.Engine.Store.History(planned.Task)
+		if err = a.Send(ctx, planned.Ref, run.Command{Verb: run.Approve, Digest: planned.Plan().Digest}); err == nil {
+			a.History, err = a.Home.Store.History(planned.Task)
 		}
 	}
 	if errors.Is(err, run.ErrAlreadyDone) {

@@ -9,7 +9,7 @@ import (
 	"okstra/phases/internal/checks"
 	"okstra/phases/internal/gate"
 	"okstra/phases/internal/ledger"
-	"okstra/phases/vote"
+	"okstra/phases/internal/vote"
 	"okstra/schemas"
 )
 

@@ -7,11 +7,12 @@ import (
 	"os"
 	"slices"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/git"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/internal/toolchain"
-	"okstra/phases"
 	"okstra/phases/internal/checks"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/worktree"
@@ -20,7 +21,7 @@ import (
 
 // build has the executor do the stage, and returns what is then committed. What breaks the contract is on record as a violation.
 func (a attempt) build(ctx context.Context, job assignment) (change, error) {
-	workspace, err := phases.Do(a.Lead, ledger.WorkspaceStep, func() (ledger.Workspace, error) { return a.prepare(ctx, job) })
+	workspace, err := lead.Do(a.Lead, ledger.WorkspaceStep, func() (ledger.Workspace, error) { return a.prepare(ctx, job) })
 	if err != nil {
 		return change{}, err
 	}
@@ -73,7 +74,7 @@ func (a attempt) prepare(ctx context.Context, job assignment) (w ledger.Workspac
 		return w, err
 	}
 	dirty := func() ([]string, error) { return tree.DirtyFiles(ctx, a.Config.Worktree.Copy) }
-	before, err := phases.Do(a.Lead, beforeSetupStep, dirty)
+	before, err := lead.Do(a.Lead, beforeSetupStep, dirty)
 	if err != nil {
 		return w, err
 	}
@@ -112,27 +113,27 @@ func (a attempt) execute(ctx context.Context, tree git.Repo, job assignment) (sc
 		return schemas.Execution{}, err
 	}
 	writable.Env = append(writable.Env, toolchain.Env(a.Store.Root(), tree.Dir, os.Environ())...)
-	answers, err := phases.Gather(ctx, a.Lead, phases.Batch[schemas.Execution]{
+	answers, err := lead.Gather(ctx, a.Lead, lead.Batch[schemas.Execution]{
 		Key: executeKey, Step: schemas.StepExecute, Workers: a.State().Active(run.RoleExecutor),
 		Announce: run.PhaseEntered{Phase: run.Phase(schemas.StepExecute)},
-		Assign:   phases.Everyone(phases.Assignment{Data: job, Writable: writable}),
+		Assign:   lead.Everyone(lead.Assignment{Data: job, Writable: writable}),
 	})
 	if err != nil {
 		return schemas.Execution{}, err
 	}
 	if len(answers) == 0 {
-		return schemas.Execution{}, phases.NoAnswer(a.State(), executeKey)
+		return schemas.Execution{}, lead.NoAnswer(a.State(), executeKey)
 	}
 	return answers[0].Value, nil
 }
 
 // commit commits what the executor could not. After a crash there is nothing left to commit, so none is made twice.
 func (a attempt) commit(ctx context.Context, tree git.Repo, w ledger.Workspace, message string) (change, error) {
-	message, err := phases.Do(a.Lead, messageStep, func() (string, error) { return message, nil })
+	message, err := lead.Do(a.Lead, messageStep, func() (string, error) { return message, nil })
 	if err != nil {
 		return change{}, err
 	}
-	return phases.Do(a.Lead, changeStep, func() (change, error) {
+	return lead.Do(a.Lead, changeStep, func() (change, error) {
 		if slices.ContainsFunc(a.State().Dispatches, func(d run.Dispatch) bool {
 			return d.Batch == executeKey && d.Answer != nil && tree.MadeAfter(d.Started)
 		}) {

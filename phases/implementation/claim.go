@@ -7,11 +7,12 @@ import (
 	"path/filepath"
 	"slices"
 
+	"okstra/phases/lead"
+
 	"github.com/gofrs/flock"
 
 	"okstra/internal/run"
 	"okstra/internal/store/projects"
-	"okstra/phases"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/worktree"
 	"okstra/schemas"
@@ -19,7 +20,7 @@ import (
 
 // claimStage takes a stage for the run, or makes sure that a resumed run still has its own.
 // A claim is a step in the journal. It is chosen and written under one lock, so that two processes never take one stage.
-func claimStage(ctx context.Context, l *phases.Lead) (attempt, error) {
+func claimStage(ctx context.Context, l *lead.Lead) (attempt, error) {
 	a := attempt{Lead: l, project: worktree.Project(l.Store)}
 	lock := flock.New(filepath.Join(l.Store.TaskDir(l.State().Task), ".claims.lock"))
 	err := lock.Lock()
@@ -30,7 +31,7 @@ func claimStage(ctx context.Context, l *phases.Lead) (attempt, error) {
 	if a.history, err = others(l); err != nil {
 		return a, err
 	}
-	if _, err = phases.Do(l, ledger.ClaimStep, func() (ledger.Claim, error) { return a.newClaim(ctx) }); err != nil {
+	if _, err = lead.Do(l, ledger.ClaimStep, func() (ledger.Claim, error) { return a.newClaim(ctx) }); err != nil {
 		return a, err
 	}
 	a.claim, _ = ledger.ClaimOf(l.State()) // it has just been read
@@ -42,7 +43,7 @@ func claimStage(ctx context.Context, l *phases.Lead) (attempt, error) {
 }
 
 // others reads the task's other runs afresh.
-func others(l *phases.Lead) (phases.History, error) {
+func others(l *lead.Lead) (run.History, error) {
 	self := l.State().Ref
 	history, err := l.Store.History(self.Task)
 	return slices.DeleteFunc(history, func(s run.State) bool { return s.Ref == self }), err
@@ -100,7 +101,7 @@ func (a attempt) freePlace(ctx context.Context, number int) ledger.Place {
 }
 
 // earlier returns the runs that had this stage's worktree before, oldest first.
-func (a attempt) earlier() phases.History {
+func (a attempt) earlier() run.History {
 	return slices.DeleteFunc(slices.Clone(a.history), func(s run.State) bool {
 		claim, _ := ledger.ClaimOf(s)
 		return claim.Branch != a.claim.Branch || claim.Origin() != a.claim.Origin() || !ledger.WorkspaceStep.Taken(s)

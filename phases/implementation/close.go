@@ -4,9 +4,10 @@ import (
 	"context"
 	"fmt"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/run"
 	"okstra/internal/text"
-	"okstra/phases"
 	"okstra/phases/internal/checks"
 	"okstra/phases/internal/gate"
 	"okstra/phases/internal/ledger"
@@ -15,7 +16,7 @@ import (
 // close records work that was done outside okstra as the stage's, with what the stage's commands give on it.
 // The operator has decided, so no result keeps the stage open.
 func (a attempt) close(ctx context.Context, commit string) error {
-	c, err := phases.Do(a.Lead, closedStep, func() (change, error) {
+	c, err := lead.Do(a.Lead, closedStep, func() (change, error) {
 		base, err := a.project.MergeBase(ctx, a.claim.PlannedAt, commit)
 		if err != nil || base == "" {
 			base = commit
@@ -25,7 +26,7 @@ func (a attempt) close(ctx context.Context, commit string) error {
 	if err != nil {
 		return err
 	}
-	if _, err := phases.Do(a.Lead, closingStep, func() (gate.Checks, error) { return checks.AtCommit(ctx, a.Lead, a.toCheck(c.Base, c.Head)) }); err != nil {
+	if _, err := lead.Do(a.Lead, closingStep, func() (gate.Checks, error) { return checks.AtCommit(ctx, a.Lead, a.toCheck(c.Base, c.Head)) }); err != nil {
 		return err
 	}
 	return a.finish(true)

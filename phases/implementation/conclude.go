@@ -6,8 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/run"
-	"okstra/phases"
 	"okstra/phases/internal/checks"
 	"okstra/phases/internal/gate"
 	"okstra/phases/internal/ledger"
@@ -19,18 +20,18 @@ func conclude(s run.State) run.Outcome {
 	if replanChosen(s) {
 		d, err := driftStep.Result(s)
 		if err != nil {
-			return phases.Lacking(s, err)
+			return lead.Lacking(s, err)
 		}
 		return run.Outcome{Status: schemas.Blocked, Conclusion: schemas.Conclusion{
 			Verdict: "drifted", Summary: "Nothing was built. These files have changed since the plan was written: " + strings.Join(d.Files, ", "),
-			Next:     phases.Ready(route.Planning, "The plan is to be written again for the code as it is."),
+			Next:     lead.Ready(route.Planning, "The plan is to be written again for the code as it is."),
 			Sections: []schemas.Section{{Title: "Drift", Blocks: []schemas.Block{{Code: d.Diff}}}},
 		}}
 	}
-	o, notes, drafted := phases.Drafted[schemas.StageNotes](s)
+	o, notes, drafted := lead.Drafted[schemas.StageNotes](s)
 	r, err := judge(s)
 	if err != nil {
-		return phases.Lacking(s, err)
+		return lead.Lacking(s, err)
 	}
 	summary := strings.TrimSpace(headline(s, r) + "\n" + r.Ran)
 	switch {
@@ -45,12 +46,12 @@ func conclude(s run.State) run.Outcome {
 	case r.evidence.Review != nil:
 		summary += "\n\nThe report writer failed, so this report holds okstra's own record alone."
 	}
-	o.Verdict, o.Summary, o.Commit, o.Body, o.Sections = string(r.Verdict), summary, r.Head, phases.JSON(r.Record), sections(s, r, notes)
+	o.Verdict, o.Summary, o.Commit, o.Body, o.Sections = string(r.Verdict), summary, r.Head, lead.JSON(r.Record), sections(s, r, notes)
 	if r.Verdict != gate.Closed {
 		o.Diff = checks.DiffFile("")
 	}
 	if err := setNext(s, r, &o); err != nil {
-		return phases.Lacking(s, err)
+		return lead.Lacking(s, err)
 	}
 	o.Next.Rationale += checks.HowToWaive(s)
 	return o
@@ -69,7 +70,7 @@ func headline(s run.State, r result) string {
 	case r.Verdict == gate.Undecided:
 		return stage + " passed okstra's checks, but the vote left a blocking finding undecided."
 	case r.evidence.Review == nil:
-		return fmt.Sprintf("%s has no verifier's verdict. %v", stage, phases.NoAnswer(s, phases.AnalyseKey))
+		return fmt.Sprintf("%s has no verifier's verdict. %v", stage, lead.NoAnswer(s, lead.AnalyseKey))
 	default:
 		return fmt.Sprintf("%s is not proven: %s.", stage, reasons)
 	}
@@ -85,19 +86,19 @@ func setNext(s run.State, r result, o *run.Outcome) error {
 	switch {
 	case r.Verdict == gate.Fail && furtherBack:
 	case r.Verdict == gate.Fail:
-		o.Next = phases.Ready(route.Implementation, fmt.Sprintf("A fix run mends stage %d, and all its checks run again.", r.Stage))
+		o.Next = lead.Ready(route.Implementation, fmt.Sprintf("A fix run mends stage %d, and all its checks run again.", r.Stage))
 	case r.Verdict == gate.Blocked && r.evidence.Review == nil:
-		o.Next = phases.Ready(route.ErrorAnalysis, "No verifier gave a verdict, so the stage cannot pass.")
+		o.Next = lead.Ready(route.ErrorAnalysis, "No verifier gave a verdict, so the stage cannot pass.")
 	case r.Verdict == gate.Blocked:
-		o.Next = phases.Ready(route.Implementation, "The stage is not proven. If the cause is outside its code (worktree.setup, --timeout), mend that, and then: okstra recheck "+s.Task)
+		o.Next = lead.Ready(route.Implementation, "The stage is not proven. If the cause is outside its code (worktree.setup, --timeout), mend that, and then: okstra recheck "+s.Task)
 	case r.Verdict == gate.Undecided:
 		o.Next = schemas.Next{Phase: route.Implementation, Status: schemas.NextPending, Rationale: ledger.AwaitWord(s)}
 	case err != nil:
 		return err
 	case len(remaining) == 0:
-		o.Next = phases.Ready(route.FinalVerification, "Every stage is finished.")
+		o.Next = lead.Ready(route.FinalVerification, "Every stage is finished.")
 	default:
-		o.Next = phases.Ready(route.Implementation, fmt.Sprintf("Still to build: %s.", ledger.Name(remaining...)))
+		o.Next = lead.Ready(route.Implementation, fmt.Sprintf("Still to build: %s.", ledger.Name(remaining...)))
 		if chained(s.Request.Options["stage"], r.claim.Plan, remaining) {
 			o.Then = new(s.Request)
 			o.Then.Options = maps.Clone(s.Request.Options)
@@ -131,7 +132,7 @@ func sections(s run.State, r result, notes schemas.StageNotes) []schemas.Section
 		return []schemas.Section{stage, ledger.TrailSection(r.Trail), checks.Section(r.evidence)}
 	}
 	var verdicts []string
-	for _, review := range phases.Answers[schemas.StageReview](s, phases.AnalyseKey) {
+	for _, review := range lead.Answers[schemas.StageReview](s, lead.AnalyseKey) {
 		verdicts = append(verdicts, fmt.Sprintf("%s: %s", review.Worker.ID, review.Value.Verdict))
 	}
 	own := accountOf(s, r.change)

@@ -7,11 +7,12 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/code/source"
 	"okstra/internal/git"
 	"okstra/internal/run"
 	"okstra/internal/text"
-	"okstra/phases"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/worktree"
 	"okstra/schemas"
@@ -37,7 +38,7 @@ type drift struct {
 
 // checkDrift reports whether the plan still stands, by itself or by the operator's word.
 func (a attempt) checkDrift(ctx context.Context) (bool, error) {
-	d, err := phases.Do(a.Lead, driftStep, func() (drift, error) { return a.findDrift(ctx) })
+	d, err := lead.Do(a.Lead, driftStep, func() (drift, error) { return a.findDrift(ctx) })
 	if err == nil && len(d.Noted) > 0 {
 		err = a.Notice("Changed since the plan was written, in nothing that it relies on: %s.", strings.Join(d.Noted, ", "))
 	}
@@ -105,7 +106,7 @@ func (a attempt) harmless(ctx context.Context, file string) string {
 	if !was || !is || before == after { // it is new, gone, or of another mode
 		return ""
 	}
-	about := strings.ReplaceAll(string(phases.JSON(a.claim.Plan)), `\n`, " ")
+	about := strings.ReplaceAll(string(lead.JSON(a.claim.Plan)), `\n`, " ")
 	return map[source.Bearing]string{source.Cosmetic: "white space or comments", source.Elsewhere: "other functions"}[source.BearingOn(about, file, before, after)]
 }
 

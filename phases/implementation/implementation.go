@@ -9,10 +9,11 @@ import (
 	"errors"
 	"slices"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/git"
 	"okstra/internal/run"
 	"okstra/internal/store"
-	"okstra/phases"
 	"okstra/phases/internal/checks"
 	"okstra/phases/internal/gate"
 	"okstra/phases/internal/ledger"
@@ -38,9 +39,9 @@ var (
 )
 
 // Type returns the task type.
-func Type() phases.TaskType {
-	return phases.TaskType{
-		Profile: phases.MustProfile(profile), Admit: admit, Conduct: conduct, Conclude: conclude,
+func Type() lead.TaskType {
+	return lead.TaskType{
+		Profile: lead.MustProfile(profile), Admit: admit, Conduct: conduct, Conclude: conclude,
 		Steps: append(checks.Steps(), ledger.ClaimStep, driftStep, assignmentStep, beforeSetupStep, ledger.WorkspaceStep,
 			messageStep, changeStep, closedStep, closingStep, remainingStep, ledger.KnowledgeStep, ledger.RecheckStep, ledger.Records),
 		Choices: append(checks.Choices(), driftReplan, driftAccept),
@@ -55,15 +56,15 @@ func Type() phases.TaskType {
 
 // An attempt is one run's work on the stage that it has claimed.
 type attempt struct {
-	*phases.Lead
+	*lead.Lead
 	claim ledger.Claim
 	stage schemas.Stage
 	// history is the task's other runs as they are with the claim held.
-	history phases.History
+	history run.History
 	project git.Repo
 }
 
-func conduct(ctx context.Context, l *phases.Lead) error {
+func conduct(ctx context.Context, l *lead.Lead) error {
 	a, err := claimStage(ctx, l)
 	if err != nil {
 		return err
@@ -80,7 +81,7 @@ func conduct(ctx context.Context, l *phases.Lead) error {
 	if err := checks.Prepare(ctx, l); err != nil {
 		return err
 	}
-	job, err := phases.Do(l, assignmentStep, func() (assignment, error) { return a.assignment(), nil })
+	job, err := lead.Do(l, assignmentStep, func() (assignment, error) { return a.assignment(), nil })
 	if err != nil {
 		return err
 	}
@@ -110,9 +111,9 @@ func (a attempt) verify(ctx context.Context, job assignment, base string, eviden
 		return err
 	}
 	failed := len(before.Failures) > 0
-	_, err = phases.Analyse(ctx, a.Lead, phases.Batch[schemas.StageReview]{
+	_, err = lead.Analyse(ctx, a.Lead, lead.Batch[schemas.StageReview]{
 		Step:   schemas.StepVerify,
-		Assign: phases.Everyone(phases.Assignment{Data: job, Attachments: evidence}),
+		Assign: lead.Everyone(lead.Assignment{Data: job, Attachments: evidence}),
 		Check:  func(review schemas.StageReview) []string { return reviewFaults(review, failed) },
 	})
 	// With no verdict at all the run is concluded all the same, so that its report keeps the lead's evidence.
@@ -139,7 +140,7 @@ func reviewFaults(review schemas.StageReview, checksFailed bool) []string {
 }
 
 func unreviewed(s run.State) bool {
-	return len(phases.Answers[schemas.StageReview](s, phases.AnalyseKey)) == 0
+	return len(lead.Answers[schemas.StageReview](s, lead.AnalyseKey)) == 0
 }
 
 func (a attempt) report(ctx context.Context, evidence []prompts.Attachment) error {
@@ -150,7 +151,7 @@ func (a attempt) report(ctx context.Context, evidence []prompts.Attachment) erro
 	if err != nil {
 		return err
 	}
-	if _, err := phases.Write(ctx, a.Lead, phases.Writing[schemas.StageNotes]{Material: r.Record, Attachments: evidence}); err != nil {
+	if _, err := lead.Write(ctx, a.Lead, lead.Writing[schemas.StageNotes]{Material: r.Record, Attachments: evidence}); err != nil {
 		return err
 	}
 	if r, err = judge(a.State()); err != nil {
@@ -177,7 +178,7 @@ func (a attempt) askOperator() (result, error) {
 
 // finish notes which other stages remain, now that runs beside this one may have ended.
 func (a attempt) finish(done bool) error {
-	_, err := phases.Do(a.Lead, remainingStep, func() ([]int, error) {
+	_, err := lead.Do(a.Lead, remainingStep, func() ([]int, error) {
 		history, err := others(a.Lead)
 		finished := ledger.Done(history)
 		finished[a.stage.Number] = ledger.Record{}

@@ -5,9 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/run"
 	"okstra/internal/text"
-	"okstra/phases"
 	"okstra/phases/internal/checks"
 	"okstra/phases/internal/gate"
 	"okstra/phases/internal/ledger"
@@ -80,7 +81,7 @@ func (r *result) weigh(s run.State) (err error) {
 }
 
 func failingVerifiers(s run.State) (workers []string) {
-	for _, review := range phases.Answers[schemas.StageReview](s, phases.AnalyseKey) {
+	for _, review := range lead.Answers[schemas.StageReview](s, lead.AnalyseKey) {
 		if review.Value.Verdict == schemas.Fail {
 			workers = append(workers, review.Worker.ID)
 		}
@@ -100,7 +101,7 @@ func (c change) warnings() (warnings []string) {
 }
 
 func executionOf(s run.State) schemas.Execution {
-	if answers := phases.Answers[schemas.Execution](s, executeKey); len(answers) > 0 {
+	if answers := lead.Answers[schemas.Execution](s, executeKey); len(answers) > 0 {
 		return answers[0].Value
 	}
 	return schemas.Execution{}

@@ -9,7 +9,6 @@ import (
 	"okstra/dispatch"
 	"okstra/internal/run"
 	"okstra/internal/store"
-	"okstra/phases"
 	"okstra/phases/internal/gate"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/route"
@@ -20,7 +19,7 @@ import (
 type picker struct {
 	store   *store.Store
 	task    string
-	history phases.History
+	history run.History
 	plan    schemas.Plan
 	// listed are the stages that --stage names, if it names several.
 	listed []int
@@ -120,7 +119,7 @@ func (p picker) atWork(s run.State) bool {
 }
 
 // lastClaim returns the claim on a stage that holds, and its run.
-func lastClaim(h phases.History, number int) (holder run.State, last ledger.Claim) {
+func lastClaim(h run.History, number int) (holder run.State, last ledger.Claim) {
 	for _, s := range h {
 		if claim, ok := ledger.ClaimOf(s); ok && claim.Stage == number && claim.Attempt > last.Attempt {
 			holder, last = s, claim
@@ -130,7 +129,7 @@ func lastClaim(h phases.History, number int) (holder run.State, last ledger.Clai
 }
 
 // lastRejection returns a final verification that sent finished stages back, unless a stage has passed or a plan was made since.
-func lastRejection(h phases.History) (ledger.Verification, bool) {
+func lastRejection(h run.History) (ledger.Verification, bool) {
 	for _, s := range slices.Backward(h) {
 		if record, _ := ledger.Records.Of(s); record.Done() || s.Plan() != nil {
 			break

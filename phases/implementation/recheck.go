@@ -4,8 +4,9 @@ import (
 	"context"
 	"slices"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/run"
-	"okstra/phases"
 	"okstra/phases/internal/checks"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/route"
@@ -13,7 +14,7 @@ import (
 )
 
 // lastBuilt returns the run that last had a stage's worktree, or any stage's for 0, if its commit can be checked again.
-func lastBuilt(h phases.History, task string, number int, planned *schemas.PlanRecord) (run.State, result, error) {
+func lastBuilt(h run.History, task string, number int, planned *schemas.PlanRecord) (run.State, result, error) {
 	for _, s := range slices.Backward(h) {
 		claim, claimed := ledger.ClaimOf(s)
 		_, recorded := ledger.Records.Of(s)
@@ -39,13 +40,13 @@ func (a attempt) recheck(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	kept, err := phases.Do(a.Lead, ledger.RecheckStep, func() (ledger.Recheck, error) {
+	kept, err := lead.Do(a.Lead, ledger.RecheckStep, func() (ledger.Recheck, error) {
 		return ledger.Recheck{Of: earlier.Ref, Review: *was.evidence.Review, NewNames: was.NewNames, Flag: was.flag}, nil
 	})
 	if err != nil {
 		return err
 	}
-	c, err := phases.Do(a.Lead, changeStep, func() (change, error) { return was.change, nil })
+	c, err := lead.Do(a.Lead, changeStep, func() (change, error) { return was.change, nil })
 	if err != nil {
 		return err
 	}
@@ -56,7 +57,7 @@ func (a attempt) recheck(ctx context.Context) error {
 		return err
 	}
 	// Only now does this run speak for the stage, so one that stops early leaves the earlier verdict standing.
-	if _, err := phases.Do(a.Lead, ledger.WorkspaceStep, func() (ledger.Workspace, error) { return ledger.WorkspaceStep.Result(earlier) }); err != nil {
+	if _, err := lead.Do(a.Lead, ledger.WorkspaceStep, func() (ledger.Workspace, error) { return ledger.WorkspaceStep.Result(earlier) }); err != nil {
 		return err
 	}
 	if err := kept.KeepOpen(a.Lead, earlier); err != nil {

@@ -4,8 +4,9 @@ import (
 	"context"
 	"slices"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/code/source"
-	"okstra/phases"
 	"okstra/phases/internal/ledger"
 	"okstra/schemas"
 )
@@ -70,7 +71,7 @@ func asksTheSame(a, b schemas.Plan, number int) bool {
 		for i := range job.Stage.Steps {
 			job.Stage.Steps[i].Command = ""
 		}
-		return string(phases.JSON(job))
+		return string(lead.JSON(job))
 	}
 	return asks(a) == asks(b)
 }
@@ -83,5 +84,5 @@ func (a attempt) replanned() bool {
 	}
 	last, _ := ledger.ClaimOf(earlier[len(earlier)-1])
 	was, _ := ledger.Find(last.Plan, last.Stage)
-	return string(phases.JSON(was)) != string(phases.JSON(a.stage))
+	return string(lead.JSON(was)) != string(lead.JSON(a.stage))
 }

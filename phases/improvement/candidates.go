@@ -5,8 +5,9 @@ import (
 	"fmt"
 	"slices"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/run"
-	"okstra/phases"
 	"okstra/schemas"
 )
 
@@ -31,7 +32,7 @@ type candidate struct {
 // eligible returns the findings that may be candidates, and why each of the others may not.
 func eligible(s run.State, sc scan) (candidates []candidate, leftOut []string) {
 	claims := map[string]schemas.Improvement{}
-	for _, answer := range phases.Answers[schemas.ImprovementScan](s, phases.AnalyseKey) {
+	for _, answer := range lead.Answers[schemas.ImprovementScan](s, lead.AnalyseKey) {
 		for _, claim := range answer.Value.Findings {
 			claims[s.Raised[len(claims)].ID] = claim // findings are raised in this very order
 		}

@@ -6,24 +6,25 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/code/cite"
 	"okstra/internal/run"
 	"okstra/internal/text"
-	"okstra/phases"
 	"okstra/schemas"
 )
 
 // conclude needs no draft: the candidates come from the votes, and the writer only orders them.
 func conclude(s run.State) run.Outcome {
-	o, _, drafted := phases.Drafted[schemas.ImprovementRanking](s)
+	o, _, drafted := lead.Drafted[schemas.ImprovementRanking](s)
 	offered, err := offerStep.Result(s)
 	if err != nil {
-		return phases.Lacking(s, err)
+		return lead.Lacking(s, err)
 	}
-	o.Body, o.Sections = phases.JSON(offered), offered.sections()
+	o.Body, o.Sections = lead.JSON(offered), offered.sections()
 	if len(offered.Candidates) == 0 {
 		if o.Verdict = "no-candidates"; drafted {
-			o.Next = phases.Ready(schemas.Done, "The scan found nothing that is worth a task.")
+			o.Next = lead.Ready(schemas.Done, "The scan found nothing that is worth a task.")
 		}
 		return o
 	}
@@ -39,7 +40,7 @@ func conclude(s run.State) run.Outcome {
 		followUps = append(followUps, followUp)
 	}
 	o.Verdict, o.FollowUps = "candidates-ready", append(followUps, o.FollowUps...)
-	o.Next = phases.Ready(schemas.Done, "You picked no candidate.")
+	o.Next = lead.Ready(schemas.Done, "You picked no candidate.")
 	if len(made) > 0 {
 		o.Next.Rationale = "Each pick is now a task. To start them:\n" + strings.Join(made, "\n")
 	}

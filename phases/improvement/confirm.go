@@ -6,10 +6,11 @@ import (
 	"fmt"
 	"slices"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/brief"
 	"okstra/internal/git"
 	"okstra/internal/run"
-	"okstra/phases"
 	"okstra/phases/internal/scope"
 	"okstra/schemas"
 )
@@ -21,14 +22,14 @@ var errAskedEnough = errors.New("no further question may be asked")
 
 // An interview settles a scan with the operator. A resumed run goes through it again, on the answers that it has.
 type interview struct {
-	lead  *phases.Lead
+	lead  *lead.Lead
 	where scope.Place
 	scan  scan
 	asked int
 }
 
 // settle returns the scan that the workers get, and the briefing on it. It takes the snapshot, and starts no worker.
-func settle(ctx context.Context, l *phases.Lead) (scan, string, error) {
+func settle(ctx context.Context, l *lead.Lead) (scan, string, error) {
 	iv := &interview{lead: l, where: scope.Place{Root: l.Store.Root(), Folder: l.State().Folder}}
 	if err := iv.complete(ctx); errors.Is(err, errAskedEnough) {
 		return scan{}, "", run.Refuse(schemas.Blocked, "%d questions did not settle the scan's paths and lenses. Give them with --scope and --lenses.", mostQuestions)
@@ -39,7 +40,7 @@ func settle(ctx context.Context, l *phases.Lead) (scan, string, error) {
 	if err != nil {
 		return scan{}, "", err
 	}
-	sc, err := phases.Do(l, scanStep, func() (scan, error) {
+	sc, err := lead.Do(l, scanStep, func() (scan, error) {
 		err := iv.confirm(ctx, snapshot)
 		if errors.Is(err, errAskedEnough) {
 			err = l.Notice("After %d questions, the scan goes on with what they settled.", mostQuestions)
@@ -49,7 +50,7 @@ func settle(ctx context.Context, l *phases.Lead) (scan, string, error) {
 	if err != nil {
 		return sc, "", err
 	}
-	briefing, err := phases.Do(l, run.Briefing, func() (string, error) {
+	briefing, err := lead.Do(l, run.Briefing, func() (string, error) {
 		held, err := look(ctx, snapshot, sc)
 		if err == nil && len(held.files) == 0 {
 			err = run.Refuse(schemas.Blocked, "The scope (%s) holds no file that workers can see. What git ignores is hidden from them, unless worktree.copy names it.", sc.Scope)
@@ -62,7 +63,7 @@ func settle(ctx context.Context, l *phases.Lead) (scan, string, error) {
 // complete asks for the paths and the lenses, where neither a flag nor the brief has usable ones.
 func (iv *interview) complete(ctx context.Context) error {
 	l := iv.lead
-	g, err := phases.Do(l, optionsStep, func() (given, error) {
+	g, err := lead.Do(l, optionsStep, func() (given, error) {
 		b, err := brief.Parse(l.State().Brief)
 		if err != nil {
 			return given{}, err
@@ -153,7 +154,7 @@ func (iv *interview) ask(ctx context.Context, s setting) error {
 		if err != nil {
 			return err
 		}
-		got, err := phases.Do(iv.lead, readingStep.For(answered.ID), func() (r reading, _ error) {
+		got, err := lead.Do(iv.lead, readingStep.For(answered.ID), func() (r reading, _ error) {
 			var fault error
 			if r.Value, fault = s.read(answered); fault != nil {
 				r.Fault = fault.Error()

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/config"
 	"okstra/internal/run"
 	"okstra/internal/store"
@@ -50,11 +52,11 @@ func interviewed(t *testing.T, frontMatter string, flags map[string]string, answ
 	repo.Commit("Round the total", gittest.Files{"shop/cart.go": "package shop\n\n// Rounded.\n"})
 	taskType := Type()
 	taskType.Roles, taskType.Conclude = nil, func(run.State) run.Outcome { return run.Outcome{Status: schemas.Completed} }
-	taskType.Conduct = func(ctx context.Context, l *phases.Lead) error {
+	taskType.Conduct = func(ctx context.Context, l *lead.Lead) error {
 		_, _, err := settle(ctx, l)
 		return err
 	}
-	engine := &phases.Engine{Store: store.Open(repo.Dir), Types: []phases.TaskType{taskType}, Config: func() (config.Config, error) { return config.Config{}, nil }}
+	engine := &phases.Engine{Store: store.Open(repo.Dir), Types: []lead.TaskType{taskType}, Config: func() (config.Config, error) { return config.Config{}, nil }}
 	request := run.Request{Type: taskType.Name, Brief: "---\ntitle: Scan\n" + frontMatter + "\n---\nLook it over.\n", Options: flags, Backend: "pty"}
 	lead, err := engine.Start(t.Context(), request, &typist{answers})
 	if err != nil {

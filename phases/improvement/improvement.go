@@ -6,10 +6,11 @@ import (
 	_ "embed"
 	"fmt"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/internal/text"
-	"okstra/phases"
 	"okstra/phases/internal/scope"
 	"okstra/prompts"
 	"okstra/schemas"
@@ -29,9 +30,9 @@ var (
 )
 
 // Type returns the task type.
-func Type() phases.TaskType {
-	return phases.TaskType{
-		Profile: phases.MustProfile(profile), Admit: admit, Conduct: conduct, Conclude: conclude,
+func Type() lead.TaskType {
+	return lead.TaskType{
+		Profile: lead.MustProfile(profile), Admit: admit, Conduct: conduct, Conclude: conclude,
 		Steps:   []run.AnyStep{optionsStep, readingStep, scanStep, run.Briefing, offerStep},
 		Choices: []schemas.Choice{wholeProject, excludeSame, excludeNothing, goOn, excludeGenerated, changePaths, changeExclusions, changeLenses},
 		Answers: func() []*schemas.Schema {
@@ -40,24 +41,24 @@ func Type() phases.TaskType {
 	}
 }
 
-func admit(_ context.Context, a *phases.Admission) error {
-	_, err := readGiven(scope.Place{Root: a.Engine.Store.Root(), Folder: a.Engine.Folder}, a.Request.Options, a.Brief)
+func admit(_ context.Context, a *lead.Admission) error {
+	_, err := readGiven(scope.Place{Root: a.Home.Store.Root(), Folder: a.Folder}, a.Request.Options, a.Brief)
 	return err
 }
 
-func conduct(ctx context.Context, l *phases.Lead) error {
+func conduct(ctx context.Context, l *lead.Lead) error {
 	sc, briefing, err := settle(ctx, l)
 	if err != nil {
 		return err
 	}
-	assignment := phases.Assignment{Data: sc, Attachments: []prompts.Attachment{{Title: "What the scope holds, going by names, sizes and commits", Text: briefing}}}
-	if _, err := phases.Analyse(ctx, l, phases.Batch[schemas.ImprovementScan]{Assign: phases.Everyone(assignment)}); err != nil {
+	assignment := lead.Assignment{Data: sc, Attachments: []prompts.Attachment{{Title: "What the scope holds, going by names, sizes and commits", Text: briefing}}}
+	if _, err := lead.Analyse(ctx, l, lead.Batch[schemas.ImprovementScan]{Assign: lead.Everyone(assignment)}); err != nil {
 		return err
 	}
 	if err := l.Converge(ctx); err != nil {
 		return err
 	}
-	draft, err := phases.Write(ctx, l, phases.Writing[schemas.ImprovementRanking]{Material: material(l.State(), sc)})
+	draft, err := lead.Write(ctx, l, lead.Writing[schemas.ImprovementRanking]{Material: material(l.State(), sc)})
 	if err != nil {
 		return err
 	}
@@ -65,7 +66,7 @@ func conduct(ctx context.Context, l *phases.Lead) error {
 	if draft != nil {
 		ranking = draft.Body.Ranking
 	}
-	offered, err := phases.Do(l, offerStep, func() (offer, error) { return makeOffer(l, sc, ranking) })
+	offered, err := lead.Do(l, offerStep, func() (offer, error) { return makeOffer(l, sc, ranking) })
 	if err != nil || len(offered.Candidates) == 0 {
 		return err
 	}
@@ -90,7 +91,7 @@ func material(s run.State, sc scan) offer {
 }
 
 // makeOffer numbers the shortlist. Numbers run on through the group, since each may come to name a task in it.
-func makeOffer(l *phases.Lead, sc scan, ranking []string) (offer, error) {
+func makeOffer(l *lead.Lead, sc scan, ranking []string) (offer, error) {
 	s := l.State()
 	candidates, leftOut := shortlist(s, sc, ranking)
 	numbers, err := l.Store.ReserveNumbers(s.Ref, len(candidates), func(n int) string { return taskKey(s.Task, candidateID(n)) })

@@ -5,20 +5,21 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/run"
-	"okstra/phases"
 	"okstra/phases/internal/route"
 	"okstra/schemas"
 )
 
 func conclude(s run.State) run.Outcome {
-	o, comparison, drafted := phases.Drafted[schemas.Comparison](s)
+	o, comparison, drafted := lead.Drafted[schemas.Comparison](s)
 	if !drafted {
 		return o
 	}
 	t, err := termsStep.Result(s)
 	if err != nil {
-		return phases.Lacking(s, err)
+		return lead.Lacking(s, err)
 	}
 	selection := schemas.Selection{Directions: t.rank(s.Findings, comparison), Facts: comparison.Facts}
 	offered := valid(selection.Directions)
@@ -31,19 +32,19 @@ func conclude(s run.State) run.Outcome {
 	switch {
 	case picked:
 		selection.Picked = chosen.ID
-		o.Verdict, o.Next = "direction-picked", phases.Ready(route.Planning, "The direction is "+option(chosen).Label)
+		o.Verdict, o.Next = "direction-picked", lead.Ready(route.Planning, "The direction is "+option(chosen).Label)
 	case len(offered) > 0:
 		o.Verdict, o.Status = "awaiting-pick", schemas.AwaitingInput
 		o.Next = schemas.Next{Phase: route.Planning, Status: schemas.NextPending, Rationale: "Only your pick leads on to planning."}
 	case len(selection.Facts) > 0 && !undecided:
-		o.Verdict, o.Next = "no-valid-candidate", phases.Ready(route.TechnicalVerification, "No candidate is valid yet, and experiments can settle what is open.")
+		o.Verdict, o.Next = "no-valid-candidate", lead.Ready(route.TechnicalVerification, "No candidate is valid yet, and experiments can settle what is open.")
 	default:
 		o.Verdict, o.Status = "no-valid-candidate", schemas.Blocked
 		o.Next = schemas.Next{Phase: s.Type, Status: schemas.NextBlocked, Rationale: fmt.Sprintf(
 			"No candidate is valid. Answer what is open or change the brief, then: okstra run %s --task %s\n"+
 				"Or name a direction yourself: okstra run %s --task %[2]s --direction 'how to do it'", s.Type, s.Task, route.Planning)}
 	}
-	o.Body, o.Sections = phases.JSON(selection), sections(s, selection)
+	o.Body, o.Sections = lead.JSON(selection), sections(s, selection)
 	return o
 }
 

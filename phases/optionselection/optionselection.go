@@ -11,8 +11,9 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/run"
-	"okstra/phases"
 	"okstra/phases/internal/earlier"
 	"okstra/prompts"
 	"okstra/schemas"
@@ -26,9 +27,9 @@ var termsStep = run.Step[terms]{Key: "terms"}
 var profile string
 
 // Type returns the task type.
-func Type() phases.TaskType {
-	return phases.TaskType{
-		Profile: phases.MustProfile(profile), Conduct: conduct, Conclude: conclude, Steps: []run.AnyStep{termsStep, earlier.Selection},
+func Type() lead.TaskType {
+	return lead.TaskType{
+		Profile: lead.MustProfile(profile), Conduct: conduct, Conclude: conclude, Steps: []run.AnyStep{termsStep, earlier.Selection},
 		Answers: func() []*schemas.Schema { return []*schemas.Schema{schemas.For[schemas.Draft[schemas.Comparison]]()} },
 	}
 }
@@ -39,7 +40,7 @@ type terms struct {
 	Named        string                      `json:"namedDirection,omitempty"`
 }
 
-func termsOf(l *phases.Lead) terms {
+func termsOf(l *lead.Lead) terms {
 	t := terms{Requirements: earlier.Requirements(l.History), Named: l.Option(earlier.DirectionOption)}
 	if len(t.Requirements) == 0 {
 		t.Requirements = []schemas.StatedRequirement{{ID: "R-001", Statement: "All that the brief asks for is done.", Source: "the brief"}}
@@ -57,15 +58,15 @@ func (t terms) forVoters() prompts.Attachment {
 	return prompts.Attachment{Title: "What the items claim", Text: strings.Join(lines, "\n")}
 }
 
-func conduct(ctx context.Context, l *phases.Lead) error {
+func conduct(ctx context.Context, l *lead.Lead) error {
 	if _, err := l.Snapshot(ctx); err != nil {
 		return err
 	}
-	t, err := phases.Do(l, termsStep, func() (terms, error) { return termsOf(l), nil })
+	t, err := lead.Do(l, termsStep, func() (terms, error) { return termsOf(l), nil })
 	if err != nil {
 		return err
 	}
-	if _, err := phases.Analyse(ctx, l, phases.Batch[schemas.Analysis]{Assign: phases.Everyone(phases.Assignment{Data: t})}); err != nil {
+	if _, err := lead.Analyse(ctx, l, lead.Batch[schemas.Analysis]{Assign: lead.Everyone(lead.Assignment{Data: t})}); err != nil {
 		return err
 	}
 	if err := l.ConvergeOn(ctx, schemas.VoteTerms{Subject: schemas.SubjectProposals}, t.forVoters()); err != nil {
@@ -74,7 +75,7 @@ func conduct(ctx context.Context, l *phases.Lead) error {
 	check := func(draft schemas.Draft[schemas.Comparison]) []string {
 		return t.faults(l.State().Findings, draft.Body)
 	}
-	draft, err := phases.Write(ctx, l, phases.Writing[schemas.Comparison]{Material: t, Check: check})
+	draft, err := lead.Write(ctx, l, lead.Writing[schemas.Comparison]{Material: t, Check: check})
 	if err != nil || draft == nil {
 		return err
 	}

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/run"
 	"okstra/internal/store/projects"
 	"okstra/internal/text"
-	"okstra/phases"
 	"okstra/phases/internal/ledger"
 	"okstra/schemas"
 )
@@ -17,7 +17,7 @@ import (
 const longestAccount = 800
 
 // built says of each stage that has work on a branch what is there, and where that differs from its plan.
-func built(h phases.History) []string {
+func built(h run.History) []string {
 	accounts := map[int]string{}
 	for _, s := range h {
 		claim, _ := ledger.ClaimOf(s)

@@ -6,10 +6,11 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/code/shell"
 	"okstra/internal/code/source"
 	"okstra/internal/config"
-	"okstra/phases"
 	"okstra/phases/internal/checks"
 	"okstra/phases/internal/ledger"
 	"okstra/schemas"
@@ -115,7 +116,7 @@ func (c *checker) stageMap() {
 			c.need(known[n] || slices.Contains(c.Finished, n), "stage %d depends on stage %d, which does not exist", s.Number, n)
 		}
 	}
-	_, stuck := phases.InDependencyOrder(c.plan.Stages, func(s, other schemas.Stage) bool { return slices.Contains(s.DependsOn, other.Number) })
+	_, stuck := lead.InDependencyOrder(c.plan.Stages, func(s, other schemas.Stage) bool { return slices.Contains(s.DependsOn, other.Number) })
 	var numbers []int
 	for _, s := range stuck {
 		numbers = append(numbers, s.Number)

@@ -6,30 +6,31 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/run"
 	"okstra/internal/text"
-	"okstra/phases"
 	"okstra/phases/internal/route"
-	"okstra/phases/vote"
+	"okstra/phases/internal/vote"
 	"okstra/schemas"
 )
 
 func conclude(s run.State) run.Outcome {
-	o, plan, drafted := phases.Drafted[schemas.Plan](s)
+	o, plan, drafted := lead.Drafted[schemas.Plan](s)
 	if !drafted {
 		return o
 	}
 	in, err := inputsStep.Result(s)
 	if err != nil {
-		return phases.Lacking(s, err)
+		return lead.Lacking(s, err)
 	}
 	votes, err := votesOn(s, plan)
 	if err != nil {
-		return phases.Lacking(s, err)
+		return lead.Lacking(s, err)
 	}
 	unfound, err := unfoundIn(s)
 	if err != nil {
-		return phases.Lacking(s, err)
+		return lead.Lacking(s, err)
 	}
 	record := &schemas.PlanRecord{Plan: plan, Items: votes.count(plan), Commands: plan.Commands(), Projects: in.Projects, Order: in.order(plan)}
 	if votes.Held {
@@ -49,9 +50,9 @@ func conclude(s run.State) run.Outcome {
 	record.Ledger, untaken = in.ledger(plan)
 	record.Warnings = slices.Concat(editWarnings(record.Edit), warnings(s.Task, in, votes.terms, voted, o.Rerun), untaken, exemptions(plan), in.notes(plan), in.termWarnings(s, plan), unfound)
 
-	o.Plan, o.Body, o.Sections = record, phases.JSON(outlineOf(plan)), append(rewriteSections(votes, itemsOf(votes.written)), in.chainSection(plan)...)
+	o.Plan, o.Body, o.Sections = record, lead.JSON(outlineOf(plan)), append(rewriteSections(votes, itemsOf(votes.written)), in.chainSection(plan)...)
 	o.Verdict = cmp.Or(string(record.Gate), "not-voted")
-	o.Next = phases.Ready(route.Implementation, "The plan is approved.") // the lead holds this back until it is
+	o.Next = lead.Ready(route.Implementation, "The plan is approved.") // the lead holds this back until it is
 	if record.Gate == schemas.GateAborted {
 		o.Status = schemas.Blocked
 		o.Next = schemas.Next{Phase: s.Type, Status: schemas.NextBlocked, Rationale: fmt.Sprintf(

@@ -6,9 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/code/boundary"
 	"okstra/internal/run"
-	"okstra/phases"
 	"okstra/schemas"
 )
 
@@ -52,9 +53,9 @@ func (r review) designed(ctx context.Context, round int, plan, before schemas.Pl
 	}
 	key := designBatch(round)
 	if plan.Design = before.Design; plan.Design == nil || len(input.Objections) > 0 || !slices.Equal(input.Surfaces, boundary.Of(before)) {
-		answers, err := phases.Gather(ctx, r.lead, phases.Batch[schemas.Design]{
+		answers, err := lead.Gather(ctx, r.lead, lead.Batch[schemas.Design]{
 			Key: key, Step: schemas.StepReport, Workers: r.lead.State().Active(run.RoleWriter),
-			Assign: phases.Everyone(phases.Assignment{Duty: designDuty, Data: input, Attachments: slices.Concat(r.aims(), attachPlan("The plan", plan))}),
+			Assign: lead.Everyone(lead.Assignment{Duty: designDuty, Data: input, Attachments: slices.Concat(r.aims(), attachPlan("The plan", plan))}),
 		})
 		if err != nil {
 			return plan, err
@@ -66,10 +67,10 @@ func (r review) designed(ctx context.Context, round int, plan, before schemas.Pl
 	if plan.Design == nil {
 		return plan, nil
 	}
-	if _, err := phases.Do(r.lead, unfoundStep.For(key), func() ([]string, error) { return r.unfound(*plan.Design), nil }); err != nil {
+	if _, err := lead.Do(r.lead, unfoundStep.For(key), func() ([]string, error) { return r.unfound(*plan.Design), nil }); err != nil {
 		return plan, err
 	}
-	return plan, r.lead.Redraft(key, phases.JSON(plan))
+	return plan, r.lead.Redraft(key, lead.JSON(plan))
 }
 
 func saysNothing(d schemas.Design) bool { return alike(d, schemas.Design{}) }

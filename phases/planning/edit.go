@@ -6,14 +6,15 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/run"
-	"okstra/phases"
 	"okstra/phases/internal/ledger"
 	"okstra/schemas"
 )
 
 // checkEdit holds the operator's plan to the checks that a draft gets, and returns the open questions that it leaves without a subject.
-func checkEdit(s run.State, history phases.History, plan schemas.Plan) (obsolete []string, err error) {
+func checkEdit(s run.State, history run.History, plan schemas.Plan) (obsolete []string, err error) {
 	in, err := inputsStep.Result(s)
 	if err != nil {
 		return nil, err
@@ -70,7 +71,7 @@ func lapsedQuestions(s run.State, plan schemas.Plan) (ids []string, err error) {
 
 // alike compares two parts of a plan, taking an empty list for none.
 func alike[T any](a, b T) bool {
-	words := func(v T) string { return strings.ReplaceAll(string(phases.JSON(v)), `":null`, `":[]`) }
+	words := func(v T) string { return strings.ReplaceAll(string(lead.JSON(v)), `":null`, `":[]`) }
 	return words(a) == words(b)
 }
 

@@ -7,12 +7,13 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/brief"
 	"okstra/internal/config"
 	"okstra/internal/git"
 	"okstra/internal/run"
 	"okstra/internal/store/projects"
-	"okstra/phases"
 	"okstra/phases/internal/earlier"
 	"okstra/phases/internal/ledger"
 	"okstra/prompts"
@@ -53,7 +54,7 @@ type inputs struct {
 	Reopened []int `json:"reopened,omitempty"`
 }
 
-func inputsOf(ctx context.Context, l *phases.Lead, snapshot git.Snapshot) (inputs, error) {
+func inputsOf(ctx context.Context, l *lead.Lead, snapshot git.Snapshot) (inputs, error) {
 	s := l.State()
 	b, err := brief.Parse(s.Brief)
 	if err != nil {

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/phases/vote"
+	"okstra/phases/internal/vote"
 	"okstra/schemas"
 )
 

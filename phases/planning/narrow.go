@@ -6,7 +6,8 @@ import (
 	"slices"
 	"strconv"
 
-	"okstra/phases"
+	"okstra/phases/lead"
+
 	"okstra/phases/internal/ledger"
 	"okstra/prompts"
 	"okstra/schemas"
@@ -16,7 +17,7 @@ var wholePlan = schemas.Choice{ID: "whole-plan", Label: "The whole plan"}
 
 // reopen returns the stages that the answers since the previous plan are about, and none for the whole plan.
 // The operator is asked about an answer that names no stage.
-func reopen(ctx context.Context, l *phases.Lead, previous schemas.PlanRecord) ([]int, error) {
+func reopen(ctx context.Context, l *lead.Lead, previous schemas.PlanRecord) ([]int, error) {
 	answers := where(l.State().Clarifications, func(c schemas.Clarification) bool { return c.Status == schemas.Answered && c.Inherited })
 	if len(previous.Plan.Stages) < 2 || slices.ContainsFunc(answers, func(c schemas.Clarification) bool { return c.Disposition == schemas.AsReject }) {
 		return reopened(previous, answers), nil

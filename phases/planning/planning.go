@@ -8,8 +8,9 @@ import (
 	_ "embed"
 	"strings"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/run"
-	"okstra/phases"
 	"okstra/phases/internal/earlier"
 	"okstra/phases/internal/route"
 	"okstra/schemas"
@@ -19,9 +20,9 @@ import (
 var profile string
 
 // Type returns the task type.
-func Type() phases.TaskType {
-	return phases.TaskType{
-		Profile: phases.MustProfile(profile), Admit: admit, Conduct: conduct, Conclude: conclude, Edit: checkEdit,
+func Type() lead.TaskType {
+	return lead.TaskType{
+		Profile: lead.MustProfile(profile), Admit: admit, Conduct: conduct, Conclude: conclude, Edit: checkEdit,
 		Steps:   []run.AnyStep{inputsStep, unfoundStep, termsStep, roundStep(firstRound), roundStep(lastRound)},
 		Choices: []schemas.Choice{wholePlan},
 		Answers: func() []*schemas.Schema {
@@ -37,7 +38,7 @@ func Type() phases.TaskType {
 }
 
 // admit writes the direction into the request, so that the run keeps it whatever is picked later.
-func admit(_ context.Context, a *phases.Admission) error {
+func admit(_ context.Context, a *lead.Admission) error {
 	options := a.Request.Options
 	if strings.TrimSpace(options[earlier.DirectionOption]) == "" {
 		options[earlier.DirectionOption] = earlier.Direction(a.History)
@@ -46,7 +47,7 @@ func admit(_ context.Context, a *phases.Admission) error {
 		return nil
 	}
 	// A task that was made to be planned is a direction that the operator has picked already.
-	if made, err := a.Engine.Store.Task(a.Request.Task); err == nil && made.Suggested == route.Planning && len(a.History) == 0 {
+	if made, err := a.Home.Store.Task(a.Request.Task); err == nil && made.Suggested == route.Planning && len(a.History) == 0 {
 		options[earlier.DirectionOption] = "Make the change that the brief describes."
 		return nil
 	}
@@ -59,12 +60,12 @@ func admit(_ context.Context, a *phases.Admission) error {
 		route.OptionSelection, task, route.Planning)
 }
 
-func conduct(ctx context.Context, l *phases.Lead) error {
+func conduct(ctx context.Context, l *lead.Lead) error {
 	snapshot, err := l.SnapshotProjects(ctx)
 	if err != nil {
 		return err
 	}
-	in, err := phases.Do(l, inputsStep, func() (inputs, error) { return inputsOf(ctx, l, snapshot) })
+	in, err := lead.Do(l, inputsStep, func() (inputs, error) { return inputsOf(ctx, l, snapshot) })
 	if err != nil {
 		return err
 	}
@@ -83,20 +84,20 @@ func conduct(ctx context.Context, l *phases.Lead) error {
 }
 
 // write has the plan drafted. To meet objections alone takes no new findings, so the writer starts from the previous plan.
-func write(ctx context.Context, l *phases.Lead, in inputs) (*schemas.Draft[schemas.Plan], error) {
+func write(ctx context.Context, l *lead.Lead, in inputs) (*schemas.Draft[schemas.Plan], error) {
 	if in.Addressing {
-		return phases.Write(ctx, l, in.rewriting(in.Previous.Plan, in.addressed()))
+		return lead.Write(ctx, l, in.rewriting(in.Previous.Plan, in.addressed()))
 	}
 	attachments := in.attachments()
-	assignment := phases.Everyone(phases.Assignment{Attachments: attachments})
-	if _, err := phases.Analyse(ctx, l, phases.Batch[schemas.Analysis]{Assign: assignment}); err != nil {
+	assignment := lead.Everyone(lead.Assignment{Attachments: attachments})
+	if _, err := lead.Analyse(ctx, l, lead.Batch[schemas.Analysis]{Assign: assignment}); err != nil {
 		return nil, err
 	}
 	if err := l.Converge(ctx, attachments...); err != nil {
 		return nil, err
 	}
 	check := func(draft schemas.Draft[schemas.Plan]) []string { return in.faults(draft.Body) }
-	return phases.Write(ctx, l, phases.Writing[schemas.Plan]{Attachments: attachments, Check: check})
+	return lead.Write(ctx, l, lead.Writing[schemas.Plan]{Attachments: attachments, Check: check})
 }
 
 // refusedPlan blocks the run if the writer's last word was a plan with faults. Any other failure leaves the usual report from the votes.

@@ -7,19 +7,20 @@ import (
 	"strconv"
 	"strings"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/config"
 	"okstra/internal/git"
 	"okstra/internal/report/page"
 	"okstra/internal/store/projects"
 	"okstra/internal/text"
-	"okstra/phases"
 	"okstra/phases/internal/ledger"
 	"okstra/prompts"
 	"okstra/schemas"
 )
 
 // readProjects takes in the other projects that the snapshot has, with what their own configs will run.
-func (in *inputs) readProjects(ctx context.Context, l *phases.Lead, snapshot git.Snapshot) {
+func (in *inputs) readProjects(ctx context.Context, l *lead.Lead, snapshot git.Snapshot) {
 	own := projects.Project{Store: l.Store, Config: l.Config}
 	others, _ := own.Others(ctx) // the snapshot has told of those that are missing
 	for _, other := range others {
@@ -47,7 +48,7 @@ type otherProject struct {
 	Untrusted string `json:"untrusted,omitempty"`
 }
 
-func commandsOf(l *phases.Lead, cfg config.Config) (commands []string) {
+func commandsOf(l *lead.Lead, cfg config.Config) (commands []string) {
 	if setup := cfg.Worktree.Setup; setup != "" {
 		commands = append(commands, l.Redact(setup))
 	}

@@ -5,11 +5,12 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/code/boundary"
 	"okstra/internal/run"
 	"okstra/internal/text"
-	"okstra/phases"
-	"okstra/phases/vote"
+	"okstra/phases/internal/vote"
 	"okstra/schemas"
 )
 
@@ -21,7 +22,7 @@ func disputeKey(item schemas.PlanItem) string { return run.DisputeKey(item.ID) }
 func inputKey(index int) string { return fmt.Sprintf("design-input/%d", index+1) }
 
 // raiseQuestions leaves to the operator what the planners could not settle.
-func raiseQuestions(l *phases.Lead, in inputs, plan schemas.Plan) error {
+func raiseQuestions(l *lead.Lead, in inputs, plan schemas.Plan) error {
 	votes, err := votesOn(l.State(), plan)
 	if err != nil {
 		return err

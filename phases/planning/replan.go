@@ -7,10 +7,11 @@ import (
 	"strconv"
 	"strings"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/run"
 	"okstra/internal/text"
-	"okstra/phases"
-	"okstra/phases/vote"
+	"okstra/phases/internal/vote"
 	"okstra/schemas"
 )
 
@@ -120,7 +121,7 @@ func changes(before, after schemas.Plan) []string {
 	switch {
 	case len(lines) > 0:
 		return lines
-	case !bytes.Equal(phases.JSON(before), phases.JSON(after)):
+	case !bytes.Equal(lead.JSON(before), lead.JSON(after)):
 		return []string{"Only the order of its parts has changed."}
 	default:
 		return []string{"Nothing has changed."}
@@ -150,7 +151,7 @@ func passages(p schemas.Plan) []schemas.PlanItem {
 	}
 	if d := p.Design; d != nil {
 		for _, input := range d.Inputs {
-			add("design input "+input.ID, strings.Split(string(phases.JSON(input)), `,"`)...)
+			add("design input "+input.ID, strings.Split(string(lead.JSON(input)), `,"`)...)
 		}
 		add("design", slices.Concat(d.Interfaces, d.Invariants, d.Assumptions, []string{d.Reach, d.RollbackSignal})...)
 	}

@@ -5,9 +5,10 @@ import (
 	"fmt"
 	"slices"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/run"
-	"okstra/phases"
-	"okstra/phases/vote"
+	"okstra/phases/internal/vote"
 	"okstra/schemas"
 )
 
@@ -88,7 +89,7 @@ func (v voteRecord) count(plan schemas.Plan) []schemas.PlanItem {
 
 // A review takes a written plan through the planners' vote.
 type review struct {
-	lead *phases.Lead
+	lead *lead.Lead
 	inputs
 }
 
@@ -98,7 +99,7 @@ func (r review) hold(ctx context.Context, plan schemas.Plan) (schemas.Plan, erro
 	if err != nil {
 		return plan, err
 	}
-	t, err := phases.Do(r.lead, termsStep, func() (terms, error) {
+	t, err := lead.Do(r.lead, termsStep, func() (terms, error) {
 		if r.lead.Option("no-plan-verification") != "" || !r.lead.Config.VerifiesPlans() {
 			return terms{Skipped: true}, nil
 		}
@@ -141,7 +142,7 @@ func (r review) rewrite(ctx context.Context, plan schemas.Plan, disputed []schem
 	}
 	writing := r.rewriting(plan, disputed)
 	writing.Key = rewriteKey
-	draft, err := phases.Write(ctx, r.lead, writing)
+	draft, err := lead.Write(ctx, r.lead, writing)
 	if err != nil || draft == nil {
 		return plan, err
 	}
@@ -149,7 +150,7 @@ func (r review) rewrite(ctx context.Context, plan schemas.Plan, disputed []schem
 }
 
 // rewriting asks the writer to meet the objections to some items of a plan, and to leave the rest alone.
-func (in inputs) rewriting(plan schemas.Plan, disputed []schemas.PlanItem) phases.Writing[schemas.Plan] {
+func (in inputs) rewriting(plan schemas.Plan, disputed []schemas.PlanItem) lead.Writing[schemas.Plan] {
 	var material struct {
 		Disputed []dispute `json:"disputed"`
 	}
@@ -157,7 +158,7 @@ func (in inputs) rewriting(plan schemas.Plan, disputed []schemas.PlanItem) phase
 	for _, item := range disputed {
 		material.Disputed = append(material.Disputed, dispute{asked(item), run.Objections(item)})
 	}
-	return phases.Writing[schemas.Plan]{
+	return lead.Writing[schemas.Plan]{
 		Duty: "plan-rewrite", Material: material, Attachments: slices.Concat(in.aims(), attachPlan("The plan", plan)),
 		Check: func(draft schemas.Draft[schemas.Plan]) []string {
 			return append(in.faults(draft.Body), overreach(plan, draft.Body, disputed)...)

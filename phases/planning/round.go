@@ -5,9 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/code/cite"
 	"okstra/internal/run"
-	"okstra/phases"
 	"okstra/prompts"
 	"okstra/schemas"
 )
@@ -32,16 +33,16 @@ func (r review) round(ctx context.Context, round int, plan schemas.Plan, items [
 		return nil, nil
 	}
 	ids, step := idsOf(items), roundStep(round)
-	opinions, err := phases.Round[schemas.PlanBallot, schemas.PlanOpinion]{
+	opinions, err := lead.Round[schemas.PlanBallot, schemas.PlanOpinion]{
 		Key: step.Key, Step: schemas.StepPlanVote, Voters: r.lead.State().Active(run.RoleAnalyser),
 		Announce: run.PlanRoundOpened{Round: round, Items: len(items)},
 		Asked:    func(string) []string { return ids },
-		Assign: func(_ string, ids []string) phases.Assignment {
+		Assign: func(_ string, ids []string) lead.Assignment {
 			input := roundInput{Round: round}
 			for _, item := range where(items, func(item schemas.PlanItem) bool { return slices.Contains(ids, item.ID) }) {
 				input.Items = append(input.Items, asked(item))
 			}
-			return phases.Assignment{Duty: "plan-vote", Data: input, Attachments: slices.Concat(r.aims(), attachPlan("The plan", plan), blockedIsNoFault(plan))}
+			return lead.Assignment{Duty: "plan-vote", Data: input, Attachments: slices.Concat(r.aims(), attachPlan("The plan", plan), blockedIsNoFault(plan))}
 		},
 		Read: func(_ string, ballot schemas.PlanBallot) map[string]schemas.PlanOpinion {
 			return validOpinions(ballot, ids)
@@ -53,7 +54,7 @@ func (r review) round(ctx context.Context, round int, plan schemas.Plan, items [
 	if err != nil {
 		return nil, err
 	}
-	return phases.Do(r.lead, step, func() ([]schemas.PlanItem, error) {
+	return lead.Do(r.lead, step, func() ([]schemas.PlanItem, error) {
 		files := r.lead.Files()
 		for _, voter := range r.lead.State().Workers {
 			for _, opinion := range opinions[voter.ID] {

@@ -4,7 +4,8 @@ package projectanalysis
 import (
 	_ "embed"
 
-	"okstra/phases"
+	"okstra/phases/lead"
+
 	"okstra/phases/internal/survey"
 	"okstra/schemas"
 )
@@ -13,7 +14,7 @@ import (
 var profile string
 
 // Type returns the task type. It builds on the last map, whose features keep their ids.
-func Type() phases.TaskType {
+func Type() lead.TaskType {
 	return survey.Kind[schemas.ProjectMap]{Profile: profile, BuildsOn: "project-analysis", Sort: sorted}.Type()
 }
 

@@ -6,8 +6,9 @@ import (
 	"strconv"
 	"strings"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/run"
-	"okstra/phases"
 	"okstra/phases/internal/earlier"
 	"okstra/phases/internal/followup"
 	"okstra/schemas"
@@ -42,7 +43,7 @@ func childFaults(children []schemas.ChildTask) []string {
 			}
 		}
 	}
-	if _, stuck := phases.InDependencyOrder(children, waitsFor); len(stuck) > 0 {
+	if _, stuck := lead.InDependencyOrder(children, waitsFor); len(stuck) > 0 {
 		faults = append(faults, fmt.Sprintf("body.children has a cycle, so %.40q could never start", stuck[0].ID))
 	}
 	return faults
@@ -50,7 +51,7 @@ func childFaults(children []schemas.ChildTask) []string {
 
 // childTasks returns the children as tasks, in dependency order.
 func childTasks(parent string, children []schemas.ChildTask) []schemas.FollowUp {
-	ordered, _ := phases.InDependencyOrder(children, waitsFor)
+	ordered, _ := lead.InDependencyOrder(children, waitsFor)
 	keys := map[string]string{}
 	tasks := make([]schemas.FollowUp, len(ordered))
 	for i, child := range ordered {
@@ -63,7 +64,7 @@ func childTasks(parent string, children []schemas.ChildTask) []schemas.FollowUp 
 	return tasks
 }
 
-func offerFanOut(l *phases.Lead, children []schemas.ChildTask) error {
+func offerFanOut(l *lead.Lead, children []schemas.ChildTask) error {
 	if len(children) < fewestChildren {
 		return nil
 	}
@@ -98,6 +99,6 @@ func fanOut(s run.State, children []schemas.ChildTask, o *run.Outcome) {
 	o.Sections = append(o.Sections, schemas.Section{Title: "Parts of the request", Blocks: []schemas.Block{{Graph: graph}}})
 	if question.Took(split) {
 		o.Verdict = earlier.SplitVerdict
-		o.Next = phases.Ready(schemas.Done, "The work goes on in its parts, starting with: okstra run --task "+tasks[0].Task)
+		o.Next = lead.Ready(schemas.Done, "The work goes on in its parts, starting with: okstra run --task "+tasks[0].Task)
 	}
 }

@@ -8,8 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/run"
-	"okstra/phases"
 	"okstra/phases/internal/earlier"
 	"okstra/schemas"
 )
@@ -18,9 +19,9 @@ import (
 var profile string
 
 // Type returns the task type.
-func Type() phases.TaskType {
-	return phases.TaskType{
-		Profile: phases.MustProfile(profile), Conduct: conduct, Conclude: conclude,
+func Type() lead.TaskType {
+	return lead.TaskType{
+		Profile: lead.MustProfile(profile), Conduct: conduct, Conclude: conclude,
 		Steps: []run.AnyStep{earlier.Discovery}, Choices: []schemas.Choice{split, keepWhole},
 		Answers: func() []*schemas.Schema {
 			return []*schemas.Schema{schemas.For[schemas.Draft[schemas.RequestAnalysis]]()}
@@ -28,11 +29,11 @@ func Type() phases.TaskType {
 	}
 }
 
-func conduct(ctx context.Context, l *phases.Lead) error {
+func conduct(ctx context.Context, l *lead.Lead) error {
 	if _, err := l.Snapshot(ctx); err != nil {
 		return err
 	}
-	if _, err := phases.Analyse(ctx, l, phases.Batch[schemas.Analysis]{Assign: phases.Everyone(phases.Assignment{})}); err != nil {
+	if _, err := lead.Analyse(ctx, l, lead.Batch[schemas.Analysis]{Assign: lead.Everyone(lead.Assignment{})}); err != nil {
 		return err
 	}
 	if err := l.Converge(ctx); err != nil {
@@ -41,7 +42,7 @@ func conduct(ctx context.Context, l *phases.Lead) error {
 	check := func(draft schemas.Draft[schemas.RequestAnalysis]) []string {
 		return append(requirementFaults(l.State(), draft.Body.Requirements), childFaults(draft.Body.Children)...)
 	}
-	draft, err := phases.Write(ctx, l, phases.Writing[schemas.RequestAnalysis]{Attachments: earlier.EndStates(l.State()), Check: check})
+	draft, err := lead.Write(ctx, l, lead.Writing[schemas.RequestAnalysis]{Attachments: earlier.EndStates(l.State()), Check: check})
 	if err != nil || draft == nil {
 		return err
 	}
@@ -79,7 +80,7 @@ func requirementFaults(s run.State, requirements []schemas.StatedRequirement) []
 func blank(s string) bool { return strings.TrimSpace(s) == "" }
 
 func conclude(s run.State) run.Outcome {
-	o, body, drafted := phases.Drafted[schemas.RequestAnalysis](s)
+	o, body, drafted := lead.Drafted[schemas.RequestAnalysis](s)
 	if !drafted {
 		return o
 	}
@@ -88,7 +89,7 @@ func conclude(s run.State) run.Outcome {
 		o.Verdict = "no-requirements"
 	}
 	table := schemas.NewTable([]string{"ID", "Requirement", "Comes from", "Rests on"}, body.Requirements, func(r schemas.StatedRequirement) []string {
-		return []string{r.ID, r.Statement, r.Source, strings.Join(phases.Cited(s, r.Findings), ", ")}
+		return []string{r.ID, r.Statement, r.Source, strings.Join(lead.Cited(s, r.Findings), ", ")}
 	})
 	o.Sections = []schemas.Section{{Title: "Requirements", Blocks: []schemas.Block{
 		{Caption: "Kind of request", Text: string(body.Kind)},

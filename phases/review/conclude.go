@@ -5,10 +5,11 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/code/cite"
 	"okstra/internal/run"
 	"okstra/internal/text"
-	"okstra/phases"
 	"okstra/phases/internal/blockers"
 	"okstra/phases/internal/checks"
 	"okstra/phases/internal/gate"
@@ -45,12 +46,12 @@ func conclude(s run.State) run.Outcome {
 	if subject, err := subjectStep.Result(s); err == nil && subject.Files == 0 {
 		return run.Outcome{Status: schemas.Completed, Conclusion: schemas.Conclusion{
 			Verdict: noChange, Summary: fmt.Sprintf("Nothing to review: %s adds nothing to its base.", subject.Name),
-			Next: phases.Ready(schemas.Done, "No worker was asked."),
+			Next: lead.Ready(schemas.Done, "No worker was asked."),
 		}}
 	}
 	r, err := judge(s)
 	if err != nil {
-		return phases.Lacking(s, err)
+		return lead.Lacking(s, err)
 	}
 	b := body{
 		Kind: r.subject.Kind, Base: r.subject.Base, Head: r.subject.Head, Ran: r.Ran,
@@ -58,7 +59,7 @@ func conclude(s run.State) run.Outcome {
 		BeforeFix: r.subject.beforeFix(),
 	}
 	o := run.Outcome{Conclusion: schemas.Conclusion{
-		Verdict: string(r.Verdict), Summary: r.summary(s), Commit: r.read, Body: phases.JSON(b), Diff: checks.DiffFile(""),
+		Verdict: string(r.Verdict), Summary: r.summary(s), Commit: r.read, Body: lead.JSON(b), Diff: checks.DiffFile(""),
 		Sections: r.sections(s, b),
 	}}
 	o.Status, o.Next = r.next(s)
@@ -172,7 +173,7 @@ func (r result) next(s run.State) (schemas.Status, schemas.Next) {
 	}
 	switch r.Verdict {
 	case gate.Pass:
-		return schemas.Completed, phases.Ready(schemas.Done, "Nothing blocks the change."+toFix)
+		return schemas.Completed, lead.Ready(schemas.Done, "Nothing blocks the change."+toFix)
 	case gate.Undecided:
 		return schemas.AwaitingInput, schemas.Next{Phase: schemas.Done, Status: schemas.NextPending, Rationale: ledger.AwaitWord(s)}
 	default:

@@ -7,10 +7,11 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/config"
 	"okstra/internal/git"
 	"okstra/internal/run"
-	"okstra/phases"
 	"okstra/phases/internal/worktree"
 	"okstra/schemas"
 )
@@ -28,8 +29,8 @@ var (
 )
 
 // askToRun reports whether the subject's code may run. If not, it takes from the lead every way to run any.
-func askToRun(ctx context.Context, l *phases.Lead, s subject) (bool, error) {
-	allowed, err := phases.Do(l, allowedStep, func() (bool, error) {
+func askToRun(ctx context.Context, l *lead.Lead, s subject) (bool, error) {
+	allowed, err := lead.Do(l, allowedStep, func() (bool, error) {
 		if s.Kind != ofPR || l.Option(runCodeOption) != "" {
 			return true, nil
 		}
@@ -72,7 +73,7 @@ func whatWouldRun(cfg config.Config, changed []string) string {
 }
 
 // commitToRead returns the subject's head, less what agents would load from it if its code may not run.
-func commitToRead(ctx context.Context, l *phases.Lead, s subject, allowed bool) (string, error) {
+func commitToRead(ctx context.Context, l *lead.Lead, s subject, allowed bool) (string, error) {
 	if allowed {
 		return s.Head, nil
 	}

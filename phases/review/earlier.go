@@ -6,9 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/run"
 	"okstra/internal/text"
-	"okstra/phases"
 	"okstra/phases/internal/worktree"
 	"okstra/schemas"
 )
@@ -41,7 +42,7 @@ type earlierFinding struct {
 }
 
 // recall reads the task's last review that came to a verdict.
-func recall(ctx context.Context, l *phases.Lead, now subject) earlierReview {
+func recall(ctx context.Context, l *lead.Lead, now subject) earlierReview {
 	for _, s := range slices.Backward(l.History) {
 		if s.Type != l.State().Type || s.Outcome == nil || len(s.Violations) > 0 {
 			continue
@@ -165,7 +166,7 @@ func samePlace(old earlierFinding, f schemas.Finding) bool {
 func (f fate) questionKey() string { return "earlier/" + f.ID }
 
 // askAboutUnraised lets the operator waive an earlier blocker that is not among this run's findings.
-func askAboutUnraised(l *phases.Lead, fates []fate) error {
+func askAboutUnraised(l *lead.Lead, fates []fate) error {
 	for _, f := range fates {
 		if f.state != unraised || !f.Blocks || f.Waiver != nil {
 			continue

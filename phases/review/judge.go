@@ -3,8 +3,9 @@ package review
 import (
 	"slices"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/run"
-	"okstra/phases"
 	"okstra/phases/internal/blockers"
 	"okstra/phases/internal/checks"
 	"okstra/phases/internal/gate"
@@ -51,11 +52,11 @@ func judge(s run.State) (r result, err error) {
 		r.posted = *posted
 	}
 	var answers []answer
-	for _, a := range phases.Answers[answer](s, phases.AnalyseKey) {
+	for _, a := range lead.Answers[answer](s, lead.AnalyseKey) {
 		answers = append(answers, a.Value)
 	}
 	if len(answers) == 0 {
-		return r, phases.NoAnswer(s, phases.AnalyseKey)
+		return r, lead.NoAnswer(s, lead.AnalyseKey)
 	}
 	r.earlier, r.fates = earlier.Run, fatesOf(earlier, s.Findings, answers)
 	s.Findings = r.withEarlierWaivers(s.Findings)

@@ -5,13 +5,14 @@ import (
 	"fmt"
 	"strings"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/code/cite"
 	"okstra/internal/code/diff"
 	"okstra/internal/forge/gh"
 	"okstra/internal/report"
 	"okstra/internal/run"
 	"okstra/internal/text"
-	"okstra/phases"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/worktree"
 	"okstra/schemas"
@@ -32,13 +33,13 @@ var (
 const longestComment = 60_000
 
 // post leaves the upheld findings on the pull request, if the operator agrees.
-func post(ctx context.Context, l *phases.Lead) error {
+func post(ctx context.Context, l *lead.Lead) error {
 	r, err := judge(l.State())
 	if err != nil {
 		return err
 	}
 	repo, pr := worktree.Project(l.Store), r.subject.PR
-	draft, err := phases.Do(l, draftStep, func() (*gh.Review, error) {
+	draft, err := lead.Do(l, draftStep, func() (*gh.Review, error) {
 		base, err := fetchPR(ctx, repo, *pr)
 		if err != nil {
 			return nil, err
@@ -53,7 +54,7 @@ func post(ctx context.Context, l *phases.Lead) error {
 		return l.Notice("Nothing was posted: no upheld finding is new to pull request #%d.", pr.Number)
 	}
 	// The verdict can be shown while the run waits.
-	if _, err := phases.Do(l, run.Interim.For("post"), func() (schemas.Conclusion, error) { return conclude(l.State()).Conclusion, nil }); err != nil {
+	if _, err := lead.Do(l, run.Interim.For("post"), func() (schemas.Conclusion, error) { return conclude(l.State()).Conclusion, nil }); err != nil {
 		return err
 	}
 	answer, err := l.Ask(ctx, schemas.Clarification{
@@ -66,7 +67,7 @@ func post(ctx context.Context, l *phases.Lead) error {
 	if err != nil || !answer.Took(postReview) {
 		return err
 	}
-	_, err = phases.Do(l, postedStep, func() (string, error) { return gh.PostReview(ctx, repo.Dir, pr.URL, l.State().Owner, *draft) })
+	_, err = lead.Do(l, postedStep, func() (string, error) { return gh.PostReview(ctx, repo.Dir, pr.URL, l.State().Owner, *draft) })
 	return err
 }
 

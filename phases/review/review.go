@@ -8,12 +8,13 @@ import (
 	"fmt"
 	"strings"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/config"
 	"okstra/internal/git"
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/internal/text"
-	"okstra/phases"
 	"okstra/phases/internal/checks"
 	"okstra/phases/internal/worktree"
 	"okstra/prompts"
@@ -27,9 +28,9 @@ var profile string
 const longestDescription = 8 << 10
 
 // Type returns the task type.
-func Type() phases.TaskType {
-	return phases.TaskType{
-		Profile: phases.MustProfile(profile), Identify: identify, Admit: admit, Conduct: conduct, Conclude: conclude,
+func Type() lead.TaskType {
+	return lead.TaskType{
+		Profile: lead.MustProfile(profile), Identify: identify, Admit: admit, Conduct: conduct, Conclude: conclude,
 		Steps:   append(checks.Steps(), subjectStep, allowedStep, readStep, earlierStep, draftStep, postedStep, run.Interim),
 		Choices: append(checks.Choices(), allowCode, readOnly, mendEarlier, postReview, keepReview),
 		Publish: func(st *store.Store, s run.State) error { return checks.SaveWaivers(st, s) },
@@ -65,8 +66,8 @@ type input struct {
 	Base  string `json:"base"`
 }
 
-func conduct(ctx context.Context, l *phases.Lead) error {
-	subject, err := phases.Do(l, subjectStep, func() (subject, error) { return pin(ctx, l) })
+func conduct(ctx context.Context, l *lead.Lead) error {
+	subject, err := lead.Do(l, subjectStep, func() (subject, error) { return pin(ctx, l) })
 	if err != nil || subject.Files == 0 {
 		return err
 	}
@@ -78,11 +79,11 @@ func conduct(ctx context.Context, l *phases.Lead) error {
 	if err != nil {
 		return err
 	}
-	earlier, err := phases.Do(l, earlierStep, func() (earlierReview, error) { return recall(ctx, l, subject), nil })
+	earlier, err := lead.Do(l, earlierStep, func() (earlierReview, error) { return recall(ctx, l, subject), nil })
 	if err != nil {
 		return err
 	}
-	commit, err := phases.Do(l, readStep, func() (string, error) { return commitToRead(ctx, l, subject, allowed) })
+	commit, err := lead.Do(l, readStep, func() (string, error) { return commitToRead(ctx, l, subject, allowed) })
 	if err != nil {
 		return err
 	}
@@ -90,8 +91,8 @@ func conduct(ctx context.Context, l *phases.Lead) error {
 		if err := l.Guard(ctx, "guard", tree.Dir); err != nil {
 			return err
 		}
-		assignment := phases.Assignment{Data: input{Earlier: earlier.shown(), Untrusted: !allowed, Files: subject.Files, Base: subject.Base}, Attachments: material}
-		if _, err := phases.Analyse(ctx, l, phases.Batch[answer]{Assign: phases.Everyone(assignment)}); err != nil {
+		assignment := lead.Assignment{Data: input{Earlier: earlier.shown(), Untrusted: !allowed, Files: subject.Files, Base: subject.Base}, Attachments: material}
+		if _, err := lead.Analyse(ctx, l, lead.Batch[answer]{Assign: lead.Everyone(assignment)}); err != nil {
 			return err
 		}
 		return l.ConvergeOn(ctx, schemas.VoteTerms{Subject: schemas.SubjectChange, Base: subject.Base}, material...)
@@ -106,7 +107,7 @@ func conduct(ctx context.Context, l *phases.Lead) error {
 }
 
 // check runs the lead's own checks, and returns all that a reviewer needs to see.
-func check(ctx context.Context, l *phases.Lead, subject subject, allowed bool) ([]prompts.Attachment, error) {
+func check(ctx context.Context, l *lead.Lead, subject subject, allowed bool) ([]prompts.Attachment, error) {
 	if allowed {
 		if err := checks.Prepare(ctx, l); err != nil {
 			return nil, err
@@ -137,7 +138,7 @@ func check(ctx context.Context, l *phases.Lead, subject subject, allowed bool) (
 }
 
 // askOperator raises what can be waived, and the undecided findings where the verdict or the posted review hangs on them.
-func askOperator(ctx context.Context, l *phases.Lead) error {
+func askOperator(ctx context.Context, l *lead.Lead) error {
 	r, err := judge(l.State())
 	if err != nil {
 		return err

@@ -8,10 +8,11 @@ import (
 	"strconv"
 	"strings"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/forge/gh"
 	"okstra/internal/git"
 	"okstra/internal/run"
-	"okstra/phases"
 	"okstra/phases/internal/checks"
 	"okstra/phases/internal/worktree"
 	"okstra/schemas"
@@ -49,8 +50,8 @@ func (s subject) beforeFix() string {
 }
 
 // identify names the task after what is reviewed, so that a second review finds the first.
-func identify(ctx context.Context, a *phases.Admission) error {
-	st, r := a.Engine.Store, &a.Request
+func identify(ctx context.Context, a *lead.Admission) error {
+	st, r := a.Home.Store, &a.Request
 	t, err := findTarget(ctx, st.Root(), r.Options)
 	if err != nil {
 		return err
@@ -70,8 +71,8 @@ type nothingToReview string
 func (n nothingToReview) Error() string { return "nothing to review: " + string(n) }
 func (nothingToReview) Unwrap() error   { return run.ErrAlreadyDone }
 
-func admit(ctx context.Context, a *phases.Admission) error {
-	repo := worktree.Project(a.Engine.Store)
+func admit(ctx context.Context, a *lead.Admission) error {
+	repo := worktree.Project(a.Home.Store)
 	t, err := findTarget(ctx, repo.Dir, a.Request.Options)
 	if err != nil {
 		return err
@@ -163,7 +164,7 @@ func (t target) pullRequest(ctx context.Context, repo git.Repo, posting bool) (*
 }
 
 // pin settles the commits that the run is about.
-func pin(ctx context.Context, l *phases.Lead) (subject, error) {
+func pin(ctx context.Context, l *lead.Lead) (subject, error) {
 	s, err := commitsOf(ctx, l)
 	if err != nil && ctx.Err() == nil {
 		err = run.Refuse(schemas.Blocked, "The change cannot be read: %v", err)
@@ -171,7 +172,7 @@ func pin(ctx context.Context, l *phases.Lead) (subject, error) {
 	return s, err
 }
 
-func commitsOf(ctx context.Context, l *phases.Lead) (s subject, err error) {
+func commitsOf(ctx context.Context, l *lead.Lead) (s subject, err error) {
 	repo := worktree.Project(l.Store)
 	t, err := findTarget(ctx, repo.Dir, l.State().Request.Options)
 	if err != nil {

@@ -4,13 +4,12 @@ import (
 	"slices"
 
 	"okstra/internal/run"
-	"okstra/phases"
 	"okstra/phases/internal/ledger"
 	"okstra/schemas"
 )
 
 // Recheck returns the request that runs the checks of a task's last stage or verification again.
-func Recheck(h phases.History) (run.Request, error) {
+func Recheck(h run.History) (run.Request, error) {
 	for _, s := range slices.Backward(h) {
 		_, built := ledger.Records.Of(s)
 		if _, verified := ledger.Verifications.Of(s); built || verified {

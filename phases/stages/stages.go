@@ -16,7 +16,6 @@ import (
 	"okstra/internal/store"
 	"okstra/internal/store/projects"
 	"okstra/internal/text"
-	"okstra/phases"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/route"
 	"okstra/phases/internal/worktree"
@@ -77,7 +76,7 @@ func Worktrees(ctx context.Context, st *store.Store, task string, copied []strin
 }
 
 // projectsOf returns the projects that a task has worked in. It fails if one that has a worktree cannot be found.
-func projectsOf(ctx context.Context, st *store.Store, h phases.History, copied []string) (_ []projects.Project, err error) {
+func projectsOf(ctx context.Context, st *store.Store, h run.History, copied []string) (_ []projects.Project, err error) {
 	own := projects.Project{Store: st}
 	if slices.ContainsFunc(h, func(s run.State) bool { return s.Project != "" }) {
 		if own.Config, err = config.Load(st.Root()); err != nil {
@@ -94,7 +93,7 @@ func projectsOf(ctx context.Context, st *store.Store, h phases.History, copied [
 	return worked, nil
 }
 
-func worktreesIn(ctx context.Context, st *store.Store, task string, h phases.History, copied []string) ([]Worktree, error) {
+func worktreesIn(ctx context.Context, st *store.Store, task string, h run.History, copied []string) ([]Worktree, error) {
 	places := worktree.Places(st, task)
 	if len(places) == 0 {
 		return nil, nil
@@ -133,7 +132,7 @@ func describe(ctx context.Context, project git.Repo, place ledger.Place, notWork
 }
 
 // trunks returns the commits in which a task's work counts as merged: its own trunk and the default branch, here and as last fetched.
-func trunks(ctx context.Context, st *store.Store, h phases.History) ([]string, error) {
+func trunks(ctx context.Context, st *store.Store, h run.History) ([]string, error) {
 	name, commit, err := worktree.Trunk(ctx, st, h, "")
 	if err != nil {
 		return nil, err

@@ -6,9 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/run"
 	"okstra/internal/text"
-	"okstra/phases"
 	"okstra/phases/internal/route"
 	"okstra/schemas"
 )
@@ -33,7 +34,7 @@ type testedExperiment struct {
 }
 
 func judge(s run.State, facts []fact) []testedFact {
-	answers := phases.Answers[schemas.Trials](s, phases.AnalyseKey)
+	answers := lead.Answers[schemas.Trials](s, lead.AnalyseKey)
 	tested := make([]testedFact, len(facts))
 	for i, f := range facts {
 		t := testedFact{fact: f}
@@ -108,14 +109,14 @@ func transcript(facts []testedFact) string {
 }
 
 func conclude(s run.State) run.Outcome {
-	o, reading, drafted := phases.Drafted[schemas.TrialReading](s)
+	o, reading, drafted := lead.Drafted[schemas.TrialReading](s)
 	facts, err := factsStep.Result(s)
 	if err != nil {
-		return phases.Lacking(s, err)
+		return lead.Lacking(s, err)
 	}
 	tested := judge(s, facts)
 	o.Sections = sections(tested, reading)
-	o.Body = phases.JSON(struct {
+	o.Body = lead.JSON(struct {
 		Facts []testedFact `json:"facts"`
 		schemas.TrialReading
 	}{tested, reading})
@@ -126,7 +127,7 @@ func conclude(s run.State) run.Outcome {
 	if slices.ContainsFunc(tested, func(f testedFact) bool { return f.Result == schemas.FactInconclusive }) {
 		o.Verdict = "inconclusive"
 	}
-	o.Next = phases.Ready(route.OptionSelection, cmp.Or(s.Draft.Next.Rationale, "The directions are compared again, with these results."))
+	o.Next = lead.Ready(route.OptionSelection, cmp.Or(s.Draft.Next.Rationale, "The directions are compared again, with these results."))
 	return o
 }
 

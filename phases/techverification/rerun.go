@@ -10,9 +10,10 @@ import (
 	"sync"
 	"unicode/utf8"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/git"
 	"okstra/internal/run"
-	"okstra/phases"
 	"okstra/phases/internal/claimcheck"
 	"okstra/schemas"
 )
@@ -30,9 +31,9 @@ const (
 )
 
 // reruns reads the workers' files from their trees, so it comes before those are discarded.
-func reruns(ctx context.Context, l *phases.Lead, snapshot git.Snapshot, facts []fact) []schemas.CheckRun {
+func reruns(ctx context.Context, l *lead.Lead, snapshot git.Snapshot, facts []fact) []schemas.CheckRun {
 	var checks []schemas.CheckRun
-	for _, answer := range phases.Answers[schemas.Trials](l.State(), phases.AnalyseKey) {
+	for _, answer := range lead.Answers[schemas.Trials](l.State(), lead.AnalyseKey) {
 		dir := l.ScratchDir(answer.Worker.ID)
 		files := written(ctx, l, dir, snapshot.Baseline)
 		for i, e := range answer.Value.Experiments {
@@ -46,7 +47,7 @@ func reruns(ctx context.Context, l *phases.Lead, snapshot git.Snapshot, facts []
 }
 
 // written returns the text files that a worker added or changed. Where one that the experiment needs cannot be read, the rerun shows that.
-func written(ctx context.Context, l *phases.Lead, dir string, baseline git.Baseline) []schemas.CheckFile {
+func written(ctx context.Context, l *lead.Lead, dir string, baseline git.Baseline) []schemas.CheckFile {
 	baseline.Branch, baseline.Staged = "", ""
 	changes, err := git.Audit(ctx, dir, baseline)
 	if err != nil {

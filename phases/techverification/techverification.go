@@ -11,9 +11,10 @@ import (
 	"os"
 	"slices"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/git"
 	"okstra/internal/run"
-	"okstra/phases"
 	"okstra/phases/internal/earlier"
 	"okstra/phases/internal/route"
 	"okstra/prompts"
@@ -26,9 +27,9 @@ var factsStep = run.Step[[]fact]{Key: "facts"}
 var profile string
 
 // Type returns the task type.
-func Type() phases.TaskType {
-	return phases.TaskType{
-		Profile: phases.MustProfile(profile), Admit: admit, Conduct: conduct, Conclude: conclude, Steps: []run.AnyStep{factsStep, rerunsStep},
+func Type() lead.TaskType {
+	return lead.TaskType{
+		Profile: lead.MustProfile(profile), Admit: admit, Conduct: conduct, Conclude: conclude, Steps: []run.AnyStep{factsStep, rerunsStep},
 		Answers: func() []*schemas.Schema {
 			return []*schemas.Schema{schemas.For[schemas.Trials](), schemas.For[schemas.Draft[schemas.TrialReading]]()}
 		},
@@ -42,7 +43,7 @@ type fact struct {
 	Test      string `json:"test,omitempty"`
 }
 
-func openFacts(h phases.History, named string) []fact {
+func openFacts(h run.History, named string) []fact {
 	var open []schemas.OpenFact
 	if latest, compared := h.Latest(route.OptionSelection); compared {
 		if selection, ok := earlier.Selection.Of(latest); ok {
@@ -59,7 +60,7 @@ func openFacts(h phases.History, named string) []fact {
 	return facts
 }
 
-func admit(_ context.Context, a *phases.Admission) error {
+func admit(_ context.Context, a *lead.Admission) error {
 	if _, compared := a.History.Latest(route.OptionSelection); !compared { // a task that starts here says in its brief what to test
 		a.Request.Options["fact"] = cmp.Or(a.Request.Options["fact"], a.Brief.Text)
 	}
@@ -70,12 +71,12 @@ func admit(_ context.Context, a *phases.Admission) error {
 	return nil
 }
 
-func conduct(ctx context.Context, l *phases.Lead) error {
+func conduct(ctx context.Context, l *lead.Lead) error {
 	snapshot, err := l.Snapshot(ctx)
 	if err != nil {
 		return err
 	}
-	facts, err := phases.Do(l, factsStep, func() ([]fact, error) { return openFacts(l.History, l.Option("fact")), nil })
+	facts, err := lead.Do(l, factsStep, func() ([]fact, error) { return openFacts(l.History, l.Option("fact")), nil })
 	if err != nil {
 		return err
 	}
@@ -96,17 +97,17 @@ func conduct(ctx context.Context, l *phases.Lead) error {
 	if err := l.Converge(ctx, results...); err != nil {
 		return err
 	}
-	_, err = phases.Write(ctx, l, phases.Writing[schemas.TrialReading]{Attachments: results})
+	_, err = lead.Write(ctx, l, lead.Writing[schemas.TrialReading]{Attachments: results})
 	return err
 }
 
 // experimenters includes those who are out, since the operator may bring one back.
-func experimenters(l *phases.Lead) []run.Worker {
+func experimenters(l *lead.Lead) []run.Worker {
 	return slices.DeleteFunc(slices.Clone(l.State().Workers), func(w run.Worker) bool { return w.Role != run.RoleAnalyser })
 }
 
 // experiment has the workers test the facts, and returns their experiments as checks for okstra to run again.
-func experiment(ctx context.Context, l *phases.Lead, snapshot git.Snapshot, facts []fact) ([]schemas.CheckRun, error) {
+func experiment(ctx context.Context, l *lead.Lead, snapshot git.Snapshot, facts []fact) ([]schemas.CheckRun, error) {
 	for _, w := range experimenters(l) {
 		if _, err := l.Scratch(ctx, snapshot, w.ID); err != nil {
 			return nil, err
@@ -115,15 +116,15 @@ func experiment(ctx context.Context, l *phases.Lead, snapshot git.Snapshot, fact
 	input := struct {
 		Facts []fact `json:"facts"`
 	}{facts}
-	_, err := phases.Analyse(ctx, l, phases.Batch[schemas.Trials]{
-		Assign: func(w run.Worker) phases.Assignment {
-			return phases.Assignment{Data: input, Writable: &phases.WritableTree{Dir: l.ScratchDir(w.ID)}}
+	_, err := lead.Analyse(ctx, l, lead.Batch[schemas.Trials]{
+		Assign: func(w run.Worker) lead.Assignment {
+			return lead.Assignment{Data: input, Writable: &lead.WritableTree{Dir: l.ScratchDir(w.ID)}}
 		},
 	})
 	if err != nil {
 		return nil, err
 	}
-	return phases.Do(l, rerunsStep, func() ([]schemas.CheckRun, error) {
+	return lead.Do(l, rerunsStep, func() ([]schemas.CheckRun, error) {
 		// A run of workflow 1 that has gone on to the vote has no trees left to take the files from.
 		if _, err := os.Stat(l.ScratchDir(experimenters(l)[0].ID)); errors.Is(err, fs.ErrNotExist) {
 			return nil, nil
@@ -132,7 +133,7 @@ func experiment(ctx context.Context, l *phases.Lead, snapshot git.Snapshot, fact
 	})
 }
 
-func discard(ctx context.Context, l *phases.Lead) (err error) {
+func discard(ctx context.Context, l *lead.Lead) (err error) {
 	for _, w := range experimenters(l) {
 		err = errors.Join(err, git.Discard(ctx, l.Store.Root(), l.ScratchDir(w.ID)))
 	}

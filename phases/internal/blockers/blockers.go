@@ -5,11 +5,12 @@ import (
 	"fmt"
 	"strings"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/report"
 	"okstra/internal/run"
 	"okstra/internal/run/stance"
 	"okstra/internal/text"
-	"okstra/phases"
 	"okstra/schemas"
 )
 
@@ -28,7 +29,7 @@ func (b Blocker) String() string { return b.ID + " " + b.Title }
 // A finding that is minor, not from this change or waived blocks nothing.
 func Weigh(s run.State) (holding []Blocker, undecided []schemas.Finding) {
 	for _, f := range s.Findings {
-		switch holds, settled := phases.Holds(s, f); {
+		switch holds, settled := lead.Holds(s, f); {
 		case !f.MayBlock(), f.Waiver != nil:
 		case !settled:
 			undecided = append(undecided, f)
@@ -50,7 +51,7 @@ func SetAside(s run.State) []string {
 	var lines []string
 	for _, f := range s.Findings {
 		raisedMinor := f.RaisedAs == schemas.Minor || (f.RaisedAs == "" && f.Severity == schemas.Minor)
-		holds, settled := phases.Holds(s, f)
+		holds, settled := lead.Holds(s, f)
 		if !raisedMinor && f.Waiver == nil && (!f.MayBlock() || (settled && !holds)) {
 			lines = append(lines, fmt.Sprintf("%s %s (%s)", f.ID, text.Line(f.Title), whySetAside(f)))
 		}

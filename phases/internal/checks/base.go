@@ -6,12 +6,13 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/code/source"
 	"okstra/internal/config"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/internal/toolchain/testoutput"
-	"okstra/phases"
 	"okstra/phases/internal/gate"
 	"okstra/phases/internal/ledger"
 	"okstra/schemas"
@@ -19,9 +20,9 @@ import (
 
 // TryBase runs the commands of a change on its base, before anyone is paid to make it. One that cannot run
 // blocks the run, as does one of [Change.Pre] that does not pass.
-func TryBase(ctx context.Context, l *phases.Lead, c Change) error {
+func TryBase(ctx context.Context, l *lead.Lead, c Change) error {
 	r := newRunner(ctx, l, c)
-	ran, err := phases.Do(l, baseStep.For(c.Base), func() (gate.Checks, error) {
+	ran, err := lead.Do(l, baseStep.For(c.Base), func() (gate.Checks, error) {
 		within := r.within
 		if r.keepsBase(ctx) {
 			within = r.withinKept

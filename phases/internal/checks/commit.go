@@ -4,13 +4,14 @@ import (
 	"context"
 	"errors"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/run"
-	"okstra/phases"
 	"okstra/phases/internal/gate"
 )
 
 // AtCommit runs only the commands of a change, at its head. One that is refused, or has no tree to run in, is inconclusive.
-func AtCommit(ctx context.Context, l *phases.Lead, c Change) (ran gate.Checks, err error) {
+func AtCommit(ctx context.Context, l *lead.Lead, c Change) (ran gate.Checks, err error) {
 	r := newRunner(ctx, l, c)
 	unrun := func(check gate.Check, why string) {
 		check.Command, check.Result, check.Reason = l.Redact(check.Command), gate.Inconclusive, l.Redact(why)

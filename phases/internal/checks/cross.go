@@ -3,7 +3,8 @@ package checks
 import (
 	"context"
 
-	"okstra/phases"
+	"okstra/phases/lead"
+
 	"okstra/phases/internal/gate"
 )
 
@@ -19,7 +20,7 @@ type Cross struct {
 }
 
 // RunCross runs the command in a throw-away checkout, as it would be run at the head of a change.
-func RunCross(ctx context.Context, l *phases.Lead, x Cross) (gate.Check, error) {
+func RunCross(ctx context.Context, l *lead.Lead, x Cross) (gate.Check, error) {
 	r := newRunner(ctx, l, Change{Name: x.Name, Base: x.Tests, Head: x.Code})
 	return r.runIn(ctx, checkout{purpose: "cross", commit: x.Tests, fromHead: x.Paths, written: x.Written}, gate.Check{Kind: gate.Green, Command: x.Command})
 }

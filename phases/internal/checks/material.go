@@ -6,10 +6,11 @@ import (
 	"fmt"
 	"strings"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/code/diff"
 	"okstra/internal/sys/disk"
 	"okstra/internal/text"
-	"okstra/phases"
 	"okstra/phases/internal/ledger"
 	"okstra/prompts"
 )
@@ -43,7 +44,7 @@ func (r runner) readDiff(ctx context.Context) (d shownDiff, err error) {
 }
 
 // Material saves the diff of a change that has been [Run], and returns all that its reviewers need to see.
-func Material(ctx context.Context, l *phases.Lead, c Change) ([]prompts.Attachment, error) {
+func Material(ctx context.Context, l *lead.Lead, c Change) ([]prompts.Attachment, error) {
 	r := newRunner(ctx, l, c)
 	e, err := Evidence(l.State(), c.Name)
 	if err != nil {

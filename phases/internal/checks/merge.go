@@ -3,12 +3,13 @@ package checks
 import (
 	"context"
 
-	"okstra/phases"
+	"okstra/phases/lead"
+
 	"okstra/phases/internal/gate"
 )
 
 // RunAtHead runs what must pass at the head of a change, and no more. It is for a merge of work whose parts each passed the whole gate.
-func RunAtHead(ctx context.Context, l *phases.Lead, c Change) (ran gate.Checks, err error) {
+func RunAtHead(ctx context.Context, l *lead.Lead, c Change) (ran gate.Checks, err error) {
 	r := newRunner(ctx, l, c)
 	err = r.within(ctx, checkout{purpose: forHead, commit: c.Head}, func(head *tree) (err error) {
 		if ran, err = head.checkAll(ctx, c.AtHead(l.Config)); err != nil {

@@ -7,10 +7,11 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/config"
 	"okstra/internal/run"
 	"okstra/internal/toolchain"
-	"okstra/phases"
 	"okstra/schemas"
 )
 
@@ -23,15 +24,15 @@ var (
 
 // Prepare comes before any worker. It takes in the task's waivers, and offers the setup and qa commands
 // that suit the project, where its config has none. A run that nobody attends goes on without them.
-func Prepare(ctx context.Context, l *phases.Lead) error {
+func Prepare(ctx context.Context, l *lead.Lead) error {
 	if err := readWaivers(l); err != nil {
 		return err
 	}
-	_, err := phases.Do(l, proposalStep, func() (bool, error) { return propose(ctx, l) })
+	_, err := lead.Do(l, proposalStep, func() (bool, error) { return propose(ctx, l) })
 	return err
 }
 
-func propose(ctx context.Context, l *phases.Lead) (accepted bool, err error) {
+func propose(ctx context.Context, l *lead.Lead) (accepted bool, err error) {
 	root := l.Store.Root()
 	p := toolchain.Recognise(ctx, root)
 	// A proposal that was saved just before a crash is still this run's to adopt.

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/code/mutant"
 	"okstra/internal/code/source"
 	"okstra/internal/code/testscan"
@@ -16,7 +18,6 @@ import (
 	"okstra/internal/text"
 	"okstra/internal/toolchain"
 	"okstra/internal/toolchain/testoutput"
-	"okstra/phases"
 	"okstra/phases/internal/gate"
 	"okstra/schemas"
 )
@@ -65,7 +66,7 @@ func (r runner) prove(ctx context.Context, head *tree, asked gate.Demand, ran ga
 	if len(asked.Break) == 0 || slices.ContainsFunc(ran, gate.Check.Stops) {
 		return nil
 	}
-	sight, err := phases.Do(r.Lead, under(sightStep, r.Name), func() (gate.Sight, error) { return r.look(ctx, head, asked.Break, ran) })
+	sight, err := lead.Do(r.Lead, under(sightStep, r.Name), func() (gate.Sight, error) { return r.look(ctx, head, asked.Break, ran) })
 	if err != nil {
 		return err
 	}
@@ -81,7 +82,7 @@ func (r runner) prove(ctx context.Context, head *tree, asked gate.Demand, ran ga
 				return err
 			}
 		}
-		if _, err := phases.Do(r.Lead, trialOf(r.Name, id), func() (gate.Trial, error) { return r.try(ctx, head, id, tests) }); err != nil {
+		if _, err := lead.Do(r.Lead, trialOf(r.Name, id), func() (gate.Trial, error) { return r.try(ctx, head, id, tests) }); err != nil {
 			return err
 		}
 	}

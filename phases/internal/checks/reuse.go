@@ -5,9 +5,10 @@ import (
 	"os"
 	"slices"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/git"
 	"okstra/internal/toolchain"
-	"okstra/phases"
 	"okstra/phases/internal/worktree"
 )
 
@@ -53,7 +54,7 @@ func (r runner) untouched(ctx context.Context, base git.Repo) bool {
 }
 
 // DropBase removes the checkout that was kept for [Change.KeepBase], if it is still there.
-func DropBase(ctx context.Context, l *phases.Lead) error {
+func DropBase(ctx context.Context, l *lead.Lead) error {
 	if _, err := os.Stat(worktree.CheckoutDir(l, keptBase)); os.IsNotExist(err) {
 		return nil
 	}

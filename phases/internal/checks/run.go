@@ -8,11 +8,12 @@ import (
 	"slices"
 	"sync"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/code/source"
 	"okstra/internal/config"
 	"okstra/internal/git"
 	"okstra/internal/run"
-	"okstra/phases"
 	"okstra/phases/internal/gate"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/worktree"
@@ -129,21 +130,21 @@ func Evidence(s run.State, name string) (e gate.Evidence, err error) {
 }
 
 // Run runs the checks of a change in throw-away checkouts, and puts its tests to proof.
-func Run(ctx context.Context, l *phases.Lead, c Change) (gate.Evidence, error) {
+func Run(ctx context.Context, l *lead.Lead, c Change) (gate.Evidence, error) {
 	r := newRunner(ctx, l, c)
 	if err := readWaivers(l); err != nil {
 		return gate.Evidence{}, err
 	}
-	asked, err := phases.Do(l, under(askedStep, c.Name), func() (gate.Demand, error) { return r.demand(ctx) })
+	asked, err := lead.Do(l, under(askedStep, c.Name), func() (gate.Demand, error) { return r.demand(ctx) })
 	if err != nil {
 		return gate.Evidence{}, err
 	}
 	err = r.within(ctx, checkout{purpose: forHead, commit: c.Head}, func(head *tree) error {
-		ran, err := phases.Do(l, under(checksStep, c.Name), func() (gate.Checks, error) { return r.runAll(ctx, head) })
+		ran, err := lead.Do(l, under(checksStep, c.Name), func() (gate.Checks, error) { return r.runAll(ctx, head) })
 		if err != nil {
 			return err
 		}
-		if _, err := phases.Do(l, under(scanStep, c.Name), func() (gate.Scan, error) { return r.scan(ran) }); err != nil {
+		if _, err := lead.Do(l, under(scanStep, c.Name), func() (gate.Scan, error) { return r.scan(ran) }); err != nil {
 			return err
 		}
 		return r.prove(ctx, head, asked, ran)
@@ -156,14 +157,14 @@ func Run(ctx context.Context, l *phases.Lead, c Change) (gate.Evidence, error) {
 
 // A runner runs the commands of one change.
 type runner struct {
-	*phases.Lead
+	*lead.Lead
 	Change
 	repo git.Repo
 	// sources reads the changed code and tests, once.
 	sources func() ([]source.Change, error)
 }
 
-func newRunner(ctx context.Context, l *phases.Lead, c Change) runner {
+func newRunner(ctx context.Context, l *lead.Lead, c Change) runner {
 	repo := worktree.Project(l.Store)
 	return runner{l, c, repo, sync.OnceValues(func() ([]source.Change, error) { return Sources(ctx, repo, c.Base, c.Head) })}
 }

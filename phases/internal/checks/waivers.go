@@ -11,13 +11,14 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/phases/lead"
+
 	"gopkg.in/yaml.v3"
 
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/internal/sys/disk"
 	"okstra/internal/text"
-	"okstra/phases"
 	"okstra/phases/internal/gate"
 	"okstra/phases/internal/ledger"
 	"okstra/schemas"
@@ -42,8 +43,8 @@ type hitQuestion struct {
 }
 
 // readWaivers takes the task's waivers in as they are before any worker can write to the file.
-func readWaivers(l *phases.Lead) error {
-	_, err := phases.Do(l, waiversStep, func() ([]gate.Waiver, error) {
+func readWaivers(l *lead.Lead) error {
+	_, err := lead.Do(l, waiversStep, func() ([]gate.Waiver, error) {
 		waivers, err := loadWaivers(l.Store, l.State().Task)
 		if err != nil {
 			return nil, run.Refuse(schemas.Blocked, "The task's waivers cannot be read: %v", err)
@@ -95,8 +96,8 @@ func waivers(s run.State, name string) ([]gate.Waiver, error) {
 }
 
 // AskWaivers puts the hits of the change called name to the operator, those of one kind and file together. No question holds the run.
-func AskWaivers(l *phases.Lead, name string, j gate.Judgement) error {
-	_, err := phases.Do(l, under(questionsStep, name), func() (questions []hitQuestion, err error) {
+func AskWaivers(l *lead.Lead, name string, j gate.Judgement) error {
+	_, err := lead.Do(l, under(questionsStep, name), func() (questions []hitQuestion, err error) {
 		for _, group := range groupHits(j.Failures) {
 			q := hitQuestion{About: map[string]string{}}
 			for _, f := range group {

@@ -2,13 +2,12 @@ package earlier
 
 import (
 	"okstra/internal/run"
-	"okstra/phases"
 	"okstra/phases/internal/route"
 	"okstra/schemas"
 )
 
 // Cause returns the leading cause of the task's latest error analysis, if the vote upheld it.
-func Cause(h phases.History) string {
+func Cause(h run.History) string {
 	s, _ := h.Latest(route.ErrorAnalysis)
 	diagnosis, ok := Diagnoses.Of(s)
 	if !ok || s.Outcome.Verdict != CauseFound {

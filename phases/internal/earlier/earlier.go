@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"okstra/internal/run"
-	"okstra/phases"
 	"okstra/phases/internal/route"
 	"okstra/schemas"
 )
@@ -21,7 +20,7 @@ var (
 )
 
 // Requirements returns those of the task's latest discovery that has any.
-func Requirements(h phases.History) []schemas.StatedRequirement {
+func Requirements(h run.History) []schemas.StatedRequirement {
 	for _, s := range slices.Backward(h) {
 		if discovery, ok := Discovery.Of(s); ok && len(discovery.Requirements) > 0 {
 			return discovery.Requirements
@@ -31,7 +30,7 @@ func Requirements(h phases.History) []schemas.StatedRequirement {
 }
 
 // Direction returns the last one picked or planned, or "". A selection that ended with no pick puts the earlier ones in doubt.
-func Direction(h phases.History) string {
+func Direction(h run.History) string {
 	for _, s := range slices.Backward(h) {
 		switch {
 		case s.Type == route.Planning:

@@ -7,25 +7,26 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/internal/sys/disk"
 	"okstra/internal/text/textfile"
-	"okstra/phases"
 	"okstra/phases/internal/route"
 	"okstra/schemas"
 )
 
 // Planned returns the run that published the task's plan, approved or not.
 // It refuses a plan that reads otherwise in report.json than in the journal.
-func Planned(st *store.Store, h phases.History, task string) (run.State, error) {
+func Planned(st *store.Store, h run.History, task string) (run.State, error) {
 	s, ok := h.Plan()
 	if !ok {
 		return s, run.Refuse(schemas.Blocked, "task %s has no plan; make one with: okstra run %s --task %s", task, route.Planning, task)
 	}
 	path := st.Dir(s.Ref).Report("json")
 	report, err := disk.ReadJSON[schemas.Report](path)
-	if err != nil || report.Plan == nil || !bytes.Equal(phases.JSON(report.Plan.Plan), phases.JSON(s.Plan().Plan)) {
+	if err != nil || report.Plan == nil || !bytes.Equal(lead.JSON(report.Plan.Plan), lead.JSON(s.Plan().Plan)) {
 		return s, run.Refuse(schemas.AwaitingInput, "the plan in %s is no longer the one that was published, so it is not approved\n"+
 			"put the file back, or change the plan itself: okstra approve %s --edit", st.Rel(path), task)
 	}
@@ -33,7 +34,7 @@ func Planned(st *store.Store, h phases.History, task string) (run.State, error) 
 }
 
 // Approved is [Planned] for a plan that must have the operator's approval.
-func Approved(st *store.Store, h phases.History, task string) (run.State, error) {
+func Approved(st *store.Store, h run.History, task string) (run.State, error) {
 	s, err := Planned(st, h, task)
 	if err != nil {
 		return s, err
@@ -86,12 +87,12 @@ var KnowledgeStep = run.Step[bool]{Key: "knowledge"}
 
 // SaveKnowledge gives the project the decisions and terms of a plan that has a finished stage.
 // It does so once for each plan, since the operator may edit them afterwards.
-func SaveKnowledge(l *phases.Lead, plan schemas.Plan, digest string) error {
+func SaveKnowledge(l *lead.Lead, plan schemas.Plan, digest string) error {
 	step := KnowledgeStep.For(digest)
 	if slices.ContainsFunc(l.History, step.Taken) {
 		return nil
 	}
-	_, err := phases.Do(l, step, func() (saved bool, err error) {
+	_, err := lead.Do(l, step, func() (saved bool, err error) {
 		for _, decision := range plan.Decisions {
 			err = errors.Join(err, l.Store.AddDecision(decision))
 		}

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/run"
 	"okstra/internal/store/projects"
-	"okstra/phases"
 	"okstra/prompts"
 	"okstra/schemas"
 )
@@ -18,7 +18,7 @@ func PlanIn(record *schemas.PlanRecord, project string) schemas.Plan {
 }
 
 // ProjectOf returns the project that a stage lives in: where the plan has it, or for a stage of an earlier plan where it was finished.
-func ProjectOf(h phases.History, number int) string {
+func ProjectOf(h run.History, number int) string {
 	if planned, ok := h.Plan(); ok {
 		if stage, ok := Find(planned.Plan().Plan, number); ok {
 			return projects.Set(planned.Plan().Projects).Of(stage)
@@ -29,7 +29,7 @@ func ProjectOf(h phases.History, number int) string {
 
 // NextProject returns the project whose turn it is, when a task is verified and shipped whole, one project at a time.
 // That is the first with a stage which is neither shipped nor accepted, or else the first with one that is not shipped.
-func NextProject(h phases.History) string {
+func NextProject(h run.History) string {
 	accepted := map[int]bool{}
 	for _, s := range h {
 		if r, ok := Records.Of(s); ok {
@@ -48,12 +48,12 @@ func NextProject(h phases.History) string {
 }
 
 // In returns those of the stages that live in a project.
-func In(h phases.History, project string, numbers []int) []int {
+func In(h run.History, project string, numbers []int) []int {
 	return slices.DeleteFunc(slices.Clone(numbers), func(number int) bool { return ProjectOf(h, number) != project })
 }
 
 // OtherProjects tells those who judge work in one project which stages lie in the others, so that they do not miss them here.
-func OtherProjects(h phases.History, project string) []prompts.Attachment {
+func OtherProjects(h run.History, project string) []prompts.Attachment {
 	planned, ok := h.Plan()
 	if !ok {
 		return nil

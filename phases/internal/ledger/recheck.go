@@ -5,8 +5,9 @@ import (
 	"fmt"
 	"slices"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/run"
-	"okstra/phases"
 	"okstra/phases/internal/gate"
 	"okstra/schemas"
 )
@@ -40,7 +41,7 @@ func CanRecheck(s run.State, review *gate.Review) error {
 }
 
 // KeepOpen puts the findings of the earlier run that block, or may, before the operator again.
-func (r Recheck) KeepOpen(l *phases.Lead, earlier run.State) error {
+func (r Recheck) KeepOpen(l *lead.Lead, earlier run.State) error {
 	var open []schemas.Finding
 	for _, b := range r.Review.Holding {
 		if f, ok := earlier.Finding(b.ID); ok {

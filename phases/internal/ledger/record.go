@@ -14,7 +14,6 @@ import (
 	"strings"
 
 	"okstra/internal/run"
-	"okstra/phases"
 	"okstra/phases/internal/blockers"
 	"okstra/phases/internal/gate"
 	"okstra/phases/internal/route"
@@ -67,7 +66,7 @@ type Commit struct {
 }
 
 // Finished returns the numbers of the stages that have ever passed or been closed, in order.
-func Finished(h phases.History) []int {
+func Finished(h run.History) []int {
 	finished := map[int]bool{}
 	for _, s := range h {
 		if r, ok := Records.Of(s); ok && r.Done() {
@@ -79,7 +78,7 @@ func Finished(h phases.History) []int {
 
 // Done returns the carry record of each stage that is finished now, by number.
 // A stage that was taken up again after it passed counts only once it passes again.
-func Done(h phases.History) map[int]Record {
+func Done(h run.History) map[int]Record {
 	done := map[int]Record{}
 	for _, s := range h {
 		if r, ok := Records.Of(s); ok && r.Done() && !sentBack(s) {

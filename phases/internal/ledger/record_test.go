@@ -7,8 +7,9 @@ import (
 	"slices"
 	"testing"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/run"
-	"okstra/phases"
 	"okstra/phases/internal/gate"
 	"okstra/phases/internal/route"
 	"okstra/schemas"
@@ -17,13 +18,13 @@ import (
 func TestAStageThatIsTakenUpAgainKeepsItsNumberButIsNotDone(t *testing.T) {
 	attempt := func(stage int, verdict gate.Verdict) run.State {
 		s := run.State{Setup: run.Setup{Ref: run.Ref{Type: route.Implementation}}}
-		for key, value := range map[string]json.RawMessage{ClaimStep.Key: phases.JSON(Claim{Stage: stage}), WorkspaceStep.Key: phases.JSON(Workspace{})} {
+		for key, value := range map[string]json.RawMessage{ClaimStep.Key: lead.JSON(Claim{Stage: stage}), WorkspaceStep.Key: lead.JSON(Workspace{})} {
 			s = s.Apply(run.Record{Key: key, Event: run.Remembered{Value: value}})
 		}
-		s.Outcome = &run.Outcome{Conclusion: schemas.Conclusion{Body: phases.JSON(Record{Stage: stage, Verdict: verdict})}}
+		s.Outcome = &run.Outcome{Conclusion: schemas.Conclusion{Body: lead.JSON(Record{Stage: stage, Verdict: verdict})}}
 		return s
 	}
-	h := phases.History{attempt(3, gate.Fail), attempt(3, gate.Pass), attempt(1, gate.Pass), attempt(2, gate.Undecided), attempt(4, gate.Closed), attempt(1, gate.Fail)}
+	h := run.History{attempt(3, gate.Fail), attempt(3, gate.Pass), attempt(1, gate.Pass), attempt(2, gate.Undecided), attempt(4, gate.Closed), attempt(1, gate.Fail)}
 	if got := Finished(h); !slices.Equal(got, []int{1, 3, 4}) {
 		t.Errorf("finished are %v", got)
 	}

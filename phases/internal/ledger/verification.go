@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"okstra/internal/run"
-	"okstra/phases"
 	"okstra/phases/internal/blockers"
 	"okstra/phases/internal/gate"
 	"okstra/phases/internal/route"
@@ -105,7 +104,7 @@ type Push struct {
 }
 
 // Pushed returns the push that each stage was last in, by its number.
-func Pushed(h phases.History) map[int]Push {
+func Pushed(h run.History) map[int]Push {
 	pushed := map[int]Push{}
 	for _, s := range h {
 		shipment, _ := Shipments.Of(s)
@@ -128,7 +127,7 @@ func (s Shipment) AllPushes() []Push {
 
 // Unshipped returns the finished stages that have not been handed off since they last passed,
 // in order, and whether the operator ships the task stage by stage.
-func Unshipped(h phases.History) (numbers []int, byStage bool) {
+func Unshipped(h run.History) (numbers []int, byStage bool) {
 	waiting := Done(h)
 	shipped := map[int]bool{}
 	for _, s := range h {

@@ -6,7 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/phases"
+	"okstra/phases/lead"
+
 	"okstra/schemas"
 )
 
@@ -28,7 +29,7 @@ func Choices() []schemas.Choice {
 }
 
 // Choose returns c with the operator's answer. A flag's value stands in for the question.
-func Choose(ctx context.Context, l *phases.Lead, flag string, c schemas.Clarification) (_ schemas.Clarification, err error) {
+func Choose(ctx context.Context, l *lead.Lead, flag string, c schemas.Clarification) (_ schemas.Clarification, err error) {
 	c.Scope = schemas.ScopeRun
 	if flag == "" {
 		return l.Ask(ctx, c)
@@ -60,7 +61,7 @@ func (p *Publisher) remoteDefault(ctx context.Context, remote string) string {
 
 // AskBase has the operator pick the branch that the pull request goes into.
 func AskBase(ctx context.Context, p *Publisher) (string, error) {
-	bases, err := phases.Do(p.lead, basesStep, func() ([]string, error) { return p.bases(ctx) })
+	bases, err := lead.Do(p.lead, basesStep, func() ([]string, error) { return p.bases(ctx) })
 	if err != nil {
 		return "", err
 	}
@@ -96,7 +97,7 @@ func (p *Publisher) bases(ctx context.Context) ([]string, error) {
 }
 
 // Text returns the pull request's text as --pr-text has it, which is the proposed one without that flag, and "" for cancel.
-func Text(l *phases.Lead, o Proposal) string {
+func Text(l *lead.Lead, o Proposal) string {
 	switch flag := strings.TrimSpace(l.Option("pr-text")); strings.ToLower(flag) {
 	case "", textAccept.ID:
 		return o.Text
@@ -108,7 +109,7 @@ func Text(l *phases.Lead, o Proposal) string {
 }
 
 // GivesText reports whether --pr-text holds a text, rather than an answer that fits any.
-func GivesText(l *phases.Lead) bool { return Text(l, Proposal{}) != "" }
+func GivesText(l *lead.Lead) bool { return Text(l, Proposal{}) != "" }
 
 // AskText returns the pull request's text, title first, or "" if the operator cancels. One that is open keeps its own.
 func (p *Publisher) AskText(ctx context.Context, o Proposal) (string, error) {

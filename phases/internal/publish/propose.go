@@ -6,10 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/forge/gh"
 	"okstra/internal/git"
 	"okstra/internal/text"
-	"okstra/phases"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/route"
 	"okstra/schemas"
@@ -52,11 +53,11 @@ func (p *Publisher) Propose(ctx context.Context, pick func(context.Context, *Pub
 	if p.Remote == "" {
 		return o, errNoRemote()
 	}
-	open, err := phases.Do(p.lead, own(p, openPRStep), func() (ghReply, error) { return p.findPR(ctx), ctx.Err() })
+	open, err := lead.Do(p.lead, own(p, openPRStep), func() (ghReply, error) { return p.findPR(ctx), ctx.Err() })
 	if err != nil {
 		return o, err
 	}
-	o.Base, err = phases.Do(p.lead, own(p, baseStep).For(p.Commit), func() (string, error) {
+	o.Base, err = lead.Do(p.lead, own(p, baseStep).For(p.Commit), func() (string, error) {
 		switch flag := p.baseFlag(); {
 		case open.PR != nil:
 			return open.PR.Base, nil
@@ -71,10 +72,10 @@ func (p *Publisher) Propose(ctx context.Context, pick func(context.Context, *Pub
 	if o.Open = open.PR; err != nil {
 		return o, err
 	}
-	if o.probe, err = phases.Do(p.lead, own(p, probeStep).For(p.Commit), func() (probe, error) { return p.probe(ctx, o.Base) }); err != nil {
+	if o.probe, err = lead.Do(p.lead, own(p, probeStep).For(p.Commit), func() (probe, error) { return p.probe(ctx, o.Base) }); err != nil {
 		return o, err
 	}
-	o.draft, err = phases.Do(p.lead, own(p, draftStep).For(p.Commit), func() (draft, error) { return p.draft(ctx, Target{o.Base, o.At}) })
+	o.draft, err = lead.Do(p.lead, own(p, draftStep).For(p.Commit), func() (draft, error) { return p.draft(ctx, Target{o.Base, o.At}) })
 	return o, err
 }
 

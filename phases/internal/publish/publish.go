@@ -8,10 +8,11 @@ import (
 	"fmt"
 	"strings"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/forge/gh"
 	"okstra/internal/git"
 	"okstra/internal/run"
-	"okstra/phases"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/route"
 	"okstra/phases/internal/worktree"
@@ -45,7 +46,7 @@ type Publisher struct {
 	// Branch is the name under which the work ships, and Remote is where to; it is empty when there is no remote.
 	Branch, Remote string
 
-	lead *phases.Lead
+	lead *lead.Lead
 	repo git.Repo
 	// baseRemote has the branch that the work is to be merged into.
 	baseRemote string
@@ -85,10 +86,10 @@ type destination struct {
 }
 
 // New returns the publisher of work. The run's options action, base, pr-text and branch stand in for its questions.
-func New(ctx context.Context, l *phases.Lead, work Work) (*Publisher, error) {
+func New(ctx context.Context, l *lead.Lead, work Work) (*Publisher, error) {
 	endOrphanedPushes(l)
 	p := &Publisher{Work: work, lead: l, repo: worktree.Project(l.Store)}
-	to, err := phases.Do(l, own(p, destinationStep).For(work.Commit), func() (d destination, err error) {
+	to, err := lead.Do(l, own(p, destinationStep).For(work.Commit), func() (d destination, err error) {
 		current := p.repo.CurrentName(ctx, work.Branch)
 		if d.Branch, err = p.name(ctx, current); err != nil {
 			return d, err
@@ -113,7 +114,7 @@ func Stopf(mend, format string, args ...any) error { return Stop{mend, fmt.Sprin
 
 // intend passes the gate, journals what is about to be done, and gives the branch the name that it ships under.
 func (p *Publisher) intend(ctx context.Context, intent run.Step[string]) error {
-	_, err := phases.Do(p.lead, own(p, intent), func() (string, error) {
+	_, err := lead.Do(p.lead, own(p, intent), func() (string, error) {
 		if p.Gate == nil {
 			return p.Commit, nil
 		}

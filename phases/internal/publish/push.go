@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/forge/gh"
 	"okstra/internal/git"
 	"okstra/internal/run"
@@ -15,7 +17,6 @@ import (
 	"okstra/internal/sys/proc"
 	"okstra/internal/text"
 	"okstra/internal/toolchain"
-	"okstra/phases"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/route"
 	"okstra/phases/internal/worktree"
@@ -35,7 +36,7 @@ func (p *Publisher) Push(ctx context.Context, o Proposal, words string) (Result,
 	if err := p.intend(ctx, pushIntentStep); err != nil {
 		return Result{}, err
 	}
-	if _, err := phases.Do(p.lead, own(p, pushStep), func() (bool, error) { return true, p.pushOnce(ctx) }); err != nil {
+	if _, err := lead.Do(p.lead, own(p, pushStep), func() (bool, error) { return true, p.pushOnce(ctx) }); err != nil {
 		return Result{}, err
 	}
 	r := p.result(Pushed, fmt.Sprintf("Branch %s is pushed to %s, at %s. %s", p.Branch, p.Remote, ledger.Short(p.Commit), o.Merges()))
@@ -109,7 +110,7 @@ func (p *Publisher) isCheckedOut(ctx context.Context) bool {
 func pushMarker(s run.State) string { return "OKSTRA_PUSH=" + s.Owner }
 
 // endOrphanedPushes ends a push that has outlived its killed lead. It would race with ours, and nobody would hear how it went.
-func endOrphanedPushes(l *phases.Lead) {
+func endOrphanedPushes(l *lead.Lead) {
 	self := l.State()
 	for _, s := range append(slices.Clone(l.History), self) {
 		pushing := stackIntentStep.Taken(s) || (pushIntentStep.Taken(s) && !pushStep.Taken(s))
@@ -122,13 +123,13 @@ func endOrphanedPushes(l *phases.Lead) {
 // openPR opens the pull request of a pushed branch, or says how to where gh cannot.
 func (p *Publisher) openPR(ctx context.Context, r Result) (Result, error) {
 	title, body, _ := strings.Cut(r.Text, "\n")
-	pr, err := phases.Do(p.lead, own(p, prIntentStep), func() (gh.NewPR, error) {
+	pr, err := lead.Do(p.lead, own(p, prIntentStep), func() (gh.NewPR, error) {
 		return gh.NewPR{Base: r.Base, Head: p.head(ctx), Title: text.Line(title), Body: strings.TrimSpace(body)}, nil
 	})
 	if err != nil {
 		return r, err
 	}
-	made, err := phases.Do(p.lead, own(p, prStep), func() (ghReply, error) {
+	made, err := lead.Do(p.lead, own(p, prStep), func() (ghReply, error) {
 		if found := p.findPR(ctx); found != (ghReply{}) {
 			return found, ctx.Err()
 		}

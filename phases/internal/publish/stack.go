@@ -5,9 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/forge/gh"
 	"okstra/internal/run"
-	"okstra/phases"
 	"okstra/phases/internal/route"
 )
 
@@ -34,7 +35,7 @@ func (p *Publisher) Bottom(ctx context.Context) (Target, error) {
 	if p.Remote == "" {
 		return Target{}, errNoRemote()
 	}
-	return phases.Do(p.lead, bottomStep, func() (t Target, err error) {
+	return lead.Do(p.lead, bottomStep, func() (t Target, err error) {
 		if t.Branch = p.baseFlag(); t.Branch == "" {
 			if t.Branch, err = AskBase(ctx, p); err != nil {
 				return t, err
@@ -90,17 +91,17 @@ func (p *Publisher) BeginStack(ctx context.Context, stack []Ready) (bool, error)
 	if agreed, err := p.askUnseen(ctx, all, strings.Join(branches, ", ")); err != nil || !agreed {
 		return false, err
 	}
-	_, err := phases.Do(p.lead, stackIntentStep, func() ([]string, error) { return branches, nil })
+	_, err := lead.Do(p.lead, stackIntentStep, func() ([]string, error) { return branches, nil })
 	return true, err
 }
 
 // Link has the pull request at address carry what edit makes of its body. It reads the body as it is
 // now, so that what anyone has written there stays, and a resumed run finds nothing left to change.
 func (p *Publisher) Link(ctx context.Context, name, address string, edit func(body string) string) error {
-	if _, err := phases.Do(p.lead, linkIntentStep.For(name), func() (string, error) { return address, nil }); err != nil {
+	if _, err := lead.Do(p.lead, linkIntentStep.For(name), func() (string, error) { return address, nil }); err != nil {
 		return err
 	}
-	reply, err := phases.Do(p.lead, linkStep.For(name), func() (ghReply, error) {
+	reply, err := lead.Do(p.lead, linkStep.For(name), func() (ghReply, error) {
 		body, err := gh.PRBody(ctx, p.repo.Dir, address)
 		if linked := edit(body); err == nil && linked != body {
 			err = gh.SetPRBody(ctx, p.repo.Dir, address, linked)

@@ -7,9 +7,10 @@ import (
 	"strconv"
 	"strings"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/code/cite"
 	"okstra/internal/run"
-	"okstra/phases"
 	"okstra/phases/internal/scope"
 	"okstra/schemas"
 )
@@ -94,7 +95,7 @@ func assemble(s run.State, start inputs, draft Sorted) Analysis {
 			case len(support(s, point, scope.Scope{}, false).Findings) > 0:
 				a.outside = append(a.outside, point.Name+": "+strings.Join(point.Findings, ", "))
 			default:
-				a.leftOut = append(a.leftOut, point.Name+": "+cmp.Or(strings.Join(phases.Cited(s, point.Findings), ", "), "no finding"))
+				a.leftOut = append(a.leftOut, point.Name+": "+cmp.Or(strings.Join(lead.Cited(s, point.Findings), ", "), "no finding"))
 			}
 		}
 		number(part.Entries, topic.Prefix, start.earlier())

@@ -5,9 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/brief"
 	"okstra/internal/run"
-	"okstra/phases"
 	"okstra/phases/internal/scope"
 	"okstra/prompts"
 	"okstra/schemas"
@@ -24,7 +25,7 @@ type inputs struct {
 	Revises *revised    `json:"revises,omitempty"`
 }
 
-func (k Kind[Body]) inputs(l *phases.Lead, code version) (inputs, error) {
+func (k Kind[Body]) inputs(l *lead.Lead, code version) (inputs, error) {
 	s, start := l.State(), inputs{Code: code}
 	b, err := brief.Parse(s.Brief)
 	if err != nil {
@@ -56,7 +57,7 @@ func (k Kind[Body]) inputs(l *phases.Lead, code version) (inputs, error) {
 }
 
 // sentBack returns the task's last analysis of a type, if the operator sent it back. A run that came to none does not count.
-func sentBack(history phases.History, taskType string) (run.State, bool) {
+func sentBack(history run.History, taskType string) (run.State, bool) {
 	for _, s := range slices.Backward(history) {
 		if s.Type == taskType && s.Outcome != nil && slices.Contains([]string{unreviewed, accepted, rejected, revisionRequested}, s.Outcome.Verdict) {
 			return s, s.Outcome.Verdict == rejected || s.Outcome.Verdict == revisionRequested

@@ -3,8 +3,9 @@ package survey
 import (
 	"fmt"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/run"
-	"okstra/phases"
 	"okstra/phases/internal/projectmap"
 	"okstra/schemas"
 )
@@ -25,7 +26,7 @@ var (
 )
 
 // askForReview shows the analysis in the question itself, since that comes before the report.
-func askForReview(l *phases.Lead, summary string, analysis Analysis) error {
+func askForReview(l *lead.Lead, summary string, analysis Analysis) error {
 	_, err := l.Raise(schemas.Clarification{
 		Key: reviewKey, Scope: schemas.ScopeReport, Form: schemas.FormOne, Detail: analysis.forReview(summary), Reviewable: reviewable(analysis.Parts),
 		Question: schemas.Question{
@@ -40,12 +41,12 @@ func review(s run.State, o *run.Outcome) {
 	switch o.Verdict = verdict(s); o.Verdict {
 	case rejected:
 		// With no body it reaches no later prompt. Its sections still show what was rejected.
-		o.Body, o.HandsOn = nil, phases.JSON(struct{}{})
-		o.Next = phases.Ready(s.Type, "You rejected the analysis, so nothing is built on it. A new run starts afresh.")
+		o.Body, o.HandsOn = nil, lead.JSON(struct{}{})
+		o.Next = lead.Ready(s.Type, "You rejected the analysis, so nothing is built on it. A new run starts afresh.")
 	case revisionRequested:
-		o.Next = phases.Ready(s.Type, "A new run takes in the revision that you asked for.")
+		o.Next = lead.Ready(s.Type, "A new run takes in the revision that you asked for.")
 	default:
-		o.Next = phases.Ready(schemas.Done, "The analysis is on record, and later ones can build on it.")
+		o.Next = lead.Ready(schemas.Done, "The analysis is on record, and later ones can build on it.")
 	}
 }
 

@@ -6,9 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/report/reviewnote"
 	"okstra/internal/run"
-	"okstra/phases"
 	"okstra/prompts"
 	"okstra/schemas"
 )
@@ -90,7 +91,7 @@ func (r revised) hold(s run.State, a *Analysis, written []schemas.ReviewReply) {
 				reply.Answer, reply.Findings = strings.TrimSpace(reply.Answer+" "+row.Answer), append(reply.Findings, row.Findings...)
 			}
 		}
-		if reply.Findings = phases.Cited(s, reply.Findings); reply.Answer == "" {
+		if reply.Findings = lead.Cited(s, reply.Findings); reply.Answer == "" {
 			a.warnings = append(a.warnings, fmt.Sprintf("The revision does not answer %s, which your review named.", about.ID))
 		}
 		a.Revision = append(a.Revision, reply)

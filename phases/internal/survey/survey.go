@@ -5,8 +5,9 @@ package survey
 import (
 	"context"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/run"
-	"okstra/phases"
 	"okstra/phases/internal/scope"
 	"okstra/schemas"
 )
@@ -43,9 +44,9 @@ type Topic struct {
 }
 
 // Type returns the task type.
-func (k Kind[Body]) Type() phases.TaskType {
-	profile := phases.MustProfile(k.Profile)
-	return phases.TaskType{
+func (k Kind[Body]) Type() lead.TaskType {
+	profile := lead.MustProfile(k.Profile)
+	return lead.TaskType{
 		Profile: profile, Admit: k.admit, Conduct: k.conduct, Conclude: k.conclude,
 		Steps: []run.AnyStep{inputsStep, product(profile.Name)}, Choices: []schemas.Choice{acceptOption, rejectOption},
 		Answers: func() []*schemas.Schema { return []*schemas.Schema{schemas.For[schemas.Draft[Body]]()} },
@@ -57,23 +58,23 @@ func product(taskType string) run.Product[Analysis] {
 	return run.Product[Analysis]{Name: "analysis", Type: taskType}
 }
 
-func (k Kind[Body]) admit(_ context.Context, a *phases.Admission) error {
-	if _, err := (scope.Place{Root: a.Engine.Store.Root(), Folder: a.Engine.Folder}).Read(a.Request.Options, a.Brief); err != nil {
+func (k Kind[Body]) admit(_ context.Context, a *lead.Admission) error {
+	if _, err := (scope.Place{Root: a.Home.Store.Root(), Folder: a.Folder}).Read(a.Request.Options, a.Brief); err != nil {
 		return err
 	}
-	basis, err := findBasis(a.Engine.Store, k.BuildsOn, a.Request)
+	basis, err := findBasis(a.Home.Store, k.BuildsOn, a.Request)
 	if err == nil && k.Subject != nil {
 		_, err = k.Subject(a.Request, a.Brief.Text, basis)
 	}
 	return err
 }
 
-func (k Kind[Body]) conduct(ctx context.Context, l *phases.Lead) error {
+func (k Kind[Body]) conduct(ctx context.Context, l *lead.Lead) error {
 	snapshot, err := l.Snapshot(ctx)
 	if err != nil {
 		return err
 	}
-	start, err := phases.Do(l, inputsStep, func() (inputs, error) {
+	start, err := lead.Do(l, inputsStep, func() (inputs, error) {
 		return k.inputs(l, version{Commit: snapshot.Commit, Tree: snapshot.Baseline.Tree})
 	})
 	if err != nil {
@@ -82,14 +83,14 @@ func (k Kind[Body]) conduct(ctx context.Context, l *phases.Lead) error {
 	if err := warn(l, start.warnings()); err != nil {
 		return err
 	}
-	assignment := phases.Assignment{Attachments: start.attachments(run.RoleAnalyser)}
-	if _, err := phases.Analyse(ctx, l, phases.Batch[schemas.Analysis]{Assign: phases.Everyone(assignment)}); err != nil {
+	assignment := lead.Assignment{Attachments: start.attachments(run.RoleAnalyser)}
+	if _, err := lead.Analyse(ctx, l, lead.Batch[schemas.Analysis]{Assign: lead.Everyone(assignment)}); err != nil {
 		return err
 	}
 	if err := l.Converge(ctx); err != nil {
 		return err
 	}
-	draft, err := phases.Write(ctx, l, phases.Writing[Body]{Attachments: start.attachments(run.RoleWriter)})
+	draft, err := lead.Write(ctx, l, lead.Writing[Body]{Attachments: start.attachments(run.RoleWriter)})
 	if err != nil || draft == nil {
 		return err
 	}
@@ -100,7 +101,7 @@ func (k Kind[Body]) conduct(ctx context.Context, l *phases.Lead) error {
 	return askForReview(l, draft.Summary, analysis)
 }
 
-func warn(l *phases.Lead, warnings []string) error {
+func warn(l *lead.Lead, warnings []string) error {
 	for _, warning := range warnings {
 		if err := l.Notice("%s", warning); err != nil {
 			return err
@@ -110,18 +111,18 @@ func warn(l *phases.Lead, warnings []string) error {
 }
 
 func (k Kind[Body]) conclude(s run.State) run.Outcome {
-	o, body, drafted := phases.Drafted[Body](s)
+	o, body, drafted := lead.Drafted[Body](s)
 	if !drafted {
 		return o
 	}
 	start, err := inputsStep.Result(s)
 	if err != nil {
-		return phases.Lacking(s, err)
+		return lead.Lacking(s, err)
 	}
 	analysis := assemble(s, start, k.Sort(body))
-	o.Body, o.Sections = phases.JSON(analysis), analysis.sections()
+	o.Body, o.Sections = lead.JSON(analysis), analysis.sections()
 	if k.HandOn != nil {
-		o.HandsOn = phases.JSON(k.HandOn(analysis.Parts))
+		o.HandsOn = lead.JSON(k.HandOn(analysis.Parts))
 	}
 	review(s, &o)
 	return o

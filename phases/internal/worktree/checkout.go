@@ -6,16 +6,17 @@ import (
 	"os"
 	"path/filepath"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/git"
 	"okstra/internal/run"
 	"okstra/internal/store"
-	"okstra/phases"
 	"okstra/schemas"
 )
 
 // WithCheckout calls use with a throw-away checkout of commit. So checks see what was committed and nothing
 // else, and what they leave behind reaches no branch. A run that will be resumed keeps the checkout.
-func WithCheckout(ctx context.Context, l *phases.Lead, name, commit string, use func(git.Repo) error) error {
+func WithCheckout(ctx context.Context, l *lead.Lead, name, commit string, use func(git.Repo) error) error {
 	checkout, err := Checkout(ctx, l, name, commit)
 	if err != nil {
 		return err
@@ -31,17 +32,17 @@ func WithCheckout(ctx context.Context, l *phases.Lead, name, commit string, use 
 }
 
 // Checkout makes the throw-away checkout called name, or finds it as it was left. The caller discards it.
-func Checkout(ctx context.Context, l *phases.Lead, name, commit string) (git.Repo, error) {
+func Checkout(ctx context.Context, l *lead.Lead, name, commit string) (git.Repo, error) {
 	return Project(l.Store).AddSeparate(ctx, git.Worktree{Dir: CheckoutDir(l, name), Start: commit, Copy: l.Config.Worktree.Copy})
 }
 
 // DiscardCheckout removes the throw-away checkout called name.
-func DiscardCheckout(ctx context.Context, l *phases.Lead, name string) error {
+func DiscardCheckout(ctx context.Context, l *lead.Lead, name string) error {
 	return discardCheckout(ctx, Project(l.Store), CheckoutDir(l, name))
 }
 
 // CheckoutDir is where [WithCheckout] puts the checkout called name.
-func CheckoutDir(l *phases.Lead, name string) string {
+func CheckoutDir(l *lead.Lead, name string) string {
 	return filepath.Join(checkouts(l.Store, l.State()), name)
 }
 
@@ -57,7 +58,7 @@ func discardCheckout(ctx context.Context, project git.Repo, dir string) error {
 }
 
 // DiscardCheckouts removes the throw-away checkouts that a task's unfinished runs have kept.
-func DiscardCheckouts(ctx context.Context, st *store.Store, h phases.History) (err error) {
+func DiscardCheckouts(ctx context.Context, st *store.Store, h run.History) (err error) {
 	for _, s := range h {
 		left, _ := os.ReadDir(checkouts(st, s))
 		for _, checkout := range left {

@@ -11,8 +11,8 @@ import (
 	"slices"
 
 	"okstra/internal/git"
+	"okstra/internal/run"
 	"okstra/internal/store"
-	"okstra/phases"
 	"okstra/phases/internal/ledger"
 )
 
@@ -26,7 +26,7 @@ func Project(st *store.Store) git.Repo { return git.Repo{Dir: st.Root()} }
 
 // Trunk returns the name of what a task builds on, and its commit now: the ref given,
 // or else the one that its stages have used, or else what is checked out.
-func Trunk(ctx context.Context, st *store.Store, h phases.History, given string) (name, commit string, err error) {
+func Trunk(ctx context.Context, st *store.Store, h run.History, given string) (name, commit string, err error) {
 	repo, err := git.Open(ctx, st.Root())
 	if err != nil {
 		return "", "", err
@@ -103,7 +103,7 @@ func Heads(ctx context.Context, repo git.Repo, trunk string, records []ledger.Re
 }
 
 // NotWork returns the paths of a task's worktrees that are nobody's work: those copied in, and what setup left.
-func NotWork(h phases.History, copied []string) []string {
+func NotWork(h run.History, copied []string) []string {
 	paths := slices.Clone(copied)
 	for _, s := range h {
 		if workspace, err := ledger.WorkspaceStep.Result(s); err == nil {

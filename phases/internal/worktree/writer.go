@@ -8,11 +8,12 @@ import (
 	"path/filepath"
 	"strings"
 
+	"okstra/phases/lead"
+
 	"okstra/internal/git"
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/internal/text"
-	"okstra/phases"
 	"okstra/phases/internal/audit"
 	"okstra/phases/internal/ledger"
 	"okstra/schemas"
@@ -23,7 +24,7 @@ var ErrLeftBranch = errors.New("the worktree is not on its branch")
 
 // Open returns the tree of a place, which it makes at start if there is none. It is a repository of its own, and its
 // branch is in the project too. What the operator has committed in either is in both, unless the run is reviewing the tree.
-func Open(ctx context.Context, l *phases.Lead, place ledger.Place, start string) (git.Repo, error) {
+func Open(ctx context.Context, l *lead.Lead, place ledger.Place, start string) (git.Repo, error) {
 	project, dir := Project(l.Store), l.Store.Here(place.Dir)
 	if branch, _ := project.Branch(ctx); branch == project.CurrentName(ctx, place.Branch) {
 		return git.Repo{}, run.Refuse(schemas.Blocked, "Your checkout is on %s, and okstra works only in a worktree of its own. Switch to another branch.", branch)
@@ -44,14 +45,14 @@ func Open(ctx context.Context, l *phases.Lead, place ledger.Place, start string)
 }
 
 // Writable returns what a worker needs to write and commit in a tree.
-func Writable(ctx context.Context, l *phases.Lead, tree git.Repo) (*phases.WritableTree, error) {
+func Writable(ctx context.Context, l *lead.Lead, tree git.Repo) (*lead.WritableTree, error) {
 	dirs, err := tree.WriteDirs(ctx)
-	return &phases.WritableTree{Dir: tree.Dir, GitDirs: dirs, Env: Project(l.Store).IdentityEnv(ctx)}, err
+	return &lead.WritableTree{Dir: tree.Dir, GitDirs: dirs, Env: Project(l.Store).IdentityEnv(ctx)}, err
 }
 
 // Commit commits what a writer left in the tree of a place, but for notWork, and returns the branch's commit after [Bring].
 // It is safe to call again.
-func Commit(ctx context.Context, l *phases.Lead, place ledger.Place, message string, notWork []string) (string, error) {
+func Commit(ctx context.Context, l *lead.Lead, place ledger.Place, message string, notWork []string) (string, error) {
 	project, tree := Project(l.Store), git.Repo{Dir: l.Store.Here(place.Dir)}
 	if _, err := os.Lstat(filepath.Join(tree.Dir, ".git")); err != nil {
 		return "", Lost(place)
@@ -84,7 +85,7 @@ func Lost(place ledger.Place) error {
 
 // Bring puts the commits of a place's tree on its branch in the project. Those that are on no branch of the task
 // are kept and named in a notice, and so are those that lack the signature which the operator's git asks for.
-func Bring(ctx context.Context, l *phases.Lead, place ledger.Place) error {
+func Bring(ctx context.Context, l *lead.Lead, place ledger.Place) error {
 	if err := align(ctx, l, place); err != nil {
 		return err
 	}
@@ -98,7 +99,7 @@ func Bring(ctx context.Context, l *phases.Lead, place ledger.Place) error {
 		"run `git rebase --force-rebase --gpg-sign BASE`, and verify it again.", branch, text.Count(len(unsigned), "unsigned commit"), ledger.Short(unsigned[0]))
 }
 
-func align(ctx context.Context, l *phases.Lead, place ledger.Place) error {
+func align(ctx context.Context, l *lead.Lead, place ledger.Place) error {
 	strays, err := Project(l.Store).Align(ctx, l.Store.Here(place.Dir), place.Branch)
 	if err := nameStrays(l, strays); err != nil {
 		return err
@@ -106,7 +107,7 @@ func align(ctx context.Context, l *phases.Lead, place ledger.Place) error {
 	return blocking(err)
 }
 
-func nameStrays(l *phases.Lead, strays []git.Stray) error {
+func nameStrays(l *lead.Lead, strays []git.Stray) error {
 	for _, stray := range strays {
 		if err := l.Notice("A commit was made outside the task's branch: %s.", stray); err != nil {
 			return err
@@ -145,7 +146,7 @@ func Remove(ctx context.Context, st *store.Store, place ledger.Place) error {
 }
 
 // Combine merges heads on the branch of place, and returns the result. A conflict blocks the run.
-func Combine(ctx context.Context, l *phases.Lead, place ledger.Place, what string, heads []string) (string, error) {
+func Combine(ctx context.Context, l *lead.Lead, place ledger.Place, what string, heads []string) (string, error) {
 	tree, err := Open(ctx, l, place, heads[0])
 	if err != nil {
 		return "", err

@@ -1,0 +1,87 @@
+package lead
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strconv"
+
+	"okstra/internal/code/cite"
+	"okstra/internal/run"
+	"okstra/internal/text"
+	"okstra/schemas"
+)
+
+// AnalyseKey is the key of the batch that [Analyse] runs, for [Answers].
+const AnalyseKey = "analyse"
+
+// An Analysis is [schemas.Analysis], or a type that embeds it. Where a run has [Lead.Candidates],
+// it also has a method CandidateOf(finding int) string, which names the one that a finding is about.
+type Analysis interface{ Common() schemas.Analysis }
+
+// Analyse has the analysers work on b, apart, and puts their findings on record with the citations checked.
+// The batch's key and workers are filled in, and so is its step when empty. With no answer the run is blocked.
+func Analyse[T Analysis](ctx context.Context, l *Lead, b Batch[T]) ([]Answer[T], error) {
+	b.Key, b.Step, b.Workers = AnalyseKey, cmp.Or(b.Step, schemas.StepAnalyse), l.State().Active(run.RoleAnalyser)
+	if b.Announce == nil {
+		b.Announce = run.PhaseEntered{Phase: run.Phase(b.Step)}
+	}
+	answers, err := Gather(ctx, l, b)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(answers) == 0:
+		return nil, NoAnswer(l.State(), AnalyseKey)
+	case len(answers) == 1:
+		err = l.Notice("Only %s answered, so confidence is reduced: its findings stay unverified unless another worker rejoins to vote.", answers[0].Worker.ID)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return answers, raise(l, AnalyseKey, answers)
+}
+
+// A Candidate is one of several changes that a run's findings may be about.
+type Candidate struct {
+	// Dir is its tree, and Diff what it changed.
+	Dir, Diff string
+}
+
+// filesOf returns a way to the tree in which the citations about a candidate are checked. For any other name that is the guarded one.
+func filesOf(l *Lead) func(candidate string) *cite.Tree {
+	guarded, trees := l.Files(), map[string]*cite.Tree{}
+	for name, c := range l.Candidates {
+		trees[name] = cite.In(c.Dir, l.State().Folder, l.journal.Redactor).After(cite.ChangeOf(c.Diff))
+	}
+	return func(candidate string) *cite.Tree { return cmp.Or(trees[candidate], guarded) }
+}
+
+// raise numbers the findings of a batch in roster order, after any that are on record.
+func raise[T Analysis](l *Lead, batch string, answers []Answer[T]) error {
+	key := "findings/" + batch
+	s := l.State()
+	if s.Has(key) {
+		return nil
+	}
+	files := filesOf(l)
+	var findings []schemas.Finding
+	for _, answer := range answers {
+		for i, claim := range answer.Value.Common().Findings {
+			f := schemas.Finding{
+				ID:    fmt.Sprintf("F-%03d", len(s.Raised)+len(findings)+1),
+				Title: cmp.Or(claim.Title, text.Head(text.Line(claim.Detail), 100)), Detail: claim.Detail, Severity: claim.Severity,
+				Authors:   []string{answer.Worker.ID},
+				Sources:   []string{answer.Worker.ID + ":" + cmp.Or(claim.ID, strconv.Itoa(i+1))},
+				Providers: 1, Votes: []schemas.Vote{},
+			}
+			if several, ok := any(answer.Value).(interface{ CandidateOf(finding int) string }); ok {
+				f.Candidate = several.CandidateOf(i)
+			}
+			if f.Evidence = files(f.Candidate).Queried(s.ToolCalls(answer.Worker.ID)).CheckAll(claim.Evidence); !claim.Check.IsZero() {
+				f.Checks = []schemas.CheckRun{{Finding: f.ID, Worker: answer.Worker.ID, ClaimCheck: claim.Check}}
+			}
+			findings = append(findings, f)
+		}
+	}
+	return l.journal.Once(key, run.FindingsRaised{Findings: findings})
+}

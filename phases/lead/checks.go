@@ -1,0 +1,83 @@
+package lead
+
+import (
+	"context"
+	"slices"
+
+	"okstra/internal/run"
+	"okstra/internal/text"
+	"okstra/phases/internal/claimcheck"
+	"okstra/schemas"
+)
+
+// The options of the question that shows the workers' checks.
+var (
+	runChecks  = schemas.Choice{ID: "run", Label: "Run them"}
+	skipChecks = schemas.Choice{ID: "do-not-run", Label: "Do not run them"}
+)
+
+// RunChecks runs commands that workers wrote, each once, and puts what came of each in the state's Checks.
+// They run only with --run-checks, or after the operator has seen them and agreed. Otherwise they are on record as not run.
+func (l *Lead) RunChecks(ctx context.Context, checks []schemas.CheckRun) error {
+	if len(checks) == 0 {
+		return nil
+	}
+	refusal, err := refusalOf(ctx, l, checks)
+	if err != nil {
+		return err
+	}
+	runner := claimcheck.Runner{Journal: l.journal, Supervisor: l.supervisor, Worktree: l.Config.Worktree, Dir: l.ScratchDir("check")}
+	for _, c := range checks {
+		s := l.State()
+		if slices.ContainsFunc(s.Checks, c.Is) {
+			continue
+		}
+		if refusal != "" {
+			c.Result = &schemas.CheckResult{NotRun: refusal}
+		} else if c, err = runner.Run(ctx, c, targetOf(l, s, c)); err != nil {
+			return err
+		}
+		if err := l.journal.Record(run.CheckEnded{CheckRun: c}); err != nil {
+			return err
+		}
+	}
+	if refusal != "" {
+		return l.Notice("Not run: %s that workers wrote, since %s.", text.Count(len(checks), "check"), refusal)
+	}
+	return runner.Close(ctx)
+}
+
+func targetOf(l *Lead, s run.State, c schemas.CheckRun) claimcheck.Target {
+	target := claimcheck.Target{Dir: l.guard.Tree.Dir}
+	if f, ok := s.Finding(c.Finding); ok && l.Candidates[f.Candidate].Dir != "" {
+		target.Dir = l.Candidates[f.Candidate].Dir
+	}
+	if s.Terms != nil {
+		target.Base = s.Terms.Base
+	}
+	return target
+}
+
+// refusalOf says why checks may not run, and is empty if they may. The question's key holds what it showed, so that no answer covers anything else.
+func refusalOf(ctx context.Context, l *Lead, checks []schemas.CheckRun) (string, error) {
+	s := l.State()
+	if l.NoChecks != "" || s.Request.RunChecks || l.Config.RunsChecks() {
+		return l.NoChecks, nil
+	}
+	question, answered, err := l.Offer(ctx, schemas.Clarification{
+		Key: "checks/" + text.Digest(string(JSON(checks))), Form: schemas.FormOne, Detail: claimcheck.Listing(s, checks),
+		Question: schemas.Question{
+			Statement: "Workers wrote " + text.Count(len(checks), "check") + " to settle their claims. May okstra run what is shown here?",
+			Checked: "A model wrote these. They run in a throw-away copy of the project, without the secrets in your environment, " +
+				"but as you, with your files and your network. --run-checks says yes beforehand.",
+		},
+	}.Offering(runChecks, skipChecks))
+	switch {
+	case err != nil, answered && question.Took(runChecks):
+		return "", err
+	case answered:
+		return "you chose not to run what a model wrote", nil
+	default:
+		return "a model's commands run only after you have seen them, or with --run-checks", nil
+	}
+}

@@ -1,0 +1,206 @@
+package lead
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"sync"
+
+	"okstra/internal/run"
+	"okstra/internal/store/recorder"
+	"okstra/internal/sys/panics"
+	"okstra/internal/text"
+	"okstra/phases/internal/claimcheck"
+	"okstra/phases/internal/vote"
+	"okstra/prompts"
+	"okstra/schemas"
+)
+
+const (
+	criticKey = "critic"
+	// roundsOverKey marks the end of the rounds on the analysers' own findings.
+	roundsOverKey = "tally/rounds"
+)
+
+var (
+	// tallyStep marks a count that changed nothing.
+	tallyStep       = run.Step[bool]{Key: "tally"}
+	criticRoundStep = run.Step[int]{Key: "critic/round"}
+)
+
+// Converge has the analysers vote on each other's findings until each has a class. A critic works
+// beside the first round, and what it raises gets one more. Voters and critic are given the attachments.
+func (l *Lead) Converge(ctx context.Context, attachments ...prompts.Attachment) error {
+	return l.ConvergeOn(ctx, schemas.VoteTerms{}, attachments...)
+}
+
+// ConvergeOn is [Lead.Converge] for findings that are more than claims about the code as it is.
+func (l *Lead) ConvergeOn(ctx context.Context, terms schemas.VoteTerms, attachments ...prompts.Attachment) error {
+	if err := l.journal.Once("vote/terms", run.VoteOpened{VoteTerms: terms}); err != nil {
+		return err
+	}
+	if err := (convergence{l, *l.State().Terms, attachments}).hold(ctx); err != nil {
+		return err
+	}
+	// A run that is carried over may have had its last count under the rules of its own workflow.
+	if findings, changed := recountChanges(l.State(), true); changed {
+		return l.journal.Record(run.Tallied{Findings: findings})
+	}
+	return nil
+}
+
+// A convergence is the rounds of votes on a run's findings.
+type convergence struct {
+	*Lead
+	terms       schemas.VoteTerms
+	attachments []prompts.Attachment
+}
+
+func (l convergence) hold(ctx context.Context) error {
+	critic := l.critic()
+	var hearing sync.WaitGroup
+	var gaps []Answer[schemas.Analysis]
+	var criticErr error
+	callCritic := sync.OnceFunc(func() {
+		if len(critic.Workers) == 0 {
+			return
+		}
+		// With no round for it to join, the critic is a batch of its own.
+		_, joins := l.State().Batch(roundKey(1))
+		if criticErr = l.supervisor.Open(ctx, critic.order(l.Lead), !joins); criticErr == nil {
+			panics.Go(&hearing, l.stop, func() { gaps, criticErr = critic.finish(ctx, l.Lead) })
+		}
+	})
+
+	err := l.rounds(ctx, callCritic)
+	if err == nil {
+		callCritic()
+	}
+	hearing.Wait()
+	if err = cmp.Or(err, criticErr, context.Cause(l.stopped)); err != nil || len(critic.Workers) == 0 {
+		return err
+	}
+	return l.voteOnGaps(ctx, critic.Workers[0], gaps)
+}
+
+func (l convergence) rounds(ctx context.Context, opened func()) error {
+	for round := 1; round <= l.State().Rounds && !l.State().Has(roundsOverKey); round++ {
+		if err := l.round(ctx, round, opened); err != nil {
+			return err
+		}
+	}
+	return tally(l.Lead, roundsOverKey, true)
+}
+
+func (l convergence) critic() Batch[schemas.Analysis] {
+	s := l.State()
+	critic := Batch[schemas.Analysis]{Key: criticKey, Step: schemas.StepCritic, Workers: s.Active(run.RoleCritic)}
+	if batch, opened := s.Batch(criticKey); opened {
+		worker, _ := s.Worker(batch.Workers[0])
+		critic.Workers = []run.Worker{worker}
+	}
+	input := struct {
+		Findings []item `json:"findings"`
+	}{[]item{}}
+	for _, f := range s.Raised {
+		input.Findings = append(input.Findings, itemOf(f))
+	}
+	critic.Assign = Everyone(Assignment{Data: input, Attachments: l.attachments})
+	return critic
+}
+
+func (l convergence) voteOnGaps(ctx context.Context, critic run.Worker, gaps []Answer[schemas.Analysis]) error {
+	heard := run.CriticHeard{Provider: critic.Provider}
+	for _, answer := range gaps {
+		heard.Gaps += len(answer.Value.Findings)
+	}
+	if err := raise(l.Lead, criticKey, gaps); err != nil {
+		return err
+	}
+	if err := l.journal.Once("critic/heard", heard); err != nil {
+		return err
+	}
+	round, err := Do(l.Lead, criticRoundStep, func() (int, error) { return l.State().Round + 1, nil })
+	if err != nil {
+		return err
+	}
+	if err := l.round(ctx, round, func() {}); err != nil {
+		return err
+	}
+	return tally(l.Lead, "tally/critic", true)
+}
+
+func roundKey(round int) string { return fmt.Sprintf("vote-%d", round) }
+
+// round holds one round of votes on the queue, if anyone has something to read, and then runs the checks that are due.
+func (l convergence) round(ctx context.Context, round int, opened func()) error {
+	key := "tally/" + roundKey(round)
+	if l.State().Has(key) {
+		opened()
+	} else {
+		r := newBallot(l.Lead, round, l.terms).asRound(l.attachments)
+		r.opened = opened
+		votes, err := r.Hold(ctx, l.Lead)
+		if err == nil && len(votes) > 0 {
+			err = tally(l.Lead, key, false)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if _, overtaken := l.State().Batch(roundKey(round + 1)); overtaken {
+		return nil
+	}
+	return l.runDueChecks(ctx)
+}
+
+// runDueChecks runs the checks of the findings that are disputed or grave. Nothing hangs on the others.
+func (l convergence) runDueChecks(ctx context.Context) error {
+	s := l.State()
+	var due []schemas.CheckRun
+	for _, f := range s.Findings {
+		for _, c := range f.Checks {
+			if c.Result == nil && (f.Severity != schemas.Minor || len(objections(f, l.terms)) > 0) {
+				due = append(due, c)
+			}
+		}
+	}
+	if len(due) == 0 || l.terms.Subject == schemas.SubjectProposals || len(s.Violations) > 0 {
+		return nil
+	}
+	if err := l.RunChecks(ctx, due); err != nil {
+		return err
+	}
+	return tally(l.Lead, "tally/checks-"+text.Digest(string(JSON(due))), false)
+}
+
+// tally counts the votes so far, and journals the result under key.
+func tally(l *Lead, key string, final bool) error {
+	s := l.State()
+	if s.Has(key) {
+		return nil
+	}
+	if findings, changed := recountChanges(s, final); changed {
+		return l.journal.Once(key, run.Tallied{Findings: findings})
+	}
+	return recorder.Remember(l.journal, run.Step[bool]{Key: key}, true)
+}
+
+func recountChanges(s run.State, final bool) (findings []schemas.Finding, changed bool) {
+	findings = recount(s, final)
+	return findings, !sameJSON(findings, append([]schemas.Finding{}, s.Findings...))
+}
+
+func recount(s run.State, final bool) []schemas.Finding {
+	if s.Has(keptFindingsKey) {
+		return s.Findings // their votes are in the run that raised them
+	}
+	rules := vote.Rules{Adversarial: s.Adversarial, Final: final, Providers: map[string]string{}, Terms: s.Terms}
+	for _, w := range s.Workers {
+		rules.Providers[w.ID] = w.Provider
+	}
+	for _, c := range s.Checks {
+		rules.Checks = append(rules.Checks, claimcheck.Shortened(c))
+	}
+	return s.WithWaivers(vote.Tally(s.Raised, s.Votes, rules))
+}

@@ -1,0 +1,187 @@
+package lead
+
+import (
+	"cmp"
+	"fmt"
+	"os/user"
+	"time"
+
+	"okstra/internal/config"
+	"okstra/internal/report"
+	"okstra/internal/run"
+	"okstra/internal/store"
+	"okstra/internal/store/recorder"
+	"okstra/internal/text"
+	"okstra/panes"
+	"okstra/phases/internal/supervisor"
+	"okstra/schemas"
+)
+
+// A Held is a run whose journal this process may write. That is all it takes to record a decision or to write a report.
+type Held struct {
+	journal  *recorder.Recorder
+	taskType TaskType
+}
+
+// Decide records a command that needs no lead to carry it out, or says why not.
+func (r Held) Decide(c run.Command) error {
+	c.Text = r.journal.Redact(c.Text)
+	s := r.journal.State()
+	if err := s.Check(c); err != nil {
+		return err
+	}
+	switch c = s.AsWaiver(c); c.Verb {
+	case run.Waive:
+		return r.waive(c)
+	case run.Answer:
+		return r.takeIn(answered(s, c))
+	case run.Object:
+		return r.object(c)
+	case run.EditPlan:
+		return r.editPlan(c.Text)
+	case run.Address:
+		return r.address()
+	case run.Approve:
+		if err := r.refuseOverHandEdits(); err != nil {
+			return err
+		}
+		return r.takeIn(run.PlanApproved{Approval: schemas.Approval{By: operatorName(), At: time.Now(), Digest: s.Plan().Digest}})
+	case run.Keep:
+		return r.journal.Record(run.TeardownChosen{Choice: run.TeardownKeep})
+	case run.Clean:
+		return r.journal.Record(run.TeardownChosen{Choice: run.TeardownClean})
+	case run.Note:
+		return r.journal.Record(run.NoteAdded{Text: c.Text})
+	case run.Retry:
+		return r.journal.Record(run.RetryOrdered{Worker: c.Worker})
+	case run.Stop:
+		return r.journal.Record(run.StopOrdered{Worker: c.Worker})
+	default:
+		return store.ErrNoLead
+	}
+}
+
+// takeIn records a decision, which counts in the report if there is one already.
+func (r Held) takeIn(decision run.Event) error {
+	if err := r.journal.Record(decision); err != nil || r.journal.State().Outcome == nil {
+		return err
+	}
+	return r.conclude(r.taskType.outcomeAfterDecision(r.journal.State()))
+}
+
+func answered(s run.State, c run.Command) run.QuestionAnswered {
+	question, _ := s.Clarification(c.Question)
+	event := run.QuestionAnswered{ID: c.Question, Answer: c.Text, Disposition: cmp.Or(c.Disposition, schemas.AsAnswer)}
+	if !c.Disposition.Objects() || question.Scope == schemas.ScopeRun {
+		event.Picked, _ = question.Pick(c.Text) // Check has let it through
+	}
+	if event.Disposition == schemas.AsAnswer && question.Form != schemas.FormFree {
+		event.Disposition = schemas.AsSelect
+	}
+	if event.Disposition == schemas.AsSelect && question.Category != "" && question.Category != schemas.UserDecision {
+		event.Disposition = schemas.AsAcceptRisk
+	}
+	return event
+}
+
+// object puts an objection on the task's list as a question and its answer, which is how it reaches the next run.
+func (r Held) object(c run.Command) error {
+	question, err := r.journal.Raise(schemas.Clarification{
+		Key: "objection/" + text.Digest(string(c.Disposition)+c.Text), Scope: schemas.ScopeReport,
+		Question: schemas.Question{Statement: fmt.Sprintf("Should the result of %s stand?", r.taskType.Name)},
+	})
+	if err != nil {
+		return err
+	}
+	return r.takeIn(run.QuestionAnswered{ID: question.ID, Answer: cmp.Or(c.Text, "No."), Disposition: c.Disposition})
+}
+
+func operatorName() string {
+	if current, err := user.Current(); err == nil {
+		return current.Username
+	}
+	return "operator"
+}
+
+// conclude gives the run its outcome.
+func (r Held) conclude(outcome run.Outcome) error {
+	if publish := r.taskType.Publish; publish != nil {
+		if err := publish(r.journal.Store, r.journal.State()); err != nil {
+			return err
+		}
+	}
+	if err := r.journal.Record(run.Concluded{Outcome: outcome}); err != nil {
+		return err
+	}
+	return r.redraw()
+}
+
+// Refresh writes a concluded run's report again, without judging it. Only a decision
+// whose process died before it could conclude is taken in first.
+func (r Held) Refresh() error {
+	s := r.journal.State()
+	if !s.DecidedSinceConcluded() {
+		return r.redraw()
+	}
+	// Format 1 recorded no outcome after a decision that left it as it was.
+	outcome := r.taskType.outcomeAfterDecision(s)
+	if outcome.Status == s.Outcome.Status && outcome.Verdict == s.Outcome.Verdict && outcome.Next.Phase == s.Outcome.Next.Phase && s.Workflow != r.taskType.Number() {
+		return r.redraw()
+	}
+	return r.conclude(outcome)
+}
+
+// redraw writes out all that follows from the stored outcome. It can be done any number of times.
+func (r Held) redraw() error {
+	if _, err := r.keepHandEdits(); err != nil {
+		return err
+	}
+	s := r.journal.State()
+	for _, followUp := range s.Outcome.FollowUps {
+		if followUp.Picked {
+			if err := r.journal.Store.Adopt(followUp); err != nil {
+				return err
+			}
+		}
+	}
+	final := ConcludedReport(s)
+	final.ReportPath = r.reportPath()
+	if err := report.AsStored(s).Save(r.journal.Dir(), final); err != nil {
+		return err
+	}
+	if !s.Finished {
+		return nil
+	}
+	return r.share()
+}
+
+// share gives the run's conclusion to its group. It is the last of the closing steps, so a run that fails one adds nothing.
+func (r Held) share() error {
+	if s := r.journal.State(); concludes(*s.Outcome) {
+		return r.journal.Store.AddConclusion(ConcludedReport(s))
+	}
+	return nil
+}
+
+// ConcludedReport is the report of a run that has an outcome, even if its lead has yet to finish.
+func ConcludedReport(s run.State) schemas.Report {
+	concluded := s.Report()
+	concluded.Status = s.Outcome.Status
+	return concluded
+}
+
+func (r Held) reportPath() string { return r.journal.Store.Rel(r.journal.Dir().Report("md")) }
+
+// BareSupervisor reaches the panes that the run has on record, and starts nothing.
+func (r Held) BareSupervisor() *supervisor.Supervisor {
+	return supervisor.New(r.journal, nil, config.Config{}, panes.NewPty())
+}
+
+// Hold makes a run of taskType, whose journal this process has opened, a held one.
+func Hold(journal *recorder.Recorder, taskType TaskType) Held { return Held{journal, taskType} }
+
+// Journal is the run's own.
+func (r Held) Journal() *recorder.Recorder { return r.journal }
+
+// Type is the run's task type.
+func (r Held) Type() TaskType { return r.taskType }

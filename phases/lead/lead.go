@@ -1,0 +1,140 @@
+package lead
+
+import (
+	"context"
+	"sync"
+
+	"okstra/internal/code/cite"
+	"okstra/internal/config"
+	"okstra/internal/run"
+	"okstra/internal/store"
+	"okstra/panes"
+	"okstra/phases/internal/audit"
+	"okstra/phases/internal/frozen"
+	"okstra/phases/internal/questions"
+	"okstra/phases/internal/supervisor"
+	"okstra/schemas"
+)
+
+// A Lead is in charge of one run. It is the handle with which a task type takes its steps;
+// the journal, the processes, the questions and the audit each have a package of their own.
+type Lead struct {
+	// Store and Config are the project's, with the commands that the run froze.
+	// History holds the task's other runs as they were when the lead took over.
+	Store   *store.Store
+	Config  config.Config
+	History run.History
+	// Candidates holds, by name, the changes of a run that judges several. Set it before their findings are raised, and on every resume.
+	Candidates map[string]Candidate
+	// NoChecks, if set, says why no check of a worker's may run, whatever the settings. Set it on every resume.
+	NoChecks string
+
+	Held
+	asker      *questions.Asker
+	supervisor *supervisor.Supervisor
+	// guard has the tree where workers look; see [Lead.Snapshot] and [Lead.Guard].
+	guard *audit.Guard
+	// change is what the run reviews, if anything; see [Lead.Reviewing].
+	change cite.Change
+
+	// stopped ends, with the operator's wish as its cause, when the run is to halt.
+	stopped context.Context
+	stop    context.CancelCauseFunc
+
+	// deciding keeps a command's check and its effect together, and both apart from concluding.
+	deciding sync.Mutex
+	// over, which deciding guards, is set once the journal has been given up.
+	over bool
+}
+
+// New returns the lead of a run that this process holds.
+func New(r Held, cfg config.Config, history run.History, backend panes.Backend, operator run.Operator) *Lead {
+	l := &Lead{Store: r.journal.Store, Config: cfg, History: history, Held: r, guard: audit.New(r.journal)}
+	l.asker = questions.New(r.journal, operator, l.Send)
+	l.supervisor = supervisor.New(r.journal, l.asker, cfg, backend)
+	l.stopped, l.stop = context.WithCancelCause(context.Background())
+	return l
+}
+
+// State returns the run as it stands.
+func (l *Lead) State() run.State { return l.journal.State() }
+
+// Dir is the run's folder.
+func (l *Lead) Dir() store.RunDir { return l.journal.Dir() }
+
+// Option returns the value of one of the task type's flags.
+func (l *Lead) Option(name string) string { return l.State().Request.Options[name] }
+
+// Redact hides the environment's secrets in text that is to be stored and did not come through a launcher.
+func (l *Lead) Redact(s string) string { return l.journal.Redact(s) }
+
+// Notice tells the operator, and the report's reader, once.
+func (l *Lead) Notice(format string, args ...any) error { return l.journal.Notice(format, args...) }
+
+// Violate makes the run contract-violated. No batch starts after that.
+func (l *Lead) Violate(reason string) error { return l.journal.Violate(reason) }
+
+// Enter moves the phase bar on to phase.
+func (l *Lead) Enter(phase run.Phase) error {
+	return l.journal.Once("phase/"+string(phase), run.PhaseEntered{Phase: phase})
+}
+
+// Raise puts c on the task's list, once for each c.Key, and returns it as it now stands.
+// The lead waits for the answer before it concludes; to need it sooner, use [Lead.Ask].
+func (l *Lead) Raise(c schemas.Clarification) (schemas.Clarification, error) {
+	return l.journal.Raise(c)
+}
+
+// Ask raises a question without whose answer the run cannot go on, and returns it answered.
+// When nobody answers, its error pauses the run until `okstra answer` and `okstra resume`.
+func (l *Lead) Ask(ctx context.Context, c schemas.Clarification) (schemas.Clarification, error) {
+	return l.asker.Ask(ctx, c)
+}
+
+// Offer asks what the run can do without. When nobody answers, as in plain mode, the question is withdrawn and the run goes on.
+func (l *Lead) Offer(ctx context.Context, c schemas.Clarification) (_ schemas.Clarification, answered bool, err error) {
+	return l.asker.Offer(ctx, c)
+}
+
+// Confirm is [Lead.Ask] for an operator who is there. In plain mode nothing is asked, and the run goes on.
+func (l *Lead) Confirm(ctx context.Context, c schemas.Clarification) (_ schemas.Clarification, asked bool, err error) {
+	return l.asker.Confirm(ctx, c)
+}
+
+// Command runs a shell command in dir, live in the lead's own tile, once for each key, folder and command. The key must be fit for a file name.
+// Whatever its exit code, it has a Failure only if it did not run to its end, as after a timeout.
+func (l *Lead) Command(ctx context.Context, key, dir, command string) (run.Result, error) {
+	return l.supervisor.Command(ctx, key, dir, command)
+}
+
+// Adopt makes cfg's qa and setup the run's own from here on, as when the operator has accepted proposed ones.
+func (l *Lead) Adopt(cfg config.Config) error {
+	l.Config.QA, l.Config.Worktree.Setup = cfg.QA, cfg.Worktree.Setup
+	return l.journal.Record(frozen.Commands(cfg, l.journal.Redactor))
+}
+
+// Send carries out a command of the operator, or says why not. It may be called at any
+// time, from any goroutine; once the lead has ended it fails with [store.ErrNoLead].
+func (l *Lead) Send(ctx context.Context, c run.Command) error {
+	l.deciding.Lock()
+	defer l.deciding.Unlock()
+	if l.over {
+		return store.ErrNoLead
+	}
+	if err := l.State().Check(c); err != nil {
+		return err
+	}
+	switch c.Verb {
+	case run.Focus:
+		return l.supervisor.Focus(ctx, c.Worker)
+	case run.Skip:
+		l.asker.Skip(c.Question)
+	case run.Cancel:
+		l.stop(run.ErrCancelled)
+	case run.Detach:
+		l.stop(run.ErrDetached)
+	default:
+		return l.Decide(c)
+	}
+	return nil
+}

@@ -1,0 +1,191 @@
+package lead
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"okstra/dispatch"
+	"okstra/internal/brief"
+	"okstra/internal/code/cite"
+	"okstra/internal/run"
+	"okstra/internal/store"
+	"okstra/internal/sys/disk"
+	"okstra/internal/sys/panics"
+	"okstra/internal/text"
+	"okstra/phases/internal/frozen"
+	"okstra/phases/internal/projectmap"
+	"okstra/phases/internal/route"
+	"okstra/prompts"
+	"okstra/schemas"
+)
+
+// A prompter writes what the dispatches of one batch read.
+type prompter struct {
+	lead   *Lead
+	step   schemas.Step
+	assign func(run.Worker) Assignment
+	schema *schemas.Schema
+}
+
+func (p prompter) prepare(starts []run.DispatchStarted, jobs []dispatch.Job) error {
+	if err := frozen.Check(p.lead.Store, p.lead.State()); err != nil {
+		return err
+	}
+	l := p.lead
+	shared := SharedContext(l.Store, l.State(), l.History, p.step)
+	shared.Attachments = append(shared.Attachments, MapHint(l.Store, l.taskType, p.step, l.guard.Tree.Baseline.Tree)...)
+	for _, unusable := range shared.Unusable {
+		if err := p.lead.Notice("Left out of the prompts, and not added to: %v.", unusable); err != nil {
+			return err
+		}
+	}
+	var preparing errgroup.Group
+	for i, d := range starts {
+		preparing.Go(func() error { return panics.Call(func() error { return p.write(d, &jobs[i], shared) }) })
+	}
+	return preparing.Wait()
+}
+
+// write writes the files of one dispatch, and fills in its job.
+func (p prompter) write(d run.DispatchStarted, job *dispatch.Job, shared prompts.Context) error {
+	l, s := p.lead, p.lead.State()
+	worker, _ := s.Worker(d.Worker)
+	assignment := p.assign(worker)
+	job.Provider, job.Project, job.Images = ProviderSpec(l.Config, worker), l.Store.Root(), shared.Images
+	job.Dir = l.guard.Tree.Dir
+	if tree := assignment.writable(); tree != nil {
+		job.Dir, job.Write, job.GitDirs, job.Env = tree.Dir, true, tree.GitDirs, tree.Env
+	}
+	job.Prompt = l.Dir().Path("prompts", d.Name+".md")
+	job.Schema, job.Input = filepath.Join(job.Home, "schema.json"), filepath.Join(job.Home, "input.json")
+
+	servers, aboutServers, err := serversFor(l.Config, s, worker)
+	if err != nil {
+		return err
+	}
+	job.Servers = servers
+
+	shared.Write, shared.Attachments = job.Write, slices.Concat(aboutServers, assignment.Attachments, shared.Attachments)
+	for _, earlier := range s.Attempts(d.Batch, d.Worker) {
+		if d.Repair && earlier.Failure == schemas.FailureInvalid {
+			shared.Faults, shared.Refused = earlier.Faults, earlier.Refused
+		}
+	}
+	prompt := prompts.Prompt{Context: shared, Duty: cmp.Or(assignment.Duty, l.taskType.Duty(worker.Role)), Data: assignment.Data, Schema: p.schema}
+	words, err := prompt.TextFrom(frozen.Templates(l.Dir(), s, prompt.Duty))
+	if err != nil {
+		return err
+	}
+	input, err := prompt.Input()
+	if err != nil {
+		return err
+	}
+	return errors.Join(
+		disk.Write(job.Prompt, []byte(l.Redact(string(words)))),
+		disk.Write(job.Input, []byte(l.Redact(string(input)))),
+		disk.Write(job.Schema, JSON(p.schema)))
+}
+
+// SharedContext gathers what the run and its task know at this moment.
+func SharedContext(st *store.Store, s run.State, history run.History, step schemas.Step) prompts.Context {
+	shared := prompts.Context{
+		Task: s.Task, TaskType: s.Type, Step: step, Brief: s.Brief, Folder: s.Folder, Language: s.Request.Language,
+		Knowledge: st.Knowledge(s.Task), Notes: s.Notes, Images: st.Images(s.Task),
+	}
+	direct(&shared, st, s)
+	for _, earlier := range history {
+		if latest, ok := history.Latest(earlier.Type); ok && latest.Ref == earlier.Ref {
+			report := prompts.Earlier{TaskType: earlier.Type, Verdict: earlier.Outcome.Verdict, Summary: earlier.Outcome.Summary, Upheld: upheldWithPlaces(earlier)}
+			if earlier.Type != route.Fix { // its body says who wrote which candidate
+				report.Body = earlier.Outcome.Body
+			}
+			if only := earlier.Outcome.HandsOn; only != nil && earlier.Type != s.Type {
+				report = prompts.Earlier{TaskType: earlier.Type, Verdict: earlier.Outcome.Verdict, Body: only}
+			}
+			shared.Earlier = append(shared.Earlier, report)
+		}
+	}
+	for _, c := range s.Clarifications {
+		if c.Scope != schemas.ScopeRun && c.Status != schemas.Obsolete {
+			shared.Clarifications = append(shared.Clarifications, prompts.Clarification{
+				ID: c.ID, Statement: c.Prefixed(), Answer: c.Answer, Picked: c.Picked, Disposition: c.Disposition,
+			})
+		}
+	}
+	return shared
+}
+
+// upheldWithPlaces lists a run's upheld findings with what they cite, so that a later worker need not search for it again.
+func upheldWithPlaces(s run.State) []string {
+	const mostPlaces, longestQuote = 3, 120
+	var lines []string
+	for _, f := range s.Findings {
+		if !f.Upheld() {
+			continue
+		}
+		line, places := f.ID+" "+f.Title, slices.DeleteFunc(slices.Clone(f.Evidence), schemas.Evidence.Invented)
+		for _, e := range places[:min(len(places), mostPlaces)] {
+			line += fmt.Sprintf(" [%s %s]", cite.Place(e.Citation), text.Head(text.Line(e.Quote), longestQuote))
+		}
+		lines = append(lines, line)
+	}
+	return lines
+}
+
+// longestRelated is how much of a related task's conclusions a prompt carries.
+const longestRelated = 2 << 10
+
+// ConclusionsOf words a task's latest conclusion of each type, the newest first.
+func ConclusionsOf(st *store.Store, name string) string {
+	key, err := st.Key(name) // it may have been renamed
+	if err != nil {
+		return ""
+	}
+	runs, _ := st.History(key) // one that cannot be read has concluded nothing
+	var lines, types []string
+	for _, s := range slices.Backward(runs) {
+		if s.Outcome == nil || !concludes(*s.Outcome) || slices.Contains(types, s.Type) {
+			continue
+		}
+		types, lines = append(types, s.Type), append(lines, fmt.Sprintf("- %s: %s. %s", s.Ref, s.Outcome.Verdict, text.Line(s.Outcome.Summary)))
+		for _, upheld := range upheldWithPlaces(s) {
+			lines = append(lines, "  - "+text.Line(upheld))
+		}
+	}
+	return text.Head(strings.Join(lines, "\n"), longestRelated)
+}
+
+// direct adds to a prompt's context what the operator started the run with.
+func direct(shared *prompts.Context, st *store.Store, s run.State) {
+	if s.Request.Directive != "" {
+		shared.Notes = append([]string{s.Request.Directive}, shared.Notes...)
+	}
+	for _, key := range s.Request.Related {
+		shared.GroupContext = strings.TrimSpace(shared.GroupContext + "\n" + ConclusionsOf(st, key))
+	}
+	b, _ := brief.Parse(s.Brief) // it was admitted
+	if reading := b.Reading(); reading != "" {
+		shared.Attachments = append(shared.Attachments, prompts.Attachment{Title: "How to read the brief", Text: reading})
+	}
+}
+
+// MapHint returns the project's map for a step whose workers look at the git tree named, or nothing.
+// Voters and writers are told where to look, and an analysis picks its own basis with --build-on.
+func MapHint(st *store.Store, t TaskType, step schemas.Step, tree string) []prompts.Attachment {
+	if slices.Contains([]schemas.Step{schemas.StepVote, schemas.StepPlanVote, schemas.StepReport}, step) ||
+		slices.ContainsFunc(t.Options, func(o run.Option) bool { return o.Name == "build-on" }) {
+		return nil
+	}
+	drawn, found := projectmap.Newest(st)
+	if !found {
+		return nil
+	}
+	saw, err := snapshotStep.Result(drawn)
+	return []prompts.Attachment{projectmap.Hint(drawn, err == nil && tree != "" && saw.Baseline.Tree == tree)}
+}

@@ -1,0 +1,30 @@
+package lead
+
+import (
+	"fmt"
+
+	"okstra/internal/run"
+	"okstra/internal/store/recorder"
+	"okstra/schemas"
+)
+
+// Do takes a step: it returns what do gave when it first succeeded in this run.
+// A crash can come between do and its record, so do must be safe to run again.
+func Do[T any](l *Lead, step run.Step[T], do func() (T, error)) (T, error) {
+	if _, listed := run.SpecOf(l.taskType.AllSteps(), step.Key); !listed {
+		return *new(T), fmt.Errorf("okstra has a bug: %s does not list its step %q", l.taskType.Name, step.Key)
+	}
+	return recorder.Take(l.journal, step, do)
+}
+
+// Step is [Do] for a step that its task type does not list.
+// Such a step is outside the workflow's number, and is taken again when a run is carried over.
+func Step[T any](l *Lead, key string, do func() (T, error)) (T, error) {
+	return recorder.Take(l.journal, run.Step[T]{Key: key}, do)
+}
+
+// Lacking is the outcome of a run whose conclusion needs a step that it has no result of. Missing evidence blocks.
+func Lacking(s run.State, err error) run.Outcome {
+	return deadEnd(s, schemas.Blocked, fmt.Sprintf("The run cannot be judged: %v.", err),
+		fmt.Sprintf("Run it again: okstra run %s --task %s", s.Type, s.Task))
+}

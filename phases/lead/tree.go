@@ -1,0 +1,125 @@
+package lead
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+
+	"okstra/internal/code/cite"
+	"okstra/internal/git"
+	"okstra/internal/run"
+	"okstra/internal/store/projects"
+	"okstra/internal/store/recorder"
+	"okstra/internal/text"
+	"okstra/phases/internal/audit"
+	"okstra/schemas"
+)
+
+var (
+	snapshotStep = run.Step[git.Snapshot]{Key: "snapshot"}
+	guardStep    = audit.GuardStep
+	scratchStep  = run.Step[bool]{Key: "scratch"}
+)
+
+// Snapshot makes a snapshot of the operator's checkout the guarded tree: workers run in it,
+// citations are checked against it, and it is audited after each batch.
+func (l *Lead) Snapshot(ctx context.Context) (git.Snapshot, error) { return l.snapshot(ctx, nil) }
+
+func (l *Lead) snapshot(ctx context.Context, others []projects.Project) (git.Snapshot, error) {
+	dir, kept, err := l.Store.ReserveSnapshot(l.journal.Ref())
+	if err != nil {
+		return git.Snapshot{}, err
+	}
+	snapshot, err := snapshotStep.Result(l.State())
+	taken := err == nil
+	if snapshot.Dir = dir; !taken || !kept || !git.Comparable(ctx, dir, snapshot.Baseline) {
+		before := snapshot.Baseline.Tree
+		if snapshot, err = takeSnapshot(ctx, l, dir, others); err != nil {
+			return snapshot, err
+		}
+		if err = recorder.Remember(l.journal, snapshotStep, snapshot); err == nil && taken && before != snapshot.Baseline.Tree {
+			err = l.Notice("The snapshot or its commit was gone when the run resumed, and the checkout has changed since: later workers saw other code than earlier ones.")
+		}
+		if err != nil {
+			return snapshot, err
+		}
+	}
+	l.guard.Tree = audit.Tree{Dir: snapshot.Dir, Baseline: snapshot.Baseline}
+	if folder := l.State().Folder; missing(filepath.Join(snapshot.Dir, folder)) {
+		return snapshot, l.Notice("okstra was started in %s, of which git knows no file, so workers do not see it. Run `git init` there, or name it in worktree.copy.", folder)
+	}
+	return snapshot, nil
+}
+
+func missing(path string) bool {
+	_, err := os.Stat(path)
+	return err != nil
+}
+
+// Guard makes the worktree at dir, as it is now, the guarded tree.
+func (l *Lead) Guard(ctx context.Context, key, dir string) (err error) {
+	step := guardStep
+	if key != step.Key {
+		step = step.For(key)
+	}
+	dir = l.Store.Here(dir)
+	mark := func() (audit.Tree, error) {
+		baseline, err := git.Mark(ctx, dir, l.Config.Worktree.Copy)
+		return audit.Tree{Dir: dir, Baseline: baseline}, err
+	}
+	resumed := step.Taken(l.State())
+	if l.guard.Tree, err = Do(l, step, mark); err != nil || !resumed {
+		return err
+	}
+	// A tree that had to be made again, or lies elsewhere now, is not held against the workers.
+	if l.guard.Tree.Dir == dir && (missing(dir) || git.Comparable(ctx, dir, l.guard.Tree.Baseline)) {
+		return nil
+	}
+	if l.guard.Tree, err = mark(); err != nil {
+		return err
+	}
+	return recorder.Remember(l.journal, step, l.guard.Tree)
+}
+
+// Files returns the guarded tree, for checking citations and probes. Any worker's call to an MCP server may be cited in it.
+func (l *Lead) Files() *cite.Tree {
+	return cite.In(l.guard.Tree.Dir, l.State().Folder, l.journal.Redactor).After(l.change).Queried(l.State().ToolCalls(""))
+}
+
+// Reviewing makes what a unified diff removes citable. Call it before the workers start, and on every resume.
+func (l *Lead) Reviewing(diff string) { l.change = cite.ChangeOf(diff) }
+
+// ScratchDir is the path of a throw-away tree of this run.
+func (l *Lead) ScratchDir(name string) string {
+	return filepath.Join(l.Store.Trees(), "scratch", l.State().Owner+"-"+name)
+}
+
+// Scratch makes [Lead.ScratchDir] a writable copy of the snapshot, and runs the config's setup in it.
+// The caller discards it with [git.Discard].
+func (l *Lead) Scratch(ctx context.Context, snapshot git.Snapshot, name string) (string, error) {
+	dir := l.ScratchDir(name)
+	clone := func() (bool, error) {
+		return true, git.Clone(ctx, snapshot, l.Store.Root(), dir, l.Config.Worktree.Copy)
+	}
+	_, err := Do(l, scratchStep.For(name), clone)
+	if err == nil && missing(dir) { // the state folder was deleted, or the project is a copy
+		_, err = clone()
+	}
+	if err != nil {
+		return dir, err
+	}
+	return dir, l.SetUp(ctx, "setup-"+name, dir)
+}
+
+// SetUp runs the config's worktree.setup in dir, once for each key. Its failure blocks the run.
+func (l *Lead) SetUp(ctx context.Context, key, dir string) error {
+	setup := l.Config.Worktree.Setup
+	if setup == "" {
+		return nil
+	}
+	result, err := l.Command(ctx, key, dir, setup)
+	if err == nil && (result.Failure != "" || result.ExitCode != 0) {
+		err = run.Refuse(schemas.Blocked, "worktree.setup (%s) failed with exit code %d. %s\n%s", setup, result.ExitCode, result.Reason, text.Tail(result.Output, 2000))
+	}
+	return err
+}
