@@ -67,7 +67,7 @@ func TestRoster(t *testing.T) {
 func TestTheExecutorHasADefaultInTheConfig(t *testing.T) {
 	profile := run.Profile{Roles: []run.Seat{{Role: run.RoleAnalyser}, {Role: run.RoleExecutor}}}
 	for want, given := range map[string]struct{ flag, config string }{"claude": {}, "codex": {"", "codex"}, "gemini": {"gemini", "codex"}} {
-		a := &Admission{Request: run.Request{Workers: []string{"claude"}, Executor: given.flag}, Config: config.Config{Executor: given.config}, taskType: lead.TaskType{Profile: profile}}
+		a := &admission{Admission: lead.Admission{Request: run.Request{Workers: []string{"claude"}, Executor: given.flag}, Config: config.Config{Executor: given.config}}, taskType: lead.TaskType{Profile: profile}}
 		if err := a.seatWorkers(); err != nil || a.roster[0].Role != run.RoleExecutor || a.roster[0].Provider != want {
 			t.Errorf("with %+v: %v, %+v", given, err, a.roster)
 		}

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"okstra/app/host"
-	"okstra/internal/report/overview"
+	"okstra/app/overview"
 	"okstra/internal/report/page"
 	"okstra/internal/run"
 	"okstra/internal/store"
