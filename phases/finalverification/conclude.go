@@ -8,8 +8,8 @@ import (
 	"okstra/phases/lead"
 
 	"okstra/internal/run"
-	"okstra/phases/internal/checks"
-	"okstra/phases/internal/gate"
+	"okstra/phases/internal/assess/gate"
+	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/route"
 	"okstra/schemas"
@@ -27,7 +27,7 @@ func conclude(s run.State) run.Outcome {
 	} else if !drafted {
 		o.Summary = "The report writer failed, so this report holds okstra's own record alone."
 	}
-	o.Verdict, o.Summary, o.Commit, o.Body, o.Diff = string(v.Verdict), headline(v)+"\n"+v.Ran+"\n\n"+o.Summary, v.Commit, lead.JSON(v), checks.DiffFile("")
+	o.Verdict, o.Summary, o.Commit, o.Body, o.Diff = string(v.Verdict), headline(v)+"\n"+v.Ran+"\n\n"+o.Summary, v.Commit, lead.JSON(v), proof.DiffFile("")
 	o.Sections = []schemas.Section{
 		{Title: "Acceptance", Blocks: slices.Concat([]schemas.Block{
 			{Text: fmt.Sprintf("Verified: %s, from %s to %s.", v.Name(), ledger.Short(v.Base), ledger.Short(v.Commit))},
@@ -38,7 +38,7 @@ func conclude(s run.State) run.Outcome {
 			{Caption: "Warnings", Items: v.Warnings},
 			{Caption: "Rollback", Items: r.rollbacks},
 		}, r.inventory.blocks())},
-		ledger.TrailSection(v.Trail), checks.Section(r.evidence),
+		ledger.TrailSection(v.Trail), proof.Section(r.evidence),
 	}
 	switch {
 	case v.ReleaseReady():
@@ -50,7 +50,7 @@ func conclude(s run.State) run.Outcome {
 		if v.Verdict == gate.Conditional {
 			o.Next.Rationale += howToMeet(s, r.notes.Conditions)
 		}
-		o.Next.Rationale += checks.HowToWaive(s)
+		o.Next.Rationale += proof.HowToWaive(s)
 	}
 	return o
 }

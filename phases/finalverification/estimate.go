@@ -7,7 +7,7 @@ import (
 	"okstra/phases/lead"
 
 	"okstra/internal/store"
-	"okstra/phases/internal/checks"
+	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/worktree"
 )
@@ -22,5 +22,5 @@ func sizeDiff(ctx context.Context, a *lead.Admission, st *store.Store, work ...l
 		part, _ := worktree.Project(st).Diff(ctx, r.Base, r.Head) // commits that were squashed and collected are left out of the estimate
 		whole.WriteString(part)
 	}
-	a.DiffBytes = checks.ShownBytes(whole.String())
+	a.DiffBytes = proof.ShownBytes(whole.String())
 }

@@ -15,8 +15,8 @@ import (
 	"okstra/internal/git"
 	"okstra/internal/run"
 	"okstra/internal/store"
-	"okstra/phases/internal/checks"
-	"okstra/phases/internal/gate"
+	"okstra/phases/internal/assess/gate"
+	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/worktree"
 	"okstra/prompts"
@@ -35,9 +35,9 @@ var (
 func Type() lead.TaskType {
 	return lead.TaskType{
 		Profile: lead.MustProfile(profile), Admit: admit, Conduct: conduct, Conclude: conclude,
-		Steps:   append(checks.Steps(), scopeStep, inventoryStep, ledger.KnowledgeStep, ledger.RecheckStep, ledger.SubjectStep, supportStep, ledger.Verifications),
-		Choices: append(checks.Choices(), conditionMet, conditionOpen),
-		Publish: func(st *store.Store, s run.State) error { return checks.SaveWaivers(st, s) },
+		Steps:   append(proof.Steps(), scopeStep, inventoryStep, ledger.KnowledgeStep, ledger.RecheckStep, ledger.SubjectStep, supportStep, ledger.Verifications),
+		Choices: append(proof.Choices(), conditionMet, conditionOpen),
+		Publish: func(st *store.Store, s run.State) error { return proof.SaveWaivers(st, s) },
 		Answers: func() []*schemas.Schema {
 			return []*schemas.Schema{schemas.For[schemas.Acceptance](), schemas.For[schemas.Draft[schemas.AcceptanceNotes]]()}
 		},
@@ -77,22 +77,22 @@ func check(ctx context.Context, l *lead.Lead, sc scope, subject ledger.Subject) 
 	if len(files) == 0 {
 		return nil, run.Refuse(schemas.Blocked, "There is nothing to accept: the commits of %s add up to no change against %s.", subject.Name(), ledger.Short(subject.Base))
 	}
-	if err := checks.Prepare(ctx, l); err != nil {
+	if err := proof.Prepare(ctx, l); err != nil {
 		return nil, err
 	}
 	if err := l.Enter("check"); err != nil {
 		return nil, err
 	}
 	change := sc.change(l, subject)
-	if _, err := checks.Run(ctx, l, change); err != nil {
+	if _, err := proof.Run(ctx, l, change); err != nil {
 		return nil, err
 	}
 	inv, err := lead.Do(l, inventoryStep, func() (inventory, error) { return takeInventory(ctx, l, sc, subject, files) })
 	if err != nil {
 		return nil, err
 	}
-	material, err := checks.Material(ctx, l, change)
-	if listed := checks.Listed(inv.blocks()...); listed != "" {
+	material, err := proof.Material(ctx, l, change)
+	if listed := proof.Listed(inv.blocks()...); listed != "" {
 		material = append(material, prompts.Attachment{Title: "What the change adds and configures", Text: listed})
 	}
 	if warnings := sc.warnings(); len(warnings) > 0 {
@@ -149,7 +149,7 @@ func askOperator(l *lead.Lead) (r result, mayPass bool, err error) {
 			}
 		}
 	}
-	return r, mayPass, checks.AskWaivers(l, "", j)
+	return r, mayPass, proof.AskWaivers(l, "", j)
 }
 
 // acceptanceFaults makes sure that an unmet requirement is put to the vote.

@@ -10,7 +10,7 @@ import (
 	"okstra/internal/brief"
 	"okstra/internal/code/additions"
 	"okstra/internal/run"
-	"okstra/phases/internal/checks"
+	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/worktree"
 	"okstra/schemas"
@@ -31,7 +31,7 @@ type inventory struct {
 
 func takeInventory(ctx context.Context, l *lead.Lead, sc scope, subject ledger.Subject, files []string) (inv inventory, err error) {
 	repo := worktree.Project(l.Store)
-	sources, err := checks.Sources(ctx, repo, subject.Base, subject.Commit)
+	sources, err := proof.Sources(ctx, repo, subject.Base, subject.Commit)
 	if err != nil {
 		return inv, err
 	}

@@ -7,8 +7,8 @@ import (
 	"okstra/phases/lead"
 
 	"okstra/internal/run"
-	"okstra/phases/internal/checks"
-	"okstra/phases/internal/gate"
+	"okstra/phases/internal/assess/gate"
+	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/ledger"
 	"okstra/schemas"
 )
@@ -76,7 +76,7 @@ func (r *result) weigh(s run.State, sc scope) {
 }
 
 func evidenceOf(s run.State, sc scope) (gate.Evidence, error) {
-	e, err := checks.Evidence(s, "")
+	e, err := proof.Evidence(s, "")
 	if err != nil {
 		return e, err
 	}

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"okstra/internal/text"
-	"okstra/phases/internal/gate"
+	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/route"
 	"okstra/schemas"

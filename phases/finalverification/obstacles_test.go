@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"okstra/internal/brief"
+	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/blockers"
-	"okstra/phases/internal/gate"
 	"okstra/phases/internal/ledger"
 	"okstra/schemas"
 )

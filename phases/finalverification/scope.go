@@ -13,8 +13,8 @@ import (
 
 	"okstra/internal/run"
 	"okstra/internal/store"
-	"okstra/phases/internal/checks"
-	"okstra/phases/internal/gate"
+	"okstra/phases/internal/assess/gate"
+	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/route"
 	"okstra/schemas"
@@ -62,7 +62,7 @@ func admit(ctx context.Context, a *lead.Admission) error {
 		return err
 	}
 	sizeDiff(ctx, a, st, sc.Records...)
-	return checks.Vet(sc.Checks, task)
+	return proof.Vet(sc.Checks, task)
 }
 
 // projectOf returns the project in which the stages that --stage names are verified.
@@ -145,7 +145,7 @@ func stageScope(st *store.Store, h run.History, task, option string) (sc scope, 
 		sc.add(record, planOf(h, n), plan)
 	}
 	if number == 0 || (len(plan.Stages) == 1 && len(done) == 1) {
-		sc.Checks = append(sc.Checks, checks.OfTask(plan)...)
+		sc.Checks = append(sc.Checks, proof.OfTask(plan)...)
 	}
 	return sc, planned.Plan(), nil
 }
@@ -163,7 +163,7 @@ func planOf(h run.History, number int) schemas.Plan {
 // add takes in a stage with the requirements that its own plan, or the current one, has it cover.
 func (sc *scope) add(record ledger.Record, own, current schemas.Plan) {
 	stage, _ := ledger.Find(own, record.Stage)
-	sc.Records, sc.Checks = append(sc.Records, record), append(sc.Checks, checks.OfStage(stage)...)
+	sc.Records, sc.Checks = append(sc.Records, record), append(sc.Checks, proof.OfStage(stage)...)
 	sc.ExitContracts = append(sc.ExitContracts, stage.ExitContract)
 	for _, r := range slices.Concat(ledger.Owed(current, record.Stage), ledger.Owed(own, record.Stage)) {
 		known := slices.ContainsFunc(sc.Requirements, func(other schemas.Coverage) bool { return other.ID == r.ID && other.Stage == r.Stage })
@@ -174,8 +174,8 @@ func (sc *scope) add(record ledger.Record, own, current schemas.Plan) {
 }
 
 // change returns what the subject is held to.
-func (sc scope) change(l *lead.Lead, subject ledger.Subject) checks.Change {
-	c := checks.Change{Base: subject.Base, Head: subject.Commit, Checks: sc.Checks, Unplanned: len(sc.Records) == 0, Proven: len(sc.Records) > 0}
+func (sc scope) change(l *lead.Lead, subject ledger.Subject) proof.Change {
+	c := proof.Change{Base: subject.Base, Head: subject.Commit, Checks: sc.Checks, Unplanned: len(sc.Records) == 0, Proven: len(sc.Records) > 0}
 	c.Exempt = !c.Unplanned && !slices.ContainsFunc(sc.Checks, func(check gate.Check) bool { return check.Kind == gate.Conformance })
 	c.MayLackConformance = true // each stage has answered for its own
 	if c.Unplanned {

@@ -14,8 +14,8 @@ import (
 	"okstra/internal/git"
 	"okstra/internal/run"
 	"okstra/internal/text"
+	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/blockers"
-	"okstra/phases/internal/checks"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/worktree"
 	"okstra/prompts"
@@ -222,7 +222,7 @@ type failure struct {
 
 func (f *fixer) job(g goal, s seat) job {
 	j := job{Commands: []string{}, EarlierTests: g.Earlier.Tests, Revising: g.Change != ""}
-	for _, c := range (checks.Change{Checks: g.Earlier.Checks}).AtHead(f.Config) {
+	for _, c := range (proof.Change{Checks: g.Earlier.Checks}).AtHead(f.Config) {
 		j.Commands = append(j.Commands, c.Command)
 	}
 	if c := s.failed; c != nil {

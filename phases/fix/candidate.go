@@ -12,8 +12,8 @@ import (
 	"okstra/internal/code/source"
 	"okstra/internal/sys/disk"
 	"okstra/internal/text"
-	"okstra/phases/internal/checks"
-	"okstra/phases/internal/gate"
+	"okstra/phases/internal/assess/gate"
+	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/ledger"
 )
 
@@ -83,7 +83,7 @@ func (f *fixer) collect(ctx context.Context, a attempt, s seat, given solution) 
 
 // testFault says why a command that a model wrote is not run.
 func testFault(command string) string {
-	switch deed, flag := shell.Forbidden(command), checks.Rewrites(command); {
+	switch deed, flag := shell.Forbidden(command), proof.Rewrites(command); {
 	case command == "":
 		return "it names no test command"
 	case deed != "":
@@ -109,7 +109,7 @@ func (f *fixer) readDiff(ctx context.Context, g goal, c *candidate) (err error) 
 	}
 	shown, omitted := diff.Cut(whole, longestDiff, c.Files...)
 	c.Diff, c.Cut = shown, len(omitted) > 0
-	return disk.Write(f.Dir().Path(checks.DiffFile(c.ID)), []byte(whole))
+	return disk.Write(f.Dir().Path(proof.DiffFile(c.ID)), []byte(whole))
 }
 
 // readTests works out which files belong to the candidate's test: the changed ones that it names, or that are named like tests.
@@ -156,13 +156,13 @@ func (f *fixer) findTwins(ctx context.Context, current attempt, c *candidate) er
 }
 
 // change is the candidate as the gate's checks take it.
-func (f *fixer) change(g goal, c candidate) checks.Change {
+func (f *fixer) change(g goal, c candidate) proof.Change {
 	held := slices.Clone(g.Earlier.Checks)
 	for _, earlier := range c.Earlier {
 		held = append(held, gate.Check{Kind: gate.Validation, Command: earlier.Command})
 	}
-	return checks.Change{
+	return proof.Change{
 		Name: c.CheckedAs, Base: c.Base, Head: c.Head, Checks: held, Intent: f.intent(g),
-		Tests: []checks.Test{{Command: c.Test.Command, Files: c.Test.Files}},
+		Tests: []proof.Test{{Command: c.Test.Command, Files: c.Test.Files}},
 	}
 }

@@ -12,9 +12,9 @@ import (
 	"okstra/internal/run"
 	"okstra/internal/run/matrix"
 	"okstra/internal/text"
-	"okstra/phases/internal/checks"
+	"okstra/phases/internal/assess/gate"
+	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/followup"
-	"okstra/phases/internal/gate"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/publish"
 	"okstra/phases/internal/route"
@@ -110,7 +110,7 @@ func outcome(s run.State, k kept) (o run.Outcome, err error) {
 		r.Candidates = append(r.Candidates, entryOf(s, each, each.ID == c.ID && c.Verdict == gate.Pass))
 	}
 	o = run.Outcome{Status: schemas.Completed, Conclusion: schemas.Conclusion{
-		Verdict: string(c.Verdict), Commit: c.Head, Diff: checks.DiffFile(c.ID), Sections: sections(s, c, candidates),
+		Verdict: string(c.Verdict), Commit: c.Head, Diff: proof.DiffFile(c.ID), Sections: sections(s, c, candidates),
 		Summary: strings.Join(append([]string{headline(c, k)}, standingOf(s, c)...), "\n"),
 	}}
 	setNext(s, c, from, &o)
@@ -146,7 +146,7 @@ func entryOf(s run.State, c judged, picked bool) entry {
 	m := matrix.Of(s, c.attempt)
 	return entry{
 		ID: c.ID, Worker: c.Worker, Verdict: c.Verdict, Picked: picked, Commit: c.Head, Summary: c.Summary, Test: c.Test,
-		Files: append([]string{}, c.Files...), Lines: c.Lines, Failures: faults(c), Preferred: c.preferred, Diff: checks.DiffFile(c.ID),
+		Files: append([]string{}, c.Files...), Lines: c.Lines, Failures: faults(c), Preferred: c.preferred, Diff: proof.DiffFile(c.ID),
 		Passes: m.Foreign(c.ID, matrix.Passed), Fails: m.Foreign(c.ID, matrix.Failed),
 	}
 }
@@ -225,7 +225,7 @@ func setNext(s run.State, c judged, from origin, o *run.Outcome) {
 	default:
 		o.Next = schemas.Next{Phase: route.Fix, Status: schemas.NextBlocked, Rationale: "Once that is mended: okstra fix --task " + s.Task}
 	}
-	o.Status, o.Next.Rationale = schemas.Blocked, o.Next.Rationale+checks.HowToWaive(s)
+	o.Status, o.Next.Rationale = schemas.Blocked, o.Next.Rationale+proof.HowToWaive(s)
 }
 
 func (e ending) addTo(s run.State, o *run.Outcome, r *record) {
@@ -254,7 +254,7 @@ func sections(s run.State, picked judged, candidates []judged) []schemas.Section
 	}
 	laid := []schemas.Section{grids, candidateSection(s, picked)}
 	if picked.Unusable == "" {
-		laid = append(laid, checks.Section(picked.evidence))
+		laid = append(laid, proof.Section(picked.evidence))
 	}
 	for _, c := range candidates {
 		if c.ID != picked.ID {

@@ -12,8 +12,8 @@ import (
 	"okstra/internal/run/matrix"
 	"okstra/internal/text"
 	"okstra/internal/toolchain/testoutput"
-	"okstra/phases/internal/checks"
-	"okstra/phases/internal/gate"
+	"okstra/phases/internal/assess/gate"
+	"okstra/phases/internal/assess/proof"
 )
 
 // A cell keeps this much of the end of a failing test's output.
@@ -66,7 +66,7 @@ func (x crossing) checkOwn(ctx context.Context, c candidate) error {
 		if c.Unusable != "" {
 			return matrix.Void, nil
 		}
-		e, err := checks.Run(ctx, x.Lead, x.change(x.attempt.Goal, c))
+		e, err := proof.Run(ctx, x.Lead, x.change(x.attempt.Goal, c))
 		if len(gate.Judge(e).Failures) > 0 {
 			return matrix.Failed, err
 		}
@@ -75,7 +75,7 @@ func (x crossing) checkOwn(ctx context.Context, c candidate) error {
 	if err != nil || result == matrix.Void {
 		return err
 	}
-	e, err := checks.Evidence(x.State(), c.CheckedAs)
+	e, err := proof.Evidence(x.State(), c.CheckedAs)
 	if err != nil {
 		return err
 	}
@@ -84,7 +84,7 @@ func (x crossing) checkOwn(ctx context.Context, c candidate) error {
 			x.proven[c.ID] = check.Result == gate.Passed
 			continue
 		}
-		key, err := x.identity(ctx, checks.Cross{Command: check.Command, Tests: c.Head})
+		key, err := x.identity(ctx, proof.Cross{Command: check.Command, Tests: c.Head})
 		if err != nil {
 			return err
 		}
@@ -111,15 +111,15 @@ func (x crossing) fill(ctx context.Context, tests, code candidate) error {
 		if cell, ran := x.known[key]; ran {
 			return cell, nil
 		}
-		check, err := checks.RunCross(ctx, x.Lead, cross)
+		check, err := proof.RunCross(ctx, x.Lead, cross)
 		return cellOf(check), err
 	})
 	return err
 }
 
 // cross describes the tree with the tests of one candidate and the code of another. The other's tests are left out, as their names might clash.
-func (x crossing) cross(ctx context.Context, tests, code candidate) (checks.Cross, error) {
-	cross := checks.Cross{Name: tests.ID + "-on-" + code.ID, Command: tests.Test.Command, Tests: tests.Head, Code: code.Head, Written: map[string]string{}}
+func (x crossing) cross(ctx context.Context, tests, code candidate) (proof.Cross, error) {
+	cross := proof.Cross{Name: tests.ID + "-on-" + code.ID, Command: tests.Test.Command, Tests: tests.Head, Code: code.Head, Written: map[string]string{}}
 	differing, err := x.project.DiffNames(ctx, tests.Head, code.Head)
 	for _, file := range differing {
 		isCode := source.RoleOf(file) == source.Production
@@ -138,7 +138,7 @@ func (x crossing) cross(ctx context.Context, tests, code candidate) (checks.Cros
 }
 
 // identity names a command together with all that its tree holds.
-func (x crossing) identity(ctx context.Context, cross checks.Cross) (string, error) {
+func (x crossing) identity(ctx context.Context, cross proof.Cross) (string, error) {
 	content := map[string]string{}
 	for _, c := range x.attempt.Candidates {
 		for _, file := range c.Files {

@@ -21,8 +21,8 @@ import (
 	"okstra/internal/run"
 	"okstra/internal/run/matrix"
 	"okstra/internal/store"
-	"okstra/phases/internal/checks"
-	"okstra/phases/internal/gate"
+	"okstra/phases/internal/assess/gate"
+	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/publish"
 	"okstra/phases/internal/route"
 	"okstra/phases/internal/worktree"
@@ -66,8 +66,8 @@ func Type() lead.TaskType {
 	own := []run.AnyStep{originStep, treeStep, attemptStep, survivorStep, reviewedStep, bestStep, keptStep, endingStep, run.Interim, records}
 	return lead.TaskType{
 		Profile: lead.MustProfile(profile), Admit: admit, Conduct: conduct, Conclude: conclude, Publish: saveWaivers,
-		Steps:   slices.Concat(own, matrix.Steps(), checks.Steps(), publish.Steps()),
-		Choices: slices.Concat([]schemas.Choice{editText, askForChange, goBack}, checks.Choices(), publish.Choices()),
+		Steps:   slices.Concat(own, matrix.Steps(), proof.Steps(), publish.Steps()),
+		Choices: slices.Concat([]schemas.Choice{editText, askForChange, goBack}, proof.Choices(), publish.Choices()),
 		Answers: func() []*schemas.Schema { return []*schemas.Schema{schemas.For[solution](), schemas.For[review]()} },
 		// The usual count takes a vote for granted. Without one, the same number of dispatches writes and reviews.
 		Extra: func(workers int) (fewest, most int) {
@@ -88,7 +88,7 @@ func saveWaivers(st *store.Store, s run.State) error {
 	for _, c := range candidatesOf(attempts) {
 		names = append(names, c.ID)
 	}
-	return checks.SaveWaivers(st, s, names...)
+	return proof.SaveWaivers(st, s, names...)
 }
 
 // A fixer conducts one run.
@@ -105,14 +105,14 @@ func conduct(ctx context.Context, l *lead.Lead) (err error) {
 	if f.origin, err = lead.Do(l, originStep, func() (origin, error) { return f.findOrigin(ctx) }); err != nil {
 		return err
 	}
-	if err := checks.Prepare(ctx, l); err != nil {
+	if err := proof.Prepare(ctx, l); err != nil {
 		return err
 	}
 	if err := f.noticeNoQA(); err != nil {
 		return err
 	}
 	first := f.origin.Goal
-	if err := checks.TryBase(ctx, l, checks.Change{Base: first.Start, Intent: f.intent(first)}); err != nil {
+	if err := proof.TryBase(ctx, l, proof.Change{Base: first.Start, Intent: f.intent(first)}); err != nil {
 		return err
 	}
 	best, err := f.pursue(ctx, first)
@@ -221,5 +221,5 @@ func (f *fixer) askWhatWouldClear(c judged) error {
 			}
 		}
 	}
-	return checks.AskWaivers(f.Lead, c.CheckedAs, c.judgement)
+	return proof.AskWaivers(f.Lead, c.CheckedAs, c.judgement)
 }

@@ -9,8 +9,8 @@ import (
 	"okstra/internal/run"
 	"okstra/internal/run/matrix"
 	"okstra/internal/text"
-	"okstra/phases/internal/checks"
-	"okstra/phases/internal/gate"
+	"okstra/phases/internal/assess/gate"
+	"okstra/phases/internal/assess/proof"
 	"okstra/schemas"
 )
 
@@ -72,7 +72,7 @@ func (c *judged) weigh(s run.State, twins []string) (err error) {
 		c.Verdict, c.judgement = gate.Fail, gate.Judgement{Failures: []gate.Failure{{Kind: gate.NoEvidence, Text: c.Unusable}}, Ran: "Nothing of it was run."}
 		return nil
 	}
-	if c.evidence, err = checks.Evidence(s, c.CheckedAs); err != nil {
+	if c.evidence, err = proof.Evidence(s, c.CheckedAs); err != nil {
 		return err
 	}
 	about := func(findings []schemas.Finding) []schemas.Finding {

@@ -11,8 +11,8 @@ import (
 
 	"okstra/internal/run"
 	"okstra/internal/text"
-	"okstra/phases/internal/checks"
-	"okstra/phases/internal/gate"
+	"okstra/phases/internal/assess/gate"
+	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/worktree"
 )
 
@@ -48,7 +48,7 @@ type account struct {
 
 func admit(ctx context.Context, a *lead.Admission) error {
 	r := &a.Request
-	if err := checks.Vet(checks.QA(a.Config), r.Task); err != nil {
+	if err := proof.Vet(proof.QA(a.Config), r.Task); err != nil {
 		return err
 	}
 	switch {
@@ -93,8 +93,8 @@ func (f *fixer) startingRef(ctx context.Context) string {
 }
 
 // intent lets the gate see whether the operator asked for a test to go.
-func (f *fixer) intent(g goal) checks.Intent {
-	return checks.Intent{Statements: slices.Collect(strings.Lines(f.State().Brief + "\n" + g.Change))}
+func (f *fixer) intent(g goal) proof.Intent {
+	return proof.Intent{Statements: slices.Collect(strings.Lines(f.State().Brief + "\n" + g.Change))}
 }
 
 // after returns the account of the work once a candidate is part of it. A revision does not retell the whole.

@@ -3,7 +3,7 @@ package fix
 import (
 	"cmp"
 
-	"okstra/phases/internal/gate"
+	"okstra/phases/internal/assess/gate"
 )
 
 // A merit is all that the pick goes by.

@@ -7,7 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"okstra/phases/internal/gate"
+	"okstra/phases/internal/assess/gate"
 )
 
 func TestThePick(t *testing.T) {

@@ -15,8 +15,8 @@ import (
 	"okstra/internal/git"
 	"okstra/internal/run"
 	"okstra/internal/text"
-	"okstra/phases/internal/checks"
-	"okstra/phases/internal/gate"
+	"okstra/phases/internal/assess/gate"
+	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/worktree"
 	"okstra/schemas"
@@ -47,8 +47,8 @@ func plannedAccount(h run.History, s run.State, v ledger.Verification) account {
 	}
 	for _, number := range v.Stages {
 		stage, _ := ledger.Find(planned.Plan().Plan, number)
-		a.Checks = append(a.Checks, checks.OfStage(stage).Where(func(c gate.Check) bool { return !c.Advisory })...)
-		for _, t := range checks.TestsOf(stage) {
+		a.Checks = append(a.Checks, proof.OfStage(stage).Where(func(c gate.Check) bool { return !c.Advisory })...)
+		for _, t := range proof.TestsOf(stage) {
 			a.Tests = append(a.Tests, test{Command: t.Command, Files: t.Files})
 		}
 	}

@@ -12,7 +12,7 @@ import (
 
 	"okstra/internal/run"
 	"okstra/internal/run/matrix"
-	"okstra/phases/internal/gate"
+	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/publish"
 	"okstra/phases/internal/route"

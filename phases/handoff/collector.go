@@ -10,8 +10,8 @@ import (
 	"okstra/phases/lead"
 
 	"okstra/internal/git"
-	"okstra/phases/internal/checks"
-	"okstra/phases/internal/gate"
+	"okstra/phases/internal/assess/gate"
+	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/publish"
 	"okstra/phases/internal/route"
@@ -32,11 +32,11 @@ func (h handoff) collect(ctx context.Context, own parts) (w publish.Work, err er
 		return w, err
 	}
 	ran, err := lead.Do(h.Lead, mergeChecksStep, func() (gate.Checks, error) {
-		change := checks.Change{Name: "collector", Base: c.Base, Head: c.Commit}
+		change := proof.Change{Name: "collector", Base: c.Base, Head: c.Commit}
 		for _, p := range own {
-			change.Checks = append(change.Checks, checks.OfStage(stageOf(h.History, p.Stage))...)
+			change.Checks = append(change.Checks, proof.OfStage(stageOf(h.History, p.Stage))...)
 		}
-		return checks.RunAtHead(ctx, h.Lead, change)
+		return proof.RunAtHead(ctx, h.Lead, change)
 	})
 	if err != nil {
 		return w, err

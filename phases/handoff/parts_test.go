@@ -8,7 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"okstra/phases/internal/gate"
+	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/publish"
 )

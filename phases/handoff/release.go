@@ -12,7 +12,7 @@ import (
 	"okstra/phases/lead"
 
 	"okstra/internal/run"
-	"okstra/phases/internal/checks"
+	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/publish"
 	"okstra/phases/internal/route"
@@ -167,7 +167,7 @@ func (h handoff) findRelease(ctx context.Context) (r release, err error) {
 		r.Unbuilt = ledger.Remaining(planned.Plan().Plan, ledger.Done(h.History))
 		r.Unshipped, r.ByStage = ledger.Unshipped(h.History)
 	}
-	evidence, err := checks.Evidence(verified, "")
+	evidence, err := proof.Evidence(verified, "")
 	r.CheckLines = publish.CheckLines(evidence.Checks)
 	return r, err
 }

@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"okstra/internal/run"
-	"okstra/phases/internal/checks"
+	"okstra/phases/internal/assess/gate"
+	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/earlier"
-	"okstra/phases/internal/gate"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/publish"
 )
@@ -94,7 +94,7 @@ func (h handoff) stageWork(p part) (publish.Work, error) {
 		w.Story.Verdict += fmt.Sprintf("\n\nThis stage's own commit, %s, is unchecked without the other stages.", ledger.Short(p.Commit))
 		return w, nil
 	}
-	evidence, err := checks.Evidence(*checked, "")
+	evidence, err := proof.Evidence(*checked, "")
 	if w.Story.Checks = publish.CheckLines(evidence.Checks); len(w.Story.Checks) > 0 {
 		w.Story.Verdict += fmt.Sprintf("\n\nOn this stage's own commit, %s:", ledger.Short(p.Commit))
 	}

@@ -9,7 +9,7 @@ import (
 	"okstra/phases/lead"
 
 	"okstra/internal/run"
-	"okstra/phases/internal/checks"
+	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/worktree"
 )
@@ -56,7 +56,7 @@ func admit(ctx context.Context, a *lead.Admission) error {
 		return err
 	}
 	stage, _ = ledger.Find(ledger.PlanIn(planned.Plan(), st.Project()), stage.Number)
-	if err := checks.Vet(checks.ForStage(stage).Commands(a.Config), task); err != nil && !p.closing {
+	if err := proof.Vet(proof.ForStage(stage).Commands(a.Config), task); err != nil && !p.closing {
 		return err
 	}
 	if !approving {

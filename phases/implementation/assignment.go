@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"okstra/internal/run"
+	"okstra/phases/internal/assess/gate"
+	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/blockers"
-	"okstra/phases/internal/checks"
-	"okstra/phases/internal/gate"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/vote"
 	"okstra/schemas"
@@ -98,7 +98,7 @@ func (a attempt) assignment() assignment {
 	job.Architecture = architectureRule(a.Config.Architecture.Style)
 	job.Objections, job.AcceptedRisks = a.dissent()
 	job.Elsewhere = a.elsewhere()
-	for _, check := range checks.ForStage(a.stage).AtHead(a.Config) {
+	for _, check := range proof.ForStage(a.stage).AtHead(a.Config) {
 		if command := a.Redact(check.Command); !slices.Contains(job.Commands, command) {
 			job.Commands = append(job.Commands, command)
 		}

@@ -13,7 +13,7 @@ import (
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/internal/toolchain"
-	"okstra/phases/internal/checks"
+	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/worktree"
 	"okstra/schemas"
@@ -64,7 +64,7 @@ func (a attempt) prepare(ctx context.Context, job assignment) (w ledger.Workspac
 	if earlier := a.earlier(); len(earlier) > 0 {
 		w, err = ledger.WorkspaceStep.Result(earlier[len(earlier)-1])
 	} else if w.Base, err = a.base(ctx, job.Earlier); err == nil {
-		err = checks.TryBase(ctx, a.Lead, a.toTry(w.Base))
+		err = proof.TryBase(ctx, a.Lead, a.toTry(w.Base))
 	}
 	if err != nil {
 		return w, err

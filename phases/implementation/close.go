@@ -8,8 +8,8 @@ import (
 
 	"okstra/internal/run"
 	"okstra/internal/text"
-	"okstra/phases/internal/checks"
-	"okstra/phases/internal/gate"
+	"okstra/phases/internal/assess/gate"
+	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/ledger"
 )
 
@@ -26,7 +26,7 @@ func (a attempt) close(ctx context.Context, commit string) error {
 	if err != nil {
 		return err
 	}
-	if _, err := lead.Do(a.Lead, closingStep, func() (gate.Checks, error) { return checks.AtCommit(ctx, a.Lead, a.toCheck(c.Base, c.Head)) }); err != nil {
+	if _, err := lead.Do(a.Lead, closingStep, func() (gate.Checks, error) { return proof.AtCommit(ctx, a.Lead, a.toCheck(c.Base, c.Head)) }); err != nil {
 		return err
 	}
 	return a.finish(true)

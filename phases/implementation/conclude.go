@@ -9,8 +9,8 @@ import (
 	"okstra/phases/lead"
 
 	"okstra/internal/run"
-	"okstra/phases/internal/checks"
-	"okstra/phases/internal/gate"
+	"okstra/phases/internal/assess/gate"
+	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/route"
 	"okstra/schemas"
@@ -48,12 +48,12 @@ func conclude(s run.State) run.Outcome {
 	}
 	o.Verdict, o.Summary, o.Commit, o.Body, o.Sections = string(r.Verdict), summary, r.Head, lead.JSON(r.Record), sections(s, r, notes)
 	if r.Verdict != gate.Closed {
-		o.Diff = checks.DiffFile("")
+		o.Diff = proof.DiffFile("")
 	}
 	if err := setNext(s, r, &o); err != nil {
 		return lead.Lacking(s, err)
 	}
-	o.Next.Rationale += checks.HowToWaive(s)
+	o.Next.Rationale += proof.HowToWaive(s)
 	return o
 }
 
@@ -129,7 +129,7 @@ func sections(s run.State, r result, notes schemas.StageNotes) []schemas.Section
 		if !closingStep.Taken(s) {
 			return []schemas.Section{stage, ledger.TrailSection(r.Trail)}
 		}
-		return []schemas.Section{stage, ledger.TrailSection(r.Trail), checks.Section(r.evidence)}
+		return []schemas.Section{stage, ledger.TrailSection(r.Trail), proof.Section(r.evidence)}
 	}
 	var verdicts []string
 	for _, review := range lead.Answers[schemas.StageReview](s, lead.AnalyseKey) {
@@ -145,7 +145,7 @@ func sections(s run.State, r result, notes schemas.StageNotes) []schemas.Section
 		schemas.Block{Caption: "The executor's own account", Items: own.Said},
 		schemas.Block{Caption: "Rollback", Text: r.Rollback.String()},
 		schemas.Block{Caption: "Worktree", Code: r.claim.Dir})
-	evidence := checks.Section(r.evidence)
-	evidence.Blocks = slices.Concat(evidence.Blocks, []schemas.Block{checks.BeforeEdits(s, r.Base)}, observations(r.change, r.evidence))
+	evidence := proof.Section(r.evidence)
+	evidence.Blocks = slices.Concat(evidence.Blocks, []schemas.Block{proof.BeforeEdits(s, r.Base)}, observations(r.change, r.evidence))
 	return []schemas.Section{stage, ledger.TrailSection(r.Trail), evidence}
 }

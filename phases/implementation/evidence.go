@@ -10,8 +10,8 @@ import (
 	"okstra/internal/code/diff"
 	"okstra/internal/code/source"
 	"okstra/internal/text"
-	"okstra/phases/internal/checks"
-	"okstra/phases/internal/gate"
+	"okstra/phases/internal/assess/gate"
+	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/ledger"
 	"okstra/prompts"
 	"okstra/schemas"
@@ -54,7 +54,7 @@ func (a attempt) describe(ctx context.Context, base, head string) (c change, err
 		return c, err
 	}
 	c.Placeholders = placeholders(a.Redact(unified))
-	sources, err := checks.Sources(ctx, a.project, base, head)
+	sources, err := proof.Sources(ctx, a.project, base, head)
 	c.Long = longFunctions(sources)
 	return c, err
 }
@@ -119,8 +119,8 @@ func placeholders(unified string) []string {
 }
 
 // toCheck returns the stage as a change between two commits.
-func (a attempt) toCheck(base, head string) checks.Change {
-	c := checks.ForStage(a.stage)
+func (a attempt) toCheck(base, head string) proof.Change {
+	c := proof.ForStage(a.stage)
 	c.Base, c.Head, c.KeepBase = base, head, true
 	c.MayLackConformance = boundary.Small(a.claim.Plan)
 	c.Intent.Add(a.claim.Plan, a.stage)
@@ -133,10 +133,10 @@ func (a attempt) toCheck(base, head string) checks.Change {
 }
 
 // toTry returns what must be seen to run before any edit. The first stage to be built answers for the finished task's commands too.
-func (a attempt) toTry(base string) checks.Change {
+func (a attempt) toTry(base string) proof.Change {
 	c := a.toCheck(base, "")
 	if len(ledger.Done(a.history)) == 0 {
-		c.Checks = append(c.Checks, checks.OfTask(a.claim.Plan)...)
+		c.Checks = append(c.Checks, proof.OfTask(a.claim.Plan)...)
 		for _, stage := range a.claim.Plan.Stages { // any of them may bring a tool that those need
 			c.Intent.Add(a.claim.Plan, stage)
 		}
@@ -150,15 +150,15 @@ func (a attempt) gatherEvidence(ctx context.Context, c change) ([]prompts.Attach
 		return nil, err
 	}
 	checked := a.toCheck(c.Base, c.Head)
-	e, err := checks.Run(ctx, a.Lead, checked)
+	e, err := proof.Run(ctx, a.Lead, checked)
 	if err != nil {
 		return nil, err
 	}
-	material, err := checks.Material(ctx, a.Lead, checked)
+	material, err := proof.Material(ctx, a.Lead, checked)
 	execution := executionOf(a.State())
 	e.Claims = execution.Checks
 	own := accountOf(a.State(), c)
-	notes := checks.Listed(append(observations(c, e), schemas.Block{Caption: "What the executor left out", Items: own.Missing})...) +
+	notes := proof.Listed(append(observations(c, e), schemas.Block{Caption: "What the executor left out", Items: own.Missing})...) +
 		"The executor's own account, which is only a claim:\n" + strings.Join(append([]string{execution.Summary}, own.Said...), "\n- ")
 	return append(material, prompts.Attachment{Title: "What else okstra saw", Text: notes}), err
 }

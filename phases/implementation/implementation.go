@@ -14,8 +14,8 @@ import (
 	"okstra/internal/git"
 	"okstra/internal/run"
 	"okstra/internal/store"
-	"okstra/phases/internal/checks"
-	"okstra/phases/internal/gate"
+	"okstra/phases/internal/assess/gate"
+	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/ledger"
 	"okstra/prompts"
 	"okstra/schemas"
@@ -42,10 +42,10 @@ var (
 func Type() lead.TaskType {
 	return lead.TaskType{
 		Profile: lead.MustProfile(profile), Admit: admit, Conduct: conduct, Conclude: conclude,
-		Steps: append(checks.Steps(), ledger.ClaimStep, driftStep, assignmentStep, beforeSetupStep, ledger.WorkspaceStep,
+		Steps: append(proof.Steps(), ledger.ClaimStep, driftStep, assignmentStep, beforeSetupStep, ledger.WorkspaceStep,
 			messageStep, changeStep, closedStep, closingStep, remainingStep, ledger.KnowledgeStep, ledger.RecheckStep, ledger.Records),
-		Choices: append(checks.Choices(), driftReplan, driftAccept),
-		Publish: func(st *store.Store, s run.State) error { return checks.SaveWaivers(st, s) },
+		Choices: append(proof.Choices(), driftReplan, driftAccept),
+		Publish: func(st *store.Store, s run.State) error { return proof.SaveWaivers(st, s) },
 		Answers: func() []*schemas.Schema {
 			return []*schemas.Schema{
 				schemas.For[schemas.Execution](), schemas.For[schemas.StageReview](), schemas.For[schemas.Draft[schemas.StageNotes]](),
@@ -78,7 +78,7 @@ func conduct(ctx context.Context, l *lead.Lead) error {
 	if goOn, err := a.checkDrift(ctx); !goOn || err != nil {
 		return err
 	}
-	if err := checks.Prepare(ctx, l); err != nil {
+	if err := proof.Prepare(ctx, l); err != nil {
 		return err
 	}
 	job, err := lead.Do(l, assignmentStep, func() (assignment, error) { return a.assignment(), nil })
@@ -90,7 +90,7 @@ func conduct(ctx context.Context, l *lead.Lead) error {
 	if err == nil && len(l.State().Violations) == 0 {
 		evidence, err = a.gatherEvidence(ctx, change)
 	}
-	if dropped := checks.DropBase(ctx, l); err == nil {
+	if dropped := proof.DropBase(ctx, l); err == nil {
 		err = dropped
 	}
 	if err != nil || len(l.State().Violations) > 0 {
@@ -173,7 +173,7 @@ func (a attempt) askOperator() (result, error) {
 			}
 		}
 	}
-	return r, checks.AskWaivers(a.Lead, "", r.judgement)
+	return r, proof.AskWaivers(a.Lead, "", r.judgement)
 }
 
 // finish notes which other stages remain, now that runs beside this one may have ended.

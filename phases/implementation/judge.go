@@ -9,8 +9,8 @@ import (
 
 	"okstra/internal/run"
 	"okstra/internal/text"
-	"okstra/phases/internal/checks"
-	"okstra/phases/internal/gate"
+	"okstra/phases/internal/assess/gate"
+	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/ledger"
 	"okstra/schemas"
 )
@@ -56,7 +56,7 @@ func (r *result) weigh(s run.State) (err error) {
 	if r.change, err = changeStep.Result(s); err != nil {
 		return err
 	}
-	if r.evidence, err = checks.Evidence(s, ""); err != nil {
+	if r.evidence, err = proof.Evidence(s, ""); err != nil {
 		return err
 	}
 	if r.recheck, err = ledger.RecheckStep.Optional(s); err != nil {

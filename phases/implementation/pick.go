@@ -9,7 +9,7 @@ import (
 	"okstra/dispatch"
 	"okstra/internal/run"
 	"okstra/internal/store"
-	"okstra/phases/internal/gate"
+	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/route"
 	"okstra/schemas"

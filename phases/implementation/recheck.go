@@ -7,7 +7,7 @@ import (
 	"okstra/phases/lead"
 
 	"okstra/internal/run"
-	"okstra/phases/internal/checks"
+	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/route"
 	"okstra/schemas"
@@ -50,7 +50,7 @@ func (a attempt) recheck(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := checks.Prepare(ctx, a.Lead); err != nil {
+	if err := proof.Prepare(ctx, a.Lead); err != nil {
 		return err
 	}
 	if _, err := a.gatherEvidence(ctx, c); err != nil {

@@ -10,7 +10,7 @@ import (
 	"okstra/internal/code/boundary"
 	"okstra/internal/code/source"
 	"okstra/internal/text"
-	"okstra/phases/internal/gate"
+	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/ledger"
 	"okstra/schemas"
 )

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"okstra/phases/internal/gate"
+	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/ledger"
 	"okstra/schemas"
 )

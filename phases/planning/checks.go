@@ -11,7 +11,7 @@ import (
 	"okstra/internal/code/shell"
 	"okstra/internal/code/source"
 	"okstra/internal/config"
-	"okstra/phases/internal/checks"
+	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/ledger"
 	"okstra/schemas"
 )
@@ -77,12 +77,12 @@ func (c *checker) parts() {
 func (c *checker) commands() {
 	proofs := slices.Clone(c.plan.Validation)
 	for _, s := range c.plan.Stages {
-		for _, check := range checks.ForStage(s).AtHead(config.Config{}) {
+		for _, check := range proof.ForStage(s).AtHead(config.Config{}) {
 			proofs = append(proofs, check.Command)
 		}
 	}
 	for _, command := range c.plan.Commands() {
-		flag := checks.Rewrites(command)
+		flag := proof.Rewrites(command)
 		c.need(flag == "" || !slices.Contains(proofs, command), "the command %.80q rewrites files (%s), so it proves nothing; use its checking form", command, flag)
 		deed := shell.Forbidden(command)
 		c.need(deed == "", "the command %.80q %s, which okstra never does for a plan", command, deed)

@@ -7,7 +7,7 @@ import (
 
 	"okstra/internal/code/boundary"
 	"okstra/internal/text"
-	"okstra/phases/internal/checks"
+	"okstra/phases/internal/assess/proof"
 	"okstra/schemas"
 )
 
@@ -40,7 +40,7 @@ func (in inputs) notes(plan schemas.Plan) []string {
 	}
 	c.need(len(plan.VariationPoints) == 0 || !filled(plan.NoVariationReason), "The plan lists variation points, and also gives a reason for having none.")
 	for _, project := range in.Projects.Used(plan) {
-		c.found = append(c.found, checks.Cautions(in.Projects.Within(plan, project))...)
+		c.found = append(c.found, proof.Cautions(in.Projects.Within(plan, project))...)
 	}
 	return c.found
 }

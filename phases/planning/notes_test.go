@@ -10,7 +10,7 @@ import (
 	"okstra/internal/run"
 	"okstra/internal/store/planfile"
 	"okstra/internal/testkit/plantest"
-	"okstra/phases/internal/gate"
+	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/ledger"
 	"okstra/schemas"
 )

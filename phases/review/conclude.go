@@ -10,9 +10,9 @@ import (
 	"okstra/internal/code/cite"
 	"okstra/internal/run"
 	"okstra/internal/text"
+	"okstra/phases/internal/assess/gate"
+	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/blockers"
-	"okstra/phases/internal/checks"
-	"okstra/phases/internal/gate"
 	"okstra/phases/internal/ledger"
 	"okstra/schemas"
 )
@@ -59,7 +59,7 @@ func conclude(s run.State) run.Outcome {
 		BeforeFix: r.subject.beforeFix(),
 	}
 	o := run.Outcome{Conclusion: schemas.Conclusion{
-		Verdict: string(r.Verdict), Summary: r.summary(s), Commit: r.read, Body: lead.JSON(b), Diff: checks.DiffFile(""),
+		Verdict: string(r.Verdict), Summary: r.summary(s), Commit: r.read, Body: lead.JSON(b), Diff: proof.DiffFile(""),
 		Sections: r.sections(s, b),
 	}}
 	o.Status, o.Next = r.next(s)
@@ -153,7 +153,7 @@ func (r result) sections(s run.State, b body) []schemas.Section {
 			{Caption: "Raised again, and rejected this time", Items: b.Overruled},
 		}})
 	}
-	ran := checks.Section(r.evidence)
+	ran := proof.Section(r.evidence)
 	if !r.allowed {
 		ran.Blocks[0] = schemas.Block{Text: "Nothing of the pull request's: you have not agreed to that. The workers had the base's instruction files."}
 	} else if len(r.evidence.Checks) == 0 {
@@ -182,7 +182,7 @@ func (r result) next(s run.State) (schemas.Status, schemas.Next) {
 	if i := slices.IndexFunc(r.Holding, func(b blockers.Blocker) bool { return s.CheckWaiver(b.ID) == nil }); i >= 0 {
 		advice += "\nOr waive a finding: " + run.WaiveCommand(s.Task, r.Holding[i].ID)
 	}
-	return schemas.Blocked, schemas.Next{Phase: s.Type, Status: schemas.NextBlocked, Rationale: advice + checks.HowToWaive(s)}
+	return schemas.Blocked, schemas.Next{Phase: s.Type, Status: schemas.NextBlocked, Rationale: advice + proof.HowToWaive(s)}
 }
 
 // again returns the command that reviews the same thing once more.

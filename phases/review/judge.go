@@ -6,9 +6,9 @@ import (
 	"okstra/phases/lead"
 
 	"okstra/internal/run"
+	"okstra/phases/internal/assess/gate"
+	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/blockers"
-	"okstra/phases/internal/checks"
-	"okstra/phases/internal/gate"
 	"okstra/schemas"
 )
 
@@ -39,7 +39,7 @@ func judge(s run.State) (r result, err error) {
 	if r.read, err = readStep.Result(s); err != nil {
 		return r, err
 	}
-	if r.evidence, err = checks.Evidence(s, ""); err != nil {
+	if r.evidence, err = proof.Evidence(s, ""); err != nil {
 		return r, err
 	}
 	earlier, err := earlierStep.Result(s)

@@ -15,7 +15,7 @@ import (
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/internal/text"
-	"okstra/phases/internal/checks"
+	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/worktree"
 	"okstra/prompts"
 	"okstra/schemas"
@@ -31,9 +31,9 @@ const longestDescription = 8 << 10
 func Type() lead.TaskType {
 	return lead.TaskType{
 		Profile: lead.MustProfile(profile), Identify: identify, Admit: admit, Conduct: conduct, Conclude: conclude,
-		Steps:   append(checks.Steps(), subjectStep, allowedStep, readStep, earlierStep, draftStep, postedStep, run.Interim),
-		Choices: append(checks.Choices(), allowCode, readOnly, mendEarlier, postReview, keepReview),
-		Publish: func(st *store.Store, s run.State) error { return checks.SaveWaivers(st, s) },
+		Steps:   append(proof.Steps(), subjectStep, allowedStep, readStep, earlierStep, draftStep, postedStep, run.Interim),
+		Choices: append(proof.Choices(), allowCode, readOnly, mendEarlier, postReview, keepReview),
+		Publish: func(st *store.Store, s run.State) error { return proof.SaveWaivers(st, s) },
 		Answers: func() []*schemas.Schema { return []*schemas.Schema{schemas.For[answer]()} },
 		Extra:   withoutVote,
 	}
@@ -109,7 +109,7 @@ func conduct(ctx context.Context, l *lead.Lead) error {
 // check runs the lead's own checks, and returns all that a reviewer needs to see.
 func check(ctx context.Context, l *lead.Lead, subject subject, allowed bool) ([]prompts.Attachment, error) {
 	if allowed {
-		if err := checks.Prepare(ctx, l); err != nil {
+		if err := proof.Prepare(ctx, l); err != nil {
 			return nil, err
 		}
 	}
@@ -120,14 +120,14 @@ func check(ctx context.Context, l *lead.Lead, subject subject, allowed bool) ([]
 	if l.Config.Mutation != config.MutationStrict {
 		l.Config.Mutation = config.MutationOff
 	}
-	change := checks.Change{
+	change := proof.Change{
 		Base: subject.Base, Head: subject.Head, Unplanned: true,
-		Intent: checks.Intent{Statements: strings.Split(l.State().Brief, "\n")},
+		Intent: proof.Intent{Statements: strings.Split(l.State().Brief, "\n")},
 	}
-	if _, err := checks.Run(ctx, l, change); err != nil {
+	if _, err := proof.Run(ctx, l, change); err != nil {
 		return nil, err
 	}
-	material, err := checks.Material(ctx, l, change)
+	material, err := proof.Material(ctx, l, change)
 	if pr := subject.PR; pr != nil {
 		material = append([]prompts.Attachment{{
 			Title: fmt.Sprintf("Pull request #%d in its author's words, which are only claims", pr.Number),
@@ -143,7 +143,7 @@ func askOperator(ctx context.Context, l *lead.Lead) error {
 	if err != nil {
 		return err
 	}
-	if err := checks.AskWaivers(l, "", r.Judgement); err != nil {
+	if err := proof.AskWaivers(l, "", r.Judgement); err != nil {
 		return err
 	}
 	if err := askAboutUnraised(l, r.fates); err != nil {

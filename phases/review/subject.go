@@ -13,7 +13,7 @@ import (
 	"okstra/internal/forge/gh"
 	"okstra/internal/git"
 	"okstra/internal/run"
-	"okstra/phases/internal/checks"
+	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/worktree"
 	"okstra/schemas"
 )
@@ -91,7 +91,7 @@ func admit(ctx context.Context, a *lead.Admission) error {
 		if err != nil {
 			return err
 		}
-		a.DiffBytes = checks.ShownBytes(committed)
+		a.DiffBytes = proof.ShownBytes(committed)
 	}
 	posting := a.Request.Options[postOption] != ""
 	if posting && uncommitted {

@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 
 	"okstra/internal/run"
-	"okstra/phases/internal/gate"
+	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/route"
 )
 

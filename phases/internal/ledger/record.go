@@ -14,8 +14,8 @@ import (
 	"strings"
 
 	"okstra/internal/run"
+	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/blockers"
-	"okstra/phases/internal/gate"
 	"okstra/phases/internal/route"
 	"okstra/schemas"
 )

@@ -10,7 +10,7 @@ import (
 	"okstra/phases/lead"
 
 	"okstra/internal/run"
-	"okstra/phases/internal/gate"
+	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/route"
 	"okstra/schemas"
 )

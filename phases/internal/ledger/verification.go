@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"okstra/internal/run"
+	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/blockers"
-	"okstra/phases/internal/gate"
 	"okstra/phases/internal/route"
 	"okstra/schemas"
 )

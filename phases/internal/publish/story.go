@@ -12,7 +12,7 @@ import (
 	"okstra/internal/git"
 	"okstra/internal/run"
 	"okstra/internal/text"
-	"okstra/phases/internal/gate"
+	"okstra/phases/internal/assess/gate"
 )
 
 // A Story is what a pull request tells its reviewers. What is empty is left out.

@@ -6,7 +6,7 @@ import (
 
 	"okstra/internal/forge/gh"
 	"okstra/internal/run"
-	"okstra/phases/internal/gate"
+	"okstra/phases/internal/assess/gate"
 )
 
 func TestAPullRequestTellsItsStoryInOrder(t *testing.T) {

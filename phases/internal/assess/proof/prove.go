@@ -1,4 +1,4 @@
-package checks
+package proof
 
 import (
 	"context"
@@ -18,12 +18,12 @@ import (
 	"okstra/internal/text"
 	"okstra/internal/toolchain"
 	"okstra/internal/toolchain/testoutput"
-	"okstra/phases/internal/gate"
+	"okstra/phases/internal/assess/gate"
 	"okstra/schemas"
 )
 
 // scan reads the changed tests, and adds the new ones that a run showed to be skipped.
-func (r runner) scan(ran gate.Checks) (gate.Scan, error) {
+func (r prover) scan(ran gate.Checks) (gate.Scan, error) {
 	sources, err := r.sources()
 	if err != nil {
 		return gate.Scan{}, err
@@ -40,7 +40,7 @@ func (r runner) scan(ran gate.Checks) (gate.Scan, error) {
 	return scan, nil
 }
 
-func (r runner) skippedWhenRun(sources []source.Change, found testscan.Record, ran gate.Checks) (hits []testscan.Hit) {
+func (r prover) skippedWhenRun(sources []source.Change, found testscan.Record, ran gate.Checks) (hits []testscan.Hit) {
 	runs := ran.Where(func(c gate.Check) bool {
 		return c.Kind != gate.Red && (r.isNewTest(c) || (len(r.Tests) == 0 && c.Tests.Outcome != testoutput.Unknown))
 	})
@@ -62,7 +62,7 @@ func (r runner) skippedWhenRun(sources []source.Change, found testscan.Record, r
 }
 
 // prove shows that the checks which passed could have failed: with the changed code broken, and with small faults in it.
-func (r runner) prove(ctx context.Context, head *tree, asked gate.Demand, ran gate.Checks) error {
+func (r prover) prove(ctx context.Context, head *tree, asked gate.Demand, ran gate.Checks) error {
 	if len(asked.Break) == 0 || slices.ContainsFunc(ran, gate.Check.Stops) {
 		return nil
 	}
@@ -94,7 +94,7 @@ func trialOf(name, mutantID string) run.Step[gate.Trial] {
 }
 
 // alter puts the head's production files in a tree, with other content for some.
-func (r runner) alter(ctx context.Context, head *tree, altered map[string]string) error {
+func (r prover) alter(ctx context.Context, head *tree, altered map[string]string) error {
 	sources, err := r.sources()
 	if err != nil {
 		return err
@@ -113,7 +113,7 @@ func (r runner) alter(ctx context.Context, head *tree, altered map[string]string
 }
 
 // look breaks the files, and runs checks until one notices.
-func (r runner) look(ctx context.Context, head *tree, files []string, ran gate.Checks) (gate.Sight, error) {
+func (r prover) look(ctx context.Context, head *tree, files []string, ran gate.Checks) (gate.Sight, error) {
 	broken := map[string]string{}
 	for _, file := range files {
 		broken[file] = source.Broken(file)
@@ -137,7 +137,7 @@ func (r runner) look(ctx context.Context, head *tree, files []string, ran gate.C
 
 // witnesses returns the checks whose failure would show that tests see this tree. A linter sees it even when
 // the tests import other code, so any check will do only once new tests have told the base from the head.
-func (r runner) witnesses(ran gate.Checks) gate.Checks {
+func (r prover) witnesses(ran gate.Checks) gate.Checks {
 	passed := ran.With(gate.Passed).Where(func(c gate.Check) bool { return c.Kind != gate.Red })
 	if len(r.Tests) > 0 {
 		return passed
@@ -152,7 +152,7 @@ func (r runner) witnesses(ran gate.Checks) gate.Checks {
 }
 
 // patience is how long a command may take on altered code before it counts as hanging.
-func (r runner) patience(head *tree) time.Duration {
+func (r prover) patience(head *tree) time.Duration {
 	var longest time.Duration
 	for _, took := range r.commandsRun(head.name + "-" + asCommitted) {
 		longest = max(longest, took)
@@ -161,7 +161,7 @@ func (r runner) patience(head *tree) time.Duration {
 }
 
 // try runs the tests on one mutant, unless the earlier ones have used up the time.
-func (r runner) try(ctx context.Context, head *tree, id string, tests gate.Checks) (gate.Trial, error) {
+func (r prover) try(ctx context.Context, head *tree, id string, tests gate.Checks) (gate.Trial, error) {
 	sources, err := r.sources()
 	if err != nil {
 		return gate.Trial{}, err
@@ -194,7 +194,7 @@ func (r runner) try(ctx context.Context, head *tree, id string, tests gate.Check
 }
 
 // outOfTime reports whether the other mutants have used up the budget.
-func (r runner) outOfTime(head *tree, variant string) bool {
+func (r prover) outOfTime(head *tree, variant string) bool {
 	var spent time.Duration
 	for key, took := range r.commandsRun(head.name + "-mutant-") {
 		if !strings.HasPrefix(key, head.name+"-"+variant) {

@@ -1,4 +1,4 @@
-package checks
+package proof
 
 import (
 	"fmt"
@@ -8,7 +8,7 @@ import (
 	"okstra/internal/code/shell"
 	"okstra/internal/config"
 	"okstra/internal/run"
-	"okstra/phases/internal/gate"
+	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/route"
 	"okstra/schemas"
 )

@@ -1,4 +1,4 @@
-package checks
+package proof
 
 import (
 	"fmt"
@@ -9,7 +9,7 @@ import (
 	"okstra/internal/code/testscan"
 	"okstra/internal/run"
 	"okstra/internal/toolchain/testoutput"
-	"okstra/phases/internal/gate"
+	"okstra/phases/internal/assess/gate"
 	"okstra/schemas"
 )
 
@@ -41,14 +41,14 @@ func TestAMissingToolStopsAStageUnlessItIsToBringIt(t *testing.T) {
 		intent Intent
 		want   bool
 	}{
-		"a missing runner":           {missing, Intent{Statements: []string{"Test it with vitest (a.test.js)"}, Files: []string{"a.test.js"}}, true},
+		"a missing prover":           {missing, Intent{Statements: []string{"Test it with vitest (a.test.js)"}, Files: []string{"a.test.js"}}, true},
 		"a manifest for another end": {missing, Intent{Statements: []string{"Add an export (package.json)"}, Files: []string{"package.json"}}, true},
 		"a runner that it adds":      {missing, Intent{Statements: []string{"Add vitest (package.json)"}, Files: []string{"package.json"}}, false},
 		"a missing qa script":        {script, Intent{}, true},
 		"a qa script that it adds":   {script, Intent{Files: []string{"lint.sh"}}, false},
 		"a test not yet written":     {gate.Check{Kind: gate.Green, Command: "./test.sh", ExitCode: 127}, Intent{}, false},
 	} {
-		if got := (runner{Change: Change{Intent: c.intent}}).cannotRun(c.check); got != c.want {
+		if got := (prover{Change: Change{Intent: c.intent}}).cannotRun(c.check); got != c.want {
 			t.Errorf("%s: cannot run is %v", name, got)
 		}
 	}

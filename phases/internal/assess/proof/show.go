@@ -1,4 +1,4 @@
-package checks
+package proof
 
 import (
 	"fmt"
@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"okstra/internal/run"
-	"okstra/phases/internal/gate"
+	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/ledger"
 	"okstra/prompts"
 	"okstra/schemas"

@@ -1,7 +1,7 @@
-// Package checks runs the lead's own commands on a change, and keeps what they show as evidence for the gate.
+// Package proof runs the lead's own commands on a change, and keeps what they show as evidence for the gate.
 //
 //	Prepare ─▶ TryBase ─▶ (the change is made) ─▶ Run ─▶ Material ─▶ (reviewers) ─▶ AskWaivers ─▶ Evidence ─▶ gate.Judge
-package checks
+package proof
 
 import (
 	"context"
@@ -14,7 +14,7 @@ import (
 	"okstra/internal/config"
 	"okstra/internal/git"
 	"okstra/internal/run"
-	"okstra/phases/internal/gate"
+	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/worktree"
 	"okstra/schemas"
@@ -131,7 +131,7 @@ func Evidence(s run.State, name string) (e gate.Evidence, err error) {
 
 // Run runs the checks of a change in throw-away checkouts, and puts its tests to proof.
 func Run(ctx context.Context, l *lead.Lead, c Change) (gate.Evidence, error) {
-	r := newRunner(ctx, l, c)
+	r := newProver(ctx, l, c)
 	if err := readWaivers(l); err != nil {
 		return gate.Evidence{}, err
 	}
@@ -155,8 +155,8 @@ func Run(ctx context.Context, l *lead.Lead, c Change) (gate.Evidence, error) {
 	return Evidence(l.State(), c.Name)
 }
 
-// A runner runs the commands of one change.
-type runner struct {
+// A prover runs the commands of one change.
+type prover struct {
 	*lead.Lead
 	Change
 	repo git.Repo
@@ -164,12 +164,12 @@ type runner struct {
 	sources func() ([]source.Change, error)
 }
 
-func newRunner(ctx context.Context, l *lead.Lead, c Change) runner {
+func newProver(ctx context.Context, l *lead.Lead, c Change) prover {
 	repo := worktree.Project(l.Store)
-	return runner{l, c, repo, sync.OnceValues(func() ([]source.Change, error) { return Sources(ctx, repo, c.Base, c.Head) })}
+	return prover{l, c, repo, sync.OnceValues(func() ([]source.Change, error) { return Sources(ctx, repo, c.Base, c.Head) })}
 }
 
-func (r runner) runAll(ctx context.Context, head *tree) (all gate.Checks, err error) {
+func (r prover) runAll(ctx context.Context, head *tree) (all gate.Checks, err error) {
 	for _, test := range r.Tests {
 		red, err := r.runRed(ctx, test)
 		if err != nil {

@@ -1,4 +1,4 @@
-package checks
+package proof
 
 import (
 	"cmp"
@@ -31,7 +31,7 @@ type shownDiff struct {
 	omitted    []diff.Omission
 }
 
-func (r runner) readDiff(ctx context.Context) (d shownDiff, err error) {
+func (r prover) readDiff(ctx context.Context) (d shownDiff, err error) {
 	if d.files, err = r.repo.DiffNames(ctx, r.Base, r.Head); err != nil {
 		return d, err
 	}
@@ -45,7 +45,7 @@ func (r runner) readDiff(ctx context.Context) (d shownDiff, err error) {
 
 // Material saves the diff of a change that has been [Run], and returns all that its reviewers need to see.
 func Material(ctx context.Context, l *lead.Lead, c Change) ([]prompts.Attachment, error) {
-	r := newRunner(ctx, l, c)
+	r := newProver(ctx, l, c)
 	e, err := Evidence(l.State(), c.Name)
 	if err != nil {
 		return nil, err

@@ -1,4 +1,4 @@
-package checks
+package proof
 
 import (
 	"context"
@@ -8,13 +8,13 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"okstra/internal/text/textfile"
-	"okstra/phases/internal/gate"
+	"okstra/phases/internal/assess/gate"
 )
 
 const longestKnown = 1 << 20
 
 // known reads the project's record from the base, so that no change can excuse itself.
-func (r runner) known(ctx context.Context) ([]gate.Known, error) {
+func (r prover) known(ctx context.Context) ([]gate.Known, error) {
 	content, exists := r.repo.ReadFile(ctx, r.Base, gate.KnownFile)
 	if !exists {
 		return nil, nil

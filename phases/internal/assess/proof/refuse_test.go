@@ -1,11 +1,11 @@
-package checks
+package proof
 
 import (
 	"strings"
 	"testing"
 
 	"okstra/internal/testkit/plantest"
-	"okstra/phases/internal/gate"
+	"okstra/phases/internal/assess/gate"
 )
 
 func TestINSTAUpdateOtherThanNoIsRefused(t *testing.T) {

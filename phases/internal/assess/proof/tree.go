@@ -1,4 +1,4 @@
-package checks
+package proof
 
 import (
 	"context"
@@ -15,7 +15,7 @@ import (
 	"okstra/internal/text"
 	"okstra/internal/toolchain"
 	"okstra/internal/toolchain/testoutput"
-	"okstra/phases/internal/gate"
+	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/worktree"
 )
 
@@ -31,7 +31,7 @@ type checkout struct {
 
 // A tree is a checkout that is set up when its first command needs it.
 type tree struct {
-	runner
+	prover
 	checkout
 	dir string
 	// name holds all that the tree's content depends on. It is in the key of each of its commands.
@@ -40,7 +40,7 @@ type tree struct {
 	fresh, installed, ready bool
 }
 
-func (r runner) nameOf(c checkout) string {
+func (r prover) nameOf(c checkout) string {
 	content := []string{c.commit}
 	if len(c.fromHead) > 0 {
 		content = slices.Concat(content, []string{r.Head}, c.fromHead)
@@ -48,11 +48,11 @@ func (r runner) nameOf(c checkout) string {
 	return strings.TrimPrefix(r.Name+"-"+c.purpose, "-") + "-" + text.Digest(strings.Join(content, "\x00"))
 }
 
-func (r runner) within(ctx context.Context, c checkout, use func(*tree) error) error {
+func (r prover) within(ctx context.Context, c checkout, use func(*tree) error) error {
 	name := r.nameOf(c)
 	_, absent := os.Stat(worktree.CheckoutDir(r.Lead, name))
 	return worktree.WithCheckout(ctx, r.Lead, name, c.commit, func(repo git.Repo) error {
-		return use(&tree{runner: r, checkout: c, dir: repo.Dir, name: name, fresh: absent != nil})
+		return use(&tree{prover: r, checkout: c, dir: repo.Dir, name: name, fresh: absent != nil})
 	})
 }
 
@@ -81,7 +81,7 @@ func (t *tree) setUp(ctx context.Context) error {
 }
 
 // commandsRun returns the time that each of the lead's commands took whose key starts with prefix.
-func (r runner) commandsRun(prefix string) map[string]time.Duration {
+func (r prover) commandsRun(prefix string) map[string]time.Duration {
 	took := map[string]time.Duration{}
 	for _, d := range r.State().Dispatches {
 		if d.Worker == run.LeadID && strings.HasPrefix(d.Batch, prefix) {

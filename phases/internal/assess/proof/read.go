@@ -1,4 +1,4 @@
-package checks
+package proof
 
 import (
 	"fmt"
@@ -10,7 +10,7 @@ import (
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/internal/toolchain/testoutput"
-	"okstra/phases/internal/gate"
+	"okstra/phases/internal/assess/gate"
 )
 
 var qaResult = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^\s*QA-RESULT:\s*(PASS|FAIL)\b`) })

@@ -1,11 +1,11 @@
-package checks
+package proof
 
 import (
 	"strings"
 
 	"okstra/internal/code/boundary"
 	"okstra/internal/config"
-	"okstra/phases/internal/gate"
+	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/ledger"
 	"okstra/schemas"
 )

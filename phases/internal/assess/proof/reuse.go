@@ -1,4 +1,4 @@
-package checks
+package proof
 
 import (
 	"context"
@@ -17,34 +17,34 @@ const keptBase = "base-kept"
 
 // keepsBase reports whether new tests can be added to the base after its setup. That is known only of the
 // installs that okstra proposes: the operator's own command may build the tests, and would miss the new ones.
-func (r runner) keepsBase(ctx context.Context) bool {
+func (r prover) keepsBase(ctx context.Context) bool {
 	setup := r.Config.Worktree.Setup
 	return r.KeepBase && len(r.Tests) > 0 && setup != "" && setup == toolchain.Recognise(ctx, r.Store.Root()).Setup
 }
 
 // withinKept is like within, and leaves the checkout there.
-func (r runner) withinKept(ctx context.Context, c checkout, use func(*tree) error) error {
+func (r prover) withinKept(ctx context.Context, c checkout, use func(*tree) error) error {
 	_, absent := os.Stat(worktree.CheckoutDir(r.Lead, keptBase))
 	repo, err := worktree.Checkout(ctx, r.Lead, keptBase, c.commit)
 	if err != nil {
 		return err
 	}
-	return use(&tree{runner: r, checkout: c, dir: repo.Dir, name: r.nameOf(c), fresh: absent != nil})
+	return use(&tree{prover: r, checkout: c, dir: repo.Dir, name: r.nameOf(c), fresh: absent != nil})
 }
 
 // withinBase uses up the kept base for c if it is still as it was committed, and else makes a checkout.
-func (r runner) withinBase(ctx context.Context, c checkout, use func(*tree) error) error {
+func (r prover) withinBase(ctx context.Context, c checkout, use func(*tree) error) error {
 	kept := git.Repo{Dir: worktree.CheckoutDir(r.Lead, keptBase)}
 	if _, absent := os.Stat(kept.Dir); absent != nil || slices.ContainsFunc(c.fromHead, isManifest) || !r.keepsBase(ctx) || !r.untouched(ctx, kept) {
 		return r.within(ctx, c, use)
 	}
-	if err := use(&tree{runner: r, checkout: c, dir: kept.Dir, name: r.nameOf(c), installed: true}); err != nil {
+	if err := use(&tree{prover: r, checkout: c, dir: kept.Dir, name: r.nameOf(c), installed: true}); err != nil {
 		return err
 	}
 	return DropBase(ctx, r.Lead)
 }
 
-func (r runner) untouched(ctx context.Context, base git.Repo) bool {
+func (r prover) untouched(ctx context.Context, base git.Repo) bool {
 	head, err := base.Head(ctx)
 	if err != nil || head != r.Base {
 		return false

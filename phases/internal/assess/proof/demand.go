@@ -1,4 +1,4 @@
-package checks
+package proof
 
 import (
 	"cmp"
@@ -14,11 +14,11 @@ import (
 	"okstra/internal/code/testscan"
 	"okstra/internal/config"
 	"okstra/internal/git"
-	"okstra/phases/internal/gate"
+	"okstra/phases/internal/assess/gate"
 )
 
 // demand lists what the change has to show.
-func (r runner) demand(ctx context.Context) (gate.Demand, error) {
+func (r prover) demand(ctx context.Context) (gate.Demand, error) {
 	d := r.commands(ctx)
 	shown, err := r.readDiff(ctx)
 	if err != nil {
@@ -57,7 +57,7 @@ func (r runner) demand(ctx context.Context) (gate.Demand, error) {
 }
 
 // commands returns the part of the demand that is about commands.
-func (r runner) commands(ctx context.Context) gate.Demand {
+func (r prover) commands(ctx context.Context) gate.Demand {
 	d := gate.Demand{NoQA: len(r.Config.QA) == 0, MayBeBlind: r.Unplanned, Unconfigured: r.unconfigured()}
 	for _, test := range r.Tests {
 		red := test.as(gate.Red)
@@ -82,7 +82,7 @@ func (r runner) commands(ctx context.Context) gate.Demand {
 	return d
 }
 
-func (r runner) mutation(sources []source.Change) gate.Mutation {
+func (r prover) mutation(sources []source.Change) gate.Mutation {
 	switch {
 	case r.Config.Mutation == config.MutationOff:
 		return gate.MutationOff

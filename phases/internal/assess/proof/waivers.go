@@ -1,4 +1,4 @@
-package checks
+package proof
 
 import (
 	"errors"
@@ -19,7 +19,7 @@ import (
 	"okstra/internal/store"
 	"okstra/internal/sys/disk"
 	"okstra/internal/text"
-	"okstra/phases/internal/gate"
+	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/ledger"
 	"okstra/schemas"
 )

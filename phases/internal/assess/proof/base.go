@@ -1,4 +1,4 @@
-package checks
+package proof
 
 import (
 	"context"
@@ -13,7 +13,7 @@ import (
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/internal/toolchain/testoutput"
-	"okstra/phases/internal/gate"
+	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/ledger"
 	"okstra/schemas"
 )
@@ -21,7 +21,7 @@ import (
 // TryBase runs the commands of a change on its base, before anyone is paid to make it. One that cannot run
 // blocks the run, as does one of [Change.Pre] that does not pass.
 func TryBase(ctx context.Context, l *lead.Lead, c Change) error {
-	r := newRunner(ctx, l, c)
+	r := newProver(ctx, l, c)
 	ran, err := lead.Do(l, baseStep.For(c.Base), func() (gate.Checks, error) {
 		within := r.within
 		if r.keepsBase(ctx) {
@@ -48,7 +48,7 @@ func TryBase(ctx context.Context, l *lead.Lead, c Change) error {
 	return nil
 }
 
-func (r runner) runOnBase(ctx context.Context, within func(context.Context, checkout, func(*tree) error) error, checks gate.Checks) (ran gate.Checks, err error) {
+func (r prover) runOnBase(ctx context.Context, within func(context.Context, checkout, func(*tree) error) error, checks gate.Checks) (ran gate.Checks, err error) {
 	if len(checks) == 0 {
 		return nil, nil
 	}
@@ -60,7 +60,7 @@ func (r runner) runOnBase(ctx context.Context, within func(context.Context, chec
 }
 
 // cannotRun reports whether a command lacks a program which the change is not about to bring.
-func (r runner) cannotRun(c gate.Check) bool {
+func (r prover) cannotRun(c gate.Check) bool {
 	if c.Tests.Outcome == testoutput.ToolMissing {
 		return !r.Intent.brings(c.Tests.Missing)
 	}
@@ -68,16 +68,16 @@ func (r runner) cannotRun(c gate.Check) bool {
 }
 
 // isQA reports whether c is one of the config's commands, and is not the one that runs the change's new tests.
-func (r runner) isQA(c gate.Check) bool {
+func (r prover) isQA(c gate.Check) bool {
 	return slices.ContainsFunc(r.Config.QA, func(qa config.Check) bool { return r.Redact(qa.Command) == c.Command }) && !r.isNewTest(c)
 }
 
-func (r runner) isNewTest(c gate.Check) bool {
+func (r prover) isNewTest(c gate.Check) bool {
 	return slices.ContainsFunc(r.Tests, func(t Test) bool { return r.Redact(t.Command) == c.Command })
 }
 
 // unredacted returns the command of a check that has been run, as the shell needs it.
-func (r runner) unredacted(c gate.Check) string {
+func (r prover) unredacted(c gate.Check) string {
 	for _, own := range r.AtHead(r.Config) {
 		if r.Redact(own.Command) == c.Command {
 			return own.Command
@@ -87,7 +87,7 @@ func (r runner) unredacted(c gate.Check) string {
 }
 
 // markFailuresOfBase finds out which of the qa commands that failed do so without the change too.
-func (r runner) markFailuresOfBase(ctx context.Context, atHead gate.Checks) error {
+func (r prover) markFailuresOfBase(ctx context.Context, atHead gate.Checks) error {
 	failed := atHead.With(gate.Failed).Where(r.isQA)
 	tried, err := baseStep.For(r.Base).Optional(r.State())
 	if err != nil {
@@ -112,7 +112,7 @@ func (r runner) markFailuresOfBase(ctx context.Context, atHead gate.Checks) erro
 }
 
 // runRed runs new tests on the base's code.
-func (r runner) runRed(ctx context.Context, test Test) (gate.Check, error) {
+func (r prover) runRed(ctx context.Context, test Test) (gate.Check, error) {
 	sources, err := r.sources()
 	if err != nil {
 		return gate.Check{}, err
@@ -131,7 +131,7 @@ func (r runner) runRed(ctx context.Context, test Test) (gate.Check, error) {
 	return r.runIn(ctx, red, test.as(gate.Red))
 }
 
-func (r runner) runIn(ctx context.Context, where checkout, c gate.Check) (gate.Check, error) {
+func (r prover) runIn(ctx context.Context, where checkout, c gate.Check) (gate.Check, error) {
 	err := r.withinBase(ctx, where, func(t *tree) error {
 		ran, err := t.checkAll(ctx, gate.Checks{c})
 		if err == nil {

@@ -1,11 +1,11 @@
-package checks
+package proof
 
 import (
 	"testing"
 
 	"okstra/internal/run"
 	"okstra/internal/toolchain/testoutput"
-	"okstra/phases/internal/gate"
+	"okstra/phases/internal/assess/gate"
 	"okstra/schemas"
 )
 

@@ -1,16 +1,16 @@
-package checks
+package proof
 
 import (
 	"context"
 
 	"okstra/phases/lead"
 
-	"okstra/phases/internal/gate"
+	"okstra/phases/internal/assess/gate"
 )
 
 // RunAtHead runs what must pass at the head of a change, and no more. It is for a merge of work whose parts each passed the whole gate.
 func RunAtHead(ctx context.Context, l *lead.Lead, c Change) (ran gate.Checks, err error) {
-	r := newRunner(ctx, l, c)
+	r := newProver(ctx, l, c)
 	err = r.within(ctx, checkout{purpose: forHead, commit: c.Head}, func(head *tree) (err error) {
 		if ran, err = head.checkAll(ctx, c.AtHead(l.Config)); err != nil {
 			return err

@@ -1,4 +1,4 @@
-package checks
+package proof
 
 import (
 	"context"
@@ -7,12 +7,12 @@ import (
 	"okstra/phases/lead"
 
 	"okstra/internal/run"
-	"okstra/phases/internal/gate"
+	"okstra/phases/internal/assess/gate"
 )
 
 // AtCommit runs only the commands of a change, at its head. One that is refused, or has no tree to run in, is inconclusive.
 func AtCommit(ctx context.Context, l *lead.Lead, c Change) (ran gate.Checks, err error) {
-	r := newRunner(ctx, l, c)
+	r := newProver(ctx, l, c)
 	unrun := func(check gate.Check, why string) {
 		check.Command, check.Result, check.Reason = l.Redact(check.Command), gate.Inconclusive, l.Redact(why)
 		ran = append(ran, check)

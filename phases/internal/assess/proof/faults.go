@@ -1,4 +1,4 @@
-package checks
+package proof
 
 import (
 	"context"
@@ -7,11 +7,11 @@ import (
 	"okstra/internal/code/diff"
 	"okstra/internal/toolchain/lint"
 	"okstra/internal/toolchain/testoutput"
-	"okstra/phases/internal/gate"
+	"okstra/phases/internal/assess/gate"
 )
 
 // qaNames returns the config's name for each of its commands.
-func (r runner) qaNames() map[string]string {
+func (r prover) qaNames() map[string]string {
 	names := map[string]string{}
 	for _, qa := range r.Config.QA {
 		names[qa.Command] = qa.Name
@@ -20,7 +20,7 @@ func (r runner) qaNames() map[string]string {
 }
 
 // unconfigured returns the kinds of check that nothing at the head is. A command that runs new tests needs no name to be one.
-func (r runner) unconfigured() []lint.Kind {
+func (r prover) unconfigured() []lint.Kind {
 	var commands []string
 	for _, c := range r.AtHead(r.Config) {
 		commands = append(commands, c.Command)

@@ -1,11 +1,11 @@
-package checks
+package proof
 
 import (
 	"context"
 
 	"okstra/phases/lead"
 
-	"okstra/phases/internal/gate"
+	"okstra/phases/internal/assess/gate"
 )
 
 // A Cross is the tests of one change on the code of another.
@@ -21,6 +21,6 @@ type Cross struct {
 
 // RunCross runs the command in a throw-away checkout, as it would be run at the head of a change.
 func RunCross(ctx context.Context, l *lead.Lead, x Cross) (gate.Check, error) {
-	r := newRunner(ctx, l, Change{Name: x.Name, Base: x.Tests, Head: x.Code})
+	r := newProver(ctx, l, Change{Name: x.Name, Base: x.Tests, Head: x.Code})
 	return r.runIn(ctx, checkout{purpose: "cross", commit: x.Tests, fromHead: x.Paths, written: x.Written}, gate.Check{Kind: gate.Green, Command: x.Command})
 }
