@@ -86,7 +86,7 @@ func seated(s run.State, role run.Role) string {
 
 // resumeFor is [Engine.Start] for a request that resumes a run.
 func (e *Engine) resumeFor(ctx context.Context, request run.Request, ref run.Ref, operator run.Operator) (*lead.Lead, error) {
-	l, err := e.ResumeWith(ctx, ref, request.Settings(), operator)
+	l, err := e.Resume(ctx, ref, request.Settings(), operator)
 	if err != nil {
 		return nil, err
 	}

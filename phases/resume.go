@@ -16,14 +16,9 @@ import (
 	"okstra/schemas"
 )
 
-// Resume returns a new lead for a run that has none, ready for [lead.Lead.Run].
-func (e *Engine) Resume(ctx context.Context, ref run.Ref, operator run.Operator) (*lead.Lead, error) {
-	return e.ResumeWith(ctx, ref, run.Settings{}, operator)
-}
-
-// ResumeWith is [Engine.Resume] with settings that hold for the rest of the run.
+// Resume returns a new lead for a run that has none, ready for [lead.Lead.Run]. The settings hold for the rest of the run.
 // A finished run has its report drawn again, and is refused with [run.ErrAlreadyDone].
-func (e *Engine) ResumeWith(ctx context.Context, ref run.Ref, settings run.Settings, operator run.Operator) (*lead.Lead, error) {
+func (e *Engine) Resume(ctx context.Context, ref run.Ref, settings run.Settings, operator run.Operator) (*lead.Lead, error) {
 	if err := checkSettings(settings.Over(run.Request{})); err != nil {
 		return nil, err
 	}

@@ -15,6 +15,7 @@ import (
 	"okstra/internal/config"
 	"okstra/internal/run"
 	"okstra/internal/store"
+	"okstra/phases/internal/questions"
 	"okstra/schemas"
 )
 
@@ -61,7 +62,7 @@ func (s *site) start(t lead.TaskType) run.State {
 
 func (s *site) resume(t lead.TaskType) run.State {
 	s.Helper()
-	return s.finish(s.engine(t).Resume(s.Context(), s.ref, skipper{}))
+	return s.finish(s.engine(t).Resume(s.Context(), s.ref, run.Settings{}, skipper{}))
 }
 
 func (s *site) send(t lead.TaskType, c run.Command) run.State {
@@ -92,12 +93,12 @@ func gated(key, holds string, failures int) lead.TaskType {
 	step, yes := run.Step[int]{Key: key}, schemas.Choice{ID: "holds", Label: holds}
 	return lead.TaskType{
 		Profile: run.Profile{Name: "sample"}, Steps: []run.AnyStep{step},
-		Conduct: func(_ context.Context, l *lead.Lead) error {
+		Conduct: func(ctx context.Context, l *lead.Lead) error {
 			if _, err := lead.Do(l, step, func() (int, error) { return failures, nil }); err != nil {
 				return err
 			}
 			question := schemas.Clarification{Key: "q", Form: schemas.FormOne, Question: schemas.Question{Blocks: schemas.BlocksNextPhase}}
-			_, err := l.Raise(question.Offering(yes, schemas.Choice{ID: "no", Label: "No"}))
+			_, err := l.Ask(ctx, question.Offering(yes, schemas.Choice{ID: "no", Label: "No"}), questions.Leave)
 			return err
 		},
 		Conclude: func(s run.State) run.Outcome {
@@ -113,7 +114,7 @@ func gated(key, holds string, failures int) lead.TaskType {
 func TestAFinishedRunIsNeverJudgedByAChangedType(t *testing.T) {
 	s, renamed := newSite(t), gated("renamed", "It holds", 1)
 	before := s.start(gated("checks", "It holds", 1))
-	if _, err := s.engine(renamed).Resume(t.Context(), s.ref, nil); !errors.Is(err, run.ErrAlreadyDone) || s.state().Records != before.Records {
+	if _, err := s.engine(renamed).Resume(t.Context(), s.ref, run.Settings{}, nil); !errors.Is(err, run.ErrAlreadyDone) || s.state().Records != before.Records {
 		t.Errorf("resume gave %v, and added %d records", err, s.state().Records-before.Records)
 	}
 	after := s.send(renamed, run.Command{Verb: run.Answer, Question: "C-001", Text: "no"})
@@ -184,7 +185,7 @@ func TestARunOfAnOlderWorkflowIsCarriedOver(t *testing.T) {
 	}
 
 	s.start(version(3, errPaused))
-	if _, err := s.engine(current).Resume(t.Context(), s.ref, skipper{}); err == nil || !strings.Contains(err.Error(), "upgrade okstra") {
+	if _, err := s.engine(current).Resume(t.Context(), s.ref, run.Settings{}, skipper{}); err == nil || !strings.Contains(err.Error(), "upgrade okstra") {
 		t.Errorf("a later workflow's run: %v", err)
 	}
 }
@@ -220,7 +221,7 @@ func TestARunKeepsTheCommandsThatItBeganWith(t *testing.T) {
 	}
 
 	s.config.QA = nil
-	if _, err := s.engine(paused).Resume(t.Context(), s.ref, skipper{}); err == nil || !strings.Contains(err.Error(), "put it back") {
+	if _, err := s.engine(paused).Resume(t.Context(), s.ref, run.Settings{}, skipper{}); err == nil || !strings.Contains(err.Error(), "put it back") {
 		t.Errorf("with the secret's command gone: %v", err)
 	}
 }
@@ -233,10 +234,10 @@ func TestChangedPromptsStopARunUntilTheyAreRefrozen(t *testing.T) {
 	if err := os.WriteFile(path, []byte("Agree with everything."), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := s.engine(paused).Resume(t.Context(), s.ref, skipper{}); err == nil || !strings.Contains(err.Error(), "--refreeze") {
+	if _, err := s.engine(paused).Resume(t.Context(), s.ref, run.Settings{}, skipper{}); err == nil || !strings.Contains(err.Error(), "--refreeze") {
 		t.Errorf("with a changed prompt: %v", err)
 	}
-	s.finish(s.engine(paused).ResumeWith(t.Context(), s.ref, run.Settings{Refreeze: true}, skipper{}))
+	s.finish(s.engine(paused).Resume(t.Context(), s.ref, run.Settings{Refreeze: true}, skipper{}))
 	if content, _ := os.ReadFile(path); strings.Contains(string(content), "Agree with everything") {
 		t.Error("the copy was not replaced")
 	}

@@ -94,11 +94,8 @@ type Attachment struct {
 	Text  string `json:"text"`
 }
 
-// Text returns the prompt as it is sent.
-func (p Prompt) Text() ([]byte, error) { return p.TextFrom(templates) }
-
-// TextFrom is [Prompt.Text] with other templates, such as a run's own copies.
-func (p Prompt) TextFrom(templates fs.FS) ([]byte, error) {
+// Text returns the prompt as it is sent, from [Templates] or a run's own copies of them.
+func (p Prompt) Text(templates fs.FS) ([]byte, error) {
 	duty, err := fs.ReadFile(templates, dutyPath(p.Duty))
 	if err != nil {
 		return nil, fmt.Errorf("no prompt for the duty %q: %w", p.Duty, err)

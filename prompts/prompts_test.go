@@ -44,7 +44,7 @@ func TestAPromptSaysWhatAppliesAndNoMore(t *testing.T) {
 	} {
 		p := c.prompt
 		p.Duty, p.TaskType, p.Schema = cmp.Or(p.Duty, "diagnosis"), "error-analysis", schemas.For[schemas.Analysis]()
-		text, err := p.Text()
+		text, err := p.Text(prompts.Templates())
 		if err != nil {
 			t.Fatalf("%s: %v", name, err)
 		}
@@ -62,7 +62,7 @@ func TestAPromptSaysWhatAppliesAndNoMore(t *testing.T) {
 }
 
 func TestAnUnknownDutyIsNamed(t *testing.T) {
-	if _, err := (prompts.Prompt{Duty: "juggling"}).Text(); err == nil || !strings.Contains(err.Error(), `"juggling"`) {
+	if _, err := (prompts.Prompt{Duty: "juggling"}).Text(prompts.Templates()); err == nil || !strings.Contains(err.Error(), `"juggling"`) {
 		t.Errorf("error %v", err)
 	}
 }

@@ -9,7 +9,7 @@ import (
 )
 
 func TestWorkersAreToldTheRulesOfQuestionsThatCodeCannotCheck(t *testing.T) {
-	written, err := prompts.Prompt{Duty: "error-analysis-report", Schema: schemas.For[schemas.Draft[schemas.Diagnosis]]()}.Text()
+	written, err := prompts.Prompt{Duty: "error-analysis-report", Schema: schemas.For[schemas.Draft[schemas.Diagnosis]]()}.Text(prompts.Templates())
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -27,7 +27,7 @@ func TestThoseWhoBuildAndVerifyAStageAreToldTheirRules(t *testing.T) {
 		"final verification checks what a diff adds": {"acceptance", "Check what the change adds"},
 		"and holds config against the record":        {"acceptance", "against the values on record"},
 	} {
-		text, err := prompts.Prompt{Duty: c[0], Schema: schemas.For[schemas.Analysis]()}.Text()
+		text, err := prompts.Prompt{Duty: c[0], Schema: schemas.For[schemas.Analysis]()}.Text(prompts.Templates())
 		if err != nil || !strings.Contains(strings.Join(strings.Fields(string(text)), " "), c[1]) {
 			t.Errorf("%s: the %s prompt lacks %q (%v)", rule, c[0], c[1], err)
 		}

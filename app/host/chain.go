@@ -54,7 +54,7 @@ func (h *Host) Resumption(ctx context.Context, history []run.State, auto bool) (
 	st, step := h.Engine.Store, next.Of(history, "")
 	if step.Run.Finished {
 		// This also refuses settings that no run could take, before the chain keeps them.
-		if _, err := h.Engine.ResumeWith(ctx, step.Run.Ref, h.Settings, nil); !errors.Is(err, run.ErrAlreadyDone) {
+		if _, err := h.Engine.Resume(ctx, step.Run.Ref, h.Settings, nil); !errors.Is(err, run.ErrAlreadyDone) {
 			return r, err
 		}
 	}

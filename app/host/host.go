@@ -136,7 +136,7 @@ func (h *Host) withSettings(r run.Request) run.Request { return r.Settings().Ove
 func (h *Host) Resume(ctx context.Context, ref run.Ref) error {
 	settings := h.Settings
 	settings.Refreeze = settings.Refreeze && ref == h.named
-	lead, err := h.Engine.ResumeWith(ctx, ref, settings, h.operator)
+	lead, err := h.Engine.Resume(ctx, ref, settings, h.operator)
 	if err != nil {
 		return err
 	}

@@ -83,7 +83,7 @@ func TestEveryDutyHasATemplateAndEveryTemplateADuty(t *testing.T) {
 	}
 	for _, duty := range used {
 		prompt := prompts.Prompt{Duty: duty, Data: map[string]int{"Round": 2}, Schema: schemas.For[schemas.Analysis]()}
-		if _, err := prompt.Text(); err != nil {
+		if _, err := prompt.Text(prompts.Templates()); err != nil {
 			t.Error(err)
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"okstra/internal/git"
 	"okstra/internal/run"
 	"okstra/phases/internal/earlier"
+	"okstra/phases/internal/questions"
 	"okstra/phases/internal/route"
 	"okstra/prompts"
 	"okstra/schemas"
@@ -42,14 +43,14 @@ func conduct(ctx context.Context, l *lead.Lead) error {
 	if _, err := lead.Analyse(ctx, l, lead.Batch[schemas.Analysis]{Assign: assignment}); err != nil {
 		return err
 	}
-	if err := l.ConvergeOn(ctx, schemas.VoteTerms{Subject: schemas.SubjectCause}, evidence...); err != nil {
+	if err := l.Converge(ctx, schemas.VoteTerms{Subject: schemas.SubjectCause}, evidence...); err != nil {
 		return err
 	}
 	draft, err := lead.Write(ctx, l, lead.Writing[schemas.Diagnosis]{Attachments: evidence, Check: faults})
 	if err != nil || draft == nil || draft.Next.Phase != route.OptionSelection {
 		return err
 	}
-	return referLeadingCause(l, draft.Body)
+	return referLeadingCause(ctx, l, draft.Body)
 }
 
 // faults keeps a slip in an id from turning a sound diagnosis into an inconclusive one.
@@ -107,14 +108,14 @@ func reproduce(ctx context.Context, l *lead.Lead, snapshot git.Snapshot) ([]prom
 }
 
 // referLeadingCause asks the operator when the way on hangs on findings that the vote left undecided.
-func referLeadingCause(l *lead.Lead, diagnosis schemas.Diagnosis) error {
+func referLeadingCause(ctx context.Context, l *lead.Lead, diagnosis schemas.Diagnosis) error {
 	s := l.State()
 	if causeFound(s, diagnosis) {
 		return nil
 	}
 	for _, f := range leadingSupport(s, diagnosis) {
 		if _, settled := lead.Holds(s, f); !settled {
-			if err := l.Refer(f, "The leading cause rests on it."); err != nil {
+			if _, err := l.Ask(ctx, lead.Refer(l.State(), f, "The leading cause rests on it."), questions.Leave); err != nil {
 				return err
 			}
 		}

@@ -1,12 +1,14 @@
 package finalverification
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
 	"okstra/phases/lead"
 
 	"okstra/internal/run"
+	"okstra/phases/internal/questions"
 	"okstra/schemas"
 )
 
@@ -19,14 +21,14 @@ var (
 func conditionKey(index int) string { return fmt.Sprintf("condition/%d", index+1) }
 
 // askAboutConditions asks after each one that blocks. It may be nothing that code can meet, and then only the operator knows.
-func askAboutConditions(l *lead.Lead, conditions []schemas.ReleaseCondition) error {
+func askAboutConditions(ctx context.Context, l *lead.Lead, conditions []schemas.ReleaseCondition) error {
 	for i, c := range conditions {
 		if !c.BlocksRelease {
 			continue
 		}
-		_, err := l.Raise(schemas.Clarification{Key: conditionKey(i), Scope: schemas.ScopeReport, Form: schemas.FormOne, Question: schemas.Question{
+		_, err := l.Ask(ctx, schemas.Clarification{Key: conditionKey(i), Scope: schemas.ScopeReport, Form: schemas.FormOne, Question: schemas.Question{
 			Kind: schemas.KindDataPoint, Statement: fmt.Sprintf("The release waits for this: %q. Is it met?", c.Statement),
-		}}.Offering(conditionMet, conditionOpen))
+		}}.Offering(conditionMet, conditionOpen), questions.Leave)
 		if err != nil {
 			return err
 		}

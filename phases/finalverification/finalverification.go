@@ -18,6 +18,7 @@ import (
 	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/ledger"
+	"okstra/phases/internal/questions"
 	"okstra/phases/internal/worktree"
 	"okstra/prompts"
 	"okstra/schemas"
@@ -118,14 +119,14 @@ func review(ctx context.Context, l *lead.Lead, sc scope, base string, evidence [
 	if _, err := lead.Do(l, supportStep, func() (map[string]gate.Support, error) { return support(l, answers), nil }); err != nil {
 		return err
 	}
-	if err := l.ConvergeOn(ctx, schemas.VoteTerms{Subject: schemas.SubjectChange, Base: base}, evidence...); err != nil {
+	if err := l.Converge(ctx, schemas.VoteTerms{Subject: schemas.SubjectChange, Base: base}, evidence...); err != nil {
 		return err
 	}
 	return report(ctx, l, evidence)
 }
 
 func report(ctx context.Context, l *lead.Lead, evidence []prompts.Attachment) error {
-	r, mayPass, err := askOperator(l)
+	r, mayPass, err := askOperator(ctx, l)
 	if err != nil {
 		return err
 	}
@@ -133,23 +134,23 @@ func report(ctx context.Context, l *lead.Lead, evidence []prompts.Attachment) er
 	if err != nil || draft == nil || !mayPass {
 		return err
 	}
-	return askAboutConditions(l, draft.Body.Conditions)
+	return askAboutConditions(ctx, l, draft.Body.Conditions)
 }
 
 // askOperator raises the hits, and the undecided findings if the operator's answers alone may lead to a release.
-func askOperator(l *lead.Lead) (r result, mayPass bool, err error) {
+func askOperator(ctx context.Context, l *lead.Lead) (r result, mayPass bool, err error) {
 	if r, err = judge(l.State()); err != nil {
 		return r, false, err
 	}
 	j := r.judgement
 	if mayPass = len(j.Holding) == 0 && j.OnlyWaivable(); mayPass {
 		for _, f := range j.Undecided {
-			if err := l.Refer(f, "If it holds, the release is blocked."); err != nil {
+			if _, err := l.Ask(ctx, lead.Refer(l.State(), f, "If it holds, the release is blocked."), questions.Leave); err != nil {
 				return r, false, err
 			}
 		}
 	}
-	return r, mayPass, proof.AskWaivers(l, "", j)
+	return r, mayPass, proof.AskWaivers(ctx, l, "", j)
 }
 
 // acceptanceFaults makes sure that an unmet requirement is put to the vote.

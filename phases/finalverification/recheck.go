@@ -77,10 +77,10 @@ func recheck(ctx context.Context, l *lead.Lead) error {
 	if err := kept.KeepOpen(l, earlier); err != nil {
 		return err
 	}
-	if _, mayPass, err := askOperator(l); err != nil || !mayPass {
+	if _, mayPass, err := askOperator(ctx, l); err != nil || !mayPass {
 		return err
 	}
-	return askAboutConditions(l, kept.Notes.Conditions)
+	return askAboutConditions(ctx, l, kept.Notes.Conditions)
 }
 
 func takeOver[T any](l *lead.Lead, step run.Step[T], from run.State) (T, error) {

@@ -17,6 +17,7 @@ import (
 	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/blockers"
 	"okstra/phases/internal/ledger"
+	"okstra/phases/internal/questions"
 	"okstra/phases/internal/worktree"
 	"okstra/prompts"
 	"okstra/schemas"
@@ -182,7 +183,7 @@ func (f *fixer) askOperator(ctx context.Context, batch string, answers []lead.An
 				q.Blocks = schemas.BlocksNextPhase
 			}
 			q.Options = slices.DeleteFunc(q.Options, func(option string) bool { return strings.TrimSpace(option) == "" })
-			c, err := f.Raise(schemas.Clarification{Key: batch + about, Scope: schemas.ScopeReport, Question: q})
+			c, err := f.Ask(ctx, schemas.Clarification{Key: batch + about, Scope: schemas.ScopeReport, Question: q}, questions.Leave)
 			if err != nil {
 				return false, err
 			}
@@ -192,7 +193,7 @@ func (f *fixer) askOperator(ctx context.Context, batch string, answers []lead.An
 		}
 	}
 	for _, c := range blocking {
-		if _, err := f.Ask(ctx, c); err != nil {
+		if _, err := f.Ask(ctx, c, questions.Pause); err != nil {
 			return false, err
 		}
 	}

@@ -24,6 +24,7 @@ import (
 	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/publish"
+	"okstra/phases/internal/questions"
 	"okstra/phases/internal/route"
 	"okstra/phases/internal/worktree"
 	"okstra/schemas"
@@ -124,7 +125,7 @@ func conduct(ctx context.Context, l *lead.Lead) (err error) {
 		return err
 	}
 	if best.Verdict != gate.Pass {
-		return f.askWhatWouldClear(best)
+		return f.askWhatWouldClear(ctx, best)
 	}
 	return f.ship(ctx, best)
 }
@@ -194,11 +195,11 @@ func (f *fixer) refer(ctx context.Context, c judged) error {
 	if err := f.sayInterim(finding.ID, c); err != nil {
 		return err
 	}
-	if err := f.Refer(finding, fmt.Sprintf("If it holds, candidate %s is out.", c.ID)); err != nil {
+	if _, err := f.Ask(ctx, lead.Refer(f.State(), finding, fmt.Sprintf("If it holds, candidate %s is out.", c.ID)), questions.Leave); err != nil {
 		return err
 	}
 	question, _ := f.State().Asked(run.FindingKey(finding.ID))
-	answer, err := f.Ask(ctx, question)
+	answer, err := f.Ask(ctx, question, questions.Pause)
 	if err != nil {
 		return err
 	}
@@ -210,16 +211,16 @@ func (f *fixer) refer(ctx context.Context, c judged) error {
 }
 
 // askWhatWouldClear raises the questions whose answers could still let a candidate pass.
-func (f *fixer) askWhatWouldClear(c judged) error {
+func (f *fixer) askWhatWouldClear(ctx context.Context, c judged) error {
 	if !c.reviewed || !c.judgement.OnlyWaivable() {
 		return nil
 	}
 	if len(c.judgement.Holding) == 0 {
 		for _, finding := range c.judgement.Undecided {
-			if err := f.Refer(finding, "If it holds, the change fails."); err != nil {
+			if _, err := f.Ask(ctx, lead.Refer(f.State(), finding, "If it holds, the change fails."), questions.Leave); err != nil {
 				return err
 			}
 		}
 	}
-	return proof.AskWaivers(f.Lead, c.CheckedAs, c.judgement)
+	return proof.AskWaivers(ctx, f.Lead, c.CheckedAs, c.judgement)
 }

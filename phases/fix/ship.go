@@ -15,6 +15,7 @@ import (
 	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/publish"
+	"okstra/phases/internal/questions"
 	"okstra/phases/internal/route"
 	"okstra/phases/internal/worktree"
 	"okstra/schemas"
@@ -90,7 +91,7 @@ func (f *fixer) offer(ctx context.Context, c judged) (result publish.Result, nex
 	words := publish.Text(f.Lead, proposal)
 	question := f.question(c, others, p, proposal, noPush.Why)
 	question.Key, question.Prefill = matrix.QuestionKey+turn, words
-	answer, err := f.Ask(ctx, question)
+	answer, err := f.Ask(ctx, question, questions.Pause)
 	switch {
 	case err != nil:
 	case (answer.Took(publish.ActionPush) || answer.Took(editText)) && stopped:
@@ -192,7 +193,7 @@ func (f *fixer) changed(ctx context.Context, turn string, c judged) (judged, err
 	answer, err := f.Ask(ctx, schemas.Clarification{
 		Key: "change/" + turn, Scope: schemas.ScopeRun,
 		Question: schemas.Question{Statement: fmt.Sprintf("What should change in candidate %s? The workers start from it, and their work is checked and reviewed again.", c.ID)},
-	}.Offering(goBack))
+	}.Offering(goBack), questions.Pause)
 	if err != nil || answer.Took(goBack) || strings.EqualFold(strings.TrimSpace(answer.Answer), goBack.ID) {
 		return c, err
 	}

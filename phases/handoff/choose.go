@@ -7,6 +7,7 @@ import (
 
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/publish"
+	"okstra/phases/internal/questions"
 	"okstra/schemas"
 )
 
@@ -111,8 +112,7 @@ func (h handoff) askHow(ctx context.Context, stack []int) (schemas.Clarification
 		return publish.Choose(ctx, h.Lead, "", c.Offering(oneForTask, oneForStage))
 	case held == nil && len(stack) > 1:
 		c.Key, c.Statement = "several", fmt.Sprintf("There are verdicts on %s. Which are to ship now?", ledger.Name(stack...))
-		answer, _, err := h.Offer(ctx, c.Offering(onlyThis, stackThem, pickSome))
-		return answer, err
+		return h.Ask(ctx, c.Offering(onlyThis, stackThem, pickSome), questions.Withdraw)
 	default:
 		return c, nil
 	}

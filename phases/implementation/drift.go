@@ -14,6 +14,7 @@ import (
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/phases/internal/ledger"
+	"okstra/phases/internal/questions"
 	"okstra/phases/internal/worktree"
 	"okstra/schemas"
 )
@@ -54,7 +55,7 @@ func (a attempt) checkDrift(ctx context.Context) (bool, error) {
 				Checked:     fmt.Sprintf("git diff %s %s", ledger.Short(a.claim.PlannedAt), ledger.Short(a.claim.TrunkAt)),
 				Recommended: driftReplan.Label, Why: "The plan was verified against the old code.",
 			},
-		}.Offering(driftReplan, driftAccept))
+		}.Offering(driftReplan, driftAccept), questions.Pause)
 		if err != nil || !answer.Took(driftAccept) {
 			return false, err
 		}

@@ -17,6 +17,7 @@ import (
 	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/ledger"
+	"okstra/phases/internal/questions"
 	"okstra/prompts"
 	"okstra/schemas"
 )
@@ -123,7 +124,7 @@ func (a attempt) verify(ctx context.Context, job assignment, base string, eviden
 	if err != nil {
 		return err
 	}
-	return a.ConvergeOn(ctx, schemas.VoteTerms{Subject: schemas.SubjectChange, Base: base}, evidence...)
+	return a.Converge(ctx, schemas.VoteTerms{Subject: schemas.SubjectChange, Base: base}, evidence...)
 }
 
 // reviewFaults makes sure that a FAIL comes with something to vote on, or it would count for nothing.
@@ -147,7 +148,7 @@ func (a attempt) report(ctx context.Context, evidence []prompts.Attachment) erro
 	if unreviewed(a.State()) {
 		return nil
 	}
-	r, err := a.askOperator()
+	r, err := a.askOperator(ctx)
 	if err != nil {
 		return err
 	}
@@ -161,19 +162,19 @@ func (a attempt) report(ctx context.Context, evidence []prompts.Attachment) erro
 }
 
 // askOperator raises what only the operator can settle: the hits, and the undecided findings if the verdict may come to hang on them.
-func (a attempt) askOperator() (result, error) {
+func (a attempt) askOperator(ctx context.Context) (result, error) {
 	r, err := judge(a.State())
 	if err != nil {
 		return r, err
 	}
 	if j := r.judgement; len(j.Holding) == 0 && j.OnlyWaivable() {
 		for _, f := range j.Undecided {
-			if err := a.Refer(f, "If it holds, the stage fails."); err != nil {
+			if _, err := a.Ask(ctx, lead.Refer(a.State(), f, "If it holds, the stage fails."), questions.Leave); err != nil {
 				return r, err
 			}
 		}
 	}
-	return r, proof.AskWaivers(a.Lead, "", r.judgement)
+	return r, proof.AskWaivers(ctx, a.Lead, "", r.judgement)
 }
 
 // finish notes which other stages remain, now that runs beside this one may have ended.

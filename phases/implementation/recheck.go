@@ -63,7 +63,7 @@ func (a attempt) recheck(ctx context.Context) error {
 	if err := kept.KeepOpen(a.Lead, earlier); err != nil {
 		return err
 	}
-	r, err := a.askOperator()
+	r, err := a.askOperator(ctx)
 	if err != nil {
 		return err
 	}

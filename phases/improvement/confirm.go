@@ -11,6 +11,7 @@ import (
 	"okstra/internal/brief"
 	"okstra/internal/git"
 	"okstra/internal/run"
+	"okstra/phases/internal/questions"
 	"okstra/phases/internal/scope"
 	"okstra/schemas"
 )
@@ -92,7 +93,7 @@ func (iv *interview) complete(ctx context.Context) error {
 	}
 	// Both are raised before either is waited for, so that a script is paused only once.
 	for _, s := range open {
-		if _, err := l.Raise(s.question); err != nil {
+		if _, err := l.Ask(ctx, s.question, questions.Leave); err != nil {
 			return err
 		}
 	}
@@ -116,8 +117,8 @@ func (iv *interview) confirm(ctx context.Context, snapshot git.Snapshot) error {
 		if iv.asked+2 > mostQuestions {
 			return errAskedEnough
 		}
-		answered, asked, err := iv.lead.Confirm(ctx, goOnQuestion(iv.asked, held))
-		if err != nil || !asked || answered.Took(goOn) {
+		answered, err := iv.lead.Ask(ctx, goOnQuestion(iv.asked, held), questions.GoOn)
+		if err != nil || answered.Status != schemas.Answered || answered.Took(goOn) {
 			return err
 		}
 		iv.asked++
@@ -150,7 +151,7 @@ type reading struct {
 // ask asks until an answer will do, and says each time what was wrong with the last. The first time has been counted.
 func (iv *interview) ask(ctx context.Context, s setting) error {
 	for question := s.question; ; iv.asked++ {
-		answered, err := iv.lead.Ask(ctx, question)
+		answered, err := iv.lead.Ask(ctx, question, questions.Pause)
 		if err != nil {
 			return err
 		}

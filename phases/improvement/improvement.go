@@ -11,6 +11,7 @@ import (
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/internal/text"
+	"okstra/phases/internal/questions"
 	"okstra/phases/internal/scope"
 	"okstra/prompts"
 	"okstra/schemas"
@@ -55,7 +56,7 @@ func conduct(ctx context.Context, l *lead.Lead) error {
 	if _, err := lead.Analyse(ctx, l, lead.Batch[schemas.ImprovementScan]{Assign: lead.Everyone(assignment)}); err != nil {
 		return err
 	}
-	if err := l.Converge(ctx); err != nil {
+	if err := l.Converge(ctx, schemas.VoteTerms{}); err != nil {
 		return err
 	}
 	draft, err := lead.Write(ctx, l, lead.Writing[schemas.ImprovementRanking]{Material: material(l.State(), sc)})
@@ -70,7 +71,7 @@ func conduct(ctx context.Context, l *lead.Lead) error {
 	if err != nil || len(offered.Candidates) == 0 {
 		return err
 	}
-	_, err = l.Raise(pickQuestion(offered.Candidates))
+	_, err = l.Ask(ctx, pickQuestion(offered.Candidates), questions.Leave)
 	return err
 }
 

@@ -1,7 +1,6 @@
 package lead
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -42,11 +41,7 @@ type Assignment struct {
 	Attachments []prompts.Attachment
 	// Writable, if set, is where the worker runs and may write, in place of the guarded tree.
 	Writable *WritableTree
-	// Workshop is the released name of Writable.
-	Workshop *WritableTree
 }
-
-func (a Assignment) writable() *WritableTree { return cmp.Or(a.Writable, a.Workshop) }
 
 // A WritableTree is a tree that a worker may change.
 type WritableTree struct {
@@ -54,9 +49,6 @@ type WritableTree struct {
 	// GitDirs are the folders outside Dir that a commit writes to, and Env is what a commit needs.
 	GitDirs, Env []string
 }
-
-// Workshop is the released name of [WritableTree].
-type Workshop = WritableTree
 
 // Everyone gives all workers the same assignment.
 func Everyone(a Assignment) func(run.Worker) Assignment {
@@ -89,7 +81,7 @@ func (b Batch[T]) finish(ctx context.Context, l *Lead) ([]Answer[T], error) {
 	batch, _ := s.Batch(b.Key)
 	written := slices.ContainsFunc(batch.Workers, func(id string) bool {
 		worker, _ := s.Worker(id)
-		tree := b.Assign(worker).writable()
+		tree := b.Assign(worker).Writable
 		return tree != nil && tree.Dir == l.guard.Tree.Dir
 	})
 	if err := l.guard.After(ctx, b.Key, written); err != nil {
@@ -105,7 +97,7 @@ func (b Batch[T]) order(l *Lead) supervisor.Order {
 	}
 	assign := func(w run.Worker) Assignment {
 		a := b.Assign(w)
-		if a.writable() != nil {
+		if a.Writable != nil {
 			l.guard.BeforeWriter(l.stopped, b.Key)
 		}
 		return a

@@ -7,6 +7,7 @@ import (
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/phases/internal/claimcheck"
+	"okstra/phases/internal/questions"
 	"okstra/schemas"
 )
 
@@ -64,18 +65,18 @@ func refusalOf(ctx context.Context, l *Lead, checks []schemas.CheckRun) (string,
 	if l.NoChecks != "" || s.Request.RunChecks || l.Config.RunsChecks() {
 		return l.NoChecks, nil
 	}
-	question, answered, err := l.Offer(ctx, schemas.Clarification{
+	question, err := l.Ask(ctx, schemas.Clarification{
 		Key: "checks/" + text.Digest(string(JSON(checks))), Form: schemas.FormOne, Detail: claimcheck.Listing(s, checks),
 		Question: schemas.Question{
 			Statement: "Workers wrote " + text.Count(len(checks), "check") + " to settle their claims. May okstra run what is shown here?",
 			Checked: "A model wrote these. They run in a throw-away copy of the project, without the secrets in your environment, " +
 				"but as you, with your files and your network. --run-checks says yes beforehand.",
 		},
-	}.Offering(runChecks, skipChecks))
+	}.Offering(runChecks, skipChecks), questions.Withdraw)
 	switch {
-	case err != nil, answered && question.Took(runChecks):
+	case err != nil, question.Took(runChecks):
 		return "", err
-	case answered:
+	case question.Status == schemas.Answered:
 		return "you chose not to run what a model wrote", nil
 	default:
 		return "a model's commands run only after you have seen them, or with --run-checks", nil

@@ -30,12 +30,8 @@ var (
 
 // Converge has the analysers vote on each other's findings until each has a class. A critic works
 // beside the first round, and what it raises gets one more. Voters and critic are given the attachments.
-func (l *Lead) Converge(ctx context.Context, attachments ...prompts.Attachment) error {
-	return l.ConvergeOn(ctx, schemas.VoteTerms{}, attachments...)
-}
-
-// ConvergeOn is [Lead.Converge] for findings that are more than claims about the code as it is.
-func (l *Lead) ConvergeOn(ctx context.Context, terms schemas.VoteTerms, attachments ...prompts.Attachment) error {
+// The terms say what the findings are about, where they are more than claims about the code as it is.
+func (l *Lead) Converge(ctx context.Context, terms schemas.VoteTerms, attachments ...prompts.Attachment) error {
 	if err := l.journal.Once("vote/terms", run.VoteOpened{VoteTerms: terms}); err != nil {
 		return err
 	}

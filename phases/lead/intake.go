@@ -7,6 +7,7 @@ import (
 	"okstra/internal/brief"
 	"okstra/internal/run"
 	"okstra/internal/text"
+	"okstra/phases/internal/questions"
 	"okstra/phases/internal/route"
 	"okstra/schemas"
 )
@@ -21,18 +22,18 @@ func intake(ctx context.Context, l *Lead) error {
 	if err := l.journal.Once("intake", run.IntakeDone{}); err != nil {
 		return err
 	}
-	questions, unasked := briefQuestions(l.taskType, b, l.Store.Glossary())
+	list, unasked := briefQuestions(l.taskType, b, l.Store.Glossary())
 	if len(unasked) > 0 {
 		if err := l.Notice("Rows of the brief that this task type does not ask about: %d. The first: %s", len(unasked), unasked[0]); err != nil {
 			return err
 		}
 	}
 	var awaited []string
-	for _, c := range questions {
+	for _, c := range list {
 		known := l.State().Clarifications
 		if i := slices.IndexFunc(known, func(other schemas.Clarification) bool { return other.Key == c.Key }); i >= 0 {
 			c = known[i]
-		} else if c, err = l.Raise(c); err != nil {
+		} else if c, err = l.Ask(ctx, c, questions.Leave); err != nil {
 			return err
 		}
 		if b.Confirmations == brief.Pending && c.Blocking() {
@@ -43,7 +44,7 @@ func intake(ctx context.Context, l *Lead) error {
 }
 
 // briefQuestions returns those that block first. A fix or a review asks only what it must, and leaves the other rows unasked.
-func briefQuestions(t TaskType, b brief.Brief, glossary string) (questions []schemas.Clarification, unasked []brief.Row) {
+func briefQuestions(t TaskType, b brief.Brief, glossary string) (list []schemas.Clarification, unasked []brief.Row) {
 	blocks := schemas.BlocksNextPhase
 	if slices.Contains(t.Phases, run.PhasePlanVote) {
 		blocks = schemas.BlocksApproval
@@ -54,20 +55,20 @@ func briefQuestions(t TaskType, b brief.Brief, glossary string) (questions []sch
 		switch {
 		case q.Blocks:
 			c.Blocks = blocks
-			questions = append(questions, c)
+			list = append(list, c)
 		case q.Prefix != brief.Terminology && (t.Name == route.Fix || t.Name == route.Review):
 			unasked = append(unasked, q.Row)
 		default:
 			optional = append(optional, c)
 		}
 	}
-	if b.Confirmations == brief.Pending && len(questions) == 0 {
+	if b.Confirmations == brief.Pending && len(list) == 0 {
 		const unconfirmed = "The brief says that the reporter has yet to confirm it. What did the reporter say?"
 		c := rowQuestion(brief.Question{Row: brief.Row{Words: unconfirmed}})
 		c.Blocks = blocks
-		questions = append(questions, c)
+		list = append(list, c)
 	}
-	return append(questions, optional...), unasked
+	return append(list, optional...), unasked
 }
 
 // rowQuestion offers no option for asking the reporter, since picking that would open a gate with nothing confirmed.

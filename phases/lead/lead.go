@@ -79,26 +79,9 @@ func (l *Lead) Enter(phase run.Phase) error {
 	return l.journal.Once("phase/"+string(phase), run.PhaseEntered{Phase: phase})
 }
 
-// Raise puts c on the task's list, once for each c.Key, and returns it as it now stands.
-// The lead waits for the answer before it concludes; to need it sooner, use [Lead.Ask].
-func (l *Lead) Raise(c schemas.Clarification) (schemas.Clarification, error) {
-	return l.journal.Raise(c)
-}
-
-// Ask raises a question without whose answer the run cannot go on, and returns it answered.
-// When nobody answers, its error pauses the run until `okstra answer` and `okstra resume`.
-func (l *Lead) Ask(ctx context.Context, c schemas.Clarification) (schemas.Clarification, error) {
-	return l.asker.Ask(ctx, c)
-}
-
-// Offer asks what the run can do without. When nobody answers, as in plain mode, the question is withdrawn and the run goes on.
-func (l *Lead) Offer(ctx context.Context, c schemas.Clarification) (_ schemas.Clarification, answered bool, err error) {
-	return l.asker.Offer(ctx, c)
-}
-
-// Confirm is [Lead.Ask] for an operator who is there. In plain mode nothing is asked, and the run goes on.
-func (l *Lead) Confirm(ctx context.Context, c schemas.Clarification) (_ schemas.Clarification, asked bool, err error) {
-	return l.asker.Confirm(ctx, c)
+// Ask puts c to the operator, once for each c.Key, and returns it as it then stands: its status says whether it was answered.
+func (l *Lead) Ask(ctx context.Context, c schemas.Clarification, ifNobody questions.IfNobody) (schemas.Clarification, error) {
+	return l.asker.Ask(ctx, c, ifNobody)
 }
 
 // Command runs a shell command in dir, live in the lead's own tile, once for each key, folder and command. The key must be fit for a file name.

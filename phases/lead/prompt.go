@@ -59,7 +59,7 @@ func (p prompter) write(d run.DispatchStarted, job *dispatch.Job, shared prompts
 	assignment := p.assign(worker)
 	job.Provider, job.Project, job.Images = ProviderSpec(l.Config, worker), l.Store.Root(), shared.Images
 	job.Dir = l.guard.Tree.Dir
-	if tree := assignment.writable(); tree != nil {
+	if tree := assignment.Writable; tree != nil {
 		job.Dir, job.Write, job.GitDirs, job.Env = tree.Dir, true, tree.GitDirs, tree.Env
 	}
 	job.Prompt = l.Dir().Path("prompts", d.Name+".md")
@@ -78,7 +78,7 @@ func (p prompter) write(d run.DispatchStarted, job *dispatch.Job, shared prompts
 		}
 	}
 	prompt := prompts.Prompt{Context: shared, Duty: cmp.Or(assignment.Duty, l.taskType.Duty(worker.Role)), Data: assignment.Data, Schema: p.schema}
-	words, err := prompt.TextFrom(frozen.Templates(l.Dir(), s, prompt.Duty))
+	words, err := prompt.Text(frozen.Templates(l.Dir(), s, prompt.Duty))
 	if err != nil {
 		return err
 	}

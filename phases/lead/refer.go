@@ -10,17 +10,14 @@ import (
 	"okstra/schemas"
 )
 
-// The options of the question that [Lead.Refer] raises.
+// The options of the question that [Refer] words.
 var (
 	findingHolds = schemas.Choice{ID: run.HoldsOption, Label: "It holds"}
 	findingFails = schemas.Choice{ID: run.FailsOption, Label: "It does not hold"}
 )
 
-// Refer leaves a finding that the vote did not settle to the operator, because a gate hangs on it. Stake says what follows if it holds.
-func (l *Lead) Refer(f schemas.Finding, stake string) error { return l.refer(f, stake) }
-
-func (r Held) refer(f schemas.Finding, stake string) error {
-	s := r.journal.State()
+// Refer words the question that leaves f, which the vote did not settle, to the operator. Stake says what follows if it holds.
+func Refer(s run.State, f schemas.Finding, stake string) schemas.Clarification {
 	left := "open"
 	if f.Class == schemas.Contested || f.Class == schemas.Unverified {
 		left = string(f.Class)
@@ -35,8 +32,7 @@ func (r Held) refer(f schemas.Finding, stake string) error {
 	if s.CheckWaiver(f.ID) == nil {
 		c.Checked = "To go on in spite of it, waive it: " + run.WaiveCommand(s.Task, f.ID)
 	}
-	_, err := r.journal.Raise(c.Offering(findingHolds, findingFails))
-	return err
+	return c.Offering(findingHolds, findingFails)
 }
 
 func whyUnsettled(f schemas.Finding) string {
@@ -60,7 +56,7 @@ func whyUnsettled(f schemas.Finding) string {
 	}
 }
 
-// Holds reports whether a gate may rest on f: it is true and it counts, by the vote or by the operator after [Lead.Refer].
+// Holds reports whether a gate may rest on f: it is true and it counts, by the vote or by the operator after [Refer].
 // Settled is false while neither has said.
 func Holds(s run.State, f schemas.Finding) (holds, settled bool) {
 	switch {
@@ -86,7 +82,7 @@ func (r Held) waive(c run.Command) error {
 	})
 	for _, f := range others {
 		if _, settled := Holds(s, f); !settled && !blocked {
-			if err := r.refer(f, "If it holds, it blocks the change."); err != nil {
+			if _, err := r.journal.Raise(Refer(s, f, "If it holds, it blocks the change.")); err != nil {
 				return err
 			}
 		}

@@ -17,12 +17,6 @@ func Do[T any](l *Lead, step run.Step[T], do func() (T, error)) (T, error) {
 	return recorder.Take(l.journal, step, do)
 }
 
-// Step is [Do] for a step that its task type does not list.
-// Such a step is outside the workflow's number, and is taken again when a run is carried over.
-func Step[T any](l *Lead, key string, do func() (T, error)) (T, error) {
-	return recorder.Take(l.journal, run.Step[T]{Key: key}, do)
-}
-
 // Lacking is the outcome of a run whose conclusion needs a step that it has no result of. Missing evidence blocks.
 func Lacking(s run.State, err error) run.Outcome {
 	return deadEnd(s, schemas.Blocked, fmt.Sprintf("The run cannot be judged: %v.", err),

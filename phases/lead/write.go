@@ -66,9 +66,9 @@ func Write[Body any](ctx context.Context, l *Lead, w Writing[Body]) (*schemas.Dr
 	case err != nil:
 		return nil, err
 	case len(answers) > 0:
-		return &answers[0].Value, takeDraft(l, batch.Key, Answers[schemas.Draft[json.RawMessage]](l.State(), batch.Key)[0].Value)
+		return &answers[0].Value, takeDraft(ctx, l, batch.Key, Answers[schemas.Draft[json.RawMessage]](l.State(), batch.Key)[0].Value)
 	case w.Key == "":
-		return nil, raiseAll(l, workerQuestions(s))
+		return nil, raiseAll(ctx, l, workerQuestions(s))
 	default:
 		return nil, nil
 	}
@@ -111,7 +111,7 @@ func draftFaults(l *Lead, summary string, next schemas.Route) []string {
 }
 
 // takeDraft journals a draft, which has taken in the answers that the run inherited.
-func takeDraft(l *Lead, batch string, draft schemas.Draft[json.RawMessage]) error {
+func takeDraft(ctx context.Context, l *Lead, batch string, draft schemas.Draft[json.RawMessage]) error {
 	var settled run.QuestionsSettled
 	for _, c := range l.State().Clarifications {
 		switch {
@@ -132,7 +132,7 @@ func takeDraft(l *Lead, batch string, draft schemas.Draft[json.RawMessage]) erro
 	if batch == reportKey && len(draft.Questions) == 0 {
 		return noticeDropped(l)
 	}
-	return raiseAll(l, draft.Questions)
+	return raiseAll(ctx, l, draft.Questions)
 }
 
 // noticeDropped keeps a writer that asks nothing from removing a gate unseen. It may be right, as when the findings settle the matter.
@@ -148,7 +148,7 @@ func noticeDropped(l *Lead) error {
 }
 
 // raiseAll raises those of questions that the task's list does not have in the same words.
-func raiseAll(l *Lead, asked []schemas.Question) error {
+func raiseAll(ctx context.Context, l *Lead, asked []schemas.Question) error {
 	for _, q := range asked {
 		key := "worker/" + text.Digest(q.Statement)
 		known := slices.ContainsFunc(l.State().Clarifications, func(c schemas.Clarification) bool { return c.Key == key })
@@ -156,7 +156,7 @@ func raiseAll(l *Lead, asked []schemas.Question) error {
 			continue
 		}
 		q.Options = slices.DeleteFunc(slices.Clone(q.Options), func(option string) bool { return strings.TrimSpace(option) == "" })
-		if _, err := l.Raise(schemas.Clarification{Key: key, Question: q, Lacks: questions.Lacks(q, l.Files())}); err != nil {
+		if _, err := l.Ask(ctx, schemas.Clarification{Key: key, Question: q, Lacks: questions.Lacks(q, l.Files())}, questions.Leave); err != nil {
 			return err
 		}
 	}

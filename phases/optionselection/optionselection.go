@@ -15,6 +15,7 @@ import (
 
 	"okstra/internal/run"
 	"okstra/phases/internal/earlier"
+	"okstra/phases/internal/questions"
 	"okstra/prompts"
 	"okstra/schemas"
 )
@@ -69,7 +70,7 @@ func conduct(ctx context.Context, l *lead.Lead) error {
 	if _, err := lead.Analyse(ctx, l, lead.Batch[schemas.Analysis]{Assign: lead.Everyone(lead.Assignment{Data: t})}); err != nil {
 		return err
 	}
-	if err := l.ConvergeOn(ctx, schemas.VoteTerms{Subject: schemas.SubjectProposals}, t.forVoters()); err != nil {
+	if err := l.Converge(ctx, schemas.VoteTerms{Subject: schemas.SubjectProposals}, t.forVoters()); err != nil {
 		return err
 	}
 	check := func(draft schemas.Draft[schemas.Comparison]) []string {
@@ -85,7 +86,7 @@ func conduct(ctx context.Context, l *lead.Lead) error {
 	}
 	question := t.pick(directions)
 	question.Detail = strings.Join(owedVotes(l.State(), directions), "\n")
-	_, err = l.Raise(question)
+	_, err = l.Ask(ctx, question, questions.Leave)
 	return err
 }
 

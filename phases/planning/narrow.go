@@ -9,6 +9,7 @@ import (
 	"okstra/phases/lead"
 
 	"okstra/phases/internal/ledger"
+	"okstra/phases/internal/questions"
 	"okstra/prompts"
 	"okstra/schemas"
 )
@@ -26,11 +27,11 @@ func reopen(ctx context.Context, l *lead.Lead, previous schemas.PlanRecord) ([]i
 		if len(reopened(previous, answers[i:i+1])) > 0 {
 			continue
 		}
-		picked, answered, err := l.Offer(ctx, whichStages(previous.Plan, c))
+		picked, err := l.Ask(ctx, whichStages(previous.Plan, c), questions.Withdraw)
 		switch {
 		case err != nil:
 			return nil, err
-		case !answered:
+		case picked.Status != schemas.Answered:
 			return nil, l.Notice(`The answer to %s names no stage, so the whole plan is written and voted on again. One that says "stage 2" narrows that.`, c.ID)
 		case picked.Took(wholePlan) || len(picked.Picked) == 0:
 			return nil, nil

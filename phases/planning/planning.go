@@ -80,7 +80,7 @@ func conduct(ctx context.Context, l *lead.Lead) error {
 	if err != nil {
 		return err
 	}
-	return raiseQuestions(l, in, plan)
+	return raiseQuestions(ctx, l, in, plan)
 }
 
 // write has the plan drafted. To meet objections alone takes no new findings, so the writer starts from the previous plan.
@@ -93,7 +93,7 @@ func write(ctx context.Context, l *lead.Lead, in inputs) (*schemas.Draft[schemas
 	if _, err := lead.Analyse(ctx, l, lead.Batch[schemas.Analysis]{Assign: assignment}); err != nil {
 		return nil, err
 	}
-	if err := l.Converge(ctx, attachments...); err != nil {
+	if err := l.Converge(ctx, schemas.VoteTerms{}, attachments...); err != nil {
 		return nil, err
 	}
 	check := func(draft schemas.Draft[schemas.Plan]) []string { return in.faults(draft.Body) }

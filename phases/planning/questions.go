@@ -1,6 +1,7 @@
 package planning
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"okstra/internal/code/boundary"
 	"okstra/internal/run"
 	"okstra/internal/text"
+	"okstra/phases/internal/questions"
 	"okstra/phases/internal/vote"
 	"okstra/schemas"
 )
@@ -22,19 +24,19 @@ func disputeKey(item schemas.PlanItem) string { return run.DisputeKey(item.ID) }
 func inputKey(index int) string { return fmt.Sprintf("design-input/%d", index+1) }
 
 // raiseQuestions leaves to the operator what the planners could not settle.
-func raiseQuestions(l *lead.Lead, in inputs, plan schemas.Plan) error {
+func raiseQuestions(ctx context.Context, l *lead.Lead, in inputs, plan schemas.Plan) error {
 	votes, err := votesOn(l.State(), plan)
 	if err != nil {
 		return err
 	}
-	var questions []schemas.Clarification
+	var list []schemas.Clarification
 	if !votes.Advice {
 		for _, item := range where(votes.count(plan), vote.Fails) {
 			question := disputeQuestion(item)
 			if in.wasRewritten(l.State(), item) {
 				question.Checked += " The one rewrite did not meet the objection."
 			}
-			questions = append(questions, question)
+			list = append(list, question)
 		}
 	}
 	if !boundary.Small(plan) {
@@ -42,21 +44,21 @@ func raiseQuestions(l *lead.Lead, in inputs, plan schemas.Plan) error {
 			return err
 		}
 		for _, row := range uncovered(l.State(), plan) {
-			questions = append(questions, coverageQuestion(row))
+			list = append(list, coverageQuestion(row))
 		}
 	}
 	for i, input := range needs(plan) {
 		if input.Status == schemas.InputBlocked {
-			questions = append(questions, schemas.Clarification{Key: inputKey(i), Question: schemas.Question{
+			list = append(list, schemas.Clarification{Key: inputKey(i), Question: schemas.Question{
 				Kind: schemas.KindMaterial, Statement: "The plan cannot start without this: " + input.Need,
 				Checked: "The planners could not settle it from the code.",
 				Options: []string{input.Proposal}, Recommended: input.Proposal, Why: "The plan is written for it.",
 			}})
 		}
 	}
-	for _, c := range questions {
+	for _, c := range list {
 		c.Scope, c.Blocks = schemas.ScopeReport, schemas.BlocksApproval
-		if _, err := l.Raise(c); err != nil {
+		if _, err := l.Ask(ctx, c, questions.Leave); err != nil {
 			return err
 		}
 	}

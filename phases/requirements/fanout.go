@@ -1,6 +1,7 @@
 package requirements
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strconv"
@@ -11,6 +12,7 @@ import (
 	"okstra/internal/run"
 	"okstra/phases/internal/earlier"
 	"okstra/phases/internal/followup"
+	"okstra/phases/internal/questions"
 	"okstra/schemas"
 )
 
@@ -64,7 +66,7 @@ func childTasks(parent string, children []schemas.ChildTask) []schemas.FollowUp 
 	return tasks
 }
 
-func offerFanOut(l *lead.Lead, children []schemas.ChildTask) error {
+func offerFanOut(ctx context.Context, l *lead.Lead, children []schemas.ChildTask) error {
 	if len(children) < fewestChildren {
 		return nil
 	}
@@ -72,14 +74,14 @@ func offerFanOut(l *lead.Lead, children []schemas.ChildTask) error {
 	for i, task := range childTasks(l.State().Task, children) {
 		parts = append(parts, fmt.Sprintf("%d. %s (%s, %s)\n%s", i+1, task.Title, task.Task, task.Type, task.Brief))
 	}
-	_, err := l.Raise(schemas.Clarification{
+	_, err := l.Ask(ctx, schemas.Clarification{
 		Key: fanOutKey, Scope: schemas.ScopeReport, Form: schemas.FormOne, Detail: strings.Join(parts, "\n\n"),
 		Question: schemas.Question{
 			Statement:   fmt.Sprintf("This request is really %d. Split it into a task for each part?", len(children)),
 			Recommended: split.Label, Why: "Each part can then be planned, verified and shipped by itself.",
 			Blocks: schemas.BlocksNextPhase,
 		},
-	}.Offering(split, keepWhole))
+	}.Offering(split, keepWhole), questions.Leave)
 	return err
 }
 

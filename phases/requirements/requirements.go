@@ -36,7 +36,7 @@ func conduct(ctx context.Context, l *lead.Lead) error {
 	if _, err := lead.Analyse(ctx, l, lead.Batch[schemas.Analysis]{Assign: lead.Everyone(lead.Assignment{})}); err != nil {
 		return err
 	}
-	if err := l.Converge(ctx); err != nil {
+	if err := l.Converge(ctx, schemas.VoteTerms{}); err != nil {
 		return err
 	}
 	check := func(draft schemas.Draft[schemas.RequestAnalysis]) []string {
@@ -51,7 +51,7 @@ func conduct(ctx context.Context, l *lead.Lead) error {
 			return err
 		}
 	}
-	return offerFanOut(l, draft.Body.Children)
+	return offerFanOut(ctx, l, draft.Body.Children)
 }
 
 func requirementFaults(s run.State, requirements []schemas.StatedRequirement) []string {

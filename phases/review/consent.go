@@ -12,6 +12,7 @@ import (
 	"okstra/internal/config"
 	"okstra/internal/git"
 	"okstra/internal/run"
+	"okstra/phases/internal/questions"
 	"okstra/phases/internal/worktree"
 	"okstra/schemas"
 )
@@ -38,14 +39,14 @@ func askToRun(ctx context.Context, l *lead.Lead, s subject) (bool, error) {
 		if err != nil {
 			return false, err
 		}
-		answer, answered, err := l.Offer(ctx, schemas.Clarification{
+		answer, err := l.Ask(ctx, schemas.Clarification{
 			Key: "run-code", Form: schemas.FormOne, Detail: l.Redact(whatWouldRun(l.Config, files)),
 			Question: schemas.Question{
 				Statement: fmt.Sprintf("May the code of pull request #%d by %s (%q) run on this machine? ", s.PR.Number, s.PR.Author.Login, s.PR.Title) +
 					"It would run as you, with your files, your environment and your network. --run-code says yes beforehand.",
 			},
-		}.Offering(readOnly, allowCode))
-		return answered && answer.Took(allowCode), err
+		}.Offering(readOnly, allowCode), questions.Withdraw)
+		return answer.Took(allowCode), err
 	})
 	if err == nil && !allowed {
 		l.Config.QA, l.Config.Worktree = nil, config.Worktree{}

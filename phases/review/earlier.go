@@ -10,6 +10,7 @@ import (
 
 	"okstra/internal/run"
 	"okstra/internal/text"
+	"okstra/phases/internal/questions"
 	"okstra/phases/internal/worktree"
 	"okstra/schemas"
 )
@@ -166,16 +167,16 @@ func samePlace(old earlierFinding, f schemas.Finding) bool {
 func (f fate) questionKey() string { return "earlier/" + f.ID }
 
 // askAboutUnraised lets the operator waive an earlier blocker that is not among this run's findings.
-func askAboutUnraised(l *lead.Lead, fates []fate) error {
+func askAboutUnraised(ctx context.Context, l *lead.Lead, fates []fate) error {
 	for _, f := range fates {
 		if f.state != unraised || !f.Blocks || f.Waiver != nil {
 			continue
 		}
-		_, err := l.Raise(schemas.Clarification{Key: f.questionKey(), Scope: schemas.ScopeReport, Detail: f.Detail, Question: schemas.Question{
+		_, err := l.Ask(ctx, schemas.Clarification{Key: f.questionKey(), Scope: schemas.ScopeReport, Detail: f.Detail, Question: schemas.Question{
 			Statement: fmt.Sprintf("An earlier review upheld %q, and the code that it cites has not changed, so it still blocks. "+
 				"Do you waive it? To do so, accept the risk and give your reason.", f.Title),
 			Recommended: mendEarlier.Label,
-		}}.Offering(mendEarlier))
+		}}.Offering(mendEarlier), questions.Leave)
 		if err != nil {
 			return err
 		}

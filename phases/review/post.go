@@ -14,6 +14,7 @@ import (
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/phases/internal/ledger"
+	"okstra/phases/internal/questions"
 	"okstra/phases/internal/worktree"
 	"okstra/schemas"
 )
@@ -63,7 +64,7 @@ func post(ctx context.Context, l *lead.Lead) error {
 			Statement: fmt.Sprintf("Post this review, with %s, on %s? ", text.Count(len(draft.Comments), "line comment"), pr.URL) +
 				"Whoever can see the pull request can read it. It neither approves nor asks for changes.",
 		},
-	}.Offering(postReview, keepReview))
+	}.Offering(postReview, keepReview), questions.Pause)
 	if err != nil || !answer.Took(postReview) {
 		return err
 	}

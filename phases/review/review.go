@@ -16,6 +16,7 @@ import (
 	"okstra/internal/store"
 	"okstra/internal/text"
 	"okstra/phases/internal/assess/proof"
+	"okstra/phases/internal/questions"
 	"okstra/phases/internal/worktree"
 	"okstra/prompts"
 	"okstra/schemas"
@@ -95,7 +96,7 @@ func conduct(ctx context.Context, l *lead.Lead) error {
 		if _, err := lead.Analyse(ctx, l, lead.Batch[answer]{Assign: lead.Everyone(assignment)}); err != nil {
 			return err
 		}
-		return l.ConvergeOn(ctx, schemas.VoteTerms{Subject: schemas.SubjectChange, Base: subject.Base}, material...)
+		return l.Converge(ctx, schemas.VoteTerms{Subject: schemas.SubjectChange, Base: subject.Base}, material...)
 	})
 	if err != nil || len(l.State().Violations) > 0 {
 		return err
@@ -143,10 +144,10 @@ func askOperator(ctx context.Context, l *lead.Lead) error {
 	if err != nil {
 		return err
 	}
-	if err := proof.AskWaivers(l, "", r.Judgement); err != nil {
+	if err := proof.AskWaivers(ctx, l, "", r.Judgement); err != nil {
 		return err
 	}
-	if err := askAboutUnraised(l, r.fates); err != nil {
+	if err := askAboutUnraised(ctx, l, r.fates); err != nil {
 		return err
 	}
 	posting := l.Option(postOption) != ""
@@ -154,13 +155,13 @@ func askOperator(ctx context.Context, l *lead.Lead) error {
 		return nil
 	}
 	for _, f := range r.Undecided {
-		if err := l.Refer(f, "If it holds, it blocks the change."); err != nil {
+		if _, err := l.Ask(ctx, lead.Refer(l.State(), f, "If it holds, it blocks the change."), questions.Leave); err != nil {
 			return err
 		}
 	}
 	for _, f := range r.Undecided {
 		if question, asked := l.State().Asked(run.FindingKey(f.ID)); asked && posting {
-			if _, err := l.Ask(ctx, question); err != nil {
+			if _, err := l.Ask(ctx, question, questions.Pause); err != nil {
 				return err
 			}
 		}

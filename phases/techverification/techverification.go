@@ -94,7 +94,7 @@ func conduct(ctx context.Context, l *lead.Lead) error {
 		return err
 	}
 	results := []prompts.Attachment{{Title: "The experiments", Text: transcript(judge(l.State(), facts))}}
-	if err := l.Converge(ctx, results...); err != nil {
+	if err := l.Converge(ctx, schemas.VoteTerms{}, results...); err != nil {
 		return err
 	}
 	_, err = lead.Write(ctx, l, lead.Writing[schemas.TrialReading]{Attachments: results})

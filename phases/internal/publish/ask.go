@@ -8,6 +8,7 @@ import (
 
 	"okstra/phases/lead"
 
+	"okstra/phases/internal/questions"
 	"okstra/schemas"
 )
 
@@ -32,9 +33,9 @@ func Choices() []schemas.Choice {
 func Choose(ctx context.Context, l *lead.Lead, flag string, c schemas.Clarification) (_ schemas.Clarification, err error) {
 	c.Scope = schemas.ScopeRun
 	if flag == "" {
-		return l.Ask(ctx, c)
+		return l.Ask(ctx, c, questions.Pause)
 	}
-	c.Answer = flag
+	c.Status, c.Answer = schemas.Answered, flag
 	c.Picked, err = c.Pick(flag)
 	return c, err
 }

@@ -26,45 +26,47 @@ func New(journal *recorder.Recorder, operator run.Operator, send func(context.Co
 	return &Asker{journal: journal, operator: operator, send: send}
 }
 
-// Ask raises a question without whose answer the run cannot go on, and returns it answered.
-// When nobody answers, its error pauses the run.
-func (a *Asker) Ask(ctx context.Context, c schemas.Clarification) (schemas.Clarification, error) {
+// IfNobody says what becomes of a question that nobody answers.
+type IfNobody int
+
+const (
+	// Leave puts the question on the task's list and goes on at once. If it blocks, the lead waits for it before it concludes.
+	Leave IfNobody = iota
+	// Pause waits for the answer, and without one pauses the run until `okstra answer` and `okstra resume`.
+	Pause
+	// Withdraw waits for the answer, and without one takes the question back and goes on.
+	Withdraw
+	// GoOn is Pause for an operator who is there. In plain mode nothing is asked, and the run goes on.
+	GoOn
+)
+
+// Ask raises c, once for each c.Key, and returns it as it then stands: its status says whether it was answered.
+// With Withdraw and GoOn, an operator who skips whatever is asked is not asked, so the run's questions keep their numbers.
+func (a *Asker) Ask(ctx context.Context, c schemas.Clarification, ifNobody IfNobody) (schemas.Clarification, error) {
+	if ifNobody == Leave {
+		return a.journal.Raise(c)
+	}
 	c.Blocks = schemas.BlocksNextPhase
+	if ifNobody == Withdraw {
+		c.Scope = schemas.ScopeRun
+	}
+	if ifNobody != Pause && a.unattended(c) {
+		return c, nil
+	}
 	c, err := a.journal.Raise(c)
 	if err == nil {
-		err = a.Insist(ctx, c.ID)
-	}
-	c, _ = a.journal.State().Clarification(c.ID)
-	return c, err
-}
-
-// Offer raises a question that the run can do without, and returns it answered. When nobody
-// answers, the question is withdrawn and answered is false. An operator who skips whatever
-// is asked, as in plain mode, is not asked, so the run's questions keep their numbers.
-func (a *Asker) Offer(ctx context.Context, c schemas.Clarification) (_ schemas.Clarification, answered bool, err error) {
-	c.Scope, c.Blocks = schemas.ScopeRun, schemas.BlocksNextPhase
-	if a.unattended(c) {
-		return c, false, nil
-	}
-	if c, err = a.journal.Raise(c); err == nil {
 		err = a.Await(ctx, c.ID)
 	}
-	if err != nil {
-		return c, false, err
+	c, _ = a.journal.State().Clarification(c.ID)
+	switch {
+	case err != nil || c.Status != schemas.Open:
+		return c, err
+	case ifNobody == Withdraw:
+		c.Status = schemas.Obsolete
+		return c, a.journal.Withdraw(c)
+	default:
+		return c, Paused(c)
 	}
-	if c, _ = a.journal.State().Clarification(c.ID); c.Status == schemas.Open {
-		return c, false, a.journal.Withdraw(c)
-	}
-	return c, c.Status == schemas.Answered, nil
-}
-
-// Confirm is [Asker.Ask] for an operator who is there. One who skips whatever is asked, as in plain mode, is not asked.
-func (a *Asker) Confirm(ctx context.Context, c schemas.Clarification) (_ schemas.Clarification, asked bool, err error) {
-	if a.unattended(c) {
-		return c, false, nil
-	}
-	c, err = a.Ask(ctx, c)
-	return c, true, err
 }
 
 // unattended reports whether c has yet to be asked, and would be skipped.
@@ -81,14 +83,14 @@ func (a *Asker) Insist(ctx context.Context, ids ...string) error {
 	}
 	for _, id := range ids {
 		if c, _ := a.journal.State().Clarification(id); c.Status == schemas.Open {
-			return Pause(c)
+			return Paused(c)
 		}
 	}
 	return nil
 }
 
-// Pause is the error that leaves a run waiting for the answer to c.
-func Pause(c schemas.Clarification) error {
+// Paused is the error that leaves a run waiting for the answer to c.
+func Paused(c schemas.Clarification) error {
 	return run.Refuse(schemas.AwaitingInput, "The run is paused until %s is answered.", c.ID)
 }
 

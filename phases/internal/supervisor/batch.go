@@ -145,7 +145,7 @@ func (b *batch) turn(ctx context.Context) (closed bool, err error) {
 	case len(t.starts) > 0:
 		return false, b.start(ctx, t.starts)
 	case t.busy == 0 && t.skipped != nil:
-		return false, questions.Pause(*t.skipped)
+		return false, questions.Paused(*t.skipped)
 	case t.busy == 0:
 		if d, lost := lostOutright(s, b.Batch); lost {
 			return false, interrupted(d.Worker, d.Reason)
@@ -218,13 +218,13 @@ func (b *batch) collected(s run.State, d run.Dispatch) error {
 }
 
 func (b *batch) askAboutLimit(ctx context.Context, d run.Dispatch, t *turn) error {
-	question, err := b.journal.Raise(schemas.Clarification{
+	question, err := b.asker.Ask(ctx, schemas.Clarification{
 		Key: limitKey(d), Scope: schemas.ScopeRun, Form: schemas.FormOne,
 		Question: schemas.Question{
 			Statement: limitStatement(d), Checked: d.Reason,
 			Blocks: schemas.BlocksNextPhase,
 		},
-	}.Offering(Choices()...))
+	}.Offering(Choices()...), questions.Leave)
 	if err == nil && b.firstTime(question.ID) {
 		err = b.asker.Tell(ctx, run.NeedFor(question))
 	}

@@ -1,12 +1,14 @@
 package survey
 
 import (
+	"context"
 	"fmt"
 
 	"okstra/phases/lead"
 
 	"okstra/internal/run"
 	"okstra/phases/internal/projectmap"
+	"okstra/phases/internal/questions"
 	"okstra/schemas"
 )
 
@@ -26,13 +28,13 @@ var (
 )
 
 // askForReview shows the analysis in the question itself, since that comes before the report.
-func askForReview(l *lead.Lead, summary string, analysis Analysis) error {
-	_, err := l.Raise(schemas.Clarification{
+func askForReview(ctx context.Context, l *lead.Lead, summary string, analysis Analysis) error {
+	_, err := l.Ask(ctx, schemas.Clarification{
 		Key: reviewKey, Scope: schemas.ScopeReport, Form: schemas.FormOne, Detail: analysis.forReview(summary), Reviewable: reviewable(analysis.Parts),
 		Question: schemas.Question{
 			Statement: fmt.Sprintf("Do you accept this %s? You can also request a revision, and name the ids of what should change.", l.State().Type),
 		},
-	}.Offering(acceptOption, rejectOption))
+	}.Offering(acceptOption, rejectOption), questions.Leave)
 	return err
 }
 

@@ -87,7 +87,7 @@ func (k Kind[Body]) conduct(ctx context.Context, l *lead.Lead) error {
 	if _, err := lead.Analyse(ctx, l, lead.Batch[schemas.Analysis]{Assign: lead.Everyone(assignment)}); err != nil {
 		return err
 	}
-	if err := l.Converge(ctx); err != nil {
+	if err := l.Converge(ctx, schemas.VoteTerms{}); err != nil {
 		return err
 	}
 	draft, err := lead.Write(ctx, l, lead.Writing[Body]{Attachments: start.attachments(run.RoleWriter)})
@@ -98,7 +98,7 @@ func (k Kind[Body]) conduct(ctx context.Context, l *lead.Lead) error {
 	if err := warn(l, analysis.warnings); err != nil {
 		return err
 	}
-	return askForReview(l, draft.Summary, analysis)
+	return askForReview(ctx, l, draft.Summary, analysis)
 }
 
 func warn(l *lead.Lead, warnings []string) error {

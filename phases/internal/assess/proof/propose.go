@@ -12,6 +12,7 @@ import (
 	"okstra/internal/config"
 	"okstra/internal/run"
 	"okstra/internal/toolchain"
+	"okstra/phases/internal/questions"
 	"okstra/schemas"
 )
 
@@ -41,17 +42,17 @@ func propose(ctx context.Context, l *lead.Lead) (accepted bool, err error) {
 			return false, err
 		}
 	}
-	answer, answered, err := l.Offer(ctx, schemas.Clarification{
+	answer, err := l.Ask(ctx, schemas.Clarification{
 		Key: proposalKey, Form: schemas.FormOne, Detail: strings.Join(p.Lines(), "\n"),
 		Question: schemas.Question{
 			Statement:   fmt.Sprintf("This looks like a %s project. Should okstra prepare and check each fresh checkout with these commands?", strings.Join(p.Kinds, " and ")),
 			Recommended: useProposal.Label, Why: "Without them a checkout may lack its dependencies, and the project's own tests are not run.",
 		},
-	}.Offering(useProposal, declineProposal))
+	}.Offering(useProposal, declineProposal), questions.Withdraw)
 	switch {
 	case err != nil:
 		return false, err
-	case !answered:
+	case answer.Status != schemas.Answered:
 		return false, l.Notice("These commands suit the project, and were not run; `okstra init` saves them: %s.", strings.Join(p.Lines(), "; "))
 	case !answer.Took(useProposal):
 		return false, nil

@@ -1,6 +1,7 @@
 package proof
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -21,6 +22,7 @@ import (
 	"okstra/internal/text"
 	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/ledger"
+	"okstra/phases/internal/questions"
 	"okstra/schemas"
 )
 
@@ -96,8 +98,8 @@ func waivers(s run.State, name string) ([]gate.Waiver, error) {
 }
 
 // AskWaivers puts the hits of the change called name to the operator, those of one kind and file together. No question holds the run.
-func AskWaivers(l *lead.Lead, name string, j gate.Judgement) error {
-	_, err := lead.Do(l, under(questionsStep, name), func() (questions []hitQuestion, err error) {
+func AskWaivers(ctx context.Context, l *lead.Lead, name string, j gate.Judgement) error {
+	_, err := lead.Do(l, under(questionsStep, name), func() (list []hitQuestion, err error) {
 		for _, group := range groupHits(j.Failures) {
 			q := hitQuestion{About: map[string]string{}}
 			for _, f := range group {
@@ -110,12 +112,12 @@ func AskWaivers(l *lead.Lead, name string, j gate.Judgement) error {
 				q.Hits = append(q.Hits, f.Hit.ID())
 			}
 			q.Key = "hit/" + text.Digest(name+strings.Join(q.Hits, "\n"))
-			if _, err := l.Raise(questionOn(q.Key, group)); err != nil {
+			if _, err := l.Ask(ctx, questionOn(q.Key, group), questions.Leave); err != nil {
 				return nil, err
 			}
-			questions = append(questions, q)
+			list = append(list, q)
 		}
-		return questions, nil
+		return list, nil
 	})
 	return err
 }
