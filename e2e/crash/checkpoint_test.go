@@ -1,17 +1,11 @@
 package crash
 
 import (
-	"encoding/json"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
-	"time"
-
-	"okstra/internal/run"
-	"okstra/internal/testkit/gittest"
 )
 
 // A checkpoint is a copy of a lifecycle between two of its runs. A crash in a late run starts
@@ -19,27 +13,24 @@ import (
 type checkpoint struct {
 	lifecycle
 	saved string
-	// events counts those that the copy has, and ahead holds the lengths of the runs that it lacks.
-	events int
-	ahead  []int
+	// ahead holds the runs that the copy lacks.
+	ahead []journal
 }
 
-func newCheckpoint(l lifecycle, runLengths []int) *checkpoint {
-	c := &checkpoint{lifecycle: l, saved: l.t.TempDir(), ahead: runLengths}
+func newCheckpoint(l lifecycle, runs []journal) *checkpoint {
+	c := &checkpoint{lifecycle: l, saved: l.t.TempDir(), ahead: runs}
 	c.save()
 	return c
 }
 
-// before puts the lifecycle back to the start of the run that has event, and returns the number of events up to there.
-// Events are asked for in order.
-func (c *checkpoint) before(event int) int {
+// before puts the lifecycle back to the start of a run. Runs are asked for in order.
+func (c *checkpoint) before(run string) {
 	c.restore()
-	for ; len(c.ahead) > 1 && c.events+c.ahead[0] < event; c.ahead = c.ahead[1:] {
-		c.play(point{event: c.ahead[0]}.env()...).Want(-1)
-		c.events += c.ahead[0]
+	if i := slices.IndexFunc(c.ahead, func(j journal) bool { return j.run == run }); i != 0 {
+		c.crash(point{run: c.ahead[i-1].run, event: len(c.ahead[i-1].events)})
+		c.ahead = c.ahead[i:]
 		c.save()
 	}
-	return c.events
 }
 
 func (c *checkpoint) save()    { c.eachFolder(func(live, saved string) { c.replace(saved, live) }) }
@@ -58,25 +49,4 @@ func (c *checkpoint) replace(dir, with string) {
 	if output, err := exec.Command("cp", "-Rp", with, dir).CombinedOutput(); err != nil {
 		c.t.Fatalf("%v: %s", err, output)
 	}
-}
-
-// runLengths counts the events of each run, in the order of the runs.
-func (l lifecycle) runLengths() []int {
-	var journals [][]string
-	for _, path := range l.files("journal.jsonl") {
-		journals = append(journals, strings.SplitAfter(gittest.At(l.t, filepath.Dir(path)).Read("journal.jsonl"), "\n"))
-	}
-	started := func(journal []string) time.Time {
-		var first run.Record
-		if err := json.Unmarshal([]byte(journal[0]), &first); err != nil {
-			l.t.Fatal(err)
-		}
-		return first.At
-	}
-	slices.SortFunc(journals, func(a, b []string) int { return started(a).Compare(started(b)) })
-	lengths := make([]int, len(journals))
-	for i, journal := range journals {
-		lengths[i] = len(journal) - 1 // nothing follows the last line's end
-	}
-	return lengths
 }

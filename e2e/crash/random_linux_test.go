@@ -1,8 +1,8 @@
 package crash
 
 import (
+	"bytes"
 	"fmt"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"okstra/e2e/internal/rig"
-	"okstra/internal/testkit/gittest"
 	"okstra/internal/text"
 )
 
@@ -50,29 +49,43 @@ func (v victim) find(pid int) int {
 	return 0
 }
 
+// A counter counts a lifecycle's events. It reads only the journals that have changed, since it is asked very often.
+type counter map[string]struct{ size, events int }
+
+func (c counter) events(l lifecycle) (total int) {
+	for _, path := range l.files("journal.jsonl") {
+		if info, err := os.Stat(path); err == nil && int(info.Size()) != c[path].size {
+			journal, _ := os.ReadFile(path)
+			c[path] = struct{ size, events int }{len(journal), bytes.Count(journal, []byte("\n"))}
+		}
+		total += c[path].events
+	}
+	return total
+}
+
 // playAndKill plays on, and kills the first v that it sees once the journals have grown to events. The crash
 // sweep stops the lead between its acts; this catches it, its launchers and its gits in the middle of one.
 func (l lifecycle) playAndKill(events int, v victim) (killed bool) {
 	lead := l.Start("demo", "all", "--plain", "--fast", "--yes", "--dir", l.Dir)
 	ended := make(chan rig.Result)
 	go func() { ended <- lead.Wait() }()
-	for due := false; ; {
+	look := time.NewTicker(4 * time.Millisecond)
+	defer look.Stop()
+	for due, count := false, (counter{}); ; {
 		select {
 		case result := <-ended:
 			l.t.Logf("killed %s after %d events: %t; exit code %d\n%s", v.name, events, killed, result.Code, text.Tail(result.Stderr, 600))
 			return killed
-		case <-time.After(2 * time.Millisecond):
+		case <-look.C:
 		}
-		if due = due || l.events() >= events; due && !killed {
+		if due = due || count.events(l) >= events; due && !killed {
+			look.Reset(2 * time.Millisecond) // a git lives no longer
 			pid := v.find(lead.Pid())
-			killed = pid != 0 && syscall.Kill(pid, syscall.SIGKILL) == nil
+			if killed = pid != 0 && syscall.Kill(pid, syscall.SIGKILL) == nil; killed {
+				look.Stop()
+			}
 		}
 	}
-}
-
-func (l lifecycle) shippedTree() string {
-	origin := gittest.At(l.t, filepath.Join(l.Dir, "origin.git"))
-	return origin.Git("for-each-ref", "--format=%(refname) %(tree)")
 }
 
 func TestALifecycleFinishesWhateverIsKilled(t *testing.T) {
@@ -82,13 +95,14 @@ func TestALifecycleFinishesWhateverIsKilled(t *testing.T) {
 	if soak {
 		lifecycles = 40
 	}
-	whole := newLifecycle(t)
-	whole.play().Want(0)
-	events, want := whole.events(), whole.shippedTree()
-	for seed := range uint64(lifecycles) {
-		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+	whole, events := historyOf(t, "all"), 0
+	for _, run := range whole.runs {
+		events += len(run.events)
+	}
+	for n := range lifecycles {
+		t.Run(fmt.Sprint("lifecycle ", n), func(t *testing.T) {
 			t.Parallel()
-			l, random := newLifecycle(t), rand.New(rand.NewPCG(seed, 13))
+			l, random := newLifecycle(t, "all"), seeded(t)
 			moments := random.Perm(events)[:killsEach]
 			slices.Sort(moments)
 			kills := 0
@@ -98,8 +112,8 @@ func TestALifecycleFinishesWhateverIsKilled(t *testing.T) {
 				}
 			}
 			l.play().Want(0)
-			if got := l.shippedTree(); got != want || len(l.gh.PRs()) != len(whole.gh.PRs()) || kills == 0 {
-				t.Errorf("after %d kills there are %d pull requests, and the remote has\n%s\nwant\n%s", kills, len(l.gh.PRs()), got, want)
+			if got := l.shippedTree(); got != whole.shipped || len(l.gh.PRs()) != len(whole.ending.PullRequests) || kills == 0 {
+				t.Errorf("after %d kills there are %d pull requests, and the remote has\n%s\nwant\n%s", kills, len(l.gh.PRs()), got, whole.shipped)
 			}
 		})
 	}

@@ -39,10 +39,7 @@ func (p posting) leg(at point, args ...string) (rig.Result, int) {
 	usual := p.Env
 	defer func() { p.Env = usual }()
 	if at.event > 0 {
-		p.Env = append(slices.Clone(usual), fmt.Sprintf("OKSTRA_CRASH_AFTER=%d", at.event))
-	}
-	if at.torn {
-		p.Env = append(p.Env, "OKSTRA_CRASH_TORN=1")
+		p.Env = slices.Concat(usual, at.env())
 	}
 	result := p.Okstra(args...)
 	journal, _ := os.ReadFile(filepath.Join(p.Dir, ".okstra/tasks/default/review-pr-1/runs/review/001/journal.jsonl"))
@@ -82,29 +79,29 @@ func TestCrashSweepOfAReview(t *testing.T) {
 	rig.Contains(t, "the review without a crash", want, "FAIL, 4 answers, comments [2]", string(schemas.FullConsensus))
 
 	// The first line is torn in the other sweep. After it, there is a run to resume.
-	before := slices.DeleteFunc(points(asked), func(p point) bool { return p.event == 1 })
-	if !soak {
-		before = before[:3]
-	}
+	before := slices.DeleteFunc(points("", asked), func(p point) bool { return p.event == 1 })
+	before = sample(seeded(t), before, 3)
 	// A torn line among the first few of the last leg is a review that was posted, and is not on record.
 	var after []point
 	for event := 1; event <= ended-agreed && (soak || event <= 3); event++ {
-		after = append(after, point{event, true})
+		after = append(after, point{event: event, torn: true})
 	}
-	for i, at := range slices.Concat(before, after) {
-		early := i < len(before)
-		t.Run(fmt.Sprintf("before the answer %t, at %+v", early, at), func(t *testing.T) {
+	for i := range max(len(before), len(after)) {
+		t.Run(fmt.Sprint("pass ", i), func(t *testing.T) {
 			t.Parallel()
 			p := newPosting(t)
-			if early {
-				result, _ := p.leg(at, reviewing...)
+			if i < len(before) {
+				t.Logf("a crash before the answer, at %+v", before[i])
+				result, _ := p.leg(before[i], reviewing...)
 				result.Want(-1)
 				p.Okstra(resuming...).Want(3)
-				p.Okstra(agreeing...).Want(0)
 			} else {
 				p.Okstra(reviewing...).Want(3)
-				p.Okstra(agreeing...).Want(0)
-				result, _ := p.leg(at, resuming...)
+			}
+			p.Okstra(agreeing...).Want(0)
+			if i < len(after) {
+				t.Logf("a crash after the answer, at %+v", after[i])
+				result, _ := p.leg(after[i], resuming...)
 				result.Want(-1)
 			}
 			p.Okstra(resuming...).Want(1)

@@ -1,189 +1,150 @@
-// Package crash tests that no run is lost, and nothing is paid for twice.
 package crash
 
 import (
-	"encoding/json"
 	"fmt"
 	"math/rand/v2"
-	"os"
-	"path/filepath"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
-
-	"okstra/e2e/internal/rig"
-	"okstra/internal/sys/disk"
-	"okstra/internal/testkit/ghtest"
-	"okstra/internal/testkit/gittest"
-	"okstra/schemas"
 )
 
-func TestMain(m *testing.M) { rig.Main(m, "-tags=crashpoint") }
-
-// A lifecycle is one `okstra demo` of a goal, with a gh double and a hook that counts the pushes.
-type lifecycle struct {
-	*rig.Project
-	t    *testing.T
-	gh   ghtest.Double
-	goal string
-}
-
-func newLifecycle(t *testing.T) lifecycle {
-	l := lifecycle{Project: rig.In(t, gittest.At(t, gittest.TempDir(t))), t: t, gh: ghtest.New(t), goal: "all"}
-	gittest.At(t, l.Home).Write(gittest.Files{
-		".gitconfig":     "[core]\nhooksPath = " + filepath.Join(l.Home, "hooks") + "\n",
-		"hooks/pre-push": "#!/bin/sh\necho push >> \"$HOME/pushes\"\n",
-	})
-	// With the dates fixed, the same work gives the same commits.
-	l.Env = append(l.Env, "PATH="+l.gh.Path(), "GIT_AUTHOR_DATE=2026-01-01T00:00:00Z", "GIT_COMMITTER_DATE=2026-01-01T00:00:00Z")
-	return l
-}
-
-func (l lifecycle) play(env ...string) rig.Result {
-	usual := l.Env
-	l.Env = slices.Concat(usual, env)
-	defer func() { l.Env = usual }()
-	return l.Okstra("demo", l.goal, "--plain", "--fast", "--yes", "--dir", l.Dir)
-}
-
-func (l lifecycle) files(pattern string) []string {
-	paths, err := filepath.Glob(filepath.Join(l.Dir, "project/.okstra/tasks/*/*/runs/*/*", pattern))
-	if err != nil {
-		l.t.Fatal(err)
-	}
-	return paths
-}
-
-func (l lifecycle) events() int {
-	count := 0
-	for _, path := range l.files("journal.jsonl") {
-		journal, _ := os.ReadFile(path)
-		count += strings.Count(string(journal), "\n")
-	}
-	return count
-}
-
-// An ending is all of a lifecycle that a crash must not change.
-type ending struct {
-	Reports []string
-	// Answers counts the dispatches whose launcher saved an answer, whether or not a lead lived to journal it.
-	Answers, Pushes, PullRequests int
-	Branches, Origin, Checkout    string
-}
-
-var stateFolder = regexp.MustCompile(`worktrees/project-\w+`)
-
-func (l lifecycle) ending() ending {
-	project := gittest.At(l.t, filepath.Join(l.Dir, "project"))
-	e := ending{
-		Pushes: strings.Count(gittest.At(l.t, l.Home).Read("pushes"), "\n"), PullRequests: l.creations(),
-		Branches: project.Git("log", "--branches", "--format=%H %D %s"), Checkout: project.Git("status", "--porcelain", "--branch"),
-		Origin: gittest.At(l.t, filepath.Join(l.Dir, "origin.git")).Git("for-each-ref"),
-	}
-	for _, path := range l.files("workers/*/result.json") {
-		if result, _ := disk.ReadJSON[struct{ Failure, Answer string }](path); result.Failure == "" && result.Answer != "" {
-			e.Answers++
-		}
-	}
-	for _, path := range l.files("report.json") {
-		report, err := disk.ReadJSON[schemas.Report](path)
-		if err != nil {
-			l.t.Fatal(err)
-		}
-		data, _ := json.MarshalIndent(timeless(report), "", " ")
-		e.Reports = append(e.Reports, stateFolder.ReplaceAllString(strings.NewReplacer(l.Dir, "DIR", l.Home, "HOME").Replace(string(data)), "TREES"))
-	}
-	return e
-}
-
-func (l lifecycle) creations() int {
-	return len(slices.DeleteFunc(l.gh.Calls(), func(call []string) bool { return !slices.Contains(call, "create") }))
-}
-
-// timeless returns r without its clocks, and with only the dispatches that completed.
-func timeless(r schemas.Report) schemas.Report {
-	var blank schemas.Report
-	r.Started, r.Ended = blank.Started, blank.Ended
-	for i := range r.Workers {
-		r.Workers[i].Seconds = 0
-	}
-	if r.Plan != nil && r.Plan.Approval != nil {
-		r.Plan.Approval.At = blank.Started
-	}
-	var completed []schemas.Span
-	for _, span := range r.Timeline {
-		if span.Status == schemas.DispatchCompleted {
-			completed = append(completed, schemas.Span{Worker: span.Worker, Step: span.Step})
-		}
-	}
-	slices.SortFunc(completed, func(a, b schemas.Span) int { return strings.Compare(a.Worker+string(a.Step), b.Worker+string(b.Step)) })
-	r.Timeline = completed
-	return r
-}
-
+// A point is a place in a run's journal at which the lead dies: after an event or, if torn, in the middle of its line.
 type point struct {
+	run   string
 	event int
 	torn  bool
 }
 
 func (p point) env() []string {
-	env := []string{fmt.Sprintf("OKSTRA_CRASH_AFTER=%d", p.event)}
+	env := []string{"OKSTRA_CRASH_IN=" + p.run, fmt.Sprintf("OKSTRA_CRASH_AFTER=%d", p.event)}
 	if p.torn {
 		env = append(env, "OKSTRA_CRASH_TORN=1")
 	}
 	return env
 }
 
-// points returns a crash after every event and, for every fifth, one in the middle of its line; or a seeded sample of those.
-func points(events int) []point {
+// points returns a crash after every event of a run and, for every fifth, one in the middle of its line.
+func points(run string, events int) []point {
 	var all []point
 	for event := 1; event <= events; event++ {
-		if all = append(all, point{event: event}); event%5 == 1 {
-			all = append(all, point{event: event, torn: true})
+		if all = append(all, point{run: run, event: event}); event%5 == 1 {
+			all = append(all, point{run: run, event: event, torn: true})
 		}
 	}
+	return all
+}
+
+// sample returns n of the points, or all of them in a soak.
+func sample(random *rand.Rand, all []point, n int) []point {
 	if soak {
 		return all
 	}
-	rand.New(rand.NewPCG(6, 1)).Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
-	return append(all[:8], point{event: 1, torn: true})
+	random.Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
+	return all[:n]
 }
 
-func TestCrashSweep(t *testing.T) { sweep(t, "all", 8, 2) }
-
-func TestCrashSweepOfAFix(t *testing.T) { sweep(t, "fix", 1, 1) }
-
-func sweep(t *testing.T, goal string, reports, pushes int) {
-	t.Parallel()
-	whole := newLifecycle(t)
-	whole.goal = goal
-	whole.play().Want(0)
-	want := whole.ending()
-	if len(want.Reports) != reports || want.Pushes != pushes || want.PullRequests != pushes || want.Answers == 0 {
-		t.Fatalf("the lifecycle without a crash has %d reports, %d pushes, %d pull requests and %d answers", len(want.Reports), want.Pushes, want.PullRequests, want.Answers)
+// crash plays on until the lead dies at p, and makes sure that it died there.
+func (l lifecycle) crash(p point) {
+	l.t.Helper()
+	l.play(p.env()...).Want(-1)
+	left, want := 0, p.event
+	for _, j := range l.journals() {
+		if j.run == p.run {
+			left = len(j.events)
+		}
 	}
-	all, lanes := points(whole.events()), runtime.GOMAXPROCS(0)
-	slices.SortStableFunc(all, func(a, b point) int { return a.event - b.event })
-	for lane := range min(lanes, len(all)) {
-		t.Run(fmt.Sprint("lane ", lane), func(t *testing.T) {
+	if p.torn {
+		want--
+	}
+	if left != want {
+		l.t.Fatalf("the crash at %+v left %d events, want %d", p, left, want)
+	}
+}
+
+// A pass is the crashes of one lifecycle, in order. With one for each run, a pass tries as many
+// points as there are runs, and each still hits a run that nothing else has disturbed.
+type pass []point
+
+// sweep plays each pass, and wants the ending of the lifecycle that had no crash.
+func sweep(t *testing.T, goal string, passes []pass) {
+	whole := historyOf(t, goal)
+	l := newLifecycle(t, goal)
+	start := newCheckpoint(l, whole.runs)
+	for _, crashes := range passes {
+		t.Logf("%+v", crashes)
+		start.before(crashes[0].run)
+		for _, p := range crashes {
+			l.crash(p)
+		}
+		l.play().Want(0)
+		if diff := cmp.Diff(whole.ending, l.ending()); diff != "" {
+			t.Errorf("%+v: the ending differs (-whole +resumed):\n%s", crashes, diff)
+		}
+	}
+}
+
+func TestCrashSweep(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		goal                    string
+		reports, pushes, sample int
+	}{
+		{goal: "all", reports: 8, pushes: 2, sample: 1},
+		{goal: "fix", reports: 1, pushes: 1, sample: 8},
+	} {
+		t.Run(c.goal, func(t *testing.T) {
 			t.Parallel()
-			l := newLifecycle(t)
-			l.goal = goal
-			start := newCheckpoint(l, whole.runLengths())
-			for i := lane; i < len(all); i += lanes {
-				crash := all[i]
-				t.Logf("%+v", crash)
-				crash.event -= start.before(crash.event)
-				l.play(crash.env()...).Want(-1)
-				l.play().Want(0)
-				if diff := cmp.Diff(want, l.ending()); diff != "" {
-					t.Errorf("%+v: the ending differs (-whole +resumed):\n%s", all[i], diff)
+			whole, random := historyOf(t, c.goal), seeded(t)
+			if e := whole.ending; len(e.Reports) != c.reports || e.Pushes != c.pushes || e.Creations != c.pushes || e.Answers == 0 {
+				t.Fatalf("the lifecycle without a crash has %d reports, %d pushes, %d pull requests and %d answers", len(e.Reports), e.Pushes, e.Creations, e.Answers)
+			}
+			var passes []pass
+			for _, j := range whole.runs {
+				for i, p := range sample(random, points(j.run, len(j.events)), c.sample) {
+					if i == len(passes) {
+						passes = append(passes, nil)
+					}
+					passes[i] = append(passes[i], p)
 				}
+			}
+			if !soak { // a torn first line is always tried; it leaves no run, so the next crash finds a fresh one
+				passes[0] = slices.Insert(passes[0], 0, point{run: whole.runs[0].run, event: 1, torn: true})
+			}
+			lanes := make([][]pass, min(runtime.GOMAXPROCS(0), len(passes)))
+			for i, crashes := range passes {
+				lanes[i%len(lanes)] = append(lanes[i%len(lanes)], crashes)
+			}
+			for i, lane := range lanes {
+				t.Run(fmt.Sprint("lane ", i), func(t *testing.T) {
+					t.Parallel()
+					sweep(t, c.goal, lane)
+				})
 			}
 		})
 	}
+}
+
+func TestACrashInTheMiddleOfAStackRepeatsNoPushPullRequestOrEdit(t *testing.T) {
+	t.Parallel()
+	whole := historyOf(t, "all")
+	if e := whole.ending; len(e.PullRequests) != 2 || !strings.Contains(e.PullRequests[0], "/pull/2") || e.Edits != 1 {
+		t.Fatalf("without a crash, there are %d edits of: %s", e.Edits, e.PullRequests)
+	}
+	handoff := whole.runs[len(whole.runs)-1]
+	var passes []pass
+	// A torn record of an act is a crash between the act and its record.
+	for i, event := range handoff.events {
+		for _, key := range []string{"push/stage-1", "pr/stage-1", "push/stage-2", "pr/stage-2", "link/stage-1", "worktrees-kept"} {
+			if strings.Contains(event, `"key":"`+key+`"`) {
+				passes = append(passes, pass{{run: handoff.run, event: i + 1, torn: true}})
+			}
+		}
+	}
+	if len(passes) < 6 {
+		t.Fatalf("the hand-off's journal has only these of its six acts: %+v", passes)
+	}
+	sweep(t, "all", passes)
 }

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"os"
 	"strconv"
+	"strings"
 	"sync/atomic"
 	"syscall"
 )
@@ -14,7 +15,11 @@ var appended atomic.Int64
 
 // crashPoint lets the crash sweep kill a lead at an exact place. With OKSTRA_CRASH_AFTER=N the process dies once its
 // Nth record is on disk, even in the middle of an append; with OKSTRA_CRASH_TORN too, once half of that record is.
+// With OKSTRA_CRASH_IN=fix/001, only that run's records count.
 func (j *Journal) crashPoint(lines []byte) {
+	if !strings.HasSuffix(string(j.Dir), os.Getenv("OKSTRA_CRASH_IN")) {
+		return
+	}
 	after, _ := strconv.ParseInt(os.Getenv("OKSTRA_CRASH_AFTER"), 10, 64)
 	end := 0
 	for line := range bytes.Lines(lines) {

@@ -54,6 +54,7 @@ func In(t testing.TB, repo gittest.Repo) *Project {
 	p := &Project{Repo: repo, Home: gittest.TempDir(t), Cwd: repo.Dir, Program: Binary, t: t}
 	p.Env = []string{
 		"PATH=" + os.Getenv("PATH"), "HOME=" + p.Home, "LANG=C.UTF-8", "GIT_CONFIG_NOSYSTEM=1", "TMPDIR=" + os.TempDir(),
+		"GOGC=400",                 // most of these processes then end before they collect garbage
 		"GORACE=atexit_sleep_ms=0", // or each okstra with the race detector would linger for a second
 	}
 	p.listen()
