@@ -145,9 +145,9 @@ func (d *Dispatcher) launch(ctx context.Context, backend panes.Backend, starts [
 
 	var silent []panes.Pane
 	for i, s := range ready {
-		var gone bool
+		var over bool
 		if opened[i].Err == nil {
-			gone = awaitCheckIn(patience, backend, opened[i].Pane, tickets[i])
+			over = awaitCheckIn(patience, backend, opened[i].Pane, tickets[i])
 		}
 		switch claimed := tickets[i].withdraw(); {
 		case claimed && opened[i].Err != nil:
@@ -156,7 +156,7 @@ func (d *Dispatcher) launch(ctx context.Context, backend panes.Backend, starts [
 			s.Pane = opened[i].Pane
 		case opened[i].Err != nil:
 			s.Err = opened[i].Err
-		case gone:
+		case over:
 			s.Err = fmt.Errorf("the launcher of %s %w", s.job.Name, ErrEndedEarly)
 		default:
 			s.Err = cmp.Or(ctx.Err(), fmt.Errorf("the launcher of %s did not check in within %s", s.job.Name, deadline))
@@ -175,11 +175,11 @@ func (d *Dispatcher) launch(ctx context.Context, backend panes.Backend, starts [
 // ErrEndedEarly is wrapped by the error of a job whose launcher died before it checked in.
 var ErrEndedEarly = errors.New("ended before it checked in")
 
-// awaitCheckIn returns when a launcher has checked in, when ctx ends, or when its pane is gone, which it then says.
+// awaitCheckIn returns when ctx ends, or says that there is no more to wait for: the launcher has rung, or its pane is gone.
 // A launcher that dies early holds no lock to wait on, so one that is late is looked for.
-func awaitCheckIn(ctx context.Context, backend panes.Backend, pane panes.Pane, t *ticket) (gone bool) {
-	listening, stop := context.WithCancelCause(ctx)
-	defer stop(nil)
+func awaitCheckIn(ctx context.Context, backend panes.Backend, pane panes.Pane, t *ticket) (over bool) {
+	listening, stop := context.WithCancel(ctx)
+	defer stop()
 	go func() {
 		for {
 			select {
@@ -189,12 +189,12 @@ func awaitCheckIn(ctx context.Context, backend panes.Backend, pane panes.Pane, t
 			}
 			open, err := backend.List(listening)
 			if err == nil && !slices.ContainsFunc(open, func(p panes.Pane) bool { return p.Name == pane.Name }) {
-				stop(ErrEndedEarly)
+				stop()
 			}
 		}
 	}()
 	t.listen(listening)
-	return errors.Is(context.Cause(listening), ErrEndedEarly)
+	return ctx.Err() == nil
 }
 
 func (d *Dispatcher) prepare(job Job) (*ticket, panes.Spec, error) {

@@ -98,6 +98,15 @@ func TestALateLauncherIsRefused(t *testing.T) {
 	}
 }
 
+// A full disk does this too.
+func TestALauncherThatCannotCheckInIsNotCalledLate(t *testing.T) {
+	r := newRig(t, answer)
+	r.must(os.MkdirAll(r.job.checkInPath()+"/in the way", 0o755))
+	if err := r.Start(t.Context(), r.job)[0].Err; !errors.Is(err, ErrEndedEarly) {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestProbeRefusesTheLauncherOfADeadConsole(t *testing.T) {
 	r := newRig(t, answer)
 	r.must(os.MkdirAll(r.job.Home, 0o755))
