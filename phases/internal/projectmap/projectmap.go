@@ -76,20 +76,21 @@ func Hint(s run.State, exact bool) prompts.Attachment {
 // outline lists the entries that were upheld. When they do not fit, each part keeps equally many of its first.
 func outline(parts []part, room int) string {
 	const cut = "- (more are left out)\n"
-	longest := 0
-	for _, p := range parts {
-		longest = max(longest, len(p.Entries))
+	longest, lines := 0, make([][]string, len(parts))
+	for i, p := range parts {
+		for _, e := range p.Entries {
+			if !e.Uncertain {
+				line := fmt.Sprintf("%s [%s]: %s", e.Name, strings.Join(e.Places[:min(len(e.Places), 2)], ", "), e.Statement)
+				lines[i] = append(lines[i], "- "+text.Head(text.Line(line), longestEntry)+"\n")
+			}
+		}
+		longest = max(longest, len(lines[i]))
 	}
 	for most := min(longest, room/len("- : []\n")); most > 0; most-- {
 		var out strings.Builder
-		for _, p := range parts {
-			entries := slices.DeleteFunc(slices.Clone(p.Entries), func(e entry) bool { return e.Uncertain })
+		for i, entries := range lines {
 			if len(entries) > 0 {
-				fmt.Fprintf(&out, "\n%s\n", p.Title)
-			}
-			for _, e := range entries[:min(len(entries), most)] {
-				line := fmt.Sprintf("%s [%s]: %s", e.Name, strings.Join(e.Places[:min(len(e.Places), 2)], ", "), e.Statement)
-				fmt.Fprintf(&out, "- %s\n", text.Head(text.Line(line), longestEntry))
+				fmt.Fprintf(&out, "\n%s\n%s", parts[i].Title, strings.Join(entries[:min(len(entries), most)], ""))
 			}
 			if len(entries) > most {
 				out.WriteString(cut)
