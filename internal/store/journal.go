@@ -130,6 +130,10 @@ func (s *Store) hold(ref run.Ref) (*Journal, error) {
 	return journal, nil
 }
 
+// CrashPoint is called before lines are written at the end of a journal. Only the build that the crash sweep tests
+// replaces it. A build tag here would have every package above this one compiled twice.
+var CrashPoint = func(_ RunDir, _ *os.File, _ int64, _ []byte) {}
+
 // Append writes records and syncs them. It returns them as a later reader will see them.
 func (j *Journal) Append(records ...run.Record) ([]run.Record, error) {
 	var lines []byte
@@ -150,7 +154,7 @@ func (j *Journal) Append(records ...run.Record) ([]run.Record, error) {
 	// Whatever follows the last whole record is the stump of a write that nothing acted on.
 	err := j.file.Truncate(j.size)
 	if err == nil {
-		j.crashPoint(lines)
+		CrashPoint(j.Dir, j.file, j.size, lines)
 		_, err = j.file.WriteAt(lines, j.size)
 	}
 	if err == nil {

@@ -1,6 +1,6 @@
 //go:build crashpoint
 
-package store
+package main
 
 import (
 	"bytes"
@@ -9,15 +9,19 @@ import (
 	"strings"
 	"sync/atomic"
 	"syscall"
+
+	"okstra/internal/store"
 )
+
+func init() { store.CrashPoint = crashPoint }
 
 var appended atomic.Int64
 
 // crashPoint lets the crash sweep kill a lead at an exact place. With OKSTRA_CRASH_AFTER=N the process dies once its
 // Nth record is on disk, even in the middle of an append; with OKSTRA_CRASH_TORN too, once half of that record is.
 // With OKSTRA_CRASH_IN=fix/001, only that run's records count.
-func (j *Journal) crashPoint(lines []byte) {
-	if !strings.HasSuffix(string(j.Dir), os.Getenv("OKSTRA_CRASH_IN")) {
+func crashPoint(dir store.RunDir, file *os.File, size int64, lines []byte) {
+	if !strings.HasSuffix(string(dir), os.Getenv("OKSTRA_CRASH_IN")) {
 		return
 	}
 	after, _ := strconv.ParseInt(os.Getenv("OKSTRA_CRASH_AFTER"), 10, 64)
@@ -29,7 +33,7 @@ func (j *Journal) crashPoint(lines []byte) {
 		if os.Getenv("OKSTRA_CRASH_TORN") != "" {
 			end -= len(line) / 2
 		}
-		_, _ = j.file.WriteAt(lines[:end], j.size)
+		_, _ = file.WriteAt(lines[:end], size)
 		_ = syscall.Kill(os.Getpid(), syscall.SIGKILL)
 		select {}
 	}
