@@ -7,7 +7,7 @@ AGENTS ?= $(CURDIR)/.tools/agents
 BUILD = CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)'
 PLATFORMS = linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
 
-.PHONY: build install demo test test-real soak fuzz bench lint dist help
+.PHONY: build install demo test test-race test-real soak fuzz bench lint dist help
 
 build: ## Build bin/okstra
 	$(BUILD) -o bin/okstra ./cmd/okstra
@@ -19,15 +19,18 @@ install: build ## Copy it to ~/.local/bin, or PREFIX/bin
 demo: build ## Show a run with scripted workers
 	bin/okstra demo
 
-test: ## Run the unit and end-to-end tests, with -race if there is a C compiler
-	scripts/test.sh -timeout 40m $(TESTFLAGS) ./...
+test: ## Run the unit and end-to-end tests
+	CGO_ENABLED=0 scripts/test.sh -timeout 20m $(TESTFLAGS) ./...
+
+test-race: ## Run the concurrent packages' tests with the race detector (a C compiler)
+	CGO_ENABLED=1 scripts/test.sh -race -timeout 40m $(TESTFLAGS) $$(scripts/packages.sh concurrent)
 
 test-real: ## Run the real agent CLIs against a mock model (Linux, Node.js)
 	scripts/install-agents.sh '$(AGENTS)'
 	scripts/test-real.sh '$(AGENTS)' $(TESTFLAGS)
 
-soak: ## Run the long tests
-	go test -tags soak -count 1 -timeout 3h $(TESTFLAGS) ./...
+soak: ## Run the long tests, such as a crash at every point
+	CGO_ENABLED=0 scripts/test.sh -tags soak -count 1 -timeout 3h $(TESTFLAGS) $$(scripts/packages.sh soak)
 
 fuzz: ## Run each fuzz test for FUZZTIME
 	scripts/fuzz.sh $(FUZZTIME)
@@ -35,7 +38,8 @@ fuzz: ## Run each fuzz test for FUZZTIME
 bench: ## Measure speed and memory
 	go run ./bench
 
-lint: ## Run golangci-lint, and go vet for Linux and macOS
+lint: ## Run golangci-lint and go vet for Linux and macOS, and see that go.mod is tidy
+	go mod tidy -diff
 	golangci-lint run ./...
 	GOOS=linux go vet -tags real,soak ./...
 	GOOS=darwin go vet -tags real,soak ./...
