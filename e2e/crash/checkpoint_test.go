@@ -2,10 +2,11 @@ package crash
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
+
+	"okstra/e2e/internal/rig"
 )
 
 // A checkpoint is a copy of a lifecycle between two of its runs. A crash in a late run starts
@@ -46,7 +47,5 @@ func (c *checkpoint) replace(dir, with string) {
 	if err := os.RemoveAll(dir); err != nil {
 		c.t.Fatal(err)
 	}
-	if output, err := exec.Command("cp", "-Rp", with, dir).CombinedOutput(); err != nil {
-		c.t.Fatalf("%v: %s", err, output)
-	}
+	rig.Copy(c.t, with, dir)
 }

@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 
 	"okstra/e2e/internal/rig"
@@ -12,12 +13,25 @@ import (
 	"okstra/schemas"
 )
 
+// anotherDisk returns a temporary folder that is not on the file system of dir.
+func anotherDisk(t *testing.T, dir string) string {
+	var here, there syscall.Stat_t
+	must(t, syscall.Stat(dir, &here))
+	for _, other := range []string{"/dev/shm", "/var/tmp"} {
+		if syscall.Stat(other, &there) == nil && there.Dev != here.Dev {
+			return other
+		}
+	}
+	t.Skip("SKIPPED: this needs a second file system")
+	return ""
+}
+
 func TestATaskSurvivesGitClean(t *testing.T) {
 	for _, name := range []string{"the state on the same disk", "the state on another disk"} {
 		t.Run(name, func(t *testing.T) {
 			s := newShop(t)
 			if strings.Contains(name, "another") {
-				other, err := os.MkdirTemp("/dev/shm", "okstra") //nolint:usetesting // it has to be another file system
+				other, err := os.MkdirTemp(anotherDisk(t, s.Dir), "okstra") //nolint:usetesting // it has to be another file system
 				if err != nil {
 					t.Skip(err)
 				}

@@ -4,6 +4,7 @@ package shipping
 import (
 	"encoding/json"
 	"fmt"
+	"os"
 	"path/filepath"
 	"testing"
 
@@ -90,25 +91,49 @@ type shop struct {
 // acts replace the answers to some steps.
 type acts map[schemas.Step]func(*rig.Call) any
 
+const shopFolder = "내 shop #1"
+
 func newShop(t *testing.T) *shop {
 	t.Helper()
 	t.Parallel()
-	repo := gittest.At(t, filepath.Join(gittest.TempDir(t), "내 shop #1"))
+	return openShop(t, rig.Prepared(t, "shop", func(dir string) { found(t, dir) }))
+}
+
+// found makes a shop's repository and its origin in dir.
+func found(t *testing.T, dir string) {
+	repo := gittest.At(t, filepath.Join(dir, shopFolder))
 	repo.Write(gittest.Files{"README.md": "A shop.\n", ".gitignore": ".env\n"})
 	repo.Git("init", "--quiet", "--initial-branch=main")
 	repo.Commit("chore: begin", nil)
-	s := &shop{Project: rig.In(t, repo), t: t, origin: repo.AddOrigin(), gh: ghtest.New(t)}
+	rig.Copy(t, repo.AddOrigin().Dir, filepath.Join(dir, "origin"))
+}
+
+func openShop(t *testing.T, dir string) *shop {
+	s := &shop{Project: rig.In(t, gittest.At(t, filepath.Join(dir, shopFolder))), t: t, origin: gittest.At(t, filepath.Join(dir, "origin")), gh: ghtest.New(t)}
+	s.Git("remote", "set-url", "origin", s.origin.Dir)
 	s.Env = append(s.Env, "PATH="+s.gh.Path(), "XDG_STATE_HOME="+filepath.Join(s.Home, "상태 dir"))
 	s.act(nil)
 	return s
 }
 
-// approved returns a shop whose plan of the stages is approved.
+// approved returns a shop whose plan of the stages is approved. Each plan is made once, so Calls has none of its dispatches.
 func approved(t *testing.T, all ...schemas.Stage) *shop {
 	t.Helper()
-	s := newShop(t)
-	s.propose(planOf(all...))
-	s.Okstra("approve", task).Want(0)
+	t.Parallel()
+	plan := planOf(all...)
+	name, _ := json.Marshal(plan)
+	s := openShop(t, rig.Prepared(t, string(name), func(dir string) {
+		found(t, dir)
+		first := openShop(t, dir)
+		first.propose(plan)
+		first.Okstra("approve", task).Want(0)
+		// With this file, each copy would be told that the project has moved.
+		if err := os.Remove(filepath.Join(first.Dir, ".okstra", "home.json")); err != nil {
+			t.Fatal(err)
+		}
+	}))
+	s.plan = plan
+	s.act(nil)
 	return s
 }
 

@@ -112,7 +112,7 @@ func TestABlockedVerificationReopensTheStageThatItCites(t *testing.T) {
 	s.act(acts{schemas.StepAnalyse: always(acceptance(schemas.Unmet, "part 1", finding(schemas.Critical)))})
 	s.run(finalVerification).Want(1)
 	s.want("blocked", implementation)
-	rig.Contains(t, "the prompt", s.Calls(schemas.StepAnalyse)[2].Prompt, "+part 1", "+part 2", "for t in tests")
+	rig.Contains(t, "the prompt", s.Calls(schemas.StepAnalyse)[0].Prompt, "+part 1", "+part 2", "for t in tests")
 
 	s.act(s.writes(gittest.Files{"part1.txt": "part 1, for 5\n"}))
 	s.Okstra("run", "--task", task).Want(0, "Stage 1 (add part 1) passed")

@@ -43,7 +43,7 @@ func TestAWaiverOutlastsTheFixRunForAnotherFinding(t *testing.T) {
 	s.act(s.writes(gittest.Files{"part1.txt": "part 1\nhidden\n"}))
 	s.implement().Want(0)
 	s.run(finalVerification).Want(0)
-	rig.Contains(t, "the reviewers' prompt", s.Calls(schemas.StepAnalyse)[2].Prompt, "Parts are free.")
+	rig.Contains(t, "the reviewers' prompt", s.Calls(schemas.StepAnalyse)[0].Prompt, "Parts are free.")
 	s.Okstra("show", task).Want(0, "Parts are free.")
 	s.run(handoff, "--action", "push", "--base", "main").Want(3)
 	rig.Contains(t, "the pull request's text", s.question().Prefill, "the part has no price", "Parts are free.")

@@ -67,6 +67,7 @@ func TestAFloodIsCutInBoundedMemory(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			p := rig.Shop(t)
+			p.Env = append(p.Env, "GOGC=") // as a user has it
 			provide(t, p, "flood", `[ -e "$HOME/status" ] && exit 1`+"\n"+tc.script+`cat /proc/$PPID/status >"$HOME/status"`+"\n")
 			p.Okstra(analysis("--workers", "flood")...).Want(1)
 			peak, _ := strconv.Atoi(regexp.MustCompile(`VmHWM:\s*(\d+)`).FindStringSubmatch(home(t, p).Read("status"))[1])

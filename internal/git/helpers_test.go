@@ -8,6 +8,7 @@ import (
 
 	"okstra/internal/git"
 	"okstra/internal/testkit/gittest"
+	"okstra/internal/testkit/scratch"
 
 	"github.com/google/go-cmp/cmp"
 )
@@ -18,7 +19,7 @@ const oddName = `it's "한글" #1 [a]*.txt`
 
 func TestMain(m *testing.M) {
 	gittest.Isolate()
-	os.Exit(m.Run())
+	os.Exit(scratch.Run(m.Run))
 }
 
 // must panics, which fails the test with the line of the call.
