@@ -6,12 +6,13 @@ import (
 	"strings"
 	"testing"
 
+	"okstra/internal/code/locate"
 	"okstra/internal/report/ask"
 	"okstra/internal/run"
 	"okstra/schemas"
 )
 
-// The fakeHost has every optional ability but a shell's. Those that no test looks at succeed.
+// What no test looks at succeeds.
 
 func (h *fakeHost) Archive(task string, archived bool) error    { return h.store.Archive(task, archived) }
 func (h *fakeHost) Rename(_, name string) (string, error)       { return name, nil }
@@ -23,6 +24,14 @@ func (h *fakeHost) AlwaysTeardown(run.Teardown) error           { return nil }
 func (h *fakeHost) Auto(context.Context, string) (run.Ref, error) { return h.started, nil }
 
 func (h *fakeHost) Losses(context.Context, string) ([]string, error) { return h.losses, nil }
+
+func (h *fakeHost) Worktrees(context.Context, run.Ref) ([]string, error) { return nil, nil }
+
+func (h *fakeHost) OpenPane(context.Context, string, []string) (bool, error) { return false, nil }
+
+func (h *fakeHost) Locate(_ context.Context, _ run.Ref, c schemas.Citation) (string, int, error) {
+	return locate.Locate([]string{h.store.Root()}, c)
+}
 
 func (h *fakeHost) Ask(_ context.Context, q ask.Question) (ask.Reply, error) {
 	return ask.Reply{}, note(h, &h.questions, q)
@@ -81,13 +90,10 @@ func TestAnArchivedTaskLeavesTheInbox(t *testing.T) {
 	d.seeNo("1 needs you")
 }
 
-// A bareHost has only the methods that every host has.
-type bareHost struct{ Host }
-
-func TestOnlyWhatTheHostCanDoIsOffered(t *testing.T) {
+func TestAConsoleThatOnlyWatchesOffersNothingOfTheHosts(t *testing.T) {
 	p := newFixture(t)
 	l := voted(p).conclude(p.followUps).finish()
-	d := drive(t, Options{Store: p.store, Host: bareHost{p.host}, Open: &l.Ref})
+	d := drive(t, Options{Store: p.store, Open: &l.Ref})
 	d.see("cause-found")
 	d.write("a!gu")
 	d.hit("esc")

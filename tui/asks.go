@@ -23,7 +23,7 @@ func (c *console) ask(d view.Ask) {
 	p, task := c.project(d.Project), view.TaskID{Project: d.Project, Key: d.Question.About.Task}
 	c.env.Asks[task] = view.Asks{Replies: c.env.Asks[task].Replies, Pending: d.Question.Text}
 	c.background(func() update {
-		_, err := p.Host.(asker).Ask(c.ctx, d.Question)
+		_, err := p.Host.Ask(c.ctx, d.Question)
 		replies := ask.Replies(p.Store, task.Key)
 		return func() {
 			if c.env.Asks[task] = (view.Asks{Replies: replies}); c.complain(err) {

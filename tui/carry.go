@@ -91,7 +91,7 @@ func (c *console) handToHost(decision view.Decision) {
 	case view.Suggest:
 		c.suggest(d)
 	case view.Adopt:
-		host := c.project(d.Project).Host.(adopter)
+		host := c.project(d.Project).Host
 		c.call(func() error { return host.Adopt(d.FollowUp) }, func() {})
 	case view.Shell:
 		c.openShell(d)
@@ -100,8 +100,7 @@ func (c *console) handToHost(decision view.Decision) {
 	case view.Auto:
 		c.auto(d)
 	case view.Always:
-		host := c.Host.(teardownKeeper)
-		c.call(func() error { return host.AlwaysTeardown(d.Teardown) }, func() {
+		c.call(func() error { return c.Host.AlwaysTeardown(d.Teardown) }, func() {
 			c.confirm(c.env.T("Saved in your config as teardown: %s.", d.Teardown))
 		})
 	case view.Archive:

@@ -77,7 +77,7 @@ func newConsole(ctx context.Context, o Options) *console {
 		Options: o, ctx: ctx, announced: map[view.EntryKey]bool{},
 		env: &view.Env{
 			Language: language, Theme: look.New(true).In(language), Now: time.Now,
-			Can: abilitiesOf(o.Host), Drafts: view.Drafts{}, Asks: map[view.TaskID]view.Asks{},
+			CanDecide: o.Host != nil, Drafts: view.Drafts{}, Asks: map[view.TaskID]view.Asks{},
 		},
 		projects: map[string]Project{"": {o.Store, o.Host}}, tasks: map[string][]store.Task{},
 		copyThroughTmux: desktop.CopyThroughTmux, openBrowser: desktop.Browse,
@@ -188,6 +188,11 @@ func (c *console) confirm(words string) {
 func (c *console) fail(err error) {
 	c.fatal = err
 	c.do(tea.Quit)
+}
+
+func is[T view.View](v view.View) bool {
+	_, ok := v.(T)
+	return ok
 }
 
 func (c *console) screen() view.View { return c.screens[len(c.screens)-1] }

@@ -6,12 +6,11 @@ import (
 	"okstra/internal/report/ask"
 	"okstra/internal/run"
 	"okstra/schemas"
-	"okstra/tui/internal/view"
 )
 
 // A Host carries out what the operator decides. The console reads runs from the
 // store by itself, so it shows those of other processes just like the host's own.
-// Any of these may block. The console offers more where a host also has the methods of the interfaces below.
+// Any of these may block.
 type Host interface {
 	// Profiles lists the task types in lifecycle order.
 	Profiles() []run.Profile
@@ -30,65 +29,31 @@ type Host interface {
 	Send(ctx context.Context, ref run.Ref, command run.Command) error
 	// Hosted lists the live runs that would stop with this process.
 	Hosted() []run.Ref
-	// Chained delivers each run that the host starts by itself, as when stages are chained.
-	Chained() <-chan run.Ref
-}
-
-// An adopter makes a task of a report's follow-up, unless it exists.
-type adopter interface {
+	// Adopt makes a task of a report's follow-up, unless it exists.
 	Adopt(followUp schemas.FollowUp) error
-}
+	// Ask has a worker reply to a question about a report, and keeps the reply with the task.
+	Ask(ctx context.Context, question ask.Question) (ask.Reply, error)
+	// AlwaysTeardown saves what is to become of the panes of every later run.
+	AlwaysTeardown(choice run.Teardown) error
 
-// A locator finds cited code in the tree where the operator can edit it. Without one that is the checkout.
-type locator interface {
+	// Auto has a task's steps taken until one needs the operator, and returns the run to show.
+	Auto(ctx context.Context, task string) (run.Ref, error)
+	StopAuto(task string) error
+	// Chained delivers each run that the host starts by itself, and Stopped why a task could not go on.
+	Chained() <-chan run.Ref
+	Stopped() <-chan error
+
+	// Locate finds cited code in the tree where the operator can edit it.
 	Locate(ctx context.Context, ref run.Ref, citation schemas.Citation) (path string, line int, err error)
-}
-
-// A shellHost knows where a task's code is being changed.
-type shellHost interface {
 	// Worktrees returns the folders of the worktrees of a run's task, that of the run first.
 	Worktrees(ctx context.Context, ref run.Ref) ([]string, error)
 	// OpenPane runs a command in a pane and goes there. It is false outside a multiplexer.
 	OpenPane(ctx context.Context, title string, argv []string) (bool, error)
-}
 
-// An asker has a worker reply to a question about a report, and keeps the reply with the task.
-type asker interface {
-	Ask(ctx context.Context, question ask.Question) (ask.Reply, error)
-}
-
-// A housekeeper tidies the list of tasks.
-type housekeeper interface {
 	Archive(task string, archived bool) error
 	// Rename returns the new key in full.
 	Rename(task, name string) (string, error)
 	// Losses names what Delete would remove, or says why it would refuse.
 	Losses(ctx context.Context, task string) ([]string, error)
 	Delete(ctx context.Context, task string) error
-}
-
-// An autoHost takes a task's steps by itself, until one needs the operator.
-type autoHost interface {
-	// Auto turns that on, and returns the run to show.
-	Auto(ctx context.Context, task string) (run.Ref, error)
-	StopAuto(task string) error
-	// Stopped delivers why a task could not go on.
-	Stopped() <-chan error
-}
-
-// A teardownKeeper saves what is to become of the panes of every later run.
-type teardownKeeper interface {
-	AlwaysTeardown(choice run.Teardown) error
-}
-
-func abilitiesOf(h Host) view.Abilities {
-	return view.Abilities{
-		Decide: h != nil, Adopt: is[adopter](h), Shell: is[shellHost](h), Ask: is[asker](h),
-		KeepHouse: is[housekeeper](h), Auto: is[autoHost](h), Always: is[teardownKeeper](h),
-	}
-}
-
-func is[T any](value any) bool {
-	_, ok := value.(T)
-	return ok
 }

@@ -11,12 +11,8 @@ import (
 	"okstra/tui/internal/view"
 )
 
-func (c *console) housekeeper(task view.TaskID) housekeeper {
-	return c.project(task.Project).Host.(housekeeper)
-}
-
 func (c *console) archive(d view.Archive) {
-	h, name := c.housekeeper(d.Task), text.Line(d.Task.String())
+	h, name := c.project(d.Task.Project).Host, text.Line(d.Task.String())
 	done := c.env.T("%s is back among the tasks.", name)
 	if d.Archived {
 		done = c.env.T("%s is archived; %s leads to the archive.", name, keys.Filter)
@@ -25,7 +21,7 @@ func (c *console) archive(d view.Archive) {
 }
 
 func (c *console) rename(d view.Rename) {
-	h, key := c.housekeeper(d.Task), d.Task.Key
+	h, key := c.project(d.Task.Project).Host, d.Task.Key
 	c.submit(func() (err error) {
 		if d.To != d.Task.Key {
 			key, err = h.Rename(d.Task.Key, d.To)
@@ -43,7 +39,7 @@ func (c *console) rename(d view.Rename) {
 }
 
 func (c *console) losses(d view.Losses) {
-	h := c.housekeeper(d.Task)
+	h := c.project(d.Task.Project).Host
 	var losses []string
 	c.call(func() (err error) {
 		losses, err = h.Losses(c.ctx, d.Task.Key)
@@ -56,7 +52,7 @@ func (c *console) losses(d view.Losses) {
 }
 
 func (c *console) deleteTask(task view.TaskID) {
-	h := c.housekeeper(task)
+	h := c.project(task.Project).Host
 	c.submit(func() error { return h.Delete(c.ctx, task.Key) }, func() {
 		c.forget(task)
 		c.confirm(c.env.T("%s is deleted.", text.Line(task.String())))

@@ -36,7 +36,7 @@ func (c *console) resumer(ref view.Ref) launch {
 
 // auto has the host take a task's steps by itself, or stop doing so.
 func (c *console) auto(d view.Auto) {
-	h := c.project(d.Task.Project).Host.(autoHost)
+	h := c.project(d.Task.Project).Host
 	if !d.On {
 		c.call(func() error { return h.StopAuto(d.Task.Key) }, func() { c.confirm(c.env.T("Auto is off. A run that is going goes on to its end.")) })
 		return

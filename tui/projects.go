@@ -72,11 +72,7 @@ func (c *console) setTasks(root string, tasks []store.Task) {
 func (c *console) followHost(root string) {
 	h := c.project(root).Host
 	c.do(func() tea.Msg {
-		var stopped <-chan error
-		if d, ok := h.(autoHost); ok {
-			stopped = d.Stopped()
-		}
-		for chained := h.Chained(); ; {
+		for chained, stopped := h.Chained(), h.Stopped(); ; {
 			select {
 			case ref, ok := <-chained:
 				if !ok {

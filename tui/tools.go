@@ -55,8 +55,8 @@ func (c *console) editCode(d view.EditCode) {
 	var path string
 	var line int
 	c.call(func() (err error) {
-		if h, ok := p.Host.(locator); ok {
-			path, line, err = h.Locate(c.ctx, d.Run.Ref, d.Citation)
+		if p.Host != nil {
+			path, line, err = p.Host.Locate(c.ctx, d.Run.Ref, d.Citation)
 		} else {
 			path, line, err = locate.Locate([]string{p.Store.Root()}, d.Citation)
 		}
@@ -72,7 +72,7 @@ func (c *console) editCode(d view.EditCode) {
 
 // chooseWorktree opens a shell in the worktree of a run's task, and asks in which if there are several.
 func (c *console) chooseWorktree(ref view.Ref) {
-	h := c.project(ref.Project).Host.(shellHost)
+	h := c.project(ref.Project).Host
 	var dirs []string
 	c.call(func() (err error) {
 		dirs, err = h.Worktrees(c.ctx, ref.Ref)
@@ -95,7 +95,7 @@ func (c *console) openShell(d view.Shell) {
 		c.chooseWorktree(d.Run)
 		return
 	}
-	h, name := c.project(d.Run.Project).Host.(shellHost), filepath.Base(d.Dir)
+	h, name := c.project(d.Run.Project).Host, filepath.Base(d.Dir)
 	gate := c.env.T("Commits made by hand go through the gate in the task's next run, before anything is pushed.")
 	words := desktop.Shell(d.Dir, c.env.T("This is the worktree %s of %s. Leave it with exit.", name, d.Run.Task), gate)
 	var inPane bool

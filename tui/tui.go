@@ -52,7 +52,7 @@ type Options struct {
 	// Language names that of the screens, such as ko. They are in English for any other, and for none.
 	Language string
 	// Others, if set, returns the operator's other projects, whose tasks join the home screen and the inbox.
-	// Their hosts can do all that Host can. It may block.
+	// It may block.
 	Others func() []Project
 }
 

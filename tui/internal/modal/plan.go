@@ -42,14 +42,14 @@ func (m *planReader) Settled() bool {
 func (m *planReader) Actions() []view.Action {
 	var actions []view.Action
 	leave := view.Closing(m, "close")
-	if m.env.Can.Decide && m.undecided && !m.env.Superseded(m.run.Ref) {
+	if m.env.CanDecide && m.undecided && !m.env.Superseded(m.run.Ref) {
 		leave = view.Closing(m, "later")
 		actions = append(actions,
 			view.Deciding(keys.Approve, m.approve),
 			view.On(keys.Revise, view.Open{Modal: revision(m.env, m.run)}),
 			view.On(keys.Reject, view.Open{Modal: rejection(m.env, m.run)}))
 	}
-	if s := m.run.State; m.env.Can.Decide && !m.env.Superseded(m.run.Ref) && s.CheckEdit(m.plan.Digest) == nil {
+	if s := m.run.State; m.env.CanDecide && !m.env.Superseded(m.run.Ref) && s.CheckEdit(m.plan.Digest) == nil {
 		actions = append(actions, view.On(keys.EditPlan, view.EditPlan{Run: m.run.Ref, State: s}))
 		if address := (run.Command{Verb: run.Address, Digest: m.plan.Digest}); s.Finished && s.Check(address) == nil {
 			actions = append(actions, view.On(keys.Address, view.Send{Run: m.run.Ref, Command: address, Then: m.replan()}))

@@ -14,10 +14,7 @@ func teardown(env *view.Env, r *view.Run) view.View {
 	t, always := env.Theme, false
 	d := &dialog{env: env, title: t.T("Keep or clean the panes?"), moot: func() bool { return !r.Needs(run.NeedTeardown, "") }}
 	d.text = func(width int) []string {
-		var tick []string
-		if env.Can.Always {
-			tick = layout.Hang(t.Checkbox(always)+" ", t.T("Always do so, and do not ask again"), width)
-		}
+		tick := layout.Hang(t.Checkbox(always)+" ", t.T("Always do so, and do not ask again"), width)
 		return view.Paragraphs(
 			look.Wrap(t.T("The report is saved. These are still open:"), width),
 			view.Bullets(" "+t.Dim.Render(look.Stopped), paneCounts(env, r.State.Leftovers), width),
@@ -32,11 +29,10 @@ func teardown(env *view.Env, r *view.Run) view.View {
 			return send
 		})
 	}
-	d.buttons = []view.Action{choose(keys.Keep, run.Keep, run.TeardownKeep), choose(keys.Clean, run.Clean, run.TeardownClean)}
-	if env.Can.Always {
-		d.buttons = append(d.buttons, view.Do(keys.Always, func() { always = !always }))
+	d.buttons = []view.Action{
+		choose(keys.Keep, run.Keep, run.TeardownKeep), choose(keys.Clean, run.Clean, run.TeardownClean),
+		view.Do(keys.Always, func() { always = !always }), view.Closing(d, "later"),
 	}
-	d.buttons = append(d.buttons, view.Closing(d, "later"))
 	return d
 }
 

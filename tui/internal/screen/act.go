@@ -25,7 +25,7 @@ func (r *Run) reportActions() []view.Action {
 }
 
 func askActions(env *view.Env, r *view.Run, finding string) []view.Action {
-	if !env.Can.Ask {
+	if !env.CanDecide {
 		return nil
 	}
 	return []view.Action{view.On(keys.Ask, modal.Ask(env, r.Ref, finding))}
@@ -76,7 +76,7 @@ func (r *Run) chooseCopy() view.Decision {
 
 // shellAction is shown for a run that changed code, and works for any.
 func shellAction(env *view.Env, r *view.Run) []view.Action {
-	if !env.Can.Shell {
+	if !env.CanDecide {
 		return nil
 	}
 	return []view.Action{view.On(keys.Shell, view.Shell{Run: r.Ref}).ShownIf(r.State.Outcome != nil && r.State.Outcome.Diff != "")}
@@ -96,7 +96,7 @@ func findingActions(env *view.Env, r *view.Run, f schemas.Finding) []view.Action
 
 // waiveActions is shown for a finding that can be waived, and says why for any other.
 func waiveActions(env *view.Env, r *view.Run, f schemas.Finding) []view.Action {
-	if !env.Can.Decide || env.Superseded(r.Ref) {
+	if !env.CanDecide || env.Superseded(r.Ref) {
 		return nil
 	}
 	if refusal := r.State.CheckWaiver(f.ID); refusal != nil {

@@ -78,10 +78,7 @@ func (f *Form) settings() []*setting {
 	for _, option := range f.profile().Options {
 		settings = append(settings, f.option(option))
 	}
-	settings = append(settings, f.directive, f.related)
-	if f.env.Can.Auto {
-		settings = append(settings, f.auto)
-	}
+	settings = append(settings, f.directive, f.related, f.auto)
 	f.at = min(f.at, len(settings)-1)
 	return settings
 }

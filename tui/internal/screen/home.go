@@ -100,7 +100,7 @@ func (h *Home) Actions() []view.Action {
 			[]view.Action{view.On(keys.Runs, view.Push{Screen: newTask(h.env, task)}), view.OnKey(keys.Move, move).Hidden()},
 			autoActions(h.env, task), h.housekeeping(task))
 	}
-	if h.env.Can.Decide {
+	if h.env.CanDecide {
 		middle = append(middle, view.On(keys.New, view.NewTask{}))
 	}
 	if h.shown.query != "" {
@@ -118,7 +118,7 @@ func (h *Home) Actions() []view.Action {
 }
 
 func (h *Home) housekeeping(task view.Task) []view.Action {
-	if !h.env.Can.KeepHouse {
+	if !h.env.CanDecide {
 		return nil
 	}
 	archive := view.On(keys.Archive, view.Archive{Task: task.ID(), Archived: !task.Archived})

@@ -95,7 +95,7 @@ func (h *Home) firstSteps(width int) []string {
 		return append(layout.Hang("  ", t.Code.Render(line), width), layout.Hang("    ", t.Dim.Render(about), width)...)
 	}
 	first := t.T("No tasks yet.")
-	if h.env.Can.Decide {
+	if h.env.CanDecide {
 		first += " " + t.T("Press %s and describe a bug or a change.", t.Key.Render(keys.New.String()))
 	}
 	return append([]string{""}, view.Paragraphs(

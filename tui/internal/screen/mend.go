@@ -13,7 +13,7 @@ import (
 // mendActions is for a review with upheld findings. The one called id is chosen at first, or with no id the blockers, or all.
 func mendActions(env *view.Env, r *view.Run, id string) []view.Action {
 	canFix := slices.ContainsFunc(env.Profiles, func(p run.Profile) bool { return p.Name == modal.FixType })
-	if r.Ref.Type != "review" || !r.State.Finished || !env.Can.Decide || !canFix {
+	if r.Ref.Type != "review" || !r.State.Finished || !env.CanDecide || !canFix {
 		return nil
 	}
 	findings := r.State.Unmended()

@@ -14,7 +14,7 @@ import (
 // stepActions offers a task's next step. One that is not ready is not shown, and its key has the host say why.
 func stepActions(env *view.Env, task view.TaskID, step next.Step) []view.Action {
 	switch {
-	case !env.Can.Decide || step.Kind == next.Wait || step.Kind == next.Done || step.Run.Status == schemas.Running:
+	case !env.CanDecide || step.Kind == next.Wait || step.Kind == next.Done || step.Run.Status == schemas.Running:
 		return nil
 	case step.Resumable():
 		return []view.Action{view.On(keys.Next, view.Resume{Run: view.Ref{Project: task.Project, Ref: step.Run.Ref}}).As("resume")}
@@ -38,7 +38,7 @@ func actionsAfter(env *view.Env, ref view.Ref, r run.Summary) []view.Action {
 // autoActions turns auto off where it is on, and else on for a task that is not done.
 func autoActions(env *view.Env, task view.Task) []view.Action {
 	switch {
-	case !env.Can.Auto:
+	case !env.CanDecide:
 		return nil
 	case task.Chain != nil:
 		return []view.Action{view.On(keys.Auto, view.Auto{Task: task.ID()}).As("auto off")}

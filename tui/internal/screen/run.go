@@ -92,7 +92,7 @@ func (r *Run) Actions() []view.Action {
 		actions = append(actions, r.workerActions()...)
 	}
 	actions = append(actions, view.On(keys.Votes, view.Push{Screen: r.votes()}).ShownIf(len(r.run.State.Findings) > 0))
-	if r.env.Can.Decide && r.run.Live() && r.run.State.Outcome == nil {
+	if r.env.CanDecide && r.run.Live() && r.run.State.Outcome == nil {
 		actions = append(actions, view.On(keys.Note, view.Open{Modal: modal.Note(r.env, r.run)}))
 	}
 	if !r.reporting() {
@@ -126,7 +126,7 @@ func (r *Run) stepActions() []view.Action {
 
 // workerActions has the orders for the selected worker. One that cannot be carried out is not shown, but says why.
 func (r *Run) workerActions() []view.Action {
-	if !r.env.Can.Decide {
+	if !r.env.CanDecide {
 		return nil
 	}
 	t := r.selected()
@@ -160,7 +160,7 @@ func (r *Run) outcomeActions() []view.Action {
 	if r.flipped {
 		return actions
 	}
-	if len(outcome.FollowUps) > 0 && r.env.Can.Adopt {
+	if len(outcome.FollowUps) > 0 && r.env.CanDecide {
 		actions = append(actions, view.On(keys.FollowUps, view.Open{Modal: modal.FollowUps(r.env, r.run)}))
 	}
 	actions = append(actions, r.reportActions()...)

@@ -201,7 +201,7 @@ func (r *Run) standing(width int) []string {
 	}
 	if needs := s.Needs(); len(needs) > 0 && !r.env.Superseded(r.run.Ref) {
 		hint := ""
-		if r.env.Can.Decide {
+		if r.env.CanDecide {
 			hint = t.Key.Render(keys.Inbox.String()) + t.Dim.Render(" "+t.T("to decide"))
 		}
 		first := text.Line(needs[0].Question + " " + r.reader().Words(needs[0].Title))

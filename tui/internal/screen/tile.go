@@ -171,7 +171,7 @@ func (t *tile) trouble(width int) []string {
 	switch {
 	case t.failed():
 		rows = look.Wrap(t.glyph().Style.Render(text.Line(cmp.Or(r.reader().Words(d.Reason), r.env.Name("schemas.Failure", string(d.Failure))))), width)
-		if r.env.Can.Decide && r.run.State.Check(run.Command{Verb: run.Retry, Worker: t.worker.ID}) == nil {
+		if r.env.CanDecide && r.run.State.Check(run.Command{Verb: run.Retry, Worker: t.worker.ID}) == nil {
 			rows = append(rows, look.Wrap(r.env.T("Press %s to try again.", r.env.Theme.Key.Render(keys.Retry.String())), width)...)
 		}
 	case d.Fallback != "":

@@ -27,7 +27,8 @@ type Env struct {
 	Now   func() time.Time
 	// Project is the name of the project that the console was opened in.
 	Project string
-	Can     Abilities
+	// CanDecide is false in a console that only watches.
+	CanDecide bool
 
 	// Tasks are by project, and then in order of their last change. Loaded is set once they have been read.
 	Tasks  []Task
@@ -46,13 +47,6 @@ type Env struct {
 type Asks struct {
 	Replies []ask.Reply
 	Pending string
-}
-
-// Abilities says which decisions the console can carry out, so that no other is offered.
-type Abilities struct {
-	// Decide is false in a console that only watches.
-	Decide                                     bool
-	Adopt, Shell, Ask, KeepHouse, Auto, Always bool
 }
 
 // A Task is a task of some project. Project is empty for the console's own, here and in every decision.
