@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"okstra/dispatch/provider"
+	"okstra/internal/lang/say"
 	"okstra/internal/mcp"
 	"okstra/internal/run"
 	"okstra/schemas"
@@ -59,6 +60,8 @@ type Result struct {
 	// Reason says what went wrong and what to do about it.
 	Reason   string `json:"reason,omitempty"`
 	ExitCode int    `json:"exitCode"`
+	// Said has the sentences behind Reason.
+	Said say.Sentences `json:"said,omitempty"`
 	// Answer is the last JSON object of the worker's final words, not yet held against the schema.
 	// With [schemas.FailureInvalid] it is the end of what the worker said instead.
 	Answer string `json:"answer,omitempty"`

@@ -13,6 +13,7 @@ import (
 	"syscall"
 	"time"
 
+	"okstra/internal/lang/say"
 	"okstra/internal/mcp"
 	"okstra/internal/text"
 	"okstra/schemas"
@@ -129,7 +130,8 @@ func (l *launcher) run() Result {
 // report makes a result fit to be stored, and ends the log with the reason for a failure.
 // It cuts only after redacting, since half a secret would not be recognised.
 func (l *launcher) report(r Result) Result {
-	r.Reason = text.Head(l.tile.harmless(r.Reason), maxReason)
+	r.Reason = text.Head(say.Through(l.tile.harmless, r.Reason), maxReason)
+	r.Said = say.Behind(r.Reason, nil)
 	r.Output = text.Tail(l.tile.harmless(r.Output), maxOutput)
 	r.Model = text.Line(l.tile.harmless(r.Model))
 	r.Answer = l.tile.redactor.RedactJSON(r.Answer)

@@ -3,12 +3,43 @@ package report
 import (
 	"encoding/json"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
+	"unicode"
 
 	"okstra/internal/run"
 	"okstra/schemas"
 )
+
+// Foreign returns a test for whether a text is one of texts, or one of their lines.
+func Foreign(texts []string) func(string) bool {
+	all := map[string]bool{}
+	for _, s := range texts {
+		all[bare(s)] = true
+		if strings.Contains(s, "\n") {
+			for line := range strings.SplitSeq(s, "\n") {
+				all[bare(line)] = true
+			}
+		}
+	}
+	return func(s string) bool {
+		s = bare(s)
+		id, rest, _ := strings.Cut(s, " ")
+		return all[s] || all[rest] && itemID().MatchString(id)
+	}
+}
+
+var itemID = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Z]+-\d+$`) })
+
+// bare is s less what the lead may do to a text that it takes over: it joins the lines, and drops or adds a full stop.
+func bare(s string) string {
+	if strings.Contains(s, "  ") || strings.ContainsFunc(s, func(r rune) bool { return r != ' ' && unicode.IsSpace(r) }) {
+		s = strings.Join(strings.Fields(s), " ")
+	}
+	return strings.TrimSuffix(strings.TrimSpace(s), ".")
+}
 
 // foreignTexts lists what users, workers and the project put into a run. None of it is ever looked up in the catalogue.
 func foreignTexts(s run.State) []string {

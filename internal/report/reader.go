@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"okstra/internal/lang"
+	"okstra/internal/lang/say"
 	"okstra/internal/report/page"
 	"okstra/internal/report/stored"
 	"okstra/internal/run"
@@ -15,7 +16,7 @@ import (
 // A Reader draws what one run has stored, for a person who reads some language. The zero Reader reads English.
 type Reader struct {
 	language lang.Language
-	wording  func() *stored.Wording
+	wording  func() lang.Wording
 }
 
 // For returns a reader of s. Its first text in a language other than English goes through all of s, so keep it for the next.
@@ -23,7 +24,16 @@ func For(s run.State, language lang.Language) Reader {
 	if language == lang.English {
 		return Reader{}
 	}
-	return Reader{language, sync.OnceValue(func() *stored.Wording { return stored.New(language, foreignTexts(s)) })}
+	return Reader{language, sync.OnceValue(func() lang.Wording {
+		w := lang.Wording{Book: language.Phrasebook(), Said: make(map[string]say.Sentence, len(s.Said)), Foreign: Foreign(foreignTexts(s))}
+		for _, sentence := range s.Said {
+			w.Said[sentence.English()] = sentence
+		}
+		if !s.SaidByID {
+			w.Otherwise = stored.Wording{Book: w.Book, Foreign: w.Foreign}.Of
+		}
+		return w
+	})}
 }
 
 // AsStored returns the reader for whom a run's files are written: one of the run's own language, whatever the locale.

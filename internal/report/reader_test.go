@@ -2,6 +2,7 @@ package report
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -118,5 +119,38 @@ func TestKoreanQuestionsSpellAbbreviationsOut(t *testing.T) {
 		if e.File == "questions.yaml" && slices.ContainsFunc([]string{"PR", "MR", "QA", "API", "ADR", "CI"}, func(s string) bool { return strings.Contains(e.Text, s) }) {
 			t.Errorf("line %d: %s", e.Line, e.Text)
 		}
+	}
+}
+
+func TestEnglishIsWhatWasStored(t *testing.T) {
+	if got := For(run.State{}, lang.English).Words("Findings"); got != "Findings" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func BenchmarkAReportOf500Findings(b *testing.B) {
+	r := reporttest.Sample(b)
+	for few := r.Findings; len(r.Findings) < 500; {
+		n := len(r.Findings)
+		f := few[n%len(few)]
+		f.ID, f.Title, f.Detail = fmt.Sprintf("F-%03d", n+1), fmt.Sprint(f.Title, " ", n), fmt.Sprint(f.Detail, " ", n)
+		f.Votes = each(f.Votes, func(v schemas.Vote) schemas.Vote {
+			v.Finding, v.Reason = f.ID, fmt.Sprint(v.Reason, " ", n)
+			return v
+		})
+		r.Findings = append(r.Findings, f)
+	}
+	for _, c := range []struct {
+		name     string
+		language lang.Language
+		byID     bool
+	}{{"English", lang.English, true}, {"Korean", lang.Korean, true}, {"Korean of a release", lang.Korean, false}} {
+		s := stateOf(r)
+		s.SaidByID = c.byID
+		b.Run(c.name, func(b *testing.B) {
+			for b.Loop() {
+				For(s, c.language).Text(r, 100)
+			}
+		})
 	}
 }

@@ -21,6 +21,7 @@ func (s State) Apply(r Record) State {
 		keys[r.Key] = nil
 		s.keys = keys
 	}
+	s.Said = plus(s.Said, r.Said...)
 	r.Event.apply(&s, r)
 	for _, line := range checkpoints(s, r.Event) {
 		s.Feed = plus(s.Feed, Checkpoint{At: r.At, Text: line})

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"okstra/internal/lang/say"
 	"okstra/internal/text"
 	"okstra/schemas"
 )
@@ -230,7 +231,7 @@ type Refusal struct {
 
 // Refuse returns a [Refusal].
 func Refuse(status schemas.Status, format string, args ...any) error {
-	return Refusal{Status: status, Message: fmt.Sprintf(format, args...)}
+	return Refusal{Status: status, Message: say.F(format, args...)}
 }
 
 func (r Refusal) Error() string { return r.Message }

@@ -8,6 +8,7 @@ import (
 	"reflect"
 	"time"
 
+	"okstra/internal/lang/say"
 	"okstra/schemas"
 )
 
@@ -19,6 +20,8 @@ type Record struct {
 	// Key, when set, names a step that happens once in a run, however often the run is resumed.
 	Key   string
 	Event Event
+	// Said has the sentences behind the event's texts, but for those that an earlier record has.
+	Said say.Sentences
 }
 
 // eventTypes holds the stored name of each event. Journals outlive releases: add names, never change one.
@@ -51,6 +54,9 @@ type envelope struct {
 	Data          json.RawMessage `json:"data"`
 	// Sum shows damage that leaves the line valid JSON.
 	Sum uint32 `json:"crc32"`
+	// Said has a sum of its own, so that Sum means what it does in every release.
+	Said    json.RawMessage `json:"said,omitempty"`
+	SaidSum uint32          `json:"saidCrc32,omitempty"`
 }
 
 func (e envelope) sum() uint32 {
@@ -66,7 +72,10 @@ func (r Record) MarshalJSON() ([]byte, error) {
 	for name, sample := range eventTypes {
 		if reflect.TypeOf(sample) == reflect.TypeOf(r.Event) {
 			e := envelope{SchemaVersion: schemas.Version, Seq: r.Seq, At: r.At, Type: name, Key: r.Key, Data: data}
-			e.Sum = e.sum()
+			if len(r.Said) > 0 {
+				e.Said, _ = json.Marshal(r.Said) // strings always encode
+			}
+			e.Sum, e.SaidSum = e.sum(), crc32.ChecksumIEEE(e.Said)
 			return json.Marshal(e)
 		}
 	}
@@ -87,7 +96,7 @@ func (r *Record) UnmarshalJSON(line []byte) error {
 	if !known {
 		return fmt.Errorf("unknown event %.40q, which a later okstra may have written", e.Type)
 	}
-	if e.Sum != e.sum() {
+	if e.Sum != e.sum() || e.SaidSum != crc32.ChecksumIEEE(e.Said) {
 		return errors.New("its checksum does not match")
 	}
 	event := reflect.New(reflect.TypeOf(sample))
@@ -95,7 +104,10 @@ func (r *Record) UnmarshalJSON(line []byte) error {
 		return err
 	}
 	*r = Record{Seq: e.Seq, At: e.At, Key: e.Key, Event: event.Elem().Interface().(Event)}
-	return nil
+	if e.Said == nil {
+		return nil
+	}
+	return json.Unmarshal(e.Said, &r.Said)
 }
 
 // NewerError refuses a file that a later release of okstra wrote.

@@ -112,6 +112,7 @@ type Summary struct {
 	Usage    schemas.Usage `json:"usage"`
 	Needs    []Need        `json:"needs,omitempty"`
 	Void     bool          `json:"-"`
+	SaidByID bool          `json:"-"`
 	// LastQuestion is the highest number among its clarifications.
 	LastQuestion int `json:"lastQuestion,omitempty"`
 }
@@ -120,7 +121,7 @@ type Summary struct {
 func (s State) Summary() Summary {
 	summary := Summary{
 		Ref: s.Ref, Status: s.Status, Finished: s.Finished, Phase: s.Phase, Next: s.Next(),
-		Started: s.Started, Ended: s.Ended, Usage: s.Usage(), Needs: s.Needs(), Void: s.Void,
+		Started: s.Started, Ended: s.Ended, Usage: s.Usage(), Needs: s.Needs(), Void: s.Void, SaidByID: s.SaidByID,
 	}
 	if !s.Finished && s.Status != schemas.Running {
 		summary.Stopped = s.worked

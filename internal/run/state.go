@@ -14,6 +14,7 @@ import (
 	"slices"
 	"time"
 
+	"okstra/internal/lang/say"
 	"okstra/schemas"
 )
 
@@ -69,6 +70,9 @@ type State struct {
 	Contracts []Contract
 	Commands  *CommandsFrozen
 
+	// Said has the id and the arguments of each of the lead's sentences in the journal.
+	Said say.Sentences
+
 	// Records counts the records folded so far.
 	Records int
 	// worked is when the run last recorded anything but the closing of panes.
@@ -86,6 +90,8 @@ type Setup struct {
 	// Workflow is the number of its type's workflow, and Build the okstra that started it or carried it over.
 	Workflow int    `json:"workflow,omitempty"`
 	Build    string `json:"build,omitempty"`
+	// SaidByID is unset for a run that has, or may quote, sentences which a release stored without their ids.
+	SaidByID bool `json:"saidById,omitempty"`
 	// Owner marks the run's panes and processes.
 	Owner   string  `json:"owner"`
 	Request Request `json:"request"`

@@ -15,6 +15,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/internal/run/next"
 	"okstra/internal/sys/disk"
@@ -41,8 +42,16 @@ type Task struct {
 	Chain *Chain `json:"chain,omitempty"`
 	// Runs are in the order in which they started.
 	Runs []run.Summary `json:"runs"`
+	// SaidByID is that of its runs.
+	SaidByID bool `json:"saidById,omitempty"`
 	// Fault says why the task could not be read whole.
 	Fault string `json:"fault,omitempty"`
+}
+
+// A storedTask has the sentences behind its summaries too. Reading them is all that it takes to word those.
+type storedTask struct {
+	*Task
+	Said say.Sentences `json:"said,omitempty"`
 }
 
 // Latest returns the task's most recent run.
@@ -81,7 +90,7 @@ func (t *Task) Put(summary run.Summary) {
 	if summary.Type == AskType {
 		return
 	}
-	t.Archived = t.Archived && summary.Status != schemas.Running
+	t.Archived, t.SaidByID = t.Archived && summary.Status != schemas.Running, summary.SaidByID
 	if t.Runs = slices.DeleteFunc(t.Runs, func(r run.Summary) bool { return r.Ref == summary.Ref }); !summary.Void {
 		t.Runs = append(t.Runs, summary)
 	}
@@ -134,7 +143,7 @@ func (s *Store) amend(key string, change func(*Task) error) error {
 		return err
 	}
 	task.Fault = ""
-	if err := disk.WriteJSON(filepath.Join(s.TaskDir(key), manifestFile), task); err != nil {
+	if err := disk.WriteJSON(filepath.Join(s.TaskDir(key), manifestFile), storedTask{&task, say.Behind(task.Runs, nil)}); err != nil {
 		return err
 	}
 	s.spareTask(key)
@@ -162,7 +171,7 @@ func (s *Store) manifest(key string) (Task, error) {
 	var task Task
 	file, err := openOwn(path)
 	if err == nil {
-		err = json.NewDecoder(file).Decode(&task)
+		err = json.NewDecoder(file).Decode(&storedTask{Task: &task})
 		_ = file.Close()
 	}
 	if task.SchemaVersion > schemas.Version {

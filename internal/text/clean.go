@@ -10,6 +10,8 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 	"golang.org/x/text/unicode/norm"
+
+	"okstra/internal/lang/say"
 )
 
 // Clean returns s as text that is safe to draw. Escape sequences, control and
@@ -47,7 +49,7 @@ func dropUnprintable(r rune) rune {
 
 // Line returns s cleaned and on one line.
 func Line(s string) string {
-	return strings.Join(strings.Fields(Clean(s)), " ")
+	return say.Through(func(s string) string { return strings.Join(strings.Fields(Clean(s)), " ") }, s)
 }
 
 // Head returns at most limit bytes from the start of s, and says so when it cut.
@@ -76,9 +78,9 @@ func Tail(s string, limit int) string {
 // Count returns n with its noun, as in "1 worker" and "2 workers".
 func Count(n int, noun string) string {
 	if n == 1 {
-		return "1 " + noun
+		return say.F("%d "+noun, n)
 	}
-	return fmt.Sprintf("%d %ss", n, noun)
+	return say.F("%d "+noun+"s", n)
 }
 
 // ShellQuote returns word as a POSIX shell would need it typed.

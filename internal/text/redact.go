@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"okstra/internal/lang/say"
 )
 
 // Shorter values, such as "true" or "1", are settings, and hiding them would garble ordinary text.
@@ -44,7 +46,7 @@ func (r Redactor) Redact(s string) string {
 	if r.replacer == nil {
 		return s
 	}
-	return r.replacer.Replace(s)
+	return say.Through(r.replacer.Replace, s)
 }
 
 var jsonEscape = regexp.MustCompile(`\\(u[0-9a-fA-F]{4}|.)`)

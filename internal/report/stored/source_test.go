@@ -1,4 +1,4 @@
-package stored
+package stored_test
 
 import (
 	"go/ast"
@@ -140,7 +140,7 @@ func formatOf(e ast.Expr, inner *[]ast.Expr) string {
 	case *ast.BinaryExpr:
 		return formatOf(e.X, inner) + formatOf(e.Y, inner)
 	case *ast.CallExpr:
-		if name(e.Fun) == "Sprintf" {
+		if name(e.Fun) == "Sprintf" || name(e.Fun) == "F" {
 			*inner = append(*inner, e.Args[1:]...)
 			return formatOf(e.Args[0], inner)
 		}
@@ -218,7 +218,7 @@ func worded(line string, keys []string) bool {
 		}
 		return "7"
 	}))
-	w := New(lang.Korean, nil)
+	w := korean()
 	// An argument at either end may be a sentence of its own.
 	for _, s := range []string{sample, strings.TrimSpace(strings.Trim(sample, "7")), strings.TrimSuffix(sample, ".")} {
 		if w.Of(s) != s {
@@ -237,7 +237,7 @@ func worded(line string, keys []string) bool {
 func TestEveryQuestionNoticeAndLabelOfTheLeadHasItsKorean(t *testing.T) {
 	var keys []string
 	for _, e := range lang.Korean.Entries() {
-		if english, held := Holds(e); held {
+		if english, held := e.Stored(); held {
 			keys = append(keys, anyVerb.ReplaceAllString(english, "%s"))
 		}
 	}
@@ -273,7 +273,7 @@ func TestEveryLabelOfTheHTMLPageHasItsKorean(t *testing.T) {
 			t.Fatal(err)
 		}
 		for _, label := range regexp.MustCompile(`\{\{say "([^"]+)"`).FindAllStringSubmatch(string(content), -1) {
-			if New(lang.Korean, nil).Of(label[1]) == label[1] {
+			if korean().Of(label[1]) == label[1] {
 				t.Errorf("%s: %q has no Korean", page, label[1])
 			}
 		}
@@ -307,7 +307,7 @@ func TestNoStoredTextOfTheCatalogueIsUnused(t *testing.T) {
 	}
 	between := regexp.MustCompile(`%[a-z]|[.,:;()]|^1 `)
 	for _, e := range lang.Korean.Entries() {
-		english, held := Holds(e)
+		english, held := e.Stored()
 		longest := strings.TrimSpace(slices.MaxFunc(between.Split(english, -1), func(a, b string) int { return len(a) - len(b) }))
 		sentence := strings.Count(longest, " ") >= 3
 		if held && sentence && e.File != "released.yaml" && e.File != "refusals.yaml" && !mostlyIn(source.String(), longest) {

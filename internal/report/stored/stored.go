@@ -1,64 +1,36 @@
-// Package stored words in another language what the lead has stored in English. Journals, JSON and prompts never depend on
-// the language, so a stored sentence is read back into the catalogue's formats when it is drawn for a person.
-// What no format accounts for stays as it is, and so does all that users and workers wrote.
+// Package stored words the sentences of runs that a release stored in English alone, with no ids. It reads each back into
+// the catalogue's formats. What no format accounts for stays as it is. No run that has its ids comes here: see package say.
 package stored
 
 import (
-	"fmt"
-	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"unicode"
 
 	"okstra/internal/lang"
+	"okstra/internal/lang/say"
 	"okstra/internal/report/page"
 )
 
-// A Wording words the stored texts of one run. The nil Wording is English.
+// A Wording words the stored texts of one run.
 type Wording struct {
-	dictionary *dictionary
-	foreign    map[string]bool
+	Book *lang.Phrasebook
+	// Foreign reports whether a user or a worker wrote a text, which then stays as it is.
+	Foreign func(string) bool
 }
 
-// New returns a wording that leaves alone each of the foreign texts, and each of their lines.
-func New(language lang.Language, foreign []string) *Wording {
-	if language != lang.Korean {
-		return nil
+// frames are only punctuation, and so are no sign that the text in them is okstra's.
+var frames = sync.OnceValue(func() (all []lang.Phrase) {
+	for _, format := range []string{"%v.", "%v (%v)", "(%d) %v", "- %v", "[%v]", "`%s`"} {
+		all = append(all, lang.Phrase{English: say.Parse(format), Translation: say.Parse(format)})
 	}
-	return newWording(korean(), foreign)
-}
-
-func newWording(d *dictionary, foreign []string) *Wording {
-	w := &Wording{dictionary: d, foreign: map[string]bool{}}
-	for _, s := range foreign {
-		for _, piece := range append(strings.Split(s, "\n"), s) {
-			w.foreign[bare(piece)] = true
-		}
-	}
-	return w
-}
-
-// bare is s less what the lead may do to a text that it takes over: it joins the lines, and drops or adds a full stop.
-func bare(s string) string {
-	if strings.Contains(s, "  ") || strings.ContainsFunc(s, func(r rune) bool { return r != ' ' && unicode.IsSpace(r) }) {
-		s = strings.Join(strings.Fields(s), " ")
-	}
-	return strings.TrimSuffix(strings.TrimSpace(s), ".")
-}
-
-var leadingID = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Z]+-\d+ `) })
-
-func (w *Wording) isForeign(s string) bool {
-	s = bare(s)
-	return w.foreign[s] || w.foreign[strings.TrimPrefix(s, leadingID().FindString(s))]
-}
+	return all
+})
 
 // Of words a stored text, line by line.
-func (w *Wording) Of(s string) string {
-	if w == nil {
-		return s
-	}
+func (w Wording) Of(s string) string {
 	lines := strings.Split(s, "\n")
 	for i, line := range lines {
 		lines[i] = w.apart(line, " · ", " "+page.Pointer+" ")
@@ -67,8 +39,8 @@ func (w *Wording) Of(s string) string {
 }
 
 // apart words each of the pieces of s that stand between separators, and have nothing to do with each other.
-func (w *Wording) apart(s string, separators ...string) string {
-	if w.isForeign(s) {
+func (w Wording) apart(s string, separators ...string) string {
+	if w.Foreign(s) {
 		return s
 	}
 	if len(separators) > 0 {
@@ -83,9 +55,11 @@ func (w *Wording) apart(s string, separators ...string) string {
 		return s
 	}
 	p := parser{Wording: w, known: map[string]reading{}}
-	for _, f := range w.dictionary.formats {
-		if f.mayBeIn(words) {
-			p.formats = append(p.formats, f)
+	for frame, phrases := range [][]lang.Phrase{w.Book.Phrases, frames()} {
+		for _, f := range phrases {
+			if !slices.ContainsFunc(f.English.Literals, func(literal string) bool { return !strings.Contains(words, literal) }) {
+				p.formats = append(p.formats, format{f, frame == 1})
+			}
 		}
 	}
 	if best := p.read(words); !best.stray && p.steps <= mostSteps {
@@ -116,7 +90,7 @@ const mostSteps = 20_000
 
 // A parser finds the reading of one line that accounts for the most.
 type parser struct {
-	*Wording
+	Wording
 	formats []format
 	known   map[string]reading
 	steps   int
@@ -145,15 +119,15 @@ func (p *parser) read(s string) reading {
 
 // whole reads s as one text.
 func (p *parser) whole(s string) reading {
-	if p.steps++; p.isForeign(s) {
+	if p.steps++; p.Foreign(s) {
 		return verbatim(s)
 	}
-	if translation, ok := p.dictionary.plain[s]; ok {
+	if translation, ok := p.Book.Plain[s]; ok {
 		return reading{text: translation, weight: len(s)}
 	}
 	best := reading{text: s, stray: strings.Contains(s, " ") && strings.ContainsFunc(s, unicode.IsLetter)}
 	for _, f := range p.formats {
-		if rest, ok := strings.CutPrefix(s, f.literals[0]); ok && strings.HasSuffix(rest, f.literals[len(f.verbs)]) {
+		if rest, ok := strings.CutPrefix(s, f.English.Literals[0]); ok && strings.HasSuffix(rest, f.English.Literals[len(f.English.Verbs)]) {
 			p.cut(f, rest, nil, func(arguments []string) { best = best.or(p.fill(f, arguments)) })
 		}
 	}
@@ -166,15 +140,15 @@ func verbatim(s string) reading { return reading{text: s, weight: 2*len(s) + 1} 
 // cut finds each way in which rest gives the arguments that f still lacks.
 func (p *parser) cut(f format, rest string, arguments []string, found func([]string)) {
 	n := len(arguments)
-	next := f.literals[n+1]
-	if n == len(f.verbs)-1 {
-		if last, ok := strings.CutSuffix(rest, next); ok && fits(f.verbs[n], last) {
+	next := f.English.Literals[n+1]
+	if n == len(f.English.Verbs)-1 {
+		if last, ok := strings.CutSuffix(rest, next); ok && fits(f.English.Verbs[n], last) {
 			found(append(slices.Clip(arguments), last))
 		}
 		return
 	}
 	for at := 1; at < len(rest) && p.steps <= mostSteps; at++ {
-		if strings.HasPrefix(rest[at:], next) && fits(f.verbs[n], rest[:at]) {
+		if strings.HasPrefix(rest[at:], next) && fits(f.English.Verbs[n], rest[:at]) {
 			p.steps++
 			p.cut(f, rest[at+len(next):], append(slices.Clip(arguments), rest[:at]), found)
 		}
@@ -183,21 +157,41 @@ func (p *parser) cut(f format, rest string, arguments []string, found func([]str
 
 func (p *parser) fill(f format, arguments []string) reading {
 	var r reading
-	worded := make([]any, len(arguments))
+	worded := make([]string, len(arguments))
 	for i, argument := range arguments {
 		inner := reading{text: argument}
-		switch verb := f.verbs[i]; {
-		case verb == verbOwn:
+		switch verb := f.English.Verbs[i]; {
+		case verb == "%v":
 			inner = p.read(argument)
-		case verb == verbQuote, p.isForeign(argument):
+		case verb == "%q", p.Foreign(argument):
 			inner = verbatim(argument)
-		case verb == verbWord: // so that a folder called report is not taken for the word
+		case verb == "%w": // so that a folder called report is not taken for the word
 			inner.weight = len(argument)
 		}
 		worded[i], r.weight, r.stray = inner.text, r.weight+inner.weight, r.stray || f.frame && inner.stray
 	}
-	if r.text = fmt.Sprintf(f.translation, worded...); !f.frame {
-		r.weight += f.length
+	if r.text = f.Fill(worded); !f.frame {
+		r.weight += len(strings.Join(f.English.Literals, ""))
 	}
 	return r
+}
+
+type format struct {
+	lang.Phrase
+	frame bool
+}
+
+// fits reports whether argument may stand for a verb. %w is one word, such as an id or a path.
+func fits(verb, argument string) bool {
+	switch verb {
+	case "%w":
+		return argument == "." || argument != "" && !strings.Contains(argument, " ") && !strings.HasSuffix(argument, ".")
+	case "%d":
+		return argument != "" && strings.Trim(argument, "0123456789") == ""
+	case "%q":
+		quoted, err := strconv.QuotedPrefix(argument)
+		return err == nil && quoted == argument
+	default:
+		return argument != ""
+	}
 }

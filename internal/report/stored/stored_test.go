@@ -1,4 +1,4 @@
-package stored
+package stored_test
 
 import (
 	"fmt"
@@ -8,9 +8,12 @@ import (
 	"pgregory.net/rapid"
 
 	"okstra/internal/lang"
+	"okstra/internal/lang/say"
+	"okstra/internal/report"
+	"okstra/internal/report/stored"
 )
 
-func sampleDictionary() *dictionary {
+func sampleDictionary() *lang.Phrasebook {
 	var entries []lang.Entry
 	for english, korean := range map[string]string{
 		"passed": "통과", "Findings": "발견 사항", "no test was run": "테스트 없음", "%d checks": "검사 %d개", "Run: %v.": "실행: %v.",
@@ -19,11 +22,11 @@ func sampleDictionary() *dictionary {
 	} {
 		entries = append(entries, lang.Entry{English: english, Text: korean, File: map[bool]string{true: "names.yaml"}[strings.Contains(english, "|")]})
 	}
-	return newDictionary(append(entries, lang.Entry{English: "close", Text: "닫기", File: "console.yaml"}))
+	return lang.NewPhrasebook(append(entries, lang.Entry{English: "close", Text: "닫기", File: "console.yaml"}))
 }
 
 func TestAStoredTextIsReadBackIntoItsFormats(t *testing.T) {
-	w := newWording(sampleDictionary(), []string{"Findings", "It passed. Run: 2 checks.", "One line\npassed, blocked"})
+	w := stored.Wording{Book: sampleDictionary(), Foreign: report.Foreign([]string{"Findings", "It passed. Run: 2 checks.", "One line\npassed, blocked"})}
 	for _, c := range []struct{ rule, stored, want string }{
 		{"a label is looked up", "passed", "통과"},
 		{"a mark and the pieces of a line stay in place", "  ✓ passed · blocked · x", "  ✓ 통과 · 차단됨 · x"},
@@ -50,30 +53,27 @@ func TestAStoredTextIsReadBackIntoItsFormats(t *testing.T) {
 	}
 }
 
-func TestEnglishIsWhatWasStored(t *testing.T) {
-	if got := New(lang.English, nil).Of("Findings"); got != "Findings" {
-		t.Errorf("got %q", got)
-	}
+func korean(foreign ...string) stored.Wording {
+	return stored.Wording{Book: lang.Korean.Phrasebook(), Foreign: report.Foreign(foreign)}
 }
 
 // filled returns a format of the catalogue with an argument of its kind for each verb.
-func filled(f format) (english string, arguments []any) {
-	english = f.literals[0]
-	for i, verb := range f.verbs {
+func filled(f say.Form) (english string, arguments []string) {
+	for i, verb := range f.Verbs {
 		argument := fmt.Sprint(7 + i)
-		if verb == verbQuote {
+		if verb == "%q" {
 			argument = `"` + argument + `"`
 		}
-		english, arguments = english+argument+f.literals[i+1], append(arguments, argument)
+		arguments = append(arguments, argument)
 	}
-	return english, arguments
+	return say.Fill(f.ID, arguments), arguments
 }
 
 func TestEveryFormatOfTheCatalogueIsFoundAgain(t *testing.T) {
-	w := New(lang.Korean, nil)
-	for _, f := range korean().formats {
-		if english, arguments := filled(f); w.Of(english) != fmt.Sprintf(f.translation, arguments...) {
-			t.Errorf("%q reads as %q, and not as %q", english, w.Of(english), f.translation)
+	w := korean()
+	for _, f := range w.Book.Phrases {
+		if english, arguments := filled(f.English); w.Of(english) != f.Fill(arguments) {
+			t.Errorf("%q reads as %q, and not as %q", english, w.Of(english), f.Fill(arguments))
 		}
 	}
 }
@@ -81,8 +81,8 @@ func TestEveryFormatOfTheCatalogueIsFoundAgain(t *testing.T) {
 func TestWhatAUserOrAWorkerWroteIsNeverLookedUp(t *testing.T) {
 	var texts []string
 	for _, e := range lang.Korean.Entries() {
-		if english, held := Holds(e); held {
-			english, _ = filled(newFormat(english, ""))
+		if english, held := e.Stored(); held {
+			english, _ = filled(say.Parse(english))
 			texts = append(texts, english)
 		}
 	}
@@ -90,7 +90,7 @@ func TestWhatAUserOrAWorkerWroteIsNeverLookedUp(t *testing.T) {
 		pieces := rapid.SliceOfN(rapid.SampledFrom(texts), 1, 3).Draw(t, "the catalogue's own texts")
 		foreign := strings.Join(pieces, rapid.SampledFrom([]string{" ", "; ", ", ", "\n"}).Draw(t, "between them"))
 		frame := rapid.SampledFrom([]string{"%s", "F-001 · %s", "To weigh: %s", "✓ alpha AGREE (round 1): %s", "The branch is ready to ship.\n%s"}).Draw(t, "frame")
-		if got := New(lang.Korean, []string{foreign}).Of(fmt.Sprintf(frame, foreign)); !strings.HasSuffix(got, foreign) {
+		if got := korean(foreign).Of(fmt.Sprintf(frame, foreign)); !strings.HasSuffix(got, foreign) {
 			t.Errorf("got %q", got)
 		}
 	})

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/internal/text"
@@ -31,6 +32,8 @@ type Recorder struct {
 	changed chan struct{}
 	// published is the summary that the task's manifest has.
 	published run.Summary
+	// said has the texts whose sentences are in the journal.
+	said map[string]bool
 }
 
 // Create returns the recorder of a task's next run of a type. The operator may be nil.
@@ -53,10 +56,19 @@ func Open(st *store.Store, ref run.Ref, operator run.Operator) (*Recorder, error
 
 func newRecorder(st *store.Store, journal *store.Journal, state run.State, operator run.Operator) *Recorder {
 	r := &Recorder{Store: st, Redactor: text.NewRedactor(os.Environ()), journal: journal, state: state, changed: make(chan struct{})}
+	r.recall()
 	if operator != nil {
 		r.witness = operator.Witness
 	}
 	return r
+}
+
+// recall makes said agree with the journal.
+func (r *Recorder) recall() {
+	r.said = map[string]bool{}
+	for _, sentence := range r.state.Said {
+		r.said[sentence.English()] = true
+	}
 }
 
 // Close gives the run up.
@@ -129,7 +141,7 @@ func (r *Recorder) Once(key string, event run.Event) error {
 
 // Notice tells the operator, and the report's reader, once.
 func (r *Recorder) Notice(format string, args ...any) error {
-	notice := r.Redact(fmt.Sprintf(format, args...))
+	notice := r.Redact(say.F(format, args...))
 	return r.Once("notice/"+text.Digest(notice), run.Noticed{Text: notice})
 }
 
@@ -195,9 +207,11 @@ func (r *Recorder) commit(records ...run.Record) error {
 	now := time.Now()
 	for i := range records {
 		records[i].Seq, records[i].At = r.state.Records+1+i, now
+		records[i].Said = say.Behind(records[i].Event, r.said)
 	}
 	stored, err := r.journal.Append(records...)
 	if err != nil {
+		r.recall()
 		return fmt.Errorf("the journal cannot be written: %w", err)
 	}
 	for _, record := range stored {

@@ -1,0 +1,128 @@
+package lang
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"okstra/internal/lang/say"
+)
+
+// Stored begins the key of a stored text whose English means something else on the console's screens.
+const Stored = "stored|"
+
+// Stored reports whether e translates a text of the lead's, and returns the English of that text.
+func (e Entry) Stored() (english string, ok bool) {
+	return strings.TrimPrefix(e.English, Stored), e.File != "console.yaml" && e.File != "names.yaml"
+}
+
+// A Phrase is a format of the lead's, and its translation. Its verb %v stands for okstra's own words, and any other for a text that is kept.
+type Phrase struct{ English, Translation say.Form }
+
+// Own reports whether the phrase's argument i is okstra's own words.
+func (p Phrase) Own(i int) bool { return p.English.Verbs[i] == "%v" }
+
+// Fill returns the translation, with args in the order of the English.
+func (p Phrase) Fill(args []string) string {
+	ordered := make([]string, len(p.Translation.Takes))
+	for i, from := range p.Translation.Takes {
+		ordered[i] = args[from]
+	}
+	return say.Fill(p.Translation.ID, ordered)
+}
+
+// A Phrasebook is the part of a catalogue that holds the lead's texts. Its reader must not change it.
+type Phrasebook struct {
+	// Plain has the texts without arguments, and Phrases the others.
+	Plain   map[string]string
+	Phrases []Phrase
+	byID    map[string]Phrase
+}
+
+// Phrasebook returns the language's, which for English is nil.
+func (l Language) Phrasebook() *Phrasebook {
+	if l != Korean {
+		return nil
+	}
+	return koreanPhrases()
+}
+
+var koreanPhrases = sync.OnceValue(func() *Phrasebook { return NewPhrasebook(Korean.Entries()) })
+
+// NewPhrasebook returns the phrasebook of a catalogue.
+func NewPhrasebook(entries []Entry) *Phrasebook {
+	b := &Phrasebook{Plain: map[string]string{}, byID: map[string]Phrase{}}
+	for _, e := range entries {
+		english, held := e.Stored()
+		kind, token, _ := strings.Cut(english, "|")
+		switch {
+		case held && strings.Contains(english, "%"):
+			p := Phrase{say.Parse(english), say.Parse(e.Text)}
+			if _, taken := b.byID[p.English.ID]; !taken || e.File != "released.yaml" {
+				b.byID[p.English.ID] = p
+			}
+			b.Phrases = append(b.Phrases, p)
+		case held:
+			b.Plain[english] = e.Text
+		case strings.HasPrefix(kind, "schemas.") && b.Plain[token] == "": // a status or a class reads as it does on the screens
+			b.Plain[token] = e.Text
+		}
+	}
+	return b
+}
+
+// Phrase returns the one with id. An id without words needs no line in the catalogue: it holds okstra's own texts
+// together, but for those that it puts in backticks.
+func (b *Phrasebook) Phrase(id string) (Phrase, bool) {
+	if p, ok := b.byID[id]; ok || !say.Wordless(id) {
+		return p, ok
+	}
+	var form say.Form
+	for i, literal := range strings.Split(strings.ReplaceAll(id, "%%", ""), "%")[1:] {
+		form.Verbs, form.Takes = append(form.Verbs, "%v"), append(form.Takes, i)
+		if strings.HasPrefix(literal, "s`") {
+			form.Verbs[i] = "%s"
+		}
+	}
+	form.ID = id
+	return Phrase{form, form}, true
+}
+
+// A Wording words the lead's texts by their ids.
+type Wording struct {
+	Book *Phrasebook
+	// Said has the sentences that a run has stored, by their English. Those that the process has made count too.
+	Said map[string]say.Sentence
+	// Foreign reports whether a user or a worker wrote a text. That is never looked up.
+	Foreign func(string) bool
+	// Otherwise, if set, words a text that has no id.
+	Otherwise func(string) string
+}
+
+// Of words a text, or returns it as it is.
+func (w Wording) Of(text string) string {
+	if text == "" || w.Foreign(text) {
+		return text
+	}
+	if translation, ok := w.Book.Plain[text]; ok {
+		return translation
+	}
+	s, ok := w.Said[text]
+	if !ok {
+		s, ok = say.Made(text)
+	}
+	worded := text
+	if p, known := w.Book.Phrase(s.ID); ok && known && len(s.Args) == len(p.English.Verbs) {
+		args := slices.Clone(s.Args)
+		for i, arg := range args {
+			if p.Own(i) && len(arg) < len(text) {
+				args[i] = w.Of(arg)
+			}
+		}
+		worded = p.Fill(args)
+	}
+	if worded == text && w.Otherwise != nil {
+		return w.Otherwise(text)
+	}
+	return worded
+}
