@@ -98,7 +98,7 @@ func TestACheckThatFailsSettlesTheDispute(t *testing.T) {
 	rig.Contains(t, "the output", f.Checks[0].Result.Output, "token unset, shop corner, ready")
 	rig.Contains(t, "the writer's prompt", p.Calls(schemas.StepReport)[0].Prompt, "token unset")
 	rig.Equal(t, "git status", p.Git("status", "--porcelain"), "")
-	left, _ := filepath.Glob(filepath.Join(p.Home, ".local/state/okstra/worktrees/*/scratch/*"))
+	left, _ := filepath.Glob(filepath.Join(p.Home, ".local/state/okstra/worktrees/*/benches/*"))
 	rig.Equal(t, "trees left", len(left), 0)
 	p.Okstra("verify").Want(0)
 }

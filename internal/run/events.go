@@ -88,6 +88,8 @@ type (
 		Repair bool `json:"repair,omitempty"`
 		// Command is what the lead runs, with [schemas.StepCommand].
 		Command string `json:"command,omitempty"`
+		// Checkout names the throw-away tree in which it runs, if the runner made one.
+		Checkout string `json:"checkout,omitempty"`
 	}
 	// PaneOpened says where a dispatch runs.
 	PaneOpened struct {

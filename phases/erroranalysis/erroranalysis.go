@@ -5,16 +5,17 @@ import (
 	"context"
 	_ "embed"
 	"fmt"
-	"path/filepath"
 	"slices"
 
 	"okstra/phases/lead"
 
 	"okstra/internal/git"
 	"okstra/internal/run"
+	"okstra/internal/workspace"
 	"okstra/phases/internal/earlier"
 	"okstra/phases/internal/questions"
 	"okstra/phases/internal/route"
+	"okstra/phases/internal/runner"
 	"okstra/prompts"
 	"okstra/schemas"
 )
@@ -94,15 +95,9 @@ func reproduce(ctx context.Context, l *lead.Lead, snapshot git.Snapshot) ([]prom
 		return nil, nil
 	}
 	repro, err := lead.Do(l, reproStep, func() (reproduction, error) {
-		dir, err := l.Scratch(ctx, snapshot, "repro")
-		if err != nil {
-			return reproduction{}, err
-		}
-		result, err := l.Command(ctx, "repro", filepath.Join(dir, l.State().Folder), command)
-		if err != nil {
-			return reproduction{}, err
-		}
-		return reproduction{command, result.ExitCode, result.Output, result.Reason}, git.Discard(ctx, l.Store.Root(), dir)
+		tree := runner.Tree{Marked: workspace.Tree{Dir: snapshot.Dir, Baseline: snapshot.Baseline}.Content(), Setup: l.Config.Worktree}
+		result, err := l.Runner.Run(ctx, runner.Command{Line: command, Tree: tree, Folder: l.State().Folder})
+		return reproduction{command, result.ExitCode, result.Output, result.Reason}, err
 	})
 	return []prompts.Attachment{{Title: "The reproduction, as okstra ran it", Text: repro.String()}}, err
 }

@@ -2,8 +2,6 @@ package fix
 
 import (
 	"context"
-	"fmt"
-	"maps"
 	"slices"
 
 	"okstra/phases/lead"
@@ -14,6 +12,7 @@ import (
 	"okstra/internal/toolchain/testoutput"
 	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/assess/proof"
+	"okstra/phases/internal/runner"
 )
 
 // A cell keeps this much of the end of a failing test's output.
@@ -33,7 +32,7 @@ func (f *fixer) check(ctx context.Context, a attempt) error {
 	if err != nil {
 		return err
 	}
-	x := crossing{fixer: f, attempt: a, proven: map[string]bool{}, known: map[string]matrix.Cell{}, versions: map[[2]string]string{}}
+	x := crossing{fixer: f, attempt: a, proven: map[string]bool{}}
 	for _, c := range a.Candidates {
 		if err := x.checkOwn(ctx, c); err != nil {
 			return err
@@ -55,10 +54,6 @@ type crossing struct {
 	attempt attempt
 	// proven holds the candidates whose test was seen to fail without the change.
 	proven map[string]bool
-	// known holds what each command did on each tree, so that none runs twice.
-	known map[string]matrix.Cell
-	// versions holds a digest of a file in a commit.
-	versions map[[2]string]string
 }
 
 func (x crossing) checkOwn(ctx context.Context, c candidate) error {
@@ -82,44 +77,29 @@ func (x crossing) checkOwn(ctx context.Context, c candidate) error {
 	for _, check := range e.Checks {
 		if check.Kind == gate.Red {
 			x.proven[c.ID] = check.Result == gate.Passed
-			continue
 		}
-		key, err := x.identity(ctx, proof.Cross{Command: check.Command, Tests: c.Head})
-		if err != nil {
-			return err
-		}
-		x.known[key] = cellOf(check)
 	}
 	return x.fill(ctx, c, c)
 }
 
 func (x crossing) fill(ctx context.Context, tests, code candidate) error {
-	step := matrix.CellStep(tests.ID, code.ID)
-	if !x.proven[tests.ID] || code.Head == code.Start {
-		_, err := lead.Do(x.Lead, step, func() (matrix.Cell, error) { return matrix.Cell{Result: matrix.Void}, nil })
-		return err
-	}
-	cross, err := x.cross(ctx, tests, code)
-	if err != nil {
-		return err
-	}
-	key, err := x.identity(ctx, cross)
-	if err != nil {
-		return err
-	}
-	x.known[key], err = lead.Do(x.Lead, step, func() (matrix.Cell, error) {
-		if cell, ran := x.known[key]; ran {
-			return cell, nil
+	_, err := lead.Do(x.Lead, matrix.CellStep(tests.ID, code.ID), func() (matrix.Cell, error) {
+		if !x.proven[tests.ID] || code.Head == code.Start {
+			return matrix.Cell{Result: matrix.Void}, nil
 		}
-		check, err := proof.RunCross(ctx, x.Lead, cross)
+		tree, err := x.cross(ctx, tests, code)
+		if err != nil {
+			return matrix.Cell{}, err
+		}
+		check, err := proof.RunCross(ctx, x.Lead, tests.Test.Command, tree)
 		return cellOf(check), err
 	})
 	return err
 }
 
 // cross describes the tree with the tests of one candidate and the code of another. The other's tests are left out, as their names might clash.
-func (x crossing) cross(ctx context.Context, tests, code candidate) (proof.Cross, error) {
-	cross := proof.Cross{Name: tests.ID + "-on-" + code.ID, Command: tests.Test.Command, Tests: tests.Head, Code: code.Head, Written: map[string]string{}}
+func (x crossing) cross(ctx context.Context, tests, code candidate) (runner.Tree, error) {
+	cross := runner.Tree{Commit: tests.Head, From: code.Head, Written: map[string]string{}}
 	differing, err := x.project.DiffNames(ctx, tests.Head, code.Head)
 	for _, file := range differing {
 		isCode := source.RoleOf(file) == source.Production
@@ -135,32 +115,6 @@ func (x crossing) cross(ctx context.Context, tests, code candidate) (proof.Cross
 		}
 	}
 	return cross, err
-}
-
-// identity names a command together with all that its tree holds.
-func (x crossing) identity(ctx context.Context, cross proof.Cross) (string, error) {
-	content := map[string]string{}
-	for _, c := range x.attempt.Candidates {
-		for _, file := range c.Files {
-			commit := cross.Tests
-			if slices.Contains(cross.Paths, file) {
-				commit = cross.Code
-			}
-			version, read := x.versions[[2]string{commit, file}]
-			if !read {
-				// A file's diff begins with its mode and the id of its content.
-				changed, err := x.project.Diff(ctx, x.attempt.Goal.From, commit, file)
-				if err != nil {
-					return "", err
-				}
-				version = text.Digest(changed)
-				x.versions[[2]string{commit, file}] = version
-			}
-			content[file] = version
-		}
-	}
-	maps.Copy(content, cross.Written)
-	return fmt.Sprintf("%q %q", cross.Command, content), nil
 }
 
 func cellOf(c gate.Check) matrix.Cell {

@@ -121,7 +121,7 @@ func placeholders(unified string) []string {
 // toCheck returns the stage as a change between two commits.
 func (a attempt) toCheck(base, head string) proof.Change {
 	c := proof.ForStage(a.stage)
-	c.Base, c.Head, c.KeepBase = base, head, true
+	c.Base, c.Head = base, head
 	c.MayLackConformance = boundary.Small(a.claim.Plan)
 	c.Intent.Add(a.claim.Plan, a.stage)
 	if i := slices.IndexFunc(c.Checks, func(check gate.Check) bool { return check.Kind == gate.Conformance }); i >= 0 && a.stage.Conformance.Requires != "" {

@@ -91,9 +91,6 @@ func conduct(ctx context.Context, l *lead.Lead) error {
 	if err == nil && len(l.State().Violations) == 0 {
 		evidence, err = a.gatherEvidence(ctx, change)
 	}
-	if dropped := proof.DropBase(ctx, l); err == nil {
-		err = dropped
-	}
 	if err != nil || len(l.State().Violations) > 0 {
 		return err
 	}

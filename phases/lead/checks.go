@@ -6,8 +6,10 @@ import (
 
 	"okstra/internal/run"
 	"okstra/internal/text"
+	"okstra/internal/workspace"
 	"okstra/phases/internal/claimcheck"
 	"okstra/phases/internal/questions"
+	"okstra/phases/internal/runner"
 	"okstra/schemas"
 )
 
@@ -27,15 +29,14 @@ func (l *Lead) RunChecks(ctx context.Context, checks []schemas.CheckRun) error {
 	if err != nil {
 		return err
 	}
-	runner := claimcheck.Runner{Journal: l.journal, Supervisor: l.supervisor, Worktree: l.Config.Worktree, Dir: l.ScratchDir("check")}
+	marked := map[string]workspace.Tree{}
 	for _, c := range checks {
-		s := l.State()
-		if slices.ContainsFunc(s.Checks, c.Is) {
+		if slices.ContainsFunc(l.State().Checks, c.Is) {
 			continue
 		}
 		if refusal != "" {
 			c.Result = &schemas.CheckResult{NotRun: refusal}
-		} else if c, err = runner.Run(ctx, c, targetOf(l, s, c)); err != nil {
+		} else if c, err = runCheck(ctx, l, c, marked); err != nil {
 			return err
 		}
 		if err := l.journal.Record(run.CheckEnded{CheckRun: c}); err != nil {
@@ -45,18 +46,24 @@ func (l *Lead) RunChecks(ctx context.Context, checks []schemas.CheckRun) error {
 	if refusal != "" {
 		return l.Notice("Not run: %s that workers wrote, since %s.", text.Count(len(checks), "check"), refusal)
 	}
-	return runner.Close(ctx)
+	return nil
 }
 
-func targetOf(l *Lead, s run.State, c schemas.CheckRun) claimcheck.Target {
-	target := claimcheck.Target{Dir: l.guard.Tree.Dir}
+// runCheck runs c on the code that its finding is about. Marked remembers what those trees hold, by folder.
+func runCheck(ctx context.Context, l *Lead, c schemas.CheckRun, marked map[string]workspace.Tree) (_ schemas.CheckRun, err error) {
+	s, dir, base := l.State(), l.guard.Tree.Dir, ""
 	if f, ok := s.Finding(c.Finding); ok && l.Candidates[f.Candidate].Dir != "" {
-		target.Dir = l.Candidates[f.Candidate].Dir
+		dir = l.Candidates[f.Candidate].Dir
 	}
 	if s.Terms != nil {
-		target.Base = s.Terms.Base
+		base = s.Terms.Base
 	}
-	return target
+	if _, known := marked[dir]; !known {
+		if marked[dir], err = (workspace.Project{Dir: l.Store.Root(), Copy: l.Config.Worktree.Copy}).Mark(ctx, dir); err != nil {
+			return c, err
+		}
+	}
+	return claimcheck.Run(ctx, l.Runner, c, runner.Tree{Marked: marked[dir].Content(), Setup: l.Config.Worktree}, base)
 }
 
 // refusalOf says why checks may not run, and is empty if they may. The question's key holds what it showed, so that no answer covers anything else.

@@ -12,6 +12,7 @@ import (
 	"okstra/phases/internal/audit"
 	"okstra/phases/internal/frozen"
 	"okstra/phases/internal/questions"
+	"okstra/phases/internal/runner"
 	"okstra/phases/internal/supervisor"
 	"okstra/schemas"
 )
@@ -28,6 +29,8 @@ type Lead struct {
 	Candidates map[string]Candidate
 	// NoChecks, if set, says why no check of a worker's may run, whatever the settings. Set it on every resume.
 	NoChecks string
+	// Runner runs every command. Its checkouts are removed when the task type's steps end.
+	Runner *runner.Runner
 
 	Held
 	asker      *questions.Asker
@@ -52,6 +55,7 @@ func New(r Held, cfg config.Config, history run.History, backend panes.Backend, 
 	l := &Lead{Store: r.journal.Store, Config: cfg, History: history, Held: r, guard: audit.New(r.journal)}
 	l.asker = questions.New(r.journal, operator, l.Send)
 	l.supervisor = supervisor.New(r.journal, l.asker, cfg, backend)
+	l.Runner = runner.New(r.journal, l.supervisor)
 	l.stopped, l.stop = context.WithCancelCause(context.Background())
 	return l
 }
@@ -82,12 +86,6 @@ func (l *Lead) Enter(phase run.Phase) error {
 // Ask puts c to the operator, once for each c.Key, and returns it as it then stands: its status says whether it was answered.
 func (l *Lead) Ask(ctx context.Context, c schemas.Clarification, ifNobody questions.IfNobody) (schemas.Clarification, error) {
 	return l.asker.Ask(ctx, c, ifNobody)
-}
-
-// Command runs a shell command in dir, live in the lead's own tile, once for each key, folder and command. The key must be fit for a file name.
-// Whatever its exit code, it has a Failure only if it did not run to its end, as after a timeout.
-func (l *Lead) Command(ctx context.Context, key, dir, command string) (run.Result, error) {
-	return l.supervisor.Command(ctx, key, dir, command)
 }
 
 // Adopt makes cfg's qa and setup the run's own from here on, as when the operator has accepted proposed ones.

@@ -78,6 +78,12 @@ func conduct(ctx context.Context, l *Lead) error {
 		err = l.taskType.Conduct(ctx, l)
 	}
 	refusal, refused := errors.AsType[run.Refusal](err)
+	// A run that was cut short keeps its checkouts, since a command may be under way in one.
+	if ctx.Err() == nil && (err == nil || refused && refusal.Status != schemas.Interrupted || errors.Is(err, supervisor.ErrViolated)) {
+		if err := l.Runner.Close(ctx); err != nil {
+			return err
+		}
+	}
 	switch {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)

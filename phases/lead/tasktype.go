@@ -66,7 +66,7 @@ func (t TaskType) Number() int { return max(t.Workflow, run.FirstWorkflow) }
 
 // AllSteps lists the steps that a run of the type may take: those that the lead takes for any type, then its own.
 func (t TaskType) AllSteps() []run.AnyStep {
-	return append([]run.AnyStep{snapshotStep, guardStep, scratchStep, audit.Step, tallyStep, criticRoundStep, blockedStep}, t.Steps...)
+	return append([]run.AnyStep{snapshotStep, guardStep, ScratchStep, audit.Step, tallyStep, criticRoundStep, blockedStep}, t.Steps...)
 }
 
 // AllChoices lists the fixed options that a run of the type may offer.

@@ -10,15 +10,14 @@ import (
 	"okstra/internal/run"
 	"okstra/internal/store/projects"
 	"okstra/internal/store/recorder"
-	"okstra/internal/text"
 	"okstra/phases/internal/audit"
-	"okstra/schemas"
 )
 
 var (
 	snapshotStep = run.Step[git.Snapshot]{Key: "snapshot"}
 	guardStep    = audit.GuardStep
-	scratchStep  = run.Step[bool]{Key: "scratch"}
+	// ScratchStep marks a [Lead.ScratchDir] that has been made.
+	ScratchStep = run.Step[bool]{Key: "scratch"}
 )
 
 // Snapshot makes a snapshot of the operator's checkout the guarded tree: workers run in it,
@@ -92,34 +91,4 @@ func (l *Lead) Reviewing(diff string) { l.change = cite.ChangeOf(diff) }
 // ScratchDir is the path of a throw-away tree of this run.
 func (l *Lead) ScratchDir(name string) string {
 	return filepath.Join(l.Store.Trees(), "scratch", l.State().Owner+"-"+name)
-}
-
-// Scratch makes [Lead.ScratchDir] a writable copy of the snapshot, and runs the config's setup in it.
-// The caller discards it with [git.Discard].
-func (l *Lead) Scratch(ctx context.Context, snapshot git.Snapshot, name string) (string, error) {
-	dir := l.ScratchDir(name)
-	clone := func() (bool, error) {
-		return true, git.Clone(ctx, snapshot, l.Store.Root(), dir, l.Config.Worktree.Copy)
-	}
-	_, err := Do(l, scratchStep.For(name), clone)
-	if err == nil && missing(dir) { // the state folder was deleted, or the project is a copy
-		_, err = clone()
-	}
-	if err != nil {
-		return dir, err
-	}
-	return dir, l.SetUp(ctx, "setup-"+name, dir)
-}
-
-// SetUp runs the config's worktree.setup in dir, once for each key. Its failure blocks the run.
-func (l *Lead) SetUp(ctx context.Context, key, dir string) error {
-	setup := l.Config.Worktree.Setup
-	if setup == "" {
-		return nil
-	}
-	result, err := l.Command(ctx, key, dir, setup)
-	if err == nil && (result.Failure != "" || result.ExitCode != 0) {
-		err = run.Refuse(schemas.Blocked, "worktree.setup (%s) failed with exit code %d. %s\n%s", setup, result.ExitCode, result.Reason, text.Tail(result.Output, 2000))
-	}
-	return err
 }

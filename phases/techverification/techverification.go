@@ -15,6 +15,7 @@ import (
 
 	"okstra/internal/git"
 	"okstra/internal/run"
+	"okstra/internal/workspace"
 	"okstra/phases/internal/earlier"
 	"okstra/phases/internal/route"
 	"okstra/prompts"
@@ -109,7 +110,7 @@ func experimenters(l *lead.Lead) []run.Worker {
 // experiment has the workers test the facts, and returns their experiments as checks for okstra to run again.
 func experiment(ctx context.Context, l *lead.Lead, snapshot git.Snapshot, facts []fact) ([]schemas.CheckRun, error) {
 	for _, w := range experimenters(l) {
-		if _, err := l.Scratch(ctx, snapshot, w.ID); err != nil {
+		if err := equip(ctx, l, snapshot, w.ID); err != nil {
 			return nil, err
 		}
 	}
@@ -131,6 +132,22 @@ func experiment(ctx context.Context, l *lead.Lead, snapshot git.Snapshot, facts 
 		}
 		return reruns(ctx, l, snapshot, facts), nil
 	})
+}
+
+// equip gives a worker a writable copy of the snapshot, set up as the config says.
+func equip(ctx context.Context, l *lead.Lead, snapshot git.Snapshot, worker string) error {
+	dir, project := l.ScratchDir(worker), workspace.Project{Dir: l.Store.Root(), Copy: l.Config.Worktree.Copy}
+	clone := func() (bool, error) {
+		return true, project.Make(ctx, dir, workspace.Tree{Dir: snapshot.Dir, Baseline: snapshot.Baseline}.Content())
+	}
+	_, err := lead.Do(l, lead.ScratchStep.For(worker), clone)
+	if _, gone := os.Stat(dir); err == nil && gone != nil { // the state folder was deleted, or the project is a copy
+		_, err = clone()
+	}
+	if err != nil {
+		return err
+	}
+	return l.Runner.SetUp(ctx, "setup-"+worker, dir, l.Config.Worktree.Setup)
 }
 
 func discard(ctx context.Context, l *lead.Lead) (err error) {

@@ -92,7 +92,7 @@ func (p *Publisher) push(ctx context.Context) error {
 			return err
 		}
 		defer p.repo.DiscardWorktree(context.WithoutCancel(ctx), tree.Dir) //nolint:errcheck // okstra gc removes one that is left
-		if err := l.SetUp(ctx, fmt.Sprint("setup-push-", l.State().Records), tree.Dir); err != nil {
+		if err := l.Runner.SetUp(ctx, fmt.Sprint("setup-push-", l.State().Records), tree.Dir, l.Config.Worktree.Setup); err != nil {
 			return err
 		}
 		push.From, push.Env = tree.Dir, append(push.Env, toolchain.Env(l.Store.Root(), tree.Dir, os.Environ())...)

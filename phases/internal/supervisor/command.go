@@ -7,19 +7,12 @@ import (
 
 	"okstra/dispatch"
 	"okstra/internal/run"
-	"okstra/internal/text"
 	"okstra/schemas"
 )
 
-// Command runs a shell command in dir, once for each name, folder and command: all three are in its key,
-// so that no command is ever credited with the result of another.
-func (v *Supervisor) Command(ctx context.Context, name, dir, command string) (run.Result, error) {
-	return v.CommandWith(ctx, name, dir, command, func(*dispatch.Job) error { return nil })
-}
-
-// CommandWith is [Supervisor.Command] for a job that prepare changes before it starts.
-func (v *Supervisor) CommandWith(ctx context.Context, name, dir, command string, prepare func(*dispatch.Job) error) (run.Result, error) {
-	key := name + "-" + text.Digest(dir+"\x00"+command)
+// Command runs a shell command once for each key, which must be fit for a file name, and adopts one that an earlier lead started.
+// Prepare fills in the job, and is called only if that has to start.
+func (v *Supervisor) Command(ctx context.Context, key string, prepare func(*run.DispatchStarted, *dispatch.Job) error) (run.Dispatch, error) {
 	for fresh := false; ; {
 		attempts := v.journal.State().Attempts(key, run.LeadID)
 		var last run.Dispatch
@@ -31,26 +24,26 @@ func (v *Supervisor) CommandWith(ctx context.Context, name, dir, command string,
 		case last.Running():
 			err = v.collectCommand(ctx, last.DispatchStarted)
 		case len(attempts) > 0 && last.Failure != schemas.FailureLost:
-			return last.Result, nil
+			return last, nil
 		case fresh:
-			return run.Result{}, interrupted("`"+last.Command+"`", last.Reason)
+			return run.Dispatch{}, interrupted("`"+last.Command+"`", last.Reason)
 		default:
 			fresh = true
 			attempt := fmt.Sprintf("%s.%s.%d", key, run.LeadID, len(attempts)+1)
-			err = v.startCommand(ctx, dir, run.DispatchStarted{Name: attempt, Batch: key, Worker: run.LeadID, Step: schemas.StepCommand, Command: command}, prepare)
+			err = v.startCommand(ctx, run.DispatchStarted{Name: attempt, Batch: key, Worker: run.LeadID, Step: schemas.StepCommand}, prepare)
 		}
 		if err != nil {
-			return run.Result{}, err
+			return run.Dispatch{}, err
 		}
 	}
 }
 
-func (v *Supervisor) startCommand(ctx context.Context, dir string, d run.DispatchStarted, prepare func(*dispatch.Job) error) error {
+func (v *Supervisor) startCommand(ctx context.Context, d run.DispatchStarted, prepare func(*run.DispatchStarted, *dispatch.Job) error) error {
 	job := v.job(d)
-	job.Dir, job.Shell, d.Command = dir, d.Command, v.journal.Redact(d.Command)
-	if err := prepare(&job); err != nil {
+	if err := prepare(&d, &job); err != nil {
 		return err
 	}
+	d.Command = v.journal.Redact(job.Shell)
 	if err := v.journal.Record(d); err != nil {
 		return err
 	}
@@ -68,7 +61,7 @@ func (v *Supervisor) collectCommand(ctx context.Context, d run.DispatchStarted) 
 	return v.journal.Record(run.DispatchEnded{Dispatch: d.Name, Result: v.result(d, reported)})
 }
 
-// EndCommands ends the lead's own commands that an earlier workflow left running, since nothing will ask for their results.
+// EndCommands ends the commands that an earlier lead left running, when nothing will ask for their results.
 func (v *Supervisor) EndCommands(ctx context.Context) error {
 	for _, d := range v.journal.State().Dispatches {
 		if d.Worker != run.LeadID || !d.Running() {

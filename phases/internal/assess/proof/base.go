@@ -15,6 +15,7 @@ import (
 	"okstra/internal/toolchain/testoutput"
 	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/ledger"
+	"okstra/phases/internal/runner"
 	"okstra/schemas"
 )
 
@@ -23,11 +24,7 @@ import (
 func TryBase(ctx context.Context, l *lead.Lead, c Change) error {
 	r := newProver(ctx, l, c)
 	ran, err := lead.Do(l, baseStep.For(c.Base), func() (gate.Checks, error) {
-		within := r.within
-		if r.keepsBase(ctx) {
-			within = r.withinKept
-		}
-		return r.runOnBase(ctx, within, slices.Concat(c.Pre, c.AtHead(l.Config)).Distinct().Where(func(c gate.Check) bool { return !c.Advisory }))
+		return r.checkAll(ctx, r.at(c.Base), slices.Concat(c.Pre, c.AtHead(l.Config)).Distinct().Where(func(c gate.Check) bool { return !c.Advisory }))
 	})
 	if err != nil {
 		return err
@@ -46,17 +43,6 @@ func TryBase(ctx context.Context, l *lead.Lead, c Change) error {
 		}
 	}
 	return nil
-}
-
-func (r prover) runOnBase(ctx context.Context, within func(context.Context, checkout, func(*tree) error) error, checks gate.Checks) (ran gate.Checks, err error) {
-	if len(checks) == 0 {
-		return nil, nil
-	}
-	err = within(ctx, checkout{purpose: "base", commit: r.Base}, func(base *tree) error {
-		ran, err = base.checkAll(ctx, checks)
-		return err
-	})
-	return ran, err
 }
 
 // cannotRun reports whether a command lacks a program which the change is not about to bring.
@@ -88,25 +74,13 @@ func (r prover) unredacted(c gate.Check) string {
 
 // markFailuresOfBase finds out which of the qa commands that failed do so without the change too.
 func (r prover) markFailuresOfBase(ctx context.Context, atHead gate.Checks) error {
-	failed := atHead.With(gate.Failed).Where(r.isQA)
-	tried, err := baseStep.For(r.Base).Optional(r.State())
-	if err != nil {
-		return err
+	var failed gate.Checks
+	for _, c := range atHead.With(gate.Failed).Where(r.isQA) {
+		failed = append(failed, gate.Check{Kind: c.Kind, Command: r.unredacted(c)})
 	}
-	var onBase, untried gate.Checks
-	if tried != nil {
-		onBase = *tried
-	}
-	for _, c := range failed {
-		if !slices.ContainsFunc(onBase, func(other gate.Check) bool { return other.Command == c.Command }) {
-			untried = append(untried, gate.Check{Kind: c.Kind, Command: r.unredacted(c)})
-		}
-	}
-	more, err := r.runOnBase(ctx, r.within, untried)
-	onBase = append(onBase, more...).With(gate.Failed)
+	onBase, err := r.checkAll(ctx, r.at(r.Base), failed)
 	for i, c := range atHead {
-		same := func(other gate.Check) bool { return other.Command == c.Command }
-		atHead[i].FailsOnBase = slices.ContainsFunc(failed, same) && slices.ContainsFunc(onBase, same)
+		atHead[i].FailsOnBase = slices.Contains(linesOf(onBase.With(gate.Failed)), c.Command)
 	}
 	return err
 }
@@ -117,7 +91,9 @@ func (r prover) runRed(ctx context.Context, test Test) (gate.Check, error) {
 	if err != nil {
 		return gate.Check{}, err
 	}
-	red := checkout{purpose: forRed, commit: r.Base, fromHead: test.Files, written: inlineTests(sources, test.Files)}
+	red := r.at(r.Base)
+	red.From, red.Paths, red.Written = r.Head, test.Files, inlineTests(sources, test.Files)
+	red.OnlyTests = !slices.ContainsFunc(test.Files, isManifest)
 	c, err := r.runIn(ctx, red, test.as(gate.Red))
 	if err != nil || c.Tests.Outcome != testoutput.ToolMissing {
 		return c, err
@@ -127,19 +103,16 @@ func (r prover) runRed(ctx context.Context, test Test) (gate.Check, error) {
 	if names = slices.DeleteFunc(names, func(name string) bool { return !isManifest(name) }); err != nil || len(names) == 0 {
 		return c, err
 	}
-	red.fromHead = slices.Concat(test.Files, names)
+	red.Paths, red.OnlyTests = slices.Concat(test.Files, names), false
 	return r.runIn(ctx, red, test.as(gate.Red))
 }
 
-func (r prover) runIn(ctx context.Context, where checkout, c gate.Check) (gate.Check, error) {
-	err := r.withinBase(ctx, where, func(t *tree) error {
-		ran, err := t.checkAll(ctx, gate.Checks{c})
-		if err == nil {
-			c = ran[0]
-		}
-		return err
-	})
-	return c, err
+func (r prover) runIn(ctx context.Context, tree runner.Tree, c gate.Check) (gate.Check, error) {
+	ran, err := r.checkAll(ctx, tree, gate.Checks{c})
+	if err != nil {
+		return c, err
+	}
+	return ran[0], nil
 }
 
 // inlineTests returns the Rust source files among files with the head's tests and the base's code, or nil if there are none.

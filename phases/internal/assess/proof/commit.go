@@ -18,10 +18,7 @@ func AtCommit(ctx context.Context, l *lead.Lead, c Change) (ran gate.Checks, err
 		ran = append(ran, check)
 	}
 	allowed := c.AtHead(l.Config).Where(func(check gate.Check) bool { return refusal(check.Command) == "" })
-	err = r.within(ctx, checkout{purpose: forHead, commit: c.Head}, func(head *tree) error {
-		ran, err = head.checkAll(ctx, allowed)
-		return err
-	})
+	ran, err = r.checkAll(ctx, r.at(c.Head), allowed)
 	if setup, refused := errors.AsType[run.Refusal](err); refused {
 		for _, check := range allowed {
 			unrun(check, setup.Error())

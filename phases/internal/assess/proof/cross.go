@@ -6,21 +6,12 @@ import (
 	"okstra/phases/lead"
 
 	"okstra/phases/internal/assess/gate"
+	"okstra/phases/internal/runner"
 )
 
-// A Cross is the tests of one change on the code of another.
-type Cross struct {
-	// Name tells the crosses of one run apart, and must be fit for a file name.
-	Name    string
-	Command string
-	// The tree is the commit Tests, with Paths as they are in the commit Code, and then Written over it.
-	Tests, Code string
-	Paths       []string
-	Written     map[string]string
-}
-
-// RunCross runs the command in a throw-away checkout, as it would be run at the head of a change.
-func RunCross(ctx context.Context, l *lead.Lead, x Cross) (gate.Check, error) {
-	r := newProver(ctx, l, Change{Name: x.Name, Base: x.Tests, Head: x.Code})
-	return r.runIn(ctx, checkout{purpose: "cross", commit: x.Tests, fromHead: x.Paths, written: x.Written}, gate.Check{Kind: gate.Green, Command: x.Command})
+// RunCross runs one change's tests on a tree that has another's code, as they would be run at the head.
+func RunCross(ctx context.Context, l *lead.Lead, command string, tree runner.Tree) (gate.Check, error) {
+	r := newProver(ctx, l, Change{})
+	tree.Setup = r.Config.Worktree
+	return r.runIn(ctx, tree, gate.Check{Kind: gate.Green, Command: command})
 }

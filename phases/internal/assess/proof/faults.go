@@ -8,6 +8,7 @@ import (
 	"okstra/internal/toolchain/lint"
 	"okstra/internal/toolchain/testoutput"
 	"okstra/phases/internal/assess/gate"
+	"okstra/phases/internal/runner"
 )
 
 // qaNames returns the config's name for each of its commands.
@@ -21,22 +22,18 @@ func (r prover) qaNames() map[string]string {
 
 // unconfigured returns the kinds of check that nothing at the head is. A command that runs new tests needs no name to be one.
 func (r prover) unconfigured() []lint.Kind {
-	var commands []string
-	for _, c := range r.AtHead(r.Config) {
-		commands = append(commands, c.Command)
-	}
-	return slices.DeleteFunc(lint.Missing(commands, r.qaNames()), func(kind lint.Kind) bool { return kind == lint.Tests && len(r.Tests) > 0 })
+	return slices.DeleteFunc(lint.Missing(linesOf(r.AtHead(r.Config)), r.qaNames()), func(kind lint.Kind) bool { return kind == lint.Tests && len(r.Tests) > 0 })
 }
 
 // countFaults reads the output of a linter or a type check at the head. It returns nil for any other
 // command, and for one that failed without naming a place.
-func (t *tree) countFaults(ctx context.Context, c gate.Check, command, output string) (*lint.Count, error) {
-	kinds := lint.Of(t.qaNames()[command], command)
+func (r prover) countFaults(ctx context.Context, c gate.Check, command runner.Command, result runner.Result) (*lint.Count, error) {
+	kinds := lint.Of(r.qaNames()[command.Line], command.Line)
 	counted := slices.Contains(kinds, lint.Linter) || slices.Contains(kinds, lint.Types)
-	if !counted || t.purpose != forHead || c.Result == gate.Inconclusive || c.Tests.Outcome == testoutput.Failed {
+	if !counted || command.Tree.Commit != r.Head || c.Kind == gate.Red || c.Result == gate.Inconclusive || c.Tests.Outcome == testoutput.Failed {
 		return nil, nil
 	}
-	unified, err := t.repo.Diff(ctx, t.Base, t.Head)
+	unified, err := r.repo.Diff(ctx, r.Base, r.Head)
 	if err != nil {
 		return nil, err
 	}
@@ -46,7 +43,7 @@ func (t *tree) countFaults(ctx context.Context, c gate.Check, command, output st
 			added[file.Path()] = append(added[file.Path()], line.New)
 		}
 	}
-	if count := lint.CountIn(output, t.dir, added); count.All > 0 || c.Result == gate.Passed {
+	if count := lint.CountIn(result.Output, result.Dir, added); count.All > 0 || c.Result == gate.Passed {
 		return &count, nil
 	}
 	return nil, nil

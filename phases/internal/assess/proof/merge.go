@@ -11,11 +11,8 @@ import (
 // RunAtHead runs what must pass at the head of a change, and no more. It is for a merge of work whose parts each passed the whole gate.
 func RunAtHead(ctx context.Context, l *lead.Lead, c Change) (ran gate.Checks, err error) {
 	r := newProver(ctx, l, c)
-	err = r.within(ctx, checkout{purpose: forHead, commit: c.Head}, func(head *tree) (err error) {
-		if ran, err = head.checkAll(ctx, c.AtHead(l.Config)); err != nil {
-			return err
-		}
-		return r.markFailuresOfBase(ctx, ran)
-	})
-	return ran, err
+	if ran, err = r.checkAll(ctx, r.at(c.Head), c.AtHead(l.Config)); err != nil {
+		return nil, err
+	}
+	return ran, r.markFailuresOfBase(ctx, ran)
 }

@@ -3,7 +3,6 @@ package proof
 import (
 	"context"
 	"fmt"
-	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -19,6 +18,7 @@ import (
 	"okstra/internal/toolchain"
 	"okstra/internal/toolchain/testoutput"
 	"okstra/phases/internal/assess/gate"
+	"okstra/phases/internal/runner"
 	"okstra/schemas"
 )
 
@@ -62,11 +62,11 @@ func (r prover) skippedWhenRun(sources []source.Change, found testscan.Record, r
 }
 
 // prove shows that the checks which passed could have failed: with the changed code broken, and with small faults in it.
-func (r prover) prove(ctx context.Context, head *tree, asked gate.Demand, ran gate.Checks) error {
+func (r prover) prove(ctx context.Context, asked gate.Demand, ran gate.Checks) error {
 	if len(asked.Break) == 0 || slices.ContainsFunc(ran, gate.Check.Stops) {
 		return nil
 	}
-	sight, err := lead.Do(r.Lead, under(sightStep, r.Name), func() (gate.Sight, error) { return r.look(ctx, head, asked.Break, ran) })
+	sight, err := lead.Do(r.Lead, under(sightStep, r.Name), func() (gate.Sight, error) { return r.look(ctx, asked.Break, ran) })
 	if err != nil {
 		return err
 	}
@@ -76,14 +76,28 @@ func (r prover) prove(ctx context.Context, head *tree, asked gate.Demand, ran ga
 	if sight.Result != gate.Seen {
 		tests = nil
 	}
+	var spent time.Duration
 	for _, id := range slices.Concat(asked.Mutants, asked.Spares) {
 		if slices.Contains(asked.Spares, id) {
 			if e, err := Evidence(r.State(), r.Name); err != nil || len(e.Unbacked()) == 0 {
 				return err
 			}
 		}
-		if _, err := lead.Do(r.Lead, trialOf(r.Name, id), func() (gate.Trial, error) { return r.try(ctx, head, id, tests) }); err != nil {
+		trial, commands, err := r.mutate(id, tests)
+		if err != nil {
 			return err
+		}
+		if spent >= r.Config.MutationBudget() && len(commands) > 0 {
+			trial.Fate, commands = gate.OutOfTime, nil
+		}
+		if _, err := lead.Do(r.Lead, trialOf(r.Name, id), func() (gate.Trial, error) { return r.try(ctx, trial, commands) }); err != nil {
+			return err
+		}
+		for _, command := range commands {
+			took, err := r.Runner.Took(ctx, command)
+			if spent += took; err != nil {
+				return err
+			}
 		}
 	}
 	return nil
@@ -93,37 +107,37 @@ func trialOf(name, mutantID string) run.Step[gate.Trial] {
 	return under(trialStep, name).For(text.Digest(mutantID))
 }
 
-// alter puts the head's production files in a tree, with other content for some.
-func (r prover) alter(ctx context.Context, head *tree, altered map[string]string) error {
-	sources, err := r.sources()
-	if err != nil {
-		return err
-	}
-	if err := head.setUp(ctx); err != nil {
-		return err
-	}
-	files := map[string]string{}
-	for _, file := range sources {
-		if file.ChangesProduction() && !file.Deleted {
-			files[file.Path] = file.New
+// altered returns a check of the head as a command on other content for some files.
+func (r prover) altered(c gate.Check, files map[string]string, why string) runner.Command {
+	command := runner.Command{Line: r.unredacted(c), Tree: r.at(r.Head), Why: why}
+	lines := linesOf(r.AtHead(r.Config))
+	command.Tree.Altered, command.After = files, lines[:max(slices.Index(lines, command.Line), 0)]
+	return command
+}
+
+// runAltered allows a command a few times as long as the slowest check of the head took. After that it counts as hanging.
+func (r prover) runAltered(ctx context.Context, command runner.Command) (run.Result, error) {
+	var longest time.Duration
+	for _, c := range r.AtHead(r.Config) {
+		took, err := r.Runner.Took(ctx, runner.Command{Line: c.Command, Tree: r.at(r.Head)})
+		if longest = max(longest, took); err != nil {
+			return run.Result{}, err
 		}
 	}
-	maps.Copy(files, altered)
-	return head.write(files)
+	command.Limit = 20*time.Second + 3*longest
+	result, err := r.Runner.Run(ctx, command)
+	return result.Result, err
 }
 
 // look breaks the files, and runs checks until one notices.
-func (r prover) look(ctx context.Context, head *tree, files []string, ran gate.Checks) (gate.Sight, error) {
+func (r prover) look(ctx context.Context, files []string, ran gate.Checks) (gate.Sight, error) {
 	broken := map[string]string{}
 	for _, file := range files {
 		broken[file] = source.Broken(file)
 	}
-	if err := r.alter(ctx, head, broken); err != nil {
-		return gate.Sight{}, err
-	}
 	var tried []string
 	for _, c := range r.witnesses(ran) {
-		result, err := head.run(ctx, asBroken, r.unredacted(c), r.patience(head))
+		result, err := r.runAltered(ctx, r.altered(c, broken, "meant to fail: okstra broke the changed code"))
 		if err != nil {
 			return gate.Sight{}, err
 		}
@@ -151,57 +165,36 @@ func (r prover) witnesses(ran gate.Checks) gate.Checks {
 	return passed
 }
 
-// patience is how long a command may take on altered code before it counts as hanging.
-func (r prover) patience(head *tree) time.Duration {
-	var longest time.Duration
-	for _, took := range r.commandsRun(head.name + "-" + asCommitted) {
-		longest = max(longest, took)
-	}
-	return 20*time.Second + 3*longest
-}
-
-// try runs the tests on one mutant, unless the earlier ones have used up the time.
-func (r prover) try(ctx context.Context, head *tree, id string, tests gate.Checks) (gate.Trial, error) {
+// mutate returns the trial of a mutant that has not been run, and the commands that run the tests on it.
+func (r prover) mutate(id string, tests gate.Checks) (trial gate.Trial, commands []runner.Command, err error) {
+	trial = gate.Trial{Mutant: id, Fate: gate.NotRun}
 	sources, err := r.sources()
-	if err != nil {
-		return gate.Trial{}, err
+	if err != nil || len(tests) == 0 {
+		return trial, nil, err
 	}
 	mutants := slices.Concat(mutant.Make(sources).Mutants, mutant.Emptied(sources))
 	i := slices.IndexFunc(mutants, func(m mutant.Mutant) bool { return r.Redact(m.ID) == id })
-	if i < 0 || len(tests) == 0 {
-		return gate.Trial{Mutant: id, Fate: gate.NotRun}, nil
+	if i < 0 {
+		return trial, nil, nil
 	}
-	m, variant := mutants[i], "mutant-"+text.Digest(id)
-	trial := gate.Trial{Mutant: id, Before: r.Redact(m.Before), After: r.Redact(m.After), Fate: gate.OutOfTime}
-	if r.outOfTime(head, variant) {
-		return trial, nil
-	}
-	file := sources[slices.IndexFunc(sources, func(c source.Change) bool { return c.Path == m.File })]
-	mutated, err := m.Apply(file.New)
-	if err != nil {
-		return trial, err
-	}
-	if err := r.alter(ctx, head, map[string]string{m.File: mutated}); err != nil {
-		return trial, err
-	}
+	m := mutants[i]
+	trial.Before, trial.After = r.Redact(m.Before), r.Redact(m.After)
+	mutated, err := m.Apply(sources[slices.IndexFunc(sources, func(c source.Change) bool { return c.Path == m.File })].New)
 	for _, c := range tests {
-		result, err := head.run(ctx, variant, r.unredacted(c), r.patience(head))
+		commands = append(commands, r.altered(c, map[string]string{m.File: mutated}, "meant to fail: okstra put a fault into the code"))
+	}
+	return trial, commands, err
+}
+
+// try runs commands until the mutant does not survive one.
+func (r prover) try(ctx context.Context, trial gate.Trial, commands []runner.Command) (gate.Trial, error) {
+	for _, command := range commands {
+		result, err := r.runAltered(ctx, command)
 		if trial.Fate = fate(result); err != nil || trial.Fate != gate.Survived {
 			return trial, err
 		}
 	}
 	return trial, nil
-}
-
-// outOfTime reports whether the other mutants have used up the budget.
-func (r prover) outOfTime(head *tree, variant string) bool {
-	var spent time.Duration
-	for key, took := range r.commandsRun(head.name + "-mutant-") {
-		if !strings.HasPrefix(key, head.name+"-"+variant) {
-			spent += took
-		}
-	}
-	return spent >= r.Config.MutationBudget()
 }
 
 // fate reads a run of the tests on a mutant. One that makes them hang is caught.

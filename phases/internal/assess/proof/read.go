@@ -1,6 +1,7 @@
 package proof
 
 import (
+	"context"
 	"fmt"
 	"regexp"
 	"slices"
@@ -9,11 +10,58 @@ import (
 
 	"okstra/internal/run"
 	"okstra/internal/text"
+	"okstra/internal/toolchain"
 	"okstra/internal/toolchain/testoutput"
 	"okstra/phases/internal/assess/gate"
+	"okstra/phases/internal/runner"
 )
 
 var qaResult = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^\s*QA-RESULT:\s*(PASS|FAIL)\b`) })
+
+// A check's record keeps this much of the end of its output. The lead's log has the rest.
+const longestOutput = 6 << 10
+
+// at describes a commit, set up as the config says.
+func (r prover) at(commit string) runner.Tree {
+	return runner.Tree{Commit: commit, Setup: r.Config.Worktree}
+}
+
+// checkAll runs checks in order in one tree, and reads what each shows.
+func (r prover) checkAll(ctx context.Context, tree runner.Tree, checks gate.Checks) (gate.Checks, error) {
+	ran := slices.Clone(checks)
+	for i, c := range checks {
+		command := runner.Command{Line: c.Command, Tree: tree, After: linesOf(checks[:i])}
+		readTests := testoutput.Read
+		if c.Kind == gate.Red {
+			command.Why, readTests = "meant to fail: the new tests, without the change", testoutput.ReadRed
+		}
+		result, err := r.Runner.Run(ctx, command)
+		if err != nil {
+			return nil, err
+		}
+		c.Command, c.ExitCode, c.Output = r.Redact(c.Command), result.ExitCode, text.Tail(result.Output, longestOutput)
+		c.Tests = readTests(result.Output, result.ExitCode)
+		if c.Result, c.Reason = read(c.Kind, result.Result, c.Tests); c.Tests.Outcome == testoutput.ToolMissing {
+			c.Reason += ". " + strings.TrimSuffix(toolchain.Remedy(ctx, r.Store.Root(), c.Tests.Missing, r.Redact(r.Config.Worktree.Setup)), ".")
+		}
+		c.Unreported = unreported(c.Proves, result.Output)
+		if c.Faults, err = r.countFaults(ctx, c, command, result); err != nil {
+			return nil, err
+		}
+		if c.Faults != nil {
+			c.Reason += fmt.Sprintf("; faults: %d, on new lines: %d", c.Faults.All, c.Faults.New)
+		}
+		ran[i] = c
+	}
+	return ran, nil
+}
+
+func linesOf(checks gate.Checks) (lines []string) {
+	for _, c := range checks {
+		lines = append(lines, c.Command)
+	}
+	return lines
+}
 
 // notStarted reports whether an exit code is the shell's own, for a program that it cannot find or run.
 func notStarted(exitCode int) bool { return exitCode == 126 || exitCode == 127 }

@@ -58,8 +58,6 @@ type Change struct {
 	Exempt, MayLackConformance bool
 	// Proven marks work whose parts have each been broken and mutated already.
 	Proven bool
-	// KeepBase lets [TryBase] leave its checkout for [Run], which saves a setup. The caller ends with [DropBase].
-	KeepBase bool
 }
 
 // A Test is a command that runs new tests, and the files that hold them.
@@ -139,17 +137,14 @@ func Run(ctx context.Context, l *lead.Lead, c Change) (gate.Evidence, error) {
 	if err != nil {
 		return gate.Evidence{}, err
 	}
-	err = r.within(ctx, checkout{purpose: forHead, commit: c.Head}, func(head *tree) error {
-		ran, err := lead.Do(l, under(checksStep, c.Name), func() (gate.Checks, error) { return r.runAll(ctx, head) })
-		if err != nil {
-			return err
-		}
-		if _, err := lead.Do(l, under(scanStep, c.Name), func() (gate.Scan, error) { return r.scan(ran) }); err != nil {
-			return err
-		}
-		return r.prove(ctx, head, asked, ran)
-	})
+	ran, err := lead.Do(l, under(checksStep, c.Name), func() (gate.Checks, error) { return r.runAll(ctx) })
 	if err != nil {
+		return gate.Evidence{}, err
+	}
+	if _, err := lead.Do(l, under(scanStep, c.Name), func() (gate.Scan, error) { return r.scan(ran) }); err != nil {
+		return gate.Evidence{}, err
+	}
+	if err := r.prove(ctx, asked, ran); err != nil {
 		return gate.Evidence{}, err
 	}
 	return Evidence(l.State(), c.Name)
@@ -169,7 +164,7 @@ func newProver(ctx context.Context, l *lead.Lead, c Change) prover {
 	return prover{l, c, repo, sync.OnceValues(func() ([]source.Change, error) { return Sources(ctx, repo, c.Base, c.Head) })}
 }
 
-func (r prover) runAll(ctx context.Context, head *tree) (all gate.Checks, err error) {
+func (r prover) runAll(ctx context.Context) (all gate.Checks, err error) {
 	for _, test := range r.Tests {
 		red, err := r.runRed(ctx, test)
 		if err != nil {
@@ -177,7 +172,7 @@ func (r prover) runAll(ctx context.Context, head *tree) (all gate.Checks, err er
 		}
 		all = append(all, red)
 	}
-	ran, err := head.checkAll(ctx, r.AtHead(r.Config))
+	ran, err := r.checkAll(ctx, r.at(r.Head), r.AtHead(r.Config))
 	if err != nil {
 		return nil, err
 	}

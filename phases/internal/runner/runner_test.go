@@ -1,0 +1,324 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"okstra/dispatch"
+	"okstra/internal/config"
+	"okstra/internal/run"
+	"okstra/internal/store"
+	"okstra/internal/store/recorder"
+	"okstra/internal/testkit/gittest"
+	"okstra/internal/workspace"
+	"okstra/panes"
+	"okstra/phases/internal/supervisor"
+	"okstra/schemas"
+)
+
+func TestMain(m *testing.M) {
+	if len(os.Args) > 1 && os.Args[1] == dispatch.LauncherCommand {
+		os.Exit(dispatch.Launch(os.Args[2:]))
+	}
+	gittest.Isolate()
+	m.Run()
+}
+
+// A rig is a run in a project of two commits, with the real launcher.
+type rig struct {
+	*testing.T
+	repo, home gittest.Repo
+	journal    *recorder.Recorder
+	runner     *Runner
+	base, head Tree
+}
+
+func newRig(t *testing.T) *rig {
+	r := &rig{T: t, home: gittest.At(t, gittest.TempDir(t))}
+	t.Setenv("HOME", r.home.Dir)
+	t.Setenv("XDG_STATE_HOME", filepath.Join(r.home.Dir, "state"))
+	t.Setenv("SHOP_TOKEN", "a-made-up-secret")
+	r.repo = gittest.New(t, gittest.Files{"code": "old", "t/gone": "gone", ".gitignore": "built\n", "package.json": `{"dependencies": {"a": "1"}}`, "package-lock.json": "{}"})
+	setup := config.Worktree{Setup: "true"}
+	r.base = Tree{Commit: r.repo.Head(), Setup: setup}
+	r.repo.Git("rm", "--quiet", "t/gone")
+	r.head = Tree{Commit: r.repo.Commit("change", gittest.Files{"code": "new", "t/test": "test"}), Setup: setup}
+
+	var err error
+	r.journal, err = recorder.Create(store.Open(r.repo.Dir), "shop/cart", "fix", nil)
+	r.must(err)
+	t.Cleanup(func() { r.must(r.journal.Close()) })
+	r.must(r.journal.Record(run.Started{Setup: run.Setup{Ref: r.journal.Ref(), Owner: "owner"}}))
+	r.resume()
+	return r
+}
+
+// resume replaces the runner with one that remembers nothing.
+func (r *rig) resume() {
+	r.runner = New(r.journal, supervisor.New(r.journal, nil, config.Config{}, panes.NewPty()))
+}
+
+func (r *rig) must(err error) {
+	r.Helper()
+	if err != nil {
+		r.Fatal(err)
+	}
+}
+
+// prints runs c, and holds its output to want.
+func (r *rig) prints(c Command, want string) Result {
+	r.Helper()
+	result, err := r.runner.Run(r.Context(), c)
+	if r.must(err); strings.TrimSpace(result.Output) != want || result.Failure != "" {
+		r.Errorf("`%s` printed %q (%s), want %q", c.Line, result.Output, result.Reason, want)
+	}
+	return result
+}
+
+// started holds how often a line has been started to want.
+func (r *rig) started(line string, want int) {
+	r.Helper()
+	others := func(d run.Dispatch) bool { return d.Command != line }
+	if got := len(slices.DeleteFunc(slices.Clone(r.journal.State().Dispatches), others)); got != want {
+		r.Errorf("`%s` was started %d times, want %d", line, got, want)
+	}
+}
+
+func (t Tree) taking(from Tree, paths ...string) Tree {
+	t.From, t.Paths = from.Commit, paths
+	return t
+}
+
+func (t Tree) with(name, content string) Tree {
+	t.Altered = map[string]string{name: content}
+	return t
+}
+
+func TestACommandRunsOnceOnTheSameContentAndThenNeedsNoTree(t *testing.T) {
+	r := newRig(t)
+	first := r.prints(Command{Line: "cat code", Tree: r.head}, "new")
+	r.must(r.runner.Close(t.Context()))
+	r.resume()
+	again := r.head
+	r.repo.Git("commit", "--quiet", "--allow-empty", "--message=nothing")
+	again.Commit = r.repo.Head()
+	for _, same := range []Tree{r.head, again, r.base.taking(r.head, "./code", "t/"), r.head.taking(r.base, "never-written")} {
+		if got := r.prints(Command{Line: "cat code", Tree: same, Why: "another asks"}, "new"); got.Dir != first.Dir {
+			t.Errorf("it ran in %s, want %s", got.Dir, first.Dir)
+		}
+	}
+	r.started("cat code", 1)
+	if _, err := os.Stat(r.runner.home()); !os.IsNotExist(err) {
+		t.Errorf("the folder of checkouts is there: %v", err)
+	}
+}
+
+func TestAllThatAResultDependsOnIsInItsKey(t *testing.T) {
+	r := newRig(t)
+	keys := map[string]string{}
+	for name, change := range map[string]func(*Command){
+		"nothing":    func(*Command) {},
+		"line":       func(c *Command) { c.Line = "false" },
+		"folder":     func(c *Command) { c.Folder = "t" },
+		"author":     func(c *Command) { c.Author = Claim },
+		"commit":     func(c *Command) { c.Tree = r.base },
+		"paths":      func(c *Command) { c.Tree = r.head.taking(r.base, "t/gone") },
+		"written":    func(c *Command) { c.Tree.Written = map[string]string{"code": "x"} },
+		"altered":    func(c *Command) { c.Tree = r.head.with("code", "x") },
+		"altered so": func(c *Command) { c.Tree = r.head.with("code", "y") },
+		"setup":      func(c *Command) { c.Tree.Setup.Setup = "make" },
+		"copy":       func(c *Command) { c.Tree.Setup.Copy = []string{".env"} },
+	} {
+		c := Command{Line: "true", Tree: r.head}
+		change(&c)
+		q, err := r.runner.request(t.Context(), c)
+		if r.must(err); keys[q.key()] != "" {
+			t.Errorf("changing %s and changing %s give the same key", name, keys[q.key()])
+		}
+		keys[q.key()] = name
+	}
+}
+
+func TestAnOverlayTakesItsPathsAndNothingElse(t *testing.T) {
+	names := []string{"a", "ab", "d/a", "d/e/a", "de/a"}
+	covered := map[string][]string{"a": {"a"}, "d": {"d/a", "d/e/a"}, "./d/e/": {"d/e/a"}, ".": names, "x": nil}
+	for seed := range uint64(200) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		ours, theirs := map[string]string{}, map[string]string{}
+		for _, name := range names {
+			for _, side := range []map[string]string{ours, theirs} {
+				if version := random.IntN(3); version > 0 {
+					side[name] = fmt.Sprint(version)
+				}
+			}
+		}
+		path := slices.Sorted(maps.Keys(covered))[random.IntN(len(covered))]
+		files, changed := overlay(ours, theirs, []string{path})
+		for _, name := range names {
+			want := ours[name]
+			if slices.Contains(covered[path], name) {
+				want = theirs[name]
+			}
+			if got, has := files[name]; got != want || has != (want != "") || slices.Contains(changed, name) != (want != ours[name]) {
+				t.Fatalf("seed %d: %v with %s from %v gives %v, changing %v", seed, ours, path, theirs, files, changed)
+			}
+		}
+	}
+}
+
+func TestWrittenComesBeforeTheSetUpAndAlteredAfterIt(t *testing.T) {
+	r := newRig(t)
+	tree := r.base.taking(r.head, "t")
+	tree.Written, tree.Setup.Setup = map[string]string{"code": "written "}, "cat code t/* >built"
+	r.prints(Command{Line: "cat code built", Tree: tree.with("code", "altered ")}, "altered written test")
+}
+
+func TestAlteredTreesShareASetUpAndLeaveNoTraceInEachOther(t *testing.T) {
+	r := newRig(t)
+	const line = "cat code t/test; ls extra 2>/dev/null"
+	dir := r.prints(Command{Line: line, Tree: r.head}, "newtest").Dir
+	seconds := map[int64]bool{}
+	for _, c := range []struct{ file, content, want string }{
+		{"code", "one", "onetest"}, {"code", "two", "twotest"}, {"t/test", "!", "new!"}, {"extra", "", "newtestextra"}, {"code", "six", "sixtest"},
+	} {
+		r.resume()
+		r.prints(Command{Line: line, Tree: r.head.with(c.file, c.content)}, c.want)
+		info, err := os.Stat(filepath.Join(dir, "code"))
+		if r.must(err); c.file == "code" && seconds[info.ModTime().Unix()] {
+			t.Errorf("%q has the size and the second of an earlier content", c.content)
+		}
+		seconds[info.ModTime().Unix()] = true
+	}
+	r.started("true", 1)
+}
+
+func TestACommandFindsWhatThoseBeforeItLeftAndNothingElse(t *testing.T) {
+	r := newRig(t)
+	const build = "cp code built"
+	r.prints(Command{Line: build, Tree: r.head}, "")
+	r.prints(Command{Line: "cat built", Tree: r.head, After: []string{build}}, "new")
+	r.started("true", 1)
+	r.prints(Command{Line: "test -e built || echo none", Tree: r.head}, "none")
+	r.started(build, 1)
+
+	r.must(os.RemoveAll(r.runner.home()))
+	r.prints(Command{Line: "cat built code", Tree: r.head.with("code", "!"), After: []string{build}}, "new!")
+	r.prints(Command{Line: "cat built code", Tree: r.head.with("code", "?"), After: []string{build}}, "new?")
+	r.started(build, 2)
+	r.started("true", 3)
+}
+
+func TestTestsJoinAnInstalledBaseOnlyWhereThatIsSafe(t *testing.T) {
+	for name, c := range map[string]struct {
+		setup, onBase string
+		onlyTests     bool
+		setups        int
+	}{
+		"a proposed install":   {"npm ci", ":", true, 1},
+		"the operator's own":   {"npm ci --quiet", ":", true, 2},
+		"a trace was left":     {"npm ci", "touch trace", true, 2},
+		"more than just tests": {"npm ci", ":", false, 2},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t)
+			r.must(workspace.Write(r.home.Dir, "bin/npm", "#!/bin/sh\n", 0o755))
+			t.Setenv("PATH", filepath.Join(r.home.Dir, "bin")+":"+os.Getenv("PATH"))
+			r.base.Setup.Setup = c.setup
+			r.prints(Command{Line: c.onBase, Tree: r.base}, "")
+			red := r.base.taking(r.head, "t")
+			red.OnlyTests = c.onlyTests
+			r.prints(Command{Line: "cat code t/*", Tree: red}, "oldtest")
+			r.started(c.setup, c.setups)
+			r.prints(Command{Line: "ls t", Tree: r.base, After: []string{c.onBase}}, "gone")
+		})
+	}
+}
+
+func TestAClaimGetsNoSecretAndACleanTreeOfUncommittedWork(t *testing.T) {
+	r := newRig(t)
+	snapshot := filepath.Join(r.home.Dir, "snapshot")
+	r.repo.Git("clone", "--quiet", ".", snapshot)
+	gittest.At(t, snapshot).Write(gittest.Files{"code": "uncommitted"})
+	marked, err := workspace.Project{Dir: r.repo.Dir}.Mark(t.Context(), snapshot)
+	r.must(err)
+	tree := Tree{Marked: marked.Content(), Setup: config.Worktree{Setup: "echo ${SHOP_TOKEN:+set} >made"}}
+
+	script := "#!/bin/sh\necho $(cat code made) ${SHOP_TOKEN-unset}; echo spoiled | tee code >stray"
+	r.prints(Command{Line: "./built", Tree: tree.with("built", script), Author: Claim}, "uncommittedset unset")
+	r.prints(Command{Line: "cat code; ls built stray 2>/dev/null", Tree: tree, Author: Claim}, "uncommitted")
+	r.started(tree.Setup.Setup, 1)
+	r.prints(Command{Line: "echo $SHOP_TOKEN", Tree: tree}, "[redacted SHOP_TOKEN]")
+}
+
+func TestWhatBlocksTheProjectOnlyKeepsAClaimFromRunning(t *testing.T) {
+	r := newRig(t)
+	failing := r.head
+	failing.Setup.Setup = "echo no network; exit 4"
+	_, err := r.runner.Run(t.Context(), Command{Line: "ls", Tree: failing})
+	if refusal, _ := errors.AsType[run.Refusal](err); refusal.Status != schemas.Blocked || !strings.Contains(refusal.Message, "no network") {
+		t.Errorf("got %v, want a refusal with the set-up's output", err)
+	}
+	for want, tree := range map[string]Tree{"exit code 4: no network": failing, "could not be written": r.head.with("t", "a folder")} {
+		result, err := r.runner.Run(t.Context(), Command{Line: "ls", Tree: tree, Author: Claim})
+		if r.must(err); result.Failure != schemas.FailureNotRun || !strings.Contains(result.Reason, want) {
+			t.Errorf("got %+v, want it not run, with %q", result, want)
+		}
+	}
+	r.started("ls", 0)
+}
+
+func TestALimitEndsACommandAndItsTimeIsKnown(t *testing.T) {
+	r := newRig(t)
+	c := Command{Line: "sleep 600", Tree: r.head, Limit: 50 * time.Millisecond}
+	before, err := r.runner.Took(t.Context(), c)
+	r.must(err)
+	result, err := r.runner.Run(t.Context(), c)
+	r.must(err)
+	if after, err := r.runner.Took(t.Context(), c); err != nil || before != 0 || after < c.Limit || result.Failure != schemas.FailureTimeout {
+		t.Errorf("it took %v and then %v (%v), and came to %+v", before, after, err, result)
+	}
+}
+
+func TestAResumeAdoptsACommandThatStillRuns(t *testing.T) {
+	r := newRig(t)
+	c := Command{Line: `touch ~/begun; until [ -e ~/go ]; do sleep 0.01; done; cat code`, Tree: r.head}
+	ctx, cancel := context.WithCancel(t.Context())
+	go func() {
+		defer cancel()
+		for _, err := os.Stat(filepath.Join(r.home.Dir, "begun")); err != nil && ctx.Err() == nil; _, err = os.Stat(filepath.Join(r.home.Dir, "begun")) {
+			time.Sleep(5 * time.Millisecond)
+		}
+	}()
+	if _, err := r.runner.Run(ctx, c); !errors.Is(err, context.Canceled) {
+		t.Fatalf("got %v, want it cut short", err)
+	}
+	r.resume()
+	r.home.Write(gittest.Files{"go": ""})
+	r.prints(c, "new")
+	r.started(c.Line, 1)
+	r.started("true", 1)
+}
+
+func TestOnlyAFewCheckoutsAreKept(t *testing.T) {
+	r := newRig(t)
+	for i := range mostCheckouts + 2 {
+		tree := Tree{Commit: r.head.Commit, Written: map[string]string{"code": fmt.Sprint(i)}}
+		r.prints(Command{Line: "cat code", Tree: tree}, fmt.Sprint(i))
+	}
+	var left []string
+	for _, c := range r.runner.checkouts() {
+		left = append(left, gittest.At(t, c.dir).Read("code"))
+	}
+	if want := []string{"5", "4", "3", "2"}; !slices.Equal(left, want) {
+		t.Errorf("those left hold %v, want %v", left, want)
+	}
+}
