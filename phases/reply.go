@@ -96,12 +96,12 @@ func guardCodeOf(ctx context.Context, l *lead.Lead, about run.State) (discard fu
 	project := git.Repo{Dir: l.Store.Root()}
 	if o := about.Outcome; o != nil && o.Diff != "" && o.Commit != "" {
 		if commit, err := project.Resolve(ctx, o.Commit); err == nil {
-			tree, err := project.AddWorktree(ctx, git.Worktree{Dir: l.ScratchDir(store.AskType), Start: commit, Copy: l.Config.Worktree.Copy})
+			tree, err := l.Workspace().Open(ctx, l.ScratchDir(store.AskType), "", commit)
 			if err != nil {
 				return discard, err
 			}
 			// What cannot be removed now is left to `okstra gc`.
-			return func() { _ = project.DiscardWorktree(context.WithoutCancel(ctx), tree.Dir) }, l.Guard(ctx, audit.GuardStep.Key, tree.Dir)
+			return func() { _ = l.Workspace().Discard(context.WithoutCancel(ctx), tree.Dir) }, l.Guard(ctx, audit.GuardStep.Key, tree.Dir)
 		}
 		if err := l.Notice("The report's commit %.10s is gone, so the worker read your checkout.", o.Commit); err != nil {
 			return discard, err

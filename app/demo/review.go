@@ -9,6 +9,7 @@ import (
 
 	"okstra/internal/git"
 	"okstra/internal/sys/disk"
+	"okstra/internal/workspace"
 	"okstra/schemas"
 )
 
@@ -30,7 +31,8 @@ func Prepare(ctx context.Context, project, goal string) error {
 	if _, err := repo.Resolve(ctx, reviewedBranch); goal != reviewType || err == nil {
 		return nil
 	}
-	tree, err := repo.AddWorktree(ctx, git.Worktree{Dir: filepath.Join(filepath.Dir(project), reviewedBranch), Branch: reviewedBranch, Start: "origin/main"})
+	trees := workspace.Project{Dir: project}
+	tree, err := trees.Open(ctx, filepath.Join(filepath.Dir(project), reviewedBranch), "", "origin/main")
 	if err != nil {
 		return err
 	}
@@ -42,7 +44,10 @@ func Prepare(ctx context.Context, project, goal string) error {
 	if err == nil {
 		_, err = tree.CommitAll(ctx, "fix: give an empty cart an average of 0", nil)
 	}
-	return errors.Join(err, repo.DiscardWorktree(ctx, tree.Dir))
+	if err == nil {
+		err = repo.FetchObjects(ctx, tree.Dir, "HEAD:refs/heads/"+reviewedBranch)
+	}
+	return errors.Join(err, trees.Discard(ctx, tree.Dir))
 }
 
 func reviewBranch(c call) (any, error) {

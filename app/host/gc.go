@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"okstra/internal/run/next"
 	"okstra/internal/store"
 	"okstra/internal/text"
+	"okstra/internal/workspace"
 	"okstra/phases/stages"
 	"okstra/schemas"
 )
@@ -58,7 +58,7 @@ func (h *Host) Collect(ctx context.Context, remove bool) ([]Tree, error) {
 		if needed {
 			t.Kept = neededByRun
 		}
-		visit(t, func() error { return git.Discard(ctx, st.Root(), dir) })
+		visit(t, func() error { return st.Workspace().Discard(ctx, dir) })
 	}))
 
 	// The folders are listed before the runs are read, so that each folder's run is among those.
@@ -66,7 +66,7 @@ func (h *Host) Collect(ctx context.Context, remove bool) ([]Tree, error) {
 	if len(throwAways) > 0 {
 		runs, whole := h.allRuns(tasks)
 		for _, dir := range throwAways {
-			visit(throwAway(dir, tasks, runs, whole), func() error { return h.discard(ctx, dir) })
+			visit(throwAway(dir, tasks, runs, whole), func() error { return st.Workspace().Discard(ctx, dir) })
 		}
 	}
 	for _, task := range tasks {
@@ -74,7 +74,7 @@ func (h *Host) Collect(ctx context.Context, remove bool) ([]Tree, error) {
 		faults = append(faults, err)
 		for _, w := range worktrees {
 			visit(Tree{Kind: Worktree, Dir: w.Dir, Task: task.Key, Kept: h.whyKept(ctx, task.Key, w)}, func() error {
-				return h.repoOf(ctx, w).DiscardWorktree(ctx, w.Dir)
+				return workspace.Project{Dir: h.repoOf(ctx, w).Dir}.Remove(ctx, w.Dir)
 			})
 		}
 	}
@@ -149,16 +149,6 @@ func (h *Host) throwAways() []string {
 
 func owns(s run.State, dir string) bool {
 	return s.Owner != "" && strings.HasPrefix(filepath.Base(dir), s.Owner)
-}
-
-// discard removes a folder, whatever is in it, and has git forget the worktrees directly in it.
-func (h *Host) discard(ctx context.Context, dir string) error {
-	if _, err := os.Lstat(filepath.Join(dir, ".git")); err != nil {
-		for _, inner := range subfolders(dir) {
-			_ = h.repo().DiscardWorktree(ctx, inner) // what is no worktree goes with the folder
-		}
-	}
-	return git.Discard(ctx, h.Engine.Store.Root(), dir)
 }
 
 func size(dir string) (bytes int64) {

@@ -14,6 +14,7 @@ import (
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/internal/text"
+	"okstra/internal/workspace"
 	"okstra/phases/stages"
 	"okstra/schemas"
 )
@@ -98,8 +99,8 @@ func commitLosses(ctx context.Context, st *store.Store, task string) (losses []s
 		}
 		losses = append(losses, loss)
 	}
-	if kept, _ := repo.OnlyKept(ctx, st.BranchPrefix(task)); kept > 0 { // a project that is no repository keeps none
-		losses = append(losses, fmt.Sprintf("%s on no branch, kept under %s", text.Count(kept, "commit"), git.KeptRefs(st.BranchPrefix(task)))+where)
+	if kept, _ := st.Workspace().OnlyKept(ctx, st.BranchPrefix(task)); kept > 0 { // a project that is no repository keeps none
+		losses = append(losses, fmt.Sprintf("%s on no branch, kept under %s", text.Count(kept, "commit"), workspace.KeptRefs(st.BranchPrefix(task)))+where)
 	}
 	return losses, err
 }
@@ -129,7 +130,7 @@ func (h *Host) Delete(ctx context.Context, task string) error {
 		}
 	}
 	for _, dir := range trees {
-		if err := h.discard(ctx, dir); err != nil {
+		if err := h.Engine.Store.Workspace().Discard(ctx, dir); err != nil {
 			return Failure{err}
 		}
 	}
@@ -140,7 +141,7 @@ func (h *Host) Delete(ctx context.Context, task string) error {
 				return Failure{err}
 			}
 		}
-		if err := repo.DropKept(ctx, p.Store.BranchPrefix(task)); err != nil {
+		if err := p.Store.Workspace().DropKept(ctx, p.Store.BranchPrefix(task)); err != nil {
 			return Failure{err}
 		}
 	}
@@ -174,8 +175,6 @@ func (h *Host) hasWorkers(s run.State) bool {
 		return d.Running() && dispatch.Probe(job) == dispatch.Running
 	})
 }
-
-func (h *Host) repo() git.Repo { return git.Repo{Dir: h.Engine.Store.Root()} }
 
 // branchesOf lists a task's own branches, unless the operator's checkout is on one.
 func branchesOf(ctx context.Context, st *store.Store, task string) ([]string, error) {

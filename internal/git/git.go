@@ -1,5 +1,5 @@
-// Package git is the only place that runs git: snapshots and their audit, worktrees, commits and pushes.
-// Its results do not depend on the operator's hooks, display settings, locale or GIT_* variables.
+// Package git is the only place that runs git. Its results do not depend on the operator's hooks, display settings,
+// locale or GIT_* variables.
 package git
 
 import (
@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -59,44 +58,54 @@ func CleanEnv(environ []string) []string {
 	})
 }
 
-// A runner runs git in one place. Its methods return changed copies.
-type runner struct {
+// A Runner runs git in one place. Its methods return changed copies.
+type Runner struct {
 	dir   string
 	env   []string
 	stdin string
 	hooks bool
 	limit int // the most bytes of output to keep; 0 for all
+	// lasting marks a question whose answer cannot change: see [Remembering].
+	lasting bool
 }
 
-func (g runner) with(env ...string) runner {
+// With adds to the environment.
+func (g Runner) With(env ...string) Runner {
 	g.env = slices.Concat(g.env, env)
 	return g
 }
 
-// offline stops LFS and partial clones from fetching what they lack.
-func (g runner) offline() runner {
-	return g.with("GIT_ALLOW_PROTOCOL=none", "GIT_NO_LAZY_FETCH=1", "GIT_LFS_SKIP_SMUDGE=1")
+// Offline stops LFS and partial clones from fetching what they lack.
+func (g Runner) Offline() Runner {
+	return g.With("GIT_ALLOW_PROTOCOL=none", "GIT_NO_LAZY_FETCH=1", "GIT_LFS_SKIP_SMUDGE=1")
 }
 
-func (g runner) usingIndex(path string) runner { return g.with("GIT_INDEX_FILE=" + path) }
+// UsingIndex takes the file at path for the index.
+func (g Runner) UsingIndex(path string) Runner { return g.With("GIT_INDEX_FILE=" + path) }
 
-func (g runner) reading(stdin string) runner {
+// Reading gives git its input.
+func (g Runner) Reading(stdin string) Runner {
 	g.stdin = stdin
 	return g
 }
 
-func (g runner) readingPaths(paths []string) runner {
-	return g.reading(strings.Join(paths, "\x00") + "\x00")
+// ReadingPaths gives git paths, for a command with -z.
+func (g Runner) ReadingPaths(paths []string) Runner {
+	return g.Reading(strings.Join(paths, "\x00") + "\x00")
 }
 
-// bounded cuts an output that is longer than any diff worth reading.
-func (g runner) bounded() runner {
+// Bounded cuts an output that is longer than any diff worth reading.
+func (g Runner) Bounded() Runner {
 	g.limit = maxDiff
 	return g
 }
 
-// output returns what git printed, even when it failed. A stale lock on what is okstra's own does not stop it.
-func (g runner) output(ctx context.Context, args ...string) (string, error) {
+// Output returns what git printed, even when it failed. A stale lock on what is okstra's own does not stop it.
+func (g Runner) Output(ctx context.Context, args ...string) (string, error) {
+	if g.lasting {
+		g.lasting = false
+		return memoryOf(ctx).answer(g.dir+"\x00"+strings.Join(args, "\x00"), func() (string, error) { return g.Output(ctx, args...) })
+	}
 	for locks := 0; ; locks++ {
 		out, err := g.once(ctx, args)
 		f, failed := errors.AsType[*failure](err)
@@ -109,7 +118,7 @@ func (g runner) output(ctx context.Context, args ...string) (string, error) {
 	}
 }
 
-func (g runner) once(ctx context.Context, args []string) (string, error) {
+func (g Runner) once(ctx context.Context, args []string) (string, error) {
 	argv := []string{"--no-pager", "-C", g.dir}
 	for _, setting := range settings {
 		argv = append(argv, "-c", setting)
@@ -145,37 +154,25 @@ func (g runner) once(ctx context.Context, args []string) (string, error) {
 	}
 }
 
-func (g runner) run(ctx context.Context, args ...string) error {
-	_, err := g.output(ctx, args...)
+// Run is [Runner.Output] for a command whose output does not matter.
+func (g Runner) Run(ctx context.Context, args ...string) error {
+	_, err := g.Output(ctx, args...)
 	return err
 }
 
-func (g runner) line(ctx context.Context, args ...string) (string, error) {
-	out, err := g.output(ctx, args...)
+// Line is [Runner.Output] without the last newline.
+func (g Runner) Line(ctx context.Context, args ...string) (string, error) {
+	out, err := g.Output(ctx, args...)
 	return strings.TrimSuffix(out, "\n"), err
 }
 
-// records splits the output of a command that was given -z.
-func (g runner) records(ctx context.Context, args ...string) ([]string, error) {
-	out, err := g.output(ctx, args...)
+// Records splits the output of a command that was given -z.
+func (g Runner) Records(ctx context.Context, args ...string) ([]string, error) {
+	out, err := g.Output(ctx, args...)
 	if out == "" {
 		return nil, err
 	}
 	return strings.Split(strings.TrimSuffix(out, "\x00"), "\x00"), err
-}
-
-// config returns the settings whose names match pattern, as name and value, in git's order.
-func (g runner) config(ctx context.Context, pattern string, options ...string) ([][2]string, error) {
-	records, err := g.records(ctx, slices.Concat([]string{"config", "-z"}, options, []string{"--get-regexp", pattern})...)
-	var pairs [][2]string
-	for _, record := range records {
-		name, value, hasValue := strings.Cut(record, "\n")
-		if !hasValue {
-			value = "true"
-		}
-		pairs = append(pairs, [2]string{name, value})
-	}
-	return pairs, unlessNo(err)
 }
 
 // A failure is a git that exited with a status other than 0.
@@ -225,20 +222,4 @@ func (c *capped) String() string {
 		return fmt.Sprintf("%s\n[cut: %d more bytes]\n", &c.kept, c.dropped)
 	}
 	return c.kept.String()
-}
-
-// Root returns the top level of the repository that holds dir, or dir itself when there is none.
-func Root(dir string) (string, error) {
-	dir, err := filepath.Abs(dir)
-	if err == nil {
-		dir, err = filepath.EvalSymlinks(dir) // as git does, so that dir lies below the root
-	}
-	if err != nil {
-		return "", fmt.Errorf("find the project's root: %w", err)
-	}
-	root, err := runner{dir: dir}.line(context.Background(), "rev-parse", "--show-toplevel")
-	if notARepository(err) || errors.Is(err, ErrNotInstalled) {
-		return dir, nil
-	}
-	return root, err
 }

@@ -1,16 +1,13 @@
 package git_test
 
 import (
-	"io/fs"
 	"os"
-	"path/filepath"
 	"testing"
 
-	"okstra/internal/git"
+	"github.com/google/go-cmp/cmp"
+
 	"okstra/internal/testkit/gittest"
 	"okstra/internal/testkit/scratch"
-
-	"github.com/google/go-cmp/cmp"
 )
 
 type files = gittest.Files
@@ -38,78 +35,5 @@ func equal[T any](t *testing.T, want, got T) {
 	t.Helper()
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("(-want +got)\n%s", diff)
-	}
-}
-
-func newDir(t *testing.T) gittest.Repo {
-	return gittest.At(t, filepath.Join(gittest.TempDir(t), `a "폴더" #2`))
-}
-
-// content reads every file outside .git. A symlink reads as "-> target".
-func content(dir string) files {
-	all := files{}
-	check(filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		name := must(filepath.Rel(dir, path))
-		switch {
-		case err != nil:
-			return err
-		case name != "." && entry.Name() == ".git" && entry.IsDir():
-			return fs.SkipDir
-		case entry.Type() == fs.ModeSymlink:
-			all[name] = "-> " + must(os.Readlink(path))
-		case !entry.IsDir() && entry.Name() != ".git":
-			all[name] = string(must(os.ReadFile(path)))
-		}
-		return nil
-	}))
-	return all
-}
-
-// snapshotOf takes a snapshot, and checks that it is clean and left the operator's repository as it was.
-func snapshotOf(t *testing.T, root string, at gittest.Repo, copied ...string) git.Snapshot {
-	t.Helper()
-	state := func() []files {
-		if _, err := os.Stat(filepath.Join(root, ".git", "HEAD")); err != nil {
-			return []files{content(root)}
-		}
-		return []files{content(root), content(filepath.Join(root, ".git"))}
-	}
-	before := state()
-	snapshot := must(git.TakeSnapshot(t.Context(), root, at.Dir, copied))
-	equal(t, before, state())
-	equal(t, git.Changes{}, must(git.Audit(t.Context(), at.Dir, snapshot.Baseline)))
-	return snapshot
-}
-
-func withSubmodule(t *testing.T) gittest.Repo {
-	library, r := gittest.New(t, files{"lib.txt": "lib"}), gittest.New(t, files{"a": "a"})
-	r.Git("-c", "protocol.file.allow=always", "submodule", "add", "--quiet", library.Dir, "vendor/lib")
-	r.Commit("add a submodule", nil)
-	check(os.RemoveAll(library.Dir))
-	return r
-}
-
-// trap sets up r as an awkward operator might. The returned file appears if any program of theirs runs.
-func trap(t *testing.T, r gittest.Repo) string {
-	tools := gittest.At(t, gittest.TempDir(t))
-	ran := filepath.Join(tools.Dir, "ran")
-	for _, name := range []string{"post-checkout", "pre-commit", "prepare-commit-msg", "post-commit", "post-merge", "reference-transaction", "post-index-change", "tool"} {
-		tools.Write(files{name: "#!/bin/sh\necho $0 >>'" + ran + "'\nexit 1\n"})
-	}
-	tool := filepath.Join(tools.Dir, "tool")
-	tools.Write(files{"config": "[core]\nhooksPath=" + tools.Dir + "\nfsmonitor=" + tool + "\nquotePath=true\n[color]\nui=always\ndiff=always\n" +
-		"[diff]\nnoprefix=true\nexternal=" + tool + "\n[status]\nshowUntrackedFiles=no\n[hook \"any\"]\ncommand=" + tool + "\nevent=pre-commit\nevent=post-checkout\nevent=post-index-change\nevent=reference-transaction\n[merge]\nff=false\n"})
-	t.Setenv("GIT_CONFIG_GLOBAL", filepath.Join(tools.Dir, "config"))
-	t.Setenv("GIT_DIR", filepath.Join(r.Dir, ".git"))
-	t.Setenv("GIT_INDEX_FILE", ran)
-	t.Setenv("GIT_EXTERNAL_DIFF", tool)
-	t.Setenv("LANG", "ko_KR.UTF-8")
-	return ran
-}
-
-func absent(t *testing.T, path string) {
-	t.Helper()
-	if _, err := os.Lstat(path); err == nil {
-		t.Errorf("%s exists", path)
 	}
 }

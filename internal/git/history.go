@@ -2,11 +2,13 @@ package git
 
 import (
 	"context"
+	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 )
 
-// A Commit is one entry of a log.
+// A Commit is one Entry of a log.
 type Commit struct {
 	ID      string `json:"id"`
 	Subject string `json:"subject"`
@@ -24,10 +26,15 @@ func (r Repo) Unpublished(ctx context.Context, tip string) ([]Commit, error) {
 	return r.log(ctx, "--not", "--remotes", "--not", "--end-of-options", tip)
 }
 
+// LastCommits lists the last few commits up to tip that are no merges, oldest first.
+func (r Repo) LastCommits(ctx context.Context, tip string, most int) ([]Commit, error) {
+	return r.log(ctx, "--no-merges", "--max-count="+strconv.Itoa(most), "--end-of-options", tip)
+}
+
 func (r Repo) log(ctx context.Context, revisions ...string) ([]Commit, error) {
 	const fields = 4
 	options := []string{"log", "-z", "--reverse", "--topo-order", "--no-notes", "--format=%H%x00%P%x00%s%x00%b"}
-	records, err := r.git().records(ctx, slices.Concat(options, revisions, []string{"--"})...)
+	records, err := r.Git().Records(ctx, slices.Concat(options, revisions, []string{"--"})...)
 	if err != nil {
 		return nil, err
 	}
@@ -38,6 +45,67 @@ func (r Repo) log(ctx context.Context, revisions ...string) ([]Commit, error) {
 	return log, nil
 }
 
+// A Touch is a commit that changed a path.
+type Touch struct {
+	Day, Subject string
+	// Files are those under the path that it changed.
+	Files []string
+}
+
+// Recent lists the last commits that changed path, newest first. It asks no server, and needs HEAD to be a commit.
+func (r Repo) Recent(ctx context.Context, path string, most int) ([]Touch, error) {
+	out, err := r.Git().Offline().Bounded().Output(ctx,
+		"log", "--no-merges", "--no-renames", "--no-notes", "--name-only", "--format=%x00%cs %s", "--max-count="+strconv.Itoa(most), "HEAD", "--", path)
+	var touches []Touch
+	for _, record := range strings.Split(out, "\x00")[1:] {
+		lines := strings.FieldsFunc(record, func(r rune) bool { return r == '\n' })
+		day, subject, _ := strings.Cut(lines[0], " ")
+		touches = append(touches, Touch{Day: day, Subject: subject, Files: lines[1:]})
+	}
+	return touches, err
+}
+
+// Parent returns the first parent of a commit, or "" for one that has none.
+func (r Repo) Parent(ctx context.Context, commit string) (string, error) {
+	object, err := r.Git().Output(ctx, "cat-file", "commit", commit)
+	header, _, _ := strings.Cut(object, "\n\n")
+	_, rest, has := strings.Cut(header, "\nparent ")
+	if err != nil || !has {
+		return "", err
+	}
+	parent, _, _ := strings.Cut(rest, "\n")
+	if _, err := r.Resolve(ctx, parent); err != nil {
+		return "", fmt.Errorf("this shallow clone lacks the parent of %.10s; get it with `git fetch --unshallow`", commit)
+	}
+	return parent, nil
+}
+
+// TreeOf returns the id of a commit's tree, or [ErrUnknownRef].
+func (r Repo) TreeOf(ctx context.Context, commit string) (string, error) {
+	tree, err := r.about(commit).Line(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", commit+"^{tree}")
+	if saidNo(err) {
+		err = fmt.Errorf("%q: %w", commit, ErrUnknownRef)
+	}
+	return tree, err
+}
+
+// Listing returns the mode, the kind and the id of each file of a commit, by its path.
+func (r Repo) Listing(ctx context.Context, commit string) (map[string]string, error) {
+	entries, err := r.about(commit).Records(ctx, "ls-tree", "-r", "-z", "--full-tree", "--end-of-options", commit)
+	files := make(map[string]string, len(entries))
+	for _, entry := range entries {
+		object, name, _ := strings.Cut(entry, "\t")
+		files[name] = object
+	}
+	return files, err
+}
+
+// ReadFile returns the content that path has in commit, and whether it has that file.
+func (r Repo) ReadFile(ctx context.Context, commit, path string) (string, bool) {
+	content, err := r.about(commit).Bounded().Output(ctx, "cat-file", "blob", commit+":"+path)
+	return content, err == nil
+}
+
 // diffTree is plumbing, which no diff.* setting, external diff or text conversion reaches.
 func diffTree(format, base, head string, paths []string) []string {
 	return append([]string{"diff-tree", "-r", "-z", "--no-renames", format, "--end-of-options", base, head, "--"}, paths...)
@@ -45,23 +113,32 @@ func diffTree(format, base, head string, paths []string) []string {
 
 // Diff returns the patch from base to head, of paths or of everything. A very long one is cut, and says so.
 func (r Repo) Diff(ctx context.Context, base, head string, paths ...string) (string, error) {
-	return r.git().bounded().output(ctx, diffTree("--patch", base, head, paths)...)
+	return r.about(base, head).Bounded().Output(ctx, diffTree("--patch", base, head, paths)...)
+}
+
+// DiffWithRenames is [Repo.Diff] as a pull request shows it: a renamed file has only its changed lines.
+func (r Repo) DiffWithRenames(ctx context.Context, base, head string) (string, error) {
+	return r.about(base, head).Bounded().Output(ctx, "diff-tree", "-r", "--find-renames", "--patch", "--end-of-options", base, head, "--")
 }
 
 // DiffNames lists the files that differ between base and head.
 func (r Repo) DiffNames(ctx context.Context, base, head string, paths ...string) ([]string, error) {
-	return r.git().records(ctx, diffTree("--name-only", base, head, paths)...)
+	if base == head && IsID(base) {
+		return nil, ctx.Err()
+	}
+	// Both orders give the same names, and so one answer serves for both.
+	return r.about(base, head).Records(ctx, diffTree("--name-only", min(base, head), max(base, head), paths)...)
 }
 
 // IsAncestor reports whether commit is of, or in its history.
 func (r Repo) IsAncestor(ctx context.Context, commit, of string) (bool, error) {
-	err := r.git().run(ctx, "merge-base", "--is-ancestor", "--end-of-options", commit, of)
+	err := r.Git().Run(ctx, "merge-base", "--is-ancestor", "--end-of-options", commit, of)
 	return err == nil, unlessNo(err)
 }
 
 // MergeBase returns the newest commit that a and b share, or "" when they share none.
 func (r Repo) MergeBase(ctx context.Context, a, b string) (string, error) {
-	base, err := r.git().line(ctx, "merge-base", "--end-of-options", a, b)
+	base, err := r.Git().Line(ctx, "merge-base", "--end-of-options", a, b)
 	return base, unlessNo(err)
 }
 
@@ -86,39 +163,4 @@ func (r Repo) ForkPoint(ctx context.Context, base, head string) (string, error) 
 		}
 	}
 	return fork, ctx.Err()
-}
-
-// Contains reports whether the changes of base..head have reached commit, by a merge, a rebase or a squash.
-func (r Repo) Contains(ctx context.Context, commit, base, head string) (bool, error) {
-	if merged, err := r.IsAncestor(ctx, head, commit); merged || err != nil {
-		return merged, err
-	}
-	if names, err := r.DiffNames(ctx, base, head); names == nil || err != nil {
-		return false, err
-	}
-	squashed, err := r.probe(ctx, head+"^{tree}", base)
-	if err != nil {
-		return false, err
-	}
-	for _, tip := range []string{squashed, head} {
-		marks, err := r.git().output(ctx, "cherry", commit, tip, base) // + before a patch that commit lacks
-		if err != nil || (marks != "" && !strings.Contains(marks, "+")) {
-			return err == nil, err
-		}
-	}
-	return r.addsNothing(ctx, commit, base, head)
-}
-
-// addsNothing finds changes that were squashed together with others: applying them again leaves commit as it is.
-func (r Repo) addsNothing(ctx context.Context, commit, base, head string) (bool, error) {
-	onBase, err := r.probe(ctx, commit+"^{tree}", base)
-	if err != nil {
-		return false, err
-	}
-	merged, conflicts, err := r.mergeTree(ctx, onBase, head)
-	if err != nil || conflicts != nil {
-		return false, err
-	}
-	names, err := r.DiffNames(ctx, commit, merged)
-	return err == nil && names == nil, err
 }

@@ -30,7 +30,7 @@ func (r Repo) Merge(ctx context.Context, message string, commits ...string) (str
 	if err != nil {
 		return "", err
 	}
-	return head, r.git().run(ctx, "merge", "--quiet", "--ff-only", "--no-verify-signatures", "--no-autostash", "--no-squash", head)
+	return head, r.Git().Run(ctx, "merge", "--quiet", "--ff-only", "--no-verify-signatures", "--no-autostash", "--no-squash", head)
 }
 
 // MergeCommit returns a commit that holds both ours and ref, or a [*ConflictError]. It moves no branch and touches no worktree.
@@ -52,7 +52,7 @@ func (r Repo) MergeCommit(ctx context.Context, ours, ref, message string) (strin
 	if conflicts != nil {
 		return "", &ConflictError{Commit: theirs, Files: conflicts}
 	}
-	return r.signed(ctx, r.git(), "commit-tree", "-m", message, "-p", ours, "-p", theirs, merged)
+	return r.signed(ctx, r.Git(), "commit-tree", "-m", message, "-p", ours, "-p", theirs, merged)
 }
 
 // Conflicts lists the files in which merging a and b would conflict. It touches no worktree.
@@ -62,7 +62,7 @@ func (r Repo) Conflicts(ctx context.Context, a, b string) ([]string, error) {
 }
 
 func (r Repo) mergeTree(ctx context.Context, a, b string) (merged string, conflicts []string, err error) {
-	records, err := r.git().records(ctx, "merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", "--end-of-options", a, b)
+	records, err := r.Git().Records(ctx, "merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", "--end-of-options", a, b)
 	switch f, _ := errors.AsType[*failure](err); {
 	case err == nil:
 		return records[0], nil, nil
@@ -74,7 +74,42 @@ func (r Repo) mergeTree(ctx context.Context, a, b string) (merged string, confli
 	return "", nil, err
 }
 
+// Contains reports whether the changes of base..head have reached commit, by a merge, a rebase or a squash.
+func (r Repo) Contains(ctx context.Context, commit, base, head string) (bool, error) {
+	if merged, err := r.IsAncestor(ctx, head, commit); merged || err != nil {
+		return merged, err
+	}
+	if names, err := r.DiffNames(ctx, base, head); names == nil || err != nil {
+		return false, err
+	}
+	squashed, err := r.probe(ctx, head+"^{tree}", base)
+	if err != nil {
+		return false, err
+	}
+	for _, tip := range []string{squashed, head} {
+		marks, err := r.Git().Output(ctx, "cherry", commit, tip, base) // + before a patch that commit lacks
+		if err != nil || (marks != "" && !strings.Contains(marks, "+")) {
+			return err == nil, err
+		}
+	}
+	return r.addsNothing(ctx, commit, base, head)
+}
+
+// addsNothing finds changes that were squashed together with others: applying them again leaves commit as it is.
+func (r Repo) addsNothing(ctx context.Context, commit, base, head string) (bool, error) {
+	onBase, err := r.probe(ctx, commit+"^{tree}", base)
+	if err != nil {
+		return false, err
+	}
+	merged, conflicts, err := r.mergeTree(ctx, onBase, head)
+	if err != nil || conflicts != nil {
+		return false, err
+	}
+	names, err := r.DiffNames(ctx, commit, merged)
+	return err == nil && names == nil, err
+}
+
 // probe makes a commit that is only compared with others.
 func (r Repo) probe(ctx context.Context, tree, parent string) (string, error) {
-	return r.git().with(r.IdentityEnv(ctx)...).line(ctx, "commit-tree", "--no-gpg-sign", "-m", "probe", "-p", parent, tree)
+	return r.Git().With(r.IdentityEnv(ctx)...).Line(ctx, "commit-tree", "--no-gpg-sign", "-m", "probe", "-p", parent, tree)
 }

@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -28,7 +29,7 @@ func (e *RejectedError) Error() string {
 // A Push sets a branch on a remote to a commit.
 type Push struct {
 	Remote, Commit, Branch string
-	// From, if set, is a linked worktree of the commit, in which the pre-push hook then runs.
+	// From, if set, is a checkout of the commit that has r's refs and config, in which the pre-push hook then runs.
 	From string
 	// Env is added to the environment of git and its hook.
 	Env []string
@@ -41,13 +42,14 @@ func (r Repo) Push(ctx context.Context, p Push) error {
 	if err != nil {
 		return err
 	}
-	g, args := r.withHooks().with(p.Env...), []string{"push"}
+	g, args := r.withHooks().With(p.Env...), []string{"push"}
 	if p.From != "" {
 		if g, args, err = r.pushingFrom(ctx, g, p); err != nil {
 			return err
 		}
+		defer r.followTracking(ctx, Repo{Dir: p.From})()
 	}
-	out, err := g.output(ctx, append(args, "--porcelain", "--no-follow-tags", "--recurse-submodules=no", "--", p.Remote, commit+":refs/heads/"+p.Branch)...)
+	out, err := g.Output(ctx, append(args, "--porcelain", "--no-follow-tags", "--recurse-submodules=no", "--", p.Remote, commit+":refs/heads/"+p.Branch)...)
 	f, failed := errors.AsType[*failure](err)
 	if !failed {
 		return err
@@ -62,34 +64,50 @@ func (r Repo) Push(ctx context.Context, p Push) error {
 	return fmt.Errorf("%w; check that `git push %s` works in a terminal without asking for anything", err, p.Remote)
 }
 
+// followTracking returns a function that moves r's remote-tracking refs as those of other have moved since.
+// git too takes a push for done when it cannot move them.
+func (r Repo) followTracking(ctx context.Context, other Repo) func() {
+	before, _ := other.Refs(ctx, "refs/remotes")
+	return func() {
+		after, _ := other.Refs(ctx, "refs/remotes")
+		var moves []string
+		for _, ref := range after {
+			if _, kept := slices.BinarySearchFunc(before, ref, func(a, b Ref) int { return cmp.Or(strings.Compare(a.Name, b.Name), strings.Compare(a.ID, b.ID)) }); !kept {
+				moves = append(moves, "update "+ref.Name+" "+ref.ID)
+			}
+		}
+		_ = r.UpdateRefs(ctx, "update by push", moves...)
+	}
+}
+
 // pushingFrom readies p.From, so that the hook sees the branch's name too. The hook is still the checkout's own, and a
 // remote that is a relative path is still found from the checkout.
-func (r Repo) pushingFrom(ctx context.Context, g runner, p Push) (runner, []string, error) {
+func (r Repo) pushingFrom(ctx context.Context, g Runner, p Push) (Runner, []string, error) {
 	hooks, err := r.hooksDir(ctx)
 	if err != nil {
 		return g, nil, err
 	}
 	if tip, _ := r.Resolve(ctx, "refs/heads/"+p.Branch); tip == p.Commit {
-		if err := (runner{dir: p.From}).run(ctx, "symbolic-ref", "HEAD", "refs/heads/"+p.Branch); err != nil {
+		if err := (Runner{dir: p.From}).Run(ctx, "symbolic-ref", "HEAD", "refs/heads/"+p.Branch); err != nil {
 			return g, nil, err
 		}
 	}
 	args := []string{"-c", "core.hooksPath=" + hooks}
-	if url, _ := r.git().line(ctx, "remote", "get-url", "--push", "--", p.Remote); url != "" && !filepath.IsAbs(url) && !strings.Contains(url, ":") {
+	if url, _ := r.Git().Line(ctx, "remote", "get-url", "--push", "--", p.Remote); url != "" && !filepath.IsAbs(url) && !strings.Contains(url, ":") {
 		args = append(args, "-c", fmt.Sprintf("url.%s.insteadOf=%s", filepath.Join(r.Dir, url), url))
 	}
 	g.dir = p.From
 	return g, append(args, "push"), nil
 }
 
-func (r Repo) withHooks() runner {
-	g := r.git()
+func (r Repo) withHooks() Runner {
+	g := r.Git()
 	g.hooks = true
 	return g
 }
 
 func (r Repo) hooksDir(ctx context.Context) (string, error) {
-	return r.withHooks().line(ctx, "rev-parse", "--path-format=absolute", "--git-path", "hooks")
+	return r.withHooks().Line(ctx, "rev-parse", "--path-format=absolute", "--git-path", "hooks")
 }
 
 // HasPrePushHook reports whether a push would run a hook, from a file or from git's config.
@@ -101,8 +119,8 @@ func (r Repo) HasPrePushHook(ctx context.Context) (bool, error) {
 	if info, err := os.Stat(filepath.Join(dir, "pre-push")); err == nil && info.Mode()&0o111 != 0 {
 		return true, nil
 	}
-	events, err := r.withHooks().config(ctx, `^hook\..*\.event$`)
-	return slices.ContainsFunc(events, func(event [2]string) bool { return event[1] == "pre-push" }), err
+	settings, err := r.Settings(ctx)
+	return slices.ContainsFunc(settings.Matching(`^hook\..*\.event$`), func(event Setting) bool { return event.Value == "pre-push" }), err
 }
 
 func serverWords(stderr string) string {
@@ -121,7 +139,7 @@ type Link struct{ Path, Commit string }
 // DanglingLinks lists the submodules that base..head points at a commit which their own remotes are not seen to have.
 func (r Repo) DanglingLinks(ctx context.Context, base, head string) ([]Link, error) {
 	const submoduleMode = "160000"
-	records, err := r.git().records(ctx, diffTree("--raw", base, head, nil)...)
+	records, err := r.Git().Records(ctx, diffTree("--raw", base, head, nil)...)
 	var dangling []Link
 	for pair := range slices.Chunk(records, 2) { // ":mode mode id id status", then the path
 		if fields := strings.Fields(pair[0]); len(pair) == 2 && len(fields) == 5 && fields[1] == submoduleMode {
@@ -134,13 +152,13 @@ func (r Repo) DanglingLinks(ctx context.Context, base, head string) ([]Link, err
 }
 
 func (r Repo) published(ctx context.Context, link Link) bool {
-	module := runner{dir: filepath.Join(r.Dir, link.Path)}
+	module := Runner{dir: filepath.Join(r.Dir, link.Path)}
 	if _, err := os.Stat(filepath.Join(module.dir, ".git")); err != nil {
 		return false
 	}
 	onRemote := func() bool {
-		refs, _ := module.output(ctx, "for-each-ref", "--count=1", "--contains="+link.Commit, "refs/remotes/") // it fails for an unknown commit
+		refs, _ := module.Output(ctx, "for-each-ref", "--count=1", "--contains="+link.Commit, "refs/remotes/") // it fails for an unknown commit
 		return refs != ""
 	}
-	return onRemote() || (module.run(ctx, "fetch", "--quiet", "--no-write-fetch-head") == nil && onRemote())
+	return onRemote() || (module.Run(ctx, "fetch", "--quiet", "--no-write-fetch-head") == nil && onRemote())
 }

@@ -6,10 +6,15 @@ import (
 	"strings"
 )
 
+// RemoteNames lists the remotes.
+func (r Repo) RemoteNames(ctx context.Context) ([]string, error) {
+	out, err := r.Git().Output(ctx, "remote")
+	return strings.Fields(out), err
+}
+
 // Remote returns the usual remote: origin, or else the first. It is "" when there is none.
 func (r Repo) Remote(ctx context.Context) (string, error) {
-	out, err := r.git().output(ctx, "remote")
-	switch names := strings.Fields(out); {
+	switch names, err := r.RemoteNames(ctx); {
 	case len(names) == 0:
 		return "", err
 	case slices.Contains(names, "origin"):
@@ -32,18 +37,16 @@ func (r Repo) RemotesFor(ctx context.Context, branch, trunk string) (Remotes, er
 	if err != nil || usual == "" {
 		return Remotes{}, err
 	}
-	pairs, err := r.git().config(ctx, `^(branch\..*\.(push)?remote|remote\.pushdefault|remote\..*\.(url|gh-resolved))$`)
-	settings := map[string]string{}
+	settings, err := r.Settings(ctx)
 	var chosenForGh string
-	for _, pair := range pairs {
-		settings[pair[0]] = pair[1]
-		if name, ok := strings.CutSuffix(pair[0], ".gh-resolved"); ok && pair[1] == "base" {
+	for _, s := range settings {
+		if name, ok := strings.CutSuffix(s.Name, ".gh-resolved"); ok && s.Value == "base" {
 			chosenForGh = strings.TrimPrefix(name, "remote.")
 		}
 	}
 	first := func(names ...string) string {
 		for _, name := range names {
-			if settings["remote."+name+".url"] != "" {
+			if settings.Get("remote."+name+".url") != "" {
 				return name
 			}
 		}
@@ -51,21 +54,26 @@ func (r Repo) RemotesFor(ctx context.Context, branch, trunk string) (Remotes, er
 	}
 	own, trunks := "branch."+branch, "branch."+trunk
 	return Remotes{
-		Push: first(settings[own+".pushremote"], settings["remote.pushdefault"], settings[own+".remote"], settings[trunks+".pushremote"]),
-		Base: first(chosenForGh, "upstream", settings[trunks+".remote"]),
+		Push: first(settings.Get(own+".pushremote"), settings.Get("remote.pushdefault"), settings.Get(own+".remote"), settings.Get(trunks+".pushremote")),
+		Base: first(chosenForGh, "upstream", settings.Get(trunks+".remote")),
 	}, err
+}
+
+// RemoteURL returns the address of remote, after git's own rewriting.
+func (r Repo) RemoteURL(ctx context.Context, remote string) (string, error) {
+	return r.Git().Line(ctx, "remote", "get-url", "--", remote)
 }
 
 // Addresses returns a remote's address as git uses it, and then as it is written in the config.
 func (r Repo) Addresses(ctx context.Context, remote string) []string {
 	used, _ := r.RemoteURL(ctx, remote) // a remote with no address has none to return
-	written, _ := r.git().line(ctx, "config", "--get", "remote."+remote+".url")
-	return []string{used, written}
+	settings, _ := r.Settings(ctx)
+	return []string{used, settings.Get("remote." + remote + ".url")}
 }
 
 // RemoteDefault asks remote for its default branch. It is "" when the remote names none.
 func (r Repo) RemoteDefault(ctx context.Context, remote string) (string, error) {
-	out, err := r.git().output(ctx, "ls-remote", "--symref", "--", remote, "HEAD")
+	out, err := r.Git().Output(ctx, "ls-remote", "--symref", "--", remote, "HEAD")
 	if ref, ok := strings.CutPrefix(out, "ref: refs/heads/"); ok {
 		branch, _, _ := strings.Cut(ref, "\t")
 		return branch, nil
@@ -76,7 +84,7 @@ func (r Repo) RemoteDefault(ctx context.Context, remote string) (string, error) 
 // RemoteHead asks remote for the commit of branch. It is "" when the branch is not there.
 func (r Repo) RemoteHead(ctx context.Context, remote, branch string) (string, error) {
 	ref := "refs/heads/" + branch
-	out, err := r.git().output(ctx, "ls-remote", "--", remote, ref)
+	out, err := r.Git().Output(ctx, "ls-remote", "--", remote, ref)
 	for line := range strings.Lines(out) {
 		if commit, name, _ := strings.Cut(strings.TrimSpace(line), "\t"); name == ref {
 			return commit, nil
@@ -88,8 +96,13 @@ func (r Repo) RemoteHead(ctx context.Context, remote, branch string) (string, er
 // Fetch brings branch from remote up to date, and returns its commit.
 func (r Repo) Fetch(ctx context.Context, remote, branch string) (string, error) {
 	tracking := "refs/remotes/" + remote + "/" + branch
-	if err := r.git().run(ctx, "fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--", remote, "+refs/heads/"+branch+":"+tracking); err != nil {
+	if err := r.Git().Run(ctx, "fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--", remote, "+refs/heads/"+branch+":"+tracking); err != nil {
 		return "", err
 	}
 	return r.Resolve(ctx, tracking)
+}
+
+// FetchObjects gets what remote has under refs.
+func (r Repo) FetchObjects(ctx context.Context, remote string, refs ...string) error {
+	return r.Git().Run(ctx, append([]string{"fetch", "--quiet", "--no-tags", "--no-prune", "--no-write-fetch-head", "--refmap=", "--", remote}, refs...)...)
 }

@@ -1,12 +1,14 @@
 package git
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"slices"
+	"os"
+	"path/filepath"
 	"strings"
+
+	"okstra/internal/sys/disk"
 )
 
 var (
@@ -16,120 +18,123 @@ var (
 	ErrUnknownRef = errors.New("no such commit; give a branch, tag or commit that `git log` knows")
 )
 
-// A Repo is one worktree of a repository: the operator's checkout, or a stage's.
+// A Repo is one worktree of a repository: the operator's checkout, or a tree of okstra's.
 type Repo struct {
 	Dir string // its top level
 }
 
+// Root returns the top level of the repository that holds dir, or dir itself when there is none.
+func Root(dir string) (string, error) {
+	dir, err := filepath.Abs(dir)
+	if err == nil {
+		dir, err = filepath.EvalSymlinks(dir) // as git does, so that dir lies below the root
+	}
+	if err != nil {
+		return "", fmt.Errorf("find the project's root: %w", err)
+	}
+	root, err := Runner{dir: dir}.Line(context.Background(), "rev-parse", "--show-toplevel")
+	if notARepository(err) || errors.Is(err, ErrNotInstalled) {
+		return dir, nil
+	}
+	return root, err
+}
+
 // Open returns the worktree that holds dir.
 func Open(ctx context.Context, dir string) (Repo, error) {
-	root, err := runner{dir: dir}.line(ctx, "rev-parse", "--show-toplevel")
+	root, err := Runner{dir: dir, lasting: DirsOf(dir).Valid()}.Line(ctx, "rev-parse", "--show-toplevel")
 	if notARepository(err) {
 		err = fmt.Errorf("%s: %w", dir, ErrNoRepository)
 	}
 	return Repo{Dir: root}, err
 }
 
-func (r Repo) git() runner { return runner{dir: r.Dir} }
+// Git returns a runner for the commands that have no method here.
+func (r Repo) Git() Runner { return Runner{dir: r.Dir} }
 
-// Resolve returns the full id of the commit that ref names, or [ErrUnknownRef].
-func (r Repo) Resolve(ctx context.Context, ref string) (string, error) {
-	commit, err := r.git().line(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", ref+"^{commit}")
-	if saidNo(err) || strings.HasPrefix(commit, "^") {
-		return "", fmt.Errorf("%q: %w", ref, ErrUnknownRef)
+// Pinned is [Repo.Git] offline, with the repository named outright, so that git never takes one further up for it.
+func (r Repo) Pinned() Runner {
+	return r.Git().Offline().With("GIT_DIR="+DirsOf(r.Dir).Own, "GIT_WORK_TREE="+disk.Resolved(r.Dir))
+}
+
+// Dirs are the git directories of a worktree, which differ only for a linked one. See gitrepository-layout(5).
+type Dirs struct{ Own, Common string }
+
+// DirsOf returns those of the worktree whose top level is dir. They need not exist.
+func DirsOf(dir string) Dirs {
+	dir = disk.Resolved(dir)
+	own := filepath.Join(dir, ".git")
+	if target, linked := strings.CutPrefix(disk.Text(own), "gitdir: "); linked {
+		own = from(dir, strings.TrimRight(target, "\r\n"))
 	}
-	return commit, err
+	own = disk.Resolved(own)
+	return Dirs{own, disk.Resolved(from(own, strings.TrimRight(disk.Text(filepath.Join(own, "commondir")), "\r\n")))}
 }
 
-// Head returns the commit that is checked out.
-func (r Repo) Head(ctx context.Context) (string, error) { return r.Resolve(ctx, "HEAD") }
-
-// Branch returns the branch that is checked out, or "" when HEAD is detached.
-func (r Repo) Branch(ctx context.Context) (string, error) {
-	return r.git().line(ctx, "branch", "--show-current")
-}
-
-// RemoteBranches lists the branches of remote as last fetched, without the remote's name.
-func (r Repo) RemoteBranches(ctx context.Context, remote string) ([]string, error) {
-	names, err := r.refsUnder(ctx, "refs/remotes/"+remote+"/")
-	return slices.DeleteFunc(names, func(name string) bool { return name == "HEAD" }), err
-}
-
-func (r Repo) refsUnder(ctx context.Context, prefix string) ([]string, error) {
-	out, err := r.git().output(ctx, "for-each-ref", "--format=%(refname)", prefix)
-	var names []string
-	for ref := range strings.Lines(out) {
-		names = append(names, strings.TrimPrefix(strings.TrimSuffix(ref, "\n"), prefix))
+// from returns where a path leads from dir.
+func from(dir, name string) string {
+	if filepath.IsAbs(name) {
+		return filepath.Clean(name)
 	}
-	return names, err
+	return filepath.Join(dir, name)
 }
 
-// DefaultBranch returns the branch that work is usually merged into, or "" when nothing tells. It asks no server.
-func (r Repo) DefaultBranch(ctx context.Context, remote string) (string, error) {
-	prefix := "refs/remotes/" + remote + "/"
-	if ref, err := r.git().line(ctx, "symbolic-ref", "--quiet", prefix+"HEAD"); err == nil {
-		return strings.TrimPrefix(ref, prefix), nil
+// Valid reports whether d is a repository.
+func (d Dirs) Valid() bool {
+	return disk.Exists(filepath.Join(d.Own, "HEAD")) && disk.Exists(filepath.Join(d.Common, "objects")) && disk.Exists(filepath.Join(d.Common, "refs"))
+}
+
+// Submodules lists those that are checked out.
+func (r Repo) Submodules(ctx context.Context) ([]string, error) {
+	declared := disk.Text(filepath.Join(r.Dir, ".gitmodules"))
+	if declared == "" {
+		return nil, nil
 	}
-	for _, where := range []string{prefix, "refs/heads/"} {
-		names, err := r.refsUnder(ctx, where)
-		if err != nil {
-			return "", err
+	// During a merge the file may hold conflict markers, and then the submodules stay empty.
+	listing, _ := memoryOf(ctx).answer("submodules in "+declared, func() (string, error) {
+		return r.Git().Reading(declared).Output(ctx, "config", "-z", "--show-origin", "--file", "-", "--list")
+	})
+	var paths []string
+	for _, s := range parseSettings(r.Dir, listing).Matching(`^submodule\..*\.path$`) {
+		if name := filepath.Clean(s.Value); name != "." && disk.Exists(filepath.Join(r.Dir, name, ".git")) && disk.Below(r.Dir, name) {
+			paths = append(paths, name)
 		}
-		for _, usual := range []string{"main", "master", "trunk", "develop", "dev"} {
-			if slices.Contains(names, usual) {
-				return usual, nil
-			}
-		}
 	}
-	return "", nil
+	return paths, ctx.Err()
 }
 
-// DirtyFiles lists what is uncommitted, but for okstra's own folder and the ignored paths that were copied in.
-func (r Repo) DirtyFiles(ctx context.Context, copyIgnored []string) ([]string, error) {
-	now, err := r.git().status(ctx, copyIgnored)
-	return now.paths(func(entry) bool { return true }), err
-}
-
-// Switch checks out an existing branch. Git refuses when that would lose work, or another worktree has the branch.
-func (r Repo) Switch(ctx context.Context, branch string) error {
-	return r.git().run(ctx, "switch", "--quiet", "--no-guess", "--no-overwrite-ignore", "--end-of-options", branch)
-}
-
-// Detach frees this worktree's branch for another to check out. No file changes.
-func (r Repo) Detach(ctx context.Context) error {
-	return r.git().run(ctx, "switch", "--quiet", "--detach")
-}
-
-// CheckoutPaths makes those files or folders as they are in commit. One that commit lacks is removed.
-func (r Repo) CheckoutPaths(ctx context.Context, commit string, paths []string) error {
-	if len(paths) == 0 {
-		return nil
-	}
-	// git fails on a path that neither side has, as when a plan names a file that was never written.
-	known, err := r.git().records(ctx, append([]string{"ls-files", "-z", "--with-tree=" + commit, "--"}, paths...)...)
-	if err != nil || known == nil {
+// Create makes the files in dir the first commit of a new repository, on branch main and
+// under the given identity, and pushes that to a new bare repository at origin.
+func Create(ctx context.Context, dir, origin, name, email, message string) error {
+	if err := os.MkdirAll(origin, 0o755); err != nil {
 		return err
 	}
-	return r.git().readingPaths(known).run(ctx, "restore", "--source="+commit, "--staged", "--worktree", "--pathspec-from-file=-", "--pathspec-file-nul")
-}
-
-// IdentityEnv returns the operator's identity as GIT_AUTHOR_* and GIT_COMMITTER_* variables, or okstra's when there is none.
-func (r Repo) IdentityEnv(ctx context.Context) []string {
-	var env []string
-	for _, role := range []string{"GIT_AUTHOR", "GIT_COMMITTER"} {
-		ident, _ := r.git().line(ctx, "-c", "user.useConfigOnly=true", "var", role+"_IDENT") // fails when there is none
-		name, rest, _ := strings.Cut(ident, " <")
-		email, _, _ := strings.Cut(rest, ">")
-		env = append(env, role+"_NAME="+cmp.Or(name, "okstra"), role+"_EMAIL="+cmp.Or(email, "okstra@localhost"))
+	if err := (Runner{dir: origin}).Run(ctx, "init", "-q", "--bare", "--template=", "--initial-branch=main"); err != nil {
+		return err
 	}
-	return env
+	for _, args := range [][]string{
+		{"init", "-q", "--template=", "--initial-branch=main"},
+		{"config", "user.name", name},
+		{"config", "user.email", email},
+		{"add", "--all"},
+		{"commit", "-q", "--no-gpg-sign", "-m", message},
+		{"remote", "add", "origin", origin},
+		{"push", "-q", "--set-upstream", "origin", "main"},
+	} {
+		if err := (Runner{dir: dir}).Run(ctx, args...); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-// GitDirs lists the folders that a commit here writes to: the worktree's own, then the one that all share.
-func (r Repo) GitDirs(ctx context.Context) ([]string, error) {
-	out, err := r.git().line(ctx, "rev-parse", "--path-format=absolute", "--git-dir", "--git-common-dir")
+// Version returns the version of the git on the PATH, and whether it is recent enough for all that okstra does.
+func Version(ctx context.Context) (version string, recent bool, err error) {
+	line, err := Runner{dir: "/"}.Line(ctx, "version")
 	if err != nil {
-		return nil, err
+		return "", false, err
 	}
-	return slices.Compact(strings.Split(out, "\n")), nil
+	version = strings.TrimPrefix(line, "git version ")
+	var major, minor int
+	_, _ = fmt.Sscanf(version, "%d.%d", &major, &minor) // one that cannot be read counts as old
+	return version, major > 2 || major == 2 && minor >= 38, nil
 }

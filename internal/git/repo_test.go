@@ -4,7 +4,6 @@ import (
 	"errors"
 	"os"
 	"strings"
-	"sync"
 	"testing"
 
 	"okstra/internal/git"
@@ -12,16 +11,6 @@ import (
 )
 
 func open(t *testing.T, r gittest.Repo) git.Repo { return must(git.Open(t.Context(), r.Dir)) }
-
-// branchOff commits on a new branch from main, and goes back.
-func branchOff(r gittest.Repo, name string, commits ...files) string {
-	r.Git("switch", "--quiet", "-c", name, "main")
-	for _, changed := range commits {
-		r.Commit(name, changed)
-	}
-	r.Git("switch", "--quiet", "main")
-	return r.Git("rev-parse", name)
-}
 
 func TestRefs(t *testing.T) {
 	r, ctx := gittest.New(t, files{"a": "a"}), t.Context()
@@ -44,42 +33,6 @@ func TestRefs(t *testing.T) {
 	}
 }
 
-func TestAStageFromWorktreeToCheckout(t *testing.T) {
-	r, at, ctx := gittest.New(t, files{"a": "old\n", "gone": "x\n"}), newDir(t), t.Context()
-	r.Write(files{".env": "secret"})
-	ran, base, copied := trap(t, r), r.Head(), []string{".env"}
-	repo, spec := open(t, r), git.Worktree{Dir: at.Dir, Branch: "okstra/s1", Start: "main", Copy: copied}
-	stage := must(repo.AddWorktree(ctx, spec))
-	equal(t, "", must(stage.CommitAll(ctx, "nothing", copied)))
-	equal(t, []string{r.Dir + "/.git"}, must(stage.GitDirs(ctx))[1:])
-
-	check(os.Remove(at.Dir + "/gone"))
-	at.Write(files{"a": "new\n", oddName: "\x00", ".okstra/x": ""})
-	must(repo.AddWorktree(ctx, spec))
-	if dirty, ok := errors.AsType[*git.DirtyError](repo.RemoveWorktree(ctx, at.Dir, copied)); !ok || len(dirty.Files) != 3 {
-		t.Fatalf("removing: %v", dirty)
-	}
-	at.Git("add", "--all")
-	head := must(stage.CommitAll(ctx, "fix: a\n\n# why", copied))
-	equal(t, []git.Commit{{ID: head, Subject: "fix: a", Body: "# why"}}, must(repo.Log(ctx, base, head)))
-	equal(t, true, strings.HasSuffix(must(repo.Diff(ctx, base, head, "a")), "--- a/a\n+++ b/a\n@@ -1 +1 @@\n-old\n+new\n"))
-	equal(t, "okstra", at.Git("log", "-1", "--format=%an"))
-
-	red := must(repo.AddWorktree(ctx, git.Worktree{Dir: newDir(t).Dir, Start: base}))
-	check(red.CheckoutPaths(ctx, head, []string{oddName, "gone", "never-written"}))
-	equal(t, files{"a": "old\n", oddName: "\x00"}, content(red.Dir))
-	check(repo.DiscardWorktree(ctx, red.Dir))
-
-	check(stage.Detach(ctx))
-	check(repo.Switch(ctx, spec.Branch))
-	equal(t, spec.Branch, must(repo.Branch(ctx)))
-	for range 2 {
-		check(repo.RemoveWorktree(ctx, at.Dir, copied))
-	}
-	equal(t, 1, strings.Count(r.Git("worktree", "list", "--porcelain"), "worktree "))
-	absent(t, ran)
-}
-
 func TestIdentityIsTheOperators(t *testing.T) {
 	r := gittest.New(t, nil)
 	r.Git("config", "user.name", "Some One")
@@ -87,47 +40,11 @@ func TestIdentityIsTheOperators(t *testing.T) {
 	equal(t, []string{"GIT_AUTHOR_NAME=Some One", "GIT_AUTHOR_EMAIL=one@example.invalid"}, open(t, r).IdentityEnv(t.Context())[:2])
 }
 
-func TestAddWorktreeAfterACrash(t *testing.T) {
-	r, at, ctx := withSubmodule(t), newDir(t), t.Context()
-	repo, spec := open(t, r), git.Worktree{Dir: at.Dir, Branch: "s1", Start: "main"}
-	must(repo.AddWorktree(ctx, spec))
-	r.Git("worktree", "lock", "--reason", "okstra is making this worktree", at.Dir)
-	check(os.Remove(at.Dir + "/a"))
-	must(repo.AddWorktree(ctx, spec))
-	equal(t, content(r.Dir), content(at.Dir))
-
-	head := at.Commit("work", files{"b": "b"})
-	check(os.RemoveAll(at.Dir))
-	equal(t, head, must(must(repo.AddWorktree(ctx, spec)).Head(ctx)))
-
-	at.Write(files{"vendor/lib/lib.txt": "edited"})
-	if _, ok := errors.AsType[*git.DirtyError](repo.RemoveWorktree(ctx, at.Dir, nil)); !ok {
-		t.Error("work in a submodule was not noticed")
-	}
-	foreign := newDir(t)
-	foreign.Write(files{"mine": "x"})
-	if _, err := repo.AddWorktree(ctx, git.Worktree{Dir: foreign.Dir, Start: "main"}); err == nil || foreign.Read("mine") != "x" {
-		t.Error("a folder with files was taken over")
-	}
-}
-
-func TestWorktreesAtOnce(t *testing.T) {
-	repo := open(t, gittest.New(t, files{"a": "a"}))
-	var group sync.WaitGroup
-	for _, branch := range []string{"s1", "s2", "s3", "s4"} {
-		group.Go(func() {
-			stage := must(repo.AddWorktree(t.Context(), git.Worktree{Dir: newDir(t).Dir, Branch: branch, Start: "main"}))
-			equal(t, branch, must(stage.Branch(t.Context())))
-		})
-	}
-	group.Wait()
-}
-
 func TestMergeIsWholeOrNothing(t *testing.T) {
 	r, ctx := gittest.New(t, files{oddName: "base"}), t.Context()
-	left, right := branchOff(r, "left", files{oddName: "left"}), branchOff(r, "right", files{"b": "right"})
-	clash, base := branchOff(r, "clash", files{oddName: "clash"}), r.Head()
-	ran, repo := trap(t, r), open(t, r)
+	left, right := r.BranchOff("left", files{oddName: "left"}), r.BranchOff("right", files{"b": "right"})
+	clash, base := r.BranchOff("clash", files{oddName: "clash"}), r.Head()
+	ran, repo := gittest.Trap(t, r), open(t, r)
 	equal(t, []string{oddName}, must(repo.Conflicts(ctx, left, clash)))
 	equal(t, nil, must(repo.Conflicts(ctx, left, right)))
 
@@ -137,10 +54,12 @@ func TestMergeIsWholeOrNothing(t *testing.T) {
 	equal(t, base, r.Head()+r.Git("status", "--short"))
 
 	merged := must(repo.Merge(ctx, "merge", left, right))
-	equal(t, files{oddName: "left", "b": "right"}, content(r.Dir))
+	equal(t, "left right", r.Read(oddName)+" "+r.Read("b")+r.Git("status", "--short"))
 	equal(t, merged, must(repo.Merge(ctx, "again", left, right)))
 	equal(t, true, must(repo.Log(ctx, base, merged))[2].Merge)
-	absent(t, ran)
+	if _, err := os.Lstat(ran); err == nil {
+		t.Error("a program of the operator's ran")
+	}
 }
 
 func TestContains(t *testing.T) {
@@ -169,7 +88,7 @@ func TestContains(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			r := gittest.New(t, files{"a": "old"})
-			base, head := r.Head(), branchOff(r, "stage", files{"a": "new"}, files{"b": "b"})
+			base, head := r.Head(), r.BranchOff("stage", files{"a": "new"}, files{"b": "b"})
 			r.Commit("meanwhile", files{"z": "z"})
 			c.land(r)
 			equal(t, c.want, must(open(t, r).Contains(t.Context(), "main", base, head)))
@@ -180,7 +99,7 @@ func TestContains(t *testing.T) {
 func TestPushIsNeverForced(t *testing.T) {
 	r, ctx := gittest.New(t, files{"a": "a"}), t.Context()
 	origin, repo := r.AddOrigin(), open(t, r)
-	first, second := branchOff(r, "first", files{"a": "1"}), branchOff(r, "second", files{"a": "2"})
+	first, second := r.BranchOff("first", files{"a": "1"}), r.BranchOff("second", files{"a": "2"})
 	equal(t, "", must(repo.RemoteHead(ctx, "origin", "fix")))
 	for range 2 {
 		check(repo.Push(ctx, git.Push{Remote: "origin", Commit: first, Branch: "fix"}))
@@ -200,4 +119,26 @@ func TestPushIsNeverForced(t *testing.T) {
 	if err := repo.Push(ctx, git.Push{Remote: "origin", Commit: second, Branch: "other"}); err == nil || !strings.Contains(err.Error(), "found a secret") {
 		t.Errorf("the operator's pre-push hook: %v", err)
 	}
+}
+
+func TestRoot(t *testing.T) {
+	r, linked, plain := gittest.New(t, files{"sub/a": "a"}), gittest.At(t, gittest.TempDir(t)+"/linked"), gittest.TempDir(t)
+	r.Git("worktree", "add", "--quiet", "--detach", linked.Dir)
+	for dir, want := range map[string]string{r.Dir + "/sub": r.Dir, linked.Dir + "/sub": linked.Dir, plain: plain} {
+		equal(t, want, must(git.Root(dir)))
+	}
+}
+
+func TestAForkPointLeavesOutWhatALaggingBaseLacks(t *testing.T) {
+	r, ctx := gittest.New(t, files{"a": "a"}), t.Context()
+	r.AddOrigin()
+	old, theirs := r.Head(), r.Commit("theirs", files{"t": "t"})
+	r.Git("push", "--quiet", "origin", "main")
+	mine := r.BranchOff("mine", files{"m": "m"})
+	r.Git("reset", "--quiet", "--hard", old)
+	repo := open(t, r)
+	equal(t, theirs, must(repo.ForkPoint(ctx, "main", mine)))
+	equal(t, old, must(repo.ForkPoint(ctx, old, mine)))
+	r.Git("push", "--quiet", "origin", "mine:main")
+	equal(t, old, must(repo.ForkPoint(ctx, "main", mine)))
 }

@@ -2,101 +2,113 @@ package git
 
 import (
 	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
+
+	"okstra/internal/sys/disk"
 )
 
-// ownDir holds okstra's records, which are no part of the project.
-const ownDir = ".okstra"
+// OwnDir holds okstra's records, which are no part of the project.
+const OwnDir = ".okstra"
 
-// status is how a worktree differs from its index and HEAD.
-type status struct {
-	head    string // "" with no commit
-	branch  string // "" when detached
-	entries []entry
+// Status is how a worktree differs from its index and HEAD.
+type Status struct {
+	Head    string // "" with no commit
+	Branch  string // "" when detached
+	Entries []Entry
+	// ownDiffers says that an entry in [OwnDir] was left out, which the index or HEAD has.
+	ownDiffers bool
 }
 
-type entry struct {
-	path      string
-	untracked bool
-	unstaged  bool // differs from the index
-	added     bool // in the index and not in HEAD
-	deleted   bool
-	repo      bool // a submodule, or an untracked repository
+// An Entry is a path that differs.
+type Entry struct {
+	Path      string
+	Untracked bool
+	Unstaged  bool // differs from the index
+	Added     bool // in the index and not in HEAD
+	Deleted   bool
+	Repo      bool // a submodule, or an untracked repository
 }
 
 // pathField is where the path stands in each kind of porcelain v2 record.
 var pathField = map[byte]int{'?': 1, '1': 8, 'u': 10}
 
-// status leaves out okstra's own folder, and untracked paths under those of copied.
-func (g runner) status(ctx context.Context, copied []string) (status, error) {
-	records, err := g.records(ctx, "status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind",
+// Status leaves out okstra's own folder, and untracked paths under those of copied.
+func (g Runner) Status(ctx context.Context, copied []string) (Status, error) {
+	records, err := g.Records(ctx, "status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind",
 		"--untracked-files=all", "--no-renames", "--ignore-submodules=dirty")
 	if err != nil {
-		return status{}, err
+		return Status{}, err
 	}
-	var s status
+	var s Status
 	for _, record := range records {
 		if head, ok := strings.CutPrefix(record, "# branch.oid "); ok && head != "(initial)" {
-			s.head = head
+			s.Head = head
 		}
 		if branch, ok := strings.CutPrefix(record, "# branch.head "); ok && branch != "(detached)" {
-			s.branch = branch
+			s.Branch = branch
 		}
-		if e, ok := parseEntry(record); ok && !within(e.path, ownDir) && (!e.untracked || !matchesAny(e.path, copied)) {
-			s.entries = append(s.entries, e)
+		if e, ok := parseEntry(record); ok && disk.Within(e.Path, OwnDir) {
+			s.ownDiffers = s.ownDiffers || !e.Untracked
+		} else if ok && (!e.Untracked || !MatchesAny(e.Path, copied)) {
+			s.Entries = append(s.Entries, e)
 		}
 	}
 	return s, nil
 }
 
-func parseEntry(record string) (entry, bool) {
+func parseEntry(record string) (Entry, bool) {
 	at, ok := pathField[record[0]]
 	if !ok {
-		return entry{}, false
+		return Entry{}, false
 	}
 	fields := strings.SplitN(record, " ", at+1)
 	name, isRepo := strings.CutSuffix(fields[at], "/")
 	if record[0] == '?' {
-		return entry{path: name, untracked: true, repo: isRepo}, true
+		return Entry{Path: name, Untracked: true, Repo: isRepo}, true
 	}
 	const absent, gitlink = "000000", "160000"
 	state, mode := fields[1], fields[5] // the mode in the worktree
 	if record[0] == 'u' {
 		mode = fields[6]
 	}
-	return entry{path: name, unstaged: state[1] != '.', deleted: mode == absent, added: state[0] == 'A', repo: mode == gitlink}, true
+	return Entry{Path: name, Unstaged: state[1] != '.', Deleted: mode == absent, Added: state[0] == 'A', Repo: mode == gitlink}, true
 }
 
-func (s status) paths(keep func(entry) bool) []string {
+// Paths returns those of the entries to keep, in order.
+func (s Status) Paths(keep func(Entry) bool) []string {
 	var paths []string
-	for _, e := range s.entries {
+	for _, e := range s.Entries {
 		if keep(e) {
-			paths = append(paths, e.path)
+			paths = append(paths, e.Path)
 		}
 	}
 	slices.Sort(paths)
 	return slices.Compact(paths)
 }
 
-// stage makes the index hold the worktree's version of each file that s names.
-func (g runner) stage(ctx context.Context, s status) error {
-	if gone := s.paths(func(e entry) bool { return e.deleted }); gone != nil {
-		if err := g.readingPaths(gone).run(ctx, "update-index", "--force-remove", "-z", "--stdin"); err != nil {
+// Stage makes the index hold the worktree's version of each file that s names.
+func (g Runner) Stage(ctx context.Context, s Status) error {
+	if gone := s.Paths(func(e Entry) bool { return e.Deleted }); gone != nil {
+		if err := g.ReadingPaths(gone).Run(ctx, "update-index", "--force-remove", "-z", "--stdin"); err != nil {
 			return err
 		}
 	}
-	if present := s.paths(func(e entry) bool { return !e.deleted && !e.repo }); present != nil {
-		return g.readingPaths(present).run(ctx, "update-index", "--add", "--remove", "--replace", "-z", "--stdin")
+	if present := s.Paths(func(e Entry) bool { return !e.Deleted && !e.Repo }); present != nil {
+		return g.ReadingPaths(present).Run(ctx, "update-index", "--add", "--remove", "--replace", "-z", "--stdin")
 	}
 	return nil
 }
 
-func within(name, dir string) bool { return name == dir || strings.HasPrefix(name, dir+"/") }
-
-// matchesAny reports whether name, or a folder above it, is one of patterns.
-func matchesAny(name string, patterns []string) bool {
+// MatchesAny reports whether name, or a folder above it, is one of patterns.
+func MatchesAny(name string, patterns []string) bool {
 	for ; name != "." && name != "/"; name = path.Dir(name) {
 		for _, pattern := range patterns {
 			if ok, _ := path.Match(path.Clean(pattern), name); ok {
@@ -105,4 +117,82 @@ func matchesAny(name string, patterns []string) bool {
 		}
 	}
 	return false
+}
+
+// DirtyFiles lists what is uncommitted, but for okstra's own folder and the ignored paths that were copied in.
+func (r Repo) DirtyFiles(ctx context.Context, copyIgnored []string) ([]string, error) {
+	now, err := r.Git().Status(ctx, copyIgnored)
+	return now.Paths(func(Entry) bool { return true }), err
+}
+
+// HasStaged reports whether the index differs from what is checked out.
+func (r Repo) HasStaged(ctx context.Context) (bool, error) {
+	err := r.Git().Run(ctx, "diff", "--cached", "--quiet", "--no-ext-diff", "--no-textconv")
+	return saidNo(err), unlessNo(err)
+}
+
+// Tracks reports whether the repository at root has any file at or under path in its index.
+func Tracks(ctx context.Context, root, path string) bool {
+	files, _ := Runner{dir: root}.Records(ctx, "ls-files", "-z", "--", path) // with no repository, nothing is tracked
+	return len(files) > 0
+}
+
+// CheckoutPaths makes those files or folders as they are in commit. One that commit lacks is removed.
+func (r Repo) CheckoutPaths(ctx context.Context, commit string, paths []string) error {
+	if len(paths) == 0 {
+		return nil
+	}
+	// git fails on a path that neither side has, as when a plan names a file that was never written.
+	known, err := r.Git().Records(ctx, append([]string{"ls-files", "-z", "--with-tree=" + commit, "--"}, paths...)...)
+	if err != nil || known == nil {
+		return err
+	}
+	return r.Git().ReadingPaths(known).Run(ctx, "restore", "--source="+commit, "--staged", "--worktree", "--pathspec-from-file=-", "--pathspec-file-nul")
+}
+
+// maxUntracked is the most bytes of untracked files that okstra takes in.
+const maxUntracked = 2 << 30
+
+// RefuseHuge keeps a run from copying a data set or, when started in the wrong place, a whole home folder.
+func RefuseHuge(root string, work Status) error {
+	var size int64
+	for _, e := range work.Entries {
+		if !e.Untracked {
+			continue
+		}
+		if info, err := os.Lstat(filepath.Join(root, e.Path)); err == nil {
+			size += info.Size()
+		}
+		if size > maxUntracked {
+			return fmt.Errorf("the files that git does not track, such as %s, pass the limit of %d GB; "+
+				"name what to leave out in a .gitignore, or start okstra in the project's own folder", e.Path, maxUntracked>>30)
+		}
+	}
+	return nil
+}
+
+// ForkIndex returns the path of a copy of the index, which the caller removes.
+func (r Repo) ForkIndex() (string, error) {
+	gitDir := DirsOf(r.Dir).Own
+	fork := filepath.Join(gitDir, "okstra-index-"+rand.Text())
+	if err := CopyIndex(filepath.Join(gitDir, "index"), fork); err != nil && !errors.Is(err, fs.ErrNotExist) { // git takes a missing index for an empty one
+		return "", fmt.Errorf("copy the index of %s: %w", r.Dir, err)
+	}
+	return fork, nil
+}
+
+// CopyIndex copies an index with its time, by which git knows which entries to doubt.
+func CopyIndex(from, to string) error {
+	info, err := os.Stat(from)
+	if err != nil {
+		return err
+	}
+	content, err := os.ReadFile(from)
+	if err == nil {
+		err = disk.Write(to, content)
+	}
+	if err != nil {
+		return err
+	}
+	return os.Chtimes(to, info.ModTime(), info.ModTime())
 }

@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"okstra/internal/git"
 	"okstra/internal/sys/disk"
+	"okstra/internal/workspace"
 )
 
 // A project and its folder of trees name each other, so that a move, a copy and another clone at the same path can be told apart.
@@ -28,7 +28,7 @@ type home struct {
 // An owner is the content of ownerFile in a folder of trees.
 type owner struct {
 	Root string `json:"root"`
-	// Repository is the project's [git.Fingerprint].
+	// Repository is the project's [workspace.Fingerprint].
 	Repository string `json:"repository"`
 }
 
@@ -62,7 +62,7 @@ func (s *Store) freeName(unmarked bool) string {
 		sum := sha256.Sum256([]byte(seed))
 		name := fmt.Sprintf("%s-%x", Slug(filepath.Base(s.root)), sum[:4])
 		o, owned := ownerOf(name)
-		if !owned || o.Root == s.root && (o.Repository == git.Fingerprint(s.root) || unmarked && len(s.keys()) > 0) {
+		if !owned || o.Root == s.root && (o.Repository == workspace.Fingerprint(s.root) || unmarked && len(s.keys()) > 0) {
 			return name
 		}
 	}
@@ -101,10 +101,10 @@ func (s *Store) Settle(ctx context.Context) (done []string, err error) {
 		return nil, nil
 	case former == s.root:
 	case s.isCopyOf(former, o.Repository, h.Trees):
-		h.Trees, err = s.freeName(false), git.ForgetBorrowed(s.root, treesNamed(""))
+		h.Trees, err = s.freeName(false), workspace.ForgetBorrowed(s.root, treesNamed(""))
 		done = append(done, fmt.Sprintf("This project is a copy of %s. It gets worktrees of its own; uncommitted work in the original's stays there.", former))
 	default:
-		err = git.Relink(ctx, treesNamed(h.Trees), former, s.root)
+		err = workspace.Relink(ctx, treesNamed(h.Trees), former, s.root)
 		done = append(done, fmt.Sprintf("This project has moved here from %s. Its worktrees have followed.", former))
 	}
 	if s.trees.Store(&h.Trees); err != nil {
@@ -115,16 +115,16 @@ func (s *Store) Settle(ctx context.Context) (done []string, err error) {
 
 // isCopyOf reports whether the project that had the folder of trees is still at former, and is not this one.
 func (s *Store) isCopyOf(former, repository, trees string) bool {
-	if repository != "" && repository == git.Fingerprint(s.root) {
+	if repository != "" && repository == workspace.Fingerprint(s.root) {
 		return false
 	}
 	theirs, _ := Open(former).home()
-	return theirs.Trees == trees || repository != "" && repository == git.Fingerprint(former)
+	return theirs.Trees == trees || repository != "" && repository == workspace.Fingerprint(former)
 }
 
 // findHome looks for the folder of trees of a store that names none, and restores the store from it. It finds none for a new project.
 func (s *Store) findHome(ctx context.Context) (h home, done []string, err error) {
-	repository := git.Fingerprint(s.root)
+	repository := workspace.Fingerprint(s.root)
 	if repository == "" {
 		return home{}, nil, nil
 	}
@@ -142,18 +142,18 @@ func (s *Store) findHome(ctx context.Context) (h home, done []string, err error)
 		}
 	}
 	// An earlier release left no mark but its linked worktrees.
-	for dir, former := range git.Stranded(s.root, treesNamed("")) {
+	for dir, former := range workspace.Stranded(s.root, treesNamed("")) {
 		name, _, _ := strings.Cut(dir, "/")
 		if _, owned := ownerOf(name); !owned && len(s.keys()) > 0 {
 			return home{former, name}, nil, nil
 		}
 	}
-	return home{}, nil, errors.Join(ctx.Err(), git.ForgetBorrowed(s.root, treesNamed("")))
+	return home{}, nil, errors.Join(ctx.Err(), workspace.ForgetBorrowed(s.root, treesNamed("")))
 }
 
 // markHome has the project and its folder of trees name each other, and sees that the spare copy is whole.
 func (s *Store) markHome() error {
-	now, name := owner{s.root, git.Fingerprint(s.root)}, filepath.Base(s.Trees())
+	now, name := owner{s.root, workspace.Fingerprint(s.root)}, filepath.Base(s.Trees())
 	o, _ := ownerOf(name)
 	if h, _ := s.home(); o == now && h == (home{s.root, name}) {
 		return nil

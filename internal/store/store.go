@@ -20,6 +20,7 @@ import (
 
 	"okstra/internal/run"
 	"okstra/internal/sys/disk"
+	"okstra/internal/workspace"
 )
 
 // A Store is the .okstra folder of one project. It writes nothing until there is a task.
@@ -36,6 +37,11 @@ func Open(root string) *Store { return &Store{root: root} }
 
 // Root is the root of the checkout that work is done in.
 func (s *Store) Root() string { return cmp.Or(s.checkout, s.root) }
+
+// Workspace is that checkout as the maker of trees. Copied are the config's worktree.copy, where a tree is to be made or marked.
+func (s *Store) Workspace(copied ...string) workspace.Project {
+	return workspace.Project{Dir: s.Root(), Copy: copied}
+}
 
 func (s *Store) path(parts ...string) string {
 	return filepath.Join(s.root, ".okstra", filepath.Join(parts...))

@@ -4,17 +4,15 @@ package workspace
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"time"
 
 	"okstra/internal/git"
+	"okstra/internal/sys/disk"
 	"okstra/internal/text"
 )
 
@@ -25,14 +23,7 @@ type Project struct {
 	Copy []string
 }
 
-// A Baseline is a tree's state at one moment.
-type Baseline = git.Baseline
-
-// A Tree is a folder, and the baseline that it is held to.
-type Tree struct {
-	Dir      string   `json:"dir"`
-	Baseline Baseline `json:"baseline"`
-}
+func (p Project) repo() git.Repo { return git.Repo{Dir: p.Dir} }
 
 // A Content is what a new tree is to hold: see [Project.At] and [Tree.Content].
 type Content struct {
@@ -41,15 +32,22 @@ type Content struct {
 	Baseline Baseline `json:"baseline"`
 }
 
-// At returns the content of a commit of the project.
+// At returns the content of a commit of the project, or [git.ErrUnknownRef].
 func (p Project) At(ctx context.Context, commit string) (Content, error) {
-	repo := git.Repo{Dir: p.Dir}
-	commit, err := repo.Resolve(ctx, commit)
+	commit, err := p.commitOf(ctx, commit)
 	if err != nil {
 		return Content{}, err
 	}
-	tree, err := repo.TreeOf(ctx, commit)
+	tree, err := p.repo().TreeOf(ctx, commit)
 	return Content{p.Dir, Baseline{Head: commit, Tree: tree}}, err
+}
+
+// commitOf takes a full id on trust, since the command that uses it fails if it is gone.
+func (p Project) commitOf(ctx context.Context, ref string) (string, error) {
+	if git.IsID(ref) {
+		return ref, nil
+	}
+	return p.repo().Resolve(ctx, ref)
 }
 
 // Content returns what t held when it was marked, uncommitted work and nested repositories included.
@@ -68,81 +66,52 @@ func (c Content) ID() string {
 }
 
 // Make makes dir a throw-away tree that holds c and the paths of p.Copy. Whatever was there is removed.
+// A commit is checked out with the operator's filters, and a marked tree's files are as they were there.
 func (p Project) Make(ctx context.Context, dir string, c Content) error {
-	if c.From != p.Dir {
-		return git.Clone(ctx, git.Snapshot{Dir: c.From, Baseline: c.Baseline}, p.Dir, dir, p.Copy)
-	}
-	if err := git.Discard(ctx, p.Dir, dir); err != nil {
+	if err := refuseOverlap(c.From, dir); err != nil {
 		return err
 	}
-	_, err := git.Repo{Dir: p.Dir}.AddSeparate(ctx, git.Worktree{Dir: dir, Start: c.Baseline.Head, Copy: p.Copy})
-	return err
-}
-
-// Whole reports whether dir holds a tree whose making or removal was not interrupted.
-func Whole(dir string) bool {
-	_, noIndex := os.Stat(filepath.Join(dir, ".git", "index"))
-	_, made := os.Stat(filepath.Join(dir, ".git", "okstra-making"))
-	return noIndex == nil && made != nil
-}
-
-// Discard removes a tree, or a folder of trees, whatever is in it. One that is already gone is no error.
-func (p Project) Discard(ctx context.Context, dir string) error { return git.Discard(ctx, p.Dir, dir) }
-
-// Mark records the present state of the tree at dir. It changes neither its files nor its index.
-func (p Project) Mark(ctx context.Context, dir string) (Tree, error) {
-	baseline, err := git.Mark(ctx, dir, p.Copy)
-	return Tree{dir, baseline}, err
-}
-
-// Restore puts t back to its baseline: its files, its index and its HEAD. New files are removed, unless git ignores them.
-func (t Tree) Restore(ctx context.Context) error { return git.Restore(ctx, t.Dir, t.Baseline) }
-
-// Lay makes paths, which are files or folders of the tree at dir, as they are in commit. One that commit lacks is removed.
-func Lay(ctx context.Context, dir, commit string, paths []string) error {
-	return git.Repo{Dir: dir}.CheckoutPaths(ctx, commit, paths)
-}
-
-// ErrNotAFile means that [Write] met a link or a folder, and left it as it was.
-var ErrNotAFile = errors.New("it is a link or a folder")
-
-// Write gives a file of the tree at dir its content, and a new one its mode. Nothing outside the tree can change.
-func Write(dir, name, content string, mode fs.FileMode) error {
-	root, err := os.OpenRoot(dir)
-	if err == nil {
-		err = write(root, name, content, mode)
-		_ = root.Close()
+	if err := p.Discard(ctx, dir); err != nil {
+		return err
 	}
-	if err != nil {
-		return fmt.Errorf("write %s in a throw-away tree: %w", name, err)
+	if c.From == p.Dir {
+		return p.checkOut(ctx, treeAt(dir), c.Baseline.Head, "")
+	}
+	if err := p.clone(ctx, treeAt(dir), c); err != nil {
+		return fmt.Errorf("copy the tree %s: %w", c.From, err)
 	}
 	return nil
 }
 
-func write(root *os.Root, name, content string, mode fs.FileMode) error {
-	var was time.Time
-	if info, err := root.Lstat(name); err == nil {
-		if !info.Mode().IsRegular() {
-			return ErrNotAFile
-		}
-		if old, _ := root.ReadFile(name); string(old) == content {
-			return nil
-		}
-		was = info.ModTime()
-	}
-	if err := root.MkdirAll(path.Dir(name), 0o755); err != nil {
-		return err
-	}
-	if err := root.WriteFile(name, []byte(content), mode); err != nil {
-		return err
-	}
-	return outdate(root, name, was)
+// Whole reports whether dir holds a tree whose making or removal was not interrupted.
+func Whole(dir string) bool { return treeAt(dir).whole() }
+
+// MadeAfter reports whether the tree at dir was made later than a moment.
+func MadeAfter(dir string, moment time.Time) bool {
+	info, err := os.Stat(treeAt(dir).path(givenFile))
+	return err == nil && info.ModTime().After(moment)
 }
 
-// outdate sees that a changed file is a second newer than it was. Python takes a file of the same size and second for the one that it has compiled.
-func outdate(root *os.Root, name string, was time.Time) error {
-	if next := was.Add(time.Second); next.After(time.Now()) {
-		return root.Chtimes(name, next, next)
+// Discard removes a tree, or a folder of trees, whatever is in it. One that is already gone is no error.
+func (p Project) Discard(_ context.Context, dir string) error {
+	if err := refuseOverlap(p.Dir, dir); err != nil {
+		return err
+	}
+	if t := treeAt(dir); t.whole() && disk.Below(filepath.Dir(dir), filepath.Base(dir)) {
+		if err := t.empty(); err != nil {
+			return err
+		}
+	}
+	if err := removeTree(dir); err != nil {
+		return err
+	}
+	return p.forgetLinked(dir)
+}
+
+// refuseOverlap guards the calls that empty dir.
+func refuseOverlap(root, dir string) error {
+	if relative, err := filepath.Rel(disk.Resolved(dir), disk.Resolved(root)); dir == "" || err != nil || filepath.IsLocal(relative) {
+		return fmt.Errorf("%q cannot be used for a copy, because it holds %s; choose a folder apart from it", dir, root)
 	}
 	return nil
 }

@@ -9,7 +9,6 @@ import (
 
 	"okstra/phases/lead"
 
-	"okstra/internal/git"
 	"okstra/internal/run"
 	"okstra/internal/workspace"
 	"okstra/phases/internal/earlier"
@@ -89,13 +88,13 @@ func (r reproduction) String() string {
 	return fmt.Sprintf("$ %s\n%s\n[%s]", r.Command, r.Output, ending)
 }
 
-func reproduce(ctx context.Context, l *lead.Lead, snapshot git.Snapshot) ([]prompts.Attachment, error) {
+func reproduce(ctx context.Context, l *lead.Lead, snapshot workspace.Snapshot) ([]prompts.Attachment, error) {
 	command := l.Option(reproOption)
 	if command == "" {
 		return nil, nil
 	}
 	repro, err := lead.Do(l, reproStep, func() (reproduction, error) {
-		tree := runner.Tree{Marked: workspace.Tree{Dir: snapshot.Dir, Baseline: snapshot.Baseline}.Content(), Setup: l.Config.Worktree}
+		tree := runner.Tree{Marked: snapshot.Tree().Content(), Setup: l.Config.Worktree}
 		result, err := l.Runner.Run(ctx, runner.Command{Line: command, Tree: tree, Folder: l.State().Folder})
 		return reproduction{command, result.ExitCode, result.Output, result.Reason}, err
 	})

@@ -117,7 +117,7 @@ func (f *fixer) keep(ctx context.Context, c judged, onBranch bool) error {
 		if current, _ := f.project.Branch(ctx); current == place.Branch && from != c.Head && f.tip(ctx, current) == from {
 			if forward, _ := f.project.IsAncestor(ctx, from, c.Head); forward {
 				k.Still = from
-				return k, f.project.Keep(ctx, f.Store.BranchPrefix(f.State().Task)+"fix", c.Head)
+				return k, f.Workspace().Keep(ctx, f.Store.BranchPrefix(f.State().Task)+"fix", c.Head)
 			}
 		}
 		return k, f.move(ctx, place, from, c.Head)

@@ -33,10 +33,10 @@ func (h handoff) tidy(ctx context.Context) (string, error) {
 		}
 		worked, _ := own.Worked(ctx, history) // the trees of a project that is gone stay, for okstra worktrees to explain
 		for _, project := range worked {
-			repo, notWork := worktree.Project(project.Store), worktree.NotWork(history, project.Config.Worktree.Copy)
+			trees, notWork := project.Store.Workspace(), worktree.NotWork(history, project.Config.Worktree.Copy)
 			for _, place := range slices.DeleteFunc(worktree.Places(project.Store, self.Task), func(p ledger.Place) bool { return !ofStages(p) }) {
-				_, err := repo.Bring(ctx, place.Dir, place.Branch)
-				if inUse || err != nil || repo.RemoveWorktree(ctx, place.Dir, notWork) != nil {
+				_, err := trees.Bring(ctx, place.Dir, place.Branch)
+				if inUse || err != nil || trees.RemoveClean(ctx, place.Dir, notWork) != nil {
 					kept = append(kept, place.Dir)
 				}
 			}

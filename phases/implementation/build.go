@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 
+	"okstra/internal/workspace"
 	"okstra/phases/lead"
 
 	"okstra/internal/git"
@@ -135,7 +136,7 @@ func (a attempt) commit(ctx context.Context, tree git.Repo, w ledger.Workspace, 
 	}
 	return lead.Do(a.Lead, changeStep, func() (change, error) {
 		if slices.ContainsFunc(a.State().Dispatches, func(d run.Dispatch) bool {
-			return d.Batch == executeKey && d.Answer != nil && tree.MadeAfter(d.Started)
+			return d.Batch == executeKey && d.Answer != nil && workspace.MadeAfter(tree.Dir, d.Started)
 		}) {
 			return change{}, worktree.Lost(a.claim.Place)
 		}

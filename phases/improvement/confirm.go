@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"slices"
 
+	"okstra/internal/workspace"
 	"okstra/phases/lead"
 
 	"okstra/internal/brief"
-	"okstra/internal/git"
 	"okstra/internal/run"
 	"okstra/phases/internal/questions"
 	"okstra/phases/internal/scope"
@@ -107,7 +107,7 @@ func (iv *interview) complete(ctx context.Context) error {
 }
 
 // confirm shows the scan until the operator says to go on. In plain mode it asks nothing.
-func (iv *interview) confirm(ctx context.Context, snapshot git.Snapshot) error {
+func (iv *interview) confirm(ctx context.Context, snapshot workspace.Snapshot) error {
 	for {
 		held, err := look(ctx, snapshot, iv.scan)
 		if err != nil {

@@ -16,6 +16,7 @@ import (
 	"okstra/internal/code/source"
 	"okstra/internal/git"
 	"okstra/internal/text"
+	"okstra/internal/workspace"
 	"okstra/phases/internal/scope"
 )
 
@@ -37,7 +38,7 @@ type holdings struct {
 	commits map[string][]git.Touch
 }
 
-func look(ctx context.Context, snapshot git.Snapshot, sc scan) (holdings, error) {
+func look(ctx context.Context, snapshot workspace.Snapshot, sc scan) (holdings, error) {
 	h := holdings{scan: sc, files: map[string]int{}, leftOut: map[string]int{}, commits: map[string][]git.Touch{}}
 	for i, p := range sc.Paths {
 		// What git ignores is in the project, and not in the snapshot.

@@ -59,7 +59,7 @@ func runCheck(ctx context.Context, l *Lead, c schemas.CheckRun, marked map[strin
 		base = s.Terms.Base
 	}
 	if _, known := marked[dir]; !known {
-		if marked[dir], err = (workspace.Project{Dir: l.Store.Root(), Copy: l.Config.Worktree.Copy}).Mark(ctx, dir); err != nil {
+		if marked[dir], err = l.Workspace().Mark(ctx, dir); err != nil {
 			return c, err
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"okstra/internal/git"
 	"okstra/internal/run"
 	"okstra/internal/store/recorder"
 	"okstra/internal/sys/panics"
@@ -21,7 +22,7 @@ const PersistKey = "persist"
 // Run takes the run as far as it can go, gives up the journal, and returns the last state.
 // An error is a fault of the machine, such as a full disk; the run can then be resumed.
 func (l *Lead) Run(ctx context.Context) (run.State, error) {
-	ctx, cancel := context.WithCancelCause(ctx)
+	ctx, cancel := context.WithCancelCause(git.Remembering(ctx))
 	unlink := context.AfterFunc(l.stopped, func() { cancel(context.Cause(l.stopped)) })
 	var beside sync.WaitGroup
 	panics.Go(&beside, l.stop, func() { l.supervisor.Mirror(ctx) })

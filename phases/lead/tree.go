@@ -6,32 +6,35 @@ import (
 	"path/filepath"
 
 	"okstra/internal/code/cite"
-	"okstra/internal/git"
 	"okstra/internal/run"
 	"okstra/internal/store/projects"
 	"okstra/internal/store/recorder"
+	"okstra/internal/workspace"
 	"okstra/phases/internal/audit"
 )
 
 var (
-	snapshotStep = run.Step[git.Snapshot]{Key: "snapshot"}
+	snapshotStep = run.Step[workspace.Snapshot]{Key: "snapshot"}
 	guardStep    = audit.GuardStep
 	// ScratchStep marks a [Lead.ScratchDir] that has been made.
 	ScratchStep = run.Step[bool]{Key: "scratch"}
 )
 
+// Workspace returns the maker of this run's trees.
+func (l *Lead) Workspace() workspace.Project { return l.Store.Workspace(l.Config.Worktree.Copy...) }
+
 // Snapshot makes a snapshot of the operator's checkout the guarded tree: workers run in it,
 // citations are checked against it, and it is audited after each batch.
-func (l *Lead) Snapshot(ctx context.Context) (git.Snapshot, error) { return l.snapshot(ctx, nil) }
+func (l *Lead) Snapshot(ctx context.Context) (workspace.Snapshot, error) { return l.snapshot(ctx, nil) }
 
-func (l *Lead) snapshot(ctx context.Context, others []projects.Project) (git.Snapshot, error) {
+func (l *Lead) snapshot(ctx context.Context, others []projects.Project) (workspace.Snapshot, error) {
 	dir, kept, err := l.Store.ReserveSnapshot(l.journal.Ref())
 	if err != nil {
-		return git.Snapshot{}, err
+		return workspace.Snapshot{}, err
 	}
 	snapshot, err := snapshotStep.Result(l.State())
 	taken := err == nil
-	if snapshot.Dir = dir; !taken || !kept || !git.Comparable(ctx, dir, snapshot.Baseline) {
+	if snapshot.Dir = dir; !taken || !kept || !snapshot.Tree().Comparable(ctx) {
 		before := snapshot.Baseline.Tree
 		if snapshot, err = takeSnapshot(ctx, l, dir, others); err != nil {
 			return snapshot, err
@@ -43,7 +46,7 @@ func (l *Lead) snapshot(ctx context.Context, others []projects.Project) (git.Sna
 			return snapshot, err
 		}
 	}
-	l.guard.Tree = audit.Tree{Dir: snapshot.Dir, Baseline: snapshot.Baseline}
+	l.guard.Tree = snapshot.Tree()
 	if folder := l.State().Folder; missing(filepath.Join(snapshot.Dir, folder)) {
 		return snapshot, l.Notice("okstra was started in %s, of which git knows no file, so workers do not see it. Run `git init` there, or name it in worktree.copy.", folder)
 	}
@@ -62,16 +65,13 @@ func (l *Lead) Guard(ctx context.Context, key, dir string) (err error) {
 		step = step.For(key)
 	}
 	dir = l.Store.Here(dir)
-	mark := func() (audit.Tree, error) {
-		baseline, err := git.Mark(ctx, dir, l.Config.Worktree.Copy)
-		return audit.Tree{Dir: dir, Baseline: baseline}, err
-	}
+	mark := func() (workspace.Tree, error) { return l.Workspace().Mark(ctx, dir) }
 	resumed := step.Taken(l.State())
 	if l.guard.Tree, err = Do(l, step, mark); err != nil || !resumed {
 		return err
 	}
 	// A tree that had to be made again, or lies elsewhere now, is not held against the workers.
-	if l.guard.Tree.Dir == dir && (missing(dir) || git.Comparable(ctx, dir, l.guard.Tree.Baseline)) {
+	if l.guard.Tree.Dir == dir && (missing(dir) || l.guard.Tree.Comparable(ctx)) {
 		return nil
 	}
 	if l.guard.Tree, err = mark(); err != nil {

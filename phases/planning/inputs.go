@@ -7,11 +7,11 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/workspace"
 	"okstra/phases/lead"
 
 	"okstra/internal/brief"
 	"okstra/internal/config"
-	"okstra/internal/git"
 	"okstra/internal/run"
 	"okstra/internal/store/projects"
 	"okstra/phases/internal/earlier"
@@ -54,7 +54,7 @@ type inputs struct {
 	Reopened []int `json:"reopened,omitempty"`
 }
 
-func inputsOf(ctx context.Context, l *lead.Lead, snapshot git.Snapshot) (inputs, error) {
+func inputsOf(ctx context.Context, l *lead.Lead, snapshot workspace.Snapshot) (inputs, error) {
 	s := l.State()
 	b, err := brief.Parse(s.Brief)
 	if err != nil {

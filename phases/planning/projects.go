@@ -7,10 +7,10 @@ import (
 	"strconv"
 	"strings"
 
+	"okstra/internal/workspace"
 	"okstra/phases/lead"
 
 	"okstra/internal/config"
-	"okstra/internal/git"
 	"okstra/internal/report/page"
 	"okstra/internal/store/projects"
 	"okstra/internal/text"
@@ -20,7 +20,7 @@ import (
 )
 
 // readProjects takes in the other projects that the snapshot has, with what their own configs will run.
-func (in *inputs) readProjects(ctx context.Context, l *lead.Lead, snapshot git.Snapshot) {
+func (in *inputs) readProjects(ctx context.Context, l *lead.Lead, snapshot workspace.Snapshot) {
 	own := projects.Project{Store: l.Store, Config: l.Config}
 	others, _ := own.Others(ctx) // the snapshot has told of those that are missing
 	for _, other := range others {

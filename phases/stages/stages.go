@@ -16,6 +16,7 @@ import (
 	"okstra/internal/store"
 	"okstra/internal/store/projects"
 	"okstra/internal/text"
+	"okstra/internal/workspace"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/route"
 	"okstra/phases/internal/worktree"
@@ -104,7 +105,7 @@ func worktreesIn(ctx context.Context, st *store.Store, task string, h run.Histor
 	}
 	worktrees := make([]Worktree, len(places))
 	for i, place := range places {
-		if worktrees[i], err = describe(ctx, worktree.Project(st), place, worktree.NotWork(h, copied), trunks); err != nil {
+		if worktrees[i], err = describe(ctx, st, place, worktree.NotWork(h, copied), trunks); err != nil {
 			return nil, err
 		}
 		worktrees[i].Task, worktrees[i].Project = task, st.Project()
@@ -113,16 +114,16 @@ func worktreesIn(ctx context.Context, st *store.Store, task string, h run.Histor
 }
 
 // describe first brings the tree's commits to the project, so that removing the tree loses none.
-func describe(ctx context.Context, project git.Repo, place ledger.Place, notWork, trunks []string) (Worktree, error) {
-	w, tree := Worktree{Branch: project.CurrentName(ctx, place.Branch), Dir: place.Dir}, git.Repo{Dir: place.Dir}
-	strays, err := project.Bring(ctx, place.Dir, place.Branch)
-	if _, apart := errors.AsType[*git.ApartError](err); err != nil && !apart {
+func describe(ctx context.Context, st *store.Store, place ledger.Place, notWork, trunks []string) (Worktree, error) {
+	w, tree := Worktree{Branch: worktree.Project(st).CurrentName(ctx, place.Branch), Dir: place.Dir}, git.Repo{Dir: place.Dir}
+	strays, err := st.Workspace().Bring(ctx, place.Dir, place.Branch)
+	if _, apart := errors.AsType[*workspace.ApartError](err); err != nil && !apart {
 		return w, err
 	}
 	for _, stray := range strays {
 		w.Kept = append(w.Kept, stray.String())
 	}
-	dirty, err := tree.DirtyWithSubmodules(ctx, notWork)
+	dirty, err := workspace.Uncommitted(ctx, place.Dir, notWork)
 	if err != nil {
 		return w, err
 	}
@@ -193,7 +194,7 @@ func RemoveWorktrees(ctx context.Context, st *store.Store, task string, copied [
 	for _, p := range worked {
 		for _, w := range worktrees {
 			if w.Project == p.Store.Project() {
-				err = errors.Join(err, worktree.Project(p.Store).RemoveWorktree(ctx, w.Dir, worktree.NotWork(h, p.Config.Worktree.Copy)))
+				err = errors.Join(err, p.Store.Workspace().RemoveClean(ctx, w.Dir, worktree.NotWork(h, p.Config.Worktree.Copy)))
 			}
 		}
 	}

@@ -10,9 +10,9 @@ import (
 	"sync"
 	"unicode/utf8"
 
+	"okstra/internal/workspace"
 	"okstra/phases/lead"
 
-	"okstra/internal/git"
 	"okstra/internal/run"
 	"okstra/phases/internal/claimcheck"
 	"okstra/schemas"
@@ -31,7 +31,7 @@ const (
 )
 
 // reruns reads the workers' files from their trees, so it comes before those are discarded.
-func reruns(ctx context.Context, l *lead.Lead, snapshot git.Snapshot, facts []fact) []schemas.CheckRun {
+func reruns(ctx context.Context, l *lead.Lead, snapshot workspace.Snapshot, facts []fact) []schemas.CheckRun {
 	var checks []schemas.CheckRun
 	for _, answer := range lead.Answers[schemas.Trials](l.State(), lead.AnalyseKey) {
 		dir := l.ScratchDir(answer.Worker.ID)
@@ -47,9 +47,9 @@ func reruns(ctx context.Context, l *lead.Lead, snapshot git.Snapshot, facts []fa
 }
 
 // written returns the text files that a worker added or changed. Where one that the experiment needs cannot be read, the rerun shows that.
-func written(ctx context.Context, l *lead.Lead, dir string, baseline git.Baseline) []schemas.CheckFile {
+func written(ctx context.Context, l *lead.Lead, dir string, baseline workspace.Baseline) []schemas.CheckFile {
 	baseline.Branch, baseline.Staged = "", ""
-	changes, err := git.Audit(ctx, dir, baseline)
+	changes, err := workspace.Tree{Dir: dir, Baseline: baseline}.Audit(ctx)
 	if err != nil {
 		return nil
 	}

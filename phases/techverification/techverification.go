@@ -13,7 +13,6 @@ import (
 
 	"okstra/phases/lead"
 
-	"okstra/internal/git"
 	"okstra/internal/run"
 	"okstra/internal/workspace"
 	"okstra/phases/internal/earlier"
@@ -108,7 +107,7 @@ func experimenters(l *lead.Lead) []run.Worker {
 }
 
 // experiment has the workers test the facts, and returns their experiments as checks for okstra to run again.
-func experiment(ctx context.Context, l *lead.Lead, snapshot git.Snapshot, facts []fact) ([]schemas.CheckRun, error) {
+func experiment(ctx context.Context, l *lead.Lead, snapshot workspace.Snapshot, facts []fact) ([]schemas.CheckRun, error) {
 	for _, w := range experimenters(l) {
 		if err := equip(ctx, l, snapshot, w.ID); err != nil {
 			return nil, err
@@ -135,10 +134,10 @@ func experiment(ctx context.Context, l *lead.Lead, snapshot git.Snapshot, facts 
 }
 
 // equip gives a worker a writable copy of the snapshot, set up as the config says.
-func equip(ctx context.Context, l *lead.Lead, snapshot git.Snapshot, worker string) error {
-	dir, project := l.ScratchDir(worker), workspace.Project{Dir: l.Store.Root(), Copy: l.Config.Worktree.Copy}
+func equip(ctx context.Context, l *lead.Lead, snapshot workspace.Snapshot, worker string) error {
+	dir, project := l.ScratchDir(worker), l.Workspace()
 	clone := func() (bool, error) {
-		return true, project.Make(ctx, dir, workspace.Tree{Dir: snapshot.Dir, Baseline: snapshot.Baseline}.Content())
+		return true, project.Make(ctx, dir, snapshot.Tree().Content())
 	}
 	_, err := lead.Do(l, lead.ScratchStep.For(worker), clone)
 	if _, gone := os.Stat(dir); err == nil && gone != nil { // the state folder was deleted, or the project is a copy
@@ -152,7 +151,7 @@ func equip(ctx context.Context, l *lead.Lead, snapshot git.Snapshot, worker stri
 
 func discard(ctx context.Context, l *lead.Lead) (err error) {
 	for _, w := range experimenters(l) {
-		err = errors.Join(err, git.Discard(ctx, l.Store.Root(), l.ScratchDir(w.ID)))
+		err = errors.Join(err, l.Workspace().Discard(ctx, l.ScratchDir(w.ID)))
 	}
 	return err
 }

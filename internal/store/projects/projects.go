@@ -15,9 +15,9 @@ import (
 	"slices"
 
 	"okstra/internal/config"
-	"okstra/internal/git"
 	"okstra/internal/run"
 	"okstra/internal/store"
+	"okstra/internal/workspace"
 )
 
 // A Project is what work in one repository goes by.
@@ -40,7 +40,7 @@ func (own Project) Enter(ctx context.Context, name string, runs ...run.State) (P
 	for _, s := range runs {
 		if _, gone := os.Lstat(s.Checkout); s.Project == name && filepath.IsAbs(s.Checkout) && gone != nil && !followed[s.Checkout] {
 			followed[s.Checkout] = true
-			if err := git.Relink(ctx, p.Store.WorktreesDir(s.Task), s.Checkout, p.Store.Root()); err != nil {
+			if err := workspace.Relink(ctx, p.Store.WorktreesDir(s.Task), s.Checkout, p.Store.Root()); err != nil {
 				return own, err
 			}
 		}

@@ -10,40 +10,34 @@ import (
 	"sync"
 
 	"okstra/internal/code/shell"
-	"okstra/internal/git"
 	"okstra/internal/run"
 	"okstra/internal/store/recorder"
 	"okstra/internal/sys/disk"
 	"okstra/internal/text"
+	"okstra/internal/workspace"
 )
 
 // Step is taken once for each batch.
 var Step = run.Step[bool]{Key: "audit"}
 
 // GuardStep records the tree that a run guards.
-var GuardStep = run.Step[Tree]{Key: "guard"}
-
-// A Tree is where read-only workers run, and what it must still look like afterwards.
-type Tree struct {
-	Dir      string       `json:"dir"`
-	Baseline git.Baseline `json:"baseline"`
-}
+var GuardStep = run.Step[workspace.Tree]{Key: "guard"}
 
 // A Guard audits the batches of one run.
 type Guard struct {
-	// Tree is set between batches, and empty while there is none.
-	Tree Tree
+	// Tree is where read-only workers run. It is set between batches, and empty while there is none.
+	Tree workspace.Tree
 
 	journal *recorder.Recorder
 	// mu keeps a critic's audit apart from that of the round beside it.
 	mu sync.Mutex
 	// outlines holds the operator's repository as it was before each batch that has a writer.
-	outlines map[string]git.Outline
+	outlines map[string]workspace.Outline
 }
 
 // New returns a guard with no tree.
 func New(journal *recorder.Recorder) *Guard {
-	return &Guard{journal: journal, outlines: map[string]git.Outline{}}
+	return &Guard{journal: journal, outlines: map[string]workspace.Outline{}}
 }
 
 // After audits the closed batch with key. Written says that one of its workers was meant to change the guarded tree.
@@ -78,11 +72,11 @@ func (g *Guard) auditTree(ctx context.Context, batch run.Batch) error {
 	if g.Tree.Dir == "" || len(batch.Workers) == 0 {
 		return nil
 	}
-	changes, err := git.Audit(ctx, g.Tree.Dir, g.Tree.Baseline)
+	changes, err := g.Tree.Audit(ctx)
 	switch {
 	case (err != nil || changes.Destroyed) && g.journal.Store.TreesDeleted():
 		return fmt.Errorf("okstra's state folder was deleted during the %s step, and the workers' tree with it", batch.Step)
-	case err != nil && ctx.Err() == nil && !git.Comparable(ctx, g.Tree.Dir, g.Tree.Baseline):
+	case err != nil && ctx.Err() == nil && !g.Tree.Comparable(ctx):
 		return errors.New("the commit that the workers read has gone from the repository, as after a reset and `git gc`; have the code that they should read checked out")
 	case err != nil:
 	case changes.Destroyed:
@@ -97,10 +91,10 @@ func (g *Guard) auditTree(ctx context.Context, batch run.Batch) error {
 	if err != nil {
 		return err
 	}
-	return git.Restore(ctx, g.Tree.Dir, g.Tree.Baseline)
+	return g.Tree.Restore(ctx)
 }
 
-func (g *Guard) violateTree(batch run.Batch, changes git.Changes) error {
+func (g *Guard) violateTree(batch run.Batch, changes workspace.Changes) error {
 	path := g.journal.Dir().Path("violation-" + batch.Key + ".diff")
 	if err := disk.Write(path, []byte(g.journal.Redact(changes.Diff))); err != nil {
 		return err

@@ -3,7 +3,6 @@ package audit
 import (
 	"context"
 
-	"okstra/internal/git"
 	"okstra/internal/run"
 )
 
@@ -12,13 +11,11 @@ func (g *Guard) BeforeWriter(ctx context.Context, key string) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if _, noted := g.outlines[key]; !noted {
-		if outline, err := g.project().Outline(ctx); err == nil { // a project that is no repository has none
+		if outline, err := g.journal.Store.Workspace().Outline(ctx); err == nil { // a project that is no repository has none
 			g.outlines[key] = outline
 		}
 	}
 }
-
-func (g *Guard) project() git.Repo { return git.Repo{Dir: g.journal.Store.Root()} }
 
 // auditOperators reports what changed in the operator's repository while writers ran. The operator may have been
 // working there, so nothing is undone and nobody is blamed.
@@ -27,7 +24,7 @@ func (g *Guard) auditOperators(ctx context.Context, batch run.Batch) error {
 	if !noted {
 		return nil
 	}
-	now, err := g.project().Outline(ctx)
+	now, err := g.journal.Store.Workspace().Outline(ctx)
 	if err != nil {
 		return g.journal.Notice("Your repository could not be compared with how it was before the %s step: %v.", batch.Step, err)
 	}

@@ -87,11 +87,15 @@ func (p *Publisher) push(ctx context.Context) error {
 		return err
 	}
 	if hooked && (p.Create || !p.isCheckedOut(ctx)) {
-		tree, err := p.repo.AddWorktree(ctx, git.Worktree{Dir: worktree.CheckoutDir(l, "push"), Start: p.Commit, Copy: l.Config.Worktree.Copy})
+		// One that a crash has left may hold another commit, and refs that are out of date.
+		if err := worktree.DiscardCheckout(ctx, l, "push"); err != nil {
+			return err
+		}
+		tree, err := worktree.Checkout(ctx, l, "push", p.Commit)
 		if err != nil {
 			return err
 		}
-		defer p.repo.DiscardWorktree(context.WithoutCancel(ctx), tree.Dir) //nolint:errcheck // okstra gc removes one that is left
+		defer worktree.DiscardCheckout(context.WithoutCancel(ctx), l, "push") //nolint:errcheck // okstra gc removes one that is left
 		if err := l.Runner.SetUp(ctx, fmt.Sprint("setup-push-", l.State().Records), tree.Dir, l.Config.Worktree.Setup); err != nil {
 			return err
 		}

@@ -33,12 +33,14 @@ func WithCheckout(ctx context.Context, l *lead.Lead, name, commit string, use fu
 
 // Checkout makes the throw-away checkout called name, or finds it as it was left. The caller discards it.
 func Checkout(ctx context.Context, l *lead.Lead, name, commit string) (git.Repo, error) {
-	return Project(l.Store).AddSeparate(ctx, git.Worktree{Dir: CheckoutDir(l, name), Start: commit, Copy: l.Config.Worktree.Copy})
+	return l.Workspace().Open(ctx, CheckoutDir(l, name), "", commit)
 }
 
 // DiscardCheckout removes the throw-away checkout called name.
 func DiscardCheckout(ctx context.Context, l *lead.Lead, name string) error {
-	return discardCheckout(ctx, Project(l.Store), CheckoutDir(l, name))
+	err := l.Workspace().Discard(ctx, CheckoutDir(l, name))
+	_ = os.Remove(checkouts(l.Store, l.State())) // once it is empty
+	return err
 }
 
 // CheckoutDir is where [WithCheckout] puts the checkout called name.
@@ -51,18 +53,11 @@ func checkouts(st *store.Store, s run.State) string {
 	return filepath.Join(st.Trees(), "benches", s.Owner)
 }
 
-func discardCheckout(ctx context.Context, project git.Repo, dir string) error {
-	err := project.DiscardWorktree(ctx, dir)
-	_ = os.Remove(filepath.Dir(dir)) // the run's folder of checkouts, once it is empty
-	return err
-}
-
 // DiscardCheckouts removes the throw-away checkouts that a task's unfinished runs have kept.
 func DiscardCheckouts(ctx context.Context, st *store.Store, h run.History) (err error) {
 	for _, s := range h {
-		left, _ := os.ReadDir(checkouts(st, s))
-		for _, checkout := range left {
-			err = errors.Join(err, discardCheckout(ctx, Project(st), filepath.Join(checkouts(st, s), checkout.Name())))
+		if s.Owner != "" {
+			err = errors.Join(err, st.Workspace().Discard(ctx, checkouts(st, s)))
 		}
 	}
 	return err

@@ -1,4 +1,4 @@
-// Package worktree has the git side of shipping: the branches and worktrees of stages, throw-away checkouts, and diffs.
+// Package worktree says where a task's branches and trees are, and turns what happens to them into notices and refusals.
 package worktree
 
 import (

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"okstra/internal/workspace"
 	"okstra/phases/lead"
 
 	"okstra/internal/git"
@@ -30,11 +31,11 @@ func Open(ctx context.Context, l *lead.Lead, place ledger.Place, start string) (
 		return git.Repo{}, run.Refuse(schemas.Blocked, "Your checkout is on %s, and okstra works only in a worktree of its own. Switch to another branch.", branch)
 	}
 	// What is on a detached HEAD is kept before the tree returns to its branch. Whatever else is wrong shows again below.
-	strays, _ := project.Bring(ctx, dir, place.Branch)
+	strays, _ := l.Workspace().Bring(ctx, dir, place.Branch)
 	if err := nameStrays(l, strays); err != nil {
 		return git.Repo{}, err
 	}
-	tree, err := project.AddSeparate(ctx, git.Worktree{Dir: dir, Branch: place.Branch, Start: start, Copy: l.Config.Worktree.Copy})
+	tree, err := l.Workspace().Open(ctx, dir, place.Branch, start)
 	if err != nil {
 		return tree, err
 	}
@@ -46,7 +47,7 @@ func Open(ctx context.Context, l *lead.Lead, place ledger.Place, start string) (
 
 // Writable returns what a worker needs to write and commit in a tree.
 func Writable(ctx context.Context, l *lead.Lead, tree git.Repo) (*lead.WritableTree, error) {
-	dirs, err := tree.WriteDirs(ctx)
+	dirs, err := workspace.WriteDirs(ctx, tree.Dir)
 	return &lead.WritableTree{Dir: tree.Dir, GitDirs: dirs, Env: Project(l.Store).IdentityEnv(ctx)}, err
 }
 
@@ -62,13 +63,13 @@ func Commit(ctx context.Context, l *lead.Lead, place ledger.Place, message strin
 		return "", err
 	}
 	if branch != place.Branch && branch != project.CurrentName(ctx, place.Branch) {
-		strays, _ := project.Bring(ctx, tree.Dir, place.Branch) // the tree stays, so what is not kept now is kept later
+		strays, _ := l.Workspace().Bring(ctx, tree.Dir, place.Branch) // the tree stays, so what is not kept now is kept later
 		if err := nameStrays(l, strays); err != nil {
 			return "", err
 		}
 		return "", ErrLeftBranch
 	}
-	if err := project.CommitIn(ctx, tree.Dir, message, notWork); err != nil {
+	if err := l.Workspace().Commit(ctx, tree.Dir, message, notWork); err != nil {
 		return "", err
 	}
 	if err := Bring(ctx, l, place); err != nil {
@@ -100,14 +101,14 @@ func Bring(ctx context.Context, l *lead.Lead, place ledger.Place) error {
 }
 
 func align(ctx context.Context, l *lead.Lead, place ledger.Place) error {
-	strays, err := Project(l.Store).Align(ctx, l.Store.Here(place.Dir), place.Branch)
+	strays, err := l.Workspace().Align(ctx, l.Store.Here(place.Dir), place.Branch)
 	if err := nameStrays(l, strays); err != nil {
 		return err
 	}
 	return blocking(err)
 }
 
-func nameStrays(l *lead.Lead, strays []git.Stray) error {
+func nameStrays(l *lead.Lead, strays []workspace.Stray) error {
 	for _, stray := range strays {
 		if err := l.Notice("A commit was made outside the task's branch: %s.", stray); err != nil {
 			return err
@@ -118,7 +119,7 @@ func nameStrays(l *lead.Lead, strays []git.Stray) error {
 
 // blocking makes a refusal of what only the operator can settle.
 func blocking(err error) error {
-	if apart, ok := errors.AsType[*git.ApartError](err); ok {
+	if apart, ok := errors.AsType[*workspace.ApartError](err); ok {
 		return run.Refuse(schemas.Blocked, "A branch and its worktree differ: %v.", apart)
 	}
 	return err
@@ -128,7 +129,7 @@ func blocking(err error) error {
 // It changes nothing in the trees.
 func Follow(ctx context.Context, st *store.Store, task string) error {
 	for _, place := range Places(st, task) {
-		if _, err := Project(st).Bring(ctx, place.Dir, place.Branch); err != nil {
+		if _, err := st.Workspace().Bring(ctx, place.Dir, place.Branch); err != nil {
 			return blocking(err)
 		}
 	}
@@ -137,12 +138,12 @@ func Follow(ctx context.Context, st *store.Store, task string) error {
 
 // Remove deletes the tree of a place, with whatever is uncommitted there. Its commits are kept, and its branch stays.
 func Remove(ctx context.Context, st *store.Store, place ledger.Place) error {
-	project, dir := Project(st), st.Here(place.Dir)
+	project, dir := st.Workspace(), st.Here(place.Dir)
 	_, err := project.Bring(ctx, dir, place.Branch)
-	if _, apart := errors.AsType[*git.ApartError](err); err != nil && !apart {
+	if _, apart := errors.AsType[*workspace.ApartError](err); err != nil && !apart {
 		return fmt.Errorf("%s was not removed, since its commits could not be kept: %w", dir, err)
 	}
-	return project.DiscardWorktree(ctx, dir)
+	return project.Remove(ctx, dir)
 }
 
 // Combine merges heads on the branch of place, and returns the result. A conflict blocks the run.

@@ -1,0 +1,57 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"okstra/internal/git"
+	"okstra/internal/sys/disk"
+)
+
+// Fingerprint tells the repository at root from a copy of it and from another clone, and stays the same when it is moved
+// within a file system. It writes nothing, and is "" where there is nothing to tell by.
+func Fingerprint(root string) string {
+	gitDir := filepath.Join(root, ".git")
+	info, err := os.Lstat(gitDir)
+	if err != nil {
+		return ""
+	}
+	born := birth(gitDir)
+	if description, err := os.Lstat(filepath.Join(gitDir, "description")); born == 0 && err == nil {
+		born = description.ModTime().UnixNano() // git writes it once
+	}
+	stat, ok := info.Sys().(*syscall.Stat_t)
+	if !ok || born == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%d-%d", stat.Ino, born)
+}
+
+// Relink points the trees below dir, which borrow from a project that was at from, to where that is now.
+func Relink(ctx context.Context, dir, from, to string) error {
+	var faults []error
+	_ = filepath.WalkDir(dir, func(name string, entry os.DirEntry, err error) error {
+		switch {
+		case err != nil || entry.Name() != ".git": // a folder that cannot be read holds no tree of okstra's
+			return nil
+		case !entry.IsDir():
+			if strings.HasPrefix(git.DirsOf(filepath.Dir(name)).Own, from+"/") {
+				_ = git.Repo{Dir: to}.Git().Run(ctx, "worktree", "repair", filepath.Dir(name)) // one that git has forgotten is refused when it is needed
+			}
+			return nil
+		}
+		for _, file := range []string{filepath.Join(name, "objects/info/alternates"), filepath.Join(name, "config")} {
+			if content, _ := os.ReadFile(file); strings.Contains(string(content), from+"/") {
+				moved := strings.NewReplacer(dir+"/", dir+"/", to+"/", to+"/", from+"/", to+"/").Replace(string(content))
+				faults = append(faults, disk.Write(file, []byte(moved)))
+			}
+		}
+		return filepath.SkipDir
+	})
+	return errors.Join(append(faults, ctx.Err())...)
+}
