@@ -4,6 +4,7 @@ package demo
 import (
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"okstra/e2e/internal/rig"
@@ -18,15 +19,25 @@ func TestMain(m *testing.M) { rig.Main(m) }
 
 // play runs a demo for an operator whose own config names a critic, and leaves them in its sample.
 func play(t *testing.T, args ...string) (*rig.Project, rig.Result) {
+	p := operator(t)
+	return p, playIn(t, p, args...)
+}
+
+func operator(t *testing.T) *rig.Project {
 	p := rig.In(t, gittest.At(t, gittest.TempDir(t)))
 	p.Configure("critic: gamma")
 	gh := ghtest.New(t)
 	gh.LogOut()
 	p.Env = append(p.Env, "PATH="+gh.Path())
+	return p
+}
+
+func playIn(t *testing.T, p *rig.Project, args ...string) rig.Result {
+	p.Cwd = p.Dir
 	result := p.Okstra(append([]string{"demo", "--plain", "--fast", "--dir", p.Dir}, args...)...)
 	rig.Equal(t, "dispatches to the operator's own providers", len(p.Calls()), 0)
 	p.Cwd = filepath.Join(p.Dir, "project")
-	return p, result
+	return result
 }
 
 func TestTheDiagnosis(t *testing.T) {
@@ -58,18 +69,28 @@ func TestAllEndsInAPushedFix(t *testing.T) {
 
 func TestEveryTaskTypeHasADemo(t *testing.T) {
 	t.Parallel()
+	// Each of these goes on where the one before it stopped, and would otherwise play that again.
+	road := []string{"error-analysis", "implementation-option-selection", "implementation-planning", "implementation", "final-verification", "release-handoff"}
+	walks := [][]string{road}
 	for _, taskType := range catalog.Types() {
-		t.Run(taskType.Name, func(t *testing.T) {
+		if !slices.Contains(road, taskType.Name) {
+			walks = append(walks, []string{taskType.Name})
+		}
+	}
+	for _, goals := range walks {
+		t.Run(goals[0], func(t *testing.T) {
 			t.Parallel()
-			p, result := play(t, taskType.Name, "--yes")
-			result.Want(0)
-			report := p.Show()
-			rig.Equal(t, "the last run", report.TaskType, taskType.Name)
-			if status := report.Next.Status; status != schemas.NextReady && status != schemas.NextTerminal {
-				t.Errorf("it ends with a next step that is %s", status)
+			p := operator(t)
+			for _, goal := range goals {
+				playIn(t, p, goal, "--yes").Want(0)
+				report := p.Show()
+				rig.Equal(t, "the last run", report.TaskType, goal)
+				if status := report.Next.Status; status != schemas.NextReady && status != schemas.NextTerminal {
+					t.Errorf("%s ends with a next step that is %s", goal, status)
+				}
+				p.Okstra("verify").Want(0)
+				t.Run("the reports and questions of "+goal+" have no label left in English", func(t *testing.T) { koreantest.Check(t, p.Cwd) })
 			}
-			p.Okstra("verify").Want(0)
-			t.Run("its reports and questions have no label left in English", func(t *testing.T) { koreantest.Check(t, p.Cwd) })
 		})
 	}
 }
