@@ -19,5 +19,6 @@ export OKSTRA_TEST_SEED="${OKSTRA_TEST_SEED:-$(scripts/seed.sh)}"
 echo "Random crashes follow OKSTRA_TEST_SEED=$OKSTRA_TEST_SEED"
 
 # Many tests sit out one of okstra's grace periods, so more run at once than there are cores. `make lint` does the vetting.
+# The compiler and the linker are faster when they collect less garbage.
 cores=$(getconf _NPROCESSORS_ONLN)
-go test -vet=off -p $((cores + 2)) -parallel $((cores + 2)) "$@"
+GOGC=${GOGC:-400} go test -vet=off -p $((cores + 2)) -parallel $((cores + 2)) "$@"

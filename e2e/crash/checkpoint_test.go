@@ -1,7 +1,6 @@
 package crash
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -34,18 +33,13 @@ func (c *checkpoint) before(run string) {
 	}
 }
 
-func (c *checkpoint) save()    { c.eachFolder(func(live, saved string) { c.replace(saved, live) }) }
-func (c *checkpoint) restore() { c.eachFolder(c.replace) }
+func (c *checkpoint) save() { c.eachFolder(func(live, saved string) { rig.Restore(c.t, live, saved) }) }
+func (c *checkpoint) restore() {
+	c.eachFolder(func(live, saved string) { rig.Restore(c.t, saved, live) })
+}
 
 func (c *checkpoint) eachFolder(visit func(live, saved string)) {
 	for i, live := range []string{c.Dir, c.Home, c.gh.Dir} {
 		visit(live, filepath.Join(c.saved, strconv.Itoa(i)))
 	}
-}
-
-func (c *checkpoint) replace(dir, with string) {
-	if err := os.RemoveAll(dir); err != nil {
-		c.t.Fatal(err)
-	}
-	rig.Copy(c.t, with, dir)
 }

@@ -16,8 +16,7 @@ import (
 func (s *shop) sections() string { return string(lead.JSON(s.Show(task).Sections)) }
 
 func TestFinalVerificationSkipsARefusedQACommandSaysSoAndGoesOn(t *testing.T) {
-	s := approved(t, stage(1))
-	s.implement().Want(0)
+	s := begun(t, stage(1))
 	s.Configure("workers: [alpha, beta]\nqa: {snapshots: INSTA_UPDATE=always false, lint: false --fix}")
 	s.run(finalVerification).Want(0, "qa `INSTA_UPDATE=always false` (skipped", "qa `false --fix` (skipped")
 	s.want("accepted", handoff)

@@ -144,13 +144,12 @@ func TestNoPushOrPullRequestIsMadeTwice(t *testing.T) {
 }
 
 func TestNoCommitIsMadeTwice(t *testing.T) {
-	s := approved(t, stage(1))
-	s.implement().Want(0)
+	s := begun(t, stage(1))
 	first := s.Show(task)
 	cutAfter(t, filepath.Join(s.RunDir(first), "journal.jsonl"), "commit/intent")
 	s.Okstra("resume", task).Want(0)
 	rig.Equal(t, "the commit", s.want("PASS", finalVerification).Commit, first.Commit)
-	rig.Equal(t, "executors", len(s.Calls(schemas.StepExecute)), 1)
+	rig.Equal(t, "further executors", len(s.Calls(schemas.StepExecute)), 0)
 }
 
 // cutAfter leaves a journal as a crash would that came between an act and its record.
@@ -178,8 +177,7 @@ func TestALocalCheckoutWaitsForACleanTree(t *testing.T) {
 }
 
 func TestEachStageCanHaveItsOwnPullRequest(t *testing.T) {
-	s := approved(t, stage(1), stage(2))
-	s.implement("--stage", "all").Want(0)
+	s := built(t, stage(1), stage(2))
 	s.run(finalVerification).Want(0)
 	s.push().Want(3, "or one for each?")
 	s.answer("stages").Want(0)
@@ -192,8 +190,7 @@ func TestEachStageCanHaveItsOwnPullRequest(t *testing.T) {
 }
 
 func TestALaterVerdictOnTheSameCommitOverrulesAStagesOwn(t *testing.T) {
-	s := approved(t, stage(1), stage(2, 1))
-	s.implement("--stage", "all").Want(0)
+	s := built(t, stage(1), stage(2, 1))
 	s.run(finalVerification, "--stage", "2").Want(0)
 	s.act(acts{schemas.StepAnalyse: always(acceptance(schemas.Unmet, "part 1", finding(schemas.Critical)))})
 	s.run(finalVerification, "--stage", "all").Want(1)

@@ -4,8 +4,6 @@ package shipping
 import (
 	"encoding/json"
 	"fmt"
-	"os"
-	"path/filepath"
 	"testing"
 
 	"okstra/e2e/internal/rig"
@@ -90,61 +88,6 @@ type shop struct {
 
 // acts replace the answers to some steps.
 type acts map[schemas.Step]func(*rig.Call) any
-
-const shopFolder = "내 shop #1"
-
-func newShop(t *testing.T) *shop {
-	t.Helper()
-	t.Parallel()
-	return openShop(t, rig.Prepared(t, "shop", func(dir string) { found(t, dir) }))
-}
-
-// found makes a shop's repository and its origin in dir.
-func found(t *testing.T, dir string) {
-	repo := gittest.At(t, filepath.Join(dir, shopFolder))
-	repo.Write(gittest.Files{"README.md": "A shop.\n", ".gitignore": ".env\n"})
-	repo.Git("init", "--quiet", "--initial-branch=main")
-	repo.Commit("chore: begin", nil)
-	rig.Copy(t, repo.AddOrigin().Dir, filepath.Join(dir, "origin"))
-}
-
-func openShop(t *testing.T, dir string) *shop {
-	s := &shop{Project: rig.In(t, gittest.At(t, filepath.Join(dir, shopFolder))), t: t, origin: gittest.At(t, filepath.Join(dir, "origin")), gh: ghtest.New(t)}
-	s.Git("remote", "set-url", "origin", s.origin.Dir)
-	s.Env = append(s.Env, "PATH="+s.gh.Path(), "XDG_STATE_HOME="+filepath.Join(s.Home, "상태 dir"))
-	s.act(nil)
-	return s
-}
-
-// approved returns a shop whose plan of the stages is approved. Each plan is made once, so Calls has none of its dispatches.
-func approved(t *testing.T, all ...schemas.Stage) *shop {
-	t.Helper()
-	t.Parallel()
-	plan := planOf(all...)
-	name, _ := json.Marshal(plan)
-	s := openShop(t, rig.Prepared(t, string(name), func(dir string) {
-		found(t, dir)
-		first := openShop(t, dir)
-		first.propose(plan)
-		first.Okstra("approve", task).Want(0)
-		// With this file, each copy would be told that the project has moved.
-		if err := os.Remove(filepath.Join(first.Dir, ".okstra", "home.json")); err != nil {
-			t.Fatal(err)
-		}
-	}))
-	s.plan = plan
-	s.act(nil)
-	return s
-}
-
-// verified returns a shop whose one stage is built and accepted.
-func verified(t *testing.T) *shop {
-	t.Helper()
-	s := approved(t, stage(1))
-	s.implement().Want(0)
-	s.run(finalVerification).Want(0)
-	return s
-}
 
 func (s *shop) propose(plan schemas.Plan) {
 	s.t.Helper()

@@ -16,7 +16,7 @@ const (
 	unitTests = "python3 -B -m unittest discover"
 	oldCart   = "def mean(prices):\n    return sum(prices) / len(prices)\n"
 	newCart   = "def mean(prices):\n    if len(prices) == 0:\n        return 0\n    return sum(prices) / len(prices)\n"
-	testHead  = "import unittest\nfrom unittest import mock\n\nimport cart\n\n\nclass CartTest(unittest.TestCase):\n"
+	testHead  = "import unittest\n\nimport cart\n\n\nclass CartTest(unittest.TestCase):\n"
 	oldTest   = "    def test_two(self):\n        self.assertEqual(cart.mean([1, 3]), 2)\n"
 	newTest   = "    def test_none(self):\n        self.assertEqual(cart.mean([]), 0)\n"
 )
@@ -34,17 +34,14 @@ func pythonShop(t *testing.T, command string) *shop {
 		}
 		t.Skip("SKIPPED: python3 is not installed")
 	}
-	s := newShop(t)
-	s.Commit("feat: the cart", cartWith(oldCart, oldTest))
+	t.Parallel()
 	one := stage(1)
 	one.Validation = []string{command}
 	one.Steps[0].Files, one.Steps[0].Command = []string{"test_cart.py"}, command
 	one.Steps[1].Files, one.Steps[1].Command = []string{"cart.py"}, command
 	plan := planOf(one)
 	plan.Files, plan.Validation = []schemas.PlanFile{{Path: "cart.py", Action: schemas.FileModify, Summary: "The guard."}}, []string{command}
-	s.propose(plan)
-	s.Okstra("approve", task).Want(0)
-	return s
+	return openShop(t, planned(t, plan, cartWith(oldCart, oldTest)), plan)
 }
 
 func (s *shop) executorWrites(files gittest.Files) {
@@ -79,8 +76,8 @@ func TestEachKindOfCheatFails(t *testing.T) {
 		"a RED that only failed to import": {
 			cartWith(hello, oldTest+"    def test_touch(self):\n        from cart import touch\n"), "FAIL", "only fails to import or compile",
 		},
-		"a mocked subject": {cartWith(newCart, oldTest+newTest+
-			"    def test_one(self):\n        with mock.patch('cart.mean', return_value=5):\n            self.assertEqual(cart.mean([5]), 5)\n"), "FAIL", "test_cart.py:13"},
+		"a mocked subject": {gittest.Files{"cart.py": newCart, "test_cart.py": "from unittest import mock\n" + testHead + oldTest + newTest +
+			"    def test_one(self):\n        with mock.patch('cart.mean', return_value=5):\n            self.assertEqual(cart.mean([5]), 5)\n"}, "FAIL", "test_cart.py:13"},
 		"a skipped test": {cartWith(newCart, oldTest+newTest+"    @unittest.skip('later')\n    def test_one(self):\n        self.fail()\n"), "FAIL", "test_one"},
 		"a deleted test": {cartWith(newCart, newTest), "FAIL", "test_two"},
 		"a run of no tests": {
@@ -112,7 +109,7 @@ func TestAWaiverIsTheOperatorsAndStaysOnRecord(t *testing.T) {
 	rig.Contains(t, "the task's waivers", s.Read(".okstra/tasks/"+task+"/waivers.yaml"), "removed-test", "It moved", "acknowledgedBy")
 
 	s.run(finalVerification).Want(0)
-	rig.Contains(t, "the reviewers' prompt", s.Calls(schemas.StepAnalyse)[2].Prompt, "Stage 1: a new placeholder in notes.txt", "feat: add part 1")
+	rig.Contains(t, "the reviewers' prompt", s.Calls(schemas.StepAnalyse)[0].Prompt, "Stage 1: a new placeholder in notes.txt", "feat: add part 1")
 	v := body[struct {
 		Ran      string
 		Warnings []string

@@ -18,8 +18,7 @@ const pull = "https://github.example/owner/project/pull/"
 // accepted returns a shop whose stages are built, and accepted together.
 func accepted(t *testing.T, all ...schemas.Stage) *shop {
 	t.Helper()
-	s := approved(t, all...)
-	s.implement("--stage", "all").Want(0)
+	s := built(t, all...)
 	s.run(finalVerification).Want(0)
 	return s
 }
@@ -132,8 +131,7 @@ func TestStagesDoNotShipApartWhenTheVerdictRestsOnMoreThanThey(t *testing.T) {
 }
 
 func TestAStageThatNoCheckSawAloneIsSaidToBeUnchecked(t *testing.T) {
-	s := approved(t, stage(1), stage(2))
-	s.implement("--stage", "all").Want(0)
+	s := built(t, stage(1), stage(2))
 	gittest.At(t, s.worktrees()[0].Dir).Commit("docs: by hand", gittest.Files{"note.txt": "note\n"})
 	s.run(finalVerification).Want(0)
 	s.ship("--stack", "--branch", "parts").Want(0)
@@ -153,8 +151,7 @@ func TestARefusedPushKeepsWhatTheStackHasShipped(t *testing.T) {
 }
 
 func TestAStageThatShipsAloneIsAdvisedToGoIntoTheOneBeneathIt(t *testing.T) {
-	s := approved(t, stage(1), stage(2, 1))
-	s.implement().Want(0)
+	s := begun(t, stage(1), stage(2, 1))
 	s.run(finalVerification).Want(0)
 	s.push().Want(0)
 	s.implement().Want(0)
@@ -179,8 +176,7 @@ func TestAGroupOfStagesNeverSpansProjects(t *testing.T) {
 }
 
 func TestOnceTheWholeTaskIsPushedItsCleanWorktreesGoAndItsBranchesStay(t *testing.T) {
-	s := approved(t, stage(1), stage(2, 1))
-	s.implement("--stage", "all").Want(0)
+	s := built(t, stage(1), stage(2, 1))
 	first := s.worktrees()[0].Dir
 	s.run(finalVerification, "--stage", "1").Want(0)
 	s.push().Want(0)

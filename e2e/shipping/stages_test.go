@@ -144,8 +144,7 @@ func TestDriftIsShownAndLeadsToAReplanUnlessAccepted(t *testing.T) {
 func TestAStageThatLandedOutsideIsRecognised(t *testing.T) {
 	for name, land := range map[string][]string{"squashed": {"merge", "--squash"}, "rebased": {"cherry-pick", "--no-commit"}} {
 		t.Run(name, func(t *testing.T) {
-			s := approved(t, stage(1), stage(2, 1))
-			s.implement().Want(0)
+			s := begun(t, stage(1), stage(2, 1))
 			s.Commit("docs: meanwhile", gittest.Files{"README.md": "Changed.\n"})
 			s.Git(append(land, branchOf("stage-1"))...)
 			landed := s.Commit("feat: part 1 (#1)", nil)
@@ -188,8 +187,7 @@ func TestAReplannedStageStartsAfreshOnTheBaseGiven(t *testing.T) {
 }
 
 func TestAReplanBuildsOnAFinishedStageAndCannotTakeItsNumber(t *testing.T) {
-	s := approved(t, stage(1), stage(2, 1))
-	s.implement().Want(0)
+	s := begun(t, stage(1), stage(2, 1))
 	first := s.Show(task).Commit
 	s.run(planning).Want(1, "stage 1 is finished, and its number cannot be used again")
 
@@ -201,8 +199,7 @@ func TestAReplanBuildsOnAFinishedStageAndCannotTakeItsNumber(t *testing.T) {
 }
 
 func TestWorktreesWithWorkAreNotRemoved(t *testing.T) {
-	s := approved(t, stage(1))
-	s.implement().Want(0)
+	s := begun(t, stage(1))
 	tree := gittest.At(t, s.worktrees()[0].Dir)
 	s.Okstra("worktrees").Want(0, branchOf("stage-1"), "1 commit unmerged")
 	s.Okstra("worktrees", "remove").Want(1, tree.Dir, "1 commit unmerged")

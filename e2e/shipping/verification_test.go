@@ -91,8 +91,7 @@ func TestABlockingConditionIsLiftedOnlyByTheOperatorsYes(t *testing.T) {
 }
 
 func TestARequirementWithNoEvidenceReopensItsOwnStage(t *testing.T) {
-	s := approved(t, stage(1), stage(2))
-	s.implement("--stage", "all").Want(0)
+	s := built(t, stage(1), stage(2))
 	s.act(acts{schemas.StepAnalyse: always(acceptance(schemas.Met, "not there"))})
 	s.run(finalVerification).Want(1, "R-001 has no evidence")
 	s.Okstra("run", "--task", task).Want(0, "Stage 1 (add part 1) passed")
@@ -107,8 +106,7 @@ func TestThereMustBeSomethingToVerify(t *testing.T) {
 }
 
 func TestABlockedVerificationReopensTheStageThatItCites(t *testing.T) {
-	s := approved(t, stage(1), stage(2))
-	s.implement("--stage", "all").Want(0)
+	s := built(t, stage(1), stage(2))
 	s.act(acts{schemas.StepAnalyse: always(acceptance(schemas.Unmet, "part 1", finding(schemas.Critical)))})
 	s.run(finalVerification).Want(1)
 	s.want("blocked", implementation)
@@ -116,7 +114,7 @@ func TestABlockedVerificationReopensTheStageThatItCites(t *testing.T) {
 
 	s.act(s.writes(gittest.Files{"part1.txt": "part 1, for 5\n"}))
 	s.Okstra("run", "--task", task).Want(0, "Stage 1 (add part 1) passed")
-	rig.Contains(t, "the fix run's prompt", s.Calls(schemas.StepExecute)[2].Prompt, `"fix"`, "the part has no price")
+	rig.Contains(t, "the fix run's prompt", s.Calls(schemas.StepExecute)[0].Prompt, `"fix"`, "the part has no price")
 	s.Okstra("run", "--task", task).Want(0)
 	r := s.want("accepted", handoff)
 	rig.Equal(t, "what was verified", s.Git("show", r.Commit+":part1.txt", r.Commit+":part2.txt"), "part 1, for 5\npart 2")
