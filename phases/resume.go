@@ -68,7 +68,7 @@ func (e *Engine) takeOver(ctx context.Context, r lead.Held, settings run.Setting
 	others := slices.DeleteFunc(history, func(other run.State) bool { return other.Ref == s.Ref })
 	l := lead.New(r, cfg, others, backend, operator)
 	if l.State().Workflow != s.Workflow {
-		err = l.EndCommands(ctx)
+		err = l.Runner.Close(ctx)
 	}
 	return l, err
 }

@@ -56,6 +56,13 @@ func TestAnHonestStagePassesWithNoQuestion(t *testing.T) {
 	rig.Equal(t, "mentions of the command at the head", strings.Count(s.Calls(schemas.StepVerify)[0].Prompt, "`"+unitTests+"` passed"), 1)
 }
 
+func TestMutantsStopOnceTheirTimeIsSpent(t *testing.T) {
+	s := pythonShop(t, unitTests)
+	s.Configure("workers: [alpha, beta]\nmutation-time: 1ms")
+	s.executorWrites(cartWith(newCart, oldTest+newTest))
+	s.implement().Want(0, "1 of 1 mutant caught", "1 mutant (out of time)")
+}
+
 func TestAnHonestNewFunctionWithNoTokenToMutatePasses(t *testing.T) {
 	s := pythonShop(t, unitTests)
 	s.executorWrites(cartWith(oldCart+"\n\ndef add(prices, price):\n    prices.append(price)\n",

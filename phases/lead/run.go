@@ -153,6 +153,3 @@ func howToGoOn(ctx context.Context, l *Lead) string {
 
 // Dismiss ends the run's workers, and closes their panes.
 func (l *Lead) Dismiss(ctx context.Context) error { return l.supervisor.Dismiss(ctx) }
-
-// EndCommands ends the commands that an earlier lead left running.
-func (l *Lead) EndCommands(ctx context.Context) error { return l.supervisor.EndCommands(ctx) }

@@ -23,6 +23,7 @@ const (
 	// mostCheckouts are on disk at once. It is enough for claims that go to and fro between three candidates and their base.
 	mostCheckouts = 4
 	namePrefix    = "tree-"
+	note          = ".git/okstra-checkout.json"
 )
 
 // A checkout is a tree on disk. Its name is never given twice in a run, so the journal tells what has run in it, its set-up
@@ -41,8 +42,10 @@ type checkout struct {
 }
 
 func (c *checkout) name() string { return filepath.Base(c.dir) }
-func (c *checkout) note() string { return filepath.Join(c.dir, ".git", "okstra-checkout.json") }
-func (c *checkout) save() error  { return disk.WriteJSON(c.note(), c) }
+func (c *checkout) save() error  { return disk.WriteJSON(filepath.Join(c.dir, note), c) }
+
+// spoil comes before a change that must not be taken for whole if it is interrupted.
+func (c *checkout) spoil() { _ = os.Remove(filepath.Join(c.dir, note)) }
 
 func (r *Runner) home() string {
 	return filepath.Join(r.journal.Store.Trees(), "benches", r.journal.State().Owner)
@@ -59,11 +62,9 @@ func (r *Runner) checkouts() (all []*checkout) {
 		if !strings.HasPrefix(entry.Name(), namePrefix) {
 			continue
 		}
-		c := checkout{dir: filepath.Join(r.home(), entry.Name())}
-		if noted, err := disk.ReadJSON[checkout](c.note()); err == nil {
-			noted.dir = c.dir
-			c = noted
-		}
+		dir := filepath.Join(r.home(), entry.Name())
+		c, _ := disk.ReadJSON[checkout](filepath.Join(dir, note)) // without one it holds nothing
+		c.dir = dir
 		for i, d := range r.journal.State().Dispatches {
 			if d.Checkout == c.name() {
 				c.ran, c.used = append(c.ran, d), i+1
@@ -157,7 +158,8 @@ func (r *Runner) installed(ctx context.Context, q request, all []*checkout) (*ch
 	repo := git.Repo{Dir: all[i].dir}
 	head, _ := repo.Head(ctx) // where git cannot tell, a new checkout is right
 	if dirty, unknown := repo.DirtyFiles(ctx, t.Setup.Copy); unknown == nil && len(dirty) == 0 && head == t.Commit {
-		return all[i], os.Remove(all[i].note())
+		all[i].spoil()
+		return all[i], nil
 	}
 	return nil, nil
 }
@@ -167,12 +169,8 @@ func (r *Runner) add(ctx context.Context, t Tree, all []*checkout) (c *checkout,
 	if err := r.discard(ctx, all[min(len(all), mostCheckouts-1):]...); err != nil {
 		return nil, err
 	}
-	taken := map[string]bool{}
-	for _, d := range r.journal.State().Dispatches {
-		taken[d.Checkout] = true
-	}
 	n := 1
-	for taken[namePrefix+strconv.Itoa(n)] {
+	for slices.ContainsFunc(r.journal.State().Dispatches, func(d run.Dispatch) bool { return d.Checkout == namePrefix+strconv.Itoa(n) }) {
 		n++
 	}
 	c = &checkout{dir: filepath.Join(r.home(), namePrefix+strconv.Itoa(n))}
@@ -182,13 +180,13 @@ func (r *Runner) add(ctx context.Context, t Tree, all []*checkout) (c *checkout,
 			return nil, err
 		}
 	}
-	_ = os.Remove(c.note()) // of one in which nothing has run
+	c.spoil() // one in which nothing has run may be there
 	return c, r.project(t).Make(ctx, c.dir, content)
 }
 
 func (r *Runner) discard(ctx context.Context, checkouts ...*checkout) (err error) {
 	for _, c := range checkouts {
-		_ = os.Remove(c.note()) // first, since the rest may be interrupted
+		c.spoil()
 		err = errors.Join(err, r.project(Tree{}).Discard(ctx, c.dir))
 	}
 	return err
@@ -219,31 +217,19 @@ func (c *checkout) alter(files map[string]string, author Author) error {
 			continue
 		}
 		if content == nil {
-			err = root.RemoveAll(name)
-		} else {
-			err = workspace.Write(c.dir, name, string(content), 0o644)
-		}
-		if err := unwritten(err, author); err != nil && author == Project {
+			_ = root.RemoveAll(name) // it fails where no such file can be
+		} else if err := workspace.Write(c.dir, name, string(content), 0o644); err != nil && author == Project && !errors.Is(err, workspace.ErrNotAFile) {
 			return err
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		// A new file is executable, since a claim may run it by name.
-		if err := unwritten(workspace.Write(c.dir, name, files[name], 0o755), author); err != nil {
+		switch err := workspace.Write(c.dir, name, files[name], 0o755); {
+		case err != nil && author == Claim && !disk.Full(err):
+			return unfitError("its file could not be written: " + err.Error())
+		case err != nil && !errors.Is(err, workspace.ErrNotAFile):
 			return err
 		}
 	}
 	return nil
-}
-
-// unwritten says what the failure to write a file means for the run.
-func unwritten(err error, author Author) error {
-	switch {
-	case err == nil, author == Project && errors.Is(err, workspace.ErrNotAFile):
-		return nil
-	case author == Claim && !disk.Full(err):
-		return unfitError("its file could not be written: " + err.Error())
-	default:
-		return err
-	}
 }

@@ -87,15 +87,16 @@ func (r *Runner) Run(ctx context.Context, c Command) (Result, error) {
 	return Result{d.Result, filepath.Join(r.home(), d.Checkout)}, err
 }
 
-// Took returns how long c ran, or 0 if it has not. It runs nothing.
-func (r *Runner) Took(ctx context.Context, c Command) (time.Duration, error) {
-	q, err := r.request(ctx, c)
-	attempts := r.journal.State().Attempts(q.key(), run.LeadID)
-	if err != nil || len(attempts) == 0 {
-		return 0, err
+// Took returns how long those of the commands ran that have. It runs nothing.
+func (r *Runner) Took(ctx context.Context, commands ...Command) (sum time.Duration) {
+	for _, c := range commands {
+		q, _ := r.request(ctx, c) // on a tree that cannot be read, nothing has run
+		if attempts := r.journal.State().Attempts(q.key(), run.LeadID); len(attempts) > 0 {
+			last := attempts[len(attempts)-1]
+			sum += max(last.Ended.Sub(last.Started), 0)
+		}
 	}
-	last := attempts[len(attempts)-1]
-	return max(last.Ended.Sub(last.Started), 0), nil
+	return sum
 }
 
 // launch runs c in the checkout that ready returns, unless the journal has key.
@@ -142,10 +143,7 @@ func (r *Runner) setUp(ctx context.Context, key, dir, checkout, line string, aut
 
 // Close ends the commands that nobody has asked for since a resume, and removes the checkouts. The runner can go on after it.
 func (r *Runner) Close(ctx context.Context) error {
-	if err := r.supervisor.EndCommands(ctx); err != nil {
-		return err
-	}
-	err := r.discard(ctx, r.checkouts()...)
+	err := errors.Join(r.supervisor.EndCommands(ctx), r.discard(ctx, r.checkouts()...))
 	_ = os.Remove(r.home()) // once it is empty
 	return err
 }

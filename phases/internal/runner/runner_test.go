@@ -279,12 +279,10 @@ func TestWhatBlocksTheProjectOnlyKeepsAClaimFromRunning(t *testing.T) {
 func TestALimitEndsACommandAndItsTimeIsKnown(t *testing.T) {
 	r := newRig(t)
 	c := Command{Line: "sleep 600", Tree: r.head, Limit: 50 * time.Millisecond}
-	before, err := r.runner.Took(t.Context(), c)
-	r.must(err)
+	before := r.runner.Took(t.Context(), c)
 	result, err := r.runner.Run(t.Context(), c)
-	r.must(err)
-	if after, err := r.runner.Took(t.Context(), c); err != nil || before != 0 || after < c.Limit || result.Failure != schemas.FailureTimeout {
-		t.Errorf("it took %v and then %v (%v), and came to %+v", before, after, err, result)
+	if after := r.runner.Took(t.Context(), c); err != nil || before != 0 || after < c.Limit || result.Failure != schemas.FailureTimeout {
+		t.Errorf("it took %v and then %v, and came to %+v (%v)", before, after, result, err)
 	}
 }
 

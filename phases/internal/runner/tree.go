@@ -90,7 +90,8 @@ func overlay(ours, theirs map[string]string, paths []string) (files map[string]s
 	files = maps.Clone(ours)
 	for _, side := range []map[string]string{ours, theirs} {
 		for name := range side {
-			if files[name] == theirs[name] || !slices.ContainsFunc(paths, func(p string) bool { return covers(path.Clean(p), name) }) {
+			covers := func(p string) bool { return path.Clean(p) == "." || strings.HasPrefix(name+"/", path.Clean(p)+"/") }
+			if files[name] == theirs[name] || !slices.ContainsFunc(paths, covers) {
 				continue
 			}
 			if files[name], changed = theirs[name], append(changed, name); theirs[name] == "" {
@@ -99,8 +100,4 @@ func overlay(ours, theirs map[string]string, paths []string) (files map[string]s
 		}
 	}
 	return files, changed
-}
-
-func covers(folder, name string) bool {
-	return folder == "." || folder == name || strings.HasPrefix(name, folder+"/")
 }

@@ -83,7 +83,7 @@ func (r prover) prove(ctx context.Context, asked gate.Demand, ran gate.Checks) e
 				return err
 			}
 		}
-		trial, commands, err := r.mutate(id, tests)
+		trial, commands, err := r.mutate(ctx, id, tests)
 		if err != nil {
 			return err
 		}
@@ -93,12 +93,7 @@ func (r prover) prove(ctx context.Context, asked gate.Demand, ran gate.Checks) e
 		if _, err := lead.Do(r.Lead, trialOf(r.Name, id), func() (gate.Trial, error) { return r.try(ctx, trial, commands) }); err != nil {
 			return err
 		}
-		for _, command := range commands {
-			took, err := r.Runner.Took(ctx, command)
-			if spent += took; err != nil {
-				return err
-			}
-		}
+		spent += r.Runner.Took(ctx, commands...)
 	}
 	return nil
 }
@@ -108,25 +103,14 @@ func trialOf(name, mutantID string) run.Step[gate.Trial] {
 }
 
 // altered returns a check of the head as a command on other content for some files.
-func (r prover) altered(c gate.Check, files map[string]string, why string) runner.Command {
-	command := runner.Command{Line: r.unredacted(c), Tree: r.at(r.Head), Why: why}
-	lines := linesOf(r.AtHead(r.Config))
+// After a few times as long as the slowest check took, it counts as hanging.
+func (r prover) altered(ctx context.Context, c gate.Check, files map[string]string, why string) runner.Command {
+	command, lines := runner.Command{Line: r.unredacted(c), Tree: r.at(r.Head), Why: why}, linesOf(r.AtHead(r.Config))
+	for _, line := range lines {
+		command.Limit = max(command.Limit, 20*time.Second+3*r.Runner.Took(ctx, runner.Command{Line: line, Tree: command.Tree}))
+	}
 	command.Tree.Altered, command.After = files, lines[:max(slices.Index(lines, command.Line), 0)]
 	return command
-}
-
-// runAltered allows a command a few times as long as the slowest check of the head took. After that it counts as hanging.
-func (r prover) runAltered(ctx context.Context, command runner.Command) (run.Result, error) {
-	var longest time.Duration
-	for _, c := range r.AtHead(r.Config) {
-		took, err := r.Runner.Took(ctx, runner.Command{Line: c.Command, Tree: r.at(r.Head)})
-		if longest = max(longest, took); err != nil {
-			return run.Result{}, err
-		}
-	}
-	command.Limit = 20*time.Second + 3*longest
-	result, err := r.Runner.Run(ctx, command)
-	return result.Result, err
 }
 
 // look breaks the files, and runs checks until one notices.
@@ -137,11 +121,11 @@ func (r prover) look(ctx context.Context, files []string, ran gate.Checks) (gate
 	}
 	var tried []string
 	for _, c := range r.witnesses(ran) {
-		result, err := r.runAltered(ctx, r.altered(c, broken, "meant to fail: okstra broke the changed code"))
+		result, err := r.Runner.Run(ctx, r.altered(ctx, c, broken, "meant to fail: okstra broke the changed code"))
 		if err != nil {
 			return gate.Sight{}, err
 		}
-		if outcome, _ := read(c.Kind, result, testoutput.Read(result.Output, result.ExitCode)); outcome == gate.Failed {
+		if outcome, _ := read(c.Kind, result.Result, testoutput.Read(result.Output, result.ExitCode)); outcome == gate.Failed {
 			return gate.Sight{Result: gate.Seen, Command: c.Command}, nil
 		}
 		tried = append(tried, c.Command)
@@ -166,7 +150,7 @@ func (r prover) witnesses(ran gate.Checks) gate.Checks {
 }
 
 // mutate returns the trial of a mutant that has not been run, and the commands that run the tests on it.
-func (r prover) mutate(id string, tests gate.Checks) (trial gate.Trial, commands []runner.Command, err error) {
+func (r prover) mutate(ctx context.Context, id string, tests gate.Checks) (trial gate.Trial, commands []runner.Command, err error) {
 	trial = gate.Trial{Mutant: id, Fate: gate.NotRun}
 	sources, err := r.sources()
 	if err != nil || len(tests) == 0 {
@@ -181,7 +165,7 @@ func (r prover) mutate(id string, tests gate.Checks) (trial gate.Trial, commands
 	trial.Before, trial.After = r.Redact(m.Before), r.Redact(m.After)
 	mutated, err := m.Apply(sources[slices.IndexFunc(sources, func(c source.Change) bool { return c.Path == m.File })].New)
 	for _, c := range tests {
-		commands = append(commands, r.altered(c, map[string]string{m.File: mutated}, "meant to fail: okstra put a fault into the code"))
+		commands = append(commands, r.altered(ctx, c, map[string]string{m.File: mutated}, "meant to fail: okstra put a fault into the code"))
 	}
 	return trial, commands, err
 }
@@ -189,8 +173,8 @@ func (r prover) mutate(id string, tests gate.Checks) (trial gate.Trial, commands
 // try runs commands until the mutant does not survive one.
 func (r prover) try(ctx context.Context, trial gate.Trial, commands []runner.Command) (gate.Trial, error) {
 	for _, command := range commands {
-		result, err := r.runAltered(ctx, command)
-		if trial.Fate = fate(result); err != nil || trial.Fate != gate.Survived {
+		result, err := r.Runner.Run(ctx, command)
+		if trial.Fate = fate(result.Result); err != nil || trial.Fate != gate.Survived {
 			return trial, err
 		}
 	}
