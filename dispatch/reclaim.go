@@ -66,7 +66,7 @@ func (d *Dispatcher) backendOf(ctx context.Context, p panes.Pane) (panes.Backend
 	case p.Kind == d.backend.Kind() && d.onOwnServer(ctx, p):
 		return d.backend, nil
 	default:
-		return panes.Attach(ctx, d.owner, p)
+		return panes.Attach(d.owner, p)
 	}
 }
 

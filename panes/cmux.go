@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -15,9 +14,7 @@ import (
 )
 
 // Given anything but a UUID, cmux may act on the focused surface and report success.
-var uuidPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
-})
+var uuidPattern = text.Pattern(`^(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
 
 // A cmuxBackend's panes are surfaces, which cmux shows as tabs. We never close
 // what cmux calls a pane, because the user may have added a tab to it.

@@ -70,7 +70,7 @@ func choose(ctx context.Context, mark owner, layout Layout) (Backend, string, er
 // multiplexer where pane was opened, from any process and terminal. If that
 // multiplexer has ended or restarted, the backend has no panes. Nor has one for
 // a pty, which ends with the process that opened it.
-func Attach(_ context.Context, owner string, pane Pane) (Backend, error) {
+func Attach(owner string, pane Pane) (Backend, error) {
 	if pane.Kind == Pty {
 		return NewPty(), nil
 	}

@@ -63,7 +63,7 @@ func TestBadOptionsAndRecords(t *testing.T) {
 		wantError(t, err, want)
 	}
 	for _, pane := range []Pane{{}, {Kind: Tmux, Server: ",1"}, {Kind: Tmux, Server: "/s,}"}, {Kind: Cmux, Server: "/s,workspace:1"}} {
-		_, err := Attach(t.Context(), mark, pane)
+		_, err := Attach(mark, pane)
 		wantError(t, err, "damaged")
 	}
 }

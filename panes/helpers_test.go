@@ -78,7 +78,7 @@ func mustClose(t testing.TB, b Backend, want int, panes ...Pane) {
 
 func mustAttach(t *testing.T, owner string, pane Pane) Backend {
 	t.Helper()
-	b, err := Attach(t.Context(), owner, pane)
+	b, err := Attach(owner, pane)
 	if err != nil {
 		t.Fatal(err)
 	}

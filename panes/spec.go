@@ -5,9 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
 
 	"okstra/internal/text"
 
@@ -30,12 +28,8 @@ var (
 const maxArgv = 12 << 10
 
 var (
-	ownerPattern = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^[A-Za-z0-9]+$`)
-	})
-	namePattern = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^[A-Za-z0-9._-]+$`)
-	})
+	ownerPattern = text.Pattern(`^[A-Za-z0-9]+$`)
+	namePattern  = text.Pattern(`^[A-Za-z0-9._-]+$`)
 )
 
 // An owner is the mark that a backend's panes carry in their command line.

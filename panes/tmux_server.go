@@ -27,12 +27,8 @@ const (
 )
 
 var (
-	pidPattern = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^[0-9]+$`)
-	})
-	paneIDPattern = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^%[0-9]+$`)
-	})
+	pidPattern    = text.Pattern(`^[0-9]+$`)
+	paneIDPattern = text.Pattern(`^%[0-9]+$`)
 	// goneServer matches the ways in which tmux says that it has no panes at all.
 	goneServer = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`no server running|error connecting to .*\((No such file|Connection refused|Not a directory)|` +

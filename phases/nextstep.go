@@ -78,7 +78,7 @@ func seated(s run.State, role run.Role) string {
 	var specs []string
 	for _, w := range s.Workers {
 		if w.Role == role {
-			specs = append(specs, config.Worker{Provider: w.Provider, Effort: w.Effort, Model: w.Model}.String())
+			specs = append(specs, specOf(w))
 		}
 	}
 	return strings.Join(specs, ",")

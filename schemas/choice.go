@@ -1,6 +1,7 @@
 package schemas
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -36,29 +37,18 @@ func (c Clarification) Took(choice Choice) bool { return slices.Contains(c.Picke
 // format1OptionID gives ids to the labels that format 1 stored without any.
 // They are history, and stay as they are when a question is reworded.
 func format1OptionID(label string) string {
-	switch label {
-	case "It holds":
-		return "holds"
-	case "It does not hold":
-		return "does-not-hold"
-	case "Run one more batch, then ask again":
-		return "one-more"
-	case "Finish the run, whatever it costs":
-		return "finish"
-	case "Stop the run":
-		return "stop"
-	case "Wait and keep trying":
-		return "wait"
-	case "Go on without this worker":
-		return "without"
-	case "Yes, make a task of each part":
-		return "split"
-	case "No, keep it as one task":
-		return "whole"
-	case "the whole project":
-		return "whole-project"
-	default: // the others began with their id, as "push: push the branch" did
-		first, _, _ := strings.Cut(label, " ")
-		return strings.TrimRight(first, ":")
+	ids := map[string]string{
+		"It holds":                           "holds",
+		"It does not hold":                   "does-not-hold",
+		"Run one more batch, then ask again": "one-more",
+		"Finish the run, whatever it costs":  "finish",
+		"Stop the run":                       "stop",
+		"Wait and keep trying":               "wait",
+		"Go on without this worker":          "without",
+		"Yes, make a task of each part":      "split",
+		"No, keep it as one task":            "whole",
+		"the whole project":                  "whole-project",
 	}
+	first, _, _ := strings.Cut(label, " ") // the others began with their id, as "push: push the branch" did
+	return cmp.Or(ids[label], strings.TrimRight(first, ":"))
 }

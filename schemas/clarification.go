@@ -159,13 +159,10 @@ func (c Clarification) Blocking() bool { return c.Status == Open && c.Blocks != 
 // Holding reports whether c was answered with an objection that no run has taken in yet.
 func (c Clarification) Holding() bool { return c.Status == Answered && c.Disposition.Objects() }
 
-// Chose reports whether the operator picked the option with these words. To act on a pick, use [Clarification.Took].
-func (c Clarification) Chose(option string) bool { return slices.Contains(c.Picked, option) }
-
 // Departs reports whether the answer to c is not the one that was recommended.
 func (c Clarification) Departs() bool {
 	return c.Status == Answered && c.Disposition == AsAnswer && c.Scope == ScopeTask && !c.FromBrief &&
-		c.Recommended != "" && !c.Chose(c.Recommended) && c.Answer != c.Recommended
+		c.Recommended != "" && !slices.Contains(c.Picked, c.Recommended) && c.Answer != c.Recommended
 }
 
 // Pick returns the options that answer names, and refuses an answer that does not fit c's form.

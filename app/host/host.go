@@ -10,6 +10,9 @@ import (
 	"slices"
 	"sync"
 
+	"okstra/internal/report/ask"
+	"okstra/schemas"
+
 	"okstra/phases/lead"
 
 	"okstra/internal/config"
@@ -226,4 +229,17 @@ func (h *Host) Release(cause error) { h.release(cause) }
 func (h *Host) Wait() (run.State, error) {
 	h.running.Wait()
 	return h.last, errors.Join(h.faults...)
+}
+
+// Adopt makes a task of a report's follow-up, unless it exists.
+func (h *Host) Adopt(followUp schemas.FollowUp) error { return h.Engine.Store.Adopt(followUp) }
+
+// Ask has a worker reply to a question about a report. The worker is stopped when the host's leads are.
+func (h *Host) Ask(ctx context.Context, q ask.Question) (ask.Reply, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(h.life, cancel)()
+	h.running.Add(1)
+	defer h.running.Done()
+	return h.Engine.Ask(ctx, q)
 }

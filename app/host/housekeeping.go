@@ -33,12 +33,18 @@ func (h *Host) Rename(task, name string) (string, error) {
 }
 
 // Reclaim closes the panes that a task's runs have left open, and counts them. Live are the runs whose own leads do that.
-func (h *Host) Reclaim(ctx context.Context, runs []run.State) (closed int, live []store.HeldError, err error) {
+// With dryRun it only counts.
+func (h *Host) Reclaim(ctx context.Context, runs []run.State, dryRun bool) (closed int, live []store.HeldError, err error) {
 	for _, s := range runs {
 		if !slices.ContainsFunc(s.Dispatches, func(d run.Dispatch) bool { return d.Pane != nil }) {
 			continue
 		}
-		count, err := h.Engine.Reclaim(ctx, s.Ref)
+		var count int
+		if dryRun {
+			_, count, err = h.Engine.Left(ctx, s.Ref)
+		} else {
+			count, err = h.Engine.Reclaim(ctx, s.Ref)
+		}
 		if held, ok := errors.AsType[store.HeldError](err); ok {
 			live = append(live, held)
 		} else if err != nil {
@@ -59,7 +65,7 @@ func (h *Host) Losses(ctx context.Context, task string) ([]string, error) {
 	stored, _ := st.Task(task) // a task that cannot be read can still be deleted
 	losses := []string{fmt.Sprintf("the brief and %s, with all reports and logs, in %s", text.Count(len(stored.Runs), "run"), st.Rel(st.TaskDir(task)))}
 	described, unknown := h.worktrees(ctx, task)
-	worked, lost := h.worked(ctx, runs)
+	worked, lost := h.own().Worked(ctx, runs)
 	for _, folder := range worktreeFolders(task, worked, lost) {
 		for _, dir := range subfolders(folder) {
 			loss := "the worktree " + dir
@@ -112,14 +118,14 @@ func (h *Host) Delete(ctx context.Context, task string) error {
 		return err
 	}
 	_, _ = h.worktrees(ctx, task) // this keeps the commits of their submodules; Losses has said if it cannot
-	worked, lost := h.worked(ctx, runs)
+	worked, lost := h.own().Worked(ctx, runs)
 	branches := make([][]string, len(worked))
 	for i, p := range worked {
 		if branches[i], err = branchesOf(ctx, p.Store, task); err != nil {
 			return err
 		}
 	}
-	if _, _, err := h.Reclaim(ctx, runs); err != nil {
+	if _, _, err := h.Reclaim(ctx, runs, false); err != nil {
 		return err
 	}
 	// The task's own folder goes last: until then, a delete that failed can be given again.

@@ -5,6 +5,10 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"slices"
+	"strings"
+
+	"okstra/internal/git"
+	"okstra/internal/store/projects"
 
 	"okstra/internal/code/locate"
 	"okstra/internal/run"
@@ -82,4 +86,35 @@ func (h *Host) OpenPane(ctx context.Context, title string, argv []string) (bool,
 		return false, opened.Err
 	}
 	return true, backend.Focus(ctx, opened.Pane)
+}
+
+func (h *Host) own() projects.Project {
+	cfg, _ := h.Engine.Config() // one that cannot be read names no other project
+	return projects.Project{Store: h.Engine.Store, Config: cfg}
+}
+
+func worktreeFolders(task string, worked []projects.Project, lost []projects.Lost) (folders []string) {
+	for _, p := range worked {
+		folders = append(folders, p.Store.WorktreesDir(task))
+	}
+	for _, p := range lost {
+		folders = append(folders, p.Worktrees)
+	}
+	return folders
+}
+
+// repoOf returns the repository that has a worktree's branch.
+func (h *Host) repoOf(ctx context.Context, w stages.Worktree) git.Repo {
+	p, _ := h.own().Enter(ctx, w.Project) // it was found when the worktree was listed
+	return git.Repo{Dir: p.Store.Root()}
+}
+
+// citedProject returns the checkout of the other project that a run's citation lies in, if any, and the path from there.
+func (h *Host) citedProject(s run.State, path string) (root, inner string) {
+	for name, root := range h.own().Config.Projects {
+		if inner, ok := strings.CutPrefix(path, projects.Folder(name)+"/"); ok || name == s.Project {
+			return root, inner
+		}
+	}
+	return "", path
 }

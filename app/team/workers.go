@@ -3,13 +3,10 @@ package team
 import (
 	"cmp"
 	"context"
-	"errors"
-	"slices"
 	"strings"
 
 	"okstra/app/host"
 	"okstra/internal/run"
-	"okstra/internal/store"
 	"okstra/phases"
 	"okstra/schemas"
 )
@@ -71,33 +68,15 @@ func atWork(ctx context.Context, engine *phases.Engine, s run.State) (workers []
 // Reclaim closes the panes of a task's ended workers, or with dryRun only counts them, and words the result.
 // A pane that does not carry a run's mark, as the host's own do not, is neither.
 func Reclaim(ctx context.Context, engine *phases.Engine, history []run.State, dryRun bool) (string, error) {
-	key, reclaim := "closed", host.New(ctx, engine, nil).Reclaim
+	key := "closed"
 	if dryRun {
-		key, reclaim = "would-close", func(ctx context.Context, runs []run.State) (int, []store.HeldError, error) {
-			return countIdle(ctx, engine, runs)
-		}
+		key = "would-close"
 	}
-	count, live, err := reclaim(ctx, history)
+	count, live, err := host.New(ctx, engine, nil).Reclaim(ctx, history, dryRun)
 	var t lines
 	t.add(key, "%d", count)
 	for _, held := range live {
 		t.add("note", "Run %s is live, and its lead reclaims its panes.", held.Ref)
 	}
 	return t.String(), err
-}
-
-func countIdle(ctx context.Context, engine *phases.Engine, runs []run.State) (count int, live []store.HeldError, err error) {
-	for _, s := range runs {
-		if !slices.ContainsFunc(s.Dispatches, func(d run.Dispatch) bool { return d.Pane != nil }) {
-			continue
-		}
-		_, idle, err := engine.Left(ctx, s.Ref)
-		if held, ok := errors.AsType[store.HeldError](err); ok {
-			live = append(live, held)
-		} else if err != nil {
-			return count, live, host.Failure{Err: err}
-		}
-		count += idle
-	}
-	return count, live, nil
 }

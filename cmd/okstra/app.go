@@ -5,10 +5,19 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"slices"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+	"github.com/spf13/cobra"
+
+	"okstra/internal/report/page"
+	"okstra/schemas"
 
 	"golang.org/x/term"
 
 	"okstra/app/host"
+	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/phases"
 )
@@ -32,6 +41,31 @@ func (a *app) engine() (*phases.Engine, error) {
 		a.say("okstra could not bring this project and its worktrees together: %v.", err)
 	}
 	return engine, nil
+}
+
+// An action is what a command does with its arguments.
+type action = func(*cobra.Command, []string) error
+
+// inProject makes an action of act, which gets the engine of the current project.
+func (a *app) inProject(act func(*cobra.Command, *phases.Engine, []string) error) action {
+	return func(cmd *cobra.Command, args []string) error {
+		engine, err := a.engine()
+		if err != nil {
+			return err
+		}
+		return act(cmd, engine, args)
+	}
+}
+
+// onRuns makes an action of act, which gets the runs of the task that the argument names, or of the one that ran last.
+func (a *app) onRuns(act func(*cobra.Command, *phases.Engine, run.History) error) action {
+	return func(cmd *cobra.Command, args []string) error {
+		engine, history, err := a.history(optional(args))
+		if err != nil {
+			return err
+		}
+		return act(cmd, engine, history)
+	}
 }
 
 // interactive reports whether there is a terminal to draw the console on.
@@ -87,4 +121,30 @@ func optional(args []string) string {
 		return ""
 	}
 	return args[0]
+}
+
+// printTable fits a table to the terminal, and gives up the columns with the spare headings, in
+// that order, while it is too wide. Anywhere else it is whole and each row stays on one line, for grep.
+func (a *app) printTable(table *schemas.Table, spare ...string) error {
+	const unbounded = 1 << 20
+	width, _, err := term.GetSize(int(a.stdout.Fd()))
+	if err != nil || width <= 0 {
+		width = unbounded
+	}
+	for _, heading := range spare {
+		if !slices.ContainsFunc(layOut(table, unbounded), func(line string) bool { return ansi.StringWidth(line) > width }) {
+			break
+		}
+		column := slices.Index(table.Head, heading)
+		without := func(row []string) []string { return slices.Concat(row[:column], row[column+1:]) }
+		table = schemas.NewTable(without(table.Head), table.Rows, without)
+	}
+	_, err = fmt.Fprintln(a.stdout, strings.Join(layOut(table, width), "\n"))
+	return err
+}
+
+func layOut(table *schemas.Table, width int) []string {
+	p := page.New(nil, width)
+	p.Blocks([]schemas.Block{{Table: table}})
+	return p.Lines()
 }

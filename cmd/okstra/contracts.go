@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"okstra/internal/run"
+	"okstra/phases"
 	"okstra/schemas"
 )
 
@@ -21,11 +22,7 @@ func newContractsCommand(a *app) *cobra.Command {
 		Use: "contracts [task-type]", Short: "List the prompt templates that a task type needs, or that each does",
 		Long: "List the prompt templates that a task type needs, each with its path, schema version and SHA-256.\nA run copies these when it starts, and resumes with its copies.",
 		Args: cobra.MaximumNArgs(1), ValidArgsFunction: completeTypes,
-		RunE: func(_ *cobra.Command, names []string) error {
-			engine, err := a.engine()
-			if err != nil {
-				return err
-			}
+		RunE: a.inProject(func(_ *cobra.Command, engine *phases.Engine, names []string) error {
 			if len(names) == 0 {
 				for _, t := range engine.Types {
 					names = append(names, t.Name)
@@ -47,7 +44,7 @@ func newContractsCommand(a *app) *cobra.Command {
 			return a.printTable(schemas.NewTable([]string{"Task type", "Path", "Schema", "SHA-256"}, listed, func(c listedContract) []string {
 				return []string{c.TaskType, c.Path, strconv.Itoa(c.SchemaVersion), c.SHA256}
 			}))
-		},
+		}),
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	return cmd

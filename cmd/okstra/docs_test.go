@@ -115,7 +115,9 @@ func parse(args []string) error {
 		if t.Name != args[0] {
 			continue
 		}
-		options := typeOptions(cmd.Flags())
+		var given runOptions
+		given.readFlags(cmd)
+		options := given.request.Options
 		for _, option := range t.Options {
 			delete(options, option.Name)
 		}

@@ -4,16 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
-
-	"okstra/phases/lead"
 
 	"github.com/spf13/cobra"
 
-	"okstra/app/host"
 	"okstra/internal/forge/gh"
-	"okstra/internal/run"
 )
 
 const fixType = "fix"
@@ -33,8 +28,7 @@ each one's test on the others' code, has the workers review them blind, and pick
 			if len(args) == 0 && o.briefFile == "" && o.request.Task == "" {
 				return errors.New(`say what is wrong, as in: okstra fix "checkout returns 500". An issue's number needs quotes: okstra fix '#123'`)
 			}
-			o.request = o.settings.Over(o.request)
-			o.request.Options = typeOptions(cmd.Flags())
+			o.readFlags(cmd)
 			return a.run(cmd.Context(), o, append([]string{fixType}, args...))
 		},
 	}
@@ -66,8 +60,8 @@ the pull request's unresolved comments and failing checks. The rest is as in fix
 			if err != nil {
 				return err
 			}
-			o.request = o.settings.Over(o.request)
-			o.request.Task, o.request.Options = history[0].Task, typeOptions(cmd.Flags())
+			o.readFlags(cmd)
+			o.request.Task = history[0].Task
 			o.request.Options["revise"], o.request.Options["change"] = "true", strings.Join(words, " ")
 			return a.run(cmd.Context(), o, []string{fixType})
 		},
@@ -81,17 +75,10 @@ func (a *app) addFixFlags(cmd *cobra.Command, o *runOptions) {
 	flags.SortFlags = false
 	flags.StringSliceVar(&o.request.Workers, "workers", nil, "the workers, 1 to 4, as a `LIST` like claude:opus,codex@high")
 	completeFlag(cmd, "workers", a.completeProviders)
-	types := host.TaskTypes()
-	fix := types[slices.IndexFunc(types, func(t lead.TaskType) bool { return t.Name == fixType })]
-	fix.Options = slices.DeleteFunc(slices.Clone(fix.Options), func(o run.Option) bool { return o.Name == "revise" || o.Name == "change" })
-	addTypeOptions(cmd, []lead.TaskType{fix})
-	for _, option := range fix.Options {
-		flag := flags.Lookup(option.Name)
-		flag.Usage = strings.TrimPrefix(flag.Usage, fixType+": ")
-	}
+	addOptionsOf(cmd, fixType, "revise", "change")
 	addSettingsFlags(cmd, &o.settings)
 	flags.StringVar(&o.request.Language, "language", "", "the `LANGUAGE` of the workers' prose, such as ko")
-	flags.BoolVar(&o.plain, "plain", false, "print PROGRESS lines instead of opening the console, and ask nothing")
+	flags.BoolVar(&o.plain, "plain", false, plainUsage)
 	flags.BoolVar(&o.dryRun, "dry-run", false, "show the roster and the number of dispatches, and start nothing")
 	flags.BoolVar(&o.json, "json", false, "with --dry-run, print JSON")
 }

@@ -9,6 +9,7 @@ import (
 
 	"okstra/internal/run/next"
 	"okstra/internal/store"
+	"okstra/phases"
 )
 
 func newGroupCommand(a *app) *cobra.Command {
@@ -16,18 +17,14 @@ func newGroupCommand(a *app) *cobra.Command {
 	sub := func(use, short, long string, do func(project *store.Store, group, path string) error) {
 		cmd.AddCommand(&cobra.Command{
 			Use: use, Short: short, Long: long, Args: cobra.ExactArgs(1), ValidArgsFunction: cobra.NoFileCompletions,
-			RunE: func(_ *cobra.Command, args []string) error {
-				engine, err := a.engine()
-				if err != nil {
-					return err
-				}
+			RunE: a.inProject(func(_ *cobra.Command, engine *phases.Engine, args []string) error {
 				group := strings.TrimSuffix(args[0], "/")
 				path, err := engine.Store.ContextPath(group)
 				if err != nil {
 					return err
 				}
 				return do(engine.Store, group, path)
-			},
+			}),
 		})
 	}
 	sub("edit GROUP", "Open a group's context in your editor, from a skeleton if it has none",

@@ -7,6 +7,9 @@ import (
 	"fmt"
 	"strings"
 
+	"okstra/internal/text"
+	"okstra/phases"
+
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
@@ -25,7 +28,7 @@ func (a *app) host(ctx context.Context) (*host.Host, error) {
 }
 
 // onTask makes a command of act, which gets the key of the task that the first argument names, and the other arguments.
-func (a *app) onTask(act func(ctx context.Context, h *host.Host, task string, args []string) error) func(*cobra.Command, []string) error {
+func (a *app) onTask(act func(ctx context.Context, h *host.Host, task string, args []string) error) action {
 	return func(cmd *cobra.Command, args []string) error {
 		if args[0] == "" { // as from a script's unset variable, which must not mean the task that ran last
 			return errors.New("the task's key is empty; `okstra list --all` shows the tasks of this project")
@@ -130,4 +133,24 @@ func (a *app) confirm(ctx context.Context, command string) error {
 		return run.Refuse(schemas.AwaitingInput, "nothing was removed")
 	}
 	return nil
+}
+
+func newReclaimCommand(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:   "reclaim [task]",
+		Short: "Close the panes that a task's runs have left open",
+		Long:  "Close the panes that a task's runs have left open. Running workers, reports, logs and worktrees are not touched.",
+		Args:  cobra.MaximumNArgs(1), ValidArgsFunction: a.completeTasks,
+		RunE: a.onRuns(func(cmd *cobra.Command, engine *phases.Engine, history run.History) error {
+			total, live, err := host.New(cmd.Context(), engine, nil).Reclaim(cmd.Context(), history, false)
+			if err != nil {
+				return err
+			}
+			for _, held := range live {
+				a.say("%v. Its lead reclaims its panes.", held)
+			}
+			a.say("Closed %s.", text.Count(total, "pane"))
+			return nil
+		}),
+	}
 }

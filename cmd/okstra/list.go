@@ -17,6 +17,7 @@ import (
 	"okstra/internal/store"
 	"okstra/internal/store/search"
 	"okstra/internal/text"
+	"okstra/phases"
 	"okstra/schemas"
 )
 
@@ -56,11 +57,7 @@ func newListCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "list [task]", Short: "List the project's tasks, or one task's runs",
 		Args: cobra.MaximumNArgs(1), ValidArgsFunction: a.completeTasks,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			engine, err := a.engine()
-			if err != nil {
-				return err
-			}
+		RunE: a.inProject(func(cmd *cobra.Command, engine *phases.Engine, args []string) error {
 			a.register(engine.Store)
 			switch {
 			case cmd.Flags().Changed("search") && strings.TrimSpace(filter.search) == "":
@@ -72,7 +69,7 @@ func newListCommand(a *app) *cobra.Command {
 			default:
 				return a.listRuns(engine.Store, args[0], asJSON)
 			}
-		},
+		}),
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	cmd.Flags().BoolVar(&filter.all, "all", false, "list archived tasks too")

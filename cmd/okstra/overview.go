@@ -11,6 +11,7 @@ import (
 	"okstra/internal/report/page"
 	"okstra/internal/run"
 	"okstra/internal/store"
+	"okstra/phases"
 	"okstra/phases/stages"
 	"okstra/schemas"
 )
@@ -19,11 +20,7 @@ func newRecapCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use: "recap [task]", Short: "Tell a task's verdicts, answers, stages and next step on one page",
 		Args: cobra.MaximumNArgs(1), ValidArgsFunction: a.completeTasks,
-		RunE: func(_ *cobra.Command, args []string) error {
-			engine, err := a.engine()
-			if err != nil {
-				return err
-			}
+		RunE: a.inProject(func(_ *cobra.Command, engine *phases.Engine, args []string) error {
 			key, err := engine.Store.Resolve(optional(args))
 			if err != nil {
 				return err
@@ -37,7 +34,7 @@ func newRecapCommand(a *app) *cobra.Command {
 				return host.Failure{Err: err}
 			}
 			return a.printBlocks(overview.Recap(task))
-		},
+		}),
 	}
 }
 
@@ -45,17 +42,14 @@ func newScheduleCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use: "schedule GROUP", Short: "List a group's open tasks and stages in waves, with effort and blockers",
 		Args: cobra.ExactArgs(1), ValidArgsFunction: cobra.NoFileCompletions,
-		RunE: func(_ *cobra.Command, args []string) error {
-			engine, err := a.engine()
-			if err != nil {
-				return err
-			}
+		RunE: a.inProject(func(_ *cobra.Command, engine *phases.Engine, args []string) error {
 			var tasks []overview.Task
 			group, found := strings.TrimSuffix(args[0], "/"), false
 			for _, stored := range engine.Store.Tasks() {
 				task := overview.Task{Task: stored}
 				if store.Group(stored.Key) == group {
 					found = true
+					var err error
 					if task, err = withRuns(engine.Store, stored); err != nil {
 						task.Fault = err.Error()
 					}
@@ -66,7 +60,7 @@ func newScheduleCommand(a *app) *cobra.Command {
 				return fmt.Errorf("no task is in the group %.60q; a group is what comes before the slash in the keys that `okstra list` shows", group)
 			}
 			return a.printBlocks(overview.Schedule(group, tasks))
-		},
+		}),
 	}
 }
 

@@ -41,7 +41,7 @@ A task that was started with --auto or --stage all goes on with its next steps t
 	addSettingsFlags(cmd, &o.settings)
 	flags.BoolVar(&auto, "auto", false, autoUsage+"; --auto=false ends that")
 	flags.BoolVar(&o.settings.Refreeze, "refreeze", false, "replace the run's frozen prompt templates by this okstra's")
-	flags.BoolVar(&o.plain, "plain", false, "print PROGRESS lines instead of opening the console, and ask nothing")
+	flags.BoolVar(&o.plain, "plain", false, plainUsage)
 	return cmd
 }
 

@@ -7,12 +7,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"okstra/internal/run"
-	"okstra/phases/review"
 )
 
 func newReviewCommand(a *app) *cobra.Command {
 	var o runOptions
-	profile := review.Type().Profile
 	cmd := &cobra.Command{
 		Use:   "review [commit|branch|range|pull request]",
 		Short: "Have several agents review a change, and vote on what they find",
@@ -31,37 +29,27 @@ It exits 0 if nothing blocks, 1 for an upheld blocker or a failed check, and 3 f
 			return nil
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			o.request = o.settings.Over(o.request)
-			o.request.Type, o.request.Options = profile.Name, typeOptions(cmd.Flags())
-			o.request.Options[targetOption] = optional(args)
+			o.readFlags(cmd)
+			o.request.Type, o.request.Options[targetOption] = reviewType, optional(args)
 			if err := a.refuseNothing(cmd, o); err != nil {
 				return err
 			}
-			return a.run(cmd.Context(), o, []string{profile.Name})
+			return a.run(cmd.Context(), o, []string{reviewType})
 		},
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	for _, option := range profile.Options {
-		switch {
-		case option.Name == targetOption:
-			continue
-		case option.Switch:
-			flags.Bool(option.Name, false, option.Usage)
-		default:
-			flags.String(option.Name, "", option.Usage)
-		}
-		flags.Lookup(option.Name).Annotations = map[string][]string{typeOption: nil}
-	}
-	addRunFlags(cmd, &o)
+	addOptionsOf(cmd, reviewType, targetOption)
+	a.addRunFlags(cmd, &o)
 	for _, name := range []string{"writer", "critic", "executor", "auto"} {
 		flags.Lookup(name).Hidden = true // a review has no use for them
 	}
 	flags.Lookup("task").Usage = "the task's `KEY`, as group/id; made from what is reviewed if left out"
 	flags.Lookup("brief").Usage = "read what the change is for, or what to look at, from `FILE`, or from stdin with -"
-	a.completeRunFlags(cmd)
 	return cmd
 }
+
+const reviewType = "review"
 
 // targetOption is the option of the review type that this command takes as its argument.
 const targetOption = "target"

@@ -5,7 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
+
+	"okstra/internal/report"
 
 	"okstra/phases/lead"
 
@@ -31,30 +34,27 @@ type runOptions struct {
 
 func newRunCommand(a *app) *cobra.Command {
 	var o runOptions
-	types := host.TaskTypes()
 	cmd := &cobra.Command{
 		Use:   "run [task-type] [brief text]",
 		Short: "Take a task through one task type",
-		Long:  "Take a task through one task type. With --task and no type, take the task's next step.\n\nTask types:\n" + typeList(types),
+		Long:  "Take a task through one task type. With --task and no type, take the task's next step.\n\nTask types:\n" + typeList(host.TaskTypes()),
 		Example: `  okstra run error-analysis "checkout returns 500 when the cart is empty"
   okstra run requirements-discovery --task shop/coupons --brief request.md
   okstra run --task shop/coupons
   okstra run --task shop/coupons --auto --budget 20`,
 		ValidArgsFunction: completeTypes,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			o.request = o.settings.Over(o.request)
-			o.request.Options = typeOptions(cmd.Flags())
+			o.readFlags(cmd)
 			return a.run(cmd.Context(), o, args)
 		},
 	}
-	addRunFlags(cmd, &o)
-	addTypeOptions(cmd, types)
-	a.completeRunFlags(cmd)
+	a.addRunFlags(cmd, &o)
+	addTypeOptions(cmd)
 	return cmd
 }
 
 // addRunFlags gives a command the flags of every task type.
-func addRunFlags(cmd *cobra.Command, o *runOptions) {
+func (a *app) addRunFlags(cmd *cobra.Command, o *runOptions) {
 	r, flags := &o.request, cmd.Flags()
 	flags.SortFlags = false // those of every task type come first
 	flags.StringVar(&o.briefFile, "brief", "", "read the brief from `FILE`, or from stdin with -")
@@ -68,10 +68,13 @@ func addRunFlags(cmd *cobra.Command, o *runOptions) {
 	addSettingsFlags(cmd, &o.settings)
 	flags.BoolVar(&r.Auto, "auto", false, autoUsage)
 	flags.StringVar(&r.Language, "language", "", "the `LANGUAGE` of the report's prose, such as ko")
-	flags.BoolVar(&o.plain, "plain", false, "print PROGRESS lines instead of opening the console, and ask nothing")
+	flags.BoolVar(&o.plain, "plain", false, plainUsage)
 	flags.BoolVar(&o.dryRun, "dry-run", false, "show the roster, the prompts' size and the number of dispatches, and start nothing")
 	flags.BoolVar(&o.json, "json", false, "with --dry-run, print JSON")
+	a.completeRunFlags(cmd)
 }
+
+const plainUsage = "print PROGRESS lines instead of opening the console, and ask nothing"
 
 const autoUsage = "take each next step too, until one needs you: a blocking question, a pick, an approval, the push"
 
@@ -99,12 +102,21 @@ func typeList(types []lead.TaskType) string {
 // typeOption annotates a flag that a task type's profile declares.
 const typeOption = "type-option"
 
+// addOptionsOf gives the command of one task type that type's flags, but for those that it takes in another way.
+func addOptionsOf(cmd *cobra.Command, taskType string, but ...string) {
+	types := host.TaskTypes()
+	for _, option := range types[slices.IndexFunc(types, func(t lead.TaskType) bool { return t.Name == taskType })].Options {
+		if !slices.Contains(but, option.Name) {
+			addOption(cmd, option, option.Usage)
+		}
+	}
+}
+
 // addTypeOptions gives the command each task type's own flags. Types may share one, each with its own words for it.
-func addTypeOptions(cmd *cobra.Command, types []lead.TaskType) {
-	flags := cmd.Flags()
+func addTypeOptions(cmd *cobra.Command) {
 	var options []run.Option
 	takers := map[[2]string][]string{}
-	for _, t := range types {
+	for _, t := range host.TaskTypes() {
 		for _, option := range t.Options {
 			wording := [2]string{option.Name, option.Usage}
 			if takers[wording] == nil {
@@ -115,30 +127,37 @@ func addTypeOptions(cmd *cobra.Command, types []lead.TaskType) {
 	}
 	for _, option := range options {
 		usage := strings.Join(takers[[2]string{option.Name, option.Usage}], ", ") + ": " + option.Usage
-		switch shared := flags.Lookup(option.Name); {
-		case shared != nil:
+		if shared := cmd.Flags().Lookup(option.Name); shared != nil {
 			shared.Usage += "\n" + strings.ReplaceAll(usage, "`", "")
-			continue
-		case option.Switch:
-			flags.Bool(option.Name, false, usage)
-		case len(option.Choices) > 0:
-			flags.String(option.Name, "", usage+": "+strings.Join(option.Choices, ", "))
-			completeFlag(cmd, option.Name, fixed(option.Choices...))
-		default:
-			flags.String(option.Name, "", usage)
+		} else {
+			addOption(cmd, option, usage)
 		}
-		flags.Lookup(option.Name).Annotations = map[string][]string{typeOption: nil}
 	}
 }
 
-func typeOptions(flags *pflag.FlagSet) map[string]string {
-	options := map[string]string{}
-	flags.Visit(func(f *pflag.Flag) {
+func addOption(cmd *cobra.Command, option run.Option, usage string) {
+	flags := cmd.Flags()
+	switch {
+	case option.Switch:
+		flags.Bool(option.Name, false, usage)
+	case len(option.Choices) > 0:
+		flags.String(option.Name, "", usage+": "+strings.Join(option.Choices, ", "))
+		completeFlag(cmd, option.Name, fixed(option.Choices...))
+	default:
+		flags.String(option.Name, "", usage)
+	}
+	flags.Lookup(option.Name).Annotations = map[string][]string{typeOption: nil}
+}
+
+// readFlags completes the request with the settings, and with the task type's options that were given.
+func (o *runOptions) readFlags(cmd *cobra.Command) {
+	o.request = o.settings.Over(o.request)
+	o.request.Options = map[string]string{}
+	cmd.Flags().Visit(func(f *pflag.Flag) {
 		if _, ok := f.Annotations[typeOption]; ok && f.Value.String() != f.DefValue {
-			options[f.Name] = f.Value.String()
+			o.request.Options[f.Name] = f.Value.String()
 		}
 	})
-	return options
 }
 
 func (a *app) run(ctx context.Context, o runOptions, args []string) error {
@@ -226,4 +245,22 @@ func (a *app) dryRun(ctx context.Context, engine *phases.Engine, o runOptions) e
 		a.say("note: %s", notice)
 	}
 	return nil
+}
+
+// printEstimate says how much a run would have its workers read, and what that alone would cost.
+func (a *app) printEstimate(preview run.Preview) {
+	if preview.Least == nil {
+		return
+	}
+	const row = "  %-16s %12s %7s %8s %7s %7s %7s\n"
+	fmt.Fprintf(a.stdout, "Tokens in each first prompt, about:\n"+row, "", "instructions", "brief", "earlier", "diff", "memory", "all")
+	for _, e := range preview.Prompts {
+		fmt.Fprintf(a.stdout, row, e.Worker, report.Tokens(e.Instructions), report.Tokens(e.Brief), report.Tokens(e.Earlier),
+			report.Tokens(e.Diff), report.Tokens(e.Memory), report.Tokens(e.Tokens()))
+	}
+	cost := report.Cost(*preview.Least)
+	if preview.Least.Cost == nil {
+		cost += " (the config has no `prices` for them)"
+	}
+	fmt.Fprintf(a.stdout, "Least cost: %s. Votes, answers and the files that workers read come on top.\n", cost)
 }

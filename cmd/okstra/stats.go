@@ -11,6 +11,7 @@ import (
 	"okstra/internal/run"
 	"okstra/internal/run/stats"
 	"okstra/internal/store"
+	"okstra/phases"
 	"okstra/schemas"
 )
 
@@ -21,11 +22,7 @@ func newStatsCommand(a *app) *cobra.Command {
 		Long: `Show, for each provider and model, its findings (raised, upheld and refuted by vote),
 its citations that were not in the files (invented), its failed dispatches, its time and its cost.`,
 		Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
-			engine, err := a.engine()
-			if err != nil {
-				return err
-			}
+		RunE: a.inProject(func(_ *cobra.Command, engine *phases.Engine, _ []string) error {
 			rows := stats.Of(a.readableRuns(engine.Store))
 			switch {
 			case asJSON:
@@ -36,7 +33,7 @@ its citations that were not in the files (invented), its failed dispatches, its 
 			}
 			head := []string{"Provider", "Model", "Runs", "Raised", "Upheld", "Refuted", "Invented", "Failed", "Time", "Tokens", "Cost"}
 			return a.printTable(schemas.NewTable(head, rows, statsRow), "Tokens", "Runs")
-		},
+		}),
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	return cmd

@@ -11,7 +11,9 @@ import (
 
 	"okstra/app/host"
 	"okstra/app/team"
+	"okstra/internal/run"
 	"okstra/internal/sys/proc"
+	"okstra/phases"
 	"okstra/schemas"
 )
 
@@ -27,25 +29,22 @@ func newTeamCommand(a *app) *cobra.Command {
 
 func newTeamDispatchCommand(a *app) *cobra.Command {
 	var o runOptions
-	types := host.TaskTypes()
 	cmd := &cobra.Command{
 		Use: "dispatch [task-type] [brief text]", Short: "Start a run with a detached lead, and return",
 		Long: `Start a run with a detached lead, and return. With --task and no type, take the task's next step.
 It takes the flags of okstra run, but for those that approve, accept a risk or publish: they are the operator's.
 
 Task types:
-` + typeList(types),
+` + typeList(host.TaskTypes()),
 		Example:           `  okstra team dispatch error-analysis "checkout returns 500 when the cart is empty"`,
 		ValidArgsFunction: completeTypes,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			o.request = o.settings.Over(o.request)
-			o.request.Options = typeOptions(cmd.Flags())
+			o.readFlags(cmd)
 			return a.teamDispatch(cmd.Context(), o, args)
 		},
 	}
-	addRunFlags(cmd, &o)
-	addTypeOptions(cmd, types)
-	a.completeRunFlags(cmd)
+	a.addRunFlags(cmd, &o)
+	addTypeOptions(cmd)
 	// The operator's flags are still parsed, so that their refusal can say why.
 	cmd.Flags().VisitAll(func(f *pflag.Flag) {
 		_, ofAType := f.Annotations[typeOption]
@@ -96,13 +95,9 @@ func (a *app) relay(err error) error {
 func newDetachedLeadCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use: team.LeadCommand, Hidden: true, Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			engine, err := a.engine()
-			if err != nil {
-				return err
-			}
+		RunE: a.inProject(func(cmd *cobra.Command, engine *phases.Engine, _ []string) error {
 			return team.Lead(cmd.Context(), engine, a.stdin, a.stdout, exitCode)
-		},
+		}),
 	}
 }
 
@@ -148,15 +143,11 @@ func newTeamReclaimCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "reclaim [task]", Short: "Close the panes of a task's ended workers, and never the host's own",
 		Args: cobra.MaximumNArgs(1), ValidArgsFunction: a.completeTasks,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			engine, history, err := a.history(optional(args))
-			if err != nil {
-				return err
-			}
+		RunE: a.onRuns(func(cmd *cobra.Command, engine *phases.Engine, history run.History) error {
 			words, err := team.Reclaim(cmd.Context(), engine, history, dryRun)
 			fmt.Fprint(a.stdout, words)
 			return err
-		},
+		}),
 	}
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "count the panes, and close none")
 	return cmd
@@ -165,15 +156,11 @@ func newTeamReclaimCommand(a *app) *cobra.Command {
 func newTeamStatusCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use: "status", Short: "List the runs that still have a lead or workers", Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			engine, err := a.engine()
-			if err != nil {
-				return err
-			}
+		RunE: a.inProject(func(cmd *cobra.Command, engine *phases.Engine, _ []string) error {
 			words, err := team.Status(cmd.Context(), engine)
 			fmt.Fprint(a.stdout, words)
 			return err
-		},
+		}),
 	}
 }
 

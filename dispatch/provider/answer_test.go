@@ -10,7 +10,7 @@ import (
 )
 
 func extract(pieces ...string) (answer, fault string) {
-	s := newSpeech(func(string) {}).expecting(`"findings"`)
+	s := newSpeech(func(string) {}, `"findings"`)
 	for _, piece := range pieces {
 		s.write([]byte(piece))
 	}
@@ -67,7 +67,7 @@ func TestAnAnswerOverTheLimitIsRefused(t *testing.T) {
 
 func TestFloodsKeepMemoryBounded(t *testing.T) {
 	for _, unit := range []string{"x", "{", `{"a":`, `{"a":"`, "{\"a\":1}\n"} {
-		s := newSpeech(func(string) {}).expecting(`"findings"`)
+		s := newSpeech(func(string) {}, `"findings"`)
 		block := bytes.Repeat([]byte(unit), 64_000/len(unit))
 		for range 100 {
 			s.write(block)
@@ -120,7 +120,7 @@ func FuzzAnswer(f *testing.F) {
 
 func BenchmarkFlood(b *testing.B) {
 	block := bytes.Repeat([]byte("some prose with a { brace and more words to fill the line\n"), 1000)
-	s := newSpeech(func(string) {}).expecting(`"findings"`)
+	s := newSpeech(func(string) {}, `"findings"`)
 	b.SetBytes(int64(len(block)))
 	for b.Loop() {
 		s.write(block)

@@ -27,14 +27,9 @@ type speech struct {
 	words  []byte
 }
 
-func newSpeech(show func(string)) *speech {
-	return &speech{show: show, lines: lines.Buffer{Limit: maxProseLine}}
-}
-
-// expecting tells s the key that marks an object as the answer.
-func (s *speech) expecting(mainKey string) *speech {
-	s.finder.mainKey = mainKey
-	return s
+// newSpeech is told the key that marks an object as the answer, if that is known.
+func newSpeech(show func(string), mainKey string) *speech {
+	return &speech{show: show, lines: lines.Buffer{Limit: maxProseLine}, finder: finder{mainKey: mainKey}}
 }
 
 func (s *speech) write(p []byte) {

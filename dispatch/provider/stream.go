@@ -69,7 +69,7 @@ type Stream struct {
 
 func newStream(c *cli, r Request, show func(string)) *Stream {
 	s := &Stream{
-		cli: c, request: r, show: show, speech: newSpeech(show).expecting(mainKeyOf(r.Schema)),
+		cli: c, request: r, show: show, speech: newSpeech(show, mainKeyOf(r.Schema)),
 		stdout: lines.Buffer{Limit: maxEvent}, stderr: lines.Buffer{Limit: maxProseLine},
 		status: Status{Model: r.Model},
 	}
@@ -190,7 +190,7 @@ func (s *Stream) sayPart(delta string) {
 
 func (s *Stream) newMessage() {
 	s.speech.end()
-	s.speech = newSpeech(s.show).expecting(s.speech.finder.mainKey)
+	s.speech = newSpeech(s.show, s.speech.finder.mainKey)
 }
 
 // sayFinal takes a final event's copy of the last message, unless that has been said.

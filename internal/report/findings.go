@@ -205,3 +205,6 @@ func excerpt(e schemas.Evidence) string {
 	}
 	return strings.Join(lines, "\n")
 }
+
+// Citation returns a citation with the result of its check and the code that it points at.
+func Citation(e schemas.Evidence) schemas.Block { return citation("", e) }

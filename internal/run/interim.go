@@ -24,3 +24,6 @@ func (s State) SoFar() (schemas.Conclusion, bool) {
 	c, err := Step[schemas.Conclusion]{Key: s.interim}.Result(s)
 	return c, err == nil
 }
+
+// Briefing holds what workers are about to be set to. Plain mode prints it, since it asks for no confirmation.
+var Briefing = Step[string]{Key: "briefing"}

@@ -11,15 +11,9 @@ const (
 	Failed   = page.Failed
 	Live     = page.Live
 	Waiting  = page.Waiting
-	Asking   = page.Asking
 	Alert    = page.Alert
-	Paused   = page.Paused
 	Stopped  = page.Stopped
 	Late     = page.Late
-	Partly   = page.Partly
-	Split    = page.Split
-	Plus     = page.Plus
-	Absent   = page.Absent
 	Author   = page.Author
 	Pointer  = page.Pointer
 	Ellipsis = "…"
