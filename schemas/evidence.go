@@ -28,3 +28,13 @@ const (
 	// CheckPlaceOnly is for a place that exists, with a quote too empty or too common to show more.
 	CheckPlaceOnly Check = "place-only"
 )
+
+// Citations returns what f cites, less what was not found.
+func (f Finding) Citations() (cited []Citation) {
+	for _, e := range f.Evidence {
+		if !e.Invented() {
+			cited = append(cited, e.Citation)
+		}
+	}
+	return cited
+}

@@ -4,7 +4,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"okstra/app/host"
-	"okstra/phases/stages"
 	"okstra/tui"
 )
 
@@ -12,9 +11,10 @@ func newRecheckCommand(a *app) *cobra.Command {
 	var plain bool
 	cmd := &cobra.Command{
 		Use:   "recheck [task]",
-		Short: "Run the checks of the last stage or verification again, with no worker",
-		Long: "Run the checks of the task's last stage or final verification again, on the same commit, with the config as it is now.\n" +
-			"No worker starts: the earlier review stands, and the verdict is reached again.",
+		Short: "Run a task's latest checks again, on its branch as it is now",
+		Long: "Run the checks of the task's last fix, revision, review, stage, final verification or merge of stages again,\n" +
+			"on the present head of its branch and with the config as it is now. The earlier review stands, and the verdict is reached again.\n" +
+			"No worker starts, except to review a fix that had failed its checks before anyone reviewed it.",
 		Example: "  okstra recheck shop/coupons",
 		Args:    cobra.MaximumNArgs(1), ValidArgsFunction: a.completeTasks,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -22,7 +22,7 @@ func newRecheckCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			request, err := stages.Recheck(history)
+			request, err := history.Recheck()
 			if err != nil {
 				return err
 			}

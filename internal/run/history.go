@@ -59,3 +59,27 @@ func (h History) StillAsks(c schemas.Clarification) bool {
 	_, asked := h[len(h)-1].Clarification(c.ID)
 	return asked || c.Scope == schemas.ScopeTask
 }
+
+// SentBack reports whether the operator objected to the run's report.
+func (s State) SentBack() bool {
+	return slices.ContainsFunc(s.Clarifications, func(c schemas.Clarification) bool { return c.Holding() && !c.Inherited })
+}
+
+// Recheck returns the request that runs a task's latest checks again, whichever type of run made them.
+func (h History) Recheck() (Request, error) {
+	for _, s := range slices.Backward(h) {
+		if request, ok := s.Recheck(); ok {
+			return request, nil
+		}
+	}
+	return Request{}, Refuse(schemas.Blocked, "nothing has been built, reviewed or verified in this task, so there is nothing to check again; `okstra show` says what comes next")
+}
+
+// RecheckOption is the switch with which a run checks an earlier run's work again, and keeps its review.
+const RecheckOption = "recheck"
+
+// Recheck returns the request that runs the checks of s again. It is false for a run that has judged no change.
+func (s State) Recheck() (Request, bool) {
+	c, concluded := s.SoFar()
+	return Request{Type: s.Type, Task: s.Task, Options: map[string]string{RecheckOption: "true"}}, concluded && c.Diff != ""
+}

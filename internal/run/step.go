@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
+	"strings"
 )
 
 // A Step is a part of a workflow whose result, a T, is journaled once under its key.
@@ -15,10 +17,23 @@ type Step[T any] struct {
 	Since int
 }
 
-// For returns one of several steps of the same kind, such as the one of a batch.
+// For returns one of several steps of the same kind, such as the one of a batch. For "" it is the step itself.
 func (st Step[T]) For(name string) Step[T] {
-	st.Key += "/" + name
+	if name != "" {
+		st.Key += "/" + name
+	}
 	return st
+}
+
+// Names lists, in order, the names [Step.For] which the run has taken the step.
+func (st Step[T]) Names(s State) (names []string) {
+	for key := range s.keys {
+		if rest, ok := strings.CutPrefix(key+"/", st.Key+"/"); ok {
+			names = append(names, strings.TrimSuffix(rest, "/"))
+		}
+	}
+	slices.Sort(names)
+	return names
 }
 
 // Taken reports whether the run has a result of the step.

@@ -5,13 +5,12 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/phases/lead"
-
 	"okstra/internal/run"
+	"okstra/phases/internal/assess"
 	"okstra/phases/internal/assess/gate"
-	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/route"
+	"okstra/phases/lead"
 	"okstra/schemas"
 )
 
@@ -22,12 +21,12 @@ func conclude(s run.State) run.Outcome {
 		return lead.Lacking(s, err)
 	}
 	v := r.Verification
-	if r.recheck != nil {
-		o.Summary = r.recheck.Note()
+	if r.assessed.Kept != nil {
+		o.Summary = r.assessed.Kept.Note()
 	} else if !drafted {
 		o.Summary = "The report writer failed, so this report holds okstra's own record alone."
 	}
-	o.Verdict, o.Summary, o.Commit, o.Body, o.Diff = string(v.Verdict), headline(v)+"\n"+v.Ran+"\n\n"+o.Summary, v.Commit, lead.JSON(v), proof.DiffFile("")
+	o.Verdict, o.Summary, o.Commit, o.Body, o.Diff = string(v.Verdict), headline(v)+"\n"+v.Ran+"\n\n"+o.Summary, v.Commit, lead.JSON(v), assess.DiffFile("")
 	o.Sections = []schemas.Section{
 		{Title: "Acceptance", Blocks: slices.Concat([]schemas.Block{
 			{Text: fmt.Sprintf("Verified: %s, from %s to %s.", v.Name(), ledger.Short(v.Base), ledger.Short(v.Commit))},
@@ -38,19 +37,19 @@ func conclude(s run.State) run.Outcome {
 			{Caption: "Warnings", Items: v.Warnings},
 			{Caption: "Rollback", Items: r.rollbacks},
 		}, r.inventory.blocks())},
-		ledger.TrailSection(v.Trail), proof.Section(r.evidence),
+		ledger.TrailSection(v.Trail), r.assessed.Section(),
 	}
 	switch {
 	case v.ReleaseReady():
 		o.Next = lead.Ready(route.Handoff, "The commit is ready for release.")
-	case v.Verdict != gate.Blocked && len(r.judgement.Undecided) > 0:
-		o.Next = schemas.Next{Phase: route.Handoff, Status: schemas.NextPending, Rationale: ledger.AwaitWord(s)}
+	case v.Verdict != gate.Blocked && len(r.assessed.Undecided) > 0:
+		o.Next = schemas.Next{Phase: route.Handoff, Status: schemas.NextPending, Rationale: assess.AwaitWord(s)}
 	default:
 		o.Status, o.Next = schemas.Blocked, wayBack(s.Task, v, o.Next)
 		if v.Verdict == gate.Conditional {
 			o.Next.Rationale += howToMeet(s, r.notes.Conditions)
 		}
-		o.Next.Rationale += proof.HowToWaive(s)
+		o.Next.Rationale += assess.HowToWaive(s)
 	}
 	return o
 }

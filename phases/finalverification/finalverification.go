@@ -9,17 +9,10 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/phases/lead"
-
-	"okstra/internal/code/cite"
-	"okstra/internal/git"
 	"okstra/internal/run"
-	"okstra/internal/store"
-	"okstra/phases/internal/assess/gate"
-	"okstra/phases/internal/assess/proof"
+	"okstra/phases/internal/assess"
 	"okstra/phases/internal/ledger"
-	"okstra/phases/internal/questions"
-	"okstra/phases/internal/worktree"
+	"okstra/phases/lead"
 	"okstra/prompts"
 	"okstra/schemas"
 )
@@ -27,18 +20,15 @@ import (
 //go:embed profile.yaml
 var profile string
 
-var (
-	scopeStep   = run.Step[scope]{Key: "scope"}
-	supportStep = run.Step[map[string]gate.Support]{Key: "proofs"}
-)
+var scopeStep = run.Step[scope]{Key: "scope"}
 
 // Type returns the task type.
 func Type() lead.TaskType {
 	return lead.TaskType{
 		Profile: lead.MustProfile(profile), Admit: admit, Conduct: conduct, Conclude: conclude,
-		Steps:   append(proof.Steps(), scopeStep, inventoryStep, ledger.KnowledgeStep, ledger.RecheckStep, ledger.SubjectStep, supportStep, ledger.Verifications),
-		Choices: append(proof.Choices(), conditionMet, conditionOpen),
-		Publish: func(st *store.Store, s run.State) error { return proof.SaveWaivers(st, s) },
+		Steps:   append([]run.AnyStep{assess.Workflow1Checks, scopeStep, inventoryStep, ledger.KnowledgeStep, ledger.SubjectStep, ledger.Verifications}, assess.Steps()...),
+		Choices: append(assess.Choices(), conditionMet, conditionOpen),
+		Publish: assess.SaveWaivers,
 		Answers: func() []*schemas.Schema {
 			return []*schemas.Schema{schemas.For[schemas.Acceptance](), schemas.For[schemas.Draft[schemas.AcceptanceNotes]]()}
 		},
@@ -46,111 +36,65 @@ func Type() lead.TaskType {
 }
 
 func conduct(ctx context.Context, l *lead.Lead) error {
-	if l.Option(ledger.RecheckOption) != "" {
-		return recheck(ctx, l)
-	}
-	sc, err := lead.Do(l, scopeStep, func() (scope, error) { return scopeOf(l) })
+	again, err := lastAgain(l)
 	if err != nil {
 		return err
 	}
-	subject, err := lead.Do(l, ledger.SubjectStep, func() (ledger.Subject, error) { return fixSubject(ctx, l, sc) })
+	sc, err := lead.Do(l, scopeStep, func() (scope, error) { return scopeOf(l, again) })
 	if err != nil {
 		return err
 	}
-	material, err := check(ctx, l, sc, subject)
+	subject, err := lead.Do(l, ledger.SubjectStep, func() (ledger.Subject, error) { return fixSubject(ctx, l, sc, again) })
 	if err != nil {
 		return err
 	}
-	return worktree.WithCheckout(ctx, l, "subject", subject.Commit, func(tree git.Repo) error {
-		if err := l.Guard(ctx, "guard", tree.Dir); err != nil {
-			return err
-		}
-		return review(ctx, l, sc, subject.Base, material)
-	})
+	inv, err := lead.Do(l, inventoryStep, func() (inventory, error) { return takeInventory(ctx, l, sc, subject) })
+	if err != nil {
+		return err
+	}
+	a, err := assess.Run(ctx, l, assess.Policy{
+		Reviewers: assess.Reviewers[schemas.Acceptance]{
+			Step: schemas.StepAnalyse, Check: acceptanceFaults,
+			Brief: func(context.Context, []assess.Assessment) (assess.Brief, error) { return sc.brief(subject, inv), nil },
+		},
+		Stake:  "If it holds, the release is blocked.",
+		Report: func(ctx context.Context, shown []prompts.Attachment) error { return report(ctx, l, shown) },
+	}, assess.Change{Change: sc.change(l, subject), Terms: assess.Terms{Requirements: sc.Requirements}, Again: again})
+	switch {
+	case err != nil || len(l.State().Violations) > 0:
+		return err
+	case !a.Reviewed():
+		return lead.NoAnswer(l.State(), lead.AnalyseKey)
+	case !a.Clearable():
+		return nil
+	}
+	r, err := judge(l.State())
+	if err != nil {
+		return err
+	}
+	return askAboutConditions(ctx, l, r.notes.Conditions)
 }
 
-// check runs the lead's own checks, and returns all that a reviewer needs to see.
-func check(ctx context.Context, l *lead.Lead, sc scope, subject ledger.Subject) ([]prompts.Attachment, error) {
-	files, err := worktree.Project(l.Store).DiffNames(ctx, subject.Base, subject.Commit)
-	if err != nil {
-		return nil, err
-	}
-	if len(files) == 0 {
-		return nil, run.Refuse(schemas.Blocked, "There is nothing to accept: the commits of %s add up to no change against %s.", subject.Name(), ledger.Short(subject.Base))
-	}
-	if err := proof.Prepare(ctx, l); err != nil {
-		return nil, err
-	}
-	if err := l.Enter("check"); err != nil {
-		return nil, err
-	}
-	change := sc.change(l, subject)
-	if _, err := proof.Run(ctx, l, change); err != nil {
-		return nil, err
-	}
-	inv, err := lead.Do(l, inventoryStep, func() (inventory, error) { return takeInventory(ctx, l, sc, subject, files) })
-	if err != nil {
-		return nil, err
-	}
-	material, err := proof.Material(ctx, l, change)
-	if listed := proof.Listed(inv.blocks()...); listed != "" {
-		material = append(material, prompts.Attachment{Title: "What the change adds and configures", Text: listed})
-	}
-	if warnings := sc.warnings(); len(warnings) > 0 {
-		material = append(material, prompts.Attachment{Title: "Warnings from when the stages were built", Text: strings.Join(warnings, "\n")})
-	}
-	if waived := ledger.Lines(sc.waived(nil)); len(waived) > 0 {
-		material = append(material, prompts.Attachment{Title: "What the operator has waived, which need not be raised again", Text: strings.Join(waived, "\n")})
-	}
-	return material, err
-}
-
-func review(ctx context.Context, l *lead.Lead, sc scope, base string, evidence []prompts.Attachment) error {
-	input := struct {
+// brief is what reviewers get beside the change and its checks.
+func (sc scope) brief(subject ledger.Subject, inv inventory) assess.Brief {
+	b := assess.Brief{Commit: subject.Commit, Data: struct {
 		Requirements  []schemas.Coverage `json:"requirements"`
 		ExitContracts []string           `json:"exitContracts,omitempty"`
-	}{sc.Requirements, sc.ExitContracts}
-	answers, err := lead.Analyse(ctx, l, lead.Batch[schemas.Acceptance]{
-		Assign: lead.Everyone(lead.Assignment{Data: input, Attachments: evidence}), Check: acceptanceFaults,
-	})
-	if err != nil {
-		return err
-	}
-	if _, err := lead.Do(l, supportStep, func() (map[string]gate.Support, error) { return support(l, answers), nil }); err != nil {
-		return err
-	}
-	if err := l.Converge(ctx, schemas.VoteTerms{Subject: schemas.SubjectChange, Base: base}, evidence...); err != nil {
-		return err
-	}
-	return report(ctx, l, evidence)
+	}{sc.Requirements, sc.ExitContracts}}
+	b.Attachments = slices.DeleteFunc([]prompts.Attachment{
+		{Title: "What the change adds and configures", Text: assess.Listed(inv.blocks()...)},
+		{Title: "Warnings from when the stages were built", Text: strings.Join(sc.warnings(), "\n")},
+		{Title: "What the operator has waived, which need not be raised again", Text: strings.Join(ledger.Lines(sc.waived(nil)), "\n")},
+	}, func(a prompts.Attachment) bool { return a.Text == "" })
+	return b
 }
 
-func report(ctx context.Context, l *lead.Lead, evidence []prompts.Attachment) error {
-	r, mayPass, err := askOperator(ctx, l)
-	if err != nil {
-		return err
+func report(ctx context.Context, l *lead.Lead, shown []prompts.Attachment) error {
+	r, err := judge(l.State())
+	if err == nil {
+		_, err = lead.Write(ctx, l, lead.Writing[schemas.AcceptanceNotes]{Material: r.Verification, Attachments: shown})
 	}
-	draft, err := lead.Write(ctx, l, lead.Writing[schemas.AcceptanceNotes]{Material: r.Verification, Attachments: evidence})
-	if err != nil || draft == nil || !mayPass {
-		return err
-	}
-	return askAboutConditions(ctx, l, draft.Body.Conditions)
-}
-
-// askOperator raises the hits, and the undecided findings if the operator's answers alone may lead to a release.
-func askOperator(ctx context.Context, l *lead.Lead) (r result, mayPass bool, err error) {
-	if r, err = judge(l.State()); err != nil {
-		return r, false, err
-	}
-	j := r.judgement
-	if mayPass = len(j.Holding) == 0 && j.OnlyWaivable(); mayPass {
-		for _, f := range j.Undecided {
-			if _, err := l.Ask(ctx, lead.Refer(l.State(), f, "If it holds, the release is blocked."), questions.Leave); err != nil {
-				return r, false, err
-			}
-		}
-	}
-	return r, mayPass, proof.AskWaivers(ctx, l, "", j)
+	return err
 }
 
 // acceptanceFaults makes sure that an unmet requirement is put to the vote.
@@ -165,24 +109,4 @@ func acceptanceFaults(a schemas.Acceptance) []string {
 		}
 	}
 	return faults
-}
-
-// support gathers what the workers have for each requirement.
-func support(l *lead.Lead, answers []lead.Answer[schemas.Acceptance]) map[string]gate.Support {
-	files, byID := l.Files(), map[string]gate.Support{}
-	for _, answer := range answers {
-		for _, r := range answer.Value.Requirements {
-			p, evidence := byID[r.ID], files.Queried(l.State().ToolCalls(answer.Worker.ID)).CheckAll(r.Evidence)
-			switch i := slices.IndexFunc(evidence, schemas.Evidence.Holds); {
-			case r.Status == schemas.Met && i >= 0:
-				p.Cited = cite.Place(evidence[i].Citation)
-			case r.Status == schemas.NeedsService:
-				p.NeedsService = true
-			case r.Status == schemas.Unmet || (i < 0 && slices.ContainsFunc(evidence, schemas.Evidence.Invented)):
-				p.Doubted = true
-			}
-			byID[r.ID] = p
-		}
-	}
-	return byID
 }

@@ -5,14 +5,13 @@ import (
 	"path"
 	"slices"
 
-	"okstra/phases/lead"
-
 	"okstra/internal/brief"
 	"okstra/internal/code/additions"
 	"okstra/internal/run"
 	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/worktree"
+	"okstra/phases/lead"
 	"okstra/schemas"
 )
 
@@ -29,8 +28,15 @@ type inventory struct {
 	Values   []heldValue `json:"values,omitempty"`
 }
 
-func takeInventory(ctx context.Context, l *lead.Lead, sc scope, subject ledger.Subject, files []string) (inv inventory, err error) {
+func takeInventory(ctx context.Context, l *lead.Lead, sc scope, subject ledger.Subject) (inv inventory, err error) {
 	repo := worktree.Project(l.Store)
+	files, err := repo.DiffNames(ctx, subject.Base, subject.Commit)
+	if err != nil {
+		return inv, err
+	}
+	if len(files) == 0 {
+		return inv, run.Refuse(schemas.Blocked, "There is nothing to accept: the commits of %s add up to no change against %s.", subject.Name(), ledger.Short(subject.Base))
+	}
 	sources, err := proof.Sources(ctx, repo, subject.Base, subject.Commit)
 	if err != nil {
 		return inv, err

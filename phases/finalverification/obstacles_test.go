@@ -6,7 +6,6 @@ import (
 
 	"okstra/internal/brief"
 	"okstra/phases/internal/assess/gate"
-	"okstra/phases/internal/blockers"
 	"okstra/phases/internal/ledger"
 	"okstra/schemas"
 )
@@ -15,7 +14,7 @@ func TestABlockerHasASeverityAndTheTypeThatCanMendIt(t *testing.T) {
 	v := ledger.Verification{
 		Subject:  ledger.Subject{Stages: []int{1}},
 		Causes:   []gate.Failure{{Kind: gate.CheckFailed}, {Kind: gate.CheckInconclusive}},
-		Blocking: []blockers.Blocker{{ID: "F-001", Severity: schemas.Critical}, {ID: "F-002", Severity: schemas.Major}},
+		Blocking: []gate.Blocker{{ID: "F-001", Severity: schemas.Critical}, {ID: "F-002", Severity: schemas.Major}},
 	}
 	notes := schemas.AcceptanceNotes{MendIn: []schemas.Mending{{Finding: "F-001", Phase: "implementation-planning"}, {Finding: "F-002", Phase: "release-handoff"}}}
 	for _, usual := range []string{"implementation", "error-analysis"} {

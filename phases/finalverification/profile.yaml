@@ -1,5 +1,5 @@
 name: final-verification
-workflow: 2
+workflow: 3
 about: Decide whether finished stages, or a branch of your own, can be released
 entry: true
 roles:
@@ -12,4 +12,4 @@ routes: [release-handoff, final-verification, error-analysis, implementation-opt
 options:
   - {name: stage, usage: "take stage `N`, or all of them"}
   - {name: base, usage: "review the current branch against `REF`, with the brief as its requirements"}
-  - {name: recheck, usage: "run the checks of the last verification again, with no worker", switch: true}
+  - {name: recheck, usage: "run the last checks again, on the branch as it is now, and keep the review", switch: true}

@@ -5,15 +5,16 @@ import (
 	"fmt"
 	"slices"
 
-	"okstra/phases/lead"
-
 	"okstra/internal/run"
+	"okstra/phases/internal/assess"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/route"
+	"okstra/phases/internal/worktree"
+	"okstra/phases/lead"
 	"okstra/schemas"
 )
 
-// lastVerified returns the task's last verification, if its commit can be checked again.
+// lastVerified returns the task's last verification, if its work can be checked again.
 func lastVerified(h run.History, task string) (run.State, result, error) {
 	for _, s := range slices.Backward(h) {
 		if _, ok := ledger.Verifications.Of(s); !ok {
@@ -23,7 +24,7 @@ func lastVerified(h run.History, task string) (run.State, result, error) {
 		if err != nil {
 			return s, r, err
 		}
-		return s, r, ledger.CanRecheck(s, r.evidence.Review)
+		return s, r, r.assessed.CanKeep(s)
 	}
 	return run.State{}, result{}, run.Refuse(schemas.Blocked, "nothing has been verified that could be checked again: okstra run %s --task %s", route.FinalVerification, task)
 }
@@ -46,43 +47,36 @@ func admitRecheck(ctx context.Context, a *lead.Admission) error {
 	return err
 }
 
-// recheck runs the checks again on the commit of the last verification, and keeps what its workers said.
-func recheck(ctx context.Context, l *lead.Lead) error {
+// lastAgain returns the verification whose review the run keeps, or nil if it is to have its own.
+func lastAgain(l *lead.Lead) (*assess.Again, error) {
+	if l.Option(run.RecheckOption) == "" {
+		return nil, nil
+	}
 	earlier, was, err := lastVerified(l.History, l.State().Task)
-	if err != nil {
-		return err
-	}
-	kept, err := lead.Do(l, ledger.RecheckStep, func() (ledger.Recheck, error) {
-		notes := was.notes
-		notes.Conditions = withAnswers(earlier, notes.Conditions)
-		return ledger.Recheck{Of: earlier.Ref, Review: *was.evidence.Review, Summary: was.Account, Notes: notes}, nil
-	})
-	if err != nil {
-		return err
-	}
-	sc, err := takeOver(l, scopeStep, earlier)
-	if err != nil {
-		return err
-	}
-	subject, err := takeOver(l, ledger.SubjectStep, earlier)
-	if err != nil {
-		return err
-	}
-	if _, err := takeOver(l, supportStep, earlier); err != nil {
-		return err
-	}
-	if _, err := check(ctx, l, sc, subject); err != nil {
-		return err
-	}
-	if err := kept.KeepOpen(l, earlier); err != nil {
-		return err
-	}
-	if _, mayPass, err := askOperator(ctx, l); err != nil || !mayPass {
-		return err
-	}
-	return askAboutConditions(ctx, l, kept.Notes.Conditions)
+	was.notes.Conditions = withAnswers(earlier, was.notes.Conditions)
+	return &assess.Again{Run: earlier, Assessment: was.assessed, Head: was.Commit, Said: assess.Said{Summary: was.Account, Notes: was.notes}}, err
 }
 
-func takeOver[T any](l *lead.Lead, step run.Step[T], from run.State) (T, error) {
-	return lead.Do(l, step, func() (T, error) { return step.Result(from) })
+// sameScope returns an earlier verification's scope, unless one of its stages is being built again.
+func sameScope(l *lead.Lead, earlier run.State) (scope, error) {
+	sc, err := scopeStep.Result(earlier)
+	done := ledger.Done(l.History)
+	for _, r := range sc.Records {
+		if _, finished := done[r.Stage]; !finished {
+			return sc, unfinished(l.State().Task, r.Stage)
+		}
+	}
+	return sc, err
+}
+
+// sameBranch returns the operator's branch that an earlier verification saw, as it is now.
+func sameBranch(ctx context.Context, l *lead.Lead, earlier run.State) (ledger.Subject, error) {
+	s, err := ledger.SubjectStep.Result(earlier)
+	if err != nil || s.Branch == "" {
+		return s, err
+	}
+	repo := worktree.Project(l.Store)
+	s.Base, s.Commit, err = assess.Present(ctx, repo, s.Trunk, s.Branch, s.Base, s.Commit)
+	s.Tips = map[string]string{s.Branch: s.Commit}
+	return s, err
 }

@@ -9,14 +9,14 @@ import (
 	"strconv"
 	"strings"
 
-	"okstra/phases/lead"
-
 	"okstra/internal/run"
 	"okstra/internal/store"
+	"okstra/phases/internal/assess"
 	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/route"
+	"okstra/phases/lead"
 	"okstra/schemas"
 )
 
@@ -35,7 +35,7 @@ type scope struct {
 // admit settles on --base or --stage, so that the run's request says what it verified.
 func admit(ctx context.Context, a *lead.Admission) error {
 	st, task, options := a.Home.Store, a.Request.Task, a.Request.Options
-	if options[ledger.RecheckOption] != "" {
+	if options[run.RecheckOption] != "" {
 		return admitRecheck(ctx, a)
 	}
 	if options["base"] != "" && options["stage"] != "" {
@@ -93,7 +93,10 @@ func fillDefault(ctx context.Context, st *store.Store, h run.History, task strin
 	return nil
 }
 
-func scopeOf(l *lead.Lead) (scope, error) {
+func scopeOf(l *lead.Lead, again *assess.Again) (scope, error) {
+	if again != nil {
+		return sameScope(l, again.Run)
+	}
 	s := l.State()
 	if l.Option("base") != "" {
 		brief := schemas.Coverage{ID: "R-001", Statement: "The change does what the brief asks: " + s.Title}
@@ -140,7 +143,7 @@ func stageScope(st *store.Store, h run.History, task, option string) (sc scope, 
 	for _, n := range numbers {
 		record, finished := done[n]
 		if !finished {
-			return sc, nil, run.Refuse(schemas.Blocked, "stage %d is not finished: okstra run %s --task %s --stage %d", n, route.Implementation, task, n)
+			return sc, nil, unfinished(task, n)
 		}
 		sc.add(record, planOf(h, n), plan)
 	}
@@ -148,6 +151,10 @@ func stageScope(st *store.Store, h run.History, task, option string) (sc scope, 
 		sc.Checks = append(sc.Checks, proof.OfTask(plan)...)
 	}
 	return sc, planned.Plan(), nil
+}
+
+func unfinished(task string, stage int) error {
+	return run.Refuse(schemas.Blocked, "stage %d is not finished: okstra run %s --task %s --stage %d", stage, route.Implementation, task, stage)
 }
 
 // planOf returns the plan that a finished stage was built to, which a later plan may have replaced.

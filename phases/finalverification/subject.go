@@ -7,19 +7,22 @@ import (
 	"fmt"
 	"slices"
 
-	"okstra/phases/lead"
-
 	"okstra/internal/git"
 	"okstra/internal/run"
 	"okstra/internal/store"
+	"okstra/phases/internal/assess"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/worktree"
+	"okstra/phases/lead"
 	"okstra/schemas"
 )
 
-func fixSubject(ctx context.Context, l *lead.Lead, sc scope) (ledger.Subject, error) {
+func fixSubject(ctx context.Context, l *lead.Lead, sc scope, again *assess.Again) (ledger.Subject, error) {
 	if len(sc.Records) > 0 {
 		return stageSubject(ctx, l, sc.Records)
+	}
+	if again != nil {
+		return sameBranch(ctx, l, again.Run)
 	}
 	subject, err := ownBranch(ctx, l.Store, l.Option("base"))
 	if err != nil {

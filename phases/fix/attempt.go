@@ -9,16 +9,15 @@ import (
 	"strconv"
 	"strings"
 
-	"okstra/phases/lead"
-
 	"okstra/internal/git"
 	"okstra/internal/run"
 	"okstra/internal/text"
+	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/assess/proof"
-	"okstra/phases/internal/blockers"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/questions"
 	"okstra/phases/internal/worktree"
+	"okstra/phases/lead"
 	"okstra/prompts"
 	"okstra/schemas"
 )
@@ -79,19 +78,16 @@ func (f *fixer) seats(failed []judged) []seat {
 func (f *fixer) attempt(ctx context.Context, g goal, failed []judged) error {
 	seats := f.seats(failed)
 	_, err := lead.Do(f.Lead, nth(reviewedStep, f.attempts), func() (reviewed []string, err error) {
-		name := fmt.Sprintf("review-%d", f.attempts)
-		err = worktree.WithCheckout(ctx, f.Lead, name, g.From, func(before git.Repo) error {
-			if err := f.Guard(ctx, name, before.Dir); err != nil {
-				return err
-			}
+		err = f.reviewing(ctx, g, func() error {
 			a, err := lead.Do(f.Lead, nth(attemptStep, f.attempts), func() (attempt, error) { return f.write(ctx, g, seats, failed) })
 			if err != nil || len(a.Candidates) == 0 || len(f.State().Violations) > 0 {
 				return err
 			}
-			if err := f.check(ctx, a); err != nil {
-				return err
+			dirs := map[string]string{}
+			for _, s := range seats {
+				dirs[s.id] = s.place.Dir
 			}
-			reviewed, err = f.review(ctx, a, seats, failed != nil)
+			reviewed, err = f.assess(ctx, a, dirs, failed, nil)
 			return err
 		})
 		return reviewed, err
@@ -105,6 +101,17 @@ func (f *fixer) attempt(ctx context.Context, g goal, failed []judged) error {
 		}
 	}
 	return err
+}
+
+// reviewing guards a checkout of the code before the candidates, which their reviewers read, for the length of do.
+func (f *fixer) reviewing(ctx context.Context, g goal, do func() error) error {
+	name := fmt.Sprintf("review-%d", f.attempts)
+	return worktree.WithCheckout(ctx, f.Lead, name, g.From, func(before git.Repo) error {
+		if err := f.Guard(ctx, name, before.Dir); err != nil {
+			return err
+		}
+		return do()
+	})
 }
 
 // write has the workers write side by side, again after each round of their questions, and commits what they leave.
@@ -211,9 +218,9 @@ type job struct {
 
 // A repair is what stands against a worker's last candidate.
 type repair struct {
-	Test     test               `json:"test"`
-	Failures []failure          `json:"failures,omitempty"`
-	Findings []blockers.Blocker `json:"findings,omitempty"`
+	Test     test           `json:"test"`
+	Failures []failure      `json:"failures,omitempty"`
+	Findings []gate.Blocker `json:"findings,omitempty"`
 }
 
 type failure struct {
@@ -227,8 +234,8 @@ func (f *fixer) job(g goal, s seat) job {
 		j.Commands = append(j.Commands, c.Command)
 	}
 	if c := s.failed; c != nil {
-		j.Repair = &repair{Test: c.Test, Findings: c.judgement.Holding}
-		for _, cause := range c.judgement.Failures {
+		j.Repair = &repair{Test: c.Test, Findings: c.Holding}
+		for _, cause := range c.Failures {
 			j.Repair.Failures = append(j.Repair.Failures, failure{cause.Text, cause.Output})
 		}
 	}

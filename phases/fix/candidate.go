@@ -12,6 +12,7 @@ import (
 	"okstra/internal/code/source"
 	"okstra/internal/sys/disk"
 	"okstra/internal/text"
+	"okstra/phases/internal/assess"
 	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/ledger"
@@ -109,7 +110,7 @@ func (f *fixer) readDiff(ctx context.Context, g goal, c *candidate) (err error) 
 	}
 	shown, omitted := diff.Cut(whole, longestDiff, c.Files...)
 	c.Diff, c.Cut = shown, len(omitted) > 0
-	return disk.Write(f.Dir().Path(proof.DiffFile(c.ID)), []byte(whole))
+	return disk.Write(f.Dir().Path(assess.DiffFile(c.ID)), []byte(whole))
 }
 
 // readTests works out which files belong to the candidate's test: the changed ones that it names, or that are named like tests.
@@ -155,14 +156,26 @@ func (f *fixer) findTwins(ctx context.Context, current attempt, c *candidate) er
 	return nil
 }
 
-// change is the candidate as the gate's checks take it.
-func (f *fixer) change(g goal, c candidate) proof.Change {
-	held := slices.Clone(g.Earlier.Checks)
-	for _, earlier := range c.Earlier {
-		held = append(held, gate.Check{Kind: gate.Validation, Command: earlier.Command})
+// changes returns an attempt's candidates as the pipeline takes them.
+func (f *fixer) changes(a attempt) (changes []assess.Change, _ error) {
+	attempts, err := all(f.State(), attemptStep)
+	if err != nil {
+		return nil, err
 	}
-	return proof.Change{
-		Name: c.CheckedAs, Base: c.Base, Head: c.Head, Checks: held, Intent: f.intent(g),
-		Tests: []proof.Test{{Command: c.Test.Command, Files: c.Test.Files}},
+	for _, c := range a.Candidates {
+		change := assess.Change{Terms: assess.Terms{Unusable: c.Unusable, CheckedAs: c.CheckedAs}, Change: proof.Change{
+			Name: c.ID, Base: c.Base, Head: c.Head, Checks: slices.Clone(a.Goal.Earlier.Checks), Intent: f.intent(a.Goal),
+			Tests: []proof.Test{{Command: c.Test.Command, Files: c.Test.Files}},
+		}}
+		for _, earlier := range c.Earlier {
+			change.Checks = append(change.Checks, gate.Check{Kind: gate.Validation, Command: earlier.Command})
+		}
+		for _, other := range candidatesOf(attempts) {
+			if other.SameAs == c.SameAs {
+				change.Twins = append(change.Twins, other.ID)
+			}
+		}
+		changes = append(changes, change)
 	}
+	return changes, nil
 }

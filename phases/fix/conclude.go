@@ -7,17 +7,16 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/phases/lead"
-
 	"okstra/internal/run"
 	"okstra/internal/run/matrix"
 	"okstra/internal/text"
+	"okstra/phases/internal/assess"
 	"okstra/phases/internal/assess/gate"
-	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/followup"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/publish"
 	"okstra/phases/internal/route"
+	"okstra/phases/lead"
 	"okstra/schemas"
 )
 
@@ -101,19 +100,15 @@ func outcome(s run.State, k kept) (o run.Outcome, err error) {
 	if err != nil {
 		return o, err
 	}
-	if c.Verdict == gate.Pass && k.Branch == "" {
-		c.Verdict = gate.Blocked
-		c.judgement.Failures = []gate.Failure{{Kind: gate.NotShown, Text: "it was cleared only after the run had left the branch as it was"}}
-	}
 	r := recordOf(s, from, c, k.Branch)
 	for _, each := range candidates {
 		r.Candidates = append(r.Candidates, entryOf(s, each, each.ID == c.ID && c.Verdict == gate.Pass))
 	}
 	o = run.Outcome{Status: schemas.Completed, Conclusion: schemas.Conclusion{
-		Verdict: string(c.Verdict), Commit: c.Head, Diff: proof.DiffFile(c.ID), Sections: sections(s, c, candidates),
+		Verdict: string(c.Verdict), Commit: c.Head, Diff: assess.DiffFile(c.ID), Sections: sections(s, c, candidates),
 		Summary: strings.Join(append([]string{headline(c, k)}, standingOf(s, c)...), "\n"),
 	}}
-	setNext(s, c, from, &o)
+	setNext(s, c, k, from, &o)
 	if end != nil {
 		end.addTo(s, &o, &r)
 	}
@@ -123,12 +118,12 @@ func outcome(s run.State, k kept) (o run.Outcome, err error) {
 }
 
 func recordOf(s run.State, from origin, c judged, branch string) record {
-	j, whole := c.judgement, c.goal.Earlier.after(c.candidate, s)
+	j, whole := c.Judgement, c.goal.Earlier.after(c.candidate, s)
 	r := record{Tests: whole.Tests, Held: whole.Checks, Fix: ledger.Fix{Title: whole.Title, Cause: whole.Cause, Approach: whole.Approach}}
 	r.Verification = ledger.Verification{
 		Subject: ledger.Subject{Branch: branch, Trunk: from.Trunk, Base: from.Base, Commit: c.Head, Tips: map[string]string{}},
 		Verdict: c.Verdict, Ran: j.Ran, Waived: j.Waived, Causes: j.Failures, Failures: ledger.Lines(j.Failures), Blocking: j.Holding,
-		ResidualRisks: slices.Concat(j.Risks, j.Warnings, j.Advice), Checks: publish.CheckLines(c.evidence.Checks),
+		ResidualRisks: slices.Concat(j.Risks, j.Warnings, j.Advice), Checks: publish.CheckLines(c.Evidence.Checks),
 	}
 	if failed := matrix.Of(s, c.attempt).Foreign(c.ID, matrix.Failed); len(failed) > 0 {
 		r.ResidualRisks = append(r.ResidualRisks, text.Count(len(failed), "test")+" that came with another solution failed on this one")
@@ -146,15 +141,15 @@ func entryOf(s run.State, c judged, picked bool) entry {
 	m := matrix.Of(s, c.attempt)
 	return entry{
 		ID: c.ID, Worker: c.Worker, Verdict: c.Verdict, Picked: picked, Commit: c.Head, Summary: c.Summary, Test: c.Test,
-		Files: append([]string{}, c.Files...), Lines: c.Lines, Failures: faults(c), Preferred: c.preferred, Diff: proof.DiffFile(c.ID),
+		Files: append([]string{}, c.Files...), Lines: c.Lines, Failures: faults(c), Preferred: c.merit.preferred, Diff: assess.DiffFile(c.ID),
 		Passes: m.Foreign(c.ID, matrix.Passed), Fails: m.Foreign(c.ID, matrix.Failed),
 	}
 }
 
 // faults lists what keeps a candidate from passing.
 func faults(c judged) []string {
-	lines := slices.Concat(ledger.Lines(c.judgement.Failures), ledger.Lines(c.judgement.Holding))
-	for _, f := range c.judgement.Undecided {
+	lines := slices.Concat(ledger.Lines(c.Failures), ledger.Lines(c.Holding))
+	for _, f := range c.Undecided {
 		lines = append(lines, fmt.Sprintf("%s %s (undecided)", f.ID, f.Title))
 	}
 	if c.ID != "" && c.lacksOnlyReview() {
@@ -189,8 +184,8 @@ func standingOf(s run.State, c judged) (lines []string) {
 	ranked, _ := rankAttempt(s, c.attempt) // c was judged from the same state
 	switch {
 	case c.Verdict != gate.Pass || len(ranked) < 2:
-	case ranked[0].ID == c.ID && len(ranked[1].judgement.Holding) > 0:
-		lines = append(lines, fmt.Sprintf("It was picked because a finding holds against %s: %s.", ranked[1].ID, ranked[1].judgement.Holding[0]))
+	case ranked[0].ID == c.ID && len(ranked[1].Holding) > 0:
+		lines = append(lines, fmt.Sprintf("It was picked because a finding holds against %s: %s.", ranked[1].ID, ranked[1].Holding[0]))
 	case ranked[0].ID == c.ID:
 		lines = append(lines, fmt.Sprintf("It was picked because "+deciding(c.merit, ranked[1].merit).why+".", ranked[1].ID))
 	default:
@@ -199,25 +194,30 @@ func standingOf(s run.State, c judged) (lines []string) {
 	if failed := matrix.Of(s, c.attempt).Foreign(c.ID, matrix.Failed); len(failed) > 0 {
 		lines = append(lines, fmt.Sprintf("It fails the test of %s.", strings.Join(failed, " and of ")))
 	}
-	for _, remark := range slices.Concat(c.judgement.Advice, c.remarks) {
+	for _, remark := range slices.Concat(c.Advice, c.remarks()) {
 		lines = append(lines, "To weigh: "+remark)
 	}
-	lines = append(lines, c.judgement.Ran)
-	for _, waived := range c.judgement.Waived {
+	if lines = append(lines, c.Ran); c.Kept != nil {
+		lines = append(lines, c.Kept.Note())
+	}
+	for _, waived := range c.Waived {
 		lines = append(lines, "Waived: "+waived.String())
 	}
 	return lines
 }
 
-func setNext(s run.State, c judged, from origin, o *run.Outcome) {
+func setNext(s run.State, c judged, k kept, from origin, o *run.Outcome) {
 	switch {
+	case c.Verdict == gate.Pass && k.Branch == "":
+		o.Next = schemas.Next{Phase: route.Fix, Status: schemas.NextBlocked, Rationale: fmt.Sprintf(
+			"It was cleared only after the run had left branch %s as it was. To put it there: okstra recheck %s", from.Branch, s.Task)}
 	case c.Verdict == gate.Pass:
 		o.Next = lead.Ready(route.Handoff, "The branch is ready to ship.")
 		return
 	case c.Verdict == gate.Undecided:
 		o.Next = schemas.Next{Phase: route.Fix, Status: schemas.NextPending, Rationale: "A finding awaits your word."}
 		return
-	case from.Branch != "":
+	case from.Goal.Change != "":
 		o.Next = schemas.Next{Phase: route.Fix, Status: schemas.NextBlocked, Rationale: fmt.Sprintf(
 			"Branch %s is as it was. To try again: okstra revise %s 'what should change'", from.Branch, s.Task)}
 	case c.Verdict == gate.Fail:
@@ -225,7 +225,10 @@ func setNext(s run.State, c judged, from origin, o *run.Outcome) {
 	default:
 		o.Next = schemas.Next{Phase: route.Fix, Status: schemas.NextBlocked, Rationale: "Once that is mended: okstra fix --task " + s.Task}
 	}
-	o.Status, o.Next.Rationale = schemas.Blocked, o.Next.Rationale+proof.HowToWaive(s)
+	if c.Verdict != gate.Pass && slices.ContainsFunc(c.Failures, func(f gate.Failure) bool { return f.Command != "" }) {
+		o.Next.Rationale += "\nIf the cause is outside the code, mend that, and then: okstra recheck " + s.Task
+	}
+	o.Status, o.Next.Rationale = schemas.Blocked, o.Next.Rationale+assess.HowToWaive(s)
 }
 
 func (e ending) addTo(s run.State, o *run.Outcome, r *record) {
@@ -254,7 +257,7 @@ func sections(s run.State, picked judged, candidates []judged) []schemas.Section
 	}
 	laid := []schemas.Section{grids, candidateSection(s, picked)}
 	if picked.Unusable == "" {
-		laid = append(laid, proof.Section(picked.evidence))
+		laid = append(laid, picked.Section())
 	}
 	for _, c := range candidates {
 		if c.ID != picked.ID {
@@ -265,11 +268,11 @@ func sections(s run.State, picked judged, candidates []judged) []schemas.Section
 }
 
 func candidateSection(s run.State, c judged) schemas.Section {
-	j := c.judgement
+	j := c.Judgement
 	blocks := []schemas.Block{
 		{Caption: "Cause", Text: c.Cause}, {Caption: "Approach", Text: c.Summary}, {Caption: "Test", Code: c.Test.Command},
 		{Caption: "Against it", Items: faults(c)}, {Caption: "Waived", Items: ledger.Lines(j.Waived)},
-		{Caption: "To weigh", Items: slices.Concat(j.Risks, j.Warnings, j.Advice, c.remarks)},
+		{Caption: "To weigh", Items: slices.Concat(j.Risks, j.Warnings, j.Advice, c.remarks())},
 	}
 	for _, test := range matrix.Of(s, c.attempt).Foreign(c.ID, matrix.Failed) {
 		if cell, err := matrix.CellStep(test, c.ID).Result(s); err == nil { // the matrix has just read it

@@ -4,42 +4,24 @@ import (
 	"context"
 	"slices"
 
-	"okstra/phases/lead"
-
 	"okstra/internal/code/source"
 	"okstra/internal/run/matrix"
 	"okstra/internal/text"
 	"okstra/internal/toolchain/testoutput"
+	"okstra/phases/internal/assess"
 	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/runner"
+	"okstra/phases/lead"
 )
 
 // A cell keeps this much of the end of a failing test's output.
 const longestOutput = 1 << 10
 
-// check puts each candidate through the gate's checks, and then runs each one's test on the others' code.
-func (f *fixer) check(ctx context.Context, a attempt) error {
-	if err := f.Enter("check"); err != nil {
-		return err
-	}
-	_, err := lead.Do(f.Lead, matrix.GridStep(f.attempts), func() (rows []matrix.Row, _ error) {
-		for _, c := range a.Candidates {
-			rows = append(rows, matrix.Row{Candidate: c.ID, Worker: c.Worker})
-		}
-		return rows, nil
-	})
-	if err != nil {
-		return err
-	}
-	x := crossing{fixer: f, attempt: a, proven: map[string]bool{}}
-	for _, c := range a.Candidates {
-		if err := x.checkOwn(ctx, c); err != nil {
-			return err
-		}
-	}
-	for _, code := range a.Candidates {
-		for _, tests := range a.Candidates {
+// foreign runs each candidate's test on the others' code.
+func (x crossing) foreign(ctx context.Context) error {
+	for _, code := range x.attempt.Candidates {
+		for _, tests := range x.attempt.Candidates {
 			if err := x.fill(ctx, tests, code); err != nil {
 				return err
 			}
@@ -56,25 +38,23 @@ type crossing struct {
 	proven map[string]bool
 }
 
-func (x crossing) checkOwn(ctx context.Context, c candidate) error {
+// own enters what a candidate's own checks gave.
+func (x crossing) own(ctx context.Context, a assess.Assessment) error {
+	c := x.attempt.Candidates[slices.IndexFunc(x.attempt.Candidates, func(c candidate) bool { return c.ID == a.Name })]
 	result, err := lead.Do(x.Lead, matrix.GateStep(c.ID), func() (matrix.Result, error) {
-		if c.Unusable != "" {
+		switch {
+		case c.Unusable != "":
 			return matrix.Void, nil
+		case len(a.Failures) > 0:
+			return matrix.Failed, nil
+		default:
+			return matrix.Passed, nil
 		}
-		e, err := proof.Run(ctx, x.Lead, x.change(x.attempt.Goal, c))
-		if len(gate.Judge(e).Failures) > 0 {
-			return matrix.Failed, err
-		}
-		return matrix.Passed, err
 	})
 	if err != nil || result == matrix.Void {
 		return err
 	}
-	e, err := proof.Evidence(x.State(), c.CheckedAs)
-	if err != nil {
-		return err
-	}
-	for _, check := range e.Checks {
+	for _, check := range a.Evidence.Checks {
 		if check.Kind == gate.Red {
 			x.proven[c.ID] = check.Result == gate.Passed
 		}

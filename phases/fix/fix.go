@@ -15,18 +15,17 @@ import (
 	"slices"
 	"strconv"
 
-	"okstra/phases/lead"
-
 	"okstra/internal/git"
 	"okstra/internal/run"
 	"okstra/internal/run/matrix"
-	"okstra/internal/store"
+	"okstra/phases/internal/assess"
 	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/publish"
 	"okstra/phases/internal/questions"
 	"okstra/phases/internal/route"
 	"okstra/phases/internal/worktree"
+	"okstra/phases/lead"
 	"okstra/schemas"
 )
 
@@ -66,9 +65,9 @@ func all[T any](s run.State, step run.Step[T]) (results []T, err error) {
 func Type() lead.TaskType {
 	own := []run.AnyStep{originStep, treeStep, attemptStep, survivorStep, reviewedStep, bestStep, keptStep, endingStep, run.Interim, records}
 	return lead.TaskType{
-		Profile: lead.MustProfile(profile), Admit: admit, Conduct: conduct, Conclude: conclude, Publish: saveWaivers,
-		Steps:   slices.Concat(own, matrix.Steps(), proof.Steps(), publish.Steps()),
-		Choices: slices.Concat([]schemas.Choice{editText, askForChange, goBack}, proof.Choices(), publish.Choices()),
+		Profile: lead.MustProfile(profile), Admit: admit, Conduct: conduct, Conclude: conclude, Publish: assess.SaveWaivers,
+		Steps:   slices.Concat(own, matrix.Steps(), assess.Steps(), publish.Steps()),
+		Choices: slices.Concat([]schemas.Choice{editText, askForChange, goBack}, assess.Choices(), publish.Choices()),
 		Answers: func() []*schemas.Schema { return []*schemas.Schema{schemas.For[solution](), schemas.For[review]()} },
 		// The usual count takes a vote for granted. Without one, the same number of dispatches writes and reviews.
 		Extra: func(workers int) (fewest, most int) {
@@ -78,18 +77,6 @@ func Type() lead.TaskType {
 			return 0, 5 * workers
 		},
 	}
-}
-
-func saveWaivers(st *store.Store, s run.State) error {
-	attempts, err := all(s, attemptStep)
-	if err != nil {
-		return err
-	}
-	var names []string
-	for _, c := range candidatesOf(attempts) {
-		names = append(names, c.ID)
-	}
-	return proof.SaveWaivers(st, s, names...)
 }
 
 // A fixer conducts one run.
@@ -103,10 +90,13 @@ type fixer struct {
 
 func conduct(ctx context.Context, l *lead.Lead) (err error) {
 	f := &fixer{Lead: l, project: worktree.Project(l.Store)}
+	if l.Option(run.RecheckOption) != "" {
+		return f.recheck(ctx)
+	}
 	if f.origin, err = lead.Do(l, originStep, func() (origin, error) { return f.findOrigin(ctx) }); err != nil {
 		return err
 	}
-	if err := proof.Prepare(ctx, l); err != nil {
+	if err := assess.Prepare(ctx, l, assess.Policy{}); err != nil {
 		return err
 	}
 	if err := f.noticeNoQA(); err != nil {
@@ -116,15 +106,15 @@ func conduct(ctx context.Context, l *lead.Lead) (err error) {
 	if err := proof.TryBase(ctx, l, proof.Change{Base: first.Start, Intent: f.intent(first)}); err != nil {
 		return err
 	}
-	best, err := f.pursue(ctx, first)
+	best, passed, err := f.pursue(ctx, first)
 	if err != nil || best.ID == "" || len(l.State().Violations) > 0 {
 		return err
 	}
 	// Work that has not passed is kept for the operator to look at, but never on a branch that was verified.
-	if err := f.keep(ctx, best, best.Verdict == gate.Pass || f.origin.Branch == ""); err != nil {
+	if err := f.keep(ctx, best, passed || f.origin.Branch == ""); err != nil {
 		return err
 	}
-	if best.Verdict != gate.Pass {
+	if !passed {
 		return f.askWhatWouldClear(ctx, best)
 	}
 	return f.ship(ctx, best)
@@ -138,73 +128,65 @@ func (f *fixer) noticeNoQA() error {
 }
 
 // pursue makes an attempt at a goal, and one more if no candidate is fit. It returns the best candidate, which has no id if there is none.
-func (f *fixer) pursue(ctx context.Context, g goal) (judged, error) {
-	var best judged
+func (f *fixer) pursue(ctx context.Context, g goal) (best judged, passed bool, _ error) {
 	var failed []judged
 	for range 2 {
 		f.attempts++
 		if err := f.attempt(ctx, g, failed); err != nil || len(f.State().Violations) > 0 {
-			return judged{}, err
+			return judged{}, false, err
 		}
-		ranked, err := f.settle(ctx)
+		ranked, passed, err := f.settle(ctx)
 		if err != nil || len(ranked) == 0 {
-			return best, err
+			return best, false, err
 		}
-		if best, failed = ranked[0], ranked; best.Verdict == gate.Pass || best.lacksOnlyReview() || len(f.authors(failed)) == 0 {
-			break
+		if best, failed = ranked[0], ranked; passed || best.lacksOnlyReview() || len(f.authors(failed)) == 0 {
+			return best, passed, nil
 		}
 	}
-	return best, nil
+	return best, false, nil
 }
 
 // settle ranks the latest attempt's candidates, once the operator has decided the findings that the pick hangs on.
-func (f *fixer) settle(ctx context.Context) ([]judged, error) {
+// Passed says whether the first did so then, since a waiver that comes later must not send a resumed run down another path.
+func (f *fixer) settle(ctx context.Context) (ranked []judged, passed bool, err error) {
+	best := nth(bestStep, f.attempts)
 	for {
-		ranked, err := rankAttempt(f.State(), f.attempts)
-		if err != nil || len(ranked) == 0 {
-			return nil, err
+		if ranked, err = rankAttempt(f.State(), f.attempts); err != nil || len(ranked) == 0 {
+			return nil, false, err
 		}
-		if ranked[0].Verdict == gate.Undecided && !nth(bestStep, f.attempts).Taken(f.State()) {
-			if err := f.refer(ctx, ranked[0]); err != nil {
-				return nil, err
-			}
-			continue
+		if ranked[0].Verdict != gate.Undecided || best.Taken(f.State()) {
+			break
 		}
-		// A waiver that comes later must not send a resumed run down another path.
-		id, err := lead.Do(f.Lead, nth(bestStep, f.attempts), func() (string, error) {
-			if ranked[0].Verdict == gate.Pass {
-				return ranked[0].ID, nil
-			}
-			return "", nil
-		})
-		i := slices.IndexFunc(ranked, func(c judged) bool { return c.ID == id })
-		if i >= 0 {
-			return []judged{ranked[i]}, err
+		if err := f.refer(ctx, ranked[0]); err != nil {
+			return nil, false, err
 		}
-		for i := range ranked {
-			if ranked[i].fit() {
-				ranked[i].Verdict = gate.Fail
-			}
-		}
-		return ranked, err
 	}
+	id, err := lead.Do(f.Lead, best, func() (string, error) {
+		if ranked[0].Verdict == gate.Pass {
+			return ranked[0].ID, nil
+		}
+		return "", nil
+	})
+	if i := slices.IndexFunc(ranked, func(c judged) bool { return c.ID == id }); i >= 0 {
+		return ranked[i : i+1], true, err
+	}
+	return ranked, false, err
 }
 
+// refer waits for the operator's word on one finding, since that may put another candidate first.
 func (f *fixer) refer(ctx context.Context, c judged) error {
-	finding := c.judgement.Undecided[0]
+	finding, one := c.Undecided[0], c.Assessment
 	if err := f.sayInterim(finding.ID, c); err != nil {
 		return err
 	}
-	if _, err := f.Ask(ctx, lead.Refer(f.State(), finding, fmt.Sprintf("If it holds, candidate %s is out.", c.ID)), questions.Leave); err != nil {
+	one.Undecided = one.Undecided[:1]
+	if err := assess.Ask(ctx, f.Lead, assess.Policy{Stake: fmt.Sprintf("If it holds, candidate %s is out.", c.ID), Undecided: questions.Pause}, one); err != nil {
 		return err
 	}
-	question, _ := f.State().Asked(run.FindingKey(finding.ID))
-	answer, err := f.Ask(ctx, question, questions.Pause)
-	if err != nil {
-		return err
-	}
-	finding, _ = f.State().Finding(finding.ID)
-	if _, settled := lead.Holds(f.State(), finding); !settled && finding.Waiver == nil {
+	s := f.State()
+	answer, _ := s.Asked(run.FindingKey(finding.ID))
+	finding, _ = s.Finding(finding.ID)
+	if _, settled := lead.Holds(s, finding); !settled && finding.Waiver == nil {
 		return run.Refuse(schemas.Blocked, "The answer to %s (%s) does not say whether %s holds.", answer.ID, answer.Disposition, finding.ID)
 	}
 	return nil
@@ -212,15 +194,8 @@ func (f *fixer) refer(ctx context.Context, c judged) error {
 
 // askWhatWouldClear raises the questions whose answers could still let a candidate pass.
 func (f *fixer) askWhatWouldClear(ctx context.Context, c judged) error {
-	if !c.reviewed || !c.judgement.OnlyWaivable() {
+	if !c.Reviewed() || !c.OnlyWaivable() {
 		return nil
 	}
-	if len(c.judgement.Holding) == 0 {
-		for _, finding := range c.judgement.Undecided {
-			if _, err := f.Ask(ctx, lead.Refer(f.State(), finding, "If it holds, the change fails."), questions.Leave); err != nil {
-				return err
-			}
-		}
-	}
-	return proof.AskWaivers(ctx, f.Lead, c.CheckedAs, c.judgement)
+	return assess.Ask(ctx, f.Lead, assess.Policy{Stake: "If it holds, the change fails."}, c.Assessment)
 }

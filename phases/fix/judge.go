@@ -4,33 +4,38 @@ import (
 	"fmt"
 	"slices"
 
-	"okstra/phases/lead"
-
 	"okstra/internal/run"
 	"okstra/internal/run/matrix"
 	"okstra/internal/text"
-	"okstra/phases/internal/assess/gate"
-	"okstra/phases/internal/assess/proof"
+	"okstra/phases/internal/assess"
+	"okstra/phases/lead"
 	"okstra/schemas"
 )
 
 // A judged is a candidate with all that the run has shown of it.
 type judged struct {
 	candidate
-	merit
+	assess.Assessment
 	// attempt is the number of the one that it is of, and goal that attempt's.
-	attempt   int
-	goal      goal
-	evidence  gate.Evidence
-	judgement gate.Judgement
-	// remarks are the minor findings on it, on which nobody votes.
-	remarks []string
+	attempt int
+	goal    goal
+	merit   merit
+}
+
+// remarks are the minor findings on it, on which nobody votes.
+func (c judged) remarks() (lines []string) {
+	for _, f := range c.Findings {
+		if f.Severity == schemas.Minor && f.Undecided() && !f.MayBlock() && f.Waiver == nil {
+			lines = append(lines, fmt.Sprintf("%s %s (minor, not voted on)", f.ID, text.Line(f.Title)))
+		}
+	}
+	return lines
 }
 
 // lacksOnlyReview reports whether nothing stands against c but that no reviewer answered.
-func (c judged) lacksOnlyReview() bool { return !c.reviewed && len(c.judgement.Failures) == 0 }
+func (c judged) lacksOnlyReview() bool { return !c.Reviewed() && len(c.Failures) == 0 }
 
-// judgeAll puts each candidate of the run before the gate, oldest first.
+// judgeAll returns each candidate of the run with its assessment, oldest first.
 func judgeAll(s run.State) (candidates []judged, err error) {
 	attempts, err := all(s, attemptStep)
 	if err != nil {
@@ -43,56 +48,23 @@ func judgeAll(s run.State) (candidates []judged, err error) {
 	for i, a := range attempts {
 		m, preferred := matrix.Of(s, i+1), map[string]int{}
 		if i < len(reviewed) {
-			for _, answer := range lead.Answers[review](s, verifyKey(i+1)) {
+			for _, answer := range lead.Answers[review](s, assess.BatchKey(i+1)) {
 				preferred[named(answer.Value.Prefer, reviewed[i])]++
 			}
 		}
 		for _, c := range a.Candidates {
-			// The same code is held to the same findings, so that it cannot pass on a luckier review.
-			var twins []string
-			for _, other := range candidatesOf(attempts[:i+1]) {
-				if other.SameAs == c.SameAs {
-					twins = append(twins, other.ID)
-				}
-			}
 			j := judged{candidate: c, attempt: i + 1, goal: a.Goal}
-			j.merit = merit{id: c.ID, foreign: len(m.Foreign(c.ID, matrix.Passed)), preferred: preferred[c.ID], lines: c.Lines}
-			j.reviewed = slices.ContainsFunc(slices.Concat(reviewed...), func(id string) bool { return slices.Contains(twins, id) })
-			if err := j.weigh(s, twins); err != nil {
+			if j.Assessment, err = assess.Of(s, c.ID); err != nil {
 				return nil, err
 			}
+			if c.Cut && c.Unusable == "" && len(j.Evidence.Asked.Cut) == 0 {
+				j.Ran += " The reviewers' diff was cut."
+			}
+			j.merit = merit{id: c.ID, Verdict: j.Verdict, reviewed: j.Reviewed(), foreign: len(m.Foreign(c.ID, matrix.Passed)), preferred: preferred[c.ID], lines: c.Lines}
 			candidates = append(candidates, j)
 		}
 	}
 	return candidates, nil
-}
-
-func (c *judged) weigh(s run.State, twins []string) (err error) {
-	if c.Unusable != "" {
-		c.Verdict, c.judgement = gate.Fail, gate.Judgement{Failures: []gate.Failure{{Kind: gate.NoEvidence, Text: c.Unusable}}, Ran: "Nothing of it was run."}
-		return nil
-	}
-	if c.evidence, err = proof.Evidence(s, c.CheckedAs); err != nil {
-		return err
-	}
-	about := func(findings []schemas.Finding) []schemas.Finding {
-		return slices.DeleteFunc(slices.Clone(findings), func(f schemas.Finding) bool { return !slices.Contains(twins, f.Candidate) })
-	}
-	s.Raised, s.Findings = about(s.Raised), about(s.Findings)
-	for _, f := range s.Findings {
-		if f.Severity == schemas.Minor && f.Undecided() && !f.MayBlock() && f.Waiver == nil {
-			c.remarks = append(c.remarks, fmt.Sprintf("%s %s (minor, not voted on)", f.ID, text.Line(f.Title)))
-		}
-	}
-	c.evidence.Review = gate.ReviewOf(s)
-	c.judgement = gate.Judge(c.evidence)
-	if c.Verdict = c.judgement.Verdict; !c.reviewed && c.Verdict != gate.Fail {
-		c.Verdict = gate.Blocked
-	}
-	if c.Cut && len(c.evidence.Asked.Cut) == 0 {
-		c.judgement.Ran += " The reviewers' diff was cut."
-	}
-	return nil
 }
 
 // judgeAttempt returns the candidates of one attempt, in the order of their ids.

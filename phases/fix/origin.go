@@ -7,13 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/phases/lead"
-
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/worktree"
+	"okstra/phases/lead"
 )
 
 // An origin is what a run builds on.
@@ -52,6 +51,9 @@ func admit(ctx context.Context, a *lead.Admission) error {
 		return err
 	}
 	switch {
+	case r.Options[run.RecheckOption] != "":
+		_, err := lastKept(a.History, r.Task)
+		return err
 	case r.Options["revise"] != "":
 		return admitRevision(ctx, a)
 	case r.Options["change"] != "":

@@ -1,5 +1,5 @@
 name: fix
-workflow: 1
+workflow: 2
 about: Make a small change in two rounds, and get a checked pull request
 entry: true
 roles:
@@ -15,3 +15,4 @@ options:
   - {name: branch, usage: "the `NAME` that the branch ships under"}
   - {name: revise, usage: "go on from the task's verified branch, as okstra revise does", switch: true}
   - {name: change, usage: "with --revise, the `TEXT` of what is to change (default: what the pull request asks for)"}
+  - {name: recheck, usage: "run the last checks again, on the branch as it is now, and keep the review", switch: true}

@@ -2,22 +2,18 @@ package fix
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
-	"okstra/phases/lead"
-
 	"okstra/internal/code/cite"
-	"okstra/internal/run"
 	"okstra/internal/run/matrix"
 	"okstra/internal/text"
+	"okstra/phases/internal/assess"
 	"okstra/phases/internal/ledger"
+	"okstra/phases/lead"
 	"okstra/prompts"
 	"okstra/schemas"
 )
-
-func verifyKey(attempt int) string { return fmt.Sprintf("verify-%d", attempt) }
 
 // A blind is a candidate as its reviewers see it. It has nothing in its author's words, which might tell who that is.
 type blind struct {
@@ -48,11 +44,11 @@ type reviewInput struct {
 func survivors(candidates []judged, last bool) (ids []string) {
 	var waivable []string
 	for _, c := range candidates {
-		switch j := c.judgement; {
-		case len(j.Holding) > 0:
-		case len(j.Failures) == 0:
+		switch {
+		case len(c.Holding) > 0:
+		case len(c.Failures) == 0:
 			ids = append(ids, c.ID)
-		case last && j.OnlyWaivable():
+		case last && c.OnlyWaivable():
 			waivable = append(waivable, c.ID)
 		}
 	}
@@ -62,56 +58,68 @@ func survivors(candidates []judged, last bool) (ids []string) {
 	return ids
 }
 
-// review has every worker review the survivors and vote on what blocks. It returns the ids of those that got a review.
-func (f *fixer) review(ctx context.Context, a attempt, seats []seat, repaired bool) ([]string, error) {
+// assess hands an attempt's candidates, whose trees are in dirs, to the pipeline. It returns the ids of those that got a review.
+// Failed are those of the attempt before, if this one repairs them.
+func (f *fixer) assess(ctx context.Context, a attempt, dirs map[string]string, failed []judged, again *assess.Again) (ids []string, err error) {
+	changes, err := f.changes(a)
+	if err != nil {
+		return nil, err
+	}
+	changes[0].Again = again
+	_, err = lead.Do(f.Lead, matrix.GridStep(f.attempts), func() (rows []matrix.Row, _ error) {
+		for _, c := range a.Candidates {
+			rows = append(rows, matrix.Row{Candidate: c.ID, Worker: c.Worker})
+		}
+		return rows, nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	x := crossing{fixer: f, attempt: a, proven: map[string]bool{}}
+	_, err = assess.Run(ctx, f.Lead, assess.Policy{Attempt: f.attempts, Checked: x.own, Reviewers: assess.Reviewers[review]{
+		Step: schemas.StepVerify,
+		Brief: func(ctx context.Context, _ []assess.Assessment) (b assess.Brief, err error) {
+			if err := x.foreign(ctx); err != nil {
+				return b, err
+			}
+			b, err = f.brief(a.Goal, dirs, failed)
+			ids = b.About
+			return b, err
+		},
+		Amend: func(r review) review {
+			r.Findings = f.attribute(r.Findings, ids)
+			return r
+		},
+	}}, changes...)
+	if len(lead.Answers[review](f.State(), assess.BatchKey(f.attempts))) == 0 {
+		return nil, err
+	}
+	return ids, err
+}
+
+// brief shows the reviewers the candidates that have survived their checks.
+func (f *fixer) brief(g goal, dirs map[string]string, failed []judged) (b assess.Brief, err error) {
 	candidates, err := judgeAttempt(f.State(), f.attempts)
 	if err != nil {
-		return nil, err
+		return b, err
 	}
-	ids, err := lead.Do(f.Lead, nth(survivorStep, f.attempts), func() ([]string, error) { return survivors(candidates, repaired), nil })
-	if err != nil || len(ids) == 0 {
-		return nil, err
-	}
-	input, attachments := reviewInput{Revising: a.Goal.Change != ""}, a.Goal.attachments()
+	b = assess.Brief{Base: g.From, Attachments: g.attachments(), ForVoters: []prompts.Attachment{whereTheCodeIs}}
+	b.About, err = lead.Do(f.Lead, nth(survivorStep, f.attempts), func() ([]string, error) { return survivors(candidates, failed != nil), nil })
+	input := reviewInput{Revising: g.Change != ""}
 	f.Candidates = map[string]lead.Candidate{}
 	for _, c := range candidates {
-		if !slices.Contains(ids, c.ID) {
-			continue
+		if slices.Contains(b.About, c.ID) {
+			f.Candidates[c.ID] = lead.Candidate{Dir: dirs[c.ID], Diff: c.Diff}
+			input.Candidates = append(input.Candidates, blindOf(c, matrix.Of(f.State(), f.attempts)))
+			b.Attachments = append(b.Attachments, prompts.Attachment{Title: "The diff of candidate " + c.ID, Text: c.Diff})
 		}
-		at := slices.IndexFunc(seats, func(s seat) bool { return s.id == c.ID })
-		f.Candidates[c.ID] = lead.Candidate{Dir: seats[at].place.Dir, Diff: c.Diff}
-		input.Candidates = append(input.Candidates, blindOf(c, matrix.Of(f.State(), f.attempts)))
-		attachments = append(attachments, prompts.Attachment{Title: "The diff of candidate " + c.ID, Text: c.Diff})
 	}
-	for _, s := range seats {
-		if s.failed != nil {
-			input.Upheld = append(input.Upheld, ledger.Lines(s.failed.judgement.Holding)...)
-		}
+	for _, c := range failed {
+		input.Upheld = append(input.Upheld, ledger.Lines(c.Holding)...)
 	}
 	slices.Sort(input.Upheld)
-	answers, err := lead.Gather(ctx, f.Lead, lead.Batch[review]{
-		Key: verifyKey(f.attempts), Step: schemas.StepVerify, Workers: f.State().Active(run.RoleAnalyser),
-		Announce: run.PhaseEntered{Phase: run.Phase(schemas.StepVerify)},
-		Assign:   lead.Everyone(lead.Assignment{Data: input, Attachments: attachments}),
-	})
-	if err != nil || len(answers) == 0 {
-		return nil, err
-	}
-	if len(answers) == 1 {
-		if err := f.Notice("Only %s reviewed the candidates, so confidence is reduced.", answers[0].Worker.ID); err != nil {
-			return nil, err
-		}
-	}
-	for i := range answers {
-		answers[i].Value.Findings = f.attribute(answers[i].Value.Findings, ids)
-	}
-	earlier, err := all(f.State(), reviewedStep)
-	if err != nil {
-		return nil, err
-	}
-	earlier = slices.DeleteFunc(earlier, func(reviewed []string) bool { return len(reviewed) == 0 })
-	terms := schemas.VoteTerms{Subject: schemas.SubjectChange, Base: a.Goal.From, BlockingOnly: true}
-	return ids, lead.Deliberate(ctx, f.Lead, len(earlier), answers, terms, append(attachments, whereTheCodeIs)...)
+	b.Data = input
+	return b, err
 }
 
 // whereTheCodeIs tells voters what reviewers learn from their duty.
@@ -121,7 +129,7 @@ var whereTheCodeIs = prompts.Attachment{
 }
 
 func blindOf(c judged, m matrix.Matrix) blind {
-	b := blind{ID: c.ID, Files: c.Files, Test: c.Test.Command, Ran: c.judgement.Ran, Warnings: slices.Concat(ledger.Lines(c.judgement.Failures), c.judgement.Warnings)}
+	b := blind{ID: c.ID, Files: c.Files, Test: c.Test.Command, Ran: c.Ran, Warnings: slices.Concat(ledger.Lines(c.Failures), c.Warnings)}
 	for _, row := range m {
 		for i, cell := range row.Cells {
 			if row.Candidate == c.ID && m[i].Candidate != c.ID && cell.Result != matrix.Void {

@@ -8,8 +8,6 @@ import (
 	"strconv"
 	"strings"
 
-	"okstra/phases/lead"
-
 	"okstra/internal/run"
 	"okstra/internal/run/matrix"
 	"okstra/phases/internal/assess/gate"
@@ -18,6 +16,7 @@ import (
 	"okstra/phases/internal/questions"
 	"okstra/phases/internal/route"
 	"okstra/phases/internal/worktree"
+	"okstra/phases/lead"
 	"okstra/schemas"
 )
 
@@ -197,8 +196,8 @@ func (f *fixer) changed(ctx context.Context, turn string, c judged) (judged, err
 	if err != nil || answer.Took(goBack) || strings.EqualFold(strings.TrimSpace(answer.Answer), goBack.ID) {
 		return c, err
 	}
-	best, err := f.pursue(ctx, goal{Start: c.Head, From: c.Head, Change: answer.Answer, Earlier: c.goal.Earlier.after(c.candidate, f.State())})
-	if err != nil || best.Verdict == gate.Pass {
+	best, passed, err := f.pursue(ctx, goal{Start: c.Head, From: c.Head, Change: answer.Answer, Earlier: c.goal.Earlier.after(c.candidate, f.State())})
+	if err != nil || passed {
 		return best, err
 	}
 	return c, f.Notice("The change that you asked for in %s did not pass, so candidate %s stands: %s.", answer.ID, c.ID, cmp.Or(against(best), "no worker made it"))

@@ -9,13 +9,12 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/phases/lead"
-
 	"okstra/internal/git"
 	"okstra/internal/run"
 	"okstra/internal/toolchain"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/worktree"
+	"okstra/phases/lead"
 	"okstra/schemas"
 )
 
@@ -114,6 +113,9 @@ func (f *fixer) keep(ctx context.Context, c judged, onBranch bool) error {
 		}
 		k.Branch = place.Branch
 		from := cmp.Or(last.Still, last.Commit)
+		if from == c.Head && f.keeps == 1 { // a recheck finds it there
+			return k, nil
+		}
 		if current, _ := f.project.Branch(ctx); current == place.Branch && from != c.Head && f.tip(ctx, current) == from {
 			if forward, _ := f.project.IsAncestor(ctx, from, c.Head); forward {
 				k.Still = from

@@ -7,15 +7,17 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/phases/lead"
-
 	"okstra/internal/git"
+	"okstra/internal/run"
+	"okstra/phases/internal/assess"
 	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/publish"
 	"okstra/phases/internal/route"
 	"okstra/phases/internal/worktree"
+	"okstra/phases/lead"
+	"okstra/schemas"
 )
 
 // A collector is several stages merged, to ship as one pull request. Its branch is made only once the operator has agreed.
@@ -23,28 +25,34 @@ type collector struct {
 	Branch string `json:"branch"`
 	Base   string `json:"base"`
 	Commit string `json:"commit"`
+	Stages []int  `json:"stages,omitempty"`
 }
 
-// collect merges stages, and runs their checks and the config's on the result, which no verification has seen.
+// collectorName is that of the merge's assessment.
+const collectorName = "collector"
+
+// assessMerge merges stages, and runs their checks and the config's on the result, which no verification has seen.
+func (h handoff) assessMerge(ctx context.Context, merge func() (collector, error)) (c collector, a assess.Assessment, err error) {
+	if c, err = lead.Do(h.Lead, collectorStep, merge); err != nil {
+		return c, a, err
+	}
+	change := proof.Change{Name: collectorName, Base: c.Base, Head: c.Commit}
+	for _, stage := range c.Stages {
+		change.Checks = append(change.Checks, proof.OfStage(stageOf(h.History, stage))...)
+	}
+	a, err = assess.Run(ctx, h.Lead, assess.Policy{Policy: proof.Policy{Bar: gate.Merged}}, assess.Change{Change: change})
+	return c, a, err
+}
+
+// collect returns the merge of stages as work to publish, if it passes.
 func (h handoff) collect(ctx context.Context, own parts) (w publish.Work, err error) {
-	c, err := lead.Do(h.Lead, collectorStep, func() (collector, error) { return h.merge(ctx, own) })
+	c, a, err := h.assessMerge(ctx, func() (collector, error) { return h.mergeVerified(ctx, own) })
 	if err != nil {
 		return w, err
 	}
-	ran, err := lead.Do(h.Lead, mergeChecksStep, func() (gate.Checks, error) {
-		change := proof.Change{Name: "collector", Base: c.Base, Head: c.Commit}
-		for _, p := range own {
-			change.Checks = append(change.Checks, proof.OfStage(stageOf(h.History, p.Stage))...)
-		}
-		return proof.RunAtHead(ctx, h.Lead, change)
-	})
-	if err != nil {
-		return w, err
-	}
-	name := ledger.Name(own.numbers()...)
-	// A command that fails on the base too says nothing of the merge, and the pull request says that it failed.
-	if i := slices.IndexFunc(ran, func(c gate.Check) bool { return c.Result != gate.Passed && !c.Advisory && !c.FailsOnBase }); i >= 0 {
-		return w, publish.Stopf(route.FinalVerification, "On the merge of %s, %s. Nothing was pushed. Verify all stages together to have it mended.", name, ran[i])
+	name, ran := ledger.Name(own.numbers()...), a.Evidence.Checks
+	if a.Verdict != gate.Pass {
+		return w, stopOn(name, a)
 	}
 	w = h.partsWork(own)
 	w.Branch, w.Base, w.Commit, w.Create = c.Branch, c.Base, c.Commit, true
@@ -52,6 +60,51 @@ func (h handoff) collect(ctx context.Context, own parts) (w publish.Work, err er
 	standing := standingOf(name, c.Commit, ran)
 	w.Story.Verdict, w.Story.Checks = w.Story.Verdict+"\n\n"+standing, publish.CheckLines(ran)
 	return w, h.Notice("%s", standing)
+}
+
+func stopOn(stages string, a assess.Assessment) error {
+	return publish.Stopf(route.FinalVerification, "On the merge of %s, %s. Nothing was pushed. Verify all stages together to have it mended.", stages, a.Failures[0])
+}
+
+// lastMerge returns the task's latest handoff that merged stages.
+func lastMerge(h run.History, task string) (run.State, collector, error) {
+	for _, s := range slices.Backward(h) {
+		if c, err := collectorStep.Result(s); err == nil && s.Type == route.Handoff && len(c.Stages) > 0 {
+			return s, c, nil
+		}
+	}
+	return run.State{}, collector{}, run.Refuse(schemas.Blocked, "no handoff of task %s has merged stages, so there is no merge to check again: okstra recheck %[1]s", task)
+}
+
+// recheck merges the stages of the last merge as their branches are now, and publishes nothing.
+func (h handoff) recheck(ctx context.Context) (e ending, err error) {
+	c, a, err := h.assessMerge(ctx, func() (collector, error) {
+		_, was, err := lastMerge(h.History, h.State().Task)
+		if err == nil {
+			err = worktree.Follow(ctx, h.Store, h.State().Task)
+		}
+		if err != nil {
+			return was, err
+		}
+		var own parts
+		for _, stage := range was.Stages {
+			record, finished := ledger.Done(h.History)[stage]
+			if !finished {
+				return was, publish.Stopf(route.Implementation, "Stage %d is not finished.", stage)
+			}
+			own = append(own, part{Stage: stage, Base: record.Base, Commit: worktree.Tip(ctx, worktree.Project(h.Store), record)})
+		}
+		return h.merge(ctx, own)
+	})
+	if err != nil {
+		return e, err
+	}
+	name := ledger.Name(c.Stages...)
+	if a.Verdict != gate.Pass {
+		return e, stopOn(name, a)
+	}
+	e.Commit, e.Summary, e.Next = c.Commit, standingOf(name, c.Commit, a.Evidence.Checks), lead.Ready(route.Handoff, "The merge passes its checks. Nothing was pushed.")
+	return e, nil
 }
 
 // standingOf says what was shown of a merge.
@@ -65,14 +118,11 @@ func standingOf(stages, commit string, ran gate.Checks) string {
 // merge goes on from an earlier collector of the same stages, so that pushing it again needs no force.
 func (h handoff) merge(ctx context.Context, own parts) (c collector, err error) {
 	repo := worktree.Project(h.Store)
-	c = collector{Branch: worktree.PlaceFor(h.Store, h.State().Task, partName(own.numbers())).Branch, Base: own[0].Base, Commit: own[0].Commit}
-	current := repo.CurrentName(ctx, c.Branch)
-	if tip, err := repo.Resolve(ctx, "refs/heads/"+current); err == nil {
+	c = collector{Branch: worktree.PlaceFor(h.Store, h.State().Task, partName(own.numbers())).Branch, Base: own[0].Base, Commit: own[0].Commit, Stages: own.numbers()}
+	if tip, err := repo.Resolve(ctx, "refs/heads/"+repo.CurrentName(ctx, c.Branch)); err == nil {
 		c.Commit = tip
 	}
-	var heads []string
 	for _, p := range own {
-		heads = append(heads, p.Commit)
 		c.Commit, err = repo.MergeCommit(ctx, c.Commit, p.Commit, "chore: merge "+ledger.Name(p.Stage))
 		if conflict, ok := errors.AsType[*git.ConflictError](err); ok {
 			return c, publish.Stopf(route.FinalVerification, "Merging stage %d into the others conflicts in %s. Nothing was changed. Verify all stages together to settle it.",
@@ -84,9 +134,23 @@ func (h handoff) merge(ctx context.Context, own parts) (c collector, err error) 
 			return c, err
 		}
 	}
+	return c, nil
+}
+
+// mergeVerified is [handoff.merge] for shipping, which takes no commit but the stages' own.
+func (h handoff) mergeVerified(ctx context.Context, own parts) (collector, error) {
+	c, err := h.merge(ctx, own)
+	if err != nil {
+		return c, err
+	}
+	var heads []string
+	for _, p := range own {
+		heads = append(heads, p.Commit)
+	}
+	repo := worktree.Project(h.Store)
 	extra, err := beyond(ctx, repo, c.Commit, heads)
 	if extra != "" {
-		err = publish.Stopf(route.Handoff, "Branch %s has commit %s, which is on no stage's branch and was not verified. Move it to its stage, or delete the branch.", current, ledger.Short(extra))
+		err = publish.Stopf(route.Handoff, "Branch %s has commit %s, which is on no stage's branch and was not verified. Move it to its stage, or delete the branch.", repo.CurrentName(ctx, c.Branch), ledger.Short(extra))
 	}
 	return c, err
 }

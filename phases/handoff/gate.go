@@ -55,7 +55,8 @@ func obstacle(verified run.State, done map[int]ledger.Record, now facts) error {
 		if mend == route.Handoff || mend == "" {
 			mend = route.FinalVerification
 		}
-		return publish.Stopf(mend, "The verdict of run %s is %s, which does not allow a release.", verified.Ref, verified.Outcome.Verdict)
+		c, _ := verified.SoFar()
+		return publish.Stopf(mend, "The verdict of run %s is %s, which does not allow a release.", verified.Ref, c.Verdict)
 	}
 	if branch := cmp.Or(now.renamed[v.Branch], v.Branch); branch == "" || publish.Protected(branch) {
 		return publish.Stopf(route.FinalVerification, "The work is on %s, which okstra does not hand off. Put it on a branch of its own (git switch -c NAME), and verify that.",

@@ -11,13 +11,13 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/phases/lead"
-
 	"okstra/internal/run"
+	"okstra/phases/internal/assess"
 	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/publish"
 	"okstra/phases/internal/route"
+	"okstra/phases/lead"
 	"okstra/schemas"
 )
 
@@ -31,23 +31,22 @@ const (
 )
 
 var (
-	releaseStep     = run.Step[release]{Key: "release", Since: 2}
-	partsStep       = run.Step[parts]{Key: "parts", Since: 2}
-	selectionStep   = run.Step[selection]{Key: "selection", Since: 2}
-	advisedStep     = run.Step[string]{Key: "advised-base", Since: 2}
-	layerStep       = run.Step[layer]{Key: "layer", Since: 2}
-	collectorStep   = run.Step[collector]{Key: "collector", Since: 2}
-	mergeChecksStep = run.Step[gate.Checks]{Key: "collector-checks", Since: 2}
-	tidyStep        = run.Step[[]string]{Key: "worktrees-kept", Since: 2}
-	endingStep      = run.Step[ending]{Key: "ending"}
+	releaseStep   = run.Step[release]{Key: "release", Since: 2}
+	partsStep     = run.Step[parts]{Key: "parts", Since: 2}
+	selectionStep = run.Step[selection]{Key: "selection", Since: 2}
+	advisedStep   = run.Step[string]{Key: "advised-base", Since: 2}
+	layerStep     = run.Step[layer]{Key: "layer", Since: 2}
+	collectorStep = run.Step[collector]{Key: "collector", Since: 3}
+	tidyStep      = run.Step[[]string]{Key: "worktrees-kept", Since: 2}
+	endingStep    = run.Step[ending]{Key: "ending"}
 )
 
 // Type returns the task type.
 func Type() lead.TaskType {
 	return lead.TaskType{
 		Profile: lead.MustProfile(profile), Admit: admit, Conduct: conduct, Conclude: conclude,
-		Steps: slices.Concat(publish.Steps(), publish.StackSteps(), []run.AnyStep{
-			releaseStep, partsStep, selectionStep, advisedStep, layerStep, collectorStep, mergeChecksStep, tidyStep, endingStep, ledger.Shipments,
+		Steps: slices.Concat(publish.Steps(), publish.StackSteps(), assess.Steps(), []run.AnyStep{
+			releaseStep, partsStep, selectionStep, advisedStep, layerStep, collectorStep, tidyStep, endingStep, ledger.Shipments,
 		}),
 		Choices: append(publish.Choices(), oneForTask, oneForStage, stackThem, pickSome, onlyThis, collectThem),
 		Answers: func() []*schemas.Schema { return nil },
@@ -81,6 +80,9 @@ func conduct(ctx context.Context, l *lead.Lead) error {
 
 func handOff(ctx context.Context, l *lead.Lead) (e ending, err error) {
 	h := handoff{Lead: l}
+	if l.Option(run.RecheckOption) != "" {
+		return h.recheck(ctx)
+	}
 	if h.release, err = lead.Do(l, releaseStep, func() (release, error) { return h.findRelease(ctx) }); err != nil {
 		return e, err
 	}
@@ -245,6 +247,16 @@ func conclude(s run.State) run.Outcome {
 	o := run.Outcome{Status: schemas.Completed, Conclusion: schemas.Conclusion{
 		Verdict: string(e.Verdict), Summary: e.Summary, Next: e.Next, Commit: e.Commit,
 	}}
+	a, unmerged := assess.Of(s, collectorName)
+	if unmerged == nil {
+		o.Diff = assess.DiffFile(collectorName)
+	}
+	if unmerged == nil && s.Request.Options[run.RecheckOption] != "" {
+		if o.Verdict, o.Sections = string(a.Verdict), []schemas.Section{a.Section()}; a.Verdict != gate.Pass {
+			o.Status = schemas.Blocked
+		}
+		return o
+	}
 	if e.Verdict == refused {
 		if o.Status = schemas.Blocked; len(e.Pushes) == 0 {
 			return o

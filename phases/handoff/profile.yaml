@@ -1,5 +1,5 @@
 name: release-handoff
-workflow: 2
+workflow: 3
 about: Push verified work and open its pull request, or check it out here
 phases: [intake, choose, ship, persist]
 routes: [done]
@@ -10,3 +10,4 @@ options:
   - {name: base, usage: "the branch `REF` that the pull request goes into"}
   - {name: pr-text, usage: "the pull request's `TEXT`, title first; or accept, or cancel"}
   - {name: branch, usage: "ship the work as the branch `NAME`"}
+  - {name: recheck, usage: "run the last checks again, on the branch as it is now, and keep the review", switch: true}

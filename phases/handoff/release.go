@@ -9,13 +9,12 @@ import (
 	"strconv"
 	"strings"
 
-	"okstra/phases/lead"
-
 	"okstra/internal/run"
-	"okstra/phases/internal/assess/proof"
+	"okstra/phases/internal/assess"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/publish"
 	"okstra/phases/internal/route"
+	"okstra/phases/lead"
 	"okstra/schemas"
 )
 
@@ -34,6 +33,13 @@ type release struct {
 
 // admit lets in whatever has been verified, well or ill: a run that is refused says in its report what can mend the cause.
 func admit(ctx context.Context, a *lead.Admission) error {
+	if a.Request.Options[run.RecheckOption] != "" {
+		merged, _, err := lastMerge(a.History, a.Request.Task)
+		if err == nil {
+			_, err = a.Enter(ctx, merged.Project)
+		}
+		return err
+	}
 	verified, err := findVerification(a.History, a.Request.Task, a.Request.Options["stage"], a.Request.Options["stack"] != "")
 	if err != nil {
 		return err
@@ -57,7 +63,7 @@ func findVerification(h run.History, task, scope string, stack bool) (run.State,
 		return run.State{}, err
 	}
 	for _, s := range slices.Backward(h) {
-		if _, passed := ledger.Fixed(s); passed && scope == "" {
+		if _, judged := ledger.VerificationOf(s); judged && s.Type == route.Fix && scope == "" {
 			return s, nil
 		}
 		subject, err := ledger.SubjectStep.Result(s)
@@ -167,7 +173,7 @@ func (h handoff) findRelease(ctx context.Context) (r release, err error) {
 		r.Unbuilt = ledger.Remaining(planned.Plan().Plan, ledger.Done(h.History))
 		r.Unshipped, r.ByStage = ledger.Unshipped(h.History)
 	}
-	evidence, err := proof.Evidence(verified, "")
-	r.CheckLines = publish.CheckLines(evidence.Checks)
+	a, err := assess.Of(verified, "")
+	r.CheckLines = publish.CheckLines(a.Evidence.Checks)
 	return r, err
 }

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"okstra/internal/run"
+	"okstra/phases/internal/assess"
 	"okstra/phases/internal/assess/gate"
-	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/earlier"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/publish"
@@ -94,8 +94,8 @@ func (h handoff) stageWork(p part) (publish.Work, error) {
 		w.Story.Verdict += fmt.Sprintf("\n\nThis stage's own commit, %s, is unchecked without the other stages.", ledger.Short(p.Commit))
 		return w, nil
 	}
-	evidence, err := proof.Evidence(*checked, "")
-	if w.Story.Checks = publish.CheckLines(evidence.Checks); len(w.Story.Checks) > 0 {
+	a, err := assess.Of(*checked, "")
+	if w.Story.Checks = publish.CheckLines(a.Evidence.Checks); len(w.Story.Checks) > 0 {
 		w.Story.Verdict += fmt.Sprintf("\n\nOn this stage's own commit, %s:", ledger.Short(p.Commit))
 	}
 	return w, err

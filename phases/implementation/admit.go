@@ -6,12 +6,11 @@ import (
 	"fmt"
 	"strconv"
 
-	"okstra/phases/lead"
-
 	"okstra/internal/run"
 	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/worktree"
+	"okstra/phases/lead"
 )
 
 func admit(ctx context.Context, a *lead.Admission) error {
@@ -30,7 +29,7 @@ func admit(ctx context.Context, a *lead.Admission) error {
 		return err
 	}
 	p := picker{store: st, task: task, history: a.History, plan: planned.Plan().Plan, listed: listed, closing: options["close"] != "", dryRun: a.DryRun}
-	if p.rechecking = options[ledger.RecheckOption] != ""; p.rechecking {
+	if p.rechecking = options[run.RecheckOption] != ""; p.rechecking {
 		if p.closing || options["stage"] == ledger.All || listed != nil {
 			return errors.New("--recheck is for one stage that okstra has built; leave out --close, and name one stage or none")
 		}

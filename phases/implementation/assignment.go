@@ -7,7 +7,6 @@ import (
 	"okstra/internal/run"
 	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/assess/proof"
-	"okstra/phases/internal/blockers"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/vote"
 	"okstra/schemas"
@@ -41,9 +40,9 @@ type assignment struct {
 // A fix is the scope of a fix run.
 type fix struct {
 	// Head is the commit that was turned down.
-	Head     string             `json:"head"`
-	Failures []string           `json:"failures,omitempty"`
-	Findings []blockers.Blocker `json:"findings,omitempty"`
+	Head     string         `json:"head"`
+	Failures []string       `json:"failures,omitempty"`
+	Findings []gate.Blocker `json:"findings,omitempty"`
 	// Output has the end of what each command printed that did not pass.
 	Output map[string]string `json:"output,omitempty"`
 }

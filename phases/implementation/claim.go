@@ -7,14 +7,13 @@ import (
 	"path/filepath"
 	"slices"
 
-	"okstra/phases/lead"
-
 	"github.com/gofrs/flock"
 
 	"okstra/internal/run"
 	"okstra/internal/store/projects"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/worktree"
+	"okstra/phases/lead"
 	"okstra/schemas"
 )
 
@@ -62,7 +61,7 @@ func (a attempt) newClaim(ctx context.Context) (ledger.Claim, error) {
 	wanted, listed, _ := readStages(a.Option("stage")) // it was admitted
 	stage, err := picker{
 		store: a.Store, task: task, history: a.history, plan: claim.Plan, listed: listed, entered: true,
-		closing: a.Option("close") != "", rechecking: a.Option(ledger.RecheckOption) != "",
+		closing: a.Option("close") != "", rechecking: a.Option(run.RecheckOption) != "",
 	}.pick(wanted)
 	if err != nil {
 		return claim, overtaken(err)

@@ -4,13 +4,11 @@ import (
 	"context"
 	"fmt"
 
-	"okstra/phases/lead"
-
-	"okstra/internal/run"
-	"okstra/internal/text"
+	"okstra/phases/internal/assess"
 	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/ledger"
+	"okstra/phases/lead"
 )
 
 // close records work that was done outside okstra as the stage's, with what the stage's commands give on it.
@@ -26,31 +24,19 @@ func (a attempt) close(ctx context.Context, commit string) error {
 	if err != nil {
 		return err
 	}
-	if _, err := lead.Do(a.Lead, closingStep, func() (gate.Checks, error) { return proof.AtCommit(ctx, a.Lead, a.toCheck(c.Base, c.Head)) }); err != nil {
+	if _, err := assess.Run(ctx, a.Lead, assess.Policy{Policy: proof.Policy{Bar: gate.Closing}}, a.toAssess(c)); err != nil {
 		return err
 	}
-	return a.finish(true)
+	return a.finish()
 }
 
-// readClosing takes in a stage that was closed by hand. An older okstra ran no check then.
-func (r *result) readClosing(s run.State) (err error) {
-	r.Verdict = gate.Closed
+// readClosing takes in a stage that was closed by hand.
+func (r *result) readClosing() {
 	r.Rollback = ledger.Rollback{Status: ledger.RollbackAdvice, Why: "okstra cannot tell which of the commits are the stage's own"}
-	if r.change, err = closedStep.Result(s); err != nil {
-		return err
-	}
-	ran, err := closingStep.Optional(s)
-	if err != nil || ran == nil {
-		r.Ran, r.Warnings = "okstra checked nothing.", []string{"it was closed by hand, so no check or verifier saw it as a stage"}
-		return err
-	}
-	r.evidence.Checks, r.Warnings = *ran, []string{"it was closed by hand, so no verifier saw it as a stage"}
-	binding := ran.Where(func(c gate.Check) bool { return !c.Advisory })
-	r.Ran = fmt.Sprintf("Run: %s (%s). Not run: the new tests without the change; mutants; verifiers.", text.Count(len(binding), "command"), ran.Tally())
-	for _, c := range *ran {
+	r.Warnings = []string{"it was closed by hand, so no verifier saw it as a stage"}
+	for _, c := range r.assessed.Evidence.Checks {
 		if c.Result != gate.Passed {
 			r.Warnings = append(r.Warnings, fmt.Sprintf("when it was closed, %s", c))
 		}
 	}
-	return nil
 }

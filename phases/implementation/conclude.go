@@ -6,13 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/phases/lead"
-
 	"okstra/internal/run"
+	"okstra/phases/internal/assess"
 	"okstra/phases/internal/assess/gate"
-	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/route"
+	"okstra/phases/lead"
 	"okstra/schemas"
 )
 
@@ -36,24 +35,24 @@ func conclude(s run.State) run.Outcome {
 	summary := strings.TrimSpace(headline(s, r) + "\n" + r.Ran)
 	switch {
 	case r.Verdict == gate.Closed:
-		if failed := ledger.Lines(r.evidence.Checks.With(gate.Failed)); len(failed) > 0 {
+		if failed := ledger.Lines(r.assessed.Evidence.Checks.With(gate.Failed)); len(failed) > 0 {
 			summary += fmt.Sprintf("\nThe final verification will be shown that %s.", strings.Join(failed, "; "))
 		}
-	case r.recheck != nil:
-		summary += "\n\n" + r.recheck.Note()
+	case r.assessed.Kept != nil:
+		summary += "\n\n" + r.assessed.Kept.Note()
 	case drafted:
 		summary += "\n\n" + o.Summary
-	case r.evidence.Review != nil:
+	case r.assessed.Reviewed():
 		summary += "\n\nThe report writer failed, so this report holds okstra's own record alone."
 	}
 	o.Verdict, o.Summary, o.Commit, o.Body, o.Sections = string(r.Verdict), summary, r.Head, lead.JSON(r.Record), sections(s, r, notes)
 	if r.Verdict != gate.Closed {
-		o.Diff = proof.DiffFile("")
+		o.Diff = assess.DiffFile("")
 	}
 	if err := setNext(s, r, &o); err != nil {
 		return lead.Lacking(s, err)
 	}
-	o.Next.Rationale += proof.HowToWaive(s)
+	o.Next.Rationale += assess.HowToWaive(s)
 	return o
 }
 
@@ -69,7 +68,7 @@ func headline(s run.State, r result) string {
 		return fmt.Sprintf("%s failed: %s.", stage, reasons)
 	case r.Verdict == gate.Undecided:
 		return stage + " passed okstra's checks, but the vote left a blocking finding undecided."
-	case r.evidence.Review == nil:
+	case !r.assessed.Reviewed():
 		return fmt.Sprintf("%s has no verifier's verdict. %v", stage, lead.NoAnswer(s, lead.AnalyseKey))
 	default:
 		return fmt.Sprintf("%s is not proven: %s.", stage, reasons)
@@ -87,12 +86,12 @@ func setNext(s run.State, r result, o *run.Outcome) error {
 	case r.Verdict == gate.Fail && furtherBack:
 	case r.Verdict == gate.Fail:
 		o.Next = lead.Ready(route.Implementation, fmt.Sprintf("A fix run mends stage %d, and all its checks run again.", r.Stage))
-	case r.Verdict == gate.Blocked && r.evidence.Review == nil:
+	case r.Verdict == gate.Blocked && !r.assessed.Reviewed():
 		o.Next = lead.Ready(route.ErrorAnalysis, "No verifier gave a verdict, so the stage cannot pass.")
 	case r.Verdict == gate.Blocked:
 		o.Next = lead.Ready(route.Implementation, "The stage is not proven. If the cause is outside its code (worktree.setup, --timeout), mend that, and then: okstra recheck "+s.Task)
 	case r.Verdict == gate.Undecided:
-		o.Next = schemas.Next{Phase: route.Implementation, Status: schemas.NextPending, Rationale: ledger.AwaitWord(s)}
+		o.Next = schemas.Next{Phase: route.Implementation, Status: schemas.NextPending, Rationale: assess.AwaitWord(s)}
 	case err != nil:
 		return err
 	case len(remaining) == 0:
@@ -126,10 +125,7 @@ func sections(s run.State, r result, notes schemas.StageNotes) []schemas.Section
 	stage := schemas.Section{Title: fmt.Sprintf("Stage %d: %s", r.Stage, r.Title), Blocks: []schemas.Block{{Table: commits}}}
 	if r.Verdict == gate.Closed {
 		stage.Blocks = append(stage.Blocks, schemas.Block{Caption: "Warnings", Items: r.Warnings}, schemas.Block{Caption: "Rollback", Text: r.Rollback.String()})
-		if !closingStep.Taken(s) {
-			return []schemas.Section{stage, ledger.TrailSection(r.Trail)}
-		}
-		return []schemas.Section{stage, ledger.TrailSection(r.Trail), proof.Section(r.evidence)}
+		return []schemas.Section{stage, ledger.TrailSection(r.Trail), r.assessed.Section()}
 	}
 	var verdicts []string
 	for _, review := range lead.Answers[schemas.StageReview](s, lead.AnalyseKey) {
@@ -141,11 +137,11 @@ func sections(s run.State, r result, notes schemas.StageNotes) []schemas.Section
 		schemas.Block{Caption: "Verifiers", Items: verdicts},
 		schemas.Block{Caption: "Blocking findings", Items: ledger.Lines(r.Blocking)},
 		schemas.Block{Caption: "Waived", Items: ledger.Lines(r.Waived)},
-		schemas.Block{Caption: "Warnings", Items: slices.Concat(r.judgement.Risks, r.judgement.Warnings, own.Missing)},
+		schemas.Block{Caption: "Warnings", Items: slices.Concat(r.assessed.Risks, r.assessed.Warnings, own.Missing)},
 		schemas.Block{Caption: "The executor's own account", Items: own.Said},
 		schemas.Block{Caption: "Rollback", Text: r.Rollback.String()},
 		schemas.Block{Caption: "Worktree", Code: r.claim.Dir})
-	evidence := proof.Section(r.evidence)
-	evidence.Blocks = slices.Concat(evidence.Blocks, []schemas.Block{proof.BeforeEdits(s, r.Base)}, observations(r.change, r.evidence))
+	evidence := r.assessed.Section()
+	evidence.Blocks = slices.Concat(evidence.Blocks, []schemas.Block{assess.BeforeEdits(s, r.Base)}, observations(r.change, r.assessed.Evidence))
 	return []schemas.Section{stage, ledger.TrailSection(r.Trail), evidence}
 }

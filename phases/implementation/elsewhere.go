@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"okstra/internal/text"
-	"okstra/phases/internal/assess/proof"
+	"okstra/phases/internal/assess"
 	"okstra/phases/internal/ledger"
 )
 
@@ -27,7 +27,7 @@ func (a attempt) elsewhere() (stages []elsewhere) {
 				continue
 			}
 			if stage, _ := ledger.Find(claim.Plan, number); claim.Project != a.claim.Project {
-				diff, _ := os.ReadFile(a.Store.Dir(s.Ref).Path(proof.DiffFile(""))) // a stage that was closed by hand has none
+				diff, _ := os.ReadFile(a.Store.Dir(s.Ref).Path(assess.DiffFile(""))) // a stage that was closed by hand has none
 				stages = append(stages, elsewhere{number, stage.ExitContract, text.Head(string(diff), longestForeignDiff)})
 			}
 			break

@@ -10,6 +10,7 @@ import (
 	"okstra/internal/code/diff"
 	"okstra/internal/code/source"
 	"okstra/internal/text"
+	"okstra/phases/internal/assess"
 	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/ledger"
@@ -144,21 +145,15 @@ func (a attempt) toTry(base string) proof.Change {
 	return c
 }
 
-// gatherEvidence runs the lead's own checks, and returns all that a verifier needs to see.
-func (a attempt) gatherEvidence(ctx context.Context, c change) ([]prompts.Attachment, error) {
-	if err := a.Enter("check"); err != nil {
-		return nil, err
-	}
-	checked := a.toCheck(c.Base, c.Head)
-	e, err := proof.Run(ctx, a.Lead, checked)
-	if err != nil {
-		return nil, err
-	}
-	material, err := proof.Material(ctx, a.Lead, checked)
-	execution := executionOf(a.State())
-	e.Claims = execution.Checks
+// toAssess returns the stage's work, with what the executor claims of it.
+func (a attempt) toAssess(c change) assess.Change {
+	return assess.Change{Change: a.toCheck(c.Base, c.Head), Terms: assess.Terms{Claims: executionOf(a.State()).Checks}}
+}
+
+// observed is what a verifier is shown beside the change and its checks.
+func (a attempt) observed(c change, e gate.Evidence) prompts.Attachment {
 	own := accountOf(a.State(), c)
-	notes := proof.Listed(append(observations(c, e), schemas.Block{Caption: "What the executor left out", Items: own.Missing})...) +
-		"The executor's own account, which is only a claim:\n" + strings.Join(append([]string{execution.Summary}, own.Said...), "\n- ")
-	return append(material, prompts.Attachment{Title: "What else okstra saw", Text: notes}), err
+	notes := assess.Listed(append(observations(c, e), schemas.Block{Caption: "What the executor left out", Items: own.Missing})...) +
+		"The executor's own account, which is only a claim:\n" + strings.Join(append([]string{executionOf(a.State()).Summary}, own.Said...), "\n- ")
+	return prompts.Attachment{Title: "What else okstra saw", Text: notes}
 }

@@ -6,18 +6,13 @@ package implementation
 import (
 	"context"
 	_ "embed"
-	"errors"
 	"slices"
-
-	"okstra/phases/lead"
 
 	"okstra/internal/git"
 	"okstra/internal/run"
-	"okstra/internal/store"
-	"okstra/phases/internal/assess/gate"
-	"okstra/phases/internal/assess/proof"
+	"okstra/phases/internal/assess"
 	"okstra/phases/internal/ledger"
-	"okstra/phases/internal/questions"
+	"okstra/phases/lead"
 	"okstra/prompts"
 	"okstra/schemas"
 )
@@ -35,7 +30,6 @@ var (
 	messageStep     = run.Step[string]{Key: "commit/intent"}
 	changeStep      = run.Step[change]{Key: "change"}
 	closedStep      = run.Step[change]{Key: "closed"}
-	closingStep     = run.Step[gate.Checks]{Key: "closing-checks"}
 	remainingStep   = run.Step[[]int]{Key: "remaining"}
 )
 
@@ -43,10 +37,10 @@ var (
 func Type() lead.TaskType {
 	return lead.TaskType{
 		Profile: lead.MustProfile(profile), Admit: admit, Conduct: conduct, Conclude: conclude,
-		Steps: append(proof.Steps(), ledger.ClaimStep, driftStep, assignmentStep, beforeSetupStep, ledger.WorkspaceStep,
-			messageStep, changeStep, closedStep, closingStep, remainingStep, ledger.KnowledgeStep, ledger.RecheckStep, ledger.Records),
-		Choices: append(proof.Choices(), driftReplan, driftAccept),
-		Publish: func(st *store.Store, s run.State) error { return proof.SaveWaivers(st, s) },
+		Steps: slices.Concat([]run.AnyStep{assess.Workflow1Checks, ledger.ClaimStep, driftStep, assignmentStep, beforeSetupStep, ledger.WorkspaceStep,
+			messageStep, changeStep, closedStep, remainingStep, ledger.KnowledgeStep, ledger.Records}, assess.Steps()),
+		Choices: append(assess.Choices(), driftReplan, driftAccept),
+		Publish: assess.SaveWaivers,
 		Answers: func() []*schemas.Schema {
 			return []*schemas.Schema{
 				schemas.For[schemas.Execution](), schemas.For[schemas.StageReview](), schemas.For[schemas.Draft[schemas.StageNotes]](),
@@ -73,55 +67,50 @@ func conduct(ctx context.Context, l *lead.Lead) error {
 	if commit := l.Option("close"); commit != "" {
 		return a.close(ctx, commit)
 	}
-	if l.Option(ledger.RecheckOption) != "" {
+	if l.Option(run.RecheckOption) != "" {
 		return a.recheck(ctx)
 	}
 	if goOn, err := a.checkDrift(ctx); !goOn || err != nil {
 		return err
 	}
-	if err := proof.Prepare(ctx, l); err != nil {
+	if err := assess.Prepare(ctx, l, assess.Policy{}); err != nil {
 		return err
 	}
 	job, err := lead.Do(l, assignmentStep, func() (assignment, error) { return a.assignment(), nil })
 	if err != nil {
 		return err
 	}
-	var evidence []prompts.Attachment
 	change, err := a.build(ctx, job)
+	var assessed assess.Assessment
 	if err == nil && len(l.State().Violations) == 0 {
-		evidence, err = a.gatherEvidence(ctx, change)
+		assessed, err = assess.Run(ctx, l, a.policy(job, change), a.toAssess(change))
 	}
-	if err != nil || len(l.State().Violations) > 0 {
+	// With no verifier's verdict the run is concluded all the same, so that its report keeps the lead's evidence.
+	if err != nil || len(l.State().Violations) > 0 || !assessed.Reviewed() {
 		return err
 	}
-	if err := a.verify(ctx, job, change.Base, evidence); err != nil {
-		return err
-	}
-	return a.report(ctx, evidence)
+	return a.finish()
 }
 
-func (a attempt) verify(ctx context.Context, job assignment, base string, evidence []prompts.Attachment) error {
-	if err := a.Guard(ctx, "guard", a.claim.Dir); err != nil {
-		return err
+// policy has the verifiers look at the stage in its own worktree.
+func (a attempt) policy(job assignment, c change) assess.Policy {
+	var checksFailed bool
+	return assess.Policy{Stake: "If it holds, the stage fails.", Report: a.report, Reviewers: assess.Reviewers[schemas.StageReview]{
+		Step: schemas.StepVerify,
+		Brief: func(_ context.Context, checked []assess.Assessment) (assess.Brief, error) {
+			checksFailed = len(checked[0].Failures) > 0
+			return assess.Brief{Data: job, Attachments: []prompts.Attachment{a.observed(c, checked[0].Evidence)}, Dir: a.claim.Dir}, nil
+		},
+		Check: func(review schemas.StageReview) []string { return reviewFaults(review, checksFailed) },
+	}}
+}
+
+func (a attempt) report(ctx context.Context, shown []prompts.Attachment) error {
+	r, err := judge(a.State())
+	if err == nil {
+		_, err = lead.Write(ctx, a.Lead, lead.Writing[schemas.StageNotes]{Material: r.Record, Attachments: shown})
 	}
-	before, err := judge(a.State())
-	if err != nil {
-		return err
-	}
-	failed := len(before.Failures) > 0
-	_, err = lead.Analyse(ctx, a.Lead, lead.Batch[schemas.StageReview]{
-		Step:   schemas.StepVerify,
-		Assign: lead.Everyone(lead.Assignment{Data: job, Attachments: evidence}),
-		Check:  func(review schemas.StageReview) []string { return reviewFaults(review, failed) },
-	})
-	// With no verdict at all the run is concluded all the same, so that its report keeps the lead's evidence.
-	if refusal, _ := errors.AsType[run.Refusal](err); refusal.Status == schemas.Blocked && unreviewed(a.State()) {
-		return nil
-	}
-	if err != nil {
-		return err
-	}
-	return a.Converge(ctx, schemas.VoteTerms{Subject: schemas.SubjectChange, Base: base}, evidence...)
+	return err
 }
 
 // reviewFaults makes sure that a FAIL comes with something to vote on, or it would count for nothing.
@@ -137,52 +126,18 @@ func reviewFaults(review schemas.StageReview, checksFailed bool) []string {
 	}
 }
 
-func unreviewed(s run.State) bool {
-	return len(lead.Answers[schemas.StageReview](s, lead.AnalyseKey)) == 0
-}
-
-func (a attempt) report(ctx context.Context, evidence []prompts.Attachment) error {
-	if unreviewed(a.State()) {
-		return nil
-	}
-	r, err := a.askOperator(ctx)
-	if err != nil {
-		return err
-	}
-	if _, err := lead.Write(ctx, a.Lead, lead.Writing[schemas.StageNotes]{Material: r.Record, Attachments: evidence}); err != nil {
-		return err
-	}
-	if r, err = judge(a.State()); err != nil {
-		return err
-	}
-	return a.finish(r.Done())
-}
-
-// askOperator raises what only the operator can settle: the hits, and the undecided findings if the verdict may come to hang on them.
-func (a attempt) askOperator(ctx context.Context) (result, error) {
-	r, err := judge(a.State())
-	if err != nil {
-		return r, err
-	}
-	if j := r.judgement; len(j.Holding) == 0 && j.OnlyWaivable() {
-		for _, f := range j.Undecided {
-			if _, err := a.Ask(ctx, lead.Refer(a.State(), f, "If it holds, the stage fails."), questions.Leave); err != nil {
-				return r, err
-			}
-		}
-	}
-	return r, proof.AskWaivers(ctx, a.Lead, "", r.judgement)
-}
-
 // finish notes which other stages remain, now that runs beside this one may have ended.
-func (a attempt) finish(done bool) error {
+func (a attempt) finish() error {
 	_, err := lead.Do(a.Lead, remainingStep, func() ([]int, error) {
 		history, err := others(a.Lead)
 		finished := ledger.Done(history)
 		finished[a.stage.Number] = ledger.Record{}
 		return ledger.Remaining(a.claim.Plan, finished), err
 	})
-	if err != nil || (!done && len(ledger.Done(a.history)) == 0) {
+	if err != nil {
+		return err
+	}
+	if r, err := judge(a.State()); err != nil || (!r.Done() && len(ledger.Done(a.history)) == 0) {
 		return err
 	}
 	return ledger.SaveKnowledge(a.Lead, a.claim.Plan, a.claim.PlanDigest)

@@ -5,40 +5,40 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/phases/lead"
-
 	"okstra/internal/run"
 	"okstra/internal/text"
+	"okstra/phases/internal/assess"
 	"okstra/phases/internal/assess/gate"
-	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/ledger"
+	"okstra/phases/lead"
 	"okstra/schemas"
 )
 
 // A result is the record of the run's stage, with all that it was made from.
 type result struct {
 	ledger.Record
-	claim     ledger.Claim
-	change    change
-	evidence  gate.Evidence
-	judgement gate.Judgement
+	claim    ledger.Claim
+	change   change
+	assessed assess.Assessment
 	// flag is the one that the executor says the change is behind.
 	flag string
-	// recheck is set for a run that took its review from an earlier one.
-	recheck *ledger.Recheck
 }
 
-// judge puts the run's evidence before the gate. No word of the report writer's goes into it.
+// judge makes the stage's record of its assessment. No word of the report writer's goes into it.
 func judge(s run.State) (r result, err error) {
 	if r.claim, err = ledger.ClaimStep.Result(s); err != nil {
 		return r, err
 	}
 	stage, _ := ledger.Find(r.claim.Plan, r.claim.Stage)
-	if closedStep.Taken(s) {
-		err = r.readClosing(s)
+	if r.assessed, err = assess.Of(s, ""); err != nil {
+		return r, err
+	}
+	if r.Verdict, r.Ran = r.assessed.Verdict, r.assessed.Ran; r.Verdict == gate.Closed {
+		r.change, err = closedStep.Result(s)
+		r.readClosing()
 	} else {
-		err = r.weigh(s)
-		r.Rollback = rollbackOf(stage, r.change, r.flag, r.evidence.Checks)
+		r.change, err = changeStep.Result(s)
+		r.readBuilding(s, stage)
 	}
 	if stage.Exempt() {
 		r.Warnings = append(r.Warnings, fmt.Sprintf("it has no failing test, being exempt as %s", stage.Exemption))
@@ -47,46 +47,20 @@ func judge(s run.State) (r result, err error) {
 	r.Warnings = append(r.Warnings, unsampled(designFor(r.claim.Plan, stage.Number))...)
 	r.Stage, r.Title, r.Base, r.Head, r.Commits, r.Files = stage.Number, stage.Title, r.change.Base, r.change.Head, r.change.Commits, r.change.Files
 	for _, requirement := range ledger.Owed(r.claim.Plan, stage.Number) {
-		r.Trail = append(r.Trail, trace(requirement, stage, r.Record, r.evidence.Checks))
+		r.Trail = append(r.Trail, trace(requirement, stage, r.Record, r.assessed.Evidence.Checks))
 	}
 	return r, err
 }
 
-func (r *result) weigh(s run.State) (err error) {
-	if r.change, err = changeStep.Result(s); err != nil {
-		return err
+// readBuilding takes in a stage that an executor built, in this run or in the one that is checked again.
+func (r *result) readBuilding(s run.State, stage schemas.Stage) {
+	a, execution := r.assessed, executionOf(s)
+	if r.NewNames, r.flag = execution.NewNames, execution.Flag; a.Kept != nil {
+		r.NewNames, r.flag = a.Kept.NewNames, a.Kept.Flag
 	}
-	if r.evidence, err = proof.Evidence(s, ""); err != nil {
-		return err
-	}
-	if r.recheck, err = ledger.RecheckStep.Optional(s); err != nil {
-		return err
-	}
-	execution := executionOf(s)
-	r.evidence.Claims, r.NewNames, r.flag, r.Branch = execution.Checks, execution.NewNames, execution.Flag, r.claim.Branch
-	switch {
-	case r.recheck != nil:
-		r.evidence.Review, r.NewNames, r.flag = r.recheck.ReviewIn(s), r.recheck.NewNames, r.recheck.Flag
-	case unreviewed(s):
-	case ledger.IsWorkflow1(s):
-		r.evidence.Review, r.evidence.Asked.Files = gate.ReviewOf(s), r.change.Files
-	default:
-		r.evidence.Review = gate.ReviewOf(s, failingVerifiers(s)...)
-	}
-	j := gate.Judge(r.evidence)
-	r.judgement, r.Verdict, r.Causes, r.Failures, r.Blocking = j, j.Verdict, j.Failures, ledger.Lines(j.Failures), j.Holding
-	r.Proven = j.Verdict == gate.Pass && !r.evidence.Asked.Workflow1
-	r.Ran, r.Waived, r.Warnings = j.Ran, j.Waived, slices.Concat(j.Risks, j.Warnings, j.Advice, r.change.warnings())
-	return nil
-}
-
-func failingVerifiers(s run.State) (workers []string) {
-	for _, review := range lead.Answers[schemas.StageReview](s, lead.AnalyseKey) {
-		if review.Value.Verdict == schemas.Fail {
-			workers = append(workers, review.Worker.ID)
-		}
-	}
-	return workers
+	r.Branch, r.Causes, r.Failures, r.Blocking, r.Waived = r.claim.Branch, a.Failures, ledger.Lines(a.Failures), a.Holding, a.Waived
+	r.Proven, r.Warnings = a.Verdict == gate.Pass && a.Proven, slices.Concat(a.Risks, a.Warnings, a.Advice, r.change.warnings())
+	r.Rollback = rollbackOf(stage, r.change, r.flag, a.Evidence.Checks)
 }
 
 // warnings are what the lead saw in the change that a final verification should know.

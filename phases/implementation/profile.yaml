@@ -1,5 +1,5 @@
 name: implementation
-workflow: 2
+workflow: 3
 about: Build one stage of the approved plan, and have it checked and verified
 roles:
   - {role: executor, duty: executor, count: 1}
@@ -14,4 +14,4 @@ options:
   - {name: base, usage: "the branch or commit `REF` that the work builds on"}
   - {name: accept-drift, usage: "go on although files of the plan have changed since it was written", switch: true}
   - {name: close, usage: "record `COMMIT` as the work of --stage, and run its commands, with no worker"}
-  - {name: recheck, usage: "run the checks of the last stage built again, with no worker", switch: true}
+  - {name: recheck, usage: "run the last checks again, on the branch as it is now, and keep the review", switch: true}

@@ -4,12 +4,11 @@ import (
 	"context"
 	"slices"
 
-	"okstra/phases/lead"
-
 	"okstra/internal/run"
-	"okstra/phases/internal/assess/proof"
+	"okstra/phases/internal/assess"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/route"
+	"okstra/phases/lead"
 	"okstra/schemas"
 )
 
@@ -29,43 +28,40 @@ func lastBuilt(h run.History, task string, number int, planned *schemas.PlanReco
 		if err != nil {
 			return s, r, err
 		}
-		return s, r, ledger.CanRecheck(s, r.evidence.Review)
+		return s, r, r.assessed.CanKeep(s)
 	}
 	return run.State{}, result{}, run.Refuse(schemas.Blocked, "nothing has been built that could be checked again: okstra run %s --task %s", route.Implementation, task)
 }
 
-// recheck runs the stage's checks again on the commit of its last run, and keeps that run's review.
+// recheck runs the stage's checks again on its branch as it is now, and keeps the review of its last run.
 func (a attempt) recheck(ctx context.Context) error {
 	earlier, was, err := lastBuilt(a.history, a.State().Task, a.stage.Number, &schemas.PlanRecord{Plan: a.claim.Plan})
 	if err != nil {
 		return err
 	}
-	kept, err := lead.Do(a.Lead, ledger.RecheckStep, func() (ledger.Recheck, error) {
-		return ledger.Recheck{Of: earlier.Ref, Review: *was.evidence.Review, NewNames: was.NewNames, Flag: was.flag}, nil
+	c, err := lead.Do(a.Lead, changeStep, func() (change, error) {
+		base, head, err := assess.Present(ctx, a.project, a.claim.Trunk, a.claim.Branch, was.Base, was.Head)
+		if err != nil {
+			return change{}, err
+		}
+		return a.describe(ctx, base, head)
 	})
 	if err != nil {
 		return err
 	}
-	c, err := lead.Do(a.Lead, changeStep, func() (change, error) { return was.change, nil })
-	if err != nil {
-		return err
-	}
-	if err := proof.Prepare(ctx, a.Lead); err != nil {
-		return err
-	}
-	if _, err := a.gatherEvidence(ctx, c); err != nil {
+	again := a.toAssess(c)
+	again.Again = &assess.Again{Run: earlier, Assessment: was.assessed, Head: was.Head, Said: assess.Said{NewNames: was.NewNames, Flag: was.flag}}
+	if _, err := assess.Run(ctx, a.Lead, a.policy(assignment{}, c), again); err != nil {
 		return err
 	}
 	// Only now does this run speak for the stage, so one that stops early leaves the earlier verdict standing.
-	if _, err := lead.Do(a.Lead, ledger.WorkspaceStep, func() (ledger.Workspace, error) { return ledger.WorkspaceStep.Result(earlier) }); err != nil {
-		return err
-	}
-	if err := kept.KeepOpen(a.Lead, earlier); err != nil {
-		return err
-	}
-	r, err := a.askOperator(ctx)
+	_, err = lead.Do(a.Lead, ledger.WorkspaceStep, func() (ledger.Workspace, error) {
+		w, err := ledger.WorkspaceStep.Result(earlier)
+		w.Base = c.Base
+		return w, err
+	})
 	if err != nil {
 		return err
 	}
-	return a.finish(r.Done())
+	return a.finish()
 }

@@ -32,13 +32,19 @@ func Analyse[T Analysis](ctx context.Context, l *Lead, b Batch[T]) ([]Answer[T],
 		return nil, err
 	case len(answers) == 0:
 		return nil, NoAnswer(l.State(), AnalyseKey)
-	case len(answers) == 1:
-		err = l.Notice("Only %s answered, so confidence is reduced: its findings stay unverified unless another worker rejoins to vote.", answers[0].Worker.ID)
 	}
-	if err != nil {
-		return nil, err
+	return answers, Collect(l, AnalyseKey, answers)
+}
+
+// Collect puts the findings of the analysers' answers on record, under the name of their batch.
+func Collect[T Analysis](l *Lead, batch string, answers []Answer[T]) error {
+	if len(answers) == 1 {
+		err := l.Notice("Only %s answered, so confidence is reduced: its findings stay unverified unless another worker rejoins to vote.", answers[0].Worker.ID)
+		if err != nil {
+			return err
+		}
 	}
-	return answers, raise(l, AnalyseKey, answers)
+	return raise(l, batch, answers)
 }
 
 // A Candidate is one of several changes that a run's findings may be about.

@@ -200,3 +200,36 @@ func recount(s run.State, final bool) []schemas.Finding {
 	}
 	return s.WithWaivers(vote.Tally(s.Raised, s.Votes, rules))
 }
+
+// Deliberate puts the findings of answers on record, and has the analysers vote on them. It is for a run that
+// reviews more than once, and has no critic: earlier counts the times that it has done so before.
+func Deliberate[T Analysis](ctx context.Context, l *Lead, earlier int, answers []Answer[T], terms schemas.VoteTerms, attachments ...prompts.Attachment) error {
+	name := fmt.Sprintf("review-%d", earlier+1)
+	if l.State().Has("tally/" + name) {
+		return nil
+	}
+	if err := Collect(l, name, answers); err != nil {
+		return err
+	}
+	if err := l.journal.Once("vote/terms", run.VoteOpened{VoteTerms: terms}); err != nil {
+		return err
+	}
+	rounds := l.State().Rounds
+	for round := earlier*rounds + 1; round <= (earlier+1)*rounds; round++ {
+		if err := (convergence{l, terms, attachments}).round(ctx, round, func() {}); err != nil {
+			return err
+		}
+	}
+	return tally(l, "tally/"+name, true)
+}
+
+const keptFindingsKey = "findings/kept"
+
+// KeepFindings makes findings that an earlier run has voted on this run's own, so that its report
+// shows them and the operator can waive them. It is for a run that raises none.
+func (l *Lead) KeepFindings(findings []schemas.Finding) error {
+	if len(findings) == 0 {
+		return nil
+	}
+	return l.journal.Once(keptFindingsKey, run.Tallied{Findings: findings})
+}

@@ -5,15 +5,13 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/phases/lead"
-
 	"okstra/internal/code/cite"
 	"okstra/internal/run"
 	"okstra/internal/text"
+	"okstra/phases/internal/assess"
 	"okstra/phases/internal/assess/gate"
-	"okstra/phases/internal/assess/proof"
-	"okstra/phases/internal/blockers"
 	"okstra/phases/internal/ledger"
+	"okstra/phases/lead"
 	"okstra/schemas"
 )
 
@@ -59,7 +57,7 @@ func conclude(s run.State) run.Outcome {
 		BeforeFix: r.subject.beforeFix(),
 	}
 	o := run.Outcome{Conclusion: schemas.Conclusion{
-		Verdict: string(r.Verdict), Summary: r.summary(s), Commit: r.read, Body: lead.JSON(b), Diff: proof.DiffFile(""),
+		Verdict: string(r.Verdict), Summary: r.summary(s), Commit: r.read, Body: lead.JSON(b), Diff: assess.DiffFile(""),
 		Sections: r.sections(s, b),
 	}}
 	o.Status, o.Next = r.next(s)
@@ -67,20 +65,20 @@ func conclude(s run.State) run.Outcome {
 }
 
 func (r result) compare(s run.State) (c comparison) {
-	for _, f := range r.fates {
-		switch line := f.Title; f.state {
-		case mended:
+	for _, f := range r.Fates {
+		switch line := f.Title; f.State {
+		case assess.Mended:
 			c.Mended = append(c.Mended, fmt.Sprintf("%s (was %s)", line, f.ID))
-		case raised:
-			c.Stands = append(c.Stands, fmt.Sprintf("%s %s (was %s)", f.now, line, f.ID))
-		case overruled:
+		case assess.Raised:
+			c.Stands = append(c.Stands, fmt.Sprintf("%s %s (was %s)", f.Now, line, f.ID))
+		case assess.Overruled:
 			c.Overruled = append(c.Overruled, fmt.Sprintf("%s (was %s)", line, f.ID))
-		case unraised:
+		case assess.Unraised:
 			c.Stands = append(c.Stands, fmt.Sprintf("%s %s (not raised again, but the code that it cites is unchanged)", f.ID, line))
 		}
 	}
 	for _, f := range s.Findings {
-		if _, again := r.fateOf(f); r.earlier > 0 && !again && !f.Rejected() {
+		if _, again := r.Fates.Of(f); r.Terms.Earlier.Run > 0 && !again && !f.Rejected() {
 			c.New = append(c.New, f.ID+" "+f.Title)
 		}
 	}
@@ -112,8 +110,11 @@ func (r result) summary(s run.State) string {
 	if !r.allowed {
 		lines[1] += " The pull request's code was not run: --run-code allows that."
 	}
-	if c := r.compare(s); r.earlier > 0 {
-		lines = append(lines, fmt.Sprintf("Since review #%d: %d mended, %d standing, %d new.", r.earlier, len(c.Mended), len(c.Stands), len(c.New)))
+	if c := r.compare(s); r.Terms.Earlier.Run > 0 {
+		lines = append(lines, fmt.Sprintf("Since review #%d: %d mended, %d standing, %d new.", r.Terms.Earlier.Run, len(c.Mended), len(c.Stands), len(c.New)))
+	}
+	if r.Kept != nil {
+		lines = append(lines, r.Kept.Note())
 	}
 	if r.posted != "" {
 		lines = append(lines, "Posted: "+r.posted)
@@ -143,20 +144,20 @@ func (r result) sections(s run.State, b body) []schemas.Section {
 	sections := []schemas.Section{{Title: "Review", Blocks: []schemas.Block{
 		{Text: span},
 		{Caption: "Upheld, and blocking nothing", Items: r.Advice},
-		{Caption: "Raised as blocking, and set aside", Items: blockers.SetAside(s)},
+		{Caption: "Raised as blocking, and set aside", Items: r.SetAside},
 		{Caption: "Waived", Items: b.Waived},
 		{Caption: "Warnings", Items: slices.Concat(r.Risks, r.Warnings)},
 	}}}
-	if len(r.fates)+len(b.New) > 0 {
-		sections = append(sections, schemas.Section{Title: fmt.Sprintf("Since review #%d", r.earlier), Blocks: []schemas.Block{
+	if len(r.Fates)+len(b.New) > 0 {
+		sections = append(sections, schemas.Section{Title: fmt.Sprintf("Since review #%d", r.Terms.Earlier.Run), Blocks: []schemas.Block{
 			{Caption: "Mended", Items: b.Mended}, {Caption: "Stands", Items: b.Stands}, {Caption: "New", Items: b.New},
 			{Caption: "Raised again, and rejected this time", Items: b.Overruled},
 		}})
 	}
-	ran := proof.Section(r.evidence)
+	ran := r.Section()
 	if !r.allowed {
 		ran.Blocks[0] = schemas.Block{Text: "Nothing of the pull request's: you have not agreed to that. The workers had the base's instruction files."}
-	} else if len(r.evidence.Checks) == 0 {
+	} else if len(r.Evidence.Checks) == 0 {
 		ran.Blocks[0] = schemas.Block{Text: "Nothing: the config has no qa. `okstra init` proposes some."}
 	}
 	return append(sections, ran)
@@ -175,14 +176,14 @@ func (r result) next(s run.State) (schemas.Status, schemas.Next) {
 	case gate.Pass:
 		return schemas.Completed, lead.Ready(schemas.Done, "Nothing blocks the change."+toFix)
 	case gate.Undecided:
-		return schemas.AwaitingInput, schemas.Next{Phase: schemas.Done, Status: schemas.NextPending, Rationale: ledger.AwaitWord(s)}
+		return schemas.AwaitingInput, schemas.Next{Phase: schemas.Done, Status: schemas.NextPending, Rationale: assess.AwaitWord(s)}
 	default:
 	}
 	advice := "Mend what blocks, and review again: " + again(s) + toFix
-	if i := slices.IndexFunc(r.Holding, func(b blockers.Blocker) bool { return s.CheckWaiver(b.ID) == nil }); i >= 0 {
+	if i := slices.IndexFunc(r.Holding, func(b gate.Blocker) bool { return s.CheckWaiver(b.ID) == nil }); i >= 0 {
 		advice += "\nOr waive a finding: " + run.WaiveCommand(s.Task, r.Holding[i].ID)
 	}
-	return schemas.Blocked, schemas.Next{Phase: s.Type, Status: schemas.NextBlocked, Rationale: advice + proof.HowToWaive(s)}
+	return schemas.Blocked, schemas.Next{Phase: s.Type, Status: schemas.NextBlocked, Rationale: advice + assess.HowToWaive(s)}
 }
 
 // again returns the command that reviews the same thing once more.

@@ -7,13 +7,13 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/phases/lead"
-
 	"okstra/internal/config"
 	"okstra/internal/git"
 	"okstra/internal/run"
+	"okstra/phases/internal/assess"
 	"okstra/phases/internal/questions"
 	"okstra/phases/internal/worktree"
+	"okstra/phases/lead"
 	"okstra/schemas"
 )
 
@@ -29,11 +29,16 @@ var (
 	allowCode = schemas.Choice{ID: "yes", Label: "yes: run its code"}
 )
 
-// askToRun reports whether the subject's code may run. If not, it takes from the lead every way to run any.
-func askToRun(ctx context.Context, l *lead.Lead, s subject) (bool, error) {
-	allowed, err := lead.Do(l, allowedStep, func() (bool, error) {
+// askToRun reports whether the subject's code may run. Consent to a commit holds when that is checked again.
+func askToRun(ctx context.Context, l *lead.Lead, s subject, again *assess.Again) (bool, error) {
+	return lead.Do(l, allowedStep, func() (bool, error) {
 		if s.Kind != ofPR || l.Option(runCodeOption) != "" {
 			return true, nil
+		}
+		if again != nil && again.Head == s.Head {
+			if allowed, err := allowedStep.Result(again.Run); allowed || err != nil {
+				return allowed, err
+			}
 		}
 		files, err := worktree.Project(l.Store).DiffNames(ctx, s.Base, s.Head)
 		if err != nil {
@@ -48,11 +53,6 @@ func askToRun(ctx context.Context, l *lead.Lead, s subject) (bool, error) {
 		}.Offering(readOnly, allowCode), questions.Withdraw)
 		return answer.Took(allowCode), err
 	})
-	if err == nil && !allowed {
-		l.Config.QA, l.Config.Worktree = nil, config.Worktree{}
-		l.NoChecks = "you have not agreed to run the pull request's code"
-	}
-	return allowed, err
 }
 
 func whatWouldRun(cfg config.Config, changed []string) string {

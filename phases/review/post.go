@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"strings"
 
-	"okstra/phases/lead"
-
 	"okstra/internal/code/cite"
 	"okstra/internal/code/diff"
 	"okstra/internal/forge/gh"
@@ -16,6 +14,7 @@ import (
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/questions"
 	"okstra/phases/internal/worktree"
+	"okstra/phases/lead"
 	"okstra/schemas"
 )
 
@@ -86,7 +85,7 @@ func (r result) draft(files []diff.File) *gh.Review {
 			review.Comments = append(review.Comments, comment)
 		default:
 			var at string
-			if cited := citations(f); cited != nil {
+			if cited := f.Citations(); cited != nil {
 				at = " (" + cite.Place(cited[0]) + ")"
 			}
 			elsewhere = append(elsewhere, commentOn(f, at))

@@ -1,5 +1,5 @@
 name: review
-workflow: 1
+workflow: 2
 about: Review your branch, a commit or a pull request, with the findings checked by vote
 entry: true
 roles:
@@ -14,3 +14,4 @@ options:
   - {name: base, usage: "review everything since the merge base with `REF` (default: the default branch)"}
   - {name: post, switch: true, usage: "leave the upheld findings on the pull request, once you have seen them"}
   - {name: run-code, switch: true, usage: "let a pull request's code run on this machine, without asking"}
+  - {name: recheck, usage: "run the last checks again, on the branch as it is now, and keep the review", switch: true}

@@ -8,16 +8,12 @@ import (
 	"fmt"
 	"strings"
 
-	"okstra/phases/lead"
-
-	"okstra/internal/config"
-	"okstra/internal/git"
 	"okstra/internal/run"
-	"okstra/internal/store"
 	"okstra/internal/text"
+	"okstra/phases/internal/assess"
 	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/questions"
-	"okstra/phases/internal/worktree"
+	"okstra/phases/lead"
 	"okstra/prompts"
 	"okstra/schemas"
 )
@@ -32,9 +28,9 @@ const longestDescription = 8 << 10
 func Type() lead.TaskType {
 	return lead.TaskType{
 		Profile: lead.MustProfile(profile), Identify: identify, Admit: admit, Conduct: conduct, Conclude: conclude,
-		Steps:   append(proof.Steps(), subjectStep, allowedStep, readStep, earlierStep, draftStep, postedStep, run.Interim),
-		Choices: append(proof.Choices(), allowCode, readOnly, mendEarlier, postReview, keepReview),
-		Publish: func(st *store.Store, s run.State) error { return proof.SaveWaivers(st, s) },
+		Steps:   append(assess.Steps(), subjectStep, allowedStep, readStep, draftStep, postedStep, run.Interim),
+		Choices: append(assess.Choices(), allowCode, readOnly, postReview, keepReview),
+		Publish: assess.SaveWaivers,
 		Answers: func() []*schemas.Schema { return []*schemas.Schema{schemas.For[answer]()} },
 		Extra:   withoutVote,
 	}
@@ -59,7 +55,7 @@ func (a answer) Common() schemas.Analysis { return schemas.Analysis{Findings: a.
 
 // An input is what a reviewer is told besides the change.
 type input struct {
-	Earlier []shownEarlier `json:"earlier,omitempty"`
+	Earlier []assess.EarlierFinding `json:"earlier,omitempty"`
 	// Untrusted marks code that the operator has not agreed to run.
 	Untrusted bool `json:"untrusted,omitempty"`
 	// Files counts those that the change touches, and Base is the commit to compare with.
@@ -68,19 +64,15 @@ type input struct {
 }
 
 func conduct(ctx context.Context, l *lead.Lead) error {
+	again, err := lastAgain(l)
+	if err != nil {
+		return err
+	}
 	subject, err := lead.Do(l, subjectStep, func() (subject, error) { return pin(ctx, l) })
 	if err != nil || subject.Files == 0 {
 		return err
 	}
-	allowed, err := askToRun(ctx, l, subject)
-	if err != nil {
-		return err
-	}
-	material, err := check(ctx, l, subject, allowed)
-	if err != nil {
-		return err
-	}
-	earlier, err := lead.Do(l, earlierStep, func() (earlierReview, error) { return recall(ctx, l, subject), nil })
+	allowed, err := askToRun(ctx, l, subject, again)
 	if err != nil {
 		return err
 	}
@@ -88,83 +80,42 @@ func conduct(ctx context.Context, l *lead.Lead) error {
 	if err != nil {
 		return err
 	}
-	err = worktree.WithCheckout(ctx, l, "subject", commit, func(tree git.Repo) error {
-		if err := l.Guard(ctx, "guard", tree.Dir); err != nil {
-			return err
-		}
-		assignment := lead.Assignment{Data: input{Earlier: earlier.shown(), Untrusted: !allowed, Files: subject.Files, Base: subject.Base}, Attachments: material}
-		if _, err := lead.Analyse(ctx, l, lead.Batch[answer]{Assign: lead.Everyone(assignment)}); err != nil {
-			return err
-		}
-		return l.Converge(ctx, schemas.VoteTerms{Subject: schemas.SubjectChange, Base: subject.Base}, material...)
-	})
-	if err != nil || len(l.State().Violations) > 0 {
-		return err
-	}
-	if err := askOperator(ctx, l); err != nil || l.Option(postOption) == "" {
-		return err
-	}
-	return post(ctx, l)
-}
-
-// check runs the lead's own checks, and returns all that a reviewer needs to see.
-func check(ctx context.Context, l *lead.Lead, subject subject, allowed bool) ([]prompts.Attachment, error) {
-	if allowed {
-		if err := proof.Prepare(ctx, l); err != nil {
-			return nil, err
-		}
-	}
-	if err := l.Enter("check"); err != nil {
-		return nil, err
-	}
-	// Each mutant is another run of the tests, and a review is to be quick.
-	if l.Config.Mutation != config.MutationStrict {
-		l.Config.Mutation = config.MutationOff
-	}
-	change := proof.Change{
+	change := assess.Change{Again: again, Change: proof.Change{
 		Base: subject.Base, Head: subject.Head, Unplanned: true,
 		Intent: proof.Intent{Statements: strings.Split(l.State().Brief, "\n")},
+	}}
+	if again == nil {
+		change.Earlier = recall(ctx, l, subject)
 	}
-	if _, err := proof.Run(ctx, l, change); err != nil {
-		return nil, err
-	}
-	material, err := proof.Material(ctx, l, change)
-	if pr := subject.PR; pr != nil {
-		material = append([]prompts.Attachment{{
-			Title: fmt.Sprintf("Pull request #%d in its author's words, which are only claims", pr.Number),
-			Text:  text.Head(strings.TrimSpace(pr.Title+"\n\n"+pr.Body), longestDescription),
-		}}, material...)
-	}
-	return material, err
-}
-
-// askOperator raises what can be waived, and the undecided findings where the verdict or the posted review hangs on them.
-func askOperator(ctx context.Context, l *lead.Lead) error {
-	r, err := judge(l.State())
-	if err != nil {
-		return err
-	}
-	if err := proof.AskWaivers(ctx, l, "", r.Judgement); err != nil {
-		return err
-	}
-	if err := askAboutUnraised(ctx, l, r.fates); err != nil {
-		return err
-	}
+	// Each mutant is another run of the tests, and a review is to be quick.
+	policy := assess.Policy{Policy: proof.Policy{Untrusted: !allowed, Quick: true}, Stake: "If it holds, it blocks the change."}
+	policy.Reviewers = assess.Reviewers[answer]{Step: schemas.StepAnalyse, Brief: func(_ context.Context, checked []assess.Assessment) (assess.Brief, error) {
+		told := input{Earlier: shown(checked[0].Terms.Earlier), Untrusted: !allowed, Files: subject.Files, Base: subject.Base}
+		return assess.Brief{Data: told, Attachments: subject.description(), Commit: commit}, nil
+	}}
 	posting := l.Option(postOption) != ""
-	if !posting && (len(r.Holding) > 0 || !r.OnlyWaivable()) {
+	if posting {
+		policy.Undecided = questions.Pause // what is posted hangs on them too
+	}
+	switch a, err := assess.Run(ctx, l, policy, change); {
+	case err != nil || len(l.State().Violations) > 0:
+		return err
+	case !a.Reviewed():
+		return lead.NoAnswer(l.State(), lead.AnalyseKey)
+	case posting:
+		return post(ctx, l)
+	default:
 		return nil
 	}
-	for _, f := range r.Undecided {
-		if _, err := l.Ask(ctx, lead.Refer(l.State(), f, "If it holds, it blocks the change."), questions.Leave); err != nil {
-			return err
-		}
+}
+
+// description is what a pull request says of itself.
+func (s subject) description() []prompts.Attachment {
+	if s.PR == nil {
+		return nil
 	}
-	for _, f := range r.Undecided {
-		if question, asked := l.State().Asked(run.FindingKey(f.ID)); asked && posting {
-			if _, err := l.Ask(ctx, question, questions.Pause); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
+	return []prompts.Attachment{{
+		Title: fmt.Sprintf("Pull request #%d in its author's words, which are only claims", s.PR.Number),
+		Text:  text.Head(strings.TrimSpace(s.PR.Title+"\n\n"+s.PR.Body), longestDescription),
+	}}
 }

@@ -8,13 +8,12 @@ import (
 	"strconv"
 	"strings"
 
-	"okstra/phases/lead"
-
 	"okstra/internal/forge/gh"
 	"okstra/internal/git"
 	"okstra/internal/run"
 	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/worktree"
+	"okstra/phases/lead"
 	"okstra/schemas"
 )
 
@@ -52,6 +51,9 @@ func (s subject) beforeFix() string {
 // identify names the task after what is reviewed, so that a second review finds the first.
 func identify(ctx context.Context, a *lead.Admission) error {
 	st, r := a.Home.Store, &a.Request
+	if r.Options[run.RecheckOption] != "" && r.Task != "" {
+		return nil
+	}
 	t, err := findTarget(ctx, st.Root(), r.Options)
 	if err != nil {
 		return err
@@ -71,7 +73,42 @@ type nothingToReview string
 func (n nothingToReview) Error() string { return "nothing to review: " + string(n) }
 func (nothingToReview) Unwrap() error   { return run.ErrAlreadyDone }
 
+// sameTarget has a recheck look at what the last review did. That of a checkout is its branch, wherever the checkout is now.
+func sameTarget(ctx context.Context, a *lead.Admission) error {
+	again, err := lastReview(a.History, a.Request.Task)
+	if err != nil {
+		return err
+	}
+	options := a.Request.Options
+	for _, name := range []string{targetOption, stagedOption, baseOption, postOption} {
+		was := again.Run.Request.Options[name]
+		if given := options[name]; given != "" && (given != was || name == postOption) {
+			return fmt.Errorf("--recheck checks what run %s reviewed; leave out --%s", again.Run.Ref, name)
+		}
+		if was != "" && name != postOption {
+			options[name] = was
+		}
+	}
+	was, err := subjectStep.Result(again.Run)
+	if err != nil {
+		return err
+	}
+	now, err := findTarget(ctx, a.Home.Store.Root(), options)
+	switch branch, named := strings.CutPrefix(was.Name, "branch "); {
+	case was.Kind == ofCommit:
+		options[targetOption] = was.Head // it may have been given as HEAD
+	case was.Kind == ofCheckout && named && (err != nil || now.name != was.Name):
+		options[targetOption] = branch
+	}
+	return nil
+}
+
 func admit(ctx context.Context, a *lead.Admission) error {
+	if a.Request.Options[run.RecheckOption] != "" {
+		if err := sameTarget(ctx, a); err != nil {
+			return err
+		}
+	}
 	repo := worktree.Project(a.Home.Store)
 	t, err := findTarget(ctx, repo.Dir, a.Request.Options)
 	if err != nil {

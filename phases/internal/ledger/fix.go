@@ -17,20 +17,28 @@ type Fix struct {
 	Approach string `json:"approach,omitempty"`
 }
 
-// Fixed returns the work of a fix run that passed, as accepted. The run may still be waiting to hear what is to become of it.
+// Fixed returns the branch of a fix run that passed, as accepted. The run may still be waiting to hear what is to become of it.
 func Fixed(s run.State) (Fix, bool) {
-	var fix Fix
-	c, concluded := s.SoFar()
-	if s.Type != route.Fix || !concluded || c.Verdict != string(gate.Pass) || json.Unmarshal(c.Body, &fix) != nil {
+	fix, onBranch := fixOf(s)
+	if !onBranch || fix.Verdict != gate.Pass {
 		return Fix{}, false
 	}
 	fix.Verdict = gate.Accepted
 	return fix, true
 }
 
-// VerificationOf returns what a final verification found, or a fix that passed.
+func fixOf(s run.State) (fix Fix, onBranch bool) {
+	c, concluded := s.SoFar()
+	onBranch = s.Type == route.Fix && concluded && json.Unmarshal(c.Body, &fix) == nil && fix.Branch != ""
+	return fix, onBranch
+}
+
+// VerificationOf returns what a final verification found, or a fix that passed, or the recheck of a fix's branch, which may take a pass back.
 func VerificationOf(s run.State) (Verification, bool) {
 	if fix, passed := Fixed(s); passed {
+		return fix.Verification, true
+	}
+	if fix, onBranch := fixOf(s); onBranch && s.Request.Options[run.RecheckOption] != "" {
 		return fix.Verification, true
 	}
 	return Verifications.Of(s)

@@ -15,9 +15,7 @@ import (
 
 	"okstra/internal/run"
 	"okstra/phases/internal/assess/gate"
-	"okstra/phases/internal/blockers"
 	"okstra/phases/internal/route"
-	"okstra/schemas"
 )
 
 // All is the value of --stage that means every stage.
@@ -38,10 +36,10 @@ type Record struct {
 	Files    []string `json:"files,omitempty"`
 	NewNames []string `json:"newNames,omitempty"`
 	// Causes are what the lead found itself, and Failures the same in words. Blocking are the findings that hold against the stage.
-	Causes   []gate.Failure     `json:"causes,omitempty"`
-	Failures []string           `json:"failures,omitempty"`
-	Blocking []blockers.Blocker `json:"blocking,omitempty"`
-	Trail    []Trace            `json:"trail,omitempty"`
+	Causes   []gate.Failure `json:"causes,omitempty"`
+	Failures []string       `json:"failures,omitempty"`
+	Blocking []gate.Blocker `json:"blocking,omitempty"`
+	Trail    []Trace        `json:"trail,omitempty"`
 	// Proven says that its tests were checked for weakness, as those of a stage closed by hand or built by workflow 1 were not.
 	Proven bool `json:"proven,omitempty"`
 	// Ran says in one line what was run and what was not.
@@ -81,18 +79,13 @@ func Finished(h run.History) []int {
 func Done(h run.History) map[int]Record {
 	done := map[int]Record{}
 	for _, s := range h {
-		if r, ok := Records.Of(s); ok && r.Done() && !sentBack(s) {
+		if r, ok := Records.Of(s); ok && r.Done() && !s.SentBack() {
 			done[r.Stage] = r
 		} else if claim, ok := ClaimOf(s); ok && WorkspaceStep.Taken(s) {
 			delete(done, claim.Stage)
 		}
 	}
 	return done
-}
-
-// sentBack reports whether the operator objected to the run's report.
-func sentBack(s run.State) bool {
-	return slices.ContainsFunc(s.Clarifications, func(c schemas.Clarification) bool { return c.Holding() && !c.Inherited })
 }
 
 // Number reads the value of --stage. It is 0 for [All], and for none.

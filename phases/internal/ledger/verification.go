@@ -6,7 +6,6 @@ import (
 
 	"okstra/internal/run"
 	"okstra/phases/internal/assess/gate"
-	"okstra/phases/internal/blockers"
 	"okstra/phases/internal/route"
 	"okstra/schemas"
 )
@@ -48,7 +47,7 @@ type Verification struct {
 	// Causes are what the lead found itself, and Failures the same in words.
 	Causes        []gate.Failure             `json:"causes,omitempty"`
 	Failures      []string                   `json:"failures,omitempty"`
-	Blocking      []blockers.Blocker         `json:"blocking,omitempty"`
+	Blocking      []gate.Blocker             `json:"blocking,omitempty"`
 	Conditions    []schemas.ReleaseCondition `json:"conditions,omitempty"`
 	ResidualRisks []string                   `json:"residualRisks,omitempty"`
 	Trail         []Trace                    `json:"trail,omitempty"`

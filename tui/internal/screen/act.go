@@ -31,18 +31,13 @@ func askActions(env *view.Env, r *view.Run, finding string) []view.Action {
 	return []view.Action{view.On(keys.Ask, modal.Ask(env, r.Ref, finding))}
 }
 
-// recheckActions is for the latest report of a type that has this option.
+// recheckActions is for the latest report of a run that has judged a change.
 func (r *Run) recheckActions() []view.Action {
-	const option = "recheck"
-	ref := r.run.Ref
-	rechecks := func(p run.Profile) bool {
-		return p.Name == ref.Type && slices.ContainsFunc(p.Options, func(o run.Option) bool { return o.Name == option })
-	}
-	if !r.run.State.Finished || !slices.ContainsFunc(r.env.Profiles, rechecks) || r.env.Superseded(ref) {
+	request, judged := r.run.State.Recheck()
+	if !judged || !r.run.State.Finished || r.env.Superseded(r.run.Ref) {
 		return nil
 	}
-	request := run.Request{Type: ref.Type, Task: ref.Task, Options: map[string]string{option: "true"}}
-	return []view.Action{view.On(keys.Recheck, view.Start{Project: ref.Project, Request: request})}
+	return []view.Action{view.On(keys.Recheck, view.Start{Project: r.run.Ref.Project, Request: request})}
 }
 
 func (r *Run) chooseCopy() view.Decision {

@@ -169,9 +169,6 @@ func (checks Checks) Tally() string {
 
 // answering returns the checks that d asks for, with their results. One that has none, or no reading of its output, is inconclusive.
 func (checks Checks) answering(d Demand) Checks {
-	if d.Workflow1 {
-		return checks
-	}
 	readings := []testoutput.Outcome{testoutput.Unknown, testoutput.Passed, testoutput.Failed, testoutput.NoTests, testoutput.NotBuilt, testoutput.ToolMissing}
 	answers, left := slices.Clone(d.Checks), slices.Clone(checks)
 	for i, a := range answers {

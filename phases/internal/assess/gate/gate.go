@@ -25,7 +25,7 @@ const (
 	Undecided Verdict = "undecided"
 )
 
-// Closed is the verdict on a stage that the operator closed by hand, and that no gate has seen.
+// Closed is the verdict on a stage that the operator closed by hand, whatever its commands gave.
 const Closed Verdict = "closed"
 
 // The verdicts of [Judgement.Acceptance], besides [Blocked].
@@ -48,8 +48,24 @@ type Evidence struct {
 	Waivers      []Waiver
 }
 
+// Bar is how much a change has to show.
+type Bar string
+
+// The bars.
+const (
+	// Full asks for checks that pass, for proof that they could have failed, and for a review.
+	Full Bar = ""
+	// Merged is for a merge of work whose parts have each cleared the full bar. Its commands must pass, but for those that fail on the base too.
+	Merged Bar = "merged"
+	// Closing is for work that the operator has declared finished. Its commands are run, and decide nothing.
+	Closing Bar = "closing"
+)
+
 // A Demand is what has to be shown. It is put on record before anything runs, so that a result which is lost is missed.
 type Demand struct {
+	Bar Bar `json:"bar,omitempty"`
+	// Refused, if set, says why nothing of the change is run.
+	Refused string `json:"refused,omitempty"`
 	// Files are those that differ between the base and the head, and TestFiles those that the scan must account for.
 	Files     []string `json:"files,omitempty"`
 	TestFiles []string `json:"testFiles,omitempty"`
@@ -79,8 +95,6 @@ type Demand struct {
 	Cautions []string `json:"cautions,omitempty"`
 	// Cut are the files of which reviewers were not given the whole diff.
 	Cut []diff.Omission `json:"cut,omitempty"`
-	// Workflow1 marks a stored run that was held to its commands alone.
-	Workflow1 bool `json:"-"`
 }
 
 // A Judgement is a verdict with its reasons.
@@ -108,9 +122,15 @@ func Judge(e Evidence) Judgement {
 		e.Asked = &Demand{}
 		j.fail(NotShown, "there is no record of what had to be checked")
 	}
+	if e.Asked.Refused != "" {
+		j.fail(NoEvidence, "%s", e.Asked.Refused)
+		j.Verdict, j.Ran = Fail, "Nothing of it was run."
+		return j
+	}
 	e.Checks = e.Checks.answering(*e.Asked)
 	j.weighChecks(e)
-	if !e.Asked.Workflow1 {
+	if e.Asked.Bar == Full {
+		j.weighFiles(*e.Asked)
 		j.weighProof(e)
 	}
 	j.weighConformance(e)
@@ -119,11 +139,11 @@ func Judge(e Evidence) Judgement {
 	j.weighObjections()
 	j.Ran = ran(e)
 	switch {
-	case e.Review == nil:
-		j.Verdict = Blocked
+	case e.Asked.Bar == Closing:
+		j.Verdict = Closed
 	case len(j.Holding) > 0 || slices.ContainsFunc(j.Failures, Failure.faultsChange):
 		j.Verdict = Fail
-	case len(j.Failures) > 0:
+	case len(j.Failures) > 0 || (e.Review == nil && e.Asked.Bar != Merged):
 		j.Verdict = Blocked
 	case len(j.Undecided) > 0:
 		j.Verdict = Undecided
@@ -150,6 +170,9 @@ func (j Judgement) OnlyWaivable() bool {
 	return !slices.ContainsFunc(j.Failures, func(f Failure) bool { return f.Hit == nil })
 }
 
+// Clearable reports whether the operator's answers alone could let the change pass.
+func (j Judgement) Clearable() bool { return len(j.Holding) == 0 && j.OnlyWaivable() }
+
 func (j *Judgement) fail(kind FailureKind, format string, args ...any) {
 	j.Failures = append(j.Failures, Failure{Kind: kind, Text: fmt.Sprintf(format, args...)})
 }
@@ -173,19 +196,25 @@ func (j *Judgement) weighChecks(e Evidence) {
 		case c.Advisory && c.Result != Passed:
 			j.risk(c.String(), fmt.Sprintf("`%s` fails when it is run again with its service at hand", c.Command))
 		case c.Advisory:
+		case c.FailsOnBase && e.Asked.Bar == Merged:
+			j.warn("%s", c)
 		case c.Result != Passed:
 			j.Failures = append(j.Failures, c.Failure())
+		case e.Asked.Bar != Full:
 		case c.Kind != Red && c.Tests.Outcome == testoutput.NoTests && (c.Kind == Green || e.Asked.HasCode):
 			j.hit(WeakTest, Hit{Signal: NoTestRan, About: c.Command}, "%s", c)
 		}
 	}
 	j.weighClaims(e)
-	for _, file := range e.Asked.Files {
+}
+
+func (j *Judgement) weighFiles(d Demand) {
+	for _, file := range d.Files {
 		if strings.HasPrefix(file, ".okstra/") && file != ".okstra/config.yaml" {
 			j.fail(OwnFile, "%s is okstra's own, and must not be committed", file)
 		}
 	}
-	if len(e.Asked.Files) == 0 && !e.Asked.Workflow1 {
+	if len(d.Files) == 0 {
 		j.fail(NoChange, "the change has no net diff")
 	}
 }

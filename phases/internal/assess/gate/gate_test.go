@@ -11,7 +11,6 @@ import (
 	"okstra/internal/code/testscan"
 	"okstra/internal/toolchain/lint"
 	"okstra/internal/toolchain/testoutput"
-	"okstra/phases/internal/blockers"
 	"okstra/schemas"
 )
 
@@ -151,7 +150,7 @@ var cases = map[string]struct {
 	"an unbuilt RED alone":        {all(unbuilt, noMutants), Fail, WeakTest},
 	"the same, with mutation off": {all(unbuilt, noMutants, func(e *Evidence) { e.Asked.Mutation = MutationOff }), Pass, ""},
 
-	"an upheld finding":     {func(e *Evidence) { e.Review.Holding = []blockers.Blocker{{ID: "F-001"}} }, Fail, ""},
+	"an upheld finding":     {func(e *Evidence) { e.Review.Holding = []Blocker{{ID: "F-001"}} }, Fail, ""},
 	"an undecided finding":  {func(e *Evidence) { e.Review.Undecided = []schemas.Finding{{ID: "F-001"}} }, Undecided, ""},
 	"a FAIL with no answer": {func(e *Evidence) { e.Review.Objections = []Objection{{Worker: "beta"}} }, Blocked, NotShown},
 	"a FAIL voted down":     {func(e *Evidence) { e.Review.Objections = []Objection{{Worker: "beta", Answers: "voted down"}} }, Pass, ""},

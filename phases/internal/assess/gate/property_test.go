@@ -10,7 +10,6 @@ import (
 
 	"okstra/internal/code/testscan"
 	"okstra/internal/toolchain/testoutput"
-	"okstra/phases/internal/blockers"
 	"okstra/schemas"
 )
 
@@ -54,7 +53,7 @@ func damage(t *rapid.T, e *Evidence) {
 	}
 	if r := e.Review; r != nil {
 		for i := range r.Holding {
-			damages = append(damages, func() { r.Holding[i] = blockers.Blocker{Title: junk} })
+			damages = append(damages, func() { r.Holding[i] = Blocker{Title: junk} })
 		}
 		for i := range r.Undecided {
 			damages = append(damages, func() { r.Undecided[i] = schemas.Finding{Title: junk} })

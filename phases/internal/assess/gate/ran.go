@@ -23,6 +23,9 @@ func ran(e Evidence) string {
 	var line string
 	var omitted []string
 	switch {
+	case e.Asked.Bar != Full:
+		line = fmt.Sprintf("Run: %s (%s).", text.Count(len(head), "command"), head.Tally())
+		omitted = []string{"the new tests without the change", "mutants", "verifiers"}
 	case !slices.ContainsFunc(head, func(c Check) bool { return c.Tests.Outcome != testoutput.NoTests }):
 		line = byReading + "no test was run."
 	case e.Sight != nil && e.Sight.Result == Blind:
@@ -31,7 +34,7 @@ func ran(e Evidence) string {
 		line = fmt.Sprintf("Run: %s.", strings.Join(wasRun(e, head), "; "))
 		omitted = notRun(e, head)
 	}
-	if omitted = append(omitted, e.Asked.leftOut()...); len(omitted) > 0 && !e.Asked.Workflow1 {
+	if omitted = append(omitted, e.Asked.leftOut()...); len(omitted) > 0 {
 		line += fmt.Sprintf(" Not run: %s.", strings.Join(omitted, "; "))
 	}
 	if cut := e.Asked.Cut; len(cut) > 0 {
@@ -40,6 +43,9 @@ func ran(e Evidence) string {
 			paths[i] = omission.Path
 		}
 		line += fmt.Sprintf(" The reviewers' diff was cut in %s.", some(paths))
+	}
+	if e.Review != nil && len(e.Review.Unseen) > 0 {
+		line += fmt.Sprintf(" No worker has reviewed the later changes to %s.", some(e.Review.Unseen))
 	}
 	return line
 }

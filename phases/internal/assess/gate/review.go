@@ -7,14 +7,13 @@ import (
 
 	"okstra/internal/run"
 	"okstra/internal/text"
-	"okstra/phases/internal/blockers"
 	"okstra/schemas"
 )
 
 // A Review is what the reviewers' findings have come to.
 type Review struct {
-	Holding   []blockers.Blocker `json:"holding,omitempty"`
-	Undecided []schemas.Finding  `json:"undecided,omitempty"`
+	Holding   []Blocker         `json:"holding,omitempty"`
+	Undecided []schemas.Finding `json:"undecided,omitempty"`
 	// Waived are the findings that the operator waived. A judgement adds the hits.
 	Waived []Waived `json:"waived,omitempty"`
 	// SetAside are the findings that were raised as blocking and do not block, each with why not.
@@ -22,8 +21,8 @@ type Review struct {
 	// Advice are the minor findings that are upheld.
 	Advice     []string    `json:"advice,omitempty"`
 	Objections []Objection `json:"objections,omitempty"`
-	// Uncited are the findings that workflow 1 took for mere risks.
-	Uncited []string `json:"uncited,omitempty"`
+	// Unseen are the files that have changed since the reviewers saw them.
+	Unseen []string `json:"unseen,omitempty"`
 }
 
 // An Objection is a verifier's FAIL, with the reasons on record why it need not stand.
@@ -34,8 +33,8 @@ type Objection struct {
 
 // ReviewOf returns what the findings of a run have come to. Failing are the workers whose verdict was FAIL.
 func ReviewOf(s run.State, failing ...string) *Review {
-	r := &Review{SetAside: blockers.SetAside(s)}
-	r.Holding, r.Undecided = blockers.Weigh(s)
+	r := &Review{SetAside: setAside(s)}
+	r.Holding, r.Undecided = weighFindings(s)
 	for _, f := range s.Findings {
 		switch what := f.ID + " " + text.Line(f.Title); {
 		case f.Waiver != nil:
@@ -65,7 +64,7 @@ func answersTo(s run.State, worker string) string {
 			return ""
 		case f.Waiver != nil:
 			answers = append(answers, f.ID+" is waived")
-		case len(blockers.SetAside(alone)) > 0:
+		case len(setAside(alone)) > 0:
 			answers = append(answers, f.ID+" is set aside")
 		default:
 			return ""
@@ -79,9 +78,6 @@ func answersTo(s run.State, worker string) string {
 
 // weighObjections lets no FAIL go without a reason. One that something else bears out needs none.
 func (j *Judgement) weighObjections() {
-	for _, finding := range j.Uncited {
-		j.risk(finding, "evidence for it is found")
-	}
 	for _, finding := range j.SetAside {
 		j.warn("set aside: %s", finding)
 	}

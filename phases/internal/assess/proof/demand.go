@@ -20,11 +20,14 @@ import (
 // demand lists what the change has to show.
 func (r prover) demand(ctx context.Context) (gate.Demand, error) {
 	d := r.commands(ctx)
-	shown, err := r.readDiff(ctx)
+	if r.bar != gate.Full {
+		return d, nil
+	}
+	shown, err := ReadDiff(ctx, r.Lead, r.Change)
 	if err != nil {
 		return d, err
 	}
-	d.Files, d.Cut = shown.files, shown.omitted
+	d.Files, d.Cut = shown.Files, shown.Omitted
 	sources, err := r.sources()
 	if err != nil {
 		return d, err
@@ -58,11 +61,13 @@ func (r prover) demand(ctx context.Context) (gate.Demand, error) {
 
 // commands returns the part of the demand that is about commands.
 func (r prover) commands(ctx context.Context) gate.Demand {
-	d := gate.Demand{NoQA: len(r.Config.QA) == 0, MayBeBlind: r.Unplanned, Unconfigured: r.unconfigured()}
+	d := gate.Demand{Bar: r.bar, NoQA: len(r.Config.QA) == 0, MayBeBlind: r.Unplanned, Unconfigured: r.unconfigured()}
 	for _, test := range r.Tests {
 		red := test.as(gate.Red)
 		red.Command = r.Redact(red.Command)
-		d.Checks = append(d.Checks, red)
+		if r.bar == gate.Full {
+			d.Checks = append(d.Checks, red)
+		}
 	}
 	for _, c := range r.asked(r.Config) {
 		skip := skipped(c)

@@ -1,7 +1,6 @@
 package proof
 
 import (
-	"fmt"
 	"strings"
 	"testing"
 
@@ -41,7 +40,7 @@ func TestAMissingToolStopsAStageUnlessItIsToBringIt(t *testing.T) {
 		intent Intent
 		want   bool
 	}{
-		"a missing prover":           {missing, Intent{Statements: []string{"Test it with vitest (a.test.js)"}, Files: []string{"a.test.js"}}, true},
+		"a missing runner":           {missing, Intent{Statements: []string{"Test it with vitest (a.test.js)"}, Files: []string{"a.test.js"}}, true},
 		"a manifest for another end": {missing, Intent{Statements: []string{"Add an export (package.json)"}, Files: []string{"package.json"}}, true},
 		"a runner that it adds":      {missing, Intent{Statements: []string{"Add vitest (package.json)"}, Files: []string{"package.json"}}, false},
 		"a missing qa script":        {script, Intent{}, true},
@@ -78,20 +77,5 @@ func TestRustTestsInASourceFileMeetTheCodeOfTheBase(t *testing.T) {
 	got := inlineTests(sources, []string{"src/lib.rs"})["src/lib.rs"]
 	if !strings.Contains(got, "{ 1 }") || !strings.Contains(got, "fn two()") || strings.Contains(got, "{ 2 }") {
 		t.Errorf("the base gets:\n%s", got)
-	}
-}
-
-func TestAWaiverNeedsAllItsParts(t *testing.T) {
-	for content, fault := range map[string]string{
-		"":             "",
-		"# none yet\n": "",
-		"- {hit: a, reason: b, acknowledgedBy: c}\n":                        "",
-		"- {hit: a, reason: b, acknowledgedBy: c}\n- {hit: a, reason: b}\n": "waivers.yaml: line 2",
-		"hit: a\n": "waivers.yaml: line 1",
-	} {
-		_, err := parseWaivers(strings.NewReader(content), "waivers.yaml")
-		if (err == nil) != (fault == "") || !strings.Contains(fmt.Sprint(err), fault) {
-			t.Errorf("%q: %v", content, err)
-		}
 	}
 }

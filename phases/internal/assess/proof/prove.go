@@ -8,8 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"okstra/phases/lead"
-
 	"okstra/internal/code/mutant"
 	"okstra/internal/code/source"
 	"okstra/internal/code/testscan"
@@ -19,6 +17,7 @@ import (
 	"okstra/internal/toolchain/testoutput"
 	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/runner"
+	"okstra/phases/lead"
 	"okstra/schemas"
 )
 
@@ -66,7 +65,7 @@ func (r prover) prove(ctx context.Context, asked gate.Demand, ran gate.Checks) e
 	if len(asked.Break) == 0 || slices.ContainsFunc(ran, gate.Check.Stops) {
 		return nil
 	}
-	sight, err := lead.Do(r.Lead, under(sightStep, r.Name), func() (gate.Sight, error) { return r.look(ctx, asked.Break, ran) })
+	sight, err := lead.Do(r.Lead, sightStep.For(r.Name), func() (gate.Sight, error) { return r.look(ctx, asked.Break, ran) })
 	if err != nil {
 		return err
 	}
@@ -99,7 +98,7 @@ func (r prover) prove(ctx context.Context, asked gate.Demand, ran gate.Checks) e
 }
 
 func trialOf(name, mutantID string) run.Step[gate.Trial] {
-	return under(trialStep, name).For(text.Digest(mutantID))
+	return trialStep.For(name).For(text.Digest(mutantID))
 }
 
 // altered returns a check of the head as a command on other content for some files.

@@ -1,44 +1,35 @@
 // Package proof runs the lead's own commands on a change, and keeps what they show as evidence for the gate.
-//
-//	Prepare ─▶ TryBase ─▶ (the change is made) ─▶ Run ─▶ Material ─▶ (reviewers) ─▶ AskWaivers ─▶ Evidence ─▶ gate.Judge
 package proof
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"sync"
-
-	"okstra/phases/lead"
 
 	"okstra/internal/code/source"
 	"okstra/internal/config"
 	"okstra/internal/git"
 	"okstra/internal/run"
+	"okstra/internal/toolchain/testoutput"
 	"okstra/phases/internal/assess/gate"
-	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/worktree"
-	"okstra/schemas"
+	"okstra/phases/lead"
 )
 
 var (
-	proposalStep  = run.Step[bool]{Key: "proposal", Since: 2}
-	waiversStep   = run.Step[[]gate.Waiver]{Key: "waivers", Since: 2}
-	baseStep      = run.Step[gate.Checks]{Key: "base", Since: 2}
-	askedStep     = run.Step[gate.Demand]{Key: "asked", Since: 2}
-	checksStep    = run.Step[gate.Checks]{Key: "checks", Since: 2}
-	scanStep      = run.Step[gate.Scan]{Key: "scan", Since: 2}
-	sightStep     = run.Step[gate.Sight]{Key: "sight", Since: 2}
-	trialStep     = run.Step[gate.Trial]{Key: "mutant", Since: 2}
-	questionsStep = run.Step[[]hitQuestion]{Key: "hits", Since: 2}
+	baseStep   = run.Step[gate.Checks]{Key: "base"}
+	askedStep  = run.Step[gate.Demand]{Key: "asked"}
+	checksStep = run.Step[gate.Checks]{Key: "checks"}
+	scanStep   = run.Step[gate.Scan]{Key: "scan"}
+	sightStep  = run.Step[gate.Sight]{Key: "sight"}
+	trialStep  = run.Step[gate.Trial]{Key: "mutant"}
 )
 
 // Steps lists the steps that this package takes, for a task type's own list.
 func Steps() []run.AnyStep {
-	return []run.AnyStep{proposalStep, waiversStep, baseStep, askedStep, checksStep, scanStep, sightStep, trialStep, questionsStep}
+	return []run.AnyStep{baseStep, askedStep, checksStep, scanStep, sightStep, trialStep}
 }
-
-// Choices lists the options that this package offers, for a task type's own list.
-func Choices() []schemas.Choice { return []schemas.Choice{useProposal, declineProposal, mendHit} }
 
 // A Change is the work between two commits, and what it is held to.
 type Change struct {
@@ -58,6 +49,26 @@ type Change struct {
 	Exempt, MayLackConformance bool
 	// Proven marks work whose parts have each been broken and mutated already.
 	Proven bool
+}
+
+// A Policy says how hard a change is tried.
+type Policy struct {
+	Bar gate.Bar
+	// Untrusted marks code that the operator has not agreed to run. No command runs, and no file of theirs is put beside it.
+	Untrusted bool
+	// Quick leaves the mutants out, unless the config is strict about them.
+	Quick bool
+}
+
+// Within returns the config as it holds under p.
+func (p Policy) Within(cfg config.Config) config.Config {
+	if p.Untrusted {
+		cfg.QA, cfg.Worktree = nil, config.Worktree{}
+	}
+	if p.Quick && cfg.Mutation != config.MutationStrict {
+		cfg.Mutation = config.MutationOff
+	}
+	return cfg
 }
 
 // A Test is a command that runs new tests, and the files that hold them.
@@ -90,32 +101,21 @@ func (c Change) asked(cfg config.Config) gate.Checks {
 	return slices.Concat(green, c.Checks, QA(cfg)).Distinct()
 }
 
-// under returns a step as it is keyed for the change called name.
-func under[T any](step run.Step[T], name string) run.Step[T] {
-	if name == "" {
-		return step
-	}
-	return step.For(name)
-}
-
-// Evidence returns what [Run] has shown of the change called name, with the operator's waivers. The caller adds the review.
+// Evidence returns what [Run] has shown of the change called name.
 func Evidence(s run.State, name string) (e gate.Evidence, err error) {
-	if ledger.IsWorkflow1(s) {
-		return ledger.Workflow1Evidence(s)
-	}
-	asked, err := under(askedStep, name).Result(s)
+	asked, err := askedStep.For(name).Result(s)
 	if err != nil {
 		return e, err
 	}
 	e.Asked = &asked
-	if e.Checks, err = under(checksStep, name).Result(s); err != nil {
+	if e.Checks, err = checksStep.For(name).Result(s); err != nil {
 		return e, err
 	}
 	// The gate knows which of these it needs.
-	if e.Scan, err = under(scanStep, name).Optional(s); err != nil {
+	if e.Scan, err = scanStep.For(name).Optional(s); err != nil {
 		return e, err
 	}
-	if e.Sight, err = under(sightStep, name).Optional(s); err != nil {
+	if e.Sight, err = sightStep.For(name).Optional(s); err != nil {
 		return e, err
 	}
 	for _, id := range slices.Concat(asked.Mutants, asked.Spares) {
@@ -123,48 +123,48 @@ func Evidence(s run.State, name string) (e gate.Evidence, err error) {
 			e.Trials = append(e.Trials, trial)
 		}
 	}
-	e.Waivers, err = waivers(s, name)
-	return e, err
+	return e, nil
 }
 
 // Run runs the checks of a change in throw-away checkouts, and puts its tests to proof.
-func Run(ctx context.Context, l *lead.Lead, c Change) (gate.Evidence, error) {
+func Run(ctx context.Context, l *lead.Lead, c Change, p Policy) error {
 	r := newProver(ctx, l, c)
-	if err := readWaivers(l); err != nil {
-		return gate.Evidence{}, err
-	}
-	asked, err := lead.Do(l, under(askedStep, c.Name), func() (gate.Demand, error) { return r.demand(ctx) })
+	r.Config, r.bar = p.Within(l.Config), p.Bar
+	asked, err := lead.Do(l, askedStep.For(c.Name), func() (gate.Demand, error) { return r.demand(ctx) })
 	if err != nil {
-		return gate.Evidence{}, err
+		return err
 	}
-	ran, err := lead.Do(l, under(checksStep, c.Name), func() (gate.Checks, error) { return r.runAll(ctx) })
-	if err != nil {
-		return gate.Evidence{}, err
+	ran, err := lead.Do(l, checksStep.For(c.Name), func() (gate.Checks, error) { return r.runAll(ctx) })
+	if err != nil || r.bar != gate.Full {
+		return err
 	}
-	if _, err := lead.Do(l, under(scanStep, c.Name), func() (gate.Scan, error) { return r.scan(ran) }); err != nil {
-		return gate.Evidence{}, err
+	if _, err := lead.Do(l, scanStep.For(c.Name), func() (gate.Scan, error) { return r.scan(ran) }); err != nil {
+		return err
 	}
-	if err := r.prove(ctx, asked, ran); err != nil {
-		return gate.Evidence{}, err
-	}
-	return Evidence(l.State(), c.Name)
+	return r.prove(ctx, asked, ran)
 }
 
 // A prover runs the commands of one change.
 type prover struct {
 	*lead.Lead
 	Change
-	repo git.Repo
+	// Config is the lead's, under the policy.
+	Config config.Config
+	bar    gate.Bar
+	repo   git.Repo
 	// sources reads the changed code and tests, once.
 	sources func() ([]source.Change, error)
 }
 
 func newProver(ctx context.Context, l *lead.Lead, c Change) prover {
 	repo := worktree.Project(l.Store)
-	return prover{l, c, repo, sync.OnceValues(func() ([]source.Change, error) { return Sources(ctx, repo, c.Base, c.Head) })}
+	return prover{l, c, l.Config, gate.Full, repo, sync.OnceValues(func() ([]source.Change, error) { return Sources(ctx, repo, c.Base, c.Head) })}
 }
 
 func (r prover) runAll(ctx context.Context) (all gate.Checks, err error) {
+	if r.bar == gate.Closing {
+		return r.runClosing(ctx)
+	}
 	for _, test := range r.Tests {
 		red, err := r.runRed(ctx, test)
 		if err != nil {
@@ -181,3 +181,26 @@ func (r prover) runAll(ctx context.Context) (all gate.Checks, err error) {
 	}
 	return append(all, ran...), nil
 }
+
+// runClosing lets nothing stop the run: a command that is refused, or has no tree to run in, is inconclusive.
+func (r prover) runClosing(ctx context.Context) (gate.Checks, error) {
+	all := r.AtHead(r.Config)
+	ran, err := r.checkAll(ctx, r.at(r.Head), all.Where(func(c gate.Check) bool { return refusal(c.Command) == "" }))
+	setup, refused := errors.AsType[run.Refusal](err)
+	if err != nil && !refused {
+		return nil, err
+	}
+	for _, c := range all {
+		if flag := refusal(c.Command); flag != "" {
+			c.Reason = "it was not run, since it rewrites files: " + flag
+		} else if c.Reason = r.Redact(setup.Message); !refused {
+			continue
+		}
+		c.Command, c.Result, c.Tests.Outcome = r.Redact(c.Command), gate.Inconclusive, testoutput.Unknown
+		ran = append(ran, c)
+	}
+	return ran, nil
+}
+
+// OnBase returns what [TryBase] ran on base.
+func OnBase(s run.State, base string) (gate.Checks, error) { return baseStep.For(base).Result(s) }

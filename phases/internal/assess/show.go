@@ -1,4 +1,4 @@
-package proof
+package assess
 
 import (
 	"fmt"
@@ -7,24 +7,24 @@ import (
 
 	"okstra/internal/run"
 	"okstra/phases/internal/assess/gate"
+	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/ledger"
 	"okstra/prompts"
 	"okstra/schemas"
 )
 
-// Attachment gives what the lead ran to a worker, who may be unable to run anything.
-func Attachment(e gate.Evidence) prompts.Attachment {
+// attachment gives what the lead ran to a worker, who may be unable to run anything.
+func (a Assessment) attachment() prompts.Attachment {
 	var all strings.Builder
-	for _, c := range e.Checks {
+	for _, c := range a.Evidence.Checks {
 		fmt.Fprintf(&all, "## %s\n%s\n\n", c, c.Output)
 	}
-	j := gate.Judge(e)
-	hits := slices.DeleteFunc(j.Failures, func(f gate.Failure) bool { return f.Hit == nil || f.Command != "" })
+	hits := slices.DeleteFunc(slices.Clone(a.Failures), func(f gate.Failure) bool { return f.Hit == nil || f.Command != "" })
 	all.WriteString(Listed(
 		schemas.Block{Caption: "What okstra holds against the tests, and you need not raise", Items: ledger.Lines(hits)},
-		schemas.Block{Caption: "For you to weigh", Items: j.Warnings},
-		schemas.Block{Caption: "Waived by the operator", Items: ledger.Lines(j.Waived)}))
-	return prompts.Attachment{Title: "What okstra ran itself", Text: j.Ran + "\n\n" + strings.TrimSpace(all.String())}
+		schemas.Block{Caption: "For you to weigh", Items: a.Warnings},
+		schemas.Block{Caption: "Waived by the operator", Items: ledger.Lines(a.Waived)}))
+	return prompts.Attachment{Title: "What okstra ran itself", Text: a.Ran + "\n\n" + strings.TrimSpace(all.String())}
 }
 
 // Listed writes out the blocks that have items, for a prompt.
@@ -38,8 +38,8 @@ func Listed(blocks ...schemas.Block) string {
 	return listed.String()
 }
 
-// Table has a row for each check.
-func Table(checks gate.Checks) *schemas.Table {
+// checksTable has a row for each check.
+func checksTable(checks gate.Checks) *schemas.Table {
 	return schemas.NewTable([]string{"Check", "Command", "Result", "Why"}, checks, func(c gate.Check) []string {
 		purpose := c.Purpose()
 		if c.Advisory {
@@ -49,9 +49,9 @@ func Table(checks gate.Checks) *schemas.Table {
 	})
 }
 
-// BeforeEdits lays out what [TryBase] ran on base. There, a command of the finished work need only be able to run.
+// BeforeEdits lays out what [proof.TryBase] ran on base. There, a command of the finished work need only be able to run.
 func BeforeEdits(s run.State, base string) schemas.Block {
-	ran, err := baseStep.For(base).Result(s)
+	ran, err := proof.OnBase(s, base)
 	if err != nil { // a fix run and a recheck have none, and no verdict rests on it
 		return schemas.Block{}
 	}
@@ -64,8 +64,9 @@ func BeforeEdits(s run.State, base string) schemas.Block {
 }
 
 // Section lays out what the lead ran, with the output of the checks that did not pass.
-func Section(e gate.Evidence) schemas.Section {
-	blocks := []schemas.Block{{Table: Table(e.Checks)}}
+func (a Assessment) Section() schemas.Section {
+	e := a.Evidence
+	blocks := []schemas.Block{{Table: checksTable(e.Checks)}}
 	if len(e.Checks) == 0 {
 		blocks = []schemas.Block{{Text: "Nothing: neither a plan nor the config's qa names a command. `okstra init` proposes some."}}
 	}

@@ -1,4 +1,4 @@
-package proof
+package assess
 
 import (
 	"cmp"
@@ -7,32 +7,24 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/phases/lead"
-
 	"okstra/internal/config"
 	"okstra/internal/run"
 	"okstra/internal/toolchain"
 	"okstra/phases/internal/questions"
+	"okstra/phases/lead"
 	"okstra/schemas"
 )
 
 const proposalKey = "proposal"
+
+var proposalStep = run.Step[bool]{Key: proposalKey}
 
 var (
 	useProposal     = schemas.Choice{ID: "yes", Label: "yes: run these, and save them in .okstra/config.yaml"}
 	declineProposal = schemas.Choice{ID: "no", Label: "no: go on without them"}
 )
 
-// Prepare comes before any worker. It takes in the task's waivers, and offers the setup and qa commands
-// that suit the project, where its config has none. A run that nobody attends goes on without them.
-func Prepare(ctx context.Context, l *lead.Lead) error {
-	if err := readWaivers(l); err != nil {
-		return err
-	}
-	_, err := lead.Do(l, proposalStep, func() (bool, error) { return propose(ctx, l) })
-	return err
-}
-
+// propose offers the setup and qa commands that suit the project. A run that nobody attends goes on without them.
 func propose(ctx context.Context, l *lead.Lead) (accepted bool, err error) {
 	root := l.Store.Root()
 	p := toolchain.Recognise(ctx, root)

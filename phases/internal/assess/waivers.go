@@ -1,4 +1,4 @@
-package proof
+package assess
 
 import (
 	"context"
@@ -12,17 +12,17 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/phases/lead"
-
 	"gopkg.in/yaml.v3"
 
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/internal/sys/disk"
 	"okstra/internal/text"
+	"okstra/internal/text/textfile"
 	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/questions"
+	"okstra/phases/lead"
 	"okstra/schemas"
 )
 
@@ -34,7 +34,10 @@ const (
 	longestWaivers = 1 << 20
 )
 
-var mendHit = schemas.Choice{ID: "mend", Label: "no: it has to be mended"}
+var (
+	waiversStep = run.Step[[]gate.Waiver]{Key: "waivers"}
+	hitsStep    = run.Step[[]hitQuestion]{Key: "hits"}
+)
 
 // A hitQuestion names the hits that the question with Key is about.
 type hitQuestion struct {
@@ -72,7 +75,7 @@ func loadWaivers(st *store.Store, task string) ([]gate.Waiver, error) {
 }
 
 func parseWaivers(r io.Reader, name string) ([]gate.Waiver, error) {
-	return parseList(r, name, longestWaivers, "each waiver is an item of a list, with a hit, a reason and an acknowledgedBy", gate.Waiver.Whole)
+	return textfile.List(r, name, longestWaivers, "each waiver is an item of a list, with a hit, a reason and an acknowledgedBy", gate.Waiver.Whole)
 }
 
 // waivers returns those that the run found in the task's file, and those given since as answers.
@@ -81,26 +84,27 @@ func waivers(s run.State, name string) ([]gate.Waiver, error) {
 	if err != nil {
 		return nil, err
 	}
-	questions, err := under(questionsStep, name).Optional(s)
+	questions, err := hitsStep.For(name).Optional(s)
 	if err != nil || questions == nil {
 		return filed, err
 	}
 	for _, q := range *questions {
-		c, _ := s.Asked(q.Key)
-		if c.Disposition != schemas.AsAcceptRisk || len(c.Picked) > 0 {
+		reason, by, waived := waivedIn(s, q.Key)
+		if !waived {
 			continue
 		}
 		for _, hit := range q.Hits {
-			filed = append(filed, gate.Waiver{Hit: hit, About: q.About[hit], Reason: c.Answer, AcknowledgedBy: "the answer to " + c.ID})
+			filed = append(filed, gate.Waiver{Hit: hit, About: q.About[hit], Reason: reason, AcknowledgedBy: by})
 		}
 	}
 	return filed, nil
 }
 
-// AskWaivers puts the hits of the change called name to the operator, those of one kind and file together. No question holds the run.
-func AskWaivers(ctx context.Context, l *lead.Lead, name string, j gate.Judgement) error {
-	_, err := lead.Do(l, under(questionsStep, name), func() (list []hitQuestion, err error) {
-		for _, group := range groupHits(j.Failures) {
+// askWaivers puts the hits of a change to the operator, those of one kind and file together. No question holds the run.
+func askWaivers(ctx context.Context, l *lead.Lead, a Assessment) error {
+	name := a.checkedAs()
+	_, err := lead.Do(l, hitsStep.For(name), func() (list []hitQuestion, err error) {
+		for _, group := range groupHits(a.Failures) {
 			q := hitQuestion{About: map[string]string{}}
 			for _, f := range group {
 				switch id := f.Hit.ID(); {
@@ -146,14 +150,14 @@ func questionOn(key string, group []gate.Failure) schemas.Clarification {
 	}
 	return schemas.Clarification{Key: key, Scope: schemas.ScopeReport, Detail: detail, Question: schemas.Question{
 		Statement:   fmt.Sprintf("The change is held back: %s. To waive that, answer as \"accept the risk\" with your reason.", what),
-		Recommended: mendHit.Label,
-	}}.Offering(mendHit)
+		Recommended: mend.Label,
+	}}.Offering(mend)
 }
 
 // HowToWaive says how to answer each question on a hit that is still open, a line for each.
 func HowToWaive(s run.State) (advice string) {
 	for _, c := range s.Clarifications {
-		if c.Status == schemas.Open && !c.Inherited && slices.Contains(c.OptionIDs, mendHit.ID) {
+		if c.Status == schemas.Open && !c.Inherited && slices.Contains(c.OptionIDs, mend.ID) {
 			advice += fmt.Sprintf("\nOr waive %s: okstra answer %s %[1]s --as accept-risk 'your reason'", c.ID, s.Task)
 		}
 	}
@@ -161,7 +165,7 @@ func HowToWaive(s run.State) (advice string) {
 }
 
 // SaveWaivers adds the waivers that were given as answers in a run to the task's file, for its later runs.
-func SaveWaivers(st *store.Store, s run.State, names ...string) error {
+func SaveWaivers(st *store.Store, s run.State) error {
 	if !waiversStep.Taken(s) {
 		return nil
 	}
@@ -170,7 +174,7 @@ func SaveWaivers(st *store.Store, s run.State, names ...string) error {
 		return err
 	}
 	var given []gate.Waiver
-	for _, name := range append(names, "") {
+	for _, name := range hitsStep.Names(s) {
 		all, err := waivers(s, name)
 		if err != nil {
 			return err

@@ -1,16 +1,14 @@
-// Package blockers says which of a run's findings stand against the code.
-package blockers
+package gate
 
 import (
 	"fmt"
 	"strings"
 
-	"okstra/phases/lead"
-
 	"okstra/internal/report"
 	"okstra/internal/run"
 	"okstra/internal/run/stance"
 	"okstra/internal/text"
+	"okstra/phases/lead"
 	"okstra/schemas"
 )
 
@@ -25,29 +23,23 @@ type Blocker struct {
 
 func (b Blocker) String() string { return b.ID + " " + b.Title }
 
-// Weigh sorts the findings that would block into those that hold, and those that nobody has decided.
+// weighFindings sorts the findings that would block into those that hold, and those that nobody has decided.
 // A finding that is minor, not from this change or waived blocks nothing.
-func Weigh(s run.State) (holding []Blocker, undecided []schemas.Finding) {
+func weighFindings(s run.State) (holding []Blocker, undecided []schemas.Finding) {
 	for _, f := range s.Findings {
 		switch holds, settled := lead.Holds(s, f); {
 		case !f.MayBlock(), f.Waiver != nil:
 		case !settled:
 			undecided = append(undecided, f)
 		case holds:
-			blocker := Blocker{ID: f.ID, Title: f.Title, Severity: f.Severity, Detail: f.Detail}
-			for _, e := range f.Evidence {
-				if !e.Invented() {
-					blocker.Evidence = append(blocker.Evidence, e.Citation)
-				}
-			}
-			holding = append(holding, blocker)
+			holding = append(holding, Blocker{ID: f.ID, Title: f.Title, Severity: f.Severity, Detail: f.Detail, Evidence: f.Citations()})
 		}
 	}
 	return holding, undecided
 }
 
-// SetAside returns a line for each finding that was raised as critical or major, is not waived and does not block, with why not.
-func SetAside(s run.State) []string {
+// setAside returns a line for each finding that was raised as critical or major, is not waived and does not block, with why not.
+func setAside(s run.State) []string {
 	var lines []string
 	for _, f := range s.Findings {
 		raisedMinor := f.RaisedAs == schemas.Minor || (f.RaisedAs == "" && f.Severity == schemas.Minor)
