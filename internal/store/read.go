@@ -2,7 +2,6 @@ package store
 
 import (
 	"bufio"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -86,7 +85,7 @@ func (r *reader) fold(journal io.Reader) error {
 			return err
 		}
 		var record run.Record
-		if err := json.Unmarshal(line, &record); err != nil {
+		if err := record.UnmarshalJSON(line); err != nil { // json.Unmarshal would scan the line twice more
 			return err
 		}
 		if want := r.state.Records + 1; record.Seq != want {
