@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"okstra/e2e/internal/rig"
@@ -25,10 +26,16 @@ func cartWith(code, tests string) gittest.Files {
 	return gittest.Files{"cart.py": code, "test_cart.py": testHead + tests}
 }
 
+// python is the interpreter itself. What PATH has may be a version manager's script, which takes as long again.
+var python = sync.OnceValues(func() ([]byte, error) {
+	return exec.Command("python3", "-c", "import sys; print(sys.executable, end='')").Output()
+})
+
 // pythonShop has an approved stage that is to make the mean of no prices 0, with command as its test.
 func pythonShop(t *testing.T, command string) *shop {
 	t.Helper()
-	if _, err := exec.LookPath("python3"); err != nil {
+	interpreter, err := python()
+	if err != nil {
 		if os.Getenv("CI") != "" {
 			t.Fatal("python3 is not installed, and no cheat may go untried in CI")
 		}
@@ -41,7 +48,11 @@ func pythonShop(t *testing.T, command string) *shop {
 	one.Steps[1].Files, one.Steps[1].Command = []string{"cart.py"}, command
 	plan := planOf(one)
 	plan.Files, plan.Validation = []schemas.PlanFile{{Path: "cart.py", Action: schemas.FileModify, Summary: "The guard."}}, []string{command}
-	return openShop(t, planned(t, plan, cartWith(oldCart, oldTest)), plan)
+	s := openShop(t, planned(t, plan, cartWith(oldCart, oldTest)), plan)
+	if err := os.Symlink(string(interpreter), filepath.Join(s.gh.Dir, "python3")); err != nil { // that folder is first on PATH
+		t.Fatal(err)
+	}
+	return s
 }
 
 func (s *shop) executorWrites(files gittest.Files) {

@@ -1,0 +1,10 @@
+package improvement
+
+import (
+	"os"
+	"testing"
+
+	"okstra/internal/testkit/scratch"
+)
+
+func TestMain(m *testing.M) { os.Exit(scratch.Run(m.Run)) }
