@@ -7,11 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"okstra/internal/text"
@@ -30,10 +28,8 @@ var (
 	pidPattern    = text.Pattern(`^[0-9]+$`)
 	paneIDPattern = text.Pattern(`^%[0-9]+$`)
 	// goneServer matches the ways in which tmux says that it has no panes at all.
-	goneServer = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`no server running|error connecting to .*\((No such file|Connection refused|Not a directory)|` +
-			`server exited|lost server|no current target|no sessions`)
-	})
+	goneServer = text.Pattern(`no server running|error connecting to .*\((No such file|Connection refused|Not a directory)|` +
+		`server exited|lost server|no current target|no sessions`)
 )
 
 // A tmuxServer is one life of a tmux server. A later one on the same socket has another pid.

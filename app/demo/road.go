@@ -62,8 +62,8 @@ func Opening(goal string) (run.Request, error) {
 	}
 }
 
-// Onward returns the run that takes a demo from s towards its goal, or nil when it is there or cannot go on.
-func Onward(goal string, s run.State) *run.Request {
+// onward returns the run that takes a demo from s towards its goal, or nil when it is there or cannot go on.
+func onward(goal string, s run.State) *run.Request {
 	step := next.Of([]run.State{s}, "")
 	if !step.Resumable() && (step.Kind != next.Start || goal == "" || goal == s.Type) {
 		return nil
@@ -77,7 +77,7 @@ func First(goal string, opening run.Request, history []run.State) run.Request {
 		return opening
 	}
 	shipped := opening.Type == fixType && next.Of(history, "").Kind == next.Done
-	if goal == All || shipped || Onward(goal, history[len(history)-1]) != nil {
+	if goal == All || shipped || onward(goal, history[len(history)-1]) != nil {
 		return run.Request{Task: opening.Task}
 	}
 	return opening
@@ -89,6 +89,6 @@ func Then(goal string) func(run.State) *run.Request {
 		if !s.Finished {
 			return nil
 		}
-		return Onward(goal, s)
+		return onward(goal, s)
 	}
 }

@@ -98,18 +98,18 @@ const whyStack = "Each is small enough to review, and goes into the branch of th
 // askHow asks how several verified stages are to ship. If they were verified apart, a run that nobody attends ships the last alone.
 func (h handoff) askHow(ctx context.Context, stack []int) (schemas.Clarification, error) {
 	held := h.parts.obstacle(stack)
-	c := schemas.Clarification{Key: "whole", Form: schemas.FormOne, Question: schemas.Question{
+	c := schemas.Clarification{Key: "whole", Scope: schemas.ScopeRun, Form: schemas.FormOne, Question: schemas.Question{
 		Statement:   fmt.Sprintf("One pull request for %s together, or one for each?", h.Name()),
 		Recommended: stackThem.Label, Why: whyStack,
 	}}
 	switch {
 	case len(h.Stages) > 1 && held == nil && len(stack) > 0:
-		return publish.Choose(ctx, h.Lead, "", c.Offering(oneForTask, oneForStage, stackThem, pickSome))
+		return h.Ask(ctx, c.Offering(oneForTask, oneForStage, stackThem, pickSome), questions.Pause)
 	case len(h.Stages) > 1:
 		if c.Recommended, c.Why = oneForTask.Label, "They were verified together."; held != nil {
 			c.Why = held.Error()
 		}
-		return publish.Choose(ctx, h.Lead, "", c.Offering(oneForTask, oneForStage))
+		return h.Ask(ctx, c.Offering(oneForTask, oneForStage), questions.Pause)
 	case held == nil && len(stack) > 1:
 		c.Key, c.Statement = "several", fmt.Sprintf("There are verdicts on %s. Which are to ship now?", ledger.Name(stack...))
 		return h.Ask(ctx, c.Offering(onlyThis, stackThem, pickSome), questions.Withdraw)
@@ -131,7 +131,7 @@ func (h handoff) askWhich(ctx context.Context, stages []int) (selection, error) 
 	}
 	question := schemas.Question{Statement: "Which stages are to ship now?"}
 	for turn := 1; ; turn++ {
-		answer, err := publish.Choose(ctx, h.Lead, "", schemas.Clarification{Key: fmt.Sprint("which/", turn), Form: schemas.FormMany, Question: question}.Offering(choices...))
+		answer, err := h.Ask(ctx, schemas.Clarification{Key: fmt.Sprint("which/", turn), Scope: schemas.ScopeRun, Form: schemas.FormMany, Question: question}.Offering(choices...), questions.Pause)
 		picked := slices.DeleteFunc(slices.Clone(stages), func(n int) bool { return !answer.Took(schemas.Choice{ID: partName([]int{n})}) })
 		switch held := h.parts.obstacle(picked); {
 		case err != nil, len(picked) == 0:
@@ -147,10 +147,10 @@ func (h handoff) askWhich(ctx context.Context, stages []int) (selection, error) 
 }
 
 func (h handoff) askTogether(ctx context.Context, stages []int) (selection, error) {
-	answer, err := publish.Choose(ctx, h.Lead, "", schemas.Clarification{Key: "together", Form: schemas.FormOne, Question: schemas.Question{
+	answer, err := h.Ask(ctx, schemas.Clarification{Key: "together", Scope: schemas.ScopeRun, Form: schemas.FormOne, Question: schemas.Question{
 		Statement:   fmt.Sprintf("One pull request for %s together, or one for each?", ledger.Name(stages...)),
 		Recommended: stackThem.Label, Why: whyStack,
-	}}.Offering(stackThem, collectThem))
+	}}.Offering(stackThem, collectThem), questions.Pause)
 	if answer.Took(collectThem) {
 		return h.asOne(stages), err
 	}

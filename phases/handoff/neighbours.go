@@ -3,11 +3,9 @@ package handoff
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"okstra/internal/text"
 	"okstra/phases/internal/ledger"
@@ -69,9 +67,7 @@ func (all parts) addresses(pushes []ledger.Push) map[int]string {
 	return addresses
 }
 
-var neighbourLine = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)^(- (?:Builds on|Next comes) stage (\d+)\b.*?)(?: \(https?://\S+/pull/\d+\))?(\r?)$`)
-})
+var neighbourLine = text.Pattern(`(?m)^(- (?:Builds on|Next comes) stage (\d+)\b.*?)(?: \(https?://\S+/pull/\d+\))?(\r?)$`)
 
 // linked ends each line of body that names a neighbour with the address of its pull request. The rest stays as it is.
 func linked(body string, addresses map[int]string) string {

@@ -6,9 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"strings"
-	"sync"
 
 	"okstra/internal/run"
 	"okstra/internal/text"
@@ -44,7 +42,7 @@ type File struct {
 func Fingerprint(c schemas.Clarification) string { return text.Digest(fmt.Sprintf("%q", c.Reviewable)) }
 
 // A review that was passed on in a chat often comes inside a Markdown fence.
-var fence = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?m)^```\\w*[ \\t]*$") })
+var fence = text.Pattern("(?m)^```\\w*[ \\t]*$")
 
 // Read decodes a review. Errors call it name.
 func Read(r io.Reader, name string) (File, error) {

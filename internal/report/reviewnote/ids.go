@@ -3,15 +3,14 @@ package reviewnote
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"okstra/internal/text"
 	"okstra/schemas"
 )
 
-var idPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)\b([a-z]{2})[-‐‑–]0*(\d{1,4})\b`) })
+var idPattern = text.Pattern(`(?i)\b([a-z]{2})[-‐‑–]0*(\d{1,4})\b`)
 
 // Named returns the entries that words name, in the order in which they do. Unknown are
 // the words that look like an id of this report and are none. An id may be typed as pc-2.

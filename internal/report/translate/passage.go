@@ -4,10 +4,8 @@ package translate
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -40,21 +38,19 @@ type Translated struct {
 }
 
 // fixed finds what no language changes.
-var fixed = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(strings.Join([]string{
-		"`[^`\n]+`", `"(?:[^"\\\n]|\\.)+"`, `“[^”\n]+”`,
-		`https?://[^\s)]*[\w/]`,
-		`\bokstra (?:run|answer|approve|fix|revise|resume|waive|watch|recheck|stage)\b(?: --?[a-z-]+| [\w.]+[/-][\w./-]*\w| [a-z]+ \d+)+`,
-		`\b[A-Z]{1,3}(?:-[A-Za-z]+)*-[A-Z]?\d+(?:[.-]\w+)*`,                                       // F-001, P-Prep-S1-access
-		`\B--[a-z][a-z-]*[a-z]`,                                                                   // a flag
-		`[\w.-]*(?:/[\w.-]+)*\w\.[a-z][a-z0-9]{1,4}\b(?::\d+(?:-\d+)?)?(?:\(\))?`,                 // a file, perhaps with a line
-		`[\w.-]*(?:/[\w.-]*\w){2,}`,                                                               // a longer path, or a branch
-		`\b[\w.]+\(\)`, `\b[A-Za-z0-9]+_\w+`, `\b[a-z]{2,}[A-Z]\w*`, `\b[A-Z][a-z]+[A-Z][a-z]\w*`, // names in code
-		`\b[0-9a-f]{7,64}\b`, `\$(?:[A-Za-z_]\w*|[#@?])`,
-		`^(?:ID|(?:[\d.]+[hmskM])+)$`, // a cell with a time or a count of tokens
-		`\b(?:PASS|FAIL|RED|AGREE|DISAGREE|SUPPLEMENT|DEFEND|WITHDRAW)\b`,
-	}, "|"))
-})
+var fixed = text.Pattern(strings.Join([]string{
+	"`[^`\n]+`", `"(?:[^"\\\n]|\\.)+"`, `“[^”\n]+”`,
+	`https?://[^\s)]*[\w/]`,
+	`\bokstra (?:run|answer|approve|fix|revise|resume|waive|watch|recheck|stage)\b(?: --?[a-z-]+| [\w.]+[/-][\w./-]*\w| [a-z]+ \d+)+`,
+	`\b[A-Z]{1,3}(?:-[A-Za-z]+)*-[A-Z]?\d+(?:[.-]\w+)*`,                                       // F-001, P-Prep-S1-access
+	`\B--[a-z][a-z-]*[a-z]`,                                                                   // a flag
+	`[\w.-]*(?:/[\w.-]+)*\w\.[a-z][a-z0-9]{1,4}\b(?::\d+(?:-\d+)?)?(?:\(\))?`,                 // a file, perhaps with a line
+	`[\w.-]*(?:/[\w.-]*\w){2,}`,                                                               // a longer path, or a branch
+	`\b[\w.]+\(\)`, `\b[A-Za-z0-9]+_\w+`, `\b[a-z]{2,}[A-Z]\w*`, `\b[A-Z][a-z]+[A-Z][a-z]\w*`, // names in code
+	`\b[0-9a-f]{7,64}\b`, `\$(?:[A-Za-z_]\w*|[#@?])`,
+	`^(?:ID|(?:[\d.]+[hmskM])+)$`, // a cell with a time or a count of tokens
+	`\b(?:PASS|FAIL|RED|AGREE|DISAGREE|SUPPLEMENT|DEFEND|WITHDRAW)\b`,
+}, "|"))
 
 // tokens lists the names of r that no pattern tells from words.
 func tokens(r schemas.Report) []string {

@@ -29,7 +29,7 @@ func Choices() []schemas.Choice {
 	return []schemas.Choice{ActionPush, ActionLocal, ActionSkip, textAccept, textCancel, unseenInclude}
 }
 
-// Choose returns c with the operator's answer. A flag's value stands in for the question.
+// Choose asks c, unless a flag has answered it beforehand.
 func Choose(ctx context.Context, l *lead.Lead, flag string, c schemas.Clarification) (_ schemas.Clarification, err error) {
 	c.Scope = schemas.ScopeRun
 	if flag == "" {
@@ -76,7 +76,7 @@ func AskBase(ctx context.Context, p *Publisher) (string, error) {
 			question.Options = append(question.Options, p.Advised)
 		}
 	}
-	answer, err := Choose(ctx, p.lead, "", schemas.Clarification{Key: "base", Question: question})
+	answer, err := p.lead.Ask(ctx, schemas.Clarification{Key: "base", Scope: schemas.ScopeRun, Question: question}, questions.Pause)
 	if len(answer.Picked) > 0 {
 		return answer.Picked[0], err
 	}
@@ -143,13 +143,13 @@ func (p *Publisher) askUnseen(ctx context.Context, o Proposal, branches string) 
 	if len(o.Unseen) == 0 || pushIntentStep.Taken(p.lead.State()) {
 		return true, nil
 	}
-	answer, err := Choose(ctx, p.lead, "", schemas.Clarification{
-		Key: "unseen/" + p.Commit, Form: schemas.FormOne, Detail: strings.Join(o.Unseen, "\n"),
+	answer, err := p.lead.Ask(ctx, schemas.Clarification{
+		Key: "unseen/" + p.Commit, Scope: schemas.ScopeRun, Form: schemas.FormOne, Detail: strings.Join(o.Unseen, "\n"),
 		Question: schemas.Question{
 			Statement:   fmt.Sprintf("Pushing %s would publish more than what was reviewed, or less than it needs. Push all the same?", branches),
 			Recommended: textCancel.Label, Why: "Push those commits yourself first, or rebase the branch onto the remote's " + o.Base + " and verify again.",
 		},
-	}.Offering(textCancel, unseenInclude))
+	}.Offering(textCancel, unseenInclude), questions.Pause)
 	if err != nil || !answer.Took(unseenInclude) {
 		return false, err
 	}

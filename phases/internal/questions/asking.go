@@ -55,7 +55,7 @@ func (a *Asker) Ask(ctx context.Context, c schemas.Clarification, ifNobody IfNob
 	}
 	c, err := a.journal.Raise(c)
 	if err == nil {
-		err = a.Await(ctx, c.ID)
+		err = a.await(ctx, c.ID)
 	}
 	c, _ = a.journal.State().Clarification(c.ID)
 	switch {
@@ -78,7 +78,7 @@ func (a *Asker) unattended(c schemas.Clarification) bool {
 
 // Insist waits for the answers to the clarifications called ids, and pauses the run for want of one.
 func (a *Asker) Insist(ctx context.Context, ids ...string) error {
-	if err := a.Await(ctx, ids...); err != nil {
+	if err := a.await(ctx, ids...); err != nil {
 		return err
 	}
 	for _, id := range ids {
@@ -107,11 +107,11 @@ func (a *Asker) AwaitOpen(ctx context.Context) error {
 			}
 		}
 	}
-	return a.Await(ctx, blocking...)
+	return a.await(ctx, blocking...)
 }
 
-// Await returns once each of the clarifications called ids is answered or skipped.
-func (a *Asker) Await(ctx context.Context, ids ...string) error {
+// await returns once each of the clarifications called ids is answered or skipped.
+func (a *Asker) await(ctx context.Context, ids ...string) error {
 	for _, id := range ids {
 		if c, _ := a.journal.State().Clarification(id); c.Status == schemas.Open {
 			if err := a.Tell(ctx, run.NeedFor(c)); err != nil {
