@@ -21,30 +21,30 @@ func KeptRefs(prefix string) string {
 func refFor(folder, commit string) string { return fmt.Sprintf("%s/%.12s", folder, commit) }
 
 // Keep holds a commit of branch with a ref, so that `git gc` leaves it when the branch is squashed, rebased or deleted.
+// The refs that it makes needless are dropped.
 func (p Project) Keep(ctx context.Context, branch, commit string) error {
-	commands, err := p.keeping(ctx, branch, commit)
+	return p.keep(ctx, branch, commit)
+}
+
+// keep carries out other commands on refs at the same time.
+func (p Project) keep(ctx context.Context, branch, commit string, commands ...string) error {
+	const reason = "okstra: made for a task"
+	kept, err := p.repo().Refs(ctx, KeptRefs(branch)+"/")
 	if err != nil {
 		return err
 	}
-	return p.repo().UpdateRefs(ctx, "okstra: kept", commands...)
-}
-
-// keeping returns the commands that keep a commit, and drop the refs that this makes needless.
-func (p Project) keeping(ctx context.Context, branch, commit string) ([]string, error) {
-	name := refFor(KeptRefs(branch), commit)
-	kept, err := p.repo().Refs(ctx, KeptRefs(branch)+"/")
-	if err != nil || slices.ContainsFunc(kept, func(ref git.Ref) bool { return ref.ID == commit }) {
-		return nil, err
+	if slices.ContainsFunc(kept, func(ref git.Ref) bool { return ref.ID == commit }) {
+		return p.repo().UpdateRefs(ctx, reason, commands...)
 	}
-	commands := []string{"update " + name + " " + commit}
-	if len(kept) == 0 {
-		return commands, nil
+	commands = append(commands, "update "+refFor(KeptRefs(branch), commit)+" "+commit)
+	if len(kept) > 0 {
+		// To delete takes the lock on all packed refs. Where that fails, the refs that stay keep nothing more.
+		older, _ := p.repo().Git().Line(ctx, "for-each-ref", "--format=delete %(refname)", "--merged", commit, KeptRefs(branch)+"/")
+		if older != "" && p.repo().UpdateRefs(ctx, reason, append(commands, older)...) == nil {
+			return nil
+		}
 	}
-	older, err := p.repo().Git().Output(ctx, "for-each-ref", "--format=delete %(refname)", "--merged", commit, KeptRefs(branch)+"/")
-	for command := range strings.Lines(older) {
-		commands = append(commands, strings.TrimSpace(command))
-	}
-	return commands, err
+	return p.repo().UpdateRefs(ctx, reason, commands...)
 }
 
 // OnlyKept counts the commits that nothing but the refs of [KeptRefs] holds.

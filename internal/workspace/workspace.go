@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"okstra/internal/git"
@@ -55,14 +56,14 @@ func (t Tree) Content() Content { return Content{t.Dir, t.Baseline} }
 
 // ID names the files of c: it is their git tree, followed by a digest of the nested ones if there are any.
 func (c Content) ID() string {
-	var nested string
+	var nested []string
 	for _, name := range slices.Sorted(maps.Keys(c.Baseline.Nested)) {
-		nested += name + "\x00" + Content{Baseline: c.Baseline.Nested[name]}.ID() + "\x00"
+		nested = append(nested, name, Content{Baseline: c.Baseline.Nested[name]}.ID())
 	}
-	if nested == "" {
+	if nested == nil {
 		return c.Baseline.Tree
 	}
-	return c.Baseline.Tree + "-" + text.Digest(nested)
+	return c.Baseline.Tree + "-" + text.Digest(strings.Join(nested, "\x00"))
 }
 
 // Make makes dir a throw-away tree that holds c and the paths of p.Copy. Whatever was there is removed.

@@ -60,11 +60,7 @@ func (p Project) startOf(ctx context.Context, branch, start string) (string, err
 	if err != nil {
 		return "", err
 	}
-	keeping, err := p.keeping(ctx, branch, commit)
-	if err == nil {
-		err = p.repo().UpdateRefs(ctx, "okstra: made for a task", append(keeping, "create "+ref+" "+commit)...)
-	}
-	if err != nil {
+	if err := p.keep(ctx, branch, commit, "create "+ref+" "+commit); err != nil {
 		_, gone := p.repo().Resolve(ctx, commit)
 		return "", cmp.Or(gone, err)
 	}

@@ -193,6 +193,16 @@ func TestOnlyOkstrasOwnStaleLocksAreRemoved(t *testing.T) {
 	}
 }
 
+func TestACommitIsKeptWhileThePackedRefsAreLocked(t *testing.T) {
+	r := gittest.New(t, files{"a": "a"})
+	r.Git("config", "core.packedRefsTimeout", "0")
+	at := writerOf(t, r)
+	r.Write(files{".git/packed-refs.lock": ""})
+	head := at.Commit("work", files{"b": "b"})
+	must(projectOf(r).Bring(t.Context(), at.Dir, stageBranch))
+	equal(t, head+head, r.Git("rev-parse", stageBranch)+r.Git("for-each-ref", "--format=%(objectname)", "--contains", head, "refs/okstra"))
+}
+
 func TestAnOutlineNamesWhatChanged(t *testing.T) {
 	r, ctx := gittest.New(t, files{"a": "a"}), t.Context()
 	feature := r.BranchOff("feature", files{"f": "f"})
