@@ -30,6 +30,11 @@ require (
 require github.com/coder/acp-go-sdk v0.20.0
 
 require (
+	github.com/landlock-lsm/go-landlock v0.11.2
+	kernel.org/pub/linux/libs/security/libcap/psx v1.2.78 // indirect
+)
+
+require (
 	github.com/atotto/clipboard v0.1.4 // indirect
 	github.com/bits-and-blooms/bitset v1.24.6 // indirect
 	github.com/bluekeyes/go-gitdiff v0.9.0

@@ -7,6 +7,7 @@ import (
 	"okstra/internal/lang/say"
 	"okstra/internal/mcp"
 	"okstra/internal/run"
+	"okstra/internal/sys/sandbox"
 	"okstra/schemas"
 )
 
@@ -26,6 +27,8 @@ type Job struct {
 	Log     string        `json:"log"`
 	Pulse   string        `json:"pulse"`
 	Timeout time.Duration `json:"timeout"`
+	// Sandbox, unless nil, confines the process and all that it starts.
+	Sandbox *sandbox.Policy `json:"sandbox,omitempty"`
 
 	// Shell, when set, is run by sh, and the fields below are unused. Such a job opens no pane.
 	Shell string `json:"shell,omitempty"`

@@ -123,8 +123,11 @@ func (l *launcher) run() Result {
 	if err != nil {
 		return Result{Failure: schemas.FailureNotRun, Reason: err.Error(), ExitCode: noExitCode}
 	}
-	defer w.close()
-	return newWatch(l, w, out).untilEnd()
+	result := newWatch(l, w, out).untilEnd()
+	if err := w.close(); err != nil {
+		result.Failure, result.Reason = schemas.FailureNotRun, err.Error()
+	}
+	return result
 }
 
 // report makes a result fit to be stored, and ends the log with the reason for a failure.

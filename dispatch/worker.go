@@ -14,6 +14,7 @@ import (
 
 	"okstra/dispatch/provider"
 	"okstra/internal/sys/proc"
+	"okstra/internal/sys/sandbox"
 	"okstra/internal/text"
 )
 
@@ -26,6 +27,8 @@ const (
 // A worker is a job's process tree, and what it prints.
 type worker struct {
 	*proc.Tree
+	// box is nil for a process that is not confined.
+	box *sandbox.Box
 	// chunks closes when no process holds the worker's output open any more.
 	chunks chan chunk
 	ours   []*os.File
@@ -66,7 +69,7 @@ func startWorker(in provider.Invocation, job Job, marker string) (*worker, error
 		}
 		ours, theirs, err := openOutput(in.TTY || in.StdoutTTY && !isStderr)
 		if err != nil {
-			w.close()
+			_ = w.close()
 			return nil, err
 		}
 		defer theirs.Close()
@@ -77,9 +80,9 @@ func startWorker(in provider.Invocation, job Job, marker string) (*worker, error
 		}
 		readers.Go(func() { w.read(ours, isStderr) })
 	}
-	if w.Tree, err = proc.Start(cmd, marker); err != nil {
-		w.close()
-		return nil, fmt.Errorf("%s could not start: %s", in.Argv[0], whyNotStarted(cmd.Path, err))
+	if err := w.start(cmd, job.Sandbox, marker); err != nil {
+		_ = w.close()
+		return nil, fmt.Errorf("%s could not start: %w", in.Argv[0], err)
 	}
 	if w.dialogue = in.Dialogue; w.dialogue != nil {
 		w.work = w.dialogue.Begin(prompt)
@@ -94,6 +97,22 @@ func startWorker(in provider.Invocation, job Job, marker string) (*worker, error
 		close(w.chunks)
 	}()
 	return w, nil
+}
+
+func (w *worker) start(cmd *exec.Cmd, policy *sandbox.Policy, marker string) (err error) {
+	start := func() (err error) {
+		if w.Tree, err = proc.Start(cmd, marker); err != nil {
+			return errors.New(whyNotStarted(cmd.Path, err))
+		}
+		return nil
+	}
+	if policy == nil {
+		return start()
+	}
+	if w.box, err = policy.Open(); err != nil {
+		return err
+	}
+	return w.box.Start(cmd, start)
 }
 
 // whyNotStarted puts the kernel's refusal to run a program, which is often misleading, into words with a remedy.
@@ -151,8 +170,13 @@ func (w *worker) read(file *os.File, isStderr bool) {
 	}
 }
 
-func (w *worker) close() {
+// close fails only if the sandbox could not put back what the process had no right to change.
+func (w *worker) close() error {
 	for _, file := range w.ours {
 		file.Close()
 	}
+	if w.box == nil {
+		return nil
+	}
+	return w.box.Close()
 }

@@ -51,6 +51,7 @@ type Config struct {
 	// Executor is the worker that changes files, where a task type has one.
 	Executor string
 	MCP      map[string]MCPServer
+	Sandbox  Sandbox
 	// Untrusted is set when the project's config holds commands not yet trusted. They are left out of the fields above.
 	Untrusted *Untrusted
 }
@@ -66,6 +67,8 @@ type Provider struct {
 	Model, Effort string
 	// ReadOnly keeps it from any work that changes files.
 	ReadOnly bool
+	// Sandbox says whether its workers are confined. It is nil when left out.
+	Sandbox *bool
 }
 
 // Program is the provider's own program and its arguments, and nil for a built-in.
@@ -101,6 +104,8 @@ func Load(projectRoot string) (Config, error) {
 	}
 	user.anchorPrograms(disk.ConfigHome(), projectRoot)
 	project.anchorPrograms(projectRoot)
+	user.Sandbox.anchor(projectRoot)
+	project.Sandbox.anchor(projectRoot)
 	user.anchorProjects(disk.ConfigHome())
 	project.anchorProjects(projectRoot)
 	if user.NameOf(projectRoot) == "" { // the operator's list ties together its own members, and no stranger
@@ -223,6 +228,7 @@ func (c Config) under(top Config) Config {
 		Vote:             Vote{Rounds: cmp.Or(top.Vote.Rounds, c.Vote.Rounds), Mode: cmp.Or(top.Vote.Mode, c.Vote.Mode)},
 		PlanVerification: cmp.Or(top.PlanVerification, c.PlanVerification),
 		Projects:         mergeMaps(top.Projects, c.Projects), // where the operator keeps a checkout is theirs to say
+		Sandbox:          c.Sandbox.under(top.Sandbox),
 		Untrusted:        c.Untrusted,
 	}
 }
@@ -250,7 +256,7 @@ func mergeProviders(base, top map[string]Provider) map[string]Provider {
 		if beneath, ok := base[name]; ok && over.Program() == nil {
 			merged[name] = Provider{
 				Command: beneath.Command, ACP: beneath.ACP, TTY: beneath.TTY || over.TTY, ReadOnly: beneath.ReadOnly || over.ReadOnly,
-				Model: cmp.Or(over.Model, beneath.Model), Effort: cmp.Or(over.Effort, beneath.Effort),
+				Model: cmp.Or(over.Model, beneath.Model), Effort: cmp.Or(over.Effort, beneath.Effort), Sandbox: cmp.Or(over.Sandbox, beneath.Sandbox),
 			}
 		}
 	}

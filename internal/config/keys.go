@@ -47,6 +47,7 @@ func (c *Config) keys() keys {
 		"mutation":          into(&c.Mutation, mutation),
 		"mutation-time":     into(&c.MutationTime, duration),
 		"worktree":          func(v value) error { return v.fields(c.Worktree.keys()) },
+		"sandbox":           func(v value) error { return v.fields(c.Sandbox.keys()) },
 		"panes":             func(v value) error { return v.fields(c.Panes.keys()) },
 		"architecture":      func(v value) error { return v.fields(c.Architecture.keys()) },
 		"plan-verification": into(&c.PlanVerification, setBoolean),
@@ -60,6 +61,7 @@ func (p *Provider) keys() keys {
 	return keys{
 		"command": into(&p.Command, command), "acp": into(&p.ACP, command), "tty": into(&p.TTY, boolean),
 		"model": into(&p.Model, model), "effort": into(&p.Effort, effort), "read-only": into(&p.ReadOnly, boolean),
+		"sandbox": into(&p.Sandbox, setBoolean),
 	}
 }
 

@@ -79,6 +79,7 @@ func (c Config) commands() []string {
 	for _, name := range slices.Sorted(maps.Keys(c.Providers)) {
 		add("providers."+name, shellWords(c.Providers[name].Command))
 		add("providers."+name+" (acp)", shellWords(c.Providers[name].ACP)) // ".acp" could be a part of another's name
+		add("providers."+name+" (sandbox)", spelled(c.Providers[name].Sandbox))
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.MCP)) {
 		add("mcp."+name+".command", shellWords(c.MCP[name].Command))
@@ -93,6 +94,11 @@ func (c Config) commands() []string {
 	}
 	add("worktree.setup", c.Worktree.Setup)
 	add("worktree.copy", shellWords(c.Worktree.Copy))
+	add("sandbox.write", shellWords(c.Sandbox.Write))
+	add("sandbox.read", shellWords(c.Sandbox.Read))
+	add("sandbox.env", shellWords(c.Sandbox.Env))
+	add("sandbox.network", spelled(c.Sandbox.Network))
+	add("sandbox.enabled", spelled(c.Sandbox.Enabled))
 	if c.RunsChecks() {
 		add("run-checks", "true (commands that a model writes run without being shown)")
 	}
@@ -102,7 +108,11 @@ func (c Config) commands() []string {
 func (c Config) withoutCommands() Config {
 	c.Providers = maps.Clone(c.Providers)
 	maps.DeleteFunc(c.Providers, func(_ string, p Provider) bool { return p.Program() != nil })
-	c.Projects = nil
+	for name, p := range c.Providers {
+		p.Sandbox = nil
+		c.Providers[name] = p
+	}
+	c.Projects, c.Sandbox = nil, Sandbox{}
 	c.QA, c.MCP, c.Worktree = nil, nil, Worktree{}
 	if c.RunsChecks() {
 		c.RunChecks = nil

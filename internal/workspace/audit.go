@@ -168,12 +168,12 @@ func (t tree) moveHead(ctx context.Context, b Baseline) error {
 
 func removeStrays(dir string, names []string) error {
 	for _, name := range names {
-		err := removeTree(filepath.Join(dir, name))
+		err := disk.RemoveAll(filepath.Join(dir, name))
 		if errors.Is(err, os.ErrPermission) { // a build tool's cache is often made of read-only folders
 			for above := path.Dir(name); above != "."; above = path.Dir(above) {
 				_ = os.Chmod(filepath.Join(dir, above), 0o755) // if this fails, so does the removal
 			}
-			err = removeTree(filepath.Join(dir, name))
+			err = disk.RemoveAll(filepath.Join(dir, name))
 		}
 		if err != nil {
 			return err

@@ -137,17 +137,3 @@ func copyFile(from, to string, info fs.FileInfo) error {
 	}
 	return err
 }
-
-// removeTree also removes folders that a build tool made read-only, as Go does with its module cache.
-func removeTree(dir string) error {
-	if os.RemoveAll(dir) == nil {
-		return nil
-	}
-	_ = filepath.WalkDir(dir, func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			_ = os.Chmod(name, 0o700) // if this fails, so does the removal, which reports it
-		}
-		return nil
-	})
-	return os.RemoveAll(dir)
-}

@@ -134,7 +134,7 @@ func (p Project) clone(ctx context.Context, t tree, c Content) error {
 }
 
 func cloneNested(ctx context.Context, dir string, c Content) error {
-	if err := removeTree(dir); err != nil {
+	if err := disk.RemoveAll(dir); err != nil {
 		return err
 	}
 	return Project{}.clone(ctx, treeAt(dir), c)
@@ -169,7 +169,7 @@ func (t tree) empty() error {
 	files, _ := os.ReadDir(t.Dir) // what cannot be listed goes with the folder
 	for _, file := range files {
 		if file.Name() != ".git" {
-			_ = removeTree(filepath.Join(t.Dir, file.Name())) // the folder's removal tries again, and reports
+			_ = disk.RemoveAll(filepath.Join(t.Dir, file.Name())) // the folder's removal tries again, and reports
 		}
 	}
 	return nil

@@ -62,7 +62,7 @@ func take(ctx context.Context, root, dir string, copied []string) (snapshot Snap
 			return snapshot, err
 		}
 	}
-	if err = removeTree(dir); err == nil {
+	if err = disk.RemoveAll(dir); err == nil {
 		err = build(false)
 	}
 	return snapshot, err

@@ -103,7 +103,7 @@ func (p Project) Discard(_ context.Context, dir string) error {
 			return err
 		}
 	}
-	if err := removeTree(dir); err != nil {
+	if err := disk.RemoveAll(dir); err != nil {
 		return err
 	}
 	return p.forgetLinked(dir)

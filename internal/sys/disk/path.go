@@ -1,6 +1,7 @@
 package disk
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -36,4 +37,18 @@ func Within(name, dir string) bool { return name == dir || strings.HasPrefix(nam
 // Below reports whether the relative path name is inside root without the help of a symlink.
 func Below(root, name string) bool {
 	return filepath.IsLocal(name) && Resolved(filepath.Join(root, name)) == filepath.Join(Resolved(root), name)
+}
+
+// RemoveAll also removes folders that a build tool made read-only, as Go does with its module cache.
+func RemoveAll(dir string) error {
+	if os.RemoveAll(dir) == nil {
+		return nil
+	}
+	_ = filepath.WalkDir(dir, func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() {
+			_ = os.Chmod(name, 0o700) // if this fails, so does the removal, which reports it
+		}
+		return nil
+	})
+	return os.RemoveAll(dir)
 }
