@@ -4,11 +4,10 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
+	"unicode"
 )
 
 // Decode reads a worker's answer as a T, and lists its faults.
@@ -84,8 +83,9 @@ func (c *conformer) object(s *Schema, value any, path string) (any, bool) {
 		if f.name == "line" && f.schema.kind == "integer" {
 			member = firstLine(member)
 		}
-		if list, ok := member.([]any); ok && f.name == "requires" && f.schema.kind == "string" {
-			member = strings.Trim(fmt.Sprint(list), "[]")
+		if f.name == "requires" {
+			kept[f.name] = ResourcesIn(fmt.Sprint(member))
+			continue
 		}
 		if f.lenient {
 			kept[f.name] = whatFits(f.schema, member)
@@ -112,9 +112,19 @@ func whatFits(s *Schema, value any) any {
 	return nil
 }
 
-var lineRange = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^\s*(?:lines?|L|~)?\s*(\d+)(?:\s*(?:[-–—:,]|\.\.|to)\s*L?\d+)*\s*$`)
-})
+// ResourcesIn reads a list of resources, however its entries are parted. A sentence is no list, and gives none.
+func ResourcesIn(list string) (r Resources) {
+	for _, word := range strings.FieldsFunc(list, func(c rune) bool { return !unicode.IsLetter(c) }) {
+		known, ok := valueFor(word, ResourceIO.values())
+		if !ok {
+			return Resources{}
+		}
+		r.List = append(r.List, Resource(known))
+	}
+	return r
+}
+
+var lineRange = pattern(`(?i)^\s*(?:lines?|L|~)?\s*(\d+)(?:\s*(?:[-–—:,]|\.\.|to)\s*L?\d+)*\s*$`)
 
 // firstLine reads "2-3", "L2" and [2, 3] as 2.
 func firstLine(value any) any {

@@ -1,15 +1,17 @@
 package schemas
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
 	"slices"
+	"strings"
 )
 
 // A Plan is the body of an implementation-planning report.
 type Plan struct {
-	Direction         string        `json:"direction" doc:"the chosen direction, and how the plan realises it"`
+	Direction         string        `json:"direction" doc:"which, and how the plan realises it"`
 	Files             []PlanFile    `json:"files"`
 	TestSeams         []string      `json:"testSeams"`
 	VariationPoints   []string      `json:"variationPoints"`
@@ -18,8 +20,8 @@ type Plan struct {
 	Dependencies      []string      `json:"dependencies"`
 	Risks             []string      `json:"risks"`
 	Stages            []Stage       `json:"stages"`
-	Validation        []string      `json:"validation" doc:"shell command for the finished task"`
-	Rollback          []string      `json:"rollback" doc:"in the order to do it"`
+	Validation        []string      `json:"validation" doc:"shell command for the whole task"`
+	Rollback          []string      `json:"rollback" doc:"in order"`
 	Requirements      []Coverage    `json:"requirements"`
 	Decisions         []Decision    `json:"decisions"`
 	Glossary          []Term        `json:"glossary"`
@@ -72,11 +74,12 @@ type Stage struct {
 	DependsOn []int     `json:"dependsOn"`
 	Exemption Exemption `json:"exemption"`
 	// Pre holds the commands that must pass before any edit.
-	Pre          []string    `json:"pre,omitempty" lenient:"true" doc:"command that passes before any edit"`
-	Steps        []PlanStep  `json:"steps"`
-	ExitContract string      `json:"exitContract" doc:"what is true once it is done"`
-	Validation   []string    `json:"validation" doc:"shell command"`
-	Conformance  Conformance `json:"conformance"`
+	Pre          []string     `json:"pre,omitempty" lenient:"true" doc:"command that passes before any edit"`
+	Steps        []PlanStep   `json:"steps"`
+	Retires      []Retirement `json:"retires"`
+	ExitContract string       `json:"exitContract" doc:"what holds once it is done"`
+	Validation   []string     `json:"validation" doc:"shell command"`
+	Conformance  Conformance  `json:"conformance"`
 }
 
 // Exemption is the reason why a stage need not start with a failing test.
@@ -98,31 +101,106 @@ func (Exemption) values() []string {
 // Exempt reports whether s may do without a failing test.
 func (s Stage) Exempt() bool { return s.Exemption != "" && s.Exemption != ExemptNone }
 
+// Red returns the steps of s whose tests must fail on its base.
+func (s Stage) Red() []PlanStep {
+	return slices.DeleteFunc(slices.Clone(s.Steps), func(step PlanStep) bool { return step.Kind != StepRed })
+}
+
+// A Retirement is a stage's leave to remove or skip a test, or with no Test all those of a file.
+type Retirement struct {
+	File string `json:"file"`
+	Test string `json:"test" doc:"to remove or skip; empty for all"`
+}
+
+func (r Retirement) String() string {
+	if r.File != "" && r.Test != "" {
+		return r.Test + " (" + r.File + ")"
+	}
+	return r.Test + r.File
+}
+
+// StepKind is the part that a step has in showing that its stage works.
+type StepKind string
+
+// The kinds of step. A red one adds tests that fail, and a green one makes them pass.
+const (
+	StepRed   StepKind = "red"
+	StepGreen StepKind = "green"
+	StepOther StepKind = "other"
+)
+
+func (StepKind) values() []string { return names(StepRed, StepGreen, StepOther) }
+
+func (k StepKind) mark() string { return strings.ToUpper(string(k)) + ":" }
+
 // A PlanStep is one move within a stage.
 type PlanStep struct {
+	Kind    StepKind  `json:"kind"`
 	Action  string    `json:"action"`
 	Files   []string  `json:"files"`
 	Command string    `json:"command" doc:"shell command"`
-	Outcome string    `json:"outcome" doc:"FAIL for RED, PASS for GREEN, else what is observed"`
+	Outcome string    `json:"outcome" doc:"as observed"`
 	Cases   TestCases `json:"cases"`
 }
 
-// TestCases are what the tests of a RED: step cover.
+// Label is the step as people read it: its action, after RED: or GREEN:.
+func (s PlanStep) Label() string {
+	if (s.Kind != StepRed && s.Kind != StepGreen) || s.Marked() == s.Kind {
+		return s.Action
+	}
+	return s.Kind.mark() + " " + s.Action
+}
+
+// TestCases are what the tests of a red step cover.
 type TestCases struct {
-	Success  string `json:"success" doc:"RED step only"`
+	Success  string `json:"success" doc:"red only"`
 	Boundary string `json:"boundary"`
 	Failure  string `json:"failure"`
 }
 
 // Conformance is a stage's check from the outside, or the reason for having none.
 type Conformance struct {
-	Command string `json:"command" doc:"prints QA-RESULT: PASS|FAIL, then REQ <id>: PASS|FAIL: why"`
-	// Requires names the real things that it meets. Any but io makes the result advice only.
-	Requires string `json:"requires,omitempty" doc:"db, io, http, external"`
+	Command  string    `json:"command" doc:"prints QA-RESULT: PASS|FAIL, then REQ <id>: PASS|FAIL: why"`
+	Requires Resources `json:"requires,omitzero"`
 	// NeedsService makes the result advice only.
 	NeedsService bool   `json:"needsService"`
-	Exemption    string `json:"exemption" doc:"why there is no command"`
+	Exemption    string `json:"exemption" doc:"why no command"`
 }
+
+// Advises reports whether the script needs more than a checkout has, so that its result is only advice.
+func (c Conformance) Advises() bool {
+	return c.NeedsService || slices.ContainsFunc(c.Requires.List, func(r Resource) bool { return r != ResourceIO })
+}
+
+// A Resource is a real thing that code meets.
+type Resource string
+
+// The resources. All but io lie outside the checkout.
+const (
+	ResourceDB       Resource = "db"
+	ResourceIO       Resource = "io"
+	ResourceHTTP     Resource = "http"
+	ResourceExternal Resource = "external"
+)
+
+func (Resource) values() []string {
+	return names(ResourceDB, ResourceIO, ResourceHTTP, ResourceExternal)
+}
+
+// Resources are what a conformance script requires. A worker answers with the list, and report.json has it as one string.
+type Resources struct {
+	List []Resource
+	// Words is the string that it was read from, if that is spelt otherwise. Votes were cast on it, so it is kept.
+	Words string
+}
+
+func (r Resources) String() string { return cmp.Or(r.Words, strings.Join(names(r.List...), ", ")) }
+
+// IsZero reports whether nothing is said of them.
+func (r Resources) IsZero() bool { return r.String() == "" }
+
+// MarshalText joins the list with commas.
+func (r Resources) MarshalText() ([]byte, error) { return []byte(r.String()), nil }
 
 // Coverage ties a requirement to the step that meets it.
 type Coverage struct {

@@ -50,6 +50,9 @@ type field struct {
 func For[T any]() *Schema { return schemaOf(reflect.TypeFor[T]()) }
 
 func schemaOf(t reflect.Type) *Schema {
+	if t == reflect.TypeFor[Resources]() {
+		return For[[]Resource]()
+	}
 	switch t.Kind() {
 	case reflect.String:
 		if e, ok := reflect.Zero(t).Interface().(enum); ok {

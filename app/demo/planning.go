@@ -99,8 +99,8 @@ func stage(number int, title, test, contract string, cases schemas.TestCases, af
 		Validation:  []string{"sh " + test},
 		Conformance: schemas.Conformance{Exemption: "The tests already run checkout.sh from the outside."},
 		Steps: []schemas.PlanStep{
-			{Action: "RED: write " + test, Files: []string{test}, Command: "sh " + test, Outcome: "FAIL", Cases: cases},
-			{Action: "GREEN: " + strings.ToLower(title), Files: []string{"checkout.sh"}, Command: "sh " + test, Outcome: "PASS"},
+			{Kind: schemas.StepRed, Action: "write " + test, Files: []string{test}, Command: "sh " + test, Outcome: "FAIL", Cases: cases},
+			{Kind: schemas.StepGreen, Action: strings.ToLower(title), Files: []string{"checkout.sh"}, Command: "sh " + test, Outcome: "PASS"},
 		},
 	}
 }

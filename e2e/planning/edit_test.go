@@ -18,7 +18,7 @@ func TestAnEditIsCheckedShownAndNeverLost(t *testing.T) {
 	before, paid := p.Show().Plan.Digest, len(p.Calls())
 	p.EditPlan(task, "").Want(0, "unchanged")
 
-	p.EditPlan(task, `s/GREEN: return early/GREEN: return 0/; s/go vet .*/gofmt -w ./`).Want(2, "rewrites files", "plan.edit.yaml")
+	p.EditPlan(task, `s/return early/return 0/; s/go vet .*/gofmt -w ./`).Want(2, "rewrites files", "plan.edit.yaml")
 	rig.Equal(t, "the digest after a refused edit", p.Show().Plan.Digest, before)
 	p.EditPlan(task, `s/gofmt -w .*/go vet .\/.../`).Want(0, "Changed "+step+": GREEN: return 0", "votes on P-Step-1.2, ", "meets the objection to "+step)
 

@@ -15,7 +15,7 @@ func TestAnExemptionIsHeldAgainstTheDiffAndAScriptAgainstItsREQLines(t *testing.
 	s.implement().Want(1, "exempt from conformance, yet newly uses http in send.py:2")
 
 	conforming := stage(1)
-	conforming.Conformance = schemas.Conformance{Command: "echo QA-RESULT: PASS; echo REQ R-001: FAIL: no part", Requires: "io"}
+	conforming.Conformance = schemas.Conformance{Command: "echo QA-RESULT: PASS; echo REQ R-001: FAIL: no part", Requires: schemas.ResourcesIn("io")}
 	s.propose(planOf(conforming, stage(2)))
 	s.Okstra("approve", task).Want(0)
 	s.Okstra("recheck", task).Want(1, "REQ R-001: FAIL: no part")

@@ -46,10 +46,10 @@ func stage(n int, after ...int) schemas.Stage {
 		ExitContract: "The part is there.", Validation: []string{test}, Conformance: schemas.Conformance{Exemption: "It has no interface."},
 		Steps: []schemas.PlanStep{
 			{
-				Action: "RED: test the part", Files: []string{fmt.Sprintf("tests/part%d.sh", n)}, Command: test, Outcome: "FAIL",
+				Kind: schemas.StepRed, Action: "test the part", Files: []string{fmt.Sprintf("tests/part%d.sh", n)}, Command: test, Outcome: "FAIL",
 				Cases: schemas.TestCases{Success: "there", Boundary: "empty", Failure: "absent"},
 			},
-			{Action: "GREEN: write the part", Files: []string{fmt.Sprintf("part%d.txt", n)}, Command: test, Outcome: "PASS"},
+			{Kind: schemas.StepGreen, Action: "write the part", Files: []string{fmt.Sprintf("part%d.txt", n)}, Command: test, Outcome: "PASS"},
 		},
 	}
 }

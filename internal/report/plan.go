@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"okstra/internal/code/boundary"
 	"okstra/internal/report/page"
 	"okstra/internal/store/projects"
 	"okstra/internal/text"
@@ -149,15 +148,16 @@ func stage(s schemas.Stage) schemas.Section {
 	blocks := []schemas.Block{facts("",
 		fact{"After", strings.Join(each(s.DependsOn, func(n int) string { return fmt.Sprintf("stage %d", n) }), ", ")},
 		fact{"Done when", s.ExitContract},
+		fact{"May remove or skip", join(", ", each(s.Retires, schemas.Retirement.String)...)},
 		fact{"Exempt as", exemption}), shell("Before any edit", s.Pre...)}
 	for i, step := range s.Steps {
-		blocks = append(blocks, facts(fmt.Sprintf("Step %d%s%s", i+1, dot, step.Action),
+		blocks = append(blocks, facts(fmt.Sprintf("Step %d%s%s", i+1, dot, step.Label()),
 			fact{"Files", join(", ", step.Files...)}, fact{"Command", verbatim(step.Command)},
 			fact{"Outcome", cmp.Or(step.Outcome, page.Absent)},
 			fact{"Success", step.Cases.Success}, fact{"Boundary", step.Cases.Boundary}, fact{"Failure", step.Cases.Failure}))
 	}
-	conformance := join(", ", "Conformance", labelledIf("with", s.Conformance.Requires))
-	if boundary.Advises(s.Conformance) {
+	conformance := join(", ", "Conformance", labelledIf("with", schemas.Resources{List: s.Conformance.Requires.List}.String()))
+	if s.Conformance.Advises() {
 		conformance += " (needs a service, so it only advises)"
 	}
 	blocks = append(blocks, shell("Validation", s.Validation...), shell(conformance, s.Conformance.Command),

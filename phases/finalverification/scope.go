@@ -7,7 +7,6 @@ import (
 	"maps"
 	"slices"
 	"strconv"
-	"strings"
 
 	"okstra/internal/run"
 	"okstra/internal/store"
@@ -185,9 +184,6 @@ func (sc scope) change(l *lead.Lead, subject ledger.Subject) proof.Change {
 	c := proof.Change{Base: subject.Base, Head: subject.Commit, Checks: sc.Checks, Unplanned: len(sc.Records) == 0, Proven: len(sc.Records) > 0}
 	c.Exempt = !c.Unplanned && !slices.ContainsFunc(sc.Checks, func(check gate.Check) bool { return check.Kind == gate.Conformance })
 	c.MayLackConformance = true // each stage has answered for its own
-	if c.Unplanned {
-		c.Intent.Statements = strings.Split(l.State().Brief, "\n")
-	}
 	for _, record := range sc.Records {
 		plan := planOf(l.History, record.Stage)
 		stage, _ := ledger.Find(plan, record.Stage)

@@ -103,7 +103,7 @@ func conduct(ctx context.Context, l *lead.Lead) (err error) {
 		return err
 	}
 	first := f.origin.Goal
-	if err := proof.TryBase(ctx, l, proof.Change{Base: first.Start, Intent: f.intent(first)}); err != nil {
+	if err := proof.TryBase(ctx, l, proof.Change{Base: first.Start}); err != nil {
 		return err
 	}
 	best, passed, err := f.pursue(ctx, first)

@@ -94,11 +94,6 @@ func (f *fixer) startingRef(ctx context.Context) string {
 	return ""
 }
 
-// intent lets the gate see whether the operator asked for a test to go.
-func (f *fixer) intent(g goal) proof.Intent {
-	return proof.Intent{Statements: slices.Collect(strings.Lines(f.State().Brief + "\n" + g.Change))}
-}
-
 // after returns the account of the work once a candidate is part of it. A revision does not retell the whole.
 func (a account) after(c candidate, s run.State) account {
 	a.Title = cmp.Or(a.Title, c.Subject, s.Title)

@@ -125,7 +125,7 @@ func (a attempt) toCheck(base, head string) proof.Change {
 	c.Base, c.Head = base, head
 	c.MayLackConformance = boundary.Small(a.claim.Plan)
 	c.Intent.Add(a.claim.Plan, a.stage)
-	if i := slices.IndexFunc(c.Checks, func(check gate.Check) bool { return check.Kind == gate.Conformance }); i >= 0 && a.stage.Conformance.Requires != "" {
+	if i := slices.IndexFunc(c.Checks, func(check gate.Check) bool { return check.Kind == gate.Conformance }); i >= 0 && !a.stage.Conformance.Requires.IsZero() {
 		for _, requirement := range ledger.Owed(a.claim.Plan, a.stage.Number) {
 			c.Checks[i].Proves = append(c.Checks[i].Proves, requirement.ID)
 		}

@@ -111,10 +111,10 @@ func (style commitStyle) message(execution schemas.Execution, job assignment) st
 	}
 }
 
-// testsApart returns the commits that hold only files of the stage's RED: steps, and come before any of its code.
+// testsApart returns the commits that hold only files of the stage's red steps, and come before any of its code.
 func testsApart(stage schemas.Stage, commits []ledger.Commit) []ledger.Commit {
 	var tests []string
-	for _, step := range ledger.RedSteps(stage) {
+	for _, step := range stage.Red() {
 		tests = append(tests, step.Files...)
 	}
 	// A Rust source file may hold the code too.

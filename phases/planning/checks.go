@@ -12,7 +12,6 @@ import (
 	"okstra/internal/code/source"
 	"okstra/internal/config"
 	"okstra/phases/internal/assess/proof"
-	"okstra/phases/internal/ledger"
 	"okstra/schemas"
 )
 
@@ -136,8 +135,15 @@ func (c *checker) stage(s schemas.Stage) {
 		for _, path := range step.Files {
 			c.path(where, path)
 		}
-		if ledger.IsRed(step) {
+		marked := step.Marked() // it would be read as the one, and built as the other
+		c.need(marked == schemas.StepOther || marked == step.Kind, "%s is of the kind %s, and its action says %s; make them agree", where, step.Kind, marked)
+		if step.Kind == schemas.StepRed {
 			c.red(where, step)
+		}
+	}
+	for _, r := range s.Retires {
+		if r.File != "" || r.Test == "" {
+			c.path(fmt.Sprintf("stage %d, retires", s.Number), r.File)
 		}
 	}
 	if len(s.Steps) > 0 && !s.Exempt() {
@@ -145,30 +151,24 @@ func (c *checker) stage(s schemas.Stage) {
 	}
 }
 
-func expects(step schemas.PlanStep, outcome schemas.PassFail) bool {
-	return strings.HasPrefix(strings.ToUpper(strings.TrimSpace(step.Outcome)), string(outcome))
-}
-
-// red holds for any RED: step, a later one or one of an exempt stage too, since okstra runs each on the base.
+// red holds for any red step, a later one or one of an exempt stage too, since okstra runs each on the base.
 func (c *checker) red(where string, step schemas.PlanStep) {
-	c.need(expects(step, schemas.Fail), "%s starts with RED:, so its outcome must start with FAIL", where)
+	c.need(!strings.HasPrefix(strings.ToUpper(step.Outcome), string(schemas.Pass)), "%s is red, so its outcome cannot be PASS", where)
 	for _, path := range step.Files {
-		c.need(source.MayHoldTests(path), "%s is RED: and may touch only test files, but %.80q is not named like one; "+
+		c.need(source.MayHoldTests(path), "%s is red and may touch only test files, but %.80q is not named like one; "+
 			"put the tests in a file of their own, with test or spec in its path, and this file in a later step", where, path)
 	}
 }
 
 func (c *checker) testFirst(s schemas.Stage) {
-	green := func(step schemas.PlanStep) bool {
-		return strings.HasPrefix(strings.TrimSpace(step.Action), "GREEN:") && expects(step, schemas.Pass)
-	}
-	c.need(slices.ContainsFunc(s.Steps[1:], green), "stage %d needs a later step whose action starts with GREEN: and whose outcome is PASS", s.Number)
+	green := func(step schemas.PlanStep) bool { return step.Kind == schemas.StepGreen }
+	c.need(slices.ContainsFunc(s.Steps[1:], green), "stage %d needs a later step of the kind green", s.Number)
 	first := s.Steps[0]
-	if !ledger.IsRed(first) {
-		c.need(false, "stage %d needs a first step whose action starts with RED: and whose outcome is FAIL, or an exemption", s.Number)
+	if first.Kind != schemas.StepRed {
+		c.need(false, "stage %d needs a first step of the kind red, or an exemption", s.Number)
 		return
 	}
-	c.need(filled(first.Cases.Success, first.Cases.Boundary, first.Cases.Failure), "the RED: step of stage %d needs a success, a boundary and a failure case", s.Number)
+	c.need(filled(first.Cases.Success, first.Cases.Boundary, first.Cases.Failure), "the red step of stage %d needs a success, a boundary and a failure case", s.Number)
 }
 
 func (c *checker) coverage() {

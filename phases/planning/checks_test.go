@@ -23,8 +23,10 @@ func TestEachFaultOfFormIsNamed(t *testing.T) {
 		"has 9 steps":                    func(p *plan) { p.Stages[0].Steps = slices.Repeat(p.Stages[0].Steps, 5)[:9] },
 		"has 0 steps":                    func(p *plan) { p.Stages[1].Steps = nil },
 		"step 2 needs an action":         func(p *plan) { p.Stages[0].Steps[1].Command = " " },
-		"starts with RED:":               func(p *plan) { p.Stages[0].Steps[0].Outcome = "PASS" },
-		"starts with GREEN:":             func(p *plan) { p.Stages[0].Steps[1].Action = "fix it" },
+		"a first step of the kind red":   func(p *plan) { p.Stages[0].Steps[0].Kind = schemas.StepOther },
+		"its action says red":            func(p *plan) { p.Stages[0].Steps[1].Action = "RED: more" },
+		"stage 1, retires":               func(p *plan) { p.Stages[0].Retires = []schemas.Retirement{{File: "tests/*"}} },
+		"a later step of the kind green": func(p *plan) { p.Stages[0].Steps[1].Kind = schemas.StepOther },
 		"only test files":                func(p *plan) { p.Stages[0].Steps[0].Files = []string{"cart_test.go", "cart.go"} },
 		"a boundary":                     func(p *plan) { p.Stages[0].Steps[0].Cases.Boundary = "" },
 		"no exitContract":                func(p *plan) { p.Stages[0].ExitContract = "" },
@@ -44,12 +46,11 @@ func TestEachFaultOfFormIsNamed(t *testing.T) {
 		"rewrites files (--fix)":         func(p *plan) { p.Validation = []string{"eslint --fix ."} },
 		"rewrites files (-u)":            func(p *plan) { p.Stages[0].Steps[0].Command = "jest -u" },
 		"rewrites files (-w)":            func(p *plan) { p.Stages[1].Validation = []string{"gofmt -w ."} },
-		"a first step":                   func(p *plan) { p.Stages[0].Steps[0].Action = "test it" },
-		"step 3 is RED: and": func(p *plan) {
-			p.Stages[0].Steps = append(p.Stages[0].Steps, schemas.PlanStep{Action: "RED: more", Files: []string{"cart.go"}, Command: "go test", Outcome: "FAIL"})
+		"step 3 is red and": func(p *plan) {
+			p.Stages[0].Steps = append(p.Stages[0].Steps, schemas.PlanStep{Kind: schemas.StepRed, Action: "more", Files: []string{"cart.go"}, Command: "go test", Outcome: "FAIL"})
 		},
-		"must start with FAIL": func(p *plan) { p.Stages[0].Exemption, p.Stages[0].Steps[0].Outcome = schemas.ExemptRefactor, "PASS" },
-		"never does":           func(p *plan) { p.Validation = []string{"git push origin main"} },
+		"cannot be PASS": func(p *plan) { p.Stages[0].Exemption, p.Stages[0].Steps[0].Outcome = schemas.ExemptRefactor, "PASS" },
+		"never does":     func(p *plan) { p.Validation = []string{"git push origin main"} },
 	} {
 		p := plantest.Plan(2)
 		spoil(&p)

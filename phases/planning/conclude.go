@@ -110,11 +110,14 @@ func votedSo(items []schemas.PlanItem, such func(schemas.PlanVote) bool) []strin
 	return idsOf(where(items, func(item schemas.PlanItem) bool { return slices.ContainsFunc(vote.Standing(item), such) }))
 }
 
-// exemptions names the stages that no failing test will hold.
+// exemptions names the stages that no failing test will hold, and the tests that will hold none any more.
 func exemptions(plan schemas.Plan) (warnings []string) {
 	for _, s := range plan.Stages {
 		if s.Exempt() {
 			warnings = append(warnings, fmt.Sprintf("Stage %d is exempt as %s: it starts with no failing test, so none will show that it works.", s.Number, s.Exemption))
+		}
+		for _, r := range s.Retires {
+			warnings = append(warnings, fmt.Sprintf("Stage %d may remove or skip %s.", s.Number, r))
 		}
 	}
 	return warnings

@@ -31,6 +31,13 @@ func checkEdit(s run.State, history run.History, plan schemas.Plan) (obsolete []
 			faults = append(faults, fmt.Sprintf("stage %d is finished, and must stay as it was built; put further work in a new stage", number))
 		}
 	}
+	for _, stage := range plan.Stages {
+		was, _ := ledger.Find(before, stage.Number)
+		words := stage.Conformance.Requires.Words
+		if words != was.Conformance.Requires.Words && filled(words) && !strings.EqualFold(words, "none") && schemas.ResourcesIn(words).IsZero() {
+			faults = append(faults, fmt.Sprintf("stage %d requires %.40q; list any of db, io, http and external, or leave it out", stage.Number, words))
+		}
+	}
 	for i, input := range needs(plan) {
 		if input.Status == schemas.InputBlocked && !slices.Contains(needs(before), input) {
 			faults = append(faults, fmt.Sprintf("design input %d is changed and still blocked; write what you decide as its proposal, with the status provisional", i+1))

@@ -51,7 +51,7 @@ func itemsOf(p schemas.Plan) []schemas.PlanItem {
 	}
 	for _, row := range p.Requirements {
 		step, _ := coveringStep(p, row)
-		how := fmt.Sprintf("Covered in stage %d by: %s", row.Stage, cmp.Or(step.Action, "finished work"))
+		how := fmt.Sprintf("Covered in stage %d by: %s", row.Stage, cmp.Or(step.Label(), "finished work"))
 		if !covers(row) {
 			how = fmt.Sprintf("Not covered (%s): %s", row.Status, row.Note)
 		}
@@ -88,7 +88,7 @@ func stepText(p schemas.Plan, step schemas.PlanStep) string {
 			files[i] += " (" + string(p.Files[at].Action) + ")"
 		}
 	}
-	text := fmt.Sprintf("%s\nFiles: %s\nCommand: %s\nOutcome: %s", step.Action, strings.Join(files, ", "), step.Command, step.Outcome)
+	text := fmt.Sprintf("%s\nFiles: %s\nCommand: %s\nOutcome: %s", step.Label(), strings.Join(files, ", "), step.Command, step.Outcome)
 	if cases := step.Cases; cases != (schemas.TestCases{}) {
 		text += fmt.Sprintf("\nSuccess: %s\nBoundary: %s\nFailure: %s", cases.Success, cases.Boundary, cases.Failure)
 	}
@@ -97,8 +97,8 @@ func stepText(p schemas.Plan, step schemas.PlanStep) string {
 
 func exitText(s schemas.Stage) string {
 	conformance := cmp.Or(s.Conformance.Command, "none, because: "+s.Conformance.Exemption)
-	if filled(s.Conformance.Requires) {
-		conformance += " (requires " + s.Conformance.Requires + ")"
+	if requires := s.Conformance.Requires.String(); filled(requires) {
+		conformance += " (requires " + requires + ")"
 	}
 	if s.Conformance.NeedsService {
 		conformance += " (needs a service)"

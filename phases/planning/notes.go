@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/internal/code/boundary"
 	"okstra/internal/text"
 	"okstra/phases/internal/assess/proof"
 	"okstra/schemas"
@@ -35,7 +34,7 @@ func (in inputs) notes(plan schemas.Plan) []string {
 		c.need(!okstraPath().MatchString(command), "The command %.80q reads .okstra/, which no stage's checkout has.", command)
 	}
 	for _, s := range plan.Stages {
-		c.need(s.Conformance.Command == "" || s.Conformance.NeedsService || len(boundary.Requires(s.Conformance)) > 0,
+		c.need(s.Conformance.Command == "" || s.Conformance.NeedsService || len(s.Conformance.Requires.List) > 0,
 			"The conformance script of stage %d does not say what it requires, so it blocks.", s.Number)
 	}
 	c.need(len(plan.VariationPoints) == 0 || !filled(plan.NoVariationReason), "The plan lists variation points, and also gives a reason for having none.")

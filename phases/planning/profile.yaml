@@ -1,5 +1,5 @@
 name: implementation-planning
-workflow: 2
+workflow: 3
 about: Write a plan in stages, checked by vote, for you to approve
 entry: true
 roles:

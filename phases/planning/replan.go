@@ -137,6 +137,11 @@ func passages(p schemas.Plan) []schemas.PlanItem {
 	for _, f := range p.Files {
 		add("file "+f.Path, string(f.Action), f.Summary, f.Details)
 	}
+	for _, s := range p.Stages {
+		for _, r := range s.Retires {
+			add(fmt.Sprintf("retired test of stage %d", s.Number), r.String())
+		}
+	}
 	for _, seam := range p.TestSeams {
 		add("test seam", seam)
 	}

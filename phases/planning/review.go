@@ -155,6 +155,10 @@ func (in inputs) rewriting(plan schemas.Plan, disputed []schemas.PlanItem) lead.
 		Disputed []dispute `json:"disputed"`
 	}
 	plan.Design, disputed = nil, slices.DeleteFunc(slices.Clone(disputed), isDesignItem) // the design is rewritten apart
+	plan.Stages = slices.Clone(plan.Stages)
+	for i := range plan.Stages {
+		plan.Stages[i].Conformance.Requires.Words = "" // an answer has only the list, so it could not copy them
+	}
 	for _, item := range disputed {
 		material.Disputed = append(material.Disputed, dispute{asked(item), run.Objections(item)})
 	}

@@ -82,7 +82,6 @@ func conduct(ctx context.Context, l *lead.Lead) error {
 	}
 	change := assess.Change{Again: again, Change: proof.Change{
 		Base: subject.Base, Head: subject.Head, Unplanned: true,
-		Intent: proof.Intent{Statements: strings.Split(l.State().Brief, "\n")},
 	}}
 	if again == nil {
 		change.Earlier = recall(ctx, l, subject)

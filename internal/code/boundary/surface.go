@@ -46,7 +46,7 @@ func Of(plan schemas.Plan) (found []Surface) {
 		}
 		var paths, actions []string
 		for _, step := range stage.Steps {
-			if own := slices.DeleteFunc(slices.Clone(step.Files), aside); len(own) > 0 && !strings.HasPrefix(strings.TrimSpace(step.Action), "RED:") {
+			if own := slices.DeleteFunc(slices.Clone(step.Files), aside); len(own) > 0 && step.Kind != schemas.StepRed {
 				paths, actions = append(paths, own...), append(actions, step.Action)
 			}
 		}

@@ -7,7 +7,6 @@ import (
 	"okstra/internal/code/boundary"
 	"okstra/internal/code/source"
 	"okstra/internal/testkit/plantest"
-	"okstra/schemas"
 )
 
 func TestSurfacesAreToldByPathsAndWordsInSteps(t *testing.T) {
@@ -40,14 +39,6 @@ func TestOnlyANewCallTouchesAResource(t *testing.T) {
 	} {
 		if got := fmt.Sprint(boundary.Touches([]source.Change{{Path: c[0], Old: c[1], New: c[2], Added: []int{2}}})); got != c[3] {
 			t.Errorf("%q touches %s, want %s", c[2], got, c[3])
-		}
-	}
-}
-
-func TestConformanceBlocksWithOnlyIOAndOtherwiseAdvises(t *testing.T) {
-	for requires, want := range map[string]bool{"": false, "io": false, "io, DB": true, "http": true, "external": true} {
-		if got := boundary.Advises(schemas.Conformance{Requires: requires}); got != want {
-			t.Errorf("with %q it advises: %t", requires, got)
 		}
 	}
 }

@@ -3,7 +3,6 @@ package boundary
 import (
 	"regexp"
 	"slices"
-	"strings"
 
 	"okstra/internal/code/source"
 	"okstra/internal/text"
@@ -12,47 +11,21 @@ import (
 
 type pattern = func() *regexp.Regexp
 
-// A Resource is a real thing that a conformance script may require.
-type Resource string
-
-// The resources. All but IO lie outside the checkout.
-const (
-	DB       Resource = "db"
-	IO       Resource = "io"
-	HTTP     Resource = "http"
-	External Resource = "external"
-)
-
-var resource = text.Pattern(`(?i)\b(db|io|http|external)\b`)
-
-// Requires returns what a conformance script says that it needs.
-func Requires(c schemas.Conformance) (needed []Resource) {
-	for _, word := range resource().FindAllString(c.Requires, -1) {
-		needed = append(needed, Resource(strings.ToLower(word)))
-	}
-	return needed
-}
-
-// Advises reports whether a conformance script needs more than a checkout has, so that its result is only advice.
-func Advises(c schemas.Conformance) bool {
-	return c.NeedsService || slices.ContainsFunc(Requires(c), func(r Resource) bool { return r != IO })
-}
-
 var calls = []struct {
-	resource Resource
+	resource schemas.Resource
 	code     pattern
 }{
-	{DB, text.Pattern(`\b(sql\.Open|(sqlite3|psycopg2?|pymysql|mongoose)\.connect|create_engine|(db|tx|conn|cursor|pool)\.(Exec|Query|QueryRow|execute|executemany|query)(Context)?)\(|\bsqlx::query|\bprisma\.\w+\.\w+\(`)},
-	{HTTP, text.Pattern(`\b(http\.(Get|Post|PostForm|NewRequest|NewRequestWithContext|ListenAndServe)|(requests|httpx|axios)\.(get|post|put|patch|delete|request)|urlopen)\(|\bawait fetch\(|\breqwest::`)},
-	{External, text.Pattern(`\b(exec\.Command(Context)?|net\.Dial|grpc\.(Dial|NewClient)|subprocess\.(run|Popen|call|check_output|check_call)|boto3\.(client|resource)|smtplib\.SMTP|execSync|spawnSync)\(|\bprocess::Command::new\(`)},
-	{IO, text.Pattern(`\b(os\.(WriteFile|Create|OpenFile|Remove|RemoveAll|Rename|remove|unlink|rename)|shutil\.(move|rmtree|copy\w*)|write_(text|bytes)|fs\.(writeFile|appendFile|unlink|rename|rm)(Sync)?|fs::(write|remove_file|rename)|File::create)\(`)},
+	{schemas.ResourceDB, text.Pattern(`\b(sql\.Open|(sqlite3|psycopg2?|pymysql|mongoose)\.connect|create_engine|(db|tx|conn|cursor|pool)\.(Exec|Query|QueryRow|execute|executemany|query)(Context)?)\(|\bsqlx::query|\bprisma\.\w+\.\w+\(`)},
+	{schemas.ResourceHTTP, text.Pattern(`\b(http\.(Get|Post|PostForm|NewRequest|NewRequestWithContext|ListenAndServe)|(requests|httpx|axios)\.(get|post|put|patch|delete|request)|urlopen)\(|\bawait fetch\(|\breqwest::`)},
+	{schemas.ResourceExternal, text.Pattern(`\b(exec\.Command(Context)?|net\.Dial|grpc\.(Dial|NewClient)|subprocess\.(run|Popen|call|check_output|check_call)|boto3\.(client|resource)|smtplib\.SMTP|execSync|spawnSync)\(|\bprocess::Command::new\(`)},
+	{schemas.ResourceIO, text.Pattern(`\b(os\.(WriteFile|Create|OpenFile|Remove|RemoveAll|Rename|remove|unlink|rename)|shutil\.(move|rmtree|copy\w*)|write_(text|bytes)|fs\.(writeFile|appendFile|unlink|rename|rm)(Sync)?|fs::(write|remove_file|rename)|File::create)\(`)},
 }
 
 // A Touch is a new call to a resource.
 type Touch struct {
-	Resource Resource `json:"resource"`
-	File     string   `json:"file"`
-	Line     int      `json:"line"`
+	Resource schemas.Resource `json:"resource"`
+	File     string           `json:"file"`
+	Line     int              `json:"line"`
 }
 
 // Touches returns the first new call to each resource in each production file. A call that was only moved or reworded is not new.

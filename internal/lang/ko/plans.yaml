@@ -48,6 +48,7 @@
 "The votes on %v carry over from the previous plan, and show as round %d.": "%v의 투표는 이전 계획에서 이어받았으며 %d라운드로 표시됩니다."
 "The planners saw uncommitted work, which the stages will not have. Commit it first if the plan relies on it.": "계획자는 커밋하지 않은 변경을 보았지만 스테이지에는 그것이 없습니다. 계획이 의존한다면 먼저 커밋하세요."
 "Stage %d is exempt as %v: it starts with no failing test, so none will show that it works.": "스테이지 %d 면제(%v): 실패하는 테스트 없이 시작하므로 동작을 보여 줄 테스트가 없습니다."
+"Stage %d may remove or skip %v.": "스테이지 %d에서 삭제하거나 건너뛸 수 있는 테스트: %v."
 "Item": "항목"
 "As first written": "처음 작성한 내용"
 "Objections": "반대 의견"

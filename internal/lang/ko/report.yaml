@@ -162,6 +162,7 @@
 "Consequences": "영향"
 "After": "선행"
 "Done when": "완료 조건"
+"May remove or skip": "삭제하거나 건너뛸 수 있는 테스트"
 "Exempt as": "면제 사유"
 "Command": "명령"
 "Outcome": "예상 결과"

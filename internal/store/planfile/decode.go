@@ -40,7 +40,12 @@ func (r reader) read(node *yaml.Node, into reflect.Value, key string) error {
 	if mark := r.firstRune(node); node.Kind == yaml.AliasNode || mark == '!' || mark == '&' {
 		return r.fault(node, "%s starts with %c, which YAML would take out; put the value in quotes", key, mark)
 	}
+	requires, isResources := into.Addr().Interface().(*schemas.Resources)
 	switch empty := node.Kind == yaml.ScalarNode && node.Value == ""; {
+	case isResources && node.Kind == yaml.ScalarNode && node.Tag != "!!null":
+		return requires.UnmarshalText([]byte(node.Value))
+	case isResources:
+		return r.list(node, reflect.ValueOf(&requires.List).Elem(), key)
 	case into.Kind() == reflect.Slice:
 		return r.list(node, into, key)
 	case empty:

@@ -38,6 +38,7 @@ func TestWhatYAMLWouldMisreadIsRefusedByLine(t *testing.T) {
 		"risks: [a]\nRisks: [b]":                                "line 2: risks is given twice",
 		"stages:\n  - number: one":                              "line 2: number is \"one\", and must be a whole number",
 		"stages:\n  - exemption: docs":                          "line 2: exemption is \"docs\", and must be one of: none,",
+		"stages:\n  - conformance: {requires: [db, dns]}":       "line 2: an entry of requires is \"dns\", and must be one of: db,",
 		"# nothing\n":                                           "unchanged",
 	} {
 		if _, err := planfile.Decode(source, "plan"); err == nil || !strings.Contains(err.Error(), want) {
@@ -47,11 +48,11 @@ func TestWhatYAMLWouldMisreadIsRefusedByLine(t *testing.T) {
 }
 
 func TestWhatHasOneMeaningIsRead(t *testing.T) {
-	plan, err := planfile.Decode("Stages:\n  - depends_on: 1\n    validation: true\n    exemption: Doc Only\n    conformance: {needs service: yes}", "plan")
+	plan, err := planfile.Decode("Stages:\n  - depends_on: 1\n    validation: true\n    exemption: Doc Only\n    conformance: {needs service: yes, requires: [DB, io]}", "plan")
 	if err != nil {
 		t.Fatal(err)
 	}
-	if s := plan.Stages[0]; s.DependsOn[0] != 1 || s.Validation[0] != "true" || s.Exemption != "doc-only" || !s.Conformance.NeedsService {
+	if s := plan.Stages[0]; s.DependsOn[0] != 1 || s.Validation[0] != "true" || s.Exemption != "doc-only" || !s.Conformance.NeedsService || s.Conformance.Requires.String() != "db, io" {
 		t.Errorf("read as %+v", s)
 	}
 }

@@ -147,6 +147,10 @@ func (set Set) fromRoot(stage schemas.Stage) schemas.Stage {
 	stage.Steps, stage.Validation = slices.Clone(stage.Steps), inner(stage.Validation, set.SplitCommand)
 	stage.Pre = inner(stage.Pre, set.SplitCommand)
 	_, stage.Conformance.Command = set.SplitCommand(stage.Conformance.Command)
+	stage.Retires = slices.Clone(stage.Retires)
+	for i, r := range stage.Retires {
+		_, stage.Retires[i].File = set.Split(r.File)
+	}
 	for i := range stage.Steps {
 		step := &stage.Steps[i]
 		step.Files = inner(step.Files, set.Split)

@@ -24,17 +24,17 @@ func Plan(stages int) schemas.Plan {
 	return plan
 }
 
-// Stage returns a stage with a RED: step and a GREEN: one.
+// Stage returns a stage with a red step and a green one.
 func Stage(number int, dependsOn ...int) schemas.Stage {
 	command := fmt.Sprintf("go test -run Part%d", number)
 	return schemas.Stage{
 		Number: number, Title: fmt.Sprintf("Part %d", number), DependsOn: dependsOn,
 		Steps: []schemas.PlanStep{
 			{
-				Action: "RED: test the empty cart", Files: []string{"cart_test.go"}, Command: command, Outcome: "FAIL",
+				Kind: schemas.StepRed, Action: "test the empty cart", Files: []string{"cart_test.go"}, Command: command, Outcome: "FAIL",
 				Cases: schemas.TestCases{Success: "two items", Boundary: "no items", Failure: "a negative count"},
 			},
-			{Action: "GREEN: return early", Files: []string{"cart.go"}, Command: command, Outcome: "PASS"},
+			{Kind: schemas.StepGreen, Action: "return early", Files: []string{"cart.go"}, Command: command, Outcome: "PASS"},
 		},
 		ExitContract: "The new test passes.", Validation: []string{"go vet ./..."},
 		Conformance: schemas.Conformance{Exemption: "It has no outside interface."},

@@ -60,16 +60,6 @@ func Owed(plan schemas.Plan, stage int) []schemas.Coverage {
 	})
 }
 
-// IsRed reports whether step writes tests that must fail on its stage's base.
-func IsRed(step schemas.PlanStep) bool {
-	return strings.HasPrefix(strings.TrimSpace(step.Action), "RED:")
-}
-
-// RedSteps returns the steps of stage for which [IsRed] holds.
-func RedSteps(stage schemas.Stage) []schemas.PlanStep {
-	return slices.DeleteFunc(slices.Clone(stage.Steps), func(step schemas.PlanStep) bool { return !IsRed(step) })
-}
-
 // Remaining returns the numbers of the plan's stages that are not done, in order.
 func Remaining(plan schemas.Plan, done map[int]Record) []int {
 	var numbers []int

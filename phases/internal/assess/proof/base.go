@@ -48,7 +48,7 @@ func TryBase(ctx context.Context, l *lead.Lead, c Change) error {
 // cannotRun reports whether a command lacks a program which the change is not about to bring.
 func (r prover) cannotRun(c gate.Check) bool {
 	if c.Tests.Outcome == testoutput.ToolMissing {
-		return !r.Intent.brings(c.Tests.Missing)
+		return !r.Intent.mayBringTools()
 	}
 	return c.Kind == gate.QA && notStarted(c.ExitCode) && !r.Intent.writesPartOf(c.Command)
 }

@@ -1,10 +1,8 @@
 package proof
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
-	"strings"
 
 	"okstra/internal/code/testscan"
 	"okstra/internal/text"
@@ -12,60 +10,44 @@ import (
 	"okstra/schemas"
 )
 
-// An Intent is what the operator was told that a change would do, by its plan or its brief.
+// An Intent is what an approved plan lets a change do. Work with no plan has none.
 type Intent struct {
-	// Statements each say one thing. Files are those that it may touch, and Deleted those that it is to delete.
-	Statements     []string
-	Files, Deleted []string
+	// Files are those that it may touch.
+	Files   []string
+	Retires []schemas.Retirement
 }
 
-// Add takes in a stage of a plan.
+// Add takes in a stage of a plan. A file that is to be deleted takes its tests with it.
 func (in *Intent) Add(plan schemas.Plan, stage schemas.Stage) {
-	in.Statements = append(in.Statements, stage.Title, stage.ExitContract)
+	in.Retires = append(in.Retires, stage.Retires...)
 	for _, step := range stage.Steps {
-		in.Statements = append(in.Statements, step.Action+" ("+strings.Join(step.Files, " ")+")")
 		in.Files = append(in.Files, step.Files...)
 	}
 	for _, file := range plan.Files {
-		in.Statements = append(in.Statements, fmt.Sprintf("%s %s (%s)", file.Summary, file.Details, file.Path))
 		if in.Files = append(in.Files, file.Path); file.Action == schemas.FileDelete {
-			in.Deleted = append(in.Deleted, file.Path)
+			in.Retires = append(in.Retires, schemas.Retirement{File: file.Path})
 		}
 	}
 }
 
-const retiring = `(?i)\b(remov|delet|drop|skip|retir|replac|renam)(e|es|ed|s|ped|ping|ing)?\b`
-
-var (
-	retires      = text.Pattern(retiring)
-	retiresTests = text.Pattern(retiring + `( \S+){0,4} tests?\b`)
-	negates      = text.Pattern(`(?i)\b(not|never|no|without|don't)( \S+)? (remov|delet|drop|skip|retir|replac|renam)`)
-)
-
-// retires reports whether a test was meant to go: its file was to be deleted, or a statement says so of it or of its file's tests.
 func (in Intent) retires(h testscan.Hit) bool {
-	return ledger.Covers(in.Deleted, h.File) || slices.ContainsFunc(in.Statements, func(s string) bool {
-		byName := h.Test != "" && names(s, h.Test) && retires().MatchString(s)
-		byFile := names(s, h.File) && retiresTests().MatchString(s)
-		return (byName || byFile) && !negates().MatchString(s)
+	return slices.ContainsFunc(in.Retires, func(r schemas.Retirement) bool {
+		inFile := ledger.Covers([]string{r.File}, h.File)
+		if r.Test == "" {
+			return inFile
+		}
+		return r.Test == h.Test && (inFile || r.File == "")
 	})
 }
 
-// names reports whether statement has name, and not as a part of a longer one.
-func names(statement, name string) bool {
-	found, _ := regexp.MatchString(`(^|\W)`+regexp.QuoteMeta(name)+`($|\W)`, statement)
-	return found
-}
-
-// brings reports whether the change is to add a tool to the project.
-func (in Intent) brings(tool string) bool {
-	return slices.ContainsFunc(in.Statements, func(s string) bool {
-		return names(s, tool) && slices.ContainsFunc(in.Files, func(file string) bool { return isManifest(file) && names(s, file) })
-	})
-}
+// mayBringTools reports whether the change may add a tool to the project.
+func (in Intent) mayBringTools() bool { return slices.ContainsFunc(in.Files, isManifest) }
 
 func (in Intent) writesPartOf(command string) bool {
-	return slices.ContainsFunc(in.Files, func(file string) bool { return names(command, file) })
+	return slices.ContainsFunc(in.Files, func(file string) bool {
+		found, _ := regexp.MatchString(`(^|\W)`+regexp.QuoteMeta(file)+`($|\W)`, command)
+		return found
+	})
 }
 
 var manifest = text.Pattern(`(^|/)(package(-lock)?\.json|pnpm-lock\.yaml|yarn\.lock|go\.(mod|sum)|Cargo\.(toml|lock)|` +

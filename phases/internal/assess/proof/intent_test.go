@@ -1,6 +1,7 @@
 package proof
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -14,21 +15,27 @@ import (
 
 func TestOnlyAPlanThatSaysSoRetiresATest(t *testing.T) {
 	hit := testscan.Hit{File: "cart_test.go", Test: "TestMean", Signal: testscan.RemovedTest}
-	for statement, want := range map[string]bool{
-		"Remove TestMean, which holds the old rule":     true,
-		"Delete the tests of averaging (cart_test.go)":  true,
-		"Keep TestMean passing":                         false,
-		"Do not remove TestMean":                        false,
-		"Remove TestMeanOfNone":                         false,
-		"RED: test that remove drops it (cart_test.go)": false,
-		"Delete the tests of tax (tax_test.go)":         false,
+	for retired, want := range map[schemas.Retirement]bool{
+		{File: "cart_test.go", Test: "TestMean"}:       true,
+		{File: "./cart_test.go"}:                       true,
+		{Test: "TestMean"}:                             true,
+		{File: "cart_test.go", Test: "TestMeanOfNone"}: false,
+		{File: "tax_test.go", Test: "TestMean"}:        false,
+		{File: "tax_test.go"}:                          false,
+		{}:                                             false,
 	} {
-		if got := (Intent{Statements: []string{statement}}).retires(hit); got != want {
-			t.Errorf("%q retires it: %v", statement, got)
+		var in Intent
+		in.Add(schemas.Plan{}, schemas.Stage{Title: "Remove TestMean", Retires: []schemas.Retirement{retired}})
+		if got := in.retires(hit); got != want {
+			t.Errorf("%q retires it: %v", retired, got)
 		}
 	}
-	if !(Intent{Deleted: []string{"cart_test.go"}}).retires(hit) {
-		t.Error("a file that is to be deleted keeps its tests")
+	for action, want := range map[schemas.FileAction]bool{schemas.FileDelete: true, schemas.FileModify: false} {
+		var in Intent
+		in.Add(schemas.Plan{Files: []schemas.PlanFile{{Path: "cart_test.go", Action: action, Summary: "Delete the tests."}}}, schemas.Stage{})
+		if got := in.retires(hit); got != want {
+			t.Errorf("a plan to %s its file retires it: %v", action, got)
+		}
 	}
 }
 
@@ -40,12 +47,11 @@ func TestAMissingToolStopsAStageUnlessItIsToBringIt(t *testing.T) {
 		intent Intent
 		want   bool
 	}{
-		"a missing runner":           {missing, Intent{Statements: []string{"Test it with vitest (a.test.js)"}, Files: []string{"a.test.js"}}, true},
-		"a manifest for another end": {missing, Intent{Statements: []string{"Add an export (package.json)"}, Files: []string{"package.json"}}, true},
-		"a runner that it adds":      {missing, Intent{Statements: []string{"Add vitest (package.json)"}, Files: []string{"package.json"}}, false},
-		"a missing qa script":        {script, Intent{}, true},
-		"a qa script that it adds":   {script, Intent{Files: []string{"lint.sh"}}, false},
-		"a test not yet written":     {gate.Check{Kind: gate.Green, Command: "./test.sh", ExitCode: 127}, Intent{}, false},
+		"a missing runner":         {missing, Intent{Files: []string{"a.test.js"}}, true},
+		"a runner that it adds":    {missing, Intent{Files: []string{"package.json"}}, false},
+		"a missing qa script":      {script, Intent{}, true},
+		"a qa script that it adds": {script, Intent{Files: []string{"lint.sh"}}, false},
+		"a test not yet written":   {gate.Check{Kind: gate.Green, Command: "./test.sh", ExitCode: 127}, Intent{}, false},
 	} {
 		if got := (prover{Change: Change{Intent: c.intent}}).cannotRun(c.check); got != c.want {
 			t.Errorf("%s: cannot run is %v", name, got)
@@ -77,5 +83,20 @@ func TestRustTestsInASourceFileMeetTheCodeOfTheBase(t *testing.T) {
 	got := inlineTests(sources, []string{"src/lib.rs"})["src/lib.rs"]
 	if !strings.Contains(got, "{ 1 }") || !strings.Contains(got, "fn two()") || strings.Contains(got, "{ 2 }") {
 		t.Errorf("the base gets:\n%s", got)
+	}
+}
+
+func TestAWaiverNeedsAllItsParts(t *testing.T) {
+	for content, fault := range map[string]string{
+		"":             "",
+		"# none yet\n": "",
+		"- {hit: a, reason: b, acknowledgedBy: c}\n":                        "",
+		"- {hit: a, reason: b, acknowledgedBy: c}\n- {hit: a, reason: b}\n": "waivers.yaml: line 2",
+		"hit: a\n": "waivers.yaml: line 1",
+	} {
+		_, err := parseWaivers(strings.NewReader(content), "waivers.yaml")
+		if (err == nil) != (fault == "") || !strings.Contains(fmt.Sprint(err), fault) {
+			t.Errorf("%q: %v", content, err)
+		}
 	}
 }

@@ -3,10 +3,8 @@ package proof
 import (
 	"strings"
 
-	"okstra/internal/code/boundary"
 	"okstra/internal/config"
 	"okstra/phases/internal/assess/gate"
-	"okstra/phases/internal/ledger"
 	"okstra/schemas"
 )
 
@@ -17,7 +15,7 @@ func OfStage(stage schemas.Stage) gate.Checks {
 		checks = append(checks, gate.Check{Kind: gate.Validation, Command: command, Stage: stage.Number})
 	}
 	if c := stage.Conformance; c.Command != "" {
-		checks = append(checks, gate.Check{Kind: gate.Conformance, Command: c.Command, Stage: stage.Number, Advisory: boundary.Advises(c)})
+		checks = append(checks, gate.Check{Kind: gate.Conformance, Command: c.Command, Stage: stage.Number, Advisory: c.Advises()})
 	}
 	return checks
 }
@@ -31,10 +29,10 @@ func OfTask(plan schemas.Plan) gate.Checks {
 	return checks
 }
 
-// TestsOf returns the tests of a stage's RED: steps.
+// TestsOf returns the tests of a stage's red steps.
 func TestsOf(stage schemas.Stage) []Test {
 	var tests []Test
-	for _, step := range ledger.RedSteps(stage) {
+	for _, step := range stage.Red() {
 		tests = append(tests, Test{Command: step.Command, Files: step.Files, Stage: stage.Number})
 	}
 	return tests
