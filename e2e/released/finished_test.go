@@ -123,11 +123,15 @@ func TestAStoredPlanIsBuiltOnceItIsApproved(t *testing.T) {
 	}
 }
 
-// A program that reads a report may hold its approval against Plan.Digest, which digests the fields of today's Plan.
+// A plan gains typed keys when it is read, and its digest stays that of what was stored.
 func TestAStoredPlanHasTheDigestThatWasApproved(t *testing.T) {
-	record := decoded[schemas.Report](t, first.runOf("shop/approved-plan", planning).released("report.json")).Plan
-	if digest := record.Plan.Digest(); digest != record.Approval.Digest {
-		t.Errorf("the digest is %s, and %s was approved; a new field of a plan needs omitzero", digest, record.Approval.Digest)
+	t.Parallel()
+	p := first.copied(t)
+	p.Okstra("approve", "shop/waiting-plan").Want(0)
+	for _, task := range []string{"shop/waiting-plan", "shop/approved-plan"} {
+		stored := decoded[schemas.Report](t, first.runOf(task, planning).released("report.json")).Plan.Digest
+		now := p.Show(task).Plan
+		rig.Equal(t, "the digest and the approval of "+task, []string{now.Digest, now.Approval.Digest}, []string{stored, stored})
 	}
 }
 

@@ -80,7 +80,7 @@ func TestAToolThatALaterStageBringsDoesNotStopTheFirst(t *testing.T) {
 	s := newShop(t)
 	later := stage(2)
 	step := &later.Steps[len(later.Steps)-1]
-	step.Action, step.Files = step.Action+" Add no-such-runner.", append(step.Files, "package.json")
+	step.Files = append(step.Files, "package.json")
 	plan := planOf(stage(1), later)
 	plan.Validation = []string{"no-such-runner --all"}
 	s.propose(plan)
