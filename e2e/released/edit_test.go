@@ -22,7 +22,7 @@ func TestAStoredPlanCanBeEdited(t *testing.T) {
 func TestAnEditLeavesWhatAStoredPlanSaidInWords(t *testing.T) {
 	t.Parallel()
 	const task = "shop/worded-plan"
-	p := second.copied(t)
+	p := second.unpacked(t)
 	p.EditPlan(task, "s/^direction: .*/direction: My own way./").Want(0, "Changed P-Dir-1: My own way.")
 	record := p.Show(task).Plan
 	rig.Equal(t, "the changes", len(record.Edit.Changes), 1)

@@ -1,6 +1,7 @@
 package shipping
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -202,4 +203,18 @@ func TestAProposalThatNobodyAnswersHoldsNoRun(t *testing.T) {
 	s.Commit("build: a test target", gittest.Files{"Makefile": "test:\n\tfalse\n"})
 	s.reviewBranch().Want(0, "Accepted by reading alone: no test was run.")
 	rig.Contains(t, "the notices", strings.Join(s.want("accepted", handoff).Notices, "\n"), "okstra init", "make test")
+}
+
+func TestOnlyTheStagesListRetiresATest(t *testing.T) {
+	s := pythonShop(t, unitTests)
+	s.EditPlan(task, "s/write the part/Remove test_two/").Want(0)
+	s.Okstra("approve", task).Want(0)
+	s.executorWrites(cartWith(newCart, newTest))
+	s.implement().Want(1, "test_two", "is removed")
+
+	s.EditPlan(task, `s/retires: .*/retires: [{file: test_cart.py, test: test_two}]/`).Want(0)
+	rig.Contains(t, "the warnings", fmt.Sprint(s.Show(task, "--type", "implementation-planning").Plan.Warnings), "Stage 1 may remove or skip test_two (test_cart.py).")
+	s.Okstra("approve", task).Want(0)
+	s.implement().Want(0)
+	rig.Contains(t, "the report", s.sections(), "is removed, as planned")
 }

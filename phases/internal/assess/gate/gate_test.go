@@ -60,7 +60,7 @@ func waivedAs(hit, about string) func(*Evidence) {
 }
 
 func callsOut(e *Evidence) {
-	e.Asked.Unconformed = []boundary.Touch{{Resource: boundary.HTTP, File: "cart.go", Line: 2}}
+	e.Asked.Unconformed = []boundary.Touch{{Resource: schemas.ResourceHTTP, File: "cart.go", Line: 2}}
 }
 
 func claims(result schemas.PassFail) func(*Evidence) {

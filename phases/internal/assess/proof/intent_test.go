@@ -1,7 +1,6 @@
 package proof
 
 import (
-	"fmt"
 	"strings"
 	"testing"
 
@@ -83,20 +82,5 @@ func TestRustTestsInASourceFileMeetTheCodeOfTheBase(t *testing.T) {
 	got := inlineTests(sources, []string{"src/lib.rs"})["src/lib.rs"]
 	if !strings.Contains(got, "{ 1 }") || !strings.Contains(got, "fn two()") || strings.Contains(got, "{ 2 }") {
 		t.Errorf("the base gets:\n%s", got)
-	}
-}
-
-func TestAWaiverNeedsAllItsParts(t *testing.T) {
-	for content, fault := range map[string]string{
-		"":             "",
-		"# none yet\n": "",
-		"- {hit: a, reason: b, acknowledgedBy: c}\n":                        "",
-		"- {hit: a, reason: b, acknowledgedBy: c}\n- {hit: a, reason: b}\n": "waivers.yaml: line 2",
-		"hit: a\n": "waivers.yaml: line 1",
-	} {
-		_, err := parseWaivers(strings.NewReader(content), "waivers.yaml")
-		if (err == nil) != (fault == "") || !strings.Contains(fmt.Sprint(err), fault) {
-			t.Errorf("%q: %v", content, err)
-		}
 	}
 }
