@@ -37,6 +37,8 @@ linters:
             - {pkg: okstra/panes, desc: the console reaches panes only through the lead}
         views:
           files: ["**/tui/internal/screen/**", "**/tui/internal/modal/**"]
+          list-mode: lax
+          allow: [okstra/internal/config/models, okstra/internal/store/search] # for a table of names, and the type of a match
           deny:
             - {pkg: okstra/internal/store, desc: a view gets what it draws}
             - {pkg: okstra/internal/config, desc: a view gets what it draws}

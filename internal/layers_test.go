@@ -12,8 +12,9 @@ import (
 
 // layers lists the folders from the bottom up. A package imports from its own folder, and from the layers beneath.
 var layers = [][]string{
+	{"internal/lang"},
 	{"internal/text"},
-	{"internal/sys", "internal/lang"},
+	{"internal/sys"},
 	{"schemas"},
 	{"internal/run"},
 	{"internal/mcp"},

@@ -9,7 +9,6 @@ import (
 	"okstra/app/host"
 	"okstra/app/overview"
 	"okstra/internal/report/page"
-	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/phases"
 	"okstra/phases/stages"
@@ -65,10 +64,9 @@ func newScheduleCommand(a *app) *cobra.Command {
 }
 
 func withRuns(project *store.Store, stored store.Task) (overview.Task, error) {
-	runs, err := project.History(stored.Key)
-	history := run.History(runs)
+	history, err := project.History(stored.Key)
 	stored.After = project.Before(stored)
-	task := overview.Task{Task: stored, History: runs, Questions: history.Clarifications(), Done: stages.Done(history)}
+	task := overview.Task{Task: stored, History: history, Questions: history.Clarifications(), Done: stages.Done(history)}
 	if planned, ok := history.Plan(); ok {
 		task.Plan = planned.Plan()
 	}
