@@ -27,7 +27,8 @@ type Lead struct {
 	History run.History
 	// Candidates holds, by name, the changes of a run that judges several. Set it before their findings are raised, and on every resume.
 	Candidates map[string]Candidate
-	// NoChecks, if set, says why no check of a worker's may run, whatever the settings. Set it on every resume.
+	// NoChecks, if set, says why no check of a worker's may run, whatever the settings. Trees then get
+	// no copy of the operator's ignored files. Set it on every resume.
 	NoChecks string
 	// Runner runs every command. Its checkouts are removed when the task type's steps end.
 	Runner *runner.Runner

@@ -21,7 +21,12 @@ var (
 )
 
 // Workspace returns the maker of this run's trees.
-func (l *Lead) Workspace() workspace.Project { return l.Store.Workspace(l.Config.Worktree.Copy...) }
+func (l *Lead) Workspace() workspace.Project {
+	if l.NoChecks != "" {
+		return l.Store.Workspace()
+	}
+	return l.Store.Workspace(l.Config.Worktree.Copy...)
+}
 
 // Snapshot makes a snapshot of the operator's checkout the guarded tree: workers run in it,
 // citations are checked against it, and it is audited after each batch.

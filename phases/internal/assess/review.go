@@ -71,7 +71,6 @@ func brief(ctx context.Context, l *lead.Lead, p Policy, first Change, checked []
 // inTree guards the tree that the reviewers read, for the length of do.
 func (b Brief) inTree(ctx context.Context, l *lead.Lead, p Policy, do func() error) error {
 	if p.Untrusted {
-		l.Config = p.Within(l.Config)
 		l.NoChecks = "you have not agreed to run the pull request's code"
 	}
 	guarded := func(tree git.Repo) error {

@@ -70,7 +70,7 @@ func (r prover) commands(ctx context.Context) gate.Demand {
 		}
 	}
 	for _, c := range r.asked(r.Config) {
-		skip := skipped(c)
+		skip := skipped(c) && r.bar != gate.Closing
 		if c.Command = r.Redact(c.Command); skip {
 			d.Skipped = append(d.Skipped, c.Command)
 			continue

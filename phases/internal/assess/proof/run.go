@@ -60,8 +60,8 @@ type Policy struct {
 	Quick bool
 }
 
-// Within returns the config as it holds under p.
-func (p Policy) Within(cfg config.Config) config.Config {
+// within returns the config as it holds under p.
+func (p Policy) within(cfg config.Config) config.Config {
 	if p.Untrusted {
 		cfg.QA, cfg.Worktree = nil, config.Worktree{}
 	}
@@ -129,7 +129,7 @@ func Evidence(s run.State, name string) (e gate.Evidence, err error) {
 // Run runs the checks of a change in throw-away checkouts, and puts its tests to proof.
 func Run(ctx context.Context, l *lead.Lead, c Change, p Policy) error {
 	r := newProver(ctx, l, c)
-	r.Config, r.bar = p.Within(l.Config), p.Bar
+	r.Config, r.bar = p.within(l.Config), p.Bar
 	asked, err := lead.Do(l, askedStep.For(c.Name), func() (gate.Demand, error) { return r.demand(ctx) })
 	if err != nil {
 		return err
@@ -184,7 +184,7 @@ func (r prover) runAll(ctx context.Context) (all gate.Checks, err error) {
 
 // runClosing lets nothing stop the run: a command that is refused, or has no tree to run in, is inconclusive.
 func (r prover) runClosing(ctx context.Context) (gate.Checks, error) {
-	all := r.AtHead(r.Config)
+	all := r.asked(r.Config)
 	ran, err := r.checkAll(ctx, r.at(r.Head), all.Where(func(c gate.Check) bool { return refusal(c.Command) == "" }))
 	setup, refused := errors.AsType[run.Refusal](err)
 	if err != nil && !refused {
