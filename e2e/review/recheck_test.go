@@ -16,7 +16,7 @@ func TestARecheckOfAReviewTakesItsBranchAsItIsNowAndKeepsItsFindings(t *testing.
 
 	head := p.Commit("Add the licence", gittest.Files{"LICENSE": "free\n"})
 	p.Git("switch", "-q", "main")
-	p.Okstra("recheck", task).Want(1, divides, "1 passed", "No worker has reviewed the later changes to LICENSE.")
+	p.Okstra("recheck", task).Want(1, "found 1 upheld blocker.", "No worker has reviewed the later changes to LICENSE.")
 	rig.Equal(t, "the head", bodyOf(t, p.Show(task)).Head, head)
 	p.Okstra("answer", task, "F-001", "--as", "accept-risk", "No cart is empty.").Want(0)
 	rig.Equal(t, "the verdict", p.Show(task).Verdict, "PASS")
