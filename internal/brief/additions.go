@@ -28,7 +28,7 @@ func (b Brief) replies() map[string]bool {
 			continue
 		}
 		if match := replyID().FindStringSubmatch(l.words); match != nil {
-			open, l.words, l.level = match[1], l.words[len(match[0]):], 0
+			open, l.words, l.Level = match[1], l.words[len(match[0]):], 0
 		}
 		given[open] = given[open] || l.says()
 	}

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"okstra/internal/text"
+	"okstra/internal/text/markdown"
 	"okstra/internal/text/textfile"
 )
 
@@ -138,15 +139,11 @@ func unwrapped(source string) string {
 	return source
 }
 
-var headingMarks = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^#+( |$)| #+$`)
-})
-
 // firstWords returns the first line that is more than a rule, a fence or, in a template, one of its headings or a placeholder.
 func firstWords(body string, fromTemplate bool) string {
-	for line := range strings.Lines(body) {
-		line = headingMarks().ReplaceAllString(text.Line(line), "")
-		if strings.Trim(line, "-=*_`~ ") != "" && (!fromTemplate || (!isTemplateHeading(line) && !placeholder().MatchString(line))) {
+	for l := range markdown.Lines(body) {
+		line := cmp.Or(l.Title, text.Line(l.Text))
+		if strings.Trim(line, "#-=*_`~ ") != "" && (!fromTemplate || (!isTemplateHeading(line) && !placeholder().MatchString(line))) {
 			return line
 		}
 	}

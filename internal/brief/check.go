@@ -62,26 +62,24 @@ func (b Brief) checkParts() (remarks []Remark) {
 	}
 	inRow := linesOf(b.Rows)
 	_, fromTemplate := b.Field(typeKey)
-	body := b.numbered()
-	raw := strings.Split(body, "\n")
 	var hasSource, hasAdditions, inPassage bool
-	for l := range lines(body) {
-		row := starts[l.number]
+	for l := range lines(b.numbered()) {
+		row := starts[l.Number]
 		continues := inPassage && (!l.listed || l.indent > 0)
 		inPassage = l.says()
 		hasAdditions = hasAdditions || row.Prefix.labelsAddition()
-		hasSource = hasSource || (l.part == sourcePart && l.level == 0 && strings.Trim(raw[l.number-1], "#-*> \t") != "")
+		hasSource = hasSource || (l.part == sourcePart && l.Level == 0 && strings.Trim(l.Text, "#-=*> \t") != "")
 		switch {
 		case l.part == sourcePart && row.Prefix.labelsAddition():
-			remarks = append(remarks, remark(l.number, "this %s: row is among the reporter's words; move it under Additions", row.Prefix))
-		case !l.says() || inRow[l.number] || l.part == sourcePart:
+			remarks = append(remarks, remark(l.Number, "this %s: row is among the reporter's words; move it under Additions", row.Prefix))
+		case !l.says() || inRow[l.Number] || l.part == sourcePart:
 		case fromTemplate && placeholder().MatchString(l.words):
-			remarks = append(remarks, remark(l.number, "%.40q is a placeholder; fill it in or delete it", l.words))
+			remarks = append(remarks, remark(l.Number, "%.40q is a placeholder; fill it in or delete it", l.words))
 		case continues || !fromTemplate && !hasSource:
 		case l.part == additionsPart:
-			remarks = append(remarks, remark(l.number, "this addition has no label; start it with `%s:`, `%s:`, `%s:` or `%s:`", EvidenceLink, FormatConversion, TerminologyMapping, IntentInference))
+			remarks = append(remarks, remark(l.Number, "this addition has no label; start it with `%s:`, `%s:`, `%s:` or `%s:`", EvidenceLink, FormatConversion, TerminologyMapping, IntentInference))
 		case l.part == questionsPart && !strings.HasPrefix(Plain(l.words)+" ", "none "):
-			remarks = append(remarks, remark(l.number, "this question has no prefix, so it is not asked; start it with `%s:` or `%s:`", IntentCheck, General))
+			remarks = append(remarks, remark(l.Number, "this question has no prefix, so it is not asked; start it with `%s:` or `%s:`", IntentCheck, General))
 		}
 	}
 	if hasAdditions && !hasSource {

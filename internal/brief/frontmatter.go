@@ -1,12 +1,11 @@
 package brief
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"okstra/internal/text"
+	"okstra/internal/text/markdown"
 	"okstra/internal/text/textfile"
 
 	"gopkg.in/yaml.v3"
@@ -45,13 +44,9 @@ func (f frontMatter) numbered() string {
 }
 
 var (
-	closingLine = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)^[ \t]*(-{3,}|\.\.\.)[ \t\x{A0}]*$`)
-	})
+	closingLine = text.Pattern(`(?m)^[ \t]*(-{3,}|\.\.\.)[ \t\x{A0}]*$`)
 	// A block that names this key holds a gate, so it is never quietly taken for prose.
-	confirmationsLine = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?im)^[\s"']*reporter[-_ ]?confirm\w*["' ]*[:=]`)
-	})
+	confirmationsLine = text.Pattern(`(?im)^[\s"']*reporter[-_ ]?confirm\w*["' ]*[:=]`)
 )
 
 // splitFrontMatter returns the front matter, if there is any, with the text around it.
@@ -62,7 +57,7 @@ func splitFrontMatter(source, name string) (frontMatter, error) {
 		offset += len(line)
 		number++
 		line = strings.TrimSpace(line)
-		if above > maxLinesAbove || fenceOf(line) != "" {
+		if above > maxLinesAbove || (line != "" && slices.Collect(markdown.Lines(line))[0].Fence) {
 			break
 		}
 		if strings.HasPrefix(line, "---") && strings.Trim(line, "-") == "" {

@@ -36,11 +36,11 @@ func (c GroupContext) Filled() string { return strings.TrimSpace(filled(string(c
 func (c GroupContext) sections() (title span, sections []span) {
 	sections = make([]span, len(groupSections))
 	for _, s := range outline(blankHints(string(c))) {
-		if title.number == 0 && groupTitle().MatchString(s.heading) {
+		if title.Number == 0 && groupTitle().MatchString(s.Title) {
 			title = s
 		}
-		for i, name := range groupHeading().FindStringSubmatch(s.heading) {
-			if i > 0 && name != "" && sections[i-1].number == 0 {
+		for i, name := range groupHeading().FindStringSubmatch(s.Title) {
+			if i > 0 && name != "" && sections[i-1].Number == 0 {
 				sections[i-1] = s
 			}
 		}
@@ -51,7 +51,7 @@ func (c GroupContext) sections() (title span, sections []span) {
 // FromSkeleton reports whether the context has the skeleton's title, or most of its sections. Any other is free text.
 func (c GroupContext) FromSkeleton() bool {
 	title, sections := c.sections()
-	return title.number > 0 || len(slices.DeleteFunc(sections, func(s span) bool { return s.number == 0 })) > len(groupSections)/2
+	return title.Number > 0 || len(slices.DeleteFunc(sections, func(s span) bool { return s.Number == 0 })) > len(groupSections)/2
 }
 
 // Check lists the rules that a context made from the skeleton misses.
@@ -61,21 +61,21 @@ func (c GroupContext) Check(group string) []Remark {
 	}
 	remarks := changedHints(string(c), GroupSkeleton(group))
 	title, sections := c.sections()
-	if name := groupTitle().FindStringSubmatch(title.heading); name == nil || Plain(name[1]) != Plain(group) {
-		remarks = append(remarks, remark(title.number, "the title does not name this group; write `# Group context: %s`", group))
+	if name := groupTitle().FindStringSubmatch(title.Title); name == nil || Plain(name[1]) != Plain(group) {
+		remarks = append(remarks, remark(title.Number, "the title does not name this group; write `# Group context: %s`", group))
 	}
 	body := blankHints(string(c))
 	raw := strings.Split(body, "\n")
 	for i, s := range sections {
-		if s.number == 0 {
+		if s.Number == 0 {
 			remarks = append(remarks, remark(0, "the section %q is missing", groupSections[i].title))
-		} else if strings.Trim(strings.Join(raw[s.number:s.last], ""), "-*+ \t") == "" {
-			remarks = append(remarks, remark(s.number, "the section %q is not filled in", groupSections[i].title))
+		} else if strings.Trim(strings.Join(raw[s.Number:s.last], ""), "-=*+ \t") == "" {
+			remarks = append(remarks, remark(s.Number, "the section %q is not filled in", groupSections[i].title))
 		}
 	}
 	for l := range lines(body) {
 		if placeholder().MatchString(l.words) {
-			remarks = append(remarks, remark(l.number, "%.40q is a placeholder; fill it in or delete it", l.words))
+			remarks = append(remarks, remark(l.Number, "%.40q is a placeholder; fill it in or delete it", l.words))
 		}
 	}
 	return byLine(remarks)
@@ -88,7 +88,7 @@ func (c GroupContext) Order(key func(word string) string) (order [][]string) {
 	_, sections := c.sections()
 	under := sections[len(sections)-1]
 	for l := range lines(blankHints(string(c))) {
-		if l.number <= under.number || l.number > under.last || !l.listed {
+		if l.Number <= under.Number || l.Number > under.last || !l.listed {
 			continue
 		}
 		var together []string

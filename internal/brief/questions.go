@@ -57,7 +57,7 @@ func termsOf(file string) (terms glossary) {
 		if bold := strings.Split(l.words, "**"); len(bold) > 2 && bold[0] == "" {
 			term = strings.TrimRight(bold[1], ": ")
 		}
-		if l.level != 1 && Plain(term) != "" {
+		if l.Level != 1 && Plain(term) != "" {
 			terms = append(terms, term)
 		}
 	}

@@ -65,14 +65,14 @@ func rows(body string) iter.Seq[Row] {
 		for l := range lines(body) {
 			prefix, rest := rowStart(l)
 			if parts != nil && prefix == "" && l.words != "" && l.indent > openIndent {
-				parts, open.Last = append(parts, l.words), l.number
+				parts, open.Last = append(parts, l.words), l.Number
 				continue
 			}
 			if !finish() {
 				return
 			}
 			if prefix != "" {
-				open, parts, openIndent = Row{Prefix: prefix, Line: l.number, Last: l.number}, []string{rest}, l.indent
+				open, parts, openIndent = Row{Prefix: prefix, Line: l.Number, Last: l.Number}, []string{rest}, l.indent
 			}
 		}
 		finish()

@@ -126,8 +126,8 @@ func filled(source string) string {
 	source = hint().ReplaceAllString(hintLine().ReplaceAllString(source, ""), "")
 	raw := strings.SplitAfter(source, "\n")
 	for _, s := range outline(source) {
-		if s.level > 1 && strings.TrimSpace(strings.Join(raw[s.number:s.last], "")) == "" {
-			clear(raw[s.number-1 : s.last])
+		if s.Level > 1 && !s.Continues && strings.TrimSpace(strings.Join(raw[s.Number:s.last], "")) == "" {
+			clear(raw[s.Number-1 : s.last])
 		}
 	}
 	return strings.TrimSpace(strings.Join(raw, "")) + "\n"
@@ -142,12 +142,12 @@ type span struct {
 func outline(body string) (spans []span) {
 	var open []int
 	for l := range lines(body) {
-		if l.level > 0 {
-			open = slices.DeleteFunc(open, func(i int) bool { return spans[i].level >= l.level })
+		if l.Level > 0 {
+			open = slices.DeleteFunc(open, func(i int) bool { return spans[i].Level >= l.Level })
 			open, spans = append(open, len(spans)), append(spans, span{line: l})
 		}
 		for _, i := range open {
-			spans[i].last = l.number
+			spans[i].last = l.Number
 		}
 	}
 	return spans

@@ -19,8 +19,8 @@ const (
 )
 
 var (
-	// A title is a heading, or a short line that is bold or ends in a colon.
-	titleLine  = text.Pattern(`^(?:#{1,6} +(.+?)[ #]*|\*\*([^*]{1,40})\*\*:?|([^:]{1,40}):)$`)
+	// A short line that is bold or ends in a colon serves as a heading.
+	titleLine  = text.Pattern(`^(?:\*\*([^*]{1,40})\*\*:?|([^:]{1,40}):)$`)
 	endTitle   = text.Pattern(`(?i)^\W*(?:\d+\W+)?(?:desired |target )?end[- ]?states?\b`)
 	wantTitle  = text.Pattern(`(?i)^\W*(?:\d+\W+)?(?:requirements?|acceptance|done when|definition of done|goals?|expected|요구 ?사항|완료 조건)(?:\W|$)`)
 	otherTitle = text.Pattern(`(?i)out of scope|non-?goals?|not in scope|reproduc|checklist|` + BackgroundTitle)
@@ -43,8 +43,10 @@ func (b Brief) passages() (all []passage) {
 	for l := range lines(b.numbered()) {
 		words := text.Line(l.words)
 		switch match := titleLine().FindStringSubmatch(words); {
-		case strings.Trim(words, "-=*_# ") == "" || placeholder().MatchString(words) || inRow[l.number] || l.part == additionsPart || l.part == questionsPart:
+		case strings.Trim(words, "-=*_# ") == "" || placeholder().MatchString(words) || inRow[l.Number] || l.part == additionsPart || l.part == questionsPart:
 			open = false
+		case l.Level > 0:
+			title, open = l.Title, false
 		case match != nil && !l.listed:
 			title, open = strings.Join(match[1:], ""), false
 		case !l.listed && open:

@@ -18,6 +18,9 @@ func TestABriefSaysWhatItWants(t *testing.T) {
 		"Export\n\n**Done when**\n* it downloads\n\n## Out of scope\n* it must zip":                        "it downloads",
 		"# Crash\n\n## Steps to reproduce\n1. open it\n\n## Expected behaviour\nIt shows 0.":               "It shows 0.",
 		"# Export\n## Goals\n- a link\n## End state\n- a file\n- terminology: order\n```\n- code\n```":     "a file|a link",
+		"Export\n======\n\nRequirements\n------------\n- CSV\n\nOut of scope\n---\n- zip":                  "CSV",
+		"Totals are wrong.\n---\nSee the log.":                                                             "Totals are wrong.",
+		"# Export\n## Goals\n1. a file like:\n   ```\n- id\n   ```\n2. a link":                             "a file like:|a link",
 	} {
 		b, err := brief.Parse(source)
 		if got := strings.Join(b.Wants(), "|"); err != nil || got != want {

@@ -7,17 +7,16 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/gofrs/flock"
 
 	"okstra/internal/brief"
 	"okstra/internal/sys/disk"
 	"okstra/internal/text"
+	"okstra/internal/text/markdown"
 	"okstra/internal/text/textfile"
 	"okstra/schemas"
 )
@@ -59,7 +58,7 @@ func (s *Store) Knowledge(key string) Knowledge {
 	return k
 }
 
-var conclusionLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^- (\S+/\S+) [a-z-]+ #\d+:`) })
+var conclusionLine = text.Pattern(`^- (\S+/\S+) [a-z-]+ #\d+:`)
 
 // relatedTo returns a group's context without the task's own conclusions, which its prompts have in full. Tasks are in the
 // default group by chance, so there only those count that it was made to follow. What the operator wrote always stays.
@@ -125,13 +124,15 @@ func (s *Store) decisionTitles() (titles []string, unusable []error) {
 	return titles, unusable
 }
 
-// titleOf returns a record's first heading of the top level, or else its first line.
+// titleOf returns a record's first heading of the top level, or else its first line. A lower heading counts if it opens the record.
 func titleOf(record string) string {
-	title, _, _ := strings.Cut(record, "\n")
-	if _, heading, ok := strings.Cut("\n"+record, "\n# "); ok && !strings.HasPrefix(title, "#") {
-		title, _, _ = strings.Cut(heading, "\n")
+	for l := range markdown.Lines(record) {
+		if l.Level == 1 || (l.Level > 0 && l.Number == 1) {
+			return l.Title
+		}
 	}
-	return strings.TrimSpace(strings.TrimLeft(title, "#"))
+	first, _, _ := strings.Cut(record, "\n")
+	return strings.Trim(first, "# \t")
 }
 
 func (s *Store) readText(path string) (string, error) {

@@ -69,9 +69,10 @@ func TestAnUnusableFileIsNamedAndLeftAlone(t *testing.T) {
 
 func TestDecisionTitles(t *testing.T) {
 	s := storeWith(t, map[string]string{
-		"decisions/1.md": "\uFEFF# One\r\n", "decisions/2.md": "---\nstatus: accepted\n---\n# Use C#\n", "decisions/3.md": "\nThree\n", "decisions/.DS_Store": "\x00",
+		"decisions/1.md": "\uFEFF# One\r\n", "decisions/2.md": "---\nstatus: accepted\n---\n# Use C#\n", "decisions/3.md": "\nThree\n",
+		"decisions/4.md": "Draft\n```sh\n# no\n```\nFour\n====\n", "decisions/.DS_Store": "\x00",
 	})
-	if k := s.Knowledge("g/t"); !slices.Equal(k.Decisions, []string{"One", "Use C#", "Three"}) || k.Unusable != nil {
+	if k := s.Knowledge("g/t"); !slices.Equal(k.Decisions, []string{"One", "Use C#", "Three", "Four"}) || k.Unusable != nil {
 		t.Errorf("%+v", k)
 	}
 	if got := newest(slices.Repeat([]string{strings.Repeat("x", 256)}, 100)); len(got) != 65 || got[0] != "[cut: 36 earlier decisions]" {

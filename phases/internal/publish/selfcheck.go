@@ -94,7 +94,7 @@ const fewestLetters = 20
 func (d draft) gaps(words string) []gap {
 	lines, template := linesOf(text.Clean(words)), linesOf(d.Template)
 	fromTemplate := func(l line) bool {
-		return slices.ContainsFunc(template, func(t line) bool { return t.seen == l.seen })
+		return slices.ContainsFunc(template, func(t line) bool { return t.Text == l.Text })
 	}
 	var gaps []gap
 	var section string
@@ -104,14 +104,14 @@ func (d draft) gaps(words string) []gap {
 			continue
 		}
 		var kind gapKind
-		switch box := checkbox().FindStringSubmatch(l.seen); {
-		case i > 0 && l.level > 0:
+		switch box := checkbox().FindStringSubmatch(l.Text); {
+		case i > 0 && l.Level > 0:
 			section = ""
-			telling = !aboutTests().MatchString(l.topic()) && !aboutIssue().MatchString(l.topic()) && l.title != stackHeading && l.title != checksHeading
+			telling = !aboutTests().MatchString(l.topic()) && !aboutIssue().MatchString(l.topic()) && l.Title != stackHeading && l.Title != checksHeading
 			if isEmpty(l, lines[i+1:]) {
 				kind = emptySection
 			}
-		case i > 0 && box != nil && !l.code:
+		case i > 0 && box != nil && !l.Code:
 			explained := i+1 < len(lines) && explains(lines[i+1]) && !fromTemplate(lines[i+1])
 			if strings.TrimSpace(box[1]) == "" && !explained && !givesReason(l, template) {
 				kind = untickedBox
@@ -121,14 +121,14 @@ func (d draft) gaps(words string) []gap {
 		case d.hasStrayTODO(l):
 			kind = strayTODO
 		case i > 0 && telling:
-			letters += len(slices.DeleteFunc([]rune(l.seen), func(r rune) bool { return !unicode.IsLetter(r) }))
+			letters += len(slices.DeleteFunc([]rune(l.Text), func(r rune) bool { return !unicode.IsLetter(r) }))
 		}
 		if n := len(gaps) - 1; n >= 0 && gaps[n].to == last && gaps[n].kind == kind && (kind == leftOver || kind == untickedBox) {
 			gaps[n].to = i + 1
 		} else if kind != 0 {
-			gaps = append(gaps, gap{kind, i + 1, i + 1, cmp.Or(l.title, l.seen), section})
+			gaps = append(gaps, gap{kind, i + 1, i + 1, cmp.Or(l.Title, l.Text), section})
 		}
-		last, section = i+1, cmp.Or(l.title, section)
+		last, section = i+1, cmp.Or(l.Title, section)
 	}
 	if letters < fewestLetters {
 		start := slices.IndexFunc(lines[1:], line.hasWords) + 2
@@ -140,31 +140,31 @@ func (d draft) gaps(words string) []gap {
 // isEmpty reports whether a heading has nothing beneath it, not even a lower heading.
 func isEmpty(heading line, rest []line) bool {
 	i := slices.IndexFunc(rest, line.hasWords)
-	return i < 0 || (rest[i].level > 0 && rest[i].level <= heading.level)
+	return i < 0 || (rest[i].Level > 0 && rest[i].Level <= heading.Level)
 }
 
 // explains reports whether l, which follows a box, is a note on it.
 func explains(l line) bool {
-	return l.hasWords() && strings.TrimLeft(l.raw, " \t") != l.raw && !checkbox().MatchString(l.seen)
+	return l.hasWords() && strings.TrimLeft(l.Raw, " \t") != l.Raw && !checkbox().MatchString(l.Text)
 }
 
 // givesReason reports whether a box has words added to the template's or, if it is not the template's, a clause that reads as a reason.
 func givesReason(box line, template []line) bool {
 	added := false
 	for _, t := range template {
-		if t.seen == box.seen {
+		if t.Text == box.Text {
 			return false
 		}
-		added = added || (checkbox().MatchString(t.seen) && strings.HasPrefix(box.seen, t.seen))
+		added = added || (checkbox().MatchString(t.Text) && strings.HasPrefix(box.Text, t.Text))
 	}
-	return added || reason().MatchString(box.seen)
+	return added || reason().MatchString(box.Text)
 }
 
 // hasStrayTODO reports whether l has a TODO, and neither quotes one of the diff nor names a file that gets one.
 func (d draft) hasStrayTODO(l line) bool {
-	return todoWords().MatchString(l.seen) && !slices.ContainsFunc(d.TODOs, func(t todo) bool {
-		quoted := strings.ContainsFunc(t.Words, unicode.IsSpace) && strings.Contains(l.seen, t.Words)
-		return quoted || (t.File != "" && strings.Contains(l.seen, t.File))
+	return todoWords().MatchString(l.Text) && !slices.ContainsFunc(d.TODOs, func(t todo) bool {
+		quoted := strings.ContainsFunc(t.Words, unicode.IsSpace) && strings.Contains(l.Text, t.Words)
+		return quoted || (t.File != "" && strings.Contains(l.Text, t.File))
 	})
 }
 

@@ -55,7 +55,7 @@ func TestAGapQuotesTheLineThatItPointsAt(t *testing.T) {
 		words := "Title\n\n" + fill(template, someParts)
 		lines := linesOf(words)
 		for _, g := range (draft{Template: template}).gaps(words) {
-			if g.kind != thinBody && !strings.Contains(lines[g.from-1].seen, g.words) {
+			if g.kind != thinBody && !strings.Contains(lines[g.from-1].Text, g.words) {
 				t.Fatalf("%v, in:\n%s", g, words)
 			}
 		}

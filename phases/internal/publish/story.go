@@ -12,6 +12,7 @@ import (
 	"okstra/internal/git"
 	"okstra/internal/run"
 	"okstra/internal/text"
+	"okstra/internal/text/markdown"
 	"okstra/phases/internal/assess/gate"
 )
 
@@ -157,13 +158,13 @@ const longestSymptom = 1200
 func SymptomOf(s run.State) string {
 	b, _ := brief.Parse(s.Brief) // the run was admitted with it
 	var words string
-	for line := range strings.Lines(b.Body()) {
-		isHeading := heading().MatchString(line)
+	for l := range markdown.Lines(b.Body()) {
+		isHeading := l.Level > 0 && !l.Continues // a line above a rule is more likely the symptom itself
 		if isHeading && strings.TrimSpace(words) != "" {
 			break
 		}
-		if !isHeading && !issueLine().MatchString(line) {
-			words += line
+		if !isHeading && !issueLine().MatchString(l.Raw) {
+			words += l.Raw + "\n"
 		}
 	}
 	return cmp.Or(text.Head(strings.TrimSpace(words), longestSymptom), s.Title)

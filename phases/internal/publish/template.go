@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"okstra/internal/text"
+	"okstra/internal/text/markdown"
 	"okstra/internal/text/textfile"
 )
 
@@ -38,7 +39,7 @@ const largestTemplate = 64 << 10
 // The project's keeps its comments, since its bots may look for them.
 func (p *Publisher) template(ctx context.Context) (string, error) {
 	if own, err := p.lead.Store.PRTemplate(); own != "" || err != nil {
-		return withoutComments(text.Clean(own)), err
+		return markdown.WithoutComments(text.Clean(own)), err
 	}
 	for _, folder := range []string{".github/", "", "docs/"} {
 		for _, name := range []string{"pull_request_template.md", "PULL_REQUEST_TEMPLATE.md"} {
@@ -58,17 +59,17 @@ func fill(template string, parts []part) string {
 	parts, headed := slices.Clone(parts), false
 	lines := linesOf(strings.TrimRight(text.Clean(template), "\n"))
 	for i, l := range lines {
-		out.WriteString(l.raw + "\n")
-		if l.level > 0 {
+		out.WriteString(l.Raw + "\n")
+		if l.Level > 0 {
 			headed = true
 			if at := slices.IndexFunc(parts, func(p part) bool { return p.fitsUnder(l) }); at >= 0 {
 				due = parts[at].body
 				parts = slices.Delete(parts, at, at+1)
 			}
 		}
-		if due != "" && (!l.continues || i+1 == len(lines)) {
+		if due != "" && (!l.Continues || i+1 == len(lines)) {
 			out.WriteString("\n" + due + "\n")
-			if due = ""; i+1 < len(lines) && strings.TrimSpace(lines[i+1].raw) != "" {
+			if due = ""; i+1 < len(lines) && strings.TrimSpace(lines[i+1].Raw) != "" {
 				out.WriteString("\n")
 			}
 		}

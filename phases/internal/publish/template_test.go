@@ -39,13 +39,6 @@ func TestAPartGoesUnderAHeadingThatAReaderSees(t *testing.T) {
 	}
 }
 
-func TestCommentsAreDroppedButForThoseInCode(t *testing.T) {
-	const template = "<!--\nThanks!\n-->\n## Summary <!-- short -->\n  <!-- a --> <!-- b -->\nUse `<!-- x -->`.\n```html\n<!-- y -->\n```\n<!-- never closed\n"
-	if got, want := withoutComments(template), "## Summary \nUse `<!-- x -->`.\n```html\n<!-- y -->\n```\n"; got != want {
-		t.Errorf("got %q", got)
-	}
-}
-
 func FuzzNoPartIsLost(f *testing.F) {
 	for _, seed := range []string{someTemplate, "", "# Summary\n# Summary", "#", "# Summary <!--\nnever closed", "Summary\n---"} {
 		f.Add(seed)
