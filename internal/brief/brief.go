@@ -7,7 +7,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"okstra/internal/text"
 	"okstra/internal/text/markdown"
@@ -122,18 +121,16 @@ func parse(source, name string) (Brief, error) {
 }
 
 // A brief that was copied from a chat often comes inside a Markdown fence, or has one around its front matter.
-var wrappers = sync.OnceValue(func() []*regexp.Regexp {
-	return []*regexp.Regexp{
-		regexp.MustCompile("(?is)\\A(\\s*)(?:`{3,}|~{3,}) *(?:md|markdown) *(\\n.*\\n)(?:`{3,}|~{3,})\\s*\\z"),
-		regexp.MustCompile("(?s)\\A(\\s*)(?:`{3,}|~{3,})\\w* *(\\n--- *\\n.*?\\n)(?:`{3,}|~{3,}) *(\\n|\\z)"),
-	}
-})
+var wrappers = []func() *regexp.Regexp{
+	text.Pattern("(?is)\\A(\\s*)(?:`{3,}|~{3,}) *(?:md|markdown) *(\\n.*\\n)(?:`{3,}|~{3,})\\s*\\z"),
+	text.Pattern("(?s)\\A(\\s*)(?:`{3,}|~{3,})\\w* *(\\n--- *\\n.*?\\n)(?:`{3,}|~{3,}) *(\\n|\\z)"),
+}
 
 // unwrapped returns source with such a fence left blank, so that lines keep their numbers.
 func unwrapped(source string) string {
-	for _, wrapper := range wrappers() {
-		if wrapper.MatchString(source) {
-			return wrapper.ReplaceAllString(source, "${1}${2}${3}")
+	for _, wrapper := range wrappers {
+		if wrapper().MatchString(source) {
+			return wrapper().ReplaceAllString(source, "${1}${2}${3}")
 		}
 	}
 	return source

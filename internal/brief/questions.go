@@ -52,7 +52,7 @@ func mappedTo(mapping string) string {
 type glossary []string
 
 func termsOf(file string) (terms glossary) {
-	for l := range lines(file) {
+	for l := range lines(text.Clean(file)) {
 		term := strings.Trim(aside().Split(strings.TrimLeft(l.words, "#| "), 2)[0], "*_` ")
 		if bold := strings.Split(l.words, "**"); len(bold) > 2 && bold[0] == "" {
 			term = strings.TrimRight(bold[1], ": ")

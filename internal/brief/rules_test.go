@@ -102,7 +102,7 @@ func TestEvidenceLinksAndFormatConversionsAreTrusted(t *testing.T) {
 }
 
 func TestATerminologyMappingThatTheGlossaryLacksIsAQuestion(t *testing.T) {
-	const glossary = "# Glossary\n- **Cart**: what a customer has picked\n| Line item | a row |\n## Voucher\nSKU — an article"
+	const glossary = "# Glossary\n- \x1b[1m**Cart**\x1b[0m: what a customer has picked\n| Line item | a row |\n## Voucher\nSKU — an article"
 	b := parsed(t, "# T\n- terminology-mapping: basket → `cart` (see cart.go)\n- terminology-mapping: row -> line item\n- terminology-mapping: code = SKU\n"+
 		"- terminology-mapping: coupon → vouchr\n- terminology-mapping: buyer → customer\n- terminology: basket or cart?")
 	want := []string{"terminology-mapping: coupon → vouchr ⇒ Voucher", "terminology-mapping: buyer → customer", "terminology: basket or cart? ⇒ Cart"}

@@ -23,8 +23,10 @@ func reopen(ctx context.Context, l *lead.Lead, previous schemas.PlanRecord) ([]i
 	if len(previous.Plan.Stages) < 2 || slices.ContainsFunc(answers, func(c schemas.Clarification) bool { return c.Disposition == schemas.AsReject }) {
 		return reopened(previous, answers), nil
 	}
+	var stages []int
 	for i, c := range answers {
-		if len(reopened(previous, answers[i:i+1])) > 0 {
+		if about := reopened(previous, answers[i:i+1]); len(about) > 0 {
+			stages = append(stages, about...)
 			continue
 		}
 		picked, err := l.Ask(ctx, whichStages(previous.Plan, c), questions.Withdraw)
@@ -36,12 +38,11 @@ func reopen(ctx context.Context, l *lead.Lead, previous schemas.PlanRecord) ([]i
 		case picked.Took(wholePlan) || len(picked.Picked) == 0:
 			return nil, nil
 		}
-		answers[i].Key, answers[i].Answer = "", ""
 		for _, s := range where(previous.Plan.Stages, func(s schemas.Stage) bool { return picked.Took(stageChoice(s)) }) {
-			answers[i].Answer += ledger.Name(s.Number) + ". "
+			stages = append(stages, s.Number)
 		}
 	}
-	return reopened(previous, answers), nil
+	return slices.Compact(slices.Sorted(slices.Values(stages))), nil
 }
 
 func stageChoice(s schemas.Stage) schemas.Choice {
