@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"okstra/internal/run"
+	"okstra/internal/sys/proc"
 	"okstra/internal/testkit/tmuxtest"
 )
 
@@ -76,6 +77,9 @@ func (p *Project) start(input string, args []string) *Process {
 	p.t.Cleanup(func() {
 		_ = cmd.Process.Kill()
 		<-process.done
+		if cmd.ProcessState.ExitCode() < 0 { // its launchers outlive it, and would write into folders that the test is removing
+			proc.Sweep("HOME=" + p.Home)
+		}
 	})
 	return process
 }
