@@ -108,7 +108,8 @@ func BenchmarkLines(b *testing.B) {
 		source := strings.Repeat(piece, 2<<20/len(piece))
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
-				for range markdown.Lines(source) {
+				for l := range markdown.Lines(source) {
+					_ = l
 				}
 			}
 		})
