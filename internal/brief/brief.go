@@ -7,9 +7,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"okstra/internal/text"
+	"okstra/internal/text/markdown"
 	"okstra/internal/text/textfile"
 )
 
@@ -121,32 +121,26 @@ func parse(source, name string) (Brief, error) {
 }
 
 // A brief that was copied from a chat often comes inside a Markdown fence, or has one around its front matter.
-var wrappers = sync.OnceValue(func() []*regexp.Regexp {
-	return []*regexp.Regexp{
-		regexp.MustCompile("(?is)\\A(\\s*)(?:`{3,}|~{3,}) *(?:md|markdown) *(\\n.*\\n)(?:`{3,}|~{3,})\\s*\\z"),
-		regexp.MustCompile("(?s)\\A(\\s*)(?:`{3,}|~{3,})\\w* *(\\n--- *\\n.*?\\n)(?:`{3,}|~{3,}) *(\\n|\\z)"),
-	}
-})
+var wrappers = []func() *regexp.Regexp{
+	text.Pattern("(?is)\\A(\\s*)(?:`{3,}|~{3,}) *(?:md|markdown) *(\\n.*\\n)(?:`{3,}|~{3,})\\s*\\z"),
+	text.Pattern("(?s)\\A(\\s*)(?:`{3,}|~{3,})\\w* *(\\n--- *\\n.*?\\n)(?:`{3,}|~{3,}) *(\\n|\\z)"),
+}
 
 // unwrapped returns source with such a fence left blank, so that lines keep their numbers.
 func unwrapped(source string) string {
-	for _, wrapper := range wrappers() {
-		if wrapper.MatchString(source) {
-			return wrapper.ReplaceAllString(source, "${1}${2}${3}")
+	for _, wrapper := range wrappers {
+		if wrapper().MatchString(source) {
+			return wrapper().ReplaceAllString(source, "${1}${2}${3}")
 		}
 	}
 	return source
 }
 
-var headingMarks = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^#+( |$)| #+$`)
-})
-
 // firstWords returns the first line that is more than a rule, a fence or, in a template, one of its headings or a placeholder.
 func firstWords(body string, fromTemplate bool) string {
-	for line := range strings.Lines(body) {
-		line = headingMarks().ReplaceAllString(text.Line(line), "")
-		if strings.Trim(line, "-=*_`~ ") != "" && (!fromTemplate || (!isTemplateHeading(line) && !placeholder().MatchString(line))) {
+	for l := range markdown.Lines(body) {
+		line := cmp.Or(l.Title, text.Line(l.Text))
+		if strings.Trim(line, "#-=*_`~ ") != "" && (!fromTemplate || (!isTemplateHeading(line) && !placeholder().MatchString(line))) {
 			return line
 		}
 	}
