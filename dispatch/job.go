@@ -7,6 +7,7 @@ import (
 	"okstra/internal/lang/say"
 	"okstra/internal/mcp"
 	"okstra/internal/run"
+	"okstra/internal/secret"
 	"okstra/internal/sys/sandbox"
 	"okstra/schemas"
 )
@@ -27,6 +28,8 @@ type Job struct {
 	Log     string        `json:"log"`
 	Pulse   string        `json:"pulse"`
 	Timeout time.Duration `json:"timeout"`
+	// Secrets are hidden in what the process prints, as are those of the environment. Only the job's ticket holds them.
+	Secrets []secret.Value `json:"secrets,omitempty"`
 	// Sandbox, unless nil, confines the process and all that it starts.
 	Sandbox *sandbox.Policy `json:"sandbox,omitempty"`
 

@@ -15,6 +15,7 @@ import (
 
 	"okstra/internal/lang/say"
 	"okstra/internal/mcp"
+	"okstra/internal/secret"
 	"okstra/internal/text"
 	"okstra/schemas"
 )
@@ -54,7 +55,7 @@ func Launch(args []string) int {
 	job, private := content.Job, filepath.Dir(ticketPath)
 	l := &launcher{job: job, marker: job.marker(owner), scratch: private, signals: signals}
 	l.environ = adoptEnvironment(strings.Split(string(content.Environ), "\x00"), job.Env)
-	l.tile = newTile(job.Log, text.NewRedactor(l.environ))
+	l.tile = newTile(job.Log, secret.New(l.environ, job.Secrets...))
 
 	err = job.saveResult(l.report(l.run()))
 	if err != nil {

@@ -9,7 +9,7 @@ import (
 	"okstra/dispatch/internal/lines"
 	"okstra/dispatch/provider"
 	"okstra/internal/mcp"
-	"okstra/internal/text"
+	"okstra/internal/secret"
 )
 
 // An output makes sense of what a job's process prints.
@@ -39,7 +39,7 @@ func (l *launcher) prepare() (provider.Invocation, output, error) {
 		invocation.Secrets = append(invocation.Secrets, server.Env...)
 	}
 	if len(invocation.Secrets) > 0 {
-		l.tile.redactor = text.NewRedactor(slices.Concat(l.environ, invocation.Secrets))
+		l.tile.redactor = secret.New(slices.Concat(l.environ, invocation.Secrets), job.Secrets...)
 	}
 	return invocation, workerOutput{stream}, err
 }

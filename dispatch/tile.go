@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"okstra/internal/secret"
 	"okstra/internal/sys/disk"
 	"okstra/internal/text"
 )
@@ -29,13 +30,13 @@ const (
 
 // A tile takes a job's readable lines to its log, which the console shows, and to its pane.
 type tile struct {
-	redactor text.Redactor
+	redactor secret.Scanner
 	batch    []byte
 	log      logFile
 	pane     chan []byte
 }
 
-func newTile(logPath string, redactor text.Redactor) *tile {
+func newTile(logPath string, redactor secret.Scanner) *tile {
 	t := &tile{redactor: redactor, log: logFile{path: logPath}, pane: make(chan []byte, paneBacklog)}
 	go func() {
 		for batch := range t.pane {

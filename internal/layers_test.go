@@ -19,6 +19,7 @@ var layers = [][]string{
 	{"internal/run"},
 	{"internal/mcp"},
 	{"internal/config", "internal/brief", "internal/git"},
+	{"internal/secret"},
 	{"internal/forge", "internal/code"},
 	{"internal/workspace", "internal/toolchain"},
 	{"internal/store"},

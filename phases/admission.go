@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/secret"
 	"okstra/phases/lead"
 
 	"okstra/internal/brief"
@@ -86,7 +87,7 @@ func (a *admission) findTask(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	redactor := text.NewRedactor(os.Environ())
+	redactor := secret.OfEnv()
 	switch a.newBrief = strings.TrimSpace(r.Brief) != ""; {
 	case a.newBrief:
 		a.Brief, err = brief.Parse(redactor.Redact(r.Brief))
@@ -117,7 +118,7 @@ func (a *admission) findTask(ctx context.Context) (err error) {
 	return a.engine.requireOwn(ctx, r.Task)
 }
 
-func readBrief(path string, redactor text.Redactor) (brief.Brief, error) {
+func readBrief(path string, redactor secret.Scanner) (brief.Brief, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return brief.Brief{}, err
@@ -146,7 +147,7 @@ func (a *admission) findType() (err error) {
 }
 
 func (a *admission) checkOptions() error {
-	redactor := text.NewRedactor(os.Environ())
+	redactor := secret.OfEnv()
 	for name, value := range a.Request.Options {
 		i := slices.IndexFunc(a.taskType.Options, func(o run.Option) bool { return o.Name == name })
 		switch {
@@ -156,7 +157,7 @@ func (a *admission) checkOptions() error {
 			return fmt.Errorf("--%s does not go with %s; it is for %s", name, a.taskType.Name, strings.Join(a.engine.takers(name), ", "))
 		case len(a.taskType.Options[i].Choices) > 0 && !slices.Contains(a.taskType.Options[i].Choices, value):
 			return unknown("--"+name, value, a.taskType.Options[i].Choices)
-		case redactor.Redact(value) != value:
+		case redactor.Knows(value):
 			return fmt.Errorf("--%s holds a secret from the environment, and would be stored: %s\nwrite the variable's name instead, in single quotes", name, redactor.Redact(value))
 		}
 	}

@@ -59,7 +59,7 @@ func runAside[T any](ctx context.Context, e *Engine, side aside, do func(*lead.L
 	if err != nil {
 		return result, err
 	}
-	l := lead.New(lead.Hold(journal, lead.TaskType{Profile: run.Profile{Name: store.AskType}}), entered.Config, nil, panes.NewPty(), absentOperator{})
+	l := lead.New(ctx, lead.Hold(journal, lead.TaskType{Profile: run.Profile{Name: store.AskType}}), entered.Config, nil, panes.NewPty(), absentOperator{})
 	result, err = do(l)
 
 	ending, cancel := context.WithTimeout(context.WithoutCancel(ctx), supervisor.HaltPatience)

@@ -7,10 +7,10 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 
+	"okstra/internal/secret"
 	"okstra/phases/lead"
 
 	"okstra/internal/config"
@@ -120,12 +120,12 @@ func (e *Engine) Start(ctx context.Context, request run.Request, operator run.Op
 	}
 	contracts, err := frozen.Prompts(journal.Dir(), a.taskType.Profile)
 	if err == nil {
-		err = journal.Record(a.started(journal.Ref(), owner), contracts, frozen.Commands(a.Config, journal.Redactor))
+		err = journal.Record(a.started(journal.Ref(), owner), contracts, frozen.Commands(a.Config))
 	}
 	if err != nil {
 		return nil, errors.Join(err, journal.Close())
 	}
-	return lead.New(lead.Hold(journal, a.taskType), a.Config, a.History, backend, operator), nil
+	return lead.New(ctx, lead.Hold(journal, a.taskType), a.Config, a.History, backend, operator), nil
 }
 
 // Contracts lists the prompt templates that a task type needs.
@@ -140,7 +140,7 @@ func (e *Engine) Contracts(taskType string) ([]run.Contract, error) {
 // Send gives a command to a run of another process, or to one with no lead.
 // An answer or an approval that comes after the report goes into the report.
 func (e *Engine) Send(ctx context.Context, ref run.Ref, command run.Command) error {
-	command.Text = text.NewRedactor(os.Environ()).Redact(command.Text)
+	command.Text = secret.OfEnv().Redact(command.Text)
 	for {
 		state, err := e.Store.Load(ref)
 		if err == nil {

@@ -5,11 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 	"time"
 
+	"okstra/internal/secret"
 	"okstra/phases/lead"
 
 	"okstra/internal/brief"
@@ -17,7 +17,6 @@ import (
 	"okstra/internal/run"
 	"okstra/internal/run/next"
 	"okstra/internal/store"
-	"okstra/internal/text"
 	"okstra/phases/internal/frozen"
 	"okstra/schemas"
 )
@@ -55,7 +54,7 @@ func conflicts(r run.Request, s run.State) []string {
 		}
 	}
 	if strings.TrimSpace(r.Brief) != "" {
-		if given, err := brief.Parse(text.NewRedactor(os.Environ()).Redact(r.Brief)); err != nil || given.Filled() != s.Brief {
+		if given, err := brief.Parse(secret.OfEnv().Redact(r.Brief)); err != nil || given.Filled() != s.Brief {
 			flags = append(flags, "--brief")
 		}
 	}

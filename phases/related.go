@@ -2,16 +2,15 @@ package phases
 
 import (
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
+	"okstra/internal/secret"
 	"okstra/phases/lead"
 
 	"okstra/internal/brief"
 	"okstra/internal/run"
 	"okstra/internal/store"
-	"okstra/internal/text"
 	"okstra/schemas"
 )
 
@@ -51,7 +50,7 @@ func (a *admission) findFollowUp() error {
 // checkDirections checks the directive, and makes keys of the related tasks. Those carry over from the task's previous run.
 func (a *admission) checkDirections() error {
 	st, r := a.Home.Store, &a.Request
-	r.Directive = text.NewRedactor(os.Environ()).Redact(strings.TrimSpace(r.Directive))
+	r.Directive = secret.OfEnv().Redact(strings.TrimSpace(r.Directive))
 	switch {
 	case len(r.Directive) > longestDirective:
 		return fmt.Errorf("--directive is larger than the limit of %d KB; put it in the brief", longestDirective>>10)

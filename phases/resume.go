@@ -66,7 +66,7 @@ func (e *Engine) takeOver(ctx context.Context, r lead.Held, settings run.Setting
 		return nil, err
 	}
 	others := slices.DeleteFunc(history, func(other run.State) bool { return other.Ref == s.Ref })
-	l := lead.New(r, cfg, others, backend, operator)
+	l := lead.New(ctx, r, cfg, others, backend, operator)
 	if l.State().Workflow != s.Workflow {
 		err = l.Runner.Close(ctx)
 	}
@@ -116,8 +116,8 @@ func (e *Engine) upkeep(r lead.Held, cfg config.Config, refreeze bool) (_ config
 	}
 	var changed bool
 	if s.Commands == nil {
-		events = append(events, frozen.Commands(cfg, r.Journal().Redactor))
-	} else if cfg, changed, err = frozen.Config(cfg, *s.Commands, r.Journal().Redactor); err != nil {
+		events = append(events, frozen.Commands(cfg))
+	} else if cfg, changed, err = frozen.Config(cfg, *s.Commands); err != nil {
 		return cfg, nil, err
 	}
 	if changed {

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"okstra/internal/secret"
 	"okstra/internal/text"
 )
 
@@ -140,6 +141,6 @@ func (e examiner) loginByCommand(args ...string) Check {
 }
 
 func explain(output string, err error) string {
-	output = text.NewRedactor(os.Environ()).Redact(text.Line(output))
+	output = secret.OfEnv().Redact(text.Line(output))
 	return cmp.Or(text.Head(output, maxCheckDetail), err.Error())
 }

@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"slices"
@@ -64,6 +65,8 @@ type Runner struct {
 	env   []string
 	stdin string
 	hooks bool
+	// stream, if set, gets the output as it comes.
+	stream io.Writer
 	limit int // the most bytes of output to keep; 0 for all
 	// lasting marks a question whose answer cannot change: see [Remembering].
 	lasting bool
@@ -136,7 +139,7 @@ func (g Runner) once(ctx context.Context, args []string) (string, error) {
 		cmd.Stdin = strings.NewReader(g.stdin)
 	}
 	stdout, stderr := &capped{limit: g.limit}, &capped{limit: maxDiff}
-	cmd.Stdout, cmd.Stderr = stdout, stderr
+	cmd.Stdout, cmd.Stderr = cmp.Or[io.Writer](g.stream, stdout), stderr
 	// With no terminal, ssh and gpg fail at once where they would prompt underneath the console.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }

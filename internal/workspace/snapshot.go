@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"okstra/internal/git"
+	"okstra/internal/secret"
 	"okstra/internal/sys/disk"
 )
 
@@ -21,6 +22,8 @@ type Snapshot struct {
 	Commit   string   `json:"commit"` // "" with no commit
 	Dirty    bool     `json:"dirty"`  // it holds uncommitted work
 	Baseline Baseline `json:"baseline"`
+	// LeftOut are the untracked files that it lacks because they hold secrets.
+	LeftOut []string `json:"-"`
 }
 
 // Tree returns the snapshot as a marked tree.
@@ -93,13 +96,15 @@ func (t tree) fill(ctx context.Context, root string, src source, copied []string
 	if err := group.Wait(); err != nil {
 		return Snapshot{}, err
 	}
+	leftOut := secretFiles(root, work)
+	work.Entries = slices.DeleteFunc(work.Entries, func(e git.Entry) bool { return e.Untracked && slices.Contains(leftOut, e.Path) })
 	if err := overlay(ctx, root, t.Dir, work); err != nil {
 		return Snapshot{}, err
 	}
 	if err := t.Pinned().Stage(ctx, work); err != nil {
 		return Snapshot{}, err
 	}
-	snapshot := Snapshot{Commit: src.commit, Dirty: src.isRepo && len(work.Entries) > 0}
+	snapshot := Snapshot{Commit: src.commit, Dirty: src.isRepo && len(work.Entries) > 0, LeftOut: leftOut}
 	var err error
 	if snapshot.Baseline, err = t.record(ctx, git.Status{Head: src.commit, Branch: unbornBranch(src)}, copied); err != nil {
 		return Snapshot{}, err
@@ -110,12 +115,29 @@ func (t tree) fill(ctx context.Context, root string, src source, copied []string
 	snapshot.Baseline.Nested, err = eachNested(ctx, root, work, func(name string) (Baseline, error) {
 		inner, err := take(ctx, filepath.Join(root, name), filepath.Join(t.Dir, name), below(name, copied))
 		snapshot.Dirty = snapshot.Dirty || inner.Dirty
+		for _, file := range inner.LeftOut {
+			snapshot.LeftOut = append(snapshot.LeftOut, name+"/"+file)
+		}
 		return inner.Baseline, err
 	})
 	if err != nil {
 		return Snapshot{}, err
 	}
 	return snapshot, os.WriteFile(filepath.Join(t.gitDir, readyFile), []byte(src.recipe()), 0o644)
+}
+
+func secretFiles(root string, work git.Status) []string {
+	return secret.Files(root, work.Paths(func(e git.Entry) bool { return e.Untracked && !e.Repo }))
+}
+
+// NotWork returns patterns for what is untracked in the checkout and no part of its work: the paths of p.Copy, and the files that hold secrets.
+func (p Project) NotWork(ctx context.Context) (patterns, secrets []string, err error) {
+	work, err := p.repo().Git().Status(ctx, p.Copy)
+	patterns, secrets = slices.Clone(p.Copy), secretFiles(p.Dir, work)
+	for _, name := range secrets {
+		patterns = append(patterns, strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`).Replace(name))
+	}
+	return patterns, secrets, err
 }
 
 // uncommitted lists what root has beyond its commit. With no repository, that is every file that no .gitignore names.

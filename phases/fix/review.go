@@ -7,7 +7,6 @@ import (
 
 	"okstra/internal/code/cite"
 	"okstra/internal/run/matrix"
-	"okstra/internal/text"
 	"okstra/phases/internal/assess"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/lead"
@@ -146,7 +145,7 @@ func (f *fixer) attribute(claims []claim, ids []string) (attributed []claim) {
 		about := []string{named(c.Candidate, ids)}
 		if about[0] == "" {
 			about = slices.DeleteFunc(slices.Clone(ids), func(id string) bool {
-				tree := cite.In(f.Candidates[id].Dir, f.State().Folder, text.Redactor{})
+				tree := cite.In(f.Candidates[id].Dir, f.State().Folder, f.Secrets())
 				return !slices.ContainsFunc(tree.CheckAll(c.Evidence), schemas.Evidence.Holds)
 			})
 		}

@@ -5,16 +5,15 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
+	"okstra/internal/secret"
 	"okstra/phases/lead"
 
 	"okstra/internal/forge/gh"
 	"okstra/internal/git"
 	"okstra/internal/run"
-	"okstra/internal/text"
 	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/ledger"
@@ -90,7 +89,7 @@ func admitRevision(ctx context.Context, a *lead.Admission) error {
 	case feedback.Empty():
 		return fmt.Errorf("%s has no unresolved comment and no failing check: %w\nto change it all the same, %s", pr.URL, run.ErrAlreadyDone, sayIt)
 	}
-	r.Options["change"] = text.NewRedactor(os.Environ()).Redact(feedback.String())
+	r.Options["change"] = secret.OfEnv().Redact(feedback.String())
 	return nil
 }
 

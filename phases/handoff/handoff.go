@@ -44,11 +44,11 @@ var (
 // Type returns the task type.
 func Type() lead.TaskType {
 	return lead.TaskType{
-		Profile: lead.MustProfile(profile), Admit: admit, Conduct: conduct, Conclude: conclude,
+		Profile: lead.MustProfile(profile), Admit: admit, Conduct: conduct, Conclude: conclude, Publish: assess.SaveWaivers,
 		Steps: slices.Concat(publish.Steps(), publish.StackSteps(), assess.Steps(), []run.AnyStep{
 			releaseStep, partsStep, selectionStep, advisedStep, layerStep, collectorStep, tidyStep, endingStep, ledger.Shipments,
 		}),
-		Choices: append(publish.Choices(), oneForTask, oneForStage, stackThem, pickSome, onlyThis, collectThem),
+		Choices: append(slices.Concat(publish.Choices(), assess.Choices()), oneForTask, oneForStage, stackThem, pickSome, onlyThis, collectThem),
 		Answers: func() []*schemas.Schema { return nil },
 	}
 }

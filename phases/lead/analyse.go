@@ -57,7 +57,7 @@ type Candidate struct {
 func filesOf(l *Lead) func(candidate string) *cite.Tree {
 	guarded, trees := l.Files(), map[string]*cite.Tree{}
 	for name, c := range l.Candidates {
-		trees[name] = cite.In(c.Dir, l.State().Folder, l.journal.Redactor).After(cite.ChangeOf(c.Diff))
+		trees[name] = cite.In(c.Dir, l.State().Folder, l.journal.Scanner).After(cite.ChangeOf(c.Diff))
 	}
 	return func(candidate string) *cite.Tree { return cmp.Or(trees[candidate], guarded) }
 }

@@ -52,8 +52,9 @@ type Lead struct {
 }
 
 // New returns the lead of a run that this process holds.
-func New(r Held, cfg config.Config, history run.History, backend panes.Backend, operator run.Operator) *Lead {
+func New(ctx context.Context, r Held, cfg config.Config, history run.History, backend panes.Backend, operator run.Operator) *Lead {
 	l := &Lead{Store: r.journal.Store, Config: cfg, History: history, Held: r, guard: audit.New(r.journal)}
+	l.learnSecrets(ctx)
 	l.asker = questions.New(r.journal, operator, l.Send)
 	l.supervisor = supervisor.New(r.journal, l.asker, cfg, backend)
 	l.Runner = runner.New(r.journal, l.supervisor)
@@ -69,9 +70,6 @@ func (l *Lead) Dir() store.RunDir { return l.journal.Dir() }
 
 // Option returns the value of one of the task type's flags.
 func (l *Lead) Option(name string) string { return l.State().Request.Options[name] }
-
-// Redact hides the environment's secrets in text that is to be stored and did not come through a launcher.
-func (l *Lead) Redact(s string) string { return l.journal.Redact(s) }
 
 // Notice tells the operator, and the report's reader, once.
 func (l *Lead) Notice(format string, args ...any) error { return l.journal.Notice(format, args...) }
@@ -92,7 +90,7 @@ func (l *Lead) Ask(ctx context.Context, c schemas.Clarification, ifNobody questi
 // Adopt makes cfg's qa and setup the run's own from here on, as when the operator has accepted proposed ones.
 func (l *Lead) Adopt(cfg config.Config) error {
 	l.Config.QA, l.Config.Worktree.Setup = cfg.QA, cfg.Worktree.Setup
-	return l.journal.Record(frozen.Commands(cfg, l.journal.Redactor))
+	return l.journal.Record(frozen.Commands(cfg))
 }
 
 // Send carries out a command of the operator, or says why not. It may be called at any

@@ -35,10 +35,13 @@ func takeSnapshot(ctx context.Context, l *Lead, dir string, others []projects.Pr
 		if err != nil {
 			return snapshot, err
 		}
+		for _, file := range inner.LeftOut {
+			snapshot.LeftOut = append(snapshot.LeftOut, folder+"/"+file)
+		}
 		if snapshot.Baseline.Nested == nil {
 			snapshot.Baseline.Nested = map[string]workspace.Baseline{}
 		}
 		snapshot.Baseline.Nested[folder], snapshot.Dirty = inner.Baseline, snapshot.Dirty || inner.Dirty
 	}
-	return snapshot, nil
+	return snapshot, l.NoticeLeftOut(snapshot.LeftOut)
 }

@@ -87,7 +87,7 @@ func (p prompter) write(d run.DispatchStarted, job *dispatch.Job, shared prompts
 		return err
 	}
 	return errors.Join(
-		disk.Write(job.Prompt, []byte(l.Redact(string(words)))),
+		disk.Write(job.Prompt, []byte(l.redactPrompt(string(words)))),
 		disk.Write(job.Input, []byte(l.Redact(string(input)))),
 		disk.Write(job.Schema, JSON(p.schema)))
 }

@@ -87,7 +87,7 @@ func (l *Lead) Guard(ctx context.Context, key, dir string) (err error) {
 
 // Files returns the guarded tree, for checking citations and probes. Any worker's call to an MCP server may be cited in it.
 func (l *Lead) Files() *cite.Tree {
-	return cite.In(l.guard.Tree.Dir, l.State().Folder, l.journal.Redactor).After(l.change).Queried(l.State().ToolCalls(""))
+	return cite.In(l.guard.Tree.Dir, l.State().Folder, l.journal.Scanner).After(l.change).Queried(l.State().ToolCalls(""))
 }
 
 // Reviewing makes what a unified diff removes citable. Call it before the workers start, and on every resume.

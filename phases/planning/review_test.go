@@ -10,8 +10,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"okstra/internal/code/cite"
+	"okstra/internal/secret"
 	"okstra/internal/testkit/plantest"
-	"okstra/internal/text"
 	"okstra/schemas"
 )
 
@@ -95,7 +95,7 @@ func TestTheLeadReproducesProbes(t *testing.T) {
 		},
 	} {
 		for _, p := range probes {
-			if reproduces(cite.In(dir, "", text.NewRedactor(nil)), p) != want {
+			if reproduces(cite.In(dir, "", secret.Scanner{}), p) != want {
 				t.Errorf("%+v: want %t", p, want)
 			}
 		}

@@ -67,7 +67,9 @@ func post(ctx context.Context, l *lead.Lead) error {
 	if err != nil || !answer.Took(postReview) {
 		return err
 	}
-	_, err = lead.Do(l, postedStep, func() (string, error) { return gh.PostReview(ctx, repo.Dir, pr.URL, l.State().Owner, *draft) })
+	_, err = lead.Do(l, postedStep, func() (string, error) {
+		return gh.Poster{Dir: repo.Dir, Public: l.Public}.PostReview(ctx, pr.URL, l.State().Owner, *draft)
+	})
 	return err
 }
 

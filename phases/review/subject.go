@@ -11,6 +11,7 @@ import (
 	"okstra/internal/forge/gh"
 	"okstra/internal/git"
 	"okstra/internal/run"
+	"okstra/internal/workspace"
 	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/worktree"
 	"okstra/phases/lead"
@@ -114,7 +115,7 @@ func admit(ctx context.Context, a *lead.Admission) error {
 	if err != nil {
 		return err
 	}
-	uncommitted, err := t.hasUncommitted(ctx, repo, a.Config.Worktree.Copy)
+	uncommitted, err := t.hasUncommitted(ctx, a.Home.Store.Workspace(a.Config.Worktree.Copy...))
 	if err != nil {
 		return err
 	}
@@ -142,12 +143,16 @@ func admit(ctx context.Context, a *lead.Admission) error {
 	return nil
 }
 
-func (t target) hasUncommitted(ctx context.Context, repo git.Repo, copied []string) (bool, error) {
-	switch t.kind {
+func (t target) hasUncommitted(ctx context.Context, project workspace.Project) (bool, error) {
+	switch repo := (git.Repo{Dir: project.Dir}); t.kind {
 	case ofStaged:
 		return repo.HasStaged(ctx)
 	case ofCheckout:
-		files, err := repo.DirtyFiles(ctx, copied)
+		notWork, _, err := project.NotWork(ctx)
+		if err != nil {
+			return false, err
+		}
+		files, err := repo.DirtyFiles(ctx, notWork)
 		return len(files) > 0, err
 	default:
 		return false, nil
@@ -229,7 +234,7 @@ func commitsOf(ctx context.Context, l *lead.Lead) (s subject, err error) {
 		return s, err
 	}
 	if t.kind == ofCheckout || t.kind == ofStaged {
-		if s.Head, err = repo.CommitWork(ctx, cmp.Or(t.tip, s.Base), t.kind == ofStaged, l.Config.Worktree.Copy); err != nil {
+		if s.Head, err = commitWork(ctx, l, cmp.Or(t.tip, s.Base), t.kind == ofStaged); err != nil {
 			return s, err
 		}
 		s.Uncommitted = s.Head != t.tip
@@ -243,6 +248,20 @@ func commitsOf(ctx context.Context, l *lead.Lead) (s subject, err error) {
 	files, err := repo.DiffNames(ctx, s.Base, s.Head)
 	s.Files = len(files)
 	return s, err
+}
+
+// commitWork makes a commit of what is uncommitted, less the untracked secrets. Prompts and the reviewers' tree come from that alone.
+func commitWork(ctx context.Context, l *lead.Lead, parent string, staged bool) (_ string, err error) {
+	var notWork, secrets []string
+	if !staged {
+		if notWork, secrets, err = l.Workspace().NotWork(ctx); err != nil {
+			return "", err
+		}
+	}
+	if err := l.NoticeLeftOut(secrets); err != nil {
+		return "", err
+	}
+	return worktree.Project(l.Store).CommitWork(ctx, parent, staged, notWork)
 }
 
 // fetchPR gets a pull request's commits, and returns the one at which it left its base branch.

@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"okstra/internal/code/diff"
-	"okstra/internal/text"
+	"okstra/internal/secret"
 )
 
 // A Change is a diff under review. The zero value changes nothing, and trees may share one.
@@ -41,7 +41,7 @@ func (c Change) endingIn(name string) string {
 }
 
 // removedFrom returns as much of the old file as its diff shows.
-func removedFrom(f diff.File, redactor text.Redactor) *file {
+func removedFrom(f diff.File, redactor secret.Scanner) *file {
 	var lines []line
 	for _, h := range f.Hunks {
 		for _, l := range h.Lines {

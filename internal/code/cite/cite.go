@@ -6,21 +6,21 @@ import (
 	"strings"
 
 	"okstra/internal/run"
-	"okstra/internal/text"
+	"okstra/internal/secret"
 	"okstra/schemas"
 )
 
 // A Tree reads each cited file once. Make a new one after the files may have changed.
 type Tree struct {
 	dir, folder string
-	redactor    text.Redactor
+	redactor    secret.Scanner
 	files       map[string]*file
 	change      Change
 	calls       []run.ToolCall
 }
 
 // In returns the tree at dir. A path that is not found from there is also tried from its subfolder folder.
-func In(dir, folder string, redactor text.Redactor) *Tree {
+func In(dir, folder string, redactor secret.Scanner) *Tree {
 	return &Tree{dir: dir, folder: folder, redactor: redactor, files: map[string]*file{}}
 }
 
@@ -42,6 +42,23 @@ func (t *Tree) CheckAll(citations []schemas.Citation) []schemas.Evidence {
 // Check looks for a citation's quote in its file, and among the lines that the change removed from it.
 // The evidence has the path, the line and the quote without what the worker put around them.
 func (t *Tree) Check(c schemas.Citation) schemas.Evidence {
+	e := t.check(c)
+	if e.Holds() || IsQuery(c) {
+		return e
+	}
+	// A worker reads the file itself, and may quote a part of a secret, which no scan knows for one. The line's mark then stands for it.
+	if at, found := t.locate(c.Path, c.Line); found && at.now != nil {
+		for _, s := range at.now.plain.find(c.Quote, at.line) {
+			if hidden := at.now.lines[s.first].text; s.near() && hidden != s.file.lines[s.first].text {
+				c.Quote = hidden
+				return t.check(c)
+			}
+		}
+	}
+	return e
+}
+
+func (t *Tree) check(c schemas.Citation) schemas.Evidence {
 	if IsQuery(c) {
 		return t.checkQuery(c)
 	}

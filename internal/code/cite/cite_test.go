@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"okstra/internal/code/cite"
+	"okstra/internal/secret"
 	"okstra/internal/testkit/gittest"
-	"okstra/internal/text"
 	"okstra/schemas"
 )
 
@@ -47,7 +47,7 @@ func newTree(t *testing.T) (tree *cite.Tree, parent string) {
 	if err := syscall.Mkfifo(filepath.Join(dir, "pipe"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	return cite.In(dir, "shop", text.NewRedactor([]string{"API_KEY=made-up-secret-0123"})), parent
+	return cite.In(dir, "shop", secret.New([]string{"API_KEY=made-up-secret-0123"})), parent
 }
 
 func TestQuotes(t *testing.T) {

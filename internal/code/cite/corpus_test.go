@@ -15,7 +15,7 @@ import (
 	"unicode/utf8"
 
 	"okstra/internal/code/cite"
-	"okstra/internal/text"
+	"okstra/internal/secret"
 	"okstra/schemas"
 )
 
@@ -185,7 +185,7 @@ func TestAtMostThreeInAHundredAreJudgedWrongly(t *testing.T) {
 				if err := os.WriteFile(filepath.Join(dir, "f"), s.onDisk, 0o600); err != nil {
 					t.Fatal(err)
 				}
-				e := cite.In(dir, "", text.NewRedactor(nil)).After(cite.ChangeOf(s.diff)).Check(s.Citation)
+				e := cite.In(dir, "", secret.Scanner{}).After(cite.ChangeOf(s.diff)).Check(s.Citation)
 				if found := e.Holds() || e.Check == schemas.CheckRemoved; found != set.isTrue {
 					wrong++
 					t.Logf("%s, in %s: %s for %.100q", kind, s.path, e.Check, s.Quote)

@@ -51,6 +51,8 @@ type file struct {
 	whole  index
 	// prose is without comment leaders, for a sentence that is quoted across the lines of a comment.
 	prose func() index
+	// plain is the file with its secrets, if it has any.
+	plain *file
 }
 
 // An index is text with all white space squeezed out, which is how quotes are compared.

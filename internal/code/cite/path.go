@@ -117,8 +117,18 @@ func (t *Tree) read(name string) *file {
 	if err != nil {
 		return nil
 	}
+	plain := textfile.Decode(data)
+	redacted := t.redactor.Redact(plain)
+	f := fileOf(redacted)
+	if redacted != plain {
+		f.plain = fileOf(plain)
+	}
+	return f
+}
+
+func fileOf(text string) *file {
 	var lines []line
-	for content := range strings.Lines(t.redactor.Redact(textfile.Decode(data))) {
+	for content := range strings.Lines(text) {
 		lines = append(lines, line{number: len(lines) + 1, text: strings.TrimRight(content, "\r\n")})
 	}
 	return newFile(lines, false)

@@ -4,13 +4,13 @@ import (
 	"testing"
 
 	"okstra/internal/run"
-	"okstra/internal/text"
+	"okstra/internal/secret"
 	"okstra/schemas"
 )
 
 func TestACitationOfMCPNamesTheServerTheTableAndAQueryThatWasSent(t *testing.T) {
 	const query = "select id from orders where total = 0"
-	unasked := In(t.TempDir(), "", text.Redactor{})
+	unasked := In(t.TempDir(), "", secret.Scanner{})
 	tree := unasked.Queried([]run.ToolCall{
 		{Server: "shop", Tool: "query", Arguments: []byte(`{"sql": "select id\n  from orders where total = 0;"}`)},
 		{Server: "shop", Tool: "find", Arguments: []byte(`{"collection": "carts", "filter": {"items": 0}}`)},

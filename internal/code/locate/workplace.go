@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 
 	"okstra/internal/code/cite"
-	"okstra/internal/text"
+	"okstra/internal/secret"
 	"okstra/schemas"
 )
 
@@ -19,7 +19,7 @@ func Locate(trees []string, c schemas.Citation) (path string, line int, err erro
 		if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() || !filepath.IsLocal(c.Path) {
 			continue
 		}
-		if e := cite.In(tree, "", text.NewRedactor(nil)).Check(c); e.Holds() {
+		if e := cite.In(tree, "", secret.Scanner{}).Check(c); e.Holds() {
 			return file, e.Line, nil
 		}
 		if path == "" {

@@ -17,10 +17,10 @@ func PRBody(ctx context.Context, dir, address string) (string, error) {
 }
 
 // SetPRBody replaces that body, and nothing else. `gh pr edit` would also read the pull request's projects, which a login may not be allowed to.
-func SetPRBody(ctx context.Context, dir, address, body string) error {
+func (p Poster) SetPRBody(ctx context.Context, address, body string) error {
 	endpoint, err := pullEndpoint(address, "")
 	if err == nil {
-		_, err = run(ctx, dir, body, append(endpoint, "--method=PATCH", "--field=body=@-")...)
+		_, err = run(ctx, p.Dir, p.Public(body), append(endpoint, "--method=PATCH", "--field=body=@-")...)
 	}
 	return err
 }

@@ -92,13 +92,19 @@ func FindPR(ctx context.Context, dir, head string) (*PR, error) {
 	return nil, nil
 }
 
+// A Poster is the only way for text to reach the forge. All of it goes through Public first.
+type Poster struct {
+	Dir    string
+	Public func(string) string
+}
+
 // CreatePR opens a pull request. Naming the head keeps gh from pushing or forking by itself.
-func CreatePR(ctx context.Context, dir string, pr NewPR) (PR, error) {
-	args := []string{"pr", "create", "--base=" + pr.Base, "--head=" + pr.Head, "--title=" + pr.Title, "--body-file=-"}
+func (p Poster) CreatePR(ctx context.Context, pr NewPR) (PR, error) {
+	args := []string{"pr", "create", "--base=" + pr.Base, "--head=" + pr.Head, "--title=" + p.Public(pr.Title), "--body-file=-"}
 	if pr.Draft {
 		args = append(args, "--draft")
 	}
-	out, err := run(ctx, dir, pr.Body, args...)
+	out, err := run(ctx, p.Dir, p.Public(pr.Body), args...)
 	if err != nil {
 		return PR{}, err
 	}

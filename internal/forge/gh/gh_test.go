@@ -21,7 +21,7 @@ func TestAPullRequestIsFoundOnceOpened(t *testing.T) {
 	if pr, err := gh.FindPR(ctx, dir, sample.Head); pr != nil || err != nil {
 		t.Fatalf("before: %v, %v", pr, err)
 	}
-	created, err := gh.CreatePR(ctx, dir, sample)
+	created, err := poster(dir).CreatePR(ctx, sample)
 	if err != nil || created.Number != 1 {
 		t.Fatalf("created %v, %v", created, err)
 	}
@@ -39,7 +39,7 @@ func TestAPullRequestIsFoundOnceOpened(t *testing.T) {
 func TestFailuresSayWhatToDo(t *testing.T) {
 	double, ctx, dir := ghtest.Install(t), t.Context(), t.TempDir()
 	double.RefuseCreate("No commits between main and okstra/cart")
-	if _, err := gh.CreatePR(ctx, dir, sample); err == nil || !strings.Contains(err.Error(), "No commits between") {
+	if _, err := poster(dir).CreatePR(ctx, sample); err == nil || !strings.Contains(err.Error(), "No commits between") {
 		t.Errorf("refused: %v", err)
 	}
 	double.LogOut()
@@ -61,7 +61,7 @@ func TestEveryFlagIsInTheRealHelp(t *testing.T) {
 		t.Skip("SKIPPED: gh is not on PATH, so the flags that we pass to it were not checked")
 	}
 	double, ctx, home := ghtest.Install(t), t.Context(), t.TempDir()
-	_, created := gh.CreatePR(ctx, home, sample)
+	_, created := poster(home).CreatePR(ctx, sample)
 	_, found := gh.FindPR(ctx, home, sample.Head)
 	if err := errors.Join(created, found, gh.AuthStatus(ctx, home)); err != nil || len(double.Calls()) != 3 {
 		t.Fatalf("%v, %v", err, double.Calls())
@@ -90,3 +90,5 @@ func TestEveryFlagIsInTheRealHelp(t *testing.T) {
 		}
 	}
 }
+
+func poster(dir string) gh.Poster { return gh.Poster{Dir: dir, Public: strings.Clone} }

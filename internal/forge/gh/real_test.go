@@ -48,7 +48,7 @@ func TestRealPullRequestsAreOpenedAndFound(t *testing.T) {
 		}
 		wanted := sample
 		wanted.Head = head
-		created, err := gh.CreatePR(t.Context(), dir, wanted)
+		created, err := poster(dir).CreatePR(t.Context(), wanted)
 		if err != nil || created.Number != i+1 {
 			t.Fatalf("%s: created %v, %v", head, created, err)
 		}
@@ -62,7 +62,7 @@ func TestRealPullRequestsAreOpenedAndFound(t *testing.T) {
 	if diff := cmp.Diff([]ghtest.Pull{own, forked}, hub.Pulls()); diff != "" {
 		t.Error(diff)
 	}
-	if _, err := gh.CreatePR(t.Context(), dir, sample); err == nil || !strings.Contains(err.Error(), "already exists") {
+	if _, err := poster(dir).CreatePR(t.Context(), sample); err == nil || !strings.Contains(err.Error(), "already exists") {
 		t.Errorf("a second one: %v", err)
 	}
 }
@@ -96,7 +96,7 @@ func TestRealAReviewIsPostedOnce(t *testing.T) {
 	address := ghtest.HubURL + "/pull/1"
 	review := gh.Review{Commit: "c0ffee", Body: sample.Body, Comments: []gh.LineComment{{Path: "cart.go", Line: 4, Side: gh.NewSide, Body: sample.Title}}}
 	for _, id := range []string{"1", "2", "2", "1"} {
-		if at, err := gh.PostReview(t.Context(), dir, address, id, review); err != nil || at != address+"#pullrequestreview-"+id {
+		if at, err := poster(dir).PostReview(t.Context(), address, id, review); err != nil || at != address+"#pullrequestreview-"+id {
 			t.Errorf("review %s: %s, %v", id, at, err)
 		}
 	}
@@ -105,7 +105,7 @@ func TestRealAReviewIsPostedOnce(t *testing.T) {
 		t.Errorf("posted: %+v", posted)
 	}
 	review.Commit = "gone"
-	if _, err := gh.PostReview(t.Context(), dir, address, "3", review); err == nil || !strings.Contains(err.Error(), "not part of the pull request") {
+	if _, err := poster(dir).PostReview(t.Context(), address, "3", review); err == nil || !strings.Contains(err.Error(), "not part of the pull request") {
 		t.Errorf("refused: %v", err)
 	}
 }
@@ -118,7 +118,7 @@ func TestRealABodyIsReadAndReplacedAsItIs(t *testing.T) {
 		t.Errorf("an empty one: %q, %v", body, err)
 	}
 	for _, want := range []string{sample.Body, "42", "@a {owner} \"b\"\r\n장바구니\n"} {
-		err := gh.SetPRBody(t.Context(), dir, address, want)
+		err := poster(dir).SetPRBody(t.Context(), address, want)
 		if got, unread := gh.PRBody(t.Context(), dir, address); got != want || err != nil || unread != nil {
 			t.Errorf("%q came back as %q: %v, %v", want, got, err, unread)
 		}

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -91,13 +92,13 @@ type postedReview struct {
 
 // PostReview leaves a review on the pull request at address, and returns where it is.
 // One with the same id that is there already is not left again.
-func PostReview(ctx context.Context, dir, address, id string, review Review) (string, error) {
+func (p Poster) PostReview(ctx context.Context, address, id string, review Review) (string, error) {
 	endpoint, err := pullEndpoint(address, "/reviews")
 	if err != nil {
 		return "", err
 	}
 	mark := fmt.Sprintf("<!-- okstra review %s -->", id)
-	out, err := run(ctx, dir, "", append(endpoint, "--paginate")...)
+	out, err := run(ctx, p.Dir, "", append(endpoint, "--paginate")...)
 	if err != nil {
 		return "", err
 	}
@@ -112,7 +113,10 @@ func PostReview(ctx context.Context, dir, address, id string, review Review) (st
 			}
 		}
 	}
-	review.Body += "\n\n" + mark
+	review.Body, review.Comments = p.Public(review.Body)+"\n\n"+mark, slices.Clone(review.Comments)
+	for i, comment := range review.Comments {
+		review.Comments[i].Body = p.Public(comment.Body)
+	}
 	request, err := json.Marshal(struct {
 		Review
 		Event string `json:"event"`
@@ -120,7 +124,7 @@ func PostReview(ctx context.Context, dir, address, id string, review Review) (st
 	if err != nil {
 		return "", err
 	}
-	if out, err = run(ctx, dir, string(request), append(endpoint, "--method=POST", "--input=-")...); err != nil {
+	if out, err = run(ctx, p.Dir, string(request), append(endpoint, "--method=POST", "--input=-")...); err != nil {
 		return "", err
 	}
 	var posted postedReview

@@ -6,13 +6,13 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"os"
 	"reflect"
 	"sync"
 	"time"
 
 	"okstra/internal/lang/say"
 	"okstra/internal/run"
+	"okstra/internal/secret"
 	"okstra/internal/store"
 	"okstra/internal/text"
 )
@@ -20,8 +20,9 @@ import (
 // A Recorder holds a run's lock until it is closed. It may be used from any goroutine.
 type Recorder struct {
 	Store *store.Store
-	// Redactor hides the environment's secrets.
-	text.Redactor
+	// Scanner knows the environment's secrets, and Copied, which are those of the project's files.
+	secret.Scanner
+	Copied []secret.Value
 
 	journal *store.Journal
 	witness func(before, after run.State)
@@ -55,12 +56,17 @@ func Open(st *store.Store, ref run.Ref, operator run.Operator) (*Recorder, error
 }
 
 func newRecorder(st *store.Store, journal *store.Journal, state run.State, operator run.Operator) *Recorder {
-	r := &Recorder{Store: st, Redactor: text.NewRedactor(os.Environ()), journal: journal, state: state, changed: make(chan struct{})}
+	r := &Recorder{Store: st, Scanner: secret.OfEnv(), journal: journal, state: state, changed: make(chan struct{})}
 	r.recall()
 	if operator != nil {
 		r.witness = operator.Witness
 	}
 	return r
+}
+
+// Learn adds the secrets of the project's files. Call it before the recorder is shared.
+func (r *Recorder) Learn(copied []secret.Value) {
+	r.Scanner, r.Copied = secret.OfEnv(copied...), copied
 }
 
 // recall makes said agree with the journal.

@@ -25,7 +25,7 @@ func Ask(ctx context.Context, l *lead.Lead, p Policy, a Assessment) error {
 			undecided = append(undecided, c)
 		}
 	}
-	if err := askWaivers(ctx, l, a); err != nil {
+	if _, err := askWaivers(ctx, l, a.checkedAs(), a.Failures, schemas.BlocksNothing); err != nil {
 		return err
 	}
 	if err := a.Fates.askWaivers(ctx, l); err != nil {

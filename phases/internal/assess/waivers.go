@@ -15,6 +15,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"okstra/internal/run"
+	"okstra/internal/secret"
 	"okstra/internal/store"
 	"okstra/internal/sys/disk"
 	"okstra/internal/text"
@@ -100,11 +101,10 @@ func waivers(s run.State, name string) ([]gate.Waiver, error) {
 	return filed, nil
 }
 
-// askWaivers puts the hits of a change to the operator, those of one kind and file together. No question holds the run.
-func askWaivers(ctx context.Context, l *lead.Lead, a Assessment) error {
-	name := a.checkedAs()
-	_, err := lead.Do(l, hitsStep.For(name), func() (list []hitQuestion, err error) {
-		for _, group := range groupHits(a.Failures) {
+// askWaivers puts hits to the operator, those of one kind and file together. It waits for no answer.
+func askWaivers(ctx context.Context, l *lead.Lead, name string, failures []gate.Failure, blocks schemas.Blocks) ([]hitQuestion, error) {
+	return lead.Do(l, hitsStep.For(name), func() (list []hitQuestion, err error) {
+		for _, group := range groupHits(failures) {
 			q := hitQuestion{About: map[string]string{}}
 			for _, f := range group {
 				switch id := f.Hit.ID(); {
@@ -116,14 +116,45 @@ func askWaivers(ctx context.Context, l *lead.Lead, a Assessment) error {
 				q.Hits = append(q.Hits, f.Hit.ID())
 			}
 			q.Key = "hit/" + text.Digest(name+strings.Join(q.Hits, "\n"))
-			if _, err := l.Ask(ctx, questionOn(q.Key, group), questions.Leave); err != nil {
+			c := questionOn(q.Key, group)
+			c.Blocks = blocks
+			if _, err := l.Ask(ctx, c, questions.Leave); err != nil {
 				return nil, err
 			}
 			list = append(list, q)
 		}
 		return list, nil
 	})
-	return err
+}
+
+// Unwaived waits for the operator's word on the secrets of a push, and returns those that still hold it back.
+// What was waived at the gate, in this run or an earlier one, is not asked about again.
+func Unwaived(ctx context.Context, l *lead.Lead, hits []secret.Hit) ([]gate.Failure, error) {
+	if len(hits) == 0 {
+		return nil, nil
+	}
+	if err := readWaivers(l); err != nil {
+		return nil, err
+	}
+	held := func() ([]gate.Failure, error) {
+		filed, given, err := allWaivers(l.State())
+		return gate.Secrets(hits, slices.Concat(filed, given)), err
+	}
+	failures, err := held()
+	if err != nil || len(failures) == 0 {
+		return nil, err
+	}
+	asked, err := askWaivers(ctx, l, "push-"+text.Digest(strings.Join(ledger.Lines(failures), "\n")), failures, schemas.BlocksNextPhase)
+	if err != nil {
+		return nil, err
+	}
+	for _, q := range asked {
+		c, _ := l.State().Asked(q.Key)
+		if _, err := l.Ask(ctx, c, questions.Pause); err != nil {
+			return nil, err
+		}
+	}
+	return held()
 }
 
 func groupHits(failures []gate.Failure) (groups [][]gate.Failure) {
@@ -169,22 +200,26 @@ func SaveWaivers(st *store.Store, s run.State) error {
 	if !waiversStep.Taken(s) {
 		return nil
 	}
-	known, err := waiversStep.Result(s)
-	if err != nil {
+	_, given, err := allWaivers(s)
+	if err != nil || len(given) == 0 {
 		return err
 	}
-	var given []gate.Waiver
+	return addWaivers(st, s.Task, given)
+}
+
+// allWaivers is [waivers] for every change of a run.
+func allWaivers(s run.State) (filed, given []gate.Waiver, err error) {
+	if filed, err = waiversStep.Result(s); err != nil {
+		return nil, nil, err
+	}
 	for _, name := range hitsStep.Names(s) {
 		all, err := waivers(s, name)
 		if err != nil {
-			return err
+			return nil, nil, err
 		}
-		given = append(given, all[len(known):]...)
+		given = append(given, all[len(filed):]...)
 	}
-	if len(given) == 0 {
-		return nil
-	}
-	return addWaivers(st, s.Task, given)
+	return filed, given, nil
 }
 
 func addWaivers(st *store.Store, task string, given []gate.Waiver) error {

@@ -5,7 +5,7 @@ import (
 
 	"okstra/internal/code/cite"
 	"okstra/internal/run"
-	"okstra/internal/text"
+	"okstra/internal/secret"
 	"okstra/schemas"
 )
 
@@ -17,7 +17,7 @@ func TestAChildTasksSourceMustGoBackToAPersonsWords(t *testing.T) {
 		`"orders come as a file"`: true, "ES-001": true, `"The file is UTF-8"`: true,
 		`"It is sent by fax"`: false, "ES-002": false, `"it is free of charge"`: false,
 	} {
-		doubts := doubted(child, []split{parent}, cite.In(t.TempDir(), "", text.NewRedactor(nil)), []schemas.StatedRequirement{{ID: "R-001", Source: source}})
+		doubts := doubted(child, []split{parent}, cite.In(t.TempDir(), "", secret.Scanner{}), []schemas.StatedRequirement{{ID: "R-001", Source: source}})
 		if holds != (len(doubts) == 0) {
 			t.Errorf("the source %s gives %q", source, doubts)
 		}

@@ -7,7 +7,7 @@ import (
 
 	"okstra/internal/code/cite"
 	"okstra/internal/run"
-	"okstra/internal/text"
+	"okstra/internal/secret"
 	"okstra/phases/internal/earlier"
 	"okstra/schemas"
 )
@@ -26,7 +26,7 @@ func TestEverySourceIsCheckedByCode(t *testing.T) {
 		"ES-001": true, "C-001": true, "see cart.go:1": true,
 		`"a full cart is free"`: false, "the brief": false, "cart": false, "ES-002": false, "C-002": false, "cart.go:9": false, "basket.go:1": false,
 	} {
-		doubts := earlier.Unsourced(s, cite.In(dir, "", text.NewRedactor(nil)), []schemas.StatedRequirement{{ID: "R-001", Source: source}})
+		doubts := earlier.Unsourced(s, cite.In(dir, "", secret.Scanner{}), []schemas.StatedRequirement{{ID: "R-001", Source: source}})
 		if holds != (len(doubts) == 0) {
 			t.Errorf("the source %q gives %q", source, doubts)
 		}

@@ -6,11 +6,12 @@ import (
 
 	"okstra/internal/config"
 	"okstra/internal/run"
-	"okstra/internal/text"
+	"okstra/internal/secret"
 )
 
 // Commands returns the event that pins the config's qa and setup. A secret that one spells out is not stored.
-func Commands(cfg config.Config, redactor text.Redactor) run.CommandsFrozen {
+func Commands(cfg config.Config) run.CommandsFrozen {
+	redactor := secret.OfEnv()
 	freeze := func(name, command string) run.FrozenCommand {
 		stored := redactor.Redact(command)
 		return run.FrozenCommand{Name: name, Command: stored, Redacted: stored != command}
@@ -23,7 +24,8 @@ func Commands(cfg config.Config, redactor text.Redactor) run.CommandsFrozen {
 }
 
 // Config returns cfg with the commands that a run froze in place of its own, and whether those differ.
-func Config(cfg config.Config, commands run.CommandsFrozen, redactor text.Redactor) (_ config.Config, differ bool, err error) {
+func Config(cfg config.Config, commands run.CommandsFrozen) (_ config.Config, differ bool, err error) {
+	redactor := secret.OfEnv()
 	current := []string{cfg.Worktree.Setup}
 	for _, check := range cfg.QA {
 		current = append(current, check.Command)

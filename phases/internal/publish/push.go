@@ -27,6 +27,9 @@ func (p *Publisher) Push(ctx context.Context, o Proposal, words string) (Result,
 	if words == "" {
 		return p.Unchanged(Cancelled), nil
 	}
+	if err := p.refuseSecrets(ctx); err != nil {
+		return Result{}, err
+	}
 	if agreed, err := p.askUnseen(ctx, o, p.Branch); err != nil || !agreed {
 		return p.Unchanged(Cancelled), err
 	}
@@ -45,7 +48,7 @@ func (p *Publisher) Push(ctx context.Context, o Proposal, words string) (Result,
 		r.Verdict, r.PR, r.Summary = Updated, o.Open.URL, r.Summary+" Its pull request was open already: "+o.Open.URL
 		return r, nil
 	}
-	r.Text = words
+	r.Text = p.lead.Public(words) // without gh, the operator posts it
 	return p.openPR(ctx, r)
 }
 
@@ -137,7 +140,7 @@ func (p *Publisher) openPR(ctx context.Context, r Result) (Result, error) {
 		if found := p.findPR(ctx); found != (ghReply{}) {
 			return found, ctx.Err()
 		}
-		created, err := gh.CreatePR(ctx, p.repo.Dir, pr)
+		created, err := p.poster().CreatePR(ctx, pr)
 		return p.reply(&created, err), ctx.Err()
 	})
 	if err != nil {

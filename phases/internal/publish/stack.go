@@ -81,6 +81,9 @@ func (p *Publisher) BeginStack(ctx context.Context, stack []Ready) (bool, error)
 	all := Proposal{Base: stack[0].Proposal.Base}
 	var branches []string
 	for i, r := range stack {
+		if err := r.refuseSecrets(ctx); err != nil {
+			return false, err
+		}
 		for _, line := range r.Proposal.Unseen {
 			if !slices.Contains(all.Unseen, line) {
 				all.Unseen = append(all.Unseen, line)
@@ -104,7 +107,7 @@ func (p *Publisher) Link(ctx context.Context, name, address string, edit func(bo
 	reply, err := lead.Do(p.lead, linkStep.For(name), func() (ghReply, error) {
 		body, err := gh.PRBody(ctx, p.repo.Dir, address)
 		if linked := edit(body); err == nil && linked != body {
-			err = gh.SetPRBody(ctx, p.repo.Dir, address, linked)
+			err = p.poster().SetPRBody(ctx, address, linked)
 		}
 		return p.reply(nil, err), ctx.Err()
 	})

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"okstra/internal/code/cite"
-	"okstra/internal/text"
+	"okstra/internal/secret"
 	"okstra/schemas"
 )
 
@@ -32,7 +32,7 @@ func TestWhatAWorkersQuestionIsWarnedOf(t *testing.T) {
 		t.Run(rule, func(t *testing.T) {
 			q := schemas.Question{Statement: "Round up?", Checked: "`cart.go:3-4` has no rule", Recommended: "No", Why: "It is simpler."}
 			c.change(&q)
-			got := Lacks(q, cite.In(dir, "", text.NewRedactor(nil)))
+			got := Lacks(q, cite.In(dir, "", secret.Scanner{}))
 			if len(got) != min(len(c.want), 1) || !strings.Contains(strings.Join(got, ""), c.want) {
 				t.Errorf("got %q, want %q", got, c.want)
 			}

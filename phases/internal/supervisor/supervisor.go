@@ -44,7 +44,7 @@ func (v *Supervisor) job(d run.DispatchStarted) dispatch.Job {
 	return dispatch.Job{
 		Name: d.Name, Worker: d.Worker, Step: string(d.Step),
 		Home: filepath.Join(v.journal.Dir().Workers(), d.Name), Log: v.journal.Dir().Log(d.Worker), Pulse: v.journal.Dir().Pulse(d.Worker),
-		Timeout: cmp.Or(v.journal.State().Request.Timeout, defaultTimeout),
+		Timeout: cmp.Or(v.journal.State().Request.Timeout, defaultTimeout), Secrets: v.journal.Copied,
 	}
 }
 

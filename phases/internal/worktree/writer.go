@@ -69,7 +69,7 @@ func Commit(ctx context.Context, l *lead.Lead, place ledger.Place, message strin
 		}
 		return "", ErrLeftBranch
 	}
-	if err := l.Workspace().Commit(ctx, tree.Dir, message, notWork); err != nil {
+	if err := l.Workspace().Commit(ctx, tree.Dir, l.Public(message), notWork); err != nil {
 		return "", err
 	}
 	if err := Bring(ctx, l, place); err != nil {

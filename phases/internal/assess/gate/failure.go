@@ -28,6 +28,7 @@ const (
 	NoEvidence  FailureKind = "no-evidence"
 	NoChange    FailureKind = "no-change"
 	WeakTest    FailureKind = "weak-test"
+	Secret      FailureKind = "secret"
 )
 
 // The kinds that leave the change unproven.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"okstra/internal/code/testscan"
+	"okstra/internal/secret"
 	"okstra/internal/toolchain/testoutput"
 )
 
@@ -17,6 +18,8 @@ type Scan struct {
 	Hits    []testscan.Hit  `json:"hits,omitempty"`
 	// Retired are the tests that were removed or skipped as the plan says.
 	Retired []testscan.Hit `json:"retired,omitempty"`
+	// Secrets are those that the change's commits add, in any file.
+	Secrets []secret.Hit `json:"secrets,omitempty"`
 }
 
 // A Sight is what the checks did with the changed production files broken.
@@ -111,6 +114,7 @@ func (j *Judgement) weighScan(e Evidence) {
 			j.fail(NotShown, "the scan does not account for %s", file)
 		}
 	}
+	j.weighSecrets(e.Scan.Secrets)
 	for _, h := range e.Scan.Hits {
 		j.hit(WeakTest, Hit{Signal: Signal(h.Signal), File: h.File, Line: h.Line, About: strings.TrimPrefix(h.Test+": "+h.Detail, ": ")}, "%s:%d: %s", h.File, h.Line, strings.TrimSuffix(h.Detail, "."))
 	}

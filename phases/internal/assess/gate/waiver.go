@@ -8,7 +8,7 @@ import (
 	"okstra/internal/text"
 )
 
-// A Hit is a sign that a check proves less than it seems to. Only the operator can waive one.
+// A Hit is a sign that a check proves less than it seems to, or a secret in a commit. Only the operator can waive one.
 type Hit struct {
 	Signal Signal `json:"signal"`
 	File   string `json:"file,omitempty"`

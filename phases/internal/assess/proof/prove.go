@@ -21,8 +21,8 @@ import (
 	"okstra/schemas"
 )
 
-// scan reads the changed tests, and adds the new ones that a run showed to be skipped.
-func (r prover) scan(ran gate.Checks) (gate.Scan, error) {
+// scan reads the changed tests, adds the new ones that a run showed to be skipped, and looks for secrets.
+func (r prover) scan(ctx context.Context, ran gate.Checks) (gate.Scan, error) {
 	sources, err := r.sources()
 	if err != nil {
 		return gate.Scan{}, err
@@ -36,7 +36,8 @@ func (r prover) scan(ran gate.Checks) (gate.Scan, error) {
 			scan.Hits = append(scan.Hits, h)
 		}
 	}
-	return scan, nil
+	scan.Secrets, err = r.secrets(ctx)
+	return scan, err
 }
 
 func (r prover) skippedWhenRun(sources []source.Change, found testscan.Record, ran gate.Checks) (hits []testscan.Hit) {

@@ -138,7 +138,7 @@ func Run(ctx context.Context, l *lead.Lead, c Change, p Policy) error {
 	if err != nil || r.bar != gate.Full {
 		return err
 	}
-	if _, err := lead.Do(l, scanStep.For(c.Name), func() (gate.Scan, error) { return r.scan(ran) }); err != nil {
+	if _, err := lead.Do(l, scanStep.For(c.Name), func() (gate.Scan, error) { return r.scan(ctx, ran) }); err != nil {
 		return err
 	}
 	return r.prove(ctx, asked, ran)
