@@ -254,3 +254,11 @@ func TestAStackFromAForkGoesIntoTheBaseBranch(t *testing.T) {
 	rig.Equal(t, "the bases", []string{s.gh.PRs()[0].Base, s.gh.PRs()[1].Base}, []string{"main", "main"})
 	rig.Contains(t, "the second", s.gh.PRs()[1].Body, "also shows 1 commit that it builds on")
 }
+
+func TestASecretAtTheTopOfAStackHoldsAllOfIt(t *testing.T) {
+	s := accepted(t, stage(1), stage(2, 1), stage(3, 2))
+	s.Env = append(s.Env, "SHOP_TOKEN=grep -q 'part 3'") // the gate did not know it
+	s.ship("--stack").Want(3, "tests/part3.sh:1: commit ", "adds a secret (SHOP_TOKEN)")
+	s.answer("mend").Want(1, "was not pushed")
+	rig.Equal(t, "okstra's branches on the remote", s.origin.Git("for-each-ref", "refs/heads/okstra"), "")
+}

@@ -93,16 +93,19 @@ func (r Repo) Blobs(ctx context.Context, ids []string, read func(id string, size
 	return err
 }
 
-// Holding returns those of lines that some file of the commits has, as a part of any line.
-func (r Repo) Holding(ctx context.Context, lines []string, commits ...string) ([]string, error) {
+// Holding returns those of lines that some file of the commits has, as a part of any line. It leaves out what it cannot
+// show, as in a partial clone, and all but the first hundreds, since git reads the files once for each.
+func (r Repo) Holding(ctx context.Context, lines []string, commits ...string) []string {
+	const most = 300
 	lines = slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return strings.ContainsAny(line, "\x00\r\n") })
 	if len(lines) == 0 || len(commits) == 0 {
-		return nil, nil
+		return nil
 	}
 	slices.Sort(lines)
 	lines = slices.Compact(lines)
-	out, err := r.asStored().Offline().Bounded().Reading(strings.Join(lines, "\n")+"\n").Output(ctx, slices.Concat([]string{
+	lines = lines[:min(len(lines), most)]
+	out, _ := r.asStored().Offline().Bounded().Reading(strings.Join(lines, "\n")+"\n").Output(ctx, slices.Concat([]string{
 		"grep", "--fixed-strings", "--text", "--only-matching", "-h", "--no-line-number", "--no-column", "--no-color", "--no-textconv", "-f", "-",
 	}, commits, []string{"--"})...)
-	return slices.DeleteFunc(lines, func(line string) bool { return !strings.Contains(out, line) }), unlessNo(err)
+	return slices.DeleteFunc(lines, func(line string) bool { return !strings.Contains(out, line) })
 }

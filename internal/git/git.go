@@ -67,7 +67,7 @@ type Runner struct {
 	hooks bool
 	// stream, if set, gets the output as it comes.
 	stream io.Writer
-	limit int // the most bytes of output to keep; 0 for all
+	limit  int // the most bytes of output to keep; 0 for all
 	// lasting marks a question whose answer cannot change: see [Remembering].
 	lasting bool
 }

@@ -141,7 +141,7 @@ func (s Scanner) InCommits(ctx context.Context, repo git.Repo, tip string, had .
 	if err := scan(before); err != nil {
 		return nil, err
 	}
-	return s.unlessHad(ctx, repo, commits, s.added(commits, blobs))
+	return s.unlessHad(ctx, repo, commits, s.added(commits, blobs)), ctx.Err()
 }
 
 // added follows each secret of each file from the commit that brings it to the last that touches the file.
@@ -196,7 +196,7 @@ func (s Scanner) added(commits []git.Addition, blobs map[string][]sighting) (fou
 }
 
 // unlessHad drops what any file had before the commits, such as a test's key that has moved, or a default that .env repeats.
-func (s Scanner) unlessHad(ctx context.Context, repo git.Repo, commits []git.Addition, found []sighting) (hits []Hit, err error) {
+func (s Scanner) unlessHad(ctx context.Context, repo git.Repo, commits []git.Addition, found []sighting) (hits []Hit) {
 	ours := map[string]bool{}
 	var bases, needles []string
 	for _, c := range commits { // parents come first
@@ -210,12 +210,12 @@ func (s Scanner) unlessHad(ctx context.Context, repo git.Repo, commits []git.Add
 	for _, one := range found {
 		needles = append(needles, one.needle)
 	}
-	had, err := repo.Holding(ctx, needles, bases...)
+	had := repo.Holding(ctx, needles, bases...)
 	for _, one := range found {
 		if !slices.Contains(had, one.needle) {
 			one.File = s.Redact(one.File)
 			hits = append(hits, one.Hit)
 		}
 	}
-	return hits, err
+	return hits
 }

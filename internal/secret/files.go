@@ -73,7 +73,7 @@ func InCopied(ctx context.Context, root string, patterns []string) (values []Val
 			words = append(words, v.Text)
 		}
 	}
-	used, _ := git.Repo{Dir: root}.Holding(ctx, words, "HEAD") // with no commit, none is
+	used := git.Repo{Dir: root}.Holding(ctx, words, "HEAD")
 	for i, v := range values {
 		values[i].Common = slices.Contains(used, v.Text)
 	}
@@ -115,7 +115,7 @@ func inFile(name string, data []byte, byLooks bool) (values []Value) {
 	if strings.Contains(content, "\x00") || sampleName().MatchString(path.Base(name)) {
 		return nil
 	}
-	for _, s := range settingsOf(name, content) {
+	for _, s := range slices.DeleteFunc(settingsOf(name, content), setting.unfilled) {
 		if byLooks || s.named() || s.name == path.Base(name) || keysIn(s.value) != nil {
 			values = append(values, s.values()...)
 		} else {
@@ -146,7 +146,7 @@ func Files(root string, names []string) []string {
 		}
 		logins := loginsName().MatchString(base)
 		return sampleName().MatchString(base) || !slices.ContainsFunc(settingsOf(name, content), func(s setting) bool {
-			return (s.named() && (logins || s.keyLike()) && s.values() != nil) || (logins && s.password() != nil)
+			return !s.unfilled() && ((s.named() && (logins || s.keyLike()) && s.values() != nil) || (logins && s.password() != nil))
 		})
 	})
 }

@@ -25,9 +25,9 @@ func utf16(s string) string {
 
 func TestTheSecretsOfCopiedFiles(t *testing.T) {
 	const password = "tr0ub4dor&3"
-	key, harmless := madeUp(1, letters, 32), "true localhost development http://localhost:3000 gpt-4o-mini-2024-07-18 deploy-bot /var/run/shop.sock postgres"
+	key, harmless := madeUp(1, letters, 32), "true localhost development http://localhost:3000 gpt-4o-mini-2024-07-18 deploy-bot /var/run/shop.sock postgres your-key-here"
 	for name, content := range map[string]string{
-		".env": "DEBUG=true\nHOST=localhost\nMODE=development\nAUTH_URL=http://localhost:3000\nMODEL=gpt-4o-mini-2024-07-18\nPG_PASSWORD=postgres\n" +
+		".env": "DEBUG=true\nHOST=localhost\nMODE=development\nAUTH_URL=http://localhost:3000\nMODEL=gpt-4o-mini-2024-07-18\nPG_PASSWORD=postgres\nAPI_KEY=your-key-here\n" +
 			"export DB_PASSWORD='" + password + "' # mine\nMAPS = " + key + " # theirs\n",
 		".env.windows":  utf16("DB_PASSWORD=\"" + password + "\"\r\n# OLD_TOKEN=" + key + "\r\n"),
 		".env.url":      "\uFEFFDATABASE_URL=postgres://deploy-bot:tr0ub4dor%263@localhost/shop\nQUEUE=Server=localhost;Password=" + key + ";\n",

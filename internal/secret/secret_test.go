@@ -81,7 +81,7 @@ func TestRedactJSONSeesThroughEscapes(t *testing.T) {
 
 func TestHarmlessVariablesAreNoSecrets(t *testing.T) {
 	for _, entry := range []string{
-		"POSTGRES_PASSWORD=postgres", "AUTH_URL=http://localhost:3000", "TOKEN_TTL=86400000", "API_KEY=your-key-here", "SECRET_KEY=${OTHER_KEY}",
+		"POSTGRES_PASSWORD=postgres", "AUTH_URL=http://localhost:3000", "TOKEN_TTL=86400000", "SECRET_KEY=${OTHER_KEY}",
 		"DATABASE_URL=postgres://postgres:postgres@db/shop", "SSH_KEY=/home/me/.ssh/id_rsa", "GIT_SHA=" + madeUp(1, hex, 40),
 		"NEXT_PUBLIC_API_KEY=" + madeUp(1, letters, 30), "AUTH_PROVIDER=credentials", "TOKENIZERS_PARALLELISM=false",
 	} {

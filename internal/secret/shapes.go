@@ -110,6 +110,9 @@ func findShapes(content string) (matches []match) {
 				matches = append(matches, lines...)
 			case apart(at):
 				done[i] = at + span(content[at:], inWord)
+				if s.name == urlLogin && !strings.Contains(content[at:done[i]], "@") { // as in each line of a lock file
+					continue
+				}
 				for _, found := range s.pattern().FindAllStringSubmatchIndex(content[at:done[i]], -1) {
 					m := match{start: at + found[len(found)-2], end: at + found[len(found)-1], rule: s.name}
 					if apart(at+found[0]) && s.real(content[m.start:m.end], content[m.end:at+found[1]]) {

@@ -1,6 +1,7 @@
 package secret
 
 import (
+	"cmp"
 	"encoding/base64"
 	"encoding/json"
 	"net/url"
@@ -44,9 +45,9 @@ func (s setting) words() []string {
 var (
 	// aboutWords end a name that is about a secret, and holds none unless it looks like one: AUTH_URL, TOKEN_TTL.
 	aboutWords = strings.Fields("URL URI ENDPOINT HOST DOMAIN ORIGIN PORT ID NAME USER USERNAME EMAIL TYPE MODE METHOD PROVIDER BACKEND DRIVER SCHEME STORE " +
-		"ALGORITHM HEADER PREFIX ISSUER AUDIENCE SCOPE SCOPES REGION MODEL ENABLED LENGTH LIMIT TOKENS TTL AGE TIMEOUT LIFETIME EXPIRY EXPIRATION EXPIRES IN MS SECONDS")
+		"ALGORITHM HEADER PREFIX ISSUER AUDIENCE SCOPE SCOPES REGION MODEL ENABLED LENGTH LIMIT TTL AGE TIMEOUT LIFETIME EXPIRY EXPIRATION EXPIRES IN MS SECONDS")
 	// openWords mark a name whose value may look random, and is there for all to see.
-	openWords = strings.Fields("PUBLIC PUBLISHABLE ID SHA HASH DIGEST CHECKSUM INTEGRITY COMMIT REVISION VERSION IMAGE FINGERPRINT CERT CERTIFICATE")
+	openWords = strings.Fields("ID ADDRESS HOST BUCKET ARN SHA HASH DIGEST CHECKSUM INTEGRITY COMMIT REVISION VERSION IMAGE FINGERPRINT CERT CERTIFICATE")
 	// stock values are what a service on a developer's machine comes with.
 	stock = strings.Fields("localhost 127.0.0.1 development production staging disabled required optional external internal anonymous undefined " +
 		"password password1 password123 passw0rd secret123 admin123 12345678 postgres postgresql rabbitmq minioadmin keycloak wordpress homestead")
@@ -66,7 +67,7 @@ var (
 )
 
 func harmless(value string) bool {
-	return len(value) < shortestSecret || slices.Contains(stock, strings.ToLower(value)) || (placeholder(value) && !random(value, 16)) ||
+	return len(value) < shortestSecret || slices.Contains(stock, strings.ToLower(value)) ||
 		(strings.ContainsAny(value, "$<%{([") && reference().MatchString(value)) || (strings.IndexByte("~./", value[0]) >= 0 && filePath().MatchString(value))
 }
 
@@ -80,15 +81,22 @@ func random(value string, n int) bool {
 	return false
 }
 
+// unfilled reports whether the value is still what a template of the file had.
+func (s setting) unfilled() bool {
+	return placeholder(cmp.Or(text.URLPassword(s.value), s.value)) && !random(s.value, 16)
+}
+
 // named reports whether the name alone says that the value is a secret.
 func (s setting) named() bool {
 	words := s.words()
-	if len(words) == 0 || slices.Contains(words, "PUBLIC") || slices.Contains(words, "PUBLISHABLE") {
+	if len(words) == 0 || public(words) {
 		return false
 	}
 	last := words[len(words)-1]
-	about := slices.Contains(aboutWords, last) && (last != "URL" || !slices.Contains(words, "WEBHOOK")) && (last != "TOKENS" || slices.Contains(words, "MAX"))
-	return !about && (text.NamedLikeSecret(strings.Join(words, "_")) || text.NamedLikeSecret(s.name) && !strings.ContainsAny(s.name, ".-") || last == "SALT" || last == "PWD")
+	if slices.Contains(aboutWords, last) && (last != "URL" || !slices.Contains(words, "WEBHOOK")) {
+		return false
+	}
+	return text.NamedLikeSecret(strings.Join(words, "_")) || last == "SALT" || last == "PWD"
 }
 
 // keyLike reports whether the value alone says so.
@@ -97,7 +105,13 @@ func (s setting) keyLike() bool {
 	if strings.Contains(s.value, "://") { // the name of a host or a bucket is often generated
 		shortest = 24
 	}
-	return random(s.value, shortest) && !strings.ContainsAny(s.value, " \n") && !slices.ContainsFunc(s.words(), func(word string) bool { return slices.Contains(openWords, word) })
+	words := s.words()
+	open := slices.ContainsFunc(words, func(word string) bool { return slices.Contains(openWords, word) }) && !text.NamedLikeSecret(strings.Join(words, "_"))
+	return random(s.value, shortest) && !strings.ContainsAny(s.value, " \n") && !open && !public(words)
+}
+
+func public(words []string) bool {
+	return slices.Contains(words, "PUBLIC") || slices.Contains(words, "PUBLISHABLE")
 }
 
 // password returns the spellings of the password in a URL or a connection string.

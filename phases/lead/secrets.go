@@ -34,11 +34,10 @@ func (l *Lead) NoticeLeftOut(files []string) error {
 		return nil
 	}
 	const mostNamed = 20
-	more := ""
 	if len(files) > mostNamed {
-		more = ", …"
+		files = append(files[:mostNamed:mostNamed], "…")
 	}
-	return l.Notice("Workers do not see these untracked files, which look like secrets: %s. To hand one over, name it in worktree.copy, or `git add` it.", strings.Join(files[:min(len(files), mostNamed)], ", ")+more)
+	return l.Notice("Workers do not see these untracked files, which look like secrets: %s. To hand one over, name it in worktree.copy, or `git add` it.", strings.Join(files, ", "))
 }
 
 // aboutMarks ends a prompt in which a secret is hidden.

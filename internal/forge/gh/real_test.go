@@ -127,3 +127,22 @@ func TestRealABodyIsReadAndReplacedAsItIs(t *testing.T) {
 		t.Errorf("one that is not there: %v", err)
 	}
 }
+
+func TestRealAllThatIsPostedIsMadePublicFirst(t *testing.T) {
+	hub, dir := onHub(t)
+	hub.Open(ghtest.Pull{Owner: "sam", Branch: "cart", Base: "main", Commit: "c0ffee"})
+	p, address := gh.Poster{Dir: dir, Public: strings.NewReplacer("private", "public").Replace}, ghtest.HubURL+"/pull/1"
+	_, created := p.CreatePR(t.Context(), gh.NewPR{Base: "main", Head: "fee", Title: "private", Body: "private"})
+	_, reviewed := p.PostReview(t.Context(), address, "1", gh.Review{
+		Commit: "c0ffee", Body: "private", Comments: []gh.LineComment{{Path: "cart.go", Line: 4, Side: gh.NewSide, Body: "private"}},
+	})
+	if err := errors.Join(created, reviewed, p.SetPRBody(t.Context(), address, "private")); err != nil {
+		t.Fatal(err)
+	}
+	pulls, review := hub.Pulls(), hub.Reviews()[0]
+	for _, posted := range []string{pulls[0].Body, pulls[1].Title, pulls[1].Body, review.Body, review.Comments[0].Body} {
+		if !strings.HasPrefix(posted, "public") {
+			t.Errorf("%q was posted", posted)
+		}
+	}
+}
