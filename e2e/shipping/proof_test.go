@@ -218,3 +218,15 @@ func TestOnlyTheStagesListRetiresATest(t *testing.T) {
 	s.implement().Want(0)
 	rig.Contains(t, "the report", s.sections(), "is removed, as planned")
 }
+
+func TestAFixRunTakesASecretOutOfTheStagesHistory(t *testing.T) {
+	s := approved(t, stage(1))
+	s.Env = append(s.Env, "SHOP_TOKEN=made-up-value-1")
+	s.act(s.writes(gittest.Files{"part1.txt": "part 1\nmade-up-value-1\n"}))
+	s.implement().Want(1, "part1.txt:2: commit ", "adds a secret (SHOP_TOKEN)")
+	s.act(nil)
+	s.implement().Want(0, "were made one")
+	rig.Equal(t, "commits", s.Git("log", "--format=%s", "main.."+branchOf("stage-1")), "feat: add part 1")
+	rig.Equal(t, "the part", s.Git("show", branchOf("stage-1")+":part1.txt"), "part 1")
+	s.Okstra("verify", task).Want(0)
+}

@@ -87,6 +87,11 @@ func (r Repo) MoveBranch(ctx context.Context, branch, commit string) error {
 	return r.Git().Run(ctx, "branch", "--force", "--no-track", "--", branch, commit)
 }
 
+// Uncommit moves the checked-out branch back to commit, and leaves all that came after it staged.
+func (r Repo) Uncommit(ctx context.Context, commit string) error {
+	return r.Git().Run(ctx, "reset", "--quiet", "--soft", commit, "--")
+}
+
 // RenameBranch renames a branch, never over another. It leaves the trace that [Repo.CurrentName] follows.
 func (r Repo) RenameBranch(ctx context.Context, from, to string) error {
 	return r.Git().Run(ctx, "-c", "core.logAllRefUpdates=true", "branch", "--move", "--", from, to)

@@ -27,6 +27,9 @@ type Hit struct {
 	Mark bool `json:"mark,omitempty"`
 }
 
+// Past reports whether only the history has h, so that no further commit can remove it.
+func (h Hit) Past() bool { return h.Gone || h.File == "" }
+
 // A sighting is a hit with its value. Needle is a line of that, by which other files are searched for it.
 type sighting struct {
 	Hit

@@ -140,7 +140,8 @@ func (a attempt) commit(ctx context.Context, tree git.Repo, w ledger.Workspace, 
 		}) {
 			return change{}, worktree.Lost(a.claim.Place)
 		}
-		head, err := worktree.Commit(ctx, a.Lead, a.claim.Place, message, slices.Concat(a.Config.Worktree.Copy, w.SetupFiles))
+		notWork := slices.Concat(a.Config.Worktree.Copy, w.SetupFiles)
+		head, err := worktree.Commit(ctx, a.Lead, a.claim.Place, message, notWork)
 		if errors.Is(err, worktree.ErrLeftBranch) {
 			return change{Breach: fmt.Sprintf("The executor left the branch %s in %s.", a.claim.Branch, tree.Dir)}, nil
 		} else if err != nil {
@@ -148,6 +149,9 @@ func (a attempt) commit(ctx context.Context, tree git.Repo, w ledger.Workspace, 
 		}
 		if kept, err := tree.IsAncestor(ctx, w.Base, head); err != nil || !kept {
 			return change{Breach: fmt.Sprintf("The history of %s was rewritten: it has lost its base, %s.", a.claim.Branch, ledger.Short(w.Base))}, err
+		}
+		if head, err = a.dropPastSecrets(ctx, tree, w.Base, head, notWork); err != nil {
+			return change{}, err
 		}
 		return a.describe(ctx, w.Base, head)
 	})

@@ -7,3 +7,4 @@
 "Workers do not see these untracked files, which look like secrets: %s. To hand one over, name it in worktree.copy, or `git add` it.": "추적되지 않는 다음 파일은 비밀 값으로 보여 워커에게 보이지 않습니다: %s. 넘기려면 worktree.copy에 적거나 `git add` 하세요."
 "Branch %s could not be searched for secrets, so it was not pushed: %s": "%s 브랜치에서 비밀 값을 검사하지 못해 푸시하지 않았습니다: %s"
 "Branch %s was not pushed: %s. Take that out of the commit itself, as with `git rebase --interactive`, and verify again.": "%s 브랜치를 푸시하지 않았습니다: %s. `git rebase --interactive` 등으로 해당 커밋에서 지운 뒤 다시 검증하세요."
+"The commits of %s up to %s were made one, since a secret was left in their history.": "이력에 비밀 값이 남아 있어 %s 브랜치의 커밋을 %s까지 하나로 합쳤습니다."
