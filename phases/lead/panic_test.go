@@ -33,7 +33,7 @@ func TestAPanicHaltsTheRunResumably(t *testing.T) {
 			t.Fatal(err)
 		}
 		sample := TaskType{Profile: run.Profile{Name: "sample"}, Conduct: conduct}
-		state, err := New(Hold(journal, sample), config.Config{}, nil, panes.NewPty(), nil).Run(t.Context())
+		state, err := New(t.Context(), Hold(journal, sample), config.Config{}, nil, panes.NewPty(), nil).Run(t.Context())
 		if err == nil || !strings.Contains(err.Error(), "boom") || state.Status != schemas.Interrupted {
 			t.Errorf("%s: the run is %s, with %v", name, state.Status, err)
 		}
