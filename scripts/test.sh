@@ -4,7 +4,9 @@ set -eu
 cd "$(dirname "$0")/.."
 
 warnings=
-for program in tmux fish gh; do
+programs="tmux fish gh"
+[ "$(uname)" != Linux ] || programs="$programs bwrap"
+for program in $programs; do
 	command -v $program >/dev/null || warnings="$warnings*** WARNING: $program is not installed: the tests that need it are SKIPPED. ***
 "
 done

@@ -1,4 +1,4 @@
-// Package doctor checks the agent CLIs, the config, git, gh and the pane backend, and says how to mend each fault.
+// Package doctor checks the agent CLIs, the config, git, gh, the pane backend and the sandbox, and says how to mend each fault.
 package doctor
 
 import (
@@ -7,7 +7,9 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -16,6 +18,7 @@ import (
 	"okstra/internal/config"
 	"okstra/internal/forge/gh"
 	"okstra/internal/git"
+	"okstra/internal/sys/sandbox"
 	"okstra/internal/text"
 	"okstra/panes"
 	"okstra/phases"
@@ -55,7 +58,7 @@ func Examine(ctx context.Context, dir string) []Check {
 	running.Go(func() { ofGh = examineGh(ctx, dir) })
 	running.Go(func() { ofBackend = examineBackend(ctx, cfg) })
 	running.Wait()
-	return append(providers, settings, ofGit, ofGh, ofBackend)
+	return append(providers, settings, ofGit, ofGh, ofBackend, examineSandbox(cfg))
 }
 
 func examineConfig(dir string) (config.Config, Check) {
@@ -159,6 +162,31 @@ func examineGh(ctx context.Context, dir string) Check {
 		c.Detail, c.Remedy = "not logged in to "+host, "Run `gh auth login --hostname "+host+"`"
 	default:
 		c.Detail, c.Remedy = cmp.Or(ctx.Err(), err).Error(), "See that `gh auth status` works"
+	}
+	return c
+}
+
+func examineSandbox(cfg config.Config) Check {
+	c := Check{Subject: "sandbox", Check: "holds", Status: Absent}
+	if cfg.Sandbox.Off() {
+		c.Detail, c.Remedy = "switched off: commands run as you", "Remove `sandbox.enabled` from the config"
+		return c
+	}
+	kind, stronger := sandbox.Detect()
+	if c.Detail = "none: commands would run as you, so okstra asks first"; kind != sandbox.None {
+		c.Status, c.Detail = OK, string(kind)
+	}
+	if gaps := kind.Gaps(); gaps != nil {
+		c.Detail += ", which cannot stop " + sandbox.Words(gaps)
+	}
+	if opened := cfg.Sandbox.Lines(); opened != nil {
+		c.Detail += "; " + strings.Join(opened, "; ")
+	}
+	if stronger != nil {
+		c.Detail += " (" + stronger.Error() + ")"
+		if runtime.GOOS == "linux" {
+			c.Remedy = "Install bubblewrap, and allow it user namespaces"
+		}
 	}
 	return c
 }

@@ -12,6 +12,7 @@ import (
 	"okstra/internal/run"
 	"okstra/internal/run/next"
 	"okstra/internal/store"
+	"okstra/internal/sys/disk"
 	"okstra/internal/text"
 	"okstra/internal/workspace"
 	"okstra/phases/stages"
@@ -36,6 +37,7 @@ const (
 	Snapshot  TreeKind = "snapshot"
 	ThrowAway TreeKind = "throw-away"
 	Worktree  TreeKind = "worktree"
+	Caches    TreeKind = "caches"
 )
 
 const neededByRun = "its run is live, or can be resumed"
@@ -78,10 +80,21 @@ func (h *Host) Collect(ctx context.Context, remove bool) ([]Tree, error) {
 			})
 		}
 	}
+	if caches := (Tree{Kind: Caches, Dir: st.Caches()}); disk.Exists(caches.Dir) {
+		// A worktree's venv may lead there.
+		if slices.ContainsFunc(trees, func(t Tree) bool { return t.Kept != "" }) || slices.ContainsFunc(tasks, isRunning) {
+			caches.Kept = "a run or a tree that is kept may use them"
+		}
+		visit(caches, func() error { return disk.RemoveAll(caches.Dir) })
+	}
 	if err := errors.Join(append(faults, ctx.Err())...); err != nil {
 		return trees, Failure{err}
 	}
 	return trees, nil
+}
+
+func isRunning(task store.Task) bool {
+	return slices.ContainsFunc(task.Runs, func(r run.Summary) bool { return r.Status == schemas.Running })
 }
 
 // allRuns returns the runs of tasks. Whole is false if any could not be read.
@@ -117,7 +130,7 @@ func (h *Host) whyKept(ctx context.Context, key string, w stages.Worktree) strin
 	switch {
 	case err != nil:
 		return text.Line(err.Error())
-	case slices.ContainsFunc(task.Runs, func(r run.Summary) bool { return r.Status == schemas.Running }), task.Next().Resumable():
+	case isRunning(task), task.Next().Resumable():
 		return neededByRun
 	case len(w.Uncommitted) > 0:
 		return w.Work()

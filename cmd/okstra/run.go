@@ -84,7 +84,7 @@ func addSettingsFlags(cmd *cobra.Command, s *run.Settings) {
 	flags.StringVar(&s.Backend, "backend", "", "the `BACKEND` for panes: auto, tmux-pane, cmux-pane or pty")
 	flags.StringVar((*string)(&s.Teardown), "teardown", "", "the `CHOICE` for the last panes: ask, keep or clean")
 	flags.DurationVar(&s.Timeout, "timeout", 0, "the `TIME` that one dispatch or command may take (default 30m)")
-	flags.BoolVar(&s.RunChecks, "run-checks", false, "run the checks and experiments that workers write, without showing them first")
+	flags.BoolVar(&s.RunChecks, "run-checks", false, "run workers' checks and experiments unasked, even with no sandbox")
 	flags.DurationVar(&s.Patience, "patience", 0, "the `TIME` to wait out a rate limit before asking (default 2m)")
 	flags.StringVar(&s.Budget, "budget", "", "ask before the next batch once this `AMOUNT` is spent: dollars (5) or tokens (500k)")
 	completeFlag(cmd, "backend", fixed(panes.Auto, panes.Tmux, panes.Cmux, panes.Pty))

@@ -228,7 +228,7 @@ func (c Config) under(top Config) Config {
 		Vote:             Vote{Rounds: cmp.Or(top.Vote.Rounds, c.Vote.Rounds), Mode: cmp.Or(top.Vote.Mode, c.Vote.Mode)},
 		PlanVerification: cmp.Or(top.PlanVerification, c.PlanVerification),
 		Projects:         mergeMaps(top.Projects, c.Projects), // where the operator keeps a checkout is theirs to say
-		Sandbox:          c.Sandbox.under(top.Sandbox),
+		Sandbox:          c.Sandbox.With(top.Sandbox),
 		Untrusted:        c.Untrusted,
 	}
 }

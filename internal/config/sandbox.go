@@ -4,8 +4,15 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
+
+	"gopkg.in/yaml.v3"
+
+	"okstra/internal/sys/disk"
+	"okstra/internal/text"
+	"okstra/internal/text/textfile"
 )
 
 // Sandbox says what confined commands get beyond their tree.
@@ -59,12 +66,99 @@ func (s Sandbox) anchor(projectRoot string) {
 	}
 }
 
-// under adds up the lists, since what the operator's machine needs and what the project needs are both needed.
-func (s Sandbox) under(top Sandbox) Sandbox {
+// With adds up the lists, since what the operator's machine needs and what the project needs are both needed.
+func (s Sandbox) With(top Sandbox) Sandbox {
 	return Sandbox{
-		Write: append(s.Write, top.Write...), Read: append(s.Read, top.Read...), Env: append(s.Env, top.Env...),
+		Write: slices.Concat(s.Write, top.Write), Read: slices.Concat(s.Read, top.Read), Env: slices.Concat(s.Env, top.Env),
 		Network: cmp.Or(top.Network, s.Network), Enabled: cmp.Or(top.Enabled, s.Enabled),
 	}
+}
+
+// Lines returns s as lines of a config, with ~ for the home folder.
+func (s Sandbox) Lines() (lines []string) {
+	for _, e := range s.entries() {
+		lines = append(lines, "sandbox."+e.key+": "+e.flow())
+	}
+	return lines
+}
+
+// A sandboxEntry is a key that is set, with its values as YAML.
+type sandboxEntry struct {
+	key    string
+	values []string
+	isList bool
+}
+
+func (e sandboxEntry) flow() string {
+	if e.isList {
+		return "[" + strings.Join(e.values, ", ") + "]"
+	}
+	return e.values[0]
+}
+
+var plainWord = text.Pattern(`^(~/)?[\w./-]+$`)
+
+func (s Sandbox) entries() []sandboxEntry {
+	home, _ := os.UserHomeDir()
+	list := func(key string, words []string) sandboxEntry {
+		e := sandboxEntry{key: key, isList: true}
+		for _, word := range words {
+			if home != "" && disk.Within(word, home) {
+				word = "~" + word[len(home):]
+			}
+			if !plainWord().MatchString(word) {
+				word = strconv.Quote(word)
+			}
+			e.values = append(e.values, word)
+		}
+		return e
+	}
+	return slices.DeleteFunc([]sandboxEntry{
+		list("write", s.Write), list("read", s.Read), list("env", s.Env),
+		{key: "network", values: strings.Fields(spelled(s.Network))}, {key: "enabled", values: strings.Fields(spelled(s.Enabled))},
+	}, func(e sandboxEntry) bool { return len(e.values) == 0 })
+}
+
+// AcceptSandbox adds what the operator has agreed to to the project's config, and trusts it as [Accept] does.
+func AcceptSandbox(projectRoot string, more Sandbox) error {
+	d, err := readDocument(projectFile(projectRoot))
+	if err != nil {
+		return err
+	}
+	for _, e := range more.entries() {
+		switch _, old := d.lookUp("sandbox", e.key); {
+		case !d.sets("sandbox", e.key):
+			const blank = "okstra-blank"
+			d.add("sandbox", []Check{{e.key, blank}})
+			d.text = strings.NewReplacer(`"`+blank+`"`, e.flow(), blank, e.flow()).Replace(d.text)
+		case isFlow(old):
+			d.insert(d.offset(old)+1, strings.Join(e.values, ", ")+commaIf(old))
+		case old.Kind == yaml.SequenceNode:
+			for _, value := range slices.Backward(e.values) {
+				d.insert(d.offset(old), "- "+value+"\n"+strings.Repeat(" ", old.Column-1))
+			}
+		}
+	}
+	after, err := parse(d.text, d.path)
+	want := d.config
+	want.Sandbox = more.With(want.Sandbox)
+	if err != nil || !slices.Equal(after.Sandbox.Lines(), want.Sandbox.Lines()) {
+		return textfile.Errorf(d.path, 0, "is laid out so that okstra cannot add to it safely; add this yourself: %s", strings.Join(more.Lines(), "; "))
+	}
+	if err := d.write(projectRoot); err != nil || untrusted(projectRoot, d.config) != nil {
+		return err
+	}
+	return Trust(projectRoot, digestOf(after.commands()))
+}
+
+// AllowUnconfined records that the operator lets a project's commands run where the system has no sandbox.
+func AllowUnconfined(projectRoot string) error {
+	return disk.WriteSynced(trustRecord(projectRoot, "unconfined"), []byte(projectRoot+"\n"))
+}
+
+// AllowsUnconfined reports whether [AllowUnconfined] was called for the project.
+func AllowsUnconfined(projectRoot string) bool {
+	return disk.Exists(trustRecord(projectRoot, "unconfined"))
 }
 
 func spelled(b *bool) string {

@@ -33,6 +33,8 @@ type Push struct {
 	From string
 	// Env is added to the environment of git and its hook.
 	Env []string
+	// Unhooked is for a caller that has run the hook itself. What LFS would have uploaded there is uploaded all the same.
+	Unhooked bool
 }
 
 // Push pushes, never by force. A refusal is a [*RejectedError].
@@ -43,7 +45,14 @@ func (r Repo) Push(ctx context.Context, p Push) error {
 		return err
 	}
 	g, args := r.withHooks().With(p.Env...), []string{"push"}
-	if p.From != "" {
+	if p.Unhooked {
+		g = r.Git().With(p.Env...)
+		if held, _ := os.ReadDir(filepath.Join(DirsOf(r.Dir).Common, "lfs", "objects")); len(held) > 0 && r.Git().Run(ctx, "lfs", "version") == nil {
+			if err := g.Run(ctx, "lfs", "push", "--", p.Remote, commit); err != nil {
+				return err
+			}
+		}
+	} else if p.From != "" {
 		if g, args, err = r.pushingFrom(ctx, g, p); err != nil {
 			return err
 		}
@@ -110,17 +119,31 @@ func (r Repo) hooksDir(ctx context.Context) (string, error) {
 	return r.withHooks().Line(ctx, "rev-parse", "--path-format=absolute", "--git-path", "hooks")
 }
 
-// HasPrePushHook reports whether a push would run a hook, from a file or from git's config.
-func (r Repo) HasPrePushHook(ctx context.Context) (bool, error) {
+// A Hook is what git runs for an event: the commands that its config names, and then a file.
+type Hook struct {
+	Commands []string
+	File     string
+}
+
+// Exists reports whether git would run anything.
+func (h Hook) Exists() bool { return h.File != "" || len(h.Commands) > 0 }
+
+// PrePushHook returns what a push would run.
+func (r Repo) PrePushHook(ctx context.Context) (h Hook, err error) {
 	dir, err := r.hooksDir(ctx)
 	if err != nil {
-		return false, err
+		return h, err
 	}
 	if info, err := os.Stat(filepath.Join(dir, "pre-push")); err == nil && info.Mode()&0o111 != 0 {
-		return true, nil
+		h.File = filepath.Join(dir, "pre-push")
 	}
 	settings, err := r.Settings(ctx)
-	return slices.ContainsFunc(settings.Matching(`^hook\..*\.event$`), func(event Setting) bool { return event.Value == "pre-push" }), err
+	for _, event := range settings.Matching(`^hook\..*\.event$`) {
+		if name := strings.TrimSuffix(event.Name, "event"); event.Value == "pre-push" && settings.Get(name+"enabled") != "false" {
+			h.Commands = append(h.Commands, settings.Get(name+"command"))
+		}
+	}
+	return h, err
 }
 
 func serverWords(stderr string) string {

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"time"
 
+	"okstra/internal/sys/sandbox"
 	"okstra/schemas"
 )
 
@@ -90,6 +91,8 @@ type (
 		Command string `json:"command,omitempty"`
 		// Checkout names the throw-away tree in which it runs, if the runner made one.
 		Checkout string `json:"checkout,omitempty"`
+		// Confined says how a command is confined. It is nil for a set-up, and in runs that did not record it.
+		Confined *Confinement `json:"confined,omitempty"`
 	}
 	// PaneOpened says where a dispatch runs.
 	PaneOpened struct {
@@ -217,3 +220,12 @@ type (
 		Text string `json:"text"`
 	}
 )
+
+// A Confinement is the sandbox of a command.
+type Confinement struct {
+	// Kind is empty for none, and Gaps are what it cannot stop.
+	Kind sandbox.Kind  `json:"kind,omitempty"`
+	Gaps []sandbox.Gap `json:"gaps,omitempty"`
+	// Opened names the keys of the config that widen it.
+	Opened []string `json:"opened,omitempty"`
+}

@@ -177,3 +177,6 @@ func (s *Store) Recover(ctx context.Context, dir RunDir) (done []string, there b
 	done, _ = s.Settle(ctx) // if it fails, the folder is not there
 	return done, isRunDir(string(dir))
 }
+
+// Caches is the folder in which confined commands keep their downloads and builds.
+func (s *Store) Caches() string { return filepath.Join(s.Trees(), "caches") }

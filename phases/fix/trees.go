@@ -34,7 +34,7 @@ func (f *fixer) openTree(ctx context.Context, s seat, g goal) (*lead.WritableTre
 				return nil, err
 			}
 		}
-		if err := f.Runner.SetUp(ctx, "setup-"+s.id, tree.Dir, f.Config.Worktree.Setup); err != nil {
+		if err := f.Runner.SetUp(ctx, "setup-"+s.id, tree.Dir, f.Config.Worktree); err != nil {
 			return nil, err
 		}
 		dirty, err := tree.DirtyFiles(ctx, f.Config.Worktree.Copy)

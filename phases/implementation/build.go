@@ -79,7 +79,7 @@ func (a attempt) prepare(ctx context.Context, job assignment) (w ledger.Workspac
 	if err != nil {
 		return w, err
 	}
-	if err := a.Runner.SetUp(ctx, "setup", tree.Dir, a.Config.Worktree.Setup); err != nil {
+	if err := a.Runner.SetUp(ctx, "setup", tree.Dir, a.Config.Worktree); err != nil {
 		return w, err
 	}
 	after, err := dirty()

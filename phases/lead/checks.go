@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"okstra/internal/run"
+	"okstra/internal/sys/sandbox"
 	"okstra/internal/text"
 	"okstra/internal/workspace"
 	"okstra/phases/internal/claimcheck"
@@ -20,7 +21,7 @@ var (
 )
 
 // RunChecks runs commands that workers wrote, each once, and puts what came of each in the state's Checks.
-// They run only with --run-checks, or after the operator has seen them and agreed. Otherwise they are on record as not run.
+// Without a sandbox they run only with --run-checks, or after the operator has seen them and agreed. Otherwise they are on record as not run.
 func (l *Lead) RunChecks(ctx context.Context, checks []schemas.CheckRun) error {
 	if len(checks) == 0 {
 		return nil
@@ -69,15 +70,20 @@ func runCheck(ctx context.Context, l *Lead, c schemas.CheckRun, marked map[strin
 // refusalOf says why checks may not run, and is empty if they may. The question's key holds what it showed, so that no answer covers anything else.
 func refusalOf(ctx context.Context, l *Lead, checks []schemas.CheckRun) (string, error) {
 	s := l.State()
-	if l.NoChecks != "" || s.Request.RunChecks || l.Config.RunsChecks() {
+	confined := l.Runner.Kind() != sandbox.None
+	if l.NoChecks != "" || s.Request.RunChecks || l.Config.RunsChecks() || confined && l.Config.RunChecks == nil {
 		return l.NoChecks, nil
+	}
+	checked := "A model wrote these. They run in a throw-away copy of the project, without the secrets in your environment, " +
+		"but as you, with your files and your network. --run-checks says yes beforehand."
+	if confined {
+		checked = "A model wrote these. They run confined, and are shown since the config has `run-checks: false`."
 	}
 	question, err := l.Ask(ctx, schemas.Clarification{
 		Key: "checks/" + text.Digest(string(JSON(checks))), Form: schemas.FormOne, Detail: claimcheck.Listing(s, checks),
 		Question: schemas.Question{
 			Statement: "Workers wrote " + text.Count(len(checks), "check") + " to settle their claims. May okstra run what is shown here?",
-			Checked: "A model wrote these. They run in a throw-away copy of the project, without the secrets in your environment, " +
-				"but as you, with your files and your network. --run-checks says yes beforehand.",
+			Checked:   checked,
 		},
 	}.Offering(runChecks, skipChecks), questions.Withdraw)
 	switch {

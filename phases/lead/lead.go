@@ -57,7 +57,7 @@ func New(ctx context.Context, r Held, cfg config.Config, history run.History, ba
 	l.learnSecrets(ctx)
 	l.asker = questions.New(r.journal, operator, l.Send)
 	l.supervisor = supervisor.New(r.journal, l.asker, cfg, backend)
-	l.Runner = runner.New(r.journal, l.supervisor)
+	l.Runner = runner.New(r.journal, l.supervisor, l.asker, cfg.Sandbox)
 	l.stopped, l.stop = context.WithCancelCause(context.Background())
 	return l
 }

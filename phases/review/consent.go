@@ -10,6 +10,7 @@ import (
 	"okstra/internal/config"
 	"okstra/internal/git"
 	"okstra/internal/run"
+	"okstra/internal/sys/sandbox"
 	"okstra/phases/internal/assess"
 	"okstra/phases/internal/questions"
 	"okstra/phases/internal/worktree"
@@ -44,11 +45,14 @@ func askToRun(ctx context.Context, l *lead.Lead, s subject, again *assess.Again)
 		if err != nil {
 			return false, err
 		}
+		how := "It would run confined, away from your files and secrets. Only worktree.setup gets your network. --run-code says yes beforehand."
+		if l.Runner.Kind() == sandbox.None {
+			how = "It would run as you, with your files, your environment and your network. --run-code says yes beforehand."
+		}
 		answer, err := l.Ask(ctx, schemas.Clarification{
 			Key: "run-code", Form: schemas.FormOne, Detail: l.Redact(whatWouldRun(l.Config, files)),
 			Question: schemas.Question{
-				Statement: fmt.Sprintf("May the code of pull request #%d by %s (%q) run on this machine? ", s.PR.Number, s.PR.Author.Login, s.PR.Title) +
-					"It would run as you, with your files, your environment and your network. --run-code says yes beforehand.",
+				Statement: fmt.Sprintf("May the code of pull request #%d by %s (%q) run on this machine? ", s.PR.Number, s.PR.Author.Login, s.PR.Title) + how,
 			},
 		}.Offering(readOnly, allowCode), questions.Withdraw)
 		return answer.Took(allowCode), err
@@ -63,7 +67,8 @@ func whatWouldRun(cfg config.Config, changed []string) string {
 	for _, qa := range cfg.QA {
 		lines = append(lines, "qa: "+qa.Command)
 	}
-	lines = append(lines, "the checks of findings, if you allow those too")
+	lines = append(lines, "the checks of findings")
+	lines = append(lines, cfg.Sandbox.Lines()...)
 	if len(cfg.Worktree.Copy) > 0 {
 		lines = append(lines, "copied in beside it: "+strings.Join(cfg.Worktree.Copy, ", "))
 	}

@@ -72,6 +72,7 @@ func conduct(ctx context.Context, l *lead.Lead) error {
 	if err != nil || subject.Files == 0 {
 		return err
 	}
+	l.Runner.Stranger = subject.Kind == ofPR
 	allowed, err := askToRun(ctx, l, subject, again)
 	if err != nil {
 		return err

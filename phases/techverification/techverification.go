@@ -146,7 +146,7 @@ func equip(ctx context.Context, l *lead.Lead, snapshot workspace.Snapshot, worke
 	if err != nil {
 		return err
 	}
-	return l.Runner.SetUp(ctx, "setup-"+worker, dir, l.Config.Worktree.Setup)
+	return l.Runner.SetUp(ctx, "setup-"+worker, dir, l.Config.Worktree)
 }
 
 func discard(ctx context.Context, l *lead.Lead) (err error) {

@@ -8,7 +8,7 @@ import (
 
 // bubblewrapArgs builds a root that has only what the rules name.
 func (b *Box) bubblewrapArgs(dir string) []string {
-	args := []string{"--unshare-all", "--cap-drop", "ALL", "--proc", "/proc", "--dev", "/dev", "--bind", b.tmp(), "/tmp"}
+	args := []string{"--unshare-all", "--cap-drop", "ALL", "--proc", "/proc", "--dev", "/dev", "--bind", b.temp, "/tmp"}
 	if b.Network {
 		args = append(args, "--share-net")
 	}

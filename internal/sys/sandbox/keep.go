@@ -31,10 +31,13 @@ type entry struct {
 
 func (b *Box) keep() (kept, error) {
 	k := kept{entries: map[string]entry{}}
-	for _, path := range b.Keep {
+	for i, path := range slices.Concat(b.Keep, b.Undo, slices.Collect(maps.Keys(b.Mask))) {
 		path = filepath.Join(disk.Resolved(filepath.Dir(path)), filepath.Base(path))
-		if b.rules.at(filepath.Dir(path)) != writable || b.Kind != Landlock && b.rules.at(path) != writable {
+		if refused := i < len(b.Keep) && b.Kind != Landlock && b.rules.at(path) == frozen; refused || !slices.Contains([]access{writable, frozen}, b.rules.at(filepath.Dir(path))) {
 			continue
+		}
+		for !disk.Exists(filepath.Dir(path)) { // or it could be made a link
+			path = filepath.Dir(path)
 		}
 		k.roots = append(k.roots, path)
 		// A folder on the way could be swapped for a link, or for a file that names another.
@@ -79,12 +82,11 @@ func (k kept) restore() error {
 		}
 	}
 	for _, root := range k.roots {
-		if disk.Resolved(filepath.Dir(root)) != filepath.Dir(root) { // a folder that was absent is now a link
-			return errors.New(filepath.Dir(root) + " was made a link")
-		}
-		err := filepath.WalkDir(root, func(name string, _ fs.DirEntry, err error) error {
+		err := filepath.WalkDir(root, func(name string, d fs.DirEntry, err error) error {
 			if _, was := k.entries[name]; !was {
-				return disk.RemoveAll(name)
+				if err = disk.RemoveAll(name); err == nil && d != nil && d.IsDir() {
+					return fs.SkipDir
+				}
 			}
 			return err
 		})

@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"okstra/internal/sys/disk"
 )
@@ -35,8 +36,16 @@ const (
 	GapTruncate Gap = "emptying your files"
 	GapSignals  Gap = "signals to your processes"
 	GapLoopback Gap = "reaching your local servers"
-	GapNetwork  Gap = "using the network"
 )
+
+// Words lists gaps for a sentence.
+func Words(gaps []Gap) string {
+	words := make([]string, len(gaps))
+	for i, gap := range gaps {
+		words[i] = string(gap)
+	}
+	return strings.Join(words, "; ")
+}
 
 // A Policy says what a process may touch. Its paths are absolute, and need not exist. Of those that cover a file, the longest decides.
 type Policy struct {
@@ -45,23 +54,32 @@ type Policy struct {
 	Read  []string `json:"read,omitempty"`
 	// Keep lists paths inside Write that stay as they are, or stay absent. What the kind cannot refuse is undone by [Box.Close].
 	Keep []string `json:"keep,omitempty"`
+	// Undo is like Keep, but a change succeeds and is then undone.
+	Undo []string `json:"undo,omitempty"`
+	// Mask gives small files inside Write another content for as long as the process runs.
+	Mask map[string]string `json:"mask,omitempty"`
 	// Hide lists paths inside the others, or the system's, that cannot be read. Landlock hides nothing that lies inside Write.
 	Hide []string `json:"hide,omitempty"`
 	// Network shares the machine's network. Without it there is a loopback of the process's own.
 	Network bool `json:"network,omitempty"`
-	// Home, unless nil, makes $HOME a private folder that holds these links, by their paths in it.
-	Home map[string]string `json:"home,omitzero"`
+	// Home, unless nil, is the process's $HOME in place of the operator's.
+	Home *Home `json:"home,omitempty"`
+}
+
+// A Home is made at Dir for one process, and removed after it. Links and Files are by their paths in it.
+type Home struct {
+	Dir   string            `json:"dir"`
+	Links map[string]string `json:"links,omitempty"`
+	Files map[string]string `json:"files,omitempty"`
 }
 
 // A Box confines one process.
 type Box struct {
 	Policy
-	// temp holds the private temporary folder and home.
+	// temp is the private temporary folder.
 	temp  string
 	rules rules
 	kept  kept
-	// release is what Close must let go of.
-	release []func() error
 }
 
 // Open makes a box, which the caller must close once all that ran in it has ended.
@@ -71,30 +89,33 @@ func (p Policy) Open() (b *Box, err error) {
 		return nil, fmt.Errorf("make the sandbox's temporary folder: %w", err)
 	}
 	b.temp = disk.Resolved(b.temp)
-	b.rules = p.rules(b.temp)
-	err = os.Mkdir(b.tmp(), 0o700)
-	if err == nil && p.Home != nil {
-		err = b.furnish()
+	if p.Home != nil {
+		b.Write = append(slices.Clone(p.Write), p.Home.Dir)
+		err = p.Home.furnish()
 	}
-	if err == nil {
+	if b.rules = b.Policy.rules(b.temp); err == nil {
 		b.kept, err = b.keep()
 	}
+	for path, content := range p.Mask {
+		if e := b.kept.entries[path]; err == nil && e.mode.IsRegular() && e.content != nil {
+			err = entry{mode: e.mode, content: []byte(content)}.restore(path)
+		}
+	}
 	if err != nil {
-		return nil, errors.Join(fmt.Errorf("prepare the sandbox: %w", err), disk.RemoveAll(b.temp))
+		return nil, errors.Join(fmt.Errorf("prepare the sandbox: %w", err), b.Close())
 	}
 	return b, nil
 }
 
-func (b *Box) tmp() string  { return filepath.Join(b.temp, "tmp") }
-func (b *Box) home() string { return filepath.Join(b.temp, "home") }
-
-func (b *Box) furnish() error {
-	root := b.home()
-	err := os.Mkdir(root, 0o700)
-	for _, name := range slices.Sorted(maps.Keys(b.Home)) {
+func (h Home) furnish() error {
+	err := cmp.Or(disk.RemoveAll(h.Dir), os.MkdirAll(h.Dir, 0o700))
+	for name, content := range h.Files {
+		err = cmp.Or(err, disk.Write(filepath.Join(h.Dir, name), []byte(content)))
+	}
+	for _, name := range slices.Sorted(maps.Keys(h.Links)) {
 		// What lies behind an earlier link is there already, and is not ours to write.
-		if link := filepath.Join(root, name); err == nil && disk.Below(root, name) {
-			err = cmp.Or(os.MkdirAll(filepath.Dir(link), 0o700), os.Symlink(b.Home[name], link))
+		if link := filepath.Join(h.Dir, name); err == nil && disk.Below(h.Dir, name) && !disk.Exists(link) {
+			err = cmp.Or(os.MkdirAll(filepath.Dir(link), 0o700), os.Symlink(h.Links[name], link))
 		}
 	}
 	return err
@@ -105,17 +126,17 @@ func (b *Box) Start(cmd *exec.Cmd, start func() error) error {
 	if cmd.Err != nil {
 		return cmd.Err
 	}
-	cmd.Env = append(cmd.Environ(), "TMPDIR="+b.tmp())
+	cmd.Env = append(cmd.Environ(), "TMPDIR="+b.temp)
 	if b.Home != nil {
-		cmd.Env = append(cmd.Env, "HOME="+b.home())
+		cmd.Env = append(cmd.Env, "HOME="+b.Home.Dir)
 	}
 	return b.start(cmd, start)
 }
 
-// Close undoes what was done to the paths of Keep, and removes the private folders.
+// Close undoes what was done to the paths of Keep, Undo and Mask, and removes the private folders.
 func (b *Box) Close() error {
-	for _, release := range b.release {
-		_ = release()
+	if b.Home != nil {
+		_ = disk.RemoveAll(b.Home.Dir)
 	}
 	_ = disk.RemoveAll(b.temp) // what stays only takes room
 	if err := b.kept.restore(); err != nil {

@@ -39,7 +39,7 @@ func (k Kind) Gaps() (gaps []Gap) {
 	if k != Landlock {
 		return nil
 	}
-	gaps = append(gaps, GapNetwork, GapModes)
+	gaps = append(gaps, GapModes)
 	if abi() < abiTruncate {
 		gaps = append(gaps, GapTruncate)
 	}
@@ -102,7 +102,7 @@ func (b *Box) inLandlock(start func() error) error {
 		if err := unix.Capset(&unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}, &none[0]); err != nil {
 			return fmt.Errorf("drop capabilities: %w", err)
 		}
-		if err := (filter{noUnixSockets: abi() < abiSockets}).install(); err != nil {
+		if err := filterCalls(b.Network); err != nil {
 			return err
 		}
 		return start()

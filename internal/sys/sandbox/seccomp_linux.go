@@ -16,6 +16,8 @@ import (
 type filter struct {
 	// noUnixSockets is for a Landlock that cannot tell the operator's sockets from the process's own. Pairs still work.
 	noUnixSockets bool
+	// inet is the answer to a call for an IP socket, or nil to allow it.
+	inet program
 }
 
 // Where a filter finds the parts of a call. An argument's low half comes first.
@@ -24,6 +26,7 @@ const (
 	atArch   = 4
 	atFirst  = 16
 	atSecond = 24
+	atThird  = 32
 	// x32Calls starts the numbers of another ABI under the same architecture.
 	x32Calls = 0x40000000
 )
@@ -45,27 +48,48 @@ func is(k uint32, then ...program) program { return when(unix.BPF_JEQ, k, then..
 func (f filter) program() program {
 	arch := map[string]uint32{"amd64": unix.AUDIT_ARCH_X86_64, "arm64": unix.AUDIT_ARCH_AARCH64}[runtime.GOARCH]
 	allow, missing, denied := answer(unix.SECCOMP_RET_ALLOW), refuse(unix.ENOSYS), refuse(unix.EACCES)
-	var sockets program
+	local, inet, options := allow, allow, program(nil)
 	if f.noUnixSockets {
-		sockets = is(unix.AF_UNIX, denied)
+		local = denied
+	}
+	if f.inet != nil {
+		inet, options = f.inet, is(unix.SYS_SETSOCKOPT, load(atSecond),
+			is(unix.SOL_IP, load(atThird), is(unix.IP_MINTTL, denied), allow), is(unix.SOL_IPV6, load(atThird), is(unix.IPV6_MINHOPCOUNT, denied), allow), allow)
 	}
 	return slices.Concat(load(atArch), is(arch,
 		load(atNumber), when(unix.BPF_JGE, x32Calls, missing),
 		is(unix.SYS_KEYCTL, missing), is(unix.SYS_ADD_KEY, missing), is(unix.SYS_REQUEST_KEY, missing), is(unix.SYS_IO_URING_SETUP, missing),
 		is(unix.SYS_IOCTL, load(atSecond), is(unix.TIOCSTI, denied), is(unix.TIOCLINUX, denied), allow),
-		is(unix.SYS_SOCKET, load(atFirst), is(unix.AF_VSOCK, denied), sockets, allow),
-		allow,
+		is(unix.SYS_SOCKET, load(atFirst),
+			is(unix.AF_UNIX, local), is(unix.AF_INET, inet), is(unix.AF_INET6, inet), is(unix.AF_NETLINK, allow), refuse(unix.EAFNOSUPPORT)),
+		options, allow,
 	), missing)
 }
 
-// install puts the filter on this thread.
-func (f filter) install() error {
+// install puts the filter on this thread. With the flag for one, it returns a listener.
+func (f filter) install(flags uintptr) (int, error) {
 	code := f.program()
 	whole := unix.SockFprog{Len: uint16(len(code)), Filter: &code[0]}
-	if _, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, 0, uintptr(unsafe.Pointer(&whole))); errno != 0 {
-		return fmt.Errorf("filter system calls: %w", errno)
+	listener, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, flags, uintptr(unsafe.Pointer(&whole)))
+	if errno != 0 {
+		return -1, fmt.Errorf("filter system calls: %w", errno)
 	}
-	return nil
+	return int(listener), nil
+}
+
+// filterCalls does for this thread what Landlock leaves undone.
+func filterCalls(network bool) error {
+	f := filter{noUnixSockets: abi() < abiSockets}
+	if !network {
+		f.inet = answer(unix.SECCOMP_RET_USER_NOTIF)
+		if listener, err := f.install(unix.SECCOMP_FILTER_FLAG_NEW_LISTENER | unix.SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV); err == nil {
+			go serveSockets(listener)
+			return nil
+		}
+		f.inet = refuse(unix.EACCES) // a process has one listener at most, and a container may have taken it
+	}
+	_, err := f.install(0)
+	return err
 }
 
 // filterFile returns the filter as bubblewrap reads it.

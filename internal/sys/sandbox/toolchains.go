@@ -11,7 +11,7 @@ import (
 
 // inHome lists where well-known toolchains and their packages lie in the home folder. None of these holds a login.
 var inHome = []string{
-	".rustup", ".cargo/bin", ".cargo/env", "sdk", ".goenv", ".gvm",
+	".rustup", ".local/share/pnpm/global", ".local/share/pnpm/.tools", ".cargo/bin", ".cargo/env", "sdk", ".goenv", ".gvm",
 	".pyenv", ".local/lib", ".local/share/uv/python", ".local/share/uv/tools", ".local/pipx", ".local/share/pipx", ".virtualenvs",
 	".local/share/virtualenvs", ".cache/pypoetry/virtualenvs", ".conda/envs", "Library/Python",
 	".nvm", ".fnm", ".local/share/fnm", ".volta", ".nodenv", ".bun/bin", ".deno/bin", ".yarn/releases", ".node_modules",
@@ -20,10 +20,11 @@ var inHome = []string{
 	".dotnet/sdk", ".dotnet/shared", ".dotnet/host", ".dotnet/packs", ".ghcup", ".opam", ".juliaup", ".mix/archives", ".swiftly",
 }
 
-// rootVariables name a toolchain or certificates that lie elsewhere.
+// rootVariables name a toolchain, libraries or certificates that lie elsewhere.
 var rootVariables = []string{
 	"GOROOT", "RUSTUP_HOME", "PYENV_ROOT", "VIRTUAL_ENV", "CONDA_PREFIX", "UV_PYTHON_INSTALL_DIR", "NVM_DIR", "VOLTA_HOME", "ASDF_DATA_DIR",
 	"MISE_DATA_DIR", "RBENV_ROOT", "GEM_HOME", "JAVA_HOME", "DOTNET_ROOT", "ANDROID_HOME", "HOMEBREW_PREFIX",
+	"LD_LIBRARY_PATH", "PKG_CONFIG_PATH", "PYTHONPATH", "NODE_PATH",
 	"SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "GIT_SSL_CAINFO", "PIP_CERT", "CARGO_HTTP_CAINFO",
 }
 
@@ -34,7 +35,7 @@ func Toolchains(getenv func(string) string) (paths []string) {
 		paths = append(paths, filepath.Join(home, name))
 	}
 	for _, name := range rootVariables {
-		paths = append(paths, getenv(name))
+		paths = append(paths, filepath.SplitList(getenv(name))...)
 	}
 	for _, dir := range filepath.SplitList(getenv("PATH")) {
 		if !filepath.IsAbs(dir) || slices.Contains([]string{"/usr/bin", "/usr/sbin", "/bin", "/sbin"}, dir) {

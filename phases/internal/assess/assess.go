@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"okstra/internal/run"
+	"okstra/internal/sys/sandbox"
 	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/questions"
@@ -223,6 +224,11 @@ func (a Assessment) evidence(s run.State) (e gate.Evidence, err error) {
 		}
 	}
 	e.Claims = a.Terms.Claims
+	for _, d := range s.Dispatches {
+		if d.Confined != nil && len(e.Checks) > 0 && (e.Confined == nil || e.Confined.Kind != sandbox.None) {
+			e.Confined = d.Confined
+		}
+	}
 	return e, err
 }
 

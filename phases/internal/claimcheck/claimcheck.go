@@ -1,5 +1,5 @@
 // Package claimcheck vets the checks that workers give for their claims, shows them, and reads what came of them.
-// The runner is no sandbox, so the caller needs the operator's consent.
+// Where the runner has no sandbox, the caller needs the operator's consent.
 package claimcheck
 
 import (

@@ -15,6 +15,7 @@ import (
 	"okstra/internal/run"
 	"okstra/internal/sys/disk"
 	"okstra/internal/sys/proc"
+	"okstra/internal/sys/sandbox"
 	"okstra/internal/text"
 	"okstra/internal/toolchain"
 	"okstra/phases/internal/ledger"
@@ -69,7 +70,7 @@ func (p *Publisher) noticeGaps(o Proposal, words string) error {
 func (p *Publisher) pushOnce(ctx context.Context) error {
 	there, err := p.repo.RemoteHead(ctx, p.Remote, p.Branch)
 	if err == nil && there != p.Commit {
-		err = p.push(ctx)
+		err = p.push(ctx, there)
 	}
 	if _, halted := errors.AsType[run.Refusal](err); err == nil || halted {
 		return err
@@ -82,14 +83,18 @@ func (p *Publisher) pushOnce(ctx context.Context) error {
 }
 
 // push runs a pre-push hook on the very tree that is pushed, since such a hook mostly tests or scans the files around it.
-func (p *Publisher) push(ctx context.Context) error {
+func (p *Publisher) push(ctx context.Context, there string) error {
 	l := p.lead
 	push := git.Push{Remote: p.Remote, Commit: p.Commit, Branch: p.Branch, Env: []string{pushMarker(l.State())}}
-	hooked, err := p.repo.HasPrePushHook(ctx)
+	hook, err := p.repo.PrePushHook(ctx)
 	if err != nil {
 		return err
 	}
-	if hooked && (p.Create || !p.isCheckedOut(ctx)) {
+	if push.Unhooked = p.mustConfine(hook); push.Unhooked {
+		if err := p.runConfined(ctx, hook, there); err != nil {
+			return err
+		}
+	} else if hook.Exists() && (p.Create || !p.isCheckedOut(ctx)) {
 		// One that a crash has left may hold another commit, and refs that are out of date.
 		if err := worktree.DiscardCheckout(ctx, l, "push"); err != nil {
 			return err
@@ -99,10 +104,13 @@ func (p *Publisher) push(ctx context.Context) error {
 			return err
 		}
 		defer worktree.DiscardCheckout(context.WithoutCancel(ctx), l, "push") //nolint:errcheck // okstra gc removes one that is left
-		if err := l.Runner.SetUp(ctx, fmt.Sprint("setup-push-", l.State().Records), tree.Dir, l.Config.Worktree.Setup); err != nil {
-			return err
+		// Only where nothing is confined can it be a hook that runs the project's tools.
+		if push.From = tree.Dir; l.Runner.Kind() == sandbox.None {
+			if err := l.Runner.SetUp(ctx, fmt.Sprint("setup-push-", l.State().Records), tree.Dir, l.Config.Worktree); err != nil {
+				return err
+			}
+			push.Env = append(push.Env, toolchain.Env(l.Store.Root(), tree.Dir, os.Environ())...)
 		}
-		push.From, push.Env = tree.Dir, append(push.Env, toolchain.Env(l.Store.Root(), tree.Dir, os.Environ())...)
 	}
 	return p.repo.Push(ctx, push)
 }

@@ -82,7 +82,7 @@ func (r *Runner) ready(ctx context.Context, q request) (*checkout, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := r.setUp(ctx, "setup-"+c.name(), c.dir, c.name(), q.Tree.Setup.Setup, q.Author); err != nil {
+	if err := r.setUp(ctx, "setup-"+c.name(), c.dir, c.name(), q); err != nil {
 		return nil, err
 	}
 	if q.Author == Claim && c.Clean == nil {
@@ -96,7 +96,7 @@ func (r *Runner) ready(ctx context.Context, q request) (*checkout, error) {
 		if slices.ContainsFunc(c.ran, func(d run.Dispatch) bool { return d.Batch == q.keyOf(line) && d.Failure != schemas.FailureLost }) {
 			continue
 		}
-		before := Command{Line: line, Folder: q.Folder, Author: q.Author}
+		before := request{Command: Command{Line: line, Folder: q.Folder, Author: q.Author}, allowed: q.allowed, trial: q.trial}
 		if _, err := r.launch(ctx, q.keyOf(line)+"-in-"+c.name(), before, func() (*checkout, error) { return c, c.alter(nil, q.Author) }); err != nil {
 			return nil, err
 		}

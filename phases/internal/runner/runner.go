@@ -1,21 +1,23 @@
 // Package runner runs every command of a project, a plan or a model. A caller says what is to run on which content.
-// The runner answers from the journal if it can, and else finds or makes a checkout, sets it up, and runs the command there.
+// The runner answers from the journal if it can, and else finds or makes a checkout, sets it up, and runs the command there, confined.
 package runner
 
 import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"okstra/dispatch"
+	"okstra/internal/config"
 	"okstra/internal/run"
 	"okstra/internal/store/recorder"
 	"okstra/internal/text"
 	"okstra/internal/toolchain"
+	"okstra/phases/internal/questions"
 	"okstra/phases/internal/supervisor"
 	"okstra/schemas"
 )
@@ -26,7 +28,7 @@ type Author int
 const (
 	// Project is the operator, the config, a plan, or a change that names its own tests.
 	Project Author = iota
-	// Claim is a model that backs what it says. Its command gets no secret variable, and ten minutes at most.
+	// Claim is a model that backs what it says. Its command gets ten minutes at most, and no secret variable even without a sandbox.
 	// It shares no checkout with the project's, and finds nothing that an earlier one left, but for what git ignores.
 	Claim
 )
@@ -46,6 +48,10 @@ type Command struct {
 	Limit time.Duration
 	// Why, if not empty, tells the operator that the command is meant to fail.
 	Why string
+	// Trusted lists the config's own lines. If Line is one, and fails on a commit of the operator's, the runner finds out whether the sandbox is to blame.
+	Trusted []string
+	// Hook, unless nil, says that Line runs a git hook, and lists where that lies.
+	Hook []string
 }
 
 // A Result has a Failure only if the command did not run to its end, whatever its exit code.
@@ -55,18 +61,29 @@ type Result struct {
 	Dir string
 }
 
+func (r Result) passed() bool { return r.Failure == "" && r.ExitCode == 0 }
+
 // A Runner runs the commands of one run, one at a time, live in the lead's tile. All that it knows is in
 // the journal and in its checkouts, so the runner of a resumed run goes on as this one would have.
 type Runner struct {
+	// Stranger says that the run is about another author's code, which may be what the operator has checked out. Set it on every resume.
+	Stranger bool
+
 	journal    *recorder.Recorder
 	supervisor *supervisor.Supervisor
+	asker      *questions.Asker
+	// allowed is what the config, and the operator since, let out of the sandbox.
+	allowed config.Sandbox
+	kit     *toolchain.Kit
+	// stocked says which caches are up to date: those of set-ups with logins, and the others.
+	stocked map[bool]bool
 	// files holds the listing of each commit that has been read.
 	files map[string]map[string]string
 }
 
 // New returns the runner of a run that has started.
-func New(journal *recorder.Recorder, v *supervisor.Supervisor) *Runner {
-	return &Runner{journal: journal, supervisor: v, files: map[string]map[string]string{}}
+func New(journal *recorder.Recorder, v *supervisor.Supervisor, asker *questions.Asker, allowed config.Sandbox) *Runner {
+	return &Runner{journal: journal, supervisor: v, asker: asker, allowed: allowed, stocked: map[bool]bool{}, files: map[string]map[string]string{}}
 }
 
 // An unfitError says why a claim's tree could not be made ready. The run goes on.
@@ -75,12 +92,22 @@ type unfitError string
 func (e unfitError) Error() string { return string(e) }
 
 // Run returns what came of c. A set-up that fails blocks the run, but a claim is then only not run.
-func (r *Runner) Run(ctx context.Context, c Command) (Result, error) {
-	q, err := r.request(ctx, c)
+func (r *Runner) Run(ctx context.Context, c Command) (result Result, err error) {
+	err = r.explained(ctx, func() (err error) {
+		if result, err = r.run(ctx, c, r.allowed, false); err == nil && !result.passed() && result.Failure != schemas.FailureStopped && slices.Contains(c.Trusted, c.Line) {
+			result, err = r.explain(ctx, c, c.Line, result)
+		}
+		return err
+	})
+	return result, err
+}
+
+func (r *Runner) run(ctx context.Context, c Command, allowed config.Sandbox, trial bool) (Result, error) {
+	q, err := r.requestUnder(ctx, c, allowed, trial)
 	if err != nil {
 		return Result{}, err
 	}
-	d, err := r.launch(ctx, q.key(), c, func() (*checkout, error) { return r.ready(ctx, q) })
+	d, err := r.launch(ctx, q.key(), q, func() (*checkout, error) { return r.ready(ctx, q) })
 	if why, unfit := errors.AsType[unfitError](err); unfit {
 		d.Failure, d.Reason, err = schemas.FailureNotRun, r.journal.Redact(string(why)), nil
 	}
@@ -100,8 +127,11 @@ func (r *Runner) Took(ctx context.Context, commands ...Command) (sum time.Durati
 }
 
 // launch runs c in the checkout that ready returns, unless the journal has key.
-func (r *Runner) launch(ctx context.Context, key string, c Command, ready func() (*checkout, error)) (run.Dispatch, error) {
+func (r *Runner) launch(ctx context.Context, key string, c request, ready func() (*checkout, error)) (run.Dispatch, error) {
 	return r.supervisor.Command(ctx, key, func(d *run.DispatchStarted, job *dispatch.Job) error {
+		if err := r.admit(ctx, c.Author); err != nil {
+			return err
+		}
 		in, err := ready()
 		if err != nil {
 			return err
@@ -113,32 +143,16 @@ func (r *Runner) launch(ctx context.Context, key string, c Command, ready func()
 		if c.Author == Claim {
 			job.Timeout, job.Unset = min(job.Timeout, longestClaim), text.SecretNames(os.Environ())
 		}
-		return nil
-	})
-}
-
-// SetUp runs line, the config's worktree.setup, in a tree that the caller keeps, such as a writer's.
-// It runs once for each name, which must be fit for a file's. Its failure blocks the run.
-func (r *Runner) SetUp(ctx context.Context, name, dir, line string) error {
-	return r.setUp(ctx, name+"-"+text.Digest(dir+"\x00"+line), dir, "", line, Project)
-}
-
-func (r *Runner) setUp(ctx context.Context, key, dir, checkout, line string, author Author) error {
-	if line == "" {
-		return nil
-	}
-	d, err := r.supervisor.Command(ctx, key, func(d *run.DispatchStarted, job *dispatch.Job) error {
-		d.Checkout, job.Shell, job.Dir = checkout, line, dir
-		return nil
-	})
-	switch {
-	case err != nil || d.Failure == "" && d.ExitCode == 0:
+		if !c.trial {
+			d.Confined = confinement(c.allowed)
+		}
+		p, err := r.confine(ctx, job, in.dir, c.allowed, "")
+		if p != nil && c.Hook != nil {
+			p.Read = append(p.Read, c.Hook...)
+			letGitWrite(p, in.dir)
+		}
 		return err
-	case author == Claim:
-		return unfitError(fmt.Sprintf("worktree.setup failed with exit code %d: %s", d.ExitCode, text.Line(text.Tail(d.Output, 200))))
-	default:
-		return run.Refuse(schemas.Blocked, "worktree.setup (%s) failed with exit code %d. %s\n%s", line, d.ExitCode, d.Reason, text.Tail(d.Output, 2000))
-	}
+	})
 }
 
 // Close ends the commands that nobody has asked for since a resume, and removes the checkouts. The runner can go on after it.

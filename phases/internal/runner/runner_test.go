@@ -40,6 +40,9 @@ type rig struct {
 	journal    *recorder.Recorder
 	runner     *Runner
 	base, head Tree
+	allowed    config.Sandbox
+	// answer is the option that the operator takes. With none, nobody is there.
+	answer schemas.Choice
 }
 
 func newRig(t *testing.T) *rig {
@@ -64,7 +67,7 @@ func newRig(t *testing.T) *rig {
 
 // resume replaces the runner with one that remembers nothing.
 func (r *rig) resume() {
-	r.runner = New(r.journal, supervisor.New(r.journal, nil, config.Config{}, panes.NewPty()))
+	r.runner = New(r.journal, supervisor.New(r.journal, nil, config.Config{}, panes.NewPty()), r.asker(), r.allowed)
 }
 
 func (r *rig) must(err error) {
@@ -253,10 +256,10 @@ func TestAClaimGetsNoSecretAndACleanTreeOfUncommittedWork(t *testing.T) {
 	tree := Tree{Marked: marked.Content(), Setup: config.Worktree{Setup: "echo ${SHOP_TOKEN:+set} >made"}}
 
 	script := "#!/bin/sh\necho $(cat code made) ${SHOP_TOKEN-unset}; echo spoiled | tee code >stray"
-	r.prints(Command{Line: "./built", Tree: tree.with("built", script), Author: Claim}, "uncommittedset unset")
+	r.prints(Command{Line: "./built", Tree: tree.with("built", script), Author: Claim}, "uncommitted unset")
 	r.prints(Command{Line: "cat code; ls built stray 2>/dev/null", Tree: tree, Author: Claim}, "uncommitted")
 	r.started(tree.Setup.Setup, 1)
-	r.prints(Command{Line: "echo $SHOP_TOKEN", Tree: tree}, "[redacted SHOP_TOKEN]")
+	r.prints(Command{Line: "echo ${SHOP_TOKEN-unset}", Tree: tree}, "unset")
 }
 
 func TestWhatBlocksTheProjectOnlyKeepsAClaimFromRunning(t *testing.T) {
@@ -288,7 +291,9 @@ func TestALimitEndsACommandAndItsTimeIsKnown(t *testing.T) {
 
 func TestAResumeAdoptsACommandThatStillRuns(t *testing.T) {
 	r := newRig(t)
-	c := Command{Line: `touch ~/begun; until [ -e ~/go ]; do sleep 0.01; done; cat code`, Tree: r.head}
+	r.allowed.Write = []string{r.home.Dir}
+	r.resume()
+	c := Command{Line: "cd " + r.home.Dir + "; touch begun; until [ -e go ]; do sleep 0.01; done; cat $OLDPWD/code", Tree: r.head}
 	ctx, cancel := context.WithCancel(t.Context())
 	go func() {
 		defer cancel()

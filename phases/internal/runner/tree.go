@@ -37,11 +37,21 @@ type request struct {
 	// holds names all that a checkout's state depends on once it is set up.
 	holds string
 	// laid lists the files that Paths really changes.
-	laid []string
+	laid    []string
+	allowed config.Sandbox
+	// trial marks a run that only finds out what the command needs.
+	trial bool
 }
 
 func (r *Runner) request(ctx context.Context, c Command) (request, error) {
-	q, t := request{Command: c}, c.Tree
+	return r.requestUnder(ctx, c, r.allowed, false)
+}
+
+// salt sets apart what runs in another sandbox.
+func salt(allowed config.Sandbox) string { return strings.Join(allowed.Lines(), "\n") }
+
+func (r *Runner) requestUnder(ctx context.Context, c Command, allowed config.Sandbox, trial bool) (request, error) {
+	q, t := request{Command: c, allowed: allowed, trial: trial}, c.Tree
 	content := t.Marked.ID()
 	if t.Commit != "" {
 		files, err := r.listing(ctx, t.Commit)
@@ -55,7 +65,7 @@ func (r *Runner) request(ctx context.Context, c Command) (request, error) {
 		}
 		content = digest(files)
 	}
-	q.holds = digest(content, t.Written, t.Setup.Setup, t.Setup.Copy, fmt.Sprint(c.Author))
+	q.holds = digest(content, t.Written, t.Setup.Setup, t.Setup.Copy, fmt.Sprint(c.Author, salt(allowed), trial))
 	return q, nil
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"okstra/internal/code/boundary"
 	"okstra/internal/code/diff"
+	"okstra/internal/run"
 	"okstra/internal/toolchain/lint"
 	"okstra/internal/toolchain/testoutput"
 	"okstra/schemas"
@@ -46,6 +47,8 @@ type Evidence struct {
 	Review       *Review
 	Requirements []Requirement
 	Waivers      []Waiver
+	// Confined is the sandbox of the commands, or nil if none was run or that is not on record.
+	Confined *run.Confinement
 }
 
 // Bar is how much a change has to show.

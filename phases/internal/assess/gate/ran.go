@@ -5,6 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/lang/say"
+	"okstra/internal/run"
+	"okstra/internal/sys/sandbox"
 	"okstra/internal/text"
 	"okstra/internal/toolchain/testoutput"
 )
@@ -47,7 +50,24 @@ func ran(e Evidence) string {
 	if e.Review != nil && len(e.Review.Unseen) > 0 {
 		line += fmt.Sprintf(" No worker has reviewed the later changes to %s.", some(e.Review.Unseen))
 	}
+	if e.Confined != nil {
+		line += " " + confined(*e.Confined)
+	}
 	return line
+}
+
+func confined(c run.Confinement) string {
+	if c.Kind == sandbox.None {
+		return "Not confined."
+	}
+	sentences := []string{say.F("Confined by %s.", c.Kind)}
+	if c.Opened != nil {
+		sentences[0] = say.F("Confined by %s, but for %s.", c.Kind, strings.Join(c.Opened, ", "))
+	}
+	for _, gap := range c.Gaps {
+		sentences = append(sentences, say.F("It cannot stop %s.", gap))
+	}
+	return say.Join(sentences, " ")
 }
 
 // leftOut lists what was never going to be run, though there was a call for it.

@@ -31,6 +31,11 @@ func (r prover) checkAll(ctx context.Context, tree runner.Tree, checks gate.Chec
 	ran := slices.Clone(checks)
 	for i, c := range checks {
 		command := runner.Command{Line: c.Command, Tree: tree, After: linesOf(checks[:i])}
+		for _, qa := range r.Config.QA {
+			if tree.Commit == r.Base {
+				command.Trusted = append(command.Trusted, qa.Command)
+			}
+		}
 		readTests := testoutput.Read
 		if c.Kind == gate.Red {
 			command.Why, readTests = "meant to fail: the new tests, without the change", testoutput.ReadRed

@@ -1,0 +1,161 @@
+package toolchain
+
+import (
+	"cmp"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"okstra/internal/sys/disk"
+)
+
+// Confined commands keep what they download and compile on a shelf: a folder of okstra's that is laid out like a home folder.
+// What the operator has downloaded already is lent to it as links, so it is there without being writable.
+
+// shelved lists the parts of a confined command's home that outlast it.
+var shelved = []string{
+	".cache", "Library/Caches", "go/pkg", ".cargo/registry", ".cargo/git", ".npm", ".yarn/berry", ".bun/install",
+	".local/share/uv", pnpmHome, ".gradle", ".nuget", ".pub-cache", ".bundle/cache", ".hex/packages", ".ivy2/cache",
+}
+
+// A store is a folder of downloads that can be lent.
+type store struct {
+	// path is its place on a shelf, and in the operator's home unless variable names another. Then it is the part below that.
+	path, variable, below string
+	// usedBy matches a file of the projects that need it.
+	usedBy string
+	// depth is where folders are lent whole. With 0 those are that have a version in their name.
+	depth int
+}
+
+const everyFile = 99
+
+var userCache = map[bool]string{false: ".cache", true: "Library/Caches"}[runtime.GOOS == "darwin"]
+
+var stores = []store{
+	{path: goModules, variable: "GOMODCACHE", usedBy: "go.mod"},
+	{".cargo/registry/index", "CARGO_HOME", "registry/index", "Cargo.toml", everyFile},
+	{".cargo/registry/cache", "CARGO_HOME", "registry/cache", "Cargo.toml", 2},
+	{".cargo/registry/src", "CARGO_HOME", "registry/src", "Cargo.toml", 2},
+	{".cargo/git/db", "CARGO_HOME", "git/db", "Cargo.toml", everyFile},
+	{".cargo/git/checkouts", "CARGO_HOME", "git/checkouts", "Cargo.toml", 2},
+	{".npm/_cacache/content-v2", "npm_config_cache", "_cacache/content-v2", "package-lock.json", everyFile},
+	{".cache/node/corepack", "COREPACK_HOME", "", "package.json", 3},
+	{userCache + "/ms-playwright", "PLAYWRIGHT_BROWSERS_PATH", "", "playwright.config.*", 1},
+	{".cache/puppeteer", "PUPPETEER_CACHE_DIR", "", "package.json", 2},
+	{userCache + "/Cypress", "CYPRESS_CACHE_FOLDER", "", "cypress.config.*", 1},
+	{userCache + "/pip/http-v2", "PIP_CACHE_DIR", "http-v2", "*.py", everyFile},
+	{uvPythons, "UV_PYTHON_INSTALL_DIR", "", "uv.lock", 1},
+	{userCache + "/pre-commit", "PRE_COMMIT_HOME", "", ".pre-commit-config.yaml", 1},
+	{".gradle/wrapper/dists", "GRADLE_USER_HOME", "wrapper/dists", "gradlew", everyFile},
+	{".gradle/caches/modules-2/files-2.1", "GRADLE_USER_HOME", "caches/modules-2/files-2.1", "gradlew", 3},
+	{".nuget/packages", "NUGET_PACKAGES", "", "*.*proj", 2},
+}
+
+const (
+	goModules = "go/pkg/mod"
+	pnpmHome  = ".local/share/pnpm"
+	uvPythons = ".local/share/uv/python"
+)
+
+// operators returns where the operator has s.
+func (s store) operators(env environment) string {
+	home, gopath := env.get("HOME"), cmp.Or(env.list("GOPATH")...)
+	switch named := env.get(s.variable); {
+	case filepath.IsAbs(named):
+		return filepath.Join(named, s.below)
+	case s.path == goModules && gopath != "":
+		return filepath.Join(gopath, "pkg/mod")
+	case strings.HasPrefix(s.path, ".cache/") && env.get("XDG_CACHE_HOME") != "":
+		return filepath.Join(env.get("XDG_CACHE_HOME"), strings.TrimPrefix(s.path, ".cache/"))
+	default:
+		return filepath.Join(home, s.path)
+	}
+}
+
+// Caches are the shelves of one project.
+type Caches struct {
+	// Dir holds them, and Root is the operator's checkout.
+	Dir, Root string
+	Environ   []string
+}
+
+// shelf returns the one that a command writes. A set-up that has the operator's logins runs nothing that another command could have left.
+func (c Caches) shelf(withLogins bool) string {
+	if withLogins {
+		return filepath.Join(c.Dir, "logins")
+	}
+	return filepath.Join(c.Dir, "common")
+}
+
+// sources lists, for each store that the project uses, the folders that are lent to a shelf.
+func (c Caches) sources(withLogins bool) map[store][]string {
+	all := map[store][]string{}
+	for _, s := range stores {
+		if !(checkout{root: c.Root}).has(s.usedBy, "*/"+s.usedBy, "*/*/"+s.usedBy) {
+			continue
+		}
+		if all[s] = []string{s.operators(c.Environ)}; !withLogins && disk.Below(c.shelf(true), s.path) {
+			all[s] = append(all[s], filepath.Join(c.shelf(true), s.path))
+		}
+	}
+	return all
+}
+
+// Stock brings a shelf up to date with what can be lent to it. What it fails to lend is only downloaded again.
+func (c Caches) Stock(withLogins bool) error {
+	if err := os.MkdirAll(c.shelf(withLogins), 0o700); err != nil {
+		return err
+	}
+	shelf, err := os.OpenRoot(c.shelf(withLogins)) // commands write there, so no link in it is followed out of it
+	if err != nil {
+		return err
+	}
+	defer shelf.Close()
+	for _, name := range shelved {
+		_ = shelf.MkdirAll(name, 0o755)
+	}
+	for s, folders := range c.sources(withLogins) {
+		for _, from := range folders {
+			s.lend(shelf, from, s.path, 1)
+		}
+	}
+	return nil
+}
+
+// private are the names in a store that are written in place, or may hold a login.
+var private = []string{"lock", "list", "latest", "vcs", "FETCH_HEAD", ".links"}
+
+func (s store) lend(parent *os.Root, from, name string, depth int) {
+	entries, _ := os.ReadDir(from)
+	if len(entries) > 0 {
+		_ = parent.MkdirAll(name, 0o755)
+	}
+	dir, err := parent.OpenRoot(name)
+	if err != nil {
+		return
+	}
+	defer dir.Close()
+	there := map[string]bool{}
+	own, _ := fs.ReadDir(dir.FS(), ".")
+	for _, entry := range own {
+		if there[entry.Name()] = true; entry.Type()&fs.ModeSymlink != 0 && !exists(filepath.Join(dir.Name(), entry.Name())) {
+			there[entry.Name()] = dir.Remove(entry.Name()) != nil // its lender has dropped it
+		}
+	}
+	for _, entry := range entries {
+		name := entry.Name()
+		isLock := depth <= 1 && strings.HasSuffix(name, ".lock") || strings.HasSuffix(from, "/@v") && strings.HasSuffix(name, ".lock") || strings.HasSuffix(name, ".lck")
+		whole := depth == s.depth || s.depth == 0 && strings.Index(name, "@") > 0
+		switch {
+		case isLock || slices.Contains(private, name) && (!entry.IsDir() || strings.HasSuffix(from, "/cache") || name[0] == '.'):
+		case entry.IsDir() && !whole:
+			s.lend(dir, filepath.Join(from, name), name, depth+1)
+		case !there[name] && entry.Type()&fs.ModeSymlink == 0:
+			_ = dir.Symlink(filepath.Join(from, name), name)
+		}
+	}
+}

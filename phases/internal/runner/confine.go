@@ -1,0 +1,214 @@
+package runner
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"okstra/dispatch"
+	"okstra/internal/config"
+	"okstra/internal/git"
+	"okstra/internal/lang/say"
+	"okstra/internal/run"
+	"okstra/internal/sys/disk"
+	"okstra/internal/sys/sandbox"
+	"okstra/internal/text"
+	"okstra/internal/toolchain"
+	"okstra/phases/internal/questions"
+	"okstra/schemas"
+)
+
+// The options of the questions about the sandbox.
+var (
+	allow   = schemas.Choice{ID: "allow", Label: "yes: allow it for this project"}
+	decline = schemas.Choice{ID: "do-not-allow", Label: "no: do not allow it"}
+)
+
+// Choices lists the options that a runner offers, for a task type's own list.
+func Choices() []schemas.Choice { return []schemas.Choice{allow, decline} }
+
+// detect is replaced by tests.
+var detect = sandbox.Detect
+
+// Kind returns the sandbox that commands run in.
+func (r *Runner) Kind() sandbox.Kind { return kindUnder(r.allowed) }
+
+func kindUnder(allowed config.Sandbox) sandbox.Kind {
+	if allowed.Off() {
+		return sandbox.None
+	}
+	kind, _ := detect()
+	return kind
+}
+
+func confinement(allowed config.Sandbox) *run.Confinement {
+	c := &run.Confinement{Kind: kindUnder(allowed)}
+	c.Gaps = c.Kind.Gaps()
+	allowed.Enabled = nil
+	if !allowed.Online() {
+		allowed.Network = nil
+	}
+	for _, line := range allowed.Lines() {
+		key, _, _ := strings.Cut(line, ":")
+		c.Opened = append(c.Opened, key)
+	}
+	return c
+}
+
+// admit asks, once for the project, before a command runs on a system that has no sandbox. For a claim the caller has asked.
+func (r *Runner) admit(ctx context.Context, author Author) error {
+	root := r.journal.Store.Root()
+	if author == Claim || r.allowed.Off() || r.Kind() != sandbox.None || config.AllowsUnconfined(root) {
+		return nil
+	}
+	_, why := detect()
+	answer, err := r.asker.Ask(ctx, schemas.Clarification{
+		Key: "unconfined", Form: schemas.FormOne, Detail: why.Error(),
+		Question: schemas.Question{
+			Statement: "This system has no sandbox. May okstra run this project's tests, and the code that workers write, without one?",
+			Checked:   "They would run as you, with your files, your secrets and your network. `okstra doctor` says how to get a sandbox.",
+		},
+	}.Offering(decline, allow), questions.Withdraw)
+	switch {
+	case err != nil:
+		return err
+	case answer.Took(allow):
+		return config.AllowUnconfined(root)
+	case answer.Took(decline):
+		return run.Refuse(schemas.Blocked, "Nothing was run, since this system has no sandbox. `okstra doctor` says how to get one.")
+	default:
+		return run.Refuse(schemas.AwaitingInput, "Nothing was run, since this system has no sandbox (%s). Install bubblewrap, or set %s in your config. Then: okstra resume %s",
+			why.Error(), "`sandbox: {enabled: false}`", r.journal.State().Task)
+	}
+}
+
+// outfit stocks the caches when a run first needs them, and again after a set-up that had logins has downloaded more.
+func (r *Runner) outfit(dir string, allowed config.Sandbox, loginsFor string) (toolchain.Outfit, error) {
+	withLogins := loginsFor != ""
+	if !r.stocked[withLogins] {
+		if err := r.tools().Stock(withLogins); err != nil {
+			return toolchain.Outfit{}, say.Errorf("prepare the caches of confined commands: %w", err)
+		}
+	}
+	r.stocked[withLogins] = true
+	r.stocked[false] = !withLogins
+	return r.tools().Outfit(filepath.Join(r.home(), "home-"+text.Digest(dir)), allowed, loginsFor), nil
+}
+
+func (r *Runner) tools() *toolchain.Kit {
+	if r.kit == nil {
+		st := r.journal.Store
+		caches := toolchain.Caches{Dir: st.Caches(), Root: st.Root(), Environ: os.Environ()}
+		if r.Stranger {
+			caches.Dir = filepath.Join(caches.Dir, "strangers")
+		}
+		r.kit = toolchain.NewKit(caches)
+	}
+	return r.kit
+}
+
+// confine gives a job that runs in the tree at dir its sandbox. It returns the policy, or nil if there is none.
+func (r *Runner) confine(ctx context.Context, job *dispatch.Job, dir string, allowed config.Sandbox, loginsFor string) (*sandbox.Policy, error) {
+	kind, root := kindUnder(allowed), r.journal.Store.Root()
+	if kind == sandbox.None {
+		return nil, nil
+	}
+	o, err := r.outfit(dir, allowed, loginsFor)
+	if err != nil {
+		return nil, err
+	}
+	p, dir := &o.Policy, disk.Resolved(dir)
+	p.Kind, p.Write, p.Read = kind, append(p.Write, dir), append(p.Read, r.borrowed(dir, 0)...)
+	p.Keep, p.Mask = []string{filepath.Join(dir, ".git")}, map[string]string{}
+	// Each of these may lie in a folder of the system's, or of a toolchain.
+	p.Hide = append(p.Hide, disk.StateHome(), disk.ConfigHome(), filepath.Join(root, git.OwnDir))
+	for _, own := range []string{root, os.Getenv("HOME")} {
+		if own != "/" && !slices.ContainsFunc(slices.Concat(allowed.Read, allowed.Write), func(open string) bool { return disk.Within(own, open) }) {
+			p.Hide = append(p.Hide, own)
+		}
+	}
+	if _, has := p.Home.Links[".gitconfig"]; !has {
+		p.Home.Files[".gitconfig"] = r.identity(ctx)
+	}
+	// The tree's config includes the operator's. git passes over a file that is not there, and stops at one that it may not read.
+	if file := filepath.Join(dir, ".git", "config"); kind != sandbox.Bubblewrap && disk.Below(dir, ".git/config") {
+		p.Mask[file] = includes().ReplaceAllString(disk.Text(file), "")
+	}
+	job.Sandbox, job.Env, job.Unset = p, append(job.Env, o.Set...), o.Unset
+	return p, nil
+}
+
+var includes = text.Pattern(`(?m)^\[include\]\n.*\n`)
+
+// letGitWrite is for a command that may fetch submodules or install hooks. What would run or mislead a later git is undone after it.
+func letGitWrite(p *sandbox.Policy, dir string) {
+	gitDir := filepath.Join(dir, ".git")
+	entries, err := os.ReadDir(gitDir)
+	if err != nil {
+		return
+	}
+	names := []string{"config", "config.worktree", "commondir", "hooks", "info", "objects/info", filepath.Base(note)}
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), "okstra-") {
+			names = append(names, entry.Name())
+		}
+	}
+	p.Keep = nil
+	for _, name := range names {
+		p.Undo = append(p.Undo, filepath.Join(gitDir, name))
+	}
+}
+
+// identity is the part of the operator's git config that a test needs in order to commit.
+func (r *Runner) identity(ctx context.Context) string {
+	settings, _ := git.Repo{Dir: r.journal.Store.Root()}.Settings(ctx) // without them, git says what it lacks
+	var file strings.Builder
+	for _, s := range settings.Matching(`^(user\.(name|email)|init\.defaultbranch)$`) {
+		section, key, _ := strings.Cut(s.Name, ".")
+		file.WriteString("[" + section + "]\n\t" + key + ` = "` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", " ").Replace(s.Value) + "\"\n")
+	}
+	return file.String()
+}
+
+var submodulePath = text.Pattern(`(?m)^\s*path\s*=\s*(.*\S)`)
+
+const deepestLoan = 6
+
+// borrowed lists the folders of git objects that the tree at dir and its submodules lean on.
+func (r *Runner) borrowed(dir string, depth int) []string {
+	st := r.journal.Store
+	common := git.DirsOf(st.Root()).Common
+	ours := lenders(filepath.Join(common, "objects"), 0)
+	// A worker can write the tree's list, so it opens nothing but objects of the project and of okstra's other trees.
+	folders := slices.DeleteFunc(lenders(filepath.Join(dir, ".git", "objects"), 0), func(folder string) bool {
+		inside := disk.Within(folder, common) || disk.Within(folder, disk.Resolved(st.Root())) || disk.Within(folder, disk.Resolved(st.Trees()))
+		return !slices.Contains(ours, folder) && (!inside || filepath.Base(folder) != "objects" || !disk.Exists(filepath.Join(folder, "../HEAD")))
+	})
+	if depth < deepestLoan && isFile(filepath.Join(dir, ".gitmodules")) {
+		for _, m := range submodulePath().FindAllStringSubmatch(disk.Text(filepath.Join(dir, ".gitmodules")), -1) {
+			if disk.Below(dir, m[1]) && filepath.Clean(m[1]) != "." {
+				folders = append(folders, r.borrowed(filepath.Join(dir, m[1]), depth+1)...)
+			}
+		}
+	}
+	return folders
+}
+
+func lenders(objects string, depth int) (folders []string) {
+	if list := filepath.Join(objects, "info", "alternates"); depth < deepestLoan && isFile(list) {
+		for line := range strings.Lines(disk.Text(list)) {
+			if line = strings.TrimSpace(line); !filepath.IsAbs(line) {
+				line = filepath.Join(objects, line)
+			}
+			folders = append(append(folders, disk.Resolved(line)), lenders(line, depth+1)...)
+		}
+	}
+	return folders
+}
+
+func isFile(path string) bool {
+	info, err := os.Lstat(path)
+	return err == nil && info.Mode().IsRegular()
+}
