@@ -88,6 +88,9 @@ func configure(project string, fast bool) error {
 	if err := disk.Write(filepath.Join(project, ".okstra", "config.yaml"), settings); err != nil {
 		return err
 	}
+	if err := config.AllowUnconfined(project); err != nil { // its scripted workers write only okstra's own code
+		return err
+	}
 	cfg, err := config.Load(project)
 	if err != nil || cfg.Untrusted == nil {
 		return err

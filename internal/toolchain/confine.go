@@ -148,6 +148,9 @@ func (k *Kit) Outfit(dir string, allowed config.Sandbox, loginsFor string) Outfi
 			}
 		}
 	}
+	if slices.ContainsFunc(allowed.Write, func(path string) bool { return disk.Within(home, path) }) {
+		o.Policy.Home = nil
+	}
 	k.setVariables(&o, allowed, loginsFor)
 	return o
 }
@@ -183,7 +186,7 @@ func (k *Kit) setVariables(o *Outfit, allowed config.Sandbox, loginsFor string) 
 	}
 	// These are set, since their paths end up in what is built, or a setting may name the operator's own.
 	own := map[string]string{
-		"GOPATH": filepath.Join(o.Policy.Home.Dir, "go"), "GOMODCACHE": filepath.Join(shelf, goModules), "GOCACHE": filepath.Join(shelf, userCache, "go-build"),
+		"GOPATH": filepath.Join(shelf, "go"), "GOMODCACHE": filepath.Join(shelf, goModules), "GOCACHE": filepath.Join(shelf, userCache, "go-build"),
 		"npm_config_cache": filepath.Join(shelf, ".npm"), "PNPM_HOME": filepath.Join(shelf, pnpmHome), "pnpm_config_store_dir": filepath.Join(shelf, pnpmHome, "store"),
 		"UV_PYTHON_INSTALL_DIR": filepath.Join(shelf, uvPythons), "UV_LINK_MODE": "copy",
 	}

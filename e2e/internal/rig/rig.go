@@ -36,6 +36,9 @@ type Project struct {
 
 	t      testing.TB
 	socket string
+	// settings are those of the last Configure, and writable the paths of Allow.
+	settings string
+	writable []string
 	mu     sync.Mutex
 	script func(*Call) any
 	calls  []*Call
@@ -65,11 +68,30 @@ func In(t testing.TB, repo gittest.Repo) *Project {
 // Configure replaces the operator's config with settings and the scripted providers.
 func (p *Project) Configure(settings string) {
 	p.t.Helper()
+	if p.settings = settings; p.writable != nil {
+		paths, _ := json.Marshal(p.writable)
+		settings += fmt.Sprintf("\nsandbox: {write: %s}", paths)
+	}
 	settings += "\nproviders:\n"
 	for _, name := range []string{"alpha", "beta", "gamma", "delta"} {
 		settings += fmt.Sprintf("  %s: {command: [%q, %q]}\n", name, relay, p.socket)
 	}
 	gittest.At(p.t, p.Home).Write(gittest.Files{".config/okstra/config.yaml": settings})
+}
+
+// Allow lets confined commands write paths from now on, for a test that counts or signals there.
+func (p *Project) Allow(paths ...string) {
+	p.t.Helper()
+	p.writable = append(p.writable, paths...)
+	p.Configure(p.settings)
+}
+
+// WithoutBubblewrap has okstra find one that fails, as where user namespaces are off.
+func (p *Project) WithoutBubblewrap() {
+	p.t.Helper()
+	bin := gittest.At(p.t, gittest.TempDir(p.t))
+	bin.Write(gittest.Files{"bwrap": "#!/bin/sh\necho no namespaces\nexit 1\n"})
+	p.Env = append(p.Env, "PATH="+bin.Dir+":"+os.Getenv("PATH"))
 }
 
 // Show returns the report of the latest run, as `okstra show --json` prints it with args.

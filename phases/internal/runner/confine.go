@@ -129,7 +129,7 @@ func (r *Runner) confine(ctx context.Context, job *dispatch.Job, dir string, all
 			p.Hide = append(p.Hide, own)
 		}
 	}
-	if _, has := p.Home.Links[".gitconfig"]; !has {
+	if p.Home != nil && p.Home.Links[".gitconfig"] == "" {
 		p.Home.Files[".gitconfig"] = r.identity(ctx)
 	}
 	// The tree's config includes the operator's. git passes over a file that is not there, and stops at one that it may not read.
