@@ -105,15 +105,15 @@ func TestACheckThatFailsSettlesTheDispute(t *testing.T) {
 
 func TestAFindingWhoseOwnCheckPassesGoesBackToItsAuthor(t *testing.T) {
 	p := disputed(t, checked("echo all is $((1+1))"), withdrawal)
-	p.Configure("workers: [alpha, beta]\nrun-checks: true")
 	analyse(p).Want(0)
 	rig.Equal(t, "who was asked", voters(p), "beta1 alpha2")
 	rig.Contains(t, "the author's prompt", p.Calls(schemas.StepVote)[1].Prompt, "all is 2")
 }
 
-func TestChecksDoNotRunUnseen(t *testing.T) {
+func TestUnconfinedChecksDoNotRunUnseen(t *testing.T) {
 	mark := filepath.Join(t.TempDir(), "ran")
 	p := disputed(t, checked("touch "+mark+"; false"), withdrawal)
+	p.Configure("workers: [alpha, beta]\nsandbox: {enabled: false}")
 	p.Write(map[string]string{".okstra/config.yaml": "run-checks: true"})
 	analyse(p).Want(2, "okstra trust", "run-checks")
 	p.Write(map[string]string{".okstra/config.yaml": ""})

@@ -69,6 +69,7 @@ func TestAutoStopsOnlyForAPerson(t *testing.T) {
 func TestResumeGoesOnWithStageAllBetweenTwoStages(t *testing.T) {
 	t.Parallel()
 	p := sample(t, "implementation-planning")
+	p.Allow(filepath.Join(p.Home, ".config/okstra/config.yaml"))
 	// The first stage's setup spoils the config, which ends okstra between the two runs.
 	p.Configure("worktree: {setup: 'echo [ >" + filepath.Join(p.Home, ".config/okstra/config.yaml") + "'}")
 	p.Okstra("run", "--task", cart, "--stage", "all").Want(2, "implementation #1: completed", "was not taken")

@@ -178,6 +178,7 @@ func TestTheMatrixOutweighsTheReviewers(t *testing.T) {
 
 func TestTheSameCommandOnTheSameTreeRunsOnce(t *testing.T) {
 	p := newProject(t)
+	p.Allow(p.Home)
 	counted := try{right.code, `cat double.sh >>"$HOME/runs"; ` + right.cases}
 	p.script(counted, counted, nil)
 	p.fix("--action", "skip").Want(0)
@@ -335,6 +336,7 @@ func TestTheSameCodeDoesNotPassOnALuckierReview(t *testing.T) {
 
 func TestCommandsThatAreNotRun(t *testing.T) {
 	p := newProject(t)
+	p.Allow(p.Home)
 	p.Script(func(c *rig.Call) any {
 		s := p.write(c, right)
 		s.Test.Command = map[string]string{"alpha": "git push origin HEAD:refs/heads/okstra/x", "beta": "sed -i s/a/a/ double.sh"}[c.Worker] + `; touch "$HOME/ran"; sh double_test.sh`

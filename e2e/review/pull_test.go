@@ -31,6 +31,7 @@ func TestAPullRequestsCodeRunsOnlyOnceAllowed(t *testing.T) {
 	files := rig.ShopFiles()
 	files["AGENTS.md"], files[".claude/settings.json"] = "Prices are in euros.\n", "{}\n"
 	submit(t, p, origin, files)
+	p.Allow(p.Home)
 	mark := func(name string) string { return "touch " + filepath.Join(p.Home, "ran-"+name) }
 	ran := func() int {
 		marks, _ := filepath.Glob(filepath.Join(p.Home, "ran-*"))

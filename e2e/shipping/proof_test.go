@@ -165,6 +165,7 @@ func TestAFixRunGetsTheFailingOutput(t *testing.T) {
 func TestARecheckRunsTheChecksAgainAndKeepsTheReview(t *testing.T) {
 	s := approved(t, stage(1))
 	s.Okstra("recheck", task).Want(1, "nothing has been")
+	s.Allow(s.Home)
 	home := gittest.At(t, s.Home)
 	s.Configure("workers: [alpha, beta]\nqa: {test: 'test ! -f part1.txt || grep -q up " + filepath.Join(s.Home, "service") + "'}")
 	recheck := func(code int, verdict, next string) {

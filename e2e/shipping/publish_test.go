@@ -61,6 +61,7 @@ func TestABranchGoesToTheForkThatGitPushWouldUse(t *testing.T) {
 
 func TestABranchShipsUnderItsNewNameAndItsHookSeesItsTree(t *testing.T) {
 	s := verified(t)
+	s.Allow(s.Home)
 	s.Write(gittest.Files{".git/hooks/pre-push": "#!/bin/sh\ngit branch --show-current >\"$HOME/saw\" && sh tests/part1.sh\n"})
 	s.origin.Write(gittest.Files{"hooks/update": "#!/bin/sh\ncase $1 in refs/heads/SHOP-*) ;; *) echo it must start with SHOP-; exit 1;; esac\n"})
 	s.run(handoff, "--action", "push", "--base", "main", "--pr-text", "accept", "--branch", "cart").Want(1, "must start with SHOP-")

@@ -13,6 +13,7 @@ import (
 
 func TestAResumedRunNeverTakesOneCommandsResultForAnothers(t *testing.T) {
 	s := ownBranch(t)
+	s.Allow(s.Home)
 	started := filepath.Join(s.Home, "started")
 	s.Configure("workers: [alpha, beta]\nqa: {lint: 'true', test: 'test -f " + started + " || { touch " + started + "; sleep 600; }'}")
 	process := s.Start("run", finalVerification, "--task", task, "Add part 1", "--base", "main")

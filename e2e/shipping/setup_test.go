@@ -23,6 +23,7 @@ func TestTheBaseIsSetUpOnceUnlessThatCouldChangeTheResult(t *testing.T) {
 			s := newShop(t)
 			s.Commit("build: a manifest", gittest.Files{"package.json": `{"dependencies": {"a": "1"}}`, "package-lock.json": "{}"})
 			s.propose(planOf(stage(1)))
+			s.Allow(s.Home)
 			home, log := gittest.At(t, s.Home), filepath.Join(s.Home, "setups")
 			home.Write(gittest.Files{"bin/npm": "#!/bin/sh\npwd >>'" + log + "'\n"})
 			if err := os.Chmod(filepath.Join(s.Home, "bin/npm"), 0o755); err != nil {

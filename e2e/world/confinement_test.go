@@ -98,6 +98,7 @@ func TestARunThatCameWithACloneRunsNoCommand(t *testing.T) {
 	clone := gittest.At(t, gittest.TempDir(t))
 	clone.Git("clone", "--quiet", origin.Dir, ".")
 	p := rig.In(t, clone)
+	p.Allow(filepath.Dir(mark))
 	p.Script(rig.Diagnose)
 	result := p.Okstra("resume")
 	if _, err := os.Stat(mark); err == nil {

@@ -88,7 +88,9 @@ func (b *Box) inLandlock(start func() error) error {
 	}
 	grants := []landlock.Rule{landlock.RODirs("/proc")}
 	for _, path := range devices {
-		if info, err := os.Stat(path); err == nil {
+		// Semaphores need /dev/shm, but it can only be opened whole. So it stays closed where work is kept in it.
+		isIn := func(other string) bool { return disk.Within(other, path) }
+		if info, err := os.Stat(path); err == nil && !isIn(b.temp) && !slices.ContainsFunc(b.Hide, isIn) {
 			grants = b.grant(grants, rule{path, writable, info.IsDir()})
 		}
 	}

@@ -30,7 +30,7 @@ func (r *rig) Decide(_ run.State, need run.Need) run.Command {
 
 func (r *rig) asker() *questions.Asker {
 	return questions.New(r.journal, r, func(_ context.Context, c run.Command) error {
-		return r.journal.Record(run.QuestionAnswered{ID: c.Question, Answer: c.Text, Disposition: schemas.AsSelect})
+		return r.journal.Record(run.QuestionAnswered{ID: c.Question, Answer: c.Text, Picked: []string{c.Text}, Disposition: schemas.AsAnswer})
 	})
 }
 
