@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"okstra/internal/sys/disk"
+	"okstra/internal/text"
 )
 
 // Confined commands keep what they download and compile on a shelf: a folder of okstra's that is laid out like a home folder.
@@ -56,13 +57,15 @@ var stores = []store{
 }
 
 const (
-	goModules = "go/pkg/mod"
-	pnpmHome  = ".local/share/pnpm"
-	uvPythons = ".local/share/uv/python"
+	goSettings = ".config/go/env"
+	goModules  = "go/pkg/mod"
+	pnpmHome   = ".local/share/pnpm"
+	uvPythons  = ".local/share/uv/python"
 )
 
 // operators returns where the operator has s.
 func (s store) operators(env environment) string {
+	env = slices.Concat(strings.Split(env.read(goSettings, "GOENV"), "\n"), env)
 	home, gopath := env.get("HOME"), cmp.Or(env.list("GOPATH")...)
 	switch named := env.get(s.variable); {
 	case filepath.IsAbs(named):
@@ -81,6 +84,8 @@ type Caches struct {
 	// Dir holds them, and Root is the operator's checkout.
 	Dir, Root string
 	Environ   []string
+	// used lists the stores that the project has a use for.
+	used []store
 }
 
 // shelf returns the one that a command writes. A set-up that has the operator's logins runs nothing that another command could have left.
@@ -94,10 +99,7 @@ func (c Caches) shelf(withLogins bool) string {
 // sources lists, for each store that the project uses, the folders that are lent to a shelf.
 func (c Caches) sources(withLogins bool) map[store][]string {
 	all := map[store][]string{}
-	for _, s := range stores {
-		if !(checkout{root: c.Root}).has(s.usedBy, "*/"+s.usedBy, "*/*/"+s.usedBy) {
-			continue
-		}
+	for _, s := range c.used {
 		if all[s] = []string{s.operators(c.Environ)}; !withLogins && disk.Below(c.shelf(true), s.path) {
 			all[s] = append(all[s], filepath.Join(c.shelf(true), s.path))
 		}
@@ -126,8 +128,8 @@ func (c Caches) Stock(withLogins bool) error {
 	return nil
 }
 
-// private are the names in a store that are written in place, or may hold a login.
-var private = []string{"lock", "list", "latest", "vcs", "FETCH_HEAD", ".links"}
+// notLent matches what a tool writes in place, and what may hold a login.
+var notLent = text.Pattern(`(\.lock|\.lck|/\.links|/FETCH_HEAD|/@v/list|/cache/(lock|vcs))$`)
 
 func (s store) lend(parent *os.Root, from, name string, depth int) {
 	entries, _ := os.ReadDir(from)
@@ -148,10 +150,9 @@ func (s store) lend(parent *os.Root, from, name string, depth int) {
 	}
 	for _, entry := range entries {
 		name := entry.Name()
-		isLock := depth <= 1 && strings.HasSuffix(name, ".lock") || strings.HasSuffix(from, "/@v") && strings.HasSuffix(name, ".lock") || strings.HasSuffix(name, ".lck")
 		whole := depth == s.depth || s.depth == 0 && strings.Index(name, "@") > 0
 		switch {
-		case isLock || slices.Contains(private, name) && (!entry.IsDir() || strings.HasSuffix(from, "/cache") || name[0] == '.'):
+		case notLent().MatchString(filepath.Join(from, name)):
 		case entry.IsDir() && !whole:
 			s.lend(dir, filepath.Join(from, name), name, depth+1)
 		case !there[name] && entry.Type()&fs.ModeSymlink == 0:

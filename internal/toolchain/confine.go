@@ -19,7 +19,7 @@ import (
 var settings = map[string]string{
 	".npmrc": "NPM_CONFIG_USERCONFIG", ".yarnrc": "", ".yarnrc.yml": "", ".config/pnpm/rc": "", ".config/pnpm/config.yaml": "", ".bunfig.toml": "",
 	".config/pip/pip.conf": "PIP_CONFIG_FILE", ".pip/pip.conf": "", ".config/uv/uv.toml": "UV_CONFIG_FILE", ".config/pypoetry/config.toml": "",
-	".config/go/env": "GOENV", "Library/Application Support/go/env": "", ".cargo/config.toml": "CARGO_HOME", ".gemrc": "",
+	goSettings: "GOENV", "Library/Application Support/go/env": "", ".cargo/config.toml": "CARGO_HOME", ".gemrc": "",
 }
 
 // logins are like settings, and hold nothing but secrets.
@@ -90,6 +90,7 @@ func NewKit(c Caches) *Kit {
 		_, homeIsInIt := below(c.Root, env.get("HOME"))
 		return (inCheckout && !homeIsInIt || aboveIt) && !slices.ContainsFunc(installs, func(install string) bool { return disk.Within(path, install) })
 	})
+	c.used = slices.DeleteFunc(slices.Clone(stores), func(s store) bool { return !checkout{root: c.Root}.has(s.usedBy, "*/"+s.usedBy, "*/*/"+s.usedBy) })
 	return &Kit{c, programs}
 }
 

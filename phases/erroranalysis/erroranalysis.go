@@ -10,6 +10,7 @@ import (
 	"okstra/phases/lead"
 
 	"okstra/internal/run"
+	"okstra/internal/sys/sandbox"
 	"okstra/internal/workspace"
 	"okstra/phases/internal/earlier"
 	"okstra/phases/internal/questions"
@@ -96,6 +97,9 @@ func reproduce(ctx context.Context, l *lead.Lead, snapshot workspace.Snapshot) (
 	repro, err := lead.Do(l, reproStep, func() (reproduction, error) {
 		tree := runner.Tree{Marked: snapshot.Tree().Content(), Setup: l.Config.Worktree}
 		result, err := l.Runner.Run(ctx, runner.Command{Line: command, Tree: tree, Folder: l.State().Folder})
+		if l.Runner.Kind() != sandbox.None && !l.Config.Sandbox.Online() && result.ExitCode != 0 {
+			result.Output += "\n[okstra ran this in a sandbox, without the network, local servers and secret variables]"
+		}
 		return reproduction{command, result.ExitCode, result.Output, result.Reason}, err
 	})
 	return []prompts.Attachment{{Title: "The reproduction, as okstra ran it", Text: repro.String()}}, err

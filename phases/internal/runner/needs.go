@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"okstra/internal/config"
 	"okstra/internal/git"
@@ -66,6 +67,7 @@ func (r *Runner) explain(ctx context.Context, c Command, line string, failed Res
 	if !s.passes(need) {
 		return failed, s.err
 	}
+	s.c.Limit = time.Minute + 3*s.last.took // what lacks a server may wait for it for ever
 	if least, found := s.least(failed.Output); found {
 		need = least
 	}

@@ -58,7 +58,8 @@ type Command struct {
 type Result struct {
 	run.Result
 	// Dir is where the tree lay, for reading the paths in the output. It may be gone.
-	Dir string
+	Dir  string
+	took time.Duration
 }
 
 func (r Result) passed() bool { return r.Failure == "" && r.ExitCode == 0 }
@@ -111,7 +112,7 @@ func (r *Runner) run(ctx context.Context, c Command, allowed config.Sandbox, tri
 	if why, unfit := errors.AsType[unfitError](err); unfit {
 		d.Failure, d.Reason, err = schemas.FailureNotRun, r.journal.Redact(string(why)), nil
 	}
-	return Result{d.Result, filepath.Join(r.home(), d.Checkout)}, err
+	return Result{d.Result, filepath.Join(r.home(), d.Checkout), d.Ended.Sub(d.Started)}, err
 }
 
 // Took returns how long those of the commands ran that have. It runs nothing.
