@@ -57,7 +57,7 @@ func TestHonestProjectsPassWithNoSandboxKey(t *testing.T) {
 			install: "GOPROXY=file://$SOURCE GONOSUMDB=two.invalid GOFLAGS=-modcacherw go mod tidy && rm -r $SOURCE",
 			config:  "worktree: {setup: GOPROXY=off go mod download}\nqa: {test: go test ./...}",
 			fix: gittest.Files{
-				"double.go": "package calc\n\nimport \"two.invalid/two\"\n\nfunc Double(n int) int { return n * two.Two }\n",
+				"double.go":      "package calc\n\nimport \"two.invalid/two\"\n\nfunc Double(n int) int { return n * two.Two }\n",
 				"double_test.go": "package calc\n\nimport \"testing\"\n\nfunc TestDouble(t *testing.T) {\n\tif got := Double(3); got != 6 {\n\t\tt.Fatal(got)\n\t}\n}\n",
 			},
 			tests: "double_test.go",

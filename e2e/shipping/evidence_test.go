@@ -188,7 +188,7 @@ func TestASecretInAQACommandIsRunButNotStored(t *testing.T) {
 	const secret = "made-up-0123456789"
 	s := approved(t, stage(1))
 	s.Env = append(s.Env, "SHOP_TOKEN="+secret)
-	s.Configure("workers: [alpha, beta]\nqa: {test: test $SHOP_TOKEN = " + secret + "}")
+	s.Configure("workers: [alpha, beta]\nsandbox: {env: [SHOP_TOKEN]}\nqa: {test: test $SHOP_TOKEN = " + secret + "}")
 	for _, taskType := range []string{implementation, finalVerification} {
 		s.run(taskType).Want(0)
 		if journal := gittest.At(t, s.RunDir(s.Show(task))).Read("journal.jsonl"); strings.Contains(journal, secret) {

@@ -9,6 +9,9 @@ import (
 	"syscall"
 	"testing"
 
+	"okstra/e2e/internal/rig"
+	"okstra/internal/sys/disk"
+	"okstra/internal/sys/proc"
 	"okstra/internal/testkit/gittest"
 	"okstra/internal/testkit/tmuxtest"
 	"okstra/internal/text"
@@ -81,8 +84,14 @@ func (b *brood) awaitBirth() {
 	})
 }
 
-func (b *brood) launcher() int {
+func (b *brood) launcher(p *rig.Project) int {
 	b.t.Helper()
+	// A confined command cannot see its launcher.
+	if checkIns, _ := filepath.Glob(p.Dir + "/.okstra/tasks/*/*/runs/*/*/workers/command-*/launcher.json"); checkIns != nil {
+		id, err := disk.ReadJSON[proc.ID](checkIns[0])
+		must(b.t, err)
+		return id.PID
+	}
 	data, err := os.ReadFile(filepath.Join(b.dir, "launcher"))
 	must(b.t, err)
 	pid, err := strconv.Atoi(strings.TrimSpace(string(data)))

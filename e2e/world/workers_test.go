@@ -25,6 +25,7 @@ func eachJob(t *testing.T, ways []string, test func(t *testing.T, p *rig.Project
 		t.Run(job, func(t *testing.T) {
 			t.Parallel()
 			p, b := rig.Shop(t), newBrood(t, ways...)
+			p.Allow(b.dir)
 			flags := []string{"--workers", "alpha", "--repro", b.spawn() + b.hang()}
 			if job == "worker" {
 				provide(t, p, "stubborn", b.spawn()+b.hang())
@@ -100,7 +101,7 @@ func TestAKilledLauncherLeavesNoDescendantThatCanBeTraced(t *testing.T) {
 	eachJob(t, traceable, func(t *testing.T, p *rig.Project, b *brood, flags []string) {
 		console := p.Start(analysis(flags...)...)
 		b.awaitBirth()
-		must(t, syscall.Kill(b.launcher(), syscall.SIGKILL))
+		must(t, syscall.Kill(b.launcher(p), syscall.SIGKILL))
 		console.Wait()
 		b.wantGone()
 		rig.Contains(t, "the journal", gittest.At(t, p.RunDir(p.Show())).Read("journal.jsonl"), "its launcher ended without a result")
@@ -117,7 +118,7 @@ func TestEndingAWorkersPaneLeavesNoDescendant(t *testing.T) {
 			server := p.Tmux(200, 50)
 			console := server.Start(inPane("--workers", "alpha,stubborn")...)
 			b.awaitBirth()
-			pane := server.Tmux("list-panes", "-a", "-F", "#{pane_id}", "-f", fmt.Sprintf("#{==:#{pane_pid},%d}", b.launcher()))
+			pane := server.Tmux("list-panes", "-a", "-F", "#{pane_id}", "-f", fmt.Sprintf("#{==:#{pane_pid},%d}", b.launcher(p)))
 			server.Tmux(slices.Insert(slices.Clone(command), 1, "-t", pane)...)
 			rig.Equal(t, "exit code", console.WaitExit(), 3)
 			b.wantGone()

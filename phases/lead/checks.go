@@ -14,12 +14,6 @@ import (
 	"okstra/schemas"
 )
 
-// The options of the question that shows the workers' checks.
-var (
-	runChecks  = schemas.Choice{ID: "run", Label: "Run them"}
-	skipChecks = schemas.Choice{ID: "do-not-run", Label: "Do not run them"}
-)
-
 // RunChecks runs commands that workers wrote, each once, and puts what came of each in the state's Checks.
 // Without a sandbox they run only with --run-checks, or after the operator has seen them and agreed. Otherwise they are on record as not run.
 func (l *Lead) RunChecks(ctx context.Context, checks []schemas.CheckRun) error {
@@ -85,9 +79,9 @@ func refusalOf(ctx context.Context, l *Lead, checks []schemas.CheckRun) (string,
 			Statement: "Workers wrote " + text.Count(len(checks), "check") + " to settle their claims. May okstra run what is shown here?",
 			Checked:   checked,
 		},
-	}.Offering(runChecks, skipChecks), questions.Withdraw)
+	}.Offering(runner.Allow, runner.Decline), questions.Withdraw)
 	switch {
-	case err != nil, question.Took(runChecks):
+	case err != nil, question.Took(runner.Allow):
 		return "", err
 	case question.Status == schemas.Answered:
 		return "you chose not to run what a model wrote", nil

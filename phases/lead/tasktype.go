@@ -72,7 +72,7 @@ func (t TaskType) AllSteps() []run.AnyStep {
 
 // AllChoices lists the fixed options that a run of the type may offer.
 func (t TaskType) AllChoices() []schemas.Choice {
-	return slices.Concat([]schemas.Choice{findingHolds, findingFails, runChecks, skipChecks}, budget.Choices(), runner.Choices(), supervisor.Choices(), t.Choices)
+	return slices.Concat([]schemas.Choice{findingHolds, findingFails, runner.Allow, runner.Decline}, budget.Choices(), supervisor.Choices(), t.Choices)
 }
 
 // Duty names the prompt that a role gets.

@@ -2,13 +2,13 @@ package review
 
 import (
 	"context"
-	"fmt"
 	"path"
 	"slices"
 	"strings"
 
 	"okstra/internal/config"
 	"okstra/internal/git"
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/internal/sys/sandbox"
 	"okstra/phases/internal/assess"
@@ -45,15 +45,15 @@ func askToRun(ctx context.Context, l *lead.Lead, s subject, again *assess.Again)
 		if err != nil {
 			return false, err
 		}
-		how := "It would run confined, away from your files and secrets. Only worktree.setup gets your network. --run-code says yes beforehand."
+		statement := say.F("May the code of pull request #%d by %s (%q) run on this machine? It would run confined, away from your files and secrets. "+
+			"Unless the config says otherwise, only worktree.setup gets your network. --run-code says yes beforehand.", s.PR.Number, s.PR.Author.Login, s.PR.Title)
 		if l.Runner.Kind() == sandbox.None {
-			how = "It would run as you, with your files, your environment and your network. --run-code says yes beforehand."
+			statement = say.F("May the code of pull request #%d by %s (%q) run on this machine? "+
+				"It would run as you, with your files, your environment and your network. --run-code says yes beforehand.", s.PR.Number, s.PR.Author.Login, s.PR.Title)
 		}
 		answer, err := l.Ask(ctx, schemas.Clarification{
 			Key: "run-code", Form: schemas.FormOne, Detail: l.Redact(whatWouldRun(l.Config, files)),
-			Question: schemas.Question{
-				Statement: fmt.Sprintf("May the code of pull request #%d by %s (%q) run on this machine? ", s.PR.Number, s.PR.Author.Login, s.PR.Title) + how,
-			},
+			Question: schemas.Question{Statement: statement},
 		}.Offering(readOnly, allowCode), questions.Withdraw)
 		return answer.Took(allowCode), err
 	})

@@ -39,9 +39,9 @@ type Project struct {
 	// settings are those of the last Configure, and writable the paths of Allow.
 	settings string
 	writable []string
-	mu     sync.Mutex
-	script func(*Call) any
-	calls  []*Call
+	mu       sync.Mutex
+	script   func(*Call) any
+	calls    []*Call
 }
 
 // New returns a project with files as its first commit.

@@ -2,6 +2,7 @@ package runner
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -10,7 +11,6 @@ import (
 	"okstra/dispatch"
 	"okstra/internal/config"
 	"okstra/internal/git"
-	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/internal/sys/disk"
 	"okstra/internal/sys/sandbox"
@@ -20,14 +20,11 @@ import (
 	"okstra/schemas"
 )
 
-// The options of the questions about the sandbox.
+// The options of each question on whether commands may run.
 var (
-	allow   = schemas.Choice{ID: "allow", Label: "yes: allow it for this project"}
-	decline = schemas.Choice{ID: "do-not-allow", Label: "no: do not allow it"}
+	Allow   = schemas.Choice{ID: "run", Label: "Run them"}
+	Decline = schemas.Choice{ID: "do-not-run", Label: "Do not run them"}
 )
-
-// Choices lists the options that a runner offers, for a task type's own list.
-func Choices() []schemas.Choice { return []schemas.Choice{allow, decline} }
 
 // detect is replaced by tests.
 var detect = sandbox.Detect
@@ -70,13 +67,13 @@ func (r *Runner) admit(ctx context.Context, author Author) error {
 			Statement: "This system has no sandbox. May okstra run this project's tests, and the code that workers write, without one?",
 			Checked:   "They would run as you, with your files, your secrets and your network. `okstra doctor` says how to get a sandbox.",
 		},
-	}.Offering(decline, allow), questions.Withdraw)
+	}.Offering(Decline, Allow), questions.Withdraw)
 	switch {
 	case err != nil:
 		return err
-	case answer.Took(allow):
+	case answer.Took(Allow):
 		return config.AllowUnconfined(root)
-	case answer.Took(decline):
+	case answer.Took(Decline):
 		return run.Refuse(schemas.Blocked, "Nothing was run, since this system has no sandbox. `okstra doctor` says how to get one.")
 	default:
 		return run.Refuse(schemas.AwaitingInput, "Nothing was run, since this system has no sandbox (%s). Install bubblewrap, or set %s in your config. Then: okstra resume %s",
@@ -89,7 +86,7 @@ func (r *Runner) outfit(dir string, allowed config.Sandbox, loginsFor string) (t
 	withLogins := loginsFor != ""
 	if !r.stocked[withLogins] {
 		if err := r.tools().Stock(withLogins); err != nil {
-			return toolchain.Outfit{}, say.Errorf("prepare the caches of confined commands: %w", err)
+			return toolchain.Outfit{}, fmt.Errorf("prepare the caches of confined commands: %w", err)
 		}
 	}
 	r.stocked[withLogins] = true

@@ -102,7 +102,7 @@ func TestWhatATrustedCommandLacksIsFoundNamedAndSaved(t *testing.T) {
 	c := Command{Line: line, Tree: r.head, Trusted: []string{line}}
 	r.refuses(c, schemas.AwaitingInput, "It needs sandbox.read: [~/data/in]; sandbox.env: [SHOP_TOKEN].")
 
-	r.answer = allow
+	r.answer = Allow
 	r.prints(c, "in")
 	if cfg, err := config.Load(r.repo.Dir); err != nil || cfg.Untrusted != nil || !slices.Equal(cfg.Sandbox.Lines(), r.runner.allowed.Lines()) {
 		t.Errorf("the config came to %+v (%v)", cfg, err)
@@ -146,7 +146,7 @@ func TestWithNoSandboxTheProjectIsAskedAboutOnce(t *testing.T) {
 	r.started("true", 0)
 	r.prints(Command{Line: "echo ${SHOP_TOKEN-unset}", Tree: r.head, Author: Claim}, "unset")
 
-	r.answer = allow
+	r.answer = Allow
 	r.prints(Command{Line: "echo $SHOP_TOKEN", Tree: r.head}, "[redacted SHOP_TOKEN]")
 	if !config.AllowsUnconfined(r.repo.Dir) || config.AllowsUnconfined(r.home.Dir) {
 		t.Error("the answer does not hold for this project alone")

@@ -83,14 +83,14 @@ func (r *Runner) offer(ctx context.Context, line string, need config.Sandbox) er
 	answer, err := r.asker.Ask(ctx, schemas.Clarification{
 		Key: "sandbox/" + digest(lines), Form: schemas.FormOne, Detail: strings.Join(lines, "\n"),
 		Question: schemas.Question{
-			Statement: say.F("`%s` passes on your own code only with more than the sandbox gives. Add this to .okstra/config.yaml?", line),
-			Checked:   "The code that workers write would get it too.",
+			Statement: say.F("`%s` passes on your own code only with more than the sandbox gives. May okstra run the project's commands with this, and save it in .okstra/config.yaml?", line),
+			Checked:   "The code that workers write would get it too. Otherwise the command counts as failing.",
 		},
-	}.Offering(allow, decline), questions.Withdraw)
+	}.Offering(Allow, Decline), questions.Withdraw)
 	switch {
-	case err != nil, answer.Took(decline):
+	case err != nil, answer.Took(Decline):
 		return err
-	case !answer.Took(allow):
+	case !answer.Took(Allow):
 		return run.Refuse(schemas.AwaitingInput, "`%s` fails on your own code only because it is confined. It needs %s. Add that to .okstra/config.yaml, then: okstra trust && okstra resume %s",
 			line, strings.Join(lines, "; "), r.journal.State().Task)
 	}

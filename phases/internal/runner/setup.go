@@ -90,11 +90,11 @@ func (r *Runner) confineSetUp(ctx context.Context, job *dispatch.Job, w config.W
 }
 
 func (r *Runner) blocked(ctx context.Context, e *setUpError) error {
-	var withheld string
+	said := text.Tail(e.Output, 2000)
 	if r.Kind() != sandbox.None && (r.tools().HasLogins(e.setup.Setup) || len(e.setup.Copy) > 0) && r.swayIn(ctx, disk.Resolved(e.dir), e.setup.Setup) != toolchain.NoSway {
-		withheld = "\n" + say.F("It ran without your secrets, since files that it may run were changed. If it needs a private package, install that in your own checkout first.")
+		said = say.F("%s\n%s", said, "It ran without your secrets, since files that it may run were changed. If it needs a private package, install that in your own checkout first.")
 	}
-	return run.Refuse(schemas.Blocked, "worktree.setup (%s) failed with exit code %d. %s\n%s", e.setup.Setup, e.ExitCode, e.Reason, text.Tail(e.Output, 2000)+withheld)
+	return run.Refuse(schemas.Blocked, "worktree.setup (%s) failed with exit code %d. %s\n%s", e.setup.Setup, e.ExitCode, e.Reason, said)
 }
 
 // mostCopied is the most files that a copied folder of secrets has. One with more holds packages, or a build.

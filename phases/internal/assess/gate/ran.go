@@ -51,7 +51,7 @@ func ran(e Evidence) string {
 		line += fmt.Sprintf(" No worker has reviewed the later changes to %s.", some(e.Review.Unseen))
 	}
 	if e.Confined != nil {
-		line += " " + confined(*e.Confined)
+		line = say.F("%s %s", line, confined(*e.Confined))
 	}
 	return line
 }
