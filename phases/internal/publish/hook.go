@@ -60,6 +60,6 @@ func (p *Publisher) runConfined(ctx context.Context, hook git.Hook, there string
 	if err != nil || result.Failure == "" && result.ExitCode == 0 {
 		return err
 	}
-	return say.Errorf("The pre-push hook refused it. It may run the pushed code, so it was confined, without your logins and your network. %s\n%s",
-		result.Reason, text.Tail(strings.TrimSpace(result.Output), 2000))
+	return say.Errorf("%s\n%s", "The pre-push hook refused it. It may run the pushed code, so it was confined: it had neither your logins nor your network.",
+		text.Tail(strings.TrimSpace(result.Output+"\n"+result.Reason), 2000))
 }
