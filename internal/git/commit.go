@@ -114,14 +114,15 @@ const (
 func (r Repo) Blend(ctx context.Context, base, head, message string, source func(path string) Source) (string, error) {
 	var entries []string
 	for commit, wanted := range map[string]Source{base: FromBase, head: FromHead} {
-		listed, err := r.Git().Records(ctx, "ls-tree", "-r", "-z", "--full-tree", commit)
+		files, err := r.Listing(ctx, commit)
 		if err != nil {
 			return "", err
 		}
-		entries = append(entries, slices.DeleteFunc(listed, func(entry string) bool {
-			_, path, _ := strings.Cut(entry, "\t")
-			return source(path) != wanted || (wanted == FromBase && strings.HasPrefix(entry, "120000"))
-		})...)
+		for path, object := range files {
+			if source(path) == wanted && (wanted == FromHead || !strings.HasPrefix(object, "120000")) {
+				entries = append(entries, object+"\t"+path)
+			}
+		}
 	}
 	slices.Sort(entries)
 	dir, err := os.MkdirTemp("", "okstra-index-")

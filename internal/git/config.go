@@ -78,7 +78,7 @@ func parseSettings(dir, listing string) (all Settings) {
 		}
 		s := Setting{Name: name, Value: value}
 		if file, ok := strings.CutPrefix(record[0], "file:"); ok {
-			s.File = from(dir, file)
+			s.File = disk.From(dir, file)
 		}
 		all = append(all, s)
 	}
@@ -93,7 +93,7 @@ func (s Setting) Included() string {
 	if inHome, ok := strings.CutPrefix(s.Value, "~/"); ok {
 		return filepath.Join(os.Getenv("HOME"), inHome)
 	}
-	return from(filepath.Dir(s.File), s.Value)
+	return disk.From(filepath.Dir(s.File), s.Value)
 }
 
 // Get returns the value that holds for name, or "".

@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// A Commit is one Entry of a log.
+// A Commit is one entry of a log.
 type Commit struct {
 	ID      string `json:"id"`
 	Subject string `json:"subject"`

@@ -3,7 +3,6 @@ package git
 import (
 	"context"
 	"os"
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -20,10 +19,7 @@ func lockMet(dir, said string) string {
 	if !found || !strings.HasSuffix(lock, ".lock") {
 		return ""
 	}
-	if !filepath.IsAbs(lock) {
-		lock = filepath.Join(dir, lock)
-	}
-	lock = disk.Resolved(lock)
+	lock = disk.Resolved(disk.From(dir, lock))
 	inOwnTree := disk.Within(disk.Resolved(dir), disk.Resolved(disk.StateHome())) && disk.Within(lock, disk.Resolved(DirsOf(dir).Own))
 	if inOwnTree || strings.Contains(lock, "/refs/heads/okstra/") || strings.Contains(lock, "/refs/okstra/") {
 		return lock

@@ -100,11 +100,7 @@ func (r Repo) pushingFrom(ctx context.Context, g Runner, p Push) (Runner, []stri
 	return g, append(args, "push"), nil
 }
 
-func (r Repo) withHooks() Runner {
-	g := r.Git()
-	g.hooks = true
-	return g
-}
+func (r Repo) withHooks() Runner { return Runner{dir: r.Dir, hooks: true} }
 
 func (r Repo) hooksDir(ctx context.Context) (string, error) {
 	return r.withHooks().Line(ctx, "rev-parse", "--path-format=absolute", "--git-path", "hooks")

@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -14,14 +15,11 @@ func (r Repo) RemoteNames(ctx context.Context) ([]string, error) {
 
 // Remote returns the usual remote: origin, or else the first. It is "" when there is none.
 func (r Repo) Remote(ctx context.Context) (string, error) {
-	switch names, err := r.RemoteNames(ctx); {
-	case len(names) == 0:
-		return "", err
-	case slices.Contains(names, "origin"):
-		return "origin", nil
-	default:
-		return names[0], nil
+	names, err := r.RemoteNames(ctx)
+	if slices.Contains(names, "origin") {
+		return "origin", err
 	}
+	return cmp.Or(names...), err
 }
 
 // Remotes are the two ends of a pull request, which differ for a fork. Both are empty when there is no remote.

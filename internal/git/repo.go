@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -64,18 +63,10 @@ func DirsOf(dir string) Dirs {
 	dir = disk.Resolved(dir)
 	own := filepath.Join(dir, ".git")
 	if target, linked := strings.CutPrefix(disk.Text(own), "gitdir: "); linked {
-		own = from(dir, strings.TrimRight(target, "\r\n"))
+		own = disk.From(dir, strings.TrimRight(target, "\r\n"))
 	}
 	own = disk.Resolved(own)
-	return Dirs{own, disk.Resolved(from(own, strings.TrimRight(disk.Text(filepath.Join(own, "commondir")), "\r\n")))}
-}
-
-// from returns where a path leads from dir.
-func from(dir, name string) string {
-	if filepath.IsAbs(name) {
-		return filepath.Clean(name)
-	}
-	return filepath.Join(dir, name)
+	return Dirs{own, disk.Resolved(disk.From(own, strings.TrimRight(disk.Text(filepath.Join(own, "commondir")), "\r\n")))}
 }
 
 // Valid reports whether d is a repository.
@@ -105,13 +96,8 @@ func (r Repo) Submodules(ctx context.Context) ([]string, error) {
 // Create makes the files in dir the first commit of a new repository, on branch main and
 // under the given identity, and pushes that to a new bare repository at origin.
 func Create(ctx context.Context, dir, origin, name, email, message string) error {
-	if err := os.MkdirAll(origin, 0o755); err != nil {
-		return err
-	}
-	if err := (Runner{dir: origin}).Run(ctx, "init", "-q", "--bare", "--template=", "--initial-branch=main"); err != nil {
-		return err
-	}
 	for _, args := range [][]string{
+		{"init", "-q", "--bare", "--template=", "--initial-branch=main", origin},
 		{"init", "-q", "--template=", "--initial-branch=main"},
 		{"config", "user.name", name},
 		{"config", "user.email", email},

@@ -171,28 +171,12 @@ func RefuseHuge(root string, work Status) error {
 	return nil
 }
 
-// ForkIndex returns the path of a copy of the index, which the caller removes.
+// ForkIndex returns the path of a copy of the index, which the caller removes. It has the index's time, by which git knows which entries to doubt.
 func (r Repo) ForkIndex() (string, error) {
 	gitDir := DirsOf(r.Dir).Own
 	fork := filepath.Join(gitDir, "okstra-index-"+rand.Text())
-	if err := CopyIndex(filepath.Join(gitDir, "index"), fork); err != nil && !errors.Is(err, fs.ErrNotExist) { // git takes a missing index for an empty one
+	if err := disk.Copy(filepath.Join(gitDir, "index"), fork); err != nil && !errors.Is(err, fs.ErrNotExist) { // git takes a missing index for an empty one
 		return "", fmt.Errorf("copy the index of %s: %w", r.Dir, err)
 	}
 	return fork, nil
-}
-
-// CopyIndex copies an index with its time, by which git knows which entries to doubt.
-func CopyIndex(from, to string) error {
-	info, err := os.Stat(from)
-	if err != nil {
-		return err
-	}
-	content, err := os.ReadFile(from)
-	if err == nil {
-		err = disk.Write(to, content)
-	}
-	if err != nil {
-		return err
-	}
-	return os.Chtimes(to, info.ModTime(), info.ModTime())
 }

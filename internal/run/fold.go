@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+	"strings"
 
 	"okstra/schemas"
 )
@@ -81,7 +82,9 @@ func (Persisting) apply(s *State, _ Record)     { s.Phase = PhasePersist }
 func (e Remembered) apply(s *State, r Record) {
 	if r.Key != "" {
 		s.keys[r.Key] = e.Value
-		s.noteInterim(r.Key)
+	}
+	if strings.HasPrefix(r.Key, Interim.Key+"/") {
+		s.interim = r.Key
 	}
 }
 

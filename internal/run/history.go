@@ -11,29 +11,20 @@ type History []State
 
 // Latest returns the most recent run of a task type that came to an outcome.
 func (h History) Latest(taskType string) (State, bool) {
-	return h.last(func(s State) bool { return s.Type == taskType && s.Outcome != nil })
+	return findLast(h, func(s State) bool { return s.Type == taskType && s.Outcome != nil })
 }
 
 // Plan returns the most recent run that published a plan. Earlier plans no longer count.
 func (h History) Plan() (State, bool) {
-	return h.last(func(s State) bool { return s.Plan() != nil })
+	return findLast(h, func(s State) bool { return s.Plan() != nil })
 }
 
 // Asker returns the most recent run that has the clarification called id, which is the one to answer it in.
 func (h History) Asker(id string) (State, bool) {
-	return h.last(func(s State) bool {
+	return findLast(h, func(s State) bool {
 		_, ok := s.Clarification(id)
 		return ok
 	})
-}
-
-func (h History) last(match func(State) bool) (State, bool) {
-	for _, s := range slices.Backward(h) {
-		if match(s) {
-			return s, true
-		}
-	}
-	return State{}, false
 }
 
 // Clarifications returns the task's one list, as a new run inherits it.

@@ -1,20 +1,10 @@
 package run
 
-import (
-	"strings"
-
-	"okstra/schemas"
-)
+import "okstra/schemas"
 
 // Interim is the step in which a run says what it has come to, before a question that may pause it.
 // A run takes it with [Step.For], and the latest one counts.
 var Interim = Step[schemas.Conclusion]{Key: "interim"}
-
-func (s *State) noteInterim(key string) {
-	if strings.HasPrefix(key, Interim.Key+"/") {
-		s.interim = key
-	}
-}
 
 // SoFar returns the run's conclusion, or else the latest that it gave on the way.
 func (s State) SoFar() (schemas.Conclusion, bool) {

@@ -1,7 +1,5 @@
 package run
 
-import "slices"
-
 // A Profile is the declared part of a task type, read from its profile.yaml.
 type Profile struct {
 	Name string `yaml:"name"`
@@ -81,11 +79,3 @@ const (
 	PhasePlanVote Phase = "plan-vote"
 	PhasePersist  Phase = "persist"
 )
-
-func find[T any](items []T, match func(T) bool) (T, bool) {
-	if i := slices.IndexFunc(items, match); i >= 0 {
-		return items[i], true
-	}
-	var none T
-	return none, false
-}

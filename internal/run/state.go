@@ -206,12 +206,7 @@ func (s State) Dispatch(name string) (Dispatch, bool) {
 
 // Latest returns a worker's most recent dispatch.
 func (s State) Latest(worker string) (Dispatch, bool) {
-	for _, d := range slices.Backward(s.Dispatches) {
-		if d.Worker == worker {
-			return d, true
-		}
-	}
-	return Dispatch{}, false
+	return findLast(s.Dispatches, func(d Dispatch) bool { return d.Worker == worker })
 }
 
 // Attempts returns a worker's dispatches in one batch, oldest first.
@@ -227,12 +222,7 @@ func (s State) Attempts(batch, worker string) []Dispatch {
 
 // LastAttempt returns the newest of a worker's dispatches in one batch.
 func (s State) LastAttempt(batch, worker string) (Dispatch, bool) {
-	for _, d := range slices.Backward(s.Dispatches) {
-		if d.Batch == batch && d.Worker == worker {
-			return d, true
-		}
-	}
-	return Dispatch{}, false
+	return findLast(s.Dispatches, func(d Dispatch) bool { return d.Batch == batch && d.Worker == worker })
 }
 
 // Finding returns the finding called id, or the one that it was merged into.
@@ -294,4 +284,22 @@ func Body[T any](s State) (T, bool) {
 	var body T
 	ok := s.Outcome != nil && json.Unmarshal(s.Outcome.Body, &body) == nil
 	return body, ok
+}
+
+func find[T any](items []T, match func(T) bool) (T, bool) {
+	if i := slices.IndexFunc(items, match); i >= 0 {
+		return items[i], true
+	}
+	var none T
+	return none, false
+}
+
+func findLast[T any](items []T, match func(T) bool) (T, bool) {
+	for _, item := range slices.Backward(items) {
+		if match(item) {
+			return item, true
+		}
+	}
+	var none T
+	return none, false
 }

@@ -86,22 +86,30 @@ func (s *Store) FollowTasks(ctx context.Context) iter.Seq2[[]Task, error] {
 // awaitCreation waits for the store's folder, since merely looking at a project should leave nothing in it.
 // It is false if ctx ends first.
 func (s *Store) awaitCreation(ctx context.Context) bool {
-	watcher, err := disk.Watch(s.root)
+	_ = watchUntil(ctx, s.root, func() bool { // if this watch fails, so does the next, and says why
+		_, err := os.Stat(s.path())
+		return err == nil
+	})
+	return ctx.Err() == nil
+}
+
+// watchUntil calls done now and after each change in dir, until it is true or ctx ends. It fails only if dir cannot be watched.
+func watchUntil(ctx context.Context, dir string, done func() bool) error {
+	watcher, err := disk.Watch(dir)
 	if err != nil {
-		return true // the next watch fails too, and says why
+		return err
 	}
+	// Closing a watcher takes the kernel some milliseconds, which nothing needs to wait for.
 	defer func() { go watcher.Close() }()
-	for {
-		if _, err := os.Stat(s.path()); err == nil {
-			return true
-		}
+	for !done() {
 		select {
 		case <-watcher.Events:
 		case <-watcher.Errors:
 		case <-ctx.Done():
-			return false
+			return nil
 		}
 	}
+	return nil
 }
 
 func (s *Store) watchChanges() (*fsnotify.Watcher, error) {

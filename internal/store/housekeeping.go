@@ -16,7 +16,7 @@ import (
 
 // requireIdle refuses a task that has a live run.
 func (s *Store) requireIdle(key string) error {
-	for _, ref := range append(s.refs(key), s.AskRefs(key)...) {
+	for _, ref := range append(s.refs(key), s.refsOf(key, AskType)...) {
 		if s.Live(ref) {
 			return run.Refuse(schemas.Blocked, "run %s is live, so nothing was changed; try again when it has ended", ref)
 		}

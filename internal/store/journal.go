@@ -12,6 +12,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"okstra/internal/run"
+	"okstra/internal/sys/disk"
 )
 
 // Readers take a run's lock for an instant to see whether it is live, so a writer tries for this long.
@@ -113,8 +114,7 @@ func (s *Store) hold(ref run.Ref) (*Journal, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), lockPatience)
 	defer cancel()
 	if _, err := lock.TryLockContext(ctx, lockRetry); errors.Is(err, context.DeadlineExceeded) {
-		holder, _ := os.ReadFile(dir.lock())
-		return nil, HeldError{Ref: ref, Holder: strings.TrimSpace(string(holder))}
+		return nil, HeldError{Ref: ref, Holder: strings.TrimSpace(disk.Text(dir.lock()))}
 	} else if err != nil {
 		return nil, fmt.Errorf("lock run %s: %w", ref, err)
 	}

@@ -94,7 +94,7 @@ func openOwn(name string) (*os.File, error) {
 
 // Exists reports whether there is a task with key.
 func (s *Store) Exists(key string) bool {
-	_, err := os.Stat(filepath.Join(s.TaskDir(key), briefFile))
+	_, err := os.Stat(s.BriefPath(key))
 	return err == nil
 }
 

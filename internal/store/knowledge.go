@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"slices"
@@ -162,12 +161,7 @@ func (s *Store) readOwn(path string) ([]byte, fs.FileMode, error) {
 	case info.Size() > largestKnowledge:
 		return nil, 0, textfile.TooLarge(name, largestKnowledge)
 	}
-	var data []byte
-	file, err := os.Open(path)
-	if err == nil {
-		defer file.Close()
-		data, err = io.ReadAll(io.LimitReader(file, largestKnowledge+1))
-	}
+	data, err := os.ReadFile(path)
 	if err != nil {
 		return nil, 0, textfile.Errorf(name, 0, "cannot be read (%v)", errors.Unwrap(err))
 	}

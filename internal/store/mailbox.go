@@ -65,21 +65,10 @@ func (s *Store) Post(ctx context.Context, ref run.Ref, command run.Command) erro
 
 // Serve hands the commands that other processes post to handle, until ctx ends.
 func (j *Journal) Serve(ctx context.Context, handle func(run.Command) error) error {
-	watcher, err := disk.Watch(j.Dir.mailbox())
-	if err != nil {
-		return err
-	}
-	// Closing a watcher takes the kernel some milliseconds, which nothing needs to wait for.
-	defer func() { go watcher.Close() }()
-	for {
+	return watchUntil(ctx, j.Dir.mailbox(), func() bool {
 		j.answerLetters(handle)
-		select {
-		case <-watcher.Events:
-		case <-watcher.Errors:
-		case <-ctx.Done():
-			return nil
-		}
-	}
+		return false
+	})
 }
 
 func (j *Journal) answerLetters(handle func(run.Command) error) {

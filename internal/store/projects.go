@@ -15,7 +15,7 @@ func projectsDir() string { return filepath.Join(disk.StateHome(), "projects") }
 // Register notes the project among the operator's, if it has a task.
 func (s *Store) Register() error {
 	path := filepath.Join(projectsDir(), filepath.Base(s.Trees()))
-	if noted, _ := os.ReadFile(path); string(noted) == s.root+"\n" || len(s.keys()) == 0 {
+	if disk.Text(path) == s.root+"\n" || len(s.keys()) == 0 {
 		return nil
 	}
 	return disk.Write(path, []byte(s.root+"\n"))
@@ -27,8 +27,7 @@ func Projects() []*Store {
 	entries, _ := os.ReadDir(projectsDir()) // with no folder there is no project
 	var projects []*Store
 	for _, entry := range entries {
-		root, _ := os.ReadFile(filepath.Join(projectsDir(), entry.Name()))
-		s := Open(strings.TrimSuffix(string(root), "\n"))
+		s := Open(strings.TrimSuffix(disk.Text(filepath.Join(projectsDir(), entry.Name())), "\n"))
 		if filepath.Base(s.Trees()) == entry.Name() && len(s.keys()) > 0 {
 			projects = append(projects, s)
 		}

@@ -56,10 +56,7 @@ func (s *Store) needsNoSpare(name string, entry fs.DirEntry) bool {
 	}
 }
 
-func isRunDir(dir string) bool {
-	_, err := os.Lstat(RunDir(dir).journal())
-	return err == nil
-}
+func isRunDir(dir string) bool { return disk.Exists(RunDir(dir).journal()) }
 
 // spareTask keeps what belongs to a task but to none of its runs.
 func (s *Store) spareTask(key string) { s.spare(s.TaskDir(key), "runs", "asks") }
@@ -149,7 +146,7 @@ func (s *Store) restore(spare string) (restored bool, err error) {
 	}
 	err = filepath.WalkDir(spare, func(from string, entry fs.DirEntry, err error) error {
 		to := s.path(strings.TrimPrefix(from, spare))
-		if _, absent := os.Lstat(to); err != nil || absent == nil || !entry.Type().IsRegular() {
+		if err != nil || disk.Exists(to) || !entry.Type().IsRegular() {
 			return err
 		}
 		restored = restored || entry.Name() == briefFile || to == RunDir(filepath.Dir(to)).journal()
@@ -176,12 +173,5 @@ func duplicate(from, to string) error {
 	if os.Link(from, to) == nil {
 		return nil
 	}
-	content, err := os.ReadFile(from)
-	if err == nil {
-		err = disk.Write(to, content)
-	}
-	if err != nil {
-		return err
-	}
-	return os.Chtimes(to, source.ModTime(), source.ModTime())
+	return disk.Copy(from, to)
 }

@@ -105,7 +105,7 @@ func (s *Store) SaveBrief(key, title, brief string) error {
 	if err := s.prepare(); err != nil {
 		return err
 	}
-	if err := disk.WriteSynced(filepath.Join(s.TaskDir(key), briefFile), []byte(brief)); err != nil {
+	if err := disk.WriteSynced(s.BriefPath(key), []byte(brief)); err != nil {
 		return err
 	}
 	return s.Update(key, func(t *Task) error {
@@ -207,15 +207,22 @@ func (s *Store) rebuild(key string) Task {
 }
 
 // refs lists the run folders of a task.
-func (s *Store) refs(key string) []run.Ref {
-	var refs []run.Ref
+func (s *Store) refs(key string) (refs []run.Ref) {
 	for _, taskType := range subfolders(s.path("tasks", key, "runs")) {
-		for _, name := range subfolders(s.path("tasks", key, "runs", taskType)) {
-			if seq, err := strconv.Atoi(name); err == nil {
-				refs = append(refs, run.Ref{Task: key, Type: taskType, Seq: seq})
-			}
+		refs = append(refs, s.refsOf(key, taskType)...)
+	}
+	return refs
+}
+
+// refsOf lists those of one type, oldest first.
+func (s *Store) refsOf(key, taskType string) (refs []run.Ref) {
+	ref := run.Ref{Task: key, Type: taskType}
+	for _, name := range subfolders(filepath.Dir(string(s.Dir(ref)))) {
+		if seq, err := strconv.Atoi(name); err == nil {
+			refs = append(refs, run.Ref{Task: key, Type: taskType, Seq: seq})
 		}
 	}
+	slices.SortFunc(refs, func(a, b run.Ref) int { return a.Seq - b.Seq })
 	return refs
 }
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/sys/disk"
 	"okstra/internal/text"
 )
 
@@ -97,11 +98,7 @@ func below(root, path string) (string, bool) {
 	if !filepath.IsAbs(path) {
 		return "", false
 	}
-	resolved := func(path string) string {
-		target, _ := filepath.EvalSymlinks(path) // one that is gone is taken as written
-		return cmp.Or(target, path)
-	}
-	rel, err := filepath.Rel(resolved(root), resolved(path))
+	rel, err := filepath.Rel(disk.Resolved(root), disk.Resolved(path))
 	return rel, err == nil && filepath.IsLocal(rel)
 }
 

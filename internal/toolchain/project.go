@@ -95,10 +95,7 @@ func readFile(path string) string {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > 4<<20 { // opening a pipe would hang
 		return ""
 	}
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return ""
-	}
+	data, _ := os.ReadFile(path)
 	return textfile.Normalize(textfile.Decode(data)) // of text in a legacy code page, the ASCII is enough
 }
 

@@ -82,7 +82,7 @@ func (c *Changes) gather(ctx context.Context, top, prefix string, b Baseline) er
 		c.Diff += diff
 	}
 	for _, name := range slices.Sorted(maps.Keys(b.Nested)) {
-		if _, err := os.Lstat(filepath.Join(top, prefix, name, ".git")); err != nil {
+		if !disk.Exists(filepath.Join(top, prefix, name, ".git")) {
 			c.Changed = append(c.Changed, prefix+name)
 		} else if err := c.gather(ctx, top, prefix+name+"/", b.Nested[name]); err != nil {
 			return err
@@ -141,7 +141,7 @@ func (t tree) restore(ctx context.Context, b Baseline) error {
 		default:
 			_ = os.Remove(filepath.Join(t.gitDir, "index.lock")) // left by a worker that was killed
 			if cmp.Or(b.Staged, b.Tree) == b.Tree {
-				return git.CopyIndex(t.indexPath(b), t.path("index"))
+				return disk.Copy(t.indexPath(b), t.path("index"))
 			}
 			return t.Pinned().Run(ctx, "read-tree", "--reset", b.Staged)
 		}

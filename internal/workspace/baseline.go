@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"okstra/internal/git"
+	"okstra/internal/sys/disk"
 )
 
 // A Baseline is a tree's state at one moment, which an audit compares it with.
@@ -70,18 +71,14 @@ func (t tree) record(ctx context.Context, now git.Status, copied []string) (Base
 		return b, err
 	}
 	t.dropBaselineIndexes()
-	return b, t.keepIndex(scratch, b)
+	return b, os.Rename(scratch, t.indexPath(b))
 }
 
 // A baseline has an index of its own. It spares an audit from reading unchanged files,
 // and nothing that a worker stages or hides in the real index reaches it.
 const baselineIndexPrefix = "okstra-baseline-"
 
-func (t tree) indexPath(b Baseline) string {
-	return filepath.Join(t.gitDir, baselineIndexPrefix+b.Tree)
-}
-
-func (t tree) keepIndex(scratch string, b Baseline) error { return os.Rename(scratch, t.indexPath(b)) }
+func (t tree) indexPath(b Baseline) string { return t.path(baselineIndexPrefix + b.Tree) }
 
 func (t tree) dropBaselineIndexes() {
 	files, _ := os.ReadDir(t.gitDir)
@@ -106,7 +103,7 @@ func (t tree) against(ctx context.Context, b Baseline) (git.Runner, error) {
 	if err := t.Pinned().UsingIndex(scratch).Run(ctx, "read-tree", "--reset", b.Tree); err != nil {
 		return g, err
 	}
-	return g, t.keepIndex(scratch, b)
+	return g, os.Rename(scratch, t.indexPath(b))
 }
 
 // eachNested gathers a baseline for every repository inside root.
@@ -118,7 +115,7 @@ func eachNested(ctx context.Context, root string, s git.Status, mark func(name s
 	slices.Sort(names)
 	nested := map[string]Baseline{}
 	for _, name := range slices.Compact(names) {
-		if _, err := os.Lstat(filepath.Join(root, name, ".git")); err != nil {
+		if !disk.Exists(filepath.Join(root, name, ".git")) {
 			continue
 		}
 		if nested[name], err = mark(name); err != nil {

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -45,10 +46,7 @@ func (p Project) Bring(ctx context.Context, dir, branch string) ([]Stray, error)
 		err = p.Keep(ctx, branch, tip)
 	}
 	strays, unkept := p.keepStrays(ctx, s, branch)
-	if unkept != nil {
-		return strays, unkept
-	}
-	return strays, err
+	return strays, cmp.Or(unkept, err)
 }
 
 // takeTurn waits for other okstra processes, and returns the function that lets them go on.

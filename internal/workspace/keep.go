@@ -57,15 +57,11 @@ func (p Project) DropKept(ctx context.Context, prefix string) error {
 	if !git.DirsOf(p.Dir).Valid() {
 		return nil
 	}
-	refs, err := p.repo().Refs(ctx, KeptRefs(prefix))
-	if err != nil {
+	commands, err := p.repo().Git().Line(ctx, "for-each-ref", "--format=delete %(refname)", KeptRefs(prefix))
+	if err != nil || commands == "" {
 		return err
 	}
-	var commands []string
-	for _, ref := range refs {
-		commands = append(commands, "delete "+ref.Name)
-	}
-	return p.repo().UpdateRefs(ctx, "okstra: deleted with its task", commands...)
+	return p.repo().UpdateRefs(ctx, "okstra: deleted with its task", commands)
 }
 
 // A Stray is a commit that was made in a tree but not on its branch, and is now kept in the project.

@@ -61,10 +61,8 @@ func (p Project) configure(ctx context.Context, t tree) error {
 		}
 	}
 	// LFS uploads from the project's store, so a writer's large files go there.
-	common, largeFiles := git.DirsOf(p.Dir).Common, cmp.Or(theirs.Get("lfs.storage"), "lfs")
-	if !filepath.IsAbs(largeFiles) {
-		largeFiles = filepath.Join(common, largeFiles)
-	}
+	common := git.DirsOf(p.Dir).Common
+	largeFiles := disk.From(common, cmp.Or(theirs.Get("lfs.storage"), "lfs"))
 	id, _, _ := strings.Cut(disk.Text(t.path(givenFile)), " ")
 	all := slices.Concat(includes, settingsOf("include.path", filepath.Join(common, "config")), theirs.Matching(writerSettings),
 		settingsOf("lfs.storage", largeFiles), ownSettings(id))

@@ -31,10 +31,7 @@ func linksBelow(gitDir, folder string) (links []link) {
 	entries, _ := os.ReadDir(records) // most repositories have none
 	for _, entry := range entries {
 		record := filepath.Join(records, entry.Name())
-		dir := filepath.Dir(strings.TrimSpace(disk.Text(filepath.Join(record, "gitdir"))))
-		if !filepath.IsAbs(dir) {
-			dir = filepath.Join(record, dir)
-		}
+		dir := disk.From(record, filepath.Dir(strings.TrimSpace(disk.Text(filepath.Join(record, "gitdir")))))
 		if disk.Within(dir, disk.Resolved(folder)) {
 			links = append(links, link{record, dir})
 		}

@@ -151,7 +151,7 @@ func (t tree) hold(ctx context.Context, treeish string, reused bool) error {
 		}
 	}
 	own := filepath.Join(t.Dir, git.OwnDir)
-	if _, err := os.Lstat(own); err != nil {
+	if !disk.Exists(own) {
 		return nil
 	}
 	tracked, err := t.Pinned().Records(ctx, "ls-files", "-z", "--", git.OwnDir)

@@ -46,8 +46,8 @@ func Relink(ctx context.Context, dir, from, to string) error {
 			return nil
 		}
 		for _, file := range []string{filepath.Join(name, "objects/info/alternates"), filepath.Join(name, "config")} {
-			if content, _ := os.ReadFile(file); strings.Contains(string(content), from+"/") {
-				moved := strings.NewReplacer(dir+"/", dir+"/", to+"/", to+"/", from+"/", to+"/").Replace(string(content))
+			if content := disk.Text(file); strings.Contains(content, from+"/") {
+				moved := strings.NewReplacer(dir+"/", dir+"/", to+"/", to+"/", from+"/", to+"/").Replace(content)
 				faults = append(faults, disk.Write(file, []byte(moved)))
 			}
 		}

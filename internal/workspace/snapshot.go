@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -70,16 +71,15 @@ func take(ctx context.Context, root, dir string, copied []string) (snapshot Snap
 
 // reopen reports whether the tree is a whole snapshot that can be refreshed, and then marks it as in the making.
 func (t tree) reopen(ctx context.Context, root string, src source) bool {
-	ready := filepath.Join(t.gitDir, readyFile)
-	if recipe, err := os.ReadFile(ready); err != nil || string(recipe) != src.recipe() {
+	if disk.Text(t.path(readyFile)) != src.recipe() {
 		return false
 	}
 	if packs, _ := os.ReadDir(filepath.Join(t.gitDir, "objects", "pack")); len(packs) > 0 { // of huge files, which dropUnused cannot take apart
 		return false
 	}
-	had, _ := treeAt(t.Dir).Submodules(ctx) // these fail only when ctx has ended, and so will the refresh
+	had, _ := t.Submodules(ctx) // these fail only when ctx has ended, and so will the refresh
 	has, _ := treeAt(root).Submodules(ctx)
-	return slices.Equal(had, has) && os.Remove(ready) == nil
+	return slices.Equal(had, has) && os.Remove(t.path(readyFile)) == nil
 }
 
 func (t tree) fill(ctx context.Context, root string, src source, copied []string, reused bool) (Snapshot, error) {
@@ -128,13 +128,9 @@ func (t tree) uncommitted(ctx context.Context, root string, src source, copied [
 	// Where okstra's state lies inside the project, a snapshot must not take in itself or those beside it.
 	work.Entries = slices.DeleteFunc(work.Entries, func(e git.Entry) bool {
 		name := filepath.Join(root, e.Path)
-		_, err := os.Stat(filepath.Join(name, ".git", readyFile))
-		return disk.Within(name, t.Dir) || (e.Repo && err == nil)
+		return disk.Within(name, t.Dir) || (e.Repo && disk.Exists(filepath.Join(name, ".git", readyFile)))
 	})
-	if err != nil {
-		return work, err
-	}
-	return work, git.RefuseHuge(root, work)
+	return work, cmp.Or(err, git.RefuseHuge(root, work))
 }
 
 // worthDropping is how many bytes of its own objects a snapshot has before it spends a process on finding the unused ones.
@@ -144,15 +140,11 @@ const worthDropping = 1 << 20
 // Unlike `git prune`, it walks no history. What it fails to delete only takes room.
 func (t tree) dropUnused(ctx context.Context, commit, kept string) {
 	own, size := map[string]string{}, int64(0)
-	objects := filepath.Join(t.gitDir, "objects")
-	folders, _ := os.ReadDir(objects)
-	for _, folder := range folders {
-		files, _ := os.ReadDir(filepath.Join(objects, folder.Name()))
-		for _, file := range files {
-			if info, err := file.Info(); err == nil && len(folder.Name()) == 2 {
-				own[folder.Name()+file.Name()] = filepath.Join(objects, folder.Name(), file.Name())
-				size += max(info.Size(), blockSize)
-			}
+	loose, _ := fs.Glob(os.DirFS(t.path("objects")), "??/*")
+	for _, name := range loose {
+		if info, err := os.Lstat(t.path("objects/" + name)); err == nil {
+			own[strings.Replace(name, "/", "", 1)] = t.path("objects/" + name)
+			size += max(info.Size(), blockSize)
 		}
 	}
 	if size < worthDropping {

@@ -84,9 +84,6 @@ func (p Project) Make(ctx context.Context, dir string, c Content) error {
 	return nil
 }
 
-// Whole reports whether dir holds a tree whose making or removal was not interrupted.
-func Whole(dir string) bool { return treeAt(dir).whole() }
-
 // MadeAfter reports whether the tree at dir was made later than a moment.
 func MadeAfter(dir string, moment time.Time) bool {
 	info, err := os.Stat(treeAt(dir).path(givenFile))

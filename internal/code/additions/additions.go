@@ -76,11 +76,7 @@ func offered(file, content string) (found []Addition) {
 	if !known {
 		return nil
 	}
-	code := source.Blank(file, content)
-	var tests []source.Span
-	if source.LanguageOf(file) == source.Rust {
-		tests = source.InlineTests(code)
-	}
+	code := source.ProductionCode(file, content)
 	for _, sought := range []struct {
 		kind Kind
 		pattern
@@ -92,7 +88,7 @@ func offered(file, content string) (found []Addition) {
 		for _, at := range sought.pattern().FindAllStringSubmatchIndex(content, -1) {
 			// The match is in the text as written, which has the strings; it counts if it starts in code.
 			start := at[0] + len(content[at[0]:at[1]]) - len(strings.TrimLeft(content[at[0]:at[1]], " \t"))
-			if code[start] == content[start] && !slices.ContainsFunc(tests, func(s source.Span) bool { return s.Start <= start && start < s.End }) {
+			if code[start] == content[start] {
 				found = append(found, Addition{sought.kind, sought.prefix + lastGroup(content, at), file, source.LineAt(content, start)})
 			}
 		}

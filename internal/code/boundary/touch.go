@@ -37,9 +37,9 @@ func Touches(changes []source.Change) (found []Touch) {
 			if !c.ChangesProduction() {
 				continue
 			}
-			code := productionCode(c.Path, c.New)
+			code := source.ProductionCode(c.Path, c.New)
 			now := call.code().FindAllStringIndex(code, -1)
-			gained += len(now) - len(call.code().FindAllStringIndex(productionCode(c.Path, c.Old), -1))
+			gained += len(now) - len(call.code().FindAllStringIndex(source.ProductionCode(c.Path, c.Old), -1))
 			if i := slices.IndexFunc(now, func(at []int) bool { return slices.Contains(c.Added, source.LineAt(code, at[0])) }); i >= 0 {
 				added = append(added, Touch{call.resource, c.Path, source.LineAt(code, now[i][0])})
 			}
@@ -49,19 +49,4 @@ func Touches(changes []source.Change) (found []Touch) {
 		}
 	}
 	return found
-}
-
-// productionCode blanks strings, comments and inline tests, and keeps every line where it is.
-func productionCode(file, content string) string {
-	code := []byte(source.Blank(file, content))
-	if source.LanguageOf(file) == source.Rust {
-		for _, tests := range source.InlineTests(string(code)) {
-			for i := tests.Start; i < tests.End; i++ {
-				if code[i] != '\n' {
-					code[i] = ' '
-				}
-			}
-		}
-	}
-	return string(code)
 }

@@ -12,8 +12,7 @@ import (
 type adapter struct {
 	language source.Language
 	// inert matches a blanked line on which a change would not build, or would change nothing that a test can see.
-	inert    func() *regexp.Regexp
-	excluded func(code string) []source.Span
+	inert func() *regexp.Regexp
 	// opposites are pairs of methods or functions that have the same signature.
 	opposites string
 	// angles is set where < and > also enclose types.
@@ -33,7 +32,7 @@ var (
 )
 
 func adapterOf(language source.Language) adapter {
-	a := adapter{language: language, excluded: func(string) []source.Span { return nil }}
+	a := adapter{language: language}
 	switch language {
 	case source.Go:
 		a.inert, a.opposites = inertGo, "min max HasPrefix HasSuffix TrimPrefix TrimSuffix ToUpper ToLower Before After Floor Ceil"
@@ -41,18 +40,22 @@ func adapterOf(language source.Language) adapter {
 		a.inert, a.opposites, a.untyped = inertPython, "min max any all startswith endswith upper lower lstrip rstrip floor ceil", true
 	case source.JavaScript:
 		a.inert, a.opposites = inertJavaScript, "min max some every startsWith endsWith toUpperCase toLowerCase floor ceil"
-		a.angles, a.untyped, a.excluded = true, true, typeDeclarations
+		a.angles, a.untyped = true, true
 	default:
 		a.inert = inertRust
 		a.opposites = "min max any all is_some is_none is_ok is_err starts_with ends_with to_uppercase to_lowercase floor ceil " +
 			"checked_add checked_sub saturating_add saturating_sub"
-		a.angles, a.excluded = true, source.InlineTests
+		a.angles = true
 	}
 	return a
 }
 
-// typeDeclarations are gone by the time that a test runs.
-func typeDeclarations(code string) []source.Span {
+// mutable returns the new production code of c, blanked. That leaves out type declarations, which are gone by the time that a test runs.
+func mutable(c source.Change) string {
+	code := source.ProductionCode(c.Path, c.New)
+	if source.LanguageOf(c.Path) != source.JavaScript {
+		return code
+	}
 	var spans []source.Span
 	for _, at := range typeDeclaration().FindAllStringIndex(code, -1) {
 		if code[at[1]-1] == '{' {
@@ -60,7 +63,7 @@ func typeDeclarations(code string) []source.Span {
 		}
 		spans = append(spans, source.Span{Start: at[0], End: at[1]})
 	}
-	return spans
+	return source.Wipe(code, spans...)
 }
 
 // partner returns the other half of word's pair in a list of pairs, or "".

@@ -46,13 +46,11 @@ func emptied(c source.Change) (found []Mutant) {
 		header, body = pythonFunction, pythonBody
 	default:
 	}
-	code := source.Blank(c.Path, c.New)
-	excluded := adapterOf(language).excluded(code)
+	code := mutable(c)
 	for _, at := range header().FindAllStringSubmatchIndex(code, -1) {
 		name, line, after := code[at[2]:at[3]], source.LineAt(code, at[2]), source.Closing(code, at[1]-1)
 		opening := body().FindString(code[after:])
-		if opening == "" || !slices.Contains(c.Added, line) || among(name, "if for while switch catch main init") ||
-			slices.ContainsFunc(excluded, func(s source.Span) bool { return s.Holds(at[2]) }) {
+		if opening == "" || !slices.Contains(c.Added, line) || among(name, "if for while switch catch main init") {
 			continue
 		}
 		m := Mutant{ID: fmt.Sprintf("%s:%d %s emptied", c.Path, line, name), File: c.Path, Line: line, Offset: after + len(opening), To: leave}

@@ -87,8 +87,6 @@ func (c candidate) cost(taken []Mutant) []int {
 
 func candidates(c source.Change) []candidate {
 	adapter := adapterOf(source.LanguageOf(c.Path))
-	code := source.Blank(c.Path, c.New)
-	excluded := adapter.excluded(code)
 	added := map[int]bool{}
 	for _, number := range c.Added {
 		added[number] = true
@@ -96,7 +94,7 @@ func candidates(c source.Change) []candidate {
 	var found []candidate
 	seen := map[string]int{}
 	number, end := 0, 0
-	for blanked := range strings.Lines(code) {
+	for blanked := range strings.Lines(mutable(c)) {
 		start := end
 		number, end = number+1, end+len(blanked)
 		if !added[number] || adapter.inert().MatchString(blanked) || bookkeeping().MatchString(blanked) {
@@ -105,7 +103,7 @@ func candidates(c source.Change) []candidate {
 		l := newLine(adapter, blanked, c.New[start:end])
 		for i, token := range l.tokens {
 			to, rank, ok := l.mutate(i)
-			if !ok || slices.ContainsFunc(excluded, func(s source.Span) bool { return s.Holds(start + token.Start) }) {
+			if !ok {
 				continue
 			}
 			m := Mutant{File: c.Path, Line: number, Offset: start + token.Start, From: token.Of(l.text), To: to, Before: strings.TrimSpace(l.text)}

@@ -13,6 +13,24 @@ import (
 // and JSX markup. Every offset and line stays where it was, and a string keeps its first and last quote.
 func Blank(file, content string) string { return string(blank(file, content).out) }
 
+// ProductionCode is [Blank] with spaces for Rust's inline tests too.
+func ProductionCode(file, content string) string {
+	code := Blank(file, content)
+	if LanguageOf(file) == Rust {
+		return Wipe(code, InlineTests(code)...)
+	}
+	return code
+}
+
+// Wipe returns code with only the line ends left of each span.
+func Wipe(code string, spans ...Span) string {
+	b := blanker{out: []byte(code)}
+	for _, span := range spans {
+		b.wipe(span.Start, span.End)
+	}
+	return string(b.out)
+}
+
 func blank(file, content string) blanker {
 	b := blanker{language: LanguageOf(file), in: content, out: []byte(content)}
 	if b.language == JavaScript && !slices.Contains([]string{".ts", ".mts", ".cts"}, path.Ext(file)) {

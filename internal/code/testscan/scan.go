@@ -105,7 +105,7 @@ func read(path, content string) file {
 		f.code, f.holdsTests = source.Blank(path, content), true
 	case role == source.Production && f.language == source.Rust:
 		code := source.Blank(path, content)
-		only := spaces(code)
+		only := []byte(source.Wipe(code, source.Span{End: len(code)}))
 		for _, span := range source.InlineTests(code) {
 			copy(only[span.Start:], span.Of(code))
 			f.holdsTests = true
@@ -116,17 +116,6 @@ func read(path, content string) file {
 		f.tests = f.findTests()
 	}
 	return f
-}
-
-// spaces returns as many bytes as code has, with only its line ends left.
-func spaces(code string) []byte {
-	blank := []byte(code)
-	for i, c := range blank {
-		if c != '\n' {
-			blank[i] = ' '
-		}
-	}
-	return blank
 }
 
 // testAt returns the test that holds the offset, or one without a name that spans the file.

@@ -28,26 +28,13 @@ const (
 	rustFunction   = `(?:pub(?:\([^)]*\))?\s+)?(?:(?:const|async|unsafe)\s+)*fn\s+(?P<function>\w+)`
 )
 
-var (
-	goDeclaration         = text.Pattern(`(?m)^(?:func (?:\([^)]*\) (?P<method>\w+)|(?P<function>\w+))|(?:var |\t)(?P<function>\w+) += func\b|type (?P<type>\w+))`)
-	pythonDeclaration     = text.Pattern(`(?m)^[ \t]*(?:` + pythonFunction + `|class +(?P<type>\w+))`)
-	rustDeclaration       = text.Pattern(`(?m)^[ \t]*(?:` + rustFunction + `|(?:pub(?:\([^)]*\))?\s+)?(?:struct|enum|impl)\b\s*(?P<type>\w*))`)
-	javaScriptDeclaration = text.Pattern(`(?m)^[ \t]*(?:` + javaScriptFunction + `|(?:export\s+)?(?:default\s+)?(?:abstract\s+)?class\s+(?P<type>[\w$]+)` +
+var declarations = map[source.Language]pattern{
+	source.Go:     text.Pattern(`(?m)^(?:func (?:\([^)]*\) (?P<method>\w+)|(?P<function>\w+))|(?:var |\t)(?P<function>\w+) += func\b|type (?P<type>\w+))`),
+	source.Python: text.Pattern(`(?m)^[ \t]*(?:` + pythonFunction + `|class +(?P<type>\w+))`),
+	source.Rust:   text.Pattern(`(?m)^[ \t]*(?:` + rustFunction + `|(?:pub(?:\([^)]*\))?\s+)?(?:struct|enum|impl)\b\s*(?P<type>\w*))`),
+	source.JavaScript: text.Pattern(`(?m)^[ \t]*(?:` + javaScriptFunction + `|(?:export\s+)?(?:default\s+)?(?:abstract\s+)?class\s+(?P<type>[\w$]+)` +
 		`|(?:private|protected)\s+(?:(?:static|async|readonly)\s+)*(?P<private>[\w$]+)` +
-		`|(?:(?:public|static|async|override)\s+)*(?P<method>[\w$]+)\s*(?:<[^\n]*>)?\([^()]*\)\s*(?::[^{;\n]+)?\{)`)
-)
-
-func declarationsOf(language source.Language) pattern {
-	switch language {
-	case source.Go:
-		return goDeclaration
-	case source.Python:
-		return pythonDeclaration
-	case source.JavaScript:
-		return javaScriptDeclaration
-	default:
-		return rustDeclaration
-	}
+		`|(?:(?:public|static|async|override)\s+)*(?P<method>[\w$]+)\s*(?:<[^\n]*>)?\([^()]*\)\s*(?::[^{;\n]+)?\{)`),
 }
 
 func subjectOf(changes []source.Change) subject {
@@ -62,15 +49,8 @@ func subjectOf(changes []source.Change) subject {
 
 func moduleOf(c source.Change, language source.Language) module {
 	m := module{c.Path, stem(c.Path), language, map[string]bool{}, map[string]bool{}, map[string]bool{}, map[string]bool{}}
-	f := file{text: c.New, code: source.Blank(c.Path, c.New)}
-	if language == source.Rust {
-		code := []byte(f.code)
-		for _, span := range source.InlineTests(f.code) {
-			copy(code[span.Start:], spaces(span.Of(f.code)))
-		}
-		f.code = string(code)
-	}
-	for _, d := range f.find(declarationsOf(language)) {
+	f := file{text: c.New, code: source.ProductionCode(c.Path, c.New)}
+	for _, d := range f.find(declarations[language]) {
 		m.functions[cmp.Or(d.groups["function"], d.groups["method"], d.groups["private"])] = true
 		m.types[d.groups["type"]], m.private[d.groups["private"]] = true, true
 		if name := d.groups["function"]; name != "" && indentAt(f.code, d.Start) == 0 {

@@ -1,6 +1,7 @@
 package page
 
 import (
+	"cmp"
 	"strings"
 
 	"okstra/schemas"
@@ -78,77 +79,49 @@ func ToneOf(s string) Tone {
 }
 
 // StatusMark returns the mark of a run's status.
-func StatusMark(s schemas.Status) string {
-	switch s {
-	case schemas.Running:
-		return Live
-	case schemas.Completed:
-		return Done
-	case schemas.AwaitingInput:
-		return Asking
-	case schemas.Interrupted:
-		return Paused
-	case schemas.Cancelled:
-		return Stopped
-	case schemas.Blocked:
-		return Failed
-	case schemas.ContractViolated:
-		return Alert
-	default:
-		return Waiting
-	}
+func StatusMark(s schemas.Status) string { return cmp.Or(statusMarks[s], Waiting) }
+
+var statusMarks = map[schemas.Status]string{
+	schemas.Running:          Live,
+	schemas.Completed:        Done,
+	schemas.AwaitingInput:    Asking,
+	schemas.Interrupted:      Paused,
+	schemas.Cancelled:        Stopped,
+	schemas.Blocked:          Failed,
+	schemas.ContractViolated: Alert,
 }
 
 // DispatchMark returns the mark of a dispatch's status.
-func DispatchMark(s schemas.DispatchStatus) string {
-	switch s {
-	case schemas.DispatchRunning:
-		return Live
-	case schemas.DispatchCompleted:
-		return Done
-	case schemas.DispatchTimeout:
-		return Late
-	case schemas.DispatchError:
-		return Failed
-	case schemas.DispatchNotRun:
-		return Absent
-	default:
-		return Waiting
-	}
+func DispatchMark(s schemas.DispatchStatus) string { return cmp.Or(dispatchMarks[s], Waiting) }
+
+var dispatchMarks = map[schemas.DispatchStatus]string{
+	schemas.DispatchRunning:   Live,
+	schemas.DispatchCompleted: Done,
+	schemas.DispatchTimeout:   Late,
+	schemas.DispatchError:     Failed,
+	schemas.DispatchNotRun:    Absent,
 }
 
 // ClassMark returns the mark of a finding's class.
-func ClassMark(c schemas.Class) string {
-	switch c {
-	case schemas.FullConsensus, schemas.Reproduced:
-		return Done
-	case schemas.PartialConsensus:
-		return Partly
-	case schemas.WorkerUnique:
-		return Failed
-	case schemas.Contested:
-		return Split
-	case schemas.Unverified:
-		return Asking
-	default:
-		return Waiting
-	}
+func ClassMark(c schemas.Class) string { return cmp.Or(classMarks[c], Waiting) }
+
+var classMarks = map[schemas.Class]string{
+	schemas.FullConsensus:    Done,
+	schemas.Reproduced:       Done,
+	schemas.PartialConsensus: Partly,
+	schemas.WorkerUnique:     Failed,
+	schemas.Contested:        Split,
+	schemas.Unverified:       Asking,
 }
 
 // VerdictMark returns the mark of a vote.
-func VerdictMark(v schemas.Verdict) string {
-	switch v {
-	case schemas.Agree:
-		return Done
-	case schemas.Supplement:
-		return Plus
-	case schemas.Defend:
-		return Author
-	case schemas.Disagree, schemas.Withdraw:
-		return Failed
-	case schemas.VerificationError:
-		return Alert
-	default:
-		return Waiting
-	}
+func VerdictMark(v schemas.Verdict) string { return cmp.Or(verdictMarks[v], Waiting) }
+
+var verdictMarks = map[schemas.Verdict]string{
+	schemas.Agree:             Done,
+	schemas.Supplement:        Plus,
+	schemas.Defend:            Author,
+	schemas.Disagree:          Failed,
+	schemas.Withdraw:          Failed,
+	schemas.VerificationError: Alert,
 }

@@ -90,16 +90,11 @@ func countDispatches(byWorker map[string]*Row, s run.State) {
 }
 
 func countFindings(byWorker map[string]*Row, s run.State) {
-	outcome := map[string]schemas.Finding{}
-	for _, f := range s.Findings {
-		for _, id := range slices.Concat(f.Merged, []string{f.ID}) {
-			outcome[id] = f
-		}
-	}
 	for _, raised := range s.Raised {
+		outcome, _ := s.Finding(raised.ID)
 		for _, author := range raised.Authors {
 			if row := byWorker[author]; row != nil {
-				row.countFinding(raised, outcome[raised.ID])
+				row.countFinding(raised, outcome)
 			}
 		}
 	}

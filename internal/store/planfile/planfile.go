@@ -45,10 +45,7 @@ func Of(st *store.Store, s run.State) File {
 }
 
 // Begun reports whether an edit waits in the file.
-func (f File) Begun() bool {
-	_, err := os.Stat(f.Path)
-	return err == nil
-}
+func (f File) Begun() bool { return disk.Exists(f.Path) }
 
 // Begin writes the plan to the file, unless an earlier edit waits there.
 func (f File) Begin() error {

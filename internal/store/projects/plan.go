@@ -80,11 +80,9 @@ func (set Set) Of(stage schemas.Stage) string {
 	if name, _, tagged := set.Tagged(stage.Title); tagged {
 		return name
 	}
-	for _, step := range stage.Steps {
-		for _, file := range step.Files {
-			if name, _ := set.Split(file); name != "" {
-				return name
-			}
+	for _, file := range Files(stage) {
+		if name, _ := set.Split(file); name != "" {
+			return name
 		}
 	}
 	return ""

@@ -56,13 +56,10 @@ func usable(err error) bool {
 
 // Others returns the projects beside the task's own, and says why it leaves out any that it does.
 func (own Project) Others(ctx context.Context) (others []Project, missing []error) {
-	var names []string
 	for _, name := range slices.Sorted(maps.Keys(own.Config.Projects)) {
-		if own.Config.Projects[name] != own.Config.Projects[own.Config.NameOf(own.Store.Root())] {
-			names = append(names, name)
+		if own.Config.Projects[name] == own.Config.Projects[own.Config.NameOf(own.Store.Root())] {
+			continue
 		}
-	}
-	for _, name := range names {
 		if p, err := own.Enter(ctx, name); usable(err) {
 			others = append(others, p)
 		} else {

@@ -23,8 +23,8 @@ type Recorder struct {
 	// Redactor hides the environment's secrets.
 	text.Redactor
 
-	journal *store.Journal
-	witness func(before, after run.State)
+	journal  *store.Journal
+	operator run.Operator
 
 	mu    sync.Mutex
 	state run.State
@@ -55,11 +55,8 @@ func Open(st *store.Store, ref run.Ref, operator run.Operator) (*Recorder, error
 }
 
 func newRecorder(st *store.Store, journal *store.Journal, state run.State, operator run.Operator) *Recorder {
-	r := &Recorder{Store: st, Redactor: text.NewRedactor(os.Environ()), journal: journal, state: state, changed: make(chan struct{})}
+	r := &Recorder{Store: st, Redactor: text.NewRedactor(os.Environ()), journal: journal, operator: operator, state: state, changed: make(chan struct{})}
 	r.recall()
-	if operator != nil {
-		r.witness = operator.Witness
-	}
 	return r
 }
 
@@ -217,8 +214,8 @@ func (r *Recorder) commit(records ...run.Record) error {
 	for _, record := range stored {
 		before := r.state
 		r.state = before.Apply(record)
-		if r.witness != nil {
-			r.witness(before, r.state)
+		if r.operator != nil {
+			r.operator.Witness(before, r.state)
 		}
 	}
 	r.wake()

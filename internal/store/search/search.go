@@ -2,7 +2,6 @@
 package search
 
 import (
-	"iter"
 	"slices"
 	"strings"
 
@@ -42,9 +41,9 @@ func Task(st *store.Store, task store.Task, query string) (Match, bool) {
 		if err != nil {
 			continue
 		}
-		for where, passage := range passages(state.Report()) {
-			if holds(passage, words) {
-				return Match{Run: r.Ref, Where: where, Excerpt: excerpt(passage, words[0])}, true
+		for _, part := range passages(state.Report()) {
+			if passage := strings.Join(part[1:], " "); holds(passage, words) {
+				return Match{Run: r.Ref, Where: text.Line(part[0]), Excerpt: excerpt(passage, words[0])}, true
 			}
 		}
 	}
@@ -66,9 +65,8 @@ func excerpt(passage, word string) string {
 	return text.Line(text.Head(strings.Join(words, " "), longestExcerpt))
 }
 
-// passages yields each part of a report with its name, the most telling first.
-func passages(r schemas.Report) iter.Seq2[string, string] {
-	parts := [][]string{}
+// passages lists each part of a report as its name followed by its texts, the most telling first.
+func passages(r schemas.Report) (parts [][]string) {
 	for _, f := range r.Findings {
 		part := []string{f.ID, f.Title, f.Detail}
 		for _, e := range f.Evidence {
@@ -94,12 +92,5 @@ func passages(r schemas.Report) iter.Seq2[string, string] {
 	for _, c := range r.Clarifications {
 		parts = append(parts, []string{c.ID, c.Statement, c.Answer})
 	}
-	parts = append(parts, []string{"brief", r.Brief})
-	return func(yield func(string, string) bool) {
-		for _, part := range parts {
-			if !yield(text.Line(part[0]), strings.Join(part[1:], " ")) {
-				return
-			}
-		}
-	}
+	return append(parts, []string{"brief", r.Brief})
 }

@@ -29,6 +29,22 @@ func WriteJSON(path string, value any) error {
 	return Write(path, append(data, '\n'))
 }
 
+// Copy is Write for the content of another file, and gives the copy that file's time.
+func Copy(from, to string) error {
+	info, err := os.Stat(from)
+	if err != nil {
+		return err
+	}
+	content, err := os.ReadFile(from)
+	if err == nil {
+		err = Write(to, content)
+	}
+	if err != nil {
+		return err
+	}
+	return os.Chtimes(to, info.ModTime(), info.ModTime())
+}
+
 // ReadJSON decodes the file at path. A missing file is [os.ErrNotExist].
 func ReadJSON[T any](path string) (T, error) {
 	var value T

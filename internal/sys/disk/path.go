@@ -37,3 +37,11 @@ func Within(name, dir string) bool { return name == dir || strings.HasPrefix(nam
 func Below(root, name string) bool {
 	return filepath.IsLocal(name) && Resolved(filepath.Join(root, name)) == filepath.Join(Resolved(root), name)
 }
+
+// From returns where the path name leads from dir.
+func From(dir, name string) string {
+	if filepath.IsAbs(name) {
+		return filepath.Clean(name)
+	}
+	return filepath.Join(dir, name)
+}

@@ -1,12 +1,13 @@
 package proc
 
 import (
-	"bytes"
 	"os"
 	"strconv"
 	"strings"
 
 	"golang.org/x/sys/unix"
+
+	"okstra/internal/sys/disk"
 )
 
 // The fields of /proc/PID/stat, counted from the one after the program's name.
@@ -36,7 +37,7 @@ func list() []process {
 
 func inspect(pid int) (process, bool) {
 	stat := readProc(pid, "stat")
-	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
+	fields := strings.Fields(stat[strings.LastIndexByte(stat, ')')+1:])
 	if len(fields) <= statBorn {
 		return process{}, false
 	}
@@ -49,10 +50,9 @@ func inspect(pid int) (process, bool) {
 	return process{ID{pid, number(statBorn)}, int(number(statParent)), int(number(statSession))}, !dead
 }
 
-func environ(pid int) []string { return strings.Split(string(readProc(pid, "environ")), "\x00") }
+func environ(pid int) []string { return strings.Split(readProc(pid, "environ"), "\x00") }
 
 // readProc returns nothing for a process that has ended or is not ours to read.
-func readProc(pid int, name string) []byte {
-	content, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/" + name)
-	return content
+func readProc(pid int, name string) string {
+	return disk.Text("/proc/" + strconv.Itoa(pid) + "/" + name)
 }

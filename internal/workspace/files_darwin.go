@@ -10,3 +10,5 @@ func birth(name string) int64 {
 	}
 	return max(0, stat.Btim.Nano())
 }
+
+func reflink(from, to string) bool { return unix.Clonefile(from, to, unix.CLONE_NOFOLLOW) == nil }

@@ -10,3 +10,6 @@ func birth(name string) int64 {
 	}
 	return stat.Btime.Sec*1e9 + int64(stat.Btime.Nsec)
 }
+
+// On Linux, io.Copy uses copy_file_range, which already shares blocks where it can.
+func reflink(_, _ string) bool { return false }
