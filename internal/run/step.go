@@ -7,6 +7,8 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+
+	"okstra/schemas"
 )
 
 // A Step is a part of a workflow whose result, a T, is journaled once under its key.
@@ -83,4 +85,46 @@ type StepSpec struct {
 // Spec describes the step.
 func (st Step[T]) Spec() StepSpec {
 	return StepSpec{Key: st.Key, Since: max(st.Since, FirstWorkflow), Result: reflect.TypeFor[T]()}
+}
+
+// Interim is the step in which a run says what it has come to, before a question that may pause it.
+// A run takes it with [Step.For], and the latest one counts.
+var Interim = Step[schemas.Conclusion]{Key: "interim"}
+
+// SoFar returns the run's conclusion, or else the latest that it gave on the way.
+func (s State) SoFar() (schemas.Conclusion, bool) {
+	if s.Outcome != nil {
+		return s.Outcome.Conclusion, true
+	}
+	c, err := Step[schemas.Conclusion]{Key: s.interim}.Result(s)
+	return c, err == nil
+}
+
+// Briefing holds what workers are about to be set to. Plain mode prints it, since it asks for no confirmation.
+var Briefing = Step[string]{Key: "briefing"}
+
+// A Product is what the runs of one task type leave for later runs to read: a T, stored as their report's body.
+type Product[T any] struct {
+	Name string
+	// Type is the task type that makes it.
+	Type string
+	// Upgrade, if set, brings what an older workflow stored up to date. The run's workflow is the product's version.
+	Upgrade func(stored *T, s State)
+}
+
+// Of returns the product of a run, and is false for a run that is of another type or came to none.
+func (p Product[T]) Of(s State) (T, bool) {
+	var value T
+	if s.Type != p.Type || s.Outcome == nil || json.Unmarshal(s.Outcome.Body, &value) != nil {
+		return *new(T), false
+	}
+	if p.Upgrade != nil {
+		p.Upgrade(&value, s)
+	}
+	return value, true
+}
+
+// Spec describes the product as a part of its type's workflow.
+func (p Product[T]) Spec() StepSpec {
+	return Step[T]{Key: fmt.Sprintf("product:%s", p.Name)}.Spec()
 }
