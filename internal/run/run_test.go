@@ -18,6 +18,8 @@ func fill(v reflect.Value) {
 	case !v.CanSet():
 	case v.Type() == reflect.TypeFor[json.RawMessage]():
 		v.SetBytes([]byte("1"))
+	case v.Type() == reflect.TypeFor[schemas.Resources](): // its two fields are stored as one text, so they must agree
+		v.Set(reflect.ValueOf(schemas.Resources{List: []schemas.Resource{schemas.ResourceDB}}))
 	case v.Kind() == reflect.String:
 		v.SetString("x")
 	case v.Kind() == reflect.Bool:
