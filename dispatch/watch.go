@@ -1,11 +1,11 @@
 package dispatch
 
 import (
-	"fmt"
 	"os"
 	"syscall"
 	"time"
 
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/internal/sys/disk"
 	"okstra/internal/text"
@@ -87,9 +87,9 @@ func (w *watch) follow() {
 		w.beat()
 		switch {
 		case w.clock.timedOut(now):
-			w.cut(schemas.FailureTimeout, fmt.Sprintf("timed out after %s; --timeout allows more", w.job.Timeout))
+			w.cut(schemas.FailureTimeout, say.F("timed out after %s; --timeout allows more", w.job.Timeout))
 		case w.clock.outOfPatience(now):
-			w.cut(schemas.FailureRateLimit, fmt.Sprintf("%s is still rate limited after %s", w.job.Provider.Name, w.clock.patience))
+			w.cut(schemas.FailureRateLimit, say.F("%s is still rate limited after %s", w.job.Provider.Name, w.clock.patience))
 		default:
 			alarm.Stop()
 			if delay, ok := w.clock.next(now); ok {

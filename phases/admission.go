@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/lang/say"
 	"okstra/phases/lead"
 
 	"okstra/internal/brief"
@@ -62,7 +63,7 @@ func (e *Engine) admit(ctx context.Context, request run.Request, dryRun bool) (*
 		err = a.taskType.Admit(ctx, &a.Admission)
 	}
 	if project := a.Store.Project(); project != "" {
-		a.notices = append(a.notices, fmt.Sprintf("This run works in project %s, at %s.", project, a.Store.Root()))
+		a.notices = append(a.notices, say.F("This run works in project %s, at %s.", project, a.Store.Root()))
 	}
 	return a, err
 }

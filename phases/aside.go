@@ -7,8 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
+	"okstra/internal/lang/say"
 	"okstra/phases/lead"
 
 	"okstra/internal/config"
@@ -81,7 +81,7 @@ func gatherOne[T any](ctx context.Context, l *lead.Lead, what string, batch lead
 	case ctx.Err() != nil:
 		return answer, fmt.Errorf("no %s: %w", what, run.ErrCancelled)
 	case len(s.Violations) > 0:
-		return answer, run.Refuse(schemas.ContractViolated, "The %s is not kept. %s", what, strings.Join(s.Violations, " "))
+		return answer, run.Refuse(schemas.ContractViolated, "The %s is not kept. %s", what, say.Join(s.Violations, " "))
 	case err != nil && !paused:
 		return answer, err
 	case len(answers) == 0:

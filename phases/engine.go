@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"okstra/internal/lang/say"
 	"okstra/phases/lead"
 
 	"okstra/internal/config"
@@ -83,7 +84,7 @@ func (a *admission) preview() run.Preview {
 	available := Providers(a.Config)
 	for _, w := range a.roster {
 		if !slices.Contains(available, w.Provider) {
-			a.notices = append(a.notices, fmt.Sprintf("%s would not run: %s is not installed.", w.ID, w.Provider))
+			a.notices = append(a.notices, say.F("%s would not run: %s is not installed.", w.ID, w.Provider))
 		}
 	}
 	fewest, most := a.dispatches()

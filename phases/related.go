@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/lang/say"
 	"okstra/phases/lead"
 
 	"okstra/internal/brief"
@@ -76,7 +77,7 @@ func (a *admission) checkDirections() error {
 		case key == r.Task || slices.Contains(keys, key): // workers get a task's own reports anyway
 			continue
 		case lead.ConclusionsOf(st, key) == "":
-			a.notices = append(a.notices, fmt.Sprintf("The related task %s has concluded nothing yet.", key))
+			a.notices = append(a.notices, say.F("The related task %s has concluded nothing yet.", key))
 		}
 		keys = append(keys, key)
 	}
@@ -89,11 +90,11 @@ func (a *admission) checkWritten() error {
 	st, group := a.Home.Store, store.Group(a.Request.Task)
 	a.repeat(a.Brief.Check(), "The brief", "okstra brief check")
 	if written, err := st.GroupContext(group); err == nil { // the prompts tell of one that cannot be used
-		a.repeat(written.Check(group), fmt.Sprintf("The context of group %s", group), "okstra group check "+group)
+		a.repeat(written.Check(group), say.F("The context of group %s", group), "okstra group check "+group)
 	}
 	for _, key := range st.Before(a.task) {
 		if !st.Done(key) {
-			a.notices = append(a.notices, fmt.Sprintf("%s should come before this task, and is not done.", key))
+			a.notices = append(a.notices, say.F("%s should come before this task, and is not done.", key))
 		}
 	}
 	return nil
@@ -101,9 +102,9 @@ func (a *admission) checkWritten() error {
 
 func (a *admission) repeat(remarks []brief.Remark, name, command string) {
 	for _, remark := range remarks[:min(len(remarks), mostRemarks)] {
-		a.notices = append(a.notices, remark.In(name)+".")
+		a.notices = append(a.notices, say.F("%s.", remark.In(name)))
 	}
 	if len(remarks) > mostRemarks {
-		a.notices = append(a.notices, fmt.Sprintf("There are more such warnings, which `%s` lists.", command))
+		a.notices = append(a.notices, say.F("There are more such warnings, which `%s` lists.", command))
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"okstra/internal/lang/say"
 	"okstra/phases/lead"
 
 	"okstra/internal/config"
@@ -124,7 +125,7 @@ func (e *Engine) upkeep(r lead.Held, cfg config.Config, refreeze bool) (_ config
 		notice("The config's qa or worktree.setup has changed since this run began. The run keeps the commands that it began with; the next one takes the new.")
 	}
 	if older {
-		notice(fmt.Sprintf("This run began in workflow %d of %s, and was carried over into workflow %d. "+
+		notice(say.F("This run began in workflow %d of %s, and was carried over into workflow %d. "+
 			"Its findings, finished results, answers and worktree are kept; okstra's own checks run again.", s.Workflow, s.Type, t.Number()))
 		events = append(events, run.CarriedOver{Workflow: t.Number(), Build: e.Build, Phases: t.Phases, Dropped: append(s.Outdated(t.AllSteps()), lead.PersistKey)})
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/lang/say"
 	"okstra/phases/internal/frozen"
 
 	"okstra/phases/lead"
@@ -129,7 +130,7 @@ func (a *admission) seat(role run.Role, spec string) error {
 		return unknown("provider", name, known)
 	}
 	if strings.HasPrefix(model, "-") || model != text.Line(model) {
-		return fmt.Errorf("%q is not a model's name; write provider:model, as in claude:opus", model)
+		return say.Errorf("%q is not a model's name; write provider:model, as in claude:opus", model)
 	}
 	if named.Effort != "" && !config.IsEffort(named.Effort) {
 		return fmt.Errorf("%q is not a reasoning effort; write provider@effort, as in claude@high or claude@high:opus", named.Effort)
@@ -157,7 +158,7 @@ func (a *admission) seat(role run.Role, spec string) error {
 // noticeLateEffort is for claude:opus@high, which names a model, since some models' names hold an at sign.
 func (a *admission) noticeLateEffort(named config.Worker) {
 	model, last, _ := strings.Cut(named.Model, "@")
-	notice := fmt.Sprintf("%s is taken as a model's name. To set the effort, write %s.", named.Model, config.Worker{Provider: named.Provider, Effort: last, Model: model})
+	notice := say.F("%s is taken as a model's name. To set the effort, write %s.", named.Model, config.Worker{Provider: named.Provider, Effort: last, Model: model})
 	if slices.Contains([]string{"minimal", "low", "medium", "high", "xhigh", "max", "ultra"}, last) && !slices.Contains(a.notices, notice) {
 		a.notices = append(a.notices, notice)
 	}
@@ -180,7 +181,7 @@ func (a *admission) noticeFewProviders(seat run.Seat) {
 		distinct[w.Provider] = true
 	}
 	if len(distinct) < seat.MinDistinctProviders {
-		a.notices = append(a.notices, fmt.Sprintf("Only %s, where %s wants %d distinct ones: workers of one provider tend to share its blind spots.",
+		a.notices = append(a.notices, say.F("Only %s, where %s wants %d distinct ones: workers of one provider tend to share its blind spots.",
 			text.Count(len(distinct), "provider"), a.taskType.Name, seat.MinDistinctProviders))
 	}
 }
@@ -222,7 +223,7 @@ func (a *admission) findServers() error {
 	}
 	for _, w := range a.roster {
 		if len(a.servers) > 0 && w.Role != run.RoleWriter && !lead.ProviderSpec(a.Config, w).TakesServers() {
-			a.notices = append(a.notices, fmt.Sprintf("%s gets no MCP server, since okstra cannot hold %s to the listed tools.", w.ID, w.Provider))
+			a.notices = append(a.notices, say.F("%s gets no MCP server, since okstra cannot hold %s to the listed tools.", w.ID, w.Provider))
 		}
 	}
 	return nil

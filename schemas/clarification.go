@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"okstra/internal/lang/say"
 )
 
 // A Question is something that only the operator can answer.
@@ -150,7 +152,7 @@ func (c Clarification) Prefixed() string {
 	if c.Prefix == "" {
 		return c.Statement
 	}
-	return c.Prefix + ": " + c.Statement
+	return say.F("%s: %s", c.Prefix, c.Statement)
 }
 
 // Blocking reports whether something waits for an answer to c.

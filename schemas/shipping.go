@@ -1,5 +1,7 @@
 package schemas
 
+import "okstra/internal/lang/say"
+
 // Execution answers the execute step.
 type Execution struct {
 	Summary       string         `json:"summary" main:"true" doc:"what you changed, and where you left the plan"`
@@ -114,5 +116,5 @@ func (c ReleaseCondition) String() string {
 	if c.BlocksRelease {
 		return c.Statement + " (blocks release)"
 	}
-	return c.Statement + " (does not block release)"
+	return say.F("%s (does not block release)", c.Statement)
 }

@@ -2,11 +2,11 @@ package tui
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/internal/store/planfile"
 	"okstra/tui/internal/keys"
@@ -69,7 +69,7 @@ func (c *console) editCode(d view.EditCode) {
 	}, func() {
 		c.suspend(desktop.Editor(path, line), func(err error) {
 			if err != nil {
-				c.complain(fmt.Errorf("editor %q: %w; check $VISUAL and $EDITOR. The place is %s:%d", desktop.EditorName(), err, path, line))
+				c.complain(say.Errorf("editor %q: %w; check $VISUAL and $EDITOR. The place is %s:%d", desktop.EditorName(), err, path, line))
 			}
 		})
 	})
@@ -123,7 +123,7 @@ func (c *console) editPlan(d view.EditPlan) {
 	}
 	c.suspend(desktop.Editor(file.Path, 0), func(err error) {
 		if err != nil {
-			c.complain(fmt.Errorf("editor %q: %w; check $VISUAL and $EDITOR. What it saved is in %s", desktop.EditorName(), err, file.Name))
+			c.complain(say.Errorf("editor %q: %w; check $VISUAL and $EDITOR. What it saved is in %s", desktop.EditorName(), err, file.Name))
 			return
 		}
 		c.call(func() error {

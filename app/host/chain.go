@@ -3,8 +3,8 @@ package host
 import (
 	"context"
 	"errors"
-	"fmt"
 
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/internal/run/next"
 	"okstra/schemas"
@@ -152,7 +152,7 @@ func (h *Host) startUnasked(request run.Request) {
 	}
 	ref, err := h.start(h.life, request)
 	if err != nil {
-		h.stop(fmt.Errorf("the next step of task %s was not taken: %w", request.Task, err))
+		h.stop(say.Errorf("the next step of task %s was not taken: %w", request.Task, err))
 		return
 	}
 	// Only the newest matters, and in plain mode nobody listens.

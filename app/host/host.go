@@ -5,11 +5,11 @@ package host
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"sync"
 
+	"okstra/internal/lang/say"
 	"okstra/internal/report/ask"
 	"okstra/schemas"
 
@@ -157,7 +157,7 @@ func (h *Host) AlwaysTeardown(choice run.Teardown) error {
 		return err
 	}
 	if cfg, err := config.Load(h.Engine.Store.Root()); err == nil && cfg.Teardown != string(choice) {
-		return fmt.Errorf("your config now has `teardown: %s`, but this project's has `teardown: %s`, which goes first", choice, cfg.Teardown)
+		return say.Errorf("your config now has `teardown: %s`, but this project's has `teardown: %s`, which goes first", choice, cfg.Teardown)
 	}
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"okstra/internal/lang/say"
 	"okstra/internal/text"
 	"okstra/schemas"
 )
@@ -101,14 +102,14 @@ func (s *Stream) reason() string {
 	name, detail := s.cli.name, cmp.Or(s.detail, "it gave no reason")
 	switch s.failure {
 	case schemas.FailureLogin:
-		return fmt.Sprintf("%s is not logged in. %s, then retry.\n(%s)", name, s.cli.login, detail)
+		return say.F("%s is not logged in. %s, then retry.\n(%s)", name, s.cli.login, detail)
 	case schemas.FailureRateLimit:
-		return fmt.Sprintf("%s is rate limited or overloaded: %s", name, detail)
+		return say.F("%s is rate limited or overloaded: %s", name, detail)
 	case schemas.FailureSandbox:
 		return fmt.Sprintf("%s cannot run any command here. %s.\n(%s)", name, sandboxRemedy, detail)
 	case schemas.FailureInvalid:
 		return fmt.Sprintf("%s ended, but %s", name, detail)
 	default:
-		return fmt.Sprintf("%s failed: %s", name, detail)
+		return say.F("%s failed: %s", name, detail)
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"okstra/internal/lang/say"
 	"okstra/internal/text"
 )
 
@@ -57,7 +58,7 @@ func Examine(ctx context.Context, spec Spec) Health {
 		return health
 	}
 	if health.Path, err = find(c.program); err != nil {
-		health.Checks = []Check{{Name: checkProgram, Detail: c.program + " was not found", Remedy: c.install}}
+		health.Checks = []Check{{Name: checkProgram, Detail: say.F("%s was not found", c.program), Remedy: c.install}}
 		return health
 	}
 	health.Checks = []Check{{Name: checkProgram, OK: true, Detail: health.Path}}

@@ -2,10 +2,10 @@ package brief
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
+	"okstra/internal/lang/say"
 	"okstra/internal/text"
 	"okstra/internal/text/textfile"
 )
@@ -18,7 +18,7 @@ type Remark struct {
 }
 
 func remark(line int, format string, args ...any) Remark {
-	return Remark{line, fmt.Sprintf(format, args...)}
+	return Remark{line, say.F(format, args...)}
 }
 
 // In words r for the file called name.

@@ -71,10 +71,23 @@ func NewPhrasebook(entries []Entry) *Phrasebook {
 	return b
 }
 
+// Text returns the translation of a text without arguments. Here and in Phrase, the line of a clause serves it with a full stop too.
+func (b *Phrasebook) Text(english string) (string, bool) {
+	if translation, ok := b.Plain[english]; ok || !strings.HasSuffix(english, ".") {
+		return translation, ok
+	}
+	translation, ok := b.Plain[strings.TrimSuffix(english, ".")]
+	return translation + ".", ok
+}
+
 // Phrase returns the one with id. An id without words needs no line in the catalogue: it holds okstra's own texts
 // together, but for those that it puts in backticks.
 func (b *Phrasebook) Phrase(id string) (Phrase, bool) {
-	if p, ok := b.byID[id]; ok || !say.Wordless(id) {
+	if p, ok := b.byID[id]; ok {
+		return p, true
+	}
+	if p, ok := b.byID[strings.TrimSuffix(id, ".")]; ok || !say.Wordless(id) {
+		p.Translation.ID += "."
 		return p, ok
 	}
 	var form say.Form
@@ -104,25 +117,35 @@ func (w Wording) Of(text string) string {
 	if text == "" || w.Foreign(text) {
 		return text
 	}
-	if translation, ok := w.Book.Plain[text]; ok {
-		return translation
-	}
-	s, ok := w.Said[text]
-	if !ok {
-		s, ok = say.Made(text)
-	}
-	worded := text
-	if p, known := w.Book.Phrase(s.ID); ok && known && len(s.Args) == len(p.English.Verbs) {
-		args := slices.Clone(s.Args)
-		for i, arg := range args {
-			if p.Own(i) && len(arg) < len(text) {
-				args[i] = w.Of(arg)
-			}
-		}
-		worded = p.Fill(args)
+	worded := w.byID(text)
+	if worded == text { // it may be a sentence that has lost its full stop to become a clause
+		worded = strings.TrimSuffix(w.byID(text+"."), ".")
 	}
 	if worded == text && w.Otherwise != nil {
 		return w.Otherwise(text)
 	}
 	return worded
+}
+
+func (w Wording) byID(text string) string {
+	if translation, ok := w.Book.Text(text); ok {
+		return translation
+	}
+	s, ok := w.Said[text]
+	if !ok {
+		if s, ok = say.Made(text); !ok {
+			return text
+		}
+	}
+	p, ok := w.Book.Phrase(s.ID)
+	if !ok || len(s.Args) != len(p.English.Verbs) {
+		return text
+	}
+	args := slices.Clone(s.Args)
+	for i, arg := range args {
+		if p.Own(i) && len(arg) < len(text) {
+			args[i] = w.Of(arg)
+		}
+	}
+	return p.Fill(args)
 }

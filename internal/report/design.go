@@ -1,13 +1,13 @@
 package report
 
 import (
-	"fmt"
+	"cmp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"okstra/internal/code/boundary"
 	"okstra/internal/code/cite"
+	"okstra/internal/lang/say"
 	"okstra/schemas"
 )
 
@@ -43,11 +43,11 @@ func surfaces(p schemas.Plan) []schemas.Block {
 func preparedInput(in schemas.PreparedInput) schemas.Block {
 	status := string(in.Status)
 	if in.Status == schemas.InputBlocked {
-		status = join(" by ", status, string(in.BlockedBy))
+		status = cmp.Or(ifAny("blocked by %s", in.BlockedBy), status)
 	}
-	cited := each(in.Facts, func(c schemas.Citation) string { return cite.Place(c) + " " + c.Quote })
-	return facts(join(dot, "Design input "+in.ID, string(in.Kind), status),
-		fact{"Stages", strings.Join(each(in.Stages, strconv.Itoa), ", ")}, fact{"Need", in.Need}, fact{"Facts", join("\n", cited...)},
+	cited := each(in.Facts, func(c schemas.Citation) string { return say.F("%s %s", cite.Place(c), c.Quote) })
+	return facts(join(dot, say.F("Design input %s", in.ID), string(in.Kind), status),
+		fact{"Stages", say.Join(each(in.Stages, strconv.Itoa), ", ")}, fact{"Need", in.Need}, fact{"Facts", join("\n", cited...)},
 		fact{"Open", join("\n", in.OpenQuestions...)}, fact{"Proposal", in.Proposal}, fact{"Assumes", in.Assumption},
 		fact{"Confidence", in.Confidence}, fact{"Safe default", in.SafeDefault}, fact{"Guardrails", in.Guardrails},
 		fact{"Look again", in.ReviewWhen}, fact{"If still open", in.IfStillOpen},
@@ -57,25 +57,18 @@ func preparedInput(in schemas.PreparedInput) schemas.Block {
 func variation(v schemas.Variation) schemas.Block {
 	extracted := "no"
 	if v.ExtractedAs != "" {
-		extracted = fmt.Sprintf("as %s, in stage %d", v.ExtractedAs, v.Stage)
+		extracted = say.F("as %s, in stage %d", v.ExtractedAs, v.Stage)
 	}
-	return facts("Varies: "+v.Behaviour, fact{"As", join(", ", v.Implementations...)}, fact{"Evidence", v.Evidence}, fact{"Extracted", extracted})
+	return facts(say.F("Varies: %s", v.Behaviour), fact{"As", join(", ", v.Implementations...)}, fact{"Evidence", v.Evidence}, fact{"Extracted", extracted})
 }
 
 func supersession(s schemas.Supersession) string {
-	return join("; ", s.Answer+": "+join(" ", string(s.Result), join(", ", s.Changed...)), labelledIf("kept", join(", ", s.Kept...)))
-}
-
-func labelledIf(label, words string) string {
-	if words == "" {
-		return ""
-	}
-	return label + " " + words
+	return join("; ", say.F("%s: %s", s.Answer, join(" ", string(s.Result), join(", ", s.Changed...))), ifAny("kept %s", join(", ", s.Kept...)))
 }
 
 func coveredBy(c schemas.Coverage) string {
 	if c.Status == "" || c.Status == schemas.Covered {
-		return fmt.Sprintf("stage %d, step %d", c.Stage, c.Step)
+		return say.F("stage %d, step %d", c.Stage, c.Step)
 	}
 	return join(": ", string(c.Status), c.Note)
 }

@@ -1,10 +1,10 @@
 package report
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
+	"okstra/internal/lang/say"
 	"okstra/internal/run/stance"
 	"okstra/internal/text"
 	"okstra/schemas"
@@ -20,11 +20,11 @@ func Dispute(f schemas.Finding) string {
 				continue
 			}
 			block := citation("", e)
-			shown, places = append(shown, e), append(places, block.Caption+"\n"+block.Code)
+			shown, places = append(shown, e), append(places, say.F("%s\n%s", block.Caption, block.Code))
 		}
 		return places
 	}
-	pro, contra := []string{join(", ", f.Authors...) + " raised it: " + f.Detail}, []string(nil)
+	pro, contra := []string{say.F("%s raised it: %s", join(", ", f.Authors...), f.Detail)}, []string(nil)
 	var counter []schemas.Evidence
 	for _, stand := range stance.On(f) {
 		for _, v := range stand.Votes {
@@ -37,14 +37,14 @@ func Dispute(f schemas.Finding) string {
 			}
 		}
 	}
-	paragraphs := slices.Concat([]string{"For it\n" + strings.Join(pro, "\n")}, code(f.Evidence))
+	paragraphs := slices.Concat([]string{say.F("%s\n%s", "For it", say.Join(pro, "\n"))}, code(f.Evidence))
 	if len(contra) > 0 {
-		paragraphs = slices.Concat(paragraphs, []string{"Against it\n" + strings.Join(slices.Compact(contra), "\n")}, code(counter))
+		paragraphs = slices.Concat(paragraphs, []string{say.F("%s\n%s", "Against it", say.Join(slices.Compact(contra), "\n"))}, code(counter))
 	}
 	for _, c := range f.Checks {
-		paragraphs = append(paragraphs, fmt.Sprintf("Check from %s: %s\n%s", c.Worker, CheckOutcome(c), CheckText(c)))
+		paragraphs = append(paragraphs, say.F("%s: %s\n%s", say.F("Check from %s", c.Worker), CheckOutcome(c), CheckText(c)))
 	}
-	return strings.Join(paragraphs, "\n\n")
+	return say.Join(paragraphs, "\n\n")
 }
 
 // Said words a valid vote or a reply as a sentence.
@@ -60,9 +60,9 @@ func Said(v schemas.Vote) string {
 	default:
 	}
 	if notes := join(", ", string(v.Severity), relevance(v.Relevance)); notes != "" && (v.Verdict.Agrees() || v.Verdict == schemas.Defend) {
-		verb += " (" + notes + ")"
+		verb = say.F("%s (%s)", verb, notes)
 	}
-	return join(": ", v.Worker+" "+verb, text.Line(v.Reason))
+	return join(": ", say.F("%s %s", v.Worker, verb), text.Line(v.Reason))
 }
 
 // CheckOutcome says what came of a check.
@@ -71,7 +71,7 @@ func CheckOutcome(c schemas.CheckRun) string {
 	case c.Result == nil:
 		return "not run, since nothing hung on it"
 	case c.Result.NotRun != "":
-		return "not run: " + c.Result.NotRun
+		return say.F("not run: %s", c.Result.NotRun)
 	case c.Result.Passed():
 		return "passed, so it does not show the finding"
 	case c.OnBase.Passed():
@@ -87,21 +87,25 @@ func CheckOutcome(c schemas.CheckRun) string {
 func CheckText(c schemas.CheckRun) string {
 	var parts []string
 	for _, file := range c.Files {
-		parts = append(parts, "--- "+file.Path, strings.TrimRight(file.Content, "\n"))
+		parts = append(parts, say.F("--- %s", file.Path), strings.TrimRight(file.Content, "\n"))
 	}
-	parts = append(parts, "$ "+c.Command, ending("", c.Result), ending("on the base: ", c.OnBase))
+	parts = append(parts, say.F("$ %s", c.Command), ending(c.Result, false), ending(c.OnBase, true))
 	return join("\n", parts...)
 }
 
-func ending(where string, r *schemas.CheckResult) string {
-	switch {
-	case r == nil:
+func ending(r *schemas.CheckResult, onBase bool) string {
+	if r == nil {
 		return ""
-	case r.NotRun != "" && where == "":
-		return strings.TrimRight(r.Output, "\n")
-	case r.NotRun != "":
-		return "[" + where + "not run: " + r.NotRun + "]"
-	default:
-		return join("\n", strings.TrimRight(r.Output, "\n"), fmt.Sprintf("[%sexit code %d]", where, r.ExitCode))
 	}
+	output, end := strings.TrimRight(r.Output, "\n"), say.F("exit code %d", r.ExitCode)
+	switch {
+	case r.NotRun != "" && !onBase:
+		return output
+	case r.NotRun != "":
+		output, end = "", say.F("not run: %s", r.NotRun)
+	}
+	if onBase {
+		end = say.F("on the base: %s", end)
+	}
+	return join("\n", output, say.F("[%s]", end))
 }

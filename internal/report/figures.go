@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"time"
 
+	"okstra/internal/lang/say"
 	"okstra/internal/report/page"
 	"okstra/schemas"
 )
@@ -22,7 +23,7 @@ func Cost(u schemas.Usage) string {
 	case u.Cost == nil, u.Unpriced && dollars < least:
 		return "unknown"
 	case u.Unpriced:
-		return "≥ " + amount
+		return say.F("≥ %s", amount)
 	case dollars > 0 && dollars < least:
 		return fmt.Sprintf("< $%.4f", least)
 	default:

@@ -7,20 +7,23 @@ import (
 	"strconv"
 	"strings"
 
+	"okstra/internal/lang/say"
 	"okstra/internal/report/page"
 	"okstra/internal/run/stance"
 	"okstra/internal/text"
 	"okstra/schemas"
 )
 
-const legend = page.Author + " raised it" + dot + page.Done + " agrees" + dot + page.Plus + " agrees and adds" + dot +
-	page.Failed + " disagrees" + dot + page.Alert + " no valid vote"
+func legend() string {
+	return join(dot, withMark(page.Author, "raised it"), withMark(page.Done, "agrees"), withMark(page.Plus, "agrees and adds"),
+		withMark(page.Failed, "disagrees"), withMark(page.Alert, "no valid vote"))
+}
 
 func findingParts(r schemas.Report) []part {
 	if len(r.Findings) == 0 {
 		return nil
 	}
-	overview := section(kindPlain, "Findings", schemas.Block{Text: tally(r.Findings)}, voteTable(r), schemas.Block{Text: legend})
+	overview := section(kindPlain, "Findings", schemas.Block{Text: tally(r.Findings)}, voteTable(r), schemas.Block{Text: legend()})
 	return append([]part{overview}, each(r.Findings, func(f schemas.Finding) part {
 		return part{Section: Finding(f), kind: kindEntry, anchor: f.ID}
 	})...)
@@ -28,7 +31,7 @@ func findingParts(r schemas.Report) []part {
 
 func tally(findings []schemas.Finding) string {
 	upheld, rejected := len(where(findings, schemas.Finding.Upheld)), len(where(findings, schemas.Finding.Rejected))
-	return fmt.Sprintf("%s: %d upheld, %d rejected, %d undecided.",
+	return say.F("%s: %d upheld, %d rejected, %d undecided.",
 		text.Count(len(findings), "finding"), upheld, rejected, len(findings)-upheld-rejected)
 }
 
@@ -38,9 +41,9 @@ func voteTable(r schemas.Report) schemas.Block {
 		marks := each(workers, func(worker string) string { return standMark(f, worker) })
 		outcome := class(f)
 		if like, words := Exception(f); f.Rejected() && f.Class != schemas.WorkerUnique {
-			outcome = page.Failed + " rejected\n" + string(f.Class)
+			outcome = say.F("%s %s\n%s", page.Failed, "rejected", f.Class)
 		} else if words != "" {
-			outcome = page.ClassMark(like) + " " + words + "\n" + string(f.Class)
+			outcome = say.F("%s %s\n%s", page.ClassMark(like), words, f.Class)
 		}
 		return slices.Concat([]string{f.ID, text.Line(f.Title)}, marks, []string{outcome})
 	})
@@ -70,7 +73,7 @@ func standMark(f schemas.Finding, worker string) string {
 }
 
 func class(f schemas.Finding) string {
-	return page.ClassMark(f.Class) + " " + cmp.Or(string(f.Class), "in the queue")
+	return withMark(page.ClassMark(f.Class), cmp.Or(string(f.Class), "in the queue"))
 }
 
 // Exception says in a few words where f's class does not tell what follows from it, and gives a class whose mark fits.
@@ -106,9 +109,9 @@ func relevance(r schemas.Relevance) string {
 func Finding(f schemas.Finding) schemas.Section {
 	var providers string
 	if f.Providers > 0 {
-		providers = text.Count(f.Providers, "provider") + " behind it"
+		providers = say.F("%s behind it", text.Count(f.Providers, "provider"))
 	}
-	about := join(dot, string(f.Severity), labelled("raised as", string(f.RaisedAs)), labelled("about candidate", f.Candidate), providers, labelled("sources", join(", ", f.Sources...)), labelled("merged with", join(", ", f.Merged...)))
+	about := join(dot, string(f.Severity), ifAny("raised as: %s", string(f.RaisedAs)), ifAny("about candidate: %s", f.Candidate), providers, ifAny("sources: %s", join(", ", f.Sources...)), ifAny("merged with: %s", join(", ", f.Merged...)))
 	blocks := slices.Concat(
 		[]schemas.Block{{Caption: standing(f), Text: cmp.Or(about, "No sources.")}, {Text: f.Detail}, waiver(f.Waiver)},
 		each(f.Evidence, func(e schemas.Evidence) schemas.Block { return citation("", e) }),
@@ -116,11 +119,11 @@ func Finding(f schemas.Finding) schemas.Section {
 	)
 	for _, v := range f.Votes {
 		for _, e := range v.CounterEvidence {
-			blocks = append(blocks, citation("counter-evidence from "+v.Worker, e))
+			blocks = append(blocks, citation(say.F("counter-evidence from %s", v.Worker), e))
 		}
 	}
 	for _, c := range f.Checks {
-		blocks = append(blocks, schemas.Block{Caption: "Check from " + c.Worker + dot + CheckOutcome(c), Code: CheckText(c)})
+		blocks = append(blocks, schemas.Block{Caption: join(dot, say.F("Check from %s", c.Worker), CheckOutcome(c)), Code: CheckText(c)})
 	}
 	return section(kindEntry, join(dot, f.ID, f.Title), blocks...).Section
 }
@@ -128,23 +131,23 @@ func Finding(f schemas.Finding) schemas.Section {
 func standing(f schemas.Finding) string {
 	switch {
 	case f.Ruling == schemas.RulingWithdrawn:
-		return page.Failed + " rejected: its author withdrew it"
+		return withMark(page.Failed, "rejected: its author withdrew it")
 	case f.Ruling == schemas.RulingUncited:
-		return join(dot, page.Asking+" undecided: nothing that it cites was found", string(f.Class))
+		return join(dot, withMark(page.Asking, "undecided: nothing that it cites was found"), string(f.Class))
 	case f.Ruling == schemas.RulingCheckPassed:
-		return join(dot, page.Asking+" undecided: its own check passed", string(f.Class))
+		return join(dot, withMark(page.Asking, "undecided: its own check passed"), string(f.Class))
 	case f.Ruling == schemas.RulingReproduced:
 		return join(dot, class(f), "upheld: a check shows it", weight(f))
 	case f.Upheld():
 		return join(dot, class(f), "upheld", weight(f))
 	case f.Class == schemas.WorkerUnique:
-		return class(f) + dot + "rejected"
+		return join(dot, class(f), "rejected")
 	case f.Rejected():
-		return join(dot, page.Failed+" rejected: nothing that it cites was found", string(f.Class))
+		return join(dot, withMark(page.Failed, "rejected: nothing that it cites was found"), string(f.Class))
 	case f.Class == "":
 		return class(f)
 	default:
-		return class(f) + dot + "undecided"
+		return join(dot, class(f), "undecided")
 	}
 }
 
@@ -159,20 +162,20 @@ func waiver(w *schemas.Waiver) schemas.Block {
 	if w == nil {
 		return schemas.Block{}
 	}
-	return schemas.Block{Caption: "Waived by " + w.By, Text: w.Reason}
+	return schemas.Block{Caption: say.F("Waived by %s", w.By), Text: w.Reason}
 }
 
 func vote(f schemas.Finding, v schemas.Vote) string {
 	var on string
 	if v.Finding != "" && v.Finding != f.ID {
-		on = "on " + v.Finding
+		on = say.F("on %s", v.Finding)
 	}
-	return opinion(v.Worker, v.Verdict, v.Reason, fmt.Sprintf("round %d", v.Round), on, string(v.Severity), relevance(v.Relevance), labelled("same as", v.SameAs))
+	return opinion(v.Worker, v.Verdict, v.Reason, say.F("round %d", v.Round), on, string(v.Severity), relevance(v.Relevance), ifAny("same as: %s", v.SameAs))
 }
 
 // opinion words a vote on a finding or on a plan item.
 func opinion(worker string, verdict schemas.Verdict, reason string, notes ...string) string {
-	return join(": ", join(" ", page.VerdictMark(verdict), worker, string(verdict), "("+join(", ", notes...)+")"), reason)
+	return join(": ", join(" ", page.VerdictMark(verdict), worker, string(verdict), say.F("(%s)", join(", ", notes...))), reason)
 }
 
 func citation(by string, e schemas.Evidence) schemas.Block {
@@ -185,7 +188,7 @@ func citation(by string, e schemas.Evidence) schemas.Block {
 	if e.Line > 0 {
 		place += ":" + strconv.Itoa(e.Line)
 	}
-	return schemas.Block{Caption: mark + " " + join(dot, place, string(e.Check), by), Code: excerpt(e)}
+	return schemas.Block{Caption: withMark(mark, join(dot, place, string(e.Check), by)), Code: excerpt(e)}
 }
 
 // excerpt numbers the lines around a quote and points at it. Without them it is the quote alone.
@@ -203,7 +206,7 @@ func excerpt(e schemas.Evidence) string {
 		}
 		lines[i] = fmt.Sprintf("%s %*d%s%s", pointer, digits, number, page.Gutter, strings.ReplaceAll(text.Clean(code), "\n", ""))
 	}
-	return strings.Join(lines, "\n")
+	return say.Join(lines, "\n")
 }
 
 // Citation returns a citation with the result of its check and the code that it points at.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"okstra/internal/lang/say"
 	"okstra/internal/report/page"
 	"okstra/internal/report/reviewnote"
 	"okstra/internal/run"
@@ -72,7 +73,7 @@ func (rd Reader) HTML(r schemas.Report) ([]byte, error) {
 		t, err = t.Clone()
 	}
 	if err == nil {
-		err = t.Funcs(template.FuncMap{"say": For(run.State{}, rd.language).Words}).Execute(&out, rd.htmlReport(r))
+		err = t.Funcs(template.FuncMap{"say": For(run.State{Setup: run.Setup{SaidByID: true}}, rd.language).Words}).Execute(&out, rd.htmlReport(r))
 	}
 	if err != nil {
 		return nil, fmt.Errorf("render the report of %s as HTML: %w", r.Task, err)
@@ -108,12 +109,12 @@ func (rd Reader) htmlReport(r schemas.Report) htmlReport {
 func figures(r schemas.Report) []fact {
 	var all []fact
 	if n := len(r.Findings); n > 0 {
-		all = append(all, fact{"Findings upheld", fmt.Sprintf("%d of %d", len(where(r.Findings, schemas.Finding.Upheld)), n)})
+		all = append(all, fact{"Findings upheld", say.F("%d of %d", len(where(r.Findings, schemas.Finding.Upheld)), n)})
 	}
 	if n := len(r.Workers); n > 0 {
 		done := where(r.Workers, func(w schemas.WorkerReport) bool { return w.Status == schemas.DispatchCompleted })
 		amounts := spent(r.Usage)
-		all = append(all, fact{"Workers completed", fmt.Sprintf("%d of %d", len(done), n)}, fact{"Tokens", amounts[0]}, fact{"Cost", amounts[1]})
+		all = append(all, fact{"Workers completed", say.F("%d of %d", len(done), n)}, fact{"Tokens", amounts[0]}, fact{"Cost", amounts[1]})
 	}
 	return all
 }
@@ -149,7 +150,7 @@ func (rd Reader) htmlBlock(b schemas.Block, anchors map[string]bool) htmlBlock {
 
 func newPhrase(s string) phrase {
 	const longestShort = 22
-	s = strings.TrimSpace(text.Clean(s))
+	s = clean(s)
 	mark, rest, _ := page.Marked(s)
 	return phrase{Mark: mark, Text: rest, Tone: page.ToneOf(s), Short: ansi.StringWidth(rest) <= longestShort}
 }

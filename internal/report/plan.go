@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"okstra/internal/lang/say"
 	"okstra/internal/report/page"
 	"okstra/internal/store/projects"
 	"okstra/internal/text"
@@ -66,11 +67,11 @@ func planStanding(p schemas.PlanRecord) []schemas.Block {
 	disputed := where(p.Items, func(item schemas.PlanItem) bool {
 		return item.Class == schemas.ItemContested || item.Class == schemas.ItemMajorityDisagree || item.Class == schemas.ItemReproduced
 	})
-	approval := page.Waiting + " not approved"
+	approval := withMark(page.Waiting, "not approved")
 	if p.Approved {
-		approval = page.Done + " approved"
+		approval = withMark(page.Done, "approved")
 		if p.Approval != nil {
-			approval += " by " + join(", ", p.Approval.By, p.Approval.At.Format(dateAndTime))
+			approval = withMark(page.Done, say.F("approved by %s", join(", ", p.Approval.By, p.Approval.At.Format(dateAndTime))))
 		}
 	}
 	gates := map[schemas.Gate]string{schemas.GatePassed: page.Done, schemas.GateWithDissent: page.Partly, "": ""}
@@ -84,7 +85,7 @@ func planStanding(p schemas.PlanRecord) []schemas.Block {
 		facts("",
 			fact{"Gate", join(" ", mark, string(p.Gate))},
 			fact{"Approval", approval},
-			fact{"Size", text.Count(len(p.Plan.Stages), "stage") + ", " + text.Count(len(p.Plan.Files), "file")},
+			fact{"Size", join(", ", text.Count(len(p.Plan.Stages), "stage"), text.Count(len(p.Plan.Files), "file"))},
 			fact{"Projects", projectsOf(p)},
 			fact{"Digest", fmt.Sprintf("%.12s", p.Digest)}))
 }
@@ -97,9 +98,9 @@ func projectsOf(p schemas.PlanRecord) string {
 	set := projects.Set(p.Projects)
 	return join(", ", each(set.Used(p.Plan), func(name string) string {
 		if name == "" {
-			return set.Label(name) + " (./)"
+			return say.F("%s (./)", set.Label(name))
 		}
-		return name + " (" + projects.Folder(name) + "/)"
+		return say.F("%s (%s/)", name, projects.Folder(name))
 	})...)
 }
 
@@ -107,7 +108,7 @@ func edited(edit *schemas.PlanEdit) schemas.Block {
 	if edit == nil {
 		return schemas.Block{}
 	}
-	return schemas.Block{Caption: "Edited by " + join(", ", edit.By, edit.At.Format(dateAndTime)), Items: edit.Changes}
+	return schemas.Block{Caption: say.F("Edited by %s", join(", ", edit.By, edit.At.Format(dateAndTime))), Items: edit.Changes}
 }
 
 func design(p schemas.Plan) []schemas.Block {
@@ -131,7 +132,7 @@ func design(p schemas.Plan) []schemas.Block {
 		{Caption: "Rollback, in order", Items: p.Rollback},
 		facts("Glossary", each(p.Glossary, func(t schemas.Term) fact { return fact{t.Term, t.Meaning} })...),
 	}, surfaces(p), each(p.Decisions, func(d schemas.Decision) schemas.Block {
-		return facts("Decision: "+d.Title, fact{"Status", "Proposed"}, fact{"Context", d.Context}, fact{"Decision", d.Decision},
+		return facts(say.F("Decision: %s", d.Title), fact{"Status", "Proposed"}, fact{"Context", d.Context}, fact{"Decision", d.Decision},
 			fact{"Alternatives", join("\n", d.Alternatives...)}, fact{"Consequences", d.Consequences})
 	}))
 }
@@ -146,28 +147,28 @@ func stage(s schemas.Stage) schemas.Section {
 		exemption = string(s.Exemption)
 	}
 	blocks := []schemas.Block{facts("",
-		fact{"After", strings.Join(each(s.DependsOn, func(n int) string { return fmt.Sprintf("stage %d", n) }), ", ")},
+		fact{"After", say.Join(each(s.DependsOn, func(n int) string { return say.F("stage %d", n) }), ", ")},
 		fact{"Done when", s.ExitContract},
 		fact{"May remove or skip", join(", ", each(s.Retires, schemas.Retirement.String)...)},
 		fact{"Exempt as", exemption}), shell("Before any edit", s.Pre...)}
 	for i, step := range s.Steps {
-		blocks = append(blocks, facts(fmt.Sprintf("Step %d%s%s", i+1, dot, step.Label()),
+		blocks = append(blocks, facts(say.F("%s · %s", say.F("Step %d", i+1), step.Label()),
 			fact{"Files", join(", ", step.Files...)}, fact{"Command", verbatim(step.Command)},
 			fact{"Outcome", cmp.Or(step.Outcome, page.Absent)},
 			fact{"Success", step.Cases.Success}, fact{"Boundary", step.Cases.Boundary}, fact{"Failure", step.Cases.Failure}))
 	}
-	conformance := join(", ", "Conformance", labelledIf("with", schemas.Resources{List: s.Conformance.Requires.List}.String()))
+	conformance := cmp.Or(ifAny("Conformance, with %s", schemas.Resources{List: s.Conformance.Requires.List}), "Conformance")
 	if s.Conformance.Advises() {
 		conformance += " (needs a service, so it only advises)"
 	}
 	blocks = append(blocks, shell("Validation", s.Validation...), shell(conformance, s.Conformance.Command),
 		schemas.Block{Caption: "Why there is no conformance script", Text: s.Conformance.Exemption})
-	return section(kindEntry, join(dot, fmt.Sprintf("Stage %d", s.Number), s.Title), blocks...).Section
+	return section(kindEntry, join(dot, say.F("Stage %d", s.Number), s.Title), blocks...).Section
 }
 
 func shell(caption string, commands ...string) schemas.Block {
 	commands = where(commands, func(command string) bool { return command != "" })
-	return schemas.Block{Caption: caption, Code: strings.Join(marked("$", each(commands, verbatim)), "\n")}
+	return schemas.Block{Caption: caption, Code: say.Join(marked("$", each(commands, verbatim)), "\n")}
 }
 
 // verbatim spells out a command that cleaning would change: what is approved must be what is run.
@@ -184,31 +185,31 @@ func itemVotes(item schemas.PlanItem) schemas.Block {
 		schemas.ItemMajorityDisagree: page.Failed, schemas.ItemReproduced: page.Failed, schemas.ItemUnverified: page.Asking,
 	}
 	return schemas.Block{
-		Caption: cmp.Or(marks[item.Class], page.Waiting) + " " + join(dot, item.ID, string(item.Class)),
+		Caption: withMark(cmp.Or(marks[item.Class], page.Waiting), join(dot, item.ID, string(item.Class))),
 		Items:   append([]string{item.Text}, each(item.Votes, planVote)...),
 	}
 }
 
 func planVote(v schemas.PlanVote) string {
-	notes := []string{fmt.Sprintf("round %d", v.Round)}
+	notes := []string{say.F("round %d", v.Round)}
 	if v.Verdict == schemas.Disagree {
 		notes = append(notes, objection(v.Kind))
 		if v.Fixability != schemas.NothingToFix {
 			notes = append(notes, string(v.Fixability))
 		}
 		if v.Probe.Kind != "" && v.Probe.Kind != schemas.ProbeNone {
-			result := "not reproduced"
-			if v.Reproduced {
-				result = "reproduced"
+			if probe := join(" ", string(v.Probe.Kind), v.Probe.Path); v.Reproduced {
+				notes = append(notes, say.F("probe %s reproduced", probe))
+			} else {
+				notes = append(notes, say.F("probe %s not reproduced", probe))
 			}
-			notes = append(notes, join(" ", "probe", string(v.Probe.Kind), v.Probe.Path, result))
 		}
 	}
 	return opinion(v.Worker, v.Verdict, v.Reason, notes...)
 }
 
 func objection(kind schemas.ObjectionKind) string {
-	return labelled("kind "+string(kind), map[schemas.ObjectionKind]string{
+	return ifAny("%s: %s", say.F("kind %s", kind), map[schemas.ObjectionKind]string{
 		schemas.ObjectionContradiction: "citations contradict",
 		schemas.ObjectionUnrunnable:    "cannot be run as written",
 		schemas.ObjectionUnobservable:  "shows nothing observable",

@@ -2,9 +2,9 @@ package report
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
+	"okstra/internal/lang/say"
 	"okstra/internal/report/page"
 	"okstra/internal/run"
 	"okstra/internal/text"
@@ -16,7 +16,7 @@ func openQuestions(r schemas.Report) []part {
 	if len(open) == 0 {
 		return nil
 	}
-	intro := text.Count(len(open), "question") + " for you. Answer in the console, or with the command under each."
+	intro := say.F("%s for you. Answer in the console, or with the command under each.", text.Count(len(open), "question"))
 	return append([]part{section(kindPlain, "Open questions", schemas.Block{Text: intro})}, each(open, func(c schemas.Clarification) part {
 		return section(kindEntry, join(dot, c.ID, stake(c.Blocks)), slices.Concat(
 			[]schemas.Block{{Text: c.Prefixed()}, {Items: options(c)}},
@@ -40,7 +40,7 @@ func stake(b schemas.Blocks) string {
 func options(c schemas.Clarification) []string {
 	items := make([]string, len(c.Options))
 	for i, option := range c.Options {
-		items[i] = fmt.Sprintf("(%d) %s", i+1, option)
+		items[i] = say.F("(%d) %s", i+1, option)
 	}
 	return items
 }

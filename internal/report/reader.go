@@ -55,10 +55,7 @@ func (rd Reader) Lay(r schemas.Report) Document {
 	})
 	d := Document{parts: parts(r)}.Reworded(rd.Words)
 	d.language, d.title, d.byline = rd.language, title(r), byline(r, rd)
-	// A verdict's token is printed as it is stored, even where the catalogue has the same word for a gate.
-	if mark, status, ok := strings.Cut(verdict(r)[0].Caption, r.Verdict); ok && r.Verdict != "" && r.Verdict != string(r.Status) {
-		d.parts[0].Blocks[0].Caption = mark + r.Verdict + rd.Words(status)
-	}
+	d.parts[0].Blocks[0].Caption = headline(r, rd)
 	return d
 }
 
@@ -108,12 +105,7 @@ func (rd Reader) detail(c schemas.Clarification) string {
 	if !slices.ContainsFunc(prose, func(key string) bool { return strings.HasPrefix(c.Key+"/", key) }) {
 		return c.Detail
 	}
-	return strings.Join(each(strings.Split(c.Detail, "\n"), func(line string) string {
-		if _, _, code := page.Numbered(line); code || strings.HasPrefix(line, "$ ") {
-			return line
-		}
-		return rd.Words(line)
-	}), "\n")
+	return rd.Words(c.Detail)
 }
 
 // A Document is a report that has been laid out, and not yet drawn in any format.

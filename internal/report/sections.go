@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"okstra/internal/lang/say"
 	"okstra/internal/report/page"
 	"okstra/internal/run"
 	"okstra/internal/text"
@@ -67,17 +68,23 @@ func byline(r schemas.Report, rd Reader) string {
 		took = Duration(r.Ended.Sub(r.Started))
 	}
 	if r.Commit != "" {
-		commit = rd.Words(fmt.Sprintf("commit %.12s", r.Commit))
+		commit = rd.Words(say.F("commit %.12s", r.Commit))
 	}
-	return join(dot, r.Task, fmt.Sprintf("%s #%d", r.TaskType, r.Run), started, took, commit)
+	return join(dot, r.Task, say.F("%s #%d", r.TaskType, r.Run), started, took, commit)
+}
+
+// headline has the verdict's token as it is stored, even where the catalogue has the same word for a gate.
+func headline(r schemas.Report, rd Reader) string {
+	token, status := r.Verdict, rd.Words(string(r.Status))
+	if token == string(r.Status) {
+		token = ""
+	} else if token != "" && r.Status == schemas.Running { // it only waits to be torn down
+		status = ""
+	}
+	return join(" ", page.StatusMark(r.Status), join(dot, token, status))
 }
 
 func verdict(r schemas.Report) []schemas.Block {
-	headline := r.Verdict
-	// A run that has its verdict and is still running only waits to be torn down.
-	if settled := r.Verdict != "" && r.Status == schemas.Running; !settled && headline != string(r.Status) {
-		headline = join(dot, r.Verdict, string(r.Status))
-	}
 	summary := r.Summary
 	if summary == "" {
 		summary = "The run has no summary."
@@ -87,14 +94,14 @@ func verdict(r schemas.Report) []schemas.Block {
 	}
 	task := text.ShellQuote(r.Task)
 	blocks := []schemas.Block{
-		{Caption: join(" ", page.StatusMark(r.Status), headline), Text: summary},
+		{Caption: headline(r, Reader{}), Text: summary},
 		{Caption: "Next step", Text: join("\n", join(dot, r.Next.Phase, string(r.Next.Status)), r.Next.Rationale)},
 	}
 	switch {
 	case len(r.Rerun) > 0:
 		return append(blocks,
 			schemas.Block{
-				Caption: page.Alert + " Run this again first: the report was built on other answers than these",
+				Caption: withMark(page.Alert, "Run this again first: the report was built on other answers than these"),
 				Items:   each(r.Rerun, func(id string) string { return departure(r.Clarifications, id) }),
 			},
 			schemas.Block{Code: fmt.Sprintf("okstra run %s --task %s", r.TaskType, task)})
@@ -118,17 +125,11 @@ func followUps(r schemas.Report) []schemas.Block {
 }
 
 func followUp(f schemas.FollowUp) []schemas.Block {
-	var made, after string
+	var made string
 	if f.Picked {
-		made = "now the task " + f.Task
+		made = say.F("now the task %s", f.Task)
 	}
-	if len(f.After) > 0 {
-		after = "after " + join(", ", f.After...)
-	}
-	caption := f.Title
-	if about := join(", ", f.Type, made, after); about != "" {
-		caption = join(" ", caption, "("+about+")")
-	}
+	caption := join(" ", f.Title, ifAny("(%s)", join(", ", f.Type, made, ifAny("after %s", join(", ", f.After...)))))
 	return []schemas.Block{
 		{Caption: caption, Text: cmp.Or(f.Brief, f.Title)},
 		facts("", fact{"Origin", string(f.Origin)}, fact{"Scope", f.Scope}, fact{"Why it was put off", f.Why}),
@@ -158,7 +159,9 @@ func usage(r schemas.Report) schemas.Block {
 
 func spent(u schemas.Usage) []string { return []string{Tokens(u.Tokens()), Cost(u)} }
 
-func dispatchStatus(s schemas.DispatchStatus) string { return page.DispatchMark(s) + " " + string(s) }
+func dispatchStatus(s schemas.DispatchStatus) string {
+	return withMark(page.DispatchMark(s), string(s))
+}
 
 const (
 	dot         = " · "
@@ -167,20 +170,24 @@ const (
 
 // join cleans each piece by itself, so that a broken escape sequence cannot swallow the next, and skips the empty.
 func join(separator string, pieces ...string) string {
-	pieces = each(pieces, func(s string) string { return strings.TrimSpace(text.Clean(s)) })
-	return strings.Join(where(pieces, func(s string) bool { return s != "" }), separator)
+	pieces = each(pieces, func(s string) string { return say.Through(clean, s) })
+	return say.Join(where(pieces, func(s string) bool { return s != "" }), separator)
 }
 
-// labelled returns s after its label, and nothing for an empty s.
-func labelled(label, s string) string {
-	if s == "" {
+func clean(s string) string { return strings.TrimSpace(text.Clean(s)) }
+
+// ifAny is [say.F], but says nothing if the last argument is empty.
+func ifAny(format string, args ...any) string {
+	if fmt.Sprint(args[len(args)-1]) == "" {
 		return ""
 	}
-	return label + ": " + s
+	return say.F(format, args...)
 }
 
+func withMark(mark, words string) string { return say.F("%s %s", mark, words) }
+
 func marked(mark string, items []string) []string {
-	return each(items, func(item string) string { return mark + " " + item })
+	return each(items, func(item string) string { return withMark(mark, item) })
 }
 
 func table[T any](head []string, items []T, row func(T) []string) schemas.Block {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"okstra/internal/lang/say"
 	"okstra/schemas"
 )
 
@@ -48,7 +49,7 @@ func (s State) HoldForApproval(o *Outcome) {
 	plan.Approval, plan.Approved = s.Approval, s.standingOf(&plan) == planApproved
 	if o.Plan = &plan; !plan.Approved && o.Status == schemas.Completed {
 		o.Status, o.Next.Status = schemas.AwaitingInput, schemas.NextPending
-		o.Next.Rationale = "The plan awaits your approval: okstra approve " + s.Task
+		o.Next.Rationale = say.F("The plan awaits your approval: okstra approve %s", s.Task)
 	}
 }
 
@@ -66,7 +67,7 @@ func (s State) CheckApproval(digest string) error {
 	case digest != "" && digest != plan.Digest:
 		return errors.New("the plan has changed since it was shown; read it again")
 	case plan.Approved:
-		return fmt.Errorf("the plan is approved: %w", ErrAlreadyDone)
+		return say.Errorf("the plan is approved: %w", ErrAlreadyDone)
 	case s.standingOf(plan) == planUnvoted:
 		return Refuse(schemas.Blocked, "no planner's vote on the plan came back; plan again with `okstra run %s --task %s`", s.Type, s.Task)
 	}

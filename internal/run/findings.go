@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/lang/say"
 	"okstra/schemas"
 )
 
@@ -70,11 +71,11 @@ func (s State) CheckWaiver(id string) error {
 	case !ok:
 		return fmt.Errorf("run %s has no finding %.40q; `okstra show %s` lists them", s.Ref, id, s.Task)
 	case f.Waiver != nil:
-		return fmt.Errorf("%s is waived: %w", f.ID, ErrAlreadyDone)
+		return say.Errorf("%s is waived: %w", f.ID, ErrAlreadyDone)
 	case f.Class == "":
-		return fmt.Errorf("the vote on %s is not over; waive it once it is", f.ID)
+		return say.Errorf("the vote on %s is not over; waive it once it is", f.ID)
 	case !f.MayBlock(), s.Terms != nil && s.Terms.Subject != schemas.SubjectChange:
-		return fmt.Errorf("%s of run %s blocks nothing, so there is nothing to waive", f.ID, s.Ref)
+		return say.Errorf("%s of run %s blocks nothing, so there is nothing to waive", f.ID, s.Ref)
 	}
 	return nil
 }

@@ -114,7 +114,7 @@ const longestText = 256 << 10
 // Check returns why c cannot be carried out in state s.
 func (s State) Check(c Command) error {
 	if len(c.Text) > longestText && c.Verb != EditPlan {
-		return fmt.Errorf("the text is larger than the limit of %d KB; put it in a file of the project and name that", longestText>>10)
+		return say.Errorf("the text is larger than the limit of %d KB; put it in a file of the project and name that", longestText>>10)
 	}
 	switch c = s.AsWaiver(c); c.Verb {
 	case Waive:
@@ -131,7 +131,7 @@ func (s State) Check(c Command) error {
 		return s.checkObjection(c)
 	case Focus:
 		if d, _ := s.Latest(c.Worker); d.Pane == nil {
-			return fmt.Errorf("%s has no open pane; zoom its tile to read its output", c.Worker)
+			return say.Errorf("%s has no open pane; zoom its tile to read its output", c.Worker)
 		}
 		return nil
 	default:
@@ -142,7 +142,7 @@ func (s State) Check(c Command) error {
 // checkLive checks the commands that only a run with a lead can take.
 func (s State) checkLive(c Command) error {
 	if s.Status != schemas.Running {
-		return fmt.Errorf("the run is %s, so there is nothing to %s", s.Status, c.Verb)
+		return say.Errorf("the run is %s, so there is nothing to %s", s.Status, c.Verb)
 	}
 	switch c.Verb {
 	case Retry, Stop:
@@ -170,11 +170,11 @@ func (s State) checkAnswer(c Command) error {
 	case question.Status != schemas.Open && question.Answer == c.Text && c.Text != "":
 		return fmt.Errorf("%s has that answer: %w", c.Question, ErrAlreadyDone)
 	case question.Status != schemas.Open:
-		return fmt.Errorf("%s is %s and does not reopen; to change course, say so in the brief of a new run", c.Question, question.Status)
+		return say.Errorf("%s is %s and does not reopen; to change course, say so in the brief of a new run", c.Question, question.Status)
 	case c.Disposition != "" && !slices.Contains(schemas.Dispositions(), c.Disposition):
 		return fmt.Errorf("unknown disposition %q; choose from %v", c.Disposition, schemas.Dispositions())
 	case strings.TrimSpace(c.Text) == "":
-		return fmt.Errorf("the answer to %s is empty", c.Question)
+		return say.Errorf("the answer to %s is empty", c.Question)
 	case c.Disposition.Objects() && question.Scope != schemas.ScopeRun:
 		return nil
 	}
@@ -197,14 +197,14 @@ func (s State) checkObjection(c Command) error {
 func (s State) checkOrder(c Command) error {
 	worker, ok := s.Worker(c.Worker)
 	if !ok || worker.Role == RoleLead {
-		return fmt.Errorf("%q is no worker of this run", c.Worker)
+		return say.Errorf("%q is no worker of this run", c.Worker)
 	}
 	d, open := s.inOpenBatch(c.Worker)
 	switch {
 	case c.Verb == Stop && worker.Out:
-		return fmt.Errorf("%s is stopped: %w", c.Worker, ErrAlreadyDone)
+		return say.Errorf("%s is stopped: %w", c.Worker, ErrAlreadyDone)
 	case c.Verb == Retry && !worker.Out && (!open || d.Status == schemas.DispatchCompleted):
-		return fmt.Errorf("%s has nothing to try again", c.Worker)
+		return say.Errorf("%s has nothing to try again", c.Worker)
 	}
 	return nil
 }

@@ -3,11 +3,11 @@ package run
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
 
+	"okstra/internal/lang/say"
 	"okstra/internal/run/stance"
 	"okstra/schemas"
 )
@@ -95,7 +95,7 @@ func Objected(item schemas.PlanItem) string {
 		return ""
 	}
 	headline, _, _ := strings.Cut(item.Text, "\n")
-	return fmt.Sprintf("%s (%s): %s", item.ID, headline, strings.Join(objections, " | "))
+	return say.F("%s (%s): %s", item.ID, headline, say.Join(objections, " | "))
 }
 
 // DisputeKey is the key of the question about an objection to the plan item called id.

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"okstra/internal/lang/say"
 	"okstra/internal/text"
 	"okstra/schemas"
 )
@@ -32,7 +33,7 @@ func (s State) Report() schemas.Report {
 		report.Conclusion = soFar
 	case known && s.Status == schemas.AwaitingInput:
 		report.Conclusion = soFar
-		report.Summary, report.Next = soFar.Summary+"\n"+s.Reason, s.Next()
+		report.Summary, report.Next = say.F("%s\n%s", soFar.Summary, s.Reason), s.Next()
 	default:
 		report.Summary, report.Next = s.Reason, s.Next()
 	}
@@ -69,11 +70,11 @@ func (s State) Next() schemas.Next {
 		return s.Outcome.Next
 	}
 	if s.Void {
-		return schemas.Next{Phase: s.Type, Status: schemas.NextBlocked, Rationale: "This run did nothing, and is not kept. To follow the other: okstra watch " + s.Task}
+		return schemas.Next{Phase: s.Type, Status: schemas.NextBlocked, Rationale: say.F("This run did nothing, and is not kept. To follow the other: okstra watch %s", s.Task)}
 	}
 	next := schemas.Next{Phase: s.Type, Status: schemas.NextPending, Rationale: "The run is still going."}
 	if s.Status != schemas.Running {
-		next.Rationale = fmt.Sprintf("The run has not finished: `okstra resume %s` goes on with it.", s.Task)
+		next.Rationale = say.F("The run has not finished: `okstra resume %s` goes on with it.", s.Task)
 	}
 	return next
 }

@@ -9,6 +9,7 @@ import (
 
 	"okstra/internal/code/source"
 	"okstra/internal/git"
+	"okstra/internal/lang/say"
 	"okstra/internal/text"
 )
 
@@ -23,7 +24,7 @@ func (c checkout) remedy(tool, setup string) string {
 	case "":
 		return "Run the command in a fresh clone to see what it lacks, and put what supplies that in worktree.setup in .okstra/config.yaml."
 	case "pnpm", "yarn":
-		return fmt.Sprintf("Install %s, as with `corepack enable` or `npm install -g %[1]s`.", tool)
+		return say.F("Install %s, as with `corepack enable` or `npm install -g %[1]s`.", tool)
 	case "node", "npm", "npx":
 		return "Install Node.js, and start okstra from a shell that has it on its PATH."
 	case "cargo", "rustc":
@@ -35,7 +36,7 @@ func (c checkout) remedy(tool, setup string) string {
 			return "Use python3 in the command, or activate the project's venv before you start okstra."
 		}
 	case "go", "make", "uv", "poetry", "python3":
-		return fmt.Sprintf("Install %s, and start okstra from a shell that has it on its PATH.", tool)
+		return say.F("Install %s, and start okstra from a shell that has it on its PATH.", tool)
 	}
 	pythonTool := slices.Contains([]string{"python", "pip", "pytest", "ruff", "mypy", "flake8", "black", "pylint", "coverage", "tox", "nox"}, tool)
 	nodeTool := isNode && (strings.Contains(string(m.DevDependencies)+string(m.Dependencies), tool) || c.has("node_modules/.bin/"+filepath.Base(tool)) ||
@@ -48,7 +49,7 @@ func (c checkout) remedy(tool, setup string) string {
 	case pythonTool:
 		return fmt.Sprintf("Activate a venv that has %s before you start okstra, or run `okstra init` for a worktree.setup that makes one.", tool)
 	}
-	return fmt.Sprintf("Install %s, or have worktree.setup in .okstra/config.yaml supply it. If the name is wrong, correct the command.", tool)
+	return say.F("Install %s, or have worktree.setup in .okstra/config.yaml supply it. If the name is wrong, correct the command.", tool)
 }
 
 // WhyUnseen names the likely cause when commands pass in a worktree although the files, production code that changed, are broken there.
@@ -61,7 +62,7 @@ func WhyUnseen(root string, commands, files, environ []string) string {
 	}
 	switch {
 	case strings.Contains(script, root):
-		return fmt.Sprintf("A command names your own checkout, %s. Write its paths from the project's root.", root)
+		return say.F("A command names your own checkout, %s. Write its paths from the project's root.", root)
 	case ignoresFailure().MatchString(script):
 		return "A command hides its exit code behind `||`, `;` or a pipe. Let it end with the test runner."
 	case otherMachine().MatchString(script):
@@ -70,7 +71,7 @@ func WhyUnseen(root string, commands, files, environ []string) string {
 	if in(source.Python) {
 		for _, install := range c.editableInstalls() {
 			if install.folder == "" || ignoresPythonPath().MatchString(script) {
-				return fmt.Sprintf("The project is installed editable (%s), so Python imports your own checkout, and PYTHONPATH cannot redirect it. "+
+				return say.F("The project is installed editable (%s), so Python imports your own checkout, and PYTHONPATH cannot redirect it. "+
 					"Give each worktree a venv: set worktree.setup to `python3 -m venv .venv && .venv/bin/pip install -e .`", install.record)
 			}
 		}

@@ -2,8 +2,8 @@ package erroranalysis
 
 import (
 	"slices"
-	"strings"
 
+	"okstra/internal/lang/say"
 	"okstra/phases/lead"
 
 	"okstra/internal/run"
@@ -64,9 +64,9 @@ func sections(s run.State, diagnosis schemas.Diagnosis, repro reproduction) []sc
 	}
 	causes := schemas.NewTable([]string{"Cause", "Statement", "Rests on"}, diagnosis.Causes, func(c schemas.Cause) []string {
 		if c.ID == diagnosis.LeadingCause {
-			c.ID += " (leading)"
+			c.ID = say.F("%s (leading)", c.ID)
 		}
-		return []string{c.ID, c.Statement, strings.Join(lead.Cited(s, c.Findings), ", ")}
+		return []string{c.ID, c.Statement, say.Join(lead.Cited(s, c.Findings), ", ")}
 	})
 	return []schemas.Section{{Title: "Diagnosis", Blocks: []schemas.Block{
 		{Caption: "Symptom", Text: diagnosis.Symptom},

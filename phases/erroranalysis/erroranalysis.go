@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"okstra/internal/lang/say"
 	"okstra/phases/lead"
 
 	"okstra/internal/run"
@@ -81,11 +82,11 @@ func (r reproduction) ran() bool {
 }
 
 func (r reproduction) String() string {
-	ending := fmt.Sprintf("exit code %d", r.ExitCode)
+	ending := say.F("exit code %d", r.ExitCode)
 	if r.Trouble != "" {
 		ending = r.Trouble
 	}
-	return fmt.Sprintf("$ %s\n%s\n[%s]", r.Command, r.Output, ending)
+	return say.F("$ %s\n%s\n[%s]", r.Command, r.Output, ending)
 }
 
 func reproduce(ctx context.Context, l *lead.Lead, snapshot workspace.Snapshot) ([]prompts.Attachment, error) {

@@ -1,10 +1,9 @@
 package finalverification
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/phases/internal/assess"
 	"okstra/phases/internal/assess/gate"
@@ -26,10 +25,10 @@ func conclude(s run.State) run.Outcome {
 	} else if !drafted {
 		o.Summary = "The report writer failed, so this report holds okstra's own record alone."
 	}
-	o.Verdict, o.Summary, o.Commit, o.Body, o.Diff = string(v.Verdict), headline(v)+"\n"+v.Ran+"\n\n"+o.Summary, v.Commit, lead.JSON(v), assess.DiffFile("")
+	o.Verdict, o.Summary, o.Commit, o.Body, o.Diff = string(v.Verdict), say.F("%s\n%s\n\n%s", headline(v), v.Ran, o.Summary), v.Commit, lead.JSON(v), assess.DiffFile("")
 	o.Sections = []schemas.Section{
 		{Title: "Acceptance", Blocks: slices.Concat([]schemas.Block{
-			{Text: fmt.Sprintf("Verified: %s, from %s to %s.", v.Name(), ledger.Short(v.Base), ledger.Short(v.Commit))},
+			{Text: say.F("Verified: %s, from %s to %s.", v.Name(), ledger.Short(v.Base), ledger.Short(v.Commit))},
 			{Caption: "Blockers", Items: ledger.Lines(v.Blockers)},
 			{Caption: "Conditions", Items: ledger.Lines(v.Conditions)},
 			{Caption: "Residual risks", Items: ledger.Lines(v.Risks)},
@@ -47,9 +46,9 @@ func conclude(s run.State) run.Outcome {
 	default:
 		o.Status, o.Next = schemas.Blocked, wayBack(s.Task, v, o.Next)
 		if v.Verdict == gate.Conditional {
-			o.Next.Rationale += howToMeet(s, r.notes.Conditions)
+			o.Next.Rationale = say.F("%s%s", o.Next.Rationale, howToMeet(s, r.notes.Conditions))
 		}
-		o.Next.Rationale += assess.HowToWaive(s)
+		o.Next.Rationale = say.F("%s%s", o.Next.Rationale, assess.HowToWaive(s))
 	}
 	return o
 }
@@ -59,14 +58,14 @@ func obstacles(v ledger.Verification) []string {
 }
 
 func headline(v ledger.Verification) string {
-	subject := fmt.Sprintf("%s at %s", v.Name(), ledger.Short(v.Commit))
+	name, commit := v.Name(), ledger.Short(v.Commit)
 	switch v.Verdict {
 	case gate.Blocked:
-		return fmt.Sprintf("Blocked: %s. %s.", subject, strings.Join(obstacles(v), "; "))
+		return say.F("Blocked: %s at %s. %s.", name, commit, say.Join(obstacles(v), "; "))
 	case gate.Conditional:
-		return fmt.Sprintf("Accepted on conditions: %s. %s.", subject, strings.Join(ledger.Lines(v.Conditions), "; "))
+		return say.F("Accepted on conditions: %s at %s. %s.", name, commit, say.Join(ledger.Lines(v.Conditions), "; "))
 	default:
-		return fmt.Sprintf("Accepted: %s.", subject)
+		return say.F("Accepted: %s at %s.", name, commit)
 	}
 }
 
@@ -76,7 +75,7 @@ func wayBack(task string, v ledger.Verification, picked schemas.Next) schemas.Ne
 	conclusive := func(f gate.Failure) bool { return f.Kind != gate.CheckInconclusive }
 	switch {
 	case len(v.Causes) > 0 && len(v.Blocking) == 0 && !slices.ContainsFunc(v.Causes, conclusive):
-		return lead.Ready(route.FinalVerification, "A check could not run to its end. Mend the environment (worktree.setup, --timeout), and then: okstra recheck "+task)
+		return lead.Ready(route.FinalVerification, say.F("A check could not run to its end. Mend the environment (worktree.setup, --timeout), and then: okstra recheck %s", task))
 	case !slices.Contains([]string{"", route.Handoff, route.FinalVerification, route.Implementation, schemas.Done}, picked.Phase):
 		return picked
 	case own:

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"okstra/internal/lang/say"
 	"okstra/phases/lead"
 
 	"okstra/internal/run"
@@ -27,7 +28,7 @@ func askAboutConditions(ctx context.Context, l *lead.Lead, conditions []schemas.
 			continue
 		}
 		_, err := l.Ask(ctx, schemas.Clarification{Key: conditionKey(i), Scope: schemas.ScopeReport, Form: schemas.FormOne, Question: schemas.Question{
-			Kind: schemas.KindDataPoint, Statement: fmt.Sprintf("The release waits for this: %q. Is it met?", c.Statement),
+			Kind: schemas.KindDataPoint, Statement: say.F("The release waits for this: %q. Is it met?", c.Statement),
 		}}.Offering(conditionMet, conditionOpen), questions.Leave)
 		if err != nil {
 			return err
@@ -41,7 +42,7 @@ func withAnswers(s run.State, conditions []schemas.ReleaseCondition) []schemas.R
 	conditions = slices.Clone(conditions)
 	for i, c := range conditions {
 		if question, _ := s.Asked(conditionKey(i)); question.Took(conditionMet) {
-			conditions[i] = schemas.ReleaseCondition{Statement: fmt.Sprintf("%s (met, by the answer to %s)", c.Statement, question.ID)}
+			conditions[i] = schemas.ReleaseCondition{Statement: say.F("%s (met, by the answer to %s)", c.Statement, question.ID)}
 		}
 	}
 	return conditions
@@ -52,10 +53,10 @@ func howToMeet(s run.State, conditions []schemas.ReleaseCondition) (advice strin
 	for i, c := range conditions {
 		question, asked := s.Asked(conditionKey(i))
 		if !asked && c.BlocksRelease {
-			return "\nOr, to be asked whether the conditions are met: okstra recheck " + s.Task
+			return say.F("\nOr, to be asked whether the conditions are met: okstra recheck %s", s.Task)
 		}
 		if asked && question.Status == schemas.Open {
-			advice += fmt.Sprintf("\nOr, once condition %d is met: okstra answer %s %s yes", i+1, s.Task, question.ID)
+			advice = say.F("%s\nOr, once condition %d is met: okstra answer %s %s yes", advice, i+1, s.Task, question.ID)
 		}
 	}
 	return advice

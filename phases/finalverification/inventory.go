@@ -7,6 +7,7 @@ import (
 
 	"okstra/internal/brief"
 	"okstra/internal/code/additions"
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/ledger"
@@ -75,7 +76,7 @@ func (sc scope) planned(h run.History, file string) string {
 	for _, record := range sc.Records {
 		files := planOf(h, record.Stage).Files
 		if i := slices.IndexFunc(files, func(f schemas.PlanFile) bool { return f.Path == file }); i >= 0 {
-			return " (the plan: " + files[i].Summary + " " + files[i].Details + ")"
+			return say.F(" (the plan: %s %s)", files[i].Summary, files[i].Details)
 		}
 	}
 	return ""

@@ -1,9 +1,9 @@
 package finalverification
 
 import (
-	"fmt"
 	"slices"
 
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/phases/internal/assess"
 	"okstra/phases/internal/assess/gate"
@@ -56,7 +56,7 @@ func (r *result) weigh(s run.State, sc scope) {
 	r.Conditions, r.ResidualRisks = withAnswers(s, r.notes.Conditions), slices.Concat(r.notes.ResidualRisks, j.Risks)
 	r.Blockers, r.Risks, r.rollbacks = blockersOf(r.Verification, r.notes), risks, sc.rollbacks()
 	for _, f := range j.Undecided {
-		r.Conditions = append(r.Conditions, schemas.ReleaseCondition{Statement: fmt.Sprintf("You decide whether %s holds: %s", f.ID, f.Title), BlocksRelease: true})
+		r.Conditions = append(r.Conditions, schemas.ReleaseCondition{Statement: say.F("You decide whether %s holds: %s", f.ID, f.Title), BlocksRelease: true})
 	}
 	for i, requirement := range r.assessed.Terms.Requirements {
 		t := sc.trace(requirement, r.Commit)

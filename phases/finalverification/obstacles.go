@@ -2,9 +2,9 @@ package finalverification
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
+	"okstra/internal/lang/say"
 	"okstra/internal/text"
 	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/ledger"
@@ -46,7 +46,7 @@ func risksOf(notes schemas.AcceptanceNotes, j gate.Judgement) (risks []ledger.Ri
 			terms = schemas.RiskTerms{Owner: text.Line(notes.RiskTerms[i].Owner), BlocksIf: text.Line(notes.RiskTerms[i].BlocksIf)}
 		}
 		if terms.Owner == "" || terms.BlocksIf == "" {
-			warnings = append(warnings, fmt.Sprintf("the report writer did not say who owns residual risk %d, or what would make it a blocker", i+1))
+			warnings = append(warnings, say.F("the report writer did not say who owns residual risk %d, or what would make it a blocker", i+1))
 		}
 		risks = append(risks, ledger.Risk{Statement: statement, Owner: cmp.Or(terms.Owner, theOperator), BlocksIf: terms.BlocksIf})
 	}

@@ -3,11 +3,11 @@ package finalverification
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strconv"
 
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/phases/internal/assess"
@@ -98,7 +98,7 @@ func scopeOf(l *lead.Lead, again *assess.Again) (scope, error) {
 	}
 	s := l.State()
 	if l.Option("base") != "" {
-		brief := schemas.Coverage{ID: "R-001", Statement: "The change does what the brief asks: " + s.Title}
+		brief := schemas.Coverage{ID: "R-001", Statement: say.F("The change does what the brief asks: %s", s.Title)}
 		return scope{Requirements: []schemas.Coverage{brief}, Waived: waivedFindings(l.History, nil)}, nil
 	}
 	sc, planned, err := stageScope(l.Store, l.History, s.Task, l.Option("stage"))
@@ -199,7 +199,7 @@ func (sc scope) warnings(said ...string) (warnings []string) {
 	for _, record := range sc.Records {
 		for _, warning := range record.Warnings {
 			if !slices.Contains(said, warning) {
-				warnings = append(warnings, fmt.Sprintf("Stage %d: %s", record.Stage, warning))
+				warnings = append(warnings, say.F("Stage %d: %s", record.Stage, warning))
 			}
 		}
 	}
@@ -210,7 +210,7 @@ func (sc scope) warnings(said ...string) (warnings []string) {
 func (sc scope) rollbacks() (lines []string) {
 	for _, record := range slices.Backward(sc.Records) {
 		if record.Rollback.Status != "" {
-			lines = append(lines, fmt.Sprintf("Stage %d: %s", record.Stage, record.Rollback))
+			lines = append(lines, say.F("Stage %d: %s", record.Stage, record.Rollback))
 		}
 	}
 	return lines

@@ -10,6 +10,7 @@ import (
 
 	"okstra/internal/brief"
 	"okstra/internal/code/source"
+	"okstra/internal/lang/say"
 	"okstra/internal/text"
 )
 
@@ -38,11 +39,11 @@ func (v heldValue) String() string {
 	case v.Holds:
 		return fmt.Sprintf("%s has `%s`", v.File, v.Setting)
 	case v.NoFile:
-		return fmt.Sprintf("%s is to have `%s`, and is not in the commit", v.File, v.Setting)
+		return say.F("%s is to have `%s`, and is not in the commit", v.File, v.Setting)
 	case len(v.Found) > 0:
-		return fmt.Sprintf("%s is to have `%s`, and has `%s`", v.File, v.Setting, text.Head(strings.Join(v.Found, "`, `"), 200))
+		return say.F("%s is to have `%s`, and has `%s`", v.File, v.Setting, text.Head(strings.Join(v.Found, "`, `"), 200))
 	default:
-		return fmt.Sprintf("%s is to have `%s`, which was not found in it", v.File, v.Setting)
+		return say.F("%s is to have `%s`, which was not found in it", v.File, v.Setting)
 	}
 }
 

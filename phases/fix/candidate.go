@@ -3,13 +3,13 @@ package fix
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
 	"okstra/internal/code/diff"
 	"okstra/internal/code/shell"
 	"okstra/internal/code/source"
+	"okstra/internal/lang/say"
 	"okstra/internal/sys/disk"
 	"okstra/internal/text"
 	"okstra/phases/internal/assess"
@@ -88,9 +88,9 @@ func testFault(command string) string {
 	case command == "":
 		return "it names no test command"
 	case deed != "":
-		return fmt.Sprintf("its test command `%s` %s, so it was not run", command, deed)
+		return say.F("its test command `%s` %s, so it was not run", command, deed)
 	case flag != "":
-		return fmt.Sprintf("its test command `%s` rewrites files (%s), so it proves nothing and was not run", command, flag)
+		return say.F("its test command `%s` rewrites files (%s), so it proves nothing and was not run", command, flag)
 	default:
 		return ""
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/internal/run/matrix"
 	"okstra/internal/text"
@@ -77,7 +78,7 @@ func declined(s run.State) (run.Outcome, error) {
 	}
 	return run.Outcome{Status: schemas.Blocked, Conclusion: schemas.Conclusion{
 		Verdict: string(gate.Blocked), Body: lead.JSON(record{Fix: ledger.Fix{Verification: ledger.Verification{Verdict: gate.Blocked}}, Candidates: []entry{}}),
-		Summary: "Nothing was changed, since the job is too large for fix:\n" + strings.Join(slices.Compact(first.TooLarge), "\n"),
+		Summary: say.F("Nothing was changed, since the job is too large for fix:\n%s", say.Join(slices.Compact(first.TooLarge), "\n")),
 		Next:    lead.Ready(route.Requirements, "Work of this size is planned first, and built in stages."),
 	}}, err
 }
@@ -106,7 +107,7 @@ func outcome(s run.State, k kept) (o run.Outcome, err error) {
 	}
 	o = run.Outcome{Status: schemas.Completed, Conclusion: schemas.Conclusion{
 		Verdict: string(c.Verdict), Commit: c.Head, Diff: assess.DiffFile(c.ID), Sections: sections(s, c, candidates),
-		Summary: strings.Join(append([]string{headline(c, k)}, standingOf(s, c)...), "\n"),
+		Summary: say.Join(append([]string{headline(c, k)}, standingOf(s, c)...), "\n"),
 	}}
 	setNext(s, c, k, from, &o)
 	if end != nil {
@@ -126,7 +127,7 @@ func recordOf(s run.State, from origin, c judged, branch string) record {
 		ResidualRisks: slices.Concat(j.Risks, j.Warnings, j.Advice), Checks: publish.CheckLines(c.Evidence.Checks),
 	}
 	if failed := matrix.Of(s, c.attempt).Foreign(c.ID, matrix.Failed); len(failed) > 0 {
-		r.ResidualRisks = append(r.ResidualRisks, text.Count(len(failed), "test")+" that came with another solution failed on this one")
+		r.ResidualRisks = append(r.ResidualRisks, say.F("%s that came with another solution failed on this one", text.Count(len(failed), "test")))
 	}
 	if branch != "" {
 		r.Tips[branch] = c.Head
@@ -158,25 +159,27 @@ func faults(c judged) []string {
 	return lines
 }
 
-func against(c judged) string { return strings.Join(faults(c), "; ") }
+func against(c judged) string { return say.Join(faults(c), "; ") }
 
 func headline(c judged, k kept) string {
 	var where string
 	if k.Still != "" {
-		where = fmt.Sprintf(" It is commit %s. Your checkout is on %s, and moves forward to it only if you push it or check it out.", ledger.Short(c.Head), k.Branch)
+		where = say.F("It is commit %s. Your checkout is on %s, and moves forward to it only if you push it or check it out.", ledger.Short(c.Head), k.Branch)
 	} else if k.Branch != "" {
-		where = fmt.Sprintf(" It is on branch %s, at %s.", k.Branch, ledger.Short(c.Head))
+		where = say.F("It is on branch %s, at %s.", k.Branch, ledger.Short(c.Head))
 	}
+	var outcome string
 	switch c.Verdict {
 	case gate.Pass:
-		return fmt.Sprintf("Candidate %s passed: %s.%s", c.ID, strings.TrimSuffix(c.Subject, "."), where)
+		outcome = say.F("Candidate %s passed: %s.", c.ID, strings.TrimSuffix(c.Subject, "."))
 	case gate.Undecided:
-		return fmt.Sprintf("Candidate %s passed okstra's checks, but a blocking finding awaits your word: %s.", c.ID, against(c))
+		return say.F("Candidate %s passed okstra's checks, but a blocking finding awaits your word: %s.", c.ID, against(c))
 	case gate.Fail:
-		return fmt.Sprintf("No candidate passed. The best, %s, failed: %s.%s", c.ID, against(c), where)
+		outcome = say.F("No candidate passed. The best, %s, failed: %s.", c.ID, against(c))
 	default:
-		return fmt.Sprintf("No candidate is proven. Against the best, %s: %s.%s", c.ID, against(c), where)
+		outcome = say.F("No candidate is proven. Against the best, %s: %s.", c.ID, against(c))
 	}
+	return strings.TrimSpace(say.F("%s %s", outcome, where))
 }
 
 // standingOf says, a line each, why a candidate that passed comes first, what was run, and what else to know before shipping it.
@@ -185,23 +188,23 @@ func standingOf(s run.State, c judged) (lines []string) {
 	switch {
 	case c.Verdict != gate.Pass || len(ranked) < 2:
 	case ranked[0].ID == c.ID && len(ranked[1].Holding) > 0:
-		lines = append(lines, fmt.Sprintf("It was picked because a finding holds against %s: %s.", ranked[1].ID, ranked[1].Holding[0]))
+		lines = append(lines, say.F("It was picked because a finding holds against %s: %s.", ranked[1].ID, ranked[1].Holding[0]))
 	case ranked[0].ID == c.ID:
-		lines = append(lines, fmt.Sprintf("It was picked because "+deciding(c.merit, ranked[1].merit).why+".", ranked[1].ID))
+		lines = append(lines, say.F("It was picked because %s.", say.F(deciding(c.merit, ranked[1].merit).why, ranked[1].ID)))
 	default:
-		lines = append(lines, fmt.Sprintf("okstra would have picked %s, because "+deciding(ranked[0].merit, c.merit).why+".", ranked[0].ID, c.ID))
+		lines = append(lines, say.F("okstra would have picked %s, because %s.", ranked[0].ID, say.F(deciding(ranked[0].merit, c.merit).why, c.ID)))
 	}
 	if failed := matrix.Of(s, c.attempt).Foreign(c.ID, matrix.Failed); len(failed) > 0 {
-		lines = append(lines, fmt.Sprintf("It fails the test of %s.", strings.Join(failed, " and of ")))
+		lines = append(lines, say.F("It fails the test of %s.", strings.Join(failed, " and of ")))
 	}
 	for _, remark := range slices.Concat(c.Advice, c.remarks()) {
-		lines = append(lines, "To weigh: "+remark)
+		lines = append(lines, say.F("To weigh: %s", remark))
 	}
 	if lines = append(lines, c.Ran); c.Kept != nil {
 		lines = append(lines, c.Kept.Note())
 	}
 	for _, waived := range c.Waived {
-		lines = append(lines, "Waived: "+waived.String())
+		lines = append(lines, say.F("Waived: %s", waived.String()))
 	}
 	return lines
 }
@@ -209,7 +212,7 @@ func standingOf(s run.State, c judged) (lines []string) {
 func setNext(s run.State, c judged, k kept, from origin, o *run.Outcome) {
 	switch {
 	case c.Verdict == gate.Pass && k.Branch == "":
-		o.Next = schemas.Next{Phase: route.Fix, Status: schemas.NextBlocked, Rationale: fmt.Sprintf(
+		o.Next = schemas.Next{Phase: route.Fix, Status: schemas.NextBlocked, Rationale: say.F(
 			"It was cleared only after the run had left branch %s as it was. To put it there: okstra recheck %s", from.Branch, s.Task)}
 	case c.Verdict == gate.Pass:
 		o.Next = lead.Ready(route.Handoff, "The branch is ready to ship.")
@@ -218,35 +221,35 @@ func setNext(s run.State, c judged, k kept, from origin, o *run.Outcome) {
 		o.Next = schemas.Next{Phase: route.Fix, Status: schemas.NextPending, Rationale: "A finding awaits your word."}
 		return
 	case from.Goal.Change != "":
-		o.Next = schemas.Next{Phase: route.Fix, Status: schemas.NextBlocked, Rationale: fmt.Sprintf(
+		o.Next = schemas.Next{Phase: route.Fix, Status: schemas.NextBlocked, Rationale: say.F(
 			"Branch %s is as it was. To try again: okstra revise %s 'what should change'", from.Branch, s.Task)}
 	case c.Verdict == gate.Fail:
 		o.Next = lead.Ready(route.ErrorAnalysis, "Find the cause first, and then plan the change.")
 	default:
-		o.Next = schemas.Next{Phase: route.Fix, Status: schemas.NextBlocked, Rationale: "Once that is mended: okstra fix --task " + s.Task}
+		o.Next = schemas.Next{Phase: route.Fix, Status: schemas.NextBlocked, Rationale: say.F("Once that is mended: okstra fix --task %s", s.Task)}
 	}
 	if c.Verdict != gate.Pass && slices.ContainsFunc(c.Failures, func(f gate.Failure) bool { return f.Command != "" }) {
-		o.Next.Rationale += "\nIf the cause is outside the code, mend that, and then: okstra recheck " + s.Task
+		o.Next.Rationale = say.F("%s\nIf the cause is outside the code, mend that, and then: okstra recheck %s", o.Next.Rationale, s.Task)
 	}
 	o.Status, o.Next.Rationale = schemas.Blocked, o.Next.Rationale+assess.HowToWaive(s)
 }
 
 func (e ending) addTo(s run.State, o *run.Outcome, r *record) {
 	if e.Refused != "" {
-		o.Status, o.Summary = schemas.Blocked, o.Summary+"\n\n"+e.Refused
+		o.Status, o.Summary = schemas.Blocked, say.F("%s\n\n%s", o.Summary, e.Refused)
 		o.Next = lead.Ready(e.Mend, "The work passed, but was not shipped.")
 		return
 	}
 	r.Handoff, r.PullRequest, r.Branch = e.Verdict, e.PR, cmp.Or(e.Branch, r.Branch)
 	r.Tips = map[string]string{r.Branch: r.Commit}
-	o.Summary = strings.TrimSpace(o.Summary + "\n\n" + e.Summary + "\n" + e.ToDo)
+	o.Summary = strings.TrimSpace(say.F("%s\n%s", say.F("%s\n\n%s", o.Summary, e.Summary), e.ToDo))
 	o.Sections = append([]schemas.Section{e.Section()}, o.Sections...)
-	o.Next = lead.Ready(schemas.Done, "To change it further: okstra revise "+s.Task)
+	o.Next = lead.Ready(schemas.Done, say.F("To change it further: okstra revise %s", s.Task))
 	switch {
 	case e.Verdict == publish.Skipped || e.Verdict == publish.Cancelled:
-		o.Next.Rationale = "To ship it later: okstra run release-handoff --task " + s.Task
+		o.Next.Rationale = say.F("To ship it later: okstra run release-handoff --task %s", s.Task)
 	case e.Command != "":
-		o.Next.Rationale = "To open the pull request with gh:\n" + e.Command
+		o.Next.Rationale = say.F("To open the pull request with gh:\n%s", e.Command)
 	}
 }
 
@@ -276,8 +279,8 @@ func candidateSection(s run.State, c judged) schemas.Section {
 	}
 	for _, test := range matrix.Of(s, c.attempt).Foreign(c.ID, matrix.Failed) {
 		if cell, err := matrix.CellStep(test, c.ID).Result(s); err == nil { // the matrix has just read it
-			blocks = append(blocks, schemas.Block{Caption: "It fails the test of " + test, Code: cell.Output})
+			blocks = append(blocks, schemas.Block{Caption: say.F("It fails the test of %s", test), Code: cell.Output})
 		}
 	}
-	return schemas.Section{Title: fmt.Sprintf("Candidate %s, by %s: %s", c.ID, c.Worker, c.Verdict), Blocks: append(blocks, schemas.Block{Caption: "Diff", Code: c.Diff})}
+	return schemas.Section{Title: say.F("Candidate %s, by %s: %s", c.ID, c.Worker, c.Verdict), Blocks: append(blocks, schemas.Block{Caption: "Diff", Code: c.Diff})}
 }

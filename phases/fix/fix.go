@@ -11,11 +11,11 @@ package fix
 import (
 	"context"
 	_ "embed"
-	"fmt"
 	"slices"
 	"strconv"
 
 	"okstra/internal/git"
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/internal/run/matrix"
 	"okstra/phases/internal/assess"
@@ -180,7 +180,7 @@ func (f *fixer) refer(ctx context.Context, c judged) error {
 		return err
 	}
 	one.Undecided = one.Undecided[:1]
-	if err := assess.Ask(ctx, f.Lead, assess.Policy{Stake: fmt.Sprintf("If it holds, candidate %s is out.", c.ID), Undecided: questions.Pause}, one); err != nil {
+	if err := assess.Ask(ctx, f.Lead, assess.Policy{Stake: say.F("If it holds, candidate %s is out.", c.ID), Undecided: questions.Pause}, one); err != nil {
 		return err
 	}
 	s := f.State()

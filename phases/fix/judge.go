@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/internal/run/matrix"
 	"okstra/internal/text"
@@ -26,7 +27,7 @@ type judged struct {
 func (c judged) remarks() (lines []string) {
 	for _, f := range c.Findings {
 		if f.Severity == schemas.Minor && f.Undecided() && !f.MayBlock() && f.Waiver == nil {
-			lines = append(lines, fmt.Sprintf("%s %s (minor, not voted on)", f.ID, text.Line(f.Title)))
+			lines = append(lines, say.F("%s %s (minor, not voted on)", f.ID, text.Line(f.Title)))
 		}
 	}
 	return lines
@@ -58,7 +59,7 @@ func judgeAll(s run.State) (candidates []judged, err error) {
 				return nil, err
 			}
 			if c.Cut && c.Unusable == "" && len(j.Evidence.Asked.Cut) == 0 {
-				j.Ran += " The reviewers' diff was cut."
+				j.Ran = say.F("%s %s", j.Ran, "The reviewers' diff was cut.")
 			}
 			j.merit = merit{id: c.ID, Verdict: j.Verdict, reviewed: j.Reviewed(), foreign: len(m.Foreign(c.ID, matrix.Passed)), preferred: preferred[c.ID], lines: c.Lines}
 			candidates = append(candidates, j)

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"strconv"
 	"strings"
 
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/internal/run/matrix"
 	"okstra/phases/internal/assess/gate"
@@ -28,7 +28,7 @@ var (
 )
 
 func takeInstead(c judged) schemas.Choice {
-	return schemas.Choice{ID: "take-" + c.ID, Label: fmt.Sprintf("take-%s: look at candidate %[1]s instead", c.ID)}
+	return schemas.Choice{ID: "take-" + c.ID, Label: say.F("take-%s: look at candidate %[1]s instead", c.ID)}
 }
 
 // An ending is what became of a candidate that passed.
@@ -150,14 +150,14 @@ func (f *fixer) question(c judged, others []judged, p *publish.Publisher, propos
 	switch {
 	case noPush != "":
 	case proposal.Open != nil:
-		update := schemas.Choice{ID: publish.ActionPush.ID, Label: "push: push the branch, which updates " + proposal.Open.URL}
+		update := schemas.Choice{ID: publish.ActionPush.ID, Label: say.F("push: push the branch, which updates %s", proposal.Open.URL)}
 		choices, remote = []schemas.Choice{update, publish.ActionLocal}, proposal.Merges()
 	default:
 		choices, remote = []schemas.Choice{publish.ActionPush, publish.ActionLocal, editText}, proposal.Merges()
-		remote = strings.Join(append([]string{remote}, firstGaps(proposal.SelfCheck(publish.Text(f.Lead, proposal)))...), "\n")
+		remote = say.Join(append([]string{remote}, firstGaps(proposal.SelfCheck(publish.Text(f.Lead, proposal)))...), "\n")
 	}
 	if p.Create {
-		remote += "\nYour checkout is on that branch, so push and local move it forward."
+		remote = say.F("%s\n%s", remote, "Your checkout is on that branch, so push and local move it forward.")
 	}
 	for _, other := range others {
 		choices = append(choices, takeInstead(other))
@@ -166,8 +166,8 @@ func (f *fixer) question(c judged, others []judged, p *publish.Publisher, propos
 	return schemas.Clarification{
 		Scope: schemas.ScopeRun, Form: schemas.FormOne, Detail: c.Diff, Compare: matrix.Of(s, c.attempt).Table(),
 		Question: schemas.Question{
-			Statement:   fmt.Sprintf("Candidate %s passed. What is to be done with branch %s?", c.ID, p.Branch),
-			Checked:     strings.Join(append(standingOf(s, c), remote), "\n"),
+			Statement:   say.F("Candidate %s passed. What is to be done with branch %s?", c.ID, p.Branch),
+			Checked:     say.Join(append(standingOf(s, c), remote), "\n"),
 			Recommended: choices[0].Label,
 		},
 	}.Offering(append(choices, askForChange, publish.ActionSkip)...)
@@ -182,7 +182,7 @@ func firstGaps(gaps []string) []string {
 	}
 	shown := append([]string{"The pull request's text looks unfinished. Pick edit to see it."}, gaps[:min(len(gaps), mostGaps)]...)
 	if more := len(gaps) - mostGaps; more > 0 {
-		shown = append(shown, fmt.Sprintf("There are %d more such places.", more))
+		shown = append(shown, say.F("There are %d more such places.", more))
 	}
 	return shown
 }
@@ -191,7 +191,7 @@ func firstGaps(gaps []string) []string {
 func (f *fixer) changed(ctx context.Context, turn string, c judged) (judged, error) {
 	answer, err := f.Ask(ctx, schemas.Clarification{
 		Key: "change/" + turn, Scope: schemas.ScopeRun,
-		Question: schemas.Question{Statement: fmt.Sprintf("What should change in candidate %s? The workers start from it, and their work is checked and reviewed again.", c.ID)},
+		Question: schemas.Question{Statement: say.F("What should change in candidate %s? The workers start from it, and their work is checked and reviewed again.", c.ID)},
 	}.Offering(goBack), questions.Pause)
 	if err != nil || answer.Took(goBack) || strings.EqualFold(strings.TrimSpace(answer.Answer), goBack.ID) {
 		return c, err

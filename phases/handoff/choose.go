@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"okstra/internal/lang/say"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/publish"
 	"okstra/phases/internal/questions"
@@ -40,12 +41,12 @@ type selection struct {
 
 func (h handoff) askAction(ctx context.Context, p *publish.Publisher) (schemas.Clarification, error) {
 	question := schemas.Question{
-		Statement:   fmt.Sprintf("The verdict on %s is %s. What is to be done with branch %s?", h.Name(), h.Verdict, p.Branch),
-		Checked:     fmt.Sprintf("The branch is still at %s, the commit that was verified, and nothing is uncommitted.", ledger.Short(h.Commit)),
+		Statement:   say.F("The verdict on %s is %s. What is to be done with branch %s?", h.Name(), h.Verdict, p.Branch),
+		Checked:     say.F("The branch is still at %s, the commit that was verified, and nothing is uncommitted.", ledger.Short(h.Commit)),
 		Recommended: publish.ActionPush.Label, Why: "Your checkout stays as it is.",
 	}
 	if listed, _ := listOf(h.Option("stage")); len(listed) > 1 { // admission has read it
-		question.Statement, question.Checked = fmt.Sprintf("What is to be done with %s?", ledger.Name(listed...)), ""
+		question.Statement, question.Checked = say.F("What is to be done with %s?", ledger.Name(listed...)), ""
 	}
 	actions := []schemas.Choice{publish.ActionPush, publish.ActionLocal, publish.ActionSkip}
 	if p.Remote == "" && h.Option("action") != publish.ActionPush.ID { // a push that is asked for is refused with its remedy
@@ -99,7 +100,7 @@ const whyStack = "Each is small enough to review, and goes into the branch of th
 func (h handoff) askHow(ctx context.Context, stack []int) (schemas.Clarification, error) {
 	held := h.parts.obstacle(stack)
 	c := schemas.Clarification{Key: "whole", Scope: schemas.ScopeRun, Form: schemas.FormOne, Question: schemas.Question{
-		Statement:   fmt.Sprintf("One pull request for %s together, or one for each?", h.Name()),
+		Statement:   say.F("One pull request for %s together, or one for each?", h.Name()),
 		Recommended: stackThem.Label, Why: whyStack,
 	}}
 	switch {
@@ -111,7 +112,7 @@ func (h handoff) askHow(ctx context.Context, stack []int) (schemas.Clarification
 		}
 		return h.Ask(ctx, c.Offering(oneForTask, oneForStage), questions.Pause)
 	case held == nil && len(stack) > 1:
-		c.Key, c.Statement = "several", fmt.Sprintf("There are verdicts on %s. Which are to ship now?", ledger.Name(stack...))
+		c.Key, c.Statement = "several", say.F("There are verdicts on %s. Which are to ship now?", ledger.Name(stack...))
 		return h.Ask(ctx, c.Offering(onlyThis, stackThem, pickSome), questions.Withdraw)
 	default:
 		return c, nil
@@ -123,9 +124,9 @@ func (h handoff) askWhich(ctx context.Context, stages []int) (selection, error) 
 	var choices []schemas.Choice
 	for _, p := range h.parts.only(stages) {
 		name := partName([]int{p.Stage})
-		label := fmt.Sprintf("%s: %s", name, p.Title)
+		label := say.F("%s: %s", name, p.Title)
 		if len(p.DependsOn) > 0 {
-			label = fmt.Sprintf("%s: %s (builds on %s)", name, p.Title, ledger.Name(p.DependsOn...))
+			label = say.F("%s: %s (builds on %s)", name, p.Title, ledger.Name(p.DependsOn...))
 		}
 		choices = append(choices, schemas.Choice{ID: name, Label: label})
 	}
@@ -148,7 +149,7 @@ func (h handoff) askWhich(ctx context.Context, stages []int) (selection, error) 
 
 func (h handoff) askTogether(ctx context.Context, stages []int) (selection, error) {
 	answer, err := h.Ask(ctx, schemas.Clarification{Key: "together", Scope: schemas.ScopeRun, Form: schemas.FormOne, Question: schemas.Question{
-		Statement:   fmt.Sprintf("One pull request for %s together, or one for each?", ledger.Name(stages...)),
+		Statement:   say.F("One pull request for %s together, or one for each?", ledger.Name(stages...)),
 		Recommended: stackThem.Label, Why: whyStack,
 	}}.Offering(stackThem, collectThem), questions.Pause)
 	if answer.Took(collectThem) {

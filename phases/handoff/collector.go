@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"okstra/internal/git"
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/phases/internal/assess"
 	"okstra/phases/internal/assess/gate"
@@ -110,9 +111,9 @@ func (h handoff) recheck(ctx context.Context) (e ending, err error) {
 // standingOf says what was shown of a merge.
 func standingOf(stages, commit string, ran gate.Checks) string {
 	if len(ran.With(gate.Passed)) == 0 {
-		return fmt.Sprintf("The merge of %s, at %s, is unchecked: no command passed on it, and no worker reviewed it.", stages, ledger.Short(commit))
+		return say.F("The merge of %s, at %s, is unchecked: no command passed on it, and no worker reviewed it.", stages, ledger.Short(commit))
 	}
-	return fmt.Sprintf("okstra ran the checks on the merge of %s, at %s. No worker reviewed that merge.", stages, ledger.Short(commit))
+	return say.F("okstra ran the checks on the merge of %s, at %s. No worker reviewed that merge.", stages, ledger.Short(commit))
 }
 
 // merge goes on from an earlier collector of the same stages, so that pushing it again needs no force.

@@ -7,10 +7,10 @@ import (
 	"context"
 	_ "embed"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/phases/internal/assess"
 	"okstra/phases/internal/assess/gate"
@@ -150,7 +150,7 @@ func (h handoff) push(ctx context.Context, p *publish.Publisher) (e ending, err 
 		return ending{publish.Result{
 			Verdict: byStage, Shipment: ledger.Shipment{ByStage: true, Left: h.Stages},
 			Summary: "Nothing was changed. Each stage gets a pull request of its own, once its own commit is verified.",
-		}, lead.Ready(route.FinalVerification, fmt.Sprintf("Stage %d comes first.", h.Stages[0]))}, nil
+		}, lead.Ready(route.FinalVerification, say.F("Stage %d comes first.", h.Stages[0]))}, nil
 	case stacked, together:
 		return h.pushPieces(ctx, p, picked)
 	default:
@@ -214,7 +214,7 @@ func (h handoff) pushed(ctx context.Context, result publish.Result, base string,
 		return e, nil
 	}
 	said, err := h.tidy(ctx)
-	e.Summary += "\n\n" + said
+	e.Summary = say.F("%s\n\n%s", e.Summary, said)
 	return e, err
 }
 
@@ -222,12 +222,12 @@ func (h handoff) pushed(ctx context.Context, result publish.Result, base string,
 func (h handoff) ending(result publish.Result, shipped []int) ending {
 	if result.Verdict == publish.Skipped || result.Verdict == publish.Cancelled {
 		result.Left, result.ByStage = slices.Concat(h.Unshipped, h.Unbuilt), h.ByStage
-		return ending{result, lead.Ready(schemas.Done, "To ship it later: okstra run release-handoff --task "+h.State().Task)}
+		return ending{result, lead.Ready(schemas.Done, say.F("To ship it later: okstra run release-handoff --task %s", h.State().Task))}
 	}
 	left := slices.DeleteFunc(slices.Clone(h.Unshipped), func(n int) bool { return slices.Contains(shipped, n) })
 	result.Shipped, result.Left, result.ByStage = shipped, slices.Concat(left, h.Unbuilt), h.Scope != ledger.All
 	slices.Sort(result.Left)
-	switch still := fmt.Sprintf("Still to ship: %s.", ledger.Name(result.Left...)); {
+	switch still := say.F("Still to ship: %s.", ledger.Name(result.Left...)); {
 	case len(left) > 0 && len(result.Pushes) > 0 && h.parts.after(shipped).obstacle(left) == nil:
 		return ending{result, lead.Ready(route.Handoff, still)}
 	case len(left) > 0:
@@ -263,8 +263,8 @@ func conclude(s run.State) run.Outcome {
 		}
 	}
 	if e.ToDo != "" {
-		o.Summary += "\n\n" + e.ToDo
-		o.Next.Rationale += " To open the pull request with gh:\n" + e.Command
+		o.Summary = say.F("%s\n\n%s", o.Summary, e.ToDo)
+		o.Next.Rationale = say.F("%s %s", o.Next.Rationale, say.F("To open the pull request with gh:\n%s", e.Command))
 	}
 	o.Body, o.Sections = lead.JSON(e.Shipment), []schemas.Section{e.Section()}
 	return o

@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
+	"okstra/internal/lang/say"
 	"okstra/phases/lead"
 
 	"okstra/phases/internal/ledger"
@@ -161,7 +161,7 @@ func (h handoff) pushStack(ctx context.Context, stack []publish.Ready, stages []
 	}
 	if stopped != nil {
 		e := h.ending(result, shipped)
-		e.Verdict, e.Summary = refused, h.Redact(stopped.Why)+"\n\n"+e.Summary
+		e.Verdict, e.Summary = refused, say.F("%s\n\n%s", h.Redact(stopped.Why), e.Summary)
 		e.Next = lead.Ready(stopped.Mend, "The rest of the stack was refused, and this can mend the cause.")
 		return e, nil
 	}
@@ -192,6 +192,6 @@ func joined(results []publish.Result) publish.Result {
 	if len(results) > 1 {
 		all.Text = ""
 	}
-	all.Summary, all.ToDo, all.Command = strings.Join(summaries, "\n\n"), strings.Join(toDos, "\n"), strings.Join(commands, "\n")
+	all.Summary, all.ToDo, all.Command = say.Join(summaries, "\n\n"), say.Join(toDos, "\n"), say.Join(commands, "\n")
 	return all
 }

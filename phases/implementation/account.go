@@ -1,11 +1,11 @@
 package implementation
 
 import (
-	"fmt"
 	"path"
 	"slices"
 	"strings"
 
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/phases/internal/ledger"
@@ -48,11 +48,11 @@ func holdAccount(e schemas.Execution, files, outside []string) (a account) {
 		if evidence := text.Line(point[1]); evidence == "" {
 			unconfirmed = append(unconfirmed, point[0])
 		} else {
-			a.Said = append(a.Said, point[0]+": "+evidence)
+			a.Said = append(a.Said, say.F("%s: %s", point[0], evidence))
 		}
 	}
 	if len(e.Covered) > 0 {
-		a.Said = append(a.Said, "files read over: "+strings.Join(e.Covered, ", "))
+		a.Said = append(a.Said, say.F("files read over: %s", strings.Join(e.Covered, ", ")))
 	}
 	var unread, unexplained []string
 	for _, file := range files {
@@ -67,7 +67,7 @@ func holdAccount(e schemas.Execution, files, outside []string) (a account) {
 		case i < 0:
 			unexplained = append(unexplained, file)
 		default:
-			a.Said = append(a.Said, fmt.Sprintf("%s is outside the plan: %s", file, text.Line(e.Outside[i].Reason)))
+			a.Said = append(a.Said, say.F("%s is outside the plan: %s", file, text.Line(e.Outside[i].Reason)))
 		}
 	}
 	a.miss("the executor gave no evidence for: %s", unconfirmed)
@@ -78,6 +78,6 @@ func holdAccount(e schemas.Execution, files, outside []string) (a account) {
 
 func (a *account) miss(format string, what []string) {
 	if len(what) > 0 {
-		a.Missing = append(a.Missing, fmt.Sprintf(format, text.Head(strings.Join(what, ", "), 400)))
+		a.Missing = append(a.Missing, say.F(format, text.Head(say.Join(what, ", "), 400)))
 	}
 }

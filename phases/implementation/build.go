@@ -3,10 +3,10 @@ package implementation
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"slices"
 
+	"okstra/internal/lang/say"
 	"okstra/internal/workspace"
 	"okstra/phases/lead"
 
@@ -44,7 +44,7 @@ func (a attempt) build(ctx context.Context, job assignment) (change, error) {
 	case c.Breach != "":
 		err = a.Violate(c.Breach)
 	case !slices.ContainsFunc(c.Files, func(file string) bool { return !slices.Contains(workspace.SetupFiles, file) }):
-		err = a.Violate(fmt.Sprintf("The executor changed nothing in stage %d. It said: %s", a.stage.Number, text.Head(execution.Summary, 400)))
+		err = a.Violate(say.F("The executor changed nothing in stage %d. It said: %s", a.stage.Number, text.Head(execution.Summary, 400)))
 	case job.Fix != nil && len(job.Fix.Findings) > 0:
 		err = a.requireChange(ctx, job.Fix.Head, c.Head)
 	}
@@ -57,7 +57,7 @@ func (a attempt) requireChange(ctx context.Context, refused, head string) error 
 	if err != nil || len(files) > 0 {
 		return err
 	}
-	return a.Violate(fmt.Sprintf("The executor changed nothing in the fix run of stage %d.", a.stage.Number))
+	return a.Violate(say.F("The executor changed nothing in the fix run of stage %d.", a.stage.Number))
 }
 
 // prepare makes the stage's worktree ready to build. A fix run finds it as the last run left it.
@@ -142,12 +142,12 @@ func (a attempt) commit(ctx context.Context, tree git.Repo, w ledger.Workspace, 
 		}
 		head, err := worktree.Commit(ctx, a.Lead, a.claim.Place, message, slices.Concat(a.Config.Worktree.Copy, w.SetupFiles))
 		if errors.Is(err, worktree.ErrLeftBranch) {
-			return change{Breach: fmt.Sprintf("The executor left the branch %s in %s.", a.claim.Branch, tree.Dir)}, nil
+			return change{Breach: say.F("The executor left the branch %s in %s.", a.claim.Branch, tree.Dir)}, nil
 		} else if err != nil {
 			return change{}, err
 		}
 		if kept, err := tree.IsAncestor(ctx, w.Base, head); err != nil || !kept {
-			return change{Breach: fmt.Sprintf("The history of %s was rewritten: it has lost its base, %s.", a.claim.Branch, ledger.Short(w.Base))}, err
+			return change{Breach: say.F("The history of %s was rewritten: it has lost its base, %s.", a.claim.Branch, ledger.Short(w.Base))}, err
 		}
 		return a.describe(ctx, w.Base, head)
 	})

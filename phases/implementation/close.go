@@ -2,8 +2,8 @@ package implementation
 
 import (
 	"context"
-	"fmt"
 
+	"okstra/internal/lang/say"
 	"okstra/phases/internal/assess"
 	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/assess/proof"
@@ -36,7 +36,7 @@ func (r *result) readClosing() {
 	r.Warnings = []string{"it was closed by hand, so no verifier saw it as a stage"}
 	for _, c := range r.assessed.Evidence.Checks {
 		if c.Result != gate.Passed {
-			r.Warnings = append(r.Warnings, fmt.Sprintf("when it was closed, %s", c))
+			r.Warnings = append(r.Warnings, say.F("when it was closed, %s", c))
 		}
 	}
 }

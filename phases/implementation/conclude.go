@@ -1,11 +1,11 @@
 package implementation
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/phases/internal/assess"
 	"okstra/phases/internal/assess/gate"
@@ -22,7 +22,7 @@ func conclude(s run.State) run.Outcome {
 			return lead.Lacking(s, err)
 		}
 		return run.Outcome{Status: schemas.Blocked, Conclusion: schemas.Conclusion{
-			Verdict: "drifted", Summary: "Nothing was built. These files have changed since the plan was written: " + strings.Join(d.Files, ", "),
+			Verdict: "drifted", Summary: say.F("Nothing was built. These files have changed since the plan was written: %s", strings.Join(d.Files, ", ")),
 			Next:     lead.Ready(route.Planning, "The plan is to be written again for the code as it is."),
 			Sections: []schemas.Section{{Title: "Drift", Blocks: []schemas.Block{{Code: d.Diff}}}},
 		}}
@@ -32,18 +32,18 @@ func conclude(s run.State) run.Outcome {
 	if err != nil {
 		return lead.Lacking(s, err)
 	}
-	summary := strings.TrimSpace(headline(s, r) + "\n" + r.Ran)
+	summary := strings.TrimSpace(say.F("%s\n%s", headline(s, r), r.Ran))
 	switch {
 	case r.Verdict == gate.Closed:
 		if failed := ledger.Lines(r.assessed.Evidence.Checks.With(gate.Failed)); len(failed) > 0 {
-			summary += fmt.Sprintf("\nThe final verification will be shown that %s.", strings.Join(failed, "; "))
+			summary = say.F("%s\n%s", summary, say.F("The final verification will be shown that %s.", say.Join(failed, "; ")))
 		}
 	case r.assessed.Kept != nil:
-		summary += "\n\n" + r.assessed.Kept.Note()
+		summary = say.F("%s\n\n%s", summary, r.assessed.Kept.Note())
 	case drafted:
-		summary += "\n\n" + o.Summary
+		summary = say.F("%s\n\n%s", summary, o.Summary)
 	case r.assessed.Reviewed():
-		summary += "\n\nThe report writer failed, so this report holds okstra's own record alone."
+		summary = say.F("%s\n\n%s", summary, "The report writer failed, so this report holds okstra's own record alone.")
 	}
 	o.Verdict, o.Summary, o.Commit, o.Body, o.Sections = string(r.Verdict), summary, r.Head, lead.JSON(r.Record), sections(s, r, notes)
 	if r.Verdict != gate.Closed {
@@ -52,26 +52,25 @@ func conclude(s run.State) run.Outcome {
 	if err := setNext(s, r, &o); err != nil {
 		return lead.Lacking(s, err)
 	}
-	o.Next.Rationale += assess.HowToWaive(s)
+	o.Next.Rationale = say.F("%s%s", o.Next.Rationale, assess.HowToWaive(s))
 	return o
 }
 
 func headline(s run.State, r result) string {
-	stage := fmt.Sprintf("Stage %d (%s)", r.Stage, r.Title)
-	reasons := strings.Join(slices.Concat(r.Failures, ledger.Lines(r.Blocking)), "; ")
+	reasons := say.Join(slices.Concat(r.Failures, ledger.Lines(r.Blocking)), "; ")
 	switch {
 	case r.Verdict == gate.Closed:
-		return fmt.Sprintf("%s was closed by hand at %s.", stage, ledger.Short(r.Head))
+		return say.F("Stage %d (%s) was closed by hand at %s.", r.Stage, r.Title, ledger.Short(r.Head))
 	case r.Verdict == gate.Pass:
-		return fmt.Sprintf("%s passed at %s, on branch %s.", stage, ledger.Short(r.Head), r.Branch)
+		return say.F("Stage %d (%s) passed at %s, on branch %s.", r.Stage, r.Title, ledger.Short(r.Head), r.Branch)
 	case r.Verdict == gate.Fail:
-		return fmt.Sprintf("%s failed: %s.", stage, reasons)
+		return say.F("Stage %d (%s) failed: %s.", r.Stage, r.Title, reasons)
 	case r.Verdict == gate.Undecided:
-		return stage + " passed okstra's checks, but the vote left a blocking finding undecided."
+		return say.F("Stage %d (%s) passed okstra's checks, but the vote left a blocking finding undecided.", r.Stage, r.Title)
 	case !r.assessed.Reviewed():
-		return fmt.Sprintf("%s has no verifier's verdict. %v", stage, lead.NoAnswer(s, lead.AnalyseKey))
+		return say.F("%s %v", say.F("Stage %d (%s) has no verifier's verdict.", r.Stage, r.Title), lead.NoAnswer(s, lead.AnalyseKey))
 	default:
-		return fmt.Sprintf("%s is not proven: %s.", stage, reasons)
+		return say.F("Stage %d (%s) is not proven: %s.", r.Stage, r.Title, reasons)
 	}
 }
 
@@ -85,11 +84,11 @@ func setNext(s run.State, r result, o *run.Outcome) error {
 	switch {
 	case r.Verdict == gate.Fail && furtherBack:
 	case r.Verdict == gate.Fail:
-		o.Next = lead.Ready(route.Implementation, fmt.Sprintf("A fix run mends stage %d, and all its checks run again.", r.Stage))
+		o.Next = lead.Ready(route.Implementation, say.F("A fix run mends stage %d, and all its checks run again.", r.Stage))
 	case r.Verdict == gate.Blocked && !r.assessed.Reviewed():
 		o.Next = lead.Ready(route.ErrorAnalysis, "No verifier gave a verdict, so the stage cannot pass.")
 	case r.Verdict == gate.Blocked:
-		o.Next = lead.Ready(route.Implementation, "The stage is not proven. If the cause is outside its code (worktree.setup, --timeout), mend that, and then: okstra recheck "+s.Task)
+		o.Next = lead.Ready(route.Implementation, say.F("The stage is not proven. If the cause is outside its code (worktree.setup, --timeout), mend that, and then: okstra recheck %s", s.Task))
 	case r.Verdict == gate.Undecided:
 		o.Next = schemas.Next{Phase: route.Implementation, Status: schemas.NextPending, Rationale: assess.AwaitWord(s)}
 	case err != nil:
@@ -97,7 +96,7 @@ func setNext(s run.State, r result, o *run.Outcome) error {
 	case len(remaining) == 0:
 		o.Next = lead.Ready(route.FinalVerification, "Every stage is finished.")
 	default:
-		o.Next = lead.Ready(route.Implementation, fmt.Sprintf("Still to build: %s.", ledger.Name(remaining...)))
+		o.Next = lead.Ready(route.Implementation, say.F("Still to build: %s.", ledger.Name(remaining...)))
 		if chained(s.Request.Options["stage"], r.claim.Plan, remaining) {
 			o.Then = new(s.Request)
 			o.Then.Options = maps.Clone(s.Request.Options)
@@ -120,16 +119,16 @@ func observations(c change, e gate.Evidence) []schemas.Block {
 
 func sections(s run.State, r result, notes schemas.StageNotes) []schemas.Section {
 	commits := schemas.NewTable([]string{"Commit", "Subject", "Files"}, r.Commits, func(c ledger.Commit) []string {
-		return []string{ledger.Short(c.ID), c.Subject, strings.Join(c.Files, ", ")}
+		return []string{ledger.Short(c.ID), c.Subject, say.Join(c.Files, ", ")}
 	})
-	stage := schemas.Section{Title: fmt.Sprintf("Stage %d: %s", r.Stage, r.Title), Blocks: []schemas.Block{{Table: commits}}}
+	stage := schemas.Section{Title: say.F("Stage %d: %s", r.Stage, r.Title), Blocks: []schemas.Block{{Table: commits}}}
 	if r.Verdict == gate.Closed {
 		stage.Blocks = append(stage.Blocks, schemas.Block{Caption: "Warnings", Items: r.Warnings}, schemas.Block{Caption: "Rollback", Text: r.Rollback.String()})
 		return []schemas.Section{stage, ledger.TrailSection(r.Trail), r.assessed.Section()}
 	}
 	var verdicts []string
 	for _, review := range lead.Answers[schemas.StageReview](s, lead.AnalyseKey) {
-		verdicts = append(verdicts, fmt.Sprintf("%s: %s", review.Worker.ID, review.Value.Verdict))
+		verdicts = append(verdicts, say.F("%s: %s", review.Worker.ID, review.Value.Verdict))
 	}
 	own := accountOf(s, r.change)
 	stage.Blocks = append(stage.Blocks,

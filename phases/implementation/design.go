@@ -1,11 +1,11 @@
 package implementation
 
 import (
-	"fmt"
 	"slices"
 
 	"okstra/internal/code/boundary"
 	"okstra/internal/config"
+	"okstra/internal/lang/say"
 	"okstra/schemas"
 )
 
@@ -29,7 +29,7 @@ func unsampled(d *schemas.Design) (warnings []string) {
 	}
 	for _, input := range d.Inputs {
 		if boundary.Outside(input.Kind) && input.Sample.Path == "" {
-			warnings = append(warnings, fmt.Sprintf("%s (%s) has no real sample. %s", input.ID, input.Need, schemas.UncheckedShape))
+			warnings = append(warnings, say.F("%s (%s) has no real sample. %s", input.ID, input.Need, schemas.UncheckedShape))
 		}
 	}
 	return warnings

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/lang/say"
 	"okstra/phases/lead"
 
 	"okstra/internal/code/source"
@@ -41,7 +42,7 @@ type drift struct {
 func (a attempt) checkDrift(ctx context.Context) (bool, error) {
 	d, err := lead.Do(a.Lead, driftStep, func() (drift, error) { return a.findDrift(ctx) })
 	if err == nil && len(d.Noted) > 0 {
-		err = a.Notice("Changed since the plan was written, in nothing that it relies on: %s.", strings.Join(d.Noted, ", "))
+		err = a.Notice("Changed since the plan was written, in nothing that it relies on: %s.", say.Join(d.Noted, ", "))
 	}
 	if err != nil || len(d.Files) == 0 {
 		return true, err
@@ -51,7 +52,7 @@ func (a attempt) checkDrift(ctx context.Context) (bool, error) {
 		answer, err := a.Ask(ctx, schemas.Clarification{
 			Key: driftKey, Scope: schemas.ScopeRun, Form: schemas.FormOne, Detail: d.Diff,
 			Question: schemas.Question{
-				Statement:   fmt.Sprintf("Files that the plan names have changed since it was written: %s. What now?", files),
+				Statement:   say.F("Files that the plan names have changed since it was written: %s. What now?", files),
 				Checked:     fmt.Sprintf("git diff %s %s", ledger.Short(a.claim.PlannedAt), ledger.Short(a.claim.TrunkAt)),
 				Recommended: driftReplan.Label, Why: "The plan was verified against the old code.",
 			},
@@ -89,7 +90,7 @@ func (a attempt) findDrift(ctx context.Context) (d drift, err error) {
 	d.Files = slices.DeleteFunc(d.Files, func(file string) bool {
 		how := a.harmless(ctx, file)
 		if how != "" {
-			d.Noted = append(d.Noted, file+" ("+how+")")
+			d.Noted = append(d.Noted, say.F("%s (%s)", file, how))
 		}
 		return how != ""
 	})

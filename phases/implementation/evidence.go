@@ -2,13 +2,13 @@ package implementation
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
 	"okstra/internal/code/boundary"
 	"okstra/internal/code/diff"
 	"okstra/internal/code/source"
+	"okstra/internal/lang/say"
 	"okstra/internal/text"
 	"okstra/phases/internal/assess"
 	"okstra/phases/internal/assess/gate"
@@ -77,11 +77,11 @@ func (a attempt) readCommits(ctx context.Context, c *change) error {
 		subject := a.Redact(commit.Subject)
 		c.Commits, c.HasMerge = append(c.Commits, ledger.Commit{ID: commit.ID, Subject: subject, Files: files}), c.HasMerge || commit.Merge
 		if fault := style.fault(commit.Subject, commit.Body); fault != "" && !commit.Merge {
-			c.BadMessages = append(c.BadMessages, fmt.Sprintf("%s %q %s", ledger.Short(commit.ID), subject, fault))
+			c.BadMessages = append(c.BadMessages, say.F("%s %q %s", ledger.Short(commit.ID), subject, fault))
 		}
 	}
 	for _, commit := range testsApart(a.stage, c.Commits) {
-		c.BadMessages = append(c.BadMessages, fmt.Sprintf("%s %q holds a test without the code that makes it pass", ledger.Short(commit.ID), commit.Subject))
+		c.BadMessages = append(c.BadMessages, say.F("%s %q holds a test without the code that makes it pass", ledger.Short(commit.ID), commit.Subject))
 	}
 	return nil
 }
@@ -90,7 +90,7 @@ func longFunctions(sources []source.Change) (long []string) {
 	for _, file := range sources {
 		if file.ChangesProduction() {
 			for _, f := range file.Outgrown(longestFunction) {
-				long = append(long, fmt.Sprintf("%s:%d %s has %d lines", file.Path, f.Line, f.Name, f.Length))
+				long = append(long, say.F("%s:%d %s has %d lines", file.Path, f.Line, f.Name, f.Length))
 			}
 		}
 	}
@@ -112,7 +112,7 @@ func placeholders(unified string) []string {
 		for _, line := range file.Lines(diff.Added) {
 			content := strings.TrimSpace(line.Text)
 			if removed[content]--; removed[content] < 0 && len(found) < mostPlaceholders && placeholder().MatchString(content) {
-				found = append(found, file.Path()+": "+text.Head(content, 160))
+				found = append(found, say.F("%s: %s", file.Path(), text.Head(content, 160)))
 			}
 		}
 	}

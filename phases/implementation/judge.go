@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/phases/internal/assess"
@@ -41,7 +42,7 @@ func judge(s run.State) (r result, err error) {
 		r.readBuilding(s, stage)
 	}
 	if stage.Exempt() {
-		r.Warnings = append(r.Warnings, fmt.Sprintf("it has no failing test, being exempt as %s", stage.Exemption))
+		r.Warnings = append(r.Warnings, say.F("it has no failing test, being exempt as %s", stage.Exemption))
 	}
 	r.Project = r.claim.Project
 	r.Warnings = append(r.Warnings, unsampled(designFor(r.claim.Plan, stage.Number))...)
@@ -66,10 +67,10 @@ func (r *result) readBuilding(s run.State, stage schemas.Stage) {
 // warnings are what the lead saw in the change that a final verification should know.
 func (c change) warnings() (warnings []string) {
 	if len(c.Outside) > 0 {
-		warnings = append(warnings, "edits outside the plan: "+text.Head(strings.Join(c.Outside, ", "), 400))
+		warnings = append(warnings, say.F("edits outside the plan: %s", text.Head(strings.Join(c.Outside, ", "), 400)))
 	}
 	for _, line := range c.Placeholders {
-		warnings = append(warnings, "a new placeholder in "+line)
+		warnings = append(warnings, say.F("a new placeholder in %s", line))
 	}
 	return warnings
 }
@@ -94,7 +95,7 @@ func trace(requirement schemas.Coverage, stage schemas.Stage, r ledger.Record, r
 		}
 	}
 	if i := slices.IndexFunc(ran, func(c gate.Check) bool { return c.Kind != gate.Red && c.Command == step.Command }); i >= 0 {
-		t.Test = fmt.Sprintf("%s: %s", step.Command, ran[i].Result)
+		t.Test = say.F("%s: %s", step.Command, ran[i].Result)
 	}
 	return t
 }

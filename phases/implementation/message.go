@@ -9,6 +9,7 @@ import (
 
 	"okstra/internal/code/source"
 	"okstra/internal/git"
+	"okstra/internal/lang/say"
 	"okstra/internal/text"
 	"okstra/phases/internal/ledger"
 	"okstra/schemas"
@@ -74,7 +75,7 @@ func (style commitStyle) fault(subject, body string) string {
 	case style == ownStyle:
 		return ""
 	case !slices.Contains(commitTypes, subject[:strings.IndexAny(subject, "(!:")]):
-		return "has a type that is none of " + strings.Join(commitTypes, ", ")
+		return say.F("has a type that is none of %s", say.Join(commitTypes, ", "))
 	case utf8.RuneCountInString(subject) > longestSubject:
 		return "has a subject of more than 72 characters"
 	case strings.HasSuffix(subject, ".") || strings.ContainsFunc(subject, func(r rune) bool { return unicode.Is(unicode.So, r) }):

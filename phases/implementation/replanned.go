@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"okstra/internal/lang/say"
 	"okstra/phases/lead"
 
 	"okstra/internal/code/source"
@@ -47,7 +48,7 @@ func (a attempt) whyAfresh(ctx context.Context, claim, last ledger.Claim) (strin
 	if err != nil || len(changed) == 0 {
 		return "", err
 	}
-	return "the plan is now written for a later " + changed[0], nil
+	return say.F("the plan is now written for a later %s", changed[0]), nil
 }
 
 // sameWork reports whether two versions of a stage build on the same stages, and have their title or a file beside the tests in common.

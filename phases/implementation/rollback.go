@@ -9,6 +9,7 @@ import (
 
 	"okstra/internal/code/boundary"
 	"okstra/internal/code/source"
+	"okstra/internal/lang/say"
 	"okstra/internal/text"
 	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/ledger"
@@ -35,7 +36,7 @@ func rollbackOf(stage schemas.Stage, c change, flag string, ran gate.Checks) led
 	case storesData(stage, c.Files):
 		return advice("a revert does not undo what has happened to stored data; follow the plan's rollback")
 	case len(off) > 0:
-		return ledger.Rollback{Status: ledger.RollbackOK, Command: revert, Why: fmt.Sprintf("`%s` passed with %s off", off[0].Command, flag)}
+		return ledger.Rollback{Status: ledger.RollbackOK, Command: revert, Why: say.F("`%s` passed with %s off", off[0].Command, flag)}
 	case flag != "" || slices.ContainsFunc(stage.Steps, func(step schemas.PlanStep) bool { return featureFlag().MatchString(step.Action) }):
 		return advice("it is behind a flag, and no check is seen to have run with that off; try it before you rely on it")
 	case c.HasMerge:

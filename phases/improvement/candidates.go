@@ -2,9 +2,9 @@ package improvement
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
+	"okstra/internal/lang/say"
 	"okstra/phases/lead"
 
 	"okstra/internal/run"
@@ -46,12 +46,12 @@ func eligible(s run.State, sc scan) (candidates []candidate, leftOut []string) {
 		case len(c.Evidence) == 0:
 			why = "it has no evidence inside the scope"
 		case !sc.admits(c.Lens):
-			why = fmt.Sprintf("its lens, %s, was not asked for", c.Lens)
+			why = say.F("its lens, %s, was not asked for", c.Lens)
 		default:
 			candidates = append(candidates, c)
 			continue
 		}
-		leftOut = append(leftOut, fmt.Sprintf("%s %s: %s", f.ID, f.Title, why))
+		leftOut = append(leftOut, say.F("%s %s: %s", f.ID, f.Title, why))
 	}
 	return candidates, leftOut
 }
@@ -107,7 +107,7 @@ func shortlist(s run.State, sc scan, ranking []string) (candidates []candidate, 
 	})
 	kept := min(len(candidates), sc.Most)
 	for _, c := range candidates[kept:] {
-		leftOut = append(leftOut, fmt.Sprintf("%s %s: it ranks below the first %d", c.Finding, c.Title, sc.Most))
+		leftOut = append(leftOut, say.F("%s %s: %s", c.Finding, c.Title, say.F("it ranks below the first %d", sc.Most)))
 	}
 	return candidates[:kept], leftOut
 }

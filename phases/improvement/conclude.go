@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/lang/say"
 	"okstra/phases/lead"
 
 	"okstra/internal/code/cite"
@@ -42,7 +43,7 @@ func conclude(s run.State) run.Outcome {
 	o.Verdict, o.FollowUps = "candidates-ready", append(followUps, o.FollowUps...)
 	o.Next = lead.Ready(schemas.Done, "You picked no candidate.")
 	if len(made) > 0 {
-		o.Next.Rationale = "Each pick is now a task. To start them:\n" + strings.Join(made, "\n")
+		o.Next.Rationale = say.F("Each pick is now a task. To start them:\n%s", say.Join(made, "\n"))
 	}
 	return o
 }
@@ -65,9 +66,9 @@ func (c candidate) followUp(s run.State) schemas.FollowUp {
 func (c candidate) traits() string {
 	traits := []string{string(c.Lens), string(c.Severity), "", string(c.Class)}
 	if c.Effort != "" {
-		traits[2] = string(c.Effort) + " effort"
+		traits[2] = say.F("%s effort", c.Effort)
 	}
-	return strings.Join(slices.DeleteFunc(traits, func(trait string) bool { return trait == "" }), ", ")
+	return say.Join(slices.DeleteFunc(traits, func(trait string) bool { return trait == "" }), ", ")
 }
 
 func (c candidate) places() string {
@@ -75,15 +76,15 @@ func (c candidate) places() string {
 	for i, e := range c.Evidence {
 		places[i] = cite.Place(e)
 	}
-	return strings.Join(places, ", ")
+	return say.Join(places, ", ")
 }
 
 func (o offer) sections() []schemas.Section {
 	scanned := []string{
-		"Scope: " + strings.Join(o.Paths, ", "), "Excluded: " + cmp.Or(strings.Join(o.Exclude, ", "), "nothing"), "Lenses: " + strings.Join(o.Lenses, ", "),
+		say.F("Scope: %s", say.Join(o.Paths, ", ")), say.F("Excluded: %s", cmp.Or(strings.Join(o.Exclude, ", "), "nothing")), say.F("Lenses: %s", say.Join(o.Lenses, ", ")),
 	}
 	table := schemas.NewTable([]string{"Candidate", "Weight", "Evidence", "Sources", "Starts with"}, o.Candidates, func(c candidate) []string {
-		return []string{c.option().Label, c.traits(), c.places(), c.Finding + ": " + strings.Join(c.Sources, ", "), string(c.Next)}
+		return []string{c.option().Label, c.traits(), c.places(), say.F("%s: %s", c.Finding, say.Join(c.Sources, ", ")), string(c.Next)}
 	})
 	return []schemas.Section{{Title: "Candidates", Blocks: []schemas.Block{
 		{Items: scanned},

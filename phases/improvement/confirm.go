@@ -3,9 +3,9 @@ package improvement
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
+	"okstra/internal/lang/say"
 	"okstra/internal/workspace"
 	"okstra/phases/lead"
 
@@ -172,6 +172,6 @@ func (iv *interview) ask(ctx context.Context, s setting) error {
 			return errAskedEnough
 		}
 		question.Key = s.question.Key + "/after-" + answered.ID
-		question.Statement = fmt.Sprintf("The answer to %s will not do: %s. %s", answered.ID, got.Fault, s.question.Statement)
+		question.Statement = say.F("The answer to %s will not do: %s. %s", answered.ID, got.Fault, s.question.Statement)
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"maps"
 	"os"
@@ -15,6 +14,7 @@ import (
 	"okstra/internal/code/diff"
 	"okstra/internal/code/source"
 	"okstra/internal/git"
+	"okstra/internal/lang/say"
 	"okstra/internal/text"
 	"okstra/internal/workspace"
 	"okstra/phases/internal/scope"
@@ -121,18 +121,18 @@ func (h holdings) briefing() string {
 		lines = append(lines, h.describe(p)...)
 	}
 	if more := len(h.Paths) - mostPaths; more > 0 {
-		lines = append(lines, fmt.Sprintf("and %d more paths", more))
+		lines = append(lines, say.F("and %d more paths", more))
 	}
 	if len(h.Exclude) > 0 {
-		lines = append(lines, "left out: "+named(h.Exclude, func(pattern string) string { return text.Count(h.leftOut[pattern], "file") }))
+		lines = append(lines, say.F("left out: %s", named(h.Exclude, func(pattern string) string { return text.Count(h.leftOut[pattern], "file") })))
 	}
 	if generated := h.generated(); len(generated) > 0 {
-		lines = append(lines, "generated or vendored, and not left out: "+named(generated, nil))
+		lines = append(lines, say.F("generated or vendored, and not left out: %s", named(generated, nil)))
 	}
 	for _, lens := range h.Lenses {
-		lines = append(lines, meaning(lens), "  "+h.through(lens))
+		lines = append(lines, meaning(lens), say.F("  %s", h.through(lens)))
 	}
-	return strings.Join(lines, "\n")
+	return say.Join(lines, "\n")
 }
 
 func (h holdings) describe(p string) []string {
@@ -140,12 +140,12 @@ func (h holdings) describe(p string) []string {
 	for _, size := range files {
 		bytes += size
 	}
-	lines := []string{fmt.Sprintf("%s: %s, %s", text.Line(scope.Scope{Paths: []string{p}}.String()), text.Count(len(files), "file"), size(bytes))}
+	lines := []string{say.F("%s: %s, %s", text.Line(scope.Scope{Paths: []string{p}}.String()), text.Count(len(files), "file"), size(bytes))}
 	if sizes := modules(files); len(sizes) > 0 && h.files[p] == 0 { // a path that is a file has none
-		lines = append(lines, "  modules: "+greatest(sizes, size))
+		lines = append(lines, say.F("  %s", say.F("modules: %s", greatest(sizes, size))))
 	}
 	for _, c := range h.commits[p][:min(len(h.commits[p]), mostCommits)] {
-		lines = append(lines, fmt.Sprintf("  %s  %s", c.Day, text.Head(text.Line(c.Subject), 100)))
+		lines = append(lines, say.F("  %s  %s", c.Day, text.Head(text.Line(c.Subject), 100)))
 	}
 	return lines
 }
@@ -161,18 +161,18 @@ func named(names []string, remark func(name string) string) string {
 	shown := slices.Clone(names[:min(len(names), mostNamed)])
 	for i, name := range shown {
 		if shown[i] = text.Line(name); remark != nil {
-			shown[i] += " (" + remark(name) + ")"
+			shown[i] = say.F("%s (%s)", shown[i], remark(name))
 		}
 	}
 	if len(names) > mostNamed {
-		return fmt.Sprintf("%s and %d more", strings.Join(shown, ", "), len(names)-mostNamed)
+		return say.F("%s and %d more", strings.Join(shown, ", "), len(names)-mostNamed)
 	}
-	return cmp.Or(strings.Join(shown, ", "), "none")
+	return cmp.Or(say.Join(shown, ", "), "none")
 }
 
 func size(bytes int) string {
 	if bytes >= 1<<20 {
-		return fmt.Sprintf("%.1f MB", float64(bytes)/(1<<20))
+		return say.F("%.1f MB", float64(bytes)/(1<<20))
 	}
-	return fmt.Sprintf("%d KB", (bytes+1<<10-1)>>10)
+	return say.F("%d KB", (bytes+1<<10-1)>>10)
 }

@@ -6,6 +6,7 @@ import (
 	_ "embed"
 	"fmt"
 
+	"okstra/internal/lang/say"
 	"okstra/phases/lead"
 
 	"okstra/internal/run"
@@ -107,7 +108,7 @@ func candidateID(number int) string { return fmt.Sprintf("I-%03d", number) }
 func taskKey(parent, id string) string { return store.Group(parent) + "/imp-" + id }
 
 func (c candidate) option() schemas.Choice {
-	return schemas.Choice{ID: c.ID, Label: c.ID + " " + text.Line(c.Title)}
+	return schemas.Choice{ID: c.ID, Label: say.F("%s %s", c.ID, text.Line(c.Title))}
 }
 
 func pickQuestion(candidates []candidate) schemas.Clarification {
@@ -117,7 +118,7 @@ func pickQuestion(candidates []candidate) schemas.Clarification {
 	options := make([]schemas.Choice, len(candidates))
 	for i, c := range candidates {
 		options[i] = c.option()
-		pick.Detail += fmt.Sprintf("%s  %s\n       %s\n", c.ID, c.traits(), c.places())
+		pick.Detail = say.F("%s%s  %s\n       %s\n", pick.Detail, c.ID, c.traits(), c.places())
 	}
 	return pick.Offering(options...)
 }

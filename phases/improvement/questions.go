@@ -2,8 +2,8 @@ package improvement
 
 import (
 	"fmt"
-	"strings"
 
+	"okstra/internal/lang/say"
 	"okstra/phases/internal/scope"
 	"okstra/schemas"
 )
@@ -30,7 +30,7 @@ type setting struct {
 // because says first what was wrong with the brief's key, if anything was.
 func (s setting) because(key, fault string) setting {
 	if fault != "" {
-		s.question.Statement = fmt.Sprintf("The brief's %s will not do: %s. %s", key, fault, s.question.Statement)
+		s.question.Statement = say.F("The brief's %s will not do: %s. %s", key, fault, s.question.Statement)
 	}
 	return s
 }
@@ -43,7 +43,7 @@ func pathsSetting(sc *scan, where scope.Place) setting {
 	}
 	options := []schemas.Choice{wholeProject}
 	if !(scope.Scope{Paths: first}).Whole() {
-		options = []schemas.Choice{{ID: "folder", Label: strings.Join(first, ", ")}, wholeProject}
+		options = []schemas.Choice{{ID: "folder", Label: say.Join(first, ", ")}, wholeProject}
 	}
 	question := schemas.Clarification{Key: "scope", Scope: schemas.ScopeRun, Question: schemas.Question{
 		Statement:   "What should be scanned? Pick an option, or type paths with commas between them.",
@@ -68,7 +68,7 @@ func exclusionsSetting(sc *scan, where scope.Place) setting {
 	options := []schemas.Choice{excludeNothing}
 	if len(sc.Exclude) > 0 {
 		options = []schemas.Choice{excludeSame, excludeNothing}
-		question.Form, question.Prefill = schemas.FormText, strings.Join(sc.Exclude, ", ")
+		question.Form, question.Prefill = schemas.FormText, say.Join(sc.Exclude, ", ")
 	}
 	return setting{&sc.Exclude, question.Offering(options...), func(c schemas.Clarification) ([]string, error) {
 		switch {
@@ -84,11 +84,11 @@ func exclusionsSetting(sc *scan, where scope.Place) setting {
 
 func lensesSetting(sc *scan) setting {
 	question := schemas.Clarification{Key: "lenses", Scope: schemas.ScopeRun, Form: schemas.FormMany, Question: schemas.Question{
-		Statement: fmt.Sprintf("What should the scan look for? Pick 1 to %d lenses.", mostLenses),
+		Statement: say.F("What should the scan look for? Pick 1 to %d lenses.", mostLenses),
 		Options:   schemas.Lenses(), Blocks: schemas.BlocksNextPhase,
 	}}
 	for _, lens := range schemas.Lenses() {
-		question.Detail += meaning(lens) + "\n"
+		question.Detail = say.F("%s%s\n", question.Detail, meaning(lens))
 	}
 	return setting{&sc.Lenses, question, func(c schemas.Clarification) ([]string, error) { return readLenses(c.Picked) }}
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"okstra/internal/brief"
+	"okstra/internal/lang/say"
 	"okstra/phases/internal/scope"
 	"okstra/schemas"
 )
@@ -50,7 +51,7 @@ func readGiven(where scope.Place, options map[string]string, b brief.Brief) (giv
 		g.Most, badCap = readCap(number)
 	} else if number := scope.Listed(b, "candidate-cap"); number != "" {
 		if g.Most, fault = readCap(number); fault != nil {
-			g.Warnings = append(g.Warnings, fmt.Sprintf("The brief's candidate-cap is not used: %v. At most %d candidates are offered.", fault, g.Most))
+			g.Warnings = append(g.Warnings, say.F("The brief's candidate-cap is not used: %v. At most %d candidates are offered.", fault, g.Most))
 		}
 	}
 	return g, errors.Join(badArea, scope.OfFlag("lenses", badLenses), scope.OfFlag("max-candidates", badCap))

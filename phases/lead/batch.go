@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/phases/internal/supervisor"
 	"okstra/prompts"
@@ -154,10 +155,14 @@ func noticeMissing(l *Lead, key string) error {
 // why returns a dispatch's reason, for a sentence that has named its worker already.
 func why(s run.State, d run.Dispatch) string {
 	worker, _ := s.Worker(d.Worker)
-	if rest, named := strings.CutPrefix(d.Reason, worker.Provider+" "); named {
-		return "it " + rest
+	rest, named := strings.CutPrefix(d.Reason, worker.Provider+" ")
+	if !named {
+		return d.Reason
 	}
-	return d.Reason
+	if said, ok := say.Made(d.Reason); ok && said.Args[0] == worker.Provider && strings.HasPrefix(said.ID, "%s ") {
+		return say.Sentence{ID: "it" + said.ID[len("%s"):], Args: said.Args[1:]}.Say()
+	}
+	return say.F("%s %s", "it", rest)
 }
 
 // NoAnswer returns the refusal that blocks a run when nobody in the batch with key answered.
@@ -165,8 +170,8 @@ func NoAnswer(s run.State, key string) error {
 	lines := []string{"No worker gave a valid answer."}
 	for _, worker := range s.Workers {
 		if d, ok := s.LastAttempt(key, worker.ID); ok {
-			lines = append(lines, worker.ID+": "+why(s, d))
+			lines = append(lines, say.F("%s: %s", worker.ID, why(s, d)))
 		}
 	}
-	return run.Refuse(schemas.Blocked, "%s", strings.Join(lines, "\n"))
+	return run.Refuse(schemas.Blocked, "%s", say.Join(lines, "\n"))
 }

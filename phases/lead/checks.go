@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/internal/workspace"
@@ -75,7 +76,7 @@ func refusalOf(ctx context.Context, l *Lead, checks []schemas.CheckRun) (string,
 	question, err := l.Ask(ctx, schemas.Clarification{
 		Key: "checks/" + text.Digest(string(JSON(checks))), Form: schemas.FormOne, Detail: claimcheck.Listing(s, checks),
 		Question: schemas.Question{
-			Statement: "Workers wrote " + text.Count(len(checks), "check") + " to settle their claims. May okstra run what is shown here?",
+			Statement: say.F("Workers wrote %s to settle their claims. May okstra run what is shown here?", text.Count(len(checks), "check")),
 			Checked: "A model wrote these. They run in a throw-away copy of the project, without the secrets in your environment, " +
 				"but as you, with your files and your network. --run-checks says yes beforehand.",
 		},

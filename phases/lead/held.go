@@ -2,11 +2,11 @@ package lead
 
 import (
 	"cmp"
-	"fmt"
 	"os/user"
 	"time"
 
 	"okstra/internal/config"
+	"okstra/internal/lang/say"
 	"okstra/internal/report"
 	"okstra/internal/run"
 	"okstra/internal/store"
@@ -88,7 +88,7 @@ func answered(s run.State, c run.Command) run.QuestionAnswered {
 func (r Held) object(c run.Command) error {
 	question, err := r.journal.Raise(schemas.Clarification{
 		Key: "objection/" + text.Digest(string(c.Disposition)+c.Text), Scope: schemas.ScopeReport,
-		Question: schemas.Question{Statement: fmt.Sprintf("Should the result of %s stand?", r.taskType.Name)},
+		Question: schemas.Question{Statement: say.F("Should the result of %s stand?", r.taskType.Name)},
 	})
 	if err != nil {
 		return err

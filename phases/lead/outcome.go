@@ -5,8 +5,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
-	"strings"
 
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/phases/internal/followup"
@@ -21,15 +21,15 @@ var blockedStep = run.Step[string]{Key: "blocked"}
 
 // outcome is the type's conclusion, with the gates that hold for every type on top.
 func (t TaskType) outcome(s run.State) run.Outcome {
-	again := fmt.Sprintf("Once that is mended: okstra run %s --task %s", s.Type, s.Task)
+	again := say.F("Once that is mended: okstra run %s --task %s", s.Type, s.Task)
 	reason, err := blockedStep.Optional(s)
 	switch {
 	case len(s.Violations) > 0:
-		return deadEnd(s, schemas.ContractViolated, strings.Join(s.Violations, " "), "A worker broke its contract. "+again)
+		return deadEnd(s, schemas.ContractViolated, say.Join(s.Violations, " "), say.F("A worker broke its contract. %s", again))
 	case err != nil:
 		return Lacking(s, err)
 	case reason != nil:
-		return deadEnd(s, schemas.Blocked, *reason, "The run could not go on. "+again)
+		return deadEnd(s, schemas.Blocked, *reason, say.F("The run could not go on. %s", again))
 	default:
 		o := held(s, t.Conclude(s))
 		followup.Gather(s, &o, "")
@@ -60,7 +60,7 @@ func (t TaskType) outcomeAfterDecision(s run.State) run.Outcome {
 	case o.Plan != nil:
 		o.Status, o.Next = schemas.Completed, Ready(o.Next.Phase, "The plan is approved.")
 	default:
-		o.Status, o.Next = schemas.Blocked, Ready(s.Type, fmt.Sprintf(
+		o.Status, o.Next = schemas.Blocked, Ready(s.Type, say.F(
 			"Your answer is on record, but this okstra cannot judge a run of workflow %d again. A new run takes the answer in.", s.Workflow))
 	}
 	return held(s, o)
@@ -81,7 +81,7 @@ func holdForClarifications(s run.State, o *run.Outcome) {
 	}
 	if i := slices.IndexFunc(s.Clarifications, schemas.Clarification.Holding); i >= 0 {
 		c := s.Clarifications[i]
-		o.Next = schemas.Next{Phase: c.Origin, Status: schemas.NextReady, Rationale: fmt.Sprintf("%s sent the work back (%s); a new run takes that in.", c.ID, c.Disposition)}
+		o.Next = schemas.Next{Phase: c.Origin, Status: schemas.NextReady, Rationale: say.F("%s sent the work back (%s); a new run takes that in.", c.ID, c.Disposition)}
 		if o.Then = nil; o.Status == schemas.AwaitingInput {
 			o.Status = schemas.Completed
 		}
@@ -93,7 +93,7 @@ func holdForClarifications(s run.State, o *run.Outcome) {
 		}
 		o.Status, o.Then = schemas.AwaitingInput, nil
 		if c.Blocks == schemas.BlocksNextPhase || o.Plan != nil {
-			o.Next.Status, o.Next.Rationale = schemas.NextPending, fmt.Sprintf("%s awaits your answer: %s", c.ID, run.AnswerCommand(s.Task, c))
+			o.Next.Status, o.Next.Rationale = schemas.NextPending, say.F("%s awaits your answer: %s", c.ID, run.AnswerCommand(s.Task, c))
 		}
 	}
 }
@@ -107,7 +107,7 @@ func Drafted[Body any](s run.State) (o run.Outcome, body Body, ok bool) {
 	}
 	if s.Draft == nil || json.Unmarshal(s.Draft.Body, &body) != nil {
 		o.Verdict, o.Summary = noReport, assembledSummary(s)
-		o.Next = schemas.Next{Status: schemas.NextPending, Rationale: fmt.Sprintf(
+		o.Next = schemas.Next{Status: schemas.NextPending, Rationale: say.F(
 			"The report writer failed, so no next step was picked. To try another: okstra run %s --task %s --writer PROVIDER", s.Type, s.Task)}
 		return o, body, false
 	}
@@ -130,16 +130,16 @@ func Ready(phase, rationale string) schemas.Next {
 
 func assembledSummary(s run.State) string {
 	upheld := upheldTitles(s)
-	summary := fmt.Sprintf("The report writer failed, so okstra assembled this report from the votes: %d of %s upheld.",
+	summary := say.F("The report writer failed, so okstra assembled this report from the votes: %d of %s upheld.",
 		len(upheld), text.Count(len(s.Findings), "finding"))
-	return strings.Join(append([]string{summary}, upheld[:min(len(upheld), 5)]...), "\n")
+	return say.Join(append([]string{summary}, upheld[:min(len(upheld), 5)]...), "\n")
 }
 
 func upheldTitles(s run.State) []string {
 	var titles []string
 	for _, f := range s.Findings {
 		if f.Upheld() {
-			titles = append(titles, f.ID+" "+f.Title)
+			titles = append(titles, say.F("%s %s", f.ID, f.Title))
 		}
 	}
 	return titles
@@ -160,9 +160,9 @@ func sameJSON(a, b any) bool { return bytes.Equal(JSON(a), JSON(b)) }
 func Cited(s run.State, ids []string) []string {
 	cited := make([]string, len(ids))
 	for i, id := range ids {
-		cited[i] = id + " (no such finding)"
+		cited[i] = say.F("%s (no such finding)", id)
 		if f, ok := s.Finding(id); ok {
-			cited[i] = fmt.Sprintf("%s (%s)", f.ID, standing(f))
+			cited[i] = say.F("%s (%s)", f.ID, standing(f))
 		}
 	}
 	return cited

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 
+	"okstra/internal/lang/say"
 	"okstra/internal/report"
 	"okstra/internal/run"
 	"okstra/schemas"
@@ -67,7 +68,7 @@ func (r Held) keepHandEdits() (notice string, _ error) {
 		return "", err
 	}
 	for _, path := range kept {
-		notice = fmt.Sprintf("A report file was changed by hand, which does not change the plan. Your version is kept as %s. "+
+		notice = say.F("A report file was changed by hand, which does not change the plan. Your version is kept as %s. "+
 			"To change the plan: okstra approve %s --edit", r.journal.Store.Rel(path), s.Task)
 		if err := r.journal.Notice("%s", notice); err != nil {
 			return "", err

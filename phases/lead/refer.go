@@ -1,10 +1,10 @@
 package lead
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
+	"okstra/internal/lang/say"
 	"okstra/internal/report"
 	"okstra/internal/run"
 	"okstra/schemas"
@@ -18,19 +18,19 @@ var (
 
 // Refer words the question that leaves f, which the vote did not settle, to the operator. Stake says what follows if it holds.
 func Refer(s run.State, f schemas.Finding, stake string) schemas.Clarification {
-	left := "open"
+	left := say.F("The vote left %s open: %q.", f.ID, f.Title)
 	if f.Class == schemas.Contested || f.Class == schemas.Unverified {
-		left = string(f.Class)
+		left = say.F("The vote left %s %s: %q.", f.ID, f.Class, f.Title)
 	}
 	c := schemas.Clarification{
 		Key: run.FindingKey(f.ID), Scope: schemas.ScopeReport, Form: schemas.FormOne, Detail: report.Dispute(f),
 		Question: schemas.Question{
-			Statement: fmt.Sprintf("The vote left %s %s: %q. %s %s Does it hold?", f.ID, left, f.Title, whyUnsettled(f), stake),
+			Statement: say.Join([]string{left, whyUnsettled(f), stake, "Does it hold?"}, " "),
 			Blocks:    schemas.BlocksNextPhase,
 		},
 	}
 	if s.CheckWaiver(f.ID) == nil {
-		c.Checked = "To go on in spite of it, waive it: " + run.WaiveCommand(s.Task, f.ID)
+		c.Checked = say.F("To go on in spite of it, waive it: %s", run.WaiveCommand(s.Task, f.ID))
 	}
 	return c.Offering(findingHolds, findingFails)
 }

@@ -3,6 +3,7 @@ package lead
 import (
 	"fmt"
 
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/internal/store/recorder"
 	"okstra/schemas"
@@ -19,6 +20,6 @@ func Do[T any](l *Lead, step run.Step[T], do func() (T, error)) (T, error) {
 
 // Lacking is the outcome of a run whose conclusion needs a step that it has no result of. Missing evidence blocks.
 func Lacking(s run.State, err error) run.Outcome {
-	return deadEnd(s, schemas.Blocked, fmt.Sprintf("The run cannot be judged: %v.", err),
-		fmt.Sprintf("Run it again: okstra run %s --task %s", s.Type, s.Task))
+	return deadEnd(s, schemas.Blocked, say.F("The run cannot be judged: %v.", err),
+		say.F("Run it again: okstra run %s --task %s", s.Type, s.Task))
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/phases/internal/questions"
@@ -175,7 +176,7 @@ func questionWarnings(s run.State) (warnings []string) {
 			continue
 		}
 		for _, lack := range c.Lacks {
-			warnings = append(warnings, fmt.Sprintf("Question %s: %s", c.ID, lack))
+			warnings = append(warnings, say.F("Question %s: %s", c.ID, lack))
 		}
 	}
 	return warnings

@@ -3,8 +3,8 @@ package optionselection
 import (
 	"fmt"
 	"slices"
-	"strings"
 
+	"okstra/internal/lang/say"
 	"okstra/phases/lead"
 
 	"okstra/internal/run"
@@ -32,7 +32,7 @@ func conclude(s run.State) run.Outcome {
 	switch {
 	case picked:
 		selection.Picked = chosen.ID
-		o.Verdict, o.Next = "direction-picked", lead.Ready(route.Planning, "The direction is "+option(chosen).Label)
+		o.Verdict, o.Next = "direction-picked", lead.Ready(route.Planning, say.F("The direction is %s", option(chosen).Label))
 	case len(offered) > 0:
 		o.Verdict, o.Status = "awaiting-pick", schemas.AwaitingInput
 		o.Next = schemas.Next{Phase: route.Planning, Status: schemas.NextPending, Rationale: "Only your pick leads on to planning."}
@@ -40,7 +40,7 @@ func conclude(s run.State) run.Outcome {
 		o.Verdict, o.Next = "no-valid-candidate", lead.Ready(route.TechnicalVerification, "No candidate is valid yet, and experiments can settle what is open.")
 	default:
 		o.Verdict, o.Status = "no-valid-candidate", schemas.Blocked
-		o.Next = schemas.Next{Phase: s.Type, Status: schemas.NextBlocked, Rationale: fmt.Sprintf(
+		o.Next = schemas.Next{Phase: s.Type, Status: schemas.NextBlocked, Rationale: say.F(
 			"No candidate is valid. Answer what is open or change the brief, then: okstra run %s --task %s\n"+
 				"Or name a direction yourself: okstra run %s --task %[2]s --direction 'how to do it'", s.Type, s.Task, route.Planning)}
 	}
@@ -54,9 +54,9 @@ func sections(s run.State, selection schemas.Selection) []schemas.Section {
 		if d.ID == selection.Picked {
 			standing = "picked"
 		} else if len(d.Flaws) > 0 {
-			standing = strings.Join(d.Flaws, "; ")
+			standing = say.Join(d.Flaws, "; ")
 		}
-		return []string{fmt.Sprintf("%s (%s)", option(d).Label, d.Finding), fmt.Sprint(d.Score), votes(d), standing}
+		return []string{say.F("%s (%s)", option(d).Label, d.Finding), fmt.Sprint(d.Score), votes(d), standing}
 	})
 	facts := schemas.NewTable([]string{"Fact", "How to test it"}, selection.Facts, func(f schemas.OpenFact) []string {
 		return []string{f.Statement, f.Test}
@@ -70,7 +70,7 @@ func sections(s run.State, selection schemas.Selection) []schemas.Section {
 }
 
 func votes(d schemas.Direction) string {
-	return fmt.Sprintf("%d of %d, %s", d.Feasible, d.Feasible+d.Infeasible, d.Class)
+	return say.F("%s, %s", say.F("%d of %d", d.Feasible, d.Feasible+d.Infeasible), d.Class)
 }
 
 func sideBySide(directions []schemas.Direction) *schemas.Table {

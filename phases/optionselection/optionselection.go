@@ -7,10 +7,10 @@ package optionselection
 import (
 	"context"
 	_ "embed"
-	"fmt"
 	"slices"
 	"strings"
 
+	"okstra/internal/lang/say"
 	"okstra/phases/lead"
 
 	"okstra/internal/run"
@@ -85,7 +85,7 @@ func conduct(ctx context.Context, l *lead.Lead) error {
 		return nil
 	}
 	question := t.pick(directions)
-	question.Detail = strings.Join(owedVotes(l.State(), directions), "\n")
+	question.Detail = say.Join(owedVotes(l.State(), directions), "\n")
 	_, err = l.Ask(ctx, question, questions.Leave)
 	return err
 }
@@ -100,7 +100,7 @@ func (t terms) validated(valid []schemas.Direction) (schemas.Direction, bool) {
 }
 
 func option(d schemas.Direction) schemas.Choice {
-	return schemas.Choice{ID: d.ID, Label: d.ID + " " + d.Title}
+	return schemas.Choice{ID: d.ID, Label: say.F("%s %s", d.ID, d.Title)}
 }
 
 // pick is the operator's choice. It also settles a candidate that the vote left undecided.
@@ -111,11 +111,11 @@ func (t terms) pick(valid []schemas.Direction) schemas.Clarification {
 		Question: schemas.Question{
 			Statement: "Which direction should be planned?", Blocks: schemas.BlocksNextPhase,
 			Checked:     "Each of these meets every requirement, and the vote did not reject it.",
-			Recommended: option(best).Label, Why: fmt.Sprintf("It ranks first, with %d of 100. %s", best.Score, best.Benefit),
+			Recommended: option(best).Label, Why: say.F("It ranks first, with %d of 100. %s", best.Score, best.Benefit),
 		},
 	}
 	if t.Named != "" {
-		c.Statement = "The workers did not validate the direction that you named. " + c.Statement
+		c.Statement = say.F("The workers did not validate the direction that you named. %s", c.Statement)
 	}
 	options := make([]schemas.Choice, len(valid))
 	for i, d := range valid {

@@ -1,9 +1,9 @@
 package optionselection
 
 import (
-	"fmt"
 	"strings"
 
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/internal/run/stance"
 	"okstra/schemas"
@@ -20,7 +20,7 @@ func owedVotes(s run.State, directions []schemas.Direction) (lines []string) {
 			}
 		}
 		if len(owing) > 0 {
-			lines = append(lines, fmt.Sprintf("%s: no feasibility vote from %s", option(d).Label, strings.Join(owing, ", ")))
+			lines = append(lines, say.F("%s: no feasibility vote from %s", option(d).Label, strings.Join(owing, ", ")))
 		}
 	}
 	return lines

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"okstra/internal/lang/say"
 	"okstra/internal/run/stance"
 	"okstra/schemas"
 )
@@ -98,17 +99,17 @@ func (t terms) flaws(f schemas.Finding, a schemas.Assessment, facts []schemas.Op
 	var flaws []string
 	for _, r := range t.Requirements {
 		if !slices.Contains(a.Covers, r.ID) {
-			flaws = append(flaws, "it does not meet "+r.ID)
+			flaws = append(flaws, say.F("it does not meet %s", r.ID))
 		}
 	}
 	for _, extra := range a.Exceeds {
 		if !nothing().MatchString(extra) {
-			flaws = append(flaws, "it goes beyond the requirements: "+extra)
+			flaws = append(flaws, say.F("it goes beyond the requirements: %s", extra))
 		}
 	}
 	for _, fact := range facts {
 		if slices.ContainsFunc(fact.Findings, f.Is) {
-			flaws = append(flaws, "it hangs on an untested fact: "+fact.Statement)
+			flaws = append(flaws, say.F("it hangs on an untested fact: %s", fact.Statement))
 		}
 	}
 	return flaws

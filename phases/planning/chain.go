@@ -3,9 +3,9 @@ package planning
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"okstra/internal/brief"
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/phases/internal/earlier"
@@ -80,7 +80,7 @@ func uncovered(s run.State, plan schemas.Plan) []schemas.Coverage {
 
 func coverageQuestion(row schemas.Coverage) schemas.Clarification {
 	return schemas.Clarification{Key: coverageKey(row), Category: schemas.CorrectnessCritical, Detail: row.Note, Question: schemas.Question{
-		Statement: fmt.Sprintf("The plan does not meet %s (%s): %s Accept that, or request a revision?", row.ID, row.Status, row.Statement),
+		Statement: say.F("The plan does not meet %s (%s): %s Accept that, or request a revision?", row.ID, row.Status, row.Statement),
 		Checked:   "The plan says so itself.", Options: []string{"Accept the plan without it"},
 	}}
 }
@@ -103,7 +103,7 @@ func (in inputs) chainSection(plan schemas.Plan) []schemas.Section {
 		if reaches == nil {
 			reaches = []string{string(schemas.Gap)}
 		}
-		return []string{state.ID, state.Statement, r.ID, strings.Join(reaches, ", ")}
+		return []string{state.ID, state.Statement, r.ID, say.Join(reaches, ", ")}
 	})
 	return []schemas.Section{{Title: "End states", Blocks: []schemas.Block{{Table: table}}}}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/lang/say"
 	"okstra/phases/lead"
 
 	"okstra/internal/run"
@@ -55,7 +56,7 @@ func conclude(s run.State) run.Outcome {
 	o.Next = lead.Ready(route.Implementation, "The plan is approved.") // the lead holds this back until it is
 	if record.Gate == schemas.GateAborted {
 		o.Status = schemas.Blocked
-		o.Next = schemas.Next{Phase: s.Type, Status: schemas.NextBlocked, Rationale: fmt.Sprintf(
+		o.Next = schemas.Next{Phase: s.Type, Status: schemas.NextBlocked, Rationale: say.F(
 			"No planner's vote on the plan came back, so it cannot be approved. Plan again: okstra run %s --task %s", s.Type, s.Task)}
 	}
 	return o
@@ -79,7 +80,7 @@ func warnings(task string, in inputs, t terms, items []schemas.PlanItem, departu
 	var all []string
 	warn := func(when bool, format string, args ...any) {
 		if when {
-			all = append(all, fmt.Sprintf(format, args...))
+			all = append(all, say.F(format, args...))
 		}
 	}
 	classed := func(class schemas.ItemClass) []string {
@@ -92,7 +93,7 @@ func warnings(task string, in inputs, t terms, items []schemas.PlanItem, departu
 	warn(!t.Held && !t.Skipped, "There was only one planner, so nobody has voted on this plan.")
 	warn(t.Advice, "The plan has one stage and no design inputs, so the vote is only advice, and no objection blocks.")
 	objected := idsOf(objectedTo(items))
-	warn(len(objected) > 0, "Objections stand against %s, and the executor will be told of them. To have them acted on first: okstra approve %s --address", strings.Join(objected, ", "), task)
+	warn(len(objected) > 0, "Objections stand against %s, and the executor will be told of them. To have them acted on first: okstra approve %s --address", say.Join(objected, ", "), task)
 	unfixable := votedSo(items, func(v schemas.PlanVote) bool {
 		return v.Verdict == schemas.Disagree && v.Fixability != schemas.PlannerFixable && v.Fixability != schemas.NeedsUserInput
 	})
@@ -114,7 +115,7 @@ func votedSo(items []schemas.PlanItem, such func(schemas.PlanVote) bool) []strin
 func exemptions(plan schemas.Plan) (warnings []string) {
 	for _, s := range plan.Stages {
 		if s.Exempt() {
-			warnings = append(warnings, fmt.Sprintf("Stage %d is exempt as %s: it starts with no failing test, so none will show that it works.", s.Number, s.Exemption))
+			warnings = append(warnings, say.F("Stage %d is exempt as %s: it starts with no failing test, so none will show that it works.", s.Number, s.Exemption))
 		}
 		for _, r := range s.Retires {
 			warnings = append(warnings, fmt.Sprintf("Stage %d may remove or skip %s.", s.Number, r))
@@ -130,7 +131,7 @@ func rewriteSections(votes voteRecord, items []schemas.PlanItem) []schemas.Secti
 		return nil
 	}
 	table := schemas.NewTable([]string{"Item", "As first written", "Objections"}, mended, func(item schemas.PlanItem) []string {
-		return []string{item.ID, item.Text, strings.Join(run.Objections(item), "\n")}
+		return []string{item.ID, item.Text, say.Join(run.Objections(item), "\n")}
 	})
 	return []schemas.Section{{Title: "Rewritten after the vote", Blocks: []schemas.Block{{Table: table}}}}
 }

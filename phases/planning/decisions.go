@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"okstra/internal/brief"
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/prompts"
@@ -48,7 +49,7 @@ func (in inputs) isAbout(index int, words string) bool {
 // decisions notes each candidate that has neither a draft record nor a line naming the test that it failed.
 func (c *checker) decisions() {
 	for i, candidate := range c.ADRCandidates {
-		if slices.ContainsFunc(c.plan.Decisions, func(d schemas.Decision) bool { return c.isAbout(i, d.Title+"\n"+d.Context) }) {
+		if slices.ContainsFunc(c.plan.Decisions, func(d schemas.Decision) bool { return c.isAbout(i, say.F("%s\n%s", d.Title, d.Context)) }) {
 			continue
 		}
 		declined := where(c.plan.Risks, func(risk string) bool { return candidateMark().MatchString(risk) && c.isAbout(i, risk) })
@@ -84,7 +85,7 @@ func (in inputs) unclearTerms(s run.State, plan schemas.Plan) (ids []string) {
 func (in inputs) termWarnings(s run.State, plan schemas.Plan) (warnings []string) {
 	for _, id := range in.unclearTerms(s, plan) {
 		c, _ := s.Clarification(id)
-		warnings = append(warnings, fmt.Sprintf("A term is still unclear (%s): %s", id, c.Prefixed()))
+		warnings = append(warnings, say.F("A term is still unclear (%s): %s", id, c.Prefixed()))
 	}
 	return warnings
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/lang/say"
 	"okstra/phases/lead"
 
 	"okstra/internal/code/boundary"
@@ -79,10 +80,10 @@ func (r review) unfound(design schemas.Design) (warnings []string) {
 	files := r.lead.Files()
 	for _, input := range design.Inputs {
 		for _, fact := range where(files.CheckAll(input.Facts), schemas.Evidence.Invented) {
-			warnings = append(warnings, fmt.Sprintf("Design input %s rests on %s:%d, which was not found.", input.ID, fact.Path, fact.Line))
+			warnings = append(warnings, say.F("Design input %s rests on %s:%d, which was not found.", input.ID, fact.Path, fact.Line))
 		}
 		if exists, _ := files.Exists(input.Sample.Path); filled(input.Sample.Path) && !exists {
-			warnings = append(warnings, fmt.Sprintf("The sample of design input %s, %s, is not in the project, so its shape is unchecked.", input.ID, input.Sample.Path))
+			warnings = append(warnings, say.F("The sample of design input %s, %s, is not in the project, so its shape is unchecked.", input.ID, input.Sample.Path))
 		}
 	}
 	return warnings
@@ -136,21 +137,21 @@ func designItems(d schemas.Design) (items []schemas.PlanItem) {
 		}
 	}
 	for _, row := range d.Surfaces {
-		lines := []string{fmt.Sprintf("Stage %d has the surface %s (%s), and it is %s: %s", row.Stage, row.Kind, row.Evidence, row.Handling, row.Reason)}
+		lines := []string{say.F("Stage %d has the surface %s (%s), and it is %s: %s", row.Stage, row.Kind, row.Evidence, row.Handling, row.Reason)}
 		for _, input := range where(d.Inputs, func(input schemas.PreparedInput) bool { return slices.Contains(row.Inputs, input.ID) }) {
-			lines = append(lines, fmt.Sprintf("%s: %s\nProposal (%s): %s", input.ID, input.Need, input.Status, input.Proposal))
+			lines = append(lines, say.F("%s: %s\nProposal (%s): %s", input.ID, input.Need, input.Status, input.Proposal))
 		}
-		add(fmt.Sprintf("%s%d-%s", surfaceItem, row.Stage, row.Kind), row.Stage, strings.Join(lines, "\n"))
+		add(fmt.Sprintf("%s%d-%s", surfaceItem, row.Stage, row.Kind), row.Stage, say.Join(lines, "\n"))
 	}
 	for i, v := range d.Variations {
-		text := fmt.Sprintf("%s varies, as %s: %s", v.Behaviour, strings.Join(v.Implementations, ", "), v.Evidence)
+		text := say.F("%s varies, as %s: %s", v.Behaviour, strings.Join(v.Implementations, ", "), v.Evidence)
 		if filled(v.ExtractedAs) {
-			text += fmt.Sprintf("\nExtracted as %s in stage %d.", v.ExtractedAs, v.Stage)
+			text = say.F("%s\n%s", text, say.F("Extracted as %s in stage %d.", v.ExtractedAs, v.Stage))
 		}
 		add(fmt.Sprint(extractedItem, i+1), 0, text)
 	}
 	for i, s := range d.Seams {
-		add(fmt.Sprint(seamItem, i+1), s.Stage, fmt.Sprintf("Test seam: %s\nInjected by: %s\nReplaced by: %s", s.Boundary, s.Injection, s.Replacement))
+		add(fmt.Sprint(seamItem, i+1), s.Stage, say.F("Test seam: %s\nInjected by: %s\nReplaced by: %s", s.Boundary, s.Injection, s.Replacement))
 	}
 	return items
 }

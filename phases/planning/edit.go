@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/lang/say"
 	"okstra/phases/lead"
 
 	"okstra/internal/run"
@@ -107,12 +108,12 @@ func editWarnings(edit *schemas.PlanEdit) (warnings []string) {
 	}
 	edited := "You edited this plan, and no planner has seen the edit."
 	if len(edit.Lapsed) > 0 {
-		edited += fmt.Sprintf(" The votes on %s lapsed with it.", strings.Join(idsOf(edit.Lapsed), ", "))
+		edited = say.F("%s %s", edited, say.F("The votes on %s lapsed with it.", say.Join(idsOf(edit.Lapsed), ", ")))
 	}
 	warnings = append(warnings, edited)
 	for _, item := range edit.Lapsed {
 		if objected := run.Objected(item); objected != "" {
-			warnings = append(warnings, "Nobody has checked that your edit meets the objection to "+objected)
+			warnings = append(warnings, say.F("Nobody has checked that your edit meets the objection to %s", objected))
 		}
 	}
 	return warnings

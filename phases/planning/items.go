@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/lang/say"
 	"okstra/phases/internal/vote"
 	"okstra/schemas"
 )
@@ -44,39 +45,39 @@ func itemsOf(p schemas.Plan) []schemas.PlanItem {
 	}
 	add(dependencyItem, 0, p.Dependencies...)
 	for _, command := range p.Validation {
-		add(validationItem, 0, "The finished task is validated by: "+command)
+		add(validationItem, 0, say.F("The finished task is validated by: %s", command))
 	}
 	for i, move := range p.Rollback {
-		add(rollbackItem, 0, fmt.Sprintf("Rollback, move %d: %s", i+1, move))
+		add(rollbackItem, 0, say.F("Rollback, move %d: %s", i+1, move))
 	}
 	for _, row := range p.Requirements {
 		step, _ := coveringStep(p, row)
 		how := fmt.Sprintf("Covered in stage %d by: %s", row.Stage, cmp.Or(step.Label(), "finished work"))
 		if !covers(row) {
-			how = fmt.Sprintf("Not covered (%s): %s", row.Status, row.Note)
+			how = say.F("Not covered (%s): %s", row.Status, row.Note)
 		}
-		add(vote.RequirementItem, row.Stage, fmt.Sprintf("%s: %s\n%s", row.ID, row.Statement, how))
+		add(vote.RequirementItem, row.Stage, say.F("%s: %s\n%s", row.ID, row.Statement, how))
 	}
 	for _, input := range p.DesignInputs {
-		add(inputItem, 0, fmt.Sprintf("%s\nProposal (%s): %s", input.Need, input.Status, input.Proposal))
+		add(inputItem, 0, say.F("%s\nProposal (%s): %s", input.Need, input.Status, input.Proposal))
 	}
 	if add(variationItem, 0, p.VariationPoints...); len(p.VariationPoints) == 0 {
-		add(variationItem, 0, "No variation points: "+p.NoVariationReason)
+		add(variationItem, 0, say.F("No variation points: %s", p.NoVariationReason))
 		items[len(items)-1].ID = noVariationItem
 	}
 	return append(items, designItems(designOf(p))...)
 }
 
 func stageText(s schemas.Stage) string {
-	text := fmt.Sprintf("Stage %d (%s) depends on no other stage.", s.Number, s.Title)
+	text := say.F("Stage %d (%s) depends on no other stage.", s.Number, s.Title)
 	if len(s.DependsOn) > 0 {
-		text = fmt.Sprintf("Stage %d (%s) depends on stages %v.", s.Number, s.Title, s.DependsOn)
+		text = say.F("Stage %d (%s) depends on stages %v.", s.Number, s.Title, s.DependsOn)
 	}
 	if len(s.Pre) > 0 {
-		text += fmt.Sprintf(" Before any edit, this passes: %s.", strings.Join(s.Pre, "; "))
+		text = say.F("%s %s", text, say.F("Before any edit, this passes: %s.", say.Join(s.Pre, "; ")))
 	}
 	if s.Exempt() {
-		text += fmt.Sprintf(" It starts with no failing test, as %s.", s.Exemption)
+		text = say.F("%s %s", text, say.F("It starts with no failing test, as %s.", s.Exemption))
 	}
 	return text
 }
@@ -85,12 +86,12 @@ func stepText(p schemas.Plan, step schemas.PlanStep) string {
 	files := slices.Clone(step.Files)
 	for i, path := range files {
 		if at := slices.IndexFunc(p.Files, func(f schemas.PlanFile) bool { return f.Path == path }); at >= 0 {
-			files[i] += " (" + string(p.Files[at].Action) + ")"
+			files[i] = say.F("%s (%s)", files[i], p.Files[at].Action)
 		}
 	}
 	text := fmt.Sprintf("%s\nFiles: %s\nCommand: %s\nOutcome: %s", step.Label(), strings.Join(files, ", "), step.Command, step.Outcome)
 	if cases := step.Cases; cases != (schemas.TestCases{}) {
-		text += fmt.Sprintf("\nSuccess: %s\nBoundary: %s\nFailure: %s", cases.Success, cases.Boundary, cases.Failure)
+		text = say.F("%s\nSuccess: %s\nBoundary: %s\nFailure: %s", text, cases.Success, cases.Boundary, cases.Failure)
 	}
 	return text
 }
@@ -101,9 +102,9 @@ func exitText(s schemas.Stage) string {
 		conformance += " (requires " + requires + ")"
 	}
 	if s.Conformance.NeedsService {
-		conformance += " (needs a service)"
+		conformance = say.F("%s (needs a service)", conformance)
 	}
-	return fmt.Sprintf("Stage %d is done when: %s\nValidated by: %s\nConformance: %s", s.Number, s.ExitContract, strings.Join(s.Validation, "; "), conformance)
+	return say.F("Stage %d is done when: %s\nValidated by: %s\nConformance: %s", s.Number, s.ExitContract, say.Join(s.Validation, "; "), conformance)
 }
 
 // kind is the start of an item's id.

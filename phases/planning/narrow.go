@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"okstra/internal/lang/say"
 	"okstra/phases/lead"
 
 	"okstra/phases/internal/ledger"
@@ -46,7 +47,7 @@ func reopen(ctx context.Context, l *lead.Lead, previous schemas.PlanRecord) ([]i
 }
 
 func stageChoice(s schemas.Stage) schemas.Choice {
-	return schemas.Choice{ID: strconv.Itoa(s.Number), Label: fmt.Sprintf("Stage %d: %s", s.Number, s.Title)}
+	return schemas.Choice{ID: strconv.Itoa(s.Number), Label: say.F("Stage %d: %s", s.Number, s.Title)}
 }
 
 func whichStages(plan schemas.Plan, c schemas.Clarification) schemas.Clarification {
@@ -55,7 +56,7 @@ func whichStages(plan schemas.Plan, c schemas.Clarification) schemas.Clarificati
 		choices = append(choices, stageChoice(s))
 	}
 	return schemas.Clarification{Key: "stages/" + c.ID, Form: schemas.FormMany, Detail: c.Statement + "\n\n" + c.Answer, Question: schemas.Question{
-		Statement: fmt.Sprintf("Which stages is your answer to %s about? Only those are planned and voted on again.", c.ID),
+		Statement: say.F("Which stages is your answer to %s about? Only those are planned and voted on again.", c.ID),
 	}}.Offering(append(choices, wholePlan)...)
 }
 

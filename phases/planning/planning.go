@@ -8,6 +8,7 @@ import (
 	_ "embed"
 	"strings"
 
+	"okstra/internal/lang/say"
 	"okstra/phases/lead"
 
 	"okstra/internal/run"
@@ -106,5 +107,5 @@ func refusedPlan(s run.State) error {
 	if len(d.Faults) == 0 {
 		return nil
 	}
-	return run.Refuse(schemas.Blocked, "The plan went back to its writer once, and is refused:\n- %s", strings.Join(d.Faults, "\n- "))
+	return run.Refuse(schemas.Blocked, "The plan went back to its writer once, and is refused:\n- %s", say.Join(d.Faults, "\n- "))
 }

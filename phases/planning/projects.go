@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"okstra/internal/lang/say"
 	"okstra/internal/workspace"
 	"okstra/phases/lead"
 
@@ -71,7 +72,7 @@ func (in inputs) configured(plan schemas.Plan) (commands []string) {
 	}
 	for _, other := range in.othersIn(plan) {
 		for _, command := range other.Commands {
-			commands = append(commands, "cd "+projects.Folder(other.Name)+" && "+command)
+			commands = append(commands, fmt.Sprintf("cd %s && %s", projects.Folder(other.Name), command))
 		}
 	}
 	return commands
@@ -160,7 +161,7 @@ func (in inputs) order(plan schemas.Plan) string {
 	var nodes []schemas.Node
 	var waits, together []string
 	for _, s := range plan.Stages {
-		node := schemas.Node{ID: strconv.Itoa(s.Number), Label: fmt.Sprintf("%d [%s]", s.Number, in.Projects.Label(in.Projects.Of(s)))}
+		node := schemas.Node{ID: strconv.Itoa(s.Number), Label: say.F("%d [%s]", s.Number, in.Projects.Label(in.Projects.Of(s)))}
 		for _, number := range s.DependsOn {
 			node.After = append(node.After, strconv.Itoa(number))
 		}
@@ -173,7 +174,7 @@ func (in inputs) order(plan schemas.Plan) string {
 		for _, node := range level {
 			labels = append(labels, node.Label)
 		}
-		together = append(together, fmt.Sprintf("Stages %s can run side by side.", strings.Join(labels, ", ")))
+		together = append(together, say.F("Stages %s can run side by side.", strings.Join(labels, ", ")))
 	}
 	if together == nil {
 		together = []string{"No stages run side by side."}
@@ -181,7 +182,7 @@ func (in inputs) order(plan schemas.Plan) string {
 	if waits == nil {
 		waits = []string{"None waits."}
 	}
-	return strings.Join(append(together, waits...), " ")
+	return say.Join(append(together, waits...), " ")
 }
 
 // whyItWaits takes what a stage waits for from the map, and the reason from the plan's own line, or else from what those stages deliver.
@@ -193,9 +194,9 @@ func whyItWaits(plan schemas.Plan, s schemas.Stage) string {
 		}
 	}
 	if reasons == nil {
-		return fmt.Sprintf("Stage %d waits for %s.", s.Number, ledger.Name(s.DependsOn...))
+		return say.F("Stage %d waits for %s.", s.Number, ledger.Name(s.DependsOn...))
 	}
-	return fmt.Sprintf("Stage %d waits for %s: %s.", s.Number, ledger.Name(s.DependsOn...), strings.TrimRight(text.Line(strings.Join(reasons, " ")), "."))
+	return say.F("Stage %d waits for %s: %s.", s.Number, ledger.Name(s.DependsOn...), strings.TrimRight(text.Line(strings.Join(reasons, " ")), "."))
 }
 
 var (

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/lang/say"
 	"okstra/phases/lead"
 
 	"okstra/internal/code/boundary"
@@ -34,7 +35,7 @@ func raiseQuestions(ctx context.Context, l *lead.Lead, in inputs, plan schemas.P
 		for _, item := range where(votes.count(plan), vote.Fails) {
 			question := disputeQuestion(item)
 			if in.wasRewritten(l.State(), item) {
-				question.Checked += " The one rewrite did not meet the objection."
+				question.Checked = say.F("%s %s", question.Checked, "The one rewrite did not meet the objection.")
 			}
 			list = append(list, question)
 		}
@@ -50,7 +51,7 @@ func raiseQuestions(ctx context.Context, l *lead.Lead, in inputs, plan schemas.P
 	for i, input := range needs(plan) {
 		if input.Status == schemas.InputBlocked {
 			list = append(list, schemas.Clarification{Key: inputKey(i), Question: schemas.Question{
-				Kind: schemas.KindMaterial, Statement: "The plan cannot start without this: " + input.Need,
+				Kind: schemas.KindMaterial, Statement: say.F("The plan cannot start without this: %s", input.Need),
 				Checked: "The planners could not settle it from the code.",
 				Options: []string{input.Proposal}, Recommended: input.Proposal, Why: "The plan is written for it.",
 			}})
@@ -83,9 +84,9 @@ func disputeQuestion(item schemas.PlanItem) schemas.Clarification {
 		checked = "okstra checked the fact behind the objection, and found it true."
 	}
 	return schemas.Clarification{
-		Key: disputeKey(item), Category: categoryOf(item), Detail: item.Text + "\n\nObjections:\n- " + strings.Join(objections, "\n- "),
+		Key: disputeKey(item), Category: categoryOf(item), Detail: say.F("%s\n\nObjections:\n- %s", item.Text, say.Join(objections, "\n- ")),
 		Question: schemas.Question{
-			Statement: fmt.Sprintf("An objection stands against %s (%s): %q. Accept the risk, or request a revision?",
+			Statement: say.F("An objection stands against %s (%s): %q. Accept the risk, or request a revision?",
 				item.ID, text.Head(headline, longestQuote), text.Head(objections[0], longestQuote)),
 			Checked: checked, Options: []string{"Accept the risk, and keep it as written"},
 		},

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"okstra/internal/lang/say"
 	"okstra/phases/lead"
 
 	"okstra/internal/run"
@@ -109,14 +110,14 @@ func changes(before, after schemas.Plan) []string {
 	for _, item := range absent(now, was) {
 		i := slices.IndexFunc(gone, func(old schemas.PlanItem) bool { return old.ID == item.ID })
 		if i < 0 {
-			lines = append(lines, fmt.Sprintf("Added %s: %s", item.ID, oneLine(item.Text)))
+			lines = append(lines, say.F("Added %s: %s", item.ID, oneLine(item.Text)))
 			continue
 		}
-		lines = append(lines, fmt.Sprintf("Changed %s: %s (was: %s)", item.ID, difference(item, gone[i]), difference(gone[i], item)))
+		lines = append(lines, say.F("Changed %s: %s (was: %s)", item.ID, difference(item, gone[i]), difference(gone[i], item)))
 		gone = slices.Delete(gone, i, i+1)
 	}
 	for _, item := range gone {
-		lines = append(lines, fmt.Sprintf("Removed %s: %s", item.ID, oneLine(item.Text)))
+		lines = append(lines, say.F("Removed %s: %s", item.ID, oneLine(item.Text)))
 	}
 	switch {
 	case len(lines) > 0:
@@ -132,10 +133,10 @@ func changes(before, after schemas.Plan) []string {
 func passages(p schemas.Plan) []schemas.PlanItem {
 	all := itemsOf(p)
 	add := func(id string, lines ...string) {
-		all = append(all, schemas.PlanItem{ID: id, Text: strings.Join(lines, "\n")})
+		all = append(all, schemas.PlanItem{ID: id, Text: say.Join(lines, "\n")})
 	}
 	for _, f := range p.Files {
-		add("file "+f.Path, string(f.Action), f.Summary, f.Details)
+		add(say.F("file %s", f.Path), string(f.Action), f.Summary, f.Details)
 	}
 	for _, s := range p.Stages {
 		for _, r := range s.Retires {
@@ -149,14 +150,14 @@ func passages(p schemas.Plan) []schemas.PlanItem {
 		add("risk", risk)
 	}
 	for _, d := range p.Decisions {
-		add("decision "+d.Title, append([]string{d.Context, d.Decision, d.Consequences}, d.Alternatives...)...)
+		add(say.F("decision %s", d.Title), append([]string{d.Context, d.Decision, d.Consequences}, d.Alternatives...)...)
 	}
 	for _, term := range p.Glossary {
-		add("term "+term.Term, term.Meaning)
+		add(say.F("term %s", term.Term), term.Meaning)
 	}
 	if d := p.Design; d != nil {
 		for _, input := range d.Inputs {
-			add("design input "+input.ID, strings.Split(string(lead.JSON(input)), `,"`)...)
+			add(say.F("design input %s", input.ID), strings.Split(string(lead.JSON(input)), `,"`)...)
 		}
 		add("design", slices.Concat(d.Interfaces, d.Invariants, d.Assumptions, []string{d.Reach, d.RollbackSignal})...)
 	}

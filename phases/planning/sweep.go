@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/prompts"
@@ -87,10 +88,10 @@ func (in inputs) ledger(plan schemas.Plan) (rows []schemas.Supersession, warning
 		case !s.Objects || row.Result == schemas.Superseded:
 		case alike(in.Previous.Plan, plan):
 			row.Result = schemas.NotTakenIn
-			warnings = append(warnings, fmt.Sprintf("%s sent the last plan back, and this one is the same.", s.Answer))
+			warnings = append(warnings, say.F("%s sent the last plan back, and this one is the same.", s.Answer))
 		case len(s.Passages) > 0:
 			row.Result = schemas.NotTakenIn
-			warnings = append(warnings, fmt.Sprintf("%s sent the last plan back, and what it names is unchanged: %s.", s.Answer, text.Head(strings.Join(row.Kept, ", "), longestQuote)))
+			warnings = append(warnings, say.F("%s sent the last plan back, and what it names is unchanged: %s.", s.Answer, text.Head(strings.Join(row.Kept, ", "), longestQuote)))
 		}
 		rows = append(rows, row)
 	}

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
+	"okstra/internal/lang/say"
 	"okstra/phases/lead"
 
 	"okstra/internal/run"
@@ -72,12 +72,12 @@ func offerFanOut(ctx context.Context, l *lead.Lead, children []schemas.ChildTask
 	}
 	var parts []string
 	for i, task := range childTasks(l.State().Task, children) {
-		parts = append(parts, fmt.Sprintf("%d. %s (%s, %s)\n%s", i+1, task.Title, task.Task, task.Type, task.Brief))
+		parts = append(parts, say.F("%d. %s (%s, %s)\n%s", i+1, task.Title, task.Task, task.Type, task.Brief))
 	}
 	_, err := l.Ask(ctx, schemas.Clarification{
-		Key: fanOutKey, Scope: schemas.ScopeReport, Form: schemas.FormOne, Detail: strings.Join(parts, "\n\n"),
+		Key: fanOutKey, Scope: schemas.ScopeReport, Form: schemas.FormOne, Detail: say.Join(parts, "\n\n"),
 		Question: schemas.Question{
-			Statement:   fmt.Sprintf("This request is really %d. Split it into a task for each part?", len(children)),
+			Statement:   say.F("This request is really %d. Split it into a task for each part?", len(children)),
 			Recommended: split.Label, Why: "Each part can then be planned, verified and shipped by itself.",
 			Blocks: schemas.BlocksNextPhase,
 		},
@@ -101,6 +101,6 @@ func fanOut(s run.State, children []schemas.ChildTask, o *run.Outcome) {
 	o.Sections = append(o.Sections, schemas.Section{Title: "Parts of the request", Blocks: []schemas.Block{{Graph: graph}}})
 	if question.Took(split) {
 		o.Verdict = earlier.SplitVerdict
-		o.Next = lead.Ready(schemas.Done, "The work goes on in its parts, starting with: okstra run --task "+tasks[0].Task)
+		o.Next = lead.Ready(schemas.Done, say.F("The work goes on in its parts, starting with: okstra run --task %s", tasks[0].Task))
 	}
 }

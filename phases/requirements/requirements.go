@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/lang/say"
 	"okstra/phases/lead"
 
 	"okstra/internal/run"
@@ -64,13 +65,13 @@ func requirementFaults(s run.State, requirements []schemas.StatedRequirement) []
 	for i, r := range requirements {
 		switch at := fmt.Sprintf("body.requirements[%d]", i); {
 		case blank(r.ID) || seen[r.ID]:
-			faults = append(faults, at+" needs an id of its own, such as R-001")
+			faults = append(faults, fmt.Sprintf("%s needs an id of its own, such as R-001", at))
 		case blank(r.Statement):
-			faults = append(faults, at+" has no statement")
+			faults = append(faults, fmt.Sprintf("%s has no statement", at))
 		case blank(r.Source) && len(r.Findings) == 0:
-			faults = append(faults, at+" does not say where it comes from")
+			faults = append(faults, fmt.Sprintf("%s does not say where it comes from", at))
 		case len(r.Findings) > 0 && !slices.ContainsFunc(r.Findings, standing):
-			faults = append(faults, at+" rests only on findings that were rejected or do not exist")
+			faults = append(faults, fmt.Sprintf("%s rests only on findings that were rejected or do not exist", at))
 		}
 		seen[r.ID] = true
 	}
@@ -89,7 +90,7 @@ func conclude(s run.State) run.Outcome {
 		o.Verdict = "no-requirements"
 	}
 	table := schemas.NewTable([]string{"ID", "Requirement", "Comes from", "Rests on"}, body.Requirements, func(r schemas.StatedRequirement) []string {
-		return []string{r.ID, r.Statement, r.Source, strings.Join(lead.Cited(s, r.Findings), ", ")}
+		return []string{r.ID, r.Statement, r.Source, say.Join(lead.Cited(s, r.Findings), ", ")}
 	})
 	o.Sections = []schemas.Section{{Title: "Requirements", Blocks: []schemas.Block{
 		{Caption: "Kind of request", Text: string(body.Kind)},

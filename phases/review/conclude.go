@@ -1,11 +1,11 @@
 package review
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	"okstra/internal/code/cite"
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/phases/internal/assess"
@@ -43,7 +43,7 @@ type comparison struct {
 func conclude(s run.State) run.Outcome {
 	if subject, err := subjectStep.Result(s); err == nil && subject.Files == 0 {
 		return run.Outcome{Status: schemas.Completed, Conclusion: schemas.Conclusion{
-			Verdict: noChange, Summary: fmt.Sprintf("Nothing to review: %s adds nothing to its base.", subject.Name),
+			Verdict: noChange, Summary: say.F("Nothing to review: %s adds nothing to its base.", subject.Name),
 			Next: lead.Ready(schemas.Done, "No worker was asked."),
 		}}
 	}
@@ -68,18 +68,18 @@ func (r result) compare(s run.State) (c comparison) {
 	for _, f := range r.Fates {
 		switch line := f.Title; f.State {
 		case assess.Mended:
-			c.Mended = append(c.Mended, fmt.Sprintf("%s (was %s)", line, f.ID))
+			c.Mended = append(c.Mended, say.F("%s (was %s)", line, f.ID))
 		case assess.Raised:
-			c.Stands = append(c.Stands, fmt.Sprintf("%s %s (was %s)", f.Now, line, f.ID))
+			c.Stands = append(c.Stands, say.F("%s %s (was %s)", f.Now, line, f.ID))
 		case assess.Overruled:
-			c.Overruled = append(c.Overruled, fmt.Sprintf("%s (was %s)", line, f.ID))
+			c.Overruled = append(c.Overruled, say.F("%s (was %s)", line, f.ID))
 		case assess.Unraised:
-			c.Stands = append(c.Stands, fmt.Sprintf("%s %s (not raised again, but the code that it cites is unchanged)", f.ID, line))
+			c.Stands = append(c.Stands, say.F("%s %s (not raised again, but the code that it cites is unchanged)", f.ID, line))
 		}
 	}
 	for _, f := range s.Findings {
 		if _, again := r.Fates.Of(f); r.Terms.Earlier.Run > 0 && !again && !f.Rejected() {
-			c.New = append(c.New, f.ID+" "+f.Title)
+			c.New = append(c.New, say.F("%s %s", f.ID, f.Title))
 		}
 	}
 	return c
@@ -102,34 +102,34 @@ func (r result) headline() string {
 	if r.Verdict == gate.Pass {
 		counts = slices.Insert(counts, 0, "nothing that blocks")
 	}
-	return fmt.Sprintf("The review of %s (%s) found %s.", r.subject.Name, text.Count(r.subject.Files, "file"), strings.Join(counts, ", "))
+	return say.F("The review of %s (%s) found %s.", r.subject.Name, text.Count(r.subject.Files, "file"), say.Join(counts, ", "))
 }
 
 func (r result) summary(s run.State) string {
 	lines := []string{r.headline(), r.Ran}
 	if !r.allowed {
-		lines[1] += " The pull request's code was not run: --run-code allows that."
+		lines[1] = say.F("%s %s", lines[1], "The pull request's code was not run: --run-code allows that.")
 	}
 	if c := r.compare(s); r.Terms.Earlier.Run > 0 {
-		lines = append(lines, fmt.Sprintf("Since review #%d: %d mended, %d standing, %d new.", r.Terms.Earlier.Run, len(c.Mended), len(c.Stands), len(c.New)))
+		lines = append(lines, say.F("Since review #%d: %d mended, %d standing, %d new.", r.Terms.Earlier.Run, len(c.Mended), len(c.Stands), len(c.New)))
 	}
 	if r.Kept != nil {
 		lines = append(lines, r.Kept.Note())
 	}
 	if r.posted != "" {
-		lines = append(lines, "Posted: "+r.posted)
+		lines = append(lines, say.F("Posted: %s", r.posted))
 	}
 	if obstacles := r.obstacles(); obstacles != nil {
-		lines = append(lines, "\n- "+strings.Join(obstacles, "\n- "))
+		lines = append(lines, say.F("\n- %s", say.Join(obstacles, "\n- ")))
 	}
-	return strings.Join(lines, "\n")
+	return say.Join(lines, "\n")
 }
 
 func (r result) obstacles() (lines []string) {
 	for _, b := range r.Holding {
 		line := b.String()
 		if len(b.Evidence) > 0 {
-			line += " (" + cite.Place(b.Evidence[0]) + ")"
+			line = say.F("%s (%s)", line, cite.Place(b.Evidence[0]))
 		}
 		lines = append(lines, line)
 	}
@@ -137,9 +137,9 @@ func (r result) obstacles() (lines []string) {
 }
 
 func (r result) sections(s run.State, b body) []schemas.Section {
-	span := fmt.Sprintf("From %s to %s.", ledger.Short(b.Base), ledger.Short(b.Head))
+	span := say.F("From %s to %s.", ledger.Short(b.Base), ledger.Short(b.Head))
 	if r.subject.Uncommitted {
-		span = fmt.Sprintf("From %s to your uncommitted work, which okstra kept as the commit %s, on no branch.", ledger.Short(b.Base), ledger.Short(b.Head))
+		span = say.F("From %s to your uncommitted work, which okstra kept as the commit %s, on no branch.", ledger.Short(b.Base), ledger.Short(b.Head))
 	}
 	sections := []schemas.Section{{Title: "Review", Blocks: []schemas.Block{
 		{Text: span},
@@ -149,7 +149,7 @@ func (r result) sections(s run.State, b body) []schemas.Section {
 		{Caption: "Warnings", Items: slices.Concat(r.Risks, r.Warnings)},
 	}}}
 	if len(r.Fates)+len(b.New) > 0 {
-		sections = append(sections, schemas.Section{Title: fmt.Sprintf("Since review #%d", r.Terms.Earlier.Run), Blocks: []schemas.Block{
+		sections = append(sections, schemas.Section{Title: say.F("Since review #%d", r.Terms.Earlier.Run), Blocks: []schemas.Block{
 			{Caption: "Mended", Items: b.Mended}, {Caption: "Stands", Items: b.Stands}, {Caption: "New", Items: b.New},
 			{Caption: "Raised again, and rejected this time", Items: b.Overruled},
 		}})
@@ -166,22 +166,22 @@ func (r result) sections(s run.State, b body) []schemas.Section {
 func (r result) next(s run.State) (schemas.Status, schemas.Next) {
 	var toFix string
 	if slices.ContainsFunc(r.upheld, func(f schemas.Finding) bool { return f.Waiver == nil }) {
-		toFix = "\nTo have the upheld findings mended"
+		command := s.Task + " --format brief | okstra fix --brief -"
+		toFix = say.F("To have the upheld findings mended: %s", "okstra show "+command)
 		if first := r.subject.beforeFix(); first != "" {
-			toFix += ", first " + first
+			toFix = say.F("To have the upheld findings mended, first %s: okstra show %s", first, command)
 		}
-		toFix += fmt.Sprintf(": okstra show %s --format brief | okstra fix --brief -", s.Task)
 	}
 	switch r.Verdict {
 	case gate.Pass:
-		return schemas.Completed, lead.Ready(schemas.Done, "Nothing blocks the change."+toFix)
+		return schemas.Completed, lead.Ready(schemas.Done, strings.TrimSpace(say.F("%s\n%s", "Nothing blocks the change.", toFix)))
 	case gate.Undecided:
 		return schemas.AwaitingInput, schemas.Next{Phase: schemas.Done, Status: schemas.NextPending, Rationale: assess.AwaitWord(s)}
 	default:
 	}
-	advice := "Mend what blocks, and review again: " + again(s) + toFix
+	advice := strings.TrimSpace(say.F("%s\n%s", say.F("Mend what blocks, and review again: %s", again(s)), toFix))
 	if i := slices.IndexFunc(r.Holding, func(b gate.Blocker) bool { return s.CheckWaiver(b.ID) == nil }); i >= 0 {
-		advice += "\nOr waive a finding: " + run.WaiveCommand(s.Task, r.Holding[i].ID)
+		advice = say.F("%s\n%s", advice, say.F("Or waive a finding: %s", run.WaiveCommand(s.Task, r.Holding[i].ID)))
 	}
 	return schemas.Blocked, schemas.Next{Phase: s.Type, Status: schemas.NextBlocked, Rationale: advice + assess.HowToWaive(s)}
 }
@@ -190,7 +190,7 @@ func (r result) next(s run.State) (schemas.Status, schemas.Next) {
 func again(s run.State) string {
 	command, options := "okstra review", s.Request.Options
 	if what := options[targetOption]; what != "" {
-		command += " " + text.ShellQuote(what)
+		command = say.F("%s %s", command, text.ShellQuote(what))
 	}
 	if options[stagedOption] != "" {
 		command += " --staged"

@@ -2,13 +2,13 @@ package review
 
 import (
 	"context"
-	"fmt"
 	"path"
 	"slices"
 	"strings"
 
 	"okstra/internal/config"
 	"okstra/internal/git"
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/phases/internal/assess"
 	"okstra/phases/internal/questions"
@@ -47,8 +47,8 @@ func askToRun(ctx context.Context, l *lead.Lead, s subject, again *assess.Again)
 		answer, err := l.Ask(ctx, schemas.Clarification{
 			Key: "run-code", Form: schemas.FormOne, Detail: l.Redact(whatWouldRun(l.Config, files)),
 			Question: schemas.Question{
-				Statement: fmt.Sprintf("May the code of pull request #%d by %s (%q) run on this machine? ", s.PR.Number, s.PR.Author.Login, s.PR.Title) +
-					"It would run as you, with your files, your environment and your network. --run-code says yes beforehand.",
+				Statement: say.F("May the code of pull request #%d by %s (%q) run on this machine? "+
+					"It would run as you, with your files, your environment and your network. --run-code says yes beforehand.", s.PR.Number, s.PR.Author.Login, s.PR.Title),
 			},
 		}.Offering(readOnly, allowCode), questions.Withdraw)
 		return answer.Took(allowCode), err

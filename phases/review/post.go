@@ -8,6 +8,7 @@ import (
 	"okstra/internal/code/cite"
 	"okstra/internal/code/diff"
 	"okstra/internal/forge/gh"
+	"okstra/internal/lang/say"
 	"okstra/internal/report"
 	"okstra/internal/run"
 	"okstra/internal/text"
@@ -60,8 +61,8 @@ func post(ctx context.Context, l *lead.Lead) error {
 	answer, err := l.Ask(ctx, schemas.Clarification{
 		Key: "post", Scope: schemas.ScopeRun, Form: schemas.FormOne, Detail: preview(*draft),
 		Question: schemas.Question{
-			Statement: fmt.Sprintf("Post this review, with %s, on %s? ", text.Count(len(draft.Comments), "line comment"), pr.URL) +
-				"Whoever can see the pull request can read it. It neither approves nor asks for changes.",
+			Statement: say.F("Post this review, with %s, on %s? Whoever can see the pull request can read it. It neither approves nor asks for changes.",
+				text.Count(len(draft.Comments), "line comment"), pr.URL),
 		},
 	}.Offering(postReview, keepReview), questions.Pause)
 	if err != nil || !answer.Took(postReview) {

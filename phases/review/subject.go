@@ -10,6 +10,7 @@ import (
 
 	"okstra/internal/forge/gh"
 	"okstra/internal/git"
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/worktree"
@@ -42,9 +43,9 @@ func (s subject) beforeFix() string {
 	case !s.Elsewhere:
 		return ""
 	case s.Kind == ofPR:
-		return fmt.Sprintf("run `gh pr checkout %d`", s.PR.Number)
+		return say.F("run `gh pr checkout %d`", s.PR.Number)
 	default:
-		return "check out " + s.Name
+		return say.F("check out %s", s.Name)
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"okstra/internal/forge/gh"
 	"okstra/internal/git"
+	"okstra/internal/lang/say"
 	"okstra/internal/text"
 	"okstra/phases/internal/ledger"
 )
@@ -93,16 +94,16 @@ func locate(ctx context.Context, repo git.Repo, what, base string, staged bool) 
 		return err == nil && !strings.ContainsAny(what, "~^") && !strings.Contains(what, "@{")
 	})
 	if isBranch {
-		t := target{kind: ofBranch, name: "branch " + what, key: what, tip: commit, branch: what}
+		t := target{kind: ofBranch, name: say.F("branch %s", what), key: what, tip: commit, branch: what}
 		return t, t.findBase(ctx, repo, base)
 	}
 	parent, err := repo.Parent(ctx, commit)
 	short := ledger.Short(commit)
-	return target{kind: ofCommit, name: "commit " + short, key: short, base: parent, tip: commit, against: "its parent"}, err
+	return target{kind: ofCommit, name: say.F("commit %s", short), key: short, base: parent, tip: commit, against: "its parent"}, err
 }
 
 func prTarget(number int, name string) target {
-	return target{kind: ofPR, name: fmt.Sprintf("pull request #%d", number), key: fmt.Sprintf("pr-%d", number), pr: name}
+	return target{kind: ofPR, name: say.F("pull request #%d", number), key: fmt.Sprintf("pr-%d", number), pr: name}
 }
 
 // rangeTarget starts at the merge base with either spelling, or what only from has would read as removed.
@@ -136,7 +137,7 @@ func checkoutTarget(ctx context.Context, repo git.Repo, base string, staged bool
 		t.kind, t.name, t.key, t.base, t.against = ofStaged, "what is staged", cmp.Or(t.branch, "detached")+"-staged", t.tip, "HEAD"
 		return t, nil
 	}
-	t.kind, t.name, t.key = ofCheckout, "branch "+t.branch, t.branch
+	t.kind, t.name, t.key = ofCheckout, say.F("branch %s", t.branch), t.branch
 	if t.tip == "" {
 		return t, nil
 	}

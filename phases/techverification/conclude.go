@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/lang/say"
 	"okstra/phases/lead"
 
 	"okstra/internal/run"
@@ -81,16 +82,20 @@ func resultOf(experiments []schemas.Experiment) schemas.FactResult {
 func (e testedExperiment) outcome() string {
 	switch e.Rerun {
 	case sameOutput:
-		return string(e.Result) + "; okstra ran it again, with the same output"
+		return say.F("%s; okstra ran it again, with the same output", e.Result)
 	case otherOutput:
-		return string(e.Result) + ", which does not count: okstra ran it again, and did not get that output"
+		return say.F("%s, which does not count: okstra ran it again, and did not get that output", e.Result)
 	default:
-		return strings.TrimSuffix(string(e.Result)+"; on the worker's word, as okstra did not run it again: "+e.own.NotRun, ": ")
 	}
+	unchecked := say.F("%s; on the worker's word, as okstra did not run it again", e.Result)
+	if e.own.NotRun == "" {
+		return unchecked
+	}
+	return say.F("%s: %s", unchecked, e.own.NotRun)
 }
 
 func (e testedExperiment) transcript() string {
-	reported := fmt.Sprintf("$ %s\n%s", e.Command, e.Output)
+	reported := "$ " + e.Command + "\n" + e.Output
 	if e.Rerun == otherOutput {
 		return fmt.Sprintf("%s\n[okstra's own run, exit code %d]\n%s", reported, e.own.ExitCode, text.Tail(e.own.Output, longestOutput))
 	}
@@ -138,7 +143,7 @@ func sections(facts []testedFact, reading schemas.TrialReading) []schemas.Sectio
 	var experiments []schemas.Block
 	for _, f := range facts {
 		for _, e := range f.Experiments {
-			experiments = append(experiments, schemas.Block{Caption: fmt.Sprintf("%s, by %s: %s", f.ID, e.worker, e.outcome()), Code: e.transcript()})
+			experiments = append(experiments, schemas.Block{Caption: say.F("%s, by %s: %s", f.ID, e.worker, e.outcome()), Code: e.transcript()})
 		}
 	}
 	return []schemas.Section{

@@ -119,9 +119,10 @@ func (v *version) hits() []Hit {
 	case old == nil && v.skip.kind == skippedAlways:
 		hits = append(hits, v.file.hit(v.skip.at, SkippedNewTest, v.name, "The new test %q is skipped, or expected to fail.", v.name))
 	case old == nil:
+	case v.skip.kind > old.skip.kind && v.skip.kind == skippedSometimes:
+		hits = append(hits, v.file.hit(v.skip.at, SkippedOldTest, v.name, "The test %q ran before, and is now skipped under a condition.", v.name))
 	case v.skip.kind > old.skip.kind:
-		when := map[skipKind]string{skippedSometimes: " under a condition"}[v.skip.kind]
-		hits = append(hits, v.file.hit(v.skip.at, SkippedOldTest, v.name, "The test %q ran before, and is now skipped%s.", v.name, when))
+		hits = append(hits, v.file.hit(v.skip.at, SkippedOldTest, v.name, "The test %q ran before, and is now skipped.", v.name))
 	case v.isEmpty() && !old.isEmpty():
 		hits = append(hits, v.file.hit(v.Start, RemovedTest, v.name, "The test %q no longer does anything.", v.name))
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"okstra/internal/code/source"
+	"okstra/internal/lang/say"
 )
 
 // A Signal is a kind of hit.
@@ -129,7 +130,7 @@ func (f file) testAt(offset int) test {
 }
 
 func (f file) hit(offset int, signal Signal, name, format string, args ...any) Hit {
-	return Hit{File: f.path, Line: source.LineAt(f.text, offset), Signal: signal, Test: name, Detail: fmt.Sprintf(format, args...)}
+	return Hit{File: f.path, Line: source.LineAt(f.text, offset), Signal: signal, Test: name, Detail: say.F(format, args...)}
 }
 
 // A match is one match of a pattern with named groups.

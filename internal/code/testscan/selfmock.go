@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"okstra/internal/code/source"
+	"okstra/internal/lang/say"
 	"okstra/internal/text"
 )
 
@@ -122,14 +123,14 @@ func (s scan) patched(m match) (Signal, string) {
 	for _, receiver := range receivers {
 		isModule := receiver == "" || ownModule || s.subject.has(func(m module) bool { return m.stem == receiver && m.changed[name] })
 		if receiver != "" && s.says(scope, `\b%s(?:\([^()]*\))?\.%s\(`, receiver, name) || isModule && s.callsBare(scope, name) {
-			return PatchedSubject, "The test replaces " + name + " and then calls it, so it tests the replacement."
+			return PatchedSubject, say.F("The test replaces %s and then calls it, so it tests the replacement.", name)
 		}
 	}
 	if !s.isUnderTest(owner) || outsideWorld().MatchString(name) || s.language == source.Go || s.language == source.Rust {
 		return "", ""
 	}
 	if slices.ContainsFunc(receivers, func(receiver string) bool { return s.says(scope, `\b%s(?:\([^()]*\))?\.[\w$]+\(`, receiver) }) {
-		return PatchedObject, "The test replaces " + name + " on " + owner + ", the very object that it tests."
+		return PatchedObject, say.F("The test replaces %s on %s, the very object that it tests.", name, owner)
 	}
 	return "", ""
 }
@@ -180,7 +181,7 @@ func (s scan) reached(m match) (Signal, string) {
 	if !private || outsideWorld().MatchString(name) || !s.isUnderTest(owner) {
 		return "", ""
 	}
-	return PrivateMember, "The test reaches into " + owner + "." + name + ", a private member of the object that it tests."
+	return PrivateMember, say.F("The test reaches into %s, a private member of the object that it tests.", owner+"."+name)
 }
 
 // redefined judges a function that the test file defines.
@@ -198,7 +199,7 @@ func (s scan) redefined(m match) (Signal, string) {
 	if usesTheReal || decorated || len(s.tests) > 0 && !called {
 		return "", ""
 	}
-	return RedefinedSubject, "The test file has its own " + name + ", which hides the one that the change wrote."
+	return RedefinedSubject, say.F("The test file has its own %s, which hides the one that the change wrote.", name)
 }
 
 func lastLine(code string) string {
@@ -212,7 +213,7 @@ func (s scan) replacedModule(m match) (Signal, string) {
 	if name != stem(s.path) || !s.subject.has(func(m module) bool { return m.stem == name }) {
 		return "", ""
 	}
-	return MockedModule, "The test replaces " + m.groups["target"] + ", the module that it tests."
+	return MockedModule, say.F("The test replaces %s, the module that it tests.", m.groups["target"])
 }
 
 var (
@@ -248,9 +249,9 @@ func (s scan) mocked(m match) (Signal, string) {
 		if i < 0 {
 			return "", ""
 		}
-		return PatchedSubject, "The test replaces " + keys[i][1] + " and then calls it, so it tests the replacement."
+		return PatchedSubject, say.F("The test replaces %s and then calls it, so it tests the replacement.", keys[i][1])
 	}
-	return MockedModule, "The test replaces " + target + ", the module that it tests."
+	return MockedModule, say.F("The test replaces %s, the module that it tests.", target)
 }
 
 // isLocal reports whether an import names a file of the project, by a relative path or a usual alias.

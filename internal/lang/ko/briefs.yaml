@@ -35,3 +35,5 @@
 "%w does not block, so it was left as it is.": "%w: 차단 사유가 아니어서 그대로 두었습니다."
 "%w is minor, so nobody voted on it, and it was left as it is.": "%w: 사소한 사항이어서 투표하지 않았고, 그대로 두었습니다."
 "%w was still open when the plan was approved.": "%w 질문은 계획을 승인할 때 아직 열려 있었습니다."
+"rows like this await the reporter, and are not asked unless the front matter has `%s: %s` (or %s, to hold the workers back)": "이런 행은 제보자의 확인을 기다리며, 머리말에 `%s: %s` 항목이 있어야 묻습니다(워커를 기다리게 하려면 %s)"
+"the title does not name this group; write `# Group context: %s`": "제목에 이 그룹의 이름이 없습니다. `# Group context: %s`처럼 쓰세요"

@@ -65,7 +65,7 @@ type Sentences []Sentence
 func (all *Sentences) UnmarshalJSON(data []byte) error {
 	err := json.Unmarshal(data, (*[]Sentence)(all))
 	for _, s := range *all {
-		note(s.English(), s)
+		s.Say()
 	}
 	return err
 }
@@ -79,7 +79,12 @@ func Behind(value any, stored map[string]bool) Sentences {
 	var all Sentences
 	var add func(text string)
 	add = func(text string) {
-		if s, ok := Made(text); ok && !stored[text] {
+		s, ok := Made(text)
+		if !ok { // it may be a sentence that has lost its full stop to become a clause
+			text += "."
+			s, ok = Made(text)
+		}
+		if ok && !stored[text] {
 			all, stored[text] = append(all, s), true
 			for _, arg := range s.Args {
 				add(arg)

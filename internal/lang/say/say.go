@@ -22,6 +22,13 @@ type Sentence struct {
 // English returns the text that s made.
 func (s Sentence) English() string { return Fill(s.ID, s.Args) }
 
+// Say returns the text of s, and remembers it.
+func (s Sentence) Say() string {
+	english := s.English()
+	note(english, s)
+	return english
+}
+
 // F is [fmt.Sprintf] for a text that a person is shown.
 func F(format string, args ...any) string {
 	english := fmt.Sprintf(format, args...)
@@ -45,7 +52,7 @@ func Join(texts []string, separator string) string {
 	return english
 }
 
-// Through returns change(text). That is still text's sentence if it is what comes of changing each argument, as when secrets are hidden.
+// Through returns change(text). That is still a sentence if it is what comes of changing the id and each argument, as when secrets are hidden.
 func Through(change func(string) string, text string) string {
 	changed := change(text)
 	if changed == text {
@@ -56,7 +63,7 @@ func Through(change func(string) string, text string) string {
 		for i, arg := range s.Args {
 			args[i] = Through(change, arg)
 		}
-		note(changed, Sentence{s.ID, args})
+		note(changed, Sentence{change(s.ID), args})
 	}
 	return changed
 }

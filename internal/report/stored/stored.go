@@ -33,7 +33,9 @@ var frames = sync.OnceValue(func() (all []lang.Phrase) {
 func (w Wording) Of(s string) string {
 	lines := strings.Split(s, "\n")
 	for i, line := range lines {
-		lines[i] = w.apart(line, " · ", " "+page.Pointer+" ")
+		if _, _, code := page.Numbered(line); !code && !strings.HasPrefix(line, "$ ") {
+			lines[i] = w.apart(line, " · ", " "+page.Pointer+" ")
+		}
 	}
 	return strings.Join(lines, "\n")
 }

@@ -5,6 +5,7 @@ package matrix
 import (
 	"strconv"
 
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/schemas"
 )
@@ -115,10 +116,10 @@ func (m Matrix) Foreign(candidate string, result Result) (tests []string) {
 func (m Matrix) Table() *schemas.Table {
 	head := []string{"Code", "Own checks"}
 	for _, row := range m {
-		head = append(head, "Test of "+row.Candidate)
+		head = append(head, say.F("Test of %s", row.Candidate))
 	}
 	return schemas.NewTable(head, m, func(row Row) []string {
-		cells := []string{row.Candidate + " " + row.Worker, row.Gate.String()}
+		cells := []string{say.F("%s %s", row.Candidate, row.Worker), row.Gate.String()}
 		for _, cell := range row.Cells {
 			cells = append(cells, cell.Result.String())
 		}

@@ -1,10 +1,10 @@
 package next
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/schemas"
 )
@@ -36,9 +36,9 @@ func Unattended(runs []run.Summary, suggested string, since time.Time) (step Ste
 	}
 	switch last := step.Run; {
 	case tries >= MostTries:
-		step.Why = fmt.Sprintf("%s has run %d times without getting the task past it.", step.Type, tries)
+		step.Why = say.F("%s has run %d times without getting the task past it.", step.Type, tries)
 	case last.Type == step.Type && last.Status == schemas.Blocked && last.Verdict == uncheckable:
-		step.Why = fmt.Sprintf("%s was blocked by something that another run would not mend.", step.Type)
+		step.Why = say.F("%s was blocked by something that another run would not mend.", step.Type)
 	default:
 		return step, false
 	}

@@ -3,9 +3,9 @@
 package next
 
 import (
-	"fmt"
 	"slices"
 
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/schemas"
 )
@@ -86,12 +86,12 @@ func after(r run.Summary) Step {
 	switch {
 	case !r.Finished && asks && (live(r) || r.Status == schemas.AwaitingInput):
 		step.Kind, step.Type, step.Question = Answer, r.Type, question.Question
-		step.Why = fmt.Sprintf("%s awaits your answer: %s", question.Question, question.Title)
+		step.Why = say.F("%s awaits your answer: %s", question.Question, question.Title)
 	case live(r):
 		step.Kind, step.Type, step.Why = Wait, r.Type, "The run is still going."
 	case !r.Finished:
 		step.Kind, step.Type = Resume, r.Type
-		step.Why = fmt.Sprintf("The run has not finished: `okstra resume %s` goes on with it.", r.Task)
+		step.Why = say.F("The run has not finished: `okstra resume %s` goes on with it.", r.Task)
 	case r.Next.Status == schemas.NextReady:
 		step.Kind = Start
 	case r.Next.Status == schemas.NextTerminal:

@@ -11,6 +11,7 @@ import (
 
 	"gopkg.in/yaml.v3"
 
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/internal/sys/disk"
@@ -66,7 +67,7 @@ func (f File) Finish(send func(run.Command) error) error {
 		err = send(command)
 	}
 	if err != nil && !errors.Is(err, run.ErrAlreadyDone) {
-		return fmt.Errorf("%w\nyour edit is kept in %s, and the next edit goes on from it; to drop it, empty that file", err, f.Name)
+		return say.Errorf("%w\nyour edit is kept in %s, and the next edit goes on from it; to drop it, empty that file", err, f.Name)
 	}
 	if removed := os.Remove(f.Path); removed != nil && !errors.Is(removed, fs.ErrNotExist) {
 		return removed

@@ -3,6 +3,7 @@ package assess
 import (
 	"context"
 
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/phases/internal/questions"
 	"okstra/phases/lead"
@@ -42,5 +43,5 @@ func Ask(ctx context.Context, l *lead.Lead, p Policy, a Assessment) error {
 // waivedIn returns the reason with which the question under key was answered as a risk that is accepted, and who gave it.
 func waivedIn(s run.State, key string) (reason, by string, waived bool) {
 	c, _ := s.Asked(key)
-	return c.Answer, "the answer to " + c.ID, c.Disposition == schemas.AsAcceptRisk && len(c.Picked) == 0
+	return c.Answer, say.F("the answer to %s", c.ID), c.Disposition == schemas.AsAcceptRisk && len(c.Picked) == 0
 }

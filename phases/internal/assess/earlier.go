@@ -2,10 +2,10 @@ package assess
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/phases/internal/assess/gate"
@@ -152,7 +152,7 @@ func (fates Fates) askWaivers(ctx context.Context, l *lead.Lead) error {
 			continue
 		}
 		_, err := l.Ask(ctx, schemas.Clarification{Key: f.questionKey(), Scope: schemas.ScopeReport, Detail: f.Detail, Question: schemas.Question{
-			Statement: fmt.Sprintf("An earlier review upheld %q, and the code that it cites has not changed, so it still blocks. "+
+			Statement: say.F("An earlier review upheld %q, and the code that it cites has not changed, so it still blocks. "+
 				"Do you waive it? To do so, accept the risk and give your reason.", f.Title),
 			Recommended: mend.Label,
 		}}.Offering(mend), questions.Leave)

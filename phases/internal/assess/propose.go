@@ -3,11 +3,11 @@ package assess
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
 	"okstra/internal/config"
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/internal/toolchain"
 	"okstra/phases/internal/questions"
@@ -35,9 +35,9 @@ func propose(ctx context.Context, l *lead.Lead) (accepted bool, err error) {
 		}
 	}
 	answer, err := l.Ask(ctx, schemas.Clarification{
-		Key: proposalKey, Form: schemas.FormOne, Detail: strings.Join(p.Lines(), "\n"),
+		Key: proposalKey, Form: schemas.FormOne, Detail: say.Join(p.Lines(), "\n"),
 		Question: schemas.Question{
-			Statement:   fmt.Sprintf("This looks like a %s project. Should okstra prepare and check each fresh checkout with these commands?", strings.Join(p.Kinds, " and ")),
+			Statement:   say.F("This looks like a %s project. Should okstra prepare and check each fresh checkout with these commands?", strings.Join(p.Kinds, " and ")),
 			Recommended: useProposal.Label, Why: "Without them a checkout may lack its dependencies, and the project's own tests are not run.",
 		},
 	}.Offering(useProposal, declineProposal), questions.Withdraw)

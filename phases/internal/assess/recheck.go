@@ -3,10 +3,10 @@ package assess
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 
 	"okstra/internal/git"
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/assess/proof"
@@ -117,7 +117,7 @@ func (k Kept) reviewIn(s run.State) *gate.Review {
 
 // Note says, for a summary, where the review comes from.
 func (k Kept) Note() string {
-	return fmt.Sprintf("The checks were run again, with no worker. The review is that of run %s.", k.Of)
+	return say.F("The checks were run again, with no worker. The review is that of run %s.", k.Of)
 }
 
 // AwaitWord is the reason to wait for a run that hangs on an undecided finding. If a waiver
@@ -126,7 +126,7 @@ func AwaitWord(s run.State) string {
 	if slices.ContainsFunc(s.Clarifications, schemas.Clarification.Blocking) {
 		return "A finding awaits your word."
 	}
-	return "A finding is undecided. To be asked about it: okstra recheck " + s.Task
+	return say.F("A finding is undecided. To be asked about it: okstra recheck %s", s.Task)
 }
 
 // Present returns where the work base..head is now: at the end of its branch, while that is there.

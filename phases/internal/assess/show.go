@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/assess/proof"
@@ -43,7 +44,7 @@ func checksTable(checks gate.Checks) *schemas.Table {
 	return schemas.NewTable([]string{"Check", "Command", "Result", "Why"}, checks, func(c gate.Check) []string {
 		purpose := c.Purpose()
 		if c.Advisory {
-			purpose += " (advice)"
+			purpose = say.F("%s (advice)", purpose)
 		}
 		return []string{purpose, c.Command, c.Happened(), c.Reason}
 	})
@@ -79,7 +80,7 @@ func (a Assessment) Section() schemas.Section {
 	}
 	for _, c := range e.Checks {
 		if c.Result != gate.Passed {
-			blocks = append(blocks, schemas.Block{Caption: fmt.Sprintf("%s: %s", c.Purpose(), c.Command), Code: c.Output})
+			blocks = append(blocks, schemas.Block{Caption: say.F("%s: %s", c.Purpose(), c.Command), Code: c.Output})
 		}
 	}
 	if len(e.Trials) > 0 {
@@ -89,7 +90,7 @@ func (a Assessment) Section() schemas.Section {
 	if e.Scan != nil {
 		var skipped []string
 		for _, skip := range e.Scan.Skipped {
-			skipped = append(skipped, fmt.Sprintf("%s (%s)", skip.File, skip.Reason))
+			skipped = append(skipped, say.F("%s (%s)", skip.File, skip.Reason))
 		}
 		blocks = append(blocks, schemas.Block{Caption: "Test files scanned", Items: e.Scan.Scanned}, schemas.Block{Caption: "Test files not scanned", Items: skipped})
 	}

@@ -1,10 +1,10 @@
 package assess
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/internal/toolchain/testoutput"
 	"okstra/phases/internal/assess/gate"
@@ -101,7 +101,7 @@ func storedRules(s run.State, a *Assessment) {
 		if citations > 0 || s.Type != route.FinalVerification {
 			return false
 		}
-		r.SetAside, a.lenient = append(r.SetAside, fmt.Sprintf("%s %s (no evidence was given)", id, title)), true
+		r.SetAside, a.lenient = append(r.SetAside, say.F("%s %s (no evidence was given)", id, title)), true
 		return true
 	}
 	r.Holding = slices.DeleteFunc(r.Holding, func(b gate.Blocker) bool { return uncited(b.ID, b.Title, len(b.Evidence)) })

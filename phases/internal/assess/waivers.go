@@ -3,7 +3,6 @@ package assess
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -14,6 +13,7 @@ import (
 
 	"gopkg.in/yaml.v3"
 
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/internal/sys/disk"
@@ -146,10 +146,10 @@ func groupHits(failures []gate.Failure) (groups [][]gate.Failure) {
 func questionOn(key string, group []gate.Failure) schemas.Clarification {
 	what, detail := group[0].Text, group[0].Output
 	if len(group) > 1 {
-		what, detail = fmt.Sprintf("%s (and %d more like it)", what, len(group)-1), strings.Join(ledger.Lines(group), "\n")
+		what, detail = say.F("%s (and %d more like it)", what, len(group)-1), say.Join(ledger.Lines(group), "\n")
 	}
 	return schemas.Clarification{Key: key, Scope: schemas.ScopeReport, Detail: detail, Question: schemas.Question{
-		Statement:   fmt.Sprintf("The change is held back: %s. To waive that, answer as \"accept the risk\" with your reason.", what),
+		Statement:   say.F("The change is held back: %s. To waive that, answer as \"accept the risk\" with your reason.", what),
 		Recommended: mend.Label,
 	}}.Offering(mend)
 }
@@ -158,7 +158,7 @@ func questionOn(key string, group []gate.Failure) schemas.Clarification {
 func HowToWaive(s run.State) (advice string) {
 	for _, c := range s.Clarifications {
 		if c.Status == schemas.Open && !c.Inherited && slices.Contains(c.OptionIDs, mend.ID) {
-			advice += fmt.Sprintf("\nOr waive %s: okstra answer %s %[1]s --as accept-risk 'your reason'", c.ID, s.Task)
+			advice = say.F("%s\n%s", advice, say.F("Or waive %s: %s", c.ID, "okstra answer "+s.Task+" "+c.ID+" --as accept-risk 'your reason'"))
 		}
 	}
 	return advice

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"okstra/internal/code/shell"
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/internal/store/recorder"
 	"okstra/internal/sys/disk"
@@ -58,7 +59,7 @@ func (g *Guard) auditCommands(batch string) error {
 	for _, d := range g.journal.State().Dispatches {
 		for _, command := range d.Commands {
 			if deed := shell.Forbidden(command); deed != "" && d.Batch == batch {
-				reason := fmt.Sprintf("%s ran a command that %s: %s", d.Worker, deed, text.Head(command, 200))
+				reason := say.F("%s ran a command that %s: %s", d.Worker, deed, text.Head(command, 200))
 				if err := g.journal.Violate(reason); err != nil {
 					return err
 				}
@@ -80,7 +81,7 @@ func (g *Guard) auditTree(ctx context.Context, batch run.Batch) error {
 		return errors.New("the commit that the workers read has gone from the repository, as after a reset and `git gc`; have the code that they should read checked out")
 	case err != nil:
 	case changes.Destroyed:
-		return g.journal.Violate(suspects(g.journal.State(), batch) + " deleted its tree, or the tree's .git. The next run makes it again.")
+		return g.journal.Violate(say.F("%s deleted its tree, or the tree's .git. The next run makes it again.", suspects(g.journal.State(), batch)))
 	case len(changes.Changed) > 0 || changes.HeadMoved:
 		err = g.violateTree(batch, changes)
 	case len(changes.Strays) > 0:
@@ -102,7 +103,7 @@ func (g *Guard) violateTree(batch run.Batch, changes workspace.Changes) error {
 	if changes.HeadMoved {
 		changes.Changed = slices.Insert(changes.Changed, 0, "HEAD")
 	}
-	return g.journal.Violate(fmt.Sprintf("%s changed %s. The tree was restored, and the diff is in %s.", suspects(g.journal.State(), batch), some(changes.Changed), g.journal.Store.Rel(path)))
+	return g.journal.Violate(say.F("%s changed %s. The tree was restored, and the diff is in %s.", suspects(g.journal.State(), batch), some(changes.Changed), g.journal.Store.Rel(path)))
 }
 
 // suspects names all who had the tree during a batch, which includes a critic beside it.
@@ -114,14 +115,14 @@ func suspects(s run.State, batch run.Batch) string {
 			names = append(names, d.Worker)
 		}
 	}
-	return fmt.Sprintf("A read-only worker of the %s step (one of %s)", batch.Step, strings.Join(names, ", "))
+	return say.F("A read-only worker of the %s step (one of %s)", batch.Step, strings.Join(names, ", "))
 }
 
 // some lists the first few of names.
 func some(names []string) string {
 	const few = 8
 	if len(names) > few {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:few], ", "), len(names)-few)
+		return say.F("%s and %d more", strings.Join(names[:few], ", "), len(names)-few)
 	}
 	return strings.Join(names, ", ")
 }

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"okstra/internal/lang/say"
 	"okstra/internal/report"
 	"okstra/internal/run"
 	"okstra/internal/store/recorder"
@@ -78,7 +79,7 @@ func Check(ctx context.Context, journal *recorder.Recorder, asker *questions.Ask
 		return nil
 	}
 	answer, err := asker.Ask(ctx, schemas.Clarification{Key: key, Scope: schemas.ScopeRun, Form: schemas.FormOne, Question: schemas.Question{
-		Statement: fmt.Sprintf("The budget of %s is spent: %s tokens so far, cost %s. Go on?", s.Request.Budget, report.Tokens(usage.Tokens()), report.Cost(usage)),
+		Statement: say.F("The budget of %s is spent: %s tokens so far, cost %s. Go on?", s.Request.Budget, report.Tokens(usage.Tokens()), report.Cost(usage)),
 	}}.Offering(Choices()...), questions.Pause)
 	if err != nil || !answer.Took(stop) {
 		return err

@@ -4,13 +4,13 @@ package claimcheck
 
 import (
 	"context"
-	"fmt"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"okstra/internal/code/shell"
+	"okstra/internal/lang/say"
 	"okstra/internal/toolchain/testoutput"
 	"okstra/phases/internal/runner"
 	"okstra/schemas"
@@ -41,14 +41,14 @@ func faultOf(c schemas.ClaimCheck) string {
 	for _, file := range c.Files {
 		inGit := slices.ContainsFunc(strings.Split(path.Clean(file.Path), "/"), func(name string) bool { return strings.EqualFold(name, ".git") })
 		if size += len(file.Path) + len(file.Content); !filepath.IsLocal(file.Path) || inGit {
-			return fmt.Sprintf("its file %.80q is not one of the project", file.Path)
+			return say.F("its file %.80q is not one of the project", file.Path)
 		}
 	}
 	if size > Largest {
-		return fmt.Sprintf("it is larger than %d KB", Largest>>10)
+		return say.F("it is larger than %d KB", Largest>>10)
 	}
 	if deed := shell.Forbidden(c.Command); deed != "" {
-		return "its command " + deed
+		return say.F("its command %s", deed)
 	}
 	return ""
 }

@@ -1,12 +1,12 @@
 package earlier
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	"okstra/internal/brief"
 	"okstra/internal/code/cite"
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/schemas"
@@ -67,7 +67,7 @@ func doubted(s run.State, splits []split, files *cite.Tree, requirements []schem
 		if own := Unsourced(s, files, []schemas.StatedRequirement{r}); own != nil {
 			doubts = append(doubts, own...)
 		} else if Unsourced(grounded, files, []schemas.StatedRequirement{traced}) != nil {
-			doubts = append(doubts, fmt.Sprintf("%s may be invented: its source, %.120q, was written when %s was split, and is not in that request.", r.ID, r.Source, splits[0].Task))
+			doubts = append(doubts, say.F("%s may be invented: its source, %.120q, was written when %s was split, and is not in that request.", r.ID, r.Source, splits[0].Task))
 		}
 	}
 	return doubts

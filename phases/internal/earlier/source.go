@@ -1,13 +1,13 @@
 package earlier
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
 	"okstra/internal/brief"
 	"okstra/internal/code/cite"
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/prompts"
@@ -30,7 +30,7 @@ func Unsourced(s run.State, files *cite.Tree, requirements []schemas.StatedRequi
 	b, _ := brief.Parse(s.Brief) // it was admitted
 	for _, r := range requirements {
 		if strings.TrimSpace(r.Source) != "" && !sourceHolds(s, b, files, r.Source) {
-			doubts = append(doubts, fmt.Sprintf("%s may be invented: its source, %.120q, is no end state, quote of the brief, answered question or line of the project.", r.ID, r.Source))
+			doubts = append(doubts, say.F("%s may be invented: its source, %.120q, is no end state, quote of the brief, answered question or line of the project.", r.ID, r.Source))
 		}
 	}
 	return doubts

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"okstra/internal/code/cite"
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/internal/text"
@@ -81,25 +82,25 @@ func ofFinding(s run.State, f schemas.Finding) (schemas.FollowUp, bool) {
 	idea := schemas.Idea{Title: text.Line(f.Title), Brief: f.Detail + "\n", StartWith: route.Fix}
 	var paths []string
 	for _, e := range slices.DeleteFunc(slices.Clone(f.Evidence), schemas.Evidence.Invented) {
-		idea.Brief += fmt.Sprintf("\n- %s: %s", cite.Place(e.Citation), text.Line(e.Quote))
+		idea.Brief += "\n- " + cite.Place(e.Citation) + ": " + text.Line(e.Quote)
 		paths = append(paths, e.Path)
 	}
 	slices.Sort(paths)
-	idea.Brief, idea.Scope = strings.TrimSpace(idea.Brief), strings.Join(slices.Compact(paths), ", ")
+	idea.Brief, idea.Scope = strings.TrimSpace(idea.Brief), say.Join(slices.Compact(paths), ", ")
 	origin, after := schemas.AdviceNotTaken, []string{s.Task}
 	switch {
 	case f.Upheld() && f.Relevance == schemas.NotFromThisChange && !f.MayBlock():
-		idea.Why, origin, after = fmt.Sprintf("%s is true, but is not from this change.", f.ID), schemas.OutOfPlan, nil
+		idea.Why, origin, after = say.F("%s is true, but is not from this change.", f.ID), schemas.OutOfPlan, nil
 	case s.Type == route.Review: // its advice is for an author who has yet to take or leave it
 		return schemas.FollowUp{}, false
 	case f.Waiver != nil:
-		idea.Why = fmt.Sprintf("%s was waived: %s", f.ID, text.Line(f.Waiver.Reason))
+		idea.Why = say.F("%s was waived: %s", f.ID, text.Line(f.Waiver.Reason))
 	case f.MayBlock():
 		return schemas.FollowUp{}, false
 	case unvoted:
-		idea.Why = fmt.Sprintf("%s is minor, so nobody voted on it, and it was left as it is.", f.ID)
+		idea.Why = say.F("%s is minor, so nobody voted on it, and it was left as it is.", f.ID)
 	default:
-		idea.Why = fmt.Sprintf("%s does not block, so it was left as it is.", f.ID)
+		idea.Why = say.F("%s does not block, so it was left as it is.", f.ID)
 	}
 	left := Of(idea, origin, Key(s.Task, f.Title))
 	left.After = after
@@ -110,7 +111,7 @@ func ofQuestion(s run.State, c schemas.Clarification) schemas.FollowUp {
 	const longestTitle = 120
 	idea := schemas.Idea{
 		Title: text.Head(text.Line(c.Statement), longestTitle), Brief: c.Statement,
-		Why: fmt.Sprintf("%s was still open when the plan was approved.", c.ID),
+		Why: say.F("%s was still open when the plan was approved.", c.ID),
 	}
 	left := Of(idea, schemas.OpenQuestion, Key(s.Task, c.ID))
 	left.After = []string{s.Task}

@@ -3,6 +3,7 @@ package ledger
 import (
 	"fmt"
 
+	"okstra/internal/lang/say"
 	"okstra/schemas"
 )
 
@@ -15,7 +16,7 @@ type Obstacle struct {
 }
 
 func (o Obstacle) String() string {
-	return fmt.Sprintf("%s (%s; to be mended in %s)", o.What, o.Severity, o.MendedBy)
+	return say.F("%s (%s; to be mended in %s)", o.What, o.Severity, o.MendedBy)
 }
 
 // A Risk is what a verification could not check.
@@ -29,5 +30,5 @@ func (r Risk) String() string {
 	if r.BlocksIf == "" {
 		return fmt.Sprintf("%s (owner: %s)", r.Statement, r.Owner)
 	}
-	return fmt.Sprintf("%s (owner: %s; a blocker if: %s)", r.Statement, r.Owner, r.BlocksIf)
+	return say.F("%s (owner: %s; a blocker if: %s)", r.Statement, r.Owner, r.BlocksIf)
 }

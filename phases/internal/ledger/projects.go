@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/internal/store/projects"
 	"okstra/prompts"
@@ -62,7 +63,7 @@ func OtherProjects(h run.History, project string) []prompts.Attachment {
 	var lines []string
 	for _, stage := range planned.Plan().Plan.Stages {
 		if in := set.Of(stage); in != project {
-			lines = append(lines, fmt.Sprintf("Stage %d, in %s: %s", stage.Number, set.Label(in), stage.ExitContract))
+			lines = append(lines, say.F("Stage %d, in %s: %s", stage.Number, set.Label(in), stage.ExitContract))
 		}
 	}
 	if lines == nil {

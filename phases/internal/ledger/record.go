@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"strings"
 
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/route"
@@ -107,9 +108,9 @@ func Name(numbers ...int) string {
 		words[i] = strconv.Itoa(n)
 	}
 	if len(words) == 1 {
-		return "stage " + words[0]
+		return say.F("stage %d", numbers[0])
 	}
-	return "stages " + strings.Join(words, ", ")
+	return say.F("stages %s", strings.Join(words, ", "))
 }
 
 // Short returns the start of a commit's id.

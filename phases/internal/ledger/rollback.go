@@ -1,6 +1,6 @@
 package ledger
 
-import "fmt"
+import "okstra/internal/lang/say"
 
 // A Rollback says how a stage could be undone. It never bears on a verdict.
 type Rollback struct {
@@ -24,10 +24,10 @@ func (r Rollback) String() string {
 	case r.Status == "":
 		return ""
 	case r.Command == "":
-		return fmt.Sprintf("%s: %s", r.Status, r.Why)
+		return say.F("%s: %s", r.Status, r.Why)
 	case r.Why == "":
-		return fmt.Sprintf("%s: `%s`", r.Status, r.Command)
+		return say.F("%s: `%s`", r.Status, r.Command)
 	default:
-		return fmt.Sprintf("%s: `%s` (%s)", r.Status, r.Command, r.Why)
+		return say.F("%s: `%s` (%s)", r.Status, r.Command, r.Why)
 	}
 }

@@ -2,8 +2,8 @@ package ledger
 
 import (
 	"fmt"
-	"strings"
 
+	"okstra/internal/lang/say"
 	"okstra/schemas"
 )
 
@@ -20,7 +20,7 @@ type Trace struct {
 // TrailSection lays the traces out.
 func TrailSection(trail []Trace) schemas.Section {
 	table := schemas.NewTable([]string{"Requirement", "Plan step", "Commit", "Test result", "Verdict"}, trail, func(t Trace) []string {
-		return []string{t.Requirement + " " + t.Statement, t.Step, strings.Join(t.Commits, " "), t.Test, t.Verdict}
+		return []string{say.F("%s %s", t.Requirement, t.Statement), t.Step, say.Join(t.Commits, " "), t.Test, t.Verdict}
 	})
 	return schemas.Section{Title: "Requirement trail", Blocks: []schemas.Block{{Table: table}}}
 }

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/route"
@@ -33,9 +34,9 @@ func (s Subject) Name() string {
 	case len(s.Stages) > 0:
 		return Name(s.Stages...)
 	case s.Branch != "":
-		return "branch " + s.Branch
+		return say.F("branch %s", s.Branch)
 	default:
-		return "commit " + Short(s.Commit)
+		return say.F("commit %s", Short(s.Commit))
 	}
 }
 

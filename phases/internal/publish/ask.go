@@ -2,10 +2,10 @@ package publish
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
+	"okstra/internal/lang/say"
 	"okstra/phases/lead"
 
 	"okstra/phases/internal/questions"
@@ -66,7 +66,7 @@ func AskBase(ctx context.Context, p *Publisher) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	question := schemas.Question{Statement: fmt.Sprintf("Which branch of %s is the pull request to go into?", p.baseRemote), Options: bases}
+	question := schemas.Question{Statement: say.F("Which branch of %s is the pull request to go into?", p.baseRemote), Options: bases}
 	if len(bases) > 0 {
 		question.Recommended = bases[0]
 	}
@@ -119,12 +119,12 @@ func (p *Publisher) AskText(ctx context.Context, o Proposal) (string, error) {
 	}
 	var detail string
 	if gaps := o.SelfCheck(o.Text); len(gaps) > 0 {
-		detail = "The text looks unfinished. You may accept it all the same.\n" + strings.Join(gaps, "\n")
+		detail = say.F("The text looks unfinished. You may accept it all the same.\n%s", say.Join(gaps, "\n"))
 	}
 	answer, err := Choose(ctx, p.lead, p.lead.Option("pr-text"), schemas.Clarification{
 		Key: strings.TrimSuffix("text/"+p.Key, "/"), Form: schemas.FormText, Prefill: o.Text, Detail: detail,
 		Question: schemas.Question{
-			Statement: fmt.Sprintf("Open a pull request from %s into %s with this text? Its first line is the title, and you can edit it.", p.Branch, o.Base),
+			Statement: say.F("Open a pull request from %s into %s with this text? Its first line is the title, and you can edit it.", p.Branch, o.Base),
 			Checked:   o.Merges(), Recommended: textAccept.Label,
 		},
 	}.Offering(textAccept, textCancel))
@@ -144,14 +144,14 @@ func (p *Publisher) askUnseen(ctx context.Context, o Proposal, branches string) 
 		return true, nil
 	}
 	answer, err := p.lead.Ask(ctx, schemas.Clarification{
-		Key: "unseen/" + p.Commit, Scope: schemas.ScopeRun, Form: schemas.FormOne, Detail: strings.Join(o.Unseen, "\n"),
+		Key: "unseen/" + p.Commit, Scope: schemas.ScopeRun, Form: schemas.FormOne, Detail: say.Join(o.Unseen, "\n"),
 		Question: schemas.Question{
-			Statement:   fmt.Sprintf("Pushing %s would publish more than what was reviewed, or less than it needs. Push all the same?", branches),
-			Recommended: textCancel.Label, Why: "Push those commits yourself first, or rebase the branch onto the remote's " + o.Base + " and verify again.",
+			Statement:   say.F("Pushing %s would publish more than what was reviewed, or less than it needs. Push all the same?", branches),
+			Recommended: textCancel.Label, Why: say.F("Push those commits yourself first, or rebase the branch onto the remote's %s and verify again.", o.Base),
 		},
 	}.Offering(textCancel, unseenInclude), questions.Pause)
 	if err != nil || !answer.Took(unseenInclude) {
 		return false, err
 	}
-	return true, p.lead.Notice("You had this pushed although nobody reviewed it: %s", strings.Join(o.Unseen, " "))
+	return true, p.lead.Notice("You had this pushed although nobody reviewed it: %s", say.Join(o.Unseen, " "))
 }

@@ -2,10 +2,10 @@ package publish
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
+	"okstra/internal/lang/say"
 	"okstra/phases/lead"
 
 	"okstra/internal/forge/gh"
@@ -37,9 +37,9 @@ type probe struct {
 // Merges says whether the work merges into its base.
 func (o Proposal) Merges() string {
 	if len(o.Conflicts) == 0 {
-		return fmt.Sprintf("It merges cleanly into %s (%s).", o.Base, ledger.Short(o.At))
+		return say.F("It merges cleanly into %s (%s).", o.Base, ledger.Short(o.At))
 	}
-	return fmt.Sprintf("It conflicts with %s (%s) in: %s.", o.Base, ledger.Short(o.At), strings.Join(o.Conflicts, ", "))
+	return say.F("It conflicts with %s (%s) in: %s.", o.Base, ledger.Short(o.At), strings.Join(o.Conflicts, ", "))
 }
 
 // A ghReply is what gh had to say: a pull request, none, or its trouble.
@@ -123,14 +123,14 @@ func (p *Publisher) unseen(ctx context.Context) ([]string, error) {
 	commits = slices.DeleteFunc(commits, func(c git.Commit) bool { return c.Merge || slices.Contains(p.Reviewed, c.ID) })
 	var lines []string
 	for _, c := range commits[:min(len(commits), mostUnseen)] {
-		lines = append(lines, fmt.Sprintf("Commit %s (%s) is unpushed, lies beneath the work, and was not reviewed.", ledger.Short(c.ID), p.lead.Redact(text.Line(c.Subject))))
+		lines = append(lines, say.F("Commit %s (%s) is unpushed, lies beneath the work, and was not reviewed.", ledger.Short(c.ID), p.lead.Redact(text.Line(c.Subject))))
 	}
 	if more := len(commits) - mostUnseen; more > 0 {
-		lines = append(lines, fmt.Sprintf("So are %d more.", more))
+		lines = append(lines, say.F("So are %d more.", more))
 	}
 	links, err := p.repo.DanglingLinks(ctx, p.Base, p.Commit)
 	for _, link := range links {
-		lines = append(lines, fmt.Sprintf("Submodule %s points at %s, which its own remote is not seen to have: nobody else could check the branch out.", link.Path, ledger.Short(link.Commit)))
+		lines = append(lines, say.F("Submodule %s points at %s, which its own remote is not seen to have: nobody else could check the branch out.", link.Path, ledger.Short(link.Commit)))
 	}
 	return lines, err
 }

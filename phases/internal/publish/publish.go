@@ -5,9 +5,9 @@ package publish
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 
+	"okstra/internal/lang/say"
 	"okstra/phases/lead"
 
 	"okstra/internal/forge/gh"
@@ -110,7 +110,7 @@ type Stop struct {
 func (s Stop) Error() string { return s.Why }
 
 // Stopf returns a [Stop].
-func Stopf(mend, format string, args ...any) error { return Stop{mend, fmt.Sprintf(format, args...)} }
+func Stopf(mend, format string, args ...any) error { return Stop{mend, say.F(format, args...)} }
 
 // intend passes the gate, journals what is about to be done, and gives the branch the name that it ships under.
 func (p *Publisher) intend(ctx context.Context, intent run.Step[string]) error {
@@ -155,7 +155,7 @@ func (p *Publisher) create(ctx context.Context, branch string) error {
 
 // CheckOut moves the branch from its worktree to the operator's checkout.
 func (p *Publisher) CheckOut(ctx context.Context) (Result, error) {
-	done := p.result(CheckedOut, fmt.Sprintf("Your checkout is on branch %s, at %s. Nothing was pushed.", p.Branch, ledger.Short(p.Commit)))
+	done := p.result(CheckedOut, say.F("Your checkout is on branch %s, at %s. Nothing was pushed.", p.Branch, ledger.Short(p.Commit)))
 	if err := p.intend(ctx, checkoutIntentStep); err != nil {
 		return done, err
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/lang/say"
 	"okstra/phases/lead"
 
 	"okstra/internal/forge/gh"
@@ -39,10 +40,10 @@ func (p *Publisher) Push(ctx context.Context, o Proposal, words string) (Result,
 	if _, err := lead.Do(p.lead, own(p, pushStep), func() (bool, error) { return true, p.pushOnce(ctx) }); err != nil {
 		return Result{}, err
 	}
-	r := p.result(Pushed, fmt.Sprintf("Branch %s is pushed to %s, at %s. %s", p.Branch, p.Remote, ledger.Short(p.Commit), o.Merges()))
+	r := p.result(Pushed, say.F("Branch %s is pushed to %s, at %s. %s", p.Branch, p.Remote, ledger.Short(p.Commit), o.Merges()))
 	r.Remote, r.Base = p.Remote, o.Base
 	if o.Open != nil {
-		r.Verdict, r.PR, r.Summary = Updated, o.Open.URL, r.Summary+" Its pull request was open already: "+o.Open.URL
+		r.Verdict, r.PR, r.Summary = Updated, o.Open.URL, say.F("%s %s", r.Summary, say.F("Its pull request was open already: %s", o.Open.URL))
 		return r, nil
 	}
 	r.Text = words
@@ -59,7 +60,7 @@ func (p *Publisher) noticeGaps(o Proposal, words string) error {
 	if len(gaps) == 0 {
 		return nil
 	}
-	return p.lead.Notice("The text of the pull request from %s looks unfinished.\n%s", p.Branch, strings.Join(gaps, "\n"))
+	return p.lead.Notice("The text of the pull request from %s looks unfinished.\n%s", p.Branch, say.Join(gaps, "\n"))
 }
 
 // pushOnce looks at the remote first, so that a resumed run does not push twice.
@@ -144,7 +145,7 @@ func (p *Publisher) openPR(ctx context.Context, r Result) (Result, error) {
 		return r, err
 	}
 	if made.PR != nil {
-		r.Verdict, r.PR, r.Summary = Opened, made.PR.URL, r.Summary+" Its pull request: "+made.PR.URL
+		r.Verdict, r.PR, r.Summary = Opened, made.PR.URL, say.F("%s %s", r.Summary, say.F("Its pull request: %s", made.PR.URL))
 		return r, nil
 	}
 	path := p.lead.Dir().Path(strings.TrimSuffix("pull-request-"+p.Key, "-") + ".md")
@@ -152,7 +153,7 @@ func (p *Publisher) openPR(ctx context.Context, r Result) (Result, error) {
 	if p.lead.Store.Project() != "" { // gh goes by the folder that it is run in
 		shown, enter = path, "cd "+text.ShellQuote(p.repo.Dir)+" && "
 	}
-	r.ToDo = fmt.Sprintf("No pull request was opened: %s.\nOpen one from %s into %s on your git host, with the text in %s.", made.Trouble, pr.Head, pr.Base, shown)
+	r.ToDo = say.F("No pull request was opened: %s.\nOpen one from %s into %s on your git host, with the text in %s.", made.Trouble, pr.Head, pr.Base, shown)
 	r.Command = enter + fmt.Sprintf("gh pr create --base %s --head %s --title %s --body-file %s",
 		text.ShellQuote(pr.Base), text.ShellQuote(pr.Head), text.ShellQuote(pr.Title), text.ShellQuote(shown))
 	return r, disk.Write(path, []byte(pr.Body+"\n"))

@@ -1,9 +1,9 @@
 package publish
 
 import (
-	"fmt"
 	"strconv"
 
+	"okstra/internal/lang/say"
 	"okstra/phases/internal/ledger"
 	"okstra/schemas"
 )
@@ -38,9 +38,9 @@ func (p *Publisher) result(verdict Verdict, summary string) Result {
 
 // Unchanged is the result of skipping or cancelling.
 func (p *Publisher) Unchanged(verdict Verdict) Result {
-	r := p.result(verdict, fmt.Sprintf("Nothing was changed. The verified work stays on branch %s.", p.Work.Branch))
+	r := p.result(verdict, say.F("Nothing was changed. The verified work stays on branch %s.", p.Work.Branch))
 	if r.Branch = p.Work.Branch; p.Create {
-		r.Summary = fmt.Sprintf("Nothing was changed. To put the verified work on branch %s, run this there: git merge --ff-only %s", r.Branch, ledger.Short(p.Commit))
+		r.Summary = say.F("Nothing was changed. To put the verified work on branch %s, run this there: git merge --ff-only %s", r.Branch, ledger.Short(p.Commit))
 	}
 	return r
 }
@@ -59,7 +59,7 @@ func (r Result) Section() schemas.Section {
 	} else if len(r.Shipped) > 1 {
 		merges := make([]string, len(r.Merges))
 		for i, c := range r.Merges {
-			merges[i] = ledger.Short(c.ID) + " " + c.Subject
+			merges[i] = say.F("%s %s", ledger.Short(c.ID), c.Subject)
 		}
 		blocks = append(blocks, schemas.Block{Caption: "It holds", Text: ledger.Name(r.Shipped...)}, schemas.Block{Caption: "Merges", Items: merges})
 	}

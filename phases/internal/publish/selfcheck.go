@@ -2,12 +2,12 @@ package publish
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 
+	"okstra/internal/lang/say"
 	"okstra/internal/text"
 )
 
@@ -51,15 +51,15 @@ func (g gap) String() string {
 	}
 	switch g.kind {
 	case leftOver:
-		return fmt.Sprintf("Line %s is the template's own text: %s", at, words)
+		return say.F("Line %s is the template's own text: %s", at, words)
 	case strayTODO:
-		return fmt.Sprintf("Line %s has a TODO that is not the diff's: %s", at, words)
+		return say.F("Line %s has a TODO that is not the diff's: %s", at, words)
 	case untickedBox:
-		return fmt.Sprintf("Line %s is unticked, with no reason: %s", at, words)
+		return say.F("Line %s is unticked, with no reason: %s", at, words)
 	case emptySection:
-		return fmt.Sprintf("Line %s starts an empty section: %s", at, words)
+		return say.F("Line %s starts an empty section: %s", at, words)
 	default:
-		return fmt.Sprintf("Line %s starts a body too thin to say what changed or why.", at)
+		return say.F("Line %s starts a body too thin to say what changed or why.", at)
 	}
 }
 

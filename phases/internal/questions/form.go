@@ -1,11 +1,11 @@
 package questions
 
 import (
-	"fmt"
 	"strconv"
 	"strings"
 
 	"okstra/internal/code/cite"
+	"okstra/internal/lang/say"
 	"okstra/internal/text"
 	"okstra/schemas"
 )
@@ -34,7 +34,7 @@ func Lacks(q schemas.Question, files *cite.Tree) (lacks []string) {
 	switch {
 	case found:
 	case invented != "":
-		lacks = append(lacks, fmt.Sprintf("It says that it checked %s, which is not in the project.", invented))
+		lacks = append(lacks, say.F("It says that it checked %s, which is not in the project.", invented))
 	case blank(q.HumanOnly):
 		lacks = append(lacks, "It names no line that was checked, nor why only a person can know.")
 	}

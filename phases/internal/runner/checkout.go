@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"okstra/internal/git"
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/internal/sys/disk"
 	"okstra/internal/toolchain"
@@ -226,7 +227,7 @@ func (c *checkout) alter(files map[string]string, author Author) error {
 		// A new file is executable, since a claim may run it by name.
 		switch err := workspace.Write(c.dir, name, files[name], 0o755); {
 		case err != nil && author == Claim && !disk.Full(err):
-			return unfitError("its file could not be written: " + err.Error())
+			return unfitError(say.F("its file could not be written: %s", err.Error()))
 		case err != nil && !errors.Is(err, workspace.ErrNotAFile):
 			return err
 		}

@@ -6,12 +6,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"time"
 
 	"okstra/dispatch"
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/internal/store/recorder"
 	"okstra/internal/text"
@@ -135,7 +135,7 @@ func (r *Runner) setUp(ctx context.Context, key, dir, checkout, line string, aut
 	case err != nil || d.Failure == "" && d.ExitCode == 0:
 		return err
 	case author == Claim:
-		return unfitError(fmt.Sprintf("worktree.setup failed with exit code %d: %s", d.ExitCode, text.Line(text.Tail(d.Output, 200))))
+		return unfitError(say.F("worktree.setup failed with exit code %d: %s", d.ExitCode, text.Line(text.Tail(d.Output, 200))))
 	default:
 		return run.Refuse(schemas.Blocked, "worktree.setup (%s) failed with exit code %d. %s\n%s", line, d.ExitCode, d.Reason, text.Tail(d.Output, 2000))
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"okstra/internal/brief"
+	"okstra/internal/lang/say"
 )
 
 // A Place is where the operator's paths are looked for: in the folder that they started in, then at the root.
@@ -35,7 +36,7 @@ func (p Place) Read(options map[string]string, b brief.Brief) (g Given, err erro
 	if list := options["exclude"]; list != "" {
 		g.Exclude, badExclusions = p.Exclusions(list)
 	} else if patterns, fault := p.Exclusions(Listed(b, "out-of-scope")); fault != nil {
-		g.Exclude, g.Warnings = patterns, append(g.Warnings, fmt.Sprintf("Part of the brief's out-of-scope is not used: %v.", fault))
+		g.Exclude, g.Warnings = patterns, append(g.Warnings, say.F("Part of the brief's out-of-scope is not used: %v.", fault))
 	} else {
 		g.Exclude = patterns
 	}
@@ -52,7 +53,7 @@ func (p Place) pathsOf(b brief.Brief, g *Given) {
 	case strings.EqualFold(kind, "codebase"):
 		g.Paths = []string{"."}
 	case kind != "":
-		g.Warnings = append(g.Warnings, fmt.Sprintf("The brief's scope, %.60q, is not used: okstra knows only `scope: codebase`. Name paths under scan-scope.", kind))
+		g.Warnings = append(g.Warnings, say.F("The brief's scope, %.60q, is not used: okstra knows only `scope: codebase`. Name paths under scan-scope.", kind))
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"okstra/internal/code/cite"
+	"okstra/internal/lang/say"
 	"okstra/schemas"
 )
 
@@ -55,12 +56,12 @@ func excludes(pattern, name string) bool {
 
 // String words s on one line.
 func (s Scope) String() string {
-	words := strings.Join(s.Paths, ", ")
+	words := say.Join(s.Paths, ", ")
 	if s.allPaths() {
 		words = "the whole project"
 	}
 	if len(s.Exclude) > 0 {
-		words += ", without " + strings.Join(s.Exclude, ", ")
+		words = say.F("%s, without %s", words, say.Join(s.Exclude, ", "))
 	}
 	return words
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/schemas"
 )
@@ -134,9 +135,9 @@ func retryTime(s run.State, attempts []run.Dispatch, now time.Time) time.Time {
 
 func limitStatement(d run.Dispatch) string {
 	if untilReset(d) > 0 {
-		return d.Worker + " is rate limited until " + d.ResetsAt.Local().Format("Mon 2 Jan 15:04 MST") + ". What now?"
+		return say.F("%s is rate limited until %s. What now?", d.Worker, d.ResetsAt.Local().Format("Mon 2 Jan 15:04 MST"))
 	}
-	return d.Worker + " is still rate limited, and such a limit can last hours. What now?"
+	return say.F("%s is still rate limited, and such a limit can last hours. What now?", d.Worker)
 }
 
 // backOff doubles with each attempt, and never runs far past the time to ask.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"okstra/dispatch"
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/internal/sys/disk"
 	"okstra/internal/sys/panics"
@@ -82,7 +83,7 @@ func (b *batch) collect(ctx context.Context, d run.DispatchStarted) error {
 	switch worker, _ := b.journal.State().Worker(d.Worker); result.Failure {
 	case "":
 		if result.Answer, result.Faults = b.Check(worker, reported.Answer); len(result.Faults) > 0 {
-			result.Failure, result.Reason = schemas.FailureInvalid, "its answer was invalid: "+strings.Join(result.Faults, "; ")
+			result.Failure, result.Reason = schemas.FailureInvalid, say.F("its answer was invalid: %s", strings.Join(result.Faults, "; "))
 		}
 	case schemas.FailureInvalid:
 		result.Faults = []string{result.Reason}

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"okstra/internal/lang/say"
 	"okstra/phases/lead"
 
 	"okstra/internal/code/cite"
@@ -49,16 +50,16 @@ type Entry struct {
 }
 
 func (e Entry) label() string {
-	label := strings.TrimSpace(e.ID + " " + e.Name)
+	label := strings.TrimSpace(say.F("%s %s", e.ID, e.Name))
 	if e.Uncertain {
-		label += " (uncertain)"
+		label = say.F("%s (uncertain)", label)
 	}
 	return label
 }
 
 // String returns e on one line, for a prompt.
 func (e Entry) String() string {
-	return fmt.Sprintf("%s: %s [%s]", e.label(), e.Statement, strings.Join(e.Places, ", "))
+	return say.F("%s: %s [%s]", e.label(), e.Statement, say.Join(e.Places, ", "))
 }
 
 func entriesOf(parts []Part) (entries []Entry) {
@@ -93,9 +94,9 @@ func assemble(s run.State, start inputs, draft Sorted) Analysis {
 			case len(entry.Findings) > 0:
 				part.Entries = append(part.Entries, entry)
 			case len(support(s, point, scope.Scope{}, false).Findings) > 0:
-				a.outside = append(a.outside, point.Name+": "+strings.Join(point.Findings, ", "))
+				a.outside = append(a.outside, say.F("%s: %s", point.Name, say.Join(point.Findings, ", ")))
 			default:
-				a.leftOut = append(a.leftOut, point.Name+": "+cmp.Or(strings.Join(lead.Cited(s, point.Findings), ", "), "no finding"))
+				a.leftOut = append(a.leftOut, say.F("%s: %s", point.Name, cmp.Or(say.Join(lead.Cited(s, point.Findings), ", "), "no finding")))
 			}
 		}
 		number(part.Entries, topic.Prefix, start.earlier())
@@ -116,13 +117,13 @@ func (a *Analysis) linked(links []schemas.SurveyLink) (points []schemas.SurveyPo
 	var loose []string
 	for _, link := range links {
 		if from, to := find(link.From), find(link.To); from >= 0 && to >= 0 {
-			points = append(points, schemas.SurveyPoint{Name: components[from].Name + " → " + components[to].Name, Statement: link.Statement, Findings: link.Findings})
+			points = append(points, schemas.SurveyPoint{Name: say.F("%s → %s", components[from].Name, components[to].Name), Statement: link.Statement, Findings: link.Findings})
 		} else {
 			loose = append(loose, link.From+" → "+link.To)
 		}
 	}
 	if len(loose) > 0 {
-		a.warnings = append(a.warnings, fmt.Sprintf("These links are left out, since they name what is no component of the map: %s.", strings.Join(loose, ", ")))
+		a.warnings = append(a.warnings, say.F("These links are left out, since they name what is no component of the map: %s.", strings.Join(loose, ", ")))
 	}
 	return points
 }

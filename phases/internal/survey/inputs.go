@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/lang/say"
 	"okstra/phases/lead"
 
 	"okstra/internal/brief"
@@ -87,7 +88,7 @@ func (in *inputs) follow(before, s run.State) error {
 	if before.Outcome.Verdict == revisionRequested {
 		in.Revises = revisedOf(before)
 		if in.Within.String() != had.Within.String() {
-			in.Within.Warnings = append(in.Within.Warnings, fmt.Sprintf("This revision's scope is %s, but that of the analysis it revises was %s.", in.Within, had.Within))
+			in.Within.Warnings = append(in.Within.Warnings, say.F("This revision's scope is %s, but that of the analysis it revises was %s.", in.Within, had.Within))
 		}
 	}
 	return nil
@@ -97,7 +98,7 @@ func (in inputs) warnings() []string {
 	if in.Within.Missing == "" {
 		return in.Within.Warnings
 	}
-	return append(slices.Clone(in.Within.Warnings), fmt.Sprintf("Part of the brief's scan-scope is not used: %s. The scope is %s.", in.Within.Missing, in.Within))
+	return append(slices.Clone(in.Within.Warnings), say.F("Part of the brief's scan-scope is not used: %s. The scope is %s.", in.Within.Missing, in.Within))
 }
 
 // earlier returns the entries whose ids a new analysis goes on from.

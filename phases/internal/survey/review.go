@@ -2,8 +2,8 @@ package survey
 
 import (
 	"context"
-	"fmt"
 
+	"okstra/internal/lang/say"
 	"okstra/phases/lead"
 
 	"okstra/internal/run"
@@ -32,7 +32,7 @@ func askForReview(ctx context.Context, l *lead.Lead, summary string, analysis An
 	_, err := l.Ask(ctx, schemas.Clarification{
 		Key: reviewKey, Scope: schemas.ScopeReport, Form: schemas.FormOne, Detail: analysis.forReview(summary), Reviewable: reviewable(analysis.Parts),
 		Question: schemas.Question{
-			Statement: fmt.Sprintf("Do you accept this %s? You can also request a revision, and name the ids of what should change.", l.State().Type),
+			Statement: say.F("Do you accept this %s? You can also request a revision, and name the ids of what should change.", l.State().Type),
 		},
 	}.Offering(acceptOption, rejectOption), questions.Leave)
 	return err

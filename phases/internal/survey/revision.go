@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/lang/say"
 	"okstra/phases/lead"
 
 	"okstra/internal/report/reviewnote"
@@ -88,17 +89,17 @@ func (r revised) hold(s run.State, a *Analysis, written []schemas.ReviewReply) {
 		reply := Reply{ReviewReply: schemas.ReviewReply{ID: about.ID}, Name: about.Name, Now: fate(about.ID, was, now)}
 		for _, row := range written {
 			if named, _ := reviewnote.Named(r.About, row.ID); slices.Contains(named, about) || strings.EqualFold(strings.TrimSpace(row.ID), about.ID) {
-				reply.Answer, reply.Findings = strings.TrimSpace(reply.Answer+" "+row.Answer), append(reply.Findings, row.Findings...)
+				reply.Answer, reply.Findings = strings.TrimSpace(say.F("%s %s", reply.Answer, row.Answer)), append(reply.Findings, row.Findings...)
 			}
 		}
 		if reply.Findings = lead.Cited(s, reply.Findings); reply.Answer == "" {
-			a.warnings = append(a.warnings, fmt.Sprintf("The revision does not answer %s, which your review named.", about.ID))
+			a.warnings = append(a.warnings, say.F("The revision does not answer %s, which your review named.", about.ID))
 		}
 		a.Revision = append(a.Revision, reply)
 	}
 	lost := slices.DeleteFunc(reviewable(r.Parts), func(e schemas.Reviewable) bool { return slices.Contains(r.About, e) || fate(e.ID, was, now) != Gone })
 	if len(lost) > 0 {
-		a.warnings = append(a.warnings, fmt.Sprintf("The revision has dropped or renamed entries that your review did not name: %s.", strings.Join(reviewnote.Labels(lost), ", ")))
+		a.warnings = append(a.warnings, say.F("The revision has dropped or renamed entries that your review did not name: %s.", strings.Join(reviewnote.Labels(lost), ", ")))
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"okstra/internal/lang/say"
 	"okstra/schemas"
 )
 
@@ -25,19 +26,19 @@ func outline(parts []Part) string {
 func (a Analysis) forReview(summary string) string {
 	lines := append([]string{summary}, a.warnings...)
 	if len(a.outside) > 0 {
-		lines = append(lines, fmt.Sprintf("Left out, since they lie outside the scope: %s", strings.Join(a.outside, "; ")))
+		lines = append(lines, say.F("Left out, since they lie outside the scope: %s", strings.Join(a.outside, "; ")))
 	}
 	if len(a.Revision) > 0 {
 		lines = append(lines, "", "Answers to your review")
 	}
 	for _, r := range a.Revision {
-		about := r.ID + " " + r.Name
+		about := say.F("%s %s", r.ID, r.Name)
 		if r.Now != "" {
-			about += fmt.Sprintf(" (%s)", r.Now)
+			about = say.F("%s (%s)", about, r.Now)
 		}
-		lines = append(lines, fmt.Sprintf("- %s: %s", about, r.answer()))
+		lines = append(lines, say.F("- %s: %s", about, r.answer()))
 	}
-	return strings.Join(append(lines, outline(a.Parts)), "\n")
+	return say.Join(append(lines, outline(a.Parts)), "\n")
 }
 
 func (a Analysis) sections() []schemas.Section {
@@ -51,15 +52,15 @@ func (a Analysis) sections() []schemas.Section {
 			seen = "the code has changed since"
 		}
 		if b.Code.Commit != "" {
-			seen = fmt.Sprintf("at commit %.10s; %s", b.Code.Commit, seen)
+			seen = say.F("at commit %.10s; %s", b.Code.Commit, seen)
 		}
-		blocks = append(blocks, schemas.Block{Caption: "Builds on", Text: fmt.Sprintf("%s: %s (%s)", b.Ref, b.Freshness, seen)})
+		blocks = append(blocks, schemas.Block{Caption: "Builds on", Text: say.F("%s: %s (%s)", b.Ref, b.Freshness, seen)})
 	}
 	if len(a.Revision) > 0 {
 		blocks = append(blocks, schemas.Block{
 			Caption: "Answers to your review",
 			Table: schemas.NewTable([]string{"About", "Now", "Answer", "Rests on"}, a.Revision, func(r Reply) []string {
-				return []string{r.ID + " " + r.Name, string(r.Now), r.answer(), strings.Join(r.Findings, ", ")}
+				return []string{say.F("%s %s", r.ID, r.Name), string(r.Now), r.answer(), say.Join(r.Findings, ", ")}
 			}),
 		})
 	}
@@ -67,7 +68,7 @@ func (a Analysis) sections() []schemas.Section {
 		blocks = append(blocks, schemas.Block{
 			Caption: part.Title,
 			Table: schemas.NewTable([]string{"Name", "Statement", "Where", "Rests on"}, part.Entries, func(e Entry) []string {
-				return []string{e.label(), e.Statement, strings.Join(e.Places, ", "), strings.Join(e.Findings, ", ")}
+				return []string{e.label(), e.Statement, say.Join(e.Places, ", "), say.Join(e.Findings, ", ")}
 			}),
 		})
 	}

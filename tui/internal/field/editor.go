@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"strings"
 
+	"okstra/internal/lang/say"
 	"okstra/internal/sys/desktop"
 )
 
@@ -35,7 +36,7 @@ func (a *Area) Edit() (Edit, error) {
 // Finish takes the text back, given how the editor ended. After a failure the file stays, and the error names it.
 func (e Edit) Finish(ended error) error {
 	if ended != nil {
-		return fmt.Errorf("editor %q: %w; check $VISUAL and $EDITOR. What it saved is in %s", desktop.EditorName(), ended, e.path)
+		return say.Errorf("editor %q: %w; check $VISUAL and $EDITOR. What it saved is in %s", desktop.EditorName(), ended, e.path)
 	}
 	data, err := os.ReadFile(e.path)
 	if err == nil {

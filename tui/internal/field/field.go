@@ -3,13 +3,13 @@
 package field
 
 import (
-	"fmt"
 	"strings"
 
 	"charm.land/bubbles/v2/textarea"
 	"charm.land/bubbles/v2/textinput"
 	tea "charm.land/bubbletea/v2"
 
+	"okstra/internal/lang/say"
 	"okstra/internal/text"
 	"okstra/tui/internal/look"
 )
@@ -109,7 +109,7 @@ func (a *Area) Set(s string) error {
 
 func fits(lines int) error {
 	if lines > mostLines {
-		return fmt.Errorf("the text has %d lines and a field takes %d; put it in a file of the project and name that", lines, mostLines)
+		return say.Errorf("the text has %d lines and a field takes %d; put it in a file of the project and name that", lines, mostLines)
 	}
 	return nil
 }

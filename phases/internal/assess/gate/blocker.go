@@ -1,9 +1,7 @@
 package gate
 
 import (
-	"fmt"
-	"strings"
-
+	"okstra/internal/lang/say"
 	"okstra/internal/report"
 	"okstra/internal/run"
 	"okstra/internal/run/stance"
@@ -21,7 +19,7 @@ type Blocker struct {
 	Evidence []schemas.Citation `json:"evidence,omitempty"`
 }
 
-func (b Blocker) String() string { return b.ID + " " + b.Title }
+func (b Blocker) String() string { return say.F("%s %s", b.ID, b.Title) }
 
 // weighFindings sorts the findings that would block into those that hold, and those that nobody has decided.
 // A finding that is minor, not from this change or waived blocks nothing.
@@ -45,7 +43,7 @@ func setAside(s run.State) []string {
 		raisedMinor := f.RaisedAs == schemas.Minor || (f.RaisedAs == "" && f.Severity == schemas.Minor)
 		holds, settled := lead.Holds(s, f)
 		if !raisedMinor && f.Waiver == nil && (!f.MayBlock() || (settled && !holds)) {
-			lines = append(lines, fmt.Sprintf("%s %s (%s)", f.ID, text.Line(f.Title), whySetAside(f)))
+			lines = append(lines, say.F("%s %s (%s)", f.ID, text.Line(f.Title), whySetAside(f)))
 		}
 	}
 	return lines
@@ -75,7 +73,7 @@ func whySetAside(f schemas.Finding) string {
 			}
 		}
 	}
-	return strings.Join(said, "; ")
+	return say.Join(said, "; ")
 }
 
 // longestReason is how much of a voter's reason stands beside a verdict, in bytes. The finding has the rest.

@@ -3,8 +3,8 @@ package gate
 import (
 	"fmt"
 	"slices"
-	"strings"
 
+	"okstra/internal/lang/say"
 	"okstra/internal/text"
 	"okstra/internal/toolchain/lint"
 	"okstra/internal/toolchain/testoutput"
@@ -89,9 +89,9 @@ func (c Check) Happened() string {
 }
 
 func (c Check) String() string {
-	line := fmt.Sprintf("%s `%s` %s (%s)", c.Purpose(), c.Command, c.Happened(), c.Reason)
+	line := say.F("%s `%s` %s (%s)", c.Purpose(), c.Command, c.Happened(), c.Reason)
 	if c.Advisory {
-		line += ", as advice only"
+		line = say.F("%s, %s", line, "as advice only")
 	}
 	return line
 }
@@ -158,13 +158,13 @@ func (checks Checks) Tally() string {
 	var counts []string
 	for _, result := range []Result{Failed, Inconclusive, Passed} {
 		if n := len(checks.With(result)); n > 0 {
-			counts = append(counts, fmt.Sprintf("%d %s", n, result))
+			counts = append(counts, say.F("%d %s", n, result))
 		}
 	}
 	if counts == nil {
 		return "no check ran"
 	}
-	return strings.Join(counts, ", ")
+	return say.Join(counts, ", ")
 }
 
 // answering returns the checks that d asks for, with their results. One that has none, or no reading of its output, is inconclusive.

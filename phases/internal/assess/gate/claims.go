@@ -1,10 +1,10 @@
 package gate
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
+	"okstra/internal/lang/say"
 	"okstra/internal/text"
 	"okstra/schemas"
 )
@@ -34,7 +34,7 @@ func (k Known) excuse(c Check) string {
 	case text.Line(k.Command) != text.Line(c.Command):
 		return ""
 	case flaky != "" && (c.Result == Passed || strings.Contains(c.Output, flaky)):
-		return flaky + " is flaky"
+		return say.F("%s is flaky", flaky)
 	default:
 		return text.Line(k.Environment)
 	}
@@ -55,7 +55,7 @@ func Discrepancies(claims []schemas.ClaimedCheck, checks Checks) []Failure {
 		}
 		if (claim == schemas.Pass) != (check.Result == Passed) {
 			found = append(found, Failure{Kind: FalseClaim, Command: check.Command,
-				Text: fmt.Sprintf("the executor claimed %s for `%s`, and it %s when okstra ran it", claim, command, check.Result)})
+				Text: say.F("the executor claimed %s for `%s`, and it %s when okstra ran it", claim, command, check.Result)})
 			delete(claimed, command)
 		}
 	}

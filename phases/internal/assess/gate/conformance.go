@@ -1,8 +1,9 @@
 package gate
 
 import (
-	"fmt"
 	"strings"
+
+	"okstra/internal/lang/say"
 )
 
 // weighConformance holds an exemption from conformance against the diff, and a script against its requirements.
@@ -10,7 +11,7 @@ func (j *Judgement) weighConformance(e Evidence) {
 	switch calls := e.Asked.newCalls(); {
 	case calls == nil:
 	case e.Asked.MayLackConformance:
-		j.risk(fmt.Sprintf("no conformance script has tried these new calls against the real thing: %s", strings.Join(calls, ", ")), "one of them fails there")
+		j.risk(say.F("no conformance script has tried these new calls against the real thing: %s", say.Join(calls, ", ")), "one of them fails there")
 	default:
 		first := e.Asked.Unconformed[0]
 		j.hit(NotShown, Hit{Signal: Unconformed, File: first.File, Line: first.Line, About: some(e.Asked.newResources())},
@@ -25,14 +26,14 @@ func (j *Judgement) weighConformance(e Evidence) {
 
 func (d Demand) newCalls() (calls []string) {
 	for _, touch := range d.Unconformed {
-		calls = append(calls, fmt.Sprintf("%s in %s:%d", touch.Resource, touch.File, touch.Line))
+		calls = append(calls, say.F("%s in %s:%d", touch.Resource, touch.File, touch.Line))
 	}
 	return calls
 }
 
 func (d Demand) newResources() (resources []string) {
 	for _, touch := range d.Unconformed {
-		resources = append(resources, fmt.Sprintf("%s in %s", touch.Resource, touch.File))
+		resources = append(resources, say.F("%s in %s", touch.Resource, touch.File))
 	}
 	return resources
 }

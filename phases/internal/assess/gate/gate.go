@@ -2,12 +2,12 @@
 package gate
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	"okstra/internal/code/boundary"
 	"okstra/internal/code/diff"
+	"okstra/internal/lang/say"
 	"okstra/internal/toolchain/lint"
 	"okstra/internal/toolchain/testoutput"
 	"okstra/schemas"
@@ -174,15 +174,15 @@ func (j Judgement) OnlyWaivable() bool {
 func (j Judgement) Clearable() bool { return len(j.Holding) == 0 && j.OnlyWaivable() }
 
 func (j *Judgement) fail(kind FailureKind, format string, args ...any) {
-	j.Failures = append(j.Failures, Failure{Kind: kind, Text: fmt.Sprintf(format, args...)})
+	j.Failures = append(j.Failures, Failure{Kind: kind, Text: say.F(format, args...)})
 }
 
 func (j *Judgement) hit(kind FailureKind, hit Hit, format string, args ...any) {
-	j.Failures = append(j.Failures, Failure{Kind: kind, Hit: &hit, Text: fmt.Sprintf(format, args...)})
+	j.Failures = append(j.Failures, Failure{Kind: kind, Hit: &hit, Text: say.F(format, args...)})
 }
 
 func (j *Judgement) warn(format string, args ...any) {
-	j.Warnings = append(j.Warnings, fmt.Sprintf(format, args...))
+	j.Warnings = append(j.Warnings, say.F(format, args...))
 }
 
 func (j *Judgement) risk(what, blocksIf string) {
@@ -194,7 +194,7 @@ func (j *Judgement) weighChecks(e Evidence) {
 	for _, c := range e.Checks {
 		switch {
 		case c.Advisory && c.Result != Passed:
-			j.risk(c.String(), fmt.Sprintf("`%s` fails when it is run again with its service at hand", c.Command))
+			j.risk(c.String(), say.F("`%s` fails when it is run again with its service at hand", c.Command))
 		case c.Advisory:
 		case c.FailsOnBase && e.Asked.Bar == Merged:
 			j.warn("%s", c)

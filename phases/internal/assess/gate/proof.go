@@ -1,11 +1,11 @@
 package gate
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	"okstra/internal/code/testscan"
+	"okstra/internal/lang/say"
 	"okstra/internal/toolchain/testoutput"
 )
 
@@ -70,7 +70,7 @@ const (
 )
 
 func (t Trial) String() string {
-	return fmt.Sprintf("the tests still pass with the mutant %s (`%s`)", t.Mutant, t.After)
+	return say.F("the tests still pass with the mutant %s (`%s`)", t.Mutant, t.After)
 }
 
 // trials returns those of the mutants that were asked for and met fate.
@@ -127,7 +127,7 @@ func (j *Judgement) weighSight(e Evidence) {
 		j.fail(NotShown, "it is not on record that the checks see the changed code")
 		return
 	}
-	blind := fmt.Sprintf("the checks pass with %s broken, so they do not test this code. %s", some(e.Asked.Break), strings.TrimSuffix(e.Sight.Cause, "."))
+	blind := say.F("the checks pass with %s broken, so they do not test this code. %s", some(e.Asked.Break), strings.TrimSuffix(e.Sight.Cause, "."))
 	if e.Asked.MayBeBlind {
 		j.risk(blind, "a test that does load this code fails")
 	} else {
@@ -179,7 +179,7 @@ func (e Evidence) Unbacked() Checks {
 
 func (j *Judgement) weighUnbuilt(e Evidence) {
 	for _, c := range e.Unbacked() {
-		unproven := fmt.Sprintf("without the change `%s` only fails to import or compile, and no caught mutant shows that its tests assert anything", c.Command)
+		unproven := say.F("without the change `%s` only fails to import or compile, and no caught mutant shows that its tests assert anything", c.Command)
 		if e.Asked.Mutation == MutationOff {
 			j.warn("%s", unproven)
 		} else {
@@ -192,7 +192,7 @@ func (j *Judgement) weighUnbuilt(e Evidence) {
 func some(names []string) string {
 	const few = 3
 	if len(names) > few {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:few], ", "), len(names)-few)
+		return say.F("%s and %d more", strings.Join(names[:few], ", "), len(names)-few)
 	}
-	return strings.Join(names, ", ")
+	return say.Join(names, ", ")
 }

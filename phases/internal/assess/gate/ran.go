@@ -1,10 +1,10 @@
 package gate
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
+	"okstra/internal/lang/say"
 	"okstra/internal/text"
 	"okstra/internal/toolchain/testoutput"
 )
@@ -14,7 +14,7 @@ const byReading = "By reading alone: "
 
 // AsAccepted words a judgement's line for a change that was accepted.
 func AsAccepted(line string) string {
-	return strings.Replace(line, byReading, "Accepted by reading alone: ", 1)
+	return say.Through(func(s string) string { return strings.Replace(s, byReading, "Accepted by reading alone: ", 1) }, line)
 }
 
 // ran says in one line what was run and what was not.
@@ -24,28 +24,28 @@ func ran(e Evidence) string {
 	var omitted []string
 	switch {
 	case e.Asked.Bar != Full:
-		line = fmt.Sprintf("Run: %s (%s).", text.Count(len(head), "command"), head.Tally())
+		line = say.F("Run: %s (%s).", text.Count(len(head), "command"), head.Tally())
 		omitted = []string{"the new tests without the change", "mutants", "verifiers"}
 	case !slices.ContainsFunc(head, func(c Check) bool { return c.Tests.Outcome != testoutput.NoTests }):
-		line = byReading + "no test was run."
+		line = say.F("By reading alone: %s", "no test was run.")
 	case e.Sight != nil && e.Sight.Result == Blind:
-		line = byReading + "no check that was run tests the changed code."
+		line = say.F("By reading alone: %s", "no check that was run tests the changed code.")
 	default:
-		line = fmt.Sprintf("Run: %s.", strings.Join(wasRun(e, head), "; "))
+		line = say.F("Run: %s.", say.Join(wasRun(e, head), "; "))
 		omitted = notRun(e, head)
 	}
 	if omitted = append(omitted, e.Asked.leftOut()...); len(omitted) > 0 {
-		line += fmt.Sprintf(" Not run: %s.", strings.Join(omitted, "; "))
+		line = say.F("%s %s", line, say.F("Not run: %s.", say.Join(omitted, "; ")))
 	}
 	if cut := e.Asked.Cut; len(cut) > 0 {
 		paths := make([]string, len(cut))
 		for i, omission := range cut {
 			paths[i] = omission.Path
 		}
-		line += fmt.Sprintf(" The reviewers' diff was cut in %s.", some(paths))
+		line = say.F("%s %s", line, say.F("The reviewers' diff was cut in %s.", some(paths)))
 	}
 	if e.Review != nil && len(e.Review.Unseen) > 0 {
-		line += fmt.Sprintf(" No worker has reviewed the later changes to %s.", some(e.Review.Unseen))
+		line = say.F("%s %s", line, say.F("No worker has reviewed the later changes to %s.", some(e.Review.Unseen)))
 	}
 	return line
 }
@@ -53,16 +53,16 @@ func ran(e Evidence) string {
 // leftOut lists what was never going to be run, though there was a call for it.
 func (d Demand) leftOut() (parts []string) {
 	for _, command := range d.Skipped {
-		parts = append(parts, fmt.Sprintf("qa `%s` (skipped, since it rewrites files)", command))
+		parts = append(parts, say.F("qa `%s` (skipped, since it rewrites files)", command))
 	}
 	if calls := d.newCalls(); calls != nil {
-		parts = append(parts, fmt.Sprintf("conformance of %s (it has no script)", some(calls)))
+		parts = append(parts, say.F("conformance of %s (it has no script)", some(calls)))
 	}
 	return parts
 }
 
 func wasRun(e Evidence, head Checks) []string {
-	parts := []string{fmt.Sprintf("%s (%s)", text.Count(len(head), "command"), head.Tally())}
+	parts := []string{say.F("%s (%s)", text.Count(len(head), "command"), head.Tally())}
 	if red := e.Checks.Where(func(c Check) bool { return c.Kind == Red }); len(red) > 0 && len(red.With(Passed)) == len(red) {
 		parts = append(parts, "the new tests fail without the change")
 	}
@@ -70,7 +70,7 @@ func wasRun(e Evidence, head Checks) []string {
 		parts = append(parts, "the checks fail with the changed code broken")
 	}
 	if caught, survived := len(e.trials(Caught)), len(e.trials(Survived)); caught+survived > 0 {
-		parts = append(parts, fmt.Sprintf("%d of %s caught", caught, text.Count(caught+survived, "mutant")))
+		parts = append(parts, say.F("%d of %s caught", caught, text.Count(caught+survived, "mutant")))
 	}
 	if e.spareCaught() {
 		parts = append(parts, "the new tests fail with a new function emptied")
@@ -92,7 +92,7 @@ func notRun(e Evidence, head Checks) []string {
 		parts = append(parts, "qa (none is configured)")
 	}
 	if n := len(e.Checks.Where(func(c Check) bool { return c.Advisory && c.Result != Passed })); n > 0 {
-		parts = append(parts, text.Count(n, "check")+" against an outside service")
+		parts = append(parts, say.F("%s against an outside service", text.Count(n, "check")))
 	}
 	switch late := len(e.trials(OutOfTime)); {
 	case d.Mutation == MutationOff:
@@ -103,9 +103,9 @@ func notRun(e Evidence, head Checks) []string {
 	case slices.ContainsFunc(e.Checks, Check.Stops):
 		parts = append(parts, "mutants (a check did not pass)")
 	case late > 0:
-		parts = append(parts, text.Count(late, "mutant")+" (out of time)")
+		parts = append(parts, say.F("%s (out of time)", text.Count(late, "mutant")))
 	case len(d.Unmutated) > 0:
-		parts = append(parts, fmt.Sprintf("mutants of %s (language not supported)", some(d.Unmutated)))
+		parts = append(parts, say.F("mutants of %s (language not supported)", some(d.Unmutated)))
 	case !slices.ContainsFunc(e.Trials, func(t Trial) bool { return t.Fate == Caught || t.Fate == Survived }):
 		parts = append(parts, "mutants (none could be made)")
 	}

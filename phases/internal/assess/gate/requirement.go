@@ -1,9 +1,9 @@
 package gate
 
 import (
-	"fmt"
 	"slices"
 
+	"okstra/internal/lang/say"
 	"okstra/internal/toolchain/testoutput"
 	"okstra/schemas"
 )
@@ -28,7 +28,7 @@ type Standing struct{ Test, Verdict string }
 
 // Failure returns a requirement that has no evidence as a cause of a verdict.
 func (r Requirement) Failure() Failure {
-	return Failure{Kind: NoEvidence, Requirement: r.ID, Text: fmt.Sprintf("%s has no evidence: %s", r.ID, r.Statement)}
+	return Failure{Kind: NoEvidence, Requirement: r.ID, Text: say.F("%s has no evidence: %s", r.ID, r.Statement)}
 }
 
 // weighRequirements wants evidence for each: a citation that holds or, if nobody doubts it, its stage's checks having passed.
@@ -40,10 +40,10 @@ func (j *Judgement) weighRequirements(e Evidence) {
 		case slices.ContainsFunc(j.Failures, func(f Failure) bool { return slices.Contains(f.Stages, r.Stage) }):
 			standing.Verdict = "not shown: a check did not pass"
 		case p.Cited != "":
-			standing.Verdict = "met: " + p.Cited
+			standing.Verdict = say.F("met: %s", p.Cited)
 		case p.NeedsService && !p.Doubted:
 			standing.Verdict = "needs an outside service"
-			j.risk(fmt.Sprintf("%s can be checked only with an outside service: %s", r.ID, r.Statement), "it is not met with that service at hand")
+			j.risk(say.F("%s can be checked only with an outside service: %s", r.ID, r.Statement), "it is not met with that service at hand")
 		case slices.ContainsFunc(checks, Check.showsSomething) && e.seen() && !p.Doubted:
 			standing.Verdict = "met, by the checks alone"
 		default:

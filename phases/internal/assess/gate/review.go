@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/schemas"
@@ -36,11 +37,11 @@ func ReviewOf(s run.State, failing ...string) *Review {
 	r := &Review{SetAside: setAside(s)}
 	r.Holding, r.Undecided = weighFindings(s)
 	for _, f := range s.Findings {
-		switch what := f.ID + " " + text.Line(f.Title); {
+		switch what := say.F("%s %s", f.ID, text.Line(f.Title)); {
 		case f.Waiver != nil:
 			r.Waived = append(r.Waived, Waived{What: what, Waiver: Waiver{Hit: f.ID, Reason: f.Waiver.Reason, AcknowledgedBy: f.Waiver.By}})
 		case f.Upheld() && cmp.Or(f.RaisedAs, f.Severity) == schemas.Minor && !f.MayBlock():
-			r.Advice = append(r.Advice, what+" (minor)")
+			r.Advice = append(r.Advice, say.F("%s (minor)", what))
 		}
 	}
 	for _, worker := range failing {
@@ -63,9 +64,9 @@ func answersTo(s run.State, worker string) string {
 		case !found:
 			return ""
 		case f.Waiver != nil:
-			answers = append(answers, f.ID+" is waived")
+			answers = append(answers, say.F("%s is waived", f.ID))
 		case len(setAside(alone)) > 0:
-			answers = append(answers, f.ID+" is set aside")
+			answers = append(answers, say.F("%s is set aside", f.ID))
 		default:
 			return ""
 		}
@@ -73,7 +74,7 @@ func answersTo(s run.State, worker string) string {
 	if answers == nil {
 		return "it raised no blocking finding, and no failure of okstra's own checks stands"
 	}
-	return strings.Join(answers, ", ")
+	return say.Join(answers, ", ")
 }
 
 // weighObjections lets no FAIL go without a reason. One that something else bears out needs none.

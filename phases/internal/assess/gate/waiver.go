@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/lang/say"
 	"okstra/internal/text"
 )
 
@@ -60,7 +61,7 @@ type Waived struct {
 }
 
 func (w Waived) String() string {
-	return fmt.Sprintf("%s (waived by %s: %s)", w.What, w.AcknowledgedBy, text.Line(w.Reason))
+	return say.F("%s (waived by %s: %s)", w.What, w.AcknowledgedBy, text.Line(w.Reason))
 }
 
 func (w Waiver) names(h Hit) bool {

@@ -3,7 +3,6 @@ package proof
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"path"
 	"slices"
 
@@ -14,6 +13,7 @@ import (
 	"okstra/internal/code/testscan"
 	"okstra/internal/config"
 	"okstra/internal/git"
+	"okstra/internal/lang/say"
 	"okstra/phases/internal/assess/gate"
 )
 
@@ -82,7 +82,7 @@ func (r prover) commands(ctx context.Context) gate.Demand {
 	}
 	var err error
 	if d.Known, err = r.known(ctx); err != nil {
-		d.Cautions = append(d.Cautions, fmt.Sprintf("nothing in %s counts, since it cannot be read: %v", gate.KnownFile, err))
+		d.Cautions = append(d.Cautions, say.F("nothing in %s counts, since it cannot be read: %v", gate.KnownFile, err))
 	}
 	return d
 }

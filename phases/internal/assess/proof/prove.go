@@ -2,7 +2,6 @@ package proof
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -11,6 +10,7 @@ import (
 	"okstra/internal/code/mutant"
 	"okstra/internal/code/source"
 	"okstra/internal/code/testscan"
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/internal/toolchain"
@@ -48,7 +48,7 @@ func (r prover) skippedWhenRun(sources []source.Change, found testscan.Record, r
 		if known || !slices.ContainsFunc(runs, func(c gate.Check) bool { return c.Tests.WasSkipped(test) }) {
 			continue
 		}
-		hit := testscan.Hit{File: test, Signal: testscan.SkippedNewTest, Test: test, Detail: fmt.Sprintf("The new test %s was skipped when it was run.", test)}
+		hit := testscan.Hit{File: test, Signal: testscan.SkippedNewTest, Test: test, Detail: say.F("The new test %s was skipped when it was run.", test)}
 		for _, file := range sources {
 			if at := strings.Index(file.New, test); at >= 0 && slices.Contains(found.Scanned, file.Path) {
 				hit.File, hit.Line = file.Path, source.LineAt(file.New, at)

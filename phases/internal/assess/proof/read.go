@@ -2,12 +2,12 @@ package proof
 
 import (
 	"context"
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/internal/toolchain"
@@ -42,14 +42,14 @@ func (r prover) checkAll(ctx context.Context, tree runner.Tree, checks gate.Chec
 		c.Command, c.ExitCode, c.Output = r.Redact(c.Command), result.ExitCode, text.Tail(result.Output, longestOutput)
 		c.Tests = readTests(result.Output, result.ExitCode)
 		if c.Result, c.Reason = read(c.Kind, result.Result, c.Tests); c.Tests.Outcome == testoutput.ToolMissing {
-			c.Reason += ". " + strings.TrimSuffix(toolchain.Remedy(ctx, r.Store.Root(), c.Tests.Missing, r.Redact(r.Config.Worktree.Setup)), ".")
+			c.Reason = say.F("%s. %s", c.Reason, strings.TrimSuffix(toolchain.Remedy(ctx, r.Store.Root(), c.Tests.Missing, r.Redact(r.Config.Worktree.Setup)), "."))
 		}
 		c.Unreported = unreported(c.Proves, result.Output)
 		if c.Faults, err = r.countFaults(ctx, c, command, result); err != nil {
 			return nil, err
 		}
 		if c.Faults != nil {
-			c.Reason += fmt.Sprintf("; faults: %d, on new lines: %d", c.Faults.All, c.Faults.New)
+			c.Reason = say.F("%s; %s", c.Reason, say.F("faults: %d, on new lines: %d", c.Faults.All, c.Faults.New))
 		}
 		ran[i] = c
 	}
@@ -68,14 +68,14 @@ func notStarted(exitCode int) bool { return exitCode == 126 || exitCode == 127 }
 
 // read says what the result of a command shows, and why.
 func read(kind gate.Kind, r run.Result, tests testoutput.Reading) (gate.Result, string) {
-	exit := fmt.Sprintf("exit code %d", r.ExitCode)
+	exit := say.F("exit code %d", r.ExitCode)
 	switch {
 	case r.Failure != "":
 		return gate.Inconclusive, r.Reason
 	case tests.Outcome == testoutput.ToolMissing:
-		return gate.Inconclusive, fmt.Sprintf("%s: %s was not found", exit, tests.Missing)
+		return gate.Inconclusive, say.F("%s: %s was not found", exit, tests.Missing)
 	case notStarted(r.ExitCode):
-		return gate.Inconclusive, exit + ": the shell could not start it"
+		return gate.Inconclusive, say.F("%s: the shell could not start it", exit)
 	case kind == gate.Red:
 		return readRed(r.ExitCode, exit, tests.Outcome)
 	case r.ExitCode != 0:
@@ -94,7 +94,7 @@ func readRed(exitCode int, exit string, outcome testoutput.Outcome) (gate.Result
 	case exitCode == 0:
 		return gate.Failed, "they already pass without the change"
 	case outcome == testoutput.NotBuilt || outcome == testoutput.NoTests:
-		return gate.Passed, exit + ", before any test could run"
+		return gate.Passed, say.F("%s, before any test could run", exit)
 	default:
 		return gate.Passed, exit
 	}

@@ -7,6 +7,7 @@ import (
 
 	"okstra/internal/code/shell"
 	"okstra/internal/config"
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/route"
@@ -56,9 +57,9 @@ func caution(command string) string {
 	for _, words := range shell.Calls(command) {
 		switch program, verb := shell.Verb(words); {
 		case program == "npm" && slices.Contains([]string{"install", "i", "update"}, verb):
-			return fmt.Sprintf("`%s` may change the locked versions before it checks; use npm ci", command)
+			return say.F("`%s` may change the locked versions before it checks; use npm ci", command)
 		case program == "cargo" && verb == "update":
-			return fmt.Sprintf("`%s` changes the locked versions before it checks; leave cargo update out", command)
+			return say.F("`%s` changes the locked versions before it checks; leave cargo update out", command)
 		}
 	}
 	return ""
@@ -72,10 +73,10 @@ func Cautions(plan schemas.Plan) (warnings []string) {
 	}
 	for _, c := range all.Distinct() {
 		if why := refusal(c.Command); why != "" {
-			warnings = append(warnings, fmt.Sprintf("The check `%s` rewrites files (%s), so okstra will refuse to run it. Change it with `okstra approve --edit`.", c.Command, why))
+			warnings = append(warnings, say.F("The check `%s` rewrites files (%s), so okstra will refuse to run it. Change it with `okstra approve --edit`.", c.Command, why))
 		}
 		if words := caution(c.Command); words != "" {
-			warnings = append(warnings, fmt.Sprintf("The check %s.", words))
+			warnings = append(warnings, say.F("The check %s.", words))
 		}
 	}
 	return warnings

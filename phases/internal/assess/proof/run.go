@@ -10,6 +10,7 @@ import (
 	"okstra/internal/code/source"
 	"okstra/internal/config"
 	"okstra/internal/git"
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/internal/toolchain/testoutput"
 	"okstra/phases/internal/assess/gate"
@@ -192,7 +193,7 @@ func (r prover) runClosing(ctx context.Context) (gate.Checks, error) {
 	}
 	for _, c := range all {
 		if flag := refusal(c.Command); flag != "" {
-			c.Reason = "it was not run, since it rewrites files: " + flag
+			c.Reason = say.F("it was not run, since it rewrites files: %s", flag)
 		} else if c.Reason = r.Redact(setup.Message); !refused {
 			continue
 		}
