@@ -109,9 +109,9 @@ func (w *watch) cut(kind schemas.Failure, reason string) {
 func interruption(sig os.Signal) (schemas.Failure, string) {
 	switch sig {
 	case syscall.SIGHUP:
-		return schemas.FailureLost, "interrupted: its pane or its console was closed"
+		return schemas.FailureLost, say.F("%s: %s", schemas.FailureLost, "its pane or its console was closed")
 	case syscall.SIGTERM:
-		return schemas.FailureLost, "interrupted: its launcher was told to end"
+		return schemas.FailureLost, say.F("%s: %s", schemas.FailureLost, "its launcher was told to end")
 	default:
 		return schemas.FailureStopped, "stopped by the operator"
 	}

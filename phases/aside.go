@@ -53,7 +53,7 @@ func runAside[T any](ctx context.Context, e *Engine, side aside, do func(*lead.L
 	}
 	defer journal.Close()
 	err = journal.Record(run.Started{Setup: run.Setup{
-		Ref: journal.Ref(), Build: e.Build, Owner: rand.Text()[:12], Title: journal.Redact(side.title), Brief: about.Brief, Folder: about.Folder,
+		Ref: journal.Ref(), Build: e.Build, SaidByID: true, Owner: rand.Text()[:12], Title: journal.Redact(side.title), Brief: about.Brief, Folder: about.Folder,
 		Workers: []run.Worker{worker}, Request: run.Request{Language: side.language, Timeout: cmp.Or(cfg.Timeout, about.Request.Timeout)},
 	}})
 	if err != nil {

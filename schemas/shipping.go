@@ -114,7 +114,7 @@ type ReleaseCondition struct {
 
 func (c ReleaseCondition) String() string {
 	if c.BlocksRelease {
-		return c.Statement + " (blocks release)"
+		return say.F("%s (blocks release)", c.Statement)
 	}
 	return say.F("%s (does not block release)", c.Statement)
 }

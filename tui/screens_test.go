@@ -15,6 +15,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"okstra/internal/config"
+	"okstra/internal/lang/say"
 	"okstra/internal/report/ask"
 	"okstra/internal/run"
 	"okstra/internal/run/matrix"
@@ -170,7 +171,10 @@ var scenes = map[string]func(*fixture) *driver{
 	"waive":  pressing(concluded, "v", "w"),
 	"rename": pressing(severalTasks, "r"),
 	"delete": func(p *fixture) *driver {
-		p.host.losses = []string{"the brief and 1 run, with all reports and logs, in .okstra/tasks/shop/login-500", p.say("the branch okstra/shop/login-500/stage-1, with 2 commits neither merged nor pushed")}
+		p.host.losses = []string{
+			say.F("the brief and %s, with all reports and logs, in %s", "1 run", ".okstra/tasks/shop/login-500"),
+			say.F("%s, with %s neither merged nor pushed", say.F("the branch %s%s", p.say("okstra/shop/login-500/stage-1"), ""), say.F("%d commits", 2)),
+		}
 		d := pressing(severalTasks, "x")(p)
 		d.meet(d.env.T("This is removed for good:"))
 		return d

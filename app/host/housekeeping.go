@@ -3,7 +3,6 @@ package host
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -11,6 +10,7 @@ import (
 
 	"okstra/dispatch"
 	"okstra/internal/git"
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/internal/text"
@@ -63,16 +63,16 @@ func (h *Host) Losses(ctx context.Context, task string) ([]string, error) {
 	}
 	st := h.Engine.Store
 	stored, _ := st.Task(task) // a task that cannot be read can still be deleted
-	losses := []string{fmt.Sprintf("the brief and %s, with all reports and logs, in %s", text.Count(len(stored.Runs), "run"), st.Rel(st.TaskDir(task)))}
+	losses := []string{say.F("the brief and %s, with all reports and logs, in %s", text.Count(len(stored.Runs), "run"), st.Rel(st.TaskDir(task)))}
 	described, unknown := h.worktrees(ctx, task)
 	worked, lost := h.own().Worked(ctx, runs)
 	for _, folder := range worktreeFolders(task, worked, lost) {
 		for _, dir := range subfolders(folder) {
-			loss := "the worktree " + dir
+			loss := say.F("the worktree %s", dir)
 			if i := slices.IndexFunc(described, func(w stages.Worktree) bool { return w.Dir == dir }); unknown != nil || i < 0 {
-				loss += ", which could not be examined and may hold work"
+				loss = say.F("the worktree %s, which could not be examined and may hold work", dir)
 			} else if files := described[i].Uncommitted; len(files) > 0 {
-				loss += ", with uncommitted work in " + text.Head(strings.Join(files, ", "), 200)
+				loss = say.F("the worktree %s, with uncommitted work in %s", dir, text.Head(strings.Join(files, ", "), 200))
 			}
 			losses = append(losses, loss)
 		}
@@ -91,7 +91,7 @@ func (h *Host) Losses(ctx context.Context, task string) ([]string, error) {
 func commitLosses(ctx context.Context, st *store.Store, task string) (losses []string, err error) {
 	repo, where := git.Repo{Dir: st.Root()}, ""
 	if st.Project() != "" {
-		where = " in project " + st.Project()
+		where = say.F(" in project %s", st.Project())
 	}
 	branches, err := branchesOf(ctx, st, task)
 	for _, branch := range branches {
@@ -99,14 +99,14 @@ func commitLosses(ctx context.Context, st *store.Store, task string) (losses []s
 		if err != nil {
 			return nil, Failure{err}
 		}
-		loss := "the branch " + branch + where
+		loss := say.F("the branch %s%s", branch, where)
 		if alone > 0 {
-			loss += ", with " + text.Count(alone, "commit") + " neither merged nor pushed"
+			loss = say.F("%s, with %s neither merged nor pushed", loss, text.Count(alone, "commit"))
 		}
 		losses = append(losses, loss)
 	}
 	if kept, _ := st.Workspace().OnlyKept(ctx, st.BranchPrefix(task)); kept > 0 { // a project that is no repository keeps none
-		losses = append(losses, fmt.Sprintf("%s on no branch, kept under %s", text.Count(kept, "commit"), workspace.KeptRefs(st.BranchPrefix(task)))+where)
+		losses = append(losses, say.F("%s on no branch, kept under %s%s", text.Count(kept, "commit"), workspace.KeptRefs(st.BranchPrefix(task)), where))
 	}
 	return losses, err
 }

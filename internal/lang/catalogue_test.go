@@ -46,7 +46,7 @@ func TestTheConsoleHasNoSentenceOutsideTheCatalogue(t *testing.T) {
 	}
 }
 
-// The other files hold stored sentences, which the code never asks for by their keys. Their readers test them.
+// The other files hold the lead's sentences, which the tests of package say look for.
 func TestNoTextOfTheConsoleIsUnused(t *testing.T) {
 	s := projectSource(t)
 	for _, e := range catalogue(t) {
@@ -54,19 +54,6 @@ func TestNoTextOfTheConsoleIsUnused(t *testing.T) {
 		open := named && s.kinds[kind] != "" && s.constants[kind] == nil && kind != "profile" // the code cannot say which tokens come
 		if e.File == fileFor(e.English) && s.asked[e.English] == "" && !open {
 			t.Errorf("no code asks for %q; delete line %d of internal/lang/ko/%s", e.English, e.Line, e.File)
-		}
-	}
-}
-
-// A refusal is known by its English, so one that is reworded would lose its Korean unnoticed.
-func TestEveryRefusalOfTheCatalogueIsStillWordedSo(t *testing.T) {
-	literals := projectSource(t).literals.String()
-	filled := regexp.MustCompile(`%d (runs?|commits?)|%[a-z]|already done`)
-	for _, e := range catalogue(t) {
-		for _, words := range filled.Split(e.English, -1) {
-			if e.File == "refusals.yaml" && !strings.Contains(literals, words) {
-				t.Errorf("no code says %q; reword or delete line %d of internal/lang/ko/%s", words, e.Line, e.File)
-			}
 		}
 	}
 }

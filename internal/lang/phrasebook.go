@@ -33,8 +33,9 @@ func (p Phrase) Fill(args []string) string {
 
 // A Phrasebook is the part of a catalogue that holds the lead's texts. Its reader must not change it.
 type Phrasebook struct {
-	// Plain has the texts without arguments, and Phrases the others.
-	Plain   map[string]string
+	// Plain has the texts without arguments.
+	Plain map[string]string
+	// Phrases has those of the others that can be found again in a line of English.
 	Phrases []Phrase
 	byID    map[string]Phrase
 }
@@ -61,7 +62,9 @@ func NewPhrasebook(entries []Entry) *Phrasebook {
 			if _, taken := b.byID[p.English.ID]; !taken || e.File != "released.yaml" {
 				b.byID[p.English.ID] = p
 			}
-			b.Phrases = append(b.Phrases, p)
+			if e.File != "pieces.yaml" && !strings.Contains(english, "\n") {
+				b.Phrases = append(b.Phrases, p)
+			}
 		case held:
 			b.Plain[english] = e.Text
 		case strings.HasPrefix(kind, "schemas.") && b.Plain[token] == "": // a status or a class reads as it does on the screens

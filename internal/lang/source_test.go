@@ -25,8 +25,6 @@ type source struct {
 	constants map[string][]string
 	// takers has the fields of each struct and the parameters of each function that has a Key, under its top folder and name.
 	takers map[string][]slot
-	// literals has every string literal of the code, a line each.
-	literals strings.Builder
 	// unasked has the literals of the console that go neither to the catalogue nor into an error.
 	unasked map[token.Pos]string
 	places  *token.FileSet
@@ -125,7 +123,7 @@ func (s *source) readDeclarations(top string, file *ast.File) {
 	ast.Inspect(file, func(node ast.Node) bool {
 		switch n := node.(type) {
 		case *ast.BasicLit:
-			if s.literals.WriteString(literal(n) + "\n"); top == "tui" {
+			if top == "tui" {
 				s.unasked[n.Pos()] = literal(n)
 			}
 		case *ast.FuncDecl:

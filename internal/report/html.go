@@ -16,7 +16,6 @@ import (
 	"okstra/internal/lang/say"
 	"okstra/internal/report/page"
 	"okstra/internal/report/reviewnote"
-	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/schemas"
 )
@@ -73,7 +72,7 @@ func (rd Reader) HTML(r schemas.Report) ([]byte, error) {
 		t, err = t.Clone()
 	}
 	if err == nil {
-		err = t.Funcs(template.FuncMap{"say": For(run.State{Setup: run.Setup{SaidByID: true}}, rd.language).Words}).Execute(&out, rd.htmlReport(r))
+		err = t.Funcs(template.FuncMap{"say": Apart(rd.language, false).Words}).Execute(&out, rd.htmlReport(r))
 	}
 	if err != nil {
 		return nil, fmt.Errorf("render the report of %s as HTML: %w", r.Task, err)

@@ -36,6 +36,11 @@ func For(s run.State, language lang.Language) Reader {
 	})}
 }
 
+// Apart returns a reader of texts that come without their run's state. They have their ids, unless a release stored them.
+func Apart(language lang.Language, byRelease bool) Reader {
+	return For(run.State{Setup: run.Setup{SaidByID: !byRelease}}, language)
+}
+
 // AsStored returns the reader for whom a run's files are written: one of the run's own language, whatever the locale.
 func AsStored(s run.State) Reader { return For(s, lang.Named(s.Request.Language)) }
 

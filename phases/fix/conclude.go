@@ -195,7 +195,11 @@ func standingOf(s run.State, c judged) (lines []string) {
 		lines = append(lines, say.F("okstra would have picked %s, because %s.", ranked[0].ID, say.F(deciding(ranked[0].merit, c.merit).why, c.ID)))
 	}
 	if failed := matrix.Of(s, c.attempt).Foreign(c.ID, matrix.Failed); len(failed) > 0 {
-		lines = append(lines, say.F("It fails the test of %s.", strings.Join(failed, " and of ")))
+		tests := failed[0]
+		for _, other := range failed[1:] {
+			tests = say.F("%s and of %s", tests, other)
+		}
+		lines = append(lines, say.F("It fails the test of %s.", tests))
 	}
 	for _, remark := range slices.Concat(c.Advice, c.remarks()) {
 		lines = append(lines, say.F("To weigh: %s", remark))

@@ -1,7 +1,6 @@
 package implementation
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -87,7 +86,7 @@ func trace(requirement schemas.Coverage, stage schemas.Stage, r ledger.Record, r
 	var step schemas.PlanStep
 	if i := requirement.Step - 1; i >= 0 && i < len(stage.Steps) {
 		step = stage.Steps[i]
-		t.Step = fmt.Sprintf("%d.%d %s", stage.Number, requirement.Step, step.Label())
+		t.Step = say.F("%d.%d %s", stage.Number, requirement.Step, step.Label())
 	}
 	for _, commit := range r.Commits {
 		if len(step.Files) == 0 || slices.ContainsFunc(commit.Files, func(file string) bool { return ledger.Covers(step.Files, file) }) {

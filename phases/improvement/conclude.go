@@ -2,9 +2,9 @@ package improvement
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"okstra/internal/lang/say"
 	"okstra/phases/lead"
@@ -51,14 +51,13 @@ func conclude(s run.State) run.Outcome {
 // followUp words a brief that stands on its own, since the new task sees nothing of this one.
 func (c candidate) followUp(s run.State) schemas.FollowUp {
 	f, _ := s.Finding(c.Finding)
-	var brief strings.Builder
-	fmt.Fprintf(&brief, "%s\n\nEvidence:\n", f.Detail)
+	brief := []string{strings.TrimLeftFunc(f.Detail, unicode.IsSpace), "", "Evidence:"}
 	for _, e := range c.Evidence {
-		fmt.Fprintf(&brief, "- %s: %s\n", cite.Place(e), text.Line(e.Quote))
+		brief = append(brief, "- "+cite.Place(e)+": "+text.Line(e.Quote))
 	}
-	fmt.Fprintf(&brief, "\nThis was candidate %s of %s (%s).", c.ID, s.Ref, c.traits())
+	brief = append(brief, "", say.F("This was candidate %s of %s (%s).", c.ID, s.Ref, c.traits()))
 	return schemas.FollowUp{
-		Idea: schemas.Idea{Title: text.Line(c.Title), Brief: strings.TrimSpace(brief.String()), Scope: c.places(), Why: "A scan changes nothing."},
+		Idea: schemas.Idea{Title: text.Line(c.Title), Brief: strings.TrimSpace(say.Join(brief, "\n")), Scope: c.places(), Why: "A scan changes nothing."},
 		Task: taskKey(s.Task, c.ID), Type: string(c.Next), Origin: schemas.PhaseContinuation,
 	}
 }

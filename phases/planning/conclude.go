@@ -118,7 +118,7 @@ func exemptions(plan schemas.Plan) (warnings []string) {
 			warnings = append(warnings, say.F("Stage %d is exempt as %s: it starts with no failing test, so none will show that it works.", s.Number, s.Exemption))
 		}
 		for _, r := range s.Retires {
-			warnings = append(warnings, fmt.Sprintf("Stage %d may remove or skip %s.", s.Number, r))
+			warnings = append(warnings, say.F("Stage %d may remove or skip %s.", s.Number, r))
 		}
 	}
 	return warnings

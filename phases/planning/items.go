@@ -52,7 +52,7 @@ func itemsOf(p schemas.Plan) []schemas.PlanItem {
 	}
 	for _, row := range p.Requirements {
 		step, _ := coveringStep(p, row)
-		how := fmt.Sprintf("Covered in stage %d by: %s", row.Stage, cmp.Or(step.Label(), "finished work"))
+		how := say.F("Covered in stage %d by: %s", row.Stage, cmp.Or(step.Label(), "finished work"))
 		if !covers(row) {
 			how = say.F("Not covered (%s): %s", row.Status, row.Note)
 		}
@@ -89,7 +89,7 @@ func stepText(p schemas.Plan, step schemas.PlanStep) string {
 			files[i] = say.F("%s (%s)", files[i], p.Files[at].Action)
 		}
 	}
-	text := fmt.Sprintf("%s\nFiles: %s\nCommand: %s\nOutcome: %s", step.Label(), strings.Join(files, ", "), step.Command, step.Outcome)
+	text := say.F("%s\nFiles: %s\nCommand: %s\nOutcome: %s", step.Label(), say.Join(files, ", "), step.Command, step.Outcome)
 	if cases := step.Cases; cases != (schemas.TestCases{}) {
 		text = say.F("%s\nSuccess: %s\nBoundary: %s\nFailure: %s", text, cases.Success, cases.Boundary, cases.Failure)
 	}
@@ -97,9 +97,9 @@ func stepText(p schemas.Plan, step schemas.PlanStep) string {
 }
 
 func exitText(s schemas.Stage) string {
-	conformance := cmp.Or(s.Conformance.Command, "none, because: "+s.Conformance.Exemption)
+	conformance := cmp.Or(s.Conformance.Command, say.F("none, because: %s", s.Conformance.Exemption))
 	if requires := s.Conformance.Requires.String(); filled(requires) {
-		conformance += " (requires " + requires + ")"
+		conformance = say.F("%s (requires %s)", conformance, requires)
 	}
 	if s.Conformance.NeedsService {
 		conformance = say.F("%s (needs a service)", conformance)

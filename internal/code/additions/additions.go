@@ -2,12 +2,12 @@
 package additions
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
 	"okstra/internal/code/source"
+	"okstra/internal/lang/say"
 	"okstra/internal/text"
 )
 
@@ -30,7 +30,7 @@ type Addition struct {
 }
 
 func (a Addition) String() string {
-	return fmt.Sprintf("%s `%s` in %s:%d", a.Kind, a.Name, a.File, a.Line)
+	return say.F("%s `%s` in %s:%d", a.Kind, a.Name, a.File, a.Line)
 }
 
 type pattern = func() *regexp.Regexp

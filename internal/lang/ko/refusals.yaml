@@ -1,14 +1,8 @@
 # What the console is told when it asks for something, worded like the stored texts. The Korean is model-written: see README.md.
 
 # A plan
-"%w blocks approval: %v": "%w 질문이 승인을 차단합니다: %v"
-"%w blocks the next phase: %v": "%w 질문이 다음 단계를 차단합니다: %v"
-"answer it first: %s": "먼저 답변하세요: %s"
 "the plan has changed since it was shown; read it again": "표시된 뒤에 계획이 바뀌었습니다. 다시 읽어 주세요"
 "the plan is approved: %v": "계획은 승인되었습니다: %v"
-"no planner's vote on the plan came back; plan again with `%s`": "계획에 대한 투표가 하나도 돌아오지 않았습니다. `%s` 명령으로 다시 계획하세요"
-"%w sent this plan back (%v); plan again with `%s`": "%w 답변으로 이 계획을 돌려보냈습니다(%v). `%s` 명령으로 다시 계획하세요"
-"%w sent the work back (%v), and no run has taken that in: %s": "%w 답변으로 작업을 돌려보냈지만(%v) 아직 반영한 실행이 없습니다: %s"
 "no planner objects to this plan; to have something else changed, request a revision or edit it": "이 계획에 이의를 제기한 계획자가 없습니다. 다른 부분을 바꾸려면 수정을 요청하거나 직접 편집하세요"
 "say what should change, so that the next run can change it": "다음 실행이 반영할 수 있도록 무엇을 바꿔야 하는지 적으세요"
 
@@ -27,8 +21,6 @@
 
 # The editor
 "editor %q: %s; check $VISUAL and $EDITOR. What it saved is in %s": "편집기 %q 오류: %s. $VISUAL과 $EDITOR를 확인하세요. 저장한 내용은 %s 파일에 있습니다"
-"editor %q: %s; check $VISUAL and $EDITOR. The place is %s": "편집기 %q 오류: %s. $VISUAL과 $EDITOR를 확인하세요. 위치: %s"
-"your edit is kept in %s, and the next edit goes on from it; to drop it, empty that file": "편집한 내용은 %s 파일에 남아 있으며 다음 편집은 거기서 이어집니다. 버리려면 그 파일을 비우세요"
 
 # Workers
 "%w has no open pane; zoom its tile to read its output": "%w 워커에는 열린 창이 없습니다. 출력은 타일을 확대해서 읽으세요"
@@ -46,21 +38,18 @@
 
 # Archiving, renaming and deleting
 "run %s is live, so nothing was changed; try again when it has ended": "%s 실행이 진행 중이어서 아무것도 바꾸지 않았습니다. 끝난 뒤에 다시 시도하세요"
-"workers of run %s are still at work, so nothing was changed; `%s` takes them over": "%s 실행의 워커가 아직 작업 중이어서 아무것도 바꾸지 않았습니다. `%s` 명령으로 이어받을 수 있습니다"
 "your checkout is on %w, a branch of task %w, so nothing was changed; switch to another first": "현재 체크아웃한 %w 브랜치가 %w 작업의 것이어서 아무것도 바꾸지 않았습니다. 먼저 다른 브랜치로 전환하세요"
-"the brief and %d run, with all reports and logs, in %s": "%[2]s 폴더의 브리프와 실행 %[1]d건, 모든 보고서와 로그"
-"the brief and %d runs, with all reports and logs, in %s": "%[2]s 폴더의 브리프와 실행 %[1]d건, 모든 보고서와 로그"
 "the worktree %w": "워크트리 %w"
 "the worktree %s, which could not be examined and may hold work": "워크트리 %s (확인할 수 없으며 작업 내용이 남아 있을 수 있음)"
 "the worktree %s, with uncommitted work in %s": "워크트리 %s (커밋하지 않은 변경: %s)"
-"the branch %w": "브랜치 %w"
-"the branch %w, with %d commit neither merged nor pushed": "브랜치 %w (병합도 푸시도 하지 않은 커밋 %d개)"
-"the branch %w, with %d commits neither merged nor pushed": "브랜치 %w (병합도 푸시도 하지 않은 커밋 %d개)"
-"%d commit on no branch, kept under %w": "어느 브랜치에도 없이 %[2]w 아래에 보관된 커밋 %[1]d개"
-"%d commits on no branch, kept under %w": "어느 브랜치에도 없이 %[2]w 아래에 보관된 커밋 %[1]d개"
 "no planner's vote on the plan came back; plan again with `okstra run %s --task %s`": "계획에 대한 투표가 하나도 돌아오지 않았습니다. `okstra run %s --task %s` 명령으로 다시 계획하세요"
 "%s blocks approval: %v\nanswer it first: %s": "%s 질문이 승인을 차단합니다: %v\n먼저 답변하세요: %s"
 "%s sent this plan back (%v); plan again with `okstra run --task %s`": "%s 답변으로 이 계획을 돌려보냈습니다(%v). `okstra run --task %s` 명령으로 다시 계획하세요"
 "%v\nyour edit is kept in %s, and the next edit goes on from it; to drop it, empty that file": "%v\n편집한 내용은 %s 파일에 남아 있으며 다음 편집은 거기서 이어집니다. 버리려면 그 파일을 비우세요"
 "workers of run %s are still at work, so nothing was changed; `okstra resume %s` takes them over": "%s 실행의 워커가 아직 작업 중이어서 아무것도 바꾸지 않았습니다. `okstra resume %s` 명령으로 이어받을 수 있습니다"
 "editor %q: %s; check $VISUAL and $EDITOR. The place is %s:%d": "편집기 %q 오류: %s. $VISUAL과 $EDITOR를 확인하세요. 위치: %s:%d"
+"the brief and %v, with all reports and logs, in %s": "%[2]s 폴더의 브리프와 %[1]v, 모든 보고서와 로그"
+"1 run": "실행 1건"
+"%d runs": "실행 %d건"
+"%v, with %v neither merged nor pushed": "%v (병합도 푸시도 하지 않은 %v)"
+"%v on no branch, kept under %w%v": "어느 브랜치에도 없이 %[2]w 아래에 보관된 %[1]v%[3]v"

@@ -92,3 +92,6 @@
 "format": "포맷"
 "lint": "린트"
 "type check": "타입 검사"
+"public name": "공개 이름"
+"flag": "플래그"
+"route": "라우트"

@@ -158,9 +158,6 @@ func (f *folder) findSaid(n ast.Node) bool {
 	if call, _ := n.(*ast.CallExpr); ok && (name(call.Fun) != "Refuse" || ast.IsExported(text)) {
 		f.said[text] = f.place(n)
 	}
-	for _, count := range counts(n) {
-		f.used[count], f.used[strings.Replace(count, "%d", "1", 1)] = f.place(n), f.place(n)
-	}
 	return true
 }
 
@@ -430,9 +427,9 @@ func TestNoStoredTextOfTheCatalogueIsUnused(t *testing.T) {
 	for _, e := range lang.Korean.Entries() {
 		english, held := e.Stored()
 		id := say.Parse(english).ID
-		// The code may add a full stop, have the words that begin it, or say "it" for a provider's name.
-		ways := []string{id, id + ".", strings.TrimSuffix(id, "%s"), "%s " + strings.TrimPrefix(id, "it ")}
-		token := !strings.Contains(id, "%") && strings.Count(id, " ") < 3 || say.Wordless(id)
+		// The code may add a full stop, have the words that begin it, count a noun, or say "it" for a provider's name.
+		ways := []string{id, id + ".", strings.TrimSuffix(id, "%s"), strings.TrimSuffix(strings.TrimPrefix(strings.TrimPrefix(id, "%d "), "1 "), "s"), "%s " + strings.TrimPrefix(id, "it ")}
+		token := !strings.Contains(id, "%") && strings.Count(id, " ") < 3 && e.File != "refusals.yaml" || say.Wordless(id)
 		if held && !token && e.File != "released.yaml" && !slices.ContainsFunc(ways, func(way string) bool { return used[way] != "" }) && !slices.Contains(all, english) {
 			t.Errorf("no code says %q. If a release stored it, move line %d of internal/lang/ko/%s to released.yaml; else delete it", english, e.Line, e.File)
 		}

@@ -41,6 +41,8 @@ type Reply struct {
 	Notices []string      `json:"notices"`
 	Asked   time.Time     `json:"asked"`
 	Usage   schemas.Usage `json:"usage"`
+	// ByRelease marks a reply whose notices were stored without their ids.
+	ByRelease bool `json:"-"`
 }
 
 // Product is how an ask's journal keeps its reply.
@@ -52,6 +54,7 @@ func Replies(st *store.Store, task string) []Reply {
 	for _, s := range st.Asks(task) {
 		if reply, ok := Product.Of(s); ok && reply.Text != "" { // a translation has no question
 			reply.About.Task = task // it may have been renamed since
+			reply.ByRelease = !s.SaidByID
 			replies = append(replies, reply)
 		}
 	}
@@ -64,7 +67,7 @@ func (r Reply) Lines(l lang.Language, palette page.Palette, width int) []string 
 	if r.Finding != "" {
 		about = l.T("%s of %s", r.Finding, about)
 	}
-	reader := report.For(run.State{}, l)
+	reader := report.Apart(l, r.ByRelease)
 	p := reader.Page(palette, width)
 	p.Prose(page.Strong, r.Text)
 	p.Prose(page.Dim, l.T("On %s. %s replied, and nobody voted on it.", about, r.Worker))

@@ -10,6 +10,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"okstra/internal/lang/say"
 )
 
 // An Error is a fault at a place in a file.
@@ -21,9 +23,9 @@ type Error struct {
 
 func (e *Error) Error() string {
 	if e.Line == 0 {
-		return e.Name + ": " + e.Cause
+		return say.F("%s: %s", e.Name, e.Cause)
 	}
-	return fmt.Sprintf("%s: line %d: %s", e.Name, e.Line, e.Cause)
+	return say.F("%s: %s: %s", e.Name, say.F("line %d", e.Line), e.Cause)
 }
 
 // Errorf returns an [*Error].

@@ -56,7 +56,7 @@ func (m *inbox) Draw(width, height int) view.Page {
 			mark, weight = m.env.Theme.Status(schemas.AwaitingInput).String(), m.env.Theme.Warn.Render(m.env.T("blocking"))
 		}
 		where := m.env.Theme.Picked(text.Line(e.Run.TaskID().String()), selected) + m.env.Theme.Dim.Render(view.Dot+view.Join(text.Line(e.Run.Type), text.Line(e.Question)))
-		rows = append(rows, look.Spread(m.env.Theme.Pointed(selected)+mark+" "+where, weight, width), "    "+text.Line(m.env.Stored(e.Title)))
+		rows = append(rows, look.Spread(m.env.Theme.Pointed(selected)+mark+" "+where, weight, width), "    "+text.Line(m.env.OfTask(m.env.Task(e.Run.TaskID()), e.Title)))
 	}
 	return view.Page{Title: m.env.T("Inbox"), Aside: m.env.NeedsYou(), Rows: rows}
 }

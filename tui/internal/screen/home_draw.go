@@ -185,7 +185,7 @@ func details(env *view.Env, task view.Task, width int) []string {
 	for len(trail) > 2 && look.Width(strings.Join(trail, link)) > width {
 		trail = append([]string{t.Dim.Render(look.Ellipsis)}, trail[2:]...)
 	}
-	why := t.Dim.Render(text.Line(env.Stored(step.Why)))
+	why := t.Dim.Render(text.Line(env.OfTask(task, step.Why)))
 	switch {
 	case task.Fault != "":
 		why = t.Bad.Render(text.Line(task.Fault))

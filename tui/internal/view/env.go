@@ -138,9 +138,12 @@ func (e *Env) Reader(r *Run) report.Reader {
 	return r.reader.Get(r.Version, func() report.Reader { return report.For(r.State, e.Language) })
 }
 
-// Stored words a sentence of okstra's that comes with no run's state: a refusal, or a line of a task's summary.
-func (e *Env) Stored(sentence string) string {
-	return report.For(run.State{}, e.Language).Words(sentence)
+// Stored words a sentence of okstra's that comes with no run's state, such as a refusal.
+func (e *Env) Stored(sentence string) string { return report.Apart(e.Language, false).Words(sentence) }
+
+// OfTask words a line of a task's summary.
+func (e *Env) OfTask(task Task, sentence string) string {
+	return report.Apart(e.Language, !task.SaidByID).Words(sentence)
 }
 
 // Live reports whether the run has a lead.

@@ -156,9 +156,10 @@ func (checks Checks) With(result Result) Checks {
 // Tally sums the checks up in a few words.
 func (checks Checks) Tally() string {
 	var counts []string
+	formats := map[Result]string{Failed: "%d failed", Inconclusive: "%d inconclusive", Passed: "%d passed"}
 	for _, result := range []Result{Failed, Inconclusive, Passed} {
 		if n := len(checks.With(result)); n > 0 {
-			counts = append(counts, say.F("%d %s", n, result))
+			counts = append(counts, say.F(formats[result], n))
 		}
 	}
 	if counts == nil {

@@ -1,0 +1,15 @@
+# Pieces that are looked up only by their ids. They are too short to be told from a worker's prose in what a release stored.
+# The Korean is model-written: see README.md.
+"%v effort": "작업량 %v"
+"%w %q %v": "%w %q: %v"
+"%v in %w": "%v (%w)"
+" (the plan: %s %s)": " (계획: %s %s)"
+"%v and of %w": "%v, %w"
+"It fails the test of %v.": "다음 후보의 테스트에 실패합니다: %v."
+"%v `%s` in %w:%d": "%v `%s` (%w:%d)"
+"decision %s": "결정 %s"
+"term %s": "용어 %s"
+" in project %w": " (프로젝트 %w)"
+"the branch %w%v": "브랜치 %w%v"
+"its command %s": "금지된 명령임(%s)"
+"Stage %d: %v": "스테이지 %d: %v"
