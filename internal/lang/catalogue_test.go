@@ -1,12 +1,16 @@
 package lang
 
 import (
+	"flag"
 	"maps"
+	"os"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
+
+	"okstra/internal/lang/say"
 )
 
 func catalogue(t *testing.T) []Entry {
@@ -104,6 +108,33 @@ func TestTheSourceIsReadForEachWayOfAsking(t *testing.T) {
 	} {
 		if s.asked[key] == "" {
 			t.Errorf("%q, which is asked for through %s, was not found", key, way)
+		}
+	}
+}
+
+var update = flag.Bool("update", false, "add the catalogue's ids to those of the releases")
+
+// A stored run names its sentences by their ids, so one that a release had must stay when the English is reworded.
+func TestEveryIDOfAReleaseKeepsItsKorean(t *testing.T) {
+	const path = "testdata/released-ids.txt"
+	content, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	has := map[string]bool{}
+	for _, e := range catalogue(t) {
+		if english, held := e.Stored(); held && e.File != "refusals.yaml" {
+			has[strconv.Quote(say.Parse(english).ID)+"\n"] = true
+		}
+	}
+	for id := range strings.Lines(string(content)) {
+		if !has[id] {
+			t.Errorf("a release may have stored %s; put its line back, in internal/lang/ko/released.yaml", strings.TrimSpace(id))
+		}
+	}
+	if *update && !t.Failed() {
+		if err := os.WriteFile(path, []byte(strings.Join(slices.Sorted(maps.Keys(has)), "")), 0o644); err != nil {
+			t.Fatal(err)
 		}
 	}
 }

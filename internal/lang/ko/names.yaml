@@ -120,7 +120,7 @@
 "profile|review only what is staged": "스테이징한 변경만 리뷰합니다"
 "profile|review the current branch against `REF`, with the brief as its requirements": "브리프를 요구 사항으로 삼아 현재 브랜치를 이 참조와 비교해 리뷰합니다"
 "profile|run `CMD` in a throw-away tree, and give the workers its output": "이 명령을 임시 트리에서 실행하고 출력을 워커에게 전달합니다"
-"profile|run the checks of the last verification again, with no worker": "마지막 검증의 검사를 워커 없이 다시 실행합니다"
+"profile|run the last checks again, on the branch as it is now, and keep the review": "리뷰는 그대로 두고, 마지막 검사를 현재 브랜치에서 다시 실행합니다"
 "profile|scan these `PATHS`, with commas between them; . is all of where you are (default: the brief's, else ask)": "살펴볼 경로를 쉼표로 구분해 적습니다. 현재 폴더 전체는 . (기본값: 브리프의 값, 없으면 묻기)"
 "profile|analyse only these `PATHS` (default: the brief's, else the whole project)": "분석할 경로 (기본값: 브리프의 값, 없으면 프로젝트 전체)"
 "profile|leave these `PATHS` or patterns out of the analysis": "분석에서 뺄 경로나 패턴"
