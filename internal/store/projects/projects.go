@@ -71,7 +71,6 @@ func (own Project) Others(ctx context.Context) (others []Project, missing []erro
 
 // A Lost is a project that a task has worked in, and whose checkout cannot be found now.
 type Lost struct {
-	Name string
 	// Worktrees is the folder of the task's worktrees there.
 	Worktrees string
 	Why       error
@@ -89,7 +88,7 @@ func (own Project) Worked(ctx context.Context, runs []run.State) (all []Project,
 		if p, err := own.Enter(ctx, s.Project, runs...); usable(err) {
 			all = append(all, p)
 		} else {
-			lost = append(lost, Lost{s.Project, own.Store.In(s.Project, "").WorktreesDir(s.Task), err})
+			lost = append(lost, Lost{own.Store.In(s.Project, "").WorktreesDir(s.Task), err})
 		}
 	}
 	return all, lost
