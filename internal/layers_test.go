@@ -12,7 +12,7 @@ import (
 
 // layers lists the folders from the bottom up. A package imports from its own folder, and from the layers beneath.
 var layers = [][]string{
-	{"internal/lang"},
+	{"internal/lang", "internal/list"},
 	{"internal/text"},
 	{"internal/sys"},
 	{"schemas"},

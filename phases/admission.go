@@ -15,6 +15,7 @@ import (
 
 	"okstra/internal/brief"
 	"okstra/internal/config"
+	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/internal/store/projects"
@@ -149,14 +150,14 @@ func (a *admission) findType() (err error) {
 func (a *admission) checkOptions() error {
 	redactor := text.NewRedactor(os.Environ())
 	for name, value := range a.Request.Options {
-		i := slices.IndexFunc(a.taskType.Options, func(o run.Option) bool { return o.Name == name })
+		option, known := list.Find(a.taskType.Options, func(o run.Option) bool { return o.Name == name })
 		switch {
 		case value == "":
 			delete(a.Request.Options, name)
-		case i < 0:
+		case !known:
 			return fmt.Errorf("--%s does not go with %s; it is for %s", name, a.taskType.Name, strings.Join(a.engine.takers(name), ", "))
-		case len(a.taskType.Options[i].Choices) > 0 && !slices.Contains(a.taskType.Options[i].Choices, value):
-			return unknown("--"+name, value, a.taskType.Options[i].Choices)
+		case len(option.Choices) > 0 && !slices.Contains(option.Choices, value):
+			return unknown("--"+name, value, option.Choices)
 		case redactor.Redact(value) != value:
 			return fmt.Errorf("--%s holds a secret from the environment, and would be stored: %s\nwrite the variable's name instead, in single quotes", name, redactor.Redact(value))
 		}
@@ -166,13 +167,9 @@ func (a *admission) checkOptions() error {
 
 // takers lists the task types that take an option.
 func (e *Engine) takers(option string) []string {
-	var names []string
-	for _, t := range e.Types {
-		if slices.ContainsFunc(t.Options, func(o run.Option) bool { return o.Name == option }) {
-			names = append(names, t.Name)
-		}
-	}
-	return names
+	return namesOf(list.Where(e.Types, func(t lead.TaskType) bool {
+		return slices.ContainsFunc(t.Options, func(o run.Option) bool { return o.Name == option })
+	}))
 }
 
 // fillSettings takes what the request leaves open from the config. Who works on
@@ -248,11 +245,7 @@ func oneOf[T ~string](what string, value T, choices ...T) error {
 	if value == "" || slices.Contains(choices, value) {
 		return nil
 	}
-	names := make([]string, len(choices))
-	for i, choice := range choices {
-		names[i] = string(choice)
-	}
-	return unknown(what, string(value), names)
+	return unknown(what, string(value), list.Map(choices, func(choice T) string { return string(choice) }))
 }
 
 func unknown(what, value string, choices []string) error {

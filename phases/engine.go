@@ -16,6 +16,7 @@ import (
 
 	"okstra/internal/config"
 	"okstra/internal/git"
+	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/internal/store/recorder"
@@ -40,21 +41,20 @@ type Engine struct {
 
 // Type returns the task type called name.
 func (e *Engine) Type(name string) (lead.TaskType, error) {
-	names := make([]string, len(e.Types))
-	for i, t := range e.Types {
-		if names[i] = t.Name; t.Name == name {
-			return t, nil
-		}
+	if t, ok := list.Find(e.Types, func(t lead.TaskType) bool { return t.Name == name }); ok {
+		return t, nil
 	}
-	return lead.TaskType{}, unknown("task type", name, names)
+	return lead.TaskType{}, unknown("task type", name, namesOf(e.Types))
+}
+
+func namesOf(types []lead.TaskType) []string {
+	return list.Map(types, func(t lead.TaskType) string { return t.Name })
 }
 
 // precedes reports whether task type a comes no later than b in the lifecycle.
 func (e *Engine) precedes(a, b string) bool {
-	position := func(name string) int {
-		return slices.IndexFunc(e.Types, func(t lead.TaskType) bool { return t.Name == name })
-	}
-	return position(a) <= position(b)
+	names := namesOf(e.Types)
+	return slices.Index(names, a) <= slices.Index(names, b)
 }
 
 // Preview says what [Engine.Start] would start, or why it would not, and changes nothing.

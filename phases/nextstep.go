@@ -14,6 +14,7 @@ import (
 
 	"okstra/internal/brief"
 	"okstra/internal/config"
+	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/internal/run/next"
 	"okstra/internal/store"
@@ -37,7 +38,7 @@ func (e *Engine) unfinishedRun(request run.Request) (s run.State, found bool, er
 	if err != nil || len(history) == 0 || step.Run.Finished {
 		return s, false, err
 	}
-	s = history[slices.IndexFunc(history, func(s run.State) bool { return s.Ref == step.Run.Ref })]
+	s, _ = list.Find(history, func(s run.State) bool { return s.Ref == step.Run.Ref })
 	if flags := conflicts(request, s); len(flags) > 0 && step.Resumable() {
 		return s, true, fmt.Errorf("run %s has not finished, and cannot go on with another %s\n"+
 			"to go on with it as it is: okstra resume %s\n"+
@@ -75,13 +76,7 @@ func conflicts(r run.Request, s run.State) []string {
 
 // seated returns the workers of a role as a flag would name them.
 func seated(s run.State, role run.Role) string {
-	var specs []string
-	for _, w := range s.Workers {
-		if w.Role == role {
-			specs = append(specs, specOf(w))
-		}
-	}
-	return strings.Join(specs, ",")
+	return strings.Join(list.Map(list.Where(s.Workers, func(w run.Worker) bool { return w.Role == role }), specOf), ",")
 }
 
 // resumeFor is [Engine.Start] for a request that resumes a run.

@@ -32,11 +32,8 @@ func TestClaudeAcceptsEveryAnswerSchema(t *testing.T) {
 	test("analysis", schemas.For[schemas.Analysis]())
 	test("ballot", schemas.For[schemas.Ballot]())
 	for _, taskType := range catalog.Types() {
-		if taskType.Answers == nil {
-			continue
-		}
-		for i, schema := range taskType.Answers() {
-			test(fmt.Sprint(taskType.Name, ".", i), schema)
+		for i, schema := range taskType.Answers {
+			test(fmt.Sprint(taskType.Name, ".", i), schema())
 		}
 	}
 }

@@ -26,10 +26,10 @@ const mostTemplateBytes = 6 << 10
 // answers returns the schema of each answer that a task type's workers may be asked for.
 func answers(taskType lead.TaskType) []*schemas.Schema {
 	common := []*schemas.Schema{schemas.For[schemas.Analysis](), schemas.For[schemas.Ballot]()}
-	if taskType.Answers == nil {
-		return common
+	for _, schema := range taskType.Answers {
+		common = append(common, schema())
 	}
-	return append(common, taskType.Answers()...)
+	return common
 }
 
 // duties lists those of the profile's roles, and those that a step names itself.

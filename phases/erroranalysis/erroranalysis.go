@@ -27,7 +27,7 @@ var profile string
 func Type() lead.TaskType {
 	return lead.TaskType{
 		Profile: lead.MustProfile(profile), Conduct: conduct, Conclude: conclude, Steps: []run.AnyStep{earlier.Diagnoses, reproStep},
-		Answers: func() []*schemas.Schema { return []*schemas.Schema{schemas.For[schemas.Draft[schemas.Diagnosis]]()} },
+		Answers: []func() *schemas.Schema{schemas.For[schemas.Draft[schemas.Diagnosis]]},
 	}
 }
 
@@ -40,11 +40,7 @@ func conduct(ctx context.Context, l *lead.Lead) error {
 	if err != nil {
 		return err
 	}
-	assignment := lead.Everyone(lead.Assignment{Attachments: evidence})
-	if _, err := lead.Analyse(ctx, l, lead.Batch[schemas.Analysis]{Assign: assignment}); err != nil {
-		return err
-	}
-	if err := l.Converge(ctx, schemas.VoteTerms{Subject: schemas.SubjectCause}, evidence...); err != nil {
+	if err := lead.Investigate[schemas.Analysis](ctx, l, lead.Assignment{Attachments: evidence}, schemas.VoteTerms{Subject: schemas.SubjectCause}, evidence...); err != nil {
 		return err
 	}
 	draft, err := lead.Write(ctx, l, lead.Writing[schemas.Diagnosis]{Attachments: evidence, Check: faults})

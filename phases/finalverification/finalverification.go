@@ -29,9 +29,7 @@ func Type() lead.TaskType {
 		Steps:   append([]run.AnyStep{assess.Workflow1Checks, scopeStep, inventoryStep, ledger.KnowledgeStep, ledger.SubjectStep, ledger.Verifications}, assess.Steps()...),
 		Choices: append(assess.Choices(), conditionMet, conditionOpen),
 		Publish: assess.SaveWaivers,
-		Answers: func() []*schemas.Schema {
-			return []*schemas.Schema{schemas.For[schemas.Acceptance](), schemas.For[schemas.Draft[schemas.AcceptanceNotes]]()}
-		},
+		Answers: []func() *schemas.Schema{schemas.For[schemas.Acceptance], schemas.For[schemas.Draft[schemas.AcceptanceNotes]]},
 	}
 }
 

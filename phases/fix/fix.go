@@ -68,7 +68,7 @@ func Type() lead.TaskType {
 		Profile: lead.MustProfile(profile), Admit: admit, Conduct: conduct, Conclude: conclude, Publish: assess.SaveWaivers,
 		Steps:   slices.Concat(own, matrix.Steps(), assess.Steps(), publish.Steps()),
 		Choices: slices.Concat([]schemas.Choice{editText, askForChange, goBack}, assess.Choices(), publish.Choices()),
-		Answers: func() []*schemas.Schema { return []*schemas.Schema{schemas.For[solution](), schemas.For[review]()} },
+		Answers: []func() *schemas.Schema{schemas.For[solution], schemas.For[review]},
 		// The usual count takes a vote for granted. Without one, the same number of dispatches writes and reviews.
 		Extra: func(workers int) (fewest, most int) {
 			if workers < 2 {

@@ -9,6 +9,7 @@ import (
 
 	"okstra/internal/git"
 	"okstra/internal/lang/say"
+	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/phases/internal/assess"
 	"okstra/phases/internal/assess/gate"
@@ -144,10 +145,7 @@ func (h handoff) mergeVerified(ctx context.Context, own parts) (collector, error
 	if err != nil {
 		return c, err
 	}
-	var heads []string
-	for _, p := range own {
-		heads = append(heads, p.Commit)
-	}
+	heads := list.Map(own, func(p part) string { return p.Commit })
 	repo := worktree.Project(h.Store)
 	extra, err := beyond(ctx, repo, c.Commit, heads)
 	if extra != "" {

@@ -49,7 +49,6 @@ func Type() lead.TaskType {
 			releaseStep, partsStep, selectionStep, advisedStep, layerStep, collectorStep, tidyStep, endingStep, ledger.Shipments,
 		}),
 		Choices: append(publish.Choices(), oneForTask, oneForStage, stackThem, pickSome, onlyThis, collectThem),
-		Answers: func() []*schemas.Schema { return nil },
 	}
 }
 

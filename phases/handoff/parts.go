@@ -10,6 +10,7 @@ import (
 	"okstra/phases/lead"
 
 	"okstra/internal/git"
+	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/publish"
@@ -51,14 +52,11 @@ func (all parts) find(stage int) (part, bool) {
 
 // only returns the parts with these numbers.
 func (all parts) only(stages []int) parts {
-	return slices.DeleteFunc(slices.Clone(all), func(p part) bool { return !slices.Contains(stages, p.Stage) })
+	return list.Where(all, func(p part) bool { return slices.Contains(stages, p.Stage) })
 }
 
-func (all parts) numbers() (stages []int) {
-	for _, p := range all {
-		stages = append(stages, p.Stage)
-	}
-	return stages
+func (all parts) numbers() []int {
+	return list.Map(all, func(p part) int { return p.Stage })
 }
 
 // obstacle returns a [publish.Stop] unless each of stages is verified, and all that they depend on is among them or shipped.
@@ -170,9 +168,7 @@ func (p *part) findAdded(ctx context.Context, repo git.Repo, record ledger.Recor
 		return nil
 	}
 	commits, err := repo.Log(ctx, p.Base, p.Commit)
-	for _, c := range commits {
-		p.Added = append(p.Added, c.ID)
-	}
+	p.Added = list.Map(commits, func(c git.Commit) string { return c.ID })
 	return err
 }
 
@@ -186,10 +182,7 @@ func (h handoff) separable(ctx context.Context, s ledger.Subject, trunk string) 
 		return nil
 	}
 	repo, done := worktree.Project(h.Store), ledger.Done(h.History)
-	var records []ledger.Record
-	for _, n := range s.Stages {
-		records = append(records, done[n])
-	}
+	records := list.Map(s.Stages, func(n int) ledger.Record { return done[n] })
 	heads, err := worktree.Heads(ctx, repo, trunk, records)
 	if err != nil {
 		return err

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/phases/internal/assess"
 	"okstra/phases/internal/assess/gate"
@@ -18,13 +19,12 @@ import (
 // work is the release as it is published.
 func (h handoff) work() publish.Work {
 	w := publish.Work{
-		Branch: h.Branch, Base: h.Base, Commit: h.Commit, Trunk: h.Trunk, Story: h.story(),
+		Branch: h.Branch, Base: h.Base, Commit: h.Commit, Trunk: h.Trunk, Story: h.story(), Reviewed: h.reviewed(),
 		Gate: func(ctx context.Context) error {
 			_, err := h.checkGate(ctx)
 			return err
 		},
 	}
-	w.Reviewed = h.reviewed()
 	if len(h.Stages) == 1 && len(h.parts) > 1 {
 		own, _ := h.parts.find(h.Stages[0])
 		w.Part, w.Story.Title, w.Story.Stack = partName(h.Stages), own.title(), h.parts.neighbours(h.Stages)
@@ -65,9 +65,7 @@ func (h handoff) partsWork(own parts) publish.Work {
 		v, _ := ledger.VerificationOf(verified)
 		w.Story.Risks = slices.Concat(w.Story.Risks, ledger.Lines(v.Conditions), v.ResidualRisks)
 		w.Story.Waivers = append(w.Story.Waivers, ledger.Lines(v.Waived)...)
-		if verdict := fmt.Sprintf("Verdict on %s, at %s: %s. %s", v.Name(), ledger.Short(v.Commit), v.Verdict, v.Ran); !slices.Contains(verdicts, verdict) {
-			verdicts = append(verdicts, verdict)
-		}
+		verdicts = list.Add(verdicts, fmt.Sprintf("Verdict on %s, at %s: %s. %s", v.Name(), ledger.Short(v.Commit), v.Verdict, v.Ran))
 		titles = append(titles, "- "+p.title())
 	}
 	w.Story.Summary, w.Story.Verdict = strings.Join(titles, "\n"), strings.Join(verdicts, "\n\n")

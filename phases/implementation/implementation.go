@@ -41,11 +41,7 @@ func Type() lead.TaskType {
 			messageStep, changeStep, closedStep, remainingStep, ledger.KnowledgeStep, ledger.Records}, assess.Steps()),
 		Choices: append(assess.Choices(), driftReplan, driftAccept),
 		Publish: assess.SaveWaivers,
-		Answers: func() []*schemas.Schema {
-			return []*schemas.Schema{
-				schemas.For[schemas.Execution](), schemas.For[schemas.StageReview](), schemas.For[schemas.Draft[schemas.StageNotes]](),
-			}
-		},
+		Answers: []func() *schemas.Schema{schemas.For[schemas.Execution], schemas.For[schemas.StageReview], schemas.For[schemas.Draft[schemas.StageNotes]]},
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"okstra/internal/lang/say"
 	"okstra/phases/lead"
 
+	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/schemas"
 )
@@ -95,16 +96,9 @@ func shortlist(s run.State, sc scan, ranking []string) (candidates []candidate, 
 		}
 		return len(ranking) + slices.Index([]schemas.Severity{schemas.Critical, schemas.Major, schemas.Minor, ""}, c.Severity)
 	}
-	slices.SortStableFunc(candidates, func(a, b candidate) int {
-		switch {
-		case a.upheld == b.upheld:
-			return cmp.Compare(rank(a), rank(b))
-		case a.upheld:
-			return -1
-		default:
-			return 1
-		}
-	})
+	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(rank(a), rank(b)) })
+	upheld := func(c candidate) bool { return c.upheld }
+	candidates = append(list.Where(candidates, upheld), slices.DeleteFunc(slices.Clone(candidates), upheld)...)
 	kept := min(len(candidates), sc.Most)
 	for _, c := range candidates[kept:] {
 		leftOut = append(leftOut, say.F("%s %s: %s", c.Finding, c.Title, say.F("it ranks below the first %d", sc.Most)))

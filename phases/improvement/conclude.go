@@ -10,6 +10,7 @@ import (
 	"okstra/phases/lead"
 
 	"okstra/internal/code/cite"
+	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/schemas"
@@ -71,11 +72,7 @@ func (c candidate) traits() string {
 }
 
 func (c candidate) places() string {
-	places := make([]string, len(c.Evidence))
-	for i, e := range c.Evidence {
-		places[i] = cite.Place(e)
-	}
-	return say.Join(places, ", ")
+	return say.Join(list.Map(c.Evidence, cite.Place), ", ")
 }
 
 func (o offer) sections() []schemas.Section {

@@ -65,10 +65,7 @@ func settle(ctx context.Context, l *lead.Lead) (scan, string, error) {
 func (iv *interview) complete(ctx context.Context) error {
 	l := iv.lead
 	g, err := lead.Do(l, optionsStep, func() (given, error) {
-		b, err := brief.Parse(l.State().Brief)
-		if err != nil {
-			return given{}, err
-		}
+		b, _ := brief.Parse(l.State().Brief) // it was admitted
 		g, err := readGiven(iv.where, l.State().Request.Options, b)
 		if err != nil { // a path has gone since the run was let in
 			err = run.Refuse(schemas.Blocked, "%v", err)
@@ -78,10 +75,8 @@ func (iv *interview) complete(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	for _, warning := range g.Warnings {
-		if err := l.Notice("%s", warning); err != nil {
-			return err
-		}
+	if err := l.Warn(g.Warnings); err != nil {
+		return err
 	}
 	iv.scan = g.scan
 	var open []setting

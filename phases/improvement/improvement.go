@@ -9,6 +9,7 @@ import (
 	"okstra/internal/lang/say"
 	"okstra/phases/lead"
 
+	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/internal/text"
@@ -37,9 +38,7 @@ func Type() lead.TaskType {
 		Profile: lead.MustProfile(profile), Admit: admit, Conduct: conduct, Conclude: conclude,
 		Steps:   []run.AnyStep{optionsStep, readingStep, scanStep, run.Briefing, offerStep},
 		Choices: []schemas.Choice{wholeProject, excludeSame, excludeNothing, goOn, excludeGenerated, changePaths, changeExclusions, changeLenses},
-		Answers: func() []*schemas.Schema {
-			return []*schemas.Schema{schemas.For[schemas.ImprovementScan](), schemas.For[schemas.Draft[schemas.ImprovementRanking]]()}
-		},
+		Answers: []func() *schemas.Schema{schemas.For[schemas.ImprovementScan], schemas.For[schemas.Draft[schemas.ImprovementRanking]]},
 	}
 }
 
@@ -54,10 +53,7 @@ func conduct(ctx context.Context, l *lead.Lead) error {
 		return err
 	}
 	assignment := lead.Assignment{Data: sc, Attachments: []prompts.Attachment{{Title: "What the scope holds, going by names, sizes and commits", Text: briefing}}}
-	if _, err := lead.Analyse(ctx, l, lead.Batch[schemas.ImprovementScan]{Assign: lead.Everyone(assignment)}); err != nil {
-		return err
-	}
-	if err := l.Converge(ctx, schemas.VoteTerms{}); err != nil {
+	if err := lead.Investigate[schemas.ImprovementScan](ctx, l, assignment, schemas.VoteTerms{}); err != nil {
 		return err
 	}
 	draft, err := lead.Write(ctx, l, lead.Writing[schemas.ImprovementRanking]{Material: material(l.State(), sc)})
@@ -115,10 +111,8 @@ func pickQuestion(candidates []candidate) schemas.Clarification {
 	pick := schemas.Clarification{Key: pickKey, Scope: schemas.ScopeReport, Form: schemas.FormMany, Question: schemas.Question{
 		Statement: "Which candidates should become tasks? Pick any, all or none.", Blocks: schemas.BlocksNextPhase,
 	}}
-	options := make([]schemas.Choice, len(candidates))
-	for i, c := range candidates {
-		options[i] = c.option()
+	for _, c := range candidates {
 		pick.Detail = say.F("%s%s  %s\n       %s\n", pick.Detail, c.ID, c.traits(), c.places())
 	}
-	return pick.Offering(options...)
+	return pick.Offering(list.Map(candidates, candidate.option)...)
 }

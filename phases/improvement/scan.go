@@ -9,6 +9,7 @@ import (
 
 	"okstra/internal/brief"
 	"okstra/internal/lang/say"
+	"okstra/internal/list"
 	"okstra/phases/internal/scope"
 	"okstra/schemas"
 )
@@ -81,9 +82,7 @@ func readLenses(names []string) ([]string, error) {
 		if !slices.Contains(schemas.Lenses(), name) {
 			return nil, fmt.Errorf("unknown lens %.40q; choose from: %s", name, strings.Join(schemas.Lenses(), ", "))
 		}
-		if !slices.Contains(lenses, name) {
-			lenses = append(lenses, name)
-		}
+		lenses = list.Add(lenses, name)
 	}
 	if len(lenses) < 1 || len(lenses) > mostLenses {
 		return nil, fmt.Errorf("a scan takes 1 to %d lenses, not %d", mostLenses, len(lenses))

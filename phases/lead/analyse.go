@@ -9,6 +9,7 @@ import (
 	"okstra/internal/code/cite"
 	"okstra/internal/run"
 	"okstra/internal/text"
+	"okstra/prompts"
 	"okstra/schemas"
 )
 
@@ -19,21 +20,28 @@ const AnalyseKey = "analyse"
 // it also has a method CandidateOf(finding int) string, which names the one that a finding is about.
 type Analysis interface{ Common() schemas.Analysis }
 
-// Analyse has the analysers work on b, apart, and puts their findings on record with the citations checked.
-// The batch's key and workers are filled in, and so is its step when empty. With no answer the run is blocked.
-func Analyse[T Analysis](ctx context.Context, l *Lead, b Batch[T]) ([]Answer[T], error) {
-	b.Key, b.Step, b.Workers = AnalyseKey, cmp.Or(b.Step, schemas.StepAnalyse), l.State().Active(run.RoleAnalyser)
-	if b.Announce == nil {
-		b.Announce = run.PhaseEntered{Phase: run.Phase(b.Step)}
-	}
-	answers, err := Gather(ctx, l, b)
+// Analyse has the analysers work apart, each on its assignment, and puts their findings on record with the citations checked.
+// With no answer the run is blocked.
+func Analyse[T Analysis](ctx context.Context, l *Lead, assign func(run.Worker) Assignment) error {
+	answers, err := Gather(ctx, l, Batch[T]{
+		Key: AnalyseKey, Step: schemas.StepAnalyse, Workers: l.State().Active(run.RoleAnalyser),
+		Announce: run.PhaseEntered{Phase: run.Phase(schemas.StepAnalyse)}, Assign: assign,
+	})
 	switch {
 	case err != nil:
-		return nil, err
+		return err
 	case len(answers) == 0:
-		return nil, NoAnswer(l.State(), AnalyseKey)
+		return NoAnswer(l.State(), AnalyseKey)
 	}
-	return answers, Collect(l, AnalyseKey, answers)
+	return Collect(l, AnalyseKey, answers)
+}
+
+// Investigate is [Analyse] with one assignment for all, and then [Lead.Converge], whose voters get the attachments.
+func Investigate[T Analysis](ctx context.Context, l *Lead, a Assignment, terms schemas.VoteTerms, attachments ...prompts.Attachment) error {
+	if err := Analyse[T](ctx, l, Everyone(a)); err != nil {
+		return err
+	}
+	return l.Converge(ctx, terms, attachments...)
 }
 
 // Collect puts the findings of the analysers' answers on record, under the name of their batch.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"okstra/internal/config"
+	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/prompts"
 	"okstra/schemas"
@@ -112,7 +113,7 @@ type ballotInput struct {
 }
 
 func (b ballot) input(voter string, ids []string) ballotInput {
-	input := ballotInput{Round: b.round, Adversarial: b.state.Adversarial, Subject: b.terms.Subject, Items: []item{}, Own: []ownFinding{}}
+	input := ballotInput{Round: b.round, Adversarial: b.state.Adversarial, Subject: b.terms.Subject, Items: []item{}}
 	input.Lightweight = b.lead.Config.Vote.Mode == config.Lightweight && !input.Adversarial
 	for _, f := range b.queue {
 		if !slices.Contains(ids, f.ID) {
@@ -130,9 +131,7 @@ func (b ballot) input(voter string, ids []string) ballotInput {
 		slices.SortStableFunc(blind.Objections, func(x, y objection) int { return cmp.Compare(x.Reason, y.Reason) })
 		input.Disputed = append(input.Disputed, blind)
 	}
-	for _, f := range b.own(voter) {
-		input.Own = append(input.Own, ownFinding{f.ID, f.Title})
-	}
+	input.Own = list.Map(b.own(voter), func(f schemas.Finding) ownFinding { return ownFinding{f.ID, f.Title} })
 	return input
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"sync"
 
+	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/internal/store/recorder"
 	"okstra/internal/sys/panics"
@@ -97,10 +98,7 @@ func (l convergence) critic() Batch[schemas.Analysis] {
 	}
 	input := struct {
 		Findings []item `json:"findings"`
-	}{[]item{}}
-	for _, f := range s.Raised {
-		input.Findings = append(input.Findings, itemOf(f))
-	}
+	}{list.Map(s.Raised, itemOf)}
 	critic.Assign = Everyone(Assignment{Data: input, Attachments: l.attachments})
 	return critic
 }
@@ -191,12 +189,9 @@ func recount(s run.State, final bool) []schemas.Finding {
 	if s.Has(keptFindingsKey) {
 		return s.Findings // their votes are in the run that raised them
 	}
-	rules := vote.Rules{Adversarial: s.Adversarial, Final: final, Providers: map[string]string{}, Terms: s.Terms}
+	rules := vote.Rules{Adversarial: s.Adversarial, Final: final, Providers: map[string]string{}, Terms: s.Terms, Checks: list.Map(s.Checks, claimcheck.Shortened)}
 	for _, w := range s.Workers {
 		rules.Providers[w.ID] = w.Provider
-	}
-	for _, c := range s.Checks {
-		rules.Checks = append(rules.Checks, claimcheck.Shortened(c))
 	}
 	return s.WithWaivers(vote.Tally(s.Raised, s.Votes, rules))
 }

@@ -3,6 +3,7 @@ package lead
 import (
 	"slices"
 
+	"okstra/internal/list"
 	"okstra/internal/report"
 	"okstra/internal/run/stance"
 	"okstra/schemas"
@@ -48,11 +49,9 @@ func itemOf(f schemas.Finding) item {
 }
 
 func withoutExcerpts(evidence []schemas.Evidence) []schemas.Evidence {
-	bare := make([]schemas.Evidence, len(evidence))
-	for i, e := range evidence {
-		bare[i] = schemas.Evidence{Citation: e.Citation, Check: e.Check}
-	}
-	return bare
+	return list.Map(evidence, func(e schemas.Evidence) schemas.Evidence {
+		return schemas.Evidence{Citation: e.Citation, Check: e.Check}
+	})
 }
 
 // reasons returns what has been said of f.

@@ -76,6 +76,16 @@ func (l *Lead) Redact(s string) string { return l.journal.Redact(s) }
 // Notice tells the operator, and the report's reader, once.
 func (l *Lead) Notice(format string, args ...any) error { return l.journal.Notice(format, args...) }
 
+// Warn makes a notice of each of warnings.
+func (l *Lead) Warn(warnings []string) error {
+	for _, warning := range warnings {
+		if err := l.Notice("%s", warning); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // Violate makes the run contract-violated. No batch starts after that.
 func (l *Lead) Violate(reason string) error { return l.journal.Violate(reason) }
 

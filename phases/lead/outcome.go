@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"okstra/internal/lang/say"
+	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/phases/internal/followup"
@@ -79,8 +80,7 @@ func holdForClarifications(s run.State, o *run.Outcome) {
 			o.Rerun = append(o.Rerun, c.ID)
 		}
 	}
-	if i := slices.IndexFunc(s.Clarifications, schemas.Clarification.Holding); i >= 0 {
-		c := s.Clarifications[i]
+	if c, ok := list.Find(s.Clarifications, schemas.Clarification.Holding); ok {
 		o.Next = schemas.Next{Phase: c.Origin, Status: schemas.NextReady, Rationale: say.F("%s sent the work back (%s); a new run takes that in.", c.ID, c.Disposition)}
 		if o.Then = nil; o.Status == schemas.AwaitingInput {
 			o.Status = schemas.Completed
@@ -136,13 +136,7 @@ func assembledSummary(s run.State) string {
 }
 
 func upheldTitles(s run.State) []string {
-	var titles []string
-	for _, f := range s.Findings {
-		if f.Upheld() {
-			titles = append(titles, say.F("%s %s", f.ID, f.Title))
-		}
-	}
-	return titles
+	return list.Map(list.Where(s.Findings, schemas.Finding.Upheld), func(f schemas.Finding) string { return say.F("%s %s", f.ID, f.Title) })
 }
 
 // JSON encodes a value that is built from strings, numbers and the like, as a report's body is.

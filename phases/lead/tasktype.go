@@ -38,8 +38,8 @@ type TaskType struct {
 	Conclude func(run.State) run.Outcome
 	// Publish, if set, writes what follows from a run outside its own folder. It is called each time before the run is concluded.
 	Publish func(*store.Store, run.State) error
-	// Answers returns the schemas of the answers that are the type's own.
-	Answers func() []*schemas.Schema
+	// Answers lists the schemas of the answers that are the type's own, each as [schemas.For] its type.
+	Answers []func() *schemas.Schema
 	// Steps lists the type's own steps and products, and Choices the options of its own questions that are the same in every run.
 	// With Answers they are what its workflow's number stands for.
 	Steps   []run.AnyStep

@@ -2,8 +2,8 @@ package lead
 
 import (
 	"fmt"
-	"slices"
 
+	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/internal/sys/disk"
@@ -50,10 +50,7 @@ func compare(source string, got, want schemas.Report) []string {
 	}
 	differ("the number of findings", len(got.Findings), len(want.Findings))
 	for _, f := range want.Findings {
-		var other schemas.Finding
-		if i := slices.IndexFunc(got.Findings, func(g schemas.Finding) bool { return g.ID == f.ID }); i >= 0 {
-			other = got.Findings[i]
-		}
+		other, _ := list.Find(got.Findings, func(g schemas.Finding) bool { return g.ID == f.ID })
 		differ(f.ID+" class", other.Class, f.Class)
 		differ(f.ID+" ruling", other.Ruling, f.Ruling)
 		differ(f.ID+" severity", other.Severity, f.Severity)

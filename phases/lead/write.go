@@ -161,12 +161,7 @@ func raiseAll(ctx context.Context, l *Lead, asked []schemas.Question) error {
 			return err
 		}
 	}
-	for _, warning := range questionWarnings(l.State()) {
-		if err := l.Notice("%s", warning); err != nil {
-			return err
-		}
-	}
-	return nil
+	return l.Warn(questionWarnings(l.State()))
 }
 
 // questionWarnings says what the questions of this run's workers lack.

@@ -7,6 +7,7 @@ import (
 	"okstra/internal/lang/say"
 	"okstra/phases/lead"
 
+	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/phases/internal/route"
 	"okstra/schemas"
@@ -78,11 +79,7 @@ func sideBySide(directions []schemas.Direction) *schemas.Table {
 		return nil
 	}
 	row := func(label string, cell func(schemas.Direction) string) []string {
-		cells := []string{label}
-		for _, d := range directions {
-			cells = append(cells, cell(d))
-		}
-		return cells
+		return append([]string{label}, list.Map(directions, cell)...)
 	}
 	table := &schemas.Table{Head: row("", func(d schemas.Direction) string { return d.ID }), Rows: [][]string{
 		row("Direction", func(d schemas.Direction) string { return d.Title }),

@@ -7,12 +7,12 @@ package optionselection
 import (
 	"context"
 	_ "embed"
-	"slices"
 	"strings"
 
 	"okstra/internal/lang/say"
 	"okstra/phases/lead"
 
+	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/phases/internal/earlier"
 	"okstra/phases/internal/questions"
@@ -31,7 +31,7 @@ var profile string
 func Type() lead.TaskType {
 	return lead.TaskType{
 		Profile: lead.MustProfile(profile), Conduct: conduct, Conclude: conclude, Steps: []run.AnyStep{termsStep, earlier.Selection},
-		Answers: func() []*schemas.Schema { return []*schemas.Schema{schemas.For[schemas.Draft[schemas.Comparison]]()} },
+		Answers: []func() *schemas.Schema{schemas.For[schemas.Draft[schemas.Comparison]]},
 	}
 }
 
@@ -67,10 +67,7 @@ func conduct(ctx context.Context, l *lead.Lead) error {
 	if err != nil {
 		return err
 	}
-	if _, err := lead.Analyse(ctx, l, lead.Batch[schemas.Analysis]{Assign: lead.Everyone(lead.Assignment{Data: t})}); err != nil {
-		return err
-	}
-	if err := l.Converge(ctx, schemas.VoteTerms{Subject: schemas.SubjectProposals}, t.forVoters()); err != nil {
+	if err := lead.Investigate[schemas.Analysis](ctx, l, lead.Assignment{Data: t}, schemas.VoteTerms{Subject: schemas.SubjectProposals}, t.forVoters()); err != nil {
 		return err
 	}
 	check := func(draft schemas.Draft[schemas.Comparison]) []string {
@@ -92,11 +89,7 @@ func conduct(ctx context.Context, l *lead.Lead) error {
 
 // validated returns the direction that the operator named beforehand, if the vote upheld it.
 func (t terms) validated(valid []schemas.Direction) (schemas.Direction, bool) {
-	i := slices.IndexFunc(valid, func(d schemas.Direction) bool { return t.Named != "" && d.Named && upheld(d) })
-	if i < 0 {
-		return schemas.Direction{}, false
-	}
-	return valid[i], true
+	return list.Find(valid, func(d schemas.Direction) bool { return t.Named != "" && d.Named && upheld(d) })
 }
 
 func option(d schemas.Direction) schemas.Choice {
@@ -117,9 +110,5 @@ func (t terms) pick(valid []schemas.Direction) schemas.Clarification {
 	if t.Named != "" {
 		c.Statement = say.F("The workers did not validate the direction that you named. %s", c.Statement)
 	}
-	options := make([]schemas.Choice, len(valid))
-	for i, d := range valid {
-		options[i] = option(d)
-	}
-	return c.Offering(options...)
+	return c.Offering(list.Map(valid, option)...)
 }

@@ -3,13 +3,13 @@ package optionselection
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"okstra/internal/lang/say"
+	"okstra/internal/list"
 	"okstra/internal/run/stance"
+	"okstra/internal/text"
 	"okstra/schemas"
 )
 
@@ -33,7 +33,7 @@ var criteria = []struct {
 }
 
 // nothing matches the ways in which a writer says that a list is empty.
-var nothing = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^[\s.-]*(none|nothing|n/a)?[\s.]*$`) })
+var nothing = text.Pattern(`(?i)^[\s.-]*(none|nothing|n/a)?[\s.]*$`)
 
 // faults keeps the writer from dropping a candidate, or adding one of its own.
 func (t terms) faults(findings []schemas.Finding, c schemas.Comparison) []string {
@@ -66,10 +66,7 @@ func (t terms) faults(findings []schemas.Finding, c schemas.Comparison) []string
 }
 
 func assessment(f schemas.Finding, c schemas.Comparison) (schemas.Assessment, bool) {
-	if i := slices.IndexFunc(c.Candidates, func(a schemas.Assessment) bool { return f.Is(a.Finding) }); i >= 0 {
-		return c.Candidates[i], true
-	}
-	return schemas.Assessment{}, false
+	return list.Find(c.Candidates, func(a schemas.Assessment) bool { return f.Is(a.Finding) })
 }
 
 // rank returns the candidates best first: those that can be picked before the rest, upheld before undecided, then by score.
@@ -79,7 +76,8 @@ func (t terms) rank(findings []schemas.Finding, c schemas.Comparison) []schemas.
 		d := schemas.Direction{Title: f.Title, Detail: f.Detail, Class: f.Class}
 		d.Assessment, _ = assessment(f, c)
 		d.Finding, d.Flaws = f.ID, t.flaws(f, d.Assessment, c.Facts)
-		d.Feasible, d.Infeasible = feasibility(f)
+		stands := stance.On(f)
+		d.Feasible, d.Infeasible = len(list.Where(stands, stance.Stand.For)), len(list.Where(stands, stance.Stand.Against))
 		d.Score = score(d)
 		directions[i] = d
 	}
@@ -113,17 +111,6 @@ func (t terms) flaws(f schemas.Finding, a schemas.Assessment, facts []schemas.Op
 		}
 	}
 	return flaws
-}
-
-func feasibility(f schemas.Finding) (feasible, infeasible int) {
-	for _, stand := range stance.On(f) {
-		if stand.For() {
-			feasible++
-		} else if stand.Against() {
-			infeasible++
-		}
-	}
-	return feasible, infeasible
 }
 
 func score(d schemas.Direction) int {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/internal/store/projects"
 	"okstra/internal/text"
@@ -30,11 +31,7 @@ func built(h run.History) []string {
 			accounts[stage.Number] = fmt.Sprintf("Stage %d (%s) is begun, on branch %s.", stage.Number, stage.Title, claim.Branch)
 		}
 	}
-	var lines []string
-	for _, number := range slices.Sorted(maps.Keys(accounts)) {
-		lines = append(lines, accounts[number])
-	}
-	return lines
+	return list.Map(slices.Sorted(maps.Keys(accounts)), func(number int) string { return accounts[number] })
 }
 
 func account(r ledger.Record, planned schemas.Stage) string {
@@ -51,8 +48,8 @@ func account(r ledger.Record, planned schemas.Stage) string {
 	add("In project", strings.Fields(r.Project))
 	add("Files", r.Files)
 	paths := projects.Files(planned)
-	add("Beyond its plan", where(r.Files, func(file string) bool { return !ledger.Covers(paths, file) }))
-	add("Planned, and left alone", where(slices.Compact(slices.Sorted(slices.Values(paths))), func(path string) bool {
+	add("Beyond its plan", list.Where(r.Files, func(file string) bool { return !ledger.Covers(paths, file) }))
+	add("Planned, and left alone", list.Where(slices.Compact(slices.Sorted(slices.Values(paths))), func(path string) bool {
 		return !slices.ContainsFunc(r.Files, func(file string) bool { return ledger.Covers([]string{path}, file) })
 	}))
 	add("New names", r.NewNames)

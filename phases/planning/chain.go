@@ -6,6 +6,7 @@ import (
 
 	"okstra/internal/brief"
 	"okstra/internal/lang/say"
+	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/phases/internal/earlier"
@@ -32,11 +33,7 @@ func covers(row schemas.Coverage) bool { return row.Status == "" || row.Status =
 
 // carrier returns the requirement that an end state leads to.
 func (in inputs) carrier(state brief.EndState) (schemas.StatedRequirement, bool) {
-	i := slices.IndexFunc(in.Requirements, func(r schemas.StatedRequirement) bool { return earlier.Carries(r, state) })
-	if i < 0 {
-		return schemas.StatedRequirement{}, false
-	}
-	return in.Requirements[i], true
+	return list.Find(in.Requirements, func(r schemas.StatedRequirement) bool { return earlier.Carries(r, state) })
 }
 
 // chain notes each broken link from the brief to the stages, and from the stages back.
@@ -70,7 +67,7 @@ func coverageKey(row schemas.Coverage) string { return "coverage/" + row.ID }
 
 // uncovered returns the rows that keep a plan from being approved: all but those covered, and deviations that the operator has confirmed.
 func uncovered(s run.State, plan schemas.Plan) []schemas.Coverage {
-	return where(plan.Requirements, func(row schemas.Coverage) bool {
+	return list.Where(plan.Requirements, func(row schemas.Coverage) bool {
 		c, asked := s.Clarification(questionID().FindString(row.Note))
 		confirmed := row.Status == schemas.Deviation && asked && c.Answer != "" && c.Status != schemas.Obsolete &&
 			(c.Key != coverageKey(row) || !c.Disposition.Objects()) // to send this very row back confirms nothing
@@ -93,7 +90,7 @@ func (in inputs) chainSection(plan schemas.Plan) []schemas.Section {
 	table := schemas.NewTable([]string{"End state", "Says", "Requirement", "Reaches"}, in.EndStates, func(state brief.EndState) []string {
 		r, carried := in.carrier(state)
 		var reaches []string
-		for _, row := range where(plan.Requirements, func(row schemas.Coverage) bool { return carried && row.ID == r.ID }) {
+		for _, row := range list.Where(plan.Requirements, func(row schemas.Coverage) bool { return carried && row.ID == r.ID }) {
 			if covers(row) {
 				reaches = append(reaches, ledger.Name(row.Stage))
 			} else {

@@ -11,6 +11,7 @@ import (
 	"okstra/internal/code/shell"
 	"okstra/internal/code/source"
 	"okstra/internal/config"
+	"okstra/internal/list"
 	"okstra/phases/internal/assess/proof"
 	"okstra/schemas"
 )
@@ -116,10 +117,7 @@ func (c *checker) stageMap() {
 		}
 	}
 	_, stuck := lead.InDependencyOrder(c.plan.Stages, func(s, other schemas.Stage) bool { return slices.Contains(s.DependsOn, other.Number) })
-	var numbers []int
-	for _, s := range stuck {
-		numbers = append(numbers, s.Number)
-	}
+	numbers := list.Map(stuck, func(s schemas.Stage) int { return s.Number })
 	c.need(len(stuck) == 0, "dependsOn has a cycle, so stages %v could never start", numbers)
 }
 

@@ -9,6 +9,7 @@ import (
 	"okstra/internal/lang/say"
 	"okstra/phases/lead"
 
+	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/phases/internal/route"
@@ -21,27 +22,17 @@ func conclude(s run.State) run.Outcome {
 	if !drafted {
 		return o
 	}
-	in, err := inputsStep.Result(s)
-	if err != nil {
-		return lead.Lacking(s, err)
-	}
-	votes, err := votesOn(s, plan)
-	if err != nil {
-		return lead.Lacking(s, err)
-	}
-	unfound, err := unfoundIn(s)
-	if err != nil {
+	in, noInputs := inputsStep.Result(s)
+	votes, noVotes := votesOn(s, plan)
+	unfound, unread := unfoundIn(s)
+	if err := cmp.Or(noInputs, noVotes, unread); err != nil {
 		return lead.Lacking(s, err)
 	}
 	record := &schemas.PlanRecord{Plan: plan, Items: votes.count(plan), Commands: plan.Commands(), Projects: in.Projects, Order: in.order(plan)}
 	if votes.Held {
 		record.Gate = vote.Gate(votes.rounds, record.Items, func(item schemas.PlanItem) bool { return votes.Advice || votes.waived(s, item) })
 	}
-	for _, command := range in.configured(plan) {
-		if !slices.Contains(record.Commands, command) {
-			record.Commands = append(record.Commands, command)
-		}
-	}
+	record.Commands = list.Add(record.Commands, in.configured(plan)...)
 	if in.Previous != nil {
 		record.Changes = changes(in.Previous.Plan, plan)
 	}
@@ -84,7 +75,7 @@ func warnings(task string, in inputs, t terms, items []schemas.PlanItem, departu
 		}
 	}
 	classed := func(class schemas.ItemClass) []string {
-		return idsOf(where(items, func(item schemas.PlanItem) bool { return item.Class == class }))
+		return idsOf(list.Where(items, func(item schemas.PlanItem) bool { return item.Class == class }))
 	}
 	contested, unverified := classed(schemas.ItemContested), classed(schemas.ItemUnverified)
 	warn(len(contested) > 0, "The planners are split on %s.", strings.Join(contested, ", "))
@@ -108,7 +99,7 @@ func warnings(task string, in inputs, t terms, items []schemas.PlanItem, departu
 
 // votedSo returns the ids of the items that have such a standing vote.
 func votedSo(items []schemas.PlanItem, such func(schemas.PlanVote) bool) []string {
-	return idsOf(where(items, func(item schemas.PlanItem) bool { return slices.ContainsFunc(vote.Standing(item), such) }))
+	return idsOf(list.Where(items, func(item schemas.PlanItem) bool { return slices.ContainsFunc(vote.Standing(item), such) }))
 }
 
 // exemptions names the stages that no failing test will hold, and the tests that will hold none any more.
@@ -126,7 +117,7 @@ func exemptions(plan schemas.Plan) (warnings []string) {
 
 // rewriteSections keeps on record the objections to words that the plan no longer has.
 func rewriteSections(votes voteRecord, items []schemas.PlanItem) []schemas.Section {
-	mended := where(absent(slices.Concat(votes.Carried, votes.rounds[0]), items), vote.Rewritable)
+	mended := list.Where(absent(slices.Concat(votes.Carried, votes.rounds[0]), items), vote.Rewritable)
 	if len(mended) == 0 {
 		return nil
 	}

@@ -8,6 +8,7 @@ import (
 
 	"okstra/internal/brief"
 	"okstra/internal/lang/say"
+	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/prompts"
@@ -52,7 +53,7 @@ func (c *checker) decisions() {
 		if slices.ContainsFunc(c.plan.Decisions, func(d schemas.Decision) bool { return c.isAbout(i, say.F("%s\n%s", d.Title, d.Context)) }) {
 			continue
 		}
-		declined := where(c.plan.Risks, func(risk string) bool { return candidateMark().MatchString(risk) && c.isAbout(i, risk) })
+		declined := list.Where(c.plan.Risks, func(risk string) bool { return candidateMark().MatchString(risk) && c.isAbout(i, risk) })
 		c.need(len(declined) > 0, "The brief's adr-candidate %.120q has neither a draft record nor a reason for none.", candidate)
 		c.need(len(declined) == 0 || slices.ContainsFunc(declined, failedTest().MatchString), "The brief's adr-candidate %.120q gets no record, and the plan names no test that it failed.", candidate)
 	}

@@ -10,6 +10,7 @@ import (
 	"okstra/phases/lead"
 
 	"okstra/internal/code/boundary"
+	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/schemas"
 )
@@ -49,9 +50,7 @@ func (r review) designed(ctx context.Context, round int, plan, before schemas.Pl
 		return plan, nil
 	}
 	input := designInput{Surfaces: append([]boundary.Surface{}, boundary.Of(plan)...)}
-	for _, item := range where(disputed, isDesignItem) {
-		input.Objections = append(input.Objections, run.Objected(item))
-	}
+	input.Objections = list.Map(list.Where(disputed, isDesignItem), run.Objected)
 	key := designBatch(round)
 	if plan.Design = before.Design; plan.Design == nil || len(input.Objections) > 0 || !slices.Equal(input.Surfaces, boundary.Of(before)) {
 		answers, err := lead.Gather(ctx, r.lead, lead.Batch[schemas.Design]{
@@ -79,7 +78,7 @@ func saysNothing(d schemas.Design) bool { return alike(d, schemas.Design{}) }
 func (r review) unfound(design schemas.Design) (warnings []string) {
 	files := r.lead.Files()
 	for _, input := range design.Inputs {
-		for _, fact := range where(files.CheckAll(input.Facts), schemas.Evidence.Invented) {
+		for _, fact := range list.Where(files.CheckAll(input.Facts), schemas.Evidence.Invented) {
 			warnings = append(warnings, say.F("Design input %s rests on %s:%d, which was not found.", input.ID, fact.Path, fact.Line))
 		}
 		if exists, _ := files.Exists(input.Sample.Path); filled(input.Sample.Path) && !exists {
@@ -138,7 +137,7 @@ func designItems(d schemas.Design) (items []schemas.PlanItem) {
 	}
 	for _, row := range d.Surfaces {
 		lines := []string{say.F("Stage %d has the surface %s (%s), and it is %s: %s", row.Stage, row.Kind, row.Evidence, row.Handling, row.Reason)}
-		for _, input := range where(d.Inputs, func(input schemas.PreparedInput) bool { return slices.Contains(row.Inputs, input.ID) }) {
+		for _, input := range list.Where(d.Inputs, func(input schemas.PreparedInput) bool { return slices.Contains(row.Inputs, input.ID) }) {
 			lines = append(lines, say.F("%s: %s\nProposal (%s): %s", input.ID, input.Need, input.Status, input.Proposal))
 		}
 		add(fmt.Sprintf("%s%d-%s", surfaceItem, row.Stage, row.Kind), row.Stage, say.Join(lines, "\n"))

@@ -6,6 +6,7 @@ import (
 
 	"okstra/internal/code/boundary"
 	"okstra/internal/config"
+	"okstra/internal/list"
 	"okstra/phases/internal/ledger"
 	"okstra/schemas"
 )
@@ -14,7 +15,7 @@ import (
 func (c *checker) design() {
 	d, detected := designOf(c.plan), boundary.Of(c.plan)
 	for _, s := range detected {
-		rows := where(d.Surfaces, func(row schemas.SurfaceRow) bool { return row.Stage == s.Stage && row.Kind == s.Kind })
+		rows := list.Where(d.Surfaces, func(row schemas.SurfaceRow) bool { return row.Stage == s.Stage && row.Kind == s.Kind })
 		c.need(len(rows) == 1, "Stage %d has the design surface %s (%s), and the plan has %d rows for it, not one.", s.Stage, s.Kind, s.Evidence, len(rows))
 		c.need(len(rows) != 1 || rows[0].Evidence == s.Evidence, "The row for %s in stage %d gives other evidence than %q.", s.Kind, s.Stage, s.Evidence)
 	}
@@ -40,7 +41,7 @@ func (c *checker) design() {
 }
 
 func (c *checker) row(d schemas.Design, row schemas.SurfaceRow) {
-	named := where(d.Inputs, func(input schemas.PreparedInput) bool { return names(row, input) })
+	named := list.Where(d.Inputs, func(input schemas.PreparedInput) bool { return names(row, input) })
 	switch row.Handling {
 	case schemas.PrepItem:
 		c.need(len(named) > 0 && len(named) == len(row.Inputs), "%s in stage %d is a prep-item, and needs design inputs that name it back.", row.Kind, row.Stage)

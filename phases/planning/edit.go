@@ -9,6 +9,7 @@ import (
 	"okstra/internal/lang/say"
 	"okstra/phases/lead"
 
+	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/phases/internal/ledger"
 	"okstra/schemas"
@@ -25,7 +26,7 @@ func checkEdit(s run.State, history run.History, plan schemas.Plan) (obsolete []
 		return nil, fmt.Errorf("the plan is unchanged: %w", run.ErrAlreadyDone)
 	}
 	known := in.faults(before) // an older okstra may have let those through
-	faults := where(in.faults(plan), func(fault string) bool { return !slices.Contains(known, fault) })
+	faults := list.Where(in.faults(plan), func(fault string) bool { return !slices.Contains(known, fault) })
 	for _, number := range ledger.Finished(history) {
 		was, planned := ledger.Find(before, number)
 		if now, _ := ledger.Find(plan, number); planned && !alike(was, now) {
@@ -98,7 +99,7 @@ func editOf(s run.State, votes voteRecord, plan schemas.Plan) *schemas.PlanEdit 
 		return nil
 	}
 	edit := &schemas.PlanEdit{By: s.Edit.By, At: s.Edit.At, Changes: changes(votes.written, plan)}
-	edit.Lapsed = where(absent(votes.count(votes.written), itemsOf(plan)), func(item schemas.PlanItem) bool { return len(item.Votes) > 0 })
+	edit.Lapsed = list.Where(absent(votes.count(votes.written), itemsOf(plan)), func(item schemas.PlanItem) bool { return len(item.Votes) > 0 })
 	return edit
 }
 
@@ -120,9 +121,5 @@ func editWarnings(edit *schemas.PlanEdit) (warnings []string) {
 }
 
 func idsOf(items []schemas.PlanItem) []string {
-	ids := make([]string, len(items))
-	for i, item := range items {
-		ids[i] = item.ID
-	}
-	return ids
+	return list.Map(items, func(item schemas.PlanItem) string { return item.ID })
 }

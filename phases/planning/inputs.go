@@ -12,6 +12,7 @@ import (
 
 	"okstra/internal/brief"
 	"okstra/internal/config"
+	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/internal/store/projects"
 	"okstra/phases/internal/earlier"
@@ -54,12 +55,9 @@ type inputs struct {
 	Reopened []int `json:"reopened,omitempty"`
 }
 
-func inputsOf(ctx context.Context, l *lead.Lead, snapshot workspace.Snapshot) (inputs, error) {
+func inputsOf(ctx context.Context, l *lead.Lead, snapshot workspace.Snapshot) (_ inputs, err error) {
 	s := l.State()
-	b, err := brief.Parse(s.Brief)
-	if err != nil {
-		return inputs{}, err
-	}
+	b, _ := brief.Parse(s.Brief) // it was admitted
 	in := inputs{
 		Direction: l.Option(earlier.DirectionOption), Requirements: earlier.Requirements(l.History), ADRCandidates: b.ADRCandidates,
 		Uncommitted: snapshot.Dirty, Finished: ledger.Finished(l.History), Built: built(l.History),
@@ -84,10 +82,7 @@ func inputsOf(ctx context.Context, l *lead.Lead, snapshot workspace.Snapshot) (i
 
 // aims is what any plan is held against: the direction and the requirements.
 func (in inputs) aims() []prompts.Attachment {
-	var rows []string
-	for _, r := range in.Requirements {
-		rows = append(rows, r.ID+": "+r.Statement)
-	}
+	rows := list.Map(in.Requirements, func(r schemas.StatedRequirement) string { return r.ID + ": " + r.Statement })
 	aims := slices.Concat(attach("The chosen direction", in.Direction), attach("The requirements", rows...), in.projectRules())
 	switch in.Style {
 	case config.Hexagonal:

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"okstra/internal/lang/say"
+	"okstra/internal/list"
 	"okstra/phases/internal/vote"
 	"okstra/schemas"
 )
@@ -112,7 +113,7 @@ func kind(item schemas.PlanItem) string { return item.ID[:strings.LastIndex(item
 
 // twin finds the one among others that says what item says.
 func twin(item schemas.PlanItem, others []schemas.PlanItem) (schemas.PlanItem, bool) {
-	same := where(others, func(other schemas.PlanItem) bool {
+	same := list.Where(others, func(other schemas.PlanItem) bool {
 		return other.Text == item.Text && other.Stage == item.Stage && kind(other) == kind(item)
 	})
 	if len(same) == 0 {
@@ -123,7 +124,7 @@ func twin(item schemas.PlanItem, others []schemas.PlanItem) (schemas.PlanItem, b
 
 // absent returns those of items that have no twin among others.
 func absent(items, others []schemas.PlanItem) []schemas.PlanItem {
-	return where(items, func(item schemas.PlanItem) bool {
+	return list.Where(items, func(item schemas.PlanItem) bool {
 		_, found := twin(item, others)
 		return !found
 	})
@@ -142,9 +143,5 @@ func bearsOn(disputed, other schemas.PlanItem) bool {
 }
 
 func objectedTo(items []schemas.PlanItem) []schemas.PlanItem {
-	return where(items, func(item schemas.PlanItem) bool { return len(vote.Objections(item)) > 0 })
-}
-
-func where[T any](items []T, keep func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
+	return list.Where(items, func(item schemas.PlanItem) bool { return len(vote.Objections(item)) > 0 })
 }

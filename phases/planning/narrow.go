@@ -9,6 +9,7 @@ import (
 	"okstra/internal/lang/say"
 	"okstra/phases/lead"
 
+	"okstra/internal/list"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/questions"
 	"okstra/prompts"
@@ -20,7 +21,7 @@ var wholePlan = schemas.Choice{ID: "whole-plan", Label: "The whole plan"}
 // reopen returns the stages that the answers since the previous plan are about, and none for the whole plan.
 // The operator is asked about an answer that names no stage.
 func reopen(ctx context.Context, l *lead.Lead, previous schemas.PlanRecord) ([]int, error) {
-	answers := where(l.State().Clarifications, func(c schemas.Clarification) bool { return c.Status == schemas.Answered && c.Inherited })
+	answers := list.Where(l.State().Clarifications, func(c schemas.Clarification) bool { return c.Status == schemas.Answered && c.Inherited })
 	if len(previous.Plan.Stages) < 2 || slices.ContainsFunc(answers, func(c schemas.Clarification) bool { return c.Disposition == schemas.AsReject }) {
 		return reopened(previous, answers), nil
 	}
@@ -39,7 +40,7 @@ func reopen(ctx context.Context, l *lead.Lead, previous schemas.PlanRecord) ([]i
 		case picked.Took(wholePlan) || len(picked.Picked) == 0:
 			return nil, nil
 		}
-		for _, s := range where(previous.Plan.Stages, func(s schemas.Stage) bool { return picked.Took(stageChoice(s)) }) {
+		for _, s := range list.Where(previous.Plan.Stages, func(s schemas.Stage) bool { return picked.Took(stageChoice(s)) }) {
 			stages = append(stages, s.Number)
 		}
 	}
@@ -51,13 +52,9 @@ func stageChoice(s schemas.Stage) schemas.Choice {
 }
 
 func whichStages(plan schemas.Plan, c schemas.Clarification) schemas.Clarification {
-	var choices []schemas.Choice
-	for _, s := range plan.Stages {
-		choices = append(choices, stageChoice(s))
-	}
 	return schemas.Clarification{Key: "stages/" + c.ID, Form: schemas.FormMany, Detail: c.Statement + "\n\n" + c.Answer, Question: schemas.Question{
 		Statement: say.F("Which stages is your answer to %s about? Only those are planned and voted on again.", c.ID),
-	}}.Offering(append(choices, wholePlan)...)
+	}}.Offering(append(list.Map(plan.Stages, stageChoice), wholePlan)...)
 }
 
 // again returns the stages that a narrow re-plan may change.

@@ -26,9 +26,7 @@ func Type() lead.TaskType {
 		Profile: lead.MustProfile(profile), Admit: admit, Conduct: conduct, Conclude: conclude, Edit: checkEdit,
 		Steps:   []run.AnyStep{inputsStep, unfoundStep, termsStep, roundStep(firstRound), roundStep(lastRound)},
 		Choices: []schemas.Choice{wholePlan},
-		Answers: func() []*schemas.Schema {
-			return []*schemas.Schema{schemas.For[schemas.Draft[schemas.Plan]](), schemas.For[schemas.Design](), schemas.For[schemas.PlanBallot]()}
-		},
+		Answers: []func() *schemas.Schema{schemas.For[schemas.Draft[schemas.Plan]], schemas.For[schemas.Design], schemas.For[schemas.PlanBallot]},
 		Extra: func(planners int) (fewest, most int) {
 			if planners < fewestVoters {
 				return 0, 1
@@ -90,11 +88,7 @@ func write(ctx context.Context, l *lead.Lead, in inputs) (*schemas.Draft[schemas
 		return lead.Write(ctx, l, in.rewriting(in.Previous.Plan, in.addressed()))
 	}
 	attachments := in.attachments()
-	assignment := lead.Everyone(lead.Assignment{Attachments: attachments})
-	if _, err := lead.Analyse(ctx, l, lead.Batch[schemas.Analysis]{Assign: assignment}); err != nil {
-		return nil, err
-	}
-	if err := l.Converge(ctx, schemas.VoteTerms{}, attachments...); err != nil {
+	if err := lead.Investigate[schemas.Analysis](ctx, l, lead.Assignment{Attachments: attachments}, schemas.VoteTerms{}, attachments...); err != nil {
 		return nil, err
 	}
 	check := func(draft schemas.Draft[schemas.Plan]) []string { return in.faults(draft.Body) }

@@ -12,6 +12,7 @@ import (
 	"okstra/phases/lead"
 
 	"okstra/internal/config"
+	"okstra/internal/list"
 	"okstra/internal/report/page"
 	"okstra/internal/store/projects"
 	"okstra/internal/text"
@@ -62,7 +63,7 @@ func commandsOf(l *lead.Lead, cfg config.Config) (commands []string) {
 // othersIn returns the other projects that a plan has a stage in.
 func (in inputs) othersIn(plan schemas.Plan) []otherProject {
 	used := in.Projects.Used(plan)
-	return where(in.Others, func(other otherProject) bool { return slices.Contains(used, other.Name) })
+	return list.Where(in.Others, func(other otherProject) bool { return slices.Contains(used, other.Name) })
 }
 
 // configured returns the commands that the configs of a plan's projects add to its own.
@@ -145,7 +146,7 @@ func (c *checker) projects() {
 	for _, project := range used {
 		seen := c.Projects.Within(c.plan, project)
 		c.need(len(others) == 0 || len(seen.Validation) > 0, "No command validates the finished task in project %s.", c.Projects.Label(project))
-		seen.Stages = where(seen.Stages, func(s schemas.Stage) bool { return len(s.Steps) > 0 })
+		seen.Stages = list.Where(seen.Stages, func(s schemas.Stage) bool { return len(s.Steps) > 0 })
 		for _, command := range seen.Commands() {
 			reaches := slices.ContainsFunc(c.Others, func(other otherProject) bool { return strings.Contains(command, projects.Folder(other.Name)+"/") })
 			c.need(!reaches, "The command %.80q names a folder that only the planners' tree has. It runs in a checkout of project %s alone.", command, c.Projects.Label(project))
@@ -162,18 +163,13 @@ func (in inputs) order(plan schemas.Plan) string {
 	var waits, together []string
 	for _, s := range plan.Stages {
 		node := schemas.Node{ID: strconv.Itoa(s.Number), Label: say.F("%d [%s]", s.Number, in.Projects.Label(in.Projects.Of(s)))}
-		for _, number := range s.DependsOn {
-			node.After = append(node.After, strconv.Itoa(number))
-		}
+		node.After = list.Map(s.DependsOn, strconv.Itoa)
 		if nodes = append(nodes, node); len(s.DependsOn) > 0 {
 			waits = append(waits, whyItWaits(plan, s))
 		}
 	}
-	for _, level := range where(page.Levels(nodes), func(level []schemas.Node) bool { return len(level) > 1 }) {
-		var labels []string
-		for _, node := range level {
-			labels = append(labels, node.Label)
-		}
+	for _, level := range list.Where(page.Levels(nodes), func(level []schemas.Node) bool { return len(level) > 1 }) {
+		labels := list.Map(level, func(node schemas.Node) string { return node.Label })
 		together = append(together, say.F("Stages %s can run side by side.", strings.Join(labels, ", ")))
 	}
 	if together == nil {
@@ -189,7 +185,7 @@ func (in inputs) order(plan schemas.Plan) string {
 func whyItWaits(plan schemas.Plan, s schemas.Stage) string {
 	reasons := statedReasons(plan, s)
 	if reasons == nil {
-		for _, earlier := range where(plan.Stages, func(other schemas.Stage) bool { return slices.Contains(s.DependsOn, other.Number) }) {
+		for _, earlier := range list.Where(plan.Stages, func(other schemas.Stage) bool { return slices.Contains(s.DependsOn, other.Number) }) {
 			reasons = append(reasons, earlier.ExitContract)
 		}
 	}

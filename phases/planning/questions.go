@@ -10,6 +10,7 @@ import (
 	"okstra/phases/lead"
 
 	"okstra/internal/code/boundary"
+	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/phases/internal/questions"
@@ -30,14 +31,14 @@ func raiseQuestions(ctx context.Context, l *lead.Lead, in inputs, plan schemas.P
 	if err != nil {
 		return err
 	}
-	var list []schemas.Clarification
+	var raised []schemas.Clarification
 	if !votes.Advice {
-		for _, item := range where(votes.count(plan), vote.Fails) {
+		for _, item := range list.Where(votes.count(plan), vote.Fails) {
 			question := disputeQuestion(item)
 			if in.wasRewritten(l.State(), item) {
 				question.Checked = say.F("%s %s", question.Checked, "The one rewrite did not meet the objection.")
 			}
-			list = append(list, question)
+			raised = append(raised, question)
 		}
 	}
 	if !boundary.Small(plan) {
@@ -45,19 +46,19 @@ func raiseQuestions(ctx context.Context, l *lead.Lead, in inputs, plan schemas.P
 			return err
 		}
 		for _, row := range uncovered(l.State(), plan) {
-			list = append(list, coverageQuestion(row))
+			raised = append(raised, coverageQuestion(row))
 		}
 	}
 	for i, input := range needs(plan) {
 		if input.Status == schemas.InputBlocked {
-			list = append(list, schemas.Clarification{Key: inputKey(i), Question: schemas.Question{
+			raised = append(raised, schemas.Clarification{Key: inputKey(i), Question: schemas.Question{
 				Kind: schemas.KindMaterial, Statement: say.F("The plan cannot start without this: %s", input.Need),
 				Checked: "The planners could not settle it from the code.",
 				Options: []string{input.Proposal}, Recommended: input.Proposal, Why: "The plan is written for it.",
 			}})
 		}
 	}
-	for _, c := range list {
+	for _, c := range raised {
 		c.Scope, c.Blocks = schemas.ScopeReport, schemas.BlocksApproval
 		if _, err := l.Ask(ctx, c, questions.Leave); err != nil {
 			return err

@@ -10,6 +10,7 @@ import (
 	"okstra/internal/lang/say"
 	"okstra/phases/lead"
 
+	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/phases/internal/vote"
@@ -167,7 +168,7 @@ func passages(p schemas.Plan) []schemas.PlanItem {
 // difference returns the lines of a that b lacks.
 func difference(a, b schemas.PlanItem) string {
 	others := strings.Split(b.Text, "\n")
-	return oneLine(strings.Join(where(strings.Split(a.Text, "\n"), func(line string) bool { return !slices.Contains(others, line) }), "\n"))
+	return oneLine(strings.Join(list.Where(strings.Split(a.Text, "\n"), func(line string) bool { return !slices.Contains(others, line) }), "\n"))
 }
 
 func oneLine(s string) string { return text.Line(strings.ReplaceAll(strings.TrimSpace(s), "\n", "; ")) }

@@ -7,6 +7,7 @@ import (
 
 	"okstra/phases/lead"
 
+	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/phases/internal/vote"
 	"okstra/schemas"
@@ -115,7 +116,7 @@ func (r review) hold(ctx context.Context, plan schemas.Plan) (schemas.Plan, erro
 	if err != nil || t.Advice || r.Addressing {
 		return plan, err
 	}
-	disputed := where(voteRecord{terms: t, rounds: [][]schemas.PlanItem{voted}}.count(plan), vote.Rewritable)
+	disputed := list.Where(voteRecord{terms: t, rounds: [][]schemas.PlanItem{voted}}.count(plan), vote.Rewritable)
 	if len(disputed) == 0 {
 		return plan, nil
 	}
@@ -137,7 +138,7 @@ type dispute struct {
 
 // rewrite returns the plan as it was if the writer fails, which leaves the objections standing.
 func (r review) rewrite(ctx context.Context, plan schemas.Plan, disputed []schemas.PlanItem) (schemas.Plan, error) {
-	if len(where(disputed, isDesignItem)) == len(disputed) {
+	if len(list.Where(disputed, isDesignItem)) == len(disputed) {
 		return plan, nil
 	}
 	writing := r.rewriting(plan, disputed)
@@ -184,7 +185,7 @@ func overreach(before, after schemas.Plan, disputed []schemas.PlanItem) []string
 // affected returns the items that a rewrite changed, and the disputed ones that it may have mended through them.
 func affected(before, after schemas.Plan, disputed []schemas.PlanItem) []schemas.PlanItem {
 	changed := absent(itemsOf(after), itemsOf(before))
-	return where(itemsOf(after), func(item schemas.PlanItem) bool {
+	return list.Where(itemsOf(after), func(item schemas.PlanItem) bool {
 		_, isNew := twin(item, changed)
 		_, wasDisputed := twin(item, disputed)
 		return isNew || (wasDisputed && slices.ContainsFunc(changed, func(c schemas.PlanItem) bool { return bearsOn(item, c) }))

@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"okstra/internal/code/cite"
+	"okstra/internal/list"
 	"okstra/internal/testkit/plantest"
 	"okstra/internal/text"
 	"okstra/schemas"
@@ -52,7 +53,7 @@ func TestARewriteKeepsToWhatWasDisputed(t *testing.T) {
 	} {
 		before, after := plantest.Plan(2), plantest.Plan(2)
 		c.rewrite(&after)
-		disputed := where(itemsOf(before), func(item schemas.PlanItem) bool { return item.ID == c.disputed })
+		disputed := list.Where(itemsOf(before), func(item schemas.PlanItem) bool { return item.ID == c.disputed })
 		if faults := overreach(before, after, disputed); c.refused != (len(faults) > 0) {
 			t.Errorf("%s: faults are %q", c.name, faults)
 		}

@@ -8,6 +8,7 @@ import (
 	"okstra/phases/lead"
 
 	"okstra/internal/code/cite"
+	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/prompts"
 	"okstra/schemas"
@@ -38,10 +39,8 @@ func (r review) round(ctx context.Context, round int, plan schemas.Plan, items [
 		Announce: run.PlanRoundOpened{Round: round, Items: len(items)},
 		Asked:    func(string) []string { return ids },
 		Assign: func(_ string, ids []string) lead.Assignment {
-			input := roundInput{Round: round}
-			for _, item := range where(items, func(item schemas.PlanItem) bool { return slices.Contains(ids, item.ID) }) {
-				input.Items = append(input.Items, asked(item))
-			}
+			onBallot := list.Where(items, func(item schemas.PlanItem) bool { return slices.Contains(ids, item.ID) })
+			input := roundInput{Round: round, Items: list.Map(onBallot, asked)}
 			return lead.Assignment{Duty: "plan-vote", Data: input, Attachments: slices.Concat(r.aims(), attachPlan("The plan", plan), blockedIsNoFault(plan))}
 		},
 		Read: func(_ string, ballot schemas.PlanBallot) map[string]schemas.PlanOpinion {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"okstra/internal/lang/say"
+	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/prompts"
@@ -64,7 +65,7 @@ func symbolsIn(answer string) (symbols []string) {
 func (in inputs) swept() []prompts.Attachment {
 	var lines []string
 	for _, s := range in.Sweeps {
-		found := where(passages(in.Previous.Plan), func(p schemas.PlanItem) bool { return slices.Contains(s.Passages, p.ID) })
+		found := list.Where(passages(in.Previous.Plan), func(p schemas.PlanItem) bool { return slices.Contains(s.Passages, p.ID) })
 		for _, passage := range found[:min(len(found), mostPassages)] {
 			lines = append(lines, fmt.Sprintf("%s, %s: %s", s.Answer, passage.ID, text.Head(oneLine(passage.Text), longestQuote)))
 		}

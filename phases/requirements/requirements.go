@@ -24,9 +24,7 @@ func Type() lead.TaskType {
 	return lead.TaskType{
 		Profile: lead.MustProfile(profile), Conduct: conduct, Conclude: conclude,
 		Steps: []run.AnyStep{earlier.Discovery}, Choices: []schemas.Choice{split, keepWhole},
-		Answers: func() []*schemas.Schema {
-			return []*schemas.Schema{schemas.For[schemas.Draft[schemas.RequestAnalysis]]()}
-		},
+		Answers: []func() *schemas.Schema{schemas.For[schemas.Draft[schemas.RequestAnalysis]]},
 	}
 }
 
@@ -34,10 +32,7 @@ func conduct(ctx context.Context, l *lead.Lead) error {
 	if _, err := l.Snapshot(ctx); err != nil {
 		return err
 	}
-	if _, err := lead.Analyse(ctx, l, lead.Batch[schemas.Analysis]{Assign: lead.Everyone(lead.Assignment{})}); err != nil {
-		return err
-	}
-	if err := l.Converge(ctx, schemas.VoteTerms{}); err != nil {
+	if err := lead.Investigate[schemas.Analysis](ctx, l, lead.Assignment{}, schemas.VoteTerms{}); err != nil {
 		return err
 	}
 	check := func(draft schemas.Draft[schemas.RequestAnalysis]) []string {
@@ -47,10 +42,8 @@ func conduct(ctx context.Context, l *lead.Lead) error {
 	if err != nil || draft == nil {
 		return err
 	}
-	for _, doubt := range earlier.Doubted(l.Store, l.State(), l.Files(), draft.Body.Requirements) {
-		if err := l.Notice("%s", doubt); err != nil {
-			return err
-		}
+	if err := l.Warn(earlier.Doubted(l.Store, l.State(), l.Files(), draft.Body.Requirements)); err != nil {
+		return err
 	}
 	return offerFanOut(ctx, l, draft.Body.Children)
 }

@@ -31,7 +31,7 @@ func Type() lead.TaskType {
 		Steps:   append(assess.Steps(), subjectStep, allowedStep, readStep, draftStep, postedStep, run.Interim),
 		Choices: append(assess.Choices(), allowCode, readOnly, postReview, keepReview),
 		Publish: assess.SaveWaivers,
-		Answers: func() []*schemas.Schema { return []*schemas.Schema{schemas.For[answer]()} },
+		Answers: []func() *schemas.Schema{schemas.For[answer]},
 		Extra:   withoutVote,
 	}
 }

@@ -4,16 +4,15 @@ import (
 	"context"
 	"io/fs"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	"okstra/internal/workspace"
 	"okstra/phases/lead"
 
 	"okstra/internal/run"
+	"okstra/internal/text"
 	"okstra/phases/internal/claimcheck"
 	"okstra/schemas"
 )
@@ -104,9 +103,7 @@ func rerunOf(s run.State, worker string, index int, e schemas.Experiment) (rerun
 }
 
 // Times, addresses and the folder of a throw-away tree differ from one run to the next.
-var fleeting = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\b\d+(\.\d+)? ?(ns|µs|us|ms|s|secs?|seconds)\b|\(cached\)|\b0x[0-9a-f]{6,}\b|/\S*/scratch/[^/\s]+/?`)
-})
+var fleeting = text.Pattern(`\b\d+(\.\d+)? ?(ns|µs|us|ms|s|secs?|seconds)\b|\(cached\)|\b0x[0-9a-f]{6,}\b|/\S*/scratch/[^/\s]+/?`)
 
 // shows reports whether output has each line that a worker quoted, as whole words. Dots stand for what it left out.
 func shows(output, quoted string) bool {

@@ -30,9 +30,7 @@ var profile string
 func Type() lead.TaskType {
 	return lead.TaskType{
 		Profile: lead.MustProfile(profile), Admit: admit, Conduct: conduct, Conclude: conclude, Steps: []run.AnyStep{factsStep, rerunsStep},
-		Answers: func() []*schemas.Schema {
-			return []*schemas.Schema{schemas.For[schemas.Trials](), schemas.For[schemas.Draft[schemas.TrialReading]]()}
-		},
+		Answers: []func() *schemas.Schema{schemas.For[schemas.Trials], schemas.For[schemas.Draft[schemas.TrialReading]]},
 	}
 }
 
@@ -44,12 +42,9 @@ type fact struct {
 }
 
 func openFacts(h run.History, named string) []fact {
-	var open []schemas.OpenFact
-	if latest, compared := h.Latest(route.OptionSelection); compared {
-		if selection, ok := earlier.Selection.Of(latest); ok {
-			open = selection.Facts
-		}
-	}
+	latest, _ := h.Latest(route.OptionSelection)
+	selection, _ := earlier.Selection.Of(latest) // with none, only the named fact is open
+	open := selection.Facts
 	if named != "" {
 		open = append(open, schemas.OpenFact{Statement: named})
 	}
@@ -116,10 +111,8 @@ func experiment(ctx context.Context, l *lead.Lead, snapshot workspace.Snapshot, 
 	input := struct {
 		Facts []fact `json:"facts"`
 	}{facts}
-	_, err := lead.Analyse(ctx, l, lead.Batch[schemas.Trials]{
-		Assign: func(w run.Worker) lead.Assignment {
-			return lead.Assignment{Data: input, Writable: &lead.WritableTree{Dir: l.ScratchDir(w.ID)}}
-		},
+	err := lead.Analyse[schemas.Trials](ctx, l, func(w run.Worker) lead.Assignment {
+		return lead.Assignment{Data: input, Writable: &lead.WritableTree{Dir: l.ScratchDir(w.ID)}}
 	})
 	if err != nil {
 		return nil, err

@@ -1,6 +1,7 @@
 package earlier
 
 import (
+	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/phases/internal/route"
 	"okstra/schemas"
@@ -13,12 +14,8 @@ func Cause(h run.History) string {
 	if !ok || s.Outcome.Verdict != CauseFound {
 		return ""
 	}
-	for _, cause := range diagnosis.Causes {
-		if cause.ID == diagnosis.LeadingCause {
-			return cause.Statement
-		}
-	}
-	return ""
+	leading, _ := list.Find(diagnosis.Causes, func(c schemas.Cause) bool { return c.ID == diagnosis.LeadingCause })
+	return leading.Statement
 }
 
 // Diagnoses is the product of error analysis.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/phases/internal/route"
 	"okstra/schemas"
@@ -36,19 +37,9 @@ func Direction(h run.History) string {
 		case s.Type == route.Planning:
 			return s.Request.Options[DirectionOption]
 		case s.Type == route.OptionSelection && s.Outcome != nil:
-			if selection, ok := Selection.Of(s); ok {
-				return picked(selection)
-			}
-			return ""
-		}
-	}
-	return ""
-}
-
-func picked(selection schemas.Selection) string {
-	for _, d := range selection.Directions {
-		if d.ID == selection.Picked {
-			return strings.TrimSpace(d.Title + "\n\n" + d.Detail)
+			selection, _ := Selection.Of(s)
+			picked, _ := list.Find(selection.Directions, func(d schemas.Direction) bool { return d.ID == selection.Picked })
+			return strings.TrimSpace(picked.Title + "\n\n" + picked.Detail)
 		}
 	}
 	return ""

@@ -8,6 +8,7 @@ import (
 	"okstra/internal/brief"
 	"okstra/internal/code/cite"
 	"okstra/internal/lang/say"
+	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/prompts"
@@ -70,11 +71,8 @@ func Carries(r schemas.StatedRequirement, state brief.EndState) bool {
 // EndStates lists the brief's end states with their ids, for the writer of requirements.
 func EndStates(s run.State) []prompts.Attachment {
 	b, _ := brief.Parse(s.Brief) // it was admitted
-	var rows []string
-	for _, state := range b.EndStates() {
-		rows = append(rows, state.ID+": "+state.Statement)
-	}
-	if rows == nil {
+	rows := list.Map(b.EndStates(), func(state brief.EndState) string { return state.ID + ": " + state.Statement })
+	if len(rows) == 0 {
 		return nil
 	}
 	return []prompts.Attachment{{Title: "The brief's end states; each needs a requirement that has its id as the source", Text: strings.Join(rows, "\n")}}

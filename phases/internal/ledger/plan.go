@@ -9,6 +9,7 @@ import (
 
 	"okstra/phases/lead"
 
+	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/internal/sys/disk"
@@ -47,10 +48,7 @@ func Approved(st *store.Store, h run.History, task string) (run.State, error) {
 
 // Find returns the stage of plan that has number.
 func Find(plan schemas.Plan, number int) (schemas.Stage, bool) {
-	if i := slices.IndexFunc(plan.Stages, func(s schemas.Stage) bool { return s.Number == number }); i >= 0 {
-		return plan.Stages[i], true
-	}
-	return schemas.Stage{}, false
+	return list.Find(plan.Stages, func(s schemas.Stage) bool { return s.Number == number })
 }
 
 // Owed returns the requirements that a stage of plan is to meet, which those that the plan leaves open are not.

@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"okstra/internal/lang/say"
+	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/route"
@@ -103,10 +104,7 @@ func Number(option string) (int, error) {
 
 // Name returns "stage 2" or "stages 1, 2".
 func Name(numbers ...int) string {
-	words := make([]string, len(numbers))
-	for i, n := range numbers {
-		words[i] = strconv.Itoa(n)
-	}
+	words := list.Map(numbers, strconv.Itoa)
 	if len(words) == 1 {
 		return say.F("stage %d", numbers[0])
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"okstra/internal/lang/say"
+	"okstra/internal/list"
 	"okstra/schemas"
 )
 
@@ -27,9 +28,5 @@ func TrailSection(trail []Trace) schemas.Section {
 
 // Lines returns each item as a line of a list.
 func Lines[T fmt.Stringer](items []T) []string {
-	lines := make([]string, len(items))
-	for i, item := range items {
-		lines[i] = item.String()
-	}
-	return lines
+	return list.Map(items, T.String)
 }

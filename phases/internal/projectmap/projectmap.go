@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/internal/text"
@@ -44,11 +45,7 @@ type entry struct {
 func Newest(st *store.Store) (run.State, bool) {
 	var maps []run.Summary
 	for _, task := range st.Tasks() {
-		for _, r := range task.Runs {
-			if r.Type == route.ProjectAnalysis && r.Verdict == Accepted {
-				maps = append(maps, r)
-			}
-		}
+		maps = append(maps, list.Where(task.Runs, func(r run.Summary) bool { return r.Type == route.ProjectAnalysis && r.Verdict == Accepted })...)
 	}
 	slices.SortFunc(maps, func(a, b run.Summary) int { return b.Started.Compare(a.Started) })
 	for _, r := range maps {

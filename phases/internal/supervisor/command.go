@@ -14,22 +14,18 @@ import (
 // Prepare fills in the job, and is called only if that has to start.
 func (v *Supervisor) Command(ctx context.Context, key string, prepare func(*run.DispatchStarted, *dispatch.Job) error) (run.Dispatch, error) {
 	for fresh := false; ; {
-		attempts := v.journal.State().Attempts(key, run.LeadID)
-		var last run.Dispatch
-		if len(attempts) > 0 {
-			last = attempts[len(attempts)-1]
-		}
+		last, tried := v.journal.State().LastAttempt(key, run.LeadID)
 		var err error
 		switch {
 		case last.Running():
 			err = v.collectCommand(ctx, last.DispatchStarted)
-		case len(attempts) > 0 && last.Failure != schemas.FailureLost:
+		case tried && last.Failure != schemas.FailureLost:
 			return last, nil
 		case fresh:
 			return run.Dispatch{}, interrupted("`"+last.Command+"`", last.Reason)
 		default:
 			fresh = true
-			attempt := fmt.Sprintf("%s.%s.%d", key, run.LeadID, len(attempts)+1)
+			attempt := fmt.Sprintf("%s.%s.%d", key, run.LeadID, len(v.journal.State().Attempts(key, run.LeadID))+1)
 			err = v.startCommand(ctx, run.DispatchStarted{Name: attempt, Batch: key, Worker: run.LeadID, Step: schemas.StepCommand}, prepare)
 		}
 		if err != nil {

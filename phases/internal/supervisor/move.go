@@ -1,6 +1,7 @@
 package supervisor
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -96,10 +97,6 @@ func limitMove(s run.State, attempts []run.Dispatch) move {
 
 // patienceLeft is how much longer the present rate limit is waited out before the operator is asked.
 func patienceLeft(s run.State, attempts []run.Dispatch) time.Duration {
-	left := s.Request.Patience
-	if left == 0 {
-		left = defaultPatience
-	}
 	var waited time.Duration
 	for _, d := range slices.Backward(limited(attempts)) {
 		if !d.RetryAt.IsZero() {
@@ -110,7 +107,7 @@ func patienceLeft(s run.State, attempts []run.Dispatch) time.Duration {
 		}
 		waited += d.Waited
 	}
-	return left - waited
+	return cmp.Or(s.Request.Patience, defaultPatience) - waited
 }
 
 // limited returns the attempts that the present rate limit has cost.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"okstra/dispatch"
+	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/internal/run/next"
 	"okstra/panes"
@@ -21,13 +22,7 @@ func paneOf(d run.Dispatch) panes.Pane {
 
 // panesOf returns the recorded panes of the dispatches that match.
 func (v *Supervisor) panesOf(match func(run.Dispatch) bool) []panes.Pane {
-	var matching []panes.Pane
-	for _, d := range v.journal.State().Dispatches {
-		if d.Pane != nil && match(d) {
-			matching = append(matching, paneOf(d))
-		}
-	}
-	return matching
+	return list.Map(list.Where(v.journal.State().Dispatches, func(d run.Dispatch) bool { return d.Pane != nil && match(d) }), paneOf)
 }
 
 func (v *Supervisor) endedPanes() []panes.Pane {

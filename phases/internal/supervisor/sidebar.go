@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/panes"
 )
@@ -38,12 +39,7 @@ func (v *Supervisor) Mirror(ctx context.Context) {
 }
 
 func sidebarStatus(s run.State) panes.Status {
-	running := 0
-	for _, d := range s.Dispatches {
-		if d.Running() {
-			running++
-		}
-	}
+	running := len(list.Where(s.Dispatches, run.Dispatch.Running))
 	status := panes.Status{
 		Text:     fmt.Sprintf("%s · %d running", s.Phase, running),
 		Progress: float64(slices.Index(s.Phases, s.Phase)+1) / float64(max(len(s.Phases), 1)),

@@ -7,11 +7,11 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"okstra/dispatch"
 	"okstra/internal/config"
+	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/internal/store/recorder"
 	"okstra/panes"
@@ -70,7 +70,7 @@ func (v *Supervisor) Focus(ctx context.Context, worker string) error {
 
 // Dismiss ends what is running, as interrupted so that a resume runs it again, and closes the run's panes.
 func (v *Supervisor) Dismiss(ctx context.Context) error {
-	running := slices.DeleteFunc(slices.Clone(v.journal.State().Dispatches), func(d run.Dispatch) bool { return !d.Running() })
+	running := list.Where(v.journal.State().Dispatches, run.Dispatch.Running)
 	for _, d := range running {
 		_ = v.dispatcher.Stop(v.job(d.DispatchStarted)) // closing its pane, below, ends it as well
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/phases/internal/scope"
@@ -79,13 +80,12 @@ func findBasis(tasks *store.Store, taskType string, request run.Request) (*Basis
 }
 
 func nearest(tasks *store.Store, among []store.Task, taskType, own string) *Basis {
+	usable := func(r run.Summary) bool {
+		return r.Type == taskType && (r.Verdict == accepted || r.Verdict == unreviewed)
+	}
 	var runs []run.Summary
 	for _, task := range among {
-		for _, r := range task.Runs {
-			if r.Type == taskType && (r.Verdict == accepted || r.Verdict == unreviewed) {
-				runs = append(runs, r)
-			}
-		}
+		runs = append(runs, list.Where(task.Runs, usable)...)
 	}
 	slices.SortFunc(runs, func(a, b run.Summary) int {
 		return cmp.Or(cmp.Compare(distance(own, a.Task), distance(own, b.Task)), b.Started.Compare(a.Started))

@@ -10,6 +10,7 @@ import (
 
 	"okstra/internal/brief"
 	"okstra/internal/run"
+	"okstra/internal/store"
 	"okstra/phases/internal/scope"
 	"okstra/prompts"
 	"okstra/schemas"
@@ -26,19 +27,23 @@ type inputs struct {
 	Revises *revised    `json:"revises,omitempty"`
 }
 
-func (k Kind[Body]) inputs(l *lead.Lead, code version) (inputs, error) {
-	s, start := l.State(), inputs{Code: code}
-	b, err := brief.Parse(s.Brief)
-	if err != nil {
-		return start, err
-	}
-	start.Within, err = scope.Place{Root: l.Store.Root(), Folder: s.Folder}.Read(s.Request.Options, b)
+// read returns the inputs that a request and its brief settle.
+func (k Kind[Body]) read(st *store.Store, folder string, request run.Request, b brief.Brief) (start inputs, err error) {
+	start.Within, err = scope.Place{Root: st.Root(), Folder: folder}.Read(request.Options, b)
 	if err == nil {
-		start.Basis, err = findBasis(l.Store, k.BuildsOn, s.Request)
+		start.Basis, err = findBasis(st, k.BuildsOn, request)
 	}
 	if err == nil && k.Subject != nil {
-		start.Subject, err = k.Subject(s.Request, s.Brief, start.Basis)
+		start.Subject, err = k.Subject(request, b.Text, start.Basis)
 	}
+	return start, err
+}
+
+func (k Kind[Body]) inputs(l *lead.Lead, code version) (inputs, error) {
+	s := l.State()
+	b, _ := brief.Parse(s.Brief) // it was admitted
+	start, err := k.read(l.Store, s.Folder, s.Request, b)
+	start.Code = code
 	if err != nil { // what let the run in has gone, or been rejected, since
 		return start, run.Refuse(schemas.Blocked, "%v", err)
 	}

@@ -9,6 +9,7 @@ import (
 	"okstra/internal/lang/say"
 	"okstra/phases/lead"
 
+	"okstra/internal/list"
 	"okstra/internal/report/reviewnote"
 	"okstra/internal/run"
 	"okstra/prompts"
@@ -37,11 +38,7 @@ func revisedOf(before run.State) *revised {
 		if len(named) == 0 {
 			named = []schemas.Reviewable{{ID: c.ID, Name: "the review as a whole"}}
 		}
-		for _, entry := range named {
-			if !slices.Contains(r.About, entry) {
-				r.About = append(r.About, entry)
-			}
-		}
+		r.About = list.Add(r.About, named...)
 		r.Review = strings.TrimSpace(r.Review + "\n" + c.Answer)
 	}
 	return r

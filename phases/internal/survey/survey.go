@@ -8,7 +8,6 @@ import (
 	"okstra/phases/lead"
 
 	"okstra/internal/run"
-	"okstra/phases/internal/scope"
 	"okstra/schemas"
 )
 
@@ -49,7 +48,7 @@ func (k Kind[Body]) Type() lead.TaskType {
 	return lead.TaskType{
 		Profile: profile, Admit: k.admit, Conduct: k.conduct, Conclude: k.conclude,
 		Steps: []run.AnyStep{inputsStep, product(profile.Name)}, Choices: []schemas.Choice{acceptOption, rejectOption},
-		Answers: func() []*schemas.Schema { return []*schemas.Schema{schemas.For[schemas.Draft[Body]]()} },
+		Answers: []func() *schemas.Schema{schemas.For[schemas.Draft[Body]]},
 	}
 }
 
@@ -59,13 +58,7 @@ func product(taskType string) run.Product[Analysis] {
 }
 
 func (k Kind[Body]) admit(_ context.Context, a *lead.Admission) error {
-	if _, err := (scope.Place{Root: a.Home.Store.Root(), Folder: a.Folder}).Read(a.Request.Options, a.Brief); err != nil {
-		return err
-	}
-	basis, err := findBasis(a.Home.Store, k.BuildsOn, a.Request)
-	if err == nil && k.Subject != nil {
-		_, err = k.Subject(a.Request, a.Brief.Text, basis)
-	}
+	_, err := k.read(a.Home.Store, a.Folder, a.Request, a.Brief)
 	return err
 }
 
@@ -80,14 +73,11 @@ func (k Kind[Body]) conduct(ctx context.Context, l *lead.Lead) error {
 	if err != nil {
 		return err
 	}
-	if err := warn(l, start.warnings()); err != nil {
+	if err := l.Warn(start.warnings()); err != nil {
 		return err
 	}
 	assignment := lead.Assignment{Attachments: start.attachments(run.RoleAnalyser)}
-	if _, err := lead.Analyse(ctx, l, lead.Batch[schemas.Analysis]{Assign: lead.Everyone(assignment)}); err != nil {
-		return err
-	}
-	if err := l.Converge(ctx, schemas.VoteTerms{}); err != nil {
+	if err := lead.Investigate[schemas.Analysis](ctx, l, assignment, schemas.VoteTerms{}); err != nil {
 		return err
 	}
 	draft, err := lead.Write(ctx, l, lead.Writing[Body]{Attachments: start.attachments(run.RoleWriter)})
@@ -95,19 +85,10 @@ func (k Kind[Body]) conduct(ctx context.Context, l *lead.Lead) error {
 		return err
 	}
 	analysis := assemble(l.State(), start, k.Sort(draft.Body))
-	if err := warn(l, analysis.warnings); err != nil {
+	if err := l.Warn(analysis.warnings); err != nil {
 		return err
 	}
 	return askForReview(ctx, l, draft.Summary, analysis)
-}
-
-func warn(l *lead.Lead, warnings []string) error {
-	for _, warning := range warnings {
-		if err := l.Notice("%s", warning); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 func (k Kind[Body]) conclude(s run.State) run.Outcome {

@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"okstra/internal/git"
+	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/phases/internal/ledger"
@@ -87,9 +88,7 @@ func Heads(ctx context.Context, repo git.Repo, trunk string, records []ledger.Re
 		if !landed {
 			head = Tip(ctx, repo, r)
 		}
-		if !slices.Contains(all, head) {
-			all = append(all, head)
-		}
+		all = list.Add(all, head)
 	}
 	var err error
 	heads := slices.DeleteFunc(slices.Clone(all), func(head string) bool {
