@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -200,3 +201,6 @@ func RemoveWorktrees(ctx context.Context, st *store.Store, task string, copied [
 	}
 	return worktrees, errors.Join(err, worktree.DiscardCheckouts(ctx, st, h))
 }
+
+// Done returns the numbers of the task's stages that have passed or were closed by hand, in order.
+func Done(h run.History) []int { return slices.Sorted(maps.Keys(ledger.Done(h))) }

@@ -7,6 +7,7 @@
 package ledger
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -18,6 +19,7 @@ import (
 	"okstra/internal/run"
 	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/route"
+	"okstra/schemas"
 )
 
 // All is the value of --stage that means every stage.
@@ -113,3 +115,108 @@ func Name(numbers ...int) string {
 
 // Short returns the start of a commit's id.
 func Short(commit string) string { return commit[:min(len(commit), 10)] }
+
+// A Trace follows one requirement from the plan to the verdict.
+type Trace struct {
+	Requirement string   `json:"requirement"`
+	Statement   string   `json:"statement"`
+	Step        string   `json:"step,omitempty"`
+	Commits     []string `json:"commits,omitempty"`
+	Test        string   `json:"test"`
+	Verdict     string   `json:"verdict"`
+}
+
+// TrailSection lays the traces out.
+func TrailSection(trail []Trace) schemas.Section {
+	table := schemas.NewTable([]string{"Requirement", "Plan step", "Commit", "Test result", "Verdict"}, trail, func(t Trace) []string {
+		return []string{say.F("%s %s", t.Requirement, t.Statement), t.Step, say.Join(t.Commits, " "), t.Test, t.Verdict}
+	})
+	return schemas.Section{Title: "Requirement trail", Blocks: []schemas.Block{{Table: table}}}
+}
+
+// Lines returns each item as a line of a list.
+func Lines[T fmt.Stringer](items []T) []string {
+	return list.Map(items, T.String)
+}
+
+// A Rollback says how a stage could be undone. It never bears on a verdict.
+type Rollback struct {
+	Status  RollbackStatus `json:"status"`
+	Command string         `json:"command,omitempty"`
+	Why     string         `json:"why,omitempty"`
+}
+
+// RollbackStatus says whether okstra knows how to undo a stage.
+type RollbackStatus string
+
+// The statuses. With advice, a person has to see to it.
+const (
+	RollbackOK            RollbackStatus = "ok"
+	RollbackNotApplicable RollbackStatus = "not-applicable"
+	RollbackAdvice        RollbackStatus = "advice"
+)
+
+func (r Rollback) String() string {
+	switch {
+	case r.Status == "":
+		return ""
+	case r.Command == "":
+		return say.F("%s: %s", r.Status, r.Why)
+	case r.Why == "":
+		return say.F("%s: `%s`", r.Status, r.Command)
+	default:
+		return say.F("%s: `%s` (%s)", r.Status, r.Command, r.Why)
+	}
+}
+
+// The steps of an implementation run that other runs read.
+var (
+	ClaimStep     = run.Step[Claim]{Key: "claim"}
+	WorkspaceStep = run.Step[Workspace]{Key: "workspace"}
+)
+
+// A Claim is an implementation run's hold on a stage.
+type Claim struct {
+	Stage int `json:"stage"`
+	// Attempt counts the claims on the stage. The highest is the one that holds.
+	Attempt int `json:"attempt"`
+	// Plan is as the stage's project sees it, and Project is empty for the task's own.
+	Plan    schemas.Plan `json:"plan"`
+	Project string       `json:"project,omitempty"`
+	// PlanDigest is the digest under which the plan was approved.
+	PlanDigest string `json:"planDigest,omitempty"`
+	// BegunUnder is the digest of the earlier plan for which its branch was begun, if there was one.
+	BegunUnder string `json:"begunUnder,omitempty"`
+	// PlannedAt is the commit that the plan was written for.
+	PlannedAt string `json:"plannedAt"`
+	// Trunk names what the task builds on, and TrunkAt is its commit.
+	Trunk   string `json:"trunk"`
+	TrunkAt string `json:"trunkAt"`
+	Place
+}
+
+// Origin is the digest of the plan for which the claim's branch was begun.
+func (c Claim) Origin() string { return cmp.Or(c.BegunUnder, c.PlanDigest) }
+
+// ClaimOf returns the claim of an implementation run that got as far as making one.
+func ClaimOf(s run.State) (Claim, bool) {
+	claim, err := ClaimStep.Result(s)
+	if err == nil && claim.PlanDigest == "" {
+		claim.PlanDigest = workflow1PlanDigest(s)
+	}
+	return claim, err == nil
+}
+
+// A Place is a branch and the worktree that has it.
+type Place struct {
+	Branch string `json:"branch"`
+	Dir    string `json:"dir"`
+}
+
+// A Workspace is a stage's worktree as it was handed to the executor.
+type Workspace struct {
+	// Base is where the stage first began. Fix runs keep it.
+	Base string `json:"base"`
+	// SetupFiles are what worktree.setup left that git does not ignore. They are nobody's work.
+	SetupFiles []string `json:"litter,omitempty"`
+}
