@@ -89,7 +89,7 @@ func TestEveryTaskTypeHasADemo(t *testing.T) {
 					t.Errorf("%s ends with a next step that is %s", goal, status)
 				}
 				p.Okstra("verify").Want(0)
-				t.Run("the reports and questions of "+goal+" have no label left in English", func(t *testing.T) { koreantest.Check(t, p.Cwd) })
+				t.Run("the reports and questions of "+goal+" have no label left in English", func(t *testing.T) { koreantest.Check(t, p.Cwd, true) })
 			}
 		})
 	}

@@ -12,7 +12,7 @@ import (
 
 func TestWhatTheReleaseStoredIsDrawnInKoreanToo(t *testing.T) {
 	t.Parallel()
-	types := koreantest.Check(t, first.copied(t).Dir)
+	types := koreantest.Check(t, first.copied(t).Dir, false)
 	slices.Sort(types)
 	rig.Equal(t, "the task types", len(slices.Compact(types)), 12)
 }

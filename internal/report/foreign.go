@@ -125,7 +125,7 @@ func isCaption(sections []schemas.Section, s string) bool {
 func isProse(key, value string) bool {
 	picked := []string{
 		"severity", "verdict", "relevance", "kind", "status", "result", "blocks", "fixability", "handling", "blockedBy", "exemption",
-		"action", "lens", "effort", "confidence", "origin", "category",
+		"action", "lens", "effort", "confidence", "origin", "category", "stand",
 	}
 	return key != "notRun" && (strings.Contains(value, " ") || !slices.Contains(picked, key))
 }

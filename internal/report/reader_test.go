@@ -11,6 +11,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"okstra/internal/lang"
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/internal/testkit/reporttest"
@@ -152,5 +153,21 @@ func BenchmarkAReportOf500Findings(b *testing.B) {
 				For(s, c.language).Text(r, 100)
 			}
 		})
+	}
+}
+
+func TestOnlyWhatAReleaseStoredIsMatched(t *testing.T) {
+	// No call of package say makes these, so they have no id but what the run has stored.
+	const withID, without = "The run is paused until C-901 is answered.", "The run is paused until C-902 is answered."
+	s := run.State{Said: say.Sentences{{ID: "The run is paused until %s is answered.", Args: []string{"C-901"}}}}
+	for byID, want := range map[bool]string{true: without, false: "C-902 질문에 답변할 때까지 실행을 멈췄습니다."} {
+		s.SaidByID = byID
+		reader := For(s, lang.Korean)
+		if got := reader.Words(without); got != want {
+			t.Errorf("with SaidByID %v, a text without an id reads %q", byID, got)
+		}
+		if got := reader.Words(withID); got != "C-901 질문에 답변할 때까지 실행을 멈췄습니다." {
+			t.Errorf("with SaidByID %v, a text with an id reads %q", byID, got)
+		}
 	}
 }

@@ -46,7 +46,7 @@ func takeInventory(ctx context.Context, l *lead.Lead, sc scope, subject ledger.S
 	inv.Unasked = inv.Unasked[:min(len(inv.Unasked), mostUnasked)]
 	for _, file := range files {
 		if isSettings(file) {
-			inv.Settings = append(inv.Settings, file+sc.planned(l.History, file))
+			inv.Settings = append(inv.Settings, say.F("%s%s", file, sc.planned(l.History, file)))
 		}
 	}
 	asked, _ := brief.Parse(l.State().Brief) // it was admitted

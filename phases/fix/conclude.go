@@ -235,7 +235,7 @@ func setNext(s run.State, c judged, k kept, from origin, o *run.Outcome) {
 	if c.Verdict != gate.Pass && slices.ContainsFunc(c.Failures, func(f gate.Failure) bool { return f.Command != "" }) {
 		o.Next.Rationale = say.F("%s\nIf the cause is outside the code, mend that, and then: okstra recheck %s", o.Next.Rationale, s.Task)
 	}
-	o.Status, o.Next.Rationale = schemas.Blocked, o.Next.Rationale+assess.HowToWaive(s)
+	o.Status, o.Next.Rationale = schemas.Blocked, say.F("%s%s", o.Next.Rationale, assess.HowToWaive(s))
 }
 
 func (e ending) addTo(s run.State, o *run.Outcome, r *record) {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"okstra/internal/lang/say"
 	"okstra/phases/lead"
 
 	"okstra/internal/code/shell"
@@ -48,7 +49,7 @@ func (in inputs) faults(plan schemas.Plan) []string {
 
 func (c *checker) need(ok bool, format string, args ...any) {
 	if !ok {
-		c.found = append(c.found, fmt.Sprintf(format, args...))
+		c.found = append(c.found, say.F(format, args...))
 	}
 }
 

@@ -138,7 +138,7 @@ func designItems(d schemas.Design) (items []schemas.PlanItem) {
 	for _, row := range d.Surfaces {
 		lines := []string{say.F("Stage %d has the surface %s (%s), and it is %s: %s", row.Stage, row.Kind, row.Evidence, row.Handling, row.Reason)}
 		for _, input := range list.Where(d.Inputs, func(input schemas.PreparedInput) bool { return slices.Contains(row.Inputs, input.ID) }) {
-			lines = append(lines, say.F("%s: %s\nProposal (%s): %s", input.ID, input.Need, input.Status, input.Proposal))
+			lines = append(lines, say.F("%s: %s", input.ID, input.Need), say.F("Proposal (%s): %s", input.Status, input.Proposal))
 		}
 		add(fmt.Sprintf("%s%d-%s", surfaceItem, row.Stage, row.Kind), row.Stage, say.Join(lines, "\n"))
 	}
@@ -150,7 +150,7 @@ func designItems(d schemas.Design) (items []schemas.PlanItem) {
 		add(fmt.Sprint(extractedItem, i+1), 0, text)
 	}
 	for i, s := range d.Seams {
-		add(fmt.Sprint(seamItem, i+1), s.Stage, say.F("Test seam: %s\nInjected by: %s\nReplaced by: %s", s.Boundary, s.Injection, s.Replacement))
+		add(fmt.Sprint(seamItem, i+1), s.Stage, itemText(say.F("Test seam: %s", s.Boundary), say.F("Injected by: %s", s.Injection), say.F("Replaced by: %s", s.Replacement)))
 	}
 	return items
 }

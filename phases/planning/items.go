@@ -57,10 +57,10 @@ func itemsOf(p schemas.Plan) []schemas.PlanItem {
 		if !covers(row) {
 			how = say.F("Not covered (%s): %s", row.Status, row.Note)
 		}
-		add(vote.RequirementItem, row.Stage, say.F("%s: %s\n%s", row.ID, row.Statement, how))
+		add(vote.RequirementItem, row.Stage, itemText(say.F("%s: %s", row.ID, row.Statement), how))
 	}
 	for _, input := range p.DesignInputs {
-		add(inputItem, 0, say.F("%s\nProposal (%s): %s", input.Need, input.Status, input.Proposal))
+		add(inputItem, 0, itemText(input.Need, say.F("Proposal (%s): %s", input.Status, input.Proposal)))
 	}
 	if add(variationItem, 0, p.VariationPoints...); len(p.VariationPoints) == 0 {
 		add(variationItem, 0, say.F("No variation points: %s", p.NoVariationReason))
@@ -90,9 +90,9 @@ func stepText(p schemas.Plan, step schemas.PlanStep) string {
 			files[i] = say.F("%s (%s)", files[i], p.Files[at].Action)
 		}
 	}
-	text := say.F("%s\nFiles: %s\nCommand: %s\nOutcome: %s", step.Label(), say.Join(files, ", "), step.Command, step.Outcome)
+	text := itemText(step.Label(), say.F("Files: %s", say.Join(files, ", ")), say.F("Command: %s", step.Command), say.F("Outcome: %s", step.Outcome))
 	if cases := step.Cases; cases != (schemas.TestCases{}) {
-		text = say.F("%s\nSuccess: %s\nBoundary: %s\nFailure: %s", text, cases.Success, cases.Boundary, cases.Failure)
+		text = itemText(text, say.F("Success: %s", cases.Success), say.F("Boundary: %s", cases.Boundary), say.F("Failure: %s", cases.Failure))
 	}
 	return text
 }
@@ -105,8 +105,11 @@ func exitText(s schemas.Stage) string {
 	if s.Conformance.NeedsService {
 		conformance = say.F("%s (needs a service)", conformance)
 	}
-	return say.F("Stage %d is done when: %s\nValidated by: %s\nConformance: %s", s.Number, s.ExitContract, say.Join(s.Validation, "; "), conformance)
+	return itemText(say.F("Stage %d is done when: %s", s.Number, s.ExitContract), say.F("Validated by: %s", say.Join(s.Validation, "; ")), say.F("Conformance: %s", conformance))
 }
+
+// itemText joins lines that are each a sentence of their own, since a later plan's changes quote single ones.
+func itemText(lines ...string) string { return say.Join(lines, "\n") }
 
 // kind is the start of an item's id.
 func kind(item schemas.PlanItem) string { return item.ID[:strings.LastIndex(item.ID, "-")+1] }

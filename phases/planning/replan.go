@@ -172,10 +172,12 @@ func passages(p schemas.Plan) []schemas.PlanItem {
 // difference returns the lines of a that b lacks.
 func difference(a, b schemas.PlanItem) string {
 	others := strings.Split(b.Text, "\n")
-	return oneLine(strings.Join(list.Where(strings.Split(a.Text, "\n"), func(line string) bool { return !slices.Contains(others, line) }), "\n"))
+	return oneLine(say.Join(list.Where(strings.Split(a.Text, "\n"), func(line string) bool { return !slices.Contains(others, line) }), "\n"))
 }
 
-func oneLine(s string) string { return text.Line(strings.ReplaceAll(strings.TrimSpace(s), "\n", "; ")) }
+func oneLine(s string) string {
+	return text.Line(say.Join(strings.Split(strings.TrimSpace(s), "\n"), "; "))
+}
 
 var wholePlan = schemas.Choice{ID: "whole-plan", Label: "The whole plan"}
 

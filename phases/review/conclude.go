@@ -183,7 +183,7 @@ func (r result) next(s run.State) (schemas.Status, schemas.Next) {
 	if i := slices.IndexFunc(r.Holding, func(b gate.Blocker) bool { return s.CheckWaiver(b.ID) == nil }); i >= 0 {
 		advice = say.F("%s\n%s", advice, say.F("Or waive a finding: %s", run.WaiveCommand(s.Task, r.Holding[i].ID)))
 	}
-	return schemas.Blocked, schemas.Next{Phase: s.Type, Status: schemas.NextBlocked, Rationale: advice + assess.HowToWaive(s)}
+	return schemas.Blocked, schemas.Next{Phase: s.Type, Status: schemas.NextBlocked, Rationale: say.F("%s%s", advice, assess.HowToWaive(s))}
 }
 
 // again returns the command that reviews the same thing once more.

@@ -95,3 +95,5 @@
 "public name": "공개 이름"
 "flag": "플래그"
 "route": "라우트"
+"exact": "일치"
+"stale": "오래됨"

@@ -296,7 +296,7 @@ func (f *folder) sources(e ast.Expr) (found []ast.Expr) {
 			return e.Elts
 		}
 	case *ast.CallExpr:
-		if slices.Contains([]string{"append", "Join", "Concat", "Or", "TrimSpace", "Redact", "join", "marked", "withMark"}, name(e.Fun)) {
+		if slices.Contains([]string{"append", "Join", "Concat", "Or", "TrimSpace", "Redact", "join", "marked", "withMark", "itemText"}, name(e.Fun)) {
 			return e.Args
 		}
 		f.inspect(func(n ast.Node) bool {
@@ -385,7 +385,7 @@ func TestEveryQuestionNoticeAndLabelOfTheLeadHasItsKorean(t *testing.T) {
 func TestNoShownTextIsPiecedTogetherWithoutItsID(t *testing.T) {
 	for format, place := range projectSource(t).pieced {
 		form := say.Parse(format)
-		holdsTexts := say.Wordless(form.ID) && strings.Contains(form.ID, "%s") && (strings.ContainsAny(format, " \n") || strings.HasSuffix(format, "."))
+		holdsTexts := say.Wordless(form.ID) && strings.Contains(form.ID, "%s") && (strings.ContainsAny(format, " \n") || strings.HasSuffix(format, ".") || format == "%s%s")
 		if isProse(format) || holdsTexts {
 			t.Errorf("%s: %q would be English in a Korean report; make it with say.F or say.Join", place, format)
 		}

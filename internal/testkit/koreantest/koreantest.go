@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"okstra/internal/lang"
+	"okstra/internal/lang/say"
 	"okstra/internal/report"
 	"okstra/internal/run"
 	"okstra/internal/store"
@@ -17,8 +18,8 @@ import (
 )
 
 // Check draws the report and the questions of every run under root in Korean. It fails for each text with
-// English in it that nobody but okstra wrote, and returns the task types that it saw.
-func Check(t testing.TB, root string) (types []string) {
+// English in it that nobody but okstra wrote, and returns the task types that it saw. With byID, this okstra began the tasks.
+func Check(t testing.TB, root string, byID bool) (types []string) {
 	t.Helper()
 	// Commands, quotes, and anything with a digit or a path's punctuation in it are no prose.
 	typed := regexp.MustCompile("`[^`]*`|\"[^\"]*\"|\\b(okstra [a-z]+|git|gh|sh|go|grep|test|exit) [ -~]*|^(\\(\\d+\\) )?[a-z-]+: |[!-~]*(\\d|\\w[-_./:=#@]\\w|--|/)[!-~]*|\\b[A-Z]+\\b")
@@ -32,6 +33,7 @@ func Check(t testing.TB, root string) (types []string) {
 		others := writtenByOthers(history)
 		for _, s := range history {
 			types = append(types, s.Type)
+			checkStored(t, s, byID)
 			reader, seen := report.For(s, lang.Korean), map[string]bool{}
 			check := func(drawn string) string {
 				for line := range strings.SplitSeq(drawn, "\n") {
@@ -51,6 +53,21 @@ func Check(t testing.TB, root string) (types []string) {
 		}
 	}
 	return types
+}
+
+// checkStored fails unless a task that this okstra began is drawn by ids alone, each of which the run's own journal has.
+func checkStored(t testing.TB, s run.State, byID bool) {
+	t.Helper()
+	if s.SaidByID != byID {
+		t.Errorf("%s: SaidByID is %v", s.Ref, s.SaidByID)
+	}
+	stored := map[string]bool{}
+	for _, sentence := range s.Said {
+		stored[sentence.English()] = true
+	}
+	if lacking := say.Behind([]any{s.Notices, s.Reason, s.Clarifications, s.Outcome}, stored); byID && lacking != nil {
+		t.Errorf("%s: its journal lacks %q", s.Ref, lacking)
+	}
 }
 
 // stays reports whether word is a name: of a program, a config key, a task type, or a branch of the fixtures.

@@ -1,7 +1,6 @@
 package survey
 
 import (
-	"fmt"
 	"strings"
 
 	"okstra/internal/lang/say"
@@ -10,16 +9,16 @@ import (
 
 // outline lists the entries as plain text, for a prompt or a question.
 func outline(parts []Part) string {
-	var out strings.Builder
+	var lines []string
 	for _, part := range parts {
 		if len(part.Entries) > 0 {
-			fmt.Fprintf(&out, "\n%s\n", part.Title)
+			lines = append(lines, "", part.Title)
 		}
 		for _, entry := range part.Entries {
-			fmt.Fprintf(&out, "- %s\n", entry)
+			lines = append(lines, say.F("- %s", entry))
 		}
 	}
-	return out.String()
+	return say.Join(append(lines, ""), "\n")
 }
 
 // forReview returns all that the operator should read before accepting a.
