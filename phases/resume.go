@@ -126,7 +126,7 @@ func (e *Engine) upkeep(r lead.Held, cfg config.Config, refreeze bool) (_ config
 	}
 	if older {
 		notice(say.F("This run began in workflow %d of %s, and was carried over into workflow %d. "+
-			"Its findings, finished results, answers and worktree are kept; okstra's own checks run again.", s.Workflow, s.Type, t.Number()))
+			"Its findings, finished results, answers and worktree are kept; only the steps that the new workflow does differently are taken again.", s.Workflow, s.Type, t.Number()))
 		events = append(events, run.CarriedOver{Workflow: t.Number(), Build: e.Build, Phases: t.Phases, Dropped: append(s.Outdated(t.AllSteps()), lead.PersistKey)})
 	}
 	return cfg, events, nil

@@ -184,6 +184,16 @@ func TestDecisionsByKey(t *testing.T) {
 	}
 }
 
+func TestAConsoleThatOnlyWatchesStartsNoRecheck(t *testing.T) {
+	p := newFixture(t)
+	l := voted(p).conclude(func(c *schemas.Conclusion) { c.Diff = "changes.diff" }).finish()
+	d := drive(t, Options{Store: p.store, Open: &l.Ref})
+	d.see("cause-found")
+	if d.write("r"); d.starting != "" || d.shows("recheck") {
+		t.Errorf("a recheck was offered:\n%s", d.text())
+	}
+}
+
 func TestWatchingOrdersNothing(t *testing.T) {
 	p := newFixture(t)
 	l := asked(p)

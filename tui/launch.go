@@ -22,7 +22,7 @@ type launch struct {
 
 func (c *console) starter(d view.Start) launch {
 	return launch{
-		about: c.env.T("Starting %s…", cmp.Or(text.Line(d.Request.Type), c.env.T("the next update"))), project: d.Project, then: d.Then,
+		about: c.env.T("Starting %s…", cmp.Or(text.Line(d.Request.Type), c.env.T("the next step"))), project: d.Project, then: d.Then,
 		call: func(h Host) (run.Ref, error) { return h.Start(c.ctx, d.Request) },
 	}
 }

@@ -116,3 +116,77 @@ func TestARecheckPutsARevisionThatNowPassesOnTheBranch(t *testing.T) {
 	p.recheck(0, "PASS", 2)
 	p.wantCode(p.Repo, wordy)
 }
+
+func TestAFixThatWaitsIsNotShippedOnceARecheckHasFailedIt(t *testing.T) {
+	p := newProject(t)
+	p.script(right, right, nil)
+	console := p.Tmux(120, 40).Console
+	console.Start(rig.Binary, "fix", "double.sh does not double", "--task", task, "--backend", "pty", "--teardown", "clean")
+	console.WaitFor("enter send")
+	p.Configure(down)
+	p.Okstra("recheck", task).Want(1, "test ! -e double_test.sh")
+	console.Keys("Enter")
+	console.WaitFor("which does not allow a release")
+	rig.Equal(t, "pull requests", len(p.gh.PRs()), 0)
+}
+
+func TestARecheckAfterAPushKeepsTheBranchAndThePullRequest(t *testing.T) {
+	p := newProject(t)
+	p.script(right, right, nil)
+	p.fix("--action", "push", "--branch", "double-it").Want(0)
+	shipped := func() (body struct{ Branch, PullRequest string }) {
+		if err := json.Unmarshal(p.Show(task).Body, &body); err != nil {
+			t.Fatal(err)
+		}
+		return body
+	}
+	was := shipped()
+	rig.Contains(t, "what was shipped", was.Branch+" "+was.PullRequest, "double-it https://")
+	for range 2 {
+		p.recheck(0, "PASS", 0)
+		rig.Equal(t, "what was shipped", shipped(), was)
+		rig.Equal(t, "what is next", p.Show(task).Next.Phase, schemas.Done)
+	}
+}
+
+func TestARecheckFollowsARevisionThatMovedYourCheckout(t *testing.T) {
+	p := newProject(t)
+	p.script(right, right, nil)
+	p.fix("--action", "local").Want(0)
+	p.script(wordy, wordy, nil)
+	p.Okstra("revise", task, "Name the argument", "--action", "local").Want(0)
+
+	p.Configure(down)
+	p.recheck(1, "FAIL", 0)
+	p.handOff().Want(1, "is FAIL, which does not allow a release")
+
+	p.Configure("workers: [alpha, beta]\nmutation: off")
+	p.Git("commit", "-q", "--amend", "-m", "fix: in my own words")
+	p.recheck(0, "PASS", 0)
+	rig.Equal(t, "the commit", p.Show(task).Commit, p.Head())
+}
+
+func TestARecheckTakesYourCommitsOverARevisionThatFailed(t *testing.T) {
+	p := newProject(t)
+	p.script(right, right, nil)
+	p.fix("--action", "skip").Want(0)
+	p.Configure("workers: [alpha, beta]\nmutation: off\nqa: {service: 'test \"$(wc -l <double.sh)\" -lt 2'}")
+	p.script(wordy, wordy, nil)
+	p.Okstra("revise", task, "Name the argument", "--action", "skip").Want(1)
+
+	mine := p.byHand(gittest.Files{"NOTE": "mine\n"})
+	p.recheck(0, "PASS", 0, "No worker has reviewed the later changes to NOTE.")
+	rig.Equal(t, "the commit", p.Show(task).Commit, mine)
+}
+
+func TestARevisionHasReviewedWhatOnlyARecheckSaw(t *testing.T) {
+	p := newProject(t)
+	p.script(right, right, nil)
+	p.fix("--action", "skip").Want(0)
+	p.byHand(gittest.Files{"NOTE": "unseen\n"})
+	p.recheck(0, "PASS", 0)
+
+	p.script(wordy, wordy, nil)
+	p.Okstra("revise", task, "Name the argument", "--action", "skip").Want(0)
+	rig.Contains(t, "the reviewer's prompt", p.Calls()[len(p.Calls())-1].Prompt, "+unseen")
+}

@@ -26,3 +26,53 @@ func TestARecheckOfAReviewTakesItsBranchAsItIsNowAndKeepsItsFindings(t *testing.
 	p.Script(finding(rig.Claim("1", "an empty cart panics")))
 	p.Okstra("review", "cart").Want(0, "1 waiver", "Since review #1")
 }
+
+func TestARecheckStillAsksAboutABlockerOfAnEarlierReview(t *testing.T) {
+	p, _ := shop(t)
+	p.Script(finding(rig.Claim("1", divides)))
+	p.Okstra("review").Want(1)
+	p.Script(finding())
+	p.Okstra("review").Want(1, "1/F-001")
+	task := p.Show().Task
+
+	for range 2 {
+		p.Okstra("recheck", task).Want(1, "found 1 upheld blocker.", "Or waive C-")
+	}
+	asked := p.Show(task).Clarifications
+	p.Okstra("answer", task, asked[len(asked)-1].ID, "--as", "accept-risk", "For now").Want(0)
+	rig.Equal(t, "the verdict", p.Show(task).Verdict, "PASS")
+	p.Okstra("recheck", task).Want(0, "1 waiver")
+	p.Okstra("review").Want(0, "1 waiver")
+}
+
+func TestARecheckTakesNoOtherBranchForTheOneThatWasCheckedOut(t *testing.T) {
+	for _, what := range []string{"--staged", "main..HEAD"} {
+		t.Run(what, func(t *testing.T) {
+			p, _ := shop(t)
+			p.Script(finding())
+			p.Write(gittest.Files{"NOTE": "staged\n"})
+			p.Git("add", "NOTE")
+			p.Okstra("review", what).Want(0)
+			task := p.Show().Task
+			p.Git("switch", "-q", "-c", "other")
+			p.Okstra("recheck", task).Want(1, "was of the checkout on cart, which is now on other")
+			p.Git("switch", "-q", "cart")
+			p.Okstra("recheck", task).Want(0, "with no worker")
+		})
+	}
+}
+
+func TestARecheckPassesNoCommitOfAPullRequestThatNobodyReadAndNothingRan(t *testing.T) {
+	p, origin := shop(t)
+	hub := submit(t, p, origin, rig.ShopFiles())
+	p.Script(finding())
+	p.Okstra("review", "1").Want(0)
+	task := p.Show().Task
+	p.Okstra("recheck", task).Want(0, "with no worker")
+
+	head := p.Commit("Add a note", gittest.Files{"NOTE": "later\n"})
+	p.Git("push", "-q", "-f", "origin", "HEAD:refs/pull/1/head")
+	hub.Move(1, head)
+	p.Okstra("recheck", task).Want(1, "The pull request has new commits")
+	p.Okstra("run", "review", "--task", task, "--recheck", "--run-code").Want(0, "No worker has reviewed the later changes to NOTE.")
+}

@@ -18,23 +18,23 @@ type Commit struct {
 
 // Log lists the commits that head has and base lacks, oldest first.
 func (r Repo) Log(ctx context.Context, base, head string) ([]Commit, error) {
-	return r.log(ctx, "--end-of-options", base+".."+head)
+	return logOf(ctx, r.about(base, head), "--end-of-options", base+".."+head)
 }
 
 // Unpublished lists the commits of tip that no remote had when it was last fetched, oldest first.
 func (r Repo) Unpublished(ctx context.Context, tip string) ([]Commit, error) {
-	return r.log(ctx, "--not", "--remotes", "--not", "--end-of-options", tip)
+	return logOf(ctx, r.Git(), "--not", "--remotes", "--not", "--end-of-options", tip)
 }
 
 // LastCommits lists the last few commits up to tip that are no merges, oldest first.
 func (r Repo) LastCommits(ctx context.Context, tip string, most int) ([]Commit, error) {
-	return r.log(ctx, "--no-merges", "--max-count="+strconv.Itoa(most), "--end-of-options", tip)
+	return logOf(ctx, r.about(tip), "--no-merges", "--max-count="+strconv.Itoa(most), "--end-of-options", tip)
 }
 
-func (r Repo) log(ctx context.Context, revisions ...string) ([]Commit, error) {
+func logOf(ctx context.Context, git Runner, revisions ...string) ([]Commit, error) {
 	const fields = 4
 	options := []string{"log", "-z", "--reverse", "--topo-order", "--no-notes", "--format=%H%x00%P%x00%s%x00%b"}
-	records, err := r.Git().Records(ctx, slices.Concat(options, revisions, []string{"--"})...)
+	records, err := git.Records(ctx, slices.Concat(options, revisions, []string{"--"})...)
 	if err != nil {
 		return nil, err
 	}

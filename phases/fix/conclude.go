@@ -120,7 +120,7 @@ func outcome(s run.State, k kept) (o run.Outcome, err error) {
 
 func recordOf(s run.State, from origin, c judged, branch string) record {
 	j, whole := c.Judgement, c.goal.Earlier.after(c.candidate, s)
-	r := record{Tests: whole.Tests, Held: whole.Checks, Fix: ledger.Fix{Title: whole.Title, Cause: whole.Cause, Approach: whole.Approach}}
+	r := record{Tests: whole.Tests, Held: whole.Checks, PullRequest: from.PullRequest, Fix: ledger.Fix{Title: whole.Title, Cause: whole.Cause, Approach: whole.Approach}}
 	r.Verification = ledger.Verification{
 		Subject: ledger.Subject{Branch: branch, Trunk: from.Trunk, Base: from.Base, Commit: c.Head, Tips: map[string]string{}},
 		Verdict: c.Verdict, Ran: j.Ran, Waived: j.Waived, Causes: j.Failures, Failures: ledger.Lines(j.Failures), Blocking: j.Holding,
@@ -218,6 +218,9 @@ func setNext(s run.State, c judged, k kept, from origin, o *run.Outcome) {
 	case c.Verdict == gate.Pass && k.Branch == "":
 		o.Next = schemas.Next{Phase: route.Fix, Status: schemas.NextBlocked, Rationale: say.F(
 			"It was cleared only after the run had left branch %s as it was. To put it there: okstra recheck %s", from.Branch, s.Task)}
+	case c.Verdict == gate.Pass && c.Head == from.Shipped:
+		o.Next = shipped(s)
+		return
 	case c.Verdict == gate.Pass:
 		o.Next = lead.Ready(route.Handoff, "The branch is ready to ship.")
 		return
@@ -238,6 +241,10 @@ func setNext(s run.State, c judged, k kept, from origin, o *run.Outcome) {
 	o.Status, o.Next.Rationale = schemas.Blocked, say.F("%s%s", o.Next.Rationale, assess.HowToWaive(s))
 }
 
+func shipped(s run.State) schemas.Next {
+	return lead.Ready(schemas.Done, say.F("To change it further: okstra revise %s", s.Task))
+}
+
 func (e ending) addTo(s run.State, o *run.Outcome, r *record) {
 	if e.Refused != "" {
 		o.Status, o.Summary = schemas.Blocked, say.F("%s\n\n%s", o.Summary, e.Refused)
@@ -248,7 +255,7 @@ func (e ending) addTo(s run.State, o *run.Outcome, r *record) {
 	r.Tips = map[string]string{r.Branch: r.Commit}
 	o.Summary = strings.TrimSpace(say.F("%s\n%s", say.F("%s\n\n%s", o.Summary, e.Summary), e.ToDo))
 	o.Sections = append([]schemas.Section{e.Section()}, o.Sections...)
-	o.Next = lead.Ready(schemas.Done, say.F("To change it further: okstra revise %s", s.Task))
+	o.Next = shipped(s)
 	switch {
 	case e.Verdict == publish.Skipped || e.Verdict == publish.Cancelled:
 		o.Next.Rationale = say.F("To ship it later: okstra run release-handoff --task %s", s.Task)

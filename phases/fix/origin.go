@@ -24,6 +24,9 @@ type origin struct {
 	// Branch is the one that a revision goes on with, and Tip where it was. Both are empty for new work.
 	Branch string `json:"branch,omitempty"`
 	Tip    string `json:"tip,omitempty"`
+	// Shipped is the commit that the run which is checked again has shipped, and PullRequest where to.
+	Shipped     string `json:"shipped,omitempty"`
+	PullRequest string `json:"pullRequest,omitempty"`
 }
 
 // A goal is what an attempt is to bring about.
@@ -52,7 +55,7 @@ func admit(ctx context.Context, a *lead.Admission) error {
 	}
 	switch {
 	case r.Options[run.RecheckOption] != "":
-		_, err := lastKept(a.History, r.Task)
+		_, err := lastResult(ctx, worktree.Project(a.Home.Store), a.History, r.Task)
 		return err
 	case r.Options["revise"] != "":
 		return admitRevision(ctx, a)

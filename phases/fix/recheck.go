@@ -8,6 +8,8 @@ import (
 	"okstra/internal/git"
 	"okstra/internal/run"
 	"okstra/phases/internal/assess"
+	"okstra/phases/internal/ledger"
+	"okstra/phases/internal/publish"
 	"okstra/phases/internal/route"
 	"okstra/phases/internal/worktree"
 	"okstra/phases/lead"
@@ -17,38 +19,71 @@ import (
 // A result is the candidate that a run kept.
 type result struct {
 	judged
-	run  run.State
-	kept kept
+	run    run.State
+	origin origin
+	kept   kept
 }
 
-// lastKept returns the result of the task's latest fix that has one, if it can be checked again.
-func lastKept(h run.History, task string) (r result, err error) {
-	for _, s := range slices.Backward(h) {
-		keeps, err := all(s, keptStep)
-		if _, concluded := s.SoFar(); s.Type != route.Fix || !concluded || err != nil || len(keeps) == 0 || len(s.Violations) > 0 {
-			continue
-		}
-		r = result{run: s, kept: keeps[len(keeps)-1]}
-		candidates, err := judgeAll(s)
-		if err == nil {
-			r.judged, err = find(candidates, r.kept.Candidate)
-		}
-		switch {
-		case err != nil:
-		case r.Unusable != "":
-			err = run.Refuse(schemas.Blocked, "run %s left nothing to check, since %s: okstra fix --task %s", s.Ref, r.Unusable, task)
-		case r.Reviewed():
-			err = r.CanKeep(s)
-		}
-		return r, err
+// resultOf returns nil for a run that has none.
+func resultOf(s run.State) (*result, error) {
+	keeps, err := all(s, keptStep)
+	if _, concluded := s.SoFar(); s.Type != route.Fix || !concluded || err != nil || len(keeps) == 0 || len(s.Violations) > 0 {
+		return nil, nil
 	}
-	return r, run.Refuse(schemas.Blocked, "task %s has no fix that could be checked again: okstra fix --task %[1]s", task)
+	r := result{run: s, kept: keeps[len(keeps)-1]}
+	if r.origin, err = originStep.Result(s); err != nil {
+		return nil, err
+	}
+	// Shipping puts it on its branch, maybe under another name.
+	if shipped, _ := records.Of(s); !slices.Contains([]publish.Verdict{"", publish.Skipped, publish.Cancelled}, shipped.Handoff) {
+		r.kept.Branch, r.kept.Still = shipped.Branch, ""
+		r.origin.Shipped, r.origin.PullRequest = shipped.Commit, shipped.PullRequest
+	}
+	candidates, err := judgeAll(s)
+	if err == nil {
+		r.judged, err = find(candidates, r.kept.Candidate)
+	}
+	return &r, err
+}
+
+// lastResult returns the task's latest result, if it can be checked again.
+func lastResult(ctx context.Context, repo git.Repo, h run.History, task string) (*result, error) {
+	for _, s := range slices.Backward(h) {
+		switch r, err := resultOf(s); {
+		case err != nil:
+			return nil, err
+		case r == nil || r.abandoned(ctx, repo):
+		case r.Unusable != "":
+			return nil, run.Refuse(schemas.Blocked, "run %s left nothing to check, since %s: okstra fix --task %s", s.Ref, r.Unusable, task)
+		case r.Reviewed():
+			return r, r.CanKeep(s)
+		default:
+			return r, nil
+		}
+	}
+	return nil, run.Refuse(schemas.Blocked, "task %s has no fix that could be checked again: okstra fix --task %[1]s", task)
+}
+
+// onBranch is false for a revision that failed, or that waits for the operator's checkout to move.
+func (r result) onBranch() bool { return r.kept.Branch != "" && r.kept.Still == "" }
+
+// abandoned reports whether r is a revision that can no longer reach its branch, which leaves the branch's own work to check.
+func (r result) abandoned(ctx context.Context, repo git.Repo) bool {
+	if r.onBranch() || r.origin.Branch == "" {
+		return false
+	}
+	tip, gone := repo.Resolve(ctx, "refs/heads/"+repo.CurrentName(ctx, r.origin.Branch))
+	taken, _ := repo.IsAncestor(ctx, r.Head, tip)
+	return r.Unusable != "" || (gone == nil && tip != r.origin.Tip && !taken)
 }
 
 // recheck takes the last result through the pipeline again, as its branch is now. Nobody writes,
 // and reviewers are asked only about a candidate that never got as far as them.
 func (f *fixer) recheck(ctx context.Context) error {
-	was, err := lastKept(f.History, f.State().Task)
+	if err := worktree.Follow(ctx, f.Store, f.State().Task); err != nil {
+		return err
+	}
+	was, err := lastResult(ctx, f.project, f.History, f.State().Task)
 	if err != nil {
 		return err
 	}
@@ -60,32 +95,27 @@ func (f *fixer) recheck(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if _, err := lead.Do(f.Lead, nth(reviewedStep, 1), func() ([]string, error) { return f.assessAgain(ctx, a, was) }); err != nil || len(f.State().Violations) > 0 {
+	if _, err := lead.Do(f.Lead, nth(reviewedStep, 1), func() ([]string, error) { return f.assessAgain(ctx, a, *was) }); err != nil || len(f.State().Violations) > 0 {
 		return err
 	}
 	ranked, passed, err := f.settle(ctx)
 	if err != nil {
 		return err
 	}
-	if err := f.keep(ctx, ranked[0], passed || was.onBranch()); err != nil || passed {
+	if err := f.keep(ctx, ranked[0], passed || ranked[0].Head == f.origin.Tip); err != nil || passed {
 		return err
 	}
 	return f.askWhatWouldClear(ctx, ranked[0])
 }
 
-// onBranch is false for a revision that failed, or that waits for the operator's checkout to move.
-func (r result) onBranch() bool { return r.kept.Branch != "" && r.kept.Still == "" }
-
-// originNow has the run go on from the branch of r, if r is on one.
+// originNow has the run go on from the branch that r is on, or is meant for.
 func (r result) originNow(ctx context.Context, f *fixer) (o origin, err error) {
-	if o, err = originStep.Result(r.run); err != nil {
-		return o, err
+	o = r.origin
+	o.Branch, o.Tip = cmp.Or(r.kept.Branch, o.Branch), cmp.Or(r.kept.Still, o.Tip)
+	if o.Branch == "" {
+		return o, nil
 	}
-	if err := worktree.Follow(ctx, f.Store, f.State().Task); err != nil || r.kept.Branch == "" {
-		return o, err
-	}
-	shipped, _ := records.Of(r.run) // it may have been shipped under another name
-	o.Branch, o.Tip = f.project.CurrentName(ctx, cmp.Or(shipped.Branch, r.kept.Branch)), r.kept.Still
+	o.Branch = f.project.CurrentName(ctx, o.Branch)
 	if moved, _ := f.project.IsAncestor(ctx, r.Head, "refs/heads/"+o.Branch); moved || r.onBranch() {
 		o.Base, o.Tip, err = assess.Present(ctx, f.project, o.Trunk, o.Branch, o.Base, r.Head)
 	}
@@ -99,15 +129,9 @@ func (r result) attemptNow(ctx context.Context, f *fixer) (a attempt, err error)
 	if has, _ := f.project.IsAncestor(ctx, r.Head, cmp.Or(f.origin.Tip, c.Start)); has || r.onBranch() {
 		c.Head = f.origin.Tip
 	}
-	// On a trunk that has moved, the work is held against that, as a whole.
-	was, err := originStep.Result(r.run)
-	if err != nil {
-		return a, err
-	}
-	if was.Base != f.origin.Base {
+	// Work that was rewritten, or put on a newer trunk, is checked as a whole.
+	if builtOn, _ := f.project.IsAncestor(ctx, g.From, c.Head); !builtOn || r.origin.Base != f.origin.Base {
 		g.Start, g.From, c.Start, c.Base = f.origin.Base, f.origin.Base, f.origin.Base, f.origin.Base
-	} else if kept, _ := f.project.IsAncestor(ctx, g.From, c.Head); !kept {
-		g.Start, g.From, c.Start, c.Base = was.Base, was.Base, was.Base, was.Base
 	}
 	if err := f.readDiff(ctx, g, &c); err != nil {
 		return a, err
@@ -129,4 +153,23 @@ func (f *fixer) assessAgain(ctx context.Context, a attempt, was result) (reviewe
 		})
 	})
 	return reviewed, err
+}
+
+// stillPasses stops the shipping of a commit that a recheck has failed while this run waited.
+func (f *fixer) stillPasses(commit string) error {
+	history, err := f.Store.History(f.State().Task)
+	if err != nil {
+		return err
+	}
+	for _, s := range slices.Backward(history) {
+		v, judged := ledger.VerificationOf(s)
+		switch {
+		case s.Seq <= f.State().Seq || !judged || v.Commit != commit:
+		case v.ReleaseReady():
+			return nil
+		default:
+			return publish.Stopf(route.Fix, "The verdict of run %s is %s, which does not allow a release.", s.Ref, v.Verdict)
+		}
+	}
+	return nil
 }

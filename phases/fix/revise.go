@@ -15,6 +15,7 @@ import (
 	"okstra/internal/git"
 	"okstra/internal/run"
 	"okstra/internal/text"
+	"okstra/phases/internal/assess"
 	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/ledger"
@@ -23,15 +24,18 @@ import (
 )
 
 // lastVerified returns the latest work of a task that was found ready to ship, on either road, and what it was held to.
+// Its commit is the last that was reviewed.
 func lastVerified(h run.History) (ledger.Subject, account, bool) {
 	for _, s := range slices.Backward(h) {
 		if fixed, ok := ledger.Fixed(s); ok {
 			var r record
 			c, _ := s.SoFar()
 			err := json.Unmarshal(c.Body, &r)
+			fixed.Commit = assess.ReviewedAt(s, fixed.Commit)
 			return fixed.Subject, account{Title: r.Title, Cause: r.Cause, Approach: r.Approach, Tests: r.Tests, Checks: r.Held}, err == nil
 		}
 		if v, ok := ledger.Verifications.Of(s); ok && v.ReleaseReady() && v.Branch != "" {
+			v.Commit = assess.ReviewedAt(s, v.Commit)
 			return v.Subject, plannedAccount(h, s, v), true
 		}
 	}

@@ -219,7 +219,7 @@ func (f *fixer) publisher(ctx context.Context, c judged) (*publish.Publisher, er
 				return publish.Stopf(route.FinalVerification, "Branch %s passed at %s, and is now %s. To have that checked: okstra revise %s 'what you changed'",
 					k.Branch, ledger.Short(c.Head), cmp.Or(ledger.Short(tip), "gone"), f.State().Task)
 			}
-			return nil
+			return f.stillPasses(c.Head)
 		},
 	})
 }

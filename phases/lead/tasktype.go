@@ -94,6 +94,8 @@ type Admission struct {
 	Request run.Request
 	Brief   brief.Brief
 	History run.History
+	// Identified is what the type's Identify leaves for its Admit.
+	Identified any
 	// DryRun forbids any effect.
 	DryRun bool
 	// DiffBytes is for a dry run's estimate. A type that knows by now what change its workers will read sets its size.

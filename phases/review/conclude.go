@@ -65,6 +65,9 @@ func conclude(s run.State) run.Outcome {
 }
 
 func (r result) compare(s run.State) (c comparison) {
+	if r.Terms.Earlier.Run == 0 {
+		return c
+	}
 	for _, f := range r.Fates {
 		switch line := f.Title; f.State {
 		case assess.Mended:
@@ -78,7 +81,7 @@ func (r result) compare(s run.State) (c comparison) {
 		}
 	}
 	for _, f := range s.Findings {
-		if _, again := r.Fates.Of(f); r.Terms.Earlier.Run > 0 && !again && !f.Rejected() {
+		if _, again := r.Fates.Of(f); !again && !f.Rejected() {
 			c.New = append(c.New, say.F("%s %s", f.ID, f.Title))
 		}
 	}
@@ -148,7 +151,7 @@ func (r result) sections(s run.State, b body) []schemas.Section {
 		{Caption: "Waived", Items: b.Waived},
 		{Caption: "Warnings", Items: slices.Concat(r.Risks, r.Warnings)},
 	}}}
-	if len(r.Fates)+len(b.New) > 0 {
+	if len(r.Terms.Earlier.Findings)+len(b.New) > 0 {
 		sections = append(sections, schemas.Section{Title: say.F("Since review #%d", r.Terms.Earlier.Run), Blocks: []schemas.Block{
 			{Caption: "Mended", Items: b.Mended}, {Caption: "Stands", Items: b.Stands}, {Caption: "New", Items: b.New},
 			{Caption: "Raised again, and rejected this time", Items: b.Overruled},

@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"iter"
@@ -31,12 +32,16 @@ func reviews(h run.History) iter.Seq2[run.State, result] {
 // recall reads the last review that workers made, with the waivers that its rechecks have had.
 func recall(ctx context.Context, l *lead.Lead, now subject) assess.Earlier {
 	var later []schemas.Waiver
+	carried := map[string]*schemas.Waiver{}
 	for s, r := range reviews(l.History) {
 		if s.Outcome == nil {
 			continue
 		}
 		if r.Kept != nil {
 			later = append(later, s.Waivers...)
+			for _, fate := range r.Fates {
+				carried[fate.ID] = cmp.Or(carried[fate.ID], fate.Waiver)
+			}
 			continue
 		}
 		r.upheld = run.State{Waivers: later}.WithWaivers(r.upheld)
@@ -44,6 +49,7 @@ func recall(ctx context.Context, l *lead.Lead, now subject) assess.Earlier {
 		changed, unknown := worktree.Project(l.Store).DiffNames(ctx, r.subject.Head, now.Head)
 		earlier := assess.Earlier{Run: s.Seq, Findings: r.standing(s), Changed: changed != nil || unknown != nil}
 		for i, f := range earlier.Findings {
+			earlier.Findings[i].Waiver = cmp.Or(f.Waiver, carried[f.ID])
 			earlier.Findings[i].Touched = slices.ContainsFunc(f.Evidence, func(c schemas.Citation) bool { return slices.Contains(changed, c.Path) })
 		}
 		return earlier

@@ -76,6 +76,10 @@ func conduct(ctx context.Context, l *lead.Lead) error {
 	if err != nil {
 		return err
 	}
+	if again != nil && !allowed && again.Head != subject.Head {
+		return run.Refuse(schemas.Blocked, "The pull request has new commits, and without leave to run its code a recheck can show nothing of them: "+
+			"okstra run review --task %s --recheck --run-code", l.State().Task)
+	}
 	commit, err := lead.Do(l, readStep, func() (string, error) { return commitToRead(ctx, l, subject, allowed) })
 	if err != nil {
 		return err

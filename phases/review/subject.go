@@ -26,6 +26,8 @@ type subject struct {
 	Name string `json:"name"`
 	Base string `json:"base"`
 	Head string `json:"head"`
+	// Checkout is the branch that was checked out, or HEAD for none, if the subject hangs on that.
+	Checkout string `json:"checkout,omitempty"`
 	// Uncommitted marks a Head that okstra made, and that no ref has.
 	Uncommitted bool `json:"uncommitted,omitempty"`
 	// Elsewhere marks a Head that the checkout does not have.
@@ -59,6 +61,7 @@ func identify(ctx context.Context, a *lead.Admission) error {
 	if err != nil {
 		return err
 	}
+	a.Identified = t
 	if r.Task, err = st.Key(cmp.Or(r.Task, t.task())); err != nil {
 		return err
 	}
@@ -94,27 +97,36 @@ func sameTarget(ctx context.Context, a *lead.Admission) error {
 	if err != nil {
 		return err
 	}
-	now, err := findTarget(ctx, a.Home.Store.Root(), options)
+	now := checkedOut(ctx, worktree.Project(a.Home.Store))
 	switch branch, named := strings.CutPrefix(was.Name, "branch "); {
 	case was.Kind == ofCommit:
 		options[targetOption] = was.Head // it may have been given as HEAD
-	case was.Kind == ofCheckout && named && (err != nil || now.name != was.Name):
+	case was.Kind == ofCheckout && named && now != branch:
 		options[targetOption] = branch
+	case was.Checkout != "" && now != was.Checkout:
+		return run.Refuse(schemas.Blocked, "run %s was of the checkout on %s, which is now on %s; go back there, or make a new review", again.Run.Ref, was.Checkout, now)
 	}
 	return nil
 }
 
-func admit(ctx context.Context, a *lead.Admission) error {
+// admitted returns the target that the task was named after, or for a recheck that of the last review.
+func admitted(ctx context.Context, a *lead.Admission) (target, error) {
 	if a.Request.Options[run.RecheckOption] != "" {
 		if err := sameTarget(ctx, a); err != nil {
-			return err
+			return target{}, err
 		}
+	} else if t, found := a.Identified.(target); found {
+		return t, nil
 	}
-	repo := worktree.Project(a.Home.Store)
-	t, err := findTarget(ctx, repo.Dir, a.Request.Options)
+	return findTarget(ctx, a.Home.Store.Root(), a.Request.Options)
+}
+
+func admit(ctx context.Context, a *lead.Admission) error {
+	t, err := admitted(ctx, a)
 	if err != nil {
 		return err
 	}
+	repo := worktree.Project(a.Home.Store)
 	uncommitted, err := t.hasUncommitted(ctx, repo, a.Config.Worktree.Copy)
 	if err != nil {
 		return err
@@ -216,7 +228,7 @@ func commitsOf(ctx context.Context, l *lead.Lead) (s subject, err error) {
 	if err != nil {
 		return s, err
 	}
-	s = subject{Kind: t.kind, Name: t.name, Base: t.base, Head: t.tip}
+	s = subject{Kind: t.kind, Name: t.name, Checkout: t.checkout, Base: t.base, Head: t.tip}
 	if s.PR, err = t.pullRequest(ctx, repo, l.Option(postOption) != ""); err != nil {
 		return s, err
 	}

@@ -48,6 +48,8 @@ type target struct {
 	// against names what the base was taken from.
 	against string
 	branch  string
+	// checkout is the branch that was checked out, or HEAD for none, if the target hangs on that.
+	checkout string
 	// pr is a number or an address.
 	pr string
 }
@@ -119,11 +121,19 @@ func rangeTarget(ctx context.Context, repo git.Repo, what, from, to string) (t t
 	t.base, err = repo.MergeBase(ctx, start, t.tip)
 	t.base = cmp.Or(t.base, start)
 	// HEAD means another thing on each branch.
-	if branch, _ := repo.Branch(ctx); to == "HEAD" && branch != "" {
-		to = branch
+	if strings.HasPrefix(to, "HEAD") {
+		t.checkout = checkedOut(ctx, repo)
+	}
+	if to == "HEAD" {
+		to = t.checkout
 	}
 	t.key = ledger.Short(t.base) + "-to-" + to
 	return t, err
+}
+
+func checkedOut(ctx context.Context, repo git.Repo) string {
+	branch, _ := repo.Branch(ctx) // a repository that cannot be read fails on the next question
+	return cmp.Or(branch, "HEAD")
 }
 
 func checkoutTarget(ctx context.Context, repo git.Repo, base string, staged bool) (t target, err error) {
@@ -133,6 +143,7 @@ func checkoutTarget(ctx context.Context, repo git.Repo, base string, staged bool
 	if t.tip, err = repo.Head(ctx); err != nil && !errors.Is(err, git.ErrUnknownRef) {
 		return t, err
 	}
+	t.checkout = cmp.Or(t.branch, "HEAD")
 	if staged {
 		t.kind, t.name, t.key, t.base, t.against = ofStaged, "what is staged", cmp.Or(t.branch, "detached")+"-staged", t.tip, "HEAD"
 		return t, nil

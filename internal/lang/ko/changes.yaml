@@ -258,6 +258,8 @@
 "Its text": "본문"
 "Still to ship": "아직 내보내지 않은 것"
 "Still to ship: %v.": "아직 내보내지 않은 것: %v."
+"The pull request has new commits, and without leave to run its code a recheck can show nothing of them: okstra run review --task %w --recheck --run-code": "풀 리퀘스트에 새 커밋이 있으며, 코드 실행을 허용하지 않으면 재검사로는 아무것도 확인할 수 없습니다: okstra run review --task %w --recheck --run-code"
+"run %s was of the checkout on %w, which is now on %w; go back there, or make a new review": "%s 실행은 %w 체크아웃을 리뷰했고 지금 체크아웃은 %w입니다. 그곳으로 돌아가거나 새로 리뷰하세요"
 "The verdict of run %s is %w, which does not allow a release.": "%s 실행의 판정이 %w이므로 릴리스할 수 없습니다."
 "The work is on %v, which okstra does not hand off. Put it on a branch of its own (git switch -c NAME), and verify that.": "작업이 있는 곳(%v)은 okstra가 인계하지 않습니다. 별도 브랜치로 옮기고(git switch -c NAME) 그것을 검증하세요."
 "a detached HEAD": "분리된 HEAD"

@@ -33,7 +33,6 @@
 "This is the worktree %s of %s. Leave it with exit.": "여기는 %[2]s 작업의 %[1]s 워크트리입니다. 나가려면 exit를 입력하세요."
 "Turning auto on…": "자동 진행을 켜는 중…"
 "Waiting for the run to start, so that it can be stopped…": "실행을 중지할 수 있도록 시작되기를 기다리는 중…"
-"the next update": "다음 업데이트"
 "there is no task type that a task can start with": "작업을 시작할 수 있는 작업 유형이 없습니다"
 
 # The help

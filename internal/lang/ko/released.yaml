@@ -3,6 +3,7 @@
 "Parts of the project's pull request template are not filled in: %s.": "프로젝트의 풀 리퀘스트 템플릿에 채우지 않은 부분이 있습니다: %s."
 "Left for you to fill in, from the project's template:": "프로젝트 템플릿에서 직접 채워야 할 부분:"
 "Do you accept this %w? You can also request a revision, and say what should change.": "이 %w 결과를 수락합니까? 수정을 요청하고 무엇을 바꿔야 하는지 적을 수도 있습니다."
+"This run began in workflow %d of %w, and was carried over into workflow %d. Its findings, finished results, answers and worktree are kept; okstra's own checks run again.": "이 실행은 %[2]w의 워크플로 %[1]d에서 시작해 워크플로 %[3]d(으)로 옮겨졌습니다. 발견 사항, 끝난 결과, 답변, 워크트리는 유지되고 okstra의 검사는 다시 실행됩니다."
 "Checks: %v.": "검사: %v."
 "A check could not run to its end. Mend that (worktree.setup, --timeout), and take the stage again.": "검사가 끝까지 실행되지 못했습니다. 그 문제(worktree.setup, --timeout)를 고치고 스테이지를 다시 진행하세요."
 "A check could not run to its end. Mend the environment (worktree.setup, --timeout), and verify again.": "검사가 끝까지 실행되지 못했습니다. 환경(worktree.setup, --timeout)을 고치고 다시 검증하세요."

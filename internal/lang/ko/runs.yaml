@@ -57,7 +57,7 @@
 "Other okstra processes cannot reach this run: %s.": "다른 okstra 프로세스가 이 실행에 접근할 수 없습니다: %s."
 "Left out of the prompts, and not added to: %s.": "프롬프트에서 뺐고 내용도 추가하지 않습니다: %s."
 "The config's qa or worktree.setup has changed since this run began. The run keeps the commands that it began with; the next one takes the new.": "이 실행을 시작한 뒤 설정의 qa 또는 worktree.setup이 바뀌었습니다. 이 실행은 시작할 때의 명령을 쓰고, 다음 실행부터 새 명령을 씁니다."
-"This run began in workflow %d of %w, and was carried over into workflow %d. Its findings, finished results, answers and worktree are kept; okstra's own checks run again.": "이 실행은 %[2]w의 워크플로 %[1]d에서 시작해 워크플로 %[3]d(으)로 옮겨졌습니다. 발견 사항, 끝난 결과, 답변, 워크트리는 유지되고 okstra의 검사는 다시 실행됩니다."
+"This run began in workflow %d of %w, and was carried over into workflow %d. Its findings, finished results, answers and worktree are kept; only the steps that the new workflow does differently are taken again.": "이 실행은 %[2]w의 워크플로 %[1]d에서 시작해 워크플로 %[3]d(으)로 옮겨졌습니다. 발견 사항, 끝난 결과, 답변, 워크트리는 유지되고 새 워크플로에서 달라진 단계만 다시 실행됩니다."
 "The snapshot or its commit was gone when the run resumed, and the checkout has changed since: later workers saw other code than earlier ones.": "재개할 때 스냅숏이나 그 커밋이 없었고 그사이 체크아웃이 바뀌었습니다. 나중 워커는 앞선 워커와 다른 코드를 보았습니다."
 "okstra was started in %s, of which git knows no file, so workers do not see it. Run `git init` there, or name it in worktree.copy.": "okstra를 시작한 %s에는 git이 아는 파일이 없어 워커가 보지 못합니다. 그곳에서 `git init`을 실행하거나 worktree.copy에 적으세요."
 "The report's commit %w is gone, so the worker read your checkout.": "보고서의 커밋(%w)이 없어져 워커가 사용자의 체크아웃을 읽었습니다."

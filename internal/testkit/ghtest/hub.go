@@ -105,6 +105,13 @@ func (h *Hub) Open(pull Pull) {
 	h.pulls = append(h.pulls, pull)
 }
 
+// Move puts a pull request at another commit, as a push does.
+func (h *Hub) Move(number int, commit string) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.pulls[number-1].Commit = commit
+}
+
 // Pulls returns the pull requests, in order.
 func (h *Hub) Pulls() []Pull {
 	h.mu.Lock()

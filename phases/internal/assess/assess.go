@@ -239,12 +239,12 @@ func (a *Assessment) weighReview(s run.State) {
 	}
 	switch {
 	case a.Kept != nil:
-		a.Evidence.Review = a.Kept.reviewIn(s)
+		a.Fates, a.Evidence.Review = Earlier{Findings: a.Kept.Carried}.fates(nil, nil), a.Kept.reviewIn(s)
 	case a.hearing != nil:
 		a.Fates = a.Terms.Earlier.fates(s.Findings, a.hearing.Mended)
 		s.Findings = a.Fates.withWaivers(s.Findings)
 		a.Evidence.Review = gate.ReviewOf(s, a.hearing.Failing...)
-		a.Fates.carry(s, a.Evidence.Review)
 	}
+	a.Fates.carry(s, a.Evidence.Review)
 	a.Findings = s.Findings
 }

@@ -32,6 +32,8 @@ type Kept struct {
 	Review gate.Review `json:"review"`
 	// Head is the commit that they saw.
 	Head string `json:"head,omitempty"`
+	// Carried are the blockers that it took over from a review before, and that can still be waived. Review is without them.
+	Carried []EarlierFinding `json:"carried,omitempty"`
 	Said
 }
 
@@ -63,6 +65,12 @@ func keep(ctx context.Context, l *lead.Lead, c Change) error {
 		if was.Kept != nil {
 			k.Head = cmp.Or(was.Kept.Head, k.Head)
 		}
+		for _, f := range was.Fates {
+			if f.stillBlocks() && f.Waiver == nil {
+				k.Carried = append(k.Carried, f.EarlierFinding)
+				k.Review.Holding = slices.DeleteFunc(slices.Clone(k.Review.Holding), func(b gate.Blocker) bool { return b.ID == f.ID })
+			}
+		}
 		now, err := proof.Evidence(l.State(), c.Name)
 		if err == nil {
 			k.Review.Unseen = unseen(ctx, worktree.Project(l.Store), k.Head, c.Head, slices.Concat(now.Asked.Files, was.Evidence.Asked.Files, k.Review.Unseen))
@@ -87,6 +95,14 @@ func unseen(ctx context.Context, repo git.Repo, reviewed, head string, files []s
 	files = slices.Compact(slices.Sorted(slices.Values(files)))
 	changed, err := repo.DiffNames(ctx, reviewed, head)
 	return slices.DeleteFunc(files, func(file string) bool { return err == nil && !slices.Contains(changed, file) })
+}
+
+// ReviewedAt returns the commit that workers last saw of the work that s judged at head. It is an earlier one if s found changes since.
+func ReviewedAt(s run.State, head string) string {
+	if k, err := keptStep.Result(s); err == nil && len(k.Review.Unseen) > 0 {
+		return k.Head
+	}
+	return head
 }
 
 // reviewIn returns the review with the waivers and answers that s has for its findings.

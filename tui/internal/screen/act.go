@@ -34,7 +34,7 @@ func askActions(env *view.Env, r *view.Run, finding string) []view.Action {
 // recheckActions is for the latest report of a run that has judged a change.
 func (r *Run) recheckActions() []view.Action {
 	request, judged := r.run.State.Recheck()
-	if !judged || !r.run.State.Finished || r.env.Superseded(r.run.Ref) {
+	if !judged || !r.env.CanDecide || !r.run.State.Finished || r.env.Superseded(r.run.Ref) {
 		return nil
 	}
 	return []view.Action{view.On(keys.Recheck, view.Start{Project: r.run.Ref.Project, Request: request})}
