@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"okstra/internal/lang/say"
 	"okstra/internal/run"
@@ -15,6 +16,7 @@ import (
 	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/route"
+	"okstra/phases/internal/worktree"
 	"okstra/phases/lead"
 	"okstra/schemas"
 )
@@ -214,4 +216,17 @@ func (sc scope) rollbacks() (lines []string) {
 		}
 	}
 	return lines
+}
+
+// sizeDiff tells a dry run how much of the work its workers will be shown. Stages are added up, since to merge them is an effect.
+func sizeDiff(ctx context.Context, a *lead.Admission, st *store.Store, work ...ledger.Record) {
+	if !a.DryRun {
+		return
+	}
+	var whole strings.Builder
+	for _, r := range work {
+		part, _ := worktree.Project(st).Diff(ctx, r.Base, r.Head) // commits that were squashed and collected are left out of the estimate
+		whole.WriteString(part)
+	}
+	a.DiffBytes = proof.ShownBytes(whole.String())
 }

@@ -1,10 +1,16 @@
 package implementation
 
 import (
+	"os"
 	"slices"
 	"strings"
 
+	"okstra/internal/code/boundary"
+	"okstra/internal/config"
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
+	"okstra/internal/text"
+	"okstra/phases/internal/assess"
 	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/ledger"
@@ -125,4 +131,68 @@ func (a attempt) fix() *fix {
 		break
 	}
 	return nil
+}
+
+// designFor returns as much of a plan's design as concerns a stage.
+func designFor(plan schemas.Plan, number int) *schemas.Design {
+	if plan.Design == nil {
+		return nil
+	}
+	d := *plan.Design
+	d.Surfaces = slices.DeleteFunc(slices.Clone(d.Surfaces), func(row schemas.SurfaceRow) bool { return row.Stage != number })
+	d.Inputs = slices.DeleteFunc(slices.Clone(d.Inputs), func(input schemas.PreparedInput) bool { return !slices.Contains(input.Stages, number) })
+	d.Variations = slices.DeleteFunc(slices.Clone(d.Variations), func(v schemas.Variation) bool { return v.Stage != number })
+	d.Seams = slices.DeleteFunc(slices.Clone(d.Seams), func(seam schemas.Seam) bool { return seam.Stage != number })
+	return &d
+}
+
+// unsampled keeps a pass on made-up fixtures from being taken for proof of an outside shape.
+func unsampled(d *schemas.Design) (warnings []string) {
+	if d == nil {
+		return nil
+	}
+	for _, input := range d.Inputs {
+		if boundary.Outside(input.Kind) && input.Sample.Path == "" {
+			warnings = append(warnings, say.F("%s (%s) has no real sample. %s", input.ID, input.Need, schemas.UncheckedShape))
+		}
+	}
+	return warnings
+}
+
+func architectureRule(style config.Style) string {
+	switch style {
+	case config.Hexagonal:
+		return "Hexagonal: a new or changed dependency of a service on a concrete adapter, and not on a port, blocks."
+	case config.Layered:
+		return "Layered: a new or changed dependency of a layer on one above it blocks."
+	default:
+		return ""
+	}
+}
+
+// longestForeignDiff bounds what is shown of each stage of another project, in bytes.
+const longestForeignDiff = 12 << 10
+
+// An elsewhere is a stage that this one waits for, and whose code is not in its tree.
+type elsewhere struct {
+	Stage        int    `json:"stage"`
+	ExitContract string `json:"exitContract,omitempty"`
+	Diff         string `json:"diff,omitempty"`
+}
+
+func (a attempt) elsewhere() (stages []elsewhere) {
+	for _, number := range a.stage.DependsOn {
+		for _, s := range slices.Backward(a.history) {
+			claim, _ := ledger.ClaimOf(s)
+			if record, _ := ledger.Records.Of(s); record.Stage != number || !record.Done() {
+				continue
+			}
+			if stage, _ := ledger.Find(claim.Plan, number); claim.Project != a.claim.Project {
+				diff, _ := os.ReadFile(a.Store.Dir(s.Ref).Path(assess.DiffFile(""))) // a stage that was closed by hand has none
+				stages = append(stages, elsewhere{number, stage.ExitContract, text.Head(string(diff), longestForeignDiff)})
+			}
+			break
+		}
+	}
+	return stages
 }

@@ -91,3 +91,87 @@ func For(env *view.Env, r *view.Run, need run.Need) view.View {
 		return newQuestion(env, r, q)
 	}
 }
+
+// Help lists the keys of the screen that has these actions, and then every key. It takes two columns on a screen that is wide.
+func Help(env *view.Env, here func() []view.Action, wide bool) view.View {
+	d := &dialog{env: env, title: env.T("Keys"), text: func(width int) []string { return help(env.Theme, here(), width) }, broad: wide}
+	done := view.Close{Modal: d}
+	d.buttons = []view.Action{view.On(keys.Help, done).Hidden(), view.On(keys.Quit, done).Hidden(), view.Closing(d, "close")}
+	return d
+}
+
+// help draws the table of keys, in two columns where there is room.
+func help(t look.Theme, here []view.Action, width int) []string {
+	const keyColumn, gutter = 13, 2
+	columns := make([][]string, 1)
+	if width > view.ModalWidth {
+		columns, width = make([][]string, 2), width/2
+	}
+	column := &columns[0]
+	var entries []keys.Entry
+	for i, a := range here {
+		entry := keys.Table[a.Binding]
+		if entry.Section = ""; i == 0 {
+			entry.Section = lang.Key("On this screen")
+		}
+		entries = append(entries, entry)
+	}
+	entries = append(entries, keys.Table[:]...)
+	for i, entry := range entries {
+		if entry.Section != "" {
+			column = &columns[i*len(columns)/len(entries)]
+			*column = view.Paragraphs(*column, []string{t.Strong.Render(t.T(entry.Section))})
+		}
+		key := look.Fit(t.Key.Render(entry.Shown), min(keyColumn, width/2))
+		*column = append(*column, layout.Hang(key, t.T(entry.Help), width-gutter)...)
+	}
+	height := max(len(columns[0]), len(*column))
+	for i := range columns {
+		columns[i] = layout.Fill(columns[i], height)
+		for y, row := range columns[i] {
+			columns[i][y] = look.Fit(row, width)
+		}
+	}
+	return layout.Beside(columns...)
+}
+
+func teardown(env *view.Env, r *view.Run) view.View {
+	t, always := env.Theme, false
+	d := &dialog{env: env, title: t.T("Keep or clean the panes?"), moot: func() bool { return !r.Needs(run.NeedTeardown, "") }}
+	d.text = func(width int) []string {
+		tick := layout.Hang(t.Checkbox(always)+" ", t.T("Always do so, and do not ask again"), width)
+		return view.Paragraphs(
+			look.Wrap(t.T("The report is saved. These are still open:"), width),
+			view.Bullets(" "+t.Dim.Render(look.Stopped), paneCounts(env, r.State.Leftovers), width),
+			look.Wrap(t.Dim.Render(t.T("Cleaning closes only these. Reports, logs, worktrees and branches stay.")), width), tick)
+	}
+	choose := func(binding keys.Binding, verb run.Verb, choice run.Teardown) view.Action {
+		return view.Deciding(binding, func() view.Decision {
+			send := view.Send{Run: r.Ref, Command: run.Command{Verb: verb}}
+			if always {
+				send.Then = view.Always{Teardown: choice}
+			}
+			return send
+		})
+	}
+	d.buttons = []view.Action{
+		choose(keys.Keep, run.Keep, run.TeardownKeep), choose(keys.Clean, run.Clean, run.TeardownClean),
+		view.Do(keys.Always, func() { always = !always }), view.Closing(d, "later"),
+	}
+	return d
+}
+
+// paneCounts names each worker once, though a repair or a retry leaves it a second pane.
+func paneCounts(env *view.Env, workers []string) []string {
+	panes := map[string]int{}
+	for _, worker := range workers {
+		panes[worker]++
+	}
+	var lines []string
+	for i, worker := range workers {
+		if slices.Index(workers, worker) == i {
+			lines = append(lines, worker+view.Dot+env.N(panes[worker], "%d pane", "%d panes"))
+		}
+	}
+	return lines
+}

@@ -2,10 +2,12 @@ package screen
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
 
+	"okstra/internal/report"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/schemas"
@@ -261,4 +263,100 @@ func (r *Run) drawTileRows(width, height int) []string {
 		rows = append(rows, r.tiles[i].row(min(names, width/3), width))
 	}
 	return rows
+}
+
+func (r *Run) phaseBar(width int) string {
+	s, t := r.run.State, r.env.Theme
+	phases := s.Phases
+	if s.Phase != "" && !slices.Contains(phases, s.Phase) {
+		// A phase that the type does not list stands before the report, since that is the last to be worked on.
+		at := slices.Index(phases, run.PhaseReport)
+		if at < 0 {
+			at = len(phases)
+		}
+		phases = slices.Insert(slices.Clone(phases), at, s.Phase)
+	}
+	at := slices.Index(phases, s.Phase)
+	if s.Finished {
+		at = len(phases)
+	}
+	var full, short []string
+	for i, phase := range phases {
+		name, glyph := text.Line(t.Name("run.Phase", string(phase))), t.Status("")
+		switch {
+		case i < at:
+			glyph = t.Dispatch(passed(s, phase))
+		case i == at:
+			current := t.Status(s.Status).With(name + r.round())
+			full, short = append(full, current), append(short, current)
+			continue
+		}
+		full, short = append(full, glyph.String()+" "+t.Dim.Render(name)), append(short, glyph.String())
+	}
+	if bar := strings.Join(full, t.Border.Render(" ─ ")); look.Width(bar) <= width {
+		return bar
+	}
+	return strings.Join(short, " ")
+}
+
+// passed says how the run got past a phase. One that is named after a step needs a worker's answer to it.
+func passed(s run.State, phase run.Phase) schemas.DispatchStatus {
+	step := schemas.Step(phase)
+	workersSteps := []schemas.Step{schemas.StepAnalyse, schemas.StepExecute, schemas.StepVerify, schemas.StepVote, schemas.StepReport, schemas.StepPlanVote}
+	if !slices.Contains(workersSteps, step) || len(s.Batches) == 0 { // a state read from PROGRESS lines has no batches
+		return schemas.DispatchCompleted
+	}
+	status := schemas.DispatchNotRun
+	for _, d := range s.Dispatches {
+		if d.Step == step && d.Status == schemas.DispatchCompleted {
+			return d.Status
+		} else if d.Step == step {
+			status = schemas.DispatchError
+		}
+	}
+	return status
+}
+
+func (r *Run) round() string {
+	switch s := r.run.State; {
+	case s.Round == 0 || (s.Phase != run.PhaseVote && s.Phase != run.PhasePlanVote):
+		return ""
+	case s.Phase == run.PhaseVote && s.Rounds >= s.Round:
+		return fmt.Sprintf(" %d/%d", s.Round, s.Rounds)
+	default:
+		return fmt.Sprintf(" %d", s.Round)
+	}
+}
+
+// findingsSoFar returns a count of the findings, and under it as many of the weightiest as fit.
+func findingsSoFar(env *view.Env, findings []schemas.Finding, width, height int) []string {
+	if len(findings) == 0 {
+		return nil
+	}
+	t := env.Theme
+	var upheld, open, rejected []schemas.Finding
+	for _, f := range findings {
+		switch {
+		case f.Upheld():
+			upheld = append(upheld, f)
+		case f.Rejected():
+			rejected = append(rejected, f)
+		default:
+			open = append(open, f)
+		}
+	}
+	standing := slices.Concat(upheld, open)
+	slices.SortStableFunc(standing, func(a, b schemas.Finding) int { return cmp.Compare(weight(b), weight(a)) })
+	count := view.Join(env.Tally(len(upheld), "%d upheld"), env.Tally(len(open), "%d open"), env.Tally(len(rejected), "%d rejected"))
+	rows := []string{t.Rule(t.Strong.Render(t.N(len(findings), "%d finding so far", "%d findings so far"))+t.Dim.Render(view.Dot+count), width)}
+	for _, f := range standing[:min(len(standing), height)] {
+		class, _ := report.Exception(f)
+		left := t.Class(class).String() + " " + t.Dim.Render(text.Line(f.ID)) + " " + text.Line(f.Title)
+		rows = append(rows, look.Spread(left, t.Dim.Render(text.Line(t.Name("schemas.Severity", string(f.Severity)))), width))
+	}
+	return rows
+}
+
+func weight(f schemas.Finding) int {
+	return slices.Index([]schemas.Severity{schemas.Major, schemas.Critical}, f.Severity)
 }
