@@ -84,7 +84,7 @@ func (b *Phrasebook) Text(english string) (string, bool) {
 }
 
 // Phrase returns the one with id. An id without words needs no line in the catalogue: it holds okstra's own texts
-// together, but for those that it puts in backticks.
+// together, but for numbers, quotes and what it puts in backticks.
 func (b *Phrasebook) Phrase(id string) (Phrase, bool) {
 	if p, ok := b.byID[id]; ok {
 		return p, true
@@ -96,7 +96,7 @@ func (b *Phrasebook) Phrase(id string) (Phrase, bool) {
 	var form say.Form
 	for i, literal := range strings.Split(strings.ReplaceAll(id, "%%", ""), "%")[1:] {
 		form.Verbs, form.Takes = append(form.Verbs, "%v"), append(form.Takes, i)
-		if strings.HasPrefix(literal, "s`") {
+		if !strings.HasPrefix(literal, "s") || strings.HasPrefix(literal, "s`") {
 			form.Verbs[i] = "%s"
 		}
 	}

@@ -12,8 +12,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"testing"
 	"sync"
+	"testing"
 
 	"okstra/internal/lang"
 	"okstra/internal/lang/say"

@@ -2,6 +2,7 @@ package recorder
 
 import (
 	"bytes"
+	"errors"
 	"os"
 	"path/filepath"
 	"testing"
@@ -11,6 +12,7 @@ import (
 	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/internal/store"
+	"okstra/schemas"
 )
 
 func TestARunStoresEachSentenceOnceWithoutSecretsAndUnderASum(t *testing.T) {
@@ -53,5 +55,24 @@ func TestARunStoresEachSentenceOnceWithoutSecretsAndUnderASum(t *testing.T) {
 	must(os.WriteFile(path, bytes.Replace(journal, []byte(`"id":"Again`), []byte(`"id":"Agein`), 1), 0o600))
 	if _, err := st.Load(r.Ref()); err == nil {
 		t.Error("a damaged id went unnoticed")
+	}
+}
+
+func TestATasksSummaryHasTheSentencesOfItsQuestions(t *testing.T) {
+	t.Setenv("XDG_STATE_HOME", t.TempDir())
+	st := store.Open(t.TempDir())
+	r, err := Create(st, "g/t", "fix", nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer r.Close()
+	started := r.Record(run.Started{Setup: run.Setup{Ref: r.Ref(), SaidByID: true}})
+	_, raised := r.Raise(schemas.Clarification{Key: "go-on", Question: schemas.Question{Statement: say.F("Go on with %s?", "alpha")}})
+	summary, read := os.ReadFile(filepath.Join(st.TaskDir("g/t"), "task.json"))
+	if err := errors.Join(started, raised, read); err != nil {
+		t.Fatal(err)
+	}
+	if task, _ := st.Task("g/t"); !task.SaidByID || !bytes.Contains(summary, []byte(`"Go on with %s?"`)) {
+		t.Errorf("got %s", summary)
 	}
 }
