@@ -10,11 +10,9 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/internal/lang/say"
-	"okstra/phases/lead"
-
 	"okstra/internal/brief"
 	"okstra/internal/config"
+	"okstra/internal/lang/say"
 	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/internal/store"
@@ -22,6 +20,7 @@ import (
 	"okstra/internal/text"
 	"okstra/panes"
 	"okstra/phases/internal/budget"
+	"okstra/phases/lead"
 	"okstra/schemas"
 )
 

@@ -6,10 +6,9 @@ import (
 	"strings"
 	"testing"
 
-	"okstra/phases/lead"
-
 	"okstra/internal/config"
 	"okstra/internal/run"
+	"okstra/phases/lead"
 )
 
 func TestRoster(t *testing.T) {

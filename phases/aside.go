@@ -8,16 +8,15 @@ import (
 	"fmt"
 	"slices"
 
-	"okstra/internal/lang/say"
-	"okstra/phases/lead"
-
 	"okstra/internal/config"
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/internal/store/projects"
 	"okstra/internal/store/recorder"
 	"okstra/panes"
 	"okstra/phases/internal/supervisor"
+	"okstra/phases/lead"
 	"okstra/schemas"
 )
 

@@ -11,11 +11,9 @@ import (
 	"path/filepath"
 	"slices"
 
-	"okstra/internal/lang/say"
-	"okstra/phases/lead"
-
 	"okstra/internal/config"
 	"okstra/internal/git"
+	"okstra/internal/lang/say"
 	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/internal/store"
@@ -23,6 +21,7 @@ import (
 	"okstra/internal/text"
 	"okstra/panes"
 	"okstra/phases/internal/frozen"
+	"okstra/phases/lead"
 	"okstra/schemas"
 )
 

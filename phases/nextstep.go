@@ -10,8 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"okstra/phases/lead"
-
 	"okstra/internal/brief"
 	"okstra/internal/config"
 	"okstra/internal/list"
@@ -20,6 +18,7 @@ import (
 	"okstra/internal/store"
 	"okstra/internal/text"
 	"okstra/phases/internal/frozen"
+	"okstra/phases/lead"
 	"okstra/schemas"
 )
 

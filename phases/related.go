@@ -6,13 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/internal/lang/say"
-	"okstra/phases/lead"
-
 	"okstra/internal/brief"
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/internal/text"
+	"okstra/phases/lead"
 	"okstra/schemas"
 )
 

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"strings"
 
-	"okstra/phases/lead"
-
 	"okstra/internal/git"
 	"okstra/internal/report"
 	"okstra/internal/report/ask"
@@ -16,6 +14,7 @@ import (
 	"okstra/internal/text"
 	"okstra/phases/internal/audit"
 	"okstra/phases/internal/route"
+	"okstra/phases/lead"
 	"okstra/prompts"
 	"okstra/schemas"
 )

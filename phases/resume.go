@@ -6,14 +6,13 @@ import (
 	"fmt"
 	"slices"
 
-	"okstra/internal/lang/say"
-	"okstra/phases/lead"
-
 	"okstra/internal/config"
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/internal/store/projects"
 	"okstra/panes"
 	"okstra/phases/internal/frozen"
+	"okstra/phases/lead"
 	"okstra/schemas"
 )
 

@@ -6,12 +6,11 @@ import (
 	"maps"
 	"slices"
 
-	"okstra/phases/lead"
-
 	"okstra/internal/lang"
 	"okstra/internal/report"
 	"okstra/internal/report/translate"
 	"okstra/internal/run"
+	"okstra/phases/lead"
 )
 
 // One answer has to hold all of a translation.

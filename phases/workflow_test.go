@@ -10,12 +10,11 @@ import (
 	"strings"
 	"testing"
 
-	"okstra/phases/lead"
-
 	"okstra/internal/config"
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/phases/internal/questions"
+	"okstra/phases/lead"
 	"okstra/schemas"
 )
 

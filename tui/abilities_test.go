@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"okstra/internal/code/locate"
+	"okstra/internal/code/cite"
 	"okstra/internal/report/ask"
 	"okstra/internal/run"
 	"okstra/schemas"
@@ -30,7 +30,7 @@ func (h *fakeHost) Worktrees(context.Context, run.Ref) ([]string, error) { retur
 func (h *fakeHost) OpenPane(context.Context, string, []string) (bool, error) { return false, nil }
 
 func (h *fakeHost) Locate(_ context.Context, _ run.Ref, c schemas.Citation) (string, int, error) {
-	return locate.Locate([]string{h.store.Root()}, c)
+	return cite.Locate([]string{h.store.Root()}, c)
 }
 
 func (h *fakeHost) Ask(_ context.Context, q ask.Question) (ask.Reply, error) {

@@ -7,10 +7,9 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"okstra/internal/report/ask"
+	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/tui/internal/keys"
-
-	"okstra/internal/run"
 	"okstra/tui/internal/modal"
 	"okstra/tui/internal/view"
 )

@@ -6,17 +6,16 @@ import (
 	"os/exec"
 	"path/filepath"
 
+	tea "charm.land/bubbletea/v2"
+
+	"okstra/internal/code/cite"
 	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/internal/store/planfile"
-	"okstra/tui/internal/keys"
-
-	tea "charm.land/bubbletea/v2"
-
-	"okstra/internal/code/locate"
 	"okstra/internal/sys/desktop"
 	"okstra/internal/text"
 	"okstra/tui/internal/field"
+	"okstra/tui/internal/keys"
 	"okstra/tui/internal/modal"
 	"okstra/tui/internal/view"
 )
@@ -63,7 +62,7 @@ func (c *console) editCode(d view.EditCode) {
 		if p.Host != nil {
 			path, line, err = p.Host.Locate(c.ctx, d.Run.Ref, d.Citation)
 		} else {
-			path, line, err = locate.Locate([]string{p.Store.Root()}, d.Citation)
+			path, line, err = cite.Locate([]string{p.Store.Root()}, d.Citation)
 		}
 		return err
 	}, func() {

@@ -7,11 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/code/cite"
 	"okstra/internal/git"
-	"okstra/internal/store/projects"
-
-	"okstra/internal/code/locate"
 	"okstra/internal/run"
+	"okstra/internal/store/projects"
 	"okstra/panes"
 	"okstra/phases/stages"
 	"okstra/schemas"
@@ -63,7 +62,7 @@ func (h *Host) Locate(ctx context.Context, ref run.Ref, citation schemas.Citatio
 			trees = []string{project}
 		}
 	}
-	return locate.Locate(trees, citation)
+	return cite.Locate(trees, citation)
 }
 
 func aboutAChange(s run.State) bool {

@@ -6,15 +6,16 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
-
-	"okstra/internal/report/reviewnote"
 
 	"github.com/spf13/cobra"
 
+	"okstra/internal/report/reviewnote"
 	"okstra/internal/run"
 	"okstra/internal/run/next"
 	"okstra/internal/store/planfile"
+	"okstra/internal/text"
 	"okstra/phases"
 	"okstra/schemas"
 )
@@ -199,4 +200,19 @@ func answeredWords(s run.State, answer run.Command) string {
 		words += fmt.Sprintf("\nwarning: The analysis has no %s.", strings.Join(unknown, ", "))
 	}
 	return words
+}
+
+// waive takes an answer that names a finding, in the task's latest run that has one of that id.
+func (a *app) waive(ctx context.Context, engine *phases.Engine, history run.History, answer run.Command) error {
+	id := answer.Question
+	if answer.Disposition != schemas.AsAcceptRisk {
+		return fmt.Errorf("%s is a finding, which can only be waived: %s", id, run.WaiveCommand(history[0].Task, id))
+	}
+	for _, s := range slices.Backward(history) {
+		if f, ok := s.Finding(id); ok {
+			done := fmt.Sprintf("%s of %s is waived: %s", f.ID, s.Ref, text.Line(f.Title))
+			return a.decide(ctx, engine, s.Ref, run.Command{Verb: run.Waive, Question: id, Text: answer.Text}, done)
+		}
+	}
+	return fmt.Errorf("task %s has no finding %.40q; `okstra show %[1]s` lists them", history[0].Task, id)
 }

@@ -10,16 +10,14 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/cobra"
-
-	"okstra/internal/report/page"
-	"okstra/schemas"
-
 	"golang.org/x/term"
 
 	"okstra/app/host"
+	"okstra/internal/report/page"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/phases"
+	"okstra/schemas"
 )
 
 // An app is what every command runs with. Results go to stdout, and all else to stderr.

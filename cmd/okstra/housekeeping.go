@@ -7,14 +7,13 @@ import (
 	"fmt"
 	"strings"
 
-	"okstra/internal/text"
-	"okstra/phases"
-
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
 	"okstra/app/host"
 	"okstra/internal/run"
+	"okstra/internal/text"
+	"okstra/phases"
 	"okstra/schemas"
 )
 

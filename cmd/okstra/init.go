@@ -7,14 +7,13 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/phases"
-
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
 	"okstra/internal/config"
 	"okstra/internal/text"
 	"okstra/internal/toolchain"
+	"okstra/phases"
 )
 
 func newInitCommand(a *app) *cobra.Command {

@@ -8,20 +8,18 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/internal/report"
-
-	"okstra/phases/lead"
-
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"okstra/app/host"
 	"okstra/internal/brief"
 	"okstra/internal/config"
+	"okstra/internal/report"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/panes"
 	"okstra/phases"
+	"okstra/phases/lead"
 	"okstra/tui"
 )
 

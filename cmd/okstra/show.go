@@ -6,12 +6,11 @@ import (
 	"strconv"
 	"strings"
 
-	"okstra/internal/lang"
-	"okstra/internal/report"
-
 	"github.com/spf13/cobra"
 
 	"okstra/app/host"
+	"okstra/internal/lang"
+	"okstra/internal/report"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/phases"

@@ -9,9 +9,8 @@ import (
 	"regexp"
 	"strings"
 
-	"okstra/internal/sys/picture"
-
 	"okstra/internal/sys/disk"
+	"okstra/internal/sys/picture"
 )
 
 const literalNote = "The message follows.\n\n"

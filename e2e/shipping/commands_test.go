@@ -5,10 +5,9 @@ import (
 	"strings"
 	"testing"
 
-	"okstra/phases/lead"
-
 	"okstra/e2e/internal/rig"
 	"okstra/internal/testkit/gittest"
+	"okstra/phases/lead"
 	"okstra/schemas"
 )
 

@@ -9,8 +9,15 @@
 package report
 
 import (
+	"bytes"
+	"crypto/sha256"
 	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
 	"strings"
+	"time"
 
 	"okstra/internal/report/page"
 	"okstra/internal/store"
@@ -66,4 +73,53 @@ func (rd Reader) Lines(r schemas.Report, palette page.Palette, width int) []stri
 		}
 	}
 	return p.Lines()
+}
+
+// sumsFile lists the sums of the report files that okstra last wrote for a plan. Any other content is someone's edit.
+const sumsFile = "report.sums"
+
+var formats = []string{"md", "html", "json"}
+
+func sumLine(content []byte) []byte { return fmt.Appendf(nil, "%x\n", sha256.Sum256(content)) }
+
+// noteSums comes before the files are written, and keeps the sums of those it replaces, so that a crash makes none look edited.
+func noteSums(dir store.RunDir, contents [][]byte) error {
+	var sums []byte
+	for i, format := range formats {
+		present, _ := os.ReadFile(dir.Report(format)) // there is none at first
+		sums = append(append(sums, sumLine(present)...), sumLine(contents[i])...)
+	}
+	return disk.Write(dir.Path(sumsFile), sums)
+}
+
+// KeepEdited copies each report file of a plan that was changed by hand to a name of its own, and returns those paths.
+func KeepEdited(dir store.RunDir, plan schemas.Plan) (kept []string, err error) {
+	sums, err := os.ReadFile(dir.Path(sumsFile))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	for _, format := range formats {
+		content, err := os.ReadFile(dir.Report(format))
+		if err != nil || bytes.Contains(sums, sumLine(content)) || (sums == nil && !looksEdited(dir, format, plan)) {
+			continue
+		}
+		path := dir.Path(fmt.Sprintf("report.edited-%.8s.%s", sumLine(content), format))
+		if err := disk.Write(path, content); err != nil {
+			return nil, err
+		}
+		kept = append(kept, path)
+	}
+	return kept, nil
+}
+
+// looksEdited judges the files of a run that has no sums. report.json was written last, and holds the plan.
+func looksEdited(dir store.RunDir, format string, plan schemas.Plan) bool {
+	if format == "json" {
+		stored, err := disk.ReadJSON[schemas.Report](dir.Report(format))
+		return err != nil || stored.Plan == nil || stored.Plan.Plan.Digest() != plan.Digest()
+	}
+	const copying = time.Second // a copied folder has its files' times in any order
+	file, err := os.Stat(dir.Report(format))
+	last, lastErr := os.Stat(dir.Report("json"))
+	return err == nil && lastErr == nil && file.ModTime().Sub(last.ModTime()) > copying
 }

@@ -2,15 +2,22 @@ package store
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"okstra/internal/brief"
+	"okstra/internal/run"
 	"okstra/internal/run/next"
+	"okstra/internal/sys/disk"
+	"okstra/internal/text"
 	"okstra/internal/text/textfile"
+	"okstra/schemas"
 )
 
 // ContextPath returns the path of a group's context, or why there can be no such group.
@@ -120,4 +127,91 @@ func (s *Store) NextInGroup(key string) string {
 		}
 	}
 	return next.InGroup(open)
+}
+
+// seriesFile, in a group's folder, records which numbers each run was given. No task id starts with a dot.
+const seriesFile = ".series.json"
+
+type series struct {
+	SchemaVersion int              `json:"schemaVersion"`
+	Last          int              `json:"last"`
+	Given         map[string][]int `json:"given"`
+}
+
+// ReserveNumbers returns count numbers for tasks that a run may make in its group, where key names the task
+// with a number. No other run gets them, and no task has them yet. A run that asks again gets the same.
+func (s *Store) ReserveNumbers(ref run.Ref, count int, key func(number int) string) (numbers []int, err error) {
+	path := s.path("tasks", Group(ref.Task), seriesFile)
+	err = s.exclusively(func() error {
+		ledger, err := disk.ReadJSON[series](path)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return fmt.Errorf("%w; restore %s, or remove it once no report of the group awaits a pick", err, s.Rel(path))
+		}
+		if ledger.SchemaVersion > schemas.Version {
+			return fmt.Errorf("cannot open %s: %w", s.Rel(path), run.NewerError{Version: ledger.SchemaVersion})
+		}
+		if ledger.Given == nil {
+			ledger.SchemaVersion, ledger.Given = schemas.Version, map[string][]int{}
+		}
+		for numbers = ledger.Given[ref.String()]; len(numbers) < count; {
+			if ledger.Last++; !s.Exists(key(ledger.Last)) {
+				numbers = append(numbers, ledger.Last)
+			}
+		}
+		ledger.Given[ref.String()], numbers = numbers, numbers[:count]
+		return disk.WriteJSON(path, ledger)
+	})
+	return numbers, err
+}
+
+// Adopt makes a task of a follow-up, unless it exists.
+func (s *Store) Adopt(f schemas.FollowUp) error {
+	key, err := s.Key(f.Task)
+	if err != nil || s.Exists(key) {
+		return err
+	}
+	// The brief is what makes a task exist, so it comes last: a crash in between is made good by the next try.
+	err = s.Update(key, func(t *Task) error {
+		t.Suggested, t.After = f.Type, f.After
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return s.SaveBrief(key, f.Title, BriefOf(f))
+}
+
+// BriefOf returns the brief with which a follow-up starts.
+func BriefOf(f schemas.FollowUp) string {
+	var background string
+	if f.Scope != "" {
+		background += "\n- Scope: " + text.Line(f.Scope)
+	}
+	if f.Why != "" {
+		background += "\n- Why it was put off: " + text.Line(f.Why)
+	}
+	if background != "" {
+		background = fmt.Sprintf("\n## %s\n%s\n", brief.BackgroundTitle, background)
+	}
+	return "# " + text.Line(f.Title) + "\n\n" + f.Brief + "\n" + background
+}
+
+// FollowUp finds the newest follow-up with a key, or a bare id, and the run whose report lists it.
+func (s *Store) FollowUp(name string) (schemas.FollowUp, run.State, bool) {
+	name, _ = normalKey(name) // one that is not usable matches nothing
+	named := func(f schemas.FollowUp) bool {
+		return f.Task == name || (!strings.Contains(name, "/") && path.Base(f.Task) == name)
+	}
+	for _, task := range s.Tasks() {
+		history, _ := s.History(task.Key) // a task that cannot be read lists none
+		for _, r := range slices.Backward(history) {
+			if r.Outcome == nil {
+				continue
+			}
+			if i := slices.IndexFunc(r.Outcome.FollowUps, named); i >= 0 {
+				return r.Outcome.FollowUps[i], r, true
+			}
+		}
+	}
+	return schemas.FollowUp{}, run.State{}, false
 }

@@ -10,12 +10,11 @@ import (
 	"strings"
 	"testing"
 
-	"okstra/phases/lead"
-
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"okstra/internal/run"
 	"okstra/phases/catalog"
+	"okstra/phases/lead"
 	"okstra/prompts"
 	"okstra/schemas"
 )

@@ -6,10 +6,9 @@ import (
 	"strings"
 	"testing"
 
-	"okstra/phases/lead"
-
 	"okstra/internal/run"
 	"okstra/phases/catalog"
+	"okstra/phases/lead"
 	"okstra/schemas"
 )
 

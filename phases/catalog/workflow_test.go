@@ -13,11 +13,10 @@ import (
 	"strings"
 	"testing"
 
-	"okstra/phases/lead"
-
 	"github.com/google/go-cmp/cmp"
 
 	"okstra/phases/catalog"
+	"okstra/phases/lead"
 )
 
 var update = flag.Bool("update", false, "write the listing of each workflow number that has none")

@@ -4,11 +4,10 @@ import (
 	"slices"
 
 	"okstra/internal/lang/say"
-	"okstra/phases/lead"
-
 	"okstra/internal/run"
 	"okstra/phases/internal/earlier"
 	"okstra/phases/internal/route"
+	"okstra/phases/lead"
 	"okstra/schemas"
 )
 

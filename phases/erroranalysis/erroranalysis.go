@@ -8,14 +8,13 @@ import (
 	"slices"
 
 	"okstra/internal/lang/say"
-	"okstra/phases/lead"
-
 	"okstra/internal/run"
 	"okstra/internal/workspace"
 	"okstra/phases/internal/earlier"
 	"okstra/phases/internal/questions"
 	"okstra/phases/internal/route"
 	"okstra/phases/internal/runner"
+	"okstra/phases/lead"
 	"okstra/prompts"
 	"okstra/schemas"
 )

@@ -8,11 +8,10 @@ import (
 	"regexp"
 	"strings"
 
-	"okstra/phases/lead"
-
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/phases/internal/survey"
+	"okstra/phases/lead"
 	"okstra/schemas"
 )
 

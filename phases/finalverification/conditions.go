@@ -6,10 +6,9 @@ import (
 	"slices"
 
 	"okstra/internal/lang/say"
-	"okstra/phases/lead"
-
 	"okstra/internal/run"
 	"okstra/phases/internal/questions"
+	"okstra/phases/lead"
 	"okstra/schemas"
 )
 

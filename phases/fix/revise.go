@@ -9,8 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/phases/lead"
-
 	"okstra/internal/forge/gh"
 	"okstra/internal/git"
 	"okstra/internal/run"
@@ -20,6 +18,7 @@ import (
 	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/worktree"
+	"okstra/phases/lead"
 	"okstra/schemas"
 )
 

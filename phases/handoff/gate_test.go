@@ -5,13 +5,12 @@ import (
 	"strings"
 	"testing"
 
-	"okstra/phases/lead"
-
 	"okstra/internal/run"
 	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/publish"
 	"okstra/phases/internal/route"
+	"okstra/phases/lead"
 	"okstra/schemas"
 )
 

@@ -7,8 +7,6 @@ import (
 	"maps"
 	"slices"
 
-	"okstra/phases/lead"
-
 	"okstra/internal/git"
 	"okstra/internal/list"
 	"okstra/internal/run"
@@ -127,7 +125,7 @@ func (h handoff) findParts(ctx context.Context) (parts, error) {
 		}
 		all = append(all, p)
 	}
-	ordered, stuck := lead.InDependencyOrder(all, func(p, other part) bool { return slices.Contains(p.DependsOn, other.Stage) })
+	ordered, stuck := list.InDependencyOrder(all, func(p, other part) bool { return slices.Contains(p.DependsOn, other.Stage) })
 	return append(ordered, stuck...), nil
 }
 

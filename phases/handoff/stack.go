@@ -6,12 +6,11 @@ import (
 	"slices"
 
 	"okstra/internal/lang/say"
-	"okstra/phases/lead"
-
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/publish"
 	"okstra/phases/internal/route"
 	"okstra/phases/internal/worktree"
+	"okstra/phases/lead"
 	"okstra/schemas"
 )
 

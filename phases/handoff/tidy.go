@@ -6,13 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/phases/lead"
-
 	"okstra/internal/config"
 	"okstra/internal/run"
 	"okstra/internal/store/projects"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/worktree"
+	"okstra/phases/lead"
 )
 
 // tidy removes the clean worktrees of a task whose stages are all pushed, and says so. Their commits stay on their branches.

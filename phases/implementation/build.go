@@ -6,17 +6,16 @@ import (
 	"os"
 	"slices"
 
-	"okstra/internal/lang/say"
-	"okstra/internal/workspace"
-	"okstra/phases/lead"
-
 	"okstra/internal/git"
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/internal/toolchain"
+	"okstra/internal/workspace"
 	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/worktree"
+	"okstra/phases/lead"
 	"okstra/schemas"
 )
 

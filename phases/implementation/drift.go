@@ -7,16 +7,15 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/internal/lang/say"
-	"okstra/phases/lead"
-
 	"okstra/internal/code/source"
 	"okstra/internal/git"
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/questions"
 	"okstra/phases/internal/worktree"
+	"okstra/phases/lead"
 	"okstra/schemas"
 )
 

@@ -5,10 +5,9 @@ import (
 	"slices"
 
 	"okstra/internal/lang/say"
-	"okstra/phases/lead"
-
 	"okstra/internal/list"
 	"okstra/internal/run"
+	"okstra/phases/lead"
 	"okstra/schemas"
 )
 

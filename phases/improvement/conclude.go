@@ -6,13 +6,12 @@ import (
 	"strings"
 	"unicode"
 
-	"okstra/internal/lang/say"
-	"okstra/phases/lead"
-
 	"okstra/internal/code/cite"
+	"okstra/internal/lang/say"
 	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/internal/text"
+	"okstra/phases/lead"
 	"okstra/schemas"
 )
 

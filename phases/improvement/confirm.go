@@ -5,14 +5,13 @@ import (
 	"errors"
 	"slices"
 
-	"okstra/internal/lang/say"
-	"okstra/internal/workspace"
-	"okstra/phases/lead"
-
 	"okstra/internal/brief"
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
+	"okstra/internal/workspace"
 	"okstra/phases/internal/questions"
 	"okstra/phases/internal/scope"
+	"okstra/phases/lead"
 	"okstra/schemas"
 )
 

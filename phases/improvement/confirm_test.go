@@ -9,13 +9,12 @@ import (
 	"strings"
 	"testing"
 
-	"okstra/phases/lead"
-
 	"okstra/internal/config"
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/internal/testkit/gittest"
 	"okstra/phases"
+	"okstra/phases/lead"
 	"okstra/schemas"
 )
 

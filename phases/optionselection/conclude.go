@@ -5,11 +5,10 @@ import (
 	"slices"
 
 	"okstra/internal/lang/say"
-	"okstra/phases/lead"
-
 	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/phases/internal/route"
+	"okstra/phases/lead"
 	"okstra/schemas"
 )
 

@@ -10,12 +10,11 @@ import (
 	"strings"
 
 	"okstra/internal/lang/say"
-	"okstra/phases/lead"
-
 	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/phases/internal/earlier"
 	"okstra/phases/internal/questions"
+	"okstra/phases/lead"
 	"okstra/prompts"
 	"okstra/schemas"
 )

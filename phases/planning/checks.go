@@ -8,12 +8,10 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"okstra/internal/lang/say"
-	"okstra/phases/lead"
-
 	"okstra/internal/code/shell"
 	"okstra/internal/code/source"
 	"okstra/internal/config"
+	"okstra/internal/lang/say"
 	"okstra/internal/list"
 	"okstra/internal/text"
 	"okstra/phases/internal/assess/proof"
@@ -120,7 +118,7 @@ func (c *checker) stageMap() {
 			c.need(known[n] || slices.Contains(c.Finished, n), "stage %d depends on stage %d, which does not exist", s.Number, n)
 		}
 	}
-	_, stuck := lead.InDependencyOrder(c.plan.Stages, func(s, other schemas.Stage) bool { return slices.Contains(s.DependsOn, other.Number) })
+	_, stuck := list.InDependencyOrder(c.plan.Stages, func(s, other schemas.Stage) bool { return slices.Contains(s.DependsOn, other.Number) })
 	numbers := list.Map(stuck, func(s schemas.Stage) int { return s.Number })
 	c.need(len(stuck) == 0, "dependsOn has a cycle, so stages %v could never start", numbers)
 }

@@ -7,13 +7,12 @@ import (
 	"strings"
 
 	"okstra/internal/lang/say"
-	"okstra/phases/lead"
-
 	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/phases/internal/route"
 	"okstra/phases/internal/vote"
+	"okstra/phases/lead"
 	"okstra/schemas"
 )
 

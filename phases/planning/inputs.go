@@ -7,16 +7,15 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/internal/workspace"
-	"okstra/phases/lead"
-
 	"okstra/internal/brief"
 	"okstra/internal/config"
 	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/internal/store/projects"
+	"okstra/internal/workspace"
 	"okstra/phases/internal/earlier"
 	"okstra/phases/internal/ledger"
+	"okstra/phases/lead"
 	"okstra/prompts"
 	"okstra/schemas"
 )

@@ -9,11 +9,10 @@ import (
 	"strings"
 
 	"okstra/internal/lang/say"
-	"okstra/phases/lead"
-
 	"okstra/internal/run"
 	"okstra/phases/internal/earlier"
 	"okstra/phases/internal/route"
+	"okstra/phases/lead"
 	"okstra/schemas"
 )
 

@@ -7,16 +7,15 @@ import (
 	"strconv"
 	"strings"
 
-	"okstra/internal/lang/say"
-	"okstra/internal/workspace"
-	"okstra/phases/lead"
-
 	"okstra/internal/config"
+	"okstra/internal/lang/say"
 	"okstra/internal/list"
 	"okstra/internal/report/page"
 	"okstra/internal/store/projects"
 	"okstra/internal/text"
+	"okstra/internal/workspace"
 	"okstra/phases/internal/ledger"
+	"okstra/phases/lead"
 	"okstra/prompts"
 	"okstra/schemas"
 )

@@ -6,15 +6,14 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/internal/lang/say"
-	"okstra/phases/lead"
-
 	"okstra/internal/code/boundary"
+	"okstra/internal/lang/say"
 	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/phases/internal/questions"
 	"okstra/phases/internal/vote"
+	"okstra/phases/lead"
 	"okstra/schemas"
 )
 

@@ -9,14 +9,13 @@ import (
 	"strings"
 
 	"okstra/internal/lang/say"
-	"okstra/phases/lead"
-
 	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/questions"
 	"okstra/phases/internal/vote"
+	"okstra/phases/lead"
 	"okstra/prompts"
 	"okstra/schemas"
 )

@@ -4,9 +4,8 @@ package projectanalysis
 import (
 	_ "embed"
 
-	"okstra/phases/lead"
-
 	"okstra/phases/internal/survey"
+	"okstra/phases/lead"
 	"okstra/schemas"
 )
 

@@ -8,12 +8,11 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"okstra/internal/workspace"
-	"okstra/phases/lead"
-
 	"okstra/internal/run"
 	"okstra/internal/text"
+	"okstra/internal/workspace"
 	"okstra/phases/internal/claimcheck"
+	"okstra/phases/lead"
 	"okstra/schemas"
 )
 

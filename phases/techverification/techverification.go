@@ -11,12 +11,11 @@ import (
 	"os"
 	"slices"
 
-	"okstra/phases/lead"
-
 	"okstra/internal/run"
 	"okstra/internal/workspace"
 	"okstra/phases/internal/earlier"
 	"okstra/phases/internal/route"
+	"okstra/phases/lead"
 	"okstra/prompts"
 	"okstra/schemas"
 )

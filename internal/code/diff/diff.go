@@ -5,6 +5,8 @@ import (
 	"cmp"
 	"fmt"
 	"io/fs"
+	"path"
+	"slices"
 	"strings"
 
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
@@ -147,3 +149,119 @@ func splitBefore(s, prefix string) []string {
 	}
 	return parts
 }
+
+// An Omission is a file whose changes are not all in a diff that was cut.
+type Omission struct {
+	Path string `json:"path"`
+	// Generated marks a lock file or generated code.
+	Generated bool `json:"generated,omitempty"`
+	// Partly means that the start of the changes is there.
+	Partly bool `json:"partly,omitempty"`
+}
+
+// Cut fits a diff into limit bytes, and lists the files that lost something.
+//
+// Lock files and generated code give way first. Then the longest files lose their ends, so that short ones stay whole.
+// A line names each file that lost something, even if those lines alone pass the limit.
+// Changed may list the paths of the whole change, for a diff that has already lost its end.
+func Cut(unified string, limit int, changed ...string) (string, []Omission) {
+	files := Parse(unified)
+	known := map[string]bool{}
+	for _, f := range files {
+		known[f.OldPath], known[f.NewPath] = true, true
+	}
+	for _, name := range changed {
+		if !known[name] {
+			files = append(files, File{OldPath: name, NewPath: name})
+		}
+	}
+	if len(unified) <= limit && !slices.ContainsFunc(files, File.incomplete) {
+		return unified, nil
+	}
+	var out strings.Builder
+	var omissions []Omission
+	for i, shown := range allot(files, limit) {
+		out.WriteString(shown)
+		if f := files[i]; shown != f.Text || f.incomplete() {
+			if shown != "" && !strings.HasSuffix(shown, "\n") {
+				out.WriteByte('\n')
+			}
+			out.WriteString(f.cutMark())
+			omissions = append(omissions, Omission{Path: f.Path(), Generated: f.Generated(), Partly: shown != ""})
+		}
+	}
+	return out.String(), omissions
+}
+
+func (f File) incomplete() bool { return f.Unread != "" || f.Text == "" }
+
+func (f File) cutMark() string {
+	return fmt.Sprintf("[cut: %q has changes that are not shown; read the file]\n", f.Path())
+}
+
+// allot returns what is shown of each file.
+func allot(files []File, limit int) []string {
+	var written, generated []int
+	room, marks := limit, make([]int, len(files))
+	for i, f := range files {
+		marks[i] = len(f.cutMark())
+		room -= marks[i]
+		if f.Generated() {
+			generated = append(generated, i)
+		} else {
+			written = append(written, i)
+		}
+	}
+	shown := make([]string, len(files))
+	// showWhole counts in the room that was kept for the file's mark.
+	showWhole := func(i, share int) bool {
+		if f := files[i]; f.incomplete() || len(f.Text) > share+marks[i] {
+			return false
+		}
+		shown[i], room = files[i].Text, room+marks[i]-len(files[i].Text)
+		return true
+	}
+	bySize := func(a, b int) int { return cmp.Compare(len(files[a].Text), len(files[b].Text)) }
+	slices.SortStableFunc(written, bySize)
+	slices.SortStableFunc(generated, bySize)
+	whole := true
+	for n, i := range written {
+		if share := max(room, 0) / (len(written) - n); !showWhole(i, share) {
+			start := files[i].Text[:min(share, len(files[i].Text))]
+			shown[i] = start[:strings.LastIndexByte(start, '\n')+1]
+			room, whole = room-len(shown[i]), false
+		}
+	}
+	for _, i := range generated {
+		if !whole || !showWhole(i, max(room, 0)) {
+			break
+		}
+	}
+	return shown
+}
+
+// markedWithin is how many of a file's first lines may say that it is generated.
+const markedWithin = 10
+
+// Generated reports whether the file is a lock file or generated code, going by its name and its first lines.
+func (f File) Generated() bool {
+	name := path.Base(f.Path())
+	for pattern := range strings.FieldsSeq(generatedNames) {
+		if matches, _ := path.Match(pattern, name); matches {
+			return true
+		}
+	}
+	for folder := range strings.SplitSeq(path.Dir(f.Path()), "/") {
+		if slices.Contains([]string{"vendor", "node_modules", "dist", "__generated__", "__snapshots__"}, folder) {
+			return true
+		}
+	}
+	return len(f.Hunks) > 0 && slices.ContainsFunc(f.Hunks[0].Lines, func(l Line) bool {
+		marked := strings.Contains(l.Text, "@generated") || strings.Contains(l.Text, "DO NOT EDIT")
+		return marked && l.New > 0 && l.New <= markedWithin
+	})
+}
+
+const generatedNames = `*.lock *.lockb *.lockfile *-lock.json *-lock.yaml *.lock.json *.lock.hcl npm-shrinkwrap.json go.sum go.work.sum
+	Package.resolved pylock.toml *.min.js *.min.css *.js.map *.css.map *.pb.go *.pb.cc *.pb.h *_pb2.py *_pb2_grpc.py *_pb.js
+	*.generated.* *_generated.* *.gen.go *.g.dart *.snap`

@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"sync"
 	"syscall"
+
+	"github.com/fsnotify/fsnotify"
 )
 
 // Write replaces path with data in one step, making its folder if needed.
@@ -117,4 +119,18 @@ func Room(dir string) error {
 	path := filepath.Join(dir, ".room")
 	defer os.Remove(path)
 	return Write(path, make([]byte, 64<<10))
+}
+
+// Watch returns a watcher of the files in dir, which the caller closes.
+func Watch(dir string) (*fsnotify.Watcher, error) {
+	watcher, err := fsnotify.NewWatcher()
+	if err == nil {
+		if err = watcher.Add(dir); err != nil {
+			_ = watcher.Close()
+		}
+	}
+	if err != nil {
+		return nil, fmt.Errorf("watch %s: %w", dir, err)
+	}
+	return watcher, nil
 }

@@ -7,11 +7,10 @@ import (
 	"slices"
 	"testing"
 
-	"okstra/phases/lead"
-
 	"okstra/internal/run"
 	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/route"
+	"okstra/phases/lead"
 	"okstra/schemas"
 )
 

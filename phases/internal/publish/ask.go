@@ -6,9 +6,8 @@ import (
 	"strings"
 
 	"okstra/internal/lang/say"
-	"okstra/phases/lead"
-
 	"okstra/phases/internal/questions"
+	"okstra/phases/lead"
 	"okstra/schemas"
 )
 

@@ -8,11 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/internal/lang/say"
-	"okstra/phases/lead"
-
 	"okstra/internal/forge/gh"
 	"okstra/internal/git"
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/internal/sys/disk"
 	"okstra/internal/sys/proc"
@@ -21,6 +19,7 @@ import (
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/route"
 	"okstra/phases/internal/worktree"
+	"okstra/phases/lead"
 )
 
 // Push pushes the branch, and opens its pull request with words, title first. One that is open is reused. With no words it is cancelled.

@@ -5,11 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/phases/lead"
-
 	"okstra/internal/forge/gh"
 	"okstra/internal/run"
 	"okstra/phases/internal/route"
+	"okstra/phases/lead"
 )
 
 // A Target is a branch that pull requests go into, and its commit.

@@ -7,12 +7,11 @@ import (
 	"strconv"
 	"strings"
 
-	"okstra/internal/lang/say"
-	"okstra/phases/lead"
-
 	"okstra/internal/code/cite"
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/phases/internal/scope"
+	"okstra/phases/lead"
 	"okstra/schemas"
 )
 

@@ -5,13 +5,12 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/internal/lang/say"
-	"okstra/phases/lead"
-
 	"okstra/internal/brief"
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/phases/internal/scope"
+	"okstra/phases/lead"
 	"okstra/prompts"
 	"okstra/schemas"
 )

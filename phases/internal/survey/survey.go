@@ -5,9 +5,8 @@ package survey
 import (
 	"context"
 
-	"okstra/phases/lead"
-
 	"okstra/internal/run"
+	"okstra/phases/lead"
 	"okstra/schemas"
 )
 

@@ -8,15 +8,14 @@ import (
 	"path/filepath"
 	"strings"
 
-	"okstra/internal/workspace"
-	"okstra/phases/lead"
-
 	"okstra/internal/git"
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/internal/text"
+	"okstra/internal/workspace"
 	"okstra/phases/internal/audit"
 	"okstra/phases/internal/ledger"
+	"okstra/phases/lead"
 	"okstra/schemas"
 )
 

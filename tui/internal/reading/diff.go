@@ -9,9 +9,8 @@ import (
 	"strconv"
 	"strings"
 
-	"okstra/internal/lang"
-
 	"okstra/internal/code/diff"
+	"okstra/internal/lang"
 	"okstra/internal/report/page"
 	"okstra/internal/text"
 	"okstra/schemas"

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/phases/lead"
-
 	"okstra/internal/code/source"
 	"okstra/internal/config"
 	"okstra/internal/run"
@@ -16,6 +14,7 @@ import (
 	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/runner"
+	"okstra/phases/lead"
 	"okstra/schemas"
 )
 
@@ -127,4 +126,11 @@ func inlineTests(sources []source.Change, files []string) map[string]string {
 		maps.Copy(written, source.RedFiles(sources))
 	}
 	return written
+}
+
+// RunCross runs one change's tests on a tree that has another's code, as they would be run at the head.
+func RunCross(ctx context.Context, l *lead.Lead, command string, tree runner.Tree) (gate.Check, error) {
+	r := newProver(ctx, l, Change{})
+	tree.Setup = r.Config.Worktree
+	return r.runIn(ctx, tree, gate.Check{Kind: gate.Green, Command: command})
 }

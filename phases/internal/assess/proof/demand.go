@@ -3,8 +3,10 @@ package proof
 import (
 	"cmp"
 	"context"
+	"io"
 	"path"
 	"slices"
+	"strings"
 
 	"okstra/internal/code/boundary"
 	"okstra/internal/code/diff"
@@ -14,7 +16,10 @@ import (
 	"okstra/internal/config"
 	"okstra/internal/git"
 	"okstra/internal/lang/say"
+	"okstra/internal/text/textfile"
 	"okstra/phases/internal/assess/gate"
+	"okstra/phases/internal/worktree"
+	"okstra/phases/lead"
 )
 
 // demand lists what the change has to show.
@@ -149,4 +154,53 @@ func partOf(ctx context.Context, repo git.Repo, base, head string, parts []diff.
 		return own[0], nil
 	}
 	return diff.File{}, err
+}
+
+const longestKnown = 1 << 20
+
+// known reads the project's record from the base, so that no change can excuse itself.
+func (r prover) known(ctx context.Context) ([]gate.Known, error) {
+	content, exists := r.repo.ReadFile(ctx, r.Base, gate.KnownFile)
+	if !exists {
+		return nil, nil
+	}
+	known, err := parseKnown(strings.NewReader(content))
+	for i, k := range known {
+		known[i] = gate.Known{Command: r.Redact(k.Command), Flaky: r.Redact(k.Flaky), Environment: r.Redact(k.Environment)}
+	}
+	return known, err
+}
+
+func parseKnown(r io.Reader) ([]gate.Known, error) {
+	return textfile.List(r, gate.KnownFile, longestKnown, "each entry is an item of a list, with a command, and either a test's name as flaky or a reason as environment", gate.Known.Whole)
+}
+
+// A prompt carries this much of a diff. Workers can open the files for the rest.
+const longestDiff = 200 << 10
+
+// A Diff is the whole of a change, and what reviewers are shown of it.
+type Diff struct {
+	Files        []string
+	Whole, Shown string
+	Omitted      []diff.Omission
+}
+
+// ReadDiff returns the diff of a change, with no secret in it.
+func ReadDiff(ctx context.Context, l *lead.Lead, c Change) (d Diff, err error) {
+	repo := worktree.Project(l.Store)
+	if d.Files, err = repo.DiffNames(ctx, c.Base, c.Head); err != nil {
+		return d, err
+	}
+	if d.Whole, err = repo.Diff(ctx, c.Base, c.Head); err != nil {
+		return d, err
+	}
+	d.Whole = l.Redact(d.Whole)
+	d.Shown, d.Omitted = diff.Cut(d.Whole, longestDiff, d.Files...)
+	return d, nil
+}
+
+// ShownBytes is how much of a unified diff a prompt would hold.
+func ShownBytes(whole string) int {
+	shown, _ := diff.Cut(whole, longestDiff)
+	return len(shown)
 }

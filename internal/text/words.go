@@ -1,6 +1,12 @@
 package text
 
-import "strings"
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"regexp"
+	"strings"
+	"sync"
+)
 
 // Closest returns the choice that word is most likely a mistyping of, or "" when none is near.
 func Closest(word string, choices []string) string {
@@ -38,4 +44,15 @@ func slips(a, b []rune) int {
 		}
 	}
 	return cost[len(a)][len(b)]
+}
+
+// Digest stands for s in a key or a file name.
+func Digest(s string) string {
+	sum := sha256.Sum256([]byte(s))
+	return hex.EncodeToString(sum[:6])
+}
+
+// Pattern returns a regular expression that is compiled on first use, so that a launcher's start does not pay for it.
+func Pattern(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
 }

@@ -1,12 +1,10 @@
-// Package locate finds cited code in the trees where the operator can edit it.
-package locate
+package cite
 
 import (
 	"fmt"
 	"os"
 	"path/filepath"
 
-	"okstra/internal/code/cite"
 	"okstra/internal/text"
 	"okstra/schemas"
 )
@@ -19,7 +17,7 @@ func Locate(trees []string, c schemas.Citation) (path string, line int, err erro
 		if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() || !filepath.IsLocal(c.Path) {
 			continue
 		}
-		if e := cite.In(tree, "", text.NewRedactor(nil)).Check(c); e.Holds() {
+		if e := In(tree, "", text.NewRedactor(nil)).Check(c); e.Holds() {
 			return file, e.Line, nil
 		}
 		if path == "" {
