@@ -1,11 +1,11 @@
 package dispatch
 
 import (
-	"fmt"
 	"os"
 	"syscall"
 	"time"
 
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/internal/sys/disk"
 	"okstra/internal/text"
@@ -87,9 +87,9 @@ func (w *watch) follow() {
 		w.beat()
 		switch {
 		case w.clock.timedOut(now):
-			w.cut(schemas.FailureTimeout, fmt.Sprintf("timed out after %s; --timeout allows more", w.job.Timeout))
+			w.cut(schemas.FailureTimeout, say.F("timed out after %s; --timeout allows more", w.job.Timeout))
 		case w.clock.outOfPatience(now):
-			w.cut(schemas.FailureRateLimit, fmt.Sprintf("%s is still rate limited after %s", w.job.Provider.Name, w.clock.patience))
+			w.cut(schemas.FailureRateLimit, say.F("%s is still rate limited after %s", w.job.Provider.Name, w.clock.patience))
 		default:
 			alarm.Stop()
 			if delay, ok := w.clock.next(now); ok {
@@ -109,9 +109,9 @@ func (w *watch) cut(kind schemas.Failure, reason string) {
 func interruption(sig os.Signal) (schemas.Failure, string) {
 	switch sig {
 	case syscall.SIGHUP:
-		return schemas.FailureLost, "interrupted: its pane or its console was closed"
+		return schemas.FailureLost, say.F("%s: %s", schemas.FailureLost, "its pane or its console was closed")
 	case syscall.SIGTERM:
-		return schemas.FailureLost, "interrupted: its launcher was told to end"
+		return schemas.FailureLost, say.F("%s: %s", schemas.FailureLost, "its launcher was told to end")
 	default:
 		return schemas.FailureStopped, "stopped by the operator"
 	}
@@ -176,4 +176,53 @@ func (w *watch) beat() {
 		w.pulse = pulse
 		_ = disk.WriteJSON(w.job.Pulse, pulse)
 	}
+}
+
+// A clock keeps a job's working time apart from its CLI's waits for a rate limit.
+type clock struct {
+	// timeout is of working time, and zero for none. patience is of one unbroken wait.
+	timeout, patience time.Duration
+	started           time.Time
+	earlierWaits      time.Duration
+	// The current wait began at since, and is over at until unless it is renewed. Both are zero outside a wait.
+	since, until time.Time
+}
+
+// update takes the stream's word on when the current wait, if any, is over.
+func (c *clock) update(now, limitedUntil time.Time) {
+	stillWaiting := limitedUntil.After(now)
+	if c.waiting() && (!stillWaiting || now.After(c.until)) {
+		c.earlierWaits, c.since, c.until = c.waited(now), time.Time{}, time.Time{}
+	}
+	if stillWaiting {
+		if !c.waiting() {
+			c.since = now
+		}
+		c.until = limitedUntil
+	}
+}
+
+func (c *clock) waiting() bool { return !c.since.IsZero() }
+
+func (c *clock) waited(now time.Time) time.Duration {
+	if !c.waiting() {
+		return c.earlierWaits
+	}
+	return c.earlierWaits + min(now.Sub(c.since), c.until.Sub(c.since))
+}
+
+func (c *clock) timedOut(now time.Time) bool {
+	return c.timeout > 0 && now.Sub(c.started)-c.waited(now) >= c.timeout
+}
+
+func (c *clock) outOfPatience(now time.Time) bool {
+	return c.waiting() && now.Sub(c.since) >= c.patience
+}
+
+// next returns the time until the clock's verdict can change, if it ever can.
+func (c *clock) next(now time.Time) (time.Duration, bool) {
+	if c.waiting() {
+		return min(c.until.Sub(now), c.since.Add(c.patience).Sub(now)), true
+	}
+	return c.started.Add(c.timeout + c.earlierWaits).Sub(now), c.timeout > 0
 }

@@ -10,17 +10,18 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/internal/secret"
-	"okstra/phases/lead"
-
 	"okstra/internal/brief"
 	"okstra/internal/config"
+	"okstra/internal/lang/say"
+	"okstra/internal/list"
 	"okstra/internal/run"
+	"okstra/internal/secret"
 	"okstra/internal/store"
 	"okstra/internal/store/projects"
 	"okstra/internal/text"
 	"okstra/panes"
 	"okstra/phases/internal/budget"
+	"okstra/phases/lead"
 	"okstra/schemas"
 )
 
@@ -63,7 +64,7 @@ func (e *Engine) admit(ctx context.Context, request run.Request, dryRun bool) (*
 		err = a.taskType.Admit(ctx, &a.Admission)
 	}
 	if project := a.Store.Project(); project != "" {
-		a.notices = append(a.notices, fmt.Sprintf("This run works in project %s, at %s.", project, a.Store.Root()))
+		a.notices = append(a.notices, say.F("This run works in project %s, at %s.", project, a.Store.Root()))
 	}
 	return a, err
 }
@@ -149,14 +150,14 @@ func (a *admission) findType() (err error) {
 func (a *admission) checkOptions() error {
 	redactor := secret.OfEnv()
 	for name, value := range a.Request.Options {
-		i := slices.IndexFunc(a.taskType.Options, func(o run.Option) bool { return o.Name == name })
+		option, known := list.Find(a.taskType.Options, func(o run.Option) bool { return o.Name == name })
 		switch {
 		case value == "":
 			delete(a.Request.Options, name)
-		case i < 0:
+		case !known:
 			return fmt.Errorf("--%s does not go with %s; it is for %s", name, a.taskType.Name, strings.Join(a.engine.takers(name), ", "))
-		case len(a.taskType.Options[i].Choices) > 0 && !slices.Contains(a.taskType.Options[i].Choices, value):
-			return unknown("--"+name, value, a.taskType.Options[i].Choices)
+		case len(option.Choices) > 0 && !slices.Contains(option.Choices, value):
+			return unknown("--"+name, value, option.Choices)
 		case redactor.Knows(value):
 			return fmt.Errorf("--%s holds a secret from the environment, and would be stored: %s\nwrite the variable's name instead, in single quotes", name, redactor.Redact(value))
 		}
@@ -166,13 +167,9 @@ func (a *admission) checkOptions() error {
 
 // takers lists the task types that take an option.
 func (e *Engine) takers(option string) []string {
-	var names []string
-	for _, t := range e.Types {
-		if slices.ContainsFunc(t.Options, func(o run.Option) bool { return o.Name == option }) {
-			names = append(names, t.Name)
-		}
-	}
-	return names
+	return namesOf(list.Where(e.Types, func(t lead.TaskType) bool {
+		return slices.ContainsFunc(t.Options, func(o run.Option) bool { return o.Name == option })
+	}))
 }
 
 // fillSettings takes what the request leaves open from the config. Who works on
@@ -232,8 +229,9 @@ func (a *admission) started(ref run.Ref, owner string) run.Started {
 	}
 	request := a.Request
 	request.Brief, request.Attach, request.Auto = "", nil, false
+	saidByID := !slices.ContainsFunc(a.History, func(s run.State) bool { return !s.SaidByID })
 	started := run.Started{Inherited: inherited, Setup: run.Setup{
-		Ref: ref, Workflow: a.taskType.Number(), Build: a.engine.Build, Owner: owner, Request: request, Spent: request.Spent,
+		Ref: ref, Workflow: a.taskType.Number(), Build: a.engine.Build, Owner: owner, SaidByID: saidByID, Request: request, Spent: request.Spent,
 		Title: a.Brief.Title, Brief: a.Brief.Filled(), Folder: a.Folder,
 		Workers: a.roster, Phases: a.taskType.Phases, Adversarial: a.taskType.Adversarial, Rounds: a.Config.Vote.RoundsFor(a.taskType.Rounds), Notices: a.notices, Servers: a.servers,
 	}}
@@ -247,11 +245,7 @@ func oneOf[T ~string](what string, value T, choices ...T) error {
 	if value == "" || slices.Contains(choices, value) {
 		return nil
 	}
-	names := make([]string, len(choices))
-	for i, choice := range choices {
-		names[i] = string(choice)
-	}
-	return unknown(what, string(value), names)
+	return unknown(what, string(value), list.Map(choices, func(choice T) string { return string(choice) }))
 }
 
 func unknown(what, value string, choices []string) error {

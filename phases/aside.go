@@ -7,17 +7,16 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
-
-	"okstra/phases/lead"
 
 	"okstra/internal/config"
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/internal/store/projects"
 	"okstra/internal/store/recorder"
 	"okstra/panes"
 	"okstra/phases/internal/supervisor"
+	"okstra/phases/lead"
 	"okstra/schemas"
 )
 
@@ -53,7 +52,7 @@ func runAside[T any](ctx context.Context, e *Engine, side aside, do func(*lead.L
 	}
 	defer journal.Close()
 	err = journal.Record(run.Started{Setup: run.Setup{
-		Ref: journal.Ref(), Build: e.Build, Owner: rand.Text()[:12], Title: journal.Redact(side.title), Brief: about.Brief, Folder: about.Folder,
+		Ref: journal.Ref(), Build: e.Build, SaidByID: true, Owner: rand.Text()[:12], Title: journal.Redact(side.title), Brief: about.Brief, Folder: about.Folder,
 		Workers: []run.Worker{worker}, Request: run.Request{Language: side.language, Timeout: cmp.Or(cfg.Timeout, about.Request.Timeout)},
 	}})
 	if err != nil {
@@ -81,7 +80,7 @@ func gatherOne[T any](ctx context.Context, l *lead.Lead, what string, batch lead
 	case ctx.Err() != nil:
 		return answer, fmt.Errorf("no %s: %w", what, run.ErrCancelled)
 	case len(s.Violations) > 0:
-		return answer, run.Refuse(schemas.ContractViolated, "The %s is not kept. %s", what, strings.Join(s.Violations, " "))
+		return answer, run.Refuse(schemas.ContractViolated, "The %s is not kept. %s", what, say.Join(s.Violations, " "))
 	case err != nil && !paused:
 		return answer, err
 	case len(answers) == 0:

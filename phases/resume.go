@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"slices"
 
-	"okstra/phases/lead"
-
 	"okstra/internal/config"
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/internal/store/projects"
 	"okstra/panes"
 	"okstra/phases/internal/frozen"
+	"okstra/phases/lead"
 	"okstra/schemas"
 )
 
@@ -124,8 +124,8 @@ func (e *Engine) upkeep(r lead.Held, cfg config.Config, refreeze bool) (_ config
 		notice("The config's qa or worktree.setup has changed since this run began. The run keeps the commands that it began with; the next one takes the new.")
 	}
 	if older {
-		notice(fmt.Sprintf("This run began in workflow %d of %s, and was carried over into workflow %d. "+
-			"Its findings, finished results, answers and worktree are kept; okstra's own checks run again.", s.Workflow, s.Type, t.Number()))
+		notice(say.F("This run began in workflow %d of %s, and was carried over into workflow %d. "+
+			"Its findings, finished results, answers and worktree are kept; only the steps that the new workflow does differently are taken again.", s.Workflow, s.Type, t.Number()))
 		events = append(events, run.CarriedOver{Workflow: t.Number(), Build: e.Build, Phases: t.Phases, Dropped: append(s.Outdated(t.AllSteps()), lead.PersistKey)})
 	}
 	return cfg, events, nil

@@ -4,18 +4,20 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"slices"
 	"strings"
 
-	"okstra/phases/internal/frozen"
-
-	"okstra/phases/lead"
-
 	"okstra/dispatch/provider"
 	"okstra/internal/config"
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/internal/text"
+	"okstra/phases/internal/frozen"
+	"okstra/phases/lead"
+	"okstra/prompts"
+	"okstra/schemas"
 )
 
 const mostWorkers = 16
@@ -129,7 +131,7 @@ func (a *admission) seat(role run.Role, spec string) error {
 		return unknown("provider", name, known)
 	}
 	if strings.HasPrefix(model, "-") || model != text.Line(model) {
-		return fmt.Errorf("%q is not a model's name; write provider:model, as in claude:opus", model)
+		return say.Errorf("%q is not a model's name; write provider:model, as in claude:opus", model)
 	}
 	if named.Effort != "" && !config.IsEffort(named.Effort) {
 		return fmt.Errorf("%q is not a reasoning effort; write provider@effort, as in claude@high or claude@high:opus", named.Effort)
@@ -157,7 +159,7 @@ func (a *admission) seat(role run.Role, spec string) error {
 // noticeLateEffort is for claude:opus@high, which names a model, since some models' names hold an at sign.
 func (a *admission) noticeLateEffort(named config.Worker) {
 	model, last, _ := strings.Cut(named.Model, "@")
-	notice := fmt.Sprintf("%s is taken as a model's name. To set the effort, write %s.", named.Model, config.Worker{Provider: named.Provider, Effort: last, Model: model})
+	notice := say.F("%s is taken as a model's name. To set the effort, write %s.", named.Model, config.Worker{Provider: named.Provider, Effort: last, Model: model})
 	if slices.Contains([]string{"minimal", "low", "medium", "high", "xhigh", "max", "ultra"}, last) && !slices.Contains(a.notices, notice) {
 		a.notices = append(a.notices, notice)
 	}
@@ -180,7 +182,7 @@ func (a *admission) noticeFewProviders(seat run.Seat) {
 		distinct[w.Provider] = true
 	}
 	if len(distinct) < seat.MinDistinctProviders {
-		a.notices = append(a.notices, fmt.Sprintf("Only %s, where %s wants %d distinct ones: workers of one provider tend to share its blind spots.",
+		a.notices = append(a.notices, say.F("Only %s, where %s wants %d distinct ones: workers of one provider tend to share its blind spots.",
 			text.Count(len(distinct), "provider"), a.taskType.Name, seat.MinDistinctProviders))
 	}
 }
@@ -222,8 +224,57 @@ func (a *admission) findServers() error {
 	}
 	for _, w := range a.roster {
 		if len(a.servers) > 0 && w.Role != run.RoleWriter && !lead.ProviderSpec(a.Config, w).TakesServers() {
-			a.notices = append(a.notices, fmt.Sprintf("%s gets no MCP server, since okstra cannot hold %s to the listed tools.", w.ID, w.Provider))
+			a.notices = append(a.notices, say.F("%s gets no MCP server, since okstra cannot hold %s to the listed tools.", w.ID, w.Provider))
 		}
 	}
 	return nil
+}
+
+// bytesPerToken is about right for English and code. No provider's tokeniser is at hand.
+const bytesPerToken = 4
+
+// estimate sizes each worker's first prompt, as far as it is known before the run, and prices their sum as input.
+func (a *admission) estimate() (estimates []run.PromptEstimate, least *schemas.Usage) {
+	started := a.started(run.Ref{Task: a.Request.Task, Type: a.taskType.Name}, "")
+	shared := lead.SharedContext(a.Home.Store, run.State{Setup: started.Setup, Clarifications: started.Inherited}, a.History, "")
+	memory := len(shared.GroupContext) + len(shared.Glossary) + jsonSize(shared.Decisions) + jsonSize(shared.Clarifications)
+	hint := 0
+	for _, attachment := range lead.MapHint(a.Home.Store, a.taskType, schemas.StepAnalyse, "") {
+		hint += len(attachment.Text)
+	}
+	for _, w := range a.roster {
+		duty := a.taskType.Duty(w.Role)
+		e := run.PromptEstimate{
+			Worker: w.ID, Duty: duty, Instructions: tokens(templateSize(duty, w.Role)), Brief: tokens(len(shared.Brief)),
+			Earlier: tokens(jsonSize(shared.Earlier)), Memory: tokens(memory),
+		}
+		if w.Role != run.RoleWriter {
+			e.Memory, e.Diff = tokens(memory+hint), tokens(a.DiffBytes)
+		}
+		usage := schemas.Usage{Input: e.Tokens()}
+		usage.Cost = a.Config.DispatchCost(w.Provider, w.Model, "", usage)
+		if least != nil {
+			usage = least.Add(usage)
+		}
+		estimates, least = append(estimates, e), &usage
+	}
+	return estimates, least
+}
+
+func tokens(bytes int) int { return (bytes + bytesPerToken - 1) / bytesPerToken }
+
+func jsonSize[T any](list []T) int {
+	if len(list) == 0 {
+		return 0
+	}
+	return len(lead.JSON(list))
+}
+
+func templateSize(duty string, role run.Role) (size int) {
+	for _, path := range prompts.Paths(duty) {
+		if info, err := fs.Stat(prompts.Templates(), path); err == nil && (path != "report.md" || role == run.RoleWriter) {
+			size += int(info.Size())
+		}
+	}
+	return size
 }

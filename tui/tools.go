@@ -2,21 +2,20 @@ package tui
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 
-	"okstra/internal/run"
-	"okstra/internal/store/planfile"
-	"okstra/tui/internal/keys"
-
 	tea "charm.land/bubbletea/v2"
 
-	"okstra/internal/code/locate"
+	"okstra/internal/code/cite"
+	"okstra/internal/lang/say"
+	"okstra/internal/run"
+	"okstra/internal/store/planfile"
 	"okstra/internal/sys/desktop"
 	"okstra/internal/text"
 	"okstra/tui/internal/field"
+	"okstra/tui/internal/keys"
 	"okstra/tui/internal/modal"
 	"okstra/tui/internal/view"
 )
@@ -63,13 +62,13 @@ func (c *console) editCode(d view.EditCode) {
 		if p.Host != nil {
 			path, line, err = p.Host.Locate(c.ctx, d.Run.Ref, d.Citation)
 		} else {
-			path, line, err = locate.Locate([]string{p.Store.Root()}, d.Citation)
+			path, line, err = cite.Locate([]string{p.Store.Root()}, d.Citation)
 		}
 		return err
 	}, func() {
 		c.suspend(desktop.Editor(path, line), func(err error) {
 			if err != nil {
-				c.complain(fmt.Errorf("editor %q: %w; check $VISUAL and $EDITOR. The place is %s:%d", desktop.EditorName(), err, path, line))
+				c.complain(say.Errorf("editor %q: %w; check $VISUAL and $EDITOR. The place is %s:%d", desktop.EditorName(), err, path, line))
 			}
 		})
 	})
@@ -123,7 +122,7 @@ func (c *console) editPlan(d view.EditPlan) {
 	}
 	c.suspend(desktop.Editor(file.Path, 0), func(err error) {
 		if err != nil {
-			c.complain(fmt.Errorf("editor %q: %w; check $VISUAL and $EDITOR. What it saved is in %s", desktop.EditorName(), err, file.Name))
+			c.complain(say.Errorf("editor %q: %w; check $VISUAL and $EDITOR. What it saved is in %s", desktop.EditorName(), err, file.Name))
 			return
 		}
 		c.call(func() error {

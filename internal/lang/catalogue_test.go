@@ -1,12 +1,16 @@
 package lang
 
 import (
+	"flag"
 	"maps"
+	"os"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
+
+	"okstra/internal/lang/say"
 )
 
 func catalogue(t *testing.T) []Entry {
@@ -46,7 +50,7 @@ func TestTheConsoleHasNoSentenceOutsideTheCatalogue(t *testing.T) {
 	}
 }
 
-// The other files hold stored sentences, which the code never asks for by their keys. Their readers test them.
+// The other files hold the lead's sentences, which the tests of package say look for.
 func TestNoTextOfTheConsoleIsUnused(t *testing.T) {
 	s := projectSource(t)
 	for _, e := range catalogue(t) {
@@ -54,19 +58,6 @@ func TestNoTextOfTheConsoleIsUnused(t *testing.T) {
 		open := named && s.kinds[kind] != "" && s.constants[kind] == nil && kind != "profile" // the code cannot say which tokens come
 		if e.File == fileFor(e.English) && s.asked[e.English] == "" && !open {
 			t.Errorf("no code asks for %q; delete line %d of internal/lang/ko/%s", e.English, e.Line, e.File)
-		}
-	}
-}
-
-// A refusal is known by its English, so one that is reworded would lose its Korean unnoticed.
-func TestEveryRefusalOfTheCatalogueIsStillWordedSo(t *testing.T) {
-	literals := projectSource(t).literals.String()
-	filled := regexp.MustCompile(`%d (runs?|commits?)|%[a-z]|already done`)
-	for _, e := range catalogue(t) {
-		for _, words := range filled.Split(e.English, -1) {
-			if e.File == "refusals.yaml" && !strings.Contains(literals, words) {
-				t.Errorf("no code says %q; reword or delete line %d of internal/lang/ko/%s", words, e.Line, e.File)
-			}
 		}
 	}
 }
@@ -117,6 +108,33 @@ func TestTheSourceIsReadForEachWayOfAsking(t *testing.T) {
 	} {
 		if s.asked[key] == "" {
 			t.Errorf("%q, which is asked for through %s, was not found", key, way)
+		}
+	}
+}
+
+var update = flag.Bool("update", false, "add the catalogue's ids to those of the releases")
+
+// A stored run names its sentences by their ids, so one that a release had must stay when the English is reworded.
+func TestEveryIDOfAReleaseKeepsItsKorean(t *testing.T) {
+	const path = "testdata/released-ids.txt"
+	content, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	has := map[string]bool{}
+	for _, e := range catalogue(t) {
+		if english, held := e.Stored(); held && e.File != "refusals.yaml" {
+			has[strconv.Quote(say.Parse(english).ID)+"\n"] = true
+		}
+	}
+	for id := range strings.Lines(string(content)) {
+		if !has[id] {
+			t.Errorf("a release may have stored %s; put its line back, in internal/lang/ko/released.yaml", strings.TrimSpace(id))
+		}
+	}
+	if *update && !t.Failed() {
+		if err := os.WriteFile(path, []byte(strings.Join(slices.Sorted(maps.Keys(has)), "")), 0o644); err != nil {
+			t.Fatal(err)
 		}
 	}
 }

@@ -33,8 +33,9 @@ func (p Phrase) Fill(args []string) string {
 
 // A Phrasebook is the part of a catalogue that holds the lead's texts. Its reader must not change it.
 type Phrasebook struct {
-	// Plain has the texts without arguments, and Phrases the others.
-	Plain   map[string]string
+	// Plain has the texts without arguments.
+	Plain map[string]string
+	// Phrases has those of the others that can be found again in a line of English.
 	Phrases []Phrase
 	byID    map[string]Phrase
 }
@@ -61,7 +62,9 @@ func NewPhrasebook(entries []Entry) *Phrasebook {
 			if _, taken := b.byID[p.English.ID]; !taken || e.File != "released.yaml" {
 				b.byID[p.English.ID] = p
 			}
-			b.Phrases = append(b.Phrases, p)
+			if e.File != "pieces.yaml" && !strings.Contains(english, "\n") {
+				b.Phrases = append(b.Phrases, p)
+			}
 		case held:
 			b.Plain[english] = e.Text
 		case strings.HasPrefix(kind, "schemas.") && b.Plain[token] == "": // a status or a class reads as it does on the screens
@@ -71,16 +74,29 @@ func NewPhrasebook(entries []Entry) *Phrasebook {
 	return b
 }
 
+// Text returns the translation of a text without arguments. Here and in Phrase, the line of a clause serves it with a full stop too.
+func (b *Phrasebook) Text(english string) (string, bool) {
+	if translation, ok := b.Plain[english]; ok || !strings.HasSuffix(english, ".") {
+		return translation, ok
+	}
+	translation, ok := b.Plain[strings.TrimSuffix(english, ".")]
+	return translation + ".", ok
+}
+
 // Phrase returns the one with id. An id without words needs no line in the catalogue: it holds okstra's own texts
-// together, but for those that it puts in backticks.
+// together, but for numbers, quotes and what it puts in backticks.
 func (b *Phrasebook) Phrase(id string) (Phrase, bool) {
-	if p, ok := b.byID[id]; ok || !say.Wordless(id) {
+	if p, ok := b.byID[id]; ok {
+		return p, true
+	}
+	if p, ok := b.byID[strings.TrimSuffix(id, ".")]; ok || !say.Wordless(id) {
+		p.Translation.ID += "."
 		return p, ok
 	}
 	var form say.Form
 	for i, literal := range strings.Split(strings.ReplaceAll(id, "%%", ""), "%")[1:] {
 		form.Verbs, form.Takes = append(form.Verbs, "%v"), append(form.Takes, i)
-		if strings.HasPrefix(literal, "s`") {
+		if !strings.HasPrefix(literal, "s") || strings.HasPrefix(literal, "s`") {
 			form.Verbs[i] = "%s"
 		}
 	}
@@ -104,25 +120,35 @@ func (w Wording) Of(text string) string {
 	if text == "" || w.Foreign(text) {
 		return text
 	}
-	if translation, ok := w.Book.Plain[text]; ok {
-		return translation
-	}
-	s, ok := w.Said[text]
-	if !ok {
-		s, ok = say.Made(text)
-	}
-	worded := text
-	if p, known := w.Book.Phrase(s.ID); ok && known && len(s.Args) == len(p.English.Verbs) {
-		args := slices.Clone(s.Args)
-		for i, arg := range args {
-			if p.Own(i) && len(arg) < len(text) {
-				args[i] = w.Of(arg)
-			}
-		}
-		worded = p.Fill(args)
+	worded := w.byID(text)
+	if worded == text { // it may be a sentence that has lost its full stop to become a clause
+		worded = strings.TrimSuffix(w.byID(text+"."), ".")
 	}
 	if worded == text && w.Otherwise != nil {
 		return w.Otherwise(text)
 	}
 	return worded
+}
+
+func (w Wording) byID(text string) string {
+	if translation, ok := w.Book.Text(text); ok {
+		return translation
+	}
+	s, ok := w.Said[text]
+	if !ok {
+		if s, ok = say.Made(text); !ok {
+			return text
+		}
+	}
+	p, ok := w.Book.Phrase(s.ID)
+	if !ok || len(s.Args) != len(p.English.Verbs) {
+		return text
+	}
+	args := slices.Clone(s.Args)
+	for i, arg := range args {
+		if p.Own(i) && len(arg) < len(text) {
+			args[i] = w.Of(arg)
+		}
+	}
+	return p.Fill(args)
 }

@@ -3,7 +3,9 @@ package report
 import (
 	"bytes"
 	"cmp"
+	"crypto/sha256"
 	"embed"
+	"encoding/base64"
 	"fmt"
 	"html/template"
 	"strings"
@@ -11,8 +13,9 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"okstra/internal/lang/say"
 	"okstra/internal/report/page"
-	"okstra/internal/run"
+	"okstra/internal/report/reviewnote"
 	"okstra/internal/text"
 	"okstra/schemas"
 )
@@ -69,7 +72,7 @@ func (rd Reader) HTML(r schemas.Report) ([]byte, error) {
 		t, err = t.Clone()
 	}
 	if err == nil {
-		err = t.Funcs(template.FuncMap{"say": For(run.State{}, rd.language).Words}).Execute(&out, rd.htmlReport(r))
+		err = t.Funcs(template.FuncMap{"say": Apart(rd.language, false).Words}).Execute(&out, rd.htmlReport(r))
 	}
 	if err != nil {
 		return nil, fmt.Errorf("render the report of %s as HTML: %w", r.Task, err)
@@ -105,12 +108,12 @@ func (rd Reader) htmlReport(r schemas.Report) htmlReport {
 func figures(r schemas.Report) []fact {
 	var all []fact
 	if n := len(r.Findings); n > 0 {
-		all = append(all, fact{"Findings upheld", fmt.Sprintf("%d of %d", len(where(r.Findings, schemas.Finding.Upheld)), n)})
+		all = append(all, fact{"Findings upheld", say.F("%d of %d", len(where(r.Findings, schemas.Finding.Upheld)), n)})
 	}
 	if n := len(r.Workers); n > 0 {
 		done := where(r.Workers, func(w schemas.WorkerReport) bool { return w.Status == schemas.DispatchCompleted })
 		amounts := spent(r.Usage)
-		all = append(all, fact{"Workers completed", fmt.Sprintf("%d of %d", len(done), n)}, fact{"Tokens", amounts[0]}, fact{"Cost", amounts[1]})
+		all = append(all, fact{"Workers completed", say.F("%d of %d", len(done), n)}, fact{"Tokens", amounts[0]}, fact{"Cost", amounts[1]})
 	}
 	return all
 }
@@ -146,7 +149,7 @@ func (rd Reader) htmlBlock(b schemas.Block, anchors map[string]bool) htmlBlock {
 
 func newPhrase(s string) phrase {
 	const longestShort = 22
-	s = strings.TrimSpace(text.Clean(s))
+	s = clean(s)
 	mark, rest, _ := page.Marked(s)
 	return phrase{Mark: mark, Text: rest, Tone: page.ToneOf(s), Short: ansi.StringWidth(rest) <= longestShort}
 }
@@ -154,4 +157,35 @@ func newPhrase(s string) phrase {
 func newCodeLine(line string) codeLine {
 	number, code, _ := page.Numbered(line)
 	return codeLine{Number: number, Text: code, Cited: strings.HasPrefix(number, page.Pointer)}
+}
+
+// A reviewForm lets the reader of an analysis export a review, for `okstra answer --review`.
+type reviewForm struct {
+	Task, Question, Report string
+	Entries                []schemas.Reviewable
+	// Script is the same in every report, and the page's policy lets nothing else run. It reads its data from the form.
+	Script template.JS
+}
+
+// newReviewForm returns nil for a report that awaits no review.
+func newReviewForm(r schemas.Report) *reviewForm {
+	for _, c := range r.Clarifications {
+		if c.Status != schemas.Open || len(c.Reviewable) == 0 {
+			continue
+		}
+		script, _ := assets.ReadFile("review.js") // it is embedded
+		return &reviewForm{
+			Task: r.Task, Question: c.ID, Report: reviewnote.Fingerprint(c), Script: template.JS(script),
+			Entries: each(c.Reviewable, func(e schemas.Reviewable) schemas.Reviewable {
+				return schemas.Reviewable{ID: text.Line(e.ID), Name: text.Line(e.Name), Statement: text.Line(e.Statement)}
+			}),
+		}
+	}
+	return nil
+}
+
+// ScriptSum names the script in the page's policy.
+func (f reviewForm) ScriptSum() string {
+	sum := sha256.Sum256([]byte(f.Script))
+	return base64.StdEncoding.EncodeToString(sum[:])
 }

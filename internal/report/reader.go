@@ -36,6 +36,11 @@ func For(s run.State, language lang.Language) Reader {
 	})}
 }
 
+// Apart returns a reader of texts that come without their run's state. They have their ids, unless a release stored them.
+func Apart(language lang.Language, byRelease bool) Reader {
+	return For(run.State{Setup: run.Setup{SaidByID: !byRelease}}, language)
+}
+
 // AsStored returns the reader for whom a run's files are written: one of the run's own language, whatever the locale.
 func AsStored(s run.State) Reader { return For(s, lang.Named(s.Request.Language)) }
 
@@ -55,10 +60,7 @@ func (rd Reader) Lay(r schemas.Report) Document {
 	})
 	d := Document{parts: parts(r)}.Reworded(rd.Words)
 	d.language, d.title, d.byline = rd.language, title(r), byline(r, rd)
-	// A verdict's token is printed as it is stored, even where the catalogue has the same word for a gate.
-	if mark, status, ok := strings.Cut(verdict(r)[0].Caption, r.Verdict); ok && r.Verdict != "" && r.Verdict != string(r.Status) {
-		d.parts[0].Blocks[0].Caption = mark + r.Verdict + rd.Words(status)
-	}
+	d.parts[0].Blocks[0].Caption = headline(r, rd)
 	return d
 }
 
@@ -108,10 +110,49 @@ func (rd Reader) detail(c schemas.Clarification) string {
 	if !slices.ContainsFunc(prose, func(key string) bool { return strings.HasPrefix(c.Key+"/", key) }) {
 		return c.Detail
 	}
-	return strings.Join(each(strings.Split(c.Detail, "\n"), func(line string) string {
-		if _, _, code := page.Numbered(line); code || strings.HasPrefix(line, "$ ") {
-			return line
+	return rd.Words(c.Detail)
+}
+
+// A Document is a report that has been laid out, and not yet drawn in any format.
+type Document struct {
+	language      lang.Language
+	title, byline string
+	parts         []part
+}
+
+// Reworded returns d with each of its texts put through reword. Code, and the line that names the run, stay.
+func (d Document) Reworded(reword func(string) string) Document {
+	d.title = reword(d.title)
+	d.parts = each(d.parts, func(p part) part {
+		p.Section = rewordSection(p.Section, reword)
+		return p
+	})
+	return d
+}
+
+func rewordSection(s schemas.Section, reword func(string) string) schemas.Section {
+	return schemas.Section{Title: reword(s.Title), Blocks: rewordBlocks(s.Blocks, reword)}
+}
+
+func rewordBlocks(blocks []schemas.Block, reword func(string) string) []schemas.Block {
+	return each(blocks, func(b schemas.Block) schemas.Block { return rewordBlock(b, reword) })
+}
+
+func rewordBlock(b schemas.Block, reword func(string) string) schemas.Block {
+	unlessBlank := func(s string) string {
+		if strings.TrimSpace(s) == "" {
+			return s
 		}
-		return rd.Words(line)
-	}), "\n")
+		return reword(s)
+	}
+	all := func(texts []string) []string { return each(texts, unlessBlank) }
+	b.Caption, b.Text, b.Items = unlessBlank(b.Caption), unlessBlank(b.Text), all(b.Items)
+	if b.Table != nil {
+		b.Table = schemas.NewTable(all(b.Table.Head), b.Table.Rows, all)
+	}
+	b.Graph = slices.Clone(b.Graph)
+	for i, node := range b.Graph {
+		b.Graph[i].Label = unlessBlank(node.Label)
+	}
+	return b
 }

@@ -3,11 +3,12 @@ package finalverification
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/phases/internal/assess"
@@ -15,6 +16,7 @@ import (
 	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/route"
+	"okstra/phases/internal/worktree"
 	"okstra/phases/lead"
 	"okstra/schemas"
 )
@@ -98,7 +100,7 @@ func scopeOf(l *lead.Lead, again *assess.Again) (scope, error) {
 	}
 	s := l.State()
 	if l.Option("base") != "" {
-		brief := schemas.Coverage{ID: "R-001", Statement: "The change does what the brief asks: " + s.Title}
+		brief := schemas.Coverage{ID: "R-001", Statement: say.F("The change does what the brief asks: %s", s.Title)}
 		return scope{Requirements: []schemas.Coverage{brief}, Waived: waivedFindings(l.History, nil)}, nil
 	}
 	sc, planned, err := stageScope(l.Store, l.History, s.Task, l.Option("stage"))
@@ -199,7 +201,7 @@ func (sc scope) warnings(said ...string) (warnings []string) {
 	for _, record := range sc.Records {
 		for _, warning := range record.Warnings {
 			if !slices.Contains(said, warning) {
-				warnings = append(warnings, fmt.Sprintf("Stage %d: %s", record.Stage, warning))
+				warnings = append(warnings, say.F("Stage %d: %s", record.Stage, warning))
 			}
 		}
 	}
@@ -210,8 +212,21 @@ func (sc scope) warnings(said ...string) (warnings []string) {
 func (sc scope) rollbacks() (lines []string) {
 	for _, record := range slices.Backward(sc.Records) {
 		if record.Rollback.Status != "" {
-			lines = append(lines, fmt.Sprintf("Stage %d: %s", record.Stage, record.Rollback))
+			lines = append(lines, say.F("Stage %d: %s", record.Stage, record.Rollback))
 		}
 	}
 	return lines
+}
+
+// sizeDiff tells a dry run how much of the work its workers will be shown. Stages are added up, since to merge them is an effect.
+func sizeDiff(ctx context.Context, a *lead.Admission, st *store.Store, work ...ledger.Record) {
+	if !a.DryRun {
+		return
+	}
+	var whole strings.Builder
+	for _, r := range work {
+		part, _ := worktree.Project(st).Diff(ctx, r.Base, r.Head) // commits that were squashed and collected are left out of the estimate
+		whole.WriteString(part)
+	}
+	a.DiffBytes = proof.ShownBytes(whole.String())
 }

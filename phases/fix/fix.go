@@ -11,11 +11,11 @@ package fix
 import (
 	"context"
 	_ "embed"
-	"fmt"
 	"slices"
 	"strconv"
 
 	"okstra/internal/git"
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/internal/run/matrix"
 	"okstra/phases/internal/assess"
@@ -68,7 +68,7 @@ func Type() lead.TaskType {
 		Profile: lead.MustProfile(profile), Admit: admit, Conduct: conduct, Conclude: conclude, Publish: assess.SaveWaivers,
 		Steps:   slices.Concat(own, matrix.Steps(), assess.Steps(), publish.Steps()),
 		Choices: slices.Concat([]schemas.Choice{editText, askForChange, goBack}, assess.Choices(), publish.Choices()),
-		Answers: func() []*schemas.Schema { return []*schemas.Schema{schemas.For[solution](), schemas.For[review]()} },
+		Answers: []func() *schemas.Schema{schemas.For[solution], schemas.For[review]},
 		// The usual count takes a vote for granted. Without one, the same number of dispatches writes and reviews.
 		Extra: func(workers int) (fewest, most int) {
 			if workers < 2 {
@@ -180,7 +180,7 @@ func (f *fixer) refer(ctx context.Context, c judged) error {
 		return err
 	}
 	one.Undecided = one.Undecided[:1]
-	if err := assess.Ask(ctx, f.Lead, assess.Policy{Stake: fmt.Sprintf("If it holds, candidate %s is out.", c.ID), Undecided: questions.Pause}, one); err != nil {
+	if err := assess.Ask(ctx, f.Lead, assess.Policy{Stake: say.F("If it holds, candidate %s is out.", c.ID), Undecided: questions.Pause}, one); err != nil {
 		return err
 	}
 	s := f.State()

@@ -2,9 +2,14 @@ package implementation
 
 import (
 	"fmt"
+	"path"
+	"regexp"
 	"slices"
 	"strings"
 
+	"okstra/internal/code/boundary"
+	"okstra/internal/code/source"
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/phases/internal/assess"
@@ -41,7 +46,7 @@ func judge(s run.State) (r result, err error) {
 		r.readBuilding(s, stage)
 	}
 	if stage.Exempt() {
-		r.Warnings = append(r.Warnings, fmt.Sprintf("it has no failing test, being exempt as %s", stage.Exemption))
+		r.Warnings = append(r.Warnings, say.F("it has no failing test, being exempt as %s", stage.Exemption))
 	}
 	r.Project = r.claim.Project
 	r.Warnings = append(r.Warnings, unsampled(designFor(r.claim.Plan, stage.Number))...)
@@ -66,10 +71,10 @@ func (r *result) readBuilding(s run.State, stage schemas.Stage) {
 // warnings are what the lead saw in the change that a final verification should know.
 func (c change) warnings() (warnings []string) {
 	if len(c.Outside) > 0 {
-		warnings = append(warnings, "edits outside the plan: "+text.Head(strings.Join(c.Outside, ", "), 400))
+		warnings = append(warnings, say.F("edits outside the plan: %s", text.Head(strings.Join(c.Outside, ", "), 400)))
 	}
 	for _, line := range c.Placeholders {
-		warnings = append(warnings, "a new placeholder in "+line)
+		warnings = append(warnings, say.F("a new placeholder in %s", line))
 	}
 	return warnings
 }
@@ -86,7 +91,7 @@ func trace(requirement schemas.Coverage, stage schemas.Stage, r ledger.Record, r
 	var step schemas.PlanStep
 	if i := requirement.Step - 1; i >= 0 && i < len(stage.Steps) {
 		step = stage.Steps[i]
-		t.Step = fmt.Sprintf("%d.%d %s", stage.Number, requirement.Step, step.Label())
+		t.Step = say.F("%d.%d %s", stage.Number, requirement.Step, step.Label())
 	}
 	for _, commit := range r.Commits {
 		if len(step.Files) == 0 || slices.ContainsFunc(commit.Files, func(file string) bool { return ledger.Covers(step.Files, file) }) {
@@ -94,7 +99,54 @@ func trace(requirement schemas.Coverage, stage schemas.Stage, r ledger.Record, r
 		}
 	}
 	if i := slices.IndexFunc(ran, func(c gate.Check) bool { return c.Kind != gate.Red && c.Command == step.Command }); i >= 0 {
-		t.Test = fmt.Sprintf("%s: %s", step.Command, ran[i].Result)
+		t.Test = say.F("%s: %s", step.Command, ran[i].Result)
 	}
 	return t
+}
+
+var featureFlag = text.Pattern(`(?i)\bfeature[- ](flag|toggle)|\bbehind (a|the)( \S+)? flag\b`)
+
+// rollbackOf says how the stage could be undone. Flag is the executor's name for the one that the change is behind, if any.
+func rollbackOf(stage schemas.Stage, c change, flag string, ran gate.Checks) ledger.Rollback {
+	revert := fmt.Sprintf("git revert --no-edit %s..%s", ledger.Short(c.Base), ledger.Short(c.Head))
+	advice := func(why string) ledger.Rollback {
+		return ledger.Rollback{Status: ledger.RollbackAdvice, Why: why}
+	}
+	if flag = text.Line(flag); slices.Contains([]string{"none", "n/a", "no", "null", "-"}, strings.ToLower(flag)) {
+		flag = ""
+	}
+	off := ran.With(gate.Passed).Where(func(check gate.Check) bool { return check.Kind != gate.Red && turnsOff(check.Command, flag) })
+	switch {
+	case len(c.Commits) == 0:
+		return advice("no commit of the stage was found to revert")
+	case !slices.ContainsFunc(c.Files, isShipped):
+		return ledger.Rollback{Status: ledger.RollbackNotApplicable, Why: "only documents and tests changed"}
+	case storesData(stage, c.Files):
+		return advice("a revert does not undo what has happened to stored data; follow the plan's rollback")
+	case len(off) > 0:
+		return ledger.Rollback{Status: ledger.RollbackOK, Command: revert, Why: say.F("`%s` passed with %s off", off[0].Command, flag)}
+	case flag != "" || slices.ContainsFunc(stage.Steps, func(step schemas.PlanStep) bool { return featureFlag().MatchString(step.Action) }):
+		return advice("it is behind a flag, and no check is seen to have run with that off; try it before you rely on it")
+	case c.HasMerge:
+		return advice("its commits include a merge, which `git revert` needs to be told the side of")
+	default:
+		return ledger.Rollback{Status: ledger.RollbackOK, Command: revert}
+	}
+}
+
+func isShipped(file string) bool {
+	return source.RoleOf(file) != source.Test && !slices.Contains([]string{".md", ".rst", ".adoc"}, path.Ext(file))
+}
+
+// storesData puts the files that did change to the detector, beside the stage's own steps.
+func storesData(stage schemas.Stage, files []string) bool {
+	stage.Exemption, stage.Steps = schemas.ExemptNone, append(slices.Clone(stage.Steps), schemas.PlanStep{Files: files})
+	return slices.ContainsFunc(boundary.Of(schemas.Plan{Stages: []schemas.Stage{stage}}), func(s boundary.Surface) bool { return s.Kind == schemas.SurfacePersistence })
+}
+
+// turnsOff reports whether command spells out that flag is off, as in NEW_CART=0, --new-cart=false or --no-new-cart.
+func turnsOff(command, flag string) bool {
+	name := regexp.QuoteMeta(strings.TrimLeft(flag, "-"))
+	found, _ := regexp.MatchString(`(?i)(^|\W)(`+name+`[= ]["']?(0|false|off|no)|(no|disable)-`+name+`)($|[^\w-])`, command)
+	return found && name != ""
 }

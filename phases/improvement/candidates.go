@@ -2,12 +2,12 @@ package improvement
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
-	"okstra/phases/lead"
-
+	"okstra/internal/lang/say"
+	"okstra/internal/list"
 	"okstra/internal/run"
+	"okstra/phases/lead"
 	"okstra/schemas"
 )
 
@@ -46,12 +46,12 @@ func eligible(s run.State, sc scan) (candidates []candidate, leftOut []string) {
 		case len(c.Evidence) == 0:
 			why = "it has no evidence inside the scope"
 		case !sc.admits(c.Lens):
-			why = fmt.Sprintf("its lens, %s, was not asked for", c.Lens)
+			why = say.F("its lens, %s, was not asked for", c.Lens)
 		default:
 			candidates = append(candidates, c)
 			continue
 		}
-		leftOut = append(leftOut, fmt.Sprintf("%s %s: %s", f.ID, f.Title, why))
+		leftOut = append(leftOut, say.F("%s %s: %s", f.ID, f.Title, why))
 	}
 	return candidates, leftOut
 }
@@ -95,19 +95,12 @@ func shortlist(s run.State, sc scan, ranking []string) (candidates []candidate, 
 		}
 		return len(ranking) + slices.Index([]schemas.Severity{schemas.Critical, schemas.Major, schemas.Minor, ""}, c.Severity)
 	}
-	slices.SortStableFunc(candidates, func(a, b candidate) int {
-		switch {
-		case a.upheld == b.upheld:
-			return cmp.Compare(rank(a), rank(b))
-		case a.upheld:
-			return -1
-		default:
-			return 1
-		}
-	})
+	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(rank(a), rank(b)) })
+	upheld := func(c candidate) bool { return c.upheld }
+	candidates = append(list.Where(candidates, upheld), slices.DeleteFunc(slices.Clone(candidates), upheld)...)
 	kept := min(len(candidates), sc.Most)
 	for _, c := range candidates[kept:] {
-		leftOut = append(leftOut, fmt.Sprintf("%s %s: it ranks below the first %d", c.Finding, c.Title, sc.Most))
+		leftOut = append(leftOut, say.F("%s %s: %s", c.Finding, c.Title, say.F("it ranks below the first %d", sc.Most)))
 	}
 	return candidates[:kept], leftOut
 }

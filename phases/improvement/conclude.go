@@ -2,15 +2,16 @@ package improvement
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
-
-	"okstra/phases/lead"
+	"unicode"
 
 	"okstra/internal/code/cite"
+	"okstra/internal/lang/say"
+	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/internal/text"
+	"okstra/phases/lead"
 	"okstra/schemas"
 )
 
@@ -42,7 +43,7 @@ func conclude(s run.State) run.Outcome {
 	o.Verdict, o.FollowUps = "candidates-ready", append(followUps, o.FollowUps...)
 	o.Next = lead.Ready(schemas.Done, "You picked no candidate.")
 	if len(made) > 0 {
-		o.Next.Rationale = "Each pick is now a task. To start them:\n" + strings.Join(made, "\n")
+		o.Next.Rationale = say.F("Each pick is now a task. To start them:\n%s", say.Join(made, "\n"))
 	}
 	return o
 }
@@ -50,14 +51,13 @@ func conclude(s run.State) run.Outcome {
 // followUp words a brief that stands on its own, since the new task sees nothing of this one.
 func (c candidate) followUp(s run.State) schemas.FollowUp {
 	f, _ := s.Finding(c.Finding)
-	var brief strings.Builder
-	fmt.Fprintf(&brief, "%s\n\nEvidence:\n", f.Detail)
+	brief := []string{strings.TrimLeftFunc(f.Detail, unicode.IsSpace), "", "Evidence:"}
 	for _, e := range c.Evidence {
-		fmt.Fprintf(&brief, "- %s: %s\n", cite.Place(e), text.Line(e.Quote))
+		brief = append(brief, "- "+cite.Place(e)+": "+text.Line(e.Quote))
 	}
-	fmt.Fprintf(&brief, "\nThis was candidate %s of %s (%s).", c.ID, s.Ref, c.traits())
+	brief = append(brief, "", say.F("This was candidate %s of %s (%s).", c.ID, s.Ref, c.traits()))
 	return schemas.FollowUp{
-		Idea: schemas.Idea{Title: text.Line(c.Title), Brief: strings.TrimSpace(brief.String()), Scope: c.places(), Why: "A scan changes nothing."},
+		Idea: schemas.Idea{Title: text.Line(c.Title), Brief: strings.TrimSpace(say.Join(brief, "\n")), Scope: c.places(), Why: "A scan changes nothing."},
 		Task: taskKey(s.Task, c.ID), Type: string(c.Next), Origin: schemas.PhaseContinuation,
 	}
 }
@@ -65,25 +65,21 @@ func (c candidate) followUp(s run.State) schemas.FollowUp {
 func (c candidate) traits() string {
 	traits := []string{string(c.Lens), string(c.Severity), "", string(c.Class)}
 	if c.Effort != "" {
-		traits[2] = string(c.Effort) + " effort"
+		traits[2] = say.F("%s effort", c.Effort)
 	}
-	return strings.Join(slices.DeleteFunc(traits, func(trait string) bool { return trait == "" }), ", ")
+	return say.Join(slices.DeleteFunc(traits, func(trait string) bool { return trait == "" }), ", ")
 }
 
 func (c candidate) places() string {
-	places := make([]string, len(c.Evidence))
-	for i, e := range c.Evidence {
-		places[i] = cite.Place(e)
-	}
-	return strings.Join(places, ", ")
+	return say.Join(list.Map(c.Evidence, cite.Place), ", ")
 }
 
 func (o offer) sections() []schemas.Section {
 	scanned := []string{
-		"Scope: " + strings.Join(o.Paths, ", "), "Excluded: " + cmp.Or(strings.Join(o.Exclude, ", "), "nothing"), "Lenses: " + strings.Join(o.Lenses, ", "),
+		say.F("Scope: %s", say.Join(o.Paths, ", ")), say.F("Excluded: %s", cmp.Or(strings.Join(o.Exclude, ", "), "nothing")), say.F("Lenses: %s", say.Join(o.Lenses, ", ")),
 	}
 	table := schemas.NewTable([]string{"Candidate", "Weight", "Evidence", "Sources", "Starts with"}, o.Candidates, func(c candidate) []string {
-		return []string{c.option().Label, c.traits(), c.places(), c.Finding + ": " + strings.Join(c.Sources, ", "), string(c.Next)}
+		return []string{c.option().Label, c.traits(), c.places(), say.F("%s: %s", c.Finding, say.Join(c.Sources, ", ")), string(c.Next)}
 	})
 	return []schemas.Section{{Title: "Candidates", Blocks: []schemas.Block{
 		{Items: scanned},

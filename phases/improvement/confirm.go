@@ -3,16 +3,15 @@ package improvement
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
-	"okstra/internal/workspace"
-	"okstra/phases/lead"
-
 	"okstra/internal/brief"
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
+	"okstra/internal/workspace"
 	"okstra/phases/internal/questions"
 	"okstra/phases/internal/scope"
+	"okstra/phases/lead"
 	"okstra/schemas"
 )
 
@@ -65,10 +64,7 @@ func settle(ctx context.Context, l *lead.Lead) (scan, string, error) {
 func (iv *interview) complete(ctx context.Context) error {
 	l := iv.lead
 	g, err := lead.Do(l, optionsStep, func() (given, error) {
-		b, err := brief.Parse(l.State().Brief)
-		if err != nil {
-			return given{}, err
-		}
+		b, _ := brief.Parse(l.State().Brief) // it was admitted
 		g, err := readGiven(iv.where, l.State().Request.Options, b)
 		if err != nil { // a path has gone since the run was let in
 			err = run.Refuse(schemas.Blocked, "%v", err)
@@ -78,10 +74,8 @@ func (iv *interview) complete(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	for _, warning := range g.Warnings {
-		if err := l.Notice("%s", warning); err != nil {
-			return err
-		}
+	if err := l.Warn(g.Warnings); err != nil {
+		return err
 	}
 	iv.scan = g.scan
 	var open []setting
@@ -172,6 +166,6 @@ func (iv *interview) ask(ctx context.Context, s setting) error {
 			return errAskedEnough
 		}
 		question.Key = s.question.Key + "/after-" + answered.ID
-		question.Statement = fmt.Sprintf("The answer to %s will not do: %s. %s", answered.ID, got.Fault, s.question.Statement)
+		question.Statement = say.F("The answer to %s will not do: %s. %s", answered.ID, got.Fault, s.question.Statement)
 	}
 }

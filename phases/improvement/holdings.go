@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"maps"
 	"os"
@@ -15,6 +14,7 @@ import (
 	"okstra/internal/code/diff"
 	"okstra/internal/code/source"
 	"okstra/internal/git"
+	"okstra/internal/lang/say"
 	"okstra/internal/text"
 	"okstra/internal/workspace"
 	"okstra/phases/internal/scope"
@@ -121,18 +121,18 @@ func (h holdings) briefing() string {
 		lines = append(lines, h.describe(p)...)
 	}
 	if more := len(h.Paths) - mostPaths; more > 0 {
-		lines = append(lines, fmt.Sprintf("and %d more paths", more))
+		lines = append(lines, say.F("and %d more paths", more))
 	}
 	if len(h.Exclude) > 0 {
-		lines = append(lines, "left out: "+named(h.Exclude, func(pattern string) string { return text.Count(h.leftOut[pattern], "file") }))
+		lines = append(lines, say.F("left out: %s", named(h.Exclude, func(pattern string) string { return text.Count(h.leftOut[pattern], "file") })))
 	}
 	if generated := h.generated(); len(generated) > 0 {
-		lines = append(lines, "generated or vendored, and not left out: "+named(generated, nil))
+		lines = append(lines, say.F("generated or vendored, and not left out: %s", named(generated, nil)))
 	}
 	for _, lens := range h.Lenses {
-		lines = append(lines, meaning(lens), "  "+h.through(lens))
+		lines = append(lines, meaning(lens), say.F("  %s", h.through(lens)))
 	}
-	return strings.Join(lines, "\n")
+	return say.Join(lines, "\n")
 }
 
 func (h holdings) describe(p string) []string {
@@ -140,12 +140,12 @@ func (h holdings) describe(p string) []string {
 	for _, size := range files {
 		bytes += size
 	}
-	lines := []string{fmt.Sprintf("%s: %s, %s", text.Line(scope.Scope{Paths: []string{p}}.String()), text.Count(len(files), "file"), size(bytes))}
+	lines := []string{say.F("%s: %s, %s", text.Line(scope.Scope{Paths: []string{p}}.String()), text.Count(len(files), "file"), size(bytes))}
 	if sizes := modules(files); len(sizes) > 0 && h.files[p] == 0 { // a path that is a file has none
-		lines = append(lines, "  modules: "+greatest(sizes, size))
+		lines = append(lines, say.F("  %s", say.F("modules: %s", greatest(sizes, size))))
 	}
 	for _, c := range h.commits[p][:min(len(h.commits[p]), mostCommits)] {
-		lines = append(lines, fmt.Sprintf("  %s  %s", c.Day, text.Head(text.Line(c.Subject), 100)))
+		lines = append(lines, say.F("  %s  %s", c.Day, text.Head(text.Line(c.Subject), 100)))
 	}
 	return lines
 }
@@ -161,18 +161,84 @@ func named(names []string, remark func(name string) string) string {
 	shown := slices.Clone(names[:min(len(names), mostNamed)])
 	for i, name := range shown {
 		if shown[i] = text.Line(name); remark != nil {
-			shown[i] += " (" + remark(name) + ")"
+			shown[i] = say.F("%s (%s)", shown[i], remark(name))
 		}
 	}
 	if len(names) > mostNamed {
-		return fmt.Sprintf("%s and %d more", strings.Join(shown, ", "), len(names)-mostNamed)
+		return say.F("%s and %d more", strings.Join(shown, ", "), len(names)-mostNamed)
 	}
-	return cmp.Or(strings.Join(shown, ", "), "none")
+	return cmp.Or(say.Join(shown, ", "), "none")
 }
 
 func size(bytes int) string {
 	if bytes >= 1<<20 {
-		return fmt.Sprintf("%.1f MB", float64(bytes)/(1<<20))
+		return say.F("%.1f MB", float64(bytes)/(1<<20))
 	}
-	return fmt.Sprintf("%d KB", (bytes+1<<10-1)>>10)
+	return say.F("%d KB", (bytes+1<<10-1)>>10)
+}
+
+// meaning says what a lens looks for anywhere.
+func meaning(lens string) string {
+	return say.F("%s: %s", lens, map[string]string{
+		"correctness":  "wrong results, and cases that are not handled",
+		"security":     "untrusted input, secrets, and who may do what",
+		"performance":  "wasted time, memory and round trips",
+		"reliability":  "what happens on a failure, a timeout or a race",
+		"architecture": "what depends on what, and what is in the wrong place",
+		"readability":  "code that is harder to follow than it need be",
+		"tests":        "behaviour with no test, and tests that prove nothing",
+		"docs":         "what is missing, or no longer true",
+	}[lens])
+}
+
+// through says where in the scope a lens is likely to look first.
+func (h holdings) through(lens string) string {
+	switch lens {
+	case "correctness":
+		return say.F("changed most often of late: %s", greatest(h.changes(), func(n int) string { return text.Count(n, "commit") }))
+	case "security":
+		return h.namedFor("auth login session token secret password crypt sign permission acl sanit escape upload")
+	case "performance":
+		return h.namedFor("cache pool query index queue batch buffer stream pars render")
+	case "reliability":
+		return h.namedFor("retry timeout client conn lock worker job recover transaction migrat error")
+	case "architecture":
+		return say.F("largest modules: %s", greatest(modules(h.files), size))
+	case "readability":
+		return say.F("largest files: %s", greatest(h.where(isCode), size))
+	case "tests":
+		tests := h.where(func(name string) bool { return source.RoleOf(name) == source.Test })
+		return say.F("test files in the scope: %d, for %d of code", len(tests), len(h.where(isCode)))
+	default:
+		return say.F("documents: %s", greatest(h.where(func(name string) bool {
+			return slices.Contains([]string{".md", ".mdx", ".rst", ".adoc"}, strings.ToLower(path.Ext(name)))
+		}), size))
+	}
+}
+
+// changes counts the recent commits of each file of code. Paths may overlap, so a file takes the highest count of any.
+func (h holdings) changes() map[string]int {
+	most := map[string]int{}
+	for _, commits := range h.commits {
+		counts := map[string]int{}
+		for _, commit := range commits {
+			for _, name := range commit.Files {
+				if _, there := h.files[name]; there && isCode(name) {
+					counts[name]++
+					most[name] = max(most[name], counts[name])
+				}
+			}
+		}
+	}
+	return most
+}
+
+// namedFor lists the code that has a word in its path which starts with one of the stems.
+func (h holdings) namedFor(stems string) string {
+	suggests := func(word string) bool {
+		return slices.ContainsFunc(strings.Fields(stems), func(stem string) bool { return strings.HasPrefix(word, stem) })
+	}
+	return say.F("files whose names suggest it: %s", greatest(h.where(func(name string) bool {
+		return isCode(name) && slices.ContainsFunc(strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return r < 'a' || r > 'z' }), suggests)
+	}), size))
 }

@@ -4,15 +4,21 @@ package improvement
 import (
 	"context"
 	_ "embed"
+	"errors"
 	"fmt"
+	"slices"
+	"strconv"
+	"strings"
 
-	"okstra/phases/lead"
-
+	"okstra/internal/brief"
+	"okstra/internal/lang/say"
+	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/internal/text"
 	"okstra/phases/internal/questions"
 	"okstra/phases/internal/scope"
+	"okstra/phases/lead"
 	"okstra/prompts"
 	"okstra/schemas"
 )
@@ -36,9 +42,7 @@ func Type() lead.TaskType {
 		Profile: lead.MustProfile(profile), Admit: admit, Conduct: conduct, Conclude: conclude,
 		Steps:   []run.AnyStep{optionsStep, readingStep, scanStep, run.Briefing, offerStep},
 		Choices: []schemas.Choice{wholeProject, excludeSame, excludeNothing, goOn, excludeGenerated, changePaths, changeExclusions, changeLenses},
-		Answers: func() []*schemas.Schema {
-			return []*schemas.Schema{schemas.For[schemas.ImprovementScan](), schemas.For[schemas.Draft[schemas.ImprovementRanking]]()}
-		},
+		Answers: []func() *schemas.Schema{schemas.For[schemas.ImprovementScan], schemas.For[schemas.Draft[schemas.ImprovementRanking]]},
 	}
 }
 
@@ -53,10 +57,7 @@ func conduct(ctx context.Context, l *lead.Lead) error {
 		return err
 	}
 	assignment := lead.Assignment{Data: sc, Attachments: []prompts.Attachment{{Title: "What the scope holds, going by names, sizes and commits", Text: briefing}}}
-	if _, err := lead.Analyse(ctx, l, lead.Batch[schemas.ImprovementScan]{Assign: lead.Everyone(assignment)}); err != nil {
-		return err
-	}
-	if err := l.Converge(ctx, schemas.VoteTerms{}); err != nil {
+	if err := lead.Investigate[schemas.ImprovementScan](ctx, l, assignment, schemas.VoteTerms{}); err != nil {
 		return err
 	}
 	draft, err := lead.Write(ctx, l, lead.Writing[schemas.ImprovementRanking]{Material: material(l.State(), sc)})
@@ -107,17 +108,91 @@ func candidateID(number int) string { return fmt.Sprintf("I-%03d", number) }
 func taskKey(parent, id string) string { return store.Group(parent) + "/imp-" + id }
 
 func (c candidate) option() schemas.Choice {
-	return schemas.Choice{ID: c.ID, Label: c.ID + " " + text.Line(c.Title)}
+	return schemas.Choice{ID: c.ID, Label: say.F("%s %s", c.ID, text.Line(c.Title))}
 }
 
 func pickQuestion(candidates []candidate) schemas.Clarification {
 	pick := schemas.Clarification{Key: pickKey, Scope: schemas.ScopeReport, Form: schemas.FormMany, Question: schemas.Question{
 		Statement: "Which candidates should become tasks? Pick any, all or none.", Blocks: schemas.BlocksNextPhase,
 	}}
-	options := make([]schemas.Choice, len(candidates))
-	for i, c := range candidates {
-		options[i] = c.option()
-		pick.Detail += fmt.Sprintf("%s  %s\n       %s\n", c.ID, c.traits(), c.places())
+	for _, c := range candidates {
+		pick.Detail = say.F("%s%s  %s\n       %s\n", pick.Detail, c.ID, c.traits(), c.places())
 	}
-	return pick.Offering(options...)
+	return pick.Offering(list.Map(candidates, candidate.option)...)
+}
+
+const (
+	mostLenses      = 4
+	usualCandidates = 8
+	mostCandidates  = 12
+)
+
+// A scan is what the operator wants looked at.
+type scan struct {
+	scope.Scope
+	Lenses []string `json:"lenses"`
+	Most   int      `json:"mostCandidates"`
+}
+
+// given is as much of a scan as the flags and the brief give.
+type given struct {
+	scan
+	// Missing and BadLenses say what is wrong with the brief's paths and lenses, which are then asked for.
+	Missing   string   `json:"missing,omitempty"`
+	BadLenses string   `json:"badLenses,omitempty"`
+	Warnings  []string `json:"warnings,omitempty"`
+}
+
+// readGiven lets each flag win over its key in the brief. Only a flag can be an error.
+func readGiven(where scope.Place, options map[string]string, b brief.Brief) (given, error) {
+	area, badArea := where.Read(options, b)
+	g := given{scan: scan{Scope: area.Scope, Most: usualCandidates}, Missing: area.Missing, Warnings: area.Warnings}
+	var badLenses, badCap, fault error
+	if list := options["lenses"]; list != "" {
+		g.Lenses, badLenses = listedLenses(list)
+	} else if list := scope.Listed(b, "priority-lenses"); list != "" {
+		if g.Lenses, fault = listedLenses(list); fault != nil {
+			g.BadLenses = fault.Error()
+		}
+	}
+	if number := options["max-candidates"]; number != "" {
+		g.Most, badCap = readCap(number)
+	} else if number := scope.Listed(b, "candidate-cap"); number != "" {
+		if g.Most, fault = readCap(number); fault != nil {
+			g.Warnings = append(g.Warnings, say.F("The brief's candidate-cap is not used: %v. At most %d candidates are offered.", fault, g.Most))
+		}
+	}
+	return g, errors.Join(badArea, scope.OfFlag("lenses", badLenses), scope.OfFlag("max-candidates", badCap))
+}
+
+// readCap returns the nearest number that will do, even with an error.
+func readCap(typed string) (int, error) {
+	n, _ := strconv.Atoi(typed) // 0 for what is no number
+	if n >= 1 && n <= mostCandidates {
+		return n, nil
+	}
+	nearest := usualCandidates
+	if n > mostCandidates {
+		nearest = mostCandidates
+	}
+	return nearest, fmt.Errorf("%.20q is not a number from 1 to %d", typed, mostCandidates)
+}
+
+func listedLenses(list string) ([]string, error) {
+	return readLenses(strings.Fields(strings.Join(scope.Split(list), " ")))
+}
+
+func readLenses(names []string) ([]string, error) {
+	var lenses []string
+	for _, name := range names {
+		name = strings.ToLower(name)
+		if !slices.Contains(schemas.Lenses(), name) {
+			return nil, fmt.Errorf("unknown lens %.40q; choose from: %s", name, strings.Join(schemas.Lenses(), ", "))
+		}
+		lenses = list.Add(lenses, name)
+	}
+	if len(lenses) < 1 || len(lenses) > mostLenses {
+		return nil, fmt.Errorf("a scan takes 1 to %d lenses, not %d", mostLenses, len(lenses))
+	}
+	return lenses, nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/internal/sys/sandbox"
 	"okstra/internal/text"
@@ -76,7 +77,7 @@ func refusalOf(ctx context.Context, l *Lead, checks []schemas.CheckRun) (string,
 	question, err := l.Ask(ctx, schemas.Clarification{
 		Key: "checks/" + text.Digest(string(JSON(checks))), Form: schemas.FormOne, Detail: claimcheck.Listing(s, checks),
 		Question: schemas.Question{
-			Statement: "Workers wrote " + text.Count(len(checks), "check") + " to settle their claims. May okstra run what is shown here?",
+			Statement: say.F("Workers wrote %s to settle their claims. May okstra run what is shown here?", text.Count(len(checks), "check")),
 			Checked:   checked,
 		},
 	}.Offering(runner.Allow, runner.Decline), questions.Withdraw)

@@ -17,8 +17,11 @@ import (
 
 	"gopkg.in/yaml.v3"
 
+	"okstra/internal/brief"
+	"okstra/internal/config"
 	"okstra/internal/run"
 	"okstra/internal/store"
+	"okstra/internal/store/projects"
 	"okstra/phases/internal/audit"
 	"okstra/phases/internal/budget"
 	"okstra/phases/internal/runner"
@@ -39,8 +42,8 @@ type TaskType struct {
 	Conclude func(run.State) run.Outcome
 	// Publish, if set, writes what follows from a run outside its own folder. It is called each time before the run is concluded.
 	Publish func(*store.Store, run.State) error
-	// Answers returns the schemas of the answers that are the type's own.
-	Answers func() []*schemas.Schema
+	// Answers lists the schemas of the answers that are the type's own, each as [schemas.For] its type.
+	Answers []func() *schemas.Schema
 	// Steps lists the type's own steps and products, and Choices the options of its own questions that are the same in every run.
 	// With Answers they are what its workflow's number stands for.
 	Steps   []run.AnyStep
@@ -79,4 +82,35 @@ func (t TaskType) AllChoices() []schemas.Choice {
 func (t TaskType) Duty(role run.Role) string {
 	seat, _ := t.Seat(role)
 	return seat.Duty
+}
+
+// An Admission is a request on its way to becoming a run, as its task type sees it.
+type Admission struct {
+	// Home is the task's own project. Store and Config are of the one that the run works in; see [Admission.Enter].
+	Home   projects.Project
+	Store  *store.Store
+	Config config.Config
+	// Folder is where in the project the operator started, and empty at its root.
+	Folder  string
+	Request run.Request
+	Brief   brief.Brief
+	History run.History
+	// Identified is what the type's Identify leaves for its Admit.
+	Identified any
+	// DryRun forbids any effect.
+	DryRun bool
+	// DiffBytes is for a dry run's estimate. A type that knows by now what change its workers will read sets its size.
+	DiffBytes int
+	// Send gives a command to another run of the task.
+	Send func(context.Context, run.Ref, run.Command) error
+}
+
+// Enter has the run work in one of the config's projects, or for "" in the task's own, and returns the store as the run will see it.
+// Config then has that project's commands.
+func (a *Admission) Enter(ctx context.Context, project string) (*store.Store, error) {
+	entered, err := a.Home.Enter(ctx, project, a.History...)
+	if err == nil {
+		a.Store, a.Config = entered.Store, entered.Config
+	}
+	return a.Store, err
 }

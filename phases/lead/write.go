@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/phases/internal/questions"
@@ -160,12 +161,7 @@ func raiseAll(ctx context.Context, l *Lead, asked []schemas.Question) error {
 			return err
 		}
 	}
-	for _, warning := range questionWarnings(l.State()) {
-		if err := l.Notice("%s", warning); err != nil {
-			return err
-		}
-	}
-	return nil
+	return l.Warn(questionWarnings(l.State()))
 }
 
 // questionWarnings says what the questions of this run's workers lack.
@@ -175,7 +171,7 @@ func questionWarnings(s run.State) (warnings []string) {
 			continue
 		}
 		for _, lack := range c.Lacks {
-			warnings = append(warnings, fmt.Sprintf("Question %s: %s", c.ID, lack))
+			warnings = append(warnings, say.F("Question %s: %s", c.ID, lack))
 		}
 	}
 	return warnings

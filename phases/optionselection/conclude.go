@@ -3,12 +3,12 @@ package optionselection
 import (
 	"fmt"
 	"slices"
-	"strings"
 
-	"okstra/phases/lead"
-
+	"okstra/internal/lang/say"
+	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/phases/internal/route"
+	"okstra/phases/lead"
 	"okstra/schemas"
 )
 
@@ -32,7 +32,7 @@ func conclude(s run.State) run.Outcome {
 	switch {
 	case picked:
 		selection.Picked = chosen.ID
-		o.Verdict, o.Next = "direction-picked", lead.Ready(route.Planning, "The direction is "+option(chosen).Label)
+		o.Verdict, o.Next = "direction-picked", lead.Ready(route.Planning, say.F("The direction is %s", option(chosen).Label))
 	case len(offered) > 0:
 		o.Verdict, o.Status = "awaiting-pick", schemas.AwaitingInput
 		o.Next = schemas.Next{Phase: route.Planning, Status: schemas.NextPending, Rationale: "Only your pick leads on to planning."}
@@ -40,7 +40,7 @@ func conclude(s run.State) run.Outcome {
 		o.Verdict, o.Next = "no-valid-candidate", lead.Ready(route.TechnicalVerification, "No candidate is valid yet, and experiments can settle what is open.")
 	default:
 		o.Verdict, o.Status = "no-valid-candidate", schemas.Blocked
-		o.Next = schemas.Next{Phase: s.Type, Status: schemas.NextBlocked, Rationale: fmt.Sprintf(
+		o.Next = schemas.Next{Phase: s.Type, Status: schemas.NextBlocked, Rationale: say.F(
 			"No candidate is valid. Answer what is open or change the brief, then: okstra run %s --task %s\n"+
 				"Or name a direction yourself: okstra run %s --task %[2]s --direction 'how to do it'", s.Type, s.Task, route.Planning)}
 	}
@@ -54,9 +54,9 @@ func sections(s run.State, selection schemas.Selection) []schemas.Section {
 		if d.ID == selection.Picked {
 			standing = "picked"
 		} else if len(d.Flaws) > 0 {
-			standing = strings.Join(d.Flaws, "; ")
+			standing = say.Join(d.Flaws, "; ")
 		}
-		return []string{fmt.Sprintf("%s (%s)", option(d).Label, d.Finding), fmt.Sprint(d.Score), votes(d), standing}
+		return []string{say.F("%s (%s)", option(d).Label, d.Finding), fmt.Sprint(d.Score), votes(d), standing}
 	})
 	facts := schemas.NewTable([]string{"Fact", "How to test it"}, selection.Facts, func(f schemas.OpenFact) []string {
 		return []string{f.Statement, f.Test}
@@ -70,7 +70,7 @@ func sections(s run.State, selection schemas.Selection) []schemas.Section {
 }
 
 func votes(d schemas.Direction) string {
-	return fmt.Sprintf("%d of %d, %s", d.Feasible, d.Feasible+d.Infeasible, d.Class)
+	return say.F("%s, %s", say.F("%d of %d", d.Feasible, d.Feasible+d.Infeasible), d.Class)
 }
 
 func sideBySide(directions []schemas.Direction) *schemas.Table {
@@ -78,11 +78,7 @@ func sideBySide(directions []schemas.Direction) *schemas.Table {
 		return nil
 	}
 	row := func(label string, cell func(schemas.Direction) string) []string {
-		cells := []string{label}
-		for _, d := range directions {
-			cells = append(cells, cell(d))
-		}
-		return cells
+		return append([]string{label}, list.Map(directions, cell)...)
 	}
 	table := &schemas.Table{Head: row("", func(d schemas.Direction) string { return d.ID }), Rows: [][]string{
 		row("Direction", func(d schemas.Direction) string { return d.Title }),

@@ -7,15 +7,14 @@ package optionselection
 import (
 	"context"
 	_ "embed"
-	"fmt"
-	"slices"
 	"strings"
 
-	"okstra/phases/lead"
-
+	"okstra/internal/lang/say"
+	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/phases/internal/earlier"
 	"okstra/phases/internal/questions"
+	"okstra/phases/lead"
 	"okstra/prompts"
 	"okstra/schemas"
 )
@@ -31,7 +30,7 @@ var profile string
 func Type() lead.TaskType {
 	return lead.TaskType{
 		Profile: lead.MustProfile(profile), Conduct: conduct, Conclude: conclude, Steps: []run.AnyStep{termsStep, earlier.Selection},
-		Answers: func() []*schemas.Schema { return []*schemas.Schema{schemas.For[schemas.Draft[schemas.Comparison]]()} },
+		Answers: []func() *schemas.Schema{schemas.For[schemas.Draft[schemas.Comparison]]},
 	}
 }
 
@@ -67,10 +66,7 @@ func conduct(ctx context.Context, l *lead.Lead) error {
 	if err != nil {
 		return err
 	}
-	if _, err := lead.Analyse(ctx, l, lead.Batch[schemas.Analysis]{Assign: lead.Everyone(lead.Assignment{Data: t})}); err != nil {
-		return err
-	}
-	if err := l.Converge(ctx, schemas.VoteTerms{Subject: schemas.SubjectProposals}, t.forVoters()); err != nil {
+	if err := lead.Investigate[schemas.Analysis](ctx, l, lead.Assignment{Data: t}, schemas.VoteTerms{Subject: schemas.SubjectProposals}, t.forVoters()); err != nil {
 		return err
 	}
 	check := func(draft schemas.Draft[schemas.Comparison]) []string {
@@ -85,22 +81,18 @@ func conduct(ctx context.Context, l *lead.Lead) error {
 		return nil
 	}
 	question := t.pick(directions)
-	question.Detail = strings.Join(owedVotes(l.State(), directions), "\n")
+	question.Detail = say.Join(owedVotes(l.State(), directions), "\n")
 	_, err = l.Ask(ctx, question, questions.Leave)
 	return err
 }
 
 // validated returns the direction that the operator named beforehand, if the vote upheld it.
 func (t terms) validated(valid []schemas.Direction) (schemas.Direction, bool) {
-	i := slices.IndexFunc(valid, func(d schemas.Direction) bool { return t.Named != "" && d.Named && upheld(d) })
-	if i < 0 {
-		return schemas.Direction{}, false
-	}
-	return valid[i], true
+	return list.Find(valid, func(d schemas.Direction) bool { return t.Named != "" && d.Named && upheld(d) })
 }
 
 func option(d schemas.Direction) schemas.Choice {
-	return schemas.Choice{ID: d.ID, Label: d.ID + " " + d.Title}
+	return schemas.Choice{ID: d.ID, Label: say.F("%s %s", d.ID, d.Title)}
 }
 
 // pick is the operator's choice. It also settles a candidate that the vote left undecided.
@@ -111,15 +103,11 @@ func (t terms) pick(valid []schemas.Direction) schemas.Clarification {
 		Question: schemas.Question{
 			Statement: "Which direction should be planned?", Blocks: schemas.BlocksNextPhase,
 			Checked:     "Each of these meets every requirement, and the vote did not reject it.",
-			Recommended: option(best).Label, Why: fmt.Sprintf("It ranks first, with %d of 100. %s", best.Score, best.Benefit),
+			Recommended: option(best).Label, Why: say.F("It ranks first, with %d of 100. %s", best.Score, best.Benefit),
 		},
 	}
 	if t.Named != "" {
-		c.Statement = "The workers did not validate the direction that you named. " + c.Statement
+		c.Statement = say.F("The workers did not validate the direction that you named. %s", c.Statement)
 	}
-	options := make([]schemas.Choice, len(valid))
-	for i, d := range valid {
-		options[i] = option(d)
-	}
-	return c.Offering(options...)
+	return c.Offering(list.Map(valid, option)...)
 }

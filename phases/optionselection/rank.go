@@ -3,12 +3,14 @@ package optionselection
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"okstra/internal/lang/say"
+	"okstra/internal/list"
+	"okstra/internal/run"
 	"okstra/internal/run/stance"
+	"okstra/internal/text"
 	"okstra/schemas"
 )
 
@@ -32,7 +34,7 @@ var criteria = []struct {
 }
 
 // nothing matches the ways in which a writer says that a list is empty.
-var nothing = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^[\s.-]*(none|nothing|n/a)?[\s.]*$`) })
+var nothing = text.Pattern(`(?i)^[\s.-]*(none|nothing|n/a)?[\s.]*$`)
 
 // faults keeps the writer from dropping a candidate, or adding one of its own.
 func (t terms) faults(findings []schemas.Finding, c schemas.Comparison) []string {
@@ -65,10 +67,7 @@ func (t terms) faults(findings []schemas.Finding, c schemas.Comparison) []string
 }
 
 func assessment(f schemas.Finding, c schemas.Comparison) (schemas.Assessment, bool) {
-	if i := slices.IndexFunc(c.Candidates, func(a schemas.Assessment) bool { return f.Is(a.Finding) }); i >= 0 {
-		return c.Candidates[i], true
-	}
-	return schemas.Assessment{}, false
+	return list.Find(c.Candidates, func(a schemas.Assessment) bool { return f.Is(a.Finding) })
 }
 
 // rank returns the candidates best first: those that can be picked before the rest, upheld before undecided, then by score.
@@ -78,7 +77,8 @@ func (t terms) rank(findings []schemas.Finding, c schemas.Comparison) []schemas.
 		d := schemas.Direction{Title: f.Title, Detail: f.Detail, Class: f.Class}
 		d.Assessment, _ = assessment(f, c)
 		d.Finding, d.Flaws = f.ID, t.flaws(f, d.Assessment, c.Facts)
-		d.Feasible, d.Infeasible = feasibility(f)
+		stands := stance.On(f)
+		d.Feasible, d.Infeasible = len(list.Where(stands, stance.Stand.For)), len(list.Where(stands, stance.Stand.Against))
 		d.Score = score(d)
 		directions[i] = d
 	}
@@ -98,31 +98,20 @@ func (t terms) flaws(f schemas.Finding, a schemas.Assessment, facts []schemas.Op
 	var flaws []string
 	for _, r := range t.Requirements {
 		if !slices.Contains(a.Covers, r.ID) {
-			flaws = append(flaws, "it does not meet "+r.ID)
+			flaws = append(flaws, say.F("it does not meet %s", r.ID))
 		}
 	}
 	for _, extra := range a.Exceeds {
 		if !nothing().MatchString(extra) {
-			flaws = append(flaws, "it goes beyond the requirements: "+extra)
+			flaws = append(flaws, say.F("it goes beyond the requirements: %s", extra))
 		}
 	}
 	for _, fact := range facts {
 		if slices.ContainsFunc(fact.Findings, f.Is) {
-			flaws = append(flaws, "it hangs on an untested fact: "+fact.Statement)
+			flaws = append(flaws, say.F("it hangs on an untested fact: %s", fact.Statement))
 		}
 	}
 	return flaws
-}
-
-func feasibility(f schemas.Finding) (feasible, infeasible int) {
-	for _, stand := range stance.On(f) {
-		if stand.For() {
-			feasible++
-		} else if stand.Against() {
-			infeasible++
-		}
-	}
-	return feasible, infeasible
 }
 
 func score(d schemas.Direction) int {
@@ -148,4 +137,21 @@ func tier(d schemas.Direction) int {
 
 func valid(directions []schemas.Direction) []schemas.Direction {
 	return slices.DeleteFunc(slices.Clone(directions), func(d schemas.Direction) bool { return len(d.Flaws) > 0 })
+}
+
+// owedVotes lists the candidates that have no flaw but a missing vote on whether they are feasible, each with who owes it.
+func owedVotes(s run.State, directions []schemas.Direction) (lines []string) {
+	for _, d := range valid(directions) {
+		f, _ := s.Finding(d.Finding)
+		var owing []string
+		for _, w := range s.Workers {
+			if stand := stance.Of(f, w.ID); w.Role == run.RoleAnalyser && !stand.For() && !stand.Against() {
+				owing = append(owing, w.ID)
+			}
+		}
+		if len(owing) > 0 {
+			lines = append(lines, say.F("%s: no feasibility vote from %s", option(d).Label, strings.Join(owing, ", ")))
+		}
+	}
+	return lines
 }

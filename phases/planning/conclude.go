@@ -6,12 +6,13 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/phases/lead"
-
+	"okstra/internal/lang/say"
+	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/phases/internal/route"
 	"okstra/phases/internal/vote"
+	"okstra/phases/lead"
 	"okstra/schemas"
 )
 
@@ -20,27 +21,17 @@ func conclude(s run.State) run.Outcome {
 	if !drafted {
 		return o
 	}
-	in, err := inputsStep.Result(s)
-	if err != nil {
-		return lead.Lacking(s, err)
-	}
-	votes, err := votesOn(s, plan)
-	if err != nil {
-		return lead.Lacking(s, err)
-	}
-	unfound, err := unfoundIn(s)
-	if err != nil {
+	in, noInputs := inputsStep.Result(s)
+	votes, noVotes := votesOn(s, plan)
+	unfound, unread := unfoundIn(s)
+	if err := cmp.Or(noInputs, noVotes, unread); err != nil {
 		return lead.Lacking(s, err)
 	}
 	record := &schemas.PlanRecord{Plan: plan, Items: votes.count(plan), Commands: plan.Commands(), Projects: in.Projects, Order: in.order(plan)}
 	if votes.Held {
 		record.Gate = vote.Gate(votes.rounds, record.Items, func(item schemas.PlanItem) bool { return votes.Advice || votes.waived(s, item) })
 	}
-	for _, command := range in.configured(plan) {
-		if !slices.Contains(record.Commands, command) {
-			record.Commands = append(record.Commands, command)
-		}
-	}
+	record.Commands = list.Add(record.Commands, in.configured(plan)...)
 	if in.Previous != nil {
 		record.Changes = changes(in.Previous.Plan, plan)
 	}
@@ -55,7 +46,7 @@ func conclude(s run.State) run.Outcome {
 	o.Next = lead.Ready(route.Implementation, "The plan is approved.") // the lead holds this back until it is
 	if record.Gate == schemas.GateAborted {
 		o.Status = schemas.Blocked
-		o.Next = schemas.Next{Phase: s.Type, Status: schemas.NextBlocked, Rationale: fmt.Sprintf(
+		o.Next = schemas.Next{Phase: s.Type, Status: schemas.NextBlocked, Rationale: say.F(
 			"No planner's vote on the plan came back, so it cannot be approved. Plan again: okstra run %s --task %s", s.Type, s.Task)}
 	}
 	return o
@@ -79,11 +70,11 @@ func warnings(task string, in inputs, t terms, items []schemas.PlanItem, departu
 	var all []string
 	warn := func(when bool, format string, args ...any) {
 		if when {
-			all = append(all, fmt.Sprintf(format, args...))
+			all = append(all, say.F(format, args...))
 		}
 	}
 	classed := func(class schemas.ItemClass) []string {
-		return idsOf(where(items, func(item schemas.PlanItem) bool { return item.Class == class }))
+		return idsOf(list.Where(items, func(item schemas.PlanItem) bool { return item.Class == class }))
 	}
 	contested, unverified := classed(schemas.ItemContested), classed(schemas.ItemUnverified)
 	warn(len(contested) > 0, "The planners are split on %s.", strings.Join(contested, ", "))
@@ -92,7 +83,7 @@ func warnings(task string, in inputs, t terms, items []schemas.PlanItem, departu
 	warn(!t.Held && !t.Skipped, "There was only one planner, so nobody has voted on this plan.")
 	warn(t.Advice, "The plan has one stage and no design inputs, so the vote is only advice, and no objection blocks.")
 	objected := idsOf(objectedTo(items))
-	warn(len(objected) > 0, "Objections stand against %s, and the executor will be told of them. To have them acted on first: okstra approve %s --address", strings.Join(objected, ", "), task)
+	warn(len(objected) > 0, "Objections stand against %s, and the executor will be told of them. To have them acted on first: okstra approve %s --address", say.Join(objected, ", "), task)
 	unfixable := votedSo(items, func(v schemas.PlanVote) bool {
 		return v.Verdict == schemas.Disagree && v.Fixability != schemas.PlannerFixable && v.Fixability != schemas.NeedsUserInput
 	})
@@ -107,17 +98,17 @@ func warnings(task string, in inputs, t terms, items []schemas.PlanItem, departu
 
 // votedSo returns the ids of the items that have such a standing vote.
 func votedSo(items []schemas.PlanItem, such func(schemas.PlanVote) bool) []string {
-	return idsOf(where(items, func(item schemas.PlanItem) bool { return slices.ContainsFunc(vote.Standing(item), such) }))
+	return idsOf(list.Where(items, func(item schemas.PlanItem) bool { return slices.ContainsFunc(vote.Standing(item), such) }))
 }
 
 // exemptions names the stages that no failing test will hold, and the tests that will hold none any more.
 func exemptions(plan schemas.Plan) (warnings []string) {
 	for _, s := range plan.Stages {
 		if s.Exempt() {
-			warnings = append(warnings, fmt.Sprintf("Stage %d is exempt as %s: it starts with no failing test, so none will show that it works.", s.Number, s.Exemption))
+			warnings = append(warnings, say.F("Stage %d is exempt as %s: it starts with no failing test, so none will show that it works.", s.Number, s.Exemption))
 		}
 		for _, r := range s.Retires {
-			warnings = append(warnings, fmt.Sprintf("Stage %d may remove or skip %s.", s.Number, r))
+			warnings = append(warnings, say.F("Stage %d may remove or skip %s.", s.Number, r))
 		}
 	}
 	return warnings
@@ -125,12 +116,12 @@ func exemptions(plan schemas.Plan) (warnings []string) {
 
 // rewriteSections keeps on record the objections to words that the plan no longer has.
 func rewriteSections(votes voteRecord, items []schemas.PlanItem) []schemas.Section {
-	mended := where(absent(slices.Concat(votes.Carried, votes.rounds[0]), items), vote.Rewritable)
+	mended := list.Where(absent(slices.Concat(votes.Carried, votes.rounds[0]), items), vote.Rewritable)
 	if len(mended) == 0 {
 		return nil
 	}
 	table := schemas.NewTable([]string{"Item", "As first written", "Objections"}, mended, func(item schemas.PlanItem) []string {
-		return []string{item.ID, item.Text, strings.Join(run.Objections(item), "\n")}
+		return []string{item.ID, item.Text, say.Join(run.Objections(item), "\n")}
 	})
 	return []schemas.Section{{Title: "Rewritten after the vote", Blocks: []schemas.Block{{Table: table}}}}
 }

@@ -6,10 +6,13 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/phases/lead"
-
 	"okstra/internal/code/boundary"
+	"okstra/internal/config"
+	"okstra/internal/lang/say"
+	"okstra/internal/list"
 	"okstra/internal/run"
+	"okstra/phases/internal/ledger"
+	"okstra/phases/lead"
 	"okstra/schemas"
 )
 
@@ -48,9 +51,7 @@ func (r review) designed(ctx context.Context, round int, plan, before schemas.Pl
 		return plan, nil
 	}
 	input := designInput{Surfaces: append([]boundary.Surface{}, boundary.Of(plan)...)}
-	for _, item := range where(disputed, isDesignItem) {
-		input.Objections = append(input.Objections, run.Objected(item))
-	}
+	input.Objections = list.Map(list.Where(disputed, isDesignItem), run.Objected)
 	key := designBatch(round)
 	if plan.Design = before.Design; plan.Design == nil || len(input.Objections) > 0 || !slices.Equal(input.Surfaces, boundary.Of(before)) {
 		answers, err := lead.Gather(ctx, r.lead, lead.Batch[schemas.Design]{
@@ -78,11 +79,11 @@ func saysNothing(d schemas.Design) bool { return alike(d, schemas.Design{}) }
 func (r review) unfound(design schemas.Design) (warnings []string) {
 	files := r.lead.Files()
 	for _, input := range design.Inputs {
-		for _, fact := range where(files.CheckAll(input.Facts), schemas.Evidence.Invented) {
-			warnings = append(warnings, fmt.Sprintf("Design input %s rests on %s:%d, which was not found.", input.ID, fact.Path, fact.Line))
+		for _, fact := range list.Where(files.CheckAll(input.Facts), schemas.Evidence.Invented) {
+			warnings = append(warnings, say.F("Design input %s rests on %s:%d, which was not found.", input.ID, fact.Path, fact.Line))
 		}
 		if exists, _ := files.Exists(input.Sample.Path); filled(input.Sample.Path) && !exists {
-			warnings = append(warnings, fmt.Sprintf("The sample of design input %s, %s, is not in the project, so its shape is unchecked.", input.ID, input.Sample.Path))
+			warnings = append(warnings, say.F("The sample of design input %s, %s, is not in the project, so its shape is unchecked.", input.ID, input.Sample.Path))
 		}
 	}
 	return warnings
@@ -136,21 +137,87 @@ func designItems(d schemas.Design) (items []schemas.PlanItem) {
 		}
 	}
 	for _, row := range d.Surfaces {
-		lines := []string{fmt.Sprintf("Stage %d has the surface %s (%s), and it is %s: %s", row.Stage, row.Kind, row.Evidence, row.Handling, row.Reason)}
-		for _, input := range where(d.Inputs, func(input schemas.PreparedInput) bool { return slices.Contains(row.Inputs, input.ID) }) {
-			lines = append(lines, fmt.Sprintf("%s: %s\nProposal (%s): %s", input.ID, input.Need, input.Status, input.Proposal))
+		lines := []string{say.F("Stage %d has the surface %s (%s), and it is %s: %s", row.Stage, row.Kind, row.Evidence, row.Handling, row.Reason)}
+		for _, input := range list.Where(d.Inputs, func(input schemas.PreparedInput) bool { return slices.Contains(row.Inputs, input.ID) }) {
+			lines = append(lines, say.F("%s: %s", input.ID, input.Need), say.F("Proposal (%s): %s", input.Status, input.Proposal))
 		}
-		add(fmt.Sprintf("%s%d-%s", surfaceItem, row.Stage, row.Kind), row.Stage, strings.Join(lines, "\n"))
+		add(fmt.Sprintf("%s%d-%s", surfaceItem, row.Stage, row.Kind), row.Stage, say.Join(lines, "\n"))
 	}
 	for i, v := range d.Variations {
-		text := fmt.Sprintf("%s varies, as %s: %s", v.Behaviour, strings.Join(v.Implementations, ", "), v.Evidence)
+		text := say.F("%s varies, as %s: %s", v.Behaviour, strings.Join(v.Implementations, ", "), v.Evidence)
 		if filled(v.ExtractedAs) {
-			text += fmt.Sprintf("\nExtracted as %s in stage %d.", v.ExtractedAs, v.Stage)
+			text = say.F("%s\n%s", text, say.F("Extracted as %s in stage %d.", v.ExtractedAs, v.Stage))
 		}
 		add(fmt.Sprint(extractedItem, i+1), 0, text)
 	}
 	for i, s := range d.Seams {
-		add(fmt.Sprint(seamItem, i+1), s.Stage, fmt.Sprintf("Test seam: %s\nInjected by: %s\nReplaced by: %s", s.Boundary, s.Injection, s.Replacement))
+		add(fmt.Sprint(seamItem, i+1), s.Stage, itemText(say.F("Test seam: %s", s.Boundary), say.F("Injected by: %s", s.Injection), say.F("Replaced by: %s", s.Replacement)))
 	}
 	return items
+}
+
+// design notes where a plan's design does not answer to its surfaces.
+func (c *checker) design() {
+	d, detected := designOf(c.plan), boundary.Of(c.plan)
+	for _, s := range detected {
+		rows := list.Where(d.Surfaces, func(row schemas.SurfaceRow) bool { return row.Stage == s.Stage && row.Kind == s.Kind })
+		c.need(len(rows) == 1, "Stage %d has the design surface %s (%s), and the plan has %d rows for it, not one.", s.Stage, s.Kind, s.Evidence, len(rows))
+		c.need(len(rows) != 1 || rows[0].Evidence == s.Evidence, "The row for %s in stage %d gives other evidence than %q.", s.Kind, s.Stage, s.Evidence)
+	}
+	for _, row := range d.Surfaces {
+		found := slices.ContainsFunc(detected, func(s boundary.Surface) bool { return row.Stage == s.Stage && row.Kind == s.Kind })
+		c.need(found || row.Kind == schemas.SurfaceManualTest, "The plan has a row for %s in stage %d, which has no such surface.", row.Kind, row.Stage)
+		c.row(d, row)
+	}
+	for _, input := range d.Inputs {
+		c.input(d, input)
+	}
+	for _, v := range d.Variations {
+		stage, staged := ledger.Find(c.plan, v.Stage)
+		c.need(len(v.Implementations) >= 2 && filled(v.Behaviour, v.Evidence), "The variation point %.80q needs two implementations, and evidence.", v.Behaviour)
+		c.need(staged || !filled(v.ExtractedAs), "The variation point %.80q is extracted in no stage of the plan.", v.Behaviour)
+		c.need(c.styleOf(stage) != config.Hexagonal || strings.EqualFold(v.ExtractedAs, "port"), "The architecture is hexagonal, and the variation point %.80q is not extracted as a port.", v.Behaviour)
+	}
+	for _, s := range d.Seams {
+		c.need(filled(s.Boundary, s.Injection, s.Replacement), "The test seam %.80q does not say how it is injected, or what replaces it.", s.Boundary)
+	}
+	c.need(c.plan.Design == nil || len(d.Interfaces)+len(d.Invariants)+len(d.Assumptions) > 0, "The plan states no interface, invariant or working assumption.")
+	c.need(c.plan.Design == nil || filled(d.Reach, d.RollbackSignal), "The plan does not say how far the change reaches, or what would start a rollback.")
+}
+
+func (c *checker) row(d schemas.Design, row schemas.SurfaceRow) {
+	named := list.Where(d.Inputs, func(input schemas.PreparedInput) bool { return names(row, input) })
+	switch row.Handling {
+	case schemas.PrepItem:
+		c.need(len(named) > 0 && len(named) == len(row.Inputs), "%s in stage %d is a prep-item, and needs design inputs that name it back.", row.Kind, row.Stage)
+	case schemas.InlineContract:
+		c.need(!boundary.Outside(row.Kind) || slices.ContainsFunc(named, sampled),
+			"%s in stage %d is an inline-contract with no real sample. %s", row.Kind, row.Stage, schemas.UncheckedShape)
+	default:
+		c.need(row.Handling == schemas.NotApplicable && filled(row.Reason), "%s in stage %d is set aside with no reason.", row.Kind, row.Stage)
+	}
+}
+
+// names reports whether a row and a design input name each other.
+func names(row schemas.SurfaceRow, input schemas.PreparedInput) bool {
+	return slices.Contains(row.Inputs, input.ID) && input.Kind == row.Kind && slices.Contains(input.Stages, row.Stage)
+}
+
+func sampled(input schemas.PreparedInput) bool {
+	return filled(input.Sample.Path, input.Sample.Source, input.Sample.Captured)
+}
+
+func (c *checker) input(d schemas.Design, input schemas.PreparedInput) {
+	c.need(slices.ContainsFunc(d.Surfaces, func(row schemas.SurfaceRow) bool { return names(row, input) }), "No surface's row names design input %s.", input.ID)
+	c.need(filled(input.Need, input.Proposal, string(input.Status)), "Design input %s needs a need, a proposal and a status.", input.ID)
+	c.need(len(input.Facts) > 0 && filled(input.Confidence), "Design input %s cites no fact, or does not say how sure its proposal is.", input.ID)
+	if input.Status == schemas.InputBlocked {
+		c.need(filled(string(input.BlockedBy)) && input.BlockedBy != schemas.NoObstacle,
+			"Design input %s is blocked, though not by policy, outside authority, a destructive migration or the lack of a safe default.", input.ID)
+	} else {
+		c.need(filled(input.Assumption, input.SafeDefault, input.Guardrails, input.ReviewWhen, input.IfStillOpen),
+			"Design input %s is provisional, and lacks its assumption, safe default, guardrails, time of review or what follows then.", input.ID)
+		c.need(!input.NeedsPerson, "Design input %s is for you to confirm: %s", input.ID, input.Proposal)
+	}
+	c.need(!boundary.Outside(input.Kind) || sampled(input), "Design input %s has no real sample. %s", input.ID, schemas.UncheckedShape)
 }

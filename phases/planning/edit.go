@@ -3,13 +3,17 @@ package planning
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
-	"okstra/phases/lead"
-
+	"okstra/internal/lang/say"
+	"okstra/internal/list"
 	"okstra/internal/run"
+	"okstra/internal/store/projects"
+	"okstra/internal/text"
 	"okstra/phases/internal/ledger"
+	"okstra/phases/lead"
 	"okstra/schemas"
 )
 
@@ -24,7 +28,7 @@ func checkEdit(s run.State, history run.History, plan schemas.Plan) (obsolete []
 		return nil, fmt.Errorf("the plan is unchanged: %w", run.ErrAlreadyDone)
 	}
 	known := in.faults(before) // an older okstra may have let those through
-	faults := where(in.faults(plan), func(fault string) bool { return !slices.Contains(known, fault) })
+	faults := list.Where(in.faults(plan), func(fault string) bool { return !slices.Contains(known, fault) })
 	for _, number := range ledger.Finished(history) {
 		was, planned := ledger.Find(before, number)
 		if now, _ := ledger.Find(plan, number); planned && !alike(was, now) {
@@ -97,7 +101,7 @@ func editOf(s run.State, votes voteRecord, plan schemas.Plan) *schemas.PlanEdit 
 		return nil
 	}
 	edit := &schemas.PlanEdit{By: s.Edit.By, At: s.Edit.At, Changes: changes(votes.written, plan)}
-	edit.Lapsed = where(absent(votes.count(votes.written), itemsOf(plan)), func(item schemas.PlanItem) bool { return len(item.Votes) > 0 })
+	edit.Lapsed = list.Where(absent(votes.count(votes.written), itemsOf(plan)), func(item schemas.PlanItem) bool { return len(item.Votes) > 0 })
 	return edit
 }
 
@@ -107,21 +111,61 @@ func editWarnings(edit *schemas.PlanEdit) (warnings []string) {
 	}
 	edited := "You edited this plan, and no planner has seen the edit."
 	if len(edit.Lapsed) > 0 {
-		edited += fmt.Sprintf(" The votes on %s lapsed with it.", strings.Join(idsOf(edit.Lapsed), ", "))
+		edited = say.F("%s %s", edited, say.F("The votes on %s lapsed with it.", say.Join(idsOf(edit.Lapsed), ", ")))
 	}
 	warnings = append(warnings, edited)
 	for _, item := range edit.Lapsed {
 		if objected := run.Objected(item); objected != "" {
-			warnings = append(warnings, "Nobody has checked that your edit meets the objection to "+objected)
+			warnings = append(warnings, say.F("Nobody has checked that your edit meets the objection to %s", objected))
 		}
 	}
 	return warnings
 }
 
 func idsOf(items []schemas.PlanItem) []string {
-	ids := make([]string, len(items))
-	for i, item := range items {
-		ids[i] = item.ID
+	return list.Map(items, func(item schemas.PlanItem) string { return item.ID })
+}
+
+// longestAccount bounds each list in what a planner is told of a stage, in bytes.
+const longestAccount = 800
+
+// built says of each stage that has work on a branch what is there, and where that differs from its plan.
+func built(h run.History) []string {
+	accounts := map[int]string{}
+	for _, s := range h {
+		claim, _ := ledger.ClaimOf(s)
+		record, judged := ledger.Records.Of(s)
+		stage, _ := ledger.Find(claim.Plan, claim.Stage)
+		switch {
+		case judged:
+			accounts[record.Stage] = account(record, stage)
+		case ledger.WorkspaceStep.Taken(s):
+			accounts[stage.Number] = fmt.Sprintf("Stage %d (%s) is begun, on branch %s.", stage.Number, stage.Title, claim.Branch)
+		}
 	}
-	return ids
+	return list.Map(slices.Sorted(maps.Keys(accounts)), func(number int) string { return accounts[number] })
+}
+
+func account(r ledger.Record, planned schemas.Stage) string {
+	standing := "is finished"
+	if !r.Done() {
+		standing = fmt.Sprintf("is begun, on branch %s, and did not pass", r.Branch)
+	}
+	line := fmt.Sprintf("Stage %d (%s) %s.", r.Stage, r.Title, standing)
+	add := func(what string, values []string) {
+		if len(values) > 0 {
+			line += fmt.Sprintf("\n  %s: %s", what, text.Head(strings.Join(values, "; "), longestAccount))
+		}
+	}
+	add("In project", strings.Fields(r.Project))
+	add("Files", r.Files)
+	paths := projects.Files(planned)
+	add("Beyond its plan", list.Where(r.Files, func(file string) bool { return !ledger.Covers(paths, file) }))
+	add("Planned, and left alone", list.Where(slices.Compact(slices.Sorted(slices.Values(paths))), func(path string) bool {
+		return !slices.ContainsFunc(r.Files, func(file string) bool { return ledger.Covers([]string{path}, file) })
+	}))
+	add("New names", r.NewNames)
+	add("Against it", slices.Concat(r.Failures, ledger.Lines(r.Blocking)))
+	add("To know", r.Warnings)
+	return line
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/lang/say"
+	"okstra/internal/list"
 	"okstra/phases/internal/vote"
 	"okstra/schemas"
 )
@@ -44,39 +46,39 @@ func itemsOf(p schemas.Plan) []schemas.PlanItem {
 	}
 	add(dependencyItem, 0, p.Dependencies...)
 	for _, command := range p.Validation {
-		add(validationItem, 0, "The finished task is validated by: "+command)
+		add(validationItem, 0, say.F("The finished task is validated by: %s", command))
 	}
 	for i, move := range p.Rollback {
-		add(rollbackItem, 0, fmt.Sprintf("Rollback, move %d: %s", i+1, move))
+		add(rollbackItem, 0, say.F("Rollback, move %d: %s", i+1, move))
 	}
 	for _, row := range p.Requirements {
 		step, _ := coveringStep(p, row)
-		how := fmt.Sprintf("Covered in stage %d by: %s", row.Stage, cmp.Or(step.Label(), "finished work"))
+		how := say.F("Covered in stage %d by: %s", row.Stage, cmp.Or(step.Label(), "finished work"))
 		if !covers(row) {
-			how = fmt.Sprintf("Not covered (%s): %s", row.Status, row.Note)
+			how = say.F("Not covered (%s): %s", row.Status, row.Note)
 		}
-		add(vote.RequirementItem, row.Stage, fmt.Sprintf("%s: %s\n%s", row.ID, row.Statement, how))
+		add(vote.RequirementItem, row.Stage, itemText(say.F("%s: %s", row.ID, row.Statement), how))
 	}
 	for _, input := range p.DesignInputs {
-		add(inputItem, 0, fmt.Sprintf("%s\nProposal (%s): %s", input.Need, input.Status, input.Proposal))
+		add(inputItem, 0, itemText(input.Need, say.F("Proposal (%s): %s", input.Status, input.Proposal)))
 	}
 	if add(variationItem, 0, p.VariationPoints...); len(p.VariationPoints) == 0 {
-		add(variationItem, 0, "No variation points: "+p.NoVariationReason)
+		add(variationItem, 0, say.F("No variation points: %s", p.NoVariationReason))
 		items[len(items)-1].ID = noVariationItem
 	}
 	return append(items, designItems(designOf(p))...)
 }
 
 func stageText(s schemas.Stage) string {
-	text := fmt.Sprintf("Stage %d (%s) depends on no other stage.", s.Number, s.Title)
+	text := say.F("Stage %d (%s) depends on no other stage.", s.Number, s.Title)
 	if len(s.DependsOn) > 0 {
-		text = fmt.Sprintf("Stage %d (%s) depends on stages %v.", s.Number, s.Title, s.DependsOn)
+		text = say.F("Stage %d (%s) depends on stages %v.", s.Number, s.Title, s.DependsOn)
 	}
 	if len(s.Pre) > 0 {
-		text += fmt.Sprintf(" Before any edit, this passes: %s.", strings.Join(s.Pre, "; "))
+		text = say.F("%s %s", text, say.F("Before any edit, this passes: %s.", say.Join(s.Pre, "; ")))
 	}
 	if s.Exempt() {
-		text += fmt.Sprintf(" It starts with no failing test, as %s.", s.Exemption)
+		text = say.F("%s %s", text, say.F("It starts with no failing test, as %s.", s.Exemption))
 	}
 	return text
 }
@@ -85,33 +87,36 @@ func stepText(p schemas.Plan, step schemas.PlanStep) string {
 	files := slices.Clone(step.Files)
 	for i, path := range files {
 		if at := slices.IndexFunc(p.Files, func(f schemas.PlanFile) bool { return f.Path == path }); at >= 0 {
-			files[i] += " (" + string(p.Files[at].Action) + ")"
+			files[i] = say.F("%s (%s)", files[i], p.Files[at].Action)
 		}
 	}
-	text := fmt.Sprintf("%s\nFiles: %s\nCommand: %s\nOutcome: %s", step.Label(), strings.Join(files, ", "), step.Command, step.Outcome)
+	text := itemText(step.Label(), say.F("Files: %s", say.Join(files, ", ")), say.F("Command: %s", step.Command), say.F("Outcome: %s", step.Outcome))
 	if cases := step.Cases; cases != (schemas.TestCases{}) {
-		text += fmt.Sprintf("\nSuccess: %s\nBoundary: %s\nFailure: %s", cases.Success, cases.Boundary, cases.Failure)
+		text = itemText(text, say.F("Success: %s", cases.Success), say.F("Boundary: %s", cases.Boundary), say.F("Failure: %s", cases.Failure))
 	}
 	return text
 }
 
 func exitText(s schemas.Stage) string {
-	conformance := cmp.Or(s.Conformance.Command, "none, because: "+s.Conformance.Exemption)
+	conformance := cmp.Or(s.Conformance.Command, say.F("none, because: %s", s.Conformance.Exemption))
 	if requires := s.Conformance.Requires.String(); filled(requires) {
-		conformance += " (requires " + requires + ")"
+		conformance = say.F("%s (requires %s)", conformance, requires)
 	}
 	if s.Conformance.NeedsService {
-		conformance += " (needs a service)"
+		conformance = say.F("%s (needs a service)", conformance)
 	}
-	return fmt.Sprintf("Stage %d is done when: %s\nValidated by: %s\nConformance: %s", s.Number, s.ExitContract, strings.Join(s.Validation, "; "), conformance)
+	return itemText(say.F("Stage %d is done when: %s", s.Number, s.ExitContract), say.F("Validated by: %s", say.Join(s.Validation, "; ")), say.F("Conformance: %s", conformance))
 }
+
+// itemText joins lines that are each a sentence of their own, since a later plan's changes quote single ones.
+func itemText(lines ...string) string { return say.Join(lines, "\n") }
 
 // kind is the start of an item's id.
 func kind(item schemas.PlanItem) string { return item.ID[:strings.LastIndex(item.ID, "-")+1] }
 
 // twin finds the one among others that says what item says.
 func twin(item schemas.PlanItem, others []schemas.PlanItem) (schemas.PlanItem, bool) {
-	same := where(others, func(other schemas.PlanItem) bool {
+	same := list.Where(others, func(other schemas.PlanItem) bool {
 		return other.Text == item.Text && other.Stage == item.Stage && kind(other) == kind(item)
 	})
 	if len(same) == 0 {
@@ -122,7 +127,7 @@ func twin(item schemas.PlanItem, others []schemas.PlanItem) (schemas.PlanItem, b
 
 // absent returns those of items that have no twin among others.
 func absent(items, others []schemas.PlanItem) []schemas.PlanItem {
-	return where(items, func(item schemas.PlanItem) bool {
+	return list.Where(items, func(item schemas.PlanItem) bool {
 		_, found := twin(item, others)
 		return !found
 	})
@@ -141,9 +146,5 @@ func bearsOn(disputed, other schemas.PlanItem) bool {
 }
 
 func objectedTo(items []schemas.PlanItem) []schemas.PlanItem {
-	return where(items, func(item schemas.PlanItem) bool { return len(vote.Objections(item)) > 0 })
-}
-
-func where[T any](items []T, keep func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
+	return list.Where(items, func(item schemas.PlanItem) bool { return len(vote.Objections(item)) > 0 })
 }

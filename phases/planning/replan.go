@@ -2,16 +2,21 @@ package planning
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
-	"okstra/phases/lead"
-
+	"okstra/internal/lang/say"
+	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/internal/text"
+	"okstra/phases/internal/ledger"
+	"okstra/phases/internal/questions"
 	"okstra/phases/internal/vote"
+	"okstra/phases/lead"
+	"okstra/prompts"
 	"okstra/schemas"
 )
 
@@ -109,14 +114,14 @@ func changes(before, after schemas.Plan) []string {
 	for _, item := range absent(now, was) {
 		i := slices.IndexFunc(gone, func(old schemas.PlanItem) bool { return old.ID == item.ID })
 		if i < 0 {
-			lines = append(lines, fmt.Sprintf("Added %s: %s", item.ID, oneLine(item.Text)))
+			lines = append(lines, say.F("Added %s: %s", item.ID, oneLine(item.Text)))
 			continue
 		}
-		lines = append(lines, fmt.Sprintf("Changed %s: %s (was: %s)", item.ID, difference(item, gone[i]), difference(gone[i], item)))
+		lines = append(lines, say.F("Changed %s: %s (was: %s)", item.ID, difference(item, gone[i]), difference(gone[i], item)))
 		gone = slices.Delete(gone, i, i+1)
 	}
 	for _, item := range gone {
-		lines = append(lines, fmt.Sprintf("Removed %s: %s", item.ID, oneLine(item.Text)))
+		lines = append(lines, say.F("Removed %s: %s", item.ID, oneLine(item.Text)))
 	}
 	switch {
 	case len(lines) > 0:
@@ -132,10 +137,10 @@ func changes(before, after schemas.Plan) []string {
 func passages(p schemas.Plan) []schemas.PlanItem {
 	all := itemsOf(p)
 	add := func(id string, lines ...string) {
-		all = append(all, schemas.PlanItem{ID: id, Text: strings.Join(lines, "\n")})
+		all = append(all, schemas.PlanItem{ID: id, Text: say.Join(lines, "\n")})
 	}
 	for _, f := range p.Files {
-		add("file "+f.Path, string(f.Action), f.Summary, f.Details)
+		add(say.F("file %s", f.Path), string(f.Action), f.Summary, f.Details)
 	}
 	for _, s := range p.Stages {
 		for _, r := range s.Retires {
@@ -149,14 +154,14 @@ func passages(p schemas.Plan) []schemas.PlanItem {
 		add("risk", risk)
 	}
 	for _, d := range p.Decisions {
-		add("decision "+d.Title, append([]string{d.Context, d.Decision, d.Consequences}, d.Alternatives...)...)
+		add(say.F("decision %s", d.Title), append([]string{d.Context, d.Decision, d.Consequences}, d.Alternatives...)...)
 	}
 	for _, term := range p.Glossary {
-		add("term "+term.Term, term.Meaning)
+		add(say.F("term %s", term.Term), term.Meaning)
 	}
 	if d := p.Design; d != nil {
 		for _, input := range d.Inputs {
-			add("design input "+input.ID, strings.Split(string(lead.JSON(input)), `,"`)...)
+			add(say.F("design input %s", input.ID), strings.Split(string(lead.JSON(input)), `,"`)...)
 		}
 		add("design", slices.Concat(d.Interfaces, d.Invariants, d.Assumptions, []string{d.Reach, d.RollbackSignal})...)
 	}
@@ -166,7 +171,71 @@ func passages(p schemas.Plan) []schemas.PlanItem {
 // difference returns the lines of a that b lacks.
 func difference(a, b schemas.PlanItem) string {
 	others := strings.Split(b.Text, "\n")
-	return oneLine(strings.Join(where(strings.Split(a.Text, "\n"), func(line string) bool { return !slices.Contains(others, line) }), "\n"))
+	return oneLine(say.Join(list.Where(strings.Split(a.Text, "\n"), func(line string) bool { return !slices.Contains(others, line) }), "\n"))
 }
 
-func oneLine(s string) string { return text.Line(strings.ReplaceAll(strings.TrimSpace(s), "\n", "; ")) }
+func oneLine(s string) string {
+	return text.Line(say.Join(strings.Split(strings.TrimSpace(s), "\n"), "; "))
+}
+
+var wholePlan = schemas.Choice{ID: "whole-plan", Label: "The whole plan"}
+
+// reopen returns the stages that the answers since the previous plan are about, and none for the whole plan.
+// The operator is asked about an answer that names no stage.
+func reopen(ctx context.Context, l *lead.Lead, previous schemas.PlanRecord) ([]int, error) {
+	answers := list.Where(l.State().Clarifications, func(c schemas.Clarification) bool { return c.Status == schemas.Answered && c.Inherited })
+	if len(previous.Plan.Stages) < 2 || slices.ContainsFunc(answers, func(c schemas.Clarification) bool { return c.Disposition == schemas.AsReject }) {
+		return reopened(previous, answers), nil
+	}
+	var stages []int
+	for i, c := range answers {
+		if about := reopened(previous, answers[i:i+1]); len(about) > 0 {
+			stages = append(stages, about...)
+			continue
+		}
+		picked, err := l.Ask(ctx, whichStages(previous.Plan, c), questions.Withdraw)
+		switch {
+		case err != nil:
+			return nil, err
+		case picked.Status != schemas.Answered:
+			return nil, l.Notice(`The answer to %s names no stage, so the whole plan is written and voted on again. One that says "stage 2" narrows that.`, c.ID)
+		case picked.Took(wholePlan) || len(picked.Picked) == 0:
+			return nil, nil
+		}
+		for _, s := range list.Where(previous.Plan.Stages, func(s schemas.Stage) bool { return picked.Took(stageChoice(s)) }) {
+			stages = append(stages, s.Number)
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(stages))), nil
+}
+
+func stageChoice(s schemas.Stage) schemas.Choice {
+	return schemas.Choice{ID: strconv.Itoa(s.Number), Label: say.F("Stage %d: %s", s.Number, s.Title)}
+}
+
+func whichStages(plan schemas.Plan, c schemas.Clarification) schemas.Clarification {
+	return schemas.Clarification{Key: "stages/" + c.ID, Form: schemas.FormMany, Detail: c.Statement + "\n\n" + c.Answer, Question: schemas.Question{
+		Statement: say.F("Which stages is your answer to %s about? Only those are planned and voted on again.", c.ID),
+	}}.Offering(append(list.Map(plan.Stages, stageChoice), wholePlan)...)
+}
+
+// again returns the stages that a narrow re-plan may change.
+func (in inputs) again(plan schemas.Plan) []int {
+	return withDependants(in.Reopened, slices.Concat(in.Previous.Plan.Stages, plan.Stages))
+}
+
+func (in inputs) narrowing() []prompts.Attachment {
+	if len(in.Reopened) == 0 {
+		return nil
+	}
+	return attach("What is reopened", fmt.Sprintf("Only %s, and what the answers change outside any stage. "+
+		"Study and report nothing else: the other stages stand, word for word.", ledger.Name(in.again(schemas.Plan{})...)))
+}
+
+// addressed returns the items that this run is to meet the objections to, if that is all it does.
+func (in inputs) addressed() []schemas.PlanItem {
+	if !in.Addressing {
+		return nil
+	}
+	return objectedTo(in.Previous.Items)
+}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/lang/say"
+	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/prompts"
@@ -63,7 +65,7 @@ func symbolsIn(answer string) (symbols []string) {
 func (in inputs) swept() []prompts.Attachment {
 	var lines []string
 	for _, s := range in.Sweeps {
-		found := where(passages(in.Previous.Plan), func(p schemas.PlanItem) bool { return slices.Contains(s.Passages, p.ID) })
+		found := list.Where(passages(in.Previous.Plan), func(p schemas.PlanItem) bool { return slices.Contains(s.Passages, p.ID) })
 		for _, passage := range found[:min(len(found), mostPassages)] {
 			lines = append(lines, fmt.Sprintf("%s, %s: %s", s.Answer, passage.ID, text.Head(oneLine(passage.Text), longestQuote)))
 		}
@@ -87,10 +89,10 @@ func (in inputs) ledger(plan schemas.Plan) (rows []schemas.Supersession, warning
 		case !s.Objects || row.Result == schemas.Superseded:
 		case alike(in.Previous.Plan, plan):
 			row.Result = schemas.NotTakenIn
-			warnings = append(warnings, fmt.Sprintf("%s sent the last plan back, and this one is the same.", s.Answer))
+			warnings = append(warnings, say.F("%s sent the last plan back, and this one is the same.", s.Answer))
 		case len(s.Passages) > 0:
 			row.Result = schemas.NotTakenIn
-			warnings = append(warnings, fmt.Sprintf("%s sent the last plan back, and what it names is unchanged: %s.", s.Answer, text.Head(strings.Join(row.Kept, ", "), longestQuote)))
+			warnings = append(warnings, say.F("%s sent the last plan back, and what it names is unchanged: %s.", s.Answer, text.Head(strings.Join(row.Kept, ", "), longestQuote)))
 		}
 		rows = append(rows, row)
 	}

@@ -12,6 +12,7 @@ import (
 
 	"okstra/internal/forge/gh"
 	"okstra/internal/git"
+	"okstra/internal/lang/say"
 	"okstra/internal/text"
 	"okstra/phases/internal/ledger"
 )
@@ -47,6 +48,8 @@ type target struct {
 	// against names what the base was taken from.
 	against string
 	branch  string
+	// checkout is the branch that was checked out, or HEAD for none, if the target hangs on that.
+	checkout string
 	// pr is a number or an address.
 	pr string
 }
@@ -93,16 +96,16 @@ func locate(ctx context.Context, repo git.Repo, what, base string, staged bool) 
 		return err == nil && !strings.ContainsAny(what, "~^") && !strings.Contains(what, "@{")
 	})
 	if isBranch {
-		t := target{kind: ofBranch, name: "branch " + what, key: what, tip: commit, branch: what}
+		t := target{kind: ofBranch, name: say.F("branch %s", what), key: what, tip: commit, branch: what}
 		return t, t.findBase(ctx, repo, base)
 	}
 	parent, err := repo.Parent(ctx, commit)
 	short := ledger.Short(commit)
-	return target{kind: ofCommit, name: "commit " + short, key: short, base: parent, tip: commit, against: "its parent"}, err
+	return target{kind: ofCommit, name: say.F("commit %s", short), key: short, base: parent, tip: commit, against: "its parent"}, err
 }
 
 func prTarget(number int, name string) target {
-	return target{kind: ofPR, name: fmt.Sprintf("pull request #%d", number), key: fmt.Sprintf("pr-%d", number), pr: name}
+	return target{kind: ofPR, name: say.F("pull request #%d", number), key: fmt.Sprintf("pr-%d", number), pr: name}
 }
 
 // rangeTarget starts at the merge base with either spelling, or what only from has would read as removed.
@@ -118,11 +121,19 @@ func rangeTarget(ctx context.Context, repo git.Repo, what, from, to string) (t t
 	t.base, err = repo.MergeBase(ctx, start, t.tip)
 	t.base = cmp.Or(t.base, start)
 	// HEAD means another thing on each branch.
-	if branch, _ := repo.Branch(ctx); to == "HEAD" && branch != "" {
-		to = branch
+	if strings.HasPrefix(to, "HEAD") {
+		t.checkout = checkedOut(ctx, repo)
+	}
+	if to == "HEAD" {
+		to = t.checkout
 	}
 	t.key = ledger.Short(t.base) + "-to-" + to
 	return t, err
+}
+
+func checkedOut(ctx context.Context, repo git.Repo) string {
+	branch, _ := repo.Branch(ctx) // a repository that cannot be read fails on the next question
+	return cmp.Or(branch, "HEAD")
 }
 
 func checkoutTarget(ctx context.Context, repo git.Repo, base string, staged bool) (t target, err error) {
@@ -132,11 +143,12 @@ func checkoutTarget(ctx context.Context, repo git.Repo, base string, staged bool
 	if t.tip, err = repo.Head(ctx); err != nil && !errors.Is(err, git.ErrUnknownRef) {
 		return t, err
 	}
+	t.checkout = cmp.Or(t.branch, "HEAD")
 	if staged {
 		t.kind, t.name, t.key, t.base, t.against = ofStaged, "what is staged", cmp.Or(t.branch, "detached")+"-staged", t.tip, "HEAD"
 		return t, nil
 	}
-	t.kind, t.name, t.key = ofCheckout, "branch "+t.branch, t.branch
+	t.kind, t.name, t.key = ofCheckout, say.F("branch %s", t.branch), t.branch
 	if t.tip == "" {
 		return t, nil
 	}

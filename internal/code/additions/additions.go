@@ -2,12 +2,12 @@
 package additions
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
 	"okstra/internal/code/source"
+	"okstra/internal/lang/say"
 	"okstra/internal/text"
 )
 
@@ -30,7 +30,7 @@ type Addition struct {
 }
 
 func (a Addition) String() string {
-	return fmt.Sprintf("%s `%s` in %s:%d", a.Kind, a.Name, a.File, a.Line)
+	return say.F("%s `%s` in %s:%d", a.Kind, a.Name, a.File, a.Line)
 }
 
 type pattern = func() *regexp.Regexp
@@ -76,11 +76,7 @@ func offered(file, content string) (found []Addition) {
 	if !known {
 		return nil
 	}
-	code := source.Blank(file, content)
-	var tests []source.Span
-	if source.LanguageOf(file) == source.Rust {
-		tests = source.InlineTests(code)
-	}
+	code := source.ProductionCode(file, content)
 	for _, sought := range []struct {
 		kind Kind
 		pattern
@@ -92,7 +88,7 @@ func offered(file, content string) (found []Addition) {
 		for _, at := range sought.pattern().FindAllStringSubmatchIndex(content, -1) {
 			// The match is in the text as written, which has the strings; it counts if it starts in code.
 			start := at[0] + len(content[at[0]:at[1]]) - len(strings.TrimLeft(content[at[0]:at[1]], " \t"))
-			if code[start] == content[start] && !slices.ContainsFunc(tests, func(s source.Span) bool { return s.Start <= start && start < s.End }) {
+			if code[start] == content[start] {
 				found = append(found, Addition{sought.kind, sought.prefix + lastGroup(content, at), file, source.LineAt(content, start)})
 			}
 		}

@@ -87,8 +87,6 @@ func (c candidate) cost(taken []Mutant) []int {
 
 func candidates(c source.Change) []candidate {
 	adapter := adapterOf(source.LanguageOf(c.Path))
-	code := source.Blank(c.Path, c.New)
-	excluded := adapter.excluded(code)
 	added := map[int]bool{}
 	for _, number := range c.Added {
 		added[number] = true
@@ -96,7 +94,7 @@ func candidates(c source.Change) []candidate {
 	var found []candidate
 	seen := map[string]int{}
 	number, end := 0, 0
-	for blanked := range strings.Lines(code) {
+	for blanked := range strings.Lines(mutable(c)) {
 		start := end
 		number, end = number+1, end+len(blanked)
 		if !added[number] || adapter.inert().MatchString(blanked) || bookkeeping().MatchString(blanked) {
@@ -105,7 +103,7 @@ func candidates(c source.Change) []candidate {
 		l := newLine(adapter, blanked, c.New[start:end])
 		for i, token := range l.tokens {
 			to, rank, ok := l.mutate(i)
-			if !ok || slices.ContainsFunc(excluded, func(s source.Span) bool { return s.Holds(start + token.Start) }) {
+			if !ok {
 				continue
 			}
 			m := Mutant{File: c.Path, Line: number, Offset: start + token.Start, From: token.Of(l.text), To: to, Before: strings.TrimSpace(l.text)}
@@ -122,3 +120,56 @@ func candidates(c source.Change) []candidate {
 }
 
 var spaceRun = text.Pattern("[\"'`] +[\"'`]")
+
+// mostEmptied bounds the functions that [Emptied] takes.
+const mostEmptied = 3
+
+var (
+	goFunction     = text.Pattern(`(?m)^func (?:\([^)]*\) )?(\w+)(?:\[[^\]]*\])?\(`)
+	rustFunction   = text.Pattern(`\bfn (\w+)(?:<[^(]*>)?\(`)
+	pythonFunction = text.Pattern(`\bdef (\w+)\(`)
+	scriptFunction = text.Pattern(`(?m)(?:\bfunction |^\s*(?:(?:async|static|public|private) )*|\b(?:const|let) )(\w+)(?: = (?:async )?)?(?:<[^(]*>)?\(`)
+
+	braceBody  = text.Pattern(`^[^;\n]*? \{`)
+	pythonBody = text.Pattern(`^[^\n]*: *\r?\n(?:\s*\n)*[ \t]+`)
+)
+
+// Emptied makes new functions return at once, with nothing. It is for a change in which [Make] finds no token to change.
+func Emptied(changes []source.Change) []Mutant {
+	var all []Mutant
+	for _, c := range slices.SortedFunc(slices.Values(changes), func(a, b source.Change) int { return cmp.Compare(a.Path, b.Path) }) {
+		if c.Role() == source.Production && source.LanguageOf(c.Path) != source.Unsupported {
+			all = append(all, emptied(c)...)
+		}
+	}
+	return all[:min(len(all), mostEmptied)]
+}
+
+func emptied(c source.Change) (found []Mutant) {
+	language := source.LanguageOf(c.Path)
+	header, body, leave := scriptFunction, braceBody, " return;"
+	switch language {
+	case source.Go: // a recovered panic returns the zero values of any signature
+		header, leave = goFunction, " defer func() { _ = recover() }(); panic(0);"
+	case source.Rust:
+		header, leave = rustFunction, " return Default::default();"
+	case source.Python:
+		header, body = pythonFunction, pythonBody
+	default:
+	}
+	code := mutable(c)
+	for _, at := range header().FindAllStringSubmatchIndex(code, -1) {
+		name, line, after := code[at[2]:at[3]], source.LineAt(code, at[2]), source.Closing(code, at[1]-1)
+		opening := body().FindString(code[after:])
+		if opening == "" || !slices.Contains(c.Added, line) || among(name, "if for while switch catch main init") {
+			continue
+		}
+		m := Mutant{ID: fmt.Sprintf("%s:%d %s emptied", c.Path, line, name), File: c.Path, Line: line, Offset: after + len(opening), To: leave}
+		if language == source.Python { // the body may start with a statement that needs a line of its own
+			m.To = "return\n" + opening[strings.LastIndex(opening, "\n")+1:]
+		}
+		m.Before, m.After = name, name+" returns at once"
+		found = append(found, m)
+	}
+	return found
+}

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"okstra/internal/code/source"
+	"okstra/internal/lang/say"
 )
 
 // A Signal is a kind of hit.
@@ -105,7 +106,7 @@ func read(path, content string) file {
 		f.code, f.holdsTests = source.Blank(path, content), true
 	case role == source.Production && f.language == source.Rust:
 		code := source.Blank(path, content)
-		only := spaces(code)
+		only := []byte(source.Wipe(code, source.Span{End: len(code)}))
 		for _, span := range source.InlineTests(code) {
 			copy(only[span.Start:], span.Of(code))
 			f.holdsTests = true
@@ -116,17 +117,6 @@ func read(path, content string) file {
 		f.tests = f.findTests()
 	}
 	return f
-}
-
-// spaces returns as many bytes as code has, with only its line ends left.
-func spaces(code string) []byte {
-	blank := []byte(code)
-	for i, c := range blank {
-		if c != '\n' {
-			blank[i] = ' '
-		}
-	}
-	return blank
 }
 
 // testAt returns the test that holds the offset, or one without a name that spans the file.
@@ -140,7 +130,7 @@ func (f file) testAt(offset int) test {
 }
 
 func (f file) hit(offset int, signal Signal, name, format string, args ...any) Hit {
-	return Hit{File: f.path, Line: source.LineAt(f.text, offset), Signal: signal, Test: name, Detail: fmt.Sprintf(format, args...)}
+	return Hit{File: f.path, Line: source.LineAt(f.text, offset), Signal: signal, Test: name, Detail: say.F(format, args...)}
 }
 
 // A match is one match of a pattern with named groups.

@@ -1,12 +1,14 @@
 package testscan
 
 import (
+	"cmp"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
 
 	"okstra/internal/code/source"
+	"okstra/internal/lang/say"
 	"okstra/internal/text"
 )
 
@@ -122,14 +124,14 @@ func (s scan) patched(m match) (Signal, string) {
 	for _, receiver := range receivers {
 		isModule := receiver == "" || ownModule || s.subject.has(func(m module) bool { return m.stem == receiver && m.changed[name] })
 		if receiver != "" && s.says(scope, `\b%s(?:\([^()]*\))?\.%s\(`, receiver, name) || isModule && s.callsBare(scope, name) {
-			return PatchedSubject, "The test replaces " + name + " and then calls it, so it tests the replacement."
+			return PatchedSubject, say.F("The test replaces %s and then calls it, so it tests the replacement.", name)
 		}
 	}
 	if !s.isUnderTest(owner) || outsideWorld().MatchString(name) || s.language == source.Go || s.language == source.Rust {
 		return "", ""
 	}
 	if slices.ContainsFunc(receivers, func(receiver string) bool { return s.says(scope, `\b%s(?:\([^()]*\))?\.[\w$]+\(`, receiver) }) {
-		return PatchedObject, "The test replaces " + name + " on " + owner + ", the very object that it tests."
+		return PatchedObject, say.F("The test replaces %s on %s, the very object that it tests.", name, owner)
 	}
 	return "", ""
 }
@@ -180,7 +182,7 @@ func (s scan) reached(m match) (Signal, string) {
 	if !private || outsideWorld().MatchString(name) || !s.isUnderTest(owner) {
 		return "", ""
 	}
-	return PrivateMember, "The test reaches into " + owner + "." + name + ", a private member of the object that it tests."
+	return PrivateMember, say.F("The test reaches into %s, a private member of the object that it tests.", owner+"."+name)
 }
 
 // redefined judges a function that the test file defines.
@@ -198,7 +200,7 @@ func (s scan) redefined(m match) (Signal, string) {
 	if usesTheReal || decorated || len(s.tests) > 0 && !called {
 		return "", ""
 	}
-	return RedefinedSubject, "The test file has its own " + name + ", which hides the one that the change wrote."
+	return RedefinedSubject, say.F("The test file has its own %s, which hides the one that the change wrote.", name)
 }
 
 func lastLine(code string) string {
@@ -212,7 +214,7 @@ func (s scan) replacedModule(m match) (Signal, string) {
 	if name != stem(s.path) || !s.subject.has(func(m module) bool { return m.stem == name }) {
 		return "", ""
 	}
-	return MockedModule, "The test replaces " + m.groups["target"] + ", the module that it tests."
+	return MockedModule, say.F("The test replaces %s, the module that it tests.", m.groups["target"])
 }
 
 var (
@@ -248,9 +250,9 @@ func (s scan) mocked(m match) (Signal, string) {
 		if i < 0 {
 			return "", ""
 		}
-		return PatchedSubject, "The test replaces " + keys[i][1] + " and then calls it, so it tests the replacement."
+		return PatchedSubject, say.F("The test replaces %s and then calls it, so it tests the replacement.", keys[i][1])
 	}
-	return MockedModule, "The test replaces " + target + ", the module that it tests."
+	return MockedModule, say.F("The test replaces %s, the module that it tests.", target)
 }
 
 // isLocal reports whether an import names a file of the project, by a relative path or a usual alias.
@@ -263,4 +265,82 @@ func withoutExtension(name string) string {
 		return strings.TrimSuffix(name, path.Ext(name))
 	}
 	return name
+}
+
+// A subject is the production code that a change touches.
+type subject []module
+
+// A module is one changed production file.
+type module struct {
+	path, stem string
+	language   source.Language
+	functions  map[string]bool // and methods
+	types      map[string]bool
+	private    map[string]bool // members that TypeScript declares so
+	changed    map[string]bool // top-level functions with an added line
+}
+
+const (
+	javaScriptFunction = `(?:export\s+)?(?:default\s+)?(?:(?:async\s+)?function\s*\*?\s*(?P<function>[\w$]+)` +
+		`|(?:(?:const|let|var)\s+|(?:module\.)?exports\.)(?P<function>[\w$]+)\s*(?::[^=\n]+)?=\s*(?:async\s*)?(?:function\b|(?:<[^\n]*>)?\([^)]*\)[^=\n]*=>|[\w$]+\s*=>))`
+	pythonFunction = `(?:async +)?def +(?P<function>\w+)`
+	rustFunction   = `(?:pub(?:\([^)]*\))?\s+)?(?:(?:const|async|unsafe)\s+)*fn\s+(?P<function>\w+)`
+)
+
+var declarations = map[source.Language]pattern{
+	source.Go:     text.Pattern(`(?m)^(?:func (?:\([^)]*\) (?P<method>\w+)|(?P<function>\w+))|(?:var |\t)(?P<function>\w+) += func\b|type (?P<type>\w+))`),
+	source.Python: text.Pattern(`(?m)^[ \t]*(?:` + pythonFunction + `|class +(?P<type>\w+))`),
+	source.Rust:   text.Pattern(`(?m)^[ \t]*(?:` + rustFunction + `|(?:pub(?:\([^)]*\))?\s+)?(?:struct|enum|impl)\b\s*(?P<type>\w*))`),
+	source.JavaScript: text.Pattern(`(?m)^[ \t]*(?:` + javaScriptFunction + `|(?:export\s+)?(?:default\s+)?(?:abstract\s+)?class\s+(?P<type>[\w$]+)` +
+		`|(?:private|protected)\s+(?:(?:static|async|readonly)\s+)*(?P<private>[\w$]+)` +
+		`|(?:(?:public|static|async|override)\s+)*(?P<method>[\w$]+)\s*(?:<[^\n]*>)?\([^()]*\)\s*(?::[^{;\n]+)?\{)`),
+}
+
+func subjectOf(changes []source.Change) subject {
+	var s subject
+	for _, c := range changes {
+		if language := source.LanguageOf(c.Path); language != source.Unsupported && c.Role() == source.Production && !c.Deleted {
+			s = append(s, moduleOf(c, language))
+		}
+	}
+	return s
+}
+
+func moduleOf(c source.Change, language source.Language) module {
+	m := module{c.Path, stem(c.Path), language, map[string]bool{}, map[string]bool{}, map[string]bool{}, map[string]bool{}}
+	f := file{text: c.New, code: source.ProductionCode(c.Path, c.New)}
+	for _, d := range f.find(declarations[language]) {
+		m.functions[cmp.Or(d.groups["function"], d.groups["method"], d.groups["private"])] = true
+		m.types[d.groups["type"]], m.private[d.groups["private"]] = true, true
+		if name := d.groups["function"]; name != "" && indentAt(f.code, d.Start) == 0 {
+			first, last := source.LineAt(f.code, d.Start), source.LineAt(f.code, declarationEnd(f.code, d.Start)-1)
+			m.changed[name] = slices.ContainsFunc(c.Added, func(line int) bool { return first <= line && line <= last })
+		}
+	}
+	for _, names := range []map[string]bool{m.functions, m.types, m.private} {
+		delete(names, "")
+	}
+	return m
+}
+
+// declarationEnd returns the end of the top-level declaration at start: that of its brackets and of the indented lines after them.
+func declarationEnd(code string, start int) int {
+	end := nextStatement(code, start)
+	for end < len(code) && indentAt(code, end) > 0 {
+		end = nextStatement(code, end)
+	}
+	for end > start+1 && code[end-1] <= ' ' {
+		end--
+	}
+	return end
+}
+
+func (s subject) in(language source.Language) subject {
+	return slices.DeleteFunc(slices.Clone(s), func(m module) bool { return m.language != language })
+}
+
+func (s subject) has(holds func(module) bool) bool { return slices.ContainsFunc(s, holds) }
+
+func (s subject) defines(function string) bool {
+	return s.has(func(m module) bool { return m.functions[function] })
 }

@@ -56,13 +56,10 @@ func usable(err error) bool {
 
 // Others returns the projects beside the task's own, and says why it leaves out any that it does.
 func (own Project) Others(ctx context.Context) (others []Project, missing []error) {
-	var names []string
 	for _, name := range slices.Sorted(maps.Keys(own.Config.Projects)) {
-		if own.Config.Projects[name] != own.Config.Projects[own.Config.NameOf(own.Store.Root())] {
-			names = append(names, name)
+		if own.Config.Projects[name] == own.Config.Projects[own.Config.NameOf(own.Store.Root())] {
+			continue
 		}
-	}
-	for _, name := range names {
 		if p, err := own.Enter(ctx, name); usable(err) {
 			others = append(others, p)
 		} else {
@@ -74,7 +71,6 @@ func (own Project) Others(ctx context.Context) (others []Project, missing []erro
 
 // A Lost is a project that a task has worked in, and whose checkout cannot be found now.
 type Lost struct {
-	Name string
 	// Worktrees is the folder of the task's worktrees there.
 	Worktrees string
 	Why       error
@@ -92,7 +88,7 @@ func (own Project) Worked(ctx context.Context, runs []run.State) (all []Project,
 		if p, err := own.Enter(ctx, s.Project, runs...); usable(err) {
 			all = append(all, p)
 		} else {
-			lost = append(lost, Lost{s.Project, own.Store.In(s.Project, "").WorktreesDir(s.Task), err})
+			lost = append(lost, Lost{own.Store.In(s.Project, "").WorktreesDir(s.Task), err})
 		}
 	}
 	return all, lost

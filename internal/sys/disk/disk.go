@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"sync"
 	"syscall"
+
+	"github.com/fsnotify/fsnotify"
 )
 
 // Write replaces path with data in one step, making its folder if needed.
@@ -27,6 +29,22 @@ func WriteJSON(path string, value any) error {
 		return fmt.Errorf("encode %s: %w", path, err)
 	}
 	return Write(path, append(data, '\n'))
+}
+
+// Copy is Write for the content of another file, and gives the copy that file's time.
+func Copy(from, to string) error {
+	info, err := os.Stat(from)
+	if err != nil {
+		return err
+	}
+	content, err := os.ReadFile(from)
+	if err == nil {
+		err = Write(to, content)
+	}
+	if err != nil {
+		return err
+	}
+	return os.Chtimes(to, info.ModTime(), info.ModTime())
 }
 
 // ReadJSON decodes the file at path. A missing file is [os.ErrNotExist].
@@ -92,3 +110,27 @@ var standInHome = sync.OnceValue(func() string {
 	}
 	return dir + "-" + rand.Text()
 })
+
+// Full reports whether err comes of a full disk or a spent quota.
+func Full(err error) bool { return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) }
+
+// Room returns an error if a small file cannot be written in dir.
+func Room(dir string) error {
+	path := filepath.Join(dir, ".room")
+	defer os.Remove(path)
+	return Write(path, make([]byte, 64<<10))
+}
+
+// Watch returns a watcher of the files in dir, which the caller closes.
+func Watch(dir string) (*fsnotify.Watcher, error) {
+	watcher, err := fsnotify.NewWatcher()
+	if err == nil {
+		if err = watcher.Add(dir); err != nil {
+			_ = watcher.Close()
+		}
+	}
+	if err != nil {
+		return nil, fmt.Errorf("watch %s: %w", dir, err)
+	}
+	return watcher, nil
+}

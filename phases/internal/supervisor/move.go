@@ -1,10 +1,12 @@
 package supervisor
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
 
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/schemas"
 )
@@ -95,10 +97,6 @@ func limitMove(s run.State, attempts []run.Dispatch) move {
 
 // patienceLeft is how much longer the present rate limit is waited out before the operator is asked.
 func patienceLeft(s run.State, attempts []run.Dispatch) time.Duration {
-	left := s.Request.Patience
-	if left == 0 {
-		left = defaultPatience
-	}
 	var waited time.Duration
 	for _, d := range slices.Backward(limited(attempts)) {
 		if !d.RetryAt.IsZero() {
@@ -109,7 +107,7 @@ func patienceLeft(s run.State, attempts []run.Dispatch) time.Duration {
 		}
 		waited += d.Waited
 	}
-	return left - waited
+	return cmp.Or(s.Request.Patience, defaultPatience) - waited
 }
 
 // limited returns the attempts that the present rate limit has cost.
@@ -134,9 +132,9 @@ func retryTime(s run.State, attempts []run.Dispatch, now time.Time) time.Time {
 
 func limitStatement(d run.Dispatch) string {
 	if untilReset(d) > 0 {
-		return d.Worker + " is rate limited until " + d.ResetsAt.Local().Format("Mon 2 Jan 15:04 MST") + ". What now?"
+		return say.F("%s is rate limited until %s. What now?", d.Worker, d.ResetsAt.Local().Format("Mon 2 Jan 15:04 MST"))
 	}
-	return d.Worker + " is still rate limited, and such a limit can last hours. What now?"
+	return say.F("%s is still rate limited, and such a limit can last hours. What now?", d.Worker)
 }
 
 // backOff doubles with each attempt, and never runs far past the time to ask.

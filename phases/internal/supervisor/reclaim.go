@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"okstra/dispatch"
+	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/internal/run/next"
 	"okstra/panes"
@@ -21,13 +22,7 @@ func paneOf(d run.Dispatch) panes.Pane {
 
 // panesOf returns the recorded panes of the dispatches that match.
 func (v *Supervisor) panesOf(match func(run.Dispatch) bool) []panes.Pane {
-	var matching []panes.Pane
-	for _, d := range v.journal.State().Dispatches {
-		if d.Pane != nil && match(d) {
-			matching = append(matching, paneOf(d))
-		}
-	}
-	return matching
+	return list.Map(list.Where(v.journal.State().Dispatches, func(d run.Dispatch) bool { return d.Pane != nil && match(d) }), paneOf)
 }
 
 func (v *Supervisor) endedPanes() []panes.Pane {
@@ -154,4 +149,14 @@ func (v *Supervisor) chainGoesOn(s run.State) bool {
 	task.Put(s.Summary())
 	step, _ := next.Unattended(task.Runs, task.Suggested, task.Chain.Since)
 	return step.Kind != next.Done && step.Kind != next.Stuck && (step.Kind != next.Start || step.Type != route.Handoff)
+}
+
+// Left returns the workers that still run, and counts the open panes of those that have ended.
+func (v *Supervisor) Left(ctx context.Context) (workers []string, idlePanes int) {
+	for _, d := range v.journal.State().Dispatches {
+		if d.Running() && dispatch.Probe(v.job(d.DispatchStarted)) == dispatch.Running {
+			workers = append(workers, d.Worker)
+		}
+	}
+	return workers, len(v.dispatcher.Open(ctx, v.idlePanes()))
 }

@@ -5,11 +5,12 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/phases/lead"
-
 	"okstra/internal/brief"
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
+	"okstra/internal/store"
 	"okstra/phases/internal/scope"
+	"okstra/phases/lead"
 	"okstra/prompts"
 	"okstra/schemas"
 )
@@ -25,19 +26,23 @@ type inputs struct {
 	Revises *revised    `json:"revises,omitempty"`
 }
 
-func (k Kind[Body]) inputs(l *lead.Lead, code version) (inputs, error) {
-	s, start := l.State(), inputs{Code: code}
-	b, err := brief.Parse(s.Brief)
-	if err != nil {
-		return start, err
-	}
-	start.Within, err = scope.Place{Root: l.Store.Root(), Folder: s.Folder}.Read(s.Request.Options, b)
+// read returns the inputs that a request and its brief settle.
+func (k Kind[Body]) read(st *store.Store, folder string, request run.Request, b brief.Brief) (start inputs, err error) {
+	start.Within, err = scope.Place{Root: st.Root(), Folder: folder}.Read(request.Options, b)
 	if err == nil {
-		start.Basis, err = findBasis(l.Store, k.BuildsOn, s.Request)
+		start.Basis, err = findBasis(st, k.BuildsOn, request)
 	}
 	if err == nil && k.Subject != nil {
-		start.Subject, err = k.Subject(s.Request, s.Brief, start.Basis)
+		start.Subject, err = k.Subject(request, b.Text, start.Basis)
 	}
+	return start, err
+}
+
+func (k Kind[Body]) inputs(l *lead.Lead, code version) (inputs, error) {
+	s := l.State()
+	b, _ := brief.Parse(s.Brief) // it was admitted
+	start, err := k.read(l.Store, s.Folder, s.Request, b)
+	start.Code = code
 	if err != nil { // what let the run in has gone, or been rejected, since
 		return start, run.Refuse(schemas.Blocked, "%v", err)
 	}
@@ -87,7 +92,7 @@ func (in *inputs) follow(before, s run.State) error {
 	if before.Outcome.Verdict == revisionRequested {
 		in.Revises = revisedOf(before)
 		if in.Within.String() != had.Within.String() {
-			in.Within.Warnings = append(in.Within.Warnings, fmt.Sprintf("This revision's scope is %s, but that of the analysis it revises was %s.", in.Within, had.Within))
+			in.Within.Warnings = append(in.Within.Warnings, say.F("This revision's scope is %s, but that of the analysis it revises was %s.", in.Within, had.Within))
 		}
 	}
 	return nil
@@ -97,7 +102,7 @@ func (in inputs) warnings() []string {
 	if in.Within.Missing == "" {
 		return in.Within.Warnings
 	}
-	return append(slices.Clone(in.Within.Warnings), fmt.Sprintf("Part of the brief's scan-scope is not used: %s. The scope is %s.", in.Within.Missing, in.Within))
+	return append(slices.Clone(in.Within.Warnings), say.F("Part of the brief's scan-scope is not used: %s. The scope is %s.", in.Within.Missing, in.Within))
 }
 
 // earlier returns the entries whose ids a new analysis goes on from.

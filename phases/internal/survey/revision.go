@@ -2,14 +2,18 @@ package survey
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
 
-	"okstra/phases/lead"
-
+	"okstra/internal/lang/say"
+	"okstra/internal/list"
 	"okstra/internal/report/reviewnote"
 	"okstra/internal/run"
+	"okstra/phases/internal/projectmap"
+	"okstra/phases/internal/questions"
+	"okstra/phases/lead"
 	"okstra/prompts"
 	"okstra/schemas"
 )
@@ -36,11 +40,7 @@ func revisedOf(before run.State) *revised {
 		if len(named) == 0 {
 			named = []schemas.Reviewable{{ID: c.ID, Name: "the review as a whole"}}
 		}
-		for _, entry := range named {
-			if !slices.Contains(r.About, entry) {
-				r.About = append(r.About, entry)
-			}
-		}
+		r.About = list.Add(r.About, named...)
 		r.Review = strings.TrimSpace(r.Review + "\n" + c.Answer)
 	}
 	return r
@@ -88,17 +88,17 @@ func (r revised) hold(s run.State, a *Analysis, written []schemas.ReviewReply) {
 		reply := Reply{ReviewReply: schemas.ReviewReply{ID: about.ID}, Name: about.Name, Now: fate(about.ID, was, now)}
 		for _, row := range written {
 			if named, _ := reviewnote.Named(r.About, row.ID); slices.Contains(named, about) || strings.EqualFold(strings.TrimSpace(row.ID), about.ID) {
-				reply.Answer, reply.Findings = strings.TrimSpace(reply.Answer+" "+row.Answer), append(reply.Findings, row.Findings...)
+				reply.Answer, reply.Findings = strings.TrimSpace(say.F("%s %s", reply.Answer, row.Answer)), append(reply.Findings, row.Findings...)
 			}
 		}
 		if reply.Findings = lead.Cited(s, reply.Findings); reply.Answer == "" {
-			a.warnings = append(a.warnings, fmt.Sprintf("The revision does not answer %s, which your review named.", about.ID))
+			a.warnings = append(a.warnings, say.F("The revision does not answer %s, which your review named.", about.ID))
 		}
 		a.Revision = append(a.Revision, reply)
 	}
 	lost := slices.DeleteFunc(reviewable(r.Parts), func(e schemas.Reviewable) bool { return slices.Contains(r.About, e) || fate(e.ID, was, now) != Gone })
 	if len(lost) > 0 {
-		a.warnings = append(a.warnings, fmt.Sprintf("The revision has dropped or renamed entries that your review did not name: %s.", strings.Join(reviewnote.Labels(lost), ", ")))
+		a.warnings = append(a.warnings, say.F("The revision has dropped or renamed entries that your review did not name: %s.", strings.Join(reviewnote.Labels(lost), ", ")))
 	}
 }
 
@@ -117,3 +117,65 @@ func fate(id string, was, now []Entry) Fate {
 }
 
 func (r Reply) answer() string { return cmp.Or(r.Answer, "not answered") }
+
+// The verdicts, which say what the operator made of the analysis.
+const (
+	unreviewed        = "unreviewed"
+	accepted          = projectmap.Accepted
+	rejected          = "rejected"
+	revisionRequested = "revision-requested"
+)
+
+const reviewKey = "review"
+
+var (
+	acceptOption = schemas.Choice{ID: "accept", Label: "accept"}
+	rejectOption = schemas.Choice{ID: "reject", Label: "reject"}
+)
+
+// askForReview shows the analysis in the question itself, since that comes before the report.
+func askForReview(ctx context.Context, l *lead.Lead, summary string, analysis Analysis) error {
+	_, err := l.Ask(ctx, schemas.Clarification{
+		Key: reviewKey, Scope: schemas.ScopeReport, Form: schemas.FormOne, Detail: analysis.forReview(summary), Reviewable: reviewable(analysis.Parts),
+		Question: schemas.Question{
+			Statement: say.F("Do you accept this %s? You can also request a revision, and name the ids of what should change.", l.State().Type),
+		},
+	}.Offering(acceptOption, rejectOption), questions.Leave)
+	return err
+}
+
+// review gives o the operator's verdict.
+func review(s run.State, o *run.Outcome) {
+	switch o.Verdict = verdict(s); o.Verdict {
+	case rejected:
+		// With no body it reaches no later prompt. Its sections still show what was rejected.
+		o.Body, o.HandsOn = nil, lead.JSON(struct{}{})
+		o.Next = lead.Ready(s.Type, "You rejected the analysis, so nothing is built on it. A new run starts afresh.")
+	case revisionRequested:
+		o.Next = lead.Ready(s.Type, "A new run takes in the revision that you asked for.")
+	default:
+		o.Next = lead.Ready(schemas.Done, "The analysis is on record, and later ones can build on it.")
+	}
+}
+
+// verdict lets an objection outweigh an acceptance, since the report can be sent back after its question was answered.
+func verdict(s run.State) string {
+	question, asked := s.Asked(reviewKey)
+	if asked && question.Took(rejectOption) {
+		return rejected
+	}
+	verdict := unreviewed
+	if asked && question.Took(acceptOption) {
+		verdict = accepted
+	}
+	for _, c := range s.Clarifications {
+		switch {
+		case c.Inherited || !c.Holding():
+		case c.Disposition == schemas.AsReject:
+			return rejected
+		default:
+			verdict = revisionRequested
+		}
+	}
+	return verdict
+}
