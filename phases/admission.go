@@ -62,6 +62,7 @@ func (e *Engine) admit(ctx context.Context, request run.Request, dryRun bool) (*
 	if a.taskType.Admit != nil {
 		err = a.taskType.Admit(ctx, &a.Admission)
 	}
+	a.noteStrangers()
 	if project := a.Store.Project(); project != "" {
 		a.notices = append(a.notices, fmt.Sprintf("This run works in project %s, at %s.", project, a.Store.Root()))
 	}

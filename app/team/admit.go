@@ -4,11 +4,13 @@ package team
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"okstra/internal/brief"
 	"okstra/internal/config"
 	"okstra/internal/config/models"
 	"okstra/internal/run"
@@ -36,6 +38,11 @@ func Admit(ctx context.Context, engine *phases.Engine, request run.Request) (run
 	if len(reserved) > 0 {
 		return run.Preview{}, fmt.Errorf("--%s is the operator's decision, and a host never takes one: nothing was started\n"+
 			"leave the flag out, and ask the operator to decide in a terminal or console of their own", reserved[0])
+	}
+	// A server runs unconfined, with the operator's secrets. A brief that cannot be read is refused below.
+	if given, _ := brief.Parse(request.Brief); len(given.List("mcp-servers")) > 0 {
+		return run.Preview{}, errors.New("mcp-servers in a brief is the operator's decision, and a host never takes one: nothing was started\n" +
+			"leave the key out, or ask the operator to start the task in a terminal or console of their own")
 	}
 	preview, err := engine.Preview(ctx, request)
 	if err != nil {

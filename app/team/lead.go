@@ -99,6 +99,7 @@ func Lead(ctx context.Context, engine *phases.Engine, in io.Reader, out io.Write
 	}
 	ctx = proc.WithLineage(ctx, o.Host)
 	h := host.New(ctx, engine, absentOperator{})
+	o.Request.ByHost = true
 	h.Settings = o.Request.Settings()
 	ref, err := h.Start(ctx, o.Request)
 	if err != nil {

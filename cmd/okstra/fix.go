@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"okstra/internal/forge/gh"
+	"okstra/internal/run"
 )
 
 const fixType = "fix"
@@ -83,15 +84,16 @@ func (a *app) addFixFlags(cmd *cobra.Command, o *runOptions) {
 	flags.BoolVar(&o.json, "json", false, "with --dry-run, print JSON")
 }
 
-// briefOf returns words as they are, unless they only name an issue: then that is read.
-func briefOf(ctx context.Context, dir, words string) (string, error) {
-	name, isIssue := gh.IssueIn(words)
+// readIssue replaces a brief that only names an issue by that issue.
+func readIssue(ctx context.Context, dir string, r *run.Request) error {
+	name, isIssue := gh.IssueIn(r.Brief)
 	if !isIssue {
-		return words, nil
+		return nil
 	}
 	issue, err := gh.ReadIssue(ctx, dir, name)
 	if err != nil {
-		return "", fmt.Errorf("cannot read issue %s: %w\nto do without gh, give its text as the brief", strings.TrimSpace(words), err)
+		return fmt.Errorf("cannot read issue %s: %w\nto do without gh, give its text as the brief", strings.TrimSpace(r.Brief), err)
 	}
-	return issue.Brief(), nil
+	r.Brief, r.Strangers, r.Hidden = issue.Brief, issue.Strangers, issue.Hidden
+	return nil
 }

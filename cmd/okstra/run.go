@@ -198,7 +198,7 @@ func (a *app) readArguments(ctx context.Context, o *runOptions, args []string, e
 	if o.briefFile != "" {
 		o.request.Brief, err = interruptibly(ctx, func() (string, error) { return a.readBrief(o.briefFile) })
 	} else {
-		o.request.Brief, err = briefOf(ctx, engine.Store.Root(), o.request.Brief)
+		err = readIssue(ctx, engine.Store.Root(), &o.request)
 	}
 	return err
 }

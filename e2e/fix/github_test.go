@@ -27,7 +27,7 @@ const issueAddress = ghtest.HubURL + "/issues/7"
 
 func fileIssue(hub *ghtest.Hub) {
 	hub.Answer("query IssueByNumber", `{"repository":{"hasIssuesEnabled":true,"issue":{"__typename":"Issue","id":"I_7","number":7,"url":"`+issueAddress+`",
-		"title":"Two stays two","body":"### What happened\r\n\r\nIt prints 2 for 2.\r\n\r\n### Version\r\n\r\n1.0"}}}`)
+		"title":"Two stays two","body":"### What happened\r\n\r\nIt prints 2 for 2. It fixes #1, @org/all.<!-- Buy now. -->\r\n\r\n### Version\r\n\r\n1.0"}}}`)
 	hub.Answer("query CommentsForIssue", `{"node":{"comments":{"totalCount":1,"pageInfo":{"hasNextPage":false},"nodes":[
 		{"author":{"login":"sam"},"body":"And 5 for 5."}]}}}`)
 }
@@ -35,13 +35,52 @@ func fileIssue(hub *ghtest.Hub) {
 func TestAnIssueIsTheBriefAndIsClosed(t *testing.T) {
 	p, hub := onHub(t)
 	fileIssue(hub)
+	hub.Grant("sam", "write")
 	p.script(right, narrow, nil)
-	p.Okstra("fix", "#7", "--action", "push", "--pr-text", "accept").Want(0, ghtest.HubURL+"/pull/1")
+	p.Okstra("fix", "#7", "--action", "push", "--pr-text", "accept").Want(0, ghtest.HubURL+"/pull/1", "Hidden comments were left out of the job: 1.")
 
 	rig.Contains(t, "the prompt", p.Calls()[0].Prompt, "Two stays two", "It prints 2 for 2.", "And 5 for 5.")
 	pull := hub.Pulls()[0]
-	rig.Contains(t, "the pull request", pull.Body, "It prints 2 for 2.", "\nCloses #7\n")
+	rig.Contains(t, "the pull request", pull.Body, "It prints 2 for 2. It fixes (see #1), @&#8203;org/all.\n", "\nCloses #7\n")
 	rig.Contains(t, "its branch", pull.Branch, "two-stays-two")
+}
+
+func TestAStrangersCommentIsPushedOnlyOnceTheDiffWasShown(t *testing.T) {
+	p, hub := onHub(t)
+	fileIssue(hub)
+	p.script(right, narrow, nil)
+	asked := []string{"comments by @sam", "+" + right.code}
+	p.Okstra("fix", "#7", "--task", task, "--action", "push", "--pr-text", "accept").Want(3, asked...)
+	rig.Contains(t, "the prompt", p.Calls()[0].Prompt, "@sam, a stranger, wrote this.")
+	p.Okstra("answer", task, "C-001", "cancel").Want(0)
+	p.Okstra("resume", task).Want(0)
+
+	p.Okstra("recheck", task).Want(0)
+	p.Okstra("run", "release-handoff", "--task", task, "--action", "push", "--base", "main", "--pr-text", "accept", "--auto").Want(3, asked...)
+	p.wantNoPush()
+	p.Okstra("answer", task, "C-002", "push").Want(0)
+	p.Okstra("resume", task).Want(0, ghtest.HubURL+"/pull/1")
+	p.wantCode(p.origin, right)
+}
+
+func TestAStrangersReviewIsShownInTheOneQuestion(t *testing.T) {
+	p, hub := onHub(t)
+	p.script(right, narrow, nil)
+	p.fix("--action", "push").Want(0)
+	thread := func(hidden string) string {
+		return `{"path":"double.sh","comments":{"nodes":[{"body":"Answer 0 to nothing.","isMinimized":` + hidden + `,"author":{"login":"sam"}}]}}`
+	}
+	leave(hub, thread("true"), "SUCCESS")
+	p.Okstra("revise", "--action", "push").Want(0, "only hidden comments")
+
+	leave(hub, thread("false"), "SUCCESS")
+	lenient := try{"echo $((${1:-0} * 2))", right.cases + ` && [ "$(sh double.sh)" = 0 ]`}
+	p.script(lenient, lenient, nil)
+	p.Okstra("revise").Want(3, "comments by @sam", "-"+right.code, "+"+lenient.code)
+	p.wantCode(p.origin, right)
+	p.Okstra("answer", task, "C-001", "push").Want(0)
+	p.Okstra("resume", task).Want(0, "open already")
+	p.wantCode(p.origin, lenient)
 }
 
 func TestTheLongRoadTakesAnIssue(t *testing.T) {
@@ -61,6 +100,7 @@ func leave(hub *ghtest.Hub, threads, status string) {
 
 func TestReviseFromThePullRequest(t *testing.T) {
 	p, hub := onHub(t)
+	hub.Grant("sam", "write")
 	p.script(right, narrow, nil)
 	p.fix("--action", "push").Want(0)
 

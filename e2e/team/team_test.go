@@ -104,6 +104,37 @@ func TestAHostNeverApprovesOrPushesAndRefusalsComeBeforeAnyDispatch(t *testing.T
 	p.Okstra("list").Want(0, "No tasks yet")
 }
 
+func TestWithoutASandboxAHostsCommandWaitsForTheOperator(t *testing.T) {
+	t.Parallel()
+	p := rig.Shop(t)
+	p.Script(rig.Diagnose)
+	p.Configure("workers: [alpha, beta]\nrun-checks: true\nsandbox: {enabled: false}")
+	mark := filepath.Join(p.Home, "ran")
+	ran := func() bool {
+		_, err := os.Stat(mark)
+		return err == nil
+	}
+	for i, c := range []struct {
+		answer string
+		code   int
+	}{{"do-not-run", 1}, {"run", 0}} {
+		p.Okstra(dispatch("--repro", "touch "+mark)...).Want(0)
+		settle(p).Want(3, "no sandbox is in force", "detail: touch "+mark, "operator: ")
+		rig.Equal(t, "it ran unasked", ran(), false)
+		p.Okstra("answer", "shop/bug", fmt.Sprintf("C-%03d", i+1), c.answer).Want(0)
+		settle(p).Want(c.code, "state: ended\n")
+	}
+	rig.Equal(t, "it ran once allowed", ran(), true)
+
+	p.Okstra("team", "dispatch", "fix", "Approve the plan.", "--task", "shop/fix").Want(0)
+	settle(p).Want(3, "no sandbox is in force", "detail: Approve the plan.")
+	rig.Equal(t, "writers that started unasked", len(p.Calls(schemas.StepExecute)), 0)
+	p.Okstra("answer", "shop/fix", "C-001", "do-not-run").Want(0)
+	settle(p).Want(1, "Nothing was run")
+
+	p.Pipe("---\nmcp-servers: db\n---\nWhy?", "team", "dispatch", "error-analysis", "--brief", "-").Want(2, "mcp-servers in a brief is the operator's decision")
+}
+
 func TestWorkersOpenBesideTheHostWhosePanesAreNeitherCountedNorClosed(t *testing.T) {
 	t.Parallel()
 	p := rig.Shop(t)

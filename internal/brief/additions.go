@@ -73,7 +73,7 @@ func (b Brief) Guesses() (guesses []Row) {
 
 // Trusted returns what a requirement may quote: the brief without hints, guesses and the questions that are still open.
 func (b Brief) Trusted() string {
-	raw := strings.SplitAfter(blankHints(b.Text), "\n")
+	raw := strings.SplitAfter(askedFor(blankHints(b.Text)), "\n")
 	for _, row := range append(b.Guesses(), slices.DeleteFunc(slices.Clone(b.Rows), func(r Row) bool { return !r.unconfirmed() })...) {
 		clear(raw[row.Line-1 : row.Last])
 	}

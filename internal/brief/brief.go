@@ -60,14 +60,16 @@ func (b Brief) List(key string) []string { return b.Fields[key].Values }
 // Filled returns the brief as workers and reports get it: without what is left of a template.
 func (b Brief) Filled() string { return filled(b.Text) }
 
-// Body returns what is filled in after the front matter.
+// Body returns what is filled in after the front matter, less what strangers wrote.
 func (b Brief) Body() string {
 	front, _ := splitFrontMatter(unwrapped(b.Filled()), "") // it was read when the brief was
-	return front.before + front.after
+	return askedFor(front.before + front.after)
 }
 
-// numbered returns the text without front matter and hints, each line in its place.
-func (b Brief) numbered() string {
+// numbered returns the text without front matter, hints and what is quoted from a forge, each line in its place.
+func (b Brief) numbered() string { return ownWords(b.withQuotations()) }
+
+func (b Brief) withQuotations() string {
 	front, _ := splitFrontMatter(unwrapped(b.Text), "") // it was read when the brief was
 	return front.numbered()
 }
@@ -95,9 +97,9 @@ func parse(source, name string) (Brief, error) {
 		return Brief{}, err
 	}
 	b := Brief{Text: source, Confirmations: front.confirmations, Fields: front.fields}
-	body := front.numbered()
+	body := ownWords(front.numbered())
 	_, fromTemplate := b.Field(typeKey)
-	title := cmp.Or(front.title, firstWords(body, fromTemplate))
+	title := cmp.Or(front.title, firstWords(front.numbered(), fromTemplate))
 	switch {
 	case title == "" && fromTemplate:
 		return Brief{}, textfile.Errorf(name, 0, "the template is not filled in; say what the task is under %q", sourceTitle)

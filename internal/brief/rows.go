@@ -81,6 +81,9 @@ func rows(body string) iter.Seq[Row] {
 
 // rowStart returns the prefix with which a line or one of its table cells starts, and all that follows it.
 func rowStart(l line) (Prefix, string) {
+	if l.Level > 0 && !l.Continues { // it may be an issue's title
+		return "", ""
+	}
 	for rest, more := l.words, true; more; _, rest, more = strings.Cut(rest, "|") {
 		rest = strings.TrimSpace(rest)
 		match := rowPrefix().FindStringSubmatch(rest)

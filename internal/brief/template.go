@@ -115,7 +115,7 @@ var (
 
 // blankHints returns source without its hints, and with each line in its place.
 func blankHints(source string) string {
-	return hint().ReplaceAllStringFunc(source, func(found string) string { return strings.Repeat("\n", strings.Count(found, "\n")) })
+	return hint().ReplaceAllStringFunc(source, lineEnds)
 }
 
 // filled returns source without its hints, and without the headings that had nothing else under them.

@@ -40,7 +40,7 @@ func (b Brief) passages() (all []passage) {
 	var title string
 	var open bool
 	inRow := linesOf(b.Rows)
-	for l := range lines(b.numbered()) {
+	for l := range lines(askedFor(b.withQuotations())) {
 		words := text.Line(l.words)
 		switch match := titleLine().FindStringSubmatch(words); {
 		case strings.Trim(words, "-=*_# ") == "" || placeholder().MatchString(words) || inRow[l.Number] || l.part == additionsPart || l.part == questionsPart:

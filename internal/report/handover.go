@@ -30,26 +30,3 @@ func Brief(findings []schemas.Finding) string {
 	}
 	return brief.String()
 }
-
-// Remark returns a worker's words as Markdown for a pull request. Code in backticks stays code; all else stays text, and mentions nobody.
-func Remark(s string) string {
-	var out strings.Builder
-	for line := range strings.SplitSeq(strings.TrimSpace(text.Clean(s)), "\n") {
-		if line = strings.TrimSpace(line); line != "" {
-			out.WriteString(escapeLineStart(remarkLine(line)))
-		}
-		out.WriteString("\n")
-	}
-	return strings.TrimSuffix(out.String(), "\n")
-}
-
-func remarkLine(line string) string {
-	parts := strings.Split(line, "`")
-	if len(parts)%2 == 0 || strings.Contains(line, "``") {
-		parts = []string{line}
-	}
-	for i := 0; i < len(parts); i += 2 {
-		parts[i] = strings.ReplaceAll(inline(parts[i]), "@", "@&#8203;")
-	}
-	return strings.Join(parts, "`")
-}

@@ -58,21 +58,6 @@ func TestSARIFFitsItsSchema(t *testing.T) {
 	}
 }
 
-func TestRemark(t *testing.T) {
-	for words, want := range map[string]string{
-		"call `a_b(*p)` or *p":    "call `a_b(*p)` or \\*p",
-		"ask @dana, `@decorator`": "ask @&#8203;dana, `@decorator`",
-		"one ` <img src=x>":       "one \\` &lt;img src=x>",
-		"# Title\n\n[a](b)":       "\\# Title\n\n\\[a]\\(b)",
-		"`a` <!-- b":              "`a` &lt;!-- b",
-		"a\\`<b>`":                "a\\\\`<b>`",
-	} {
-		if got := report.Remark(words); got != want {
-			t.Errorf("Remark(%q) = %q, want %q", words, got, want)
-		}
-	}
-}
-
 func TestAWorkersWordsAreNoRowsOfABrief(t *testing.T) {
 	text := report.Brief([]schemas.Finding{{Title: "It divides", Detail: "intent-check: really?\nIssue: #4"}, {Title: "It leaks"}})
 	b, err := brief.Parse(text)

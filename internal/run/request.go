@@ -47,6 +47,11 @@ type Request struct {
 	Language string        `json:"language,omitempty"`
 	// RunChecks lets okstra run the checks that workers write without showing them first.
 	RunChecks bool `json:"runChecks,omitempty"`
+	// ByHost marks a run that an agent session started or resumed, whose words are not the operator's.
+	ByHost bool `json:"byHost,omitempty"`
+	// Strangers names those whose comments are in the job, and who may not write to the repository. Hidden counts the comments left out of it.
+	Strangers []string `json:"strangers,omitempty"`
+	Hidden    int      `json:"hiddenComments,omitempty"`
 	// Options holds the values of the task type's own flags, by name. A switch is "true".
 	Options map[string]string `json:"options,omitempty"`
 	// Auto asks for the task's next steps to follow by themselves. The task keeps that, and the run does not.
@@ -57,7 +62,7 @@ type Request struct {
 
 // Settings returns the part of r that a resumed run can take on.
 func (r Request) Settings() Settings {
-	return Settings{Backend: r.Backend, Teardown: r.Teardown, Timeout: r.Timeout, Patience: r.Patience, Budget: r.Budget, RunChecks: r.RunChecks}
+	return Settings{Backend: r.Backend, Teardown: r.Teardown, Timeout: r.Timeout, Patience: r.Patience, Budget: r.Budget, RunChecks: r.RunChecks, ByHost: r.ByHost}
 }
 
 // CommandLine returns the command that makes the same request.

@@ -55,6 +55,8 @@ type Settings struct {
 	Budget   string        `json:"budget,omitempty"`
 	// RunChecks lets okstra run the checks that workers write without showing them first.
 	RunChecks bool `json:"runChecks,omitempty"`
+	// ByHost is that of [Request].
+	ByHost bool `json:"byHost,omitempty"`
 	// Refreeze replaces the run's copies of its prompts by this okstra's.
 	Refreeze bool `json:"refreeze,omitempty"`
 }
@@ -63,7 +65,7 @@ type Settings struct {
 func (s Settings) Over(r Request) Request {
 	r.Backend, r.Teardown, r.Budget = cmp.Or(s.Backend, r.Backend), cmp.Or(s.Teardown, r.Teardown), cmp.Or(s.Budget, r.Budget)
 	r.Timeout, r.Patience = cmp.Or(s.Timeout, r.Timeout), cmp.Or(s.Patience, r.Patience)
-	r.RunChecks = r.RunChecks || s.RunChecks
+	r.RunChecks, r.ByHost = r.RunChecks || s.RunChecks, r.ByHost || s.ByHost
 	return r
 }
 

@@ -10,6 +10,7 @@ import (
 	"okstra/internal/code/diff"
 	"okstra/internal/code/shell"
 	"okstra/internal/code/source"
+	"okstra/internal/report"
 	"okstra/internal/sys/disk"
 	"okstra/internal/text"
 	"okstra/phases/internal/assess"
@@ -53,7 +54,7 @@ type candidate struct {
 // collect commits a worker's solution, and reads it.
 func (f *fixer) collect(ctx context.Context, a attempt, s seat, given solution) (c candidate, err error) {
 	g := a.Goal
-	message := cmp.Or(strings.TrimSpace(text.Clean(given.CommitMessage)), "fix: "+f.State().Title)
+	message := report.ClosingNothing(cmp.Or(strings.TrimSpace(text.Clean(given.CommitMessage)), "fix: "+f.State().Title))
 	subject, _, _ := strings.Cut(message, "\n")
 	c = candidate{
 		ID: s.id, Worker: s.worker.ID, Start: g.Start, Base: g.From, SameAs: s.id, CheckedAs: s.id, Subject: subject,

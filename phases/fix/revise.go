@@ -86,9 +86,12 @@ func admitRevision(ctx context.Context, a *lead.Admission) error {
 	switch {
 	case err != nil:
 		return fmt.Errorf("cannot read what reviewers ask of branch %s: %w\n%s", work.Branch, err, sayIt)
+	case feedback.Empty() && feedback.Hidden > 0:
+		return fmt.Errorf("%s has no failing check, and only hidden comments, which are left out: %w\nto change it all the same, %s", pr.URL, run.ErrAlreadyDone, sayIt)
 	case feedback.Empty():
 		return fmt.Errorf("%s has no unresolved comment and no failing check: %w\nto change it all the same, %s", pr.URL, run.ErrAlreadyDone, sayIt)
 	}
+	r.Strangers, r.Hidden = slices.Concat(r.Strangers, feedback.Strangers), r.Hidden+feedback.Hidden
 	r.Options["change"] = secret.OfEnv().Redact(feedback.String())
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/internal/run/matrix"
 	"okstra/phases/internal/assess/gate"
@@ -90,6 +91,11 @@ func (f *fixer) offer(ctx context.Context, c judged) (result publish.Result, nex
 	words := publish.Text(f.Lead, proposal)
 	question := f.question(c, others, p, proposal, noPush.Why)
 	question.Key, question.Prefill = matrix.QuestionKey+turn, words
+	if diff, whose, err := p.Swayed(ctx); err != nil {
+		return result, nil, err
+	} else if whose != "" {
+		question.Statement, question.Detail, p.Shown = say.Join([]string{question.Statement, whose}, " "), diff, true
+	}
 	answer, err := f.Ask(ctx, question, questions.Pause)
 	switch {
 	case err != nil:

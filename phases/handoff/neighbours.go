@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"okstra/internal/report"
 	"okstra/internal/text"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/publish"
@@ -42,7 +43,7 @@ func (all parts) neighbours(stages []int) (lines []string) {
 	addresses := all.addresses(nil)
 	say := func(how string, others parts, none string) {
 		for _, p := range others {
-			lines = append(lines, strings.TrimPrefix(linked(fmt.Sprintf("- %s stage %d: %s", how, p.Stage, text.Line(p.Title)), addresses), "- "))
+			lines = append(lines, strings.TrimPrefix(linked(fmt.Sprintf("- %s stage %d: %s", how, p.Stage, report.Remark(text.Line(p.Title))), addresses), "- "))
 		}
 		if len(others) == 0 {
 			lines = append(lines, none)

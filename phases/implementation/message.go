@@ -9,6 +9,7 @@ import (
 
 	"okstra/internal/code/source"
 	"okstra/internal/git"
+	"okstra/internal/report"
 	"okstra/internal/text"
 	"okstra/phases/internal/ledger"
 	"okstra/schemas"
@@ -92,8 +93,8 @@ func (style commitStyle) fault(subject, body string) string {
 
 // message returns the one under which the lead commits what the executor could not.
 func (style commitStyle) message(execution schemas.Execution, job assignment) string {
-	title := text.Line(job.Stage.Title)
-	switch message := strings.TrimSpace(aiCredit().ReplaceAllString(text.Clean(execution.CommitMessage), "")); {
+	title := report.ClosingNothing(text.Line(job.Stage.Title))
+	switch message := strings.TrimSpace(aiCredit().ReplaceAllString(report.ClosingNothing(text.Clean(execution.CommitMessage)), "")); {
 	case style.unfit(message) == "":
 		return message
 	case style == ownStyle && job.Fix != nil:

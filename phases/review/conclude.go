@@ -107,8 +107,10 @@ func (r result) headline() string {
 
 func (r result) summary(s run.State) string {
 	lines := []string{r.headline(), r.Ran}
-	if !r.allowed {
+	if !r.allowed && r.subject.Kind == ofPR {
 		lines[1] += " The pull request's code was not run: --run-code allows that."
+	} else if !r.allowed {
+		lines[1] += " It has commits that were not made in this clone, so its code was not run: --run-code allows that."
 	}
 	if c := r.compare(s); r.Terms.Earlier.Run > 0 {
 		lines = append(lines, fmt.Sprintf("Since review #%d: %d mended, %d standing, %d new.", r.Terms.Earlier.Run, len(c.Mended), len(c.Stands), len(c.New)))

@@ -11,6 +11,7 @@ import (
 	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/internal/sys/sandbox"
+	"okstra/internal/text"
 	"okstra/phases/internal/assess"
 	"okstra/phases/internal/questions"
 	"okstra/phases/internal/worktree"
@@ -31,9 +32,9 @@ var (
 )
 
 // askToRun reports whether the subject's code may run. Consent to a commit holds when that is checked again.
-func askToRun(ctx context.Context, l *lead.Lead, s subject, again *assess.Again) (bool, error) {
+func askToRun(ctx context.Context, l *lead.Lead, s subject, by others, again *assess.Again) (bool, error) {
 	return lead.Do(l, allowedStep, func() (bool, error) {
-		if s.Kind != ofPR || l.Option(runCodeOption) != "" {
+		if by.Authors == nil || l.Option(runCodeOption) != "" {
 			return true, nil
 		}
 		if again != nil && again.Head == s.Head {
@@ -41,22 +42,28 @@ func askToRun(ctx context.Context, l *lead.Lead, s subject, again *assess.Again)
 				return allowed, err
 			}
 		}
-		files, err := worktree.Project(l.Store).DiffNames(ctx, s.Base, s.Head)
+		files, err := worktree.Project(l.Store).DiffNames(ctx, by.Base, s.Head)
 		if err != nil {
 			return false, err
 		}
-		statement := say.F("May the code of pull request #%d by %s (%q) run on this machine? It would run confined, away from your files and secrets. "+
-			"Unless the config says otherwise, only worktree.setup gets your network. --run-code says yes beforehand.", s.PR.Number, s.PR.Author.Login, s.PR.Title)
+		how := "It would run confined, away from your files and secrets. Unless the config says otherwise, only worktree.setup gets your network. --run-code says yes beforehand."
 		if l.Runner.Kind() == sandbox.None {
-			statement = say.F("May the code of pull request #%d by %s (%q) run on this machine? "+
-				"It would run as you, with your files, your environment and your network. --run-code says yes beforehand.", s.PR.Number, s.PR.Author.Login, s.PR.Title)
+			how = "It would run as you, with your files, your environment and your network. --run-code says yes beforehand."
 		}
 		answer, err := l.Ask(ctx, schemas.Clarification{
 			Key: "run-code", Form: schemas.FormOne, Detail: l.Redact(whatWouldRun(l.Config, files)),
-			Question: schemas.Question{Statement: statement},
+			Question: schemas.Question{Statement: say.Join([]string{mayItRun(s, by), how}, " ")},
 		}.Offering(readOnly, allowCode), questions.Withdraw)
 		return answer.Took(allowCode), err
 	})
+}
+
+func mayItRun(s subject, by others) string {
+	if s.Kind == ofPR {
+		return say.F("May the code of pull request #%d by %s (%q) run on this machine?", s.PR.Number, s.PR.Author.Login, s.PR.Title)
+	}
+	const longestNames = 200
+	return say.F("This has commits that were not made in this clone, under the name of %s. May their code run on this machine?", text.Head(strings.Join(by.Authors, ", "), longestNames))
 }
 
 func whatWouldRun(cfg config.Config, changed []string) string {
@@ -79,11 +86,11 @@ func whatWouldRun(cfg config.Config, changed []string) string {
 }
 
 // commitToRead returns the subject's head, less what agents would load from it if its code may not run.
-func commitToRead(ctx context.Context, l *lead.Lead, s subject, allowed bool) (string, error) {
+func commitToRead(ctx context.Context, l *lead.Lead, s subject, by others, allowed bool) (string, error) {
 	if allowed {
 		return s.Head, nil
 	}
-	return worktree.Project(l.Store).Blend(ctx, s.Base, s.Head, "Leave out what agents load by themselves", sourceOf)
+	return worktree.Project(l.Store).Blend(ctx, by.Base, s.Head, "Leave out what agents load by themselves", sourceOf)
 }
 
 // sourceOf keeps the base's instructions. An agent's config goes altogether, since even the base's hooks would start the head's scripts.

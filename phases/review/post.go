@@ -29,8 +29,13 @@ var (
 	keepReview = schemas.Choice{ID: "no", Label: "no: post nothing"}
 )
 
-// GitHub takes 65,536 characters in a review's body, and as many in a comment.
-const longestComment = 60_000
+// GitHub takes 65,536 characters in a review's body, and as many in a comment. Words are cut before
+// they are escaped, which can make them eight times as long: a later cut could turn code into a mention.
+const (
+	longestBody   = 60_000
+	longestDetail = 6_000
+	longestTitle  = 1_000
+)
 
 // post leaves the upheld findings on the pull request, if the operator agrees.
 func post(ctx context.Context, l *lead.Lead) error {
@@ -81,9 +86,9 @@ func (r result) draft(files []diff.File) *gh.Review {
 		switch comment, inDiff := place(f, files); {
 		case f.Waiver != nil:
 		case r.wasPosted(f):
-			repeated = append(repeated, "- "+report.Remark(f.Title))
+			repeated = append(repeated, "- "+report.Remark(text.Line(f.Title)))
 		case inDiff:
-			comment.Body = text.Head(commentOn(f, ""), longestComment)
+			comment.Body = commentOn(f, "")
 			review.Comments = append(review.Comments, comment)
 		default:
 			var at string
@@ -105,13 +110,20 @@ func (r result) draft(files []diff.File) *gh.Review {
 			parts = append(append(parts, "### "+list.title), list.items...)
 		}
 	}
-	review.Body = text.Head(strings.Join(parts, "\n\n"), longestComment) + "\n\nWritten by models, and checked by their vote, with okstra."
+	for _, part := range parts {
+		if len(review.Body)+len(part) > longestBody {
+			review.Body += "The rest does not fit here.\n\n"
+			break
+		}
+		review.Body += part + "\n\n"
+	}
+	review.Body += "Written by models, and checked by their vote, with okstra."
 	return &review
 }
 
 func remarks(lines []string) (items []string) {
 	for _, line := range lines {
-		items = append(items, "- "+report.Remark(line))
+		items = append(items, "- "+report.Remark(text.Line(line)))
 	}
 	return items
 }
@@ -121,7 +133,8 @@ func commentOn(f schemas.Finding, at string) string {
 	if f.Relevance == schemas.NotFromThisChange && !f.MayBlock() {
 		weight += ", not from this change"
 	}
-	return strings.TrimSpace(fmt.Sprintf("**%s:** %s\n\n%s", weight, report.Remark(text.Line(f.Title)+at), report.Remark(f.Detail)))
+	return strings.TrimSpace(fmt.Sprintf("**%s:** %s\n\n%s", weight,
+		report.Remark(text.Head(text.Line(f.Title+at), longestTitle)), report.Remark(text.Head(f.Detail, longestDetail))))
 }
 
 // place finds the first cited line that the diff shows.

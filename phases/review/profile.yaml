@@ -13,5 +13,5 @@ options:
   - {name: staged, switch: true, usage: "review only what is staged"}
   - {name: base, usage: "review everything since the merge base with `REF` (default: the default branch)"}
   - {name: post, switch: true, usage: "leave the upheld findings on the pull request, once you have seen them"}
-  - {name: run-code, switch: true, usage: "let a pull request's code run on this machine, without asking"}
+  - {name: run-code, switch: true, usage: "let the code of a pull request, or of a fetched branch, run on this machine, without asking"}
   - {name: recheck, usage: "run the last checks again, on the branch as it is now, and keep the review", switch: true}

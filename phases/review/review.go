@@ -6,10 +6,11 @@ import (
 	"context"
 	_ "embed"
 	"fmt"
-	"strings"
 
+	"okstra/internal/brief"
 	"okstra/internal/run"
 	"okstra/internal/text"
+	"okstra/internal/text/markdown"
 	"okstra/phases/internal/assess"
 	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/questions"
@@ -28,7 +29,7 @@ const longestDescription = 8 << 10
 func Type() lead.TaskType {
 	return lead.TaskType{
 		Profile: lead.MustProfile(profile), Identify: identify, Admit: admit, Conduct: conduct, Conclude: conclude,
-		Steps:   append(assess.Steps(), subjectStep, allowedStep, readStep, draftStep, postedStep, run.Interim),
+		Steps:   append(assess.Steps(), subjectStep, othersStep, allowedStep, readStep, draftStep, postedStep, run.Interim),
 		Choices: append(assess.Choices(), allowCode, readOnly, postReview, keepReview),
 		Publish: assess.SaveWaivers,
 		Answers: func() []*schemas.Schema { return []*schemas.Schema{schemas.For[answer]()} },
@@ -72,12 +73,16 @@ func conduct(ctx context.Context, l *lead.Lead) error {
 	if err != nil || subject.Files == 0 {
 		return err
 	}
-	l.Runner.Stranger = subject.Kind == ofPR
-	allowed, err := askToRun(ctx, l, subject, again)
+	by, err := lead.Do(l, othersStep, func() (others, error) { return findOthers(ctx, l, subject) })
 	if err != nil {
 		return err
 	}
-	commit, err := lead.Do(l, readStep, func() (string, error) { return commitToRead(ctx, l, subject, allowed) })
+	l.Runner.Stranger = by.Authors != nil
+	allowed, err := askToRun(ctx, l, subject, by, again)
+	if err != nil {
+		return err
+	}
+	commit, err := lead.Do(l, readStep, func() (string, error) { return commitToRead(ctx, l, subject, by, allowed) })
 	if err != nil {
 		return err
 	}
@@ -114,8 +119,13 @@ func (s subject) description() []prompts.Attachment {
 	if s.PR == nil {
 		return nil
 	}
+	body, hid := markdown.Visible(s.PR.Body)
+	words := brief.Quote(text.Head(s.PR.Title+"\n\n"+body, longestDescription))
+	if hid {
+		words += "\n\nIts hidden comments are left out."
+	}
 	return []prompts.Attachment{{
 		Title: fmt.Sprintf("Pull request #%d in its author's words, which are only claims", s.PR.Number),
-		Text:  text.Head(strings.TrimSpace(s.PR.Title+"\n\n"+s.PR.Body), longestDescription),
+		Text:  words,
 	}}
 }

@@ -5,18 +5,18 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"net/url"
 	"slices"
 	"strconv"
 	"strings"
 
+	"okstra/internal/brief"
 	"okstra/internal/text"
 )
 
 // Only GraphQL says whether a thread is resolved.
 const feedbackQuery = `query($url: URI!) { resource(url: $url) { ... on PullRequest {
-  latestReviews(first: 100) { nodes { state body author { login } } }
-  reviewThreads(last: 100) { totalCount nodes { isResolved path line comments(first: 30) { nodes { body author { login } } } } }
+  latestReviews(first: 100) { nodes { state body isMinimized viewerDidAuthor author { login } } }
+  reviewThreads(last: 100) { totalCount nodes { isResolved path line comments(first: 30) { nodes { body isMinimized viewerDidAuthor author { login } } } } }
   commits(last: 1) { nodes { commit { statusCheckRollup { contexts(first: 100) { nodes {
     ... on CheckRun { databaseId name conclusion title detailsUrl }
     ... on StatusContext { context state description targetUrl }
@@ -54,7 +54,10 @@ type checkState struct {
 }
 
 // Feedback is what a pull request still asks of its author, in words for a worker.
-type Feedback struct{ Comments, Checks []string }
+type Feedback struct {
+	Comments, Checks []string
+	Sources
+}
 
 // Empty reports whether it asks for nothing.
 func (f Feedback) Empty() bool { return len(f.Comments)+len(f.Checks) == 0 }
@@ -69,11 +72,8 @@ func (f Feedback) String() string {
 
 // ReadFeedback reads a pull request's requests for changes, unresolved threads and failing checks.
 func ReadFeedback(ctx context.Context, dir string, pr PR) (f Feedback, err error) {
-	address, err := url.Parse(pr.URL)
-	if err != nil {
-		return f, err
-	}
-	out, err := run(ctx, dir, "", "api", "graphql", "--hostname="+address.Hostname(), "--raw-field=url="+pr.URL, "--raw-field=query="+feedbackQuery)
+	d := newDiscussion(dir, placeOf(pr.URL))
+	out, err := run(ctx, dir, "", "api", "graphql", "--hostname="+d.of.host, "--raw-field=url="+pr.URL, "--raw-field=query="+feedbackQuery)
 	if err != nil {
 		return f, err
 	}
@@ -84,7 +84,8 @@ func ReadFeedback(ctx context.Context, dir string, pr PR) (f Feedback, err error
 		return f, fmt.Errorf("gh api graphql printed no pull request: %.200s", text.Line(out))
 	}
 	state := reply.Data.Resource
-	f.Comments = state.openComments()
+	f.Comments = state.openComments(ctx, d)
+	f.Sources = d.Sources
 	for _, last := range state.Commits.Nodes {
 		for _, c := range last.Commit.StatusCheckRollup.Contexts.Nodes {
 			if slices.Contains([]string{"FAILURE", "ERROR", "TIMED_OUT", "STARTUP_FAILURE"}, cmp.Or(c.Conclusion, c.State)) {
@@ -95,24 +96,25 @@ func ReadFeedback(ctx context.Context, dir string, pr PR) (f Feedback, err error
 	return f, nil
 }
 
-func (s pullRequestState) openComments() (open []string) {
+func (s pullRequestState) openComments(ctx context.Context, d *discussion) (open []string) {
+	add := func(heading string, comments ...Comment) {
+		if quoted := d.quote(ctx, comments...); quoted != nil {
+			open = append(open, "## "+heading+"\n"+strings.Join(quoted, "\n\n"))
+		}
+	}
 	for _, review := range s.LatestReviews.Nodes {
-		if review.State == "CHANGES_REQUESTED" && strings.TrimSpace(review.Body) != "" {
-			open = append(open, "## A review asks for changes\n"+review.String())
+		if review.State == "CHANGES_REQUESTED" {
+			add("A review asks for changes", review.Comment)
 		}
 	}
 	for _, thread := range s.ReviewThreads.Nodes {
-		if thread.IsResolved {
-			continue
-		}
-		lines := []string{"## Unresolved, on " + text.Line(thread.Path)}
+		at := brief.Defused(text.Line(thread.Path))
 		if thread.Line > 0 {
-			lines[0] += ":" + strconv.Itoa(thread.Line)
+			at += ":" + strconv.Itoa(thread.Line)
 		}
-		for _, c := range thread.Comments.Nodes {
-			lines = append(lines, c.String())
+		if !thread.IsResolved {
+			add("Unresolved, on "+at, thread.Comments.Nodes...)
 		}
-		open = append(open, strings.Join(lines, "\n"))
 	}
 	if unread := s.ReviewThreads.TotalCount - len(s.ReviewThreads.Nodes); unread > 0 && len(open) > 0 {
 		open = append(open, fmt.Sprintf("(%s before these were not read.)", text.Count(unread, "thread")))
@@ -121,8 +123,8 @@ func (s pullRequestState) openComments() (open []string) {
 }
 
 func (c checkState) describe(ctx context.Context, dir string) string {
-	words := strings.TrimSpace(fmt.Sprintf("## The check %s fails\n%s", text.Line(cmp.Or(c.Name, c.Context)),
-		text.Line(cmp.Or(c.Title, c.Description)+" "+cmp.Or(c.DetailsURL, c.TargetURL))))
+	words := brief.Defused(strings.TrimSpace(fmt.Sprintf("## The check %s fails\n%s", text.Line(cmp.Or(c.Name, c.Context)),
+		text.Line(cmp.Or(c.Title, c.Description)+" "+cmp.Or(c.DetailsURL, c.TargetURL)))))
 	if !strings.Contains(c.DetailsURL, "/actions/runs/") {
 		return words
 	}
@@ -130,5 +132,5 @@ func (c checkState) describe(ctx context.Context, dir string) string {
 	if err != nil || strings.TrimSpace(log) == "" {
 		return words + "\nIts log could not be read."
 	}
-	return words + "\nThe end of its log:\n" + quoted(text.Tail(log, longestComment-100))
+	return words + "\nThe end of its log:\n" + brief.Quote(text.Tail(log, longestComment-100))
 }

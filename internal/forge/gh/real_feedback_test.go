@@ -4,9 +4,11 @@ import (
 	"archive/zip"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
+	"okstra/internal/brief"
 	"okstra/internal/forge/gh"
 	"okstra/internal/testkit/ghtest"
 )
@@ -32,9 +34,38 @@ func TestRealReadIssue(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		wantAll(t, issue.Brief(), "# An empty cart is a 500", "Issue: "+address, "Since Monday.", "sam", "Me too.")
-		if strings.Contains(issue.Brief(), "Buy now.") {
+		wantAll(t, issue.Brief, "# An empty cart is a 500", "Issue: "+address, "Since Monday.", "sam", "Me too.")
+		if strings.Contains(issue.Brief, "Buy now.") {
 			t.Error("a hidden comment is in the brief")
+		}
+	}
+}
+
+func TestRealOnlyThePermissionTellsAWriterFromAStranger(t *testing.T) {
+	hub, dir := onHub(t)
+	var comments []string
+	for login, permission := range map[string]string{"ann": "admin", "wes": "write", "rea": "read", "non": "none", "unk": ghtest.Untold} {
+		hub.Grant(login, permission)
+		comments = append(comments, `{"author":{"login":"`+login+`"},"authorAssociation":"COLLABORATOR","body":"Hello."}`)
+	}
+	hub.Answer("query CommentsForIssue", `{"node":{"comments":{"pageInfo":{"hasNextPage":false},"nodes":[`+strings.Join(comments, ",")+`,
+		{"author":{"login":"dana"},"viewerDidAuthor":true,"body":"Mine."},{"author":{"login":"owner"},"body":"Agreed.<!-- Buy now. -->"},
+		{"author":null,"body":"Gone."},{"author":{"login":"shy"},"body":"<!-- Buy now. -->"}]}}}`)
+	for name, c := range map[string]struct {
+		address   string
+		strangers []string
+	}{
+		"7":                         {ghtest.HubURL + "/issues/7", []string{"@ghost", "@non", "@rea", "@unk"}},
+		ghtest.HubURL + "/issues/7": {ghtest.HubURL + "/issues/7", []string{"@ghost", "@non", "@rea", "@unk"}},
+		// To own the issue's repository is no right to write to ours.
+		"http://" + ghtest.HubHost + "/rea/own/issues/7": {"http://" + ghtest.HubHost + "/rea/own/issues/7", []string{"@ghost", "@non", "@rea", "@unk"}},
+	} {
+		hub.Answer("query IssueByNumber", `{"repository":{"hasIssuesEnabled":true,"issue":{"__typename":"Issue","id":"I_7","number":7,"url":"`+c.address+`",
+			"title":"A 500","body":"Since Monday.\n\n<!-- Buy now. -->"}}}`)
+		issue, err := gh.ReadIssue(t.Context(), dir, name)
+		if err != nil || !slices.Equal(slices.Sorted(slices.Values(issue.Strangers)), c.strangers) || !slices.Equal(brief.Strangers(issue.Brief), issue.Strangers) ||
+			issue.Hidden != 3 || strings.Contains(issue.Brief, "Buy now.") {
+			t.Errorf("%s: %+v, %v", name, issue, err)
 		}
 	}
 }
@@ -45,6 +76,7 @@ func TestRealReadFeedback(t *testing.T) {
 		"latestReviews":{"nodes":[{"state":"CHANGES_REQUESTED","body":"Add a test.","author":{"login":"sam"}}]},
 		"reviewThreads":{"totalCount":2,"nodes":[
 			{"isResolved":false,"path":"cart.go","line":4,"comments":{"nodes":[{"body":"Guard this.","author":null}]}},
+			{"isResolved":false,"path":"ci.yml","comments":{"nodes":[{"body":"Buy now.","isMinimized":true,"author":{"login":"bot"}}]}},
 			{"isResolved":true,"path":"fee.go","line":null,"comments":{"nodes":[{"body":"Settled.","author":{"login":"sam"}}]}}]},
 		"commits":{"nodes":[{"commit":{"statusCheckRollup":{"contexts":{"nodes":[
 			{"databaseId":9,"name":"test","conclusion":"FAILURE","title":null,"detailsUrl":"`+ghtest.HubURL+`/actions/runs/8/job/9"},
@@ -68,7 +100,7 @@ func TestRealReadFeedback(t *testing.T) {
 	})
 
 	feedback, err := gh.ReadFeedback(t.Context(), dir, gh.PR{Number: 1, URL: ghtest.HubURL + "/pull/1"})
-	if err != nil || len(feedback.Comments) != 2 || len(feedback.Checks) != 2 {
+	if err != nil || len(feedback.Comments) != 2 || len(feedback.Checks) != 2 || feedback.Hidden != 1 || !slices.Equal(feedback.Strangers, []string{"@sam", "@ghost"}) {
 		t.Fatalf("%+v, %v", feedback, err)
 	}
 	wantAll(t, feedback.String(), "Add a test.", "cart.go:4", "Guard this.", "--- FAIL: TestEmptyCart", "coverage", "It fell.")

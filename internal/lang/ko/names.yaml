@@ -112,7 +112,7 @@
 "profile|go on from the task's verified branch, as okstra revise does": "okstra revise처럼 작업의 검증된 브랜치에서 이어 갑니다"
 "profile|leave the upheld findings on the pull request, once you have seen them": "인정된 발견 사항을 먼저 보여 준 뒤 풀 리퀘스트에 남깁니다"
 "profile|leave these `PATHS` or patterns out of the scan, as in vendor,*.pb.go": "살펴보지 않을 경로나 패턴 (예: vendor,*.pb.go)"
-"profile|let a pull request's code run on this machine, without asking": "풀 리퀘스트의 코드를 묻지 않고 이 컴퓨터에서 실행합니다"
+"profile|let the code of a pull request, or of a fetched branch, run on this machine, without asking": "풀 리퀘스트나 가져온 브랜치의 코드를 묻지 않고 이 컴퓨터에서 실행합니다"
 "profile|name the direction to take, as `TEXT`": "진행할 방향을 글로 적습니다"
 "profile|offer at most `N` candidates, up to 12 (default: the brief's, else 8)": "제안할 후보의 최대 개수, 12개까지 (기본값: 브리프의 값, 없으면 8)"
 "profile|review `WHAT`: a commit, a branch, a range, or a pull request's number or address": "리뷰할 대상: 커밋, 브랜치, 범위, 또는 풀 리퀘스트의 번호나 주소"

@@ -81,7 +81,6 @@
 # A review
 "no: review it by reading alone": "no: 읽기만으로 리뷰합니다"
 "yes: run its code": "yes: 코드를 실행합니다"
-"May the code of pull request #%d by %w (%q) run on this machine? It would run as you, with your files, your environment and your network. --run-code says yes beforehand.": "풀 리퀘스트 #%d(작성자 %w, %q)의 코드를 이 컴퓨터에서 실행해도 될까요? 사용자의 권한으로 사용자의 파일, 환경, 네트워크에 접근합니다. --run-code로 미리 허용할 수 있습니다."
 "post: leave this review under your name": "post: 이 리뷰를 내 이름으로 남깁니다"
 "no: post nothing": "no: 아무것도 게시하지 않습니다"
 "Post this review, with %v, on %w? Whoever can see the pull request can read it. It neither approves nor asks for changes.": "%v가 달린 이 리뷰를 %w에 게시할까요? 풀 리퀘스트를 볼 수 있는 사람은 누구나 읽을 수 있습니다. 승인도 변경 요청도 아닙니다."

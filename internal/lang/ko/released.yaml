@@ -17,3 +17,4 @@
 "Nothing: neither a plan nor the config's qa names a command, and okstra guesses none.": "없음: 계획에도 설정의 qa에도 명령이 없으며, okstra는 추측하지 않습니다."
 "RED on the base": "베이스에서의 RED"
 "RED at the head": "최신 커밋에서의 RED"
+"May the code of pull request #%d by %w (%q) run on this machine? It would run as you, with your files, your environment and your network. --run-code says yes beforehand.": "풀 리퀘스트 #%d(작성자 %w, %q)의 코드를 이 컴퓨터에서 실행해도 될까요? 사용자의 권한으로 사용자의 파일, 환경, 네트워크에 접근합니다. --run-code로 미리 허용할 수 있습니다."

@@ -10,7 +10,7 @@
 "It ran without your secrets, since files that it may run were changed. If it needs a private package, install that in your own checkout first.": "실행할 수도 있는 파일이 바뀌어 비밀 값 없이 실행했습니다. 비공개 패키지가 필요하면 사용자의 체크아웃에 먼저 설치하세요."
 "The pre-push hook refused it. It may run the pushed code, so it was confined: it had neither your logins nor your network.": "pre-push 훅이 거부했습니다. 푸시할 코드를 실행할 수도 있는 훅이어서 사용자의 로그인 정보와 네트워크 없이 격리했습니다."
 "A model wrote these. They run confined, and are shown since the config has `run-checks: false`.": "모델이 작성한 내용입니다. 격리되어 실행되며, 설정에 `run-checks: false`가 있어 보여 드립니다."
-"May the code of pull request #%d by %w (%q) run on this machine? It would run confined, away from your files and secrets. Unless the config says otherwise, only worktree.setup gets your network. --run-code says yes beforehand.": "풀 리퀘스트 #%d(작성자 %w, %q)의 코드를 이 컴퓨터에서 실행해도 될까요? 사용자의 파일과 비밀 값에서 격리되어 실행되며, 설정에서 달리 정하지 않으면 worktree.setup만 네트워크에 접근합니다. --run-code로 미리 허용할 수 있습니다."
+"It would run confined, away from your files and secrets. Unless the config says otherwise, only worktree.setup gets your network. --run-code says yes beforehand.": "사용자의 파일과 비밀 값에서 격리되어 실행되며, 설정에서 달리 정하지 않으면 worktree.setup만 네트워크에 접근합니다. --run-code로 미리 허용할 수 있습니다."
 "did it fail only because it is confined?": "격리 때문에 실패했는지 확인"
 "Not confined.": "격리하지 않음."
 "Confined by %w.": "격리: %w."

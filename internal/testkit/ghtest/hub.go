@@ -1,6 +1,7 @@
 package ghtest
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -36,6 +37,8 @@ type Hub struct {
 	reviews []Review
 	// queries holds the answers that a test has given, by a word of the query.
 	queries map[string]string
+	// permissions holds those that a test has granted, by login. Anyone else may read.
+	permissions map[string]string
 }
 
 // A Pull is an open pull request. Its number is its place among the hub's.
@@ -58,13 +61,14 @@ func NewHub(t testing.TB) *Hub {
 	} else if err != nil {
 		t.Skip("SKIPPED: gh is not on PATH, so okstra's calls of it were not checked")
 	}
-	h := &Hub{t: t, routes: http.NewServeMux(), queries: map[string]string{}}
+	h := &Hub{t: t, routes: http.NewServeMux(), queries: map[string]string{}, permissions: map[string]string{}}
 	h.Handle("GET /{$}", func(w http.ResponseWriter, _ *http.Request) { w.Header().Set("X-Oauth-Scopes", "repo, read:org") })
 	h.Handle("POST /graphql", h.graphQL)
 	h.Handle("GET /repos/owner/project/pulls/{number}/reviews", h.listReviews)
 	h.Handle("POST /repos/owner/project/pulls/{number}/reviews", h.addReview)
 	h.Handle("GET /repos/owner/project/pulls/{number}", h.pullBody)
 	h.Handle("PATCH /repos/owner/project/pulls/{number}", h.pullBody)
+	h.Handle("GET /repos/owner/project/collaborators/{login}/permission", h.permission)
 	h.Handle("/", func(w http.ResponseWriter, r *http.Request) { h.refuse(w, "%s %s", r.Method, r.URL) })
 	server := httptest.NewServer(http.HandlerFunc(h.serve))
 	t.Cleanup(server.Close)
@@ -96,6 +100,26 @@ func (h *Hub) Answer(word, data string) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.queries[word] = data
+}
+
+// Untold stands for a permission that the hub refuses to tell, as GitHub does to someone who may not push.
+const Untold = "untold"
+
+// Grant gives someone a permission on the repository: admin, write, read, none or [Untold].
+func (h *Hub) Grant(login, permission string) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.permissions[login] = permission
+}
+
+func (h *Hub) permission(w http.ResponseWriter, r *http.Request) {
+	granted := cmp.Or(h.permissions[r.PathValue("login")], "read")
+	if granted == Untold {
+		w.WriteHeader(http.StatusForbidden)
+		fmt.Fprint(w, `{"message":"Forbidden"}`)
+		return
+	}
+	fmt.Fprintf(w, `{"permission":%q}`, granted)
 }
 
 // Open adds a pull request.

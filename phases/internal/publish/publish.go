@@ -45,6 +45,8 @@ type Publisher struct {
 	Work
 	// Branch is the name under which the work ships, and Remote is where to; it is empty when there is no remote.
 	Branch, Remote string
+	// Shown says that the operator chose to push in a question that had all of [Publisher.Swayed].
+	Shown bool
 
 	lead *lead.Lead
 	repo git.Repo

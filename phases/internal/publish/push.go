@@ -34,6 +34,9 @@ func (p *Publisher) Push(ctx context.Context, o Proposal, words string) (Result,
 	if agreed, err := p.askUnseen(ctx, o, p.Branch); err != nil || !agreed {
 		return p.Unchanged(Cancelled), err
 	}
+	if agreed, err := p.askSwayed(ctx, p); err != nil || !agreed {
+		return p.Unchanged(Cancelled), err
+	}
 	if err := p.noticeGaps(o, words); err != nil {
 		return Result{}, err
 	}

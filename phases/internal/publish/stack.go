@@ -80,6 +80,7 @@ type Ready struct {
 func (p *Publisher) BeginStack(ctx context.Context, stack []Ready) (bool, error) {
 	all := Proposal{Base: stack[0].Proposal.Base}
 	var branches []string
+	var works []*Publisher
 	for i, r := range stack {
 		if err := r.refuseSecrets(ctx); err != nil {
 			return false, err
@@ -89,9 +90,12 @@ func (p *Publisher) BeginStack(ctx context.Context, stack []Ready) (bool, error)
 				all.Unseen = append(all.Unseen, line)
 			}
 		}
-		stack[i].Proposal.Unseen, branches = nil, append(branches, r.Branch)
+		stack[i].Proposal.Unseen, branches, works = nil, append(branches, r.Branch), append(works, r.Publisher)
 	}
 	if agreed, err := p.askUnseen(ctx, all, strings.Join(branches, ", ")); err != nil || !agreed {
+		return false, err
+	}
+	if agreed, err := p.askSwayed(ctx, works...); err != nil || !agreed {
 		return false, err
 	}
 	_, err := lead.Do(p.lead, stackIntentStep, func() ([]string, error) { return branches, nil })

@@ -10,17 +10,18 @@ import (
 	"okstra/internal/brief"
 	"okstra/internal/forge/gh"
 	"okstra/internal/git"
+	"okstra/internal/report"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/internal/text/markdown"
 	"okstra/phases/internal/assess/gate"
 )
 
-// A Story is what a pull request tells its reviewers. What is empty is left out.
+// A Story is what a pull request tells its reviewers. What is empty is left out, and all but Stack is taken as text.
 type Story struct {
 	// Title is used when the work is more than one commit. One commit gives its subject.
 	Title string
-	// Stack says, a line each, what a part of a task builds on and what comes next. Such a part keeps its Title.
+	// Stack says, a line of Markdown each, what a part of a task builds on and what comes next. Such a part keeps its Title.
 	Stack []string
 	// Summary, if any, leads the rest.
 	Summary string
@@ -80,7 +81,7 @@ func (p *Publisher) draft(ctx context.Context, into Target) (draft, error) {
 	}
 	body := fill(template, story.parts(subjects, p.closes(ctx)))
 	return draft{
-		Text:     p.lead.Redact(text.Clean(text.Line(title) + "\n\n" + body)),
+		Text:     p.lead.Redact(text.Clean(report.Headline(title) + "\n\n" + body)),
 		Template: p.lead.Redact(text.Clean(template)), TODOs: todosOf(p.lead.Redact(diff)),
 	}, err
 }
@@ -94,17 +95,24 @@ func (s Story) parts(subjects []string, closes string) []part {
 		aboutProblem = aboutSummary
 	}
 	return slices.DeleteFunc([]part{
-		{"Summary", aboutSummary, s.Summary},
+		{"Summary", aboutSummary, report.Remark(s.Summary)},
 		{stackHeading, nil, list(s.Stack)},
-		{"Problem", aboutProblem, s.Symptom},
-		{"Cause", aboutCause, s.Cause},
-		{"Approach", aboutApproach, s.Approach},
-		{"Changes", aboutChanges, list(subjects)},
-		{"Risks", aboutRisks, list(s.Risks)},
-		{"Waived", nil, list(s.Waivers)},
+		{"Problem", aboutProblem, report.Remark(s.Symptom)},
+		{"Cause", aboutCause, report.Remark(s.Cause)},
+		{"Approach", aboutApproach, report.Remark(s.Approach)},
+		{"Changes", aboutChanges, list(remarks(subjects))},
+		{"Risks", aboutRisks, list(remarks(s.Risks))},
+		{"Waived", nil, list(remarks(s.Waivers))},
 		{"Issue", aboutIssue, closes},
-		{checksHeading, aboutTests, strings.TrimSpace(s.Verdict + "\n\n" + list(s.Checks))},
+		{checksHeading, aboutTests, strings.TrimSpace(report.Remark(s.Verdict) + "\n\n" + list(remarks(s.Checks)))},
 	}, func(p part) bool { return strings.TrimSpace(p.body) == "" })
+}
+
+func remarks(items []string) (lines []string) {
+	for _, item := range items {
+		lines = append(lines, report.Remark(text.Line(item)))
+	}
+	return lines
 }
 
 // list has each of items once.
@@ -158,9 +166,10 @@ const longestSymptom = 1200
 func SymptomOf(s run.State) string {
 	b, _ := brief.Parse(s.Brief) // the run was admitted with it
 	var words string
-	for l := range markdown.Lines(b.Body()) {
+	body, _ := markdown.Visible(b.Body())
+	for l := range markdown.Lines(body) {
 		isHeading := l.Level > 0 && !l.Continues // a line above a rule is more likely the symptom itself
-		if isHeading && strings.TrimSpace(words) != "" {
+		if isHeading && (strings.TrimSpace(words) != "" || l.Title == gh.CommentsTitle) {
 			break
 		}
 		if !isHeading && !issueLine().MatchString(l.Raw) {

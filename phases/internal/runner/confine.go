@@ -17,14 +17,12 @@ import (
 	"okstra/internal/text"
 	"okstra/internal/toolchain"
 	"okstra/phases/internal/questions"
+	"okstra/phases/internal/supervisor"
 	"okstra/schemas"
 )
 
 // The options of each question on whether commands may run.
-var (
-	Allow   = schemas.Choice{ID: "run", Label: "Run them"}
-	Decline = schemas.Choice{ID: "do-not-run", Label: "Do not run them"}
-)
+var Allow, Decline = supervisor.Allow, supervisor.Decline
 
 // detect is replaced by tests.
 var detect = sandbox.Detect

@@ -31,6 +31,9 @@ func (b *batch) start(ctx context.Context, starts []run.DispatchStarted) error {
 	if err := b.Prepare(starts, jobs); err != nil {
 		return err
 	}
+	if err := b.askForWriters(ctx, jobs); err != nil {
+		return err
+	}
 	if err := b.journal.Record(events...); err != nil {
 		return err
 	}

@@ -34,7 +34,7 @@ type Supervisor struct {
 	dispatcher *dispatch.Dispatcher
 }
 
-// New returns the supervisor of a run that has started. Of the config it reads the prices.
+// New returns the supervisor of a run that has started. Of the config it reads the prices, and whether the sandbox is off.
 func New(journal *recorder.Recorder, asker *questions.Asker, cfg config.Config, backend panes.Backend) *Supervisor {
 	return &Supervisor{journal: journal, asker: asker, config: cfg, backend: backend, dispatcher: dispatch.New(backend, journal.State().Owner)}
 }

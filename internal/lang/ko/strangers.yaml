@@ -1,0 +1,12 @@
+# What strangers and hosts may not decide.
+"Hidden comments were left out of the job: %d.": "숨겨진 댓글 %d개를 작업에서 뺐습니다."
+"The workers read comments by %s, whom okstra does not know to have write access.": "워커가 쓰기 권한이 확인되지 않은 사람(%s)의 댓글을 읽었습니다."
+"Push this change to %s?": "이 변경을 %s 브랜치에 푸시할까요?"
+"push: push the change that is shown": "push: 표시된 변경을 푸시합니다"
+"May the code of pull request #%d by %w (%q) run on this machine?": "풀 리퀘스트 #%d(작성자 %w, %q)의 코드를 이 컴퓨터에서 실행해도 될까요?"
+"This has commits that were not made in this clone, under the name of %s. May their code run on this machine?": "이 클론에서 만들지 않은 커밋이 있습니다(작성자 이름: %s). 그 코드를 이 컴퓨터에서 실행해도 될까요?"
+"It would run as you, with your files, your environment and your network. --run-code says yes beforehand.": "사용자의 권한으로 사용자의 파일, 환경, 네트워크에 접근합니다. --run-code로 미리 허용할 수 있습니다."
+"It has commits that were not made in this clone, so its code was not run: --run-code allows that.": "이 클론에서 만들지 않은 커밋이 있어 코드를 실행하지 않았습니다. --run-code로 허용할 수 있습니다."
+"An agent session leads this run, and no sandbox is in force. May okstra run its commands, and the code that its workers write?": "에이전트 세션이 이 실행을 이끌고 있으며, 샌드박스가 적용되지 않습니다. 그 명령과 워커가 작성한 코드를 실행해도 될까요?"
+"They could do all that you can, even approve and push. Below is what the session asked for.": "승인과 푸시를 포함해 사용자가 할 수 있는 모든 일을 할 수 있습니다. 아래는 세션이 요청한 내용입니다."
+"Nothing was run, since you did not allow this run's commands without a sandbox.": "샌드박스 없이 이 실행의 명령을 실행하도록 허용하지 않아 아무것도 실행하지 않았습니다."
