@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"okstra/e2e/internal/rig"
+	"okstra/internal/brief"
 	"okstra/internal/testkit/gittest"
 	"okstra/schemas"
 )
@@ -60,7 +61,8 @@ func TestAFollowUpIsListedAndStartsByItsKeyWithItsOwnType(t *testing.T) {
 		}
 		return draft
 	}))
-	analyse(p).Want(0)
+	p.Okstra("run", "error-analysis", rig.Brief+"\n\n"+brief.FromStranger("@sam", "Tax too."), "--task", "shop/bug").Want(0)
+	p.Okstra("run", "--task", "shop/tax-is-off", "--dry-run", "--json").Want(0, `"strangers"`, `"@sam"`)
 	p.Okstra("show").Want(0, "out-of-plan", "tax.go", "It is another fault.", "okstra run --task shop/tax-is-off")
 	p.Okstra("run", "--task", "shop/tax-is-off", "--dry-run").Want(0, "error-analysis on task shop/tax-is-off")
 	p.Okstra("show", "shop/tax-is-off").Want(2, "no such task")

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"okstra/e2e/internal/rig"
+	"okstra/internal/brief"
 	"okstra/internal/testkit/gittest"
 	"okstra/schemas"
 )
@@ -58,6 +59,13 @@ func TestHandoffRecommendsAStackWhosePullRequestsLinkTheirNeighbours(t *testing.
 
 	s.ship("--stack").Want(0, "open already")
 	rig.Equal(t, "the pull requests after a second handoff", s.gh.PRs(), prs)
+}
+
+func TestAStackThatAStrangerHadAWordInIsShownOnce(t *testing.T) {
+	s := accepted(t, stage(1), stage(2, 1))
+	s.ship("--stack", "Add the parts.\n\n"+brief.FromStranger("@sam", "And more.")).Want(3, "comments by @sam", "b/tests/part1.sh", "b/tests/part2.sh")
+	rig.Equal(t, "pull requests before the answer", len(s.gh.PRs()), 0)
+	s.answer("push").Want(0, pull+"1", pull+"2")
 }
 
 func TestPickedStagesNeedAllThatTheyDependOnAmongThemOrShipped(t *testing.T) {

@@ -44,10 +44,8 @@ func (v *Supervisor) startCommand(ctx context.Context, d run.DispatchStarted, pr
 		return err
 	}
 	d.Command = v.journal.Redact(job.Shell)
-	if job.Sandbox == nil {
-		if err := v.askForHost(ctx, d.Command); err != nil {
-			return err
-		}
+	if err := v.askForHost(ctx, d.Command); err != nil {
+		return err
 	}
 	if err := v.journal.Record(d); err != nil {
 		return err

@@ -2,10 +2,8 @@ package supervisor
 
 import (
 	"context"
-	"slices"
 	"strings"
 
-	"okstra/dispatch"
 	"okstra/internal/run"
 	"okstra/internal/sys/sandbox"
 	"okstra/internal/text"
@@ -19,13 +17,17 @@ var (
 	Decline = schemas.Choice{ID: "do-not-run", Label: "Do not run them"}
 )
 
-// askForHost asks, once for a run that a host leads, before a command or a writer runs unconfined. No setting answers: a host may name
+// askForHost asks, once for a run that a host leads, before a command or a writer runs with no sandbox. No setting answers: a host may name
 // a command, or have a worker run one, which could then approve or push in the operator's name.
 func (v *Supervisor) askForHost(ctx context.Context, first string) error {
 	const longestBrief = 4 << 10
 	s := v.journal.State()
 	request := s.Request
 	if !request.ByHost {
+		return nil
+	}
+	// Where one is in force, what runs outside it is the operator's own: a provider's program, or a trial of the base.
+	if kind, _ := sandbox.Detect(); kind != sandbox.None && !v.config.Sandbox.Off() {
 		return nil
 	}
 	answer, err := v.asker.Ask(ctx, schemas.Clarification{
@@ -40,15 +42,4 @@ func (v *Supervisor) askForHost(ctx context.Context, first string) error {
 		err = run.Refuse(schemas.Blocked, "Nothing was run, since you did not allow this run's commands without a sandbox.")
 	}
 	return err
-}
-
-// askForWriters asks only where no sandbox is in force. Elsewhere, an unconfined writer is a program that the operator chose to leave so.
-func (v *Supervisor) askForWriters(ctx context.Context, jobs []dispatch.Job) error {
-	if !v.journal.State().Request.ByHost || !slices.ContainsFunc(jobs, func(job dispatch.Job) bool { return job.Write && job.Sandbox == nil }) {
-		return nil
-	}
-	if kind, _ := sandbox.Detect(); kind != sandbox.None && !v.config.Sandbox.Off() {
-		return nil
-	}
-	return v.askForHost(ctx, "")
 }

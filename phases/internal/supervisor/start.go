@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"okstra/dispatch"
@@ -31,8 +32,10 @@ func (b *batch) start(ctx context.Context, starts []run.DispatchStarted) error {
 	if err := b.Prepare(starts, jobs); err != nil {
 		return err
 	}
-	if err := b.askForWriters(ctx, jobs); err != nil {
-		return err
+	if slices.ContainsFunc(jobs, func(job dispatch.Job) bool { return job.Write }) {
+		if err := b.askForHost(ctx, ""); err != nil {
+			return err
+		}
 	}
 	if err := b.journal.Record(events...); err != nil {
 		return err
