@@ -8,8 +8,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"io/fs"
-	"slices"
 	"text/template"
+
+	"okstra/internal/list"
 
 	"okstra/internal/lang"
 	"okstra/internal/store"
@@ -29,9 +30,7 @@ func Paths(duties ...string) []string {
 	}
 	paths := []string{"contract.md", "report.md"}
 	for _, duty := range duties {
-		if !slices.Contains(paths, dutyPath(duty)) {
-			paths = append(paths, dutyPath(duty))
-		}
+		paths = list.Add(paths, dutyPath(duty))
 	}
 	return paths
 }

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"okstra/internal/list"
+
 	"okstra/internal/lang/say"
 )
 
@@ -196,9 +198,7 @@ func (c Clarification) pickMany(answer string) ([]string, error) {
 		if !ok {
 			return nil, c.noSuchOption(word)
 		}
-		if !slices.Contains(picked, option) {
-			picked = append(picked, option)
-		}
+		picked = list.Add(picked, option)
 	}
 	return picked, nil
 }

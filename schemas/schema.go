@@ -13,6 +13,8 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+
+	"okstra/internal/list"
 )
 
 // Version is the schemaVersion of the files that this okstra writes.
@@ -130,10 +132,7 @@ func (p properties) MarshalJSON() ([]byte, error) {
 func (s *Schema) Shape() string {
 	switch s.kind {
 	case "object":
-		members := make([]string, len(s.fields))
-		for i, f := range s.fields {
-			members[i] = fmt.Sprintf("%q: %s", f.name, f.schema.Shape())
-		}
+		members := list.Map(s.fields, func(f field) string { return fmt.Sprintf("%q: %s", f.name, f.schema.Shape()) })
 		return "{" + strings.Join(members, ", ") + "}"
 	case "array":
 		items := *s.items

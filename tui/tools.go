@@ -6,6 +6,8 @@ import (
 	"os/exec"
 	"path/filepath"
 
+	"okstra/internal/list"
+
 	tea "charm.land/bubbletea/v2"
 
 	"okstra/internal/code/cite"
@@ -82,10 +84,9 @@ func (c *console) chooseWorktree(ref view.Ref) {
 		dirs, err = h.Worktrees(c.ctx, ref.Ref)
 		return err
 	}, func() {
-		var items []modal.Item
-		for _, dir := range dirs {
-			items = append(items, modal.Item{Label: filepath.Base(dir), Decision: view.Shell{Run: ref, Dir: dir}})
-		}
+		items := list.Map(dirs, func(dir string) modal.Item {
+			return modal.Item{Label: filepath.Base(dir), Decision: view.Shell{Run: ref, Dir: dir}}
+		})
 		if len(items) == 0 {
 			c.flash = c.env.T("%s has no worktree. A run that changes code makes one.", text.Line(ref.Task))
 		} else {

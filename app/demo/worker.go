@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"okstra/internal/list"
+
 	"okstra/internal/report/ask"
 	"okstra/internal/report/translate"
 	"okstra/internal/sys/disk"
@@ -162,11 +164,7 @@ func claim(severity schemas.Severity, title, detail, path, quote string) schemas
 
 // ids returns the ids that the lead gave to claims.
 func (c call) ids(claims ...schemas.Claim) []string {
-	ids := make([]string, len(claims))
-	for i, claim := range claims {
-		ids[i] = idOf(c.Findings, claim.Title)
-	}
-	return ids
+	return list.Map(claims, func(claim schemas.Claim) string { return idOf(c.Findings, claim.Title) })
 }
 
 func idOf(items []item, title string) string {

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"sync"
 
+	"okstra/internal/list"
+
 	"okstra/internal/config"
 	"okstra/internal/git"
 	"okstra/internal/lang/say"
@@ -94,11 +96,7 @@ func (h *Host) Project(root string) (*Host, error) {
 
 // Profiles lists the task types in lifecycle order.
 func (h *Host) Profiles() []run.Profile {
-	profiles := make([]run.Profile, len(h.Engine.Types))
-	for i, t := range h.Engine.Types {
-		profiles[i] = t.Profile
-	}
-	return profiles
+	return list.Map(h.Engine.Types, func(t lead.TaskType) run.Profile { return t.Profile })
 }
 
 // Providers lists the providers that can run here.

@@ -3,6 +3,10 @@ package main
 import (
 	"strings"
 
+	"okstra/internal/list"
+	"okstra/internal/store"
+	"okstra/phases/lead"
+
 	"github.com/spf13/cobra"
 
 	"okstra/app/host"
@@ -19,10 +23,7 @@ func completeFlag(cmd *cobra.Command, name string, complete cobra.CompletionFunc
 }
 
 func fixed[T ~string](choices ...T) cobra.CompletionFunc {
-	words := make([]string, len(choices))
-	for i, choice := range choices {
-		words[i] = string(choice)
-	}
+	words := list.Map(choices, func(choice T) string { return string(choice) })
 	return cobra.FixedCompletions(words, noFiles)
 }
 
@@ -39,10 +40,7 @@ func completeTypes(cmd *cobra.Command, args []string, _ string) ([]string, cobra
 	if len(args) > 0 && cmd.Flags().Lookup("type") == nil {
 		return nil, noFiles
 	}
-	var words []string
-	for _, t := range host.TaskTypes() {
-		words = append(words, cobra.CompletionWithDesc(t.Name, t.About))
-	}
+	words := list.Map(host.TaskTypes(), func(t lead.TaskType) string { return cobra.CompletionWithDesc(t.Name, t.About) })
 	return words, noFiles
 }
 
@@ -65,10 +63,7 @@ func (a *app) completeTasks(_ *cobra.Command, args []string, _ string) ([]string
 	if err != nil || len(args) > 0 {
 		return nil, noFiles
 	}
-	var words []string
-	for _, task := range engine.Store.Tasks() {
-		words = append(words, cobra.CompletionWithDesc(task.Key, text.Line(task.Title)))
-	}
+	words := list.Map(engine.Store.Tasks(), func(task store.Task) string { return cobra.CompletionWithDesc(task.Key, text.Line(task.Title)) })
 	return words, noFiles
 }
 

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"okstra/internal/list"
+
 	"github.com/spf13/cobra"
 
 	"okstra/app/host"
@@ -201,10 +203,7 @@ func nextCell(n schemas.Next) string {
 }
 
 func needsCell(needs []run.Need) string {
-	names := make([]string, len(needs))
-	for i, need := range needs {
-		names[i] = cmp.Or(need.Question, string(need.Kind))
-	}
+	names := list.Map(needs, func(need run.Need) string { return cmp.Or(need.Question, string(need.Kind)) })
 	return strings.Join(names, ", ")
 }
 

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/list"
+
 	"github.com/coder/acp-go-sdk"
 
 	"okstra/internal/text"
@@ -120,10 +122,7 @@ func (c *acpClient) choose(session acp.SessionId, option *acp.SessionConfigOptio
 			choices = append(choices, group.Options...)
 		}
 	}
-	values := make([]string, len(choices))
-	for i, choice := range choices {
-		values[i] = string(choice.Value)
-	}
+	values := list.Map(choices, func(choice acp.SessionConfigSelectOption) string { return string(choice.Value) })
 	i := slices.Index(values, wanted)
 	if i < 0 {
 		i = slices.IndexFunc(choices, func(choice acp.SessionConfigSelectOption) bool { return strings.EqualFold(choice.Name, wanted) })

@@ -12,6 +12,8 @@ import (
 	"strconv"
 	"strings"
 
+	"okstra/internal/list"
+
 	"gopkg.in/yaml.v3"
 
 	"okstra/internal/sys/disk"
@@ -186,10 +188,7 @@ func isFlow(node *yaml.Node) bool { return node != nil && node.Style&yaml.FlowSt
 func commaIf(mapping *yaml.Node) string { return strings.Repeat(", ", min(len(mapping.Content), 1)) }
 
 func inFlow(entries []Check) string {
-	pairs := make([]string, len(entries))
-	for i, e := range entries {
-		pairs[i] = strconv.Quote(e.Name) + ": " + strconv.Quote(e.Command)
-	}
+	pairs := list.Map(entries, func(e Check) string { return strconv.Quote(e.Name) + ": " + strconv.Quote(e.Command) })
 	return strings.Join(pairs, ", ")
 }
 

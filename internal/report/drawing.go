@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"okstra/internal/list"
+
 	"okstra/internal/lang"
 	"okstra/internal/report/page"
 	"okstra/internal/text"
@@ -36,7 +38,7 @@ type box struct {
 
 func draw(nodes []schemas.Node, language lang.Language) *drawing {
 	levels := page.Levels(nodes)
-	widest := slices.Max(each(levels, func(level []schemas.Node) int { return len(level) }))
+	widest := slices.Max(list.Map(levels, func(level []schemas.Node) int { return len(level) }))
 	d := &drawing{Width: widest*(boxWidth+boxGapX) - boxGapX, Height: len(levels)*(boxHeight+boxGapY) - boxGapY}
 	placed := make(map[string]box, len(nodes))
 	for row, level := range levels {

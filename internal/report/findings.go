@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"okstra/internal/list"
+
 	"okstra/internal/lang/say"
 	"okstra/internal/report/page"
 	"okstra/internal/run/stance"
@@ -24,13 +26,13 @@ func findingParts(r schemas.Report) []part {
 		return nil
 	}
 	overview := section(kindPlain, "Findings", schemas.Block{Text: tally(r.Findings)}, voteTable(r), schemas.Block{Text: legend()})
-	return append([]part{overview}, each(r.Findings, func(f schemas.Finding) part {
+	return append([]part{overview}, list.Map(r.Findings, func(f schemas.Finding) part {
 		return part{Section: Finding(f), kind: kindEntry, anchor: f.ID}
 	})...)
 }
 
 func tally(findings []schemas.Finding) string {
-	upheld, rejected := len(where(findings, schemas.Finding.Upheld)), len(where(findings, schemas.Finding.Rejected))
+	upheld, rejected := len(list.Where(findings, schemas.Finding.Upheld)), len(list.Where(findings, schemas.Finding.Rejected))
 	return say.F("%s: %d upheld, %d rejected, %d undecided.",
 		text.Count(len(findings), "finding"), upheld, rejected, len(findings)-upheld-rejected)
 }
@@ -38,7 +40,7 @@ func tally(findings []schemas.Finding) string {
 func voteTable(r schemas.Report) schemas.Block {
 	workers := voters(r)
 	return table(slices.Concat([]string{"ID", "Finding"}, workers, []string{"Class"}), r.Findings, func(f schemas.Finding) []string {
-		marks := each(workers, func(worker string) string { return standMark(f, worker) })
+		marks := list.Map(workers, func(worker string) string { return standMark(f, worker) })
 		outcome := class(f)
 		if like, words := Exception(f); f.Rejected() && f.Class != schemas.WorkerUnique {
 			outcome = say.F("%s %s\n%s", page.Failed, "rejected", f.Class)
@@ -51,17 +53,17 @@ func voteTable(r schemas.Report) schemas.Block {
 
 // voters lists those who raised a finding or voted on one, in roster order.
 func voters(r schemas.Report) []string {
-	roster := each(r.Workers, func(w schemas.WorkerReport) string { return w.ID })
+	roster := list.Map(r.Workers, func(w schemas.WorkerReport) string { return w.ID })
 	active := map[string]bool{}
 	for _, f := range r.Findings {
-		for _, worker := range slices.Concat(f.Authors, each(f.Votes, func(v schemas.Vote) string { return v.Worker })) {
+		for _, worker := range slices.Concat(f.Authors, list.Map(f.Votes, func(v schemas.Vote) string { return v.Worker })) {
 			if !active[worker] && !slices.Contains(roster, worker) {
 				roster = append(roster, worker)
 			}
 			active[worker] = true
 		}
 	}
-	return where(roster, func(worker string) bool { return active[worker] })
+	return list.Where(roster, func(worker string) bool { return active[worker] })
 }
 
 // standMark returns the mark of where a worker stands on f.
@@ -114,8 +116,8 @@ func Finding(f schemas.Finding) schemas.Section {
 	about := join(dot, string(f.Severity), ifAny("raised as: %s", string(f.RaisedAs)), ifAny("about candidate: %s", f.Candidate), providers, ifAny("sources: %s", join(", ", f.Sources...)), ifAny("merged with: %s", join(", ", f.Merged...)))
 	blocks := slices.Concat(
 		[]schemas.Block{{Caption: standing(f), Text: cmp.Or(about, "No sources.")}, {Text: f.Detail}, waiver(f.Waiver)},
-		each(f.Evidence, func(e schemas.Evidence) schemas.Block { return citation("", e) }),
-		[]schemas.Block{{Caption: "Votes", Items: each(f.Votes, func(v schemas.Vote) string { return vote(f, v) })}},
+		list.Map(f.Evidence, func(e schemas.Evidence) schemas.Block { return citation("", e) }),
+		[]schemas.Block{{Caption: "Votes", Items: list.Map(f.Votes, func(v schemas.Vote) string { return vote(f, v) })}},
 	)
 	for _, v := range f.Votes {
 		for _, e := range v.CounterEvidence {
@@ -287,10 +289,9 @@ func CheckOutcome(c schemas.CheckRun) string {
 
 // CheckText returns a check's files and command, with any output.
 func CheckText(c schemas.CheckRun) string {
-	var parts []string
-	for _, file := range c.Files {
-		parts = append(parts, say.F("--- %s", file.Path), strings.TrimRight(file.Content, "\n"))
-	}
+	parts := list.Map(c.Files, func(file schemas.CheckFile) string {
+		return say.F("--- %s", file.Path), strings.TrimRight(file.Content, "\n")
+	})
 	parts = append(parts, say.F("$ %s", c.Command), ending(c.Result, false), ending(c.OnBase, true))
 	return join("\n", parts...)
 }

@@ -9,6 +9,8 @@ import (
 	"sync"
 	"unicode"
 
+	"okstra/internal/list"
+
 	"okstra/internal/run"
 	"okstra/schemas"
 )
@@ -102,7 +104,7 @@ func namesAmong(c schemas.Clarification) []string {
 	if len(c.OptionIDs) == 0 && c.Form == schemas.FormOne { // the release stored okstra's own choices without ids
 		return nil
 	}
-	return where(c.Options, func(option string) bool {
+	return list.Where(c.Options, func(option string) bool {
 		return !strings.Contains(option, " ") && !slices.Contains(c.OptionIDs, option)
 	})
 }

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"sync"
 
+	"okstra/internal/list"
+
 	"github.com/charmbracelet/x/ansi"
 
 	"okstra/internal/lang/say"
@@ -85,7 +87,7 @@ func (rd Reader) htmlReport(r schemas.Report) htmlReport {
 	report := htmlReport{
 		Language: cmp.Or(string(d.language), text.Line(r.Language)), Title: d.title, Byline: d.byline,
 		Tone: page.ToneOf(page.StatusMark(r.Status)), Review: newReviewForm(r),
-		Figures: each(figures(r), func(f fact) fact { return fact{rd.Words(f[0]), rd.Words(f[1])} }),
+		Figures: list.Map(figures(r), func(f fact) fact { return fact{rd.Words(f[0]), rd.Words(f[1])} }),
 	}
 	findings := make(map[string]bool, len(r.Findings))
 	for _, f := range r.Findings {
@@ -99,7 +101,7 @@ func (rd Reader) htmlReport(r schemas.Report) htmlReport {
 		if part.kind == kindUsage {
 			s.Timeline = rd.timeline(r)
 		}
-		s.Blocks = each(part.Blocks, func(b schemas.Block) htmlBlock { return rd.htmlBlock(b, findings) })
+		s.Blocks = list.Map(part.Blocks, func(b schemas.Block) htmlBlock { return rd.htmlBlock(b, findings) })
 		report.Sections = append(report.Sections, s)
 	}
 	return report
@@ -108,10 +110,10 @@ func (rd Reader) htmlReport(r schemas.Report) htmlReport {
 func figures(r schemas.Report) []fact {
 	var all []fact
 	if n := len(r.Findings); n > 0 {
-		all = append(all, fact{"Findings upheld", say.F("%d of %d", len(where(r.Findings, schemas.Finding.Upheld)), n)})
+		all = append(all, fact{"Findings upheld", say.F("%d of %d", len(list.Where(r.Findings, schemas.Finding.Upheld)), n)})
 	}
 	if n := len(r.Workers); n > 0 {
-		done := where(r.Workers, func(w schemas.WorkerReport) bool { return w.Status == schemas.DispatchCompleted })
+		done := list.Where(r.Workers, func(w schemas.WorkerReport) bool { return w.Status == schemas.DispatchCompleted })
 		amounts := spent(r.Usage)
 		all = append(all, fact{"Workers completed", say.F("%d of %d", len(done), n)}, fact{"Tokens", amounts[0]}, fact{"Cost", amounts[1]})
 	}
@@ -124,9 +126,9 @@ func (rd Reader) htmlBlock(b schemas.Block, anchors map[string]bool) htmlBlock {
 	case b.Text != "":
 		block.Text = strings.TrimSpace(text.Clean(b.Text))
 	case b.Code != "":
-		block.Code = each(strings.Split(cleanCode(b.Code), "\n"), newCodeLine)
+		block.Code = list.Map(strings.Split(cleanCode(b.Code), "\n"), newCodeLine)
 	case len(b.Items) > 0:
-		block.Items = each(b.Items, newPhrase)
+		block.Items = list.Map(b.Items, newPhrase)
 	case len(b.Graph) > 0:
 		block.Graph = draw(b.Graph, rd.language)
 	default:
@@ -134,8 +136,8 @@ func (rd Reader) htmlBlock(b schemas.Block, anchors map[string]bool) htmlBlock {
 		if !page.Headless(t) {
 			block.Head = t.Head
 		}
-		block.Rows = each(t.Rows, func(row []string) []phrase {
-			return each(row, func(cell string) phrase {
+		block.Rows = list.Map(t.Rows, func(row []string) []phrase {
+			return list.Map(row, func(cell string) phrase {
 				p := newPhrase(cell)
 				if anchors[cell] {
 					p.Link = cell
@@ -176,7 +178,7 @@ func newReviewForm(r schemas.Report) *reviewForm {
 		script, _ := assets.ReadFile("review.js") // it is embedded
 		return &reviewForm{
 			Task: r.Task, Question: c.ID, Report: reviewnote.Fingerprint(c), Script: template.JS(script),
-			Entries: each(c.Reviewable, func(e schemas.Reviewable) schemas.Reviewable {
+			Entries: list.Map(c.Reviewable, func(e schemas.Reviewable) schemas.Reviewable {
 				return schemas.Reviewable{ID: text.Line(e.ID), Name: text.Line(e.Name), Statement: text.Line(e.Statement)}
 			}),
 		}

@@ -7,6 +7,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"okstra/internal/list"
+
 	"okstra/internal/lang"
 	"okstra/internal/report/page"
 	"okstra/internal/text"
@@ -52,7 +54,7 @@ func markdownBlock(b schemas.Block, language lang.Language) string {
 	case len(b.Items) > 0:
 		return bullets(b.Items)
 	case len(b.Graph) > 0:
-		return bullets(each(b.Graph, func(n schemas.Node) string { return join(": ", n.ID, page.Describe(n, language)) }))
+		return bullets(list.Map(b.Graph, func(n schemas.Node) string { return join(": ", n.ID, page.Describe(n, language)) }))
 	default:
 		return markdownTable(page.Tidy(b.Table))
 	}
@@ -60,23 +62,23 @@ func markdownBlock(b schemas.Block, language lang.Language) string {
 
 // cleanCode is [text.Clean] for a file, where tabs can stay.
 func cleanCode(code string) string {
-	return strings.TrimRight(strings.Join(each(strings.Split(code, "\t"), text.Clean), "\t"), "\n")
+	return strings.TrimRight(strings.Join(list.Map(strings.Split(code, "\t"), text.Clean), "\t"), "\n")
 }
 
 func bullets(items []string) string {
-	return strings.Join(each(items, func(item string) string { return "- " + paragraphs(item, "  ") }), "\n")
+	return strings.Join(list.Map(items, func(item string) string { return "- " + paragraphs(item, "  ") }), "\n")
 }
 
 func markdownTable(t schemas.Table) string {
 	if page.Headless(t) {
-		return bullets(each(t.Rows, func(row []string) string { return join(": ", row...) }))
+		return bullets(list.Map(t.Rows, func(row []string) string { return join(": ", row...) }))
 	}
 	row := func(cells []string) string {
-		return "| " + strings.Join(each(cells, func(cell string) string {
+		return "| " + strings.Join(list.Map(cells, func(cell string) string {
 			return strings.ReplaceAll(inline(text.Line(strings.ReplaceAll(cell, "\n", dot))), "|", `\|`)
 		}), " | ") + " |"
 	}
-	return row(t.Head) + "\n" + strings.Repeat("|---", len(t.Head)) + "|\n" + strings.Join(each(t.Rows, row), "\n")
+	return row(t.Head) + "\n" + strings.Repeat("|---", len(t.Head)) + "|\n" + strings.Join(list.Map(t.Rows, row), "\n")
 }
 
 // People read report.md raw too, so a character is escaped only where Markdown could take it for markup:

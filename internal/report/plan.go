@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"okstra/internal/list"
+
 	"okstra/internal/code/boundary"
 	"okstra/internal/code/cite"
 	"okstra/internal/lang/say"
@@ -34,16 +36,16 @@ type PlanLayout struct {
 // Plan lays p out.
 func Plan(p schemas.PlanRecord) PlanLayout {
 	// The record's list has the config's commands too; the plan's own are added so that none can be missed.
-	commands := slices.Concat(p.Commands, where(p.Plan.Commands(), func(c string) bool { return !slices.Contains(p.Commands, c) }))
+	commands := slices.Concat(p.Commands, list.Where(p.Plan.Commands(), func(c string) bool { return !slices.Contains(p.Commands, c) }))
 	return PlanLayout{
 		Standing: planStanding(p),
 		Design:   design(p.Plan),
-		Graph:    schemas.Block{Graph: each(p.Plan.Stages, stageNode)},
+		Graph:    schemas.Block{Graph: list.Map(p.Plan.Stages, stageNode)},
 		Order:    schemas.Block{Text: p.Order},
-		Stages:   each(p.Plan.Stages, stage),
+		Stages:   list.Map(p.Plan.Stages, stage),
 		Commands: shell("Every command that okstra will run", commands...),
-		Votes:    each(p.Items, itemVotes),
-		Changes:  schemas.Block{Items: slices.Concat(p.Changes, each(p.Ledger, supersession))},
+		Votes:    list.Map(p.Items, itemVotes),
+		Changes:  schemas.Block{Items: slices.Concat(p.Changes, list.Map(p.Ledger, supersession))},
 	}
 }
 
@@ -57,7 +59,7 @@ func planParts(p *schemas.PlanRecord) []part {
 			section(kindPlain, "Plan", slices.Concat(layout.Standing, layout.Design, []schemas.Block{layout.Commands})...),
 			section(kindPlain, "Stages", layout.Graph, layout.Order),
 		},
-		each(layout.Stages, func(s schemas.Section) part { return part{Section: s, kind: kindEntry} }),
+		list.Map(layout.Stages, func(s schemas.Section) part { return part{Section: s, kind: kindEntry} }),
 		[]part{
 			section(kindPlain, "Votes on the plan", layout.Votes...),
 			section(kindPlain, "Changes since the last plan", layout.Changes),
@@ -66,7 +68,7 @@ func planParts(p *schemas.PlanRecord) []part {
 }
 
 func planStanding(p schemas.PlanRecord) []schemas.Block {
-	disputed := where(p.Items, func(item schemas.PlanItem) bool {
+	disputed := list.Where(p.Items, func(item schemas.PlanItem) bool {
 		return item.Class == schemas.ItemContested || item.Class == schemas.ItemMajorityDisagree || item.Class == schemas.ItemReproduced
 	})
 	approval := withMark(page.Waiting, "not approved")
@@ -81,7 +83,7 @@ func planStanding(p schemas.PlanRecord) []schemas.Block {
 	if !passed {
 		mark = page.Failed
 	}
-	return append(each(disputed, itemVotes),
+	return append(list.Map(disputed, itemVotes),
 		schemas.Block{Caption: "Warnings", Items: marked(page.Alert, p.Warnings)},
 		edited(p.Edit),
 		facts("",
@@ -98,7 +100,7 @@ func projectsOf(p schemas.PlanRecord) string {
 		return ""
 	}
 	set := projects.Set(p.Projects)
-	return join(", ", each(set.Used(p.Plan), func(name string) string {
+	return join(", ", list.Map(set.Used(p.Plan), func(name string) string {
 		if name == "" {
 			return say.F("%s (./)", set.Label(name))
 		}
@@ -132,15 +134,15 @@ func design(p schemas.Plan) []schemas.Block {
 		{Caption: "Risks", Items: p.Risks},
 		shell("Validation of the whole task", p.Validation...),
 		{Caption: "Rollback, in order", Items: p.Rollback},
-		facts("Glossary", each(p.Glossary, func(t schemas.Term) fact { return fact{t.Term, t.Meaning} })...),
-	}, surfaces(p), each(p.Decisions, func(d schemas.Decision) schemas.Block {
+		facts("Glossary", list.Map(p.Glossary, func(t schemas.Term) fact { return fact{t.Term, t.Meaning} })...),
+	}, surfaces(p), list.Map(p.Decisions, func(d schemas.Decision) schemas.Block {
 		return facts(say.F("Decision: %s", d.Title), fact{"Status", "Proposed"}, fact{"Context", d.Context}, fact{"Decision", d.Decision},
 			fact{"Alternatives", join("\n", d.Alternatives...)}, fact{"Consequences", d.Consequences})
 	}))
 }
 
 func stageNode(s schemas.Stage) schemas.Node {
-	return schemas.Node{ID: strconv.Itoa(s.Number), Label: s.Title, After: each(s.DependsOn, strconv.Itoa)}
+	return schemas.Node{ID: strconv.Itoa(s.Number), Label: s.Title, After: list.Map(s.DependsOn, strconv.Itoa)}
 }
 
 func stage(s schemas.Stage) schemas.Section {
@@ -149,9 +151,9 @@ func stage(s schemas.Stage) schemas.Section {
 		exemption = string(s.Exemption)
 	}
 	blocks := []schemas.Block{facts("",
-		fact{"After", say.Join(each(s.DependsOn, func(n int) string { return say.F("stage %d", n) }), ", ")},
+		fact{"After", say.Join(list.Map(s.DependsOn, func(n int) string { return say.F("stage %d", n) }), ", ")},
 		fact{"Done when", s.ExitContract},
-		fact{"May remove or skip", join(", ", each(s.Retires, schemas.Retirement.String)...)},
+		fact{"May remove or skip", join(", ", list.Map(s.Retires, schemas.Retirement.String)...)},
 		fact{"Exempt as", exemption}), shell("Before any edit", s.Pre...)}
 	for i, step := range s.Steps {
 		blocks = append(blocks, facts(say.F("%s · %s", say.F("Step %d", i+1), step.Label()),
@@ -169,8 +171,8 @@ func stage(s schemas.Stage) schemas.Section {
 }
 
 func shell(caption string, commands ...string) schemas.Block {
-	commands = where(commands, func(command string) bool { return command != "" })
-	return schemas.Block{Caption: caption, Code: say.Join(marked("$", each(commands, verbatim)), "\n")}
+	commands = list.Where(commands, func(command string) bool { return command != "" })
+	return schemas.Block{Caption: caption, Code: say.Join(marked("$", list.Map(commands, verbatim)), "\n")}
 }
 
 // verbatim spells out a command that cleaning would change: what is approved must be what is run.
@@ -188,7 +190,7 @@ func itemVotes(item schemas.PlanItem) schemas.Block {
 	}
 	return schemas.Block{
 		Caption: withMark(cmp.Or(marks[item.Class], page.Waiting), join(dot, item.ID, string(item.Class))),
-		Items:   append([]string{item.Text}, each(item.Votes, planVote)...),
+		Items:   append([]string{item.Text}, list.Map(item.Votes, planVote)...),
 	}
 }
 
@@ -239,7 +241,7 @@ func surfaces(p schemas.Plan) []schemas.Block {
 		captioned("Design surfaces", table([]string{"Stage", "Surface", "Handling"}, d.Surfaces, func(row schemas.SurfaceRow) []string {
 			return []string{strconv.Itoa(row.Stage), join("\n", string(row.Kind), row.Evidence), join("\n", join(" ", string(row.Handling), join(", ", row.Inputs...)), row.Reason)}
 		})),
-	}, each(d.Inputs, preparedInput), each(d.Variations, variation), []schemas.Block{
+	}, list.Map(d.Inputs, preparedInput), list.Map(d.Variations, variation), []schemas.Block{
 		captioned("Where tests replace something", table([]string{"Stage", "Boundary", "Injected by", "Replaced by"}, d.Seams, func(s schemas.Seam) []string {
 			return []string{strconv.Itoa(s.Stage), s.Boundary, s.Injection, s.Replacement}
 		})),
@@ -255,9 +257,9 @@ func preparedInput(in schemas.PreparedInput) schemas.Block {
 	if in.Status == schemas.InputBlocked {
 		status = cmp.Or(ifAny("blocked by %s", in.BlockedBy), status)
 	}
-	cited := each(in.Facts, func(c schemas.Citation) string { return say.F("%s %s", cite.Place(c), c.Quote) })
+	cited := list.Map(in.Facts, func(c schemas.Citation) string { return say.F("%s %s", cite.Place(c), c.Quote) })
 	return facts(join(dot, say.F("Design input %s", in.ID), string(in.Kind), status),
-		fact{"Stages", say.Join(each(in.Stages, strconv.Itoa), ", ")}, fact{"Need", in.Need}, fact{"Facts", join("\n", cited...)},
+		fact{"Stages", say.Join(list.Map(in.Stages, strconv.Itoa), ", ")}, fact{"Need", in.Need}, fact{"Facts", join("\n", cited...)},
 		fact{"Open", join("\n", in.OpenQuestions...)}, fact{"Proposal", in.Proposal}, fact{"Assumes", in.Assumption},
 		fact{"Confidence", in.Confidence}, fact{"Safe default", in.SafeDefault}, fact{"Guardrails", in.Guardrails},
 		fact{"Look again", in.ReviewWhen}, fact{"If still open", in.IfStillOpen},

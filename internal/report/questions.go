@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"okstra/internal/list"
+
 	"okstra/internal/lang/say"
 	"okstra/internal/report/page"
 	"okstra/internal/run"
@@ -12,12 +14,12 @@ import (
 )
 
 func openQuestions(r schemas.Report) []part {
-	open := where(r.Clarifications, func(c schemas.Clarification) bool { return c.Status == schemas.Open })
+	open := list.Where(r.Clarifications, func(c schemas.Clarification) bool { return c.Status == schemas.Open })
 	if len(open) == 0 {
 		return nil
 	}
 	intro := say.F("%s for you. Answer in the console, or with the command under each.", text.Count(len(open), "question"))
-	return append([]part{section(kindPlain, "Open questions", schemas.Block{Text: intro})}, each(open, func(c schemas.Clarification) part {
+	return append([]part{section(kindPlain, "Open questions", schemas.Block{Text: intro})}, list.Map(open, func(c schemas.Clarification) part {
 		return section(kindEntry, join(dot, c.ID, stake(c.Blocks)), slices.Concat(
 			[]schemas.Block{{Text: c.Prefixed()}, {Items: options(c)}},
 			Background(c),
@@ -56,8 +58,8 @@ func Background(c schemas.Clarification) []schemas.Block {
 }
 
 func answeredQuestions(all []schemas.Clarification) []schemas.Block {
-	closed := where(all, func(c schemas.Clarification) bool { return c.Status != schemas.Open })
-	return each(closed, func(c schemas.Clarification) schemas.Block {
+	closed := list.Where(all, func(c schemas.Clarification) bool { return c.Status != schemas.Open })
+	return list.Map(closed, func(c schemas.Clarification) schemas.Block {
 		picked, status := join("; ", c.Picked...), string(c.Status)
 		if picked == c.Answer {
 			picked = ""

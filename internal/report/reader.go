@@ -5,6 +5,8 @@ import (
 	"strings"
 	"sync"
 
+	"okstra/internal/list"
+
 	"okstra/internal/lang"
 	"okstra/internal/lang/say"
 	"okstra/internal/report/page"
@@ -54,7 +56,7 @@ func (rd Reader) Words(s string) string {
 
 // Lay lays r out.
 func (rd Reader) Lay(r schemas.Report) Document {
-	r.Clarifications = each(r.Clarifications, func(c schemas.Clarification) schemas.Clarification {
+	r.Clarifications = list.Map(r.Clarifications, func(c schemas.Clarification) schemas.Clarification {
 		c.Detail = rd.detail(c)
 		return c
 	})
@@ -86,14 +88,14 @@ func (rd Reader) Plan(p schemas.PlanRecord) PlanLayout {
 	layout := Plan(p)
 	layout.Standing, layout.Design, layout.Votes = rd.Blocks(layout.Standing...), rd.Blocks(layout.Design...), rd.Blocks(layout.Votes...)
 	layout.Commands, layout.Changes = rewordBlock(layout.Commands, rd.Words), rewordBlock(layout.Changes, rd.Words)
-	layout.Stages = each(layout.Stages, func(s schemas.Section) schemas.Section { return rewordSection(s, rd.Words) })
+	layout.Stages = list.Map(layout.Stages, func(s schemas.Section) schemas.Section { return rewordSection(s, rd.Words) })
 	return layout
 }
 
 // Question returns a copy of c to draw, with its options in their order. An answer must name an option of c itself.
 func (rd Reader) Question(c schemas.Clarification) schemas.Clarification {
 	c.Statement, c.Checked, c.Recommended, c.Why = rd.Words(c.Statement), rd.Words(c.Checked), rd.Words(c.Recommended), rd.Words(c.Why)
-	c.Options, c.Picked, c.Detail = each(c.Options, rd.Words), each(c.Picked, rd.Words), rd.detail(c)
+	c.Options, c.Picked, c.Detail = list.Map(c.Options, rd.Words), list.Map(c.Picked, rd.Words), rd.detail(c)
 	c.Compare = rewordBlock(schemas.Block{Table: c.Compare}, rd.Words).Table
 	return c
 }
@@ -123,7 +125,7 @@ type Document struct {
 // Reworded returns d with each of its texts put through reword. Code, and the line that names the run, stay.
 func (d Document) Reworded(reword func(string) string) Document {
 	d.title = reword(d.title)
-	d.parts = each(d.parts, func(p part) part {
+	d.parts = list.Map(d.parts, func(p part) part {
 		p.Section = rewordSection(p.Section, reword)
 		return p
 	})
@@ -135,7 +137,7 @@ func rewordSection(s schemas.Section, reword func(string) string) schemas.Sectio
 }
 
 func rewordBlocks(blocks []schemas.Block, reword func(string) string) []schemas.Block {
-	return each(blocks, func(b schemas.Block) schemas.Block { return rewordBlock(b, reword) })
+	return list.Map(blocks, func(b schemas.Block) schemas.Block { return rewordBlock(b, reword) })
 }
 
 func rewordBlock(b schemas.Block, reword func(string) string) schemas.Block {
@@ -145,7 +147,7 @@ func rewordBlock(b schemas.Block, reword func(string) string) schemas.Block {
 		}
 		return reword(s)
 	}
-	all := func(texts []string) []string { return each(texts, unlessBlank) }
+	all := func(texts []string) []string { return list.Map(texts, unlessBlank) }
 	b.Caption, b.Text, b.Items = unlessBlank(b.Caption), unlessBlank(b.Text), all(b.Items)
 	if b.Table != nil {
 		b.Table = schemas.NewTable(all(b.Table.Head), b.Table.Rows, all)

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"okstra/internal/list"
+
 	"github.com/charmbracelet/x/ansi"
 
 	"okstra/internal/lang"
@@ -135,7 +137,7 @@ func BenchmarkAReportOf500Findings(b *testing.B) {
 		n := len(r.Findings)
 		f := few[n%len(few)]
 		f.ID, f.Title, f.Detail = fmt.Sprintf("F-%03d", n+1), fmt.Sprint(f.Title, " ", n), fmt.Sprint(f.Detail, " ", n)
-		f.Votes = each(f.Votes, func(v schemas.Vote) schemas.Vote {
+		f.Votes = list.Map(f.Votes, func(v schemas.Vote) schemas.Vote {
 			v.Finding, v.Reason = f.ID, fmt.Sprint(v.Reason, " ", n)
 			return v
 		})

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"okstra/internal/list"
+
 	"okstra/internal/lang/say"
 	"okstra/internal/report/page"
 	"okstra/internal/run"
@@ -40,7 +42,7 @@ func parts(r schemas.Report) []part {
 			section(kindPlain, "Notices", schemas.Block{Items: marked(page.Alert, r.Notices)}),
 		},
 		openQuestions(r),
-		each(r.Sections, func(s schemas.Section) part { return section(kindPlain, s.Title, s.Blocks...) }),
+		list.Map(r.Sections, func(s schemas.Section) part { return section(kindPlain, s.Title, s.Blocks...) }),
 		planParts(r.Plan),
 		findingParts(r),
 		[]part{
@@ -103,7 +105,7 @@ func verdict(r schemas.Report) []schemas.Block {
 		return append(blocks,
 			schemas.Block{
 				Caption: withMark(page.Alert, "Run this again first: the report was built on other answers than these"),
-				Items:   each(r.Rerun, func(id string) string { return departure(r.Clarifications, id) }),
+				Items:   list.Map(r.Rerun, func(id string) string { return departure(r.Clarifications, id) }),
 			},
 			schemas.Block{Code: fmt.Sprintf("okstra run %s --task %s", r.TaskType, task)})
 	case r.Next.Status == schemas.NextReady:
@@ -122,7 +124,7 @@ func followUps(r schemas.Report) []schemas.Block {
 	if len(r.FollowUps) == 0 && r.Verdict != "" && (r.Status == schemas.Completed || r.Status == schemas.AwaitingInput) && len(r.Body) > 0 {
 		return []schemas.Block{{Text: "None."}}
 	}
-	return slices.Concat(each(r.FollowUps, followUp)...)
+	return slices.Concat(list.Map(r.FollowUps, followUp)...)
 }
 
 func followUp(f schemas.FollowUp) []schemas.Block {
@@ -139,7 +141,7 @@ func followUp(f schemas.FollowUp) []schemas.Block {
 }
 
 func errorsMet(timeline []schemas.Span) schemas.Block {
-	failed := where(timeline, func(s schemas.Span) bool {
+	failed := list.Where(timeline, func(s schemas.Span) bool {
 		return s.Trouble != "" || (s.Status != schemas.DispatchCompleted && s.Status != schemas.DispatchRunning)
 	})
 	return table([]string{"Worker", "Step", "Status", "Reason"}, failed, func(s schemas.Span) []string {
@@ -171,8 +173,8 @@ const (
 
 // join cleans each piece by itself, so that a broken escape sequence cannot swallow the next, and skips the empty.
 func join(separator string, pieces ...string) string {
-	pieces = each(pieces, func(s string) string { return say.Through(clean, s) })
-	return say.Join(where(pieces, func(s string) bool { return s != "" }), separator)
+	pieces = list.Map(pieces, func(s string) string { return say.Through(clean, s) })
+	return say.Join(list.Where(pieces, func(s string) bool { return s != "" }), separator)
 }
 
 func clean(s string) string { return strings.TrimSpace(text.Clean(s)) }
@@ -188,7 +190,7 @@ func ifAny(format string, args ...any) string {
 func withMark(mark, words string) string { return say.F("%s %s", mark, words) }
 
 func marked(mark string, items []string) []string {
-	return each(items, func(item string) string { return withMark(mark, item) })
+	return list.Map(items, func(item string) string { return withMark(mark, item) })
 }
 
 func table[T any](head []string, items []T, row func(T) []string) schemas.Block {
@@ -200,21 +202,9 @@ type fact [2]string
 
 // facts lists those that have a value.
 func facts(caption string, all ...fact) schemas.Block {
-	block := table([]string{"", ""}, where(all, func(f fact) bool { return f[1] != "" }), func(f fact) []string { return f[:] })
+	block := table([]string{"", ""}, list.Where(all, func(f fact) bool { return f[1] != "" }), func(f fact) []string { return f[:] })
 	block.Caption = caption
 	return block
-}
-
-func each[T, U any](items []T, convert func(T) U) []U {
-	converted := make([]U, len(items))
-	for i, item := range items {
-		converted[i] = convert(item)
-	}
-	return converted
-}
-
-func where[T any](items []T, keep func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
 }
 
 // Cost returns what u cost, as "$0.84", or "≥ $0.84" when a part has no price, or "unknown".

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/list"
+
 	"okstra/internal/lang/say"
 	"okstra/schemas"
 )
@@ -98,7 +100,7 @@ const (
 
 // Settled says what the vote, or after it the operator, made of f. An undecided finding is neither upheld nor rejected.
 func Settled(f schemas.Finding, questions []schemas.Clarification) (upheld, rejected bool) {
-	c, _ := find(questions, func(c schemas.Clarification) bool { return c.Key == FindingKey(f.ID) && !c.Inherited })
+	c, _ := list.Find(questions, func(c schemas.Clarification) bool { return c.Key == FindingKey(f.ID) && !c.Inherited })
 	picked := c.PickedIDs()
 	rejected = f.Rejected() || slices.Contains(picked, FailsOption)
 	return !rejected && (f.Upheld() || slices.Contains(picked, HoldsOption)), rejected

@@ -1,5 +1,9 @@
 package run
 
+import (
+	"okstra/internal/list"
+)
+
 // A Profile is the declared part of a task type, read from its profile.yaml.
 type Profile struct {
 	Name string `yaml:"name"`
@@ -43,7 +47,7 @@ type Seat struct {
 
 // Seat returns the seat of role, if the type has one.
 func (p Profile) Seat(role Role) (Seat, bool) {
-	return find(p.Roles, func(s Seat) bool { return s.Role == role })
+	return list.Find(p.Roles, func(s Seat) bool { return s.Role == role })
 }
 
 // An Option is a flag of one task type.

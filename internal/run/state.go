@@ -14,6 +14,8 @@ import (
 	"slices"
 	"time"
 
+	"okstra/internal/list"
+
 	"okstra/internal/lang/say"
 	"okstra/schemas"
 )
@@ -186,7 +188,7 @@ type Pane struct {
 
 // Worker returns the worker called id.
 func (s State) Worker(id string) (Worker, bool) {
-	return find(s.Workers, func(w Worker) bool { return w.ID == id })
+	return list.Find(s.Workers, func(w Worker) bool { return w.ID == id })
 }
 
 // Active returns the workers of role that still take dispatches, in roster order.
@@ -196,12 +198,12 @@ func (s State) Active(role Role) []Worker {
 
 // Batch returns the batch with key.
 func (s State) Batch(key string) (Batch, bool) {
-	return find(s.Batches, func(b Batch) bool { return b.Key == key })
+	return list.Find(s.Batches, func(b Batch) bool { return b.Key == key })
 }
 
 // Dispatch returns the dispatch called name.
 func (s State) Dispatch(name string) (Dispatch, bool) {
-	return find(s.Dispatches, func(d Dispatch) bool { return d.Name == name })
+	return list.Find(s.Dispatches, func(d Dispatch) bool { return d.Name == name })
 }
 
 // Latest returns a worker's most recent dispatch.
@@ -211,13 +213,7 @@ func (s State) Latest(worker string) (Dispatch, bool) {
 
 // Attempts returns a worker's dispatches in one batch, oldest first.
 func (s State) Attempts(batch, worker string) []Dispatch {
-	var attempts []Dispatch
-	for _, d := range s.Dispatches {
-		if d.Batch == batch && d.Worker == worker {
-			attempts = append(attempts, d)
-		}
-	}
-	return attempts
+	return list.Where(s.Dispatches, func(d Dispatch) bool { return d.Batch == batch && d.Worker == worker })
 }
 
 // LastAttempt returns the newest of a worker's dispatches in one batch.
@@ -227,17 +223,17 @@ func (s State) LastAttempt(batch, worker string) (Dispatch, bool) {
 
 // Finding returns the finding called id, or the one that it was merged into.
 func (s State) Finding(id string) (schemas.Finding, bool) {
-	return find(s.Findings, func(f schemas.Finding) bool { return f.Is(id) })
+	return list.Find(s.Findings, func(f schemas.Finding) bool { return f.Is(id) })
 }
 
 // Clarification returns the clarification called id.
 func (s State) Clarification(id string) (schemas.Clarification, bool) {
-	return find(s.Clarifications, func(c schemas.Clarification) bool { return c.ID == id })
+	return list.Find(s.Clarifications, func(c schemas.Clarification) bool { return c.ID == id })
 }
 
 // Asked returns the clarification that this run raised under key.
 func (s State) Asked(key string) (schemas.Clarification, bool) {
-	return find(s.Clarifications, func(c schemas.Clarification) bool { return c.Key == key && !c.Inherited })
+	return list.Find(s.Clarifications, func(c schemas.Clarification) bool { return c.Key == key && !c.Inherited })
 }
 
 // Usage sums what the given workers consumed, or all of them when none is given.
@@ -284,14 +280,6 @@ func Body[T any](s State) (T, bool) {
 	var body T
 	ok := s.Outcome != nil && json.Unmarshal(s.Outcome.Body, &body) == nil
 	return body, ok
-}
-
-func find[T any](items []T, match func(T) bool) (T, bool) {
-	if i := slices.IndexFunc(items, match); i >= 0 {
-		return items[i], true
-	}
-	var none T
-	return none, false
 }
 
 func findLast[T any](items []T, match func(T) bool) (T, bool) {

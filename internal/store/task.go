@@ -13,6 +13,8 @@ import (
 	"sync"
 	"time"
 
+	"okstra/internal/list"
+
 	"github.com/gofrs/flock"
 
 	"okstra/internal/lang/say"
@@ -256,10 +258,7 @@ func (s *Store) keys() []string {
 
 // Tasks returns every task, archived or not, the most recently changed first. One that cannot be read has a Fault.
 func (s *Store) Tasks() []Task {
-	var tasks []Task
-	for _, key := range s.keys() {
-		tasks = append(tasks, Task{Key: key})
-	}
+	tasks := list.Map(s.keys(), func(key string) Task { return Task{Key: key} })
 	var readers sync.WaitGroup
 	for share := range slices.Chunk(tasks, len(tasks)/runtime.GOMAXPROCS(0)+1) {
 		readers.Go(func() {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/list"
+
 	"okstra/internal/code/source"
 	"okstra/internal/git"
 	"okstra/internal/lang/say"
@@ -134,10 +136,7 @@ func replanChosen(s run.State) bool {
 
 // plannedPaths lists the files of a plan's file list, and those of the steps of some of its stages.
 func plannedPaths(plan schemas.Plan, of ...schemas.Stage) []string {
-	var paths []string
-	for _, file := range plan.Files {
-		paths = append(paths, file.Path)
-	}
+	paths := list.Map(plan.Files, func(file schemas.PlanFile) string { return file.Path })
 	for _, stage := range of {
 		for _, step := range stage.Steps {
 			paths = append(paths, step.Files...)

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/list"
+
 	"okstra/dispatch"
 	"okstra/internal/run"
 	"okstra/internal/store"
@@ -197,9 +199,7 @@ func withNeeded(plan schemas.Plan, numbers []int) []int {
 	for i := 0; i < len(numbers); i++ {
 		stage, _ := ledger.Find(plan, numbers[i])
 		for _, n := range stage.DependsOn {
-			if !slices.Contains(numbers, n) {
-				numbers = append(numbers, n)
-			}
+			numbers = list.Add(numbers, n)
 		}
 	}
 	return numbers

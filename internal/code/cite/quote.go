@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 
+	"okstra/internal/list"
+
 	"okstra/internal/text"
 )
 
@@ -29,9 +31,7 @@ var (
 func readings(quote string) []reading {
 	all := []reading{{text: quote}}
 	add := func(r reading) {
-		if !slices.Contains(all, r) {
-			all = append(all, r)
-		}
+		all = list.Add(all, r)
 	}
 	for _, undo := range []func(string) string{unwrap, unescape, unremark, unnumber} {
 		quote = undo(quote)

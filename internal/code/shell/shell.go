@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/list"
+
 	"mvdan.cc/sh/v3/syntax"
 )
 
@@ -46,11 +48,7 @@ func callsOf(statement *syntax.Stmt) [][]string {
 }
 
 func wordsOf(call *syntax.CallExpr) []string {
-	words := make([]string, len(call.Args))
-	for i, word := range call.Args {
-		words[i] = literal(word.Parts)
-	}
-	return words
+	return list.Map(call.Args, func(word *syntax.Word) string { return literal(word.Parts) })
 }
 
 var unescaper = strings.NewReplacer(`\"`, `"`, `\$`, `$`, "\\`", "`", `\\`, `\`)

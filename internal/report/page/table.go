@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/list"
+
 	"github.com/charmbracelet/x/ansi"
 
 	"okstra/internal/text"
@@ -45,10 +47,7 @@ func (p *Page) table(t schemas.Table) {
 	facts := Headless(t)
 	if !facts {
 		p.row(t.Head, widths, func(int) Tone { return Dim })
-		rules := make([]string, len(widths))
-		for i, width := range widths {
-			rules[i] = strings.Repeat("─", width)
-		}
+		rules := list.Map(widths, func(width int) string { return strings.Repeat("─", width) })
 		p.add(p.Paint(Rule, strings.Join(rules, spaces(columnGap))))
 	}
 	for i, row := range t.Rows {

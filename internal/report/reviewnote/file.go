@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/list"
+
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/internal/text/textfile"
@@ -125,9 +127,5 @@ func Named(entries []schemas.Reviewable, words string) (named []schemas.Reviewab
 
 // Labels returns each entry's id and name.
 func Labels(entries []schemas.Reviewable) []string {
-	labels := make([]string, len(entries))
-	for i, e := range entries {
-		labels[i] = e.ID + " " + e.Name
-	}
-	return labels
+	return list.Map(entries, func(e schemas.Reviewable) string { return e.ID + " " + e.Name })
 }

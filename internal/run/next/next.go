@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"okstra/internal/list"
+
 	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/schemas"
@@ -73,11 +75,7 @@ func Of(history []run.State, suggested string) Step { return For(Summaries(histo
 
 // Summaries returns the summary of each run.
 func Summaries(history []run.State) []run.Summary {
-	runs := make([]run.Summary, len(history))
-	for i, s := range history {
-		runs[i] = s.Summary()
-	}
-	return runs
+	return list.Map(history, func(s run.State) run.Summary { return s.Summary() })
 }
 
 func after(r run.Summary) Step {

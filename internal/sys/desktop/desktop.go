@@ -13,6 +13,8 @@ import (
 	"strings"
 	"syscall"
 
+	"okstra/internal/list"
+
 	"okstra/internal/text"
 )
 
@@ -51,10 +53,7 @@ func editorArgs(editor, path string, line int) []string {
 // Shell returns the words of a command that prints some lines and then is the operator's shell in dir.
 func Shell(dir string, greeting ...string) []string {
 	// A pane's command gets further words, so these are in the script and not after it.
-	words := make([]string, len(greeting))
-	for i, line := range greeting {
-		words[i] = text.ShellQuote(text.Line(line))
-	}
+	words := list.Map(greeting, func(line string) string { return text.ShellQuote(text.Line(line)) })
 	script := fmt.Sprintf(`cd %s && printf '%%s\n' %s && exec %s`,
 		text.ShellQuote(dir), strings.Join(words, " "), text.ShellQuote(cmp.Or(os.Getenv("SHELL"), "sh")))
 	return []string{"sh", "-c", script}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/list"
+
 	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/internal/text"
@@ -105,10 +107,7 @@ func (old EarlierFinding) samePlace(f schemas.Finding) bool {
 
 // Of returns the earlier finding that f raises again.
 func (fates Fates) Of(f schemas.Finding) (Fate, bool) {
-	if i := slices.IndexFunc(fates, func(old Fate) bool { return old.Now == f.ID }); i >= 0 {
-		return fates[i], true
-	}
-	return Fate{}, false
+	return list.Find(fates, func(old Fate) bool { return old.Now == f.ID })
 }
 
 // withWaivers gives a finding that is raised again the waiver that it had.

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode"
 
+	"okstra/internal/list"
+
 	"okstra/internal/lang/say"
 	"okstra/internal/text"
 )
@@ -173,9 +175,5 @@ func (o Proposal) SelfCheck(words string) []string {
 	if o.Open != nil || words == "" {
 		return nil
 	}
-	var lines []string
-	for _, g := range o.gaps(words) {
-		lines = append(lines, g.String())
-	}
-	return lines
+	return list.Map(o.gaps(words), func(g gap) string { return g.String() })
 }

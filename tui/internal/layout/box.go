@@ -4,6 +4,8 @@ package layout
 import (
 	"strings"
 
+	"okstra/internal/list"
+
 	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/x/ansi"
 
@@ -86,11 +88,7 @@ func Last(rows []string, n int) []string { return rows[max(len(rows)-max(n, 0), 
 
 // Inset returns rows with a margin on the left, cut to width.
 func Inset(rows []string, width int) []string {
-	inset := make([]string, len(rows))
-	for i, row := range rows {
-		inset[i] = look.Truncate(" "+row, width)
-	}
-	return inset
+	return list.Map(rows, func(row string) string { return look.Truncate(" "+row, width) })
 }
 
 // Hang wraps s after a label, with its further lines under its first.

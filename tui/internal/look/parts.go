@@ -1,6 +1,10 @@
 package look
 
-import "strings"
+import (
+	"strings"
+
+	"okstra/internal/list"
+)
 
 // Pointed marks the selected row of a list with a shape, and indents the others to match.
 func (t Theme) Pointed(selected bool) string {
@@ -28,10 +32,7 @@ func (t Theme) Checkbox(ticked bool) string {
 
 // Tabs draws a choice of one among a few. Where they do not all fit, it starts at the chosen one.
 func (t Theme) Tabs(names []string, at, width int) string {
-	drawn := make([]string, len(names))
-	for i, name := range names {
-		drawn[i] = t.Dim.Render(" " + name + " ")
-	}
+	drawn := list.Map(names, func(name string) string { return t.Dim.Render(" " + name + " ") })
 	drawn[at] = t.Title.Render("[" + names[at] + "]")
 	for ; at > 0 && Width(strings.Join(drawn[:at+1], " ")) >= width; at-- {
 		drawn = drawn[1:]

@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 
+	"okstra/internal/list"
+
 	"okstra/internal/lang"
 	"okstra/internal/run"
 	"okstra/internal/text"
@@ -232,10 +234,7 @@ func (m *picked) Draw(width, height int) view.Page {
 	t := m.env.Theme
 	parts := m.parts.Get(view.DrawKey{Width: width, Dark: t.Dark}, func() []reading.Tab { return reading.Picked(t, m.env.Reader(m.run), m.question.question, width) })
 	m.tabs = len(parts)
-	var titles []string
-	for _, part := range parts {
-		titles = append(titles, part.Title)
-	}
+	titles := list.Map(parts, func(part reading.Tab) string { return part.Title })
 	options := m.options(width, max(height/3, 1))
 	// Every tab is as high as the first, which has it all, so that the box stays put.
 	room := max(min(height-len(options)-2, len(parts[0].Lines)), 0)

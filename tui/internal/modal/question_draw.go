@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/list"
+
 	"okstra/internal/report/reviewnote"
 	"okstra/internal/text"
 	"okstra/schemas"
@@ -28,10 +30,7 @@ func (m *question) Draw(width, height int) view.Page {
 	var stanceRow []string
 	// While the question does not fit, the key line has to do for the stances that are not taken.
 	if m.hasStances() && ((m.stance > 0 && room > 1) || (room > 3 && len(lines)+len(q.Options)+view.NoteRows < height)) {
-		var names []string
-		for _, s := range stances {
-			names = append(names, m.env.T(s.name))
-		}
+		names := list.Map(stances, func(s stance) string { return m.env.T(s.name) })
 		stanceRow = []string{m.env.Theme.Tabs(names, m.stance, width)}
 		if room > 2*len(q.Options)+view.NoteRows {
 			stanceRow = append(stanceRow, "")

@@ -3,6 +3,8 @@ package modal
 import (
 	"slices"
 
+	"okstra/internal/list"
+
 	"okstra/internal/run"
 	"okstra/tui/internal/keys"
 	"okstra/tui/internal/layout"
@@ -33,10 +35,7 @@ func (m *Quit) Actions() []view.Action {
 }
 
 func (m *Quit) Draw(width, height int) view.Page {
-	var rows []string
-	for _, r := range m.live {
-		rows = append(rows, m.env.Theme.Accent.Render(look.Live)+" "+m.env.RunTitle(r.Ref))
-	}
+	rows := list.Map(m.live, func(r view.Run) string { return m.env.Theme.Accent.Render(look.Live) + " " + m.env.RunTitle(r.Ref) })
 	advice := m.env.T("Stopping keeps every finished result, and `okstra resume` goes on from there.")
 	if m.canDetach() {
 		advice = m.env.T("Workers that you leave running finish in their panes. Either way, `okstra resume` goes on with the run.")

@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"okstra/internal/list"
+
 	"okstra/internal/code/diff"
 	"okstra/internal/lang"
 	"okstra/internal/report/page"
@@ -55,11 +57,7 @@ func (file DiffFile) LineAmong(top, rows int) int {
 // line of the new file that it cites, or at the top when the diff does not show that line.
 func Diff(t look.Theme, unified string, findings []schemas.Finding, width int) []DiffFile {
 	inks, cited := palette(t), citedLines(findings)
-	var files []DiffFile
-	for _, patch := range diff.Parse(unified) {
-		files = append(files, diffFile(t, page.New(inks, width), patch, cited[patch.Path()]))
-	}
-	return files
+	return list.Map(diff.Parse(unified), func(patch diff.File) DiffFile { return diffFile(t, page.New(inks, width), patch, cited[patch.Path()]) })
 }
 
 // byLine holds the findings that cite each line of one file. A line of the old file has its number negated.

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/list"
+
 	tea "charm.land/bubbletea/v2"
 
 	"okstra/internal/run"
@@ -173,10 +175,7 @@ func standingOf(t look.Theme, r run.Summary) string {
 // details shows a task's title, its way so far, and what comes next.
 func details(env *view.Env, task view.Task, width int) []string {
 	t := env.Theme
-	var trail []string
-	for _, r := range task.Runs {
-		trail = append(trail, t.Status(r.Status).String()+" "+text.Line(r.Type))
-	}
+	trail := list.Map(task.Runs, func(r run.Summary) string { return t.Status(r.Status).String() + " " + text.Line(r.Type) })
 	step, ran := task.Next(), len(task.Runs) > 0
 	if step.Type != "" && step.Type != schemas.Done && (step.Run.Finished || !ran) {
 		trail = append(trail, t.Status("").With(text.Line(step.Type)))

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"okstra/internal/list"
+
 	"okstra/internal/config"
 	"okstra/internal/lang"
 	"okstra/internal/report"
@@ -85,11 +87,7 @@ func Paragraphs(blocks ...[]string) []string {
 
 // Worded returns what word makes of each of the sentences.
 func Worded(sentences []string, word func(string) string) []string {
-	worded := make([]string, len(sentences))
-	for i, sentence := range sentences {
-		worded[i] = word(sentence)
-	}
-	return worded
+	return list.Map(sentences, func(sentence string) string { return word(sentence) })
 }
 
 // Bullets hangs each item, which came from outside, after a mark.

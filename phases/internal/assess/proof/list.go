@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/list"
+
 	"okstra/internal/code/testscan"
 	"okstra/internal/config"
 	"okstra/internal/text"
@@ -36,11 +38,9 @@ func OfTask(plan schemas.Plan) gate.Checks {
 
 // TestsOf returns the tests of a stage's red steps.
 func TestsOf(stage schemas.Stage) []Test {
-	var tests []Test
-	for _, step := range stage.Red() {
-		tests = append(tests, Test{Command: step.Command, Files: step.Files, Stage: stage.Number})
-	}
-	return tests
+	return list.Map(stage.Red(), func(step schemas.PlanStep) Test {
+		return Test{Command: step.Command, Files: step.Files, Stage: stage.Number}
+	})
 }
 
 // ForStage returns what a stage is held to, as a change that still lacks its commits.
