@@ -10,9 +10,8 @@ import (
 	"io/fs"
 	"text/template"
 
-	"okstra/internal/list"
-
 	"okstra/internal/lang"
+	"okstra/internal/list"
 	"okstra/internal/store"
 	"okstra/schemas"
 )

@@ -159,3 +159,73 @@ type Waiver struct {
 	By      string    `json:"by"`
 	At      time.Time `json:"at"`
 }
+
+// Evidence is a citation that the lead has checked.
+type Evidence struct {
+	Citation
+	Check Check `json:"check"`
+	// Excerpt holds the lines around the quote, the first of which is line ExcerptLine.
+	Excerpt     []string `json:"excerpt,omitempty"`
+	ExcerptLine int      `json:"excerptLine,omitempty"`
+}
+
+// Holds reports whether the quote is really in the file. Only such evidence proves or refutes anything.
+func (e Evidence) Holds() bool { return e.Check == CheckOK || e.Check == CheckMoved }
+
+// Invented reports whether the citation points at nothing. Evidence may neither hold nor be invented.
+func (e Evidence) Invented() bool { return e.Check == CheckNotFound }
+
+// Check is what the lead found where a citation points.
+type Check string
+
+// The results of a check. With CheckMoved the citation's line has been corrected.
+const (
+	CheckOK       Check = "ok"
+	CheckMoved    Check = "moved"
+	CheckNotFound Check = "not-found"
+	// CheckRemoved is for a quote of what the change under review removed. The line is one of the old file.
+	CheckRemoved Check = "removed"
+	// CheckPlaceOnly is for a place that exists, with a quote too empty or too common to show more.
+	CheckPlaceOnly Check = "place-only"
+)
+
+// Citations returns what f cites, less what was not found.
+func (f Finding) Citations() (cited []Citation) {
+	for _, e := range f.Evidence {
+		if !e.Invented() {
+			cited = append(cited, e.Citation)
+		}
+	}
+	return cited
+}
+
+// VoteTerms say what a run's vote on findings is about.
+type VoteTerms struct {
+	Subject Subject `json:"subject,omitempty"`
+	// Base is the commit that a change was made on.
+	Base string `json:"base,omitempty"`
+	// BlockingOnly leaves minor findings unverified, and asks nobody about them.
+	BlockingOnly bool `json:"blockingOnly,omitempty"`
+}
+
+// Subject is what findings are about. When it is empty they are claims about the code as it is.
+type Subject string
+
+// The subjects.
+const (
+	SubjectChange    Subject = "change"    // faults of a change, which a critical or major one blocks
+	SubjectCause     Subject = "cause"     // causes of an error
+	SubjectProposals Subject = "proposals" // things yet to be built, of which no check can show anything
+)
+
+// Excuse returns what a voter says of a true finding that does not count here, if there is such a thing.
+func (s Subject) Excuse() Relevance {
+	switch s {
+	case SubjectChange:
+		return NotFromThisChange
+	case SubjectCause:
+		return NotTheCause
+	default:
+		return ""
+	}
+}

@@ -170,3 +170,103 @@ type Span struct {
 	Started time.Time `json:"started"`
 	Ended   time.Time `json:"ended,omitzero"`
 }
+
+// Failure is the kind of reason why a dispatch gave no valid answer.
+type Failure string
+
+// The kinds of failure.
+const (
+	FailureNotRun    Failure = "not-run"     // the program is missing or could not start
+	FailureLogin     Failure = "login"       // never retried by itself
+	FailureRateLimit Failure = "rate-limit"  // a rate limit or overload; retried with back-off
+	FailureSandbox   Failure = "sandbox"     // the CLI's sandbox does not work on this machine
+	FailureTimeout   Failure = "timeout"     // the dispatch's time ran out
+	FailureInvalid   Failure = "invalid"     // it ended well, without a valid answer; gets one repair
+	FailureCrash     Failure = "crash"       // any other error of the CLI
+	FailureStopped   Failure = "stopped"     // the operator stopped it
+	FailureLost      Failure = "interrupted" // its pane or its launcher was ended
+)
+
+// Usage is what one or more dispatches consumed.
+type Usage struct {
+	// Input counts the tokens that were not read from the provider's cache.
+	Input  int `json:"inputTokens"`
+	Cached int `json:"cachedTokens"`
+	Output int `json:"outputTokens"`
+	// Cost is in US dollars. It is nil when unknown, which is not the same as free.
+	Cost *float64 `json:"costUsd"`
+	// Unpriced marks a sum with a part of unknown cost, which makes Cost a lower bound.
+	Unpriced bool `json:"unpriced,omitempty"`
+}
+
+// Tokens is the count of all tokens.
+func (u Usage) Tokens() int { return u.Input + u.Cached + u.Output }
+
+// Add returns the sum of u and v.
+func (u Usage) Add(v Usage) Usage {
+	sum := Usage{
+		Input:    u.Input + v.Input,
+		Cached:   u.Cached + v.Cached,
+		Output:   u.Output + v.Output,
+		Unpriced: u.lacksPrice() || v.lacksPrice(),
+	}
+	if u.Cost != nil || v.Cost != nil {
+		sum.Cost = new(u.Dollars() + v.Dollars())
+	}
+	return sum
+}
+
+// Dollars is the known part of the cost.
+func (u Usage) Dollars() float64 {
+	if u.Cost == nil {
+		return 0
+	}
+	return *u.Cost
+}
+
+func (u Usage) lacksPrice() bool { return u.Unpriced || (u.Cost == nil && u.Tokens() > 0) }
+
+// A Section is a part of a report, laid out once for Markdown, HTML and the console.
+// Every string in it is plain text, never markup.
+type Section struct {
+	Title  string  `json:"title"`
+	Blocks []Block `json:"blocks"`
+}
+
+// A Block is one piece of a section. At most one of its contents is set, and one with none is not shown.
+type Block struct {
+	// Caption, if any, stands above the content.
+	Caption string   `json:"caption,omitempty"`
+	Text    string   `json:"text,omitempty"`
+	Code    string   `json:"code,omitempty"`
+	Items   []string `json:"items,omitempty"`
+	Table   *Table   `json:"table,omitempty"`
+	Graph   []Node   `json:"graph,omitempty"`
+}
+
+// Empty reports whether b has nothing to show.
+func (b Block) Empty() bool {
+	return b.Text == "" && b.Code == "" && len(b.Items) == 0 && len(b.Graph) == 0 && (b.Table == nil || len(b.Table.Rows) == 0)
+}
+
+// A Table has one cell in each row for each heading.
+type Table struct {
+	Head []string   `json:"head"`
+	Rows [][]string `json:"rows"`
+}
+
+// NewTable returns a table with a row for each item.
+func NewTable[T any](head []string, items []T, row func(T) []string) *Table {
+	table := &Table{Head: head, Rows: make([][]string, len(items))}
+	for i, item := range items {
+		table.Rows[i] = row(item)
+	}
+	return table
+}
+
+// A Node is one box of a dependency graph.
+type Node struct {
+	ID    string   `json:"id"`
+	Label string   `json:"label"`
+	After []string `json:"after,omitempty"`
+}

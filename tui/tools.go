@@ -6,12 +6,11 @@ import (
 	"os/exec"
 	"path/filepath"
 
-	"okstra/internal/list"
-
 	tea "charm.land/bubbletea/v2"
 
 	"okstra/internal/code/cite"
 	"okstra/internal/lang/say"
+	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/internal/store/planfile"
 	"okstra/internal/sys/desktop"

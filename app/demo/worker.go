@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"okstra/internal/list"
-
 	"okstra/internal/report/ask"
 	"okstra/internal/report/translate"
 	"okstra/internal/sys/disk"

@@ -10,11 +10,10 @@ import (
 	"slices"
 	"sync"
 
-	"okstra/internal/list"
-
 	"okstra/internal/config"
 	"okstra/internal/git"
 	"okstra/internal/lang/say"
+	"okstra/internal/list"
 	"okstra/internal/report/ask"
 	"okstra/internal/run"
 	"okstra/internal/store"

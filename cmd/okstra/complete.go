@@ -3,17 +3,16 @@ package main
 import (
 	"strings"
 
-	"okstra/internal/list"
-	"okstra/internal/store"
-	"okstra/phases/lead"
-
 	"github.com/spf13/cobra"
 
 	"okstra/app/host"
 	"okstra/dispatch/provider"
+	"okstra/internal/list"
 	"okstra/internal/run"
+	"okstra/internal/store"
 	"okstra/internal/text"
 	"okstra/phases"
+	"okstra/phases/lead"
 )
 
 const noFiles = cobra.ShellCompDirectiveNoFileComp

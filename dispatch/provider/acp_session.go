@@ -9,10 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/internal/list"
-
 	"github.com/coder/acp-go-sdk"
 
+	"okstra/internal/list"
 	"okstra/internal/text"
 )
 

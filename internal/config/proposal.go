@@ -12,10 +12,9 @@ import (
 	"strconv"
 	"strings"
 
-	"okstra/internal/list"
-
 	"gopkg.in/yaml.v3"
 
+	"okstra/internal/list"
 	"okstra/internal/sys/disk"
 	"okstra/internal/text/textfile"
 )

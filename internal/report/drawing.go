@@ -5,9 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"okstra/internal/list"
-
 	"okstra/internal/lang"
+	"okstra/internal/list"
 	"okstra/internal/report/page"
 	"okstra/internal/text"
 	"okstra/schemas"

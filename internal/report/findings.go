@@ -7,9 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"okstra/internal/list"
-
 	"okstra/internal/lang/say"
+	"okstra/internal/list"
 	"okstra/internal/report/page"
 	"okstra/internal/run/stance"
 	"okstra/internal/text"
@@ -289,9 +288,10 @@ func CheckOutcome(c schemas.CheckRun) string {
 
 // CheckText returns a check's files and command, with any output.
 func CheckText(c schemas.CheckRun) string {
-	parts := list.Map(c.Files, func(file schemas.CheckFile) string {
-		return say.F("--- %s", file.Path), strings.TrimRight(file.Content, "\n")
-	})
+	var parts []string
+	for _, file := range c.Files {
+		parts = append(parts, say.F("--- %s", file.Path), strings.TrimRight(file.Content, "\n"))
+	}
 	parts = append(parts, say.F("$ %s", c.Command), ending(c.Result, false), ending(c.OnBase, true))
 	return join("\n", parts...)
 }

@@ -10,7 +10,6 @@ import (
 	"unicode"
 
 	"okstra/internal/list"
-
 	"okstra/internal/run"
 	"okstra/schemas"
 )

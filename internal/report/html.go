@@ -11,11 +11,10 @@ import (
 	"strings"
 	"sync"
 
-	"okstra/internal/list"
-
 	"github.com/charmbracelet/x/ansi"
 
 	"okstra/internal/lang/say"
+	"okstra/internal/list"
 	"okstra/internal/report/page"
 	"okstra/internal/report/reviewnote"
 	"okstra/internal/text"

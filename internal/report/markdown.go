@@ -7,9 +7,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"okstra/internal/list"
-
 	"okstra/internal/lang"
+	"okstra/internal/list"
 	"okstra/internal/report/page"
 	"okstra/internal/text"
 	"okstra/schemas"

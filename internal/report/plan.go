@@ -7,11 +7,10 @@ import (
 	"strconv"
 	"strings"
 
-	"okstra/internal/list"
-
 	"okstra/internal/code/boundary"
 	"okstra/internal/code/cite"
 	"okstra/internal/lang/say"
+	"okstra/internal/list"
 	"okstra/internal/report/page"
 	"okstra/internal/store/projects"
 	"okstra/internal/text"

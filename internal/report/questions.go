@@ -4,9 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"okstra/internal/list"
-
 	"okstra/internal/lang/say"
+	"okstra/internal/list"
 	"okstra/internal/report/page"
 	"okstra/internal/run"
 	"okstra/internal/text"

@@ -5,10 +5,9 @@ import (
 	"strings"
 	"sync"
 
-	"okstra/internal/list"
-
 	"okstra/internal/lang"
 	"okstra/internal/lang/say"
+	"okstra/internal/list"
 	"okstra/internal/report/page"
 	"okstra/internal/report/stored"
 	"okstra/internal/run"

@@ -8,12 +8,11 @@ import (
 	"strings"
 	"testing"
 
-	"okstra/internal/list"
-
 	"github.com/charmbracelet/x/ansi"
 
 	"okstra/internal/lang"
 	"okstra/internal/lang/say"
+	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/internal/testkit/reporttest"

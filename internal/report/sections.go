@@ -8,9 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"okstra/internal/list"
-
 	"okstra/internal/lang/say"
+	"okstra/internal/list"
 	"okstra/internal/report/page"
 	"okstra/internal/run"
 	"okstra/internal/text"

@@ -6,9 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/internal/list"
-
 	"okstra/internal/lang/say"
+	"okstra/internal/list"
 	"okstra/schemas"
 )
 

@@ -14,9 +14,8 @@ import (
 	"slices"
 	"time"
 
-	"okstra/internal/list"
-
 	"okstra/internal/lang/say"
+	"okstra/internal/list"
 	"okstra/schemas"
 )
 

@@ -13,11 +13,10 @@ import (
 	"sync"
 	"time"
 
-	"okstra/internal/list"
-
 	"github.com/gofrs/flock"
 
 	"okstra/internal/lang/say"
+	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/internal/run/next"
 	"okstra/internal/sys/disk"

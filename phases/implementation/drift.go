@@ -7,11 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/internal/list"
-
 	"okstra/internal/code/source"
 	"okstra/internal/git"
 	"okstra/internal/lang/say"
+	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/phases/internal/ledger"

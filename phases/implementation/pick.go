@@ -7,9 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/internal/list"
-
 	"okstra/dispatch"
+	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/phases/internal/assess/gate"

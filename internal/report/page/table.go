@@ -4,10 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/internal/list"
-
 	"github.com/charmbracelet/x/ansi"
 
+	"okstra/internal/list"
 	"okstra/internal/text"
 	"okstra/schemas"
 )

@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"okstra/internal/list"
-
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/internal/text/textfile"

@@ -6,9 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"okstra/internal/list"
-
 	"okstra/internal/lang/say"
+	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/schemas"
 )

@@ -14,7 +14,6 @@ import (
 	"syscall"
 
 	"okstra/internal/list"
-
 	"okstra/internal/text"
 )
 

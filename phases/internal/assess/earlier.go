@@ -5,9 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/internal/list"
-
 	"okstra/internal/lang/say"
+	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/phases/internal/assess/gate"

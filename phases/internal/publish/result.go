@@ -3,8 +3,6 @@ package publish
 import (
 	"strconv"
 
-	"okstra/internal/list"
-
 	"okstra/internal/lang/say"
 	"okstra/phases/internal/ledger"
 	"okstra/schemas"
@@ -59,7 +57,10 @@ func (r Result) Section() schemas.Section {
 			return []string{strconv.Itoa(p.Stages[0]), p.Branch, p.Base, p.PR}
 		})}}
 	} else if len(r.Shipped) > 1 {
-		merges := list.Map(r.Merges, func(c ledger.Commit) string { return say.F("%s %s", ledger.Short(c.ID), c.Subject) })
+		merges := make([]string, len(r.Merges))
+		for i, c := range r.Merges {
+			merges[i] = say.F("%s %s", ledger.Short(c.ID), c.Subject)
+		}
 		blocks = append(blocks, schemas.Block{Caption: "It holds", Text: ledger.Name(r.Shipped...)}, schemas.Block{Caption: "Merges", Items: merges})
 	}
 	return schemas.Section{Title: "Handoff", Blocks: append(blocks, schemas.Block{Caption: "To open it", Code: r.Command}, left, schemas.Block{Caption: "Its text", Code: r.Text})}

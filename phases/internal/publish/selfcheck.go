@@ -7,8 +7,6 @@ import (
 	"strings"
 	"unicode"
 
-	"okstra/internal/list"
-
 	"okstra/internal/lang/say"
 	"okstra/internal/text"
 )
@@ -175,5 +173,9 @@ func (o Proposal) SelfCheck(words string) []string {
 	if o.Open != nil || words == "" {
 		return nil
 	}
-	return list.Map(o.gaps(words), func(g gap) string { return g.String() })
+	var lines []string
+	for _, g := range o.gaps(words) {
+		lines = append(lines, g.String())
+	}
+	return lines
 }

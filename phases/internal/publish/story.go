@@ -14,6 +14,7 @@ import (
 	"okstra/internal/text"
 	"okstra/internal/text/markdown"
 	"okstra/phases/internal/assess/gate"
+	"okstra/phases/internal/ledger"
 )
 
 // A Story is what a pull request tells its reviewers. What is empty is left out.
@@ -187,4 +188,12 @@ func CheckLines(checks gate.Checks) []string {
 		lines, commands = append(lines, line), append(commands, c.Command)
 	}
 	return lines
+}
+
+// StoryOf tells the work of a fix, for the run s that ships it.
+func StoryOf(s run.State, fix ledger.Fix) Story {
+	return Story{
+		Title: fix.Title, Symptom: SymptomOf(s), Cause: fix.Cause, Approach: fix.Approach,
+		Risks: fix.ResidualRisks, Waivers: ledger.Lines(fix.Waived), Verdict: fix.Ran, Checks: fix.Checks,
+	}
 }

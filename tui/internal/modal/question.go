@@ -5,9 +5,8 @@ import (
 	"strconv"
 	"strings"
 
-	"okstra/internal/list"
-
 	"okstra/internal/lang"
+	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/schemas"

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"okstra/internal/list"
-
 	"okstra/internal/report/reviewnote"
 	"okstra/internal/text"
 	"okstra/schemas"

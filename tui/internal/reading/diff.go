@@ -9,10 +9,9 @@ import (
 	"strconv"
 	"strings"
 
-	"okstra/internal/list"
-
 	"okstra/internal/code/diff"
 	"okstra/internal/lang"
+	"okstra/internal/list"
 	"okstra/internal/report/page"
 	"okstra/internal/text"
 	"okstra/schemas"

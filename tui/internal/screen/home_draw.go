@@ -7,10 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/internal/list"
-
 	tea "charm.land/bubbletea/v2"
 
+	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/internal/run/next"
 	"okstra/internal/text"

@@ -6,10 +6,9 @@ import (
 	"strings"
 	"time"
 
-	"okstra/internal/list"
-
 	"okstra/internal/config"
 	"okstra/internal/lang"
+	"okstra/internal/list"
 	"okstra/internal/report"
 	"okstra/internal/run"
 	"okstra/internal/text"

@@ -5,10 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/internal/list"
-
 	"okstra/internal/code/testscan"
 	"okstra/internal/config"
+	"okstra/internal/list"
 	"okstra/internal/text"
 	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/ledger"
