@@ -10,6 +10,7 @@ import (
 
 	"okstra/internal/code/cite"
 	"okstra/internal/lang/say"
+	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/internal/store/planfile"
 	"okstra/internal/sys/desktop"
@@ -82,10 +83,9 @@ func (c *console) chooseWorktree(ref view.Ref) {
 		dirs, err = h.Worktrees(c.ctx, ref.Ref)
 		return err
 	}, func() {
-		var items []modal.Item
-		for _, dir := range dirs {
-			items = append(items, modal.Item{Label: filepath.Base(dir), Decision: view.Shell{Run: ref, Dir: dir}})
-		}
+		items := list.Map(dirs, func(dir string) modal.Item {
+			return modal.Item{Label: filepath.Base(dir), Decision: view.Shell{Run: ref, Dir: dir}}
+		})
 		if len(items) == 0 {
 			c.flash = c.env.T("%s has no worktree. A run that changes code makes one.", text.Line(ref.Task))
 		} else {

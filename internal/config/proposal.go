@@ -14,6 +14,7 @@ import (
 
 	"gopkg.in/yaml.v3"
 
+	"okstra/internal/list"
 	"okstra/internal/sys/disk"
 	"okstra/internal/text/textfile"
 )
@@ -186,10 +187,7 @@ func isFlow(node *yaml.Node) bool { return node != nil && node.Style&yaml.FlowSt
 func commaIf(mapping *yaml.Node) string { return strings.Repeat(", ", min(len(mapping.Content), 1)) }
 
 func inFlow(entries []Check) string {
-	pairs := make([]string, len(entries))
-	for i, e := range entries {
-		pairs[i] = strconv.Quote(e.Name) + ": " + strconv.Quote(e.Command)
-	}
+	pairs := list.Map(entries, func(e Check) string { return strconv.Quote(e.Name) + ": " + strconv.Quote(e.Command) })
 	return strings.Join(pairs, ", ")
 }
 

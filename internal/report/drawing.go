@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"okstra/internal/lang"
+	"okstra/internal/list"
 	"okstra/internal/report/page"
 	"okstra/internal/text"
 	"okstra/schemas"
@@ -36,7 +37,7 @@ type box struct {
 
 func draw(nodes []schemas.Node, language lang.Language) *drawing {
 	levels := page.Levels(nodes)
-	widest := slices.Max(each(levels, func(level []schemas.Node) int { return len(level) }))
+	widest := slices.Max(list.Map(levels, func(level []schemas.Node) int { return len(level) }))
 	d := &drawing{Width: widest*(boxWidth+boxGapX) - boxGapX, Height: len(levels)*(boxHeight+boxGapY) - boxGapY}
 	placed := make(map[string]box, len(nodes))
 	for row, level := range levels {

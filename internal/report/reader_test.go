@@ -12,6 +12,7 @@ import (
 
 	"okstra/internal/lang"
 	"okstra/internal/lang/say"
+	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/internal/testkit/reporttest"
@@ -135,7 +136,7 @@ func BenchmarkAReportOf500Findings(b *testing.B) {
 		n := len(r.Findings)
 		f := few[n%len(few)]
 		f.ID, f.Title, f.Detail = fmt.Sprintf("F-%03d", n+1), fmt.Sprint(f.Title, " ", n), fmt.Sprint(f.Detail, " ", n)
-		f.Votes = each(f.Votes, func(v schemas.Vote) schemas.Vote {
+		f.Votes = list.Map(f.Votes, func(v schemas.Vote) schemas.Vote {
 			v.Finding, v.Reason = f.ID, fmt.Sprint(v.Reason, " ", n)
 			return v
 		})

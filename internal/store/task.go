@@ -16,6 +16,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"okstra/internal/lang/say"
+	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/internal/run/next"
 	"okstra/internal/sys/disk"
@@ -256,10 +257,7 @@ func (s *Store) keys() []string {
 
 // Tasks returns every task, archived or not, the most recently changed first. One that cannot be read has a Fault.
 func (s *Store) Tasks() []Task {
-	var tasks []Task
-	for _, key := range s.keys() {
-		tasks = append(tasks, Task{Key: key})
-	}
+	tasks := list.Map(s.keys(), func(key string) Task { return Task{Key: key} })
 	var readers sync.WaitGroup
 	for share := range slices.Chunk(tasks, len(tasks)/runtime.GOMAXPROCS(0)+1) {
 		readers.Go(func() {

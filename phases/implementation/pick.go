@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"okstra/dispatch"
+	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/phases/internal/assess/gate"
@@ -197,9 +198,7 @@ func withNeeded(plan schemas.Plan, numbers []int) []int {
 	for i := 0; i < len(numbers); i++ {
 		stage, _ := ledger.Find(plan, numbers[i])
 		for _, n := range stage.DependsOn {
-			if !slices.Contains(numbers, n) {
-				numbers = append(numbers, n)
-			}
+			numbers = list.Add(numbers, n)
 		}
 	}
 	return numbers

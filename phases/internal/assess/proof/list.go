@@ -7,6 +7,7 @@ import (
 
 	"okstra/internal/code/testscan"
 	"okstra/internal/config"
+	"okstra/internal/list"
 	"okstra/internal/text"
 	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/ledger"
@@ -36,11 +37,9 @@ func OfTask(plan schemas.Plan) gate.Checks {
 
 // TestsOf returns the tests of a stage's red steps.
 func TestsOf(stage schemas.Stage) []Test {
-	var tests []Test
-	for _, step := range stage.Red() {
-		tests = append(tests, Test{Command: step.Command, Files: step.Files, Stage: stage.Number})
-	}
-	return tests
+	return list.Map(stage.Red(), func(step schemas.PlanStep) Test {
+		return Test{Command: step.Command, Files: step.Files, Stage: stage.Number}
+	})
 }
 
 // ForStage returns what a stage is held to, as a change that still lacks its commits.
