@@ -127,6 +127,9 @@ func (b *Box) Start(cmd *exec.Cmd, start func() error) error {
 		return cmd.Err
 	}
 	cmd.Env = append(cmd.Environ(), "TMPDIR="+b.temp)
+	if b.rules.at(disk.Resolved(cmp.Or(os.Getenv("XDG_RUNTIME_DIR"), "/run"))) != writable { // without one, pnpm locks in /tmp
+		cmd.Env = append(cmd.Env, "XDG_RUNTIME_DIR="+b.temp)
+	}
 	if b.Home != nil {
 		cmd.Env = append(cmd.Env, "HOME="+b.Home.Dir)
 	}

@@ -115,6 +115,8 @@ func (b *Box) inLandlock(start func() error) error {
 func (b *Box) grant(grants []landlock.Rule, r rule) []landlock.Rule {
 	hides := func(inner rule) bool { return inner.access == hidden && r.covers(inner.path) }
 	switch {
+	case r.access == writable && r.path == "/tmp": // but not the sockets of tmux and ssh-agent
+		return append(grants, landlock.RWDirs(r.path).WithRefer())
 	case r.access == writable && r.isDir:
 		return append(grants, landlock.RWDirs(r.path).WithRefer().WithIoctlDev().WithResolveUnix().IgnoreIfMissing())
 	case r.access == writable:

@@ -137,6 +137,9 @@ const (
 // least returns a smallest widening with which the command passes, if its output leads to one.
 func (s *search) least(output string) (config.Sandbox, bool) {
 	var paths []string
+	if s.r.Kind() == sandbox.Landlock {
+		paths = []string{"/dev/pts"} // which no error names
+	}
 	for round := range mostRounds {
 		known := len(paths)
 		if paths = s.r.pathsIn(s.c.Line+"\n"+s.c.Tree.Setup.Setup+"\n"+output, paths); round > 0 && len(paths) == known {
