@@ -243,9 +243,13 @@ func BenchmarkCommand(b *testing.B) {
 			for i := range 20 {
 				y.Home.Links[fmt.Sprint(i%5, "/", i)] = y.dir
 			}
+			best := time.Hour
 			for b.Loop() {
+				began := time.Now()
 				y.can(true, ":")
+				best = min(best, time.Since(began))
 			}
+			b.ReportMetric(best.Seconds()*1000, "best-ms") // which a busy machine spoils least
 		})
 	}
 }
