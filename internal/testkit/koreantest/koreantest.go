@@ -72,7 +72,7 @@ func checkStored(t testing.TB, s run.State, byID bool) {
 
 // stays reports whether word is a name: of a program, a config key, a task type, or a branch of the fixtures.
 func stays(word string) bool {
-	return slices.Contains(schemas.Lenses(), word) || slices.Contains(strings.Fields("okstra qa mutation git gh main origin mine done fix review implementation command Go Python JavaScript TypeScript Rust"), word)
+	return slices.Contains(schemas.Lenses(), word) || slices.Contains(strings.Fields("okstra qa mutation git gh bubblewrap Landlock main origin mine done fix review implementation command Go Python JavaScript TypeScript Rust"), word)
 }
 
 // writtenByOthers blanks the briefs of a task, its names, and the texts in its workers' answers.
