@@ -35,6 +35,9 @@ func (j Job) resultPath() string  { return filepath.Join(j.Home, "result.json") 
 // marker is in the environment of every process that the job starts.
 func (j Job) marker(owner string) string { return "OKSTRA_JOB=" + owner + "/" + j.Name }
 
+// InWorker reports whether this process was started by a worker.
+func InWorker() bool { return os.Getenv("OKSTRA_JOB") != "" && os.Getenv("OKSTRA_WORKER") != "" }
+
 // Probe tells how far a job has come that an earlier console started. It refuses
 // any launcher of it that has yet to check in, so an absent job is safe to start again.
 func Probe(job Job) Progress {

@@ -26,7 +26,7 @@ each other's findings, and takes it from diagnosis to a pull request.
 
 With no command it opens the console: your tasks, what needs you, a new task.
 To see a run without any agent CLI or key: okstra demo`,
-		Version: versionLine(), SilenceUsage: true, SilenceErrors: true,
+		Version: versionLine(), SilenceUsage: true, SilenceErrors: true, PersistentPreRunE: refuseWorkers,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if !a.interactive() {
 				return cmd.Help()

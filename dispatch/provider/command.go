@@ -28,8 +28,7 @@ func commandCLI(spec Spec) *cli {
 			return Invocation{
 				Argv: slices.Clone(r.Command[1:]),
 				Set: []string{
-					"OKSTRA_WORKER=" + r.Worker, "OKSTRA_STEP=" + r.Step,
-					"OKSTRA_SCHEMA=" + r.Schema, "OKSTRA_INPUT=" + r.Input,
+					"OKSTRA_STEP=" + r.Step, "OKSTRA_SCHEMA=" + r.Schema, "OKSTRA_INPUT=" + r.Input,
 					"OKSTRA_MODEL=" + r.Model, "OKSTRA_EFFORT=" + r.Effort, "OKSTRA_MCP_CONFIG=" + servers,
 				},
 				Stdin: prompt,

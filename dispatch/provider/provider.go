@@ -170,7 +170,7 @@ func Prepare(r Request, show func(line string)) (Invocation, *Stream, error) {
 		return Invocation{}, nil, fmt.Errorf("prepare %s: %w", c.name, err)
 	}
 	invocation.Argv = slices.Insert(invocation.Argv, 0, program)
-	invocation.Set = slices.Concat(invocation.Set, c.env, shimsLast())
+	invocation.Set = slices.Concat(invocation.Set, c.env, shimsLast(), []string{"OKSTRA_WORKER=" + r.Worker})
 	stream := newStream(c, r, show)
 	if client, ok := stream.parser.(*acpClient); ok {
 		client.prompt, invocation.Stdin, invocation.Dialogue = invocation.Stdin, "", client
