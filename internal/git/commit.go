@@ -35,10 +35,11 @@ func (r Repo) CommitAll(ctx context.Context, message string, copyIgnored []strin
 	if len(now.Entries) == 0 {
 		return "", nil
 	}
+	// With nothing to commit, git would run `git status` in each submodule, under the config that it finds there.
+	if g.Run(ctx, "diff-index", "--cached", "--quiet", cmp.Or(now.Head, EmptyTree), "--") == nil {
+		return "", nil // the entries came to no change
+	}
 	if _, err := r.signed(ctx, g.Reading(message), "commit", "--quiet", "--cleanup=whitespace", "--file=-"); err != nil {
-		if g.Run(ctx, "diff-index", "--cached", "--quiet", cmp.Or(now.Head, EmptyTree), "--") == nil {
-			return "", nil // the entries came to no change
-		}
 		return "", err
 	}
 	return r.Head(ctx)

@@ -3,6 +3,7 @@ package git
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -110,6 +111,20 @@ func (all Settings) Get(name string) string {
 func (all Settings) Matching(pattern string) Settings {
 	names := regexp.MustCompile(pattern)
 	return slices.DeleteFunc(slices.Clone(all), func(s Setting) bool { return !names.MatchString(s.Name) })
+}
+
+// Text is the settings as a config file.
+func (all Settings) Text() string {
+	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace
+	var file strings.Builder
+	for _, setting := range all {
+		section, key, _ := strings.Cut(setting.Name, ".")
+		if dot := strings.LastIndex(key, "."); dot >= 0 {
+			section, key = section+` "`+escape(key[:dot])+`"`, key[dot+1:]
+		}
+		fmt.Fprintf(&file, "[%s]\n\t%s = \"%s\"\n", section, key, escape(setting.Value))
+	}
+	return file.String()
 }
 
 // IdentityEnv returns the operator's identity as GIT_AUTHOR_* and GIT_COMMITTER_* variables, or okstra's when there is none.

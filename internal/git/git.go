@@ -122,6 +122,10 @@ func (g Runner) Output(ctx context.Context, args ...string) (string, error) {
 }
 
 func (g Runner) once(ctx context.Context, args []string) (string, error) {
+	pinned, err := g.guard(ctx)
+	if err != nil {
+		return "", err
+	}
 	argv := []string{"--no-pager", "-C", g.dir}
 	for _, setting := range settings {
 		argv = append(argv, "-c", setting)
@@ -134,7 +138,7 @@ func (g Runner) once(ctx context.Context, args []string) (string, error) {
 		}
 	}
 	cmd := exec.CommandContext(ctx, "git", append(argv, args...)...)
-	cmd.Env = slices.Concat(CleanEnv(os.Environ()), env, g.env)
+	cmd.Env = slices.Concat(CleanEnv(os.Environ()), env, pinned, g.env)
 	if g.stdin != "" {
 		cmd.Stdin = strings.NewReader(g.stdin)
 	}

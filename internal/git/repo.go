@@ -52,6 +52,7 @@ func (r Repo) Git() Runner { return Runner{dir: r.Dir} }
 
 // Pinned is [Repo.Git] offline, with the repository named outright, so that git never takes one further up for it.
 func (r Repo) Pinned() Runner {
+	_ = Contain(r.Dir) // what fails here fails the command too
 	return r.Git().Offline().With("GIT_DIR="+DirsOf(r.Dir).Own, "GIT_WORK_TREE="+disk.Resolved(r.Dir))
 }
 
@@ -81,11 +82,8 @@ func (r Repo) Submodules(ctx context.Context) ([]string, error) {
 		return nil, nil
 	}
 	// During a merge the file may hold conflict markers, and then the submodules stay empty.
-	listing, _ := memoryOf(ctx).answer("submodules in "+declared, func() (string, error) {
-		return r.Git().Reading(declared).Output(ctx, "config", "-z", "--show-origin", "--file", "-", "--list")
-	})
 	var paths []string
-	for _, s := range parseSettings(r.Dir, listing).Matching(`^submodule\..*\.path$`) {
+	for _, s := range settingsIn(ctx, declared).Matching(`^submodule\..*\.path$`) {
 		if name := filepath.Clean(s.Value); name != "." && disk.Exists(filepath.Join(r.Dir, name, ".git")) && disk.Below(r.Dir, name) {
 			paths = append(paths, name)
 		}

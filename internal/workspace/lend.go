@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -66,20 +65,10 @@ func (p Project) configure(ctx context.Context, t tree) error {
 	id, _, _ := strings.Cut(disk.Text(t.path(givenFile)), " ")
 	all := slices.Concat(includes, settingsOf("include.path", filepath.Join(common, "config")), theirs.Matching(writerSettings),
 		settingsOf("lfs.storage", largeFiles), ownSettings(id))
-	return disk.Write(t.path("config"), []byte(configText(all)))
-}
-
-func configText(settings git.Settings) string {
-	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace
-	var file strings.Builder
-	for _, setting := range settings {
-		section, key, _ := strings.Cut(setting.Name, ".")
-		if dot := strings.LastIndex(key, "."); dot >= 0 {
-			section, key = section+` "`+escape(key[:dot])+`"`, key[dot+1:]
-		}
-		fmt.Fprintf(&file, "[%s]\n\t%s = \"%s\"\n", section, key, escape(setting.Value))
+	if err := git.Reseal(t.Dir, func(s *git.Seal) { s.Config = all.Text() }); err != nil {
+		return err
 	}
-	return file.String()
+	return disk.Write(t.path("config"), []byte(all.Text()))
 }
 
 // WriteDirs lists the folders beside its files that a commit in the tree at dir writes to.

@@ -19,6 +19,10 @@ func (t tree) linked() bool {
 
 func (t tree) wholeLinked() bool { return t.linked() && disk.Exists(t.path("HEAD")) && !t.halfLinked() }
 
+func (t tree) sealLinked() error {
+	return git.Reseal(t.Dir, func(s *git.Seal) { *s = git.Seal{Link: t.gitDir} })
+}
+
 func (t tree) halfLinked() bool {
 	return strings.TrimSpace(disk.Text(t.path("locked"))) == "okstra is making this worktree"
 }

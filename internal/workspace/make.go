@@ -33,6 +33,7 @@ type tree struct {
 
 func treeAt(dir string) tree {
 	dir = disk.Resolved(dir)
+	_ = git.Contain(dir) // what fails here fails every git command in the tree too
 	return tree{git.Repo{Dir: dir}, git.DirsOf(dir).Own}
 }
 
@@ -64,7 +65,10 @@ func (t tree) build(src source, fill func() error) error {
 		files["refs/heads/"+src.branch], files[agreedFile] = src.commit+"\n", src.commit
 	}
 	maps.Copy(files, src.files)
-	errs := []error{os.MkdirAll(t.path("refs/heads"), 0o755), os.MkdirAll(t.path("objects"), 0o755)}
+	seal := func(s *git.Seal) {
+		*s = git.Seal{Config: files["config"], Alternates: files["objects/info/alternates"]}
+	}
+	errs := []error{git.Reseal(t.Dir, seal), os.MkdirAll(t.path("refs/heads"), 0o755), os.MkdirAll(t.path("objects"), 0o755)}
 	for name, content := range files {
 		errs = append(errs, os.MkdirAll(filepath.Dir(t.path(name)), 0o755), os.WriteFile(t.path(name), []byte(content), 0o644))
 	}
@@ -187,7 +191,7 @@ type source struct {
 
 func inspect(ctx context.Context, root string) (source, error) {
 	src := source{files: map[string]string{
-		"config":          configText(plainSettings("", nil)),
+		"config":          plainSettings("", nil).Text(),
 		"info/attributes": "* -filter\n", // a filter is a program, and that of LFS downloads
 	}}
 	repo, dirs := git.Repo{Dir: root}, git.DirsOf(root)
@@ -215,7 +219,7 @@ func inspect(ctx context.Context, root string) (source, error) {
 		}
 	}
 	src.refs = packed.String()
-	src.files["config"] = configText(plainSettings(src.commit, settings.Matching(checkoutSettings)))
+	src.files["config"] = plainSettings(src.commit, settings.Matching(checkoutSettings)).Text()
 	src.files["objects/info/alternates"] = disk.Resolved(filepath.Join(dirs.Common, "objects")) + "\n"
 	return src, nil
 }

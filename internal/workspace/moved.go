@@ -35,6 +35,7 @@ func Fingerprint(root string) string {
 // Relink points the trees below dir, which borrow from a project that was at from, to where that is now.
 func Relink(ctx context.Context, dir, from, to string) error {
 	var faults []error
+	moved := strings.NewReplacer(dir+"/", dir+"/", to+"/", to+"/", from+"/", to+"/").Replace
 	_ = filepath.WalkDir(dir, func(name string, entry os.DirEntry, err error) error {
 		switch {
 		case err != nil || entry.Name() != ".git": // a folder that cannot be read holds no tree of okstra's
@@ -45,12 +46,13 @@ func Relink(ctx context.Context, dir, from, to string) error {
 			}
 			return nil
 		}
-		for _, file := range []string{filepath.Join(name, "objects/info/alternates"), filepath.Join(name, "config")} {
+		t := treeAt(filepath.Dir(name))
+		for _, file := range []string{t.path("objects/info/alternates"), t.path("config")} {
 			if content := disk.Text(file); strings.Contains(content, from+"/") {
-				moved := strings.NewReplacer(dir+"/", dir+"/", to+"/", to+"/", from+"/", to+"/").Replace(content)
-				faults = append(faults, disk.Write(file, []byte(moved)))
+				faults = append(faults, disk.Write(file, []byte(moved(content))))
 			}
 		}
+		faults = append(faults, git.Reseal(t.Dir, func(s *git.Seal) { s.Config, s.Alternates = moved(s.Config), moved(s.Alternates) }))
 		return filepath.SkipDir
 	})
 	return errors.Join(append(faults, ctx.Err())...)

@@ -103,6 +103,7 @@ func (p Project) Discard(_ context.Context, dir string) error {
 	if err := disk.RemoveAll(dir); err != nil {
 		return err
 	}
+	git.Unseal(dir)
 	return p.forgetLinked(dir)
 }
 

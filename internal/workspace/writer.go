@@ -20,6 +20,9 @@ func (p Project) Open(ctx context.Context, dir, branch, start string) (git.Repo,
 	}
 	switch t := treeAt(dir); {
 	case t.wholeLinked():
+		if err := t.sealLinked(); err != nil {
+			return git.Repo{}, err
+		}
 		return t.Repo, t.returnTo(ctx, p.repo().CurrentName(ctx, branch))
 	case t.whole():
 		return t.Repo, p.reopen(ctx, t, branch, start)
