@@ -43,7 +43,7 @@ type Job struct {
 	Write bool `json:"write,omitempty"`
 	// GitDirs are the folders outside Dir that a commit writes to.
 	GitDirs []string `json:"gitDirs,omitempty"`
-	// Unset names the variables that a Shell job runs without.
+	// Unset names the variables that the process runs without.
 	Unset []string `json:"unset,omitempty"`
 	// Env holds NAME=value entries that are no secret, added to the operator's environment.
 	Env []string `json:"env,omitempty"`

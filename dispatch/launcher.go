@@ -54,7 +54,8 @@ func Launch(args []string) int {
 	}
 	job, private := content.Job, filepath.Dir(ticketPath)
 	l := &launcher{job: job, marker: job.marker(owner), scratch: private, signals: signals}
-	l.environ = adoptEnvironment(strings.Split(string(content.Environ), "\x00"), job.Env)
+	l.operators = strings.Split(string(content.Environ), "\x00")
+	l.environ = adoptEnvironment(l.operators, job.Env)
 	l.tile = newTile(job.Log, secret.New(l.environ, job.Secrets...))
 
 	err = job.saveResult(l.report(l.run()))
@@ -79,10 +80,10 @@ type launcher struct {
 	job     Job
 	marker  string
 	scratch string
-	// environ holds every variable whose value may be a secret.
-	environ []string
-	tile    *tile
-	signals <-chan os.Signal
+	// environ holds every variable whose value may be a secret, and operators those that the job has not changed.
+	environ, operators []string
+	tile               *tile
+	signals            <-chan os.Signal
 	// hungUp is set once the pane is gone, or the launcher was told to go.
 	hungUp bool
 }
@@ -117,8 +118,17 @@ func (l *launcher) run() Result {
 	}
 	l.tile.flush()
 	invocation, out, err := l.prepare()
+	var unshare func() error
+	if err == nil {
+		unshare, err = invocation.Logins.Share(l.workersFolder())
+	}
 	var w *worker
 	if err == nil {
+		defer func() {
+			if err := unshare(); err != nil {
+				l.tile.show("okstra: " + err.Error())
+			}
+		}()
 		w, err = startWorker(invocation, l.job, l.marker)
 	}
 	if err != nil {

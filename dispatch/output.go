@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"okstra/dispatch/internal/lines"
@@ -20,21 +21,31 @@ type output interface {
 	result(exitCode int) Result
 }
 
+// workersFolder is the part of the launcher's private folder that its worker may write.
+func (l *launcher) workersFolder() string { return filepath.Join(l.scratch, "worker") }
+
 func (l *launcher) prepare() (provider.Invocation, output, error) {
 	job := l.job
 	if job.Shell != "" {
-		return provider.Invocation{Argv: []string{"/bin/sh", "-c", job.Shell}, Unset: job.Unset},
+		return provider.Invocation{Argv: []string{"/bin/sh", "-c", job.Shell}, Unset: job.Unset, Policy: job.Sandbox},
 			&shellOutput{tile: l.tile, lines: lines.Buffer{Limit: maxRawLine}}, nil
 	}
-	links, err := mcp.Prepare(job.Servers, l.scratch, cmp.Or(job.Project, job.Dir), append(os.Environ(), l.marker))
+	links, err := mcp.Prepare(job.Servers, l.scratch, cmp.Or(job.Project, job.Dir), append(l.operators, l.marker))
+	if err == nil {
+		err = os.MkdirAll(l.workersFolder(), 0o700)
+	}
+	if err == nil && job.Sandbox != nil {
+		links, err = mcp.Outside(links, l.workersFolder())
+	}
 	if err != nil {
 		return provider.Invocation{}, nil, fmt.Errorf("prepare its MCP servers: %w", err)
 	}
 	invocation, stream, err := provider.Prepare(provider.Request{
 		Spec: job.Provider, Worker: job.Worker, Step: job.Step,
 		Dir: job.Dir, Project: job.Project, Write: job.Write, GitDirs: job.GitDirs,
-		Prompt: job.Prompt, Schema: job.Schema, Input: job.Input, Images: job.Images, Scratch: l.scratch, Servers: links,
+		Prompt: job.Prompt, Schema: job.Schema, Input: job.Input, Images: job.Images, Scratch: l.workersFolder(), Servers: links, Policy: job.Sandbox,
 	}, l.tile.show)
+	invocation.Unset = append(invocation.Unset, job.Unset...)
 	for _, server := range job.Servers {
 		invocation.Secrets = append(invocation.Secrets, server.Env...)
 	}

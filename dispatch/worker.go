@@ -48,10 +48,10 @@ func startWorker(in provider.Invocation, job Job, marker string) (*worker, error
 	if _, err := os.Stat(job.Dir); err != nil {
 		return nil, fmt.Errorf("the folder to work in is gone: %w", err)
 	}
-	setEnvironment(in.Set)
 	for _, name := range in.Unset {
 		_ = os.Unsetenv(name)
 	}
+	setEnvironment(in.Set)
 	stdin, prompt, err := os.Pipe()
 	if err != nil {
 		return nil, err
@@ -80,7 +80,7 @@ func startWorker(in provider.Invocation, job Job, marker string) (*worker, error
 		}
 		readers.Go(func() { w.read(ours, isStderr) })
 	}
-	if err := w.start(cmd, job.Sandbox, marker); err != nil {
+	if err := w.start(cmd, in.Policy, marker); err != nil {
 		_ = w.close()
 		return nil, fmt.Errorf("%s could not start: %w", in.Argv[0], err)
 	}

@@ -12,6 +12,7 @@ var antigravity = cli{
 	install:   "Install the Antigravity CLI, version 1.1.8 or later",
 	login:     "Run `agy` once to log in",
 	least:     "1.1.8",
+	needs:     &antigravityNeeds,
 	invoke:    invokeAntigravity,
 	newParser: func(s *Stream) parser { return &antigravityParser{Stream: s, shownStep: -1} },
 	checks: func(examiner) []Check {

@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"os"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -23,6 +25,7 @@ var claude = cli{
 	efforts:      []string{"low", "medium", "high", "xhigh", "max"},
 	loads:        []string{claudeFile, claudeFolderFile},
 	takesServers: true,
+	needs:        &claudeNeeds,
 	invoke:       invokeClaude,
 	newParser:    newClaudeParser,
 	checks:       func(e examiner) []Check { return []Check{e.loginByCommand("auth", "status")} },
@@ -54,7 +57,20 @@ func invokeClaude(r Request, prompt string) (Invocation, error) {
 		args = withFlag(args, "--add-dir", r.Dir)
 		in.Set = []string{"CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD=1"}
 	}
-	if carried, _ := json.Marshal(settings); string(carried) != "{}" { // all of it came from JSON
+	told := struct {
+		claudeSettings
+		Sandbox json.RawMessage `json:"sandbox,omitempty"`
+	}{claudeSettings: settings}
+	if r.Write && !r.confined.nests() { // okstra's sandbox holds in place of one that the settings may ask for
+		told.Sandbox = json.RawMessage(`{"enabled":false}`)
+	}
+	if r.confined.home != "" {
+		in.Set = append(in.Set, "CLAUDE_CODE_TMPDIR="+r.Scratch) // its own temporary folder is shared with the operator's sessions
+		if dir := os.Getenv(claudeFolder.variable); dir != "" && runtime.GOOS == "darwin" {
+			in.Set = append(in.Set, "CLAUDE_SECURESTORAGE_CONFIG_DIR="+dir) // its entry in the keychain is named after that
+		}
+	}
+	if carried, _ := json.Marshal(told); string(carried) != "{}" { // all of it came from JSON
 		path, err := r.scratchFile("settings.json", carried)
 		if err != nil {
 			return in, err

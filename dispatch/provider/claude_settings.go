@@ -2,7 +2,6 @@ package provider
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -37,7 +36,7 @@ type claudePermissions struct {
 // carriedClaudeSettings returns the user's settings, with the project's prohibitions added. Those come from
 // the operator's checkout too, as the worker's tree lacks ignored files and may hold a change that drops a rule.
 func carriedClaudeSettings(r Request) (claudeSettings, error) {
-	home := cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(os.Getenv("HOME"), ".claude"))
+	home := claudeFolder.real()
 	carried, err := readClaudeSettings(filepath.Join(home, "settings.json"))
 	if err != nil {
 		return carried, err

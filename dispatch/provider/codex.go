@@ -3,6 +3,8 @@ package provider
 import (
 	"encoding/json"
 	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -13,11 +15,11 @@ import (
 // codexMaxPrompt is the most characters that Codex takes on stdin.
 const codexMaxPrompt = 1 << 20
 
-const codexWriterNote = `# Your sandbox
+const codexWriterNote = `# Your network
 
 Unless the operator has opened it, your sandbox has no network, not even loopback: a command that binds a port or
 connects to one fails in it. That is no fault of the code, so change no code or test to get round it, and say which
-commands you could not run. okstra runs its own checks outside the sandbox.
+commands you could not run. okstra runs its own checks with a loopback.
 
 `
 
@@ -29,8 +31,8 @@ var codex = cli{
 	least:        "0.169.0",
 	efforts:      []string{"minimal", "low", "medium", "high", "xhigh", "max", "ultra"},
 	loads:        []string{agentsFile},
-	writerNote:   codexWriterNote,
 	takesServers: true,
+	needs:        &codexNeeds,
 	invoke:       invokeCodex,
 	newParser:    newCodexParser,
 	checks:       checkCodex,
@@ -46,13 +48,27 @@ func invokeCodex(r Request, prompt string) (Invocation, error) {
 	if err != nil {
 		return Invocation{}, err
 	}
-	if args = append(args, off...); r.Write {
-		args = append(args, "--skip-git-repo-check", "-s", "workspace-write")
-		for _, dir := range r.GitDirs {
+	var set []string
+	dirs := r.GitDirs
+	if r.confined.home != "" {
+		set = []string{"CODEX_HOME=" + filepath.Join(r.confined.home, codexFolder.path)}
+	}
+	if r.Policy != nil { // with the toolchains' caches
+		dirs = slices.DeleteFunc(slices.Clone(r.Policy.Write), func(dir string) bool {
+			info, err := os.Stat(dir)
+			return err != nil || !info.IsDir()
+		})
+	}
+	switch args = append(append(args, off...), "--skip-git-repo-check", "-s"); {
+	case !r.confined.nests(): // okstra's sandbox holds in its place
+		args = append(args, "danger-full-access")
+	case r.Write:
+		args, prompt = append(args, "workspace-write"), codexWriterNote+prompt
+		for _, dir := range dirs {
 			args = append(args, "--add-dir", dir)
 		}
-	} else {
-		args = append(args, "--skip-git-repo-check", "-s", "read-only", "--ignore-rules")
+	default:
+		args = append(args, "read-only", "--ignore-rules")
 	}
 	args = withFlag(withFlag(args, "-m", r.Model), "--output-schema", r.Schema)
 	for _, image := range r.images {
@@ -61,7 +77,7 @@ func invokeCodex(r Request, prompt string) (Invocation, error) {
 	if utf8.RuneCountInString(prompt) > codexMaxPrompt {
 		prompt, err = r.pointAt(prompt)
 	}
-	return Invocation{Argv: append(args, "-"), Stdin: prompt}, err
+	return Invocation{Argv: append(args, "-"), Set: set, Stdin: prompt}, err
 }
 
 func checkCodex(e examiner) []Check {

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"okstra/internal/text"
@@ -22,8 +23,7 @@ func codexConfig(dirs ...string) string { return strings.Join(codexConfigs(dirs.
 
 // codexConfigs returns the text of the machine's and the user's config files, and of the projects' in dirs.
 func codexConfigs(dirs ...string) (all []string) {
-	home := cmp.Or(os.Getenv("CODEX_HOME"), filepath.Join(os.Getenv("HOME"), ".codex"))
-	paths := []string{"/etc/codex/config.toml", "/etc/codex/managed_config.toml", filepath.Join(home, "config.toml")}
+	paths := []string{"/etc/codex/config.toml", "/etc/codex/managed_config.toml", filepath.Join(codexFolder.real(), "config.toml")}
 	for _, dir := range dirs {
 		paths = append(paths, filepath.Join(dir, ".codex", "config.toml"))
 	}
@@ -64,7 +64,7 @@ func codexModel() string {
 }
 
 // codexServers returns the servers' names, quoted. Listing starts none of them.
-func codexServers(dir string, flags []string) ([]string, error) {
+func codexServers(r Request, flags []string) ([]string, error) {
 	program, err := find("codex")
 	if err != nil {
 		return nil, err
@@ -72,7 +72,10 @@ func codexServers(dir string, flags []string) ([]string, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), checkTimeout)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, program, append([]string{"mcp", "list", "--json"}, flags...)...)
-	cmd.Dir, cmd.Env, cmd.WaitDelay = dir, append(os.Environ(), shimsLast()...), checkPipeGrace
+	// It asks each remote server how to log in, with any variables that the tree's config names.
+	secret := text.SecretNames(os.Environ())
+	environ := slices.DeleteFunc(os.Environ(), func(entry string) bool { return slices.Contains(secret, strings.SplitN(entry, "=", 2)[0]) })
+	cmd.Dir, cmd.Env, cmd.WaitDelay = r.Dir, append(environ, shimsLast()...), checkPipeGrace
 	output, err := cmd.Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		return nil, errors.New(explain(string(exit.Stderr), err))

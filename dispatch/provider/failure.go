@@ -102,6 +102,9 @@ func (s *Stream) reason() string {
 	name, detail := s.cli.name, cmp.Or(s.detail, "it gave no reason")
 	switch s.failure {
 	case schemas.FailureLogin:
+		if s.request.confined.home != "" {
+			return say.F("%s is not logged in. %s, then retry. In the sandbox it has only its own login: name any other in sandbox.read or sandbox.env.\n(%s)", name, s.cli.login, detail)
+		}
 		return say.F("%s is not logged in. %s, then retry.\n(%s)", name, s.cli.login, detail)
 	case schemas.FailureRateLimit:
 		return say.F("%s is rate limited or overloaded: %s", name, detail)

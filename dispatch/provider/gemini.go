@@ -34,6 +34,7 @@ var gemini = cli{
 	least:        "0.61.0",
 	env:          []string{"GEMINI_CLI_NO_RELAUNCH=true"}, // one process, which starts sooner and heeds SIGTERM
 	takesServers: true,
+	needs:        &geminiNeeds,
 	invoke:       invokeGemini,
 	newParser:    func(s *Stream) parser { return &geminiParser{Stream: s} },
 	checks:       func(e examiner) []Check { return []Check{e.loginByCommand("--list-sessions")} },
@@ -63,6 +64,9 @@ func invokeGemini(r Request, prompt string) (Invocation, error) {
 			return Invocation{}, err
 		}
 		set = []string{"GEMINI_CLI_HOME=" + home}
+	}
+	if r.confined.policy != nil { // its own is a container, which it could not start
+		set = append(set, "GEMINI_SANDBOX=false")
 	}
 	prompt = literal(prompt, geminiMention)
 	if len(r.images) > 0 {

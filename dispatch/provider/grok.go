@@ -15,6 +15,7 @@ var grok = cli{
 	least:     "1.0.41",
 	efforts:   []string{"minimal", "low", "medium", "high", "xhigh"},
 	env:       []string{"GROK_CLAUDE_MCPS_ENABLED=false", "GROK_CURSOR_MCPS_ENABLED=false"}, // it would start those programs' MCP servers
+	needs:     &grokNeeds,
 	invoke:    invokeGrok,
 	newParser: newGrokParser,
 }

@@ -17,6 +17,7 @@ var kimi = cli{
 	install:   "Install it with `npm install -g @moonshot-ai/kimi-code`",
 	login:     "Run `kimi login`",
 	least:     "2.1.0",
+	needs:     &kimiNeeds,
 	invoke:    invokeKimi,
 	newParser: func(s *Stream) parser { return kimiParser{s} },
 }

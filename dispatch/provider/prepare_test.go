@@ -19,7 +19,7 @@ func invoke(t *testing.T, r Request) (Invocation, error) {
 	return in, err
 }
 
-func folder(t *testing.T, files gittest.Files) string {
+func folderOf(t *testing.T, files gittest.Files) string {
 	t.Helper()
 	dir := gittest.At(t, t.TempDir())
 	dir.Write(files)
@@ -30,7 +30,7 @@ func TestShimsArePassedOver(t *testing.T) {
 	const shim = "#!/bin/sh\necho 0.0.1\n"
 	standIns(t, "echo 9.9.9", "claude")
 	plain := os.Getenv("PATH")
-	shims := folder(t, gittest.Files{"cmux-cli-shims/1/claude": shim, "cmux-cli-shims/1/codex": shim, "cmux NIGHTLY.app/Contents/Resources/bin/grok": shim})
+	shims := folderOf(t, gittest.Files{"cmux-cli-shims/1/claude": shim, "cmux-cli-shims/1/codex": shim, "cmux NIGHTLY.app/Contents/Resources/bin/grok": shim})
 	ahead := shims + "/cmux-cli-shims/1:" + shims + "/cmux NIGHTLY.app/Contents/Resources/bin"
 	t.Setenv("PATH", ahead+":"+plain)
 
@@ -52,8 +52,8 @@ func TestShimsArePassedOver(t *testing.T) {
 }
 
 func TestInstructions(t *testing.T) {
-	both := folder(t, gittest.Files{agentsFile: "Use tabs.", claudeFile: "\ufeffBe brief.\r\n"})
-	linked := folder(t, gittest.Files{agentsFile: "Use tabs."})
+	both := folderOf(t, gittest.Files{agentsFile: "Use tabs.", claudeFile: "\ufeffBe brief.\r\n"})
+	linked := folderOf(t, gittest.Files{agentsFile: "Use tabs."})
 	escaping := t.TempDir()
 	for link, target := range map[string]string{filepath.Join(linked, claudeFile): agentsFile, filepath.Join(escaping, agentsFile): filepath.Join(both, agentsFile)} {
 		if err := os.Symlink(target, link); err != nil {
@@ -76,7 +76,7 @@ func TestInstructions(t *testing.T) {
 			t.Errorf("%s: %q", name, got)
 		}
 	}
-	if got := instructions(folder(t, gittest.Files{agentsFile: strings.Repeat("x", 2*maxInstructions)}), nil); !strings.Contains(got, "Read AGENTS.md") {
+	if got := instructions(folderOf(t, gittest.Files{agentsFile: strings.Repeat("x", 2*maxInstructions)}), nil); !strings.Contains(got, "Read AGENTS.md") {
 		t.Errorf("a long file gives %.200q", got)
 	}
 }
@@ -84,7 +84,7 @@ func TestInstructions(t *testing.T) {
 func TestClaudeKeepsTheProjectsProhibitions(t *testing.T) {
 	standIns(t, "", "claude")
 	r := Request{Spec: Spec{Name: "claude"}, Project: t.TempDir()}
-	r.Dir = folder(t, gittest.Files{".claude/settings.json": `{"permissions":{"deny":["Read(/keys/**)","Bash(/bin/cat *)"],"ask":["Read(.env)"],"allow":["Write"]},"apiKeyHelper":"x"}`})
+	r.Dir = folderOf(t, gittest.Files{".claude/settings.json": `{"permissions":{"deny":["Read(/keys/**)","Bash(/bin/cat *)"],"ask":["Read(.env)"],"allow":["Write"]},"apiKeyHelper":"x"}`})
 	gittest.At(t, r.Project).Write(gittest.Files{".claude/settings.local.json": `{"permissions":{"deny":["Read(/` + r.Project + `/dump)"]}}`})
 	in, err := invoke(t, r)
 	if err != nil {
@@ -94,7 +94,7 @@ func TestClaudeKeepsTheProjectsProhibitions(t *testing.T) {
 	if want := `{"permissions":{"deny":["Bash(/bin/cat *)","Read(./dump)","Read(./keys/**)","Read(/` + r.Project + `/dump)"],"ask":["Read(.env)"]}}`; string(got) != want {
 		t.Errorf("got %s\nwant %s", got, want)
 	}
-	r.Dir = folder(t, gittest.Files{".claude/settings.json": `{"permissions":{"deny":["Read(.env)",]}}`})
+	r.Dir = folderOf(t, gittest.Files{".claude/settings.json": `{"permissions":{"deny":["Read(.env)",]}}`})
 	if _, err := invoke(t, r); err == nil || !strings.Contains(err.Error(), "settings.json is not valid JSON") {
 		t.Errorf("broken rules give %v", err)
 	}
@@ -103,7 +103,7 @@ func TestClaudeKeepsTheProjectsProhibitions(t *testing.T) {
 func TestCodexFollowsItsConfig(t *testing.T) {
 	standIns(t, `[ -z "$BROKEN" ] && echo '[{"name":"a.b"},{"name":"c"}]'`, "codex")
 	line := func(config string, r Request) string {
-		t.Setenv("CODEX_HOME", folder(t, gittest.Files{"config.toml": config}))
+		t.Setenv("CODEX_HOME", folderOf(t, gittest.Files{"config.toml": config}))
 		r.Name = "codex"
 		in, err := invoke(t, r)
 		if err != nil {
@@ -132,7 +132,7 @@ func TestCodexFollowsItsConfig(t *testing.T) {
 func TestOpencodeReadsNoProjectWithPlugins(t *testing.T) {
 	standIns(t, "", "opencode")
 	for name, content := range map[string]string{".opencode/plugins/a.ts": "x", "opencode.jsonc": `{"plugin": ["a"]}`} {
-		r := Request{Spec: Spec{Name: "opencode"}, Dir: folder(t, gittest.Files{name: content})}
+		r := Request{Spec: Spec{Name: "opencode"}, Dir: folderOf(t, gittest.Files{name: content})}
 		if _, err := invoke(t, r); err == nil || !strings.Contains(err.Error(), name) {
 			t.Errorf("with %s: %v", name, err)
 		}

@@ -18,6 +18,7 @@ var opencode = cli{
 	login:     "Run `opencode auth login`",
 	least:     "1.18.33",
 	anyEffort: true,
+	needs:     &opencodeNeeds,
 	invoke:    invokeOpencode,
 	newParser: newACPClient,
 }
@@ -65,6 +66,7 @@ var copilot = cli{
 	install:   "Install it with `npm install -g @github/copilot`",
 	login:     "Run `copilot login`",
 	anyEffort: true,
+	needs:     &copilotNeeds,
 	invoke: func(_ Request, prompt string) (Invocation, error) {
 		return Invocation{Argv: []string{"--acp", "--stdio"}, Stdin: prompt}, nil
 	},

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"okstra/internal/mcp"
+	"okstra/internal/sys/sandbox"
 	"okstra/schemas"
 )
 
@@ -30,6 +31,10 @@ type Spec struct {
 	ACP []string `json:"acp,omitempty"`
 	// TTY gives a command provider a pty for its output.
 	TTY bool `json:"tty,omitempty"`
+	// Sandbox is the operator's word on confining it, if they gave one.
+	Sandbox *bool `json:"sandbox,omitempty"`
+	// Variables names the secret variables that it keeps beside those that it is known to need.
+	Variables []string `json:"variables,omitempty"`
 }
 
 // A Request is what one dispatch asks of a provider.
@@ -48,8 +53,11 @@ type Request struct {
 	Images []string
 	// Servers are the only MCP servers that the CLI may start.
 	Servers []mcp.Link
+	// Policy, unless nil, confines the worker. It says what the work needs, and the provider adds its own needs.
+	Policy *sandbox.Policy
 
-	images []image
+	images   []image
+	confined confinement
 }
 
 // An Invocation is a command line, ready to run.
@@ -64,6 +72,9 @@ type Invocation struct {
 	Secrets []string
 	// Dialogue, when set, writes the CLI's input in place of Stdin.
 	Dialogue Dialogue
+	// Policy is nil for a process that is not confined.
+	Policy *sandbox.Policy
+	Logins Logins
 }
 
 // A Dialogue talks to a CLI while it works. Its methods, and the functions that it sends,
@@ -91,10 +102,10 @@ type cli struct {
 	takesServers bool
 	// loads names the project's instruction files that it reads by itself.
 	loads []string
-	// writerNote is what a worker that may write has to know of this CLI.
-	writerNote string
-	invoke     func(r Request, prompt string) (Invocation, error)
-	newParser  func(*Stream) parser
+	// needs is nil for a program of the operator's.
+	needs     *needs
+	invoke    func(r Request, prompt string) (Invocation, error)
+	newParser func(*Stream) parser
 	// checks looks at the login and the sandbox, without a model request.
 	checks func(examiner) []Check
 }
@@ -159,8 +170,11 @@ func Prepare(r Request, show func(line string)) (Invocation, *Stream, error) {
 		return Invocation{}, nil, fmt.Errorf("read the prompt: %w", err)
 	}
 	prompt := instructions(r.Dir, c.loads) + string(saved)
-	if r.Write {
-		prompt = c.writerNote + prompt
+	if r.confined, err = confine(c, program, r); err != nil {
+		return Invocation{}, nil, fmt.Errorf("confine %s: %w", c.name, err)
+	}
+	if r.Write && r.confined.home != "" {
+		prompt = confinedNote + prompt
 	}
 	if r.images, err = r.readImages(); err != nil {
 		return Invocation{}, nil, err
@@ -170,7 +184,8 @@ func Prepare(r Request, show func(line string)) (Invocation, *Stream, error) {
 		return Invocation{}, nil, fmt.Errorf("prepare %s: %w", c.name, err)
 	}
 	invocation.Argv = slices.Insert(invocation.Argv, 0, program)
-	invocation.Set = slices.Concat(invocation.Set, c.env, shimsLast(), []string{"OKSTRA_WORKER=" + r.Worker})
+	invocation.Set = slices.Concat(invocation.Set, c.env, r.confined.set, shimsLast(), []string{"OKSTRA_WORKER=" + r.Worker})
+	invocation.Unset, invocation.Policy, invocation.Logins = slices.Concat(invocation.Unset, r.confined.unset), r.confined.policy, r.confined.logins
 	stream := newStream(c, r, show)
 	if client, ok := stream.parser.(*acpClient); ok {
 		client.prompt, invocation.Stdin, invocation.Dialogue = invocation.Stdin, "", client

@@ -62,7 +62,7 @@ func codexServerFlags(r Request, flags []string) ([]string, error) {
 	if strings.Contains(codexConfig(r.Dir, cmp.Or(r.Project, r.Dir)), "mcp_servers") {
 		// Servers can be switched off only by name, and only Codex knows which files count in this folder.
 		var err error
-		if others, err = codexServers(r.Dir, flags); err != nil {
+		if others, err = codexServers(r, flags); err != nil {
 			return nil, fmt.Errorf("cannot switch its MCP servers off (%w); see that `codex mcp list` works", err)
 		}
 	}
@@ -103,7 +103,7 @@ func geminiServerRules(r Request) (rules string) {
 // geminiHome makes a home that is the user's own but for the servers in its settings.
 // No flag adds a server, and Gemini reads further settings only from a file that root owns.
 func geminiHome(r Request) (string, error) {
-	own, home := cmp.Or(os.Getenv("GEMINI_CLI_HOME"), os.Getenv("HOME")), filepath.Join(r.Scratch, "home")
+	own, home := cmp.Or(r.confined.home, os.Getenv("GEMINI_CLI_HOME"), os.Getenv("HOME")), filepath.Join(r.Scratch, "home")
 	const settingsFile = ".gemini/settings.json"
 	if err := os.MkdirAll(filepath.Join(home, ".gemini"), 0o700); err != nil {
 		return "", err

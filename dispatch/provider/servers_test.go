@@ -14,7 +14,7 @@ var shopLink = []mcp.Link{{Name: "okstra-shop", Tools: []string{"query"}, Comman
 
 func TestWritersHaveNoMCPServerButThoseOfTheRun(t *testing.T) {
 	standIns(t, `echo '[{"name":"own"}]'`, "claude", "codex", "gemini", "grok")
-	t.Setenv("CODEX_HOME", folder(t, gittest.Files{"config.toml": "[mcp_servers.own]\n"}))
+	t.Setenv("CODEX_HOME", folderOf(t, gittest.Files{"config.toml": "[mcp_servers.own]\n"}))
 	t.Setenv("GEMINI_CLI_HOME", "")
 	for name, want := range map[string]struct{ off, on string }{
 		"claude": {"--strict-mcp-config", "servers.json --allowedTools mcp__okstra-shop__query"},
@@ -34,7 +34,7 @@ func TestWritersHaveNoMCPServerButThoseOfTheRun(t *testing.T) {
 }
 
 func TestGeminisHomeKeepsTheLoginAndSwapsTheServers(t *testing.T) {
-	own := folder(t, gittest.Files{".gemini/oauth_creds.json": "made up", ".gemini/settings.json": `{"model": {}, /* mine */ "mcpServers": {"own": {}}}`})
+	own := folderOf(t, gittest.Files{".gemini/oauth_creds.json": "made up", ".gemini/settings.json": `{"model": {}, /* mine */ "mcpServers": {"own": {}}}`})
 	t.Setenv("GEMINI_CLI_HOME", own)
 	home, err := geminiHome(Request{Scratch: t.TempDir(), Servers: shopLink})
 	login, _ := os.ReadFile(filepath.Join(home, ".gemini/oauth_creds.json"))
@@ -50,7 +50,7 @@ func TestCodexIsTakenToRunTheModelThatItsConfigSets(t *testing.T) {
 		"[profiles.fast]\nmodel = 'gpt-6-luna'\n":                "",
 		"profile = 'fast'\nmodel = 'gpt-6-luna'\n":               "profile fast",
 	} {
-		t.Setenv("CODEX_HOME", folder(t, gittest.Files{"config.toml": config}))
+		t.Setenv("CODEX_HOME", folderOf(t, gittest.Files{"config.toml": config}))
 		if got := newStream(&codex, Request{}, nil).Status().Model; got != want {
 			t.Errorf("%q: got %q, want %q", config, got, want)
 		}

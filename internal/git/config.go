@@ -127,6 +127,11 @@ func (all Settings) Text() string {
 	return file.String()
 }
 
+var includes = text.Pattern(`(?m)^\[include\]\n.*\n`)
+
+// WithoutIncludes returns what [Settings.Text] gave, less the files that it includes.
+func WithoutIncludes(config string) string { return includes().ReplaceAllString(config, "") }
+
 // IdentityEnv returns the operator's identity as GIT_AUTHOR_* and GIT_COMMITTER_* variables, or okstra's when there is none.
 // Unlike git, it makes none up from the names of the user and the host.
 func (r Repo) IdentityEnv(ctx context.Context) []string {

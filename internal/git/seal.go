@@ -55,7 +55,9 @@ func Reseal(dir string, change func(*Seal)) error {
 		return nil
 	}
 	seal, _ := disk.ReadJSON[Seal](sealPath(dir)) // a new tree has none
-	change(&seal)
+	if change(&seal); seal == (Seal{}) {
+		return nil
+	}
 	return disk.WriteJSON(sealPath(dir), seal)
 }
 
@@ -96,7 +98,8 @@ func contained(dir string) (p *place, err error) {
 			err = removeLinks(gitDir)
 		}
 	}
-	if alternates := filepath.Join(p.Common, "objects/info/alternates"); err == nil && p.isTreesOwn() && disk.Exists(alternates) && disk.Text(alternates) != p.seal.Alternates {
+	alternates := filepath.Join(p.Common, "objects/info/alternates")
+	if err == nil && p.isTreesOwn() && p.seal.Alternates != "" && disk.Exists(alternates) && disk.Text(alternates) != p.seal.Alternates {
 		err = disk.Write(alternates, []byte(p.seal.Alternates))
 	}
 	if err != nil {
@@ -162,6 +165,9 @@ func (p *place) mendConfigs(ctx context.Context) error {
 // mendConfig leaves in a file the sealed text, and the inert settings that were added to it.
 func mendConfig(ctx context.Context, file, sealed, inert string) error {
 	content := disk.Text(file)
+	if content == WithoutIncludes(content) { // as a sandbox may need it
+		sealed = WithoutIncludes(sealed)
+	}
 	if content == sealed {
 		return nil
 	}

@@ -37,6 +37,9 @@ func serve(path string, in io.Reader, out io.Writer) error {
 	if err != nil {
 		return err
 	}
+	if o.Door != nil {
+		return o.Door.call(in, out)
+	}
 	if len(o.Command) == 0 {
 		return fmt.Errorf("%s names no server", path)
 	}

@@ -47,6 +47,8 @@ type order struct {
 	Dir string `json:"dir"`
 	// Environ is all of the server's environment, since CLIs pass on only a part of theirs.
 	Environ []string `json:"environ"`
+	// Door, if set, is all that the file holds: the relay runs elsewhere.
+	Door *door `json:"door,omitempty"`
 }
 
 // An entry is a line of a relay's record: a call that succeeded, or why the server is gone.
@@ -64,7 +66,7 @@ func Prepare(servers []Server, private, dir string, environ []string) ([]Link, e
 	for _, s := range servers {
 		self, err := os.Executable()
 		path := orderPath(private, s.Name)
-		if err = errors.Join(err, disk.WriteJSON(path, order{s, dir, environ})); err != nil {
+		if err = errors.Join(err, disk.WriteJSON(path, order{Server: s, Dir: dir, Environ: environ})); err != nil {
 			return nil, err
 		}
 		links = append(links, Link{Name: Prefix + s.Name, Tools: s.Tools, Command: self, Args: []string{RelayCommand, path}})

@@ -82,6 +82,25 @@ func WriteDirs(ctx context.Context, dir string) ([]string, error) {
 	return dirs, err
 }
 
+// SharedDirs says which folders outside the tree at dir its git needs in a sandbox, given its [WriteDirs].
+// A linked worktree only reads the operator's repository there, so okstra makes its commits.
+func SharedDirs(dir string, writeDirs []string) (read, write []string) {
+	if !treeAt(dir).linked() {
+		return nil, slices.Clone(writeDirs)
+	}
+	return []string{git.DirsOf(dir).Common}, nil
+}
+
+// DropIncludes keeps git in the tree at dir from reading the operator's config files, until okstra next commits there.
+func DropIncludes(dir string) error {
+	t := treeAt(dir)
+	config := disk.Text(t.path("config"))
+	if !t.whole() || git.WithoutIncludes(config) == config {
+		return nil
+	}
+	return disk.Write(t.path("config"), []byte(git.WithoutIncludes(config)))
+}
+
 // lend gives a new tree the operator's config, hooks and keys. So the hooks see the commits which a worker or the operator makes in it.
 func (p Project) lend(ctx context.Context, t tree) error {
 	if err := p.configure(ctx, t); err != nil {

@@ -49,7 +49,13 @@ func (p prompter) prepare(starts []run.DispatchStarted, jobs []dispatch.Job) err
 	for i, d := range starts {
 		preparing.Go(func() error { return panics.Call(func() error { return p.write(d, &jobs[i], shared) }) })
 	}
-	return preparing.Wait()
+	err := preparing.Wait()
+	for i := range jobs {
+		if err == nil {
+			err = l.Runner.ConfineWorker(l.stopped, &jobs[i])
+		}
+	}
+	return err
 }
 
 // write writes the files of one dispatch, and fills in its job.

@@ -33,5 +33,8 @@ func serversFor(cfg config.Config, s run.State, w run.Worker) ([]mcp.Server, []p
 // ProviderSpec says how a worker's program is started.
 func ProviderSpec(cfg config.Config, w run.Worker) provider.Spec {
 	own := cfg.Providers[w.Provider]
-	return provider.Spec{Name: w.Provider, Model: w.Model, Effort: w.Effort, Command: own.Command, ACP: own.ACP, TTY: own.TTY}
+	return provider.Spec{
+		Name: w.Provider, Model: w.Model, Effort: w.Effort, Command: own.Command, ACP: own.ACP, TTY: own.TTY,
+		Sandbox: own.Sandbox, Variables: cfg.Sandbox.Env,
+	}
 }

@@ -62,6 +62,8 @@ type Policy struct {
 	Hide []string `json:"hide,omitempty"`
 	// Network shares the machine's network. Without it there is a loopback of the process's own.
 	Network bool `json:"network,omitempty"`
+	// Keychain lets it ask macOS's keychain.
+	Keychain bool `json:"keychain,omitempty"`
 	// Home, unless nil, is the process's $HOME in place of the operator's.
 	Home *Home `json:"home,omitempty"`
 }

@@ -16,6 +16,6 @@ func (b *Box) start(cmd *exec.Cmd, start func() error) error {
 	if b.Kind != SandboxExec {
 		return unavailable(b.Kind)
 	}
-	wrap(cmd, "/usr/bin/sandbox-exec", seatbeltArgs(b.rules, b.Network)...)
+	wrap(cmd, "/usr/bin/sandbox-exec", seatbeltArgs(b.rules, b.Network, b.Keychain)...)
 	return start()
 }

@@ -26,10 +26,13 @@ const seatbeltNetwork = `(allow network-bind network-inbound (local ip "*:*"))
 `
 
 // seatbeltArgs words the rules for macOS's sandbox-exec, where the last that matches decides. Paths are parameters, so none needs quoting.
-func seatbeltArgs(all rules, network bool) (args []string) {
+func seatbeltArgs(all rules, network, keychain bool) (args []string) {
 	profile := seatbeltBase
 	if network {
 		profile += seatbeltNetwork
+	}
+	if keychain {
+		profile += `(allow mach-lookup (global-name "com.apple.SecurityServer" "com.apple.securityd.xpc"))` + "\n"
 	}
 	words := map[access]string{
 		readable: "(allow file-read* file-map-executable @)",

@@ -129,13 +129,11 @@ func (r *Runner) confine(ctx context.Context, job *dispatch.Job, dir string, all
 	}
 	// The tree's config includes the operator's. git passes over a file that is not there, and stops at one that it may not read.
 	if file := filepath.Join(dir, ".git", "config"); kind != sandbox.Bubblewrap && disk.Below(dir, ".git/config") {
-		p.Mask[file] = includes().ReplaceAllString(disk.Text(file), "")
+		p.Mask[file] = git.WithoutIncludes(disk.Text(file))
 	}
 	job.Sandbox, job.Env, job.Unset = p, append(job.Env, o.Set...), o.Unset
 	return p, nil
 }
-
-var includes = text.Pattern(`(?m)^\[include\]\n.*\n`)
 
 // letGitWrite is for a command that may fetch submodules or install hooks. What would run or mislead a later git is undone after it.
 func letGitWrite(p *sandbox.Policy, dir string) {

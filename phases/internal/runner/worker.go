@@ -1,0 +1,52 @@
+package runner
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"okstra/dispatch"
+	"okstra/internal/config"
+	"okstra/internal/sys/disk"
+	"okstra/internal/sys/sandbox"
+	"okstra/internal/workspace"
+)
+
+// ConfineWorker gives a worker's job what a command in its tree would get, and the network. Its provider adds what it needs itself.
+func (r *Runner) ConfineWorker(ctx context.Context, job *dispatch.Job) error {
+	kind := r.Kind()
+	if kind == sandbox.None || !job.Provider.Confined() {
+		return nil
+	}
+	gitReads, gitWrites := workspace.SharedDirs(job.Dir, job.GitDirs)
+	own := append(gitWrites, r.allowed.Write...)
+	if job.Write {
+		own = append(own, job.Dir)
+	}
+	kept, known := job.Provider.Kept()
+	if !known {
+		job.Sandbox = &sandbox.Policy{Kind: kind, Write: own}
+		return nil
+	}
+	// git passes over an included file that is not there, and stops at one that it may not read.
+	if kind != sandbox.Bubblewrap {
+		if err := workspace.DropIncludes(job.Dir); err != nil {
+			return err
+		}
+	}
+	p, err := r.confine(ctx, job, job.Dir, r.allowed.With(config.Sandbox{Env: kept, Network: new(true)}), "")
+	if err != nil {
+		return err
+	}
+	p.Keep, p.Mask, p.Read = nil, nil, append(p.Read, gitReads...)
+	if job.Write {
+		p.Write = append(p.Write, gitWrites...)
+	} else {
+		p.Read, p.Write = slices.Concat(p.Read, p.Write), own
+	}
+	if p.Home != nil {
+		p.Home.Dir += "-" + job.Name // several may read one tree
+		maps.DeleteFunc(p.Home.Links, func(_, target string) bool { return !job.Write && disk.Within(target, r.journal.Store.Caches()) })
+	}
+	return nil
+}
