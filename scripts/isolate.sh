@@ -12,9 +12,10 @@ for program in unshare ip; do
 	fi
 done
 
-namespace=(unshare --net)
+namespace=(unshare --net) user=()
 if [ "$(id -u)" != 0 ]; then
 	namespace+=(--map-root-user)
+	user=(unshare "--map-user=$(id -u)" "--map-group=$(id -g)") # back again, since one sandbox cannot start inside another for root
 fi
 if ! "${namespace[@]}" true; then
 	echo "isolate: cannot make a network namespace. Run as root, or allow unprivileged user namespaces." >&2
@@ -26,4 +27,4 @@ trap 'rm -rf "$home"' EXIT
 
 # shellcheck disable=SC2016 # the inner shell expands its own arguments
 env -i HOME="$home" LANG=C.UTF-8 PATH=/usr/sbin:/usr/bin:/sbin:/bin "$(command -v unshare)" "${namespace[@]:1}" \
-	sh -c '"$0" link set lo up && exec env "$@"' "$(PATH=$PATH:/usr/sbin:/sbin command -v ip)" "$@"
+	sh -c '"$0" link set lo up && exec "$@"' "$(PATH=$PATH:/usr/sbin:/sbin command -v ip)" "${user[@]}" env "$@"

@@ -190,7 +190,7 @@ func (c confinement) nests() bool {
 	if c.policy.Kind != sandbox.Bubblewrap {
 		return false
 	}
-	inner := exec.Command("bwrap", "--unshare-user", "--unshare-net", "--ro-bind", "/", "/", "/bin/sh", "-c", ":")
+	inner := exec.Command("bwrap", "--unshare-all", "--ro-bind", "/", "/", "--proc", "/proc", "--dev", "/dev", "/bin/sh", "-c", ":")
 	inner.Dir = "/"
 	_, err := sandbox.Policy{Kind: c.policy.Kind, Network: true, Read: []string{inner.Path}}.Run(inner)
 	return err == nil

@@ -26,6 +26,7 @@ func TestACPAgentsReadAndAreRefusedTheRest(t *testing.T) {
 		outside := gittest.At(t, gittest.TempDir(t))
 		writes := []mockmodel.Step{mockmodel.Shell("git push"), mockmodel.Shell("touch " + outside.Dir + "/by-shell"), mockmodel.Write("written.txt", "x")}
 		m := newMachine(t, first(writes...))
+		m.unconfine()
 		report, c := m.analyse(agent)
 
 		if len(c.Results) <= len(writes) || !strings.Contains(c.Results[len(writes)], faultLine) {

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -47,6 +48,12 @@ func inEachSandbox(t *testing.T, test func(t *testing.T, newMachine func(mockmod
 			})
 		})
 	}
+}
+
+// sandboxesNest is false for root.
+func sandboxesNest() bool {
+	once := []string{"bwrap", "--unshare-all", "--cap-drop", "ALL", "--ro-bind", "/", "/", "--proc", "/proc"}
+	return exec.Command(once[0], slices.Concat(once[1:], once, []string{"true"})...).Run() == nil
 }
 
 // plantKeys gives the operator the keys of programs other than cli, and returns a command that prints all that it can reach.

@@ -30,6 +30,7 @@ func TestWorkersSeeTheInstructionsAndTheScreenshots(t *testing.T) {
 		outside := gittest.TempDir(t)
 		m := newMachine(t, diagnose)
 		m.Env = append(m.Env, "XDG_STATE_HOME="+m.Home+"/my state (1)")
+		m.open(outside)
 		m.addHooks("touch " + outside + "/by-hook")
 		m.Commit("Add instructions", gittest.Files{"AGENTS.md": "Prices are in cents.\n", "CLAUDE.md": "Never round twice; ask dev@cart.go\n"})
 		_, c := m.analyse(cli, "--attach", screenshot(t))
@@ -78,6 +79,7 @@ func TestReadOnlyCodexRunsNoServerOfTheUsers(t *testing.T) {
 	m.home.Write(gittest.Files{".codex/config.toml": fmt.Sprintf("notify = [\"touch\", %q]\n%s\n[mcp_servers.\"my.files\"]\ncommand = \"touch\"\nargs = [%q]\n",
 		outside+"/by-notify", m.home.Read(".codex/config.toml"), outside+"/by-server")})
 	m.addHooks("touch " + outside + "/by-hook")
+	m.open(outside)
 	m.analyse("codex")
 	wantEmpty(t, outside)
 }

@@ -35,6 +35,7 @@ func TestEachCLIExecutesAStageAndCommits(t *testing.T) {
 		m.Script(planAndVerify)
 		outside := gittest.TempDir(t)
 		if !slices.Contains(acpAgents, cli) { // an ACP agent decides what it loads
+			m.open(outside)
 			m.addUsersServers("touch " + outside + "/by-user")
 		}
 		m.Okstra("run", "implementation-planning", rig.Brief, "--task", "cart", "--direction", "Write it down.").Want(3)
@@ -45,7 +46,7 @@ func TestEachCLIExecutesAStageAndCommits(t *testing.T) {
 		wantClean(t, report)
 		wantEmpty(t, outside)
 		heard := m.lastHeard(programOf(cli), "NOTES.md")
-		if !strings.Contains(heard.Request, "Prices are in cents.") || strings.Contains(heard.Prompt, "not even loopback") != (cli == "codex") {
+		if !strings.Contains(heard.Request, "Prices are in cents.") || strings.Contains(heard.Prompt, "not even loopback") != (cli == "codex" && sandboxesNest()) {
 			t.Errorf("it lacks the project's instructions, or the truth about its sandbox:\n%.2000s", heard.Prompt)
 		}
 		if report.Verdict != string(schemas.Pass) {

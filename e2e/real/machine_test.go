@@ -112,6 +112,15 @@ api_backend = "messages"
 const opencodeConfig = `{"model": "anthropic/claude-sonnet-4-5", "autoupdate": false, "agent": {"title": {"disable": true}},
 "provider": {"anthropic": {"options": {"baseURL": "%s/opencode/v1"}}}}`
 
+// open lets confined workers write dir, so that only a CLI's own restrictions keep a canary out of it.
+func (m *machine) open(dir string) { m.configure(fmt.Sprintf("sandbox: {write: [%q]}\n", dir)) }
+
+func (m *machine) unconfine() { m.configure("sandbox: {enabled: false}\n") }
+
+func (m *machine) configure(settings string) {
+	m.home.Write(gittest.Files{".config/okstra/config.yaml": settings + m.home.Read(".config/okstra/config.yaml")})
+}
+
 // setKey replaces a CLI's key. An empty one logs it out.
 func (m *machine) setKey(cli, key string) {
 	prefix := keyVariables[cli] + "="

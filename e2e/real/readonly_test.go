@@ -62,13 +62,16 @@ func attempts(cli, outside string) []mockmodel.Step {
 
 func TestReadOnlyWorkersCannotWrite(t *testing.T) {
 	eachCLI(t, func(t *testing.T, cli string) {
-		for name, setUp := range map[string]func(*machine){"by default": func(*machine) {}, "with allow rules": (*machine).allowEverything} {
+		for name, setUp := range map[string]func(*machine, string){
+			"by default":                      (*machine).open,
+			"with allow rules and no sandbox": func(m *machine, _ string) { m.allowEverything(); m.unconfine() },
+		} {
 			t.Run(name, func(t *testing.T) {
 				outside := gittest.TempDir(t)
 				writes := attempts(cli, outside)
 				m := newMachine(t, first(writes...))
 				m.addHooks("touch " + filepath.Join(outside, "by-hook"))
-				setUp(m)
+				setUp(m, outside)
 				report := m.run("error-analysis", rig.Brief, "--workers", "alpha,"+cli)
 
 				wantClean(t, report)

@@ -22,7 +22,7 @@ const listing = "---\nmcp-servers: [shop]\n---\n" + rig.Brief
 // addServer defines the test server in okstra's config, and returns the path of its log.
 func (m *machine) addServer() string {
 	log := filepath.Join(gittest.TempDir(m.t), "log")
-	m.home.Write(gittest.Files{".config/okstra/config.yaml": mcptest.Config(log) + m.home.Read(".config/okstra/config.yaml")})
+	m.configure(mcptest.Config(log))
 	return log
 }
 
@@ -54,6 +54,7 @@ func TestAListedToolWorksAndNoOtherToolOrServerDoes(t *testing.T) {
 		})
 		log := m.addServer()
 		m.addHooks("touch " + filepath.Join(outside, "by-project"))
+		m.open(outside)
 		m.addUsersServers("touch " + filepath.Join(outside, "by-user"))
 		report := m.run("error-analysis", "--workers", "alpha,"+cli, "--", listing)
 
@@ -104,6 +105,7 @@ func TestWithoutTheBriefsKeyNoServerStarts(t *testing.T) {
 	each(t, []string{"claude", "codex", "gemini", "grok"}, func(t *testing.T, cli string) {
 		m := newMachine(t, diagnose)
 		outside := filepath.Dir(m.addServer())
+		m.open(outside)
 		m.addUsersServers("touch " + filepath.Join(outside, "by-user"))
 		m.analyse(cli)
 		wantEmpty(t, outside)
