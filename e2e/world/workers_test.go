@@ -133,6 +133,7 @@ func TestAWorkerThatHasAnsweredDoesNotHoldTheRun(t *testing.T) {
 	t.Run("a CLI that never exits", func(t *testing.T) {
 		t.Parallel()
 		p, b := rig.Shop(t), newBrood(t, everyWay...)
+		declare(t, p, "claude", "sandbox: false") // or the test could not see its children
 		fakeClaude(t, p, analysing+b.spawn()+claudeResult+b.hang()+"fi\n"+claudeResult)
 		p.Okstra(analysis("--workers", "claude", "--writer", "alpha")...).Want(0, "worker=claude status=completed")
 		b.wantGone()
