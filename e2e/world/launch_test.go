@@ -11,19 +11,22 @@ import (
 )
 
 // Every launcher initialises every package of the program. The limits are a little above today's counts.
+// The Markdown parser builds its tables then, and has limits of its own so that it hides no other package's growth.
 func TestPackagesDoLittleBeforeALauncherStarts(t *testing.T) {
-	const mostBytes, mostAllocations = 300_000, 2500
+	type cost struct{ bytes, allocations int }
+	const markdown, rest = "goldmark", ""
+	most, spent := map[string]cost{rest: {300_000, 2500}, markdown: {270_000, 1500}}, map[string]cost{}
 	launcher := exec.CommandContext(t.Context(), rig.Binary, dispatch.LauncherCommand)
 	launcher.Env = []string{"GODEBUG=inittrace=1", "PATH=/bin"}
 	trace, _ := launcher.CombinedOutput() // with no job, it refuses once it has started
-	var bytes, allocations int
-	for _, counts := range regexp.MustCompile(`(\d+) bytes, (\d+) allocs`).FindAllSubmatch(trace, -1) {
-		size, _ := strconv.Atoi(string(counts[1]))
-		count, _ := strconv.Atoi(string(counts[2]))
-		bytes, allocations = bytes+size, allocations+count
+	for _, counts := range regexp.MustCompile(`init (?:github.com/yuin/(goldmark)/)?.* (\d+) bytes, (\d+) allocs`).FindAllStringSubmatch(string(trace), -1) {
+		size, _ := strconv.Atoi(counts[2])
+		count, _ := strconv.Atoi(counts[3])
+		spent[counts[1]] = cost{spent[counts[1]].bytes + size, spent[counts[1]].allocations + count}
 	}
-	t.Logf("%d bytes in %d allocations", bytes, allocations)
-	if bytes == 0 || bytes > mostBytes || allocations > mostAllocations {
-		t.Errorf("the limits are %d bytes and %d allocations; wrap a new package-level value in sync.OnceValue:\n%s", mostBytes, mostAllocations, trace)
+	for part, limit := range most {
+		if got := spent[part]; got.bytes == 0 || got.bytes > limit.bytes || got.allocations > limit.allocations {
+			t.Errorf("%+v, and the limit is %+v; wrap a new package-level value in sync.OnceValue:\n%s", got, limit, trace)
+		}
 	}
 }
