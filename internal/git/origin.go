@@ -70,11 +70,11 @@ func (r Repo) stamps(ctx context.Context, tips, without []string) (all []stamp, 
 		return nil, nil
 	}
 	const fields = 7
-	revisions := strings.Join(tips, "\n") + "\n"
+	revisions := slices.Clone(tips)
 	for _, commit := range without {
-		revisions += "^" + commit + "\n"
+		revisions = append(revisions, "^"+commit)
 	}
-	records, err := r.Git().Offline().Reading(revisions).Records(ctx,
+	records, err := r.Git().Offline().Reading(strings.Join(revisions, "\n")+"\n").Records(ctx,
 		"log", "-z", "--no-notes", "--no-show-signature", "--ignore-missing", "--format=%H%x00%P%x00%an%x00%ae%x00%ce%x00%at%x00.%s", "--stdin")
 	for f := range slices.Chunk(records, fields) {
 		if len(f) == fields {

@@ -22,7 +22,10 @@ import (
 )
 
 // The options of each question on whether commands may run.
-var Allow, Decline = supervisor.Allow, supervisor.Decline
+var (
+	Allow   = supervisor.Allow
+	Decline = supervisor.Decline
+)
 
 // detect is replaced by tests.
 var detect = sandbox.Detect
