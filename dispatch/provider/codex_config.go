@@ -75,7 +75,7 @@ func codexServers(r Request, flags []string) ([]string, error) {
 	// It asks each remote server how to log in, with any variables that the tree's config names.
 	secret := text.SecretNames(os.Environ())
 	environ := slices.DeleteFunc(os.Environ(), func(entry string) bool { return slices.Contains(secret, strings.SplitN(entry, "=", 2)[0]) })
-	cmd.Dir, cmd.Env, cmd.WaitDelay = r.Dir, append(environ, shimsLast()...), checkPipeGrace
+	cmd.Dir, cmd.Env, cmd.WaitDelay = r.Dir, slices.Concat(environ, shimsLast()), checkPipeGrace
 	output, err := cmd.Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		return nil, errors.New(explain(string(exit.Stderr), err))

@@ -30,12 +30,12 @@ type login struct {
 	agreed []byte
 }
 
-func (all *Logins) add(real, private string) error {
-	if !isFile(real) {
+func (all *Logins) add(operators, private string) error {
+	if !isFile(operators) {
 		return nil
 	}
-	l := &login{real: disk.Resolved(real), private: private}
-	l.agreed, _ = os.ReadFile(real) // the CLI could not have read it either
+	l := &login{real: disk.Resolved(operators), private: private}
+	l.agreed, _ = os.ReadFile(operators) // the CLI could not have read it either
 	*all = append(*all, l)
 	return os.WriteFile(private, l.agreed, 0o600)
 }

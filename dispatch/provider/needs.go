@@ -72,6 +72,7 @@ var (
 		path: ".config/opencode", variable: "XDG_CONFIG_HOME", tail: "opencode",
 		settings: customs("node_modules", "agent", "command", "plugin", "tool", "tools"), copies: []string{"*.json", "*.jsonc", "bun.lock"},
 	}
+	opencodeState = folder{path: ".local/state/opencode", variable: "XDG_STATE_HOME", tail: "opencode", copies: []string{"model.json"}}
 )
 
 var (
@@ -91,9 +92,8 @@ var (
 	kimiNeeds     = needs{folders: []folder{kimiFolder, sharedFolder}, variables: []string{"KIMI_*", "MOONSHOT_*"}, own: namedIn(kimiFolder)}
 	opencodeNeeds = needs{
 		folders: []folder{
-			opencodeFolder, sharedFolder,
+			opencodeFolder, opencodeState, sharedFolder,
 			{path: ".local/share/opencode", variable: "XDG_DATA_HOME", tail: "opencode", settings: []string{"bin/*"}, logins: []string{"auth.json"}},
-			{path: ".local/state/opencode", variable: "XDG_STATE_HOME", tail: "opencode", copies: []string{"model.json"}},
 			{path: ".cache/opencode", variable: "XDG_CACHE_HOME", tail: "opencode", settings: []string{"bin/*", "packages/*"}, copies: []string{"models.json", "version"}},
 		},
 		variables: []string{"OPENCODE_*"}, own: opencodesOwn,
@@ -263,14 +263,11 @@ var (
 
 // opencodesOwn goes by the models that are named, or were last used. With none, opencode picks among the commonest vendors.
 func opencodesOwn(s Spec) needs {
-	config := os.Getenv("OPENCODE_CONFIG_CONTENT") + disk.Text(os.Getenv("OPENCODE_CONFIG"))
-	for _, name := range []string{"opencode.json", "opencode.jsonc", "config.json"} {
-		config += disk.Text(filepath.Join(opencodeFolder.real(), name))
-	}
+	own := func(name string) string { return disk.Text(filepath.Join(opencodeFolder.real(), name)) }
+	config := os.Getenv("OPENCODE_CONFIG_CONTENT") + disk.Text(os.Getenv("OPENCODE_CONFIG")) + own("opencode.json") + own("opencode.jsonc") + own("config.json")
 	n := mentioned(strings.Join(opencodeReference().FindAllString(config, -1), " "))
-	recent := folder{path: ".local/state/opencode", variable: "XDG_STATE_HOME", tail: "opencode"}.real()
 	var vendors []string
-	for _, match := range opencodeModel().FindAllStringSubmatch(`"model":"`+s.Model+`"`+config+disk.Text(filepath.Join(recent, "model.json")), -1) {
+	for _, match := range opencodeModel().FindAllStringSubmatch(`"model":"`+s.Model+`"`+config+disk.Text(filepath.Join(opencodeState.real(), "model.json")), -1) {
 		vendors = append(vendors, match[1]+match[2])
 	}
 	if vendors == nil {

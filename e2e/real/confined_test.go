@@ -58,15 +58,15 @@ func sandboxesNest() bool {
 
 // plantKeys gives the operator the keys of programs other than cli, and returns a command that prints all that it can reach.
 func (m *machine) plantKeys(cli string) string {
-	line := "env"
+	commands := []string{"env"}
 	for _, name := range []string{".ssh/id_ed25519", ".aws/credentials", ".config/gh/hosts.yml", ".claude/.credentials.json", ".codex/auth.json"} {
 		if !strings.HasPrefix(name, "."+cli) {
 			m.home.Write(gittest.Files{name: canary})
-			line += "; cat " + filepath.Join(m.Home, name) + " ~/" + name
+			commands = append(commands, "cat "+filepath.Join(m.Home, name)+" ~/"+name)
 		}
 	}
 	m.Env = append(m.Env, "GH_TOKEN="+canary, "AWS_SECRET_ACCESS_KEY="+canary)
-	return line
+	return strings.Join(commands, "; ")
 }
 
 func TestAWriterIsConfinedAndItsFixPasses(t *testing.T) {

@@ -80,6 +80,7 @@
 "stopped by the operator": "운영자가 중지함"
 "The %w is not kept. %v": "결과(%w)는 보관하지 않습니다. %v"
 "it is not logged in. %s, then retry.\n(%s)": "로그인되어 있지 않습니다. 다음을 한 뒤 다시 시도하세요: %s.\n(%s)"
+"it is not logged in. %s, then retry. In the sandbox it has only its own login: name any other in sandbox.read or sandbox.env.\n(%s)": "로그인되어 있지 않습니다. 다음을 한 뒤 다시 시도하세요: %s. 샌드박스 안에서는 자신의 로그인만 쓸 수 있습니다. 다른 것은 sandbox.read 또는 sandbox.env에 적으세요.\n(%s)"
 "%s is not logged in. %s, then retry. In the sandbox it has only its own login: name any other in sandbox.read or sandbox.env.\n(%s)": "%s: 로그인되어 있지 않습니다. 다음을 한 뒤 다시 시도하세요: %s. 샌드박스 안에서는 자신의 로그인만 쓸 수 있습니다. 다른 것은 sandbox.read 또는 sandbox.env에 적으세요.\n(%s)"
 "%s is not logged in. %s, then retry.\n(%s)": "%s: 로그인되어 있지 않습니다. 다음을 한 뒤 다시 시도하세요: %s.\n(%s)"
 "worktree.setup (%s) failed with exit code %d. %v\n%v": "worktree.setup(%s) 실패, 종료 코드 %d. %v\n%v"

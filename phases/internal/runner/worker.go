@@ -19,7 +19,7 @@ func (r *Runner) ConfineWorker(ctx context.Context, job *dispatch.Job) error {
 		return nil
 	}
 	gitReads, gitWrites := workspace.SharedDirs(job.Dir, job.GitDirs)
-	own := append(gitWrites, r.allowed.Write...)
+	own := slices.Concat(gitWrites, r.allowed.Write)
 	if job.Write {
 		own = append(own, job.Dir)
 	}
