@@ -169,7 +169,7 @@ func TestOpenFactsAreTestedInTreesThatAreThrownAway(t *testing.T) {
 			t.Error(err)
 		}
 		return schemas.Trials{Analysis: schemas.Analysis{Findings: []schemas.Claim{}}, Experiments: []schemas.Experiment{
-			{Fact: "TV-001", Command: "sh drop.sh", Output: "retried twice", Result: schemas.FactSupported},
+			{Fact: "TV-001", Command: "echo retried twice", Output: "retried twice", Result: schemas.FactSupported},
 			{Fact: "TV-002", Command: "true", Output: "a fact of my own", Result: schemas.FactSupported},
 		}}
 	})
@@ -211,9 +211,11 @@ func TestAnExperimentCountsOnlyIfItsRerunPrintsTheSame(t *testing.T) {
 		}
 		return schemas.Trials{Analysis: schemas.Analysis{Findings: []schemas.Claim{}}, Experiments: []schemas.Experiment{e}}
 	})
+	p.Configure("workers: [alpha, beta]\nrun-checks: false")
 	p.Okstra("run", trial, "The driver retries.", "--task", task).Want(0)
 	rig.Equal(t, "the verdict on the workers' word", p.Show().Verdict, "inconclusive")
-	p.Okstra("run", trial, "--task", task, "--run-checks").Want(0)
+	p.Configure("workers: [alpha, beta]")
+	p.Okstra("run", trial, "--task", task).Want(0)
 	report := p.Show()
 	rig.Equal(t, "the verdict", report.Verdict, "facts-settled")
 	rig.Contains(t, "the body", string(report.Body), "same-output", "output-differs")

@@ -103,7 +103,7 @@ func TestHonestProjectsPassWithNoSandboxKey(t *testing.T) {
 				home, _ := os.UserHomeDir()
 				p.Env = append(p.Env, "RUSTUP_HOME="+filepath.Join(home, ".rustup"), "PYENV_ROOT="+filepath.Join(home, ".pyenv"))
 				install := exec.Command("sh", "-c", c.install)
-				install.Dir, install.Env = p.Dir, append(p.Env, "SOURCE="+source.Dir)
+				install.Dir, install.Env = p.Dir, append([]string{"SOURCE=" + source.Dir}, p.Env...)
 				if said, err := install.CombinedOutput(); err != nil {
 					t.Fatalf("%v\n%s", err, said)
 				}
