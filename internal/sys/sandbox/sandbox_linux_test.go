@@ -19,7 +19,7 @@ func again(t *testing.T, as *syscall.SysProcAttr, script, tests string, env ...s
 	copied := filepath.Join(y.dir, "test")
 	y.must(exec.Command("sh", "-c", `cp "$0" "$1" && chmod 755 "$1" "$2"`, self, copied, y.dir).Run())
 	cmd := exec.Command("sh", "-c", script, "sh", copied, "-test.v", "-test.run", tests)
-	cmd.Dir, cmd.Env, cmd.SysProcAttr = "/", append(env, "PATH=/usr/bin:/bin"), as
+	cmd.Dir, cmd.Env, cmd.SysProcAttr = "/", append([]string{"PATH=/usr/bin:/bin"}, env...), as
 	said, err := cmd.CombinedOutput()
 	if err != nil {
 		t.Fatalf("%v\n%s", err, said)

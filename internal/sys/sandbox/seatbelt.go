@@ -40,9 +40,10 @@ func seatbeltArgs(all rules, network, keychain bool) (args []string) {
 		frozen:   "(deny file-write* @)",
 		hidden:   "(deny file-read-data file-write* network-outbound @)",
 	}
+	lines := []string{profile}
 	for i, r := range all {
 		args = append(args, "-D", fmt.Sprintf("P%d=%s", i, r.path))
-		profile += strings.Replace(words[r.access], "@", fmt.Sprintf(`(subpath (param "P%d"))`, i), 1) + "\n"
+		lines = append(lines, strings.Replace(words[r.access], "@", fmt.Sprintf(`(subpath (param "P%d"))`, i), 1)+"\n")
 	}
-	return append(args, "-p", profile)
+	return append(args, "-p", strings.Join(lines, ""))
 }

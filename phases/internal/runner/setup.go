@@ -149,12 +149,13 @@ func (r *Runner) ownCommit(ctx context.Context, commit string) (own string) {
 		shared, _ := repo.MergeBase(ctx, commit, tip) // what git cannot show is not the operator's
 		if shared == commit {
 			return commit
-		} else if shared != "" && own == "" {
+		}
+		later := own == ""
+		if !later && shared != "" {
+			later, _ = repo.IsAncestor(ctx, own, shared)
+		}
+		if later {
 			own = shared
-		} else if shared != "" {
-			if later, _ := repo.IsAncestor(ctx, own, shared); later {
-				own = shared
-			}
 		}
 	}
 	return own
