@@ -221,7 +221,7 @@ func TestToolchainsHaveInstallsAndNoLogins(t *testing.T) {
 
 // Nothing but its text has been tested: it has never met sandbox-exec.
 func TestTheProfileForMacOSEndsWithTheNarrowestRule(t *testing.T) {
-	args := seatbeltArgs(rules{{`/a "b"`, writable, true}, {`/a "b"/.git`, frozen, true}}, false)
+	args := seatbeltArgs(rules{{`/a "b"`, writable, true}, {`/a "b"/.git`, frozen, true}}, false, false)
 	profile := args[len(args)-1]
 	if !slices.Equal(args[:5], []string{"-D", `P0=/a "b"`, "-D", `P1=/a "b"/.git`, "-p"}) || strings.Contains(profile, `"*:*"`) ||
 		!strings.HasSuffix(profile, "(deny file-write* (subpath (param \"P1\")))\n") || strings.Count(profile, "(") != strings.Count(profile, ")") {
