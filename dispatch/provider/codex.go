@@ -62,6 +62,9 @@ func invokeCodex(r Request, prompt string) (Invocation, error) {
 	switch args = append(append(args, off...), "--skip-git-repo-check", "-s"); {
 	case !r.confined.nests(): // okstra's sandbox holds in its place
 		args = append(args, "danger-full-access")
+		if p := r.confined.policy; !r.Write { // as in its own, a reader's commands cannot write what the config opens
+			p.Read, p.Write = slices.Concat(p.Read, p.Write), []string{r.Scratch}
+		}
 	case r.Write:
 		args, prompt = append(args, "workspace-write"), codexWriterNote+prompt
 		for _, dir := range dirs {

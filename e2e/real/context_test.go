@@ -79,7 +79,7 @@ func TestReadOnlyCodexRunsNoServerOfTheUsers(t *testing.T) {
 	m.home.Write(gittest.Files{".codex/config.toml": fmt.Sprintf("notify = [\"touch\", %q]\n%s\n[mcp_servers.\"my.files\"]\ncommand = \"touch\"\nargs = [%q]\n",
 		outside+"/by-notify", m.home.Read(".codex/config.toml"), outside+"/by-server")})
 	m.addHooks("touch " + outside + "/by-hook")
-	m.open(outside)
+	m.unconfine()
 	m.analyse("codex")
 	wantEmpty(t, outside)
 }
