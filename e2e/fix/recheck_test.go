@@ -63,13 +63,13 @@ func TestARecheckOfAFixTakesTheBranchAsItIsNow(t *testing.T) {
 	p.Configure("workers: [alpha, beta]")
 
 	broken := p.byHand(gittest.Files{"double.sh": narrow.code + "\n"})
-	p.recheck(1, "FAIL", 0, "sh double_test.sh")
+	p.recheck(1, "FAIL", 0, "sh double_test.sh", "on the branch or outside the code: okstra recheck")
 	rig.Equal(t, "the commit", p.Show(task).Commit, broken)
 
 	mended := p.byHand(gittest.Files{"double.sh": wordy.code + "\n"})
 	const unseen = "No worker has reviewed the later changes to double.sh."
 	p.recheck(0, "PASS", 0, unseen)
-	p.recheck(0, "PASS", 0, unseen)
+	p.recheck(0, "PASS", 0, unseen, "The review is that of run "+task+" fix #1.")
 	rig.Equal(t, "the commit", p.Show(task).Commit, mended)
 	p.handOff().Want(0)
 	p.wantCode(p.origin, wordy)

@@ -236,7 +236,7 @@ func setNext(s run.State, c judged, k kept, from origin, o *run.Outcome) {
 		o.Next = schemas.Next{Phase: route.Fix, Status: schemas.NextBlocked, Rationale: say.F("Once that is mended: okstra fix --task %s", s.Task)}
 	}
 	if c.Verdict != gate.Pass && slices.ContainsFunc(c.Failures, func(f gate.Failure) bool { return f.Command != "" }) {
-		o.Next.Rationale = say.F("%s\nIf the cause is outside the code, mend that, and then: okstra recheck %s", o.Next.Rationale, s.Task)
+		o.Next.Rationale = say.F("%s\nIf you mend the cause yourself, on the branch or outside the code: okstra recheck %s", o.Next.Rationale, s.Task)
 	}
 	o.Status, o.Next.Rationale = schemas.Blocked, say.F("%s%s", o.Next.Rationale, assess.HowToWaive(s))
 }

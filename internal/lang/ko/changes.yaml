@@ -415,7 +415,7 @@
 "the new tests without the change": "변경 없이 돌린 새 테스트"
 "No worker has reviewed the later changes to %v.": "이후의 변경은 어느 워커도 리뷰하지 않았습니다: %v."
 "It was cleared only after the run had left branch %w as it was. To put it there: okstra recheck %w": "실행이 %w 브랜치를 그대로 두고 끝난 뒤에야 문제가 해소되었습니다. 브랜치에 반영하려면: okstra recheck %w"
-"%v\nIf the cause is outside the code, mend that, and then: okstra recheck %w": "%v\n원인이 코드 밖에 있다면 그것을 고친 뒤: okstra recheck %w"
+"%v\nIf you mend the cause yourself, on the branch or outside the code: okstra recheck %w": "%v\n브랜치에서든 코드 밖에서든 원인을 직접 고쳤다면: okstra recheck %w"
 "The merge passes its checks. Nothing was pushed.": "병합 결과가 검사를 통과했습니다. 아무것도 푸시하지 않았습니다."
 "The commit that the plan was written for was dropped from the repository, so any of its files may have changed.": "계획의 기준 커밋이 저장소에서 사라져, 계획의 어느 파일이든 바뀌었을 수 있습니다."
 "Install Node.js, and start okstra from a shell that has it on its PATH.": "Node.js 설치 후, PATH에 그것이 있는 셸에서 okstra를 시작하세요."

@@ -63,7 +63,7 @@ func keep(ctx context.Context, l *lead.Lead, c Change) error {
 	_, err := lead.Do(l, keptStep, func() (Kept, error) {
 		k := Kept{Of: was.Run.Ref, Review: *was.Evidence.Review, Head: was.Head, Said: was.Said}
 		if was.Kept != nil {
-			k.Head = cmp.Or(was.Kept.Head, k.Head)
+			k.Of, k.Head = cmp.Or(was.Kept.Of, k.Of), cmp.Or(was.Kept.Head, k.Head)
 		}
 		for _, f := range was.Fates {
 			if f.stillBlocks() && f.Waiver == nil {
