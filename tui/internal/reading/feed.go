@@ -85,7 +85,9 @@ func ended(l lang.Language, worker string, status schemas.DispatchStatus) string
 func Left(l lang.Language, s run.State) string {
 	at := slices.Index(s.Phases, s.Phase)
 	ahead := func(phase run.Phase) bool { return slices.Index(s.Phases, phase) > at }
-	if s.Outcome != nil || (at < 0 && s.Draft != nil) {
+	// A recheck keeps the earlier review, so as a rule it has no rounds.
+	rechecking := s.Request.Options[run.RecheckOption] != "" && s.Phase != run.PhaseVote
+	if s.Outcome != nil || rechecking || s.Phase == "ship" || (at < 0 && s.Draft != nil) {
 		return ""
 	}
 	var parts []string

@@ -45,6 +45,7 @@ func TestLeft(t *testing.T) {
 		{run.PhaseVote, 2, []run.Role{run.RoleAnalyser, run.RoleAnalyser, run.RoleCritic}, "at most 1 more round of votes, then " + rest},
 		{run.PhaseReport, 1, nil, "the votes on the plan"},
 		{run.PhasePlanVote, 1, nil, ""},
+		{"ship", 0, []run.Role{run.RoleAnalyser, run.RoleAnalyser}, ""},
 	} {
 		s := run.State{Setup: run.Setup{Phases: phases, Rounds: 2}, Phase: tt.phase, Round: tt.round}
 		for _, role := range tt.roles {
@@ -52,6 +53,10 @@ func TestLeft(t *testing.T) {
 		}
 		if got := Left(lang.English, s); got != tt.want {
 			t.Errorf("in %s, round %d, with %v: %q, want %q", tt.phase, tt.round, tt.roles, got, tt.want)
+		}
+		s.Request.Options = map[string]string{run.RecheckOption: "true"}
+		if got := Left(lang.English, s); got != "" && tt.phase != run.PhaseVote {
+			t.Errorf("in %s of a recheck: %q", tt.phase, got)
 		}
 	}
 }
