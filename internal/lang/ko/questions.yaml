@@ -18,6 +18,7 @@
 "no: go on without them": "no: 이 명령 없이 계속합니다"
 "This looks like a %s project. Should okstra prepare and check each fresh checkout with these commands?": "%s 프로젝트로 보입니다. 새 체크아웃마다 okstra가 이 명령으로 준비하고 검사할까요?"
 "Without them a checkout may lack its dependencies, and the project's own tests are not run.": "이 명령이 없으면 체크아웃에 의존성이 빠질 수 있고, 프로젝트의 테스트도 실행되지 않습니다."
+"Without them a checkout may lack its dependencies. If your checks need none, answer no, or set worktree.setup to \"\" to stop this question.": "이 명령이 없으면 체크아웃에 의존성이 빠질 수 있습니다. 검사에 의존성이 필요 없다면 아니요를 고르세요. worktree.setup을 \"\"로 설정하면 다시 묻지 않습니다."
 "Should the result of %w stand?": "%w의 결과를 그대로 둘까요?"
 "No.": "아니요."
 # Findings and waivers

@@ -34,11 +34,15 @@ func propose(ctx context.Context, l *lead.Lead) (accepted bool, err error) {
 			return false, err
 		}
 	}
+	why := "Without them a checkout may lack its dependencies, and the project's own tests are not run."
+	if len(p.QA) == 0 {
+		why = "Without them a checkout may lack its dependencies. If your checks need none, answer no, or set worktree.setup to \"\" to stop this question."
+	}
 	answer, err := l.Ask(ctx, schemas.Clarification{
 		Key: proposalKey, Form: schemas.FormOne, Detail: say.Join(p.Lines(), "\n"),
 		Question: schemas.Question{
 			Statement:   say.F("This looks like a %s project. Should okstra prepare and check each fresh checkout with these commands?", strings.Join(p.Kinds, " and ")),
-			Recommended: useProposal.Label, Why: "Without them a checkout may lack its dependencies, and the project's own tests are not run.",
+			Recommended: useProposal.Label, Why: why,
 		},
 	}.Offering(useProposal, declineProposal), questions.Withdraw)
 	switch {
