@@ -125,6 +125,18 @@ func TestNobodyElsesCodeIsTriedUnconfined(t *testing.T) {
 	r.started("false", 2)
 }
 
+func TestABranchThatWasFetchedAndCheckedOutIsNotTriedUnconfined(t *testing.T) {
+	r := newRig(t)
+	fork := gittest.At(t, gittest.TempDir(t))
+	fork.Git("clone", "--quiet", r.repo.Dir, ".")
+	theirs := Tree{Commit: fork.Commit("theirs", gittest.Files{"code": "theirs"})}
+	r.repo.Git("fetch", "--quiet", fork.Dir, "HEAD:refs/heads/pull-7")
+	r.repo.Git("switch", "--quiet", "pull-7")
+	const line = `[ -n "$SHOP_TOKEN" ]`
+	r.prints(Command{Line: line, Tree: theirs, Trusted: []string{line}}, "")
+	r.started(line, 1)
+}
+
 func TestFewestFindsExactlyWhatIsNeeded(t *testing.T) {
 	for seed := range uint64(200) {
 		random := rand.New(rand.NewPCG(seed, 0))

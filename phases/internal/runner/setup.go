@@ -142,7 +142,13 @@ func (r *Runner) ownCommit(ctx context.Context, commit string) (own string) {
 	if branch, _ := repo.DefaultBranch(ctx, "origin"); branch != "" {
 		tips = append(tips, "refs/remotes/origin/"+branch, "refs/heads/"+branch)
 	}
-	if !r.Stranger {
+	// The checkout may be on someone's pull request. With no trunk to tell that by, it is all that the operator has.
+	var others []string
+	var unknown error
+	if len(tips) > 0 {
+		others, unknown = repo.OtherAuthors(ctx, "HEAD", tips)
+	}
+	if !r.Stranger && others == nil && unknown == nil {
 		tips = append(tips, "HEAD")
 	}
 	for _, tip := range tips {
