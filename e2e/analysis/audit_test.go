@@ -126,6 +126,7 @@ func TestNoSecretIsStored(t *testing.T) {
 	p := rig.Shop(t)
 	p.Env = append(p.Env, "SHOP_API_KEY="+secret)
 	p.Write(gittest.Files{"key.txt": "key = " + secret + "\n"})
+	p.Git("add", "key.txt") // untracked, it would not reach the workers at all
 	p.Script(func(c *rig.Call) any {
 		rig.Contains(t, "the worker's environment", strings.Join(c.Env, "\n"), secret)
 		c.Say("the key is " + secret)
