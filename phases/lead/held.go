@@ -202,7 +202,7 @@ func (r Held) editPlan(body string) error {
 	if err != nil {
 		return err
 	}
-	if latest, _ := run.History(history).Plan(); latest.Ref != s.Ref {
+	if latest, _ := history.Plan(); latest.Ref != s.Ref {
 		return fmt.Errorf("run %s has replaced this plan; edit that one", latest.Ref)
 	}
 	for _, other := range history {

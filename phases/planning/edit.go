@@ -58,7 +58,7 @@ func lapsedQuestions(s run.State, plan schemas.Plan) (ids []string, err error) {
 	if err != nil {
 		return nil, err
 	}
-	keys := list.Map(absent(votes.count(votes.written), itemsOf(plan)), func(item schemas.PlanItem) string { return disputeKey(item) })
+	keys := list.Map(absent(votes.count(votes.written), itemsOf(plan)), disputeKey)
 	for i, input := range needs(votes.written) {
 		if !slices.Contains(needs(plan), input) {
 			keys = append(keys, inputKey(i))

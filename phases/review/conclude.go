@@ -58,7 +58,7 @@ func conclude(s run.State) run.Outcome {
 	}
 	o := run.Outcome{Conclusion: schemas.Conclusion{
 		Verdict: string(r.Verdict), Summary: r.summary(s), Commit: r.read, Body: lead.JSON(b), Diff: assess.DiffFile(""),
-		Sections: r.sections(s, b),
+		Sections: r.sections(b),
 	}}
 	o.Status, o.Next = r.next(s)
 	return o
@@ -141,7 +141,7 @@ func (r result) obstacles() (lines []string) {
 	return append(lines, ledger.Lines(r.Failures)...)
 }
 
-func (r result) sections(s run.State, b body) []schemas.Section {
+func (r result) sections(b body) []schemas.Section {
 	span := say.F("From %s to %s.", ledger.Short(b.Base), ledger.Short(b.Head))
 	if r.subject.Uncommitted {
 		span = say.F("From %s to your uncommitted work, which okstra kept as the commit %s, on no branch.", ledger.Short(b.Base), ledger.Short(b.Head))
