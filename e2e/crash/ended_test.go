@@ -3,6 +3,7 @@ package crash
 import (
 	"errors"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"sync/atomic"
@@ -48,12 +49,9 @@ func TestALauncherThatDiesBeforeItsCheckInIsNoticed(t *testing.T) {
 	t.Parallel()
 	p := rig.Shop(t)
 	// The copy is swapped for a program that dies at once, as a launcher does that is killed in its first moment.
-	program, err := os.ReadFile(rig.Binary)
+	// Written from this process, it could be open in a child that another test is forking, and then would not start.
 	copied := filepath.Join(p.Home, "okstra")
-	if err == nil {
-		err = os.WriteFile(copied, program, 0o700)
-	}
-	if err != nil {
+	if err := exec.CommandContext(t.Context(), "cp", rig.Binary, copied).Run(); err != nil {
 		t.Fatal(err)
 	}
 	p.Script(func(c *rig.Call) any {
