@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 )
 
@@ -80,6 +81,9 @@ func (r Repo) Git(args ...string) string {
 // Write saves files, making their folders. One that starts with #! is executable.
 func (r Repo) Write(files Files) {
 	r.t.Helper()
+	// A child that another test forks meanwhile would hold a script open, which then could not start.
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
 	for name, content := range files {
 		path, mode := filepath.Join(r.Dir, name), os.FileMode(0o644)
 		if strings.HasPrefix(content, "#!") {
