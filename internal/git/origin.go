@@ -92,16 +92,22 @@ type reflogs struct {
 
 func (r Repo) readReflogs(ctx context.Context) (reflogs, error) {
 	logs, pushed := reflogs{written: map[string]bool{}, rewritten: map[string]bool{}}, map[string]bool{}
-	entries, err := r.Git().Offline().Output(ctx, "log", "--walk-reflogs", "--all", "--no-show-signature", "--format=%H %gs")
+	entries, err := r.Git().Offline().Output(ctx, "log", "--walk-reflogs", "--all", "--no-show-signature", "--format=%H %gD %gs")
 	if err != nil {
 		return logs, err
 	}
-	for entry := range strings.Lines(entries) {
-		id, what, _ := strings.Cut(strings.TrimSpace(entry), " ")
+	// An amend that changes nothing gives the same commit within the same second. That one is not made here.
+	before := map[string]string{}
+	for _, entry := range slices.Backward(strings.Split(entries, "\n")) {
+		id, rest, _ := strings.Cut(strings.TrimSpace(entry), " ")
+		selector, what, _ := strings.Cut(rest, " ")
+		ref, _, _ := strings.Cut(selector, "@{")
+		moved := before[ref] != id
+		before[ref] = id
 		switch {
 		case writtenHere().MatchString(what):
 			logs.written[id] = true
-		case rewrittenHere().MatchString(what) && !strings.HasSuffix(what, ": fast-forward"):
+		case moved && rewrittenHere().MatchString(what) && !strings.HasSuffix(what, ": fast-forward"):
 			logs.rewritten[id] = true
 		case what == "update by push":
 			pushed[id] = true

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"okstra/internal/list"
 	"okstra/internal/testkit/gittest"
 )
 
@@ -26,6 +27,7 @@ func TestWhoseCommitsABranchHas(t *testing.T) {
 		"fetched, and built on":       {"fetch origin; switch forged; commit --allow-empty -m more", true},
 		"fetched, and rebased":        {"fetch origin; switch forged; rebase own", true},
 		"fetched, and amended":        {"fetch origin; switch forged; commit --amend --no-edit --allow-empty", true},
+		"amended to itself":           {"fetch origin; switch forged; update-ref -m commit·(amend):·forged HEAD HEAD", true},
 		"pulled in":                   {"pull --no-rebase --no-edit origin refs/pull/1/head", true},
 		"picked":                      {"fetch origin; cherry-pick origin/sams", true},
 		"a merge with its own lines":  {"pull --ff-only origin smuggled", true},
@@ -58,7 +60,7 @@ func TestWhoseCommitsABranchHas(t *testing.T) {
 			r.Git("fetch", "-q", "origin", "main")
 			for command := range strings.SplitSeq(c.commands, ";") {
 				if command != "" {
-					r.Git(strings.Fields(command)...)
+					r.Git(list.Map(strings.Fields(command), strings.NewReplacer("·", " ").Replace)...)
 				}
 			}
 			authors := must(open(t, r).OtherAuthors(t.Context(), r.Head(), []string{r.Git("rev-parse", "origin/main")}))
