@@ -17,6 +17,7 @@ import (
 	"okstra/internal/store/recorder"
 	"okstra/internal/text"
 	"okstra/internal/toolchain"
+	"okstra/internal/toolchain/testoutput"
 	"okstra/phases/internal/questions"
 	"okstra/phases/internal/supervisor"
 	"okstra/schemas"
@@ -44,6 +45,8 @@ type Command struct {
 	Author Author
 	// After lists the lines that come before this one in the same tree, such as a build. A checkout that has not seen one runs it first.
 	After []string
+	// Again counts from 0 the runs of the same command, for one whose result may be chance.
+	Again int
 	// Limit, if not 0, shortens the run's own timeout.
 	Limit time.Duration
 	// Why, if not empty, tells the operator that the command is meant to fail.
@@ -57,6 +60,8 @@ type Command struct {
 // A Result has a Failure only if the command did not run to its end, whatever its exit code.
 type Result struct {
 	run.Result
+	// Report is what its tests did, read from all of its output and from the reports that it wrote.
+	Report testoutput.Report
 	// Dir is where the tree lay, for reading the paths in the output. It may be gone.
 	Dir  string
 	took time.Duration
@@ -112,7 +117,7 @@ func (r *Runner) run(ctx context.Context, c Command, allowed config.Sandbox, tri
 	if why, unfit := errors.AsType[unfitError](err); unfit {
 		d.Failure, d.Reason, err = schemas.FailureNotRun, r.journal.Redact(string(why)), nil
 	}
-	return Result{d.Result, filepath.Join(r.home(), d.Checkout), d.Ended.Sub(d.Started)}, err
+	return Result{Result: d.Result, Dir: filepath.Join(r.home(), d.Checkout), took: d.Ended.Sub(d.Started)}, err
 }
 
 // Took returns how long those of the commands ran that have. It runs nothing.

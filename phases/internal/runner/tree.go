@@ -71,10 +71,14 @@ func (r *Runner) requestUnder(ctx context.Context, c Command, allowed config.San
 
 // key names all that the result depends on.
 func (q request) key() string {
-	if len(q.Tree.Altered) == 0 {
-		return q.keyOf(q.Line)
+	key := q.keyOf(q.Line)
+	if len(q.Tree.Altered) > 0 {
+		key = "altered-" + q.holds + "-" + digest(q.Line, q.Folder, q.Tree.Altered)
 	}
-	return "altered-" + q.holds + "-" + digest(q.Line, q.Folder, q.Tree.Altered)
+	if q.Again > 0 {
+		key += fmt.Sprint("-again-", q.Again)
+	}
+	return key
 }
 
 // keyOf is the key of a line on the tree before it is altered. Each begins with unaltered.

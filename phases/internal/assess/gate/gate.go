@@ -66,7 +66,8 @@ const (
 
 // A Demand is what has to be shown. It is put on record before anything runs, so that a result which is lost is missed.
 type Demand struct {
-	Bar Bar `json:"bar,omitempty"`
+	Bar  Bar                `json:"bar,omitempty"`
+	Kind schemas.ChangeKind `json:"kind,omitempty"`
 	// Refused, if set, says why nothing of the change is run.
 	Refused string `json:"refused,omitempty"`
 	// Files are those that differ between the base and the head, and TestFiles those that the scan must account for.
@@ -105,6 +106,10 @@ type Judgement struct {
 	Verdict  Verdict
 	Failures []Failure
 	Review
+	Proof schemas.Proof
+	Tests Tests
+	// Unheld are the changed lines that can be undone with no test failing.
+	Unheld []Lines
 	// Ran says in one line what was run and what was not.
 	Ran string
 	// Risks are what could not be shown here, and Warnings what else a reader should know. Neither blocks.

@@ -66,7 +66,7 @@ func (r prover) demand(ctx context.Context) (gate.Demand, error) {
 
 // commands returns the part of the demand that is about commands.
 func (r prover) commands(ctx context.Context) gate.Demand {
-	d := gate.Demand{Bar: r.bar, NoQA: len(r.Config.QA) == 0, MayBeBlind: r.Unplanned, Unconfigured: r.unconfigured()}
+	d := gate.Demand{Bar: r.bar, Kind: r.Kind, NoQA: len(r.Config.QA) == 0, MayBeBlind: r.Unplanned, Unconfigured: r.unconfigured()}
 	for _, test := range r.Tests {
 		red := test.as(gate.Red)
 		red.Command = r.Redact(red.Command)

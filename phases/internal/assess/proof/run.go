@@ -16,6 +16,7 @@ import (
 	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/worktree"
 	"okstra/phases/lead"
+	"okstra/schemas"
 )
 
 var (
@@ -37,6 +38,7 @@ type Change struct {
 	// Name tells the changes of one run apart, and must be fit for a file name. A run with one change leaves it empty.
 	Name       string
 	Base, Head string
+	Kind       schemas.ChangeKind
 	// Tests must fail on the base and pass at the head.
 	Tests []Test
 	// Pre must pass on the base, before any edit.

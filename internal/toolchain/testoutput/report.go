@@ -1,0 +1,47 @@
+package testoutput
+
+// A Status is how one test ended.
+type Status string
+
+// The statuses. A test that is Unbuilt failed for a missing file, module or symbol, before it could judge any behaviour.
+const (
+	Pass    Status = "pass"
+	Fail    Status = "fail"
+	Skip    Status = "skip"
+	Unbuilt Status = "unbuilt"
+)
+
+// An ID names a test in the same way in every tree and run: it holds no time, no ordinal and no folder of a checkout.
+type ID struct {
+	// Suite is its package, file or class. An empty Name stands for all of the suite, as when that did not build.
+	Suite string `json:"suite,omitempty"`
+	Name  string `json:"name,omitempty"`
+}
+
+// A Test is the result of one test.
+type Test struct {
+	ID
+	Status Status `json:"status"`
+	// File is where in the tree the runner says that it lies, if it does.
+	File string `json:"file,omitempty"`
+	// Said is the start of what a test that did not pass printed.
+	Said string `json:"said,omitempty"`
+}
+
+// Counts are the runner's own totals, which may take in tests that it did not name.
+type Counts struct {
+	Passed  int `json:"passed,omitempty"`
+	Failed  int `json:"failed,omitempty"`
+	Skipped int `json:"skipped,omitempty"`
+}
+
+// A Report is what one command showed, test by test. It has no Runners if only the exit code speaks.
+type Report struct {
+	Runners []string `json:"runners,omitempty"`
+	Tests   []Test   `json:"tests,omitempty"`
+	Counts  Counts   `json:"counts,omitzero"`
+	// Named says that Tests has every test that ran, and not only those that failed.
+	Named bool `json:"named,omitempty"`
+	// Cut says that a runner stopped early, by a crash or at its first failure, so that a test which is absent may only not have been reached.
+	Cut bool `json:"cut,omitempty"`
+}
