@@ -22,11 +22,9 @@ const (
 )
 
 var (
-	steering = text.Pattern(`(?i)(^|/)(package\.json|npm-shrinkwrap\.json|[^/]*[.-]lock(b|\.json|\.yaml)?|pnpm-workspace\.yaml|bunfig\.toml|binding\.gyp|` +
-		`go\.(mod|sum|work)|Cargo\.toml|rust-toolchain[^/]*|pyproject\.toml|setup\.(py|cfg)|uv\.toml|poetry\.toml|Pipfile|hatch_build\.py|pdm_build\.py|` +
-		`[^/]*(requirements|constraints)[^/]*\.(txt|in)|(GNU)?makefile|[^/]*\.(mk|gemspec|gradle|kts|pth)|justfile|Gemfile|composer\.json|pom\.xml|mix\.exs|` +
-		`\.?mise\.toml|\.[^/]*(rc(\.[^/]*)?|-versions?)|\.pnpmfile\.[^/]*|\.gitmodules)$|` +
-		`\.patch$|(^|/)(node_modules|\.venv|venv|\.cargo|\.yarn|\.bundle|\.mvn|requirements)/`)
+	// steering is what can steer a set-up, beside its manifests.
+	steering = text.Pattern(`(?i)(^|/)([^/]*-lock|rust-toolchain[^/]*|[^/]*\.(mk|kts|pth|cmake|patch)|justfile|\.[^/]*rc(\.[^/]*)?)$|` +
+		`(^|/)(node_modules|\.venv|venv|\.cargo|\.yarn|\.bundle|requirements)/`)
 	lifecycle = text.Pattern(`"((pre|post)?(install|prepare)|prepublish|dependencies|pnpm:devPreinstall)"\s*:\s*"((?:[^"\\]|\\.)*)"`)
 	// Python that is started with -m imports from the folder first.
 	shadowing = text.Pattern(`^[^/]+(\.pyc?|\.so|/__(init|main)__\.pyc?)$`)
@@ -66,7 +64,7 @@ func SwayOf(root, dir, line string, files, changed []string) Sway {
 	sway := NoSway
 	for _, name := range changed {
 		switch {
-		case steering().MatchString(name), slices.Contains(named, path.Base(name)):
+		case IsManifest(name), steering().MatchString(name), slices.Contains(named, path.Base(name)):
 			return Steers
 		case runsCode, slices.Contains(named, "-m") && shadowing().MatchString(name) && !exists(path.Join(root, name)):
 			sway = MayRun

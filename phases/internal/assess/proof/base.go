@@ -10,6 +10,7 @@ import (
 	"okstra/internal/config"
 	"okstra/internal/run"
 	"okstra/internal/text"
+	"okstra/internal/toolchain"
 	"okstra/internal/toolchain/testoutput"
 	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/ledger"
@@ -92,14 +93,14 @@ func (r prover) runRed(ctx context.Context, test Test) (gate.Check, error) {
 	}
 	red := r.at(r.Base)
 	red.From, red.Paths, red.Written = r.Head, test.Files, inlineTests(sources, test.Files)
-	red.OnlyTests = !slices.ContainsFunc(test.Files, isManifest)
+	red.OnlyTests = !slices.ContainsFunc(test.Files, toolchain.IsManifest)
 	c, err := r.runIn(ctx, red, test.as(gate.Red))
 	if err != nil || c.Tests.Outcome != testoutput.ToolMissing {
 		return c, err
 	}
 	// The change may itself bring the test runner.
 	names, err := r.repo.DiffNames(ctx, r.Base, r.Head)
-	if names = slices.DeleteFunc(names, func(name string) bool { return !isManifest(name) }); err != nil || len(names) == 0 {
+	if names = slices.DeleteFunc(names, func(name string) bool { return !toolchain.IsManifest(name) }); err != nil || len(names) == 0 {
 		return c, err
 	}
 	red.Paths, red.OnlyTests = slices.Concat(test.Files, names), false

@@ -8,7 +8,7 @@ import (
 	"okstra/internal/code/testscan"
 	"okstra/internal/config"
 	"okstra/internal/list"
-	"okstra/internal/text"
+	"okstra/internal/toolchain"
 	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/ledger"
 	"okstra/schemas"
@@ -93,7 +93,7 @@ func (in Intent) retires(h testscan.Hit) bool {
 }
 
 // mayBringTools reports whether the change may add a tool to the project.
-func (in Intent) mayBringTools() bool { return slices.ContainsFunc(in.Files, isManifest) }
+func (in Intent) mayBringTools() bool { return slices.ContainsFunc(in.Files, toolchain.IsManifest) }
 
 func (in Intent) writesPartOf(command string) bool {
 	return slices.ContainsFunc(in.Files, func(file string) bool {
@@ -101,9 +101,3 @@ func (in Intent) writesPartOf(command string) bool {
 		return found
 	})
 }
-
-var manifest = text.Pattern(`(^|/)(package(-lock)?\.json|pnpm-lock\.yaml|yarn\.lock|go\.(mod|sum)|Cargo\.(toml|lock)|` +
-	`pyproject\.toml|setup\.(py|cfg)|(uv|poetry)\.lock|requirements[\w-]*\.txt|(GNU)?[Mm]akefile)$`)
-
-// isManifest reports whether a file says which tools and libraries a project has.
-func isManifest(file string) bool { return manifest().MatchString(file) }
