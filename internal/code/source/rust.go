@@ -145,6 +145,20 @@ func (c Change) ChangesProduction() bool {
 	return LanguageOf(c.Path) != Rust || !slices.Equal(strings.Fields(WithoutTests(c.Old)), strings.Fields(WithoutTests(c.New)))
 }
 
+// ChangesInlineTests reports whether c changes tests that lie inside a source file.
+func (c Change) ChangesInlineTests() bool {
+	if LanguageOf(c.Path) != Rust || c.Role() != Production {
+		return false
+	}
+	words := func(content string) (all []string) {
+		for _, test := range movableTests(content) {
+			all = append(all, strings.Fields(test.Of(content))...)
+		}
+		return all
+	}
+	return !slices.Equal(words(c.Old), words(c.New))
+}
+
 // RedFiles returns, by path, what to write into a checkout of the base so that it has the head's inline Rust tests
 // and none of the head's production code. A new module with tests is declared, or they would not be built.
 func RedFiles(changes []Change) map[string]string {

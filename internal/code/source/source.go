@@ -16,8 +16,23 @@ type Change struct {
 	OldPath  string // set only for a renamed file
 	Old, New string // empty where the file is absent
 	Added    []int  // the numbers, from 1, of the lines of New that the change adds
-	Deleted  bool
+	Edits    []Edit
+
+	Created, Deleted bool
+	OldMode, NewMode Mode
 }
+
+// An Edit puts some lines of the new file in place of some of the old. Its spans count lines, from 0.
+type Edit struct{ Old, New Span }
+
+// A Mode is a file's, as git writes it. It is empty where the file is absent.
+type Mode string
+
+// The modes of what is no link and no submodule.
+const (
+	Plain      Mode = "100644"
+	Executable Mode = "100755"
+)
 
 // A Language is one that okstra has adapters for.
 type Language string
@@ -61,6 +76,15 @@ var (
 		`|[a-z0-9](?:Tests?|Spec|IT)(?:\.|/)|(?:^|/)[Tt]est[A-Z]|^t/|\.cy\.|\.(?:t|bats|feature|robot|snap|golden)$`)
 	testByConvention = text.Pattern(`(?i)(?:^|/)(?:tests?|__tests?__|__mocks__|mocks|test[-_]?(?:data|utils?|kit|helpers?)|e2e|cypress)/|^testing/.*\.py$|(?:^|/)specs?/.*\.[cm]?[jt]sx?$` +
 		`|_test\.go$|(?:^|/)(?:test_[^/]*|[^/]*_tests?|tests?|conftest)\.(?:py|rs)$|(?:(?:^|[/._-])test|[._-]spec|\.cy|\.test-d|(?:^|/)test-[^/]*)\.[cm]?[jt]sx?$`)
+	// A bare "spec" or "mock" in a file's name is not among these: as often, that is product.
+	testByHabit = text.Pattern(`(?i:(?:^|/)(?:[^/]*[._-])?(?:unit|self|run)?tests?(?:[._-][^/]*)?$|(?:^|/)(?:[^/]*[._-](?:unit)?tests?|(?:unit|integration)[-_]?tests?|testsuite|(?:__)?(?:fixtures?|snapshots)(?:__)?)/)` +
+		`|[a-z0-9](?:Tests?|Spec|IT)(?:\.\w+$|/)|(?:^|/)[Tt]est[A-Z]|^x?t/|[._-]spec\.(?:rb|lua|cr|exs?|sh|php|dart)$|(?:^|/)spec/.*\.(?:rb|lua|cr|sh|php)$|\.(?:t|bats|feature|robot|snap|golden|tftest\.hcl)$`)
+	harness = text.Pattern(`(?:^|/)(?:package(?:-lock)?\.json|pnpm-(?:lock|workspace)\.yaml|yarn\.lock|bun\.lockb?|bunfig\.toml|deno\.jsonc?|go\.(?:mod|sum|work)|Cargo\.(?:toml|lock)|` +
+		`pyproject\.toml|setup\.(?:py|cfg)|(?:uv|poetry|pdm)\.lock|Pipfile(?:\.lock)?|[\w-]*requirements[\w-]*\.txt|(?:tox|pytest)\.ini|noxfile\.py|\.coveragerc|` +
+		`(?:GNU)?[Mm]akefile(?:\.(?:am|in|PL))?|[^/]*\.(?:mk|cmake|gemspec|csproj|sln)|CMakeLists\.txt|meson\.build|[Jj]ustfile|Taskfile\.ya?ml|BUILD(?:\.bazel)?|` +
+		`pom\.xml|(?:build|settings)\.gradle(?:\.kts)?|build\.(?:sbt|zig)|Gemfile(?:\.lock)?|Rakefile|\.rspec|composer\.(?:json|lock)|phpunit\.xml(?:\.dist)?|mix\.(?:exs|lock)|cpanfile|Package\.swift|` +
+		`(?:jest|vitest|vite|ava|karma|playwright|cypress|babel)\.(?:config|conf|setup|workspace)\.\w+|tsconfig[\w.-]*\.json|\.(?:mocharc|taprc|nycrc|c8rc|babelrc|proverc)[\w.]*|nextest\.toml)$`)
+	prose   = text.Pattern(`(?i)\.(?:md|markdown|mdx|rst|adoc|txt|pod|rdoc|[1-9])$|(?:^|/)(?:readme|licen[cs]e|copying|notice|authors|change(?:s|log)|news|history|contributors|codeowners)(?:-\w+)?$`)
 	foreign = text.Pattern(`(?:^|/)(?:vendor|node_modules|third_party|\.venv|site-packages)/`)
 	aside   = text.Pattern(`(?:^|/)(?:_?examples?|benches|benchmarks?|\.[^/]+)/|^(?:docs?|dist|fuzz)/` +
 		`|(?:^|/)(?:\.[^/]*|setup\.py|noxfile\.py|build\.rs)$|\.(?:config|stories|bench|min|d)\.[cm]?[jt]sx?$|\.pb\.go$|_pb2(?:_grpc)?\.py$`)
@@ -76,7 +100,7 @@ func RoleOf(file string) Role {
 	switch {
 	case foreign().MatchString(file):
 		return Other
-	case testByConvention().MatchString(file), !supported && testWord().MatchString(file):
+	case testByConvention().MatchString(file), !supported && testByHabit().MatchString(file) && !IsProse(file) && !strings.HasPrefix(file, "."):
 		return Test
 	case aside().MatchString(file):
 		return Other
@@ -96,6 +120,14 @@ func (c Change) Role() Role {
 		return Production
 	}
 	return role
+}
+
+// IsHarness reports whether a file is a manifest, a build file or a test runner's config.
+func IsHarness(file string) bool { return harness().MatchString(file) && !foreign().MatchString(file) }
+
+// IsProse reports whether a file is of a kind that is written for people to read.
+func IsProse(file string) bool {
+	return prose().MatchString(file) && !harness().MatchString(file) && LanguageOf(file) == Unsupported
 }
 
 // NamedLikeTest is more lenient than RoleOf: a word such as "mock" or "fixture" anywhere in the path is enough.

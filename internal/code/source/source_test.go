@@ -12,9 +12,9 @@ import (
 func TestRoles(t *testing.T) {
 	for want, paths := range map[Role]string{
 		Test: "cart_test.go test.sh tests/cart.rs src/cart/tests.rs src/cart.spec.ts a/__tests__/b.js test_cart.py conftest.py CartTest.java " +
-			"spec/cart_spec.rb a/testdata/x.json t/cart.t cart.bats cart.cy.ts test/util.mjs test.js cart.golden",
-		Production: "cart.go latest.go contest/main.py src/attest.rs inspector.ts Protest.java src/click/testing.py openapi/spec.go snapshots.go deploy.sh src/App.tsx",
-		Other:      "README.md go.sum vendor/x/a_test.go vite.config.ts src/a.d.ts setup.py build.rs examples/a.rs docs/conf.py .github/x.sh api.pb.go",
+			"spec/cart_spec.rb a/testdata/x.json t/cart.t cart.bats cart.cy.ts test/util.mjs test.js cart.golden run-tests.sh cart_test.c Shop.Tests/Cart.cs fixtures/a.json",
+		Production: "cart.go latest.go contest/main.py src/attest.rs inspector.ts Protest.java src/click/testing.py openapi/spec.go snapshots.go deploy.sh src/App.tsx lib/spec.rb mock.c latest.c",
+		Other:      "README.md go.sum vendor/x/a_test.go vite.config.ts src/a.d.ts setup.py build.rs examples/a.rs docs/conf.py .github/x.sh api.pb.go api/spec.json docs/tests.md .github/workflows/test.yml",
 	} {
 		for path := range strings.FieldsSeq(paths) {
 			if got := RoleOf(path); got != want {

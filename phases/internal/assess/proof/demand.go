@@ -1,7 +1,6 @@
 package proof
 
 import (
-	"cmp"
 	"context"
 	"io"
 	"path"
@@ -109,51 +108,12 @@ func (r prover) mutation(sources []source.Change) gate.Mutation {
 
 // Sources returns the files between two commits that may be code or tests.
 func Sources(ctx context.Context, repo git.Repo, base, head string) ([]source.Change, error) {
-	names, err := repo.DiffNames(ctx, base, head)
-	if err != nil {
-		return nil, err
-	}
-	unified, err := repo.Diff(ctx, base, head)
-	if err != nil {
-		return nil, err
-	}
-	parts := diff.Parse(unified)
-	var changes []source.Change
-	for _, name := range names {
-		renamed := slices.ContainsFunc(parts, func(f diff.File) bool { return f.OldPath == name && f.Path() != name && !f.Copied })
-		if renamed || (source.RoleOf(name) == source.Other && path.Ext(name) != "") {
-			continue
-		}
-		part, err := partOf(ctx, repo, base, head, parts, name)
-		if err != nil {
-			return nil, err
-		}
-		c := source.Change{Path: name}
-		if part.OldPath != "" && part.OldPath != name {
-			c.OldPath = part.OldPath
-		}
-		var exists bool
-		c.Old, _ = repo.ReadFile(ctx, base, cmp.Or(c.OldPath, name))
-		c.New, exists = repo.ReadFile(ctx, head, name)
-		c.Deleted = !exists
-		for _, line := range part.Lines(diff.Added) {
-			c.Added = append(c.Added, line.New)
-		}
-		changes = append(changes, c)
-	}
-	return changes, nil
+	files, err := changedFiles(ctx, repo, base, head)
+	return codeAndTests(files), err
 }
 
-// partOf finds a file in a diff, and asks git for it alone if the diff was too long to hold it.
-func partOf(ctx context.Context, repo git.Repo, base, head string, parts []diff.File, name string) (diff.File, error) {
-	if i := slices.IndexFunc(parts, func(f diff.File) bool { return f.Path() == name && f.Unread == "" }); i >= 0 {
-		return parts[i], nil
-	}
-	unified, err := repo.Diff(ctx, base, head, name)
-	if own := diff.Parse(unified); err == nil && len(own) > 0 {
-		return own[0], nil
-	}
-	return diff.File{}, err
+func codeAndTests(files []source.Change) []source.Change {
+	return slices.DeleteFunc(slices.Clone(files), func(c source.Change) bool { return source.RoleOf(c.Path) == source.Other && path.Ext(c.Path) != "" })
 }
 
 const longestKnown = 1 << 20

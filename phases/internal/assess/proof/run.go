@@ -155,13 +155,19 @@ type prover struct {
 	Config config.Config
 	bar    gate.Bar
 	repo   git.Repo
-	// sources reads the changed code and tests, once.
-	sources func() ([]source.Change, error)
+	// files reads all that has changed, once, and sources keeps what may be code or tests.
+	files, sources func() ([]source.Change, error)
 }
 
 func newProver(ctx context.Context, l *lead.Lead, c Change) prover {
 	repo := worktree.Project(l.Store)
-	return prover{l, c, l.Config, gate.Full, repo, sync.OnceValues(func() ([]source.Change, error) { return Sources(ctx, repo, c.Base, c.Head) })}
+	r := prover{Lead: l, Change: c, Config: l.Config, bar: gate.Full, repo: repo}
+	r.files = sync.OnceValues(func() ([]source.Change, error) { return changedFiles(ctx, repo, c.Base, c.Head) })
+	r.sources = sync.OnceValues(func() ([]source.Change, error) {
+		files, err := r.files()
+		return codeAndTests(files), err
+	})
+	return r
 }
 
 func (r prover) runAll(ctx context.Context) (all gate.Checks, err error) {

@@ -1,0 +1,168 @@
+package proof
+
+import (
+	"context"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"okstra/internal/code/shell"
+	"okstra/internal/code/source"
+	"okstra/phases/internal/ledger"
+	"okstra/phases/internal/runner"
+	"okstra/schemas"
+)
+
+// A split sorts the files of a change. From it come the two trees between the base and the head:
+//
+//	red:  the base's product, with the head's tests and harness
+//	old:  the head's product, with the base's tests and harness
+type split struct {
+	// Each changed file is in one of these. The harness is what runs the tests: scripts, build files, manifests and a runner's config.
+	Product, Tests, Harness []string
+	// Named are those of Tests that are tests only on their author's word. The old tree has them as the head does, so that the word hides nothing.
+	Named []string
+	// Inline are the source files whose own tests changed. One is in Product only if its other code changed too, and else in Tests.
+	Inline []source.Change
+	// Existing are those of Tests, Harness and Inline that the base has, but for Named. With none, the old tree has no test that the head lacks.
+	Existing []string
+}
+
+// A naming is what is said of a change's files: by its author, and by the commands that must pass.
+type naming struct {
+	tests []Test
+	// commands are those that the author did not choose, with the base's text of the build files and scripts that they may go through.
+	commands []string
+	// strict is for work that claims to leave behaviour alone, and so gains by calling product a test.
+	strict bool
+}
+
+// split sorts the change's files.
+func (r prover) split(ctx context.Context) (split, error) {
+	files, err := r.files()
+	n := naming{tests: r.Tests, strict: r.Kind != "" && r.Kind != schemas.Behaviour}
+	n.commands = linesOf(slices.Concat(r.Checks, QA(r.Config)))
+	if slices.ContainsFunc(files, isScript) {
+		for _, name := range []string{"Makefile", "package.json"} {
+			content, _ := r.repo.ReadFile(ctx, r.Base, name) // most projects lack one or both
+			n.commands = append(n.commands, testRecipes(content)...)
+		}
+	}
+	return n.split(files), err
+}
+
+func (n naming) split(files []source.Change) (s split) {
+	for _, c := range files {
+		existing := !c.Created
+		switch {
+		case source.IsHarness(c.Path), isScript(c) && slices.ContainsFunc(n.commands, func(line string) bool { return shell.RunsScript(line, c.Path) }):
+			s.Harness = append(s.Harness, c.Path)
+		case source.RoleOf(c.Path) == source.Test:
+			s.Tests = append(s.Tests, c.Path)
+		case c.ChangesInlineTests():
+			if s.Inline = append(s.Inline, c); c.ChangesProduction() {
+				s.Product = append(s.Product, c.Path)
+			} else {
+				s.Tests = append(s.Tests, c.Path)
+			}
+		case n.callsTest(c, files):
+			s.Tests, s.Named, existing = append(s.Tests, c.Path), append(s.Named, c.Path), false
+		default:
+			s.Product, existing = append(s.Product, c.Path), false
+		}
+		if existing {
+			s.Existing = append(s.Existing, c.Path)
+		}
+	}
+	return s
+}
+
+func isScript(c source.Change) bool {
+	return slices.Contains([]string{".sh", ".bash"}, path.Ext(c.Path)) || strings.HasPrefix(c.Old, "#!") || strings.HasPrefix(c.New, "#!")
+}
+
+// testRecipes returns the lines of a Makefile or a package.json that belong to a target or a script with "test" or "check" in its name.
+func testRecipes(content string) (lines []string) {
+	var inTarget bool
+	for line := range strings.Lines(content) {
+		if !strings.HasPrefix(line, "\t") || strings.HasPrefix(strings.TrimSpace(line), `"`) {
+			var name string
+			name, line, _ = strings.Cut(line, ":")
+			inTarget = strings.Contains(name, "test") || strings.Contains(name, "check")
+		}
+		if line = strings.Trim(line, " \t\r\n@-\","); inTarget && line != "" {
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}
+
+// callsTest reports whether the author's word makes a test of a file that is not named like one.
+// It does not for a file that the product uses, nor for one that was there before, unless their command runs it.
+func (n naming) callsTest(c source.Change, all []source.Change) bool {
+	listed := slices.ContainsFunc(n.tests, func(t Test) bool { return ledger.Covers(t.Files, c.Path) })
+	given := slices.ContainsFunc(n.tests, func(t Test) bool { return shell.Mentions(t.Command, c.Path) })
+	run := slices.ContainsFunc(n.tests, func(t Test) bool { return shell.RunsScript(t.Command, c.Path) })
+	switch {
+	case source.LanguageOf(c.Path) == source.Rust && source.RoleOf(c.Path) == source.Production:
+		return false
+	case !c.Created:
+		return !n.strict && listed && (run || source.NamedLikeTest(c.Path) && (given || c.Role() != source.Production))
+	case given && (listed || source.NamedLikeTest(c.Path) || run && strings.Contains(c.Path, "check")):
+		return true
+	case !listed:
+		return false
+	}
+	name := path.Base(c.Path)
+	if c.Role() == source.Production {
+		name = strings.TrimSuffix(name, path.Ext(name))
+	}
+	return !slices.ContainsFunc(all, func(other source.Change) bool {
+		isListed := slices.ContainsFunc(n.tests, func(t Test) bool { return ledger.Covers(t.Files, other.Path) })
+		return other.Role() == source.Production && (!isListed || !other.Created) && other.Path != c.Path &&
+			strings.Count(other.New, name) > strings.Count(other.Old, name) && !source.NamedLikeTest(c.Path)
+	})
+}
+
+// whole returns those of names that are laid over a tree as they are, which leaves out the files with tests inside.
+func (s split) whole(names ...[]string) []string {
+	inline := map[string]bool{}
+	for _, c := range s.Inline {
+		inline[c.Path] = true
+	}
+	return slices.DeleteFunc(slices.Concat(names...), func(name string) bool { return inline[name] })
+}
+
+// redTree is the base's product, with the head's tests and harness.
+func (r prover) redTree(s split) runner.Tree {
+	red := r.at(r.Base)
+	red.From, red.Paths, red.OnlyTests = r.Head, s.whole(s.Tests, s.Harness), len(s.Harness) == 0
+	if len(s.Inline) > 0 {
+		files, _ := r.files() // the split was made from them
+		red.Written = map[string]string{}
+		for _, c := range s.Inline {
+			if !c.Created {
+				red.Written[c.Path] = source.WithoutTests(c.Old)
+			}
+		}
+		maps.Copy(red.Written, source.RedFiles(files))
+	}
+	return red
+}
+
+// oldTree is the head's product, with the base's tests and harness.
+func (r prover) oldTree(s split) runner.Tree {
+	old := r.at(r.Head)
+	old.From, old.OnlyTests = r.Base, len(s.Harness) == 0
+	old.Paths = slices.DeleteFunc(s.whole(s.Tests, s.Harness), func(name string) bool { return slices.Contains(s.Named, name) })
+	for _, c := range s.Inline {
+		if old.Written == nil {
+			old.Written = map[string]string{}
+		}
+		if !c.Deleted {
+			old.Written[c.Path] = source.WithTestsOf(c.New, c.Old)
+		}
+	}
+	return old
+}

@@ -1,0 +1,50 @@
+package proof
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"okstra/internal/code/source"
+)
+
+func TestAFileIsATestByWhatIsSaidAndWhatRuns(t *testing.T) {
+	const inline = "pub fn n() -> u8 { 1 }\n#[test]\nfn one() { assert_eq!(n(), 1); }\n"
+	cart := source.Change{Path: "cart.py", Old: "a", New: "import rates"}
+	for name, c := range map[string]struct {
+		file          source.Change
+		command, list string
+		strict        bool
+		want          string
+	}{
+		"by convention":                    {file: source.Change{Path: "tests/test_cart.py"}, want: "tests existing"},
+		"data called spec":                 {file: source.Change{Path: "api/spec.json"}, want: "product"},
+		"code called spec":                 {file: source.Change{Path: "spec.py"}, want: "product"},
+		"code called spec, named and run":  {file: source.Change{Path: "spec.py"}, command: "python spec.py", list: "spec.py", want: "tests named"},
+		"the same, in a refactor":          {file: source.Change{Path: "spec.py"}, command: "python spec.py", list: "spec.py", strict: true, want: "product"},
+		"product that is named as a test":  {file: source.Change{Path: "tax.py"}, command: "python tax.py", list: "tax.py", want: "product"},
+		"a new module that product uses":   {file: source.Change{Path: "rates.py", Created: true}, list: "rates.py", want: "product"},
+		"a new file that is named":         {file: source.Change{Path: "probe.py", Created: true}, list: "probe.py", want: "tests named"},
+		"a new script that is the command": {file: source.Change{Path: "check.sh", Created: true}, command: "sh check.sh", want: "tests named"},
+		"new code that a command builds":   {file: source.Change{Path: "sums.c", Created: true}, command: "cc sums.c t.c", want: "product"},
+		"a manifest":                       {file: source.Change{Path: "web/package.json"}, want: "harness existing"},
+		"a script that qa runs":            {file: source.Change{Path: "ci.sh"}, want: "harness existing"},
+		"a script that make test runs":     {file: source.Change{Path: "tools/all.sh"}, want: "harness existing"},
+		"a script that qa only reads":      {file: source.Change{Path: "greet.sh"}, want: "product"},
+		"tests inside a source file":       {file: source.Change{Path: "src/lib.rs", Old: inline, New: strings.Replace(inline, "one", "two", 1)}, want: "tests existing"},
+		"both code and tests":              {file: source.Change{Path: "src/lib.rs", Old: inline, New: strings.ReplaceAll(inline, "1", "2")}, want: "product existing"},
+	} {
+		n := naming{tests: []Test{{Command: c.command, Files: strings.Fields(c.list)}}, strict: c.strict}
+		n.commands = append(testRecipes("run:\n\t./greet.sh\ntest: all\n\t@./tools/all.sh -v\n"), "bash -e ./ci.sh", "shellcheck greet.sh; sh -n greet.sh")
+		s := n.split([]source.Change{cart, c.file})
+		var got []string
+		for i, files := range [][]string{s.Product, s.Tests, s.Harness, s.Named, s.Existing} {
+			if slices.Contains(files, c.file.Path) {
+				got = append(got, strings.Fields("product tests harness named existing")[i])
+			}
+		}
+		if strings.Join(got, " ") != c.want {
+			t.Errorf("%s: it is %q, want %q", name, got, c.want)
+		}
+	}
+}
