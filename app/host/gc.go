@@ -68,7 +68,11 @@ func (h *Host) Collect(ctx context.Context, remove bool) ([]Tree, error) {
 	if len(throwAways) > 0 {
 		runs, whole := h.allRuns(tasks)
 		for _, dir := range throwAways {
-			visit(throwAway(dir, tasks, runs, whole), func() error { return st.Workspace().Discard(ctx, dir) })
+			t := throwAway(dir, tasks, runs, whole)
+			if t.Task == "" && st.Checking() {
+				t.Kept = neededByRun
+			}
+			visit(t, func() error { return st.Workspace().Discard(ctx, dir) })
 		}
 	}
 	for _, task := range tasks {
@@ -82,7 +86,7 @@ func (h *Host) Collect(ctx context.Context, remove bool) ([]Tree, error) {
 	}
 	if caches := (Tree{Kind: Caches, Dir: st.Caches()}); disk.Exists(caches.Dir) {
 		// A worktree's venv may lead there.
-		if slices.ContainsFunc(trees, func(t Tree) bool { return t.Kept != "" }) || slices.ContainsFunc(tasks, isRunning) {
+		if slices.ContainsFunc(trees, func(t Tree) bool { return t.Kept != "" }) || slices.ContainsFunc(tasks, isRunning) || st.Checking() {
 			caches.Kept = "a run or a tree that is kept may use them"
 		}
 		visit(caches, func() error { return disk.RemoveAll(caches.Dir) })

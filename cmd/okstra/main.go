@@ -34,7 +34,8 @@ func main() {
 	}
 	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
 	err := newRootCommand(a).ExecuteContext(untilSignalled())
-	if _, silent := errors.AsType[ended](err); err != nil && !silent {
+	_, hasEnded := errors.AsType[ended](err)
+	if _, hasExited := errors.AsType[exited](err); err != nil && !hasEnded && !hasExited {
 		fmt.Fprintln(a.stderr, "okstra:", text.Clean(err.Error()))
 	}
 	os.Exit(exitCode(err))
@@ -74,7 +75,15 @@ type ended schemas.Status
 
 func (e ended) Error() string { return "the run is " + string(e) }
 
+// exited is ended for a command that has no run.
+type exited int
+
+func (e exited) Error() string { return fmt.Sprintf("exit code %d", int(e)) }
+
 func exitCode(err error) int {
+	if code, ok := errors.AsType[exited](err); ok {
+		return int(code)
+	}
 	if status, ok := errors.AsType[ended](err); ok {
 		return statusCode(schemas.Status(status))
 	}

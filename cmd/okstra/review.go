@@ -22,12 +22,7 @@ It exits 0 if nothing blocks, 1 for an upheld blocker or a failed check, and 3 f
   okstra review --staged
   okstra review v1.2.0..HEAD
   okstra review 123 --post`,
-		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) > 1 {
-				return fmt.Errorf("review takes one commit, branch, range or pull request, and got %d; write a range as A..B", len(args))
-			}
-			return nil
-		},
+		Args: oneChange,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			o.readFlags(cmd)
 			o.request.Type, o.request.Options[targetOption] = reviewType, optional(args)
@@ -47,6 +42,13 @@ It exits 0 if nothing blocks, 1 for an upheld blocker or a failed check, and 3 f
 	flags.Lookup("task").Usage = "the task's `KEY`, as group/id; made from what is reviewed if left out"
 	flags.Lookup("brief").Usage = "read what the change is for, or what to look at, from `FILE`, or from stdin with -"
 	return cmd
+}
+
+func oneChange(cmd *cobra.Command, args []string) error {
+	if len(args) > 1 {
+		return fmt.Errorf("%s takes one commit, branch, range or pull request, and got %d; write a range as A..B", cmd.Name(), len(args))
+	}
+	return nil
 }
 
 const reviewType = "review"

@@ -25,7 +25,7 @@ func newRootCommand(a *app) *cobra.Command {
 each other's findings, and takes it from diagnosis to a pull request.
 
 With no command it opens the console: your tasks, what needs you, a new task.
-To see a run without any agent CLI or key: okstra demo`,
+Without any agent CLI or key: okstra check tests your change, and okstra demo shows a run.`,
 		Version: versionLine(), SilenceUsage: true, SilenceErrors: true, PersistentPreRunE: refuseWorkers,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if !a.interactive() {
@@ -45,7 +45,7 @@ To see a run without any agent CLI or key: okstra demo`,
 	root.SetErr(a.stderr)
 	root.SetVersionTemplate("{{.Version}}\n")
 	root.SetFlagErrorFunc(listValidFlags)
-	addGroup(root, "Start work", newFixCommand(a), newReviseCommand(a), newReviewCommand(a), newRunCommand(a), newBriefCommand(a), newGroupCommand(a))
+	addGroup(root, "Start work", newCheckCommand(a), newFixCommand(a), newReviseCommand(a), newReviewCommand(a), newRunCommand(a), newBriefCommand(a), newGroupCommand(a))
 	addGroup(root, "Decide and go on", newAnswerCommand(a), newApproveCommand(a), newResumeCommand(a), newRecheckCommand(a), newStageCommand(a))
 	addGroup(root, "Read", newListCommand(a), newShowCommand(a), newWatchCommand(a), newAskCommand(a), newRecapCommand(a), newScheduleCommand(a),
 		newManagerCommand(a), newTranslateCommand(a), newVerifyCommand(a), newStatsCommand(a), newContractsCommand(a), newWorktreesCommand(a))

@@ -91,11 +91,15 @@ type Price models.Price
 
 // Load reads the operator's config, then that of the project. Neither need exist.
 func Load(projectRoot string) (Config, error) {
-	user, err := readFile(filepath.Join(disk.ConfigHome(), "config.yaml"))
+	project, err := readFile(projectFile(projectRoot))
 	if err != nil {
 		return Config{}, err
 	}
-	project, err := readFile(projectFile(projectRoot))
+	return overOperators(projectRoot, project)
+}
+
+func overOperators(projectRoot string, project Config) (Config, error) {
+	user, err := readFile(filepath.Join(disk.ConfigHome(), "config.yaml"))
 	if err != nil {
 		return Config{}, err
 	}

@@ -162,7 +162,7 @@ func (s *Store) markHome() error {
 	if h, _ := s.home(); o == now && h == (home{s.root, name}) {
 		return nil
 	}
-	if err := errors.Join(s.ignore(), disk.WriteJSON(filepath.Join(s.Trees(), ownerFile), now)); err != nil {
+	if err := errors.Join(s.ignore(), s.ownTrees()); err != nil {
 		return err
 	}
 	s.spare(s.path())
@@ -171,6 +171,9 @@ func (s *Store) markHome() error {
 
 // claimHome comes before a change to the store. Where it fails a run fails too, at its snapshot, and says what to do.
 func (s *Store) claimHome() {
+	if s.IsScratch() {
+		return
+	}
 	if _, err := s.Settle(context.Background()); err == nil {
 		_ = s.markHome()
 	}

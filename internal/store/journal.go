@@ -86,6 +86,9 @@ func (s *Store) claim(ref run.Ref) (*Journal, error) {
 	if !vacant() { // another process was quicker
 		return nil, journal.Close()
 	}
+	if s.IsScratch() {
+		return journal, nil
+	}
 	// Without this a power cut could lose the journal's name, and with it every synced record.
 	if dir, err := os.Open(string(journal.Dir)); err == nil {
 		_ = dir.Sync()
@@ -161,7 +164,7 @@ func (j *Journal) Append(records ...run.Record) ([]run.Record, error) {
 		CrashPoint(j.Dir, j.file, j.size, lines)
 		_, err = j.file.WriteAt(lines, j.size)
 	}
-	if err == nil {
+	if err == nil && !j.store.IsScratch() {
 		err = j.file.Sync()
 	}
 	if err != nil {

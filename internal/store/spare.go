@@ -24,7 +24,7 @@ func (s *Store) sparePath(name string) string {
 
 // spare brings the spare copy of a folder of the store up to date, but for the folders in it that are called one of except.
 func (s *Store) spare(dir string, except ...string) {
-	if s.TreesDeleted() { // the next run makes the copy whole
+	if s.IsScratch() || s.TreesDeleted() { // the next run makes the copy whole
 		return
 	}
 	entries, _ := os.ReadDir(dir)
@@ -89,6 +89,9 @@ func (s *Store) dropSpareRuns(key string) {
 // startSpare links the journal to its spare. Where that has to be a file of its own, it is kept open to take each record too.
 func (j *Journal) startSpare() {
 	s := j.store
+	if s.IsScratch() {
+		return
+	}
 	s.dropSpareRuns(j.Ref.Task)
 	s.spareTask(j.Ref.Task)
 	s.spare(string(j.Dir))

@@ -34,6 +34,8 @@ type Store struct {
 	root string
 	// project and checkout are set in a view that [Store.In] made.
 	project, checkout string
+	// scratch is the folder of the records of a view that [Store.Scratch] made.
+	scratch string
 	// trees is the name of [Store.Trees], once it is known.
 	trees atomic.Pointer[string]
 }
@@ -50,7 +52,7 @@ func (s *Store) Workspace(copied ...string) workspace.Project {
 }
 
 func (s *Store) path(parts ...string) string {
-	return filepath.Join(s.root, ".okstra", filepath.Join(parts...))
+	return filepath.Join(cmp.Or(s.scratch, filepath.Join(s.root, ".okstra")), filepath.Join(parts...))
 }
 
 // TaskDir is the folder of the task with key.

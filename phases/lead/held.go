@@ -47,7 +47,7 @@ func (r Held) Decide(c run.Command) error {
 		if err := r.refuseOverHandEdits(); err != nil {
 			return err
 		}
-		return r.takeIn(run.PlanApproved{Approval: schemas.Approval{By: operatorName(), At: time.Now(), Digest: s.Plan().Digest}})
+		return r.takeIn(run.PlanApproved{Approval: schemas.Approval{By: OperatorName(), At: time.Now(), Digest: s.Plan().Digest}})
 	case run.Keep:
 		return r.journal.Record(run.TeardownChosen{Choice: run.TeardownKeep})
 	case run.Clean:
@@ -98,7 +98,8 @@ func (r Held) object(c run.Command) error {
 	return r.takeIn(run.QuestionAnswered{ID: question.ID, Answer: cmp.Or(c.Text, "No."), Disposition: c.Disposition})
 }
 
-func operatorName() string {
+// OperatorName is the name under which a decision goes on record.
+func OperatorName() string {
 	if current, err := user.Current(); err == nil {
 		return current.Username
 	}
@@ -214,7 +215,7 @@ func (r Held) editPlan(body string) error {
 	if err != nil {
 		return err
 	}
-	return r.takeIn(run.PlanEdited{Plan: JSON(plan), By: operatorName(), Obsolete: obsolete})
+	return r.takeIn(run.PlanEdited{Plan: JSON(plan), By: OperatorName(), Obsolete: obsolete})
 }
 
 // address sends the plan back, for the next run to rewrite what the planners object to.

@@ -87,5 +87,5 @@ func (r Held) waive(c run.Command) error {
 			}
 		}
 	}
-	return r.takeIn(run.FindingWaived{Waiver: schemas.Waiver{Finding: waived.ID, Reason: c.Text, By: operatorName(), At: time.Now()}})
+	return r.takeIn(run.FindingWaived{Waiver: schemas.Waiver{Finding: waived.ID, Reason: c.Text, By: OperatorName(), At: time.Now()}})
 }

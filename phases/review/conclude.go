@@ -11,6 +11,7 @@ import (
 	"okstra/phases/internal/assess"
 	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/ledger"
+	"okstra/phases/internal/subject"
 	"okstra/phases/lead"
 	"okstra/schemas"
 )
@@ -20,12 +21,12 @@ const noChange = "no-change"
 
 // A body is the review's own part of its report.
 type body struct {
-	Kind     kind     `json:"kind"`
-	Base     string   `json:"base"`
-	Head     string   `json:"head"`
-	Ran      string   `json:"ran"`
-	Failures []string `json:"failures,omitempty"`
-	Waived   []string `json:"waived,omitempty"`
+	Kind     subject.Kind `json:"kind"`
+	Base     string       `json:"base"`
+	Head     string       `json:"head"`
+	Ran      string       `json:"ran"`
+	Failures []string     `json:"failures,omitempty"`
+	Waived   []string     `json:"waived,omitempty"`
 	comparison
 	Posted string `json:"posted,omitempty"`
 	// BeforeFix is what the operator has to do for a fix to start from the code that was reviewed.
@@ -41,9 +42,9 @@ type comparison struct {
 }
 
 func conclude(s run.State) run.Outcome {
-	if subject, err := subjectStep.Result(s); err == nil && subject.Files == 0 {
+	if pinned, err := subjectStep.Result(s); err == nil && pinned.Files == 0 {
 		return run.Outcome{Status: schemas.Completed, Conclusion: schemas.Conclusion{
-			Verdict: noChange, Summary: say.F("Nothing to review: %s adds nothing to its base.", subject.Name),
+			Verdict: noChange, Summary: say.F("Nothing to review: %s adds nothing to its base.", pinned.Name),
 			Next: lead.Ready(schemas.Done, "No worker was asked."),
 		}}
 	}
@@ -54,7 +55,7 @@ func conclude(s run.State) run.Outcome {
 	b := body{
 		Kind: r.subject.Kind, Base: r.subject.Base, Head: r.subject.Head, Ran: r.Ran,
 		Failures: ledger.Lines(r.Failures), Waived: ledger.Lines(r.Waived), comparison: r.compare(s), Posted: r.posted,
-		BeforeFix: r.subject.beforeFix(),
+		BeforeFix: beforeFix(r.subject),
 	}
 	o := run.Outcome{Conclusion: schemas.Conclusion{
 		Verdict: string(r.Verdict), Summary: r.summary(s), Commit: r.read, Body: lead.JSON(b), Diff: assess.DiffFile(""),
@@ -110,7 +111,7 @@ func (r result) headline() string {
 
 func (r result) summary(s run.State) string {
 	lines := []string{r.headline(), r.Ran}
-	if !r.allowed && r.subject.Kind == ofPR {
+	if !r.allowed && r.subject.Kind == subject.OfPR {
 		lines[1] = say.F("%s %s", lines[1], "The pull request's code was not run: --run-code allows that.")
 	} else if !r.allowed {
 		lines[1] = say.F("%s %s", lines[1], "It has commits that were not made in this clone, so its code was not run: --run-code allows that.")
@@ -173,7 +174,7 @@ func (r result) next(s run.State) (schemas.Status, schemas.Next) {
 	if slices.ContainsFunc(r.upheld, func(f schemas.Finding) bool { return f.Waiver == nil }) {
 		command := s.Task + " --format brief | okstra fix --brief -"
 		toFix = say.F("To have the upheld findings mended: %s", "okstra show "+command)
-		if first := r.subject.beforeFix(); first != "" {
+		if first := beforeFix(r.subject); first != "" {
 			toFix = say.F("To have the upheld findings mended, first %s: okstra show %s", first, command)
 		}
 	}
@@ -184,24 +185,9 @@ func (r result) next(s run.State) (schemas.Status, schemas.Next) {
 		return schemas.AwaitingInput, schemas.Next{Phase: schemas.Done, Status: schemas.NextPending, Rationale: assess.AwaitWord(s)}
 	default:
 	}
-	advice := strings.TrimSpace(say.F("%s\n%s", say.F("Mend what blocks, and review again: %s", again(s)), toFix))
+	advice := strings.TrimSpace(say.F("%s\n%s", say.F("Mend what blocks, and review again: %s", named(s.Request.Options).Command(s.Type)), toFix))
 	if i := slices.IndexFunc(r.Holding, func(b gate.Blocker) bool { return s.CheckWaiver(b.ID) == nil }); i >= 0 {
 		advice = say.F("%s\n%s", advice, say.F("Or waive a finding: %s", run.WaiveCommand(s.Task, r.Holding[i].ID)))
 	}
 	return schemas.Blocked, schemas.Next{Phase: s.Type, Status: schemas.NextBlocked, Rationale: say.F("%s%s", advice, assess.HowToWaive(s))}
-}
-
-// again returns the command that reviews the same thing once more.
-func again(s run.State) string {
-	command, options := "okstra review", s.Request.Options
-	if what := options[targetOption]; what != "" {
-		command = say.F("%s %s", command, text.ShellQuote(what))
-	}
-	if options[stagedOption] != "" {
-		command += " --staged"
-	}
-	if base := options[baseOption]; base != "" {
-		command += " --base " + text.ShellQuote(base)
-	}
-	return command
 }

@@ -14,6 +14,7 @@ import (
 	"okstra/internal/text"
 	"okstra/phases/internal/assess"
 	"okstra/phases/internal/questions"
+	"okstra/phases/internal/subject"
 	"okstra/phases/internal/worktree"
 	"okstra/phases/lead"
 	"okstra/schemas"
@@ -32,7 +33,7 @@ var (
 )
 
 // askToRun reports whether the subject's code may run. Consent to a commit holds when that is checked again.
-func askToRun(ctx context.Context, l *lead.Lead, s subject, by others, again *assess.Again) (bool, error) {
+func askToRun(ctx context.Context, l *lead.Lead, s subject.Subject, by subject.Others, again *assess.Again) (bool, error) {
 	return lead.Do(l, allowedStep, func() (bool, error) {
 		if by.Authors == nil || l.Option(runCodeOption) != "" {
 			return true, nil
@@ -58,8 +59,8 @@ func askToRun(ctx context.Context, l *lead.Lead, s subject, by others, again *as
 	})
 }
 
-func mayItRun(s subject, by others) string {
-	if s.Kind == ofPR {
+func mayItRun(s subject.Subject, by subject.Others) string {
+	if s.Kind == subject.OfPR {
 		return say.F("May the code of pull request #%d by %s (%q) run on this machine?", s.PR.Number, s.PR.Author.Login, s.PR.Title)
 	}
 	const longestNames = 200
@@ -86,7 +87,7 @@ func whatWouldRun(cfg config.Config, changed []string) string {
 }
 
 // commitToRead returns the subject's head, less what agents would load from it if its code may not run.
-func commitToRead(ctx context.Context, l *lead.Lead, s subject, by others, allowed bool) (string, error) {
+func commitToRead(ctx context.Context, l *lead.Lead, s subject.Subject, by subject.Others, allowed bool) (string, error) {
 	if allowed {
 		return s.Head, nil
 	}

@@ -10,6 +10,7 @@ import (
 	"okstra/internal/run"
 	"okstra/phases/internal/assess"
 	"okstra/phases/internal/route"
+	"okstra/phases/internal/subject"
 	"okstra/phases/internal/worktree"
 	"okstra/phases/lead"
 	"okstra/schemas"
@@ -30,7 +31,7 @@ func reviews(h run.History) iter.Seq2[run.State, result] {
 }
 
 // recall reads the last review that workers made, with the waivers that its rechecks have had.
-func recall(ctx context.Context, l *lead.Lead, now subject) assess.Earlier {
+func recall(ctx context.Context, l *lead.Lead, now subject.Subject) assess.Earlier {
 	var later []schemas.Waiver
 	carried := map[string]*schemas.Waiver{}
 	for s, r := range reviews(l.History) {

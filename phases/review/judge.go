@@ -3,13 +3,14 @@ package review
 import (
 	"okstra/internal/run"
 	"okstra/phases/internal/assess"
+	"okstra/phases/internal/subject"
 	"okstra/schemas"
 )
 
 // A result is a review's verdict, with all that it was made from.
 type result struct {
 	assess.Assessment
-	subject subject
+	subject subject.Subject
 	allowed bool
 	read    string
 	// upheld are the findings that the vote or the operator holds true.

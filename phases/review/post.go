@@ -14,6 +14,7 @@ import (
 	"okstra/internal/text"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/questions"
+	"okstra/phases/internal/subject"
 	"okstra/phases/internal/worktree"
 	"okstra/phases/lead"
 	"okstra/schemas"
@@ -46,7 +47,7 @@ func post(ctx context.Context, l *lead.Lead) error {
 	}
 	repo, pr := worktree.Project(l.Store), r.subject.PR
 	draft, err := lead.Do(l, draftStep, func() (*gh.Review, error) {
-		base, err := fetchPR(ctx, repo, *pr)
+		base, err := subject.FetchPR(ctx, repo, *pr)
 		if err != nil {
 			return nil, err
 		}

@@ -14,6 +14,8 @@ import (
 	"okstra/phases/internal/assess"
 	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/questions"
+	"okstra/phases/internal/subject"
+	"okstra/phases/internal/worktree"
 	"okstra/phases/lead"
 	"okstra/prompts"
 	"okstra/schemas"
@@ -69,38 +71,40 @@ func conduct(ctx context.Context, l *lead.Lead) error {
 	if err != nil {
 		return err
 	}
-	subject, err := lead.Do(l, subjectStep, func() (subject, error) { return pin(ctx, l) })
-	if err != nil || subject.Files == 0 {
+	pinned, err := lead.Do(l, subjectStep, func() (subject.Subject, error) { return pin(ctx, l) })
+	if err != nil || pinned.Files == 0 {
 		return err
 	}
-	by, err := lead.Do(l, othersStep, func() (others, error) { return findOthers(ctx, l, subject) })
+	// A host could name the very commits as the base that it wants to have run.
+	ownBase := l.Option(baseOption) != "" && !l.State().Request.ByHost
+	by, err := lead.Do(l, othersStep, func() (subject.Others, error) { return pinned.Others(ctx, worktree.Project(l.Store), ownBase) })
 	if err != nil {
 		return err
 	}
 	l.Runner.Stranger = by.Authors != nil
-	allowed, err := askToRun(ctx, l, subject, by, again)
+	allowed, err := askToRun(ctx, l, pinned, by, again)
 	if err != nil {
 		return err
 	}
-	if again != nil && !allowed && again.Head != subject.Head {
+	if again != nil && !allowed && again.Head != pinned.Head {
 		return run.Refuse(schemas.Blocked, "The pull request has new commits, and without leave to run its code a recheck can show nothing of them: "+
 			"okstra run review --task %s --recheck --run-code", l.State().Task)
 	}
-	commit, err := lead.Do(l, readStep, func() (string, error) { return commitToRead(ctx, l, subject, by, allowed) })
+	commit, err := lead.Do(l, readStep, func() (string, error) { return commitToRead(ctx, l, pinned, by, allowed) })
 	if err != nil {
 		return err
 	}
 	change := assess.Change{Again: again, Change: proof.Change{
-		Base: subject.Base, Head: subject.Head, Unplanned: true,
+		Base: pinned.Base, Head: pinned.Head, Unplanned: true,
 	}}
 	if again == nil {
-		change.Earlier = recall(ctx, l, subject)
+		change.Earlier = recall(ctx, l, pinned)
 	}
 	// Each mutant is another run of the tests, and a review is to be quick.
 	policy := assess.Policy{Policy: proof.Policy{Untrusted: !allowed, Quick: true}, Stake: "If it holds, it blocks the change."}
 	policy.Reviewers = assess.Reviewers[answer]{Step: schemas.StepAnalyse, Brief: func(_ context.Context, checked []assess.Assessment) (assess.Brief, error) {
-		told := input{Earlier: shown(checked[0].Terms.Earlier), Untrusted: !allowed, Files: subject.Files, Base: subject.Base}
-		return assess.Brief{Data: told, Attachments: subject.description(), Commit: commit}, nil
+		told := input{Earlier: shown(checked[0].Terms.Earlier), Untrusted: !allowed, Files: pinned.Files, Base: pinned.Base}
+		return assess.Brief{Data: told, Attachments: description(pinned), Commit: commit}, nil
 	}}
 	posting := l.Option(postOption) != ""
 	if posting {
@@ -119,7 +123,7 @@ func conduct(ctx context.Context, l *lead.Lead) error {
 }
 
 // description is what a pull request says of itself.
-func (s subject) description() []prompts.Attachment {
+func description(s subject.Subject) []prompts.Attachment {
 	if s.PR == nil {
 		return nil
 	}

@@ -5,7 +5,7 @@
 "Nothing was run, since this system has no sandbox (%s). Install bubblewrap, or set %s in your config. Then: okstra resume %w": "이 시스템에 샌드박스가 없어 아무것도 실행하지 않았습니다(%s). bubblewrap을 설치하거나 설정에 다음을 넣으세요: %s. 그다음: okstra resume %w"
 "`%s` passes on your own code only with more than the sandbox gives. May okstra run the project's commands with this, and save it in .okstra/config.yaml?": "`%s`: 샌드박스를 더 열어야만 사용자의 코드에서 통과합니다. 다음 설정으로 프로젝트의 명령을 실행하고 .okstra/config.yaml에 저장할까요?"
 "The code that workers write would get it too. Otherwise the command counts as failing.": "워커가 작성한 코드에도 똑같이 허용됩니다. 허용하지 않으면 그 명령은 실패한 것으로 봅니다."
-"`%s` fails on your own code only because it is confined. It needs %s. Add that to .okstra/config.yaml, then: okstra trust && okstra resume %w": "`%s`: 격리 때문에 사용자의 코드에서 실패합니다. 필요한 설정: %s. .okstra/config.yaml에 추가한 다음: okstra trust && okstra resume %w"
+"`%s` fails on your own code only because it is confined. It needs %s. Add that to .okstra/config.yaml, then: %s": "`%s`: 격리 때문에 사용자의 코드에서 실패합니다. 필요한 설정: %s. .okstra/config.yaml에 추가한 다음: %s"
 "It is allowed for this run alone: %s.": "이번 실행에만 허용합니다: %s."
 "It ran without your secrets, since files that it may run were changed. If it needs a private package, install that in your own checkout first.": "실행할 수도 있는 파일이 바뀌어 비밀 값 없이 실행했습니다. 비공개 패키지가 필요하면 사용자의 체크아웃에 먼저 설치하세요."
 "The pre-push hook refused it. It may run the pushed code, so it was confined: it had neither your logins nor your network.": "pre-push 훅이 거부했습니다. 푸시할 코드를 실행할 수도 있는 훅이어서 사용자의 로그인 정보와 네트워크 없이 격리했습니다."

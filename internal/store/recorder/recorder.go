@@ -195,7 +195,7 @@ func (r *Recorder) Append(records ...run.Record) error {
 		return err
 	}
 	summary := r.state.Summary()
-	if summary.Type == store.AskType || reflect.DeepEqual(summary, r.published) {
+	if summary.Type == store.AskType || r.Store.IsScratch() || reflect.DeepEqual(summary, r.published) {
 		return nil
 	}
 	r.published = summary

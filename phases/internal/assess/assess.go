@@ -16,6 +16,7 @@ import (
 	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/questions"
+	"okstra/phases/internal/route"
 	"okstra/phases/lead"
 	"okstra/prompts"
 	"okstra/schemas"
@@ -223,7 +224,7 @@ func (a Assessment) evidence(s run.State) (e gate.Evidence, err error) {
 			e.Waivers, err = waivers(s, a.checkedAs())
 		}
 	}
-	e.Claims = a.Terms.Claims
+	e.Claims, e.NeedsNoReview = a.Terms.Claims, s.Type == route.Check
 	for _, d := range s.Dispatches {
 		if d.Confined != nil && len(e.Checks) > 0 && (e.Confined == nil || e.Confined.Kind != sandbox.None) {
 			e.Confined = d.Confined

@@ -6,7 +6,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"os/user"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -31,7 +30,7 @@ import (
 const waiversFile = "waivers.yaml"
 
 const (
-	waiversHeader  = "# The hits that you have waived in this task. Delete an entry to have later runs hold it again.\n"
+	waiversHeader  = "# The hits that you have waived here. Delete an entry to have later runs hold it again.\n"
 	longestWaivers = 1 << 20
 )
 
@@ -48,10 +47,31 @@ type hitQuestion struct {
 	About map[string]string `json:"about,omitempty"`
 }
 
+func hitsOf(group []gate.Failure) hitQuestion {
+	q := hitQuestion{About: map[string]string{}}
+	for _, f := range group {
+		switch id := f.Hit.ID(); {
+		case slices.Contains(q.Hits, id): // the line has several, and its waiver is for them all
+			delete(q.About, id)
+		case f.Hit.File != "":
+			q.About[id] = f.Hit.About
+		}
+		q.Hits = append(q.Hits, f.Hit.ID())
+	}
+	return q
+}
+
+func (q hitQuestion) waived(reason, by string) (all []gate.Waiver) {
+	for _, hit := range q.Hits {
+		all = append(all, gate.Waiver{Hit: hit, About: q.About[hit], Reason: reason, AcknowledgedBy: by})
+	}
+	return all
+}
+
 // readWaivers takes the task's waivers in as they are before any worker can write to the file.
 func readWaivers(l *lead.Lead) error {
 	_, err := lead.Do(l, waiversStep, func() ([]gate.Waiver, error) {
-		waivers, err := loadWaivers(l.Store, l.State().Task)
+		waivers, err := loadWaivers(l.Store, waiversPath(l.Store, l.State().Task))
 		if err != nil {
 			return nil, run.Refuse(schemas.Blocked, "The task's waivers cannot be read: %v", err)
 		}
@@ -64,8 +84,8 @@ func waiversPath(st *store.Store, task string) string {
 	return filepath.Join(st.TaskDir(task), waiversFile)
 }
 
-func loadWaivers(st *store.Store, task string) ([]gate.Waiver, error) {
-	file, err := os.Open(waiversPath(st, task))
+func loadWaivers(st *store.Store, path string) ([]gate.Waiver, error) {
+	file, err := os.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {
@@ -90,12 +110,8 @@ func waivers(s run.State, name string) ([]gate.Waiver, error) {
 		return filed, err
 	}
 	for _, q := range *questions {
-		reason, by, waived := waivedIn(s, q.Key)
-		if !waived {
-			continue
-		}
-		for _, hit := range q.Hits {
-			filed = append(filed, gate.Waiver{Hit: hit, About: q.About[hit], Reason: reason, AcknowledgedBy: by})
+		if reason, by, waived := waivedIn(s, q.Key); waived {
+			filed = append(filed, q.waived(reason, by)...)
 		}
 	}
 	return filed, nil
@@ -105,16 +121,7 @@ func waivers(s run.State, name string) ([]gate.Waiver, error) {
 func askWaivers(ctx context.Context, l *lead.Lead, name string, failures []gate.Failure, blocks schemas.Blocks) ([]hitQuestion, error) {
 	return lead.Do(l, hitsStep.For(name), func() (list []hitQuestion, err error) {
 		for _, group := range groupHits(failures) {
-			q := hitQuestion{About: map[string]string{}}
-			for _, f := range group {
-				switch id := f.Hit.ID(); {
-				case slices.Contains(q.Hits, id): // the line has several, and its waiver is for them all
-					delete(q.About, id)
-				case f.Hit.File != "":
-					q.About[id] = f.Hit.About
-				}
-				q.Hits = append(q.Hits, f.Hit.ID())
-			}
+			q := hitsOf(group)
 			q.Key = "hit/" + text.Digest(name+strings.Join(q.Hits, "\n"))
 			c := questionOn(q.Key, group)
 			c.Blocks = blocks
@@ -204,7 +211,7 @@ func SaveWaivers(st *store.Store, s run.State) error {
 	if err != nil || len(given) == 0 {
 		return err
 	}
-	return addWaivers(st, s.Task, given)
+	return addWaivers(st, waiversPath(st, s.Task), given)
 }
 
 // allWaivers is [waivers] for every change of a run.
@@ -222,17 +229,15 @@ func allWaivers(s run.State) (filed, given []gate.Waiver, err error) {
 	return filed, given, nil
 }
 
-func addWaivers(st *store.Store, task string, given []gate.Waiver) error {
-	filed, err := loadWaivers(st, task)
+func addWaivers(st *store.Store, path string, given []gate.Waiver) error {
+	filed, err := loadWaivers(st, path)
 	if err != nil {
 		return err
 	}
 	before := len(filed)
 	for _, w := range given {
 		if !slices.ContainsFunc(filed, func(other gate.Waiver) bool { return other.Hit == w.Hit && other.About == w.About }) {
-			if operator, err := user.Current(); err == nil {
-				w.AcknowledgedBy = operator.Username
-			}
+			w.AcknowledgedBy = lead.OperatorName()
 			filed = append(filed, w)
 		}
 	}
@@ -240,5 +245,5 @@ func addWaivers(st *store.Store, task string, given []gate.Waiver) error {
 	if err != nil || len(filed) == before {
 		return err
 	}
-	return disk.WriteSynced(waiversPath(st, task), append([]byte(waiversHeader), data...))
+	return disk.WriteSynced(path, append([]byte(waiversHeader), data...))
 }

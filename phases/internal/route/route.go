@@ -21,3 +21,6 @@ const Fix = "fix"
 
 // Review judges a change that okstra did not make.
 const Review = "review"
+
+// Check is a review with no worker. It is no task type, and leaves no run.
+const Check = "check"

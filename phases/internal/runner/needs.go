@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -57,7 +58,7 @@ func (r *Runner) explainSetUp(ctx context.Context, e *setUpError) error {
 // explain returns the result that stands for a trusted command which has failed. The operator knows it as line.
 func (r *Runner) explain(ctx context.Context, c Command, line string, failed Result) (Result, error) {
 	t := c.Tree
-	if r.Kind() == sandbox.None || t.Commit == "" || len(t.Paths)+len(t.Written)+len(t.Altered) > 0 || r.ownCommit(ctx, t.Commit) != t.Commit {
+	if r.Unread || r.Kind() == sandbox.None || t.Commit == "" || len(t.Paths)+len(t.Written)+len(t.Altered) > 0 || r.ownCommit(ctx, t.Commit) != t.Commit {
 		return failed, nil
 	}
 	c.After = slices.DeleteFunc(slices.Clone(c.After), func(before string) bool { return !slices.Contains(c.Trusted, before) })
@@ -91,8 +92,8 @@ func (r *Runner) offer(ctx context.Context, line string, need config.Sandbox) er
 	case err != nil, answer.Took(Decline):
 		return err
 	case !answer.Took(Allow):
-		return run.Refuse(schemas.AwaitingInput, "`%s` fails on your own code only because it is confined. It needs %s. Add that to .okstra/config.yaml, then: okstra trust && okstra resume %s",
-			line, strings.Join(lines, "; "), r.journal.State().Task)
+		return run.Refuse(schemas.AwaitingInput, "`%s` fails on your own code only because it is confined. It needs %s. Add that to .okstra/config.yaml, then: %s",
+			line, strings.Join(lines, "; "), "okstra trust && "+cmp.Or(r.Again, "okstra resume "+r.journal.State().Task))
 	}
 	r.allowed = r.allowed.With(need)
 	if err := config.AcceptSandbox(r.journal.Store.Root(), need); err != nil {

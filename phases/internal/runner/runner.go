@@ -74,6 +74,10 @@ func (r Result) passed() bool { return r.Failure == "" && r.ExitCode == 0 }
 type Runner struct {
 	// Stranger says that the run is about another author's code, which may be what the operator has checked out. Set it on every resume.
 	Stranger bool
+	// Unread says that the operator has not read the project's commands, so that none is ever tried with less confinement.
+	Unread bool
+	// Again, if set, is the command with which the operator goes on, for a run that cannot be resumed.
+	Again string
 
 	journal    *recorder.Recorder
 	supervisor *supervisor.Supervisor

@@ -182,7 +182,7 @@ func CheckoutDir(l *lead.Lead, name string) string {
 
 // checkouts is the folder of a run's throw-away checkouts. Stored runs have it under this name.
 func checkouts(st *store.Store, s run.State) string {
-	return filepath.Join(st.Trees(), "benches", s.Owner)
+	return st.Benches(s.Owner)
 }
 
 // DiscardCheckouts removes the throw-away checkouts that a task's unfinished runs have kept.

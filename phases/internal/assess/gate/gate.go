@@ -43,10 +43,12 @@ type Evidence struct {
 	Sight  *Sight
 	Trials []Trial
 	// Claims are what the change's author says that commands gave.
-	Claims       []schemas.ClaimedCheck
-	Review       *Review
-	Requirements []Requirement
-	Waivers      []Waiver
+	Claims []schemas.ClaimedCheck
+	Review *Review
+	// NeedsNoReview marks a check, which has no worker.
+	NeedsNoReview bool
+	Requirements  []Requirement
+	Waivers       []Waiver
 	// Confined is the sandbox of the commands, or nil if none was run or that is not on record.
 	Confined *run.Confinement
 }
@@ -151,7 +153,7 @@ func Judge(e Evidence) Judgement {
 		j.Verdict = Closed
 	case len(j.Holding) > 0 || slices.ContainsFunc(j.Failures, Failure.faultsChange):
 		j.Verdict = Fail
-	case len(j.Failures) > 0 || (e.Review == nil && e.Asked.Bar != Merged):
+	case len(j.Failures) > 0 || (e.Review == nil && !e.NeedsNoReview && e.Asked.Bar != Merged):
 		j.Verdict = Blocked
 	case len(j.Undecided) > 0:
 		j.Verdict = Undecided

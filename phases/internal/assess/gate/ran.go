@@ -39,7 +39,7 @@ func ran(e Evidence) string {
 	if omitted = append(omitted, e.Asked.leftOut()...); len(omitted) > 0 {
 		line = say.F("%s %s", line, say.F("Not run: %s.", say.Join(omitted, "; ")))
 	}
-	if cut := e.Asked.Cut; len(cut) > 0 {
+	if cut := e.Asked.Cut; len(cut) > 0 && !e.NeedsNoReview {
 		paths := make([]string, len(cut))
 		for i, omission := range cut {
 			paths[i] = omission.Path

@@ -1,4 +1,4 @@
-package review
+package subject
 
 import (
 	"cmp"
@@ -6,26 +6,22 @@ import (
 	"slices"
 
 	"okstra/internal/git"
-	"okstra/internal/run"
-	"okstra/phases/internal/worktree"
-	"okstra/phases/lead"
 )
 
-var othersStep = run.Step[others]{Key: "others"}
-
-// others says who but the operator wrote the code under review, and is empty if nobody did.
-type others struct {
+// Others says who but the operator wrote a subject's code, and is empty if nobody did.
+type Others struct {
 	Authors []string `json:"authors,omitempty"`
 	// Base is the last commit before theirs, whose instructions for agents can be trusted.
 	Base string `json:"base,omitempty"`
 }
 
-// findOthers looks at all that the subject has beyond the trunk, since what lies beneath a commit runs with it.
-func findOthers(ctx context.Context, l *lead.Lead, s subject) (o others, err error) {
-	if s.Kind == ofPR {
-		return others{[]string{s.PR.Author.Login}, s.Base}, nil
+// Others looks at all that s has beyond the trunk, since what lies beneath a commit runs with it.
+// With ownBase, the operator has named the base, and so vouches for it.
+func (s Subject) Others(ctx context.Context, repo git.Repo, ownBase bool) (o Others, err error) {
+	if s.Kind == OfPR {
+		return Others{[]string{s.PR.Author.Login}, s.Base}, nil
 	}
-	repo, tip := worktree.Project(l.Store), s.Head
+	tip := s.Head
 	if s.Uncommitted {
 		if tip, err = repo.Parent(ctx, s.Head); err != nil || tip == "" {
 			return o, err
@@ -35,8 +31,7 @@ func findOthers(ctx context.Context, l *lead.Lead, s subject) (o others, err err
 	if err != nil {
 		return o, err
 	}
-	// A host could name the very commits as the base that it wants to have run.
-	if (l.Option(baseOption) != "" && !l.State().Request.ByHost) || len(trunks) == 0 {
+	if ownBase || len(trunks) == 0 {
 		trunks = append(trunks, s.Base)
 	}
 	if o.Authors, err = repo.OtherAuthors(ctx, tip, trunks); err != nil || o.Authors == nil {

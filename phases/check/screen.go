@@ -1,0 +1,204 @@
+package check
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"okstra/internal/lang/say"
+	"okstra/internal/list"
+	"okstra/internal/report"
+	"okstra/internal/report/page"
+	"okstra/internal/text"
+	"okstra/internal/toolchain/testoutput"
+	"okstra/phases/internal/assess/gate"
+	"okstra/phases/internal/subject"
+	"okstra/schemas"
+)
+
+// A Screen is where a result is drawn.
+type Screen struct {
+	Reader        report.Reader
+	Palette       page.Palette
+	Width, Height int
+	// Request is what was asked, if the operator is the one who reads. Nobody else is told how to waive.
+	Request *Request
+}
+
+// mostDetail is the longest that a list or an output gets.
+const mostDetail = 20
+
+// Lines draws r with as much detail as fits.
+func (s Screen) Lines(r Result) (lines []string) {
+	for most := mostDetail; most > 0; most-- {
+		if lines = s.draw(r, most); len(lines) <= s.Height {
+			break
+		}
+	}
+	return lines
+}
+
+// A sheet is a page on which no list has more than most items.
+type sheet struct {
+	*page.Page
+	words func(string) string
+	most  int
+}
+
+func (s Screen) draw(r Result, most int) []string {
+	p := sheet{s.Reader.Page(s.Palette, s.Width), s.Reader.Words, most}
+	if r.Verdict == NoChange {
+		p.Prose(page.Plain, p.words(r.Ran))
+		return p.Lines()
+	}
+	p.point(marks[r.Verdict], page.Strong, headline(r))
+	p.point("", page.Plain, proofLine(r.Proof))
+	if line := testsLine(r.Tests); line != "" {
+		p.point("", page.Plain, line)
+	}
+	p.Gap()
+	p.failures(r)
+	for _, g := range groups(r.Tests) {
+		p.names(g.mark, g.caption, list.Map(g.tests, nameOf))
+	}
+	p.names(page.Alert, "No test holds these lines", list.Map(r.Unheld, placeOf))
+	p.each(page.Alert, list.Map(r.Waived, gate.Waived.String))
+	p.each(page.Alert, r.Warnings)
+	p.Gap()
+	p.Prose(page.Dim, p.words(r.Ran))
+	if r.Verdict == Held && s.Request != nil {
+		p.Prose(page.Plain, p.words(say.F("If that is as you want it: %s", s.Request.Command()+" --waive 'your reason'")))
+	}
+	return p.Lines()
+}
+
+// Doing says what a check is at while it runs those commands.
+func Doing(commands []string) string {
+	if len(commands) == 0 {
+		return "preparing a checkout"
+	}
+	return say.F("running %s", strings.Join(commands, "; "))
+}
+
+var marks = map[Verdict]string{Pass: page.Done, Fail: page.Failed, Held: page.Asking, Blocked: page.Alert}
+
+func headline(r Result) string {
+	what := say.F("%s (%s)", r.Subject.Name, text.Count(r.Subject.Files, "file"))
+	if r.Subject.Uncommitted && r.Subject.Kind == subject.OfCheckout {
+		what = say.F("%s, with uncommitted work", what)
+	}
+	switch r.Verdict {
+	case Held:
+		return say.F("Held for the operator's decision: %s", what)
+	case Blocked:
+		return say.F("Could not be checked: %s", what)
+	default:
+		return say.F("%s: %s", r.Verdict, what)
+	}
+}
+
+func proofLine(p schemas.Proof) string {
+	switch p {
+	case schemas.ProofShown:
+		return "Proof: shown. A test fails on the old code, and passes now."
+	case schemas.ProofKept:
+		return "Proof: kept. The tests pass, and none tells the new code from the old."
+	default:
+		return "Proof: none. No test speaks for the change."
+	}
+}
+
+// A group is the tests that came to the same.
+type group struct {
+	tests         []testoutput.ID
+	mark, caption string
+	count         string
+}
+
+func groups(t gate.Tests) []group {
+	return list.Where([]group{
+		{t.Gone, page.Asking, "No longer run", say.F("%d gone", len(t.Gone))},
+		{t.Fixed, page.Done, "Red before, and pass now", say.F("%d fixed", len(t.Fixed))},
+		{t.New, page.Done, "New tests", say.F("%d new", len(t.New))},
+		{t.Changed, page.Split, "Expect something else now", say.F("%d changed", len(t.Changed))},
+		{t.Flaky, page.Alert, "Flaky tests", say.F("%d flaky", len(t.Flaky))},
+		{t.AlreadyRed, page.Absent, "Red before the change too", say.F("%d already red", len(t.AlreadyRed))},
+	}, func(g group) bool { return len(g.tests) > 0 })
+}
+
+func testsLine(t gate.Tests) string {
+	counts := list.Map(groups(t), func(g group) string { return g.count })
+	if len(t.Broken) > 0 {
+		counts = slices.Insert(counts, 0, say.F("%d broken", len(t.Broken)))
+	}
+	if t.Passed == 0 && len(counts) == 0 {
+		return ""
+	}
+	return say.F("Tests: %s.", say.Join(slices.Insert(counts, 0, say.F("%d passed", t.Passed)), ", "))
+}
+
+func nameOf(id testoutput.ID) string { return strings.TrimSpace(id.Suite + " " + id.Name) }
+
+func placeOf(l gate.Lines) string {
+	if l.Last > l.First {
+		return fmt.Sprintf("%s:%d-%d", l.File, l.First, l.Last)
+	}
+	return fmt.Sprintf("%s:%d", l.File, l.First)
+}
+
+// point writes a sentence of okstra's after its mark.
+func (p sheet) point(mark string, tone page.Tone, sentence string) {
+	_, _, markTone := page.Marked(mark + " x")
+	p.Hang(p.Paint(markTone, cmp.Or(mark, " "))+" ", "  ", tone, p.words(sentence))
+}
+
+// fitting returns the part of all that there is room for, and says how much is left out.
+func fitting[T any](p sheet, all []T) (shown []T, rest func()) {
+	shown = all[:min(len(all), p.most)]
+	return shown, func() {
+		if n := len(all) - len(shown); n > 0 {
+			p.point("", page.Dim, say.F("and %d more, which --json has", n))
+		}
+	}
+}
+
+func (p sheet) each(mark string, sentences []string) {
+	shown, rest := fitting(p, sentences)
+	for _, sentence := range shown {
+		p.point(mark, page.Plain, sentence)
+	}
+	rest()
+}
+
+func (p sheet) names(mark, caption string, names []string) {
+	if len(names) > 0 {
+		p.point(mark, page.Plain, say.F("%s: %s", caption, some(names, p.most)))
+	}
+}
+
+func (p sheet) failures(r Result) {
+	shown, rest := fitting(p, r.Failures)
+	for _, f := range shown {
+		mark := page.Failed
+		if f.Waivable {
+			mark = page.Asking
+		}
+		p.point(mark, page.Plain, f.Text)
+		lines := filled(f.Output)
+		p.output(lines[max(len(lines)-2*p.most, 0):])
+	}
+	rest()
+	p.names(page.Failed, "Broken tests", list.Map(r.Tests.Broken, nameOf))
+}
+
+func filled(output string) []string {
+	return list.Where(strings.Split(text.Clean(output), "\n"), func(line string) bool { return strings.TrimSpace(line) != "" })
+}
+
+func (p sheet) output(lines []string) {
+	const longest = 300
+	for _, line := range lines {
+		p.Hang("    ", "    ", page.Code, text.Head(line, longest))
+	}
+}

@@ -1,0 +1,93 @@
+package subject
+
+import (
+	"cmp"
+	"context"
+
+	"okstra/internal/forge/gh"
+	"okstra/internal/git"
+	"okstra/internal/lang/say"
+	"okstra/internal/workspace"
+)
+
+// A Subject is a target as two commits.
+type Subject struct {
+	Kind Kind   `json:"kind"`
+	Name string `json:"name"`
+	Base string `json:"base"`
+	Head string `json:"head"`
+	// Checkout is the branch that was checked out, or HEAD for none, if the subject hangs on that.
+	Checkout string `json:"checkout,omitempty"`
+	// Uncommitted marks a Head that okstra made, and that no ref has.
+	Uncommitted bool `json:"uncommitted,omitempty"`
+	// Elsewhere marks a Head that the checkout does not have.
+	Elsewhere bool `json:"elsewhere,omitempty"`
+	Files     int  `json:"files"`
+	// PR is the pull request that is meant, or that a review is to be posted on.
+	PR *gh.Submission `json:"pr,omitempty"`
+}
+
+// HasUncommitted reports whether t takes in work that no commit has.
+func (t Target) HasUncommitted(ctx context.Context, project workspace.Project) (bool, error) {
+	switch repo := (git.Repo{Dir: project.Dir}); t.Kind {
+	case OfStaged:
+		return repo.HasStaged(ctx)
+	case OfCheckout:
+		notWork, _, err := project.NotWork(ctx)
+		if err != nil {
+			return false, err
+		}
+		files, err := repo.DirtyFiles(ctx, notWork)
+		return len(files) > 0, err
+	default:
+		return false, nil
+	}
+}
+
+// WhyEmpty says in what way t changes nothing, for okstra's verb.
+func (t Target) WhyEmpty(verb string) string {
+	switch {
+	case t.Kind == OfStaged:
+		return "nothing is staged"
+	case t.Kind == OfPR:
+		return say.F("%s adds nothing to %s", t.Name, "its base")
+	case t.Tip == "":
+		return "the repository has no commit and no file"
+	case t.Kind == OfCheckout:
+		return say.F("%s adds nothing to %s, and nothing is uncommitted. For the last commit: %s", t.Name, t.against, Named{What: "HEAD"}.Command(verb))
+	default:
+		return say.F("%s adds nothing to %s", t.Name, t.against)
+	}
+}
+
+// Pin settles the commits of t, whose pull request is pr if it has one.
+// What is uncommitted becomes a commit on no branch, less the untracked secrets, which are returned.
+func (t Target) Pin(ctx context.Context, project workspace.Project, pr *gh.Submission) (s Subject, leftOut []string, err error) {
+	repo := git.Repo{Dir: project.Dir}
+	s = Subject{Kind: t.Kind, Name: t.Name, Checkout: t.checkout, Base: t.Base, Head: t.Tip, PR: pr}
+	if t.Kind == OfPR {
+		s.Head = pr.Head
+		s.Base, err = FetchPR(ctx, repo, *pr)
+	} else if s.Base == "" {
+		s.Base, err = repo.EmptyCommit(ctx)
+	}
+	var notWork []string
+	if err == nil && t.Kind == OfCheckout {
+		notWork, leftOut, err = project.NotWork(ctx)
+	}
+	if err != nil {
+		return s, nil, err
+	}
+	if t.Kind == OfCheckout || t.Kind == OfStaged {
+		if s.Head, err = repo.CommitWork(ctx, cmp.Or(t.Tip, s.Base), t.Kind == OfStaged, notWork); err != nil {
+			return s, nil, err
+		}
+		s.Uncommitted = s.Head != t.Tip
+	} else {
+		here, _ := repo.IsAncestor(ctx, s.Head, "HEAD") // a checkout with no commit has none
+		s.Elsewhere = !here
+	}
+	files, err := repo.DiffNames(ctx, s.Base, s.Head)
+	s.Files = len(files)
+	return s, leftOut, err
+}
