@@ -27,6 +27,8 @@
 "%w was not found": "찾지 못함: %w"
 "no test ran: each is skipped, or the command finds none": "실행된 테스트 없음: 모두 건너뛰었거나 명령이 찾지 못함"
 "they already pass without the change": "변경 없이도 이미 통과함"
+"they failed once by chance, and then passed without the change": "우연히 한 번 실패한 뒤 변경 없이 통과함"
+"%v, but it reports a failed test": "%v, 그러나 실패한 테스트를 보고함"
 "it printed no QA-RESULT line": "QA-RESULT 줄을 출력하지 않음"
 "The qa command `%s` already fails on the base.": "qa 명령(`%s`)이 베이스에서도 이미 실패합니다."
 "These commands suit the project, and were not run; `okstra init` saves them: %s.": "다음 명령이 이 프로젝트에 맞지만 실행하지 않았습니다. `okstra init`으로 저장할 수 있습니다: %s."

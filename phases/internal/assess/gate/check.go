@@ -51,6 +51,16 @@ type Check struct {
 	Output   string `json:"output,omitempty"`
 	// Tests is what the output says of the tests that ran.
 	Tests testoutput.Reading `json:"tests,omitzero"`
+	// Passes counts the tests that passed. Failing are those that failed whenever they ran, but for the AlreadyRed, which do so on the base too.
+	// A command whose only failures are already red has passed, so a later failure of it shows something only if it is of another test.
+	Passes     int               `json:"passes,omitempty"`
+	Failing    []testoutput.Test `json:"failing,omitempty"`
+	AlreadyRed []testoutput.ID   `json:"alreadyRed,omitempty"`
+	// Flaky both failed and passed, and count for neither side. ByChance says that the command failed, and passed when it was run again.
+	Flaky    []testoutput.ID `json:"flaky,omitempty"`
+	ByChance bool            `json:"byChance,omitempty"`
+	// ByExitCode marks a command that may run tests, with a runner that okstra does not know.
+	ByExitCode bool `json:"byExitCode,omitempty"`
 	// Proves are the requirements that a conformance script is to print a REQ line for, and Unreported those that it did not.
 	Proves     []string `json:"proves,omitempty"`
 	Unreported []string `json:"unreported,omitempty"`

@@ -24,7 +24,13 @@ import (
 func TryBase(ctx context.Context, l *lead.Lead, c Change) error {
 	r := newProver(ctx, l, c)
 	ran, err := lead.Do(l, baseStep.For(c.Base), func() (gate.Checks, error) {
-		return r.checkAll(ctx, r.at(c.Base), slices.Concat(c.Pre, c.AtHead(l.Config)).Distinct().Where(func(c gate.Check) bool { return !c.Advisory }))
+		checks := slices.Concat(c.Pre, c.AtHead(l.Config)).Distinct().Where(func(c gate.Check) bool { return !c.Advisory })
+		return r.checkEach(ctx, r.at(c.Base), checks, func(c gate.Check) reruns {
+			if c.Kind == gate.Pre {
+				return toBlock
+			}
+			return once
+		})
 	})
 	if err != nil {
 		return err

@@ -125,7 +125,7 @@ func (r prover) look(ctx context.Context, files []string, ran gate.Checks) (gate
 		if err != nil {
 			return gate.Sight{}, err
 		}
-		if outcome, _ := read(c.Kind, result.Result, testoutput.Read(result.Output, result.ExitCode)); outcome == gate.Failed {
+		if outcome, _ := read(c.Kind, observation{Result: result}, testoutput.Read(result.Output, result.ExitCode)); outcome == gate.Failed {
 			return gate.Sight{Result: gate.Seen, Command: c.Command}, nil
 		}
 		tried = append(tried, c.Command)

@@ -9,7 +9,7 @@ import (
 
 	"okstra/internal/code/diff"
 	"okstra/internal/lang/say"
-	"okstra/internal/run"
+	"okstra/internal/list"
 	"okstra/internal/text"
 	"okstra/internal/toolchain"
 	"okstra/internal/toolchain/lint"
@@ -28,39 +28,77 @@ func (r prover) at(commit string) runner.Tree {
 	return runner.Tree{Commit: commit, Setup: r.Config.Worktree}
 }
 
-// checkAll runs checks in order in one tree, and reads what each shows.
+// checkAll runs checks in order in one tree, and reads what each shows. A failure is run again before it proves or blocks.
 func (r prover) checkAll(ctx context.Context, tree runner.Tree, checks gate.Checks) (gate.Checks, error) {
+	return r.checkEach(ctx, tree, checks, func(c gate.Check) reruns {
+		if c.Kind == gate.Red {
+			return toProve
+		}
+		return toBlock
+	})
+}
+
+func (r prover) checkEach(ctx context.Context, tree runner.Tree, checks gate.Checks, again func(gate.Check) reruns) (gate.Checks, error) {
 	ran := slices.Clone(checks)
 	for i, c := range checks {
-		command := runner.Command{Line: c.Command, Tree: tree, After: linesOf(checks[:i])}
-		for _, qa := range r.Config.QA {
-			if tree.Commit == r.Base {
-				command.Trusted = append(command.Trusted, qa.Command)
-			}
-		}
-		readTests := testoutput.Read
+		command := r.command(c.Command, tree, linesOf(checks[:i]))
 		if c.Kind == gate.Red {
-			command.Why, readTests = "meant to fail: the new tests, without the change", testoutput.ReadRed
+			command.Why = "meant to fail: the new tests, without the change"
 		}
-		result, err := r.Runner.Run(ctx, command)
+		o, err := r.observe(ctx, command, again(c))
+		if err == nil {
+			ran[i], err = r.record(ctx, c, tree, o)
+		}
 		if err != nil {
 			return nil, err
 		}
-		c.Command, c.ExitCode, c.Output = r.Redact(c.Command), result.ExitCode, text.Tail(result.Output, longestOutput)
-		c.Tests = readTests(result.Output, result.ExitCode)
-		if c.Result, c.Reason = read(c.Kind, result.Result, c.Tests); c.Tests.Outcome == testoutput.ToolMissing {
-			c.Reason = say.F("%s. %s", c.Reason, strings.TrimSuffix(toolchain.Remedy(ctx, r.Store.Root(), c.Tests.Missing, r.Redact(r.Config.Worktree.Setup)), "."))
-		}
-		c.Unreported = unreported(c.Proves, result.Output)
-		if c.Faults, err = r.countFaults(ctx, c, command, result); err != nil {
-			return nil, err
-		}
-		if c.Faults != nil {
-			c.Reason = say.F("%s; %s", c.Reason, say.F("faults: %d, on new lines: %d", c.Faults.All, c.Faults.New))
-		}
-		ran[i] = c
 	}
 	return ran, nil
+}
+
+func (r prover) command(line string, tree runner.Tree, after []string) runner.Command {
+	command := runner.Command{Line: line, Tree: tree, After: after}
+	if tree.Commit == r.Base {
+		command.Trusted = linesOf(QA(r.Config))
+	}
+	return command
+}
+
+// A check's record has the words of this many failing tests, and the names of all.
+const mostSaid = 20
+
+// record returns c, which has not been run, with what o shows.
+func (r prover) record(ctx context.Context, c gate.Check, tree runner.Tree, o observation) (_ gate.Check, err error) {
+	line, readTests := c.Command, testoutput.Read
+	if c.Kind == gate.Red {
+		readTests = testoutput.ReadRed
+	}
+	c.Command, c.ExitCode, c.Output = r.Redact(line), o.ExitCode, text.Tail(o.Output, longestOutput)
+	c.Tests = readTests(o.Output, o.ExitCode)
+	c.Failing, c.Flaky, c.ByChance, c.Passes = slices.Clone(o.Failing), o.Flaky, o.ByChance, o.passes()
+	for i := mostSaid; i < len(c.Failing); i++ {
+		c.Failing[i].Said = ""
+	}
+	c.ByExitCode = o.ended() && o.byExitCode() && c.Kind != gate.Conformance && r.mayRunTests(line)
+	if c.Result, c.Reason = read(c.Kind, o, c.Tests); c.Tests.Outcome == testoutput.ToolMissing {
+		c.Reason = say.F("%s. %s", c.Reason, strings.TrimSuffix(toolchain.Remedy(ctx, r.Store.Root(), c.Tests.Missing, r.Redact(r.Config.Worktree.Setup)), "."))
+	}
+	c.Unreported = unreported(c.Proves, o.Output)
+	if c.Faults, err = r.countFaults(ctx, c, line, tree, o.Result); c.Faults != nil {
+		c.Reason = say.F("%s; %s", c.Reason, say.F("faults: %d, on new lines: %d", c.Faults.All, c.Faults.New))
+	}
+	return c, err
+}
+
+// passes counts the tests that passed, by name or by the runner's own total.
+func (o observation) passes() int {
+	return max(o.Report.Counts.Passed, len(list.Where(o.Report.Tests, func(t testoutput.Test) bool { return t.Status == testoutput.Pass })))
+}
+
+// mayRunTests reports whether a command is anything but a linter, a type check or a check of the format.
+func (r prover) mayRunTests(line string) bool {
+	kinds := lint.Of(r.qaNames()[line], line)
+	return len(kinds) == 0 || slices.Contains(kinds, lint.Tests)
 }
 
 func linesOf(checks gate.Checks) (lines []string) {
@@ -74,7 +112,7 @@ func linesOf(checks gate.Checks) (lines []string) {
 func notStarted(exitCode int) bool { return exitCode == 126 || exitCode == 127 }
 
 // read says what the result of a command shows, and why.
-func read(kind gate.Kind, r run.Result, tests testoutput.Reading) (gate.Result, string) {
+func read(kind gate.Kind, r observation, tests testoutput.Reading) (gate.Result, string) {
 	exit := say.F("exit code %d", r.ExitCode)
 	switch {
 	case r.Failure != "":
@@ -84,8 +122,10 @@ func read(kind gate.Kind, r run.Result, tests testoutput.Reading) (gate.Result, 
 	case notStarted(r.ExitCode):
 		return gate.Inconclusive, say.F("%s: the shell could not start it", exit)
 	case kind == gate.Red:
-		return readRed(r.ExitCode, exit, tests.Outcome)
-	case r.ExitCode != 0:
+		return readRed(r, exit, tests.Outcome)
+	case r.failed() && r.ExitCode == 0:
+		return gate.Failed, say.F("%s, but it reports a failed test", exit)
+	case r.failed():
 		return gate.Failed, exit
 	case kind == gate.Conformance:
 		return readConformance(r.Output)
@@ -94,11 +134,13 @@ func read(kind gate.Kind, r run.Result, tests testoutput.Reading) (gate.Result, 
 	}
 }
 
-func readRed(exitCode int, exit string, outcome testoutput.Outcome) (gate.Result, string) {
+func readRed(o observation, exit string, outcome testoutput.Outcome) (gate.Result, string) {
 	switch {
-	case exitCode == 0 && outcome == testoutput.NoTests:
+	case o.ByChance:
+		return gate.Failed, "they failed once by chance, and then passed without the change"
+	case !o.failed() && outcome == testoutput.NoTests:
 		return gate.Failed, "no test ran: each is skipped, or the command finds none"
-	case exitCode == 0:
+	case !o.failed():
 		return gate.Failed, "they already pass without the change"
 	case outcome == testoutput.NotBuilt || outcome == testoutput.NoTests:
 		return gate.Passed, say.F("%s, before any test could run", exit)
@@ -150,10 +192,10 @@ func (r prover) unconfigured() []lint.Kind {
 
 // countFaults reads the output of a linter or a type check at the head. It returns nil for any other
 // command, and for one that failed without naming a place.
-func (r prover) countFaults(ctx context.Context, c gate.Check, command runner.Command, result runner.Result) (*lint.Count, error) {
-	kinds := lint.Of(r.qaNames()[command.Line], command.Line)
+func (r prover) countFaults(ctx context.Context, c gate.Check, line string, tree runner.Tree, result runner.Result) (*lint.Count, error) {
+	kinds := lint.Of(r.qaNames()[line], line)
 	counted := slices.Contains(kinds, lint.Linter) || slices.Contains(kinds, lint.Types)
-	if !counted || command.Tree.Commit != r.Head || c.Kind == gate.Red || c.Result == gate.Inconclusive || c.Tests.Outcome == testoutput.Failed {
+	if !counted || tree.Commit != r.Head || c.Kind == gate.Red || c.Result == gate.Inconclusive || c.Tests.Outcome == testoutput.Failed || len(c.Failing) > 0 {
 		return nil, nil
 	}
 	unified, err := r.repo.Diff(ctx, r.Base, r.Head)

@@ -6,6 +6,7 @@ import (
 	"okstra/internal/run"
 	"okstra/internal/toolchain/testoutput"
 	"okstra/phases/internal/assess/gate"
+	"okstra/phases/internal/runner"
 	"okstra/schemas"
 )
 
@@ -32,7 +33,7 @@ func TestWhatAResultShows(t *testing.T) {
 		{gate.Conformance, run.Result{Output: "it should print QA-RESULT: PASS"}, gate.Failed},
 		{gate.Conformance, run.Result{}, gate.Failed},
 	} {
-		if got, why := read(c.kind, c.result, testoutput.Read(c.result.Output, c.result.ExitCode)); got != c.want {
+		if got, why := read(c.kind, observation{Result: runner.Result{Result: c.result}}, testoutput.Read(c.result.Output, c.result.ExitCode)); got != c.want {
 			t.Errorf("%s with %+v %s (%s), want %s", c.kind, c.result, got, why, c.want)
 		}
 	}
