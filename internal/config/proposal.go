@@ -24,7 +24,12 @@ type Proposal struct {
 	Kinds []string // what the project was recognised as, as in "Go" or "pnpm"
 	Setup string
 	QA    []Check
+	// Lacking lists the parts of the project that are left out.
+	Lacking []Lack
 }
+
+// A Lack is a part of a project that cannot be tested here, since its program is not on the PATH.
+type Lack struct{ Kind, Program string }
 
 // Empty reports whether p proposes nothing.
 func (p Proposal) Empty() bool { return p.Setup == "" && len(p.QA) == 0 }

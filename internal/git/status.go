@@ -137,6 +137,12 @@ func Tracks(ctx context.Context, root, path string) bool {
 	return len(files) > 0
 }
 
+// Tracked lists, sorted, the files in the index of the repository at root.
+func Tracked(ctx context.Context, root string) []string {
+	files, _ := Runner{dir: root}.Records(ctx, "ls-files", "-z") // with no repository, nothing is tracked
+	return files
+}
+
 // CheckoutPaths makes those files or folders as they are in commit. One that commit lacks is removed.
 func (r Repo) CheckoutPaths(ctx context.Context, commit string, paths []string) error {
 	if len(paths) == 0 {

@@ -8,14 +8,13 @@ import (
 	"strings"
 
 	"okstra/internal/code/source"
-	"okstra/internal/git"
 	"okstra/internal/lang/say"
 	"okstra/internal/text"
 )
 
 // Remedy says what to do about a tool that a command in a fresh worktree did not find. setup is the config's worktree.setup.
 func Remedy(ctx context.Context, root, tool, setup string) string {
-	return checkout{root: root, tracks: func(path string) bool { return git.Tracks(ctx, root, path) }}.remedy(tool, setup)
+	return openCheckout(ctx, root).remedy(tool, setup)
 }
 
 func (c checkout) remedy(tool, setup string) string {
@@ -35,7 +34,7 @@ func (c checkout) remedy(tool, setup string) string {
 		if setup == "" {
 			return "Use python3 in the command, or activate the project's venv before you start okstra."
 		}
-	case "go", "make", "uv", "poetry", "python3":
+	case "go", "make", "uv", "poetry", "python3", "bun", "mvn", "gradle", "java", "ruby", "bundle", "php", "composer", "cmake", "meson", "bats", "prove":
 		return say.F("Install %s, and start okstra from a shell that has it on its PATH.", tool)
 	}
 	pythonTool := slices.Contains([]string{"python", "pip", "pytest", "ruff", "mypy", "flake8", "black", "pylint", "coverage", "tox", "nox"}, tool)

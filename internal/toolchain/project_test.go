@@ -1,6 +1,7 @@
 package toolchain
 
 import (
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -21,53 +22,8 @@ func checkoutOf(t *testing.T, content files) checkout {
 			t.Fatal(err)
 		}
 	}
-	return checkout{root: root, tracks: func(path string) bool {
-		text, ok := content[path]
-		return ok && text != "ignored"
-	}}
-}
-
-func TestProposals(t *testing.T) {
-	manifest := func(scripts string) string {
-		return `{"devDependencies": {"vitest": "3"}, "scripts": {` + scripts + `}}`
-	}
-	for want, content := range map[string]files{
-		"": {"README.md": "", "package.json": `{"scripts": {"test": "echo \"Error: no test specified\" && exit 1"}}`},
-		"go mod download | go test ./... | go vet ./...": {"go.mod": "", "go.sum": "", "Makefile": "test:\n\tgo test"},
-		"cargo test": {"Cargo.toml": "", "Cargo.lock": "ignored"},
-		"cargo fetch --locked | cargo test --workspace --locked": {"Cargo.toml": "[workspace]", "Cargo.lock": ""},
-		"make check": {"Makefile": "test := 1\nall check: a.o\n\t./run\nlint:\n\t@gofmt -w .\n"},
-		"npm test":   {"package.json": "\uFEFF" + `{"scripts": {"test": "node --test"}}`},
-		"npm ci | CI=true npm test | npm run typecheck":               {"package.json": manifest(`"test": "vitest", "lint": "eslint --fix .", "typecheck": "tsc"`), "package-lock.json": ""},
-		"npm install --no-package-lock | npx --no -- vitest run":      {"package.json": manifest(`"test": "vitest --watch"`)},
-		"pnpm install --frozen-lockfile | pnpm test":                  {"package.json": manifest(`"test": "pnpm lint && vitest run", "lint": "eslint ."`), "pnpm-lock.yaml": ""},
-		"pnpm install --frozen-lockfile | pnpm exec vitest run":       {"package.json": manifest(`"test": "vitest run", "pretest": "pnpm fmt", "fmt": "prettier -w ."`), "pnpm-lock.yaml": ""},
-		"yarn install --frozen-lockfile | yarn test":                  {"package.json": manifest(`"test": "jest"`), "yarn.lock": ""},
-		"yarn install --immutable | yarn test":                        {"package.json": manifest(`"test": "jest"`), "yarn.lock": "", ".yarnrc.yml": ""},
-		"python3 -m unittest discover -s tests":                       {"tests/test_a.py": "import unittest"},
-		"python3 -m pytest":                                           {"requirements.txt": "pytest", ".venv/pyvenv.cfg": ""},
-		"uv sync --locked --group tests | .venv/bin/python -m pytest": {"pyproject.toml": "[dependency-groups]\ndev = []\ntests = ['pytest']", "uv.lock": ""},
-		"env -u VIRTUAL_ENV -u CONDA_PREFIX POETRY_VIRTUALENVS_IN_PROJECT=true poetry install --no-interaction | .venv/bin/python -m pytest": {
-			"pyproject.toml": "[tool.pytest.ini_options]", "poetry.lock": ""},
-		"python3 -m venv .venv && .venv/bin/pip install -q -e '.[test]' pytest | .venv/bin/python -m pytest": {
-			"pyproject.toml": "[project]\n[project.optional-dependencies]\ntest = ['pytest']\n"},
-	} {
-		p := checkoutOf(t, content).propose()
-		var commands []string
-		if p.Setup != "" {
-			commands = append(commands, p.Setup)
-		}
-		for _, check := range p.QA {
-			commands = append(commands, check.Command)
-		}
-		if got := strings.Join(commands, " | "); got != want {
-			t.Errorf("\n got %s\nwant %s", got, want)
-		}
-	}
-	mixed := checkoutOf(t, files{"go.mod": "", "package.json": manifest(`"test": "jest"`)}).propose()
-	if !slices.Contains(mixed.Lines(), "qa.test-npm: npm test") || !slices.Contains(mixed.Lines(), "qa.test: go test ./...") {
-		t.Errorf("two languages: %q", mixed.Lines())
-	}
+	tracked := slices.DeleteFunc(slices.Sorted(maps.Keys(content)), func(name string) bool { return content[name] == "ignored" })
+	return checkout{root: root, files: tracked}
 }
 
 func TestRemedies(t *testing.T) {

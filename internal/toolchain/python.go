@@ -1,66 +1,139 @@
 package toolchain
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/pelletier/go-toml/v2"
+
 	"okstra/internal/text"
 )
 
-var (
-	usesPytest     = text.Pattern(`\bpytest\b|(?m:^(?:async )?def test_)`)
-	hasDependency  = text.Pattern(`(?m)^dependencies\s*=\s*\[\s*["'#]|install_requires`)
-	isPackage      = text.Pattern(`(?m)^\[(?:project|build-system|tool\.poetry|metadata)\]`)
-	optionalTables = text.Pattern(`(?ms)^\[(project\.optional-dependencies|dependency-groups)\]$(.*?)(?:^\[|\z)`)
-	testGroup      = text.Pattern(`(?m)^(tests?|testing|dev)\s*=`)
-)
-
-func (c checkout) isPython() bool {
-	return c.has("pyproject.toml", "setup.py", "setup.cfg", "requirements*.txt", "pytest.ini", "tox.ini", "test_*.py", "tests/test_*.py", "test/test_*.py")
+// A pyproject is a pyproject.toml. Of its groups, only the names matter.
+type pyproject struct {
+	Project struct {
+		Dependencies []string
+		Extras       map[string]any `toml:"optional-dependencies"`
+	}
+	Groups map[string]any `toml:"dependency-groups"`
+	Tool   struct {
+		UV     struct{ Workspace *struct{} }
+		Poetry struct{ Group, Dependencies map[string]any }
+	}
 }
 
+var (
+	namesPytest   = text.Pattern(`\bpy\.?test\b`)
+	needsPytest   = text.Pattern(`(?m)^\s*(?:import|from) pytest\b|^(?:async )?def test_|^class Test\w*(?:\(\))?:`)
+	hasDependency = text.Pattern(`install_requires\s*=\s*(?:\[\s*[^\s\]]|[^\s\[])`)
+	hasTestExtra  = text.Pattern(`(?s)extras_require.*?\b(tests?|testing)["']?\s*[:=]`)
+	isPackage     = text.Pattern(`(?m)^\[(?:project|build-system|tool\.poetry|metadata)\]`)
+	importsModule = text.Pattern(`(?m)^(?:import|from) (\w+)`)
+)
+
+var pythonTests = []string{"test_*.py", "tests.py", "test*/test*.py", "test*/*_test.py", "test*/*/test_*.py", "*/tests/test_*.py", "*/*/tests/test_*.py"}
+
 func (c checkout) python() recipe {
-	r := recipe{kind: "Python"}
-	if !c.isPython() {
+	r := recipe{kind: "Python", program: "python3", locked: c.tracks("uv.lock") || c.tracks("poetry.lock") || c.has("manage.py")}
+	if !c.has("pyproject.toml", "setup.py", "setup.cfg", "requirements*.txt", "pytest.ini", "tox.ini", "manage.py", "test_*.py", "tests/test_*.py", "test/test_*.py") {
 		return r
 	}
-	pytest := c.has("pytest.ini", "conftest.py", "tests/conftest.py") ||
-		usesPytest().MatchString(c.read("pyproject.toml", "setup.cfg", "tox.ini", "requirements*.txt", "test_*.py", "test*/test_*.py"))
+	var m pyproject
+	_ = toml.Unmarshal([]byte(c.read("pyproject.toml")), &m) // the installer says what is wrong with it
+	settings, tests := c.read("pyproject.toml", "setup.cfg", "tox.ini", "requirements*.txt"), c.read(pythonTests...)
+	needed := c.has("pytest.ini", "conftest.py", "test*/conftest.py") || needsPytest().MatchString(tests)
+	pytest := needed || namesPytest().MatchString(settings) && (c.top == "" || tests != "")
 	python := "python3"
 	switch ready := c.hasPythonEnvironment(); {
 	case c.tracks("uv.lock") && (!ready || c.env.finds("uv")):
-		r.kind, r.setup, python = "uv", "uv sync --locked"+c.uvSelection(), ".venv/bin/python"
+		r.kind, r.program, r.setup, python = "uv", "uv", "uv sync --locked"+m.uvSelection(), ".venv/bin/python"
 	case c.tracks("poetry.lock") && (!ready || c.env.finds("poetry")):
 		// In an active environment, poetry would point the operator's own install at the worktree.
-		r.kind, r.setup, python = "Poetry", "env -u VIRTUAL_ENV -u CONDA_PREFIX POETRY_VIRTUALENVS_IN_PROJECT=true poetry install --no-interaction", ".venv/bin/python"
+		r.kind, r.program, python = "Poetry", "poetry", ".venv/bin/python"
+		r.setup = "env -u VIRTUAL_ENV -u CONDA_PREFIX POETRY_VIRTUALENVS_IN_PROJECT=true poetry install --no-interaction" +
+			flagged("--with", testGroup(m.Tool.Poetry.Group, false)) + flagged("--extras", testGroup(m.Project.Extras, false))
 	case ready:
-	case c.has("requirements*.txt") || hasDependency().MatchString(c.read("pyproject.toml", "setup.py", "setup.cfg")) || pytest && !c.pythonHasPytest():
-		if wanted := c.pipArguments(pytest); len(wanted) > 0 {
-			r.setup, python = "python3 -m venv .venv && .venv/bin/pip install -q "+strings.Join(wanted, " "), ".venv/bin/python"
+	case c.needsPackages(m, tests) || needed && !c.pythonHasPytest():
+		if install := c.pipInstall(m, pytest); install != "" {
+			r.setup, python = "python3 -m venv .venv && "+install, ".venv/bin/python"
 		}
+	default:
+		pytest = pytest && c.pythonHasPytest()
 	}
 	switch {
+	case c.has("manage.py") && (!pytest || !strings.Contains(settings+c.read("pytest.ini"), "DJANGO_SETTINGS_MODULE")):
+		r.kind = "Django"
+		r.check(suite, python+" manage.py test --noinput"+flagged("--settings", c.djangoSettings()))
+	case !pytest && c.has("runtests.py"):
+		r.check(suite, python+" runtests.py")
+	case !pytest && c.has("tests/settings.py"):
+		r.kind = "Django"
+		r.check(suite, python+" -m django test --noinput --settings tests.settings")
 	case pytest:
-		r.check("test", python+" -m pytest")
+		r.check(suite, python+" -m pytest")
 	case c.has("tests/__init__.py", "test/__init__.py", "test*.py", "*/tests/__init__.py"):
-		r.check("test", python+" -m unittest")
+		r.check(suite, python+" -m unittest")
 	case c.has("tests/test*.py"):
-		r.check("test", python+" -m unittest discover -s tests")
+		r.check(suite, python+" -m unittest discover -s tests")
 	case c.has("test/test*.py"):
-		r.check("test", python+" -m unittest discover -s test")
+		r.check(suite, python+" -m unittest discover -s test")
 	}
 	return r
 }
 
+func flagged(flag, value string) string {
+	if value == "" {
+		return ""
+	}
+	return " " + flag + " " + text.ShellQuote(value)
+}
+
+func (c checkout) djangoSettings() (module string) {
+	for _, s := range c.ci {
+		if slices.Contains(s.words, "test") && slices.ContainsFunc(s.words, func(word string) bool { return filepath.Base(word) == "manage.py" }) {
+			module = cmp.Or(module, option(s.words, "--settings"))
+		}
+	}
+	return module
+}
+
+// needsPackages reports whether the code, or a test, imports something that the project has to have installed.
+func (c checkout) needsPackages(m pyproject, tests string) bool {
+	if c.has("requirements.txt", "requirements/base.txt", "manage.py") || c.top != "" && c.has("src") || len(m.Project.Dependencies) > 0 ||
+		len(m.Tool.Poetry.Dependencies) > 1 || hasDependency().MatchString(c.read("setup.py", "setup.cfg")) {
+		return true
+	}
+	// A plugin's options may be in pytest's settings, and an import may go by another name than its package.
+	declared := strings.ToLower(c.read("pyproject.toml", "setup.py", "setup.cfg", "*requirements*.txt", "requirements/*.txt"))
+	return pytestPlugin().MatchString(declared) && strings.Contains(declared+c.read("pytest.ini", "tox.ini"), "addopts") ||
+		slices.ContainsFunc(importsModule().FindAllStringSubmatch(tests, -1), func(m []string) bool {
+			return m[1] != "pytest" && namesPackage(declared, strings.ToLower(m[1])) && !c.has(m[1], m[1]+".py", "src/"+m[1], "src/"+m[1]+".py")
+		})
+}
+
+var (
+	pytestPlugin = text.Pattern(`\bpytest[-_]\w`)
+	requirement  = text.Pattern(`(?m)(?:^\s*["']?|[\[,]\s*["'])(?:py(?:thon-)?)?([\w-]+)(?:[<>~!\[]|==| [<>~]|["']|$)`)
+)
+
+func namesPackage(declared, module string) bool {
+	return strings.Contains(strings.ReplaceAll(declared, "-", "_"), module) &&
+		slices.ContainsFunc(requirement().FindAllStringSubmatch(declared, -1), func(m []string) bool {
+			return strings.TrimPrefix(module, "py") == strings.ReplaceAll(m[1], "-", "_")
+		})
+}
+
 // hasPythonEnvironment reports whether the operator has one for this project, which [Env] lends to other checkouts.
 func (c checkout) hasPythonEnvironment() bool {
-	return ownVenv(c.root) != "" || c.env.get("VIRTUAL_ENV") != "" || c.env.get("CONDA_PREFIX") != "" && c.env.get("CONDA_DEFAULT_ENV") != "base"
+	return ownVenv(cmp.Or(c.top, c.root)) != "" || c.env.get("VIRTUAL_ENV") != "" || c.env.get("CONDA_PREFIX") != "" && c.env.get("CONDA_DEFAULT_ENV") != "base"
 }
 
 // pythonHasPytest goes by the folder, since a pytest from pipx is on the PATH but cannot import the project.
 func (c checkout) pythonHasPytest() bool {
-	return c.env.finds("pytest") && c.env.folderOf("pytest") == c.env.folderOf("python3")
+	folder := c.env.folderOf("python3")
+	return folder != "" && (exists(filepath.Join(folder, "pytest")) || exists(filepath.Join(folder, "pytest-3")))
 }
 
 func ownVenv(dir string) string {
@@ -72,51 +145,52 @@ func ownVenv(dir string) string {
 	return ""
 }
 
-// testGroups returns the extra and the dependency group that tests are likely to need, or "".
-func (c checkout) testGroups() (extra, group string) {
-	for rest := c.read("pyproject.toml"); ; {
-		at := optionalTables().FindStringSubmatchIndex(rest)
-		if at == nil {
-			return extra, group
+// testGroup returns the extra or group that is named for tests, or with orDev that for developers, or "".
+func testGroup(groups map[string]any, orDev bool) string {
+	for _, name := range []string{"test", "tests", "testing", "dev"} {
+		if groups[name] != nil && (orDev || name != "dev") {
+			return name
 		}
-		var name string
-		for _, m := range testGroup().FindAllStringSubmatch(rest[at[4]:at[5]], -1) {
-			if name == "" || name == "dev" {
-				name = m[1]
-			}
-		}
-		if rest[at[2]:at[3]] == "dependency-groups" {
-			group = name
-		} else {
-			extra = name
-		}
-		rest = rest[at[5]:]
-	}
-}
-
-func (c checkout) uvSelection() string {
-	switch extra, group := c.testGroups(); {
-	case group != "" && group != "dev":
-		return " --group " + group
-	case group == "" && extra != "":
-		return " --extra " + extra
 	}
 	return ""
 }
 
-func (c checkout) pipArguments(pytest bool) []string {
-	var wanted []string
-	if c.has("setup.py") || isPackage().MatchString(c.read("pyproject.toml", "setup.cfg")) {
-		extra, _ := c.testGroups()
-		wanted = append(wanted, "-e", text.ShellQuote(strings.TrimSuffix(".["+extra+"]", "[]")))
+// uvSelection leaves out the group dev, which uv installs unasked.
+func (m pyproject) uvSelection() (flags string) {
+	if m.Tool.UV.Workspace != nil {
+		flags = " --all-packages"
 	}
-	files := []string{"requirements.txt", "requirements-dev.txt", "requirements_dev.txt", "requirements-test.txt", "dev-requirements.txt",
-		"test-requirements.txt", "requirements/test.txt", "requirements/tests.txt"}
-	for _, name := range slices.DeleteFunc(files, func(name string) bool { return !c.has(name) }) {
-		wanted = append(wanted, "-r", name)
+	return flags + flagged("--group", testGroup(m.Groups, false)) + flagged("--extra", testGroup(m.Project.Extras, testGroup(m.Groups, true) == ""))
+}
+
+func (c checkout) pipInstall(m pyproject, pytest bool) string {
+	const pip = ".venv/bin/pip install -q"
+	wanted, group := "", testGroup(m.Groups, testGroup(m.Project.Extras, false) == "")
+	if c.has("setup.py") || isPackage().MatchString(c.read("pyproject.toml", "setup.cfg")) && !c.has("manage.py") {
+		extra := testGroup(m.Project.Extras, group == "")
+		if found := hasTestExtra().FindStringSubmatch(c.read("setup.py", "setup.cfg")); found != nil {
+			extra = cmp.Or(extra, found[1])
+		}
+		wanted = flagged("-e", strings.TrimSuffix(".["+extra+"]", "[]"))
+	} else {
+		for _, name := range m.Project.Dependencies { // an application, which cannot be installed itself
+			wanted += " " + text.ShellQuote(name)
+		}
+	}
+	for _, name := range []string{"requirements.txt", "requirements-dev.txt", "requirements_dev.txt", "requirements-test.txt", "requirements_test.txt", "dev-requirements.txt",
+		"test-requirements.txt", "requirements/base.txt", "requirements/test.txt", "requirements/tests.txt", "tests/requirements.txt"} {
+		if c.has(name) {
+			wanted += " -r " + name
+		}
 	}
 	if pytest {
-		wanted = append(wanted, "pytest")
+		wanted += " pytest"
 	}
-	return wanted
+	switch {
+	case group != "":
+		return pip + " 'pip>=25.1' && " + pip + wanted + " --group " + group
+	case wanted == "":
+		return ""
+	}
+	return pip + wanted
 }

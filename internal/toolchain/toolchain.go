@@ -3,164 +3,176 @@ package toolchain
 
 import (
 	"context"
-	"os"
-	"path/filepath"
+	"maps"
+	"path"
 	"slices"
 	"strings"
 
-	"okstra/internal/code/shell"
 	"okstra/internal/config"
-	"okstra/internal/git"
 	"okstra/internal/text"
-	"okstra/internal/text/textfile"
 )
 
-// A checkout is the operator's copy of the project.
-type checkout struct {
-	root string
-	env  environment
-	// tracks reports whether a file will also be in a fresh worktree. A lock file may be ignored.
-	tracks func(path string) bool
+// A kind is one way in which a project is set up and tested.
+type kind struct {
+	// marks are the files that make a folder worth asking about.
+	marks string
+	// propose returns an empty recipe for a folder that is not of the kind.
+	propose func(checkout) recipe
+	// fallback is for a tool that any language may use. It counts only in a folder where the rows above it found no suite.
+	fallback bool
 }
 
-// A recipe is what one adapter proposes.
+var kinds = []kind{
+	{marks: "go.mod go.work", propose: checkout.golang},
+	{marks: "Cargo.toml", propose: checkout.cargo},
+	{marks: "pyproject.toml setup.py requirements.txt manage.py", propose: checkout.python},
+	{marks: "package.json", propose: checkout.node},
+	{marks: "pom.xml build.gradle build.gradle.kts settings.gradle settings.gradle.kts", propose: checkout.java},
+	{marks: "Gemfile Rakefile", propose: checkout.ruby},
+	{marks: "composer.json", propose: checkout.php},
+	{marks: "Makefile.PL Build.PL cpanfile dist.ini", propose: checkout.perl},
+	{marks: "CMakeLists.txt meson.build configure.ac", propose: checkout.native},
+	{propose: checkout.bats, fallback: true},
+	{propose: checkout.make, fallback: true},
+	{propose: checkout.script, fallback: true},
+}
+
+// A recipe is what one kind proposes for one folder.
 type recipe struct {
 	kind, setup string
 	qa          []config.Check
+	// program must be on the PATH, unless it is "".
+	program string
+	// locked says that the folder has a lock file, or is otherwise a project in its own right.
+	locked bool
+	// leaves, unless nil, reports whether a folder below, of the same kind, is left untested.
+	leaves func(folder string) bool
 }
+
+const suite = "test"
+
+// IsSuite reports whether a proposed check is meant to run tests.
+func IsSuite(c config.Check) bool { return c.Name == suite || strings.HasPrefix(c.Name, suite+"-") }
 
 func (r *recipe) check(name, command string) {
 	r.qa = append(r.qa, config.Check{Name: name, Command: command})
 }
 
-// Recognise proposes commands for the project at root, by the files at its top. It runs none of them.
-// Installs keep to the lock file, and checks neither write to the tree nor watch it. The proposal is empty for an unknown project.
+func (r recipe) hasSuite() bool { return slices.ContainsFunc(r.qa, IsSuite) }
+
+// A part is a recipe, and where it applies.
+type part struct {
+	recipe
+	row    int
+	folder string
+}
+
+// Recognise proposes commands for the project at root, by its files and by what its CI runs. It runs none of them.
+// Installs keep to the lock file, and checks neither rewrite the sources nor watch them. The proposal is empty for an unknown project.
 func Recognise(ctx context.Context, root string) config.Proposal {
-	return checkout{root, os.Environ(), func(path string) bool { return git.Tracks(ctx, root, path) }}.propose()
+	return openCheckout(ctx, root).propose()
 }
 
 func (c checkout) propose() config.Proposal {
+	c.ci = c.readCI()
+	parts := c.topParts()
+	return c.join(append(parts, c.lowerParts(parts)...))
+}
+
+func (c checkout) topParts() (parts []part) {
+	for row, k := range kinds {
+		if k.fallback && slices.ContainsFunc(parts, part.hasSuite) {
+			break
+		}
+		if r := k.propose(c); r.setup != "" || len(r.qa) > 0 {
+			parts = append(parts, part{r, row, "."})
+		}
+	}
+	// Beside a suite that needs nothing of it, a bare set-up is that of the docs or of a formatter.
+	if slices.ContainsFunc(parts, func(p part) bool { return p.hasSuite() && !kinds[p.row].fallback }) {
+		parts = slices.DeleteFunc(parts, func(p part) bool { return len(p.qa) == 0 })
+	}
+	return parts
+}
+
+// aside matches the folders whose projects are not the project's suites.
+var aside = text.Pattern(`(?i)(^|/)([._][^/]*|([^/]*[-_])?(examples?|samples?|demos?|fixtures?|templates?|benchmarks?|docs?|tests?|e2e)|` +
+	`testdata|test[-_][^/]*|specs?|t|documentation|website|bench|benches|fuzz|fuzzing|playgrounds?|vendor|vendored|node_modules|deps|extern|external|` +
+	`third[-_]?party|3rdparty|subprojects|contrib)(/|$)`)
+
+const deepestProject = 5
+
+// lowerParts finds the suites in subfolders that those at the top leave out.
+func (c checkout) lowerParts(top []part) []part {
+	rows := map[string][]int{}
+	for _, file := range c.files {
+		folder, name := path.Split(file)
+		if depth := strings.Count(folder, "/"); depth == 0 || depth > deepestProject {
+			continue
+		}
+		for row, k := range kinds {
+			if folder := path.Clean(folder); strings.Contains(k.marks, name) && slices.Contains(strings.Fields(k.marks), name) && !slices.Contains(rows[folder], row) {
+				rows[folder] = append(rows[folder], row)
+			}
+		}
+	}
+	parts, tested := slices.Clone(top), slices.ContainsFunc(top, part.hasSuite)
+	for _, folder := range slices.Sorted(maps.Keys(rows)) {
+		for _, row := range slices.Sorted(slices.Values(rows[folder])) {
+			if aside().MatchString(folder) || slices.ContainsFunc(parts, func(p part) bool { return p.row == row && p.covers(folder) }) {
+				continue
+			}
+			r := kinds[row].propose(c.in(folder))
+			if !r.hasSuite() || tested && !r.locked && !c.ci.enters(folder) {
+				continue
+			}
+			if tested {
+				r.qa = slices.DeleteFunc(r.qa, func(c config.Check) bool { return !IsSuite(c) })
+			}
+			parts = append(parts, part{r, row, folder})
+		}
+	}
+	return parts[len(top):]
+}
+
+func (p part) covers(folder string) bool {
+	rest, isBelow := strings.CutPrefix(folder, p.folder+"/")
+	return p.hasSuite() && (isBelow || p.folder == ".") && (p.leaves == nil || !p.leaves(rest))
+}
+
+var notInAName = text.Pattern(`[^a-z0-9]+`)
+
+func (c checkout) join(parts []part) config.Proposal {
 	var p config.Proposal
 	var setups []string
-	has := func(name string) bool {
-		return slices.ContainsFunc(p.QA, func(c config.Check) bool { return c.Name == name })
-	}
-	add := func(r recipe) {
-		if r.setup == "" && len(r.qa) == 0 {
-			return
+	lacksProgram := func(p part) bool { return p.program != "" && !c.env.finds(p.program) }
+	canTest := slices.ContainsFunc(parts, func(p part) bool { return p.hasSuite() && !lacksProgram(p) })
+	for _, part := range parts {
+		enter, suffix, name := "", "", part.kind
+		if part.folder != "." {
+			enter, suffix, name = "cd "+text.ShellQuote(part.folder)+" && ", "-"+part.folder, part.kind+" in "+part.folder
 		}
-		if p.Kinds = append(p.Kinds, r.kind); r.setup != "" {
-			setups = append(setups, r.setup)
+		// One set-up that fails would keep every suite from running.
+		if canTest && lacksProgram(part) {
+			p.Lacking = append(p.Lacking, config.Lack{Kind: name, Program: part.program})
+			continue
 		}
-		for _, check := range r.qa {
-			if has(check.Name) {
-				check.Name += "-" + strings.ToLower(r.kind)
+		if !slices.Contains(p.Kinds, part.kind) {
+			p.Kinds = append(p.Kinds, part.kind)
+		}
+		if part.setup != "" && len(parts) > 1 && strings.Contains(part.setup, "||") || part.setup != "" && enter != "" {
+			setups = append(setups, "("+enter+part.setup+")")
+		} else if part.setup != "" {
+			setups = append(setups, part.setup)
+		}
+		for _, check := range part.qa {
+			name := notInAName().ReplaceAllString(strings.ToLower(check.Name+suffix), "-")
+			for slices.ContainsFunc(p.QA, func(c config.Check) bool { return c.Name == name }) {
+				name += "-" + strings.ToLower(part.kind)
 			}
-			p.QA = append(p.QA, check)
+			p.QA = append(p.QA, config.Check{Name: name, Command: enter + check.Command})
 		}
-	}
-	for _, adapter := range []func() recipe{c.goModule, c.cargo, c.python, c.node} {
-		add(adapter())
-	}
-	if !has("test") {
-		add(c.make())
 	}
 	p.Setup = strings.Join(setups, " && ")
 	return p
-}
-
-func (c checkout) has(names ...string) bool {
-	return slices.ContainsFunc(names, func(name string) bool { return len(glob(c.root, name)) > 0 })
-}
-
-// glob matches a pattern below dir, whose own name may hold any character.
-func glob(dir, pattern string) []string {
-	quoted := strings.NewReplacer(`\`, `\\`, `[`, `\[`, `*`, `\*`, `?`, `\?`).Replace(dir)
-	found, _ := filepath.Glob(filepath.Join(quoted, pattern)) // the patterns are fixed, and valid
-	return found
-}
-
-// read returns the text of the files that match. One that cannot be read says nothing about the project.
-func (c checkout) read(patterns ...string) string {
-	var all strings.Builder
-	for _, pattern := range patterns {
-		for _, path := range glob(c.root, pattern) {
-			all.WriteString(readFile(path) + "\n")
-		}
-	}
-	return all.String()
-}
-
-func readFile(path string) string {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > 4<<20 { // opening a pipe would hang
-		return ""
-	}
-	data, _ := os.ReadFile(path)
-	return textfile.Normalize(textfile.Decode(data)) // of text in a legacy code page, the ASCII is enough
-}
-
-func (c checkout) goModule() recipe {
-	r := recipe{kind: "Go"}
-	if !c.has("go.mod") {
-		return r
-	}
-	if c.tracks("go.sum") && !c.has("vendor/modules.txt") {
-		r.setup = "go mod download"
-	}
-	r.check("test", "go test ./...")
-	r.check("vet", "go vet ./...")
-	return r
-}
-
-func (c checkout) cargo() recipe {
-	r := recipe{kind: "Cargo"}
-	if !c.has("Cargo.toml") {
-		return r
-	}
-	command := "cargo test"
-	if strings.Contains(c.read("Cargo.toml"), "[workspace") {
-		command += " --workspace"
-	}
-	if c.tracks("Cargo.lock") {
-		r.setup, command = "cargo fetch --locked", command+" --locked"
-	}
-	r.check("test", command)
-	return r
-}
-
-var makeRule = text.Pattern(`(?m)^([\w -]+?) *::?(?:[^=\n].*)?$((?:\n\t.*)*)`)
-
-func (c checkout) make() recipe {
-	r := recipe{kind: "make"}
-	rules := makeRule().FindAllStringSubmatch(c.read("GNUmakefile", "[Mm]akefile"), -1)
-	offers := func(target string) bool {
-		return slices.ContainsFunc(rules, func(rule []string) bool {
-			return slices.Contains(strings.Fields(rule[1]), target) && onlyChecks(strings.ReplaceAll(rule[2], "\t@", "\t"))
-		})
-	}
-	for _, target := range []string{"test", "tests", "check"} {
-		if offers(target) {
-			r.check("test", "make "+target)
-			break
-		}
-	}
-	if offers("lint") {
-		r.check("lint", "make lint")
-	}
-	return r
-}
-
-var (
-	writesOrWatches = text.Pattern(`^(?:--(?:fix|fix-only|write|apply|apply-unsafe|in-place|update|updateSnapshot|update-snapshots|watch|watchAll|ui)(?:=true)?|watch|nodemon)$`)
-	// With these programs, -w and -u mean the same.
-	shortFlagPrograms = []string{"jest", "vitest", "mocha", "tsc", "prettier", "gofmt", "goimports", "ava"}
-)
-
-// onlyChecks reports whether a script, by its own words, ends by itself and leaves the sources alone.
-func onlyChecks(script string) bool {
-	return !slices.ContainsFunc(shell.Calls(script), func(words []string) bool {
-		return slices.ContainsFunc(words, writesOrWatches().MatchString) ||
-			slices.Contains(shortFlagPrograms, words[0]) && (slices.Contains(words, "-w") || slices.Contains(words, "-u")) ||
-			words[0] == "vitest" && slices.Contains(words, "dev")
-	})
 }
