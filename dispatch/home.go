@@ -10,6 +10,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"okstra/internal/sys/disk"
+	"okstra/internal/toolchain/testoutput"
 	"okstra/schemas"
 )
 
@@ -31,6 +32,13 @@ func (j Job) lock() *flock.Flock { return flock.New(filepath.Join(j.Home, "lock"
 
 func (j Job) checkInPath() string { return filepath.Join(j.Home, "launcher.json") }
 func (j Job) resultPath() string  { return filepath.Join(j.Home, "result.json") }
+func (j Job) reportPath() string  { return filepath.Join(j.Home, "tests.json") }
+
+// Report returns what the tests of a job that has ended did, or false if its launcher kept no report.
+func (j Job) Report() (testoutput.Report, bool) {
+	report, err := disk.ReadJSON[testoutput.Report](j.reportPath())
+	return report, err == nil
+}
 
 // marker is in the environment of every process that the job starts.
 func (j Job) marker(owner string) string { return "OKSTRA_JOB=" + owner + "/" + j.Name }

@@ -9,6 +9,7 @@ import (
 	"okstra/internal/run"
 	"okstra/internal/secret"
 	"okstra/internal/sys/sandbox"
+	"okstra/internal/toolchain/testoutput"
 	"okstra/schemas"
 )
 
@@ -37,6 +38,8 @@ type Job struct {
 	Shell string `json:"shell,omitempty"`
 	// Why explains a Shell job that is meant to fail, in its log.
 	Why string `json:"why,omitempty"`
+	// Tests, unless nil, has the output of a Shell job read test by test, for [Job.Report].
+	Tests *testoutput.Options `json:"tests,omitempty"`
 
 	Provider provider.Spec `json:"provider"`
 	// Write lets the worker change files in Dir.

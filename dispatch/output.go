@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"okstra/dispatch/internal/lines"
 	"okstra/dispatch/provider"
 	"okstra/internal/mcp"
 	"okstra/internal/secret"
@@ -27,8 +26,7 @@ func (l *launcher) workersFolder() string { return filepath.Join(l.scratch, "wor
 func (l *launcher) prepare() (provider.Invocation, output, error) {
 	job := l.job
 	if job.Shell != "" {
-		return provider.Invocation{Argv: []string{"/bin/sh", "-c", job.Shell}, Unset: job.Unset, Policy: job.Sandbox},
-			&shellOutput{tile: l.tile, lines: lines.Buffer{Limit: maxRawLine}}, nil
+		return l.prepareShell()
 	}
 	links, err := mcp.Prepare(job.Servers, l.scratch, cmp.Or(job.Project, job.Dir), append(l.operators, l.marker))
 	if err == nil {
@@ -63,25 +61,4 @@ func (w workerOutput) result(exitCode int) Result {
 		Failure: o.Failure, Reason: o.Reason, ExitCode: exitCode,
 		Answer: o.Answer, Commands: o.Commands, Model: o.Model, Usage: o.Usage, ResetsAt: o.ResetsAt,
 	}
-}
-
-// shellOutput is the stdout and stderr of a shell command, which share a pipe to stay in order.
-type shellOutput struct {
-	tile  *tile
-	lines lines.Buffer
-	tail  []byte
-}
-
-func (s *shellOutput) Stdout(p []byte) {
-	s.tail = lines.AppendTail(s.tail, p, 2*maxOutput) // the spare half is cut after redaction
-	s.lines.Write(p, s.showLine)
-}
-
-func (s *shellOutput) Stderr(p []byte)              { s.Stdout(p) }
-func (s *shellOutput) Status() provider.Status      { return provider.Status{} }
-func (s *shellOutput) showLine(line []byte, _ bool) { s.tile.show(string(line)) }
-
-func (s *shellOutput) result(exitCode int) Result {
-	s.lines.Flush(s.showLine)
-	return Result{ExitCode: exitCode, Output: string(s.tail)}
 }

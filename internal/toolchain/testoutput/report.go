@@ -11,6 +11,13 @@ const (
 	Unbuilt Status = "unbuilt"
 )
 
+// Failed reports whether s is Fail or Unbuilt.
+func (s Status) Failed() bool { return s == Fail || s == Unbuilt }
+
+func (s Status) worse(than Status) bool {
+	return s.Failed() && !than.Failed() || s == Pass && than == Skip
+}
+
 // An ID names a test in the same way in every tree and run: it holds no time, no ordinal and no folder of a checkout.
 type ID struct {
 	// Suite is its package, file or class. An empty Name stands for all of the suite, as when that did not build.
@@ -26,6 +33,10 @@ type Test struct {
 	File string `json:"file,omitempty"`
 	// Said is the start of what a test that did not pass printed.
 	Said string `json:"said,omitempty"`
+	// Began says that an Unbuilt test did start, and then called what is not there. On old code that shows nothing; on a mutant it is a fault caught.
+	Began bool `json:"began,omitempty"`
+	// Runner is one of the report's Runners.
+	Runner string `json:"runner,omitempty"`
 }
 
 // Counts are the runner's own totals, which may take in tests that it did not name.
@@ -33,6 +44,21 @@ type Counts struct {
 	Passed  int `json:"passed,omitempty"`
 	Failed  int `json:"failed,omitempty"`
 	Skipped int `json:"skipped,omitempty"`
+}
+
+func (c *Counts) count(s Status) {
+	switch s {
+	case Pass:
+		c.Passed++
+	case Skip:
+		c.Skipped++
+	case Fail, Unbuilt:
+		c.Failed++
+	}
+}
+
+func (c *Counts) add(more Counts) {
+	c.Passed, c.Failed, c.Skipped = c.Passed+more.Passed, c.Failed+more.Failed, c.Skipped+more.Skipped
 }
 
 // A Report is what one command showed, test by test. It has no Runners if only the exit code speaks.
@@ -44,4 +70,10 @@ type Report struct {
 	Named bool `json:"named,omitempty"`
 	// Cut says that a runner stopped early, by a crash or at its first failure, so that a test which is absent may only not have been reached.
 	Cut bool `json:"cut,omitempty"`
+
+	// Tool is a program that the shell, make or a package manager did not find, and Module one that could not be imported.
+	Tool   string `json:"tool,omitempty"`
+	Module string `json:"module,omitempty"`
+	// Unloaded says that something did not compile or load, and that no assertion failed.
+	Unloaded bool `json:"unloaded,omitempty"`
 }

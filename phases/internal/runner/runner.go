@@ -121,7 +121,7 @@ func (r *Runner) run(ctx context.Context, c Command, allowed config.Sandbox, tri
 	if why, unfit := errors.AsType[unfitError](err); unfit {
 		d.Failure, d.Reason, err = schemas.FailureNotRun, r.journal.Redact(string(why)), nil
 	}
-	return Result{Result: d.Result, Dir: filepath.Join(r.home(), d.Checkout), took: d.Ended.Sub(d.Started)}, err
+	return Result{Result: d.Result, Report: r.supervisor.Report(d), Dir: filepath.Join(r.home(), d.Checkout), took: d.Ended.Sub(d.Started)}, err
 }
 
 // Took returns how long those of the commands ran that have. It runs nothing.
@@ -149,6 +149,7 @@ func (r *Runner) launch(ctx context.Context, key string, c request, ready func()
 		d.Checkout = in.name()
 		job.Shell, job.Why, job.Dir = c.Line, c.Why, filepath.Join(in.dir, c.Folder)
 		job.Env = toolchain.Env(r.journal.Store.Root(), in.dir, os.Environ())
+		job.Tests = &testoutput.Options{Root: in.dir, Name: c.Author == Project && c.Hook == nil}
 		job.Timeout = min(job.Timeout, cmp.Or(c.Limit, job.Timeout))
 		if c.Author == Claim {
 			job.Timeout, job.Unset = min(job.Timeout, longestClaim), text.SecretNames(os.Environ())

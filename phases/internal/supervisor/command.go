@@ -7,6 +7,7 @@ import (
 
 	"okstra/dispatch"
 	"okstra/internal/run"
+	"okstra/internal/toolchain/testoutput"
 	"okstra/schemas"
 )
 
@@ -32,6 +33,16 @@ func (v *Supervisor) Command(ctx context.Context, key string, prepare func(*run.
 			return run.Dispatch{}, err
 		}
 	}
+}
+
+// Report returns what the tests of a command that has ended did. Of one that an older okstra ran, there is only the end of its output to read.
+func (v *Supervisor) Report(d run.Dispatch) testoutput.Report {
+	if report, ok := v.job(d.DispatchStarted).Report(); ok {
+		return report
+	}
+	report := testoutput.Parse(d.Output)
+	report.Named = false
+	return report
 }
 
 func (v *Supervisor) startCommand(ctx context.Context, d run.DispatchStarted, prepare func(*run.DispatchStarted, *dispatch.Job) error) error {

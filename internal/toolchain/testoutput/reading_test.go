@@ -48,7 +48,7 @@ func TestMixedAndDoubtfulOutputs(t *testing.T) {
 		{"another runner", "0 examples, 0 failures", 0, Unknown},
 		{"a package without tests beside one with", "?   \tshop/a\t[no test files]\nok  \tshop/b\t(cached)\n", 0, Passed},
 		{"a pass and then a failed linter", "ok  \tshop\t0.1s\nlint: 3 issues\n", 1, Unknown},
-		{"a failure whose exit code is hidden", "1 failed, 2 passed in 0.1s\n", 0, Unknown},
+		{"a failure whose exit code is hidden", "1 failed, 2 passed in 0.1s\n", 0, Failed},
 		{"one runner with tests and one without", "no tests ran in 0.01s\nok  \tshop\t0.1s\n", 0, Passed},
 		{"a failure beside a package that does not build", "FAIL\tshop/a [build failed]\n--- FAIL: TestA\nFAIL\tshop/b\t0.1s\n", 1, Failed},
 		{"a tool that a passing run did without", "sh: 1: bat: not found\n3 passed in 0.1s\n", 0, Passed},
@@ -64,16 +64,16 @@ func TestARedThatCallsAMissingFunctionShowsNoMoreThanAFailedImport(t *testing.T)
 	const missing = " FAIL  test/scule.test.ts > isKebabCase > tells kebab case from the rest\nTypeError: isKebabCase is not a function\n" +
 		" ❯ test/scule.test.ts:165:12\n\n Test Files  1 failed (1)\n      Tests  1 failed | 63 passed (64)\n"
 	const (
-		pytest   = "E       AttributeError: 'Cart' object has no attribute 'add'\n\ntest_cart.py:5: AttributeError\n1 failed in 0.21s\n"
-		unittest = "  File \"/shop/test_cart.py\", line 5, in test_add\n    Cart().add(1)\n    ^^^^^^^^^^\n" +
+		pytest   = "= FAILURES =\n__ test_add __\nE       AttributeError: 'Cart' object has no attribute 'add'\n\ntest_cart.py:5: AttributeError\n= short test summary info =\nFAILED test_shop.py::test_add\n1 failed in 0.21s\n"
+		unittest = "======\nERROR: test_add (test_shop.T.test_add)\n  File \"/shop/test_cart.py\", line 5, in test_add\n    Cart().add(1)\n    ^^^^^^^^^^\n" +
 			"AttributeError: 'Cart' object has no attribute 'add'\n\nRan 1 test in 0.001s\n\nFAILED (errors=1)\n"
 	)
 	for output, want := range map[string]Outcome{
 		missing: NotBuilt, pytest: NotBuilt, unittest: NotBuilt,
-		strings.Replace(pytest, "test_cart", "cart", 1):                       Failed,
-		strings.Replace(unittest, "test_cart", "cart", 1):                     Failed,
-		strings.Replace(missing, "❯ test/scule.test.ts", "❯ src/index.ts", 1): Failed,
-		missing + "AssertionError: expected 1 to be 2\n":                      Failed,
+		strings.Replace(pytest, "test_cart", "cart", 1):                           Failed,
+		strings.Replace(unittest, "test_cart", "cart", 1):                         Failed,
+		strings.Replace(missing, "❯ test/scule.test.ts", "❯ src/index.ts", 1):     Failed,
+		" FAIL  a.test.ts > adds\nAssertionError: expected 1 to be 2\n" + missing: Failed,
 	} {
 		if red, other := ReadRed(output, 1).Outcome, Read(output, 1).Outcome; red != want || other != Failed {
 			t.Errorf("%sread as %s on the base and %s elsewhere, want %s and failed", output, red, other, want)

@@ -1,0 +1,38 @@
+package testoutput
+
+import (
+	"strings"
+
+	"okstra/internal/text"
+)
+
+var (
+	ctestResult = text.Pattern(`^ *(?:\d+/\d+ +)?Test +#\d+: (.+?) \.* *(?:\*\*\*)?((?:Passed|Failed|Skipped|Not Run|Timeout|Exception|Subprocess).*?) +[\d.]+ sec$`)
+	ctestEnd    = text.Pattern(`^\d+% tests passed`)
+)
+
+// ctestText reads ctest.
+type ctestText struct{ track }
+
+func (c *ctestText) read(line string) {
+	if strings.HasPrefix(line, "Test project /") {
+		c.open()
+	} else if m := match(ctestResult, line, " sec"); m != nil {
+		status := Fail
+		switch {
+		case m[2] == "Passed":
+			status = Pass
+		case m[2] == "Skipped" || strings.Contains(m[2], "Disabled"):
+			status = Skip
+		case m[2] == "Not Run":
+			status = Unbuilt
+		}
+		c.listen(c.add(ID{Name: m[1]}, status))
+	} else if c.now != nil && (line == "No tests were found!!!" || match(ctestEnd, line, "% tests") != nil) {
+		c.close()
+	} else if strings.HasPrefix(strings.TrimSpace(line), "Start ") {
+		c.hush()
+	} else {
+		c.say(line)
+	}
+}
