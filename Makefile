@@ -5,6 +5,7 @@ FUZZTIME ?= 10s
 AGENTS ?= $(CURDIR)/.tools/agents
 
 BUILD = CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)'
+ACTIONLINT = go run github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
 PLATFORMS = linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
 
 .PHONY: build install demo test test-race test-real soak fuzz bench lint dist help
@@ -38,8 +39,9 @@ fuzz: ## Run each fuzz test for FUZZTIME
 bench: ## Measure speed and memory
 	go run ./bench
 
-lint: ## Run golangci-lint and go vet for Linux and macOS, and see that go.mod is tidy
+lint: ## Run golangci-lint, go vet for Linux and macOS, and actionlint on the manual's workflow, and see that go.mod is tidy
 	go mod tidy -diff
+	sed -n '/^# \.github\/workflows/,/^```/p' docs/check.md | sed '$$d' | $(ACTIONLINT) -shellcheck= -pyflakes= -
 	golangci-lint run ./...
 	GOOS=linux go vet -tags real,soak ./...
 	GOOS=darwin go vet -tags real,soak ./...

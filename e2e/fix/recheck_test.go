@@ -63,7 +63,8 @@ func TestARecheckOfAFixTakesTheBranchAsItIsNow(t *testing.T) {
 	p.Configure("workers: [alpha, beta]")
 
 	broken := p.byHand(gittest.Files{"double.sh": narrow.code + "\n"})
-	p.recheck(1, "FAIL", 0, "sh double_test.sh", "on the branch or outside the code: okstra recheck")
+	p.recheck(1, "FAIL", 0, "sh double_test.sh", "To have it mended: okstra revise "+task, "on the branch or outside the code: okstra recheck")
+	p.handOff().Want(1, "okstra recheck "+task)
 	rig.Equal(t, "the commit", p.Show(task).Commit, broken)
 
 	mended := p.byHand(gittest.Files{"double.sh": wordy.code + "\n"})
@@ -101,6 +102,35 @@ func TestARecheckKeepsAFindingThatHoldsUntilItIsWaived(t *testing.T) {
 		p.Okstra("answer", task, f.ID, "--as", "accept-risk", "Nobody types that.").Want(0)
 	}
 	p.recheck(0, "PASS", 0, "Nobody types that.")
+}
+
+func TestAWaiverOnTheRunnerUpMakesItThePick(t *testing.T) {
+	p := newProject(t)
+	p.script(right, wordy, func(c *rig.Call) any {
+		if c.Step == schemas.StepVote {
+			return c.AgreeAll()
+		}
+		var r review
+		for title, given := range map[string]try{"It reads 08 as octal": right, "It leaks n": wordy} {
+			first, _, _ := strings.Cut(given.code, "\n")
+			cited := []schemas.Citation{{Path: "double.sh", Line: 1, Quote: first}}
+			r.Findings = append(r.Findings, finding{schemas.Claim{ID: title, Title: title, Severity: schemas.Major, Evidence: cited}, idWith(c, given)})
+		}
+		return r
+	})
+	p.fix("--action", "skip").Want(1, "Or waive a finding")
+	p.wantCode(p.Repo, right)
+	var last schemas.Finding
+	for _, f := range p.Show(task).Findings {
+		if f.Title == "It leaks n" {
+			last = f
+		}
+	}
+	p.Okstra("answer", task, last.ID, "--as", "accept-risk", "It is never sourced.").Want(0, "To put it on a branch: okstra recheck "+task)
+	rig.Contains(t, "the summary", p.Show(task).Summary, "Candidate "+last.Candidate+" passed", "It was picked because a finding holds against")
+	p.handOff().Want(1)
+	p.recheck(0, "PASS", 0, "It is never sourced.")
+	rig.Equal(t, "the code", p.Git("show", p.body().Branch+":double.sh"), wordy.code)
 }
 
 func TestARecheckPutsARevisionThatNowPassesOnTheBranch(t *testing.T) {

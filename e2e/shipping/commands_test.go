@@ -51,7 +51,11 @@ func TestClosingAStageRunsItsChecksAndFinalVerificationIsShownAFailure(t *testin
 	files["part1.txt"] = "wrong\n"
 	s.Commit("feat: part 1, by hand", files)
 	const failure = "when it was closed, new tests `sh tests/part1.sh` failed"
-	s.Okstra("stage", "close", task, "1", "HEAD").Want(0, "closed by hand", "1 command (1 failed)", "will be shown that new tests `sh tests/part1.sh` failed")
+	s.Okstra("stage", "close", task, "1", "HEAD").Want(1, "Stage 1 was not closed", "--reason 'your reason'")
+	s.Okstra("stage", "close", task, "1", "HEAD", "--reason", " ").Want(1, "Stage 1 was not closed")
+	s.Okstra("stage", "close", task, "1", "HEAD", "--reason", "It lives elsewhere").
+		Want(0, "closed by hand", "1 command (1 failed)", "will be shown that new tests `sh tests/part1.sh` failed")
+	s.Okstra("show", task, "--format", "markdown").Want(0, "waived by the operator: It lives elsewhere")
 	rig.Contains(t, "the report", fmt.Sprint(s.want("closed", finalVerification).Sections), failure)
 	s.run(finalVerification).Want(1)
 	prompts := s.Calls(schemas.StepAnalyse)

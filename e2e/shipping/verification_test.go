@@ -60,7 +60,7 @@ func TestTheLeadComputesTheVerdictOnTheOperatorsBranch(t *testing.T) {
 		},
 		"a condition":          {answer: met, writer: conditions(false), verdict: "conditional-accept", next: handoff, says: "does not block release"},
 		"a blocking condition": {answer: met, writer: conditions(true), code: 1, verdict: "conditional-accept", next: "error-analysis", says: "blocks release"},
-		"failing qa":           {answer: met, config: "qa: {test: 'false'}", code: 1, verdict: "blocked", next: "error-analysis", says: "exit code 1"},
+		"failing qa":           {answer: met, config: "qa: {test: 'false'}", code: 1, verdict: "blocked", next: "final-verification", says: "exit code 1"},
 		"a broken environment": {answer: met, config: "qa: {test: no-such-program}", code: 1, verdict: "blocked", next: finalVerification, says: "exit code 127"},
 	} {
 		t.Run(name, func(t *testing.T) {

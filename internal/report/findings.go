@@ -10,6 +10,7 @@ import (
 	"okstra/internal/lang/say"
 	"okstra/internal/list"
 	"okstra/internal/report/page"
+	"okstra/internal/run"
 	"okstra/internal/run/stance"
 	"okstra/internal/text"
 	"okstra/schemas"
@@ -24,16 +25,39 @@ func findingParts(r schemas.Report) []part {
 	if len(r.Findings) == 0 {
 		return nil
 	}
-	overview := section(kindPlain, "Findings", schemas.Block{Text: tally(r.Findings)}, voteTable(r), schemas.Block{Text: legend()})
+	overview := section(kindPlain, "Findings", schemas.Block{Text: tally(r)}, voteTable(r), schemas.Block{Text: legend()})
 	return append([]part{overview}, list.Map(r.Findings, func(f schemas.Finding) part {
-		return part{Section: Finding(f), kind: kindEntry, anchor: f.ID}
+		entry := Finding(f)
+		if word := operatorsWord(r, f); word != "" {
+			entry.Blocks[0].Caption = join(dot, word, string(f.Class))
+		}
+		return part{Section: entry, kind: kindEntry, anchor: f.ID}
 	})...)
 }
 
-func tally(findings []schemas.Finding) string {
-	upheld, rejected := len(list.Where(findings, schemas.Finding.Upheld)), len(list.Where(findings, schemas.Finding.Rejected))
+func tally(r schemas.Report) string {
+	var upheld, rejected int
+	for _, f := range r.Findings {
+		if holds, fails := run.Settled(f, r.Clarifications); holds {
+			upheld++
+		} else if fails {
+			rejected++
+		}
+	}
 	return say.F("%s: %d upheld, %d rejected, %d undecided.",
-		text.Count(len(findings), "finding"), upheld, rejected, len(findings)-upheld-rejected)
+		text.Count(len(r.Findings), "finding"), upheld, rejected, len(r.Findings)-upheld-rejected)
+}
+
+// operatorsWord is empty unless an answer has made something else of f than the vote did.
+func operatorsWord(r schemas.Report, f schemas.Finding) string {
+	switch holds, fails := run.Settled(f, r.Clarifications); {
+	case holds && !f.Upheld():
+		return withMark(page.Done, "upheld by the operator")
+	case fails && !f.Rejected():
+		return withMark(page.Failed, "rejected by the operator")
+	default:
+		return ""
+	}
 }
 
 func voteTable(r schemas.Report) schemas.Block {
@@ -45,6 +69,9 @@ func voteTable(r schemas.Report) schemas.Block {
 			outcome = say.F("%s %s\n%s", page.Failed, "rejected", f.Class)
 		} else if words != "" {
 			outcome = say.F("%s %s\n%s", page.ClassMark(like), words, f.Class)
+		}
+		if word := operatorsWord(r, f); word != "" && f.Waiver == nil {
+			outcome = say.F("%s\n%s", word, f.Class)
 		}
 		return slices.Concat([]string{f.ID, text.Line(f.Title)}, marks, []string{outcome})
 	})

@@ -150,3 +150,21 @@ func BenchmarkOutputs(b *testing.B) {
 		}
 	}
 }
+
+func TestTheOperatorsWordOnAFindingCountsInTheReport(t *testing.T) {
+	for option, want := range map[string][]string{
+		"":              {"0 upheld, 0 rejected, 1 undecided"},
+		run.HoldsOption: {"1 upheld, 0 rejected, 0 undecided", "upheld by the operator"},
+		run.FailsOption: {"0 upheld, 1 rejected, 0 undecided", "rejected by the operator"},
+	} {
+		question := schemas.Clarification{Key: run.FindingKey("F-001")}.Offering(schemas.Choice{ID: option, Label: "that"})
+		question.Status, question.Picked = schemas.Answered, question.Options
+		r := schemas.Report{Findings: []schemas.Finding{{ID: "F-001", Class: schemas.Contested}}, Clarifications: []schemas.Clarification{question}}
+		drawn := string(Markdown(r))
+		for _, words := range want {
+			if !strings.Contains(drawn, words) || option != "" && strings.Count(drawn, "undecided") > 1 {
+				t.Errorf("with %q, want %q and no other word on it in:\n%s", option, words, drawn)
+			}
+		}
+	}
+}

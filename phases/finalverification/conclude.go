@@ -81,6 +81,8 @@ func wayBack(task string, v ledger.Verification, picked schemas.Next) schemas.Ne
 		return lead.Ready(route.FinalVerification, say.F("A check could not run to its end. Mend the environment (worktree.setup, --timeout), and then: okstra recheck %s", task))
 	case !slices.Contains([]string{"", route.Handoff, route.FinalVerification, route.Implementation, schemas.Done}, picked.Phase):
 		return picked
+	case own && len(v.Causes) > 0 && len(v.Blocking) == 0 && !slices.ContainsFunc(v.Causes, func(f gate.Failure) bool { return f.Command == "" }):
+		return schemas.Next{Phase: route.FinalVerification, Status: schemas.NextBlocked, Rationale: say.F("Mend what fails, commit that, and then: okstra recheck %s", task)}
 	case own:
 		return lead.Ready(route.ErrorAnalysis, "The blockers need a diagnosis. If you mend them yourself, commit and run final-verification again.")
 	default:

@@ -93,7 +93,7 @@ func outcome(s run.State, k kept) (o run.Outcome, err error) {
 	if err != nil {
 		return o, err
 	}
-	c, err := find(candidates, k.Candidate)
+	c, k, err := repick(candidates, k)
 	if err != nil {
 		return o, err
 	}
@@ -187,10 +187,8 @@ func standingOf(s run.State, c judged) (lines []string) {
 	ranked, _ := rankAttempt(s, c.attempt) // c was judged from the same state
 	switch {
 	case c.Verdict != gate.Pass || len(ranked) < 2:
-	case ranked[0].ID == c.ID && len(ranked[1].Holding) > 0:
-		lines = append(lines, say.F("It was picked because a finding holds against %s: %s.", ranked[1].ID, ranked[1].Holding[0]))
 	case ranked[0].ID == c.ID:
-		lines = append(lines, say.F("It was picked because %s.", say.F(deciding(c.merit, ranked[1].merit).why, ranked[1].ID)))
+		lines = append(lines, whyBefore(c, ranked[1]))
 	default:
 		lines = append(lines, say.F("okstra would have picked %s, because %s.", ranked[0].ID, say.F(deciding(ranked[0].merit, c.merit).why, c.ID)))
 	}
@@ -211,38 +209,6 @@ func standingOf(s run.State, c judged) (lines []string) {
 		lines = append(lines, say.F("Waived: %s", waived.String()))
 	}
 	return lines
-}
-
-func setNext(s run.State, c judged, k kept, from origin, o *run.Outcome) {
-	switch {
-	case c.Verdict == gate.Pass && k.Branch == "":
-		o.Next = schemas.Next{Phase: route.Fix, Status: schemas.NextBlocked, Rationale: say.F(
-			"It was cleared only after the run had left branch %s as it was. To put it there: okstra recheck %s", from.Branch, s.Task)}
-	case c.Verdict == gate.Pass && c.Head == from.Shipped:
-		o.Next = shipped(s)
-		return
-	case c.Verdict == gate.Pass:
-		o.Next = lead.Ready(route.Handoff, "The branch is ready to ship.")
-		return
-	case c.Verdict == gate.Undecided:
-		o.Next = schemas.Next{Phase: route.Fix, Status: schemas.NextPending, Rationale: "A finding awaits your word."}
-		return
-	case from.Goal.Change != "":
-		o.Next = schemas.Next{Phase: route.Fix, Status: schemas.NextBlocked, Rationale: say.F(
-			"Branch %s is as it was. To try again: okstra revise %s 'what should change'", from.Branch, s.Task)}
-	case c.Verdict == gate.Fail:
-		o.Next = lead.Ready(route.ErrorAnalysis, "Find the cause first, and then plan the change.")
-	default:
-		o.Next = schemas.Next{Phase: route.Fix, Status: schemas.NextBlocked, Rationale: say.F("Once that is mended: okstra fix --task %s", s.Task)}
-	}
-	if c.Verdict != gate.Pass && slices.ContainsFunc(c.Failures, func(f gate.Failure) bool { return f.Command != "" }) {
-		o.Next.Rationale = say.F("%s\nIf you mend the cause yourself, on the branch or outside the code: okstra recheck %s", o.Next.Rationale, s.Task)
-	}
-	o.Status, o.Next.Rationale = schemas.Blocked, say.F("%s%s", o.Next.Rationale, assess.HowToWaive(s))
-}
-
-func shipped(s run.State) schemas.Next {
-	return lead.Ready(schemas.Done, say.F("To change it further: okstra revise %s", s.Task))
 }
 
 func (e ending) addTo(s run.State, o *run.Outcome, r *record) {

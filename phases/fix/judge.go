@@ -63,7 +63,10 @@ func judgeAll(s run.State) (candidates []judged, err error) {
 			if c.Cut && c.Unusable == "" && len(j.Evidence.Asked.Cut) == 0 {
 				j.Ran = say.F("%s %s", j.Ran, "The reviewers' diff was cut.")
 			}
-			j.merit = merit{id: c.ID, Verdict: j.Verdict, reviewed: j.Reviewed(), foreign: len(m.Foreign(c.ID, matrix.Passed)), preferred: preferred[c.ID], lines: c.Lines}
+			j.merit = merit{
+				id: c.ID, Verdict: j.Verdict, reviewed: j.Reviewed(), clearable: j.Clearable(),
+				foreign: len(m.Foreign(c.ID, matrix.Passed)), preferred: preferred[c.ID], lines: c.Lines,
+			}
 			candidates = append(candidates, j)
 		}
 	}
@@ -83,6 +86,33 @@ func rankAttempt(s run.State, attempt int) ([]judged, error) {
 	return candidates, err
 }
 
+// repick returns the run's result as the operator's waivers since leave it. One that passes stays, since it may have been shipped.
+// One that does not gives way to another of its attempt that now passes and comes first, and that is on no branch yet.
+func repick(candidates []judged, k kept) (judged, kept, error) {
+	c, err := find(candidates, k.Candidate)
+	if err != nil || c.Verdict == gate.Pass {
+		return c, k, err
+	}
+	for _, other := range candidates {
+		if other.attempt == c.attempt && other.Verdict == gate.Pass && compare(other.merit, c.merit) < 0 {
+			c, k = other, kept{Candidate: other.ID, Commit: other.Head}
+		}
+	}
+	return c, k, nil
+}
+
+// whyBefore says why c, which passes, comes before the runner-up.
+func whyBefore(c, other judged) string {
+	switch {
+	case len(other.Holding) > 0:
+		return say.F("It was picked because a finding holds against %s: %s.", other.ID, other.Holding[0])
+	case len(c.Waived) > 0 && other.merit.clearable && !other.merit.fit():
+		return say.F("It was picked because you waived what held it back. %s is held back too: %s.", other.ID, against(other))
+	default:
+		return say.F("It was picked because %s.", say.F(deciding(c.merit, other.merit).why, other.ID))
+	}
+}
+
 func find(candidates []judged, id string) (judged, error) {
 	if i := slices.IndexFunc(candidates, func(c judged) bool { return c.ID == id }); i >= 0 {
 		return candidates[i], nil
@@ -95,6 +125,8 @@ type merit struct {
 	id       string
 	Verdict  gate.Verdict
 	reviewed bool
+	// clearable says that waivers alone could make it fit.
+	clearable bool
 	// foreign counts the other candidates' tests that pass on its code, and preferred the reviewers who would merge it.
 	foreign, preferred int
 	lines              int
@@ -125,6 +157,7 @@ func trueFirst(a, b bool) int {
 var criteria = [...]criterion{
 	{func(a, b merit) int { return trueFirst(a.fit(), b.fit()) }, "%s did not pass"},
 	{func(a, b merit) int { return trueFirst(a.reviewed, b.reviewed) }, "%s did not get as far as the review"},
+	{func(a, b merit) int { return trueFirst(a.fit() || a.clearable, b.fit() || b.clearable) }, "%s did not pass"},
 	{func(a, b merit) int { return cmp.Compare(b.foreign, a.foreign) }, "it passes more of the other candidates' tests than %s"},
 	{func(a, b merit) int { return trueFirst(a.Verdict == gate.Pass, b.Verdict == gate.Pass) }, "a finding on %s is undecided"},
 	{func(a, b merit) int { return cmp.Compare(b.preferred, a.preferred) }, "the reviewers prefer it to %s"},

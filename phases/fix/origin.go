@@ -27,6 +27,8 @@ type origin struct {
 	// Shipped is the commit that the run which is checked again has shipped, and PullRequest where to.
 	Shipped     string `json:"shipped,omitempty"`
 	PullRequest string `json:"pullRequest,omitempty"`
+	// Passed says that the work which is checked again has once been verified, and so can be revised.
+	Passed bool `json:"passed,omitempty"`
 }
 
 // A goal is what an attempt is to bring about.

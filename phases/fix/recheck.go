@@ -41,7 +41,7 @@ func resultOf(s run.State) (*result, error) {
 	}
 	candidates, err := judgeAll(s)
 	if err == nil {
-		r.judged, err = find(candidates, r.kept.Candidate)
+		r.judged, r.kept, err = repick(candidates, r.kept)
 	}
 	return &r, err
 }
@@ -116,6 +116,8 @@ func (r result) originNow(ctx context.Context, f *fixer) (o origin, err error) {
 		return o, nil
 	}
 	o.Branch = f.project.CurrentName(ctx, o.Branch)
+	verified, _, passed := lastVerified(f.History)
+	o.Passed = passed && f.project.CurrentName(ctx, verified.Branch) == o.Branch
 	if moved, _ := f.project.IsAncestor(ctx, r.Head, "refs/heads/"+o.Branch); moved || r.onBranch() {
 		o.Base, o.Tip, err = assess.Present(ctx, f.project, o.Trunk, o.Branch, o.Base, r.Head)
 	}

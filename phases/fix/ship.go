@@ -221,7 +221,7 @@ func (f *fixer) publisher(ctx context.Context, c judged) (*publish.Publisher, er
 				return err
 			}
 			if tip := f.tip(ctx, f.project.CurrentName(ctx, k.Branch)); tip != c.Head && tip != cmp.Or(k.Still, c.Head) {
-				return publish.Stopf(route.FinalVerification, "Branch %s passed at %s, and is now %s. To have that checked: okstra revise %s 'what you changed'",
+				return publish.Stopf(route.FinalVerification, "Branch %s passed at %s, and is now %s. To have that checked: okstra recheck %s",
 					k.Branch, ledger.Short(c.Head), cmp.Or(ledger.Short(tip), "gone"), f.State().Task)
 			}
 			return f.stillPasses(c.Head)

@@ -8,8 +8,10 @@ import (
 	"strings"
 
 	"okstra/internal/git"
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/internal/store"
+	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/publish"
 	"okstra/phases/internal/route"
@@ -56,7 +58,11 @@ func obstacle(verified run.State, done map[int]ledger.Record, now facts) error {
 			mend = route.FinalVerification
 		}
 		c, _ := verified.SoFar()
-		return publish.Stopf(mend, "The verdict of run %s is %s, which does not allow a release.", verified.Ref, c.Verdict)
+		why := say.F("The verdict of run %s is %s, which does not allow a release.", verified.Ref, c.Verdict)
+		if len(v.Blocking) == 0 && slices.ContainsFunc(v.Causes, func(f gate.Failure) bool { return f.Command != "" }) {
+			why = say.F("%s\nIf you mend the cause yourself, on the branch or outside the code: okstra recheck %s", why, verified.Task)
+		}
+		return publish.Stopf(mend, "%s", why)
 	}
 	if branch := cmp.Or(now.renamed[v.Branch], v.Branch); branch == "" || publish.Protected(branch) {
 		return publish.Stopf(route.FinalVerification, "The work is on %s, which okstra does not hand off. Put it on a branch of its own (git switch -c NAME), and verify that.",
@@ -64,8 +70,11 @@ func obstacle(verified run.State, done map[int]ledger.Record, now facts) error {
 	}
 	for _, branch := range slices.Sorted(maps.Keys(v.Tips)) {
 		if tip := now.tips[branch]; tip != v.Tips[branch] {
-			return publish.Stopf(route.FinalVerification, "Branch %s was verified at %s, and is now %s. Verify it again.",
-				branch, ledger.Short(v.Tips[branch]), cmp.Or(ledger.Short(tip), "gone"))
+			why := say.F("Branch %s was verified at %s, and is now %s. Verify it again.", branch, ledger.Short(v.Tips[branch]), cmp.Or(ledger.Short(tip), "gone"))
+			if tip != "" && branch == v.Branch {
+				why = say.F("%s\nTo run the checks on it with no worker: okstra recheck %s", why, verified.Task)
+			}
+			return publish.Stopf(route.FinalVerification, "%s", why)
 		}
 	}
 	for _, number := range v.Stages {

@@ -39,6 +39,9 @@ func admit(ctx context.Context, a *lead.Admission) error {
 		}
 		wanted, options["stage"] = last.Stage, strconv.Itoa(last.Stage)
 	}
+	if !p.closing && options["reason"] != "" {
+		return errors.New("--reason goes with --close; leave it out")
+	}
 	if p.closing {
 		if err := admitClosing(ctx, a, p, wanted); err != nil {
 			return err

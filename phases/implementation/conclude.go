@@ -123,7 +123,8 @@ func sections(s run.State, r result, notes schemas.StageNotes) []schemas.Section
 	})
 	stage := schemas.Section{Title: say.F("Stage %d: %s", r.Stage, r.Title), Blocks: []schemas.Block{{Table: commits}}}
 	if r.Verdict == gate.Closed {
-		stage.Blocks = append(stage.Blocks, schemas.Block{Caption: "Warnings", Items: r.Warnings}, schemas.Block{Caption: "Rollback", Text: r.Rollback.String()})
+		stage.Blocks = append(stage.Blocks, schemas.Block{Caption: "Waived", Items: ledger.Lines(r.Waived)},
+			schemas.Block{Caption: "Warnings", Items: r.Warnings}, schemas.Block{Caption: "Rollback", Text: r.Rollback.String()})
 		return []schemas.Section{stage, ledger.TrailSection(r.Trail), r.assessed.Section()}
 	}
 	var verdicts []string

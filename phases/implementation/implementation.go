@@ -6,10 +6,13 @@ package implementation
 import (
 	"context"
 	_ "embed"
+	"fmt"
 	"slices"
+	"strings"
 
 	"okstra/internal/git"
 	"okstra/internal/lang/say"
+	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/phases/internal/assess"
 	"okstra/phases/internal/assess/gate"
@@ -143,7 +146,7 @@ func (a attempt) finish() error {
 }
 
 // close records work that was done outside okstra as the stage's, with what the stage's commands give on it.
-// The operator has decided, so no result keeps the stage open.
+// Closing it over a check that fails takes the operator's reason, as a waiver does.
 func (a attempt) close(ctx context.Context, commit string) error {
 	c, err := lead.Do(a.Lead, closedStep, func() (change, error) {
 		base, err := a.project.MergeBase(ctx, a.claim.PlannedAt, commit)
@@ -155,14 +158,28 @@ func (a attempt) close(ctx context.Context, commit string) error {
 	if err != nil {
 		return err
 	}
-	if _, err := assess.Run(ctx, a.Lead, assess.Policy{Policy: proof.Policy{Bar: gate.Closing}}, a.toAssess(c)); err != nil {
+	assessed, err := assess.Run(ctx, a.Lead, assess.Policy{Policy: proof.Policy{Bar: gate.Closing}}, a.toAssess(c))
+	if err != nil {
 		return err
+	}
+	if failed := failedChecks(assessed); len(failed) > 0 && strings.TrimSpace(a.Option("reason")) == "" {
+		return run.Refuse(schemas.Blocked, "Stage %d was not closed, since %s. To close it all the same: %s", a.stage.Number, say.Join(ledger.Lines(failed), "; "),
+			fmt.Sprintf("okstra stage close %s %d %s --reason 'your reason'", a.State().Task, a.stage.Number, ledger.Short(commit)))
 	}
 	return a.finish()
 }
 
+func failedChecks(a assess.Assessment) []gate.Failure {
+	return list.Where(a.Failures, func(f gate.Failure) bool { return f.Kind == gate.CheckFailed })
+}
+
 // readClosing takes in a stage that was closed by hand.
-func (r *result) readClosing() {
+func (r *result) readClosing(reason string) {
+	for _, f := range failedChecks(r.assessed) {
+		if waiver := (gate.Waiver{Hit: f.Text, Reason: reason, AcknowledgedBy: "the operator"}); waiver.Whole() { // a stored run may have no reason
+			r.Waived = append(r.Waived, gate.Waived{What: f.Text, Waiver: waiver})
+		}
+	}
 	r.Rollback = ledger.Rollback{Status: ledger.RollbackAdvice, Why: "okstra cannot tell which of the commits are the stage's own"}
 	r.Warnings = []string{"it was closed by hand, so no verifier saw it as a stage"}
 	for _, c := range r.assessed.Evidence.Checks {

@@ -40,7 +40,7 @@ func judge(s run.State) (r result, err error) {
 	}
 	if r.Verdict, r.Ran = r.assessed.Verdict, r.assessed.Ran; r.Verdict == gate.Closed {
 		r.change, err = closedStep.Result(s)
-		r.readClosing()
+		r.readClosing(s.Request.Options["reason"])
 	} else {
 		r.change, err = changeStep.Result(s)
 		r.readBuilding(s, stage)

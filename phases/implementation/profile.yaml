@@ -14,4 +14,5 @@ options:
   - {name: base, usage: "the branch or commit `REF` that the work builds on"}
   - {name: accept-drift, usage: "go on although files of the plan have changed since it was written", switch: true}
   - {name: close, usage: "record `COMMIT` as the work of --stage, and run its commands, with no worker"}
+  - {name: reason, usage: "with --close, the `TEXT` that says why the stage is closed although a check fails"}
   - {name: recheck, usage: "run the last checks again, on the branch as it is now, and keep the review", switch: true}
