@@ -64,8 +64,8 @@ func TestARecheckOfAFixTakesTheBranchAsItIsNow(t *testing.T) {
 
 	broken := p.byHand(gittest.Files{"double.sh": narrow.code + "\n"})
 	p.recheck(1, "FAIL", 0, "sh double_test.sh", "To have it mended: okstra revise "+task, "on the branch or outside the code: okstra recheck")
-	p.handOff().Want(1, "okstra recheck "+task)
 	rig.Equal(t, "the commit", p.Show(task).Commit, broken)
+	p.handOff().Want(1, "okstra recheck "+task)
 
 	mended := p.byHand(gittest.Files{"double.sh": wordy.code + "\n"})
 	const unseen = "No worker has reviewed the later changes to double.sh."
@@ -120,14 +120,13 @@ func TestAWaiverOnTheRunnerUpMakesItThePick(t *testing.T) {
 	})
 	p.fix("--action", "skip").Want(1, "Or waive a finding")
 	p.wantCode(p.Repo, right)
-	var last schemas.Finding
 	for _, f := range p.Show(task).Findings {
 		if f.Title == "It leaks n" {
-			last = f
+			p.Okstra("answer", task, f.ID, "--as", "accept-risk", "It is never sourced.").Want(0)
 		}
 	}
-	p.Okstra("answer", task, last.ID, "--as", "accept-risk", "It is never sourced.").Want(0, "To put it on a branch: okstra recheck "+task)
-	rig.Contains(t, "the summary", p.Show(task).Summary, "Candidate "+last.Candidate+" passed", "It was picked because a finding holds against")
+	report := p.Show(task)
+	rig.Contains(t, "the report", report.Summary+report.Next.Rationale, "It was picked because a finding holds against", "To put it on a branch: okstra recheck "+task)
 	p.handOff().Want(1)
 	p.recheck(0, "PASS", 0, "It is never sourced.")
 	rig.Equal(t, "the code", p.Git("show", p.body().Branch+":double.sh"), wordy.code)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"okstra/internal/list"
+	"okstra/internal/toolchain/testoutput"
 	"okstra/phases/internal/assess"
 	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/subject"
@@ -58,6 +59,8 @@ type Failure struct {
 	Command  string           `json:"command,omitempty"`
 	Output   string           `json:"output,omitempty"`
 	Waivable bool             `json:"waivable,omitempty"`
+	// Tests are those that fail in its command, with what each said.
+	Tests []testoutput.Test `json:"tests,omitempty"`
 }
 
 // Stopped returns r as that of a check which did not come to its end.
@@ -70,7 +73,8 @@ func (r *Result) take(a assess.Assessment) {
 	r.Verdict, r.Proof, r.Tests, r.Ran = verdictOf(a.Judgement), cmp.Or(a.Proof, schemas.ProofNone), a.Tests, a.Ran
 	r.Unheld, r.Waived, r.Warnings = a.Unheld, a.Waived, slices.Concat(a.Risks, a.Warnings)
 	r.Failures = list.Map(a.Failures, func(f gate.Failure) Failure {
-		return Failure{Kind: f.Kind, Text: f.Text, Command: f.Command, Output: f.Output, Waivable: f.Hit != nil}
+		ran, _ := list.Find(a.Evidence.Checks, func(c gate.Check) bool { return c.Failure().Text == f.Text })
+		return Failure{Kind: f.Kind, Text: f.Text, Command: f.Command, Output: f.Output, Waivable: f.Hit != nil, Tests: ran.Failing}
 	})
 }
 

@@ -185,11 +185,25 @@ func (p sheet) failures(r Result) {
 			mark = page.Asking
 		}
 		p.point(mark, page.Plain, f.Text)
-		lines := filled(f.Output)
-		p.output(lines[max(len(lines)-2*p.most, 0):])
+		if !slices.ContainsFunc(f.Tests, func(t testoutput.Test) bool { return t.Said != "" }) {
+			lines := filled(f.Output)
+			p.output(lines[max(len(lines)-2*p.most, 0):])
+			continue
+		}
+		tests, rest := fitting(p, f.Tests)
+		for _, test := range tests {
+			p.Hang("  ", "  ", page.Bad, nameOf(test.ID))
+			lines := filled(test.Said)
+			p.output(lines[:min(len(lines), 2*p.most)])
+		}
+		rest()
 	}
 	rest()
-	p.names(page.Failed, "Broken tests", list.Map(r.Tests.Broken, nameOf))
+	p.names(page.Failed, "Broken tests", list.Map(list.Where(r.Tests.Broken, func(id testoutput.ID) bool {
+		return !slices.ContainsFunc(r.Failures, func(f Failure) bool {
+			return slices.ContainsFunc(f.Tests, func(t testoutput.Test) bool { return t.ID == id && t.Said != "" })
+		})
+	}), nameOf))
 }
 
 func filled(output string) []string {

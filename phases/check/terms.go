@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"okstra/internal/config"
@@ -45,7 +46,7 @@ func settle(ctx context.Context, repo git.Repo, s subject.Subject, r Request) (t
 	if t.Withheld {
 		t.note("%s is not trusted, so of its commands only qa and worktree.setup count.", config.ProjectFile)
 	}
-	if err := t.propose(ctx, repo); err != nil {
+	if err := t.propose(ctx, repo, s); err != nil {
 		return t, err
 	}
 	_, lacking := sandbox.Detect()
@@ -53,22 +54,56 @@ func settle(ctx context.Context, repo git.Repo, s subject.Subject, r Request) (t
 }
 
 // propose fills in the commands that no config has.
-func (t *terms) propose(ctx context.Context, repo git.Repo) error {
+func (t *terms) propose(ctx context.Context, repo git.Repo, s subject.Subject) error {
 	if len(t.QA) > 0 && (t.SetsSetup || t.Worktree.Setup != "") {
 		return nil
 	}
-	p := toolchain.Recognise(ctx, repo.Dir)
+	at, err := toolchain.RecogniseAt(ctx, repo.Dir, s.Base, s.Head)
+	if err != nil {
+		return err
+	}
+	return t.adopt(forBoth(at[0], at[1]))
+}
+
+// forBoth keeps the base's commands, so that a change cannot narrow them. The head's can only add to those.
+func forBoth(base, head config.Proposal) config.Proposal {
+	p := config.Proposal{Kinds: base.Kinds, QA: base.QA, Setup: base.Setup, Lacking: head.Lacking}
+	for _, kind := range head.Kinds {
+		if !slices.Contains(p.Kinds, kind) {
+			p.Kinds = append(p.Kinds, kind)
+		}
+	}
+	for _, check := range head.QA {
+		if slices.ContainsFunc(base.QA, func(c config.Check) bool { return c.Command == check.Command }) {
+			continue
+		}
+		if slices.ContainsFunc(base.QA, func(c config.Check) bool { return c.Name == check.Name }) {
+			check.Name += "-new"
+		}
+		p.QA = append(p.QA, check)
+	}
+	// One line sets up both trees, and the head's may need a file that the base lacks.
+	if head.Setup != base.Setup && head.Setup != "" {
+		p.Setup = fmt.Sprintf("(%s) || (%s)", head.Setup, cmp.Or(base.Setup, "true"))
+	}
+	return p
+}
+
+func (t *terms) adopt(p config.Proposal) error {
 	if len(t.QA) > 0 {
-		p.QA = nil
+		p.QA, p.Lacking = nil, nil
 	} else if t.QA = p.QA; len(p.QA) == 0 {
 		return fmt.Errorf("okstra cannot tell how this project is tested. Write the command into %s, as in\n  qa: {test: \"make test\"}\nand run `okstra trust`", config.ProjectFile)
 	}
-	if t.SetsSetup {
+	if t.SetsSetup || t.Worktree.Setup != "" {
 		p.Setup = ""
 	}
 	if t.Worktree.Setup = cmp.Or(t.Worktree.Setup, p.Setup); !p.Empty() {
 		t.Unread = true
 		t.note("No config sets these, so okstra took what suits a %s project: %s.", strings.Join(p.Kinds, " and "), strings.Join(p.Lines(), "; "))
+	}
+	for _, lack := range p.Lacking {
+		t.note("The %s part is not tested, since %s is not installed.", lack.Kind, lack.Program)
 	}
 	return nil
 }

@@ -37,3 +37,4 @@
 "No test holds these lines": "어떤 테스트도 확인하지 않는 줄"
 "and %d more, which --json has": "외 %d개는 --json에 있음"
 "If that is as you want it: %s": "의도한 것이라면: %s"
+"The %s part is not tested, since %s is not installed.": "%s 부분은 테스트하지 않습니다. 설치되지 않은 프로그램: %s."
