@@ -122,7 +122,7 @@ func (g Runner) Output(ctx context.Context, args ...string) (string, error) {
 }
 
 func (g Runner) once(ctx context.Context, args []string) (string, error) {
-	pinned, err := g.guard(ctx)
+	pinned, err := g.guard(ctx, args)
 	if err != nil {
 		return "", err
 	}

@@ -23,6 +23,9 @@ type Seal struct {
 	Alternates string `json:"alternates,omitempty"`
 	// Link is the git directory of a linked worktree. Its config is the operator's.
 	Link string `json:"link,omitempty"`
+	// Checkout is the operator's, in which the programs of their config start, and LargeFiles is its LFS store, if they use LFS.
+	Checkout   string `json:"checkout,omitempty"`
+	LargeFiles string `json:"largeFiles,omitempty"`
 }
 
 const (
@@ -58,11 +61,19 @@ func Reseal(dir string, change func(*Seal)) error {
 	if change(&seal); seal == (Seal{}) {
 		return nil
 	}
+	if seal.LargeFiles != "" {
+		if err := disk.Write(storePath(dir), []byte(Settings{{Name: "lfs.storage", Value: seal.LargeFiles}}.Text())); err != nil {
+			return err
+		}
+	}
 	return disk.WriteJSON(sealPath(dir), seal)
 }
 
 // Unseal is for a tree that is gone.
-func Unseal(dir string) { _ = os.Remove(sealPath(disk.Resolved(dir))) }
+func Unseal(dir string) {
+	_ = os.Remove(storePath(disk.Resolved(dir)))
+	_ = os.Remove(sealPath(disk.Resolved(dir)))
+}
 
 // A place is a repository in a sealed tree: the tree's own, or one inside it.
 type place struct {
@@ -191,13 +202,19 @@ func settingsIn(ctx context.Context, config string) Settings {
 }
 
 // guard mends the repository in which g is about to run, if that is in a sealed tree, and returns the variables that hold git to it.
-func (g Runner) guard(ctx context.Context) ([]string, error) {
+func (g Runner) guard(ctx context.Context, args []string) (env []string, err error) {
 	p, err := contained(g.dir)
 	if p == nil {
 		return nil, err
 	}
 	if g.hooks { // they would hand the variables on to every git that they run. Once this passes, git finds the same place by itself.
-		return nil, Runner{dir: g.dir}.Run(ctx, "rev-parse", "--git-dir")
+		err = Runner{dir: g.dir}.Run(ctx, "rev-parse", "--git-dir")
+	} else {
+		env, err = []string{"GIT_DIR=" + p.Own, "GIT_WORK_TREE=" + p.top}, p.mendConfigs(ctx)
 	}
-	return []string{"GIT_DIR=" + p.Own, "GIT_WORK_TREE=" + p.top}, p.mendConfigs(ctx)
+	if err != nil || slices.Contains(quietVerbs, args[0]) {
+		return env, err
+	}
+	programs, err := p.programEnv(ctx)
+	return append(env, programs...), err
 }

@@ -180,6 +180,9 @@ func (p Project) seeing(other git.Repo) git.Runner {
 
 // takeObjects copies into p what it needs of from's objects to have commit. Unlike a fetch, it reads none of from's refs or config.
 func (p Project) takeObjects(ctx context.Context, from git.Repo, commit string) error {
+	if err := from.HandOverLargeFiles(); err != nil {
+		return err
+	}
 	g := p.seeing(from)
 	needed, err := g.Output(ctx, "rev-list", "--objects", commit, "--ignore-missing", "--not", "--all", "--")
 	if err != nil || needed == "" {

@@ -20,7 +20,7 @@ const (
 	// checkoutSettings are those that decide which files a checkout has, and their bytes.
 	checkoutSettings = `^core\.(autocrlf|eol|symlinks|ignorecase|precomposeunicode|sparsecheckout|sparsecheckoutcone|excludesfile)$`
 	// writerSettings are copied as they hold in the project, whichever file sets them.
-	writerSettings = checkoutSettings + `|^(user|author|committer|gpg|filter)\.|^(commit\.gpgsign|core\.(attributesfile|sshcommand)|lfs\.storage)$`
+	writerSettings = checkoutSettings + `|^(user|author|committer|gpg|filter)\.|^(commit\.gpgsign|core\.(attributesfile|sshcommand))$`
 )
 
 func settingsOf(pairs ...string) (all git.Settings) {
@@ -59,27 +59,24 @@ func (p Project) configure(ctx context.Context, t tree) error {
 			includes = append(includes, settingsOf("include.path", file)...)
 		}
 	}
-	// LFS uploads from the project's store, so a writer's large files go there.
 	common := git.DirsOf(p.Dir).Common
-	largeFiles := disk.From(common, cmp.Or(theirs.Get("lfs.storage"), "lfs"))
+	var largeFiles string
+	if len(theirs.Matching(`^filter\.lfs\.`)) > 0 {
+		largeFiles = disk.From(common, cmp.Or(theirs.Get("lfs.storage"), "lfs"))
+	}
 	id, _, _ := strings.Cut(disk.Text(t.path(givenFile)), " ")
 	all := slices.Concat(includes, settingsOf("include.path", filepath.Join(common, "config")), theirs.Matching(writerSettings),
-		settingsOf("lfs.storage", largeFiles), ownSettings(id))
-	if err := git.Reseal(t.Dir, func(s *git.Seal) { s.Config = all.Text() }); err != nil {
+		settingsOf("lfs.storage", "lfs"), ownSettings(id))
+	if err := git.Reseal(t.Dir, func(s *git.Seal) { s.Config, s.Checkout, s.LargeFiles = all.Text(), p.Dir, largeFiles }); err != nil {
 		return err
 	}
 	return disk.Write(t.path("config"), []byte(all.Text()))
 }
 
 // WriteDirs lists the folders beside its files that a commit in the tree at dir writes to.
-func WriteDirs(ctx context.Context, dir string) ([]string, error) {
+func WriteDirs(dir string) []string {
 	own := git.DirsOf(dir)
-	dirs := slices.Compact([]string{own.Own, own.Common})
-	settings, err := treeAt(dir).Settings(ctx)
-	if largeFiles := settings.Get("lfs.storage"); filepath.IsAbs(largeFiles) && disk.Exists(largeFiles) {
-		dirs = append(dirs, largeFiles)
-	}
-	return dirs, err
+	return slices.Compact([]string{own.Own, own.Common})
 }
 
 // SharedDirs says which folders outside the tree at dir its git needs in a sandbox, given its [WriteDirs].

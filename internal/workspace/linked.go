@@ -19,8 +19,8 @@ func (t tree) linked() bool {
 
 func (t tree) wholeLinked() bool { return t.linked() && disk.Exists(t.path("HEAD")) && !t.halfLinked() }
 
-func (t tree) sealLinked() error {
-	return git.Reseal(t.Dir, func(s *git.Seal) { *s = git.Seal{Link: t.gitDir} })
+func (t tree) sealLinked(checkout string) error {
+	return git.Reseal(t.Dir, func(s *git.Seal) { *s = git.Seal{Link: t.gitDir, Checkout: checkout} })
 }
 
 func (t tree) halfLinked() bool {

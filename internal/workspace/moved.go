@@ -52,7 +52,10 @@ func Relink(ctx context.Context, dir, from, to string) error {
 				faults = append(faults, disk.Write(file, []byte(moved(content))))
 			}
 		}
-		faults = append(faults, git.Reseal(t.Dir, func(s *git.Seal) { s.Config, s.Alternates = moved(s.Config), moved(s.Alternates) }))
+		faults = append(faults, git.Reseal(t.Dir, func(s *git.Seal) {
+			s.Config, s.Alternates, s.LargeFiles = moved(s.Config), moved(s.Alternates), moved(s.LargeFiles)
+			s.Checkout = strings.TrimSuffix(moved(s.Checkout+"/"), "/")
+		}))
 		return filepath.SkipDir
 	})
 	return errors.Join(append(faults, ctx.Err())...)

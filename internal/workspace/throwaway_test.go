@@ -92,7 +92,7 @@ func TestALinkedWorktreeOfTheFirstReleaseGoesOn(t *testing.T) {
 	link()
 	at.Write(files{"b": "work"})
 	tree := must(project.Open(ctx, at.Dir, stageBranch, "main"))
-	equal(t, []string{r.Dir + "/.git"}, must(workspace.WriteDirs(ctx, tree.Dir))[1:])
+	equal(t, []string{r.Dir + "/.git"}, workspace.WriteDirs(tree.Dir)[1:])
 	if _, dirty := errors.AsType[*workspace.DirtyError](project.RemoveClean(ctx, at.Dir, nil)); !dirty {
 		t.Fatal("its work was not noticed")
 	}

@@ -20,7 +20,7 @@ func (p Project) Open(ctx context.Context, dir, branch, start string) (git.Repo,
 	}
 	switch t := treeAt(dir); {
 	case t.wholeLinked():
-		if err := t.sealLinked(); err != nil {
+		if err := t.sealLinked(p.Dir); err != nil {
 			return git.Repo{}, err
 		}
 		return t.Repo, t.returnTo(ctx, p.repo().CurrentName(ctx, branch))

@@ -228,7 +228,7 @@ func TestAStageFromWorktreeToCheckout(t *testing.T) {
 	open := func() git.Repo { return must(projectOf(r, copied...).Open(ctx, at.Dir, "okstra/s1", "main")) }
 	stage := open()
 	equal(t, "", must(stage.CommitAll(ctx, "nothing", copied)))
-	equal(t, []string{at.Dir + "/.git"}, must(workspace.WriteDirs(ctx, at.Dir)))
+	equal(t, []string{at.Dir + "/.git"}, workspace.WriteDirs(at.Dir))
 
 	check(os.Remove(at.Dir + "/gone"))
 	at.Write(files{"a": "new\n", oddName: "\x00", ".okstra/x": ""})

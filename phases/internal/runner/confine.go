@@ -119,6 +119,7 @@ func (r *Runner) confine(ctx context.Context, job *dispatch.Job, dir string, all
 	}
 	p, dir := &o.Policy, disk.Resolved(dir)
 	p.Kind, p.Write, p.Read = kind, append(p.Write, dir), append(p.Read, r.borrowed(dir, 0)...)
+	p.Read = append(p.Read, filepath.Join(git.DirsOf(root).Common, "lfs", "objects")) // LFS looks beside the objects that a tree borrows
 	p.Keep, p.Mask = []string{filepath.Join(dir, ".git")}, map[string]string{}
 	// Each of these may lie in a folder of the system's, or of a toolchain.
 	p.Hide = append(p.Hide, disk.StateHome(), disk.ConfigHome(), filepath.Join(root, git.OwnDir))

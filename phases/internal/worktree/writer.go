@@ -46,8 +46,7 @@ func Open(ctx context.Context, l *lead.Lead, place ledger.Place, start string) (
 
 // Writable returns what a worker needs to write and commit in a tree.
 func Writable(ctx context.Context, l *lead.Lead, tree git.Repo) (*lead.WritableTree, error) {
-	dirs, err := workspace.WriteDirs(ctx, tree.Dir)
-	return &lead.WritableTree{Dir: tree.Dir, GitDirs: dirs, Env: Project(l.Store).IdentityEnv(ctx)}, err
+	return &lead.WritableTree{Dir: tree.Dir, GitDirs: workspace.WriteDirs(tree.Dir), Env: Project(l.Store).IdentityEnv(ctx)}, ctx.Err()
 }
 
 // Commit commits what a writer left in the tree of a place, but for notWork, and returns the branch's commit after [Bring].

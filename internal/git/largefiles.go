@@ -1,0 +1,82 @@
+package git
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// A tree has an LFS store of its own, which a worker's git fills. okstra's git uses the operator's, which only okstra writes.
+
+// storePath is a config file beside the seal, which names the operator's store.
+func storePath(tree string) string { return sealPath(tree) + "-lfs" }
+
+// operatorsStore holds for the tree alone. As a plain setting it would hold too for a remote that is a folder.
+func (p *place) operatorsStore() Setting {
+	gitDir := strings.NewReplacer(`\`, `\\`, `[`, `\[`, `*`, `\*`, `?`, `\?`).Replace(p.Own)
+	return Setting{Name: "includeIf.gitdir:" + gitDir + ".path", Value: storePath(p.tree)}
+}
+
+// HandOverLargeFiles copies to the operator's LFS store what the store of the tree r has gained.
+func (r Repo) HandOverLargeFiles() error {
+	p, err := contained(r.Dir)
+	if p == nil {
+		return err
+	}
+	return p.handOverLargeFiles()
+}
+
+func (p *place) handOverLargeFiles() error {
+	if !p.isTreesOwn() || p.seal.LargeFiles == "" {
+		return nil
+	}
+	files, _ := fs.Glob(os.DirFS(p.Common), "lfs/objects/??/??/*") // the pattern is valid
+	for _, name := range files {
+		file, id := filepath.Join(p.Common, name), filepath.Base(name)
+		ours, err := os.Lstat(file)
+		if err != nil || !ours.Mode().IsRegular() || len(id) != 2*sha256.Size {
+			continue
+		}
+		place := filepath.Join(p.seal.LargeFiles, "objects", id[:2], id[2:4], id)
+		if theirs, missing := os.Stat(place); missing != nil {
+			err = copyIfItHashesTo(id, file, place, filepath.Join(p.seal.LargeFiles, "tmp"))
+		} else if os.SameFile(ours, theirs) { // LFS links what it borrows, where it can
+			err = os.Remove(file)
+		}
+		if err != nil {
+			return fmt.Errorf("keep the LFS object %.12s of %s: %w", id, p.tree, err)
+		}
+	}
+	return nil
+}
+
+func copyIfItHashesTo(id, from, to, tempDir string) error {
+	source, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	if err := os.MkdirAll(tempDir, 0o755); err != nil {
+		return err
+	}
+	temp, err := os.CreateTemp(tempDir, "okstra-")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(temp.Name())
+	hash := sha256.New()
+	_, err = io.Copy(io.MultiWriter(temp, hash), source)
+	if err = errors.Join(err, temp.Chmod(0o644), temp.Close()); err != nil || hex.EncodeToString(hash.Sum(nil)) != id {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(to), 0o755); err != nil {
+		return err
+	}
+	return os.Rename(temp.Name(), to)
+}
