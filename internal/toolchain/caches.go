@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
 
 	"okstra/internal/sys/disk"
@@ -65,7 +64,7 @@ const (
 
 // operators returns where the operator has s.
 func (s store) operators(env environment) string {
-	env = slices.Concat(strings.Split(env.read(goSettings, "GOENV"), "\n"), env)
+	env = env.withGoSettings()
 	home, gopath := env.get("HOME"), cmp.Or(env.list("GOPATH")...)
 	switch named := env.get(s.variable); {
 	case filepath.IsAbs(named):
@@ -88,31 +87,40 @@ type Caches struct {
 	used []store
 }
 
-// shelf returns the one that a command writes. A set-up that has the operator's logins runs nothing that another command could have left.
-func (c Caches) shelf(withLogins bool) string {
-	if withLogins {
-		return filepath.Join(c.Dir, "logins")
-	}
-	return filepath.Join(c.Dir, "common")
+// A Shelf is written by one kind of command. Each is lent the downloads of those before it, and runs nothing that a later one left.
+type Shelf int
+
+// The shelves: of set-ups that have the operator's logins, of the commands that a verdict rests on, and of workers and their claims.
+const (
+	LoginsShelf Shelf = iota
+	ChecksShelf
+	WorkersShelf
+)
+
+func (c Caches) shelf(s Shelf) string {
+	return filepath.Join(c.Dir, [...]string{"logins", "checks", "workers"}[s])
 }
 
 // sources lists, for each store that the project uses, the folders that are lent to a shelf.
-func (c Caches) sources(withLogins bool) map[store][]string {
+func (c Caches) sources(to Shelf) map[store][]string {
 	all := map[store][]string{}
 	for _, s := range c.used {
-		if all[s] = []string{s.operators(c.Environ)}; !withLogins && disk.Below(c.shelf(true), s.path) {
-			all[s] = append(all[s], filepath.Join(c.shelf(true), s.path))
+		all[s] = []string{s.operators(c.Environ)}
+		for earlier := range to {
+			if disk.Below(c.shelf(earlier), s.path) {
+				all[s] = append(all[s], filepath.Join(c.shelf(earlier), s.path))
+			}
 		}
 	}
 	return all
 }
 
 // Stock brings a shelf up to date with what can be lent to it. What it fails to lend is only downloaded again.
-func (c Caches) Stock(withLogins bool) error {
-	if err := os.MkdirAll(c.shelf(withLogins), 0o700); err != nil {
+func (c Caches) Stock(to Shelf) error {
+	if err := os.MkdirAll(c.shelf(to), 0o700); err != nil {
 		return err
 	}
-	shelf, err := os.OpenRoot(c.shelf(withLogins)) // commands write there, so no link in it is followed out of it
+	shelf, err := os.OpenRoot(c.shelf(to)) // commands write there, so no link in it is followed out of it
 	if err != nil {
 		return err
 	}
@@ -120,7 +128,7 @@ func (c Caches) Stock(withLogins bool) error {
 	for _, name := range shelved {
 		_ = shelf.MkdirAll(name, 0o755)
 	}
-	for s, folders := range c.sources(withLogins) {
+	for s, folders := range c.sources(to) {
 		for _, from := range folders {
 			s.lend(shelf, from, s.path, 1)
 		}

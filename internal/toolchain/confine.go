@@ -3,6 +3,7 @@ package toolchain
 import (
 	"cmp"
 	"maps"
+	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -120,17 +121,22 @@ type Outfit struct {
 	Set, Unset []string
 }
 
+// A Use says what a command is for. One on the [LoginsShelf] has the logins that Setup, its line, may need.
+type Use struct {
+	Shelf Shelf
+	Setup string
+}
+
 // Outfit returns what the config allows a command, whose private home is made at dir.
-// With loginsFor, a set-up's line, it has the logins of registries and proxies too.
-func (k *Kit) Outfit(dir string, allowed config.Sandbox, loginsFor string) Outfit {
-	env, withLogins := environment(k.Environ), loginsFor != ""
-	shelf, home := k.shelf(withLogins), env.get("HOME")
+func (k *Kit) Outfit(dir string, allowed config.Sandbox, use Use) Outfit {
+	env, withLogins := environment(k.Environ), use.Shelf == LoginsShelf
+	shelf, home := k.shelf(use.Shelf), env.get("HOME")
 	o := Outfit{Policy: sandbox.Policy{
 		Write: append([]string{shelf}, allowed.Write...), Read: slices.Concat(k.programs, allowed.Read), Network: allowed.Online(),
 		Home: &sandbox.Home{Dir: dir, Links: map[string]string{}, Files: env.files(withLogins)},
 	}}
-	// Left to itself, a pnpm that reads no variable for it would put its store in the tree.
-	o.Policy.Home.Files[".config/pnpm/rc"] += "\nstore-dir=" + filepath.Join(shelf, pnpmHome, "store") + "\n"
+	// Left to itself, a pnpm that reads no variable for it would put its store in the tree. Through a hard link, a tree could change it.
+	o.Policy.Home.Files[".config/pnpm/rc"] += "\nstore-dir=" + filepath.Join(shelf, pnpmHome, "store") + "\npackage-import-method=clone-or-copy\n"
 	for _, name := range shelved {
 		o.Policy.Home.Links[name] = filepath.Join(shelf, name)
 	}
@@ -142,7 +148,7 @@ func (k *Kit) Outfit(dir string, allowed config.Sandbox, loginsFor string) Outfi
 	for _, path := range slices.Concat(allowed.Read, allowed.Write) {
 		open(o.Policy.Home, home, path)
 	}
-	for s, folders := range k.sources(withLogins) {
+	for s, folders := range k.sources(use.Shelf) {
 		for _, folder := range folders {
 			if o.Policy.Read = append(o.Policy.Read, folder); s.path == goModules {
 				o.Policy.Hide = append(o.Policy.Hide, filepath.Join(folder, "cache/vcs")) // its remotes may spell out a login
@@ -152,8 +158,28 @@ func (k *Kit) Outfit(dir string, allowed config.Sandbox, loginsFor string) Outfi
 	if slices.ContainsFunc(allowed.Write, func(path string) bool { return disk.Within(home, path) }) {
 		o.Policy.Home = nil
 	}
-	k.setVariables(&o, allowed, loginsFor)
+	k.setVariables(&o, allowed, use)
+	if use.Shelf == ChecksShelf && !allowed.Online() {
+		k.offerWorkersModules(&o)
+	}
 	return o
+}
+
+// offerWorkersModules lets a check build with a Go module that a worker has added, where no set-up fetches it. As a proxy's, it is held to go.sum.
+func (k *Kit) offerWorkersModules(o *Outfit) {
+	const downloads = goModules + "/cache/download"
+	folder, env := filepath.Join(k.shelf(WorkersShelf), downloads), environment(k.Environ)
+	if !slices.ContainsFunc(k.used, func(s store) bool { return s.path == goModules }) || !disk.Below(k.shelf(WorkersShelf), downloads) || !exists(folder) {
+		return
+	}
+	address := strings.ReplaceAll((&url.URL{Scheme: "file", Path: folder}).String(), ",", "%2C")
+	o.Policy.Read = append(o.Policy.Read, folder)
+	o.Set = append(o.Set, "GONOPROXY=none", "GOPROXY="+address+","+cmp.Or(WithoutLogins(env.withGoSettings().get("GOPROXY")), "off"))
+	o.Unset = slices.DeleteFunc(o.Unset, func(name string) bool { return name == "GOPROXY" })
+}
+
+func (e environment) withGoSettings() environment {
+	return slices.Concat(strings.Split(e.read(goSettings, "GOENV"), "\n"), e)
 }
 
 // open makes a path that the config names show in the private home, in place of whatever would be there.
@@ -175,11 +201,11 @@ func open(private *sandbox.Home, home, path string) {
 	}
 }
 
-func (k *Kit) setVariables(o *Outfit, allowed config.Sandbox, loginsFor string) {
-	env, shelf := environment(k.Environ), k.shelf(loginsFor != "")
+func (k *Kit) setVariables(o *Outfit, allowed config.Sandbox, use Use) {
+	env, shelf := environment(k.Environ), k.shelf(use.Shelf)
 	kept, secret, ofProject := allowed.Env, text.SecretNames(env), k.projectSettings()
-	if loginsFor != "" {
-		kept = slices.Concat(kept, k.registrySecrets(loginsFor))
+	if use.Shelf == LoginsShelf {
+		kept = slices.Concat(kept, k.registrySecrets(use.Setup))
 	}
 	moved := slices.Concat(slices.Collect(maps.Values(settings)), slices.Collect(maps.Values(logins)))
 	for _, s := range stores {
@@ -189,7 +215,7 @@ func (k *Kit) setVariables(o *Outfit, allowed config.Sandbox, loginsFor string) 
 	own := map[string]string{
 		"GOPATH": filepath.Join(shelf, "go"), "GOMODCACHE": filepath.Join(shelf, goModules), "GOCACHE": filepath.Join(shelf, userCache, "go-build"),
 		"npm_config_cache": filepath.Join(shelf, ".npm"), "PNPM_HOME": filepath.Join(shelf, pnpmHome), "pnpm_config_store_dir": filepath.Join(shelf, pnpmHome, "store"),
-		"UV_PYTHON_INSTALL_DIR": filepath.Join(shelf, uvPythons), "UV_LINK_MODE": "copy",
+		"UV_PYTHON_INSTALL_DIR": filepath.Join(shelf, uvPythons), "UV_LINK_MODE": "copy", "pnpm_config_package_import_method": "clone-or-copy",
 	}
 	for _, entry := range env {
 		name, value, _ := strings.Cut(entry, "=")

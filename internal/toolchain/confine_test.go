@@ -61,8 +61,8 @@ func newKit(t *testing.T, inHome gittest.Files, environ ...string) (*Kit, gittes
 func TestDownloadsAreLentAsLinksThatLeadNowhereElse(t *testing.T) {
 	const module, zip = "go/pkg/mod/a.invalid/list@v1", "go/pkg/mod/cache/download/a.invalid/list/@v/v1"
 	k, home := newKit(t, gittest.Files{module + "/a.go": "lent", zip + ".zip": "lent", zip + ".lock": "", "go/pkg/mod/cache/vcs/x/config": "", "go/pkg/mod/b.invalid/b@v1/b.go": "", "keys/key": ""})
-	shelf := k.shelf(false)
-	if err := os.MkdirAll(shelf+"/go/pkg/mod", 0o755); err != nil || os.Symlink(home.Dir+"/keys", shelf+"/go/pkg/mod/b.invalid") != nil || k.Stock(false) != nil {
+	shelf := k.shelf(ChecksShelf)
+	if err := os.MkdirAll(shelf+"/go/pkg/mod", 0o755); err != nil || os.Symlink(home.Dir+"/keys", shelf+"/go/pkg/mod/b.invalid") != nil || k.Stock(ChecksShelf) != nil {
 		t.Fatal("the shelf could not be stocked")
 	}
 	if disk.Text(filepath.Join(shelf, module, "a.go"))+disk.Text(filepath.Join(shelf, zip+".zip")) != "lentlent" {
@@ -73,11 +73,11 @@ func TestDownloadsAreLentAsLinksThatLeadNowhereElse(t *testing.T) {
 			t.Error(path, "is there")
 		}
 	}
-	p := k.Outfit(home.Dir+"/private", config.Sandbox{}, "").Policy
-	if lent := filepath.Join(shelf, module); !p.Reads(lent) || p.Writes(lent) || !p.Writes(shelf) || p.Writes(k.shelf(true)) || p.Reads(home.Dir+"/go/pkg/mod/cache/vcs") {
+	p := k.Outfit(home.Dir+"/private", config.Sandbox{}, Use{Shelf: ChecksShelf}).Policy
+	if lent := filepath.Join(shelf, module); !p.Reads(lent) || p.Writes(lent) || !p.Writes(shelf) || p.Writes(k.shelf(LoginsShelf)) || p.Reads(home.Dir+"/go/pkg/mod/cache/vcs") {
 		t.Errorf("the policy is %+v", p)
 	}
-	if os.RemoveAll(filepath.Join(home.Dir, module)) != nil || k.Stock(false) != nil || disk.Exists(filepath.Join(shelf, module)) {
+	if os.RemoveAll(filepath.Join(home.Dir, module)) != nil || k.Stock(ChecksShelf) != nil || disk.Exists(filepath.Join(shelf, module)) {
 		t.Error("a link to what the operator has deleted stays in the way")
 	}
 }
@@ -95,7 +95,11 @@ func TestOnlyASetUpWithLoginsKeepsThoseOfRegistries(t *testing.T) {
 		{online, "", "NPM_TOKEN CLOUD_SECRET SSH_AUTH_SOCK TMUX"},
 		{online, "npm ci", "CLOUD_SECRET SSH_AUTH_SOCK TMUX"},
 	} {
-		o, has := k.Outfit(home.Dir+"/private", c.allowed, c.loginsFor), c.loginsFor != ""
+		use, has := Use{Shelf: ChecksShelf}, c.loginsFor != ""
+		if has {
+			use = Use{LoginsShelf, c.loginsFor}
+		}
+		o := k.Outfit(home.Dir+"/private", c.allowed, use)
 		if got := strings.Join(o.Unset, " "); got != c.unset || slices.Contains(o.Set, "SHOP_KEY=") == has {
 			t.Errorf("%+v unsets %s and sets %q", c, got, o.Set)
 		}
@@ -106,5 +110,25 @@ func TestOnlyASetUpWithLoginsKeepsThoseOfRegistries(t *testing.T) {
 		if pip := files[".config/pip/pip.conf"]; !strings.Contains(pip, "r.invalid") || strings.Contains(pip, login) != has || (files[".netrc"] != "") != has {
 			t.Errorf("%+v has the files %q", c, files)
 		}
+	}
+}
+
+func TestAShelfIsLentOnlyWhatEarlierOnesHave(t *testing.T) {
+	k, home := newKit(t, gittest.Files{
+		"caches/checks/go/pkg/mod/a.invalid/a@v1/a.go": "fetched", "caches/workers/go/pkg/mod/b.invalid/b@v1/b.go": "forged",
+		"caches/workers/go/pkg/mod/cache/download/b.invalid/b/@v/v1.zip": "held to go.sum",
+	})
+	if k.Stock(ChecksShelf) != nil || k.Stock(WorkersShelf) != nil {
+		t.Fatal("the shelves could not be stocked")
+	}
+	checks, workers := k.shelf(ChecksShelf), k.shelf(WorkersShelf)
+	ofWorker := k.Outfit(home.Dir+"/private", config.Sandbox{}, Use{Shelf: WorkersShelf}).Policy
+	if lent := workers + "/go/pkg/mod/a.invalid/a@v1/a.go"; !ofWorker.Reads(lent) || disk.Text(lent) != "fetched" || ofWorker.Writes(lent) || ofWorker.Writes(checks) {
+		t.Errorf("a worker's policy is %+v", ofWorker)
+	}
+	check := k.Outfit(home.Dir+"/private", config.Sandbox{}, Use{Shelf: ChecksShelf})
+	if disk.Exists(checks+"/go/pkg/mod/b.invalid") || check.Policy.Reads(workers+"/go/pkg/mod/b.invalid") ||
+		!slices.Contains(check.Set, "GOPROXY=file://"+workers+"/go/pkg/mod/cache/download,off") {
+		t.Errorf("a check gets %+v", check)
 	}
 }

@@ -3,6 +3,7 @@ package runner
 import (
 	"context"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -82,17 +83,24 @@ func (r *Runner) admit(ctx context.Context, author Author) error {
 	}
 }
 
-// outfit stocks the caches when a run first needs them, and again after a set-up that had logins has downloaded more.
-func (r *Runner) outfit(dir string, allowed config.Sandbox, loginsFor string) (toolchain.Outfit, error) {
-	withLogins := loginsFor != ""
-	if !r.stocked[withLogins] {
-		if err := r.tools().Stock(withLogins); err != nil {
+// outfit stocks a shelf when a run first needs it, and again once an earlier one may have downloaded more.
+func (r *Runner) outfit(dir string, allowed config.Sandbox, use toolchain.Use) (toolchain.Outfit, error) {
+	if !r.stocked[use.Shelf] {
+		if err := r.tools().Stock(use.Shelf); err != nil {
 			return toolchain.Outfit{}, fmt.Errorf("prepare the caches of confined commands: %w", err)
 		}
 	}
-	r.stocked[withLogins] = true
-	r.stocked[false] = !withLogins
-	return r.tools().Outfit(filepath.Join(r.home(), "home-"+text.Digest(dir)), allowed, loginsFor), nil
+	r.stocked[use.Shelf] = true
+	maps.DeleteFunc(r.stocked, func(s toolchain.Shelf, _ bool) bool { return s > use.Shelf && allowed.Online() })
+	return r.tools().Outfit(filepath.Join(r.home(), "home-"+text.Digest(dir)), allowed, use), nil
+}
+
+// use keeps what a claim does to a cache from the commands that a verdict rests on.
+func (a Author) use() toolchain.Use {
+	if a == Claim {
+		return toolchain.Use{Shelf: toolchain.WorkersShelf}
+	}
+	return toolchain.Use{Shelf: toolchain.ChecksShelf}
 }
 
 func (r *Runner) tools() *toolchain.Kit {
@@ -108,12 +116,12 @@ func (r *Runner) tools() *toolchain.Kit {
 }
 
 // confine gives a job that runs in the tree at dir its sandbox. It returns the policy, or nil if there is none.
-func (r *Runner) confine(ctx context.Context, job *dispatch.Job, dir string, allowed config.Sandbox, loginsFor string) (*sandbox.Policy, error) {
+func (r *Runner) confine(ctx context.Context, job *dispatch.Job, dir string, allowed config.Sandbox, use toolchain.Use) (*sandbox.Policy, error) {
 	kind, root := kindUnder(allowed), r.journal.Store.Root()
 	if kind == sandbox.None {
 		return nil, nil
 	}
-	o, err := r.outfit(dir, allowed, loginsFor)
+	o, err := r.outfit(dir, allowed, use)
 	if err != nil {
 		return nil, err
 	}

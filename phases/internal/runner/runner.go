@@ -85,15 +85,15 @@ type Runner struct {
 	// allowed is what the config, and the operator since, let out of the sandbox.
 	allowed config.Sandbox
 	kit     *toolchain.Kit
-	// stocked says which caches are up to date: those of set-ups with logins, and the others.
-	stocked map[bool]bool
+	// stocked says which caches are up to date.
+	stocked map[toolchain.Shelf]bool
 	// files holds the listing of each commit that has been read.
 	files map[string]map[string]string
 }
 
 // New returns the runner of a run that has started.
 func New(journal *recorder.Recorder, v *supervisor.Supervisor, asker *questions.Asker, allowed config.Sandbox) *Runner {
-	return &Runner{journal: journal, supervisor: v, asker: asker, allowed: allowed, stocked: map[bool]bool{}, files: map[string]map[string]string{}}
+	return &Runner{journal: journal, supervisor: v, asker: asker, allowed: allowed, stocked: map[toolchain.Shelf]bool{}, files: map[string]map[string]string{}}
 }
 
 // An unfitError says why a claim's tree could not be made ready. The run goes on.
@@ -157,7 +157,7 @@ func (r *Runner) launch(ctx context.Context, key string, c request, ready func()
 		if !c.trial {
 			d.Confined = confinement(c.allowed)
 		}
-		p, err := r.confine(ctx, job, in.dir, c.allowed, "")
+		p, err := r.confine(ctx, job, in.dir, c.allowed, c.Author.use())
 		if p != nil && c.Hook != nil {
 			p.Read = append(p.Read, c.Hook...)
 			letGitWrite(p, in.dir)

@@ -51,7 +51,7 @@ func (r *Runner) setUp(ctx context.Context, key, dir, checkout string, q request
 		if err := r.admit(ctx, q.Author); err != nil || kindUnder(q.allowed) == sandbox.None {
 			return err
 		}
-		return r.confineSetUp(ctx, job, q.Tree.Setup, q.allowed)
+		return r.confineSetUp(ctx, job, q.Tree.Setup, q.allowed, checkout == "" || q.Author == Claim)
 	})
 	switch {
 	case err != nil || d.Failure == "" && d.ExitCode == 0:
@@ -64,20 +64,23 @@ func (r *Runner) setUp(ctx context.Context, key, dir, checkout string, q request
 }
 
 // confineSetUp adds the network. The more that others' changes can make the set-up do, the less it has to send there.
-func (r *Runner) confineSetUp(ctx context.Context, job *dispatch.Job, w config.Worktree, allowed config.Sandbox) error {
-	dir, sway, loginsFor := disk.Resolved(job.Dir), toolchain.NoSway, ""
+func (r *Runner) confineSetUp(ctx context.Context, job *dispatch.Job, w config.Worktree, allowed config.Sandbox, forWorker bool) error {
+	dir, sway, use := disk.Resolved(job.Dir), toolchain.NoSway, Project.use()
+	if forWorker {
+		use = Claim.use()
+	}
 	hasLogins := r.tools().HasLogins(w.Setup)
 	if hasLogins || len(w.Copy)+len(allowed.Env)+len(allowed.Read) > 0 {
 		sway = r.swayIn(ctx, dir, w.Setup)
 	}
 	if hasLogins && sway == toolchain.NoSway {
-		loginsFor = w.Setup
+		use = toolchain.Use{Shelf: toolchain.LoginsShelf, Setup: w.Setup}
 	}
 	guarded := sway == toolchain.Steers && !allowed.Online()
 	if allowed.Network = new(true); guarded {
 		allowed.Env, allowed.Read = nil, nil
 	}
-	p, err := r.confine(ctx, job, dir, allowed, loginsFor)
+	p, err := r.confine(ctx, job, dir, allowed, use)
 	if err != nil {
 		return err
 	}

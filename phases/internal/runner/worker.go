@@ -34,7 +34,7 @@ func (r *Runner) ConfineWorker(ctx context.Context, job *dispatch.Job) error {
 			return err
 		}
 	}
-	p, err := r.confine(ctx, job, job.Dir, r.allowed.With(config.Sandbox{Env: kept, Network: new(true)}), "")
+	p, err := r.confine(ctx, job, job.Dir, r.allowed.With(config.Sandbox{Env: kept, Network: new(true)}), Claim.use())
 	if err != nil {
 		return err
 	}
