@@ -207,6 +207,9 @@ func (d *Dispatcher) prepare(job Job) (*ticket, panes.Spec, error) {
 		return nil, panes.Spec{}, fmt.Errorf("start %s: %w", job.Name, err)
 	}
 	argv := []string{program, LauncherCommand, d.owner, job.Name, t.path}
+	if job.Shell == "" {
+		argv = append(argv, workerMark)
+	}
 	return t, panes.Spec{Name: job.Name, Title: job.title(), Argv: argv}, nil
 }
 

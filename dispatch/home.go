@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/gofrs/flock"
 
 	"okstra/internal/sys/disk"
+	"okstra/internal/sys/proc"
 	"okstra/internal/toolchain/testoutput"
 	"okstra/schemas"
 )
@@ -43,8 +45,21 @@ func (j Job) Report() (testoutput.Report, bool) {
 // marker is in the environment of every process that the job starts.
 func (j Job) marker(owner string) string { return "OKSTRA_JOB=" + owner + "/" + j.Name }
 
-// InWorker reports whether this process was started by a worker.
-func InWorker() bool { return os.Getenv("OKSTRA_JOB") != "" && os.Getenv("OKSTRA_WORKER") != "" }
+// workerMark ends the command line of a worker's launcher.
+const workerMark = "worker"
+
+// InWorker reports whether this process was started by a worker. One can unset the variables, but its launcher stays above it.
+// That of another okstra does not count, since a worker may be testing this one.
+func InWorker() bool {
+	if os.Getenv("OKSTRA_JOB") != "" && os.Getenv("OKSTRA_WORKER") != "" {
+		return true
+	}
+	self, _ := os.Executable() // without it no launcher is ours
+	return slices.ContainsFunc(proc.Ancestors(), func(above proc.ID) bool {
+		args := above.Args()
+		return len(args) > 2 && args[1] == LauncherCommand && args[len(args)-1] == workerMark && disk.Resolved(args[0]) == disk.Resolved(self)
+	})
+}
 
 // Probe tells how far a job has come that an earlier console started. It refuses
 // any launcher of it that has yet to check in, so an absent job is safe to start again.

@@ -37,7 +37,7 @@ const (
 // Launch runs one job and returns the launcher's exit code. It takes over this
 // process: its environment, its signals and its children.
 func Launch(args []string) int {
-	if len(args) != 3 {
+	if len(args) < 3 {
 		fmt.Fprintf(os.Stderr, "okstra: %s is for okstra's own panes; see `okstra --help`\n", LauncherCommand)
 		return 2
 	}

@@ -18,6 +18,7 @@ import (
 	"okstra/internal/secret"
 	"okstra/internal/store"
 	"okstra/internal/store/recorder"
+	"okstra/internal/sys/sandbox"
 	"okstra/internal/text"
 	"okstra/panes"
 	"okstra/phases/internal/frozen"
@@ -198,6 +199,8 @@ func (e *Engine) holding(ref run.Ref, act func(lead.Held) error) error {
 func (e *Engine) trustedConfig() (config.Config, error) {
 	cfg, err := e.Config()
 	if err == nil && cfg.Untrusted != nil {
+		kind, _ := sandbox.Detect()
+		cfg.Untrusted.Confined = cfg.Untrusted.Confined && kind != sandbox.None
 		err = cfg.Untrusted
 	}
 	return cfg, err

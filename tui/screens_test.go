@@ -203,7 +203,7 @@ var scenes = map[string]func(*fixture) *driver{
 		return d
 	},
 	"trust": func(p *fixture) *driver {
-		p.host.refusals = []error{&config.Untrusted{Path: p.say(".okstra/config.yaml"), Commands: []string{p.say("qa.test: make test")}}}
+		p.host.refusals = []error{&config.Untrusted{Path: p.say(".okstra/config.yaml"), Commands: []string{p.say("qa.test: make test")}, Confined: true}}
 		d := p.drive(Options{Store: p.store, Host: p.host, Start: &run.Request{Type: "error-analysis"}, Banner: p.say("Demo: scripted workers")})
 		d.meet(d.env.T("Trust this project's commands?"))
 		return d

@@ -20,7 +20,7 @@ var forWorkers = []string{
 // refuseWorkers keeps a worker from starting workers of its own, and from deciding for the operator.
 func refuseWorkers(cmd *cobra.Command, _ []string) error {
 	words := strings.Fields(cmd.CommandPath())
-	if !dispatch.InWorker() || len(words) > 1 && slices.Contains(forWorkers, words[1]) {
+	if len(words) > 1 && slices.Contains(forWorkers, words[1]) || !dispatch.InWorker() {
 		return nil
 	}
 	return fmt.Errorf("you are a worker in a run of okstra, and a worker cannot use `%s`; do your task yourself", cmd.CommandPath())

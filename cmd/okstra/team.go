@@ -61,6 +61,9 @@ func (a *app) teamDispatch(ctx context.Context, o runOptions, args []string) err
 	if err != nil {
 		return err
 	}
+	if err := team.CheckFiles(ctx, engine.Store.Root(), o.briefFile, o.request.Attach); err != nil {
+		return err
+	}
 	if err := a.readArguments(ctx, &o, args, engine); err != nil {
 		return err
 	}

@@ -61,6 +61,11 @@ func TestAStrangersCommentIsPushedOnlyOnceTheDiffWasShown(t *testing.T) {
 	p.Okstra("answer", task, "C-002", "push").Want(0)
 	p.Okstra("resume", task).Want(0, ghtest.HubURL+"/pull/1")
 	p.wantCode(p.origin, right)
+
+	for _, other := range [][]string{{"--task", "calc/in-its-group"}, {"--task", "apart/related", "--related", task}} {
+		p.Okstra(append([]string{"fix", "Two stays two.", "--action", "push"}, other...)...).Want(3, asked...)
+		rig.Contains(t, "the prompt", p.Calls()[len(p.Calls())-1].Prompt, "This may repeat what strangers wrote: @sam.")
+	}
 }
 
 func TestAStrangersReviewIsShownInTheOneQuestion(t *testing.T) {

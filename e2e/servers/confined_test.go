@@ -72,3 +72,16 @@ func TestProgramsOfTheOperatorsInTheSandbox(t *testing.T) {
 		})
 	}
 }
+
+func TestAWorkerThatDropsItsVariablesStillStartsNoRun(t *testing.T) {
+	t.Parallel()
+	p := rig.Shop(t)
+	home := gittest.At(t, p.Home)
+	home.Write(gittest.Files{
+		"command":                    `exec env -u OKSTRA_JOB -u OKSTRA_WORKER sh -c '"$0" fix --dry-run it; echo "{\"findings\": []}"' "$1"`,
+		".config/okstra/config.yaml": home.Read(".config/okstra/config.yaml") + fmt.Sprintf("  own: {command: [sh, %s/command, %s]}\n", p.Home, rig.Binary),
+	})
+	p.Script(rig.Diagnose)
+	p.Okstra("run", "error-analysis", "--workers", "alpha,own", "--writer", "alpha", rig.Brief)
+	rig.Contains(t, "the command's tile", gittest.At(t, p.RunDir(p.Show())+"/workers").Read("own.log"), "a worker cannot use `okstra fix`")
+}

@@ -106,12 +106,28 @@ func TestWithoutGhTheBranchIsPushedAndTheRestIsSaid(t *testing.T) {
 	} {
 		t.Run(says, func(t *testing.T) {
 			s := verified(t)
+			onServer(s.Repo, s.origin)
 			disable(s)
 			s.push().Want(0, says, "gh pr create --base main", "pull-request.md")
 			r := s.want("pushed", schemas.Done)
 			rig.Equal(t, "what was pushed", s.origin.Git("rev-parse", branchOf("stage-1")), r.Commit)
 			rig.Contains(t, "the saved text", gittest.At(t, s.RunDir(r)).Read("pull-request.md"), "sh tests/part1.sh")
 		})
+	}
+}
+
+// onServer gives a repository's origin the address of a server.
+func onServer(r, origin gittest.Repo) {
+	const address = "https://github.example/me/project.git"
+	r.Git("remote", "set-url", "origin", address)
+	r.Git("config", "url."+origin.Dir+".insteadOf", address)
+}
+
+func TestAnOriginThatIsAFolderGetsNoAdviceOnGh(t *testing.T) {
+	s := verified(t)
+	s.gh.LogOut()
+	if out := s.push().Want(0, "origin is a folder on this machine"); strings.Contains(out.Stdout+out.Stderr, "gh auth") {
+		t.Error("it advises to log in:", out.Stdout, out.Stderr)
 	}
 }
 

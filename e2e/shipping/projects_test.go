@@ -174,6 +174,7 @@ func TestTheCommandThatOpensAPullRequestByHandEntersTheStagesProject(t *testing.
 	p.implement("--approve").Want(0)
 	p.run(finalVerification).Want(0)
 	p.gh.LogOut()
+	onServer(p.web, p.webOrigin)
 	p.push().Want(0, "cd "+p.web.Dir+" && gh pr create", "--body-file '"+p.Dir)
 }
 

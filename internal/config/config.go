@@ -103,7 +103,7 @@ func overOperators(projectRoot string, project Config) (Config, error) {
 	if err != nil {
 		return Config{}, err
 	}
-	if user.Untrusted = untrusted(projectRoot, project); user.Untrusted != nil {
+	if user.Untrusted = untrusted(projectRoot, user, project); user.Untrusted != nil {
 		project = project.withoutCommands()
 	}
 	user.anchorPrograms(disk.ConfigHome(), projectRoot)

@@ -29,7 +29,7 @@ func LoadJudging(projectRoot, atBase string) (j Judging, err error) {
 	if err != nil {
 		return j, err
 	}
-	if len(project.config.commands()) == 0 || untrusted(projectRoot, project.config) != nil {
+	if len(project.config.commands()) == 0 || untrusted(projectRoot, Config{}, project.config) != nil {
 		base := document{path: ProjectFile + " of the base"}
 		if base.text, err = textfile.Read(strings.NewReader(atBase), base.path, maxSize); err == nil {
 			base.config, err = parse(base.text, base.path)

@@ -66,7 +66,7 @@ func Save(projectRoot string, p Proposal) error {
 // holds others that are not: trust is of the whole file, so that [Load] then reports them all as untrusted.
 func Accept(projectRoot string, p Proposal) error {
 	before, after, err := addTo(projectRoot, p)
-	if err != nil || untrusted(projectRoot, before) != nil || len(after.commands()) == 0 {
+	if err != nil || untrusted(projectRoot, Config{}, before) != nil || len(after.commands()) == 0 {
 		return err
 	}
 	return Trust(projectRoot, digestOf(after.commands()))

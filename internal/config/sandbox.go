@@ -145,7 +145,7 @@ func AcceptSandbox(projectRoot string, more Sandbox) error {
 	if err != nil || !slices.Equal(after.Sandbox.Lines(), want.Sandbox.Lines()) {
 		return textfile.Errorf(d.path, 0, "is laid out so that okstra cannot add to it safely; add this yourself: %s", strings.Join(more.Lines(), "; "))
 	}
-	if err := d.write(projectRoot); err != nil || untrusted(projectRoot, d.config) != nil {
+	if err := d.write(projectRoot); err != nil || untrusted(projectRoot, Config{}, d.config) != nil {
 		return err
 	}
 	return Trust(projectRoot, digestOf(after.commands()))

@@ -41,3 +41,24 @@ func TestTheSandboxOfAProjectNeedsTrustAndTakesWhatIsAccepted(t *testing.T) {
 		}
 	}
 }
+
+func TestUntrustedSaysWhatWouldBeConfined(t *testing.T) {
+	off, on := Config{Sandbox: Sandbox{Enabled: new(false)}}, Sandbox{Enabled: new(true)}
+	own := func(sandbox *bool) Config {
+		return Config{Providers: map[string]Provider{"own": {Command: []string{"own"}, Sandbox: sandbox}}}
+	}
+	for _, c := range []struct {
+		user, project      Config
+		confined, programs bool
+	}{
+		{Config{}, own(new(true)), true, false},
+		{Config{}, own(nil), true, true},
+		{Config{}, off, false, false},
+		{off, own(nil), false, true},
+		{off, Config{Sandbox: on}, true, false},
+	} {
+		if u := untrusted(t.TempDir(), c.user, c.project); u.Confined != c.confined || u.Programs != c.programs {
+			t.Errorf("%+v gives %+v", c, u)
+		}
+	}
+}

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -19,6 +20,8 @@ import (
 type Untrusted struct {
 	Path, Digest string
 	Commands     []string // one line each, safe to draw, with nothing hidden
+	// Confined says that its checks and set-up would run in a sandbox, and Programs that it names providers or MCP servers which would not.
+	Confined, Programs bool
 }
 
 func (u *Untrusted) Error() string {
@@ -40,7 +43,7 @@ func Trust(projectRoot, digest string) error {
 	return disk.WriteSynced(trustRecord(projectRoot, digest), []byte(path+"\n"))
 }
 
-func untrusted(projectRoot string, project Config) *Untrusted {
+func untrusted(projectRoot string, user, project Config) *Untrusted {
 	commands := project.commands()
 	if len(commands) == 0 {
 		return nil
@@ -49,7 +52,14 @@ func untrusted(projectRoot string, project Config) *Untrusted {
 	if _, err := os.Stat(trustRecord(projectRoot, digest)); err == nil {
 		return nil
 	}
-	return &Untrusted{Path: projectFile(projectRoot), Digest: digest, Commands: commands}
+	u := &Untrusted{Path: projectFile(projectRoot), Digest: digest, Commands: commands, Programs: len(project.MCP) > 0}
+	u.Confined = !Sandbox{Enabled: cmp.Or(project.Sandbox.Enabled, user.Sandbox.Enabled)}.Off()
+	for _, p := range project.Providers {
+		if p.Sandbox != nil && !*p.Sandbox || p.Sandbox == nil && p.Program() != nil {
+			u.Programs = true
+		}
+	}
+	return u
 }
 
 // trustRecord is one file for each project and content, so that switching between branches asks only once.

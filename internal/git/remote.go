@@ -69,6 +69,14 @@ func (r Repo) Addresses(ctx context.Context, remote string) []string {
 	return []string{used, settings.Get("remote." + remote + ".url")}
 }
 
+// IsFolder reports whether remote is on this machine, by each of its [Repo.Addresses].
+func (r Repo) IsFolder(ctx context.Context, remote string) bool {
+	return !slices.ContainsFunc(r.Addresses(ctx, remote), func(address string) bool {
+		host, _, hasColon := strings.Cut(address, ":")
+		return hasColon && host != "file" && !strings.Contains(host, "/")
+	})
+}
+
 // RemoteDefault asks remote for its default branch. It is "" when the remote names none.
 func (r Repo) RemoteDefault(ctx context.Context, remote string) (string, error) {
 	out, err := r.Git().Output(ctx, "ls-remote", "--symref", "--", remote, "HEAD")

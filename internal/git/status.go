@@ -143,6 +143,12 @@ func Tracked(ctx context.Context, root string) []string {
 	return files
 }
 
+// Untracked reports whether path is a file that the repository at root neither tracks nor ignores.
+func Untracked(ctx context.Context, root, path string) bool {
+	files, _ := Runner{dir: root}.Records(ctx, "ls-files", "-z", "--others", "--exclude-standard", "--", path) // what git cannot show is not
+	return slices.Contains(files, path)
+}
+
 // CheckoutPaths makes those files or folders as they are in commit. One that commit lacks is removed.
 func (r Repo) CheckoutPaths(ctx context.Context, commit string, paths []string) error {
 	if len(paths) == 0 {

@@ -10,12 +10,12 @@ import (
 var (
 	closingWords = text.Pattern(`(?i)((?:\b|_)(?:clos(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|resolv(?:e[sd]?|ing)|implement(?:s|ed|ing)?)(?:[\s\pZ:]|\n[\s\pZ]*[-*+] )*(?:issues?[\s\pZ]+)?)` +
 		`((?:[\w.-]+/[\w.-]+)?#\d+|GH-\d+|https?://[^\s/]+/\S*/(?:issues|pull)/\d+)`)
-	mention = text.Pattern(`\B@[\w][\w/-]*`)
-	bullet  = text.Pattern(`^[-*+] +`)
+	mention         = text.Pattern(`\B@[\w][\w/-]*`)
+	quotedOrMention = text.Pattern("`?" + `\B@[\w][\w/-]*` + "`?")
+	bullet          = text.Pattern(`^[-*+] +`)
 )
 
 // ClosingNothing returns words that a forge does not take for an order to close an issue: "fixes #1" becomes "fixes (see #1)".
-// A commit's message needs no more, since it is not drawn as Markdown.
 func ClosingNothing(words string) string {
 	for closingWords().MatchString(words) { // an address may hold another such order
 		words = closingWords().ReplaceAllString(words, "${1}(see ${2})")
@@ -28,6 +28,17 @@ func Headline(words string) string {
 	return ClosingNothing(outsideCode(text.Line(words), func(s string) string {
 		return mention().ReplaceAllString(strings.ReplaceAll(s, "`", "'"), "`$0`")
 	}))
+}
+
+// CommitMessage returns a worker's message so that it closes nothing, and has its mentions as code. A squash merge may quote it.
+func CommitMessage(message string) string {
+	lines := strings.Split(message, "\n")
+	for i, line := range lines {
+		lines[i] = outsideCode(line, func(s string) string {
+			return quotedOrMention().ReplaceAllStringFunc(s, func(found string) string { return "`" + strings.Trim(found, "`") + "`" })
+		})
+	}
+	return ClosingNothing(strings.Join(lines, "\n"))
 }
 
 // Remark returns a worker's or a reporter's words as Markdown for a forge, where they close nothing, mention nobody and hide nothing.

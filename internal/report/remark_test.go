@@ -34,6 +34,18 @@ func TestRemark(t *testing.T) {
 	}
 }
 
+func TestCommitMessage(t *testing.T) {
+	for message, want := range map[string]string{
+		"fix: a\n\nCloses #1, @org/all\n":          "fix: a\n\nCloses (see #1), `@org/all`\n",
+		"use `@types/node`\n\nBy: A <a@b.example>": "use `@types/node`\n\nBy: A <a@b.example>",
+		"a ` and @b": "a ` and `@b`",
+	} {
+		if got := report.CommitMessage(message); got != want || report.CommitMessage(got) != got {
+			t.Errorf("%q became %q, and then %q", message, got, report.CommitMessage(got))
+		}
+	}
+}
+
 func TestHeadline(t *testing.T) {
 	for words, want := range map[string]string{
 		"fix: total an_empty *cart*":      "fix: total an_empty *cart*",

@@ -50,7 +50,7 @@ func (s *Store) Knowledge(key string) Knowledge {
 		}
 		return content
 	}
-	k.GroupContext = fitted(brief.GroupContext(s.relatedTo(key, read(s.contextOf(Group(key))))).Filled())
+	k.GroupContext = fitted(brief.GroupContext(s.marked(s.relatedTo(key, read(s.contextOf(Group(key)))))).Filled())
 	k.Glossary = text.Tail(read(s.path(glossaryFile)), longestKnowledge)
 	titles, unusable := s.decisionTitles()
 	k.Decisions, k.Unusable = newest(titles), append(k.Unusable, unusable...)

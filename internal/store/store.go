@@ -20,6 +20,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"okstra/internal/run"
@@ -38,6 +39,8 @@ type Store struct {
 	scratch string
 	// trees is the name of [Store.Trees], once it is known.
 	trees atomic.Pointer[string]
+	// swayed has the strangers behind each conclusion that has been read.
+	swayed sync.Map
 }
 
 // Open returns the store of the project at root.

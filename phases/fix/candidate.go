@@ -54,13 +54,13 @@ type candidate struct {
 // collect commits a worker's solution, and reads it.
 func (f *fixer) collect(ctx context.Context, a attempt, s seat, given solution) (c candidate, err error) {
 	g := a.Goal
-	message := report.ClosingNothing(cmp.Or(strings.TrimSpace(text.Clean(given.CommitMessage)), "fix: "+f.State().Title))
+	message := report.CommitMessage(cmp.Or(strings.TrimSpace(text.Clean(given.CommitMessage)), "fix: "+f.State().Title))
 	subject, _, _ := strings.Cut(message, "\n")
 	c = candidate{
 		ID: s.id, Worker: s.worker.ID, Start: g.Start, Base: g.From, SameAs: s.id, CheckedAs: s.id, Subject: subject,
 		Summary: strings.TrimSpace(given.Summary), Cause: strings.TrimSpace(given.Cause), Test: test{Command: strings.TrimSpace(given.Test.Command)},
 	}
-	if c.Head, err = f.commit(ctx, s, message); err != nil {
+	if c.Head, err = f.commit(ctx, s, g.Start, message); err != nil {
 		return c, err
 	}
 	if onTop, _ := f.project.IsAncestor(ctx, g.Start, cmp.Or(c.Head, g.Start)); c.Head == "" || !onTop {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/brief"
 	"okstra/internal/forge/gh"
 	"okstra/internal/git"
 	"okstra/internal/run"
@@ -109,7 +110,7 @@ func (f *fixer) reopen(ctx context.Context) (o origin, err error) {
 		return o, err
 	}
 	o = origin{Trunk: work.Trunk, Base: work.Base, Branch: work.Branch, Tip: f.tip(ctx, work.Branch)}
-	o.Goal = goal{Start: o.Tip, From: work.Commit, Change: f.Option("change"), Earlier: earlier}
+	o.Goal = goal{Start: o.Tip, From: work.Commit, Change: brief.Marked(f.Option("change")), Earlier: earlier}
 	if remote, _ := f.project.Remote(ctx); remote != "" {
 		if pushed, err := f.project.Fetch(ctx, remote, o.Branch); err == nil { // it need not have been pushed
 			if ahead, _ := f.project.IsAncestor(ctx, o.Tip, pushed); ahead {

@@ -52,12 +52,12 @@ func (f *fixer) openTree(ctx context.Context, s seat, g goal) (*lead.WritableTre
 }
 
 // commit commits what a worker has left, and returns the head of its branch, or "" if it is no longer on that.
-func (f *fixer) commit(ctx context.Context, s seat, message string) (string, error) {
+func (f *fixer) commit(ctx context.Context, s seat, start, message string) (string, error) {
 	leftBySetup, err := treeStep.For(s.id).Result(f.State())
 	if err != nil {
 		return "", err
 	}
-	head, err := worktree.Commit(ctx, f.Lead, s.place, message, slices.Concat(f.Config.Worktree.Copy, leftBySetup))
+	head, err := worktree.Commit(ctx, f.Lead, s.place, start, message, slices.Concat(f.Config.Worktree.Copy, leftBySetup))
 	if errors.Is(err, worktree.ErrLeftBranch) {
 		return "", nil
 	}

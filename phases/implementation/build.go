@@ -29,6 +29,10 @@ func (a attempt) build(ctx context.Context, job assignment) (change, error) {
 	if err != nil {
 		return change{}, err
 	}
+	start, err := lead.Do(a.Lead, startStep, func() (string, error) { return tree.Head(ctx) })
+	if err != nil {
+		return change{}, err
+	}
 	execution, err := a.execute(ctx, tree, job)
 	if err != nil || len(a.State().Violations) > 0 {
 		return change{}, err
@@ -37,7 +41,7 @@ func (a attempt) build(ctx context.Context, job assignment) (change, error) {
 	if err != nil {
 		return change{}, err
 	}
-	c, err := a.commit(ctx, tree, workspace, style.message(execution, job))
+	c, err := a.commit(ctx, tree, workspace, start, style.message(execution, job))
 	switch {
 	case err != nil:
 	case c.Breach != "":
@@ -128,7 +132,7 @@ func (a attempt) execute(ctx context.Context, tree git.Repo, job assignment) (sc
 }
 
 // commit commits what the executor could not. After a crash there is nothing left to commit, so none is made twice.
-func (a attempt) commit(ctx context.Context, tree git.Repo, w ledger.Workspace, message string) (change, error) {
+func (a attempt) commit(ctx context.Context, tree git.Repo, w ledger.Workspace, start, message string) (change, error) {
 	message, err := lead.Do(a.Lead, messageStep, func() (string, error) { return message, nil })
 	if err != nil {
 		return change{}, err
@@ -140,7 +144,7 @@ func (a attempt) commit(ctx context.Context, tree git.Repo, w ledger.Workspace, 
 			return change{}, worktree.Lost(a.claim.Place)
 		}
 		notWork := slices.Concat(a.Config.Worktree.Copy, w.SetupFiles)
-		head, err := worktree.Commit(ctx, a.Lead, a.claim.Place, message, notWork)
+		head, err := worktree.Commit(ctx, a.Lead, a.claim.Place, start, message, notWork)
 		if errors.Is(err, worktree.ErrLeftBranch) {
 			return change{Breach: say.F("The executor left the branch %s in %s.", a.claim.Branch, tree.Dir)}, nil
 		} else if err != nil {

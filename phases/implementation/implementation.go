@@ -34,9 +34,11 @@ var (
 	assignmentStep  = run.Step[assignment]{Key: "assignment"}
 	beforeSetupStep = run.Step[[]string]{Key: "setup/before"}
 	messageStep     = run.Step[string]{Key: "commit/intent"}
-	changeStep      = run.Step[change]{Key: "change"}
-	closedStep      = run.Step[change]{Key: "closed"}
-	remainingStep   = run.Step[[]int]{Key: "remaining"}
+	// startStep is the commit that the executor found. What is beneath it may be the operator's.
+	startStep     = run.Step[string]{Key: "executor-start"}
+	changeStep    = run.Step[change]{Key: "change"}
+	closedStep    = run.Step[change]{Key: "closed"}
+	remainingStep = run.Step[[]int]{Key: "remaining"}
 )
 
 // Type returns the task type.
@@ -44,7 +46,7 @@ func Type() lead.TaskType {
 	return lead.TaskType{
 		Profile: lead.MustProfile(profile), Admit: admit, Conduct: conduct, Conclude: conclude,
 		Steps: slices.Concat([]run.AnyStep{assess.Workflow1Checks, ledger.ClaimStep, driftStep, assignmentStep, beforeSetupStep, ledger.WorkspaceStep,
-			messageStep, changeStep, closedStep, remainingStep, ledger.KnowledgeStep, ledger.Records}, assess.Steps()),
+			messageStep, startStep, changeStep, closedStep, remainingStep, ledger.KnowledgeStep, ledger.Records}, assess.Steps()),
 		Choices: append(assess.Choices(), driftReplan, driftAccept),
 		Publish: assess.SaveWaivers,
 		Answers: []func() *schemas.Schema{schemas.For[schemas.Execution], schemas.For[schemas.StageReview], schemas.For[schemas.Draft[schemas.StageNotes]]},

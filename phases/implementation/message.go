@@ -10,7 +10,6 @@ import (
 	"okstra/internal/code/source"
 	"okstra/internal/git"
 	"okstra/internal/lang/say"
-	"okstra/internal/report"
 	"okstra/internal/text"
 	"okstra/phases/internal/ledger"
 	"okstra/schemas"
@@ -94,8 +93,8 @@ func (style commitStyle) fault(subject, body string) string {
 
 // message returns the one under which the lead commits what the executor could not.
 func (style commitStyle) message(execution schemas.Execution, job assignment) string {
-	title := report.ClosingNothing(text.Line(job.Stage.Title))
-	switch message := strings.TrimSpace(aiCredit().ReplaceAllString(report.ClosingNothing(text.Clean(execution.CommitMessage)), "")); {
+	title := text.Line(job.Stage.Title)
+	switch message := strings.TrimSpace(aiCredit().ReplaceAllString(text.Clean(execution.CommitMessage), "")); {
 	case style.unfit(message) == "":
 		return message
 	case style == ownStyle && job.Fix != nil:

@@ -31,5 +31,5 @@ func (a attempt) dropPastSecrets(ctx context.Context, tree git.Repo, base, head 
 	if err := tree.Uncommit(ctx, base); err != nil {
 		return head, err
 	}
-	return worktree.Commit(ctx, a.Lead, a.claim.Place, log[0].Subject+"\n\n"+log[0].Body, notWork)
+	return worktree.Commit(ctx, a.Lead, a.claim.Place, base, log[0].Subject+"\n\n"+log[0].Body, notWork)
 }

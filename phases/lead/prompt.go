@@ -101,7 +101,7 @@ func (p prompter) write(d run.DispatchStarted, job *dispatch.Job, shared prompts
 // SharedContext gathers what the run and its task know at this moment.
 func SharedContext(st *store.Store, s run.State, history run.History, step schemas.Step) prompts.Context {
 	shared := prompts.Context{
-		Task: s.Task, TaskType: s.Type, Step: step, Brief: s.Brief, Folder: s.Folder, Language: s.Request.Language,
+		Task: s.Task, TaskType: s.Type, Step: step, Brief: brief.Marked(s.Brief), Folder: s.Folder, Language: s.Request.Language,
 		Knowledge: st.Knowledge(s.Task), Notes: s.Notes, Images: st.Images(s.Task),
 	}
 	direct(&shared, st, s)
@@ -164,7 +164,11 @@ func ConclusionsOf(st *store.Store, name string) string {
 			lines = append(lines, "  - "+text.Line(upheld))
 		}
 	}
-	return text.Head(strings.Join(lines, "\n"), longestRelated)
+	concluded := text.Head(strings.Join(lines, "\n"), longestRelated)
+	if names := store.StrangersOf(runs...); len(names) > 0 && concluded != "" {
+		return brief.AfterStrangers(names) + "\n" + brief.Quote(concluded) + "\n"
+	}
+	return concluded
 }
 
 // direct adds to a prompt's context what the operator started the run with.

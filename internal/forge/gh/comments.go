@@ -89,7 +89,7 @@ func (d *discussion) quote(ctx context.Context, comments ...Comment) (quoted []s
 		switch {
 		case words == "":
 		case c.ViewerDidAuthor || d.mayWrite(ctx, c.Author.Login):
-			quoted = append(quoted, name+" wrote:\n"+brief.Quote(words))
+			quoted = append(quoted, brief.FromWriter(name, words))
 		default:
 			if quoted = append(quoted, brief.FromStranger(name, words)); !slices.Contains(d.Strangers, name) {
 				d.Strangers = append(d.Strangers, name)

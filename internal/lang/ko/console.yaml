@@ -258,6 +258,8 @@
 "%d to %d dispatches": "호출 %d~%d회"
 "The same from a shell:": "셸에서 똑같이 실행하려면:"
 "Trust this project's commands?": "이 프로젝트의 명령을 신뢰할까요?"
+"%s has okstra run these, in the sandbox:": "%s 파일에 따라 okstra가 샌드박스에서 다음을 실행합니다:"
+"%s has okstra run these. Checks and the set-up run in the sandbox, but providers and MCP servers may have your permissions:": "%s 파일에 따라 okstra가 다음을 실행합니다. 검사와 준비 명령은 샌드박스에서 실행되지만, 프로바이더와 MCP 서버는 사용자의 권한을 가질 수 있습니다:"
 "%s has okstra run these, with your permissions:": "%s 파일에 따라 okstra가 사용자의 권한으로 다음을 실행합니다:"
 "You are asked again whenever they change.": "명령이 바뀌면 다시 묻습니다."
 

@@ -41,14 +41,25 @@ func describe(info *unix.KinfoProc) (process, bool) {
 	return process{ID{pid, info.Proc.P_starttime.Nano()}, int(info.Eproc.Ppid), session}, info.Proc.P_stat != stateZombie
 }
 
-// environ reads a block of argc, the program's path, padding, the arguments and the environment.
+// Args returns the command line of a process.
+func (id ID) Args() []string {
+	args, _ := startOf(id.PID)
+	return args
+}
+
 func environ(pid int) []string {
+	_, env := startOf(pid)
+	return env
+}
+
+// startOf reads a block of argc, the program's path, padding, the arguments and the environment.
+func startOf(pid int) (args, env []string) {
 	block, _ := unix.SysctlRaw("kern.procargs2", pid)
 	if len(block) < argcSize {
-		return nil
+		return nil, nil
 	}
 	argc := int(binary.NativeEndian.Uint32(block))
 	_, rest, _ := strings.Cut(string(block[argcSize:]), "\x00")
 	words := strings.Split(strings.TrimLeft(rest, "\x00"), "\x00")
-	return words[min(argc, len(words)):]
+	return words[:min(argc, len(words))], words[min(argc, len(words)):]
 }

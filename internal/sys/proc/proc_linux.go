@@ -50,6 +50,11 @@ func inspect(pid int) (process, bool) {
 	return process{ID{pid, number(statBorn)}, int(number(statParent)), int(number(statSession))}, !dead
 }
 
+// Args returns the command line of a process.
+func (id ID) Args() []string {
+	return strings.Split(strings.TrimSuffix(readProc(id.PID, "cmdline"), "\x00"), "\x00")
+}
+
 func environ(pid int) []string { return strings.Split(readProc(pid, "environ"), "\x00") }
 
 // readProc returns nothing for a process that has ended or is not ours to read.

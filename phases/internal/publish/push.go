@@ -161,6 +161,10 @@ func (p *Publisher) openPR(ctx context.Context, r Result) (Result, error) {
 		r.Verdict, r.PR, r.Summary = Opened, made.PR.URL, say.F("%s %s", r.Summary, say.F("Its pull request: %s", made.PR.URL))
 		return r, nil
 	}
+	if p.repo.IsFolder(ctx, p.baseRemote) {
+		r.ToDo = say.F("No pull request was opened, since %s is a folder on this machine. Merge %s into %s yourself.", p.baseRemote, pr.Head, pr.Base)
+		return r, nil
+	}
 	path := p.lead.Dir().Path(strings.TrimSuffix("pull-request-"+p.Key, "-") + ".md")
 	shown, enter := p.lead.Store.Rel(path), ""
 	if p.lead.Store.Project() != "" { // gh goes by the folder that it is run in

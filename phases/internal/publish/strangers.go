@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/internal/brief"
 	"okstra/internal/lang/say"
+	"okstra/internal/store"
 	"okstra/internal/text"
 	"okstra/phases/internal/questions"
 	"okstra/schemas"
@@ -17,12 +17,12 @@ var pushShown = schemas.Choice{ID: ActionPush.ID, Label: "push: push the change 
 // strangers names those whose words the task's workers have read since it was last pushed.
 func (p *Publisher) strangers() (names []string) {
 	for _, s := range p.lead.History {
-		if names = slices.Concat(names, s.Request.Strangers, brief.Strangers(s.Brief)); pushStep.Taken(s) {
+		if names = append(names, store.StrangersOf(s)...); pushStep.Taken(s) {
 			names = nil
 		}
 	}
 	s := p.lead.State()
-	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(names, s.Request.Strangers, brief.Strangers(s.Brief)))))
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(names, store.StrangersOf(s), p.lead.Store.StrangersAround(s.Task, s.Request.Related)))))
 }
 
 // Swayed returns all that a push would add to the remote's branch, if strangers' words were in the job, and a sentence that says whose.

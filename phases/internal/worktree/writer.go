@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"okstra/internal/git"
+	"okstra/internal/report"
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/internal/text"
@@ -50,8 +51,8 @@ func Writable(ctx context.Context, l *lead.Lead, tree git.Repo) (*lead.WritableT
 }
 
 // Commit commits what a writer left in the tree of a place, but for notWork, and returns the branch's commit after [Bring].
-// It is safe to call again.
-func Commit(ctx context.Context, l *lead.Lead, place ledger.Place, message string, notWork []string) (string, error) {
+// The messages of all that came after the commit since are made fit to publish. It is safe to call again.
+func Commit(ctx context.Context, l *lead.Lead, place ledger.Place, since, message string, notWork []string) (string, error) {
 	project, tree := Project(l.Store), git.Repo{Dir: l.Store.Here(place.Dir)}
 	if _, err := os.Lstat(filepath.Join(tree.Dir, ".git")); err != nil {
 		return "", Lost(place)
@@ -67,13 +68,25 @@ func Commit(ctx context.Context, l *lead.Lead, place ledger.Place, message strin
 		}
 		return "", ErrLeftBranch
 	}
-	if err := l.Workspace().Commit(ctx, tree.Dir, l.Public(message), notWork); err != nil {
+	fit := func(message string) string { return report.CommitMessage(l.Public(message)) }
+	if err := l.Workspace().Commit(ctx, tree.Dir, fit(message), notWork); err != nil {
 		return "", err
 	}
 	if err := Bring(ctx, l, place); err != nil {
 		return "", err
 	}
-	return tree.Head(ctx)
+	head, err := tree.Head(ctx)
+	if err != nil {
+		return "", err
+	}
+	reworded, err := project.Reword(ctx, project.CurrentName(ctx, place.Branch), since, head, fit)
+	if err != nil || reworded == head {
+		return head, err
+	}
+	if err := tree.Uncommit(ctx, reworded); err != nil { // it has the same files
+		return "", err
+	}
+	return reworded, Bring(ctx, l, place)
 }
 
 // Lost returns the refusal of a run whose tree went away between a writer's work and [Commit].

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/config"
 	"okstra/internal/lang"
 	"okstra/internal/run"
 	"okstra/internal/run/matrix"
@@ -61,13 +62,19 @@ func Error(env *view.Env, err error) view.View {
 }
 
 // Trust asks whether the commands of the config at path may run.
-func Trust(env *view.Env, path string, commands []string) view.View {
+func Trust(env *view.Env, path string, u config.Untrusted) view.View {
+	how := env.T("%s has okstra run these, with your permissions:", path)
+	if u.Confined && u.Programs {
+		how = env.T("%s has okstra run these. Checks and the set-up run in the sandbox, but providers and MCP servers may have your permissions:", path)
+	} else if u.Confined {
+		how = env.T("%s has okstra run these, in the sandbox:", path)
+	}
 	return &dialog{
 		env: env, title: env.T("Trust this project's commands?"), unread: true,
 		text: func(width int) []string {
 			return view.Paragraphs(
-				view.Prose(env.T("%s has okstra run these, with your permissions:", path), width),
-				view.Bullets(" ", commands, width),
+				view.Prose(how, width),
+				view.Bullets(" ", u.Commands, width),
 				look.Wrap(env.Theme.Dim.Render(env.T("You are asked again whenever they change.")), width))
 		},
 		buttons: []view.Action{
