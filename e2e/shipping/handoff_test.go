@@ -168,6 +168,17 @@ func TestNoCommitIsMadeTwice(t *testing.T) {
 	rig.Equal(t, "further executors", len(s.Calls(schemas.StepExecute)), 0)
 }
 
+func TestAnExecutorsOwnCommitsCloseNothing(t *testing.T) {
+	s := approved(t, stage(1))
+	s.act(acts{schemas.StepExecute: func(c *rig.Call) any {
+		gittest.At(t, c.Dir).Git("commit", "--quiet", "--allow-empty", "-m", "chore: begin\n\nCloses #9, @org/all")
+		return s.write(c, work(1))
+	}})
+	s.implement().Want(0)
+	rig.Contains(t, "the messages", s.Git("log", "--format=%B", "main.."+branchOf("stage-1")), "Closes (see #9), `@org/all`")
+	rig.Equal(t, "the verified commit", s.Show(task).Commit, s.Git("rev-parse", branchOf("stage-1")))
+}
+
 // cutAfter leaves a journal as a crash would that came between an act and its record.
 func cutAfter(t *testing.T, journal, key string) {
 	t.Helper()

@@ -439,7 +439,7 @@
 "Branch %s is yours, so okstra does not rename it. To ship it as %s: git branch -m %s %s": "%s 브랜치는 사용자의 것이므로 okstra가 이름을 바꾸지 않습니다. %s 이름으로 내보내려면: git branch -m %s %s"
 "Branch %s is pushed to %s, at %s. %v": "%s 브랜치를 %s에 푸시했습니다(%s). %v"
 "The text of the pull request from %s looks unfinished.\n%v": "%s 브랜치의 풀 리퀘스트 본문이 덜 된 것 같습니다.\n%v"
-"No pull request was opened, since %w is a folder on this machine. Merge %w into %w yourself.": "%s: 이 컴퓨터의 폴더이므로 풀 리퀘스트를 열지 않았습니다. %s 브랜치를 %s 브랜치에 직접 병합하세요."
+"No pull request was opened, since %w is a folder on this machine. Merge %w into %w yourself.": "%w: 이 컴퓨터의 폴더이므로 풀 리퀘스트를 열지 않았습니다. %w 브랜치를 %w 브랜치에 직접 병합하세요."
 "No pull request was opened: %v.\nOpen one from %s into %s on your git host, with the text in %s.": "풀 리퀘스트를 열지 않았습니다: %v.\ngit 호스트에서 %s 브랜치에서 %s 브랜치로 직접 여세요. 본문은 %s에 있습니다."
 "Nothing was changed. To put the verified work on branch %s, run this there: git merge --ff-only %s": "아무것도 바꾸지 않았습니다. 검증된 작업을 %s 브랜치에 반영하려면 그곳에서 실행하세요: git merge --ff-only %s"
 "Nothing was changed, since the job is too large for fix:\n%v": "fix로 하기에 너무 큰 일이어서 아무것도 바꾸지 않았습니다:\n%v"
