@@ -1,6 +1,9 @@
 package git
 
 import (
+	"bytes"
+	"cmp"
+	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -10,9 +13,53 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"okstra/internal/sys/disk"
+	"okstra/internal/text"
 )
 
 // A tree has an LFS store of its own, which a worker's git fills. okstra's git uses the operator's, which only okstra writes.
+
+// largestPointer is LFS's own limit.
+const largestPointer = 1024
+
+var pointer = text.Pattern(`(?m)^oid sha256:(([0-9a-f]{2})([0-9a-f]{2})[0-9a-f]{60})\r?$`)
+
+// LargeFiles returns the folder of r's LFS store.
+func (r Repo) LargeFiles(ctx context.Context) string {
+	settings, _ := r.Settings(ctx) // without them, it is where it is by default
+	return disk.From(DirsOf(r.Dir).Common, cmp.Or(settings.Get("lfs.storage"), "lfs"))
+}
+
+// Uploads is [Repo.Blobs] for what a push would send: an LFS pointer comes after the file that it points to.
+func (r Repo) Uploads(ctx context.Context, ids []string, read func(id string, size int64, content io.Reader) error) error {
+	return r.Blobs(ctx, ids, func(id string, size int64, blob io.Reader) error {
+		return r.readLarge(ctx, size, blob, func(size int64, content io.Reader) error { return read(id, size, content) })
+	})
+}
+
+func (r Repo) readLarge(ctx context.Context, size int64, blob io.Reader, read func(size int64, content io.Reader) error) error {
+	if size >= largestPointer {
+		return read(size, blob)
+	}
+	small, err := io.ReadAll(blob)
+	if err != nil {
+		return err
+	}
+	// The pointer is read too, since anything can be made to look like one.
+	content := io.Reader(bytes.NewReader(small))
+	if id := pointer().FindStringSubmatch(string(small)); id != nil {
+		if file, missing := os.Open(filepath.Join(r.LargeFiles(ctx), "objects", id[2], id[3], id[1])); missing == nil {
+			defer file.Close()
+			info, err := file.Stat()
+			if err != nil {
+				return err
+			}
+			size, content = info.Size()+1+size, io.MultiReader(file, strings.NewReader("\n"), content)
+		}
+	}
+	return read(size, content)
+}
 
 // storePath is a config file beside the seal, which names the operator's store.
 func storePath(tree string) string { return sealPath(tree) + "-lfs" }

@@ -120,7 +120,7 @@ func (s Scanner) InCommits(ctx context.Context, repo git.Repo, tip string, had .
 	scan := func(ids []string) error {
 		ids = slices.DeleteFunc(ids, func(id string) bool { _, known := blobs[id]; return known || id == "" })
 		slices.Sort(ids)
-		return repo.Blobs(ctx, slices.Compact(ids), func(id string, size int64, content io.Reader) (err error) {
+		return repo.Uploads(ctx, slices.Compact(ids), func(id string, size int64, content io.Reader) (err error) {
 			blobs[id], err = s.inBlob(size, content)
 			return err
 		})

@@ -28,6 +28,11 @@ func TestInCommits(t *testing.T) {
 			r.Commit("add", gittest.Files{"a.py": "\n" + token(2)})
 			r.Commit("remove", gittest.Files{"a.py": ""})
 		}, []string{"a.py:2 github-token add gone"}},
+		"behind an LFS pointer": {func(r gittest.Repo) {
+			id := strings.Repeat("ab", 32)
+			r.Write(gittest.Files{".git/lfs/objects/ab/ab/" + id: "\n" + value})
+			r.Commit("add", gittest.Files{"a.bin": "oid sha256:" + id + "\nsize 16\n"})
+		}, []string{"a.bin:2 SHOP_TOKEN add"}},
 		"in a message and a name": {func(r gittest.Repo) {
 			r.Commit("add\n\n"+value, gittest.Files{value + ".txt": ""})
 		}, []string{":3 SHOP_TOKEN add", "[redacted SHOP_TOKEN].txt:0 SHOP_TOKEN add"}},

@@ -1,7 +1,6 @@
 package workspace
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -62,7 +61,7 @@ func (p Project) configure(ctx context.Context, t tree) error {
 	common := git.DirsOf(p.Dir).Common
 	var largeFiles string
 	if len(theirs.Matching(`^filter\.lfs\.`)) > 0 {
-		largeFiles = disk.From(common, cmp.Or(theirs.Get("lfs.storage"), "lfs"))
+		largeFiles = p.repo().LargeFiles(ctx)
 	}
 	id, _, _ := strings.Cut(disk.Text(t.path(givenFile)), " ")
 	all := slices.Concat(includes, settingsOf("include.path", filepath.Join(common, "config")), theirs.Matching(writerSettings),
