@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"crypto/rand"
 	"encoding/json"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -34,9 +35,7 @@ var (
 func calc(t *testing.T, more gittest.Files) *rig.Project {
 	t.Parallel()
 	files := gittest.Files{"src/double.sh": "echo $(($1 * 2))\n", "tests/all.sh": suite, "Makefile": "test:\n\t@sh tests/all.sh\n"}
-	for name, content := range more {
-		files[name] = content
-	}
+	maps.Copy(files, more)
 	p := rig.New(t, files)
 	if err := os.Remove(filepath.Join(p.Home, ".config/okstra/config.yaml")); err != nil {
 		t.Fatal(err)
@@ -48,7 +47,6 @@ func calc(t *testing.T, more gittest.Files) *rig.Project {
 type result struct {
 	Verdict, Proof, Error string
 	Tests                 *struct{ Passed int }
-	Subject               struct{ Head string }
 }
 
 func check(t *testing.T, p *rig.Project, code int, verdict string, args ...string) (r result) {
@@ -142,7 +140,7 @@ func TestOnlyAnOperatorAtATerminalWaivesForGood(t *testing.T) {
 	p.Okstra("check").Want(0, "revoked")
 
 	p.Write(broken)
-	check(t, p, 1, "FAIL", "--waive", "So is that")
+	p.Okstra("check", "--waive", "So is that").Want(1, "Nothing was waived")
 	p.Git("checkout", "-q", "-B", "other")
 	p.Git("checkout", "-q", ".")
 	check(t, p, 1, "held")
@@ -210,6 +208,7 @@ func TestTheManualsWorkflowJudgesAPullRequest(t *testing.T) {
 	p := checkOut()
 	wantStep(p, "", 1, "Held")
 	wantStep(p, "sam", 0, "sam")
+	check(t, p, 1, "held", "HEAD", "--base", "main")
 	wantStep(checkOut("--depth=1"), "", 2, "git fetch --unshallow")
 
 	p.Configure("sandbox: {network: true}")

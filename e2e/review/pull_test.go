@@ -134,3 +134,10 @@ func TestPostingOnOnesOwnBranch(t *testing.T) {
 	p.Commit("Mend", nil)
 	p.Okstra("review", "--post").Want(2, "push or pull first")
 }
+
+func TestACheckTakesAPullRequestAsAReviewDoes(t *testing.T) {
+	p, origin := shop(t)
+	submit(t, p, origin, gittest.Files{"fee.go": "package shop\n", ".okstra/config.yaml": "qa: {test: 'true'}\n"})
+	p.Configure("qa: {test: grep -q shippingFee fee.go}")
+	p.Okstra("check", "1").Want(1, "This has code by sam", "FAIL: pull request #1")
+}

@@ -38,3 +38,5 @@
 "and %d more, which --json has": "외 %d개는 --json에 있음"
 "If that is as you want it: %s": "의도한 것이라면: %s"
 "The %s part is not tested, since %s is not installed.": "%s 부분은 테스트하지 않습니다. 설치되지 않은 프로그램: %s."
+"Nothing was waived, since not all that is wrong can be.": "면제할 수 없는 문제가 있어 아무것도 면제하지 않았습니다."
+"The waiver is kept in %s. Delete that to take it back.": "면제를 저장한 곳: %s. 되돌리려면 그 파일을 지우세요."

@@ -26,12 +26,18 @@ func Alone(ctx context.Context, l *lead.Lead, c proof.Change, w Waiving) (Assess
 		return Assessment{}, err
 	}
 	a, err := check(ctx, l, Policy{}, Change{Change: c})
-	if err != nil || w.Reason == "" || len(a.Failures) == 0 || !a.OnlyWaivable() {
+	if err != nil || w.Reason == "" || len(a.Failures) == 0 {
 		return a, err
+	}
+	if !a.OnlyWaivable() {
+		return a, l.Notice("Nothing was waived, since not all that is wrong can be.")
 	}
 	given := hitsOf(a.Failures).waived(l.Redact(w.Reason), lead.OperatorName())
 	if w.Keep {
 		if err := addWaivers(l.Store, w.File, given); err != nil {
+			return a, err
+		}
+		if err := l.Notice("The waiver is kept in %s. Delete that to take it back.", w.File); err != nil {
 			return a, err
 		}
 	}

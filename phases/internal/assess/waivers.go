@@ -92,7 +92,11 @@ func loadWaivers(st *store.Store, path string) ([]gate.Waiver, error) {
 		return nil, err
 	}
 	defer file.Close()
-	return parseWaivers(file, st.Rel(file.Name()))
+	name := st.Rel(path)
+	if !filepath.IsLocal(name) {
+		name = path
+	}
+	return parseWaivers(file, name)
 }
 
 func parseWaivers(r io.Reader, name string) ([]gate.Waiver, error) {

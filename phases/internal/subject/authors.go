@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"okstra/internal/git"
+	"okstra/internal/list"
 )
 
 // Others says who but the operator wrote a subject's code, and is empty if nobody did.
@@ -34,6 +35,9 @@ func (s Subject) Others(ctx context.Context, repo git.Repo, ownBase bool) (o Oth
 	if ownBase || len(trunks) == 0 {
 		trunks = append(trunks, s.Base)
 	}
+	if slices.Contains(trunks, tip) {
+		return o, nil
+	}
 	if o.Authors, err = repo.OtherAuthors(ctx, tip, trunks); err != nil || o.Authors == nil {
 		return o, err
 	}
@@ -55,11 +59,19 @@ func trunksOf(ctx context.Context, repo git.Repo) (commits []string, err error) 
 	}
 	usual, err := repo.DefaultBranch(ctx, remote)
 	for _, folders := range [][]string{{"refs/remotes/" + remote + "/", "refs/remotes/upstream/"}, {"refs/heads/"}} {
+		var names []string
 		for _, name := range []string{cmp.Or(usual, "main"), "master", "develop"} {
 			for _, folder := range folders {
-				if commit, unknown := repo.Resolve(ctx, folder+name); unknown == nil && !slices.Contains(commits, commit) {
-					commits = append(commits, commit)
-				}
+				names = append(names, folder+name)
+			}
+		}
+		refs, err := repo.Refs(ctx, names...)
+		if err != nil {
+			return nil, err
+		}
+		for _, name := range names {
+			if ref, found := list.Find(refs, func(ref git.Ref) bool { return ref.Name == name }); found && !slices.Contains(commits, ref.ID) {
+				commits = append(commits, ref.ID)
 			}
 		}
 		if commits != nil {

@@ -79,8 +79,8 @@ func Find(ctx context.Context, root string, n Named) (Target, error) {
 	case err != nil:
 	case n.Staged && what != "":
 		err = fmt.Errorf("--staged takes the index, so it does not go with %.80q; keep one", what)
-	case n.Base != "" && t.Kind != OfCheckout && t.Kind != OfBranch:
-		err = fmt.Errorf("--base goes with a branch, and %s has a base of its own; leave it out", t.Name)
+	case n.Base != "" && t.Kind != OfCheckout && t.Kind != OfBranch && t.Kind != OfCommit:
+		err = fmt.Errorf("--base goes with a branch or a commit, and %s has a base of its own; leave it out", t.Name)
 	}
 	return t, err
 }
@@ -116,8 +116,12 @@ func locate(ctx context.Context, repo git.Repo, what, base string, staged bool) 
 		t := Target{Kind: OfBranch, Name: say.F("branch %s", what), Key: what, Tip: commit, Branch: what}
 		return t, t.findBase(ctx, repo, base)
 	}
-	parent, err := repo.Parent(ctx, commit)
 	short := ledger.Short(commit)
+	if base != "" {
+		t := Target{Kind: OfCommit, Name: base + ".." + short, Key: base + "-to-" + short, Tip: commit}
+		return t, t.findBase(ctx, repo, base)
+	}
+	parent, err := repo.Parent(ctx, commit)
 	return Target{Kind: OfCommit, Name: say.F("commit %s", short), Key: short, Base: parent, Tip: commit, against: "its parent"}, err
 }
 
@@ -208,7 +212,11 @@ func (t *Target) findBase(ctx context.Context, repo git.Repo, name string) error
 		if err != nil {
 			return err
 		}
-		if later, _ := repo.IsAncestor(ctx, t.Base, base); base != t.Base && base != "" && (later || t.Base == "") {
+		later := t.Base == ""
+		if !later && base != t.Base {
+			later, _ = repo.IsAncestor(ctx, t.Base, base)
+		}
+		if later && base != "" {
 			t.Base, t.against = base, ref
 		}
 	}
