@@ -193,8 +193,7 @@ func (p sheet) failures(r Result) {
 		tests, rest := fitting(p, f.Tests)
 		for _, test := range tests {
 			p.Hang("  ", "  ", page.Bad, nameOf(test.ID))
-			lines := filled(test.Said)
-			p.output(lines[:min(len(lines), 2*p.most)])
+			p.output(ends(filled(test.Said), p.most))
 		}
 		rest()
 	}
@@ -206,8 +205,17 @@ func (p sheet) failures(r Result) {
 	}), nameOf))
 }
 
+// filled returns the lines of an output, but for blank ones, rules and underlines.
 func filled(output string) []string {
-	return list.Where(strings.Split(text.Clean(output), "\n"), func(line string) bool { return strings.TrimSpace(line) != "" })
+	return list.Where(strings.Split(text.Clean(output), "\n"), func(line string) bool { return strings.Trim(line, " \t-=^~") != "" })
+}
+
+// ends keeps n lines of each end, since some runners put the message first and some last.
+func ends(lines []string, n int) []string {
+	if len(lines) <= 2*n {
+		return lines
+	}
+	return slices.Concat(lines[:n-1], []string{"…"}, lines[len(lines)-n:])
 }
 
 func (p sheet) output(lines []string) {
