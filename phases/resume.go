@@ -11,6 +11,7 @@ import (
 	"okstra/internal/run"
 	"okstra/internal/store/projects"
 	"okstra/panes"
+	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/frozen"
 	"okstra/phases/lead"
 	"okstra/schemas"
@@ -54,6 +55,7 @@ func (e *Engine) takeOver(ctx context.Context, r lead.Held, settings run.Setting
 		return nil, err
 	}
 	r.Journal().Store, cfg = entered.Store, entered.Config
+	current := cfg
 	events := []run.Event{run.Resumed{Settings: settings}}
 	if s.Outcome == nil { // one that has its report has only panes left to see to
 		var upkeep []run.Event
@@ -67,10 +69,20 @@ func (e *Engine) takeOver(ctx context.Context, r lead.Held, settings run.Setting
 	}
 	others := slices.DeleteFunc(history, func(other run.State) bool { return other.Ref == s.Ref })
 	l := lead.New(ctx, r, cfg, others, backend, operator)
+	sameLine := func(a, b config.Check) bool { return a.Command == b.Command }
+	if changed := cfg.Worktree.Setup != current.Worktree.Setup || !slices.EqualFunc(cfg.QA, current.QA, sameLine); changed && judges(r.Type()) {
+		l.NewCommands = &lead.NewCommands{Config: current, Steps: proof.Steps()}
+	}
 	if l.State().Workflow != s.Workflow {
 		err = l.Runner.Close(ctx)
 	}
 	return l, err
+}
+
+// judges reports whether a task type runs the config's qa.
+func judges(t lead.TaskType) bool {
+	_, listed := run.SpecOf(t.AllSteps(), proof.Steps()[0].Spec().Key)
+	return listed
 }
 
 // admitResume returns the config and the backend that an unfinished run would go on with, or why it cannot. It changes nothing.
@@ -120,7 +132,7 @@ func (e *Engine) upkeep(r lead.Held, cfg config.Config, refreeze bool) (_ config
 	} else if cfg, changed, err = frozen.Config(cfg, *s.Commands); err != nil {
 		return cfg, nil, err
 	}
-	if changed {
+	if changed && !judges(t) {
 		notice("The config's qa or worktree.setup has changed since this run began. The run keeps the commands that it began with; the next one takes the new.")
 	}
 	if older {

@@ -9,9 +9,11 @@ import (
 
 	"okstra/e2e/internal/rig"
 	"okstra/internal/testkit/tmuxtest"
+	"okstra/schemas"
 )
 
-func TestAResumedRunNeverTakesOneCommandsResultForAnothers(t *testing.T) {
+// underAChangedConfig returns a run that was stopped in its second command, and now asks about the config's new one.
+func underAChangedConfig(t *testing.T) *shop {
 	s := ownBranch(t)
 	s.Allow(s.Home)
 	started := filepath.Join(s.Home, "started")
@@ -25,6 +27,24 @@ func TestAResumedRunNeverTakesOneCommandsResultForAnothers(t *testing.T) {
 	process.Wait()
 
 	s.Configure("workers: [alpha, beta]\nqa: {test: exit 1}")
+	s.Okstra("resume", task)
+	rig.Equal(t, "the run", s.Show(task).Status, schemas.AwaitingInput)
+	return s
+}
+
+func TestAResumedRunTakesTheNewCommandsIfTheOperatorWants(t *testing.T) {
+	s := underAChangedConfig(t)
+	s.Okstra("answer", task, "C-001", "Run them").Want(0)
+	s.Okstra("resume", task)
+	ran := body[struct{ Checks []string }](t, s.Show(task)).Checks
+	rig.Equal(t, "checks", len(ran), 1)
+	rig.Contains(t, "the new check", ran[0], "`exit 1` failed")
+	s.Okstra("verify", task).Want(0)
+}
+
+func TestAResumedRunNeverTakesOneCommandsResultForAnothers(t *testing.T) {
+	s := underAChangedConfig(t)
+	s.Okstra("answer", task, "C-001", "Do not run them").Want(0)
 	s.Okstra("resume", task)
 	ran := body[struct{ Checks []string }](t, s.Show(task)).Checks
 	rig.Equal(t, "checks", len(ran), 2)

@@ -56,6 +56,29 @@ func (p Proposal) Unset(projectRoot string) (Proposal, error) {
 	return p, nil
 }
 
+// Decline records that the operator wants no proposal for the keys of p, in any task of the project.
+func Decline(projectRoot string, p Proposal) error {
+	for key, proposed := range map[string]bool{"setup": p.Setup != "", "qa": len(p.QA) > 0} {
+		if proposed {
+			if err := disk.WriteSynced(trustRecord(projectRoot, "declined "+key), nil); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// Undeclined returns the part of p that the operator has not declined.
+func (p Proposal) Undeclined(projectRoot string) Proposal {
+	if disk.Exists(trustRecord(projectRoot, "declined setup")) {
+		p.Setup = ""
+	}
+	if disk.Exists(trustRecord(projectRoot, "declined qa")) {
+		p.QA = nil
+	}
+	return p
+}
+
 // Save adds the unset part of p to the project's config, and leaves the rest of the file as it is. It trusts nothing.
 func Save(projectRoot string, p Proposal) error {
 	_, _, err := addTo(projectRoot, p)

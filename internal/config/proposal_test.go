@@ -103,3 +103,14 @@ func TestMutationKeys(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+func TestWhatWasDeclinedIsNotProposedAgainInThatProject(t *testing.T) {
+	t.Setenv("XDG_STATE_HOME", t.TempDir())
+	root, p := t.TempDir(), Proposal{Setup: "pip install -e .", QA: []Check{{Name: "test", Command: "pytest"}}}
+	if err := Decline(root, Proposal{Setup: "pip install ."}); err != nil {
+		t.Fatal(err)
+	}
+	if here, elsewhere := p.Undeclined(root), p.Undeclined(t.TempDir()); here.Setup != "" || len(here.QA) != 1 || elsewhere.Setup == "" {
+		t.Errorf("here %+v, and elsewhere %+v", here, elsewhere)
+	}
+}

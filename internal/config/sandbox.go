@@ -98,23 +98,24 @@ func (e sandboxEntry) flow() string {
 
 var plainWord = text.Pattern(`^(~/)?[\w./-]+$`)
 
-func (s Sandbox) entries() []sandboxEntry {
+func listEntry(key string, words []string) sandboxEntry {
 	home, _ := os.UserHomeDir()
-	list := func(key string, words []string) sandboxEntry {
-		e := sandboxEntry{key: key, isList: true}
-		for _, word := range words {
-			if home != "" && disk.Within(word, home) {
-				word = "~" + word[len(home):]
-			}
-			if !plainWord().MatchString(word) {
-				word = strconv.Quote(word)
-			}
-			e.values = append(e.values, word)
+	e := sandboxEntry{key: key, isList: true}
+	for _, word := range words {
+		if home != "" && disk.Within(word, home) {
+			word = "~" + word[len(home):]
 		}
-		return e
+		if !plainWord().MatchString(word) {
+			word = strconv.Quote(word)
+		}
+		e.values = append(e.values, word)
 	}
+	return e
+}
+
+func (s Sandbox) entries() []sandboxEntry {
 	return slices.DeleteFunc([]sandboxEntry{
-		list("write", s.Write), list("read", s.Read), list("env", s.Env),
+		listEntry("write", s.Write), listEntry("read", s.Read), listEntry("env", s.Env),
 		{key: "network", values: strings.Fields(spelled(s.Network))}, {key: "enabled", values: strings.Fields(spelled(s.Enabled))},
 	}, func(e sandboxEntry) bool { return len(e.values) == 0 })
 }
@@ -126,18 +127,7 @@ func AcceptSandbox(projectRoot string, more Sandbox) error {
 		return err
 	}
 	for _, e := range more.entries() {
-		switch _, old := d.lookUp("sandbox", e.key); {
-		case !d.sets("sandbox", e.key):
-			const blank = "okstra-blank"
-			d.add("sandbox", []Check{{e.key, blank}})
-			d.text = strings.NewReplacer(`"`+blank+`"`, e.flow(), blank, e.flow()).Replace(d.text)
-		case isFlow(old):
-			d.insert(d.offset(old)+1, strings.Join(e.values, ", ")+commaIf(old))
-		case old.Kind == yaml.SequenceNode:
-			for _, value := range slices.Backward(e.values) {
-				d.insert(d.offset(old), "- "+value+"\n"+strings.Repeat(" ", old.Column-1))
-			}
-		}
+		d.extend("sandbox", e)
 	}
 	after, err := parse(d.text, d.path)
 	want := d.config
@@ -145,6 +135,44 @@ func AcceptSandbox(projectRoot string, more Sandbox) error {
 	if err != nil || !slices.Equal(after.Sandbox.Lines(), want.Sandbox.Lines()) {
 		return textfile.Errorf(d.path, 0, "is laid out so that okstra cannot add to it safely; add this yourself: %s", strings.Join(more.Lines(), "; "))
 	}
+	return d.accept(projectRoot, after)
+}
+
+// CopyLine returns the line of a config that has each fresh checkout get the files.
+func CopyLine(files []string) string { return "worktree.copy: " + listEntry("copy", files).flow() }
+
+// AcceptCopy is [AcceptSandbox] for worktree.copy.
+func AcceptCopy(projectRoot string, files []string) error {
+	d, err := readDocument(projectFile(projectRoot))
+	if err != nil {
+		return err
+	}
+	d.extend("worktree", listEntry("copy", files))
+	after, err := parse(d.text, d.path)
+	if err != nil || !slices.Equal(after.Worktree.Copy, slices.Concat(files, d.config.Worktree.Copy)) {
+		return textfile.Errorf(d.path, 0, "is laid out so that okstra cannot add to it safely; add this yourself: %s", CopyLine(files))
+	}
+	return d.accept(projectRoot, after)
+}
+
+// extend sets a key of a section, or puts the values at the start of its list.
+func (d *document) extend(section string, e sandboxEntry) {
+	switch _, old := d.lookUp(section, e.key); {
+	case !d.sets(section, e.key):
+		const blank = "okstra-blank"
+		d.add(section, []Check{{e.key, blank}})
+		d.text = strings.NewReplacer(`"`+blank+`"`, e.flow(), blank, e.flow()).Replace(d.text)
+	case isFlow(old):
+		d.insert(d.offset(old)+1, strings.Join(e.values, ", ")+commaIf(old))
+	case old.Kind == yaml.SequenceNode:
+		for _, value := range slices.Backward(e.values) {
+			d.insert(d.offset(old), "- "+value+"\n"+strings.Repeat(" ", old.Column-1))
+		}
+	}
+}
+
+// accept writes d, which now reads as after, and trusts it if it was trusted before.
+func (d document) accept(projectRoot string, after Config) error {
 	if err := d.write(projectRoot); err != nil || untrusted(projectRoot, Config{}, d.config) != nil {
 		return err
 	}

@@ -164,3 +164,12 @@ func (r Repo) ForkPoint(ctx context.Context, base, head string) (string, error) 
 	}
 	return fork, ctx.Err()
 }
+
+// Grep lists the text files of a commit that match a POSIX extended pattern.
+func (r Repo) Grep(ctx context.Context, commit, pattern string) (files []string, err error) {
+	entries, err := r.about(commit).Records(ctx, "grep", "-z", "-l", "-I", "-E", "--no-color", "--no-textconv", "--no-recurse-submodules", "-e", pattern, commit, "--")
+	for _, entry := range entries {
+		files = append(files, strings.TrimPrefix(entry, commit+":"))
+	}
+	return files, unlessNo(err)
+}

@@ -137,10 +137,28 @@ func Tracks(ctx context.Context, root, path string) bool {
 	return len(files) > 0
 }
 
-// Tracked lists, sorted, the files in the index of the repository at root.
-func Tracked(ctx context.Context, root string) []string {
-	files, _ := Runner{dir: root}.Records(ctx, "ls-files", "-z") // with no repository, nothing is tracked
-	return files
+// Files lists those of the repository at root that are in its index, and the others that it does not ignore.
+func Files(ctx context.Context, root string) (tracked, untracked []string) {
+	entries, _ := Runner{dir: root}.Records(ctx, "ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard") // with no repository, there are none
+	for _, entry := range entries {
+		if tag, name, _ := strings.Cut(entry, " "); tag == "?" {
+			untracked = append(untracked, name)
+		} else {
+			tracked = append(tracked, name)
+		}
+	}
+	return tracked, untracked
+}
+
+// Ignored lists the files that the repository at root ignores. A folder stands for all in it.
+func Ignored(ctx context.Context, root string) (names []string) {
+	entries, _ := Runner{dir: root}.Records(ctx, "status", "--porcelain", "-z", "--no-renames", "--ignored=matching", "--untracked-files=normal", "--ignore-submodules") // with no repository, there are none
+	for _, entry := range entries {
+		if name, ok := strings.CutPrefix(entry, "!! "); ok {
+			names = append(names, path.Clean(name))
+		}
+	}
+	return names
 }
 
 // Untracked reports whether path is a file that the repository at root neither tracks nor ignores.

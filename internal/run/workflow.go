@@ -17,10 +17,11 @@ type (
 	PromptsFrozen struct {
 		Contracts []Contract `json:"contracts"`
 	}
-	// CommandsFrozen pins the config's commands.
+	// CommandsFrozen pins the config's commands. Dropped are the steps that were taken with others, and are to be taken again.
 	CommandsFrozen struct {
-		QA    []FrozenCommand `json:"qa,omitempty"`
-		Setup FrozenCommand   `json:"setup,omitzero"`
+		QA      []FrozenCommand `json:"qa,omitempty"`
+		Setup   FrozenCommand   `json:"setup,omitzero"`
+		Dropped []string        `json:"dropped,omitempty"`
 	}
 	// CarriedOver takes an unfinished run into a later workflow of its type. It keeps all but the results of the Dropped steps.
 	CarriedOver struct {
@@ -69,15 +70,30 @@ func (s Settings) Over(r Request) Request {
 	return r
 }
 
-func (e PromptsFrozen) apply(s *State, _ Record)  { s.Contracts = e.Contracts }
-func (e CommandsFrozen) apply(s *State, _ Record) { s.Commands = &e }
+func (e PromptsFrozen) apply(s *State, _ Record) { s.Contracts = e.Contracts }
+func (e CommandsFrozen) apply(s *State, _ Record) {
+	s.Commands = &e
+	s.drop(e.Dropped)
+}
 
 func (e CarriedOver) apply(s *State, _ Record) {
 	s.Workflow, s.Build, s.Phases = e.Workflow, e.Build, e.Phases
+	s.drop(e.Dropped)
+}
+
+func (s *State) drop(keys []string) {
 	s.keys = maps.Clone(s.keys)
-	for _, key := range e.Dropped {
+	for _, key := range keys {
 		delete(s.keys, key)
 	}
+}
+
+// KeysOf returns the keys under which the run has taken those steps.
+func (s State) KeysOf(steps []AnyStep) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(s.keys)), func(key string) bool {
+		_, listed := SpecOf(steps, key)
+		return !listed || s.keys[key] == nil
+	})
 }
 
 // Outdated returns the keys of the run's steps whose results mean nothing to a workflow that has steps.

@@ -19,6 +19,7 @@ import (
 var shelved = []string{
 	".cache", "Library/Caches", "go/pkg", ".cargo/registry", ".cargo/git", ".npm", ".yarn/berry", ".bun/install",
 	".local/share/uv", pnpmHome, ".gradle", ".nuget", ".pub-cache", ".bundle/cache", ".hex/packages", ".ivy2/cache",
+	".m2/repository", ".m2/wrapper",
 }
 
 // A store is a folder of downloads that can be lent.
@@ -52,6 +53,7 @@ var stores = []store{
 	{userCache + "/pre-commit", "PRE_COMMIT_HOME", "", ".pre-commit-config.yaml", 1},
 	{".gradle/wrapper/dists", "GRADLE_USER_HOME", "wrapper/dists", "gradlew", everyFile},
 	{".gradle/caches/modules-2/files-2.1", "GRADLE_USER_HOME", "caches/modules-2/files-2.1", "gradlew", 3},
+	{path: ".m2/repository", usedBy: "pom.xml", depth: everyFile},
 	{".nuget/packages", "NUGET_PACKAGES", "", "*.*proj", 2},
 }
 
@@ -137,7 +139,7 @@ func (c Caches) Stock(to Shelf) error {
 }
 
 // notLent matches what a tool writes in place, and what may hold a login.
-var notLent = text.Pattern(`(\.lock|\.lck|/\.links|/FETCH_HEAD|/@v/list|/cache/(lock|vcs))$`)
+var notLent = text.Pattern(`(\.lock|\.lck|/\.links|/FETCH_HEAD|/@v/list|/cache/(lock|vcs)|/_remote\.repositories|\.lastUpdated|/resolver-status\.properties|/maven-metadata[^/]*)$`)
 
 func (s store) lend(parent *os.Root, from, name string, depth int) {
 	entries, _ := os.ReadDir(from)

@@ -16,20 +16,25 @@ import (
 type checkout struct {
 	root string
 	env  environment
-	// files, sorted, are those that git tracks: what a fresh worktree will have too. A lock file may be ignored.
-	files []string
+	// files, sorted, are those that git does not ignore. Untracked, by their whole paths, are those of them that a fresh worktree may lack.
+	files, untracked []string
 	// top is the project's root if this is a subfolder, and else "".
 	top string
 	ci  pipeline
 }
 
 func openCheckout(ctx context.Context, root string) checkout {
-	return checkout{root: root, env: os.Environ(), files: git.Tracked(ctx, root)}
+	tracked, untracked := git.Files(ctx, root)
+	c := checkout{root: root, env: os.Environ(), files: slices.Sorted(slices.Values(slices.Concat(tracked, untracked)))}
+	for _, file := range untracked {
+		c.untracked = append(c.untracked, filepath.Join(root, file))
+	}
+	return c
 }
 
 // in returns a subfolder.
 func (c checkout) in(folder string) checkout {
-	sub := checkout{root: filepath.Join(c.root, folder), env: c.env, top: c.root, ci: c.ci.in(folder)}
+	sub := checkout{root: filepath.Join(c.root, folder), env: c.env, top: c.root, untracked: c.untracked, ci: c.ci.in(folder)}
 	first, _ := slices.BinarySearch(c.files, folder+"/")
 	for _, file := range c.files[first:] {
 		rest, ok := strings.CutPrefix(file, folder+"/")
@@ -42,11 +47,15 @@ func (c checkout) in(folder string) checkout {
 }
 
 func (c checkout) tracks(file string) bool {
+	return c.lists(file) && !slices.Contains(c.untracked, filepath.Join(c.root, file))
+}
+
+func (c checkout) lists(file string) bool {
 	_, found := slices.BinarySearch(c.files, file)
 	return found
 }
 
-// named lists the tracked files, at any depth, whose names match a pattern.
+// named lists the files, at any depth, whose names match a pattern.
 func (c checkout) named(pattern string) (files []string) {
 	for _, file := range c.files {
 		if ok, _ := path.Match(pattern, path.Base(file)); ok {

@@ -21,6 +21,7 @@ var settings = map[string]string{
 	".npmrc": "NPM_CONFIG_USERCONFIG", ".yarnrc": "", ".yarnrc.yml": "", ".config/pnpm/rc": "", ".config/pnpm/config.yaml": "", ".bunfig.toml": "",
 	".config/pip/pip.conf": "PIP_CONFIG_FILE", ".pip/pip.conf": "", ".config/uv/uv.toml": "UV_CONFIG_FILE", ".config/pypoetry/config.toml": "",
 	goSettings: "GOENV", "Library/Application Support/go/env": "", ".cargo/config.toml": "CARGO_HOME", ".gemrc": "",
+	".m2/settings.xml": "",
 }
 
 // logins are like settings, and hold nothing but secrets.
@@ -30,6 +31,7 @@ var logins = map[string]string{
 
 var (
 	secretLine   = text.Pattern(`(?im)^[^=\n]*(token|password|passwd|_auth|authident|secret|\bkey)[^=\n]*[=:].*$`)
+	secretTag    = text.Pattern(`(?s)<servers\b.*</servers>|<password>.*?</password>|<properties>.*?</properties>`)
 	urlLogin     = text.Pattern(`://[^/@\s]+@`)
 	ofARegistry  = text.Pattern(`(?i)^(NPM_|NODE_AUTH_|YARN_|PNPM_|PIP_|UV_|POETRY_|CARGO_REGISTR|GOPROXY$|GOAUTH$|BUNDLE_|COMPOSER_AUTH$|NUGET_|ARTIFACTORY_|NEXUS_)|_PROXY$`)
 	ofTheSession = text.Pattern(`^(TMUX|CMUX_|XDG_(CACHE|CONFIG|DATA|STATE)_HOME$|XDG_RUNTIME_DIR$|DBUS_|DISPLAY$|WAYLAND_DISPLAY$|XAUTHORITY$|` +
@@ -57,7 +59,7 @@ func (e environment) files(withLogins bool) map[string]string {
 	files := map[string]string{}
 	for name, variable := range settings {
 		if files[name] = e.read(name, variable); !withLogins {
-			files[name] = WithoutLogins(secretLine().ReplaceAllString(files[name], ""))
+			files[name] = WithoutLogins(secretLine().ReplaceAllString(secretTag().ReplaceAllString(files[name], ""), ""))
 		}
 	}
 	for name, variable := range logins {
@@ -233,6 +235,14 @@ func (k *Kit) setVariables(o *Outfit, allowed config.Sandbox, use Use) {
 			own[name] = WithoutLogins(value)
 		default:
 			o.Unset = append(o.Unset, name)
+		}
+	}
+	// Java finds the home folder in the system's list of users, and not in HOME.
+	if project := (checkout{root: k.Root}); o.Policy.Home != nil && project.has("pom.xml", "*.gradle*", "*/pom.xml", "*/*.gradle*") {
+		own["GRADLE_USER_HOME"] = filepath.Join(shelf, ".gradle")
+		own["MAVEN_OPTS"] = "-Duser.home=" + o.Policy.Home.Dir
+		if !slices.Contains(secret, "MAVEN_OPTS") {
+			own["MAVEN_OPTS"] = strings.TrimSpace(env.get("MAVEN_OPTS") + " " + own["MAVEN_OPTS"])
 		}
 	}
 	for name, dir := range map[string]string{"RUSTUP_HOME": ".rustup", "PYENV_ROOT": ".pyenv", "ASDF_DATA_DIR": ".asdf", "MISE_DATA_DIR": ".local/share/mise"} {

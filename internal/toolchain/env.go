@@ -85,7 +85,16 @@ func Env(root, tree string, environ []string) []string {
 	if c.env.get("CARGO_TARGET_DIR") != "" { // cargo goes by times, and would take another checkout's build for this one's
 		added = append(added, "CARGO_TARGET_DIR="+filepath.Join(tree, "target"))
 	}
-	return added
+	return append(added, Trusting(root, tree, environ)...)
+}
+
+// Trusting returns the entries with which mise takes the settings in tree, whose code is about to run anyway. Its trust goes by the folder.
+func Trusting(root, tree string, environ []string) []string {
+	const name = "MISE_TRUSTED_CONFIG_PATHS"
+	if !(checkout{root: root}).has("mise*.toml", ".mise*.toml", ".config/mise*", "mise/config.toml", ".mise/config.toml", "*/mise.toml", "*/.mise.toml") {
+		return nil
+	}
+	return []string{name + "=" + strings.Join(append(environment(environ).list(name), tree), string(os.PathListSeparator))}
 }
 
 func exists(path string) bool {

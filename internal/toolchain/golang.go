@@ -32,7 +32,7 @@ func goPattern(folder string) string { return "./" + path.Join(folder, "...") }
 
 func (c checkout) golang() recipe {
 	modules, tool := []string{"."}, "go"
-	if c.tracks("go.work") {
+	if c.lists("go.work") {
 		modules = goModulesOf(c.read("go.work"))
 	} else if !c.has("go.mod") {
 		return recipe{}
@@ -42,7 +42,7 @@ func (c checkout) golang() recipe {
 	r := recipe{kind: "Go", program: "go", locked: true, leaves: func(folder string) bool { return !slices.Contains(modules, folder) }}
 	var patterns string
 	for _, folder := range modules {
-		if c.tracks(path.Join(folder, "go.sum")) && !c.has("vendor/modules.txt") {
+		if c.lists(path.Join(folder, "go.sum")) && !c.has("vendor/modules.txt") {
 			r.setup = tool + " mod download"
 		}
 		// A module of tests is a suite if go.work names it, and one of examples is not.

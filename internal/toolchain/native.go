@@ -25,7 +25,7 @@ func (c checkout) native() recipe {
 
 // buildFolder is where a build goes without touching what is tracked.
 func (c checkout) buildFolder() string {
-	if len(c.in("build").files) > 0 || c.tracks("build") || c.tracks("BUILD") {
+	if slices.ContainsFunc(c.in("build").files, c.in("build").tracks) || c.tracks("build") || c.tracks("BUILD") {
 		return "_build"
 	}
 	return "build"

@@ -16,9 +16,9 @@ import (
 
 // A manifest is a package.json.
 type manifest struct {
-	Name, PackageManager                                                              string
-	Scripts                                                                           map[string]string
-	Dependencies, DevDependencies, PeerDependencies, OptionalDependencies, Workspaces json.RawMessage
+	Name, PackageManager                      string
+	Scripts                                   map[string]string
+	Dependencies, DevDependencies, Workspaces json.RawMessage
 }
 
 func (c checkout) manifest() (m manifest, ok bool) {

@@ -91,3 +91,12 @@ func TestWhyChecksDoNotSeeTheTree(t *testing.T) {
 		}
 	}
 }
+
+func TestMiseTrustsTheTreeOnlyInAProjectThatUsesIt(t *testing.T) {
+	for file, want := range (files{"mise.toml": "/mine:/tree", "go.mod": ""}) {
+		env := environment(Env(checkoutOf(t, files{file: ""}).root, "/tree", []string{"MISE_TRUSTED_CONFIG_PATHS=/mine"}))
+		if got := env.get("MISE_TRUSTED_CONFIG_PATHS"); got != want {
+			t.Errorf("%s: %q", file, got)
+		}
+	}
+}

@@ -56,7 +56,11 @@ func (c checkout) php() recipe {
 		r.check(suite, bin+"/pest")
 	case configured && !needsPackages && !r.locked && !c.has("vendor") && c.env.finds("phpunit"): // the operator tests with the system's own
 		r.setup = "composer dump-autoload --dev --no-interaction --no-plugins"
-		r.check(suite, "phpunit")
+		if strings.Contains(c.read("phpunit*.xml*"), "bootstrap=") {
+			r.check(suite, "phpunit")
+		} else {
+			r.check(suite, "phpunit --bootstrap vendor/autoload.php")
+		}
 	case configured && m.Dev["phpunit/phpunit"] != "":
 		r.check(suite, bin+"/phpunit")
 	case m.Scripts["test"] != nil && onlyChecks(strings.NewReplacer(`"`, "\n", ",", "", "[", "", "]", "").Replace(string(m.Scripts["test"]))):

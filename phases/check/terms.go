@@ -62,7 +62,11 @@ func (t *terms) propose(ctx context.Context, repo git.Repo, s subject.Subject) e
 	if err != nil {
 		return err
 	}
-	return t.adopt(forBoth(at[0], at[1]))
+	p := forBoth(at[0], at[1])
+	if len(t.QA) > 0 { // the operator's own commands may need none
+		p.Setup = p.Undeclined(repo.Dir).Setup
+	}
+	return t.adopt(p)
 }
 
 // forBoth keeps the base's commands, so that a change cannot narrow them. The head's can only add to those.

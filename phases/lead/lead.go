@@ -33,6 +33,8 @@ type Lead struct {
 	// NoChecks, if set, says why no check of a worker's may run, whatever the settings. Trees then get
 	// no copy of the operator's ignored files. Set it on every resume.
 	NoChecks string
+	// NewCommands, if set, are offered before the run goes on.
+	NewCommands *NewCommands
 	// Runner runs every command. Its checkouts are removed when the task type's steps end.
 	Runner *runner.Runner
 

@@ -76,6 +76,9 @@ func conduct(ctx context.Context, l *Lead) error {
 	l.supervisor.EndOrphans(l.History)
 	err := intake(ctx, l)
 	if err == nil {
+		err = offerCommands(ctx, l)
+	}
+	if err == nil {
 		err = l.taskType.Conduct(ctx, l)
 	}
 	refusal, refused := errors.AsType[run.Refusal](err)

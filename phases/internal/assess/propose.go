@@ -30,7 +30,7 @@ func propose(ctx context.Context, l *lead.Lead) (accepted bool, err error) {
 	p := toolchain.Recognise(ctx, root)
 	// A proposal that was saved just before a crash is still this run's to adopt.
 	if c, _ := l.State().Asked(proposalKey); !c.Took(useProposal) {
-		if p, err = p.Unset(root); err != nil || p.Empty() || slices.ContainsFunc(l.History, declined) {
+		if p, err = p.Undeclined(root).Unset(root); err != nil || p.Empty() || slices.ContainsFunc(l.History, declined) {
 			return false, err
 		}
 	}
@@ -50,6 +50,8 @@ func propose(ctx context.Context, l *lead.Lead) (accepted bool, err error) {
 		return false, err
 	case answer.Status != schemas.Answered:
 		return false, l.Notice("These commands suit the project, and were not run; `okstra init` saves them: %s.", strings.Join(p.Lines(), "; "))
+	case answer.Took(declineProposal):
+		return false, config.Decline(root, p)
 	case !answer.Took(useProposal):
 		return false, nil
 	}

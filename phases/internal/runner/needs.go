@@ -58,15 +58,21 @@ func (r *Runner) explainSetUp(ctx context.Context, e *setUpError) error {
 // explain returns the result that stands for a trusted command which has failed. The operator knows it as line.
 func (r *Runner) explain(ctx context.Context, c Command, line string, failed Result) (Result, error) {
 	t := c.Tree
-	if r.Unread || r.Kind() == sandbox.None || t.Commit == "" || len(t.Paths)+len(t.Written)+len(t.Altered) > 0 || r.ownCommit(ctx, t.Commit) != t.Commit {
+	if t.Commit == "" || len(t.Paths)+len(t.Written)+len(t.Altered) > 0 || r.ownCommit(ctx, t.Commit) != t.Commit {
 		return failed, nil
 	}
 	c.After = slices.DeleteFunc(slices.Clone(c.After), func(before string) bool { return !slices.Contains(c.Trusted, before) })
+	if err := r.explainIgnored(ctx, c, line, failed); err != nil {
+		return failed, err
+	}
+	if r.Unread || r.Kind() == sandbox.None {
+		return failed, r.noticeService(line, failed)
+	}
 	c.Why = "did it fail only because it is confined?"
 	s := search{ctx: ctx, r: r, c: c}
 	need := config.Sandbox{Enabled: new(false)}
 	if !s.passes(need) {
-		return failed, s.err
+		return failed, cmp.Or(s.err, r.noticeService(line, s.last))
 	}
 	s.c.Limit = time.Minute + 3*s.last.took // what lacks a server may wait for it for ever
 	if least, found := s.least(failed.Output); found {

@@ -48,6 +48,7 @@ func (r *Runner) setUp(ctx context.Context, key, dir, checkout string, q request
 	}
 	d, err := r.supervisor.Command(ctx, key, func(d *run.DispatchStarted, job *dispatch.Job) error {
 		d.Checkout, job.Shell, job.Dir = checkout, q.Tree.Setup.Setup, dir
+		job.Env = toolchain.Trusting(r.journal.Store.Root(), dir, os.Environ())
 		if err := r.admit(ctx, q.Author); err != nil || kindUnder(q.allowed) == sandbox.None {
 			return err
 		}

@@ -84,6 +84,7 @@ func (r prover) commands(ctx context.Context) gate.Demand {
 			d.Cautions = append(d.Cautions, words)
 		}
 	}
+	d.Cautions = append(d.Cautions, r.selectionNotes()...)
 	var err error
 	if d.Known, err = r.known(ctx); err != nil {
 		d.Cautions = append(d.Cautions, say.F("nothing in %s counts, since it cannot be read: %v", gate.KnownFile, err))

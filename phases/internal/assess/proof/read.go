@@ -61,7 +61,7 @@ func (r prover) command(line string, tree runner.Tree, after []string) runner.Co
 	if tree.Commit == r.Base {
 		command.Trusted = linesOf(QA(r.Config))
 	}
-	return command
+	return r.narrowed(command)
 }
 
 // A check's record has the words of this many failing tests, and the names of all.

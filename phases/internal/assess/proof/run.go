@@ -12,6 +12,7 @@ import (
 	"okstra/internal/git"
 	"okstra/internal/lang/say"
 	"okstra/internal/run"
+	"okstra/internal/toolchain"
 	"okstra/internal/toolchain/testoutput"
 	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/worktree"
@@ -157,6 +158,7 @@ type prover struct {
 	repo   git.Repo
 	// files reads all that has changed, once, and sources keeps what may be code or tests.
 	files, sources func() ([]source.Change, error)
+	selected       func() map[string]toolchain.Selection
 }
 
 func newProver(ctx context.Context, l *lead.Lead, c Change) prover {
@@ -167,6 +169,7 @@ func newProver(ctx context.Context, l *lead.Lead, c Change) prover {
 		files, err := r.files()
 		return codeAndTests(files), err
 	})
+	r.selected = sync.OnceValue(func() map[string]toolchain.Selection { return r.selections(ctx) })
 	return r
 }
 
