@@ -279,7 +279,7 @@ func (r revision) reached(members []member, changed []string) (selected []member
 }
 
 var (
-	prose      = text.Pattern(`(?i)\.(md|mdx|rst|lock|sum)$|-lock\.(json|yaml)$|^\.(github|changeset)/|^(go\.work|Cargo\.toml|pnpm-workspace\.yaml)$`)
+	prose      = text.Pattern(`(?i)\.(md|mdx|rst|lock|sum)$|-lock\.(json|yaml)$|^\.(github|changeset)/|^(go\.work|pnpm-workspace\.yaml)$`)
 	sharedCode = text.Pattern(`\.([cm]?[jt]sx?|go|rs)$`)
 )
 
@@ -307,7 +307,7 @@ func mentionOf(members []member) string {
 	}
 	anyName, ways := "("+strings.Join(names, "|")+")", []string{}
 	if len(names) > 0 {
-		ways = append(ways, "[\"'`:]"+anyName+"[\"'`/@]", `(^|dependencies\.)`+anyName+`( *=|\.|])`)
+		ways = append(ways, "[\"'`:]"+anyName+"[\"'`/@]", `(^[[:space:]]*|dependencies\.)`+anyName+`( *=|\.|])`)
 	}
 	if len(folders) > 0 {
 		ways = append(ways, `\.\./([^ "']*/)?(`+strings.Join(folders, "|")+`)(/|["' ]|$)`)
