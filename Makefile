@@ -26,8 +26,9 @@ test: ## Run the unit and end-to-end tests
 test-race: ## Run the concurrent packages' tests with the race detector (a C compiler)
 	CGO_ENABLED=1 scripts/test.sh -race -timeout 40m $(TESTFLAGS) $$(scripts/packages.sh concurrent)
 
-test-real: ## Run the real agent CLIs against a mock model (Linux, Node.js)
+test-real: ## Run the real agent CLIs against a mock model, and real services (Linux, Node.js)
 	scripts/install-agents.sh '$(AGENTS)'
+	scripts/install-compose.sh '$(AGENTS)/compose'
 	scripts/test-real.sh '$(AGENTS)' $(TESTFLAGS)
 
 soak: ## Run the long tests, such as a crash at every point

@@ -8,6 +8,7 @@ import (
 	"okstra/internal/mcp"
 	"okstra/internal/run"
 	"okstra/internal/secret"
+	"okstra/internal/services"
 	"okstra/internal/sys/sandbox"
 	"okstra/internal/toolchain/testoutput"
 	"okstra/schemas"
@@ -34,12 +35,17 @@ type Job struct {
 	// Sandbox, unless nil, confines the process and all that it starts.
 	Sandbox *sandbox.Policy `json:"sandbox,omitempty"`
 
+	// Services, unless nil, are started for this process alone.
+	Services *services.Plan `json:"services,omitempty"`
+
 	// Shell, when set, is run by sh, and the fields below are unused. Such a job opens no pane.
 	Shell string `json:"shell,omitempty"`
 	// Why explains a Shell job that is meant to fail, in its log.
 	Why string `json:"why,omitempty"`
 	// Tests, unless nil, has the output of a Shell job read test by test, for [Job.Report].
 	Tests *testoutput.Options `json:"tests,omitempty"`
+	// SetsUp marks a Shell job that is worktree.setup.
+	SetsUp bool `json:"setsUp,omitempty"`
 
 	Provider provider.Spec `json:"provider"`
 	// Write lets the worker change files in Dir.
@@ -69,6 +75,9 @@ type Result struct {
 	// Reason says what went wrong and what to do about it.
 	Reason   string `json:"reason,omitempty"`
 	ExitCode int    `json:"exitCode"`
+	// Unserved says that the job was lost since its services did not start. Lingered says that a set-up left a process, which was ended.
+	Unserved bool `json:"unserved,omitempty"`
+	Lingered bool `json:"lingered,omitempty"`
 	// Said has the sentences behind Reason.
 	Said say.Sentences `json:"said,omitempty"`
 	// Answer is the last JSON object of the worker's final words, not yet held against the schema.

@@ -13,6 +13,7 @@ import (
 	"syscall"
 	"time"
 
+	"okstra/dispatch/provider"
 	"okstra/internal/lang/say"
 	"okstra/internal/mcp"
 	"okstra/internal/secret"
@@ -122,15 +123,19 @@ func (l *launcher) run() Result {
 	if err == nil {
 		unshare, err = invocation.Logins.Share(l.workersFolder())
 	}
-	var w *worker
-	if err == nil {
-		defer func() {
-			if err := unshare(); err != nil {
-				l.tile.show("okstra: " + err.Error())
-			}
-		}()
-		w, err = startWorker(invocation, l.job, l.marker)
+	if err != nil {
+		return Result{Failure: schemas.FailureNotRun, Reason: err.Error(), ExitCode: noExitCode}
 	}
+	defer func() {
+		if err := unshare(); err != nil {
+			l.tile.show("okstra: " + err.Error())
+		}
+	}()
+	return l.withServices(invocation, func(in provider.Invocation) Result { return l.runProcess(in, out) })
+}
+
+func (l *launcher) runProcess(in provider.Invocation, out output) Result {
+	w, err := startWorker(in, l.job, l.marker)
 	if err != nil {
 		return Result{Failure: schemas.FailureNotRun, Reason: err.Error(), ExitCode: noExitCode}
 	}

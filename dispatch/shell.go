@@ -12,7 +12,7 @@ import (
 
 func (l *launcher) prepareShell() (provider.Invocation, output, error) {
 	job := l.job
-	in := provider.Invocation{Argv: []string{"/bin/sh", "-c", job.Shell}, Unset: job.Unset, Policy: job.Sandbox}
+	in := provider.Invocation{Argv: []string{"/bin/sh", "-c", job.Services.Prepared(job.Shell)}, Unset: job.Unset, Policy: job.Sandbox}
 	out := &shellOutput{job: job, tile: l.tile, lines: lines.Buffer{Limit: maxRawLine}}
 	if job.Tests != nil {
 		out.tests = testoutput.NewReader(disk.Resolved(job.Tests.Root), l.tile.harmless)

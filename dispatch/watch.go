@@ -8,6 +8,7 @@ import (
 	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/internal/sys/disk"
+	"okstra/internal/sys/sandbox"
 	"okstra/internal/text"
 	"okstra/schemas"
 )
@@ -61,11 +62,12 @@ func (w *watch) untilEnd() Result {
 		w.drain(exitGrace)
 	}
 	lingered := w.exited != nil
+	left := w.job.SetsUp && !lingered && w.worker.Lingers(w.job.Sandbox != nil && w.job.Sandbox.Kind == sandbox.Bubblewrap)
 	w.endTree()
 	w.drain(drainGrace)
 
 	result := w.output.result(w.exitCode)
-	result.Waited = waited
+	result.Waited, result.Lingered = waited, left
 	switch {
 	case w.cutShort.Failure != "":
 		result.Failure, result.Reason, result.Answer = w.cutShort.Failure, w.cutShort.Reason, ""

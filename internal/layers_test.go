@@ -20,7 +20,7 @@ var layers = [][]string{
 	{"internal/mcp"},
 	{"internal/config", "internal/brief", "internal/git"},
 	{"internal/secret"},
-	{"internal/forge", "internal/code"},
+	{"internal/forge", "internal/code", "internal/services"},
 	{"internal/workspace", "internal/toolchain"},
 	{"internal/store"},
 	{"internal/report"},

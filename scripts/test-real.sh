@@ -11,15 +11,15 @@ shift
 work=$(mktemp -d /var/tmp/real.XXXXXX)
 trap 'rm -rf "$work"' EXIT
 
-# The tests see the system's programs, but no agent CLI that is installed on this machine, nor gh.
+# The tests see the system's programs, but no agent CLI that is installed on this machine, nor gh or docker.
 mkdir "$work/bin"
 ln -s /usr/bin/* "$work/bin"
-rm -f "$work"/bin/{claude,codex,gemini,grok,kimi,agy,opencode,copilot,gh}
+rm -f "$work"/bin/{claude,codex,gemini,grok,kimi,agy,opencode,copilot,gh,docker,docker-compose}
 
 # They build okstra with no network, so its modules must be here by then.
 go mod download
 environment=(
-	"PATH=$agents/bin:$(go env GOROOT)/bin:$work/bin" "TMPDIR=$work" "AGENTS=$agents"
+	"PATH=$agents/bin:$agents/compose/bin:$(go env GOROOT)/bin:$work/bin" "TMPDIR=$work" "AGENTS=$agents"
 	"GOCACHE=$(go env GOCACHE)" "GOMODCACHE=$(go env GOMODCACHE)" GOPROXY=off
 	"GOFLAGS=$(go env GOFLAGS) -buildvcs=false" # the same flags share the build cache
 )

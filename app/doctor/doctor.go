@@ -18,6 +18,7 @@ import (
 	"okstra/internal/config"
 	"okstra/internal/forge/gh"
 	"okstra/internal/git"
+	"okstra/internal/services"
 	"okstra/internal/sys/sandbox"
 	"okstra/internal/text"
 	"okstra/panes"
@@ -58,7 +59,19 @@ func Examine(ctx context.Context, dir string) []Check {
 	running.Go(func() { ofGh = examineGh(ctx, dir) })
 	running.Go(func() { ofBackend = examineBackend(ctx, cfg) })
 	running.Wait()
-	return append(providers, settings, ofGit, ofGh, ofBackend, examineSandbox(cfg))
+	return append(append(providers, settings, ofGit, ofGh, ofBackend, examineSandbox(cfg)), examineServices(ctx, cfg)...)
+}
+
+// examineServices says nothing unless the config needs containers.
+func examineServices(ctx context.Context, cfg config.Config) []Check {
+	if !slices.ContainsFunc(cfg.Services, func(s config.Service) bool { return s.Command == "" }) {
+		return nil
+	}
+	engine, err := services.FindEngine(ctx)
+	if err != nil {
+		return []Check{{Subject: "services", Check: "engine", Status: Fault, Detail: err.Error(), Remedy: "Mend that, or give the service a `command` in place of `compose`"}}
+	}
+	return []Check{{Subject: "services", Check: "engine", Status: OK, Detail: engine.String()}}
 }
 
 func examineConfig(dir string) (config.Config, Check) {

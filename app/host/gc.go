@@ -11,6 +11,7 @@ import (
 	"okstra/internal/git"
 	"okstra/internal/run"
 	"okstra/internal/run/next"
+	"okstra/internal/services"
 	"okstra/internal/store"
 	"okstra/internal/sys/disk"
 	"okstra/internal/text"
@@ -38,6 +39,7 @@ const (
 	ThrowAway TreeKind = "throw-away"
 	Worktree  TreeKind = "worktree"
 	Caches    TreeKind = "caches"
+	Services  TreeKind = "services"
 )
 
 const neededByRun = "its run is live, or can be resumed"
@@ -83,6 +85,15 @@ func (h *Host) Collect(ctx context.Context, remove bool) ([]Tree, error) {
 				return workspace.Project{Dir: h.repoOf(ctx, w).Dir}.Remove(ctx, w.Dir)
 			})
 		}
+	}
+	for _, in := range services.Instances(st.Services()) {
+		t := Tree{Kind: Services, Dir: in.Dir, Task: in.Task}
+		if in.Wanted() && (in.Task == "" || st.Exists(in.Task)) {
+			if t.Kept = "a command uses them"; in.Worktree != "" {
+				t.Kept = "`okstra container down` removes them"
+			}
+		}
+		visit(t, in.End)
 	}
 	if caches := (Tree{Kind: Caches, Dir: st.Caches()}); disk.Exists(caches.Dir) {
 		// A worktree's venv may lead there.

@@ -15,8 +15,10 @@ import (
 	"okstra/dispatch"
 	"okstra/internal/mcp"
 	"okstra/internal/run"
+	"okstra/internal/services"
 	"okstra/internal/store"
 	"okstra/internal/sys/disk"
+	"okstra/internal/sys/sandbox"
 	"okstra/internal/text"
 	"okstra/schemas"
 )
@@ -31,6 +33,14 @@ func main() {
 	}
 	if len(os.Args) > 1 && os.Args[1] == mcp.RelayCommand {
 		os.Exit(mcp.Main(os.Args[2:]))
+	}
+	if len(os.Args) > 1 && os.Args[1] == services.KeeperCommand {
+		services.Keep()
+		return
+	}
+	if len(os.Args) > 1 && os.Args[1] == sandbox.SocketsCommand {
+		sandbox.LendSockets()
+		return
 	}
 	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
 	err := newRootCommand(a).ExecuteContext(untilSignalled())

@@ -2,6 +2,7 @@ package shipping
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -80,12 +81,19 @@ func TestTheLeadsOwnChecksDecide(t *testing.T) {
 		"a pass that rests on an ignored file": {
 			files: gittest.Files{".env": "x", "tests/part1.sh": "test -f .env\n"}, verdict: "FAIL", says: "exit code 1",
 		},
-		"failing validation":     {validate: "test -f missing", verdict: "FAIL", says: "validation `test -f missing` failed"},
-		"failing qa":             {config: "qa: {lint: exit 4}", verdict: "FAIL", says: "qa `exit 4` failed"},
-		"failing conformance":    {conformance: schemas.Conformance{Command: "echo QA-RESULT: FAIL"}, verdict: "FAIL", says: "QA-RESULT: FAIL"},
+		"failing validation":  {validate: "test -f missing", verdict: "FAIL", says: "validation `test -f missing` failed"},
+		"failing qa":          {config: "qa: {lint: exit 4}", verdict: "FAIL", says: "qa `exit 4` failed"},
+		"failing conformance": {conformance: schemas.Conformance{Command: "echo QA-RESULT: FAIL"}, verdict: "FAIL", says: "QA-RESULT: FAIL"},
+		"conformance, with its service": {
+			conformance: schemas.Conformance{Command: "echo QA-RESULT: FAIL", NeedsService: true}, verdict: "FAIL", says: "QA-RESULT: FAIL",
+			config: "services: {db: {command: 'socat TCP4-LISTEN:$PORT,bind=127.0.0.1,fork EXEC:true'}}",
+		},
 		"conformance, as advice": {conformance: schemas.Conformance{Command: "echo QA-RESULT: FAIL", NeedsService: true}, verdict: "PASS"},
 	} {
 		t.Run(name, func(t *testing.T) {
+			if _, err := exec.LookPath("socat"); err != nil && strings.Contains(c.config, "socat") {
+				t.Skip("socat is not installed")
+			}
 			one := stage(1)
 			if c.validate != "" {
 				one.Validation = []string{c.validate}

@@ -52,6 +52,7 @@ type Config struct {
 	Executor string
 	MCP      map[string]MCPServer
 	Sandbox  Sandbox
+	Services Services
 	// Untrusted is set when the project's config holds commands not yet trusted. They are left out of the fields above.
 	Untrusted *Untrusted
 }
@@ -233,12 +234,13 @@ func (c Config) under(top Config) Config {
 		PlanVerification: cmp.Or(top.PlanVerification, c.PlanVerification),
 		Projects:         mergeMaps(top.Projects, c.Projects), // where the operator keeps a checkout is theirs to say
 		Sandbox:          c.Sandbox.With(top.Sandbox),
+		Services:         orList(top.Services, c.Services),
 		Untrusted:        c.Untrusted,
 	}
 }
 
 // orList lets an empty list that was written out replace the one beneath.
-func orList(top, base []string) []string {
+func orList[S ~[]E, E any](top, base S) S {
 	if top != nil {
 		return top
 	}

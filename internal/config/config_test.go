@@ -209,7 +209,7 @@ func TestTheManualListsEveryKey(t *testing.T) {
 	sections := map[string]keys{
 		"providers.NAME": new(Provider).keys(), "prices.NAME": new(Price).keys(), "mcp.NAME": new(MCPServer).keys(),
 		"worktree": new(Worktree).keys(), "panes": new(Panes).keys(), "architecture": new(Architecture).keys(), "vote": new(Vote).keys(), "qa": {"NAME": nil},
-		"projects": {"NAME": nil}, "sandbox": new(Sandbox).keys(),
+		"projects": {"NAME": nil}, "sandbox": new(Sandbox).keys(), "services.NAME": new(Service).keys(),
 	}
 	top := new(Config).keys()
 	var known, listed []string

@@ -24,6 +24,7 @@ type Judging struct {
 
 // LoadJudging is [Load] if the operator has trusted the project's commands. Otherwise the project's part is atBase, the text of the file
 // before the change, so that no change rewrites what judges it. If that is not trusted either, its qa and set-up count, and nothing that opens the sandbox.
+// Services that are not trusted are an error.
 func LoadJudging(projectRoot, atBase string) (j Judging, err error) {
 	project, err := readDocument(projectFile(projectRoot))
 	if err != nil {
@@ -43,6 +44,9 @@ func LoadJudging(projectRoot, atBase string) (j Judging, err error) {
 	}
 	if j.Config, err = overOperators(projectRoot, project.config); err != nil {
 		return j, err
+	}
+	if j.Untrusted != nil && len(project.config.Services) > 0 { // without them, the tests would fail for no fault of the change
+		return j, j.Untrusted
 	}
 	if own := (Config{QA: project.config.QA, Worktree: Worktree{Setup: project.config.Worktree.Setup}}); j.Untrusted != nil {
 		j.Unread, j.Withheld = len(own.commands()) > 0, len(j.Untrusted.Commands) > len(own.commands())

@@ -48,6 +48,7 @@ func (c *Config) keys() keys {
 		"mutation-time":     into(&c.MutationTime, duration),
 		"worktree":          func(v value) error { return v.fields(c.Worktree.keys()) },
 		"sandbox":           func(v value) error { return v.fields(c.Sandbox.keys()) },
+		"services":          into(&c.Services, services),
 		"panes":             func(v value) error { return v.fields(c.Panes.keys()) },
 		"architecture":      func(v value) error { return v.fields(c.Architecture.keys()) },
 		"plan-verification": into(&c.PlanVerification, setBoolean),

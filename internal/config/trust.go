@@ -109,6 +109,7 @@ func (c Config) commands() []string {
 	add("sandbox.env", shellWords(c.Sandbox.Env))
 	add("sandbox.network", spelled(c.Sandbox.Network))
 	add("sandbox.enabled", spelled(c.Sandbox.Enabled))
+	lines = append(lines, c.Services.Lines()...)
 	if c.RunsChecks() {
 		add("run-checks", "true (commands that a model writes run without being shown)")
 	}
@@ -122,7 +123,7 @@ func (c Config) withoutCommands() Config {
 		p.Sandbox = nil
 		c.Providers[name] = p
 	}
-	c.Projects, c.Sandbox = nil, Sandbox{}
+	c.Projects, c.Services, c.Sandbox = nil, nil, Sandbox{}
 	c.QA, c.MCP, c.Worktree = nil, nil, Worktree{}
 	if c.RunsChecks() {
 		c.RunChecks = nil

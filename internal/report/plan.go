@@ -162,7 +162,7 @@ func stage(s schemas.Stage) schemas.Section {
 	}
 	conformance := cmp.Or(ifAny("Conformance, with %s", schemas.Resources{List: s.Conformance.Requires.List}), "Conformance")
 	if s.Conformance.Advises() {
-		conformance = say.F("%s (needs a service, so it only advises)", conformance)
+		conformance = say.F("%s (only advises, unless the config's services provide what it needs)", conformance)
 	}
 	blocks = append(blocks, shell("Validation", s.Validation...), shell(conformance, s.Conformance.Command),
 		schemas.Block{Caption: "Why there is no conformance script", Text: s.Conformance.Exemption})

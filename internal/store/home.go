@@ -188,6 +188,9 @@ func (s *Store) Recover(ctx context.Context, dir RunDir) (done []string, there b
 // Caches is the folder in which confined commands keep their downloads and builds.
 func (s *Store) Caches() string { return filepath.Join(s.Trees(), "caches") }
 
+// Services has a folder for each service that runs.
+func (s *Store) Services() string { return filepath.Join(s.Trees(), "services") }
+
 // projectsDir has one file for each of the operator's projects, which holds its root.
 func projectsDir() string { return filepath.Join(disk.StateHome(), "projects") }
 

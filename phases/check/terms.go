@@ -119,6 +119,11 @@ func (t *terms) admit(strangers []string, lacking error, r Request) error {
 	if len(t.Worktree.Copy) > 0 {
 		gets = append(gets, "worktree.copy: "+strings.Join(t.Worktree.Copy, ", "))
 	}
+	for _, s := range t.Services {
+		if s.Command == "" || s.SetUp { // a container has the network, and a set-up may leave logins
+			gets = append(gets, "services."+s.Name)
+		}
+	}
 	allow := r
 	allow.RunCode = true
 	switch {

@@ -230,7 +230,7 @@ type failure struct {
 
 func (f *fixer) job(g goal, s seat) job {
 	j := job{Commands: []string{}, EarlierTests: g.Earlier.Tests, Revising: g.Change != ""}
-	for _, c := range (proof.Change{Checks: g.Earlier.Checks}).AtHead(f.Config) {
+	for _, c := range (proof.Change{Checks: proof.Binding(g.Earlier.Checks, f.Config)}).AtHead(f.Config) {
 		j.Commands = append(j.Commands, c.Command)
 	}
 	if c := s.failed; c != nil {

@@ -165,7 +165,7 @@ func (f *fixer) changes(a attempt) (changes []assess.Change, _ error) {
 	}
 	for _, c := range a.Candidates {
 		change := assess.Change{Terms: assess.Terms{Unusable: c.Unusable, CheckedAs: c.CheckedAs}, Change: proof.Change{
-			Name: c.ID, Base: c.Base, Head: c.Head, Checks: slices.Clone(a.Goal.Earlier.Checks),
+			Name: c.ID, Base: c.Base, Head: c.Head, Checks: proof.Binding(a.Goal.Earlier.Checks, f.Config),
 			Tests: []proof.Test{{Command: c.Test.Command, Files: c.Test.Files}},
 		}}
 		for _, earlier := range c.Earlier {

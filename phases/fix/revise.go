@@ -14,7 +14,6 @@ import (
 	"okstra/internal/run"
 	"okstra/internal/secret"
 	"okstra/phases/internal/assess"
-	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/worktree"
@@ -50,7 +49,7 @@ func plannedAccount(h run.History, s run.State, v ledger.Verification) account {
 	}
 	for _, number := range v.Stages {
 		stage, _ := ledger.Find(planned.Plan().Plan, number)
-		a.Checks = append(a.Checks, proof.OfStage(stage).Where(func(c gate.Check) bool { return !c.Advisory })...)
+		a.Checks = append(a.Checks, proof.OfStage(stage)...)
 		for _, t := range proof.TestsOf(stage) {
 			a.Tests = append(a.Tests, test{Command: t.Command, Files: t.Files})
 		}

@@ -63,6 +63,7 @@ func New(ctx context.Context, r Held, cfg config.Config, history run.History, ba
 	l.asker = questions.New(r.journal, operator, l.Send)
 	l.supervisor = supervisor.New(r.journal, l.asker, cfg, backend)
 	l.Runner = runner.New(r.journal, l.supervisor, l.asker, cfg.Sandbox)
+	l.Runner.Serve(cfg)
 	l.stopped, l.stop = context.WithCancelCause(context.Background())
 	return l
 }
@@ -105,6 +106,7 @@ func (l *Lead) Ask(ctx context.Context, c schemas.Clarification, ifNobody questi
 // Adopt makes cfg's qa and setup the run's own from here on, as when the operator has accepted proposed ones.
 func (l *Lead) Adopt(cfg config.Config) error {
 	l.Config.QA, l.Config.Worktree.Setup = cfg.QA, cfg.Worktree.Setup
+	l.Runner.Serve(l.Config)
 	return l.journal.Record(frozen.Commands(cfg))
 }
 

@@ -76,7 +76,7 @@ func whatWouldRun(cfg config.Config, changed []string) string {
 		lines = append(lines, "qa: "+qa.Command)
 	}
 	lines = append(lines, "the checks of findings")
-	lines = append(lines, cfg.Sandbox.Lines()...)
+	lines = slices.Concat(lines, cfg.Services.Lines(), cfg.Sandbox.Lines())
 	if len(cfg.Worktree.Copy) > 0 {
 		lines = append(lines, "copied in beside it: "+strings.Join(cfg.Worktree.Copy, ", "))
 	}

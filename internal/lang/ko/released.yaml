@@ -125,3 +125,4 @@
 "%w is not logged in. %s, then retry.": "%w: 로그인되어 있지 않습니다. 다음을 한 뒤 다시 시도하세요: %s."
 "Stage %d: %s": "스테이지 %d: %s"
 "May the code of pull request #%d by %w (%q) run on this machine? It would run as you, with your files, your environment and your network. --run-code says yes beforehand.": "풀 리퀘스트 #%d(작성자 %w, %q)의 코드를 이 컴퓨터에서 실행해도 될까요? 사용자의 권한으로 사용자의 파일, 환경, 네트워크에 접근합니다. --run-code로 미리 허용할 수 있습니다."
+"%v (needs a service, so it only advises)": "%v (외부 서비스가 필요하므로 참고용)"

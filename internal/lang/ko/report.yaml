@@ -169,7 +169,7 @@
 "Failure": "실패"
 "Conformance": "적합성 검사"
 "Conformance, with %s": "적합성 검사, 필요 자원 %s"
-"%v (needs a service, so it only advises)": "%v (외부 서비스가 필요하므로 참고용)"
+"%v (only advises, unless the config's services provide what it needs)": "%v (필요한 것을 설정의 서비스가 제공하지 않으면 참고용)"
 "Validation": "검증"
 "Why there is no conformance script": "적합성 검사 스크립트가 없는 이유"
 "kind %w": "종류 %w"

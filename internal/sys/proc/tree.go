@@ -1,6 +1,7 @@
 package proc
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -27,7 +28,8 @@ type Tree struct {
 func Start(cmd *exec.Cmd, marker string) (*Tree, error) {
 	adopts := adoptOrphans()
 	cmd.Env = append(cmd.Environ(), marker)
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	cmd.SysProcAttr = cmp.Or(cmd.SysProcAttr, &syscall.SysProcAttr{})
+	cmd.SysProcAttr.Setsid = true
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}
@@ -64,6 +66,14 @@ func exitCode(status syscall.WaitStatus) int {
 		return signalExitBase + int(status.Signal())
 	}
 	return status.ExitStatus()
+}
+
+// Lingers reports whether the child, which has exited, has left a process running. That may be missed where orphans are not adopted.
+// With ownInit, the child had a first process of its own to adopt them, which does not count.
+func (t *Tree) Lingers(ownInit bool) bool {
+	self := os.Getpid()
+	left := len(family(list(), func(p process) bool { return p.parent == self || p.session == t.root }))
+	return left > 1 || left == 1 && !ownInit
 }
 
 // End ends whatever is left of the tree, and returns when it is gone.

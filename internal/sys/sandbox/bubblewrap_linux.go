@@ -2,8 +2,10 @@ package sandbox
 
 import (
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 )
 
 // bubblewrapArgs builds a root that has only what the rules name.
@@ -11,6 +13,9 @@ func (b *Box) bubblewrapArgs(dir string) []string {
 	args := []string{"--unshare-all", "--cap-drop", "ALL", "--proc", "/proc", "--dev", "/dev", "--bind", b.temp, "/tmp"}
 	if b.Network {
 		args = append(args, "--share-net")
+	}
+	if b.Serves && os.Geteuid() == 0 {
+		args = append(args, "--unshare-user", "--uid", strconv.Itoa(nobody), "--gid", strconv.Itoa(nobody))
 	}
 	var last []string
 	pinned := map[string]bool{}

@@ -3,7 +3,6 @@ package sandbox
 import (
 	"cmp"
 	"errors"
-	"math/rand/v2"
 	"slices"
 	"unsafe"
 
@@ -42,9 +41,8 @@ func control[T any](listener int, command uintptr, message *T) error {
 }
 
 // serveSockets answers the calls that the filter passes on, until the last process under it has ended.
-func serveSockets(listener int) {
+func serveSockets(listener, mark int) {
 	defer unix.Close(listener)
-	mark := 130 + rand.IntN(120) // no system's default
 	for {
 		ready := []unix.PollFd{{Fd: int32(listener), Events: unix.POLLIN}}
 		if _, err := unix.Poll(ready, -1); errors.Is(err, unix.EINTR) {

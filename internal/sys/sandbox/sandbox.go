@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"os/exec"
@@ -62,6 +63,10 @@ type Policy struct {
 	Hide []string `json:"hide,omitempty"`
 	// Network shares the machine's network. Without it there is a loopback of the process's own.
 	Network bool `json:"network,omitempty"`
+	// Doors are all that it reaches of the machine's loopback, where it has its own.
+	Doors []Door `json:"doors,omitempty"`
+	// Serves makes it a server that [Box.Dial] reaches. Since databases refuse root, it then runs as nobody in root's place.
+	Serves bool `json:"serves,omitempty"`
 	// Keychain lets it ask macOS's keychain.
 	Keychain bool `json:"keychain,omitempty"`
 	// Home, unless nil, is the process's $HOME in place of the operator's.
@@ -82,6 +87,10 @@ type Box struct {
 	temp  string
 	rules rules
 	kept  kept
+	// socket makes a TCP socket on the process's own loopback. Under bubblewrap the program at lender does that.
+	socket func() (fd int, err error)
+	lender string
+	open   []io.Closer
 }
 
 // Open makes a box, which the caller must close once all that ran in it has ended.
@@ -94,6 +103,10 @@ func (p Policy) Open() (b *Box, err error) {
 	if p.Home != nil {
 		b.Write = append(slices.Clone(p.Write), p.Home.Dir)
 		err = p.Home.furnish()
+	}
+	if p.Kind == Bubblewrap && p.OwnLoopback() && (p.Serves || len(p.Doors) > 0) && err == nil {
+		b.lender, err = os.Executable()
+		b.Read = append(slices.Clone(p.Read), b.lender)
 	}
 	if b.rules = b.Policy.rules(b.temp); err == nil {
 		b.kept, err = b.keep()
@@ -140,6 +153,9 @@ func (b *Box) Start(cmd *exec.Cmd, start func() error) error {
 
 // Close undoes what was done to the paths of Keep, Undo and Mask, and removes the private folders.
 func (b *Box) Close() error {
+	for _, c := range b.open {
+		c.Close()
+	}
 	if b.Home != nil {
 		_ = disk.RemoveAll(b.Home.Dir)
 	}

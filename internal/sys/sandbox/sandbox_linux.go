@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -54,7 +55,7 @@ func (b *Box) start(cmd *exec.Cmd, start func() error) error {
 	case Bubblewrap:
 		return b.inBubblewrap(cmd, start)
 	case Landlock:
-		return b.inLandlock(start)
+		return b.inLandlock(cmd, start)
 	default:
 		return unavailable(b.Kind)
 	}
@@ -64,6 +65,11 @@ func (b *Box) inBubblewrap(cmd *exec.Cmd, start func() error) error {
 	program, err := exec.LookPath("bwrap")
 	if err != nil {
 		return errors.New("it is not installed")
+	}
+	if b.lender != "" {
+		if start, err = b.withLender(cmd, start); err != nil {
+			return err
+		}
 	}
 	filter, err := filterFile(filter{})
 	if err != nil {
@@ -82,7 +88,7 @@ func (b *Box) inBubblewrap(cmd *exec.Cmd, start func() error) error {
 
 var devices = []string{"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty", "/dev/ptmx", "/dev/shm"}
 
-func (b *Box) inLandlock(start func() error) error {
+func (b *Box) inLandlock(cmd *exec.Cmd, start func() error) error {
 	if abi() < abiRefer {
 		return errors.New("it needs Linux 5.19, with Landlock switched on")
 	}
@@ -98,13 +104,27 @@ func (b *Box) inLandlock(start func() error) error {
 		grants = b.grant(grants, r)
 	}
 	config := landlock.Config{HandledAccessFS: landlock.V11.HandledAccessFS, Scoped: landlock.V11.Scoped}
+	mark := 130 + rand.IntN(120) // no system's default
+	b.socket = func() (int, error) { return loopbackSocket(unix.AF_INET, unix.SOCK_STREAM, 0, mark) }
+	if err := b.openDoors(); err != nil {
+		return err
+	}
+	if b.Serves {
+		if err := LeaveRoot(cmd, b.temp); err != nil {
+			return err
+		}
+	}
 	return restricted(config, grants, func() error {
 		// With none, and no way to gain any, root is held like anyone else.
 		var none [2]unix.CapUserData
+		if b.Serves && os.Geteuid() == 0 { // the first two are lost on the way to nobody
+			const toLeaveRoot = 1<<unix.CAP_SETUID | 1<<unix.CAP_SETGID | 1<<unix.CAP_DAC_OVERRIDE
+			none[0] = unix.CapUserData{Effective: toLeaveRoot, Permitted: toLeaveRoot}
+		}
 		if err := unix.Capset(&unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}, &none[0]); err != nil {
 			return fmt.Errorf("drop capabilities: %w", err)
 		}
-		if err := filterCalls(b.Network); err != nil {
+		if err := filterCalls(b.Network, mark); err != nil {
 			return err
 		}
 		return start()

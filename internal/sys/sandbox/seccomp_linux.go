@@ -78,12 +78,12 @@ func (f filter) install(flags uintptr) (int, error) {
 }
 
 // filterCalls does for this thread what Landlock leaves undone.
-func filterCalls(network bool) error {
+func filterCalls(network bool, mark int) error {
 	f := filter{noUnixSockets: abi() < abiSockets}
 	if !network {
 		f.inet = answer(unix.SECCOMP_RET_USER_NOTIF)
 		if listener, err := f.install(unix.SECCOMP_FILTER_FLAG_NEW_LISTENER | unix.SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV); err == nil {
-			go serveSockets(listener)
+			go serveSockets(listener, mark)
 			return nil
 		}
 		f.inet = refuse(unix.EACCES) // a process has one listener at most, and a container may have taken it

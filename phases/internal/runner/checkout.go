@@ -97,7 +97,7 @@ func (r *Runner) ready(ctx context.Context, q request) (*checkout, error) {
 		if slices.ContainsFunc(c.ran, func(d run.Dispatch) bool { return d.Batch == q.keyOf(line) && d.Failure != schemas.FailureLost }) {
 			continue
 		}
-		before := request{Command: Command{Line: line, Folder: q.Folder, Author: q.Author}, allowed: q.allowed, trial: q.trial}
+		before := request{Command: Command{Line: line, Tree: q.Tree, Folder: q.Folder, Author: q.Author}, allowed: q.allowed, trial: q.trial}
 		if _, err := r.launch(ctx, q.keyOf(line)+"-in-"+c.name(), before, func() (*checkout, error) { return c, c.alter(nil, q.Author) }); err != nil {
 			return nil, err
 		}
@@ -151,7 +151,7 @@ func (r *Runner) installed(ctx context.Context, q request, all []*checkout) (*ch
 	if !t.OnlyTests || t.Setup.Setup == "" {
 		return nil, nil
 	}
-	bare, err := r.request(ctx, Command{Tree: Tree{Commit: t.Commit, Setup: t.Setup}, Author: q.Author})
+	bare, err := r.request(ctx, Command{Tree: Tree{Commit: t.Commit, Base: t.Base, Setup: t.Setup}, Author: q.Author})
 	i := slices.IndexFunc(all, func(c *checkout) bool { return c.Holds == bare.holds && len(c.Originals) == 0 })
 	if err != nil || i < 0 || t.Setup.Setup != toolchain.Recognise(ctx, r.journal.Store.Root()).Setup {
 		return nil, err

@@ -88,7 +88,8 @@ type Runner struct {
 	// stocked says which caches are up to date.
 	stocked map[toolchain.Shelf]bool
 	// files holds the listing of each commit that has been read.
-	files map[string]map[string]string
+	files  map[string]map[string]string
+	served served
 }
 
 // New returns the runner of a run that has started.
@@ -109,7 +110,7 @@ func (r *Runner) Run(ctx context.Context, c Command) (result Result, err error) 
 		}
 		return err
 	})
-	return result, err
+	return result, r.haltUnserved(err)
 }
 
 func (r *Runner) run(ctx context.Context, c Command, allowed config.Sandbox, trial bool) (Result, error) {
@@ -157,6 +158,9 @@ func (r *Runner) launch(ctx context.Context, key string, c request, ready func()
 		if !c.trial {
 			d.Confined = confinement(c.allowed)
 		}
+		if err := r.serve(ctx, job, c.Tree, c.Author); err != nil {
+			return err
+		}
 		p, err := r.confine(ctx, job, in.dir, c.allowed, c.Author.use())
 		if p != nil && c.Hook != nil {
 			p.Read = append(p.Read, c.Hook...)
@@ -168,7 +172,7 @@ func (r *Runner) launch(ctx context.Context, key string, c request, ready func()
 
 // Close ends the commands that nobody has asked for since a resume, and removes the checkouts. The runner can go on after it.
 func (r *Runner) Close(ctx context.Context) error {
-	err := errors.Join(r.supervisor.EndCommands(ctx), r.discard(ctx, r.checkouts()...))
+	err := errors.Join(r.supervisor.EndCommands(ctx), r.discard(ctx, r.checkouts()...), r.discardServicesTrees(ctx))
 	_ = os.Remove(r.home()) // once it is empty
 	return err
 }

@@ -47,7 +47,7 @@ func (r *Runner) setUp(ctx context.Context, key, dir, checkout string, q request
 		return nil
 	}
 	d, err := r.supervisor.Command(ctx, key, func(d *run.DispatchStarted, job *dispatch.Job) error {
-		d.Checkout, job.Shell, job.Dir = checkout, q.Tree.Setup.Setup, dir
+		d.Checkout, job.Shell, job.Dir, job.SetsUp = checkout, q.Tree.Setup.Setup, dir, true
 		job.Env = toolchain.Trusting(r.journal.Store.Root(), dir, os.Environ())
 		if err := r.admit(ctx, q.Author); err != nil || kindUnder(q.allowed) == sandbox.None {
 			return err

@@ -19,6 +19,8 @@ type Tree struct {
 	// It begins as Commit, which is an id, or else as Marked, which may hold uncommitted work.
 	Commit string
 	Marked workspace.Content
+	// Base, if known, is the commit before the change. Services run from its files.
+	Base string
 	// Paths, which are files or folders, are as they are in the commit From. Then Written is laid over them.
 	From    string
 	Paths   []string
@@ -65,7 +67,7 @@ func (r *Runner) requestUnder(ctx context.Context, c Command, allowed config.San
 		}
 		content = digest(files)
 	}
-	q.holds = digest(content, t.Written, t.Setup.Setup, t.Setup.Copy, fmt.Sprint(c.Author, salt(allowed), trial))
+	q.holds = digest(content, t.Written, t.Setup.Setup, t.Setup.Copy, fmt.Sprint(c.Author, salt(allowed)+r.servicesSalt(ctx, t), trial))
 	return q, nil
 }
 

@@ -14,6 +14,9 @@ import (
 
 // ConfineWorker gives a worker's job what a command in its tree would get, and the network. Its provider adds what it needs itself.
 func (r *Runner) ConfineWorker(ctx context.Context, job *dispatch.Job) error {
+	if err := r.serveWriter(ctx, job); err != nil {
+		return err
+	}
 	kind := r.Kind()
 	if kind == sandbox.None || !job.Provider.Confined() {
 		return nil

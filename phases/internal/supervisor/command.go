@@ -68,8 +68,21 @@ func (v *Supervisor) collectCommand(ctx context.Context, d run.DispatchStarted) 
 	if err != nil {
 		return err
 	}
-	return v.journal.Record(run.DispatchEnded{Dispatch: d.Name, Result: v.result(d, reported)})
+	if reported.Lingered {
+		if err := v.journal.Notice("worktree.setup left a process running, which okstra ended. If the tests need a server, name it under `services` in the config."); err != nil {
+			return err
+		}
+	}
+	if err := v.journal.Record(run.DispatchEnded{Dispatch: d.Name, Result: v.result(d, reported)}); err != nil || !reported.Unserved {
+		return err
+	}
+	return &UnservedError{d.Command, reported.Reason}
 }
+
+// An UnservedError says that a command's services did not start. Whoever asks for it next has it tried again.
+type UnservedError struct{ Command, Reason string }
+
+func (e *UnservedError) Error() string { return e.Reason }
 
 // EndCommands ends the commands that an earlier lead left running, when nothing will ask for their results.
 func (v *Supervisor) EndCommands(ctx context.Context) error {
@@ -78,7 +91,7 @@ func (v *Supervisor) EndCommands(ctx context.Context) error {
 			continue
 		}
 		_ = v.dispatcher.Stop(v.job(d.DispatchStarted)) // it may have ended long ago
-		if err := v.collectCommand(ctx, d.DispatchStarted); err != nil {
+		if err := v.collectCommand(ctx, d.DispatchStarted); err != nil && !errors.As(err, new(*UnservedError)) {
 			return err
 		}
 	}

@@ -43,6 +43,8 @@ type Check struct {
 	// Stage is 0 for a check of the whole task. AlsoFor are the other stages that ask for the same command.
 	Stage   int   `json:"stage,omitempty"`
 	AlsoFor []int `json:"alsoFor,omitempty"`
+	// Requires is what a conformance script needs.
+	Requires []schemas.Resource `json:"requires,omitempty"`
 	// Advisory marks one that needs an outside service, and so decides nothing.
 	Advisory bool   `json:"advisory,omitempty"`
 	Result   Result `json:"result,omitempty"`

@@ -21,9 +21,22 @@ func OfStage(stage schemas.Stage) gate.Checks {
 		checks = append(checks, gate.Check{Kind: gate.Validation, Command: command, Stage: stage.Number})
 	}
 	if c := stage.Conformance; c.Command != "" {
-		checks = append(checks, gate.Check{Kind: gate.Conformance, Command: c.Command, Stage: stage.Number, Advisory: c.Advises()})
+		checks = append(checks, gate.Check{Kind: gate.Conformance, Command: c.Command, Stage: stage.Number, Requires: c.Requires.List, Advisory: c.Advises()})
 	}
 	return checks
+}
+
+// served returns checks in which a conformance script counts if the config's services give it what it needs.
+func served(checks gate.Checks, cfg config.Config) gate.Checks {
+	return list.Map(checks, func(c gate.Check) gate.Check {
+		c.Advisory = c.Advisory && !cfg.Services.Provide(c.Requires)
+		return c
+	})
+}
+
+// Binding leaves out the checks that would only advise.
+func Binding(checks gate.Checks, cfg config.Config) gate.Checks {
+	return served(checks, cfg).Where(func(c gate.Check) bool { return !c.Advisory })
 }
 
 // OfTask returns the checks of the finished task.

@@ -25,7 +25,7 @@ const longestOutput = 6 << 10
 
 // at describes a commit, set up as the config says.
 func (r prover) at(commit string) runner.Tree {
-	return runner.Tree{Commit: commit, Setup: r.Config.Worktree}
+	return runner.Tree{Commit: commit, Base: r.Base, Setup: r.Config.Worktree}
 }
 
 // checkAll runs checks in order in one tree, and reads what each shows. A failure is run again before it proves or blocks.

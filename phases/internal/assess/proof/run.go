@@ -102,7 +102,7 @@ func (c Change) asked(cfg config.Config) gate.Checks {
 	for _, test := range c.Tests {
 		green = append(green, test.as(gate.Green))
 	}
-	return slices.Concat(green, c.Checks, QA(cfg)).Distinct()
+	return slices.Concat(green, served(c.Checks, cfg), QA(cfg)).Distinct()
 }
 
 // Evidence returns what [Run] has shown of the change called name.
