@@ -1,7 +1,11 @@
 package dispatch
 
 import (
+	"context"
 	"encoding/json"
+	"fmt"
+	"os"
+	"slices"
 
 	"okstra/dispatch/internal/lines"
 	"okstra/dispatch/provider"
@@ -14,8 +18,25 @@ func (l *launcher) prepareShell() (provider.Invocation, output, error) {
 	job := l.job
 	in := provider.Invocation{Argv: []string{"/bin/sh", "-c", job.Services.Prepared(job.Shell)}, Unset: job.Unset, Policy: job.Sandbox}
 	out := &shellOutput{job: job, tile: l.tile, lines: lines.Buffer{Limit: maxRawLine}}
-	if job.Tests != nil {
-		out.tests = testoutput.NewReader(disk.Resolved(job.Tests.Root), l.tile.harmless)
+	if job.Tests == nil {
+		return in, out, nil
+	}
+	getenv := func(name string) string {
+		if slices.Contains(job.Unset, name) {
+			return ""
+		}
+		return os.Getenv(name)
+	}
+	tests, err := testoutput.Command{
+		Options: *job.Tests, Line: job.Shell, Dir: job.Dir, Scratch: l.workersFolder(), Getenv: getenv, Redact: l.tile.harmless,
+	}.Prepare(context.Background())
+	if err != nil {
+		return in, nil, fmt.Errorf("prepare to read its tests: %w", err)
+	}
+	in.Argv[2], in.Set, out.tests = tests.Shell, tests.Env, tests
+	if in.Policy != nil && tests.Scratch != "" {
+		policy := *in.Policy
+		policy.Write, in.Policy = append(slices.Clone(policy.Write), tests.Scratch), &policy
 	}
 	return in, out, nil
 }
@@ -25,8 +46,10 @@ type shellOutput struct {
 	job   Job
 	tile  *tile
 	lines lines.Buffer
-	tail  []byte
-	tests *testoutput.Reader
+	tests *testoutput.Run
+	// tail is the end of all that it printed, and shown that of the lines which are shown. They differ if thinned is set.
+	tail, shown []byte
+	thinned     bool
 }
 
 func (s *shellOutput) Stdout(p []byte) {
@@ -37,11 +60,24 @@ func (s *shellOutput) Stdout(p []byte) {
 func (s *shellOutput) Stderr(p []byte)         { s.Stdout(p) }
 func (s *shellOutput) Status() provider.Status { return provider.Status{} }
 
-func (s *shellOutput) showLine(line []byte, _ bool) {
-	if s.tests != nil {
-		s.tests.Line(string(line))
+func (s *shellOutput) testsSoFar() testoutput.Counts {
+	if s.tests == nil {
+		return testoutput.Counts{}
 	}
-	s.tile.show(string(line))
+	return s.tests.SoFar()
+}
+
+func (s *shellOutput) showLine(line []byte, _ bool) {
+	if s.tests == nil {
+		s.tile.show(string(line))
+		return
+	}
+	shown := s.tests.Line(string(line))
+	s.thinned = s.thinned || len(shown) != 1 || shown[0] != string(line)
+	for _, line := range shown {
+		s.tile.show(line)
+		s.shown = lines.AppendTail(s.shown, []byte(line+"\n"), 2*maxOutput)
+	}
 }
 
 func (s *shellOutput) result(exitCode int) Result {
@@ -50,7 +86,10 @@ func (s *shellOutput) result(exitCode int) Result {
 	if s.tests == nil {
 		return result
 	}
-	data, err := json.Marshal(s.tests.Report())
+	if s.thinned {
+		result.Output = string(s.shown)
+	}
+	data, err := json.Marshal(s.tests.Finish(exitCode))
 	if err == nil {
 		err = disk.WriteSynced(s.job.reportPath(), data)
 	}

@@ -20,6 +20,8 @@ const (
 	pipeGrace = 250 * time.Millisecond
 	// drainGrace gives up on a pipe that a process outside the tree holds open.
 	drainGrace = time.Second
+	// countsApart keeps a fast suite from writing a pulse for each test.
+	countsApart = 250 * time.Millisecond
 )
 
 // rateLimitPatience is how long a CLI may wait out a rate limit at a stretch. Tests shorten it.
@@ -32,6 +34,9 @@ type watch struct {
 	output output
 	clock  clock
 	pulse  run.Pulse
+	// counted is when the pulse last got new counts of tests, and beatOwed says that newer ones wait.
+	counted  time.Time
+	beatOwed bool
 
 	// chunks and exited are the worker's, and nil once they have no more to give.
 	chunks   <-chan chunk
@@ -94,7 +99,9 @@ func (w *watch) follow() {
 			w.cut(schemas.FailureRateLimit, say.F("%s is still rate limited after %s", w.job.Provider.Name, w.clock.patience))
 		default:
 			alarm.Stop()
-			if delay, ok := w.clock.next(now); ok {
+			if delay, ok := w.clock.next(now); w.beatOwed {
+				alarm.Reset(countsApart)
+			} else if ok {
 				alarm.Reset(delay)
 			}
 			if sig, _ := w.step(alarm.C); sig != nil {
@@ -173,6 +180,15 @@ func (w *watch) beat() {
 	pulse := run.Pulse{Dispatch: w.job.Name, Model: text.Line(w.tile.harmless(status.Model)), Tokens: status.Tokens, Limited: w.clock.waiting()}
 	if pulse.Limited {
 		pulse.RetryAt = status.RetryAt
+	}
+	if shell, ok := w.output.(*shellOutput); ok {
+		tests := shell.testsSoFar()
+		pulse.Passed, pulse.Failed = tests.Passed, tests.Failed
+		if w.beatOwed = pulse != w.pulse && w.exited != nil && time.Since(w.counted) < countsApart; w.beatOwed {
+			return
+		} else if pulse != w.pulse {
+			w.counted = time.Now()
+		}
 	}
 	if pulse != w.pulse && w.job.Pulse != "" {
 		w.pulse = pulse

@@ -93,6 +93,9 @@ type Pulse struct {
 	Dispatch string `json:"dispatch"`
 	Model    string `json:"model,omitempty"`
 	Tokens   int    `json:"tokens,omitempty"`
+	// Passed and Failed count the tests of a command so far.
+	Passed int `json:"passed,omitempty"`
+	Failed int `json:"failed,omitempty"`
 	// Limited is set while the CLI waits out a rate limit; RetryAt is when it tries again, if it said.
 	Limited bool      `json:"limited,omitempty"`
 	RetryAt time.Time `json:"retryAt,omitzero"`

@@ -13,15 +13,16 @@ const hookMark = "::okstra::"
 // longestUnsent bounds the start of a line that waits for its end.
 const longestUnsent = 200
 
-// A hookEvent is the start of a run, a test's result, or the end of the run.
+// A hookEvent is the start of a run, which names its Runner, a test's result, or the end of the run.
 type hookEvent struct {
 	Process int
-	Runner  string
 	Test
 	End, Cut bool
+	// Ran is how many tests the runner has counted, if the hook knows.
+	Ran int
 }
 
-// readHook reports whether the line holds an event. A hook's session begins before its runner's own words and ends after them, so that it stands for them.
+// readHook reports whether the line holds an event. A hook's session stands for its runner's own words.
 func (l *lane) readHook(line string) bool {
 	before, data, ok := strings.Cut(line, hookMark)
 	var e hookEvent
@@ -43,7 +44,8 @@ func (l *lane) readHook(line string) bool {
 		t.open().sideBySide, l.hooked[e.Process] = true, t
 	case t == nil:
 	case e.End:
-		t.now.cut = e.Cut
+		s := t.now
+		s.cut, s.unnamed = e.Cut, s.unnamed || s.seen.Passed+s.seen.Failed+s.seen.Skipped < e.Ran
 		t.close()
 		delete(l.hooked, e.Process)
 	case e.Status == Pass || e.Status == Skip || e.Status.Failed():

@@ -38,6 +38,7 @@ func (l *lane) read(line string) {
 		line = strings.ToValidUTF8(line[:min(len(line), longestLine)], "")
 	}
 	l.signs.read(line)
+	l.trail.read(line)
 	for _, f := range l.formats {
 		f.read(line)
 	}

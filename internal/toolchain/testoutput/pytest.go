@@ -15,7 +15,7 @@ var (
 	pytestXdist   = text.Pattern(`^\[gw\d+\](?: \[[ \d/%]+\])? ` + pytestWord + ` (\S+::.+?) *$`)
 	pytestDots    = text.Pattern(`^(?:\S+ )?([.FEsxX]+) +\[ *\d+%\]$`)
 	pytestBegun   = text.Pattern(`^\S+\.py::\S.*`)
-	pytestListed  = text.Pattern(`^` + pytestWord + ` ([^\s\[:]+(?:::[^\s\[]+(?:\[.*?\])?)?)(?: .*)?$`)
+	pytestListed  = text.Pattern(`^` + pytestWord + ` ([^\s\[:]+(?:::[^\s\[]+(?:\[.*?\])?)?)(?: - .*| [^\]]*)?$`)
 	pytestFailure = text.Pattern(`^_+ (?:ERROR (?:collecting|at \w+ of) )?(.*[^_ ]|\S+) _+$`)
 	pytestPlace   = text.Pattern(`^\S+:\d+:`)
 

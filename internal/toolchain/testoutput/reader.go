@@ -45,6 +45,7 @@ type Reader struct {
 	saidSoFar int
 	soFar     Counts
 	signs     signs
+	trail     trail
 
 	// at is the number of the line that is being read, and shown what is to be shown for it.
 	at     int
@@ -117,7 +118,11 @@ func (r *Reader) finish() []*session {
 	}
 	sessions := slices.DeleteFunc(r.sessions, func(s *session) bool { return s.void })
 	slices.SortStableFunc(sessions, func(a, b *session) int { return cmp.Or(a.from-b.from, b.to-a.to) })
-	covered := map[*lane]*session{}
+	type place struct {
+		lane   *lane
+		runner string
+	}
+	covered, told := map[*lane]*session{}, map[place]*session{}
 	return slices.DeleteFunc(sessions, func(s *session) bool {
 		outer := covered[s.lane]
 		if outer != nil && s.from < outer.to && !(s.sideBySide && outer.sideBySide) && (s.to <= outer.to || !s.ended) {
@@ -126,7 +131,13 @@ func (r *Reader) finish() []*session {
 		if s.ended && (outer == nil || s.to > outer.to) {
 			covered[s.lane] = s
 		}
-		return false
+		// A runner's own summary may come after what its hook has told of the same run.
+		at, counts := place{s.lane, s.runner}, s.totals
+		hooked := told[at]
+		if delete(told, at); s.sideBySide {
+			told[at] = s
+		}
+		return !s.sideBySide && hooked != nil && counts != nil && counts.Failed == hooked.seen.Failed
 	})
 }
 
@@ -183,12 +194,4 @@ func (r *Reader) local(name string) string {
 		name = strings.ReplaceAll(name, r.root, ".")
 	}
 	return r.redact(strings.TrimPrefix(name, "./"))
-}
-
-// Options say how a command's tests are read.
-type Options struct {
-	// Root is where the tree lies.
-	Root string `json:"root"`
-	// Name has runners name the tests that pass too, and go on after a failure.
-	Name bool `json:"name,omitempty"`
 }

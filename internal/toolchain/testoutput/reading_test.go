@@ -49,6 +49,7 @@ func TestMixedAndDoubtfulOutputs(t *testing.T) {
 		{"a package without tests beside one with", "?   \tshop/a\t[no test files]\nok  \tshop/b\t(cached)\n", 0, Passed},
 		{"a pass and then a failed linter", "ok  \tshop\t0.1s\nlint: 3 issues\n", 1, Unknown},
 		{"a failure whose exit code is hidden", "1 failed, 2 passed in 0.1s\n", 0, Failed},
+		{"the last line of a failure whose exit code is hidden", "FAILED (failures=1)\n", 0, Failed},
 		{"one runner with tests and one without", "no tests ran in 0.01s\nok  \tshop\t0.1s\n", 0, Passed},
 		{"a failure beside a package that does not build", "FAIL\tshop/a [build failed]\n--- FAIL: TestA\nFAIL\tshop/b\t0.1s\n", 1, Failed},
 		{"a tool that a passing run did without", "sh: 1: bat: not found\n3 passed in 0.1s\n", 0, Passed},

@@ -180,6 +180,9 @@ func (t *tapText) point(indent int, ok bool, ordinal, rest string) {
 	if indent == 0 {
 		t.points++
 	}
+	if !test.group {
+		t.soFar.count(test.status)
+	}
 	t.last, t.before, t.comments = test, t.comments, note{}
 }
 
@@ -202,6 +205,7 @@ func (t *tapText) flush() {
 	if len(t.waiting) == 0 || t.waiting[len(t.waiting)-1].indent > 0 {
 		return
 	}
+	defer func(counted Counts) { t.soFar = counted }(t.soFar) // each was counted as it came
 	for _, test := range t.waiting {
 		id := ID{t.suite, test.name}
 		if test.whole || t.marked && nodeFile().MatchString(test.name) {

@@ -21,7 +21,7 @@ const (
 )
 
 var (
-	assertion = text.Pattern(`AssertionError|ERR_ASSERTION|AssertionFailedError|ExpectationFailedException|ExpectationNotMet|(?m:^E +(?:assert |Failed: )|^\s*(?:Error: )?expect\(|^\s*--- FAIL|^test result: FAILED)`)
+	assertion = text.Pattern(`AssertionError|ERR_ASSERTION|AssertionFailedError|ExpectationFailedException|ExpectationNotMet|Minitest::Assertion|Failed asserting that |(?m:^E +(?:assert |Failed: )|^\s*(?:Error: )?expect\(|^\s*--- FAIL|^test result: FAILED)`)
 	loadError = text.Pattern(`(?m)^(?:E +|# +|\s*)(?:Uncaught |Exception during run: )?(?:ModuleNotFoundError|ImportError|IndentationError|TabError|LoadError):` +
 		`|^(?:E +)?AttributeError: module '[\w.]+' has no attribute|SyntaxError: (?:The requested module|Named export|Export named)` +
 		`|\(0 ?, [\w.$]+\) is not a function|Cannot find (?:module|package) ['"]|Failed to (?:load url|resolve import) |\berror TS\d+:|cannot load such file -- |Can't locate \S+ in @INC` +

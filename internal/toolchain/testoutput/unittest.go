@@ -50,7 +50,7 @@ func (u *unittestText) read(line string) {
 		u.open()
 		u.hush()
 		u.ran = m[1]
-	} else if u.ran != "" && line != "" {
+	} else if u.ran != "" && line != "" || u.saying == nil && strings.HasPrefix(line, "FAILED (") { // tail may have left no more
 		u.verdict(line)
 	} else if u.saying == nil {
 		u.progress(line)
@@ -65,13 +65,15 @@ func (u *unittestText) progress(line string) {
 		u.running, u.subtest = unittestID(m[1], m[2]), m[3] != ""
 		if u.settle(u.running); m[4] != "" {
 			u.open()
+		} else {
+			u.hide() // its description follows
 		}
 	}
 	if u.running == (ID{}) {
 		return
 	}
 	switch m := unittestResult().FindStringSubmatch(line); {
-	case m == nil:
+	case m == nil, line == "FAIL", line == "ERROR": // a test may have printed that, and a failure is named again below
 		return
 	case m[1] == "ok":
 		u.add(u.running, Pass)
