@@ -98,6 +98,7 @@ var trials = []trial{
 	{name: "rspec-broken", project: "ruby", line: "rspec broken", want: []string{"unbuilt broken/broken_spec.rb", "cut"}},
 	{name: "minitest", project: "ruby", line: "rake test", want: ofMinitest, only: "test_adds", not: "test_wrong"},
 	{name: "minitest-v", project: "ruby", line: "rake test TESTOPTS=-v", plain: true, want: ofMinitest},
+	{name: "ruby-test-unit", project: "ruby", line: "ruby -Ilib unit.rb", want: ofMinitest},
 	{name: "phpunit", project: "php", line: "make test", want: ofPHPUnit, only: "testAdds", not: "testWrong"},
 	{name: "phpunit-plain", project: "php", line: "make test", plain: true, want: plus(failures(ofPHPUnit), "unnamed")},
 
@@ -195,7 +196,7 @@ func TestCapturesOfRealRunners(t *testing.T) {
 			if _, err := fmt.Sscanf(heading, "exit %d", &exitCode); err != nil {
 				t.Fatal(err)
 			}
-			if shown := feed(run.Reader, output); strings.Contains(shown, hookMark) || !c.plain && strings.Contains(shown, "test_adds") {
+			if shown := feed(run.Reader, output); strings.Contains(shown, hookMark) || !c.plain && regexp.MustCompile(`test_adds \(|::test_adds`).MatchString(shown) {
 				t.Errorf("it shows what only okstra asked for:\n%s", shown)
 			}
 			expect(t, run.Finish(exitCode), c.want...)

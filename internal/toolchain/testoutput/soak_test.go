@@ -19,6 +19,15 @@ var update = flag.Bool("update", false, "rewrite testdata/captures")
 // A trial is skipped if the program that its name begins with is not installed. For Node 22, link that as node22.
 var needs = map[string]string{"unittest": "python3", "node20": "node", "minitest": "rake", "maven": "mvn"}
 
+// probes say whether the rest of what a program's trials need is there.
+var probes = map[string]string{
+	"pytest": "pytest --version 2>&1 | grep -qE ' (9|[1-9][0-9])[.]' && pytest --help | grep -q numprocesses",
+	"mvn":    "test -d /usr/share/maven-repo/org/apache/maven/plugins/maven-surefire-plugin/2.22.3",
+	"gradle": "test -f /usr/share/java/junit4.jar",
+	"pnpm":   "command -v mocha",
+	"turbo":  "command -v mocha",
+}
+
 func TestRealRunners(t *testing.T) {
 	for _, c := range trials {
 		t.Run(c.name, func(t *testing.T) {
@@ -28,6 +37,9 @@ func TestRealRunners(t *testing.T) {
 			}
 			if _, err := exec.LookPath(program); err != nil {
 				t.Skip(err)
+			}
+			if probe := probes[program]; probe != "" && exec.Command("sh", "-c", probe).Run() != nil {
+				t.Skipf("`%s` fails", probe)
 			}
 			t.Parallel()
 			root := t.TempDir()

@@ -1,4 +1,4 @@
-# Has RSpec and minitest name each test for okstra. Ruby loads this file from RUBYOPT.
+# Has RSpec, minitest and test-unit name each test for okstra. Ruby loads this file from RUBYOPT.
 # It requires nothing, since a gem that is loaded before Bundler may be the wrong version.
 if ENV["OKSTRA_HOOKS"] == File.dirname(__FILE__) && RUBY_ENGINE == "ruby"
   module OkstraHook
@@ -98,11 +98,32 @@ if ENV["OKSTRA_HOOKS"] == File.dirname(__FILE__) && RUBY_ENGINE == "ruby"
       end
     end
 
+    module TestUnitMediator
+      def run
+        OkstraHook.start("test-unit", self)
+        return super unless OkstraHook.follows?(self)
+
+        faults = []
+        add_listener(::Test::Unit::TestResult::FAULT) { |fault| faults << fault }
+        add_listener(::Test::Unit::TestCase::FINISHED_OBJECT) do |test|
+          fault = faults.find(&:critical?)
+          status = fault ? "fail" : "pass"
+          status = "skip" if fault.is_a?(::Test::Unit::Pending) || faults.any?(::Test::Unit::Omission)
+          file = test.class.method_defined?(test.method_name) ? Array(test.class.instance_method(test.method_name).source_location).first : nil
+          said = fault.respond_to?(:exception) ? OkstraHook.words(fault.exception) : fault&.message.to_s.scrub.lines.first(20).join
+          OkstraHook.tell(suite: test.class.name.to_s, name: test.local_name, status: status, file: file.to_s, said: said)
+          faults.clear
+        end
+        super.tap { OkstraHook.finish(false) }
+      end
+    end
+
     name = Module.instance_method(:name)
     TracePoint.new(:end) do |defined|
       case name.bind(defined.self).call
       when "RSpec::Core::Reporter" then defined.self.prepend(RSpecReporter)
       when "RSpec::Core::Configuration" then defined.self.prepend(RSpecOptions)
+      when "Test::Unit::UI::TestRunnerMediator" then defined.self.prepend(TestUnitMediator)
       when "Minitest::CompositeReporter"
         ARGV.push("-n/#{ONLY}/") if ONLY && !(defined.self < MinitestReporter) && !defined?(::RSpec::Core)
         defined.self.prepend(MinitestReporter)
