@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"okstra/internal/config"
 	"okstra/internal/git"
@@ -72,9 +71,9 @@ func Try(ctx context.Context, project *store.Store, p config.Proposal, w Watcher
 			_, err := l.Runner.Run(ctx, runner.Command{Line: "true", Tree: tree})
 			return err
 		}
+		var before []string
 		for _, c := range p.QA {
-			// go names no test that passes unless it is asked to.
-			result, err := l.Runner.Run(ctx, runner.Command{Line: strings.Replace(c.Command, "go test ", "go test -v ", goCalls(c.Command)), Tree: tree})
+			result, err := l.Runner.Run(ctx, runner.Command{Line: c.Command, Tree: tree, After: before})
 			if err != nil {
 				return err
 			}
@@ -82,7 +81,7 @@ func Try(ctx context.Context, project *store.Store, p config.Proposal, w Watcher
 			if trial.Showing == Lacks {
 				trial.Why = toolchain.Remedy(ctx, project.Root(), testoutput.Read(result.Output, result.ExitCode).Missing, p.Setup)
 			}
-			trials = append(trials, trial)
+			trials, before = append(trials, trial), append(before, c.Command)
 		}
 		return nil
 	})
@@ -91,8 +90,6 @@ func Try(ctx context.Context, project *store.Store, p config.Proposal, w Watcher
 	}
 	return trials, err
 }
-
-func goCalls(line string) int { return strings.Count(" "+line, " go test ") }
 
 func commitWork(ctx context.Context, project *store.Store, copied []string) (string, error) {
 	repo := git.Repo{Dir: project.Root()}
