@@ -84,11 +84,11 @@ func (c checkout) readCI() (p pipeline) {
 
 // wordsIn returns the keys and values below a node, one a line.
 func wordsIn(node *yaml.Node) string {
-	all := node.Value
+	all := []string{node.Value}
 	for _, child := range node.Content {
-		all += wordsIn(child) + "\n"
+		all = append(all, wordsIn(child), "\n")
 	}
-	return all
+	return strings.Join(all, "")
 }
 
 func (p *pipeline) add(job, folder, script string) {

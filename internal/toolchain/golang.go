@@ -32,24 +32,26 @@ func goPattern(folder string) string { return "./" + path.Join(folder, "...") }
 
 func (c checkout) golang() recipe {
 	modules, tool := []string{"."}, "go"
-	if c.lists("go.work") {
+	switch {
+	case c.lists("go.work"):
 		modules = goModulesOf(c.read("go.work"))
-	} else if !c.has("go.mod") {
+	case !c.has("go.mod"):
 		return recipe{}
-	} else if c.top != "" && exists(filepath.Join(c.top, "go.work")) {
+	case c.top != "" && exists(filepath.Join(c.top, "go.work")):
 		tool = "GOWORK=off go"
 	}
 	r := recipe{kind: "Go", program: "go", locked: true, leaves: func(folder string) bool { return !slices.Contains(modules, folder) }}
-	var patterns string
+	var tested []string
 	for _, folder := range modules {
 		if c.lists(path.Join(folder, "go.sum")) && !c.has("vendor/modules.txt") {
 			r.setup = tool + " mod download"
 		}
 		// A module of tests is a suite if go.work names it, and one of examples is not.
 		if !aside().MatchString(folder) || len(c.in(folder).named("*_test.go")) > 0 && strings.Contains(folder, "test") || folder == "." {
-			patterns += " " + text.ShellQuote(goPattern(folder))
+			tested = append(tested, " "+text.ShellQuote(goPattern(folder)))
 		}
 	}
+	patterns := strings.Join(tested, "")
 	if patterns == "" || c.top != "" && len(c.named("*_test.go")) == 0 {
 		return recipe{}
 	}
