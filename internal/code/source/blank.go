@@ -32,11 +32,14 @@ func Wipe(code string, spans ...Span) string {
 }
 
 func blank(file, content string) blanker {
-	b := blanker{language: LanguageOf(file), in: content, out: []byte(content)}
+	b := blanker{syntax: syntaxOf(file, content), in: content, out: []byte(content)}
+	if language := Language(b.syntax.family); slices.Contains([]Language{Go, Python, JavaScript, Rust}, language) {
+		b.language = language
+	}
 	if b.language == JavaScript && !slices.Contains([]string{".ts", ".mts", ".cts"}, path.Ext(file)) {
 		b.markupTries = 20
 	}
-	if b.language != Unsupported {
+	if b.syntax.family != "" {
 		b.code(0, false)
 	}
 	return b
@@ -44,9 +47,10 @@ func blank(file, content string) blanker {
 
 type blanker struct {
 	language Language
+	syntax syntax
 	in       string
 	out      []byte
-	comments []Span
+	comments, literals []Span
 	// markupTries is how often a < may yet turn out not to open JSX. Each time costs a pass over the rest of the file.
 	markupTries int
 }
@@ -76,7 +80,7 @@ func (b *blanker) code(i int, nested bool) int {
 			continue
 		}
 		if end := b.literal(i); end > i {
-			i = end
+			b.literals, i = append(b.literals, Span{i, end}), end
 			continue
 		}
 		switch b.in[i] {
@@ -96,6 +100,8 @@ func (b *blanker) code(i int, nested bool) int {
 func (b *blanker) comment(i int) int {
 	rest := b.in[i:]
 	switch {
+	case b.language == Unsupported:
+		return b.tabledComment(i)
 	case b.language == Python && rest[0] == '#', b.language != Python && strings.HasPrefix(rest, "//"):
 		return b.past(i, "\n")
 	case b.language == Python || !strings.HasPrefix(rest, "/*"):
@@ -119,6 +125,8 @@ func (b *blanker) comment(i int) int {
 func (b *blanker) literal(i int) int {
 	end := i
 	switch c := b.in[i]; {
+	case b.language == Unsupported:
+		end = b.tabledLiteral(i)
 	case b.language == Python && (strings.HasPrefix(b.in[i:], `"""`) || strings.HasPrefix(b.in[i:], `'''`)):
 		end = b.quoted(i, b.in[i:i+3], true)
 	case b.language == Rust && c == '"':

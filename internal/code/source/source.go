@@ -1,5 +1,4 @@
-// Package source tells what a file is by its path, and reads just enough of Go,
-// Python, JavaScript, TypeScript and Rust to tell code from strings, comments and tests.
+// Package source tells what a file is by its path, reads just enough of it to tell code from strings and comments, and undoes parts of a change.
 package source
 
 import (
@@ -34,7 +33,7 @@ const (
 	Executable Mode = "100755"
 )
 
-// A Language is one that okstra has adapters for.
+// A Language is one whose tests and functions okstra can find. Of others it knows only the [Family].
 type Language string
 
 // The languages. TypeScript is read as JavaScript.

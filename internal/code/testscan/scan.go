@@ -1,5 +1,4 @@
-// Package testscan searches the tests of a change for ways to pass without proving
-// anything: a test that stubs its own subject, and one that is skipped or removed.
+// Package testscan searches the tests of a change for those that are skipped or removed.
 package testscan
 
 import (
@@ -17,11 +16,6 @@ type Signal string
 
 // The signals.
 const (
-	PatchedSubject   Signal = "patched-subject"   // the test replaces a function, and then calls it
-	PatchedObject    Signal = "patched-object"    // it replaces one method of the object under test, and calls another
-	MockedModule     Signal = "mocked-module"     // it replaces the module under test
-	RedefinedSubject Signal = "redefined-subject" // it has its own copy of the changed function
-	PrivateMember    Signal = "private-member"    // it reaches into the object under test
 	SkippedNewTest   Signal = "skipped-new-test"
 	FocusedTest      Signal = "focused-test" // .only, which skips the others
 	SkippedOldTest   Signal = "skipped-existing-test"
@@ -58,18 +52,16 @@ type Record struct {
 	NewTests []string `json:"newTests,omitempty"`
 }
 
-// Scan takes all the files of a change, since the production code says what is under test.
+// Scan takes all the files of a change, since a test may move between them.
 func Scan(changes []source.Change) Record {
 	var record Record
 	var pairs []pair
-	subject := subjectOf(changes)
 	for _, c := range slices.SortedFunc(slices.Values(changes), func(a, b source.Change) int { return cmp.Compare(a.Path, b.Path) }) {
 		p := pair{read(cmp.Or(c.OldPath, c.Path), c.Old), read(c.Path, c.New)}
 		switch {
 		case p.old.holdsTests || p.new.holdsTests:
 			record.Scanned = append(record.Scanned, c.Path)
 			pairs = append(pairs, p)
-			record.Hits = append(record.Hits, selfMocks(p.new, c.Added, subject)...)
 		case c.Role() == source.Test:
 			record.Skipped = append(record.Skipped, Skip{c.Path, "not checked: okstra reads only Go, Python, JavaScript, TypeScript and Rust"})
 		}
@@ -117,16 +109,6 @@ func read(path, content string) file {
 		f.tests = f.findTests()
 	}
 	return f
-}
-
-// testAt returns the test that holds the offset, or one without a name that spans the file.
-func (f file) testAt(offset int) test {
-	for _, t := range slices.Backward(f.tests) {
-		if t.Holds(offset) {
-			return t
-		}
-	}
-	return test{Span: source.Span{End: len(f.code)}}
 }
 
 func (f file) hit(offset int, signal Signal, name, format string, args ...any) Hit {

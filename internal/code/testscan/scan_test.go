@@ -30,58 +30,6 @@ func signals(changes ...source.Change) string {
 	return strings.Join(found, ", ")
 }
 
-var shop = []source.Change{
-	change("shop/cart.py", "", "from .rates import rate\ndef total(c):\n    return rate()\nclass Cart:\n    def sum(self): pass\n    def save(self): pass\n    def _tax(self): pass\n    def _now(self): pass\n"),
-	change("shop/rates.py", "", "def rate():\n    return 1\n"),
-	change("src/cart.ts", "", "export function total(c) { return 1 }\nexport class Cart {\n  sum() {}\n  private tax() {}\n}\n"),
-	change("src/rates.ts", "", "export const rate = () => 1\n"),
-	change("cart.go", "", "package shop\nvar Total = func() int { return 1 }\nvar now = func() int { return 1 }\nfunc (c Cart) Sum() int { return 1 }\n"),
-}
-
-func TestSelfMocks(t *testing.T) {
-	const py, ts, goFile, rs = "tests/test_cart.py", "src/cart.test.ts", "cart_test.go", "src/lib.rs"
-	for _, c := range [][3]string{
-		{py, "@patch(\n  'shop.cart.total', return_value=0)\ndef test_a(m):\n    assert cart.total([]) == 0", "1 patched-subject"},
-		{py, "def test_a(monkeypatch):\n    monkeypatch.setattr(cart, 'total', lambda c: 0)\n    assert cart.total([]) == 0", "2 patched-subject"},
-		{py, "import cart\ncart.total = lambda c: 0\nassert cart.total([]) == 0", "2 patched-subject"},
-		{py, "def test_a():\n    with patch.object(Cart, 'sum'):\n        assert Cart().sum()", "2 patched-subject"},
-		{py, "def test_a():\n    c = Mock()\n    c.sum.return_value = 3\n    assert c.sum() == 3", "3 patched-subject"},
-		{py, "def test_a():\n    c = Cart()\n    with patch.object(c, '_tax'):\n        assert c.sum()", "3 patched-object"},
-		{py, "def test_a():\n    c = Cart()\n    assert c._tax() == 1", "3 private-member"},
-		{py, "def total(c):\n    return 0\ndef test_a():\n    assert total([]) == 0", "1 redefined-subject"},
-		{py, "sys.modules['shop.cart'] = MagicMock()", "1 mocked-module"},
-		{py, "@patch('shop.cart.rate')\n@patch('shop.rates.rate')\ndef test_a(m, n):\n    assert total([])", ""},
-		{py, "def test_a():\n    c = Cart()\n    with patch('shop.cart.time.time'), patch.object(c, '_now'):\n        assert c.sum() == time.time()", ""},
-		{py, "def test_a():\n    repo.save.return_value = 1\n    assert Cart(repo).save()", ""},
-		{py, "def test_a():\n    with patch('shop.cart.total'):\n        checkout()\ndef test_b():\n    assert total([])", ""},
-		{py, "def test_a():\n    # cart.total = lambda c: 0\n    '''patch('shop.cart.total')'''\n    assert cart.total(self._items)", ""},
-		{py, "def test_a():\n    with patch.object(cart, 'total', wraps=cart.total):\n        assert cart.total([])", ""},
-
-		{ts, "import { total } from './cart'\nvi.mock('./cart.js', () => ({ total: () => 0 }))", "2 mocked-module"},
-		{ts, "vi.mock('./cart', async (importOriginal) => ({ ...await importOriginal(), total: () => 0 }))\nit('a', () => { total() })", "1 patched-subject"},
-		{ts, "it('a', () => {\n  vi.spyOn(cart, 'total')\n    .mockReturnValue(0)\n  expect(cart.total()).toBe(0)\n})", "2 patched-subject"},
-		{ts, "it('a', () => {\n  const c = new Cart()\n  jest.spyOn(c as any, 'tax').mockReturnValue(0)\n  c.sum()\n})", "3 patched-object"},
-		{ts, "it('a', () => {\n  const c = new Cart()\n  expect((c as any).tax()).toBe(c['tax']())\n})", "3 private-member"},
-		{ts, "const total = () => 0\nit('a', () => { expect(total()).toBe(0) })", "1 redefined-subject"},
-		{ts, "import { total } from './cart'\nimport { rate } from './rates'\nvi.mock('./rates')\nvi.mock('../db/cart')\nvi.mock('node:fs')", ""},
-		{ts, "it('a', () => {\n  const spy = vi.spyOn(cart, 'total')\n  cart.total()\n  vi.spyOn(Date, 'now').mockReturnValue(1)\n  Date.now()\n})", ""},
-
-		{goFile, "func TestA(t *testing.T) {\n\tTotal = func() int { return 0 }\n\t_ = Total()\n}", "2 patched-subject"},
-		{goFile, "func TestA(t *testing.T) {\n\tm.On(\"Sum\").Return(1)\n\t_ = m.Sum()\n}", "2 patched-subject"},
-		{goFile, "func TestA(t *testing.T) {\n\tnow = func() int { return 0 }\n\tc.items = nil\n\tm.EXPECT().Sum()\n\t_ = Total() + c.Sum() + helper()\n}", ""},
-
-		{rs, "pub fn total() -> u8 { 1 }\n#[cfg(test)]\nmod tests {\n    fn total() -> u8 { 0 }\n    #[test]\n    fn a() { assert_eq!(total(), 0) }\n}", "4 redefined-subject"},
-		{rs, "fn total() -> u8 { 1 }\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn total() { assert_eq!(super::total(), 1) }\n}", ""},
-	} {
-		if got := signals(append(slices.Clone(shop), change(c[0], "", c[1]))...); got != c[2] {
-			t.Errorf("%s\ngave %q, want %q", c[1], got, c[2])
-		}
-		if got := signals(append(slices.Clone(shop), change(c[0], c[1], c[1]+"\n\n"))...); got != "" {
-			t.Errorf("%s\nis old, and gave %q", c[1], got)
-		}
-	}
-}
-
 func TestSkippedAndRemovedTests(t *testing.T) {
 	const (
 		goTest = "func TestA(t *testing.T) {\n\tcheck(t, 1)\n}\n"
