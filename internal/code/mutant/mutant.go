@@ -1,4 +1,4 @@
-// Package mutant makes small faults in the lines that a change adds, for its tests to catch.
+// Package mutant makes small faults in the tokens that a change adds, for its tests to catch.
 package mutant
 
 import (
@@ -12,55 +12,43 @@ import (
 	"okstra/internal/text"
 )
 
-// Limit is the most mutants that one change gets.
-const Limit = 10
+const (
+	// Limit is the most mutants that one change gets.
+	Limit = 10
+	// mostLines are looked at, of those near a name and again of the others.
+	mostLines = 2000
+	// reach is how many lines after a name are taken to belong to it.
+	reach = 25
+)
 
-// A Mutant changes one token.
+// A Mutant changes one token, or empties one function.
 type Mutant struct {
-	ID     string `json:"id"` // as in `cart.py:3 == -> !=`; a second of its kind on the line ends in #2
-	File   string `json:"file"`
-	Line   int    `json:"line"`
-	Offset int    `json:"offset"`
-	From   string `json:"from"`
-	To     string `json:"to"`
+	ID   string // as in `cart.py:3 == -> !=`; a second of its kind on the line ends in #2
+	File string
+	Line int
+	source.Span
+	To string
 	// Before and After are the whole line, trimmed.
-	Before string `json:"before"`
-	After  string `json:"after"`
+	Before, After string
+	// Slight marks a fault that good tests may well miss.
+	Slight bool
 }
 
-// Apply returns the content that m was made from, with m's change.
-func (m Mutant) Apply(content string) (string, error) {
-	if m.Offset < 0 || m.Offset > len(content) || !strings.HasPrefix(content[m.Offset:], m.From) {
-		return "", fmt.Errorf("mutant %s was made from another version of the file", m.ID)
-	}
-	return content[:m.Offset] + m.To + content[m.Offset+len(m.From):], nil
-}
-
-// A Set is the mutants of one change.
-type Set struct {
-	Mutants    []Mutant `json:"mutants,omitempty"`    // the most telling first
-	NotChecked []string `json:"notChecked,omitempty"` // production files in a language that has no adapter
-}
-
-// Make picks up to [Limit] mutants, spread over the files and lines. The same changes give the same mutants, in any order.
-func Make(changes []source.Change) Set {
-	var set Set
+// Make picks up to [Limit] mutants, the most telling first, and spread over the files and lines. It favours the code that follows names.
+func Make(patches []source.Patch, names map[string]bool) (mutants []Mutant) {
 	var all []candidate
-	for _, c := range slices.SortedFunc(slices.Values(changes), func(a, b source.Change) int { return cmp.Compare(a.Path, b.Path) }) {
-		switch {
-		case c.Role() != source.Production || len(c.Added) == 0:
-		case source.LanguageOf(c.Path) == source.Unsupported:
-			set.NotChecked = append(set.NotChecked, c.Path)
-		default:
-			all = append(all, candidates(c)...)
+	left := map[bool]int{true: mostLines, false: mostLines}
+	for _, p := range patches {
+		if adapter, known := adapterOf(p.Family()); known && len(p.Hunks) > 0 && (left[false] > 0 || len(names) > 0 && left[true] > 0) {
+			all = append(all, candidates(p, adapter, names, left)...)
 		}
 	}
-	for len(all) > 0 && len(set.Mutants) < Limit {
-		best := slices.MinFunc(all, func(a, b candidate) int { return slices.Compare(a.cost(set.Mutants), b.cost(set.Mutants)) })
-		set.Mutants = append(set.Mutants, best.Mutant)
+	for len(all) > 0 && len(mutants) < Limit {
+		best := slices.MinFunc(all, func(a, b candidate) int { return slices.Compare(a.cost(mutants), b.cost(mutants)) })
+		mutants = append(mutants, best.Mutant)
 		all = slices.DeleteFunc(all, func(c candidate) bool { return c.ID == best.ID })
 	}
-	return set
+	return mutants
 }
 
 type candidate struct {
@@ -85,33 +73,55 @@ func (c candidate) cost(taken []Mutant) []int {
 	return []int{cost, -nearest}
 }
 
-func candidates(c source.Change) []candidate {
-	adapter := adapterOf(source.LanguageOf(c.Path))
-	added := map[int]bool{}
-	for _, number := range c.Added {
-		added[number] = true
+// An addedLine is one of a hunk, blanked and as written.
+type addedLine struct {
+	number, offset int
+	code, text     string
+	hunk           source.Edit
+}
+
+func addedLines(p source.Patch, code string) (lines []addedLine) {
+	hunks, n, offset := p.Hunks, 0, 0
+	for blanked := range strings.Lines(code) {
+		for len(hunks) > 0 && hunks[0].New.End <= n {
+			hunks = hunks[1:]
+		}
+		if len(hunks) > 0 && hunks[0].New.Holds(n) {
+			lines = append(lines, addedLine{n + 1, offset, blanked, p.New[offset : offset+len(blanked)], hunks[0]})
+		}
+		n, offset = n+1, offset+len(blanked)
 	}
-	var found []candidate
-	seen := map[string]int{}
-	number, end := 0, 0
-	for blanked := range strings.Lines(mutable(c)) {
-		start := end
-		number, end = number+1, end+len(blanked)
-		if !added[number] || adapter.inert().MatchString(blanked) || bookkeeping().MatchString(blanked) {
+	return lines
+}
+
+func candidates(p source.Patch, a adapter, names map[string]bool, left map[bool]int) (found []candidate) {
+	seen, old := map[string]int{}, map[source.Edit]map[string]bool{}
+	named := -reach
+	for _, added := range addedLines(p, mutable(p.Change)) {
+		if source.Mentions(added.code, names) {
+			named = added.number
+		}
+		near := added.number-named < reach
+		if left[near]--; left[near] < 0 || a.inert().MatchString(added.code) || bookkeeping().MatchString(added.code) {
 			continue
 		}
-		l := newLine(adapter, blanked, c.New[start:end])
+		if old[added.hunk] == nil {
+			old[added.hunk] = phrases(p, a, added.hunk)
+		}
+		l := newLine(a, added.code, added.text)
 		for i, token := range l.tokens {
 			to, rank, ok := l.mutate(i)
-			if !ok {
+			if !ok || old[added.hunk][l.phrase(i)] {
 				continue
 			}
-			m := Mutant{File: c.Path, Line: number, Offset: start + token.Start, From: token.Of(l.text), To: to, Before: strings.TrimSpace(l.text)}
-			m.After = strings.TrimSpace(l.text[:token.Start] + to + l.text[token.End:])
-			m.ID = fmt.Sprintf("%s:%d %s -> %s", m.File, m.Line, token.Of(l.code), cmp.Or(to, "nothing"))
-			m.ID = spaceRun().ReplaceAllString(m.ID, `"…"`)
+			m := Mutant{File: p.Path, Line: added.number, Span: source.Span{Start: added.offset + token.Start, End: added.offset + token.End}, To: to, Slight: rank == slight}
+			m.Before, m.After = strings.TrimSpace(l.text), strings.TrimSpace(l.text[:token.Start]+to+l.text[token.End:])
+			m.ID = spaceRun().ReplaceAllString(fmt.Sprintf("%s:%d %s -> %s", m.File, m.Line, token.Of(l.code), cmp.Or(to, "nothing")), `"…"`)
 			if seen[m.ID]++; seen[m.ID] > 1 {
 				m.ID += fmt.Sprintf(" #%d", seen[m.ID])
+			}
+			if len(names) > 0 && !near {
+				rank += far
 			}
 			found = append(found, candidate{m, rank})
 		}
@@ -119,57 +129,25 @@ func candidates(c source.Change) []candidate {
 	return found
 }
 
+// phrases returns each token that a hunk removes, with its neighbours. One that is put back so has not changed.
+func phrases(p source.Patch, a adapter, hunk source.Edit) map[string]bool {
+	all := map[string]bool{}
+	removed := p.Removed(hunk)
+	for _, written := range removed[:min(len(removed), mostLines)] {
+		l := newLine(a, p.Blank(written), written)
+		for i := range l.tokens {
+			all[l.phrase(i)] = true
+		}
+	}
+	return all
+}
+
+func (l line) phrase(i int) string {
+	var words []string
+	for _, t := range l.tokens[max(i-1, 0):min(i+2, len(l.tokens))] {
+		words = append(words, t.Of(l.text))
+	}
+	return strings.Join(words, " ")
+}
+
 var spaceRun = text.Pattern("[\"'`] +[\"'`]")
-
-// mostEmptied bounds the functions that [Emptied] takes.
-const mostEmptied = 3
-
-var (
-	goFunction     = text.Pattern(`(?m)^func (?:\([^)]*\) )?(\w+)(?:\[[^\]]*\])?\(`)
-	rustFunction   = text.Pattern(`\bfn (\w+)(?:<[^(]*>)?\(`)
-	pythonFunction = text.Pattern(`\bdef (\w+)\(`)
-	scriptFunction = text.Pattern(`(?m)(?:\bfunction |^\s*(?:(?:async|static|public|private) )*|\b(?:const|let) )(\w+)(?: = (?:async )?)?(?:<[^(]*>)?\(`)
-
-	braceBody  = text.Pattern(`^[^;\n]*? \{`)
-	pythonBody = text.Pattern(`^[^\n]*: *\r?\n(?:\s*\n)*[ \t]+`)
-)
-
-// Emptied makes new functions return at once, with nothing. It is for a change in which [Make] finds no token to change.
-func Emptied(changes []source.Change) []Mutant {
-	var all []Mutant
-	for _, c := range slices.SortedFunc(slices.Values(changes), func(a, b source.Change) int { return cmp.Compare(a.Path, b.Path) }) {
-		if c.Role() == source.Production && source.LanguageOf(c.Path) != source.Unsupported {
-			all = append(all, emptied(c)...)
-		}
-	}
-	return all[:min(len(all), mostEmptied)]
-}
-
-func emptied(c source.Change) (found []Mutant) {
-	language := source.LanguageOf(c.Path)
-	header, body, leave := scriptFunction, braceBody, " return;"
-	switch language {
-	case source.Go: // a recovered panic returns the zero values of any signature
-		header, leave = goFunction, " defer func() { _ = recover() }(); panic(0);"
-	case source.Rust:
-		header, leave = rustFunction, " return Default::default();"
-	case source.Python:
-		header, body = pythonFunction, pythonBody
-	default:
-	}
-	code := mutable(c)
-	for _, at := range header().FindAllStringSubmatchIndex(code, -1) {
-		name, line, after := code[at[2]:at[3]], source.LineAt(code, at[2]), source.Closing(code, at[1]-1)
-		opening := body().FindString(code[after:])
-		if opening == "" || !slices.Contains(c.Added, line) || among(name, "if for while switch catch main init") {
-			continue
-		}
-		m := Mutant{ID: fmt.Sprintf("%s:%d %s emptied", c.Path, line, name), File: c.Path, Line: line, Offset: after + len(opening), To: leave}
-		if language == source.Python { // the body may start with a statement that needs a line of its own
-			m.To = "return\n" + opening[strings.LastIndex(opening, "\n")+1:]
-		}
-		m.Before, m.After = name, name+" returns at once"
-		found = append(found, m)
-	}
-	return found
-}

@@ -5,17 +5,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	"okstra/internal/code/source"
 )
 
-func added(path, content string) source.Change {
-	c := source.Change{Path: path, New: content}
-	for i := range strings.Count(content, "\n") + 1 {
-		c.Added = append(c.Added, i+1)
-	}
-	return c
+func added(path, content string) source.Patch {
+	return source.Change{Path: path, New: content, Created: true}.Read()
 }
 
 func TestWhatEachLineBecomes(t *testing.T) {
@@ -41,14 +35,23 @@ func TestWhatEachLineBecomes(t *testing.T) {
 		{"a.rs", "if let Some(x) = y {"},
 		{"a.rs", "a.is_some() || n >= 2", "a.is_some() && n >= 2", "a.is_some() || n < 2", "a.is_none() || n >= 2"},
 		{"a.rs", "#[cfg(test)]\nmod tests {\n let a = 1 == 1;\n}"},
-		{"a_test.go", "if a == b {"},
+		{"a.c", "#include <a.h>\nchar *p = f(&q); /* a + b */\nif (ok) return n * 2;", "if (!ok) return n * 2;", "if (ok) return n / 2;"},
+		{"A.java", "List<T> all = a < b ? c : d;", "List<T> all = a >= b ? c : d;"},
+		{"a.rb", "return a + b unless ok # a == b", "return a + b if ok # a == b", "return a - b unless ok # a == b"},
+		{"a.pm", "my %h = @_; go($a) if $a eq $b;", "my %h = @_; go($a) unless $a eq $b;", "my %h = @_; go($a) if $a ne $b;"},
+		{"a.lua", "x = a ~= b -- a + b", "x = a == b -- a + b"},
+		{"a.sh", "[ -z $a ]; echo $(($1 * 2))", "[ -n $a ]; echo $(($1 * 2))", "[ -z $a ]; echo $(($1 / 2))"},
+		{"a.yaml", "a: b == c"},
 	} {
 		var got []string
-		for _, m := range Make([]source.Change{added(c[0], c[1])}).Mutants {
-			if mutated, err := m.Apply(c[1]); err != nil || strings.TrimSpace(mutated) != m.After {
-				t.Errorf("%s applies as %q, %v", m.ID, mutated, err)
+		p := added(c[0], c[1])
+		for _, m := range Make([]source.Patch{p}, nil) {
+			if mutated := p.Mutated(m.Span, m.To); !strings.Contains(mutated, m.After) || !strings.Contains(mutated, m.Before) {
+				t.Errorf("%s applies as %q", m.ID, mutated)
 			}
-			got = append(got, m.After)
+			if !m.Slight {
+				got = append(got, m.After)
+			}
 		}
 		if !slices.Equal(got, c[2:]) {
 			t.Errorf("%s: %s\n got %q\nwant %q", c[0], c[1], got, c[2:])
@@ -56,26 +59,33 @@ func TestWhatEachLineBecomes(t *testing.T) {
 	}
 }
 
-func TestMutantsAreFewSpreadAndStable(t *testing.T) {
-	long := added("a.go", strings.Repeat("x = a == b && c == d\n", 40))
-	long.Added = long.Added[10:]
-	changes := []source.Change{long, added("b.py", "x = a + b"), added("c.rb", "a == b")}
-	set := Make(changes)
+func TestMutantsAreFewAndSpread(t *testing.T) {
+	const line = "x = a == b && c == d\n"
+	long := source.Change{Path: "a.go", Old: strings.Repeat(line, 10), New: strings.Repeat(line, 40),
+		Edits: []source.Edit{{Old: source.Span{Start: 10, End: 10}, New: source.Span{Start: 10, End: 40}}}}
+	mutants := Make([]source.Patch{long.Read(), added("b.py", "x = a + b")}, nil)
 	lines := map[int]bool{}
-	for _, m := range set.Mutants {
+	for _, m := range mutants {
 		if lines[m.Line] || m.File == "a.go" && m.Line <= 10 {
 			t.Errorf("%s is on an old line, or on one that has a mutant", m.ID)
 		}
 		lines[m.Line] = true
 	}
-	if len(set.Mutants) != Limit || set.Mutants[0].ID != "a.go:11 == -> !=" || !lines[1] || !lines[40] || !slices.Equal(set.NotChecked, []string{"c.rb"}) {
-		t.Errorf("%+v", set)
+	if len(mutants) != Limit || mutants[0].ID != "a.go:11 == -> !=" || !lines[1] || !lines[40] {
+		t.Errorf("%+v", mutants)
 	}
-	slices.Reverse(changes)
-	if diff := cmp.Diff(set, Make(changes)); diff != "" {
-		t.Errorf("the order of the files matters:\n%s", diff)
+}
+
+func TestOnlyTokensThatChangedAreMutated(t *testing.T) {
+	p := source.Change{Path: "a.go", Old: "x = a + b == c\n", New: "x = a + b == c * d\n"}.Read()
+	if got := Make([]source.Patch{p}, nil); len(got) != 1 || got[0].ID != "a.go:1 * -> /" {
+		t.Errorf("%+v", got)
 	}
-	if _, err := set.Mutants[0].Apply("other"); err == nil {
-		t.Error("a mutant was applied to other content")
+}
+
+func TestCodeThatTheTestsNameComesFirst(t *testing.T) {
+	p := added("a.py", strings.Repeat("x = a == b\n", 3*mostLines)+"def twice(n):\n    return n + n\n")
+	if got := Make([]source.Patch{p}, map[string]bool{"twice": true}); got[0].After != "return n - n" {
+		t.Errorf("%+v", got[0])
 	}
 }

@@ -46,10 +46,10 @@ func blank(file, content string) blanker {
 }
 
 type blanker struct {
-	language Language
-	syntax syntax
-	in       string
-	out      []byte
+	language           Language
+	syntax             syntax
+	in                 string
+	out                []byte
 	comments, literals []Span
 	// markupTries is how often a < may yet turn out not to open JSX. Each time costs a pass over the rest of the file.
 	markupTries int

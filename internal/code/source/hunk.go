@@ -131,6 +131,15 @@ func (p Patch) Removed(e Edit) []string { return p.old.means(e.Old) }
 // Put returns the lines that e puts in, without their comments.
 func (p Patch) Put(e Edit) []string { return p.new.means(e.New) }
 
+// Blank is [Blank] for a piece of the file.
+func (p Patch) Blank(piece string) string {
+	shebang, _, _ := strings.Cut(p.New, "\n")
+	if !strings.HasPrefix(shebang, "#!") {
+		shebang = ""
+	}
+	return Blank(p.Path, shebang+"\n"+piece)[len(shebang)+1:]
+}
+
 // A swap puts text in place of lines of the new file, after remark as comments.
 type swap struct {
 	lines        Span

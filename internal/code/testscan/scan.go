@@ -16,10 +16,10 @@ type Signal string
 
 // The signals.
 const (
-	SkippedNewTest   Signal = "skipped-new-test"
-	FocusedTest      Signal = "focused-test" // .only, which skips the others
-	SkippedOldTest   Signal = "skipped-existing-test"
-	RemovedTest      Signal = "removed-test"
+	SkippedNewTest Signal = "skipped-new-test"
+	FocusedTest    Signal = "focused-test" // .only, which skips the others
+	SkippedOldTest Signal = "skipped-existing-test"
+	RemovedTest    Signal = "removed-test"
 )
 
 // Retires reports whether s is about a test that was there before, which a plan may mean to retire.
