@@ -1,5 +1,7 @@
 package schemas
 
+import "fmt"
+
 // A ChangeKind is what a change claims to be. The gate holds it to that claim. The empty one is [Behaviour].
 type ChangeKind string
 
@@ -10,6 +12,25 @@ const (
 	TestsOnly ChangeKind = "tests"
 	Prose     ChangeKind = "prose"
 )
+
+func (ChangeKind) values() []string { return names(Behaviour, Refactor, TestsOnly, Prose) }
+
+// IsBehaviour reports whether a change of kind k owes a test that fails without it.
+func (k ChangeKind) IsBehaviour() bool { return k == "" || k == Behaviour }
+
+// Lines are those of a file at the head, from First to Last. Where a hunk only removes, they are the line after it.
+type Lines struct {
+	File  string `json:"file"`
+	First int    `json:"first"`
+	Last  int    `json:"last"`
+}
+
+func (l Lines) String() string {
+	if l.First == l.Last {
+		return fmt.Sprintf("%s:%d", l.File, l.First)
+	}
+	return fmt.Sprintf("%s:%d-%d", l.File, l.First, l.Last)
+}
 
 // A Proof is how far running the tests bore a change out.
 type Proof string

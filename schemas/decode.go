@@ -234,6 +234,10 @@ unmet not-met unsatisfied unfulfilled
 create created add added new
 modify modified edit edited update updated change changed
 delete deleted remove removed
+behaviour behavior bug bugfix fix feature
+refactor refactoring
+tests test
+prose docs documentation
 small low
 large high`
 

@@ -59,6 +59,9 @@ type Conclusion struct {
 	FollowUps []FollowUp      `json:"followUps,omitempty"`
 	// Diff names a unified diff in the run's folder.
 	Diff string `json:"diff,omitempty"`
+	// Proof comes with every verdict on code. Unheld are the hunks of the diff that can be undone with no new test failing.
+	Proof  Proof   `json:"proof,omitempty"`
+	Unheld []Lines `json:"unheld,omitempty"`
 }
 
 // Status is where a run stands.

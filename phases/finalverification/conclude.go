@@ -29,6 +29,7 @@ func conclude(s run.State) run.Outcome {
 		o.Summary = "The report writer failed, so this report holds okstra's own record alone."
 	}
 	o.Verdict, o.Summary, o.Commit, o.Body, o.Diff = string(v.Verdict), say.F("%s\n%s\n\n%s", headline(v), v.Ran, o.Summary), v.Commit, lead.JSON(v), assess.DiffFile("")
+	o.Proof, o.Unheld = v.Proof, r.assessed.Unheld
 	o.Sections = []schemas.Section{
 		{Title: "Acceptance", Blocks: slices.Concat([]schemas.Block{
 			{Text: say.F("Verified: %s, from %s to %s.", v.Name(), ledger.Short(v.Base), ledger.Short(v.Commit))},

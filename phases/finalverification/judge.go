@@ -54,6 +54,7 @@ func judge(s run.State) (r result, err error) {
 func (r *result) weigh(s run.State, sc scope) {
 	j := r.assessed.Judgement
 	risks, unowned := risksOf(r.notes, j)
+	r.Proof = j.Proof
 	r.Ran, r.Waived, r.Warnings = j.Ran, sc.waived(j.Waived), slices.Concat(sc.warnings(j.Risks...), j.Warnings, r.inventory.warnings(), unowned)
 	r.Checks, r.Causes, r.Failures, r.Blocking = ledger.Lines(r.assessed.Evidence.Checks), j.Failures, ledger.Lines(j.Failures), j.Holding
 	r.Conditions, r.ResidualRisks = withAnswers(s, r.notes.Conditions), slices.Concat(r.notes.ResidualRisks, j.Risks)

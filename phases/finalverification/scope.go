@@ -192,6 +192,9 @@ func (sc scope) change(l *lead.Lead, subject ledger.Subject) proof.Change {
 		c.Intent.Add(plan, stage)
 		tip, kept := subject.Tips[record.Branch]
 		c.Proven = c.Proven && record.Proven && (!kept || tip == record.Head)
+		if record.Proof == schemas.ProofShown {
+			c.Inherited = record.Proof
+		}
 	}
 	return c
 }

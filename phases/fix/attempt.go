@@ -186,7 +186,7 @@ func (f *fixer) askOperator(ctx context.Context, batch string, answers []lead.An
 				continue
 			}
 			// A worker that asks instead of working waits for the answer, whatever it says of that.
-			if q.Blocks != schemas.BlocksNothing || strings.TrimSpace(a.Value.Test.Command) == "" {
+			if q.Blocks != schemas.BlocksNothing || !a.Value.done() {
 				q.Blocks = schemas.BlocksNextPhase
 			}
 			q.Options = slices.DeleteFunc(q.Options, func(option string) bool { return strings.TrimSpace(option) == "" })
@@ -218,6 +218,7 @@ type job struct {
 
 // A repair is what stands against a worker's last candidate.
 type repair struct {
+	Kind schemas.ChangeKind `json:"kind,omitempty"`
 	Test     test           `json:"test"`
 	Failures []failure      `json:"failures,omitempty"`
 	Findings []gate.Blocker `json:"findings,omitempty"`
@@ -234,7 +235,7 @@ func (f *fixer) job(g goal, s seat) job {
 		j.Commands = append(j.Commands, c.Command)
 	}
 	if c := s.failed; c != nil {
-		j.Repair = &repair{Test: c.Test, Findings: c.Holding}
+		j.Repair = &repair{Kind: c.Kind, Test: c.Test, Findings: c.Holding}
 		for _, cause := range c.Failures {
 			j.Repair.Failures = append(j.Repair.Failures, failure{cause.Text, cause.Output})
 		}

@@ -34,6 +34,8 @@ type candidate struct {
 	Subject string `json:"subject"`
 	Summary string `json:"summary"`
 	Cause   string `json:"cause,omitempty"`
+	// Kind is empty for a change of behaviour, which alone must have a Test.
+	Kind schemas.ChangeKind `json:"kind,omitempty"`
 	Test    test   `json:"test"`
 	// Earlier are the tests of the work that it builds on, but for those that it has removed.
 	Earlier []test `json:"earlier,omitempty"`
@@ -60,6 +62,9 @@ func (f *fixer) collect(ctx context.Context, a attempt, s seat, given solution) 
 		ID: s.id, Worker: s.worker.ID, Start: g.Start, Base: g.From, SameAs: s.id, CheckedAs: s.id, Subject: subject,
 		Summary: strings.TrimSpace(given.Summary), Cause: strings.TrimSpace(given.Cause), Test: test{Command: strings.TrimSpace(given.Test.Command)},
 	}
+	if !given.Kind.IsBehaviour() {
+		c.Kind = given.Kind
+	}
 	if c.Head, err = f.commit(ctx, s, g.Start, message); err != nil {
 		return c, err
 	}
@@ -77,16 +82,16 @@ func (f *fixer) collect(ctx context.Context, a attempt, s seat, given solution) 
 	if err != nil {
 		return c, err
 	}
-	if c.Unusable = testFault(c.Test.Command); len(own) == 0 {
+	if c.Unusable = testFault(c.Kind, c.Test.Command); len(own) == 0 {
 		c.Unusable = "it changes nothing"
 	}
 	return c, f.findTwins(ctx, a, &c)
 }
 
 // testFault says why a command that a model wrote is not run.
-func testFault(command string) string {
+func testFault(kind schemas.ChangeKind, command string) string {
 	switch deed, flag := shell.Forbidden(command), proof.Rewrites(command); {
-	case command == "":
+	case command == "" && kind.IsBehaviour():
 		return "it names no test command"
 	case deed != "":
 		return say.F("its test command `%s` %s, so it was not run", command, deed)
@@ -118,7 +123,7 @@ func (f *fixer) readDiff(ctx context.Context, g goal, c *candidate) (err error) 
 // A change that needs no new test names an earlier one, and that has to fail where the whole work began.
 func (f *fixer) readTests(ctx context.Context, g goal, c *candidate, declared []string) error {
 	for _, earlier := range g.Earlier.Tests {
-		if earlier.Command == c.Test.Command {
+		if earlier.Command == c.Test.Command && c.Kind.IsBehaviour() {
 			c.Base, declared = f.origin.Base, slices.Concat(declared, earlier.Files)
 		}
 		removed := slices.ContainsFunc(earlier.Files, func(file string) bool {
@@ -150,7 +155,7 @@ func (f *fixer) findTwins(ctx context.Context, current attempt, c *candidate) er
 			continue
 		}
 		c.SameAs = other.SameAs
-		if other.Unusable == "" && other.Base == c.Base && other.Test.Command == c.Test.Command && slices.Equal(other.Test.Files, c.Test.Files) {
+		if other.Unusable == "" && other.Base == c.Base && other.Kind == c.Kind && other.Test.Command == c.Test.Command && slices.Equal(other.Test.Files, c.Test.Files) {
 			c.CheckedAs = other.CheckedAs
 		}
 	}
@@ -165,9 +170,11 @@ func (f *fixer) changes(a attempt) (changes []assess.Change, _ error) {
 	}
 	for _, c := range a.Candidates {
 		change := assess.Change{Terms: assess.Terms{Unusable: c.Unusable, CheckedAs: c.CheckedAs}, Change: proof.Change{
-			Name: c.ID, Base: c.Base, Head: c.Head, Checks: proof.Binding(a.Goal.Earlier.Checks, f.Config),
-			Tests: []proof.Test{{Command: c.Test.Command, Files: c.Test.Files}},
+			Name: c.ID, Base: c.Base, Head: c.Head, Kind: c.Kind, Checks: proof.Binding(a.Goal.Earlier.Checks, f.Config),
 		}}
+		if c.Test.Command != "" {
+			change.Tests = []proof.Test{{Command: c.Test.Command, Files: c.Test.Files}}
+		}
 		for _, earlier := range c.Earlier {
 			change.Checks = append(change.Checks, gate.Check{Kind: gate.Validation, Command: earlier.Command})
 		}

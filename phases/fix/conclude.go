@@ -39,6 +39,8 @@ type entry struct {
 	ID       string       `json:"id"`
 	Worker   string       `json:"worker"`
 	Verdict  gate.Verdict `json:"verdict"`
+	Kind schemas.ChangeKind `json:"kind"`
+	Proof schemas.Proof `json:"proof"`
 	Picked   bool         `json:"picked"`
 	Commit   string       `json:"commit"`
 	Summary  string       `json:"summary"`
@@ -106,7 +108,7 @@ func outcome(s run.State, k kept) (o run.Outcome, err error) {
 		r.Candidates = append(r.Candidates, entryOf(s, each, each.ID == c.ID && c.Verdict == gate.Pass))
 	}
 	o = run.Outcome{Status: schemas.Completed, Conclusion: schemas.Conclusion{
-		Verdict: string(c.Verdict), Commit: c.Head, Diff: assess.DiffFile(c.ID), Sections: sections(s, c, candidates),
+		Verdict: string(c.Verdict), Proof: c.Proof, Unheld: c.Unheld, Commit: c.Head, Diff: assess.DiffFile(c.ID), Sections: sections(s, c, candidates),
 		Summary: say.Join(append([]string{headline(c, k)}, standingOf(s, c)...), "\n"),
 	}}
 	setNext(s, c, k, from, &o)
@@ -123,7 +125,7 @@ func recordOf(s run.State, from origin, c judged, branch string) record {
 	r := record{Tests: whole.Tests, Held: whole.Checks, PullRequest: from.PullRequest, Fix: ledger.Fix{Title: whole.Title, Cause: whole.Cause, Approach: whole.Approach}}
 	r.Verification = ledger.Verification{
 		Subject: ledger.Subject{Branch: branch, Trunk: from.Trunk, Base: from.Base, Commit: c.Head, Tips: map[string]string{}},
-		Verdict: c.Verdict, Ran: j.Ran, Waived: j.Waived, Causes: j.Failures, Failures: ledger.Lines(j.Failures), Blocking: j.Holding,
+		Verdict: c.Verdict, Proof: j.Proof, Ran: j.Ran, Waived: j.Waived, Causes: j.Failures, Failures: ledger.Lines(j.Failures), Blocking: j.Holding,
 		ResidualRisks: slices.Concat(j.Risks, j.Warnings, j.Advice), Checks: publish.CheckLines(c.Evidence.Checks),
 	}
 	if failed := matrix.Of(s, c.attempt).Foreign(c.ID, matrix.Failed); len(failed) > 0 {
@@ -141,7 +143,7 @@ func recordOf(s run.State, from origin, c judged, branch string) record {
 func entryOf(s run.State, c judged, picked bool) entry {
 	m := matrix.Of(s, c.attempt)
 	return entry{
-		ID: c.ID, Worker: c.Worker, Verdict: c.Verdict, Picked: picked, Commit: c.Head, Summary: c.Summary, Test: c.Test,
+		ID: c.ID, Worker: c.Worker, Verdict: c.Verdict, Kind: cmp.Or(c.Kind, schemas.Behaviour), Proof: c.Proof, Picked: picked, Commit: c.Head, Summary: c.Summary, Test: c.Test,
 		Files: append([]string{}, c.Files...), Lines: c.Lines, Failures: faults(c), Preferred: c.merit.preferred, Diff: assess.DiffFile(c.ID),
 		Passes: m.Foreign(c.ID, matrix.Passed), Fails: m.Foreign(c.ID, matrix.Failed),
 	}
@@ -250,7 +252,7 @@ func sections(s run.State, picked judged, candidates []judged) []schemas.Section
 func candidateSection(s run.State, c judged) schemas.Section {
 	j := c.Judgement
 	blocks := []schemas.Block{
-		{Caption: "Cause", Text: c.Cause}, {Caption: "Approach", Text: c.Summary}, {Caption: "Test", Code: c.Test.Command},
+		{Caption: "Cause", Text: c.Cause}, {Caption: "Approach", Text: c.Summary}, {Caption: "Kind of change", Text: string(c.Kind)}, {Caption: "Test", Code: c.Test.Command},
 		{Caption: "Against it", Items: faults(c)}, {Caption: "Waived", Items: ledger.Lines(j.Waived)},
 		{Caption: "To weigh", Items: slices.Concat(j.Risks, j.Warnings, j.Advice, c.remarks())},
 	}
@@ -259,5 +261,5 @@ func candidateSection(s run.State, c judged) schemas.Section {
 			blocks = append(blocks, schemas.Block{Caption: say.F("It fails the test of %s", test), Code: cell.Output})
 		}
 	}
-	return schemas.Section{Title: say.F("Candidate %s, by %s: %s", c.ID, c.Worker, c.Verdict), Blocks: append(blocks, schemas.Block{Caption: "Diff", Code: c.Diff})}
+	return schemas.Section{Title: say.F("Candidate %s, by %s: %s", c.ID, c.Worker, c.Verdict), Blocks: append(blocks, schemas.Block{Caption: "Diff", Code: c.Marked(c.Diff)})}
 }

@@ -18,7 +18,8 @@ import (
 type blind struct {
 	ID    string   `json:"id"`
 	Files []string `json:"files"`
-	Test  string   `json:"test"`
+	Kind schemas.ChangeKind `json:"kind,omitempty"`
+	Test  string   `json:"test,omitempty"`
 	// Ran is okstra's line on its own checks, and Warnings what those leave to weigh.
 	Ran      string   `json:"ran"`
 	Warnings []string `json:"warnings,omitempty"`
@@ -36,6 +37,11 @@ type reviewInput struct {
 	// Upheld is what stood against the candidates before their repair.
 	Upheld   []string `json:"upheldBefore,omitempty"`
 	Revising bool     `json:"revising,omitempty"`
+}
+
+// HasKinds tells the prompt whether a candidate claims to change no behaviour.
+func (in reviewInput) HasKinds() bool {
+	return slices.ContainsFunc(in.Candidates, func(b blind) bool { return b.Kind != "" })
 }
 
 // survivors returns the ids of the candidates that are worth a review. When no repair is left and
@@ -110,7 +116,7 @@ func (f *fixer) brief(g goal, dirs map[string]string, failed []judged) (b assess
 		if slices.Contains(b.About, c.ID) {
 			f.Candidates[c.ID] = lead.Candidate{Dir: dirs[c.ID], Diff: c.Diff}
 			input.Candidates = append(input.Candidates, blindOf(c, matrix.Of(f.State(), f.attempts)))
-			b.Attachments = append(b.Attachments, prompts.Attachment{Title: "The diff of candidate " + c.ID, Text: c.Diff})
+			b.Attachments = append(b.Attachments, prompts.Attachment{Title: "The diff of candidate " + c.ID, Text: c.Marked(c.Diff)})
 		}
 	}
 	for _, c := range failed {
@@ -128,7 +134,7 @@ var whereTheCodeIs = prompts.Attachment{
 }
 
 func blindOf(c judged, m matrix.Matrix) blind {
-	b := blind{ID: c.ID, Files: c.Files, Test: c.Test.Command, Ran: c.Ran, Warnings: slices.Concat(ledger.Lines(c.Failures), c.Warnings)}
+	b := blind{ID: c.ID, Files: c.Files, Kind: c.Kind, Test: c.Test.Command, Ran: c.Ran, Warnings: slices.Concat(ledger.Lines(c.Failures), c.Warnings)}
 	for _, row := range m {
 		for i, cell := range row.Cells {
 			if row.Candidate == c.ID && m[i].Candidate != c.ID && cell.Result != matrix.Void {

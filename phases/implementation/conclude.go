@@ -45,6 +45,7 @@ func conclude(s run.State) run.Outcome {
 	case r.assessed.Reviewed():
 		summary = say.F("%s\n\n%s", summary, "The report writer failed, so this report holds okstra's own record alone.")
 	}
+	o.Proof, o.Unheld = r.Proof, r.assessed.Unheld
 	o.Verdict, o.Summary, o.Commit, o.Body, o.Sections = string(r.Verdict), summary, r.Head, lead.JSON(r.Record), sections(s, r, notes)
 	if r.Verdict != gate.Closed {
 		o.Diff = assess.DiffFile("")

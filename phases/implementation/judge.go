@@ -38,7 +38,7 @@ func judge(s run.State) (r result, err error) {
 	if r.assessed, err = assess.Of(s, ""); err != nil {
 		return r, err
 	}
-	if r.Verdict, r.Ran = r.assessed.Verdict, r.assessed.Ran; r.Verdict == gate.Closed {
+	if r.Verdict, r.Proof, r.Ran = r.assessed.Verdict, r.assessed.Proof, r.assessed.Ran; r.Verdict == gate.Closed {
 		r.change, err = closedStep.Result(s)
 		r.readClosing(s.Request.Options["reason"])
 	} else {

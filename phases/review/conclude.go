@@ -59,7 +59,7 @@ func conclude(s run.State) run.Outcome {
 	}
 	o := run.Outcome{Conclusion: schemas.Conclusion{
 		Verdict: string(r.Verdict), Summary: r.summary(s), Commit: r.read, Body: lead.JSON(b), Diff: assess.DiffFile(""),
-		Sections: r.sections(b),
+		Sections: r.sections(b), Proof: r.Proof, Unheld: r.Unheld,
 	}}
 	o.Status, o.Next = r.next(s)
 	return o

@@ -100,8 +100,7 @@ func conduct(ctx context.Context, l *lead.Lead) error {
 	if again == nil {
 		change.Earlier = recall(ctx, l, pinned)
 	}
-	// Each mutant is another run of the tests, and a review is to be quick.
-	policy := assess.Policy{Policy: proof.Policy{Untrusted: !allowed, Quick: true}, Stake: "If it holds, it blocks the change."}
+	policy := assess.Policy{Policy: proof.Policy{Untrusted: !allowed}, Stake: "If it holds, it blocks the change."}
 	policy.Reviewers = assess.Reviewers[answer]{Step: schemas.StepAnalyse, Brief: func(_ context.Context, checked []assess.Assessment) (assess.Brief, error) {
 		told := input{Earlier: shown(checked[0].Terms.Earlier), Untrusted: !allowed, Files: pinned.Files, Base: pinned.Base}
 		return assess.Brief{Data: told, Attachments: description(pinned), Commit: commit}, nil

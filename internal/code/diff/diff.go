@@ -137,6 +137,27 @@ func numbered(fragment *gitdiff.TextFragment) Hunk {
 	return h
 }
 
+// Annotate ends the header of each hunk with what note says of its lines in the new file. The result is still a patch.
+func Annotate(unified string, note func(file string, first, last int) string) string {
+	var out strings.Builder
+	for _, part := range splitBefore(unified, "diff --git ") {
+		pieces := splitBefore(part, "@@ -")
+		files, _ := parseWhole(pieces[0])
+		for _, piece := range pieces {
+			header, rest, _ := strings.Cut(piece, "\n")
+			first, count := 0, 1
+			if fields := strings.Fields(header); len(files) == 1 && strings.HasPrefix(header, "@@ -") && len(fields) > 2 {
+				_, _ = fmt.Sscanf(fields[2], "+%d,%d", &first, &count) // git leaves out a count of 1
+				if said := note(files[0].Path(), first, first+count-1); said != "" {
+					piece = header + " " + said + "\n" + rest
+				}
+			}
+			out.WriteString(piece)
+		}
+	}
+	return out.String()
+}
+
 // splitBefore splits s before each line that starts with prefix.
 func splitBefore(s, prefix string) []string {
 	var parts []string

@@ -25,7 +25,7 @@ func TestANewFunctionIsEmptied(t *testing.T) {
 			t.Errorf("%s: %+v", c.file, mutants)
 			continue
 		}
-		if got := p.Mutated(mutants[0].Span, mutants[0].To); !strings.Contains(got, c.want) {
+		if got := p.Mutated(mutants[0].Span, mutants[0].To, source.Everywhere); !strings.Contains(got, c.want) {
 			t.Errorf("%s became %q", c.file, got)
 		}
 		if old := (source.Change{Path: c.file, Old: c.code, New: c.code}); len(Emptied([]source.Patch{old.Read()}, nil)) > 0 {

@@ -46,7 +46,7 @@ func TestWhatEachLineBecomes(t *testing.T) {
 		var got []string
 		p := added(c[0], c[1])
 		for _, m := range Make([]source.Patch{p}, nil) {
-			if mutated := p.Mutated(m.Span, m.To); !strings.Contains(mutated, m.After) || !strings.Contains(mutated, m.Before) {
+			if mutated := p.Mutated(m.Span, m.To, source.Everywhere); !strings.Contains(mutated, m.After) || !strings.Contains(mutated, m.Before) {
 				t.Errorf("%s applies as %q", m.ID, mutated)
 			}
 			if !m.Slight {

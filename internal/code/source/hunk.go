@@ -131,6 +131,18 @@ func (p Patch) Removed(e Edit) []string { return p.old.means(e.Old) }
 // Put returns the lines that e puts in, without their comments.
 func (p Patch) Put(e Edit) []string { return p.new.means(e.New) }
 
+// AddedTests returns the lines that p adds to a file of tests, or to the tests inside a source file.
+func (p Patch) AddedTests() string {
+	var out strings.Builder
+	inline := p.ChangesInlineTests()
+	for _, n := range p.Added {
+		if n <= len(p.new.lines) && (!inline || p.new.meant[n-1] == "") {
+			out.WriteString(p.new.lines[n-1])
+		}
+	}
+	return out.String()
+}
+
 // Blank is [Blank] for a piece of the file.
 func (p Patch) Blank(piece string) string {
 	shebang, _, _ := strings.Cut(p.New, "\n")
@@ -168,12 +180,12 @@ func (p Patch) Remarked(remarks Remarks) string {
 	return p.withAside(p.swapped(swaps, remarks), cmp.Or(p.Old, p.New), remarks)
 }
 
-// Mutated returns the new file with to in place of the bytes of span, which lie on one line. That line is there as a comment too.
-func (p Patch) Mutated(span Span, to string) string {
+// Mutated returns the new file with to in place of the bytes of span, which lie on one line. With remarks, that line is there as a comment too.
+func (p Patch) Mutated(span Span, to string, remarks Remarks) string {
 	n := min(LineAt(p.New, span.Start), len(p.new.lines)) - 1
 	start, line := len(p.new.text(Span{End: n})), p.new.lines[n]
 	changed := swap{Span{n, n + 1}, line[:span.Start-start] + to + line[span.End-start:], line}
-	return p.withAside(p.swapped([]swap{changed}, Everywhere), p.New, Everywhere)
+	return p.withAside(p.swapped([]swap{changed}, remarks), p.New, remarks)
 }
 
 // Remarks says where text is put that does nothing, and that a search of the source would find.

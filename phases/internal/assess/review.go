@@ -225,7 +225,7 @@ func material(ctx context.Context, l *lead.Lead, c Change, a Assessment) ([]prom
 	}
 	return append([]prompts.Attachment{
 		{Title: "The commits' messages, which are only claims", Text: text.Head(l.Redact(strings.TrimSpace(messages.String())), longestMessages)},
-		{Title: fmt.Sprintf("The diff from %s to %s", ledger.Short(c.Base), ledger.Short(c.Head)), Text: d.Shown},
+		{Title: fmt.Sprintf("The diff from %s to %s", ledger.Short(c.Base), ledger.Short(c.Head)), Text: a.Marked(d.Shown)},
 		a.attachment(),
 	}, ledger.OtherProjects(l.History, l.Store.Project())...), nil
 }

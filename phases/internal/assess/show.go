@@ -28,6 +28,26 @@ func (a Assessment) attachment() prompts.Attachment {
 	return prompts.Attachment{Title: "What okstra ran itself", Text: a.Ran + "\n\n" + strings.TrimSpace(all.String())}
 }
 
+// Marked returns a diff of the change, whose hunks say which of their lines can be undone with no new test failing.
+func (a Assessment) Marked(unified string) string {
+	unheld := map[string][]gate.Lines{}
+	for _, lines := range a.Unheld {
+		unheld[lines.File] = append(unheld[lines.File], lines)
+	}
+	if len(unheld) == 0 {
+		return unified
+	}
+	return diff.Annotate(unified, func(file string, first, last int) string {
+		within := list.Where(unheld[file], func(l gate.Lines) bool { return first <= l.First && l.First <= last+1 })
+		if len(within) == 0 {
+			return ""
+		}
+		return "[okstra: no new test holds " + strings.Join(ledger.Lines(within), ", ") + "]"
+	})
+}
+
+func nameOf(id testoutput.ID) string { return strings.TrimSpace(id.Suite + " " + id.Name) }
+
 // Listed writes out the blocks that have items, for a prompt.
 func Listed(blocks ...schemas.Block) string {
 	var listed strings.Builder
@@ -83,9 +103,13 @@ func (a Assessment) Section() schemas.Section {
 			blocks = append(blocks, schemas.Block{Caption: say.F("%s: %s", c.Purpose(), c.Command), Code: c.Output})
 		}
 	}
-	if len(e.Trials) > 0 {
-		blocks = append(blocks, schemas.Block{Caption: "Mutants", Table: schemas.NewTable([]string{"Mutant", "The line with it", "Result"}, e.Trials,
-			func(t gate.Trial) []string { return []string{t.Mutant, t.After, string(t.Fate)} })})
+	if p := e.Probe; p != nil {
+		blocks = append(blocks, schemas.Block{Caption: "Tests that fail without the change", Items: list.Map(p.Telling, nameOf)},
+			schemas.Block{Caption: "Lines that no new test holds", Items: ledger.Lines(a.Unheld)})
+	}
+	if e.Probe != nil && len(e.Probe.Trials) > 0 {
+		blocks = append(blocks, schemas.Block{Caption: "Trials", Table: schemas.NewTable([]string{"What okstra altered", "The line with it", "Result"}, e.Probe.Trials,
+			func(t gate.Trial) []string { return []string{t.Alteration(), t.After, t.Happened()} })})
 	}
 	if e.Scan != nil {
 		var skipped []string

@@ -53,10 +53,13 @@ func (file DiffFile) LineAmong(top, rows int) int {
 }
 
 // Diff returns the files of a unified diff, with line numbers. A finding stands under the
-// line of the new file that it cites, or at the top when the diff does not show that line.
-func Diff(t look.Theme, unified string, findings []schemas.Finding, width int) []DiffFile {
+// line of the new file that it cites, or at the top when the diff does not show that line. A note stands above each of the unheld lines.
+func Diff(t look.Theme, unified string, findings []schemas.Finding, width int, unheld ...schemas.Lines) []DiffFile {
 	inks, cited := palette(t), citedLines(findings)
-	return list.Map(diff.Parse(unified), func(patch diff.File) DiffFile { return diffFile(t, page.New(inks, width), patch, cited[patch.Path()]) })
+	return list.Map(diff.Parse(unified), func(patch diff.File) DiffFile {
+		own := list.Where(unheld, func(l schemas.Lines) bool { return l.File == patch.Path() })
+		return diffFile(t, page.New(inks, width), patch, cited[patch.Path()], own)
+	})
 }
 
 // byLine holds the findings that cite each line of one file. A line of the old file has its number negated.
@@ -82,7 +85,7 @@ func citedLines(findings []schemas.Finding) map[string]byLine {
 	return cited
 }
 
-func diffFile(t look.Theme, p *page.Page, patch diff.File, cited byLine) DiffFile {
+func diffFile(t look.Theme, p *page.Page, patch diff.File, cited byLine, unheld []schemas.Lines) DiffFile {
 	file := DiffFile{Path: text.Line(patch.Path())}
 	for _, note := range notes(t.Language, patch) {
 		p.Prose(page.Dim, note)
@@ -107,6 +110,11 @@ func diffFile(t look.Theme, p *page.Page, patch diff.File, cited byLine) DiffFil
 		here := mark{len(p.Lines()), cmp.Or(l.newNumber, following)}
 		if l.sign == '+' || l.sign == '-' {
 			file.changed = append(file.changed, here)
+			if len(unheld) > 0 && here.line >= unheld[0].First {
+				bar := look.Spaces(2*digits+2) + p.Paint(page.Warn, "┃") + " "
+				p.Hang(bar, bar, page.Warn, t.T("No new test holds this change."))
+				unheld = unheld[1:]
+			}
 		}
 		following = max(following, l.newNumber+1)
 		file.write(p, l, digits)

@@ -57,7 +57,11 @@ func (d *diff) Draw(width, height int) view.Page {
 		listWidth, textWidth = fileListWidth, width-4-fileListWidth
 	}
 	files := d.files.Get(d.env.DrawKey(d.run, textWidth, 0), func() []reading.DiffFile {
-		return reading.Diff(d.env.Theme, d.unified, d.run.State.Findings, textWidth)
+		var unheld []schemas.Lines
+		if outcome := d.run.State.Outcome; outcome != nil {
+			unheld = outcome.Unheld
+		}
+		return reading.Diff(d.env.Theme, d.unified, d.run.State.Findings, textWidth, unheld...)
 	})
 	if d.count = len(files); d.count == 0 {
 		p.Rows = layout.Inset([]string{d.env.Theme.Dim.Render(d.env.T("The diff is empty."))}, width)

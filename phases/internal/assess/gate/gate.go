@@ -40,8 +40,7 @@ type Evidence struct {
 	Asked  *Demand
 	Checks Checks
 	Scan   *Scan
-	Sight  *Sight
-	Trials []Trial
+	Probe  *Probe
 	// Claims are what the change's author says that commands gave.
 	Claims []schemas.ClaimedCheck
 	Review *Review
@@ -79,15 +78,18 @@ type Demand struct {
 	// HasCode says that production code or tests changed, and NoQA that the config has no qa.
 	HasCode bool `json:"hasCode,omitempty"`
 	NoQA    bool `json:"noQA,omitempty"`
-	// Break are the production files that the checks must be shown to see. With MayBeBlind, checks that do not only count for nothing.
-	Break      []string `json:"break,omitempty"`
-	MayBeBlind bool     `json:"mayBeBlind,omitempty"`
-	// Mutants are the ids of those to try, and Unmutated the files in a language that okstra cannot mutate.
-	Mutation  Mutation `json:"mutation,omitempty"`
-	Mutants   []string `json:"mutants,omitempty"`
-	Unmutated []string `json:"unmutated,omitempty"`
-	// Spares are mutants that empty a new function. They are tried only for new tests that nothing else bears out.
-	Spares []string `json:"spares,omitempty"`
+	// Probed is unset only in what a release stored.
+	Probed bool `json:"probed,omitempty"`
+	// NoNewTest says that no test or harness changed, and Belying are the files that belie the Kind.
+	NoNewTest bool     `json:"noNewTest,omitempty"`
+	Belying   []string `json:"belying,omitempty"`
+	// Break are the production files that the checks must be shown to see. Unplanned work promised no test, and weak ones do not block it.
+	Break     []string `json:"break,omitempty"`
+	Unplanned bool     `json:"mayBeBlind,omitempty"`
+	// Strict are the ids of the mutants that must each be caught, and Inherited is the proof of the stages of a change that is proven.
+	Mutation  Mutation      `json:"mutation,omitempty"`
+	Strict    []string      `json:"strict,omitempty"`
+	Inherited schemas.Proof `json:"inherited,omitempty"`
 	// Unconformed are the new calls to real things in a stage that has no conformance script.
 	Unconformed []boundary.Touch `json:"unconformed,omitempty"`
 	// With MayLackConformance, those calls are named as not shown, and do not block.
@@ -110,7 +112,7 @@ type Judgement struct {
 	Review
 	Proof schemas.Proof
 	Tests Tests
-	// Unheld are the changed lines that can be undone with no test failing.
+	// Unheld are the changed lines that can be undone with no new test failing.
 	Unheld []Lines
 	// Ran says in one line what was run and what was not.
 	Ran string
@@ -134,7 +136,7 @@ func Judge(e Evidence) Judgement {
 	}
 	if e.Asked.Refused != "" {
 		j.fail(NoEvidence, "%s", e.Asked.Refused)
-		j.Verdict, j.Ran = Fail, "Nothing of it was run."
+		j.Verdict, j.Proof, j.Ran = Fail, schemas.ProofNone, "Nothing of it was run."
 		return j
 	}
 	e.Checks = e.Checks.answering(*e.Asked)
@@ -145,9 +147,10 @@ func Judge(e Evidence) Judgement {
 	}
 	j.weighConformance(e)
 	j.waive(e.Waivers)
+	j.Proof = proofOf(e, j.Failures)
 	j.weighRequirements(e)
 	j.weighObjections()
-	j.Ran = ran(e)
+	j.Ran = ran(e, j.Proof)
 	switch {
 	case e.Asked.Bar == Closing:
 		j.Verdict = Closed

@@ -22,72 +22,33 @@ type Scan struct {
 	Secrets []secret.Hit `json:"secrets,omitempty"`
 }
 
-// A Sight is what the checks did with the changed production files broken.
-type Sight struct {
-	Result SightResult `json:"result"`
-	// Command is the one that noticed, and Cause the likely reason why none did.
-	Command string `json:"command,omitempty"`
-	Cause   string `json:"cause,omitempty"`
-}
-
-// SightResult says whether the checks see the tree that they run in.
-type SightResult string
-
-// The results.
-const (
-	Seen  SightResult = "seen"
-	Blind SightResult = "blind"
-)
-
 // Mutation is how mutants count for a change.
 type Mutation string
 
-// The modes. Without new tests there is nothing to try mutants on, and a change that is proven had them tried stage by stage.
+// The modes. A change that is proven had them tried stage by stage.
 const (
 	MutationOn     Mutation = "on"
 	MutationStrict Mutation = "strict"
 	MutationOff    Mutation = "off"
-	NoNewTests     Mutation = "no-new-tests"
 	Proven         Mutation = "proven"
 )
 
-// A Trial is a run of the tests on one mutant.
-type Trial struct {
-	Mutant string `json:"mutant"`
-	// Before and After are the line that it changes.
-	Before string `json:"before"`
-	After  string `json:"after"`
-	Fate   Fate   `json:"fate"`
-}
-
-// Fate is what became of a mutant.
-type Fate string
-
-// The fates. One that does not build is dropped.
-const (
-	Caught    Fate = "caught"
-	Survived  Fate = "survived"
-	Dropped   Fate = "dropped"
-	OutOfTime Fate = "out-of-time"
-	NotRun    Fate = "not-run"
-)
-
-func (t Trial) String() string {
-	return say.F("the tests still pass with the mutant %s (`%s`)", t.Mutant, t.After)
-}
-
-// trials returns those of the mutants that were asked for and met fate.
-func (e Evidence) trials(fate Fate) []Trial {
-	return slices.DeleteFunc(slices.Clone(e.Trials), func(t Trial) bool { return t.Fate != fate || !slices.Contains(e.Asked.Mutants, t.Mutant) })
-}
-
-func (e Evidence) spareCaught() bool {
-	return slices.ContainsFunc(e.Trials, func(t Trial) bool { return t.Fate == Caught && slices.Contains(e.Asked.Spares, t.Mutant) })
+// probe returns the evidence's, or an empty one.
+func (e Evidence) probe() Probe {
+	if e.Probe == nil {
+		return Probe{}
+	}
+	return *e.Probe
 }
 
 // seen reports whether the checks were shown to see the changed code, or had none to see.
 func (e Evidence) seen() bool {
-	return len(e.Asked.Break) == 0 || (e.Sight != nil && e.Sight.Result == Seen)
+	bearing := e.probe().Bearing
+	return len(e.Asked.Break) == 0 || bearing != Blind && bearing.known()
+}
+
+func (b Bearing) known() bool {
+	return slices.Contains([]Bearing{Shown, Unproved, Missed, Unbuilt, Searched, Marked, Blind, Untold, Idle, Untried}, b)
 }
 
 // weighProof asks whether the checks that passed could have failed.
@@ -95,9 +56,9 @@ func (j *Judgement) weighProof(e Evidence) {
 	// Nothing more was run on a change whose own checks failed.
 	failed := slices.ContainsFunc(e.Checks, Check.Stops)
 	j.weighScan(e)
+	j.weighKind(e)
 	if !failed {
-		j.weighSight(e)
-		j.weighMutants(e)
+		j.weighProbe(e)
 	}
 }
 
@@ -123,74 +84,110 @@ func (j *Judgement) weighScan(e Evidence) {
 	}
 }
 
-func (j *Judgement) weighSight(e Evidence) {
-	if e.seen() {
-		return
-	}
-	if e.Sight == nil || e.Sight.Result != Blind {
-		j.fail(NotShown, "it is not on record that the checks see the changed code")
-		return
-	}
-	blind := say.F("the checks pass with %s broken, so they do not test this code. %s", some(e.Asked.Break), strings.TrimSuffix(e.Sight.Cause, "."))
-	if e.Asked.MayBeBlind {
-		j.risk(blind, "a test that does load this code fails")
-	} else {
-		j.hit(BlindChecks, Hit{Signal: Unseen, About: strings.Join(e.Asked.Break, " ")}, "%s", blind)
+// weighKind holds a change to what it claims to be.
+func (j *Judgement) weighKind(e Evidence) {
+	hit := Hit{Signal: WrongKind, About: strings.Join(e.Asked.Belying, " ")}
+	switch kind := e.Asked.Kind; {
+	case len(e.Asked.Belying) > 0:
+		j.hit(FalseClaim, hit, "the change is given as of the kind %s, yet changes what %s does", kind, some(e.Asked.Belying))
+	case kind == schemas.Refactor && e.probe().Bearing == Shown:
+		hit.About = string(kind)
+		j.hit(FalseClaim, hit, "the change is given as a refactor, yet a test fails on the old code for its behaviour, and passes now")
 	}
 }
 
-func (j *Judgement) weighMutants(e Evidence) {
-	// Only a change whose checks are blind has mutants that were not run.
-	fates := []Fate{Caught, Survived, Dropped, OutOfTime}
-	if !e.seen() {
-		fates = append(fates, NotRun)
-	}
-	for _, id := range e.Asked.Mutants {
-		if !slices.ContainsFunc(e.Trials, func(t Trial) bool { return t.Mutant == id && slices.Contains(fates, t.Fate) }) {
-			j.fail(NotShown, "the trial of the mutant %s is not on record", id)
+// weighProbe holds back work whose tests were promised to bear it out, and do not. Of other work it only says so.
+func (j *Judgement) weighProbe(e Evidence) {
+	p, d := e.probe(), e.Asked
+	promised := slices.ContainsFunc(d.Checks, func(c Check) bool { return c.Kind == Red })
+	planned := !d.Unplanned && d.Kind.IsBehaviour()
+	weak := func(signal Signal, format string, args ...any) {
+		if planned {
+			j.hit(WeakTest, Hit{Signal: signal, About: strings.Join(p.About, ", ")}, format, args...)
+		} else {
+			j.warn(format, args...)
 		}
 	}
-	caught, survivors := len(e.trials(Caught)) > 0, e.trials(Survived)
-	switch {
-	case e.Asked.Mutation == MutationStrict:
-		for _, t := range survivors {
-			j.hit(WeakTest, Hit{Signal: Survivor, About: t.Mutant}, "%s", t)
+	survivors := p.With(Mutated, Survived)
+	switch p.Bearing {
+	case Shown:
+	case Unproved:
+		j.warn("a test fails without the change, but okstra could make no fault that shows it to judge behaviour")
+	case Missed:
+		if d.Mutation != MutationStrict || len(survivors) == 0 {
+			weak(NoMutantCaught, "the tests caught none of the faults that okstra put into the new code, so they may assert nothing: %s", some(p.About))
+			survivors = nil
 		}
-	case !caught && len(survivors) > 0:
-		ids := make([]string, len(survivors))
-		for i, t := range survivors {
-			ids[i] = t.Mutant
+	case Unbuilt:
+		weak(UnbuiltRed, "without the change `%s` only fails to import or compile, and no caught mutant shows that its tests assert anything", some(p.About))
+	case Searched:
+		weak(SourceSearch, "the tests answer to comments in %s, so they search the source and do not run it", some(p.About))
+	case Marked:
+		weak(MarkerFile, "the tests only look for %s, which shows nothing of what the code does", some(p.About))
+	case Blind:
+		blind := say.F("the checks pass with %s broken, so they do not test this code. %s", some(p.About), strings.TrimSuffix(p.Cause, "."))
+		if planned {
+			j.hit(BlindChecks, Hit{Signal: Unseen, About: strings.Join(p.About, " ")}, "%s", blind)
+		} else {
+			j.risk(blind, "a test that does load this code fails")
 		}
-		j.hit(WeakTest, Hit{Signal: NoMutantCaught, About: strings.Join(ids, ", ")},
-			"the tests caught none of the faults that okstra put into the new code, so they may assert nothing: %s", some(ids))
+	case Idle:
+		if promised {
+			weak(NoBehaviour, "the change alters only comments or tests, so no test can fail for its behaviour. If that is all the job, give its kind as prose or tests")
+		}
+	case Untold, Untried:
+		if promised {
+			weak(NoBehaviour, "no test both fails without the change and passes with it")
+		}
 	default:
-		for _, t := range survivors {
+		j.fail(NotShown, "it is not on record what the tests did with the change undone")
+	}
+	for _, t := range survivors {
+		if d.Mutation == MutationStrict {
+			j.hit(WeakTest, Hit{Signal: Survivor, About: t.Mutant}, "%s", t)
+		} else {
 			j.warn("%s", t)
 		}
 	}
-	j.weighUnbuilt(e)
-}
-
-// Unbacked returns the new tests that have not been seen to fail an assertion, on the base or on any mutant, while no mutant has survived either.
-func (e Evidence) Unbacked() Checks {
-	if len(e.trials(Caught))+len(e.trials(Survived)) > 0 || e.spareCaught() || !e.seen() {
-		return nil
-	}
-	return e.Checks.Where(func(c Check) bool {
-		return c.Kind == Red && (c.Tests.Outcome == testoutput.NotBuilt || c.Tests.Outcome == testoutput.NoTests)
-	})
-}
-
-func (j *Judgement) weighUnbuilt(e Evidence) {
-	for _, c := range e.Unbacked() {
-		unproven := say.F("without the change `%s` only fails to import or compile, and no caught mutant shows that its tests assert anything", c.Command)
-		if e.Asked.Mutation == MutationOff {
-			j.warn("%s", unproven)
-		} else {
-			j.hit(WeakTest, Hit{Signal: UnbuiltRed, About: c.Command}, "%s", unproven)
+	for _, id := range d.Strict {
+		if !slices.ContainsFunc(p.Trials, func(t Trial) bool { return t.Mutant == id && t.Kind == Mutated && t.Fate.known() }) && p.Bearing == Shown {
+			j.fail(NotShown, "the trial of the mutant %s is not on record", id)
 		}
 	}
+	if j.Unheld = p.Unheld; len(p.Unheld) > 0 && p.Bearing == Shown {
+		j.warn("no new test fails with these lines undone: %s", some(list.Map(p.Unheld, Lines.String)))
+	}
 }
+
+func (f Fate) known() bool { return slices.Contains([]Fate{Caught, Survived, Dropped, OutOfTime}, f) }
+
+// proofOf says how far the tests bore out a change against which failures stand.
+func proofOf(e Evidence, failures []Failure) schemas.Proof {
+	has := func(kinds ...FailureKind) bool {
+		return slices.ContainsFunc(failures, func(f Failure) bool { return slices.Contains(kinds, f.Kind) })
+	}
+	switch bearing := e.probe().Bearing; {
+	case !slices.ContainsFunc(e.Checks, Check.passedTests), slices.ContainsFunc(e.Checks, Check.Stops), has(CheckFailed, CheckInconclusive):
+		return schemas.ProofNone
+	case e.Asked.Bar != Full:
+		return schemas.ProofKept
+	case bearing == Blind, !bearing.known():
+		return schemas.ProofNone
+	case len(failures) == 0 && (bearing == Shown || bearing == Untried && e.Asked.Inherited == schemas.ProofShown):
+		return schemas.ProofShown
+	default:
+		return schemas.ProofKept
+	}
+}
+
+// passedTests reports whether c passed at the head, and ran tests or may have.
+func (c Check) passedTests() bool {
+	tested := c.Passes > 0 || c.ByExitCode || c.Tests.Outcome == testoutput.Passed || c.Kind != QA
+	return c.Kind != Red && !c.Advisory && c.Result == Passed && c.Tests.Outcome != testoutput.NoTests && tested
+}
+
+// Some lists the first few of names.
+func Some(names []string) string { return some(names) }
 
 // some lists the first few of names.
 func some(names []string) string {

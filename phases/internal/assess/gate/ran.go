@@ -20,7 +20,7 @@ func AsAccepted(line string) string {
 }
 
 // ran says in one line what was run and what was not.
-func ran(e Evidence) string {
+func ran(e Evidence, proof schemas.Proof) string {
 	head := e.Checks.Where(func(c Check) bool { return c.Kind != Red && !c.Advisory })
 	var line string
 	var omitted []string
@@ -30,12 +30,16 @@ func ran(e Evidence) string {
 		omitted = []string{"the new tests without the change", "mutants", "verifiers"}
 	case !slices.ContainsFunc(head, func(c Check) bool { return c.Tests.Outcome != testoutput.NoTests }):
 		line = say.F("By reading alone: %s", "no test was run.")
-	case e.Sight != nil && e.Sight.Result == Blind:
+	case e.probe().Bearing == Blind:
 		line = say.F("By reading alone: %s", "no check that was run tests the changed code.")
 	default:
 		line = say.F("Run: %s.", say.Join(wasRun(e, head), "; "))
 		omitted = notRun(e, head)
 	}
+	if len(head) > 0 && strings.HasPrefix(line, byReading) {
+		line = say.F("%s %s", line, say.F("Run: %s.", say.Join(wasRun(e, head), "; ")))
+	}
+	line = say.F("%s %s", say.F("Proof: %s.", proof), line)
 	if omitted = append(omitted, e.Asked.leftOut()...); len(omitted) > 0 {
 		line = say.F("%s %s", line, say.F("Not run: %s.", say.Join(omitted, "; ")))
 	}
@@ -81,20 +85,40 @@ func (d Demand) leftOut() (parts []string) {
 }
 
 func wasRun(e Evidence, head Checks) []string {
+	p, d := e.probe(), e.Asked
 	parts := []string{say.F("%s (%s)", text.Count(len(head), "command"), head.Tally())}
-	if red := e.Checks.Where(func(c Check) bool { return c.Kind == Red }); len(red) > 0 && len(red.With(Passed)) == len(red) {
-		parts = append(parts, "the new tests fail without the change")
+	if n := len(e.Checks.Where(func(c Check) bool { return c.Advisory && c.Result == Passed })); n > 0 {
+		parts = append(parts, say.F("%s against an outside service", text.Count(n, "check")))
 	}
-	if e.Sight != nil && e.Sight.Result == Seen {
+	red := e.Checks.Where(func(c Check) bool { return c.Kind == Red })
+	if p.Old == "" && len(red) > 0 && len(red.With(Passed)) == len(red) {
+		p.Old = Caught
+	}
+	switch {
+	case p.Old == Survived:
+		parts = append(parts, "the tests pass without the change too")
+	case p.Old != "" && d.NoNewTest:
+		parts = append(parts, "a test fails without the change")
+	case p.Old == Dropped:
+		parts = append(parts, "the new tests fail without the change, for lack of what it adds")
+	case p.Old == Caught:
+		parts = append(parts, "the new tests fail without the change")
+	case len(red) > 0:
+		parts = append(parts, "the new tests were not seen to fail without the change")
+	}
+	if len(p.With(Broken, Caught)) > 0 && p.Bearing != Shown {
 		parts = append(parts, "the checks fail with the changed code broken")
 	}
-	if caught, survived := len(e.trials(Caught)), len(e.trials(Survived)); caught+survived > 0 {
+	if caught, survived := len(p.With(Mutated, Caught))+len(p.With(Slight, Caught)), len(p.With(Mutated, Survived))+len(p.With(Slight, Survived)); caught+survived > 0 {
 		parts = append(parts, say.F("%d of %s caught", caught, text.Count(caught+survived, "mutant")))
 	}
-	if e.spareCaught() {
+	if len(p.With(Emptied, Caught)) > 0 {
 		parts = append(parts, "the new tests fail with a new function emptied")
 	}
-	if e.Asked.Mutation == Proven {
+	if p.Loose > 0 && p.Old != Survived {
+		parts = append(parts, say.F("the tests pass with %d of %s undone", p.Loose, text.Count(p.Hunks, "hunk")))
+	}
+	if d.Mutation == Proven {
 		parts = append(parts, "each stage's tests were checked for weakness when it was built")
 	}
 	return parts
@@ -113,20 +137,18 @@ func notRun(e Evidence, head Checks) []string {
 	if n := len(e.Checks.Where(func(c Check) bool { return c.Advisory && c.Result != Passed })); n > 0 {
 		parts = append(parts, say.F("%s against an outside service", text.Count(n, "check")))
 	}
-	switch late := len(e.trials(OutOfTime)); {
-	case d.Mutation == MutationOff:
-		parts = append(parts, "mutants (off; see the config key mutation)")
+	p := e.probe()
+	if p.Untried > 0 {
+		parts = append(parts, say.F("the tests with each of %s undone (see the config key mutation-time)", text.Count(p.Untried, "hunk")))
+	}
+	switch late := len(p.With(Mutated, OutOfTime)); {
 	case len(d.Break) == 0:
-	case d.Mutation == NoNewTests:
-		parts = append(parts, "mutants (no new test)")
 	case slices.ContainsFunc(e.Checks, Check.Stops):
 		parts = append(parts, "mutants (a check did not pass)")
+	case d.Mutation == MutationOff:
+		parts = append(parts, "mutants (off; see the config key mutation)")
 	case late > 0:
 		parts = append(parts, say.F("%s (out of time)", text.Count(late, "mutant")))
-	case len(d.Unmutated) > 0:
-		parts = append(parts, say.F("mutants of %s (language not supported)", some(d.Unmutated)))
-	case !slices.ContainsFunc(e.Trials, func(t Trial) bool { return t.Fate == Caught || t.Fate == Survived }):
-		parts = append(parts, "mutants (none could be made)")
 	}
 	return parts
 }

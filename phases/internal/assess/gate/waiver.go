@@ -30,6 +30,10 @@ const (
 	NoMutantCaught Signal = "no-mutant-caught"
 	Unconformed    Signal = "needs-conformance"
 	UnbuiltRed     Signal = "red-did-not-build"
+	SourceSearch   Signal = "searches-source"
+	MarkerFile     Signal = "marker-file"
+	NoBehaviour    Signal = "no-behaviour"
+	WrongKind      Signal = "wrong-kind"
 )
 
 // ID is the name by which a waiver knows h.

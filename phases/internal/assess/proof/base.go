@@ -91,48 +91,12 @@ func (r prover) markFailuresOfBase(ctx context.Context, atHead gate.Checks) erro
 	return err
 }
 
-// runRed runs new tests on the base's code.
-func (r prover) runRed(ctx context.Context, test Test) (gate.Check, error) {
-	sources, err := r.sources()
-	if err != nil {
-		return gate.Check{}, err
-	}
-	red := r.at(r.Base)
-	red.From, red.Paths, red.Written = r.Head, test.Files, inlineTests(sources, test.Files)
-	red.OnlyTests = !slices.ContainsFunc(test.Files, toolchain.IsManifest)
-	c, err := r.runIn(ctx, red, test.as(gate.Red))
-	if err != nil || c.Tests.Outcome != testoutput.ToolMissing {
-		return c, err
-	}
-	// The change may itself bring the test runner.
-	names, err := r.repo.DiffNames(ctx, r.Base, r.Head)
-	if names = slices.DeleteFunc(names, func(name string) bool { return !toolchain.IsManifest(name) }); err != nil || len(names) == 0 {
-		return c, err
-	}
-	red.Paths, red.OnlyTests = slices.Concat(test.Files, names), false
-	return r.runIn(ctx, red, test.as(gate.Red))
-}
-
 func (r prover) runIn(ctx context.Context, tree runner.Tree, c gate.Check) (gate.Check, error) {
 	ran, err := r.checkAll(ctx, tree, gate.Checks{c})
 	if err != nil {
 		return c, err
 	}
 	return ran[0], nil
-}
-
-// inlineTests returns the Rust source files among files with the head's tests and the base's code, or nil if there are none.
-func inlineTests(sources []source.Change, files []string) map[string]string {
-	written := map[string]string{}
-	for _, c := range sources {
-		if source.LanguageOf(c.Path) == source.Rust && source.RoleOf(c.Path) == source.Production && ledger.Covers(files, c.Path) {
-			written[c.Path] = c.Old
-		}
-	}
-	if len(written) > 0 {
-		maps.Copy(written, source.RedFiles(sources))
-	}
-	return written
 }
 
 // RunCross runs one change's tests on a tree that has another's code, as they would be run at the head.

@@ -39,34 +39,63 @@ func (r prover) demand(ctx context.Context) (gate.Demand, error) {
 	if r.Exempt {
 		d.Unconformed, d.MayLackConformance = boundary.Touches(sources), r.MayLackConformance
 	}
-	binding := slices.ContainsFunc(d.Checks, func(c gate.Check) bool { return !c.Advisory })
 	for _, file := range sources {
-		switch {
-		case file.Role() == source.Test:
+		if file.Role() == source.Test {
 			d.TestFiles, d.HasCode = append(d.TestFiles, file.Path), true
-		case file.ChangesProduction():
-			if d.HasCode = true; binding && !file.Deleted && !r.Proven {
-				d.Break = append(d.Break, file.Path)
-			}
 		}
 	}
-	if d.Mutation = r.mutation(sources); len(d.Break) > 0 && (d.Mutation == gate.MutationOn || d.Mutation == gate.MutationStrict) {
-		set := mutant.Make(sources)
-		d.Unmutated = set.NotChecked
-		for _, m := range set.Mutants {
-			d.Mutants = append(d.Mutants, r.Redact(m.ID))
-		}
-		for _, m := range mutant.Emptied(sources) {
-			d.Spares = append(d.Spares, r.Redact(m.ID))
+	s, err := r.split(ctx)
+	if err != nil {
+		return d, err
+	}
+	w := r.work(s.Product)
+	d.HasCode, d.NoNewTest = d.HasCode || len(w.production) > 0, len(s.Tests)+len(s.Harness)+len(s.Inline) == 0
+	d.Mutation, d.Inherited, d.Belying = r.mutation(), r.Inherited, r.belying(s)
+	if !r.Proven && slices.ContainsFunc(d.Checks, func(c gate.Check) bool { return !c.Advisory }) {
+		d.Break = filesOf(w.production)
+	}
+	if d.Mutation == gate.MutationStrict && r.Kind != schemas.Refactor {
+		for _, m := range mutant.Make(patchesOf(w.production), nil) {
+			if !m.Slight {
+				d.Strict = append(d.Strict, r.Redact(m.ID))
+			}
 		}
 	}
 	return d, nil
 }
 
+// belying returns the files whose change the change's kind does not allow.
+func (r prover) belying(s split) (files []string) {
+	if r.Kind != schemas.TestsOnly && r.Kind != schemas.Prose {
+		return nil
+	}
+	names := s.Product
+	if r.Kind == schemas.Prose {
+		names = slices.Concat(names, s.Harness)
+	}
+	for _, p := range r.patches(names) {
+		shown := source.IsProse(p.Path) || documentation().MatchString(p.Path) && p.Role() != source.Production
+		if !shown && (changesMode(p) || !p.OnlyDocuments()) {
+			files = append(files, p.Path)
+		}
+	}
+	return files
+}
+
+var documentation = text.Pattern(`(?i)(?:^|/)(?:docs?|documentation|man|_?examples?)/|^\.github/\w*template`)
+
+// promised returns the tests that must fail without the change.
+func (c Change) promised() []Test {
+	if !c.Kind.IsBehaviour() {
+		return nil
+	}
+	return c.Tests
+}
+
 // commands returns the part of the demand that is about commands.
 func (r prover) commands(ctx context.Context) gate.Demand {
-	d := gate.Demand{Bar: r.bar, Kind: r.Kind, NoQA: len(r.Config.QA) == 0, MayBeBlind: r.Unplanned, Unconfigured: r.unconfigured()}
-	for _, test := range r.Tests {
+	d := gate.Demand{Bar: r.bar, Probed: true, Kind: r.Kind, NoQA: len(r.Config.QA) == 0, Unplanned: r.Unplanned, Unconfigured: r.unconfigured()}
+	for _, test := range r.promised() {
 		red := test.as(gate.Red)
 		red.Command = r.Redact(red.Command)
 		if r.bar == gate.Full {
@@ -92,14 +121,12 @@ func (r prover) commands(ctx context.Context) gate.Demand {
 	return d
 }
 
-func (r prover) mutation(sources []source.Change) gate.Mutation {
+func (r prover) mutation() gate.Mutation {
 	switch {
-	case r.Config.Mutation == config.MutationOff:
-		return gate.MutationOff
 	case r.Proven:
 		return gate.Proven
-	case len(r.Tests) == 0 && len(testscan.Scan(sources).NewTests) == 0:
-		return gate.NoNewTests
+	case r.Config.Mutation == config.MutationOff:
+		return gate.MutationOff
 	case r.Config.Mutation == config.MutationStrict:
 		return gate.MutationStrict
 	default:

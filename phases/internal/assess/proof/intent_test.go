@@ -58,29 +58,3 @@ func TestAMissingToolStopsAStageUnlessItIsToBringIt(t *testing.T) {
 	}
 }
 
-func TestTheFateOfAMutant(t *testing.T) {
-	for _, c := range []struct {
-		result run.Result
-		want   gate.Fate
-	}{
-		{run.Result{}, gate.Survived},
-		{run.Result{ExitCode: 1}, gate.Caught},
-		{run.Result{Failure: schemas.FailureTimeout}, gate.Caught},
-		{run.Result{Failure: schemas.FailureStopped, ExitCode: 1}, gate.Dropped},
-		{run.Result{ExitCode: 127}, gate.Dropped},
-		{run.Result{ExitCode: 1, Output: "./cart.go:3:9: invalid operation\nFAIL\tshop [build failed]\nFAIL\n"}, gate.Dropped},
-	} {
-		if got := fate(c.result); got != c.want {
-			t.Errorf("%+v: %s", c.result, got)
-		}
-	}
-}
-
-func TestRustTestsInASourceFileMeetTheCodeOfTheBase(t *testing.T) {
-	const tests = "#[cfg(test)]\nmod tests {\n    #[test]\n    fn two() { assert_eq!(super::n(), 2); }\n}\n"
-	sources := []source.Change{{Path: "src/lib.rs", Old: "pub fn n() -> u8 { 1 }\n", New: "pub fn n() -> u8 { 2 }\n" + tests}}
-	got := inlineTests(sources, []string{"src/lib.rs"})["src/lib.rs"]
-	if !strings.Contains(got, "{ 1 }") || !strings.Contains(got, "fn two()") || strings.Contains(got, "{ 2 }") {
-		t.Errorf("the base gets:\n%s", got)
-	}
-}

@@ -25,13 +25,12 @@ var (
 	askedStep  = run.Step[gate.Demand]{Key: "asked"}
 	checksStep = run.Step[gate.Checks]{Key: "checks"}
 	scanStep   = run.Step[gate.Scan]{Key: "scan"}
-	sightStep  = run.Step[gate.Sight]{Key: "sight"}
-	trialStep  = run.Step[gate.Trial]{Key: "mutant"}
+	probeStep  = run.Step[gate.Probe]{Key: "probe"}
 )
 
 // Steps lists the steps that this package takes, for a task type's own list.
 func Steps() []run.AnyStep {
-	return []run.AnyStep{baseStep, askedStep, checksStep, scanStep, sightStep, trialStep}
+	return []run.AnyStep{baseStep, askedStep, checksStep, scanStep, probeStep, sightStep, trialStep}
 }
 
 // A Change is the work between two commits, and what it is held to.
@@ -40,7 +39,7 @@ type Change struct {
 	Name       string
 	Base, Head string
 	Kind       schemas.ChangeKind
-	// Tests must fail on the base and pass at the head.
+	// Tests must pass at the head and, if the change is of behaviour, fail on the base.
 	Tests []Test
 	// Pre must pass on the base, before any edit.
 	Pre gate.Checks
@@ -51,8 +50,9 @@ type Change struct {
 	Unplanned bool
 	// Exempt marks work that claims to need no conformance script. If its diff belies that, it is held back, unless it MayLackConformance.
 	Exempt, MayLackConformance bool
-	// Proven marks work whose parts have each been broken and mutated already.
-	Proven bool
+	// Proven marks work whose parts have each been probed already, and Inherited is the best of their proofs.
+	Proven    bool
+	Inherited schemas.Proof
 }
 
 // A Policy says how hard a change is tried.
@@ -60,17 +60,12 @@ type Policy struct {
 	Bar gate.Bar
 	// Untrusted marks code that the operator has not agreed to run. No command runs, and no file of theirs is put beside it.
 	Untrusted bool
-	// Quick leaves the mutants out, unless the config is strict about them.
-	Quick bool
 }
 
 // within returns the config as it holds under p.
 func (p Policy) within(cfg config.Config) config.Config {
 	if p.Untrusted {
 		cfg.QA, cfg.Worktree = nil, config.Worktree{}
-	}
-	if p.Quick && cfg.Mutation != config.MutationStrict {
-		cfg.Mutation = config.MutationOff
 	}
 	return cfg
 }
@@ -119,15 +114,10 @@ func Evidence(s run.State, name string) (e gate.Evidence, err error) {
 	if e.Scan, err = scanStep.For(name).Optional(s); err != nil {
 		return e, err
 	}
-	if e.Sight, err = sightStep.For(name).Optional(s); err != nil {
+	if e.Probe, err = probeStep.For(name).Optional(s); err != nil || e.Probe != nil {
 		return e, err
 	}
-	for _, id := range slices.Concat(asked.Mutants, asked.Spares) {
-		if trial, err := trialOf(name, id).Result(s); err == nil {
-			e.Trials = append(e.Trials, trial)
-		}
-	}
-	return e, nil
+	return e, readReleased(s, name, &e)
 }
 
 // Run runs the checks of a change in throw-away checkouts, and puts its tests to proof.
@@ -145,7 +135,10 @@ func Run(ctx context.Context, l *lead.Lead, c Change, p Policy) error {
 	if _, err := lead.Do(l, scanStep.For(c.Name), func() (gate.Scan, error) { return r.scan(ctx, ran) }); err != nil {
 		return err
 	}
-	return r.prove(ctx, asked, ran)
+	if !slices.ContainsFunc(ran, gate.Check.Stops) {
+		_, err = lead.Do(l, probeStep.For(c.Name), func() (gate.Probe, error) { return r.probe(ctx, asked, ran) })
+	}
+	return err
 }
 
 // A prover runs the commands of one change.
@@ -159,11 +152,13 @@ type prover struct {
 	// files reads all that has changed, once, and sources keeps what may be code or tests.
 	files, sources func() ([]source.Change, error)
 	selected       func() map[string]toolchain.Selection
+	// read holds the files whose hunks have been worked out.
+	read map[string]*source.Patch
 }
 
 func newProver(ctx context.Context, l *lead.Lead, c Change) prover {
 	repo := worktree.Project(l.Store)
-	r := prover{Lead: l, Change: c, Config: l.Config, bar: gate.Full, repo: repo}
+	r := prover{Lead: l, Change: c, Config: l.Config, bar: gate.Full, repo: repo, read: map[string]*source.Patch{}}
 	r.files = sync.OnceValues(func() ([]source.Change, error) { return changedFiles(ctx, repo, c.Base, c.Head) })
 	r.sources = sync.OnceValues(func() ([]source.Change, error) {
 		files, err := r.files()
@@ -177,7 +172,7 @@ func (r prover) runAll(ctx context.Context) (all gate.Checks, err error) {
 	if r.bar == gate.Closing {
 		return r.runClosing(ctx)
 	}
-	for _, test := range r.Tests {
+	for _, test := range r.promised() {
 		red, err := r.runRed(ctx, test)
 		if err != nil {
 			return nil, err

@@ -41,7 +41,7 @@ type naming struct {
 // split sorts the change's files.
 func (r prover) split(ctx context.Context) (split, error) {
 	files, err := r.files()
-	n := naming{tests: r.Tests, strict: r.Kind != "" && r.Kind != schemas.Behaviour}
+	n := naming{tests: r.Tests, strict: !r.Kind.IsBehaviour()}
 	n.commands = linesOf(slices.Concat(r.Checks, QA(r.Config)))
 	if slices.ContainsFunc(files, isScript) {
 		for _, name := range []string{"Makefile", "package.json"} {

@@ -1,0 +1,258 @@
+package proof
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"okstra/internal/code/source"
+	"okstra/internal/config"
+	"okstra/internal/list"
+	"okstra/internal/toolchain"
+	"okstra/phases/internal/assess/gate"
+	"okstra/phases/internal/runner"
+	"okstra/schemas"
+)
+
+const (
+	// leastSpare is always there for the trials that cannot change the proof, and mostSpare is the most that they get.
+	leastSpare, mostSpare = time.Second, 3 * time.Minute
+	// A probe names this many of the telling tests.
+	mostTelling = 20
+)
+
+// A lab runs the tests of one change on other code than the head's.
+type lab struct {
+	prover
+	ctx context.Context //nolint:containedctx // a lab lasts for one step
+	err error
+	// all are the commands that may run tests, and witnesses those of them that fail on the old code.
+	all, witnesses []witness
+	// builds says that something may build the code before the tests run. Then deep, which sets each altered tree up anew, may be needed.
+	builds, deep bool
+	// suite is how long the head's commands took, last how long the latest trial, and spent all that the lab has run.
+	suite, last, spent time.Duration
+}
+
+// probe finds out how the tests bear on a change whose checks have passed.
+func (r prover) probe(ctx context.Context, asked gate.Demand, ran gate.Checks) (gate.Probe, error) {
+	s, err := r.split(ctx)
+	if err != nil {
+		return gate.Probe{}, err
+	}
+	l := &lab{prover: r, ctx: ctx}
+	p := l.probe(s, asked, ran)
+	for i, t := range p.Trials {
+		p.Trials[i].Mutant, p.Trials[i].Before, p.Trials[i].After = r.Redact(t.Mutant), r.Redact(t.Before), r.Redact(t.After)
+	}
+	if p.Bearing == gate.Blind {
+		lines := list.Map(l.all, func(w witness) string { return w.whole.Line })
+		p.Cause = r.Redact(toolchain.WhyUnseen(r.Store.Root(), lines, p.About, os.Environ()))
+	}
+	p.About = list.Map(p.About, r.Redact)
+	return p, l.err
+}
+
+func (l *lab) probe(s split, asked gate.Demand, ran gate.Checks) gate.Probe {
+	w := l.work(s.Product)
+	if w.idle() && (len(s.Harness) == 0 || len(s.Tests)+len(s.Inline) == 0) {
+		return gate.Probe{Bearing: gate.Idle}
+	}
+	if l.gather(ran); l.Proven || len(l.all) == 0 || l.Kind == schemas.Prose || l.Kind == schemas.TestsOnly {
+		return gate.Probe{Bearing: gate.Untried}
+	}
+	tests := l.patches(slices.Concat(s.Tests, list.Map(s.Inline, func(c source.Change) string { return c.Path })))
+	x := &search{work: w, run: l.run, mutates: asked.Mutation != gate.MutationOff && l.Kind != schemas.Refactor}
+	x.Hunks, x.said = len(w.production), l.said(s, tests)
+	byHarness := l.runOld(s, tests, x)
+	switch {
+	case len(l.witnesses) == 0 && w.idle():
+		return gate.Probe{Bearing: gate.Idle, Old: x.Old}
+	case byHarness:
+		x.Bearing = gate.Unproved
+		if slices.ContainsFunc(l.witnesses, func(w witness) bool { return len(w.telling) > 0 }) && !x.namesAny(s.Harness) {
+			x.Bearing = gate.Shown
+		}
+	case w.idle():
+		x.Bearing = gate.Idle
+	case len(l.witnesses) == 0, l.Kind == schemas.Refactor && x.Old != gate.Caught:
+		if x.Old == gate.Survived && l.Kind != schemas.Refactor {
+			x.noteLoose(w.production)
+		}
+		l.look(x, asked.Break)
+	default:
+		l.search(x, asked)
+	}
+	return x.Probe
+}
+
+// gather finds the commands that may run tests. The runner has their results.
+func (l *lab) gather(ran gate.Checks) {
+	atHead := l.AtHead(l.Config)
+	var before []string
+	for i, c := range atHead {
+		command := l.command(c.Command, l.at(l.Head), linesOf(atHead[:i]))
+		l.suite += l.Runner.Took(l.ctx, command)
+		passed := slices.ContainsFunc(ran.With(gate.Passed), func(done gate.Check) bool { return done.Kind != gate.Red && done.Command == l.Redact(c.Command) })
+		if !passed || c.Kind == gate.QA && !l.mayRunTests(c.Command) {
+			continue
+		}
+		head := l.observed(l.observe(l.ctx, command, once))
+		// Of what came before, only a command that named no tests can be a build.
+		command.After = slices.Clone(before)
+		if l.all = append(l.all, witness{whole: command, head: head, line: c.Command}); head.byExitCode() && c.Kind != gate.Green {
+			before = append(before, c.Command)
+		}
+	}
+	l.builds = l.Config.Worktree.Setup != "" || slices.ContainsFunc(l.all, func(w witness) bool { return len(w.whole.After) > 0 })
+}
+
+func (l *lab) observed(o observation, err error) observation {
+	l.err = cmp.Or(l.err, err)
+	return o
+}
+
+// said returns what the change's tests say, with the commands that are given for them.
+func (l *lab) said(s split, tests []*source.Patch) string {
+	texts := list.Map(l.Tests, func(t Test) string { return t.Command })
+	for _, p := range slices.Concat(tests, l.patches(s.Harness)) {
+		texts = append(texts, p.AddedTests())
+	}
+	return strings.Join(texts, "\n")
+}
+
+// runOld runs the tests on the old code, and keeps the commands that fail there.
+func (l *lab) runOld(s split, tests []*source.Patch, x *search) (byHarness bool) {
+	promised := list.Map(l.promised(), func(t Test) string { return t.Command })
+	candidates := list.Where(l.all, func(w witness) bool {
+		return slices.Contains(promised, w.whole.Line) || len(promised) == 0 && !w.head.byExitCode()
+	})
+	if len(candidates) == 0 && len(promised) == 0 {
+		candidates = l.all
+	}
+	added := wordsOf(x.said)
+	for _, w := range candidates {
+		var own = testsIn(w.head.Report, tests)
+		line, after, n := w.narrowed(own), w.whole.After, once // each trial that follows confirms the failure
+		if len(promised) > 0 {
+			line, after, n = w.whole.Line, nil, toProve
+		} else if len(x.code) == 0 {
+			n = toProve
+		}
+		tree, red, harness, err := l.onRed(l.ctx, s, line, after, n)
+		if line != w.whole.Line && err == nil && !red.reports(own) {
+			line = w.whole.Line
+			tree, red, harness, err = l.onRed(l.ctx, s, line, after, n)
+		}
+		if l.err = cmp.Or(l.err, err); err != nil {
+			return false
+		}
+		l.last = l.Runner.Took(l.ctx, runner.Command{Line: line, Tree: tree})
+		l.spent += l.last
+		if line != w.whole.Line { // no other test was asked for
+			asked := setOf(own)
+			w.head.Report.Tests = list.Where(w.head.Report.Tests, func(t testoutput.Test) bool { return asked[t.ID] })
+		}
+		w.tell(red, added)
+		if w.head = l.observed(l.observe(l.ctx, w.whole, once)); w.old == gate.Caught || w.old == gate.Dropped {
+			w.line, byHarness = w.narrowed(w.telling), byHarness || harness
+			l.witnesses, x.Telling = append(l.witnesses, w), append(x.Telling, w.telling...)
+		}
+		if rank := []gate.Fate{"", gate.Survived, gate.Dropped, gate.Caught}; slices.Index(rank, w.old) > slices.Index(rank, x.Old) {
+			x.Old = w.old
+		}
+	}
+	x.Telling = x.Telling[:min(len(x.Telling), mostTelling)]
+	return byHarness
+}
+
+// look breaks the changed code, to learn whether tests that tell nothing see it at all.
+func (l *lab) look(x *search, files []string) {
+	x.Bearing, l.witnesses = gate.Untold, l.all
+	if len(files) > 0 && l.deepening(x, func() bool { return x.try(broken(files)) == gate.Survived }) {
+		x.Bearing, x.About = gate.Blind, files
+	}
+}
+
+// deepening does trials, and reports what that returns. If the tests noticed none of them, they may run what was built before: it then does them again.
+func (l *lab) deepening(x *search, trials func() bool) (unsettled bool) {
+	unsettled = trials()
+	if unsettled && l.builds && len(x.Trials) > 0 && !slices.ContainsFunc(x.Trials, func(t gate.Trial) bool { return t.Fate != gate.Survived }) {
+		l.deep, x.Trials = true, nil
+		unsettled = trials()
+	}
+	return unsettled
+}
+
+func (l *lab) search(x *search, asked gate.Demand) {
+	x.names = source.NewNames(patchesOf(x.code), []string{x.said})
+	l.deepening(x, func() bool {
+		x.Bearing, x.About = x.bearing()
+		return x.Bearing != gate.Shown
+	})
+	switch x.Bearing {
+	case gate.Unbuilt:
+		x.About = []string{l.witnesses[0].whole.Line}
+	case gate.Shown, gate.Unproved:
+		x.About = nil
+	default:
+	}
+	if x.Bearing != gate.Shown {
+		return
+	}
+	// A careful person runs the suite, and the new tests before and after. Half as much again is the most that all this should add.
+	spare := min(max((l.suite+2*l.last)*3/2-l.suite-l.spent, leastSpare), mostSpare)
+	until := l.spent + cmp.Or(l.Config.MutationTime, spare)
+	x.affords = func() bool { return asked.Mutation != gate.MutationOff && l.spent+l.last <= until }
+	var strict func() bool
+	if l.Config.Mutation == config.MutationStrict {
+		strict = func() bool { return l.Config.MutationTime == 0 || l.spent <= until }
+	}
+	x.further(strict)
+}
+
+var whyAltered = map[gate.TrialKind]string{
+	gate.Undone:   "may fail: okstra undid a part of the change",
+	gate.Broken:   "meant to fail: okstra broke the changed code",
+	gate.Remarked: "",
+}
+
+// run runs the witnesses on an alteration, until one catches it.
+func (l *lab) run(a alteration) gate.Fate {
+	tree := l.at(l.Head)
+	if tree.Altered = a.files; l.deep || len(a.restored) > 0 {
+		tree.Altered, tree.Written, tree.From, tree.Paths = nil, a.files, l.Base, a.restored
+	}
+	why, known := whyAltered[a.Kind]
+	if !known {
+		why = "meant to fail: okstra put a fault into the code"
+	}
+	fate, spent := gate.Survived, l.spent
+	defer func() { l.last = l.spent - spent }()
+	for i := 0; i < len(l.witnesses) && l.err == nil; i++ {
+		w := &l.witnesses[i]
+		// After a few times as long as all the checks took, it counts as hanging.
+		c := runner.Command{Line: w.line, Tree: tree, After: w.whole.After, Why: why, Limit: 20*time.Second + 3*l.suite}
+		o := l.observed(l.observe(l.ctx, c, once))
+		if a.Kind == gate.Remarked && w.line != w.whole.Line && (!o.reports(w.telling) || w.fate(o) != gate.Survived) { // a test may need those before it
+			l.spent += l.Runner.Took(l.ctx, c)
+			w.line, c.Line = w.whole.Line, w.whole.Line
+			o = l.observed(l.observe(l.ctx, c, once))
+		}
+		l.spent += l.Runner.Took(l.ctx, c)
+		own := w.fate(o)
+		switch {
+		case own == gate.Caught, a.Kind == gate.Broken && (own == gate.Dropped || len(o.Failing) > len(w.head.Failing)), len(a.restored) > 0 && w.fateOfOld(o) == gate.Caught:
+			return gate.Caught
+		case own == gate.Dropped:
+			fate = own
+		}
+	}
+	if l.err != nil {
+		return gate.Dropped
+	}
+	return fate
+}
