@@ -12,7 +12,7 @@ type solution struct {
 	Summary       string             `json:"summary" main:"true" doc:"what you changed and why that way, for the pull request"`
 	Cause         string             `json:"cause" doc:"why it went wrong, for the pull request; empty for a new feature"`
 	CommitMessage string             `json:"commitMessage" doc:"in the style of the project's log"`
-	Kind schemas.ChangeKind `json:"kind,omitempty"`
+	Kind          schemas.ChangeKind `json:"kind,omitempty" lenient:"true"`
 	Test          test               `json:"test,omitempty"`
 	Questions     []schemas.Question `json:"questions"`
 	TooLarge      string             `json:"tooLarge" doc:"empty, or why this needs a plan first"`
@@ -32,7 +32,9 @@ func (s solution) tooLarge() bool {
 }
 
 // done reports whether the worker says that it did the job: it names a test, or a kind of change that needs none.
-func (s solution) done() bool { return strings.TrimSpace(s.Test.Command) != "" || !s.Kind.IsBehaviour() }
+func (s solution) done() bool {
+	return strings.TrimSpace(s.Test.Command) != "" || !s.Kind.IsBehaviour()
+}
 
 // A review answers the verify step.
 type review struct {

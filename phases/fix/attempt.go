@@ -218,10 +218,10 @@ type job struct {
 
 // A repair is what stands against a worker's last candidate.
 type repair struct {
-	Kind schemas.ChangeKind `json:"kind,omitempty"`
-	Test     test           `json:"test"`
-	Failures []failure      `json:"failures,omitempty"`
-	Findings []gate.Blocker `json:"findings,omitempty"`
+	Kind     schemas.ChangeKind `json:"kind,omitempty"`
+	Test     test               `json:"test"`
+	Failures []failure          `json:"failures,omitempty"`
+	Findings []gate.Blocker     `json:"findings,omitempty"`
 }
 
 type failure struct {

@@ -17,6 +17,7 @@ import (
 	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/ledger"
+	"okstra/schemas"
 )
 
 // The journal, the report and a reviewer's prompt carry this much of each diff. The run's folder has all of it.
@@ -36,7 +37,7 @@ type candidate struct {
 	Cause   string `json:"cause,omitempty"`
 	// Kind is empty for a change of behaviour, which alone must have a Test.
 	Kind schemas.ChangeKind `json:"kind,omitempty"`
-	Test    test   `json:"test"`
+	Test test               `json:"test"`
 	// Earlier are the tests of the work that it builds on, but for those that it has removed.
 	Earlier []test `json:"earlier,omitempty"`
 

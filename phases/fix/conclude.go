@@ -36,18 +36,18 @@ type record struct {
 
 // An entry is a candidate in a report's body.
 type entry struct {
-	ID       string       `json:"id"`
-	Worker   string       `json:"worker"`
-	Verdict  gate.Verdict `json:"verdict"`
-	Kind schemas.ChangeKind `json:"kind"`
-	Proof schemas.Proof `json:"proof"`
-	Picked   bool         `json:"picked"`
-	Commit   string       `json:"commit"`
-	Summary  string       `json:"summary"`
-	Test     test         `json:"test"`
-	Files    []string     `json:"files"`
-	Lines    int          `json:"lines"`
-	Failures []string     `json:"failures,omitempty"`
+	ID       string             `json:"id"`
+	Worker   string             `json:"worker"`
+	Verdict  gate.Verdict       `json:"verdict"`
+	Kind     schemas.ChangeKind `json:"kind"`
+	Proof    schemas.Proof      `json:"proof"`
+	Picked   bool               `json:"picked"`
+	Commit   string             `json:"commit"`
+	Summary  string             `json:"summary"`
+	Test     test               `json:"test"`
+	Files    []string           `json:"files"`
+	Lines    int                `json:"lines"`
+	Failures []string           `json:"failures,omitempty"`
 	// Passes and Fails name the other candidates whose tests did that on its code.
 	Passes    []string `json:"passes,omitempty"`
 	Fails     []string `json:"fails,omitempty"`

@@ -104,6 +104,8 @@ func (a account) after(c candidate, s run.State) account {
 	a.Title = cmp.Or(a.Title, c.Subject, s.Title)
 	a.Cause = cmp.Or(a.Cause, c.Cause)
 	a.Approach = strings.TrimSpace(a.Approach + "\n\n" + c.Summary)
-	a.Tests = append(slices.DeleteFunc(slices.Clone(c.Earlier), func(t test) bool { return t.Command == c.Test.Command }), c.Test)
+	if a.Tests = slices.DeleteFunc(slices.Clone(c.Earlier), func(t test) bool { return t.Command == c.Test.Command }); c.Test.Command != "" {
+		a.Tests = append(a.Tests, c.Test)
+	}
 	return a
 }

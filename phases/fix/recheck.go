@@ -134,6 +134,13 @@ func (r result) attemptNow(ctx context.Context, f *fixer) (a attempt, err error)
 	// Work that was rewritten, or put on a newer trunk, is checked as a whole.
 	if builtOn, _ := f.project.IsAncestor(ctx, g.From, c.Head); !builtOn || r.origin.Base != f.origin.Base {
 		g.Start, g.From, c.Start, c.Base = f.origin.Base, f.origin.Base, f.origin.Base, f.origin.Base
+		switch earlier := g.Earlier.Tests; { // a revision's kind is not that of the whole
+		case c.Kind.IsBehaviour():
+		case len(earlier) > 0:
+			c.Kind, c.Test = "", earlier[0]
+		case g.Change != "":
+			c.Kind = schemas.Refactor
+		}
 	}
 	if err := f.readDiff(ctx, g, &c); err != nil {
 		return a, err

@@ -16,10 +16,10 @@ import (
 
 // A blind is a candidate as its reviewers see it. It has nothing in its author's words, which might tell who that is.
 type blind struct {
-	ID    string   `json:"id"`
-	Files []string `json:"files"`
-	Kind schemas.ChangeKind `json:"kind,omitempty"`
-	Test  string   `json:"test,omitempty"`
+	ID    string             `json:"id"`
+	Files []string           `json:"files"`
+	Kind  schemas.ChangeKind `json:"kind,omitempty"`
+	Test  string             `json:"test,omitempty"`
 	// Ran is okstra's line on its own checks, and Warnings what those leave to weigh.
 	Ran      string   `json:"ran"`
 	Warnings []string `json:"warnings,omitempty"`

@@ -5,8 +5,11 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/code/diff"
 	"okstra/internal/lang/say"
+	"okstra/internal/list"
 	"okstra/internal/run"
+	"okstra/internal/toolchain/testoutput"
 	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/ledger"

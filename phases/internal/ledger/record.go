@@ -45,8 +45,8 @@ type Record struct {
 	Blocking []gate.Blocker `json:"blocking,omitempty"`
 	Trail    []Trace        `json:"trail,omitempty"`
 	// Proven says that its tests were checked for weakness, as those of a stage closed by hand or built by workflow 1 were not.
-	Proven bool `json:"proven,omitempty"`
-	Proof schemas.Proof `json:"proof,omitempty"`
+	Proven bool          `json:"proven,omitempty"`
+	Proof  schemas.Proof `json:"proof,omitempty"`
 	// Ran says in one line what was run and what was not.
 	Ran string `json:"ran,omitempty"`
 	// Waived are the hits and findings that the operator waived, and Warnings what else does not block.

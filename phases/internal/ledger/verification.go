@@ -55,9 +55,9 @@ type Verification struct {
 	ResidualRisks []string                   `json:"residualRisks,omitempty"`
 	Trail         []Trace                    `json:"trail,omitempty"`
 	// Blockers are the Failures and the Blocking findings together, and Risks the ResidualRisks, each with its terms.
-	Blockers []Obstacle `json:"blockers,omitempty"`
-	Risks    []Risk     `json:"risks,omitempty"`
-	Proof schemas.Proof `json:"proof,omitempty"`
+	Blockers []Obstacle    `json:"blockers,omitempty"`
+	Risks    []Risk        `json:"risks,omitempty"`
+	Proof    schemas.Proof `json:"proof,omitempty"`
 	// Ran says in one line what was run and what was not.
 	Ran string `json:"ran,omitempty"`
 	// Waived are the hits and findings that the operator waived, and Warnings what else does not block.

@@ -6,8 +6,10 @@ import (
 
 	"okstra/internal/code/testscan"
 	"okstra/internal/lang/say"
+	"okstra/internal/list"
 	"okstra/internal/secret"
 	"okstra/internal/toolchain/testoutput"
+	"okstra/schemas"
 )
 
 // A Scan is what reading the changed tests showed.

@@ -9,6 +9,7 @@ import (
 	"okstra/internal/sys/sandbox"
 	"okstra/internal/text"
 	"okstra/internal/toolchain/testoutput"
+	"okstra/schemas"
 )
 
 // byReading begins the line of a change of which no test showed anything.

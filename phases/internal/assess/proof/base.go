@@ -2,18 +2,14 @@ package proof
 
 import (
 	"context"
-	"maps"
 	"slices"
 	"strings"
 
-	"okstra/internal/code/source"
 	"okstra/internal/config"
 	"okstra/internal/run"
 	"okstra/internal/text"
-	"okstra/internal/toolchain"
 	"okstra/internal/toolchain/testoutput"
 	"okstra/phases/internal/assess/gate"
-	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/runner"
 	"okstra/phases/lead"
 	"okstra/schemas"

@@ -11,14 +11,15 @@ import (
 	"okstra/internal/code/diff"
 	"okstra/internal/code/mutant"
 	"okstra/internal/code/source"
-	"okstra/internal/code/testscan"
 	"okstra/internal/config"
 	"okstra/internal/git"
 	"okstra/internal/lang/say"
+	"okstra/internal/text"
 	"okstra/internal/text/textfile"
 	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/worktree"
 	"okstra/phases/lead"
+	"okstra/schemas"
 )
 
 // demand lists what the change has to show.

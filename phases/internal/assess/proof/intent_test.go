@@ -1,12 +1,9 @@
 package proof
 
 import (
-	"strings"
 	"testing"
 
-	"okstra/internal/code/source"
 	"okstra/internal/code/testscan"
-	"okstra/internal/run"
 	"okstra/internal/toolchain/testoutput"
 	"okstra/phases/internal/assess/gate"
 	"okstra/schemas"
@@ -57,4 +54,3 @@ func TestAMissingToolStopsAStageUnlessItIsToBringIt(t *testing.T) {
 		}
 	}
 }
-

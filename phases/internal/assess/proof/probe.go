@@ -12,6 +12,7 @@ import (
 	"okstra/internal/config"
 	"okstra/internal/list"
 	"okstra/internal/toolchain"
+	"okstra/internal/toolchain/testoutput"
 	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/runner"
 	"okstra/schemas"

@@ -2,23 +2,14 @@ package proof
 
 import (
 	"context"
-	"os"
 	"slices"
 	"strings"
-	"time"
 
-	"okstra/internal/code/mutant"
 	"okstra/internal/code/source"
 	"okstra/internal/code/testscan"
 	"okstra/internal/lang/say"
-	"okstra/internal/run"
-	"okstra/internal/text"
-	"okstra/internal/toolchain"
 	"okstra/internal/toolchain/testoutput"
 	"okstra/phases/internal/assess/gate"
-	"okstra/phases/internal/runner"
-	"okstra/phases/lead"
-	"okstra/schemas"
 )
 
 // scan reads the changed tests, adds the new ones that a run showed to be skipped, and looks for secrets.
@@ -60,4 +51,3 @@ func (r prover) skippedWhenRun(sources []source.Change, found testscan.Record, r
 	}
 	return hits
 }
-

@@ -11,7 +11,6 @@ import (
 	"okstra/internal/code/source"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/runner"
-	"okstra/schemas"
 )
 
 // A split sorts the files of a change. From it come the two trees between the base and the head:
