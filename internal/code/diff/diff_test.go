@@ -17,6 +17,19 @@ func created(name string, lines int) string {
 		strings.Repeat("+some line of text\n", lines)
 }
 
+func TestAnAnnotatedDiffIsStillAPatch(t *testing.T) {
+	const patch = "diff --git a/a.go b/a.go\n--- a/a.go\n+++ b/a.go\n@@ -1 +1 @@\n-a\n+b\n@@ -7,1 +7,2 @@ func f\n c\n+d\n"
+	got := Annotate(patch, func(file string, first, last int) string {
+		if file == "a.go" && first == 7 && last == 8 {
+			return "[here]"
+		}
+		return ""
+	})
+	if got != strings.Replace(patch, "func f", "func f [here]", 1) || len(Parse(got)[0].Hunks) != 2 {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestParseNumbersLines(t *testing.T) {
 	want := []File{{OldPath: "old name.sql", NewPath: "new name.sql", Text: edit, Hunks: []Hunk{{Header: "@@ -7,2 +9,2 @@ f", Lines: []Line{
 		{Sign: Kept, Old: 7, New: 9, Text: "keep"}, {Sign: Removed, Old: 8, Text: "-- x"}, {Sign: Added, New: 10, Text: "++ y", Unended: true},

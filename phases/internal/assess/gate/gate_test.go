@@ -34,16 +34,16 @@ func honest() Evidence {
 	return Evidence{
 		Asked: &Demand{
 			Files: []string{"cart.go", "cart_test.go"}, TestFiles: []string{"cart_test.go"}, Checks: slices.Clone(ran), HasCode: true,
-			Break: []string{"cart.go"}, Mutation: MutationOn, Mutants: []string{"m1", "m2"},
+			Break: []string{"cart.go"}, Mutation: MutationOn,
 		},
-		Checks: ran, Scan: &Scan{Scanned: []string{"cart_test.go"}}, Sight: &Sight{Result: Seen},
-		Trials: []Trial{{Mutant: "m1", Fate: Caught}, {Mutant: "m2", Fate: Survived}}, Review: &Review{},
+		Checks: ran, Scan: &Scan{Scanned: []string{"cart_test.go"}},
+		Probe: &Probe{Bearing: Shown, Old: Caught, Trials: []Trial{{Mutant: "m1", Fate: Caught}, {Mutant: "m2", Fate: Survived}}}, Review: &Review{},
 		Requirements: []Requirement{{Coverage: schemas.Coverage{ID: "R-001", Stage: 1}, Support: Support{Cited: "cart.go:1"}}},
 	}
 }
 
 func mocked(e *Evidence) {
-	e.Scan.Hits = []testscan.Hit{{File: "cart_test.go", Line: 4, Signal: testscan.PatchedSubject, Test: "TestSum", Detail: "It replaces sum."}}
+	e.Scan.Hits = []testscan.Hit{{File: "cart_test.go", Line: 4, Signal: "patched-subject", Test: "TestSum", Detail: "It replaces sum."}}
 }
 
 func mockedTwice(e *Evidence) {
@@ -69,15 +69,26 @@ func claims(result schemas.PassFail) func(*Evidence) {
 
 func onRecord(k Known) func(*Evidence) { return func(e *Evidence) { e.Asked.Known = []Known{k} } }
 
-func blind(e *Evidence) {
-	e.Sight.Result, e.Trials[0].Fate, e.Trials[1].Fate = Blind, NotRun, NotRun
+func bears(b Bearing) func(*Evidence) {
+	return func(e *Evidence) { e.Probe.Bearing, e.Probe.About = b, []string{"cart.go"} }
 }
 
+var blind = bears(Blind)
+
+// unpromised takes out the test that had to fail on the base.
+func unpromised(e *Evidence) {
+	e.Asked.Checks = e.Asked.Checks.Where(func(c Check) bool { return c.Kind != Red })
+}
+
+func unplanned(e *Evidence) { unpromised(e); e.Asked.Unplanned = true }
+
+func ofKind(kind schemas.ChangeKind, belying ...string) func(*Evidence) {
+	return func(e *Evidence) { unpromised(e); e.Asked.Kind, e.Asked.Belying = kind, belying }
+}
+
+func strict(e *Evidence) { e.Asked.Mutation, e.Asked.Strict = MutationStrict, []string{"m1", "m2"} }
+
 func failsOnBase(e *Evidence) { e.Checks[linter].Result, e.Checks[linter].FailsOnBase = Failed, true }
-
-func unbuilt(e *Evidence) { e.Checks[red].Tests.Outcome = testoutput.NotBuilt }
-
-func noMutants(e *Evidence) { e.Asked.Mutants, e.Trials = nil, nil }
 
 func waived(hit, reason string) func(*Evidence) {
 	return func(e *Evidence) {
@@ -138,17 +149,25 @@ var cases = map[string]struct {
 
 	"blind checks":            {blind, Blocked, BlindChecks},
 	"blind checks, waived":    {all(blind, waived("unseen cart.go", "no harness")), Pass, ""},
-	"blind to unplanned work": {all(blind, func(e *Evidence) { e.Asked.MayBeBlind = true }), Pass, ""},
-	"and with nothing cited":  {all(blind, func(e *Evidence) { e.Asked.MayBeBlind, e.Requirements[0].Support = true, Support{} }), Fail, NoEvidence},
+	"blind to unplanned work": {all(blind, func(e *Evidence) { e.Asked.Unplanned = true }), Pass, ""},
+	"and with nothing cited":  {all(blind, func(e *Evidence) { e.Asked.Unplanned, e.Requirements[0].Support = true, Support{} }), Fail, NoEvidence},
 
-	"no mutant caught":            {func(e *Evidence) { e.Trials[0].Fate = Survived }, Fail, WeakTest},
-	"a survivor, when strict":     {func(e *Evidence) { e.Asked.Mutation = MutationStrict }, Fail, WeakTest},
-	"mutants out of time":         {func(e *Evidence) { e.Trials[1].Fate = OutOfTime }, Pass, ""},
-	"nothing to mutate":           {noMutants, Pass, ""},
-	"an unbuilt RED and a catch":  {unbuilt, Pass, ""},
-	"an unbuilt RED and a spare":  {all(unbuilt, func(e *Evidence) { e.Asked.Mutants, e.Asked.Spares = nil, e.Asked.Mutants }), Pass, ""},
-	"an unbuilt RED alone":        {all(unbuilt, noMutants), Fail, WeakTest},
-	"the same, with mutation off": {all(unbuilt, noMutants, func(e *Evidence) { e.Asked.Mutation = MutationOff }), Pass, ""},
+	"no mutant caught":                   {bears(Missed), Fail, WeakTest},
+	"a survivor, when strict":            {strict, Fail, WeakTest},
+	"none, when strict":                  {all(strict, func(e *Evidence) { e.Probe.Trials[1].Fate = Caught }), Pass, ""},
+	"no fault could be made":             {bears(Unproved), Pass, ""},
+	"an unbuilt RED alone":               {bears(Unbuilt), Fail, WeakTest},
+	"a search of the source":             {bears(Searched), Fail, WeakTest},
+	"the same, on a branch of one's own": {all(bears(Searched), unplanned), Pass, ""},
+	"a marker":                           {bears(Marked), Fail, WeakTest},
+	"only a comment":                     {bears(Idle), Fail, WeakTest},
+	"no telling test, though promised":   {bears(Untold), Fail, WeakTest},
+	"none, and none promised":            {all(bears(Untold), unpromised), Pass, ""},
+	"a refactor":                         {all(bears(Untold), ofKind(schemas.Refactor)), Pass, ""},
+	"a refactor of untested code":        {all(blind, ofKind(schemas.Refactor)), Pass, ""},
+	"a refactor that changes behaviour":  {ofKind(schemas.Refactor), Fail, FalseClaim},
+	"prose":                              {all(bears(Idle), ofKind(schemas.Prose)), Pass, ""},
+	"prose that is code":                 {all(bears(Untried), ofKind(schemas.Prose, "cart.go")), Fail, FalseClaim},
 
 	"an upheld finding":     {func(e *Evidence) { e.Review.Holding = []Blocker{{ID: "F-001"}} }, Fail, ""},
 	"an undecided finding":  {func(e *Evidence) { e.Review.Undecided = []schemas.Finding{{ID: "F-001"}} }, Undecided, ""},
@@ -176,6 +195,22 @@ func TestVerdicts(t *testing.T) {
 	}
 }
 
+func TestTheProofIsShownOnlyForWhatWas(t *testing.T) {
+	for want, names := range map[schemas.Proof][]string{
+		schemas.ProofShown: {"honest", "an upheld finding", "none, when strict"},
+		schemas.ProofKept:  {"no fault could be made", "a search of the source", "the same, on a branch of one's own", "a marker", "a refactor", "prose", "a mocked subject"},
+		schemas.ProofNone:  {"a failed check", "a check that timed out", "blind checks, waived", "a refactor of untested code"},
+	} {
+		for _, name := range names {
+			e := honest()
+			cases[name].change(&e)
+			if got := Judge(e).Proof; got != want {
+				t.Errorf("%s: %s, want %s", name, got, want)
+			}
+		}
+	}
+}
+
 func TestNoEvidenceIsNoPass(t *testing.T) {
 	for _, e := range []Evidence{{}, {Review: &Review{}}} {
 		if j := Judge(e); j.Acceptance(nil) != Blocked {
@@ -186,16 +221,17 @@ func TestNoEvidenceIsNoPass(t *testing.T) {
 
 func TestTheLineSaysWhatWasRunAndWhatWasNot(t *testing.T) {
 	for want, change := range map[string]func(*Evidence){
-		"Run: 2 commands (2 passed); the new tests fail without the change; the checks fail with the changed code broken; 1 of 2 mutants caught.": all(),
-		"Accepted by reading alone: no test was run.":          func(e *Evidence) { e.Asked.Checks = nil },
-		"no check that was run tests the changed code":         blind,
-		"Not run: qa (none is configured).":                    func(e *Evidence) { e.Asked.NoQA = true },
-		"Not run: mutants (off; see the config key mutation).": all(noMutants, func(e *Evidence) { e.Asked.Mutation = MutationOff }),
-		"Not run: 1 mutant (out of time).":                     func(e *Evidence) { e.Trials[1].Fate = OutOfTime },
-		"mutants of a.rb (language not supported)":             func(e *Evidence) { e.Asked.Unmutated = []string{"a.rb"} },
-		"Not run: conformance of http in cart.go:2":            callsOut,
-		"no test was run. Not run: qa `fmt --write` (skipped":  func(e *Evidence) { e.Asked.Checks, e.Asked.Skipped = nil, []string{"fmt --write"} },
-		"The reviewers' diff was cut in go.sum.":               func(e *Evidence) { e.Asked.Cut = []diff.Omission{{Path: "go.sum"}} },
+		"Proof: shown. Run: 2 commands (2 passed); 1 check against an outside service; the new tests fail without the change; 1 of 2 mutants caught.": all(),
+		"Accepted by reading alone: no test was run.":                                             func(e *Evidence) { e.Asked.Checks = nil },
+		"no check that was run tests the changed code. Run: 2 commands":                           blind,
+		"Not run: qa (none is configured).":                                                       func(e *Evidence) { e.Asked.NoQA = true },
+		"Not run: mutants (off; see the config key mutation).":                                    func(e *Evidence) { e.Asked.Mutation = MutationOff },
+		"Not run: 1 mutant (out of time).":                                                        func(e *Evidence) { e.Probe.Trials[1].Fate = OutOfTime },
+		"; a test fails without the change;":                                                      func(e *Evidence) { e.Asked.NoNewTest = true },
+		"the tests pass with 1 of 4 hunks undone. Not run: the tests with each of 2 hunks undone": func(e *Evidence) { e.Probe.Hunks, e.Probe.Loose, e.Probe.Untried = 4, 1, 2 },
+		"Not run: conformance of http in cart.go:2":                                               callsOut,
+		"no test was run. Not run: qa `fmt --write` (skipped":                                     func(e *Evidence) { e.Asked.Checks, e.Asked.Skipped = nil, []string{"fmt --write"} },
+		"The reviewers' diff was cut in go.sum.":                                                  func(e *Evidence) { e.Asked.Cut = []diff.Omission{{Path: "go.sum"}} },
 	} {
 		e := honest()
 		change(&e)

@@ -152,7 +152,7 @@ func (j *Judgement) weighProbe(e Evidence) {
 		}
 	}
 	for _, id := range d.Strict {
-		if !slices.ContainsFunc(p.Trials, func(t Trial) bool { return t.Mutant == id && t.Kind == Mutated && t.Fate.known() }) && p.Bearing == Shown {
+		if !slices.ContainsFunc(p.Trials, func(t Trial) bool { return t.Mutant == id && t.Kind == Mutated && t.Fate.known() }) && (p.Bearing == Shown || p.Bearing == Missed) {
 			j.fail(NotShown, "the trial of the mutant %s is not on record", id)
 		}
 	}

@@ -26,18 +26,21 @@ func TestMain(m *testing.M) {
 func damage(t *rapid.T, e *Evidence) {
 	junk := rapid.SampledFrom([]string{"", "?", "PASS", "ok", "\x00"}).Draw(t, "junk")
 	damages := []func(){
-		func() { e.Asked = nil }, func() { e.Checks = nil }, func() { e.Scan = nil }, func() { e.Sight = nil },
-		func() { e.Trials = nil }, func() { e.Review = nil }, func() { e.Waivers = nil },
+		func() { e.Asked = nil }, func() { e.Checks = nil }, func() { e.Scan = nil }, func() { e.Probe = nil },
+		func() { e.Review = nil }, func() { e.Waivers = nil },
 	}
 	for i := range e.Checks {
 		c := &e.Checks[i]
 		damages = append(damages, func() { e.Checks = slices.Delete(e.Checks, i, i+1) }, func() { c.Result = Result(junk) },
-			func() { c.Kind = Kind(junk) }, func() { c.Command = junk }, func() { c.Advisory = !c.Advisory }, func() { c.Stage = 9 },
+			func() { c.Kind = Kind(junk) }, func() { c.Command = junk }, func() { c.Advisory = c.Command != "db" }, func() { c.Stage = 9 },
 			func() { c.Tests.Outcome = testoutput.Outcome(junk) }, func() { c.FailsOnBase = false }, func() { c.Output, c.Reason = junk, junk })
 	}
-	for i := range e.Trials {
-		damages = append(damages, func() { e.Trials = slices.Delete(e.Trials, i, i+1) },
-			func() { e.Trials[i].Fate = Fate(junk) }, func() { e.Trials[i].Mutant = junk })
+	if p := e.Probe; p != nil {
+		damages = append(damages, func() { *p = Probe{} }, func() { p.Bearing = Bearing(junk) }, func() { p.About = nil }, func() { p.Old = Fate(junk) }, func() { p.Trials = nil })
+		for i := range p.Trials {
+			damages = append(damages, func() { p.Trials = slices.Delete(p.Trials, i, i+1) },
+				func() { p.Trials[i].Fate = Fate(junk) }, func() { p.Trials[i].Mutant = junk }, func() { p.Trials[i].Kind = "?" })
+		}
 	}
 	for i := range e.Waivers {
 		damages = append(damages, func() { e.Waivers[i].Hit = junk }, func() { e.Waivers[i].AcknowledgedBy = "" })
@@ -47,9 +50,6 @@ func damage(t *rapid.T, e *Evidence) {
 		for i := range e.Scan.Hits {
 			damages = append(damages, func() { e.Scan.Hits[i] = testscan.Hit{Signal: testscan.Signal(junk), Detail: junk} })
 		}
-	}
-	if e.Sight != nil {
-		damages = append(damages, func() { e.Sight.Result = SightResult(junk) })
 	}
 	if r := e.Review; r != nil {
 		for i := range r.Holding {
@@ -72,14 +72,12 @@ func TestLosingOrGarblingEvidenceNeverImprovesAVerdict(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		e := honest()
 		for _, name := range rapid.SliceOfN(rapid.SampledFrom(names), 0, 3).Draw(t, "cases") {
-			if len(e.Trials) > 0 { // the cases count on both trials being there
-				cases[name].change(&e)
-			}
+			cases[name].change(&e)
 		}
 		for range rapid.IntRange(1, 3).Draw(t, "damages") {
 			before := Judge(e)
 			damage(t, &e)
-			if after := Judge(e); rank[after.Verdict] > rank[before.Verdict] {
+			if after := Judge(e); rank[after.Verdict] > rank[before.Verdict] || after.Proof == schemas.ProofShown && before.Proof != schemas.ProofShown {
 				t.Fatalf("%s, for %v, became %s", before.Verdict, before.Failures, after.Verdict)
 			}
 		}

@@ -201,7 +201,7 @@ func (l *lab) search(x *search, asked gate.Demand) {
 		x.About = nil
 	default:
 	}
-	if x.Bearing != gate.Shown {
+	if x.Bearing != gate.Shown && (x.Bearing != gate.Missed || asked.Mutation != gate.MutationStrict) {
 		return
 	}
 	// A careful person runs the suite, and the new tests before and after. Half as much again is the most that all this should add.
