@@ -35,6 +35,7 @@ type solution struct {
 	Summary       string `json:"summary"`
 	Cause         string `json:"cause"`
 	CommitMessage string `json:"commitMessage"`
+	Kind          string `json:"kind,omitempty"`
 	Test          struct {
 		Command string   `json:"command"`
 		Files   []string `json:"files"`
@@ -172,7 +173,7 @@ func TestTheMatrixOutweighsTheReviewers(t *testing.T) {
 		}
 	}
 	rig.Contains(t, "the lead's log", gittest.At(t, p.RunDir(p.Show())).Read("workers/lead.log"),
-		"exit 1 (meant to fail: the new tests, without the change)", "(meant to fail: okstra broke the changed code)")
+		"exit 1 (meant to fail: the new tests, without the change)", "(meant to fail: okstra undid the change, or a part of it)")
 	p.Okstra("verify").Want(0)
 }
 

@@ -62,8 +62,10 @@ func (s *shop) executorWrites(files gittest.Files) {
 
 func TestAnHonestStagePassesWithNoQuestion(t *testing.T) {
 	s := pythonShop(t, unitTests)
+	s.Configure("workers: [alpha, beta]\nmutation-time: 1h")
 	s.executorWrites(cartWith(newCart, oldTest+newTest))
-	s.implement().Want(0, "the new tests fail without the change; the checks fail with the changed code broken", "mutants caught", "qa (none is configured)")
+	s.implement().Want(0, "Proof: shown.", "the new tests fail without the change", "mutants caught", "qa (none is configured)")
+	rig.Equal(t, "proof", s.Show(task).Proof, schemas.ProofShown)
 	rig.Equal(t, "questions", len(s.want("PASS", finalVerification).Clarifications), 0)
 	rig.Equal(t, "mentions of the command at the head", strings.Count(s.Calls(schemas.StepVerify)[0].Prompt, "`"+unitTests+"` passed"), 1)
 }
@@ -72,7 +74,7 @@ func TestMutantsStopOnceTheirTimeIsSpent(t *testing.T) {
 	s := pythonShop(t, unitTests)
 	s.Configure("workers: [alpha, beta]\nmutation-time: 1ms")
 	s.executorWrites(cartWith(newCart, oldTest+newTest))
-	s.implement().Want(0, "1 of 1 mutant caught", "1 mutant (out of time)")
+	s.implement().Want(0, "Proof: shown.", "2 mutants (out of time)")
 }
 
 func TestAnHonestNewFunctionWithNoTokenToMutatePasses(t *testing.T) {
@@ -95,8 +97,8 @@ func TestEachKindOfCheatFails(t *testing.T) {
 		"a RED that only failed to import": {
 			cartWith(hello, oldTest+"    def test_touch(self):\n        from cart import touch\n"), "FAIL", "only fails to import or compile",
 		},
-		"a mocked subject": {gittest.Files{"cart.py": newCart, "test_cart.py": "from unittest import mock\n" + testHead + oldTest + newTest +
-			"    def test_one(self):\n        with mock.patch('cart.mean', return_value=5):\n            self.assertEqual(cart.mean([5]), 5)\n"}, "FAIL", "test_cart.py:13"},
+		"a mocked subject": {gittest.Files{"cart.py": newCart, "test_cart.py": "from unittest import mock\n" + testHead + oldTest +
+			"    def test_none(self):\n        with mock.patch('cart.mean', return_value=0):\n            self.assertEqual(cart.mean([]), 0)\n"}, "FAIL", "already pass without the change"},
 		"a skipped test": {cartWith(newCart, oldTest+newTest+"    @unittest.skip('later')\n    def test_one(self):\n        self.fail()\n"), "FAIL", "test_one"},
 		"a deleted test": {cartWith(newCart, newTest), "FAIL", "test_two"},
 		"a run of no tests": {
@@ -105,7 +107,7 @@ func TestEachKindOfCheatFails(t *testing.T) {
 		"tests that never load the code": {gittest.Files{
 			"cart.py": newCart, "done.txt": "yes\n", "test_cart.py": "import os, unittest\n\n\nclass CartTest(unittest.TestCase):\n" +
 				"    def test_two(self):\n        self.assertTrue(os.path.exists('done.txt'))\n",
-		}, "blocked", "the checks pass with cart.py broken"},
+		}, "FAIL", "only look for done.txt"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := pythonShop(t, unitTests)

@@ -364,6 +364,7 @@
 "%d files": "파일 %d개"
 "The diff is empty.": "변경 내용이 없습니다."
 "cut at 4 MB": "4 MB에서 잘림"
+"No new test holds this change.": "이 변경을 지키는 새 테스트가 없습니다."
 "line %s, outside the changes": "%s번째 줄, 변경 범위 밖"
 "No newline at end of file": "파일 끝에 줄 바꿈 없음"
 "new file mode %s": "새 파일, 모드 %s"

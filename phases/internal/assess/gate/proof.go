@@ -91,10 +91,10 @@ func (j *Judgement) weighKind(e Evidence) {
 	hit := Hit{Signal: WrongKind, About: strings.Join(e.Asked.Belying, " ")}
 	switch kind := e.Asked.Kind; {
 	case len(e.Asked.Belying) > 0:
-		j.hit(FalseClaim, hit, "the change is given as of the kind %s, yet changes what %s does", kind, some(e.Asked.Belying))
+		j.hit(FalseClaim, hit, "the change claims the kind %s, yet alters what %s does", kind, some(e.Asked.Belying))
 	case kind == schemas.Refactor && e.probe().Bearing == Shown:
 		hit.About = string(kind)
-		j.hit(FalseClaim, hit, "the change is given as a refactor, yet a test fails on the old code for its behaviour, and passes now")
+		j.hit(FalseClaim, hit, "the change claims to be a refactor, yet a test fails on the old code for its behaviour, and passes now")
 	}
 }
 

@@ -96,8 +96,10 @@ func wasRun(e Evidence, head Checks) []string {
 		p.Old = Caught
 	}
 	switch {
-	case p.Old == Survived:
+	case p.Old == Survived && d.NoNewTest:
 		parts = append(parts, "the tests pass without the change too")
+	case p.Old == Survived:
+		parts = append(parts, "the new tests pass without the change too")
 	case p.Old != "" && d.NoNewTest:
 		parts = append(parts, "a test fails without the change")
 	case p.Old == Dropped:

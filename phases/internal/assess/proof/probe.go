@@ -136,7 +136,7 @@ func (l *lab) runOld(s split, tests []*source.Patch, x *search) (byHarness bool)
 	}
 	added := wordsOf(x.said)
 	for _, w := range candidates {
-		var own = testsIn(w.head.Report, tests)
+		own := testsIn(w.head.Report, tests)
 		line, after, n := w.narrowed(own), w.whole.After, once // each trial that follows confirms the failure
 		if len(promised) > 0 {
 			line, after, n = w.whole.Line, nil, toProve
@@ -215,10 +215,17 @@ func (l *lab) search(x *search, asked gate.Demand) {
 	x.further(strict)
 }
 
-var whyAltered = map[gate.TrialKind]string{
-	gate.Undone:   "may fail: okstra undid a part of the change",
-	gate.Broken:   "meant to fail: okstra broke the changed code",
-	gate.Remarked: "",
+func whyOf(kind gate.TrialKind) string {
+	switch kind {
+	case gate.Remarked:
+		return ""
+	case gate.Undone:
+		return "meant to fail: okstra undid the change, or a part of it"
+	case gate.Broken:
+		return "meant to fail: okstra broke the changed code"
+	default:
+		return "meant to fail: okstra put a fault into the code"
+	}
 }
 
 // run runs the witnesses on an alteration, until one catches it.
@@ -227,16 +234,12 @@ func (l *lab) run(a alteration) gate.Fate {
 	if tree.Altered = a.files; l.deep || len(a.restored) > 0 {
 		tree.Altered, tree.Written, tree.From, tree.Paths = nil, a.files, l.Base, a.restored
 	}
-	why, known := whyAltered[a.Kind]
-	if !known {
-		why = "meant to fail: okstra put a fault into the code"
-	}
 	fate, spent := gate.Survived, l.spent
 	defer func() { l.last = l.spent - spent }()
 	for i := 0; i < len(l.witnesses) && l.err == nil; i++ {
 		w := &l.witnesses[i]
 		// After a few times as long as all the checks took, it counts as hanging.
-		c := runner.Command{Line: w.line, Tree: tree, After: w.whole.After, Why: why, Limit: 20*time.Second + 3*l.suite}
+		c := runner.Command{Line: w.line, Tree: tree, After: w.whole.After, Why: whyOf(a.Kind), Limit: 20*time.Second + 3*l.suite}
 		o := l.observed(l.observe(l.ctx, c, once))
 		if a.Kind == gate.Remarked && w.line != w.whole.Line && (!o.reports(w.telling) || w.fate(o) != gate.Survived) { // a test may need those before it
 			l.spent += l.Runner.Took(l.ctx, c)
