@@ -96,7 +96,7 @@ func TestAProposalIsNotSavedThroughALinkOutOfTheProject(t *testing.T) {
 }
 
 func TestMutationKeys(t *testing.T) {
-	if c := load(t, project(t, "mutation: Strict\nmutation-time: 90s", "mutation: false")); c.Mutation != MutationOff || c.MutationBudget() != 90*time.Second {
+	if c := load(t, project(t, "mutation: Strict\nmutation-time: 90s", "mutation: false")); c.Mutation != MutationOff || c.MutationTime != 90*time.Second {
 		t.Errorf("%+v", c)
 	}
 	if _, err := Load(project(t, "", "mutation: strct")); err == nil || !strings.Contains(err.Error(), `did you mean "strict"`) {

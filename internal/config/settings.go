@@ -1,11 +1,9 @@
 package config
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 )
 
 // Mutation says how the mutation gate judges. Left out, it is on.
@@ -17,9 +15,6 @@ const (
 	MutationStrict Mutation = "strict" // every survivor is a hit
 	MutationOff    Mutation = "off"
 )
-
-// MutationBudget is the longest that one stage's mutants may take together.
-func (c Config) MutationBudget() time.Duration { return cmp.Or(c.MutationTime, 3*time.Minute) }
 
 func mutation(v value) (Mutation, error) {
 	if on, err := boolean(v); err == nil { // tools that rewrite YAML turn on and off into true and false
