@@ -104,7 +104,7 @@ func (j *Judgement) weighProbe(e Evidence) {
 	promised := slices.ContainsFunc(d.Checks, func(c Check) bool { return c.Kind == Red })
 	planned := !d.Unplanned && d.Kind.IsBehaviour()
 	weak := func(signal Signal, format string, args ...any) {
-		if planned {
+		if promised || planned && !d.NoNewTest && (signal == NoMutantCaught || signal == UnbuiltRed) {
 			j.hit(WeakTest, Hit{Signal: signal, About: strings.Join(p.About, ", ")}, format, args...)
 		} else {
 			j.warn(format, args...)

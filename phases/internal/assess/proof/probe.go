@@ -240,15 +240,20 @@ func (l *lab) run(a alteration) gate.Fate {
 		w := &l.witnesses[i]
 		// After a few times as long as all the checks took, it counts as hanging.
 		c := runner.Command{Line: w.line, Tree: tree, After: w.whole.After, Why: whyOf(a.Kind), Limit: 20*time.Second + 3*l.suite}
+		if a.Kind == gate.Remarked && w.line != w.whole.Line {
+			if o := l.observed(l.observe(l.ctx, c, once)); !o.reports(w.telling) || w.fate(o) != gate.Survived { // a test may need those before it
+				w.line, c.Line = w.whole.Line, w.whole.Line
+			}
+		}
 		o := l.observed(l.observe(l.ctx, c, once))
-		if a.Kind == gate.Remarked && w.line != w.whole.Line && (!o.reports(w.telling) || w.fate(o) != gate.Survived) { // a test may need those before it
-			l.spent += l.Runner.Took(l.ctx, c)
-			w.line, c.Line = w.whole.Line, w.whole.Line
-			o = l.observed(l.observe(l.ctx, c, once))
+		if a.again && w.fate(o) == gate.Caught {
+			o = l.observed(l.observe(l.ctx, c, toProve))
 		}
 		l.spent += l.Runner.Took(l.ctx, c)
 		own := w.fate(o)
 		switch {
+		case a.Kind == gate.Remarked && !o.ended():
+			fate = gate.Dropped
 		case own == gate.Caught, a.Kind == gate.Broken && (own == gate.Dropped || len(o.Failing) > len(w.head.Failing)), len(a.restored) > 0 && w.fateOfOld(o) == gate.Caught:
 			return gate.Caught
 		case own == gate.Dropped:

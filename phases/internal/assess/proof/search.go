@@ -116,7 +116,7 @@ func (s *search) ofCode() (gate.Bearing, []string) {
 		}
 	}
 	for i, a := range s.faults(rest) {
-		if s.try(a) == gate.Caught {
+		if a.again = i > 0; s.try(a) == gate.Caught { // with enough tries, a flaky test catches one
 			return caught, nil
 		}
 		if i+1 == earlyMutants && s.blindTo(files) {

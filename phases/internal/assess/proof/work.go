@@ -119,6 +119,8 @@ type alteration struct {
 	gate.Trial
 	files    map[string]string
 	restored []string
+	// again asks that a failure be run again, where one might be chance.
+	again bool
 }
 
 func placesOf(hunks []hunk) string {
@@ -156,7 +158,7 @@ func broken(files []string) alteration {
 
 // remarked adds comments to the files of hunks, and changes nothing else.
 func remarked(hunks []hunk, remarks source.Remarks) alteration {
-	a := alteration{Trial: gate.Trial{Kind: gate.Remarked, Mutant: gate.Some(filesOf(hunks))}, files: map[string]string{}}
+	a := alteration{Trial: gate.Trial{Kind: gate.Remarked, Mutant: gate.Some(filesOf(hunks))}, files: map[string]string{}, again: true}
 	byFile(hunks, func(p *source.Patch, _ []source.Edit) {
 		if !p.Deleted {
 			a.files[p.Path] = p.Remarked(remarks)
