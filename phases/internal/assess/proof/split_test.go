@@ -30,12 +30,12 @@ func TestAFileIsATestByWhatIsSaidAndWhatRuns(t *testing.T) {
 		"a manifest":                       {file: source.Change{Path: "web/package.json"}, want: "harness existing"},
 		"a script that qa runs":            {file: source.Change{Path: "ci.sh"}, want: "harness existing"},
 		"a script that make test runs":     {file: source.Change{Path: "tools/all.sh"}, want: "harness existing"},
-		"a script that qa only reads":      {file: source.Change{Path: "greet.sh"}, want: "product"},
+		"a script that qa examines":      {file: source.Change{Path: "greet.sh"}, want: "product"},
 		"tests inside a source file":       {file: source.Change{Path: "src/lib.rs", Old: inline, New: strings.Replace(inline, "one", "two", 1)}, want: "tests existing"},
 		"both code and tests":              {file: source.Change{Path: "src/lib.rs", Old: inline, New: strings.ReplaceAll(inline, "1", "2")}, want: "product existing"},
 	} {
 		n := naming{tests: []Test{{Command: c.command, Files: strings.Fields(c.list)}}, strict: c.strict}
-		n.commands = append(testRecipes("run:\n\t./greet.sh\ntest: all\n\t@./tools/all.sh -v\n"), "bash -e ./ci.sh", "shellcheck greet.sh; sh -n greet.sh")
+		n.commands = append(testRecipes("run:\n\t./greet.sh\ntest: all\n\t@./tools/all.sh -v\n"), "bash -e ./ci.sh", "shellcheck greet.sh; sh -n greet.sh", "[ $(./greet.sh) = hi ] && sh greet.sh | grep hi")
 		s := n.split([]source.Change{cart, c.file})
 		var got []string
 		for i, files := range [][]string{s.Product, s.Tests, s.Harness, s.Named, s.Existing} {
