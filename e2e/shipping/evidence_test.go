@@ -75,8 +75,8 @@ func TestTheLeadsOwnChecksDecide(t *testing.T) {
 		verdict, says    string
 	}{
 		"a test that already passed on the base": {files: gittest.Files{"tests/part1.sh": "true\n"}, verdict: "FAIL", says: "already pass"},
-		"a test that the shell cannot start": {
-			files: gittest.Files{"tests/part1.sh": "test -f part1.txt || no-such-program\n"}, verdict: "blocked", says: "exit code 127",
+		"a test that only misses a file": {
+			files: gittest.Files{"tests/part1.sh": "test -f part1.txt || no-such-program\n"}, verdict: "FAIL", says: "only look for part1.txt",
 		},
 		"a pass that rests on an ignored file": {
 			files: gittest.Files{".env": "x", "tests/part1.sh": "test -f .env\n"}, verdict: "FAIL", says: "exit code 1",
