@@ -83,7 +83,7 @@ func workflow1Evidence(s run.State) (gate.Evidence, error) {
 	if unread != nil { // a verification has none, and refused an empty one
 		change.Files = []string{"."}
 	}
-	return gate.Evidence{Asked: &gate.Demand{Checks: ran, Files: change.Files}, Checks: ran, Scan: &gate.Scan{}}, err
+	return gate.Evidence{Asked: &gate.Demand{Checks: ran, Files: change.Files}, Checks: ran, Scan: &gate.Scan{}, Probe: &gate.Probe{Bearing: gate.Untried}}, err
 }
 
 // storedRules takes from a review of workflow 1 what did not count then: a verifier's bare FAIL,

@@ -55,7 +55,7 @@ func (n naming) split(files []source.Change) (s split) {
 	for _, c := range files {
 		existing := !c.Created
 		switch {
-		case source.IsHarness(c.Path), isScript(c) && slices.ContainsFunc(n.commands, func(line string) bool { return shell.RunsScript(line, c.Path) }):
+		case source.IsHarness(c.Path), isScript(c) && (existing || source.RoleOf(c.Path) != source.Test) && slices.ContainsFunc(n.commands, func(line string) bool { return shell.RunsScript(line, c.Path) }):
 			s.Harness = append(s.Harness, c.Path)
 		case source.RoleOf(c.Path) == source.Test:
 			s.Tests = append(s.Tests, c.Path)
@@ -136,7 +136,7 @@ func (s split) whole(names ...[]string) []string {
 // redTree is the base's product, with the head's tests and harness.
 func (r prover) redTree(s split) runner.Tree {
 	red := r.at(r.Base)
-	red.From, red.Paths, red.OnlyTests = r.Head, s.whole(s.Tests, s.Harness), len(s.Harness) == 0
+	red.From, red.Paths, red.OnlyTests = r.Head, s.whole(s.Tests, s.Harness), !slices.ContainsFunc(s.Harness, source.IsHarness)
 	if len(s.Inline) > 0 {
 		files, _ := r.files() // the split was made from them
 		red.Written = map[string]string{}
@@ -153,7 +153,7 @@ func (r prover) redTree(s split) runner.Tree {
 // oldTree is the head's product, with the base's tests and harness.
 func (r prover) oldTree(s split) runner.Tree {
 	old := r.at(r.Head)
-	old.From, old.OnlyTests = r.Base, len(s.Harness) == 0
+	old.From, old.OnlyTests = r.Base, !slices.ContainsFunc(s.Harness, source.IsHarness)
 	old.Paths = slices.DeleteFunc(s.whole(s.Tests, s.Harness), func(name string) bool { return slices.Contains(s.Named, name) })
 	for _, c := range s.Inline {
 		if old.Written == nil {
