@@ -104,8 +104,8 @@ func (l *lab) gather(ran gate.Checks) {
 		head := l.observed(l.observe(l.ctx, command, once))
 		// Of what came before, only a command that named no tests can be a build.
 		command.After = slices.Clone(before)
-		if l.all = append(l.all, witness{whole: command, head: head, line: c.Command}); head.byExitCode() && c.Kind != gate.Green {
-			before = append(before, c.Command)
+		if l.all = append(l.all, witness{whole: command, head: head, line: command.Line}); head.byExitCode() && c.Kind != gate.Green {
+			before = append(before, command.Line)
 		}
 	}
 	l.builds = l.Config.Worktree.Setup != "" || slices.ContainsFunc(l.all, func(w witness) bool { return len(w.whole.After) > 0 })
@@ -127,7 +127,7 @@ func (l *lab) said(s split, tests []*source.Patch) string {
 
 // runOld runs the tests on the old code, and keeps the commands that fail there.
 func (l *lab) runOld(s split, tests []*source.Patch, x *search) (byHarness bool) {
-	promised := list.Map(l.promised(), func(t Test) string { return t.Command })
+	promised := list.Map(l.promised(), func(t Test) string { return l.narrowed(runner.Command{Line: t.Command}).Line })
 	candidates := list.Where(l.all, func(w witness) bool {
 		return slices.Contains(promised, w.whole.Line) || len(promised) == 0 && !w.head.byExitCode()
 	})

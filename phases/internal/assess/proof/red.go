@@ -49,8 +49,7 @@ func (r prover) runRed(ctx context.Context, test Test) (gate.Check, error) {
 // onRed runs line on the red tree. If it passes there, the harness may be what was mended: it then reports whether line fails with the old one.
 func (r prover) onRed(ctx context.Context, s split, line string, after []string, n reruns) (tree runner.Tree, o observation, byHarness bool, err error) {
 	observe := func(tree runner.Tree) (observation, error) {
-		c := runner.Command{Line: line, Tree: tree, After: after, Why: whyRed}
-		return r.observe(ctx, c, n)
+		return r.observe(ctx, r.narrowed(runner.Command{Line: line, Tree: tree, After: after, Why: whyRed}), n)
 	}
 	tree = r.redTree(s)
 	if o, err = observe(tree); err != nil || !o.passed() || len(s.Harness) == 0 || len(s.Tests)+len(s.Inline) == 0 {

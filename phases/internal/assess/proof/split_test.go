@@ -30,7 +30,7 @@ func TestAFileIsATestByWhatIsSaidAndWhatRuns(t *testing.T) {
 		"a manifest":                       {file: source.Change{Path: "web/package.json"}, want: "harness existing"},
 		"a script that qa runs":            {file: source.Change{Path: "ci.sh"}, want: "harness existing"},
 		"a script that make test runs":     {file: source.Change{Path: "tools/all.sh"}, want: "harness existing"},
-		"a script that qa examines":      {file: source.Change{Path: "greet.sh"}, want: "product"},
+		"a script that qa examines":        {file: source.Change{Path: "greet.sh"}, want: "product"},
 		"tests inside a source file":       {file: source.Change{Path: "src/lib.rs", Old: inline, New: strings.Replace(inline, "one", "two", 1)}, want: "tests existing"},
 		"both code and tests":              {file: source.Change{Path: "src/lib.rs", Old: inline, New: strings.ReplaceAll(inline, "1", "2")}, want: "product existing"},
 	} {
