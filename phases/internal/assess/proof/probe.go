@@ -157,6 +157,9 @@ func (l *lab) runOld(s split, tests []*source.Patch, x *search) (byHarness bool)
 			asked := setOf(own)
 			w.head.Report.Tests = list.Where(w.head.Report.Tests, func(t testoutput.Test) bool { return asked[t.ID] })
 		}
+		if line != w.whole.Line && len(red.Failing) == 0 && red.passes() > 0 && !red.Report.Cut {
+			red.ExitCode = 0 // a limit on coverage, or a part of the line that is left with no test
+		}
 		w.tell(red, added)
 		if w.head = l.observed(l.observe(l.ctx, w.whole, once)); w.old == gate.Caught || w.old == gate.Dropped {
 			w.line, byHarness = w.narrowed(w.telling), byHarness || harness
