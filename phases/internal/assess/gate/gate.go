@@ -80,7 +80,7 @@ type Demand struct {
 	NoQA    bool `json:"noQA,omitempty"`
 	// Probed is unset only in what a release stored.
 	Probed bool `json:"probed,omitempty"`
-	// NoNewTest says that no test or harness changed, and Belying are the files that belie the Kind.
+	// NoNewTest says that no test changed but for comments, and Belying are the files that belie the Kind.
 	NoNewTest bool     `json:"noNewTest,omitempty"`
 	Belying   []string `json:"belying,omitempty"`
 	// Break are the production files that the checks must be shown to see. Unplanned work promised no test, and weak ones do not block it.

@@ -130,7 +130,7 @@ func wasRun(e Evidence, head Checks) []string {
 func notRun(e Evidence, head Checks) []string {
 	var parts []string
 	d := e.Asked
-	isTest := func(c Check) bool { return c.Kind != QA || c.Tests.Outcome != testoutput.Unknown }
+	isTest := func(c Check) bool { return c.Kind != QA || c.Passes > 0 || c.Tests.Outcome != testoutput.Unknown }
 	if !slices.ContainsFunc(head, isTest) {
 		parts = append(parts, "any test runner that okstra knows")
 	}

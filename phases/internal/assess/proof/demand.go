@@ -50,7 +50,7 @@ func (r prover) demand(ctx context.Context) (gate.Demand, error) {
 		return d, err
 	}
 	w := r.work(s.Product)
-	d.HasCode, d.NoNewTest = d.HasCode || len(w.production) > 0, len(s.Tests)+len(s.Harness)+len(s.Inline) == 0
+	d.HasCode, d.NoNewTest = d.HasCode || len(w.production) > 0, len(s.Inline) == 0 && r.work(s.Tests).idle()
 	d.Mutation, d.Inherited, d.Belying = r.mutation(), r.Inherited, r.belying(s)
 	if !r.Proven && slices.ContainsFunc(d.Checks, func(c gate.Check) bool { return !c.Advisory }) {
 		d.Break = filesOf(w.production)
