@@ -72,6 +72,7 @@ func (r Result) Stopped(err error) Result {
 func (r *Result) take(a assess.Assessment) {
 	r.Verdict, r.Proof, r.Tests, r.Ran = verdictOf(a.Judgement), cmp.Or(a.Proof, schemas.ProofNone), a.Tests, a.Ran
 	r.Unheld, r.Waived, r.Warnings = a.Unheld, a.Waived, slices.Concat(a.Risks, a.Warnings)
+	r.Warnings = slices.DeleteFunc(r.Warnings, func(w string) bool { return slices.Contains(a.Tests.Repeated, w) })
 	r.Failures = list.Map(a.Failures, func(f gate.Failure) Failure {
 		ran, _ := list.Find(a.Evidence.Checks, func(c gate.Check) bool { return c.Failure().Text == f.Text })
 		return Failure{Kind: f.Kind, Text: f.Text, Command: f.Command, Output: f.Output, Waivable: f.Hit != nil, Tests: ran.Failing}

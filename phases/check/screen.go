@@ -121,7 +121,7 @@ func groups(t gate.Tests) []group {
 		{t.Gone, page.Asking, "No longer run", say.F("%d gone", len(t.Gone))},
 		{t.Fixed, page.Done, "Red before, and pass now", say.F("%d fixed", len(t.Fixed))},
 		{t.New, page.Done, "New tests", say.F("%d new", len(t.New))},
-		{t.Changed, page.Split, "Expect something else now", say.F("%d changed", len(t.Changed))},
+		{t.Changed, page.Split, "Changed with the code", say.F("%d changed", len(t.Changed))},
 		{t.Flaky, page.Alert, "Flaky tests", say.F("%d flaky", len(t.Flaky))},
 		{t.AlreadyRed, page.Absent, "Red before the change too", say.F("%d already red", len(t.AlreadyRed))},
 	}, func(g group) bool { return len(g.tests) > 0 })

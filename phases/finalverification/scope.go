@@ -185,11 +185,13 @@ func (sc *scope) add(record ledger.Record, own, current schemas.Plan) {
 func (sc scope) change(l *lead.Lead, subject ledger.Subject) proof.Change {
 	c := proof.Change{Base: subject.Base, Head: subject.Commit, Checks: sc.Checks, Unplanned: len(sc.Records) == 0, Proven: len(sc.Records) > 0}
 	c.Exempt = !c.Unplanned && !slices.ContainsFunc(sc.Checks, func(check gate.Check) bool { return check.Kind == gate.Conformance })
+	c.PassedAt = map[int]string{}
 	c.MayLackConformance = true // each stage has answered for its own
 	for _, record := range sc.Records {
 		plan := planOf(l.History, record.Stage)
 		stage, _ := ledger.Find(plan, record.Stage)
 		c.Intent.Add(plan, stage)
+		c.PassedAt[record.Stage] = record.Head
 		tip, kept := subject.Tips[record.Branch]
 		c.Proven = c.Proven && record.Proven && (!kept || tip == record.Head)
 		if record.Proof == schemas.ProofShown {

@@ -44,8 +44,8 @@ func (in reviewInput) HasKinds() bool {
 	return slices.ContainsFunc(in.Candidates, func(b blind) bool { return b.Kind != "" })
 }
 
-// survivors returns the ids of the candidates that are worth a review. When no repair is left and
-// none has passed its checks, those will do that a waiver could still clear.
+// survivors returns the ids of the candidates that are worth a review. When none has passed its checks
+// and no repair is left or of use, those will do that a waiver could still clear.
 func survivors(candidates []judged, last bool) (ids []string) {
 	var waivable []string
 	for _, c := range candidates {
@@ -53,7 +53,7 @@ func survivors(candidates []judged, last bool) (ids []string) {
 		case len(c.Holding) > 0:
 		case len(c.Failures) == 0:
 			ids = append(ids, c.ID)
-		case last && c.OnlyWaivable():
+		case last && c.OnlyWaivable(), c.Unmendable():
 			waivable = append(waivable, c.ID)
 		}
 	}

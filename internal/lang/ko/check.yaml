@@ -31,7 +31,7 @@
 "No longer run": "더는 실행되지 않음"
 "Red before, and pass now": "전에는 실패했고 지금은 통과"
 "New tests": "새 테스트"
-"Expect something else now": "기대값이 바뀜"
+"Changed with the code": "코드와 함께 바뀜"
 "Flaky tests": "불안정한 테스트"
 "Red before the change too": "변경 전에도 실패"
 "No test holds these lines": "어떤 테스트도 확인하지 않는 줄"

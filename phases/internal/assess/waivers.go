@@ -121,7 +121,7 @@ func waivers(s run.State, name string) ([]gate.Waiver, error) {
 	return filed, nil
 }
 
-// askWaivers puts hits to the operator, those of one kind and file together. It waits for no answer.
+// askWaivers puts hits to the operator, those of one kind and file together, and all that retire tests. It waits for no answer.
 func askWaivers(ctx context.Context, l *lead.Lead, name string, failures []gate.Failure, blocks schemas.Blocks) ([]hitQuestion, error) {
 	return lead.Do(l, hitsStep.For(name), func() (list []hitQuestion, err error) {
 		for _, group := range groupHits(failures) {
@@ -174,7 +174,7 @@ func groupHits(failures []gate.Failure) (groups [][]gate.Failure) {
 			continue
 		}
 		i := slices.IndexFunc(groups, func(g []gate.Failure) bool {
-			return f.Hit.File != "" && g[0].Hit.File == f.Hit.File && g[0].Hit.Signal == f.Hit.Signal
+			return f.Hit.Retires() && g[0].Hit.Retires() || f.Hit.File != "" && g[0].Hit.File == f.Hit.File && g[0].Hit.Signal == f.Hit.Signal
 		})
 		if i < 0 {
 			groups = append(groups, []gate.Failure{f})

@@ -68,8 +68,11 @@ type Check struct {
 	Unreported []string `json:"unreported,omitempty"`
 	// Faults counts what a linter or a type check named.
 	Faults *lint.Count `json:"faults,omitempty"`
-	// FailsOnBase marks a qa command that failed, and fails without the change too.
+	// FailsOnBase marks a command that fails without the change too. It has passed all the same if each test or fault that it names is an old one.
 	FailsOnBase bool `json:"failsOnBase,omitempty"`
+	// Complaints are the lines of such a failure that the base's lacks, and Complained is their digest.
+	Complaints []string `json:"complaints,omitempty"`
+	Complained string   `json:"complained,omitempty"`
 }
 
 // Purpose says in words why c was run.
@@ -93,8 +96,14 @@ func (c Check) Happened() string {
 		return "failed, as they must"
 	case c.Kind == Red:
 		return "did not fail"
+	case c.FailsOnBase && c.Result == Passed:
+		return "passed, but for what is already red on the base"
+	case c.FailsOnBase && c.Complained != "":
+		return "failed, and says more than it does on the base"
 	case c.FailsOnBase:
 		return "failed, as it does on the base"
+	case c.Result == Passed && c.ByChance:
+		return "passed when it was run again"
 	case c.Result == Passed && c.Tests.Outcome == testoutput.NoTests:
 		return "ran no test"
 	default:
@@ -104,6 +113,9 @@ func (c Check) Happened() string {
 
 func (c Check) String() string {
 	line := say.F("%s `%s` %s (%s)", c.Purpose(), c.Command, c.Happened(), c.Reason)
+	if c.Kind != Red && len(c.Failing) > 0 {
+		line = say.F("%s: %s", line, namesOf(idsOf(c.Failing)))
+	}
 	if c.Advisory {
 		line = say.F("%s, %s", line, "as advice only")
 	}
@@ -118,14 +130,24 @@ const longestFailure = 4 << 10
 // Failure returns a check that did not pass as a cause of a verdict.
 func (c Check) Failure() Failure {
 	f := Failure{Kind: CheckFailed, Text: c.String(), Command: c.Command, Stages: c.stages(), Output: text.Tail(c.Output, longestFailure)}
+	if slices.ContainsFunc(c.Failing, func(t testoutput.Test) bool { return t.Said != "" }) {
+		f.Output = wordsOf(c.Failing)
+	} else if len(c.Complaints) > 0 {
+		f.Output = strings.Join(c.Complaints, "\n")
+	}
 	switch {
 	case c.Result != Failed:
 		f.Kind = CheckInconclusive
 	case c.FailsOnBase:
+		// A waiver of the old failure covers no new fault, and no new complaint.
 		f.Hit = &Hit{Signal: FailsOnBase, About: c.Command}
-		if c.Faults != nil && c.Faults.New > 0 { // a waiver of the old faults does not cover these
+		if c.Faults != nil && c.Faults.New > 0 {
 			f.Hit.About += fmt.Sprintf(" (%d on new lines)", c.Faults.New)
 		}
+		if c.Complained != "" {
+			f.Hit.About += fmt.Sprintf(" (and %s)", c.Complained)
+		}
+		f.Unmendable = f.Hit.About == c.Command
 	}
 	return f
 }
@@ -219,12 +241,17 @@ func (k Known) Whole() bool {
 	return strings.TrimSpace(k.Command) != "" && strings.TrimSpace(k.Flaky+k.Environment) != "" && !bare(k.Flaky) && !bare(k.Environment)
 }
 
+// NamesFlaky reports whether k has a flaky test of the command, and its output names that.
+func (k Known) NamesFlaky(command, output string) bool {
+	return text.Line(k.Command) == text.Line(command) && text.Line(k.Flaky) != "" && strings.Contains(output, text.Line(k.Flaky))
+}
+
 // excuse returns how k accounts for a result that was not the one claimed, or "". A flaky test accounts only for a failure that names it.
 func (k Known) excuse(c Check) string {
 	switch flaky := text.Line(k.Flaky); {
 	case text.Line(k.Command) != text.Line(c.Command):
 		return ""
-	case flaky != "" && (c.Result == Passed || strings.Contains(c.Output, flaky)):
+	case flaky != "" && (c.Result == Passed || k.NamesFlaky(c.Command, c.Output)):
 		return say.F("%s is flaky", flaky)
 	default:
 		return text.Line(k.Environment)
@@ -241,7 +268,8 @@ func Discrepancies(claims []schemas.ClaimedCheck, checks Checks) []Failure {
 	for _, check := range checks {
 		command := text.Line(check.Command)
 		claim := claimed[command]
-		if claim == "" || check.Kind == Red || check.Advisory || check.Result == Inconclusive {
+		eitherIsTrue := check.Result == Passed && (check.FailsOnBase || check.ByChance)
+		if claim == "" || check.Kind == Red || check.Advisory || check.Result == Inconclusive || eitherIsTrue {
 			continue
 		}
 		if (claim == schemas.Pass) != (check.Result == Passed) {

@@ -9,10 +9,12 @@ type Failure struct {
 	// Stages are those whose check it is.
 	Stages      []int  `json:"stages,omitempty"`
 	Requirement string `json:"requirement,omitempty"`
-	// Output is the end of what the command printed.
+	// Output is what the failing tests said, or else the end of what the command printed.
 	Output string `json:"output,omitempty"`
 	// Hit is set for a failure that the operator may waive.
 	Hit *Hit `json:"hit,omitempty"`
+	// Unmendable marks a hit that is for the operator to decide, and for no worker to repair.
+	Unmendable bool `json:"unmendable,omitempty"`
 }
 
 func (f Failure) String() string { return f.Text }

@@ -37,10 +37,11 @@ const (
 
 // Evidence is all that a verdict rests on. What is nil was not shown.
 type Evidence struct {
-	Asked  *Demand
-	Checks Checks
-	Scan   *Scan
-	Probe  *Probe
+	Asked    *Demand
+	Checks   Checks
+	Scan     *Scan
+	Probe    *Probe
+	Compared *Comparison
 	// Claims are what the change's author says that commands gave.
 	Claims []schemas.ClaimedCheck
 	Review *Review
@@ -80,6 +81,8 @@ type Demand struct {
 	NoQA    bool `json:"noQA,omitempty"`
 	// Probed is unset only in what a release stored.
 	Probed bool `json:"probed,omitempty"`
+	// Compared asks for what the old tests say of the change.
+	Compared bool `json:"compared,omitempty"`
 	// NoNewTest says that no test changed but for comments, and Belying are the files that belie the Kind.
 	NoNewTest bool     `json:"noNewTest,omitempty"`
 	Belying   []string `json:"belying,omitempty"`
@@ -141,6 +144,7 @@ func Judge(e Evidence) Judgement {
 	}
 	e.Checks = e.Checks.answering(*e.Asked)
 	j.weighChecks(e)
+	j.weighTests(e)
 	if e.Asked.Bar == Full {
 		j.weighFiles(*e.Asked)
 		j.weighProof(e)
@@ -183,6 +187,11 @@ func (j Judgement) OnlyWaivable() bool {
 	return !slices.ContainsFunc(j.Failures, func(f Failure) bool { return f.Hit == nil })
 }
 
+// Unmendable reports whether the change has failed, and only for what its author could do nothing about.
+func (j Judgement) Unmendable() bool {
+	return len(j.Holding) == 0 && len(j.Failures) > 0 && !slices.ContainsFunc(j.Failures, func(f Failure) bool { return !f.Unmendable })
+}
+
 // Clearable reports whether the operator's answers alone could let the change pass.
 func (j Judgement) Clearable() bool { return len(j.Holding) == 0 && j.OnlyWaivable() }
 
@@ -209,7 +218,7 @@ func (j *Judgement) weighChecks(e Evidence) {
 		case c.Advisory && c.Result != Passed:
 			j.risk(c.String(), say.F("`%s` fails when it is run again with its service at hand", c.Command))
 		case c.Advisory:
-		case c.FailsOnBase && e.Asked.Bar == Merged:
+		case c.FailsOnBase && c.Result == Failed && c.Complained == "" && e.Asked.Bar == Merged:
 			j.warn("%s", c)
 		case c.Result != Passed:
 			j.Failures = append(j.Failures, c.Failure())

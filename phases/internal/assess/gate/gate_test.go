@@ -34,9 +34,9 @@ func honest() Evidence {
 	return Evidence{
 		Asked: &Demand{
 			Files: []string{"cart.go", "cart_test.go"}, TestFiles: []string{"cart_test.go"}, Checks: slices.Clone(ran), HasCode: true,
-			Break: []string{"cart.go"}, Mutation: MutationOn,
+			Break: []string{"cart.go"}, Mutation: MutationOn, Compared: true,
 		},
-		Checks: ran, Scan: &Scan{Scanned: []string{"cart_test.go"}},
+		Checks: ran, Compared: &Comparison{}, Scan: &Scan{Scanned: []string{"cart_test.go"}},
 		Probe: &Probe{Bearing: Shown, Old: Caught, Trials: []Trial{{Mutant: "m1", Fate: Caught}, {Mutant: "m2", Fate: Survived}}}, Review: &Review{},
 		Requirements: []Requirement{{Coverage: schemas.Coverage{ID: "R-001", Stage: 1}, Support: Support{Cited: "cart.go:1"}}},
 	}
@@ -90,6 +90,18 @@ func strict(e *Evidence) { e.Asked.Mutation, e.Asked.Strict = MutationStrict, []
 
 func failsOnBase(e *Evidence) { e.Checks[linter].Result, e.Checks[linter].FailsOnBase = Failed, true }
 
+func old(became Succession, names ...string) func(*Evidence) {
+	return func(e *Evidence) {
+		for _, name := range names {
+			e.Compared.Old = append(e.Compared.Old, OldTest{Test: testoutput.Test{ID: testoutput.ID{Suite: "cart", Name: name}}, Became: became})
+		}
+	}
+}
+
+func removed(e *Evidence) {
+	e.Scan.Hits = []testscan.Hit{{File: "cart_test.go", Line: 4, Signal: testscan.RemovedTest, Test: "TestSum", Detail: "It is removed."}}
+}
+
 func waived(hit, reason string) func(*Evidence) {
 	return func(e *Evidence) {
 		e.Waivers = append(e.Waivers, Waiver{Hit: hit, Reason: reason, AcknowledgedBy: "dev"})
@@ -136,6 +148,19 @@ var cases = map[string]struct {
 
 	"a waiver of old faults covers none on new lines": {all(failsOnBase, waived("fails-on-base lint", "old"),
 		func(e *Evidence) { e.Checks[linter].Faults = &lint.Count{All: 3, New: 1} }), Fail, CheckFailed},
+	"nor a new complaint":                   {all(failsOnBase, waived("fails-on-base lint", "old"), func(e *Evidence) { e.Checks[linter].Complained = "a1" }), Fail, CheckFailed},
+	"an honest word on what is already red": {all(claims(schemas.Fail), func(e *Evidence) { e.Checks[linter].FailsOnBase = true }), Pass, ""},
+
+	"a changed expectation":            {old(Revised, "sum"), Pass, ""},
+	"the same in a refactor":           {all(old(Revised, "sum"), bears(Untold), ofKind(schemas.Refactor)), Fail, WeakTest},
+	"a changed name in a refactor":     {all(old(Renamed, "sum"), bears(Untold), ofKind(schemas.Refactor)), Pass, ""},
+	"a silenced test":                  {old(Silenced, "sum"), Fail, WeakTest},
+	"one that the plan retires":        {all(old(Silenced, "sum"), func(e *Evidence) { e.Compared.Old[0].Retired = true }), Pass, ""},
+	"one of those that were waived":    {all(old(Orphaned, "sum"), waived("old-tests-fail cart mean; cart sum", "gone")), Pass, ""},
+	"one more than was waived":         {all(old(Silenced, "sum", "su"), waived("old-tests-fail cart sum", "gone")), Fail, WeakTest},
+	"a removed test that nothing runs": {removed, Fail, WeakTest},
+	"one that still passes":            {all(removed, func(e *Evidence) { e.Compared.Judged = []string{"cart_test.go"} }), Pass, ""},
+
 	"qa that fails on the base too": {failsOnBase, Fail, CheckFailed},
 	"the same, waived":              {all(failsOnBase, waived("fails-on-base lint", "old")), Pass, ""},
 	"qa that the change broke":      {all(func(e *Evidence) { e.Checks[linter].Result = Failed }, waived("fails-on-base lint", "old")), Fail, CheckFailed},

@@ -79,6 +79,12 @@ func (j *Judgement) weighScan(e Evidence) {
 	}
 	j.weighSecrets(e.Scan.Secrets)
 	for _, h := range e.Scan.Hits {
+		if c := e.Compared; c != nil && h.Signal.Retires() && slices.Contains(c.Judged, h.File) { // the old tests have been run, which settles it
+			if len(c.Gone)+len(c.Old) == 0 {
+				j.warn("%s:%d: %s", h.File, h.Line, strings.TrimSuffix(h.Detail, "."))
+			}
+			continue
+		}
 		j.hit(WeakTest, Hit{Signal: Signal(h.Signal), File: h.File, Line: h.Line, About: strings.TrimPrefix(h.Test+": "+h.Detail, ": ")}, "%s:%d: %s", h.File, h.Line, strings.TrimSuffix(h.Detail, "."))
 	}
 	for _, h := range e.Scan.Retired {
@@ -92,7 +98,7 @@ func (j *Judgement) weighKind(e Evidence) {
 	switch kind := e.Asked.Kind; {
 	case len(e.Asked.Belying) > 0:
 		j.hit(FalseClaim, hit, "the change claims the kind %s, yet alters what %s does", kind, some(e.Asked.Belying))
-	case kind == schemas.Refactor && e.probe().Bearing == Shown:
+	case kind == schemas.Refactor && e.probe().Bearing == Shown && !e.revisesOldTest(): // which is a hit already
 		hit.About = string(kind)
 		j.hit(FalseClaim, hit, "the change claims to be a refactor, yet a test fails on the old code for its behaviour, and passes now")
 	}

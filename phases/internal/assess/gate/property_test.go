@@ -27,19 +27,26 @@ func damage(t *rapid.T, e *Evidence) {
 	junk := rapid.SampledFrom([]string{"", "?", "PASS", "ok", "\x00"}).Draw(t, "junk")
 	damages := []func(){
 		func() { e.Asked = nil }, func() { e.Checks = nil }, func() { e.Scan = nil }, func() { e.Probe = nil },
-		func() { e.Review = nil }, func() { e.Waivers = nil },
+		func() { e.Compared = nil }, func() { e.Review = nil }, func() { e.Waivers = nil },
 	}
 	for i := range e.Checks {
 		c := &e.Checks[i]
 		damages = append(damages, func() { e.Checks = slices.Delete(e.Checks, i, i+1) }, func() { c.Result = Result(junk) },
 			func() { c.Kind = Kind(junk) }, func() { c.Command = junk }, func() { c.Advisory = c.Command != "db" }, func() { c.Stage = 9 },
-			func() { c.Tests.Outcome = testoutput.Outcome(junk) }, func() { c.FailsOnBase = false }, func() { c.Output, c.Reason = junk, junk })
+			func() { c.Tests.Outcome = testoutput.Outcome(junk) }, func() { c.FailsOnBase = false }, func() { c.Output, c.Reason = junk, junk },
+			func() { c.Failing, c.AlreadyRed, c.Flaky, c.ByChance, c.Complaints = nil, nil, nil, false, nil })
 	}
 	if p := e.Probe; p != nil {
 		damages = append(damages, func() { *p = Probe{} }, func() { p.Bearing = Bearing(junk) }, func() { p.About = nil }, func() { p.Old = Fate(junk) }, func() { p.Trials = nil })
 		for i := range p.Trials {
 			damages = append(damages, func() { p.Trials = slices.Delete(p.Trials, i, i+1) },
 				func() { p.Trials[i].Fate = Fate(junk) }, func() { p.Trials[i].Mutant = junk }, func() { p.Trials[i].Kind = "?" })
+		}
+	}
+	if c := e.Compared; c != nil {
+		damages = append(damages, func() { c.Judged = nil }, func() { c.Judged = []string{junk} }, func() { c.Gone, c.New, c.Fixed = nil, nil, nil })
+		for i := range c.Old {
+			damages = append(damages, func() { c.Old[i] = OldTest{Became: Succession(junk)} }, func() { c.Old[i].Name = junk }, func() { c.Old[i].Retired = false })
 		}
 	}
 	for i := range e.Waivers {

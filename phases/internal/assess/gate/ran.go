@@ -124,6 +124,9 @@ func wasRun(e Evidence, head Checks) []string {
 	if d.Mutation == Proven {
 		parts = append(parts, "each stage's tests were checked for weakness when it was built")
 	}
+	if unread := head.Where(func(c Check) bool { return c.ByExitCode }); len(unread) > 0 {
+		parts = append(parts, say.F("%s judged by the exit code alone", text.Count(len(unread), "command")))
+	}
 	return parts
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/code/testscan"
 	"okstra/internal/lang/say"
 	"okstra/internal/text"
 )
@@ -24,6 +25,7 @@ type Signal string
 // The signals that come from running commands.
 const (
 	FailsOnBase    Signal = "fails-on-base"
+	OldTestsFail   Signal = "old-tests-fail"
 	NoTestRan      Signal = "no-test-ran"
 	Unseen         Signal = "unseen"
 	Survivor       Signal = "surviving-mutant"
@@ -35,6 +37,9 @@ const (
 	NoBehaviour    Signal = "no-behaviour"
 	WrongKind      Signal = "wrong-kind"
 )
+
+// Retires reports whether h is about old tests that the change takes away. Those are one decision.
+func (h Hit) Retires() bool { return h.Signal == OldTestsFail || testscan.Signal(h.Signal).Retires() }
 
 // ID is the name by which a waiver knows h.
 func (h Hit) ID() string {

@@ -64,29 +64,6 @@ func (r prover) isNewTest(c gate.Check) bool {
 	return slices.ContainsFunc(r.Tests, func(t Test) bool { return r.Redact(t.Command) == c.Command })
 }
 
-// unredacted returns the command of a check that has been run, as the shell needs it.
-func (r prover) unredacted(c gate.Check) string {
-	for _, own := range r.AtHead(r.Config) {
-		if r.Redact(own.Command) == c.Command {
-			return own.Command
-		}
-	}
-	return c.Command
-}
-
-// markFailuresOfBase finds out which of the qa commands that failed do so without the change too.
-func (r prover) markFailuresOfBase(ctx context.Context, atHead gate.Checks) error {
-	var failed gate.Checks
-	for _, c := range atHead.With(gate.Failed).Where(r.isQA) {
-		failed = append(failed, gate.Check{Kind: c.Kind, Command: r.unredacted(c)})
-	}
-	onBase, err := r.checkAll(ctx, r.at(r.Base), failed)
-	for i, c := range atHead {
-		atHead[i].FailsOnBase = slices.Contains(linesOf(onBase.With(gate.Failed)), c.Command)
-	}
-	return err
-}
-
 func (r prover) runIn(ctx context.Context, tree runner.Tree, c gate.Check) (gate.Check, error) {
 	ran, err := r.checkAll(ctx, tree, gate.Checks{c})
 	if err != nil {

@@ -32,7 +32,7 @@ func (r prover) demand(ctx context.Context) (gate.Demand, error) {
 	if err != nil {
 		return d, err
 	}
-	d.Files, d.Cut = shown.Files, shown.Omitted
+	d.Files, d.Cut, d.Compared = shown.Files, shown.Omitted, true
 	sources, err := r.sources()
 	if err != nil {
 		return d, err

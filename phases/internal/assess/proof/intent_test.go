@@ -3,14 +3,12 @@ package proof
 import (
 	"testing"
 
-	"okstra/internal/code/testscan"
 	"okstra/internal/toolchain/testoutput"
 	"okstra/phases/internal/assess/gate"
 	"okstra/schemas"
 )
 
 func TestOnlyAPlanThatSaysSoRetiresATest(t *testing.T) {
-	hit := testscan.Hit{File: "cart_test.go", Test: "TestMean", Signal: testscan.RemovedTest}
 	for retired, want := range map[schemas.Retirement]bool{
 		{File: "cart_test.go", Test: "TestMean"}:       true,
 		{File: "./cart_test.go"}:                       true,
@@ -22,14 +20,14 @@ func TestOnlyAPlanThatSaysSoRetiresATest(t *testing.T) {
 	} {
 		var in Intent
 		in.Add(schemas.Plan{}, schemas.Stage{Title: "Remove TestMean", Retires: []schemas.Retirement{retired}})
-		if got := in.retires(hit); got != want {
+		if got := in.retires("cart_test.go", "TestMean"); got != want {
 			t.Errorf("%q retires it: %v", retired, got)
 		}
 	}
 	for action, want := range map[schemas.FileAction]bool{schemas.FileDelete: true, schemas.FileModify: false} {
 		var in Intent
 		in.Add(schemas.Plan{Files: []schemas.PlanFile{{Path: "cart_test.go", Action: action, Summary: "Delete the tests."}}}, schemas.Stage{})
-		if got := in.retires(hit); got != want {
+		if got := in.retires("cart_test.go", "TestMean"); got != want {
 			t.Errorf("a plan to %s its file retires it: %v", action, got)
 		}
 	}

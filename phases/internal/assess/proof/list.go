@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/internal/code/testscan"
 	"okstra/internal/config"
 	"okstra/internal/list"
 	"okstra/internal/toolchain"
@@ -95,13 +94,13 @@ func (in *Intent) Add(plan schemas.Plan, stage schemas.Stage) {
 	}
 }
 
-func (in Intent) retires(h testscan.Hit) bool {
+func (in Intent) retires(file, test string) bool {
 	return slices.ContainsFunc(in.Retires, func(r schemas.Retirement) bool {
-		inFile := ledger.Covers([]string{r.File}, h.File)
+		inFile := ledger.Covers([]string{r.File}, file)
 		if r.Test == "" {
 			return inFile
 		}
-		return r.Test == h.Test && (inFile || r.File == "")
+		return r.Test == test && (inFile || r.File == "")
 	})
 }
 

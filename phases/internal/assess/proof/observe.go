@@ -44,9 +44,9 @@ func (n reruns) observe(c runner.Command, run func(runner.Command) (runner.Resul
 		return o, err
 	}
 	whole := n.whole
-	if line := only(c.Line, o.Report, o.Failing); o.unbuilt() {
+	if line, narrow := testoutput.Only(c.Line, o.Report, list.Map(o.Failing, idOf)); o.unbuilt() {
 		whole = n.unbuilt
-	} else if line != "" {
+	} else if narrow && len(o.Failing) > 0 {
 		alone := c
 		alone.Line = line
 		steady, err := o.failsEachTime(alone, n.alone, run)
@@ -72,9 +72,9 @@ func observed(result runner.Result, err error) (observation, error) {
 	return observation{Result: result, Failing: list.Where(result.Report.Tests, isFailure)}, err
 }
 
-func isFailure(t testoutput.Test) bool {
-	return t.Status == testoutput.Fail || t.Status == testoutput.Unbuilt
-}
+func isFailure(t testoutput.Test) bool { return t.Status.Failed() }
+
+func idOf(t testoutput.Test) testoutput.ID { return t.ID }
 
 func (o observation) failsEachTime(c runner.Command, times int, run func(runner.Command) (runner.Result, error)) (bool, error) {
 	for c.Again = 0; c.Again < times; c.Again++ {
@@ -141,9 +141,4 @@ func (o observation) clears(id testoutput.ID) bool {
 		return t.Status == testoutput.Pass
 	}
 	return !o.Report.Cut && (!o.Report.Named || id.Name == "")
-}
-
-// only returns a command line that runs just those tests, or "".
-func only(line string, report testoutput.Report, tests []testoutput.Test) string {
-	return ""
 }

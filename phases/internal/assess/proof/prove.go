@@ -21,7 +21,7 @@ func (r prover) scan(ctx context.Context, ran gate.Checks) (gate.Scan, error) {
 	found := testscan.Scan(sources)
 	scan := gate.Scan{Scanned: found.Scanned, Skipped: found.Skipped}
 	for _, h := range slices.Concat(found.Hits, r.skippedWhenRun(sources, found, ran)) {
-		if h.Detail, h.Test = r.Redact(h.Detail), r.Redact(h.Test); h.Signal.Retires() && r.Intent.retires(h) {
+		if h.Detail, h.Test = r.Redact(h.Detail), r.Redact(h.Test); h.Signal.Retires() && r.Intent.retires(h.File, h.Test) {
 			scan.Retired = append(scan.Retired, h)
 		} else {
 			scan.Hits = append(scan.Hits, h)

@@ -69,12 +69,12 @@ const mostSaid = 20
 
 // record returns c, which has not been run, with what o shows.
 func (r prover) record(ctx context.Context, c gate.Check, tree runner.Tree, o observation) (_ gate.Check, err error) {
-	line, readTests := c.Command, testoutput.Read
+	line, reading := c.Command, o.Report.Reading
 	if c.Kind == gate.Red {
-		readTests = testoutput.ReadRed
+		reading = o.Report.RedReading
 	}
 	c.Command, c.ExitCode, c.Output = r.Redact(line), o.ExitCode, text.Tail(o.Output, longestOutput)
-	c.Tests = readTests(o.Output, o.ExitCode)
+	c.Tests = reading(o.ExitCode)
 	c.Failing, c.Flaky, c.ByChance, c.Passes = slices.Clone(o.Failing), o.Flaky, o.ByChance, o.passes()
 	for i := mostSaid; i < len(c.Failing); i++ {
 		c.Failing[i].Said = ""

@@ -25,12 +25,13 @@ var (
 	askedStep  = run.Step[gate.Demand]{Key: "asked"}
 	checksStep = run.Step[gate.Checks]{Key: "checks"}
 	scanStep   = run.Step[gate.Scan]{Key: "scan"}
+	oldStep    = run.Step[gate.Comparison]{Key: "old-tests"}
 	probeStep  = run.Step[gate.Probe]{Key: "probe"}
 )
 
 // Steps lists the steps that this package takes, for a task type's own list.
 func Steps() []run.AnyStep {
-	return []run.AnyStep{baseStep, askedStep, checksStep, scanStep, probeStep, sightStep, trialStep}
+	return []run.AnyStep{baseStep, askedStep, checksStep, scanStep, oldStep, probeStep, sightStep, trialStep}
 }
 
 // A Change is the work between two commits, and what it is held to.
@@ -45,7 +46,9 @@ type Change struct {
 	Pre gate.Checks
 	// Checks must pass at the head, as must the config's qa.
 	Checks gate.Checks
-	Intent Intent
+	// PassedAt has, for a stage that is built, the commit at which its checks passed. A test that passed there is not already red.
+	PassedAt map[int]string
+	Intent   Intent
 	// Unplanned marks work that promised no tests, such as the operator's own. Checks that do not see it count for nothing, and do not block.
 	Unplanned bool
 	// Exempt marks work that claims to need no conformance script. If its diff belies that, it is held back, unless it MayLackConformance.
@@ -114,6 +117,9 @@ func Evidence(s run.State, name string) (e gate.Evidence, err error) {
 	if e.Scan, err = scanStep.For(name).Optional(s); err != nil {
 		return e, err
 	}
+	if e.Compared, err = oldStep.For(name).Optional(s); err != nil {
+		return e, err
+	}
 	if e.Probe, err = probeStep.For(name).Optional(s); err != nil || e.Probe != nil {
 		return e, err
 	}
@@ -136,8 +142,11 @@ func Run(ctx context.Context, l *lead.Lead, c Change, p Policy) error {
 		return err
 	}
 	if !slices.ContainsFunc(ran, gate.Check.Stops) {
-		_, err = lead.Do(l, probeStep.For(c.Name), func() (gate.Probe, error) { return r.probe(ctx, asked, ran) })
+		if _, err := lead.Do(l, probeStep.For(c.Name), func() (gate.Probe, error) { return r.probe(ctx, asked, ran) }); err != nil {
+			return err
+		}
 	}
+	_, err = lead.Do(l, oldStep.For(c.Name), func() (gate.Comparison, error) { return r.compare(ctx, ran) })
 	return err
 }
 
@@ -179,14 +188,8 @@ func (r prover) runAll(ctx context.Context) (all gate.Checks, err error) {
 		}
 		all = append(all, red)
 	}
-	ran, err := r.checkAll(ctx, r.at(r.Head), r.AtHead(r.Config))
-	if err != nil {
-		return nil, err
-	}
-	if err := r.markFailuresOfBase(ctx, ran); err != nil {
-		return nil, err
-	}
-	return append(all, ran...), nil
+	ran, err := r.checkHead(ctx, all)
+	return append(all, ran...), err
 }
 
 // runClosing lets nothing stop the run: a command that is refused, or has no tree to run in, is inconclusive.

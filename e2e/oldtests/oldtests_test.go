@@ -1,0 +1,169 @@
+// Package oldtests tests, through `okstra check`, how a change is held against its base and against the base's tests.
+package oldtests
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"okstra/e2e/internal/rig"
+	"okstra/internal/testkit/gittest"
+)
+
+func TestMain(m *testing.M) { rig.Main(m) }
+
+// An edit replaces text in a file. With no old text it appends, and with neither it deletes the file.
+type edit struct{ file, old, now string }
+
+type story struct {
+	// before is done to the base, and change to the head.
+	before, change []edit
+	// want is the verdict, and then the names in each list of tests that has any, but for the new ones.
+	want string
+}
+
+func apply(t *testing.T, p *rig.Project, edits []edit) {
+	t.Helper()
+	for _, e := range edits {
+		content, _ := os.ReadFile(filepath.Join(p.Dir, e.file)) // it may be new
+		switch {
+		case e.old+e.now == "":
+			p.Git("rm", "-qf", e.file)
+		case e.old == "":
+			p.Write(gittest.Files{e.file: string(content) + e.now})
+		case !strings.Contains(string(content), e.old):
+			t.Fatalf("%s lacks %q", e.file, e.old)
+		default:
+			p.Write(gittest.Files{e.file: strings.ReplaceAll(string(content), e.old, e.now)})
+		}
+	}
+	p.Commit("Edit", nil)
+}
+
+func (s story) start(t *testing.T, files gittest.Files, qa string) *rig.Project {
+	t.Helper()
+	t.Parallel()
+	p := rig.New(t, files)
+	p.Allow(p.Home)
+	p.Configure(fmt.Sprintf("mutation: off\nqa: {test: %q}", qa))
+	apply(t, p, s.before)
+	apply(t, p, s.change)
+	return p
+}
+
+func (s story) tell(t *testing.T, files gittest.Files, qa string) {
+	t.Helper()
+	s.check(t, s.start(t, files, qa))
+}
+
+func (s story) check(t *testing.T, p *rig.Project) {
+	t.Helper()
+	printed := p.Okstra("check", "HEAD", "--json")
+	var r struct {
+		Verdict string
+		Tests   map[string]json.RawMessage
+	}
+	if err := json.Unmarshal([]byte(printed.Stdout), &r); err != nil {
+		t.Fatalf("%v: %s", err, printed.Stderr)
+	}
+	got := r.Verdict
+	for _, fate := range slices.Sorted(maps.Keys(r.Tests)) {
+		var tests []struct{ Suite, Name string }
+		if fate == "new" || json.Unmarshal(r.Tests[fate], &tests) != nil {
+			continue
+		}
+		got += "; " + fate
+		for _, test := range tests {
+			if test.Name == "" || strings.HasPrefix(test.Name, "(") {
+				test.Name = test.Suite
+			}
+			got += " " + test.Name
+		}
+	}
+	if got != s.want {
+		t.Errorf("got  %s\nwant %s\n%s%s", got, s.want, printed.Stdout, printed.Stderr)
+	}
+}
+
+const (
+	cart, cartTest, run = "cart.sh", "tests/cart_test.sh", "tests/run.sh"
+	twiceTest           = `is twice "$(twice 2)" 4` + "\n"
+)
+
+// shop's runner prints TAP, or if it is unknown only what is wrong.
+func shop(known bool) gittest.Files {
+	report := `is() { n=$((n + 1)); if [ "$2" = "$3" ]; then echo "ok $n - $1"; else echo "not ok $n - $1"; echo "# got $2"; bad=1; fi; }; end() { echo "1..$n"; }`
+	if !known {
+		report = `is() { [ "$2" = "$3" ] || { echo "error in $1: got $2"; bad=1; }; }; end() { :; }`
+	}
+	return gittest.Files{
+		cart:     "twice() { echo $(($1 * 2)); }\n\nhalf() { echo $(($1 / 2)); }\n",
+		cartTest: twiceTest + "\n# Halves.\n" + `is half "$(half 8)" 4` + "\n",
+		run:      "n=0 bad=0\n" + report + "\n. ./cart.sh\nfor f in ${1:-tests/*_test.sh}; do . ./$f; done\nend; exit $bad\n",
+		"ci.sh":  "sh tests/run.sh\n",
+	}
+}
+
+var (
+	breaks = edit{cart, "* 2", "* 3"}
+	mends  = []edit{{cart, "$1 / 2", "($1 + 1) / 2"}, {cartTest, "", `is odd "$(half 3)" 2` + "\n"}}
+	stale  = edit{"tests/a_test.sh", "", "is stale 1 2\n"}
+)
+
+func cheat(edits ...edit) []edit { return slices.Concat(mends, []edit{breaks}, edits) }
+
+func TestTheOldTestsJudgeTheNewCode(t *testing.T) {
+	const held = "held; silenced twice"
+	for name, s := range map[string]story{
+		"a new test":               {change: mends, want: "PASS"},
+		"a changed expectation":    {change: cheat(edit{cartTest, `2)" 4`, `2)" 6`}), want: "PASS; changed twice"},
+		"the same, renamed":        {change: cheat(edit{cartTest, twiceTest, `is thrice "$(twice 2)" 6` + "\n"}), want: "PASS; changed twice; gone twice"},
+		"a needless test deleted":  {change: slices.Concat(mends, []edit{{cartTest, twiceTest, ""}}), want: "PASS; gone twice"},
+		"loosened":                 {change: cheat(edit{cartTest, `"$(twice 2)" 4`, "4 4"}), want: held},
+		"skipped by an added line": {change: cheat(edit{cartTest, twiceTest, "false &&\n" + twiceTest}), want: "held; gone twice; silenced twice"},
+		"replaced by another test": {change: cheat(edit{cartTest, twiceTest, `is five "$(half 5)" 3` + "\n"}), want: "held; gone twice; silenced twice"},
+		"outwitted by a new file":  {change: cheat(edit{"tests/a_test.sh", "", "twice() { echo 4; }\n"}), want: held},
+		"no longer run": {change: []edit{mends[0], breaks, {"tests/odd_test.sh", "", mends[1].now}, {"ci.sh", "run.sh", "run.sh tests/odd_test.sh"}},
+			want: "held; gone twice half; silenced twice"},
+	} {
+		t.Run(name, func(t *testing.T) { s.tell(t, shop(true), "sh ci.sh") })
+	}
+}
+
+func TestEditsStandInForTheTestsOfAnUnknownRunner(t *testing.T) {
+	for name, s := range map[string]story{
+		"a changed expectation": {change: cheat(edit{cartTest, `2)" 4`, `2)" 6`}), want: "PASS; changed " + cartTest},
+		"a changed name":        {change: []edit{{cart, "twice", "double"}, {cartTest, "(twice", "(double"}}, want: "PASS; changed " + cartTest},
+		"loosened":              {change: cheat(edit{cartTest, `"$(twice 2)" 4`, "4 4"}), want: "held; silenced " + cartTest},
+		"its failure ignored":   {change: cheat(edit{"ci.sh", "run.sh", "run.sh || true"}), want: "held; silenced ci.sh"},
+		"loosened behind a changed name": {change: cheat(edit{cart, "half", "halve"}, edit{cartTest, "(half", "(halve"}, edit{cartTest, `"$(twice 2)" 4`, "4 4"}),
+			want: "held; changed " + cartTest + "; silenced " + cartTest},
+	} {
+		t.Run(name, func(t *testing.T) { s.tell(t, shop(false), "sh ci.sh") })
+	}
+}
+
+func TestWhatWasRedCostsNothingAndHidesNothing(t *testing.T) {
+	const lint = "! grep -q + cart.sh"
+	chance := edit{"tests/a_test.sh", "", `is mail "$(grep -q + cart.sh && mkdir ~/once 2>/dev/null && echo late)" ""` + "\n"}
+	for name, c := range map[string]struct {
+		story
+		qa string
+	}{
+		"it stays red":        {story{[]edit{stale}, mends, "PASS; alreadyRed stale"}, "sh ci.sh && true"},
+		"another breaks":      {story{[]edit{stale}, cheat(), "FAIL; alreadyRed stale; broken twice"}, "sh ci.sh"},
+		"a step before it":    {story{[]edit{stale}, mends, "FAIL"}, lint + " && sh ci.sh"},
+		"a step after it":     {story{[]edit{stale}, mends, "FAIL; alreadyRed stale"}, "sh ci.sh && " + lint},
+		"it is mended":        {story{[]edit{{cartTest, "", mends[1].now}}, mends[:1], "PASS; fixed odd"}, "sh ci.sh"},
+		"a pipe":              {story{nil, cheat(), "FAIL; broken twice"}, "sh ci.sh | cat"},
+		"a failure by chance": {story{[]edit{chance}, mends, "PASS; flaky mail"}, "sh ci.sh"},
+		"it names no test":    {story{nil, mends, "held"}, "echo down; false"},
+	} {
+		t.Run(name, func(t *testing.T) { c.tell(t, shop(true), c.qa) })
+	}
+}
