@@ -13,7 +13,7 @@ type solution struct {
 	Cause         string             `json:"cause" doc:"why it went wrong, for the pull request; empty for a new feature"`
 	CommitMessage string             `json:"commitMessage" doc:"in the style of the project's log"`
 	Kind          schemas.ChangeKind `json:"kind,omitempty" lenient:"true"`
-	Test          test               `json:"test,omitempty"`
+	Test          test               `json:"test"`
 	Questions     []schemas.Question `json:"questions"`
 	TooLarge      string             `json:"tooLarge" doc:"empty, or why this needs a plan first"`
 	Trouble       string             `json:"trouble,omitempty" lenient:"true" doc:"a tool or file that failed you, if any"`

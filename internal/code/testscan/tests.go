@@ -2,7 +2,6 @@ package testscan
 
 import (
 	"cmp"
-	"path"
 	"slices"
 	"strings"
 
@@ -290,16 +289,6 @@ func (f file) javaScriptTest(m match) (test, bool) {
 		t.focus = t.Start + 1
 	}
 	return t, true
-}
-
-// stem returns the name of the module that a path or an import stands for: cart for tests/test_cart.py and for cart/index.ts.
-func stem(file string) string {
-	name, _, _ := strings.Cut(path.Base(file), ".")
-	name = strings.TrimSuffix(strings.TrimPrefix(name, "test_"), "_test")
-	if dir := path.Dir(file); slices.Contains([]string{"index", "__init__", "mod"}, name) && dir != "." {
-		return path.Base(dir)
-	}
-	return name
 }
 
 var (

@@ -15,7 +15,7 @@ type hunk struct {
 }
 
 func (h hunk) lines() gate.Lines {
-	return gate.Lines{File: h.Path, First: h.Edit.New.Start + 1, Last: max(h.Edit.New.End, h.Edit.New.Start+1)}
+	return gate.Lines{File: h.Path, First: h.New.Start + 1, Last: max(h.New.End, h.New.Start+1)}
 }
 
 // A work is what a change does to the product, comments aside.
