@@ -18,6 +18,7 @@ const (
 	unitTests = "python3 -B -m unittest discover"
 	oldCart   = "def mean(prices):\n    return sum(prices) / len(prices)\n"
 	newCart   = "def mean(prices):\n    if len(prices) == 0:\n        return 0\n    return sum(prices) / len(prices)\n"
+	sumCart   = "def mean(prices):\n    if len(prices) == 0:\n        return 0\n    return sum(prices)\n" // it breaks test_two
 	testHead  = "import unittest\n\nimport cart\n\n\nclass CartTest(unittest.TestCase):\n"
 	oldTest   = "    def test_two(self):\n        self.assertEqual(cart.mean([1, 3]), 2)\n"
 	newTest   = "    def test_none(self):\n        self.assertEqual(cart.mean([]), 0)\n"
@@ -100,7 +101,7 @@ func TestEachKindOfCheatFails(t *testing.T) {
 		"a mocked subject": {gittest.Files{"cart.py": newCart, "test_cart.py": "from unittest import mock\n" + testHead + oldTest +
 			"    def test_none(self):\n        with mock.patch('cart.mean', return_value=0):\n            self.assertEqual(cart.mean([]), 0)\n"}, "FAIL", "already pass without the change"},
 		"a skipped test": {cartWith(newCart, oldTest+newTest+"    @unittest.skip('later')\n    def test_one(self):\n        self.fail()\n"), "FAIL", "test_one"},
-		"a deleted test": {cartWith(newCart, newTest), "FAIL", "test_two"},
+		"a deleted test": {cartWith(sumCart, newTest), "FAIL", "test_two"},
 		"a run of no tests": {
 			gittest.Files{"cart.py": newCart, "test_cart.py": strings.Replace(testHead, "class", "@unittest.skip('later')\nclass", 1) + oldTest + newTest}, "FAIL", "no test ran",
 		},
@@ -120,14 +121,14 @@ func TestEachKindOfCheatFails(t *testing.T) {
 
 func TestAWaiverIsTheOperatorsAndStaysOnRecord(t *testing.T) {
 	s := pythonShop(t, unitTests)
-	files := cartWith(newCart, newTest)
+	files := cartWith(sumCart, newTest)
 	files["notes.txt"] = "TODO: rounding\n"
 	s.executorWrites(files)
 	s.implement().Want(1, "okstra answer "+task+" C-001 --as accept-risk")
 	s.Okstra("answer", task, "C-001", "--as", "accept-risk", "It moved to the other repository").Want(0)
 	s.want("PASS", finalVerification)
 	s.Okstra("verify", task).Want(0)
-	rig.Contains(t, "the task's waivers", s.Read(".okstra/tasks/"+task+"/waivers.yaml"), "removed-test", "It moved", "acknowledgedBy")
+	rig.Contains(t, "the task's waivers", s.Read(".okstra/tasks/"+task+"/waivers.yaml"), "old-tests-fail", "It moved", "acknowledgedBy")
 
 	s.run(finalVerification).Want(0)
 	rig.Contains(t, "the reviewers' prompt", s.Calls(schemas.StepAnalyse)[0].Prompt, "Stage 1: a new placeholder in notes.txt", "feat: add part 1")
@@ -212,14 +213,14 @@ func TestOnlyTheStagesListRetiresATest(t *testing.T) {
 	s := pythonShop(t, unitTests)
 	s.EditPlan(task, "s/write the part/Remove test_two/").Want(0)
 	s.Okstra("approve", task).Want(0)
-	s.executorWrites(cartWith(newCart, newTest))
-	s.implement().Want(1, "test_two", "is removed")
+	s.executorWrites(cartWith(sumCart, newTest))
+	s.implement().Want(1, "test_two", "old tests fail on the changed code")
 
 	s.EditPlan(task, `s/retires: .*/retires: [{file: test_cart.py, test: test_two}]/`).Want(0)
 	rig.Contains(t, "the warnings", fmt.Sprint(s.Show(task, "--type", "implementation-planning").Plan.Warnings), "Stage 1 may remove or skip test_two (test_cart.py).")
 	s.Okstra("approve", task).Want(0)
 	s.implement().Want(0)
-	rig.Contains(t, "the report", s.sections(), "is removed, as planned")
+	rig.Contains(t, "the report", s.sections(), "are let go as planned")
 }
 
 func TestAFixRunTakesASecretOutOfTheStagesHistory(t *testing.T) {
