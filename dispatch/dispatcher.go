@@ -240,9 +240,7 @@ func (d *Dispatcher) Wait(ctx context.Context, job Job) (Result, error) {
 		result = lost(err)
 		d.Sweep(job)
 		_ = os.RemoveAll(job.privateDir())
-		log := logFile{path: job.Log}
-		log.append([]byte(result.Reason + "\n"))
-		log.close()
+		Log(job.Log, result.Reason)
 	}
 	return result, nil
 }
@@ -261,6 +259,9 @@ func (d *Dispatcher) Stop(job Job) error {
 	}
 	return nil
 }
+
+// SweepAfter is [Dispatcher.Sweep] for a job of any run.
+func SweepAfter(owner, name string) { proc.Sweep(Job{Name: name}.marker(owner)) }
 
 // Sweep ends the processes that the job started and a dead launcher left behind.
 func (d *Dispatcher) Sweep(job Job) { proc.Sweep(job.marker(d.owner)) }

@@ -30,7 +30,10 @@ const (
 
 // The launcher holds the lock alone, from before its check-in until its result is on disk.
 // Everyone else shares it, so they never mistake each other for a launcher.
-func (j Job) lock() *flock.Flock { return flock.New(filepath.Join(j.Home, "lock")) }
+func (j Job) lock() *flock.Flock { return flock.New(j.Lock()) }
+
+// Lock returns the path of that lock.
+func (j Job) Lock() string { return filepath.Join(j.Home, "lock") }
 
 func (j Job) checkInPath() string { return filepath.Join(j.Home, "launcher.json") }
 func (j Job) resultPath() string  { return filepath.Join(j.Home, "result.json") }
@@ -40,6 +43,15 @@ func (j Job) reportPath() string  { return filepath.Join(j.Home, "tests.json") }
 func (j Job) Report() (testoutput.Report, bool) {
 	report, err := disk.ReadJSON[testoutput.Report](j.reportPath())
 	return report, err == nil
+}
+
+// SaveReport stores what [Job.Report] returns.
+func (j Job) SaveReport(report testoutput.Report) error {
+	data, err := json.Marshal(report)
+	if err != nil {
+		return err
+	}
+	return disk.WriteSynced(j.reportPath(), data)
 }
 
 // marker is in the environment of every process that the job starts.
@@ -75,12 +87,7 @@ func Probe(job Job) Progress {
 	return Finished
 }
 
-func (j Job) running() bool {
-	lock := j.lock()
-	defer lock.Close()
-	free, err := lock.TryRLock()
-	return err == nil && !free
-}
+func (j Job) running() bool { return disk.Lock(j.Lock()).Taken() }
 
 func (j Job) result() (Result, error) {
 	result, err := disk.ReadJSON[Result](j.resultPath())

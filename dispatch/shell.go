@@ -2,14 +2,12 @@ package dispatch
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"os"
 	"slices"
 
 	"okstra/dispatch/internal/lines"
 	"okstra/dispatch/provider"
-	"okstra/internal/sys/disk"
 	"okstra/internal/toolchain/testoutput"
 	"okstra/schemas"
 )
@@ -89,11 +87,7 @@ func (s *shellOutput) result(exitCode int) Result {
 	if s.thinned {
 		result.Output = string(s.shown)
 	}
-	data, err := json.Marshal(s.tests.Finish(exitCode))
-	if err == nil {
-		err = disk.WriteSynced(s.job.reportPath(), data)
-	}
-	if err != nil {
+	if err := s.job.SaveReport(s.tests.Finish(exitCode)); err != nil {
 		result.Failure, result.Reason = schemas.FailureLost, "the report of its tests could not be saved: "+err.Error()
 	}
 	return result

@@ -90,6 +90,13 @@ func (t *tile) closeLog() {
 	t.log.close()
 }
 
+// Log adds lines to the log at path, as a launcher does.
+func Log(path, lines string) {
+	log := logFile{path: path}
+	log.append([]byte(lines + "\n"))
+	log.close()
+}
+
 // A logFile is a worker's log. Its errors are let go: a full disk must not cost the worker's answer too.
 type logFile struct {
 	path string

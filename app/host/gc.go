@@ -40,6 +40,9 @@ const (
 	Worktree  TreeKind = "worktree"
 	Caches    TreeKind = "caches"
 	Services  TreeKind = "services"
+	Checkout  TreeKind = "checkout"
+	SetUps    TreeKind = "set-ups"
+	Results   TreeKind = "results"
 )
 
 const neededByRun = "its run is live, or can be resumed"
@@ -95,6 +98,7 @@ func (h *Host) Collect(ctx context.Context, remove bool) ([]Tree, error) {
 		}
 		visit(t, in.End)
 	}
+	visitPool(st.Pool(), visit)
 	if caches := (Tree{Kind: Caches, Dir: st.Caches()}); disk.Exists(caches.Dir) {
 		// A worktree's venv may lead there.
 		if slices.ContainsFunc(trees, func(t Tree) bool { return t.Kept != "" }) || slices.ContainsFunc(tasks, isRunning) || st.Checking() {
@@ -106,6 +110,24 @@ func (h *Host) Collect(ctx context.Context, remove bool) ([]Tree, error) {
 		return trees, Failure{err}
 	}
 	return trees, nil
+}
+
+// visitPool holds the lock of each part while it is visited. A run that finds one gone makes it again.
+func visitPool(pool workspace.Pool, visit func(Tree, func() error)) {
+	kept := map[bool]string{false: "a command is using it"}
+	for _, n := range pool.Numbers() {
+		pool.WithCheckout(n, func(idle bool, remove func() error) {
+			visit(Tree{Kind: Checkout, Dir: pool.Checkout(n), Kept: kept[idle]}, remove)
+		})
+	}
+	if disk.Exists(pool.SetUps()) {
+		pool.WithSetUps(func(idle bool, remove func() error) {
+			visit(Tree{Kind: SetUps, Dir: pool.SetUps(), Kept: kept[idle]}, remove)
+		})
+	}
+	if disk.Exists(pool.Results()) {
+		visit(Tree{Kind: Results, Dir: pool.Results()}, pool.Forget)
+	}
 }
 
 func isRunning(task store.Task) bool {

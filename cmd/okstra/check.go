@@ -45,6 +45,7 @@ It exits 0 if the change passes, 1 if it fails or is held for your decision, and
 	flags.BoolVar(&request.Staged, "staged", false, "check only what is staged")
 	flags.BoolVar(&asJSON, "json", false, "print JSON")
 	flags.BoolVar(&request.RunCode, "run-code", false, "run the code even with no sandbox, and give others' code what the config gives yours")
+	flags.BoolVar(&request.Recheck, "recheck", false, "set up and run everything again, whatever is remembered")
 	flags.StringVar(&request.Waive, "waive", "", "let a held change pass, for this `REASON`; at a terminal, later checks remember it")
 	return cmd
 }

@@ -16,9 +16,9 @@ func newGCCommand(a *app) *cobra.Command {
 	var yes, asJSON bool
 	cmd := &cobra.Command{
 		Use: "gc", Short: "Show the disk that this project's copies take, and free it",
-		Long: `List this project's snapshots, throw-away checkouts, worktrees, services and caches with their sizes. With
---yes, remove those that nothing needs. A worktree goes only if it is clean, its commits are merged or pushed, and its task
-is done or archived. What a live or resumable run uses stays, and so do all branches and reports.`,
+		Long: `List this project's snapshots, checkouts, worktrees, set-ups, remembered results, services and caches with their sizes.
+With --yes, remove those that nothing needs. A worktree goes only if it is clean, its commits are merged or pushed,
+and its task is done or archived. What a live or resumable run needs stays, and so do all branches and reports.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			h, err := a.host(cmd.Context())

@@ -128,3 +128,16 @@ func (c Config) Models(provider string) (names []string) {
 	}
 	return names
 }
+
+func parallel(v value) (int, error) {
+	word, err := v.word()
+	if err != nil || word == "" {
+		return 0, err
+	}
+	const most = 256
+	n, err := strconv.Atoi(word)
+	if err != nil || n < 1 || n > most {
+		return 0, v.errorf("%q is not a number of commands; give one from 1 to %d", word, most)
+	}
+	return n, nil
+}

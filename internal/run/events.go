@@ -89,10 +89,14 @@ type (
 		Repair bool `json:"repair,omitempty"`
 		// Command is what the lead runs, with [schemas.StepCommand].
 		Command string `json:"command,omitempty"`
-		// Checkout names the throw-away tree in which it runs, if the runner made one.
+		// Checkout is the folder of the tree in which it runs, if that is one of the runner's.
 		Checkout string `json:"checkout,omitempty"`
 		// Confined says how a command is confined. It is nil for a set-up, and in runs that did not record it.
 		Confined *Confinement `json:"confined,omitempty"`
+		// Warm says that it runs on altered files, beside something that was built from the unaltered ones.
+		Warm bool `json:"warm,omitempty"`
+		// Remembered, unless nil, says that nothing starts: the result, or what a set-up made, comes from there.
+		Remembered *Origin `json:"remembered,omitempty"`
 	}
 	// PaneOpened says where a dispatch runs.
 	PaneOpened struct {
@@ -220,6 +224,13 @@ type (
 		Text string `json:"text"`
 	}
 )
+
+// An Origin is where and when a command really ran.
+type Origin struct {
+	Run  Ref           `json:"run"`
+	At   time.Time     `json:"at"`
+	Took time.Duration `json:"took"`
+}
 
 // A Confinement is the sandbox of a command.
 type Confinement struct {

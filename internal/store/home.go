@@ -191,6 +191,9 @@ func (s *Store) Caches() string { return filepath.Join(s.Trees(), "caches") }
 // Services has a folder for each service that runs.
 func (s *Store) Services() string { return filepath.Join(s.Trees(), "services") }
 
+// Pool has the checkouts, set-ups and results that the project's checks keep from one run to the next.
+func (s *Store) Pool() workspace.Pool { return workspace.Pool(filepath.Join(s.Trees(), "pool")) }
+
 // projectsDir has one file for each of the operator's projects, which holds its root.
 func projectsDir() string { return filepath.Join(disk.StateHome(), "projects") }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"math"
 	"os"
 	"path"
 	"path/filepath"
@@ -60,6 +61,19 @@ func (p Project) copyIgnored(ctx context.Context, dir string) error {
 	return nil
 }
 
+// CopyStamp names the state of the files of p.Copy.
+func (p Project) CopyStamp() string {
+	var paths []string
+	for _, pattern := range p.Copy {
+		names, _ := fs.Glob(os.DirFS(p.Dir), path.Clean(pattern)) // the config has checked the pattern
+		for _, name := range names {
+			paths = append(paths, filepath.Join(p.Dir, name))
+		}
+	}
+	stamp, _ := disk.Stamp(math.MaxInt, paths...)
+	return stamp
+}
+
 // A copier copies from a checkout to another tree, and leaves no link that leads back.
 type copier struct{ root, dir string }
 
@@ -94,7 +108,7 @@ func (c copier) entry(ctx context.Context, from, name string) error {
 	switch {
 	case err != nil:
 	case info.Mode().IsRegular():
-		err = copyFile(from, to, info)
+		err = copyFile(from, to, info.Mode().Perm())
 	case info.Mode()&fs.ModeSymlink != 0:
 		err = c.link(from, to)
 	}
@@ -118,7 +132,7 @@ func (c copier) link(from, to string) error {
 }
 
 // copyFile makes the new file to, sharing blocks with from where the file system can.
-func copyFile(from, to string, info fs.FileInfo) error {
+func copyFile(from, to string, perm fs.FileMode) error {
 	if reflink(from, to) {
 		return nil
 	}
@@ -127,7 +141,7 @@ func copyFile(from, to string, info fs.FileInfo) error {
 		return err
 	}
 	defer in.Close()
-	out, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode().Perm())
+	out, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
 	if err != nil {
 		return err
 	}

@@ -1,21 +1,13 @@
 package workspace
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path"
 	"time"
-
-	"okstra/internal/git"
 )
-
-// Lay makes paths, which are files or folders of the tree at dir, as they are in commit. One that commit lacks is removed.
-func Lay(ctx context.Context, dir, commit string, paths []string) error {
-	return outdating(dir, paths, func() error { return git.Repo{Dir: dir}.CheckoutPaths(ctx, commit, paths) })
-}
 
 // ErrNotAFile means that [Write] met a link or a folder, and left it as it was.
 var ErrNotAFile = errors.New("it is a link or a folder")

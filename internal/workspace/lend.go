@@ -66,6 +66,9 @@ func (p Project) configure(ctx context.Context, t tree) error {
 	id, _, _ := strings.Cut(disk.Text(t.path(givenFile)), " ")
 	all := slices.Concat(includes, settingsOf("include.path", filepath.Join(common, "config")), theirs.Matching(writerSettings),
 		settingsOf("lfs.storage", "lfs"), ownSettings(id))
+	if disk.Exists(t.path(sparseFile)) {
+		all = append(all, plainPatterns...)
+	}
 	if err := git.Reseal(t.Dir, func(s *git.Seal) { s.Config, s.Checkout, s.LargeFiles = all.Text(), p.Dir, largeFiles }); err != nil {
 		return err
 	}

@@ -83,19 +83,43 @@ func (t tree) build(src source, fill func() error) error {
 
 // checkOut makes t a tree of a commit that has the operator's config, filters and hooks. With no branch it is detached.
 func (p Project) checkOut(ctx context.Context, t tree, commit, branch string) error {
-	src, err := inspect(ctx, p.Dir)
+	c := Content{p.Dir, Baseline{Head: commit}}
+	src, err := p.sourceOf(ctx, c)
 	if err != nil {
 		return err
 	}
-	src.commit, src.branch = commit, branch
+	src.branch = branch
+	return p.makeFrom(ctx, t, src, c, false)
+}
+
+func (p Project) sourceOf(ctx context.Context, c Content) (source, error) {
+	src, err := inspect(ctx, c.From)
+	if src.commit = c.Baseline.Head; err != nil || c.From != p.Dir {
+		return src, err
+	}
 	delete(src.files, "info/attributes")
+	return src, p.widen(ctx, &src)
+}
+
+// makeFrom gives t the files of c. In a tree that is not of the project's own commit, no program of the operator's runs.
+// With again it has files already, and the repositories inside it are right.
+func (p Project) makeFrom(ctx context.Context, t tree, src source, c Content, again bool) error {
 	return t.build(src, func() error {
+		if c.From != p.Dir {
+			if err := t.copyOf(ctx, c, again); err != nil {
+				return fmt.Errorf("copy the tree %s: %w", c.From, err)
+			}
+			return p.copyIgnored(ctx, t.Dir)
+		}
 		if err := p.lend(ctx, t); err != nil {
 			return err
 		}
-		if err := t.Git().Run(ctx, "read-tree", "--reset", "-u", "HEAD"); err != nil {
-			_, gone := p.repo().Resolve(ctx, commit)
+		if err := t.Git().Run(ctx, "read-tree", "--reset", "-u", "--no-recurse-submodules", "HEAD"); err != nil {
+			_, gone := p.repo().Resolve(ctx, src.commit)
 			return cmp.Or(gone, err)
+		}
+		if again {
+			return p.copyIgnored(ctx, t.Dir)
 		}
 		return errors.Join(fillSubmodules(ctx, p.Dir, t.Dir), p.copyIgnored(ctx, t.Dir))
 	})
@@ -117,31 +141,24 @@ func fillSubmodules(ctx context.Context, root, dir string) error {
 	return err
 }
 
-// clone makes t a tree of c, in which no program of the operator's runs.
-func (p Project) clone(ctx context.Context, t tree, c Content) error {
-	src, err := inspect(ctx, c.From)
-	if err != nil {
+func (t tree) copyOf(ctx context.Context, c Content, again bool) error {
+	if err := t.hold(ctx, c.Baseline.Tree, false); err != nil || again {
 		return err
 	}
-	src.commit = c.Baseline.Head
-	return t.build(src, func() error {
-		if err := t.hold(ctx, c.Baseline.Tree, false); err != nil {
+	for name, inner := range c.Baseline.Nested {
+		if err := cloneNested(ctx, filepath.Join(t.Dir, name), Content{filepath.Join(c.From, name), inner}); err != nil {
 			return err
 		}
-		for name, inner := range c.Baseline.Nested {
-			if err := cloneNested(ctx, filepath.Join(t.Dir, name), Content{filepath.Join(c.From, name), inner}); err != nil {
-				return err
-			}
-		}
-		return p.copyIgnored(ctx, t.Dir)
-	})
+	}
+	return nil
 }
 
 func cloneNested(ctx context.Context, dir string, c Content) error {
-	if err := disk.RemoveAll(dir); err != nil {
+	src, err := Project{}.sourceOf(ctx, c)
+	if err = cmp.Or(err, disk.RemoveAll(dir)); err != nil {
 		return err
 	}
-	return Project{}.clone(ctx, treeAt(dir), c)
+	return Project{}.makeFrom(ctx, treeAt(dir), src, c, false)
 }
 
 // hold makes the tree hold exactly the files of treeish, but for okstra's own.
@@ -213,7 +230,7 @@ func inspect(ctx context.Context, root string) (source, error) {
 	for _, ref := range refs {
 		packed.WriteString(ref.ID + " " + ref.Name + "\n")
 	}
-	for name, dir := range map[string]string{"info/exclude": dirs.Common, "shallow": dirs.Common, "info/sparse-checkout": dirs.Own} {
+	for name, dir := range map[string]string{"info/exclude": dirs.Common, "shallow": dirs.Common, sparseFile: dirs.Own} {
 		if content, err := os.ReadFile(filepath.Join(dir, name)); err == nil {
 			src.files[name] = string(content)
 		}

@@ -17,7 +17,7 @@ func TestAThrowAwayTreeIsChangedAndRestored(t *testing.T) {
 	outside.Write(files{"file": "theirs"})
 	check(errors.Join(os.Symlink(outside.Dir, r.Dir+"/out"), os.Symlink("a", r.Dir+"/link")))
 	r.Commit("links", files{".env": "secret"})
-	project, head := projectOf(r, ".env"), r.BranchOff("side", files{"a": "b", "new": "new"})
+	project := projectOf(r, ".env")
 	base := must(project.At(ctx, "main"))
 	equal(t, r.Git("rev-parse", "main^{tree}"), base.ID())
 	at.Write(files{"left": "by a crash"})
@@ -34,7 +34,7 @@ func TestAThrowAwayTreeIsChangedAndRestored(t *testing.T) {
 		last = changed
 	}
 	wantNewer("a")
-	check(workspace.Lay(ctx, at.Dir, head, []string{"a", "new"}))
+	check(errors.Join(workspace.Write(at.Dir, "a", "b", 0o644), workspace.Write(at.Dir, "new", "new", 0o644)))
 	wantNewer("b")
 	check(workspace.Write(at.Dir, "a", "c", 0o644))
 	wantNewer("c")

@@ -75,13 +75,11 @@ func (p Project) Make(ctx context.Context, dir string, c Content) error {
 	if err := p.Discard(ctx, dir); err != nil {
 		return err
 	}
-	if c.From == p.Dir {
-		return p.checkOut(ctx, treeAt(dir), c.Baseline.Head, "")
+	src, err := p.sourceOf(ctx, c)
+	if err != nil {
+		return err
 	}
-	if err := p.clone(ctx, treeAt(dir), c); err != nil {
-		return fmt.Errorf("copy the tree %s: %w", c.From, err)
-	}
-	return nil
+	return p.makeFrom(ctx, treeAt(dir), src, c, false)
 }
 
 // MadeAfter reports whether the tree at dir was made later than a moment.

@@ -244,7 +244,7 @@ func TestAStageFromWorktreeToCheckout(t *testing.T) {
 	equal(t, "okstra", at.Git("log", "-1", "--format=%an"))
 
 	red := must(projectOf(r).Open(ctx, newDir(t).Dir, "", base))
-	check(workspace.Lay(ctx, red.Dir, head, []string{oddName, "gone", "never-written"}))
+	check(red.CheckoutPaths(ctx, head, []string{oddName, "gone", "never-written"}))
 	equal(t, files{"a": "old\n", oddName: "\x00"}, content(red.Dir))
 	check(projectOf(r).Remove(ctx, red.Dir))
 

@@ -31,6 +31,8 @@ type Request struct {
 	Staged     bool
 	// RunCode lets code run that the sandbox cannot keep from the operator's things.
 	RunCode bool
+	// Recheck runs again what is remembered.
+	Recheck bool
 	// Waive is the operator's reason to let a held change pass. With KeepWaiver, later checks of the same subject know of it.
 	Waive      string
 	KeepWaiver bool
@@ -98,6 +100,9 @@ func (result *Result) check(ctx context.Context, project *store.Store, r Request
 	result.Notes = terms.notes
 	return conduct(ctx, project, terms, w, func(l *lead.Lead) error {
 		l.Runner.Stranger, l.Runner.Unread, l.Runner.Again = terms.stranger, terms.Unread, r.Command()
+		if l.Runner.Recheck = r.Recheck; s.Uncommitted {
+			l.Runner.Uncommitted = s.Head
+		}
 		waiving := assess.Waiving{File: project.CheckWaivers(store.Slug(t.Key) + "-" + text.Digest(t.Key)), Reason: r.Waive, Keep: r.KeepWaiver}
 		a, err := assess.Alone(ctx, l, proof.Change{Base: s.Base, Head: s.Head, Unplanned: true}, waiving)
 		if err == nil {
@@ -142,7 +147,8 @@ func (o operator) Witness(before, after run.State) {
 	for _, notice := range after.Notices[len(before.Notices):] {
 		o.Note(notice)
 	}
-	was, now := list.Where(before.Dispatches, run.Dispatch.Running), list.Where(after.Dispatches, run.Dispatch.Running)
+	running := func(d run.Dispatch) bool { return d.Running() && d.Remembered == nil }
+	was, now := list.Where(before.Dispatches, running), list.Where(after.Dispatches, running)
 	if len(was) != len(now) {
 		o.Running(now)
 	}

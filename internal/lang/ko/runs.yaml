@@ -92,3 +92,4 @@
 "Run it again: okstra run %s --task %s": "다시 실행하세요: okstra run %s --task %s"
 "%s blocks the next phase: %v\nanswer it first: %s": "%s 질문이 다음 단계를 차단합니다: %v\n먼저 답변하세요: %s"
 "%s sent the work back (%v), and no run has taken that in: okstra run %s --task %s": "%s 답변으로 작업을 돌려보냈지만(%v) 아직 반영한 실행이 없습니다: okstra run %s --task %s"
+"Some results are remembered from an earlier run on the same files. To run them again: %s": "일부 결과는 같은 파일로 돌린 이전 실행에서 가져왔습니다. 다시 실행하려면: %s"

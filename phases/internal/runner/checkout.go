@@ -1,9 +1,9 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -11,226 +11,329 @@ import (
 	"strconv"
 	"strings"
 
+	"okstra/dispatch"
 	"okstra/internal/git"
 	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/internal/sys/disk"
-	"okstra/internal/toolchain"
+	"okstra/internal/text"
 	"okstra/internal/workspace"
 	"okstra/schemas"
 )
 
-const (
-	// mostCheckouts are on disk at once. It is enough for claims that go to and fro between three candidates and their base.
-	mostCheckouts = 4
-	namePrefix    = "tree-"
-	note          = ".git/okstra-checkout.json"
-)
+const noteFile = "note.json"
 
-// A checkout is a tree on disk. Its name is never given twice in a run, so the journal tells what has run in it, its set-up
-// included. The exported fields are kept in a note inside it. One without a note is good for nothing.
+// A checkout is one of the pool's, held for one command and what comes before it.
 type checkout struct {
-	dir string
-	// ran has the commands that were started here, and used tells which checkout had the latest.
-	ran  []run.Dispatch
-	used int
-
-	Holds string `json:"holds"`
-	// Originals has what each file held before it was first altered, or nil for one that was not there.
-	Originals map[string][]byte `json:"originals,omitempty"`
-	// Clean is what a claim's checkout looked like once it was set up.
-	Clean *workspace.Baseline `json:"clean,omitempty"`
+	*workspace.Checkout
+	note
 }
 
-func (c *checkout) name() string { return filepath.Base(c.dir) }
-func (c *checkout) save() error  { return disk.WriteJSON(filepath.Join(c.dir, note), c) }
+// A note lies beside a checkout, and says what it is good for.
+type note struct {
+	// Run is the owner of the run that had it last. From, Holds and SetUp are of the tree that it had then.
+	Run, From, Holds, SetUp string
+	// Ran has the keys of the lines on that tree which a later one may need to find done.
+	Ran []string
+	// Cached says that it has build caches, and Warmed whose code has run beside them: see [Runner.sources].
+	Cached bool
+	Warmed []string
+	// Settled says that nothing has changed since the inventory. If not, Dispatch may name the command that ran, and By its key.
+	Settled      bool
+	Dispatch, By string
+}
 
-// spoil comes before a change that must not be taken for whole if it is interrupted.
-func (c *checkout) spoil() { _ = os.Remove(filepath.Join(c.dir, note)) }
+func (c *checkout) save() error { return disk.WriteJSON(c.Beside(noteFile), c.note) }
 
-func (r *Runner) home() string {
-	return filepath.Join(r.journal.Store.Trees(), "benches", r.journal.State().Owner)
+// home is the folder of what the run keeps only while it goes on.
+func (r *Runner) home() string { return filepath.Join(r.journal.Store.Trees(), "benches", r.owner()) }
+
+func (r *Runner) owner() string { return r.journal.State().Owner }
+
+func (r *Runner) pool() workspace.Pool { return r.journal.Store.Pool() }
+
+// placeOf returns dir with the private home of its commands. That of a checkout stays the same, since a set-up may write down its path.
+func (r *Runner) placeOf(dir string) workspace.Place {
+	if dir = disk.Resolved(dir); r.inPool(dir) {
+		return workspace.PlaceIn(filepath.Dir(dir))
+	}
+	return workspace.Place{Dir: dir, Home: filepath.Join(r.home(), "home-"+text.Digest(dir))}
+}
+
+func (r *Runner) inPool(dir string) bool {
+	return disk.Within(disk.Resolved(dir), disk.Resolved(r.pool().Checkouts()))
 }
 
 func (r *Runner) project(t Tree) workspace.Project {
 	return workspace.Project{Dir: r.journal.Store.Root(), Copy: t.Setup.Copy}
 }
 
-// checkouts lists those on disk, the one used last first.
-func (r *Runner) checkouts() (all []*checkout) {
-	entries, _ := os.ReadDir(r.home())
-	for _, entry := range entries {
-		if !strings.HasPrefix(entry.Name(), namePrefix) {
-			continue
+// take returns the free checkout that suits q best, or a new one rather than one which this run has a better use for.
+func (r *Runner) take(ctx context.Context, q request, setUp string) (*checkout, error) {
+	pool, scores := r.pool(), map[int]int{}
+	numbers := pool.Numbers()
+	for _, n := range numbers {
+		was, _ := disk.ReadJSON[note](filepath.Join(pool.Checkout(n), noteFile)) // without one it holds nothing
+		scores[n] = r.suits(ctx, was, q, setUp)
+	}
+	for n := 1; n <= workspace.MostCheckouts; n++ {
+		if !slices.Contains(numbers, n) {
+			numbers, scores[n] = append(numbers, n), -1
 		}
-		dir := filepath.Join(r.home(), entry.Name())
-		c, _ := disk.ReadJSON[checkout](filepath.Join(dir, note)) // without one it holds nothing
-		c.dir = dir
-		for i, d := range r.journal.State().Dispatches {
-			if d.Checkout == c.name() {
-				c.ran, c.used = append(c.ran, d), i+1
+	}
+	slices.SortStableFunc(numbers, func(a, b int) int { return scores[b] - scores[a] })
+	for i := 0; ; i++ {
+		n := workspace.MostCheckouts + 1 + i - len(numbers)
+		if i < len(numbers) {
+			n = numbers[i]
+		}
+		free, err := pool.Take(n)
+		switch {
+		case err != nil:
+			return nil, err
+		case free != nil && !free.InUse():
+			was, _ := disk.ReadJSON[note](free.Beside(noteFile))
+			return &checkout{free, was}, nil
+		case free != nil:
+			free.Release()
+		}
+	}
+}
+
+// suits is below -1, the score of a checkout that is yet to be made, for one that is better left as it is.
+func (r *Runner) suits(ctx context.Context, n note, q request, setUp string) (score int) {
+	ours := n.Run == r.owner()
+	switch {
+	case ours && n.Holds == q.holds:
+		return 8 + len(n.Ran)
+	case n.From != "" && n.From != q.content.From:
+		return -2
+	case r.mayUseCaches(ctx, n, q):
+		score = 4
+	case ours && (len(n.Ran) > 0 || n.Cached):
+		return -3
+	}
+	if n.SetUp == setUp {
+		score++
+	}
+	return score
+}
+
+// mayUseCaches reports whether only the operator's code, and q's own, can have written to a checkout's build caches.
+func (r *Runner) mayUseCaches(ctx context.Context, n note, q request) bool {
+	if !n.Cached || q.trial || r.rechecking() && n.Run != r.owner() {
+		return false
+	}
+	return !slices.ContainsFunc(n.Warmed, func(source string) bool { return !slices.Contains(r.sources(q), source) && !r.isOwn(ctx, source) })
+}
+
+func (r *Runner) isOwn(ctx context.Context, source string) bool {
+	own, _ := r.own.get(source, func() (bool, error) { return git.IsID(source) && r.ownCommit(ctx, source) == source, ctx.Err() })
+	return own
+}
+
+// ready returns a checkout in which the command can start at once. The caller releases it, even after an error.
+func (r *Runner) ready(ctx context.Context, q request) (c *checkout, warm warmth, err error) {
+	release, err := r.pool().ShareSetUps(ctx)
+	if err != nil {
+		return nil, warm, err
+	}
+	defer release()
+	if c, err = r.take(ctx, q, r.kept(q, "").name()); err != nil {
+		return nil, warm, err
+	}
+	if err := r.catchUp(c); err != nil {
+		return c, warm, err
+	}
+	s, err := r.furnish(ctx, c, q)
+	if err != nil {
+		return c, warm, err
+	}
+	for _, line := range r.needed(q) {
+		if !slices.Contains(c.Ran, q.keyOf(line)) {
+			if err := r.runBefore(ctx, c, q, line); err != nil {
+				return c, warm, err
 			}
 		}
-		all = append(all, &c)
 	}
-	slices.SortStableFunc(all, func(a, b *checkout) int { return b.used - a.used })
-	return all
+	if len(q.Tree.Altered) > 0 && q.Author == Project {
+		_, warm.built = c.Left()
+		warm.setUp = slices.ContainsFunc(slices.Collect(maps.Keys(q.Tree.Altered)), func(name string) bool { return s.dependsOn(name, q.files[name] == "") })
+	}
+	return c, warm, cmp.Or(c.unsettle(), alter(c, q))
 }
 
-// ready returns a checkout in which the command can start at once.
-func (r *Runner) ready(ctx context.Context, q request) (*checkout, error) {
-	c, err := r.find(ctx, q)
-	if err != nil {
-		return nil, err
+// A warmth says what in a checkout was made from the unaltered code: the set-up's products, or what commands have built.
+type warmth struct{ setUp, built bool }
+
+// catchUp accounts for what has happened in a checkout since its note was written, and marks it as about to change.
+func (r *Runner) catchUp(c *checkout) error {
+	switch d, ran := r.journal.State().Dispatch(c.Dispatch); {
+	case c.Run != r.owner():
+		c.Holds, c.Ran = "", nil
+	case c.Settled:
+		return c.unsettle()
+	case ran && !d.Running() && d.Failure != schemas.FailureLost:
+		_, err := c.settle(false)
+		return cmp.Or(err, c.unsettle())
+	default:
+		c.Holds, c.Ran = "", nil
 	}
-	if err := r.setUp(ctx, "setup-"+c.name(), c.dir, c.name(), q); err != nil {
-		return nil, err
+	if !c.Settled && c.Dispatch != "" {
+		dispatch.SweepAfter(c.Run, c.Dispatch)
 	}
-	if q.Author == Claim && c.Clean == nil {
-		marked, err := r.project(q.Tree).Mark(ctx, c.dir)
-		if err != nil {
-			return nil, err
-		}
-		c.Clean = &marked.Baseline
-	}
-	for _, line := range q.After {
-		if slices.ContainsFunc(c.ran, func(d run.Dispatch) bool { return d.Batch == q.keyOf(line) && d.Failure != schemas.FailureLost }) {
-			continue
-		}
-		before := request{Command: Command{Line: line, Tree: q.Tree, Folder: q.Folder, Author: q.Author}, allowed: q.allowed, trial: q.trial}
-		if _, err := r.launch(ctx, q.keyOf(line)+"-in-"+c.name(), before, func() (*checkout, error) { return c, c.alter(nil, q.Author) }); err != nil {
-			return nil, err
-		}
-	}
-	return c, c.alter(q.Tree.Altered, q.Author)
+	_, err := c.Settle("")
+	return cmp.Or(err, c.unsettle())
 }
 
-// find returns a checkout with the request's content, which may be yet to be set up.
-func (r *Runner) find(ctx context.Context, q request) (*checkout, error) {
-	all := r.checkouts()
-	for _, c := range all {
-		if c.serves(q) && (c.Clean == nil || workspace.Tree{Dir: c.dir, Baseline: *c.Clean}.Restore(ctx) == nil) {
-			return c, nil
-		}
-	}
-	c, err := r.installed(ctx, q, all)
-	if err == nil && c == nil {
-		c, err = r.add(ctx, q.Tree, all)
-	}
-	if err != nil {
-		return nil, err
-	}
-	if err := workspace.Lay(ctx, c.dir, q.Tree.From, q.laid); err != nil {
-		return nil, err
-	}
-	for name, content := range q.Tree.Written {
-		if err := workspace.Write(c.dir, name, content, 0o644); err != nil && !errors.Is(err, workspace.ErrNotAFile) {
-			return nil, err
-		}
-	}
-	c.Holds = q.holds
-	return c, c.save()
+func (c *checkout) unsettle() error {
+	c.Settled, c.Dispatch = false, ""
+	return c.save()
 }
 
-// serves reports whether the request may run here. So that no check passes on what another left behind,
-// one on unaltered code wants a checkout in which nothing has run but the lines that come before it.
-func (c *checkout) serves(q request) bool {
-	if c.Holds != q.holds || q.Author == Claim || len(q.Tree.Altered) > 0 {
-		return c.Holds == q.holds
+// settle comes after a command. One that has left nothing in its tree and is sealed in, so that it can have left nothing elsewhere, is tidy.
+func (c *checkout) settle(sealed bool) (isTidy bool, err error) {
+	left, err := c.Settle(c.By)
+	c.Cached = c.Caches() != nil // one may have had the command's work already
+	if isTidy = sealed && !left && !c.Cached; !isTidy && !slices.Contains(c.Ran, c.By) && strings.HasPrefix(c.By, unalteredPrefix) {
+		c.Ran = append(c.Ran, c.By)
 	}
-	return len(c.Originals) == 0 && !slices.ContainsFunc(c.ran, func(d run.Dispatch) bool {
-		isIt := func(line string) bool { return strings.HasPrefix(d.Batch, q.keyOf(line)) }
-		return strings.HasPrefix(d.Batch, q.unaltered()) && !isIt(q.Line) && !slices.ContainsFunc(q.After, isIt)
+	c.Settled, c.Dispatch = err == nil, ""
+	return isTidy, err
+}
+
+// needed lists the lines before q whose work it may depend on.
+func (r *Runner) needed(q request) []string {
+	return slices.DeleteFunc(slices.Clone(q.After), func(line string) bool { return r.is(tidy, q.keyOf(line)) })
+}
+
+// reset leaves in c the request's content, what it has of those products, and the least that q needs of what commands have left.
+func (r *Runner) reset(ctx context.Context, c *checkout, q request, products string) error {
+	var keep workspace.Keep
+	if keep.Caches = (products != "" || q.Tree.Setup.Setup == "") && r.mayUseCaches(ctx, c.note, q); c.Holds == q.holds {
+		keep.Builds = len(q.Tree.Altered) > 0 && q.Author == Project
+		for _, line := range r.needed(q) {
+			if !slices.Contains(c.Ran, q.keyOf(line)) {
+				break
+			}
+			keep.By = append(keep.By, q.keyOf(line))
+		}
+	}
+	if !keep.Caches && keep.By == nil && !keep.Builds {
+		c.Warmed = nil
+	}
+	c.Warmed = slices.DeleteFunc(c.Warmed, func(source string) bool {
+		return slices.Contains(r.sources(q), source) || c.Cached && r.isOwn(ctx, source)
 	})
-}
-
-// installed returns a checkout of the bare commit to which tests can be added after its set-up, or nil. That is known
-// only of the installs that okstra proposes: the operator's own command may build the tests, and would miss the new ones.
-func (r *Runner) installed(ctx context.Context, q request, all []*checkout) (*checkout, error) {
 	t := q.Tree
-	if !t.OnlyTests || t.Setup.Setup == "" {
-		return nil, nil
+	kept, err := c.Reset(ctx, r.project(t), workspace.Layout{
+		Content: q.content, From: t.From, Paths: q.laid, Written: t.Written, Files: q.files, ID: digest(q.layout, t.Setup.Copy, r.copied(t)), Copied: r.copied(t), Session: r.owner(),
+	}, products, keep)
+	if c.Ran = keep.By; !kept {
+		c.Ran = nil
 	}
-	bare, err := r.request(ctx, Command{Tree: Tree{Commit: t.Commit, Base: t.Base, Setup: t.Setup}, Author: q.Author})
-	i := slices.IndexFunc(all, func(c *checkout) bool { return c.Holds == bare.holds && len(c.Originals) == 0 })
-	if err != nil || i < 0 || t.Setup.Setup != toolchain.Recognise(ctx, r.journal.Store.Root()).Setup {
-		return nil, err
-	}
-	repo := git.Repo{Dir: all[i].dir}
-	head, _ := repo.Head(ctx) // where git cannot tell, a new checkout is right
-	if dirty, unknown := repo.DirtyFiles(ctx, t.Setup.Copy); unknown == nil && len(dirty) == 0 && head == t.Commit {
-		all[i].spoil()
-		return all[i], nil
-	}
-	return nil, nil
+	c.Run, c.From, c.Holds, c.SetUp, c.Warmed = r.owner(), q.content.From, q.holds, products, append(c.Warmed, r.sources(q)...)
+	return err
 }
 
-// add makes a checkout of what t begins as, and room for it among all.
-func (r *Runner) add(ctx context.Context, t Tree, all []*checkout) (c *checkout, err error) {
-	if err := r.discard(ctx, all[min(len(all), mostCheckouts-1):]...); err != nil {
-		return nil, err
-	}
-	n := 1
-	for slices.ContainsFunc(r.journal.State().Dispatches, func(d run.Dispatch) bool { return d.Checkout == namePrefix+strconv.Itoa(n) }) {
-		n++
-	}
-	c = &checkout{dir: filepath.Join(r.home(), namePrefix+strconv.Itoa(n))}
-	content := t.Marked
-	if t.Commit != "" {
-		if content, err = r.project(t).At(ctx, t.Commit); err != nil {
-			return nil, err
+func (r *Runner) copied(t Tree) string {
+	stamp, _ := r.stamps.get(digest("copy", t.Setup.Copy), func() (string, error) { return r.project(t).CopyStamp(), nil })
+	return stamp
+}
+
+// runBefore runs one of the lines that come before q, in a checkout that has not seen it.
+func (r *Runner) runBefore(ctx context.Context, c *checkout, q request, line string) error {
+	before := q
+	before.Line, before.Why, before.Limit, before.Hook, before.Again, before.Tree.Altered = line, "", 0, nil, 0, nil
+	_, err := r.afresh(ctx, c, before.key(), func(d *run.DispatchStarted, job *dispatch.Job) error {
+		if err := r.serve(ctx, job, q.Tree, q.Author); err != nil {
+			return err
 		}
-	}
-	c.spoil() // one in which nothing has run may be there
-	return c, r.project(t).Make(ctx, c.dir, content)
-}
-
-func (r *Runner) discard(ctx context.Context, checkouts ...*checkout) (err error) {
-	for _, c := range checkouts {
-		c.spoil()
-		err = errors.Join(err, r.project(Tree{}).Discard(ctx, c.dir))
+		return r.prepare(ctx, d, job, c, before)
+	})
+	if err == nil {
+		err = r.settle(c, before)
 	}
 	return err
 }
 
-// alter writes files, and puts back all that was altered before.
-func (c *checkout) alter(files map[string]string, author Author) error {
-	root, err := os.OpenRoot(c.dir)
-	if err != nil {
-		return err
+func (r *Runner) settle(c *checkout, q request) error {
+	isTidy, err := c.settle(isSealed(q.allowed))
+	if isTidy && err == nil {
+		r.mark(tidy, q.maker())
 	}
-	defer root.Close()
-	originals := map[string][]byte{}
-	for name := range files {
-		if _, err := root.Lstat(name); errors.Is(err, fs.ErrNotExist) {
-			originals[name] = nil
-		} else if content, err := root.ReadFile(name); err == nil {
-			originals[name] = content
-		}
+	return cmp.Or(err, c.save())
+}
+
+// leftBy takes the checkout of a command that an earlier lead started, if that is yet to be settled.
+func (r *Runner) leftBy(d run.Dispatch) *checkout {
+	n, err := strconv.Atoi(filepath.Base(filepath.Dir(d.Checkout)))
+	if err != nil || d.Remembered != nil {
+		return nil
 	}
-	maps.Copy(originals, c.Originals)
-	c.Originals = originals
-	if err := c.save(); err != nil {
-		return err
+	waits := func() (note, bool) {
+		was, _ := disk.ReadJSON[note](filepath.Join(r.pool().Checkout(n), noteFile))
+		return was, was.Run == r.owner() && was.Dispatch == d.Name
 	}
-	for name, content := range originals {
-		if _, again := files[name]; again {
-			continue
-		}
-		if content == nil {
-			_ = root.RemoveAll(name) // it fails where no such file can be
-		} else if err := workspace.Write(c.dir, name, string(content), 0o644); err != nil && author == Project && !errors.Is(err, workspace.ErrNotAFile) {
-			return err
-		}
+	if _, ok := waits(); !ok {
+		return nil
 	}
-	for _, name := range slices.Sorted(maps.Keys(files)) {
-		// A new file is executable, since a claim may run it by name.
-		switch err := workspace.Write(c.dir, name, files[name], 0o755); {
-		case err != nil && author == Claim && !disk.Full(err):
+	free, _ := r.pool().Take(n) // whoever has it settles it
+	if free == nil {
+		return nil
+	}
+	if was, ok := waits(); ok {
+		return &checkout{free, was}
+	}
+	free.Release()
+	return nil
+}
+
+// A fact is something that was seen of a command, and that saves work. It is a file, so that a resume knows it too.
+type fact string
+
+const (
+	// tidy is of a line that leaves nothing for a later one.
+	tidy fact = "tidy"
+	// rebuilt is of an altered run that read what was altered.
+	rebuilt fact = "rebuilt"
+)
+
+func (r *Runner) notes() string { return filepath.Join(r.home(), "notes") }
+
+func (r *Runner) mark(f fact, key string) {
+	_ = disk.Write(filepath.Join(r.notes(), string(f), key), nil)
+}
+
+func (r *Runner) is(f fact, key string) bool {
+	return disk.Exists(filepath.Join(r.notes(), string(f), key))
+}
+
+// enter notes that a command is about to start in c.
+func (c *checkout) enter(d *run.DispatchStarted, job *dispatch.Job, by string) error {
+	d.Checkout, c.Dispatch, c.By, c.Settled = c.Dir, d.Name, by, false
+	return errors.Join(c.UsedBy(job.Lock()), c.save())
+}
+
+func alter(c *checkout, q request) error {
+	for _, name := range slices.Sorted(maps.Keys(q.Tree.Altered)) {
+		switch err := c.Alter(name, q.Tree.Altered[name]); {
+		case err != nil && q.Author == Claim && !disk.Full(err):
 			return unfitError(say.F("its file could not be written: %s", err.Error()))
 		case err != nil && !errors.Is(err, workspace.ErrNotAFile):
 			return err
 		}
 	}
 	return nil
+}
+
+// Close ends the commands that nobody has asked for since a resume, remembers the results, and trims the pool. The runner can go on after it.
+func (r *Runner) Close(ctx context.Context) error {
+	err := errors.Join(r.supervisor.EndCommands(ctx), r.discardServicesTrees(ctx))
+	r.failedSetUps.Clear()
+	// What cannot be remembered is run again, and what cannot be removed only takes room.
+	r.remember()
+	_ = errors.Join(r.pool().Trim(), os.RemoveAll(r.notes()))
+	_ = os.Remove(r.home()) // once it is empty
+	return err
 }

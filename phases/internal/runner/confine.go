@@ -32,7 +32,7 @@ var (
 var detect = sandbox.Detect
 
 // Kind returns the sandbox that commands run in.
-func (r *Runner) Kind() sandbox.Kind { return kindUnder(r.allowed) }
+func (r *Runner) Kind() sandbox.Kind { return kindUnder(r.allows()) }
 
 func kindUnder(allowed config.Sandbox) sandbox.Kind {
 	if allowed.Off() {
@@ -59,7 +59,7 @@ func confinement(allowed config.Sandbox) *run.Confinement {
 // admit asks, once for the project, before a command runs on a system that has no sandbox. For a claim the caller has asked.
 func (r *Runner) admit(ctx context.Context, author Author) error {
 	root := r.journal.Store.Root()
-	if author == Claim || r.allowed.Off() || r.Kind() != sandbox.None || config.AllowsUnconfined(root) {
+	if author == Claim || r.allows().Off() || r.Kind() != sandbox.None || config.AllowsUnconfined(root) {
 		return nil
 	}
 	_, why := detect()
@@ -85,6 +85,8 @@ func (r *Runner) admit(ctx context.Context, author Author) error {
 
 // outfit stocks a shelf when a run first needs it, and again once an earlier one may have downloaded more.
 func (r *Runner) outfit(dir string, allowed config.Sandbox, use toolchain.Use) (toolchain.Outfit, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	if !r.stocked[use.Shelf] {
 		if err := r.tools().Stock(use.Shelf); err != nil {
 			return toolchain.Outfit{}, fmt.Errorf("prepare the caches of confined commands: %w", err)
@@ -92,7 +94,7 @@ func (r *Runner) outfit(dir string, allowed config.Sandbox, use toolchain.Use) (
 	}
 	r.stocked[use.Shelf] = true
 	maps.DeleteFunc(r.stocked, func(s toolchain.Shelf, _ bool) bool { return s > use.Shelf && allowed.Online() })
-	return r.tools().Outfit(filepath.Join(r.home(), "home-"+text.Digest(dir)), allowed, use), nil
+	return r.tools().Outfit(r.placeOf(dir).Home, allowed, use), nil
 }
 
 // use keeps what a claim does to a cache from the commands that a verdict rests on.
@@ -104,15 +106,15 @@ func (a Author) use() toolchain.Use {
 }
 
 func (r *Runner) tools() *toolchain.Kit {
-	if r.kit == nil {
+	kit, _ := r.kit.get("", func() (*toolchain.Kit, error) {
 		st := r.journal.Store
 		caches := toolchain.Caches{Dir: st.Caches(), Root: st.Root(), Environ: os.Environ()}
 		if r.Stranger {
 			caches.Dir = filepath.Join(caches.Dir, "strangers")
 		}
-		r.kit = toolchain.NewKit(caches)
-	}
-	return r.kit
+		return toolchain.NewKit(caches), nil
+	})
+	return kit
 }
 
 // confine gives a job that runs in the tree at dir its sandbox. It returns the policy, or nil if there is none.
@@ -154,7 +156,7 @@ func letGitWrite(p *sandbox.Policy, dir string) {
 	if err != nil {
 		return
 	}
-	names := []string{"config", "config.worktree", "commondir", "hooks", "info", "objects/info", filepath.Base(note)}
+	names := []string{"config", "config.worktree", "commondir", "hooks", "info", "objects/info"}
 	for _, entry := range entries {
 		if strings.HasPrefix(entry.Name(), "okstra-") {
 			names = append(names, entry.Name())

@@ -75,7 +75,7 @@ func TestACommandHasItsTreeAndItsHistoryAndNothingOfTheOperators(t *testing.T) {
 func TestASetUpHasTheLoginsOnlyWhileNobodyElseCanSwayIt(t *testing.T) {
 	r := newRig(t)
 	t.Setenv("NPM_TOKEN", "a-made-up-login")
-	r.home.Write(gittest.Files{".npmrc": "_authToken=file\n", "bin/npm": "#!/bin/sh\necho ${NPM_TOKEN:+variable} $SHOP_TOKEN $(cat ~/.npmrc .env 2>/dev/null) >built\n"})
+	r.home.Write(gittest.Files{".npmrc": "_authToken=file\n", "bin/npm": "#!/bin/sh\ncat package.json >/dev/null\necho ${NPM_TOKEN:+variable} $SHOP_TOKEN $(cat ~/.npmrc .env 2>/dev/null) >built\n"})
 	r.must(os.Chmod(filepath.Join(r.home.Dir, "bin/npm"), 0o755))
 	t.Setenv("PATH", filepath.Join(r.home.Dir, "bin")+":"+os.Getenv("PATH"))
 	r.repo.Write(gittest.Files{".env": "copy\n", ".git/info/exclude": ".env\n"})

@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"okstra/internal/config"
-	"okstra/internal/git"
 	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/internal/sys/disk"
@@ -34,7 +33,7 @@ func (r *Runner) explained(ctx context.Context, do func() error) error {
 		err := do()
 		if failed, ok := errors.AsType[*setUpError](err); ok {
 			if err = r.explainSetUp(ctx, failed); err == nil {
-				err = r.blocked(ctx, failed)
+				err = failed.refusal()
 			}
 		}
 		if !errors.Is(err, errWidened) {
@@ -44,14 +43,10 @@ func (r *Runner) explained(ctx context.Context, do func() error) error {
 }
 
 func (r *Runner) explainSetUp(ctx context.Context, e *setUpError) error {
-	if r.Kind() == sandbox.None || e.Failure != "" {
+	if e.own == "" || e.Failure != "" {
 		return nil
 	}
-	head, err := git.Repo{Dir: e.dir}.Head(ctx)
-	if _, changed := r.foreign(ctx, disk.Resolved(e.dir)); err != nil || len(changed) > 0 && r.ownCommit(ctx, head) != head {
-		return nil
-	}
-	_, err = r.explain(ctx, Command{Line: "true", Tree: Tree{Commit: head, Setup: e.setup}}, e.setup.Setup, Result{Result: e.Result})
+	_, err := r.explain(ctx, Command{Line: "true", Tree: Tree{Commit: e.own, Setup: e.setup}}, e.setup.Setup, Result{Result: e.Result})
 	return err
 }
 
@@ -101,6 +96,8 @@ func (r *Runner) offer(ctx context.Context, line string, need config.Sandbox) er
 		return run.Refuse(schemas.AwaitingInput, "`%s` fails on your own code only because it is confined. It needs %s. Add that to .okstra/config.yaml, then: %s",
 			line, strings.Join(lines, "; "), "okstra trust && "+cmp.Or(r.Again, "okstra resume "+r.journal.State().Task))
 	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	r.allowed = r.allowed.With(need)
 	if err := config.AcceptSandbox(r.journal.Store.Root(), need); err != nil {
 		return errors.Join(r.journal.Notice("It is allowed for this run alone: %s.", err.Error()), errWidened)
@@ -121,7 +118,7 @@ func (s *search) passes(more ...config.Sandbox) bool {
 	if s.err != nil {
 		return false
 	}
-	s.last, s.err = s.r.run(s.ctx, s.c, s.r.allowed.With(sum(more)), true)
+	s.last, s.err = s.r.run(s.ctx, s.c, s.r.allows().With(sum(more)), true)
 	if failed, ok := errors.AsType[*setUpError](s.err); ok {
 		s.last, s.err = Result{Result: failed.Result}, nil
 	}
@@ -190,7 +187,7 @@ var absolutePath = text.Pattern(`(?:^|[\s'"=(<>\x60]|://)((?:~|\$HOME)?(?:/[\w.@
 // pathsIn adds to paths those that a text names, as far as they exist. It leaves out what would open all of the operator's files.
 func (r *Runner) pathsIn(said string, paths []string) []string {
 	home := os.Getenv("HOME")
-	said = regexp.MustCompile(regexp.QuoteMeta(r.home())+`/home-\w+`).ReplaceAllString(said, "~")
+	said = regexp.MustCompile(regexp.QuoteMeta(r.home())+`/home-\w+|`+regexp.QuoteMeta(disk.Resolved(r.pool().Checkouts()))+`/\d+/home`).ReplaceAllString(said, "~")
 	for _, m := range absolutePath().FindAllStringSubmatch(said, -1) {
 		path := filepath.Clean(strings.NewReplacer("~", home, "$HOME", home).Replace(strings.TrimRight(m[1], ".")))
 		for !disk.Exists(path) {

@@ -2,6 +2,7 @@ package runner
 
 import (
 	"context"
+	cryptorand "crypto/rand"
 	"errors"
 	"fmt"
 	"maps"
@@ -56,13 +57,25 @@ func newRig(t *testing.T) *rig {
 	r.repo.Git("rm", "--quiet", "t/gone")
 	r.head = Tree{Commit: r.repo.Commit("change", gittest.Files{"code": "new", "t/test": "test"}), Setup: setup}
 
-	var err error
-	r.journal, err = recorder.Create(store.Open(r.repo.Dir), "shop/cart", "fix", nil)
+	return r.another(nil)
+}
+
+// another returns the rig of a new run in the same project.
+func (r *rig) another(options map[string]string) *rig {
+	next, owner := *r, strings.ToLower(cryptorand.Text())
+	journal, err := recorder.Create(store.Open(r.repo.Dir), "shop/"+owner, "fix", nil)
 	r.must(err)
-	t.Cleanup(func() { r.must(r.journal.Close()) })
-	r.must(r.journal.Record(run.Started{Setup: run.Setup{Ref: r.journal.Ref(), Owner: "owner"}}))
-	r.resume()
-	return r
+	r.Cleanup(func() { r.must(journal.Close()) })
+	r.must(journal.Record(run.Started{Setup: run.Setup{Ref: journal.Ref(), Owner: owner, Request: run.Request{Options: options}}}))
+	next.journal = journal
+	next.resume()
+	return &next
+}
+
+// next ends the run, and returns another.
+func (r *rig) next() *rig {
+	r.must(r.runner.Close(r.Context()))
+	return r.another(nil)
 }
 
 // resume replaces the runner with one that remembers nothing.
@@ -90,7 +103,7 @@ func (r *rig) prints(c Command, want string) Result {
 // started holds how often a line has been started to want.
 func (r *rig) started(line string, want int) {
 	r.Helper()
-	others := func(d run.Dispatch) bool { return d.Command != line }
+	others := func(d run.Dispatch) bool { return d.Command != line || d.Remembered != nil }
 	if got := len(slices.DeleteFunc(slices.Clone(r.journal.State().Dispatches), others)); got != want {
 		r.Errorf("`%s` was started %d times, want %d", line, got, want)
 	}
@@ -109,7 +122,7 @@ func (t Tree) with(name, content string) Tree {
 func TestACommandRunsOnceOnTheSameContentAndThenNeedsNoTree(t *testing.T) {
 	r := newRig(t)
 	first := r.prints(Command{Line: "cat code", Tree: r.head}, "new")
-	r.must(r.runner.Close(t.Context()))
+	r.must(errors.Join(r.runner.Close(t.Context()), os.RemoveAll(r.runner.pool().Checkouts())))
 	r.resume()
 	again := r.head
 	r.repo.Git("commit", "--quiet", "--allow-empty", "--message=nothing")
@@ -120,8 +133,8 @@ func TestACommandRunsOnceOnTheSameContentAndThenNeedsNoTree(t *testing.T) {
 		}
 	}
 	r.started("cat code", 1)
-	if _, err := os.Stat(r.runner.home()); !os.IsNotExist(err) {
-		t.Errorf("the folder of checkouts is there: %v", err)
+	if numbers := r.runner.pool().Numbers(); numbers != nil {
+		t.Errorf("it made the checkouts %v", numbers)
 	}
 }
 
@@ -182,7 +195,12 @@ func TestWrittenComesBeforeTheSetUpAndAlteredAfterIt(t *testing.T) {
 	r := newRig(t)
 	tree := r.base.taking(r.head, "t")
 	tree.Written, tree.Setup.Setup = map[string]string{"code": "written "}, "cat code t/* >built"
-	r.prints(Command{Line: "cat code built", Tree: tree.with("code", "altered ")}, "altered written test")
+	r.prints(Command{Line: "cat code built; false", Tree: tree.with("code", "altered ")}, "altered written test")
+	r.started(tree.Setup.Setup, 1)
+	// A pass may rest on what the set-up made of the unaltered file.
+	r.prints(Command{Line: "cat code built", Tree: tree.with("code", "altered ")}, "altered altered test")
+	r.prints(Command{Line: "cat built", Tree: tree.with("package.json", "unread")}, "written test")
+	r.started(tree.Setup.Setup, 2)
 }
 
 func TestAlteredTreesShareASetUpAndLeaveNoTraceInEachOther(t *testing.T) {
@@ -213,37 +231,16 @@ func TestACommandFindsWhatThoseBeforeItLeftAndNothingElse(t *testing.T) {
 	r.prints(Command{Line: "test -e built || echo none", Tree: r.head}, "none")
 	r.started(build, 1)
 
-	r.must(os.RemoveAll(r.runner.home()))
+	r.must(os.RemoveAll(r.runner.pool().Checkouts()))
 	r.prints(Command{Line: "cat built code", Tree: r.head.with("code", "!"), After: []string{build}}, "new!")
 	r.prints(Command{Line: "cat built code", Tree: r.head.with("code", "?"), After: []string{build}}, "new?")
 	r.started(build, 2)
-	r.started("true", 3)
-}
+	// This one never looks at what was altered, so the build is run on that.
+	r.prints(Command{Line: "cat built", Tree: r.head.with("code", "!"), After: []string{build}}, "!")
 
-func TestTestsJoinAnInstalledBaseOnlyWhereThatIsSafe(t *testing.T) {
-	for name, c := range map[string]struct {
-		setup, onBase string
-		onlyTests     bool
-		setups        int
-	}{
-		"a proposed install":   {"npm ci", ":", true, 1},
-		"the operator's own":   {"npm ci --quiet", ":", true, 2},
-		"a trace was left":     {"npm ci", "touch trace", true, 2},
-		"more than just tests": {"npm ci", ":", false, 2},
-	} {
-		t.Run(name, func(t *testing.T) {
-			r := newRig(t)
-			r.must(workspace.Write(r.home.Dir, "bin/npm", "#!/bin/sh\n", 0o755))
-			t.Setenv("PATH", filepath.Join(r.home.Dir, "bin")+":"+os.Getenv("PATH"))
-			r.base.Setup.Setup = c.setup
-			r.prints(Command{Line: c.onBase, Tree: r.base}, "")
-			red := r.base.taking(r.head, "t")
-			red.OnlyTests = c.onlyTests
-			r.prints(Command{Line: "cat code t/*", Tree: red}, "oldtest")
-			r.started(c.setup, c.setups)
-			r.prints(Command{Line: "ls t", Tree: r.base, After: []string{c.onBase}}, "gone")
-		})
-	}
+	r.prints(Command{Line: "echo more >>built", Tree: r.base, After: []string{build}}, "")
+	r.prints(Command{Line: "cat built", Tree: r.base, After: []string{build}}, "old")
+	r.started("true", 1)
 }
 
 func TestAClaimGetsNoSecretAndACleanTreeOfUncommittedWork(t *testing.T) {
@@ -309,19 +306,4 @@ func TestAResumeAdoptsACommandThatStillRuns(t *testing.T) {
 	r.prints(c, "new")
 	r.started(c.Line, 1)
 	r.started("true", 1)
-}
-
-func TestOnlyAFewCheckoutsAreKept(t *testing.T) {
-	r := newRig(t)
-	for i := range mostCheckouts + 2 {
-		tree := Tree{Commit: r.head.Commit, Written: map[string]string{"code": fmt.Sprint(i)}}
-		r.prints(Command{Line: "cat code", Tree: tree}, fmt.Sprint(i))
-	}
-	var left []string
-	for _, c := range r.runner.checkouts() {
-		left = append(left, gittest.At(t, c.dir).Read("code"))
-	}
-	if want := []string{"5", "4", "3", "2"}; !slices.Equal(left, want) {
-		t.Errorf("those left hold %v, want %v", left, want)
-	}
 }

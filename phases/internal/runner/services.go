@@ -77,14 +77,14 @@ func (r *Runner) serve(ctx context.Context, job *dispatch.Job, t Tree, author Au
 		return err
 	}
 	like := dispatch.Job{Env: toolchain.Env(st.Root(), dir, os.Environ())}
-	p, err := r.confine(ctx, &like, dir, r.allowed, author.use())
+	p, err := r.confine(ctx, &like, dir, r.allows(), author.use())
 	if p != nil { // all that start from the tree share it
 		p.Write = slices.DeleteFunc(p.Write, func(path string) bool { return path == dir })
 		p.Read, p.Keep, p.Mask = append(p.Read, dir), nil, nil
 	}
 	job.Services = &services.Plan{
 		Services: all, Home: st.Services(), Tree: dir, Policy: p, Env: like.Env, Unset: like.Unset, Optional: author == Claim,
-		Withheld: slices.DeleteFunc(text.SecretNames(os.Environ()), func(name string) bool { return slices.Contains(r.allowed.Env, name) }),
+		Withheld: slices.DeleteFunc(text.SecretNames(os.Environ()), func(name string) bool { return slices.Contains(r.allows().Env, name) }),
 	}
 	return err
 }

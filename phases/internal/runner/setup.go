@@ -2,11 +2,14 @@ package runner
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha1"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -22,45 +25,215 @@ import (
 	"okstra/internal/sys/sandbox"
 	"okstra/internal/text"
 	"okstra/internal/toolchain"
+	"okstra/internal/workspace"
 	"okstra/schemas"
 )
 
-// SetUp runs the config's worktree.setup in a tree that the caller keeps, such as a writer's.
-// It runs once for each name, which must be fit for a file's. Its failure blocks the run.
+// SetUp makes a tree that the caller keeps, such as a writer's, ready to build. It gets the products of a set-up that is kept, and
+// else the config's worktree.setup runs there. That is done once for each name, which must be fit for a file's. A failure blocks the run.
 func (r *Runner) SetUp(ctx context.Context, name, dir string, w config.Worktree) error {
+	if w.Setup == "" {
+		return nil
+	}
 	return r.explained(ctx, func() error {
-		return r.setUp(ctx, name+"-"+text.Digest(dir+"\x00"+w.Setup+salt(r.allowed)), dir, "", request{Command: Command{Tree: Tree{Setup: w}}, allowed: r.allowed})
+		q := request{Command: Command{Line: w.Setup, Tree: Tree{Setup: w}}, allowed: r.allows()}
+		key := name + "-" + text.Digest(dir+"\x00"+w.Setup+salt(q.allowed))
+		release, err := r.busy.take(ctx, key)
+		if err != nil {
+			return err
+		}
+		defer release()
+		if d, tried := r.journal.State().LastAttempt(key, run.LeadID); !tried || d.Failure == schemas.FailureLost {
+			endTurn, err := r.awaitTurn(ctx, q, false)
+			if err != nil {
+				return err
+			}
+			defer endTurn()
+			if !tried {
+				if err := r.lend(ctx, key, dir, q); err != nil {
+					return err
+				}
+			}
+		}
+		d, err := r.supervisor.Command(ctx, key, func(_ *run.DispatchStarted, job *dispatch.Job) error { return r.prepareSetUp(ctx, job, dir, q) })
+		return cmp.Or(err, r.faultOf(ctx, d, dir, q))
 	})
 }
 
-// A setUpError is a set-up that failed in the tree at dir.
+// lend copies a kept set-up into the tree at dir and journals that under key, if one will do as well as running it there.
+// Only one from a checkout will, since a worker may have left anything in a tree of its own.
+func (r *Runner) lend(ctx context.Context, key, dir string, q request) error {
+	q, err := r.requestFor(ctx, dir, q)
+	if err != nil { // such as a commit that only this tree has
+		return ctx.Err()
+	}
+	release, err := r.pool().ShareSetUps(ctx)
+	if err != nil {
+		return err
+	}
+	defer release()
+	s := r.kept(q, "")
+	if s == nil && q.Tree.Commit != "" {
+		if s, err = r.setUpApart(ctx, q); err != nil {
+			return err
+		}
+	}
+	// A copy that was cut short leaves this file.
+	begun := filepath.Join(r.home(), key)
+	defer os.Remove(begun)
+	if s == nil || s.Bound || s.AboutGit || !disk.Exists(begun) && s.Meets(dir) {
+		return nil
+	}
+	if err := disk.Write(begun, nil); err != nil {
+		return err
+	}
+	if err := s.LayIn(ctx, r.placeOf(dir)); errors.Is(err, workspace.ErrSpoiled) {
+		return s.Remove()
+	} else if err != nil {
+		return err
+	}
+	_ = os.Remove(begun)
+	return r.supervisor.Recall(key, run.DispatchStarted{Command: q.Line, Remembered: &s.Origin}, run.Result{}, nil)
+}
+
+// requestFor gives q the content of the tree at dir.
+func (r *Runner) requestFor(ctx context.Context, dir string, q request) (request, error) {
+	dirty, err := workspace.Uncommitted(ctx, dir, q.Tree.Setup.Copy)
+	if err == nil && dirty == nil {
+		q.Tree.Commit, err = git.Repo{Dir: dir}.Head(ctx)
+	} else if err == nil {
+		var marked workspace.Tree
+		marked, err = r.project(q.Tree).Mark(ctx, dir)
+		q.Tree.Marked = marked.Content()
+	}
+	if err != nil {
+		return q, err
+	}
+	return r.requestUnder(ctx, q.Command, q.allowed, false)
+}
+
+func (r *Runner) setUpApart(ctx context.Context, q request) (*setUp, error) {
+	c, err := r.take(ctx, q, "")
+	if err != nil {
+		return nil, err
+	}
+	defer c.Release()
+	if err := r.catchUp(c); err != nil {
+		return nil, err
+	}
+	s, err := r.obtain(ctx, c, q)
+	return s, cmp.Or(err, c.save())
+}
+
+// furnish resets c to the request's content, set up.
+func (r *Runner) furnish(ctx context.Context, c *checkout, q request) (*setUp, error) {
+	if q.Tree.Setup.Setup == "" {
+		return nil, r.reset(ctx, c, q, "")
+	}
+	for again := true; ; again = false {
+		s, err := r.obtain(ctx, c, q)
+		if err == nil {
+			err = r.reset(ctx, c, q, s.name())
+		}
+		if err == nil {
+			err = c.Supply(ctx, s.Products)
+		}
+		if !errors.Is(err, workspace.ErrSpoiled) || !again {
+			return s, err
+		}
+		_, err = c.Settle("")
+		if err = cmp.Or(err, s.Remove()); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// obtain returns a set-up for the request's content that works in c. If none is kept, it runs one there.
+func (r *Runner) obtain(ctx context.Context, c *checkout, q request) (*setUp, error) {
+	if s := r.kept(q, c.Dir); s != nil {
+		return s, nil
+	}
+	// Whoever is setting up now may be making what this needs.
+	release, err := r.pool().Lock("setup-" + r.setUpKey(q)[:1]).Take(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	if s := r.kept(q, c.Dir); s != nil {
+		return s, nil
+	}
+	if failed, ok := r.failedSetUps.Load(q.holds); ok {
+		return nil, failed.(error)
+	}
+	c.Holds = ""
+	if err := r.reset(ctx, c, q, ""); err != nil {
+		return nil, err
+	}
+	s := r.newSetUp(q, c.Dir)
+	d, err := r.afresh(ctx, c, "setup-"+q.holds, func(d *run.DispatchStarted, job *dispatch.Job) error {
+		if err := r.prepareSetUp(ctx, job, c.Dir, q); err != nil {
+			return err
+		}
+		s.Lasting = s.Lasting && !isMasked(job, c.Dir)
+		c.Holds = "" // a resume cannot go on from here
+		return cmp.Or(c.enter(d, job, ""), c.Watch())
+	})
+	if err != nil {
+		return nil, err
+	}
+	usage := c.Usage()
+	if err := r.faultOf(ctx, d, c.Dir, q); err != nil {
+		r.failedSetUps.Store(q.holds, err)
+		return nil, err
+	}
+	c.Dispatch, c.Cached, s.Origin = "", false, r.originOf(d)
+	return s, r.keep(ctx, s, c, q, usage)
+}
+
+// isMasked reports whether a set-up runs with the copied files emptied.
+func isMasked(job *dispatch.Job, dir string) bool {
+	return job.Sandbox != nil && slices.ContainsFunc(slices.Collect(maps.Keys(job.Sandbox.Mask)), func(file string) bool { return !disk.Within(file, filepath.Join(dir, ".git")) })
+}
+
+func (r *Runner) prepareSetUp(ctx context.Context, job *dispatch.Job, dir string, q request) error {
+	job.Shell, job.Dir, job.SetsUp = q.Tree.Setup.Setup, dir, true
+	job.Env = toolchain.Trusting(r.journal.Store.Root(), dir, os.Environ())
+	if kindUnder(q.allowed) == sandbox.None {
+		return nil
+	}
+	return r.confineSetUp(ctx, job, q.Tree.Setup, q.allowed, !r.inPool(dir))
+}
+
+// A setUpError is a set-up that failed.
 type setUpError struct {
 	run.Result
-	dir   string
 	setup config.Worktree
+	// own is the commit to try it on with less confinement, if nobody else has had a hand in it.
+	own string
+	// denied says that it had no secrets because of what was changed.
+	denied bool
 }
 
 func (e *setUpError) Error() string { return "worktree.setup failed" }
 
-func (r *Runner) setUp(ctx context.Context, key, dir, checkout string, q request) error {
-	if q.Tree.Setup.Setup == "" {
+// faultOf returns the error of a set-up that has ended in the tree at dir.
+func (r *Runner) faultOf(ctx context.Context, d run.Dispatch, dir string, q request) error {
+	switch w := q.Tree.Setup; {
+	case d.Failure == "" && d.ExitCode == 0:
 		return nil
-	}
-	d, err := r.supervisor.Command(ctx, key, func(d *run.DispatchStarted, job *dispatch.Job) error {
-		d.Checkout, job.Shell, job.Dir, job.SetsUp = checkout, q.Tree.Setup.Setup, dir, true
-		job.Env = toolchain.Trusting(r.journal.Store.Root(), dir, os.Environ())
-		if err := r.admit(ctx, q.Author); err != nil || kindUnder(q.allowed) == sandbox.None {
-			return err
-		}
-		return r.confineSetUp(ctx, job, q.Tree.Setup, q.allowed, checkout == "" || q.Author == Claim)
-	})
-	switch {
-	case err != nil || d.Failure == "" && d.ExitCode == 0:
-		return err
-	case q.Author == Claim:
+	case q.Author == Claim || q.scratch != "":
 		return unfitError(fmt.Sprintf("worktree.setup failed with exit code %d: %s", d.ExitCode, text.Line(text.Tail(d.Output, 200))))
+	case kindUnder(q.allowed) == sandbox.None:
+		return &setUpError{Result: d.Result, setup: w}
 	default:
-		return &setUpError{d.Result, dir, q.Tree.Setup}
+		e, dir := &setUpError{Result: d.Result, setup: w}, disk.Resolved(dir)
+		head, unknown := git.Repo{Dir: dir}.Head(ctx)
+		files, changed := r.foreign(ctx, dir)
+		if unknown == nil && (len(changed) == 0 || r.ownCommit(ctx, head) == head) {
+			e.own = head
+		}
+		e.denied = (r.tools().HasLogins(w.Setup) || len(w.Copy) > 0) && toolchain.SwayOf(r.journal.Store.Root(), dir, w.Setup, files, changed) != toolchain.NoSway
+		return e
 	}
 }
 
@@ -93,9 +266,9 @@ func (r *Runner) confineSetUp(ctx context.Context, job *dispatch.Job, w config.W
 	return nil
 }
 
-func (r *Runner) blocked(ctx context.Context, e *setUpError) error {
+func (e *setUpError) refusal() error {
 	said := text.Tail(e.Output, 2000)
-	if r.Kind() != sandbox.None && (r.tools().HasLogins(e.setup.Setup) || len(e.setup.Copy) > 0) && r.swayIn(ctx, disk.Resolved(e.dir), e.setup.Setup) != toolchain.NoSway {
+	if e.denied {
 		said = say.F("%s\n%s", said, "It ran without your secrets, since files that it may run were changed. If it needs a private package, install that in your own checkout first.")
 	}
 	return run.Refuse(schemas.Blocked, "worktree.setup (%s) failed with exit code %d. %s\n%s", e.setup.Setup, e.ExitCode, e.Reason, said)

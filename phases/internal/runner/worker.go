@@ -22,7 +22,7 @@ func (r *Runner) ConfineWorker(ctx context.Context, job *dispatch.Job) error {
 		return nil
 	}
 	gitReads, gitWrites := workspace.SharedDirs(job.Dir, job.GitDirs)
-	own := slices.Concat(gitWrites, r.allowed.Write)
+	own := slices.Concat(gitWrites, r.allows().Write)
 	if job.Write {
 		own = append(own, job.Dir)
 	}
@@ -37,7 +37,7 @@ func (r *Runner) ConfineWorker(ctx context.Context, job *dispatch.Job) error {
 			return err
 		}
 	}
-	p, err := r.confine(ctx, job, job.Dir, r.allowed.With(config.Sandbox{Env: kept, Network: new(true)}), Claim.use())
+	p, err := r.confine(ctx, job, job.Dir, r.allows().With(config.Sandbox{Env: kept, Network: new(true)}), Claim.use())
 	if err != nil {
 		return err
 	}

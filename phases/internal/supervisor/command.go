@@ -7,12 +7,14 @@ import (
 
 	"okstra/dispatch"
 	"okstra/internal/run"
+	"okstra/internal/text"
 	"okstra/internal/toolchain/testoutput"
 	"okstra/schemas"
 )
 
 // Command runs a shell command once for each key, which must be fit for a file name, and adopts one that an earlier lead started.
-// Prepare fills in the job, and is called only if that has to start.
+// Prepare fills in the job, and is called only if that has to start. It must ask [Supervisor.AskForHost].
+// Commands with different keys may run at once.
 func (v *Supervisor) Command(ctx context.Context, key string, prepare func(*run.DispatchStarted, *dispatch.Job) error) (run.Dispatch, error) {
 	for fresh := false; ; {
 		last, tried := v.journal.State().LastAttempt(key, run.LeadID)
@@ -45,15 +47,29 @@ func (v *Supervisor) Report(d run.Dispatch) testoutput.Report {
 	return report
 }
 
+// Recall journals under key a result that d says is remembered, so that [Supervisor.Command] starts nothing.
+func (v *Supervisor) Recall(key string, d run.DispatchStarted, result run.Result, report *testoutput.Report) error {
+	d.Name, d.Batch, d.Worker, d.Step, d.Command = key+"."+run.LeadID+".1", key, run.LeadID, schemas.StepCommand, v.journal.Redact(d.Command)
+	if report != nil {
+		if err := v.job(d).SaveReport(*report); err != nil {
+			return err
+		}
+	}
+	v.Log(fmt.Sprintf("$ %s\nexit %d (not run again: remembered from %s, %s)", d.Command, result.ExitCode, d.Remembered.Run, d.Remembered.At.Local().Format("2 Jan 15:04")))
+	return v.journal.Record(d, run.DispatchEnded{Dispatch: d.Name, Result: result})
+}
+
+// Log adds lines to the lead's log.
+func (v *Supervisor) Log(lines string) {
+	dispatch.Log(v.journal.Dir().Log(run.LeadID), text.Clean(lines))
+}
+
 func (v *Supervisor) startCommand(ctx context.Context, d run.DispatchStarted, prepare func(*run.DispatchStarted, *dispatch.Job) error) error {
 	job := v.job(d)
 	if err := prepare(&d, &job); err != nil {
 		return err
 	}
 	d.Command = v.journal.Redact(job.Shell)
-	if err := v.askForHost(ctx, d.Command); err != nil {
-		return err
-	}
 	if err := v.journal.Record(d); err != nil {
 		return err
 	}

@@ -17,9 +17,9 @@ var (
 	Decline = schemas.Choice{ID: "do-not-run", Label: "Do not run them"}
 )
 
-// askForHost asks, once for a run that a host leads, before a command or a writer runs with no sandbox. No setting answers: a host may name
+// AskForHost asks, once for a run that a host leads, before a command or a writer runs with no sandbox. No setting answers: a host may name
 // a command, or have a worker run one, which could then approve or push in the operator's name.
-func (v *Supervisor) askForHost(ctx context.Context, first string) error {
+func (v *Supervisor) AskForHost(ctx context.Context, first string) error {
 	const longestBrief = 4 << 10
 	s := v.journal.State()
 	request := s.Request

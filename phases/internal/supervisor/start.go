@@ -34,7 +34,7 @@ func (b *batch) start(ctx context.Context, starts []run.DispatchStarted) error {
 		return err
 	}
 	if slices.ContainsFunc(jobs, func(job dispatch.Job) bool { return job.Write }) {
-		if err := b.askForHost(ctx, ""); err != nil {
+		if err := b.AskForHost(ctx, ""); err != nil {
 			return err
 		}
 	}
