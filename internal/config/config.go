@@ -38,8 +38,8 @@ type Config struct {
 	Prices                                              map[string]Price // by "provider:model", model or provider, in lower case
 	Mutation                                            Mutation
 	MutationTime                                        time.Duration
-	// Parallel is the most commands that run on the machine at once, and 0 when left out.
-	Parallel int
+	// ParallelCommands is the most commands that run on the machine at once, and 0 when left out.
+	ParallelCommands int
 	// RunChecks lets okstra run the checks that workers write without showing them first. It is nil when left out.
 	RunChecks *bool
 	// Branch is the pattern of the names under which okstra's branches ship.
@@ -230,7 +230,7 @@ func (c Config) under(top Config) Config {
 		Prices:           mergeMaps(c.Prices, top.Prices),
 		Mutation:         cmp.Or(top.Mutation, c.Mutation),
 		MutationTime:     cmp.Or(top.MutationTime, c.MutationTime),
-		Parallel:         cmp.Or(c.Parallel, top.Parallel), // the machine is the operator's
+		ParallelCommands: cmp.Or(c.ParallelCommands, top.ParallelCommands), // the machine is the operator's
 		RunChecks:        cmp.Or(top.RunChecks, c.RunChecks),
 		Architecture:     cmp.Or(top.Architecture, c.Architecture),
 		Vote:             Vote{Rounds: cmp.Or(top.Vote.Rounds, c.Vote.Rounds), Mode: cmp.Or(top.Vote.Mode, c.Vote.Mode)},

@@ -46,7 +46,7 @@ func (c *Config) keys() keys {
 		"run-checks":        into(&c.RunChecks, setBoolean),
 		"mutation":          into(&c.Mutation, mutation),
 		"mutation-time":     into(&c.MutationTime, duration),
-		"parallel":          into(&c.Parallel, parallel),
+		"parallel-commands": into(&c.ParallelCommands, parallelCommands),
 		"worktree":          func(v value) error { return v.fields(c.Worktree.keys()) },
 		"sandbox":           func(v value) error { return v.fields(c.Sandbox.keys()) },
 		"services":          into(&c.Services, services),

@@ -129,7 +129,7 @@ func (c Config) Models(provider string) (names []string) {
 	return names
 }
 
-func parallel(v value) (int, error) {
+func parallelCommands(v value) (int, error) {
 	word, err := v.word()
 	if err != nil || word == "" {
 		return 0, err

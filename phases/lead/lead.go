@@ -64,7 +64,7 @@ func New(ctx context.Context, r Held, cfg config.Config, history run.History, ba
 	l.supervisor = supervisor.New(r.journal, l.asker, cfg, backend)
 	l.Runner = runner.New(r.journal, l.supervisor, l.asker, cfg.Sandbox)
 	l.Runner.Serve(cfg)
-	l.Runner.Parallel = cfg.Parallel
+	l.Runner.Parallel = cfg.ParallelCommands
 	l.stopped, l.stop = context.WithCancelCause(context.Background())
 	return l
 }
