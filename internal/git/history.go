@@ -3,6 +3,7 @@ package git
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -91,7 +92,7 @@ func (r Repo) TreeOf(ctx context.Context, commit string) (string, error) {
 
 // Listing returns the mode, the kind and the id of each file of a commit, by its path.
 func (r Repo) Listing(ctx context.Context, commit string) (map[string]string, error) {
-	entries, err := r.about(commit).Records(ctx, "ls-tree", "-r", "-z", "--full-tree", "--end-of-options", commit)
+	entries, err := r.about(commit).Records(ctx, lsTree(commit)...)
 	files := make(map[string]string, len(entries))
 	for _, entry := range entries {
 		object, name, _ := strings.Cut(entry, "\t")
@@ -100,8 +101,17 @@ func (r Repo) Listing(ctx context.Context, commit string) (map[string]string, er
 	return files, err
 }
 
+func lsTree(commit string) []string {
+	return []string{"ls-tree", "-r", "-z", "--full-tree", "--end-of-options", commit}
+}
+
 // ReadFile returns the content that path has in commit, and whether it has that file.
 func (r Repo) ReadFile(ctx context.Context, commit, path string) (string, bool) {
+	if memoryOf(ctx) != nil && IsID(commit) { // a run lists its commits anyway, and asks for many a file that is not there
+		if listing, err := r.about(commit).Output(ctx, lsTree(commit)...); err == nil && !strings.Contains(listing, "\t"+filepath.Clean(path)+"\x00") {
+			return "", false
+		}
+	}
 	content, err := r.about(commit).Bounded().Output(ctx, "cat-file", "blob", commit+":"+path)
 	return content, err == nil
 }

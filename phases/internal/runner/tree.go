@@ -27,8 +27,6 @@ type Tree struct {
 	From    string
 	Paths   []string
 	Written map[string]string
-	// OnlyTests has no effect: the runner sees for itself what a set-up reads.
-	OnlyTests bool
 	// Setup makes all that ready to build.
 	Setup config.Worktree
 	// Altered is written after the set-up and the lines of After, so trees that differ only here share those, and what they have compiled.

@@ -223,7 +223,7 @@ func (r prover) tree(b blend, pieces []*piece) runner.Tree {
 	if tree.From = r.Base; b.onBase {
 		tree.Commit, tree.From = r.Base, r.Head
 	}
-	tree.Written, tree.OnlyTests = map[string]string{}, true
+	tree.Written = map[string]string{}
 	for _, p := range pieces {
 		content, taken := b.content(p)
 		isOld, isNew := taken == 0 && content == p.Old, taken == len(p.edits) && content == p.New
@@ -239,7 +239,6 @@ func (r prover) tree(b blend, pieces []*piece) runner.Tree {
 		default:
 			tree.Written[p.Path] = content
 		}
-		tree.OnlyTests = tree.OnlyTests && !p.harness
 	}
 	if len(tree.Written) == 0 {
 		tree.Written = nil

@@ -136,7 +136,7 @@ func (s split) whole(names ...[]string) []string {
 // redTree is the base's product, with the head's tests and harness.
 func (r prover) redTree(s split) runner.Tree {
 	red := r.at(r.Base)
-	red.From, red.Paths, red.OnlyTests = r.Head, s.whole(s.Tests, s.Harness), !slices.ContainsFunc(s.Harness, source.IsHarness)
+	red.From, red.Paths = r.Head, s.whole(s.Tests, s.Harness)
 	if len(s.Inline) > 0 {
 		files, _ := r.files() // the split was made from them
 		red.Written = map[string]string{}
@@ -153,7 +153,7 @@ func (r prover) redTree(s split) runner.Tree {
 // oldTree is the head's product, with the base's tests and harness.
 func (r prover) oldTree(s split) runner.Tree {
 	old := r.at(r.Head)
-	old.From, old.OnlyTests = r.Base, !slices.ContainsFunc(s.Harness, source.IsHarness)
+	old.From = r.Base
 	old.Paths = slices.DeleteFunc(s.whole(s.Tests, s.Harness), func(name string) bool { return slices.Contains(s.Named, name) })
 	for _, c := range s.Inline {
 		if old.Written == nil {
