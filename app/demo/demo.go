@@ -81,7 +81,7 @@ func configure(project string, fast bool) error {
 	if err != nil {
 		return err
 	}
-	settings := fmt.Appendf(nil, "workers: [%s]\nwriter: %s\nqa: {test: sh test.sh}\nrun-checks: true\nproviders:\n", strings.Join(workers, ", "), workers[0])
+	settings := fmt.Appendf(nil, "workers: [%s]\nwriter: %s\nqa: {test: sh test.sh}\nrun-checks: true\nmutation-time: 1h\nproviders:\n", strings.Join(workers, ", "), workers[0])
 	for _, name := range workers {
 		settings = fmt.Appendf(settings, "  %s: {command: [%q, %s, --fast=%t]}\n", name, self, WorkerCommand, fast)
 	}

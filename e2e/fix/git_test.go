@@ -13,6 +13,7 @@ import (
 func TestAFixStartsFewGitProcesses(t *testing.T) {
 	const most = 100
 	p := newProject(t)
+	p.Configure("workers: [alpha, beta]\nmutation-time: 1h")
 	p.script(wordy, right, nil)
 	p.Env = append(p.Env, "GIT_TRACE2="+filepath.Join(p.Home, "trace"), "GIT_TRACE2_BRIEF=1")
 	p.fix("--action", "skip").Want(0)

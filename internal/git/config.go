@@ -46,16 +46,18 @@ func (r Repo) Settings(ctx context.Context) (Settings, error) {
 }
 
 // stamp is a digest of the files that the settings depend on, or "" if one was written after a moment.
-// Those that do not exist count too, and so does HEAD, on which a condition can depend.
+// Those that do not exist count too, and so does HEAD where a condition depends on it.
 func (all Settings) stamp(dirs Dirs, moment time.Time) string {
 	home := os.Getenv("HOME")
 	files := []string{
 		cmp.Or(os.Getenv("GIT_CONFIG_SYSTEM"), "/etc/gitconfig"), os.Getenv("GIT_CONFIG_GLOBAL"), filepath.Join(home, ".gitconfig"),
 		filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config")), "git", "config"),
-		filepath.Join(dirs.Common, "config"), filepath.Join(dirs.Own, "config.worktree"), filepath.Join(dirs.Own, "HEAD"),
+		filepath.Join(dirs.Common, "config"), filepath.Join(dirs.Own, "config.worktree"),
 	}
 	for _, s := range all {
-		files = append(files, s.File, s.Included())
+		if files = append(files, s.File, s.Included()); strings.HasPrefix(s.Name, "includeif.onbranch:") {
+			files = append(files, filepath.Join(dirs.Own, "HEAD"))
+		}
 	}
 	slices.Sort(files)
 	var contents strings.Builder

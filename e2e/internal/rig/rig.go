@@ -14,6 +14,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"testing"
 
@@ -71,6 +72,9 @@ func (p *Project) Configure(settings string) {
 	if p.settings = settings; p.writable != nil {
 		paths, _ := json.Marshal(p.writable)
 		settings += fmt.Sprintf("\nsandbox: {write: %s}", paths)
+	}
+	if !strings.Contains(settings, "mutation-time") { // or the number of trials would follow the machine's load
+		settings += "\nmutation-time: 1ms"
 	}
 	settings += "\nproviders:\n"
 	for _, name := range []string{"alpha", "beta", "gamma", "delta"} {

@@ -21,8 +21,8 @@ import (
 // English in it that nobody but okstra wrote, and returns the task types that it saw. With byID, this okstra began the tasks.
 func Check(t testing.TB, root string, byID bool) (types []string) {
 	t.Helper()
-	// Commands, quotes, and anything with a digit or a path's punctuation in it are no prose.
-	typed := regexp.MustCompile("`[^`]*`|\"[^\"]*\"|\\b(okstra [a-z]+|git|gh|sh|go|grep|test|exit) [ -~]*|^(\\(\\d+\\) )?[a-z-]+: |[!-~]*(\\d|\\w[-_./:=#@]\\w|--|/)[!-~]*|\\b[A-Z]+\\b")
+	// Commands, quotes, the tokens of verdicts and proofs, and anything with a digit or a path's punctuation in it are no prose.
+	typed := regexp.MustCompile("`[^`]*`|\"[^\"]*\"|\\b(okstra [a-z]+|git|gh|sh|go|grep|test|exit) [ -~]*|^(\\(\\d+\\) )?[a-z-]+: |[!-~]*(\\d|\\w[-_./:=#@]\\w|--|/)[!-~]*|\\b[A-Z]+\\b|입증: (shown|kept|none)")
 	word := regexp.MustCompile(`[A-Za-z]{2,}`)
 	st := store.Open(root)
 	for _, task := range st.Tasks() {

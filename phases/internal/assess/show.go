@@ -112,7 +112,12 @@ func (a Assessment) Section() schemas.Section {
 	}
 	if e.Probe != nil && len(e.Probe.Trials) > 0 {
 		blocks = append(blocks, schemas.Block{Caption: "Trials", Table: schemas.NewTable([]string{"What okstra altered", "The line with it", "Result"}, e.Probe.Trials,
-			func(t gate.Trial) []string { return []string{t.Alteration(), t.After, t.Happened()} })})
+			func(t gate.Trial) []string {
+				if t.After != "" {
+					t.After = "`" + t.After + "`"
+				}
+				return []string{t.Alteration(), t.After, t.Happened()}
+			})})
 	}
 	if e.Scan != nil {
 		var skipped []string

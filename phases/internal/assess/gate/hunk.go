@@ -121,7 +121,7 @@ func (t Trial) Alteration() string {
 	case Remarked:
 		return say.F("comments added: %s", t.Mutant)
 	default:
-		return t.Mutant
+		return "`" + t.Mutant + "`"
 	}
 }
 
