@@ -31,7 +31,7 @@ func (l *launcher) prepareShell() (provider.Invocation, output, error) {
 	if err != nil {
 		return in, nil, fmt.Errorf("prepare to read its tests: %w", err)
 	}
-	in.Argv[2], in.Set, out.tests = tests.Shell, tests.Env, tests
+	in.Argv[2], in.Set, out.tests = job.Services.Prepared(tests.Shell), tests.Env, tests
 	if in.Policy != nil && tests.Scratch != "" {
 		policy := *in.Policy
 		policy.Write, in.Policy = append(slices.Clone(policy.Write), tests.Scratch), &policy

@@ -73,7 +73,7 @@ func TestAWorkersTestGetsNothingOfTheOperatorsEvenFromThePushHook(t *testing.T) 
 		}
 		rig.Equal(t, "what the hook was told", desk.Read("hook"), "origin refs/heads/okstra/"+task+"/fix\n")
 		rig.Contains(t, "the pushed code", origin.Git("show", "okstra/"+task+"/fix:double.sh"), "* 2")
-		p.Okstra("show").Want(0, "Confined by "+string(kind)+", but for sandbox.write.")
+		rig.Contains(t, "the summary", p.Show().Summary, "Confined by "+string(kind)+", but for sandbox.write.")
 		rig.Contains(t, "the doctor's findings", p.Okstra("doctor").Stdout, string(kind))
 	})
 }

@@ -54,5 +54,16 @@ func Digest(s string) string {
 
 // Pattern returns a regular expression that is compiled on first use, so that a launcher's start does not pay for it.
 func Pattern(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
+	return (&pattern{expression: expression}).get // sync.OnceValue allocates twice as often, and there are hundreds
+}
+
+type pattern struct {
+	expression string
+	once       sync.Once
+	compiled   *regexp.Regexp
+}
+
+func (p *pattern) get() *regexp.Regexp {
+	p.once.Do(func() { p.compiled = regexp.MustCompile(p.expression) })
+	return p.compiled
 }

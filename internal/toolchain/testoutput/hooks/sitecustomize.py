@@ -94,7 +94,8 @@ def narrow(suite, wanted):
     if hasattr(suite, "_tests"):
         suite._tests = [test for test in suite._tests if narrow(test, wanted)]
         return bool(suite._tests)
-    return not hasattr(suite, "id") or wanted.search(".".join(identify(suite)))
+    # A module that did not load stands in for its tests, of which some may be wanted.
+    return not hasattr(suite, "id") or type(suite).__name__ == "_FailedTest" or wanted.search(".".join(identify(suite)))
 
 
 def patch(unittest):
