@@ -82,6 +82,9 @@ func Env(root, tree string, environ []string) []string {
 	if _, ok := below(root, c.env.get("GOWORK")); ok {
 		added = append(added, "GOWORK="+cmp.Or(cmp.Or(moved(c.env.list("GOWORK"))...), "off"))
 	}
+	if c.env.finds("go") { // it would repeat a pass on other code, since it does not see what the programs that a test starts have read
+		added = append(added, strings.TrimSpace("GOFLAGS=-count=1 "+c.env.withGoSettings().get("GOFLAGS")))
+	}
 	if c.env.get("CARGO_TARGET_DIR") != "" { // cargo goes by times, and would take another checkout's build for this one's
 		added = append(added, "CARGO_TARGET_DIR="+filepath.Join(tree, "target"))
 	}

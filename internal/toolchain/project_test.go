@@ -92,6 +92,15 @@ func TestWhyChecksDoNotSeeTheTree(t *testing.T) {
 	}
 }
 
+func TestGoRepeatsNoEarlierResultAndKeepsTheOperatorsFlags(t *testing.T) {
+	home := checkoutOf(t, files{"bin/go": "", goSettings: "GOFLAGS=-tags=db\n"}).root
+	for own, want := range map[string]string{"LANG=C": "-count=1 -tags=db", "GOFLAGS=-count=2": "-count=1 -count=2"} {
+		if got := environment(Env(home, "/tree", []string{"HOME=" + home, "PATH=" + home + "/bin", own})).get("GOFLAGS"); got != want {
+			t.Errorf("with %s: %q", own, got)
+		}
+	}
+}
+
 func TestMiseTrustsTheTreeOnlyInAProjectThatUsesIt(t *testing.T) {
 	for file, want := range (files{"mise.toml": "/mine:/tree", "go.mod": ""}) {
 		env := environment(Env(checkoutOf(t, files{file: ""}).root, "/tree", []string{"MISE_TRUSTED_CONFIG_PATHS=/mine"}))
