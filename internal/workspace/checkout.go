@@ -49,7 +49,7 @@ type record struct {
 	Status status
 	// Given says that it came with the layout, and Listed that it is one of the layout's files: no folder, copy, or part of a repository.
 	Given, Listed bool
-	// Written says that git knows nothing of its content.
+	// Written says that git knows nothing of its content, and that it is no copy either.
 	Written bool
 	// By is who made or deleted it, or "" if it is as given. Over is who else had made it before.
 	By, Over string
@@ -77,22 +77,39 @@ type Layout struct {
 	Copied string
 	// Session names the time for which the project's refs and settings are taken as they were.
 	Session string
+	// Afresh says that no file from another session may stay.
+	Afresh bool
 }
 
 func (l Layout) head() string {
 	return l.Content.From + " " + l.Content.Baseline.Head + " " + l.Session
 }
 
+// submoduleMode begins the entry of a repository inside the tree.
+const submoduleMode = "160000 "
+
 // basis names what git would not bring up to date in a file that stays.
-func (l Layout) basis(src source) string {
-	parts := []string{l.Content.From, l.Copied, src.recipe(), fmt.Sprint(l.Content.Baseline.Nested)}
+func (l Layout) basis(ctx context.Context, src source) string {
+	parts, afresh := []string{l.Content.From, l.Copied, src.recipe(), fmt.Sprint(l.Content.Baseline.Nested)}, l.Afresh
 	for name, entry := range l.Files {
-		if path.Base(name) == ".gitattributes" || strings.HasPrefix(entry, "160000 ") {
-			parts = append(parts, name+entry)
+		if path.Base(name) == ".gitattributes" {
+			// What a filter gives may change, as when the operator unlocks the repository or pulls its large files.
+			parts, afresh = append(parts, name+entry), afresh || NamesAFilter(filepath.Join(l.Content.From, name))
+		} else if strings.HasPrefix(entry, submoduleMode) {
+			commit, _ := git.Repo{Dir: filepath.Join(l.Content.From, name)}.Resolve(ctx, entry[strings.LastIndex(entry, " ")+1:]) // the operator may get it later
+			parts = append(parts, name+entry+commit)
 		}
+	}
+	if afresh {
+		parts = append(parts, l.Session)
 	}
 	slices.Sort(parts)
 	return text.Digest(strings.Join(parts, "\x00"))
+}
+
+// NamesAFilter reports whether a file of git's attributes does.
+func NamesAFilter(file string) bool {
+	return statusAt(file).isFile() && strings.Contains(disk.Text(file), "filter=")
 }
 
 // Keep says which of the files that commands have left may stay.
@@ -195,13 +212,22 @@ func isCompiled(file string) bool {
 	return slices.ContainsFunc([]string{"\x7fELF", "\xcf\xfa\xed\xfe", "\xca\xfe\xba\xbe", "!<ar", "\x00asm"}, func(magic string) bool { return bytes.Equal(start, []byte(magic)) })
 }
 
-// Caches lists the build caches that commands have left.
+// Caches lists the build caches that commands have left. A venv says that it is one, but keeps a package that is no longer asked for.
 func (c *Checkout) Caches() (folders []string) {
 	c.load()
+	venvs := map[string]bool{}
 	for name, r := range c.Files {
-		if dir := path.Dir(name); path.Base(name) == "CACHEDIR.TAG" && r.Status.isFile() && c.Files[dir].isLeft() && !isGits(dir) {
-			folders = append(folders, dir)
+		switch base := path.Base(name); {
+		case base == "pyvenv.cfg":
+			for _, dir := range Above(name) {
+				venvs[dir] = true
+			}
+		case base == "CACHEDIR.TAG" && r.Status.isFile() && c.Files[path.Dir(name)].isLeft() && !isGits(name):
+			folders = append(folders, path.Dir(name))
 		}
+	}
+	if folders = slices.DeleteFunc(folders, func(dir string) bool { return venvs[dir] }); len(folders) == 0 {
+		return nil
 	}
 	return folders
 }
@@ -254,7 +280,7 @@ func (c *Checkout) doomed(l Layout, products string, keep Keep) (names []string,
 		var stays bool
 		switch {
 		case r.By == "":
-			stays = !r.Listed || l.Files[name] != "" && (l.ID == c.Layout || !r.Written)
+			stays = l.ID == c.Layout || !r.Written && (!r.Listed || l.Files[name] != "")
 		case r.By == bySetUp:
 			stays = products == c.Products && products != ""
 		case same && slices.Contains(keep.By, r.By):
@@ -319,7 +345,7 @@ func (c *Checkout) Reset(ctx context.Context, p Project, l Layout, products stri
 		}
 	}
 	c.Head, c.Layout, c.Products = l.head(), l.ID, products
-	return kept, c.takeStock(ctx, l, earlier)
+	return kept, c.takeStock(ctx, p, l, earlier)
 }
 
 // inNested reports whether name lies in a repository inside the tree.
@@ -329,6 +355,7 @@ func (c *Checkout) inNested(name string) bool {
 
 // drop takes names with each folder after its entries.
 func (c *Checkout) drop(names []string) error {
+	var emptied []string
 	for _, name := range names {
 		file, was := filepath.Join(c.Dir, name), c.Files[name].Status
 		if was.exists() {
@@ -340,10 +367,15 @@ func (c *Checkout) drop(names []string) error {
 				continue
 			}
 		}
-		for dir := path.Dir(name); was.exists() && c.Files[name].Listed && dir != "." && c.Files[dir].Status.isDir() && os.Remove(filepath.Join(c.Dir, dir)) == nil; dir = path.Dir(dir) {
-			delete(c.Files, dir) // as git would have
+		if r := c.Files[name]; r.Listed || r.Written {
+			emptied = append(emptied, path.Dir(name))
 		}
 		delete(c.Files, name)
+	}
+	for _, dir := range emptied {
+		for ; dir != "." && c.Files[dir].Status.isDir() && os.Remove(filepath.Join(c.Dir, dir)) == nil; dir = path.Dir(dir) {
+			delete(c.Files, dir) // as git would have
+		}
 	}
 	return nil
 }
@@ -385,7 +417,8 @@ func (c *Checkout) fill(ctx context.Context, p Project, l Layout, again bool) er
 	if err != nil {
 		return err
 	}
-	if again && l.basis(src) != c.Basis {
+	basis := l.basis(ctx, src)
+	if again && basis != c.Basis {
 		return errOtherBasis
 	}
 	t := treeAt(c.Dir)
@@ -403,26 +436,29 @@ func (c *Checkout) fill(ctx context.Context, p Project, l Layout, again bool) er
 			err = cmp.Or(err, failed)
 		}
 	}
-	c.Basis = l.basis(src)
+	c.Basis = basis
 	return err
 }
 
 // takeStock records as given what okstra has just written. Each such file ends up a second newer than it was: see [outdating].
-func (c *Checkout) takeStock(ctx context.Context, l Layout, earlier map[string]int64) error {
-	seen, skipped, outdated := map[string]bool{}, map[string]bool{}, false
+func (c *Checkout) takeStock(ctx context.Context, p Project, l Layout, earlier map[string]int64) error {
+	seen, skipped, tracked, outdated := map[string]bool{}, map[string]bool{}, Folders(l.Files), false
 	err := walk(c.Dir, func(name string, now status) bool {
 		r := c.Files[name]
+		if r.By != "" && r.Status.relinked(now) {
+			r.Status = now
+			c.Files[name] = r
+		}
 		if seen[name] = true; r.Status.same(now) {
 			// git has no business in a set-up's own folder, and those are the large ones.
-			skipped[name] = now.isDir() && r.By == bySetUp && !r.Given && !isGits(name)
+			skipped[name] = now.isDir() && r.By == bySetUp && !r.Given && !tracked[name] && !isGits(name)
 			return !skipped[name]
 		}
 		if least := time.Unix(0, earlier[name]).Add(time.Second); now.isFile() && now.Modified < least.Truncate(time.Second).UnixNano() && !isGits(name) {
 			outdated = os.Chtimes(filepath.Join(c.Dir, name), time.Time{}, least) == nil || outdated
 			now = statusAt(filepath.Join(c.Dir, name))
 		}
-		_, written := l.Written[name]
-		c.Files[name] = record{Status: now, Given: true, Listed: l.Files[name] != "" && !now.isDir(), Written: written}
+		c.Files[name] = record{Status: now, Given: true, Listed: l.Files[name] != "" && !now.isDir(), Written: !now.isDir() && l.isWritten(p, name)}
 		return true
 	})
 	if err != nil {
@@ -438,6 +474,14 @@ func (c *Checkout) takeStock(ctx context.Context, l Layout, earlier map[string]i
 	}
 	c.Config = disk.Text(filepath.Join(c.Dir, ".git/config"))
 	return c.save()
+}
+
+// isWritten is also true of a file that nothing else accounts for, as one that was written by way of a link.
+func (l Layout) isWritten(p Project, name string) bool {
+	if _, written := l.Written[name]; written || l.Files[name] != "" {
+		return written
+	}
+	return !isGits(name) && !git.MatchesAny(name, p.Copy) && !slices.ContainsFunc(Above(name), func(dir string) bool { return strings.HasPrefix(l.Files[dir], submoduleMode) })
 }
 
 // refreshIndex tells git of new times, or it would take the files for changed, and write them again.

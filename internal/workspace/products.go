@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"hash/maphash"
 	"io"
 	"maps"
 	"os"
@@ -101,11 +102,13 @@ func (c *Checkout) Gather(ctx context.Context, folder string, u *Usage) (*Produc
 	if _, err := c.survey(bySetUp); err != nil {
 		return nil, err
 	}
-	p, names, given := &Products{Made: c.Place, folder: folder}, map[string]bool{}, map[string][]string{}
+	p, names, given := &Products{Made: c.Place, folder: folder}, map[string]bool{}, map[int64][]string{}
 	for name, r := range c.Files {
 		switch {
 		case r.By != bySetUp:
-			given[path.Base(name)] = append(given[path.Base(name)], name)
+			if r.Status.isFile() && r.Status.Size > 0 && !u.Read[name] && !isGits(name) {
+				given[r.Status.Size] = append(given[r.Status.Size], name)
+			}
 		case name == ".git/index":
 			r.By = byNobody
 			c.Files[name] = r
@@ -119,13 +122,8 @@ func (c *Checkout) Gather(ctx context.Context, folder string, u *Usage) (*Produc
 	for _, name := range slices.Sorted(maps.Keys(names)) {
 		r := c.Files[name]
 		p.Files = append(p.Files, product{Name: name, Status: r.Status, Given: r.Given})
-		// To copy a file by sharing its blocks is not to read it.
-		for _, twin := range given[path.Base(name)] {
-			if size := r.Status.Size; r.Status.isFile() && size > 0 && size == c.Files[twin].Status.Size && disk.Text(filepath.Join(c.Dir, twin)) == disk.Text(filepath.Join(c.Dir, name)) {
-				u.Read[twin] = true
-			}
-		}
 	}
+	c.findOriginals(p.Files, given, u.Read)
 	var bound atomic.Bool
 	err := inParallel(ctx, p.Files, func(i int, buffer []byte) (err error) {
 		f := &p.Files[i]
@@ -156,6 +154,25 @@ func (c *Checkout) Gather(ctx context.Context, folder string, u *Usage) (*Produc
 	p.Bound, c.Products = bound.Load(), p.Name()
 	c.refreshIndex(ctx)
 	return p, c.save()
+}
+
+// findOriginals adds to read those of the files, listed by size, that a product is a copy of. To share a file's blocks is not to read it.
+func (c *Checkout) findOriginals(products []product, bySize map[int64][]string, read map[string]bool) {
+	seed := maphash.MakeSeed()
+	hash := func(name string) uint64 { return maphash.String(seed, disk.Text(filepath.Join(c.Dir, name))) }
+	made, sizes := map[uint64]bool{}, map[int64]bool{}
+	for _, f := range products {
+		if f.Status.isFile() && bySize[f.Status.Size] != nil {
+			made[hash(f.Name)], sizes[f.Status.Size] = true, true
+		}
+	}
+	for size := range sizes {
+		for _, name := range bySize[size] {
+			if made[hash(name)] {
+				read[name] = true
+			}
+		}
+	}
 }
 
 // The copies go by number, which spares their folders.
@@ -257,12 +274,17 @@ func (p *Products) LayIn(ctx context.Context, at Place) error {
 
 // Supply gives a checkout that has been reset those of the products that it lacks.
 func (c *Checkout) Supply(ctx context.Context, p *Products) error {
+	// A command whose files stay may have put a link in place of a folder, and no copy may follow that.
+	isReplaced := func(dir string) bool {
+		r := c.Files[dir]
+		return r.By != "" && !r.Status.isDir()
+	}
 	lacks := func(f product) bool {
 		r, has := c.Files[f.Name]
 		if f.Status.isDir() && r.Status.isDir() {
 			return !f.Given && r.By != bySetUp
 		}
-		return !has || r.By == ""
+		return (!has || r.By == "") && !slices.ContainsFunc(Above(f.Name), isReplaced)
 	}
 	lacking := slices.DeleteFunc(slices.Clone(p.Files), func(f product) bool { return !lacks(f) })
 	if len(lacking) == 0 {
@@ -273,7 +295,9 @@ func (c *Checkout) Supply(ctx context.Context, p *Products) error {
 	}
 	for _, f := range lacking {
 		r := c.Files[f.Name]
-		r.Status, r.By, r.Over = statusAt(filepath.Join(c.Dir, f.Name)), bySetUp, ""
+		if r.Status, r.By, r.Over = (status{}), bySetUp, ""; f.Status.exists() { // what is gone may have lain behind what is now a link
+			r.Status = statusAt(filepath.Join(c.Dir, f.Name))
+		}
 		c.Files[f.Name] = r
 	}
 	return c.save()

@@ -43,12 +43,19 @@ func (s status) perm() os.FileMode { return os.FileMode(s.Mode).Perm() }
 // A folder is judged by its entries.
 func (s status) same(now status) bool { return s == now || s.isDir() && s.Mode == now.Mode }
 
+// relinked reports whether only its time of change differs, as when another link to the file is removed.
+func (s status) relinked(now status) bool {
+	s.Changed = now.Changed
+	return s == now
+}
+
 // walk visits all that is below dir, each folder before its entries, and those only if visit says so. It follows no link.
 func walk(dir string, visit func(name string, s status) (enter bool)) error {
 	fd, err := unix.Open(dir, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
 	if err != nil {
 		return &os.PathError{Op: "open", Path: dir, Err: err}
 	}
+	_ = unix.Fchmod(fd, 0o755) // a command may have closed it
 	return walkOpen(fd, "", visit)
 }
 
@@ -133,6 +140,17 @@ func ShowsReads(dir string) bool {
 func Above(name string) (folders []string) {
 	for name = path.Dir(name); name != "." && name != "/"; name = path.Dir(name) {
 		folders = append(folders, name)
+	}
+	return folders
+}
+
+// Folders returns all those that the files of a listing lie in, without the top.
+func Folders(files map[string]string) map[string]bool {
+	folders := map[string]bool{}
+	for name := range files {
+		for dir := path.Dir(name); dir != "." && !folders[dir]; dir = path.Dir(dir) {
+			folders[dir] = true
+		}
 	}
 	return folders
 }

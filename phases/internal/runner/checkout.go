@@ -101,27 +101,27 @@ func (r *Runner) take(ctx context.Context, q request, setUp string) (*checkout, 
 }
 
 // suits is below -1, the score of a checkout that is yet to be made, for one that is better left as it is.
-func (r *Runner) suits(ctx context.Context, n note, q request, setUp string) (score int) {
+func (r *Runner) suits(ctx context.Context, n note, q request, setUp string) int {
 	ours := n.Run == r.owner()
 	switch {
 	case ours && n.Holds == q.holds:
 		return 8 + len(n.Ran)
 	case n.From != "" && n.From != q.content.From:
 		return -2
-	case r.mayUseCaches(ctx, n, q):
-		score = 4
+	case r.mayUseCaches(ctx, n, q, setUp):
+		return 5
 	case ours && (len(n.Ran) > 0 || n.Cached):
 		return -3
+	case n.SetUp == setUp:
+		return 1
 	}
-	if n.SetUp == setUp {
-		score++
-	}
-	return score
+	return 0
 }
 
 // mayUseCaches reports whether only the operator's code, and q's own, can have written to a checkout's build caches.
-func (r *Runner) mayUseCaches(ctx context.Context, n note, q request) bool {
-	if !n.Cached || q.trial || r.rechecking() && n.Run != r.owner() {
+// They also go with the set-up: its products come with their old times, so a build that goes by times would not see that they are others.
+func (r *Runner) mayUseCaches(ctx context.Context, n note, q request, setUp string) bool {
+	if !n.Cached || n.SetUp != setUp || q.trial || r.rechecking() && n.Run != r.owner() {
 		return false
 	}
 	return !slices.ContainsFunc(n.Warmed, func(source string) bool { return !slices.Contains(r.sources(q), source) && !r.isOwn(ctx, source) })
@@ -210,7 +210,7 @@ func (r *Runner) needed(q request) []string {
 // reset leaves in c the request's content, what it has of those products, and the least that q needs of what commands have left.
 func (r *Runner) reset(ctx context.Context, c *checkout, q request, products string) error {
 	var keep workspace.Keep
-	if keep.Caches = (products != "" || q.Tree.Setup.Setup == "") && r.mayUseCaches(ctx, c.note, q); c.Holds == q.holds {
+	if keep.Caches = (products != "" || q.Tree.Setup.Setup == "") && r.mayUseCaches(ctx, c.note, q, products); c.Holds == q.holds {
 		keep.Builds = len(q.Tree.Altered) > 0 && q.Author == Project
 		for _, line := range r.needed(q) {
 			if !slices.Contains(c.Ran, q.keyOf(line)) {
@@ -228,6 +228,7 @@ func (r *Runner) reset(ctx context.Context, c *checkout, q request, products str
 	t := q.Tree
 	kept, err := c.Reset(ctx, r.project(t), workspace.Layout{
 		Content: q.content, From: t.From, Paths: q.laid, Written: t.Written, Files: q.files, ID: digest(q.layout, t.Setup.Copy, r.copied(t)), Copied: r.copied(t), Session: r.owner(),
+		Afresh: r.rechecking(),
 	}, products, keep)
 	if c.Ran = keep.By; !kept {
 		c.Ran = nil
@@ -246,9 +247,7 @@ func (r *Runner) runBefore(ctx context.Context, c *checkout, q request, line str
 	before := q
 	before.Line, before.Why, before.Limit, before.Hook, before.Again, before.Tree.Altered = line, "", 0, nil, 0, nil
 	_, err := r.afresh(ctx, c, before.key(), func(d *run.DispatchStarted, job *dispatch.Job) error {
-		if err := r.serve(ctx, job, q.Tree, q.Author); err != nil {
-			return err
-		}
+		job.Services = q.services
 		return r.prepare(ctx, d, job, c, before)
 	})
 	if err == nil {
@@ -297,6 +296,8 @@ const (
 	tidy fact = "tidy"
 	// rebuilt is of an altered run that read what was altered.
 	rebuilt fact = "rebuilt"
+	// begun is of a command that was started in the surroundings that its memory is named after.
+	begun fact = "begun"
 )
 
 func (r *Runner) notes() string { return filepath.Join(r.home(), "notes") }

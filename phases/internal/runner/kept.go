@@ -10,7 +10,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
+	"okstra/internal/code/source"
 	"okstra/internal/config"
 	"okstra/internal/run"
 	"okstra/internal/sys/disk"
@@ -60,8 +62,12 @@ func (s *setUp) serves(files map[string]string) bool {
 			return false
 		}
 	}
+	folders := sync.OnceValue(func() map[string]bool { return workspace.Folders(files) })
+	missed := func(dir string) bool {
+		return s.RunsCode && !folders()[dir] && (s.Listed[path.Dir(dir)] || strings.Contains(s.Line, path.Base(dir)))
+	}
 	for name, was := range s.Given {
-		if files[name] == "" && (s.dependsOn(name, true) || isIndirect(was)) {
+		if files[name] == "" && (s.dependsOn(name, true) || isIndirect(was) || slices.ContainsFunc(workspace.Above(name), missed)) {
 			return false
 		}
 	}
@@ -81,8 +87,8 @@ func (s *setUp) dependsOn(name string, newOrGone bool) bool {
 		return false
 	case s.Everything || s.Read[name] || s.Has(name):
 		return true
-	case !newOrGone:
-		return false
+	case !newOrGone: // a program may not trouble to read an empty file
+		return s.RunsCode && isBlob(s.Given[name], nil)
 	case steers(s.Line, name):
 		return true
 	}
@@ -93,14 +99,29 @@ func (s *setUp) dependsOn(name string, newOrGone bool) bool {
 			entry = dir
 		}
 	}
-	folder := path.Dir(entry)
-	if s.RunsCode {
-		return s.Listed[folder] || strings.Contains(s.Mentions, path.Base(name)) || strings.Contains(s.Mentions, path.Base(entry))
+	folder, mayBeSought := path.Dir(entry), source.RoleOf(name) != source.Test && !source.IsProse(name)
+	switch {
+	case s.Has(entry):
+		return true
+	case s.RunsCode:
+		// Tools look for settings and modules beside what they read, and above it.
+		return s.Listed[folder] || strings.Contains(s.Mentions, path.Base(name)) || strings.Contains(s.Mentions, path.Base(entry)) ||
+			mayBeSought && s.hasRead(func(read string) bool { return folder == "." || disk.Within(read, folder) })
+	default:
+		// An installer lists folders to find manifests, unless it is building a package of the sources there.
+		return s.Listed[folder] && s.hasRead(func(read string) bool {
+			return path.Dir(read) == folder && !toolchain.IsManifest(read) && (mayBeSought && !source.IsProse(read) || path.Ext(read) == path.Ext(name))
+		})
 	}
-	// An installer lists folders to find manifests, unless it is building a package of the sources there.
-	return s.Listed[folder] && slices.ContainsFunc(slices.Collect(maps.Keys(s.Read)), func(read string) bool {
-		return path.Dir(read) == folder && !toolchain.IsManifest(read) && path.Ext(read) == path.Ext(name)
-	})
+}
+
+func (s *setUp) hasRead(matches func(name string) bool) bool {
+	for name := range s.Read {
+		if matches(name) {
+			return true
+		}
+	}
+	return false
 }
 
 func steers(line, name string) bool {
@@ -111,7 +132,7 @@ func steers(line, name string) bool {
 func (r *Runner) setUpKey(q request) string {
 	t := q.Tree
 	// A tree of uncommitted work has its files without the operator's filters.
-	unfiltered := t.Commit == "" && strings.Contains(disk.Text(filepath.Join(q.content.From, ".gitattributes")), "filter=")
+	unfiltered := t.Commit == "" && workspace.NamesAFilter(filepath.Join(q.content.From, ".gitattributes"))
 	return digest(t.Setup.Setup, t.Setup.Copy, r.surroundings(q), map[bool]string{true: "unfiltered"}[unfiltered])
 }
 
@@ -210,18 +231,23 @@ func (r *Runner) keep(ctx context.Context, s *setUp, c *checkout, q request, usa
 		maps.DeleteFunc(s.Read, func(_ string, read bool) bool { return !read })
 	}
 	if s.RunsCode {
-		s.Mentions = s.Line + mentions(c.Dir, s.Read)
+		// It may have written a login down, and one on a stranger's change would have had none.
+		s.Everything = s.Everything || r.Stranger && r.tools().HasLogins(s.Line)
+		s.Mentions = s.Line + s.mentions(c.Dir)
 		// One that has made nothing here has done its work elsewhere, as on a database, where it may since have been undone.
 		s.Lasting = s.Lasting && len(s.Files) > 0
 	}
 	return cmp.Or(disk.WriteJSON(filepath.Join(folder, inputsFile), s), s.Save(q.scratch != "" || q.trial))
 }
 
-// mentions returns the text of those files that are small enough to be scripts.
-func mentions(dir string, read map[string]bool) string {
+// mentions returns the text of the files that it read which are small enough to be scripts. Copied files are secret, and are left out.
+func (s *setUp) mentions(dir string) string {
 	const longestScript, most = 64 << 10, 1 << 20
 	var all strings.Builder
-	for _, name := range slices.Sorted(maps.Keys(read)) {
+	for _, name := range slices.Sorted(maps.Keys(s.Read)) {
+		if s.Given[name] == "" || !disk.Below(dir, name) {
+			continue
+		}
 		if info, err := os.Lstat(filepath.Join(dir, name)); err == nil && info.Mode().IsRegular() && info.Size() <= longestScript && all.Len() < most {
 			all.WriteString("\n" + disk.Text(filepath.Join(dir, name)))
 		}

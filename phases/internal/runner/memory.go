@@ -25,8 +25,12 @@ type memory struct {
 	Dir      string
 	Confined *run.Confinement
 	Tidy     bool
-	// Outside is the state in which the run left the folders that the config opens.
+	// Outside is the state in which the run left the folders that it could write.
 	Outside string
+}
+
+func (m memory) passed() bool {
+	return m.Result.Failure == "" && m.Result.ExitCode == 0 && m.Report.Counts.Failed == 0
 }
 
 // An outcome is a result of this run that may be worth remembering, in the file that is called Name.
@@ -35,7 +39,7 @@ type outcome struct {
 	Name              string
 	Line, Folder, Why string
 	Sealed, Recalled  bool
-	// Opened lists the folders that the config opens.
+	// Opened lists the folders that the config opens to writing.
 	Opened []string
 }
 
@@ -50,16 +54,16 @@ func worthRemembering(o outcome, others []outcome) bool {
 	switch {
 	case o.Recalled || o.Result.Failure != "" || o.Result.ExitCode >= notStarted:
 		return false
-	case o.Result.ExitCode == 0:
+	case o.passed():
 		return true
-	case !o.Sealed && o.Why == "": // a server may have been down
+	case o.Why == "": // whoever tries again may have mended the machine, or hopes that it was chance
 		return false
 	case o.Sealed && slices.ContainsFunc(o.Report.Tests, func(t testoutput.Test) bool { return t.Status == testoutput.Fail }):
 		return true
 	}
 	// The machine is fit for a line that has passed on another tree.
 	return slices.ContainsFunc(others, func(other outcome) bool {
-		return other.Line == o.Line && other.Folder == o.Folder && other.Result.Failure == "" && other.Result.ExitCode == 0 && (o.Sealed || !other.Recalled)
+		return other.Line == o.Line && other.Folder == o.Folder && other.passed() && (o.Sealed || !other.Recalled)
 	})
 }
 
@@ -70,8 +74,12 @@ func (r *Runner) memoryOf(q request) string {
 	if q.trial || q.scratch != "" || q.Hook != nil || q.Tree.Commit == "" || q.Author == Claim {
 		return ""
 	}
+	read := outside(&r.stamps, q.allowed.Read)
+	if read == "" {
+		return ""
+	}
 	program, _ := os.Executable() // another okstra may read the same output otherwise
-	parts := []any{q.key(), q.After, r.surroundings(q), disk.StampOf(program), strconv.FormatBool(r.Stranger)}
+	parts := []any{q.key(), q.After, r.surroundings(q), read, disk.StampOf(program), strconv.FormatBool(r.Stranger)}
 	if aboutHistory().MatchString(q.Line) {
 		parts = append(parts, q.content.Baseline.Head)
 	}
@@ -99,9 +107,9 @@ func (r *Runner) recall(q request) error {
 		_ = os.Remove(r.memoryOf(q)) // there may be none
 		return nil
 	}
-	found := outside(&r.stamps, slices.Concat(q.allowed.Read, q.allowed.Write))
+	found := outside(&r.stamps, q.allowed.Write)
 	m, err := disk.ReadJSON[memory](r.memoryOf(q))
-	if age := time.Since(m.Origin.At); err != nil || age < 0 || age > workspace.ResultsLast || m.Outside != found {
+	if age := time.Since(m.Origin.At); err != nil || age < 0 || age > workspace.ResultsLast || m.Outside != found || !m.passed() && q.Why == "" {
 		return nil
 	}
 	if m.Tidy {
@@ -118,19 +126,20 @@ func (r *Runner) recall(q request) error {
 // keepInMind notes the result that stands for c. Only at the run's end is it known which failures the machine is not to blame for.
 func (r *Runner) keepInMind(ctx context.Context, c Command, allowed config.Sandbox, result Result) error {
 	q, err := r.requestUnder(ctx, c, allowed, false)
-	if err != nil || r.memoryOf(q) == "" {
+	// One that the journal had may be from before a resume, when the machine was another.
+	if err != nil || r.memoryOf(q) == "" || result.Remembered == nil && !r.is(begun, filepath.Base(r.memoryOf(q))) {
 		return err
 	}
 	d, _ := r.journal.State().LastAttempt(q.key(), run.LeadID)
 	o := outcome{
 		memory: memory{Origin: r.originOf(d), Result: result.Result, Report: result.Report, Dir: result.Dir, Confined: d.Confined, Tidy: r.is(tidy, q.maker())},
 		Name:   filepath.Base(r.memoryOf(q)), Line: r.journal.Redact(c.Line), Folder: c.Folder, Why: c.Why,
-		Sealed: isSealed(allowed) && len(r.served.services) == 0, Recalled: result.Remembered != nil, Opened: slices.Concat(allowed.Read, allowed.Write),
+		Sealed: isSealed(allowed) && len(r.served.services) == 0, Recalled: result.Remembered != nil, Opened: allowed.Write,
 	}
 	if o.Recalled {
 		o.Report = testoutput.Report{}
 	}
-	// The first note stands, since after a resume the machine may have changed.
+	// The first note stands, since a later caller may not have expected it to fail.
 	if file := filepath.Join(r.notes(), "outcomes", q.key()); !disk.Exists(file) {
 		_ = disk.WriteJSON(file, o) // or else it is run again
 	}

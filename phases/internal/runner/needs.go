@@ -46,7 +46,7 @@ func (r *Runner) explainSetUp(ctx context.Context, e *setUpError) error {
 	if e.own == "" || e.Failure != "" {
 		return nil
 	}
-	_, err := r.explain(ctx, Command{Line: "true", Tree: Tree{Commit: e.own, Setup: e.setup}}, e.setup.Setup, Result{Result: e.Result})
+	_, err := r.explain(ctx, Command{Line: "true", Tree: Tree{Commit: e.own, Setup: e.setup}, onlySetsUp: true}, e.setup.Setup, Result{Result: e.Result})
 	return err
 }
 

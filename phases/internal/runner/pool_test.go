@@ -87,6 +87,9 @@ func TestASetUpRunsAgainForJustTheTreesThatItCouldTellApart(t *testing.T) {
 		{"ls t >built", "t/new", true}, {"ls t >built", "t/deep/new", true}, {"ls t >built", "t/test", false}, {"ls t >built", "new", false},
 		{"touch built; test -e local || true", "local", true}, {"touch built; test -d web || true", "web/page", true},
 		{"git show HEAD:code >built", "t/test", true}, {"echo more >>code", "code", true}, {"touch built", "built", true},
+		{"mkdir -p built", "built/new", true}, {"cat t/test >built", "tool.config.js", true},
+		{"cat t/test >built", "t/new.test.js", false}, {"cat t/test >built", "NEWS.md", false},
+		{"echo new | tr -d '\\n' >built", "code", true}, // as a copy that shares blocks would be
 	} {
 		t.Run(c.setup+" and "+c.file, func(t *testing.T) {
 			r := newRig(t).seeingReads()
@@ -156,8 +159,11 @@ func TestWhichResultsAreWorthRemembering(t *testing.T) {
 		"a missing program":         {result: exit(127), passedElsewhere: true},
 		"a kill":                    {result: exit(137), passedElsewhere: true},
 		"what fails everywhere":     {result: exit(1)},
-		"what fails on this code":   {result: exit(1), passedElsewhere: true, want: true},
-		"a test that failed":        {result: Result{Result: run.Result{ExitCode: 1}, Report: named}, want: true},
+		"what fails on this code":   {result: exit(1), passedElsewhere: true},
+		"a test that failed":        {result: Result{Result: run.Result{ExitCode: 1}, Report: named}},
+		"one that hides its code":   {result: Result{Report: testoutput.Report{Counts: testoutput.Counts{Failed: 1}}}},
+		"red":                       {result: Result{Result: run.Result{ExitCode: 1}, Report: named}, why: "red", want: true},
+		"red, but killed":           {result: exit(137), why: "red", passedElsewhere: true},
 		"one that needs a server":   {result: Result{Result: run.Result{ExitCode: 1}, Report: named}, open: true, passedElsewhere: true},
 		"red, with the server up":   {result: exit(1), open: true, why: "red", passedElsewhere: true, want: true},
 		"red, with the server down": {result: exit(1), open: true, why: "red"},

@@ -62,6 +62,9 @@ type Command struct {
 	Trusted []string
 	// Hook, unless nil, says that Line runs a git hook, and lists where that lies.
 	Hook []string
+
+	// onlySetsUp says that it is run to try the set-up, and so without services, which may need that set-up.
+	onlySetsUp bool
 }
 
 // A Result has a Failure only if the command did not run to its end, whatever its exit code.
@@ -245,9 +248,12 @@ func (r *Runner) launch(ctx context.Context, q request) (run.Dispatch, error) {
 	}()
 	d, err := r.supervisor.Command(ctx, key, func(d *run.DispatchStarted, job *dispatch.Job) (err error) {
 		// A service may need a set-up, which takes a turn of its own.
-		if err := r.serve(ctx, job, q.Tree, q.Author); err != nil {
-			return err
+		if !q.onlySetsUp {
+			if err := r.serve(ctx, job, q.Tree, q.Author); err != nil {
+				return err
+			}
 		}
+		q.services = job.Services
 		if endTurn, err = r.awaitTurn(ctx, q, sharesLoopback(q.allowed)); err != nil {
 			return err
 		}
@@ -255,6 +261,9 @@ func (r *Runner) launch(ctx context.Context, q request) (run.Dispatch, error) {
 			return err
 		}
 		d.Warm = warm.setUp || warm.built
+		if file := r.memoryOf(q); file != "" {
+			r.mark(begun, filepath.Base(file))
+		}
 		return r.prepare(ctx, d, job, c, q)
 	})
 	if err != nil {

@@ -117,28 +117,31 @@ func (r *Runner) servicesTree(ctx context.Context, commit string) (string, error
 	if commit == "" {
 		return "", run.Refuse(schemas.Blocked, "Nothing was run, since services start only from a commit of your own, and this code shares none with your default branch.")
 	}
+	dir := disk.Resolved(filepath.Join(r.home(), servicesPrefix+text.Digest(commit)))
+	name, err := r.makeServicesTree(ctx, dir, commit)
+	if err != nil || !slices.ContainsFunc(r.served.services, func(s config.Service) bool { return s.SetUp }) {
+		return dir, err
+	}
+	return dir, r.SetUp(ctx, "setup-services-"+name, dir, r.served.worktree)
+}
+
+// makeServicesTree returns a name that tells this making of the tree from an earlier one, whose set-up the journal has.
+func (r *Runner) makeServicesTree(ctx context.Context, dir, commit string) (name string, err error) {
 	r.served.making.Lock()
 	defer r.served.making.Unlock()
-	dir := disk.Resolved(filepath.Join(r.home(), servicesPrefix+text.Digest(commit)))
-	// The name tells this making of the tree from an earlier one, whose set-up the journal has.
 	named := dir + ".name"
-	if !disk.Exists(named) {
-		project := workspace.Project{Dir: r.journal.Store.Root(), Copy: r.served.worktree.Copy}
-		content, err := project.At(ctx, commit)
-		if err == nil {
-			err = project.Make(ctx, dir, content)
-		}
-		if err == nil {
-			err = disk.Write(named, []byte(rand.Text()[:8]))
-		}
-		if err != nil {
-			return "", err
-		}
+	if disk.Exists(named) {
+		return disk.Text(named), nil
 	}
-	if !slices.ContainsFunc(r.served.services, func(s config.Service) bool { return s.SetUp }) {
-		return dir, nil
+	project := workspace.Project{Dir: r.journal.Store.Root(), Copy: r.served.worktree.Copy}
+	content, err := project.At(ctx, commit)
+	if err == nil {
+		err = project.Make(ctx, dir, content)
 	}
-	return dir, r.SetUp(ctx, "setup-services-"+disk.Text(named), dir, r.served.worktree)
+	if name = rand.Text()[:8]; err == nil {
+		err = disk.Write(named, []byte(name))
+	}
+	return name, err
 }
 
 func (r *Runner) discardServicesTrees(ctx context.Context) error {

@@ -79,12 +79,12 @@ func (r *Runner) lend(ctx context.Context, key, dir string, q request) error {
 		}
 	}
 	// A copy that was cut short leaves this file.
-	begun := filepath.Join(r.home(), key)
-	defer os.Remove(begun)
-	if s == nil || s.Bound || s.AboutGit || !disk.Exists(begun) && s.Meets(dir) {
+	copying := filepath.Join(r.home(), key)
+	defer os.Remove(copying)
+	if s == nil || s.Bound || s.AboutGit || !disk.Exists(copying) && s.Meets(dir) {
 		return nil
 	}
-	if err := disk.Write(begun, nil); err != nil {
+	if err := disk.Write(copying, nil); err != nil {
 		return err
 	}
 	if err := s.LayIn(ctx, r.placeOf(dir)); errors.Is(err, workspace.ErrSpoiled) {
@@ -92,7 +92,7 @@ func (r *Runner) lend(ctx context.Context, key, dir string, q request) error {
 	} else if err != nil {
 		return err
 	}
-	_ = os.Remove(begun)
+	_ = os.Remove(copying)
 	return r.supervisor.Recall(key, run.DispatchStarted{Command: q.Line, Remembered: &s.Origin}, run.Result{}, nil)
 }
 

@@ -13,6 +13,7 @@ import (
 
 	"okstra/internal/config"
 	"okstra/internal/git"
+	"okstra/internal/services"
 	"okstra/internal/workspace"
 )
 
@@ -51,6 +52,8 @@ type request struct {
 	trial bool
 	// scratch, unless empty, marks an altered tree that is built from scratch. It names the tree that was altered.
 	scratch string
+	// services, once it is about to run, are those of the lines before it too.
+	services *services.Plan
 }
 
 func (r *Runner) request(ctx context.Context, c Command) (request, error) {
@@ -96,7 +99,8 @@ func (r *Runner) fromScratch(ctx context.Context, q request) (request, error) {
 	return anew, err
 }
 
-// sources names those whose code runs with q: its commits, and what no commit accounts for.
+// sources names all that has a hand in what q builds: its commits, what no commit accounts for, and its surroundings.
+// Those tell apart a stranger's downloads, and a trial that had the operator's secrets.
 func (r *Runner) sources(q request) []string {
 	t := q.Tree
 	sources := []string{cmp.Or(t.Commit, "marked "+t.Marked.ID())}
@@ -113,7 +117,7 @@ func (r *Runner) sources(q request) []string {
 	if q.Author == Claim {
 		sources = append(sources, "claims")
 	}
-	return sources
+	return append(sources, "in "+r.surroundings(q))
 }
 
 // key names all that the result depends on.
