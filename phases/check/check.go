@@ -6,6 +6,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"strings"
 
 	"okstra/internal/git"
 	"okstra/internal/lang/say"
@@ -91,14 +92,14 @@ func (result *Result) check(ctx context.Context, project *store.Store, r Request
 	if err != nil {
 		return err
 	}
-	if leftOut != nil {
+	if len(leftOut) > 0 {
 		terms.note("Left out, since they look like secrets: %s.", some(leftOut, mostNamed))
 	}
 	for _, note := range terms.notes {
 		w.Note(note)
 	}
 	result.Notes = terms.notes
-	return conduct(ctx, project, terms, w, func(l *lead.Lead) error {
+	judge := func(l *lead.Lead) error {
 		l.Runner.Stranger, l.Runner.Unread, l.Runner.Again = terms.stranger, terms.Unread, r.Command()
 		if l.Runner.Recheck = r.Recheck; s.Uncommitted {
 			l.Runner.Uncommitted = s.Head
@@ -109,7 +110,21 @@ func (result *Result) check(ctx context.Context, project *store.Store, r Request
 			result.take(a)
 		}
 		return err
-	})
+	}
+	err = conduct(ctx, project, terms, w, judge)
+	if refusal, refused := errors.AsType[run.Refusal](err); !refused || !terms.setupOptional || !strings.Contains(refusal.Message, terms.Worktree.Setup) {
+		return err
+	}
+	// The operator asked for no set-up, and their commands may need none.
+	before := *result
+	terms.note("The set-up that okstra chose failed, so the commands ran without it: %s", terms.Worktree.Setup)
+	if terms.Worktree.Setup = ""; conduct(ctx, project, terms, w, judge) != nil || !result.lacksNothing() {
+		*result = before
+		return err
+	}
+	w.Note(terms.notes[len(terms.notes)-1])
+	result.Notes = terms.notes
+	return nil
 }
 
 // conduct gives do a lead whose journal lasts no longer than the call.

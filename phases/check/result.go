@@ -39,6 +39,8 @@ type Result struct {
 	Warnings []string      `json:"warnings,omitempty"`
 	// Notes say where the commands came from, and what was left out.
 	Notes []string `json:"notes,omitempty"`
+	// redBefore says that a command fails without the change too.
+	redBefore bool
 }
 
 // A Subject is the change that was checked.
@@ -71,12 +73,18 @@ func (r Result) Stopped(err error) Result {
 
 func (r *Result) take(a assess.Assessment) {
 	r.Verdict, r.Proof, r.Tests, r.Ran = verdictOf(a.Judgement), cmp.Or(a.Proof, schemas.ProofNone), a.Tests, a.Ran
+	r.redBefore = slices.ContainsFunc(a.Evidence.Checks, func(c gate.Check) bool { return c.FailsOnBase })
 	r.Unheld, r.Waived, r.Warnings = a.Unheld, a.Waived, slices.Concat(a.Risks, a.Warnings)
 	r.Warnings = slices.DeleteFunc(r.Warnings, func(w string) bool { return slices.Contains(a.Tests.Repeated, w) })
 	r.Failures = list.Map(a.Failures, func(f gate.Failure) Failure {
 		ran, _ := list.Find(a.Evidence.Checks, func(c gate.Check) bool { return c.Failure().Text == f.Text })
 		return Failure{Kind: f.Kind, Text: f.Text, Command: f.Command, Output: f.Output, Waivable: f.Hit != nil, Tests: ran.Failing}
 	})
+}
+
+// lacksNothing reports whether the commands had all that they need: the head passes, or else the base does.
+func (r Result) lacksNothing() bool {
+	return r.Verdict != Blocked && !r.redBefore && (r.Verdict != Fail || r.Tests.Passed > 0)
 }
 
 func verdictOf(j gate.Judgement) Verdict {

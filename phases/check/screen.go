@@ -26,8 +26,8 @@ type Screen struct {
 	Request *Request
 }
 
-// mostDetail is the longest that a list or an output gets.
-const mostDetail = 20
+// mostDetail is the longest that a list or an output gets, and mostListed the most names in a sentence.
+const mostDetail, mostListed = 20, 5
 
 // Lines draws r with as much detail as fits.
 func (s Screen) Lines(r Result) (lines []string) {
@@ -60,9 +60,9 @@ func (s Screen) draw(r Result, most int) []string {
 	p.Gap()
 	p.failures(r)
 	for _, g := range groups(r.Tests) {
-		p.names(g.mark, g.caption, list.Map(g.tests, nameOf))
+		p.names(g.mark, g.caption, briefly(g.tests))
 	}
-	p.names(page.Alert, "No test holds these lines", list.Map(r.Unheld, placeOf))
+	p.names(page.Alert, "No test holds these lines", list.Map(r.Unheld, gate.Lines.String))
 	p.each(page.Alert, list.Map(r.Waived, gate.Waived.String))
 	p.each(page.Alert, r.Warnings)
 	p.Gap()
@@ -138,13 +138,30 @@ func testsLine(t gate.Tests) string {
 	return say.F("Tests: %s.", say.Join(slices.Insert(counts, 0, say.F("%d passed", t.Passed)), ", "))
 }
 
-func nameOf(id testoutput.ID) string { return strings.TrimSpace(id.Suite + " " + id.Name) }
-
-func placeOf(l gate.Lines) string {
-	if l.Last > l.First {
-		return fmt.Sprintf("%s:%d-%d", l.File, l.First, l.Last)
+// briefly names tests, with the cases of each as one, and a suite only where it changes.
+func briefly(ids []testoutput.ID) (names []string) {
+	var families []testoutput.ID
+	members := map[testoutput.ID][]testoutput.ID{}
+	for _, id := range ids {
+		family := id.Family()
+		if members[family] == nil {
+			families = append(families, family)
+		}
+		members[family] = append(members[family], id)
 	}
-	return fmt.Sprintf("%s:%d", l.File, l.First)
+	for i, id := range families {
+		count := ""
+		if n := len(members[id]); n > 1 {
+			count = fmt.Sprintf(" (×%d)", n)
+		} else {
+			id = members[id][0]
+		}
+		if i > 0 && id.Name != "" && families[i-1].Suite == id.Suite {
+			id.Suite = ""
+		}
+		names = append(names, gate.NameOf(id)+count)
+	}
+	return names
 }
 
 // point writes a sentence of okstra's after its mark.
@@ -173,7 +190,7 @@ func (p sheet) each(mark string, sentences []string) {
 
 func (p sheet) names(mark, caption string, names []string) {
 	if len(names) > 0 {
-		p.point(mark, page.Plain, say.F("%s: %s", caption, some(names, p.most)))
+		p.point(mark, page.Plain, say.F("%s: %s", caption, some(names, min(p.most, mostListed))))
 	}
 }
 
@@ -192,17 +209,17 @@ func (p sheet) failures(r Result) {
 		}
 		tests, rest := fitting(p, f.Tests)
 		for _, test := range tests {
-			p.Hang("  ", "  ", page.Bad, nameOf(test.ID))
+			p.Hang("  ", "  ", page.Bad, gate.NameOf(test.ID))
 			p.output(ends(filled(test.Said), p.most))
 		}
 		rest()
 	}
 	rest()
-	p.names(page.Failed, "Broken tests", list.Map(list.Where(r.Tests.Broken, func(id testoutput.ID) bool {
+	p.names(page.Failed, "Broken tests", briefly(list.Where(r.Tests.Broken, func(id testoutput.ID) bool {
 		return !slices.ContainsFunc(r.Failures, func(f Failure) bool {
 			return slices.ContainsFunc(f.Tests, func(t testoutput.Test) bool { return t.ID == id && t.Said != "" })
 		})
-	}), nameOf))
+	})))
 }
 
 // filled returns the lines of an output, but for blank ones, rules and underlines.

@@ -19,7 +19,9 @@ import (
 type terms struct {
 	config.Judging
 	stranger bool
-	notes    []string
+	// setupOptional marks a set-up that okstra chose, for commands that the operator did.
+	setupOptional bool
+	notes         []string
 }
 
 func (t *terms) note(format string, args ...any) { t.notes = append(t.notes, say.F(format, args...)) }
@@ -65,6 +67,7 @@ func (t *terms) propose(ctx context.Context, repo git.Repo, s subject.Subject) e
 	p := forBoth(at[0], at[1])
 	if len(t.QA) > 0 { // the operator's own commands may need none
 		p.Setup = p.Undeclined(repo.Dir).Setup
+		t.setupOptional = p.Setup != ""
 	}
 	return t.adopt(p)
 }

@@ -85,7 +85,7 @@ var (
 		`(?:jest|vitest|vite|ava|karma|playwright|cypress|babel)\.(?:config|conf|setup|workspace)\.\w+|tsconfig[\w.-]*\.json|\.(?:mocharc|taprc|nycrc|c8rc|babelrc|proverc)[\w.]*|nextest\.toml)$`)
 	prose   = text.Pattern(`(?i)\.(?:md|markdown|mdx|rst|adoc|txt|pod|rdoc|[1-9])$|(?:^|/)(?:readme|licen[cs]e|copying|notice|authors|change(?:s|log)|news|history|contributors|codeowners)(?:-\w+)?$`)
 	foreign = text.Pattern(`(?:^|/)(?:vendor|node_modules|third_party|\.venv|site-packages)/`)
-	aside   = text.Pattern(`(?:^|/)(?:_?examples?|benches|benchmarks?|\.[^/]+)/|^(?:docs?|dist|fuzz)/` +
+	aside   = text.Pattern(`(?:^|/)(?:_?examples?|benches|benchmarks?|\.[^/]+)/|^(?:docs?|dist|fuzz(?:ing|ers?)?)/` +
 		`|(?:^|/)(?:\.[^/]*|setup\.py|noxfile\.py|build\.rs)$|\.(?:config|stories|bench|min|d)\.[cm]?[jt]sx?$|\.pb\.go$|_pb2(?:_grpc)?\.py$`)
 	generated = text.Pattern(`(?m)^\W*(?:Code generated .* DO NOT EDIT|@generated\b)`)
 )

@@ -40,3 +40,4 @@
 "The %s part is not tested, since %s is not installed.": "%s 부분은 테스트하지 않습니다. 설치되지 않은 프로그램: %s."
 "Nothing was waived, since not all that is wrong can be.": "면제할 수 없는 문제가 있어 아무것도 면제하지 않았습니다."
 "The waiver is kept in %s. Delete that to take it back.": "면제를 저장한 곳: %s. 되돌리려면 그 파일을 지우세요."
+"The set-up that okstra chose failed, so the commands ran without it: %s": "okstra가 고른 준비 명령이 실패하여 그것 없이 실행했습니다: %s"

@@ -15,6 +15,7 @@ const (
 	bats   = "bats"
 	maven  = "mvn"
 	gradle = "gradle"
+	meson  = "meson test"
 )
 
 // A call is one program that a command line runs.
@@ -33,7 +34,7 @@ var (
 	programs = map[string]string{
 		"go test": goTest, "cargo test": cargo, "bun test": bun, "pytest": pytest, "py.test": pytest, "-m unittest": unittest, "node --test": nodeTest,
 		"jest": jest, "vitest": vitest, "mocha": mocha, "rspec": rspec, "phpunit": phpunit, "ctest": ctest, "prove": prove, "bats": bats,
-		"mvn": maven, "mvnw": maven, "gradle": gradle, "gradlew": gradle,
+		"mvn": maven, "mvnw": maven, "gradle": gradle, "gradlew": gradle, "meson test": meson,
 	}
 )
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/code/shell"
 	"okstra/internal/list"
 	"okstra/internal/text"
 )
@@ -24,14 +25,17 @@ func Only(line string, report Report, ids []ID) (string, bool) {
 		wanted[id] = true
 	}
 	tests := list.Where(report.Tests, func(t Test) bool { return wanted[t.ID] })
+	for _, id := range ids { // a whole suite need have no result of its own
+		if id.Name == "" && !slices.ContainsFunc(tests, func(t Test) bool { return t.ID == id }) {
+			if member, found := list.Find(report.Tests, func(t Test) bool { return t.Suite == id.Suite }); found {
+				tests = append(tests, Test{ID: id, File: member.File})
+			}
+		}
+	}
 	if len(tests) < len(wanted) {
 		return "", false
 	}
-	n := narrowing{line: line, tests: tests}
-	calls, _ := callsOf(line)
-	if direct := list.Where(calls, func(c call) bool { return c.runner != "" }); len(direct) == 1 {
-		n.call = direct[0]
-	}
+	n := narrowing{line: line, tests: tests, call: soleCall(line)}
 	narrowed := n.byArguments(report.Runners[0])
 	if narrowed == "" {
 		narrowed = n.byEnvironment(report.Runners[0])
@@ -40,6 +44,46 @@ func Only(line string, report Report, ids []ID) (string, bool) {
 		return "", false
 	}
 	return narrowed, true
+}
+
+func soleCall(line string) call {
+	calls, _ := callsOf(line)
+	if direct := list.Where(calls, func(c call) bool { return c.runner != "" }); len(direct) == 1 {
+		return direct[0]
+	}
+	return call{}
+}
+
+// OnlyFiles is [Only] for whole files, of a runner that gives each a process of its own and is told which to run.
+func OnlyFiles(line string, files []string) (string, bool) {
+	c := soleCall(line)
+	ending, known := map[string]string{prove: ".t", bats: ".bats"}[c.runner]
+	if !known || len(files) == 0 || strings.Contains(line, "cd ") || slices.ContainsFunc(files, func(file string) bool { return path.Ext(file) != ending }) {
+		return "", false
+	}
+	covers := func(arg, file string) bool {
+		matches, _ := path.Match(path.Clean(arg), file) // a bad pattern matches nothing
+		return matches || path.Dir(file) == path.Clean(arg) || strings.HasPrefix(file, path.Clean(arg)+"/") && (c.has("-r", "--recurse", "--recursive") || c.has("-lr", "-rl", "-br"))
+	}
+	var args []string
+	edits := c.without(func(i int, arg string) bool {
+		if arg == "" || c.words[i-1].Text == "-I" || !slices.ContainsFunc(files, func(file string) bool { return covers(arg, file) }) {
+			return false
+		}
+		args = append(args, arg)
+		return true
+	})
+	if c.runner == prove && !slices.ContainsFunc(c.words[c.args:], func(w shell.Word) bool { return !strings.HasPrefix(w.Text, "-") }) {
+		args, edits = []string{"t"}, []edit{c.last("")}
+	}
+	// A file that the line does not run must not begin to count.
+	if slices.ContainsFunc(files, func(file string) bool {
+		return !slices.ContainsFunc(args, func(arg string) bool { return covers(arg, file) })
+	}) {
+		return "", false
+	}
+	edits[0].text = " " + quoted(files)
+	return apply(line, edits), true
 }
 
 type narrowing struct {
@@ -110,6 +154,12 @@ func (n narrowing) byArguments(runner string) string {
 	case c.runner == bats && runner == tap && !c.has("-f", "--filter"):
 		names := exactly(n.each(nameOf))
 		return with(names, c.first("-f "+text.ShellQuote(names)))
+	case c.runner == prove && runner == tap:
+		line, _ := OnlyFiles(n.line, n.each(suiteOf))
+		return line
+	case c.runner == meson && runner == junit && !slices.ContainsFunc(n.tests, func(t Test) bool { return !plainWord().MatchString(t.Name) }):
+		names := quoted(n.each(nameOf))
+		return with(names, c.last(names))
 	case c.runner == maven && runner == junit && !c.has("-Dtest"):
 		classes := strings.Join(n.each(suiteOf), ",")
 		return with(classes, c.first(text.ShellQuote("-Dtest="+classes)+" -DfailIfNoTests=false -Dsurefire.failIfNoSpecifiedTests=false"))

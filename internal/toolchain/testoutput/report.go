@@ -1,5 +1,11 @@
 package testoutput
 
+import (
+	"strings"
+
+	"okstra/internal/text"
+)
+
 // A Status is how one test ended.
 type Status string
 
@@ -23,6 +29,21 @@ type ID struct {
 	// Suite is its package, file or class. An empty Name stands for all of the suite, as when that did not build.
 	Suite string `json:"suite,omitempty"`
 	Name  string `json:"name,omitempty"`
+}
+
+// ordinal ends the name of a test that is known only by its place: a data set of PHPUnit's, or a point of TAP.
+var ordinal = text.Pattern(` with data set #\d+$|(?:^| > )test \d+$`)
+
+// Numbered reports whether the test gets another name when one is added before it.
+func (id ID) Numbered() bool { return ordinal().MatchString(id.Name) }
+
+// Family returns the test that id is a case of, or else id.
+func (id ID) Family() ID {
+	id.Name, _, _ = strings.Cut(ordinal().ReplaceAllString(id.Name, ""), " with data set ")
+	if name, _, _ := strings.Cut(id.Name, "["); !strings.Contains(name, " ") && name != "" {
+		id.Name, _, _ = strings.Cut(name, "/")
+	}
+	return id
 }
 
 // A Test is the result of one test.

@@ -44,6 +44,9 @@ type tapText struct {
 	empty bool
 	// suite is the file that prove has named.
 	suite string
+	// heading is the comment that tape puts before the assertions of a test. Where subtests are announced, comments are only output.
+	heading   string
+	announces bool
 }
 
 func (t *tapText) read(line string) {
@@ -65,6 +68,9 @@ func (t *tapText) read(line string) {
 		t.point(len(m[1]), m[2] == "", m[3], m[4])
 	} else if t.now != nil {
 		t.other(trimmed)
+		if title, ok := strings.CutPrefix(line, "# "); ok && t.marked && t.suite == "" {
+			t.heading = text.Head(title, longestName)
+		}
 	}
 }
 
@@ -117,7 +123,7 @@ func (t *tapText) other(line string) {
 		t.open().runner = nodeTest
 		t.end()
 	case strings.HasPrefix(line, "# Subtest"):
-		t.last = nil
+		t.last, t.announces = nil, true
 	case strings.HasPrefix(line, "#"):
 		if t.comments.add(strings.TrimPrefix(line[1:], " ")); t.last != nil && t.last.status == Fail {
 			t.last.said.add(strings.TrimSpace(line[1:]))
@@ -150,8 +156,8 @@ func (t *tapText) diagnostic(line, trimmed string) bool {
 	return true
 }
 
-func (t *tapText) point(indent int, ok bool, ordinal, rest string) {
-	if indent == 0 && t.planned && (t.trailing || t.points >= t.plan && ordinal == "1") {
+func (t *tapText) point(indent int, ok bool, place, rest string) {
+	if indent == 0 && t.planned && (t.trailing || t.points >= t.plan && place == "1") {
 		t.end()
 	}
 	t.open()
@@ -166,7 +172,10 @@ func (t *tapText) point(indent int, ok bool, ordinal, rest string) {
 	}
 	test.name = tapUnescaper.Replace(tapTime().ReplaceAllString(strings.TrimSpace(test.name), ""))
 	if test.name == "" && test.status == Fail {
-		test.name = "test " + ordinal // it has nothing else to be known by
+		test.name = "test " + place // it has nothing else to be known by
+	}
+	if t.heading != "" && !t.announces && !t.planned && test.name != "" && !strings.Contains(test.name, t.heading) {
+		test.name = t.heading + " > " + test.name
 	}
 	if test.group, t.empty = t.empty, false; t.suite != "" && ok {
 		t.hide()

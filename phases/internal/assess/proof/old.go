@@ -50,6 +50,7 @@ func (r prover) compare(ctx context.Context, ran gate.Checks) (gate.Comparison, 
 		j.edits = append(j.edits, p.edits...)
 	}
 	onlyAdds := !slices.ContainsFunc(j.pieces, func(p *piece) bool { return p.harness || !testscan.OnlyAdds(p.testsAlone()) })
+	onlyCreates := !slices.ContainsFunc(j.pieces, func(p *piece) bool { return !p.Created })
 	stopped, covered := slices.ContainsFunc(ran, gate.Check.Stops), map[testoutput.ID]bool{}
 	checks := r.AtHead(r.Config)
 	for _, isSuite := range []bool{true, false} { // the config's commands go first, and may leave nothing for the others
@@ -62,7 +63,8 @@ func (r prover) compare(ctx context.Context, ran gate.Checks) (gate.Comparison, 
 				continue
 			}
 			known := !j.head.byExitCode() && !j.head.Report.Cut
-			if stopped || len(j.pieces) == 0 || onlyAdds && known || !isSuite && !j.mayHaveOldTests() {
+			_, isApart := j.filesApart(j.pieces)
+			if stopped || len(j.pieces) == 0 || (onlyAdds || onlyCreates && isApart) && known || !isSuite && !j.mayHaveOldTests() {
 				j.name(observation{})
 			} else if old, judged := j.judge(); judged {
 				j.name(old)
@@ -184,9 +186,23 @@ func (j *jury) judge() (old observation, judged bool) {
 // apart are the runners that give each file or package a process of its own, so that an edit to one cannot sway the tests of another.
 var apart = []string{"go test", "jest", "vitest", "node --test"}
 
+// filesApart returns the command for just those pieces, if each is a file of tests that can sway no other.
+func (j *jury) filesApart(pieces []*piece) (string, bool) {
+	return testoutput.OnlyFiles(j.whole, list.Map(pieces, func(p *piece) string { return p.Path }))
+}
+
 // firstRun runs the old tests as they were written: if it can, only those of the suites that the change edits.
 func (j *jury) firstRun() observation {
 	report := j.head.Report
+	if _, isApart := j.filesApart(j.pieces); isApart && j.base == nil {
+		if line, ok := j.filesApart(list.Where(j.pieces, func(p *piece) bool { return !p.Created })); ok {
+			j.line = line
+			if old := j.run(blend{}, once); old.passed() && !old.byExitCode() {
+				return old
+			}
+			j.line = j.whole // a successor may lie in any file
+		}
+	}
 	plain := !slices.ContainsFunc(j.pieces, func(p *piece) bool { return p.harness || p.Deleted || !p.Created && len(testsOf(p.Path, p.Old)) == 0 })
 	if plain && report.Named && len(report.Runners) == 1 && slices.Contains(apart, report.Runners[0]) {
 		var suites []testoutput.ID
@@ -314,8 +330,8 @@ func (j *jury) name(old observation) {
 	}
 	isAdded, listed := setOf(added), was.Report.Named && !was.Report.Cut
 	for _, t := range head.Tests {
-		reached := listed && (suites[t.Suite] || j.line == j.whole && !was.fails(t.ID))
-		if t.Status == testoutput.Pass && t.Name != "" && before[t.ID] == "" && (reached || isAdded[ownName(t.Name)]) {
+		reached := listed && (t.Suite != "" && suites[t.Suite] || j.line == j.whole && !was.fails(t.ID))
+		if t.Status == testoutput.Pass && t.Name != "" && before[t.ID] == "" && (reached || isAdded[ownName(t.Name)] || j.isWritten(t)) {
 			j.New = append(j.New, t.ID)
 		}
 		if t.Status != testoutput.Skip {
@@ -327,6 +343,17 @@ func (j *jury) name(old observation) {
 			j.Gone = append(j.Gone, t.ID)
 		}
 	}
+}
+
+// isWritten reports whether the change brings a test's file, or, if the runner names none, its name in quotes.
+func (j *jury) isWritten(t testoutput.Test) bool {
+	if t.Suite != "" || t.File != "" {
+		return slices.ContainsFunc(j.pieces, func(p *piece) bool { return p.Created && p.Path == t.File })
+	}
+	has := func(content string) bool {
+		return strings.Contains(content, t.Name+`"`) || strings.Contains(content, t.Name+"'")
+	}
+	return slices.ContainsFunc(j.pieces, func(p *piece) bool { return has(p.New) }) && !slices.ContainsFunc(j.pieces, func(p *piece) bool { return has(p.Old) })
 }
 
 // failsAgain confirms a failure on the base, and notes a test that it shows to be flaky.

@@ -76,6 +76,8 @@ func codeLines(file, lines string) (n int) {
 
 var (
 	dependencies = text.Pattern(`(?:[.-]lock(?:b|\.json|\.yaml)?|(?:^|/)(?:go\.sum|Pipfile|Gemfile|cpanfile|setup\.py|[\w-]*requirements[\w-]*\.txt)|\.gemspec)$`)
+	// ownVersion is what a release changes in a build file.
+	ownVersion = text.Pattern(`(?i)(version(?:_major|_minor|_patch)?\W{1,8})\d[\d._]*`)
 	// In a manifest of sections, these say which tests are run, and how.
 	runningSection = text.Pattern(`(?m)^\[+(?:test\]|\S*(?:pytest|tox|nox|hatch\.envs|poe|taskipy|pdm\.scripts))`)
 	runningKey     = text.Pattern(`(?m)^(?:test|doctest|harness|autotests|required-features|default-members|default|members|exclude)\s*=`)
@@ -89,6 +91,8 @@ func keptOf(c source.Change) string {
 	case dependencies().MatchString(c.Path), name == "go.mod" && !c.Created, c.Created && (name == "package.json" || name == "Cargo.toml"):
 		return c.New
 	case c.Created:
+	case ownVersion().ReplaceAllString(c.Old, "$1") == ownVersion().ReplaceAllString(c.New, "$1"):
+		return c.New
 	case name == "package.json", name == "composer.json":
 		return withKeysOf(c.New, c.Old)
 	case name == "pyproject.toml", name == "setup.cfg", name == "Cargo.toml":

@@ -142,10 +142,7 @@ func (w *witness) tell(red observation, added map[string]bool) {
 
 // isIn reports whether the words of a text hold the name of a test. One that is a sentence may begin with those of the groups around it.
 func isIn(t testoutput.Test, words map[string]bool) bool {
-	name, _, _ := strings.Cut(t.Name, "[")
-	if !strings.Contains(name, " ") {
-		name, _, _ = strings.Cut(name, "/")
-	}
+	name, _, _ := strings.Cut(t.Family().Name, "[")
 	var own []string
 	for _, word := range source.Words(name) {
 		own = append(own, word)

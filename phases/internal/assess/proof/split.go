@@ -24,8 +24,6 @@ type split struct {
 	Named []string
 	// Inline are the source files whose own tests changed. One is in Product only if its other code changed too, and else in Tests.
 	Inline []source.Change
-	// Existing are those of Tests, Harness and Inline that the base has, but for Named. With none, the old tree has no test that the head lacks.
-	Existing []string
 }
 
 // A naming is what is said of a change's files: by its author, and by the commands that must pass.
@@ -53,9 +51,8 @@ func (r prover) split(ctx context.Context) (split, error) {
 
 func (n naming) split(files []source.Change) (s split) {
 	for _, c := range files {
-		existing := !c.Created
 		switch {
-		case source.IsHarness(c.Path), isScript(c) && (existing || source.RoleOf(c.Path) != source.Test) && slices.ContainsFunc(n.commands, func(line string) bool { return shell.RunsScript(line, c.Path) }):
+		case source.IsHarness(c.Path), isScript(c) && (!c.Created || source.RoleOf(c.Path) != source.Test) && slices.ContainsFunc(n.commands, func(line string) bool { return shell.RunsScript(line, c.Path) }):
 			s.Harness = append(s.Harness, c.Path)
 		case source.RoleOf(c.Path) == source.Test:
 			s.Tests = append(s.Tests, c.Path)
@@ -66,12 +63,9 @@ func (n naming) split(files []source.Change) (s split) {
 				s.Tests = append(s.Tests, c.Path)
 			}
 		case n.callsTest(c, files):
-			s.Tests, s.Named, existing = append(s.Tests, c.Path), append(s.Named, c.Path), false
+			s.Tests, s.Named = append(s.Tests, c.Path), append(s.Named, c.Path)
 		default:
-			s.Product, existing = append(s.Product, c.Path), false
-		}
-		if existing {
-			s.Existing = append(s.Existing, c.Path)
+			s.Product = append(s.Product, c.Path)
 		}
 	}
 	return s
@@ -148,20 +142,4 @@ func (r prover) redTree(s split) runner.Tree {
 		maps.Copy(red.Written, source.RedFiles(files))
 	}
 	return red
-}
-
-// oldTree is the head's product, with the base's tests and harness.
-func (r prover) oldTree(s split) runner.Tree {
-	old := r.at(r.Head)
-	old.From = r.Base
-	old.Paths = slices.DeleteFunc(s.whole(s.Tests, s.Harness), func(name string) bool { return slices.Contains(s.Named, name) })
-	for _, c := range s.Inline {
-		if old.Written == nil {
-			old.Written = map[string]string{}
-		}
-		if !c.Deleted {
-			old.Written[c.Path] = source.WithTestsOf(c.New, c.Old)
-		}
-	}
-	return old
 }

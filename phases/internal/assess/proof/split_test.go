@@ -17,7 +17,7 @@ func TestAFileIsATestByWhatIsSaidAndWhatRuns(t *testing.T) {
 		strict        bool
 		want          string
 	}{
-		"by convention":                    {file: source.Change{Path: "tests/test_cart.py"}, want: "tests existing"},
+		"by convention":                    {file: source.Change{Path: "tests/test_cart.py"}, want: "tests"},
 		"data called spec":                 {file: source.Change{Path: "api/spec.json"}, want: "product"},
 		"code called spec":                 {file: source.Change{Path: "spec.py"}, want: "product"},
 		"code called spec, named and run":  {file: source.Change{Path: "spec.py"}, command: "python spec.py", list: "spec.py", want: "tests named"},
@@ -27,20 +27,20 @@ func TestAFileIsATestByWhatIsSaidAndWhatRuns(t *testing.T) {
 		"a new file that is named":         {file: source.Change{Path: "probe.py", Created: true}, list: "probe.py", want: "tests named"},
 		"a new script that is the command": {file: source.Change{Path: "check.sh", Created: true}, command: "sh check.sh", want: "tests named"},
 		"new code that a command builds":   {file: source.Change{Path: "sums.c", Created: true}, command: "cc sums.c t.c", want: "product"},
-		"a manifest":                       {file: source.Change{Path: "web/package.json"}, want: "harness existing"},
-		"a script that qa runs":            {file: source.Change{Path: "ci.sh"}, want: "harness existing"},
-		"a script that make test runs":     {file: source.Change{Path: "tools/all.sh"}, want: "harness existing"},
+		"a manifest":                       {file: source.Change{Path: "web/package.json"}, want: "harness"},
+		"a script that qa runs":            {file: source.Change{Path: "ci.sh"}, want: "harness"},
+		"a script that make test runs":     {file: source.Change{Path: "tools/all.sh"}, want: "harness"},
 		"a script that qa examines":        {file: source.Change{Path: "greet.sh"}, want: "product"},
-		"tests inside a source file":       {file: source.Change{Path: "src/lib.rs", Old: inline, New: strings.Replace(inline, "one", "two", 1)}, want: "tests existing"},
-		"both code and tests":              {file: source.Change{Path: "src/lib.rs", Old: inline, New: strings.ReplaceAll(inline, "1", "2")}, want: "product existing"},
+		"tests inside a source file":       {file: source.Change{Path: "src/lib.rs", Old: inline, New: strings.Replace(inline, "one", "two", 1)}, want: "tests"},
+		"both code and tests":              {file: source.Change{Path: "src/lib.rs", Old: inline, New: strings.ReplaceAll(inline, "1", "2")}, want: "product"},
 	} {
 		n := naming{tests: []Test{{Command: c.command, Files: strings.Fields(c.list)}}, strict: c.strict}
 		n.commands = append(testRecipes("run:\n\t./greet.sh\ntest: all\n\t@./tools/all.sh -v\n"), "bash -e ./ci.sh", "shellcheck greet.sh; sh -n greet.sh", "[ $(./greet.sh) = hi ] && sh greet.sh | grep hi")
 		s := n.split([]source.Change{cart, c.file})
 		var got []string
-		for i, files := range [][]string{s.Product, s.Tests, s.Harness, s.Named, s.Existing} {
+		for i, files := range [][]string{s.Product, s.Tests, s.Harness, s.Named} {
 			if slices.Contains(files, c.file.Path) {
-				got = append(got, strings.Fields("product tests harness named existing")[i])
+				got = append(got, strings.Fields("product tests harness named")[i])
 			}
 		}
 		if strings.Join(got, " ") != c.want {

@@ -98,6 +98,7 @@ func (j *jury) succeed(b blend, old observation, suspects []testoutput.Test) {
 		}))
 	}
 	l := j.lineage(old, now, b.names)
+	var loosened []testoutput.Test
 	// prove takes out the suspects with a successor that fails in a blend, each time that it is run.
 	prove := func(in blend) {
 		proved := func(o observation) func(testoutput.Test) bool {
@@ -105,6 +106,9 @@ func (j *jury) succeed(b blend, old observation, suspects []testoutput.Test) {
 				heirs := l.heirs(t.ID)
 				return slices.ContainsFunc(o.Failing, func(f testoutput.Test) bool {
 					isHeir := slices.ContainsFunc(heirs, func(heir testoutput.ID) bool { return f.ID == heir || f.Name == "" && f.Suite == heir.Suite })
+					if t.Numbered() && f.Name != "" {
+						isHeir = isSameCase(t, f)
+					}
 					return isHeir && (f.Status == testoutput.Fail || t.Status == testoutput.Unbuilt)
 				})
 			}
@@ -112,8 +116,11 @@ func (j *jury) succeed(b blend, old observation, suspects []testoutput.Test) {
 		if slices.ContainsFunc(suspects, proved(j.run(in, once))) {
 			o := j.run(in, toProve)
 			j.Flaky = list.Add(j.Flaky, o.Flaky...)
-			j.add(gate.Revised, list.Where(suspects, proved(o))...)
+			revised := list.Where(suspects, proved(o))
 			suspects = slices.DeleteFunc(suspects, proved(o))
+			weak := j.loosened(b, all.names, old, l, revised)
+			j.add(gate.Revised, list.Where(revised, func(t testoutput.Test) bool { return !slices.Contains(weak, t) })...)
+			loosened = append(loosened, weak...)
 		}
 	}
 	if j.suspectsWholeSuite(old) && j.unbuilt(old) { // what the head has of such a suite is all that can be built
@@ -137,7 +144,7 @@ func (j *jury) succeed(b blend, old observation, suspects []testoutput.Test) {
 		j.add(gate.Revised, list.Where(suspects, mended)...)
 		suspects = slices.DeleteFunc(suspects, mended)
 	}
-	if len(suspects) == 0 {
+	if suspects = append(suspects, loosened...); len(suspects) == 0 {
 		return
 	}
 	if was := j.onBase(); slices.ContainsFunc(suspects, func(t testoutput.Test) bool { return was.fails(t.ID) }) {
