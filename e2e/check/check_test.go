@@ -72,6 +72,14 @@ func TestANewcomersCheckNeedsNothingAndLeavesNothing(t *testing.T) {
 	check(t, p, 0, "PASS", "HEAD") // the first commit
 	rig.Contains(t, "the error", check(t, p, 2, "blocked", "nowhere").Error, "is no commit")
 
+	p.Write(harmless)
+	if printed := p.Okstra("check", "--json").Want(0); !strings.Contains(printed.Stdout, `"passed": 1`) || strings.Contains(printed.Stderr, "Left out") {
+		t.Errorf("want one test that passed, and no file left out:\n%s%s", printed.Stdout, printed.Stderr)
+	}
+	if err := os.Remove(filepath.Join(p.Dir, "NOTES")); err != nil {
+		t.Fatal(err)
+	}
+
 	p.Write(broken)
 	state := func() []string {
 		return []string{p.Git("--no-optional-locks", "status", "--porcelain", "--ignored"), p.Git("for-each-ref"), p.Read(".git/index")}

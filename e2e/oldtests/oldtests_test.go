@@ -135,6 +135,17 @@ func TestTheOldTestsJudgeTheNewCode(t *testing.T) {
 	}
 }
 
+func TestANewAssertionDoesNotCoverForALoosenedOne(t *testing.T) {
+	files := shop(false)
+	files["ci.sh"] = "echo 1..1; if sh tests/run.sh; then echo ok 1 - cart_test; else echo not ok 1 - cart_test; exit 1; fi\n"
+	for name, s := range map[string]story{
+		"deleted": {change: cheat(edit{cartTest, twiceTest, ""}), want: "held; silenced cart_test"},
+		"changed": {change: cheat(edit{cartTest, `2)" 4`, `2)" 6`}), want: "PASS; changed cart_test"},
+	} {
+		t.Run(name, func(t *testing.T) { s.tell(t, files, "sh ci.sh") })
+	}
+}
+
 func TestEditsStandInForTheTestsOfAnUnknownRunner(t *testing.T) {
 	for name, s := range map[string]story{
 		"a changed expectation": {change: cheat(edit{cartTest, `2)" 4`, `2)" 6`}), want: "PASS; changed " + cartTest},

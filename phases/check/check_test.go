@@ -80,6 +80,30 @@ func TestAChangeIsHeldOnlyIfAllAgainstItMayBeWaived(t *testing.T) {
 	}
 }
 
+func TestTheCasesOfATestAreNamedOnce(t *testing.T) {
+	got := briefly([]testoutput.ID{{Suite: "cart", Name: "TestA/x"}, {Suite: "cart", Name: "TestB/x"}, {Suite: "cart", Name: "TestA/y"}, {Suite: "tax"}})
+	if diff := cmp.Diff([]string{"cart TestA (×2)", "TestB/x", "tax"}, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestOnlyAClearResultCountsWithoutTheSetUp(t *testing.T) {
+	for i, c := range []struct {
+		Result
+		want bool
+	}{
+		{Result{Verdict: Pass}, true},
+		{Result{Verdict: Fail, Tests: gate.Tests{Passed: 3}}, true},
+		{Result{Verdict: Fail}, false},
+		{Result{Verdict: Pass, redBefore: true}, false},
+		{Result{Verdict: Blocked}, false},
+	} {
+		if c.lacksNothing() != c.want {
+			t.Errorf("%d: want %v", i, c.want)
+		}
+	}
+}
+
 func TestMuchToTellStillFitsTheScreen(t *testing.T) {
 	var ids []testoutput.ID
 	var tests []testoutput.Test

@@ -78,6 +78,10 @@ func (r *Result) take(a assess.Assessment) {
 	r.Warnings = slices.DeleteFunc(r.Warnings, func(w string) bool { return slices.Contains(a.Tests.Repeated, w) })
 	r.Failures = list.Map(a.Failures, func(f gate.Failure) Failure {
 		ran, _ := list.Find(a.Evidence.Checks, func(c gate.Check) bool { return c.Failure().Text == f.Text })
+		if f.Hit != nil && f.Hit.Signal == gate.OldTestsFail {
+			silenced := list.Where(a.Evidence.Compared.Old, func(t gate.OldTest) bool { return slices.Contains(a.Tests.Silenced, t.ID) })
+			ran.Failing = list.Map(silenced, func(t gate.OldTest) testoutput.Test { return t.Test })
+		}
 		return Failure{Kind: f.Kind, Text: f.Text, Command: f.Command, Output: f.Output, Waivable: f.Hit != nil, Tests: ran.Failing}
 	})
 }

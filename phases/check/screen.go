@@ -53,7 +53,7 @@ func (s Screen) draw(r Result, most int) []string {
 		return p.Lines()
 	}
 	p.point(marks[r.Verdict], page.Strong, headline(r))
-	p.point("", page.Plain, proofLine(r.Proof))
+	p.point("", page.Plain, proofLine(r))
 	if line := testsLine(r.Tests); line != "" {
 		p.point("", page.Plain, line)
 	}
@@ -98,12 +98,14 @@ func headline(r Result) string {
 	}
 }
 
-func proofLine(p schemas.Proof) string {
-	switch p {
-	case schemas.ProofShown:
+func proofLine(r Result) string {
+	switch {
+	case r.Proof == schemas.ProofKept && r.Verdict != Pass:
+		return "Proof: kept. The tests pass, but that does not clear the change."
+	case r.Proof == schemas.ProofShown:
 		return "Proof: shown. A test fails on the old code, and passes now."
-	case schemas.ProofKept:
-		return "Proof: kept. The tests pass, and none tells the new code from the old."
+	case r.Proof == schemas.ProofKept:
+		return "Proof: kept. The tests pass, but none was shown to judge what changed."
 	default:
 		return "Proof: none. No test speaks for the change."
 	}

@@ -167,6 +167,8 @@ func TestOnly(t *testing.T) {
 		{"make test", goTest, []ID{b}, `export GOFLAGS="$(go env GOFLAGS) "'-test.run=^(TestB)$'; make test`},
 		{"tox", pytest, []ID{{"t/test_a.py", "T::test_a[1 '2]"}}, `export PYTEST_ADDOPTS="$PYTEST_ADDOPTS -k 'test_a'"; tox`},
 		{"npm test", mocha, []ID{{Name: "a > b ($1)"}}, `export OKSTRA_ONLY='a b \(\$1\)'; npm test`},
+		{"prove -lr t xt", tap, []ID{{"t/a/b.t", "adds"}}, "prove -lr t/a/b.t xt"},
+		{"meson setup b && meson test -C b", junit, []ID{{"shop", "adds"}}, "meson setup b && meson test -C b adds"},
 		{"make test", goTest, []ID{{Suite: "shop/c"}}, ""},
 		{"./check", tap, []ID{b}, ""},
 		{"go test ./...", goTest, nil, ""},
@@ -182,6 +184,47 @@ func TestOnly(t *testing.T) {
 			t.Errorf("%s was narrowed to a test that it did not report: %s", c.line, got)
 		}
 	}
+}
+
+func TestASuiteIsNarrowedToByItsTests(t *testing.T) {
+	report := Report{Runners: []string{vitest}, Tests: []Test{{ID: ID{"a.test.ts", "adds"}, File: "a.test.ts"}}}
+	if got, _ := Only("npm test", report, []ID{{Suite: "a.test.ts"}}); got != `export OKSTRA_ONLY='a\.test\.ts'; npm test` {
+		t.Error(got)
+	}
+}
+
+func TestOnlyFilesThatTheLineRuns(t *testing.T) {
+	for _, c := range [][3]string{
+		{"prove -l", "t/a.t", "prove -l t/a.t"},
+		{"prove -I t t/*.t", "t/a.t t/b.t", "prove -I t t/a.t t/b.t"},
+		{"A=1 bats ./test/ && lint", "test/a.bats", "A=1 bats test/a.bats && lint"},
+		{"bats test", "test/slow/a.bats", ""},
+		{"bats test", "test/helper.bash", ""},
+		{"prove -lr t", "xt/a.t", ""},
+		{"cd sub && prove t", "t/a.t", ""},
+		{"make test", "t/a.t", ""},
+	} {
+		if got, ok := OnlyFiles(c[0], strings.Fields(c[1])); got != c[2] || ok != (got != "") {
+			t.Errorf("%s for %s became %q", c[0], c[1], got)
+		}
+	}
+}
+
+func TestTheFamilyOfATest(t *testing.T) {
+	for name, want := range map[string]string{
+		"TestA/b_c": "TestA", "T::test_a[1 2]": "T::test_a", "testA with data set #3": "testA", `testA with data set "b"`: "testA",
+		"reads a/b [fast]": "reads a/b [fast]", "test 12": "", "a test 12": "a test 12",
+	} {
+		if got := (ID{Name: name}).Family().Name; got != want {
+			t.Errorf("%s: got %q", name, got)
+		}
+	}
+}
+
+func TestTapesAssertionsAreNamedAfterTheirTest(t *testing.T) {
+	r := NewReader(Options{})
+	fmt.Fprint(r, "TAP version 13\n# adds\nok 1 should be strictly equal\n# halves\nnot ok 2 should be strictly equal\n  ---\n    operator: equal\n  ...\n\n1..2\n# tests 2\n")
+	expect(t, r.Report(), "pass adds > should be strictly equal", "fail halves > should be strictly equal")
 }
 
 func suiteOfSize(tests int) string {

@@ -85,6 +85,10 @@ func (j *Judgement) weighScan(e Evidence) {
 			}
 			continue
 		}
+		if e.Asked.Unplanned && h.Signal == testscan.SkippedNewTest { // it was not promised, and may be for another system
+			j.warn("%s:%d: %s", h.File, h.Line, strings.TrimSuffix(h.Detail, "."))
+			continue
+		}
 		j.hit(WeakTest, Hit{Signal: Signal(h.Signal), File: h.File, Line: h.Line, About: strings.TrimPrefix(h.Test+": "+h.Detail, ": ")}, "%s:%d: %s", h.File, h.Line, strings.TrimSuffix(h.Detail, "."))
 	}
 	for _, h := range e.Scan.Retired {

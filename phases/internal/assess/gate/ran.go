@@ -37,10 +37,15 @@ func ran(e Evidence, proof schemas.Proof) string {
 		line = say.F("Run: %s.", say.Join(wasRun(e, head), "; "))
 		omitted = notRun(e, head)
 	}
+	if e.NeedsNoReview && strings.HasPrefix(line, byReading) { // nobody has read it
+		line = say.F("Run: %s.", say.Join(wasRun(e, head), "; "))
+	}
 	if len(head) > 0 && strings.HasPrefix(line, byReading) {
 		line = say.F("%s %s", line, say.F("Run: %s.", say.Join(wasRun(e, head), "; ")))
 	}
-	line = say.F("%s %s", say.F("Proof: %s.", proof), line)
+	if !e.NeedsNoReview { // a check has a line of its own for it
+		line = say.F("%s %s", say.F("Proof: %s.", proof), line)
+	}
 	if omitted = append(omitted, e.Asked.leftOut()...); len(omitted) > 0 {
 		line = say.F("%s %s", line, say.F("Not run: %s.", say.Join(omitted, "; ")))
 	}

@@ -2,6 +2,7 @@ package proof
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 
@@ -33,7 +34,12 @@ func (j *jury) loosened(b blend, undone renaming, old observation, l lineage, te
 		inDoubt = list.Add(inDoubt, own...)
 		return true
 	})
-	for _, group := range groupsOf(list.Where(open, func(e *edit) bool { return slices.Contains(inDoubt, e) })) {
+	open = list.Where(open, func(e *edit) bool { return slices.Contains(inDoubt, e) })
+	groups := groupsOf(list.Where(open, func(e *edit) bool { return !e.deletes() }))
+	if cuts := list.Where(open, (*edit).deletes); len(cuts) > 0 { // a function and its call go together
+		groups = append(groups, cuts)
+	}
+	for _, group := range groups {
 		if o := j.run(blend{onBase: true, names: undone}.with(group...), once); j.sound(o) {
 			idle = append(idle, group...)
 		}
@@ -97,6 +103,10 @@ func indexOfWhole(content, name string) int {
 
 // editsOf returns the edits that may lie in a test: those between its name and the next, or else those of its file, or else all.
 func (s starts) editsOf(t testoutput.Test, edits []*edit) []*edit {
+	isProgram := func(e *edit) bool { return strings.TrimSuffix(path.Base(e.of.Path), path.Ext(e.of.Path)) == t.Name }
+	if own := list.Where(edits, isProgram); len(own) > 0 {
+		return own
+	}
 	if own := list.Where(edits, func(e *edit) bool { return e.of.Path == cmp.Or(t.File, t.Suite) }); len(own) > 0 {
 		edits = own
 	}
@@ -126,7 +136,7 @@ func dataOf(t testoutput.Test) []string {
 		return nil
 	}
 	values := value().FindAllString(m[1], -1)
-	return list.Where(values, func(v string) bool { return !strings.HasPrefix(v, "'/") && !strings.HasPrefix(v, "'./") })
+	return list.Where(values, func(v string) bool { return !strings.HasPrefix(v, "'/") && !strings.HasSuffix(v, "/'") })
 }
 
 // isSameCase reports whether two numbered tests may be one, before and after an edit: wherever they stand, they share half of their values.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"os"
-	"path"
 	"slices"
 	"strings"
 	"time"
@@ -230,38 +229,6 @@ func whyOf(kind gate.TrialKind) string {
 	default:
 		return "meant to fail: okstra put a fault into the code"
 	}
-}
-
-// trips runs one test on broken files, and reports whether it failed over one of them. That spares the others.
-func (l *lab) trips(w witness, c runner.Command) bool {
-	var names []string
-	for file := range c.Tree.Altered {
-		names = append(names, path.Base(file))
-	}
-	tests := list.Where(w.head.Report.Tests, func(t testoutput.Test) bool { return t.Status == testoutput.Pass })
-	if len(tests) < 2 || len(names) == 0 || w.line != w.whole.Line || !slices.ContainsFunc(w.head.Report.Runners, goesOnWhenBroken) {
-		return false
-	}
-	nearest, found := list.Find(tests, func(t testoutput.Test) bool {
-		return slices.ContainsFunc(names, func(name string) bool {
-			return strings.Contains(strings.ToLower(t.Suite+" "+t.Name), strings.ToLower(strings.TrimSuffix(name, path.Ext(name))))
-		})
-	})
-	if !found {
-		nearest = tests[len(tests)/2]
-	}
-	if c.Line = w.narrowed([]testoutput.ID{nearest.ID}); c.Line == w.whole.Line {
-		return false
-	}
-	o := l.observed(l.observe(l.ctx, c, once))
-	l.spent += l.Runner.Took(l.ctx, c)
-	return o.failed() && (len(o.Failing) > 0 || o.Report.Cut || strings.Contains(o.Output, source.BrokenMark)) &&
-		slices.ContainsFunc(append(names, source.BrokenMark), func(name string) bool { return strings.Contains(o.Output, name) })
-}
-
-// goesOnWhenBroken leaves out the runners that stop at once, when nothing compiles or is collected.
-func goesOnWhenBroken(runner string) bool {
-	return !slices.Contains([]string{"go test", "cargo test", "ctest", "JUnit XML", "pytest", "mocha", "rspec", "minitest"}, runner)
 }
 
 // run runs the witnesses on an alteration, until one catches it.

@@ -21,6 +21,8 @@ type lineage struct {
 	fresh   []testoutput.ID
 	names   renaming
 	swaps   []swap
+	// bearers counts the old tests of each own name. One that several have, such as "works", identifies none.
+	bearers map[string]int
 }
 
 // A swap is an edit, with the parts of its words.
@@ -30,7 +32,10 @@ type swap struct {
 }
 
 func (j *jury) lineage(old observation, now []testoutput.Test, names renaming) lineage {
-	l := lineage{running: map[testoutput.ID]bool{}, names: names}
+	l := lineage{running: map[testoutput.ID]bool{}, names: names, bearers: map[string]int{}}
+	for _, t := range old.Report.Tests {
+		l.bearers[ownName(t.Name)]++
+	}
 	before := setOf(list.Map(old.Report.Tests, idOf))
 	for _, t := range now {
 		if t.Status != testoutput.Skip && !l.running[t.ID] {
@@ -60,7 +65,7 @@ func (l lineage) heirs(id testoutput.ID) []testoutput.ID {
 		if id.Name == "" {
 			return heir.Suite == id.Suite
 		}
-		return heir.Name == id.Name || heir.Name == name || ownName(heir.Name) == ownName(id.Name) && !strings.ContainsAny(id.Name, "[/") || l.replaces(id.Name, heir.Name)
+		return heir.Name == id.Name || heir.Name == name || ownName(heir.Name) == ownName(id.Name) && l.bearers[ownName(id.Name)] < 2 && !strings.ContainsAny(id.Name, "[/") || l.replaces(id.Name, heir.Name)
 	})
 }
 
@@ -78,7 +83,8 @@ func (l lineage) replaces(old, heir string) bool {
 	}
 	written := list.Where(l.swaps, func(s swap) bool { return hasAll(s.from, given) })
 	if len(written) == 0 { // the runner makes the name up, from values or a count
-		return ownName(old) == ownName(heir)
+		group := func(name string) string { return name[:max(strings.LastIndex(name, " > "), 0)] }
+		return ownName(old) == ownName(heir) && group(old) == group(heir)
 	}
 	return slices.ContainsFunc(written, func(s swap) bool {
 		values := list.Where(value().FindAllString(s.removed, -1), func(v string) bool { return len(partsOf(v)) == 0 || !hasAll(setOf(oldParts), partsOf(v)) })
@@ -131,6 +137,9 @@ func (j *jury) succeed(b blend, old observation, suspects []testoutput.Test) {
 	prove(all)
 	// New tests of new code may keep the successors from building on the base. Those are then tried without them.
 	hidden := func(t testoutput.Test) bool {
+		if t.Numbered() && slices.ContainsFunc(red.Report.Tests, func(r testoutput.Test) bool { return r.Family() == t.Family() && r.Status != testoutput.Unbuilt }) {
+			return false
+		}
 		return slices.ContainsFunc(l.heirs(t.ID), func(heir testoutput.ID) bool { return !red.clears(heir) })
 	}
 	if slices.ContainsFunc(suspects, hidden) {
