@@ -222,8 +222,10 @@ func TestTheFamilyOfATest(t *testing.T) {
 }
 
 func TestTapesAssertionsAreNamedAfterTheirTest(t *testing.T) {
-	r := NewReader(Options{})
-	fmt.Fprint(r, "TAP version 13\n# adds\nok 1 should be strictly equal\n# halves\nnot ok 2 should be strictly equal\n  ---\n    operator: equal\n  ...\n\n1..2\n# tests 2\n")
+	r := NewReader("", nil)
+	for line := range strings.SplitSeq("TAP version 13\n# adds\nok 1 should be strictly equal\n# halves\nnot ok 2 should be strictly equal\n  ---\n    operator: equal\n  ...\n\n1..2\n# tests 2", "\n") {
+		r.Line(line)
+	}
 	expect(t, r.Report(), "pass adds > should be strictly equal", "fail halves > should be strictly equal")
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"okstra/internal/code/shell"
 	"okstra/internal/code/source"
+	"okstra/internal/text"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/runner"
 )
@@ -62,6 +63,8 @@ func (n naming) split(files []source.Change) (s split) {
 			} else {
 				s.Tests = append(s.Tests, c.Path)
 			}
+		case len(n.tests) == 0 && !n.strict && helpsTests(c, files):
+			s.Tests = append(s.Tests, c.Path)
 		case n.callsTest(c, files):
 			s.Tests, s.Named = append(s.Tests, c.Path), append(s.Named, c.Path)
 		default:
@@ -69,6 +72,37 @@ func (n naming) split(files []source.Change) (s split) {
 		}
 	}
 	return s
+}
+
+var tooling = text.Pattern(`(?i)(?:^|/)(?:scripts?|tool(?:s|ing)?|hack|ci|dev|support|contrib)/|helper|(?:^|/)(?:check|verify)[_-]`)
+
+// helpsTests reports whether a new tool, which comes with a change to other code, is there for the tests alone.
+// A fault in it would show nothing of that code.
+func helpsTests(c source.Change, all []source.Change) bool {
+	if !c.Created || c.Role() != source.Production && !isScript(c) {
+		return false
+	}
+	name := strings.TrimSuffix(path.Base(c.Path), path.Ext(c.Path))
+	isTool := tooling().MatchString(c.Path) || source.NamedLikeTest(c.Path)
+	var tested, besideCode bool
+	for _, other := range all {
+		takesUp := other.Path != c.Path && strings.Count(other.New, name) > strings.Count(other.Old, name)
+		switch role := other.Role(); {
+		case source.IsHarness(other.Path):
+			tested = tested || takesUp && (isTool || isScript(c) && role == source.Test)
+		case role == source.Test:
+			tested = tested || takesUp && isTool
+		case role == source.Production && takesUp:
+			return false
+		case role == source.Production && !other.Created:
+			besideCode = true
+		}
+	}
+	// Where a folder is a package, its files use each other without a word.
+	shares := slices.ContainsFunc(all, func(other source.Change) bool {
+		return !isScript(c) && source.LanguageOf(c.Path) == source.Go && !other.Created && other.Role() == source.Production && path.Dir(other.Path) == path.Dir(c.Path)
+	})
+	return tested && besideCode && !shares
 }
 
 func isScript(c source.Change) bool {

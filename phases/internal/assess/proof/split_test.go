@@ -48,3 +48,24 @@ func TestAFileIsATestByWhatIsSaidAndWhatRuns(t *testing.T) {
 		}
 	}
 }
+
+func TestANewToolThatOnlyTestsUseIsOneOfThem(t *testing.T) {
+	fix := source.Change{Path: "cart.c", Old: "a", New: "b"}
+	names := func(file string) source.Change { return source.Change{Path: file, New: "run limits"} }
+	for name, c := range map[string]struct {
+		file   string
+		others []source.Change
+		want   bool
+	}{
+		"a test runs it":              {"scripts/limits.sh", []source.Change{fix, names("tests/cart.t")}, true},
+		"the harness makes it a test": {"limits.sh", []source.Change{fix, names("tests/meson.build")}, true},
+		"it is all the change":        {"scripts/limits.sh", []source.Change{names("tests/cart.t")}, false},
+		"it is a new command":         {"bin/limits.sh", []source.Change{fix, names("tests/cart.t"), names("Makefile")}, false},
+		"the product uses it":         {"scripts/limits.sh", []source.Change{fix, names("tests/cart.t"), names("tax.c")}, false},
+	} {
+		s := naming{}.split(append(c.others, source.Change{Path: c.file, Created: true, New: "true"}))
+		if slices.Contains(s.Tests, c.file) != c.want {
+			t.Errorf("%s: the tests are %v", name, s.Tests)
+		}
+	}
+}
