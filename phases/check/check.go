@@ -6,7 +6,6 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"strings"
 
 	"okstra/internal/git"
 	"okstra/internal/lang/say"
@@ -111,20 +110,19 @@ func (result *Result) check(ctx context.Context, project *store.Store, r Request
 		}
 		return err
 	}
-	err = conduct(ctx, project, terms, w, judge)
-	if refusal, refused := errors.AsType[run.Refusal](err); !refused || !terms.setupOptional || !strings.Contains(refusal.Message, terms.Worktree.Setup) {
+	if err := conduct(ctx, project, terms, w, judge); err != nil || terms.spareSetup == "" || result.lacksNothing() && result.Verdict != Fail {
 		return err
 	}
-	// The operator asked for no set-up, and their commands may need none.
-	before := *result
-	terms.note("The set-up that okstra chose failed, so the commands ran without it: %s", terms.Worktree.Setup)
-	if terms.Worktree.Setup = ""; conduct(ctx, project, terms, w, judge) != nil || !result.lacksNothing() {
-		*result = before
-		return err
-	}
+	terms.Worktree.Setup, terms.Unread = terms.spareSetup, true
+	terms.note("The commands may lack a package, so they are run again after: %s", terms.spareSetup)
 	w.Note(terms.notes[len(terms.notes)-1])
 	result.Notes = terms.notes
-	return nil
+	err = conduct(ctx, project, terms, w, judge)
+	if _, refused := errors.AsType[run.Refusal](err); refused && result.lacksNothing() {
+		result.Warnings = append(result.Warnings, "That set-up failed, so this is what the commands showed without it.")
+		return nil
+	}
+	return err
 }
 
 // conduct gives do a lead whose journal lasts no longer than the call.

@@ -19,9 +19,9 @@ import (
 type terms struct {
 	config.Judging
 	stranger bool
-	// setupOptional marks a set-up that okstra chose, for commands that the operator did.
-	setupOptional bool
-	notes         []string
+	// spareSetup is one that okstra chose, and that the operator's own commands get only if they fail without it.
+	spareSetup string
+	notes      []string
 }
 
 func (t *terms) note(format string, args ...any) { t.notes = append(t.notes, say.F(format, args...)) }
@@ -67,9 +67,18 @@ func (t *terms) propose(ctx context.Context, repo git.Repo, s subject.Subject) e
 	p := forBoth(at[0], at[1])
 	if len(t.QA) > 0 { // the operator's own commands may need none
 		p.Setup = p.Undeclined(repo.Dir).Setup
-		t.setupOptional = p.Setup != ""
+		if mayDoWithout(t.QA, p.Setup) {
+			t.spareSetup, p.Setup = p.Setup, ""
+		}
 	}
 	return t.adopt(p)
+}
+
+// mayDoWithout reports whether a set-up makes an environment that no command names. By hand, they then use the machine's packages.
+func mayDoWithout(qa []config.Check, setup string) bool {
+	return slices.ContainsFunc([]string{".venv", "bundle"}, func(word string) bool {
+		return strings.Contains(setup, word) && !slices.ContainsFunc(qa, func(c config.Check) bool { return strings.Contains(c.Command, word) })
+	})
 }
 
 // forBoth keeps the base's commands, so that a change cannot narrow them. The head's can only add to those.

@@ -79,7 +79,7 @@ var (
 	testByHabit = text.Pattern(`(?i:(?:^|/)(?:[^/]*[._-])?(?:unit|self|run)?tests?(?:[._-][^/]*)?$|(?:^|/)(?:[^/]*[._-](?:unit)?tests?|(?:unit|integration)[-_]?tests?|testsuite|(?:__)?(?:fixtures?|snapshots)(?:__)?)/)` +
 		`|[a-z0-9](?:Tests?|Spec|IT)(?:\.\w+$|/)|(?:^|/)[Tt]est[A-Z]|^x?t/|[._-]spec\.(?:rb|lua|cr|exs?|sh|php|dart)$|(?:^|/)spec/.*\.(?:rb|lua|cr|sh|php)$|\.(?:t|bats|feature|robot|snap|golden|tftest\.hcl)$`)
 	harness = text.Pattern(`(?:^|/)(?:package(?:-lock)?\.json|pnpm-(?:lock|workspace)\.yaml|yarn\.lock|bun\.lockb?|bunfig\.toml|deno\.jsonc?|go\.(?:mod|sum|work)|Cargo\.(?:toml|lock)|` +
-		`pyproject\.toml|setup\.(?:py|cfg)|(?:uv|poetry|pdm)\.lock|Pipfile(?:\.lock)?|[\w-]*requirements[\w-]*\.txt|(?:tox|pytest)\.ini|noxfile\.py|\.coveragerc|` +
+		`pyproject\.toml|setup\.(?:py|cfg)|(?:uv|poetry|pdm)\.lock|Pipfile(?:\.lock)?|[\w-]*requirements[\w-]*\.txt|(?:tox|\.?pytest)\.(?:ini|toml)|\.cargo/config(?:\.toml)?|CMakePresets\.json|meson(?:_options\.txt|\.options)|phpunit\.dist\.xml|noxfile\.py|\.coveragerc|` +
 		`(?:GNU)?[Mm]akefile(?:\.(?:am|in|PL))?|[^/]*\.(?:mk|cmake|gemspec|csproj|sln)|CMakeLists\.txt|meson\.build|[Jj]ustfile|Taskfile\.ya?ml|BUILD(?:\.bazel)?|` +
 		`pom\.xml|(?:build|settings)\.gradle(?:\.kts)?|build\.(?:sbt|zig)|Gemfile(?:\.lock)?|Rakefile|\.rspec|composer\.(?:json|lock)|phpunit\.xml(?:\.dist)?|mix\.(?:exs|lock)|cpanfile|Package\.swift|` +
 		`(?:jest|vitest|vite|ava|karma|playwright|cypress|babel)\.(?:config|conf|setup|workspace)\.\w+|tsconfig[\w.-]*\.json|\.(?:mocharc|taprc|nycrc|c8rc|babelrc|proverc)[\w.]*|nextest\.toml)$`)

@@ -44,4 +44,5 @@
 "The %s part is not tested, since %s is not installed.": "%s 부분은 테스트하지 않습니다. 설치되지 않은 프로그램: %s."
 "Nothing was waived, since not all that is wrong can be.": "면제할 수 없는 문제가 있어 아무것도 면제하지 않았습니다."
 "The waiver is kept in %s. Delete that to take it back.": "면제를 저장한 곳: %s. 되돌리려면 그 파일을 지우세요."
-"The set-up that okstra chose failed, so the commands ran without it: %s": "okstra가 고른 준비 명령이 실패하여 그것 없이 실행했습니다: %s"
+"The commands may lack a package, so they are run again after: %s": "명령에 필요한 패키지가 없을 수 있어 다음을 실행한 뒤 다시 실행합니다: %s"
+"That set-up failed, so this is what the commands showed without it.": "그 준비 명령이 실패하여, 그것 없이 실행한 결과입니다."

@@ -24,11 +24,12 @@ func (j *jury) loosened(b blend, undone renaming, old observation, l lineage, te
 	open := list.Where(j.edits, func(e *edit) bool {
 		return !slices.Contains(b.taken, e) && !e.imports() && !e.of.Created && !e.of.harness && !addsTest(e)
 	})
+	inverted := list.Where(tests, j.expectsFailure)
 	var inDoubt, idle []*edit
 	starts := startsOf(j.pieces, old.Report.Tests)
 	tests = list.Where(tests, func(t testoutput.Test) bool {
 		own := starts.editsOf(t, open)
-		if len(own) < 2 && !t.Numbered() || len(dataOf(t)) > 0 {
+		if len(own) < 2 && !t.Numbered() || len(dataOf(t)) > 0 || slices.Contains(inverted, t) {
 			return false
 		}
 		inDoubt = list.Add(inDoubt, own...)
@@ -45,16 +46,36 @@ func (j *jury) loosened(b blend, undone renaming, old observation, l lineage, te
 		}
 	}
 	if len(idle) == 0 {
-		return nil
+		return inverted
 	}
 	o := j.run(b.with(idle...), once)
-	return list.Where(tests, func(t testoutput.Test) bool {
+	return append(inverted, list.Where(tests, func(t testoutput.Test) bool {
 		if t.Numbered() {
 			return o.clears(t.ID) && !slices.ContainsFunc(o.Failing, func(f testoutput.Test) bool { return f.Family() == t.Family() })
 		}
 		// One that is not there may have been moved.
 		return slices.ContainsFunc(o.Report.Tests, func(now testoutput.Test) bool { return now.ID == t.ID && now.Status == testoutput.Pass })
-	})
+	})...)
+}
+
+// These make a pass of a failure, so the test fails on the base just because it is right there.
+var inverting = text.Pattern(`WILL_FAIL|should_fail|should_panic|expectedFailure|xfail|\.fail(?:s|ing)\b`)
+
+// expectsFailure reports whether the change marks a test as one that must fail. A panic of the product's may be what is now meant.
+func (j *jury) expectsFailure(t testoutput.Test) bool {
+	name := ownName(t.Name)
+	marks := func(content string) (n int) {
+		lines := strings.Split(content, "\n")
+		for i, line := range lines {
+			if indexOfWhole(line, name) >= 0 {
+				n += len(list.Where(inverting().FindAllString(strings.Join(lines[max(i-2, 0):i+1], "\n"), -1), func(mark string) bool {
+					return mark != "should_panic" || strings.Contains(t.Said, "assertion")
+				}))
+			}
+		}
+		return n
+	}
+	return name != "" && slices.ContainsFunc(j.pieces, func(p *piece) bool { return marks(p.New) > marks(p.Old) })
 }
 
 // starts has, for each piece, the line of the base on which each test's name first stands.

@@ -66,3 +66,15 @@ func TestTheNearestTestComesFirst(t *testing.T) {
 		t.Error(got)
 	}
 }
+
+func TestAFailureThatIsNowExpectedIsNoNewExpectation(t *testing.T) {
+	for now, want := range map[string]bool{
+		"set_tests_properties(adds PROPERTIES WILL_FAIL TRUE)": true, "it.fails('adds', f)": true, "#[should_panic]\n#[test]\nfn adds() {": true,
+		"it.fails('adds_up', f)": false, "it('adds', g)": false,
+	} {
+		j := jury{pieces: []*piece{{Change: source.Change{Old: "adds", New: now}}}}
+		if j.expectsFailure(testoutput.Test{ID: named("adds").ID, Said: "assertion failed"}) != want {
+			t.Errorf("%q: want %v", now, want)
+		}
+	}
+}

@@ -144,7 +144,7 @@ func (l *lab) runOld(s split, tests []*source.Patch, x *search) (byHarness bool)
 			n = toProve
 		}
 		tree, red, harness, err := l.onRed(l.ctx, s, line, after, n)
-		if line != w.whole.Line && err == nil && !red.reports(own) {
+		if line != w.whole.Line && err == nil && red.Failure != schemas.FailureNotRun && !red.reports(own) {
 			line = w.whole.Line
 			tree, red, harness, err = l.onRed(l.ctx, s, line, after, n)
 		}
@@ -247,13 +247,13 @@ func (l *lab) run(a alteration) gate.Fate {
 			return gate.Caught
 		}
 		if a.Kind == gate.Remarked && w.line != w.whole.Line {
-			if o := l.observed(l.observe(l.ctx, c, once)); !o.reports(w.telling) || w.fate(o) != gate.Survived { // a test may need those before it
+			if o := l.observed(l.attempt(l.ctx, c, once)); !o.reports(w.telling) || w.fate(o) != gate.Survived { // a test may need those before it
 				w.line, c.Line = w.whole.Line, w.whole.Line
 			}
 		}
-		o := l.observed(l.observe(l.ctx, c, once))
+		o := l.observed(l.attempt(l.ctx, c, once))
 		if a.again && w.fate(o) == gate.Caught {
-			o = l.observed(l.observe(l.ctx, c, toProve))
+			o = l.observed(l.attempt(l.ctx, c, toProve))
 		}
 		l.spent += l.Runner.Took(l.ctx, c)
 		own := w.fate(o)

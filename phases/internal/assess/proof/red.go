@@ -49,7 +49,11 @@ func (r prover) runRed(ctx context.Context, test Test) (gate.Check, error) {
 // onRed runs line on the red tree. If it passes there, the harness may be what was mended: it then reports whether line fails with the old one.
 func (r prover) onRed(ctx context.Context, s split, line string, after []string, n reruns) (tree runner.Tree, o observation, byHarness bool, err error) {
 	observe := func(tree runner.Tree) (observation, error) {
-		return r.observe(ctx, r.narrowed(runner.Command{Line: line, Tree: tree, After: after, Why: whyRed}), n)
+		c := r.narrowed(runner.Command{Line: line, Tree: tree, After: after, Why: whyRed})
+		if len(r.promised()) == 0 { // the change may be what mends the set-up
+			return r.attempt(ctx, c, n)
+		}
+		return r.observe(ctx, c, n)
 	}
 	tree = r.redTree(s)
 	if o, err = observe(tree); err != nil || !o.passed() || len(s.Harness) == 0 || len(s.Tests)+len(s.Inline) == 0 {

@@ -117,6 +117,9 @@ func (s *search) ofCode() (gate.Bearing, []string) {
 	}
 	for i, a := range s.faults(rest) {
 		if a.again = i > 0; s.try(a) == gate.Caught { // with enough tries, a flaky test catches one
+			if a.Kind != gate.Emptied && s.ignoresResults(rest) && undo() != gate.Caught {
+				return gate.Unproved, nil
+			}
 			return caught, nil
 		}
 		if i+1 == earlyMutants && s.blindTo(files) {
@@ -127,6 +130,13 @@ func (s *search) ofCode() (gate.Bearing, []string) {
 		return caught, nil
 	}
 	return s.whyNoneIsCaught(present)
+}
+
+// ignoresResults reports whether the tests pass with each new function that they call emptied. A mutant of it has then only crashed.
+func (s *search) ignoresResults(hunks []hunk) bool {
+	patches := patchesOf(hunks)
+	called := list.Where(mutant.Emptied(patches, s.names), func(m mutant.Mutant) bool { return source.Mentions(m.Before, s.names) })
+	return len(called) > 0 && !slices.ContainsFunc(s.mutated(patches, gate.Emptied, called), func(a alteration) bool { return s.run(a) != gate.Survived })
 }
 
 func (s *search) blindTo(files []string) bool {

@@ -62,6 +62,7 @@ func TestOnlyATestOfBehaviourShowsAChange(t *testing.T) {
 		"a search of a new file":             {files{"hi.sh": "echo hi\n"}, `grep -q 'echo hi' hi.sh`, gate.Searched},
 		"a count of its bytes":               {files{"sums.sh": fixed}, fmt.Sprintf(`[ $(wc -c <sums.sh) = %d ]`, len(fixed)), gate.Searched},
 		"a call that asserts nothing":        {files{"sums.sh": added}, `. ./sums.sh; triple 2`, gate.Missed},
+		"a call that a fault only crashes":   {files{"sums.sh": old + "halve() {\n  if [ $1 = 0 ]; then exit 3; fi\n  echo $1\n}\n"}, `. ./sums.sh; halve 2`, gate.Unproved},
 		"a test that the function is there":  {files{"sums.sh": added}, `. ./sums.sh; command -v triple`, gate.Missed},
 		"a test that the file is there":      {files{"hi.sh": "echo hi\n"}, `test -f hi.sh`, gate.Blind},
 		"a marker":                           {files{"done": ""}, `test -f done`, gate.Marked},
