@@ -110,19 +110,39 @@ func (result *Result) check(ctx context.Context, project *store.Store, r Request
 		}
 		return err
 	}
-	if err := conduct(ctx, project, terms, w, judge); err != nil || terms.spareSetup == "" || result.lacksNothing() && result.Verdict != Fail {
+	return result.settleSetup(terms, w, func(setup string) error {
+		with := terms
+		with.Worktree.Setup = setup
+		return conduct(ctx, project, with, w, judge)
+	})
+}
+
+// settleSetup checks the change. A set-up that okstra chose for the operator's own commands is only a help, and they may do without.
+func (result *Result) settleSetup(t terms, w Watcher, checkWith func(setup string) error) error {
+	setup := t.Worktree.Setup
+	if !t.setupOptional {
+		return checkWith(setup)
+	}
+	tell := func(sentence string) {
+		w.Note(sentence)
+		result.Notes = append(result.Notes, sentence)
+	}
+	if mayDoWithout(t.QA, setup) {
+		if err := checkWith(""); err != nil || result.lacksNothing() && result.Verdict != Fail {
+			return err
+		}
+		tell(say.F("The commands may lack a package, so they are run again after: %s", setup))
+	}
+	err := checkWith(setup)
+	if _, refused := errors.AsType[run.Refusal](err); !refused {
 		return err
 	}
-	terms.Worktree.Setup, terms.Unread = terms.spareSetup, true
-	terms.note("The commands may lack a package, so they are run again after: %s", terms.spareSetup)
-	w.Note(terms.notes[len(terms.notes)-1])
-	result.Notes = terms.notes
-	err = conduct(ctx, project, terms, w, judge)
-	if _, refused := errors.AsType[run.Refusal](err); refused && result.lacksNothing() {
-		result.Warnings = append(result.Warnings, "That set-up failed, so this is what the commands showed without it.")
-		return nil
+	if checkWith("") != nil || !result.lacksNothing() {
+		*result = Result{Subject: result.Subject, Notes: result.Notes}
+		return err
 	}
-	return err
+	tell(say.F("The set-up that okstra chose failed, so the commands ran without it: %s", setup))
+	return nil
 }
 
 // conduct gives do a lead whose journal lasts no longer than the call.

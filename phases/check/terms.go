@@ -19,9 +19,9 @@ import (
 type terms struct {
 	config.Judging
 	stranger bool
-	// spareSetup is one that okstra chose, and that the operator's own commands get only if they fail without it.
-	spareSetup string
-	notes      []string
+	// setupOptional marks a set-up that okstra chose, for commands that the operator did.
+	setupOptional bool
+	notes         []string
 }
 
 func (t *terms) note(format string, args ...any) { t.notes = append(t.notes, say.F(format, args...)) }
@@ -67,9 +67,7 @@ func (t *terms) propose(ctx context.Context, repo git.Repo, s subject.Subject) e
 	p := forBoth(at[0], at[1])
 	if len(t.QA) > 0 { // the operator's own commands may need none
 		p.Setup = p.Undeclined(repo.Dir).Setup
-		if mayDoWithout(t.QA, p.Setup) {
-			t.spareSetup, p.Setup = p.Setup, ""
-		}
+		t.setupOptional = p.Setup != ""
 	}
 	return t.adopt(p)
 }
@@ -116,7 +114,9 @@ func (t *terms) adopt(p config.Proposal) error {
 	}
 	if t.Worktree.Setup = cmp.Or(t.Worktree.Setup, p.Setup); !p.Empty() {
 		t.Unread = true
-		t.note("No config sets these, so okstra took what suits a %s project: %s.", strings.Join(p.Kinds, " and "), strings.Join(p.Lines(), "; "))
+		if !t.setupOptional || !mayDoWithout(t.QA, p.Setup) {
+			t.note("No config sets these, so okstra took what suits a %s project: %s.", strings.Join(p.Kinds, " and "), strings.Join(p.Lines(), "; "))
+		}
 	}
 	for _, lack := range p.Lacking {
 		t.note("The %s part is not tested, since %s is not installed.", lack.Kind, lack.Program)

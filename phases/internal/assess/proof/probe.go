@@ -138,6 +138,9 @@ func (l *lab) runOld(s split, tests []*source.Patch, x *search) (byHarness bool)
 	for _, w := range candidates {
 		own := testsIn(w.head.Report, tests)
 		line, after, n := w.narrowed(own), w.whole.After, once // each trial that follows confirms the failure
+		if byFile, ok := testoutput.OnlyFiles(w.whole.Line, list.Map(tests, func(p *source.Patch) string { return p.Path })); ok && own != nil && len(s.Harness) == 0 && !slices.ContainsFunc(tests, func(p *source.Patch) bool { return p.Deleted }) {
+			line = byFile
+		}
 		if len(promised) > 0 {
 			line, after, n = w.whole.Line, nil, toProve
 		} else if len(x.code) == 0 {
