@@ -78,3 +78,17 @@ func TestAFailureThatIsNowExpectedIsNoNewExpectation(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatANarrowedRunLeftOutIsNoSuccessor(t *testing.T) {
+	test := func(suite string) testoutput.Test {
+		return testoutput.Test{ID: testoutput.ID{Suite: suite, Name: "adds"}}
+	}
+	was := observation{}
+	was.Report.Tests = []testoutput.Test{test("cart")}
+	for line, want := range map[string]int{"test": 1, "test cart": 0} {
+		j := jury{whole: "test", line: line}
+		if got := j.lineage(was, []testoutput.Test{test("tax")}, nil).heirs(test("cart").ID); len(got) != want {
+			t.Errorf("after `%s` the heirs are %v", line, got)
+		}
+	}
+}

@@ -23,6 +23,7 @@ type lineage struct {
 	swaps   []swap
 	// bearers counts the old tests of each own name. One that several have, such as "works", identifies none.
 	bearers map[string]int
+	found   map[testoutput.ID][]testoutput.ID
 }
 
 // A swap is an edit, with the parts of its words.
@@ -32,14 +33,17 @@ type swap struct {
 }
 
 func (j *jury) lineage(old observation, now []testoutput.Test, names renaming) lineage {
-	l := lineage{running: map[testoutput.ID]bool{}, names: names, bearers: map[string]int{}}
+	l := lineage{running: map[testoutput.ID]bool{}, names: names, bearers: map[string]int{}, found: map[testoutput.ID][]testoutput.ID{}}
 	for _, t := range old.Report.Tests {
 		l.bearers[ownName(t.Name)]++
 	}
 	before := setOf(list.Map(old.Report.Tests, idOf))
+	// What a narrowed run did not reach is not new for that.
+	suites := setOf(list.Map(old.Report.Tests, func(t testoutput.Test) string { return t.Suite }))
+	files := setOf(list.Map(j.pieces, func(p *piece) string { return p.Path }))
 	for _, t := range now {
 		if t.Status != testoutput.Skip && !l.running[t.ID] {
-			if l.running[t.ID] = true; !before[t.ID] {
+			if l.running[t.ID] = true; !before[t.ID] && (j.line == j.whole || suites[t.Suite] || files[t.File]) {
 				l.fresh = append(l.fresh, t.ID)
 			}
 		}
@@ -60,13 +64,17 @@ func (l lineage) heirs(id testoutput.ID) []testoutput.ID {
 	if l.running[id] {
 		return []testoutput.ID{id}
 	}
+	if heirs, known := l.found[id]; known {
+		return heirs
+	}
 	name := l.names.in(id.Name)
-	return list.Where(l.fresh, func(heir testoutput.ID) bool {
+	l.found[id] = list.Where(l.fresh, func(heir testoutput.ID) bool {
 		if id.Name == "" {
 			return heir.Suite == id.Suite
 		}
 		return heir.Name == id.Name || heir.Name == name || ownName(heir.Name) == ownName(id.Name) && l.bearers[ownName(id.Name)] < 2 && !strings.ContainsAny(id.Name, "[/") || l.replaces(id.Name, heir.Name)
 	})
+	return l.found[id]
 }
 
 // replaces reports whether one edit puts the name heir in place of old, and keeps at least half of the values around it.

@@ -29,7 +29,9 @@ func (l *lab) trips(w witness, c runner.Command) bool {
 			break
 		}
 	}
-	if tests := list.Where(w.head.Report.Tests, func(t testoutput.Test) bool { return t.Status == testoutput.Pass }); !apart && len(tests) > 1 {
+	tests := list.Where(w.head.Report.Tests, func(t testoutput.Test) bool { return t.Status == testoutput.Pass })
+	if !apart && len(tests) > 1 {
+		tests = slices.CompactFunc(tests, func(a, b testoutput.Test) bool { return a.File == b.File })
 		line = w.narrowed([]testoutput.ID{nearest(tests, broken, func(t testoutput.Test) string { return stemOf(t.File) })[0].ID})
 	}
 	if c.Line = line; line == "" || line == w.line {
