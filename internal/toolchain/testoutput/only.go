@@ -152,7 +152,8 @@ func (n narrowing) byArguments(runner string) string {
 		names := exactly(n.each(nameOf))
 		return with(names, c.last("-R "+text.ShellQuote(names)))
 	case c.runner == bats && runner == tap && !c.has("-f", "--filter"):
-		names := exactly(n.each(nameOf))
+		// It filters by the name as that is written, before the shell has read it.
+		names := strings.NewReplacer("`", `\\?`+"`", `"`, `\\?"`, `\$`, `\\?\$`).Replace(exactly(n.each(nameOf)))
 		return with(names, c.first("-f "+text.ShellQuote(names)))
 	case c.runner == prove && runner == tap:
 		line, _ := OnlyFiles(n.line, n.each(suiteOf))

@@ -167,6 +167,7 @@ func TestOnly(t *testing.T) {
 		{"make test", goTest, []ID{b}, `export GOFLAGS="$(go env GOFLAGS) "'-test.run=^(TestB)$'; make test`},
 		{"tox", pytest, []ID{{"t/test_a.py", "T::test_a[1 '2]"}}, `export PYTEST_ADDOPTS="$PYTEST_ADDOPTS -k 'test_a'"; tox`},
 		{"npm test", mocha, []ID{{Name: "a > b ($1)"}}, `export OKSTRA_ONLY='a b \(\$1\)'; npm test`},
+		{"bats test", tap, []ID{{Name: `shows "$a"`}}, `bats -f '^(shows \\?"\\?\$a\\?")$' test`},
 		{"prove -lr t xt", tap, []ID{{"t/a/b.t", "adds"}}, "prove -lr t/a/b.t xt"},
 		{"meson setup b && meson test -C b", junit, []ID{{"shop", "adds"}}, "meson setup b && meson test -C b adds"},
 		{"make test", goTest, []ID{{Suite: "shop/c"}}, ""},

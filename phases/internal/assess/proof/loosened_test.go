@@ -92,3 +92,12 @@ func TestWhatANarrowedRunLeftOutIsNoSuccessor(t *testing.T) {
 		}
 	}
 }
+
+func TestANarrowedRunThatMissesATestSaysNothingOfIt(t *testing.T) {
+	ids := []testoutput.ID{{Suite: "s", Name: "a"}, {Suite: "s", Name: "b"}}
+	for run, want := range map[string]bool{"+a": true, "+a +b": false, "-a": false, "+a quiet": false} {
+		if seen(run, "").passesWithout(ids) != want {
+			t.Errorf("%s: want %v", run, want)
+		}
+	}
+}

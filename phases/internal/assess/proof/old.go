@@ -351,6 +351,7 @@ func (j *jury) isWritten(t testoutput.Test) bool {
 		return slices.ContainsFunc(j.pieces, func(p *piece) bool { return p.Created && p.Path == t.File })
 	}
 	has := func(content string) bool {
+		content = strings.ReplaceAll(content, `\`, "")
 		return strings.Contains(content, t.Name+`"`) || strings.Contains(content, t.Name+"'")
 	}
 	return slices.ContainsFunc(j.pieces, func(p *piece) bool { return has(p.New) }) && !slices.ContainsFunc(j.pieces, func(p *piece) bool { return has(p.Old) })

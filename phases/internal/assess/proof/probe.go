@@ -138,7 +138,8 @@ func (l *lab) runOld(s split, tests []*source.Patch, x *search) (byHarness bool)
 	for _, w := range candidates {
 		own := testsIn(w.head.Report, tests)
 		line, after, n := w.narrowed(own), w.whole.After, once // each trial that follows confirms the failure
-		if byFile, ok := testoutput.OnlyFiles(w.whole.Line, list.Map(tests, func(p *source.Patch) string { return p.Path })); ok && own != nil && len(s.Harness) == 0 && !slices.ContainsFunc(tests, func(p *source.Patch) bool { return p.Deleted }) {
+		byFile, ok := testoutput.OnlyFiles(w.whole.Line, list.Map(tests, func(p *source.Patch) string { return p.Path }))
+		if ok && own != nil && len(s.Harness) == 0 && !slices.ContainsFunc(tests, func(p *source.Patch) bool { return p.Deleted }) {
 			line = byFile
 		}
 		if len(promised) > 0 {
@@ -147,7 +148,7 @@ func (l *lab) runOld(s split, tests []*source.Patch, x *search) (byHarness bool)
 			n = toProve
 		}
 		tree, red, harness, err := l.onRed(l.ctx, s, line, after, n)
-		if line != w.whole.Line && err == nil && red.Failure != schemas.FailureNotRun && !red.reports(own) {
+		if line != w.whole.Line && err == nil && red.Failure != schemas.FailureNotRun && (!red.reports(own) || line != byFile && red.passesWithout(own)) {
 			line = w.whole.Line
 			tree, red, harness, err = l.onRed(l.ctx, s, line, after, n)
 		}

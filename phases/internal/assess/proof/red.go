@@ -213,3 +213,9 @@ func (o observation) reports(ids []testoutput.ID) bool {
 	return o.Report.Unloaded || o.unbuilt() || slices.ContainsFunc(o.Report.Tests, func(t testoutput.Test) bool { return wanted[t.ID] }) ||
 		!o.Report.Named && o.passes() > 0
 }
+
+// passesWithout reports whether a narrowed run passed, and left out one of the tests that it was meant for.
+func (o observation) passesWithout(ids []testoutput.ID) bool {
+	ran := setOf(list.Map(o.Report.Tests, idOf))
+	return o.passed() && o.Report.Named && slices.ContainsFunc(ids, func(id testoutput.ID) bool { return id.Name != "" && !ran[id] })
+}
