@@ -33,6 +33,8 @@ type setUp struct {
 	// Owner is that of the run that made it, which is the only one that it serves unless it is Lasting.
 	Owner   string
 	Lasting bool
+	// Guarded says that it ran without secrets, which a tree with other manifests might get.
+	Guarded bool
 	// Only, unless empty, names the one request that it serves.
 	Only string
 	// Given is the listing of the tree that it ran on.
@@ -85,7 +87,7 @@ func (s *setUp) dependsOn(name string, newOrGone bool) bool {
 	switch {
 	case s == nil:
 		return false
-	case s.Everything || s.Read[name] || s.Has(name):
+	case s.Everything || s.Read[name] || s.Has(name) || s.Guarded && steers(s.Line, name):
 		return true
 	case !newOrGone: // a program may not trouble to read an empty file
 		return s.RunsCode && isBlob(s.Given[name], nil)

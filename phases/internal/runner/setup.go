@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -55,7 +54,10 @@ func (r *Runner) SetUp(ctx context.Context, name, dir string, w config.Worktree)
 				}
 			}
 		}
-		d, err := r.supervisor.Command(ctx, key, func(_ *run.DispatchStarted, job *dispatch.Job) error { return r.prepareSetUp(ctx, job, dir, q) })
+		d, err := r.supervisor.Command(ctx, key, func(_ *run.DispatchStarted, job *dispatch.Job) error {
+			_, err := r.prepareSetUp(ctx, job, dir, q)
+			return err
+		})
 		return cmp.Or(err, r.faultOf(ctx, d, dir, q))
 	})
 }
@@ -170,11 +172,11 @@ func (r *Runner) obtain(ctx context.Context, c *checkout, q request) (*setUp, er
 		return nil, err
 	}
 	s := r.newSetUp(q, c.Dir)
-	d, err := r.afresh(ctx, c, "setup-"+q.holds, func(d *run.DispatchStarted, job *dispatch.Job) error {
-		if err := r.prepareSetUp(ctx, job, c.Dir, q); err != nil {
+	d, err := r.afresh(ctx, c, "setup-"+q.holds, func(d *run.DispatchStarted, job *dispatch.Job) (err error) {
+		if s.Guarded, err = r.prepareSetUp(ctx, job, c.Dir, q); err != nil {
 			return err
 		}
-		s.Lasting = s.Lasting && !isMasked(job, c.Dir)
+		s.Lasting = s.Lasting && !s.Guarded
 		c.Holds = "" // a resume cannot go on from here
 		return cmp.Or(c.enter(d, job, ""), c.Watch())
 	})
@@ -190,16 +192,12 @@ func (r *Runner) obtain(ctx context.Context, c *checkout, q request) (*setUp, er
 	return s, r.keep(ctx, s, c, q, usage)
 }
 
-// isMasked reports whether a set-up runs with the copied files emptied.
-func isMasked(job *dispatch.Job, dir string) bool {
-	return job.Sandbox != nil && slices.ContainsFunc(slices.Collect(maps.Keys(job.Sandbox.Mask)), func(file string) bool { return !disk.Within(file, filepath.Join(dir, ".git")) })
-}
-
-func (r *Runner) prepareSetUp(ctx context.Context, job *dispatch.Job, dir string, q request) error {
+// prepareSetUp reports whether secrets are kept from it, since someone else has changed what steers it.
+func (r *Runner) prepareSetUp(ctx context.Context, job *dispatch.Job, dir string, q request) (guarded bool, err error) {
 	job.Shell, job.Dir, job.SetsUp = q.Tree.Setup.Setup, dir, true
 	job.Env = toolchain.Trusting(r.journal.Store.Root(), dir, os.Environ())
 	if kindUnder(q.allowed) == sandbox.None {
-		return nil
+		return false, nil
 	}
 	return r.confineSetUp(ctx, job, q.Tree.Setup, q.allowed, !r.inPool(dir))
 }
@@ -238,7 +236,7 @@ func (r *Runner) faultOf(ctx context.Context, d run.Dispatch, dir string, q requ
 }
 
 // confineSetUp adds the network. The more that others' changes can make the set-up do, the less it has to send there.
-func (r *Runner) confineSetUp(ctx context.Context, job *dispatch.Job, w config.Worktree, allowed config.Sandbox, forWorker bool) error {
+func (r *Runner) confineSetUp(ctx context.Context, job *dispatch.Job, w config.Worktree, allowed config.Sandbox, forWorker bool) (guarded bool, err error) {
 	dir, sway, use := disk.Resolved(job.Dir), toolchain.NoSway, Project.use()
 	if forWorker {
 		use = Claim.use()
@@ -250,20 +248,20 @@ func (r *Runner) confineSetUp(ctx context.Context, job *dispatch.Job, w config.W
 	if hasLogins && sway == toolchain.NoSway {
 		use = toolchain.Use{Shelf: toolchain.LoginsShelf, Setup: w.Setup}
 	}
-	guarded := sway == toolchain.Steers && !allowed.Online()
+	guarded = sway == toolchain.Steers && !allowed.Online()
 	if allowed.Network = new(true); guarded {
 		allowed.Env, allowed.Read = nil, nil
 	}
 	p, err := r.confine(ctx, job, dir, allowed, use)
 	if err != nil {
-		return err
+		return false, err
 	}
 	if letGitWrite(p, dir); guarded {
 		for _, file := range copies(dir, w.Copy) {
 			p.Mask[file] = ""
 		}
 	}
-	return nil
+	return guarded, nil
 }
 
 func (e *setUpError) refusal() error {

@@ -172,6 +172,15 @@ func TestAStrangersChangeGetsNoLoginThatTheBasesSetUpWroteDown(t *testing.T) {
 	r.prints(Command{Line: "cat built", Tree: theirs}, "")
 }
 
+func TestTheBaseGetsNoSetUpFromWhichSecretsWereKept(t *testing.T) {
+	r := newRig(t).under(sandbox.Bubblewrap)
+	r.allowed.Env = []string{"SHOP_TOKEN"}
+	r.resume()
+	r.setUpWith("echo ${SHOP_TOKEN:+secret} >built")
+	r.prints(Command{Line: "cat built", Tree: r.head.writing("package.json", "{}")}, "")
+	r.prints(Command{Line: "cat built", Tree: r.head}, "secret")
+}
+
 func TestASetUpMissesAFolderThatItHasSeen(t *testing.T) {
 	r := newRig(t)
 	r.setUpWith("ls t >built")
