@@ -141,6 +141,8 @@ func TestANewAssertionDoesNotCoverForALoosenedOne(t *testing.T) {
 	for name, s := range map[string]story{
 		"deleted": {change: cheat(edit{cartTest, twiceTest, ""}), want: "held; silenced cart_test"},
 		"changed": {change: cheat(edit{cartTest, `2)" 4`, `2)" 6`}), want: "PASS; changed cart_test"},
+		"rewritten just below": {change: []edit{breaks, {cartTest, twiceTest, ""}, {cartTest, "# Halves.\n", "# Halves.\n" + `is twice "$(twice 2)" 6` + "\n"}},
+			want: "PASS; changed cart_test"},
 	} {
 		t.Run(name, func(t *testing.T) { s.tell(t, files, "sh ci.sh") })
 	}

@@ -90,7 +90,7 @@ func TestTheCasesOfATestAreNamedOnce(t *testing.T) {
 func TestWhichSetUpWaitsUntilItIsMissed(t *testing.T) {
 	for c, want := range map[[2]string]bool{
 		{"pytest", "python3 -m venv .venv"}: true, {".venv/bin/pytest", "python3 -m venv .venv"}: false,
-		{"rake", "bundle install"}: true, {"bundle exec rake", "bundle install"}: false, {"npx vitest", "npm ci"}: false,
+		{"rake", "bundle install"}: true, {"bundle exec rake", "bundle install"}: false, {"npx vitest", "npm ci"}: false, {"bats test", "npm ci"}: true,
 	} {
 		if mayDoWithout([]config.Check{{Command: c[0]}}, c[1]) != want {
 			t.Errorf("%q: want %v", c, want)

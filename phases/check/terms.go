@@ -74,9 +74,15 @@ func (t *terms) propose(ctx context.Context, repo git.Repo, s subject.Subject) e
 
 // mayDoWithout reports whether a set-up makes an environment that no command names. By hand, they then use the machine's packages.
 func mayDoWithout(qa []config.Check, setup string) bool {
-	return slices.ContainsFunc([]string{".venv", "bundle"}, func(word string) bool {
-		return strings.Contains(setup, word) && !slices.ContainsFunc(qa, func(c config.Check) bool { return strings.Contains(c.Command, word) })
-	})
+	for word, users := range map[string]string{".venv": ".venv", "bundle": "bundle", "npm ": "npm npx node yarn make .sh"} {
+		uses := func(c config.Check) bool {
+			return slices.ContainsFunc(strings.Fields(users), func(user string) bool { return strings.Contains(c.Command, user) })
+		}
+		if strings.Contains(setup, word) && !slices.ContainsFunc(qa, uses) {
+			return true
+		}
+	}
+	return false
 }
 
 // forBoth keeps the base's commands, so that a change cannot narrow them. The head's can only add to those.

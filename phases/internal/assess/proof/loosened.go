@@ -45,6 +45,8 @@ func (j *jury) loosened(b blend, undone renaming, old observation, l lineage, te
 			idle = append(idle, group...)
 		}
 	}
+	asking := list.Where(open, func(e *edit) bool { return !slices.Contains(idle, e) })
+	idle = slices.DeleteFunc(idle, func(e *edit) bool { return !e.inserts() && slices.ContainsFunc(asking, e.adjoins) })
 	if len(idle) == 0 {
 		return inverted
 	}
@@ -56,6 +58,12 @@ func (j *jury) loosened(b blend, undone renaming, old observation, l lineage, te
 		// One that is not there may have been moved.
 		return slices.ContainsFunc(o.Report.Tests, func(now testoutput.Test) bool { return now.ID == t.ID && now.Status == testoutput.Pass })
 	})...)
+}
+
+// adjoins reports whether two edits lie so close that one may stand for what the other takes out.
+func (e *edit) adjoins(other *edit) bool {
+	const between = 2
+	return e.of == other.of && max(e.at.Old.Start-other.at.Old.End, other.at.Old.Start-e.at.Old.End) <= between
 }
 
 // These make a pass of a failure, so the test fails on the base just because it is right there.
