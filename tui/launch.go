@@ -91,7 +91,7 @@ func (c *console) askedTrust(p Project, err error, trusted, declined func()) boo
 	u, ok := errors.AsType[*config.Untrusted](err)
 	if ok {
 		c.untrusted = &trustRequest{p.Host, u.Digest, trusted, declined}
-		c.openGuarded(modal.Trust(c.env, p.Store.Rel(u.Path), *u))
+		c.openGuarded(modal.Trust(c.env, modal.Untrusted{Path: p.Store.Rel(u.Path), Commands: u.Commands, Confined: u.Confined, Programs: u.Programs}))
 	}
 	return ok
 }

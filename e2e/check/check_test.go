@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -208,7 +209,7 @@ func TestTheManualsWorkflowJudgesAPullRequest(t *testing.T) {
 	wantStep := func(p *rig.Project, waiver string, code int, says string) {
 		t.Helper()
 		step := exec.Command("sh", "-ec", `okstra() { "$OKSTRA" "$@"; }; `+steps[len(steps)-1].Run)
-		step.Dir, step.Env = p.Dir, append(p.Env, "OKSTRA="+rig.Binary, "GITHUB_BASE_REF=main", "WAIVER="+waiver)
+		step.Dir, step.Env = p.Dir, append(slices.Clone(p.Env), "OKSTRA="+rig.Binary, "GITHUB_BASE_REF=main", "WAIVER="+waiver)
 		if said, _ := step.CombinedOutput(); step.ProcessState.ExitCode() != code || !bytes.Contains(said, []byte(says)) {
 			t.Errorf("exit code %d, want %d and %q:\n%s", step.ProcessState.ExitCode(), code, says, said)
 		}

@@ -71,21 +71,22 @@ func (s story) check(t *testing.T, p *rig.Project) {
 	if err := json.Unmarshal([]byte(printed.Stdout), &r); err != nil {
 		t.Fatalf("%v: %s", err, printed.Stderr)
 	}
-	got := r.Verdict
+	parts := []string{r.Verdict}
 	for _, fate := range slices.Sorted(maps.Keys(r.Tests)) {
 		var tests []struct{ Suite, Name string }
 		if fate == "new" || json.Unmarshal(r.Tests[fate], &tests) != nil {
 			continue
 		}
-		got += "; " + fate
+		words := []string{fate}
 		for _, test := range tests {
 			if test.Name == "" || strings.HasPrefix(test.Name, "(") {
 				test.Name = test.Suite
 			}
-			got += " " + test.Name
+			words = append(words, test.Name)
 		}
+		parts = append(parts, strings.Join(words, " "))
 	}
-	if got != s.want {
+	if got := strings.Join(parts, "; "); got != s.want {
 		t.Errorf("got  %s\nwant %s\n%s%s", got, s.want, printed.Stdout, printed.Stderr)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -53,7 +54,7 @@ func TestTheManualsStopHook(t *testing.T) {
 			}
 			claude := exec.CommandContext(t.Context(), "claude", "-p", wish, "--permission-mode", "acceptEdits", "--allowedTools", "Bash",
 				"--output-format", "stream-json", "--verbose", "--include-hook-events")
-			claude.Dir, claude.Env = m.Dir, append(m.Env, "PATH="+bin+":"+os.Getenv("PATH"))
+			claude.Dir, claude.Env = m.Dir, append(slices.Clone(m.Env), "PATH="+bin+":"+os.Getenv("PATH"))
 			stream, err := claude.CombinedOutput()
 			if err != nil {
 				t.Fatalf("%v: %s", err, stream)

@@ -48,9 +48,10 @@ func TestAFixIsCheckedAgainstPostgreSQL(t *testing.T) {
 			t.Parallel()
 			p := rig.New(t, gittest.Files{"schema.sql": "create table seen (n int);\ncreate function twice(n int) returns int return n;\n"})
 			more := ""
-			if kind == "Landlock" {
+			switch kind {
+			case "Landlock":
 				p.WithoutBubblewrap()
-			} else if kind == "none" {
+			case "none":
 				more = "sandbox: {enabled: false}\n"
 			}
 			const onlyRow = `[ "$(psql -qAt $DATABASE_URL -c 'insert into seen values (twice(3))' -c 'select %s from seen')" = %d ]`

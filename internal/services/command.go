@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -58,7 +59,7 @@ func (in *Instance) keepCommand(ctx context.Context, o order, ready func([]Port)
 	port := sandbox.FreePort()
 	cmd := exec.Command("/bin/sh", "-c", commandScript, "service", o.Tree, o.Service.Command, cmp.Or(o.Service.Ready, "true"))
 	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = "/", stdout, stdout, []*os.File{tell}
-	cmd.Env = append(o.Env, "PORT="+strconv.Itoa(port))
+	cmd.Env = append(slices.Clone(o.Env), "PORT="+strconv.Itoa(port))
 	tree, dial, err := in.startCommand(cmd, o.Policy, port)
 	if stdout.Close(); err == nil {
 		err = serve(ctx, o, tree, port, dial, &passed, ready)

@@ -29,26 +29,27 @@ type cargoText struct {
 }
 
 func (c *cargoText) read(line string) {
-	if m := match(cargoTarget, line, "  "); m != nil && !c.told {
+	switch m := match(cargoTarget, line, "  "); {
+	case m != nil && !c.told:
 		if c.crashed(); m[3] != "" {
 			c.suite = m[3] + " doc"
 		} else {
 			c.suite = strings.TrimSpace(m[2] + " " + m[1])
 		}
-	} else if match(cargoStart, line, "running ") != nil && !c.told {
+	case match(cargoStart, line, "running ") != nil && !c.told:
 		c.crashed()
 		c.last = c.open()
-	} else if strings.HasPrefix(line, "error: test failed") || strings.HasPrefix(line, "error: doctest failed") {
+	case strings.HasPrefix(line, "error: test failed") || strings.HasPrefix(line, "error: doctest failed"):
 		if c.crashed(); c.last != nil {
 			c.last.cut = true // unless cargo goes on to count the targets that failed
 			c.stopped = append(c.stopped[:min(len(c.stopped), mostOpen)], c.last)
 		}
-	} else if strings.HasPrefix(line, "error: ") && strings.HasSuffix(line, " failed:") {
+	case strings.HasPrefix(line, "error: ") && strings.HasSuffix(line, " failed:"):
 		for _, s := range c.stopped {
 			s.cut = false
 		}
 		c.stopped = nil
-	} else if c.now != nil {
+	case c.now != nil:
 		c.within(line)
 	}
 }

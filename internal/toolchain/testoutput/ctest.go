@@ -15,9 +15,10 @@ var (
 type ctestText struct{ track }
 
 func (c *ctestText) read(line string) {
-	if strings.HasPrefix(line, "Test project /") {
+	switch m := match(ctestResult, line, " sec"); {
+	case strings.HasPrefix(line, "Test project /"):
 		c.open()
-	} else if m := match(ctestResult, line, " sec"); m != nil {
+	case m != nil:
 		status := Fail
 		switch {
 		case m[2] == "Passed":
@@ -28,11 +29,11 @@ func (c *ctestText) read(line string) {
 			status = Unbuilt
 		}
 		c.listen(c.add(ID{Name: m[1]}, status))
-	} else if c.now != nil && (line == "No tests were found!!!" || match(ctestEnd, line, "% tests") != nil) {
+	case c.now != nil && (line == "No tests were found!!!" || match(ctestEnd, line, "% tests") != nil):
 		c.close()
-	} else if strings.HasPrefix(strings.TrimSpace(line), "Start ") {
+	case strings.HasPrefix(strings.TrimSpace(line), "Start "):
 		c.hush()
-	} else {
+	default:
 		c.say(line)
 	}
 }

@@ -76,10 +76,11 @@ func (r *Run) makeStopped(stops func(string) bool) bool {
 	if at < 0 || at >= len(lines)-2 {
 		return true
 	}
-	recipe := lines[at]
-	for ; strings.HasSuffix(lines[at], `\`); at++ {
-		recipe += "\n" + lines[at+1]
+	first := at
+	for at < len(lines)-2 && strings.HasSuffix(lines[at], `\`) {
+		at++
 	}
+	recipe := strings.Join(lines[first:at+1], "\n")
 	if strings.HasPrefix(lines[at+1], "\t") || stops(strings.TrimLeft(recipe, "\t@+")) {
 		return true
 	}

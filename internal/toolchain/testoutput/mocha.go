@@ -26,11 +26,12 @@ func (m *mochaText) read(line string) {
 		m.end() // those ticks were another runner's
 	}
 	if !strings.HasPrefix(line, "  ") {
-		if strings.HasPrefix(line, "Error: No test files found") {
+		switch {
+		case strings.HasPrefix(line, "Error: No test files found"):
 			m.close()
-		} else if m.now != nil && m.now.totals != nil && line != "" && m.listed >= m.now.totals.Failed {
+		case m.now != nil && m.now.totals != nil && line != "" && m.listed >= m.now.totals.Failed:
 			m.end()
-		} else {
+		default:
 			m.say(line)
 		}
 		return

@@ -125,7 +125,7 @@ func (r *Reader) finish() []*session {
 	covered, told := map[*lane]*session{}, map[place]*session{}
 	return slices.DeleteFunc(sessions, func(s *session) bool {
 		outer := covered[s.lane]
-		if outer != nil && s.from < outer.to && !(s.sideBySide && outer.sideBySide) && (s.to <= outer.to || !s.ended) {
+		if outer != nil && s.from < outer.to && (!s.sideBySide || !outer.sideBySide) && (s.to <= outer.to || !s.ended) {
 			return true
 		}
 		if s.ended && (outer == nil || s.to > outer.to) {

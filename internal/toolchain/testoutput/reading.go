@@ -53,7 +53,7 @@ func (r Report) reading(exitCode int, isUnbuilt func(Test) bool) Reading {
 			reading.Skipped = append(reading.Skipped, t.Name)
 		}
 	}
-	if failed+unbuilt == 0 && !(r.Unloaded && exitCode != 0) {
+	if failed+unbuilt == 0 && (!r.Unloaded || exitCode == 0) {
 		failed = r.Counts.Failed
 	}
 	switch {

@@ -2,6 +2,7 @@ package testoutput
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"okstra/internal/text"
@@ -166,7 +167,7 @@ func (t *tapText) point(indent int, ok bool, place, rest string) {
 		test.status = Pass
 	}
 	if at := tapDirective().FindStringSubmatchIndex(rest); at != nil {
-		if test.name = rest[:at[0]]; strings.Contains("skip todo", strings.ToLower(rest[at[2]:at[3]])) {
+		if test.name = rest[:at[0]]; slices.Contains([]string{"skip", "todo"}, strings.ToLower(rest[at[2]:at[3]])) {
 			test.status = Skip
 		}
 	}

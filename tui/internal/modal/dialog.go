@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/internal/config"
 	"okstra/internal/lang"
 	"okstra/internal/run"
 	"okstra/internal/run/matrix"
@@ -61,8 +60,16 @@ func Error(env *view.Env, err error) view.View {
 	return d
 }
 
-// Trust asks whether the commands of the config at path may run.
-func Trust(env *view.Env, path string, u config.Untrusted) view.View {
+// Untrusted are the commands of the config at Path. Confined says that its checks would run in a sandbox, and Programs that it names others which would not.
+type Untrusted struct {
+	Path               string
+	Commands           []string
+	Confined, Programs bool
+}
+
+// Trust asks whether a config's commands may run.
+func Trust(env *view.Env, u Untrusted) view.View {
+	path := u.Path
 	how := env.T("%s has okstra run these, with your permissions:", path)
 	if u.Confined && u.Programs {
 		how = env.T("%s has okstra run these. Checks and the set-up run in the sandbox, but providers and MCP servers may have your permissions:", path)

@@ -230,11 +230,11 @@ func keepGoing(steps []string) (string, []string) {
 	if len(steps) > mostSteps {
 		steps = append([]string{strings.Join(steps[:len(steps)-mostSteps+1], " && ")}, steps[len(steps)-mostSteps+1:]...)
 	}
-	line := "failed=0; "
+	var line strings.Builder
 	for i, step := range steps {
-		line += fmt.Sprintf("{ %s; } || failed=$((failed + %d)); ", step, 1<<i)
+		fmt.Fprintf(&line, "{ %s; } || failed=$((failed + %d)); ", step, 1<<i)
 	}
-	return line + "exit $failed", steps
+	return "failed=0; " + line.String() + "exit $failed", steps
 }
 
 // settleSteps runs the steps of `a && b` that the base's failure keeps from running.

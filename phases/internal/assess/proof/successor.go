@@ -186,7 +186,8 @@ func (j *jury) explain(b blend, undone renaming, fails func(observation) bool) (
 	imports, created := list.Where(open, (*edit).imports), list.Where(open, func(e *edit) bool { return e.of.Created && !e.of.harness })
 	v := j.vocabulary()
 	for _, group := range groupsOf(list.Where(open, func(e *edit) bool {
-		return !e.imports() && !e.of.Created && !(e.deletes() && (e.whole || e.of.harness)) && !(e.of.harness && (j.bringsNewTest(e) || !j.head.byExitCode()))
+		asksNothing := e.deletes() && (e.whole || e.of.harness) || e.of.harness && (j.bringsNewTest(e) || !j.head.byExitCode())
+		return !e.imports() && !e.of.Created && !asksNothing
 	})) {
 		alone := blend{onBase: true, names: undone}.with(group...)
 		o := j.run(alone, once)
