@@ -48,11 +48,12 @@ func aboutServices(all config.Services, writes bool, t TaskType) []prompts.Attac
 	lines := []string{"Each check, and each worker that writes, gets these running for it alone, newly started. Start none yourself, and fix no port in code:\n" +
 		"they are on 127.0.0.1, at $OKSTRA_PORT_<SERVICE> and in the variables below. No command finds data that another has stored."}
 	for _, s := range all {
-		line := "- " + s.Name + " (" + strings.Join(s.Provides, ", ") + ")"
+		words := []string{"- " + s.Name + " (" + strings.Join(s.Provides, ", ") + ")"}
 		for _, entry := range s.Env {
 			name, _, _ := strings.Cut(entry, "=")
-			line += " $" + name
+			words = append(words, "$"+name)
 		}
+		line := strings.Join(words, " ")
 		if s.Prepare != "" {
 			line += "; before each check okstra runs `" + s.Prepare + "`, which a worker runs itself"
 		}

@@ -44,14 +44,15 @@ func (m *mochaText) read(line string) {
 }
 
 func (m *mochaText) total(n int, of string) {
-	if of == "passing" {
-		if m.now != nil && m.now.totals != nil {
+	switch counted := m.now != nil && m.now.totals != nil; {
+	case of == "passing":
+		if counted {
 			m.end()
 		}
 		m.open().totals, m.now.ended = &Counts{Passed: n}, true
-	} else if m.now != nil && m.now.totals != nil && of == "pending" {
+	case counted && of == "pending":
 		m.open().totals.Skipped = n
-	} else if m.now != nil && m.now.totals != nil {
+	case counted:
 		m.open().totals.Failed = n
 	}
 }

@@ -69,11 +69,12 @@ func (n *nodeText) result(depth int, mark, title string, skipped bool) {
 	if status != Fail || test.Status != Fail {
 		return
 	}
-	if id.Name == "" {
+	switch {
+	case id.Name == "":
 		n.explain(test, n.printed.String())
-	} else if n.failed == nil {
+	case n.failed == nil:
 		n.failed = map[string][]*entry{title: {test}}
-	} else if len(n.failed) < mostOpen && len(n.failed[title]) < mostOpen {
+	case len(n.failed) < mostOpen && len(n.failed[title]) < mostOpen:
 		n.failed[title] = append(n.failed[title], test)
 	}
 }

@@ -40,21 +40,22 @@ func unittestID(name, where string) ID {
 func (u *unittestText) read(line string) {
 	last := u.last
 	u.last = line
-	if m := match(unittestFailure, line, ": "); m != nil && strings.HasPrefix(last, "======") {
+	switch m, ran := match(unittestFailure, line, ": "), match(unittestRan, line, "Ran "); {
+	case m != nil && strings.HasPrefix(last, "======"):
 		u.listen(u.again(unittestID(m[1], m[2]), Fail))
 		if strings.HasPrefix(m[2], "unittest.loader.") {
 			u.saying.Status = Unbuilt
 		}
-	} else if m := match(unittestRan, line, "Ran "); m != nil {
+	case ran != nil:
 		u.settle(ID{})
 		u.open()
 		u.hush()
-		u.ran = m[1]
-	} else if u.ran != "" && line != "" || u.saying == nil && strings.HasPrefix(line, "FAILED (") { // tail may have left no more
+		u.ran = ran[1]
+	case u.ran != "" && line != "" || u.saying == nil && strings.HasPrefix(line, "FAILED ("): // tail may have left no more
 		u.verdict(line)
-	} else if u.saying == nil {
+	case u.saying == nil:
 		u.progress(line)
-	} else if !strings.HasPrefix(line, "======") && !strings.HasPrefix(line, "------") {
+	case !strings.HasPrefix(line, "======") && !strings.HasPrefix(line, "------"):
 		u.say(line)
 	}
 }
