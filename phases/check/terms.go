@@ -74,7 +74,7 @@ func (t *terms) propose(ctx context.Context, repo git.Repo, s subject.Subject) e
 
 // mayDoWithout reports whether a set-up makes an environment that no command names. By hand, they then use the machine's packages.
 func mayDoWithout(qa []config.Check, setup string) bool {
-	for word, users := range map[string]string{".venv": ".venv", "bundle": "bundle", "npm ": "npm npx node yarn make .sh"} {
+	for word, users := range map[string]string{".venv": ".venv", "bundle": "bundle", "npm": "npm npx node yarn make .sh"} {
 		uses := func(c config.Check) bool {
 			return slices.ContainsFunc(strings.Fields(users), func(user string) bool { return strings.Contains(c.Command, user) })
 		}
