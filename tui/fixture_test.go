@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -211,6 +212,15 @@ func (l *lead) conclude(change func(*schemas.Conclusion)) *lead {
 		change(&outcome.Conclusion)
 	}
 	return l.record(run.Persisting{}, run.Concluded{Outcome: outcome})
+}
+
+func (l *lead) interim(c schemas.Conclusion) *lead {
+	value, err := json.Marshal(c)
+	l.must(err)
+	stored, err := l.Append(run.Record{Seq: l.state.Records + 1, At: noon, Key: run.Interim.For("1").Key, Event: run.Remembered{Value: value}})
+	l.must(err)
+	l.state = l.state.Apply(stored[0])
+	return l
 }
 
 func (l *lead) finish() *lead { return l.record(run.Finished{ReportPath: ".okstra/report.md"}) }

@@ -115,7 +115,8 @@ var scenes = map[string]func(*fixture) *driver{
 	"plan-held": pressing(func(p *fixture) *lead {
 		return asked(p).conclude(p.plan).finish()
 	}, "esc", "p", "a"),
-	"picked": pressing(asking(func(p *fixture, q *schemas.Clarification) {
+	"picked": pressing(func(p *fixture) *lead {
+		q := p.question(schemas.FormOne)
 		cells := func(results ...matrix.Result) (cells []matrix.Cell) {
 			for _, result := range results {
 				cells = append(cells, matrix.Cell{Result: result})
@@ -127,7 +128,8 @@ var scenes = map[string]func(*fixture) *driver{
 			{Candidate: "A", Worker: "claude", Gate: matrix.Passed, Cells: cells(matrix.Passed, matrix.Void)},
 			{Candidate: "B", Worker: "codex", Gate: matrix.Failed, Cells: cells(matrix.NotBuilt, matrix.Pending)},
 		}.Table()
-	})),
+		return voted(p).interim(schemas.Conclusion{Unheld: []schemas.Lines{{File: "cart/total.go", First: 2, Last: 2}}}).ask(q)
+	}),
 	"mend": func(p *fixture) *driver {
 		d := p.open(p.analysing("shop/review", "review", "claude", "codex").voted().conclude(nil).finish())
 		d.until("the task types", func() bool { return d.env.Profiles != nil })

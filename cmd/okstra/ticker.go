@@ -12,7 +12,6 @@ import (
 	"okstra/internal/list"
 	"okstra/internal/report"
 	"okstra/internal/run"
-	"okstra/internal/text"
 	"okstra/phases/check"
 )
 
@@ -69,7 +68,7 @@ func (t *ticker) Note(sentence string) {
 
 func (t *ticker) Running(commands []run.Dispatch) {
 	t.with(func() {
-		t.running = list.Map(commands, func(d run.Dispatch) string { return text.Line(d.Command) })
+		t.running = list.Map(commands, run.Dispatch.Gist)
 		isNews := t.columns > 0 && len(commands) > 0
 		for _, line := range t.running {
 			isNews, t.logged[line] = isNews || !t.logged[line], true

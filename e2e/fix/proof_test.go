@@ -3,6 +3,7 @@ package fix
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"okstra/e2e/internal/rig"
@@ -71,4 +72,14 @@ func TestReviewersAndThePullRequestLearnWhatNoTestHolds(t *testing.T) {
 	rig.Equal(t, "unheld", p.Show().Unheld, []schemas.Lines{{File: "half.sh", First: 1, Last: 1}})
 	rig.Contains(t, "the reviewer's prompt", p.Calls(schemas.StepVerify)[0].Prompt, "@@ [okstra: no new test holds half.sh:1]")
 	rig.Contains(t, "the pull request", p.gh.PRs()[0].Body, "Proof: shown.", "half.sh:1")
+}
+
+func TestASearchOfTheSourceIsNotHeldAgainstAnotherCandidate(t *testing.T) {
+	p := newProject(t)
+	p.script(try{right.code, "grep -qF '* 2' double.sh"}, wordy, nil)
+	p.fix("--action", "push", "--pr-text", "accept").Want(0, "did not pass: the tests answer to comments")
+	p.wantCode(p.origin, wordy)
+	if said := p.Show().Summary + p.gh.PRs()[0].Body; strings.Contains(said, "fails the test of") || strings.Contains(said, "another solution") {
+		t.Errorf("the search counts against the pick:\n%s", said)
+	}
 }

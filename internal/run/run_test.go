@@ -94,3 +94,18 @@ func TestCheck(t *testing.T) {
 		}
 	}
 }
+
+func TestTheGistOfACommandLeavesOutWhatNarrowsIt(t *testing.T) {
+	for command, want := range map[string]string{
+		"make test": "make test",
+		`export OKSTRA_ONLY='a; b|it'\''s'; npm test`:                       "npm test",
+		`export GOFLAGS="$(go env GOFLAGS) "'-test.run=^A$'; make test`:     "make test",
+		`export PYTEST_ADDOPTS="$PYTEST_ADDOPTS -k 'a or b'"; pytest; true`: "pytest; true",
+		"cd web; export CI=1; npm test":                                     "cd web; export CI=1; npm test",
+	} {
+		var d Dispatch
+		if d.Command = command; d.Gist() != want {
+			t.Errorf("the gist of %s is %q, want %q", command, d.Gist(), want)
+		}
+	}
+}

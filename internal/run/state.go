@@ -16,6 +16,7 @@ import (
 
 	"okstra/internal/lang/say"
 	"okstra/internal/list"
+	"okstra/internal/text"
 	"okstra/schemas"
 )
 
@@ -177,6 +178,11 @@ type Dispatch struct {
 
 // Running reports whether d has not ended.
 func (d Dispatch) Running() bool { return d.Status == schemas.DispatchRunning }
+
+var exported = text.Pattern(`^export \w+=(?:'[^']*'|"[^"]*"|\\.|[^\s;'"\\])*; `)
+
+// Gist is the command on one line, without the variable that narrows it to some tests, which would crowd out the rest.
+func (d Dispatch) Gist() string { return text.Line(exported().ReplaceAllString(d.Command, "")) }
 
 // A Pane is where a dispatch runs.
 type Pane struct {

@@ -201,7 +201,7 @@ func standingOf(s run.State, c judged) (lines []string) {
 		}
 		lines = append(lines, say.F("It fails the test of %s.", tests))
 	}
-	for _, remark := range slices.Concat(c.Advice, c.remarks()) {
+	for _, remark := range slices.Concat(c.Risks, c.Advice, c.remarks()) {
 		lines = append(lines, say.F("To weigh: %s", remark))
 	}
 	if lines = append(lines, c.Ran); c.Kept != nil {

@@ -34,7 +34,7 @@ func (x crossing) foreign(ctx context.Context) error {
 type crossing struct {
 	*fixer
 	attempt attempt
-	// proven holds the candidates whose test was seen to fail without the change.
+	// proven holds the candidates whose test was seen to fail without the change, and does more than search it.
 	proven map[string]bool
 }
 
@@ -54,9 +54,11 @@ func (x crossing) own(ctx context.Context, a assess.Assessment) error {
 	if err != nil || result == matrix.Void {
 		return err
 	}
+	// Such a test would reward the others for wording their code alike.
+	readsOnly := a.Evidence.Probe != nil && slices.Contains([]gate.Bearing{gate.Searched, gate.Marked}, a.Evidence.Probe.Bearing)
 	for _, check := range a.Evidence.Checks {
 		if check.Kind == gate.Red {
-			x.proven[c.ID] = check.Result == gate.Passed
+			x.proven[c.ID] = check.Result == gate.Passed && !readsOnly
 		}
 	}
 	return x.fill(ctx, c, c)

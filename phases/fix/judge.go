@@ -108,6 +108,8 @@ func whyBefore(c, other judged) string {
 		return say.F("It was picked because a finding holds against %s: %s.", other.ID, other.Holding[0])
 	case len(c.Waived) > 0 && other.merit.clearable && !other.merit.fit():
 		return say.F("It was picked because you waived what held it back. %s is held back too: %s.", other.ID, against(other))
+	case len(other.Failures) > 0:
+		return say.F("It was picked because %s did not pass: %s.", other.ID, other.Failures[0].Text)
 	default:
 		return say.F("It was picked because %s.", say.F(deciding(c.merit, other.merit).why, other.ID))
 	}

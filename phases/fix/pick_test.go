@@ -121,8 +121,8 @@ func TestAWaiverIsNamedAsTheReasonForThePick(t *testing.T) {
 	hit := gate.Failure{Text: "its test is gone", Hit: &gate.Hit{}}
 	for want, other := range map[string]judged{
 		"you waived what held it back. B is held back too: its test is gone": withMerit(merit{id: "B", Verdict: gate.Fail}, gate.Judgement{Failures: []gate.Failure{hit}}),
-		"B did not pass":      withMerit(merit{id: "B", Verdict: gate.Fail}, gate.Judgement{Failures: []gate.Failure{{Text: "qa failed"}}}),
-		"its diff is smaller": withMerit(merit{id: "B", Verdict: gate.Pass, lines: 10}, gate.Judgement{}),
+		"B did not pass: qa failed.":                                         withMerit(merit{id: "B", Verdict: gate.Fail}, gate.Judgement{Failures: []gate.Failure{{Text: "qa failed"}}}),
+		"its diff is smaller":                                                withMerit(merit{id: "B", Verdict: gate.Pass, lines: 10}, gate.Judgement{}),
 	} {
 		if got := whyBefore(waived, other); !strings.Contains(got, want) {
 			t.Errorf("got %q, want %q in it", got, want)
@@ -157,6 +157,21 @@ func TestTheWayOnFromAFixThatDidNotPass(t *testing.T) {
 		next := wayOn("t", best, c.from)
 		if next.Phase != c.phase || (next.Status == schemas.NextReady) == (c.phase == route.Fix) || !strings.Contains(next.Rationale, c.says) {
 			t.Errorf("%s: got %+v, want %s and %q", name, next, c.phase, c.says)
+		}
+	}
+}
+
+func TestReviewersLearnOfAChangedExpectation(t *testing.T) {
+	c := withMerit(merit{id: "A", Verdict: gate.Pass}, gate.Judgement{Risks: []string{"it alters what a test expects"}, Warnings: []string{"a test is flaky"}})
+	if got := strings.Join(blindOf(c, nil).Warnings, "; "); got != "it alters what a test expects; a test is flaky" {
+		t.Errorf("reviewers are told %q", got)
+	}
+}
+
+func TestGapsInTheTextAreCountedOnlyWhereThatSavesALine(t *testing.T) {
+	for gaps, want := range map[string]string{"a b c": "a b c", "a b c d": "a b c d", "a b c d e": "a b c There are 2 more such places."} {
+		if got := strings.Join(firstGaps(strings.Fields(gaps))[1:], " "); got != want {
+			t.Errorf("got %q, want %q", got, want)
 		}
 	}
 }

@@ -185,11 +185,11 @@ func firstGaps(gaps []string) []string {
 	if len(gaps) == 0 {
 		return nil
 	}
-	shown := append([]string{"The pull request's text looks unfinished. Pick edit to see it."}, gaps[:min(len(gaps), mostGaps)]...)
-	if more := len(gaps) - mostGaps; more > 0 {
-		shown = append(shown, say.F("There are %d more such places.", more))
+	// A count of one more would take the line that it saves.
+	if more := len(gaps) - mostGaps; more > 1 {
+		gaps = append(gaps[:mostGaps:mostGaps], say.F("There are %d more such places.", more))
 	}
-	return shown
+	return append([]string{"The pull request's text looks unfinished. Pick edit to see it."}, gaps...)
 }
 
 // changed asks for the operator's words, and returns the candidate that carries them out, or c if none does.

@@ -188,6 +188,7 @@
 "No candidate passed. The best, %w, failed: %v.": "통과한 후보가 없습니다. 가장 나은 %w 후보도 실패했습니다: %v."
 "No candidate is proven. Against the best, %w: %v.": "입증된 후보가 없습니다. 가장 나은 %w 후보의 문제: %v."
 "It was picked because a finding holds against %w: %v.": "%w 후보에 대한 발견 사항이 성립해 이 후보를 골랐습니다: %v."
+"It was picked because %w did not pass: %v.": "%w 후보가 통과하지 못해 이 후보를 골랐습니다: %v."
 "It was picked because %v.": "고른 이유: %v."
 "okstra would have picked %w, because %v.": "okstra라면 %w 후보를 골랐을 것입니다. 이유: %v."
 "%w did not pass": "%w 통과하지 못함"

@@ -3,6 +3,7 @@
 package matrix
 
 import (
+	"slices"
 	"strconv"
 
 	"okstra/internal/lang/say"
@@ -55,7 +56,7 @@ const (
 	Failed  Result = "failed"
 	// NotBuilt is for a test that could not be built or run to its end on that code.
 	NotBuilt Result = "not-built"
-	// Void is for a test that was not shown to fail without a change, and for a candidate that has none to offer.
+	// Void is for a test that was not shown to fail without a change or only searches the source, and for a candidate that has none to offer.
 	Void Result = "void"
 )
 
@@ -112,15 +113,20 @@ func (m Matrix) Foreign(candidate string, result Result) (tests []string) {
 	return tests
 }
 
-// Table lays the matrix out, with the authors.
+// Table lays the matrix out, with the authors. If no test counts, as for a refactor, the tests get no columns.
 func (m Matrix) Table() *schemas.Table {
+	counts := slices.ContainsFunc(m, func(row Row) bool {
+		return slices.ContainsFunc(row.Cells, func(c Cell) bool { return c.Result != Void })
+	})
 	head := []string{"Code", "Own checks"}
 	for _, row := range m {
-		head = append(head, say.F("Test of %s", row.Candidate))
+		if counts {
+			head = append(head, say.F("Test of %s", row.Candidate))
+		}
 	}
 	return schemas.NewTable(head, m, func(row Row) []string {
 		cells := []string{say.F("%s %s", row.Candidate, row.Worker), row.Gate.String()}
-		for _, cell := range row.Cells {
+		for _, cell := range row.Cells[:len(head)-len(cells)] {
 			cells = append(cells, cell.Result.String())
 		}
 		return cells

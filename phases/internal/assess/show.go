@@ -26,7 +26,7 @@ func (a Assessment) attachment() prompts.Attachment {
 	hits := slices.DeleteFunc(slices.Clone(a.Failures), func(f gate.Failure) bool { return f.Hit == nil || f.Command != "" })
 	all.WriteString(Listed(
 		schemas.Block{Caption: "What okstra holds against the change, and you need not raise", Items: ledger.Lines(hits)},
-		schemas.Block{Caption: "For you to weigh", Items: a.Warnings},
+		schemas.Block{Caption: "For you to weigh", Items: slices.Concat(a.Risks, a.Warnings)},
 		schemas.Block{Caption: "Waived by the operator", Items: ledger.Lines(a.Waived)}))
 	return prompts.Attachment{Title: "What okstra ran itself", Text: a.Ran + "\n\n" + strings.TrimSpace(all.String())}
 }

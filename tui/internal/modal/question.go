@@ -231,7 +231,10 @@ func (m *picked) Actions() []view.Action {
 
 func (m *picked) Draw(width, height int) view.Page {
 	t := m.env.Theme
-	parts := m.parts.Get(view.DrawKey{Width: width, Dark: t.Dark}, func() []reading.Tab { return reading.Picked(t, m.env.Reader(m.run), m.question.question, width) })
+	parts := m.parts.Get(view.DrawKey{Width: width, Dark: t.Dark}, func() []reading.Tab {
+		soFar, _ := m.run.State.SoFar() // the lead records it just before it asks
+		return reading.Picked(t, m.env.Reader(m.run), m.question.question, soFar.Unheld, width)
+	})
 	m.tabs = len(parts)
 	titles := list.Map(parts, func(part reading.Tab) string { return part.Title })
 	options := m.options(width, max(height/3, 1))

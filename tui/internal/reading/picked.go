@@ -78,7 +78,7 @@ func markOf(t look.Theme, cell string) look.Glyph {
 }
 
 // Picked returns the tabs of the question on a picked candidate. The first has all of it, for a screen with room.
-func Picked(t look.Theme, rd report.Reader, c schemas.Clarification, width int) []Tab {
+func Picked(t look.Theme, rd report.Reader, c schemas.Clarification, unheld []schemas.Lines, width int) []Tab {
 	prose := func(tone page.Tone, words string) []string {
 		p := page.New(palette(t), width)
 		for line := range strings.Lines(strings.TrimSpace(words)) {
@@ -91,7 +91,7 @@ func Picked(t look.Theme, rd report.Reader, c schemas.Clarification, width int) 
 		return p.Lines()
 	}
 	var changes []string
-	files := Diff(t, c.Detail, nil, width)
+	files := Diff(t, c.Detail, nil, width, unheld...)
 	// The change itself comes before its tests.
 	slices.SortStableFunc(files, func(a, b DiffFile) int { return cmp.Compare(testRank(a), testRank(b)) })
 	for _, file := range files {

@@ -107,7 +107,7 @@ func (t *tile) doing() string {
 	case d.Repair:
 		return env.Name("tile", "repair")
 	default:
-		return text.Line(cmp.Or(d.Command, env.Name("schemas.Step", string(d.Step))))
+		return text.Line(cmp.Or(d.Gist(), env.Name("schemas.Step", string(d.Step))))
 	}
 }
 
