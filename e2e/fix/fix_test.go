@@ -189,9 +189,9 @@ func TestTheSameCommandOnTheSameTreeRunsOnce(t *testing.T) {
 
 func TestATestThatCannotBeBuiltCountsForNothing(t *testing.T) {
 	p := newProject(t)
-	ownNames := try{wordy.code, `grep -q 'echo $1' double.sh && exit 1
-grep -q 'n=' double.sh || { printf '# calc [calc.test]\n./a_test.go:3:2: undefined: n\nFAIL\tcalc [build failed]\n'; exit 1; }
-` + wordy.cases}
+	ownNames := try{wordy.code, wordy.cases + ` || exit 1
+n=; set -- 3; . ./double.sh
+[ -n "$n" ] || { printf '# calc [calc.test]\n./a_test.go:3:2: undefined: n\nFAIL\tcalc [build failed]\n'; exit 1; }`}
 	p.script(ownNames, right, nil)
 	result := p.fix("--action", "skip").Want(0)
 	shown := p.Okstra("show").Want(0).Stdout

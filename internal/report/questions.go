@@ -19,7 +19,7 @@ func openQuestions(r schemas.Report) []part {
 	}
 	intro := say.F("%s for you. Answer in the console, or with the command under each.", text.Count(len(open), "question"))
 	return append([]part{section(kindPlain, "Open questions", schemas.Block{Text: intro})}, list.Map(open, func(c schemas.Clarification) part {
-		return section(kindEntry, join(dot, c.ID, stake(c.Blocks)), slices.Concat(
+		return section(kindEntry, join(dot, c.ID, stake(c)), slices.Concat(
 			[]schemas.Block{{Text: c.Prefixed()}, {Items: options(c)}},
 			Background(c),
 			[]schemas.Block{{Code: run.AnswerCommand(r.Task, c)}},
@@ -27,9 +27,12 @@ func openQuestions(r schemas.Report) []part {
 	})...)
 }
 
-func stake(b schemas.Blocks) string {
-	switch b {
+func stake(c schemas.Clarification) string {
+	switch c.Blocks {
 	case schemas.BlocksNothing:
+		if len(c.OptionIDs) > 0 { // no run waits for okstra's own question on a held change, yet the verdict hangs on it
+			return ""
+		}
 		return "blocks nothing"
 	case schemas.BlocksApproval:
 		return "blocks approval"

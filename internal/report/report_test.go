@@ -168,3 +168,11 @@ func TestTheOperatorsWordOnAFindingCountsInTheReport(t *testing.T) {
 		}
 	}
 }
+
+func TestAQuestionOnAHeldChangeIsNotSaidToBlockNothing(t *testing.T) {
+	ofWorker := schemas.Clarification{Question: schemas.Question{Blocks: schemas.BlocksNothing}}
+	own := ofWorker.Offering(schemas.Choice{ID: "mend", Label: "no"})
+	if got := []string{stake(ofWorker), stake(own)}; !slices.Equal(got, []string{"blocks nothing", ""}) {
+		t.Errorf("got %q", got)
+	}
+}

@@ -184,16 +184,8 @@ func headline(c judged, k kept) string {
 	return strings.TrimSpace(say.F("%s %s", outcome, where))
 }
 
-// standingOf says, a line each, why a candidate that passed comes first, what was run, and what else to know before shipping it.
+// standingOf says, a line each, what to know before shipping a candidate, and what was run. Why okstra picked it matters least, and comes last.
 func standingOf(s run.State, c judged) (lines []string) {
-	ranked, _ := rankAttempt(s, c.attempt) // c was judged from the same state
-	switch {
-	case c.Verdict != gate.Pass || len(ranked) < 2:
-	case ranked[0].ID == c.ID:
-		lines = append(lines, whyBefore(c, ranked[1]))
-	default:
-		lines = append(lines, say.F("okstra would have picked %s, because %s.", ranked[0].ID, say.F(deciding(ranked[0].merit, c.merit).why, c.ID)))
-	}
 	if failed := matrix.Of(s, c.attempt).Foreign(c.ID, matrix.Failed); len(failed) > 0 {
 		tests := failed[0]
 		for _, other := range failed[1:] {
@@ -209,6 +201,14 @@ func standingOf(s run.State, c judged) (lines []string) {
 	}
 	for _, waived := range c.Waived {
 		lines = append(lines, say.F("Waived: %s", waived.String()))
+	}
+	ranked, _ := rankAttempt(s, c.attempt) // c was judged from the same state
+	switch {
+	case c.Verdict != gate.Pass || len(ranked) < 2:
+	case ranked[0].ID == c.ID:
+		lines = append(lines, whyBefore(c, ranked[1]))
+	default:
+		lines = slices.Insert(lines, 0, say.F("okstra would have picked %s, because %s.", ranked[0].ID, say.F(deciding(ranked[0].merit, c.merit).why, c.ID)))
 	}
 	return lines
 }
