@@ -93,7 +93,7 @@ func TestANewcomersCheckNeedsNothingAndLeavesNothing(t *testing.T) {
 	rig.Equal(t, "what is left", leftOver(p), nil)
 
 	p.Env = append(p.Env, "LANG=ko_KR.UTF-8")
-	p.Okstra("check").Want(1, "커밋하지 않은 작업 포함", "증명:")
+	p.Okstra("check").Want(1, "커밋하지 않은 작업 포함", "입증:")
 }
 
 func TestAProjectThatIsNotRecognisedIsToldWhatToWrite(t *testing.T) {
