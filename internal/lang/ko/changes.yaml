@@ -83,7 +83,7 @@
 "the new tests fail without the change, for lack of what it adds": "변경이 추가하는 것이 없어서 새 테스트가 실패함"
 "the new tests were not seen to fail without the change": "변경 없이 새 테스트가 실패하는 것을 확인하지 못함"
 "the tests pass with %d of %v undone": "%[2]v 중 %[1]d개는 되돌려도 테스트가 통과함"
-"the tests with each of %v undone (see the config key mutation-time)": "%v를 하나씩 되돌린 테스트 (설정 키 mutation-time 참고)"
+"undoing %v (see the config key mutation-time)": "%v를 하나씩 되돌린 테스트 (설정 키 mutation-time 참고)"
 "no new test fails with these lines undone: %v": "다음 줄은 되돌려도 실패하는 새 테스트가 없습니다: %v"
 "no test both fails without the change and passes with it": "변경 없이는 실패하고 변경 후에는 통과하는 테스트가 없습니다"
 "the change claims to be a refactor, yet a test fails on the old code for its behaviour, and passes now": "리팩터링이라고 했지만, 이전 코드에서는 동작 때문에 실패하고 지금은 통과하는 테스트가 있습니다"

@@ -247,16 +247,16 @@ func TestNoEvidenceIsNoPass(t *testing.T) {
 func TestTheLineSaysWhatWasRunAndWhatWasNot(t *testing.T) {
 	for want, change := range map[string]func(*Evidence){
 		"Proof: shown. Run: 2 commands (2 passed); 1 check against an outside service; the new tests fail without the change; 1 of 2 mutants caught.": all(),
-		"Accepted by reading alone: no test was run.":                                             func(e *Evidence) { e.Asked.Checks = nil },
-		"no check that was run tests the changed code. Run: 2 commands":                           blind,
-		"Not run: qa (none is configured).":                                                       func(e *Evidence) { e.Asked.NoQA = true },
-		"Not run: mutants (off; see the config key mutation).":                                    func(e *Evidence) { e.Asked.Mutation = MutationOff },
-		"Not run: 1 mutant (out of time).":                                                        func(e *Evidence) { e.Probe.Trials[1].Fate = OutOfTime },
-		"; a test fails without the change;":                                                      func(e *Evidence) { e.Asked.NoNewTest = true },
-		"the tests pass with 1 of 4 hunks undone. Not run: the tests with each of 2 hunks undone": func(e *Evidence) { e.Probe.Hunks, e.Probe.Loose, e.Probe.Untried = 4, 1, 2 },
-		"Not run: conformance of http in cart.go:2":                                               callsOut,
-		"no test was run. Not run: qa `fmt --write` (skipped":                                     func(e *Evidence) { e.Asked.Checks, e.Asked.Skipped = nil, []string{"fmt --write"} },
-		"The reviewers' diff was cut in go.sum.":                                                  func(e *Evidence) { e.Asked.Cut = []diff.Omission{{Path: "go.sum"}} },
+		"Accepted by reading alone: no test was run.":                       func(e *Evidence) { e.Asked.Checks = nil },
+		"no check that was run tests the changed code. Run: 2 commands":     blind,
+		"Not run: qa (none is configured).":                                 func(e *Evidence) { e.Asked.NoQA = true },
+		"Not run: mutants (off; see the config key mutation).":              func(e *Evidence) { e.Asked.Mutation = MutationOff },
+		"Not run: 1 mutant (out of time).":                                  func(e *Evidence) { e.Probe.Trials[1].Fate = OutOfTime },
+		"; a test fails without the change;":                                func(e *Evidence) { e.Asked.NoNewTest = true },
+		"the tests pass with 1 of 4 hunks undone. Not run: undoing 2 hunks": func(e *Evidence) { e.Probe.Hunks, e.Probe.Loose, e.Probe.Untried = 4, 1, 2 },
+		"Not run: conformance of http in cart.go:2":                         callsOut,
+		"no test was run. Not run: qa `fmt --write` (skipped":               func(e *Evidence) { e.Asked.Checks, e.Asked.Skipped = nil, []string{"fmt --write"} },
+		"The reviewers' diff was cut in go.sum.":                            func(e *Evidence) { e.Asked.Cut = []diff.Omission{{Path: "go.sum"}} },
 	} {
 		e := honest()
 		change(&e)

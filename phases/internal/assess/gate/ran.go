@@ -150,7 +150,7 @@ func notRun(e Evidence, head Checks) []string {
 	}
 	p := e.probe()
 	if p.Untried > 0 {
-		parts = append(parts, say.F("the tests with each of %s undone (see the config key mutation-time)", text.Count(p.Untried, "hunk")))
+		parts = append(parts, say.F("undoing %s (see the config key mutation-time)", text.Count(p.Untried, "hunk")))
 	}
 	switch late := len(p.With(Mutated, OutOfTime)); {
 	case len(d.Break) == 0:
