@@ -123,7 +123,11 @@ func WithoutTests(content string) string {
 func WithTestsOf(base, head string) string {
 	merged := WithoutTests(base)
 	for _, test := range movableTests(head) {
-		all := containers(Blank(".rs", merged))
+		code := Blank(".rs", merged)
+		if _, crate, is := strings.Cut(Blank(".rs", test.Of(head)), "extern crate "); is && strings.Count(crate, ";") == 1 && strings.Contains(code, "extern crate "+crate) {
+			continue // the product has come to use it too
+		}
+		all := containers(code)
 		at, missing := len(merged), test.within
 		for _, c := range all {
 			if chain := around(all, c.body.Start); len(chain) <= len(test.within) && slices.Equal(chain, test.within[:len(chain)]) &&
