@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 )
 
 // A point is a place in a run's journal at which the lead dies: after an event or, if torn, in the middle of its line.
@@ -68,6 +69,8 @@ func (l lifecycle) crash(p point) {
 // points as there are runs, and each still hits a run that nothing else has disturbed.
 type pass []point
 
+var byLine = cmpopts.AcyclicTransformer("lines", func(s string) []string { return strings.Split(s, "\n") })
+
 // sweep plays each pass, and wants the ending of the lifecycle that had no crash.
 func sweep(t *testing.T, goal string, passes []pass) {
 	whole := historyOf(t, goal)
@@ -80,7 +83,7 @@ func sweep(t *testing.T, goal string, passes []pass) {
 			l.crash(p)
 		}
 		l.play().Want(0)
-		if diff := cmp.Diff(whole.ending, l.ending()); diff != "" {
+		if diff := cmp.Diff(whole.ending, l.ending(), byLine); diff != "" {
 			t.Errorf("%+v: the ending differs (-whole +resumed):\n%s", crashes, diff)
 		}
 	}

@@ -129,21 +129,24 @@ func TestAServiceEndsWithItsKilledLauncherAndGCEndsThatOfAKilledKeeper(t *testin
 			conn, err := net.Dial("tcp4", "127.0.0.1:"+check[2])
 			return err == nil && conn.Close() == nil
 		}
-		kill := func(pid string) {
-			if n, _ := strconv.Atoi(strings.TrimSpace(pid)); n <= 1 || syscall.Kill(n, syscall.SIGKILL) != nil {
-				t.Fatalf("%q could not be killed", pid)
+		send := func(pid string, signal syscall.Signal) {
+			if n, _ := strconv.Atoi(strings.TrimSpace(pid)); n <= 1 || syscall.Kill(n, signal) != nil {
+				t.Fatalf("%q could not be signalled", pid)
 			}
 		}
 		p.Okstra("gc", "--yes").Want(0, "a command uses them")
 		rig.Equal(t, "the service listens", listens(), true)
 
+		// Both are stopped first, since either would tidy up on seeing the other end.
+		lead.Signal(syscall.SIGSTOP)
+		send(check[0], syscall.SIGSTOP)
+		if keeperToo {
+			send(disk.Text(desk+"/keeper"), syscall.SIGKILL)
+		}
+		send(check[1], syscall.SIGKILL)
+		send(check[0], syscall.SIGKILL)
 		lead.Signal(syscall.SIGKILL)
 		lead.Wait()
-		if keeperToo {
-			kill(disk.Text(desk + "/keeper"))
-		}
-		kill(check[0])
-		kill(check[1])
 		eventually(t, "the service has ended", func() bool {
 			if keeperToo {
 				p.Okstra("gc", "--yes").Want(0)

@@ -54,16 +54,20 @@ func Digest(s string) string {
 
 // Pattern returns a regular expression that is compiled on first use, so that a launcher's start does not pay for it.
 func Pattern(expression string) func() *regexp.Regexp {
-	return (&pattern{expression: expression}).get // sync.OnceValue allocates twice as often, and there are hundreds
+	return func() *regexp.Regexp {
+		patterns.Lock()
+		defer patterns.Unlock()
+		compiled := patterns.compiled[expression]
+		if compiled == nil {
+			compiled = regexp.MustCompile(expression)
+			patterns.compiled[expression] = compiled
+		}
+		return compiled
+	}
 }
 
-type pattern struct {
-	expression string
-	once       sync.Once
-	compiled   *regexp.Regexp
-}
-
-func (p *pattern) get() *regexp.Regexp {
-	p.once.Do(func() { p.compiled = regexp.MustCompile(p.expression) })
-	return p.compiled
-}
+// One table serves all, since a sync.OnceValue for each of some hundreds would be a third of a launcher's allocations at start.
+var patterns = struct {
+	sync.Mutex
+	compiled map[string]*regexp.Regexp
+}{compiled: map[string]*regexp.Regexp{}}
