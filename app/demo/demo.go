@@ -104,6 +104,7 @@ func Config(project string) (config.Config, error) {
 	own := config.Config{
 		Workers: workers, Writer: workers[0], Backend: cfg.Backend, Teardown: cfg.Teardown, Panes: cfg.Panes, Untrusted: cfg.Untrusted,
 		RunChecks: new(true), QA: []config.Check{{Name: "test", Command: "sh test.sh"}}, Providers: map[string]config.Provider{},
+		MutationTime: cfg.MutationTime, // so that the demo is the same on a busy machine
 	}
 	for _, name := range workers {
 		own.Providers[name] = cfg.Providers[name]
