@@ -2,7 +2,9 @@ package git
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -117,27 +119,48 @@ func (r Repo) ReadFile(ctx context.Context, commit, path string) (string, bool) 
 }
 
 // diffTree is plumbing, which no diff.* setting, external diff or text conversion reaches.
-func diffTree(format, base, head string, paths []string) []string {
-	return append([]string{"diff-tree", "-r", "-z", "--no-renames", format, "--end-of-options", base, head, "--"}, paths...)
+func diffTree(base, head string, paths []string, options ...string) []string {
+	return slices.Concat([]string{"diff-tree", "-r", "-z"}, options, []string{"--end-of-options", base, head, "--"}, paths)
 }
 
-// Diff returns the patch from base to head, of paths or of everything. A very long one is cut, and says so.
+// findRenames has git's usual limit, which the operator's config must not change.
+const findRenames, renameLimit = "--find-renames", "-l1000"
+
+// Diff returns the patch from base to head, of paths or of everything. A renamed file has only its changed lines.
+// A very long patch is cut, and says so.
 func (r Repo) Diff(ctx context.Context, base, head string, paths ...string) (string, error) {
-	return r.about(base, head).Bounded().Output(ctx, diffTree("--patch", base, head, paths)...)
+	return r.about(base, head).Bounded().Output(ctx, diffTree(base, head, paths, findRenames, renameLimit, "--patch")...)
 }
 
-// DiffWithRenames is [Repo.Diff] as a pull request shows it: a renamed file has only its changed lines.
-func (r Repo) DiffWithRenames(ctx context.Context, base, head string) (string, error) {
-	return r.about(base, head).Bounded().Output(ctx, "diff-tree", "-r", "--find-renames", "--patch", "--end-of-options", base, head, "--")
+// CountChanged counts the files of [Repo.Diff], in which a renamed one is one.
+func (r Repo) CountChanged(ctx context.Context, base, head string) (int, error) {
+	names, err := r.about(base, head).Records(ctx, diffTree(base, head, nil, findRenames, renameLimit, "--name-only")...)
+	return len(names), err
 }
 
-// DiffNames lists the files that differ between base and head.
+// Hunks returns the hunks of a patch between two texts that no commit need have.
+func Hunks(ctx context.Context, before, after string) (string, error) {
+	dir, err := os.MkdirTemp("", "okstra-diff-")
+	if err != nil {
+		return "", err
+	}
+	defer os.RemoveAll(dir)
+	if err := errors.Join(os.WriteFile(filepath.Join(dir, "a"), []byte(before), 0o600), os.WriteFile(filepath.Join(dir, "b"), []byte(after), 0o600)); err != nil {
+		return "", err
+	}
+	patch, err := Runner{dir: dir}.With("GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1", "GIT_CEILING_DIRECTORIES="+filepath.Dir(dir)).
+		Output(ctx, "diff", "--no-index", "--text", "--no-ext-diff", "--no-textconv", "a", "b")
+	_, hunks, _ := strings.Cut(patch, "\n+++ b/b\n")
+	return hunks, unlessNo(err)
+}
+
+// DiffNames lists the paths that differ between base and head: both, for a renamed file.
 func (r Repo) DiffNames(ctx context.Context, base, head string, paths ...string) ([]string, error) {
 	if base == head && IsID(base) {
 		return nil, ctx.Err()
 	}
 	// Both orders give the same names, and so one answer serves for both.
-	return r.about(base, head).Records(ctx, diffTree("--name-only", min(base, head), max(base, head), paths)...)
+	return r.about(base, head).Records(ctx, diffTree(min(base, head), max(base, head), paths, "--no-renames", "--name-only")...)
 }
 
 // IsAncestor reports whether commit is of, or in its history.

@@ -158,7 +158,7 @@ type Link struct{ Path, Commit string }
 // DanglingLinks lists the submodules that base..head points at a commit which their own remotes are not seen to have.
 func (r Repo) DanglingLinks(ctx context.Context, base, head string) ([]Link, error) {
 	const submoduleMode = "160000"
-	records, err := r.Git().Records(ctx, diffTree("--raw", base, head, nil)...)
+	records, err := r.Git().Records(ctx, diffTree(base, head, nil, "--no-renames", "--raw")...)
 	var dangling []Link
 	for pair := range slices.Chunk(records, 2) { // ":mode mode id id status", then the path
 		if fields := strings.Fields(pair[0]); len(pair) == 2 && len(fields) == 5 && fields[1] == submoduleMode {

@@ -103,21 +103,18 @@ func testFault(kind schemas.ChangeKind, command string) string {
 	}
 }
 
-func (f *fixer) readDiff(ctx context.Context, g goal, c *candidate) (err error) {
-	if c.Files, err = f.project.DiffNames(ctx, g.From, c.Head); err != nil {
-		return err
-	}
-	whole, err := f.project.Diff(ctx, g.From, c.Head)
+func (f *fixer) readDiff(ctx context.Context, g goal, c *candidate) error {
+	d, err := proof.ReadDiff(ctx, f.Lead, proof.Change{Base: g.From, Head: c.Head})
 	if err != nil {
 		return err
 	}
-	whole = f.Redact(whole)
-	for _, file := range diff.Parse(whole) {
+	c.Files = d.Files
+	for _, file := range diff.Parse(d.Whole) {
 		c.Lines += len(file.Lines(diff.Added)) + len(file.Lines(diff.Removed))
 	}
-	shown, omitted := diff.Cut(whole, longestDiff, c.Files...)
+	shown, omitted := diff.Cut(d.Whole, longestDiff, c.Files...)
 	c.Diff, c.Cut = shown, len(omitted) > 0
-	return disk.Write(f.Dir().Path(assess.DiffFile(c.ID)), []byte(whole))
+	return disk.Write(f.Dir().Path(assess.DiffFile(c.ID)), []byte(d.Whole))
 }
 
 // readTests works out which files belong to the candidate's test: the changed ones that it names, or that are named like tests.

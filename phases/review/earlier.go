@@ -7,6 +7,8 @@ import (
 	"iter"
 	"slices"
 
+	"okstra/internal/code/diff"
+	"okstra/internal/git"
 	"okstra/internal/run"
 	"okstra/phases/internal/assess"
 	"okstra/phases/internal/route"
@@ -46,16 +48,36 @@ func recall(ctx context.Context, l *lead.Lead, now subject.Subject) assess.Earli
 			continue
 		}
 		r.upheld = run.State{Waivers: later}.WithWaivers(r.upheld)
-		// Once git has collected the earlier commit, only the reviewers can say what is mended.
-		changed, unknown := worktree.Project(l.Store).DiffNames(ctx, r.subject.Head, now.Head)
-		earlier := assess.Earlier{Run: s.Seq, Findings: r.standing(s), Changed: changed != nil || unknown != nil}
+		earlier := assess.Earlier{Run: s.Seq, Findings: r.standing(s)}
 		for i, f := range earlier.Findings {
 			earlier.Findings[i].Waiver = cmp.Or(f.Waiver, carried[f.ID])
-			earlier.Findings[i].Touched = slices.ContainsFunc(f.Evidence, func(c schemas.Citation) bool { return slices.Contains(changed, c.Path) })
 		}
+		follow(ctx, worktree.Project(l.Store), &earlier, r.subject.Head, now.Head)
 		return earlier
 	}
 	return assess.Earlier{}
+}
+
+// follow takes what the findings cite from one commit to another. Code that has only moved is untouched.
+func follow(ctx context.Context, repo git.Repo, earlier *assess.Earlier, from, to string) {
+	changed, unknown := repo.DiffNames(ctx, from, to)
+	var files []diff.File
+	if unknown == nil && changed != nil {
+		var unified string
+		unified, unknown = repo.Diff(ctx, from, to)
+		files = diff.Parse(unified)
+	}
+	// Once git has collected the earlier commit, only the reviewers can say what is mended.
+	earlier.Changed = unknown != nil || slices.ContainsFunc(files, func(f diff.File) bool { return !f.OnlyRenamed() })
+	for i := range earlier.Findings {
+		f := &earlier.Findings[i]
+		f.Evidence, f.Touched = slices.Clone(f.Evidence), false
+		for j, c := range f.Evidence {
+			now, moved := diff.Moved(files, diff.Place{Path: c.Path, Line: c.Line})
+			f.Evidence[j].Path, f.Evidence[j].Line = now.Path, now.Line
+			f.Touched = f.Touched || unknown == nil && !moved && slices.Contains(changed, c.Path)
+		}
+	}
 }
 
 // standing returns what a review leaves for the next: what it upheld, and what it took over unmended.

@@ -51,7 +51,7 @@ func post(ctx context.Context, l *lead.Lead) error {
 		if err != nil {
 			return nil, err
 		}
-		unified, err := repo.DiffWithRenames(ctx, base, pr.Head)
+		unified, err := repo.Diff(ctx, base, pr.Head)
 		return r.draft(diff.Parse(unified)), err
 	})
 	if err != nil {

@@ -1,10 +1,10 @@
 package review
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -13,6 +13,7 @@ import (
 	"okstra/internal/git"
 	"okstra/internal/lang/say"
 	"okstra/internal/run"
+	"okstra/internal/store"
 	"okstra/internal/text"
 	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/route"
@@ -48,15 +49,34 @@ func findTarget(ctx context.Context, root string, options map[string]string) (su
 	return t, err
 }
 
-// taskOf returns the id of the task that holds the target's reviews.
-func taskOf(t subject.Target) string {
+// taskOf returns the key of the task that holds the target's reviews. Where the plain name is that of another
+// target's task, as for fix/cart and fix-cart, it gets a digest.
+func taskOf(st *store.Store, t subject.Target) (string, error) {
 	const longest = 80
 	words := strings.FieldsFunc(t.Key, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' })
 	id := strings.Join(append([]string{"review"}, words...), "-")
+	stem := strings.ToValidUTF8(id[:min(len(id), longest)], "")
 	if len(id) > longest {
-		id = strings.ToValidUTF8(id[:longest], "") + "-" + text.Digest(t.Key)
+		id = stem + "-" + text.Digest(t.Key)
 	}
-	return id
+	own, err := st.Key(stem + "-" + text.Digest(t.Key+" "+t.Identity()))
+	if err != nil || st.Exists(own) {
+		return own, err
+	}
+	plain, err := st.Key(id)
+	if err != nil || !st.Exists(plain) {
+		return plain, err
+	}
+	history, _ := st.History(plain) // admission says what is wrong with one that cannot be read
+	for _, s := range slices.Backward(history) {
+		if last, err := subjectStep.Result(s); s.Type == route.Review && err == nil {
+			if !last.Is(t) {
+				return own, nil
+			}
+			break
+		}
+	}
+	return plain, nil
 }
 
 // beforeFix says how to get the subject into the last commit of the checkout, where a fix starts.
@@ -84,7 +104,12 @@ func identify(ctx context.Context, a *lead.Admission) error {
 		return err
 	}
 	a.Identified = t
-	if r.Task, err = st.Key(cmp.Or(r.Task, taskOf(t))); err != nil {
+	if r.Task == "" {
+		r.Task, err = taskOf(st, t)
+	} else {
+		r.Task, err = st.Key(r.Task)
+	}
+	if err != nil {
 		return err
 	}
 	if strings.TrimSpace(r.Brief) == "" && !st.Exists(r.Task) {

@@ -178,6 +178,8 @@ type Omission struct {
 	Generated bool `json:"generated,omitempty"`
 	// Partly means that the start of the changes is there.
 	Partly bool `json:"partly,omitempty"`
+	// Binary marks a file that has no lines to show.
+	Binary bool `json:"binary,omitempty"`
 }
 
 // Cut fits a diff into limit bytes, and lists the files that lost something.

@@ -3,6 +3,7 @@ package subject
 import (
 	"cmp"
 	"context"
+	"strings"
 
 	"okstra/internal/forge/gh"
 	"okstra/internal/git"
@@ -25,6 +26,34 @@ type Subject struct {
 	Files     int  `json:"files"`
 	// PR is the pull request that is meant, or that a review is to be posted on.
 	PR *gh.Submission `json:"pr,omitempty"`
+}
+
+// Identity is the same only for targets that mean the same work, which two with one Key need not.
+func (t Target) Identity() string { return identity(t.Kind, t.Name, t.checkout) }
+
+// Is reports whether s was pinned from a target that means the same work as t.
+func (s Subject) Is(t Target) bool {
+	// The first releases did not store the checkout.
+	return identity(s.Kind, s.Name, cmp.Or(s.Checkout, t.checkout)) == t.Identity()
+}
+
+func identity(kind Kind, name, checkout string) string {
+	switch kind {
+	case OfCheckout, OfBranch:
+		return name
+	case OfRange: // where it starts has many names
+		_, to, _ := strings.Cut(name, "..")
+		if name = cmp.Or(strings.TrimPrefix(to, "."), "HEAD"); name == "HEAD" {
+			name, checkout = checkout, ""
+		}
+		if !strings.HasPrefix(name, "HEAD") {
+			checkout = ""
+		}
+	case OfCommit, OfPR:
+		checkout = ""
+	case OfStaged:
+	}
+	return strings.Join([]string{string(kind), name, checkout}, " ")
 }
 
 // HasUncommitted reports whether t takes in work that no commit has.
@@ -87,7 +116,6 @@ func (t Target) Pin(ctx context.Context, project workspace.Project, pr *gh.Submi
 		here, _ := repo.IsAncestor(ctx, s.Head, "HEAD") // a checkout with no commit has none
 		s.Elsewhere = !here
 	}
-	files, err := repo.DiffNames(ctx, s.Base, s.Head)
-	s.Files = len(files)
+	s.Files, err = repo.CountChanged(ctx, s.Base, s.Head)
 	return s, leftOut, err
 }

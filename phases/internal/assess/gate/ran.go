@@ -49,12 +49,11 @@ func ran(e Evidence, proof schemas.Proof) string {
 	if omitted = append(omitted, e.Asked.leftOut()...); len(omitted) > 0 {
 		line = say.F("%s %s", line, say.F("Not run: %s.", say.Join(omitted, "; ")))
 	}
-	if cut := e.Asked.Cut; len(cut) > 0 && !e.NeedsNoReview {
-		paths := make([]string, len(cut))
-		for i, omission := range cut {
-			paths[i] = omission.Path
-		}
-		line = say.F("%s %s", line, say.F("The reviewers' diff was cut in %s.", some(paths)))
+	if cut := e.Asked.NotShown(false); len(cut) > 0 && !e.NeedsNoReview {
+		line = say.F("%s %s", line, say.F("The reviewers' diff was cut in %s.", some(cut)))
+	}
+	if binary := e.Asked.NotShown(true); len(binary) > 0 && !e.NeedsNoReview {
+		line = say.F("%s %s", line, say.F("Binary, and so not shown to reviewers: %s.", some(binary)))
 	}
 	if e.Review != nil && len(e.Review.Unseen) > 0 {
 		line = say.F("%s %s", line, say.F("No worker has reviewed the later changes to %s.", some(e.Review.Unseen)))
@@ -63,6 +62,16 @@ func ran(e Evidence, proof schemas.Proof) string {
 		line = say.F("%s %s", line, confined(*e.Confined))
 	}
 	return line
+}
+
+// NotShown returns the files that reviewers were not shown whole: the binary ones, or the others.
+func (d Demand) NotShown(binary bool) (paths []string) {
+	for _, omission := range d.Cut {
+		if omission.Binary == binary {
+			paths = append(paths, omission.Path)
+		}
+	}
+	return paths
 }
 
 func confined(c run.Confinement) string {
