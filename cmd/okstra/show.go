@@ -88,7 +88,7 @@ func (c runChoice) among(history run.History) (run.State, error) {
 }
 
 func newShowCommand(a *app) *cobra.Command {
-	var asJSON bool
+	var asJSON, all bool
 	var format string
 	var choice runChoice
 	cmd := &cobra.Command{
@@ -105,10 +105,11 @@ func newShowCommand(a *app) *cobra.Command {
 			if asJSON {
 				format = "json"
 			}
-			return a.printReport(state, format, consoleLanguage(engine.Store))
+			return a.printReport(state, format, consoleLanguage(engine.Store), !all && a.drawable())
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	cmd.Flags().BoolVar(&all, "all", false, "print all of a review or a fix, of which a terminal gets only what it takes to act")
 	cmd.Flags().StringVar(&format, "format", "text", "the `FORMAT`: text, markdown, json, sarif, or brief (the upheld findings, for okstra fix)")
 	completeFlag(cmd, "format", fixed(reportFormats()...))
 	choice.addFlags(cmd)
@@ -147,10 +148,14 @@ func newVerifyCommand(a *app) *cobra.Command {
 func reportFormats() []string { return []string{"text", "markdown", "json", "sarif", "brief"} }
 
 // printReport prints a run in one of the [reportFormats]. Text is for the reader, and Markdown is what report.md holds.
-func (a *app) printReport(s run.State, format string, reader lang.Language) (err error) {
+func (a *app) printReport(s run.State, format string, reader lang.Language, folded bool) (err error) {
 	switch format {
 	case "text":
-		_, err = fmt.Fprint(a.stdout, report.For(s, reader).Text(s.Report(), a.width()))
+		draw := report.Reader.Text
+		if folded {
+			draw = report.Reader.Lead
+		}
+		_, err = fmt.Fprint(a.stdout, draw(report.For(s, reader), s.Report(), a.width()))
 	case "markdown", "md":
 		_, err = a.stdout.Write(report.AsStored(s).Markdown(s.Report()))
 	case "json":

@@ -42,6 +42,8 @@ type (
 		Kind          kind
 		Blocks        []htmlBlock
 		Timeline      *timeline
+		// A fold runs from a section that Opens to one that Closes.
+		Opens, Closes bool
 	}
 	htmlBlock struct {
 		Caption phrase
@@ -93,7 +95,7 @@ func (rd Reader) htmlReport(r schemas.Report) htmlReport {
 		findings[f.ID] = true
 	}
 	for i, part := range d.parts {
-		s := htmlSection{Title: text.Line(part.Title), Anchor: text.Line(part.anchor), Kind: part.kind}
+		s := htmlSection{Title: text.Line(part.Title), Anchor: text.Line(part.anchor), Kind: part.kind, Opens: d.opens(i), Closes: d.closes(i)}
 		if s.Anchor == "" {
 			s.Anchor = fmt.Sprintf("section-%d", i+1)
 		}

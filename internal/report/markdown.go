@@ -3,6 +3,7 @@ package report
 import (
 	"bytes"
 	"fmt"
+	"html"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -24,17 +25,23 @@ func (rd Reader) Markdown(r schemas.Report) []byte { return rd.Lay(r).Markdown()
 func (d Document) Markdown() []byte {
 	var out bytes.Buffer
 	fmt.Fprintf(&out, "# %s\n\n%s\n", inline(text.Line(d.title)), paragraphs(d.byline, ""))
-	for _, part := range d.parts {
-		level := "##"
-		if part.kind == kindEntry {
-			level = "###"
+	for i, part := range d.parts {
+		switch title := text.Line(part.Title); {
+		case d.opens(i):
+			fmt.Fprintf(&out, "\n<details>\n<summary>%s</summary>\n", html.EscapeString(title))
+		case part.kind == kindEntry:
+			fmt.Fprintf(&out, "\n### %s\n", inline(title))
+		default:
+			fmt.Fprintf(&out, "\n## %s\n", inline(title))
 		}
-		fmt.Fprintf(&out, "\n%s %s\n", level, inline(text.Line(part.Title)))
 		for _, block := range part.Blocks {
 			if caption := text.Line(block.Caption); caption != "" {
 				fmt.Fprintf(&out, "\n**%s**\n", inline(caption))
 			}
 			fmt.Fprintf(&out, "\n%s\n", markdownBlock(block, d.language))
+		}
+		if d.closes(i) {
+			out.WriteString("\n</details>\n")
 		}
 	}
 	return out.Bytes()

@@ -57,12 +57,18 @@ func (rd Reader) Text(r schemas.Report, width int) string {
 	if width <= 0 {
 		width = usualWidth
 	}
-	return strings.Join(rd.Lines(r, nil, width), "\n") + "\n"
+	return plain(rd.Lines(r, nil, width))
 }
+
+func plain(lines []string) string { return strings.Join(lines, "\n") + "\n" }
 
 // Lines returns r as painted lines, none wider than width.
 func (rd Reader) Lines(r schemas.Report, palette page.Palette, width int) []string {
-	d, p := rd.Lay(r), rd.Page(palette, width)
+	return rd.draw(rd.Lay(r), palette, width).Lines()
+}
+
+func (rd Reader) draw(d Document, palette page.Palette, width int) *page.Page {
+	p := rd.Page(palette, width)
 	p.Prose(page.Strong, d.title)
 	p.Prose(page.Dim, d.byline)
 	for _, part := range d.parts {
@@ -72,7 +78,7 @@ func (rd Reader) Lines(r schemas.Report, palette page.Palette, width int) []stri
 			p.Section(part.Section)
 		}
 	}
-	return p.Lines()
+	return p
 }
 
 // sumsFile lists the sums of the report files that okstra last wrote for a plan. Any other content is someone's edit.

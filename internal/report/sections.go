@@ -22,6 +22,8 @@ type part struct {
 	kind kind
 	// anchor is the id by which a table can link to an entry.
 	anchor string
+	// folded marks a part that is shown only when asked for.
+	folded bool
 }
 
 type kind string
@@ -29,6 +31,7 @@ type kind string
 const (
 	kindPlain   kind = "plain"
 	kindVerdict kind = "verdict"
+	kindNotices kind = "notices"
 	kindEntry   kind = "entry" // one finding, question or stage of the section before it
 	kindUsage   kind = "usage"
 )
@@ -38,7 +41,7 @@ func parts(r schemas.Report) []part {
 	all := slices.Concat(
 		[]part{
 			section(kindVerdict, "Verdict", verdict(r)...),
-			section(kindPlain, "Notices", schemas.Block{Items: marked(page.Alert, r.Notices)}),
+			section(kindNotices, "Notices", schemas.Block{Items: marked(page.Alert, r.Notices)}),
 		},
 		openQuestions(r),
 		list.Map(r.Sections, func(s schemas.Section) part { return section(kindPlain, s.Title, s.Blocks...) }),
@@ -52,6 +55,7 @@ func parts(r schemas.Report) []part {
 			section(kindPlain, "Brief", schemas.Block{Code: r.Brief}, facts("", fact{"Directive", r.Directive}, fact{"Related tasks", join(", ", r.Related...)})),
 		},
 	)
+	fold(r, all)
 	return slices.DeleteFunc(all, func(p part) bool { return len(p.Blocks) == 0 })
 }
 

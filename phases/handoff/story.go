@@ -63,7 +63,7 @@ func (h handoff) partsWork(own parts) publish.Work {
 	for _, p := range own {
 		verified, _ := verdictOn(h.History, p.Stage) // a part that is not held has one
 		v, _ := ledger.VerificationOf(verified)
-		w.Story.Risks = slices.Concat(w.Story.Risks, ledger.Lines(v.Conditions), v.ResidualRisks)
+		w.Story.Risks = slices.Concat(w.Story.Risks, ledger.Lines(v.Conditions), v.ResidualRisks, h.standing(v.Commit))
 		w.Story.Waivers = append(w.Story.Waivers, ledger.Lines(v.Waived)...)
 		verdicts = list.Add(verdicts, fmt.Sprintf("Verdict on %s, at %s: %s. %s", v.Name(), ledger.Short(v.Commit), v.Verdict, v.Ran))
 		titles = append(titles, "- "+p.title())
@@ -108,9 +108,20 @@ func (h handoff) story() publish.Story {
 	}
 	story := h.background()
 	story.Title, story.Summary = h.State().Title, h.Summary
-	story.Risks, story.Waivers = slices.Concat(ledger.Lines(h.Conditions), h.ResidualRisks), ledger.Lines(h.Waived)
+	story.Risks, story.Waivers = slices.Concat(ledger.Lines(h.Conditions), h.ResidualRisks, h.standing(h.Commit)), ledger.Lines(h.Waived)
 	story.Verdict, story.Checks = fmt.Sprintf("Verdict at %s: %s. %s", ledger.Short(h.Commit), h.Verdict, h.Ran), h.CheckLines
 	return story
+}
+
+// standing returns the findings that the last verification of commit left standing.
+func (h handoff) standing(commit string) []string {
+	for _, s := range slices.Backward(h.History) {
+		if v, _ := ledger.Verifications.Of(s); v.Commit == commit {
+			a, _ := assess.Of(s, "") // one that cannot be read again has no findings
+			return a.Standing(s)
+		}
+	}
+	return nil
 }
 
 // background is what any pull request of the task says.
