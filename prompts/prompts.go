@@ -84,6 +84,9 @@ type Clarification struct {
 	Answer      string              `json:"answer,omitempty"`
 	Picked      []string            `json:"picked,omitempty"`
 	Disposition schemas.Disposition `json:"disposition,omitempty"`
+	// Options and Default, which is the recommended one, come only with an open question.
+	Options []string `json:"options,omitempty"`
+	Default string   `json:"default,omitempty"`
 }
 
 // An Attachment is text that reads better as it is than inside JSON, such as a diff.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"okstra/internal/text/textfile"
+	"okstra/schemas"
 )
 
 const (
@@ -15,12 +16,13 @@ const (
 	claudeFile       = "CLAUDE.md"
 	claudeFolderFile = ".claude/CLAUDE.md"
 
-	maxInstructions = 64 << 10
+	// A prompt carries a file of this size, and that of a vote, which is on a few lines, only a short one.
+	maxInstructions, maxForVote = 64 << 10, 4 << 10
 )
 
 // instructions words the project's instruction files in dir, less those that the CLI loads by itself.
 // Most CLIs load only their own, and some only in a folder whose hooks they would run too.
-func instructions(dir string, loaded []string) string {
+func instructions(dir, step string, loaded []string) string {
 	root, err := os.OpenRoot(dir) // no link leads out of the tree
 	if err != nil {
 		return ""
@@ -42,7 +44,11 @@ func instructions(dir string, loaded []string) string {
 		switch content, err := readInstructions(root, name); {
 		case err != nil:
 			fmt.Fprintf(&words, "Read %s before you start: it is too long, or not plain enough, to be given here.\n\n", name)
-		case content != "" && !slices.Contains(known, content):
+		case content == "" || slices.Contains(known, content):
+		case step == string(schemas.StepVote) && len(content) > maxForVote:
+			known = append(known, content)
+			fmt.Fprintf(&words, "Read %s if a vote hangs on the project's conventions.\n\n", name)
+		default:
 			known = append(known, content)
 			fmt.Fprintf(&words, "<instructions file=%q>\n%s\n</instructions>\n\n", name, content)
 		}

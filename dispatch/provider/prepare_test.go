@@ -71,13 +71,17 @@ func TestInstructions(t *testing.T) {
 		"and not if it is loaded": {linked, claude.loads, 0, 0},
 		"no link leads out":       {escaping, nil, 0, 0},
 	} {
-		got := instructions(c.dir, c.loaded)
+		got := instructions(c.dir, "vote", c.loaded)
 		if strings.Count(got, "Use tabs.") != c.tabs || strings.Count(got, ">\nBe brief.\n<") != c.brief || (got == "") != (c.tabs+c.brief == 0) {
 			t.Errorf("%s: %q", name, got)
 		}
 	}
-	if got := instructions(folderOf(t, gittest.Files{agentsFile: strings.Repeat("x", 2*maxInstructions)}), nil); !strings.Contains(got, "Read AGENTS.md") {
+	if got := instructions(folderOf(t, gittest.Files{agentsFile: strings.Repeat("x", 2*maxInstructions)}), "analyse", nil); !strings.Contains(got, "Read AGENTS.md") {
 		t.Errorf("a long file gives %.200q", got)
+	}
+	dir := folderOf(t, gittest.Files{agentsFile: strings.Repeat("x", 22<<10)})
+	if vote := instructions(dir, "vote", nil); len(vote) > 300 || !strings.Contains(vote, agentsFile) || len(instructions(dir, "analyse", nil)) < 22<<10 {
+		t.Errorf("a voter gets %.400q, or an analyser too little", vote)
 	}
 }
 

@@ -169,7 +169,7 @@ func Prepare(r Request, show func(line string)) (Invocation, *Stream, error) {
 	if err != nil {
 		return Invocation{}, nil, fmt.Errorf("read the prompt: %w", err)
 	}
-	prompt := instructions(r.Dir, c.loads) + string(saved)
+	prompt := instructions(r.Dir, r.Step, c.loads) + string(saved)
 	if r.confined, err = confine(c, program, r); err != nil {
 		return Invocation{}, nil, fmt.Errorf("confine %s: %w", c.name, err)
 	}

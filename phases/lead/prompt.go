@@ -12,7 +12,6 @@ import (
 
 	"okstra/dispatch"
 	"okstra/internal/brief"
-	"okstra/internal/code/cite"
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/internal/sys/disk"
@@ -20,7 +19,6 @@ import (
 	"okstra/internal/text"
 	"okstra/phases/internal/frozen"
 	"okstra/phases/internal/projectmap"
-	"okstra/phases/internal/route"
 	"okstra/prompts"
 	"okstra/schemas"
 )
@@ -107,41 +105,15 @@ func SharedContext(st *store.Store, s run.State, history run.History, step schem
 	direct(&shared, st, s)
 	for _, earlier := range history {
 		if latest, ok := history.Latest(earlier.Type); ok && latest.Ref == earlier.Ref {
-			report := prompts.Earlier{TaskType: earlier.Type, Verdict: earlier.Outcome.Verdict, Summary: earlier.Outcome.Summary, Upheld: upheldWithPlaces(earlier)}
-			if earlier.Type != route.Fix { // its body says who wrote which candidate
-				report.Body = earlier.Outcome.Body
-			}
-			if only := earlier.Outcome.HandsOn; only != nil && earlier.Type != s.Type {
-				report = prompts.Earlier{TaskType: earlier.Type, Verdict: earlier.Outcome.Verdict, Body: only}
-			}
-			shared.Earlier = append(shared.Earlier, report)
+			shared.Earlier = append(shared.Earlier, earlierReport(earlier, s.Type, step))
 		}
 	}
 	for _, c := range s.Clarifications {
 		if c.Scope != schemas.ScopeRun && c.Status != schemas.Obsolete {
-			shared.Clarifications = append(shared.Clarifications, prompts.Clarification{
-				ID: c.ID, Statement: c.Prefixed(), Answer: c.Answer, Picked: c.Picked, Disposition: c.Disposition,
-			})
+			shared.Clarifications = append(shared.Clarifications, asPut(c))
 		}
 	}
 	return shared
-}
-
-// upheldWithPlaces lists a run's upheld findings with what they cite, so that a later worker need not search for it again.
-func upheldWithPlaces(s run.State) []string {
-	const mostPlaces, longestQuote = 3, 120
-	var lines []string
-	for _, f := range s.Findings {
-		if !f.Upheld() {
-			continue
-		}
-		line, places := f.ID+" "+f.Title, slices.DeleteFunc(slices.Clone(f.Evidence), schemas.Evidence.Invented)
-		for _, e := range places[:min(len(places), mostPlaces)] {
-			line += fmt.Sprintf(" [%s %s]", cite.Place(e.Citation), text.Head(text.Line(e.Quote), longestQuote))
-		}
-		lines = append(lines, line)
-	}
-	return lines
 }
 
 // longestRelated is how much of a related task's conclusions a prompt carries.

@@ -221,7 +221,7 @@ func (r review) round(ctx context.Context, round int, plan schemas.Plan, items [
 		Assign: func(_ string, ids []string) lead.Assignment {
 			onBallot := list.Where(items, func(item schemas.PlanItem) bool { return slices.Contains(ids, item.ID) })
 			input := roundInput{Round: round, Items: list.Map(onBallot, asked)}
-			return lead.Assignment{Duty: "plan-vote", Data: input, Attachments: slices.Concat(r.aims(), attachPlan("The plan", plan), blockedIsNoFault(plan))}
+			return lead.Assignment{Duty: "plan-vote", Data: input, Attachments: slices.Concat(r.aims(), restOf(plan, onBallot), blockedIsNoFault(plan))}
 		},
 		Read: func(_ string, ballot schemas.PlanBallot) map[string]schemas.PlanOpinion {
 			return validOpinions(ballot, ids)

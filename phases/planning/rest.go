@@ -1,0 +1,51 @@
+package planning
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"okstra/phases/lead"
+	"okstra/prompts"
+	"okstra/schemas"
+)
+
+// restOf attaches what a plan says beside the items that are voted on, so that a voter reads nothing twice.
+func restOf(p schemas.Plan, onBallot []schemas.PlanItem) []prompts.Attachment {
+	var lines []string
+	add := func(label string, texts ...string) {
+		for _, words := range texts {
+			if filled(words) {
+				lines = append(lines, label+": "+strings.TrimSpace(words))
+			}
+		}
+	}
+	for _, item := range itemsOf(p) {
+		if !slices.ContainsFunc(onBallot, func(asked schemas.PlanItem) bool { return asked.ID == item.ID }) {
+			add(item.ID, strings.ReplaceAll(item.Text, "\n", "\n  "))
+		}
+	}
+	for _, f := range p.Files {
+		add(fmt.Sprintf("File %s (%s)", f.Path, f.Action), f.Summary+" "+f.Details)
+	}
+	for _, s := range p.Stages {
+		for _, retired := range s.Retires {
+			add(fmt.Sprintf("Stage %d retires", s.Number), retired.String())
+		}
+	}
+	add("Test seam", p.TestSeams...)
+	add("Risk", p.Risks...)
+	d := designOf(p)
+	add("Interface", d.Interfaces...)
+	add("Invariant", d.Invariants...)
+	add("Assumption", d.Assumptions...)
+	add("Reach", d.Reach)
+	add("What would start a rollback", d.RollbackSignal)
+	for _, input := range d.Inputs {
+		add("Design input", string(lead.JSON(input)))
+	}
+	for _, decision := range p.Decisions {
+		add("Decision", string(lead.JSON(decision)))
+	}
+	return attach("The rest of the plan", lines...)
+}
