@@ -3,6 +3,7 @@ package proof
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"io"
 	"maps"
 	"path"
@@ -80,11 +81,12 @@ func (d *Diff) reveal(ctx context.Context, repo git.Repo, c Change) (binary []di
 			}
 		}
 		if header, _, _ := strings.Cut(f.Text, binaryMark); hunks != "" {
-			f.Text = header + "\n--- " + inHeader("a/", f.OldPath) + "\n+++ " + inHeader("b/", f.NewPath) + "\n" + hunks
-		} else if f.Binary && f.NewPath != "" {
+			fmt.Fprintf(&whole, "%s\n--- %s\n+++ %s\n%s", header, inHeader("a/", f.OldPath), inHeader("b/", f.NewPath), hunks)
+			continue
+		}
+		if whole.WriteString(f.Text); f.Binary && f.NewPath != "" {
 			binary = append(binary, diff.Omission{Path: f.NewPath, Binary: true})
 		}
-		whole.WriteString(f.Text)
 	}
 	d.Whole = whole.String()
 	// Only the first few are named, and pictures must not crowd out a program.
