@@ -19,6 +19,7 @@ import (
 	"okstra/internal/report/ask"
 	"okstra/internal/run"
 	"okstra/internal/run/matrix"
+	"okstra/internal/sys/disk"
 	"okstra/internal/testkit/reporttest"
 	"okstra/schemas"
 	"okstra/tui/internal/look"
@@ -64,6 +65,19 @@ func nothing(*fixture) *lead     { return nil }
 func asked(p *fixture) *lead     { return voted(p).ask(p.question(schemas.FormFree)) }
 func concluded(p *fixture) *lead { return voted(p).conclude(nil).finish() }
 
+// checking has commands run beside the workers, and one wait for its turn.
+func checking(p *fixture) *lead {
+	l := p.busy()
+	for i, command := range []string{"npm test", "npm run lint"} {
+		name := fmt.Sprint("command-", i)
+		l.record(run.DispatchStarted{Name: name, Batch: name, Worker: run.LeadID, Step: schemas.StepCommand, Command: p.say(command)})
+	}
+	p.must(disk.WriteJSON(l.Dir.Pulse("command-0"), run.Pulse{Passed: 412, Failed: 2}))
+	p.must(disk.WriteJSON(l.Dir.Pulse(run.LeadID), run.Pulse{Waiting: p.say("npm run build")}))
+	l.logs += 2
+	return l
+}
+
 func severalTasks(p *fixture) *lead {
 	concluded(p)
 	p.analysing("shop/결제-오류", "requirements-discovery", "claude").ask(p.question(schemas.FormFree))
@@ -83,6 +97,8 @@ var scenes = map[string]func(*fixture) *driver{
 		d.see(d.env.T("%s failed.", "gemini"))
 		return d
 	},
+	"commands":       pressing(checking),
+	"stop-which":     pressing(checking, "x"),
 	"run-voting":     pressing(voted),
 	"progress-lines": pressing((*fixture).busy, "l"),
 	"copy":           pressing(concluded, "c"),

@@ -78,9 +78,9 @@ func otherProjects(h *host.Host) []tui.Project {
 	return others
 }
 
-func (a *app) operator(plain bool) run.Operator {
+func (a *app) operator(tasks *store.Store, plain bool) run.Operator {
 	if plain {
-		return plainOperator{a}
+		return plainOperator{a, newHeartbeat(tasks, a.say)}
 	}
 	return consoleOperator{}
 }
@@ -92,9 +92,13 @@ func (consoleOperator) Witness(_, _ run.State)                 {}
 func (consoleOperator) Decide(run.State, run.Need) run.Command { return run.Command{} }
 
 // A plainOperator prints the checkpoints, answers nothing, and cleans up.
-type plainOperator struct{ *app }
+type plainOperator struct {
+	*app
+	heartbeat *heartbeat
+}
 
 func (p plainOperator) Witness(before, after run.State) {
+	p.heartbeat.follow(after)
 	for _, checkpoint := range after.Feed[len(before.Feed):] {
 		fmt.Fprintln(p.stdout, run.ProgressPrefix+checkpoint.Text)
 	}

@@ -60,7 +60,7 @@ func (a *app) demo(ctx context.Context, o demoOptions, goal string) error {
 	}
 	engine.Config = func() (config.Config, error) { return demo.Config(project) }
 	plain := o.plain || !a.interactive()
-	operator := a.operator(plain)
+	operator := a.operator(engine.Store, plain)
 	if o.yes {
 		operator = scriptedOperator{operator}
 	}

@@ -23,7 +23,7 @@ func (a *app) host(ctx context.Context) (*host.Host, error) {
 	if err != nil {
 		return nil, err
 	}
-	return host.New(ctx, engine, a.operator(true)), nil
+	return host.New(ctx, engine, a.operator(engine.Store, true)), nil
 }
 
 // onTask makes a command of act, which gets the key of the task that the first argument names, and the other arguments.

@@ -50,7 +50,7 @@ func (a *app) resume(ctx context.Context, task string, o resumeOptions) error {
 	if err != nil {
 		return err
 	}
-	h := host.New(ctx, engine, a.operator(o.plain))
+	h := host.New(ctx, engine, a.operator(engine.Store, o.plain))
 	h.Settings = o.settings
 	if o.auto != nil && !*o.auto {
 		if err := h.StopAuto(history[0].Task); err != nil {
@@ -94,7 +94,7 @@ func newRecheckCommand(a *app) *cobra.Command {
 				return err
 			}
 			plain = plain || !a.interactive()
-			return a.attend(cmd.Context(), host.New(cmd.Context(), engine, a.operator(plain)), tui.Options{Start: &request}, plain)
+			return a.attend(cmd.Context(), host.New(cmd.Context(), engine, a.operator(engine.Store, plain)), tui.Options{Start: &request}, plain)
 		},
 	}
 	cmd.Flags().BoolVar(&plain, "plain", false, "print PROGRESS lines instead of opening the console, and ask nothing")

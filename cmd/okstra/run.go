@@ -171,7 +171,7 @@ func (a *app) run(ctx context.Context, o runOptions, args []string) error {
 	}
 	attended := a.interactive() || (o.briefFile == "-" && a.drawable())
 	plain := o.plain || !attended
-	h := host.New(ctx, engine, a.operator(plain))
+	h := host.New(ctx, engine, a.operator(engine.Store, plain))
 	h.Settings = o.settings
 	return a.attend(ctx, h, tui.Options{Start: &o.request}, plain)
 }

@@ -12,11 +12,12 @@ import (
 	"okstra/internal/list"
 	"okstra/internal/report"
 	"okstra/internal/run"
+	"okstra/internal/store"
 	"okstra/phases/check"
 )
 
 // A log gets a line this often, however little happens.
-const heartbeat = 30 * time.Second
+const logEvery = 30 * time.Second
 
 // A ticker shows on stderr what a check is running: in one line that a terminal redraws, or in a log as few lines.
 type ticker struct {
@@ -28,7 +29,8 @@ type ticker struct {
 	timer   *time.Timer
 
 	mu      sync.Mutex
-	running []string
+	running []run.Dispatch
+	dir     store.RunDir
 	logged  map[string]bool
 	over    bool
 }
@@ -48,7 +50,7 @@ func (t *ticker) interval() time.Duration {
 	if t.columns > 0 {
 		return time.Second
 	}
-	return heartbeat
+	return logEvery
 }
 
 func (t *ticker) with(do func()) {
@@ -66,11 +68,11 @@ func (t *ticker) Note(sentence string) {
 	})
 }
 
-func (t *ticker) Running(commands []run.Dispatch) {
+func (t *ticker) Running(dir store.RunDir, commands []run.Dispatch) {
 	t.with(func() {
-		t.running = list.Map(commands, run.Dispatch.Gist)
+		t.dir, t.running = dir, commands
 		isNews := t.columns > 0 && len(commands) > 0
-		for _, line := range t.running {
+		for _, line := range list.Map(commands, run.Dispatch.Gist) {
 			isNews, t.logged[line] = isNews || !t.logged[line], true
 		}
 		if isNews {
@@ -81,8 +83,8 @@ func (t *ticker) Running(commands []run.Dispatch) {
 
 func (t *ticker) show() {
 	t.timer.Reset(t.interval())
-	seconds := int(time.Since(t.began).Seconds())
-	line := fmt.Sprintf("%d:%02d %s", seconds/60, seconds%60, t.reader.Words(check.Doing(t.running)))
+	running := list.Map(t.running, func(d run.Dispatch) string { return t.reader.Words(pulseOf(t.dir, d.PulseName()).WithTests(d.Gist())) })
+	line := stopwatch(time.Since(t.began)) + " " + t.reader.Words(check.Doing(running))
 	if t.erase(); t.columns > 0 {
 		fmt.Fprint(t.stderr, ansi.Truncate(line, t.columns-1, "…"))
 	} else {

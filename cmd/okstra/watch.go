@@ -92,7 +92,7 @@ func (a *app) watchTask(ctx context.Context, tasks *store.Store, task string, pl
 		_, err := tui.Run(ctx, tui.Options{Store: tasks, Open: &latest.Ref, Language: string(consoleLanguage(tasks))})
 		return err
 	}
-	printed := 0
+	printed, heartbeat := 0, newHeartbeat(tasks, a.say)
 	for state, err := range tasks.Follow(ctx, latest.Ref) {
 		for ; err == nil && printed < len(state.Feed); printed++ {
 			_, err = fmt.Fprintln(a.stdout, run.ProgressPrefix+state.Feed[printed].Text)
@@ -100,7 +100,7 @@ func (a *app) watchTask(ctx context.Context, tasks *store.Store, task string, pl
 		if err != nil {
 			return host.Failure{Err: err}
 		}
-		if state.Status != schemas.Running {
+		if heartbeat.follow(state); state.Status != schemas.Running {
 			a.say("%s: %s", state.Ref, state.Status)
 			return nil
 		}

@@ -131,7 +131,7 @@ func newStageCommand(a *app) *cobra.Command {
 				return errors.New("the commit is empty; give the one that holds the stage's work")
 			}
 			request := run.Request{Type: stages.Implementation, Task: task, Options: map[string]string{"stage": args[1], "close": args[2], "reason": reason}}
-			return a.attend(cmd.Context(), host.New(cmd.Context(), engine, a.operator(true)), tui.Options{Start: &request}, true)
+			return a.attend(cmd.Context(), host.New(cmd.Context(), engine, a.operator(engine.Store, true)), tui.Options{Start: &request}, true)
 		},
 	}
 	closing.Flags().StringVar(&reason, "reason", "", "the `TEXT` that says why the stage is closed although a check fails")

@@ -215,9 +215,10 @@ type (
 	RetryOrdered struct {
 		Worker string `json:"worker"`
 	}
-	// StopOrdered takes a worker out.
+	// StopOrdered takes a worker out, or ends the lead's command that Dispatch names.
 	StopOrdered struct {
-		Worker string `json:"worker"`
+		Worker   string `json:"worker"`
+		Dispatch string `json:"dispatch,omitempty"`
 	}
 	// NoteAdded holds words for every later dispatch.
 	NoteAdded struct {

@@ -222,7 +222,14 @@ func (e QuestionsSettled) apply(s *State, _ Record) {
 func (e PlanApproved) apply(s *State, _ Record) { s.Approval = &e.Approval }
 func (e NoteAdded) apply(s *State, _ Record)    { s.Notes = plus(s.Notes, e.Text) }
 func (e RetryOrdered) apply(s *State, _ Record) { s.order(e.Worker, true) }
-func (e StopOrdered) apply(s *State, _ Record)  { s.order(e.Worker, false) }
+
+func (e StopOrdered) apply(s *State, _ Record) {
+	if e.Worker == LeadID {
+		s.editDispatch(e.Dispatch, func(d *Dispatch) { d.Stop = true })
+	} else {
+		s.order(e.Worker, false)
+	}
+}
 
 // order notes a retry or a stop on the worker, and on its dispatch while that one's batch is open.
 func (s *State) order(worker string, retry bool) {

@@ -66,6 +66,7 @@ func NeedFor(c schemas.Clarification) Need {
 type Command struct {
 	Verb     Verb   `json:"verb"`
 	Worker   string `json:"worker,omitempty"`
+	Dispatch string `json:"dispatch,omitempty"`
 	Question string `json:"question,omitempty"`
 	Text     string `json:"text,omitempty"`
 	// Disposition may be left empty for a plain answer or pick.
@@ -86,7 +87,7 @@ const (
 	Keep    Verb = "keep"    // leave the panes open
 	Clean   Verb = "clean"   // close them
 	Retry   Verb = "retry"   // Worker
-	Stop    Verb = "stop"    // Worker
+	Stop    Verb = "stop"    // Worker, and for the lead the Dispatch of one of its commands
 	Focus   Verb = "focus"   // Worker: go to its pane
 	Note    Verb = "note"    // Text
 	Cancel  Verb = "cancel"  // stop the workers and the run
@@ -195,6 +196,12 @@ func (s State) checkObjection(c Command) error {
 }
 
 func (s State) checkOrder(c Command) error {
+	if d, known := s.Dispatch(c.Dispatch); known && c.Verb == Stop && d.Worker == LeadID && c.Worker == LeadID {
+		if !d.Running() {
+			return say.Errorf("`%s` has ended, so there is nothing to stop", d.Gist())
+		}
+		return nil
+	}
 	worker, ok := s.Worker(c.Worker)
 	if !ok || worker.Role == RoleLead {
 		return say.Errorf("%q is no worker of this run", c.Worker)

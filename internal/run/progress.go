@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"okstra/internal/lang/say"
 	"okstra/internal/text"
 )
 
@@ -96,7 +97,17 @@ type Pulse struct {
 	// Passed and Failed count the tests of a command so far.
 	Passed int `json:"passed,omitempty"`
 	Failed int `json:"failed,omitempty"`
+	// Waiting, in the lead's own pulse, names the commands that wait for their turn on the machine.
+	Waiting string `json:"waiting,omitempty"`
 	// Limited is set while the CLI waits out a rate limit; RetryAt is when it tries again, if it said.
 	Limited bool      `json:"limited,omitempty"`
 	RetryAt time.Time `json:"retryAt,omitzero"`
+}
+
+// WithTests adds to the name of a running command what its tests have done so far.
+func (p Pulse) WithTests(name string) string {
+	if p.Passed+p.Failed == 0 {
+		return name
+	}
+	return say.F("%s (%d passed, %d failed)", name, p.Passed, p.Failed)
 }

@@ -179,10 +179,18 @@ type Dispatch struct {
 // Running reports whether d has not ended.
 func (d Dispatch) Running() bool { return d.Status == schemas.DispatchRunning }
 
+// PulseName is that under which its [Pulse] is kept. A worker has one dispatch at a time, and the lead has several.
+func (d DispatchStarted) PulseName() string {
+	if d.Worker == LeadID {
+		return d.Name
+	}
+	return d.Worker
+}
+
 var exported = text.Pattern(`^export \w+=(?:'[^']*'|"[^"]*"|\\.|[^\s;'"\\])*; `)
 
 // Gist is the command on one line, without the variable that narrows it to some tests, which would crowd out the rest.
-func (d Dispatch) Gist() string { return text.Line(exported().ReplaceAllString(d.Command, "")) }
+func (d DispatchStarted) Gist() string { return text.Line(exported().ReplaceAllString(d.Command, "")) }
 
 // A Pane is where a dispatch runs.
 type Pane struct {
@@ -214,6 +222,11 @@ func (s State) Dispatch(name string) (Dispatch, bool) {
 // Latest returns a worker's most recent dispatch.
 func (s State) Latest(worker string) (Dispatch, bool) {
 	return findLast(s.Dispatches, func(d Dispatch) bool { return d.Worker == worker })
+}
+
+// RunningCommands returns the lead's commands that are under way, oldest first.
+func (s State) RunningCommands() []Dispatch {
+	return list.Where(s.Dispatches, func(d Dispatch) bool { return d.Worker == LeadID && d.Running() && d.Remembered == nil })
 }
 
 // Attempts returns a worker's dispatches in one batch, oldest first.

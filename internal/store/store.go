@@ -109,8 +109,8 @@ func (d RunDir) Workers() string { return d.Path("workers") }
 // Log is the path of all that a worker has shown. It grows, and is replaced by its newer part when too long.
 func (d RunDir) Log(worker string) string { return d.Path("workers", worker+".log") }
 
-// Pulse is the path of a worker's [run.Pulse].
-func (d RunDir) Pulse(worker string) string { return d.Path("workers", worker+".pulse") }
+// Pulse is the path of the [run.Pulse] of a worker, or of one of the lead's commands.
+func (d RunDir) Pulse(name string) string { return d.Path("workers", name+".pulse") }
 
 func (d RunDir) journal() string { return d.Path("journal.jsonl") }
 func (d RunDir) lock() string    { return d.Path("lock") }

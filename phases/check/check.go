@@ -9,7 +9,6 @@ import (
 
 	"okstra/internal/git"
 	"okstra/internal/lang/say"
-	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/internal/store/recorder"
@@ -53,8 +52,8 @@ func (r Request) Command() string {
 // A Watcher is told how a check goes.
 type Watcher interface {
 	Note(sentence string)
-	// Running has the commands that are under way, each time that those change.
-	Running([]run.Dispatch)
+	// Running has the commands that are under way, each time that those change, and the folder with their pulses.
+	Running(store.RunDir, []run.Dispatch)
 }
 
 // Run checks a change of the project. With an error, the result has what was known by then.
@@ -153,7 +152,7 @@ func conduct(ctx context.Context, project *store.Store, t terms, w Watcher, do f
 		return err
 	}
 	defer func() { err = errors.Join(err, end()) }()
-	journal, err := recorder.Create(scratch, route.Check+"/"+route.Check, route.Check, operator{w})
+	journal, err := recorder.Create(scratch, route.Check+"/"+route.Check, route.Check, operator{w, scratch})
 	if err != nil {
 		return err
 	}
@@ -163,7 +162,7 @@ func conduct(ctx context.Context, project *store.Store, t terms, w Watcher, do f
 	if err := journal.Record(run.Started{Setup: setup}, frozen.Commands(t.Config)); err != nil {
 		return err
 	}
-	l := lead.New(ctx, lead.Hold(journal, taskType), t.Config, nil, panes.NewPty(), operator{w})
+	l := lead.New(ctx, lead.Hold(journal, taskType), t.Config, nil, panes.NewPty(), operator{w, scratch})
 	err = do(l)
 
 	ending, cancel := context.WithTimeout(context.WithoutCancel(ctx), supervisor.HaltPatience)
@@ -172,7 +171,10 @@ func conduct(ctx context.Context, project *store.Store, t terms, w Watcher, do f
 }
 
 // An operator decides nothing, and tells a watcher what happens.
-type operator struct{ Watcher }
+type operator struct {
+	Watcher
+	scratch *store.Store
+}
 
 func (operator) Decide(run.State, run.Need) run.Command { return run.Command{Verb: run.Skip} }
 
@@ -180,9 +182,7 @@ func (o operator) Witness(before, after run.State) {
 	for _, notice := range after.Notices[len(before.Notices):] {
 		o.Note(notice)
 	}
-	running := func(d run.Dispatch) bool { return d.Running() && d.Remembered == nil }
-	was, now := list.Where(before.Dispatches, running), list.Where(after.Dispatches, running)
-	if len(was) != len(now) {
-		o.Running(now)
+	if now := after.RunningCommands(); len(now) != len(before.RunningCommands()) {
+		o.Running(o.scratch.Dir(after.Ref), now)
 	}
 }

@@ -93,6 +93,9 @@ func reproduce(ctx context.Context, l *lead.Lead, snapshot workspace.Snapshot) (
 	repro, err := lead.Do(l, reproStep, func() (reproduction, error) {
 		tree := runner.Tree{Marked: snapshot.Tree().Content(), Setup: l.Config.Worktree}
 		result, err := l.Runner.Run(ctx, runner.Command{Line: command, Tree: tree, Folder: l.State().Folder})
+		if runner.IsStopped(err) {
+			return reproduction{command, -1, "", "stopped by the operator"}, nil
+		}
 		if l.Runner.Kind() != sandbox.None && !l.Config.Sandbox.Online() && result.ExitCode != 0 {
 			result.Output += "\n[okstra ran this in a sandbox, without the network, local servers and secret variables]"
 		}

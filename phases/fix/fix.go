@@ -139,7 +139,7 @@ func (f *fixer) pursue(ctx context.Context, g goal) (best judged, passed bool, _
 		if err != nil || len(ranked) == 0 {
 			return best, false, err
 		}
-		if best, failed = ranked[0], ranked; passed || best.lacksOnlyReview() || best.Reviewed() && best.Unmendable() || len(f.authors(failed)) == 0 {
+		if best, failed = ranked[0], ranked; passed || best.lacksOnlyReview() || best.Evidence.Stopped != "" || best.Reviewed() && best.Unmendable() || len(f.authors(failed)) == 0 {
 			return best, passed, nil
 		}
 	}

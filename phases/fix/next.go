@@ -50,6 +50,8 @@ func wayOn(task string, c judged, from origin) (next schemas.Next) {
 		return f.Kind != gate.CheckInconclusive && (f.Hit == nil || f.Hit.Signal != gate.FailsOnBase)
 	}
 	switch {
+	case c.Evidence.Stopped != "":
+		return waiting("To run its checks to their end: okstra recheck %s", task)
 	case c.lacksOnlyReview():
 		return waiting("To have it reviewed, once a worker can run: okstra recheck %s", task)
 	case len(c.Holding) == 0 && !has(ofTheCandidate):

@@ -57,7 +57,7 @@ func (r Held) Decide(c run.Command) error {
 	case run.Retry:
 		return r.journal.Record(run.RetryOrdered{Worker: c.Worker})
 	case run.Stop:
-		return r.journal.Record(run.StopOrdered{Worker: c.Worker})
+		return r.journal.Record(run.StopOrdered{Worker: c.Worker, Dispatch: c.Dispatch})
 	default:
 		return store.ErrNoLead
 	}

@@ -43,3 +43,4 @@
 "The waiver is kept in %s. Delete that to take it back.": "면제를 저장한 곳: %s. 되돌리려면 그 파일을 지우세요."
 "The commands may lack a package, so they are run again after: %s": "명령에 필요한 패키지가 없을 수 있어 다음을 실행한 뒤 다시 실행합니다: %s"
 "The set-up that okstra chose failed, so the commands ran without it: %s": "okstra가 고른 준비 명령이 실패하여 그것 없이 실행했습니다: %s"
+"%s (%d passed, %d failed)": "%s (통과 %d, 실패 %d)"

@@ -55,6 +55,9 @@ func faultOf(c schemas.ClaimCheck) string {
 
 func runOn(ctx context.Context, r *runner.Runner, c schemas.ClaimCheck, tree runner.Tree) (*schemas.CheckResult, error) {
 	result, err := r.Run(ctx, runner.Command{Line: c.Command, Tree: tree, Author: runner.Claim})
+	if runner.IsStopped(err) {
+		return &schemas.CheckResult{NotRun: "stopped by the operator"}, nil
+	}
 	ended := &schemas.CheckResult{ExitCode: result.ExitCode, Output: strings.NewReplacer(result.Dir+"/", "", result.Dir, ".").Replace(result.Output)}
 	if ended.NotRun = showsNothing(c, *ended); result.Failure != "" {
 		ended.NotRun = result.Reason

@@ -138,13 +138,19 @@ type unfitError string
 
 func (e unfitError) Error() string { return string(e) }
 
+// A StoppedError is all that comes of a command that the operator stopped.
+type StoppedError = supervisor.StoppedError
+
+// IsStopped reports whether err is a [StoppedError].
+func IsStopped(err error) bool { return errors.As(err, new(*StoppedError)) }
+
 // Run returns what came of c. A set-up that fails blocks the run, but a claim is then only not run.
 // Calls from several goroutines run side by side as far as the machine has room, and the same command runs once.
 func (r *Runner) Run(ctx context.Context, c Command) (result Result, err error) {
 	err = r.explained(ctx, func() (err error) {
 		allowed := r.allows()
 		result, err = r.run(ctx, c, allowed, false)
-		if err == nil && !result.passed() && result.Failure != schemas.FailureStopped && result.Remembered == nil && slices.Contains(c.Trusted, c.Line) {
+		if err == nil && !result.passed() && result.Remembered == nil && slices.Contains(c.Trusted, c.Line) {
 			result, err = r.explain(ctx, c, c.Line, result)
 		}
 		if err == nil {
@@ -155,13 +161,14 @@ func (r *Runner) Run(ctx context.Context, c Command) (result Result, err error) 
 	return result, r.haltUnserved(err)
 }
 
-// RunAll runs commands side by side, and returns their results in the same order. The first error ends the waiting for the others.
+// RunAll runs commands side by side, and returns their results in the same order. The first error ends the waiting for the others,
+// unless it is that one was stopped.
 func (r *Runner) RunAll(ctx context.Context, commands ...Command) ([]Result, error) {
 	results := make([]Result, len(commands))
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
 	var group sync.WaitGroup
-	done := make([]chan struct{}, len(commands))
+	done, errs := make([]chan struct{}, len(commands)), make([]error, len(commands))
 	for i, c := range commands {
 		done[i] = make(chan struct{})
 		panics.Go(&group, fail, func() {
@@ -171,14 +178,13 @@ func (r *Runner) RunAll(ctx context.Context, commands ...Command) ([]Result, err
 					<-done[j]
 				}
 			}
-			var err error
-			if results[i], err = r.Run(ctx, c); err != nil {
-				fail(err)
+			if results[i], errs[i] = r.Run(ctx, c); errs[i] != nil && !IsStopped(errs[i]) {
+				fail(errs[i])
 			}
 		})
 	}
 	group.Wait()
-	return results, context.Cause(ctx)
+	return results, cmp.Or(context.Cause(ctx), cmp.Or(errs...))
 }
 
 func (r *Runner) run(ctx context.Context, c Command, allowed config.Sandbox, trial bool) (Result, error) {

@@ -67,6 +67,7 @@ func (r *Runner) await(ctx context.Context, q request, what string, locks ...dis
 		return release, err
 	}
 	r.supervisor.Log(fmt.Sprintf("`%s` waits for %s", r.journal.Redact(q.Line), what))
+	defer r.supervisor.Waits(q.Line)()
 	next, err := r.busy.take(ctx, string(locks[0]))
 	if err != nil {
 		return nil, err

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"sync"
 
 	"okstra/dispatch"
 	"okstra/internal/run"
@@ -14,15 +16,18 @@ import (
 
 // Command runs a shell command once for each key, which must be fit for a file name, and adopts one that an earlier lead started.
 // Prepare fills in the job, and is called only if that has to start. It must ask [Supervisor.AskForHost].
-// Commands with different keys may run at once.
+// Commands with different keys may run at once. One that the operator stops gives a [StoppedError], until the run is resumed.
 func (v *Supervisor) Command(ctx context.Context, key string, prepare func(*run.DispatchStarted, *dispatch.Job) error) (run.Dispatch, error) {
 	for fresh := false; ; {
 		last, tried := v.journal.State().LastAttempt(key, run.LeadID)
+		_, justStopped := v.stopped.Load(key)
 		var err error
 		switch {
 		case last.Running():
 			err = v.collectCommand(ctx, last.DispatchStarted)
-		case tried && last.Failure != schemas.FailureLost:
+		case justStopped:
+			return run.Dispatch{}, &StoppedError{Command: last.Gist(), task: v.journal.Ref().Task}
+		case tried && last.Failure != schemas.FailureLost && last.Failure != schemas.FailureStopped:
 			return last, nil
 		case fresh:
 			return run.Dispatch{}, interrupted("`"+last.Command+"`", last.Reason)
@@ -80,9 +85,23 @@ func (v *Supervisor) startCommand(ctx context.Context, d run.DispatchStarted, pr
 }
 
 func (v *Supervisor) collectCommand(ctx context.Context, d run.DispatchStarted) error {
+	watching, done := context.WithCancel(ctx)
+	var watcher sync.WaitGroup
+	watcher.Go(func() { v.stopWhenOrdered(watching, d) })
 	reported, err := v.outcome(ctx, d)
+	done()
+	watcher.Wait()
 	if err != nil {
 		return err
+	}
+	_ = os.Remove(v.job(d).Pulse) // there may be none
+	if reported.Failure == schemas.FailureStopped {
+		v.stopped.Store(d.Batch, true)
+	}
+	if now, _ := v.journal.State().Dispatch(d.Name); now.Stop && reported.Failure == schemas.FailureStopped {
+		if err := v.journal.Notice("You stopped `%s`. It counts neither for the code nor against it.", d.Gist()); err != nil {
+			return err
+		}
 	}
 	if reported.Lingered {
 		if err := v.journal.Notice("worktree.setup left a process running, which okstra ended. If the tests need a server, name it under `services` in the config."); err != nil {
@@ -93,6 +112,26 @@ func (v *Supervisor) collectCommand(ctx context.Context, d run.DispatchStarted) 
 		return err
 	}
 	return &UnservedError{d.Command, reported.Reason}
+}
+
+func (v *Supervisor) stopWhenOrdered(ctx context.Context, d run.DispatchStarted) {
+	ordered := func(s run.State) bool {
+		now, _ := s.LastAttempt(d.Batch, run.LeadID)
+		return now.Stop
+	}
+	if v.journal.Until(ctx, ordered) == nil {
+		_ = v.dispatcher.Stop(v.job(d)) // it may have just ended by itself
+	}
+}
+
+// A StoppedError stands for the result of a command that the operator stopped, so that nobody can take that for evidence.
+// A caller that can do without the result goes on. Otherwise the run pauses.
+type StoppedError struct{ Command, task string }
+
+func (e *StoppedError) Error() string { return e.Unwrap().Error() }
+
+func (e *StoppedError) Unwrap() error {
+	return run.Refuse(schemas.AwaitingInput, "You stopped `%s`, which the run cannot do without. To run it again: okstra resume %s", e.Command, e.task)
 }
 
 // An UnservedError says that a command's services did not start. Whoever asks for it next has it tried again.

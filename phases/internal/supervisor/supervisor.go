@@ -6,7 +6,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"os"
 	"path/filepath"
+	"sync"
 	"time"
 
 	"okstra/dispatch"
@@ -32,10 +34,14 @@ type Supervisor struct {
 	config     config.Config
 	backend    panes.Backend
 	dispatcher *dispatch.Dispatcher
+	// stopped has the keys of the commands that the operator has stopped under this lead.
+	stopped sync.Map
+	queue   queue
 }
 
 // New returns the supervisor of a run that has started. Of the config it reads the prices, and whether the sandbox is off.
 func New(journal *recorder.Recorder, asker *questions.Asker, cfg config.Config, backend panes.Backend) *Supervisor {
+	_ = os.Remove(journal.Dir().Pulse(run.LeadID)) // a lead that was killed may have left one
 	return &Supervisor{journal: journal, asker: asker, config: cfg, backend: backend, dispatcher: dispatch.New(backend, journal.State().Owner)}
 }
 
@@ -43,7 +49,7 @@ func New(journal *recorder.Recorder, asker *questions.Asker, cfg config.Config, 
 func (v *Supervisor) job(d run.DispatchStarted) dispatch.Job {
 	return dispatch.Job{
 		Name: d.Name, Worker: d.Worker, Step: string(d.Step),
-		Home: filepath.Join(v.journal.Dir().Workers(), d.Name), Log: v.journal.Dir().Log(d.Worker), Pulse: v.journal.Dir().Pulse(d.Worker),
+		Home: filepath.Join(v.journal.Dir().Workers(), d.Name), Log: v.journal.Dir().Log(d.Worker), Pulse: v.journal.Dir().Pulse(d.PulseName()),
 		Timeout: cmp.Or(v.journal.State().Request.Timeout, defaultTimeout), Secrets: v.journal.Copied,
 	}
 }

@@ -128,7 +128,7 @@ var Table = [...]Entry{
 	Pane:      {"", "f", on("f"), "pane", "Go to the worker's tmux or cmux pane"},
 	Votes:     {"", "v", on("v"), "votes", "Show findings by workers; enter opens a finding"},
 	Retry:     {"", "r", on("r"), "retry", "Try the selected worker again"},
-	Stop:      {"", "x", on("x"), "stop", "Stop the selected worker"},
+	Stop:      {"", "x", on("x"), "stop", "Stop the selected worker, or a command that is running"},
 	Note:      {"", "n", on("n"), "note", "Write a note that every later dispatch gets"},
 	Flip:      {"", "t", on("t"), "tiles", "Flip between the report and the tiles"},
 	Next:      {"", "s", on("s"), "start", "Start the next step, or resume a run that has not finished"},

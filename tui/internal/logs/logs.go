@@ -169,9 +169,7 @@ func (f follower) read() (map[string]Live, time.Duration) {
 				gap = floodGap
 			}
 		case f.dir.Pulse(worker):
-			if pulse, err := disk.ReadJSON[run.Pulse](path); err == nil {
-				live.Pulse = pulse
-			}
+			live.Pulse, _ = disk.ReadJSON[run.Pulse](path) // it is removed once it has no more to say
 		default:
 			continue
 		}

@@ -21,6 +21,9 @@ type Run struct {
 	tiles   []*tile
 	cursor  layout.List
 	columns int
+	// commands are those that the lead is running.
+	commands    []run.Dispatch
+	commandRows []layout.Memo[commandKey, string]
 
 	// flipped shows the tiles though there is a report.
 	flipped bool
@@ -37,9 +40,12 @@ func NewRun(env *view.Env, r *view.Run) *Run { return &Run{env: env, run: r} }
 // Refresh takes in a new state: each worker that has been called on, or is about to be, gets a tile.
 func (r *Run) Refresh() {
 	s, selected := r.run.State, r.selected()
-	r.tiles = nil
+	r.tiles, r.commands = nil, s.RunningCommands()
 	for _, w := range s.Workers {
 		d, called := s.Latest(w.ID)
+		if w.Role == run.RoleLead && len(r.commands) > 0 { // a later one may have ended
+			d = r.commands[len(r.commands)-1]
+		}
 		called = called || slices.ContainsFunc(s.Batches, func(b run.Batch) bool { return slices.Contains(b.Workers, w.ID) })
 		if !called && w.Role != s.Workers[0].Role {
 			continue
@@ -141,11 +147,11 @@ func (r *Run) workerActions() []view.Action {
 	if pane := t.dispatch.Pane; pane != nil && pane.Backend == view.PtyBackend {
 		visit = view.On(keys.Pane, view.Say{Words: r.env.T("%s runs inside okstra, with no pane; zoom its tile to read its output.", t.name())}).Hidden()
 	}
-	return []view.Action{
-		visit,
-		ordering(keys.Retry, run.Retry, true, r.env.T("Trying %s again.", t.name())),
-		ordering(keys.Stop, run.Stop, r.run.State.Outcome == nil, r.env.T("Stopped %s.", t.name())),
+	stop := ordering(keys.Stop, run.Stop, r.run.State.Outcome == nil, r.env.T("Stopped %s.", t.name()))
+	if len(r.commands) > 0 && r.run.Live() {
+		stop = r.stopOne(stop)
 	}
+	return []view.Action{visit, ordering(keys.Retry, run.Retry, true, r.env.T("Trying %s again.", t.name())), stop}
 }
 
 func (r *Run) outcomeActions() []view.Action {

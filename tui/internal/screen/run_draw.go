@@ -18,9 +18,10 @@ import (
 	"okstra/tui/internal/view"
 )
 
-// The feed, the notices and the findings each get at most these parts of the screen's height.
+// The feed, the commands, the notices and the findings each get at most these parts of the screen's height.
 const (
 	feedShare    = 7
+	commandShare = 4
 	noticeShare  = 6
 	findingShare = 8
 )
@@ -55,7 +56,9 @@ func (r *Run) Draw(width, height int) view.Page {
 		p.Rows = slices.Concat(around.above, r.drawFeedAlone(around.feed, width, room), notices, status)
 		return p
 	}
-	feedRows := max(height/feedShare, 1)
+	// Commands take their rows from the feed first, so that the tiles hold still as they come and go.
+	commands := take(r.drawCommands(width, max(height/commandShare, 1)), len(r.tiles))
+	feedRows := max(height/feedShare-len(commands), 1)
 	feed := take(layout.Fill(layout.Last(around.feed, feedRows), feedRows), len(r.tiles))
 	findings := around.findings[:max(min(len(around.findings), room-len(r.tiles)), 0)]
 	room -= len(findings)
@@ -63,7 +66,7 @@ func (r *Run) Draw(width, height int) view.Page {
 	if trouble := r.clippedTrouble(width); trouble != nil {
 		feed = layout.Fill(trouble, len(feed))
 	}
-	p.Rows = slices.Concat(around.above, tiles, findings, notices, feed, status)
+	p.Rows = slices.Concat(around.above, tiles, findings, notices, commands, feed, status)
 	return p
 }
 

@@ -42,6 +42,8 @@ type Evidence struct {
 	Scan     *Scan
 	Probe    *Probe
 	Compared *Comparison
+	// Stopped, if set, is the command with which the operator cut the checks short. Then none of them counts.
+	Stopped string
 	// Claims are what the change's author says that commands gave.
 	Claims []schemas.ClaimedCheck
 	Review *Review
@@ -140,6 +142,15 @@ func Judge(e Evidence) Judgement {
 	if e.Asked.Refused != "" {
 		j.fail(NoEvidence, "%s", e.Asked.Refused)
 		j.Verdict, j.Proof, j.Ran = Fail, schemas.ProofNone, "Nothing of it was run."
+		return j
+	}
+	if e.Stopped != "" {
+		j.Failures = append(j.Failures, Failure{
+			Kind: CheckInconclusive, Command: e.Stopped, Unmendable: true, Text: say.F("you stopped `%s`, so the checks show nothing", e.Stopped),
+		})
+		if j.Verdict, j.Proof, j.Ran = Blocked, schemas.ProofNone, "Its checks were stopped."; len(j.Holding) > 0 {
+			j.Verdict = Fail
+		}
 		return j
 	}
 	e.Checks = e.Checks.answering(*e.Asked)

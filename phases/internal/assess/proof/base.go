@@ -21,12 +21,16 @@ func TryBase(ctx context.Context, l *lead.Lead, c Change) error {
 	r := newProver(ctx, l, c)
 	ran, err := lead.Do(l, baseStep.For(c.Base), func() (gate.Checks, error) {
 		checks := slices.Concat(c.Pre, c.AtHead(l.Config)).Distinct().Where(func(c gate.Check) bool { return !c.Advisory })
-		return r.checkEach(ctx, r.at(c.Base), checks, func(c gate.Check) reruns {
+		ran, err := r.checkEach(ctx, r.at(c.Base), checks, func(c gate.Check) reruns {
 			if c.Kind == gate.Pre {
 				return toBlock
 			}
 			return once
 		})
+		if runner.IsStopped(err) && len(c.Pre) == 0 { // the base matters only if the change fails
+			return nil, nil
+		}
+		return ran, err
 	})
 	if err != nil {
 		return err

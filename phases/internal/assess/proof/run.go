@@ -15,6 +15,7 @@ import (
 	"okstra/internal/toolchain"
 	"okstra/internal/toolchain/testoutput"
 	"okstra/phases/internal/assess/gate"
+	"okstra/phases/internal/runner"
 	"okstra/phases/internal/worktree"
 	"okstra/phases/lead"
 	"okstra/schemas"
@@ -27,11 +28,13 @@ var (
 	scanStep   = run.Step[gate.Scan]{Key: "scan"}
 	oldStep    = run.Step[gate.Comparison]{Key: "old-tests"}
 	probeStep  = run.Step[gate.Probe]{Key: "probe"}
+	// stoppedStep has the command with which the operator cut the checks short.
+	stoppedStep = run.Step[string]{Key: "stopped"}
 )
 
 // Steps lists the steps that this package takes, for a task type's own list.
 func Steps() []run.AnyStep {
-	return []run.AnyStep{baseStep, askedStep, checksStep, scanStep, oldStep, probeStep, sightStep, trialStep}
+	return []run.AnyStep{baseStep, askedStep, checksStep, scanStep, oldStep, probeStep, stoppedStep, sightStep, trialStep}
 }
 
 // A Change is the work between two commits, and what it is held to.
@@ -109,7 +112,10 @@ func Evidence(s run.State, name string) (e gate.Evidence, err error) {
 	if err != nil {
 		return e, err
 	}
-	e.Asked = &asked
+	if e.Asked = &asked; stoppedStep.For(name).Taken(s) {
+		e.Stopped, err = stoppedStep.For(name).Result(s)
+		return e, err
+	}
 	if e.Checks, err = checksStep.For(name).Result(s); err != nil {
 		return e, err
 	}
@@ -127,7 +133,19 @@ func Evidence(s run.State, name string) (e gate.Evidence, err error) {
 }
 
 // Run runs the checks of a change in throw-away checkouts, and puts its tests to proof.
+// Once the operator has stopped one of its commands, nothing more of it is run.
 func Run(ctx context.Context, l *lead.Lead, c Change, p Policy) error {
+	if stoppedStep.For(c.Name).Taken(l.State()) {
+		return nil
+	}
+	err := prove(ctx, l, c, p)
+	if stop, stopped := errors.AsType[*runner.StoppedError](err); stopped {
+		_, err = lead.Do(l, stoppedStep.For(c.Name), func() (string, error) { return stop.Command, nil })
+	}
+	return err
+}
+
+func prove(ctx context.Context, l *lead.Lead, c Change, p Policy) error {
 	r := newProver(ctx, l, c)
 	r.Config, r.bar = p.within(l.Config), p.Bar
 	asked, err := lead.Do(l, askedStep.For(c.Name), func() (gate.Demand, error) { return r.demand(ctx) })
