@@ -102,7 +102,7 @@ func (result *Result) check(ctx context.Context, project *store.Store, r Request
 		if l.Runner.Recheck = r.Recheck; s.Uncommitted {
 			l.Runner.Uncommitted = s.Head
 		}
-		waiving := assess.Waiving{File: project.CheckWaivers(store.Slug(t.Key) + "-" + text.Digest(t.Key)), Reason: r.Waive, Keep: r.KeepWaiver}
+		waiving := assess.Waiving{File: project.CheckWaivers(store.Slug(t.Key) + "-" + text.Digest(t.Key+" "+t.Identity())), Reason: r.Waive, Keep: r.KeepWaiver}
 		a, err := assess.Alone(ctx, l, proof.Change{Base: s.Base, Head: s.Head, Unplanned: true}, waiving)
 		if err == nil {
 			result.take(a)

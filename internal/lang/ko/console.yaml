@@ -436,3 +436,4 @@
 "and %d more running": "외 %d개 실행 중"
 "%d tests passed": "테스트 통과 %d"
 "Stop which?": "무엇을 중지할까요?"
+"the review": "리뷰"

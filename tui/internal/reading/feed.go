@@ -34,7 +34,7 @@ func Sentence(l lang.Language, rd report.Reader, checkpoint string, s run.State)
 	case "phase-5-collect":
 		return ended(l, value("worker"), schemas.DispatchStatus(value("status")))
 	case "phase-5.5-convergence":
-		return l.T("Round %s of votes: the workers check %s against the code.", value("round"), l.N(number("queue"), "%d finding", "%d findings"))
+		return l.T("Round %s of votes: the workers check %s against the code.", strconv.Itoa(inReview(s, number("round"))), l.N(number("queue"), "%d finding", "%d findings"))
 	case "phase-5.6-critic":
 		return l.T("The critic looked for what the others missed, and raised %s.", l.N(number("gaps"), "%d finding", "%d findings"))
 	case "phase-6-synthesis":
@@ -81,6 +81,22 @@ func ended(l lang.Language, worker string, status schemas.DispatchStatus) string
 	}
 }
 
+// VoteRound says which round of votes on the present findings is under way, or 0 for none. A run's own count
+// goes on through each of its reviews.
+func VoteRound(s run.State) int {
+	if s.Phase != run.PhaseVote {
+		return 0
+	}
+	return inReview(s, s.Round)
+}
+
+func inReview(s run.State, round int) int {
+	if round == 0 || s.Rounds == 0 || len(s.Active(run.RoleCritic)) > 0 { // a critic's round comes on top, and such a run reviews once
+		return round
+	}
+	return (round-1)%s.Rounds + 1
+}
+
 // Left says which rounds a live run has before it, or is empty once it has none.
 func Left(l lang.Language, s run.State) string {
 	at := slices.Index(s.Phases, s.Phase)
@@ -91,9 +107,12 @@ func Left(l lang.Language, s run.State) string {
 		return ""
 	}
 	var parts []string
+	if ahead("verify") && s.Phase != run.PhaseIntake {
+		parts = append(parts, l.T("the review"))
+	}
 	if voting := s.Phase == run.PhaseVote; (voting || ahead(run.PhaseVote)) && s.Rounds > 0 && len(s.Active(run.RoleAnalyser))+len(s.Active(run.RoleCritic)) > 1 {
 		// What a critic raises gets one round of its own.
-		switch rounds := s.Rounds + min(len(s.Active(run.RoleCritic)), 1) - s.Round; {
+		switch rounds := s.Rounds + min(len(s.Active(run.RoleCritic)), 1) - VoteRound(s); {
 		case rounds <= 0:
 		case voting:
 			parts = append(parts, l.N(rounds, "at most %d more round of votes", "at most %d more rounds of votes"))

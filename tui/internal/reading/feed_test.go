@@ -60,3 +60,17 @@ func TestLeft(t *testing.T) {
 		}
 	}
 }
+
+func TestARepairCountsItsOwnRounds(t *testing.T) {
+	s := run.State{Round: 2, Setup: run.Setup{
+		Phases: []run.Phase{"execute", "check", "verify", run.PhaseVote}, Rounds: 2, Workers: []run.Worker{{Role: run.RoleAnalyser}, {Role: run.RoleAnalyser}},
+	}}
+	s.Phase = "execute"
+	if got := Left(lang.English, s); got != "the review, then at most 2 rounds of votes" {
+		t.Errorf("during the repair: %q", got)
+	}
+	s.Phase, s.Round = run.PhaseVote, 3
+	if got := Left(lang.English, s); got != "at most 1 more round of votes" || VoteRound(s) != 1 {
+		t.Errorf("in its first vote, which is counted as %d: %q", VoteRound(s), got)
+	}
+}

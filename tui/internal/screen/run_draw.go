@@ -324,8 +324,8 @@ func (r *Run) round() string {
 	switch s := r.run.State; {
 	case s.Round == 0 || (s.Phase != run.PhaseVote && s.Phase != run.PhasePlanVote):
 		return ""
-	case s.Phase == run.PhaseVote && s.Rounds >= s.Round:
-		return fmt.Sprintf(" %d/%d", s.Round, s.Rounds)
+	case s.Phase == run.PhaseVote && s.Rounds >= reading.VoteRound(s):
+		return fmt.Sprintf(" %d/%d", reading.VoteRound(s), s.Rounds)
 	default:
 		return fmt.Sprintf(" %d", s.Round)
 	}
