@@ -121,13 +121,13 @@ func WithoutTests(content string) string {
 
 // WithTestsOf returns the production code of one version of a Rust file with the tests of another.
 func WithTestsOf(base, head string) string {
-	merged := WithoutTests(base)
-	for _, test := range movableTests(head) {
-		code := Blank(".rs", merged)
-		if _, crate, is := strings.Cut(Blank(".rs", test.Of(head)), "extern crate "); is && strings.Count(crate, ";") == 1 && strings.Contains(code, "extern crate "+crate) {
-			continue // the product has come to use it too
-		}
-		all := containers(code)
+	product := Blank(".rs", WithoutTests(base))
+	merged, homeless := inPlace(base, head, slices.DeleteFunc(movableTests(head), func(test inlineTest) bool {
+		_, crate, is := strings.Cut(Blank(".rs", test.Of(head)), "extern crate ")
+		return is && strings.Count(crate, ";") == 1 && strings.Contains(product, "extern crate "+crate) // the product has come to use it too
+	}))
+	for _, test := range homeless {
+		all := containers(Blank(".rs", merged))
 		at, missing := len(merged), test.within
 		for _, c := range all {
 			if chain := around(all, c.body.Start); len(chain) <= len(test.within) && slices.Equal(chain, test.within[:len(chain)]) &&
@@ -139,6 +139,38 @@ func WithTestsOf(base, head string) string {
 		merged = merged[:at] + added + merged[at:]
 	}
 	return merged
+}
+
+// inPlace puts tests of head where base has those of the same heading, since a macro is known only below its place.
+// One that base lacks goes before the next that it has, or else is returned.
+func inPlace(base, head string, tests []inlineTest) (merged string, homeless []inlineTest) {
+	heading := func(test inlineTest, content string) string {
+		before, _, _ := strings.Cut(Blank(".rs", test.Of(content)), "{")
+		return strings.Join(append(strings.Fields(before), test.within...), " ")
+	}
+	places, free := movableTests(base), map[string][]int{}
+	for i, place := range places {
+		key := heading(place, base)
+		free[key] = append(free[key], i)
+	}
+	put := make([]string, len(places))
+	for _, test := range tests {
+		homeless = append(homeless, test)
+		if key := heading(test, head); len(free[key]) > 0 {
+			homeless = slices.DeleteFunc(homeless, func(waiting inlineTest) bool {
+				fits := slices.Equal(waiting.within, test.within)
+				if fits {
+					put[free[key][0]] += "\n" + strings.TrimPrefix(waiting.Of(head), "\n")
+				}
+				return fits
+			})
+			free[key] = free[key][1:]
+		}
+	}
+	for i, place := range slices.Backward(places) {
+		base = base[:place.Start] + put[i] + base[place.End:]
+	}
+	return base, homeless
 }
 
 // ChangesProduction reports whether c changes production code. In a Rust source file, it may change only the tests.

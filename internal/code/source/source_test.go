@@ -64,7 +64,7 @@ func TestAnyTextKeepsItsOffsetsAndLines(t *testing.T) {
 func TestRedFilesHaveOldCodeAndNewTests(t *testing.T) {
 	squeeze := func(s string) string { return strings.Join(strings.Fields(s), " ") }
 	for name, c := range map[string][3]string{
-		"a module":    {"fn a() { 1 }\n#[cfg(test)]\nmod tests { fn old() {} }\nfn b() {}", "fn a() { 2 }\n#[cfg(test)]\nmod tests { fn new() { \"}\" } }", "fn a() { 1 } fn b() {} #[cfg(test)] mod tests { fn new() { \"}\" } }"},
+		"a module":    {"fn a() { 1 }\n#[cfg(test)]\nmod tests { fn old() {} }\nfn b() {}", "fn a() { 2 }\n#[cfg(test)]\nmod tests { fn new() { \"}\" } }", "fn a() { 1 } #[cfg(test)] mod tests { fn new() { \"}\" } } fn b() {}"},
 		"a bare test": {"//! Carts.\n/// Old.\n#[test]\nfn old() {}", "fn a() {}\n/// New.\n#[ignore]\n#[tokio::test]\nasync fn new() {}", "//! Carts. /// New. #[ignore] #[tokio::test] async fn new() {}"},
 		"nested":      {"mod m { fn a() { 1 } }", "mod m { fn a() { 2 } #[cfg(test)] mod t {} }\nmod n { #[test] fn t() {} }", "mod m { fn a() { 1 } #[cfg(test)] mod t {} } mod n { #[test] fn t() {} }"},
 		"a field":     {"struct S { #[cfg(test)] n: u8, }", "#[cfg(not(test))] fn a() {}\n#[cfg(test)] mod tests;", "struct S { #[cfg(test)] n: u8, } #[cfg(test)] mod tests;"},
