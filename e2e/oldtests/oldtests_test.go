@@ -181,3 +181,58 @@ func TestWhatWasRedCostsNothingAndHidesNothing(t *testing.T) {
 		t.Run(name, func(t *testing.T) { c.tell(t, shop(true), c.qa) })
 	}
 }
+
+// No experiment tells these two apart: in each, the old input no longer works, and the test is given another that works on both sides.
+func TestATestThatIsGivenAnotherFixtureIsHeld(t *testing.T) {
+	for name, s := range map[string]story{
+		"the code needs it":     {change: []edit{{cart, "* 2", "* factor"}, {cartTest, twiceTest, "factor=2\n" + twiceTest}}},
+		"it steers round a bug": {change: []edit{{cart, "* 2", "* ${rate:-3}"}, {cartTest, twiceTest, "rate=2\n" + twiceTest}}},
+	} {
+		s.want = "held; silenced twice"
+		t.Run(name, func(t *testing.T) { s.tell(t, shop(true), "sh ci.sh") })
+	}
+}
+
+func TestACrashOnTheBaseSpeaksOnlyForItsOwnTest(t *testing.T) {
+	const refusal, acceptance = `is zero "$(count 0; echo $n)" ""` + "\n", `count 0; is zero "$items" 0` + "\n"
+	files := shop(true)
+	files[run] = strings.Replace(files[run], `echo "# got $2"; `, "", 1)
+	files[cart] += "\ncount() { [ $1 -gt 0 ] || exit 3; items=$1; }\n"
+	files[cartTest] = refusal + files[cartTest]
+	accepts, loosens := []edit{{cart, "-gt", "-ge"}, {cartTest, refusal, acceptance}}, []edit{breaks, {cartTest, `"$(twice 2)" 4`, "4 4"}}
+	const (
+		stops = "echo TAP version 13; sh ci.sh"
+		dies  = "echo 'cart.t .. '; if sh ci.sh; then echo ok; else echo 'Dubious, test returned 3'; echo 'All 2 subtests passed'; exit 1; fi"
+	)
+	noRefusal, later := []edit{{cartTest, refusal, ""}}, []edit{accepts[0], {cartTest, "", acceptance}}
+	for name, c := range map[string]struct {
+		story
+		qa string
+	}{
+		"a successor":               {story{nil, accepts, "PASS; changed zero"}, stops},
+		"one with another name":     {story{[]edit{{cartTest, "", `is "" 1 1` + "\n"}}, append(accepts[:2:2], edit{cartTest, "is zero", "is nought"}), "PASS; changed zero"}, stops},
+		"loosened behind it":        {story{nil, slices.Concat(accepts, loosens), "held; changed zero; silenced twice"}, stops},
+		"loosened behind a new one": {story{noRefusal, slices.Concat(accepts[:1], []edit{{cartTest, twiceTest, acceptance + twiceTest}}, loosens), "held; silenced twice"}, stops},
+		"a successor in a file":     {story{nil, accepts, "PASS; changed zero"}, dies},
+		"loosened in that file":     {story{noRefusal, slices.Concat(later, loosens), "held; silenced twice"}, dies},
+	} {
+		t.Run(name, func(t *testing.T) { c.tell(t, files, c.qa) })
+	}
+}
+
+func TestATestHidesNoneOfItsName(t *testing.T) {
+	const other = "tests/a_test.sh"
+	red, green := []edit{{other, "", `is twice "$(half 3)" 2` + "\n"}}, []edit{{other, "", `is twice "$(half 3)" 1` + "\n"}}
+	loosens := edit{cartTest, `"$(twice 2)" 4`, "4 4"}
+	for name, s := range map[string]story{
+		"it stays red":               {red, []edit{{cart, "/ 2", ">> 1"}}, "PASS; alreadyRed twice"},
+		"one is mended, one broken":  {red, []edit{mends[0], breaks}, "held; alreadyRed twice"},
+		"deleted beside a red one":   {red, []edit{breaks, {cartTest, twiceTest, ""}}, "held; alreadyRed twice; silenced twice"},
+		"loosened beside a red one":  {red, []edit{breaks, loosens}, "held; alreadyRed twice; silenced twice"},
+		"loosened beside one mended": {red, []edit{mends[0], breaks, loosens}, "held; fixed twice; silenced twice"},
+		"one is changed":             {green, []edit{breaks, {cartTest, `2)" 4`, `2)" 6`}}, "PASS; changed twice"},
+		"one changed, one loosened":  {green, []edit{mends[0], {other, `3)" 1`, `3)" 2`}, breaks, loosens}, "held; silenced twice"},
+	} {
+		t.Run(name, func(t *testing.T) { s.tell(t, shop(true), "sh ci.sh") })
+	}
+}

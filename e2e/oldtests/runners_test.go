@@ -63,9 +63,21 @@ func TestRustTestsInASourceFile(t *testing.T) {
 		lib: "pub fn twice(n: u8) -> u8 { n * 2 }\n\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn two() {\n        assert_eq!(super::twice(2), 4);\n    }\n}\n",
 	}
 	breaks := edit{lib, "* 2", "* 3"}
+	// The module needs a macro that stands above it.
+	halves := []edit{
+		{lib, "pub fn twice", "#[cfg(test)]\nmacro_rules! is { ($a:expr, $b:expr) => { assert_eq!($a, $b) } }\n\nmod half;\n\npub fn twice"},
+		{"src/half.rs", "", "#[test]\nfn eight() { is!(8 / 2, 4); }\n"},
+		{lib, "    fn two() {", "    fn none() {\n        assert!(super::twice(0) == 0);\n    }\n\n    #[test]\n    fn two() {"},
+	}
+	helped := []edit{
+		{lib, "(n: u8) -> u8 { n * 2 }", "(n: u8, to: &mut u8) { *to = n * 2 }"}, {lib, "super::twice", "twice"},
+		{lib, "mod tests {\n", "mod tests {\n    fn twice(n: u8) -> u8 { let mut to = 0; super::twice(n, &mut to); to }\n\n"},
+	}
 	for name, s := range map[string]story{
-		"revised":  {change: []edit{breaks, {lib, "(2), 4", "(2), 6"}}, want: "PASS; changed tests::two"},
-		"loosened": {change: []edit{breaks, {lib, "assert_eq!(super::twice(2), 4)", "assert_ne!(super::twice(2), 0)"}}, want: "held; silenced tests::two"},
+		"a new helper":     {halves, helped, "PASS; changed " + lib},
+		"broken behind it": {halves, append(helped[:3:3], breaks, edit{lib, "    #[test]\n    fn two", "    #[test]\n    #[ignore]\n    fn two"}), "held; changed " + lib + "; gone tests::two; silenced tests::two"},
+		"revised":          {change: []edit{breaks, {lib, "(2), 4", "(2), 6"}}, want: "PASS; changed tests::two"},
+		"loosened":         {change: []edit{breaks, {lib, "assert_eq!(super::twice(2), 4)", "assert_ne!(super::twice(2), 0)"}}, want: "held; silenced tests::two"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := s.start(t, files, "cargo test --offline --lib")

@@ -144,6 +144,7 @@ func (r *Reader) finish() []*session {
 func (r *Reader) reportOf(sessions []*session) Report {
 	report := Report{Named: len(sessions) > 0, Tool: r.redact(r.signs.tool), Module: r.redact(r.signs.module), Unloaded: r.signs.unloaded && !r.signs.asserted}
 	index := map[ID]int{}
+	var results [][]byte
 	for _, s := range sessions {
 		if !slices.Contains(report.Runners, s.runner) {
 			report.Runners = append(report.Runners, s.runner)
@@ -153,11 +154,20 @@ func (r *Reader) reportOf(sessions []*session) Report {
 		report.Named, report.Cut = report.Named && named, report.Cut || s.cut || !s.ended
 		for _, t := range s.tests {
 			test := r.settled(t.Test, s)
-			if i, twice := index[test.ID]; !twice {
-				index[test.ID], report.Tests = len(report.Tests), append(report.Tests, test)
-			} else if was := report.Tests[i].Status; test.Status.worse(was) || test.Status == Fail && was == Unbuilt {
+			i, twice := index[test.ID]
+			if !twice {
+				index[test.ID], report.Tests, results = len(report.Tests), append(report.Tests, test), append(results, t.results)
+				continue
+			}
+			results[i] = append(results[i], t.results...)
+			if was := report.Tests[i].Status; test.Status.worse(was) || test.Status == Fail && was == Unbuilt {
 				report.Tests[i] = test
 			}
+		}
+	}
+	for i, all := range results {
+		if len(all) > 1 && report.Tests[i].Status.Failed() {
+			report.Tests[i].Namesakes = string(all)
 		}
 	}
 	return report

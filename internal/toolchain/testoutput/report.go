@@ -1,6 +1,7 @@
 package testoutput
 
 import (
+	"cmp"
 	"strings"
 
 	"okstra/internal/text"
@@ -56,9 +57,14 @@ type Test struct {
 	Said string `json:"said,omitempty"`
 	// Began says that an Unbuilt test did start, and then called what is not there. On old code that shows nothing; on a mutant it is a fault caught.
 	Began bool `json:"began,omitempty"`
+	// Namesakes is set if it failed and shares its ID with others. It has a letter for each of them, in order: F for one that failed, else a dot.
+	Namesakes string `json:"namesakes,omitempty"`
 	// Runner is one of the report's Runners.
 	Runner string `json:"runner,omitempty"`
 }
+
+// Bearers is Namesakes, also for a test that failed and has its ID to itself.
+func (t Test) Bearers() string { return cmp.Or(t.Namesakes, "F") }
 
 // Counts are the runner's own totals, which may take in tests that it did not name.
 type Counts struct {

@@ -31,6 +31,8 @@ const (
 type entry struct {
 	Test
 	explained bool
+	// results become its Namesakes.
+	results []byte
 }
 
 // A session is one run of one runner.
@@ -126,6 +128,9 @@ func (t *track) add(id ID, status Status) *entry {
 		test = &entry{Test: Test{ID: ID{strings.Clone(id.Suite), strings.Clone(id.Name)}, Status: status}}
 		s.byID[test.ID], s.tests = test, append(s.tests, test)
 		t.held++
+	}
+	if test.results = append(test.results, '.'); status.Failed() {
+		test.results[len(test.results)-1] = 'F'
 	}
 	return test
 }

@@ -143,7 +143,7 @@ func sortOut(failing []testoutput.Test, was observation) (broken []testoutput.Te
 // onlyOldTests reports whether the tests that failed before account for all of a failure. A run that stopped early accounts for nothing.
 func (o observation) onlyOldTests(was observation) bool {
 	sameExit := o.ExitCode == was.ExitCode || o.ExitCode == 0 || o.ExitCode == o.Report.Counts.Failed
-	return len(o.Failing) > 0 && len(o.newSince(was)) == 0 && !o.Report.Cut && sameExit && o.unnamed() <= was.unnamed() && !o.findsMoreFaults(was)
+	return len(o.Failing) > 0 && was.accountsForAll(o.Failing) && !o.Report.Cut && sameExit && o.unnamed() <= was.unnamed() && !o.findsMoreFaults(was)
 }
 
 // unnamed counts the failures that have no name of their own, as when two tests share one.
@@ -263,5 +263,5 @@ func (r prover) settleSteps(ctx context.Context, c gate.Check, steps []string, h
 	}
 	// Where several steps fail, it is not known which of them the tests account for.
 	accounted := bits.OnesCount(uint(now.ExitCode)) <= 1 || len(now.Report.Runners) > 1 || len(lint.Faults(strings.Join(now.aside(), "\n"))) > 0
-	return r.ofBase(c, was, now, excused && accounted && !now.Report.Cut && !now.findsMoreFaults(was)), nil
+	return r.ofBase(c, was, now, excused && accounted && was.accountsForAll(now.Failing) && !now.Report.Cut && !now.findsMoreFaults(was)), nil
 }

@@ -53,10 +53,12 @@ func (j *jury) loosened(b blend, undone renaming, old observation, l lineage, te
 	o := j.run(b.with(idle...), once)
 	return append(inverted, list.Where(tests, func(t testoutput.Test) bool {
 		if t.Numbered() {
-			return o.clears(t.ID) && !slices.ContainsFunc(o.Failing, func(f testoutput.Test) bool { return f.Family() == t.Family() })
+			return o.clears(t.ID) && !o.failsAsAnother(t)
 		}
 		// One that is not there may have been moved.
-		return slices.ContainsFunc(o.Report.Tests, func(now testoutput.Test) bool { return now.ID == t.ID && now.Status == testoutput.Pass })
+		return slices.ContainsFunc(o.Report.Tests, func(now testoutput.Test) bool {
+			return now.ID == t.ID && (now.Status == testoutput.Pass || now.Status.Failed() && j.head.accountsFor(now))
+		})
 	})...)
 }
 

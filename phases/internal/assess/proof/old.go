@@ -232,8 +232,8 @@ func (j *jury) suspects(o observation) []testoutput.Test {
 		}
 	}
 	return list.Where(o.Failing, func(t testoutput.Test) bool {
-		mended := j.base != nil && j.base.fails(t.ID) && j.head.clears(t.ID)
-		return !parents[t.ID] && !mended && !j.head.names(t.ID) && !slices.Contains(j.head.Flaky, t.ID)
+		mended := j.base != nil && (j.base.accountsFor(t) || j.base.names(testoutput.ID{Suite: t.Suite})) && j.head.clears(t.ID)
+		return !parents[t.ID] && !mended && !j.head.accountsFor(t) && !slices.Contains(j.head.Flaky, t.ID)
 	})
 }
 

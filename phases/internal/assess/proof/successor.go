@@ -119,11 +119,14 @@ func (j *jury) succeed(b blend, old observation, suspects []testoutput.Test) {
 			return func(t testoutput.Test) bool {
 				heirs := l.heirs(t.ID)
 				return slices.ContainsFunc(o.Failing, func(f testoutput.Test) bool {
-					isHeir := slices.ContainsFunc(heirs, func(heir testoutput.ID) bool { return f.ID == heir || f.Name == "" && f.Suite == heir.Suite })
+					// A suite that crashes may do so for any of the edits, which are then tried one by one.
+					isHeir := slices.ContainsFunc(heirs, func(heir testoutput.ID) bool {
+						return f.ID == heir || f.Name == "" && f.Suite == heir.Suite && (t.Name == "" || t.Status == testoutput.Unbuilt)
+					})
 					if t.Numbered() && f.Name != "" {
 						isHeir = isSameCase(t, f)
 					}
-					return isHeir && (f.Status == testoutput.Fail || t.Status == testoutput.Unbuilt)
+					return isHeir && (f.Status == testoutput.Fail || t.Status == testoutput.Unbuilt) && !j.isNamesake(t, f)
 				})
 			}
 		}
@@ -145,19 +148,29 @@ func (j *jury) succeed(b blend, old observation, suspects []testoutput.Test) {
 	prove(all)
 	// New tests of new code may keep the successors from building on the base. Those are then tried without them.
 	hidden := func(t testoutput.Test) bool {
-		if t.Numbered() && slices.ContainsFunc(red.Report.Tests, func(r testoutput.Test) bool { return r.Family() == t.Family() && r.Status != testoutput.Unbuilt }) {
+		if t.Numbered() && !red.names(testoutput.ID{Suite: t.Suite}) && slices.ContainsFunc(red.Report.Tests, func(r testoutput.Test) bool { return r.Family() == t.Family() && r.Status != testoutput.Unbuilt }) {
 			return false
 		}
 		return slices.ContainsFunc(l.heirs(t.ID), func(heir testoutput.ID) bool { return !red.clears(heir) })
+	}
+	if red.Report.Cut {
+		named := j.lineage(old, j.head.Report.Tests, b.names) // these are enough, even if some tests have no name
+		crashing := list.Where(suspects, func(t testoutput.Test) bool { return hidden(t) && j.crashesBase(b, all.names, t, named.heirs(t.ID)) })
+		j.add(gate.Revised, crashing...)
+		suspects = slices.DeleteFunc(suspects, func(t testoutput.Test) bool { return slices.Contains(crashing, t) })
 	}
 	if slices.ContainsFunc(suspects, hidden) {
 		prove(blend{onBase: true, names: all.names}.with(list.Where(j.edits, func(e *edit) bool { return !e.inserts() && !e.of.harness && !e.imports() })...))
 	}
 	if doubtful := list.Where(suspects, hidden); len(doubtful) > 0 {
 		_, o := j.explain(b, all.names, func(o observation) bool {
-			return slices.ContainsFunc(doubtful, func(t testoutput.Test) bool { return slices.ContainsFunc(l.heirs(t.ID), o.names) })
+			return slices.ContainsFunc(doubtful, func(t testoutput.Test) bool {
+				return slices.ContainsFunc(l.heirs(t.ID), o.fails) && !slices.ContainsFunc(o.Failing, func(f testoutput.Test) bool { return j.isNamesake(t, f) })
+			})
 		})
-		mended := func(t testoutput.Test) bool { return hidden(t) && slices.ContainsFunc(l.heirs(t.ID), o.clears) }
+		mended := func(t testoutput.Test) bool {
+			return hidden(t) && slices.ContainsFunc(l.heirs(t.ID), o.clears) && !o.failsAsAnother(t)
+		}
 		j.add(gate.Revised, list.Where(suspects, mended)...)
 		suspects = slices.DeleteFunc(suspects, mended)
 	}
@@ -174,6 +187,32 @@ func (j *jury) succeed(b blend, old observation, suspects []testoutput.Test) {
 	j.Flaky = list.Add(j.Flaky, old.Flaky...)
 	left := observation{Failing: j.suspects(old)}
 	j.add(gate.Silenced, list.Where(suspects, func(t testoutput.Test) bool { return left.names(t.ID) })...)
+}
+
+// failsAsAnother reports whether a numbered test may still fail, under the number that an edit has moved it to.
+func (o observation) failsAsAnother(t testoutput.Test) bool {
+	return t.Numbered() && slices.ContainsFunc(o.Failing, func(f testoutput.Test) bool { return f.Family() == t.Family() })
+}
+
+// crashesBase reports whether one edit mends t, and on the base ends the run just where the heir's result is due.
+// The crash is then that heir's failure. It says nothing for the tests behind it.
+func (j *jury) crashesBase(b blend, undone renaming, t testoutput.Test, heirs []testoutput.ID) bool {
+	edits := list.Where(j.edits, func(e *edit) bool {
+		return !e.inserts() && !e.deletes() && !e.of.harness && slices.ContainsFunc(writtenAs(t), func(name string) bool { return strings.Contains(e.of.Old, name) })
+	})
+	crashed := func(o observation) bool {
+		return o.failed() && o.Report.Cut && !lacking().MatchString(text.Tail(o.Output, longestOutput/4)) && j.onBase().accountsForAll(o.Failing) && j.onBase().clears(t.ID)
+	}
+	return slices.ContainsFunc(edits[:min(len(edits), mostGroups)], func(e *edit) bool {
+		alone := blend{onBase: true, names: undone}.with(e)
+		if !crashed(j.run(alone, once)) {
+			return false
+		}
+		was, now := j.run(alone, toProve), j.run(b.with(e), once)
+		reached := setOf(list.Map(was.Report.Tests, idOf))
+		due, found := list.Find(now.Report.Tests, func(t testoutput.Test) bool { return !reached[t.ID] })
+		return crashed(was) && found && due.Status == testoutput.Pass && slices.Contains(heirs, due.ID)
+	})
 }
 
 // mostGroups bounds the runs on the base that it takes to sort the edits.
