@@ -210,7 +210,7 @@ func TestACrashOnTheBaseSpeaksOnlyForItsOwnTest(t *testing.T) {
 		qa string
 	}{
 		"a successor":               {story{nil, accepts, "PASS; changed zero"}, stops},
-		"one with another name":     {story{[]edit{{cartTest, "", `is "" 1 1` + "\n"}}, append(accepts[:2:2], edit{cartTest, "is zero", "is nought"}), "PASS; changed zero"}, stops},
+		"one with another name":     {story{[]edit{{cartTest, "", `is "" 1 1` + "\n"}}, append(accepts[:2:2], edit{cartTest, `is zero "$items" 0`, `is nought "${items#0}" ""`}), "PASS; changed zero"}, stops},
 		"loosened behind it":        {story{nil, slices.Concat(accepts, loosens), "held; changed zero; silenced twice"}, stops},
 		"loosened behind a new one": {story{noRefusal, slices.Concat(accepts[:1], []edit{{cartTest, twiceTest, acceptance + twiceTest}}, loosens), "held; silenced twice"}, stops},
 		"a successor in a file":     {story{nil, accepts, "PASS; changed zero"}, dies},
