@@ -1,6 +1,9 @@
 package schemas
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Step is the kind of work that a dispatch asks for.
 type Step string
@@ -46,6 +49,17 @@ type ClaimCheck struct {
 // IsZero reports whether there is nothing to run.
 func (c ClaimCheck) IsZero() bool { return strings.TrimSpace(c.Command) == "" }
 
+// Same reports whether c and other write and run the same.
+func (c ClaimCheck) Same(other ClaimCheck) bool {
+	return strings.TrimSpace(c.Command) == strings.TrimSpace(other.Command) && slices.Equal(c.Files, other.Files)
+}
+
+// A Dispute is an author's word against a check that its change was to pass.
+type Dispute struct {
+	ID     string `json:"id" doc:"a finding whose check pins what you were asked to change"`
+	Reason string `json:"reason"`
+}
+
 // A CheckFile is a file that a check needs, such as a test.
 type CheckFile struct {
 	Path    string `json:"path"`
@@ -85,7 +99,7 @@ type Opinion struct {
 	Verdict         Verdict    `json:"verdict"`
 	Severity        Severity   `json:"severity,omitempty"`
 	Relevance       Relevance  `json:"relevance,omitempty"`
-	SameAs          string     `json:"sameAs" doc:"id of your own finding that says the same, or empty"`
+	SameAs          string     `json:"sameAs" lenient:"true" doc:"id of your own finding that says the same, or empty"`
 	CounterEvidence []Citation `json:"counterEvidence"`
 	Check           ClaimCheck `json:"check,omitzero"`
 }

@@ -2,6 +2,7 @@ package schemas
 
 import (
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -100,6 +101,16 @@ func (f Finding) MayBlock() bool {
 	return !f.Rejected() && f.Severity != Minor && f.Weight != WeightNone
 }
 
+// Proofs returns the checks that uphold f, about a change, with no vote.
+func (f Finding) Proofs() (proofs []ClaimCheck) {
+	for _, c := range f.Checks {
+		if c.Proves() && !slices.ContainsFunc(proofs, c.Same) {
+			proofs = append(proofs, c.ClaimCheck)
+		}
+	}
+	return proofs
+}
+
 // Is reports whether id names f, or a finding merged into it.
 func (f Finding) Is(id string) bool { return f.ID == id || slices.Contains(f.Merged, id) }
 
@@ -120,6 +131,11 @@ type Vote struct {
 	Check ClaimCheck `json:"check,omitzero"`
 }
 
+// Twins returns the ids in SameAs, which commas part.
+func (v Vote) Twins() []string {
+	return strings.FieldsFunc(v.SameAs, func(r rune) bool { return r == ',' || r == ' ' })
+}
+
 // A CheckRun is a worker's check of a finding, with what came of running it.
 type CheckRun struct {
 	// Finding is the id of the finding, or of the fact that an experiment tests.
@@ -131,7 +147,21 @@ type CheckRun struct {
 	// Result is nil while there has been no call to run it. OnBase is set too for a change on which it failed.
 	Result *CheckResult `json:"result,omitempty"`
 	OnBase *CheckResult `json:"onBase,omitempty"`
+	// PassesOn names another candidate on which it passed, where it did not on the base.
+	PassesOn string `json:"passesOn,omitempty"`
+	// Owed marks one that proved a fault of earlier work, which this change is to mend.
+	Owed bool `json:"owed,omitempty"`
+	// Disputed is why a change's author holds that it pins behaviour which the brief asks to change.
+	Disputed string `json:"disputed,omitempty"`
 }
+
+// Tells reports whether c failed on a change, and is known to be one that right code passes.
+func (c CheckRun) Tells() bool {
+	return c.Result.Failed() && (c.OnBase.Passed() || c.PassesOn != "" || c.Owed)
+}
+
+// Proves reports whether c leaves nothing to vote on.
+func (c CheckRun) Proves() bool { return c.Tells() && c.Disputed == "" }
 
 // Is reports whether c and other are one check, run or not.
 func (c CheckRun) Is(other CheckRun) bool {
@@ -206,6 +236,8 @@ type VoteTerms struct {
 	Base string `json:"base,omitempty"`
 	// BlockingOnly leaves minor findings unverified, and asks nobody about them.
 	BlockingOnly bool `json:"blockingOnly,omitempty"`
+	// ChecksFirst has checks run before any vote, which is then held only on what they leave at stake. Releases stored none.
+	ChecksFirst bool `json:"checksFirst,omitempty"`
 }
 
 // Subject is what findings are about. When it is empty they are claims about the code as it is.

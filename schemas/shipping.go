@@ -14,6 +14,7 @@ type Execution struct {
 	Flag          string         `json:"featureFlag,omitempty" lenient:"true" doc:"if the change is behind one"`
 	CommitMessage string         `json:"commitMessage" doc:"for whatever you could not commit"`
 	Questions     []Question     `json:"questions"`
+	Disputes      []Dispute      `json:"disputes,omitempty" lenient:"true"`
 	Trouble       string         `json:"trouble,omitempty" lenient:"true" doc:"a tool or file that failed you, if any"`
 }
 

@@ -164,5 +164,5 @@ func TestReviewingAgain(t *testing.T) {
 	b := bodyOf(t, p.Show())
 	rig.Equal(t, "mended, stands and new", [][]string{b.Mended, b.Stands, b.New},
 		[][]string{{divides + " (was 1/F-001)"}, {"F-001 The fee is in euros (was 1/F-002)"}, {"F-002 max hides a negative count"}})
-	rig.Equal(t, "dispatches", len(p.Calls())-before, 3)
+	rig.Equal(t, "dispatches, with no vote on what is minor", len(p.Calls())-before, 2)
 }

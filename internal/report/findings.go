@@ -304,6 +304,12 @@ func CheckOutcome(c schemas.CheckRun) string {
 		return say.F("not run: %s", c.Result.NotRun)
 	case c.Result.Passed():
 		return "passed, so it does not show the finding"
+	case c.Disputed != "":
+		return say.F("failed, but an author of the change says that it pins what was to change: %s", text.Line(c.Disputed))
+	case c.Owed:
+		return "proved the finding on earlier work, and still fails"
+	case c.PassesOn != "":
+		return say.F("failed on this candidate and passed on %s, so it shows part of the job undone", c.PassesOn)
 	case c.OnBase.Passed():
 		return "failed on the change and passed on its base, so it shows the finding"
 	case c.OnBase.Failed():

@@ -17,6 +17,11 @@ type (
 	VoteOpened struct{ schemas.VoteTerms }
 	// CheckEnded holds a worker's check that okstra ran, or did not run.
 	CheckEnded struct{ schemas.CheckRun }
+	// CheckDisputed holds an author's word that a check pins what the brief asks to change.
+	CheckDisputed struct {
+		schemas.ClaimCheck
+		Reason string `json:"reason"`
+	}
 	// FindingWaived holds the operator's reason for going on in spite of a finding.
 	FindingWaived struct{ schemas.Waiver }
 )
@@ -26,6 +31,11 @@ const Waive Verb = "waive"
 
 func (e VoteOpened) apply(s *State, _ Record) { s.Terms = &e.VoteTerms }
 func (e CheckEnded) apply(s *State, _ Record) { s.Checks = plus(s.Checks, e.CheckRun) }
+
+// A dispute is of the check itself, whichever finding has it.
+func (e CheckDisputed) apply(s *State, _ Record) {
+	s.Checks = plus(s.Checks, schemas.CheckRun{ClaimCheck: e.ClaimCheck, Disputed: e.Reason})
+}
 
 // A waiver settles the question on its finding too.
 func (e FindingWaived) apply(s *State, r Record) {
@@ -113,7 +123,16 @@ func (s State) Upheld() []schemas.Finding {
 	})
 }
 
-// Unmended returns the upheld findings that are not waived, which are those to hand to a fix.
+// Unvoted reports whether f stands on its author's word, since no verdict hung on it.
+func (s State) Unvoted(f schemas.Finding) bool {
+	_, asked := s.Asked(FindingKey(f.ID))
+	return s.Terms != nil && s.Terms.ChecksFirst && f.Class == schemas.Unverified && f.Ruling == "" && len(f.Votes) == 0 && !f.Rejected() && !asked
+}
+
+// Unmended returns the findings to hand to a fix: those that are upheld or unvoted, and not waived.
 func (s State) Unmended() []schemas.Finding {
-	return slices.DeleteFunc(s.Upheld(), func(f schemas.Finding) bool { return f.Waiver != nil })
+	return list.Where(s.Findings, func(f schemas.Finding) bool {
+		upheld, _ := Settled(f, s.Clarifications)
+		return f.Waiver == nil && (upheld || s.Unvoted(f))
+	})
 }

@@ -39,7 +39,7 @@ var eventTypes = map[string]Event{
 	"findings-raised": FindingsRaised{}, "round-opened": RoundOpened{}, "votes-cast": VotesCast{}, "tallied": Tallied{},
 	"critic-heard": CriticHeard{}, "writer-called": WriterCalled{}, "drafted": Drafted{}, "plan-round-opened": PlanRoundOpened{},
 
-	"vote-opened": VoteOpened{}, "check-ended": CheckEnded{}, "finding-waived": FindingWaived{}, "plan-edited": PlanEdited{},
+	"vote-opened": VoteOpened{}, "check-ended": CheckEnded{}, "check-disputed": CheckDisputed{}, "finding-waived": FindingWaived{}, "plan-edited": PlanEdited{},
 
 	"question-raised": QuestionRaised{}, "question-answered": QuestionAnswered{}, "questions-settled": QuestionsSettled{},
 	"plan-approved": PlanApproved{}, "retry-ordered": RetryOrdered{}, "stop-ordered": StopOrdered{}, "note-added": NoteAdded{},

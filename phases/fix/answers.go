@@ -16,6 +16,7 @@ type solution struct {
 	Test          test               `json:"test"`
 	Questions     []schemas.Question `json:"questions"`
 	TooLarge      string             `json:"tooLarge" doc:"empty, or why this needs a plan first"`
+	Disputes      []schemas.Dispute  `json:"disputes,omitempty" lenient:"true"`
 	Trouble       string             `json:"trouble,omitempty" lenient:"true" doc:"a tool or file that failed you, if any"`
 }
 

@@ -44,7 +44,7 @@ func judgeAll(s run.State) (candidates []judged, err error) {
 	if err != nil {
 		return nil, err
 	}
-	reviewed, err := all(s, reviewedStep)
+	reviewed, err := all(s, survivorStep)
 	if err != nil {
 		return nil, err
 	}
@@ -84,6 +84,22 @@ func rankAttempt(s run.State, attempt int) ([]judged, error) {
 	candidates, err := judgeAttempt(s, attempt)
 	slices.SortFunc(candidates, func(a, b judged) int { return compare(a.merit, b.merit) })
 	return candidates, err
+}
+
+// contenders names the candidates of an attempt, with their twins, that would be picked if their undecided findings fell.
+func contenders(s run.State, attempt int) (ids []string, err error) {
+	candidates, err := judgeAttempt(s, attempt)
+	for _, c := range candidates {
+		cleared := c.merit
+		if cleared.Verdict == gate.Undecided {
+			cleared.Verdict = gate.Pass
+		}
+		beaten := slices.ContainsFunc(candidates, func(other judged) bool { return other.Verdict == gate.Pass && compare(other.merit, cleared) < 0 })
+		if c.HangsOnVote() && !beaten {
+			ids = append(ids, c.Terms.Twins...)
+		}
+	}
+	return ids, err
 }
 
 // repick returns the run's result as the operator's waivers since leave it. One that passes stays, since it may have been shipped.

@@ -6,8 +6,10 @@ import (
 	"strings"
 
 	"okstra/internal/code/cite"
+	"okstra/internal/run"
 	"okstra/internal/run/matrix"
 	"okstra/phases/internal/assess"
+	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/lead"
 	"okstra/prompts"
@@ -50,7 +52,7 @@ func survivors(candidates []judged, last bool) (ids []string) {
 	var waivable []string
 	for _, c := range candidates {
 		switch {
-		case len(c.Holding) > 0:
+		case len(c.Holding) > 0, c.Evidence.Stopped != "":
 		case len(c.Failures) == 0:
 			ids = append(ids, c.ID)
 		case last && c.OnlyWaivable(), c.Unmendable():
@@ -71,6 +73,9 @@ func (f *fixer) assess(ctx context.Context, a attempt, dirs map[string]string, f
 		return nil, err
 	}
 	changes[0].Again = again
+	if err := f.takeDisputes(a.Goal, failed != nil); err != nil {
+		return nil, err
+	}
 	_, err = lead.Do(f.Lead, matrix.GridStep(f.attempts), func() (rows []matrix.Row, _ error) {
 		for _, c := range a.Candidates {
 			rows = append(rows, matrix.Row{Candidate: c.ID, Worker: c.Worker})
@@ -109,20 +114,27 @@ func (f *fixer) brief(g goal, dirs map[string]string, failed []judged) (b assess
 		return b, err
 	}
 	b = assess.Brief{Base: g.From, Attachments: g.attachments(), ForVoters: []prompts.Attachment{whereTheCodeIs}}
+	b.Owed, b.Contenders = f.owed(g, failed != nil), func(s run.State) ([]string, error) { return contenders(s, f.attempts) }
 	b.About, err = lead.Do(f.Lead, nth(survivorStep, f.attempts), func() ([]string, error) { return survivors(candidates, failed != nil), nil })
 	input := reviewInput{Revising: g.Change != ""}
 	f.Candidates = map[string]lead.Candidate{}
 	for _, c := range candidates {
 		if slices.Contains(b.About, c.ID) {
-			f.Candidates[c.ID] = lead.Candidate{Dir: dirs[c.ID], Diff: c.Diff}
+			own := lead.Candidate{Dir: dirs[c.ID], Diff: c.Diff, Base: g.From, Twins: c.Terms.Twins}
+			for _, twin := range own.Twins { // an earlier one's findings may come to a vote, and its tree is gone
+				if _, has := f.Candidates[twin]; !has || twin == c.ID {
+					f.Candidates[twin] = own
+				}
+			}
 			input.Candidates = append(input.Candidates, blindOf(c, matrix.Of(f.State(), f.attempts)))
 			b.Attachments = append(b.Attachments, prompts.Attachment{Title: "The diff of candidate " + c.ID, Text: c.Marked(c.Diff)})
 		}
 	}
 	for _, c := range failed {
-		input.Upheld = append(input.Upheld, ledger.Lines(c.Holding)...)
+		input.Upheld = append(input.Upheld, ledger.Lines(slices.Concat(c.Holding, gate.Unvoted(f.State(), c.Findings)))...)
 	}
 	slices.Sort(input.Upheld)
+	input.Upheld = slices.Compact(input.Upheld)
 	b.Data = input
 	return b, err
 }

@@ -51,6 +51,8 @@ type fix struct {
 	Findings []gate.Blocker `json:"findings,omitempty"`
 	// Output has the end of what each command printed that did not pass.
 	Output map[string]string `json:"output,omitempty"`
+	// owed are the findings that were proved on this stage alone. The check of a verification's may need the other stages.
+	owed []gate.Blocker
 }
 
 func outputOf(causes []gate.Failure) map[string]string {
@@ -120,7 +122,8 @@ func (a attempt) fix() *fix {
 	for _, s := range slices.Backward(a.earlier()) {
 		record, _ := ledger.Records.Of(s)
 		if record.Verdict == gate.Fail {
-			return &fix{Head: record.Head, Failures: record.Failures, Findings: record.Blocking, Output: outputOf(record.Causes)}
+			findings := slices.Concat(record.Blocking, gate.Unvoted(s, s.Findings))
+			return &fix{Head: record.Head, Failures: record.Failures, Findings: findings, Output: outputOf(record.Causes), owed: record.Blocking}
 		}
 		if !record.Done() {
 			continue

@@ -103,7 +103,11 @@ func (a attempt) policy(job assignment, c change) assess.Policy {
 		Step: schemas.StepVerify,
 		Brief: func(_ context.Context, checked []assess.Assessment) (assess.Brief, error) {
 			checksFailed = len(checked[0].Failures) > 0
-			return assess.Brief{Data: job, Attachments: []prompts.Attachment{a.observed(c, checked[0].Evidence)}, Dir: a.claim.Dir}, nil
+			b := assess.Brief{Data: job, Attachments: []prompts.Attachment{a.observed(c, checked[0].Evidence)}, Dir: a.claim.Dir}
+			if before := a.fix(); before != nil && !job.Replanned {
+				b.Owed = before.owed
+			}
+			return b, assess.Dispute(a.Lead, 0, b.Owed, executionOf(a.State()).Disputes)
 		},
 		Check: func(review schemas.StageReview) []string { return reviewFaults(review, checksFailed) },
 	}}

@@ -139,6 +139,7 @@ func lastRejection(h run.History) (ledger.Verification, bool) {
 		if v, ok := ledger.Verifications.Of(s); ok && v.ReleaseReady() {
 			break
 		} else if ok {
+			v.Blocking = slices.Concat(v.Blocking, gate.Unvoted(s, s.Findings))
 			return v, true
 		}
 	}

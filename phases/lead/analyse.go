@@ -57,8 +57,10 @@ func Collect[T Analysis](l *Lead, batch string, answers []Answer[T]) error {
 
 // A Candidate is one of several changes that a run's findings may be about.
 type Candidate struct {
-	// Dir is its tree, and Diff what it changed.
-	Dir, Diff string
+	// Dir is its tree, and Diff what it changed since the commit Base.
+	Dir, Diff, Base string
+	// Twins name the run's candidates with the same code, this one too.
+	Twins []string
 }
 
 // filesOf returns a way to the tree in which the citations about a candidate are checked. For any other name that is the guarded one.
@@ -69,6 +71,8 @@ func filesOf(l *Lead) func(candidate string) *cite.Tree {
 	}
 	return func(candidate string) *cite.Tree { return cmp.Or(trees[candidate], guarded) }
 }
+
+func findingID(before int) string { return fmt.Sprintf("F-%03d", before+1) }
 
 // raise numbers the findings of a batch in roster order, after any that are on record.
 func raise[T Analysis](l *Lead, batch string, answers []Answer[T]) error {
@@ -82,7 +86,7 @@ func raise[T Analysis](l *Lead, batch string, answers []Answer[T]) error {
 	for _, answer := range answers {
 		for i, claim := range answer.Value.Common().Findings {
 			f := schemas.Finding{
-				ID:    fmt.Sprintf("F-%03d", len(s.Raised)+len(findings)+1),
+				ID:    findingID(len(s.Raised) + len(findings)),
 				Title: cmp.Or(claim.Title, text.Head(text.Line(claim.Detail), 100)), Detail: claim.Detail, Severity: claim.Severity,
 				Authors:   []string{answer.Worker.ID},
 				Sources:   []string{answer.Worker.ID + ":" + cmp.Or(claim.ID, strconv.Itoa(i+1))},

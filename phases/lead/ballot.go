@@ -17,18 +17,20 @@ import (
 
 // A ballot is one round on findings as its voters see it.
 type ballot struct {
-	lead  *Lead
-	round int
-	state run.State
-	terms schemas.VoteTerms
+	lead *Lead
+	// first is the number of the first round on these findings.
+	round, first int
+	state        run.State
+	terms        schemas.VoteTerms
 	// queue holds the findings that have no class, as they stood before the round.
 	queue []schemas.Finding
 }
 
-func newBallot(l *Lead, round int, terms schemas.VoteTerms) ballot {
-	b := ballot{lead: l, round: round, state: l.State(), terms: terms}
+// newBallot takes the findings on the changes that are at stake. In a run that has no candidates, those have no name.
+func newBallot(l convergence, round int, atStake []string) ballot {
+	b := ballot{lead: l.Lead, round: round, first: l.first, state: l.State(), terms: l.Terms}
 	for _, f := range b.state.Findings {
-		if f.Class == "" && (!terms.BlockingOnly || f.Severity != schemas.Minor) {
+		if f.Class == "" && (!b.terms.BlockingOnly || f.Severity != schemas.Minor) && (!b.terms.ChecksFirst || slices.Contains(atStake, f.Candidate)) {
 			f.Votes = slices.DeleteFunc(slices.Clone(f.Votes), func(v schemas.Vote) bool { return v.Round >= round })
 			b.queue = append(b.queue, f)
 		}
@@ -95,8 +97,13 @@ func (b ballot) newToVoter(f schemas.Finding, voter string) bool {
 	})
 }
 
-// justRan reports whether c was due after the round before this one.
-func (b ballot) justRan(c schemas.CheckRun) bool { return max(c.Round, 1) == b.round-1 }
+// justRan reports whether c was due right before this round.
+func (b ballot) justRan(c schemas.CheckRun) bool {
+	if c.Round == 0 && b.terms.ChecksFirst {
+		return b.round == b.first
+	}
+	return max(c.Round, 1) == b.round-1
+}
 
 type ownFinding struct {
 	ID    string `json:"id"`
@@ -187,10 +194,15 @@ func (b ballot) cast(batch, worker string, opinions []opinion) error {
 		if !queued || (slices.Contains(f.Authors, worker) && !o.Verdict.Replies()) {
 			continue
 		}
+		var twins []string
+		for _, id := range (schemas.Vote{SameAs: o.SameAs}).Twins() {
+			twins = list.Add(twins, own[id])
+		}
+		sameAs := cmp.Or(own[o.SameAs], strings.Join(slices.DeleteFunc(twins, func(id string) bool { return id == "" }), ", "))
 		tree := files(f.Candidate).Queried(b.lead.State().ToolCalls(worker))
 		votes = append(votes, schemas.Vote{
 			Finding: f.ID, Worker: worker, Round: b.round, Verdict: o.Verdict, Reason: o.Reason,
-			Severity: o.Severity, Relevance: o.Relevance, SameAs: own[o.SameAs], Check: o.Check,
+			Severity: o.Severity, Relevance: o.Relevance, SameAs: sameAs, Check: o.Check,
 			CounterEvidence: tree.CheckAll(o.CounterEvidence), Evidence: tree.CheckAll(o.evidence),
 		})
 	}

@@ -1,6 +1,7 @@
 package lead
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -8,7 +9,6 @@ import (
 	"okstra/internal/run"
 	"okstra/internal/sys/sandbox"
 	"okstra/internal/text"
-	"okstra/internal/workspace"
 	"okstra/phases/internal/claimcheck"
 	"okstra/phases/internal/questions"
 	"okstra/phases/internal/runner"
@@ -21,45 +21,81 @@ func (l *Lead) RunChecks(ctx context.Context, checks []schemas.CheckRun) error {
 	if len(checks) == 0 {
 		return nil
 	}
-	refusal, err := refusalOf(ctx, l, checks)
+	b, err := newBench(ctx, l, checks)
 	if err != nil {
 		return err
 	}
-	marked := map[string]workspace.Tree{}
+	return b.record(ctx, checks)
+}
+
+// A bench runs checks that have all been allowed, or all refused.
+type bench struct {
+	*Lead
+	refusal string
+	// trees holds the code of each candidate, or under no name that of the guarded tree.
+	trees map[string]runner.Tree
+}
+
+func newBench(ctx context.Context, l *Lead, checks []schemas.CheckRun) (b bench, err error) {
+	b = bench{Lead: l, trees: map[string]runner.Tree{}}
+	if b.refusal, err = refusalOf(ctx, l, checks); err != nil {
+		return b, err
+	}
+	if b.refusal != "" {
+		return b, l.Notice("Not run: %s that workers wrote, since %s.", text.Count(len(checks), "check"), b.refusal)
+	}
+	for name, c := range l.changes() {
+		marked, err := l.Workspace().Mark(ctx, c.Dir)
+		if err != nil {
+			return b, err
+		}
+		b.trees[name] = runner.Tree{Marked: marked.Content(), Setup: l.Config.Worktree}
+	}
+	return b, nil
+}
+
+// changes returns what findings may be about: the candidates, or else under no name the guarded tree.
+func (l *Lead) changes() map[string]Candidate {
+	if len(l.Candidates) > 0 {
+		return l.Candidates
+	}
+	only := Candidate{Dir: l.guard.Tree.Dir, Twins: []string{""}}
+	if terms := l.State().Terms; terms != nil {
+		only.Base = terms.Base
+	}
+	return map[string]Candidate{"": only}
+}
+
+// record runs each of checks that is not on record, on the code that its finding is about.
+func (b bench) record(ctx context.Context, checks []schemas.CheckRun) error {
 	for _, c := range checks {
-		if slices.ContainsFunc(l.State().Checks, c.Is) {
+		s := b.State()
+		if slices.ContainsFunc(s.Checks, c.Is) {
 			continue
 		}
-		if refusal != "" {
-			c.Result = &schemas.CheckResult{NotRun: refusal}
-		} else if c, err = runCheck(ctx, l, c, marked); err != nil {
+		f, _ := s.Finding(c.Finding)
+		ran, err := b.run(ctx, c, f.Candidate)
+		if err == nil {
+			err = b.journal.Record(run.CheckEnded{CheckRun: ran})
+		}
+		if err != nil {
 			return err
 		}
-		if err := l.journal.Record(run.CheckEnded{CheckRun: c}); err != nil {
-			return err
-		}
-	}
-	if refusal != "" {
-		return l.Notice("Not run: %s that workers wrote, since %s.", text.Count(len(checks), "check"), refusal)
 	}
 	return nil
 }
 
-// runCheck runs c on the code that its finding is about. Marked remembers what those trees hold, by folder.
-func runCheck(ctx context.Context, l *Lead, c schemas.CheckRun, marked map[string]workspace.Tree) (_ schemas.CheckRun, err error) {
-	s, dir, base := l.State(), l.guard.Tree.Dir, ""
-	if f, ok := s.Finding(c.Finding); ok && l.Candidates[f.Candidate].Dir != "" {
-		dir = l.Candidates[f.Candidate].Dir
+func (b bench) run(ctx context.Context, c schemas.CheckRun, candidate string) (schemas.CheckRun, error) {
+	tree, there := b.trees[candidate]
+	if b.refusal != "" || !there {
+		c.Result = &schemas.CheckResult{NotRun: cmp.Or(b.refusal, "the code that it is about is gone")}
+		return c, nil
 	}
-	if s.Terms != nil {
-		base = s.Terms.Base
+	base := b.changes()[candidate].Base
+	if terms := b.State().Terms; terms == nil || !terms.ChecksFirst {
+		return claimcheck.Run(ctx, b.Runner, c, tree, base)
 	}
-	if _, known := marked[dir]; !known {
-		if marked[dir], err = l.Workspace().Mark(ctx, dir); err != nil {
-			return c, err
-		}
-	}
-	return claimcheck.Run(ctx, l.Runner, c, runner.Tree{Marked: marked[dir].Content(), Setup: l.Config.Worktree}, base)
+	return claimcheck.Prove(ctx, b.Runner, c, b.trees, candidate, base)
 }
 
 // refusalOf says why checks may not run, and is empty if they may. The question's key holds what it showed, so that no answer covers anything else.

@@ -33,10 +33,28 @@ var (
 // beside the first round, and what it raises gets one more. Voters and critic are given the attachments.
 // The terms say what the findings are about, where they are more than claims about the code as it is.
 func (l *Lead) Converge(ctx context.Context, terms schemas.VoteTerms, attachments ...prompts.Attachment) error {
-	if err := l.journal.Once("vote/terms", run.VoteOpened{VoteTerms: terms}); err != nil {
-		return err
+	return l.Try(ctx, Case{Terms: terms, Attachments: attachments})
+}
+
+// A Case is what a vote is held on, besides the findings.
+type Case struct {
+	Terms schemas.VoteTerms
+	// Attachments are for the voters and the critic.
+	Attachments []prompts.Attachment
+	// Owed are findings on earlier work, each with the checks that proved it. One is raised against each change that does not pass those.
+	Owed []schemas.Finding
+	// AtStake names the changes whose verdict or rank a vote could still alter, given the state as counted so far. Terms
+	// with ChecksFirst need it. It must give the same for the same key after a resume.
+	AtStake func(key string, counted run.State) ([]string, error)
+}
+
+// Try is [Lead.Converge] for a case.
+func (l *Lead) Try(ctx context.Context, c Case) error {
+	rounds, err := open(ctx, l, c, 1)
+	if err == nil {
+		err = rounds.hold(ctx)
 	}
-	if err := (convergence{l, *l.State().Terms, attachments}).hold(ctx); err != nil {
+	if err != nil {
 		return err
 	}
 	// A run that is carried over may have had its last count under the rules of its own workflow.
@@ -49,8 +67,19 @@ func (l *Lead) Converge(ctx context.Context, terms schemas.VoteTerms, attachment
 // A convergence is the rounds of votes on a run's findings.
 type convergence struct {
 	*Lead
-	terms       schemas.VoteTerms
-	attachments []prompts.Attachment
+	Case
+	// first is the number of its first round.
+	first int
+}
+
+// open does what comes before the first round. A run keeps the terms that it began to vote on.
+func open(ctx context.Context, l *Lead, c Case, first int) (convergence, error) {
+	if err := l.journal.Once("vote/terms", run.VoteOpened{VoteTerms: c.Terms}); err != nil {
+		return convergence{}, err
+	}
+	c.Terms = *l.State().Terms
+	rounds := convergence{l, c, first}
+	return rounds, rounds.prove(ctx, roundKey(first), c.Owed)
 }
 
 func (l convergence) hold(ctx context.Context) error {
@@ -82,7 +111,7 @@ func (l convergence) hold(ctx context.Context) error {
 
 func (l convergence) rounds(ctx context.Context, opened func()) error {
 	for round := 1; round <= l.State().Rounds && !l.State().Has(roundsOverKey); round++ {
-		if err := l.round(ctx, round, opened); err != nil {
+		if err := l.round(ctx, roundKey(round), round, opened); err != nil {
 			return err
 		}
 	}
@@ -99,7 +128,7 @@ func (l convergence) critic() Batch[schemas.Analysis] {
 	input := struct {
 		Findings []item `json:"findings"`
 	}{list.Map(s.Raised, itemOf)}
-	critic.Assign = Everyone(Assignment{Data: input, Attachments: l.attachments})
+	critic.Assign = Everyone(Assignment{Data: input, Attachments: l.Attachments})
 	return critic
 }
 
@@ -118,7 +147,10 @@ func (l convergence) voteOnGaps(ctx context.Context, critic run.Worker, gaps []A
 	if err != nil {
 		return err
 	}
-	if err := l.round(ctx, round, func() {}); err != nil {
+	if err := l.prove(ctx, criticKey, nil); err != nil {
+		return err
+	}
+	if err := l.round(ctx, criticKey, round, func() {}); err != nil {
 		return err
 	}
 	return tally(l.Lead, "tally/critic", true)
@@ -127,12 +159,17 @@ func (l convergence) voteOnGaps(ctx context.Context, critic run.Worker, gaps []A
 func roundKey(round int) string { return fmt.Sprintf("vote-%d", round) }
 
 // round holds one round of votes on the queue, if anyone has something to read, and then runs the checks that are due.
-func (l convergence) round(ctx context.Context, round int, opened func()) error {
+// Its number passes to the critic's if it was not held, so it has a name too.
+func (l convergence) round(ctx context.Context, name string, round int, opened func()) error {
 	key := "tally/" + roundKey(round)
 	if l.State().Has(key) {
 		opened()
 	} else {
-		r := newBallot(l.Lead, round, l.terms).asRound(l.attachments)
+		atStake, err := l.atStake(name)
+		if err != nil {
+			return err
+		}
+		r := newBallot(l, round, atStake).asRound(l.Attachments)
 		r.opened = opened
 		votes, err := r.Hold(ctx, l.Lead)
 		if err == nil && len(votes) > 0 {
@@ -145,7 +182,19 @@ func (l convergence) round(ctx context.Context, round int, opened func()) error 
 	if _, overtaken := l.State().Batch(roundKey(round + 1)); overtaken {
 		return nil
 	}
+	if l.Terms.ChecksFirst {
+		return l.prove(ctx, "after-"+name, nil)
+	}
 	return l.runDueChecks(ctx)
+}
+
+func (l convergence) atStake(name string) ([]string, error) {
+	if !l.Terms.ChecksFirst {
+		return nil, nil
+	}
+	s := l.State()
+	s.Findings = recount(s, true)
+	return l.AtStake(name, s)
 }
 
 // runDueChecks runs the checks of the findings that are disputed or grave. Nothing hangs on the others.
@@ -154,12 +203,12 @@ func (l convergence) runDueChecks(ctx context.Context) error {
 	var due []schemas.CheckRun
 	for _, f := range s.Findings {
 		for _, c := range f.Checks {
-			if c.Result == nil && (f.Severity != schemas.Minor || len(objections(f, l.terms)) > 0) {
+			if c.Result == nil && (f.Severity != schemas.Minor || len(objections(f, l.Terms)) > 0) {
 				due = append(due, c)
 			}
 		}
 	}
-	if len(due) == 0 || l.terms.Subject == schemas.SubjectProposals || len(s.Violations) > 0 {
+	if len(due) == 0 || l.Terms.Subject == schemas.SubjectProposals || len(s.Violations) > 0 {
 		return nil
 	}
 	if err := l.RunChecks(ctx, due); err != nil {
@@ -198,7 +247,7 @@ func recount(s run.State, final bool) []schemas.Finding {
 
 // Deliberate puts the findings of answers on record, and has the analysers vote on them. It is for a run that
 // reviews more than once, and has no critic: earlier counts the times that it has done so before.
-func Deliberate[T Analysis](ctx context.Context, l *Lead, earlier int, answers []Answer[T], terms schemas.VoteTerms, attachments ...prompts.Attachment) error {
+func Deliberate[T Analysis](ctx context.Context, l *Lead, earlier int, answers []Answer[T], c Case) error {
 	name := fmt.Sprintf("review-%d", earlier+1)
 	if l.State().Has("tally/" + name) {
 		return nil
@@ -206,12 +255,13 @@ func Deliberate[T Analysis](ctx context.Context, l *Lead, earlier int, answers [
 	if err := Collect(l, name, answers); err != nil {
 		return err
 	}
-	if err := l.journal.Once("vote/terms", run.VoteOpened{VoteTerms: terms}); err != nil {
+	most := l.State().Rounds
+	rounds, err := open(ctx, l, c, earlier*max(most, 1)+1)
+	if err != nil {
 		return err
 	}
-	rounds := l.State().Rounds
-	for round := earlier*rounds + 1; round <= (earlier+1)*rounds; round++ {
-		if err := (convergence{l, terms, attachments}).round(ctx, round, func() {}); err != nil {
+	for round := rounds.first; round < rounds.first+most; round++ {
+		if err := rounds.round(ctx, roundKey(round), round, func() {}); err != nil {
 			return err
 		}
 	}

@@ -171,7 +171,7 @@ func (r result) sections(b body) []schemas.Section {
 
 func (r result) next(s run.State) (schemas.Status, schemas.Next) {
 	var toFix string
-	if slices.ContainsFunc(r.upheld, func(f schemas.Finding) bool { return f.Waiver == nil }) {
+	if s.Findings = r.Findings; len(s.Unmended()) > 0 {
 		command := s.Task + " --format brief | okstra fix --brief -"
 		toFix = say.F("To have the upheld findings mended: %s", "okstra show "+command)
 		if first := beforeFix(r.subject); first != "" {

@@ -9,6 +9,7 @@ import (
 
 	"okstra/internal/code/diff"
 	"okstra/internal/git"
+	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/phases/internal/assess"
 	"okstra/phases/internal/route"
@@ -80,12 +81,12 @@ func follow(ctx context.Context, repo git.Repo, earlier *assess.Earlier, from, t
 	}
 }
 
-// standing returns what a review leaves for the next: what it upheld, and what it took over unmended.
+// standing returns what a review leaves for the next: what it upheld or had no need to vote on, and what it took over unmended.
 func (r result) standing(s run.State) (all []assess.EarlierFinding) {
-	for _, f := range r.upheld {
+	for _, f := range slices.Concat(r.upheld, list.Where(r.Findings, s.Unvoted)) {
 		all = append(all, assess.EarlierFinding{
 			ID: fmt.Sprintf("%d/%s", s.Seq, f.ID), Title: f.Title, Detail: f.Detail, Severity: f.Severity, Evidence: f.Citations(),
-			Blocks: f.MayBlock(), Waiver: f.Waiver, Posted: r.wasPosted(f) || (r.posted != "" && f.Waiver == nil),
+			Blocks: f.MayBlock() && !s.Unvoted(f), Waiver: f.Waiver, Posted: r.wasPosted(f) || (r.posted != "" && f.Waiver == nil),
 		})
 	}
 	for _, fate := range r.Fates {

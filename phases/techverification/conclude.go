@@ -158,7 +158,21 @@ func sections(facts []testedFact, reading schemas.TrialReading) []schemas.Sectio
 }
 
 // rerunsStep holds each experiment as a check: its command, with the files that its worker wrote.
-var rerunsStep = run.Step[[]schemas.CheckRun]{Key: "reruns"}
+var rerunsStep = run.Step[[]repeat]{Key: "reruns"}
+
+// A repeat is a [schemas.CheckRun] in the shape that this workflow stores.
+type repeat struct {
+	Finding string `json:"finding"`
+	Worker  string `json:"worker"`
+	Round   int    `json:"round"`
+	schemas.ClaimCheck
+	Result *schemas.CheckResult `json:"result,omitempty"`
+	OnBase *schemas.CheckResult `json:"onBase,omitempty"`
+}
+
+func (r repeat) check() schemas.CheckRun {
+	return schemas.CheckRun{Finding: r.Finding, Worker: r.Worker, Round: r.Round, ClaimCheck: r.ClaimCheck}
+}
 
 // A rerun is what came of okstra's own run of an experiment.
 type rerun string
@@ -170,15 +184,15 @@ const (
 )
 
 // reruns reads the workers' files from their trees, so it comes before those are discarded.
-func reruns(ctx context.Context, l *lead.Lead, snapshot workspace.Snapshot, facts []fact) []schemas.CheckRun {
-	var checks []schemas.CheckRun
+func reruns(ctx context.Context, l *lead.Lead, snapshot workspace.Snapshot, facts []fact) []repeat {
+	var checks []repeat
 	for _, answer := range lead.Answers[schemas.Trials](l.State(), lead.AnalyseKey) {
 		dir := l.ScratchDir(answer.Worker.ID)
 		files := written(ctx, l, dir, snapshot.Baseline)
 		for i, e := range answer.Value.Experiments {
 			if settles(e) && slices.ContainsFunc(facts, func(f fact) bool { return f.ID == e.Fact }) {
 				check := schemas.ClaimCheck{Files: files, Command: strings.ReplaceAll(e.Command, dir, ".")}
-				checks = append(checks, schemas.CheckRun{Finding: e.Fact, Worker: answer.Worker.ID, Round: i, ClaimCheck: check})
+				checks = append(checks, repeat{Finding: e.Fact, Worker: answer.Worker.ID, Round: i, ClaimCheck: check})
 			}
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"os"
 	"slices"
 
+	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/internal/workspace"
 	"okstra/phases/internal/earlier"
@@ -84,7 +85,7 @@ func conduct(ctx context.Context, l *lead.Lead) error {
 	if err != nil {
 		return err
 	}
-	if err := l.RunChecks(ctx, checks); err != nil {
+	if err := l.RunChecks(ctx, list.Map(checks, repeat.check)); err != nil {
 		return err
 	}
 	results := []prompts.Attachment{{Title: "The experiments", Text: transcript(judge(l.State(), facts))}}
@@ -101,7 +102,7 @@ func experimenters(l *lead.Lead) []run.Worker {
 }
 
 // experiment has the workers test the facts, and returns their experiments as checks for okstra to run again.
-func experiment(ctx context.Context, l *lead.Lead, snapshot workspace.Snapshot, facts []fact) ([]schemas.CheckRun, error) {
+func experiment(ctx context.Context, l *lead.Lead, snapshot workspace.Snapshot, facts []fact) ([]repeat, error) {
 	for _, w := range experimenters(l) {
 		if err := equip(ctx, l, snapshot, w.ID); err != nil {
 			return nil, err
@@ -116,7 +117,7 @@ func experiment(ctx context.Context, l *lead.Lead, snapshot workspace.Snapshot, 
 	if err != nil {
 		return nil, err
 	}
-	return lead.Do(l, rerunsStep, func() ([]schemas.CheckRun, error) {
+	return lead.Do(l, rerunsStep, func() ([]repeat, error) {
 		// A run of workflow 1 that has gone on to the vote has no trees left to take the files from.
 		if _, err := os.Stat(l.ScratchDir(experimenters(l)[0].ID)); errors.Is(err, fs.ErrNotExist) {
 			return nil, nil

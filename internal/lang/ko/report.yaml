@@ -261,3 +261,6 @@
 "Why it was put off": "미룬 이유"
 "1 waiver": "면제 1건"
 "%d waivers": "면제 %d건"
+"failed, but an author of the change says that it pins what was to change: %s": "실패했지만 변경 작성자는 이 검사가 바꿔야 할 동작을 고정한다고 말함: %s"
+"proved the finding on earlier work, and still fails": "이전 작업에서 발견 사항을 입증했으며 여전히 실패함"
+"failed on this candidate and passed on %w, so it shows part of the job undone": "이 후보에서는 실패하고 %w 후보에서는 통과했으므로 작업 일부가 빠졌음을 입증함"

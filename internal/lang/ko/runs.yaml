@@ -99,3 +99,5 @@
 "you stopped `%s`, so the checks show nothing": "`%s` 명령을 중지했으므로 검사로 알 수 있는 것이 없음"
 "Its checks were stopped.": "검사가 중지되었습니다."
 "To run its checks to their end: okstra recheck %w": "검사를 끝까지 실행하려면: okstra recheck %w"
+"it does not give the same result each time": "실행할 때마다 결과가 다름"
+"the code that it is about is gone": "검사 대상 코드가 없어짐"

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"okstra/schemas"
 )
@@ -49,7 +50,7 @@ func Merge(raised []schemas.Finding, votes []schemas.Vote) []Group {
 func On(f schemas.Finding) []Stand {
 	ids := append([]string{f.ID}, f.Merged...)
 	var raised []schemas.Finding
-	for i, author := range f.Authors {
+	for i, author := range authorsOfParts(f) {
 		raised = append(raised, schemas.Finding{Authors: []string{author}})
 		if i < len(ids) {
 			raised[i].ID = ids[i]
@@ -60,6 +61,20 @@ func On(f schemas.Finding) []Stand {
 		votes[i].Finding = cmp.Or(votes[i].Finding, f.ID)
 	}
 	return on(play(raised, votes).parts)
+}
+
+// authorsOfParts returns who wrote each part of f. One that wrote several is among its Authors once, and in each of their Sources.
+func authorsOfParts(f schemas.Finding) []string {
+	if len(f.Authors) > len(f.Merged) {
+		return f.Authors
+	}
+	var authors []string
+	for _, source := range f.Sources {
+		if i := slices.IndexFunc(f.Authors, func(author string) bool { return strings.HasPrefix(source, author+":") }); i >= 0 {
+			authors = append(authors, f.Authors[i])
+		}
+	}
+	return authors
 }
 
 // Of returns one worker's stand on f, which has no verdict if the worker was not asked.
@@ -212,8 +227,10 @@ func (r *replay) links() map[*part][]*part {
 	links := map[*part][]*part{}
 	for _, p := range r.parts {
 		for _, vote := range p.standing() {
-			if twin, ok := r.byID[vote.SameAs]; ok && vote.Verdict.Agrees() && twin.author() == vote.Worker && twin.Candidate == p.Candidate {
-				links[p], links[twin] = append(links[p], twin), append(links[twin], p)
+			for _, id := range vote.Twins() {
+				if twin, ok := r.byID[id]; ok && vote.Verdict.Agrees() && twin.author() == vote.Worker && twin.Candidate == p.Candidate {
+					links[p], links[twin] = append(links[p], twin), append(links[twin], p)
+				}
 			}
 		}
 	}
@@ -238,21 +255,22 @@ func reach(first *part, links map[*part][]*part, seen map[*part]bool) []*part {
 func byOrder(a, b *part) int { return cmp.Compare(a.order, b.order) }
 
 // mergeable is false where the authors themselves hold the parts to differ:
-// one wrote two of them, or disagreed with one.
+// one disagreed with a part, or wrote several and has not named them together as the same.
 func mergeable(connected []*part) bool {
-	authors := make(map[string]bool, len(connected))
+	wrote, joined := map[string][]string{}, map[string]bool{}
 	for _, p := range connected {
-		if authors[p.author()] {
-			return false
-		}
-		authors[p.author()] = true
+		wrote[p.author()] = append(wrote[p.author()], p.ID)
 	}
 	for _, p := range connected {
 		for _, vote := range p.standing() {
-			if authors[vote.Worker] && vote.Verdict == schemas.Disagree {
+			own := wrote[vote.Worker]
+			if len(own) > 0 && vote.Verdict == schemas.Disagree {
 				return false
+			}
+			if !slices.ContainsFunc(own, func(id string) bool { return !slices.Contains(vote.Twins(), id) }) {
+				joined[vote.Worker] = true
 			}
 		}
 	}
-	return true
+	return !slices.ContainsFunc(connected, func(p *part) bool { return len(wrote[p.author()]) > 1 && !joined[p.author()] })
 }

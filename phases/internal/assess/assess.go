@@ -30,7 +30,7 @@ var (
 
 // Steps lists the steps of an assessment, for a task type's own list.
 func Steps() []run.AnyStep {
-	return append(proof.Steps(), proposalStep, waiversStep, termsStep, hearingStep, keptStep, hitsStep)
+	return append(proof.Steps(), proposalStep, waiversStep, termsStep, hearingStep, stakeStep, keptStep, hitsStep)
 }
 
 // Choices lists the options that an assessment offers, for a task type's own list.

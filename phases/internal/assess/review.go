@@ -49,6 +49,10 @@ type Brief struct {
 	Commit, Dir string
 	// Base is where a finding's check must pass for the finding to be the change's. A run's one change has its own.
 	Base string
+	// Owed are earlier blockers that the changes are to mend. The checks that proved them must pass.
+	Owed []gate.Blocker
+	// Contenders, where there are several changes, names those that a vote could still put first.
+	Contenders func(run.State) ([]string, error)
 }
 
 // BatchKey is the key of the reviewers' batch in an attempt, or for 0 in a run that assesses once.
@@ -117,19 +121,18 @@ func (r Reviewers[T]) hear(ctx context.Context, l *lead.Lead, p Policy, b Brief)
 			return err
 		}
 	}
-	terms := schemas.VoteTerms{Subject: schemas.SubjectChange, Base: b.Base, BlockingOnly: p.Attempt > 0}
-	material := slices.Concat(b.Attachments, b.ForVoters)
+	c := b.voteOn(l, p)
 	if p.Attempt == 0 {
 		if err := lead.Collect(l, key, answers); err != nil {
 			return err
 		}
-		return l.Converge(ctx, terms, material...)
+		return l.Try(ctx, c)
 	}
 	var earlier int
 	for attempt := 1; attempt < p.Attempt; attempt++ {
 		earlier += min(len(lead.Answers[opinion](l.State(), BatchKey(attempt))), 1)
 	}
-	return lead.Deliberate(ctx, l, earlier, answers, terms, material...)
+	return lead.Deliberate(ctx, l, earlier, answers, c)
 }
 
 // An opinion is what a reviewer's answer says beside its findings. Each task type asks for the parts that it needs.

@@ -25,15 +25,15 @@ func Run(ctx context.Context, r *runner.Runner, c schemas.CheckRun, tree runner.
 		c.Result = &schemas.CheckResult{NotRun: fault}
 		return c, nil
 	}
-	tree.Altered = map[string]string{}
-	for _, file := range c.Files {
-		tree.Altered[path.Clean(file.Path)] = file.Content
-	}
-	if c.Result, err = runOn(ctx, r, c.ClaimCheck, tree); err == nil && c.Result.Failed() && base != "" {
-		tree.Marked.Baseline.Head, tree.Marked.Baseline.Tree = base, base
-		c.OnBase, err = runOn(ctx, r, c.ClaimCheck, tree)
+	if c.Result, err = runOn(ctx, r, c.ClaimCheck, tree, 0); err == nil && c.Result.Failed() && base != "" {
+		c.OnBase, err = runOn(ctx, r, c.ClaimCheck, atBase(tree, base), 0)
 	}
 	return c, err
+}
+
+func atBase(tree runner.Tree, base string) runner.Tree {
+	tree.Marked.Baseline.Head, tree.Marked.Baseline.Tree = base, base
+	return tree
 }
 
 func faultOf(c schemas.ClaimCheck) string {
@@ -53,8 +53,12 @@ func faultOf(c schemas.ClaimCheck) string {
 	return ""
 }
 
-func runOn(ctx context.Context, r *runner.Runner, c schemas.ClaimCheck, tree runner.Tree) (*schemas.CheckResult, error) {
-	result, err := r.Run(ctx, runner.Command{Line: c.Command, Tree: tree, Author: runner.Claim})
+func runOn(ctx context.Context, r *runner.Runner, c schemas.ClaimCheck, tree runner.Tree, again int) (*schemas.CheckResult, error) {
+	tree.Altered = map[string]string{}
+	for _, file := range c.Files {
+		tree.Altered[path.Clean(file.Path)] = file.Content
+	}
+	result, err := r.Run(ctx, runner.Command{Line: c.Command, Tree: tree, Author: runner.Claim, Again: again})
 	if runner.IsStopped(err) {
 		return &schemas.CheckResult{NotRun: "stopped by the operator"}, nil
 	}

@@ -75,7 +75,7 @@ func ofFinding(s run.State, f schemas.Finding) (schemas.FollowUp, bool) {
 	if s.Terms == nil || s.Terms.Subject != schemas.SubjectChange {
 		return schemas.FollowUp{}, false
 	}
-	unvoted := s.Terms.BlockingOnly && f.Severity == schemas.Minor && f.Undecided()
+	unvoted := f.Severity == schemas.Minor && (s.Terms.BlockingOnly && f.Undecided() || s.Unvoted(f))
 	if !f.Upheld() && !unvoted {
 		return schemas.FollowUp{}, false
 	}

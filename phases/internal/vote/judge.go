@@ -10,7 +10,7 @@ import (
 
 // judge gives f its class, ruling, severity and weight.
 func judge(f schemas.Finding, count sides, rules Rules) schemas.Finding {
-	shown := shownBy(f, count)
+	shown := shownBy(f, count, rules.Terms.ChecksFirst)
 	unvoted := rules.Terms.BlockingOnly && f.Severity == schemas.Minor
 	f.Class = count.class(true)
 	withdrawn := !slices.ContainsFunc(count.agree, func(s stance.Stand) bool { return s.Author })
@@ -60,16 +60,19 @@ type showing int
 const (
 	nothingShown showing = iota
 	ownCheckPassed
-	// failsOnBaseToo may be an older fault, code that the base lacks, or a broken check.
+	// failsOnBaseToo may be an older fault, code that the base lacks, or a broken check. It is so too for one that cannot run there.
 	failsOnBaseToo
 	reproduced
 )
 
-func shownBy(f schemas.Finding, count sides) showing {
+func shownBy(f schemas.Finding, count sides, checksFirst bool) showing {
 	shown := nothingShown
 	for _, c := range f.Checks {
 		switch {
-		case c.Result.Failed() && c.OnBase.Failed():
+		case c.Disputed != "":
+		case c.Proves():
+			shown = reproduced
+		case c.Result.Failed() && (c.OnBase.Failed() || checksFirst):
 			shown = max(shown, failsOnBaseToo)
 		case c.Result.Failed():
 			shown = reproduced
@@ -99,7 +102,7 @@ func weigh(f schemas.Finding, count sides, shown showing, subject schemas.Subjec
 			severity = raised
 		}
 		severities = append(severities, severity)
-		if subject == schemas.SubjectChange && shown == reproduced && passesOnBase(f) {
+		if subject == schemas.SubjectChange && len(f.Proofs()) > 0 {
 			excused = false
 		}
 		if excused {
@@ -127,11 +130,6 @@ func weigh(f schemas.Finding, count sides, shown showing, subject schemas.Subjec
 		f.Relevance = excuse
 	}
 	return f
-}
-
-// passesOnBase reports whether a check shows that the change brought the fault.
-func passesOnBase(f schemas.Finding) bool {
-	return slices.ContainsFunc(f.Checks, func(c schemas.CheckRun) bool { return c.Result.Failed() && c.OnBase.Passed() })
 }
 
 // rank takes a missing severity for major, since only a minor finding merely advises.

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/list"
+	"okstra/internal/run"
 	"okstra/internal/run/stance"
 	"okstra/schemas"
 )
@@ -27,6 +29,9 @@ type Rules struct {
 // Tally merges and classes findings. Each of raised has one author, and they come in the order of their ids.
 func Tally(raised []schemas.Finding, votes []schemas.Vote, rules Rules) []schemas.Finding {
 	groups := stance.Merge(raised, votes)
+	if rules.Terms != nil && rules.Terms.ChecksFirst {
+		groups = foldProved(groups, rules.Checks)
+	}
 	findings := make([]schemas.Finding, len(groups))
 	for i, group := range groups {
 		f, count := merged(group.Parts), countSides(group.Stands)
@@ -41,12 +46,47 @@ func Tally(raised []schemas.Finding, votes []schemas.Vote, rules Rules) []schema
 	return findings
 }
 
+// foldProved makes one of the proved findings that one check or one mend settles, since no voter will say so.
+func foldProved(groups []stance.Group, ran []schemas.CheckRun) (folded []stance.Group) {
+	var proved []schemas.Finding // one for each of folded, with no checks unless it is proved
+	for _, group := range groups {
+		f := withChecks(merged(group.Parts), ran)
+		if len(f.Proofs()) == 0 {
+			folded, proved = append(folded, group), append(proved, schemas.Finding{})
+			continue
+		}
+		i := slices.IndexFunc(proved, func(other schemas.Finding) bool { return settledTogether(other, f) })
+		if i < 0 {
+			folded, proved = append(folded, group), append(proved, f)
+			continue
+		}
+		folded[i].Parts = slices.Concat(folded[i].Parts, group.Parts)
+		whole := merged(folded[i].Parts)
+		folded[i].Stands = stance.On(whole)
+		proved[i].Checks = slices.Concat(proved[i].Checks, f.Checks)
+	}
+	return folded
+}
+
+// settledTogether reports whether one check proves both findings, or two workers have each proved a fault of the same line.
+// A worker that raises two on one line holds them to differ.
+func settledTogether(a, b schemas.Finding) bool {
+	if len(a.Checks) == 0 || a.Candidate != b.Candidate {
+		return false
+	}
+	if slices.ContainsFunc(a.Proofs(), func(c schemas.ClaimCheck) bool { return slices.ContainsFunc(b.Proofs(), c.Same) }) {
+		return true
+	}
+	x, y := a.Citations(), b.Citations()
+	return a.Authors[0] != b.Authors[0] && len(x) > 0 && len(y) > 0 && x[0].Line > 0 && x[0].Path == y[0].Path && x[0].Line == y[0].Line
+}
+
 // merged returns parts as one finding, under the first one's id and words.
 func merged(parts []schemas.Finding) schemas.Finding {
 	f := parts[0]
 	f.Authors, f.Sources, f.Checks, f.Evidence, f.Votes = nil, nil, nil, []schemas.Evidence{}, []schemas.Vote{}
 	for i, p := range parts {
-		f.Authors, f.Sources = append(f.Authors, p.Authors[0]), append(f.Sources, p.Sources...)
+		f.Authors, f.Sources = list.Add(f.Authors, p.Authors[0]), append(f.Sources, p.Sources...)
 		f.Votes, f.Checks = append(f.Votes, p.Votes...), append(f.Checks, p.Checks...)
 		if i > 0 {
 			f.Merged = append(f.Merged, p.ID)
@@ -73,7 +113,7 @@ func withEvidence(all, more []schemas.Evidence) []schemas.Evidence {
 }
 
 // withChecks gathers the checks of f's votes with its own, and gives each the result that it has.
-func withChecks(f schemas.Finding, run []schemas.CheckRun) schemas.Finding {
+func withChecks(f schemas.Finding, ran []schemas.CheckRun) schemas.Finding {
 	for i, v := range f.Votes {
 		if !v.Check.IsZero() {
 			f.Checks = append(f.Checks, schemas.CheckRun{Finding: v.Finding, Worker: v.Worker, Round: v.Round, ClaimCheck: v.Check})
@@ -81,9 +121,11 @@ func withChecks(f schemas.Finding, run []schemas.CheckRun) schemas.Finding {
 		f.Votes[i].Check = schemas.ClaimCheck{}
 	}
 	for i, c := range f.Checks {
-		for _, r := range run {
+		for _, r := range ran {
 			if r.Is(c) {
-				f.Checks[i].Result, f.Checks[i].OnBase = r.Result, r.OnBase
+				f.Checks[i].Result, f.Checks[i].OnBase, f.Checks[i].PassesOn = r.Result, r.OnBase, r.PassesOn
+			} else if r.Disputed != "" && r.Same(c.ClaimCheck) {
+				f.Checks[i].Disputed = r.Disputed
 			}
 		}
 	}
@@ -143,7 +185,9 @@ func (s sides) class(final bool) schemas.Class {
 func (s sides) providers(rules Rules) int {
 	distinct := map[string]bool{}
 	for _, stand := range s.agree {
-		distinct[rules.Providers[stand.Worker]] = true
+		if stand.Worker != run.LeadID {
+			distinct[rules.Providers[stand.Worker]] = true
+		}
 	}
 	return len(distinct)
 }

@@ -22,7 +22,7 @@ type Review struct {
 	Waived []Waived `json:"waived,omitempty"`
 	// SetAside are the findings that were raised as blocking and do not block, each with why not.
 	SetAside []string `json:"setAside,omitempty"`
-	// Advice are the minor findings that are upheld.
+	// Advice are the minor findings that are upheld, or that no vote was held for.
 	Advice     []string    `json:"advice,omitempty"`
 	Objections []Objection `json:"objections,omitempty"`
 	// Unseen are the files that have changed since the reviewers saw them.
@@ -45,6 +45,8 @@ func ReviewOf(s run.State, failing ...string) *Review {
 			r.Waived = append(r.Waived, Waived{What: what, Waiver: Waiver{Hit: f.ID, Reason: f.Waiver.Reason, AcknowledgedBy: f.Waiver.By}})
 		case f.Upheld() && cmp.Or(f.RaisedAs, f.Severity) == schemas.Minor && !f.MayBlock():
 			r.Advice = append(r.Advice, say.F("%s (minor)", what))
+		case f.Severity == schemas.Minor && s.Unvoted(f) && !s.Terms.BlockingOnly:
+			r.Advice = append(r.Advice, say.F("%s %s (minor, not voted on)", f.ID, text.Line(f.Title)))
 		}
 	}
 	for _, worker := range failing {
@@ -104,6 +106,26 @@ type Blocker struct {
 	Severity schemas.Severity   `json:"severity,omitempty"`
 	Detail   string             `json:"detail,omitempty"`
 	Evidence []schemas.Citation `json:"evidence,omitempty"`
+	// Checks proved it, and must pass once it is mended.
+	Checks []schemas.ClaimCheck `json:"checks,omitempty"`
+	// Unvoted marks one that is only a reviewer's word, since the change had failed without it.
+	Unvoted bool `json:"unvoted,omitempty"`
+}
+
+// BlockerOf returns f as a later worker reads it.
+func BlockerOf(f schemas.Finding) Blocker {
+	return Blocker{ID: f.ID, Title: f.Title, Severity: f.Severity, Detail: f.Detail, Evidence: f.Citations(), Checks: f.Proofs()}
+}
+
+// Unvoted returns those of findings that would block, and that nobody was asked about. Whoever mends the change is told of them too.
+func Unvoted(s run.State, findings []schemas.Finding) (blockers []Blocker) {
+	for _, f := range findings {
+		if b := BlockerOf(f); f.MayBlock() && f.Waiver == nil && s.Unvoted(f) {
+			b.Unvoted = true
+			blockers = append(blockers, b)
+		}
+	}
+	return blockers
 }
 
 func (b Blocker) String() string { return say.F("%s %s", b.ID, b.Title) }
@@ -117,7 +139,7 @@ func weighFindings(s run.State) (holding []Blocker, undecided []schemas.Finding)
 		case !settled:
 			undecided = append(undecided, f)
 		case holds:
-			holding = append(holding, Blocker{ID: f.ID, Title: f.Title, Severity: f.Severity, Detail: f.Detail, Evidence: f.Citations()})
+			holding = append(holding, BlockerOf(f))
 		}
 	}
 	return holding, undecided
