@@ -1,9 +1,11 @@
 package fix
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
+	"okstra/internal/text"
 	"okstra/schemas"
 )
 
@@ -40,7 +42,9 @@ func (s solution) done() bool {
 // A review answers the verify step.
 type review struct {
 	Findings []claim `json:"findings" main:"true"`
-	Prefer   string  `json:"prefer" doc:"the id of the candidate that you would merge"`
+	Prefer   string  `json:"prefer" doc:"the id of the candidate that you would merge, or tie"`
+	Why      string  `json:"why,omitempty" lenient:"true" doc:"in a line"`
+	Checked  string  `json:"checked,omitempty" lenient:"true" doc:"the cases that you tried or traced, in a line"`
 	Trouble  string  `json:"trouble,omitempty" lenient:"true" doc:"a tool or file that failed you, if any"`
 }
 
@@ -59,6 +63,16 @@ func (r review) Common() schemas.Analysis {
 }
 
 func (r review) CandidateOf(finding int) string { return r.Findings[finding].Candidate }
+
+var beforeReason = text.Pattern(`(?is)^(.*?)(?:,?\s+(?:because|since)\s|\s*:\s|\s+[-–—]\s)(.*)$`)
+
+// preference returns the one of ids that r prefers, or "" for a tie, and why. The reason may follow the id.
+func (r review) preference(ids []string) (id, why string) {
+	if parts := beforeReason().FindStringSubmatch(r.Prefer); parts != nil && named(r.Prefer, ids) == "" {
+		return named(parts[1], ids), text.Line(cmp.Or(r.Why, parts[2]))
+	}
+	return named(r.Prefer, ids), text.Line(r.Why)
+}
 
 // named returns the one of ids that a worker's words name, as "b" and "Candidate B" do, or "".
 func named(words string, ids []string) string {

@@ -46,6 +46,8 @@ type candidate struct {
 	Lines int      `json:"lines"`
 	Diff  string   `json:"diff,omitempty"`
 	Cut   bool     `json:"cut,omitempty"`
+	// TestLines counts those of Lines that are tests.
+	TestLines int `json:"testLines,omitempty"`
 
 	// Unusable says why nothing of it is run.
 	Unusable string `json:"unusable,omitempty"`
@@ -110,11 +112,29 @@ func (f *fixer) readDiff(ctx context.Context, g goal, c *candidate) error {
 	}
 	c.Files = d.Files
 	for _, file := range diff.Parse(d.Whole) {
-		c.Lines += len(file.Lines(diff.Added)) + len(file.Lines(diff.Removed))
+		lines := len(file.Lines(diff.Added)) + len(file.Lines(diff.Removed))
+		if c.Lines += lines; source.RoleOf(file.Path()) == source.Test {
+			c.TestLines += lines
+		} else {
+			c.TestLines += f.inlineTests(ctx, g.From, c.Head, file.Path())
+		}
 	}
 	shown, omitted := diff.Cut(d.Whole, longestDiff, c.Files...)
 	c.Diff, c.Cut = shown, len(omitted) > 0
 	return disk.Write(f.Dir().Path(assess.DiffFile(c.ID)), []byte(d.Whole))
+}
+
+// inlineTests counts the lines of tests that a change adds inside a source file.
+func (f *fixer) inlineTests(ctx context.Context, from, head, file string) int {
+	change := source.Change{Path: file}
+	if source.LanguageOf(file) == source.Rust {
+		change.Old, _ = f.project.ReadFile(ctx, from, file)
+		change.New, _ = f.project.ReadFile(ctx, head, file)
+	}
+	if !change.ChangesInlineTests() {
+		return 0
+	}
+	return strings.Count(change.Read().AddedTests(), "\n")
 }
 
 // readTests works out which files belong to the candidate's test: the changed ones that it names, or that are named like tests.

@@ -253,8 +253,8 @@ func candidateSection(s run.State, c judged) schemas.Section {
 	j := c.Judgement
 	blocks := []schemas.Block{
 		{Caption: "Cause", Text: c.Cause}, {Caption: "Approach", Text: c.Summary}, {Caption: "Kind of change", Text: string(c.Kind)}, {Caption: "Test", Code: c.Test.Command},
-		{Caption: "Against it", Items: faults(c)}, {Caption: "Waived", Items: ledger.Lines(j.Waived)},
-		{Caption: "To weigh", Items: slices.Concat(j.Risks, j.Warnings, j.Advice, c.remarks())},
+		{Caption: "Why reviewers prefer it", Items: c.reasons}, {Caption: "Against it", Items: faults(c)}, {Caption: "Waived", Items: ledger.Lines(j.Waived)},
+		{Items: c.Checked()}, {Caption: "To weigh", Items: slices.Concat(j.Risks, j.Warnings, j.Advice, c.remarks())},
 	}
 	for _, test := range matrix.Of(s, c.attempt).Foreign(c.ID, matrix.Failed) {
 		if cell, err := matrix.CellStep(test, c.ID).Result(s); err == nil { // the matrix has just read it

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"okstra/internal/lang/say"
+	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/internal/run/matrix"
 	"okstra/internal/text"
@@ -23,6 +24,8 @@ type judged struct {
 	attempt int
 	goal    goal
 	merit   merit
+	// reasons are those of the reviewers who prefer it.
+	reasons []string
 }
 
 // remarks are the minor findings on it, on which nobody votes.
@@ -38,6 +41,9 @@ func (c judged) remarks() (lines []string) {
 // lacksOnlyReview reports whether nothing stands against c but that no reviewer answered.
 func (c judged) lacksOnlyReview() bool { return !c.Reviewed() && len(c.Failures) == 0 }
 
+// longestReason is how much of a reviewer's reason for its preference is shown, in bytes.
+const longestReason = 300
+
 // judgeAll returns each candidate of the run with its assessment, oldest first.
 func judgeAll(s run.State) (candidates []judged, err error) {
 	attempts, err := all(s, attemptStep)
@@ -49,14 +55,15 @@ func judgeAll(s run.State) (candidates []judged, err error) {
 		return nil, err
 	}
 	for i, a := range attempts {
-		m, preferred := matrix.Of(s, i+1), map[string]int{}
+		m, preferred := matrix.Of(s, i+1), map[string][]string{}
 		if i < len(reviewed) {
 			for _, answer := range lead.Answers[review](s, assess.BatchKey(i+1)) {
-				preferred[named(answer.Value.Prefer, reviewed[i])]++
+				id, why := answer.Value.preference(reviewed[i])
+				preferred[id] = append(preferred[id], text.Head(why, longestReason))
 			}
 		}
 		for _, c := range a.Candidates {
-			j := judged{candidate: c, attempt: i + 1, goal: a.Goal}
+			j := judged{candidate: c, attempt: i + 1, goal: a.Goal, reasons: list.Where(preferred[c.ID], func(why string) bool { return why != "" })}
 			if j.Assessment, err = assess.Of(s, c.ID); err != nil {
 				return nil, err
 			}
@@ -65,7 +72,10 @@ func judgeAll(s run.State) (candidates []judged, err error) {
 			}
 			j.merit = merit{
 				id: c.ID, Verdict: j.Verdict, reviewed: j.Reviewed(), clearable: j.Clearable(),
-				foreign: len(m.Foreign(c.ID, matrix.Passed)), preferred: preferred[c.ID], lines: c.Lines,
+				foreign: len(m.Foreign(c.ID, matrix.Passed)), preferred: len(preferred[c.ID]), lines: c.Lines - c.TestLines, proof: j.Proof,
+			}
+			if own, err := matrix.CellStep(c.ID, c.ID).Result(s); err == nil && own.Result == matrix.Passed {
+				j.merit.own = 1
 			}
 			candidates = append(candidates, j)
 		}
@@ -126,9 +136,13 @@ func whyBefore(c, other judged) string {
 		return say.F("It was picked because you waived what held it back. %s is held back too: %s.", other.ID, against(other))
 	case len(other.Failures) > 0:
 		return say.F("It was picked because %s did not pass: %s.", other.ID, other.Failures[0].Text)
-	default:
-		return say.F("It was picked because %s.", say.F(deciding(c.merit, other.merit).why, other.ID))
 	}
+	by := deciding(c.merit, other.merit)
+	why := say.F("It was picked because %s.", say.F(by.why, other.ID))
+	if by.why == reviewersPrefer && len(c.reasons) > 0 {
+		return say.F("%s %s", why, say.F("A reviewer says: %s", c.reasons[0]))
+	}
+	return why
 }
 
 func find(candidates []judged, id string) (judged, error) {
@@ -147,7 +161,17 @@ type merit struct {
 	clearable bool
 	// foreign counts the other candidates' tests that pass on its code, and preferred the reviewers who would merge it.
 	foreign, preferred int
-	lines              int
+	// own is 1 if its own test counts in the matrix. Else a candidate would gain by giving the others no test to pass.
+	own   int
+	proof schemas.Proof
+	// lines counts those of its diff that are not tests.
+	lines int
+}
+
+func (m merit) tests() int { return m.own + m.foreign }
+
+func (m merit) strength() int {
+	return slices.Index([]schemas.Proof{schemas.ProofKept, schemas.ProofShown}, m.proof)
 }
 
 // fit reports whether its own checks pass and no blocker is upheld.
@@ -171,14 +195,29 @@ func trueFirst(a, b bool) int {
 	}
 }
 
+const reviewersPrefer = "the reviewers prefer it to %s"
+
+// byForeignTests leaves it to the proof where only the candidates' own tests differ.
+func byForeignTests(a, b merit) int {
+	if a.foreign == b.foreign {
+		return 0
+	}
+	return cmp.Compare(b.tests(), a.tests())
+}
+
+func byProof(a, b merit) int {
+	return cmp.Or(cmp.Compare(b.tests(), a.tests()), cmp.Compare(b.strength(), a.strength()))
+}
+
 // criteria are the whole of the pick, weightiest first.
 var criteria = [...]criterion{
 	{func(a, b merit) int { return trueFirst(a.fit(), b.fit()) }, "%s did not pass"},
 	{func(a, b merit) int { return trueFirst(a.reviewed, b.reviewed) }, "%s did not get as far as the review"},
 	{func(a, b merit) int { return trueFirst(a.fit() || a.clearable, b.fit() || b.clearable) }, "%s did not pass"},
-	{func(a, b merit) int { return cmp.Compare(b.foreign, a.foreign) }, "it passes more of the other candidates' tests than %s"},
+	{byForeignTests, "it passes more of the other candidates' tests than %s"},
+	{byProof, "its proof is stronger than that of %s"},
 	{func(a, b merit) int { return trueFirst(a.Verdict == gate.Pass, b.Verdict == gate.Pass) }, "a finding on %s is undecided"},
-	{func(a, b merit) int { return cmp.Compare(b.preferred, a.preferred) }, "the reviewers prefer it to %s"},
+	{func(a, b merit) int { return cmp.Compare(b.preferred, a.preferred) }, reviewersPrefer},
 	{func(a, b merit) int { return cmp.Compare(a.lines, b.lines) }, "its diff is smaller than that of %s"},
 	{func(a, b merit) int { return cmp.Compare(a.id, b.id) }, "nothing tells it from %s"},
 }

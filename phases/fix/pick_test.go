@@ -22,7 +22,14 @@ func TestThePick(t *testing.T) {
 		m.Verdict = v
 		return m
 	}
+	with := func(own int, proof schemas.Proof, m merit) merit {
+		m.own, m.proof = own, proof
+		return m
+	}
 	for name, c := range map[string]struct{ better, worse merit }{
+		"proof beats preference and size":         {with(1, schemas.ProofShown, passed(1, 0, 900)), with(1, schemas.ProofKept, passed(1, 4, 1))},
+		"having no test gains nothing":            {with(1, schemas.ProofShown, passed(0, 0, 900)), with(0, schemas.ProofKept, passed(1, 4, 1))},
+		"proof does not excuse a failed test":     {with(1, schemas.ProofKept, passed(1, 0, 900)), with(1, schemas.ProofShown, passed(0, 4, 1))},
 		"passing beats all else":                  {passed(0, 0, 900), as(gate.Fail, passed(3, 4, 1))},
 		"what is not proven has not passed":       {passed(0, 0, 900), as(gate.Blocked, passed(3, 4, 1))},
 		"foreign tests beat preference and size":  {passed(2, 0, 900), passed(1, 4, 1)},
@@ -48,6 +55,8 @@ func merits(t *rapid.T) []merit {
 			id: strconv.Itoa(i), Verdict: verdict, foreign: rapid.IntRange(0, 3).Draw(t, "foreign"),
 			preferred: rapid.IntRange(0, 2).Draw(t, "preferred"), lines: rapid.IntRange(1, 3).Draw(t, "lines"),
 		}
+		all[i].own = rapid.IntRange(0, 1).Draw(t, "own")
+		all[i].proof = rapid.SampledFrom([]schemas.Proof{schemas.ProofNone, schemas.ProofKept, schemas.ProofShown}).Draw(t, "proof")
 		all[i].reviewed = all[i].fit() || rapid.Bool().Draw(t, "reviewed")
 	}
 	return all
@@ -61,7 +70,7 @@ func TestThePickIsFitAndIgnoresOrder(t *testing.T) {
 			t.Fatalf("%+v in one order, and %+v in another", best, other)
 		}
 		for _, m := range all {
-			if m.fit() && (!best.fit() || m.foreign > best.foreign) {
+			if m.fit() && (!best.fit() || m.tests() > best.tests()) {
 				t.Fatalf("%+v was picked before %+v", best, m)
 			}
 		}
@@ -74,6 +83,9 @@ func TestLosingEvidenceNeverWinsThePick(t *testing.T) {
 		best := slices.MinFunc(all, compare)
 		m := &all[rapid.IntRange(0, len(all)-1).Draw(t, "loser")]
 		m.foreign, m.preferred = rapid.IntRange(0, m.foreign).Draw(t, "cells left"), rapid.IntRange(0, m.preferred).Draw(t, "answers left")
+		if rapid.Bool().Draw(t, "proof lost") {
+			m.own, m.proof = 0, schemas.ProofNone
+		}
 		if rapid.Bool().Draw(t, "review lost") {
 			m.Verdict, m.reviewed = gate.Blocked, false
 		}
@@ -87,6 +99,21 @@ func TestWhichCandidateWordsName(t *testing.T) {
 	for words, want := range map[string]string{"A": "A", " b2 ": "B2", "Candidate A": "A", "candidate-b2.": "B2", "B": "", "": "", "A or B2": ""} {
 		if got := named(words, []string{"A", "B2"}); got != want {
 			t.Errorf("%q names %q, want %q", words, got, want)
+		}
+	}
+}
+
+func TestAPreferenceMayHaveAReasonOrBeATie(t *testing.T) {
+	for want, r := range map[string]review{
+		"A|":               {Prefer: "A"},
+		"A|it is plainer":  {Prefer: "Candidate: A", Why: "it is plainer"},
+		"B2|A is too wide": {Prefer: "B2, because A is too wide"},
+		"A|fewer parts":    {Prefer: "candidate A — fewer parts"},
+		"|both will do":    {Prefer: "tie: both will do"},
+		"|":                {Prefer: "A, B2"},
+	} {
+		if id, why := r.preference([]string{"A", "B2"}); id+"|"+why != want {
+			t.Errorf("%+v gives %q and %q, want %q", r, id, why, want)
 		}
 	}
 }

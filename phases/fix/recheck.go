@@ -127,7 +127,7 @@ func (r result) originNow(ctx context.Context, f *fixer) (o origin, err error) {
 // attemptNow returns r as the one candidate of an attempt, with whatever its branch has gained.
 func (r result) attemptNow(ctx context.Context, f *fixer) (a attempt, err error) {
 	c, g := r.candidate, r.goal
-	c.SameAs, c.CheckedAs, c.Lines = c.ID, c.ID, 0
+	c.SameAs, c.CheckedAs, c.Lines, c.TestLines = c.ID, c.ID, 0, 0
 	if has, _ := f.project.IsAncestor(ctx, r.Head, cmp.Or(f.origin.Tip, c.Start)); has || r.onBranch() {
 		c.Head = f.origin.Tip
 	}

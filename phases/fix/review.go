@@ -1,13 +1,16 @@
 package fix
 
 import (
+	"cmp"
 	"context"
+	"regexp"
 	"slices"
 	"strings"
 
 	"okstra/internal/code/cite"
 	"okstra/internal/run"
 	"okstra/internal/run/matrix"
+	"okstra/internal/text"
 	"okstra/phases/internal/assess"
 	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/ledger"
@@ -16,12 +19,15 @@ import (
 	"okstra/schemas"
 )
 
-// A blind is a candidate as its reviewers see it. It has nothing in its author's words, which might tell who that is.
+// A blind is a candidate as its reviewers see it. It has nothing that names its author.
 type blind struct {
 	ID    string             `json:"id"`
 	Files []string           `json:"files"`
 	Kind  schemas.ChangeKind `json:"kind,omitempty"`
 	Test  string             `json:"test,omitempty"`
+	// Cause and Summary are its author's claims.
+	Cause   string `json:"claimedCause,omitempty"`
+	Summary string `json:"claimedChange,omitempty"`
 	// Ran is okstra's line on its own checks, and Warnings what those leave to weigh.
 	Ran      string   `json:"ran"`
 	Warnings []string `json:"warnings,omitempty"`
@@ -126,7 +132,9 @@ func (f *fixer) brief(g goal, dirs map[string]string, failed []judged) (b assess
 					f.Candidates[twin] = own
 				}
 			}
-			input.Candidates = append(input.Candidates, blindOf(c, matrix.Of(f.State(), f.attempts)))
+			shown := blindOf(c, matrix.Of(f.State(), f.attempts))
+			shown.Cause, shown.Summary = nameless(c.Cause, f.State().Workers), nameless(c.Summary, f.State().Workers)
+			input.Candidates = append(input.Candidates, shown)
 			b.Attachments = append(b.Attachments, prompts.Attachment{Title: "The diff of candidate " + c.ID, Text: c.Marked(c.Diff)})
 		}
 	}
@@ -135,8 +143,33 @@ func (f *fixer) brief(g goal, dirs map[string]string, failed []judged) (b assess
 	}
 	slices.Sort(input.Upheld)
 	input.Upheld = slices.Compact(input.Upheld)
-	b.Data = input
+	told, diffs := g.attachments(), b.Attachments[len(g.attachments()):]
+	b.Each = func(reviewer int) lead.Assignment {
+		own := input
+		own.Candidates = rotated(input.Candidates, reviewer)
+		return lead.Assignment{Data: own, Attachments: slices.Concat(told, rotated(diffs, reviewer))}
+	}
 	return b, err
+}
+
+// rotated begins with the nth of items, since readers favour what comes first.
+func rotated[T any](items []T, n int) []T {
+	n %= len(items)
+	return slices.Concat(items[n:], items[:n])
+}
+
+// longestClaim is how much reviewers read of each thing that an author says, in bytes.
+const longestClaim = 1500
+
+// nameless returns an author's words without the name of any worker or provider.
+func nameless(words string, workers []run.Worker) string {
+	var names []string
+	for _, w := range workers {
+		names = append(names, regexp.QuoteMeta(w.ID), regexp.QuoteMeta(cmp.Or(w.Provider, w.ID)))
+	}
+	name := regexp.MustCompile(`(?i)\b(?:` + strings.Join(names, "|") + `)\b`)
+	name.Longest()
+	return text.Head(name.ReplaceAllString(words, "[a worker]"), longestClaim)
 }
 
 // whereTheCodeIs tells voters what reviewers learn from their duty.

@@ -119,6 +119,9 @@ func (r result) summary(s run.State) string {
 	if c := r.compare(s); r.Terms.Earlier.Run > 0 {
 		lines = append(lines, say.F("Since review #%d: %d mended, %d standing, %d new.", r.Terms.Earlier.Run, len(c.Mended), len(c.Stands), len(c.New)))
 	}
+	if r.Verdict == gate.Pass {
+		lines = append(lines, r.Checked()...)
+	}
 	if r.Kept != nil {
 		lines = append(lines, r.Kept.Note())
 	}

@@ -51,6 +51,7 @@ func withoutVote(analysers int) (fewest, most int) {
 type answer struct {
 	Findings []schemas.Claim `json:"findings" main:"true"`
 	Mended   []string        `json:"mended,omitempty" doc:"id from earlier"`
+	Checked  string          `json:"checked,omitempty" lenient:"true" doc:"the cases that you tried or traced, in a line"`
 	Trouble  string          `json:"trouble,omitempty" lenient:"true" doc:"a tool or file that failed you, if any"`
 }
 

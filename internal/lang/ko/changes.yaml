@@ -518,3 +518,7 @@
 "Binary, and so not shown to reviewers: %v.": "바이너리라서 리뷰어에게 보여 주지 못한 파일: %v."
 "… %d more lines: add --all to read them.": "… %d줄 더 있습니다. 읽으려면 --all을 붙이세요."
 "%v said: %s": "%v의 출력: %s"
+"its proof is stronger than that of %w": "증명이 %w보다 강함"
+"A reviewer says: %s": "리뷰어의 말: %s"
+"A reviewer checked: %s": "리뷰어가 확인한 것: %s"
+"Why reviewers prefer it": "리뷰어가 선호하는 이유"

@@ -9,6 +9,8 @@ import (
 
 	"okstra/internal/code/cite"
 	"okstra/internal/git"
+	"okstra/internal/lang/say"
+	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/internal/sys/disk"
 	"okstra/internal/text"
@@ -45,6 +47,8 @@ type Brief struct {
 	Data  any
 	// Attachments are for voters too, and ForVoters for them alone. A run's one change is shown without being listed here.
 	Attachments, ForVoters []prompts.Attachment
+	// Each, if set, gives the nth reviewer what it is told in place of Data and Attachments.
+	Each func(n int) lead.Assignment
 	// They read a throw-away checkout of Commit, or the worktree at Dir, or else the tree that the run guards already.
 	Commit, Dir string
 	// Base is where a finding's check must pass for the finding to be the change's. A run's one change has its own.
@@ -108,7 +112,13 @@ func (r Reviewers[T]) hear(ctx context.Context, l *lead.Lead, p Policy, b Brief)
 	key := BatchKey(p.Attempt)
 	answers, err := lead.Gather(ctx, l, lead.Batch[T]{
 		Key: key, Step: r.Step, Workers: l.State().Active(run.RoleAnalyser), Announce: run.PhaseEntered{Phase: run.Phase(r.Step)},
-		Assign: lead.Everyone(lead.Assignment{Data: b.Data, Attachments: b.Attachments}), Check: r.Check,
+		Assign: func(w run.Worker) lead.Assignment {
+			if b.Each == nil {
+				return lead.Assignment{Data: b.Data, Attachments: b.Attachments}
+			}
+			return b.Each(slices.IndexFunc(l.State().Workers, func(other run.Worker) bool { return other.ID == w.ID }))
+		},
+		Check: r.Check,
 	})
 	if err != nil || len(answers) == 0 {
 		return err
@@ -140,6 +150,7 @@ type opinion struct {
 	Verdict      schemas.PassFail           `json:"verdict"`
 	Mended       []string                   `json:"mended"`
 	Requirements []schemas.RequirementCheck `json:"requirements"`
+	Checked      string                     `json:"checked"`
 }
 
 // A hearing is the reviewers' opinions, taken together.
@@ -148,6 +159,19 @@ type hearing struct {
 	Failing []string                `json:"failing,omitempty"`
 	Mended  []string                `json:"mended,omitempty"`
 	Support map[string]gate.Support `json:"support,omitempty"`
+	// Checked has what each reviewer says that it looked at.
+	Checked []string `json:"checked,omitempty"`
+}
+
+// longestChecked is how much of that is kept, in bytes.
+const longestChecked = 400
+
+// Checked says what the reviewers looked at, so that a review with no finding can be weighed too.
+func (a Assessment) Checked() []string {
+	if a.hearing == nil {
+		return nil
+	}
+	return list.Map(a.hearing.Checked, func(words string) string { return say.F("A reviewer checked: %s", words) })
 }
 
 // hearingOf lacks the support, which needs the files. It is nil if nobody answered.
@@ -161,6 +185,9 @@ func hearingOf(s run.State, key string) *hearing {
 	for _, answer := range answers {
 		if opinions = append(opinions, answer.Value); answer.Value.Verdict == schemas.Fail {
 			h.Failing = append(h.Failing, answer.Worker.ID)
+		}
+		if words := text.Line(answer.Value.Checked); words != "" {
+			h.Checked = list.Add(h.Checked, text.Head(words, longestChecked))
 		}
 	}
 	h.Mended = mendedByAll(opinions)
