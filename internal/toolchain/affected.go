@@ -1,6 +1,7 @@
 package toolchain
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"io"
@@ -39,24 +40,33 @@ func (r revision) read(file string) string {
 	return content
 }
 
-// manifests returns the text of each file of that name, by its folder.
-func (r revision) manifests(name string) map[string]string {
+// texts returns those of the files that are wanted, or nil if they cannot be read.
+func (r revision) texts(wanted func(file string) bool) map[string]string {
 	listing, err := r.repo.Listing(r.ctx, r.commit)
-	folders := map[string][]string{}
+	files := map[string][]string{}
 	for file, entry := range listing {
-		if fields := strings.Fields(entry); path.Base(file) == name {
-			folders[fields[len(fields)-1]] = append(folders[fields[len(fields)-1]], path.Dir(file))
+		if fields := strings.Fields(entry); wanted(file) {
+			files[fields[len(fields)-1]] = append(files[fields[len(fields)-1]], file)
 		}
 	}
 	texts := map[string]string{}
-	if err != nil || r.repo.Blobs(r.ctx, slices.Collect(maps.Keys(folders)), func(id string, _ int64, content io.Reader) error {
+	if err != nil || r.repo.Blobs(r.ctx, slices.Collect(maps.Keys(files)), func(id string, _ int64, content io.Reader) error {
 		data, err := io.ReadAll(content)
-		for _, folder := range folders[id] {
-			texts[folder] = string(data)
+		for _, file := range files[id] {
+			texts[file] = string(data)
 		}
 		return err
 	}) != nil {
 		return nil
+	}
+	return texts
+}
+
+// manifests returns the text of each file of that name, by its folder.
+func (r revision) manifests(name string) map[string]string {
+	texts := map[string]string{}
+	for file, source := range r.texts(func(file string) bool { return path.Base(file) == name }) {
+		texts[path.Dir(file)] = source
 	}
 	return texts
 }
@@ -76,7 +86,7 @@ const (
 )
 
 var workspaceTools = []workspaceTool{
-	{text.Pattern(`^pnpm (?:-r|--recursive)` + plainFlags + ` (?:run ` + scriptName + `|(test))$`), nodeMembers, func(g []string, selected, _ []member) string {
+	{text.Pattern(`^pnpm (?:-r|--recursive)` + plainFlags + ` (?:run ` + scriptName + `|(test|build))$`), nodeMembers, func(g []string, selected, _ []member) string {
 		return each("pnpm", " --filter", having(g[2]+g[3], selected), member.dotted, g[1]+" run "+g[2]+g[3])
 	}},
 	{text.Pattern(`^npm (?:run ` + scriptName + `|(test))( --if-present)? (?:--workspaces|-ws)( --if-present)?$`), nodeMembers, func(g []string, selected, _ []member) string {
@@ -141,6 +151,11 @@ func nodeMembers(r revision) (members []member) {
 			members = append(members, member{folder, parseManifest(source).Name, source})
 		}
 	}
+	// npm builds them in this order, which a project may rely on.
+	rank := func(m member) int {
+		return slices.IndexFunc(patterns, func(pattern string) bool { return isMember([]string{pattern}, m.folder) })
+	}
+	slices.SortFunc(members, func(a, b member) int { return cmp.Or(rank(a)-rank(b), strings.Compare(a.folder, b.folder)) })
 	return members
 }
 
@@ -187,47 +202,89 @@ func goMembers(r revision) (members []member) {
 }
 
 var (
-	// What comes before the last command, such as a build, is run whole.
+	// What comes before the last command is usually a build.
 	lastCommand = text.Pattern(`^((?:(?:npm|pnpm|yarn|bun)(?: [\w:-]+)+ && )*(?:CI=\w+ )?)(.*)$`)
 	rootScript  = text.Pattern(`^(?:(?:npm|pnpm|yarn|bun) run ` + scriptName + `|(?:npm|pnpm|yarn) (test))$`)
 )
 
 // Affected narrows a line that runs in every package of a workspace to those that differ between two commits, and those that depend on them.
+// A command of that sort before it, such as a build, is narrowed to those and to the packages that they use.
 // It returns false for any other line, if a manifest or a file outside the packages has changed, and whenever it is unsure.
 func Affected(ctx context.Context, repo git.Repo, base, head, line string) (Selection, bool) {
 	r, parts := revision{ctx, repo, head}, lastCommand().FindStringSubmatch(line)
 	if parts == nil {
 		return Selection{}, false
 	}
-	before, command := parts[1], parts[2]
+	tool, groups := r.toolOf(parts[2])
+	if groups == nil {
+		return Selection{}, false
+	}
+	changed, err := repo.DiffNames(ctx, base, head)
+	if err != nil {
+		return Selection{}, false
+	}
+	members := tool.members(r)
+	selected := r.reached(members, changed)
+	narrowed := tool.narrow(groups, selected, members)
+	if narrowed == "" || len(selected) == len(members) {
+		return Selection{}, false
+	}
+	before := strings.Split(parts[1], " && ")
+	for i, command := range before[:len(before)-1] {
+		if tool, groups := r.toolOf(command); groups != nil {
+			before[i] = cmp.Or(tool.narrow(groups, r.needed(members, selected), members), command)
+		}
+	}
+	s := Selection{Line: strings.Join(before, " && ") + narrowed, Of: len(members)}
+	for _, m := range selected {
+		s.Packages = append(s.Packages, m.folder)
+	}
+	return s, true
+}
+
+// toolOf returns the groups of a command, or of the root's script that it names, if that runs in every package.
+func (r revision) toolOf(command string) (workspaceTool, []string) {
 	if g := rootScript().FindStringSubmatch(command); g != nil {
 		name, scripts := g[1]+g[2], parseManifest(r.read("package.json")).Scripts
 		if command = scripts[name]; scripts["pre"+name]+scripts["post"+name] != "" {
-			return Selection{}, false
+			return workspaceTool{}, nil
 		}
 	} else if strings.HasPrefix(command, "yarn ") && parseManifest(r.read("package.json")).Scripts[command[strings.LastIndex(command, " ")+1:]] != "" {
-		return Selection{}, false // Yarn would run the root's too
+		return workspaceTool{}, nil // Yarn would run the root's too
 	}
 	for _, tool := range workspaceTools {
-		groups := tool.line().FindStringSubmatch(command)
-		if groups == nil {
-			continue
-		}
-		changed, err := repo.DiffNames(ctx, base, head)
-		if err != nil {
-			break
-		}
-		members := tool.members(r)
-		selected := r.reached(members, changed)
-		if narrowed := tool.narrow(groups, selected, members); narrowed != "" && len(selected) < len(members) {
-			s := Selection{Line: before + narrowed, Of: len(members)}
-			for _, m := range selected {
-				s.Packages = append(s.Packages, m.folder)
-			}
-			return s, true
+		if groups := tool.line().FindStringSubmatch(command); groups != nil {
+			return tool, groups
 		}
 	}
-	return Selection{}, false
+	return workspaceTool{}, nil
+}
+
+// needed returns, in their order, the selected members and all that those or the root's own files use. It returns none if that cannot be told.
+func (r revision) needed(members, selected []member) []member {
+	needed, root := slices.Clone(selected), true
+	for done := 0; done < len(needed); root = false {
+		wave := needed[done:]
+		done = len(needed)
+		sources := r.texts(func(file string) bool {
+			m, _ := owner(members, file)
+			return (path.Base(file) == "package.json" || sharedCode().MatchString(file) || strings.HasPrefix(path.Base(file), "tsconfig")) &&
+				(slices.Contains(wave, m) || root && path.Dir(file) == ".")
+		})
+		if sources == nil {
+			return nil
+		}
+		lines := slices.Collect(strings.Lines(strings.Join(slices.Collect(maps.Values(sources)), "\n")))
+		for _, m := range members {
+			mention := regexp.MustCompile(mentionOf([]member{m}))
+			if !slices.Contains(needed, m) && slices.ContainsFunc(lines, func(line string) bool {
+				return (strings.Contains(line, m.name) || strings.Contains(line, path.Base(m.folder))) && mention.MatchString(line)
+			}) {
+				needed = append(needed, m)
+			}
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(members), func(m member) bool { return !slices.Contains(needed, m) })
 }
 
 // owner returns the innermost member that holds a file.

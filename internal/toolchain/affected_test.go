@@ -15,7 +15,7 @@ func TestMain(m *testing.M) {
 
 func TestWhichPackagesAChangeReaches(t *testing.T) {
 	node := func(name, uses string) string {
-		return `{"name": "@shop/` + name + `", "scripts": {"test": "jest"}, "dependencies": {` + uses + `}}`
+		return `{"name": "@shop/` + name + `", "scripts": {"test": "jest", "build": "tsc"}, "dependencies": {` + uses + `}}`
 	}
 	type row struct{ changed, line, want string }
 	for name, c := range map[string]struct {
@@ -42,6 +42,16 @@ func TestWhichPackagesAChangeReaches(t *testing.T) {
 			{"p/web/package.json", "pnpm -r test", ""},
 			{"p/kit/a.js", "pnpm -r test", ""},
 			{"tsconfig.json", "pnpm -r test", ""},
+		}},
+		"Node, built first": {gittest.Files{
+			"package.json":        `{"workspaces": ["p/core", "p/*"], "scripts": {"build": "npm run build --workspaces", "make": "tsc -b"}}`,
+			"p/core/package.json": node("core", ""), "p/cart/package.json": node("cart", `"@shop/core": "*"`), "p/web/package.json": node("web", ""),
+			"p/tax/package.json": node("tax", ""), "p/kit/package.json": node("kit", ""), "p/web/b.js": "import '@shop/cart'",
+			"jest.config.js": "require('@shop/kit')",
+		}, []row{
+			{"p/web/a.js", "npm run build && CI=true npm test -ws", "npm run build -w ./p/core -w ./p/cart -w ./p/kit -w ./p/web && CI=true npm run test -w ./p/web"},
+			{"p/tax/a.js", "pnpm -r build && pnpm -r test", "pnpm --filter ./p/kit --filter ./p/tax run build && pnpm --filter ./p/tax run test"},
+			{"p/tax/a.js", "npm run make && npm test -ws", "npm run make && npm run test -w ./p/tax"},
 		}},
 		"Cargo": {gittest.Files{
 			"Cargo.toml": "[workspace]\nmembers = ['*']", "a/Cargo.toml": "[package]\nname = 'shop-a'", "c/Cargo.toml": "[package]\nname = 'shop-c'",
