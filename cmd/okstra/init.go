@@ -143,10 +143,10 @@ func showingOf(t check.Trial) string {
 	return "passed."
 }
 
-// endOf returns the last lines of an output, indented.
+// endOf returns the last lines of an output that are not blank, indented.
 func endOf(output string) string {
 	const most, indent = 6, "      "
-	lines := strings.Split(strings.TrimSpace(text.Clean(text.Tail(output, 600))), "\n")
+	lines := slices.DeleteFunc(strings.Split(text.Clean(text.Tail(output, 600)), "\n"), func(line string) bool { return strings.TrimSpace(line) == "" })
 	return indent + strings.Join(lines[max(len(lines)-most, 0):], "\n"+indent)
 }
 

@@ -19,6 +19,9 @@ import (
 // A log gets a line this often, however little happens.
 const logEvery = 30 * time.Second
 
+// A command that selects tests may name hundreds.
+const longestLogged = 200
+
 // A ticker shows on stderr what a check is running: in one line that a terminal redraws, or in a log as few lines.
 type ticker struct {
 	*app
@@ -88,7 +91,7 @@ func (t *ticker) show() {
 	if t.erase(); t.columns > 0 {
 		fmt.Fprint(t.stderr, ansi.Truncate(line, t.columns-1, "…"))
 	} else {
-		t.say("%s", line)
+		t.say("%s", ansi.Truncate(line, longestLogged, "…"))
 	}
 }
 

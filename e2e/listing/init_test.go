@@ -24,6 +24,9 @@ func TestInitTriesItsProposal(t *testing.T) {
 	p.Okstra("init", "--yes").Want(0, "qa.test: found 2 tests, and passed", "Saved")
 	rig.Equal(t, "what it left in the checkout", p.Git("ls-files", "--others", "left"), "")
 
+	p = makeProject(t, `TAP version 13\nnot ok 1 - rounds\nok 2 - a\nok 3 - b\nok 4 - c\nok 5 - d\nok 6 - e\nok 7 - f\n1..7\n`)
+	p.Okstra("init", "--yes").Want(0, "found 7 tests, of which 1 failed.\n      rounds\n", "Saved")
+
 	p = makeProject(t, `Ran 0 tests in 0.000s\n\nOK\n`)
 	p.Okstra("init", "--yes").Want(0, "found no tests", "Name its checks yourself")
 	p.Okstra("init", "--yes", "--no-try").Want(0, "qa.test: make test", "Saved")

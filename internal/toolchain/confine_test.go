@@ -132,3 +132,10 @@ func TestAShelfIsLentOnlyWhatEarlierOnesHave(t *testing.T) {
 		t.Errorf("a check gets %+v", check)
 	}
 }
+
+func TestNpmEndsWithItsErrorAndNotWithNewsOfItself(t *testing.T) {
+	k, home := newKit(t, nil, "npm_config_update_notifier=true")
+	if o := k.Outfit(home.Dir+"/private", config.Sandbox{}, Use{Shelf: ChecksShelf}); environment(o.Set).get("npm_config_update_notifier") != "false" {
+		t.Errorf("it sets %q", o.Set)
+	}
+}

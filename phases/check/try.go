@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"okstra/internal/config"
 	"okstra/internal/git"
@@ -13,6 +14,7 @@ import (
 	"okstra/internal/sys/sandbox"
 	"okstra/internal/toolchain"
 	"okstra/internal/toolchain/testoutput"
+	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/runner"
 	"okstra/phases/lead"
 )
@@ -35,7 +37,7 @@ type Trial struct {
 	Showing Showing
 	// Counts is zero for a runner whose output okstra cannot read.
 	Counts testoutput.Counts
-	// Why is the remedy for what it lacks, the reason why it did not end, or its output.
+	// Why is the remedy for what it lacks, the reason why it did not end, the tests that failed, or its output.
 	Why string
 }
 
@@ -121,6 +123,10 @@ func trialOf(c config.Check, r runner.Result) Trial {
 		t.Showing = FindsNoTests
 	case r.ExitCode != 0 || t.Counts.Failed > 0:
 		t.Showing = Fails
+		// The output of a runner that goes on after a failure ends with other tests.
+		if failed := list.Where(r.Report.Tests, func(t testoutput.Test) bool { return t.Status == testoutput.Fail && t.Name != "" }); len(failed) > 0 {
+			t.Why = strings.Join(list.Map(failed, func(t testoutput.Test) string { return gate.NameOf(t.ID) }), "\n")
+		}
 	}
 	return t
 }
