@@ -179,6 +179,9 @@ func (o observation) aside() []string {
 	if o.Dir != "" {
 		output = strings.ReplaceAll(output, o.Dir+"/", "")
 	}
+	if !o.byExitCode() {
+		output = compilerWarning().ReplaceAllString(output, "")
+	}
 	return slices.DeleteFunc(strings.Split(output, "\n"), func(line string) bool {
 		return said[strings.TrimSpace(line)] || !o.byExitCode() && strings.Contains(line, "Warning")
 	})
@@ -187,6 +190,8 @@ func (o observation) aside() []string {
 var (
 	complaint = text.Pattern(`(?i)fail|error|not ok|assert|panic|exception|expected|^\S+\.\w+[:(]\d`)
 	figures   = text.Pattern(`0x[0-9a-f]+|\d+|/tmp/\S*`)
+	// Where rustc, gcc or clang is to fail for one, it says "error" instead.
+	compilerWarning = text.Pattern(`(?m)^warning: .*\n *--> .*|^\S+ warning: .*\[-W.*`)
 )
 
 // A check's record has this many of the complaints that the base does not make.

@@ -31,6 +31,10 @@ func TestWhatOldFailuresAccountFor(t *testing.T) {
 		{"-a exit2", "", false},
 		{"+a exit1", "", false},
 		{"-a", "cart.py:3: unused\ncart.py:4: unused\n", false},
+		{"-a", "warning: unexpected `cfg`\n  --> tests/it.rs:9:5\ncart.c:3:7: warning: unused variable [-Wunused-variable]\n", true},
+		{"-a", "error: unexpected `cfg`\n  --> tests/it.rs:9:5\n", false},
+		{"-a", "cart.c:3:7: error: unused variable [-Werror=unused-variable]\n", false},
+		{"-a", "cart.sh:3:7: warning: x appears unused [SC2034]\n", false},
 	} {
 		if got := seen(c.now, c.output).onlyOldTests(was); got != c.want {
 			t.Errorf("%s with %q: %v", c.now, c.output, got)
