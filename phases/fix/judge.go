@@ -45,7 +45,11 @@ func (c judged) lacksOnlyReview() bool { return !c.Reviewed() && len(c.Failures)
 const longestReason = 300
 
 // judgeAll returns each candidate of the run with its assessment, oldest first.
-func judgeAll(s run.State) (candidates []judged, err error) {
+func judgeAll(s run.State) ([]judged, error) { return judgeAttempt(s, 0) }
+
+// judgeAttempt returns the candidates of one attempt, in the order of their ids, or for 0 of all.
+// It reads no other attempt, since a resumed run may have a later one that is not assessed yet.
+func judgeAttempt(s run.State, only int) (candidates []judged, err error) {
 	attempts, err := all(s, attemptStep)
 	if err != nil {
 		return nil, err
@@ -55,6 +59,9 @@ func judgeAll(s run.State) (candidates []judged, err error) {
 		return nil, err
 	}
 	for i, a := range attempts {
+		if only != 0 && only != i+1 {
+			continue
+		}
 		m, preferred := matrix.Of(s, i+1), map[string][]string{}
 		if i < len(reviewed) {
 			for _, answer := range lead.Answers[review](s, assess.BatchKey(i+1)) {
@@ -83,13 +90,7 @@ func judgeAll(s run.State) (candidates []judged, err error) {
 	return candidates, nil
 }
 
-// judgeAttempt returns the candidates of one attempt, in the order of their ids.
-func judgeAttempt(s run.State, attempt int) ([]judged, error) {
-	candidates, err := judgeAll(s)
-	return slices.DeleteFunc(candidates, func(c judged) bool { return c.attempt != attempt }), err
-}
-
-// rankAttempt returns them with the best first.
+// rankAttempt returns the candidates of one attempt with the best first.
 func rankAttempt(s run.State, attempt int) ([]judged, error) {
 	candidates, err := judgeAttempt(s, attempt)
 	slices.SortFunc(candidates, func(a, b judged) int { return compare(a.merit, b.merit) })
