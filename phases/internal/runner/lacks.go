@@ -19,8 +19,7 @@ import (
 	"okstra/schemas"
 )
 
-// A fresh tree has none of the files that git ignores, and none of the servers that the operator starts by hand.
-// A command that fails for that is no fault of the code.
+// A fresh tree has none of the files that git ignores. A command that fails for that is no fault of the code.
 
 // explainIgnored stops the run if c passes with some of the operator's ignored files, and they do not decline to lend those.
 func (r *Runner) explainIgnored(ctx context.Context, c Command, line string, failed Result) error {
@@ -94,18 +93,4 @@ func ignoredSettings(ctx context.Context, root string) []string {
 	})
 	slices.SortStableFunc(names, func(a, b string) int { return strings.Count(a, "/") - strings.Count(b, "/") })
 	return names[:min(len(names), mostSettings)]
-}
-
-var (
-	refusedConnection = text.Pattern(`(?i)ECONNREFUSED|connection refused|could not connect|can't connect|connection to server .* failed`)
-	servicePort       = text.Pattern(`\b(5432|3306|6379|27017|5672|9092|9200|11211)\b`)
-)
-
-// noticeService names a server that a command, which fails however it is run, could not reach.
-func (r *Runner) noticeService(line string, failed Result) error {
-	port := servicePort().FindString(failed.Output)
-	if port == "" || !refusedConnection().MatchString(failed.Output) {
-		return nil
-	}
-	return r.journal.Notice("`%s` fails on your own code, and finds no server on port %s. Start that yourself, or name it under `services` in .okstra/config.yaml.", r.journal.Redact(line), port)
 }

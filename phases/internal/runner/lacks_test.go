@@ -2,7 +2,6 @@ package runner
 
 import (
 	"slices"
-	"strings"
 	"testing"
 
 	"okstra/internal/config"
@@ -30,13 +29,8 @@ func TestTheIgnoredFileThatACommandNeedsIsFoundAndOffered(t *testing.T) {
 }
 
 func TestACommandThatNoIgnoredSettingMendsJustFails(t *testing.T) {
-	for line, notice := range map[string]string{"test -f dist/app": "", "echo connect ECONNREFUSED 127.0.0.1:5432; false": "no server on port 5432"} {
-		t.Run(line, func(t *testing.T) {
-			r, c := withIgnoredFiles(t, line)
-			result, err := r.runner.Run(t.Context(), c)
-			if said := strings.Join(r.journal.State().Notices, "\n"); err != nil || result.ExitCode != 1 || !strings.Contains(said, notice) || notice == "" && said != "" {
-				t.Errorf("exit code %d, %v, and %q", result.ExitCode, err, said)
-			}
-		})
+	r, c := withIgnoredFiles(t, "test -f dist/app")
+	if result, err := r.runner.Run(t.Context(), c); err != nil || result.ExitCode != 1 || r.journal.State().Notices != nil {
+		t.Errorf("exit code %d, %v, and %q", result.ExitCode, err, r.journal.State().Notices)
 	}
 }

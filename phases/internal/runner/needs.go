@@ -57,17 +57,27 @@ func (r *Runner) explain(ctx context.Context, c Command, line string, failed Res
 		return failed, nil
 	}
 	c.After = slices.DeleteFunc(slices.Clone(c.After), func(before string) bool { return !slices.Contains(c.Trusted, before) })
+	if !c.onlySetsUp && r.mayBeServedNow(failed) {
+		var err error
+		c.Again += r.supervisor.Earlier
+		if failed, err = r.run(ctx, c, r.allows(), false); err != nil || failed.passed() {
+			return failed, err
+		}
+	}
 	if err := r.explainIgnored(ctx, c, line, failed); err != nil {
 		return failed, err
 	}
 	if r.Unread || r.Kind() == sandbox.None {
-		return failed, r.noticeService(line, failed)
+		return failed, r.explainServer(ctx, c, line, failed)
 	}
 	c.Why = "did it fail only because it is confined?"
 	s := search{ctx: ctx, r: r, c: c}
 	need := config.Sandbox{Enabled: new(false)}
 	if !s.passes(need) {
-		return failed, cmp.Or(s.err, r.noticeService(line, s.last))
+		if s.err != nil {
+			return failed, s.err
+		}
+		return failed, r.explainServer(ctx, c, line, s.last)
 	}
 	s.c.Limit = time.Minute + 3*s.last.took // what lacks a server may wait for it for ever
 	if least, found := s.least(failed.Output); found {

@@ -3,12 +3,16 @@ package runner
 import (
 	"context"
 	"maps"
+	"os"
 	"slices"
+	"strings"
 
 	"okstra/dispatch"
 	"okstra/internal/config"
+	"okstra/internal/git"
 	"okstra/internal/sys/disk"
 	"okstra/internal/sys/sandbox"
+	"okstra/internal/toolchain"
 	"okstra/internal/workspace"
 )
 
@@ -17,6 +21,7 @@ func (r *Runner) ConfineWorker(ctx context.Context, job *dispatch.Job) error {
 	if err := r.serveWriter(ctx, job); err != nil {
 		return err
 	}
+	job.Env = slices.Concat(job.Env, r.envOf(ctx, job))
 	kind := r.Kind()
 	if kind == sandbox.None || !job.Provider.Confined() {
 		return nil
@@ -52,4 +57,18 @@ func (r *Runner) ConfineWorker(ctx context.Context, job *dispatch.Job) error {
 		maps.DeleteFunc(p.Home.Links, func(_, target string) bool { return !job.Write && disk.Within(target, r.journal.Store.Caches()) })
 	}
 	return nil
+}
+
+// envOf returns what checks in the job's tree get. The worker's own program starts with that too,
+// so one that only reads takes no program, module or setting from a tree of someone else's.
+func (r *Runner) envOf(ctx context.Context, job *dispatch.Job) []string {
+	root := r.journal.Store.Root()
+	env := toolchain.Env(root, job.Dir, os.Environ())
+	if job.Write || !strings.Contains(strings.Join(env, " "), job.Dir) {
+		return env
+	}
+	if head, err := (git.Repo{Dir: root}).Head(ctx); err == nil && !r.Stranger && r.ownCommit(ctx, head) == head {
+		return env
+	}
+	return toolchain.Env(root, job.Home, os.Environ())
 }

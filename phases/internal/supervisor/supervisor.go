@@ -29,6 +29,9 @@ const (
 
 // A Supervisor serves one lead.
 type Supervisor struct {
+	// Earlier counts the dispatches that the run had before this lead.
+	Earlier int
+
 	journal    *recorder.Recorder
 	asker      *questions.Asker
 	config     config.Config
@@ -42,7 +45,8 @@ type Supervisor struct {
 // New returns the supervisor of a run that has started. Of the config it reads the prices, and whether the sandbox is off.
 func New(journal *recorder.Recorder, asker *questions.Asker, cfg config.Config, backend panes.Backend) *Supervisor {
 	_ = os.Remove(journal.Dir().Pulse(run.LeadID)) // a lead that was killed may have left one
-	return &Supervisor{journal: journal, asker: asker, config: cfg, backend: backend, dispatcher: dispatch.New(backend, journal.State().Owner)}
+	s := journal.State()
+	return &Supervisor{Earlier: len(s.Dispatches), journal: journal, asker: asker, config: cfg, backend: backend, dispatcher: dispatch.New(backend, s.Owner)}
 }
 
 // job returns what is enough to find a dispatch's launcher, also one that an earlier lead started.
