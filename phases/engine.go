@@ -159,7 +159,10 @@ func (e *Engine) Send(ctx context.Context, ref run.Ref, command run.Command) err
 			if command.Verb == run.Focus {
 				return r.BareSupervisor().Focus(ctx, command.Worker)
 			}
-			return r.Decide(command)
+			if err := r.Decide(command); err != nil || command.Verb != run.Clean {
+				return err
+			}
+			return r.BareSupervisor().Teardown(ctx)
 		})
 		if _, held := errors.AsType[store.HeldError](err); !held || ctx.Err() != nil {
 			return err

@@ -160,6 +160,12 @@ func (c Clarification) Prefixed() string {
 // Blocking reports whether something waits for an answer to c.
 func (c Clarification) Blocking() bool { return c.Status == Open && c.Blocks != BlocksNothing }
 
+// MendID is the id of the only option of a question that an accepted risk, with a reason, answers with a waiver.
+const MendID = "mend"
+
+// Waivable reports whether c is about something that holds a change back until it is mended or waived.
+func (c Clarification) Waivable() bool { return slices.Equal(c.OptionIDs, []string{MendID}) }
+
 // Holding reports whether c was answered with an objection that no run has taken in yet.
 func (c Clarification) Holding() bool { return c.Status == Answered && c.Disposition.Objects() }
 

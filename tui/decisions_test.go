@@ -158,7 +158,7 @@ func TestARefusedApprovalLeadsToItsQuestion(t *testing.T) {
 
 func TestDecisionsByKey(t *testing.T) {
 	leftovers := func(p *fixture) *lead {
-		return voted(p).conclude(nil).record(run.TeardownAsked{Workers: []string{"claude"}})
+		return voted(p).conclude(nil).record(run.TeardownAsked{Workers: []string{"claude"}}).finish()
 	}
 	tests := []struct {
 		name  string
@@ -168,6 +168,9 @@ func TestDecisionsByKey(t *testing.T) {
 	}{
 		{"keep", leftovers, []string{"k"}, run.Command{Verb: run.Keep}},
 		{"clean, with a Korean input method on", leftovers, []string{"ㅊ"}, run.Command{Verb: run.Clean}},
+		{"waive", held, []string{"2", "a", "enter"}, run.Command{Verb: run.Answer, Question: "C-001", Text: "a", Disposition: schemas.AsAcceptRisk}},
+		{"no waiver by accident", held, []string{"n", "o", "enter"}, run.Command{Verb: run.Answer, Question: "C-001", Text: "no: it has to be mended"}},
+		{"stop a command", checking, []string{"x", "down", "enter"}, run.Command{Verb: run.Stop, Worker: run.LeadID, Dispatch: "command-0"}},
 		{"pane", (*fixture).busy, []string{"f"}, run.Command{Verb: run.Focus, Worker: "claude"}},
 		{"stop", (*fixture).busy, []string{"right", "x"}, run.Command{Verb: run.Stop, Worker: "codex"}},
 		{"retry while zoomed", (*fixture).busy, []string{"enter", "left", "r"}, run.Command{Verb: run.Retry, Worker: "gemini"}},

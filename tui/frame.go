@@ -97,7 +97,8 @@ func (c *console) drawModal(backdrop []string) ([]string, *tea.Position) {
 	if w, ok := top.(view.Wide); ok && w.Wide() {
 		width = view.ReadingWidth
 	}
-	if c.width-width < 2*modalMargin {
+	d, docked := top.(view.Docked)
+	if docked = docked && d.Docked(); docked || c.width-width < 2*modalMargin {
 		width = c.width
 	}
 	inner, roomy := width-layout.Sides, height >= view.RoomyHeight
@@ -117,6 +118,9 @@ func (c *console) drawModal(backdrop []string) ([]string, *tea.Position) {
 	}
 	rows := slices.Concat(p.Rows[:min(len(p.Rows), height-layout.Ends-len(hints))], hints)
 	box := layout.Box{Style: c.env.Theme.Accent, TopLeft: c.env.Theme.Title.Render(p.Title), TopRight: p.Aside}.Draw(rows, width)
+	if docked {
+		return slices.Concat(backdrop[:max(len(backdrop)-len(box), 0)], layout.Last(box, len(backdrop))), nil
+	}
 	x, y := (c.width-width)/2, (len(backdrop)-len(box)+1)/2
 	cursor := view.Shifted(p.Cursor, x+layout.Sides/2, y+1)
 	if x > 0 { // a gutter keeps cut-off words away from the border

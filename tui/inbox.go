@@ -60,7 +60,7 @@ func (r *shownRun) pressing(need run.Need) bool {
 	if need.Kind == run.NeedApproval {
 		return !r.Live() && r.State.CheckApproval("") == nil
 	}
-	return need.Blocking || r.Live()
+	return need.Blocking || r.Live() || need.Kind == run.NeedTeardown
 }
 
 // modalFor returns the modal for a need of the run on screen, which then no longer opens by itself.

@@ -68,7 +68,7 @@ func (c *console) leave(verb run.Verb) {
 	c.background(func() update {
 		var failures []error
 		for _, r := range hosted(projects) {
-			err := projects[r.Ref.Project].Host.Send(c.ctx, r.Ref.Ref, run.Command{Verb: parting(r.State, verb)})
+			err := projects[r.Ref.Project].Host.Send(c.ctx, r.Ref.Ref, run.Command{Verb: verb})
 			stillLive := func(other view.Run) bool { return other.Ref == r.Ref }
 			if err != nil && slices.ContainsFunc(hosted(projects), stillLive) {
 				failures = append(failures, err)
@@ -76,16 +76,4 @@ func (c *console) leave(verb run.Verb) {
 		}
 		return func() { c.fail(errors.Join(append(failures, c.fatal)...)) }
 	})
-}
-
-// A run that waits only for its teardown has done its work, and must not end as cancelled.
-func parting(s run.State, verb run.Verb) run.Verb {
-	switch {
-	case len(s.Leftovers) == 0:
-		return verb
-	case verb == run.Detach:
-		return run.Keep
-	default:
-		return run.Clean
-	}
 }

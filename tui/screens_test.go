@@ -65,6 +65,12 @@ func nothing(*fixture) *lead     { return nil }
 func asked(p *fixture) *lead     { return voted(p).ask(p.question(schemas.FormFree)) }
 func concluded(p *fixture) *lead { return voted(p).conclude(nil).finish() }
 
+func held(p *fixture) *lead {
+	q := p.question(schemas.FormFree).Offering(schemas.Choice{ID: schemas.MendID, Label: "no: it has to be mended"})
+	q.Scope, q.Blocks, q.Recommended, q.Why = schemas.ScopeReport, schemas.BlocksNothing, q.Options[0], ""
+	return voted(p).ask(q)
+}
+
 // checking has commands run beside the workers, and one wait for its turn.
 func checking(p *fixture) *lead {
 	l := p.busy()
@@ -113,11 +119,12 @@ var scenes = map[string]func(*fixture) *driver{
 	"text": pressing(asking(func(p *fixture, q *schemas.Clarification) {
 		q.Form, q.Scope, q.Prefill = schemas.FormText, schemas.ScopeRun, p.say("fix: refuse an empty cart\n\n빈 장바구니를 막습니다.")
 	})),
+	"held": pressing(held),
 	"direction": pressing(asking(func(p *fixture, q *schemas.Clarification) {
 		q.Form, q.Compare = schemas.FormOne, &schemas.Table{Head: []string{"", "1", "2", "3"}, Rows: [][]string{{p.say("Risk"), p.say("low"), p.say("none"), p.say("high")}}}
 	})),
 	"teardown": pressing(func(p *fixture) *lead {
-		return voted(p).conclude(nil).record(run.TeardownAsked{Workers: []string{"codex", p.say("claude"), "codex"}})
+		return voted(p).conclude(nil).record(run.TeardownAsked{Workers: []string{"codex", p.say("claude"), "codex"}}).finish()
 	}),
 	"report": pressing(func(p *fixture) *lead {
 		return voted(p).conclude(nil).record(run.TeardownChosen{Choice: run.TeardownKeep}).finish()

@@ -140,14 +140,18 @@ func (a *app) epilogue(project *store.Store, s run.State) {
 	if s.Finished {
 		a.say("report: %s", s.ReportPath)
 	}
-	if s.Teardown == run.TeardownKeep {
+	if s.Teardown == run.TeardownKeep || len(s.Leftovers) > 0 {
 		a.say("The last panes were kept. To close them: okstra reclaim %s", s.Task)
 	}
 	for _, c := range s.Clarifications {
 		if c.Status != schemas.Open {
 			continue
 		}
-		a.say("\n%s (blocks: %s) %s", c.ID, c.Blocks, c.Prefixed())
+		stake := "blocks: " + string(c.Blocks)
+		if c.Waivable() && !c.Blocking() {
+			stake = "holds the change"
+		}
+		a.say("\n%s (%s) %s", c.ID, stake, c.Prefixed())
 		if c.Scope == schemas.ScopeRun && c.Checked != "" {
 			a.say("%s", c.Checked)
 		}
@@ -166,6 +170,9 @@ func (a *app) epilogue(project *store.Store, s run.State) {
 			a.say("  recommended: %s", c.Recommended)
 		}
 		a.say("  to answer: %s", run.AnswerCommand(s.Task, c))
+		if c.Waivable() {
+			a.say("  to waive: %s", run.WaiveCommand(s.Task, c.ID))
+		}
 	}
 	a.sayNext(project, s)
 }

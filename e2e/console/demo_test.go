@@ -39,7 +39,7 @@ func TestTheWholeDemoByKeyboard(t *testing.T) {
 	d.press("a", "$ sh test.sh", "y approve")
 	d.press("y", "s start implementation ·")
 	d.press("s", "Still to build: stage 2.", completed, "s start")
-	d.press("s", "✗ FAIL", "✗ blocked", "d diff")
+	d.press("s", "✗ FAIL", "✗ failed", "d diff")
 
 	d.press("d", "2 files · +9 -2", `+     echo "500 $body"`, "F-001 The response shows the shell's error to the customer")
 	d.press("Right", "› test/error_log_test.sh", "+ . ./test/expect.sh")

@@ -21,7 +21,7 @@ func TestAFixTakesThreeKeys(t *testing.T) {
 	d := sit(t)
 	origin := d.demoFix()
 	d.press("Enter", "Keep or clean the panes?", "c clean")
-	d.press("c", completed)
+	d.press("c", completed, "q quit")
 	d.quit(0)
 	rig.Contains(t, "the origin's history", origin.Git("log", "--all", "--format=%s"), "fix: refuse an empty cart")
 }

@@ -125,20 +125,28 @@ func TestTeardown(t *testing.T) {
 	before := d.server.World()
 
 	d.analyse("--teardown", "ask")
-	d.see("report-writer · 1 pane", "k keep")
-	d.press("c", completed)
+	d.see("report-writer · 1 pane", "k keep", completed, "An empty cart divides by zero.")
+	rig.Equal(t, "the status before the panes are chosen for", d.project.Show().Status, schemas.Completed)
+	d.press("c", "s start")
 	d.quit(0)
 	rig.Equal(t, "layout, focus and options after clean", d.server.World(), before)
 
 	d.analyse("--teardown", "ask")
 	d.see("k keep")
-	d.press("k", completed, "okstra reclaim "+task)
+	d.press("k", completed, "The panes were kept")
 	d.quit(0)
 	rig.Equal(t, "panes after keep", len(d.server.Panes()), 3)
 	rig.Equal(t, "focus after keep", d.server.Focused().ID, users.ID)
 	d.project.Okstra("reclaim").Want(0, "Closed 1 pane")
 	rig.Equal(t, "layout, focus and options after reclaim", d.server.World(), before)
 	rig.Equal(t, "the user's pane", users.Screen(), "half a command")
+
+	d.analyse("--teardown", "ask")
+	d.see("k keep", completed)
+	d.press("Escape", "to decide")
+	d.quit(0)
+	rig.Contains(t, "what is left on the terminal", d.History(), "okstra reclaim "+task)
+	rig.Equal(t, "panes with no choice", len(d.server.Panes()), 3)
 }
 
 func TestExitCodes(t *testing.T) {

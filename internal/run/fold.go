@@ -13,7 +13,9 @@ import (
 func (s State) Apply(r Record) State {
 	s.Records++
 	s.Updated = r.At
-	if _, tidying := r.Event.(Reclaimed); !tidying {
+	switch r.Event.(type) {
+	case Reclaimed, TeardownChosen:
+	default:
 		s.worked = r.At
 	}
 	if r.Key != "" {
@@ -104,7 +106,7 @@ func (e TeardownAsked) apply(s *State, _ Record)  { s.Leftovers = e.Workers }
 func (e TeardownChosen) apply(s *State, _ Record) { s.Leftovers, s.Teardown = nil, e.Choice }
 
 func (e Finished) apply(s *State, _ Record) {
-	s.Finished, s.ReportPath, s.Leftovers = true, e.ReportPath, nil
+	s.Finished, s.ReportPath = true, e.ReportPath
 	if s.Outcome != nil {
 		s.Status = s.Outcome.Status
 	}
@@ -166,6 +168,9 @@ func (e Reclaimed) apply(s *State, _ Record) {
 			d.Pane = nil
 		}
 	})
+	if len(e.Dispatches) > 0 {
+		s.Leftovers = nil
+	}
 }
 
 func (e FindingsRaised) apply(s *State, _ Record) {

@@ -48,13 +48,17 @@ func (s State) Needs() []Need {
 			needs = append(needs, NeedFor(c))
 		}
 	}
-	if len(s.Leftovers) > 0 && s.Status == schemas.Running {
+	if s.asksAboutPanes() {
 		needs = append(needs, Need{Kind: NeedTeardown, Title: "Keep or clean the panes that are left?"})
 	}
 	if s.awaitsApproval() {
 		needs = append(needs, Need{Kind: NeedApproval, Title: "Read and approve the plan", Blocking: true})
 	}
 	return needs
+}
+
+func (s State) asksAboutPanes() bool {
+	return len(s.Leftovers) > 0 && (s.Status == schemas.Running || s.Finished)
 }
 
 // NeedFor returns the need that an open clarification is.
@@ -130,6 +134,11 @@ func (s State) Check(c Command) error {
 		return s.checkAddress(c.Digest)
 	case Object:
 		return s.checkObjection(c)
+	case Keep, Clean:
+		if !s.asksAboutPanes() {
+			return errors.New("no panes await that choice")
+		}
+		return nil
 	case Focus:
 		if d, _ := s.Latest(c.Worker); d.Pane == nil {
 			return say.Errorf("%s has no open pane; zoom its tile to read its output", c.Worker)
@@ -151,10 +160,6 @@ func (s State) checkLive(c Command) error {
 	case Note:
 		if strings.TrimSpace(c.Text) == "" {
 			return errors.New("the note is empty")
-		}
-	case Keep, Clean:
-		if len(s.Leftovers) == 0 {
-			return errors.New("no panes await that choice")
 		}
 	case Skip, Cancel, Detach:
 	default:

@@ -54,7 +54,7 @@ func checkpoints(s State, event Event) []string {
 	case Persisting:
 		return line("phase-7-persist updating manifests")
 	case TeardownChosen:
-		if e.Choice == TeardownClean {
+		if e.Choice == TeardownClean && !s.Finished { // the line that says so stays the last
 			return line("phase-7-teardown shutting-down-workers")
 		}
 	case Finished:

@@ -124,6 +124,11 @@ func (s State) Summary() Summary {
 		Ref: s.Ref, Status: s.Status, Finished: s.Finished, Phase: s.Phase, Next: s.Next(),
 		Started: s.Started, Ended: s.Ended, Usage: s.Usage(), Needs: s.Needs(), Void: s.Void, SaidByID: s.SaidByID,
 	}
+	if s.Finished && len(s.Leftovers) > 0 { // panes that nobody has chosen for simply stay, and hold up no task
+		if summary.Needs = slices.DeleteFunc(summary.Needs, func(n Need) bool { return n.Kind == NeedTeardown }); len(summary.Needs) == 0 {
+			summary.Needs = nil
+		}
+	}
 	if !s.Finished && s.Status != schemas.Running {
 		summary.Stopped = s.worked
 	}

@@ -131,6 +131,11 @@ func (l *Lead) Send(ctx context.Context, c run.Command) error {
 		l.stop(run.ErrCancelled)
 	case run.Detach:
 		l.stop(run.ErrDetached)
+	case run.Clean:
+		if err := l.Decide(c); err != nil || !l.State().Finished {
+			return err
+		}
+		return l.supervisor.Teardown(ctx)
 	default:
 		return l.Decide(c)
 	}

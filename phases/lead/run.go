@@ -55,7 +55,7 @@ func runPhases(ctx context.Context, l *Lead) error {
 	if err := persist(l); err != nil {
 		return err
 	}
-	if err := l.supervisor.Teardown(ctx); err != nil {
+	if err := l.supervisor.ChooseTeardown(ctx); err != nil {
 		return err
 	}
 	// An approval is not waited for, but an operator who has one ready is heard.
@@ -65,6 +65,12 @@ func runPhases(ctx context.Context, l *Lead) error {
 				return err
 			}
 		}
+	}
+	// A choice for the panes comes either before this, or to a finished run.
+	l.deciding.Lock()
+	defer l.deciding.Unlock()
+	if err := l.supervisor.Teardown(ctx); err != nil {
+		return err
 	}
 	if err := l.share(); err != nil {
 		return err

@@ -297,7 +297,6 @@
 "Later dispatches will get your note.": "이후의 호출에 메모가 전달됩니다."
 "Not done": "처리하지 못했습니다"
 "Keep or clean the panes?": "창을 유지할까요, 정리할까요?"
-"The report is saved. These are still open:": "보고서를 저장했습니다. 다음 창이 아직 열려 있습니다:"
 "%d panes": "창 %d개"
 "Cleaning closes only these. Reports, logs, worktrees and branches stay.": "정리하면 이 창만 닫습니다. 보고서, 로그, 워크트리, 브랜치는 남습니다."
 "Always do so, and do not ask again": "항상 이렇게 하고 다시 묻지 않기"
@@ -437,3 +436,5 @@
 "%d tests passed": "테스트 통과 %d"
 "Stop which?": "무엇을 중지할까요?"
 "the review": "리뷰"
+"holds the change": "변경을 보류함"
+"yes: waive it, for this reason": "yes: 다음 이유로 면제합니다"

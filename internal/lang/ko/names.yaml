@@ -132,3 +132,4 @@
 "profile|the pull request's `TEXT`, title first; or accept, or cancel": "제목으로 시작하는 풀 리퀘스트 본문, 또는 accept나 cancel"
 "profile|what to do with the verified branch": "검증된 브랜치를 처리할 방법"
 "profile|with --revise, the `TEXT` of what is to change (default: what the pull request asks for)": "--revise와 함께 쓸 때 바꿀 내용 (기본값: 풀 리퀘스트에서 요청받은 내용)"
+"run|failed": "실패"

@@ -11,7 +11,7 @@ import (
 )
 
 // mend is the answer that waives nothing.
-var mend = schemas.Choice{ID: "mend", Label: "no: it has to be mended"}
+var mend = schemas.Choice{ID: schemas.MendID, Label: "no: it has to be mended"}
 
 // Ask raises what only the operator can settle: what they may waive, and the undecided findings,
 // if the verdict may come to hang on those or the policy waits for them.

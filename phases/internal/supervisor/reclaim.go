@@ -94,18 +94,9 @@ func (v *Supervisor) adoptPanes(ctx context.Context, batch string) error {
 	return v.journal.Record(events...)
 }
 
-// Teardown keeps or cleans the panes that are left once the report is saved.
+// Teardown closes the panes that are left, if that has been chosen.
 func (v *Supervisor) Teardown(ctx context.Context) error {
-	left := v.dispatcher.Open(ctx, v.endedPanes())
-	if len(left) == 0 {
-		return nil
-	}
-	if v.journal.State().Teardown == "" {
-		if err := v.chooseTeardown(ctx, left); err != nil {
-			return err
-		}
-	}
-	if v.journal.State().Teardown == run.TeardownKeep {
+	if v.journal.State().Teardown != run.TeardownClean || len(v.endedPanes()) == 0 {
 		return nil
 	}
 	reclaimed, err := v.closePanes(ctx, v.endedPanes())
@@ -115,14 +106,20 @@ func (v *Supervisor) Teardown(ctx context.Context) error {
 	return v.journal.Record(reclaimed)
 }
 
-func (v *Supervisor) chooseTeardown(ctx context.Context, left []panes.Pane) error {
-	s := v.journal.State()
+// ChooseTeardown settles what becomes of the panes that are left once the report is saved, or else asks. It waits for no answer.
+func (v *Supervisor) ChooseTeardown(ctx context.Context) error {
+	s, left := v.journal.State(), v.dispatcher.Open(ctx, v.endedPanes())
 	switch choice := s.Request.Teardown; {
+	case len(left) == 0, s.Teardown != "":
+		return nil
 	case v.chainGoesOn(s):
 		return v.journal.Record(run.TeardownChosen{Choice: run.TeardownClean})
 	case choice == run.TeardownKeep, choice == run.TeardownClean:
 		return v.journal.Record(run.TeardownChosen{Choice: choice})
 	case s.Outcome.Then != nil: // the next run of a chain is about to need the room
+		return v.journal.Record(run.TeardownChosen{Choice: run.TeardownClean})
+	}
+	if !slices.ContainsFunc(left, func(p panes.Pane) bool { return p.Kind != panes.Pty }) { // those show nothing that the tiles do not
 		return v.journal.Record(run.TeardownChosen{Choice: run.TeardownClean})
 	}
 	var asked run.TeardownAsked
@@ -133,10 +130,7 @@ func (v *Supervisor) chooseTeardown(ctx context.Context, left []panes.Pane) erro
 	if err := v.journal.Record(asked); err != nil {
 		return err
 	}
-	if err := v.asker.Tell(ctx, run.Need{Kind: run.NeedTeardown}); err != nil {
-		return err
-	}
-	return v.journal.Until(ctx, func(s run.State) bool { return s.Teardown != "" })
+	return v.asker.Tell(ctx, run.Need{Kind: run.NeedTeardown})
 }
 
 // chainGoesOn reports whether a later run of the task's chain will have panes, so that these are not its last.

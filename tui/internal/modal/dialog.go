@@ -22,8 +22,8 @@ type dialog struct {
 	text    func(width int) []string
 	buttons []view.Action
 	// moot, if set, says when the dialog has lost its point.
-	moot  func() bool
-	broad bool
+	moot          func() bool
+	broad, docked bool
 	// unread holds the first button back until the end of the text has been on screen.
 	unread bool
 	pager  layout.Pager
@@ -31,6 +31,7 @@ type dialog struct {
 
 func (d *dialog) Settled() bool { return d.moot != nil && d.moot() }
 func (d *dialog) Wide() bool    { return d.broad }
+func (d *dialog) Docked() bool  { return d.docked }
 
 // Buttons come first, since one may share a letter with scrolling.
 func (d *dialog) Actions() []view.Action {
@@ -152,12 +153,11 @@ func help(t look.Theme, here []view.Action, width int) []string {
 
 func teardown(env *view.Env, r *view.Run) view.View {
 	t, always := env.Theme, false
-	d := &dialog{env: env, title: t.T("Keep or clean the panes?"), moot: func() bool { return !r.Needs(run.NeedTeardown, "") }}
+	d := &dialog{env: env, title: t.T("Keep or clean the panes?"), docked: true, moot: func() bool { return !r.Needs(run.NeedTeardown, "") }}
 	d.text = func(width int) []string {
 		tick := layout.Hang(t.Checkbox(always)+" ", t.T("Always do so, and do not ask again"), width)
-		return view.Paragraphs(
-			look.Wrap(t.T("The report is saved. These are still open:"), width),
-			view.Bullets(" "+t.Dim.Render(look.Stopped), paneCounts(env, r.State.Leftovers), width),
+		return slices.Concat(
+			view.Bullets(t.Dim.Render(look.Stopped), []string{strings.Join(paneCounts(env, r.State.Leftovers), ", ")}, width),
 			look.Wrap(t.Dim.Render(t.T("Cleaning closes only these. Reports, logs, worktrees and branches stay.")), width), tick)
 	}
 	choose := func(binding keys.Binding, verb run.Verb, choice run.Teardown) view.Action {

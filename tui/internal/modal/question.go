@@ -83,9 +83,13 @@ func (m *question) takesWords() bool {
 	return m.objecting() || len(q.Options) == 0 || q.Form == schemas.FormFree || q.Form == schemas.FormText
 }
 
+// waiving reports whether the field is selected as the option that waives, and so holds the reason.
+func (m *question) waiving() bool { return m.question.Waivable() && m.inField() && !m.objecting() }
+
 // Typing goes to the field from anywhere, except that a prefilled text must be gone to first, so that a number still picks.
+// So must the reason for a waiver, which nobody should give by accident.
 func (m *question) Field() field.Field {
-	if m.takesWords() && (m.inField() || m.question.Form != schemas.FormText) {
+	if m.takesWords() && (m.inField() || m.question.Form != schemas.FormText && !m.question.Waivable()) {
 		return m.area
 	}
 	return nil
@@ -129,6 +133,8 @@ func (m *question) optionActions() []view.Action {
 	actions := []view.Action{view.OnKey(keys.Choose, m.choose), view.OnKey(keys.Pick, func(key string) {
 		if n, _ := strconv.Atoi(key); n <= options {
 			m.at, m.ticked[n-1] = n-1, !m.ticked[n-1]
+		} else if n == options+1 && m.question.Waivable() {
+			m.at = options
 		}
 	}).Hidden()}
 	if many {
@@ -155,8 +161,11 @@ func (m *question) choose(key string) {
 
 func (m *question) turnStance(key string) {
 	m.stance = layout.Cycle(m.stance, len(stances), key)
-	if !m.takesWords() {
+	switch {
+	case !m.takesWords(), m.question.Waivable() && m.stance == 0:
 		m.at = min(m.at, len(m.question.Options)-1)
+	case m.question.Waivable():
+		m.at = len(m.question.Options)
 	}
 }
 
@@ -196,6 +205,8 @@ func (m *question) answer() string {
 
 func (m *question) sending() view.Action {
 	switch send := view.Deciding(keys.Send, m.send); {
+	case m.waiving() && m.named() < 0:
+		return send.As("waive")
 	case m.stance > 0:
 		return send.As(stances[m.stance].name)
 	case m.question.Form == schemas.FormMany && !m.inField():
@@ -207,6 +218,9 @@ func (m *question) sending() view.Action {
 
 func (m *question) send() view.Decision {
 	command := run.Command{Verb: run.Answer, Question: m.question.ID, Text: m.answer(), Disposition: stances[m.stance].disposition}
+	if m.waiving() && m.named() < 0 {
+		command.Disposition = schemas.AsAcceptRisk
+	}
 	done := m.env.T("%s is answered.", text.Line(m.question.ID))
 	var then view.Decision = view.Confirm{Words: done}
 	if !m.run.Live() && !m.run.State.Finished {

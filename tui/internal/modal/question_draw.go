@@ -99,6 +99,8 @@ func (m *question) title() string {
 
 func (m *question) weight() string {
 	switch q := m.question; {
+	case !q.Blocking() && q.Waivable():
+		return m.env.Theme.Warn.Render(m.env.T("holds the change"))
 	case !q.Blocking():
 		return ""
 	case q.Scope == schemas.ScopeRun:
@@ -111,6 +113,9 @@ func (m *question) weight() string {
 }
 
 func (m *question) hint() string {
+	if m.question.Waivable() && !m.objecting() {
+		return m.env.T("Say why the risk is acceptable")
+	}
 	if m.stance == 0 && len(m.question.Options) == 0 {
 		return m.env.T("Type your answer")
 	}
@@ -134,6 +139,12 @@ func (m *question) options(width, height int) []string {
 			top = min(max(len(rows)+len(option)-height, 0), len(rows))
 		}
 		rows = append(rows, option...)
+	}
+	if t, selected := m.env.Theme, at == len(m.question.Options); m.question.Waivable() {
+		label := t.Pointed(selected) + t.Key.Render(fmt.Sprint(len(m.question.Options)+1)) + " "
+		if rows = append(rows, layout.Hang(label, t.Picked(t.T("yes: waive it, for this reason"), selected), width)...); selected {
+			top = max(len(rows)-height, 0)
+		}
 	}
 	return rows[top:min(top+height, len(rows))]
 }

@@ -167,8 +167,16 @@ func standingOf(t look.Theme, r run.Summary) string {
 	case r.Status == schemas.Completed && stepAfter(r).Kind == next.Done:
 		return t.T("done")
 	default:
-		return text.Line(t.Name("schemas.Status", string(r.Status)))
+		return statusWord(t, r.Status, r.Verdict)
 	}
+}
+
+// statusWord calls a run that has found a change at fault failed. Its status is that of one which could not go on.
+func statusWord(t look.Theme, status schemas.Status, verdict string) string {
+	if status == schemas.Blocked && verdict == string(schemas.Fail) {
+		return t.Name("run", "failed")
+	}
+	return text.Line(t.Name("schemas.Status", string(status)))
 }
 
 // details shows a task's title, its way so far, and what comes next.

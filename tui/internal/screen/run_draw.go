@@ -112,7 +112,11 @@ func (r *Run) figures() string {
 	s, end := r.run.State, r.env.Now()
 	standing := view.Join(r.env.Tally(running, "%d running"), r.env.Tally(limited, "%d waiting"), r.env.Tally(done, "%d done"), r.env.Tally(failed, "%d failed"))
 	if r.run.Loaded && !r.run.Live() {
-		standing, end = r.env.Theme.Status(s.Status).With(text.Line(r.env.Name("schemas.Status", string(s.Status)))), cmp.Or(s.Ended, s.Updated)
+		verdict := ""
+		if s.Outcome != nil {
+			verdict = s.Outcome.Verdict
+		}
+		standing, end = r.env.Theme.Status(s.Status).With(statusWord(r.env.Theme, s.Status, verdict)), cmp.Or(s.Ended, s.Updated)
 	}
 	elapsed := ""
 	if !s.Started.IsZero() {

@@ -49,6 +49,9 @@ type Settler interface{ Settled() bool }
 // A Wide modal needs more room than a few sentences do.
 type Wide interface{ Wide() bool }
 
+// A Docked modal stands at the foot of the screen, and leaves the rest readable.
+type Docked interface{ Docked() bool }
+
 // A Page is what a view draws.
 type Page struct {
 	Title, Aside string
