@@ -41,6 +41,9 @@ var measures = []measure{
 	{"review", (*bench).review},
 	{"prompts", (*bench).prompts},
 	{"fix", (*bench).fix},
+	{"check", (*bench).check},
+	{"candidates", (*bench).candidates},
+	{"diff", (*bench).largeDiff},
 }
 
 // roundLimit bounds each round of a measure, even on a machine that is busy with other things.
@@ -97,7 +100,7 @@ func (b *bench) report(ctx context.Context, chosen []measure) error {
 		if rows = append(rows, taken...); err != nil {
 			faults = append(faults, fmt.Errorf("%s: %w", m.name, err))
 		}
-		fmt.Fprintf(os.Stderr, "%-9s%3.0f s\n", m.name, time.Since(began).Seconds())
+		fmt.Fprintf(os.Stderr, "%-11s%3.0f s\n", m.name, time.Since(began).Seconds())
 	}
 	fmt.Printf("%s%s- Load average: %s before, %s after\n", table(rows), conditions, loadBefore, loadAverage())
 	return errors.Join(append(faults, context.Cause(ctx))...)

@@ -3,14 +3,17 @@ package main
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"okstra/internal/sys/disk"
 	"okstra/internal/sys/proc"
+	"okstra/schemas"
 )
 
 // A project is a git repository, and an operator with a home of their own. Each trial has a new one.
@@ -84,6 +87,18 @@ func (p *project) okstra(ctx context.Context, args ...string) (string, error) {
 	return output(p.command(ctx, p.program("okstra"), args...))
 }
 
+// lastReport returns the report of the latest run.
+func (p *project) lastReport(ctx context.Context) (report schemas.Report, _ error) {
+	shown, err := p.okstra(ctx, "show", "--json")
+	if err != nil {
+		return report, err
+	}
+	if err := json.Unmarshal([]byte(shown), &report); err != nil {
+		return report, fmt.Errorf("okstra show --json: %w", err)
+	}
+	return report, nil
+}
+
 // hire gives the operator count stand-in workers, w1 and up, that play role.
 func (p *project) hire(count int, role ...string) error {
 	var names, providers []string
@@ -92,7 +107,38 @@ func (p *project) hire(count int, role ...string) error {
 		providers = append(providers, fmt.Sprintf("%s: {command: [%q, '%s']}", names[i], p.program("standin"), strings.Join(role, "', '")))
 	}
 	config := fmt.Sprintf("teardown: clean\nworkers: [%s]\nproviders: {%s}\n", strings.Join(names, ", "), strings.Join(providers, ", "))
-	return disk.Write(p.path(".config/okstra/config.yaml"), []byte(config))
+	return disk.Write(p.path(configFile), []byte(config))
+}
+
+const configFile = ".config/okstra/config.yaml"
+
+// configure adds a set-up and a suite to the operator's config. It comes after [project.hire].
+func (p *project) configure(setUp, suite string) error {
+	return disk.Write(p.path(configFile), fmt.Appendf(nil, "%sworktree: {setup: %q}\nqa: {test: %q}\n", readFile(p.path(configFile)), setUp, suite))
+}
+
+// commit makes a commit of each set of files.
+func (p *project) commit(ctx context.Context, sets ...map[string]string) error {
+	for _, files := range sets {
+		for name, content := range files {
+			if err := disk.Write(filepath.Join(p.repo, name), []byte(content)); err != nil {
+				return err
+			}
+		}
+		if _, err := output(p.command(ctx, "sh", "-c", "git config user.name bench && git config user.email bench@example.com && git add -A && git commit -qm change")); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// cpuOf is [output], with the processor time of cmd and of all that it has waited for.
+func cpuOf(cmd *exec.Cmd) (string, time.Duration, error) {
+	out, err := output(cmd)
+	if err != nil {
+		return "", 0, err
+	}
+	return out, cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime(), nil
 }
 
 // output runs cmd and returns its stdout.
@@ -101,7 +147,7 @@ func output(cmd *exec.Cmd) (string, error) {
 	cmd.Stderr = &complaint
 	out, err := cmd.Output()
 	if err != nil {
-		return "", fmt.Errorf("%s: %w\n%s", cmd, err, &complaint)
+		return "", fmt.Errorf("%s: %w\n%s%s", cmd, err, out, &complaint)
 	}
 	return strings.TrimSpace(string(out)), nil
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"strconv"
 	"time"
@@ -47,13 +46,9 @@ func (s *session) timeRun(ctx context.Context, count, findings int, thinking tim
 	if err != nil {
 		return 0, err
 	}
-	shown, err := s.okstra(ctx, "show", "--json")
+	report, err := s.lastReport(ctx)
 	if err != nil {
 		return 0, err
-	}
-	var report schemas.Report
-	if err := json.Unmarshal([]byte(shown), &report); err != nil {
-		return 0, fmt.Errorf("okstra show --json: %w", err)
 	}
 	if report.Status != schemas.Completed || len(report.Findings) != findings {
 		return 0, s.explain(fmt.Errorf("the run is %s with %d findings, and should be completed with %d", report.Status, len(report.Findings), findings))

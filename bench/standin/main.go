@@ -4,6 +4,7 @@
 //	talk DURATION                    fill the tile, and after SIGUSR1 print 5 lines a second
 //	flood BYTES                      after SIGUSR1, print as fast as they are read
 //	answer THINKING FINDINGS WORKERS play an error analysis in which all agree
+//	fix WRITING REVIEWING TESTING    play a fix, with a test that waits that long
 //
 // It appends what it does, and when, to the file that $NOTES names.
 package main
@@ -40,6 +41,9 @@ func main() {
 	switch role, args := os.Args[1], os.Args[2:]; role {
 	case "answer":
 		answer(started.Add(must(time.ParseDuration(args[0]))), must(strconv.Atoi(args[1])), must(strconv.Atoi(args[2])))
+		return
+	case "fix":
+		fix(started, must(time.ParseDuration(args[0])), must(time.ParseDuration(args[1])), must(time.ParseDuration(args[2])))
 		return
 	case "talk":
 		fill()
