@@ -145,6 +145,11 @@ func (r Repo) commitIndex(ctx context.Context, g Runner, parent, message string)
 	if err != nil {
 		return "", err
 	}
+	return r.CommitTree(ctx, tree, parent, message)
+}
+
+// CommitTree returns an unsigned commit of tree on top of parent, or parent itself if that has the same files. It moves no ref.
+func (r Repo) CommitTree(ctx context.Context, tree, parent, message string) (string, error) {
 	if names, err := r.DiffNames(ctx, parent, tree); err != nil || names == nil {
 		return parent, err
 	}

@@ -112,6 +112,26 @@ func (p Project) Commit(ctx context.Context, dir, message string, notWork []stri
 	return err
 }
 
+// Draft gives p a commit, on no branch, of what [Project.Commit] would commit. It changes no file, index or branch of the tree.
+func (p Project) Draft(ctx context.Context, dir, message string, notWork []string) (string, error) {
+	t := treeAt(dir)
+	if !t.whole() {
+		return "", errNoWorktree(dir, p.Dir)
+	}
+	if err := p.configure(ctx, t); err != nil {
+		return "", err
+	}
+	b, err := mark(ctx, dir, notWork)
+	if err != nil {
+		return "", err
+	}
+	commit, err := t.CommitTree(ctx, b.Tree, b.Head, message)
+	if err != nil {
+		return "", err
+	}
+	return commit, p.takeObjects(ctx, t.Repo, commit)
+}
+
 // Uncommitted lists what is so in the tree at dir and inside its submodules, but for notWork.
 func Uncommitted(ctx context.Context, dir string, notWork []string) ([]string, error) {
 	t := treeAt(dir)

@@ -10,12 +10,14 @@ import (
 	"strings"
 
 	"okstra/internal/git"
+	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/questions"
+	"okstra/phases/internal/runner"
 	"okstra/phases/internal/worktree"
 	"okstra/phases/lead"
 	"okstra/prompts"
@@ -44,6 +46,8 @@ type seat struct {
 	place  ledger.Place
 	// failed is the candidate that it is to repair, if any.
 	failed *judged
+	// drafting has its files committed on no branch.
+	drafting bool
 }
 
 // authors returns the workers that take part in an attempt: all, or for a repair those whose candidates failed.
@@ -79,10 +83,16 @@ func (f *fixer) attempt(ctx context.Context, g goal, failed []judged) error {
 	seats := f.seats(failed)
 	_, err := lead.Do(f.Lead, nth(reviewedStep, f.attempts), func() (reviewed []string, err error) {
 		err = f.reviewing(ctx, g, func() error {
-			a, err := lead.Do(f.Lead, nth(attemptStep, f.attempts), func() (attempt, error) { return f.write(ctx, g, seats, failed) })
+			early := headStart{fixer: f, Ahead: runner.NewAhead(ctx), drafts: map[string]string{}}
+			defer early.Stop()
+			a, err := lead.Do(f.Lead, nth(attemptStep, f.attempts), func() (attempt, error) { return f.write(ctx, g, seats, failed, early) })
 			if err != nil || len(a.Candidates) == 0 || len(f.State().Violations) > 0 {
 				return err
 			}
+			if err := f.Enter("check"); err != nil {
+				return err
+			}
+			early.finish(a)
 			dirs := map[string]string{}
 			for _, s := range seats {
 				dirs[s.id] = s.place.Dir
@@ -115,13 +125,13 @@ func (f *fixer) reviewing(ctx context.Context, g goal, do func() error) error {
 }
 
 // write has the workers write side by side, again after each round of their questions, and commits what they leave.
-func (f *fixer) write(ctx context.Context, g goal, seats []seat, failed []judged) (attempt, error) {
+func (f *fixer) write(ctx context.Context, g goal, seats []seat, failed []judged, early headStart) (attempt, error) {
 	a := attempt{Goal: g}
 	var answers []lead.Answer[solution]
 	for round, asked := 1, true; asked; round++ {
 		key := fmt.Sprintf("execute-%d-%d", f.attempts, round)
 		var err error
-		if answers, err = f.execute(ctx, key, g, seats, failed); err != nil || len(f.State().Violations) > 0 {
+		if answers, err = f.execute(ctx, key, g, seats, failed, early); err != nil || len(f.State().Violations) > 0 {
 			return a, err
 		}
 		if len(answers) == 0 && f.attempts == 1 {
@@ -151,7 +161,7 @@ func (f *fixer) write(ctx context.Context, g goal, seats []seat, failed []judged
 	return a, nil
 }
 
-func (f *fixer) execute(ctx context.Context, key string, g goal, seats []seat, failed []judged) ([]lead.Answer[solution], error) {
+func (f *fixer) execute(ctx context.Context, key string, g goal, seats []seat, failed []judged, early headStart) (answers []lead.Answer[solution], err error) {
 	workers := f.authors(failed)
 	if batch, opened := f.State().Batch(key); opened {
 		workers = slices.DeleteFunc(slices.Clone(f.State().Workers), func(w run.Worker) bool { return !slices.Contains(batch.Workers, w.ID) })
@@ -167,10 +177,20 @@ func (f *fixer) execute(ctx context.Context, key string, g goal, seats []seat, f
 		}
 		assignments[s.worker.ID] = lead.Assignment{Duty: "fix", Data: f.job(g, s), Attachments: g.attachments(), Writable: tree}
 	}
-	return lead.Gather(ctx, f.Lead, lead.Batch[solution]{
-		Key: key, Step: schemas.StepExecute, Workers: workers, Announce: run.PhaseEntered{Phase: run.Phase(schemas.StepExecute)},
-		Assign: func(w run.Worker) lead.Assignment { return assignments[w.ID] },
-	})
+	gather := func(ctx context.Context) (err error) {
+		answers, err = lead.Gather(ctx, f.Lead, lead.Batch[solution]{
+			Key: key, Step: schemas.StepExecute, Workers: workers, Announce: run.PhaseEntered{Phase: run.Phase(schemas.StepExecute)},
+			Assign: func(w run.Worker) lead.Assignment { return assignments[w.ID] },
+			Each: func(a lead.Answer[solution]) error {
+				s, _ := list.Find(seats, func(s seat) bool { return s.worker.ID == a.Worker.ID })
+				early.answered(ctx, key, g, s, a)
+				return nil
+			},
+		})
+		return err
+	}
+	err = f.besideBase(ctx, gather)
+	return answers, err
 }
 
 // askOperator puts the workers' new questions to the operator, and reports whether the work waited for one.

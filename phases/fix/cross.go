@@ -43,7 +43,7 @@ func (x crossing) own(ctx context.Context, a assess.Assessment) error {
 	c := x.attempt.Candidates[slices.IndexFunc(x.attempt.Candidates, func(c candidate) bool { return c.ID == a.Name })]
 	result, err := lead.Do(x.Lead, matrix.GateStep(c.ID), func() (matrix.Result, error) {
 		switch {
-		case c.Unusable != "":
+		case c.Unusable != "", a.Evidence.Stopped != "":
 			return matrix.Void, nil
 		case len(a.Failures) > 0:
 			return matrix.Failed, nil
@@ -69,27 +69,34 @@ func (x crossing) fill(ctx context.Context, tests, code candidate) error {
 		if !x.proven[tests.ID] || code.Head == code.Start {
 			return matrix.Cell{Result: matrix.Void}, nil
 		}
-		tree, err := x.cross(ctx, tests, code)
-		if err != nil {
-			return matrix.Cell{}, err
-		}
-		check, err := proof.RunCross(ctx, x.Lead, tests.Test.Command, tree)
-		return cellOf(check), err
+		return x.runCell(ctx, tests, code)
 	})
 	return err
 }
 
+func (f *fixer) runCell(ctx context.Context, tests, code candidate) (matrix.Cell, error) {
+	tree, err := f.cross(ctx, tests, code)
+	if err != nil {
+		return matrix.Cell{}, err
+	}
+	check, err := proof.RunCross(ctx, f.Lead, tests.Test.Command, tree)
+	if runner.IsStopped(err) {
+		return matrix.Cell{Result: matrix.Void}, nil
+	}
+	return cellOf(check), err
+}
+
 // cross describes the tree with the tests of one candidate and the code of another. The other's tests are left out, as their names might clash.
-func (x crossing) cross(ctx context.Context, tests, code candidate) (runner.Tree, error) {
+func (f *fixer) cross(ctx context.Context, tests, code candidate) (runner.Tree, error) {
 	cross := runner.Tree{Commit: tests.Head, From: code.Head, Written: map[string]string{}}
-	differing, err := x.project.DiffNames(ctx, tests.Head, code.Head)
+	differing, err := f.project.DiffNames(ctx, tests.Head, code.Head)
 	for _, file := range differing {
 		isCode := source.RoleOf(file) == source.Production
 		ownTest, otherTest := slices.Contains(tests.Test.Files, file), slices.Contains(code.Test.Files, file)
-		theirs, theyHave := x.project.ReadFile(ctx, code.Head, file)
+		theirs, theyHave := f.project.ReadFile(ctx, code.Head, file)
 		switch {
 		case ownTest && isCode && theyHave && source.LanguageOf(file) == source.Rust:
-			ours, _ := x.project.ReadFile(ctx, tests.Head, file)
+			ours, _ := f.project.ReadFile(ctx, tests.Head, file)
 			cross.Written[file] = source.WithTestsOf(theirs, ours)
 		case ownTest && (!isCode || otherTest || !theyHave), !ownTest && otherTest && !isCode:
 		default:

@@ -20,7 +20,6 @@ import (
 	"okstra/internal/run/matrix"
 	"okstra/phases/internal/assess"
 	"okstra/phases/internal/assess/gate"
-	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/publish"
 	"okstra/phases/internal/questions"
 	"okstra/phases/internal/route"
@@ -102,11 +101,7 @@ func conduct(ctx context.Context, l *lead.Lead) (err error) {
 	if err := f.noticeNoQA(); err != nil {
 		return err
 	}
-	first := f.origin.Goal
-	if err := proof.TryBase(ctx, l, proof.Change{Base: first.Start}); err != nil {
-		return err
-	}
-	best, passed, err := f.pursue(ctx, first)
+	best, passed, err := f.pursue(ctx, f.origin.Goal)
 	if err != nil || best.ID == "" || len(l.State().Violations) > 0 {
 		return err
 	}

@@ -57,7 +57,11 @@ func (f *fixer) commit(ctx context.Context, s seat, start, message string) (stri
 	if err != nil {
 		return "", err
 	}
-	head, err := worktree.Commit(ctx, f.Lead, s.place, start, message, slices.Concat(f.Config.Worktree.Copy, leftBySetup))
+	notWork := slices.Concat(f.Config.Worktree.Copy, leftBySetup)
+	if s.drafting {
+		return f.Workspace().Draft(ctx, f.Store.Here(s.place.Dir), f.Public(message), notWork)
+	}
+	head, err := worktree.Commit(ctx, f.Lead, s.place, start, message, notWork)
 	if errors.Is(err, worktree.ErrLeftBranch) {
 		return "", nil
 	}

@@ -318,9 +318,11 @@ func TestCommandsRunSideBySideWithinTheLimitOrTakeTurns(t *testing.T) {
 				r.runner.Parallel = c.parallel
 				group.Go(func() {
 					same := Command{Line: line, Tree: trees[i]}
-					results, err := r.runner.RunAll(t.Context(), same, same, same)
-					if err != nil || slices.ContainsFunc(results, func(r Result) bool { return !r.passed() }) {
-						t.Errorf("got %+v (%v)", results, err)
+					ahead := NewAhead(t.Context())
+					defer ahead.Stop()
+					ahead.Run(r.runner, same, same)
+					if result, err := r.runner.Run(t.Context(), same); err != nil || !result.passed() {
+						t.Errorf("got %+v (%v)", result, err)
 					}
 				})
 			}

@@ -11,7 +11,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"reflect"
 	"slices"
 	"sync"
 	"time"
@@ -21,7 +20,6 @@ import (
 	"okstra/internal/run"
 	"okstra/internal/store/recorder"
 	"okstra/internal/sys/disk"
-	"okstra/internal/sys/panics"
 	"okstra/internal/text"
 	"okstra/internal/toolchain"
 	"okstra/internal/toolchain/testoutput"
@@ -114,6 +112,8 @@ type Runner struct {
 	busy keyedLock
 	// failedSetUps has the error of each tree that could not be set up.
 	failedSetUps sync.Map
+	// drafts has the draft of each commit that had one.
+	drafts sync.Map
 
 	kit    memo[*toolchain.Kit]
 	files  memo[map[string]string]
@@ -147,6 +147,9 @@ func IsStopped(err error) bool { return errors.As(err, new(*StoppedError)) }
 // Run returns what came of c. A set-up that fails blocks the run, but a claim is then only not run.
 // Calls from several goroutines run side by side as far as the machine has room, and the same command runs once.
 func (r *Runner) Run(ctx context.Context, c Command) (result Result, err error) {
+	if IsAhead(ctx) {
+		return r.run(ctx, c, r.allows(), false)
+	}
 	err = r.explained(ctx, func() (err error) {
 		allowed := r.allows()
 		result, err = r.run(ctx, c, allowed, false)
@@ -159,32 +162,6 @@ func (r *Runner) Run(ctx context.Context, c Command) (result Result, err error) 
 		return err
 	})
 	return result, r.haltUnserved(err)
-}
-
-// RunAll runs commands side by side, and returns their results in the same order. The first error ends the waiting for the others,
-// unless it is that one was stopped.
-func (r *Runner) RunAll(ctx context.Context, commands ...Command) ([]Result, error) {
-	results := make([]Result, len(commands))
-	ctx, fail := context.WithCancelCause(ctx)
-	defer fail(nil)
-	var group sync.WaitGroup
-	done, errs := make([]chan struct{}, len(commands)), make([]error, len(commands))
-	for i, c := range commands {
-		done[i] = make(chan struct{})
-		panics.Go(&group, fail, func() {
-			defer close(done[i])
-			for j, before := range commands[:i] {
-				if slices.Contains(c.After, before.Line) && reflect.DeepEqual(before.Tree, c.Tree) {
-					<-done[j]
-				}
-			}
-			if results[i], errs[i] = r.Run(ctx, c); errs[i] != nil && !IsStopped(errs[i]) {
-				fail(errs[i])
-			}
-		})
-	}
-	group.Wait()
-	return results, cmp.Or(context.Cause(ctx), cmp.Or(errs...))
 }
 
 func (r *Runner) run(ctx context.Context, c Command, allowed config.Sandbox, trial bool) (Result, error) {

@@ -110,6 +110,9 @@ func (r *Runner) sources(q request) []string {
 		sources = append(sources, "written "+q.layout)
 	}
 	for i, source := range sources {
+		if draft, ok := r.drafts.Load(source); ok {
+			sources[i] = draft.(string)
+		}
 		if source == r.Uncommitted && !r.Stranger { // each state of it grows out of the last
 			sources[i] = "uncommitted"
 		}

@@ -32,10 +32,11 @@ type lab struct {
 	err error
 	// all are the commands that may run tests, and witnesses those of them that fail on the old code.
 	all, witnesses []witness
-	// builds says that something may build the code before the tests run. Then deep, which sets each altered tree up anew, may be needed.
+	// builds says that an earlier command may build the code for the tests. The runner sees to a stale build unless that lies in a
+	// build cache, which it trusts. So deep, which runs those commands again on each altered tree, may be needed.
 	builds, deep bool
-	// suite is how long the head's commands took, last how long the latest trial, and spent all that the lab has run.
-	suite, last, spent time.Duration
+	// checks is how long the head's commands took, and suite those that may run tests. last is the latest trial's time, and spent all that the lab has run.
+	checks, suite, last, spent time.Duration
 }
 
 // probe finds out how the tests bear on a change whose checks have passed.
@@ -96,11 +97,13 @@ func (l *lab) gather(ran gate.Checks) {
 	var before []string
 	for i, c := range atHead {
 		command := l.command(c.Command, l.at(l.Head), linesOf(atHead[:i]))
-		l.suite += l.Runner.Took(l.ctx, command)
+		took := l.Runner.Took(l.ctx, command)
+		l.checks += took
 		passed := slices.ContainsFunc(ran.With(gate.Passed), func(done gate.Check) bool { return done.Kind != gate.Red && done.Command == l.Redact(c.Command) })
 		if !passed || c.Kind == gate.QA && !l.mayRunTests(c.Command) {
 			continue
 		}
+		l.suite += took
 		head := l.observed(l.observe(l.ctx, command, once))
 		// Of what came before, only a command that named no tests can be a build.
 		command.After = slices.Clone(before)
@@ -108,7 +111,7 @@ func (l *lab) gather(ran gate.Checks) {
 			before = append(before, command.Line)
 		}
 	}
-	l.builds = l.Config.Worktree.Setup != "" || slices.ContainsFunc(l.all, func(w witness) bool { return len(w.whole.After) > 0 })
+	l.builds = slices.ContainsFunc(l.all, func(w witness) bool { return len(w.whole.After) > 0 })
 }
 
 func (l *lab) observed(o observation, err error) observation {
@@ -211,8 +214,9 @@ func (l *lab) search(x *search, asked gate.Demand) {
 	if x.Bearing != gate.Shown && (x.Bearing != gate.Missed || asked.Mutation != gate.MutationStrict) {
 		return
 	}
-	// A careful person runs the suite, and the new tests before and after. Half as much again is the most that all this should add.
-	spare := min(max((l.suite+2*l.last)*3/2-l.suite-l.spent, leastSpare), mostSpare)
+	// A careful person runs the suite, and the new tests before and after. The trials add a quarter to that, so that
+	// with okstra's own work it comes to no more than half as much again.
+	spare := min(max((l.suite+2*l.last)*5/4-l.suite-l.spent, leastSpare), mostSpare)
 	until := l.spent + cmp.Or(l.Config.MutationTime, spare)
 	x.affords = func() bool { return asked.Mutation != gate.MutationOff && l.spent+l.last <= until }
 	var strict func() bool
@@ -246,7 +250,7 @@ func (l *lab) run(a alteration) gate.Fate {
 	for i := 0; i < len(l.witnesses) && l.err == nil; i++ {
 		w := &l.witnesses[i]
 		// After a few times as long as all the checks took, it counts as hanging.
-		c := runner.Command{Line: w.line, Tree: tree, After: w.whole.After, Why: whyOf(a.Kind), Limit: 20*time.Second + 3*l.suite}
+		c := runner.Command{Line: w.line, Tree: tree, After: w.whole.After, Why: whyOf(a.Kind), Limit: 20*time.Second + 3*l.checks}
 		if a.Kind == gate.Broken && l.trips(*w, c) {
 			return gate.Caught
 		}

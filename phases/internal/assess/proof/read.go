@@ -28,7 +28,7 @@ func (r prover) at(commit string) runner.Tree {
 	return runner.Tree{Commit: commit, Base: r.Base, Setup: r.Config.Worktree}
 }
 
-// checkAll runs checks in order in one tree, and reads what each shows. A failure is run again before it proves or blocks.
+// checkAll runs checks on one tree, in order but for those that need not wait, and reads what each shows. A failure is run again before it proves or blocks.
 func (r prover) checkAll(ctx context.Context, tree runner.Tree, checks gate.Checks) (gate.Checks, error) {
 	return r.checkEach(ctx, tree, checks, func(c gate.Check) reruns {
 		if c.Kind == gate.Red {
@@ -39,13 +39,14 @@ func (r prover) checkAll(ctx context.Context, tree runner.Tree, checks gate.Chec
 }
 
 func (r prover) checkEach(ctx context.Context, tree runner.Tree, checks gate.Checks, again func(gate.Check) reruns) (gate.Checks, error) {
-	ran := slices.Clone(checks)
+	ran, commands := slices.Clone(checks), r.inOrder(tree, checks)
+	ahead := runner.NewAhead(ctx)
+	defer ahead.Stop()
+	if !r.inOneLine(checks) {
+		ahead.Run(r.Runner, commands...)
+	}
 	for i, c := range checks {
-		command := r.command(c.Command, tree, linesOf(checks[:i]))
-		if c.Kind == gate.Red {
-			command.Why = "meant to fail: the new tests, without the change"
-		}
-		o, err := r.observe(ctx, command, again(c))
+		o, err := r.observe(ctx, commands[i], again(c))
 		if err == nil {
 			ran[i], err = r.record(ctx, c, tree, o)
 		}

@@ -140,7 +140,7 @@ func Run(ctx context.Context, l *lead.Lead, c Change, p Policy) error {
 	}
 	err := prove(ctx, l, c, p)
 	if stop, stopped := errors.AsType[*runner.StoppedError](err); stopped {
-		_, err = lead.Do(l, stoppedStep.For(c.Name), func() (string, error) { return stop.Command, nil })
+		_, err = take(ctx, l, stoppedStep.For(c.Name), func() (string, error) { return stop.Command, nil })
 	}
 	return err
 }
@@ -148,24 +148,34 @@ func Run(ctx context.Context, l *lead.Lead, c Change, p Policy) error {
 func prove(ctx context.Context, l *lead.Lead, c Change, p Policy) error {
 	r := newProver(ctx, l, c)
 	r.Config, r.bar = p.within(l.Config), p.Bar
-	asked, err := lead.Do(l, askedStep.For(c.Name), func() (gate.Demand, error) { return r.demand(ctx) })
+	asked, err := take(ctx, l, askedStep.For(c.Name), func() (gate.Demand, error) { return r.demand(ctx) })
 	if err != nil {
 		return err
 	}
-	ran, err := lead.Do(l, checksStep.For(c.Name), func() (gate.Checks, error) { return r.runAll(ctx) })
+	ran, err := take(ctx, l, checksStep.For(c.Name), func() (gate.Checks, error) { return r.runAll(ctx) })
 	if err != nil || r.bar != gate.Full {
 		return err
 	}
-	if _, err := lead.Do(l, scanStep.For(c.Name), func() (gate.Scan, error) { return r.scan(ctx, ran) }); err != nil {
-		return err
-	}
-	if !slices.ContainsFunc(ran, gate.Check.Stops) {
-		if _, err := lead.Do(l, probeStep.For(c.Name), func() (gate.Probe, error) { return r.probe(ctx, asked, ran) }); err != nil {
+	if !runner.IsAhead(ctx) { // it runs no command
+		if _, err := lead.Do(l, scanStep.For(c.Name), func() (gate.Scan, error) { return r.scan(ctx, ran) }); err != nil {
 			return err
 		}
 	}
-	_, err = lead.Do(l, oldStep.For(c.Name), func() (gate.Comparison, error) { return r.compare(ctx, ran) })
+	if !slices.ContainsFunc(ran, gate.Check.Stops) {
+		if _, err := take(ctx, l, probeStep.For(c.Name), func() (gate.Probe, error) { return r.probe(ctx, asked, ran) }); err != nil {
+			return err
+		}
+	}
+	_, err = take(ctx, l, oldStep.For(c.Name), func() (gate.Comparison, error) { return r.compare(ctx, ran) })
 	return err
+}
+
+// take is [lead.Do], but for work that is ahead of its step, which only has the commands run.
+func take[T any](ctx context.Context, l *lead.Lead, step run.Step[T], do func() (T, error)) (T, error) {
+	if runner.IsAhead(ctx) && !step.Taken(l.State()) {
+		return do()
+	}
+	return lead.Do(l, step, do)
 }
 
 // A prover runs the commands of one change.
@@ -198,6 +208,11 @@ func newProver(ctx context.Context, l *lead.Lead, c Change) prover {
 func (r prover) runAll(ctx context.Context) (all gate.Checks, err error) {
 	if r.bar == gate.Closing {
 		return r.runClosing(ctx)
+	}
+	ahead := runner.NewAhead(ctx)
+	defer ahead.Stop()
+	if len(r.promised()) > 0 && !slices.ContainsFunc(r.promised(), func(t Test) bool { return compilesInTree().MatchString(t.Command) }) {
+		ahead.Run(r.Runner, r.inOrder(r.at(r.Head), r.AtHead(r.Config))...)
 	}
 	for _, test := range r.promised() {
 		red, err := r.runRed(ctx, test)

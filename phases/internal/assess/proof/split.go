@@ -84,9 +84,15 @@ func helpsTests(c source.Change, all []source.Change) bool {
 	}
 	name := strings.TrimSuffix(path.Base(c.Path), path.Ext(c.Path))
 	isTool := tooling().MatchString(c.Path) || source.NamedLikeTest(c.Path)
+	if !isTool && !isScript(c) { // so most files are not held against all the others
+		return false
+	}
 	var tested, besideCode bool
 	for _, other := range all {
 		takesUp := other.Path != c.Path && strings.Count(other.New, name) > strings.Count(other.Old, name)
+		if !takesUp && (other.Created || besideCode) {
+			continue
+		}
 		switch role := other.Role(); {
 		case source.IsHarness(other.Path):
 			tested = tested || takesUp && (isTool || isScript(c) && role == source.Test)

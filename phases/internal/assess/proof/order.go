@@ -1,0 +1,56 @@
+package proof
+
+import (
+	"slices"
+
+	"okstra/internal/text"
+	"okstra/internal/toolchain/lint"
+	"okstra/phases/internal/assess/gate"
+	"okstra/phases/internal/runner"
+)
+
+// compilesInTree matches the tools that keep what they compile in the tree. Side by side, each command would compile it all again.
+var compilesInTree = text.Pattern(`\b(cargo|make|cmake|ctest|meson|ninja|gradlew?|mvnw?|sbt|dotnet|swift|mix|cabal|stack)\b`)
+
+// inOrder returns the commands of checks, each after the earlier ones that it waits for. It runs beside the others.
+func (r prover) inOrder(tree runner.Tree, checks gate.Checks) []runner.Command {
+	commands := make([]runner.Command, len(checks))
+	for i, c := range checks {
+		commands[i] = r.command(c.Command, tree, linesOf(checks[:i].Where(func(earlier gate.Check) bool { return r.waitsFor(c, earlier) })))
+	}
+	return commands
+}
+
+// inOneLine reports whether each of checks waits for the one before it.
+func (r prover) inOneLine(checks gate.Checks) bool {
+	for i := 1; i < len(checks); i++ {
+		if !r.waitsFor(checks[i], checks[i-1]) {
+			return false
+		}
+	}
+	return true
+}
+
+// waitsFor reports whether a check may need what an earlier one leaves. In doubt it does.
+func (r prover) waitsFor(later, earlier gate.Check) bool {
+	names := r.qaNames()
+	_, configured := names[earlier.Command]
+	kinds, earlierKinds := lint.Of(names[later.Command], later.Command), lint.Of(names[earlier.Command], earlier.Command)
+	switch {
+	case compilesInTree().MatchString(later.Command) && compilesInTree().MatchString(earlier.Command):
+		return true
+	case earlier.Kind == gate.Green && !configured: // the config's commands did without it until now
+		return later.Kind != gate.QA
+	case onlyReads(earlierKinds):
+		return len(kinds) == 0
+	case onlyReads(kinds):
+		return !slices.Contains(earlierKinds, lint.Tests)
+	default:
+		return true
+	}
+}
+
+// onlyReads holds for a linter and a check of the format. A type check may build.
+func onlyReads(kinds []lint.Kind) bool {
+	return len(kinds) > 0 && !slices.Contains(kinds, lint.Tests) && !slices.Contains(kinds, lint.Types)
+}
