@@ -129,7 +129,7 @@ func (f *fixer) write(ctx context.Context, g goal, seats []seat, failed []judged
 	a := attempt{Goal: g}
 	var answers []lead.Answer[solution]
 	for round, asked := 1, true; asked; round++ {
-		key := fmt.Sprintf("execute-%d-%d", f.attempts, round)
+		key := executeKey(f.attempts, round)
 		var err error
 		if answers, err = f.execute(ctx, key, g, seats, failed, early); err != nil || len(f.State().Violations) > 0 {
 			return a, err
@@ -233,7 +233,14 @@ type job struct {
 	Commands     []string `json:"commands"`
 	EarlierTests []test   `json:"earlierTests,omitempty"`
 	Repair       *repair  `json:"repair,omitempty"`
-	Revising     bool     `json:"revising,omitempty"`
+	// Proved are the findings on other code than its own, whose checks it must pass too.
+	Proved   []gate.Blocker `json:"provedFindings,omitempty"`
+	Revising bool           `json:"revising,omitempty"`
+}
+
+// HasChecks tells the prompt whether a finding comes with a check.
+func (j job) HasChecks() bool {
+	return len(j.Proved) > 0 || j.Repair != nil && slices.ContainsFunc(j.Repair.Findings, func(b gate.Blocker) bool { return len(b.Checks) > 0 })
 }
 
 // A repair is what stands against a worker's last candidate.
@@ -254,12 +261,15 @@ func (f *fixer) job(g goal, s seat) job {
 	for _, c := range (proof.Change{Checks: proof.Binding(g.Earlier.Checks, f.Config)}).AtHead(f.Config) {
 		j.Commands = append(j.Commands, c.Command)
 	}
+	var own []gate.Blocker
 	if c := s.failed; c != nil {
-		j.Repair = &repair{Kind: c.Kind, Test: c.Test, Findings: c.Holding}
+		own = slices.Concat(c.Holding, gate.Unvoted(f.State(), c.Findings))
+		j.Repair = &repair{Kind: c.Kind, Test: c.Test, Findings: own}
 		for _, cause := range c.Failures {
 			j.Repair.Failures = append(j.Repair.Failures, failure{cause.Text, cause.Output})
 		}
 	}
+	j.Proved = besides(f.owed(g, s.failed != nil), own)
 	return j
 }
 

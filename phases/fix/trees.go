@@ -34,6 +34,11 @@ func (f *fixer) openTree(ctx context.Context, s seat, g goal) (*lead.WritableTre
 				return nil, err
 			}
 		}
+		added, err := addTests(tree.Dir, f.owed(g, s.failed != nil))
+		if err != nil {
+			return nil, err
+		}
+		carried = append(carried, added...)
 		if err := f.Runner.SetUp(ctx, "setup-"+s.id, tree.Dir, f.Config.Worktree); err != nil {
 			return nil, err
 		}
