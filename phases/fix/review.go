@@ -124,6 +124,7 @@ func (f *fixer) brief(g goal, dirs map[string]string, failed []judged) (b assess
 	b.About, err = lead.Do(f.Lead, nth(survivorStep, f.attempts), func() ([]string, error) { return survivors(candidates, failed != nil), nil })
 	input := reviewInput{Revising: g.Change != ""}
 	f.Candidates = map[string]lead.Candidate{}
+	b.Playground = assess.Playground{Commit: g.From, Branches: map[string]string{"before": g.From}}
 	for _, c := range candidates {
 		if slices.Contains(b.About, c.ID) {
 			own := lead.Candidate{Dir: dirs[c.ID], Diff: c.Diff, Base: g.From, Twins: c.Terms.Twins}
@@ -132,6 +133,7 @@ func (f *fixer) brief(g goal, dirs map[string]string, failed []judged) (b assess
 					f.Candidates[twin] = own
 				}
 			}
+			b.Playground.Branches[c.ID] = c.Head
 			shown := blindOf(c, matrix.Of(f.State(), f.attempts))
 			shown.Cause, shown.Summary = nameless(c.Cause, f.State().Workers), nameless(c.Summary, f.State().Workers)
 			input.Candidates = append(input.Candidates, shown)

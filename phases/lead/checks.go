@@ -28,6 +28,17 @@ func (l *Lead) RunChecks(ctx context.Context, checks []schemas.CheckRun) error {
 	return b.record(ctx, checks)
 }
 
+// MayTest reports whether a reviewer may have a tree to write and run tests in. What runs there has the worker's network and
+// key, so it is never a stranger's code, and okstra frees an agent CLI of its read-only rules only where the sandbox holds it.
+func (l *Lead) MayTest(w run.Worker) bool {
+	if l.NoChecks != "" || l.Runner.Stranger || l.Runner.Kind() == sandbox.None || l.Config.RunChecks != nil && !l.Config.RunsChecks() {
+		return false
+	}
+	spec := ProviderSpec(l.Config, w)
+	_, known := spec.Kept()
+	return len(spec.Command) > 0 || spec.Confined() && known
+}
+
 // A bench runs checks that have all been allowed, or all refused.
 type bench struct {
 	*Lead

@@ -51,6 +51,8 @@ type Brief struct {
 	Each func(n int) lead.Assignment
 	// They read a throw-away checkout of Commit, or the worktree at Dir, or else the tree that the run guards already.
 	Commit, Dir string
+	// Playground is what they may run tests on. A run's one change has its own.
+	Playground Playground
 	// Base is where a finding's check must pass for the finding to be the change's. A run's one change has its own.
 	Base string
 	// Owed are earlier blockers that the changes are to mend. The checks that proved them must pass.
@@ -78,6 +80,7 @@ func brief(ctx context.Context, l *lead.Lead, p Policy, first Change, checked []
 	}
 	if b, err = p.Reviewers.brief(ctx, checked); p.Attempt == 0 {
 		b.About, b.Base, b.Attachments = []string{first.Name}, first.Base, append(shown, b.Attachments...)
+		b.Playground = Playground{Commit: first.Head}
 	}
 	return b, err
 }
@@ -107,19 +110,38 @@ func (r Reviewers[T]) brief(ctx context.Context, checked []Assessment) (Brief, e
 	return r.Brief(ctx, checked)
 }
 
-// hear leaves the changes unreviewed if nobody answers, so that a report can still show what okstra ran.
-func (r Reviewers[T]) hear(ctx context.Context, l *lead.Lead, p Policy, b Brief) error {
-	key := BatchKey(p.Attempt)
+// gather has the reviewers answer, each in a tree of its own if it may run tests.
+func (r Reviewers[T]) gather(ctx context.Context, l *lead.Lead, key string, b Brief) (_ []lead.Answer[T], err error) {
+	var trees map[string]*lead.WritableTree
+	if !hearingStep.For(b.About[0]).Taken(l.State()) {
+		if trees, err = b.Playground.open(ctx, l, key); err != nil {
+			return nil, err
+		}
+	}
 	answers, err := lead.Gather(ctx, l, lead.Batch[T]{
 		Key: key, Step: r.Step, Workers: l.State().Active(run.RoleAnalyser), Announce: run.PhaseEntered{Phase: run.Phase(r.Step)},
 		Assign: func(w run.Worker) lead.Assignment {
-			if b.Each == nil {
-				return lead.Assignment{Data: b.Data, Attachments: b.Attachments}
+			a := lead.Assignment{Data: b.Data, Attachments: b.Attachments}
+			if b.Each != nil {
+				a = b.Each(seatOf(l, w))
 			}
-			return b.Each(slices.IndexFunc(l.State().Workers, func(other run.Worker) bool { return other.ID == w.ID }))
+			if a.Writable = trees[w.ID]; a.Writable != nil {
+				a.Attachments = append(slices.Clip(a.Attachments), b.Playground.attachment(l.Config))
+			}
+			return a
 		},
 		Check: r.Check,
 	})
+	if err != nil || trees == nil {
+		return answers, err
+	}
+	return answers, discardTrees(ctx, l)
+}
+
+// hear leaves the changes unreviewed if nobody answers, so that a report can still show what okstra ran.
+func (r Reviewers[T]) hear(ctx context.Context, l *lead.Lead, p Policy, b Brief) error {
+	key := BatchKey(p.Attempt)
+	answers, err := r.gather(ctx, l, key, b)
 	if err != nil || len(answers) == 0 {
 		return err
 	}

@@ -31,35 +31,46 @@ import (
 // SetUp makes a tree that the caller keeps, such as a writer's, ready to build. It gets the products of a set-up that is kept, and
 // else the config's worktree.setup runs there. That is done once for each name, which must be fit for a file's. A failure blocks the run.
 func (r *Runner) SetUp(ctx context.Context, name, dir string, w config.Worktree) error {
+	return r.explained(ctx, func() error { return r.setUpIn(ctx, name, dir, w) })
+}
+
+// TrySetUp is [Runner.SetUp] for a tree that is of some use without, so a failure is let pass.
+func (r *Runner) TrySetUp(ctx context.Context, name, dir string, w config.Worktree) error {
+	err := r.setUpIn(ctx, name, dir, w)
+	if errors.As(err, new(*setUpError)) {
+		return nil
+	}
+	return err
+}
+
+func (r *Runner) setUpIn(ctx context.Context, name, dir string, w config.Worktree) error {
 	if w.Setup == "" {
 		return nil
 	}
-	return r.explained(ctx, func() error {
-		q := request{Command: Command{Line: w.Setup, Tree: Tree{Setup: w}}, allowed: r.allows()}
-		key := name + "-" + text.Digest(dir+"\x00"+w.Setup+salt(q.allowed))
-		release, err := r.busy.take(ctx, key)
+	q := request{Command: Command{Line: w.Setup, Tree: Tree{Setup: w}}, allowed: r.allows()}
+	key := name + "-" + text.Digest(dir+"\x00"+w.Setup+salt(q.allowed))
+	release, err := r.busy.take(ctx, key)
+	if err != nil {
+		return err
+	}
+	defer release()
+	if d, tried := r.journal.State().LastAttempt(key, run.LeadID); !tried || d.Failure == schemas.FailureLost {
+		endTurn, err := r.awaitTurn(ctx, q, false)
 		if err != nil {
 			return err
 		}
-		defer release()
-		if d, tried := r.journal.State().LastAttempt(key, run.LeadID); !tried || d.Failure == schemas.FailureLost {
-			endTurn, err := r.awaitTurn(ctx, q, false)
-			if err != nil {
+		defer endTurn()
+		if !tried {
+			if err := r.lend(ctx, key, dir, q); err != nil {
 				return err
 			}
-			defer endTurn()
-			if !tried {
-				if err := r.lend(ctx, key, dir, q); err != nil {
-					return err
-				}
-			}
 		}
-		d, err := r.supervisor.Command(ctx, key, func(_ *run.DispatchStarted, job *dispatch.Job) error {
-			_, err := r.prepareSetUp(ctx, job, dir, q)
-			return err
-		})
-		return cmp.Or(err, r.faultOf(ctx, d, dir, q))
+	}
+	d, err := r.supervisor.Command(ctx, key, func(_ *run.DispatchStarted, job *dispatch.Job) error {
+		_, err := r.prepareSetUp(ctx, job, dir, q)
+		return err
 	})
+	return cmp.Or(err, r.faultOf(ctx, d, dir, q))
 }
 
 // lend copies a kept set-up into the tree at dir and journals that under key, if one will do as well as running it there.
