@@ -70,7 +70,7 @@ func (f *fixer) seats(failed []judged) []seat {
 		if f.attempts > 1 {
 			id += strconv.Itoa(f.attempts)
 		}
-		seats[i] = seat{worker: w, id: id, place: worktree.PlaceFor(f.Store, s.Task, fmt.Sprintf("candidate-%d-%s", s.Seq, strings.ToLower(id)))}
+		seats[i] = seat{worker: w, id: id, place: f.placeOf(id)}
 		if at := slices.IndexFunc(failed, func(c judged) bool { return c.Worker == w.ID }); at >= 0 {
 			seats[i].failed = &failed[at]
 		}

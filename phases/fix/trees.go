@@ -11,12 +11,26 @@ import (
 
 	"okstra/internal/git"
 	"okstra/internal/run"
+	"okstra/internal/sys/disk"
+	"okstra/internal/text"
 	"okstra/internal/toolchain"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/worktree"
 	"okstra/phases/lead"
 	"okstra/schemas"
 )
+
+// placeOf returns where a candidate is written. Its name does not tell the author which letter the reviewers will see.
+func (f *fixer) placeOf(id string) ledger.Place {
+	s := f.State()
+	named := func(name string) ledger.Place {
+		return worktree.PlaceFor(f.Store, s.Task, fmt.Sprintf("candidate-%d-%s", s.Seq, name))
+	}
+	if stored := named(strings.ToLower(id)); disk.Exists(stored.Dir) { // a run of workflow 1 may have work there
+		return stored
+	}
+	return named(text.Digest(s.String() + id)[:6])
+}
 
 // openTree makes a seat's worktree ready. A repair finds the candidate that failed there, uncommitted, so that the result is one commit.
 func (f *fixer) openTree(ctx context.Context, s seat, g goal) (*lead.WritableTree, error) {

@@ -68,10 +68,12 @@ func (p Playground) openOne(ctx context.Context, l *lead.Lead, key string, w run
 	}
 	// From its first dispatch on the tree is the reviewer's, and nothing of okstra's runs there.
 	if attempts == 0 || !kept {
+		var branches []string
 		for name, commit := range p.Branches {
-			if err := tree.Git().Run(ctx, "update-ref", "refs/heads/"+name, commit); err != nil {
-				return nil, err
-			}
+			branches = append(branches, "update refs/heads/"+name+" "+commit)
+		}
+		if err := tree.UpdateRefs(ctx, "okstra: for a reviewer", branches...); err != nil {
+			return nil, err
 		}
 		if err := l.Runner.TrySetUp(ctx, fmt.Sprintf("setup-%s-%s-%d", key, w.ID, attempts), tree.Dir, l.Config.Worktree); err != nil {
 			return nil, err
