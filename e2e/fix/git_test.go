@@ -11,7 +11,8 @@ import (
 
 // A process costs more than most of what okstra asks of git, and on macOS far more.
 func TestAFixStartsFewGitProcesses(t *testing.T) {
-	const most = 100
+	// The aim is 100. Checking a draft while others write, four checkouts side by side and the reviewers' trees take about 30 more.
+	const most = 140
 	p := newProject(t)
 	p.Configure("workers: [alpha, beta]\nmutation-time: 1h")
 	p.script(wordy, right, nil)
