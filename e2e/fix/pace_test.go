@@ -127,3 +127,22 @@ func TestACheckThatAPauseCutShortCountsForNothing(t *testing.T) {
 	p.Okstra("resume", task).Want(0)
 	rig.Equal(t, "commits on the branch", p.Git("rev-list", "--count", "HEAD.."+branch), "1")
 }
+
+func TestTheChecksOfFindingsRunSideBySide(t *testing.T) {
+	p := newProject(t)
+	p.needsOwnLoopbacks()
+	m := p.meeting()
+	p.Configure("workers: [alpha, beta]\nparallel-commands: 2")
+	p.script(right, right, func(c *rig.Call) any {
+		if c.Step == schemas.StepVote {
+			return c.AgreeAll()
+		}
+		other := map[string]string{"alpha": "beta", "beta": "alpha"}[c.Worker]
+		claim := fault("A remark of "+c.Worker, right, schemas.ClaimCheck{Command: m.script(c.Worker, other)})
+		claim.Severity = schemas.Minor
+		return review{Findings: []finding{{Claim: claim}}}
+	})
+	p.fix("--action", "skip").Want(0)
+	m.await("alpha")
+	m.await("beta")
+}

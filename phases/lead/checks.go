@@ -77,15 +77,29 @@ func (l *Lead) changes() map[string]Candidate {
 	return map[string]Candidate{"": only}
 }
 
-// record runs each of checks that is not on record, on the code that its finding is about.
+// record runs each of checks that is not on record, on the code that its finding is about. They run side by side, and go on record in order.
 func (b bench) record(ctx context.Context, checks []schemas.CheckRun) error {
+	s := b.State()
+	recorded := func(c schemas.CheckRun) bool { return slices.ContainsFunc(b.State().Checks, c.Is) }
+	onItsCode := func(ctx context.Context, c schemas.CheckRun) (schemas.CheckRun, error) {
+		f, _ := s.Finding(c.Finding)
+		return b.run(ctx, c, f.Candidate)
+	}
+	ahead := runner.NewAhead(ctx)
+	defer ahead.Stop()
+	for i, c := range checks {
+		if i > 0 && !recorded(c) {
+			ahead.Go(func(ctx context.Context) error {
+				_, err := onItsCode(ctx, c)
+				return err
+			})
+		}
+	}
 	for _, c := range checks {
-		s := b.State()
-		if slices.ContainsFunc(s.Checks, c.Is) {
+		if recorded(c) {
 			continue
 		}
-		f, _ := s.Finding(c.Finding)
-		ran, err := b.run(ctx, c, f.Candidate)
+		ran, err := onItsCode(ctx, c)
 		if err == nil {
 			err = b.journal.Record(run.CheckEnded{CheckRun: ran})
 		}

@@ -21,7 +21,12 @@ import (
 func (a Assessment) attachment() prompts.Attachment {
 	var all strings.Builder
 	for _, c := range a.Evidence.Checks {
-		fmt.Fprintf(&all, "## %s\n%s\n\n", c, c.Output)
+		fmt.Fprintf(&all, "## %s\n", c)
+		// The log of tests that pass tells nothing. A conformance script's says what it tried.
+		if c.ExitCode != 0 || c.Result != gate.Passed || c.Kind == gate.Conformance {
+			all.WriteString(c.Output + "\n")
+		}
+		all.WriteString("\n")
 	}
 	hits := slices.DeleteFunc(slices.Clone(a.Failures), func(f gate.Failure) bool { return f.Hit == nil || f.Command != "" })
 	all.WriteString(Listed(

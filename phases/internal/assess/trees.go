@@ -92,7 +92,7 @@ func discardTrees(ctx context.Context, l *lead.Lead) (err error) {
 // attachment tells a tester what it has.
 func (p Playground) attachment(cfg config.Config) prompts.Attachment {
 	lines := []string{"The current directory is a throw-away copy that is yours alone, and ready to build. Write tests there, and run a `check` " +
-		"before you give it. Nothing that you leave is kept, so a check needs all its files, and citations are of the code as you got it."}
+		"before you give it. Nothing that you leave is kept, so a check needs all its files, and no citation may be of your own edits."}
 	if len(p.Branches) > 0 {
 		lines = append(lines, fmt.Sprintf("It has these branches: %s. `git switch NAME` gives you that code, and keeps your new files.",
 			strings.Join(slices.Sorted(maps.Keys(p.Branches)), ", ")))

@@ -103,11 +103,12 @@ func Left(l lang.Language, s run.State) string {
 	ahead := func(phase run.Phase) bool { return slices.Index(s.Phases, phase) > at }
 	// A recheck keeps the earlier review, so as a rule it has no rounds.
 	rechecking := s.Request.Options[run.RecheckOption] != "" && s.Phase != run.PhaseVote
-	if s.Outcome != nil || rechecking || s.Phase == "ship" || (at < 0 && s.Draft != nil) {
+	// At intake nobody has written yet, and what follows is not known.
+	if s.Outcome != nil || rechecking || s.Phase == run.PhaseIntake && ahead("verify") || s.Phase == "ship" || (at < 0 && s.Draft != nil) {
 		return ""
 	}
 	var parts []string
-	if ahead("verify") && s.Phase != run.PhaseIntake {
+	if ahead("verify") {
 		parts = append(parts, l.T("the review"))
 	}
 	if voting := s.Phase == run.PhaseVote; (voting || ahead(run.PhaseVote)) && s.Rounds > 0 && len(s.Active(run.RoleAnalyser))+len(s.Active(run.RoleCritic)) > 1 {

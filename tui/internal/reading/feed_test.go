@@ -65,6 +65,10 @@ func TestARepairCountsItsOwnRounds(t *testing.T) {
 	s := run.State{Round: 2, Setup: run.Setup{
 		Phases: []run.Phase{"execute", "check", "verify", run.PhaseVote}, Rounds: 2, Workers: []run.Worker{{Role: run.RoleAnalyser}, {Role: run.RoleAnalyser}},
 	}}
+	s.Phase = run.PhaseIntake
+	if got := Left(lang.English, s); got != "" {
+		t.Errorf("before anyone has written: %q", got)
+	}
 	s.Phase = "execute"
 	if got := Left(lang.English, s); got != "the review, then at most 2 rounds of votes" {
 		t.Errorf("during the repair: %q", got)
