@@ -37,3 +37,13 @@ func TestAReviewLeadsWithItsVerdictAndFoldsTheRest(t *testing.T) {
 		t.Errorf("the lead of a run that waits is:\n%s", lead)
 	}
 }
+
+func TestAFailedChangeIsNotCalledBlocked(t *testing.T) {
+	for verdict, want := range map[string]string{"FAIL": "✗ FAIL", "undecided": "✗ undecided · blocked"} {
+		var r schemas.Report
+		r.Status, r.Verdict = schemas.Blocked, verdict
+		if got := headline(r, Reader{}); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}

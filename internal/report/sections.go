@@ -86,6 +86,8 @@ func headline(r schemas.Report, rd Reader) string {
 		token = ""
 	} else if token != "" && r.Status == schemas.Running { // it only waits to be torn down
 		status = ""
+	} else if token == string(schemas.Fail) && r.Status == schemas.Blocked { // it has failed, and nothing holds it up
+		status = ""
 	}
 	return join(" ", page.StatusMark(r.Status), join(dot, token, status))
 }

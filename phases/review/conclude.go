@@ -152,7 +152,7 @@ func (r result) sections(b body) []schemas.Section {
 	}
 	sections := []schemas.Section{{Title: "Review", Blocks: []schemas.Block{
 		{Text: span},
-		{Caption: "Upheld, and blocking nothing", Items: r.Advice},
+		{Caption: "To weigh", Items: r.Advice},
 		{Caption: "Raised as blocking, and set aside", Items: r.SetAside},
 		{Caption: "Waived", Items: b.Waived},
 		{Caption: "Warnings", Items: slices.Concat(r.Risks, r.Warnings)},
