@@ -74,6 +74,12 @@ func TestProposals(t *testing.T) {
 		"npm's workspace":             {files{"package.json": spaces, "package-lock.json": "", "packages/a/package.json": jest}, "npm ci | npm test --workspaces --if-present"},
 		"pnpm's workspace, built first": {files{"package.json": `{"scripts": {"build": "tsc -b"}}`, "pnpm-workspace.yaml": "packages: ['libs/**']", "pnpm-lock.yaml": "", "libs/a/b/package.json": jest,
 			workflowFile: ciRuns("pnpm build", "pnpm -r test")}, "pnpm install --frozen-lockfile | pnpm run build && pnpm -r --no-bail test"},
+		"a workspace that imports its sources": {files{"package.json": `{"workspaces": ["libs/*"], "scripts": {"build": "tsc -b"}}`, workflowFile: ciRuns("npm run build", "npm test"),
+			"libs/a/package.json": `{"main": "./src/index.ts", "publishConfig": {"main": "dist/index.js"}, "scripts": {"test": "jest"}}`}, "npm install --no-package-lock | " + npmEverywhere},
+		"a workspace that exports what it builds": {files{"package.json": `{"workspaces": ["libs/*"], "scripts": {"build": "tsc -b"}}`, workflowFile: ciRuns("npm run build", "npm test"),
+			"libs/a/package.json": `{"main": "./src/index.ts", "exports": "./dist/index.js", "scripts": {"test": "jest"}}`}, "npm install --no-package-lock | npm run build && " + npmEverywhere},
+		"CI's script fetches a browser": {files{"package.json": `{"scripts": {"test": "jest", "test:ci": "jest && npm run get", "get": "playwright install"}}`,
+			workflowFile: ciRuns("npm run test:ci")}, "npm test"},
 		"Bun": {files{"package.json": packageOf(`"test": "bun test"`), "bun.lock": ""}, "bun install --frozen-lockfile | bun run test"},
 
 		"unittest":                       {files{"tests/test_a.py": "import unittest", "tox.ini": "commands = pytest"}, "python3 -m unittest discover -s tests"},
@@ -84,19 +90,25 @@ func TestProposals(t *testing.T) {
 		"pip with an extra":              {files{"pyproject.toml": "[project]\n[project.optional-dependencies]\ntest = ['pytest']\n", "tests/test_a.py": "def test_a(): pass"}, venv + "-e '.[test]' pytest" + pytest},
 		"pip with a group":               {files{"pyproject.toml": "[project]\n[dependency-groups]\ntest = ['pytest']\n", "conftest.py": ""}, venv + "'pip>=25.1' && .venv/bin/pip install -q -e . pytest --group test" + pytest},
 		"a package that only tests need": {files{"requirements-dev.txt": "freezegun>=1", "test_a.py": "import os\nimport freezegun"}, venv + "-r requirements-dev.txt | .venv/bin/python -m unittest"},
+		"a runner among the tests":       {files{"setup.py": "", "tests/__init__.py": "", "tests/runtests.py": ""}, "python3 tests/runtests.py"},
 		"Django":                         {files{"manage.py": "", "requirements.txt": "django", "shop/tests/__init__.py": ""}, venv + "-r requirements.txt | .venv/bin/python manage.py test --noinput"},
 
 		"Maven": {files{"pom.xml": "", "core/pom.xml": ""},
 			"mvn -B -q --fail-never test '-Dtest=*#noSuchTest' -DfailIfNoTests=false -Dsurefire.failIfNoSpecifiedTests=false | mvn -B --offline --fail-at-end test"},
-		"Gradle":   {files{"build.gradle.kts": "", "gradlew": ""}, "./gradlew --no-daemon --continue test --tests NoSuchTest || true | ./gradlew --no-daemon --continue --offline test"},
-		"Rake":     {files{"Gemfile": "", "Rakefile": "Rake::TestTask.new"}, bundle + "rake test"},
-		"RSpec":    {files{"Gemfile": "", ".rspec": "", "spec/a_spec.rb": ""}, bundle + "rspec"},
-		"Composer": {files{"composer.json": `{"require-dev": {"phpunit/phpunit": "9"}}`, "phpunit.xml.dist": ""}, "composer install --no-interaction --no-progress | vendor/bin/phpunit"},
-		"Perl":     {files{"Makefile.PL": "", "Makefile": "ignored", "lib/A.pm": "", "t/a.t": ""}, "prove -lr t"},
-		"bats":     {files{"test/a.bats": "", "test/unit/b.bats": "", "test/fixtures/c.bats": ""}, "bats test test/unit"},
-		"a script": {files{"tests/run.sh": "#!/usr/bin/env bash", workflowFile: ciRuns("cd tests && ./run.sh")}, "cd tests && bash run.sh"},
+		"Gradle":                {files{"build.gradle.kts": "", "gradlew": ""}, "./gradlew --no-daemon --continue test --tests NoSuchTest || true | ./gradlew --no-daemon --continue --offline test"},
+		"Rake":                  {files{"Gemfile": "", "Rakefile": "Rake::TestTask.new"}, bundle + "rake test"},
+		"Rake's spec":           {files{"Rakefile": `task "spec" do`, "test/test.rb": ""}, "rake spec"},
+		"a TestTask named spec": {files{"Rakefile": "Rake::TestTask.new(:spec)"}, "rake spec"},
+		"no task":               {files{"a.gemspec": "", "test/test.rb": ""}, `ruby -Ilib -Itest -e 'Dir["test/**/{test,test_*,*_test}.rb"].sort.each { |file| require "./#{file}" }'`},
+		"RSpec":                 {files{"Gemfile": "", ".rspec": "", "spec/a_spec.rb": ""}, bundle + "rspec"},
+		"Composer":              {files{"composer.json": `{"require-dev": {"phpunit/phpunit": "9"}}`, "phpunit.xml.dist": ""}, "composer install --no-interaction --no-progress | vendor/bin/phpunit"},
+		"Perl":                  {files{"Makefile.PL": "", "Makefile": "ignored", "lib/A.pm": "", "t/a.t": ""}, "prove -lr t"},
+		"bats":                  {files{"test/a.bats": "", "test/unit/b.bats": "", "test/fixtures/c.bats": ""}, "bats test test/unit"},
+		"a script":              {files{"tests/run.sh": "#!/usr/bin/env bash", workflowFile: ciRuns("cd tests && ./run.sh")}, "cd tests && bash run.sh"},
 
 		"CMake before make":      {files{"CMakeLists.txt": cmake, "Makefile": "test:\n\t./demo"}, "cmake -S . -B build -DA_BUILD_TESTS=ON" + ctest},
+		"an old CMake":           {files{"CMakeLists.txt": "cmake_minimum_required(VERSION 3.0)\nproject(a)\nenable_testing()"}, "cmake -S . -B build -DCMAKE_POLICY_VERSION_MINIMUM=3.5" + ctest},
+		"a later CMake":          {files{"CMakeLists.txt": "cmake_minimum_required(VERSION 3.14)\nproject(a)\nenable_testing()"}, "cmake -S . -B build" + ctest},
 		"make, if CI has no use": {files{"CMakeLists.txt": cmake, "Makefile": "test:\n\t./run", workflowFile: ciRuns("make test")}, "make test"},
 		"Meson, as in CI": {files{"CMakeLists.txt": cmake, "meson.build": "project('a')", "t/meson.build": "test('a', a)", workflowFile: ciRuns("meson test")},
 			"meson setup build && meson test -C build --print-errorlogs"},
@@ -109,6 +121,27 @@ func TestProposals(t *testing.T) {
 	} {
 		if got := commandsOf(checkoutOf(t, row.content).propose()); got != row.want {
 			t.Errorf("%s:\n got %s\nwant %s", name, got, row.want)
+		}
+	}
+}
+
+func TestTheSystemsPHPUnitIsTheSecondChoiceAndLoadsTheProjectsClasses(t *testing.T) {
+	const (
+		setup   = "(composer install --no-interaction --no-progress || composer dump-autoload --dev --no-interaction --no-plugins)"
+		phpunit = ` | PATH=vendor/bin:"$PATH" phpunit`
+	)
+	for bootstrap, want := range map[string]string{
+		``:                                setup + phpunit + " --bootstrap vendor/autoload.php",
+		`bootstrap="vendor/autoload.php"`: setup + phpunit,
+		`bootstrap="tests/loads.php"`:     setup + phpunit,
+		`bootstrap="tests/bare.php"`: setup + ` && echo '<?php require "vendor/autoload.php"; require "tests/bare.php";' >vendor/bootstrap.php` +
+			phpunit + " --bootstrap vendor/bootstrap.php",
+	} {
+		c := checkoutOf(t, files{"bin/phpunit": "", "composer.json": "{}", "phpunit.xml": "<phpunit " + bootstrap + "/>",
+			"tests/loads.php": "require 'vendor/autoload.php';", "tests/bare.php": ""})
+		c.env = environment{"PATH=" + c.root + "/bin"}
+		if got := commandsOf(c.propose()); got != want {
+			t.Errorf("%s:\n got %s\nwant %s", bootstrap, got, want)
 		}
 	}
 }

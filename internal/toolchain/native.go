@@ -34,6 +34,7 @@ func (c checkout) buildFolder() string {
 var (
 	cmakeProject   = text.Pattern(`(?im)^\s*project\s*\(`)
 	cmakeTests     = text.Pattern(`(?im)^\s*(enable_testing\s*\(|include\s*\(\s*CTest\b)`)
+	cmakeBefore35  = text.Pattern(`(?i)cmake_minimum_required\s*\(\s*VERSION\s+"?(?:2\.\d+|3\.[0-4])(?:\.\d+)*["\s)]`)
 	cmakeDownloads = text.Pattern(`(?i)\b(FetchContent_Declare|CPMAddPackage)\b`)
 	cmakeSwitch    = text.Pattern(`(?im)^\s*(?:cmake_dependent_)?option\s*\(\s*((?:\w*_)?(?:UNIT_?)?TEST(?:S|ING)?)\s`)
 	oddSwitch      = text.Pattern(`(?i)fuzz|bench|perf|cuda|gpu|install|long|slow|stress|extra|disable|skip|without|(^|_)no_`)
@@ -57,6 +58,9 @@ func (c checkout) cmake() recipe {
 		if flag := "-D" + m[1] + "=ON"; !slices.Contains(configure, flag) && !oddSwitch().MatchString(m[1]) && !outsideTests().MatchString(m[1]) {
 			configure = append(configure, flag)
 		}
+	}
+	if cmakeBefore35().MatchString(all) { // which CMake 4 refuses otherwise
+		configure = append(configure, "-DCMAKE_POLICY_VERSION_MINIMUM=3.5")
 	}
 	if cmakeDownloads().MatchString(all) {
 		configure = append(configure, "-DFETCHCONTENT_UPDATES_DISCONNECTED=ON")

@@ -12,6 +12,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"okstra/internal/code/shell"
+	"okstra/internal/text"
 )
 
 // A manifest is a package.json.
@@ -19,6 +20,7 @@ type manifest struct {
 	Name, PackageManager                      string
 	Scripts                                   map[string]string
 	Dependencies, DevDependencies, Workspaces json.RawMessage
+	Main, Exports                             json.RawMessage
 }
 
 func (c checkout) manifest() (m manifest, ok bool) {
@@ -71,7 +73,7 @@ func (c checkout) node() recipe {
 		r.setup = tool.install
 	}
 	if command := c.nodeSuite(m, tool, members); command != "" {
-		if m.checks("build") && !slices.Contains(m.reached("test", nil), "build") && c.testsNeedABuild(len(members) > 0) {
+		if m.checks("build") && !slices.Contains(m.reached("test", nil), "build") && c.testsNeedABuild(members) {
 			command = tool.name + " run build && " + command
 		}
 		r.check(suite, command)
@@ -88,8 +90,15 @@ func (c checkout) node() recipe {
 	return r
 }
 
+var (
+	// A check has no network, so a script that does this cannot pass.
+	fetchesABrowser = text.Pattern(`\b(playwright|cypress|browsers) install\b`)
+	builtEntry      = text.Pattern(`\b(dist|build|out|lib|esm|cjs)\b`)
+)
+
 func (m manifest) tests(name string) bool {
-	return m.checks(name) && !strings.Contains(m.Scripts[name], "no test specified") && !shell.RunsNoCode(m.Scripts[name])
+	return m.checks(name) && !strings.Contains(m.Scripts[name], "no test specified") && !shell.RunsNoCode(m.Scripts[name]) &&
+		!slices.ContainsFunc(m.reached(name, nil), func(name string) bool { return fetchesABrowser().MatchString(m.Scripts[name]) })
 }
 
 func (c checkout) nodeSuite(m manifest, tool manager, members map[string]manifest) string {
@@ -127,10 +136,15 @@ func unwatched(watches bool, command string) string {
 }
 
 // testsNeedABuild reports whether tests import built files, or whether the packages of a workspace, which import each other's, are built first in CI.
-func (c checkout) testsNeedABuild(isWorkspace bool) bool {
+func (c checkout) testsNeedABuild(members map[string]manifest) bool {
+	var entries []byte
+	for _, m := range members {
+		entries = slices.Concat(entries, m.Main, m.Exports)
+	}
+	importsSources := strings.Contains(string(entries), "src/") && !builtEntry().Match(entries)
 	built := map[string]bool{}
 	for _, s := range c.ci {
-		if built[s.job] = built[s.job] || s.gives("build", managers); isWorkspace && built[s.job] && slices.Contains(managers, s.words[0]) &&
+		if built[s.job] = built[s.job] || s.gives("build", managers); len(members) > 0 && !importsSources && built[s.job] && slices.Contains(managers, s.words[0]) &&
 			slices.ContainsFunc(s.words, func(word string) bool { return strings.HasPrefix(word, "test") }) {
 			return true
 		}

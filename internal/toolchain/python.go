@@ -68,6 +68,8 @@ func (c checkout) python() recipe {
 		r.check(suite, python+" manage.py test --noinput"+flagged("--settings", c.djangoSettings()))
 	case !pytest && c.has("runtests.py"):
 		r.check(suite, python+" runtests.py")
+	case !pytest && c.has("tests/runtests.py"):
+		r.check(suite, python+" tests/runtests.py")
 	case !pytest && c.has("tests/settings.py"):
 		r.kind = "Django"
 		r.check(suite, python+" -m django test --noinput --settings tests.settings")

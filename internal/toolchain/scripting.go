@@ -9,7 +9,10 @@ import (
 	"okstra/internal/text"
 )
 
-var rakeTests = text.Pattern(`TestTask|\btask[ (]+:?["']?test\b|\bHoe\b`)
+var (
+	rakeTests = text.Pattern(`TestTask|\btask[ (]+:?["']?test\b|\bHoe\b`)
+	rakeSpecs = text.Pattern(`(?:TestTask\.new|\btask)[ (]+:?["']?spec\b`)
+)
 
 func (c checkout) ruby() recipe {
 	r, run := recipe{kind: "Rake", program: "rake"}, ""
@@ -19,18 +22,22 @@ func (c checkout) ruby() recipe {
 	} else if !c.has("Rakefile", "*.gemspec") {
 		return recipe{}
 	}
-	switch {
+	switch tasks := c.read("Rakefile", "rakelib/*.rake", "tasks/*.rake"); {
 	case c.has(".rspec", "spec/spec_helper.rb") && len(c.in("spec").named("*_spec.rb")) > 0:
 		r.check(suite, run+"rspec")
 	case c.has("bin/rails") && c.has("test"):
 		r.check(suite, "bin/rails test")
-	case rakeTests().MatchString(c.read("Rakefile", "rakelib/*.rake", "tasks/*.rake")):
+	case rakeTests().MatchString(rakeSpecs().ReplaceAllString(tasks, "")):
 		r.check(suite, run+"rake test")
+	case rakeSpecs().MatchString(tasks):
+		r.check(suite, run+"rake spec")
 	case len(c.in("test").named("*test*.rb")) > 0:
-		r.check(suite, run+`ruby -Ilib -Itest -e 'Dir["test/**/{test_*,*_test}.rb"].sort.each { |file| require "./#{file}" }'`)
+		r.check(suite, run+`ruby -Ilib -Itest -e 'Dir["test/**/{test,test_*,*_test}.rb"].sort.each { |file| require "./#{file}" }'`)
 	}
 	return r
 }
+
+var phpBootstrap = text.Pattern(`\bbootstrap=["']([\w./-]+)["']`)
 
 func (c checkout) php() recipe {
 	var m struct {
@@ -54,13 +61,17 @@ func (c checkout) php() recipe {
 	switch configured := c.has("phpunit.xml", "phpunit.xml.dist", "phpunit.dist.xml"); {
 	case m.Dev["pestphp/pest"] != "":
 		r.check(suite, bin+"/pest")
-	case configured && !needsPackages && !r.locked && !c.has("vendor") && c.env.finds("phpunit"): // the operator tests with the system's own
-		r.setup = "composer dump-autoload --dev --no-interaction --no-plugins"
-		if strings.Contains(c.read("phpunit*.xml*"), "bootstrap=") {
-			r.check(suite, "phpunit")
-		} else {
-			r.check(suite, "phpunit --bootstrap vendor/autoload.php")
+	case configured && !needsPackages && !r.locked && !c.has("vendor") && c.env.finds("phpunit"):
+		// The operator may test with the system's own. It may be of another version, so the project's comes first if it can be had.
+		r.setup = "(" + r.setup + " || composer dump-autoload --dev --no-interaction --no-plugins)"
+		flag := " --bootstrap vendor/autoload.php" // which the project's PHPUnit loads by itself
+		if own := phpBootstrap().FindStringSubmatch(c.read("phpunit*.xml*")); own != nil && strings.Contains(own[1]+c.read(own[1]), "autoload.php") {
+			flag = ""
+		} else if own != nil {
+			r.setup += ` && echo '<?php require "vendor/autoload.php"; require "` + own[1] + `";' >vendor/bootstrap.php`
+			flag = " --bootstrap vendor/bootstrap.php"
 		}
+		r.check(suite, "PATH="+bin+`:"$PATH" phpunit`+flag)
 	case configured && m.Dev["phpunit/phpunit"] != "":
 		r.check(suite, bin+"/phpunit")
 	case m.Scripts["test"] != nil && onlyChecks(strings.NewReplacer(`"`, "\n", ",", "", "[", "", "]", "").Replace(string(m.Scripts["test"]))):
