@@ -80,6 +80,9 @@ func TestProposals(t *testing.T) {
 			"libs/a/package.json": `{"main": "./src/index.ts", "exports": "./dist/index.js", "scripts": {"test": "jest"}}`}, "npm install --no-package-lock | npm run build && " + npmEverywhere},
 		"CI's script fetches a browser": {files{"package.json": `{"scripts": {"test": "jest", "test:ci": "jest && npm run get", "get": "playwright install"}}`,
 			workflowFile: ciRuns("npm run test:ci")}, "npm test"},
+		"a package with npm's placeholder": {files{"package.json": spaces, "bun.lock": "", "packages/a/package.json": jest, "packages/c/package.json": jest,
+			"packages/b/package.json": `{"scripts": {"test": "echo \"Error: no test specified\" && exit 1"}}`},
+			"bun install --frozen-lockfile | (cd packages/a && bun run test) && (cd packages/c && bun run test)"},
 		"Bun": {files{"package.json": packageOf(`"test": "bun test"`), "bun.lock": ""}, "bun install --frozen-lockfile | bun run test"},
 
 		"unittest":                       {files{"tests/test_a.py": "import unittest", "tox.ini": "commands = pytest"}, "python3 -m unittest discover -s tests"},
@@ -142,6 +145,17 @@ func TestTheSystemsPHPUnitIsTheSecondChoiceAndLoadsTheProjectsClasses(t *testing
 		c.env = environment{"PATH=" + c.root + "/bin"}
 		if got := commandsOf(c.propose()); got != want {
 			t.Errorf("%s:\n got %s\nwant %s", bootstrap, got, want)
+		}
+	}
+}
+
+func TestALintWhoseProgramIsMissingIsLeftOutAndNamed(t *testing.T) {
+	for program, want := range (files{"tidy": "make test | make lint", "other": "make test"}) {
+		c := checkoutOf(t, files{"bin/make": "", "bin/" + program: "", "Makefile": "test:\n\t./run\nlint: style\n\t./own\nstyle:\n\t@cd src && tidy a.c\n"})
+		c.env = environment{"PATH=" + c.root + "/bin"}
+		p := c.propose()
+		if named := slices.Equal(p.Lacking, []config.Lack{{Kind: "make lint", Program: "tidy"}}); commandsOf(p) != want || named != (program == "other") {
+			t.Errorf("with %s: %+v", program, p)
 		}
 	}
 }

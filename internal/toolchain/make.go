@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"okstra/internal/code/shell"
+	"okstra/internal/config"
 	"okstra/internal/text"
 )
 
@@ -37,8 +38,13 @@ var makefileNames = []string{"GNUmakefile", "makefile", "Makefile"}
 
 // offers reports whether there is such a target, and neither it nor one that it leads to writes or watches.
 func (m makefile) offers(target string) bool {
+	scripts := m.scripts(target)
+	return len(scripts) > 0 && !slices.ContainsFunc(scripts, func(script string) bool { return !onlyChecks(script) })
+}
+
+// scripts returns that of a target, and of each that it leads to.
+func (m makefile) scripts(target string) (scripts []string) {
 	rules := makeRule().FindAllStringSubmatch(string(m), -1)
-	found := false
 	for reached, i := []string{target}, 0; i < len(reached); i++ {
 		for _, rule := range rules {
 			if !slices.Contains(strings.Fields(rule[1]), reached[i]) {
@@ -46,9 +52,7 @@ func (m makefile) offers(target string) bool {
 			}
 			script := makePrefix().ReplaceAllString(rule[3], "\n")
 			before, _, _ := strings.Cut(rule[2], "#")
-			if found = true; !onlyChecks(script) {
-				return false
-			}
+			scripts = append(scripts, script)
 			next := strings.Fields(before)
 			for _, words := range shell.Calls(script) {
 				if words[0] == "make" {
@@ -58,7 +62,25 @@ func (m makefile) offers(target string) bool {
 			reached = append(reached, slices.DeleteFunc(next, func(name string) bool { return slices.Contains(reached, name) })...)
 		}
 	}
-	return found
+	return scripts
+}
+
+var (
+	plainProgram  = text.Pattern(`^[a-z][\w.+-]*$`)
+	shellBuiltins = strings.Fields("cd command echo eval exec exit export hash printf read set source test trap type unset true false ifdef ifeq ifndef ifneq else endif")
+)
+
+// lacked returns a program that the scripts call and the PATH does not have, or "".
+func (e environment) lacked(scripts []string) string {
+	for line := range strings.Lines(strings.Join(scripts, "\n")) {
+		calls, _ := shell.Written(line)
+		for _, words := range calls {
+			if name := words[0].Text; plainProgram().MatchString(name) && !slices.Contains(shellBuiltins, name) && !e.finds(name) {
+				return name
+			}
+		}
+	}
+	return ""
 }
 
 func (c checkout) make() recipe {
@@ -70,7 +92,12 @@ func (c checkout) make() recipe {
 		r.check(suite, "make -C "+testFolders[i]+" test")
 	}
 	if m.offers("lint") {
-		r.check("lint", "make lint")
+		// A linter that is not installed would block every check, though the tests can run.
+		if program := c.env.lacked(m.scripts("lint")); program != "" && r.hasSuite() {
+			r.lacking = []config.Lack{{Kind: "make lint", Program: program}}
+		} else {
+			r.check("lint", "make lint")
+		}
 	}
 	return r
 }

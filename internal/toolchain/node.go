@@ -101,6 +101,11 @@ func (m manifest) tests(name string) bool {
 		!slices.ContainsFunc(m.reached(name, nil), func(name string) bool { return fetchesABrowser().MatchString(m.Scripts[name]) })
 }
 
+// hasPlaceholder reports whether the test script is the one of npm init, which always fails.
+func (m manifest) hasPlaceholder() bool {
+	return strings.Contains(m.Scripts["test"], "no test specified") && strings.Contains(m.Scripts["test"], "exit 1")
+}
+
 func (c checkout) nodeSuite(m manifest, tool manager, members map[string]manifest) string {
 	usable := func(names string) []string {
 		return slices.DeleteFunc(strings.Fields(names), func(name string) bool { return !m.tests(name) })
@@ -115,7 +120,17 @@ func (c checkout) nodeSuite(m manifest, tool manager, members map[string]manifes
 	}
 	all := slices.DeleteFunc(slices.Collect(maps.Values(members)), func(m manifest) bool { return m.Scripts["test"] == "" })
 	if slices.ContainsFunc(all, func(m manifest) bool { return m.tests("test") }) && !slices.ContainsFunc(all, func(m manifest) bool { return !m.checks("test") }) {
-		return unwatched(slices.ContainsFunc(all, func(m manifest) bool { return m.watchesUnlessCI("test") }), tool.everywhere)
+		watches := slices.ContainsFunc(all, func(m manifest) bool { return m.watchesUnlessCI("test") })
+		if !slices.ContainsFunc(all, manifest.hasPlaceholder) {
+			return unwatched(watches, tool.everywhere)
+		}
+		var each []string
+		for _, folder := range slices.Sorted(maps.Keys(members)) {
+			if members[folder].tests("test") {
+				each = append(each, "(cd "+text.ShellQuote(folder)+" && "+unwatched(watches, tool.name+" run test")+")")
+			}
+		}
+		return strings.Join(each, " && ")
 	}
 	for _, runner := range []string{"vitest run", "jest", "mocha"} {
 		if strings.Contains(string(m.DevDependencies), `"`+strings.Fields(runner)[0]+`"`) {

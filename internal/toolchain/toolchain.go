@@ -43,6 +43,8 @@ type recipe struct {
 	qa          []config.Check
 	// program must be on the PATH, unless it is "".
 	program string
+	// lacking are the checks that are left out for want of a program.
+	lacking []config.Lack
 	// locked says that the folder has a lock file, or is otherwise a project in its own right.
 	locked bool
 	// leaves, unless nil, reports whether a folder below, of the same kind, is left untested.
@@ -157,6 +159,7 @@ func (c checkout) join(parts []part) config.Proposal {
 			p.Lacking = append(p.Lacking, config.Lack{Kind: name, Program: part.program})
 			continue
 		}
+		p.Lacking = append(p.Lacking, part.lacking...)
 		if !slices.Contains(p.Kinds, part.kind) {
 			p.Kinds = append(p.Kinds, part.kind)
 		}
