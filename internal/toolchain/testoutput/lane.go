@@ -47,6 +47,7 @@ func (l *lane) read(line string) {
 var (
 	pnpmStart  = text.Pattern(`^(\S+) ([\w:.-]+)\$ `)
 	turboStart = text.Pattern(`^((\S+?):\S+): cache (?:miss|hit|bypass)`)
+	bunStart   = text.Pattern(`^((\S+) [\w:.-]+:) (bun test v.*)`)
 	// concurrently numbers its commands, and docker compose names its services.
 	bareLane = text.Pattern(`^(?:\[\d{1,2}\]|[\w.-]+[-_]\d+ +\|)(?: |$)`)
 )
@@ -73,6 +74,10 @@ func (r *Reader) laneOf(line string) (*lane, string) {
 		}
 	} else if m := match(turboStart, line, ": cache "); m != nil {
 		announce(m[1]+":", m[2])
+	} else if m := match(bunStart, line, ": bun test v"); m != nil {
+		if l := announce(m[1], m[2]); l != nil {
+			return l, m[3]
+		}
 	} else if line[0] == '[' || strings.Contains(line, " |") {
 		if prefix := bareLane().FindString(line); prefix != "" {
 			if l := announce(strings.Trim(prefix, " |"), ""); l != nil {

@@ -36,6 +36,9 @@ func TestWhatOneOutputComesTo(t *testing.T) {
 		"a name that has a place":   {"1..1\nok 1 - <Cart at 0x7f0012345678> in /work/tree/a\n", []string{"pass <Cart at 0x> in a"}},
 		"colours and carriage ends": {"1..1\r\n\x1b[31mnot ok\x1b[0m 1 - a\r\n", []string{"fail a"}},
 		"commands that take turns":  {"[0] 1..1\n[1] 1..1\n[1] not ok 1 - b\n[0] ok 1 - a\n", []string{"pass a", "fail b"}},
+		"bun in each package": {"@s/a test: bun test v1.5.0 (9749a871a)\n@s/b test: bun test v1.5.0 (9749a871a)\n@s/a test: x.test.ts:\n@s/b test: x.test.ts:\n" +
+			"@s/a test: (pass) adds [0.15ms]\n@s/b test: (fail) adds [11.65ms]\n@s/a test:  1 pass\n@s/b test:  1 fail\n" +
+			"@s/a test: Ran 1 test across 1 file. [47.00ms]\n@s/b test: Ran 1 test across 1 file. [53.00ms]\n", []string{"pass @s/a: x.test.ts adds", "fail @s/b: x.test.ts adds"}},
 		"hooks that run side by side": {hookMark + `{"process":1,"runner":"mocha"}` + "\n" + hookMark + `{"process":2,"runner":"rspec"}` + "\n" +
 			hookMark + `{"process":2,"name":"b","status":"fail"}` + "\n" + hookMark + `{"process":2,"end":true}` + "\n" + hookMark + `{"process":1,"end":true}` + "\n", []string{"fail b"}},
 	} {
