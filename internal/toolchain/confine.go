@@ -219,7 +219,8 @@ func (k *Kit) setVariables(o *Outfit, allowed config.Sandbox, use Use) {
 		"npm_config_cache": filepath.Join(shelf, ".npm"), "PNPM_HOME": filepath.Join(shelf, pnpmHome), "pnpm_config_store_dir": filepath.Join(shelf, pnpmHome, "store"),
 		"UV_PYTHON_INSTALL_DIR": filepath.Join(shelf, uvPythons), "UV_LINK_MODE": "copy", "pnpm_config_package_import_method": "clone-or-copy",
 	}
-	own["npm_config_update_notifier"] = "false" // its notice would be the last lines of a failure, which are those that are shown
+	own["YARN_GLOBAL_FOLDER"] = filepath.Join(shelf, ".yarn/berry") // Plug'n'Play does not know a package that it installed through a link
+	own["npm_config_update_notifier"] = "false"                     // its notice would be the last lines of a failure, which are those that are shown
 	for _, entry := range env {
 		name, value, _ := strings.Cut(entry, "=")
 		isOpen := func(path string) bool { return disk.Within(value, path) }

@@ -139,3 +139,11 @@ func TestNpmEndsWithItsErrorAndNotWithNewsOfItself(t *testing.T) {
 		t.Errorf("it sets %q", o.Set)
 	}
 }
+
+func TestYarnReachesItsPackagesThroughNoLink(t *testing.T) {
+	kit, home := newKit(t, nil)
+	o := kit.Outfit(home.Dir+"/private", config.Sandbox{}, Use{Shelf: ChecksShelf})
+	if got, want := environment(o.Set).get("YARN_GLOBAL_FOLDER"), o.Policy.Home.Links[".yarn/berry"]; got != want || want == "" {
+		t.Errorf("YARN_GLOBAL_FOLDER is %q, and the link leads to %q", got, want)
+	}
+}
