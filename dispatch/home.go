@@ -117,7 +117,7 @@ func lost(err error) Result {
 
 // absolute returns the job with paths that hold wherever its launcher starts.
 func (j Job) absolute() Job {
-	for _, path := range []*string{&j.Home, &j.Dir, &j.Project, &j.Log, &j.Pulse, &j.Prompt, &j.Schema, &j.Input} {
+	for _, path := range []*string{&j.Home, &j.Dir, &j.Project, &j.Log, &j.Pulse, &j.Prompt, &j.Schema, &j.Input, &j.Transcripts, &j.Afresh} {
 		if whole, err := filepath.Abs(*path); err == nil && *path != "" {
 			*path = whole
 		}

@@ -60,6 +60,11 @@ type Job struct {
 	Prompt string `json:"prompt,omitempty"`
 	Schema string `json:"schema,omitempty"`
 	Input  string `json:"input,omitempty"`
+	// Transcripts, if set, is where the worker's conversation is kept, and Continues the one that Prompt goes on with.
+	// If that cannot be done, the prompt at Afresh takes Prompt's place.
+	Transcripts string            `json:"transcripts,omitempty"`
+	Continues   *run.Conversation `json:"continues,omitempty"`
+	Afresh      string            `json:"afresh,omitempty"`
 	// Images are the absolute paths of the brief's screenshots.
 	Images []string `json:"images,omitempty"`
 	// Servers are the MCP servers whose listed tools the worker may call. They run in Project.
@@ -96,4 +101,9 @@ type Result struct {
 	// ToolCalls are the worker's calls to MCP servers that succeeded, and ServerFaults say why a server ended early.
 	ToolCalls    []run.ToolCall `json:"toolCalls,omitempty"`
 	ServerFaults []string       `json:"serverFaults,omitempty"`
+	// Conversation is the one that the CLI has saved, if it was asked to.
+	Conversation *run.Conversation `json:"conversation,omitempty"`
+
+	// worked says that the model said or did anything.
+	worked bool
 }

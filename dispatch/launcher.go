@@ -3,6 +3,7 @@ package dispatch
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"os/signal"
@@ -17,6 +18,7 @@ import (
 	"okstra/internal/lang/say"
 	"okstra/internal/mcp"
 	"okstra/internal/secret"
+	"okstra/internal/sys/disk"
 	"okstra/internal/text"
 	"okstra/schemas"
 )
@@ -117,6 +119,33 @@ func (l *launcher) run() Result {
 	} else {
 		l.tile.show("── " + cmp.Or(l.job.Step, l.job.Name) + " ──")
 	}
+	if l.job.Continues == nil {
+		return l.runOnce()
+	}
+	l.tile.show("continuing its conversation")
+	environ := os.Environ()
+	result := l.runOnce()
+	// A CLI has many ways to refuse a conversation that is damaged, too long or of another version. All come before the model's first word.
+	refusals := []schemas.Failure{schemas.FailureNotRun, schemas.FailureCrash, schemas.FailureInvalid, schemas.FailureLogin}
+	if result.worked || l.hungUp || !slices.Contains(refusals, result.Failure) {
+		return result
+	}
+	l.tile.show("starting afresh: " + result.Reason)
+	whole, err := os.ReadFile(l.job.Afresh)
+	if err == nil {
+		err = errors.Join(disk.Write(l.job.Prompt, whole), disk.RemoveAll(l.workersFolder()))
+	}
+	if err != nil {
+		return Result{Failure: schemas.FailureNotRun, Reason: err.Error(), ExitCode: noExitCode}
+	}
+	// The first start has changed the variables that say where the operator's settings are.
+	os.Clearenv()
+	setEnvironment(environ)
+	l.job.Continues = nil
+	return l.runOnce()
+}
+
+func (l *launcher) runOnce() Result {
 	l.tile.flush()
 	invocation, out, err := l.prepare()
 	var unshare func() error

@@ -227,3 +227,41 @@ func TestWaitsDoNotCountTowardsTheTimeout(t *testing.T) {
 		}
 	}
 }
+
+func TestAConversationThatCannotBeContinuedStartsAfreshInTheSameJob(t *testing.T) {
+	const (
+		id     = "01a2ac63-28a1-7542-bf3c-da87275188ee"
+		begins = `echo '{"type":"system","subtype":"init","session_id":"` + id + `"}'; `
+		speaks = `echo '{"type":"assistant","message":{"content":[{"type":"text","text":"I am at it."}]}}'; `
+		ends   = `echo '{"type":"result","result":"{}","modelUsage":{"m":{"outputTokens":50}}}'`
+	)
+	for name, c := range map[string]struct {
+		saved            bool
+		resumed, prompts string
+		failure          schemas.Failure
+		tokens           int
+	}{
+		"it goes on":              {true, ":", "the prompt\n", "", 30},
+		"it is gone":              {false, ":", "the whole\n", "", 50},
+		"it is refused":           {true, "exit 1", "the prompt\nthe whole\n", "", 50},
+		"it fails after its work": {true, speaks + "exit 1", "the prompt\n", schemas.FailureCrash, 0},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newClaudeRig(t, `cat >>prompts; echo >>prompts; case "$*" in *"--resume `+id+`"*) `+c.resumed+`;; esac; `+begins+ends)
+			r.job.Env = append(r.job.Env, "CLAUDE_CONFIG_DIR="+r.job.Dir)
+			r.job.Transcripts, r.job.Afresh = r.job.Dir+"/transcripts", r.job.Dir+"/afresh"
+			r.job.Continues = &run.Conversation{ID: id, Used: schemas.Usage{Output: 20}}
+			r.write("afresh", "the whole")
+			if c.saved {
+				r.write("projects/tree/"+id+".jsonl", "{}")
+			}
+			result := r.run(c.failure)
+			if got := r.read("prompts"); got != c.prompts || !strings.HasSuffix(got, r.read("prompt")+"\n") {
+				t.Errorf("it was sent %q, and %q is on record", got, r.read("prompt"))
+			}
+			if result.Usage.Output != c.tokens || (result.Conversation != nil) != (c.failure == "") {
+				t.Errorf("it used %+v, in the conversation %+v", result.Usage, result.Conversation)
+			}
+		})
+	}
+}

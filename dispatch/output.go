@@ -42,6 +42,7 @@ func (l *launcher) prepare() (provider.Invocation, output, error) {
 		Spec: job.Provider, Worker: job.Worker, Step: job.Step,
 		Dir: job.Dir, Project: job.Project, Write: job.Write, GitDirs: job.GitDirs,
 		Prompt: job.Prompt, Schema: job.Schema, Input: job.Input, Images: job.Images, Scratch: l.workersFolder(), Servers: links, Policy: job.Sandbox,
+		Transcripts: job.Transcripts, Continues: job.Continues,
 	}, l.tile.show)
 	invocation.Unset = append(invocation.Unset, job.Unset...)
 	for _, server := range job.Servers {
@@ -60,5 +61,6 @@ func (w workerOutput) result(exitCode int) Result {
 	return Result{
 		Failure: o.Failure, Reason: o.Reason, ExitCode: exitCode,
 		Answer: o.Answer, Commands: o.Commands, Model: o.Model, Usage: o.Usage, ResetsAt: o.ResetsAt,
+		Conversation: o.Conversation, worked: o.Worked,
 	}
 }

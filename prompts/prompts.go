@@ -16,7 +16,7 @@ import (
 	"okstra/schemas"
 )
 
-//go:embed contract.md report.md duties/*.md
+//go:embed contract.md continued.md report.md duties/*.md
 var templates embed.FS
 
 // Templates returns the templates that are built in.
@@ -96,18 +96,23 @@ type Attachment struct {
 }
 
 // Text returns the prompt as it is sent, from [Templates] or a run's own copies of them.
-func (p Prompt) Text(templates fs.FS) ([]byte, error) {
+func (p Prompt) Text(templates fs.FS) ([]byte, error) { return p.execute(templates, "contract.md") }
+
+var functions = template.FuncMap{"json": readableJSON, "wording": wording}
+
+// execute words the template called name, which is the contract or the duty in it.
+func (p Prompt) execute(templates fs.FS, name string) ([]byte, error) {
 	duty, err := fs.ReadFile(templates, dutyPath(p.Duty))
 	if err != nil {
 		return nil, fmt.Errorf("no prompt for the duty %q: %w", p.Duty, err)
 	}
-	contract, err := template.New("contract.md").Funcs(template.FuncMap{"json": readableJSON, "wording": wording}).ParseFS(templates, "contract.md", "report.md")
+	contract, err := template.New("contract.md").Funcs(functions).ParseFS(templates, "contract.md", "report.md")
 	if err == nil {
 		_, err = contract.New("duty").Parse(string(duty))
 	}
 	var text bytes.Buffer
 	if err == nil {
-		err = contract.Execute(&text, p)
+		err = contract.ExecuteTemplate(&text, name, p)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("prompt %s: %w", p.Duty, err)

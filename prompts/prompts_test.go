@@ -79,3 +79,32 @@ func TestInputIsOneObjectOfContextAndData(t *testing.T) {
 		}
 	}
 }
+
+func TestAContinuedPromptHoldsOnlyWhatIsNew(t *testing.T) {
+	job := map[string]any{"commands": []string{"make old"}, "gone": 1}
+	p := prompts.Prompt{Duty: "fix", Data: job, Schema: schemas.For[schemas.Analysis](), Context: prompts.Context{
+		Brief: "the old brief", Notes: []string{"an old note"}, Attachments: []prompts.Attachment{{Title: "Old", Text: "an old text"}},
+		Clarifications: []prompts.Clarification{{Statement: "an old question", Answer: "yes"}, {Statement: "Fractions?"}},
+	}}
+	first, heard, err := p.Continued(prompts.Templates(), "/old", prompts.Heard{})
+	if first != nil || err != nil {
+		t.Fatalf("a conversation that has heard nothing is continued: %s (%v)", first, err)
+	}
+
+	delete(job, "gone")
+	job["Repair"], p.Notes, p.Clarifications[1].Answer, p.Faults = "a < b", append(p.Notes, "Mind tax."), "Whole numbers.", []string{"no key"}
+	words, heard, err := p.Continued(prompts.Templates(), "/new", heard)
+	if err != nil || strings.Contains(string(words), " old") || strings.Contains(string(words), "test.command") {
+		t.Errorf("it repeats itself (%v):\n%s", err, words)
+	}
+	for _, part := range []string{"`/new`", "was turned down", `"a < b"`, `"gone": null`, "- Mind tax.", "Whole numbers.", "- no key"} {
+		if !strings.Contains(string(words), part) {
+			t.Errorf("it lacks %q:\n%s", part, words)
+		}
+	}
+
+	p.Brief = "another brief"
+	if words, _, err := p.Continued(prompts.Templates(), "/new", heard); words != nil || err != nil {
+		t.Errorf("a conversation about another brief is continued: %s (%v)", words, err)
+	}
+}

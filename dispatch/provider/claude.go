@@ -25,6 +25,7 @@ var claude = cli{
 	efforts:      []string{"low", "medium", "high", "xhigh", "max"},
 	loads:        []string{claudeFile, claudeFolderFile},
 	takesServers: true,
+	history:      &history{in: &claudeFolder, under: "projects", addsUp: true},
 	needs:        &claudeNeeds,
 	invoke:       invokeClaude,
 	newParser:    newClaudeParser,
@@ -36,7 +37,10 @@ var claudeMention = mention{text.Pattern(`(^|[\s\v\p{Z}\x{feff}。、？！])(@[
 
 func invokeClaude(r Request, prompt string) (Invocation, error) {
 	in := Invocation{Stdin: literal(prompt, claudeMention)}
-	args := []string{"-p", "--output-format", "stream-json", "--verbose", "--no-session-persistence"}
+	args := []string{"-p", "--output-format", "stream-json", "--verbose"}
+	if args = withFlag(args, "--resume", r.continued()); r.Transcripts == "" {
+		args = append(args, "--no-session-persistence")
+	}
 	args = withFlag(withFlag(args, "--effort", r.Effort), "--model", r.Model)
 	if len(r.images) > 0 {
 		args, in.Stdin = append(args, "--input-format", "stream-json"), claudeMessage(in.Stdin, r.images)
@@ -102,6 +106,7 @@ type claudeEvent struct {
 	Type    string `json:"type"`
 	Subtype string `json:"subtype"`
 	Model   string `json:"model"`
+	Session string `json:"session_id"`
 	Parent  string `json:"parent_tool_use_id"`
 	Message struct {
 		ID      string        `json:"id"`
@@ -205,6 +210,7 @@ func (p *claudeParser) system(e claudeEvent) {
 	switch e.Subtype {
 	case "init":
 		p.setModel(e.Model)
+		p.conversationID = e.Session
 	case "permission_denied":
 		p.deny(e.ToolUseID)
 	case "api_retry":
@@ -265,7 +271,7 @@ func (p *claudeParser) count(e claudeEvent) {
 		session = p.turns
 	}
 	if session.Tokens() > 0 {
-		p.usage = schemas.Usage{Input: session.Input, Cached: session.Cached, Output: session.Output}
+		p.usage, p.totalled = schemas.Usage{Input: session.Input, Cached: session.Cached, Output: session.Output}, true
 	}
 	if e.Cost > 0 {
 		p.usage.Cost = &e.Cost

@@ -32,6 +32,7 @@ var codex = cli{
 	efforts:      []string{"minimal", "low", "medium", "high", "xhigh", "max", "ultra"},
 	loads:        []string{agentsFile},
 	takesServers: true,
+	history:      &history{in: &codexFolder, under: "sessions", addsUp: true},
 	needs:        &codexNeeds,
 	invoke:       invokeCodex,
 	newParser:    newCodexParser,
@@ -39,7 +40,11 @@ var codex = cli{
 }
 
 func invokeCodex(r Request, prompt string) (Invocation, error) {
-	args := append([]string{"exec", "--json", "--ephemeral"}, codexEffortFlags(r.Effort)...)
+	args := []string{"exec", "--json"}
+	if r.Transcripts == "" {
+		args = append(args, "--ephemeral")
+	}
+	args = append(args, codexEffortFlags(r.Effort)...)
 	var off []string
 	if !r.Write { // these would run outside its sandbox
 		off = []string{"-c", "features.hooks=false", "-c", "features.plugins=false", "-c", "features.apps=false", "-c", "notify=[]"}
@@ -66,7 +71,9 @@ func invokeCodex(r Request, prompt string) (Invocation, error) {
 			p.Read, p.Write = slices.Concat(p.Read, p.Write), []string{r.Scratch}
 		}
 	case r.Write:
-		args, prompt = append(args, "workspace-write"), codexWriterNote+prompt
+		if args = append(args, "workspace-write"); r.Continues == nil {
+			prompt = codexWriterNote + prompt
+		}
 		for _, dir := range dirs {
 			args = append(args, "--add-dir", dir)
 		}
@@ -80,7 +87,7 @@ func invokeCodex(r Request, prompt string) (Invocation, error) {
 	if utf8.RuneCountInString(prompt) > codexMaxPrompt {
 		prompt, err = r.pointAt(prompt)
 	}
-	return Invocation{Argv: append(args, "-"), Set: set, Stdin: prompt}, err
+	return Invocation{Argv: append(withFlag(args, "resume", r.continued()), "-"), Set: set, Stdin: prompt}, err
 }
 
 func checkCodex(e examiner) []Check {
@@ -95,6 +102,7 @@ func checkCodex(e examiner) []Check {
 type codexEvent struct {
 	Type    string    `json:"type"`
 	Message string    `json:"message"`
+	Thread  string    `json:"thread_id"`
 	Item    codexItem `json:"item"`
 	Error   struct {
 		Message string `json:"message"`
@@ -139,6 +147,8 @@ func newCodexParser(s *Stream) parser {
 func (p *codexParser) event(line []byte) bool {
 	e, ok := decode[codexEvent](line)
 	switch e.Type {
+	case "thread.started":
+		p.conversationID = e.Thread
 	case "item.started":
 		p.start(e.Item)
 	case "item.completed":
@@ -149,7 +159,7 @@ func (p *codexParser) event(line []byte) bool {
 	case "turn.failed":
 		p.fail(classify(e.Error.Message), e.Error.Message)
 	case "turn.completed":
-		p.usage = usageWithCache(e.Usage.Input, e.Usage.Cached, e.Usage.Output)
+		p.usage, p.totalled = usageWithCache(e.Usage.Input, e.Usage.Cached, e.Usage.Output), true
 		p.succeed()
 	}
 	return ok

@@ -3,6 +3,8 @@ package provider
 import (
 	"bytes"
 	"encoding/json"
+	"net/url"
+	"strings"
 
 	"okstra/internal/text"
 )
@@ -15,6 +17,7 @@ var grok = cli{
 	least:     "1.0.41",
 	efforts:   []string{"minimal", "low", "medium", "high", "xhigh"},
 	env:       []string{"GROK_CLAUDE_MCPS_ENABLED=false", "GROK_CURSOR_MCPS_ENABLED=false"}, // it would start those programs' MCP servers
+	history:   &history{in: &grokFolder, under: "sessions", shelf: grokShelf},
 	needs:     &grokNeeds,
 	invoke:    invokeGrok,
 	newParser: newGrokParser,
@@ -33,6 +36,7 @@ func invokeGrok(r Request, prompt string) (Invocation, error) {
 		}
 	}
 	args := []string{"--no-auto-update", "--output-format", "streaming-messages-json", "--verbatim", "--prompt-file", source}
+	args = withFlag(args, "--resume", r.continued())
 	offServers := []string{"--disallowed-tools", "search_tool,use_tool"} // the two tools that reach MCP servers, which --tools leaves
 	if r.Write {
 		args = append(args, "--always-approve")
@@ -45,6 +49,10 @@ func invokeGrok(r Request, prompt string) (Invocation, error) {
 	}
 	return Invocation{Argv: args, Stdin: prompt}, err
 }
+
+// grokShelf names the folder of the sessions in dir. Grok runs a session's commands in the directory that this name spells,
+// wherever it is started, and whatever --cwd and --fork-session say.
+func grokShelf(dir string) string { return strings.ReplaceAll(url.QueryEscape(dir), "+", "%20") }
 
 // grokBlocks saves a prompt with its images. Grok reads a file whose name ends in .json as ACP's content blocks.
 func (r Request) grokBlocks(prompt string) (string, error) {

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"okstra/internal/mcp"
+	"okstra/internal/run"
 	"okstra/internal/sys/sandbox"
 	"okstra/schemas"
 )
@@ -55,6 +56,9 @@ type Request struct {
 	Servers []mcp.Link
 	// Policy, unless nil, confines the worker. It says what the work needs, and the provider adds its own needs.
 	Policy *sandbox.Policy
+	// Transcripts, if set, has the conversation saved: in that folder, where the CLI's own is private. Continues is the one to go on with.
+	Transcripts string
+	Continues   *run.Conversation
 
 	images   []image
 	confined confinement
@@ -102,6 +106,8 @@ type cli struct {
 	takesServers bool
 	// loads names the project's instruction files that it reads by itself.
 	loads []string
+	// history is nil unless it can continue a conversation.
+	history *history
 	// needs is nil for a program of the operator's.
 	needs     *needs
 	invoke    func(r Request, prompt string) (Invocation, error)
@@ -169,15 +175,20 @@ func Prepare(r Request, show func(line string)) (Invocation, *Stream, error) {
 	if err != nil {
 		return Invocation{}, nil, fmt.Errorf("read the prompt: %w", err)
 	}
-	prompt := instructions(r.Dir, r.Step, c.loads) + string(saved)
 	if r.confined, err = confine(c, program, r); err != nil {
 		return Invocation{}, nil, fmt.Errorf("confine %s: %w", c.name, err)
 	}
-	if r.Write && r.confined.home != "" {
-		prompt = confinedNote + prompt
-	}
-	if r.images, err = r.readImages(); err != nil {
+	if err := r.keepHistory(c); err != nil {
 		return Invocation{}, nil, err
+	}
+	prompt := string(saved)
+	if r.Continues == nil { // a conversation has all this already
+		if prompt = instructions(r.Dir, r.Step, c.loads) + prompt; r.Write && r.confined.home != "" {
+			prompt = confinedNote + prompt
+		}
+		if r.images, err = r.readImages(); err != nil {
+			return Invocation{}, nil, err
+		}
 	}
 	invocation, err := c.invoke(r, prompt)
 	if err != nil {
@@ -204,6 +215,9 @@ type Outcome struct {
 	Usage    schemas.Usage
 	// ResetsAt is when a usage limit ends, if the CLI said.
 	ResetsAt time.Time
+	// Conversation is the one that was saved, if any. Worked says that the model said or did anything.
+	Conversation *run.Conversation
+	Worked       bool
 }
 
 // withFlag appends a flag and its value, unless the value is empty.

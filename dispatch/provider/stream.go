@@ -65,6 +65,10 @@ type Stream struct {
 	succeeded bool
 	failure   schemas.Failure
 	detail    string
+
+	conversationID string
+	// totalled says that usage is the CLI's own total, and no longer our count of its messages.
+	totalled bool
 }
 
 func newStream(c *cli, r Request, show func(string)) *Stream {
@@ -138,7 +142,8 @@ func (s *Stream) Finish(exitCode int) Outcome {
 	worked := len(s.speech.words) > 0 || s.calls.bytes > 0
 	s.usage.Unpriced = worked && s.usage.Tokens() == 0 && s.usage.Cost == nil
 
-	outcome := Outcome{Commands: s.calls.commands(), Model: s.status.Model, Usage: s.usage, ResetsAt: s.resetsAt}
+	outcome := Outcome{Commands: s.calls.commands(), Model: s.status.Model, ResetsAt: s.resetsAt, Worked: worked}
+	outcome.Conversation, outcome.Usage = s.conversation()
 	switch answer, fault := s.speech.answer(); {
 	case s.failure == schemas.FailureInvalid:
 		outcome.Answer = answer

@@ -150,6 +150,15 @@ type Result struct {
 	// ResetsAt is when a usage limit ends, if the CLI said.
 	ResetsAt  time.Time  `json:"resetsAt,omitzero"`
 	ToolCalls []ToolCall `json:"toolCalls,omitempty"`
+	// Conversation is set if the CLI has saved one that a later dispatch can continue.
+	Conversation *Conversation `json:"conversation,omitempty"`
+}
+
+// A Conversation is an author's, as its CLI knows it.
+type Conversation struct {
+	ID string `json:"id"`
+	// Used is what all its dispatches have used, if the CLI adds that up.
+	Used schemas.Usage `json:"used,omitzero"`
 }
 
 // Findings, votes and the report.

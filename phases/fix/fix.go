@@ -11,6 +11,7 @@ package fix
 import (
 	"context"
 	_ "embed"
+	"errors"
 	"slices"
 	"strconv"
 
@@ -39,6 +40,7 @@ var (
 	survivorStep = run.Step[[]string]{Key: "survivors"}
 	reviewedStep = run.Step[[]string]{Key: "reviewed"}
 	bestStep     = run.Step[string]{Key: "best"}
+	mendersStep  = run.Step[[]string]{Key: "menders"}
 	// keptStep is taken each time that a candidate becomes the run's result.
 	keptStep   = run.Step[kept]{Key: "kept"}
 	endingStep = run.Step[ending]{Key: "ending"}
@@ -62,7 +64,7 @@ func all[T any](s run.State, step run.Step[T]) (results []T, err error) {
 
 // Type returns the task type.
 func Type() lead.TaskType {
-	own := []run.AnyStep{originStep, treeStep, attemptStep, survivorStep, reviewedStep, bestStep, keptStep, endingStep, run.Interim, records}
+	own := []run.AnyStep{originStep, treeStep, attemptStep, survivorStep, reviewedStep, bestStep, mendersStep, keptStep, endingStep, run.Interim, records}
 	return lead.TaskType{
 		Profile: lead.MustProfile(profile), Admit: admit, Conduct: conduct, Conclude: conclude, Publish: assess.SaveWaivers,
 		Steps:   slices.Concat(own, matrix.Steps(), assess.Steps(), publish.Steps()),
@@ -89,6 +91,11 @@ type fixer struct {
 
 func conduct(ctx context.Context, l *lead.Lead) (err error) {
 	f := &fixer{Lead: l, project: worktree.Project(l.Store)}
+	defer func() {
+		if refusal, _ := errors.AsType[run.Refusal](err); err == nil || refusal.Status == schemas.Blocked {
+			_ = l.EndConversations(l.State()) // what is left, okstra gc removes
+		}
+	}()
 	if l.Option(run.RecheckOption) != "" {
 		return f.recheck(ctx)
 	}
@@ -125,7 +132,7 @@ func (f *fixer) noticeNoQA() error {
 // pursue makes an attempt at a goal, and one more if no candidate is fit. It returns the best candidate, which has no id if there is none.
 func (f *fixer) pursue(ctx context.Context, g goal) (best judged, passed bool, _ error) {
 	var failed []judged
-	for range 2 {
+	for {
 		f.attempts++
 		if err := f.attempt(ctx, g, failed); err != nil || len(f.State().Violations) > 0 {
 			return judged{}, false, err
@@ -134,11 +141,14 @@ func (f *fixer) pursue(ctx context.Context, g goal) (best judged, passed bool, _
 		if err != nil || len(ranked) == 0 {
 			return best, false, err
 		}
-		if best, failed = ranked[0], ranked; passed || best.lacksOnlyReview() || best.Evidence.Stopped != "" || best.Reviewed() && best.Unmendable() || len(f.authors(failed)) == 0 {
+		if best = ranked[0]; passed || failed != nil || best.lacksOnlyReview() || best.Evidence.Stopped != "" || best.Reviewed() && best.Unmendable() {
 			return best, passed, nil
 		}
+		if menders, err := f.menders(ranked); err != nil || len(menders) == 0 {
+			return best, false, err
+		}
+		failed = ranked
 	}
-	return best, false, nil
 }
 
 // settle ranks the latest attempt's candidates, once the operator has decided the findings that the pick hangs on.

@@ -72,8 +72,6 @@ func (f *fixer) takeDisputes(g goal, repair bool) error {
 	}
 }
 
-func executeKey(attempt, round int) string { return fmt.Sprintf("execute-%d-%d", attempt, round) }
-
 // addTests puts the owed checks that fit the suite in an author's tree, so that they ship as regression tests. It replaces no file.
 func addTests(dir string, owed []gate.Blocker) (added []string, err error) {
 	root, err := os.OpenRoot(dir)

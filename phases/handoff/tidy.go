@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"okstra/internal/config"
+	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/internal/store/projects"
 	"okstra/phases/internal/ledger"
@@ -39,6 +40,9 @@ func (h handoff) tidy(ctx context.Context) (string, error) {
 					kept = append(kept, place.Dir)
 				}
 			}
+		}
+		if len(kept) == 0 && !inUse {
+			_ = h.EndConversations(list.Where(history, func(s run.State) bool { return s.Finished })...) // what is left, okstra gc removes
 		}
 		return kept, ctx.Err()
 	})

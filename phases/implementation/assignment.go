@@ -8,6 +8,7 @@ import (
 	"okstra/internal/code/boundary"
 	"okstra/internal/config"
 	"okstra/internal/lang/say"
+	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/phases/internal/assess"
@@ -49,20 +50,28 @@ type fix struct {
 	Head     string         `json:"head"`
 	Failures []string       `json:"failures,omitempty"`
 	Findings []gate.Blocker `json:"findings,omitempty"`
+	// NotYours are the failures that are the operator's to settle.
+	NotYours []string `json:"notYours,omitempty"`
 	// Output has the end of what each command printed that did not pass.
 	Output map[string]string `json:"output,omitempty"`
 	// owed are the findings that were proved on this stage alone. The check of a verification's may need the other stages.
 	owed []gate.Blocker
 }
 
-func outputOf(causes []gate.Failure) map[string]string {
-	output := map[string]string{}
+// after adds what the causes of its failures printed, and sets apart those that no executor can mend.
+// If there is nothing else, the operator has started the run for just those.
+func (f fix) after(causes []gate.Failure) *fix {
+	f.Output = map[string]string{}
+	hasOwn := len(f.Findings) > 0 || slices.ContainsFunc(causes, gate.Failure.Mendable)
 	for _, cause := range causes {
-		if cause.Output != "" {
-			output[cause.Command] = cause.Output
+		if hasOwn && !cause.Mendable() {
+			f.NotYours = append(f.NotYours, cause.Text)
+		} else if cause.Output != "" {
+			f.Output[cause.Command] = cause.Output
 		}
 	}
-	return output
+	f.Failures = list.Where(f.Failures, func(failure string) bool { return !slices.Contains(f.NotYours, failure) })
+	return &f
 }
 
 // assignmentFor returns what a plan itself says of a stage.
@@ -121,15 +130,15 @@ func (a attempt) assignment() assignment {
 func (a attempt) fix() *fix {
 	for _, s := range slices.Backward(a.earlier()) {
 		record, _ := ledger.Records.Of(s)
-		if record.Verdict == gate.Fail {
+		if record.Verdict == gate.Fail || record.Verdict == gate.Blocked && slices.ContainsFunc(record.Causes, gate.Failure.Mendable) {
 			findings := slices.Concat(record.Blocking, gate.Unvoted(s, s.Findings))
-			return &fix{Head: record.Head, Failures: record.Failures, Findings: findings, Output: outputOf(record.Causes), owed: record.Blocking}
+			return fix{Head: record.Head, Failures: record.Failures, Findings: findings, owed: record.Blocking}.after(record.Causes)
 		}
 		if !record.Done() {
 			continue
 		}
 		if v, rejected := lastRejection(a.history); rejected {
-			return &fix{Head: record.Head, Failures: append(v.Failures, ledger.Lines(v.Conditions)...), Findings: v.Blocking, Output: outputOf(v.Causes)}
+			return fix{Head: record.Head, Failures: append(v.Failures, ledger.Lines(v.Conditions)...), Findings: v.Blocking}.after(v.Causes)
 		}
 		break
 	}

@@ -1,6 +1,7 @@
 package implementation
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -111,24 +112,47 @@ func (a attempt) base(ctx context.Context, dependencies []ledger.Record) (string
 	return merged, err
 }
 
+// execute has the executor work, and go on after each round of the questions that it cannot do without.
 func (a attempt) execute(ctx context.Context, tree git.Repo, job assignment) (schemas.Execution, error) {
 	writable, err := worktree.Writable(ctx, a.Lead, tree)
 	if err != nil {
 		return schemas.Execution{}, err
 	}
 	writable.Env = append(writable.Env, toolchain.Env(a.Store.Root(), tree.Dir, os.Environ())...)
-	answers, err := lead.Gather(ctx, a.Lead, lead.Batch[schemas.Execution]{
-		Key: executeKey, Step: schemas.StepExecute, Workers: a.State().Active(run.RoleExecutor),
-		Announce: run.PhaseEntered{Phase: run.Phase(schemas.StepExecute)},
-		Assign:   lead.Everyone(lead.Assignment{Data: job, Writable: writable}),
-	})
-	if err != nil {
-		return schemas.Execution{}, err
+	for round := 1; ; round++ {
+		key := executeKey(round)
+		answers, err := lead.Gather(ctx, a.Lead, lead.Batch[schemas.Execution]{
+			Key: key, Step: schemas.StepExecute, Workers: a.State().Active(run.RoleExecutor),
+			Announce: run.PhaseEntered{Phase: run.Phase(schemas.StepExecute)},
+			Assign:   lead.Everyone(lead.Assignment{Data: job, Writable: writable, After: a.lastTurn(key)}),
+		})
+		if err != nil {
+			return schemas.Execution{}, err
+		}
+		if len(answers) == 0 {
+			return schemas.Execution{}, lead.NoAnswer(a.State(), key)
+		}
+		var asked []lead.Asking
+		for _, q := range answers[0].Value.Questions {
+			// A run of a release has committed the work by now, and leaves the question to its report.
+			if blocks := q.Blocks == schemas.BlocksNextPhase || q.Blocks == schemas.BlocksApproval; blocks && len(a.State().Violations) == 0 && !messageStep.Taken(a.State()) {
+				asked = append(asked, lead.Asking{Question: q, Worker: answers[0].Worker.ID})
+			}
+		}
+		again, _, err := lead.AskAuthors(ctx, a.Lead, key, asked)
+		if _, begun := a.State().Batch(executeKey(round + 1)); err != nil || !again && !begun {
+			return answers[0].Value, err
+		}
 	}
-	if len(answers) == 0 {
-		return schemas.Execution{}, lead.NoAnswer(a.State(), executeKey)
+}
+
+// lastTurn returns the one that left the work in the stage's worktree before the batch with key, in this run or an earlier one.
+func (a attempt) lastTurn(key string) *lead.Turn {
+	last := lead.LastTurn(a.State(), func(d run.Dispatch) bool { return d.Batch != key })
+	for _, s := range slices.Backward(a.earlier()) {
+		last = cmp.Or(last, lead.LastTurn(s, func(run.Dispatch) bool { return true }))
 	}
-	return answers[0].Value, nil
+	return last
 }
 
 // commit commits what the executor could not. After a crash there is nothing left to commit, so none is made twice.
@@ -139,7 +163,7 @@ func (a attempt) commit(ctx context.Context, tree git.Repo, w ledger.Workspace, 
 	}
 	return lead.Do(a.Lead, changeStep, func() (change, error) {
 		if slices.ContainsFunc(a.State().Dispatches, func(d run.Dispatch) bool {
-			return d.Batch == executeKey && d.Answer != nil && workspace.MadeAfter(tree.Dir, d.Started)
+			return d.Step == schemas.StepExecute && d.Answer != nil && workspace.MadeAfter(tree.Dir, d.Started)
 		}) {
 			return change{}, worktree.Lost(a.claim.Place)
 		}

@@ -84,6 +84,9 @@ func setNext(s run.State, r result, o *run.Outcome) error {
 	}
 	switch {
 	case r.Verdict == gate.Fail && furtherBack:
+	case r.Verdict == gate.Fail && !r.assessed.Mendable():
+		o.Next = schemas.Next{Phase: route.Implementation, Status: schemas.NextBlocked,
+			Rationale: say.F("Nothing that holds it back is the executor's to mend. Waive it, or mend the cause, and then: okstra recheck %s", s.Task)}
 	case r.Verdict == gate.Fail:
 		o.Next = lead.Ready(route.Implementation, say.F("A fix run mends stage %d, and all its checks run again.", r.Stage))
 	case r.Verdict == gate.Blocked && !r.assessed.Reviewed():

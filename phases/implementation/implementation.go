@@ -26,8 +26,13 @@ import (
 //go:embed profile.yaml
 var profile string
 
-// executeKey is the key of the executor's batch.
-const executeKey = "execute"
+// executeKey is the key of the executor's batch in a round. Each after the first follows its questions.
+func executeKey(round int) string {
+	if round == 1 {
+		return "execute"
+	}
+	return fmt.Sprintf("execute-%d", round)
+}
 
 var (
 	driftStep       = run.Step[drift]{Key: driftKey}

@@ -79,11 +79,15 @@ func (c change) warnings() (warnings []string) {
 	return warnings
 }
 
-func executionOf(s run.State) schemas.Execution {
-	if answers := lead.Answers[schemas.Execution](s, executeKey); len(answers) > 0 {
-		return answers[0].Value
+// executionOf returns the executor's last answer.
+func executionOf(s run.State) (last schemas.Execution) {
+	for round := 1; ; round++ {
+		answers := lead.Answers[schemas.Execution](s, executeKey(round))
+		if len(answers) == 0 {
+			return last
+		}
+		last = answers[0].Value
 	}
-	return schemas.Execution{}
 }
 
 func trace(requirement schemas.Coverage, stage schemas.Stage, r ledger.Record, ran gate.Checks) ledger.Trace {

@@ -42,6 +42,8 @@ type Assignment struct {
 	Attachments []prompts.Attachment
 	// Writable, if set, is where the worker runs and may write, in place of the guarded tree.
 	Writable *WritableTree
+	// After, if set, is the turn whose work an author goes on with. It continues that conversation, or else is given that answer.
+	After *Turn
 }
 
 // A WritableTree is a tree that a worker may change.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -82,9 +83,21 @@ func (p prompter) write(d run.DispatchStarted, job *dispatch.Job, shared prompts
 		}
 	}
 	prompt := prompts.Prompt{Context: shared, Duty: cmp.Or(assignment.Duty, l.taskType.Duty(worker.Role)), Data: assignment.Data, Schema: p.schema}
-	words, err := prompt.Text(frozen.Templates(l.Dir(), s, prompt.Duty))
+	news, err := p.converse(d, job, prompt, assignment.After)
 	if err != nil {
 		return err
+	}
+	prompt.Attachments = append(prompt.Attachments, assignment.After.told()...)
+	words, err := prompt.Text(p.templates(prompt.Duty))
+	if err != nil {
+		return err
+	}
+	if news != nil {
+		job.Afresh = filepath.Join(job.Home, "afresh.md")
+		if err := disk.Write(job.Afresh, []byte(l.redactPrompt(string(words)))); err != nil {
+			return err
+		}
+		words = news
 	}
 	input, err := prompt.Input()
 	if err != nil {
@@ -94,6 +107,10 @@ func (p prompter) write(d run.DispatchStarted, job *dispatch.Job, shared prompts
 		disk.Write(job.Prompt, []byte(l.redactPrompt(string(words)))),
 		disk.Write(job.Input, []byte(l.Redact(string(input)))),
 		disk.Write(job.Schema, JSON(p.schema)))
+}
+
+func (p prompter) templates(duty string) fs.FS {
+	return frozen.Templates(p.lead.Dir(), p.lead.State(), duty)
 }
 
 // SharedContext gathers what the run and its task know at this moment.

@@ -94,7 +94,11 @@ func workerQuestions(s run.State) []schemas.Question {
 			continue
 		}
 		for _, answer := range Answers[struct{ Questions []schemas.Question }](s, batch.Key) {
-			questions = append(questions, answer.Value.Questions...)
+			for _, q := range answer.Value.Questions {
+				if batch.Step != schemas.StepExecute || !wasPut(s, q, "worker") { // an author's may have been answered on the spot
+					questions = append(questions, q)
+				}
+			}
 		}
 	}
 	return questions

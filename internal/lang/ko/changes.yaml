@@ -253,6 +253,8 @@
 "Nothing was built. These files have changed since the plan was written: %s": "아무것도 구현하지 않았습니다. 계획을 작성한 뒤에 바뀐 파일: %s"
 "The plan is to be written again for the code as it is.": "지금의 코드에 맞춰 계획을 다시 작성해야 합니다."
 "Drift": "계획 이후의 변경"
+"Nothing that holds it back is the executor's to mend. Waive it, or mend the cause, and then: okstra recheck %s": "막고 있는 문제 중 구현자가 고칠 것은 없습니다. 면제하거나 원인을 고친 뒤 실행하세요: okstra recheck %s"
+"Another worker asks it so: %s": "다른 워커의 표현: %s"
 "A fix run mends stage %d, and all its checks run again.": "수정 실행이 스테이지 %d의 문제를 고치고, 모든 검사를 다시 실행합니다."
 "No verifier gave a verdict, so the stage cannot pass.": "판정을 낸 검증자가 없어 스테이지가 통과할 수 없습니다."
 "Every stage is finished.": "모든 스테이지가 끝났습니다."

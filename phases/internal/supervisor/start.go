@@ -125,5 +125,6 @@ func (v *Supervisor) result(d run.DispatchStarted, r dispatch.Result) run.Result
 	return run.Result{
 		Failure: r.Failure, Reason: r.Reason, ExitCode: r.ExitCode, Output: r.Output,
 		Commands: r.Commands, Model: r.Model, Usage: r.Usage, Waited: r.Waited, ResetsAt: r.ResetsAt, ToolCalls: r.ToolCalls,
+		Conversation: r.Conversation,
 	}
 }

@@ -19,6 +19,9 @@ type Failure struct {
 
 func (f Failure) String() string { return f.Text }
 
+// Mendable reports whether the change's author can do anything about f. A record that okstra lacks is none of its business.
+func (f Failure) Mendable() bool { return !f.Unmendable && f.Kind != NotShown }
+
 // FailureKind is the kind of a [Failure].
 type FailureKind string
 

@@ -203,6 +203,11 @@ func (j Judgement) Unmendable() bool {
 	return len(j.Holding) == 0 && len(j.Failures) > 0 && !slices.ContainsFunc(j.Failures, func(f Failure) bool { return !f.Unmendable })
 }
 
+// Mendable reports whether anything stands against the change that its author can be sent to mend.
+func (j Judgement) Mendable() bool {
+	return len(j.Holding) > 0 || slices.ContainsFunc(j.Failures, Failure.Mendable)
+}
+
 // Clearable reports whether the operator's answers alone could let the change pass.
 func (j Judgement) Clearable() bool { return len(j.Holding) == 0 && j.OnlyWaivable() }
 

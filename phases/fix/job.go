@@ -1,0 +1,69 @@
+package fix
+
+import (
+	"slices"
+
+	"okstra/phases/internal/assess/gate"
+	"okstra/phases/internal/assess/proof"
+	"okstra/prompts"
+	"okstra/schemas"
+)
+
+// A job is the input of a worker that writes.
+type job struct {
+	// Commands must pass, besides the worker's own test.
+	Commands     []string `json:"commands"`
+	EarlierTests []test   `json:"earlierTests,omitempty"`
+	Repair       *repair  `json:"repair,omitempty"`
+	// Proved are the findings on other code than its own, whose checks it must pass too.
+	Proved   []gate.Blocker `json:"provedFindings,omitempty"`
+	Revising bool           `json:"revising,omitempty"`
+}
+
+// HasChecks tells the prompt whether a finding comes with a check.
+func (j job) HasChecks() bool {
+	return len(j.Proved) > 0 || j.Repair != nil && slices.ContainsFunc(j.Repair.Findings, func(b gate.Blocker) bool { return len(b.Checks) > 0 })
+}
+
+// A repair is what stands against a worker's last candidate.
+type repair struct {
+	Kind     schemas.ChangeKind `json:"kind,omitempty"`
+	Test     test               `json:"test"`
+	Failures []failure          `json:"failures,omitempty"`
+	Findings []gate.Blocker     `json:"findings,omitempty"`
+	// NotYours are the failures that are the operator's to settle.
+	NotYours []string `json:"notYours,omitempty"`
+}
+
+type failure struct {
+	Text   string `json:"text"`
+	Output string `json:"output,omitempty"`
+}
+
+func (f *fixer) job(g goal, s seat) job {
+	j := job{Commands: []string{}, EarlierTests: g.Earlier.Tests, Revising: g.Change != ""}
+	for _, c := range (proof.Change{Checks: proof.Binding(g.Earlier.Checks, f.Config)}).AtHead(f.Config) {
+		j.Commands = append(j.Commands, c.Command)
+	}
+	var own []gate.Blocker
+	if c := s.failed; c != nil {
+		own = slices.Concat(c.Holding, gate.Unvoted(f.State(), c.Findings))
+		j.Repair = &repair{Kind: c.Kind, Test: c.Test, Findings: own}
+		for _, cause := range c.Failures {
+			if cause.Mendable() {
+				j.Repair.Failures = append(j.Repair.Failures, failure{cause.Text, cause.Output})
+			} else {
+				j.Repair.NotYours = append(j.Repair.NotYours, cause.Text)
+			}
+		}
+	}
+	j.Proved = besides(f.owed(g, s.failed != nil), own)
+	return j
+}
+
+func (g goal) attachments() []prompts.Attachment {
+	if g.Change == "" {
+		return nil
+	}
+	return []prompts.Attachment{{Title: "What is asked for now", Text: g.Change}}
+}
