@@ -20,8 +20,9 @@ func TestWhatTheReleaseStoredIsDrawnInKoreanToo(t *testing.T) {
 // englishInKorean shows each stored run in Korean, and returns the words that are left: names, commands, and what others wrote.
 func (p *project) englishInKorean() map[string]string {
 	left, word := map[string]string{}, regexp.MustCompile(`[A-Za-z]{3,}`)
+	foldTag := regexp.MustCompile(`</?(details|summary)>`)
 	note := func(name string, shown rig.Result) {
-		words := word.FindAllString(shown.Want(0).Stdout, -1)
+		words := word.FindAllString(foldTag.ReplaceAllString(shown.Want(0).Stdout, " "), -1)
 		slices.Sort(words)
 		left[name] = strings.Join(slices.Compact(words), " ")
 	}

@@ -80,7 +80,13 @@ func (p *project) newRun(name string) (rig.Result, output) {
 func (p *project) runAsReleased(name string) rig.Result {
 	p.t.Helper()
 	result, today := p.newRun(name)
-	wantCheckpointsKept(p.t, name, today, stored[outputs](p.t, p.release, "progress.json")[name])
+	released := stored[outputs](p.t, p.release, "progress.json")[name]
+	// The manual has those two lines for each round of votes, and none is held on a finding that is waived already.
+	if vote := slices.Index(released.Lines, "phase-5.5-convergence round=* queue=*"); name == "review" {
+		rig.Equal(p.t, "the votes", len(p.Calls(schemas.StepVote)), 0)
+		released.Lines = slices.Delete(released.Lines, vote-1, vote+1)
+	}
+	wantCheckpointsKept(p.t, name, today, released)
 	return result
 }
 

@@ -85,9 +85,10 @@ func TestPlainModeNamesWhatTheBaseLacksAndGoesOnOnceItIsGiven(t *testing.T) {
 	p.Configure("workers: [alpha, beta]\nqa: {test: cat ~/data/rates}")
 	fixed := gittest.Files{"double.sh": "echo $(($1 * 2))\n", "double_test.sh": `[ "$(sh double.sh 3)" = 6 ]`}
 	fixWith(t, p, fixed, "double_test.sh", "sh double_test.sh", "--action", "skip").Want(3, "sandbox.read: [~/data/rates]")
-	rig.Equal(t, "workers paid for", len(p.Calls()), 0)
+	rig.Equal(t, "workers paid for beside the base", len(p.Calls()), len(p.Calls(schemas.StepExecute)))
 
 	p.Write(gittest.Files{".okstra/config.yaml": "sandbox: {read: [~/data/rates]}"})
 	p.Okstra("trust").Want(0, "sandbox.read")
 	p.Okstra("resume", task).Want(0)
+	rig.Equal(t, "writers paid for in all", len(p.Calls(schemas.StepExecute)), 2)
 }
