@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"okstra/e2e/internal/rig"
+	"okstra/internal/sys/sandbox"
 	"okstra/internal/testkit/gittest"
 	"okstra/schemas"
 )
@@ -205,14 +206,28 @@ func TestASecretInAQACommandIsRunButNotStored(t *testing.T) {
 	}
 }
 
-func TestAVerifierThatEditsTheStageIsCaught(t *testing.T) {
-	s := approved(t, stage(1))
-	s.act(acts{schemas.StepVerify: func(c *rig.Call) any {
-		s.write(c, gittest.Files{"part1.txt": "better\n"})
-		return review(schemas.Pass)
-	}})
-	s.implement().Want(1, "contract-violated")
-	rig.Equal(t, "the part", gittest.At(t, s.worktrees()[0].Dir).Read("part1.txt"), "part 1\n")
+func TestAVerifierCannotEditTheStage(t *testing.T) {
+	for name, c := range map[string]struct {
+		config, says string
+		code         int
+	}{
+		"one that only reads is caught": {"run-checks: false", "contract-violated", 1},
+		"one that tests has a copy":     {"", "Stage 1 (add part 1) passed", 0},
+	} {
+		t.Run(name, func(t *testing.T) {
+			if kind, _ := sandbox.Detect(); kind == sandbox.None && c.code == 0 {
+				t.Skip("reviewers only read where there is no sandbox")
+			}
+			s := approved(t, stage(1))
+			s.Configure("workers: [alpha, beta]\n" + c.config)
+			s.act(acts{schemas.StepVerify: func(c *rig.Call) any {
+				s.write(c, gittest.Files{"part1.txt": "better\n"})
+				return review(schemas.Pass)
+			}})
+			s.implement().Want(c.code, c.says)
+			rig.Equal(t, "the part", gittest.At(t, s.worktrees()[0].Dir).Read("part1.txt"), "part 1\n")
+		})
+	}
 }
 
 func TestCopyAndSetupMakeEveryTreeReadyAndStayOutOfCommits(t *testing.T) {

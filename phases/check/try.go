@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"okstra/internal/config"
 	"okstra/internal/git"
+	"okstra/internal/lang/say"
 	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/internal/store"
@@ -125,7 +125,7 @@ func trialOf(c config.Check, r runner.Result) Trial {
 		t.Showing = Fails
 		// The output of a runner that goes on after a failure ends with other tests.
 		if failed := list.Where(r.Report.Tests, func(t testoutput.Test) bool { return t.Status == testoutput.Fail && t.Name != "" }); len(failed) > 0 {
-			t.Why = strings.Join(list.Map(failed, func(t testoutput.Test) string { return gate.NameOf(t.ID) }), "\n")
+			t.Why = say.Join(list.Map(failed, func(t testoutput.Test) string { return gate.NameOf(t.ID) }), "\n")
 		}
 	}
 	return t

@@ -223,7 +223,6 @@
 "Posted: %w": "게시됨: %w"
 "From %w to %w.": "%w부터 %w까지."
 "From %w to your uncommitted work, which okstra kept as the commit %w, on no branch.": "%w부터 커밋하지 않은 변경까지. okstra는 이 변경을 브랜치 없는 %w 커밋으로 보관했습니다."
-"Upheld, and blocking nothing": "인정되었으나 차단하지 않음"
 "Raised as blocking, and set aside": "차단 사유로 제기되었으나 제외됨"
 "Mended": "해결됨"
 "Stands": "유지됨"

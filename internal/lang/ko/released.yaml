@@ -135,3 +135,4 @@
 "The test reaches into %w, a private member of the object that it tests": "테스트가 테스트 대상의 비공개 멤버 %w에 접근함"
 "The test file has its own %w, which hides the one that the change wrote": "테스트 파일에 %w 정의가 따로 있어 변경에서 작성한 것을 가림"
 "The test replaces %w, the module that it tests": "테스트가 테스트 대상인 %w 모듈을 대체함"
+"Upheld, and blocking nothing": "인정되었으나 차단하지 않음"
