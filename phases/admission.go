@@ -232,7 +232,7 @@ func (a *admission) started(ref run.Ref, owner string) run.Started {
 	request.Brief, request.Attach, request.Auto = "", nil, false
 	saidByID := !slices.ContainsFunc(a.History, func(s run.State) bool { return !s.SaidByID })
 	started := run.Started{Inherited: inherited, Setup: run.Setup{
-		Ref: ref, Workflow: a.taskType.Number(), Build: a.engine.Build, Owner: owner, SaidByID: saidByID, Request: request, Spent: request.Spent,
+		Ref: ref, Workflow: a.taskType.Number(), Build: a.engine.Build, Owner: owner, SaidByID: saidByID, Lean: a.Request.Auto, Request: request, Spent: request.Spent,
 		Title: a.Brief.Title, Brief: a.Brief.Filled(), Folder: a.Folder,
 		Workers: a.roster, Phases: a.taskType.Phases, Adversarial: a.taskType.Adversarial, Rounds: a.Config.Vote.RoundsFor(a.taskType.Rounds), Notices: a.notices, Servers: a.servers,
 	}}

@@ -192,10 +192,15 @@ func (a *admission) dispatches() (fewest, most int) {
 	state := run.State{Setup: run.Setup{Workers: a.roster}}
 	analysers := len(state.Active(run.RoleAnalyser))
 	fewest, most = len(a.roster), len(a.roster)
+	var votes int
 	if analysers >= 2 {
 		rounds := a.Config.Vote.RoundsFor(a.taskType.Rounds)
-		fewest += analysers * min(rounds, 1)
+		votes = analysers * min(rounds, 1)
+		fewest += votes
 		most += analysers * (rounds + len(state.Active(run.RoleCritic)))
+	}
+	if a.Request.Auto && a.taskType.Spared != nil {
+		fewest -= a.taskType.Spared(analysers, votes)
 	}
 	if a.taskType.Extra != nil {
 		moreFewest, moreMost := a.taskType.Extra(analysers)

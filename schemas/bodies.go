@@ -22,6 +22,14 @@ type RequestAnalysis struct {
 	Requirements    []StatedRequirement `json:"requirements"`
 	MissingEvidence []string            `json:"missingEvidence"`
 	Children        []ChildTask         `json:"children"`
+	// Direction is set where there is nothing to compare, and the task goes on to planning.
+	Direction string `json:"direction,omitempty" lenient:"true" doc:"only if asked for"`
+}
+
+// A RequestReading answers the analyse step of a requirements discovery that may spare the comparison of directions.
+type RequestReading struct {
+	Analysis
+	Directions []string `json:"directions" lenient:"true" doc:"the mechanism, and where it goes"`
 }
 
 // RequestKind is what sort of work a brief asks for.
@@ -111,6 +119,12 @@ func (ImprovementStart) values() []string {
 // ImprovementRanking is the body of an improvement-discovery draft.
 type ImprovementRanking struct {
 	Ranking []string `json:"ranking" doc:"F-001"`
+}
+
+// Proposals answers the analyse step of a selection that may do without a report writer.
+type Proposals struct {
+	Analysis
+	Untested []string `json:"untested" lenient:"true" doc:"a fact that a direction hangs on, and reading cannot settle"`
 }
 
 // A Comparison is what the report writer makes of the candidate directions. The lead ranks them.

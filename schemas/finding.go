@@ -238,6 +238,8 @@ type VoteTerms struct {
 	BlockingOnly bool `json:"blockingOnly,omitempty"`
 	// ChecksFirst has checks run before any vote, which is then held only on what they leave at stake. Releases stored none.
 	ChecksFirst bool `json:"checksFirst,omitempty"`
+	// Lean has only what is in doubt voted on. Two workers who each block a change on the same line are taken to agree.
+	Lean bool `json:"lean,omitempty"`
 }
 
 // Subject is what findings are about. When it is empty they are claims about the code as it is.
@@ -245,9 +247,10 @@ type Subject string
 
 // The subjects.
 const (
-	SubjectChange    Subject = "change"    // faults of a change, which a critical or major one blocks
-	SubjectCause     Subject = "cause"     // causes of an error
-	SubjectProposals Subject = "proposals" // things yet to be built, of which no check can show anything
+	SubjectChange       Subject = "change"       // faults of a change, which a critical or major one blocks
+	SubjectCause        Subject = "cause"        // causes of an error
+	SubjectProposals    Subject = "proposals"    // things yet to be built, of which no check can show anything
+	SubjectRequirements Subject = "requirements" // what a brief asks for, which is no fault and so has no severity
 )
 
 // Excuse returns what a voter says of a true finding that does not count here, if there is such a thing.

@@ -56,6 +56,13 @@ type StageReview struct {
 	Verdict PassFail `json:"verdict"`
 }
 
+// A FinalReview answers the verify step of a plan's only stage, where that stands for the final verification too.
+type FinalReview struct {
+	StageReview
+	Requirements []RequirementCheck `json:"requirements"`
+	Conditions   []ReleaseCondition `json:"conditions" lenient:"true"`
+}
+
 // StageNotes is the report writer's part of an implementation report.
 type StageNotes struct {
 	Changes []string `json:"changes" doc:"one change in behaviour, in a line"`

@@ -83,6 +83,9 @@ func (c *console) handToHost(decision view.Decision) {
 	switch d := decision.(type) {
 	case view.Send:
 		host := c.project(d.Run.Project).Host
+		if d.Command.Verb == run.Answer && c.releaseAuto == nil && c.env.Task(d.Run.TaskID()).Chain != nil {
+			c.releaseAuto = host.HoldAuto(d.Run.Task)
+		}
 		c.submit(func() error { return host.Send(c.ctx, d.Run.Ref, d.Command) }, func() {
 			delete(c.env.Drafts, d.Draft)
 			c.carryOut(d.Then)

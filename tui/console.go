@@ -44,6 +44,8 @@ type console struct {
 	guard guard
 	// awaited is the modal whose decision is on its way to the host.
 	awaited view.View
+	// releaseAuto is set from an answer in a task that goes on by itself, until the operator has left the run's questions.
+	releaseAuto func()
 
 	// projects and tasks are by root, which is empty for the console's own project.
 	projects   map[string]Project
@@ -131,6 +133,7 @@ func (c *console) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	c.showUpNext()
 	c.followProjects()
 	c.offerNeed()
+	c.letAutoGoOn()
 	c.keepTime()
 	return c, c.flush()
 }

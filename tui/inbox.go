@@ -48,10 +48,18 @@ func (c *console) offerNeed() {
 		if e.Run != r.Ref {
 			return
 		}
-		if !r.offered[e.Key()] && r.pressing(e.Need) {
+		if !r.offered[e.Key()] && (r.pressing(e.Need) || c.releaseAuto != nil && e.Need.Kind == run.NeedAnswer) {
 			c.openGuarded(c.modalFor(e.Need))
 			return
 		}
+	}
+}
+
+// letAutoGoOn ends the hold on a chain once no question has followed an answer.
+func (c *console) letAutoGoOn() {
+	if c.releaseAuto != nil && c.awaited == nil && len(c.modals) == 0 {
+		c.releaseAuto()
+		c.releaseAuto = nil
 	}
 }
 

@@ -150,6 +150,8 @@ type Host interface {
 	// Auto has a task's steps taken until one needs the operator, and returns the run to show.
 	Auto(ctx context.Context, task string) (run.Ref, error)
 	StopAuto(task string) error
+	// HoldAuto keeps a task from taking its next step until release is called.
+	HoldAuto(task string) (release func())
 	// Chained delivers each run that the host starts by itself, and Stopped why a task could not go on.
 	Chained() <-chan run.Ref
 	Stopped() <-chan error

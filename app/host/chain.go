@@ -41,6 +41,32 @@ func (h *Host) Auto(ctx context.Context, task string) (run.Ref, error) {
 // StopAuto leaves the task's next steps to the operator again. A run that is live goes on to its end.
 func (h *Host) StopAuto(task string) error { return h.Engine.Store.EndChain(task) }
 
+// HoldAuto keeps the task's chain from taking a step until release is called.
+func (h *Host) HoldAuto(task string) (release func()) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.held[task] = nil
+	return func() {
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		if step := h.held[task]; step != nil {
+			h.running.Go(step)
+		}
+		delete(h.held, task)
+	}
+}
+
+// putOff reports whether the task's chain is held. It then goes on at its release, which an answer has come before.
+func (h *Host) putOff(task string) bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	_, held := h.held[task]
+	if held {
+		h.held[task] = func() { h.goOn(task, true) }
+	}
+	return held
+}
+
 // A Resumption is what `okstra resume` does for a task: it resumes Run, or starts Start, or neither.
 type Resumption struct {
 	Run run.State
@@ -103,6 +129,9 @@ func (h *Host) follow(s run.State) {
 
 // goOn takes the next step of the task's chain, if it needs nobody. After an answer, that may be to resume a paused run.
 func (h *Host) goOn(task string, answered bool) {
+	if h.putOff(task) {
+		return
+	}
 	unlock, err := h.Engine.Store.LockNextStep(task)
 	if err != nil {
 		h.stop(Failure{err})

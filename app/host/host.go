@@ -43,6 +43,8 @@ type Host struct {
 	stopped chan error
 	leads   map[run.Ref]*lead.Lead // under mu
 	last    run.State              // under mu
+	// held has the tasks whose chains wait for the operator, each with the step that it has put off, if any. It is under mu.
+	held map[string]func()
 }
 
 // A process is what the hosts of one okstra share.
@@ -73,7 +75,7 @@ func New(ctx context.Context, engine *phases.Engine, operator run.Operator) *Hos
 func (p *process) add(engine *phases.Engine, operator run.Operator) *Host {
 	h := &Host{
 		Engine: engine, Then: askedFor, process: p, operator: operator,
-		chained: make(chan run.Ref, 1), stopped: make(chan error), leads: map[run.Ref]*lead.Lead{},
+		chained: make(chan run.Ref, 1), stopped: make(chan error), leads: map[run.Ref]*lead.Lead{}, held: map[string]func(){},
 	}
 	p.hosts[engine.Store.Root()] = h
 	return h

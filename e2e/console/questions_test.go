@@ -3,9 +3,11 @@ package console
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"okstra/e2e/internal/rig"
+	"okstra/internal/testkit/tmuxtest"
 	"okstra/schemas"
 )
 
@@ -71,4 +73,27 @@ func TestAnAnswerFromTheEditor(t *testing.T) {
 	d.press("Enter", completed)
 	d.quit(0)
 	rig.Contains(t, "the answer", d.project.Show().Clarifications[0].Answer, "The north", "and the coast")
+}
+
+func TestAutoWaitsWhileTheOperatorIsAmongARunsQuestions(t *testing.T) {
+	d := sit(t)
+	d.project.Script(func(c *rig.Call) any {
+		if c.Step != schemas.StepReport {
+			return rig.Diagnose(c)
+		}
+		return rig.Diagnosis(
+			schemas.Question{Statement: "Which region?", Options: []string{"Europe", "Asia"}, Recommended: "Europe", Blocks: schemas.BlocksNextPhase},
+			schemas.Question{Statement: "Since when?", Blocks: schemas.BlocksNothing})
+	})
+	d.analyse("--auto")
+	d.see("Which region?", listening)
+	d.press("Enter", "Since when?", listening)
+	tmuxtest.Poll(t, "the run to finish", func() bool {
+		return strings.Contains(d.project.Okstra("list", task, "--json").Stdout, `"finished": true`)
+	})
+	d.Type("Since Monday")
+	d.see("┃ Since Monday")
+	d.Keys("Enter")
+	tmuxtest.Poll(t, "the next run's workers", func() bool { return len(d.project.Calls(schemas.StepAnalyse)) == 4 })
+	rig.Contains(t, "the next run's prompt", d.project.Calls(schemas.StepAnalyse)[2].Prompt, "Since Monday")
 }

@@ -126,7 +126,7 @@ func (s State) Upheld() []schemas.Finding {
 // Unvoted reports whether f stands on its author's word, since no verdict hung on it.
 func (s State) Unvoted(f schemas.Finding) bool {
 	_, asked := s.Asked(FindingKey(f.ID))
-	return s.Terms != nil && s.Terms.ChecksFirst && f.Class == schemas.Unverified && f.Ruling == "" && len(f.Votes) == 0 && !f.Rejected() && !asked
+	return s.Terms != nil && (s.Terms.ChecksFirst || s.Terms.Lean) && f.Class == schemas.Unverified && f.Ruling == "" && len(f.Votes) == 0 && !f.Rejected() && !asked
 }
 
 // Unmended returns the findings to hand to a fix: those that are upheld or unvoted, and not waived.

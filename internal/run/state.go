@@ -94,6 +94,8 @@ type Setup struct {
 	Build    string `json:"build,omitempty"`
 	// SaidByID is unset for a run that has, or may quote, sentences which a release stored without their ids.
 	SaidByID bool `json:"saidById,omitempty"`
+	// Lean marks a run that a chain started. It leaves out the rounds that would decide nothing.
+	Lean bool `json:"lean,omitempty"`
 	// Owner marks the run's panes and processes.
 	Owner   string  `json:"owner"`
 	Request Request `json:"request"`

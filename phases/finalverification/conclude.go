@@ -47,6 +47,8 @@ func conclude(s run.State) run.Outcome {
 		o.Next = lead.Ready(route.Handoff, "The commit is ready for release.")
 	case v.Verdict != gate.Blocked && len(r.assessed.Undecided) > 0:
 		o.Next = schemas.Next{Phase: route.Handoff, Status: schemas.NextPending, Rationale: assess.AwaitWord(s)}
+	case v.Verdict == gate.Conditional && s.Lean && slices.ContainsFunc(s.Clarifications, schemas.Clarification.Blocking):
+		o.Next = schemas.Next{Phase: route.Handoff, Status: schemas.NextPending} // or the chain would pay for a fix run before the operator has spoken
 	default:
 		o.Status, o.Next = schemas.Blocked, wayBack(s.Task, v, o.Next)
 		if v.Verdict == gate.Conditional {
@@ -101,12 +103,16 @@ func conditionKey(index int) string { return fmt.Sprintf("condition/%d", index+1
 
 // askAboutConditions asks after each one that blocks. It may be nothing that code can meet, and then only the operator knows.
 func askAboutConditions(ctx context.Context, l *lead.Lead, conditions []schemas.ReleaseCondition) error {
+	var blocks schemas.Blocks
+	if l.State().Lean {
+		blocks = schemas.BlocksNextPhase
+	}
 	for i, c := range conditions {
 		if !c.BlocksRelease {
 			continue
 		}
 		_, err := l.Ask(ctx, schemas.Clarification{Key: conditionKey(i), Scope: schemas.ScopeReport, Form: schemas.FormOne, Question: schemas.Question{
-			Kind: schemas.KindDataPoint, Statement: say.F("The release waits for this: %q. Is it met?", c.Statement),
+			Kind: schemas.KindDataPoint, Blocks: blocks, Statement: say.F("The release waits for this: %q. Is it met?", c.Statement),
 		}}.Offering(conditionMet, conditionOpen), questions.Leave)
 		if err != nil {
 			return err

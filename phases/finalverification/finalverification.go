@@ -5,7 +5,6 @@ package finalverification
 import (
 	"context"
 	_ "embed"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -26,8 +25,9 @@ var scopeStep = run.Step[scope]{Key: "scope"}
 func Type() lead.TaskType {
 	return lead.TaskType{
 		Profile: lead.MustProfile(profile), Admit: admit, Conduct: conduct, Conclude: conclude,
-		Steps:   append([]run.AnyStep{assess.Workflow1Checks, scopeStep, inventoryStep, ledger.KnowledgeStep, ledger.SubjectStep, ledger.Verifications}, assess.Steps()...),
+		Steps:   append([]run.AnyStep{assess.Workflow1Checks, scopeStep, inventoryStep, stageReviewStep, ledger.KnowledgeStep, ledger.SubjectStep, ledger.Verifications}, assess.Steps()...),
 		Choices: append(assess.Choices(), conditionMet, conditionOpen),
+		Spared:  func(analysers, votes int) int { return analysers + votes + 1 }, // where a stage's review is kept
 		Publish: assess.SaveWaivers,
 		Answers: []func() *schemas.Schema{schemas.For[schemas.Acceptance], schemas.For[schemas.Draft[schemas.AcceptanceNotes]]},
 	}
@@ -50,9 +50,14 @@ func conduct(ctx context.Context, l *lead.Lead) error {
 	if err != nil {
 		return err
 	}
+	if again == nil {
+		if again, err = stageReview(l, sc, subject, inv); err != nil {
+			return err
+		}
+	}
 	a, err := assess.Run(ctx, l, assess.Policy{
 		Reviewers: assess.Reviewers[schemas.Acceptance]{
-			Step: schemas.StepAnalyse, Check: acceptanceFaults,
+			Step: schemas.StepAnalyse, Check: assess.AcceptanceFaults,
 			Brief: func(context.Context, []assess.Assessment) (assess.Brief, error) { return sc.brief(subject, inv), nil },
 		},
 		Stake:  "If it holds, the release is blocked.",
@@ -93,18 +98,4 @@ func report(ctx context.Context, l *lead.Lead, shown []prompts.Attachment) error
 		_, err = lead.Write(ctx, l, lead.Writing[schemas.AcceptanceNotes]{Material: r.Verification, Attachments: shown})
 	}
 	return err
-}
-
-// acceptanceFaults makes sure that an unmet requirement is put to the vote.
-func acceptanceFaults(a schemas.Acceptance) []string {
-	if slices.ContainsFunc(a.Findings, func(c schemas.Claim) bool { return c.Severity != schemas.Minor }) {
-		return nil
-	}
-	var faults []string
-	for _, r := range a.Requirements {
-		if r.Status == schemas.Unmet {
-			faults = append(faults, fmt.Sprintf("%s is unmet, but no finding is critical or major; raise one that shows it", r.ID))
-		}
-	}
-	return faults
 }

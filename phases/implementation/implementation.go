@@ -51,10 +51,11 @@ func Type() lead.TaskType {
 	return lead.TaskType{
 		Profile: lead.MustProfile(profile), Admit: admit, Conduct: conduct, Conclude: conclude,
 		Steps: slices.Concat([]run.AnyStep{assess.Workflow1Checks, ledger.ClaimStep, driftStep, assignmentStep, beforeSetupStep, ledger.WorkspaceStep,
-			messageStep, startStep, changeStep, closedStep, remainingStep, ledger.KnowledgeStep, ledger.Records}, assess.Steps()),
+			messageStep, startStep, changeStep, closedStep, remainingStep, ledger.KnowledgeStep, ledger.FinalStep, ledger.Records}, assess.Steps()),
 		Choices: append(assess.Choices(), driftReplan, driftAccept),
 		Publish: assess.SaveWaivers,
-		Answers: []func() *schemas.Schema{schemas.For[schemas.Execution], schemas.For[schemas.StageReview], schemas.For[schemas.Draft[schemas.StageNotes]]},
+		Answers: []func() *schemas.Schema{schemas.For[schemas.Execution], schemas.For[schemas.StageReview], schemas.For[schemas.FinalReview], schemas.For[schemas.Draft[schemas.StageNotes]]},
+		Spared:  func(_, votes int) int { return votes + 1 },
 	}
 }
 
@@ -89,6 +90,11 @@ func conduct(ctx context.Context, l *lead.Lead) error {
 	if err != nil {
 		return err
 	}
+	if a.isFinal() {
+		if _, err := lead.Do(l, ledger.FinalStep, func() (bool, error) { return true, nil }); err != nil {
+			return err
+		}
+	}
 	change, err := a.build(ctx, job)
 	var assessed assess.Assessment
 	if err == nil && len(l.State().Violations) == 0 {
@@ -101,28 +107,48 @@ func conduct(ctx context.Context, l *lead.Lead) error {
 	return a.finish()
 }
 
+// isFinal reports whether the stage is the whole task, and its review is to stand for the final verification's.
+func (a attempt) isFinal() bool {
+	others := ledger.Done(a.history)
+	delete(others, a.stage.Number)
+	return a.State().Lean && len(a.claim.Plan.Stages) == 1 && len(others) == 0
+}
+
 // policy has the verifiers look at the stage in its own worktree.
 func (a attempt) policy(job assignment, c change) assess.Policy {
 	var checksFailed bool
-	return assess.Policy{Stake: "If it holds, the stage fails.", Report: a.report, Reviewers: assess.Reviewers[schemas.StageReview]{
-		Step: schemas.StepVerify,
-		Brief: func(_ context.Context, checked []assess.Assessment) (assess.Brief, error) {
-			checksFailed = len(checked[0].Failures) > 0
-			b := assess.Brief{Data: job, Attachments: []prompts.Attachment{a.observed(c, checked[0].Evidence)}, Dir: a.claim.Dir}
-			if before := a.fix(); before != nil && !job.Replanned {
-				b.Owed = before.owed
-			}
-			return b, assess.Dispute(a.Lead, 0, b.Owed, executionOf(a.State()).Disputes)
-		},
+	brief := func(_ context.Context, checked []assess.Assessment) (assess.Brief, error) {
+		checksFailed = len(checked[0].Failures) > 0
+		b := assess.Brief{Data: job, Attachments: []prompts.Attachment{a.observed(c, checked[0].Evidence)}, Dir: a.claim.Dir}
+		if before := a.fix(); before != nil && !job.Replanned {
+			b.Owed = before.owed
+		}
+		return b, assess.Dispute(a.Lead, 0, b.Owed, executionOf(a.State()).Disputes)
+	}
+	p := assess.Policy{Stake: "If it holds, the stage fails.", Report: a.report, Reviewers: assess.Reviewers[schemas.StageReview]{
+		Step: schemas.StepVerify, Brief: brief,
 		Check: func(review schemas.StageReview) []string { return reviewFaults(review, checksFailed) },
 	}}
+	if ledger.FinalStep.Taken(a.State()) {
+		p.Reviewers = assess.Reviewers[schemas.FinalReview]{Step: schemas.StepVerify, Brief: brief, Check: func(review schemas.FinalReview) []string {
+			unmet := assess.AcceptanceFaults(schemas.Acceptance{Analysis: review.Analysis, Requirements: review.Requirements})
+			return append(reviewFaults(review.StageReview, checksFailed), unmet...)
+		}}
+	}
+	return p
 }
 
+// report needs no writer's judgement for a stage that has passed: there is no way back to pick.
 func (a attempt) report(ctx context.Context, shown []prompts.Attachment) error {
 	r, err := judge(a.State())
-	if err == nil {
-		_, err = lead.Write(ctx, a.Lead, lead.Writing[schemas.StageNotes]{Material: r.Record, Attachments: shown})
+	if err != nil {
+		return err
 	}
+	writing := lead.Writing[schemas.StageNotes]{Material: r.Record, Attachments: shown}
+	if r.Verdict == gate.Pass {
+		writing.Assembled = &schemas.Draft[schemas.StageNotes]{Summary: executionOf(a.State()).Summary}
+	}
+	_, err = lead.Write(ctx, a.Lead, writing)
 	return err
 }
 

@@ -30,6 +30,9 @@ type ballot struct {
 func newBallot(l convergence, round int, atStake []string) ballot {
 	b := ballot{lead: l.Lead, round: round, first: l.first, state: l.State(), terms: l.Terms}
 	for _, f := range b.state.Findings {
+		if b.terms.Lean && l.InDoubt != nil && !l.InDoubt(f) {
+			continue
+		}
 		if f.Class == "" && (!b.terms.BlockingOnly || f.Severity != schemas.Minor) && (!b.terms.ChecksFirst || slices.Contains(atStake, f.Candidate)) {
 			f.Votes = slices.DeleteFunc(slices.Clone(f.Votes), func(v schemas.Vote) bool { return v.Round >= round })
 			b.queue = append(b.queue, f)

@@ -46,6 +46,8 @@ type Case struct {
 	// AtStake names the changes whose verdict or rank a vote could still alter, given the state as counted so far. Terms
 	// with ChecksFirst need it. It must give the same for the same key after a resume.
 	AtStake func(key string, counted run.State) ([]string, error)
+	// InDoubt, if set, picks the findings that are voted on where the terms are lean.
+	InDoubt func(schemas.Finding) bool
 }
 
 // Try is [Lead.Converge] for a case.

@@ -156,18 +156,20 @@ func Cited(s run.State, ids []string) []string {
 	for i, id := range ids {
 		cited[i] = say.F("%s (no such finding)", id)
 		if f, ok := s.Finding(id); ok {
-			cited[i] = say.F("%s (%s)", f.ID, standing(f))
+			cited[i] = say.F("%s (%s)", f.ID, standing(s, f))
 		}
 	}
 	return cited
 }
 
-func standing(f schemas.Finding) string {
+func standing(s run.State, f schemas.Finding) string {
 	switch {
 	case f.Upheld():
 		return "upheld"
 	case f.Rejected():
 		return "rejected"
+	case s.Unvoted(f):
+		return "unvoted"
 	default:
 		return "undecided"
 	}

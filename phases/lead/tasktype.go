@@ -52,6 +52,8 @@ type TaskType struct {
 	Edit func(run.State, run.History, schemas.Plan) (obsolete []string, err error)
 	// Extra, if set, bounds the dispatches that the type adds to the usual ones.
 	Extra func(analysers int) (fewest, most int)
+	// Spared, if set, counts those of the fewest dispatches that a lean run can do without.
+	Spared func(analysers, votes int) int
 }
 
 // MustProfile reads a task type's embedded profile.yaml.

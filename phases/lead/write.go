@@ -15,8 +15,12 @@ import (
 	"okstra/schemas"
 )
 
-// reportKey is the key of the report writer's first batch.
-const reportKey = "report"
+const (
+	// reportKey is the key of the report writer's first batch.
+	reportKey = "report"
+	// assembledKey stands for it where no writer is called.
+	assembledKey = "assembled"
+)
 
 // Writing is what a task type asks of the report writer.
 type Writing[Body any] struct {
@@ -27,6 +31,8 @@ type Writing[Body any] struct {
 	Attachments []prompts.Attachment
 	// Check, if set, lists the faults of a draft. It goes back once with them, and is then refused.
 	Check func(schemas.Draft[Body]) []string
+	// Assembled, if set, is what code can make of the report. A lean run takes it, unless a worker's question would stop the task.
+	Assembled *schemas.Draft[Body]
 }
 
 type writerInput struct {
@@ -39,7 +45,7 @@ type writerInput struct {
 type judgedItem struct {
 	item
 	Class schemas.Class `json:"class"`
-	// Standing is "upheld", "rejected" or "undecided".
+	// Standing is "upheld", "rejected", "unvoted" or "undecided".
 	Standing  string            `json:"standing"`
 	Relevance schemas.Relevance `json:"relevance,omitempty"`
 }
@@ -48,6 +54,9 @@ type judgedItem struct {
 // The draft is nil if the writer failed; the workers' own questions are then raised as they are.
 func Write[Body any](ctx context.Context, l *Lead, w Writing[Body]) (*schemas.Draft[Body], error) {
 	s := l.State()
+	if _, called := s.Batch(reportKey); w.Assembled != nil && s.Lean && !called && !slices.ContainsFunc(workerQuestions(s), stopsTask) {
+		return w.Assembled, assemble(ctx, l, *w.Assembled)
+	}
 	batch := Batch[schemas.Draft[Body]]{
 		Key: w.Key, Step: schemas.StepReport, Workers: s.Active(run.RoleWriter),
 		Assign: Everyone(Assignment{Duty: w.Duty, Data: inputForWriter(l, w.Material), Attachments: w.Attachments}),
@@ -75,13 +84,25 @@ func Write[Body any](ctx context.Context, l *Lead, w Writing[Body]) (*schemas.Dr
 	}
 }
 
+func stopsTask(q schemas.Question) bool {
+	return q.Blocks == schemas.BlocksNextPhase || q.Blocks == schemas.BlocksApproval
+}
+
+// assemble takes a draft that no writer made, with the workers' questions as they are.
+func assemble[Body any](ctx context.Context, l *Lead, d schemas.Draft[Body]) error {
+	if err := l.Enter(run.PhaseReport); err != nil {
+		return err
+	}
+	return takeDraft(ctx, l, assembledKey, schemas.Draft[json.RawMessage]{Summary: d.Summary, Body: JSON(d.Body), Questions: workerQuestions(l.State()), Next: d.Next})
+}
+
 func inputForWriter(l *Lead, material any) writerInput {
 	s := l.State()
 	input := writerInput{Findings: []judgedItem{}, Questions: workerQuestions(s), Routes: l.taskType.Routes, Material: material}
 	for _, f := range s.Findings {
 		blind := itemOf(f)
 		blind.Reasons = reasons(f)
-		input.Findings = append(input.Findings, judgedItem{item: blind, Class: f.Class, Standing: standing(f), Relevance: f.Relevance})
+		input.Findings = append(input.Findings, judgedItem{item: blind, Class: f.Class, Standing: standing(s, f), Relevance: f.Relevance})
 	}
 	return input
 }
@@ -143,7 +164,7 @@ func takeDraft(ctx context.Context, l *Lead, batch string, draft schemas.Draft[j
 // noticeDropped keeps a writer that asks nothing from removing a gate unseen. It may be right, as when the findings settle the matter.
 func noticeDropped(l *Lead) error {
 	for _, q := range workerQuestions(l.State()) {
-		if q.Blocks == schemas.BlocksNextPhase || q.Blocks == schemas.BlocksApproval {
+		if stopsTask(q) {
 			if err := l.Notice("The report writer left out a question that a worker held to be blocking: %s", q.Statement); err != nil {
 				return err
 			}

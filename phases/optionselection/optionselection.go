@@ -33,7 +33,8 @@ var profile string
 func Type() lead.TaskType {
 	return lead.TaskType{
 		Profile: lead.MustProfile(profile), Conduct: conduct, Conclude: conclude, Steps: []run.AnyStep{termsStep, earlier.Selection},
-		Answers: []func() *schemas.Schema{schemas.For[schemas.Draft[schemas.Comparison]]},
+		Answers: []func() *schemas.Schema{schemas.For[schemas.Proposals], schemas.For[schemas.Draft[schemas.Comparison]]},
+		Spared:  func(_, votes int) int { return min(votes, 1) }, // the writer, once a vote has left one direction
 	}
 }
 
@@ -69,18 +70,22 @@ func conduct(ctx context.Context, l *lead.Lead) error {
 	if err != nil {
 		return err
 	}
-	if err := lead.Investigate[schemas.Analysis](ctx, l, lead.Assignment{Data: t}, schemas.VoteTerms{Subject: schemas.SubjectProposals}, t.forVoters()); err != nil {
+	investigate := lead.Investigate[schemas.Analysis]
+	if l.State().Lean {
+		investigate = lead.Investigate[schemas.Proposals]
+	}
+	if err := investigate(ctx, l, lead.Assignment{Data: t}, schemas.VoteTerms{Subject: schemas.SubjectProposals}, t.forVoters()); err != nil {
 		return err
 	}
 	check := func(draft schemas.Draft[schemas.Comparison]) []string {
 		return t.faults(l.State().Findings, draft.Body)
 	}
-	draft, err := lead.Write(ctx, l, lead.Writing[schemas.Comparison]{Material: t, Check: check})
+	draft, err := lead.Write(ctx, l, lead.Writing[schemas.Comparison]{Material: t, Check: check, Assembled: t.assembled(l.State())})
 	if err != nil || draft == nil {
 		return err
 	}
 	directions := valid(t.rank(l.State().Findings, draft.Body))
-	if _, validated := t.validated(directions); validated || len(directions) == 0 {
+	if _, settled := t.settled(l.State(), directions); settled || len(directions) == 0 {
 		return nil
 	}
 	question := t.pick(directions)
@@ -89,9 +94,26 @@ func conduct(ctx context.Context, l *lead.Lead) error {
 	return err
 }
 
-// validated returns the direction that the operator named beforehand, if the vote upheld it.
-func (t terms) validated(valid []schemas.Direction) (schemas.Direction, bool) {
-	return list.Find(valid, func(d schemas.Direction) bool { return t.Named != "" && d.Named && upheld(d) })
+// assembled returns the report of a vote that has left nothing to compare, or nil. To be upheld is to meet every requirement.
+func (t terms) assembled(s run.State) *schemas.Draft[schemas.Comparison] {
+	standing := list.Where(s.Findings, func(f schemas.Finding) bool { return !f.Rejected() })
+	untested := slices.ContainsFunc(lead.Answers[schemas.Proposals](s, lead.AnalyseKey), func(a lead.Answer[schemas.Proposals]) bool {
+		return slices.ContainsFunc(a.Value.Untested, func(fact string) bool { return !nothing().MatchString(fact) })
+	})
+	if len(standing) != 1 || !standing[0].Upheld() || untested || t.Named != "" {
+		return nil
+	}
+	only := schemas.Assessment{Finding: standing[0].ID, Covers: list.Map(t.Requirements, func(r schemas.StatedRequirement) string { return r.ID })}
+	return &schemas.Draft[schemas.Comparison]{
+		Summary: say.F("The vote left one direction, so nothing was compared: %s", standing[0].Title),
+		Body:    schemas.Comparison{Candidates: []schemas.Assessment{only}},
+	}
+}
+
+// settled returns the upheld direction that needs no pick: the one that the operator named beforehand or, in a lean run, the only one.
+func (t terms) settled(s run.State, valid []schemas.Direction) (schemas.Direction, bool) {
+	only := s.Lean && t.Named == "" && len(valid) == 1
+	return list.Find(valid, func(d schemas.Direction) bool { return (only || t.Named != "" && d.Named) && upheld(d) })
 }
 
 func option(d schemas.Direction) schemas.Choice {
@@ -126,7 +148,7 @@ func conclude(s run.State) run.Outcome {
 	}
 	selection := schemas.Selection{Directions: t.rank(s.Findings, comparison), Facts: comparison.Facts}
 	offered := valid(selection.Directions)
-	chosen, picked := t.validated(offered)
+	chosen, picked := t.settled(s, offered)
 	question, asked := s.Asked(pickKey)
 	if i := slices.IndexFunc(offered, func(d schemas.Direction) bool { return question.Took(option(d)) }); asked && i >= 0 {
 		chosen, picked = offered[i], true
@@ -153,13 +175,16 @@ func conclude(s run.State) run.Outcome {
 
 func sections(s run.State, selection schemas.Selection) []schemas.Section {
 	ranking := schemas.NewTable([]string{"Direction", "Score", "Feasible", "Standing"}, selection.Directions, func(d schemas.Direction) []string {
-		standing := "can be picked"
+		score, standing := "-", "can be picked"
+		if scored(d) {
+			score = fmt.Sprint(d.Score)
+		}
 		if d.ID == selection.Picked {
 			standing = "picked"
 		} else if len(d.Flaws) > 0 {
 			standing = say.Join(d.Flaws, "; ")
 		}
-		return []string{say.F("%s (%s)", option(d).Label, d.Finding), fmt.Sprint(d.Score), votes(d), standing}
+		return []string{say.F("%s (%s)", option(d).Label, d.Finding), score, votes(d), standing}
 	})
 	facts := schemas.NewTable([]string{"Fact", "How to test it"}, selection.Facts, func(f schemas.OpenFact) []string {
 		return []string{f.Statement, f.Test}
@@ -176,8 +201,10 @@ func votes(d schemas.Direction) string {
 	return say.F("%s, %s", say.F("%d of %d", d.Feasible, d.Feasible+d.Infeasible), d.Class)
 }
 
+func scored(d schemas.Direction) bool { return d.Scores != schemas.Scores{} }
+
 func sideBySide(directions []schemas.Direction) *schemas.Table {
-	if len(directions) == 0 {
+	if !slices.ContainsFunc(directions, scored) {
 		return nil
 	}
 	row := func(label string, cell func(schemas.Direction) string) []string {

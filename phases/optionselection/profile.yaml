@@ -1,5 +1,5 @@
 name: implementation-option-selection
-workflow: 2
+workflow: 3
 about: Compare the ways to do it, and pick one
 entry: true
 roles:

@@ -8,6 +8,8 @@ import (
 
 	"okstra/internal/lang/say"
 	"okstra/internal/list"
+	"okstra/internal/run"
+	"okstra/internal/text"
 	"okstra/phases/internal/vote"
 	"okstra/schemas"
 )
@@ -46,7 +48,7 @@ func itemsOf(p schemas.Plan) []schemas.PlanItem {
 	}
 	add(dependencyItem, 0, p.Dependencies...)
 	for _, command := range p.Validation {
-		add(validationItem, 0, say.F("The finished task is validated by: %s", command))
+		add(validationItem, 0, validationText(command))
 	}
 	for i, move := range p.Rollback {
 		add(rollbackItem, 0, say.F("Rollback, move %d: %s", i+1, move))
@@ -67,6 +69,28 @@ func itemsOf(p schemas.Plan) []schemas.PlanItem {
 		items[len(items)-1].ID = noVariationItem
 	}
 	return append(items, designItems(designOf(p))...)
+}
+
+func validationText(command string) string {
+	return say.F("The finished task is validated by: %s", command)
+}
+
+// echoes maps the id of each of items that only repeats an earlier one to that one's. A lean run has one vote stand for both.
+// The task's validation repeats that of a plan's only stage, if it is one of the same commands.
+func echoes(s run.State, p schemas.Plan, items []schemas.PlanItem) map[string]string {
+	same := map[string]string{}
+	for i, item := range items {
+		first, found := list.Find(items[:i], func(other schemas.PlanItem) bool {
+			if kind(other) == validationItem && other.Stage != 0 && len(p.Stages) == 1 {
+				return slices.Contains(list.Map(p.Stages[0].Validation, validationText), item.Text)
+			}
+			return other.Stage == item.Stage && strings.EqualFold(text.Line(other.Text), text.Line(item.Text))
+		})
+		if found && s.Lean {
+			same[item.ID] = cmp.Or(same[first.ID], first.ID)
+		}
+	}
+	return same
 }
 
 func stageText(s schemas.Stage) string {

@@ -26,6 +26,7 @@ func Type() lead.TaskType {
 		Steps:   []run.AnyStep{inputsStep, unfoundStep, termsStep, roundStep(firstRound), roundStep(lastRound)},
 		Choices: []schemas.Choice{wholePlan},
 		Answers: []func() *schemas.Schema{schemas.For[schemas.Draft[schemas.Plan]], schemas.For[schemas.Design], schemas.For[schemas.PlanBallot]},
+		Spared:  func(_, votes int) int { return votes },
 		Extra: func(planners int) (fewest, most int) {
 			if planners < fewestVoters {
 				return 0, 1
@@ -87,7 +88,12 @@ func write(ctx context.Context, l *lead.Lead, in inputs) (*schemas.Draft[schemas
 		return lead.Write(ctx, l, in.rewriting(in.Previous.Plan, in.addressed()))
 	}
 	attachments := in.attachments()
-	if err := lead.Investigate[schemas.Analysis](ctx, l, lead.Assignment{Attachments: attachments}, schemas.VoteTerms{}, attachments...); err != nil {
+	if err := lead.Analyse[schemas.Analysis](ctx, l, lead.Everyone(lead.Assignment{Attachments: attachments})); err != nil {
+		return nil, err
+	}
+	// What the writer takes from the findings comes before the same planners as the plan's items, so a lean run votes only then.
+	terms := schemas.VoteTerms{Lean: l.State().Lean && !skipsVote(l)}
+	if err := l.Try(ctx, lead.Case{Terms: terms, Attachments: attachments, InDoubt: func(schemas.Finding) bool { return false }}); err != nil {
 		return nil, err
 	}
 	check := func(draft schemas.Draft[schemas.Plan]) []string { return in.faults(draft.Body) }

@@ -1,6 +1,7 @@
 package planning
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -35,7 +36,9 @@ func raiseQuestions(ctx context.Context, l *lead.Lead, in inputs, plan schemas.P
 	}
 	var raised []schemas.Clarification
 	if !votes.Advice {
-		for _, item := range list.Where(votes.count(plan), vote.Fails) {
+		failed := list.Where(votes.count(plan), vote.Fails)
+		same := echoes(l.State(), plan, failed)
+		for _, item := range list.Where(failed, func(item schemas.PlanItem) bool { return same[item.ID] == "" }) {
 			question := disputeQuestion(item)
 			if in.wasRewritten(l.State(), item) {
 				question.Checked = say.F("%s %s", question.Checked, "The one rewrite did not meet the objection.")
@@ -115,7 +118,9 @@ func (v voteRecord) waived(s run.State, item schemas.PlanItem) bool {
 
 // question returns the one about an objection to item, which an edit may have given another id.
 func (v voteRecord) question(s run.State, item schemas.PlanItem) (schemas.Clarification, bool) {
-	asWritten, _ := twin(item, v.count(v.written))
+	written := v.count(v.written)
+	asWritten, _ := twin(item, written)
+	asWritten.ID = cmp.Or(echoes(s, v.written, list.Where(written, vote.Fails))[asWritten.ID], asWritten.ID)
 	return s.Asked(disputeKey(asWritten))
 }
 

@@ -1,6 +1,7 @@
 package planning
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -96,6 +97,10 @@ type review struct {
 	inputs
 }
 
+func skipsVote(l *lead.Lead) bool {
+	return l.Option("no-plan-verification") != "" || !l.Config.VerifiesPlans()
+}
+
 // hold returns the plan as it stands after the vote and the one rewrite.
 func (r review) hold(ctx context.Context, plan schemas.Plan) (schemas.Plan, error) {
 	plan, err := r.firstDesign(ctx, plan)
@@ -103,7 +108,7 @@ func (r review) hold(ctx context.Context, plan schemas.Plan) (schemas.Plan, erro
 		return plan, err
 	}
 	t, err := lead.Do(r.lead, termsStep, func() (terms, error) {
-		if r.lead.Option("no-plan-verification") != "" || !r.lead.Config.VerifiesPlans() {
+		if skipsVote(r.lead) {
 			return terms{Skipped: true}, nil
 		}
 		if len(r.lead.State().Active(run.RoleAnalyser)) < fewestVoters {
@@ -213,15 +218,17 @@ func (r review) round(ctx context.Context, round int, plan schemas.Plan, items [
 	if len(items) == 0 {
 		return nil, nil
 	}
-	ids, step := idsOf(items), roundStep(round)
+	same := echoes(r.lead.State(), plan, items)
+	ids, step := slices.DeleteFunc(idsOf(items), func(id string) bool { return same[id] != "" }), roundStep(round)
 	opinions, err := lead.Round[schemas.PlanBallot, schemas.PlanOpinion]{
 		Key: step.Key, Step: schemas.StepPlanVote, Voters: r.lead.State().Active(run.RoleAnalyser),
 		Announce: run.PlanRoundOpened{Round: round, Items: len(items)},
 		Asked:    func(string) []string { return ids },
 		Assign: func(_ string, ids []string) lead.Assignment {
 			onBallot := list.Where(items, func(item schemas.PlanItem) bool { return slices.Contains(ids, item.ID) })
+			echoed := list.Where(items, func(item schemas.PlanItem) bool { return same[item.ID] != "" })
 			input := roundInput{Round: round, Items: list.Map(onBallot, asked)}
-			return lead.Assignment{Duty: "plan-vote", Data: input, Attachments: slices.Concat(r.aims(), restOf(plan, onBallot), blockedIsNoFault(plan))}
+			return lead.Assignment{Duty: "plan-vote", Data: input, Attachments: slices.Concat(r.aims(), restOf(plan, slices.Concat(onBallot, echoed)), blockedIsNoFault(plan))}
 		},
 		Read: func(_ string, ballot schemas.PlanBallot) map[string]schemas.PlanOpinion {
 			return validOpinions(ballot, ids)
@@ -239,8 +246,11 @@ func (r review) round(ctx context.Context, round int, plan schemas.Plan, items [
 			for _, opinion := range opinions[voter.ID] {
 				v := schemas.PlanVote{Worker: voter.ID, Round: round, PlanOpinion: opinion}
 				v.Reproduced = v.Verdict == schemas.Disagree && reproduces(files, v.Probe)
-				item := &items[slices.Index(ids, opinion.ID)]
-				item.Votes = append(item.Votes, v)
+				for i, item := range items {
+					if v.ID = item.ID; cmp.Or(same[item.ID], item.ID) == opinion.ID {
+						items[i].Votes = append(item.Votes, v)
+					}
+				}
 			}
 		}
 		return items, nil

@@ -1,5 +1,5 @@
 name: requirements-discovery
-workflow: 2
+workflow: 3
 about: Turn a vague request into requirements that can be checked
 entry: true
 roles:

@@ -15,6 +15,7 @@ import (
 	"okstra/phases/internal/earlier"
 	"okstra/phases/internal/followup"
 	"okstra/phases/internal/questions"
+	"okstra/phases/internal/route"
 	"okstra/phases/lead"
 	"okstra/schemas"
 )
@@ -27,7 +28,8 @@ func Type() lead.TaskType {
 	return lead.TaskType{
 		Profile: lead.MustProfile(profile), Conduct: conduct, Conclude: conclude,
 		Steps: []run.AnyStep{earlier.Discovery}, Choices: []schemas.Choice{split, keepWhole},
-		Answers: []func() *schemas.Schema{schemas.For[schemas.Draft[schemas.RequestAnalysis]]},
+		Answers: []func() *schemas.Schema{schemas.For[schemas.RequestReading], schemas.For[schemas.Draft[schemas.RequestAnalysis]]},
+		Spared:  func(_, votes int) int { return votes },
 	}
 }
 
@@ -35,13 +37,13 @@ func conduct(ctx context.Context, l *lead.Lead) error {
 	if _, err := l.Snapshot(ctx); err != nil {
 		return err
 	}
-	if err := lead.Investigate[schemas.Analysis](ctx, l, lead.Assignment{}, schemas.VoteTerms{}); err != nil {
+	if err := investigate(ctx, l); err != nil {
 		return err
 	}
 	check := func(draft schemas.Draft[schemas.RequestAnalysis]) []string {
 		return append(requirementFaults(l.State(), draft.Body.Requirements), childFaults(draft.Body.Children)...)
 	}
-	draft, err := lead.Write(ctx, l, lead.Writing[schemas.RequestAnalysis]{Attachments: earlier.EndStates(l.State()), Check: check})
+	draft, err := lead.Write(ctx, l, lead.Writing[schemas.RequestAnalysis]{Material: materialOf(l.State()), Attachments: earlier.EndStates(l.State()), Check: check})
 	if err != nil || draft == nil {
 		return err
 	}
@@ -85,12 +87,17 @@ func conclude(s run.State) run.Outcome {
 	if len(body.Requirements) == 0 {
 		o.Verdict = "no-requirements"
 	}
+	body.Direction = soleDirection(s, body, o.Next)
+	if o.Body = lead.JSON(body); body.Direction != "" {
+		o.Next = lead.Ready(route.Planning, "The workers see one way to do it, so there is nothing to compare.")
+	}
 	table := schemas.NewTable([]string{"ID", "Requirement", "Comes from", "Rests on"}, body.Requirements, func(r schemas.StatedRequirement) []string {
 		return []string{r.ID, r.Statement, r.Source, say.Join(lead.Cited(s, r.Findings), ", ")}
 	})
 	o.Sections = []schemas.Section{{Title: "Requirements", Blocks: []schemas.Block{
 		{Caption: "Kind of request", Text: string(body.Kind)},
 		{Table: table},
+		{Caption: "Direction", Text: body.Direction},
 		{Caption: "Missing evidence", Items: body.MissingEvidence},
 	}}}
 	fanOut(s, body.Children, &o)

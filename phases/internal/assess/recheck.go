@@ -86,7 +86,8 @@ func keep(ctx context.Context, l *lead.Lead, c Change) error {
 	return l.KeepFindings(slices.DeleteFunc(slices.Clone(was.Findings), func(f schemas.Finding) bool {
 		holding := slices.ContainsFunc(was.Holding, func(b gate.Blocker) bool { return b.ID == f.ID })
 		undecided := slices.ContainsFunc(was.Undecided, func(other schemas.Finding) bool { return other.ID == f.ID })
-		return !holding && !undecided && (!f.Upheld() || (f.MayBlock() && f.Waiver == nil))
+		remark := !f.MayBlock() && was.Run.Unvoted(f)
+		return !holding && !undecided && !remark && (!f.Upheld() || (f.MayBlock() && f.Waiver == nil))
 	}))
 }
 

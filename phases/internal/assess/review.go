@@ -167,6 +167,20 @@ func (r Reviewers[T]) hear(ctx context.Context, l *lead.Lead, p Policy, b Brief)
 	return lead.Deliberate(ctx, l, earlier, answers, c)
 }
 
+// AcceptanceFaults makes sure that an unmet requirement is put to the vote.
+func AcceptanceFaults(a schemas.Acceptance) []string {
+	if slices.ContainsFunc(a.Findings, func(c schemas.Claim) bool { return c.Severity != schemas.Minor }) {
+		return nil
+	}
+	var faults []string
+	for _, r := range a.Requirements {
+		if r.Status == schemas.Unmet {
+			faults = append(faults, fmt.Sprintf("%s is unmet, but no finding is critical or major; raise one that shows it", r.ID))
+		}
+	}
+	return faults
+}
+
 // An opinion is what a reviewer's answer says beside its findings. Each task type asks for the parts that it needs.
 type opinion struct {
 	Verdict      schemas.PassFail           `json:"verdict"`

@@ -33,7 +33,7 @@ func (b Brief) voteOn(l *lead.Lead, p Policy) lead.Case {
 		}
 	}
 	return lead.Case{
-		Terms:       schemas.VoteTerms{Subject: schemas.SubjectChange, Base: b.Base, BlockingOnly: p.Attempt > 0, ChecksFirst: true},
+		Terms:       schemas.VoteTerms{Subject: schemas.SubjectChange, Base: b.Base, BlockingOnly: p.Attempt > 0, ChecksFirst: true, Lean: p.Attempt == 0 && l.State().Lean},
 		Attachments: slices.Concat(b.Attachments, b.ForVoters), Owed: list.Map(b.Owed, owedFinding),
 		AtStake: func(key string, counted run.State) ([]string, error) {
 			return lead.Do(l, stakeStep.For(key), func() ([]string, error) { return atStake(counted) })

@@ -37,10 +37,12 @@ func Requirements(h run.History) []schemas.StatedRequirement {
 	return nil
 }
 
-// Direction returns the last one picked or planned, or "". A selection that ended with no pick puts the earlier ones in doubt.
+// Direction returns the last one picked, planned or found to be the only one, or "". A selection that ended with no pick puts the earlier ones in doubt.
 func Direction(h run.History) string {
 	for _, s := range slices.Backward(h) {
-		switch {
+		switch discovery, _ := Discovery.Of(s); {
+		case discovery.Direction != "":
+			return discovery.Direction
 		case s.Type == route.Planning:
 			return s.Request.Options[DirectionOption]
 		case s.Type == route.OptionSelection && s.Outcome != nil:
@@ -89,6 +91,12 @@ func Unsourced(s run.State, files *cite.Tree, requirements []schemas.StatedRequi
 		}
 	}
 	return doubts
+}
+
+// Sourced reports whether words name such a source.
+func Sourced(s run.State, files *cite.Tree, words string) bool {
+	b, _ := brief.Parse(s.Brief) // it was admitted
+	return sourceHolds(s, b, files, words)
 }
 
 func sourceHolds(s run.State, b brief.Brief, files *cite.Tree, given string) bool {

@@ -16,6 +16,9 @@ import (
 // SubjectStep is the step in which a final verification fixes its [Subject].
 var SubjectStep = run.Step[Subject]{Key: "subject"}
 
+// FinalStep is taken by a stage's run whose verifiers are also asked what a final verification would ask.
+var FinalStep = run.Step[bool]{Key: "final"}
+
 // A Subject is what a final verification looks at.
 type Subject struct {
 	// Scope is a stage's number, [All], or empty for a branch of the operator's own.

@@ -27,7 +27,9 @@ func judge(f schemas.Finding, count sides, rules Rules) schemas.Finding {
 	if f.Class == schemas.WorkerUnique {
 		return f
 	}
-	f = weigh(f, count, shown, rules.Terms.Subject)
+	if rules.Terms.Subject != schemas.SubjectRequirements {
+		f = weigh(f, count, shown, rules.Terms.Subject)
+	}
 	switch {
 	case f.Ruling != "":
 	// Where no gate weighs findings, severity only says how central one is, and nobody would be asked.

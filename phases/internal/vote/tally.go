@@ -30,7 +30,7 @@ type Rules struct {
 func Tally(raised []schemas.Finding, votes []schemas.Vote, rules Rules) []schemas.Finding {
 	groups := stance.Merge(raised, votes)
 	if rules.Terms != nil && rules.Terms.ChecksFirst {
-		groups = foldProved(groups, rules.Checks)
+		groups = foldSettled(groups, rules)
 	}
 	findings := make([]schemas.Finding, len(groups))
 	for i, group := range groups {
@@ -46,12 +46,14 @@ func Tally(raised []schemas.Finding, votes []schemas.Vote, rules Rules) []schema
 	return findings
 }
 
-// foldProved makes one of the proved findings that one check or one mend settles, since no voter will say so.
-func foldProved(groups []stance.Group, ran []schemas.CheckRun) (folded []stance.Group) {
-	var proved []schemas.Finding // one for each of folded, with no checks unless it is proved
+// foldSettled makes one of the proved findings that one check or one mend settles, since no voter will say so.
+// On lean terms it does so too for blocking ones that have no check, or each author would vote on its own twin.
+func foldSettled(groups []stance.Group, rules Rules) (folded []stance.Group) {
+	var proved []schemas.Finding // one for each of folded, which is empty unless others may join it
 	for _, group := range groups {
-		f := withChecks(merged(group.Parts), ran)
-		if len(f.Proofs()) == 0 {
+		f := withChecks(merged(group.Parts), rules.Checks)
+		mayBeTwin := rules.Terms.Lean && f.Severity != schemas.Minor && len(f.Checks) == 0
+		if len(f.Proofs()) == 0 && !mayBeTwin {
 			folded, proved = append(folded, group), append(proved, schemas.Finding{})
 			continue
 		}
@@ -68,10 +70,10 @@ func foldProved(groups []stance.Group, ran []schemas.CheckRun) (folded []stance.
 	return folded
 }
 
-// settledTogether reports whether one check proves both findings, or two workers have each proved a fault of the same line.
+// settledTogether reports whether one check proves both findings, or two workers have each found a fault of the same line.
 // A worker that raises two on one line holds them to differ.
 func settledTogether(a, b schemas.Finding) bool {
-	if len(a.Checks) == 0 || a.Candidate != b.Candidate {
+	if a.ID == "" || a.Candidate != b.Candidate {
 		return false
 	}
 	if slices.ContainsFunc(a.Proofs(), func(c schemas.ClaimCheck) bool { return slices.ContainsFunc(b.Proofs(), c.Same) }) {
