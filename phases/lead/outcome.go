@@ -162,6 +162,16 @@ func Cited(s run.State, ids []string) []string {
 	return cited
 }
 
+// Unvoted returns a section that says why a lean analysis has findings that nobody voted on, or none.
+func Unvoted(s run.State) []schemas.Section {
+	if !slices.ContainsFunc(s.Findings, s.Unvoted) {
+		return nil
+	}
+	return []schemas.Section{{Title: "Findings with no vote", Blocks: []schemas.Block{
+		{Text: "With --auto, the unverified findings went to the report writer with no vote. They await no decision."},
+	}}}
+}
+
 func standing(s run.State, f schemas.Finding) string {
 	switch {
 	case f.Upheld():

@@ -41,7 +41,7 @@ func conclude(s run.State) run.Outcome {
 	record.Ledger, untaken = in.ledger(plan)
 	record.Warnings = slices.Concat(editWarnings(record.Edit), warnings(s.Task, in, votes.terms, voted, o.Rerun), untaken, exemptions(plan), in.notes(plan), in.termWarnings(s, plan), unfound)
 
-	o.Plan, o.Body, o.Sections = record, lead.JSON(outlineOf(plan)), append(rewriteSections(votes, itemsOf(votes.written)), in.chainSection(plan)...)
+	o.Plan, o.Body, o.Sections = record, lead.JSON(outlineOf(plan)), slices.Concat(rewriteSections(votes, itemsOf(votes.written)), in.chainSection(plan), lead.Unvoted(s))
 	o.Verdict = cmp.Or(string(record.Gate), "not-voted")
 	o.Next = lead.Ready(route.Implementation, "The plan is approved.") // the lead holds this back until it is
 	if record.Gate == schemas.GateAborted {

@@ -101,6 +101,7 @@ func conclude(s run.State) run.Outcome {
 		{Caption: "Missing evidence", Items: body.MissingEvidence},
 	}}}
 	fanOut(s, body.Children, &o)
+	o.Sections = append(o.Sections, lead.Unvoted(s)...)
 	return o
 }
 

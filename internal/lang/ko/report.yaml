@@ -68,6 +68,7 @@
 "upheld": "인정"
 "rejected": "기각"
 "undecided": "미결"
+"unvoted": "투표 없음"
 "waived": "면제됨"
 "withdrawn": "철회됨"
 "citation not found": "인용을 찾지 못함"
