@@ -248,7 +248,7 @@ func (r review) round(ctx context.Context, round int, plan schemas.Plan, items [
 				v.Reproduced = v.Verdict == schemas.Disagree && reproduces(files, v.Probe)
 				for i, item := range items {
 					if v.ID = item.ID; cmp.Or(same[item.ID], item.ID) == opinion.ID {
-						items[i].Votes = append(item.Votes, v)
+						items[i].Votes = append(items[i].Votes, v)
 					}
 				}
 			}
