@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/internal/list"
-	"okstra/internal/run"
 	"okstra/internal/run/stance"
 	"okstra/schemas"
 )
@@ -88,7 +86,10 @@ func merged(parts []schemas.Finding) schemas.Finding {
 	f := parts[0]
 	f.Authors, f.Sources, f.Checks, f.Evidence, f.Votes = nil, nil, nil, []schemas.Evidence{}, []schemas.Vote{}
 	for i, p := range parts {
-		f.Authors, f.Sources = list.Add(f.Authors, p.Authors[0]), append(f.Sources, p.Sources...)
+		if !slices.Contains(f.Authors, p.Authors[0]) {
+			f.Authors = append(f.Authors, p.Authors[0])
+		}
+		f.Sources = append(f.Sources, p.Sources...)
 		f.Votes, f.Checks = append(f.Votes, p.Votes...), append(f.Checks, p.Checks...)
 		if i > 0 {
 			f.Merged = append(f.Merged, p.ID)
@@ -187,8 +188,8 @@ func (s sides) class(final bool) schemas.Class {
 func (s sides) providers(rules Rules) int {
 	distinct := map[string]bool{}
 	for _, stand := range s.agree {
-		if stand.Worker != run.LeadID {
-			distinct[rules.Providers[stand.Worker]] = true
+		if provider, isWorker := rules.Providers[stand.Worker]; isWorker { // the lead raises owed findings, and is none
+			distinct[provider] = true
 		}
 	}
 	return len(distinct)
