@@ -48,7 +48,7 @@ func (c *console) offerNeed() {
 		if e.Run != r.Ref {
 			return
 		}
-		if !r.offered[e.Key()] && (r.pressing(e.Need) || c.releaseAuto != nil && e.Need.Kind == run.NeedAnswer) {
+		if !r.offered[e.Key()] && (r.pressing(e.Need) || c.releaseAuto != nil && e.Kind == run.NeedAnswer) {
 			c.openGuarded(c.modalFor(e.Need))
 			return
 		}

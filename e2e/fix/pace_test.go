@@ -27,11 +27,11 @@ func (p project) meeting() meeting {
 
 // script leaves one sign, and waits for the others.
 func (m meeting) script(sign string, others ...string) string {
-	script := fmt.Sprintf("touch %s/%s\n", m.dir, sign)
+	script := fmt.Appendf(nil, "touch %s/%s\n", m.dir, sign)
 	for _, other := range others {
-		script += fmt.Sprintf("until [ -e %s/%s ]; do sleep 0.02; done\n", m.dir, other)
+		script = fmt.Appendf(script, "until [ -e %s/%s ]; do sleep 0.02; done\n", m.dir, other)
 	}
-	return script
+	return string(script)
 }
 
 func (m meeting) leave(sign string) { gittest.At(m.t, m.dir).Write(gittest.Files{sign: ""}) }

@@ -127,7 +127,8 @@ func TestALostConversationCostsNoRound(t *testing.T) {
 	each(t, continuing, func(t *testing.T, cli string) {
 		for name, spoil := range map[string]func(string) error{
 			"deleted": func(file string) error {
-				return os.RemoveAll(file[:strings.Index(file, "/conversations/")] + "/conversations")
+				above, _, _ := strings.Cut(file, "/conversations/")
+				return os.RemoveAll(above + "/conversations")
 			},
 			"damaged": func(file string) error { return os.WriteFile(file, []byte("no transcript\n"), 0o600) },
 		} {

@@ -82,11 +82,11 @@ func byline(r schemas.Report, rd Reader) string {
 // headline has the verdict's token as it is stored, even where the catalogue has the same word for a gate.
 func headline(r schemas.Report, rd Reader) string {
 	token, status := r.Verdict, rd.Words(string(r.Status))
-	if token == string(r.Status) {
+	switch {
+	case token == string(r.Status):
 		token = ""
-	} else if token != "" && r.Status == schemas.Running { // it only waits to be torn down
-		status = ""
-	} else if token == string(schemas.Fail) && r.Status == schemas.Blocked { // it has failed, and nothing holds it up
+	case token != "" && r.Status == schemas.Running, // it only waits to be torn down
+		token == string(schemas.Fail) && r.Status == schemas.Blocked: // it has failed, and nothing holds it up
 		status = ""
 	}
 	return join(" ", page.StatusMark(r.Status), join(dot, token, status))

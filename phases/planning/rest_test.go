@@ -15,10 +15,11 @@ func TestAVoterReadsEachPartOfThePlanOnce(t *testing.T) {
 	}
 	items := itemsOf(p)
 	for _, onBallot := range [][]schemas.PlanItem{items, items[:1]} {
-		read := restOf(p, onBallot)[0].Text
+		texts := []string{restOf(p, onBallot)[0].Text}
 		for _, item := range onBallot {
-			read += item.Text
+			texts = append(texts, item.Text)
 		}
+		read := strings.Join(texts, "")
 		for _, words := range []string{"Refuse it early.", "Callers see a 400.", "Guard the division.", "write the guard", "old_test.go"} {
 			if n := strings.Count(read, words); n != 1 {
 				t.Errorf("with %d items on the ballot, %q is there %d times", len(onBallot), words, n)

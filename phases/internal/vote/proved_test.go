@@ -71,12 +71,12 @@ func TestProvedFindingsThatOneCheckOrMendSettlesAreOne(t *testing.T) {
 		"ax1 bx1'":    "a:1 reproduced; b:2 reproduced",
 		"ax1 by1?":    "a:1 reproduced; b:2 unverified",
 	} {
-		var authors string
+		var authors []byte
 		words := strings.Fields(script)
 		for _, word := range words {
-			authors += word[:1]
+			authors = append(authors, word[0])
 		}
-		raised := raise(authors)
+		raised := raise(string(authors))
 		for i, word := range words {
 			check := schemas.CheckRun{ClaimCheck: schemas.ClaimCheck{Command: word[1:2]}, Result: failed, OnBase: passed}
 			if raised[i].Candidate = strings.TrimSuffix(word[3:], "?"); strings.HasSuffix(word, "?") {
