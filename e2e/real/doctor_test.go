@@ -8,8 +8,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 )
 
+// It runs alone, since doctor starts every CLI at once and gives each only so long.
 func TestDoctor(t *testing.T) {
-	t.Parallel()
 	need(t, append(clis, "opencode")...)
 	m := newMachine(t, diagnose)
 	examine := func(wantCode int) (faults, versioned []string) {
