@@ -221,3 +221,10 @@ func TestAnExperimentCountsOnlyIfItsRerunPrintsTheSame(t *testing.T) {
 	rig.Contains(t, "the body", string(report.Body), "same-output", "output-differs")
 	p.Okstra("verify").Want(0)
 }
+
+func TestAPlansWriterIsToldWhatItsCommandsWillFind(t *testing.T) {
+	p := team{}.project(t)
+	p.Configure("workers: [alpha, beta]\nworktree: {setup: touch installed}\nqa: {test: make check}")
+	p.Okstra("run", planning, "An empty cart checks out.", "--task", task, "--direction", "a guard").Want(3)
+	rig.Contains(t, "the writer's prompt", last(p.Calls(schemas.StepReport)).Prompt, "plan no install: `touch installed`", "the plan need not: `make check`")
+}

@@ -76,7 +76,7 @@ func (p prompter) write(d run.DispatchStarted, job *dispatch.Job, shared prompts
 	}
 	job.Servers = servers
 
-	shared.Write, shared.Attachments = job.Write, slices.Concat(aboutServers, aboutServices(l.Config.Services, job.Write, l.taskType), assignment.Attachments, shared.Attachments)
+	shared.Write, shared.Attachments = job.Write, slices.Concat(aboutServers, l.surroundings(job.Write), assignment.Attachments, shared.Attachments)
 	for _, earlier := range s.Attempts(d.Batch, d.Worker) {
 		if d.Repair && earlier.Failure == schemas.FailureInvalid {
 			shared.Faults, shared.Refused = earlier.Faults, earlier.Refused

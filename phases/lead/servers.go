@@ -1,7 +1,6 @@
 package lead
 
 import (
-	"slices"
 	"strings"
 
 	"okstra/dispatch/provider"
@@ -38,26 +37,4 @@ func ProviderSpec(cfg config.Config, w run.Worker) provider.Spec {
 		Name: w.Provider, Model: w.Model, Effort: w.Effort, Command: own.Command, ACP: own.ACP, TTY: own.TTY,
 		Sandbox: own.Sandbox, Variables: cfg.Sandbox.Env,
 	}
-}
-
-// aboutServices tells a worker that writes, or one that plans, what commands will find running.
-func aboutServices(all config.Services, writes bool, t TaskType) []prompts.Attachment {
-	if len(all) == 0 || !writes && !slices.Contains(t.Phases, run.PhasePlanVote) {
-		return nil
-	}
-	lines := []string{"Each check, and each worker that writes, gets these running for it alone, newly started. Start none yourself, and fix no port in code:\n" +
-		"they are on 127.0.0.1, at $OKSTRA_PORT_<SERVICE> and in the variables below. No command finds data that another has stored."}
-	for _, s := range all {
-		words := []string{"- " + s.Name + " (" + strings.Join(s.Provides, ", ") + ")"}
-		for _, entry := range s.Env {
-			name, _, _ := strings.Cut(entry, "=")
-			words = append(words, "$"+name)
-		}
-		line := strings.Join(words, " ")
-		if s.Prepare != "" {
-			line += "; before each check okstra runs `" + s.Prepare + "`, which a worker runs itself"
-		}
-		lines = append(lines, line)
-	}
-	return []prompts.Attachment{{Title: "Services", Text: strings.Join(lines, "\n")}}
 }
