@@ -121,7 +121,7 @@ type PlanBallot struct {
 type PlanOpinion struct {
 	ID         string        `json:"id" doc:"the item's id"`
 	Reason     string        `json:"reason" doc:"what you opened, and what you saw"`
-	Verdict    Verdict       `json:"verdict"`
+	Verdict    Verdict       `json:"verdict" also:"verification-error"`
 	Kind       ObjectionKind `json:"kind"`
 	Fixability Fixability    `json:"fixability"`
 	Probe      Probe         `json:"probe"`

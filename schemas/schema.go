@@ -83,6 +83,9 @@ func fieldsOf(t reflect.Type) []field {
 		}
 		schema := schemaOf(f.Type)
 		schema.doc = f.Tag.Get("doc")
+		if value := f.Tag.Get("also"); value != "" { // one that its enum has in this answer alone
+			schema.values = append(schema.values, value)
+		}
 		fields = append(fields, field{name: name, main: f.Tag.Get("main") == "true", lenient: f.Tag.Get("lenient") == "true", schema: schema})
 	}
 	return fields

@@ -187,6 +187,9 @@ func TestAVoteThatMissesItsFormIsAWarningAndStillCounts(t *testing.T) {
 
 func TestWhatAVoterCannotCheckIsAVerificationErrorWithItsReason(t *testing.T) {
 	unchecked := schemas.PlanOpinion{ID: "P-Dep-1", Verdict: schemas.VerificationError, Reason: "The partner's API is out of reach."}
+	if shape := schemas.For[schemas.PlanBallot]().Shape(); !strings.Contains(shape, string(schemas.VerificationError)) {
+		t.Errorf("a voter that is held to the schema cannot say so: %s", shape)
+	}
 	got := validOpinions(schemas.PlanBallot{Votes: []schemas.PlanOpinion{unchecked, {ID: "P-Dir-1", Verdict: schemas.Agree}, {ID: "P-Dir-1", Verdict: schemas.VerificationError}}}, nil)
 	if got["P-Dep-1"].Reason != unchecked.Reason || got["P-Dir-1"].Verdict != schemas.Agree {
 		t.Errorf("got %+v", got)
