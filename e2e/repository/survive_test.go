@@ -10,6 +10,7 @@ import (
 
 	"okstra/e2e/internal/rig"
 	"okstra/internal/testkit/gittest"
+	"okstra/internal/testkit/tmuxtest"
 	"okstra/schemas"
 )
 
@@ -86,7 +87,10 @@ func TestACopyNeverWritesToTheOriginal(t *testing.T) {
 
 func TestNobodyIsBlamedForADeletedStateFolder(t *testing.T) {
 	s := newShop(t)
-	remove := func(gittest.Repo) { must(t, os.RemoveAll(s.state())) }
+	// Another worker may be starting, and write there meanwhile.
+	remove := func(gittest.Repo) {
+		tmuxtest.Poll(t, "the state folder to go", func() bool { return os.RemoveAll(s.state()) == nil })
+	}
 	s.during(schemas.StepExecute, remove)
 	s.implement().Want(1, "before its work was committed")
 	rig.Equal(t, "status", s.Show(task).Status, schemas.Blocked)
