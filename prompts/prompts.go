@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io/fs"
+	"strings"
 	"text/template"
 
 	"okstra/internal/lang"
@@ -147,5 +148,7 @@ func readableJSON(value any) (string, error) {
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", " ")
 	err := encoder.Encode(value)
-	return string(bytes.TrimSpace(out.Bytes())), err
+	// What was stored as JSON has these escaped already.
+	plain := strings.NewReplacer(`\\`, `\\`, `\u003c`, "<", `\u003e`, ">", `\u0026`, "&")
+	return plain.Replace(strings.TrimSpace(out.String())), err
 }

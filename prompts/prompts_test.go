@@ -36,6 +36,10 @@ func TestAPromptSaysWhatAppliesAndNoMore(t *testing.T) {
 			prompts.Prompt{Context: prompts.Context{Clarifications: []prompts.Clarification{{ID: "C-001", Answer: "a < b"}}}},
 			[]string{"C-001", `"a < b"`}, nil,
 		},
+		"stored text": {
+			prompts.Prompt{Context: prompts.Context{Earlier: []prompts.Earlier{{Body: json.RawMessage(`"a=1\u0026b \u003c2\u003e \\u0026"`)}}}},
+			[]string{`"a=1&b <2> \\u0026"`}, nil,
+		},
 		"first vote":        {prompts.Prompt{Duty: "vote", Data: ballot{Round: 1}}, []string{`"round": 1`}, []string{"refute", "earlier voters"}},
 		"lightweight vote":  {prompts.Prompt{Duty: "vote", Data: ballot{Lightweight: true}}, []string{"open no file"}, []string{"Open the cited code"}},
 		"adversarial later": {prompts.Prompt{Duty: "vote", Data: ballot{Round: 2, Adversarial: true}}, []string{"try to refute", "earlier voters"}, nil},

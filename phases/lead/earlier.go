@@ -38,7 +38,8 @@ func earlierReport(of run.State, reader string, step schemas.Step) prompts.Earli
 		return report
 	case step == schemas.StepVote, step == schemas.StepPlanVote: // a voter has its items
 		return report
-	case of.Type == route.OptionSelection && (reader == route.Implementation || reader == route.FinalVerification): // the plan has the direction
+	// The plan has the requirements and the direction.
+	case (of.Type == route.Requirements || of.Type == route.OptionSelection) && (reader == route.Implementation || reader == route.FinalVerification):
 		return report
 	case of.Type == route.Implementation, of.Type == route.FinalVerification, of.Type == route.Review:
 		body = without(body, "trail", "ran") // which repeat the plan and the summary

@@ -25,6 +25,10 @@ func TestAnEarlierReportRepeatsNothingAndItsIdsNameItsRun(t *testing.T) {
 	if body := earlierReport(s, route.Implementation, schemas.StepVote).Body; body != nil {
 		t.Errorf("a voter gets %s", body)
 	}
+	s.Type = route.Requirements
+	if body := earlierReport(s, route.Implementation, schemas.StepExecute).Body; body != nil {
+		t.Errorf("an executor, whose input has the requirements, gets %s", body)
+	}
 }
 
 func TestOnlyAnOpenQuestionComesWithItsOptionsAndDefault(t *testing.T) {

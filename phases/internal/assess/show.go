@@ -9,6 +9,7 @@ import (
 	"okstra/internal/lang/say"
 	"okstra/internal/list"
 	"okstra/internal/run"
+	"okstra/internal/text"
 	"okstra/internal/toolchain/testoutput"
 	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/assess/proof"
@@ -21,12 +22,7 @@ import (
 func (a Assessment) attachment() prompts.Attachment {
 	var all strings.Builder
 	for _, c := range a.Evidence.Checks {
-		fmt.Fprintf(&all, "## %s\n", c)
-		// The log of tests that pass tells nothing. A conformance script's says what it tried.
-		if c.ExitCode != 0 || c.Result != gate.Passed || c.Kind == gate.Conformance {
-			all.WriteString(c.Output + "\n")
-		}
-		all.WriteString("\n")
+		fmt.Fprintf(&all, "## %s\n%s\n\n", c, worthReading(c))
 	}
 	hits := slices.DeleteFunc(slices.Clone(a.Failures), func(f gate.Failure) bool { return f.Hit == nil || f.Command != "" })
 	all.WriteString(Listed(
@@ -34,6 +30,22 @@ func (a Assessment) attachment() prompts.Attachment {
 		schemas.Block{Caption: "For you to weigh", Items: slices.Concat(a.Risks, a.Warnings)},
 		schemas.Block{Caption: "Waived by the operator", Items: ledger.Lines(a.Waived)}))
 	return prompts.Attachment{Title: "What okstra ran itself", Text: a.Ran + "\n\n" + strings.TrimSpace(all.String())}
+}
+
+// worthReading returns what a reviewer needs of a check's output. The log of tests that pass tells nothing.
+func worthReading(c gate.Check) string {
+	const mostTests, longest = 5, 2 << 10
+	switch {
+	case c.Result != gate.Passed, c.Kind == gate.Conformance:
+		return c.Output
+	case c.ExitCode == 0:
+		return ""
+	case len(c.Failing) == 0:
+		return text.Tail(c.Output, longest)
+	}
+	// It failed as it should, and a few of its tests show for what reason.
+	said := list.Map(c.Failing[:min(len(c.Failing), mostTests)], func(t testoutput.Test) string { return nameOf(t.ID) + "\n" + t.Said })
+	return text.Head(strings.Join(said, "\n"), longest)
 }
 
 // Marked returns a diff of the change, whose hunks say which of their lines can be undone with no new test failing.

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"okstra/internal/run"
+	"okstra/internal/toolchain/testoutput"
 	"okstra/phases/internal/assess/gate"
 	"okstra/schemas"
 )
@@ -31,11 +32,14 @@ func TestAReviewerReadsNoLogOfTestsThatPass(t *testing.T) {
 	a := Assessment{Evidence: gate.Evidence{Checks: gate.Checks{
 		{Command: "make test", Result: gate.Passed, Output: "all is well"},
 		{Command: "make new", Result: gate.Passed, ExitCode: 1, Output: "fails on the old code"},
+		{Command: "make red", Result: gate.Passed, ExitCode: 1, Output: "ok 1 an old test", Failing: []testoutput.Test{{Said: "got 3, want 4"}}},
 		{Command: "make lint", Result: gate.Failed, ExitCode: 2, Output: "unused"},
 		{Command: "sh qa.sh", Kind: gate.Conformance, Result: gate.Passed, Output: "QA-RESULT: PASS"},
 	}}}
 	told := a.attachment().Text
-	for words, want := range map[string]bool{"make test": true, "all is well": false, "fails on the old code": true, "unused": true, "QA-RESULT": true} {
+	for words, want := range map[string]bool{
+		"make test": true, "all is well": false, "fails on the old code": true, "an old test": false, "got 3, want 4": true, "unused": true, "QA-RESULT": true,
+	} {
 		if strings.Contains(told, words) != want {
 			t.Errorf("%q is there: %v, in\n%s", words, !want, told)
 		}
