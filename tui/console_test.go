@@ -265,3 +265,15 @@ func BenchmarkHomeWithAThousandTasks(b *testing.B) {
 		d.View()
 	}
 }
+
+func TestAQuestionThatCanWaitInterruptsOnlyTheRunThatAskedIt(t *testing.T) {
+	p := newFixture(t)
+	earlier, own := p.question(schemas.FormOne), p.question(schemas.FormOne)
+	earlier.Blocks, earlier.Inherited = schemas.BlocksNothing, true
+	own.ID, own.Blocks = "C-002", schemas.BlocksNothing
+	d := p.open(p.busy().ask(earlier).ask(own))
+	d.meet("Question · C-002")
+	d.hit("esc")
+	d.see("i to decide")
+	d.seeNo("Question · C-001")
+}

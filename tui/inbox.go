@@ -68,7 +68,9 @@ func (r *shownRun) pressing(need run.Need) bool {
 	if need.Kind == run.NeedApproval {
 		return !r.Live() && r.State.CheckApproval("") == nil
 	}
-	return need.Blocking || r.Live() || need.Kind == run.NeedTeardown
+	// What can wait has interrupted once, in the run that asked it.
+	question, _ := r.State.Clarification(need.Question)
+	return need.Blocking || r.Live() && !question.Inherited || need.Kind == run.NeedTeardown
 }
 
 // modalFor returns the modal for a need of the run on screen, which then no longer opens by itself.
