@@ -8,6 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"okstra/internal/forge/gh"
+	"okstra/internal/text"
 )
 
 func TestTheSelfCheckPointsByLine(t *testing.T) {
@@ -55,7 +56,7 @@ func TestAGapQuotesTheLineThatItPointsAt(t *testing.T) {
 		words := "Title\n\n" + fill(template, someParts)
 		lines := linesOf(words)
 		for _, g := range (draft{Template: template}).gaps(words) {
-			if g.kind != thinBody && !strings.Contains(lines[g.from-1].Text, g.words) {
+			if g.kind != thinBody && !strings.Contains(text.Line(lines[g.from-1].Text), text.Line(g.words)) {
 				t.Fatalf("%v, in:\n%s", g, words)
 			}
 		}
