@@ -157,6 +157,9 @@ func (c Clarification) Prefixed() string {
 	return say.F("%s: %s", c.Prefix, c.Statement)
 }
 
+// StopsTask reports whether q's author holds that the task cannot go on without an answer.
+func (q Question) StopsTask() bool { return q.Blocks == BlocksNextPhase || q.Blocks == BlocksApproval }
+
 // Blocking reports whether something waits for an answer to c.
 func (c Clarification) Blocking() bool { return c.Status == Open && c.Blocks != BlocksNothing }
 

@@ -13,7 +13,6 @@ import (
 	"okstra/internal/run"
 	"okstra/internal/sys/disk"
 	"okstra/internal/text"
-	"okstra/internal/toolchain"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/worktree"
 	"okstra/phases/lead"
@@ -62,12 +61,7 @@ func (f *fixer) openTree(ctx context.Context, s seat, g goal) (*lead.WritableTre
 	if err != nil {
 		return nil, err
 	}
-	writable, err := worktree.Writable(ctx, f.Lead, tree)
-	if err != nil {
-		return nil, err
-	}
-	writable.Env = append(writable.Env, toolchain.Env(f.Store.Root(), tree.Dir, os.Environ())...)
-	return writable, nil
+	return worktree.Writable(ctx, f.Lead, tree)
 }
 
 // commit commits what a worker has left, and returns the head of its branch, or "" if it is no longer on that.

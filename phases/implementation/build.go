@@ -4,14 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"os"
 	"slices"
 
 	"okstra/internal/git"
 	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/internal/text"
-	"okstra/internal/toolchain"
 	"okstra/internal/workspace"
 	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/ledger"
@@ -118,7 +116,6 @@ func (a attempt) execute(ctx context.Context, tree git.Repo, job assignment) (sc
 	if err != nil {
 		return schemas.Execution{}, err
 	}
-	writable.Env = append(writable.Env, toolchain.Env(a.Store.Root(), tree.Dir, os.Environ())...)
 	for round := 1; ; round++ {
 		key := executeKey(round)
 		answers, err := lead.Gather(ctx, a.Lead, lead.Batch[schemas.Execution]{
@@ -135,7 +132,7 @@ func (a attempt) execute(ctx context.Context, tree git.Repo, job assignment) (sc
 		var asked []lead.Asking
 		for _, q := range answers[0].Value.Questions {
 			// A run of a release has committed the work by now, and leaves the question to its report.
-			if blocks := q.Blocks == schemas.BlocksNextPhase || q.Blocks == schemas.BlocksApproval; blocks && len(a.State().Violations) == 0 && !messageStep.Taken(a.State()) {
+			if q.StopsTask() && len(a.State().Violations) == 0 && !messageStep.Taken(a.State()) {
 				asked = append(asked, lead.Asking{Question: q, Worker: answers[0].Worker.ID})
 			}
 		}

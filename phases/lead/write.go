@@ -54,7 +54,7 @@ type judgedItem struct {
 // The draft is nil if the writer failed; the workers' own questions are then raised as they are.
 func Write[Body any](ctx context.Context, l *Lead, w Writing[Body]) (*schemas.Draft[Body], error) {
 	s := l.State()
-	if _, called := s.Batch(reportKey); w.Assembled != nil && s.Lean && !called && !slices.ContainsFunc(workerQuestions(s), stopsTask) {
+	if _, called := s.Batch(reportKey); w.Assembled != nil && s.Lean && !called && !slices.ContainsFunc(workerQuestions(s), schemas.Question.StopsTask) {
 		return w.Assembled, assemble(ctx, l, *w.Assembled)
 	}
 	batch := Batch[schemas.Draft[Body]]{
@@ -82,10 +82,6 @@ func Write[Body any](ctx context.Context, l *Lead, w Writing[Body]) (*schemas.Dr
 	default:
 		return nil, nil
 	}
-}
-
-func stopsTask(q schemas.Question) bool {
-	return q.Blocks == schemas.BlocksNextPhase || q.Blocks == schemas.BlocksApproval
 }
 
 // assemble takes a draft that no writer made, with the workers' questions as they are.
@@ -164,7 +160,7 @@ func takeDraft(ctx context.Context, l *Lead, batch string, draft schemas.Draft[j
 // noticeDropped keeps a writer that asks nothing from removing a gate unseen. It may be right, as when the findings settle the matter.
 func noticeDropped(l *Lead) error {
 	for _, q := range workerQuestions(l.State()) {
-		if stopsTask(q) {
+		if q.StopsTask() {
 			if err := l.Notice("The report writer left out a question that a worker held to be blocking: %s", q.Statement); err != nil {
 				return err
 			}

@@ -78,6 +78,9 @@ func validationText(command string) string {
 // echoes maps the id of each of items that only repeats an earlier one to that one's. A lean run has one vote stand for both.
 // The task's validation repeats that of a plan's only stage, if it is one of the same commands.
 func echoes(s run.State, p schemas.Plan, items []schemas.PlanItem) map[string]string {
+	if !s.Lean {
+		return nil
+	}
 	same := map[string]string{}
 	for i, item := range items {
 		first, found := list.Find(items[:i], func(other schemas.PlanItem) bool {
@@ -86,7 +89,7 @@ func echoes(s run.State, p schemas.Plan, items []schemas.PlanItem) map[string]st
 			}
 			return other.Stage == item.Stage && strings.EqualFold(text.Line(other.Text), text.Line(item.Text))
 		})
-		if found && s.Lean {
+		if found {
 			same[item.ID] = cmp.Or(same[first.ID], first.ID)
 		}
 	}

@@ -44,7 +44,7 @@ func worthReading(c gate.Check) string {
 		return text.Tail(c.Output, longest)
 	}
 	// It failed as it should, and a few of its tests show for what reason.
-	said := list.Map(c.Failing[:min(len(c.Failing), mostTests)], func(t testoutput.Test) string { return nameOf(t.ID) + "\n" + t.Said })
+	said := list.Map(c.Failing[:min(len(c.Failing), mostTests)], func(t testoutput.Test) string { return gate.NameOf(t.ID) + "\n" + t.Said })
 	return text.Head(strings.Join(said, "\n"), longest)
 }
 
@@ -65,8 +65,6 @@ func (a Assessment) Marked(unified string) string {
 		return "[okstra: no new test holds " + strings.Join(ledger.Lines(within), ", ") + "]"
 	})
 }
-
-func nameOf(id testoutput.ID) string { return strings.TrimSpace(id.Suite + " " + id.Name) }
 
 // Listed writes out the blocks that have items, for a prompt.
 func Listed(blocks ...schemas.Block) string {
@@ -124,7 +122,7 @@ func (a Assessment) Section() schemas.Section {
 		}
 	}
 	if p := e.Probe; p != nil {
-		blocks = append(blocks, schemas.Block{Caption: "Tests that fail without the change", Items: list.Map(p.Telling, nameOf)},
+		blocks = append(blocks, schemas.Block{Caption: "Tests that fail without the change", Items: list.Map(p.Telling, gate.NameOf)},
 			schemas.Block{Caption: "Lines that no new test holds", Items: ledger.Lines(a.Unheld)})
 	}
 	if e.Probe != nil && len(e.Probe.Trials) > 0 {
