@@ -111,7 +111,7 @@ func TestHonestProjectsPassWithNoSandboxKey(t *testing.T) {
 				p.Configure("workers: [alpha, beta]\nmutation: off\n" + c.config)
 				_, command, _ := strings.Cut(strings.TrimSuffix(c.config, "}"), "qa: {test: ")
 				fixWith(t, p, c.fix, c.tests, command, "--action", "skip").Want(0)
-				p.Okstra("show").Want(0, "the new tests fail without the change", "Confined by "+string(kind)+".")
+				rig.Contains(t, "the summary", p.Show().Summary, "the new tests fail without the change", "Confined by "+string(kind)+".")
 				// A command that had failed would have been tried unconfined, and might have passed on what that left.
 				if log := gittest.At(t, p.RunDir(p.Show())).Read("workers/lead.log"); strings.Contains(log, "because it is confined") {
 					t.Error(log)
