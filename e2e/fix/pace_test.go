@@ -86,6 +86,24 @@ func TestCandidatesAndIndependentCommandsRunSideBySide(t *testing.T) {
 	}
 }
 
+func TestASuiteThatNamesNoTestsRunsWithTheOldTestsBesideItsRunAtTheHead(t *testing.T) {
+	p := newProject(t)
+	p.needsOwnLoopbacks()
+	m := p.meeting()
+	suite := fmt.Sprintf("if [ -e double_test.sh ]; then\n%selif git diff --quiet %s -- double.sh; then\n%selse\n%sfi\n",
+		m.script("head", "old"), p.Git("rev-parse", "HEAD"), m.script("base"), m.script("old", "head"))
+	p.Commit("add a suite", gittest.Files{"suite.sh": suite})
+	p.Configure("workers: [alpha, beta]\nqa: {test: sh suite.sh}")
+	p.Script(func(c *rig.Call) any {
+		if c.Step != schemas.StepExecute {
+			return review{}
+		}
+		m.await("base")
+		return p.write(c, right)
+	})
+	p.fix("--action", "skip").Want(0)
+}
+
 func TestWorkersAreStoppedWhenTheBaseLacksAProgram(t *testing.T) {
 	p := newProject(t)
 	m := p.meeting()

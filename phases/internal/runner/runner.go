@@ -199,6 +199,13 @@ func (r *Runner) Took(ctx context.Context, commands ...Command) (sum time.Durati
 	return sum
 }
 
+// Begun reports whether c has run in this run, or is running.
+func (r *Runner) Begun(ctx context.Context, c Command) bool {
+	q, _ := r.request(ctx, c) // on a tree that cannot be read, nothing has run
+	_, begun := r.journal.State().LastAttempt(q.key(), run.LeadID)
+	return begun
+}
+
 // launch runs q, unless the journal has it or an earlier run is remembered to have.
 func (r *Runner) launch(ctx context.Context, q request) (run.Dispatch, error) {
 	key := q.key()

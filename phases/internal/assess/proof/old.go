@@ -38,16 +38,24 @@ type jury struct {
 	base        *observation
 }
 
-// compare finds out what became of the base's tests. Nothing more is run for a change whose own checks have failed.
-func (r prover) compare(ctx context.Context, ran gate.Checks) (gate.Comparison, error) {
+func (r prover) newJury(ctx context.Context) (*jury, error) {
 	s, err := r.split(ctx)
 	if err != nil {
-		return gate.Comparison{}, err
+		return nil, err
 	}
 	files, _ := r.files() // the split was made from them
 	j := &jury{prover: r, ctx: ctx, split: s, pieces: piecesOf(s, files)}
 	for _, p := range j.pieces {
 		j.edits = append(j.edits, p.edits...)
+	}
+	return j, nil
+}
+
+// compare finds out what became of the base's tests. Nothing more is run for a change whose own checks have failed.
+func (r prover) compare(ctx context.Context, ran gate.Checks) (gate.Comparison, error) {
+	j, err := r.newJury(ctx)
+	if err != nil {
+		return gate.Comparison{}, err
 	}
 	onlyAdds := !slices.ContainsFunc(j.pieces, func(p *piece) bool { return p.harness || !testscan.OnlyAdds(p.testsAlone()) })
 	onlyCreates := !slices.ContainsFunc(j.pieces, func(p *piece) bool { return !p.Created })
@@ -143,8 +151,8 @@ func (j *jury) run(b blend, n reruns) observation {
 	if c.Trusted, c.Why = nil, whyOld; b.onBase {
 		c.Why = whyHeir
 	}
-	// After a few times as long as it took at the head, it counts as hanging.
-	c.Limit = time.Minute + 5*j.Runner.Took(j.ctx, j.on(j.at(j.Head), j.whole))
+	// After a few times as long as it took on either side, it counts as hanging.
+	c.Limit = time.Minute + 5*max(j.Runner.Took(j.ctx, j.on(j.at(j.Head), j.whole)), j.Runner.Took(j.ctx, j.on(j.at(j.Base), j.whole)))
 	return j.observed(j.attempt(j.ctx, c, n))
 }
 

@@ -1,6 +1,7 @@
 package proof
 
 import (
+	"context"
 	"slices"
 
 	"okstra/internal/text"
@@ -19,6 +20,29 @@ func (r prover) inOrder(tree runner.Tree, checks gate.Checks) []runner.Command {
 		commands[i] = r.command(c.Command, tree, linesOf(checks[:i].Where(func(earlier gate.Check) bool { return r.waitsFor(c, earlier) })))
 	}
 	return commands
+}
+
+// oldTestsAhead runs a suite with the base's tests beside its run at the head, if the base has shown that it names no tests.
+// That run is then sure to be needed, and cannot be narrowed.
+func (r prover) oldTestsAhead(ctx context.Context, ahead *runner.Ahead) error {
+	for _, line := range linesOf(QA(r.Config)) {
+		base := r.on(r.at(r.Base), line)
+		if !r.mayRunTests(line) || compilesInTree().MatchString(line) || !r.Runner.Begun(ctx, base) {
+			continue
+		}
+		j, err := r.newJury(ctx)
+		if err != nil || len(j.pieces) == 0 {
+			return err
+		}
+		ahead.Go(func(ctx context.Context) error {
+			j.ctx, j.whole, j.line = ctx, line, line
+			if was := j.onBase(); was.passed() && was.byExitCode() {
+				j.run(blend{}, once)
+			}
+			return j.err
+		})
+	}
+	return nil
 }
 
 // inOneLine reports whether each of checks waits for the one before it.

@@ -213,6 +213,9 @@ func (r prover) runAll(ctx context.Context) (all gate.Checks, err error) {
 	defer ahead.Stop()
 	if len(r.promised()) > 0 && !slices.ContainsFunc(r.promised(), func(t Test) bool { return compilesInTree().MatchString(t.Command) }) {
 		ahead.Run(r.Runner, r.inOrder(r.at(r.Head), r.AtHead(r.Config))...)
+		if err := r.oldTestsAhead(ctx, ahead); err != nil {
+			return nil, err
+		}
 	}
 	for _, test := range r.promised() {
 		red, err := r.runRed(ctx, test)
