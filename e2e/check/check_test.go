@@ -66,6 +66,15 @@ func leftOver(p *rig.Project) []string {
 	return append(records, checkouts...)
 }
 
+func TestASuiteThatIsAllRedOnBothSidesIsNotSaidToPass(t *testing.T) {
+	p := calc(t, broken)
+	p.Write(gittest.Files{"src/double.sh": "echo $(($1 * 5))\n"})
+	printed := p.Okstra("check").Want(0, "Proof: none", "Run: 1 command (1 already red).")
+	if strings.Contains(printed.Stdout, "pass with") {
+		t.Errorf("no test passes, with the change or without:\n%s", printed.Stdout)
+	}
+}
+
 func TestANewcomersCheckNeedsNothingAndLeavesNothing(t *testing.T) {
 	p := calc(t, nil)
 	p.Okstra("check").Want(0, "Nothing to check", "okstra check HEAD")

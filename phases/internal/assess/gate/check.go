@@ -189,14 +189,20 @@ func (checks Checks) With(result Result) Checks {
 	return checks.Where(func(c Check) bool { return !c.Advisory && c.Result == result })
 }
 
+// OnlyRed reports whether c is let through only because the base fails as it does, with no test that passes.
+func (c Check) OnlyRed() bool { return c.Result == Passed && c.FailsOnBase && c.Passes == 0 }
+
 // Tally sums the checks up in a few words.
 func (checks Checks) Tally() string {
 	var counts []string
 	formats := map[Result]string{Failed: "%d failed", Inconclusive: "%d inconclusive", Passed: "%d passed"}
 	for _, result := range []Result{Failed, Inconclusive, Passed} {
-		if n := len(checks.With(result)); n > 0 {
+		if n := len(checks.With(result).Where(func(c Check) bool { return !c.OnlyRed() })); n > 0 {
 			counts = append(counts, say.F(formats[result], n))
 		}
+	}
+	if n := len(checks.Where(Check.OnlyRed)); n > 0 {
+		counts = append(counts, say.F("%d already red", n))
 	}
 	if counts == nil {
 		return "no check ran"

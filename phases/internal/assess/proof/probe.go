@@ -99,7 +99,9 @@ func (l *lab) gather(ran gate.Checks) {
 		command := l.command(c.Command, l.at(l.Head), linesOf(atHead[:i]))
 		took := l.Runner.Took(l.ctx, command)
 		l.checks += took
-		passed := slices.ContainsFunc(ran.With(gate.Passed), func(done gate.Check) bool { return done.Kind != gate.Red && done.Command == l.Redact(c.Command) })
+		passed := slices.ContainsFunc(ran.With(gate.Passed), func(done gate.Check) bool {
+			return done.Kind != gate.Red && done.Command == l.Redact(c.Command) && !done.OnlyRed()
+		})
 		if !passed || c.Kind == gate.QA && !l.mayRunTests(c.Command) {
 			continue
 		}
