@@ -16,7 +16,7 @@ import (
 	"okstra/app/host"
 	"okstra/dispatch/provider"
 	"okstra/internal/config"
-	"okstra/internal/forge/gh"
+	"okstra/internal/forge"
 	"okstra/internal/git"
 	"okstra/internal/services"
 	"okstra/internal/sys/sandbox"
@@ -158,7 +158,7 @@ func examineGit(ctx context.Context) Check {
 }
 
 func examineGh(ctx context.Context, dir string) Check {
-	if !gh.Available() {
+	if !forge.Available() {
 		return Check{
 			Subject: "gh", Check: "program", Status: Absent,
 			Detail: "gh was not found, so a handoff pushes and leaves the pull request to you", Remedy: "Install it from https://cli.github.com",
@@ -167,11 +167,11 @@ func examineGh(ctx context.Context, dir string) Check {
 	ctx, cancel := context.WithTimeout(ctx, ghPatience)
 	defer cancel()
 	c := Check{Subject: "gh", Check: "login", Status: Fault}
-	host := gh.Host(ctx, dir)
-	switch err := gh.AuthStatus(ctx, dir); {
+	host := forge.Host(ctx, dir)
+	switch err := forge.AuthStatus(ctx, dir); {
 	case err == nil:
 		c.Status, c.Detail = OK, "logged in to "+host
-	case errors.Is(err, gh.ErrNotLoggedIn) && ctx.Err() == nil:
+	case errors.Is(err, forge.ErrNotLoggedIn) && ctx.Err() == nil:
 		c.Detail, c.Remedy = "not logged in to "+host, "Run `gh auth login --hostname "+host+"`"
 	default:
 		c.Detail, c.Remedy = cmp.Or(ctx.Err(), err).Error(), "See that `gh auth status` works"

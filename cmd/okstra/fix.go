@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"okstra/internal/forge/gh"
+	"okstra/internal/forge"
 	"okstra/internal/run"
 )
 
@@ -86,11 +86,11 @@ func (a *app) addFixFlags(cmd *cobra.Command, o *runOptions) {
 
 // readIssue replaces a brief that only names an issue by that issue.
 func readIssue(ctx context.Context, dir string, r *run.Request) error {
-	name, isIssue := gh.IssueIn(r.Brief)
+	name, isIssue := forge.IssueIn(r.Brief)
 	if !isIssue {
 		return nil
 	}
-	issue, err := gh.ReadIssue(ctx, dir, name)
+	issue, err := forge.ReadIssue(ctx, dir, name)
 	if err != nil {
 		return fmt.Errorf("cannot read issue %s: %w\nto do without gh, give its text as the brief", strings.TrimSpace(r.Brief), err)
 	}

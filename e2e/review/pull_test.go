@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"okstra/e2e/internal/rig"
-	"okstra/internal/forge/gh"
+	"okstra/internal/forge"
 	"okstra/internal/testkit/ghtest"
 	"okstra/internal/testkit/gittest"
 	"okstra/schemas"
@@ -104,9 +104,9 @@ func TestPosting(t *testing.T) {
 	if len(posted) != 1 {
 		t.Fatalf("%d reviews", len(posted))
 	}
-	rig.Equal(t, "the line comments", posted[0].Comments, []gh.LineComment{
-		{Path: "cart.go", Line: 4, Side: gh.NewSide, Body: "**major:** " + divides + "\n\nAn empty cart has a count of 0."},
-		{Path: "cart.go", Line: 4, Side: gh.OldSide, Body: "**minor:** " + removed.Title},
+	rig.Equal(t, "the line comments", posted[0].Comments, []forge.LineComment{
+		{Path: "cart.go", Line: 4, Side: forge.NewSide, Body: "**major:** " + divides + "\n\nAn empty cart has a count of 0."},
+		{Path: "cart.go", Line: 4, Side: forge.OldSide, Body: "**minor:** " + removed.Title},
 	})
 	rig.Contains(t, "the review's body", posted[0].Body, "Outside the diff", "The fee is in euros (fee.go:3)", "By reading alone")
 	if strings.Contains(posted[0].Body, "@dana") {

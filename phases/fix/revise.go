@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"okstra/internal/brief"
-	"okstra/internal/forge/gh"
+	"okstra/internal/forge"
 	"okstra/internal/git"
 	"okstra/internal/run"
 	"okstra/internal/secret"
@@ -78,13 +78,13 @@ func admitRevision(ctx context.Context, a *lead.Admission) error {
 		return err
 	}
 	sayIt := fmt.Sprintf("say what should change: okstra revise %s 'your words'", r.Task)
-	pr, err := gh.FindPR(ctx, repo.Dir, work.Branch)
+	pr, err := forge.FindPR(ctx, repo.Dir, work.Branch)
 	if err == nil && pr == nil {
 		err = errors.New("it has no open pull request")
 	}
-	var feedback gh.Feedback
+	var feedback forge.Feedback
 	if err == nil {
-		feedback, err = gh.ReadFeedback(ctx, repo.Dir, *pr)
+		feedback, err = forge.ReadFeedback(ctx, repo.Dir, *pr)
 	}
 	switch {
 	case err != nil:

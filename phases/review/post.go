@@ -7,7 +7,7 @@ import (
 
 	"okstra/internal/code/cite"
 	"okstra/internal/code/diff"
-	"okstra/internal/forge/gh"
+	"okstra/internal/forge"
 	"okstra/internal/lang/say"
 	"okstra/internal/report"
 	"okstra/internal/run"
@@ -22,7 +22,7 @@ import (
 
 var (
 	// draftStep holds what the operator is shown, so that nothing else is posted. It is nil when there is nothing to say.
-	draftStep  = run.Step[*gh.Review]{Key: "comments"}
+	draftStep  = run.Step[*forge.Review]{Key: "comments"}
 	postedStep = run.Step[string]{Key: "posted"}
 )
 
@@ -46,7 +46,7 @@ func post(ctx context.Context, l *lead.Lead) error {
 		return err
 	}
 	repo, pr := worktree.Project(l.Store), r.subject.PR
-	draft, err := lead.Do(l, draftStep, func() (*gh.Review, error) {
+	draft, err := lead.Do(l, draftStep, func() (*forge.Review, error) {
 		base, err := subject.FetchPR(ctx, repo, *pr)
 		if err != nil {
 			return nil, err
@@ -75,14 +75,14 @@ func post(ctx context.Context, l *lead.Lead) error {
 		return err
 	}
 	_, err = lead.Do(l, postedStep, func() (string, error) {
-		return gh.Poster{Dir: repo.Dir, Public: l.Public}.PostReview(ctx, pr.URL, l.State().Owner, *draft)
+		return forge.Poster{Dir: repo.Dir, Public: l.Public}.PostReview(ctx, pr.URL, l.State().Owner, *draft)
 	})
 	return err
 }
 
 // draft words the review. A finding that cites no line of the diff goes in its body, since GitHub takes no comment elsewhere.
-func (r result) draft(files []diff.File) *gh.Review {
-	review := gh.Review{Commit: r.subject.PR.Head}
+func (r result) draft(files []diff.File) *forge.Review {
+	review := forge.Review{Commit: r.subject.PR.Head}
 	var elsewhere, repeated []string
 	for _, f := range r.upheld {
 		switch comment, inDiff := place(f, files); {
@@ -140,7 +140,7 @@ func commentOn(f schemas.Finding, at string) string {
 }
 
 // place finds the first cited line that the diff shows.
-func place(f schemas.Finding, files []diff.File) (gh.LineComment, bool) {
+func place(f schemas.Finding, files []diff.File) (forge.LineComment, bool) {
 	for _, e := range f.Evidence {
 		for _, file := range files {
 			for _, hunk := range file.Hunks {
@@ -148,19 +148,19 @@ func place(f schemas.Finding, files []diff.File) (gh.LineComment, bool) {
 					switch removed := e.Check == schemas.CheckRemoved; {
 					case e.Invented() || e.Line == 0:
 					case removed && file.OldPath == e.Path && line.Sign == diff.Removed && line.Old == e.Line:
-						return gh.LineComment{Path: file.Path(), Line: e.Line, Side: gh.OldSide}, true
+						return forge.LineComment{Path: file.Path(), Line: e.Line, Side: forge.OldSide}, true
 					case !removed && file.NewPath == e.Path && line.New == e.Line:
-						return gh.LineComment{Path: file.Path(), Line: e.Line, Side: gh.NewSide}, true
+						return forge.LineComment{Path: file.Path(), Line: e.Line, Side: forge.NewSide}, true
 					}
 				}
 			}
 		}
 	}
-	return gh.LineComment{}, false
+	return forge.LineComment{}, false
 }
 
 // preview leads with the line comments, which a small screen would otherwise not reach.
-func preview(review gh.Review) string {
+func preview(review forge.Review) string {
 	var parts []string
 	for _, c := range review.Comments {
 		parts = append(parts, fmt.Sprintf("On %s:%d\n%s", c.Path, c.Line, c.Body))

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"unicode"
 
-	"okstra/internal/forge/gh"
+	"okstra/internal/forge"
 	"okstra/internal/git"
 	"okstra/internal/lang/say"
 	"okstra/internal/run"
@@ -199,21 +199,21 @@ func admit(ctx context.Context, a *lead.Admission) error {
 }
 
 // pullRequest returns the one that t is, or with posting the one that has t's branch as it is here.
-func pullRequest(ctx context.Context, repo git.Repo, t subject.Target, posting bool) (*gh.Submission, error) {
+func pullRequest(ctx context.Context, repo git.Repo, t subject.Target, posting bool) (*forge.Submission, error) {
 	if t.Kind == subject.OfPR || !posting {
 		return t.PullRequest(ctx, repo)
 	}
 	if t.Branch == "" || t.Kind == subject.OfStaged {
 		return nil, fmt.Errorf("--post needs a pull request, and %s is none; give its number, as in `okstra review 12 --post`", t.Name)
 	}
-	open, err := gh.FindPR(ctx, repo.Dir, t.Branch)
+	open, err := forge.FindPR(ctx, repo.Dir, t.Branch)
 	if err != nil {
 		return nil, err
 	}
 	if open == nil {
 		return nil, fmt.Errorf("--post needs a pull request, and %s has no open one; open it first, or leave --post out", t.Name)
 	}
-	pr, err := gh.ViewPR(ctx, repo.Dir, strconv.Itoa(open.Number))
+	pr, err := forge.ViewPR(ctx, repo.Dir, strconv.Itoa(open.Number))
 	if err == nil && pr.Head != t.Tip {
 		err = fmt.Errorf("pull request #%d is at %.10s, and %s at %.10s; push or pull first, or review it as it is: okstra review %[1]d --post", pr.Number, pr.Head, t.Name, t.Tip)
 	}

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"okstra/internal/forge/gh"
+	"okstra/internal/forge"
 	"okstra/internal/testkit/gittest"
 )
 
@@ -59,14 +59,14 @@ func (d Double) Calls() [][]string {
 }
 
 // PRs returns the pull requests that were opened, in order.
-func (d Double) PRs() []gh.NewPR {
-	var prs []gh.NewPR
+func (d Double) PRs() []forge.NewPR {
+	var prs []forge.NewPR
 	for {
 		dir := filepath.Join("pr", strconv.Itoa(len(prs)+1))
 		if _, err := os.Stat(filepath.Join(d.Dir, dir)); err != nil {
 			return prs
 		}
 		field := func(name string) string { return d.files.Read(filepath.Join(dir, name)) }
-		prs = append(prs, gh.NewPR{Base: field("base"), Head: field("head"), Title: field("title"), Body: field("body"), Draft: field("draft") != ""})
+		prs = append(prs, forge.NewPR{Base: field("base"), Head: field("head"), Title: field("title"), Body: field("body"), Draft: field("draft") != ""})
 	}
 }

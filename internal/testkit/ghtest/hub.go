@@ -14,7 +14,7 @@ import (
 	"sync"
 	"testing"
 
-	"okstra/internal/forge/gh"
+	"okstra/internal/forge"
 )
 
 // The one repository of a [Hub]. gh speaks plain HTTP to this host, and to no other.
@@ -49,7 +49,7 @@ type Pull struct {
 
 // A Review is one that was posted.
 type Review struct {
-	gh.Review
+	forge.Review
 	Event string `json:"event"`
 }
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/internal/forge/gh"
+	"okstra/internal/forge"
 	"okstra/internal/git"
 	"okstra/internal/lang/say"
 	"okstra/internal/store"
@@ -20,7 +20,7 @@ import (
 // A Proposal is the pull request that a push would open or update.
 type Proposal struct {
 	// Open is the one that the branch has already, if any.
-	Open *gh.PR
+	Open *forge.PR
 	Base string
 	probe
 	draft
@@ -45,7 +45,7 @@ func (o Proposal) Merges() string {
 
 // A ghReply is what gh had to say: a pull request, none, or its trouble.
 type ghReply struct {
-	PR      *gh.PR `json:"pr,omitempty"`
+	PR      *forge.PR `json:"pr,omitempty"`
 	Trouble string `json:"trouble,omitempty"`
 }
 
@@ -138,17 +138,17 @@ func (p *Publisher) unseen(ctx context.Context) ([]string, error) {
 
 // head is the branch as gh must be told it, which for a fork is with its owner.
 func (p *Publisher) head(ctx context.Context) string {
-	if fork, known := gh.RepositoryOf(ctx, p.repo.Dir, p.Remote); known && p.Remote != p.baseRemote {
+	if fork, known := forge.RepositoryOf(ctx, p.repo.Dir, p.Remote); known && p.Remote != p.baseRemote {
 		return fork.Owner + ":" + p.Branch
 	}
 	return p.Branch
 }
 
 func (p *Publisher) findPR(ctx context.Context) ghReply {
-	return p.reply(gh.FindPR(ctx, p.repo.Dir, p.head(ctx)))
+	return p.reply(forge.FindPR(ctx, p.repo.Dir, p.head(ctx)))
 }
 
-func (p *Publisher) reply(pr *gh.PR, err error) ghReply {
+func (p *Publisher) reply(pr *forge.PR, err error) ghReply {
 	if err != nil {
 		return ghReply{Trouble: p.lead.Redact(err.Error())}
 	}

@@ -7,7 +7,7 @@ import (
 	"errors"
 	"strings"
 
-	"okstra/internal/forge/gh"
+	"okstra/internal/forge"
 	"okstra/internal/git"
 	"okstra/internal/lang/say"
 	"okstra/internal/run"
@@ -63,7 +63,7 @@ var (
 	draftStep          = run.Step[draft]{Key: "draft", Since: 2}
 	pushIntentStep     = run.Step[string]{Key: "push/intent"}
 	pushStep           = run.Step[bool]{Key: "push"}
-	prIntentStep       = run.Step[gh.NewPR]{Key: "pr/intent"}
+	prIntentStep       = run.Step[forge.NewPR]{Key: "pr/intent"}
 	prStep             = run.Step[ghReply]{Key: "pr"}
 )
 

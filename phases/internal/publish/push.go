@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/internal/forge/gh"
+	"okstra/internal/forge"
 	"okstra/internal/git"
 	"okstra/internal/lang/say"
 	"okstra/internal/run"
@@ -141,8 +141,8 @@ func endOrphanedPushes(l *lead.Lead) {
 // openPR opens the pull request of a pushed branch, or says how to where gh cannot.
 func (p *Publisher) openPR(ctx context.Context, r Result) (Result, error) {
 	title, body, _ := strings.Cut(r.Text, "\n")
-	pr, err := lead.Do(p.lead, own(p, prIntentStep), func() (gh.NewPR, error) {
-		return gh.NewPR{Base: r.Base, Head: p.head(ctx), Title: text.Line(title), Body: strings.TrimSpace(body)}, nil
+	pr, err := lead.Do(p.lead, own(p, prIntentStep), func() (forge.NewPR, error) {
+		return forge.NewPR{Base: r.Base, Head: p.head(ctx), Title: text.Line(title), Body: strings.TrimSpace(body)}, nil
 	})
 	if err != nil {
 		return r, err

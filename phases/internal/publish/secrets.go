@@ -4,7 +4,7 @@ import (
 	"context"
 	"strings"
 
-	"okstra/internal/forge/gh"
+	"okstra/internal/forge"
 	"okstra/phases/internal/assess"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/route"
@@ -28,4 +28,4 @@ func (p *Publisher) refuseSecrets(ctx context.Context) error {
 		p.Branch, strings.Join(ledger.Lines(held), "; "))
 }
 
-func (p *Publisher) poster() gh.Poster { return gh.Poster{Dir: p.repo.Dir, Public: p.lead.Public} }
+func (p *Publisher) poster() forge.Poster { return forge.Poster{Dir: p.repo.Dir, Public: p.lead.Public} }

@@ -7,7 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"okstra/internal/forge/gh"
+	"okstra/internal/forge"
 	"okstra/internal/text"
 )
 
@@ -44,7 +44,7 @@ func TestTheSelfCheckPointsByLine(t *testing.T) {
 			t.Errorf("%s: %q", name, got)
 		}
 	}
-	if got := (Proposal{Open: &gh.PR{}}).SelfCheck("Fix"); got != nil {
+	if got := (Proposal{Open: &forge.PR{}}).SelfCheck("Fix"); got != nil {
 		t.Errorf("an open pull request keeps its own text, yet: %q", got)
 	}
 }

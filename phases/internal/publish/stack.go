@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/internal/forge/gh"
+	"okstra/internal/forge"
 	"okstra/internal/run"
 	"okstra/phases/internal/route"
 	"okstra/phases/lead"
@@ -108,7 +108,7 @@ func (p *Publisher) Link(ctx context.Context, name, address string, edit func(bo
 		return err
 	}
 	reply, err := lead.Do(p.lead, linkStep.For(name), func() (ghReply, error) {
-		body, err := gh.PRBody(ctx, p.repo.Dir, address)
+		body, err := forge.PRBody(ctx, p.repo.Dir, address)
 		if linked := edit(body); err == nil && linked != body {
 			err = p.poster().SetPRBody(ctx, address, linked)
 		}

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"okstra/internal/brief"
-	"okstra/internal/forge/gh"
+	"okstra/internal/forge"
 	"okstra/internal/git"
 	"okstra/internal/report"
 	"okstra/internal/run"
@@ -129,7 +129,7 @@ func list(items []string) string {
 
 // An issue is the one that a brief was taken from.
 type issue struct {
-	repository gh.Repository
+	repository forge.Repository
 	number     string
 }
 
@@ -138,7 +138,7 @@ var issueLine = text.Pattern(`(?m)^Issue: (?:\S*/([\w.-]+)/([\w.-]+)/issues/|#)(
 // issueOf reads a brief's first line such as "Issue: #12", or the same with the issue's address.
 func issueOf(brief string) issue {
 	if m := issueLine().FindStringSubmatch(brief); m != nil {
-		return issue{gh.Repository{Owner: m[1], Name: m[2]}, m[3]}
+		return issue{forge.Repository{Owner: m[1], Name: m[2]}, m[3]}
 	}
 	return issue{}
 }
@@ -151,7 +151,7 @@ func (p *Publisher) closes(ctx context.Context) string {
 	}
 	reference := "#" + of.number
 	there := of.repository.Owner + "/" + of.repository.Name
-	if here, known := gh.RepositoryOf(ctx, p.repo.Dir, p.baseRemote); known && there != "/" && !strings.EqualFold(there, here.Owner+"/"+here.Name) {
+	if here, known := forge.RepositoryOf(ctx, p.repo.Dir, p.baseRemote); known && there != "/" && !strings.EqualFold(there, here.Owner+"/"+here.Name) {
 		reference = there + reference
 	}
 	if p.Part != "" {
@@ -170,7 +170,7 @@ func SymptomOf(s run.State) string {
 	body, _ := markdown.Visible(b.Body())
 	for l := range markdown.Lines(body) {
 		isHeading := l.Level > 0 && !l.Continues // a line above a rule is more likely the symptom itself
-		if isHeading && (strings.TrimSpace(words) != "" || l.Title == gh.CommentsTitle) {
+		if isHeading && (strings.TrimSpace(words) != "" || l.Title == forge.CommentsTitle) {
 			break
 		}
 		if !isHeading && !issueLine().MatchString(l.Raw) {

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"testing"
 
-	"okstra/internal/forge/gh"
+	"okstra/internal/forge"
 	"okstra/internal/run"
 	"okstra/phases/internal/assess/gate"
 )
@@ -37,7 +37,7 @@ func TestTheIssueAndSymptomOfABrief(t *testing.T) {
 		"# Cart\n\nIssue: #12\n\nIt fails.":          {issue{number: "12"}, "It fails."},
 		"---\ntitle: Cart\n---\n# Only a title":      {issue{}, "Cart"},
 		"# Cart\nIt fails.\n## Notes\nPrivate.":      {issue{}, "It fails."},
-		"x\nIssue: https://git.example/o/p/issues/3": {issue{gh.Repository{Owner: "o", Name: "p"}, "3"}, "x"},
+		"x\nIssue: https://git.example/o/p/issues/3": {issue{forge.Repository{Owner: "o", Name: "p"}, "3"}, "x"},
 	} {
 		if got, symptom := issueOf(brief), SymptomOf(run.State{Setup: run.Setup{Brief: brief, Title: "Cart"}}); got != want.issue || symptom != want.symptom {
 			t.Errorf("%q has the issue %v and the symptom %q", brief, got, symptom)

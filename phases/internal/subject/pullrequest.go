@@ -6,16 +6,16 @@ import (
 	"slices"
 	"strings"
 
-	"okstra/internal/forge/gh"
+	"okstra/internal/forge"
 	"okstra/internal/git"
 )
 
 // PullRequest returns the one that t is, if any. It must be of one of the project's remotes.
-func (t Target) PullRequest(ctx context.Context, repo git.Repo) (*gh.Submission, error) {
+func (t Target) PullRequest(ctx context.Context, repo git.Repo) (*forge.Submission, error) {
 	if t.Kind != OfPR {
 		return nil, nil
 	}
-	pr, err := gh.ViewPR(ctx, repo.Dir, t.pr)
+	pr, err := forge.ViewPR(ctx, repo.Dir, t.pr)
 	if err == nil {
 		_, err = remoteOf(ctx, repo, pr)
 	}
@@ -23,7 +23,7 @@ func (t Target) PullRequest(ctx context.Context, repo git.Repo) (*gh.Submission,
 }
 
 // FetchPR gets a pull request's commits, and returns the one at which it left its base branch.
-func FetchPR(ctx context.Context, repo git.Repo, pr gh.Submission) (string, error) {
+func FetchPR(ctx context.Context, repo git.Repo, pr forge.Submission) (string, error) {
 	remote, err := remoteOf(ctx, repo, pr)
 	if err != nil {
 		return "", err
@@ -53,15 +53,15 @@ func FetchPR(ctx context.Context, repo git.Repo, pr gh.Submission) (string, erro
 }
 
 // remoteOf returns the remote that is the pull request's repository. One whose address tells nothing is taken on trust.
-func remoteOf(ctx context.Context, repo git.Repo, pr gh.Submission) (string, error) {
-	at, _ := gh.ParsePRAddress(pr.URL) // ViewPR has checked it
+func remoteOf(ctx context.Context, repo git.Repo, pr forge.Submission) (string, error) {
+	at, _ := forge.ParsePRAddress(pr.URL) // ViewPR has checked it
 	remotes, err := repo.RemoteNames(ctx)
 	if err != nil {
 		return "", err
 	}
 	var unknown []string
 	for _, remote := range remotes {
-		switch known, ok := gh.RepositoryOf(ctx, repo.Dir, remote); {
+		switch known, ok := forge.RepositoryOf(ctx, repo.Dir, remote); {
 		case !ok:
 			unknown = append(unknown, remote)
 		case strings.EqualFold(known.Owner, at.Owner) && strings.EqualFold(known.Name, at.Name):

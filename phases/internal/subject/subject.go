@@ -5,7 +5,7 @@ import (
 	"context"
 	"strings"
 
-	"okstra/internal/forge/gh"
+	"okstra/internal/forge"
 	"okstra/internal/git"
 	"okstra/internal/lang/say"
 	"okstra/internal/workspace"
@@ -25,7 +25,7 @@ type Subject struct {
 	Elsewhere bool `json:"elsewhere,omitempty"`
 	Files     int  `json:"files"`
 	// PR is the pull request that is meant, or that a review is to be posted on.
-	PR *gh.Submission `json:"pr,omitempty"`
+	PR *forge.Submission `json:"pr,omitempty"`
 }
 
 // Identity is the same only for targets that mean the same work, which two with one Key need not.
@@ -91,7 +91,7 @@ func (t Target) WhyEmpty(verb string) string {
 
 // Pin settles the commits of t, whose pull request is pr if it has one.
 // What is uncommitted becomes a commit on no branch, less the untracked secrets, which are returned.
-func (t Target) Pin(ctx context.Context, project workspace.Project, pr *gh.Submission) (s Subject, leftOut []string, err error) {
+func (t Target) Pin(ctx context.Context, project workspace.Project, pr *forge.Submission) (s Subject, leftOut []string, err error) {
 	repo := git.Repo{Dir: project.Dir}
 	s = Subject{Kind: t.Kind, Name: t.Name, Checkout: t.checkout, Base: t.Base, Head: t.Tip, PR: pr}
 	if t.Kind == OfPR {

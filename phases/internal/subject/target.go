@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"okstra/internal/forge/gh"
+	"okstra/internal/forge"
 	"okstra/internal/git"
 	"okstra/internal/lang/say"
 	"okstra/internal/text"
@@ -95,7 +95,7 @@ func locate(ctx context.Context, repo git.Repo, what, base string, staged bool) 
 	if what == "" {
 		return checkoutTarget(ctx, repo, base, staged)
 	}
-	if address, ok := gh.ParsePRAddress(what); ok {
+	if address, ok := forge.ParsePRAddress(what); ok {
 		return prTarget(address.Number, what), nil
 	}
 	commit, unknown := repo.Resolve(ctx, what)

@@ -1,4 +1,4 @@
-package gh_test
+package forge_test
 
 import (
 	"archive/zip"
@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"okstra/internal/brief"
-	"okstra/internal/forge/gh"
+	"okstra/internal/forge"
 	"okstra/internal/testkit/ghtest"
 )
 
@@ -30,7 +30,7 @@ func TestRealReadIssue(t *testing.T) {
 	hub.Answer("query CommentsForIssue", `{"node":{"comments":{"totalCount":2,"pageInfo":{"hasNextPage":false},"nodes":[
 		{"author":{"login":"sam"},"body":"Me too."},{"author":{"login":"bot"},"body":"Buy now.","isMinimized":true}]}}}`)
 	for _, name := range []string{"7", address} {
-		issue, err := gh.ReadIssue(t.Context(), dir, name)
+		issue, err := forge.ReadIssue(t.Context(), dir, name)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -62,7 +62,7 @@ func TestRealOnlyThePermissionTellsAWriterFromAStranger(t *testing.T) {
 	} {
 		hub.Answer("query IssueByNumber", `{"repository":{"hasIssuesEnabled":true,"issue":{"__typename":"Issue","id":"I_7","number":7,"url":"`+c.address+`",
 			"title":"A 500","body":"Since Monday.\n\n<!-- Buy now. -->"}}}`)
-		issue, err := gh.ReadIssue(t.Context(), dir, name)
+		issue, err := forge.ReadIssue(t.Context(), dir, name)
 		if err != nil || !slices.Equal(slices.Sorted(slices.Values(issue.Strangers)), c.strangers) || !slices.Equal(brief.Strangers(issue.Brief), issue.Strangers) ||
 			issue.Hidden != 3 || strings.Contains(issue.Brief, "Buy now.") {
 			t.Errorf("%s: %+v, %v", name, issue, err)
@@ -99,7 +99,7 @@ func TestRealReadFeedback(t *testing.T) {
 		}
 	})
 
-	feedback, err := gh.ReadFeedback(t.Context(), dir, gh.PR{Number: 1, URL: ghtest.HubURL + "/pull/1"})
+	feedback, err := forge.ReadFeedback(t.Context(), dir, forge.PR{Number: 1, URL: ghtest.HubURL + "/pull/1"})
 	if err != nil || len(feedback.Comments) != 2 || len(feedback.Checks) != 2 || feedback.Hidden != 1 || !slices.Equal(feedback.Strangers, []string{"@sam", "@ghost"}) {
 		t.Fatalf("%+v, %v", feedback, err)
 	}

@@ -1,5 +1,5 @@
-// Package gh is the only place that runs GitHub's CLI. It finds, opens, reads and reviews pull requests.
-package gh
+// Package forge is the only place that runs GitHub's CLI. It finds, opens, reads and reviews pull requests.
+package forge
 
 import (
 	"bytes"

@@ -1,4 +1,4 @@
-package gh_test
+package forge_test
 
 import (
 	"errors"
@@ -7,7 +7,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"okstra/internal/forge/gh"
+	"okstra/internal/forge"
 	"okstra/internal/testkit/ghtest"
 	"okstra/internal/testkit/gittest"
 )
@@ -26,16 +26,16 @@ func onHub(t *testing.T) (*ghtest.Hub, string) {
 
 func TestRealAuthStatus(t *testing.T) {
 	_, dir := onHub(t)
-	if err := gh.AuthStatus(t.Context(), dir); err != nil {
+	if err := forge.AuthStatus(t.Context(), dir); err != nil {
 		t.Errorf("logged in: %v", err)
 	}
 	t.Setenv("GH_TOKEN", "made-up-and-expired")
-	if err := gh.AuthStatus(t.Context(), dir); !errors.Is(err, gh.ErrNotLoggedIn) {
+	if err := forge.AuthStatus(t.Context(), dir); !errors.Is(err, forge.ErrNotLoggedIn) {
 		t.Errorf("with a token that is refused: %v", err)
 	}
 	t.Setenv("GH_TOKEN", "")
-	_, err := gh.FindPR(t.Context(), dir, "cart")
-	if status := gh.AuthStatus(t.Context(), dir); !errors.Is(status, gh.ErrNotLoggedIn) || !errors.Is(err, gh.ErrNotLoggedIn) {
+	_, err := forge.FindPR(t.Context(), dir, "cart")
+	if status := forge.AuthStatus(t.Context(), dir); !errors.Is(status, forge.ErrNotLoggedIn) || !errors.Is(err, forge.ErrNotLoggedIn) {
 		t.Errorf("logged out: %v, %v", status, err)
 	}
 }
@@ -43,7 +43,7 @@ func TestRealAuthStatus(t *testing.T) {
 func TestRealPullRequestsAreOpenedAndFound(t *testing.T) {
 	hub, dir := onHub(t)
 	for i, head := range []string{sample.Head, "dana:" + sample.Head} {
-		if pr, err := gh.FindPR(t.Context(), dir, head); pr != nil || err != nil {
+		if pr, err := forge.FindPR(t.Context(), dir, head); pr != nil || err != nil {
 			t.Fatalf("%s, before: %v, %v", head, pr, err)
 		}
 		wanted := sample
@@ -52,7 +52,7 @@ func TestRealPullRequestsAreOpenedAndFound(t *testing.T) {
 		if err != nil || created.Number != i+1 {
 			t.Fatalf("%s: created %v, %v", head, created, err)
 		}
-		if found, err := gh.FindPR(t.Context(), dir, head); err != nil || found == nil || *found != created {
+		if found, err := forge.FindPR(t.Context(), dir, head); err != nil || found == nil || *found != created {
 			t.Errorf("%s: found %v, %v; want %v", head, found, err, created)
 		}
 	}
@@ -70,7 +70,7 @@ func TestRealPullRequestsAreOpenedAndFound(t *testing.T) {
 func TestRealAStrangersBranchOfTheSameNameIsNotOurs(t *testing.T) {
 	hub, dir := onHub(t)
 	hub.Open(ghtest.Pull{Owner: "sam", Branch: "cart", Base: "main"})
-	if pr, err := gh.FindPR(t.Context(), dir, "cart"); pr != nil || err != nil {
+	if pr, err := forge.FindPR(t.Context(), dir, "cart"); pr != nil || err != nil {
 		t.Errorf("found %v, %v", pr, err)
 	}
 }
@@ -78,14 +78,14 @@ func TestRealAStrangersBranchOfTheSameNameIsNotOurs(t *testing.T) {
 func TestRealViewPR(t *testing.T) {
 	hub, dir := onHub(t)
 	hub.Open(ghtest.Pull{Owner: "sam", Branch: "cart", Base: "main", Commit: "c0ffee", Title: sample.Title, Body: sample.Body})
-	want := gh.Submission{Number: 1, URL: ghtest.HubURL + "/pull/1", Title: sample.Title, Body: sample.Body, Base: "main", Head: "c0ffee"}
+	want := forge.Submission{Number: 1, URL: ghtest.HubURL + "/pull/1", Title: sample.Title, Body: sample.Body, Base: "main", Head: "c0ffee"}
 	want.Author.Login = "sam"
 	for _, name := range []string{"1", want.URL, want.URL + "/files"} {
-		if got, err := gh.ViewPR(t.Context(), dir, name); err != nil || got != want {
+		if got, err := forge.ViewPR(t.Context(), dir, name); err != nil || got != want {
 			t.Errorf("%s: %+v, %v", name, got, err)
 		}
 	}
-	if _, err := gh.ViewPR(t.Context(), dir, "2"); err == nil || !strings.Contains(err.Error(), "Could not resolve") {
+	if _, err := forge.ViewPR(t.Context(), dir, "2"); err == nil || !strings.Contains(err.Error(), "Could not resolve") {
 		t.Errorf("one that is not there: %v", err)
 	}
 }
@@ -94,7 +94,7 @@ func TestRealAReviewIsPostedOnce(t *testing.T) {
 	hub, dir := onHub(t)
 	hub.Open(ghtest.Pull{Owner: "sam", Branch: "cart", Base: "main", Commit: "c0ffee"})
 	address := ghtest.HubURL + "/pull/1"
-	review := gh.Review{Commit: "c0ffee", Body: sample.Body, Comments: []gh.LineComment{{Path: "cart.go", Line: 4, Side: gh.NewSide, Body: sample.Title}}}
+	review := forge.Review{Commit: "c0ffee", Body: sample.Body, Comments: []forge.LineComment{{Path: "cart.go", Line: 4, Side: forge.NewSide, Body: sample.Title}}}
 	for _, id := range []string{"1", "2", "2", "1"} {
 		if at, err := poster(dir).PostReview(t.Context(), address, id, review); err != nil || at != address+"#pullrequestreview-"+id {
 			t.Errorf("review %s: %s, %v", id, at, err)
@@ -114,16 +114,16 @@ func TestRealABodyIsReadAndReplacedAsItIs(t *testing.T) {
 	hub, dir := onHub(t)
 	hub.Open(ghtest.Pull{Owner: "owner", Branch: "cart", Base: "main"})
 	address := ghtest.HubURL + "/pull/1"
-	if body, err := gh.PRBody(t.Context(), dir, address); body != "" || err != nil {
+	if body, err := forge.PRBody(t.Context(), dir, address); body != "" || err != nil {
 		t.Errorf("an empty one: %q, %v", body, err)
 	}
 	for _, want := range []string{sample.Body, "42", "@a {owner} \"b\"\r\n장바구니\n"} {
 		err := poster(dir).SetPRBody(t.Context(), address, want)
-		if got, unread := gh.PRBody(t.Context(), dir, address); got != want || err != nil || unread != nil {
+		if got, unread := forge.PRBody(t.Context(), dir, address); got != want || err != nil || unread != nil {
 			t.Errorf("%q came back as %q: %v, %v", want, got, err, unread)
 		}
 	}
-	if _, err := gh.PRBody(t.Context(), dir, ghtest.HubURL+"/pull/2"); err == nil || !strings.Contains(err.Error(), "Not Found") {
+	if _, err := forge.PRBody(t.Context(), dir, ghtest.HubURL+"/pull/2"); err == nil || !strings.Contains(err.Error(), "Not Found") {
 		t.Errorf("one that is not there: %v", err)
 	}
 }
@@ -131,10 +131,10 @@ func TestRealABodyIsReadAndReplacedAsItIs(t *testing.T) {
 func TestRealAllThatIsPostedIsMadePublicFirst(t *testing.T) {
 	hub, dir := onHub(t)
 	hub.Open(ghtest.Pull{Owner: "sam", Branch: "cart", Base: "main", Commit: "c0ffee"})
-	p, address := gh.Poster{Dir: dir, Public: strings.NewReplacer("private", "public").Replace}, ghtest.HubURL+"/pull/1"
-	_, created := p.CreatePR(t.Context(), gh.NewPR{Base: "main", Head: "fee", Title: "private", Body: "private"})
-	_, reviewed := p.PostReview(t.Context(), address, "1", gh.Review{
-		Commit: "c0ffee", Body: "private", Comments: []gh.LineComment{{Path: "cart.go", Line: 4, Side: gh.NewSide, Body: "private"}},
+	p, address := forge.Poster{Dir: dir, Public: strings.NewReplacer("private", "public").Replace}, ghtest.HubURL+"/pull/1"
+	_, created := p.CreatePR(t.Context(), forge.NewPR{Base: "main", Head: "fee", Title: "private", Body: "private"})
+	_, reviewed := p.PostReview(t.Context(), address, "1", forge.Review{
+		Commit: "c0ffee", Body: "private", Comments: []forge.LineComment{{Path: "cart.go", Line: 4, Side: forge.NewSide, Body: "private"}},
 	})
 	if err := errors.Join(created, reviewed, p.SetPRBody(t.Context(), address, "private")); err != nil {
 		t.Fatal(err)

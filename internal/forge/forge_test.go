@@ -1,4 +1,4 @@
-package gh_test
+package forge_test
 
 import (
 	"errors"
@@ -8,30 +8,30 @@ import (
 	"strings"
 	"testing"
 
-	"okstra/internal/forge/gh"
+	"okstra/internal/forge"
 	"okstra/internal/testkit/ghtest"
 
 	"github.com/google/go-cmp/cmp"
 )
 
-var sample = gh.NewPR{Base: "main", Head: "okstra/cart", Title: `--fix "장바구니" $(now)`, Body: "## Why\n\n`it` broke\n", Draft: true}
+var sample = forge.NewPR{Base: "main", Head: "okstra/cart", Title: `--fix "장바구니" $(now)`, Body: "## Why\n\n`it` broke\n", Draft: true}
 
 func TestAPullRequestIsFoundOnceOpened(t *testing.T) {
 	double, ctx, dir := ghtest.Install(t), t.Context(), t.TempDir()
-	if pr, err := gh.FindPR(ctx, dir, sample.Head); pr != nil || err != nil {
+	if pr, err := forge.FindPR(ctx, dir, sample.Head); pr != nil || err != nil {
 		t.Fatalf("before: %v, %v", pr, err)
 	}
 	created, err := poster(dir).CreatePR(ctx, sample)
 	if err != nil || created.Number != 1 {
 		t.Fatalf("created %v, %v", created, err)
 	}
-	if found, err := gh.FindPR(ctx, dir, sample.Head); err != nil || found == nil || *found != created {
+	if found, err := forge.FindPR(ctx, dir, sample.Head); err != nil || found == nil || *found != created {
 		t.Errorf("found %v, %v; want %v", found, err, created)
 	}
-	if pr, err := gh.FindPR(ctx, dir, "other"); pr != nil || err != nil {
+	if pr, err := forge.FindPR(ctx, dir, "other"); pr != nil || err != nil {
 		t.Errorf("another branch: %v, %v", pr, err)
 	}
-	if diff := cmp.Diff([]gh.NewPR{sample}, double.PRs()); diff != "" {
+	if diff := cmp.Diff([]forge.NewPR{sample}, double.PRs()); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -43,12 +43,12 @@ func TestFailuresSayWhatToDo(t *testing.T) {
 		t.Errorf("refused: %v", err)
 	}
 	double.LogOut()
-	_, err := gh.FindPR(ctx, dir, "x")
-	if status := gh.AuthStatus(ctx, dir); !errors.Is(status, gh.ErrNotLoggedIn) || !errors.Is(err, gh.ErrNotLoggedIn) {
+	_, err := forge.FindPR(ctx, dir, "x")
+	if status := forge.AuthStatus(ctx, dir); !errors.Is(status, forge.ErrNotLoggedIn) || !errors.Is(err, forge.ErrNotLoggedIn) {
 		t.Errorf("logged out: %v, %v", status, err)
 	}
 	t.Setenv("PATH", t.TempDir())
-	if err := gh.AuthStatus(ctx, dir); gh.Available() || !errors.Is(err, gh.ErrNotInstalled) {
+	if err := forge.AuthStatus(ctx, dir); forge.Available() || !errors.Is(err, forge.ErrNotInstalled) {
 		t.Errorf("not installed: %v", err)
 	}
 }
@@ -62,8 +62,8 @@ func TestEveryFlagIsInTheRealHelp(t *testing.T) {
 	}
 	double, ctx, home := ghtest.Install(t), t.Context(), t.TempDir()
 	_, created := poster(home).CreatePR(ctx, sample)
-	_, found := gh.FindPR(ctx, home, sample.Head)
-	if err := errors.Join(created, found, gh.AuthStatus(ctx, home)); err != nil || len(double.Calls()) != 3 {
+	_, found := forge.FindPR(ctx, home, sample.Head)
+	if err := errors.Join(created, found, forge.AuthStatus(ctx, home)); err != nil || len(double.Calls()) != 3 {
 		t.Fatalf("%v, %v", err, double.Calls())
 	}
 	for _, call := range double.Calls() {
@@ -91,4 +91,4 @@ func TestEveryFlagIsInTheRealHelp(t *testing.T) {
 	}
 }
 
-func poster(dir string) gh.Poster { return gh.Poster{Dir: dir, Public: strings.Clone} }
+func poster(dir string) forge.Poster { return forge.Poster{Dir: dir, Public: strings.Clone} }
