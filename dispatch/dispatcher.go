@@ -33,12 +33,17 @@ const (
 
 // A Dispatcher starts and ends the jobs of one run. It is safe for concurrent use.
 type Dispatcher struct {
+	// Detached says that nobody is there to mend a backend that refuses, so its jobs go to ptys. Set it before the first start.
+	Detached bool
+
 	owner   string
 	backend panes.Backend
 	// ptys takes the workers that the backend cannot, and shells the jobs that need no pane.
 	ptys, shells panes.Backend
 	paneDeadline time.Duration
 	missed       atomic.Bool
+	// deserted is set once the run's panes have all been closed under it.
+	deserted atomic.Bool
 	// server is that of the backend's panes, once one has been opened.
 	server atomic.Pointer[string]
 }
@@ -77,12 +82,18 @@ func (d *Dispatcher) Start(ctx context.Context, jobs ...Job) []Started {
 			workers = append(workers, s)
 		}
 	}
-	d.launch(ctx, d.backend, workers)
+	if d.deserted.Load() {
+		for _, s := range workers {
+			s.Err = errDeserted
+		}
+	} else {
+		d.launch(ctx, d.backend, workers)
+	}
 	for _, s := range workers {
 		if s.Err == nil && s.Pane.Server != "" {
 			d.server.Store(new(s.Pane.Server))
 		}
-		if s.Err != nil && d.ptys != d.backend && ctx.Err() == nil && !errors.Is(s.Err, panes.ErrDenied) {
+		if s.Err != nil && d.ptys != d.backend && ctx.Err() == nil && (d.Detached || !errors.Is(s.Err, panes.ErrDenied)) {
 			s.Fallback, s.Err = s.Err.Error(), nil
 			refused = append(refused, s)
 		}

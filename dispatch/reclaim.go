@@ -47,6 +47,21 @@ func (d *Dispatcher) Strays(ctx context.Context) []panes.Pane {
 	return open
 }
 
+var errDeserted = errors.New("the run's panes were closed")
+
+// Deserted reports whether p has gone together with all of the owner's other panes, as when its multiplexer or window
+// is closed. Later jobs then run in ptys.
+func (d *Dispatcher) Deserted(ctx context.Context, p panes.Pane) bool {
+	if p.Kind == panes.Pty {
+		return false
+	}
+	if backend, err := d.backendOf(ctx, p); err == nil && len(list(ctx, backend)) > 0 {
+		return false
+	}
+	d.deserted.Store(d.ptys != d.backend)
+	return true
+}
+
 // Focus takes the operator to a pane.
 func (d *Dispatcher) Focus(ctx context.Context, p panes.Pane) error {
 	backend, err := d.backendOf(ctx, p)

@@ -7,16 +7,27 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"sync"
 
 	"golang.org/x/sys/unix"
 
+	"okstra/internal/sys/disk"
 	"okstra/internal/sys/proc"
 )
 
-// arranging makes all runs of this process take turns: each measures a pane
+// arrange makes all runs take turns, in whichever process: each measures a pane
 // before cutting it, and another's opening or closing would change its size.
-var arranging sync.Mutex
+func (b *tmuxBackend) arrange(ctx context.Context) (done func()) {
+	if !disk.Exists(b.server.socket) {
+		return func() {}
+	}
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	done, err := disk.Lock(b.server.socket + ".okstra").Take(ctx)
+	if err != nil { // an uneven layout is better than none
+		return func() {}
+	}
+	return done
+}
 
 type tmuxBackend struct {
 	noSidebar
@@ -45,7 +56,7 @@ func detectTmux(ctx context.Context, mark owner, layout Layout) (Backend, string
 	if len(all) == 0 {
 		return nil, "", errors.New("$TMUX names a server that has ended")
 	}
-	// A detached lead has no terminal, and takes that of the agent session for which it works.
+	// A detached lead has no terminal, and takes that of whoever started it.
 	i := slices.IndexFunc(all, func(p tmuxPane) bool { return isOurTerminal(p) || proc.LineageOf(ctx).Has(p.pid) })
 	if i < 0 {
 		return nil, "", errors.New("$TMUX names a server in which this terminal is no pane")
@@ -111,8 +122,7 @@ func (b *tmuxBackend) Close(ctx context.Context, panes []Pane) (int, error) {
 	if len(panes) == 0 {
 		return 0, nil
 	}
-	arranging.Lock()
-	defer arranging.Unlock()
+	defer b.arrange(ctx)()
 	before, err := b.server.panes(ctx)
 	if err != nil {
 		return 0, fmt.Errorf("close panes: %w", err)

@@ -60,8 +60,7 @@ func (b *tmuxBackend) Open(ctx context.Context, specs []Spec) []Opened {
 
 // placeAll tries again for the slots that were to be cut from a pane whose program ended first.
 func (b *tmuxBackend) placeAll(ctx context.Context, waiting []*slot) {
-	arranging.Lock()
-	defer arranging.Unlock()
+	defer b.arrange(ctx)()
 	for tries := len(waiting) + 1; tries > 0 && len(waiting) > 0; tries-- {
 		unplaced, err := b.place(ctx, waiting)
 		for _, s := range unplaced {

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"sync/atomic"
 
 	"okstra/internal/config"
 	"okstra/internal/git"
@@ -29,8 +30,10 @@ import (
 // An Engine makes the leads of one project's runs.
 type Engine struct {
 	Store *store.Store
-	// Folder is where in the project the operator started, and empty at its root.
-	Folder string
+	// Dir is where the operator started. Folder is its place in the project, and empty at the root.
+	Dir, Folder string
+	// Roaming says that the terminal where the operator started may have gone. A backend that cannot be had then gives way to ptys.
+	Roaming atomic.Bool
 	// Build names this okstra, for the runs to record.
 	Build string
 	// Types is the catalog, in lifecycle order.
@@ -69,7 +72,7 @@ func (e *Engine) Preview(ctx context.Context, request run.Request) (run.Preview,
 		return run.Preview{}, err
 	}
 	if a.Request.Backend != "" {
-		if _, err := detect(ctx, a.Request.Backend, "preview", a.Config); err != nil {
+		if _, err := e.detect(ctx, a.Request.Backend, "preview", a.Config); err != nil {
 			return run.Preview{}, err
 		}
 	}
@@ -105,7 +108,7 @@ func (e *Engine) Start(ctx context.Context, request run.Request, operator run.Op
 		return nil, err
 	}
 	owner := rand.Text()[:12]
-	backend, err := detect(ctx, a.Request.Backend, owner, a.Config)
+	backend, err := e.detect(ctx, a.Request.Backend, owner, a.Config)
 	if err != nil {
 		return nil, err
 	}
@@ -140,6 +143,7 @@ func (e *Engine) Contracts(taskType string) ([]run.Contract, error) {
 
 // Send gives a command to a run of another process, or to one with no lead.
 // An answer or an approval that comes after the report goes into the report.
+// A command that a parked run needs a lead for fails with [run.ErrParked]; see [Engine.Wake].
 func (e *Engine) Send(ctx context.Context, ref run.Ref, command run.Command) error {
 	command.Text = secret.OfEnv().Redact(command.Text)
 	for {
@@ -150,14 +154,20 @@ func (e *Engine) Send(ctx context.Context, ref run.Ref, command run.Command) err
 		if err != nil {
 			return err
 		}
-		if state.Status == schemas.Running {
+		if state.Status == schemas.Running && state.Parked == nil {
 			if err = e.Store.Post(ctx, ref, command); !errors.Is(err, store.ErrNoLead) {
 				return err
 			}
 		}
 		err = e.holding(ref, func(r lead.Held) error {
-			if command.Verb == run.Focus {
+			switch parked := r.Journal().State().Parked != nil; {
+			case command.Verb == run.Focus:
 				return r.BareSupervisor().Focus(ctx, command.Worker)
+			case parked && command.Verb == run.Cancel:
+				undismissed := r.BareSupervisor().Dismiss(ctx)
+				return errors.Join(undismissed, r.Journal().Record(run.Halted{Status: schemas.Cancelled, Reason: run.ErrCancelled.Error()}))
+			case parked && command.Verb != run.Note:
+				return run.ErrParked
 			}
 			if err := r.Decide(command); err != nil || command.Verb != run.Clean {
 				return err
@@ -219,8 +229,11 @@ func (e *Engine) requireOwn(ctx context.Context, task string) error {
 	return nil
 }
 
-func detect(ctx context.Context, kind, owner string, cfg config.Config) (panes.Backend, error) {
+func (e *Engine) detect(ctx context.Context, kind, owner string, cfg config.Config) (panes.Backend, error) {
 	backend, _, err := panes.Detect(ctx, panes.Options{Kind: panes.Kind(kind), Owner: owner, Layout: panes.Layout(cfg.Panes.Layout)})
+	if err != nil && e.Roaming.Load() {
+		return panes.NewPty(), nil
+	}
 	return backend, err
 }
 

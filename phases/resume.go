@@ -9,6 +9,7 @@ import (
 	"okstra/internal/config"
 	"okstra/internal/lang/say"
 	"okstra/internal/run"
+	"okstra/internal/store"
 	"okstra/internal/store/projects"
 	"okstra/panes"
 	"okstra/phases/internal/assess/proof"
@@ -32,6 +33,43 @@ func (e *Engine) Resume(ctx context.Context, ref run.Ref, settings run.Settings,
 		return nil, errors.Join(err, r.Journal().Close())
 	}
 	return l, nil
+}
+
+// ErrAwake says that a run is no longer parked, or that another process is looking at it.
+var ErrAwake = errors.New("the run is not parked")
+
+// Wake returns a new lead for a parked run, which has carried out the command, and what the last one left.
+// After an error the run is parked as before, unless its journal failed.
+func (e *Engine) Wake(ctx context.Context, ref run.Ref, command run.Command, operator run.Operator) (l *lead.Lead, parked run.Parked, err error) {
+	e.Roaming.Store(true)
+	r, err := e.hold(ref, operator)
+	if _, held := errors.AsType[store.HeldError](err); held {
+		return nil, parked, ErrAwake
+	} else if err != nil {
+		return nil, parked, err
+	}
+	defer func() {
+		if err != nil {
+			err = errors.Join(err, r.Journal().Close())
+		}
+	}()
+	s := r.Journal().State()
+	if s.Parked == nil {
+		return nil, parked, ErrAwake
+	}
+	if err := s.Check(command); err != nil {
+		return nil, parked, err
+	}
+	if l, err = e.takeOver(ctx, r, run.Settings{}, operator); err != nil {
+		return nil, parked, err
+	}
+	for _, id := range s.Parked.Skipped {
+		err = errors.Join(err, l.Send(ctx, run.Command{Verb: run.Skip, Question: id}))
+	}
+	if err = errors.Join(err, l.Send(ctx, command)); err != nil {
+		err = errors.Join(err, r.Journal().Record(*s.Parked))
+	}
+	return l, *s.Parked, err
 }
 
 func (e *Engine) takeOver(ctx context.Context, r lead.Held, settings run.Settings, operator run.Operator) (*lead.Lead, error) {
@@ -99,10 +137,10 @@ func (e *Engine) admitResume(ctx context.Context, s run.State, t lead.TaskType, 
 	if _, err := frozen.Servers(cfg, s.Servers); err != nil && s.Outcome == nil {
 		return cfg, nil, err
 	}
-	backend, err := detect(ctx, settings.Over(s.Request).Backend, s.Owner, cfg)
+	backend, err := e.detect(ctx, settings.Over(s.Request).Backend, s.Owner, cfg)
 	if err != nil && !errors.Is(err, panes.ErrDenied) && settings.Backend == "" {
 		// The backend that was forced may have gone with the terminal.
-		backend, err = detect(ctx, "", s.Owner, cfg)
+		backend, err = e.detect(ctx, "", s.Owner, cfg)
 	}
 	return cfg, backend, err
 }

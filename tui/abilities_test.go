@@ -19,7 +19,6 @@ func (h *fakeHost) Rename(_, name string) (string, error)       { return name, n
 func (h *fakeHost) Delete(_ context.Context, task string) error { return note(h, &h.deleted, task) }
 func (h *fakeHost) StopAuto(string) error                       { return nil }
 func (h *fakeHost) HoldAuto(string) func()                      { return func() {} }
-func (h *fakeHost) Stopped() <-chan error                       { return nil }
 func (h *fakeHost) AlwaysTeardown(run.Teardown) error           { return nil }
 
 func (h *fakeHost) Auto(context.Context, string) (run.Ref, error) { return h.started, nil }

@@ -122,7 +122,11 @@ func (c *console) handToHost(decision view.Decision) {
 	case view.Trust:
 		c.answerTrust(d.Allowed)
 	case view.Leave:
-		c.leave(d.Verb)
+		if d.Stop {
+			c.stopAndQuit()
+		} else {
+			c.do(tea.Quit)
+		}
 	default:
 		panic(fmt.Sprintf("the console cannot carry out a %T", decision))
 	}

@@ -22,7 +22,7 @@ import (
 // The console is the root model. Only updates touch it, one at a time.
 type console struct {
 	Options
-	// ctx is the caller's, which the host's runs outlive the console on. following ends with the console.
+	// ctx is the caller's, on which the host is called. following ends with the console.
 	ctx, following context.Context
 	stopFollowing  context.CancelFunc
 
@@ -58,6 +58,8 @@ type console struct {
 	shown  *shownRun
 	upNext *view.Ref
 	last   view.Ref
+	// launched has the tasks in which this console has started a run.
+	launched map[view.TaskID]bool
 	// form is kept, with what was typed into it, until its run has started.
 	form *screen.Form
 	// untrusted is the want of trust that the operator is being asked about.
@@ -76,7 +78,7 @@ type update func()
 func newConsole(ctx context.Context, o Options) *console {
 	language := lang.Named(o.Language)
 	c := &console{
-		Options: o, ctx: ctx, announced: map[view.EntryKey]bool{},
+		Options: o, ctx: ctx, announced: map[view.EntryKey]bool{}, launched: map[view.TaskID]bool{},
 		env: &view.Env{
 			Language: language, Theme: look.New(true).In(language), Now: time.Now,
 			CanDecide: o.Host != nil, Drafts: view.Drafts{}, Asks: map[view.TaskID]view.Asks{},
@@ -108,9 +110,6 @@ func (c *console) Init() tea.Cmd {
 		c.launch(c.resumer(view.Ref{Ref: *c.Resume}), c.fail)
 	}
 	c.followProjects()
-	if c.Host != nil {
-		c.followHost("")
-	}
 	return c.flush()
 }
 

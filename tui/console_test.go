@@ -16,7 +16,6 @@ import (
 	"okstra/internal/store"
 	"okstra/internal/sys/disk"
 	"okstra/schemas"
-	"okstra/tui/internal/view"
 )
 
 func (p *fixture) wantRequest(d *driver, want run.Request) {
@@ -62,27 +61,17 @@ func TestARefusedStartEndsTheConsole(t *testing.T) {
 }
 
 func TestQuitting(t *testing.T) {
-	tests := []struct {
-		name, backend string
-		first, then   string
-		want          run.Verb
-	}{
-		{"stop", "tmux-pane", "q", "s", run.Cancel},
-		{"leave running", "tmux-pane", "q", "l", run.Detach},
-		{"a pty cannot be left", view.PtyBackend, "q", "l s", run.Cancel},
-		{"ctrl+c twice", "tmux-pane", "ctrl+c", "ctrl+c", run.Cancel},
-	}
-	for _, tt := range tests {
-		t.Run(tt.name, func(t *testing.T) {
+	cancel := []run.Command{{Verb: run.Cancel}}
+	for keys, want := range map[[2]string][]run.Command{{"q", "s"}: cancel, {"q", "l"}: nil, {"ctrl+c", "ctrl+c"}: cancel} {
+		t.Run(keys[1], func(t *testing.T) {
 			p := newFixture(t)
-			l := p.busy().record(run.BackendChosen{Backend: tt.backend})
-			p.host.hosted = []run.Ref{l.Ref}
-			d := p.open(nil)
-			d.hit(tt.first)
+			p.analysing("shop/other", "implementation-planning", "claude") // it is neither on screen nor started here
+			d := p.open(p.busy())
+			d.hit(keys[0])
 			d.see("Quit with 1 live run?")
-			d.hit(strings.Fields(tt.then)...)
+			d.hit(keys[1])
 			d.awaitExit()
-			if diff := cmp.Diff([]run.Command{{Verb: tt.want}}, p.host.commands); diff != "" {
+			if diff := cmp.Diff(want, p.host.commands); diff != "" {
 				t.Error(diff)
 			}
 		})
@@ -92,7 +81,7 @@ func TestQuitting(t *testing.T) {
 func TestQuittingWaitsForARunThatIsStarting(t *testing.T) {
 	p := newFixture(t)
 	ref := p.busy().Ref
-	p.host.started, p.host.hosted, p.host.starts = ref, []run.Ref{ref}, make(chan struct{})
+	p.host.started, p.host.starts = ref, make(chan struct{})
 	d := drive(t, Options{Store: p.store, Host: p.host, Start: &run.Request{}})
 	d.hit("q")
 	d.see("Waiting for the run to start")
@@ -139,7 +128,7 @@ func TestARunWhoseLeadDiesIsOfferedForResume(t *testing.T) {
 func TestChainedRunsAreFollowed(t *testing.T) {
 	p := newFixture(t)
 	d := p.open(concluded(p))
-	p.host.chained <- p.analysing("shop/login-500", "implementation", "claude").Ref
+	p.analysing("shop/login-500", "implementation", "claude")
 	d.see("shop/login-500 · implementation ")
 }
 

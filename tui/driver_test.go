@@ -175,11 +175,9 @@ type fakeHost struct {
 	refusals []error
 
 	started run.Ref
-	hosted  []run.Ref
 	losses  []string
 	// about, if set, describes every task type.
-	about   string
-	chained chan run.Ref
+	about string
 	// starts, if set, holds Start back until it is closed.
 	starts chan struct{}
 }
@@ -209,10 +207,8 @@ func received[T any](d *driver, h *fakeHost, list *[]T) []T {
 	return items
 }
 
-func (h *fakeHost) Providers() []string     { return []string{"claude", "codex", "gemini"} }
-func (h *fakeHost) Hosted() []run.Ref       { return h.hosted }
-func (h *fakeHost) Chained() <-chan run.Ref { return h.chained }
-func (h *fakeHost) Trust(d string) error    { return note(h, &h.trusted, d) }
+func (h *fakeHost) Providers() []string  { return []string{"claude", "codex", "gemini"} }
+func (h *fakeHost) Trust(d string) error { return note(h, &h.trusted, d) }
 
 func (h *fakeHost) Adopt(f schemas.FollowUp) error { return h.store.Adopt(f) }
 
@@ -220,6 +216,10 @@ func (h *fakeHost) Resume(_ context.Context, ref run.Ref) error { return note(h,
 
 func (h *fakeHost) Send(_ context.Context, _ run.Ref, c run.Command) error {
 	return note(h, &h.commands, c)
+}
+
+func (h *fakeHost) Cancel(ctx context.Context, ref run.Ref) error {
+	return h.Send(ctx, ref, run.Command{Verb: run.Cancel})
 }
 
 func (h *fakeHost) Start(_ context.Context, r run.Request) (run.Ref, error) {

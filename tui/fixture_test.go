@@ -36,7 +36,7 @@ type fixture struct {
 
 func newFixture(t testing.TB) *fixture {
 	runs := store.Open(filepath.Join(t.TempDir(), "shop"))
-	return &fixture{t: t, store: runs, host: &fakeHost{store: runs, chained: make(chan run.Ref, 1)}}
+	return &fixture{t: t, store: runs, host: &fakeHost{store: runs}}
 }
 
 func (p *fixture) must(err error) {

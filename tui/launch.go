@@ -69,6 +69,7 @@ func (c *console) launch(l launch, refused func(error)) {
 			default:
 				c.close(from)
 				c.carryOut(l.then)
+				c.launched[view.TaskID{Project: l.project, Key: started.Task}] = true
 				c.showNext(view.Ref{Project: l.project, Ref: started})
 			}
 			if c.leaving {
@@ -104,15 +105,6 @@ func (c *console) answerTrust(allowed bool) {
 		return
 	}
 	c.submit(func() error { return request.host.Trust(request.digest) }, request.trusted)
-}
-
-// chain goes along to a run that the host started by itself, if the operator is looking at that task.
-func (c *console) chain(ref view.Ref) {
-	if (c.shown != nil && c.shown.Ref.TaskID() == ref.TaskID()) || (c.upNext != nil && c.upNext.TaskID() == ref.TaskID()) {
-		c.showNext(ref)
-	} else {
-		c.confirm(c.env.T("%s has started.", text.Line(ref.String())))
-	}
 }
 
 // showNext shows a run as soon as the operator is free.

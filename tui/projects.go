@@ -4,10 +4,11 @@ import (
 	"maps"
 	"slices"
 
-	tea "charm.land/bubbletea/v2"
-
+	"okstra/internal/list"
+	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/internal/text"
+	"okstra/schemas"
 	"okstra/tui/internal/screen"
 	"okstra/tui/internal/view"
 )
@@ -40,7 +41,6 @@ func (c *console) followProjects() {
 				}
 				c.projects[p.Store.Root()] = p
 				c.followTasks(p.Store.Root())
-				c.followHost(p.Store.Root())
 			}
 		}
 	})
@@ -56,7 +56,7 @@ func (c *console) followTasks(root string) {
 
 // setTasks replaces the tasks of one project. The console's own come first, and the others by root.
 func (c *console) setTasks(root string, tasks []store.Task) {
-	_, known := c.tasks[root]
+	before, known := c.tasks[root]
 	c.tasks[root], c.env.Tasks = tasks, nil
 	for _, root := range slices.Sorted(maps.Keys(c.tasks)) {
 		for _, task := range c.tasks[root] {
@@ -66,24 +66,32 @@ func (c *console) setTasks(root string, tasks []store.Task) {
 	c.env.Changes++
 	c.env.Loaded = c.env.Loaded || root == ""
 	c.refreshInbox(known)
+	if c.Host != nil {
+		c.goAlong(root, before, tasks)
+	}
 }
 
-// followHost hears of the runs that a project's host starts by itself, and of why it could not.
-func (c *console) followHost(root string) {
-	h := c.project(root).Host
-	c.do(func() tea.Msg {
-		for chained, stopped := h.Chained(), h.Stopped(); ; {
-			select {
-			case ref, ok := <-chained:
-				if !ok {
-					return nil
-				}
-				c.post(update(func() { c.chain(view.Ref{Project: root, Ref: ref}) }))
-			case err := <-stopped:
-				c.post(update(func() { c.flash = text.Line(c.env.Stored(err.Error())) }))
-			case <-c.following.Done():
-				return nil
-			}
-		}
-	})
+// goAlong keeps up with the task that the operator is looking at: it shows the run that follows, or says why none does.
+func (c *console) goAlong(root string, before, now []store.Task) {
+	at := c.upNext
+	if at == nil && c.shown != nil {
+		at = &c.shown.Ref
+	}
+	if at == nil || at.Project != root {
+		return
+	}
+	its := func(t store.Task) bool { return t.Key == at.Task }
+	was, known := list.Find(before, its)
+	task, _ := list.Find(now, its)
+	if task.Stop != nil && was.Stop == nil {
+		c.flash = text.Line(c.env.Stored(task.Stop.Message))
+	}
+	latest, _ := task.Latest()
+	last, _ := was.Latest()
+	looked, listed := list.Find(task.Runs, func(r run.Summary) bool { return r.Ref == at.Ref })
+	// A run that has only just been started here may be followed before the list has it.
+	isNew := known && latest.Ref != last.Ref || !known && c.launched[at.TaskID()]
+	if isNew && listed && looked.Status != schemas.Running && latest.Ref != at.Ref && c.starting == "" {
+		c.showNext(view.Ref{Project: root, Ref: latest.Ref})
+	}
 }

@@ -1,19 +1,19 @@
 package tui
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"slices"
 
 	tea "charm.land/bubbletea/v2"
 
-	"okstra/internal/run"
 	"okstra/schemas"
 	"okstra/tui/internal/modal"
 	"okstra/tui/internal/view"
 )
 
-// quit ends the console at once, unless that would stop a run.
+// quit ends the console, which changes nothing for any run. If one of its own is live, it first offers to stop that.
 func (c *console) quit() {
 	switch {
 	case c.Host == nil:
@@ -22,9 +22,9 @@ func (c *console) quit() {
 		c.leaving, c.flash = true, c.env.T("Waiting for the run to start, so that it can be stopped…")
 	default:
 		c.leaving = true
-		projects := maps.Clone(c.projects)
+		read := c.liveRuns()
 		c.background(func() update {
-			live := hosted(projects)
+			live := read()
 			return func() {
 				if c.leaving = false; len(live) == 0 {
 					c.do(tea.Quit)
@@ -42,37 +42,42 @@ func (c *console) askingToQuit() bool {
 
 func (c *console) interrupt() {
 	if c.leaving || c.askingToQuit() {
-		c.leave(run.Cancel)
+		c.stopAndQuit()
 	} else {
 		c.quit()
 	}
 }
 
-// hosted returns the runs that would stop with this process. It blocks.
-func hosted(projects map[string]Project) []view.Run {
-	var live []view.Run
-	for _, root := range slices.Sorted(maps.Keys(projects)) {
-		for _, ref := range projects[root].Host.Hosted() {
-			if state, err := projects[root].Store.Load(ref); err != nil || state.Status == schemas.Running {
-				live = append(live, view.Run{Ref: view.Ref{Project: root, Ref: ref}, State: state})
+// liveRuns returns what reads the live runs of the tasks that were started here, and of the one on screen. That blocks.
+func (c *console) liveRuns() func() []view.Run {
+	projects, tasks := maps.Clone(c.projects), maps.Clone(c.launched)
+	if c.shown != nil {
+		tasks[c.shown.Ref.TaskID()] = true
+	}
+	return func() (live []view.Run) {
+		inOrder := func(a, b view.TaskID) int {
+			return cmp.Or(cmp.Compare(a.Project, b.Project), cmp.Compare(a.Key, b.Key))
+		}
+		for _, id := range slices.SortedFunc(maps.Keys(tasks), inOrder) {
+			task, _ := projects[id.Project].Store.Task(id.Key) // one that cannot be read has no run to stop
+			for _, r := range task.Runs {
+				if r.Status == schemas.Running {
+					live = append(live, view.Run{Ref: view.Ref{Project: id.Project, Ref: r.Ref}})
+				}
 			}
 		}
+		return live
 	}
-	return live
 }
 
-// leave gives every hosted run the verb, Cancel or Detach, and quits.
-func (c *console) leave(verb run.Verb) {
+// stopAndQuit cancels those runs, and quits once their workers have ended.
+func (c *console) stopAndQuit() {
 	c.awaited = c.focused()
-	projects := maps.Clone(c.projects)
+	projects, read := maps.Clone(c.projects), c.liveRuns()
 	c.background(func() update {
 		var failures []error
-		for _, r := range hosted(projects) {
-			err := projects[r.Ref.Project].Host.Send(c.ctx, r.Ref.Ref, run.Command{Verb: verb})
-			stillLive := func(other view.Run) bool { return other.Ref == r.Ref }
-			if err != nil && slices.ContainsFunc(hosted(projects), stillLive) {
-				failures = append(failures, err)
-			}
+		for _, r := range read() {
+			failures = append(failures, projects[r.Ref.Project].Host.Cancel(c.ctx, r.Ref.Ref))
 		}
 		return func() { c.fail(errors.Join(append(failures, c.fatal)...)) }
 	})

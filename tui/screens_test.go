@@ -221,7 +221,6 @@ var scenes = map[string]func(*fixture) *driver{
 	},
 	"quit": func(p *fixture) *driver {
 		l := p.busy()
-		p.host.hosted = []run.Ref{l.Ref}
 		d := p.open(l)
 		d.hit("q")
 		d.until("the question", d.askingToQuit)

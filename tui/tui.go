@@ -60,7 +60,7 @@ type Options struct {
 }
 
 // Run shows the console until the operator quits or ctx ends, and returns the run that it showed last.
-// The terminal is restored however it ends. Runs that the host still leads are the caller's to wait for.
+// The terminal is restored however it ends. Runs go on without it.
 func Run(ctx context.Context, o Options) (last run.Ref, err error) {
 	thrift := time.AfterFunc(settling, func() {
 		debug.SetGCPercent(gcPercent)
@@ -120,7 +120,7 @@ func (d *display) end() {
 }
 
 // A Host carries out what the operator decides. The console reads runs from the
-// store by itself, so it shows those of other processes just like the host's own.
+// store by itself, whichever process leads them.
 // Any of these may block.
 type Host interface {
 	// Profiles lists the task types in lifecycle order.
@@ -138,8 +138,8 @@ type Host interface {
 	Trust(digest string) error
 	// Send gives a command to any run, live or not, and returns why it was refused.
 	Send(ctx context.Context, ref run.Ref, command run.Command) error
-	// Hosted lists the live runs that would stop with this process.
-	Hosted() []run.Ref
+	// Cancel stops a run, and returns once its workers have ended.
+	Cancel(ctx context.Context, ref run.Ref) error
 	// Adopt makes a task of a report's follow-up, unless it exists.
 	Adopt(followUp schemas.FollowUp) error
 	// Ask has a worker reply to a question about a report, and keeps the reply with the task.
@@ -152,9 +152,6 @@ type Host interface {
 	StopAuto(task string) error
 	// HoldAuto keeps a task from taking its next step until release is called.
 	HoldAuto(task string) (release func())
-	// Chained delivers each run that the host starts by itself, and Stopped why a task could not go on.
-	Chained() <-chan run.Ref
-	Stopped() <-chan error
 
 	// Locate finds cited code in the tree where the operator can edit it.
 	Locate(ctx context.Context, ref run.Ref, citation schemas.Citation) (path string, line int, err error)

@@ -10,15 +10,12 @@ import (
 	"okstra/schemas"
 )
 
-// Chained delivers each run that the host starts by itself.
-func (h *Host) Chained() <-chan run.Ref { return h.chained }
-
-// Stopped delivers why the host could not take a next step. What nobody receives at once is left to [Host.Wait].
-func (h *Host) Stopped() <-chan error { return h.stopped }
-
 // Auto has the task's next steps taken until one needs a person, and again once that has decided through [Host.Send].
 // It takes the first now if it can, and returns the run that the task is then at.
 func (h *Host) Auto(ctx context.Context, task string) (run.Ref, error) {
+	if h.Operator == nil {
+		return h.Detach(ctx, Order{Auto: task})
+	}
 	st := h.Engine.Store
 	unlock, err := st.LockNextStep(task)
 	if err != nil {
@@ -32,6 +29,7 @@ func (h *Host) Auto(ctx context.Context, task string) (run.Ref, error) {
 	request := run.Request{Task: task, Auto: true}
 	switch step := stored.Next(); step.Kind {
 	case next.Wait, next.Answer, next.Approve:
+		defer h.markAway(task, false)
 		return step.Run.Ref, st.JoinChain(task, h.withSettings(request))
 	default:
 		return h.start(ctx, h.withSettings(request))
@@ -41,30 +39,18 @@ func (h *Host) Auto(ctx context.Context, task string) (run.Ref, error) {
 // StopAuto leaves the task's next steps to the operator again. A run that is live goes on to its end.
 func (h *Host) StopAuto(task string) error { return h.Engine.Store.EndChain(task) }
 
-// HoldAuto keeps the task's chain from taking a step until release is called.
+// HoldAuto keeps the task's chain from taking a step, in any process, until release is called or this one ends.
 func (h *Host) HoldAuto(task string) (release func()) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	h.held[task] = nil
-	return func() {
-		h.mu.Lock()
-		defer h.mu.Unlock()
-		if step := h.held[task]; step != nil {
-			h.running.Go(step)
-		}
-		delete(h.held, task)
+	release, err := h.Engine.Store.HoldLock(task).Share(h.life)
+	if err != nil { // the chain then goes on at once
+		return func() {}
 	}
+	return release
 }
 
-// putOff reports whether the task's chain is held. It then goes on at its release, which an answer has come before.
-func (h *Host) putOff(task string) bool {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	_, held := h.held[task]
-	if held {
-		h.held[task] = func() { h.goOn(task, true) }
-	}
-	return held
+// markAway notes who takes the chain's steps. A script in plain mode and an agent session go on by a command of their own.
+func (h *Host) markAway(task string, byHost bool) {
+	h.fault(h.Engine.Store.MarkAway(task, h.detached && !byHost))
 }
 
 // A Resumption is what `okstra resume` does for a task: it resumes Run, or starts Start, or neither.
@@ -129,20 +115,26 @@ func (h *Host) follow(s run.State) {
 
 // goOn takes the next step of the task's chain, if it needs nobody. After an answer, that may be to resume a paused run.
 func (h *Host) goOn(task string, answered bool) {
-	if h.putOff(task) {
-		return
+	if release, err := h.Engine.Store.HoldLock(task).Take(h.life); err == nil {
+		release()
 	}
 	unlock, err := h.Engine.Store.LockNextStep(task)
 	if err != nil {
-		h.stop(Failure{err})
+		h.fault(Failure{err})
 		return
 	}
 	defer unlock()
 	if request, err := h.chainStep(task, answered); err != nil {
-		h.stop(err)
+		h.fault(err)
 	} else if request != nil {
 		h.startUnasked(*request)
 	}
+}
+
+// mayGoOn reports whether a chain that stands before step has anything to do, if only to end.
+func mayGoOn(step next.Step, answered bool) bool {
+	return step.Kind == next.Start || step.Kind == next.Done || step.Kind == next.Stuck ||
+		step.Kind == next.Resume && answered && step.Run.Status == schemas.AwaitingInput
 }
 
 // chainStep returns the request for the next step of the task's chain, or nil. It ends a chain that has no step left.
@@ -168,7 +160,7 @@ func (h *Host) chainStep(task string, answered bool) (*run.Request, error) {
 			request = asked
 			*request = stored.Chain.Settings.Over(*asked)
 		}
-	case step.Kind != next.Resume || !answered || step.Run.Status != schemas.AwaitingInput:
+	case !mayGoOn(step, answered):
 		return nil, nil
 	}
 	request.Auto = true
@@ -179,29 +171,8 @@ func (h *Host) startUnasked(request run.Request) {
 	if h.life.Err() != nil {
 		return
 	}
-	ref, err := h.start(h.life, request)
-	if err != nil {
-		h.stop(say.Errorf("the next step of task %s was not taken: %w", request.Task, err))
-		return
-	}
-	// Only the newest matters, and in plain mode nobody listens.
-	for {
-		select {
-		case h.chained <- ref:
-			return
-		default:
-		}
-		select {
-		case <-h.chained:
-		default:
-		}
-	}
-}
-
-func (h *Host) stop(err error) {
-	select {
-	case h.stopped <- err:
-	default:
-		h.fault(err)
+	h.Engine.Roaming.Store(h.detached)
+	if _, err := h.start(h.life, request); err != nil {
+		h.fault(say.Errorf("the next step of task %s was not taken: %w", request.Task, err))
 	}
 }

@@ -1,13 +1,11 @@
 // Package host carries out what the operator decides, for the console, the commands and the demo alike.
-// It keeps the leads of this process going, takes a task's next steps when asked to, and keeps house.
+// It leads runs or has them led by a process of their own, takes a task's next steps when asked to, and keeps house.
 package host
 
 import (
 	"context"
 	"errors"
-	"maps"
 	"path/filepath"
-	"slices"
 	"sync"
 
 	"okstra/internal/config"
@@ -26,25 +24,27 @@ import (
 // A Host serves one project. Its exported fields are set before it is first used.
 type Host struct {
 	Engine *phases.Engine
+	// Operator attends the runs that this process leads. Without one, each gets a detached lead.
+	Operator run.Operator
+	// Attended says that a console gives the orders, so its runs ask before they close their last panes.
+	Attended bool
 	// Settings are those of the command line. They hold for each run that the operator starts or resumes through the host.
 	Settings run.Settings
 	// Then returns the run to start by itself after one that is of no chain has ended, or nil.
 	Then func(run.State) *run.Request
 	// Ended, if set, is told of each run as its lead ends.
 	Ended func(run.State)
-	// Unlisted keeps the project out of the operator's list of projects.
-	Unlisted bool
+	// Rested, if set, is called as a detached lead stops working: its order was refused, it has no step left, or it only waits for a person.
+	Rested func()
+	// Demo, if set, also keeps the project out of the operator's list of projects.
+	Demo *Demo
 
 	*process
-	operator run.Operator
+	// detached says that this process is a detached lead.
+	detached bool
 	// named is the run that the command line asks to resume.
-	named   run.Ref
-	chained chan run.Ref
-	stopped chan error
-	leads   map[run.Ref]*lead.Lead // under mu
-	last    run.State              // under mu
-	// held has the tasks whose chains wait for the operator, each with the step that it has put off, if any. It is under mu.
-	held map[string]func()
+	named run.Ref
+	last  run.State // under mu
 }
 
 // A process is what the hosts of one okstra share.
@@ -65,7 +65,7 @@ type Failure struct{ Err error }
 func (f Failure) Error() string { return f.Err.Error() }
 func (f Failure) Unwrap() error { return f.Err }
 
-// New returns a host whose leads end with ctx.
+// New returns a host whose own leads end with ctx. The operator may be nil.
 func New(ctx context.Context, engine *phases.Engine, operator run.Operator) *Host {
 	p := &process{hosts: map[string]*Host{}}
 	p.life, p.release = context.WithCancelCause(ctx)
@@ -73,15 +73,12 @@ func New(ctx context.Context, engine *phases.Engine, operator run.Operator) *Hos
 }
 
 func (p *process) add(engine *phases.Engine, operator run.Operator) *Host {
-	h := &Host{
-		Engine: engine, Then: askedFor, process: p, operator: operator,
-		chained: make(chan run.Ref, 1), stopped: make(chan error), leads: map[run.Ref]*lead.Lead{}, held: map[string]func(){},
-	}
+	h := &Host{Engine: engine, Operator: operator, Then: askedFor, process: p}
 	p.hosts[engine.Store.Root()] = h
 	return h
 }
 
-// Project returns the host of the project at root. [Host.Release] and [Host.Wait] cover its leads too.
+// Project returns the host of the project at root. [Host.Release] and [Host.Wait] cover it too.
 func (h *Host) Project(root string) (*Host, error) {
 	engine, err := EngineAt(root, h.Engine.Build)
 	if err != nil {
@@ -92,7 +89,9 @@ func (h *Host) Project(root string) (*Host, error) {
 	if known := h.hosts[engine.Store.Root()]; known != nil {
 		return known, nil
 	}
-	return h.add(engine, h.operator), nil
+	other := h.add(engine, h.Operator)
+	other.Attended = h.Attended
+	return other, nil
 }
 
 // Profiles lists the task types in lifecycle order.
@@ -113,6 +112,9 @@ func (h *Host) Preview(ctx context.Context, request run.Request) (run.Preview, e
 
 // Start starts a run, and returns once it has a journal. With no type it takes the task's next step, which may be to resume.
 func (h *Host) Start(ctx context.Context, request run.Request) (run.Ref, error) {
+	if h.Operator == nil {
+		return h.Detach(ctx, Order{Start: &request})
+	}
 	if key, err := h.Engine.Store.Key(request.Task); err == nil && request.Type == "" && h.Engine.Store.Exists(key) {
 		// Or a key pressed just as the task's chain goes on would pay for the same step twice.
 		unlock, err := h.Engine.Store.LockNextStep(key)
@@ -125,7 +127,7 @@ func (h *Host) Start(ctx context.Context, request run.Request) (run.Ref, error) 
 }
 
 func (h *Host) start(ctx context.Context, request run.Request) (run.Ref, error) {
-	lead, err := h.Engine.Start(ctx, request, h.operator)
+	lead, err := h.Engine.Start(ctx, request, h.Operator)
 	if err != nil {
 		return run.Ref{}, err
 	}
@@ -137,9 +139,13 @@ func (h *Host) withSettings(r run.Request) run.Request { return r.Settings().Ove
 
 // Resume goes on with a run that has not finished, and then with its chain if it has one.
 func (h *Host) Resume(ctx context.Context, ref run.Ref) error {
+	if h.Operator == nil {
+		_, err := h.Detach(ctx, Order{Resume: &ref})
+		return err
+	}
 	settings := h.Settings
 	settings.Refreeze = settings.Refreeze && ref == h.named
-	lead, err := h.Engine.Resume(ctx, ref, settings, h.operator)
+	lead, err := h.Engine.Resume(ctx, ref, settings, h.Operator)
 	if err != nil {
 		return err
 	}
@@ -162,39 +168,46 @@ func (h *Host) AlwaysTeardown(choice run.Teardown) error {
 	return nil
 }
 
-// Send gives a command to any run, live or not. A chain that waited for this decision goes on.
+// Send gives a command to any run, live or not. A parked run is woken by it, and a chain that waited for it goes on.
 func (h *Host) Send(ctx context.Context, ref run.Ref, command run.Command) error {
-	h.mu.Lock()
-	lead := h.leads[ref]
-	h.mu.Unlock()
-	err := store.ErrNoLead
-	if lead != nil {
-		err = lead.Send(ctx, command)
+	err := h.Engine.Send(ctx, ref, command)
+	if errors.Is(err, run.ErrParked) {
+		_, err = h.Detach(ctx, Order{Wake: &ref, Command: command})
+		return err
 	}
-	if errors.Is(err, store.ErrNoLead) {
-		err = h.Engine.Send(ctx, ref, command)
-	}
-	if err == nil && h.inChain(ref.Task) {
-		h.running.Go(func() { h.goOn(ref.Task, command.Verb == run.Answer) })
+	// A live run's own lead sees to what follows.
+	task, _ := h.Engine.Store.Task(ref.Task) // a task that cannot be read has no next step
+	if err == nil && task.Chain != nil && (task.Chain.Away || h.Attended) && mayGoOn(task.Next(), command.Verb == run.Answer) {
+		_, err = h.Detach(ctx, Order{GoOn: ref.Task, Command: run.Command{Verb: command.Verb}})
 	}
 	return err
 }
 
-// Hosted lists the live runs that would stop with this process.
-func (h *Host) Hosted() []run.Ref {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	return slices.DeleteFunc(slices.Collect(maps.Keys(h.leads)), func(ref run.Ref) bool { return h.leads[ref].State().Finished })
+// Cancel stops a run, and returns once its workers have ended. One that has just ended by itself is no error.
+func (h *Host) Cancel(ctx context.Context, ref run.Ref) error {
+	st := h.Engine.Store
+	if err := h.Engine.Send(ctx, ref, run.Command{Verb: run.Cancel}); err != nil {
+		if s, unread := st.Load(ref); unread != nil || s.Status == schemas.Running {
+			return err
+		}
+	}
+	select {
+	case <-st.Released(ref):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 }
 
 // keep runs a lead in the background, and then whatever is to follow it.
 func (h *Host) keep(lead *lead.Lead) run.Ref {
 	ref := lead.State().Ref
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	h.leads[ref] = lead
+	if h.detached {
+		lead.Detach(h.Attended)
+	}
+	h.markAway(ref.Task, lead.State().Request.ByHost)
 	h.running.Go(func() {
-		if !h.Unlisted {
+		if h.Demo == nil {
 			_ = h.Engine.Store.Register() // `okstra list` tries again, and says what fails
 		}
 		state, err := lead.Run(h.life)
@@ -202,13 +215,11 @@ func (h *Host) keep(lead *lead.Lead) run.Ref {
 			h.Ended(state)
 		}
 		h.mu.Lock()
-		if h.last = state; h.leads[ref] == lead {
-			delete(h.leads, ref)
-		}
+		h.last = state
 		h.mu.Unlock()
 		if err != nil {
 			h.fault(Failure{err})
-		} else {
+		} else if state.Parked == nil {
 			h.follow(state)
 		}
 	})
@@ -222,7 +233,7 @@ func (h *Host) fault(err error) {
 	h.faults = append(h.faults, err)
 }
 
-// Release ends every lead. The cause says what becomes of the workers.
+// Release ends every lead of this process. The cause says what becomes of the workers.
 func (h *Host) Release(cause error) { h.release(cause) }
 
 // Wait returns once every lead has ended, with the state of the project's last to do so.
@@ -263,7 +274,7 @@ func EngineAt(dir, build string) (*phases.Engine, error) {
 		return nil, err
 	}
 	engine := &phases.Engine{
-		Store: store.Open(root), Types: taskTypes(), Build: build,
+		Store: store.Open(root), Types: taskTypes(), Build: build, Dir: dir,
 		Config: func() (config.Config, error) { return config.Load(root) },
 	}
 	if folder, err := filepath.Rel(root, dir); err == nil && folder != "." && filepath.IsLocal(folder) {

@@ -3,7 +3,6 @@ package team
 import (
 	"context"
 	"errors"
-	"os"
 	"slices"
 
 	"okstra/internal/run"
@@ -40,7 +39,7 @@ type News struct {
 	// Batches have ended since the host was last told.
 	Batches []run.Batch
 	// Fault is nil unless the detached lead ended with one.
-	Fault *Fault
+	Fault *run.Fault
 }
 
 // Status is that which plain mode would exit by. A run that is at work has met no failure.
@@ -74,9 +73,7 @@ func Await(ctx context.Context, st *store.Store, key string) (n News, err error)
 		return n, err
 	}
 	n.Task.Put(n.Run.Summary())
-	if end, err := disk.ReadJSON[ending](endingPath(st, n.Run.Ref)); err == nil && end.Records == n.Run.Records {
-		n.Fault = &end.Fault
-	}
+	n.Fault = n.Task.Stop
 	if n.Batches = untold(st, n.Run); len(n.Batches) > 0 {
 		err = disk.WriteJSON(toldPath(st, n.Run.Ref), closedKeys(n.Run))
 	}
@@ -107,15 +104,16 @@ func followed(ctx context.Context, st *store.Store, ended run.State) bool {
 		task, err := st.Task(ended.Task)
 		return err == nil && len(task.Runs) > 0 && current(task) != ended.Ref
 	}
-	lock := leadLock(st, ended.Task)
-	if _, err := os.Stat(lock.Path()); err != nil {
+	lock := st.LeadLock(ended.Task)
+	if !disk.Exists(string(lock)) {
 		return replaced()
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	go func() {
-		_ = lock.Lock() // a lock that cannot be opened is held by nobody
-		_ = lock.Close()
+		if release, err := lock.Take(ctx); err == nil { // a lock that cannot be opened is held by nobody
+			release()
+		}
 		cancel()
 	}()
 	for _, err := range st.FollowTasks(ctx) {

@@ -11,10 +11,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"okstra/app/host"
 	"okstra/internal/report/reviewnote"
 	"okstra/internal/run"
 	"okstra/internal/run/next"
 	"okstra/internal/store/planfile"
+	"okstra/internal/sys/proc"
 	"okstra/internal/text"
 	"okstra/phases"
 	"okstra/schemas"
@@ -133,7 +135,8 @@ func approvedWords(plan *schemas.PlanRecord) string {
 
 // decide gives a run the operator's decision, and says what comes of it.
 func (a *app) decide(ctx context.Context, engine *phases.Engine, ref run.Ref, command run.Command, done string) error {
-	if err := engine.Send(ctx, ref, command); err != nil {
+	ctx = proc.WithLineage(ctx, proc.Ancestors()) // an agent session relays answers from a shell with no terminal
+	if err := host.New(ctx, engine, nil).Send(ctx, ref, command); err != nil {
 		return err
 	}
 	a.say("%s", done)
@@ -142,7 +145,7 @@ func (a *app) decide(ctx context.Context, engine *phases.Engine, ref run.Ref, co
 		return err
 	}
 	a.sayNext(engine.Store, state)
-	if task, _ := engine.Store.Task(ref.Task); task.Chain != nil && task.Next().Kind == next.Start {
+	if task, _ := engine.Store.Task(ref.Task); task.Chain != nil && !task.Chain.Away && task.Next().Kind == next.Start {
 		a.say("  to go on with --auto: okstra resume %s", ref.Task)
 	}
 	return nil

@@ -28,6 +28,9 @@ func (a *app) attend(ctx context.Context, h *host.Host, opening tui.Options, pla
 			return err
 		}
 		a.epilogue(h.Engine.Store, state)
+		if task, _ := h.Engine.Store.Task(last.Task); task.Stop != nil && !state.Finished {
+			return task.Stop
+		}
 		return ended(state.Status)
 	}
 	h.Ended = func(s run.State) { a.epilogue(h.Engine.Store, s) }
@@ -50,12 +53,12 @@ func (a *app) console(ctx context.Context, h *host.Host, opening tui.Options) (r
 	if opening.Others == nil {
 		opening.Others = func() []tui.Project { return otherProjects(h) }
 	}
+	h.Attended = true
 	last, err := tui.Run(ctx, opening)
 	if ctx.Err() != nil {
-		err = nil // the signal's own cause is what ends the leads
+		err = nil
 	}
-	// The operator has said what becomes of the workers. If the console failed instead, they are left to be adopted.
-	h.Release(run.ErrDetached)
+	h.Release(run.ErrDetached) // of this process, only the worker that replies to a question about a report can be at work
 	_, fault := h.Wait()
 	return last, cmp.Or(err, fault)
 }
@@ -78,18 +81,13 @@ func otherProjects(h *host.Host) []tui.Project {
 	return others
 }
 
+// operator returns nil for a console, whose runs have detached leads.
 func (a *app) operator(tasks *store.Store, plain bool) run.Operator {
 	if plain {
 		return plainOperator{a, newHeartbeat(tasks, a.say)}
 	}
-	return consoleOperator{}
+	return nil
 }
-
-// A consoleOperator decides in its own time: the console follows the journal, and sends commands.
-type consoleOperator struct{}
-
-func (consoleOperator) Witness(_, _ run.State)                 {}
-func (consoleOperator) Decide(run.State, run.Need) run.Command { return run.Command{} }
 
 // A plainOperator prints the checkpoints, answers nothing, and cleans up.
 type plainOperator struct {
@@ -186,6 +184,8 @@ func (a *app) sayNext(project *store.Store, s run.State) {
 	task.Put(s.Summary())
 	step := task.Next()
 	switch {
+	case step.Kind == next.Wait:
+		a.say("\nnext (%s): %s To follow it: okstra resume %s", schemas.NextPending, step.Why, s.Task)
 	case step.Kind == next.Start && task.Chain != nil:
 		a.say("\nnext: %s. %s", step.Type, step.Why)
 	case step.Kind == next.Start:
@@ -198,7 +198,7 @@ func (a *app) sayNext(project *store.Store, s run.State) {
 		a.say("\nnext (%s): The run is paused until %s is answered. Then `okstra resume %s` goes on with it.", schemas.NextPending, step.Question, s.Task)
 	default:
 		a.say("\nnext (%s): %s", schemas.NextPending, step.Why)
-		if task.Chain != nil && step.Run.Finished {
+		if task.Chain != nil && !task.Chain.Away && step.Run.Finished {
 			a.say("  Then `okstra resume %s` goes on with --auto.", s.Task)
 		}
 	}

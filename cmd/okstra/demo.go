@@ -58,12 +58,7 @@ func (a *app) demo(ctx context.Context, o demoOptions, goal string) error {
 	if err != nil {
 		return err
 	}
-	engine.Config = func() (config.Config, error) { return demo.Config(project) }
 	plain := o.plain || !a.interactive()
-	operator := a.operator(engine.Store, plain)
-	if o.yes {
-		operator = scriptedOperator{operator}
-	}
 	if plain && !o.yes && opening.Type == fixType { // nobody will answer, and a demo should end
 		opening.Options = map[string]string{"action": "skip"}
 	}
@@ -77,14 +72,23 @@ func (a *app) demo(ctx context.Context, o demoOptions, goal string) error {
 		return err
 	}
 	opening = demo.First(goal, opening, history)
-	h := host.New(ctx, engine, operator)
-	h.Unlisted = true
+	h := host.New(ctx, engine, a.operator(engine.Store, plain))
 	// A person at the console takes each step of "all" with a key, having read the report.
-	if goal != demo.All || plain || o.yes {
-		h.Then = demo.Then(goal)
-	}
+	h.Demo = &host.Demo{Goal: goal, Steps: goal != demo.All || plain || o.yes, Yes: o.yes}
+	followScript(h)
 	banner := consoleLanguage(engine.Store).T(demo.Banner)
 	return a.attend(ctx, h, tui.Options{Start: &opening, Banner: banner, Others: func() []tui.Project { return nil }}, plain)
+}
+
+// followScript makes h the host of its demo, in the command and in a detached lead alike.
+func followScript(h *host.Host) {
+	h.Engine.Config = func() (config.Config, error) { return demo.Config(h.Engine.Store.Root()) }
+	if h.Demo.Steps {
+		h.Then = demo.Then(h.Demo.Goal)
+	}
+	if h.Demo.Yes && h.Operator != nil {
+		h.Operator = scriptedOperator{h.Operator}
+	}
 }
 
 // A scriptedOperator witnesses like the one that it wraps, and decides by the demo's script.

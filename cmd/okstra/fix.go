@@ -80,6 +80,7 @@ func (a *app) addFixFlags(cmd *cobra.Command, o *runOptions) {
 	addSettingsFlags(cmd, &o.settings)
 	flags.StringVar(&o.request.Language, "language", "", "the `LANGUAGE` of the workers' prose, such as ko")
 	flags.BoolVar(&o.plain, "plain", false, plainUsage)
+	addDetachFlag(cmd, &o.detach)
 	flags.BoolVar(&o.dryRun, "dry-run", false, "show the roster and the number of dispatches, and start nothing")
 	flags.BoolVar(&o.json, "json", false, "with --dry-run, print JSON")
 }

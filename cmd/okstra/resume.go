@@ -14,8 +14,8 @@ import (
 type resumeOptions struct {
 	settings run.Settings
 	// auto is nil when the flag is not given, which leaves a chain as it is.
-	auto  *bool
-	plain bool
+	auto          *bool
+	plain, detach bool
 }
 
 func newResumeCommand(a *app) *cobra.Command {
@@ -26,7 +26,8 @@ func newResumeCommand(a *app) *cobra.Command {
 		Short: "Go on with a run that was interrupted, cancelled or paused",
 		Long: `Go on with a run that was interrupted, cancelled or paused. Workers that are still
 running are adopted, finished results are kept, and only what is missing is dispatched.
-A task that was started with --auto or --stage all goes on with its next steps too.`,
+A task that was started with --auto or --stage all goes on with its next steps too.
+A run that is still going is shown in the console.`,
 		Args: cobra.MaximumNArgs(1), ValidArgsFunction: a.completeTasks,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if cmd.Flags().Changed("auto") {
@@ -42,6 +43,7 @@ A task that was started with --auto or --stage all goes on with its next steps t
 	flags.BoolVar(&auto, "auto", false, autoUsage+"; --auto=false ends that")
 	flags.BoolVar(&o.settings.Refreeze, "refreeze", false, "replace the run's frozen prompt templates by this okstra's")
 	flags.BoolVar(&o.plain, "plain", false, plainUsage)
+	addDetachFlag(cmd, &o.detach)
 	return cmd
 }
 
@@ -57,16 +59,28 @@ func (a *app) resume(ctx context.Context, task string, o resumeOptions) error {
 			return err
 		}
 	}
-	switch r, err := h.Resumption(ctx, history, o.auto != nil && *o.auto); {
+	attend := func(opening tui.Options) error {
+		if o.detach {
+			return a.detach(ctx, h, opening)
+		}
+		return a.attend(ctx, h, opening, o.plain)
+	}
+	r, err := h.Resumption(ctx, history, o.auto != nil && *o.auto)
+	switch asItIs := r.Run.Status == schemas.Running && o.settings == (run.Settings{}); {
 	case err != nil:
 		return err
 	case r.Start != nil:
-		return a.attend(ctx, h, tui.Options{Start: r.Start}, o.plain)
-	case r.Run.Status == schemas.Running && o == resumeOptions{auto: o.auto, plain: o.plain} && o.auto != nil:
+		return attend(tui.Options{Start: r.Start})
+	case asItIs && o.auto != nil:
 		a.say("Run %s is live in another okstra, which now goes by --auto=%t when it ends.", r.Run.Ref, *o.auto)
 		return nil
+	case asItIs && o.detach:
+		a.detached(r.Run.Ref)
+		return nil
+	case asItIs && !o.plain:
+		return attend(tui.Options{Open: &r.Run.Ref})
 	case !r.Run.Finished:
-		return a.attend(ctx, h, tui.Options{Resume: &r.Run.Ref}, o.plain)
+		return attend(tui.Options{Resume: &r.Run.Ref})
 	default:
 		a.say("There is nothing to resume.")
 		a.epilogue(engine.Store, r.Run)

@@ -58,7 +58,7 @@ const targetOption = "target"
 
 // refuseNothing says that there is nothing to review before the console opens, which would only say it in passing.
 func (a *app) refuseNothing(cmd *cobra.Command, o runOptions) error {
-	if o.plain || o.dryRun || !a.interactive() {
+	if o.plain || o.detach || o.dryRun || !a.interactive() {
 		return nil
 	}
 	engine, err := a.engine()

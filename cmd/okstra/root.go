@@ -36,7 +36,7 @@ Without any agent CLI or key: okstra check tests your change, and okstra demo sh
 				return err
 			}
 			a.register(engine.Store)
-			_, err = a.console(cmd.Context(), host.New(cmd.Context(), engine, consoleOperator{}), tui.Options{})
+			_, err = a.console(cmd.Context(), host.New(cmd.Context(), engine, nil), tui.Options{})
 			return err
 		},
 	}

@@ -24,10 +24,10 @@ import (
 )
 
 type runOptions struct {
-	request             run.Request
-	settings            run.Settings
-	briefFile           string
-	plain, dryRun, json bool
+	request                     run.Request
+	settings                    run.Settings
+	briefFile                   string
+	plain, detach, dryRun, json bool
 }
 
 func newRunCommand(a *app) *cobra.Command {
@@ -67,6 +67,7 @@ func (a *app) addRunFlags(cmd *cobra.Command, o *runOptions) {
 	flags.BoolVar(&r.Auto, "auto", false, autoUsage)
 	flags.StringVar(&r.Language, "language", "", "the `LANGUAGE` of the report's prose, such as ko")
 	flags.BoolVar(&o.plain, "plain", false, plainUsage)
+	addDetachFlag(cmd, &o.detach)
 	flags.BoolVar(&o.dryRun, "dry-run", false, "show the roster, the prompts' size and the number of dispatches, and start nothing")
 	flags.BoolVar(&o.json, "json", false, "with --dry-run, print JSON")
 	a.completeRunFlags(cmd)
@@ -173,6 +174,9 @@ func (a *app) run(ctx context.Context, o runOptions, args []string) error {
 	plain := o.plain || !attended
 	h := host.New(ctx, engine, a.operator(engine.Store, plain))
 	h.Settings = o.settings
+	if o.detach {
+		return a.detach(ctx, h, tui.Options{Start: &o.request})
+	}
 	return a.attend(ctx, h, tui.Options{Start: &o.request}, plain)
 }
 

@@ -14,7 +14,6 @@ import (
 	"okstra/internal/run"
 	"okstra/internal/sys/proc"
 	"okstra/phases"
-	"okstra/schemas"
 )
 
 func newTeamCommand(a *app) *cobra.Command {
@@ -48,7 +47,7 @@ Task types:
 	// The operator's flags are still parsed, so that their refusal can say why.
 	cmd.Flags().VisitAll(func(f *pflag.Flag) {
 		_, ofAType := f.Annotations[typeOption]
-		f.Hidden = (ofAType && !team.MayGive(f.Name)) || f.Name == team.RunChecksFlag || f.Name == "plain" || f.Name == "json"
+		f.Hidden = (ofAType && !team.MayGive(f.Name)) || f.Name == team.RunChecksFlag || f.Name == "plain" || f.Name == "detach" || f.Name == "json"
 	})
 	return cmd
 }
@@ -75,33 +74,14 @@ func (a *app) teamDispatch(ctx context.Context, o runOptions, args []string) err
 	if o.dryRun {
 		return a.dryRun(ctx, engine, o)
 	}
-	ref, err := team.Dispatch(ctx, o.request)
+	o.request.ByHost = true
+	h := host.New(ctx, engine, nil)
+	h.Settings = o.request.Settings()
+	ref, err := h.Start(ctx, o.request)
 	if err == nil {
 		fmt.Fprint(a.stdout, team.Started(ref, preview.Notices))
 	}
-	return a.relay(err)
-}
-
-// relay makes a detached lead's fault end this command with the same words and exit code.
-func (a *app) relay(err error) error {
-	if fault, ok := errors.AsType[*team.Fault](err); ok {
-		for _, status := range []schemas.Status{schemas.Completed, schemas.Blocked, schemas.AwaitingInput, schemas.Interrupted} {
-			if statusCode(status) == fault.Code {
-				a.say("okstra: %s", fault.Message)
-				return ended(status)
-			}
-		}
-	}
 	return err
-}
-
-func newDetachedLeadCommand(a *app) *cobra.Command {
-	return &cobra.Command{
-		Use: team.LeadCommand, Hidden: true, Args: cobra.NoArgs,
-		RunE: a.inProject(func(cmd *cobra.Command, engine *phases.Engine, _ []string) error {
-			return team.Lead(cmd.Context(), engine, a.stdin, a.stdout, exitCode)
-		}),
-	}
 }
 
 func newTeamAwaitCommand(a *app) *cobra.Command {
@@ -136,7 +116,7 @@ func (a *app) teamAwait(ctx context.Context, task string, wait time.Duration) er
 	}
 	fmt.Fprint(a.stdout, news.String())
 	if news.Fault != nil {
-		return a.relay(news.Fault)
+		return news.Fault
 	}
 	return ended(news.Status())
 }

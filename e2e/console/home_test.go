@@ -97,6 +97,7 @@ func TestAKilledRunIsResumedFromHome(t *testing.T) {
 	d.see("● vote", "2 running")
 	d.signal(syscall.SIGKILL)
 	d.exits(128 + int(syscall.SIGKILL))
+	d.project.KillLeads()
 
 	d.okstra()
 	d.see("interrupted 1", "interrupted · error-analysis", "s resume")

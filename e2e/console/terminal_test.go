@@ -31,6 +31,10 @@ func TestTheTerminalIsRestored(t *testing.T) {
 			d.exits(130)
 			d.see("okstra resume")
 			rig.Equal(t, "modes", d.Modes(), before)
+			if strings.HasPrefix(name, "SIG") { // a signal ends only the console
+				rig.Equal(t, "the run", d.project.Show().Status, schemas.Running)
+				return
+			}
 			for _, c := range d.project.Calls() {
 				tmuxtest.Poll(t, c.Worker+" to end", func() bool { return syscall.Kill(c.Pid, 0) != nil })
 			}

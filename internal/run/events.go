@@ -58,6 +58,13 @@ type (
 	Finished struct {
 		ReportPath string `json:"reportPath"`
 	}
+	// Parked says that the lead has exited, having only a person to wait for. The run stays live: a decision starts a new lead.
+	Parked struct {
+		// Skipped holds the questions that nobody will answer.
+		Skipped []string `json:"skipped,omitempty"`
+		// Attended says that a console started the run, and may be asked about its last panes.
+		Attended bool `json:"attended,omitempty"`
+	}
 	// Halted ends a lead's work on a run that can be resumed.
 	Halted struct {
 		Status schemas.Status `json:"status"`

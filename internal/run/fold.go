@@ -72,7 +72,7 @@ func (e Started) apply(s *State, r Record) {
 }
 
 func (e Resumed) apply(s *State, _ Record) {
-	s.Status, s.Reason, s.Request = schemas.Running, "", e.Settings.Over(s.Request)
+	s.Status, s.Reason, s.Parked, s.Request = schemas.Running, "", nil, e.Settings.Over(s.Request)
 }
 
 func (IntakeDone) apply(*State, Record)         {}
@@ -112,7 +112,11 @@ func (e Finished) apply(s *State, _ Record) {
 	}
 }
 
-func (e Halted) apply(s *State, _ Record) { s.Status, s.Reason, s.Void = e.Status, e.Reason, e.Void }
+func (e Parked) apply(s *State, _ Record) { s.Parked = &e }
+
+func (e Halted) apply(s *State, _ Record) {
+	s.Status, s.Reason, s.Void, s.Parked = e.Status, e.Reason, e.Void, nil
+}
 
 func (PromptsPrepared) apply(*State, Record)     {}
 func (e BackendChosen) apply(s *State, _ Record) { s.Backend = e.Backend }

@@ -95,7 +95,6 @@ const (
 	Focus   Verb = "focus"   // Worker: go to its pane
 	Note    Verb = "note"    // Text
 	Cancel  Verb = "cancel"  // stop the workers and the run
-	Detach  Verb = "detach"  // stop the lead, and leave the workers to `okstra resume`
 )
 
 // The causes with which a lead is told to halt.
@@ -104,6 +103,8 @@ var (
 	ErrCancelled = errors.New("cancelled by the operator")
 	// ErrDetached leaves workers in tmux and cmux running, for a later lead to adopt.
 	ErrDetached = errors.New("the console was closed")
+	// ErrParked leaves the run live, for a decision to wake. It is also the refusal of a command that must wake it.
+	ErrParked = errors.New("the run has no lead while it waits for you")
 )
 
 // ErrOvertaken is wrapped by the error of a run that was admitted, and lost its work to another before it did any.
@@ -161,7 +162,7 @@ func (s State) checkLive(c Command) error {
 		if strings.TrimSpace(c.Text) == "" {
 			return errors.New("the note is empty")
 		}
-	case Skip, Cancel, Detach:
+	case Skip, Cancel:
 	default:
 		return fmt.Errorf("unknown command %q", c.Verb)
 	}

@@ -29,7 +29,7 @@ var eventTypes = map[string]Event{
 	"started": Started{}, "resumed": Resumed{}, "intake-done": IntakeDone{}, "phase-entered": PhaseEntered{},
 	"remembered": Remembered{}, "noticed": Noticed{}, "violated": Violated{}, "persisting": Persisting{},
 	"concluded": Concluded{}, "teardown-asked": TeardownAsked{}, "teardown-chosen": TeardownChosen{},
-	"finished": Finished{}, "halted": Halted{},
+	"finished": Finished{}, "halted": Halted{}, "parked": Parked{},
 	"prompts-frozen": PromptsFrozen{}, "commands-frozen": CommandsFrozen{}, "carried-over": CarriedOver{},
 
 	"prompts-prepared": PromptsPrepared{}, "backend-chosen": BackendChosen{}, "batch-opened": BatchOpened{},

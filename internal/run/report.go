@@ -114,6 +114,8 @@ type Summary struct {
 	Needs    []Need        `json:"needs,omitempty"`
 	Void     bool          `json:"-"`
 	SaidByID bool          `json:"-"`
+	// Parked marks a live run that has no lead, since it only waits for a person.
+	Parked bool `json:"parked,omitempty"`
 	// LastQuestion is the highest number among its clarifications.
 	LastQuestion int `json:"lastQuestion,omitempty"`
 }
@@ -123,6 +125,7 @@ func (s State) Summary() Summary {
 	summary := Summary{
 		Ref: s.Ref, Status: s.Status, Finished: s.Finished, Phase: s.Phase, Next: s.Next(),
 		Started: s.Started, Ended: s.Ended, Usage: s.Usage(), Needs: s.Needs(), Void: s.Void, SaidByID: s.SaidByID,
+		Parked: s.Parked != nil,
 	}
 	if s.Finished && len(s.Leftovers) > 0 { // panes that nobody has chosen for simply stay, and hold up no task
 		if summary.Needs = slices.DeleteFunc(summary.Needs, func(n Need) bool { return n.Kind == NeedTeardown }); len(summary.Needs) == 0 {

@@ -27,6 +27,8 @@ type State struct {
 	Status schemas.Status
 	// Reason says why a run that has not finished is not running.
 	Reason string
+	// Parked is set while a live run has no lead, since it only waits for a person.
+	Parked *Parked
 	// Void marks a run that does not count among its task's; see [ErrOvertaken].
 	Void bool
 	// Finished is set once the run has said that it is complete. Any other run can be resumed.

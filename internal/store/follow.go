@@ -38,7 +38,7 @@ func (s *Store) Follow(ctx context.Context, ref run.Ref) iter.Seq2[run.State, er
 				}
 				shown = state
 			}
-			if state.Status == schemas.Running && released == nil {
+			if state.Status == schemas.Running && state.Parked == nil && released == nil {
 				released = s.Released(ref)
 			}
 			select {
@@ -123,7 +123,7 @@ func (s *Store) watchChanges() (*fsnotify.Watcher, error) {
 func (s *Store) awaitLeads(ctx context.Context, tasks []Task, awaited map[run.Ref]bool, ended chan<- run.Ref) {
 	for _, task := range tasks {
 		for _, r := range task.Runs {
-			if r.Status != schemas.Running || awaited[r.Ref] {
+			if r.Status != schemas.Running || r.Parked || awaited[r.Ref] {
 				continue
 			}
 			awaited[r.Ref] = true

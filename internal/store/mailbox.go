@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -42,10 +43,7 @@ func (s *Store) Post(ctx context.Context, ref run.Ref, command run.Command) erro
 	released, timeout := s.Released(ref), time.After(replyPatience)
 	for gone := false; ; {
 		if reply, err := os.ReadFile(name + replySuffix); err == nil {
-			if len(reply) > 0 {
-				return errors.New(string(reply))
-			}
-			return nil
+			return refusalIn(reply)
 		}
 		if gone {
 			return ErrNoLead
@@ -60,6 +58,20 @@ func (s *Store) Post(ctx context.Context, ref run.Ref, command run.Command) erro
 		case <-ctx.Done():
 			return ctx.Err()
 		}
+	}
+}
+
+// refusalIn reads a reply, which is empty for a command that was carried out.
+func refusalIn(reply []byte) error {
+	fault := &run.Fault{Message: string(reply)}
+	_ = json.Unmarshal(reply, fault) // the lead of an older okstra replies in plain text
+	switch fault.Message {
+	case "":
+		return nil
+	case ErrNoLead.Error():
+		return ErrNoLead
+	default:
+		return fault
 	}
 }
 
@@ -87,7 +99,7 @@ func (j *Journal) answerLetters(handle func(run.Command) error) {
 		}
 		var reply []byte
 		if err != nil {
-			reply = []byte(err.Error())
+			reply, _ = json.Marshal(run.FaultOf(err)) // it holds only text
 		}
 		_ = disk.Write(name+replySuffix, reply) // the sender's wait runs out, and says so
 	}

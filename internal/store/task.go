@@ -41,6 +41,8 @@ type Task struct {
 	Archived bool `json:"archived,omitempty"`
 	// Chain is set while the task's next steps are taken by themselves.
 	Chain *Chain `json:"chain,omitempty"`
+	// Stop says why a detached lead could not go on. It holds until a run is live again.
+	Stop *run.Fault `json:"stop,omitempty"`
 	// Runs are in the order in which they started.
 	Runs []run.Summary `json:"runs"`
 	// SaidByID is that of its runs.
@@ -92,6 +94,9 @@ func (t *Task) Put(summary run.Summary) {
 		return
 	}
 	t.Archived, t.SaidByID = t.Archived && summary.Status != schemas.Running, summary.SaidByID
+	if summary.Status == schemas.Running {
+		t.Stop = nil
+	}
 	if t.Runs = slices.DeleteFunc(t.Runs, func(r run.Summary) bool { return r.Ref == summary.Ref }); !summary.Void {
 		t.Runs = append(t.Runs, summary)
 	}
@@ -156,7 +161,7 @@ func (s *Store) amend(key string, change func(*Task) error) error {
 func (s *Store) Task(key string) (Task, error) {
 	task, err := s.manifest(key)
 	for i, r := range task.Runs {
-		if r.Status == schemas.Running && !s.Live(r.Ref) {
+		if r.Status == schemas.Running && !r.Parked && !s.Live(r.Ref) {
 			if state, err := s.Load(r.Ref); err == nil {
 				task.Runs[i] = state.Summary()
 			} else {
@@ -300,6 +305,8 @@ type Chain struct {
 	Settings run.Settings `json:"settings,omitzero"`
 	Critic   string       `json:"critic,omitempty"`
 	Executor string       `json:"executor,omitempty"`
+	// Away says that a detached lead of the operator's took its last step, so a decision from anywhere has it go on.
+	Away bool `json:"away,omitempty"`
 }
 
 // With returns the chain with what r asks for in place of its own. Of a nil chain, it makes one that begins at since.
@@ -343,6 +350,40 @@ func (s *Store) EndChain(key string) error {
 		t.Chain = nil
 		return nil
 	})
+}
+
+// MarkAway sets [Chain.Away], if the task has a chain.
+func (s *Store) MarkAway(key string, away bool) error {
+	if task, err := s.manifest(key); err != nil || task.Chain == nil || task.Chain.Away == away {
+		return err
+	}
+	return s.amend(key, func(t *Task) error {
+		if t.Chain != nil {
+			t.Chain.Away = away
+		}
+		return nil
+	})
+}
+
+// NoteStop sets [Task.Stop].
+func (s *Store) NoteStop(key string, fault *run.Fault) error {
+	if !s.Exists(key) {
+		return fault
+	}
+	return s.amend(key, func(t *Task) error {
+		t.Stop = fault
+		return nil
+	})
+}
+
+// LeadLock is shared by a task's detached leads for as long as they live, which is longer than a run of a chain does.
+func (s *Store) LeadLock(key string) disk.Lock {
+	return disk.Lock(filepath.Join(s.TaskDir(key), ".team.lock"))
+}
+
+// HoldLock is shared by the consoles for which the task's chain is to wait.
+func (s *Store) HoldLock(key string) disk.Lock {
+	return disk.Lock(filepath.Join(s.TaskDir(key), ".hold.lock"))
 }
 
 // LockNextStep keeps all others, in any process, from taking the task's next step.

@@ -23,7 +23,7 @@ func (h handoff) tidy(ctx context.Context) (string, error) {
 		if err != nil {
 			return nil, err
 		}
-		inUse := slices.ContainsFunc(history, func(s run.State) bool { return s.Ref != self.Ref && h.Store.Live(s.Ref) })
+		inUse := slices.ContainsFunc(history, func(s run.State) bool { return s.Ref != self.Ref && (s.Parked != nil || h.Store.Live(s.Ref)) })
 		own := projects.Project{Store: h.Store, Config: h.Config}
 		if h.Store.Project() != "" {
 			own.Store = h.Store.In("", "")

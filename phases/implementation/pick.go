@@ -114,7 +114,7 @@ func (p picker) atWork(s run.State) bool {
 	if s.Finished || s.Task == "" {
 		return false
 	}
-	return p.store.Live(s.Ref) || slices.ContainsFunc(s.Dispatches, func(d run.Dispatch) bool {
+	return s.Parked != nil || p.store.Live(s.Ref) || slices.ContainsFunc(s.Dispatches, func(d run.Dispatch) bool {
 		job := dispatch.Job{Name: d.Name, Home: filepath.Join(p.store.Dir(s.Ref).Workers(), d.Name)}
 		return d.Running() && !p.dryRun && dispatch.Probe(job) == dispatch.Running // a probe also tidies up
 	})

@@ -46,13 +46,16 @@ type Lead struct {
 	// change is what the run reviews, if anything; see [Lead.Reviewing].
 	change cite.Change
 
+	// parked is what a detached lead journals when it exits to wait, and nil for one in the foreground.
+	parked *run.Parked
+
 	// stopped ends, with the operator's wish as its cause, when the run is to halt.
 	stopped context.Context
 	stop    context.CancelCauseFunc
 
 	// deciding keeps a command's check and its effect together, and both apart from concluding.
 	deciding sync.Mutex
-	// over, which deciding guards, is set once the journal has been given up.
+	// over, which deciding guards, is set once the lead takes no more commands.
 	over bool
 }
 
@@ -129,8 +132,6 @@ func (l *Lead) Send(ctx context.Context, c run.Command) error {
 		l.asker.Skip(c.Question)
 	case run.Cancel:
 		l.stop(run.ErrCancelled)
-	case run.Detach:
-		l.stop(run.ErrDetached)
 	case run.Clean:
 		if err := l.Decide(c); err != nil || !l.State().Finished {
 			return err

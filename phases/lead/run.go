@@ -31,6 +31,9 @@ func (l *Lead) Run(ctx context.Context) (run.State, error) {
 			_ = l.Notice("Other okstra processes cannot reach this run: %v.", err) // a journal that fails is met again at the next step
 		}
 	})
+	if l.parked != nil {
+		panics.Go(&beside, l.stop, func() { parkWhenIdle(ctx, l) })
+	}
 
 	err := panics.Call(func() error { return runPhases(ctx, l) })
 	if err != nil {
@@ -124,6 +127,9 @@ func persist(l *Lead) error {
 
 // halt leaves a run that cannot go on now in a state from which it can be resumed.
 func halt(ctx context.Context, l *Lead, cause error) error {
+	if errors.Is(cause, run.ErrParked) {
+		return park(l)
+	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), supervisor.HaltPatience)
 	defer cancel()
 	halted := run.Halted{Status: schemas.Interrupted, Reason: l.Redact(cause.Error())}

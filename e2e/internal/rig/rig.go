@@ -61,6 +61,7 @@ func In(t testing.TB, repo gittest.Repo) *Project {
 		"GOGC=400",                 // most of these processes then end before they collect garbage
 		"GORACE=atexit_sleep_ms=0", // or each okstra with the race detector would linger for a second
 	}
+	t.Cleanup(p.endLeads)
 	p.listen()
 	p.Configure("workers: [alpha, beta]")
 	return p

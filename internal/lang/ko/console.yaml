@@ -11,7 +11,6 @@
 
 # Remarks
 "%s has no worktree. A run that changes code makes one.": "%s 작업에는 워크트리가 없습니다. 코드를 바꾸는 실행이 워크트리를 만듭니다."
-"%s has started.": "%s 실행을 시작했습니다."
 "%s is archived; %s leads to the archive.": "%s 작업을 보관했습니다. %s 키로 보관함을 볼 수 있습니다."
 "%s is back among the tasks.": "%s 작업을 목록으로 되돌렸습니다."
 "%s is deleted.": "%s 작업을 삭제했습니다."
@@ -99,7 +98,7 @@
 "Close those panes": "남은 창 닫기"
 "Make that choice for every later run too": "이후의 모든 실행에도 같은 선택 적용"
 "On quitting, stop the workers": "종료할 때 워커 중지"
-"On quitting, leave tmux or cmux workers running": "종료할 때 tmux 또는 cmux의 워커는 계속 실행"
+"On quitting, leave the runs going": "종료할 때 실행은 계속 진행"
 "Forms and text": "양식과 글 입력"
 "Go to the next field; also up and down": "다음 칸으로 이동 (위, 아래 화살표도 가능)"
 "Change a choice": "선택 바꾸기"
@@ -301,8 +300,7 @@
 "Cleaning closes only these. Reports, logs, worktrees and branches stay.": "정리하면 이 창만 닫습니다. 보고서, 로그, 워크트리, 브랜치는 남습니다."
 "Always do so, and do not ask again": "항상 이렇게 하고 다시 묻지 않기"
 "Quit with %d live runs?": "실행 %d건이 진행 중입니다. 종료할까요?"
-"Stopping keeps every finished result, and `okstra resume` goes on from there.": "중지해도 끝난 결과는 모두 남으며, `okstra resume` 명령으로 이어 갈 수 있습니다."
-"Workers that you leave running finish in their panes. Either way, `okstra resume` goes on with the run.": "계속 실행하는 워커는 각자의 창에서 끝까지 작업합니다. 어느 쪽이든 `okstra resume` 명령으로 실행을 이어 갈 수 있습니다."
+"Runs go on without the console, and `okstra` shows them again. Stopping keeps every finished result, for `okstra resume`.": "실행은 콘솔 없이도 계속되며, `okstra` 명령으로 다시 볼 수 있습니다. 중지해도 끝난 결과는 모두 남아 `okstra resume` 명령으로 이어 갈 수 있습니다."
 
 # The feed
 "Reading the brief.": "브리프를 읽는 중입니다."

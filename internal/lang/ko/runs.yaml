@@ -13,6 +13,8 @@
 "%w sent the work back (%v); a new run takes that in.": "%w에서 작업을 돌려보냈습니다(%v). 새 실행이 이를 반영합니다."
 "The run cannot be judged: %s.": "실행을 판정할 수 없습니다: %s."
 "cancelled by the operator": "운영자가 취소했습니다"
+"the run's panes were closed": "실행의 창이 모두 닫힘"
+"the run has no lead while it waits for you": "답변을 기다리는 동안에는 실행에 리드가 없습니다"
 "the console was closed": "콘솔이 닫혔습니다"
 "Your answer is on record, but this okstra cannot judge a run of workflow %d again. A new run takes the answer in.": "답변은 기록되었지만, 이 okstra는 워크플로 %d의 실행을 다시 판정할 수 없습니다. 새 실행이 답변을 반영합니다."
 "The report writer picked no next step.": "보고서 작성자가 다음 단계를 고르지 않았습니다."

@@ -62,6 +62,16 @@ func Sweep(marker string) {
 	}, nil)
 }
 
+// Carrying returns the processes whose environment holds marker.
+func Carrying(marker string) (ids []ID) {
+	for _, p := range list() {
+		if carries(p.PID, marker) {
+			ids = append(ids, p.ID)
+		}
+	}
+	return ids
+}
+
 func carries(pid int, marker string) bool { return slices.Contains(environ(pid), marker) }
 
 // end ends the processes that are ours and their descendants, politely at first.

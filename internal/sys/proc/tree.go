@@ -107,6 +107,13 @@ func Ancestors() Lineage {
 	return lineage
 }
 
+// Session returns the process that leads the session of this one. In a terminal, that is the terminal's first.
+func Session() ID {
+	self, _ := inspect(os.Getpid())
+	leader, _ := inspect(self.session)
+	return leader.ID
+}
+
 // Has reports whether the process that now has pid is of the lineage.
 func (l Lineage) Has(pid int) bool {
 	return slices.ContainsFunc(l, func(id ID) bool { return id.PID == pid && id.Alive() })

@@ -19,6 +19,8 @@ type Asker struct {
 	send func(context.Context, run.Command) error
 	// skipped holds the ids of the questions that nobody will answer.
 	skipped sync.Map
+	// awaited holds the ids of those that the lead has had to wait for.
+	awaited sync.Map
 }
 
 // New returns the asker of a run.
@@ -119,11 +121,33 @@ func (a *Asker) await(ctx context.Context, ids ...string) error {
 			}
 		}
 	}
+	a.Expect(ids...)
 	return a.journal.Until(ctx, func(s run.State) bool {
 		return !slices.ContainsFunc(ids, func(id string) bool {
 			c, _ := s.Clarification(id)
-			return c.Status == schemas.Open && !a.Skipped(id)
+			return a.pending(c)
 		})
+	})
+}
+
+func (a *Asker) pending(c schemas.Clarification) bool {
+	return c.Status == schemas.Open && !a.Skipped(c.ID)
+}
+
+// Expect notes that the lead cannot go on without the answers to the clarifications called ids.
+func (a *Asker) Expect(ids ...string) {
+	for _, id := range ids {
+		if _, known := a.awaited.Swap(id, true); !known {
+			a.journal.Wake()
+		}
+	}
+}
+
+// Waits reports whether such an answer is still to come.
+func (a *Asker) Waits(s run.State) bool {
+	return slices.ContainsFunc(s.Clarifications, func(c schemas.Clarification) bool {
+		_, awaited := a.awaited.Load(c.ID)
+		return awaited && a.pending(c)
 	})
 }
 

@@ -33,8 +33,9 @@ func (v *Supervisor) Mirror(ctx context.Context) {
 	})
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), HaltPatience)
 	defer cancel()
-	s := v.journal.State()
-	_ = v.backend.Notify(ctx, s.Task, fmt.Sprintf("%s: %s", s.Type, s.Status))
+	if s := v.journal.State(); s.Parked == nil {
+		_ = v.backend.Notify(ctx, s.Task, fmt.Sprintf("%s: %s", s.Type, s.Status))
+	}
 	_ = v.backend.Show(ctx, panes.Status{})
 }
 

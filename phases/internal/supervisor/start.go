@@ -103,7 +103,12 @@ func (b *batch) collect(ctx context.Context, d run.DispatchStarted) error {
 			return err
 		}
 	}
-	return b.journal.Record(run.DispatchEnded{Dispatch: d.Name, Result: result})
+	events := []run.Event{run.DispatchEnded{Dispatch: d.Name, Result: result}}
+	if now, _ := b.journal.State().Dispatch(d.Name); result.Failure == schemas.FailureLost && b.dispatcher.Detached &&
+		now.Pane != nil && !now.Stop && b.dispatcher.Deserted(ctx, paneOf(now)) {
+		events = append(events, run.RetryOrdered{Worker: d.Worker})
+	}
+	return b.journal.Record(events...)
 }
 
 // outcome waits for a launcher's report. A failure that comes of the lead's own trouble is not put down to the worker:

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"time"
 
@@ -47,6 +48,17 @@ func New(journal *recorder.Recorder, asker *questions.Asker, cfg config.Config, 
 	_ = os.Remove(journal.Dir().Pulse(run.LeadID)) // a lead that was killed may have left one
 	s := journal.State()
 	return &Supervisor{Earlier: len(s.Dispatches), journal: journal, asker: asker, config: cfg, backend: backend, dispatcher: dispatch.New(backend, s.Owner)}
+}
+
+// Detach has the workers go on in ptys when their panes are gone, since nobody is there to resume the run.
+func (v *Supervisor) Detach() { v.dispatcher.Detached = true }
+
+// Idle reports whether a new lead could take the place of this one with nothing lost: no process runs or is due, and none that the operator stopped would run again.
+func (v *Supervisor) Idle(s run.State) bool {
+	for range v.stopped.Range {
+		return false
+	}
+	return !slices.ContainsFunc(s.Dispatches, func(d run.Dispatch) bool { return d.Running() || time.Now().Before(d.RetryAt) })
 }
 
 // job returns what is enough to find a dispatch's launcher, also one that an earlier lead started.

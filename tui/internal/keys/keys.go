@@ -166,7 +166,7 @@ var Table = [...]Entry{
 	Clean:    {"", "c", on("c"), "clean", "Close those panes"},
 	Always:   {"", "a", on("a"), "always", "Make that choice for every later run too"},
 	Cancel:   {"", "s", on("s"), "stop the workers", "On quitting, stop the workers"},
-	Detach:   {"", "l", on("l"), "leave them running", "On quitting, leave tmux or cmux workers running"},
+	Detach:   {"", "l", on("l"), "leave them running", "On quitting, leave the runs going"},
 
 	Field:   {"Forms and text", "tab", on("tab", "shift+tab", "up", "down"), "next field", "Go to the next field; also up and down"},
 	Choice:  {"", "←→", on("left", "right"), "change", "Change a choice"},

@@ -6,7 +6,6 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"okstra/internal/list"
-	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/tui/internal/field"
 	"okstra/tui/internal/keys"
@@ -57,7 +56,7 @@ func Delete(env *view.Env, task view.TaskID) view.Decision {
 	}}
 }
 
-// Quit asks what becomes of the runs that would stop with this process.
+// Quit offers to stop the runs that would go on without the console.
 type Quit struct {
 	env   *view.Env
 	live  []view.Run
@@ -67,24 +66,16 @@ type Quit struct {
 // NewQuit returns the modal for those runs.
 func NewQuit(env *view.Env, live []view.Run) *Quit { return &Quit{env: env, live: live} }
 
-func (m *Quit) canDetach() bool {
-	return !slices.ContainsFunc(m.live, func(r view.Run) bool { return r.State.Backend == view.PtyBackend || r.State.Backend == "" })
-}
-
 func (m *Quit) Actions() []view.Action {
-	actions := []view.Action{view.On(keys.Cancel, view.Leave{Verb: run.Cancel})}
-	if m.canDetach() {
-		actions = append(actions, view.On(keys.Detach, view.Leave{Verb: run.Detach}))
+	return []view.Action{
+		view.On(keys.Detach, view.Leave{}), view.On(keys.Cancel, view.Leave{Stop: true}),
+		view.OnKey(keys.Move, m.pager.Move).Hidden(), view.Closing(m, "stay"),
 	}
-	return append(actions, view.OnKey(keys.Move, m.pager.Move).Hidden(), view.Closing(m, "stay"))
 }
 
 func (m *Quit) Draw(width, height int) view.Page {
 	rows := list.Map(m.live, func(r view.Run) string { return m.env.Theme.Accent.Render(look.Live) + " " + m.env.RunTitle(r.Ref) })
-	advice := m.env.T("Stopping keeps every finished result, and `okstra resume` goes on from there.")
-	if m.canDetach() {
-		advice = m.env.T("Workers that you leave running finish in their panes. Either way, `okstra resume` goes on with the run.")
-	}
+	advice := m.env.T("Runs go on without the console, and `okstra` shows them again. Stopping keeps every finished result, for `okstra resume`.")
 	rows = slices.Concat(rows, []string{""}, look.Wrap(advice, width))
 	rows = m.pager.Window(rows, height)
 	return view.Page{Title: m.env.N(len(m.live), "Quit with %d live run?", "Quit with %d live runs?"), Aside: m.pager.Place(m.env.Language), Rows: rows}

@@ -160,8 +160,8 @@ type (
 	Delete struct{ Task TaskID }
 	// Trust answers whether a project's commands may run.
 	Trust struct{ Allowed bool }
-	// Leave quits, after giving the runs of this process a verb: Cancel or Detach.
-	Leave struct{ Verb run.Verb }
+	// Leave quits, with Stop after cancelling the runs that the operator was asked about.
+	Leave struct{ Stop bool }
 )
 
 func (All) decision()         {}

@@ -16,7 +16,7 @@ import (
 	"okstra/tui/internal/look"
 )
 
-// PtyBackend runs workers inside this process, so they have no pane to go to and cannot be left running.
+// PtyBackend runs workers inside the lead, so they have no pane to go to.
 const PtyBackend = "pty"
 
 // An Env is what every view draws from. The console keeps it up to date.
@@ -146,7 +146,7 @@ func (e *Env) OfTask(task Task, sentence string) string {
 	return report.Apart(e.Language, !task.SaidByID).Words(sentence)
 }
 
-// Live reports whether the run has a lead.
+// Live reports whether the run is going, if only to wait for an answer.
 func (r *Run) Live() bool { return r.State.Status == schemas.Running }
 
 // Needs reports whether the run still waits for that.

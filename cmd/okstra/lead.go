@@ -1,0 +1,52 @@
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"okstra/app/host"
+	"okstra/internal/run"
+	"okstra/tui"
+)
+
+func newDetachedLeadCommand(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use: host.LeadCommand, Hidden: true, Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			engine, err := host.EngineAt(".", versionLine())
+			if err != nil {
+				return err
+			}
+			return host.Serve(cmd.Context(), engine, a.stdin, a.stdout, prepareLead)
+		},
+	}
+}
+
+// prepareLead readies the host of a detached lead. It is the place to set [host.Host.Rested].
+func prepareLead(h *host.Host, _ host.Order) {
+	if h.Demo != nil {
+		followScript(h)
+	}
+}
+
+// addDetachFlag comes after the command's --plain.
+func addDetachFlag(cmd *cobra.Command, detach *bool) {
+	cmd.Flags().BoolVar(detach, "detach", false, "leave the run to go on by itself, and print the task's key")
+	cmd.MarkFlagsMutuallyExclusive("plain", "detach")
+}
+
+// detach starts or resumes what opening names, and returns once it is under way.
+func (a *app) detach(ctx context.Context, h *host.Host, opening tui.Options) error {
+	ref, err := h.Detach(ctx, host.Order{Start: opening.Start, Resume: opening.Resume})
+	if err == nil {
+		a.detached(ref)
+	}
+	return err
+}
+
+func (a *app) detached(ref run.Ref) {
+	fmt.Fprintln(a.stdout, ref.Task)
+	a.say("%s goes on by itself. To follow it: okstra watch %s", ref, ref.Task)
+}
