@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"okstra/app/host"
 )
 
 const (
@@ -21,12 +23,12 @@ type usage struct {
 }
 
 // A load is the percent of one core that each kind of process uses.
-type load struct{ console, launchers, tmux float64 }
+type load struct{ console, lead, launchers, tmux float64 }
 
-func (l load) total() float64 { return l.console + l.launchers + l.tmux }
+func (l load) total() float64 { return l.console + l.lead + l.launchers + l.tmux }
 
 func (l load) String() string {
-	return fmt.Sprintf("console %.2f, launchers %.2f, tmux %.2f", l.console, l.launchers, l.tmux)
+	return fmt.Sprintf("console %.2f, lead %.2f, launchers %.2f, tmux %.2f", l.console, l.lead, l.launchers, l.tmux)
 }
 
 func medianLoad(loads []load) load {
@@ -36,8 +38,11 @@ func medianLoad(loads []load) load {
 
 // load sorts the percent of each of processes by its kind.
 func (s *session) load(processes []process, percents []float64) (l load) {
+	leads := s.running(host.LeadCommand)
 	for i, p := range processes {
 		switch {
+		case slices.Contains(leads, p):
+			l.lead += percents[i]
 		case p == process(s.server):
 			l.tmux += percents[i]
 		case p == process(s.shell):
@@ -49,7 +54,7 @@ func (s *session) load(processes []process, percents []float64) (l load) {
 	return l
 }
 
-// cpu measures the console, the launchers and the tmux server, with silent workers and then with talking ones.
+// cpu measures the console, the lead, the launchers and the tmux server, with silent workers and then with talking ones.
 func (b *bench) cpu(ctx context.Context) ([]row, error) {
 	trials, err := inTurns(b.rounds, backendsAndFloor, func(on stage) (usage, error) {
 		return inSession(ctx, b, on, func(s *session) (usage, error) { return s.usage(ctx) })

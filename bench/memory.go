@@ -3,16 +3,19 @@ package main
 import (
 	"context"
 	"fmt"
+
+	"okstra/app/host"
 )
 
 const (
 	consoleTarget   = 25 * megabyte
+	leadTarget      = 15 * megabyte
 	launchersTarget = 40 * megabyte
 )
 
-type footprint struct{ console, launchers int }
+type footprint struct{ console, lead, launchers int }
 
-// memory measures the console and the launchers after the workers have talked for a while.
+// memory measures the console, the lead and the launchers after the workers have talked for a while.
 func (b *bench) memory(ctx context.Context) ([]row, error) {
 	trials, err := inTurns(b.rounds, backends, func(on stage) (footprint, error) {
 		return inSession(ctx, b, on, func(s *session) (footprint, error) { return s.footprint(ctx) })
@@ -23,9 +26,11 @@ func (b *bench) memory(ctx context.Context) ([]row, error) {
 	var rows []row
 	for _, on := range backends {
 		console := median(each(trials[on], func(f footprint) int { return f.console }))
+		lead := median(each(trials[on], func(f footprint) int { return f.lead }))
 		launchers := median(each(trials[on], func(f footprint) int { return f.launchers }))
 		rows = append(rows,
 			within("Console memory, peak resident", on, console, consoleTarget),
+			within("The lead, proportional set size", on, lead, leadTarget),
 			within("The 8 launchers, proportional set size", on, launchers, launchersTarget))
 	}
 	return rows, nil
@@ -37,6 +42,9 @@ func (s *session) footprint(ctx context.Context) (f footprint, err error) {
 	}
 	if err := s.talk(ctx); err != nil {
 		return f, err
+	}
+	for _, lead := range s.running(host.LeadCommand) {
+		f.lead += lead.share()
 	}
 	launchers := s.launchers()
 	for _, launcher := range launchers {

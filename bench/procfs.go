@@ -70,15 +70,18 @@ func (s *session) family() []process {
 	return family
 }
 
-// overhead returns the family without the stand-ins: the console, the launchers and the tmux server.
+// overhead returns the family without the stand-ins: the console, the lead, the launchers and the tmux server.
 func (s *session) overhead() []process {
 	return slices.DeleteFunc(s.family(), func(p process) bool { return p.read("comm") == "standin\n" })
 }
 
-func (s *session) launchers() []process {
+func (s *session) launchers() []process { return s.running(dispatch.LauncherCommand) }
+
+// running returns the processes that run one of okstra's hidden commands.
+func (s *session) running(command string) []process {
 	return slices.DeleteFunc(s.overhead(), func(p process) bool {
 		argv := strings.Split(p.read("cmdline"), "\x00")
-		return len(argv) < 2 || argv[1] != dispatch.LauncherCommand
+		return len(argv) < 2 || argv[1] != command
 	})
 }
 

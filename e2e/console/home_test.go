@@ -108,7 +108,7 @@ func TestAKilledRunIsResumedFromHome(t *testing.T) {
 	d.project.Okstra("verify").Want(0)
 }
 
-func TestWorkersThatAreLeftRunningAreAdopted(t *testing.T) {
+func TestTheWorkersOfAKilledLeadAreAdopted(t *testing.T) {
 	d := sit(t)
 	release := d.hold(schemas.StepAnalyse, rig.Diagnose)
 	d.analyse()
@@ -118,6 +118,7 @@ func TestWorkersThatAreLeftRunningAreAdopted(t *testing.T) {
 	d.Keys("l")
 	d.exits(130)
 	rig.Contains(t, "what is left on the terminal", d.History(), "okstra resume")
+	d.project.KillLeads()
 	rig.Equal(t, "panes", len(d.server.Panes()), 3)
 
 	d.okstra("resume")

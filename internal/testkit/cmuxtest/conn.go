@@ -60,7 +60,7 @@ func (s *Server) serve(conn net.Conn) {
 	if !s.track(conn, true) || s.has(DenySilently) {
 		return
 	}
-	if s.has(DenyAccess) {
+	if s.has(DenyAccess) || s.denied.Load() {
 		fmt.Fprintln(conn, denial)
 		return
 	}

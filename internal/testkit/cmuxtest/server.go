@@ -16,6 +16,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 )
 
@@ -56,6 +57,8 @@ type Server struct {
 	home     string
 	listener net.Listener
 	running  sync.WaitGroup
+
+	denied atomic.Bool
 
 	mu            sync.Mutex
 	quit          bool
@@ -134,6 +137,9 @@ func (s *Server) Setenv(t testing.TB) {
 		t.Setenv(key, value)
 	}
 }
+
+// Deny has every later connection refused, as under [DenyAccess].
+func (s *Server) Deny() { s.denied.Store(true) }
 
 // Quit ends the app: the socket goes, and every surface is hung up on.
 func (s *Server) Quit() {
