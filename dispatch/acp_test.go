@@ -144,3 +144,28 @@ func TestACPSessionIsSetUp(t *testing.T) {
 		}
 	})
 }
+
+func TestACPReaderIsPutInAModeThatAsks(t *testing.T) {
+	const option = `"configOptions":[{"type":"select","id":"how","name":"H","category":"mode","currentValue":"%s","options":[{"value":"agent","name":"A"},{"value":"read-only","name":"R"}]}]`
+	const modes = `"modes":{"currentModeId":"auto","availableModes":[{"id":"auto","name":"A"},{"id":"%s","name":"B"}]}`
+	for name, c := range map[string]struct {
+		session, want string
+		write         bool
+	}{
+		"by its option":           {session: fmt.Sprintf(option, "agent"), want: `"value":"read-only"`},
+		"the option before modes": {session: fmt.Sprintf(option+","+modes, "agent", "default"), want: `"value":"read-only"`},
+		"by a mode":               {session: fmt.Sprintf(modes, "approve"), want: `"modeId":"approve"`},
+		"in it already":           {session: fmt.Sprintf(option, "read-only")},
+		"with no such mode":       {session: fmt.Sprintf(modes, "chat")},
+		"never a writer":          {session: fmt.Sprintf(option, "agent"), write: true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newACPRig(t, `open '' ',`+c.session+`'; case $line in *session/set_*) reply '{"configOptions":[]}'; request ;; esac; end`)
+			r.job.Write = c.write
+			r.run("")
+			if heard := r.read("heard"); !strings.Contains(heard, c.want) || strings.Contains(heard, "session/set_") != (c.want != "") {
+				t.Errorf("it heard %s", heard)
+			}
+		})
+	}
+}

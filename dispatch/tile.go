@@ -121,14 +121,21 @@ func (l *logFile) append(lines []byte) {
 // cut replaces the file in one step, so a reader sees either the long log or the short one.
 func (l *logFile) cut(size int64) {
 	defer l.close()
+	if kept := keptOf(l.file, size); kept != nil {
+		_ = disk.Write(l.path, kept)
+	}
+}
+
+// keptOf returns what takes the place of a log that is cut at size, or nil if that cannot be read.
+func keptOf(log *os.File, size int64) []byte {
 	tail := make([]byte, keptLog)
-	if _, err := l.file.ReadAt(tail, size-keptLog); err != nil {
-		return
+	if _, err := log.ReadAt(tail, size-keptLog); err != nil {
+		return nil
 	}
 	// The mark goes just before the first whole line that leaves room for it.
 	start := bytes.IndexByte(tail[len(logCut):], '\n') + 1
 	copy(tail[start:], logCut)
-	_ = disk.Write(l.path, tail[start:])
+	return tail[start:]
 }
 
 func (l *logFile) close() {

@@ -167,7 +167,7 @@ func (h *Host) whyKept(ctx context.Context, key string, w stages.Worktree) strin
 	switch {
 	case err != nil:
 		return text.Line(err.Error())
-	case isRunning(task), task.Next().Resumable():
+	case w.InUse, isRunning(task), task.Next().Resumable():
 		return neededByRun
 	case len(w.Uncommitted) > 0:
 		return w.Work()

@@ -15,12 +15,8 @@ import (
 	"okstra/internal/text"
 )
 
-const (
-	// acpAskingMode is the mode in which agents ask before they act.
-	acpAskingMode = "default"
-	// acpSetModel came before a session had options, and is all that Gemini CLI has.
-	acpSetModel = "session/set_model"
-)
+// acpSetModel came before a session had options, and is all that Gemini CLI has.
+const acpSetModel = "session/set_model"
 
 // An unfitError says that the agent lacks what the worker needs.
 type unfitError string
@@ -74,9 +70,8 @@ func contentBlocks(prompt string, images []image) []acp.ContentBlock {
 // configure sets the session's mode, model and effort.
 func (c *acpClient) configure(session acp.NewSessionResponse) (err error) {
 	r, id, options := c.request, session.SessionId, session.ConfigOptions
-	if modes := session.Modes; !r.Write && modes != nil && modes.CurrentModeId != acpAskingMode &&
-		slices.ContainsFunc(modes.AvailableModes, func(m acp.SessionMode) bool { return m.Id == acpAskingMode }) {
-		if _, err := ask[acp.SetSessionModeResponse](c, acp.AgentMethodSessionSetMode, acp.SetSessionModeRequest{SessionId: id, ModeId: acpAskingMode}); err != nil {
+	if !r.Write {
+		if options, err = c.restrain(session); err != nil {
 			return err
 		}
 	}
@@ -111,17 +106,24 @@ func optionOf(options []acp.SessionConfigOption, category acp.SessionConfigOptio
 	return nil
 }
 
-// choose sets an option to the choice with that value or name, and returns the options as they are then.
-func (c *acpClient) choose(session acp.SessionId, option *acp.SessionConfigOptionSelect, what, wanted string) ([]acp.SessionConfigOption, error) {
-	var choices []acp.SessionConfigSelectOption
+func choicesOf(option *acp.SessionConfigOptionSelect) (choices []acp.SessionConfigSelectOption) {
 	if option.Options.Ungrouped != nil {
-		choices = *option.Options.Ungrouped
-	} else if option.Options.Grouped != nil {
+		return *option.Options.Ungrouped
+	}
+	if option.Options.Grouped != nil {
 		for _, group := range *option.Options.Grouped {
 			choices = append(choices, group.Options...)
 		}
 	}
-	values := list.Map(choices, func(choice acp.SessionConfigSelectOption) string { return string(choice.Value) })
+	return choices
+}
+
+func valueOf(choice acp.SessionConfigSelectOption) string { return string(choice.Value) }
+
+// choose sets an option to the choice with that value or name, and returns the options as they are then.
+func (c *acpClient) choose(session acp.SessionId, option *acp.SessionConfigOptionSelect, what, wanted string) ([]acp.SessionConfigOption, error) {
+	choices := choicesOf(option)
+	values := list.Map(choices, valueOf)
 	i := slices.Index(values, wanted)
 	if i < 0 {
 		i = slices.IndexFunc(choices, func(choice acp.SessionConfigSelectOption) bool { return strings.EqualFold(choice.Name, wanted) })

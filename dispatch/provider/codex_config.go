@@ -41,6 +41,9 @@ func codexEffortFlags(effort string) []string {
 	if effort == "" && codexEffortKey().MatchString(codexConfig()) {
 		return nil
 	}
+	if effort == "minimal" { // no model offers it any more, and a config may still say it
+		effort = "low"
+	}
 	return []string{"-c", "model_reasoning_effort=" + cmp.Or(effort, codexEffort)}
 }
 

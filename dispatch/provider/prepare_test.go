@@ -117,11 +117,12 @@ func TestCodexFollowsItsConfig(t *testing.T) {
 	}
 	const own, servers = "model_reasoning_effort = \"low\"\n", "[mcp_servers.c]\n"
 	for got, c := range map[string]struct{ want, not string }{
-		line("", Request{}):                           {"model_reasoning_effort=medium", "loopback"},
-		line(own, Request{}):                          {"features.hooks=false", "model_reasoning_effort"},
-		line(own, Request{Spec: Spec{Effort: "max"}}): {"model_reasoning_effort=max", "mcp_servers"},
-		line(servers, Request{}):                      {`mcp_servers={"a.b"={enabled=false},"c"={enabled=false}}`, "loopback"},
-		line(servers, Request{Write: true}):           {"not even loopback", "features.hooks"},
+		line("", Request{}):                               {"model_reasoning_effort=medium", "loopback"},
+		line(own, Request{}):                              {"features.hooks=false", "model_reasoning_effort"},
+		line(own, Request{Spec: Spec{Effort: "max"}}):     {"model_reasoning_effort=max", "mcp_servers"},
+		line(own, Request{Spec: Spec{Effort: "minimal"}}): {"model_reasoning_effort=low", "minimal"},
+		line(servers, Request{}):                          {`mcp_servers={"a.b"={enabled=false},"c"={enabled=false}}`, "loopback"},
+		line(servers, Request{Write: true}):               {"not even loopback", "features.hooks"},
 	} {
 		if !strings.Contains(got, c.want) || strings.Contains(got, c.not) {
 			t.Errorf("want %q and not %q in: %s", c.want, c.not, got)

@@ -54,3 +54,24 @@ func TestReviewersOnlyReadWhereTheOperatorHasNotLetModelsRunThings(t *testing.T)
 		})
 	}
 }
+
+func TestHousekeepingWorksBesideALiveFix(t *testing.T) {
+	p := newProject(t)
+	p.Script(func(c *rig.Call) any {
+		if c.Step != schemas.StepExecute {
+			return review{}
+		}
+		p.Okstra("worktrees").Want(0, "a run is going")
+		return p.write(c, right)
+	})
+	over := make(chan rig.Result, 1)
+	running := p.Start("fix", "double.sh does not double", "--task", task, "--action", "push")
+	go func() { over <- running.Wait() }()
+	for len(over) == 0 {
+		p.Okstra("gc", "--yes").Want(0)
+		p.Okstra("worktrees", "--json").Want(0)
+	}
+	(<-over).Want(0)
+	p.wantCode(p.origin, right)
+	rig.Equal(t, "the branches that are left", p.Git("for-each-ref", "--format=%(refname:short)", "refs/heads"), "main\n"+branch)
+}

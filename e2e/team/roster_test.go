@@ -12,7 +12,7 @@ func TestAModelThatTheHostCannotRunExactlyIsAnErrorBeforeDispatch(t *testing.T) 
 	t.Parallel()
 	p := rig.Shop(t)
 	p.Env = append(p.Env, "PATH="+gitOnly(t))
-	p.Okstra(dispatch("--workers=alpha,claude:opsu")...).Want(2, `can run the model "opsu"`, "fable, opus, sonnet")
+	p.Okstra(dispatch("--workers=alpha,claude:opsu")...).Want(2, `can run the model "opsu"`, "fable, opus, sonnet, haiku")
 	p.Okstra(dispatch("--writer=codex:opus", "--dry-run")...).Want(2, `can run the model "opus"`)
 	p.Okstra(dispatch("--workers=alpha:any,beta", "--dry-run")...).Want(0)
 	// These two pass, and meet the next refusal.

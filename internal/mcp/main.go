@@ -48,7 +48,7 @@ func serve(path string, in io.Reader, out io.Writer) error {
 		return err
 	}
 	defer record.Close()
-	r := &relay{Server: o.Server, note: func(e entry) { send(record, e) }, pending: map[string]callParams{}, client: out}
+	r := &relay{Server: o.Server, note: func(e entry) { send(record, e) }, pending: map[string]awaited{}, client: out}
 	if err := o.run(r, in); err != nil {
 		r.note(entry{Fault: err.Error()})
 		return errors.New("the server failed") // its words may hold a secret, and a CLI may store these
@@ -78,8 +78,9 @@ func (o order) run(r *relay, client io.Reader) error {
 		return err
 	}
 	var dismissed atomic.Bool
+	r.server = input
 	go func() {
-		r.up(client, input)
+		r.up(client)
 		dismissed.Store(true)
 		input.Close()
 	}()

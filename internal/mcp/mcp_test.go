@@ -41,7 +41,8 @@ func session(t *testing.T, password string, talk func(mcptest.Client)) (saw stri
 
 func TestOnlyTheListedToolsAreOfferedOrReachTheServer(t *testing.T) {
 	saw, _, faults := session(t, mcptest.Secret, func(c mcptest.Client) {
-		if list := c.Send(`{"jsonrpc":"2.0","id":"a","method":"tools/list"}`); !strings.Contains(list, "Reads rows") || strings.Contains(list, "drop") {
+		if list := c.Send(`{"jsonrpc":"2.0","id":"a","method":"tools/list"}`); !strings.Contains(list, `"id":"a"`) ||
+			!strings.Contains(list, "Reads rows") || strings.Contains(list, "drop") || strings.Contains(list, "nextCursor") {
 			t.Errorf("the list is %s", list)
 		}
 		for what, line := range map[string]string{
@@ -82,5 +83,34 @@ func TestAServerThatEndsEarlyIsOnRecordWithItsLastWords(t *testing.T) {
 	_, _, faults := session(t, "wrong", func(c mcptest.Client) { c.Call("query", "orders") })
 	if len(faults) != 1 || faults[0] != "shop: access denied for wrong" {
 		t.Errorf("the faults are %q", faults)
+	}
+}
+
+func TestACallThatIsMadeAgainKeepsItsAnswersAndCountsOnce(t *testing.T) {
+	_, calls, _ := session(t, mcptest.Secret, func(c mcptest.Client) {
+		if reply := c.Call("query", mcptest.Costly); !strings.Contains(reply, "input_required") {
+			t.Errorf("the first reply is %s", reply)
+		}
+		again := `{"id":2,"method":"tools/call","params":{"name":"query","arguments":{"query":"` + mcptest.Costly + `"},` +
+			`"requestState":"asked","inputResponses":{"sure":{"action":"accept"}}}}`
+		if reply := c.Send(again); !strings.Contains(reply, mcptest.Rows) {
+			t.Errorf("the second reply is %s", reply)
+		}
+	})
+	if len(calls) != 1 {
+		t.Errorf("the record has %s", encode(calls))
+	}
+}
+
+func TestAListOfToolsEnds(t *testing.T) {
+	wanted, page := []string{"query", "missing"}, []byte(`{"tools":[{"name":"query"}],"nextCursor":"again"}`)
+	l := listing{request: message{ID: []byte("7"), Params: []byte(`{"_meta":{"a":1}}`)}}
+	if next := l.next(l.add(page, wanted)); string(next.Params) != `{"_meta":{"a":1},"cursor":"again"}` || string(next.ID) == "7" {
+		t.Errorf("the next page is asked for with %s", encode(next))
+	}
+	for l.add(page, wanted) != nil {
+	}
+	if reply := l.answer(message{Error: []byte(`{}`)}); string(reply.ID) != "7" || reply.Error != nil || string(reply.Result) != `{"tools":[{"name":"query"}]}` {
+		t.Errorf("the reply is %s", encode(reply))
 	}
 }

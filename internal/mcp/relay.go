@@ -40,6 +40,15 @@ type callParams struct {
 	Name      string          `json:"name"`
 	Arguments json.RawMessage `json:"arguments,omitempty"`
 	Meta      json.RawMessage `json:"_meta,omitempty"`
+	// A call that the server has asked more about is made again with these.
+	InputResponses json.RawMessage `json:"inputResponses,omitempty"`
+	RequestState   json.RawMessage `json:"requestState,omitempty"`
+}
+
+// An awaited is a request for tools that has no reply yet: a call, or else their list.
+type awaited struct {
+	call callParams
+	list *listing
 }
 
 // A relay stands between a client and a server.
@@ -48,43 +57,59 @@ type relay struct {
 	note func(entry)
 
 	mu sync.Mutex
-	// pending holds the requests for tools that await a reply, by id. A request for their list has no Name.
-	pending map[string]callParams
+	// pending is by id.
+	pending map[string]awaited
 	client  io.Writer
+
+	// sending keeps the client's messages and the relay's own apart.
+	sending sync.Mutex
+	server  io.Writer
 }
 
 // up passes the client's messages to the server, until the client ends.
-func (r *relay) up(client io.Reader, server io.Writer) {
+func (r *relay) up(client io.Reader) {
 	eachLine(client, func(line []byte) {
 		var m message
 		if json.Unmarshal(line, &m) != nil {
 			r.refuse(message{ID: json.RawMessage("null")}, invalidRequest, "okstra takes one JSON-RPC message a line")
 		} else if r.admit(&m) {
-			send(server, m)
+			r.forward(m)
 		}
 	})
 }
 
 // admit reports whether the server may have m, and refuses it otherwise.
 func (r *relay) admit(m *message) bool {
-	var call callParams
-	switch {
+	var request awaited
+	switch call := &request.call; {
 	case slices.Contains([]string{"", "initialize", "server/discover", "ping"}, m.Method), strings.HasPrefix(m.Method, "notifications/"):
 		return true
 	case m.Method == callTool:
-		if json.Unmarshal(m.Params, &call) != nil || !slices.Contains(r.Tools, call.Name) {
+		if json.Unmarshal(m.Params, call) != nil || !slices.Contains(r.Tools, call.Name) {
 			r.refuse(*m, invalidParams, "only these tools of "+r.Name+" may be called: "+strings.Join(r.Tools, ", "))
 			return false
 		}
 		m.Params = encode(call)
-	case m.Method != listTools:
+	case m.Method == listTools:
+		request.list = &listing{request: *m}
+	default:
 		r.refuse(*m, methodNotFound, "Method not found: okstra passes on only tools")
 		return false
 	}
+	r.await(*m, request)
+	return true
+}
+
+func (r *relay) await(m message, request awaited) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.pending[string(m.ID)] = call
-	return true
+	r.pending[string(m.ID)] = request
+}
+
+func (r *relay) forward(m message) {
+	r.sending.Lock()
+	defer r.sending.Unlock()
+	send(r.server, m)
 }
 
 func (r *relay) refuse(request message, code int, why string) {
@@ -100,47 +125,39 @@ func (r *relay) down(server io.Reader) {
 		if json.Unmarshal(line, &m) != nil {
 			return // a server that logs to stdout
 		}
-		switch call, awaited := r.settle(m); {
-		case !awaited || m.Result == nil:
-		case call.Name == "":
-			m.Result = r.listed(m.Result)
+		switch request, found := r.settle(m); {
+		case !found:
+		case request.list != nil:
+			if cursor := request.list.add(m.Result, r.Tools); cursor != nil {
+				next := request.list.next(cursor)
+				r.await(next, request)
+				go r.forward(next) // a server that is writing may not be reading
+				return
+			}
+			m = request.list.answer(m)
 		case succeeded(m.Result):
 			// Before the client hears of it, since the client may then end at any time.
-			r.note(entry{Call: &run.ToolCall{Server: r.Name, Tool: call.Name, Arguments: call.Arguments}})
+			r.note(entry{Call: &run.ToolCall{Server: r.Name, Tool: request.call.Name, Arguments: request.call.Arguments}})
 		}
 		r.reply(m)
 	})
 }
 
 // settle returns the pending request that m answers.
-func (r *relay) settle(m message) (call callParams, awaited bool) {
+func (r *relay) settle(m message) (request awaited, found bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if m.Method == "" { // the server numbers its own requests apart
-		call, awaited = r.pending[string(m.ID)]
+		request, found = r.pending[string(m.ID)]
 		delete(r.pending, string(m.ID))
 	}
-	return call, awaited
+	return request, found
 }
 
 func (r *relay) reply(m message) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	send(r.client, m)
-}
-
-// listed returns a list of tools less those that may not be called.
-func (r *relay) listed(result json.RawMessage) json.RawMessage {
-	var fields map[string]json.RawMessage
-	var tools []json.RawMessage
-	if json.Unmarshal(result, &fields) != nil || json.Unmarshal(fields["tools"], &tools) != nil {
-		return result // no client can take a tool from it
-	}
-	fields["tools"] = encode(slices.DeleteFunc(tools, func(tool json.RawMessage) bool {
-		var named callParams
-		return json.Unmarshal(tool, &named) != nil || !slices.Contains(r.Tools, named.Name)
-	}))
-	return encode(fields)
 }
 
 func succeeded(result json.RawMessage) bool {

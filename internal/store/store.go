@@ -103,6 +103,9 @@ func (d RunDir) Path(parts ...string) string {
 // Report is the path of the report in format "json", "md" or "html".
 func (d RunDir) Report(format string) string { return d.Path("report." + format) }
 
+// Prompt is the path of what the dispatch called name was sent.
+func (d RunDir) Prompt(name string) string { return d.Path("prompts", name+".md") }
+
 // Workers is the folder of the workers' logs and pulses.
 func (d RunDir) Workers() string { return d.Path("workers") }
 

@@ -67,7 +67,7 @@ func (p prompter) write(d run.DispatchStarted, job *dispatch.Job, shared prompts
 	if tree := assignment.Writable; tree != nil {
 		job.Dir, job.Write, job.GitDirs, job.Env = tree.Dir, true, tree.GitDirs, tree.Env
 	}
-	job.Prompt = l.Dir().Path("prompts", d.Name+".md")
+	job.Prompt = l.Dir().Prompt(d.Name)
 	job.Schema, job.Input = filepath.Join(job.Home, "schema.json"), filepath.Join(job.Home, "input.json")
 
 	servers, aboutServers, err := serversFor(l.Config, s, worker)

@@ -16,6 +16,7 @@ import (
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/internal/store/projects"
+	"okstra/internal/sys/disk"
 	"okstra/internal/text"
 	"okstra/internal/workspace"
 	"okstra/phases/internal/ledger"
@@ -39,10 +40,15 @@ type Worktree struct {
 	Unmerged int `json:"unmerged"`
 	// Kept names the commits that were just found in it on no branch of the task, each with the ref that now keeps it.
 	Kept []string `json:"kept,omitempty"`
+	// InUse says that a run of the task is going, and so that nothing more was looked at.
+	InUse bool `json:"inUse,omitempty"`
 }
 
 // Work says what w holds that is nowhere else, or returns "".
 func (w Worktree) Work() string {
+	if w.InUse {
+		return "a run is going"
+	}
 	var work []string
 	if len(w.Uncommitted) > 0 {
 		work = append(work, "uncommitted: "+text.Head(strings.Join(w.Uncommitted, ", "), 200))
@@ -104,33 +110,50 @@ func worktreesIn(ctx context.Context, st *store.Store, task string, h run.Histor
 	if err != nil {
 		return nil, err
 	}
-	worktrees := make([]Worktree, len(places))
-	for i, place := range places {
-		if worktrees[i], err = describe(ctx, st, place, worktree.NotWork(h, copied), trunks); err != nil {
+	var worktrees []Worktree
+	for _, place := range places {
+		// A run makes, moves and removes trees as it goes, and only it may bring their commits over.
+		w := Worktree{Branch: worktree.Project(st).CurrentName(ctx, place.Branch), Dir: place.Dir, Uncommitted: []string{}, InUse: isGoing(st, task)}
+		if !w.InUse {
+			err = w.describe(ctx, st, place, worktree.NotWork(h, copied), trunks)
+		}
+		switch {
+		case err == nil:
+		case !disk.Exists(place.Dir): // a run has ended meanwhile
+			err = nil
+			continue
+		case isGoing(st, task): // or begun
+			w.InUse, err = true, nil
+		default:
 			return nil, err
 		}
-		worktrees[i].Task, worktrees[i].Project = task, st.Project()
+		w.Task, w.Project = task, st.Project()
+		worktrees = append(worktrees, w)
 	}
 	return worktrees, nil
 }
 
+func isGoing(st *store.Store, key string) bool {
+	task, _ := st.Task(key) // one that cannot be read has no run
+	return slices.ContainsFunc(task.Runs, func(r run.Summary) bool { return r.Status == schemas.Running })
+}
+
 // describe first brings the tree's commits to the project, so that removing the tree loses none.
-func describe(ctx context.Context, st *store.Store, place ledger.Place, notWork, trunks []string) (Worktree, error) {
-	w, tree := Worktree{Branch: worktree.Project(st).CurrentName(ctx, place.Branch), Dir: place.Dir}, git.Repo{Dir: place.Dir}
+func (w *Worktree) describe(ctx context.Context, st *store.Store, place ledger.Place, notWork, trunks []string) error {
 	strays, err := st.Workspace().Bring(ctx, place.Dir, place.Branch)
 	if _, apart := errors.AsType[*workspace.ApartError](err); err != nil && !apart {
-		return w, err
+		return err
 	}
 	for _, stray := range strays {
 		w.Kept = append(w.Kept, stray.String())
 	}
 	dirty, err := workspace.Uncommitted(ctx, place.Dir, notWork)
 	if err != nil {
-		return w, err
+		return err
 	}
 	w.Uncommitted = append([]string{}, dirty...)
-	w.Unmerged, err = unmerged(ctx, tree, trunks)
-	return w, err
+	w.Unmerged, err = unmerged(ctx, git.Repo{Dir: place.Dir}, trunks)
+	return err
 }
 
 // trunks returns the commits in which a task's work counts as merged: its own trunk and the default branch, here and as last fetched.

@@ -18,13 +18,14 @@ type model struct {
 	price Price
 }
 
-// All of this was read on 2026-12-25. The names are from Claude Code 2.1.328's help, from Codex 0.169.0's
+// All of this was read on 2026-12-25. The names are from Claude Code 2.1.328's aliases, from Codex 0.169.0's
 // `codex debug models`, less those that it hides or would replace, and from Gemini CLI 0.61.0's reference.
 // The prices are OpenAI's standard ones for requests of up to 272,000 tokens; docs/reference/providers.md has the sources.
 var catalogue = [...]model{
 	{provider: "claude", name: "fable"},
 	{provider: "claude", name: "opus"},
 	{provider: "claude", name: "sonnet"},
+	{provider: "claude", name: "haiku"},
 	{provider: "codex", name: "gpt-6.1-sol", price: Price{2, 0.10, 10}, usual: true},
 	{provider: "codex", name: "gpt-6-astra", price: Price{10, 1, 50}},
 	{provider: "codex", name: "gpt-6-sol", price: Price{2, 0.20, 10}},

@@ -15,6 +15,8 @@ const (
 	Secret = "made-up-password-0123"
 	// Rows is what its tool query returns, for any query of the table orders. Its tool drop stands for one that writes.
 	Rows = "3 orders have no items"
+	// Costly is a query that it runs only once the client has said that it is sure.
+	Costly = "all orders ever"
 )
 
 // Command returns the server's. It appends to the file log a line for its start, and one for each call.
@@ -47,8 +49,9 @@ func Serve() {
 			ID     json.RawMessage
 			Method string
 			Params struct {
-				ProtocolVersion, Name string
-				Arguments             struct{ Query string }
+				ProtocolVersion, Name, Cursor, RequestState string
+				Arguments                                   struct{ Query string }
+				InputResponses                              map[string]struct{ Action string }
 			}
 		}
 		if in.Decode(&request) != nil {
@@ -63,10 +66,16 @@ func Serve() {
 			}
 		case "tools/list":
 			input := object{"type": "object", "properties": object{"query": object{"type": "string"}}}
-			reply["result"] = object{"tools": []object{
-				{"name": "query", "description": "Reads rows.", "inputSchema": input}, {"name": "drop", "description": "Deletes a table.", "inputSchema": input},
-			}}
+			// The tool that may be called is on the second page, which not every client asks for.
+			reply["result"] = object{"nextCursor": "2", "tools": []object{{"name": "drop", "description": "Deletes a table.", "inputSchema": input}}}
+			if params.Cursor == "2" {
+				reply["result"] = object{"tools": []object{{"name": "query", "description": "Reads rows.", "inputSchema": input}}}
+			}
 		case "tools/call":
+			if params.Arguments.Query == Costly && (params.RequestState != "asked" || params.InputResponses["sure"].Action != "accept") {
+				reply["result"] = object{"resultType": "input_required", "requestState": "asked", "inputRequests": object{"sure": object{"method": "elicitation/create"}}}
+				break
+			}
 			fmt.Fprintln(log, params.Name, params.Arguments.Query)
 			text, found := Rows+", says the holder of "+Secret, strings.Contains(params.Arguments.Query, "orders")
 			if !found {
