@@ -167,7 +167,7 @@ func (a *admission) noticeLateEffort(named config.Worker) {
 
 func (a *admission) freeID(name string) string {
 	taken := func(id string) bool {
-		return id == run.WriterID || id == run.LeadID || slices.ContainsFunc(a.roster, func(w run.Worker) bool { return w.ID == id })
+		return id == run.WriterID || id == run.LeadID || id == run.OperatorID || slices.ContainsFunc(a.roster, func(w run.Worker) bool { return w.ID == id })
 	}
 	id := name
 	for n := 2; taken(id); n++ {

@@ -67,16 +67,16 @@ the pull request's unresolved comments and failing checks. The rest is as in fix
 			return a.run(cmd.Context(), o, []string{fixType})
 		},
 	}
-	a.addFixFlags(cmd, &o)
+	a.addFixFlags(cmd, &o, "uncommitted", "mine", "test")
 	return cmd
 }
 
-func (a *app) addFixFlags(cmd *cobra.Command, o *runOptions) {
+func (a *app) addFixFlags(cmd *cobra.Command, o *runOptions, but ...string) {
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.StringSliceVar(&o.request.Workers, "workers", nil, "the workers, 1 to 4, as a `LIST` like claude:opus,codex@high")
 	completeFlag(cmd, "workers", a.completeProviders)
-	addOptionsOf(cmd, fixType, "revise", "change")
+	addOptionsOf(cmd, fixType, append(but, "revise", "change")...)
 	addSettingsFlags(cmd, &o.settings)
 	flags.StringVar(&o.request.Language, "language", "", "the `LANGUAGE` of the workers' prose, such as ko")
 	flags.BoolVar(&o.plain, "plain", false, plainUsage)

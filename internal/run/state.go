@@ -146,6 +146,8 @@ type Worker struct {
 const (
 	WriterID = "report-writer"
 	LeadID   = "lead"
+	// OperatorID stands for the author of a candidate that is the operator's own change.
+	OperatorID = "you"
 )
 
 // A Batch is a set of dispatches that start together and are waited for together.

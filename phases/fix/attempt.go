@@ -9,6 +9,7 @@ import (
 	"strconv"
 
 	"okstra/internal/git"
+	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/phases/internal/ledger"
@@ -44,10 +45,13 @@ type seat struct {
 	drafting bool
 }
 
-// seats gives each worker of the run a letter, in an order that tells nothing of the roster's.
-func (f *fixer) seats(failed []judged) []seat {
+// seats gives each worker of the run a letter, and the operator if they compete, in an order that tells nothing of the roster's.
+func (f *fixer) seats(g goal, failed []judged) []seat {
 	s := f.State()
 	workers := slices.DeleteFunc(slices.Clone(s.Workers), func(w run.Worker) bool { return w.Role != run.RoleAnalyser })
+	if g.Own != nil && g.Own.Competes {
+		workers = append(workers, run.Worker{ID: run.OperatorID})
+	}
 	slices.SortFunc(workers, func(a, b run.Worker) int {
 		return cmp.Compare(text.Digest(s.String()+a.ID), text.Digest(s.String()+b.ID))
 	})
@@ -67,7 +71,7 @@ func (f *fixer) seats(failed []judged) []seat {
 
 // attempt has candidates written, checked and reviewed. Their trees last as long as it does.
 func (f *fixer) attempt(ctx context.Context, g goal, failed []judged) error {
-	seats := f.seats(failed)
+	seats := f.seats(g, failed)
 	_, err := lead.Do(f.Lead, nth(reviewedStep, f.attempts), func() (reviewed []string, err error) {
 		err = f.reviewing(ctx, g, func() error {
 			early := headStart{fixer: f, Ahead: runner.NewAhead(ctx), drafts: map[string]string{}}
@@ -130,6 +134,14 @@ func (f *fixer) write(ctx context.Context, g goal, seats []seat, failed []judged
 			}
 			a.Candidates = append(a.Candidates, c)
 		}
+	}
+	if s, competes := list.Find(seats, seat.isOperators); competes && (failed == nil || s.failed != nil && !s.failed.Mendable()) {
+		c, err := f.enter(ctx, a, s)
+		if err != nil {
+			return a, err
+		}
+		a.Candidates = append(a.Candidates, c)
+		slices.SortFunc(a.Candidates, func(a, b candidate) int { return cmp.Compare(a.ID, b.ID) })
 	}
 	if len(a.TooLarge) > 0 && len(a.Candidates) > 0 {
 		return a, f.Notice("A worker found the job too large for fix, while others did it: %s", a.TooLarge[0])

@@ -20,7 +20,7 @@ func executeKey(attempt, round int) string { return fmt.Sprintf("execute-%d-%d",
 func (f *fixer) menders(failed []judged) ([]string, error) {
 	return lead.Do(f.Lead, nth(mendersStep, f.attempts), func() (workers []string, _ error) {
 		for _, c := range failed {
-			if w, _ := f.State().Worker(c.Worker); !w.Out && c.Mendable() {
+			if w, isWorker := f.State().Worker(c.Worker); isWorker && !w.Out && c.Mendable() {
 				workers = append(workers, c.Worker)
 			}
 		}
@@ -103,7 +103,7 @@ func (f *fixer) execute(ctx context.Context, key string, g goal, seats []seat, w
 		if err != nil {
 			return nil, err
 		}
-		assignments[w.ID] = lead.Assignment{Duty: "fix", Data: f.job(g, s), Attachments: g.attachments(), Writable: tree, After: f.lastTurn(s, key)}
+		assignments[w.ID] = lead.Assignment{Duty: "fix", Data: f.job(g, s), Attachments: g.forAuthors(), Writable: tree, After: f.lastTurn(s, key)}
 	}
 	err = f.besideBase(ctx, func(ctx context.Context) (err error) {
 		answers, err = lead.Gather(ctx, f.Lead, lead.Batch[solution]{

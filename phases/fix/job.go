@@ -67,3 +67,14 @@ func (g goal) attachments() []prompts.Attachment {
 	}
 	return []prompts.Attachment{{Title: "What is asked for now", Text: g.Change}}
 }
+
+func (g goal) forAuthors() []prompts.Attachment {
+	if g.Own == nil || g.Own.Competes {
+		return g.attachments()
+	}
+	return append(g.attachments(), prompts.Attachment{
+		Title: "The operator's unfinished work",
+		Text: "It is in the tree, uncommitted: see `git diff HEAD`. Go on from it, and keep what is right in it. It ships with yours as one change, " +
+			"so answer for the whole, with a test that fails on `HEAD`.",
+	})
+}

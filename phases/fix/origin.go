@@ -39,6 +39,8 @@ type goal struct {
 	// Change is what is asked of work that has passed before, and Earlier is what that work is.
 	Change  string  `json:"change,omitempty"`
 	Earlier account `json:"earlier,omitzero"`
+	// Own is the operator's work, if that is to go in.
+	Own *ownWork `json:"own,omitempty"`
 }
 
 // An account is what work that has passed says of itself, and what it was held to.
@@ -53,6 +55,9 @@ type account struct {
 func admit(ctx context.Context, a *lead.Admission) error {
 	r := &a.Request
 	if err := proof.Vet(proof.QA(a.Config), r.Task); err != nil {
+		return err
+	}
+	if err := admitOwnWork(ctx, a); err != nil {
 		return err
 	}
 	switch {
@@ -72,13 +77,17 @@ func (f *fixer) findOrigin(ctx context.Context) (o origin, err error) {
 	if f.Option("revise") != "" {
 		return f.reopen(ctx)
 	}
+	if takesOwnWork(f.State().Request.Options) {
+		return f.ownOrigin(ctx)
+	}
 	if o.Trunk, o.Base, err = worktree.Trunk(ctx, f.Store, nil, f.startingRef(ctx)); err != nil {
 		return o, err
 	}
 	o.Goal = goal{Start: o.Base, From: o.Base}
 	dirty, err := f.project.DirtyFiles(ctx, f.Config.Worktree.Copy)
 	if err == nil && len(dirty) > 0 {
-		err = f.Notice("The workers start from the last commit of %s, and do not see your uncommitted work (%s).", o.Trunk, text.Head(strings.Join(dirty, ", "), 200))
+		err = f.Notice("The workers start from the last commit of %s, and do not see your uncommitted work (%s). With --uncommitted they go on from it, and with --mine it is a candidate.",
+			o.Trunk, text.Head(strings.Join(dirty, ", "), 200))
 	}
 	return o, err
 }
@@ -89,7 +98,7 @@ func (f *fixer) startingRef(ctx context.Context) string {
 	if base == "" {
 		return ""
 	}
-	if _, err := f.project.Resolve(ctx, base); err == nil {
+	if resolves(ctx, f.project, base) {
 		return base
 	}
 	remote, _ := f.project.Remote(ctx) // a base that cannot be had is reported when the pull request is drafted

@@ -31,7 +31,7 @@ func (f *fixer) placeOf(id string) ledger.Place {
 	return named(text.Digest(s.String() + id)[:6])
 }
 
-// openTree makes a seat's worktree ready. A repair finds the candidate that failed there, uncommitted, so that the result is one commit.
+// openTree makes a seat's worktree ready. What it goes on from is there uncommitted, so that the result is one commit.
 func (f *fixer) openTree(ctx context.Context, s seat, g goal) (*lead.WritableTree, error) {
 	tree, err := worktree.Open(ctx, f.Lead, s.place, g.Start)
 	if err != nil {
@@ -39,11 +39,11 @@ func (f *fixer) openTree(ctx context.Context, s seat, g goal) (*lead.WritableTre
 	}
 	_, err = lead.Do(f.Lead, treeStep.For(s.id), func() (leftBySetup []string, err error) {
 		var carried []string
-		if s.failed != nil {
-			if carried, err = f.project.DiffNames(ctx, g.Start, s.failed.Head); err != nil {
+		if from := s.startsFrom(g); from != "" {
+			if carried, err = f.project.DiffNames(ctx, g.Start, from); err != nil {
 				return nil, err
 			}
-			if err := tree.CheckoutPaths(ctx, s.failed.Head, carried); err != nil {
+			if err := tree.CheckoutPaths(ctx, from, carried); err != nil {
 				return nil, err
 			}
 		}

@@ -202,7 +202,11 @@
 "A finding awaits your word.": "발견 사항이 결정을 기다립니다."
 "The work passed, but was not shipped.": "작업은 통과했지만 내보내지 않았습니다."
 "No qa is configured, so only the candidates' own tests are run. `okstra init` proposes commands.": "qa가 설정되어 있지 않아 후보의 자체 테스트만 실행합니다. `okstra init`이 명령을 제안합니다."
-"The workers start from the last commit of %w, and do not see your uncommitted work (%s).": "워커는 %w의 마지막 커밋에서 시작하며, 커밋하지 않은 변경(%s)은 보지 못합니다."
+"The workers start from the last commit of %w, and do not see your uncommitted work (%s). With --uncommitted they go on from it, and with --mine it is a candidate.": "워커는 %w의 마지막 커밋에서 시작하며, 커밋하지 않은 변경(%s)은 보지 못합니다. --uncommitted 옵션을 주면 그 변경에서 이어 가고, --mine 옵션을 주면 그 변경도 후보가 됩니다."
+"Your own work cannot be taken in: %s.": "직접 만든 변경을 가져올 수 없습니다: %s."
+"A copy of your change (%s) is one of the candidates. Your own files stay as they are.": "직접 만든 변경(%s)의 사본이 후보 중 하나입니다. 원래 파일은 그대로 둡니다."
+"The workers go on from a copy of your uncommitted work (%s), which ships with theirs. Your own files stay as they are.": "워커는 커밋하지 않은 변경(%s)의 사본에서 이어 가며, 이 변경도 함께 내보냅니다. 원래 파일은 그대로 둡니다."
+"Your change, candidate %w, has no test, so it takes that of candidate %w.": "직접 만든 변경(후보 %w)에는 테스트가 없어 후보 %w의 테스트를 씁니다."
 "Branch %w was rewritten since it was verified, so all of it is checked and reviewed again.": "검증한 뒤 %w 브랜치의 이력이 바뀌어 전체를 다시 검사하고 리뷰합니다."
 "The change that you asked for in %w did not pass, so candidate %w stands: %v.": "%w에서 요청한 변경이 통과하지 못해 %w 후보를 유지합니다: %v."
 # review

@@ -136,3 +136,4 @@
 "The test file has its own %w, which hides the one that the change wrote": "테스트 파일에 %w 정의가 따로 있어 변경에서 작성한 것을 가림"
 "The test replaces %w, the module that it tests": "테스트가 테스트 대상인 %w 모듈을 대체함"
 "Upheld, and blocking nothing": "인정되었으나 차단하지 않음"
+"The workers start from the last commit of %w, and do not see your uncommitted work (%s).": "워커는 %w의 마지막 커밋에서 시작하며, 커밋하지 않은 변경(%s)은 보지 못합니다."
