@@ -9,6 +9,7 @@ import (
 	"okstra/internal/sys/disk"
 	"okstra/internal/sys/sandbox"
 	"okstra/internal/testkit/gittest"
+	"okstra/schemas"
 )
 
 func TestEachReviewerHasEveryCandidateInATreeThatIsSetUp(t *testing.T) {

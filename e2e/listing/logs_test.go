@@ -20,7 +20,7 @@ func TestLogsPrintWhatWasSaidSentAndFailed(t *testing.T) {
 		return rig.Diagnose(c)
 	})
 	p.Okstra("run", "error-analysis", rig.Brief, "--task", "shop/second").Want(1)
-	p.Okstra("run", "error-analysis", rig.Brief, "--task", "shop/first").Want(0)
+	p.Okstra("run", "error-analysis", rig.Brief, "--task", "shop/first").Want(3)
 
 	rig.Contains(t, "all logs", p.Okstra("logs").Want(0).Stdout, "alpha         | I am alpha\n", "beta          | I am beta\n")
 	one := p.Okstra("logs", "shop/first", "alpha").Want(0).Stdout
@@ -28,11 +28,11 @@ func TestLogsPrintWhatWasSaidSentAndFailed(t *testing.T) {
 		t.Errorf("the log of alpha is %q", one)
 	}
 	rig.Equal(t, "a worker of the latest task", p.Okstra("logs", "alpha").Want(0).Stdout, one)
-	rig.Equal(t, "following a run that is over", p.Okstra("logs", "alpha", "-f").Want(0, "completed").Stdout, one)
+	rig.Equal(t, "following a run that is over", p.Okstra("logs", "alpha", "-f").Want(0, "awaiting-input").Stdout, one)
 	writer := p.Calls(schemas.StepReport)[0]
 	rig.Contains(t, "the prompt", p.Okstra("logs", "first", writer.Worker, "--prompt").Want(0).Stdout, "step report", strings.TrimSpace(writer.Prompt))
 
-	rig.Contains(t, "the failures", p.Okstra("logs", "--errors").Want(0).Stdout, "shop/first  error-analysis#1  beta  analyse: crash\n    exit 7", "shop/second  error-analysis#1: blocked\n    ")
+	rig.Contains(t, "the failures", p.Okstra("logs", "--errors").Want(0).Stdout, "shop/first  error-analysis#1  beta  analyse: crash\n    beta failed: exit 7", "shop/second  error-analysis#1: blocked\n    ")
 	var failures []struct{ Task, Worker, Kind string }
 	if err := json.Unmarshal([]byte(p.Okstra("logs", "second", "alpha", "--errors", "--json").Want(0).Stdout), &failures); err != nil {
 		t.Fatal(err)
