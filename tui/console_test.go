@@ -225,7 +225,7 @@ func TestTheCatalogueGivesTheFormItsModels(t *testing.T) {
 	d := fillForm(newFixture(t))
 	d.hit("esc", "n", "tab", "tab", "tab", "ctrl+n", "ctrl+n", "tab", "ctrl+n", "enter")
 	d.see("--workers claude:opus,codex:gpt-6.1-sol")
-	d.hit("esc", "up", "ctrl+n", "ctrl+n", "enter")
+	d.hit("esc", "up", "ctrl+n", "ctrl+n", "ctrl+n", "enter")
 	d.see("--workers claude,codex:gpt-6.1-sol")
 }
 
