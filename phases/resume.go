@@ -63,10 +63,7 @@ func (e *Engine) Wake(ctx context.Context, ref run.Ref, command run.Command, ope
 	if l, err = e.takeOver(ctx, r, run.Settings{}, operator); err != nil {
 		return nil, parked, err
 	}
-	for _, id := range s.Parked.Skipped {
-		err = errors.Join(err, l.Send(ctx, run.Command{Verb: run.Skip, Question: id}))
-	}
-	if err = errors.Join(err, l.Send(ctx, command)); err != nil {
+	if err = l.Wake(ctx, *s.Parked, command); err != nil {
 		err = errors.Join(err, r.Journal().Record(*s.Parked))
 	}
 	return l, *s.Parked, err

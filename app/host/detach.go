@@ -8,7 +8,6 @@ package host
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -109,7 +108,10 @@ func (h *Host) spawn(e envelope) (<-chan reply, error) {
 		return nil, err
 	}
 	cmd := exec.Command(self, LeadCommand)
-	cmd.Dir, cmd.Stdin, cmd.SysProcAttr = cmp.Or(h.Engine.Dir, h.Engine.Store.Root()), bytes.NewReader(given), &syscall.SysProcAttr{Setsid: true}
+	cmd.Dir, cmd.Stdin, cmd.SysProcAttr = h.Engine.Dir, bytes.NewReader(given), &syscall.SysProcAttr{Setsid: true}
+	if !disk.Exists(cmd.Dir) { // a console can outlast the folder that it was started in
+		cmd.Dir = h.Engine.Store.Root()
+	}
 	_ = os.MkdirAll(filepath.Dir(LeadLog()), 0o700) // a run can do without the log
 	if log, err := os.OpenFile(LeadLog(), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600); err == nil {
 		defer log.Close()

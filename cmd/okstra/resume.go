@@ -89,7 +89,7 @@ func (a *app) resume(ctx context.Context, task string, o resumeOptions) error {
 }
 
 func newRecheckCommand(a *app) *cobra.Command {
-	var plain bool
+	var plain, detach bool
 	cmd := &cobra.Command{
 		Use:   "recheck [task]",
 		Short: "Run a task's latest checks again, on its branch as it is now",
@@ -107,10 +107,14 @@ func newRecheckCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if detach {
+				return a.detach(cmd.Context(), host.New(cmd.Context(), engine, nil), tui.Options{Start: &request})
+			}
 			plain = plain || !a.interactive()
 			return a.attend(cmd.Context(), host.New(cmd.Context(), engine, a.operator(engine.Store, plain)), tui.Options{Start: &request}, plain)
 		},
 	}
-	cmd.Flags().BoolVar(&plain, "plain", false, "print PROGRESS lines instead of opening the console, and ask nothing")
+	cmd.Flags().BoolVar(&plain, "plain", false, plainUsage)
+	addDetachFlag(cmd, &detach)
 	return cmd
 }

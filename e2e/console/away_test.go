@@ -194,6 +194,29 @@ func TestADecisionStartsTheLeadThatExitedToWait(t *testing.T) {
 	}
 }
 
+func TestALeadExitsToWaitForAWordOnARateLimit(t *testing.T) {
+	t.Parallel()
+	for answer, want := range map[string]schemas.Status{"without": schemas.Completed, "stop": schemas.Cancelled} {
+		t.Run(answer, func(t *testing.T) {
+			d := sit(t)
+			d.project.Script(func(c *rig.Call) any {
+				if c.Worker == "beta" {
+					return rig.Exit(75)
+				}
+				return rig.Diagnose(c)
+			})
+			d.analyse("--patience", "1ms", "--workers", "alpha,beta,gamma")
+			d.see("beta is still rate limited", listening)
+			d.project.AwaitNoLead()
+			tried := len(d.project.Calls(schemas.StepAnalyse))
+			d.project.Okstra("answer", task, "C-001", answer).Want(0)
+			d.project.AwaitNoLead()
+			rig.Equal(t, "the status", d.project.Show().Status, want)
+			rig.Equal(t, "analyses", len(d.project.Calls(schemas.StepAnalyse)), tried)
+		})
+	}
+}
+
 func TestAnswersThatWakeARunAtOnceAllCount(t *testing.T) {
 	d := parked(t, "Which region?", "Which shop?", "Which bank?")
 	var answers []*rig.Process

@@ -49,3 +49,12 @@ func park(l *Lead) error {
 	}
 	return l.journal.Record(*l.parked)
 }
+
+// Wake, called before [Lead.Run], takes up what the lead that parked the run knew, and carries out the command that ends the wait.
+func (l *Lead) Wake(ctx context.Context, parked run.Parked, command run.Command) error {
+	l.supervisor.Woken = true
+	for _, id := range parked.Skipped {
+		l.asker.Skip(id)
+	}
+	return l.Send(ctx, command)
+}

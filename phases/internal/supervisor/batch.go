@@ -109,7 +109,7 @@ func (b *batch) adopt(ctx context.Context) error {
 			d, _ = b.journal.State().Latest(worker)
 		}
 		question, asked := b.journal.State().Asked(limitKey(d))
-		unruled := asked && !question.Took(limitWait) && !question.Took(limitWithout)
+		unruled := asked && !b.Woken && !question.Took(limitWait) && !question.Took(limitWithout)
 		if (d.Failure == schemas.FailureLost || unruled) && !d.Stop && !d.Retry {
 			if err := b.journal.Record(run.RetryOrdered{Worker: worker}); err != nil {
 				return err
@@ -227,6 +227,7 @@ func (b *batch) askAboutLimit(ctx context.Context, d run.Dispatch, t *turn) erro
 	}.Offering(Choices()...), questions.Leave)
 	if err == nil && b.firstTime(question.ID) {
 		err = b.asker.Tell(ctx, run.NeedFor(question))
+		b.asker.Expect(question.ID)
 	}
 	if b.asker.Skipped(question.ID) {
 		t.skipped = &question

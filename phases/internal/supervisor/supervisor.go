@@ -32,6 +32,8 @@ const (
 type Supervisor struct {
 	// Earlier counts the dispatches that the run had before this lead.
 	Earlier int
+	// Woken says that the lead goes on where one parked the run, so a question about a limit still stands.
+	Woken bool
 
 	journal    *recorder.Recorder
 	asker      *questions.Asker
