@@ -8,7 +8,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io/fs"
-	"strings"
 	"text/template"
 
 	"okstra/internal/lang"
@@ -140,15 +139,4 @@ func (p Prompt) Input() ([]byte, error) {
 		return context, err
 	}
 	return bytes.Join([][]byte{context[:len(context)-1], data[1:]}, []byte(",")), nil
-}
-
-func readableJSON(value any) (string, error) {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", " ")
-	err := encoder.Encode(value)
-	// What was stored as JSON has these escaped already.
-	plain := strings.NewReplacer(`\\`, `\\`, `\u003c`, "<", `\u003e`, ">", `\u0026`, "&")
-	return plain.Replace(strings.TrimSpace(out.String())), err
 }

@@ -19,7 +19,7 @@ import (
 	"okstra/schemas"
 )
 
-// An assignment is the input of the executor and of the verifiers.
+// An assignment is the input of the executor, and most of it that of the verifiers.
 type assignment struct {
 	Stage           schemas.Stage         `json:"stage"`
 	Direction       string                `json:"direction"`
@@ -42,6 +42,16 @@ type assignment struct {
 	Earlier   []ledger.Record `json:"earlierStages,omitempty"`
 	Elsewhere []elsewhere     `json:"stagesInOtherProjects,omitempty"`
 	Fix       *fix            `json:"fix,omitempty"`
+}
+
+// forVerifiers leaves out how the executor was to check its work. They are told what okstra ran.
+func (job assignment) forVerifiers() assignment {
+	job.Commands, job.TestSeams, job.Stage.Pre, job.Stage.Validation = []string{}, nil, []string{}, []string{}
+	job.Stage.Steps = list.Map(job.Stage.Steps, func(step schemas.PlanStep) schemas.PlanStep {
+		step.Command, step.Outcome = "", ""
+		return step
+	})
+	return job
 }
 
 // A fix is the scope of a fix run.

@@ -119,7 +119,7 @@ func (a attempt) policy(job assignment, c change) assess.Policy {
 	var checksFailed bool
 	brief := func(_ context.Context, checked []assess.Assessment) (assess.Brief, error) {
 		checksFailed = len(checked[0].Failures) > 0
-		b := assess.Brief{Data: job, Attachments: []prompts.Attachment{a.observed(c, checked[0].Evidence)}, Dir: a.claim.Dir}
+		b := assess.Brief{Data: job.forVerifiers(), Attachments: []prompts.Attachment{a.observed(c, checked[0].Evidence)}, Dir: a.claim.Dir}
 		if before := a.fix(); before != nil && !job.Replanned {
 			b.Owed = before.owed
 		}

@@ -41,6 +41,10 @@ func earlierReport(of run.State, reader string, step schemas.Step) prompts.Earli
 	// The plan has the requirements and the direction.
 	case (of.Type == route.Requirements || of.Type == route.OptionSelection) && (reader == route.Implementation || reader == route.FinalVerification):
 		return report
+	case of.Type == route.Requirements && reader == route.Planning:
+		body = without(body, "requirements", "direction") // which are attached
+	case of.Type == route.Planning && reader == route.Implementation:
+		body = without(body, "direction") // which is in the input
 	case of.Type == route.Implementation, of.Type == route.FinalVerification, of.Type == route.Review:
 		body = without(body, "trail", "ran") // which repeat the plan and the summary
 	}

@@ -29,6 +29,10 @@ func TestAnEarlierReportRepeatsNothingAndItsIdsNameItsRun(t *testing.T) {
 	if body := earlierReport(s, route.Implementation, schemas.StepExecute).Body; body != nil {
 		t.Errorf("an executor, whose input has the requirements, gets %s", body)
 	}
+	s.Outcome.Body = []byte(`{"kind":"feature","requirements":[{"id":"R-001"}],"direction":"Add it."}`)
+	if body := earlierReport(s, route.Planning, schemas.StepAnalyse).Body; string(body) != `{"kind":"feature"}` {
+		t.Errorf("a planner, to whom the requirements and the direction are attached, gets %s", body)
+	}
 }
 
 func TestOnlyAnOpenQuestionComesWithItsOptionsAndDefault(t *testing.T) {

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/list"
+	"okstra/phases/internal/vote"
 	"okstra/phases/lead"
 	"okstra/prompts"
 	"okstra/schemas"
@@ -48,4 +50,19 @@ func restOf(p schemas.Plan, onBallot []schemas.PlanItem) []prompts.Attachment {
 		add("Decision", string(lead.JSON(decision)))
 	}
 	return attach("The rest of the plan", lines...)
+}
+
+// briefly has the item of a requirement point to its statement and its step, which a voter has already.
+func (in inputs) briefly(p schemas.Plan, item schemas.PlanItem) schemas.PlanItem {
+	row, found := list.Find(p.Requirements, func(row schemas.Coverage) bool { return strings.HasPrefix(item.Text, row.ID+": ") })
+	if !found || kind(item) != vote.RequirementItem {
+		return item
+	}
+	if step, ok := coveringStep(p, row); ok && covers(row) {
+		item.Text = strings.TrimSuffix(item.Text, step.Label()) + fmt.Sprintf("%s%d.%d", stepItem, row.Stage, row.Step)
+	}
+	if slices.ContainsFunc(in.Requirements, func(r schemas.StatedRequirement) bool { return r.ID == row.ID && r.Statement == row.Statement }) {
+		item.Text = row.ID + strings.TrimPrefix(item.Text, row.ID+": "+row.Statement)
+	}
+	return item
 }

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"okstra/internal/list"
 	"okstra/schemas"
 )
 
@@ -24,6 +25,23 @@ func TestAVoterReadsEachPartOfThePlanOnce(t *testing.T) {
 			if n := strings.Count(read, words); n != 1 {
 				t.Errorf("with %d items on the ballot, %q is there %d times", len(onBallot), words, n)
 			}
+		}
+	}
+}
+
+func TestARequirementOnTheBallotPointsToWhatTheVoterHas(t *testing.T) {
+	p := schemas.Plan{
+		Stages:       []schemas.Stage{{Number: 2, Steps: []schemas.PlanStep{{Action: "write the guard"}}}},
+		Requirements: []schemas.Coverage{{ID: "R-001", Statement: "It refuses zero.", Stage: 2, Step: 1, Status: schemas.Covered}},
+	}
+	item, _ := list.Find(itemsOf(p), func(item schemas.PlanItem) bool { return item.ID == "P-Req-1" })
+	for stated, want := range map[string]string{
+		"It refuses zero.":  "R-001\nCovered in stage 2 by: P-Step-2.1",
+		"It refuses below.": "R-001: It refuses zero.\nCovered in stage 2 by: P-Step-2.1",
+	} {
+		in := inputs{Requirements: []schemas.StatedRequirement{{ID: "R-001", Statement: stated}}}
+		if got := in.briefly(p, item).Text; got != want {
+			t.Errorf("with %q attached: %q", stated, got)
 		}
 	}
 }
