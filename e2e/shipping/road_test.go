@@ -225,14 +225,43 @@ func TestARequirementWithNoSourceIsStillVotedOn(t *testing.T) {
 	}
 }
 
-// seesTwoWays has beta name a second direction, so that they are compared.
+// seesTwoWays has beta name a second direction that the writer cannot set aside, so that they are compared.
 func seesTwoWays(c *rig.Call) any {
+	if at(c, requirements, schemas.StepReport) && strings.Contains(c.Prompt, "A section of the README") {
+		draft := road{}.play(c).(map[string]any)
+		delete(draft["body"].(map[string]any), "direction")
+		return draft
+	}
 	if !at(c, requirements, schemas.StepAnalyse) || c.Worker != "beta" {
 		return nil
 	}
 	answer := needsOf(c)
 	answer["directions"] = []string{"A file", "A section of the README"}
 	return answer
+}
+
+func TestADirectionThatTheRequirementsRuleOutIsNotCompared(t *testing.T) {
+	r := newRoad(t, func(c *rig.Call) any {
+		if c.Step == schemas.StepReport {
+			return nil
+		}
+		return seesTwoWays(c)
+	})
+	r.toApproval()
+	r.wantRounds("requirements-discovery analyse", "requirements-discovery report", "planning analyse", "planning report", "planning plan-vote")
+}
+
+func TestTheWritersDirectionDoesNotCountIfAWorkerSawNone(t *testing.T) {
+	r := newRoad(t, func(c *rig.Call) any {
+		if !at(c, requirements, schemas.StepAnalyse) || c.Worker != "beta" {
+			return nil
+		}
+		answer := needsOf(c)
+		answer["directions"] = []string{}
+		return answer
+	})
+	r.toApproval()
+	rig.Contains(t, "the rounds", strings.Join(r.rounds(), ", "), "option-selection analyse")
 }
 
 func TestAVoteThatLeavesOneDirectionNeedsNoWriterAndNoPick(t *testing.T) {

@@ -47,25 +47,25 @@ func investigate(ctx context.Context, l *lead.Lead) error {
 	}})
 }
 
-// oneEach returns the direction of each worker, if several have answered and each saw exactly one.
-func oneEach(s run.State) (directions []string) {
+// proposed returns the directions of each worker, if several have answered and each saw one at least.
+func proposed(s run.State) (directions [][]string) {
 	answers := lead.Answers[reading](s, lead.AnalyseKey)
 	for _, answer := range answers {
 		own := slices.DeleteFunc(answer.Value.Directions, blank)
-		if len(own) != 1 || len(answers) < 2 {
+		if len(own) == 0 || len(answers) < 2 {
 			return nil
 		}
-		directions = append(directions, own[0])
+		directions = append(directions, own)
 	}
-	slices.Sort(directions) // which gives no worker away
+	slices.SortFunc(directions, slices.Compare) // which gives no worker away
 	return directions
 }
 
-// materialOf leaves it to the writer whether the workers' directions are one in different words.
+// materialOf leaves it to the writer whether the requirements leave one direction, in different words.
 func materialOf(s run.State) any {
-	if directions := oneEach(s); directions != nil {
+	if directions := proposed(s); directions != nil {
 		return struct {
-			Directions []string `json:"directions"`
+			Directions [][]string `json:"directions"`
 		}{directions}
 	}
 	return nil
@@ -73,7 +73,7 @@ func materialOf(s run.State) any {
 
 // soleDirection returns the writer's direction, if it may stand in for a comparison.
 func soleDirection(s run.State, body schemas.RequestAnalysis, next schemas.Next) string {
-	if oneEach(s) == nil || next.Phase != route.OptionSelection || len(body.Requirements) == 0 {
+	if proposed(s) == nil || next.Phase != route.OptionSelection || len(body.Requirements) == 0 {
 		return ""
 	}
 	return strings.TrimSpace(body.Direction)
