@@ -251,6 +251,26 @@ func TestADirectionThatTheRequirementsRuleOutIsNotCompared(t *testing.T) {
 	r.wantRounds("requirements-discovery analyse", "requirements-discovery report", "planning analyse", "planning report", "planning plan-vote")
 }
 
+func TestAnAnswerAgainstTheRecommendationReopensTheChoiceOfDirection(t *testing.T) {
+	for answer, next := range map[string]string{"Yes": "implementation-planning", "No": selection} {
+		t.Run(answer, func(t *testing.T) {
+			r := newRoad(t, func(c *rig.Call) any {
+				if !at(c, requirements, schemas.StepReport) {
+					return seesTwoWays(c)
+				}
+				draft := road{}.play(c).(map[string]any)
+				draft["questions"] = []schemas.Question{{
+					Statement: "Must it be a file?", HumanOnly: "The brief is silent.", Options: []string{"Yes", "No"}, Recommended: "Yes", Blocks: schemas.BlocksNextPhase,
+				}}
+				return draft
+			})
+			r.run(requirements, request, "--auto").Want(3, "Must it be a file?")
+			r.Okstra("answer", task, "C-001", answer)
+			rig.Equal(t, "the next step", r.Show(task, "--run", requirements+"#1").Next.Phase, next)
+		})
+	}
+}
+
 func TestTheWritersDirectionDoesNotCountIfAWorkerSawNone(t *testing.T) {
 	r := newRoad(t, func(c *rig.Call) any {
 		if !at(c, requirements, schemas.StepAnalyse) || c.Worker != "beta" {

@@ -73,7 +73,10 @@ func materialOf(s run.State) any {
 
 // soleDirection returns the writer's direction, if it may stand in for a comparison.
 func soleDirection(s run.State, body schemas.RequestAnalysis, next schemas.Next) string {
-	if proposed(s) == nil || next.Phase != route.OptionSelection || len(body.Requirements) == 0 {
+	directions := proposed(s)
+	// What was set aside for a recommended answer may be the best way for another.
+	reopened := slices.ContainsFunc(directions, func(own []string) bool { return len(own) > 1 }) && slices.ContainsFunc(s.Clarifications, schemas.Clarification.Departs)
+	if directions == nil || reopened || next.Phase != route.OptionSelection || len(body.Requirements) == 0 {
 		return ""
 	}
 	return strings.TrimSpace(body.Direction)
