@@ -33,13 +33,11 @@ const (
 
 // A Dispatcher starts and ends the jobs of one run. It is safe for concurrent use.
 type Dispatcher struct {
-	// Detached says that nobody is there to mend a backend that refuses, so its jobs go to ptys. Set it before the first start.
-	Detached bool
-
 	owner   string
 	backend panes.Backend
 	// ptys takes the workers that the backend cannot, and shells the jobs that need no pane.
 	ptys, shells panes.Backend
+	detached     bool
 	paneDeadline time.Duration
 	missed       atomic.Bool
 	// deserted is set once the run's panes have all been closed under it.
@@ -56,6 +54,16 @@ func New(backend panes.Backend, owner string) *Dispatcher {
 		d.ptys = panes.NewPty()
 	}
 	return d
+}
+
+// Detach, called before the first start, says that nobody is there to mend things. Jobs that the backend
+// refuses then go to ptys, and workers in ptys outlive this process as those in panes do.
+func (d *Dispatcher) Detach() {
+	lasting := panes.NewLastingPty()
+	if d.backend == d.ptys {
+		d.backend = lasting
+	}
+	d.ptys, d.detached = lasting, true
 }
 
 // Started is the outcome of starting one job.
@@ -93,7 +101,7 @@ func (d *Dispatcher) Start(ctx context.Context, jobs ...Job) []Started {
 		if s.Err == nil && s.Pane.Server != "" {
 			d.server.Store(new(s.Pane.Server))
 		}
-		if s.Err != nil && d.ptys != d.backend && ctx.Err() == nil && (d.Detached || !errors.Is(s.Err, panes.ErrDenied)) {
+		if s.Err != nil && d.ptys != d.backend && ctx.Err() == nil && (d.detached || !errors.Is(s.Err, panes.ErrDenied)) {
 			s.Fallback, s.Err = s.Err.Error(), nil
 			refused = append(refused, s)
 		}

@@ -210,7 +210,14 @@ func (l *launcher) report(r Result) Result {
 }
 
 // holdPane keeps the pane open, idle and small, until it is reclaimed or the operator presses Ctrl+C.
-func holdPane(signals <-chan os.Signal) {
+// With a pipe in place of a terminal, that is no longer than its lead lives.
+func holdPane(signals chan os.Signal) {
+	if stdin, err := os.Stdin.Stat(); err == nil && stdin.Mode().Type() == os.ModeNamedPipe {
+		go func() {
+			_, _ = os.Stdin.Read(make([]byte, 1)) // nothing is ever written
+			signals <- syscall.SIGHUP
+		}()
+	}
 	// Most panes are reclaimed at once, and a collection would only take the processor from the next batch.
 	time.AfterFunc(time.Second, debug.FreeOSMemory)
 	for sig := range signals {

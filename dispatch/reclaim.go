@@ -50,9 +50,9 @@ func (d *Dispatcher) Strays(ctx context.Context) []panes.Pane {
 var errDeserted = errors.New("the run's panes were closed")
 
 // Deserted reports whether p has gone together with all of the owner's other panes, as when its multiplexer or window
-// is closed. Later jobs then run in ptys.
+// is closed. Later jobs then run in ptys. It is false unless the dispatcher is detached.
 func (d *Dispatcher) Deserted(ctx context.Context, p panes.Pane) bool {
-	if p.Kind == panes.Pty {
+	if !d.detached || p.Kind == panes.Pty {
 		return false
 	}
 	if backend, err := d.backendOf(ctx, p); err == nil && len(list(ctx, backend)) > 0 {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"slices"
@@ -28,10 +29,17 @@ func NewPty() Backend {
 	return &ptyBackend{life: rand.Text(), grace: hangUpGrace}
 }
 
+// NewLastingPty is [NewPty] for programs that are to outlive a crash of this process.
+// In place of a terminal that hangs up, their stdin is a pipe that ends.
+func NewLastingPty() Backend {
+	return &ptyBackend{life: rand.Text(), grace: hangUpGrace, lasting: true}
+}
+
 type ptyBackend struct {
 	noSidebar
-	life  string // keeps another backend's pane 1 apart from ours
-	grace time.Duration
+	lasting bool
+	life    string // keeps another backend's pane 1 apart from ours
+	grace   time.Duration
 
 	mu     sync.Mutex
 	lastID int
@@ -74,7 +82,7 @@ func (b *ptyBackend) start(ctx context.Context, spec Spec) (Pane, error) {
 	defer nowhere.Close()
 	cmd := exec.Command(spec.Argv[0], spec.Argv[1:]...)
 	cmd.Stdout, cmd.Stderr = nowhere, nowhere
-	terminal, err := pty.StartWithSize(cmd, &pty.Winsize{Cols: ptyColumns, Rows: ptyRows})
+	terminal, err := b.spawn(cmd)
 	if err != nil {
 		return Pane{}, fmt.Errorf("start it in a pty: %w", err)
 	}
@@ -96,6 +104,19 @@ func (b *ptyBackend) start(ctx context.Context, spec Spec) (Pane, error) {
 		close(pane.reaped)
 	}()
 	return pane.Pane, nil
+}
+
+// spawn starts cmd in a session of its own, and returns our end of its stdin.
+func (b *ptyBackend) spawn(cmd *exec.Cmd) (io.Closer, error) {
+	if !b.lasting {
+		return pty.StartWithSize(cmd, &pty.Winsize{Cols: ptyColumns, Rows: ptyRows})
+	}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	stdin, err := cmd.StdinPipe()
+	if err == nil {
+		err = cmd.Start()
+	}
+	return stdin, err
 }
 
 func (b *ptyBackend) forget(pane *ptyPane) {

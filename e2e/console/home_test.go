@@ -95,6 +95,7 @@ func TestAKilledRunIsResumedFromHome(t *testing.T) {
 	release := d.hold(schemas.StepVote, rig.Diagnose)
 	d.analyse("--backend", "pty")
 	d.see("● vote", "2 running")
+	tmuxtest.Poll(t, "both voters", func() bool { return len(d.project.Calls(schemas.StepVote)) == 2 })
 	d.signal(syscall.SIGKILL)
 	d.exits(128 + int(syscall.SIGKILL))
 	d.project.KillLeads()
@@ -105,7 +106,9 @@ func TestAKilledRunIsResumedFromHome(t *testing.T) {
 	d.press("s", completed)
 	d.quit(0)
 	rig.Equal(t, "analyses", len(d.project.Calls(schemas.StepAnalyse)), 2)
+	rig.Equal(t, "votes", len(d.project.Calls(schemas.StepVote)), 2)
 	d.project.Okstra("verify").Want(0)
+	tmuxtest.Poll(t, "the killed lead's launchers to end", func() bool { return len(d.project.Running("_launch")) == 0 })
 }
 
 func TestTheWorkersOfAKilledLeadAreAdopted(t *testing.T) {

@@ -12,8 +12,14 @@ import (
 )
 
 // Leads returns the detached leads of the project's operator that are alive.
-func (p *Project) Leads() []proc.ID {
-	return slices.DeleteFunc(proc.Carrying("HOME="+p.Home), func(id proc.ID) bool { return !slices.Equal(id.Args(), []string{p.Program, "_lead"}) })
+func (p *Project) Leads() []proc.ID { return p.Running("_lead") }
+
+// Running returns the operator's okstra processes whose first argument is command.
+func (p *Project) Running(command string) []proc.ID {
+	return slices.DeleteFunc(proc.Carrying("HOME="+p.Home), func(id proc.ID) bool {
+		args := id.Args()
+		return len(args) < 2 || args[0] != p.Program || args[1] != command
+	})
 }
 
 // KillLeads kills them, and leaves their workers.

@@ -104,7 +104,7 @@ func (b *batch) collect(ctx context.Context, d run.DispatchStarted) error {
 		}
 	}
 	events := []run.Event{run.DispatchEnded{Dispatch: d.Name, Result: result}}
-	if now, _ := b.journal.State().Dispatch(d.Name); result.Failure == schemas.FailureLost && b.dispatcher.Detached &&
+	if now, _ := b.journal.State().Dispatch(d.Name); result.Failure == schemas.FailureLost &&
 		now.Pane != nil && !now.Stop && b.dispatcher.Deserted(ctx, paneOf(now)) {
 		events = append(events, run.RetryOrdered{Worker: d.Worker})
 	}

@@ -53,7 +53,7 @@ func New(journal *recorder.Recorder, asker *questions.Asker, cfg config.Config, 
 }
 
 // Detach has the workers go on in ptys when their panes are gone, since nobody is there to resume the run.
-func (v *Supervisor) Detach() { v.dispatcher.Detached = true }
+func (v *Supervisor) Detach() { v.dispatcher.Detach() }
 
 // Idle reports whether a new lead could take the place of this one with nothing lost: no process runs or is due, and none that the operator stopped would run again.
 func (v *Supervisor) Idle(s run.State) bool {
