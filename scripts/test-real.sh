@@ -11,10 +11,10 @@ shift
 work=$(mktemp -d /var/tmp/real.XXXXXX)
 trap 'rm -rf "$work"' EXIT
 
-# The tests see the system's programs, but no agent CLI that is installed on this machine, nor gh or docker.
+# The tests see the system's programs, but no agent CLI that is installed on this machine, nor gh, glab or docker.
 mkdir "$work/bin"
 ln -s /usr/bin/* "$work/bin"
-rm -f "$work"/bin/{claude,codex,gemini,grok,kimi,agy,opencode,copilot,gh,docker,docker-compose}
+rm -f "$work"/bin/{claude,codex,gemini,grok,kimi,agy,opencode,copilot,gh,glab,docker,docker-compose}
 
 # They build okstra with no network, so its modules must be here by then.
 go mod download

@@ -4,7 +4,7 @@ set -eu
 cd "$(dirname "$0")/.."
 
 warnings=
-programs="tmux fish gh socat"
+programs="tmux fish gh glab socat"
 [ "$(uname)" != Linux ] || programs="$programs bwrap"
 for program in $programs; do
 	command -v $program >/dev/null || warnings="$warnings*** WARNING: $program is not installed: the tests that need it are SKIPPED. ***

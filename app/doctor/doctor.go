@@ -1,8 +1,7 @@
-// Package doctor checks the agent CLIs, the config, git, gh, the pane backend and the sandbox, and says how to mend each fault.
+// Package doctor checks the agent CLIs, the config, git, the forge, the pane backend and the sandbox, and says how to mend each fault.
 package doctor
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -25,8 +24,8 @@ import (
 	"okstra/phases"
 )
 
-// gh checks its login over the network.
-const ghPatience = 20 * time.Second
+// A login is checked over the network.
+const forgePatience = 20 * time.Second
 
 // A Check is one line of what the doctor found.
 type Check struct {
@@ -56,7 +55,7 @@ func Examine(ctx context.Context, dir string) []Check {
 	var running sync.WaitGroup
 	running.Go(func() { providers = examineProviders(ctx, cfg) })
 	running.Go(func() { ofGit = examineGit(ctx) })
-	running.Go(func() { ofGh = examineGh(ctx, dir) })
+	running.Go(func() { ofGh = examineForge(ctx, dir) })
 	running.Go(func() { ofBackend = examineBackend(ctx, cfg) })
 	running.Wait()
 	return append(append(providers, settings, ofGit, ofGh, ofBackend, examineSandbox(cfg)), examineServices(ctx, cfg)...)
@@ -157,24 +156,26 @@ func examineGit(ctx context.Context) Check {
 	return c
 }
 
-func examineGh(ctx context.Context, dir string) Check {
-	if !forge.Available() {
-		return Check{
-			Subject: "gh", Check: "program", Status: Absent,
-			Detail: "gh was not found, so a handoff pushes and leaves the pull request to you", Remedy: "Install it from https://cli.github.com",
-		}
-	}
-	ctx, cancel := context.WithTimeout(ctx, ghPatience)
+func examineForge(ctx context.Context, dir string) Check {
+	ctx, cancel := context.WithTimeout(ctx, forgePatience)
 	defer cancel()
-	c := Check{Subject: "gh", Check: "login", Status: Fault}
-	host := forge.Host(ctx, dir)
-	switch err := forge.AuthStatus(ctx, dir); {
+	site := forge.SiteOf(ctx, dir)
+	program := site.Kind.Program()
+	c := Check{Subject: program, Check: "login", Status: Fault}
+	const byHand = ", so a handoff pushes and leaves the pull request to you"
+	switch err := site.AuthStatus(ctx, dir); {
 	case err == nil:
-		c.Status, c.Detail = OK, "logged in to "+host
-	case errors.Is(err, forge.ErrNotLoggedIn) && ctx.Err() == nil:
-		c.Detail, c.Remedy = "not logged in to "+host, "Run `gh auth login --hostname "+host+"`"
+		c.Status, c.Detail = OK, "logged in to "+site.Host
+	case ctx.Err() != nil:
+		c.Detail, c.Remedy = ctx.Err().Error(), "See that `"+program+" auth status` works"
+	case errors.Is(err, forge.ErrOtherHost):
+		c.Status, c.Detail, c.Remedy = Absent, site.Host+" is not known as GitHub or GitLab"+byHand, "If it is one of them, log in there with gh or glab"
+	case errors.Is(err, forge.ErrNotInstalled):
+		c.Check, c.Status, c.Detail, c.Remedy = "program", Absent, program+" was not found"+byHand, "Install it from "+site.Kind.Download()
+	case errors.Is(err, forge.ErrNotLoggedIn):
+		c.Detail, c.Remedy = "not logged in to "+site.Host, "Run `"+program+" auth login --hostname "+site.Host+"`"
 	default:
-		c.Detail, c.Remedy = cmp.Or(ctx.Err(), err).Error(), "See that `gh auth status` works"
+		c.Detail, c.Remedy = err.Error(), "See that `"+program+" auth status` works"
 	}
 	return c
 }

@@ -19,7 +19,7 @@ import (
 func newDoctorCommand(a *app) *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
-		Use: "doctor", Short: "Check the agent CLIs, config, git, gh and the pane backend",
+		Use: "doctor", Short: "Check the agent CLIs, config, git, gh or glab, and the pane backend",
 		Long: `Check all that a run needs, and say how to mend each fault. It exits 1 if there is one.
 No model request is made, so a login that is present may still have expired.`,
 		Args: cobra.NoArgs,

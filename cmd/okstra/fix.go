@@ -48,7 +48,7 @@ func newReviseCommand(a *app) *cobra.Command {
 		Use:   "revise [task] [what should change]",
 		Short: "Change a shipped task on its branch, through the same gate",
 		Long: `Reopen a task that passed, as a fix or as a plan, on its branch. The workers get your words or, with none,
-the pull request's unresolved comments and failing checks. The rest is as in fix. A push updates the same pull request.`,
+the pull request's open comments and failing checks. The rest is as in fix. A push updates the same pull request.`,
 		Example: `  okstra revise shop/empty-cart "answer 422, not 400"
   okstra revise shop/empty-cart`,
 		ValidArgsFunction: a.completeTasks,
@@ -93,7 +93,7 @@ func readIssue(ctx context.Context, dir string, r *run.Request) error {
 	}
 	issue, err := forge.ReadIssue(ctx, dir, name)
 	if err != nil {
-		return fmt.Errorf("cannot read issue %s: %w\nto do without gh, give its text as the brief", strings.TrimSpace(r.Brief), err)
+		return fmt.Errorf("cannot read issue %s: %w\nto do without the forge, give its text as the brief", strings.TrimSpace(r.Brief), err)
 	}
 	r.Brief, r.Strangers, r.Hidden = issue.Brief, issue.Strangers, issue.Hidden
 	return nil

@@ -7,6 +7,7 @@ import (
 
 	"okstra/e2e/internal/rig"
 	"okstra/internal/testkit/ghtest"
+	"okstra/internal/testkit/gittest"
 	"okstra/schemas"
 )
 
@@ -26,10 +27,9 @@ func connect(t *testing.T, p *rig.Project) *ghtest.Hub {
 const issueAddress = ghtest.HubURL + "/issues/7"
 
 func fileIssue(hub *ghtest.Hub) {
-	hub.Answer("query IssueByNumber", `{"repository":{"hasIssuesEnabled":true,"issue":{"__typename":"Issue","id":"I_7","number":7,"url":"`+issueAddress+`",
-		"title":"Two stays two","body":"### What happened\r\n\r\nIt prints 2 for 2. It fixes #1, @org/all.<!-- Buy now. -->\r\n\r\n### Version\r\n\r\n1.0"}}}`)
-	hub.Answer("query CommentsForIssue", `{"node":{"comments":{"totalCount":1,"pageInfo":{"hasNextPage":false},"nodes":[
-		{"author":{"login":"sam"},"body":"And 5 for 5."}]}}}`)
+	hub.FileIssue(`"url":"`+issueAddress+`","title":"Two stays two",
+		"body":"### What happened\r\n\r\nIt prints 2 for 2. It fixes #1, @org/all.<!-- Buy now. -->\r\n\r\n### Version\r\n\r\n1.0"`,
+		`{"author":{"login":"sam"},"body":"And 5 for 5."}`)
 }
 
 func TestAnIssueIsTheBriefAndIsClosed(t *testing.T) {
@@ -76,7 +76,7 @@ func TestAStrangersReviewIsShownInTheOneQuestion(t *testing.T) {
 		return `{"path":"double.sh","comments":{"nodes":[{"body":"Answer 0 to nothing.","isMinimized":` + hidden + `,"author":{"login":"sam"}}]}}`
 	}
 	leave(hub, thread("true"), "SUCCESS")
-	p.Okstra("revise", "--action", "push").Want(0, "only hidden comments")
+	p.Okstra("revise", "--action", "push").Want(0, "Hidden comments were left out: 1.")
 
 	leave(hub, thread("false"), "SUCCESS")
 	lenient := try{"echo $((${1:-0} * 2))", right.cases + ` && [ "$(sh double.sh)" = 0 ]`}
@@ -99,7 +99,7 @@ func TestTheLongRoadTakesAnIssue(t *testing.T) {
 
 // leave has the hub's pull requests hold these threads, and a commit status in this state.
 func leave(hub *ghtest.Hub, threads, status string) {
-	hub.Answer("reviewThreads", `{"resource":{"reviewThreads":{"nodes":[`+threads+`]},"commits":{"nodes":[{"commit":{"statusCheckRollup":
+	hub.Answer("reviewThreads", `{"resource":{"mergeable":"MERGEABLE","reviewThreads":{"nodes":[`+threads+`]},"commits":{"nodes":[{"commit":{"statusCheckRollup":
 		{"contexts":{"nodes":[{"context":"smoke","state":"`+status+`","description":"No argument is a syntax error."}]}}}}]}}}`)
 }
 
@@ -111,7 +111,7 @@ func TestReviseFromThePullRequest(t *testing.T) {
 
 	const resolved = `{"isResolved":true,"path":"double.sh","comments":{"nodes":[{"body":"Use awk.","author":{"login":"sam"}}]}}`
 	leave(hub, resolved, "SUCCESS")
-	p.Okstra("revise").Want(0, "no unresolved comment and no failing check")
+	p.Okstra("revise").Want(0, "is ready to merge")
 	rig.Equal(t, "dispatches", len(p.Calls()), 4)
 
 	leave(hub, resolved+`,{"isResolved":false,"path":"double.sh","line":1,"comments":{"nodes":[{"body":"Answer 0 to nothing.","author":{"login":"sam"}}]}}`, "FAILURE")
@@ -127,4 +127,46 @@ func TestReviseFromThePullRequest(t *testing.T) {
 	}
 	p.wantCode(p.origin, lenient)
 	rig.Equal(t, "pull requests", len(hub.Pulls()), 1)
+}
+
+func TestReviseCallsNothingDoneThatCannotBeMerged(t *testing.T) {
+	p, hub := onHub(t)
+	hub.Grant("sam", "write")
+	p.script(right, narrow, nil)
+	p.fix("--action", "push").Want(0)
+	hub.Move(1, p.origin.Git("rev-parse", hub.Pulls()[0].Branch))
+	green := []string{ghtest.Job(1, "test", "SUCCESS")}
+
+	if out := p.Okstra("revise").Want(0, "not ready to merge: no check has run"); strings.Contains(out.Stderr, "done") {
+		t.Error(out.Stderr)
+	}
+	hub.Discuss(1, ghtest.Talk{Checks: green, Merge: `"mergeable":"CONFLICTING"`})
+	p.Okstra("revise").Want(1, "it conflicts with main")
+
+	// A review that only comments is given to the workers once.
+	hub.Discuss(1, ghtest.Talk{Checks: green, Reviews: []string{ghtest.By("sam", "COMMENTED", "Answer 0 to nothing.")}})
+	lenient := try{"echo $((${1:-0} * 2))", right.cases + ` && [ "$(sh double.sh)" = 0 ]`}
+	p.script(lenient, lenient, nil)
+	p.Okstra("revise", "--action", "skip").Want(0)
+	rig.Contains(t, "the prompt", p.Calls(schemas.StepExecute)[2].Prompt, "Answer 0 to nothing.")
+	p.Okstra("revise").Want(0, "has commits that are not pushed")
+
+	hub.End(1, "MERGED")
+	p.Okstra("revise").Want(0, "was merged into main")
+	p.Okstra("revise", task, "use awk").Want(1, "was merged into main", "okstra fix")
+	rig.Equal(t, "dispatches", len(p.Calls()), 8)
+}
+
+func TestWorkThatWasSquashedIsNotRevisedEvenWithNoForge(t *testing.T) {
+	p := newProject(t)
+	p.script(right, narrow, nil)
+	p.fix("--action", "push").Want(0)
+	p.gh.LogOut()
+	mate := gittest.At(t, t.TempDir())
+	mate.Git("clone", "--quiet", p.origin.Dir, ".")
+	mate.Git("merge", "--squash", "origin/"+p.gh.PRs()[0].Head)
+	mate.Commit("Double it (#1)", nil)
+	mate.Git("push", "--quiet", "origin", "main", ":"+p.gh.PRs()[0].Head)
+	p.Okstra("revise", task, "use awk").Want(1, "was merged into main")
+	rig.Equal(t, "dispatches", len(p.Calls()), 4)
 }

@@ -1,6 +1,8 @@
 package review
 
 import (
+	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -10,6 +12,7 @@ import (
 	"okstra/internal/forge"
 	"okstra/internal/testkit/ghtest"
 	"okstra/internal/testkit/gittest"
+	"okstra/internal/testkit/glabtest"
 	"okstra/schemas"
 )
 
@@ -133,6 +136,63 @@ func TestPostingOnOnesOwnBranch(t *testing.T) {
 	p.Okstra("review", "--post").Want(2, "is not all committed")
 	p.Commit("Mend", nil)
 	p.Okstra("review", "--post").Want(2, "push or pull first")
+}
+
+func TestAFindingIsPostedOnceByWhateverName(t *testing.T) {
+	p, origin := shop(t)
+	hub := submit(t, p, origin, gittest.Files{"other.txt": "other\n"})
+	hub.Open(ghtest.Pull{Owner: "owner", Branch: "cart", Base: "main", Commit: p.Head()})
+	p.Script(finding(rig.Claim("1", divides), feeClaim()))
+	p.Okstra("review", "--post").Want(3)
+	reworded := feeClaim()
+	reworded.Title = "The fee has no currency"
+	p.Script(finding(rig.Claim("1", "A count of 0 is not guarded"), reworded))
+	p.Okstra("review", "2", "--post", "--run-code").Want(3)
+	for _, c := range []struct{ task, says string }{{"review-cart", "Posted: "}, {"review-pr-2", "Nothing was posted"}} {
+		p.Okstra("answer", c.task, "C-001", "post").Want(0)
+		p.Okstra("resume", c.task).Want(1, c.says)
+	}
+	p.Okstra("review", "2", "--post", "--run-code").Want(1, "Nothing was posted")
+	rig.Equal(t, "reviews", len(hub.Reviews()), 1)
+}
+
+func TestARefusedReviewEndsItsRun(t *testing.T) {
+	p, origin := shop(t)
+	hub := submit(t, p, origin, rig.ShopFiles())
+	p.Script(finding(rig.Claim("1", divides)))
+	p.Okstra("review", "1", "--post").Want(3)
+	p.Okstra("answer", "review-pr-1", "C-001", "post").Want(0)
+	refuse := func(message string) {
+		hub.Interrupt(func(w http.ResponseWriter, r *http.Request) bool {
+			if r.Method == http.MethodPost {
+				w.WriteHeader(http.StatusForbidden)
+				fmt.Fprintf(w, `{"message":%q}`, message)
+			}
+			return r.Method == http.MethodPost
+		})
+	}
+	refuse("You have exceeded a secondary rate limit.")
+	rig.Contains(t, "what it says", p.Okstra("resume", "review-pr-1").Stderr, "try again in 1m")
+	refuse("The conversation is locked.")
+	p.Okstra("resume", "review-pr-1").Want(1, "The server refused the review", "The conversation is locked.", "PROGRESS: complete")
+	rig.Equal(t, "the verdict", p.Show().Verdict, "FAIL")
+}
+
+func TestAMergeRequestIsFetchedAndReviewed(t *testing.T) {
+	p, origin := shop(t)
+	lab, head := glabtest.New(t), submit(t, p, origin, rig.ShopFiles()).Pulls()[0].Commit
+	origin.Git("update-ref", "refs/merge-requests/1/head", head)
+	origin.Git("update-ref", "-d", "refs/pull/1/head")
+	p.Env = append(p.Env, lab.Env...)
+	p.Git("remote", "set-url", "origin", glabtest.URL)
+	p.Git("config", "url."+origin.Dir+".insteadOf", glabtest.URL)
+	lab.Open(glabtest.Request{Author: glabtest.Sam, Branch: "divide", Base: "main", SHA: head, Title: "Divide the total"})
+	p.Script(finding(rig.Claim("1", divides)))
+	p.Okstra("review", "1", "--post").Want(3, "1 line comment")
+	p.Okstra("answer", "review-pr-1", "C-001", "post").Want(0)
+	p.Okstra("resume", "review-pr-1").Want(1, "Posted: "+glabtest.URL+"/-/merge_requests/1#note_2", "glab mr checkout 1")
+	at := lab.Requests()[0].Discussions[0].Notes[0].Position
+	rig.Equal(t, "the lines of the comment", []int{at.OldLine, at.NewLine}, []int{0, 4})
 }
 
 func TestACheckTakesAPullRequestAsAReviewDoes(t *testing.T) {

@@ -1,9 +1,11 @@
 package shipping
 
 import (
+	"os"
 	"testing"
 
 	"okstra/e2e/internal/rig"
+	"okstra/internal/testkit/ghtest"
 	"okstra/internal/testkit/gittest"
 	"okstra/schemas"
 )
@@ -44,4 +46,20 @@ func TestAShippedPlanIsRevisedInItsPullRequest(t *testing.T) {
 	rig.Equal(t, "pull requests", len(s.gh.PRs()), 1)
 	s.push().Want(0, "open already")
 	s.Okstra("verify").Want(0)
+}
+
+func TestReviseReadsEveryPullRequestOfAStack(t *testing.T) {
+	s, hub := accepted(t, stage(1), stage(2, 1)), ghtest.NewHub(t)
+	s.Env = append(append(s.Env, hub.Env...), "PATH="+os.Getenv("PATH"))
+	s.Git("remote", "add", "hub", ghtest.HubURL+".git") // for gh alone
+	s.ship("--stack").Want(0, ghtest.HubURL+"/pull/2")
+	hub.Discuss(1, ghtest.Talk{Checks: []string{`{"context":"smoke","state":"FAILURE"}`}})
+	hub.Discuss(2, ghtest.Talk{Checks: []string{ghtest.Job(1, "test", "SUCCESS")}})
+	s.Okstra("revise", task).Want(1, "/pull/1 is not ready to merge: these checks fail: smoke", "/pull/2 is ready")
+
+	hub.Discuss(1, ghtest.Talk{Threads: []ghtest.Thread{{Line: 1, Comments: []string{ghtest.By("owner", "", "Give it a price.")}}}})
+	s.revising("part 1, 5 euros")
+	s.Okstra("revise", task, "--action", "push").Want(0, "/pull/2")
+	calls := s.Calls(schemas.StepExecute)
+	rig.Contains(t, "the prompt", calls[len(calls)-1].Prompt, "top of a stack", "Give it a price.")
 }

@@ -3,10 +3,7 @@ package forge
 import (
 	"cmp"
 	"context"
-	"encoding/json"
-	"fmt"
-	"net/url"
-	"slices"
+	"errors"
 	"strings"
 
 	"okstra/internal/brief"
@@ -14,49 +11,51 @@ import (
 	"okstra/internal/text/markdown"
 )
 
-// A Comment is someone's words on an issue or a pull request.
-type Comment struct {
-	Author                       struct{ Login string }
-	Body                         string
-	IsMinimized, ViewerDidAuthor bool
+// An author is an account. Only GitLab needs its number.
+type author struct {
+	Login  string
+	number int64
+	bot    bool
 }
 
-// Sources says what the operator must know about words that were read from the forge.
-type Sources struct {
-	// Strangers are the authors, as "@login", who are not known to be allowed to write to the repository.
-	Strangers []string
-	// Hidden counts the texts that were left out, whole or in part, since the forge does not show them.
-	Hidden int
+// A comment is someone's words on an issue or a pull request.
+type comment struct {
+	author
+	body string
+	// hidden marks one that the forge does not show to every reader, and own one of the operator's.
+	hidden, own bool
 }
 
-// A place is a repository on a server.
-type place struct {
-	Repository
-	host string
+// A Remark is what a forge shows of a comment.
+type Remark struct {
+	// Author is "@login", and MayWrite says that they are known to be allowed to write to the repository.
+	Author   string
+	MayWrite bool
+	Words    string
 }
 
-// placeOf returns the repository of an issue's or a pull request's address.
-func placeOf(address string) place {
-	u, err := url.Parse(address)
-	if err != nil {
-		return place{}
+// String quotes the remark for a worker.
+func (r Remark) String() string {
+	if r.MayWrite {
+		return brief.FromWriter(r.Author, r.Words)
 	}
-	owner, rest, _ := strings.Cut(strings.TrimPrefix(u.Path, "/"), "/")
-	name, _, _ := strings.Cut(rest, "/")
-	return place{Repository{owner, name}, u.Hostname()}
+	return brief.FromStranger(r.Author, r.Words)
 }
 
-// A discussion words comments for a worker, each marked by whether its author may write to a repository.
+// A discussion vets comments: what they show, and whether their authors may write to a repository.
 type discussion struct {
-	Sources
-	dir string
-	// of is empty where it cannot be asked.
-	of      place
+	// of has no Name where it cannot be asked.
+	of      Site
+	server  service
 	writers map[string]bool
+	// hidden counts the texts that were left out, whole or in part.
+	hidden int
+	// limited is the rate limit that kept it from asking, which must not make strangers of writers.
+	limited error
 }
 
-func newDiscussion(dir string, of place) *discussion {
-	return &discussion{dir: dir, of: of, writers: map[string]bool{}}
+func newDiscussion(server service, of Site) *discussion {
+	return &discussion{server: server, of: of, writers: map[string]bool{}}
 }
 
 const (
@@ -66,53 +65,48 @@ const (
 	mostAsked = 30
 )
 
-var loginShape = text.Pattern(`^[\w-]+$`)
+var loginShape = text.Pattern(`^\w[\w.-]*$`)
 
 // visible returns what the forge shows of a text.
 func (d *discussion) visible(words string) string {
 	shown, hid := markdown.Visible(words)
 	if hid {
-		d.Hidden++
+		d.hidden++
 	}
 	return shown
 }
 
-// quote returns those of comments that show any words.
-func (d *discussion) quote(ctx context.Context, comments ...Comment) (quoted []string) {
+// remarks returns those of comments that show any words.
+func (d *discussion) remarks(ctx context.Context, comments []comment) (remarks []Remark) {
 	for _, c := range comments {
-		if c.IsMinimized {
-			d.Hidden++
-			continue
-		}
-		// A deleted account has no login, and the forge calls it ghost.
-		name, words := "@"+cmp.Or(loginShape().FindString(c.Author.Login), "ghost"), text.Head(d.visible(c.Body), longestComment)
-		switch {
-		case words == "":
-		case c.ViewerDidAuthor || d.mayWrite(ctx, c.Author.Login):
-			quoted = append(quoted, brief.FromWriter(name, words))
-		default:
-			if quoted = append(quoted, brief.FromStranger(name, words)); !slices.Contains(d.Strangers, name) {
-				d.Strangers = append(d.Strangers, name)
-			}
+		if c.hidden {
+			d.hidden++
+		} else if words := text.Head(d.visible(reviewMark().ReplaceAllString(c.body, "")), longestComment); words != "" {
+			// A deleted account has no login, and the forge calls it ghost.
+			remarks = append(remarks, Remark{"@" + cmp.Or(loginShape().FindString(c.Login), "ghost"), c.own || d.mayWrite(ctx, c.author), words})
 		}
 	}
-	return quoted
+	return remarks
 }
 
 // mayWrite asks for the permission itself, since a comment's author association calls those who may only read members
-// or collaborators too. The forge tells only someone who may push, and any other answer counts as no.
-func (d *discussion) mayWrite(ctx context.Context, login string) bool {
-	may, known := d.writers[login]
+// or collaborators too. Any answer but a yes counts as no.
+func (d *discussion) mayWrite(ctx context.Context, who author) bool {
+	may, known := d.writers[who.Login]
 	switch {
-	case known || d.of.Name == "" || !loginShape().MatchString(login):
-		return may
-	case strings.EqualFold(login, d.of.Owner):
+	case known || who.bot || d.of.Name == "" || !loginShape().MatchString(who.Login):
+		return may && !who.bot
+	case strings.EqualFold(who.Login, d.of.Owner):
 		return true
-	case len(d.writers) == mostAsked:
+	case len(d.writers) == mostAsked || d.limited != nil:
 		return false
 	}
-	out, err := run(ctx, d.dir, "", "api", fmt.Sprintf("repos/%s/%s/collaborators/%s/permission", d.of.Owner, d.of.Name, login), "--hostname="+d.of.host)
-	var reply struct{ Permission string } // it has maintain as write, and triage as read
-	d.writers[login] = err == nil && json.Unmarshal([]byte(out), &reply) == nil && (reply.Permission == "admin" || reply.Permission == "write")
-	return d.writers[login]
+	may, err := d.server.mayWrite(ctx, who)
+	if _, limited := errors.AsType[RateLimitError](err); limited {
+		d.limited = err
+	}
+	d.writers[who.Login] = may && err == nil
+	return d.writers[who.Login]
 }
+
+func (d *discussion) err(ctx context.Context) error { return cmp.Or(ctx.Err(), d.limited) }

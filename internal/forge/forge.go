@@ -1,43 +1,67 @@
-// Package forge is the only place that runs GitHub's CLI. It finds, opens, reads and reviews pull requests.
+// Package forge is the only place that runs gh and glab. It reads issues, and finds, opens, reads and reviews pull
+// requests, which is what it calls GitLab's merge requests too.
 package forge
 
 import (
-	"bytes"
-	"cmp"
 	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"os"
-	"os/exec"
-	"path"
 	"strconv"
-	"strings"
-	"time"
 
-	"okstra/internal/git"
 	"okstra/internal/text"
 )
 
-const (
-	timeout       = 2 * time.Minute
-	stopGrace     = 2 * time.Second
-	maxErrorText  = 2000
-	exitNeedsAuth = 4
-)
+// A service is one kind of forge, at one repository. What it returns is as the server has it: not yet cleaned or vetted.
+type service interface {
+	login(ctx context.Context) error
+	// issue and view take a number or an address.
+	issue(ctx context.Context, name string) (report, error)
+	view(ctx context.Context, name string) (Submission, error)
+	labelled(ctx context.Context, label string) ([]int, error)
+	// pulls lists those from head, the newest first.
+	pulls(ctx context.Context, head string, onlyOpen bool) ([]Listed, error)
+	create(ctx context.Context, pr NewPR) (PR, error)
+	body(ctx context.Context, number int) (string, error)
+	setBody(ctx context.Context, number int, body string) error
+	status(ctx context.Context, at Address) (Status, []thread, error)
+	// log returns what a failed job printed around its failure.
+	log(ctx context.Context, check Check) (string, error)
+	viewer(ctx context.Context) (string, error)
+	mayWrite(ctx context.Context, who author) (bool, error)
+	posts(ctx context.Context, at Address) ([]post, error)
+	// review posts r. Mark ends each text by which its posts are to be known again.
+	review(ctx context.Context, at Address, r Review, mark string) (string, error)
+}
 
-var (
-	// ErrNotInstalled means that there is no gh on PATH.
-	ErrNotInstalled = errors.New("gh was not found on PATH; install it from https://cli.github.com")
-	// ErrNotLoggedIn means that gh has no login that works.
-	ErrNotLoggedIn = errors.New("gh is not logged in; run `gh auth login`")
-)
+// at returns the site's service. A server of no known kind is tried with gh, which may know it.
+func (s Site) at(dir string) service {
+	if s.Kind == GitLab {
+		return &gitlab{client: client{s, dir}}
+	}
+	return github{client{s, dir}}
+}
 
-// A PR is an open pull request.
+// A PR is a pull request.
 type PR struct {
 	Number int    `json:"number"`
 	URL    string `json:"url"`
 	Base   string `json:"base"`
+}
+
+// Life says whether a pull request is still open.
+type Life string
+
+// The lives.
+const (
+	Open   Life = "open"
+	Merged Life = "merged"
+	Closed Life = "closed"
+)
+
+// A Listed is a pull request with its last commit.
+type Listed struct {
+	PR
+	Life Life
+	Head string
 }
 
 // NewPR is a pull request to open, from a branch that has been pushed.
@@ -46,50 +70,69 @@ type NewPR struct {
 	Draft                   bool
 }
 
-// Available reports whether gh is installed.
-func Available() bool {
-	_, err := exec.LookPath("gh")
-	return err == nil
+// A Submission is a pull request as its reviewer needs it. Title and Body are its author's words.
+type Submission struct {
+	Number int    `json:"number"`
+	URL    string `json:"url"`
+	Title  string `json:"title"`
+	Body   string `json:"body"`
+	Author struct {
+		Login string `json:"login"`
+	} `json:"author"`
+	Base string `json:"baseRefName"`
+	Head string `json:"headRefOid"`
 }
 
-// AuthStatus returns nil when gh is logged in to the repository's host, and otherwise [ErrNotLoggedIn] or [ErrNotInstalled].
-func AuthStatus(ctx context.Context, dir string) error {
-	_, err := run(ctx, dir, "", "auth", "status", "--hostname="+Host(ctx, dir))
-	if _, refused := errors.AsType[*exec.ExitError](err); refused {
-		return ErrNotLoggedIn
-	}
-	return err
-}
+// AuthStatus returns nil when the site's program is logged in to it.
+func (s Site) AuthStatus(ctx context.Context, dir string) error { return s.at(dir).login(ctx) }
 
 // FindPR returns the open pull request from head, which is a branch or OWNER:branch, or nil when there is none.
 func FindPR(ctx context.Context, dir, head string) (*PR, error) {
-	// gh lists by the branch alone, and others' forks may have one of that name.
-	const fields = "number,url,baseRefName,headRepositoryOwner,isCrossRepository"
-	owner, branch, forked := strings.Cut(head, ":")
-	if !forked {
-		remote, _ := git.Repo{Dir: dir}.Remote(ctx) // without one, no fork is ours
-		ours, _ := RepositoryOf(ctx, dir, remote)
-		owner, branch = ours.Owner, head
-	}
-	out, err := run(ctx, dir, "", "pr", "list", "--head="+branch, "--state=open", "--json="+fields)
-	if err != nil {
+	open, err := SiteOf(ctx, dir).at(dir).pulls(ctx, head, true)
+	if len(open) == 0 {
 		return nil, err
 	}
-	var open []struct {
-		Number              int
-		URL, BaseRefName    string
-		HeadRepositoryOwner struct{ Login string }
-		IsCrossRepository   bool
+	return &open[0].PR, err
+}
+
+// LatestPR returns the open pull request from head, or else the last that was merged or closed, or nil.
+func LatestPR(ctx context.Context, dir, head string) (*Listed, error) {
+	all, err := SiteOf(ctx, dir).at(dir).pulls(ctx, head, false)
+	if len(all) == 0 {
+		return nil, err
 	}
-	if err := json.Unmarshal([]byte(out), &open); err != nil {
-		return nil, fmt.Errorf("gh pr list printed no JSON (%w); update gh", err)
-	}
-	for _, pr := range open {
-		if (!forked && !pr.IsCrossRepository) || (owner != "" && strings.EqualFold(pr.HeadRepositoryOwner.Login, owner)) {
-			return &PR{Number: pr.Number, URL: text.Line(pr.URL), Base: pr.BaseRefName}, nil
+	for _, pr := range all {
+		if pr.Life == Open {
+			return &pr, err
 		}
 	}
-	return nil, nil
+	return &all[0], err
+}
+
+// ViewPR reads the pull request that a number or an address names.
+func ViewPR(ctx context.Context, dir, name string) (Submission, error) {
+	at, isAddress := ParsePRAddress(name)
+	if !isAddress {
+		at.Site = SiteOf(ctx, dir)
+	}
+	pr, err := at.at(dir).view(ctx, name)
+	if err != nil {
+		return pr, err
+	}
+	if _, ok := ParsePRAddress(pr.URL); !ok || pr.Head == "" || pr.Base == "" {
+		return pr, fmt.Errorf("%s did not say where pull request %s is; update it", at.Kind.Program(), name)
+	}
+	pr.URL, pr.Title, pr.Author.Login = text.Line(pr.URL), text.Line(pr.Title), text.Line(pr.Author.Login)
+	return pr, nil
+}
+
+// PRBody returns the body of the pull request at address.
+func PRBody(ctx context.Context, dir, address string) (string, error) {
+	at, err := pullAt(address)
+	if err != nil {
+		return "", err
+	}
+	return at.at(dir).body(ctx, at.Number)
 }
 
 // A Poster is the only way for text to reach the forge. All of it goes through Public first.
@@ -98,43 +141,52 @@ type Poster struct {
 	Public func(string) string
 }
 
-// CreatePR opens a pull request. Naming the head keeps gh from pushing or forking by itself.
+// CreatePR opens a pull request.
 func (p Poster) CreatePR(ctx context.Context, pr NewPR) (PR, error) {
-	args := []string{"pr", "create", "--base=" + pr.Base, "--head=" + pr.Head, "--title=" + p.Public(pr.Title), "--body-file=-"}
-	if pr.Draft {
-		args = append(args, "--draft")
-	}
-	out, err := run(ctx, p.Dir, p.Public(pr.Body), args...)
-	if err != nil {
-		return PR{}, err
-	}
-	for word := range strings.FieldsSeq(text.Clean(out)) {
-		if number, err := strconv.Atoi(path.Base(word)); err == nil && strings.Contains(word, "/pull/") {
-			return PR{Number: number, URL: word, Base: pr.Base}, nil
-		}
-	}
-	return PR{}, fmt.Errorf("gh pr create printed no address; look for the pull request with `gh pr list --head %s`", text.ShellQuote(pr.Head))
+	pr.Title, pr.Body = p.Public(pr.Title), p.Public(pr.Body)
+	return SiteOf(ctx, p.Dir).at(p.Dir).create(ctx, pr)
 }
 
-func run(ctx context.Context, dir, stdin string, args ...string) (string, error) {
-	ctx, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
-	cmd := exec.CommandContext(ctx, "gh", args...)
-	var stderr bytes.Buffer
-	cmd.Dir, cmd.Stdin, cmd.Stderr, cmd.WaitDelay = dir, strings.NewReader(stdin), &stderr, stopGrace
-	cmd.Env = append(git.CleanEnv(os.Environ()), "GH_PROMPT_DISABLED=1", "GH_NO_UPDATE_NOTIFIER=1", "GH_FORCE_TTY=", "NO_COLOR=1", "CLICOLOR_FORCE=0")
-	out, err := cmd.Output()
-	switch {
-	case err == nil:
-		return string(out), nil
-	case errors.Is(err, exec.ErrNotFound):
-		return "", ErrNotInstalled
-	case cmd.ProcessState.ExitCode() == exitNeedsAuth, strings.Contains(stderr.String(), "HTTP 401"):
-		return "", ErrNotLoggedIn
+// SetPRBody replaces the body of the pull request at address, and nothing else.
+func (p Poster) SetPRBody(ctx context.Context, address, body string) error {
+	at, err := pullAt(address)
+	if err != nil {
+		return err
 	}
-	if args[0] == "api" { // the server's own reasons go to stdout
-		stderr.Write(out)
+	return at.at(p.Dir).setBody(ctx, at.Number, p.Public(body))
+}
+
+// ByHand returns the command that opens pr with the text in bodyFile, and what that file is to hold.
+// There is no command for a server of no known kind.
+func ByHand(ctx context.Context, dir string, pr NewPR, bodyFile string) (command, body string) {
+	q := text.ShellQuote
+	switch site := SiteOf(ctx, dir); site.Kind {
+	case GitHub:
+		return fmt.Sprintf("gh pr create --base %s --head %s --title %s --body-file %s", q(pr.Base), q(pr.Head), q(pr.Title), q(bodyFile)), pr.Body
+	case GitLab:
+		source, branch := site.source(ctx, dir, pr.Head)
+		command = fmt.Sprintf(`glab mr create --target-branch %s --source-branch %s --title %s --description "$(cat %s)"`, q(pr.Base), q(branch), q(pr.Title), q(bodyFile))
+		if source != site.Repository {
+			command += " --head " + q(source.String())
+		}
+		return command, withoutQuickActions(pr.Body)
+	default:
+		return "", pr.Body
 	}
-	said := text.Tail(text.Line(stderr.String()), maxErrorText)
-	return "", fmt.Errorf("gh %s %s: %s (%w)", args[0], args[1], said, cmp.Or(ctx.Err(), err))
+}
+
+// HeadRef is the ref under which the server keeps the pull request's last commit.
+func (a Address) HeadRef() string {
+	if a.Kind == GitLab {
+		return "refs/merge-requests/" + strconv.Itoa(a.Number) + "/head"
+	}
+	return "refs/pull/" + strconv.Itoa(a.Number) + "/head"
+}
+
+// CheckoutCommand checks the pull request out.
+func (a Address) CheckoutCommand() string {
+	if a.Kind == GitLab {
+		return "glab mr checkout " + strconv.Itoa(a.Number)
+	}
+	return "gh pr checkout " + strconv.Itoa(a.Number)
 }

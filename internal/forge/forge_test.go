@@ -44,11 +44,11 @@ func TestFailuresSayWhatToDo(t *testing.T) {
 	}
 	double.LogOut()
 	_, err := forge.FindPR(ctx, dir, "x")
-	if status := forge.AuthStatus(ctx, dir); !errors.Is(status, forge.ErrNotLoggedIn) || !errors.Is(err, forge.ErrNotLoggedIn) {
+	if status := forge.SiteOf(ctx, dir).AuthStatus(ctx, dir); !errors.Is(status, forge.ErrNotLoggedIn) || !errors.Is(err, forge.ErrNotLoggedIn) {
 		t.Errorf("logged out: %v, %v", status, err)
 	}
 	t.Setenv("PATH", t.TempDir())
-	if err := forge.AuthStatus(ctx, dir); forge.Available() || !errors.Is(err, forge.ErrNotInstalled) {
+	if err := forge.SiteOf(ctx, dir).AuthStatus(ctx, dir); !errors.Is(err, forge.ErrNotInstalled) {
 		t.Errorf("not installed: %v", err)
 	}
 }
@@ -63,7 +63,7 @@ func TestEveryFlagIsInTheRealHelp(t *testing.T) {
 	double, ctx, home := ghtest.Install(t), t.Context(), t.TempDir()
 	_, created := poster(home).CreatePR(ctx, sample)
 	_, found := forge.FindPR(ctx, home, sample.Head)
-	if err := errors.Join(created, found, forge.AuthStatus(ctx, home)); err != nil || len(double.Calls()) != 3 {
+	if err := errors.Join(created, found, forge.SiteOf(ctx, home).AuthStatus(ctx, home)); err != nil || len(double.Calls()) != 3 {
 		t.Fatalf("%v, %v", err, double.Calls())
 	}
 	for _, call := range double.Calls() {

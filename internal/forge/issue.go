@@ -2,35 +2,39 @@ package forge
 
 import (
 	"context"
-	"encoding/json"
-	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"okstra/internal/brief"
-	"okstra/internal/git"
 	"okstra/internal/text"
 )
 
-var issueReference = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:#(\d+)|(https?://[^/\s]+/[\w.-]+/[\w.-]+/issues/\d+)/?(?:[?#]\S*)?)$`)
-})
+var issueNumber = text.Pattern(`^#\d+$`)
 
 // IssueIn returns the number or the address of the issue that words name, if they are "#123" or such an address and nothing else.
 func IssueIn(words string) (string, bool) {
-	match := issueReference().FindStringSubmatch(strings.TrimSpace(words))
-	if match == nil {
+	if words = strings.TrimSpace(words); issueNumber().MatchString(words) {
+		return words[1:], true
+	}
+	if _, ok := ParseIssueAddress(words); !ok {
 		return "", false
 	}
-	return match[1] + match[2], true
+	return strings.TrimSuffix(words[:strings.IndexAny(words+"#", "?#")], "/"), true
+}
+
+// A report is an issue as the server has it.
+type report struct {
+	title, body, url string
+	comments         []comment
 }
 
 // An Issue is one with its discussion, worded as a task's brief. Its line "Issue:" is what has the pull request close it.
 type Issue struct {
 	Brief string
-	Sources
+	// Strangers are the authors, as "@login", who are not known to be allowed to write to the repository.
+	Strangers []string
+	// Hidden counts the texts that were left out, whole or in part, since the forge does not show them.
+	Hidden int
 }
 
 // CommentsTitle heads the discussion in an issue's brief.
@@ -40,39 +44,35 @@ const CommentsTitle = "Comments on the issue"
 const mostComments = 20
 
 // ReadIssue reads an issue, given its address or its number in the repository at dir.
-func ReadIssue(ctx context.Context, dir, issue string) (Issue, error) {
-	out, err := run(ctx, dir, "", "issue", "view", issue, "--json=title,body,url,comments")
+func ReadIssue(ctx context.Context, dir, name string) (Issue, error) {
+	project := SiteOf(ctx, dir)
+	at, isAddress := ParseIssueAddress(name)
+	if !isAddress {
+		at.Site = project
+	}
+	read, err := at.at(dir).issue(ctx, name)
 	if err != nil {
 		return Issue{}, err
 	}
-	var read struct {
-		Title, Body, URL string
-		Comments         []Comment
+	// An address may lead anywhere, and the right to write there is none to write here.
+	if own, _ := ParseIssueAddress(read.url); !isAddress {
+		project = own.Site
+	} else if project.Host != at.Host {
+		project = Site{}
 	}
-	if json.Unmarshal([]byte(out), &read) != nil || read.Title == "" {
-		return Issue{}, fmt.Errorf("gh issue view printed no issue: %.200s", text.Line(out))
-	}
-	d := newDiscussion(dir, placeOf(read.URL))
-	if strings.Contains(issue, "/") { // it may be anywhere, and the right to write there is none to write here
-		d.of = projectOn(ctx, dir, d.of.host)
-	}
-	parts := []string{"# " + brief.Defused(text.Line(read.Title)), "Issue: " + text.Line(read.URL)}
-	if body := d.visible(read.Body); body != "" {
+	d := newDiscussion(project.at(dir), project)
+	parts := []string{"# " + brief.Defused(text.Line(read.title)), "Issue: " + text.Line(read.url)}
+	if body := d.visible(read.body); body != "" {
 		parts = append(parts, brief.Report(body))
 	}
-	shown := slices.DeleteFunc(slices.Clone(read.Comments), func(c Comment) bool { return c.IsMinimized })
-	d.Hidden += len(read.Comments) - len(shown)
-	if comments := d.quote(ctx, shown[max(len(shown)-mostComments, 0):]...); comments != nil {
-		parts = append(append(parts, "## "+CommentsTitle), comments...)
+	shown := slices.DeleteFunc(slices.Clone(read.comments), func(c comment) bool { return c.hidden })
+	d.hidden += len(read.comments) - len(shown)
+	for i, remark := range d.remarks(ctx, shown[max(len(shown)-mostComments, 0):]) {
+		if i == 0 {
+			parts = append(parts, "## "+CommentsTitle)
+		}
+		parts = append(parts, remark.String())
 	}
-	return Issue{strings.Join(parts, "\n\n") + "\n", d.Sources}, ctx.Err()
-}
-
-// projectOn returns the repository that the project's pull requests go to, if that is on host.
-func projectOn(ctx context.Context, dir, host string) place {
-	remotes, _ := git.Repo{Dir: dir}.RemotesFor(ctx, "", "") // without one, nobody is known to write to it
-	if repository, known := RepositoryOf(ctx, dir, remotes.Base); known && Host(ctx, dir) == host {
-		return place{repository, host}
-	}
-	return place{}
+	words := strings.Join(parts, "\n\n") + "\n"
+	return Issue{words, brief.Strangers(words), d.hidden}, d.err(ctx)
 }

@@ -26,16 +26,16 @@ func onHub(t *testing.T) (*ghtest.Hub, string) {
 
 func TestRealAuthStatus(t *testing.T) {
 	_, dir := onHub(t)
-	if err := forge.AuthStatus(t.Context(), dir); err != nil {
+	if err := forge.SiteOf(t.Context(), dir).AuthStatus(t.Context(), dir); err != nil {
 		t.Errorf("logged in: %v", err)
 	}
 	t.Setenv("GH_TOKEN", "made-up-and-expired")
-	if err := forge.AuthStatus(t.Context(), dir); !errors.Is(err, forge.ErrNotLoggedIn) {
+	if err := forge.SiteOf(t.Context(), dir).AuthStatus(t.Context(), dir); !errors.Is(err, forge.ErrNotLoggedIn) {
 		t.Errorf("with a token that is refused: %v", err)
 	}
 	t.Setenv("GH_TOKEN", "")
 	_, err := forge.FindPR(t.Context(), dir, "cart")
-	if status := forge.AuthStatus(t.Context(), dir); !errors.Is(status, forge.ErrNotLoggedIn) || !errors.Is(err, forge.ErrNotLoggedIn) {
+	if status := forge.SiteOf(t.Context(), dir).AuthStatus(t.Context(), dir); !errors.Is(status, forge.ErrNotLoggedIn) || !errors.Is(err, forge.ErrNotLoggedIn) {
 		t.Errorf("logged out: %v, %v", status, err)
 	}
 }
@@ -96,17 +96,77 @@ func TestRealAReviewIsPostedOnce(t *testing.T) {
 	address := ghtest.HubURL + "/pull/1"
 	review := forge.Review{Commit: "c0ffee", Body: sample.Body, Comments: []forge.LineComment{{Path: "cart.go", Line: 4, Side: forge.NewSide, Body: sample.Title}}}
 	for _, id := range []string{"1", "2", "2", "1"} {
-		if at, err := poster(dir).PostReview(t.Context(), address, id, review); err != nil || at != address+"#pullrequestreview-"+id {
+		if at, err := post(t, poster(dir), address, id, review); err != nil || at != address+"#pullrequestreview-"+id {
 			t.Errorf("review %s: %s, %v", id, at, err)
 		}
 	}
 	posted := hub.Reviews()
-	if len(posted) != 2 || posted[0].Event != "COMMENT" || !strings.HasPrefix(posted[0].Body, review.Body) || !cmp.Equal(posted[0].Comments, review.Comments) {
+	if len(posted) != 2 || posted[0].Event != "COMMENT" || !strings.HasPrefix(posted[0].Body, review.Body) || !cmp.Equal(posted[0].Comments, review.Comments) || posted[1].Comments != nil {
 		t.Errorf("posted: %+v", posted)
 	}
-	review.Commit = "gone"
-	if _, err := poster(dir).PostReview(t.Context(), address, "3", review); err == nil || !strings.Contains(err.Error(), "not part of the pull request") {
-		t.Errorf("refused: %v", err)
+}
+
+func post(t *testing.T, p forge.Poster, address, id string, review forge.Review) (string, error) {
+	said, err := forge.ReadSaid(t.Context(), p.Dir, address)
+	if err != nil {
+		return "", err
+	}
+	return p.PostReview(t.Context(), address, id, review, said)
+}
+
+func TestRealOnlyAWritersMarkCountsAsSaid(t *testing.T) {
+	hub, dir := onHub(t)
+	hub.Open(ghtest.Pull{Owner: "sam", Branch: "cart", Base: "main"})
+	hub.Grant("wes", "write")
+	on := func(line int) forge.LineComment {
+		return forge.LineComment{Path: "cart.go", Line: line, Side: forge.NewSide}
+	}
+	for line, by := range []string{"sam", "wes"} {
+		hub.Review(ghtest.Review{By: by, Review: forge.Review{Body: "<!-- okstra review x -->", Comments: []forge.LineComment{on(line + 1)}}})
+	}
+	hub.Review(ghtest.Review{By: "wes", Review: forge.Review{Body: "By hand.", Comments: []forge.LineComment{on(3)}}})
+	said, err := forge.ReadSaid(t.Context(), dir, ghtest.HubURL+"/pull/1")
+	if got := []bool{said.Covers(on(1)), said.Covers(on(2)), said.Covers(on(3))}; err != nil || !cmp.Equal(got, []bool{false, true, false}) {
+		t.Errorf("covered: %v, %v", got, err)
+	}
+}
+
+func TestRealARefusedReviewIsPostedInAnotherForm(t *testing.T) {
+	address, unplaced := ghtest.HubURL+"/pull/1", forge.LineComment{Path: "cart.go", Line: ghtest.NoSuchLine, Side: forge.NewSide, Body: "It divides."}
+	for name, c := range map[string]struct {
+		commit, at       string
+		pending          []ghtest.Review
+		reviews, comment int
+	}{
+		"a line that cannot be placed":      {commit: "c0ffee", at: "#pullrequestreview-", reviews: 1},
+		"a commit that is gone":             {commit: "gone", at: "#issuecomment-1", comment: 1},
+		"the operator's own pending review": {commit: "c0ffee", at: "#issuecomment-1", pending: []ghtest.Review{{Review: forge.Review{Body: "Mine."}}}, reviews: 1, comment: 1},
+	} {
+		t.Run(name, func(t *testing.T) {
+			hub, dir := onHub(t)
+			hub.Open(ghtest.Pull{Owner: "sam", Branch: "cart", Base: "main", Commit: "c0ffee"})
+			for _, review := range c.pending {
+				review.Pending = true
+				hub.Review(review)
+			}
+			for range 2 {
+				at, err := post(t, poster(dir), address, "1", forge.Review{Commit: c.commit, Body: "One finding.", Comments: []forge.LineComment{unplaced}})
+				if err != nil || !strings.HasPrefix(at, address+c.at) {
+					t.Fatalf("%s, %v", at, err)
+				}
+			}
+			reviews, texts := hub.Reviews(), hub.Comments()
+			if len(reviews) != c.reviews || len(texts) != c.comment || (c.reviews == 1 && reviews[0].Pending != (c.pending != nil)) {
+				t.Fatalf("%+v, %q", reviews, texts)
+			}
+			if texts == nil {
+				texts = []string{reviews[0].Body}
+			}
+			wantAll(t, texts[0], "One finding.", "cart.go:999", "It divides.")
+			if said, err := forge.ReadSaid(t.Context(), dir, address); err != nil || !said.Covers(unplaced) {
+				t.Errorf("a later review would say it again: %v", err)
+			}
+		})
 	}
 }
 
@@ -133,7 +193,7 @@ func TestRealAllThatIsPostedIsMadePublicFirst(t *testing.T) {
 	hub.Open(ghtest.Pull{Owner: "sam", Branch: "cart", Base: "main", Commit: "c0ffee"})
 	p, address := forge.Poster{Dir: dir, Public: strings.NewReplacer("private", "public").Replace}, ghtest.HubURL+"/pull/1"
 	_, created := p.CreatePR(t.Context(), forge.NewPR{Base: "main", Head: "fee", Title: "private", Body: "private"})
-	_, reviewed := p.PostReview(t.Context(), address, "1", forge.Review{
+	_, reviewed := post(t, p, address, "1", forge.Review{
 		Commit: "c0ffee", Body: "private", Comments: []forge.LineComment{{Path: "cart.go", Line: 4, Side: forge.NewSide, Body: "private"}},
 	})
 	if err := errors.Join(created, reviewed, p.SetPRBody(t.Context(), address, "private")); err != nil {

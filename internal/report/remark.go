@@ -9,7 +9,7 @@ import (
 
 var (
 	closingWords = text.Pattern(`(?i)((?:\b|_)(?:clos(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|resolv(?:e[sd]?|ing)|implement(?:s|ed|ing)?)(?:[\s\pZ:]|\n[\s\pZ]*[-*+] )*(?:issues?[\s\pZ]+)?)` +
-		`((?:[\w.-]+/[\w.-]+)?#\d+|GH-\d+|https?://[^\s/]+/\S*/(?:issues|pull)/\d+)`)
+		`((?:[\w.-]+(?:/[\w.-]+)*)?#\d+|G[HL]-\d+|https?://[^\s/]+/\S*/(?:issues|pull|work_items)/\d+)`)
 	mention         = text.Pattern(`\B@[\w][\w/-]*`)
 	quotedOrMention = text.Pattern("`?" + `\B@[\w][\w/-]*` + "`?")
 	bullet          = text.Pattern(`^[-*+] +`)

@@ -37,6 +37,8 @@ type (
 	sarifRule struct {
 		ID          string    `json:"id"`
 		Description sarifText `json:"shortDescription"`
+		Full        sarifText `json:"fullDescription"`
+		Help        sarifText `json:"help"`
 	}
 	sarifText struct {
 		Text string `json:"text"`
@@ -54,7 +56,7 @@ type (
 		RuleID       string             `json:"ruleId"`
 		Level        string             `json:"level"`
 		Message      sarifText          `json:"message"`
-		Locations    []sarifLocation    `json:"locations,omitempty"`
+		Locations    []sarifLocation    `json:"locations"`
 		Related      []sarifLocation    `json:"relatedLocations,omitempty"`
 		Suppressions []sarifSuppression `json:"suppressions,omitempty"`
 		Properties   sarifFinding       `json:"properties"`
@@ -72,7 +74,7 @@ type (
 				URI  string `json:"uri"`
 				Base string `json:"uriBaseId"`
 			} `json:"artifactLocation"`
-			Region *sarifRegion `json:"region,omitempty"`
+			Region sarifRegion `json:"region"`
 		} `json:"physicalLocation"`
 	}
 	sarifRegion struct {
@@ -85,6 +87,9 @@ type (
 	}
 )
 
+// noFile stands for the place of a finding that cites none. GitHub's code scanning refuses a whole log for one result with no location.
+const noFile = "no-file-cited"
+
 // SARIF returns r's findings but for the rejected ones. An upheld blocker is an error, an undecided one a warning, and the rest are notes.
 func SARIF(r schemas.Report) SARIFLog {
 	rule := "okstra/" + r.TaskType
@@ -94,7 +99,10 @@ func SARIF(r schemas.Report) SARIFLog {
 		Invocations: []sarifInvocation{{judged}}, Results: []sarifResult{},
 		Properties: sarifConclusion{r.Task, r.Run, r.Verdict, r.Summary},
 	}
-	out.Tool.Driver = sarifDriver{"okstra", strings.TrimPrefix(r.Build, "okstra "), []sarifRule{{rule, sarifText{"A worker's finding in " + r.TaskType}}}}
+	out.Tool.Driver = sarifDriver{"okstra", strings.TrimPrefix(r.Build, "okstra "), []sarifRule{{
+		rule, sarifText{"A worker's finding in " + r.TaskType}, sarifText{"A model raised this, and okstra's vote did not reject it."},
+		sarifText{"Run `okstra show` for its evidence and votes."},
+	}}}
 	for _, f := range r.Findings {
 		if upheld, rejected := run.Settled(f, r.Clarifications); !rejected {
 			out.Results = append(out.Results, resultOf(f, rule, upheld))
@@ -109,24 +117,26 @@ func resultOf(f schemas.Finding, rule string, upheld bool) sarifResult {
 	if !upheld {
 		words = "Undecided: " + words
 	}
+	if f.Waiver != nil {
+		words = "Waived: " + words
+	}
 	// In a SARIF message, "[text](target)" is a link.
 	result.Message.Text = cmp.Or(strings.ReplaceAll(words, "](", `\](`), f.ID)
-	if f.MayBlock() && upheld {
-		result.Level = "error"
-	} else if f.MayBlock() {
-		result.Level = "warning"
-	}
-	if f.Waiver != nil {
+	switch {
+	case f.Waiver != nil: // it stays a note, since code scanning reads no suppression
 		result.Suppressions = []sarifSuppression{{"external", "accepted", f.Waiver.Reason}}
+	case f.MayBlock() && upheld:
+		result.Level = "error"
+	case f.MayBlock():
+		result.Level = "warning"
 	}
 	for i, e := range f.Evidence {
 		if e.Invented() || cite.IsQuery(e.Citation) {
 			continue
 		}
-		at := sarifLocation{ID: i}
-		at.Physical.Artifact.URI, at.Physical.Artifact.Base = (&url.URL{Path: e.Path}).String(), "%SRCROOT%"
-		if e.Line > 0 && e.Check != schemas.CheckRemoved { // a removed line has no number in the file as it is
-			at.Physical.Region = &sarifRegion{e.Line}
+		at := locationOf(i, e.Path, e.Line)
+		if e.Check == schemas.CheckRemoved { // a removed line has no number in the file as it is
+			at = locationOf(i, e.Path, 0)
 		}
 		if result.Locations == nil {
 			result.Locations = []sarifLocation{at}
@@ -134,5 +144,16 @@ func resultOf(f schemas.Finding, rule string, upheld bool) sarifResult {
 			result.Related = append(result.Related, at)
 		}
 	}
+	if result.Locations == nil {
+		result.Locations = []sarifLocation{locationOf(0, noFile, 0)}
+	}
 	return result
+}
+
+// locationOf takes the first line for a whole file, since code scanning needs one.
+func locationOf(id int, path string, line int) sarifLocation {
+	at := sarifLocation{ID: id}
+	at.Physical.Artifact.URI, at.Physical.Artifact.Base = (&url.URL{Path: path}).String(), "%SRCROOT%"
+	at.Physical.Region.StartLine = max(line, 1)
+	return at
 }

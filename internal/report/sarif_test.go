@@ -35,7 +35,7 @@ func TestSARIFFitsItsSchema(t *testing.T) {
 	for _, c := range []struct {
 		findings []schemas.Finding
 		levels   []string
-	}{{nil, nil}, {findings, []string{"error", "warning", "note", "error"}}} {
+	}{{nil, nil}, {findings, []string{"error", "warning", "note", "note"}}} {
 		log := report.SARIF(schemas.Report{TaskType: "review", Findings: c.findings})
 		data, _ := json.Marshal(log)
 		document, err := jsonschema.UnmarshalJSON(bytes.NewReader(data))
@@ -48,6 +48,9 @@ func TestSARIFFitsItsSchema(t *testing.T) {
 		var levels []string
 		for _, result := range log.Runs[0].Results {
 			levels = append(levels, result.Level)
+			if len(result.Locations) != 1 || result.Locations[0].Physical.Artifact.URI == "" || result.Locations[0].Physical.Region.StartLine < 1 {
+				t.Errorf("code scanning needs a file and a line: %+v", result)
+			}
 		}
 		if diff := cmp.Diff(c.levels, levels); diff != "" {
 			t.Error(diff)

@@ -228,7 +228,7 @@ func (e ending) addTo(s run.State, o *run.Outcome, r *record) {
 	case e.Verdict == publish.Skipped || e.Verdict == publish.Cancelled:
 		o.Next.Rationale = say.F("To ship it later: okstra run release-handoff --task %s", s.Task)
 	case e.Command != "":
-		o.Next.Rationale = say.F("To open the pull request with gh:\n%s", e.Command)
+		o.Next.Rationale = say.F("To open the pull request:\n%s", e.Command)
 	}
 }
 

@@ -3,16 +3,11 @@ package fix
 import (
 	"context"
 	"encoding/json"
-	"errors"
-	"fmt"
 	"slices"
-	"strings"
 
 	"okstra/internal/brief"
-	"okstra/internal/forge"
 	"okstra/internal/git"
 	"okstra/internal/run"
-	"okstra/internal/secret"
 	"okstra/phases/internal/assess"
 	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/ledger"
@@ -70,33 +65,13 @@ func reopenable(ctx context.Context, repo git.Repo, h run.History, task string) 
 	return work, earlier, nil
 }
 
-// admitRevision fills in what is to change from the pull request, unless the operator has said.
 func admitRevision(ctx context.Context, a *lead.Admission) error {
-	repo, r := worktree.Project(a.Home.Store), &a.Request
-	work, _, err := reopenable(ctx, repo, a.History, r.Task)
-	if err != nil || strings.TrimSpace(r.Options["change"]) != "" {
+	repo := worktree.Project(a.Home.Store)
+	work, _, err := reopenable(ctx, repo, a.History, a.Request.Task)
+	if err != nil {
 		return err
 	}
-	sayIt := fmt.Sprintf("say what should change: okstra revise %s 'your words'", r.Task)
-	pr, err := forge.FindPR(ctx, repo.Dir, work.Branch)
-	if err == nil && pr == nil {
-		err = errors.New("it has no open pull request")
-	}
-	var feedback forge.Feedback
-	if err == nil {
-		feedback, err = forge.ReadFeedback(ctx, repo.Dir, *pr)
-	}
-	switch {
-	case err != nil:
-		return fmt.Errorf("cannot read what reviewers ask of branch %s: %w\n%s", work.Branch, err, sayIt)
-	case feedback.Empty() && feedback.Hidden > 0:
-		return fmt.Errorf("%s has no failing check, and only hidden comments, which are left out: %w\nto change it all the same, %s", pr.URL, run.ErrAlreadyDone, sayIt)
-	case feedback.Empty():
-		return fmt.Errorf("%s has no unresolved comment and no failing check: %w\nto change it all the same, %s", pr.URL, run.ErrAlreadyDone, sayIt)
-	}
-	r.Strangers, r.Hidden = slices.Concat(r.Strangers, feedback.Strangers), r.Hidden+feedback.Hidden
-	r.Options["change"] = secret.OfEnv().Redact(feedback.String())
-	return nil
+	return takeFeedback(ctx, a, repo, work)
 }
 
 // reopen starts from the end of the verified branch, here or on the remote. What others have added since is checked and reviewed too.

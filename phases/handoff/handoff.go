@@ -263,7 +263,9 @@ func conclude(s run.State) run.Outcome {
 	}
 	if e.ToDo != "" {
 		o.Summary = say.F("%s\n\n%s", o.Summary, e.ToDo)
-		o.Next.Rationale = say.F("%s %s", o.Next.Rationale, say.F("To open the pull request with gh:\n%s", e.Command))
+	}
+	if strings.TrimSpace(e.Command) != "" {
+		o.Next.Rationale = say.F("%s %s", o.Next.Rationale, say.F("To open the pull request:\n%s", e.Command))
 	}
 	o.Body, o.Sections = lead.JSON(e.Shipment), []schemas.Section{e.Section()}
 	return o

@@ -1,8 +1,11 @@
 package review
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"okstra/internal/code/cite"
@@ -51,14 +54,18 @@ func post(ctx context.Context, l *lead.Lead) error {
 		if err != nil {
 			return nil, err
 		}
+		said, err := forge.ReadSaid(ctx, repo.Dir, pr.URL)
+		if _, refused := errors.AsType[forge.RefusedError](err); err != nil && !refused {
+			return nil, err
+		}
 		unified, err := repo.Diff(ctx, base, pr.Head)
-		return r.draft(diff.Parse(unified)), err
+		return r.draft(diff.Parse(unified), said), err
 	})
 	if err != nil {
 		return err
 	}
 	if draft == nil {
-		return l.Notice("Nothing was posted: no upheld finding is new to pull request #%d.", pr.Number)
+		return noticeNothingNew(l, pr)
 	}
 	// The verdict can be shown while the run waits.
 	if _, err := lead.Do(l, run.Interim.For("post"), func() (schemas.Conclusion, error) { return conclude(l.State()).Conclusion, nil }); err != nil {
@@ -75,29 +82,67 @@ func post(ctx context.Context, l *lead.Lead) error {
 		return err
 	}
 	_, err = lead.Do(l, postedStep, func() (string, error) {
-		return forge.Poster{Dir: repo.Dir, Public: l.Public}.PostReview(ctx, pr.URL, l.State().Owner, *draft)
+		at, err := send(ctx, l, pr, *draft)
+		// A resume can get past a rate limit or a lost login, but would only be refused again.
+		if refusal, refused := errors.AsType[forge.RefusedError](err); refused {
+			return "", l.Notice("The server refused the review of pull request #%d, so its findings are only in the report: %s", pr.Number, l.Redact(refusal.Said))
+		}
+		return at, err
 	})
 	return err
 }
 
-// draft words the review. A finding that cites no line of the diff goes in its body, since GitHub takes no comment elsewhere.
-func (r result) draft(files []diff.File) *forge.Review {
+// send looks at the pull request once more, since another review may have been posted while this one waited.
+func send(ctx context.Context, l *lead.Lead, pr *forge.Submission, draft forge.Review) (string, error) {
+	dir, id := worktree.Project(l.Store).Dir, l.State().Owner
+	said, err := forge.ReadSaid(ctx, dir, pr.URL)
+	if err != nil {
+		return "", err
+	}
+	isNew := slices.ContainsFunc(draft.Comments, func(c forge.LineComment) bool { return !said.Covers(c) })
+	_, outside, _ := strings.Cut(draft.Body, "\n### "+outsideTitle+"\n")
+	outside, _, _ = strings.Cut(outside, "\n### ")
+	for line := range strings.Lines(outside) {
+		isNew = isNew || (strings.HasPrefix(line, "**") && !repeats(said, line))
+	}
+	if !isNew && !said.Began(id) {
+		return "", noticeNothingNew(l, pr)
+	}
+	return forge.Poster{Dir: dir, Public: l.Public}.PostReview(ctx, pr.URL, id, draft, said)
+}
+
+func noticeNothingNew(l *lead.Lead, pr *forge.Submission) error {
+	return l.Notice("Nothing was posted: no upheld finding is new to pull request #%d.", pr.Number)
+}
+
+const outsideTitle = "Outside the diff"
+
+var citedPlace = text.Pattern(` \(\S+:\d+\)$`)
+
+// repeats reports whether a review's body has a finding at the place that comment's first line ends with, or else that very line.
+func repeats(said forge.Said, comment string) bool {
+	first, _, _ := strings.Cut(comment, "\n")
+	return said.Mentions(cmp.Or(citedPlace().FindString(first), first) + "\n")
+}
+
+// draft words what the pull request lacks of the review. A finding that cites no line of the diff goes in its body, since a forge takes no comment elsewhere.
+func (r result) draft(files []diff.File, said forge.Said) *forge.Review {
 	review := forge.Review{Commit: r.subject.PR.Head}
 	var elsewhere, repeated []string
 	for _, f := range r.upheld {
-		switch comment, inDiff := place(f, files); {
+		comment, inDiff := place(f, files)
+		var at string
+		if cited := f.Citations(); cited != nil && !inDiff {
+			at = " (" + cite.Place(cited[0]) + ")"
+		}
+		switch comment.Body = commentOn(f, at); {
 		case f.Waiver != nil:
-		case r.wasPosted(f):
+		case r.wasPosted(f), inDiff && said.Covers(comment), !inDiff && repeats(said, comment.Body):
 			repeated = append(repeated, "- "+report.Remark(text.Line(f.Title)))
 		case inDiff:
-			comment.Body = commentOn(f, "")
 			review.Comments = append(review.Comments, comment)
 		default:
-			var at string
-			if cited := f.Citations(); cited != nil {
-				at = " (" + cite.Place(cited[0]) + ")"
-			}
-			elsewhere = append(elsewhere, commentOn(f, at))
+			elsewhere = append(elsewhere, comment.Body)
 		}
 	}
 	if len(review.Comments)+len(elsewhere) == 0 {
@@ -107,7 +152,7 @@ func (r result) draft(files []diff.File) *forge.Review {
 	for _, list := range []struct {
 		title string
 		items []string
-	}{{"Outside the diff", elsewhere}, {"Raised before, and still standing", repeated}, {"Waived", remarks(ledger.Lines(r.Waived))}} {
+	}{{outsideTitle, elsewhere}, {"Raised before, and still standing", repeated}, {"Waived", remarks(ledger.Lines(r.Waived))}} {
 		if list.items != nil {
 			parts = append(append(parts, "### "+list.title), list.items...)
 		}
@@ -145,12 +190,20 @@ func place(f schemas.Finding, files []diff.File) (forge.LineComment, bool) {
 		for _, file := range files {
 			for _, hunk := range file.Hunks {
 				for _, line := range hunk.Lines {
+					at := forge.LineComment{Path: file.Path(), Line: e.Line, Side: forge.NewSide}
+					if file.OldPath != at.Path {
+						at.OldPath = file.OldPath
+					}
 					switch removed := e.Check == schemas.CheckRemoved; {
 					case e.Invented() || e.Line == 0:
 					case removed && file.OldPath == e.Path && line.Sign == diff.Removed && line.Old == e.Line:
-						return forge.LineComment{Path: file.Path(), Line: e.Line, Side: forge.OldSide}, true
+						at.Side = forge.OldSide
+						return at, true
 					case !removed && file.NewPath == e.Path && line.New == e.Line:
-						return forge.LineComment{Path: file.Path(), Line: e.Line, Side: forge.NewSide}, true
+						if line.Sign != diff.Added {
+							at.OldLine = line.Old
+						}
+						return at, true
 					}
 				}
 			}

@@ -87,7 +87,8 @@ func beforeFix(s subject.Subject) string {
 	case !s.Elsewhere:
 		return ""
 	case s.Kind == subject.OfPR:
-		return say.F("run `gh pr checkout %d`", s.PR.Number)
+		at, _ := forge.ParsePRAddress(s.PR.URL) // it was checked when it was read
+		return say.F("run the command `%s`", at.CheckoutCommand())
 	default:
 		return say.F("check out %s", s.Name)
 	}

@@ -164,10 +164,10 @@ func assigned(words []string, name string) (values []string) {
 // forbidden lists what no worker may run, by what it does. Each entry is a
 // program, its first operands, and any flag that must be present too.
 var forbidden = map[string][]string{
-	"pushes": {"git push", "git send-pack", "git subtree push", "gh pr create", "gh pr merge"},
+	"pushes": {"git push", "git send-pack", "git subtree push", "gh pr create", "gh pr merge", "glab mr create", "glab mr merge"},
 	"publishes": {
 		"npm publish", "pnpm publish", "yarn publish", "cargo publish", "poetry publish", "uv publish", "twine upload",
-		"gem push", "docker push", "gh release create", "goreleaser release",
+		"gem push", "docker push", "gh release create", "glab release create", "goreleaser release",
 	},
 	"deploys": {
 		"kubectl apply", "kubectl delete", "helm install", "helm upgrade", "terraform apply", "terraform destroy", "pulumi up",

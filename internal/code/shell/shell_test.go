@@ -34,7 +34,7 @@ func TestWhatIsRunIsForbidden(t *testing.T) {
 		"pushes": {
 			"git push", "/usr/bin/git -C ../x -c a=b push --force origin main", "go test ./... && git push", `"git" 'push'`,
 			"bash -lc 'git push'", `/bin/zsh -lc "cd x; git push"`, "sudo env A=1 git push", "eval git push", "echo $(git push)",
-			"if true; then git push; fi", "cat <<EOF\nnotes\nEOF\ngit push", "gh pr create --fill", "git push 'never closed",
+			"if true; then git push; fi", "cat <<EOF\nnotes\nEOF\ngit push", "gh pr create --fill", "glab mr create --fill", "git push 'never closed",
 		},
 		"publishes":        {"npm publish", "timeout 60 cargo publish", "docker push shop:1"},
 		"deploys":          {"kubectl -n shop apply -f x.yaml", "npx wrangler deploy", "npm run deploy", "make -C web deploy"},

@@ -4,6 +4,10 @@ state=$(dirname "$0")
 { printf '%s\0' "$@"; printf '\036'; } >>"$state/calls"
 
 command="$1 $2"
+if [ "$command" = "config get" ]; then # it has a login, if an expired one, for that host
+	[ -e "$state/expired" ] && [ "$4" = "--host=$(cat "$state/expired")" ] && echo dana
+	exit
+fi
 shift 2
 for argument; do
 	case $argument in
@@ -14,7 +18,7 @@ for argument; do
 	--draft) draft=draft ;;
 	--method=PATCH) patch=yes ;;
 	--field=body=@- | --jq=.body*) ;;
-	--body-file=- | --state=open | --json=*) ;;
+	--body-file=- | --state=open | --state=all | --json=*) ;;
 	*) echo "unknown flag: $argument" >&2 && exit 1 ;;
 	esac
 done

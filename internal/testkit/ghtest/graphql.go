@@ -1,9 +1,11 @@
 package ghtest
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 )
 
@@ -14,7 +16,9 @@ type query struct {
 	Variables struct {
 		HeadBranch, HeadRefName string
 		Number                  int `json:"pr_number"`
-		Input                   struct {
+		State                   []string
+		cursors
+		Input struct {
 			BaseRefName, HeadRefName, Title, Body string
 			Draft                                 bool
 		}
@@ -38,6 +42,10 @@ func (h *Hub) graphQL(w http.ResponseWriter, r *http.Request) {
 	switch asks, given := func(name string) bool { return strings.Contains(q.Query, name) }, q.Variables; {
 	case asks("query UserCurrent"):
 		data(`{"viewer":{"login":"dana"}}`)
+	case asks("query Status"):
+		data(`{"resource":%s}`, h.status(given.cursors))
+	case asks("query Replies"):
+		data(`{"node":{"comments":%s}}`, h.replies(given.cursors))
 	case asks("query RepositoryInfo"):
 		data(`{"repository":%s}`, hubRepository)
 	case asks("query RepositoryNetwork"):
@@ -45,8 +53,8 @@ func (h *Hub) graphQL(w http.ResponseWriter, r *http.Request) {
 	case asks("query PullRequestList"), asks("query PullRequestForBranch"):
 		var nodes []string
 		for i, pull := range h.pulls {
-			if pull.Branch == given.HeadBranch+given.HeadRefName {
-				nodes = append(nodes, h.node(i+1))
+			if pull.Branch == given.HeadBranch+given.HeadRefName && (given.State == nil || slices.Contains(given.State, cmp.Or(pull.State, "OPEN"))) {
+				nodes = slices.Insert(nodes, 0, h.node(i+1))
 			}
 		}
 		data(`{"repository":{"pullRequests":{"totalCount":%d,"nodes":[%s]}}}`, len(nodes), strings.Join(nodes, ","))
@@ -74,7 +82,7 @@ func (h *Hub) node(number int) string {
 		data, _ := json.Marshal(s) // any string can be
 		return data
 	}
-	return fmt.Sprintf(`{"id":"PR_%d","number":%[1]d,"url":"%s/pull/%[1]d","state":"OPEN","title":%[3]s,"body":%s,"baseRefName":%s,"headRefName":%s,`+
+	return fmt.Sprintf(`{"id":"PR_%d","number":%[1]d,"url":"%s/pull/%[1]d","state":%[10]q,"title":%[3]s,"body":%s,"baseRefName":%s,"headRefName":%s,`+
 		`"headRefOid":%s,"isCrossRepository":%t,"author":{"id":"U_1","login":%s},"headRepositoryOwner":{"login":%[9]s}}`,
-		number, HubURL, quoted(pull.Title), quoted(pull.Body), quoted(pull.Base), quoted(pull.Branch), quoted(pull.Commit), pull.Owner != "owner", quoted(pull.Owner))
+		number, HubURL, quoted(pull.Title), quoted(pull.Body), quoted(pull.Base), quoted(pull.Branch), quoted(pull.Commit), pull.Owner != "owner", quoted(pull.Owner), cmp.Or(pull.State, "OPEN"))
 }

@@ -13,8 +13,6 @@ import (
 	"strings"
 	"sync"
 	"testing"
-
-	"okstra/internal/forge"
 )
 
 // The one repository of a [Hub]. gh speaks plain HTTP to this host, and to no other.
@@ -23,6 +21,7 @@ const (
 	HubURL  = "http://" + HubHost + "/owner/project"
 
 	madeUpToken = "made-up-token"
+	viewer      = "dana"
 )
 
 // A Hub is a mock of GitHub's API on loopback, for the real gh to talk to. It is written from GitHub's reference.
@@ -35,22 +34,21 @@ type Hub struct {
 	mu      sync.Mutex
 	pulls   []Pull
 	reviews []Review
+	// comments are those that were posted in a conversation.
+	comments []string
+	talks    map[int]Talk
+	// interrupt answers a request in the hub's stead, if it returns true.
+	interrupt func(http.ResponseWriter, *http.Request) bool
 	// queries holds the answers that a test has given, by a word of the query.
 	queries map[string]string
 	// permissions holds those that a test has granted, by login. Anyone else may read.
 	permissions map[string]string
 }
 
-// A Pull is an open pull request. Its number is its place among the hub's.
+// A Pull is a pull request. Its number is its place among the hub's, and its State is OPEN unless it is given.
 type Pull struct {
-	Owner, Branch, Base, Commit, Title, Body string
-	Draft                                    bool
-}
-
-// A Review is one that was posted.
-type Review struct {
-	forge.Review
-	Event string `json:"event"`
+	Owner, Branch, Base, Commit, Title, Body, State string
+	Draft                                           bool
 }
 
 // NewHub starts a hub. Without gh on PATH it skips the test, or fails it in CI.
@@ -61,11 +59,16 @@ func NewHub(t testing.TB) *Hub {
 	} else if err != nil {
 		t.Skip("SKIPPED: gh is not on PATH, so okstra's calls of it were not checked")
 	}
-	h := &Hub{t: t, routes: http.NewServeMux(), queries: map[string]string{}, permissions: map[string]string{}}
+	h := &Hub{t: t, routes: http.NewServeMux(), queries: map[string]string{}, permissions: map[string]string{}, talks: map[int]Talk{}}
 	h.Handle("GET /{$}", func(w http.ResponseWriter, _ *http.Request) { w.Header().Set("X-Oauth-Scopes", "repo, read:org") })
 	h.Handle("POST /graphql", h.graphQL)
 	h.Handle("GET /repos/owner/project/pulls/{number}/reviews", h.listReviews)
 	h.Handle("POST /repos/owner/project/pulls/{number}/reviews", h.addReview)
+	h.Handle("DELETE /repos/owner/project/pulls/{number}/reviews/{id}", h.dropReview)
+	h.Handle("GET /repos/owner/project/pulls/{number}/comments", h.listLineComments)
+	h.Handle("GET /repos/owner/project/issues/{number}/comments", h.listComments)
+	h.Handle("POST /repos/owner/project/issues/{number}/comments", h.addComment)
+	h.Handle("GET /user", func(w http.ResponseWriter, _ *http.Request) { h.send(w, user{viewer}) })
 	h.Handle("GET /repos/owner/project/pulls/{number}", h.pullBody)
 	h.Handle("PATCH /repos/owner/project/pulls/{number}", h.pullBody)
 	h.Handle("GET /repos/owner/project/collaborators/{login}/permission", h.permission)
@@ -102,6 +105,14 @@ func (h *Hub) Answer(word, data string) {
 	h.queries[word] = data
 }
 
+// FileIssue has the hub answer for any issue with these fields, and the nodes of its comments.
+// Earlier versions of gh ask for those by themselves.
+func (h *Hub) FileIssue(fields string, comments ...string) {
+	page := `"comments":{"pageInfo":{"hasNextPage":false},"nodes":[` + strings.Join(comments, ",") + `]}`
+	h.Answer("query IssueByNumber", `{"repository":{"hasIssuesEnabled":true,"issue":{"__typename":"Issue","id":"I_7","number":7,`+fields+`,`+page+`}}}`)
+	h.Answer("query CommentsForIssue", `{"node":{`+page+`}}`)
+}
+
 // Untold stands for a permission that the hub refuses to tell, as GitHub does to someone who may not push.
 const Untold = "untold"
 
@@ -136,18 +147,25 @@ func (h *Hub) Move(number int, commit string) {
 	h.pulls[number-1].Commit = commit
 }
 
+// End has a pull request MERGED or CLOSED.
+func (h *Hub) End(number int, state string) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.pulls[number-1].State = state
+}
+
+// Interrupt has answer see each request first, until it is replaced. It returns whether it has answered.
+func (h *Hub) Interrupt(answer func(http.ResponseWriter, *http.Request) bool) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.interrupt = answer
+}
+
 // Pulls returns the pull requests, in order.
 func (h *Hub) Pulls() []Pull {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	return slices.Clone(h.pulls)
-}
-
-// Reviews returns the reviews that were posted, in order.
-func (h *Hub) Reviews() []Review {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	return slices.Clone(h.reviews)
 }
 
 func (h *Hub) serve(w http.ResponseWriter, r *http.Request) {
@@ -160,6 +178,7 @@ func (h *Hub) serve(w http.ResponseWriter, r *http.Request) {
 	case r.Header.Get("Authorization") != "token "+madeUpToken:
 		w.WriteHeader(http.StatusUnauthorized)
 		fmt.Fprint(w, `{"message":"Bad credentials"}`)
+	case h.interrupt != nil && h.interrupt(w, r):
 	default:
 		h.routes.ServeHTTP(w, r)
 	}
@@ -200,42 +219,4 @@ func (h *Hub) pullBody(w http.ResponseWriter, r *http.Request) {
 		fields.Body = &pull.Body
 	}
 	h.send(w, fields)
-}
-
-type listedReview struct {
-	Body string `json:"body"`
-	URL  string `json:"html_url"`
-}
-
-func (h *Hub) listed(r *http.Request, i int) listedReview {
-	return listedReview{h.reviews[i].Body, fmt.Sprintf("%s/pull/%s#pullrequestreview-%d", HubURL, r.PathValue("number"), i+1)}
-}
-
-// listReviews gives one review a page, so that a caller which reads only the first is found out.
-func (h *Hub) listReviews(w http.ResponseWriter, r *http.Request) {
-	page, _ := strconv.Atoi(r.URL.Query().Get("page")) // the first has no number
-	page = max(page, 1)
-	listed := []listedReview{}
-	if page <= len(h.reviews) {
-		listed = append(listed, h.listed(r, page-1))
-	}
-	if page < len(h.reviews) {
-		w.Header().Set("Link", fmt.Sprintf(`<http://%s%s?page=%d>; rel="next"`, r.Host, r.URL.Path, page+1))
-	}
-	h.send(w, listed)
-}
-
-func (h *Hub) addReview(w http.ResponseWriter, r *http.Request) {
-	var review Review
-	decoder := json.NewDecoder(r.Body)
-	decoder.DisallowUnknownFields()
-	err := decoder.Decode(&review)
-	number, _ := strconv.Atoi(r.PathValue("number"))
-	if err != nil || number < 1 || number > len(h.pulls) || review.Commit != h.pulls[number-1].Commit {
-		w.WriteHeader(http.StatusUnprocessableEntity)
-		fmt.Fprint(w, `{"message":"Unprocessable Entity","errors":["The commit is not part of the pull request"]}`)
-		return
-	}
-	h.reviews = append(h.reviews, review)
-	h.send(w, h.listed(r, len(h.reviews)-1))
 }

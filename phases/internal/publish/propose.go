@@ -43,10 +43,10 @@ func (o Proposal) Merges() string {
 	return say.F("It conflicts with %s (%s) in: %s.", o.Base, ledger.Short(o.At), strings.Join(o.Conflicts, ", "))
 }
 
-// A ghReply is what gh had to say: a pull request, none, or its trouble.
-type ghReply struct {
+// A forgeReply is what the forge had to say: a pull request, none, or its trouble.
+type forgeReply struct {
 	PR      *forge.PR `json:"pr,omitempty"`
-	Trouble string `json:"trouble,omitempty"`
+	Trouble string    `json:"trouble,omitempty"`
 }
 
 // Propose looks at the remote and drafts the pull request. It publishes nothing. Pick chooses the base where --base does not.
@@ -54,7 +54,7 @@ func (p *Publisher) Propose(ctx context.Context, pick func(context.Context, *Pub
 	if p.Remote == "" {
 		return o, errNoRemote()
 	}
-	open, err := lead.Do(p.lead, own(p, openPRStep), func() (ghReply, error) { return p.findPR(ctx), ctx.Err() })
+	open, err := lead.Do(p.lead, own(p, openPRStep), func() (forgeReply, error) { return p.findPR(ctx), ctx.Err() })
 	if err != nil {
 		return o, err
 	}
@@ -136,23 +136,27 @@ func (p *Publisher) unseen(ctx context.Context) ([]string, error) {
 	return lines, err
 }
 
-// head is the branch as gh must be told it, which for a fork is with its owner.
-func (p *Publisher) head(ctx context.Context) string {
-	if fork, known := forge.RepositoryOf(ctx, p.repo.Dir, p.Remote); known && p.Remote != p.baseRemote {
-		return fork.Owner + ":" + p.Branch
+// Head is a branch as the forge must be told it, which for a fork is with its owner.
+func Head(ctx context.Context, repo git.Repo, remotes git.Remotes, branch string) string {
+	if fork, known := forge.RepositoryOf(ctx, repo.Dir, remotes.Push); known && remotes.Push != remotes.Base {
+		return fork.Owner + ":" + branch
 	}
-	return p.Branch
+	return branch
 }
 
-func (p *Publisher) findPR(ctx context.Context) ghReply {
+func (p *Publisher) head(ctx context.Context) string {
+	return Head(ctx, p.repo, git.Remotes{Push: p.Remote, Base: p.baseRemote}, p.Branch)
+}
+
+func (p *Publisher) findPR(ctx context.Context) forgeReply {
 	return p.reply(forge.FindPR(ctx, p.repo.Dir, p.head(ctx)))
 }
 
-func (p *Publisher) reply(pr *forge.PR, err error) ghReply {
+func (p *Publisher) reply(pr *forge.PR, err error) forgeReply {
 	if err != nil {
-		return ghReply{Trouble: p.lead.Redact(err.Error())}
+		return forgeReply{Trouble: p.lead.Redact(err.Error())}
 	}
-	return ghReply{PR: pr}
+	return forgeReply{PR: pr}
 }
 
 // protected are never published, and neither is a remote's default branch.

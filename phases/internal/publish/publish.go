@@ -56,7 +56,7 @@ type Publisher struct {
 var (
 	destinationStep    = run.Step[destination]{Key: "destination"}
 	checkoutIntentStep = run.Step[string]{Key: "checkout/intent"}
-	openPRStep         = run.Step[ghReply]{Key: "pr/before"}
+	openPRStep         = run.Step[forgeReply]{Key: "pr/before"}
 	basesStep          = run.Step[[]string]{Key: "bases"}
 	baseStep           = run.Step[string]{Key: "pr/base"}
 	probeStep          = run.Step[probe]{Key: "probe", Since: 2}
@@ -64,7 +64,7 @@ var (
 	pushIntentStep     = run.Step[string]{Key: "push/intent"}
 	pushStep           = run.Step[bool]{Key: "push"}
 	prIntentStep       = run.Step[forge.NewPR]{Key: "pr/intent"}
-	prStep             = run.Step[ghReply]{Key: "pr"}
+	prStep             = run.Step[forgeReply]{Key: "pr"}
 )
 
 // Steps lists the steps of publishing, for a task type's own list.

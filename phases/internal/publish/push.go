@@ -52,7 +52,7 @@ func (p *Publisher) Push(ctx context.Context, o Proposal, words string) (Result,
 		r.Verdict, r.PR, r.Summary = Updated, o.Open.URL, say.F("%s %s", r.Summary, say.F("Its pull request was open already: %s", o.Open.URL))
 		return r, nil
 	}
-	r.Text = p.lead.Public(words) // without gh, the operator posts it
+	r.Text = p.lead.Public(words) // without a forge, the operator posts it
 	return p.openPR(ctx, r)
 }
 
@@ -138,7 +138,7 @@ func endOrphanedPushes(l *lead.Lead) {
 	}
 }
 
-// openPR opens the pull request of a pushed branch, or says how to where gh cannot.
+// openPR opens the pull request of a pushed branch, or says how to where okstra cannot.
 func (p *Publisher) openPR(ctx context.Context, r Result) (Result, error) {
 	title, body, _ := strings.Cut(r.Text, "\n")
 	pr, err := lead.Do(p.lead, own(p, prIntentStep), func() (forge.NewPR, error) {
@@ -147,8 +147,8 @@ func (p *Publisher) openPR(ctx context.Context, r Result) (Result, error) {
 	if err != nil {
 		return r, err
 	}
-	made, err := lead.Do(p.lead, own(p, prStep), func() (ghReply, error) {
-		if found := p.findPR(ctx); found != (ghReply{}) {
+	made, err := lead.Do(p.lead, own(p, prStep), func() (forgeReply, error) {
+		if found := p.findPR(ctx); found != (forgeReply{}) {
 			return found, ctx.Err()
 		}
 		created, err := p.poster().CreatePR(ctx, pr)
@@ -167,11 +167,13 @@ func (p *Publisher) openPR(ctx context.Context, r Result) (Result, error) {
 	}
 	path := p.lead.Dir().Path(strings.TrimSuffix("pull-request-"+p.Key, "-") + ".md")
 	shown, enter := p.lead.Store.Rel(path), ""
-	if p.lead.Store.Project() != "" { // gh goes by the folder that it is run in
+	if p.lead.Store.Project() != "" { // gh and glab go by the folder that they are run in
 		shown, enter = path, "cd "+text.ShellQuote(p.repo.Dir)+" && "
 	}
 	r.ToDo = say.F("No pull request was opened: %s.\nOpen one from %s into %s on your git host, with the text in %s.", made.Trouble, pr.Head, pr.Base, shown)
-	r.Command = enter + fmt.Sprintf("gh pr create --base %s --head %s --title %s --body-file %s",
-		text.ShellQuote(pr.Base), text.ShellQuote(pr.Head), text.ShellQuote(pr.Title), text.ShellQuote(shown))
-	return r, disk.Write(path, []byte(pr.Body+"\n"))
+	command, body := forge.ByHand(ctx, p.repo.Dir, pr, shown)
+	if command != "" {
+		r.Command = enter + command
+	}
+	return r, disk.Write(path, []byte(body+"\n"))
 }

@@ -28,4 +28,6 @@ func (p *Publisher) refuseSecrets(ctx context.Context) error {
 		p.Branch, strings.Join(ledger.Lines(held), "; "))
 }
 
-func (p *Publisher) poster() forge.Poster { return forge.Poster{Dir: p.repo.Dir, Public: p.lead.Public} }
+func (p *Publisher) poster() forge.Poster {
+	return forge.Poster{Dir: p.repo.Dir, Public: p.lead.Public}
+}

@@ -21,7 +21,7 @@ var (
 	bottomStep      = run.Step[Target]{Key: "stack/base"}
 	stackIntentStep = run.Step[[]string]{Key: "stack/intent"}
 	linkIntentStep  = run.Step[string]{Key: "link/intent"}
-	linkStep        = run.Step[ghReply]{Key: "link"}
+	linkStep        = run.Step[forgeReply]{Key: "link"}
 )
 
 // StackSteps lists the steps that several pull requests of one run take besides [Steps].
@@ -107,7 +107,7 @@ func (p *Publisher) Link(ctx context.Context, name, address string, edit func(bo
 	if _, err := lead.Do(p.lead, linkIntentStep.For(name), func() (string, error) { return address, nil }); err != nil {
 		return err
 	}
-	reply, err := lead.Do(p.lead, linkStep.For(name), func() (ghReply, error) {
+	reply, err := lead.Do(p.lead, linkStep.For(name), func() (forgeReply, error) {
 		body, err := forge.PRBody(ctx, p.repo.Dir, address)
 		if linked := edit(body); err == nil && linked != body {
 			err = p.poster().SetPRBody(ctx, address, linked)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"okstra/internal/brief"
@@ -133,14 +134,21 @@ type issue struct {
 	number     string
 }
 
-var issueLine = text.Pattern(`(?m)^Issue: (?:\S*/([\w.-]+)/([\w.-]+)/issues/|#)(\d+)\s*$`)
+var issueLine = text.Pattern(`(?m)^Issue: (?:#(\d+)|(\S*/(?:issues|work_items)/\d+))\s*$`)
 
 // issueOf reads a brief's first line such as "Issue: #12", or the same with the issue's address.
 func issueOf(brief string) issue {
-	if m := issueLine().FindStringSubmatch(brief); m != nil {
-		return issue{forge.Repository{Owner: m[1], Name: m[2]}, m[3]}
+	m := issueLine().FindStringSubmatch(brief)
+	if m == nil {
+		return issue{}
 	}
-	return issue{}
+	if !strings.Contains(m[2], "://") {
+		m[2] = "https://" + m[2]
+	}
+	if at, ok := forge.ParseIssueAddress(m[2]); ok {
+		return issue{at.Repository, strconv.Itoa(at.Number)}
+	}
+	return issue{number: m[1]}
 }
 
 // closes returns the words with which the pull request closes its issue. A part of a task only refers to it.
@@ -150,9 +158,8 @@ func (p *Publisher) closes(ctx context.Context) string {
 		return ""
 	}
 	reference := "#" + of.number
-	there := of.repository.Owner + "/" + of.repository.Name
-	if here, known := forge.RepositoryOf(ctx, p.repo.Dir, p.baseRemote); known && there != "/" && !strings.EqualFold(there, here.Owner+"/"+here.Name) {
-		reference = there + reference
+	if here, known := forge.RepositoryOf(ctx, p.repo.Dir, p.baseRemote); known && of.repository.Name != "" && !here.Is(of.repository) {
+		reference = of.repository.String() + reference
 	}
 	if p.Part != "" {
 		return "Refs " + reference

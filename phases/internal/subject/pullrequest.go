@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"okstra/internal/forge"
 	"okstra/internal/git"
@@ -37,7 +36,8 @@ func FetchPR(ctx context.Context, repo git.Repo, pr forge.Submission) (string, e
 	}
 	refs := []string{"refs/heads/" + pr.Base}
 	if _, err := repo.Resolve(ctx, pr.Head); err != nil {
-		refs = append(refs, fmt.Sprintf("refs/pull/%d/head", pr.Number))
+		at, _ := forge.ParsePRAddress(pr.URL) // ViewPR has checked it
+		refs = append(refs, at.HeadRef())
 	}
 	if err := repo.FetchObjects(ctx, remote, refs...); err != nil {
 		return "", err
@@ -64,7 +64,7 @@ func remoteOf(ctx context.Context, repo git.Repo, pr forge.Submission) (string, 
 		switch known, ok := forge.RepositoryOf(ctx, repo.Dir, remote); {
 		case !ok:
 			unknown = append(unknown, remote)
-		case strings.EqualFold(known.Owner, at.Owner) && strings.EqualFold(known.Name, at.Name):
+		case known.Is(at.Repository):
 			return remote, nil
 		}
 	}
