@@ -195,6 +195,9 @@ func (l *lab) deepening(x *search, trials func() bool) (unsettled bool) {
 	unsettled = trials()
 	if unsettled && l.builds && len(x.Trials) > 0 && !slices.ContainsFunc(x.Trials, func(t gate.Trial) bool { return t.Fate != gate.Survived }) {
 		l.deep, x.Trials = true, nil
+		for i := range l.witnesses {
+			l.witnesses[i].usual = 0 // it had no build in it
+		}
 		unsettled = trials()
 	}
 	return unsettled
@@ -251,21 +254,24 @@ func (l *lab) run(a alteration) gate.Fate {
 	defer func() { l.last = l.spent - spent }()
 	for i := 0; i < len(l.witnesses) && l.err == nil; i++ {
 		w := &l.witnesses[i]
-		// After a few times as long as all the checks took, it counts as hanging.
-		c := runner.Command{Line: w.line, Tree: tree, After: w.whole.After, Why: whyOf(a.Kind), Limit: 20*time.Second + 3*l.checks}
+		c := runner.Command{Line: w.line, Tree: tree, After: w.whole.After, Why: whyOf(a.Kind), Limit: w.limit(l.checks)}
 		if a.Kind == gate.Broken && l.trips(*w, c) {
 			return gate.Caught
 		}
 		if a.Kind == gate.Remarked && w.line != w.whole.Line {
 			if o := l.observed(l.attempt(l.ctx, c, once)); !o.reports(w.telling) || w.fate(o) != gate.Survived { // a test may need those before it
-				w.line, c.Line = w.whole.Line, w.whole.Line
+				w.line, w.usual = w.whole.Line, 0
+				c.Line, c.Limit = w.line, w.limit(l.checks)
 			}
 		}
 		o := l.observed(l.attempt(l.ctx, c, once))
 		if a.again && w.fate(o) == gate.Caught {
 			o = l.observed(l.attempt(l.ctx, c, toProve))
 		}
-		l.spent += l.Runner.Took(l.ctx, c)
+		took := l.Runner.Took(l.ctx, c)
+		if l.spent += took; o.passed() {
+			w.usual = max(w.usual, took)
+		}
 		own := w.fate(o)
 		switch {
 		case a.Kind == gate.Remarked && !o.ended():

@@ -1,10 +1,12 @@
 package proof
 
 import (
+	"cmp"
 	"context"
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"okstra/internal/code/source"
 	"okstra/internal/lang/say"
@@ -27,6 +29,13 @@ type witness struct {
 	old   gate.Fate
 	// telling are the tests that pass now and did not on the old code. With none, the runner does not say, and any failure counts.
 	telling []testoutput.ID
+	// usual is how long line took to build and pass on an altered tree, once it has.
+	usual time.Duration
+}
+
+// limit is when a trial counts as hanging: after a few times as long as all the checks took, or many times its usual time.
+func (w witness) limit(checks time.Duration) time.Duration {
+	return 20*time.Second + min(3*checks, cmp.Or(10*w.usual, 3*checks))
 }
 
 // runRed runs a promised test on the old code.

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"pgregory.net/rapid"
 
@@ -169,6 +170,15 @@ func TestWhatARunOnOtherCodeShows(t *testing.T) {
 	} {
 		if got := c.fate(c.on); got != c.want {
 			t.Errorf("%s: %s, want %s", name, got, c.want)
+		}
+	}
+}
+
+func TestATrialHangsAfterManyTimesItsUsualTime(t *testing.T) {
+	const checks = 100 * time.Second
+	for usual, want := range map[time.Duration]time.Duration{0: 320 * time.Second, time.Second: 30 * time.Second, checks: 320 * time.Second} {
+		if got := (witness{usual: usual}).limit(checks); got != want {
+			t.Errorf("one that takes %v is given %v", usual, got)
 		}
 	}
 }
