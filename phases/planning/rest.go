@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"okstra/internal/list"
+	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/vote"
 	"okstra/phases/lead"
 	"okstra/prompts"
@@ -52,8 +53,15 @@ func restOf(p schemas.Plan, onBallot []schemas.PlanItem) []prompts.Attachment {
 	return attach("The rest of the plan", lines...)
 }
 
-// briefly has the item of a requirement point to its statement and its step, which a voter has already.
-func (in inputs) briefly(p schemas.Plan, item schemas.PlanItem) schemas.PlanItem {
+// forBallot has the item of a requirement point to its statement and its step, which a voter has already. A stage's commands are set apart.
+func (in inputs) forBallot(p schemas.Plan, item schemas.PlanItem) schemas.PlanItem {
+	if stage, found := ledger.Find(p, item.Stage); found {
+		if commands := map[string][]string{dependencyItem: stage.Pre, validationItem: stage.Validation}[kind(item)]; len(commands) > 0 {
+			if at := strings.LastIndex(item.Text, ": "+strings.Join(commands, "; ")); at >= 0 {
+				item.Text = item.Text[:at] + strings.Replace(item.Text[at:], strings.Join(commands, "; "), "`"+strings.Join(commands, "` and `")+"`", 1)
+			}
+		}
+	}
 	row, found := list.Find(p.Requirements, func(row schemas.Coverage) bool { return strings.HasPrefix(item.Text, row.ID+": ") })
 	if !found || kind(item) != vote.RequirementItem {
 		return item

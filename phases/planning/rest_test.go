@@ -40,8 +40,18 @@ func TestARequirementOnTheBallotPointsToWhatTheVoterHas(t *testing.T) {
 		"It refuses below.": "R-001: It refuses zero.\nCovered in stage 2 by: P-Step-2.1",
 	} {
 		in := inputs{Requirements: []schemas.StatedRequirement{{ID: "R-001", Statement: stated}}}
-		if got := in.briefly(p, item).Text; got != want {
+		if got := in.forBallot(p, item).Text; got != want {
 			t.Errorf("with %q attached: %q", stated, got)
+		}
+	}
+}
+
+func TestCommandsOnTheBallotStandApart(t *testing.T) {
+	p := schemas.Plan{Stages: []schemas.Stage{{Number: 1, Pre: []string{"go test ."}, Validation: []string{"make a", "make b"}}}}
+	read := strings.Join(list.Map(itemsOf(p), func(item schemas.PlanItem) string { return inputs{}.forBallot(p, item).Text }), "\n")
+	for _, want := range []string{"this passes: `go test .`.", "Validated by: `make a` and `make b`"} {
+		if !strings.Contains(read, want) {
+			t.Errorf("no %q in:\n%s", want, read)
 		}
 	}
 }

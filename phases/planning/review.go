@@ -227,7 +227,7 @@ func (r review) round(ctx context.Context, round int, plan schemas.Plan, items [
 		Assign: func(_ string, ids []string) lead.Assignment {
 			onBallot := list.Where(items, func(item schemas.PlanItem) bool { return slices.Contains(ids, item.ID) })
 			echoed := list.Where(items, func(item schemas.PlanItem) bool { return same[item.ID] != "" })
-			input := roundInput{Round: round, Items: list.Map(onBallot, func(item schemas.PlanItem) askedItem { return asked(r.briefly(plan, item)) })}
+			input := roundInput{Round: round, Items: list.Map(onBallot, func(item schemas.PlanItem) askedItem { return asked(r.forBallot(plan, item)) })}
 			return lead.Assignment{Duty: "plan-vote", Data: input, Attachments: slices.Concat(r.aims(), restOf(plan, slices.Concat(onBallot, echoed)), blockedIsNoFault(plan))}
 		},
 		Read: func(_ string, ballot schemas.PlanBallot) map[string]schemas.PlanOpinion {
