@@ -5,7 +5,6 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"time"
 
 	"okstra/internal/code/shell"
 	"okstra/internal/code/source"
@@ -151,8 +150,7 @@ func (j *jury) run(b blend, n reruns) observation {
 	if c.Trusted, c.Why = nil, whyOld; b.onBase {
 		c.Why = whyHeir
 	}
-	// After a few times as long as it took on either side, it counts as hanging.
-	c.Limit = time.Minute + 5*max(j.Runner.Took(j.ctx, j.on(j.at(j.Head), j.whole)), j.Runner.Took(j.ctx, j.on(j.at(j.Base), j.whole)))
+	c.Limit = j.hangsAfter(j.ctx, j.on(j.at(j.Head), j.whole), j.on(j.at(j.Base), j.whole))
 	return j.observed(j.attempt(j.ctx, c, n))
 }
 

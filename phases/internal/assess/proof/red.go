@@ -59,7 +59,9 @@ func (r prover) runRed(ctx context.Context, test Test) (gate.Check, error) {
 func (r prover) onRed(ctx context.Context, s split, line string, after []string, n reruns) (tree runner.Tree, o observation, byHarness bool, err error) {
 	observe := func(tree runner.Tree) (observation, error) {
 		c := r.narrowed(runner.Command{Line: line, Tree: tree, After: after, Why: whyRed})
-		if len(r.promised()) == 0 { // the change may be what mends the set-up
+		if len(r.promised()) == 0 {
+			// The change may be what mends a test that never ends, or the set-up.
+			c.Limit = r.hangsAfter(ctx, r.inOrder(r.at(r.Head), r.AtHead(r.Config))...)
 			return r.attempt(ctx, c, n)
 		}
 		return r.observe(ctx, c, n)
@@ -77,6 +79,14 @@ func (r prover) onRed(ctx context.Context, s split, line string, after []string,
 		return tree, o, false, err
 	}
 	return r.redTree(s), again, true, nil
+}
+
+// hangsAfter is a few times as long as the slowest of commands took, which have run.
+func (r prover) hangsAfter(ctx context.Context, commands ...runner.Command) (limit time.Duration) {
+	for _, c := range commands {
+		limit = max(limit, time.Minute+5*r.Runner.Took(ctx, c))
+	}
+	return limit
 }
 
 // lacking is how compilers, interpreters and shells say that something is not there, or cannot be read. It is for runners that name no tests.
