@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"okstra/internal/git"
+	"okstra/internal/lang/say"
 	"okstra/internal/text"
 )
 
@@ -35,10 +36,19 @@ const (
 
 // What keeps okstra from a server. The errors that wrap these say what to do.
 var (
-	ErrNotInstalled = errors.New("was not found on PATH")
-	ErrNotLoggedIn  = errors.New("is not logged in")
-	ErrOtherHost    = errors.New("okstra knows only GitHub and GitLab")
+	ErrNotInstalled = errors.New("not installed")
+	ErrNotLoggedIn  = errors.New("not logged in")
+	ErrOtherHost    = errors.New("another kind of host")
 )
+
+// An advice is one of those, in a whole sentence that can be translated.
+type advice struct {
+	cause error
+	words string
+}
+
+func (a advice) Error() string { return a.words }
+func (a advice) Unwrap() error { return a.cause }
 
 // A RateLimitError is a server that takes no request until Wait has passed.
 type RateLimitError struct {
@@ -47,7 +57,7 @@ type RateLimitError struct {
 }
 
 func (e RateLimitError) Error() string {
-	return fmt.Sprintf("the rate limit of %s is used up; try again in %s", e.Host, e.Wait)
+	return say.F("the rate limit of %s is used up; try again in %s", e.Host, e.Wait.String())
 }
 
 // A RefusedError is a request that the server would refuse again.
@@ -148,15 +158,15 @@ func (c client) run(ctx context.Context, stdin string, args ...string) (reply, e
 }
 
 func (s Site) otherHost() error {
-	return fmt.Errorf("%w, and neither gh nor glab is logged in to %s", ErrOtherHost, s.Host)
+	return advice{ErrOtherHost, say.F("okstra knows only GitHub and GitLab, and neither gh nor glab is logged in to %s", s.Host)}
 }
 
 func (s Site) notInstalled() error {
-	return fmt.Errorf("%s %w; install it from %s", s.Kind.Program(), ErrNotInstalled, s.Kind.Download())
+	return advice{ErrNotInstalled, say.F("%s was not found on PATH; install it from %s", s.Kind.Program(), s.Kind.Download())}
 }
 
 func (s Site) notLoggedIn() error {
-	return fmt.Errorf("%s %w; run `%[1]s auth login --hostname %[3]s`", s.Kind.Program(), ErrNotLoggedIn, s.Host)
+	return advice{ErrNotLoggedIn, say.F("%s is not logged in; run `%s auth login --hostname %s`", s.Kind.Program(), s.Kind.Program(), s.Host)}
 }
 
 // wait reads how long a rate limit lasts. A time of reset is held against the server's clock, since ours may be off.

@@ -157,7 +157,7 @@ func (p Poster) SetPRBody(ctx context.Context, address, body string) error {
 }
 
 // ByHand returns the command that opens pr with the text in bodyFile, and what that file is to hold.
-// There is no command for a server of no known kind.
+// There is no command for a server of no known kind, so the file has the title too.
 func ByHand(ctx context.Context, dir string, pr NewPR, bodyFile string) (command, body string) {
 	q := text.ShellQuote
 	switch site := SiteOf(ctx, dir); site.Kind {
@@ -171,7 +171,7 @@ func ByHand(ctx context.Context, dir string, pr NewPR, bodyFile string) (command
 		}
 		return command, withoutQuickActions(pr.Body)
 	default:
-		return "", pr.Body
+		return "", pr.Title + "\n\n" + pr.Body
 	}
 }
 

@@ -47,7 +47,7 @@ func TestARemotesAddressTellsTheSite(t *testing.T) {
 
 	repo.Git("remote", "set-url", "origin", "https://work.example/a/b")
 	_, err := forge.FindPR(t.Context(), repo.Dir, "cart")
-	if command, _ := forge.ByHand(t.Context(), repo.Dir, sample, "text.md"); !errors.Is(err, forge.ErrOtherHost) || command != "" {
+	if command, file := forge.ByHand(t.Context(), repo.Dir, sample, "text.md"); !errors.Is(err, forge.ErrOtherHost) || command != "" || file != sample.Title+"\n\n"+sample.Body {
 		t.Errorf("on another host: %v, and the command %q", err, command)
 	}
 }

@@ -363,7 +363,7 @@
 "The stages' worktrees are removed, and their branches stay.": "스테이지의 워크트리를 제거했으며, 브랜치는 남아 있습니다."
 "The stages' clean worktrees are removed, and their branches stay.": "스테이지의 깨끗한 워크트리를 제거했으며, 브랜치는 남아 있습니다."
 "These worktrees were kept, since they hold work or are in use: %s": "변경이 남아 있거나 사용 중이어서 남겨 둔 워크트리: %s"
-"%w did not get the links to its neighbours: %s.": "%w에 이웃 풀 리퀘스트의 링크를 넣지 못했습니다: %s."
+"%w did not get the links to its neighbours: %v.": "%w에 이웃 풀 리퀘스트의 링크를 넣지 못했습니다: %v."
 "The pull request is drafted without its template. %s.": "템플릿 없이 풀 리퀘스트 초안을 작성했습니다. %s."
 "Stage %d (%s) was closed by hand at %w.": "스테이지 %d(%s): %w에서 수동으로 닫았습니다."
 "okstra checked nothing.": "okstra는 아무것도 검사하지 않았습니다."

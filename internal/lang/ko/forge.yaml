@@ -19,3 +19,7 @@
 "the server has not yet said whether it merges": "서버가 병합 가능 여부를 아직 알려 주지 않음"
 "a rule of the repository holds it back": "저장소 규칙에 막혀 있음"
 "The server refused the review of pull request #%d, so its findings are only in the report: %s": "서버가 풀 리퀘스트 #%d의 리뷰를 거부해 발견 사항은 보고서에만 있습니다: %s"
+"okstra knows only GitHub and GitLab, and neither gh nor glab is logged in to %w": "okstra는 GitHub과 GitLab만 지원하며, gh와 glab 모두 %w에 로그인되어 있지 않습니다"
+"%w was not found on PATH; install it from %w": "PATH에 %w 프로그램이 없습니다. %w에서 설치하세요"
+"%w is not logged in; run `%w auth login --hostname %w`": "%w에 로그인되어 있지 않습니다. `%w auth login --hostname %w` 명령을 실행하세요"
+"the rate limit of %w is used up; try again in %w": "%w의 요청 한도를 다 썼습니다. %w 뒤에 다시 시도하세요"
