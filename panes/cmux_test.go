@@ -204,3 +204,9 @@ func FuzzCmuxReply(f *testing.F) {
 		}
 	})
 }
+
+func TestAnAlertReachesCmux(t *testing.T) {
+	s, _ := inCmux(t)
+	same(t, "on the desktop", Alert(t.Context(), "shop needs you", "C-001"), true)
+	same(t, "notifications", s.Notifications(), []cmuxtest.Notification{{Surface: s.Console, Title: "shop needs you", Body: "C-001"}})
+}

@@ -34,6 +34,8 @@ type admission struct {
 	// chain is the task's chain once the request has joined it, and nil for a request of none.
 	chain    *store.Chain
 	newBrief bool
+	// madeKey says that the task's key was made from its brief, and was free then.
+	madeKey bool
 	// followUp is the one that the run makes a task of, if any.
 	followUp *schemas.FollowUp
 	images   []store.Image
@@ -103,7 +105,7 @@ func (a *admission) findTask(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	if r.Task == "" {
+	if a.madeKey = r.Task == ""; a.madeKey {
 		if r.Task, err = st.Key(st.NewKey(a.Brief.Title)); err != nil {
 			return err
 		}

@@ -112,10 +112,26 @@ func (e *Engine) Start(ctx context.Context, request run.Request, operator run.Op
 	if err != nil {
 		return nil, err
 	}
+	journal, err := a.begin(ctx, owner, operator)
+	if errors.Is(err, errKeyTaken) {
+		return e.Start(ctx, request, operator)
+	} else if err != nil {
+		return nil, err
+	}
+	return lead.New(ctx, lead.Hold(journal, a.taskType), a.Config, a.History, backend, operator), nil
+}
+
+// begin saves the task and the first records of its run.
+func (a *admission) begin(ctx context.Context, owner string, operator run.Operator) (*recorder.Recorder, error) {
+	unlock, err := a.lockTask(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
 	if err := a.saveTask(); err != nil {
 		return nil, err
 	}
-	if err := e.Store.SaveImages(a.images); err != nil {
+	if err := a.Home.Store.SaveImages(a.images); err != nil {
 		return nil, err
 	}
 	journal, err := recorder.Create(a.Store, a.Request.Task, a.taskType.Name, operator)
@@ -129,7 +145,7 @@ func (e *Engine) Start(ctx context.Context, request run.Request, operator run.Op
 	if err != nil {
 		return nil, errors.Join(err, journal.Close())
 	}
-	return lead.New(ctx, lead.Hold(journal, a.taskType), a.Config, a.History, backend, operator), nil
+	return journal, nil
 }
 
 // Contracts lists the prompt templates that a task type needs.

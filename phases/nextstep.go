@@ -166,22 +166,24 @@ func (a *admission) joinChain() error {
 
 // saveTask stores what the request changes about its task. A new run that is not of the task's chain ends that.
 func (a *admission) saveTask() error {
-	st, key := a.Home.Store, a.Request.Task
-	if a.followUp != nil {
-		if err := st.Adopt(*a.followUp); err != nil {
-			return err
-		}
+	if err := a.saveBrief(); err != nil || a.chain == nil && a.task.Chain == nil {
+		return err
 	}
-	if a.newBrief {
-		if err := st.SaveBrief(key, a.Brief.Title, a.Brief.Text); err != nil {
-			return err
-		}
-	}
-	if a.chain == nil && a.task.Chain == nil {
-		return nil
-	}
-	return st.Update(key, func(t *store.Task) error {
+	return a.Home.Store.Update(a.Request.Task, func(t *store.Task) error {
 		t.Chain = a.chain
 		return nil
 	})
+}
+
+// saveBrief makes the task, or gives it the request's brief.
+func (a *admission) saveBrief() error {
+	if a.followUp != nil {
+		if err := a.Home.Store.Adopt(*a.followUp); err != nil {
+			return err
+		}
+	}
+	if !a.newBrief {
+		return nil
+	}
+	return a.Home.Store.SaveBrief(a.Request.Task, a.Brief.Title, a.Brief.Text)
 }

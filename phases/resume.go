@@ -99,7 +99,7 @@ func (e *Engine) takeOver(ctx context.Context, r lead.Held, settings run.Setting
 		}
 		events = append(events, upkeep...)
 	}
-	if err := r.Journal().Record(events...); err != nil {
+	if err := e.revive(ctx, r, events); err != nil {
 		return nil, err
 	}
 	others := slices.DeleteFunc(history, func(other run.State) bool { return other.Ref == s.Ref })

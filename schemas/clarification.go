@@ -163,6 +163,17 @@ func (q Question) StopsTask() bool { return q.Blocks == BlocksNextPhase || q.Blo
 // Blocking reports whether something waits for an answer to c.
 func (c Clarification) Blocking() bool { return c.Status == Open && c.Blocks != BlocksNothing }
 
+// The ids of the options that ship a change.
+const (
+	PushID  = "push"
+	LocalID = "local"
+)
+
+// Ships reports whether c asks what is to be done with a change that has passed.
+func (c Clarification) Ships() bool {
+	return slices.Contains(c.OptionIDs, PushID) || slices.Contains(c.OptionIDs, LocalID)
+}
+
 // MendID is the id of the only option of a question that an accepted risk, with a reason, answers with a waiver.
 const MendID = "mend"
 

@@ -46,6 +46,7 @@ func (c *console) carryOut(decision view.Decision) {
 	case view.Attend:
 		c.open(c.modalFor(d.Need))
 	case view.Take:
+		c.walk = &walk{seen: map[view.EntryKey]bool{}}
 		c.take(d.Entry)
 	case view.NewTask:
 		c.openForm()
@@ -88,6 +89,7 @@ func (c *console) handToHost(decision view.Decision) {
 		}
 		c.submit(func() error { return host.Send(c.ctx, d.Run.Ref, d.Command) }, func() {
 			delete(c.env.Drafts, d.Draft)
+			c.decided(d)
 			c.carryOut(d.Then)
 		})
 	case view.Start:
@@ -107,6 +109,14 @@ func (c *console) handToHost(decision view.Decision) {
 		c.ask(d)
 	case view.Auto:
 		c.auto(d)
+	case view.Enqueue:
+		c.enqueue(d)
+	case view.Dequeue:
+		c.dequeue(d.Task)
+	case view.Shift:
+		c.shift(d)
+	case view.StartQueued:
+		c.startQueued(d.Task)
 	case view.Always:
 		c.call(func() error { return c.Host.AlwaysTeardown(d.Teardown) }, func() {
 			c.confirm(c.env.T("Saved in your config as teardown: %s.", d.Teardown))

@@ -13,6 +13,7 @@ import (
 	"okstra/internal/lang"
 	"okstra/internal/run"
 	"okstra/internal/store"
+	"okstra/internal/store/queue"
 	"okstra/internal/sys/desktop"
 	"okstra/tui/internal/look"
 	"okstra/tui/internal/screen"
@@ -52,6 +53,10 @@ type console struct {
 	tasks      map[string][]store.Task
 	listening  bool
 	stopSearch context.CancelFunc
+	// waiting has the entries of the queue, in order.
+	waiting []queue.Entry
+	// walk is set while the operator goes through the inbox.
+	walk *walk
 	// announced has the needs that have rung the bell.
 	announced map[view.EntryKey]bool
 	// shown is the run on screen, if any, and upNext takes its place once the operator is free.
@@ -81,7 +86,7 @@ func newConsole(ctx context.Context, o Options) *console {
 		Options: o, ctx: ctx, announced: map[view.EntryKey]bool{}, launched: map[view.TaskID]bool{},
 		env: &view.Env{
 			Language: language, Theme: look.New(true).In(language), Now: time.Now,
-			CanDecide: o.Host != nil, Drafts: view.Drafts{}, Asks: map[view.TaskID]view.Asks{},
+			CanDecide: o.Host != nil, CanQueue: o.Host != nil && o.Queue != nil, Drafts: view.Drafts{}, Asks: map[view.TaskID]view.Asks{},
 		},
 		projects: map[string]Project{"": {o.Store, o.Host}}, tasks: map[string][]store.Task{},
 		copyThroughTmux: desktop.CopyThroughTmux, openBrowser: desktop.Browse,
@@ -133,6 +138,7 @@ func (c *console) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	c.followProjects()
 	c.offerNeed()
 	c.letAutoGoOn()
+	c.walkOn()
 	c.keepTime()
 	return c, c.flush()
 }
@@ -237,8 +243,9 @@ func (c *console) free() bool {
 func (c *console) closeSettled() {
 	c.modals = slices.DeleteFunc(c.modals, func(m view.View) bool {
 		s, ok := m.(view.Settler)
-		if ok = ok && s.Settled(); ok && c.awaited == nil && c.flash == "" {
-			c.flash = c.env.T("That was settled elsewhere.")
+		if ok = ok && s.Settled(); ok && c.awaited == nil {
+			c.flash = cmp.Or(c.flash, c.env.T("That was settled elsewhere."))
+			c.stepOn()
 		}
 		return ok
 	})

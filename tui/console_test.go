@@ -232,7 +232,7 @@ func TestTheCatalogueGivesTheFormItsModels(t *testing.T) {
 func TestHomeKeepsItsSelectionAndFilters(t *testing.T) {
 	p := newFixture(t)
 	d := scenes["home"](p)
-	d.hit("down", "down")
+	d.hit("down")
 	p.analysing("shop/newcomer", "error-analysis", "claude")
 	d.resize(160, 24)
 	d.see("shop/newcomer", "› ● shop/slow-search")

@@ -162,6 +162,7 @@ func (d *driver) write(words string) { d.hit(strings.Split(words, "")...) }
 
 // A fakeHost notes what it is asked, and does what the test has set.
 type fakeHost struct {
+	Queuer
 	store *store.Store
 
 	mu        sync.Mutex

@@ -1,6 +1,8 @@
 package tui
 
 import (
+	"slices"
+
 	tea "charm.land/bubbletea/v2"
 
 	"okstra/internal/run"
@@ -84,14 +86,59 @@ func (c *console) take(e view.Entry) {
 	if c.shown == nil || c.shown.Ref != e.Run {
 		c.show(e.Run)
 	}
-	c.shown.wanted = &e.Need
+	c.shown.wanted, c.walk.seen[e.Key()], c.walk.onward = &e.Need, true, false
 	c.openWanted()
 }
 
 func (c *console) openWanted() {
 	if r, need := c.shown, c.shown.wanted; need != nil && r.Loaded {
-		if r.wanted = nil; r.Needs(need.Kind, need.Question) {
+		switch r.wanted = nil; {
+		case !r.Needs(need.Kind, need.Question):
+			c.stepOn()
+		case c.walk != nil && len(c.walk.seen) > 1: // the key that sent the last answer may still be down
+			c.openGuarded(c.modalFor(*need))
+		default:
 			c.open(c.modalFor(*need))
 		}
 	}
+}
+
+// A walk goes through the inbox, from each decision that is made to the next. It ends with one that is put off.
+type walk struct {
+	seen map[view.EntryKey]bool
+	// onward is set while the latest entry to be shown has been dealt with.
+	onward bool
+}
+
+func (c *console) stepOn() {
+	if c.walk != nil {
+		c.walk.onward = true
+	}
+}
+
+// decided notes a command that the host has taken. The inbox may list its need for a moment longer.
+func (c *console) decided(d view.Send) {
+	if c.walk != nil {
+		c.walk.seen[view.Entry{Run: d.Run, Need: run.Need{Kind: run.NeedAnswer, Question: d.Command.Question}}.Key()] = true
+		c.stepOn()
+	}
+}
+
+// walkOn takes the next entry once the operator is free.
+func (c *console) walkOn() {
+	w, r := c.walk, c.shown
+	if w == nil || c.awaited != nil || c.starting != "" || c.upNext != nil || r != nil && r.wanted != nil && r.Fault == "" {
+		return
+	}
+	if !c.free() {
+		w.onward = false
+		return
+	}
+	i := slices.IndexFunc(c.env.Inbox, func(e view.Entry) bool { return !w.seen[e.Key()] })
+	if !w.onward || i < 0 {
+		c.walk = nil
+		return
+	}
+	c.take(c.env.Inbox[i])
+	c.walkOn()
 }

@@ -29,19 +29,20 @@ func (c *console) followProjects() {
 	}
 	c.listening = true
 	c.followTasks("")
+	c.followQueue()
 	if c.Others == nil || c.Host == nil {
 		return
 	}
-	c.background(func() update {
-		others := c.Others()
-		return func() {
-			for _, p := range others {
-				if _, known := c.projects[p.Store.Root()]; known {
-					continue
-				}
-				c.projects[p.Store.Root()] = p
-				c.followTasks(p.Store.Root())
+	follow(c.following, c, c.Others, func(others []Project, err error) {
+		if err != nil {
+			c.flash = c.env.T("The list of tasks will not follow changes: %s", text.Line(err.Error()))
+		}
+		for _, p := range others {
+			if _, known := c.projects[p.Store.Root()]; known {
+				continue
 			}
+			c.projects[p.Store.Root()] = p
+			c.followTasks(p.Store.Root())
 		}
 	})
 }
@@ -54,21 +55,28 @@ func (c *console) followTasks(root string) {
 	})
 }
 
-// setTasks replaces the tasks of one project. The console's own come first, and the others by root.
+// setTasks replaces the tasks of one project.
 func (c *console) setTasks(root string, tasks []store.Task) {
 	before, known := c.tasks[root]
-	c.tasks[root], c.env.Tasks = tasks, nil
-	for _, root := range slices.Sorted(maps.Keys(c.tasks)) {
-		for _, task := range c.tasks[root] {
-			c.env.Tasks = append(c.env.Tasks, view.Task{Project: root, Task: task})
-		}
-	}
-	c.env.Changes++
+	c.tasks[root] = tasks
+	c.listTasks()
 	c.env.Loaded = c.env.Loaded || root == ""
 	c.refreshInbox(known)
 	if c.Host != nil {
 		c.goAlong(root, before, tasks)
 	}
+}
+
+// listTasks puts the console's own first, and the others by root.
+func (c *console) listTasks() {
+	c.env.Tasks = nil
+	turns := c.turns()
+	for _, root := range slices.Sorted(maps.Keys(c.tasks)) {
+		for _, task := range c.tasks[root] {
+			c.env.Tasks = append(c.env.Tasks, view.Task{Project: root, Task: task, Turn: turns[view.TaskID{Project: root, Key: task.Key}]})
+		}
+	}
+	c.env.Changes++
 }
 
 // goAlong keeps up with the task that the operator is looking at: it shows the run that follows, or says why none does.

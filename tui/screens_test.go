@@ -162,6 +162,7 @@ var scenes = map[string]func(*fixture) *driver{
 	},
 	"home-empty": pressing(nothing),
 	"home":       pressing(severalTasks),
+	"home-queue": queued,
 	"search":     pressing(severalTasks, "/", "결", "제"),
 	"task":       pressing(severalTasks, "h"),
 	"inbox":      pressing(severalTasks, "i"),
@@ -215,7 +216,7 @@ var scenes = map[string]func(*fixture) *driver{
 		other.taint, other.noEnglish = p.taint, p.noEnglish
 		concluded(p)
 		other.planned()
-		d := p.drive(Options{Store: p.store, Host: p.host, Others: func() []Project { return []Project{{other.store, other.host}} }})
+		d := p.drive(Options{Store: p.store, Host: p.host, Others: once([]Project{{other.store, other.host}})})
 		d.see(d.env.T("%d tasks", 2))
 		return d
 	},

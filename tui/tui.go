@@ -28,6 +28,7 @@ import (
 	"okstra/internal/report/ask"
 	"okstra/internal/run"
 	"okstra/internal/store"
+	"okstra/internal/store/queue"
 	"okstra/schemas"
 	"okstra/tui/internal/canvas"
 )
@@ -54,9 +55,10 @@ type Options struct {
 	Banner string
 	// Language names that of the screens, such as ko. They are in English for any other, and for none.
 	Language string
-	// Others, if set, returns the operator's other projects, whose tasks join the home screen and the inbox.
-	// It may block.
-	Others func() []Project
+	// Others, if set, yields the operator's other projects whenever there is a new one. Their tasks join the home screen and the inbox.
+	Others iter.Seq2[[]Project, error]
+	// Queue, if set, yields the queue's entries after each change.
+	Queue iter.Seq2[[]queue.Entry, error]
 }
 
 // Run shows the console until the operator quits or ctx ends, and returns the run that it showed last.
@@ -123,6 +125,7 @@ func (d *display) end() {
 // store by itself, whichever process leads them.
 // Any of these may block.
 type Host interface {
+	Queuer
 	// Profiles lists the task types in lifecycle order.
 	Profiles() []run.Profile
 	// Providers lists the providers that can run here.

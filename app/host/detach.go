@@ -112,6 +112,7 @@ func (h *Host) spawn(e envelope) (<-chan reply, error) {
 	if !disk.Exists(cmd.Dir) { // a console can outlast the folder that it was started in
 		cmd.Dir = h.Engine.Store.Root()
 	}
+	cmd.Env = h.environ
 	_ = os.MkdirAll(filepath.Dir(LeadLog()), 0o700) // a run can do without the log
 	if log, err := os.OpenFile(LeadLog(), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600); err == nil {
 		defer log.Close()

@@ -42,6 +42,10 @@ type Host struct {
 	*process
 	// detached says that this process is a detached lead.
 	detached bool
+	// environ, if set, is the environment of the detached leads that it starts.
+	environ []string
+	// told has the needs that the operator has been notified of.
+	told sync.Map
 	// named is the run that the command line asks to resume.
 	named run.Ref
 	last  run.State // under mu
@@ -206,7 +210,9 @@ func (h *Host) keep(lead *lead.Lead) run.Ref {
 		lead.Detach(h.Attended)
 	}
 	h.markAway(ref.Task, lead.State().Request.ByHost)
+	leave := h.occupy(lead)
 	h.running.Go(func() {
+		defer leave()
 		if h.Demo == nil {
 			_ = h.Engine.Store.Register() // `okstra list` tries again, and says what fails
 		}

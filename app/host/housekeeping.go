@@ -21,7 +21,10 @@ import (
 
 // Archive hides a task from lists, or shows it again. It still opens, and a new run of it shows it again too.
 func (h *Host) Archive(task string, archived bool) error {
-	return h.Engine.Store.Archive(task, archived)
+	if err := h.Engine.Store.Archive(task, archived); err != nil || !archived {
+		return err
+	}
+	return h.requeue(task, "")
 }
 
 // Rename gives a task another key, and returns that in full. Its branches and worktrees keep their names.
@@ -29,7 +32,11 @@ func (h *Host) Rename(task, name string) (string, error) {
 	if _, err := h.idleRuns(task); err != nil {
 		return "", err
 	}
-	return h.Engine.Store.Rename(task, name)
+	key, err := h.Engine.Store.Rename(task, name)
+	if key == "" {
+		return "", err
+	}
+	return key, errors.Join(err, h.requeue(task, key))
 }
 
 // Reclaim closes the panes that a task's runs have left open, and counts them. Live are the runs whose own leads do that.
@@ -115,6 +122,9 @@ func commitLosses(ctx context.Context, st *store.Store, task string) (losses []s
 func (h *Host) Delete(ctx context.Context, task string) error {
 	runs, err := h.idleRuns(task)
 	if err != nil {
+		return err
+	}
+	if err := h.requeue(task, ""); err != nil {
 		return err
 	}
 	_, _ = h.worktrees(ctx, task) // this keeps the commits of their submodules; Losses has said if it cannot

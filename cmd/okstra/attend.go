@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"iter"
 
 	"okstra/app/host"
 	"okstra/internal/config"
@@ -11,6 +12,7 @@ import (
 	"okstra/internal/run"
 	"okstra/internal/run/next"
 	"okstra/internal/store"
+	"okstra/internal/store/queue"
 	"okstra/internal/text"
 	"okstra/schemas"
 	"okstra/tui"
@@ -50,8 +52,11 @@ func (a *app) attend(ctx context.Context, h *host.Host, opening tui.Options, pla
 // console shows the console until the operator leaves, and returns the run that was last on screen.
 func (a *app) console(ctx context.Context, h *host.Host, opening tui.Options) (run.Ref, error) {
 	opening.Store, opening.Host, opening.Language = h.Engine.Store, h, string(consoleLanguage(h.Engine.Store))
-	if opening.Others == nil {
-		opening.Others = func() []tui.Project { return otherProjects(h) }
+	if h.Demo == nil {
+		open, leave := context.WithCancel(ctx)
+		defer leave()
+		opening.Others, opening.Queue = otherProjects(open, h), queue.Follow(open)
+		go h.Attend(open)
 	}
 	h.Attended = true
 	last, err := tui.Run(ctx, opening)
@@ -69,16 +74,22 @@ func consoleLanguage(project *store.Store) lang.Language {
 	return lang.Choose(cfg.Language)
 }
 
-// otherProjects notes h's project among the operator's, and returns the rest. One that cannot be opened is left out.
-func otherProjects(h *host.Host) []tui.Project {
-	_ = h.Engine.Store.Register() // `okstra manager` says why that fails
-	var others []tui.Project
-	for _, project := range store.Projects() {
-		if other, err := h.Project(project.Root()); err == nil && other.Engine.Store.Root() != h.Engine.Store.Root() {
-			others = append(others, tui.Project{Store: other.Engine.Store, Host: other})
+// otherProjects notes h's project among the operator's, and yields the rest whenever one is added. One that cannot be opened is left out.
+func otherProjects(ctx context.Context, h *host.Host) iter.Seq2[[]tui.Project, error] {
+	return func(yield func([]tui.Project, error) bool) {
+		_ = h.Engine.Store.Register() // `okstra manager` says why that fails
+		for err := range store.ProjectChanges(ctx) {
+			var others []tui.Project
+			for _, project := range store.Projects() {
+				if other, err := h.Project(project.Root()); err == nil && other != h {
+					others = append(others, tui.Project{Store: other.Engine.Store, Host: other})
+				}
+			}
+			if !yield(others, err) {
+				return
+			}
 		}
 	}
-	return others
 }
 
 // operator returns nil for a console, whose runs have detached leads.

@@ -77,7 +77,7 @@ func (a *app) demo(ctx context.Context, o demoOptions, goal string) error {
 	h.Demo = &host.Demo{Goal: goal, Steps: goal != demo.All || plain || o.yes, Yes: o.yes}
 	followScript(h)
 	banner := consoleLanguage(engine.Store).T(demo.Banner)
-	return a.attend(ctx, h, tui.Options{Start: &opening, Banner: banner, Others: func() []tui.Project { return nil }}, plain)
+	return a.attend(ctx, h, tui.Options{Start: &opening, Banner: banner}, plain)
 }
 
 // followScript makes h the host of its demo, in the command and in a detached lead alike.

@@ -17,16 +17,17 @@ const fixType = "fix"
 func newFixCommand(a *app) *cobra.Command {
 	var o runOptions
 	cmd := &cobra.Command{
-		Use:   "fix [what is wrong | #issue | issue's address]",
+		Use:   "fix [what is wrong | #issue... | issue's address...]",
 		Short: "Make a small change in two rounds, and get a checked pull request",
 		Long: `Each worker writes a failing test and the change, in a worktree of its own. okstra checks each candidate, runs
 each one's test on the others' code, has the workers review them blind, and picks one. Nothing is pushed unasked.`,
 		Example: `  okstra fix "checkout returns 500 when the cart is empty"
   okstra fix '#123'
+  okstra fix '#123' '#124' '#125' --budget 10
   okstra fix --brief bug.md --plain --action push`,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if len(args) == 0 && o.briefFile == "" && o.request.Task == "" {
+			if len(args) == 0 && o.briefFile == "" && o.label == "" && o.request.Task == "" {
 				return errors.New(`say what is wrong, as in: okstra fix "checkout returns 500". An issue's number needs quotes: okstra fix '#123'`)
 			}
 			o.readFlags(cmd)
@@ -34,9 +35,10 @@ each one's test on the others' code, has the workers review them blind, and pick
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&o.briefFile, "brief", "", "read the brief from `FILE`, or from stdin with -")
+	flags.Var(briefFlag{&o}, "brief", "read the brief from `FILE`, or from stdin with -")
 	flags.StringArrayVar(&o.request.Attach, "attach", nil, "keep the screenshot `FILE` with the task, and show it to the workers; may be repeated")
 	flags.StringVar(&o.request.Task, "task", "", "the task's `KEY`, as group/id; made from the brief if left out")
+	addBatchFlags(cmd, &o)
 	addDirectionFlags(cmd, &o.request)
 	a.addFixFlags(cmd, &o)
 	return cmd

@@ -24,23 +24,36 @@ func newDetachedLeadCommand(a *app) *cobra.Command {
 	}
 }
 
-// prepareLead readies the host of a detached lead. It is the place to set [host.Host.Rested].
-func prepareLead(h *host.Host, _ host.Order) {
+// prepareLead readies the host of a detached lead.
+func prepareLead(h *host.Host, o host.Order) {
 	if h.Demo != nil {
 		followScript(h)
 	}
+	h.Rested = h.NotifyOfRest
+	h.Engine.Roaming.Store(o.Start != nil && o.Start.Queued)
 }
 
 // addDetachFlag comes after the command's --plain.
 func addDetachFlag(cmd *cobra.Command, detach *bool) {
-	cmd.Flags().BoolVar(detach, "detach", false, "leave the run to go on by itself, and print the task's key")
+	cmd.Flags().BoolVar(detach, "detach", false, "leave the run to go on by itself, or to wait in the queue, and print the task's key")
 	cmd.MarkFlagsMutuallyExclusive("plain", "detach")
 }
 
-// detach starts or resumes what opening names, and returns once it is under way.
+// detach starts or resumes what opening names, and returns once it is under way or queued.
 func (a *app) detach(ctx context.Context, h *host.Host, opening tui.Options) error {
-	ref, err := h.Detach(ctx, host.Order{Start: opening.Start, Resume: opening.Resume})
-	if err == nil {
+	var ref run.Ref
+	var err error
+	if opening.Start != nil {
+		ref, err = h.StartOrQueue(ctx, *opening.Start)
+	} else {
+		ref, err = h.Detach(ctx, host.Order{Resume: opening.Resume})
+	}
+	switch {
+	case err != nil:
+	case ref.Seq == 0:
+		fmt.Fprintln(a.stdout, ref.Task)
+		a.say("Task %s waits for its turn. To see the queue: okstra queue", ref.Task)
+	default:
 		a.detached(ref)
 	}
 	return err

@@ -16,6 +16,7 @@ import (
 	"okstra/internal/run"
 	"okstra/internal/run/next"
 	"okstra/internal/store"
+	"okstra/internal/store/queue"
 	"okstra/internal/store/search"
 	"okstra/internal/text"
 	"okstra/phases"
@@ -26,6 +27,7 @@ import (
 const (
 	notStarted schemas.Status = "not-started"
 	unreadable schemas.Status = "unreadable"
+	queued     schemas.Status = "queued"
 )
 
 // A listedTask is a task as `okstra list --json` prints it. Its status, type and next step are its latest run's.
@@ -80,8 +82,12 @@ func newListCommand(a *app) *cobra.Command {
 
 func (a *app) listedTasks(project *store.Store, filter listFilter) []listedTask {
 	listed := []listedTask{}
+	q, _ := queue.Read() // `okstra queue` says what is wrong with it
 	for _, task := range project.Tasks() {
 		entry, shown := listTask(task), filter.all || !task.Archived
+		if e := q.Find(queue.ID{Root: project.Root(), Task: task.Key}); e != nil && !e.Begun() {
+			entry.Status = queued
+		}
 		if filter.search != "" {
 			var match search.Match
 			match, shown = search.Task(project, task, filter.search)

@@ -24,9 +24,14 @@ import (
 )
 
 type runOptions struct {
-	request                     run.Request
-	settings                    run.Settings
-	briefFile                   string
+	request   run.Request
+	settings  run.Settings
+	briefFile string
+	// briefFiles has every --brief, of which briefFile is the last.
+	briefFiles []string
+	label      string
+	// batches says that the command takes several tasks at once.
+	batches                     bool
 	plain, detach, dryRun, json bool
 }
 
@@ -47,6 +52,7 @@ func newRunCommand(a *app) *cobra.Command {
 		},
 	}
 	a.addRunFlags(cmd, &o)
+	addBatchFlags(cmd, &o)
 	addTypeOptions(cmd)
 	return cmd
 }
@@ -55,7 +61,7 @@ func newRunCommand(a *app) *cobra.Command {
 func (a *app) addRunFlags(cmd *cobra.Command, o *runOptions) {
 	r, flags := &o.request, cmd.Flags()
 	flags.SortFlags = false // those of every task type come first
-	flags.StringVar(&o.briefFile, "brief", "", "read the brief from `FILE`, or from stdin with -")
+	flags.Var(briefFlag{o}, "brief", "read the brief from `FILE`, or from stdin with -")
 	flags.StringArrayVar(&r.Attach, "attach", nil, "keep the screenshot `FILE` with the task, and show it to the workers; may be repeated")
 	flags.StringVar(&r.Task, "task", "", "the task's `KEY`, as group/id; made from the brief if left out")
 	flags.StringSliceVar(&r.Workers, "workers", nil, "the analysers, 1 to 16, as a `LIST` like claude:opus,codex@high")
@@ -163,6 +169,9 @@ func (a *app) run(ctx context.Context, o runOptions, args []string) error {
 	engine, err := a.engine()
 	if err != nil {
 		return err
+	}
+	if o.isBatch(args) {
+		return a.runBatch(ctx, engine, o, args)
 	}
 	if err := a.readArguments(ctx, &o, args, engine); err != nil {
 		return err

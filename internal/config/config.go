@@ -40,6 +40,9 @@ type Config struct {
 	MutationTime                                        time.Duration
 	// ParallelCommands is the most commands that run on the machine at once, and 0 when left out.
 	ParallelCommands int
+	// Parallel counts only in the operator's config; see [Parallel].
+	Parallel int
+	Notify   Notify
 	// RunChecks lets okstra run the checks that workers write without showing them first. It is nil when left out.
 	RunChecks *bool
 	// Branch is the pattern of the names under which okstra's branches ship.
@@ -231,6 +234,8 @@ func (c Config) under(top Config) Config {
 		Mutation:         cmp.Or(top.Mutation, c.Mutation),
 		MutationTime:     cmp.Or(top.MutationTime, c.MutationTime),
 		ParallelCommands: cmp.Or(c.ParallelCommands, top.ParallelCommands), // the machine is the operator's
+		Parallel:         c.Parallel,
+		Notify:           cmp.Or(c.Notify, top.Notify), // and so is the attention
 		RunChecks:        cmp.Or(top.RunChecks, c.RunChecks),
 		Architecture:     cmp.Or(top.Architecture, c.Architecture),
 		Vote:             Vote{Rounds: cmp.Or(top.Vote.Rounds, c.Vote.Rounds), Mode: cmp.Or(top.Vote.Mode, c.Vote.Mode)},

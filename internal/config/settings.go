@@ -129,15 +129,18 @@ func (c Config) Models(provider string) (names []string) {
 	return names
 }
 
-func parallelCommands(v value) (int, error) {
-	word, err := v.word()
-	if err != nil || word == "" {
-		return 0, err
+// numberOf reads how many of something may go on at once.
+func numberOf(what string) func(value) (int, error) {
+	return func(v value) (int, error) {
+		word, err := v.word()
+		if err != nil || word == "" {
+			return 0, err
+		}
+		const most = 256
+		n, err := strconv.Atoi(word)
+		if err != nil || n < 1 || n > most {
+			return 0, v.errorf("%q is not a number of %s; give one from 1 to %d", word, what, most)
+		}
+		return n, nil
 	}
-	const most = 256
-	n, err := strconv.Atoi(word)
-	if err != nil || n < 1 || n > most {
-		return 0, v.errorf("%q is not a number of commands; give one from 1 to %d", word, most)
-	}
-	return n, nil
 }

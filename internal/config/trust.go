@@ -20,7 +20,7 @@ import (
 type Untrusted struct {
 	Path, Digest string
 	Commands     []string // one line each, safe to draw, with nothing hidden
-	// Confined says that its checks and set-up would run in a sandbox, and Programs that it names providers or MCP servers which would not.
+	// Confined says that its checks and set-up would run in a sandbox, and Programs that it names programs which would not.
 	Confined, Programs bool
 }
 
@@ -53,6 +53,7 @@ func untrusted(projectRoot string, user, project Config) *Untrusted {
 		return nil
 	}
 	u := &Untrusted{Path: projectFile(projectRoot), Digest: digest, Commands: commands, Programs: len(project.MCP) > 0}
+	u.Programs = u.Programs || project.Notify.Command() != ""
 	u.Confined = !Sandbox{Enabled: cmp.Or(project.Sandbox.Enabled, user.Sandbox.Enabled)}.Off()
 	for _, p := range project.Providers {
 		if p.Sandbox != nil && !*p.Sandbox || p.Sandbox == nil && p.Program() != nil {
@@ -102,6 +103,7 @@ func (c Config) commands() []string {
 	for _, name := range slices.Sorted(maps.Keys(c.Projects)) {
 		add("projects."+name, c.Projects[name])
 	}
+	add("notify", c.Notify.Command())
 	add("worktree.setup", c.Worktree.Setup)
 	add("worktree.copy", shellWords(c.Worktree.Copy))
 	add("sandbox.write", shellWords(c.Sandbox.Write))
@@ -125,6 +127,9 @@ func (c Config) withoutCommands() Config {
 	}
 	c.Projects, c.Services, c.Sandbox = nil, nil, Sandbox{}
 	c.QA, c.MCP, c.Worktree = nil, nil, Worktree{}
+	if c.Notify.Command() != "" {
+		c.Notify = ""
+	}
 	if c.RunsChecks() {
 		c.RunChecks = nil
 	}

@@ -28,6 +28,8 @@ type Need struct {
 	Question string `json:"question,omitempty"`
 	Title    string `json:"title"`
 	Blocking bool   `json:"blocking"`
+	// Ships marks the question of what is to be done with a change that has passed.
+	Ships bool `json:"ships,omitempty"`
 }
 
 // NeedKind is the kind of decision that a need calls for.
@@ -63,7 +65,7 @@ func (s State) asksAboutPanes() bool {
 
 // NeedFor returns the need that an open clarification is.
 func NeedFor(c schemas.Clarification) Need {
-	return Need{Kind: NeedAnswer, Question: c.ID, Title: c.Statement, Blocking: c.Blocking()}
+	return Need{Kind: NeedAnswer, Question: c.ID, Title: c.Statement, Blocking: c.Blocking(), Ships: c.Ships()}
 }
 
 // A Command is a decision or an order of the operator.

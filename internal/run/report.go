@@ -116,6 +116,8 @@ type Summary struct {
 	SaidByID bool          `json:"-"`
 	// Parked marks a live run that has no lead, since it only waits for a person.
 	Parked bool `json:"parked,omitempty"`
+	// SharedBudget is that of its request.
+	SharedBudget string `json:"sharedBudget,omitempty"`
 	// LastQuestion is the highest number among its clarifications.
 	LastQuestion int `json:"lastQuestion,omitempty"`
 }
@@ -125,7 +127,8 @@ func (s State) Summary() Summary {
 	summary := Summary{
 		Ref: s.Ref, Status: s.Status, Finished: s.Finished, Phase: s.Phase, Next: s.Next(),
 		Started: s.Started, Ended: s.Ended, Usage: s.Usage(), Needs: s.Needs(), Void: s.Void, SaidByID: s.SaidByID,
-		Parked: s.Parked != nil,
+		Parked:       s.Parked != nil,
+		SharedBudget: s.Request.SharedBudget,
 	}
 	if s.Finished && len(s.Leftovers) > 0 { // panes that nobody has chosen for simply stay, and hold up no task
 		if summary.Needs = slices.DeleteFunc(summary.Needs, func(n Need) bool { return n.Kind == NeedTeardown }); len(summary.Needs) == 0 {

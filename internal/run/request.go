@@ -49,6 +49,9 @@ type Request struct {
 	RunChecks bool `json:"runChecks,omitempty"`
 	// ByHost marks a run that an agent session started or resumed, whose words are not the operator's.
 	ByHost bool `json:"byHost,omitempty"`
+	// Queued marks a run that the queue started, and SharedBudget names the tasks whose spending counts against one Budget.
+	Queued       bool   `json:"queued,omitempty"`
+	SharedBudget string `json:"sharedBudget,omitempty"`
 	// Strangers names those whose comments are in the job, and who may not write to the repository. Hidden counts the comments left out of it.
 	Strangers []string `json:"strangers,omitempty"`
 	Hidden    int      `json:"hiddenComments,omitempty"`
@@ -62,7 +65,18 @@ type Request struct {
 
 // Settings returns the part of r that a resumed run can take on.
 func (r Request) Settings() Settings {
-	return Settings{Backend: r.Backend, Teardown: r.Teardown, Timeout: r.Timeout, Patience: r.Patience, Budget: r.Budget, RunChecks: r.RunChecks, ByHost: r.ByHost}
+	return Settings{
+		Backend: r.Backend, Teardown: r.Teardown, Timeout: r.Timeout, Patience: r.Patience, Budget: r.Budget,
+		RunChecks: r.RunChecks, ByHost: r.ByHost, Queued: r.Queued, SharedBudget: r.SharedBudget,
+	}
+}
+
+// queuedPatience outlasts the five hours of a subscription's limit.
+const queuedPatience = 6 * time.Hour
+
+// WaitsOut reports whether a limit that is known to last for d is waited out unasked, because nobody is there to ask.
+func (r Request) WaitsOut(d time.Duration) bool {
+	return r.Queued && r.Patience == 0 && d > 0 && d <= queuedPatience
 }
 
 // CommandLine returns the command that makes the same request.

@@ -56,8 +56,10 @@ type Settings struct {
 	Budget   string        `json:"budget,omitempty"`
 	// RunChecks lets okstra run the checks that workers write without showing them first.
 	RunChecks bool `json:"runChecks,omitempty"`
-	// ByHost is that of [Request].
-	ByHost bool `json:"byHost,omitempty"`
+	// ByHost, Queued and SharedBudget are those of [Request].
+	ByHost       bool   `json:"byHost,omitempty"`
+	Queued       bool   `json:"queued,omitempty"`
+	SharedBudget string `json:"sharedBudget,omitempty"`
 	// Refreeze replaces the run's copies of its prompts by this okstra's.
 	Refreeze bool `json:"refreeze,omitempty"`
 }
@@ -67,6 +69,7 @@ func (s Settings) Over(r Request) Request {
 	r.Backend, r.Teardown, r.Budget = cmp.Or(s.Backend, r.Backend), cmp.Or(s.Teardown, r.Teardown), cmp.Or(s.Budget, r.Budget)
 	r.Timeout, r.Patience = cmp.Or(s.Timeout, r.Timeout), cmp.Or(s.Patience, r.Patience)
 	r.RunChecks, r.ByHost = r.RunChecks || s.RunChecks, r.ByHost || s.ByHost
+	r.Queued, r.SharedBudget = r.Queued || s.Queued, cmp.Or(s.SharedBudget, r.SharedBudget)
 	return r
 }
 

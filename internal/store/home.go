@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"iter"
 	"os"
 	"path/filepath"
 	"slices"
@@ -204,6 +205,11 @@ func (s *Store) Register() error {
 		return nil
 	}
 	return disk.Write(path, []byte(s.root+"\n"))
+}
+
+// ProjectChanges yields now and whenever a project is noted, until ctx ends or it has yielded an error.
+func ProjectChanges(ctx context.Context) iter.Seq[error] {
+	return disk.Changes(ctx, projectsDir(), func(name string) bool { return !strings.HasPrefix(name, ".") })
 }
 
 // Projects returns the stores of the operator's projects, by root. One that has no task or is not there,

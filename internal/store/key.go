@@ -78,7 +78,7 @@ func (s *Store) confine(key string) error {
 	refuse := func(link string) error {
 		return fmt.Errorf("task %s: %s is a symlink, and okstra keeps a task inside its own folder; remove the link", key, s.Rel(link))
 	}
-	for _, shared := range []string{"", ".lock", changesDir, decisionsDir, "tasks", path.Join("tasks", Group(key))} {
+	for _, shared := range []string{"", ".lock", startsLock, changesDir, decisionsDir, "tasks", path.Join("tasks", Group(key))} {
 		if info, err := os.Lstat(s.path(shared)); err == nil && info.Mode()&fs.ModeSymlink != 0 {
 			return refuse(s.path(shared))
 		}

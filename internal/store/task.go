@@ -2,6 +2,7 @@ package store
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -26,6 +27,7 @@ import (
 const (
 	briefFile    = "brief.md"
 	manifestFile = "task.json"
+	startsLock   = ".starts.lock"
 )
 
 // A Task is the content of task.json.
@@ -393,4 +395,27 @@ func (s *Store) LockNextStep(key string) (unlock func(), err error) {
 		return nil, fmt.Errorf("lock task %s: %w", key, err)
 	}
 	return func() { _ = lock.Close() }, nil
+}
+
+// LockStarts keeps all others, in any process, from making a task or a run live in the project.
+func (s *Store) LockStarts(ctx context.Context) (unlock func(), err error) {
+	if err := s.prepare(); err != nil {
+		return nil, err
+	}
+	return disk.Lock(s.path(startsLock)).Take(ctx)
+}
+
+// SpentUnder sums what the runs that share a budget have consumed, in every task but one.
+func (s *Store) SpentUnder(budget, but string) (sum schemas.Usage) {
+	if budget == "" {
+		return sum
+	}
+	for _, task := range s.Tasks() {
+		for _, r := range task.Runs {
+			if r.SharedBudget == budget && task.Key != but {
+				sum = sum.Add(r.Usage)
+			}
+		}
+	}
+	return sum
 }

@@ -49,7 +49,7 @@ var (
 // Type returns the task type.
 func Type() lead.TaskType {
 	return lead.TaskType{
-		Profile: lead.MustProfile(profile), Admit: admit, Conduct: conduct, Conclude: conclude,
+		Profile: lead.MustProfile(profile), Admit: admit, Claims: true, Conduct: conduct, Conclude: conclude,
 		Steps: slices.Concat([]run.AnyStep{assess.Workflow1Checks, ledger.ClaimStep, driftStep, assignmentStep, beforeSetupStep, ledger.WorkspaceStep,
 			messageStep, startStep, changeStep, closedStep, remainingStep, ledger.KnowledgeStep, ledger.FinalStep, ledger.Records}, assess.Steps()),
 		Choices: append(assess.Choices(), driftReplan, driftAccept),

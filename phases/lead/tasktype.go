@@ -36,6 +36,8 @@ type TaskType struct {
 	Identify func(context.Context, *Admission) error
 	// Admit, if set, is the gate before a run: it refuses one that lacks something, and may fill in options.
 	Admit func(context.Context, *Admission) error
+	// Claims says that each run claims a part of the task for itself, so that several may be live at once.
+	Claims bool
 	// Conduct does the type's work. A [run.Refusal] that is [schemas.Blocked] ends the run with a report that says so.
 	Conduct func(context.Context, *Lead) error
 	// Conclude says what a conducted run comes to. It is pure, and is asked again after each later answer.

@@ -39,7 +39,7 @@
 "On this screen": "이 화면"
 "Everywhere": "모든 화면"
 "Show the keys": "단축키 보기"
-"List what waits for you, in every task": "모든 작업에서 확인이 필요한 항목 보기"
+"List what waits for you, in every task; enter goes through them in turn": "모든 작업에서 확인이 필요한 항목 보기. enter를 누르면 차례로 엽니다"
 "Go back, or leave a decision for later": "뒤로 가거나 결정을 나중으로 미루기"
 "Quit, asking first if runs are live": "종료 (진행 중인 실행이 있으면 먼저 확인)"
 "Quit; a second time, stop the workers and quit": "종료 (한 번 더 누르면 워커를 중지하고 종료)"

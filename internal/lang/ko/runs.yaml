@@ -77,6 +77,7 @@
 "%s did not get to finish: %v.": "끝까지 실행되지 못함(%s): %v."
 "timed out after %w; --timeout allows more": "%w 만에 시간 초과. --timeout으로 늘릴 수 있습니다"
 "%w is still rate limited after %w": "%w: %w 뒤에도 요청 한도에 걸려 있음"
+"%w is rate limited in another run, so it was not started": "%w: 다른 실행에서 요청 한도에 걸려 시작하지 않음"
 "its pane or its console was closed": "창이나 콘솔이 닫힘"
 "its launcher was told to end": "런처가 종료 신호를 받음"
 "stopped by the operator": "운영자가 중지함"

@@ -1,4 +1,4 @@
-// Package desktop makes the commands for the operator's own tools: editor, shell, browser and clipboard.
+// Package desktop makes the commands for the operator's own tools: editor, shell, browser, clipboard and notifications.
 package desktop
 
 import (
@@ -82,4 +82,19 @@ func CopyThroughTmux(ctx context.Context, s string) {
 	command := exec.CommandContext(ctx, "tmux", "load-buffer", "-w", "-")
 	command.Stdin = strings.NewReader(s)
 	_ = command.Run() // $TMUX outlives its server, and then the console's own OSC 52 has done the work
+}
+
+// Notify raises a notification on the desktop that this process was started from, if it has one.
+func Notify(ctx context.Context, title, body string) error {
+	switch {
+	case runtime.GOOS == "darwin" && os.Getenv("TERM_PROGRAM") != "":
+		return exec.CommandContext(ctx, "osascript",
+			"-e", "on run argv", "-e", "display notification (item 2 of argv) with title (item 1 of argv)", "-e", "end run", "--", title, body).Run()
+	case cmp.Or(os.Getenv("DBUS_SESSION_BUS_ADDRESS"), os.Getenv("WAYLAND_DISPLAY"), os.Getenv("DISPLAY")) != "":
+		// The body is read as markup, in which backslashes escape.
+		plain := strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", `\`, `\\`).Replace(body)
+		return exec.CommandContext(ctx, "notify-send", "--app-name=okstra", "--", title, plain).Run()
+	default:
+		return nil
+	}
 }

@@ -3,10 +3,12 @@
 package disk
 
 import (
+	"context"
 	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"iter"
 	"os"
 	"path/filepath"
 	"sync"
@@ -133,4 +135,28 @@ func Watch(dir string) (*fsnotify.Watcher, error) {
 		return nil, fmt.Errorf("watch %s: %w", dir, err)
 	}
 	return watcher, nil
+}
+
+// Changes yields now, and after each change to a file in dir whose name matters, until ctx ends. It makes dir if need be.
+// If that cannot be watched, it yields the error and no more.
+func Changes(ctx context.Context, dir string, matters func(name string) bool) iter.Seq[error] {
+	return func(yield func(error) bool) {
+		_ = os.MkdirAll(dir, 0o700) // if this fails, so does the watch
+		watcher, err := Watch(dir)
+		if err != nil {
+			yield(err)
+			return
+		}
+		defer watcher.Close()
+		for changed := true; !changed || yield(nil); {
+			select {
+			case event := <-watcher.Events:
+				changed = matters(filepath.Base(event.Name))
+			case <-watcher.Errors: // events were lost
+				changed = true
+			case <-ctx.Done():
+				return
+			}
+		}
+	}
 }

@@ -39,7 +39,8 @@ func Parse(s string) (Budget, error) {
 	return Budget{}, fmt.Errorf("budget %.40q is not understood; write dollars as 5 or 2.50usd, and tokens as 500k, 2m or 8000tokens", s)
 }
 
-func (b Budget) spent(u schemas.Usage) bool {
+// Spent reports whether u has reached the budget.
+func (b Budget) Spent(u schemas.Usage) bool {
 	return (b.dollars > 0 && u.Dollars() >= b.dollars) || (b.tokens > 0 && float64(u.Tokens()) >= b.tokens)
 }
 
@@ -53,7 +54,7 @@ var (
 // Choices lists those options.
 func Choices() []schemas.Choice { return []schemas.Choice{oneMore, finish, stop} }
 
-// Check asks before a batch once the budget is spent, by the run and the earlier ones of its chain.
+// Check asks before a batch once the budget is spent, by the run, the earlier ones of its chain, and the tasks that were queued with it.
 // A batch that has started is never cut short for it.
 func Check(ctx context.Context, journal *recorder.Recorder, asker *questions.Asker, batch string) error {
 	s := journal.State()
@@ -61,7 +62,7 @@ func Check(ctx context.Context, journal *recorder.Recorder, asker *questions.Ask
 	if err != nil {
 		return err
 	}
-	usage := s.Spent.Add(s.Usage())
+	usage := s.Spent.Add(s.Usage()).Add(journal.Store.SpentUnder(s.Request.SharedBudget, s.Task))
 	if limit.dollars > 0 && (usage.Unpriced || usage.Cost == nil) {
 		if err := journal.Notice("The budget is in dollars, and some of the cost is unknown. Give it in tokens, or set prices in the config."); err != nil {
 			return err
@@ -72,7 +73,7 @@ func Check(ctx context.Context, journal *recorder.Recorder, asker *questions.Ask
 	for ; asked.Status == schemas.Obsolete; asked, _ = s.Asked(key) {
 		key += "+"
 	}
-	if !limit.spent(usage) || lifted(s) {
+	if !limit.Spent(usage) || lifted(s) {
 		if asked.Status == schemas.Open { // the run was resumed with a larger budget
 			return journal.Withdraw(asked)
 		}

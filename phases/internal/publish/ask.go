@@ -13,8 +13,8 @@ import (
 
 // The options of the questions. An option's id is also the flag's value.
 var (
-	ActionPush  = schemas.Choice{ID: "push", Label: "push: push the branch and open a pull request"}
-	ActionLocal = schemas.Choice{ID: "local", Label: "local: check the branch out in my checkout"}
+	ActionPush  = schemas.Choice{ID: schemas.PushID, Label: "push: push the branch and open a pull request"}
+	ActionLocal = schemas.Choice{ID: schemas.LocalID, Label: "local: check the branch out in my checkout"}
 	ActionSkip  = schemas.Choice{ID: "skip", Label: "skip: leave everything as it is"}
 
 	textAccept = schemas.Choice{ID: "accept", Label: "accept: push, and open the pull request with this text"}

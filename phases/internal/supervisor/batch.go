@@ -177,12 +177,18 @@ func (b *batch) move(ctx context.Context, s run.State, worker string, t *turn) e
 	case moveDone:
 		return b.collected(s, last)
 	case moveAskLimit:
+		shareUndecided(s, last)
 		return b.askAboutLimit(ctx, last, t)
 	case moveCancel:
 		return run.ErrCancelled
 	case moveStart, moveRepair:
 		name := fmt.Sprintf("%s.%s.%d", b.Key, worker, len(attempts)+1)
-		t.starts = append(t.starts, run.DispatchStarted{Name: name, Batch: b.Key, Worker: worker, Step: b.Step, Repair: m == moveRepair})
+		d := run.DispatchStarted{Name: name, Batch: b.Key, Worker: worker, Step: b.Step, Repair: m == moveRepair}
+		if ended, held := heldBack(s, d); held {
+			t.busy++
+			return b.journal.Record(d, ended)
+		}
+		t.starts = append(t.starts, d)
 	case moveEnd:
 		if b.firstTime(last.Name) {
 			_ = b.dispatcher.Stop(b.job(last.DispatchStarted)) // if it has just ended by itself, so much the better

@@ -86,7 +86,7 @@ func limitMove(s run.State, attempts []run.Dispatch) move {
 		return moveDone
 	case question.Took(limitStop):
 		return moveCancel
-	case question.Took(limitWait):
+	case question.Took(limitWait), !asked && s.Request.WaitsOut(untilReset(attempts[len(attempts)-1])):
 		return moveBackOff
 	case asked, patienceLeft(s, attempts) <= untilReset(attempts[len(attempts)-1]):
 		return moveAskLimit

@@ -103,6 +103,7 @@ func (b *batch) collect(ctx context.Context, d run.DispatchStarted) error {
 			return err
 		}
 	}
+	b.shareLimit(d.Name, result)
 	events := []run.Event{run.DispatchEnded{Dispatch: d.Name, Result: result}}
 	if now, _ := b.journal.State().Dispatch(d.Name); result.Failure == schemas.FailureLost &&
 		now.Pane != nil && !now.Stop && b.dispatcher.Deserted(ctx, paneOf(now)) {

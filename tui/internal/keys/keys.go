@@ -29,6 +29,8 @@ const (
 	Search
 	Filter
 	Projects
+	Queue
+	Shift
 	Archive
 	Rename
 	Delete
@@ -104,7 +106,7 @@ type Entry struct {
 // Table describes each [Binding].
 var Table = [...]Entry{
 	Help:      {"Everywhere", "?", on("?"), "help", "Show the keys"},
-	Inbox:     {"", "i", on("i"), "inbox", "List what waits for you, in every task"},
+	Inbox:     {"", "i", on("i"), "inbox", "List what waits for you, in every task; enter goes through them in turn"},
 	Back:      {"", "esc", on("esc"), "back", "Go back, or leave a decision for later"},
 	Quit:      {"", "q", on("q"), "quit", "Quit, asking first if runs are live"},
 	Interrupt: {"", "ctrl+c", on("ctrl+c"), "quit", "Quit; a second time, stop the workers and quit"},
@@ -120,6 +122,8 @@ var Table = [...]Entry{
 	Search:   {"", "/", on("/"), "search", "Search keys, titles, task types, findings and reports"},
 	Filter:   {"", "tab", on("tab", "shift+tab"), "filter", "Show all tasks, those in one state, or the archived"},
 	Projects: {"", "p", on("p"), "project", "Show the tasks of all your projects, or of one"},
+	Queue:    {"", "u", on("u"), "queue", "Queue a new task or a task's next step, or take it out of the queue"},
+	Shift:    {"", "+-", on("+", "-"), "reorder", "Move a queued task up or down"},
 	Archive:  {"", "z", on("z"), "archive", "Archive the task, or bring it back"},
 	Rename:   {"", "r", on("r"), "rename", "Give the task another key"},
 	Delete:   {"", "x", on("x"), "delete", "Delete the task, after a list of what would be lost"},
@@ -186,7 +190,7 @@ func (b Binding) String() string { return Table[b].Shown }
 // Direction returns -1 for a key that goes back or up, and 1 for any other.
 func Direction(name string) int {
 	switch name {
-	case "up", "k", "pgup", "home", "left", "shift+tab", WheelUp:
+	case "up", "k", "pgup", "home", "left", "shift+tab", "+", WheelUp:
 		return -1
 	default:
 		return 1

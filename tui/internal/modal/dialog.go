@@ -47,10 +47,10 @@ func (d *dialog) Draw(width, height int) view.Page {
 	return view.Page{Title: d.title, Aside: d.pager.Place(d.env.Language), Rows: rows}
 }
 
-// Notice returns a modal of a text to read, with one thing to go on with.
-func Notice(env *view.Env, title lang.Key, text func(width int) []string, label lang.Key, then view.Decision) view.View {
+// Notice returns a modal of a text to read, with one thing to go on with, and any others.
+func Notice(env *view.Env, title lang.Key, text func(width int) []string, label lang.Key, then view.Decision, others ...view.Action) view.View {
 	d := &dialog{env: env, title: env.T(title), text: text}
-	d.buttons = []view.Action{view.On(keys.Send, then).As(label), view.Closing(d, "back")}
+	d.buttons = slices.Concat([]view.Action{view.On(keys.Send, then).As(label)}, others, []view.Action{view.Closing(d, "back")})
 	return d
 }
 

@@ -194,7 +194,11 @@ func (f *Form) review() view.Decision {
 	request := f.request()
 	return view.Preview{Request: request, Then: func(preview run.Preview) view.Decision {
 		summary := func(width int) []string { return f.drawPreview(request, preview, width) }
-		return view.Open{Modal: modal.Notice(f.env, "Start this run?", summary, "start", view.Start{Request: request, Then: view.DropForm{}})}
+		var queue []view.Action
+		if f.env.CanQueue {
+			queue = append(queue, view.On(keys.Queue, view.Enqueue{Request: request, Then: view.DropForm{}}))
+		}
+		return view.Open{Modal: modal.Notice(f.env, "Start this run?", summary, "start", view.Start{Request: request, Then: view.DropForm{}}, queue...)}
 	}}
 }
 

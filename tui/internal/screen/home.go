@@ -31,7 +31,10 @@ type Home struct {
 	list  layout.List
 	// selected keeps the selection on its task when the order changes.
 	selected view.TaskID
-	listed   layout.Memo[listKey, listing]
+	// Until the operator has moved it, it goes back to the top as each of the projects is read.
+	moved, loaded bool
+	projects      int
+	listed        layout.Memo[listKey, listing]
 }
 
 type listKey struct {
@@ -45,7 +48,9 @@ func NewHome(env *view.Env) *Home { return &Home{env: env, search: field.NewLine
 func (h *Home) listing() listing {
 	return h.listed.Get(listKey{h.env.Changes, h.shown}, func() listing {
 		l := h.shown.list(h.env.Tasks, h.found)
-		if i := slices.IndexFunc(l.tasks, func(task *view.Task) bool { return task.ID() == h.selected }); i >= 0 {
+		if !h.moved && (len(l.projects) != h.projects || !h.loaded) {
+			h.list.At, h.projects, h.loaded = 0, len(l.projects), h.env.Loaded
+		} else if i := slices.IndexFunc(l.tasks, func(task *view.Task) bool { return task.ID() == h.selected }); i >= 0 {
 			h.list.At = i
 		}
 		h.remember(l.tasks)
@@ -53,9 +58,8 @@ func (h *Home) listing() listing {
 	})
 }
 
-// remember waits for the console's own tasks, or the selection would stay on those of a project that was read sooner.
 func (h *Home) remember(tasks []*view.Task) {
-	if h.list.Resize(len(tasks)); len(tasks) > 0 && h.env.Loaded {
+	if h.list.Resize(len(tasks)); len(tasks) > 0 {
 		h.selected = tasks[h.list.At].ID()
 	}
 }
@@ -84,6 +88,7 @@ func (h *Home) Typed() view.Decision {
 func (h *Home) Actions() []view.Action {
 	l := h.listing()
 	move := func(key string) {
+		h.moved = true
 		h.list.Move(key)
 		h.remember(l.tasks)
 	}
@@ -98,7 +103,7 @@ func (h *Home) Actions() []view.Action {
 	if len(l.tasks) > 0 {
 		task := *l.tasks[h.list.At]
 		first = []view.Action{view.On(keys.Open, h.open(task))}
-		for _, a := range stepActions(h.env, task.ID(), task.Next()) {
+		for _, a := range taskActions(h.env, task) {
 			if len(a.Args) > 0 { // the row already names the type
 				a = a.As("start")
 			}
@@ -106,7 +111,7 @@ func (h *Home) Actions() []view.Action {
 		}
 		last = slices.Concat(
 			[]view.Action{view.On(keys.Runs, view.Push{Screen: newTask(h.env, task)}), view.OnKey(keys.Move, move).Hidden()},
-			autoActions(h.env, task), h.housekeeping(task))
+			enqueueActions(h.env, task), autoActions(h.env, task), h.housekeeping(task))
 	}
 	if h.env.CanDecide {
 		middle = append(middle, view.On(keys.New, view.NewTask{}))
@@ -117,12 +122,23 @@ func (h *Home) Actions() []view.Action {
 	if len(h.env.Tasks) > 0 {
 		middle = append(middle,
 			view.Do(keys.Search, func() { h.searching = true }),
-			view.OnKey(keys.Filter, func(key string) { h.shown.filter = layout.Cycle(h.shown.filter, len(filters), key) }))
+			view.OnKey(keys.Filter, func(key string) {
+				tabs := l.tabs(h.shown.filter)
+				h.shown.filter = tabs[layout.Cycle(slices.Index(tabs, h.shown.filter), len(tabs), key)]
+			}))
 	}
 	if len(l.projects) > 1 {
 		middle = append(middle, view.Do(keys.Projects, func() { h.shown.nextProject(l.projects) }))
 	}
 	return slices.Concat(first, middle, last)
+}
+
+// taskActions offers what comes next for a task.
+func taskActions(env *view.Env, task view.Task) []view.Action {
+	if isQueued(task) {
+		return queueActions(env, task)
+	}
+	return stepActions(env, task.ID(), task.Next())
 }
 
 func (h *Home) housekeeping(task view.Task) []view.Action {
@@ -159,29 +175,21 @@ type filter struct {
 
 const (
 	allFilter      = 0
-	liveFilter     = 2
-	archivedFilter = 5
+	readyFilter    = 2
+	liveFilter     = 3
+	queuedFilter   = 4
+	archivedFilter = 7
 )
 
 var filters = [...]filter{
 	allFilter: {"all", func(view.Task) bool { return true }},
 	{"needs you", func(t view.Task) bool { return countNeeds(t) > 0 }},
-	liveFilter: {"live", isLive},
+	readyFilter:  {"to ship", isReady},
+	liveFilter:   {"live", isLive},
+	queuedFilter: {"queued", isQueued},
 	{"interrupted", func(t view.Task) bool { return t.Next().Kind == next.Resume }},
 	{"done", func(t view.Task) bool { return t.Next().Kind == next.Done }},
 	archivedFilter: {"archived", func(view.Task) bool { return true }},
-}
-
-func isLive(t view.Task) bool {
-	return slices.ContainsFunc(t.Runs, func(r run.Summary) bool { return r.Status == schemas.Running })
-}
-
-func countNeeds(t view.Task) int {
-	n := 0
-	for _, r := range t.Current() {
-		n += len(r.Needs)
-	}
-	return n
 }
 
 // A selection says which tasks the home screen shows.
@@ -237,7 +245,18 @@ func (s selection) list(tasks []view.Task, found map[view.TaskID]search.Match) l
 			}
 		}
 	}
+	sortByStanding(l.tasks)
 	return l
+}
+
+// tabs lists the filters on offer. A narrow screen has no room for all, so those of the queue and of shipping come with their tasks.
+func (l listing) tabs(chosen int) (tabs []int) {
+	for f, count := range l.counts {
+		if count > 0 || f == chosen || f != readyFilter && f != queuedFilter {
+			tabs = append(tabs, f)
+		}
+	}
+	return tabs
 }
 
 func matches(task view.Task, words []string) bool {
@@ -263,7 +282,7 @@ func newTask(env *view.Env, task view.Task) *taskScreen {
 func (s *taskScreen) Actions() []view.Action {
 	task := s.env.Task(s.id)
 	if s.list.Resize(len(task.Runs)); len(task.Runs) == 0 {
-		return stepActions(s.env, s.id, task.Next())
+		return taskActions(s.env, task)
 	}
 	selected := task.Runs[s.list.At]
 	actions := append([]view.Action{view.On(keys.Open, view.Show{Run: task.Ref(selected)})}, actionsAfter(s.env, task.Ref(selected), selected)...)

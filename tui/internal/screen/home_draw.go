@@ -38,7 +38,8 @@ func (h *Home) Draw(width, height int) view.Page {
 		p.Rows = layout.Inset(h.firstSteps(min(width-4, view.ModalWidth)), width)
 		return p
 	}
-	p.Aside = view.Join(h.env.N(l.counts[allFilter], "%d task", "%d tasks"), h.env.Cost(l.usage), h.env.Tally(l.counts[liveFilter], "%d live"), h.env.NeedsYou())
+	p.Aside = view.Join(h.env.N(l.counts[allFilter], "%d task", "%d tasks"), h.env.Cost(l.usage), h.env.Tally(l.counts[liveFilter], "%d live"),
+		h.env.Tally(l.counts[queuedFilter], "%d queued"), h.env.Tally(l.counts[readyFilter], "%d to ship"), h.env.NeedsYou())
 	rows := []string{h.filterRow(l, width-2)}
 	if h.searching || h.search.Value() != "" {
 		line, column := h.search.Draw(h.env.Theme.Dim.Render(h.env.T("words of a key, title, finding or report")), width-4)
@@ -110,16 +111,14 @@ func (h *Home) firstSteps(width int) []string {
 }
 
 func (h *Home) filterRow(l listing, width int) string {
-	names := make([]string, len(filters))
-	for i, f := range filters {
-		names[i] = fmt.Sprintf("%s %d", h.env.T(f.name), l.counts[i])
-	}
-	return h.env.Theme.Tabs(names, h.shown.filter, width)
+	tabs := l.tabs(h.shown.filter)
+	names := list.Map(tabs, func(f int) string { return fmt.Sprintf("%s %d", h.env.T(filters[f].name), l.counts[f]) })
+	return h.env.Theme.Tabs(names, slices.Index(tabs, h.shown.filter), width)
 }
 
 func (h *Home) rows(task view.Task, selected bool, keyWidth, width, height int) []string {
 	t := h.env.Theme
-	glyph, place := place(t, task)
+	glyph, place := place(h.env, task)
 	place = view.Join(place, autoMark(t, task))
 	if match := h.found[task.ID()]; match.Run.Task != "" {
 		place = t.Accent.Render(match.Where) + " " + match.Excerpt
@@ -142,11 +141,20 @@ func (h *Home) rows(task view.Task, selected bool, keyWidth, width, height int) 
 }
 
 // place says where a task is in its lifecycle.
-func place(t look.Theme, task view.Task) (look.Glyph, string) {
+func place(env *view.Env, task view.Task) (look.Glyph, string) {
+	t := env.Theme
 	latest, ran := task.Latest()
 	switch step := task.Next(); {
 	case task.Fault != "":
 		return t.Status(schemas.ContractViolated), t.Bad.Render(t.T("cannot be read"))
+	case isQueued(task):
+		about := t.Dim.Render(text.Line(cmp.Or(task.Turn.Type, step.Type)))
+		if held, _ := heldBy(env, task.Turn); held != "" {
+			about = t.Warn.Render(held)
+		}
+		return t.Status(""), t.T("queued #%d", task.Turn.Position) + t.Dim.Render(view.Dot) + about
+	case isReady(task):
+		return t.Status(schemas.AwaitingInput), t.Good.Render(t.T("ready to ship")) + t.Dim.Render(view.Dot+text.Line(latest.Type))
 	case !ran:
 		return t.Status(""), t.Dim.Render(view.Join(t.T("not started"), text.Line(task.Suggested)))
 	case countNeeds(task) > 0:
@@ -192,9 +200,13 @@ func details(env *view.Env, task view.Task, width int) []string {
 		trail = append([]string{t.Dim.Render(look.Ellipsis)}, trail[2:]...)
 	}
 	why := t.Dim.Render(text.Line(env.OfTask(task, step.Why)))
-	switch {
+	switch _, held := heldBy(env, task.Turn); {
 	case task.Fault != "":
 		why = t.Bad.Render(text.Line(task.Fault))
+	case isQueued(task) && held != "":
+		why = t.Warn.Render(held)
+	case isQueued(task):
+		why = t.Dim.Render(t.T("It starts when its turn has come and fewer than `parallel` runs work."))
 	case !ran && len(task.After) > 0:
 		why = t.Dim.Render(t.T("Comes after %s.", text.Line(strings.Join(task.After, ", "))))
 	}

@@ -36,7 +36,7 @@ type (
 		Run Ref
 		At  string
 	}
-	// Attend opens the modal of a need of the run on screen, and Take first goes to the need's run.
+	// Attend opens the modal of a need of the run on screen, and Take goes to that of any run, and on through the inbox.
 	Attend struct{ Need run.Need }
 	Take   struct{ Entry Entry }
 	// NewTask goes to the form, and DropForm leaves it and forgets what it holds.
@@ -141,6 +141,19 @@ type (
 		Task TaskID
 		On   bool
 	}
+	// Enqueue has a request wait for its turn, and Dequeue takes its task out of the queue.
+	Enqueue struct {
+		Project string
+		Request run.Request
+		Then    Decision
+	}
+	Dequeue struct{ Task TaskID }
+	// Shift moves a queued task by some positions, and StartQueued starts it ahead of its turn.
+	Shift struct {
+		Task TaskID
+		By   int
+	}
+	StartQueued struct{ Task TaskID }
 	// Always makes a teardown that of every later run.
 	Always struct{ Teardown run.Teardown }
 	// Archive hides a task or shows it again, and Rename gives it another key.
@@ -199,6 +212,10 @@ func (ReadReplies) decision() {}
 func (Search) decision()      {}
 func (Ask) decision()         {}
 func (Auto) decision()        {}
+func (Enqueue) decision()     {}
+func (Dequeue) decision()     {}
+func (Shift) decision()       {}
+func (StartQueued) decision() {}
 func (Always) decision()      {}
 func (Archive) decision()     {}
 func (Rename) decision()      {}

@@ -10,6 +10,7 @@ import (
 	"okstra/internal/report/ask"
 	"okstra/internal/run"
 	"okstra/internal/store"
+	"okstra/internal/store/queue"
 	"okstra/schemas"
 	"okstra/tui/internal/layout"
 	"okstra/tui/internal/logs"
@@ -29,6 +30,8 @@ type Env struct {
 	Project string
 	// CanDecide is false in a console that only watches.
 	CanDecide bool
+	// CanQueue is false there too, and in the demo.
+	CanQueue bool
 
 	// Tasks are by project, and then in order of their last change. Loaded is set once they have been read.
 	Tasks  []Task
@@ -53,6 +56,15 @@ type Asks struct {
 type Task struct {
 	Project string
 	store.Task
+	Turn Turn
+}
+
+// A Turn is where a task stands in the queue. Position counts from 1, and is 0 for a task that does not wait there.
+type Turn struct {
+	Position int
+	// Type is empty for the task's next step.
+	Type string
+	Held queue.Held
 }
 
 // A TaskID names a task among those of every project.
@@ -104,7 +116,7 @@ func (e *Env) Task(id TaskID) Task {
 	if i := slices.IndexFunc(e.Tasks, func(t Task) bool { return t.ID() == id }); i >= 0 {
 		return e.Tasks[i]
 	}
-	return Task{id.Project, store.Task{Key: id.Key}}
+	return Task{Project: id.Project, Task: store.Task{Key: id.Key}}
 }
 
 // Superseded reports whether a later run of its task has taken over from ref.
