@@ -20,6 +20,8 @@ import (
 
 	"okstra/internal/config"
 	"okstra/internal/run"
+	"okstra/internal/store"
+	"okstra/internal/store/queue"
 	"okstra/internal/sys/disk"
 	"okstra/internal/sys/proc"
 	"okstra/schemas"
@@ -66,6 +68,7 @@ type reply struct {
 	Run       run.Ref           `json:"run"`
 	Fault     *run.Fault        `json:"fault,omitempty"`
 	Untrusted *config.Untrusted `json:"untrusted,omitempty"`
+	Held      *store.HeldError  `json:"held,omitempty"`
 }
 
 // LeadLog is where detached leads print what they cannot journal, such as a panic.
@@ -92,6 +95,8 @@ func (h *Host) Detach(ctx context.Context, o Order) (run.Ref, error) {
 			return run.Ref{}, Failure{fmt.Errorf("the detached lead ended before it started a run; %s may say why, or the same command with --plain", LeadLog())}
 		case r.Untrusted != nil:
 			return run.Ref{}, r.Untrusted
+		case r.Held != nil:
+			return run.Ref{}, *r.Held
 		case r.Fault != nil:
 			return run.Ref{}, r.Fault
 		default:
@@ -112,7 +117,12 @@ func (h *Host) spawn(e envelope) (<-chan reply, error) {
 	if !disk.Exists(cmd.Dir) { // a console can outlast the folder that it was started in
 		cmd.Dir = h.Engine.Store.Root()
 	}
-	cmd.Env = h.environ
+	switch cmd.Env = h.environ; {
+	case e.Wake != nil:
+		cmd.Env = queue.Recall(h.idOf(e.Wake.Task))
+	case e.GoOn != "":
+		cmd.Env = queue.Recall(h.idOf(e.GoOn))
+	}
 	_ = os.MkdirAll(filepath.Dir(LeadLog()), 0o700) // a run can do without the log
 	if log, err := os.OpenFile(LeadLog(), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600); err == nil {
 		defer log.Close()

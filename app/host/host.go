@@ -15,6 +15,7 @@ import (
 	"okstra/internal/report/ask"
 	"okstra/internal/run"
 	"okstra/internal/store"
+	"okstra/internal/store/queue"
 	"okstra/phases"
 	"okstra/phases/catalog"
 	"okstra/phases/lead"
@@ -208,6 +209,7 @@ func (h *Host) keep(lead *lead.Lead) run.Ref {
 	ref := lead.State().Ref
 	if h.detached {
 		lead.Detach(h.Attended)
+		queue.Remember(h.idOf(ref.Task))
 	}
 	h.markAway(ref.Task, lead.State().Request.ByHost)
 	leave := h.occupy(lead)
@@ -219,6 +221,9 @@ func (h *Host) keep(lead *lead.Lead) run.Ref {
 		state, err := lead.Run(h.life)
 		if h.Ended != nil {
 			h.Ended(state)
+		}
+		if state.Parked == nil && !h.inChain(ref.Task) {
+			queue.Forget(h.idOf(ref.Task))
 		}
 		h.mu.Lock()
 		h.last = state

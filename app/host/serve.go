@@ -39,6 +39,9 @@ func Serve(ctx context.Context, engine *phases.Engine, in io.Reader, out io.Writ
 	r := reply{Run: ref}
 	if err != nil {
 		r.Untrusted, _ = errors.AsType[*config.Untrusted](err)
+		if held, ok := errors.AsType[store.HeldError](err); ok {
+			r.Held = &held
+		}
 		r.Fault = faultOf(err)
 	}
 	task := cmp.Or(ref.Task, e.GoOn)

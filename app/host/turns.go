@@ -30,6 +30,9 @@ import (
 // mostStarts leaves a task to the operator whose lead dies again and again.
 const mostStarts = 10
 
+// dyingTime is ample for a killed process to let go of all its locks.
+const dyingTime = time.Second
+
 // occupy counts a lead among those that work until leave is called, which then starts what is next.
 func (h *Host) occupy(l *lead.Lead) (leave func()) {
 	if h.Demo != nil {
@@ -150,7 +153,13 @@ func (r *round) offer(ctx context.Context, id queue.ID) {
 		entry.Starts, entry.Held = max(entry.Starts, 1), queue.Held{}
 		return
 	case entry.Begun():
-		request, owed = unfinished(*entry)
+		task, err := settled(id)
+		if slices.ContainsFunc(task.Runs, led) { // by a lead that has yet to take its place
+			r.room, r.working = r.room-1, append(r.working, id)
+			return
+		}
+		request, owed = unfinished(*entry, task)
+		owed = owed && err == nil
 	case entry.Held.Fault == "":
 		entry.Held = r.held(*entry)
 	}
@@ -161,12 +170,27 @@ func (r *round) offer(ctx context.Context, id queue.ID) {
 	}
 }
 
+func led(r run.Summary) bool { return r.Status == schemas.Running && !r.Parked }
+
+// settled reads a task that holds no place. A lead that is killed frees its place and its run one after the other, so that is waited for.
+func settled(id queue.ID) (store.Task, error) {
+	st := store.Open(id.Root)
+	task, err := st.Task(id.Task)
+	if live, found := list.Find(task.Runs, led); found {
+		select {
+		case <-st.Released(live.Ref):
+		case <-time.After(dyingTime):
+		}
+		return st.Task(id.Task)
+	}
+	return task, err
+}
+
 // unfinished returns the request that takes up an entry whose lead is gone, unless that lead had stopped by itself.
-func unfinished(e queue.Entry) (request run.Request, owed bool) {
-	task, err := store.Open(e.Root).Task(e.Task)
+func unfinished(e queue.Entry, task store.Task) (request run.Request, owed bool) {
 	step, goOn := task.Next(), e.Request.Settings().Over(run.Request{Task: e.Task})
 	switch {
-	case err != nil || e.Starts >= mostStarts:
+	case e.Starts >= mostStarts:
 		return request, false
 	case e.Request.Type != "" && !slices.ContainsFunc(task.Runs, func(r run.Summary) bool { return r.Started.After(e.Added) }):
 		return e.Request, true
@@ -207,10 +231,11 @@ func (r *round) start(ctx context.Context, id queue.ID, request run.Request) {
 	entry := r.queue.Find(id)
 	_, err := r.give(ctx, r.queue, entry, request)
 	_, died := errors.AsType[Failure](err)
+	_, held := errors.AsType[store.HeldError](err)
 	switch {
 	case err == nil, ctx.Err() != nil, slices.Contains(queue.Working(), id): // a starter that was killed may have left a lead
 		r.room, r.working = r.room-1, append(r.working, id)
-	case died && entry.Starts < mostStarts:
+	case (died || held) && entry.Starts < mostStarts:
 		r.offer(ctx, id)
 	case request.Type == "" && entry.Starts > 1, errors.Is(err, run.ErrAlreadyDone): // the task itself shows where it has stopped
 		r.queue.Remove(id)

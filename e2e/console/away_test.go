@@ -1,11 +1,14 @@
 package console
 
 import (
+	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"testing"
 
 	"okstra/e2e/internal/rig"
+	"okstra/internal/sys/disk"
 	"okstra/internal/testkit/cmuxtest"
 	"okstra/internal/testkit/gittest"
 	"okstra/internal/testkit/tmuxtest"
@@ -239,6 +242,31 @@ func TestAWokenLeadRemembersASkipAndThatAConsoleStartedIt(t *testing.T) {
 	d.project.Okstra("answer", task, "C-002", "Asia").Want(0)
 	d.see("Keep or clean")
 	rig.Equal(t, "the status", d.project.Show().Status, schemas.AwaitingInput)
+}
+
+func TestAWokenLeadHasTheEnvironmentThatItsRunBeganIn(t *testing.T) {
+	d := sit(t)
+	var lifted atomic.Bool
+	d.project.Script(func(c *rig.Call) any {
+		if c.Worker == "beta" && !lifted.Load() {
+			return rig.Exit(75)
+		}
+		return rig.Diagnose(c)
+	})
+	d.Start("env", "FLAVOUR=mint", "SHOP_TOKEN=made-up-at-the-desk", rig.Binary, "run", "error-analysis", rig.Brief, "--task", task, "--patience", "1ns")
+	d.see("rate limited", listening)
+	d.project.AwaitNoLead()
+	kept, _ := filepath.Glob(filepath.Join(d.project.Home, ".local/state/okstra/queue/environments/*"))
+	if len(kept) != 1 || strings.Contains(disk.Text(kept[0]), "at-the-desk") {
+		t.Errorf("want one stored environment, with no secret in it; got %q", kept)
+	}
+	d.project.Env = append(d.project.Env, "FLAVOUR=lime", "SHOP_TOKEN=made-up-elsewhere")
+	lifted.Store(true)
+	tried := len(d.project.Calls())
+	d.project.Okstra("answer", task, "C-001", "wait").Want(0)
+	d.finishedAlone(tried + 1)
+	rig.Contains(t, "a later worker's environment", strings.Join(d.project.Calls(schemas.StepReport)[0].Env, "\n"), "FLAVOUR=mint", "SHOP_TOKEN=made-up-elsewhere")
+	rig.Equal(t, "it is still stored", disk.Exists(kept[0]), false)
 }
 
 func TestARunThatCannotBeWokenKeepsWaiting(t *testing.T) {

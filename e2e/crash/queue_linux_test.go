@@ -29,7 +29,7 @@ const (
 	killsPerTask = 3
 	longestCalm  = 700 * time.Millisecond
 	// stallLimit fails a queue in which no journal grows.
-	stallLimit = 3 * time.Minute
+	stallLimit = 2 * time.Minute
 )
 
 // A workday is an operator with a queue of fixes, whose consoles and leads keep dying.
@@ -101,6 +101,10 @@ func (w *workday) decide(task store.Task) {
 		w.Start("answer", task.Key, step.Question, "push")
 	case step.Kind == next.Resume && w.asked[task.Key]:
 		w.Start("resume", task.Key, "--detach")
+	case step.Kind == next.Resume:
+		if s, _ := store.Open(w.Dir).Load(step.Run.Ref); s.Reason != "" && !strings.Contains(s.Reason, "The lead ended") {
+			w.t.Fatalf("%s stopped by itself: %s", s.Ref, s.Reason)
+		}
 	}
 }
 

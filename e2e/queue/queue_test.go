@@ -9,8 +9,10 @@ import (
 	"time"
 
 	"okstra/e2e/internal/rig"
+	"okstra/internal/sys/disk"
 	"okstra/internal/sys/proc"
 	"okstra/internal/testkit/gittest"
+	"okstra/internal/testkit/tmuxtest"
 	"okstra/schemas"
 )
 
@@ -215,4 +217,22 @@ func TestATaskThatCannotStartWaitsAndSaysWhy(t *testing.T) {
 	s.Write(gittest.Files{".okstra/config.yaml": ""})
 	s.Okstra("queue").Want(0)
 	s.awaitStatus("c", schemas.Completed)
+}
+
+func TestATaskStaysQueuedWhileItsKilledLeadHasYetToLetGoOfTheRun(t *testing.T) {
+	s := newShop(t, "parallel: 1")
+	s.enqueue("one two")
+	tmuxtest.Poll(t, "both analysers", func() bool { return len(s.Calls()) == 2 })
+	s.KillLeads()
+	letGo, err := disk.Lock(filepath.Join(s.Dir, ".okstra/tasks/default/one/runs", analysis, "001/lock")).Take(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	s.queue()
+	letGo()
+	rig.Equal(t, "the queue", s.queue(), "one* two")
+	s.let("one", "two")
+	s.awaitStatus("one", schemas.Completed)
+	s.awaitStatus("two", schemas.Completed)
+	rig.Equal(t, "analyses", len(s.Calls(schemas.StepAnalyse)), 4)
 }

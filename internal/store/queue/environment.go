@@ -1,10 +1,12 @@
 package queue
 
 import (
+	"os"
 	"slices"
 	"strings"
 
 	"okstra/internal/secret"
+	"okstra/internal/sys/disk"
 	"okstra/internal/text"
 )
 
@@ -23,9 +25,7 @@ func ofSession(name string) bool {
 	}, name)
 }
 
-// Keep adds an environment to the queue's, and returns its name.
-func (q *Queue) Keep(environ []string) string {
-	var e Environment
+func environmentOf(environ []string) (e Environment) {
 	scanner := secret.New(environ)
 	for _, entry := range environ {
 		switch name, value, _ := strings.Cut(entry, "="); {
@@ -36,6 +36,12 @@ func (q *Queue) Keep(environ []string) string {
 			e.Kept = append(e.Kept, entry)
 		}
 	}
+	return e
+}
+
+// Keep adds an environment to the queue's, and returns its name.
+func (q *Queue) Keep(environ []string) string {
+	e := environmentOf(environ)
 	if q.Environments == nil {
 		q.Environments = map[string]Environment{}
 	}
@@ -54,3 +60,22 @@ func (e Environment) With(own []string) []string {
 	}
 	return environ
 }
+
+func (id ID) environmentPath() string { return path("environments", text.Digest(id.Task+"\n"+id.Root)) }
+
+// Remember keeps this process's environment for the lead that takes up a task after a decision, which may be made in any shell.
+func Remember(id ID) {
+	_ = disk.WriteJSON(id.environmentPath(), environmentOf(os.Environ())) // that lead then has the shell's
+}
+
+// Recall returns that environment, or nil.
+func Recall(id ID) []string {
+	e, err := disk.ReadJSON[Environment](id.environmentPath())
+	if err != nil {
+		return nil
+	}
+	return e.With(os.Environ())
+}
+
+// Forget drops it.
+func Forget(id ID) { _ = os.Remove(id.environmentPath()) }

@@ -5,6 +5,7 @@
 //	  queue.json         the entries, in order
 //	  working/           a locked file for each lead that works
 //	  consoles/          one for each open console
+//	  environments/      that of each task whose lead may exit to wait
 //	  limits/<provider>  the latest limit that a run has met
 package queue
 
