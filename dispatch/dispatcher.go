@@ -13,6 +13,7 @@ import (
 	"os"
 	"slices"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"okstra/internal/sys/disk"
@@ -68,7 +69,7 @@ func (d *Dispatcher) Detach() {
 
 // Started is the outcome of starting one job.
 type Started struct {
-	// Pane is zero for a shell job.
+	// Pane is zero for a shell job, and for one that is by hand.
 	Pane panes.Pane
 	// Fallback says why the job went to a pty, if it did.
 	Fallback string
@@ -79,13 +80,15 @@ type Started struct {
 // failed. A job that has run before starts afresh, without its old result.
 func (d *Dispatcher) Start(ctx context.Context, jobs ...Job) []Started {
 	started := make([]Started, len(jobs))
-	var workers, shells, refused []start
+	var workers, shells, refused, byHand []start
 	for i, job := range jobs {
 		s := start{job.absolute(), &started[i]}
 		switch s.Err = d.makeHome(s.job); {
 		case s.Err != nil:
 		case job.Shell != "":
 			shells = append(shells, s)
+		case job.ByHand:
+			byHand = append(byHand, s)
 		default:
 			workers = append(workers, s)
 		}
@@ -110,6 +113,9 @@ func (d *Dispatcher) Start(ctx context.Context, jobs ...Job) []Started {
 	d.launch(ctx, d.shells, shells)
 	for _, s := range shells {
 		s.Pane = panes.Pane{}
+	}
+	for _, s := range byHand {
+		s.Err = d.offer(ctx, s.job)
 	}
 	return started
 }
@@ -212,24 +218,32 @@ func awaitCheckIn(ctx context.Context, backend panes.Backend, pane panes.Pane, t
 			}
 		}
 	}()
-	t.listen(listening)
+	t.bell.listen(listening)
 	return ctx.Err() == nil
 }
 
 func (d *Dispatcher) prepare(job Job) (*ticket, panes.Spec, error) {
-	program, err := os.Executable()
-	if err != nil {
-		return nil, panes.Spec{}, fmt.Errorf("find okstra's own program: %w", err)
-	}
 	t, err := issueTicket(job)
 	if err != nil {
 		return nil, panes.Spec{}, fmt.Errorf("start %s: %w", job.Name, err)
 	}
-	argv := []string{program, LauncherCommand, d.owner, job.Name, t.path}
+	argv, err := launcherArgv(d.owner, job, t.path)
+	if err != nil {
+		t.withdraw()
+	}
+	return t, panes.Spec{Name: job.Name, Title: job.title(), Argv: argv}, err
+}
+
+func launcherArgv(owner string, job Job, ticket string) ([]string, error) {
+	program, err := os.Executable()
+	if err != nil {
+		return nil, fmt.Errorf("find okstra's own program: %w", err)
+	}
+	argv := []string{program, LauncherCommand, owner, job.Name, ticket}
 	if job.Shell == "" {
 		argv = append(argv, workerMark)
 	}
-	return t, panes.Spec{Name: job.Name, Title: job.title(), Argv: argv}, nil
+	return argv, nil
 }
 
 func (j Job) title() string {
@@ -266,17 +280,21 @@ func (d *Dispatcher) Wait(ctx context.Context, job Job) (Result, error) {
 
 // Stop asks the job's launcher to end it, which [Dispatcher.Wait] then reports. A job that has ended is left alone.
 func (d *Dispatcher) Stop(job Job) error {
-	if !job.running() {
-		return nil
-	}
-	launcher, err := disk.ReadJSON[proc.ID](job.checkInPath())
-	if err == nil {
-		err = launcher.Signal(stopSignal)
-	}
-	if err != nil && !errors.Is(err, os.ErrProcessDone) {
+	if err := job.signal(stopSignal); err != nil && !errors.Is(err, os.ErrProcessDone) {
 		return fmt.Errorf("stop %s: %w", job.Name, err)
 	}
 	return nil
+}
+
+func (j Job) signal(sig syscall.Signal) error {
+	if !j.running() {
+		return os.ErrProcessDone
+	}
+	launcher, err := disk.ReadJSON[proc.ID](j.checkInPath())
+	if err != nil {
+		return err
+	}
+	return launcher.Signal(sig)
 }
 
 // SweepAfter is [Dispatcher.Sweep] for a job of any run.

@@ -112,7 +112,7 @@ func TestProbeRefusesTheLauncherOfADeadConsole(t *testing.T) {
 	r.must(os.MkdirAll(r.job.Home, 0o755))
 	ticket, spec, err := r.prepare(r.job)
 	r.must(err)
-	defer ticket.bell.Close()
+	defer ticket.bell.fifo.Close()
 	if info, _ := os.Stat(ticket.path); info.Mode().Perm() != 0o600 || !strings.HasPrefix(ticket.path, disk.StateHome()) {
 		t.Errorf("the ticket is %s, with mode %s", ticket.path, info.Mode())
 	}

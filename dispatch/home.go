@@ -57,7 +57,7 @@ func (j Job) SaveReport(report testoutput.Report) error {
 // marker is in the environment of every process that the job starts.
 func (j Job) marker(owner string) string { return "OKSTRA_JOB=" + owner + "/" + j.Name }
 
-// workerMark ends the command line of a worker's launcher.
+// workerMark follows the ticket in the command line of a worker's launcher.
 const workerMark = "worker"
 
 // InWorker reports whether this process was started by a worker. One can unset the variables, but its launcher stays above it.
@@ -69,7 +69,7 @@ func InWorker() bool {
 	self, _ := os.Executable() // without it no launcher is ours
 	return slices.ContainsFunc(proc.Ancestors(), func(above proc.ID) bool {
 		args := above.Args()
-		return len(args) > 2 && args[1] == LauncherCommand && args[len(args)-1] == workerMark && disk.Resolved(args[0]) == disk.Resolved(self)
+		return len(args) > 2 && args[1] == LauncherCommand && slices.Contains(args[2:], workerMark) && disk.Resolved(args[0]) == disk.Resolved(self)
 	})
 }
 

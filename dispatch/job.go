@@ -30,6 +30,8 @@ type Job struct {
 	Log     string        `json:"log"`
 	Pulse   string        `json:"pulse"`
 	Timeout time.Duration `json:"timeout"`
+	// Stall, unless zero, is how long a worker may say and do nothing.
+	Stall time.Duration `json:"stall,omitempty"`
 	// Secrets are hidden in what the process prints, as are those of the environment. Only the job's ticket holds them.
 	Secrets []secret.Value `json:"secrets,omitempty"`
 	// Sandbox, unless nil, confines the process and all that it starts.
@@ -65,6 +67,8 @@ type Job struct {
 	Transcripts string            `json:"transcripts,omitempty"`
 	Continues   *run.Conversation `json:"continues,omitempty"`
 	Afresh      string            `json:"afresh,omitempty"`
+	// ByHand puts the operator in the worker's place. Such a job opens no pane: see [Handed].
+	ByHand bool `json:"byHand,omitempty"`
 	// Images are the absolute paths of the brief's screenshots.
 	Images []string `json:"images,omitempty"`
 	// Servers are the MCP servers whose listed tools the worker may call. They run in Project.

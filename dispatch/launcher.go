@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -47,6 +48,8 @@ func Launch(args []string) int {
 	owner, name, ticketPath := args[0], args[1], args[2]
 	signals := make(chan os.Signal, 8)
 	signal.Notify(signals, stopSignal, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGHUP, syscall.SIGTERM)
+	notes := make(chan os.Signal, 1)
+	signal.Notify(notes, noteSignal)
 	// Ctrl+Z must not freeze the clock. Ignoring these instead would be handed down to the worker.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGTSTP, syscall.SIGPIPE)
 
@@ -56,10 +59,14 @@ func Launch(args []string) int {
 		return 1
 	}
 	job, private := content.Job, filepath.Dir(ticketPath)
-	l := &launcher{job: job, marker: job.marker(owner), scratch: private, signals: signals}
+	var pane io.Writer = os.Stdout
+	if job.ByHand {
+		pane, job.Env = io.Discard, append(job.Env, terminalVariables()...)
+	}
+	l := &launcher{job: job, marker: job.marker(owner), scratch: private, signals: signals, notes: notes}
 	l.operators = strings.Split(string(content.Environ), "\x00")
 	l.environ = adoptEnvironment(l.operators, job.Env)
-	l.tile = newTile(job.Log, secret.New(l.environ, job.Secrets...))
+	l.tile = newTile(job.Log, pane, secret.New(l.environ, job.Secrets...))
 
 	err = job.saveResult(l.report(l.run()))
 	if err != nil {
@@ -69,7 +76,7 @@ func Launch(args []string) int {
 	_ = os.RemoveAll(private)
 	lock.Close()
 
-	if job.Shell == "" && !l.hungUp {
+	if job.Shell == "" && !job.ByHand && !l.hungUp {
 		holdPane(signals)
 	}
 	if err != nil {
@@ -86,7 +93,7 @@ type launcher struct {
 	// environ holds every variable whose value may be a secret, and operators those that the job has not changed.
 	environ, operators []string
 	tile               *tile
-	signals            <-chan os.Signal
+	signals, notes     <-chan os.Signal
 	// hungUp is set once the pane is gone, or the launcher was told to go.
 	hungUp bool
 }
@@ -119,10 +126,14 @@ func (l *launcher) run() Result {
 	} else {
 		l.tile.show("── " + cmp.Or(l.job.Step, l.job.Name) + " ──")
 	}
+	if l.job.ByHand {
+		l.tile.show("you have taken it over")
+	} else if l.job.Continues != nil {
+		l.tile.show("continuing its conversation")
+	}
 	if l.job.Continues == nil {
 		return l.runOnce()
 	}
-	l.tile.show("continuing its conversation")
 	environ := os.Environ()
 	result := l.runOnce()
 	// A CLI has many ways to refuse a conversation that is damaged, too long or of another version. All come before the model's first word.
@@ -164,6 +175,9 @@ func (l *launcher) runOnce() Result {
 }
 
 func (l *launcher) runProcess(in provider.Invocation, out output) Result {
+	if l.job.ByHand {
+		return l.runByHand(in)
+	}
 	w, err := startWorker(in, l.job, l.marker)
 	if err != nil {
 		return Result{Failure: schemas.FailureNotRun, Reason: err.Error(), ExitCode: noExitCode}

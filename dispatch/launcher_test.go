@@ -247,9 +247,9 @@ func TestAConversationThatCannotBeContinuedStartsAfreshInTheSameJob(t *testing.T
 		"it fails after its work": {true, speaks + "exit 1", "the prompt\n", schemas.FailureCrash, 0},
 	} {
 		t.Run(name, func(t *testing.T) {
-			r := newClaudeRig(t, `cat >>prompts; echo >>prompts; case "$*" in *"--resume `+id+`"*) `+c.resumed+`;; esac; `+begins+ends)
+			r := newClaudeRig(t, `head -n 1 | sed 's/.*"text":"//; s/".*//' >>prompts; case "$*" in *"--resume `+id+`"*) `+c.resumed+`;; esac; `+begins+ends)
 			r.job.Env = append(r.job.Env, "CLAUDE_CONFIG_DIR="+r.job.Dir)
-			r.job.Transcripts, r.job.Afresh = r.job.Dir+"/transcripts", r.job.Dir+"/afresh"
+			r.job.Write, r.job.Transcripts, r.job.Afresh = true, r.job.Dir+"/transcripts", r.job.Dir+"/afresh"
 			r.job.Continues = &run.Conversation{ID: id, Used: schemas.Usage{Output: 20}}
 			r.write("afresh", "the whole")
 			if c.saved {

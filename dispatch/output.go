@@ -42,7 +42,7 @@ func (l *launcher) prepare() (provider.Invocation, output, error) {
 		Spec: job.Provider, Worker: job.Worker, Step: job.Step,
 		Dir: job.Dir, Project: job.Project, Write: job.Write, GitDirs: job.GitDirs,
 		Prompt: job.Prompt, Schema: job.Schema, Input: job.Input, Images: job.Images, Scratch: l.workersFolder(), Servers: links, Policy: job.Sandbox,
-		Transcripts: job.Transcripts, Continues: job.Continues,
+		Transcripts: job.Transcripts, Continues: job.Continues, ByHand: job.ByHand,
 	}, l.tile.show)
 	invocation.Unset = append(invocation.Unset, job.Unset...)
 	for _, server := range job.Servers {

@@ -1,7 +1,6 @@
 package dispatch
 
 import (
-	"context"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
@@ -10,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -22,7 +20,6 @@ import (
 
 const (
 	ticketSuffix = ".ticket"
-	bellSuffix   = ".bell"
 	// staleTicket is the age at which a ticket can only be one that a crashed console left.
 	staleTicket = 5 * time.Minute
 )
@@ -36,10 +33,10 @@ const (
 //	deletes the ticket
 //
 // Only one of them can delete it. If that is the console, the launcher came too
-// late and runs nothing. The bell, a FIFO, only saves the console from waiting.
+// late and runs nothing. The bell only saves the console from waiting.
 type ticket struct {
 	path string
-	bell *os.File
+	bell *bell
 }
 
 type ticketContent struct {
@@ -66,11 +63,8 @@ func issueTicket(job Job) (*ticket, error) {
 		return nil, fmt.Errorf("%w; set XDG_STATE_HOME to a folder that you can write to", err)
 	}
 	t := &ticket{path: filepath.Join(dir, rand.Text()[:8]+ticketSuffix)}
-	err := syscall.Mkfifo(t.path+bellSuffix, 0o600)
-	if err == nil {
-		t.bell, err = os.OpenFile(t.path+bellSuffix, os.O_RDWR, 0)
-	}
-	if err == nil {
+	var err error
+	if t.bell, err = newBell(t.path); err == nil {
 		err = disk.WriteJSON(t.path, ticketContent{job, []byte(strings.Join(git.CleanEnv(os.Environ()), "\x00"))})
 	}
 	if err != nil {
@@ -80,19 +74,10 @@ func issueTicket(job Job) (*ticket, error) {
 	return t, nil
 }
 
-// listen returns when the bell rings or ctx ends.
-func (t *ticket) listen(ctx context.Context) {
-	// A FIFO takes no read deadline on macOS, so we ring it ourselves.
-	stop := context.AfterFunc(ctx, func() { _, _ = t.bell.Write([]byte{0}) })
-	defer stop()
-	_, _ = t.bell.Read(make([]byte, 1))
-}
-
 // withdraw cleans up, and reports whether a launcher had claimed the ticket.
 func (t *ticket) withdraw() (claimed bool) {
 	claimed = errors.Is(os.Remove(t.path), os.ErrNotExist)
-	t.bell.Close()
-	_ = os.Remove(t.path + bellSuffix)
+	t.bell.close()
 	if !claimed {
 		_ = os.Remove(filepath.Dir(t.path))
 	}
@@ -121,10 +106,7 @@ func claimTicket(path, name string) (ticketContent, *flock.Flock, error) {
 		err = errTooLate
 	}
 	// A console that is dead does not listen, and one that hears us after a failure finds the ticket unclaimed.
-	if bell, err := os.OpenFile(path+bellSuffix, os.O_WRONLY|syscall.O_NONBLOCK, 0); err == nil {
-		_, _ = bell.Write([]byte{0})
-		bell.Close()
-	}
+	ring(path, "")
 	if err != nil {
 		lock.Close()
 		_ = os.Remove(path + bellSuffix)

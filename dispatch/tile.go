@@ -36,11 +36,11 @@ type tile struct {
 	pane     chan []byte
 }
 
-func newTile(logPath string, redactor secret.Scanner) *tile {
+func newTile(logPath string, pane io.Writer, redactor secret.Scanner) *tile {
 	t := &tile{redactor: redactor, log: logFile{path: logPath}, pane: make(chan []byte, paneBacklog)}
 	go func() {
 		for batch := range t.pane {
-			_, _ = os.Stdout.Write(batch) // the pane may be gone
+			_, _ = pane.Write(batch) // the pane may be gone
 			pace(len(batch), paneRate)
 		}
 	}()

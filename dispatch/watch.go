@@ -33,6 +33,7 @@ type watch struct {
 	worker *worker
 	output output
 	clock  clock
+	lull   lull
 	pulse  run.Pulse
 	// counted is when the pulse last got new counts of tests, and beatOwed says that newer ones wait.
 	counted  time.Time
@@ -44,17 +45,21 @@ type watch struct {
 	exitCode int
 	// cutShort is why the launcher ended the worker, if it did.
 	cutShort Result
+	// over is set once the worker is only waited for to exit.
+	over bool
 }
 
 func newWatch(l *launcher, w *worker, out output) *watch {
+	now := time.Now()
 	return &watch{
 		launcher: l, worker: w, output: out, chunks: w.chunks, exited: w.Exited, exitCode: noExitCode,
-		clock: clock{timeout: l.job.Timeout, patience: rateLimitPatience, started: time.Now()},
+		clock: clock{timeout: l.job.Timeout, patience: rateLimitPatience, started: now}, lull: lull{limit: l.job.Stall, since: now, looked: now},
 	}
 }
 
 func (w *watch) untilEnd() Result {
 	w.follow()
+	w.over = true
 	status, waited := w.output.Status(), w.clock.waited(time.Now())
 	if !status.Doomed && w.cutShort.Failure == "" {
 		grace := exitGrace
@@ -91,24 +96,38 @@ func (w *watch) follow() {
 	for w.exited != nil && !w.output.Status().Final && w.cutShort.Failure == "" {
 		now := time.Now()
 		w.clock.update(now, w.output.Status().LimitedUntil)
-		w.beat()
+		if w.beat(); w.clock.waiting() {
+			w.lull.end(now)
+		}
 		switch {
 		case w.clock.timedOut(now):
 			w.cut(schemas.FailureTimeout, say.F("timed out after %s; --timeout allows more", w.job.Timeout))
 		case w.clock.outOfPatience(now):
 			w.cut(schemas.FailureRateLimit, say.F("%s is still rate limited after %s", w.job.Provider.Name, w.clock.patience))
+		case w.lull.stalled(now, w.worker.Activity):
+			w.cut(schemas.FailureStalled, say.F("it printed nothing and did no work for %s; `stall` in the config allows more", w.job.Stall))
 		default:
-			alarm.Stop()
-			if delay, ok := w.clock.next(now); w.beatOwed {
-				alarm.Reset(countsApart)
-			} else if ok {
+			if delay, ok := w.nextAlarm(now); ok {
 				alarm.Reset(delay)
+			} else {
+				alarm.Stop()
 			}
 			if sig, _ := w.step(alarm.C); sig != nil {
 				w.cut(interruption(sig))
 			}
 		}
 	}
+}
+
+func (w *watch) nextAlarm(now time.Time) (time.Duration, bool) {
+	if w.beatOwed {
+		return countsApart, true
+	}
+	delay, ok := w.clock.next(now)
+	if look, ever := w.lull.next(now); ever && (!ok || look < delay) {
+		return look, true
+	}
+	return delay, ok
 }
 
 func (w *watch) cut(kind schemas.Failure, reason string) {
@@ -141,6 +160,9 @@ func (w *watch) step(until <-chan time.Time) (sig os.Signal, due bool) {
 		}
 		c.done()
 		w.tile.flush()
+		w.lull.end(time.Now())
+	case <-w.notes:
+		w.takeNote()
 	case do := <-w.worker.work:
 		do()
 		w.tile.flush()

@@ -48,10 +48,7 @@ func startWorker(in provider.Invocation, job Job, marker string) (*worker, error
 	if _, err := os.Stat(job.Dir); err != nil {
 		return nil, fmt.Errorf("the folder to work in is gone: %w", err)
 	}
-	for _, name := range in.Unset {
-		_ = os.Unsetenv(name)
-	}
-	setEnvironment(in.Set)
+	adopt(in)
 	stdin, prompt, err := os.Pipe()
 	if err != nil {
 		return nil, err
@@ -97,6 +94,14 @@ func startWorker(in provider.Invocation, job Job, marker string) (*worker, error
 		close(w.chunks)
 	}()
 	return w, nil
+}
+
+// adopt gives this process the environment that its child is to have.
+func adopt(in provider.Invocation) {
+	for _, name := range in.Unset {
+		_ = os.Unsetenv(name)
+	}
+	setEnvironment(in.Set)
 }
 
 func (w *worker) start(cmd *exec.Cmd, policy *sandbox.Policy, marker string) (err error) {

@@ -94,3 +94,26 @@ func digest(value any) string {
 	data, _ := json.Marshal(value) // all of it is plain data
 	return text.Digest(string(data))
 }
+
+// Steering words the operator's notes for a worker that is in the middle of its turn.
+func Steering(notes []string) string {
+	return "# Notes from the operator\n\n- " + strings.Join(notes, "\n- ") +
+		"\n\nThey win over what you were told before. Go on with your job, and end with your whole answer in the shape that was asked for.\n"
+}
+
+// Stalled is for the worker whose attempt with that number was ended for its silence.
+func Stalled(attempt int) Attachment {
+	return Attachment{
+		Title: fmt.Sprintf("Your attempt %d was cut short", attempt),
+		Text:  "Nothing happened in it for too long. Any file that you changed is as you left it. If a command hung, do not run it that way again.",
+	}
+}
+
+// TakenOver is for the worker whose attempt with that number was the operator's.
+func TakenOver(attempt int) Attachment {
+	return Attachment{
+		Title: fmt.Sprintf("The operator took over your attempt %d", attempt),
+		Text: "They have worked in your tree by hand, and have now left. Look at the files as they are, and keep their changes. " +
+			"Do only what is still missing, and answer for all of the work.",
+	}
+}

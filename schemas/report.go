@@ -146,6 +146,7 @@ const (
 	DispatchTimeout   DispatchStatus = "timeout"
 	DispatchError     DispatchStatus = "error"
 	DispatchNotRun    DispatchStatus = "not-run"
+	DispatchPaused    DispatchStatus = "paused"
 )
 
 // Status returns the status of a dispatch that ended with f, which is empty for success.
@@ -153,8 +154,10 @@ func (f Failure) Status() DispatchStatus {
 	switch f {
 	case "":
 		return DispatchCompleted
-	case FailureTimeout:
+	case FailureTimeout, FailureStalled:
 		return DispatchTimeout
+	case FailurePaused:
+		return DispatchPaused
 	case FailureNotRun:
 		return DispatchNotRun
 	default:
@@ -188,6 +191,8 @@ const (
 	FailureCrash     Failure = "crash"       // any other error of the CLI
 	FailureStopped   Failure = "stopped"     // the operator stopped it
 	FailureLost      Failure = "interrupted" // its pane or its launcher was ended
+	FailureStalled   Failure = "stalled"     // it said and did nothing for too long; tried again once
+	FailurePaused    Failure = "paused"      // for a note or a take-over; the next dispatch goes on with its work
 )
 
 // Usage is what one or more dispatches consumed.

@@ -27,6 +27,10 @@ func (h *fakeHost) Losses(context.Context, string) ([]string, error) { return h.
 
 func (h *fakeHost) Worktrees(context.Context, run.Ref) ([]string, error) { return nil, nil }
 
+func (h *fakeHost) TakeOver(context.Context, run.Ref, string) ([]string, error) {
+	return []string{"true"}, nil
+}
+
 func (h *fakeHost) OpenPane(context.Context, string, []string) (bool, error) { return false, nil }
 
 func (h *fakeHost) Locate(_ context.Context, _ run.Ref, c schemas.Citation) (string, int, error) {

@@ -105,6 +105,8 @@ func (c *console) handToHost(decision view.Decision) {
 		c.call(func() error { return host.Adopt(d.FollowUp) }, func() {})
 	case view.Shell:
 		c.openShell(d)
+	case view.TakeOver:
+		c.takeOver(d)
 	case view.Ask:
 		c.ask(d)
 	case view.Auto:

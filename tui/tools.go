@@ -113,6 +113,26 @@ func (c *console) openShell(d view.Shell) {
 	})
 }
 
+// takeOver runs the writer's conversation in a pane, or in this terminal if none can be had.
+func (c *console) takeOver(d view.TakeOver) {
+	h := c.project(d.Run.Project).Host
+	var words []string
+	var inPane bool
+	c.flash = c.env.T("Pausing %s…", text.Line(d.Worker))
+	c.call(func() (err error) {
+		if words, err = h.TakeOver(c.ctx, d.Run.Ref, d.Worker); err == nil {
+			inPane, _ = h.OpenPane(c.ctx, d.Worker, words) // the worker is paused, so this terminal must do
+		}
+		return err
+	}, func() {
+		if c.flash = ""; inPane {
+			c.flash = c.env.T("When you exit its pane, %s goes on, and the work is checked.", text.Line(d.Worker))
+		} else {
+			c.suspend(exec.Command(words[0], words[1:]...), func(error) {}) // its tile says what went wrong
+		}
+	})
+}
+
 // editPlan takes a run's plan to the editor and back. The edit stays in its file until the run has taken it.
 func (c *console) editPlan(d view.EditPlan) {
 	p := c.project(d.Run.Project)

@@ -160,6 +160,8 @@ type Host interface {
 	Locate(ctx context.Context, ref run.Ref, citation schemas.Citation) (path string, line int, err error)
 	// Worktrees returns the folders of the worktrees of a run's task, that of the run first.
 	Worktrees(ctx context.Context, ref run.Ref) ([]string, error)
+	// TakeOver pauses a writer, and returns the command that puts the operator in its place.
+	TakeOver(ctx context.Context, ref run.Ref, worker string) ([]string, error)
 	// OpenPane runs a command in a pane and goes there. It is false outside a multiplexer.
 	OpenPane(ctx context.Context, title string, argv []string) (bool, error)
 

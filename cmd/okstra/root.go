@@ -46,7 +46,8 @@ Without any agent CLI or key: okstra check tests your change, and okstra demo sh
 	root.SetVersionTemplate("{{.Version}}\n")
 	root.SetFlagErrorFunc(listValidFlags)
 	addGroup(root, "Start work", newCheckCommand(a), newFixCommand(a), newReviseCommand(a), newReviewCommand(a), newRunCommand(a), newBriefCommand(a), newGroupCommand(a))
-	addGroup(root, "Decide and go on", newAnswerCommand(a), newApproveCommand(a), newResumeCommand(a), newQueueCommand(a), newRecheckCommand(a), newStageCommand(a), newContainerCommand(a))
+	addGroup(root, "Decide and go on", newAnswerCommand(a), newApproveCommand(a), newNoteCommand(a), newTakeOverCommand(a),
+		newResumeCommand(a), newQueueCommand(a), newRecheckCommand(a), newStageCommand(a), newContainerCommand(a))
 	addGroup(root, "Read", newListCommand(a), newShowCommand(a), newWatchCommand(a), newLogsCommand(a), newAskCommand(a), newRecapCommand(a), newScheduleCommand(a),
 		newManagerCommand(a), newTranslateCommand(a), newVerifyCommand(a), newStatsCommand(a), newContractsCommand(a), newWorktreesCommand(a))
 	addGroup(root, "Tidy up", newArchiveCommand(a), newUnarchiveCommand(a), newRenameCommand(a), newDeleteCommand(a), newGCCommand(a), newReclaimCommand(a))

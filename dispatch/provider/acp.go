@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/coder/acp-go-sdk"
@@ -42,7 +43,7 @@ func acpCLI(spec Spec) *cli {
 // which touch the stream only by way of do.
 type acpClient struct {
 	*Stream
-	// prompt is set before the conversation begins.
+	// prompt is sent once there is a session.
 	prompt string
 
 	conn    *acp.Connection
@@ -53,6 +54,8 @@ type acpClient struct {
 
 	session   acp.SessionId
 	cancelled bool
+	// steered has a wait for the reply to each further prompt.
+	steered []func() (acp.PromptResponse, error)
 	// refusal is the error in the agent's last reply, and broken what else ended the conversation.
 	refusal *acp.RequestError
 	broken  error
@@ -78,10 +81,41 @@ func (c *acpClient) Begin(stdin io.WriteCloser) <-chan func() {
 	go func() {
 		defer close(c.over)
 		reply, err := c.converse()
-		c.do(func() { c.conclude(reply, err) })
+		for ongoing := true; ongoing; {
+			var await func() (acp.PromptResponse, error)
+			c.do(func() {
+				if ongoing = err == nil && len(c.steered) > 0; ongoing {
+					await, c.steered = c.steered[0], c.steered[1:]
+				} else {
+					c.conclude(reply, err)
+				}
+			})
+			if ongoing {
+				reply, err = await()
+			}
+		}
 		stdin.Close() // which tells the agent to exit
 	}()
 	return c.work
+}
+
+func (c *acpClient) setPrompt(prompt string) { c.prompt = prompt }
+
+func (c *acpClient) Tell(words string) bool {
+	switch {
+	case c.session == "": // the prompt has not gone yet
+		c.prompt += "\n\n" + words
+	case c.cli.steers:
+		request := acp.PromptRequest{SessionId: c.session, Prompt: contentBlocks(words, nil)}
+		await := sync.OnceValues(func() (acp.PromptResponse, error) {
+			return ask[acp.PromptResponse](c, acp.AgentMethodSessionPrompt, request)
+		})
+		c.steered = append(c.steered, await)
+		go func() { _, _ = await() }()
+	default:
+		return false
+	}
+	return true
 }
 
 func (c *acpClient) Cancel() {

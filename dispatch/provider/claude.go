@@ -28,7 +28,7 @@ var claude = cli{
 	history:      &history{in: &claudeFolder, under: "projects", addsUp: true},
 	needs:        &claudeNeeds,
 	invoke:       invokeClaude,
-	newParser:    newClaudeParser,
+	newParser:    newClaudeClient,
 	checks:       func(e examiner) []Check { return []Check{e.loginByCommand("auth", "status")} },
 }
 
@@ -37,14 +37,14 @@ var claudeMention = mention{text.Pattern(`(^|[\s\v\p{Z}\x{feff}。、？！])(@[
 
 func invokeClaude(r Request, prompt string) (Invocation, error) {
 	in := Invocation{Stdin: literal(prompt, claudeMention)}
-	args := []string{"-p", "--output-format", "stream-json", "--verbose"}
+	var args []string
+	if !r.ByHand { // without the partial messages, a long thought would look like a stall
+		args = []string{"-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose", "--include-partial-messages"}
+	}
 	if args = withFlag(args, "--resume", r.continued()); r.Transcripts == "" {
 		args = append(args, "--no-session-persistence")
 	}
 	args = withFlag(withFlag(args, "--effort", r.Effort), "--model", r.Model)
-	if len(r.images) > 0 {
-		args, in.Stdin = append(args, "--input-format", "stream-json"), claudeMessage(in.Stdin, r.images)
-	}
 	settings, err := carriedClaudeSettings(r)
 	if err != nil {
 		return in, err
@@ -90,16 +90,6 @@ func invokeClaude(r Request, prompt string) (Invocation, error) {
 	servers, err := claudeServerFlags(r)
 	in.Argv = slices.Concat(args, servers)
 	return in, err
-}
-
-// claudeMessage is a prompt and its images as one line of stream-json.
-func claudeMessage(prompt string, images []image) string {
-	var blocks strings.Builder
-	for _, i := range images {
-		fmt.Fprintf(&blocks, `{"type":"image","source":{"type":"base64","media_type":%q,"data":%q}},`, i.MediaType, i.base64())
-	}
-	words, _ := json.Marshal(prompt) // any string can be encoded
-	return fmt.Sprintf(`{"type":"user","message":{"role":"user","content":[%s{"type":"text","text":%s}]}}`+"\n", &blocks, words)
 }
 
 type claudeEvent struct {
@@ -177,13 +167,16 @@ type claudeParser struct {
 	answered *speech
 }
 
-func newClaudeParser(s *Stream) parser {
+func newClaudeParser(s *Stream) *claudeParser {
 	return &claudeParser{Stream: s, neverRan: func(content []byte) bool {
 		return bytes.HasPrefix(content, []byte(`"<tool_use_error>`))
 	}}
 }
 
 func (p *claudeParser) event(line []byte) bool {
+	if bytes.HasPrefix(line, []byte(`{"type":"stream_event"`)) {
+		return true // only a sign of life: the whole message follows
+	}
 	e, ok := decode[claudeEvent](line)
 	switch e.Type {
 	case "system":

@@ -40,9 +40,13 @@ var codex = cli{
 }
 
 func invokeCodex(r Request, prompt string) (Invocation, error) {
-	args := []string{"exec", "--json"}
+	args, last := []string{"exec", "--json"}, append(withFlag(nil, "resume", r.continued()), "-")
 	if r.Transcripts == "" {
 		args = append(args, "--ephemeral")
+	}
+	anywhere := []string{"--skip-git-repo-check"}
+	if r.ByHand { // a daemon would run its commands outside the sandbox
+		args, anywhere, last = []string{"resume", "--no-daemon", "-a", "never"}, nil, []string{r.continued()}
 	}
 	args = append(args, codexEffortFlags(r.Effort)...)
 	var off []string
@@ -64,11 +68,11 @@ func invokeCodex(r Request, prompt string) (Invocation, error) {
 			return err != nil || !info.IsDir()
 		})
 	}
-	switch args = append(append(args, off...), "--skip-git-repo-check", "-s"); {
+	switch args = slices.Concat(args, off, anywhere, []string{"-s"}); {
 	case !r.confined.nests(): // okstra's sandbox holds in its place
 		args = append(args, "danger-full-access")
 		if p := r.confined.policy; !r.Write { // as in its own, a reader's commands cannot write what the config opens
-			p.Read, p.Write = slices.Concat(p.Read, p.Write), []string{r.Scratch}
+			p.Read, p.Write = slices.Concat(p.Read, p.Write), append([]string{r.Scratch}, r.confined.saved...)
 		}
 	case r.Write:
 		if args = append(args, "workspace-write"); r.Continues == nil {
@@ -87,7 +91,7 @@ func invokeCodex(r Request, prompt string) (Invocation, error) {
 	if utf8.RuneCountInString(prompt) > codexMaxPrompt {
 		prompt, err = r.pointAt(prompt)
 	}
-	return Invocation{Argv: append(withFlag(args, "resume", r.continued()), "-"), Set: set, Stdin: prompt}, err
+	return Invocation{Argv: append(args, last...), Set: set, Stdin: prompt}, err
 }
 
 func checkCodex(e examiner) []Check {

@@ -67,6 +67,8 @@ type confinement struct {
 	home       string
 	logins     Logins
 	set, unset []string
+	// saved has the folder in which its conversation outlasts home, if there is one.
+	saved []string
 }
 
 func confine(c *cli, program string, r Request) (confinement, error) {

@@ -4,12 +4,15 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"okstra/internal/run"
 	"okstra/internal/sys/disk"
+	"okstra/internal/sys/sandbox"
 	"okstra/internal/text"
 	"okstra/schemas"
 )
@@ -33,6 +36,27 @@ func (s Spec) Continues() bool {
 	return err == nil && c.history != nil
 }
 
+// CountsWholeConversation reports whether the usage of a dispatch that was cut short comes with the next of its conversation.
+func (s Spec) CountsWholeConversation() bool {
+	c, err := lookup(s)
+	return err == nil && c.history != nil && c.history.addsUp
+}
+
+// Saves reports whether the conversation is saved, so that ending the process loses none of it.
+func (s *Stream) Saves() bool { return s.cli.history != nil && s.request.Transcripts != "" }
+
+// shell returns the operator's, and lets the sandbox start it.
+func (r Request) shell() string {
+	program, err := exec.LookPath(os.Getenv("SHELL"))
+	if err != nil {
+		return "/bin/sh"
+	}
+	if p := r.confined.policy; p != nil {
+		p.Read = slices.Concat(p.Read, sandbox.Program(program, os.Getenv("HOME")))
+	}
+	return program
+}
+
 // An id comes from a worker's output, and goes on a command line.
 var conversationID = text.Pattern(`^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
 
@@ -46,7 +70,12 @@ func (r Request) continued() string {
 
 // keepHistory has a CLI whose own folder is private save its conversation where that outlasts it.
 // It looks for the one to continue first, since Grok would ask its maker for one that it lacks.
-func (r Request) keepHistory(c *cli) error {
+func (r *Request) keepHistory(c *cli) error {
+	if !r.Write && r.confined.home == "" { // the readers' would flood the operator's own list of sessions
+		if r.Transcripts = ""; r.Continues != nil {
+			return errForgotten
+		}
+	}
 	if r.Transcripts == "" || c.history == nil {
 		return nil
 	}
@@ -59,7 +88,7 @@ func (r Request) keepHistory(c *cli) error {
 		if err := os.Symlink(dir, filepath.Join(r.confined.home, c.history.in.path, c.history.under)); err != nil {
 			return err
 		}
-		r.confined.policy.Write = append(r.confined.policy.Write, dir)
+		r.confined.policy.Write, r.confined.saved = append(r.confined.policy.Write, dir), []string{dir}
 	}
 	if id := r.continued(); id != "" && !c.history.ready(dir, id, disk.Resolved(r.Dir)) {
 		return errForgotten
@@ -89,9 +118,10 @@ func (h history) ready(saved, id, dir string) bool {
 }
 
 // conversation returns the one that the CLI has saved, if any, and what this process alone has used of it.
-func (s *Stream) conversation() (*run.Conversation, schemas.Usage) {
+// Until the model has worked, there is no telling whether the prompt was saved.
+func (s *Stream) conversation(worked bool) (*run.Conversation, schemas.Usage) {
 	h := s.cli.history
-	if h == nil || s.request.Transcripts == "" || !conversationID().MatchString(s.conversationID) {
+	if !s.Saves() || !worked && !s.succeeded || !conversationID().MatchString(s.conversationID) {
 		return nil, s.usage
 	}
 	if !h.addsUp || !s.totalled {

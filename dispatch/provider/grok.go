@@ -35,7 +35,10 @@ func invokeGrok(r Request, prompt string) (Invocation, error) {
 			return Invocation{}, err
 		}
 	}
-	args := []string{"--no-auto-update", "--output-format", "streaming-messages-json", "--verbatim", "--prompt-file", source}
+	args := []string{"--no-auto-update"}
+	if !r.ByHand {
+		args = append(args, "--include-partial-messages", "--output-format", "streaming-messages-json", "--verbatim", "--prompt-file", source)
+	}
 	args = withFlag(args, "--resume", r.continued())
 	offServers := []string{"--disallowed-tools", "search_tool,use_tool"} // the two tools that reach MCP servers, which --tools leaves
 	if r.Write {

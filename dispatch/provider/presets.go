@@ -18,6 +18,7 @@ var opencode = cli{
 	login:     "Run `opencode auth login`",
 	least:     "1.18.33",
 	anyEffort: true,
+	steers:    true,
 	needs:     &opencodeNeeds,
 	invoke:    invokeOpencode,
 	newParser: newACPClient,

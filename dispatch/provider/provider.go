@@ -59,6 +59,8 @@ type Request struct {
 	// Transcripts, if set, has the conversation saved: in that folder, where the CLI's own is private. Continues is the one to go on with.
 	Transcripts string
 	Continues   *run.Conversation
+	// ByHand asks for the CLI's own interface on that conversation, or with none for a shell.
+	ByHand bool
 
 	images   []image
 	confined confinement
@@ -86,8 +88,16 @@ type Invocation struct {
 type Dialogue interface {
 	// Begin starts to write to the CLI's stdin, and closes that when it is done.
 	Begin(stdin io.WriteCloser) <-chan func()
+	// Tell hands the CLI a message for the turn that is under way, and reports whether it takes one.
+	Tell(words string) bool
 	// Cancel asks the CLI to stop, without waiting for it.
 	Cancel()
+}
+
+// A client is a parser that also writes its CLI's input.
+type client interface {
+	Dialogue
+	setPrompt(prompt string)
 }
 
 // A cli is everything that sets one provider apart.
@@ -104,6 +114,8 @@ type cli struct {
 	anyEffort bool
 	// takesServers is set if it can be given MCP servers, and kept from any others.
 	takesServers bool
+	// steers is set if a second prompt of the Agent Client Protocol joins the turn of the first.
+	steers bool
 	// loads names the project's instruction files that it reads by itself.
 	loads []string
 	// history is nil unless it can continue a conversation.
@@ -181,6 +193,12 @@ func Prepare(r Request, show func(line string)) (Invocation, *Stream, error) {
 	if err := r.keepHistory(c); err != nil {
 		return Invocation{}, nil, err
 	}
+	invoke := c.invoke
+	if r.ByHand {
+		if r.Schema = ""; r.Continues == nil {
+			program, invoke = r.shell(), func(Request, string) (Invocation, error) { return Invocation{}, nil }
+		}
+	}
 	prompt := string(saved)
 	if r.Continues == nil { // a conversation has all this already
 		if prompt = instructions(r.Dir, r.Step, c.loads) + prompt; r.Write && r.confined.home != "" {
@@ -190,7 +208,7 @@ func Prepare(r Request, show func(line string)) (Invocation, *Stream, error) {
 			return Invocation{}, nil, err
 		}
 	}
-	invocation, err := c.invoke(r, prompt)
+	invocation, err := invoke(r, prompt)
 	if err != nil {
 		return Invocation{}, nil, fmt.Errorf("prepare %s: %w", c.name, err)
 	}
@@ -198,8 +216,9 @@ func Prepare(r Request, show func(line string)) (Invocation, *Stream, error) {
 	invocation.Set = slices.Concat(invocation.Set, c.env, r.confined.set, shimsLast(), []string{"OKSTRA_WORKER=" + r.Worker})
 	invocation.Unset, invocation.Policy, invocation.Logins = slices.Concat(invocation.Unset, r.confined.unset), r.confined.policy, r.confined.logins
 	stream := newStream(c, r, show)
-	if client, ok := stream.parser.(*acpClient); ok {
-		client.prompt, invocation.Stdin, invocation.Dialogue = invocation.Stdin, "", client
+	if talks, ok := stream.parser.(client); ok {
+		talks.setPrompt(invocation.Stdin)
+		invocation.Dialogue = talks
 	}
 	return invocation, stream, nil
 }

@@ -143,7 +143,7 @@ func (s *Stream) Finish(exitCode int) Outcome {
 	s.usage.Unpriced = worked && s.usage.Tokens() == 0 && s.usage.Cost == nil
 
 	outcome := Outcome{Commands: s.calls.commands(), Model: s.status.Model, ResetsAt: s.resetsAt, Worked: worked}
-	outcome.Conversation, outcome.Usage = s.conversation()
+	outcome.Conversation, outcome.Usage = s.conversation(worked)
 	switch answer, fault := s.speech.answer(); {
 	case s.failure == schemas.FailureInvalid:
 		outcome.Answer = answer

@@ -65,7 +65,7 @@ func fakeClaude(t *testing.T, p *rig.Project, command string) {
 	stream := `{"type":"assistant","message":{"content":[{"type":"tool_use","id":"t","name":"Bash","input":{"command":"` + command + `"}}]}}
 {"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"t","content":"done"}]}}
 {"type":"result","is_error":false,"total_cost_usd":0.6,"usage":{"input_tokens":900,"output_tokens":100},"structured_output":{"findings":[],"votes":[],"summary":"Nothing."}}`
-	gittest.At(t, p.Home).Write(gittest.Files{"bin/claude": "#!/bin/sh\ncat >/dev/null\ncat <<'END'\n" + stream + "\nEND\n"})
+	gittest.At(t, p.Home).Write(gittest.Files{"bin/claude": "#!/bin/sh\nhead -n 1 >/dev/null\ncat <<'END'\n" + stream + "\nEND\n"})
 	p.Env = append(p.Env, "PATH="+filepath.Join(p.Home, "bin")+":"+os.Getenv("PATH"))
 }
 

@@ -44,9 +44,10 @@ func TestAWholeRun(t *testing.T) {
 				d.server.Focused().WaitFor("beta reads line 59")
 			}
 
-			d.press("n", "Note to the workers")
+			d.press("n", "Note to beta")
 			d.Type("Look at the coupons too.")
-			d.press("Enter", "Later dispatches will get your note.")
+			d.press("Tab", "Note to the workers", "Look at the coupons too.")
+			d.press("Enter", "The workers get your note.")
 			release()
 
 			d.see(completed, "✓ persist\n Verdict", "An empty cart divides by zero.", "s start implementation-option-selection")

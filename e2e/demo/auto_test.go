@@ -121,7 +121,7 @@ func TestOneBudgetHoldsForAChain(t *testing.T) {
 	p := circling(t, func(*rig.Project, *rig.Call) {})
 	// This critic uses 1000 tokens in each run.
 	result := `{"type":"result","is_error":false,"usage":{"input_tokens":900,"output_tokens":100},"structured_output":{"findings":[]}}`
-	gittest.At(t, p.Home).Write(gittest.Files{"bin/claude": "#!/bin/sh\ncat >/dev/null\necho '" + result + "'\n"})
+	gittest.At(t, p.Home).Write(gittest.Files{"bin/claude": "#!/bin/sh\nhead -n 1 >/dev/null\necho '" + result + "'\n"})
 	p.Env = append(p.Env, "PATH="+filepath.Join(p.Home, "bin")+":"+os.Getenv("PATH"))
 
 	p.Okstra("run", "error-analysis", rig.Brief, "--critic", "claude", "--auto", "--budget", "1.5k").Want(3, "#1: completed", "#2: awaiting-input", "The budget of 1.5k is spent")

@@ -62,7 +62,7 @@ func provide(t *testing.T, p *rig.Project, name, script string) {
 // fakeClaude puts a shell script called claude on PATH.
 func fakeClaude(t *testing.T, p *rig.Project, script string) {
 	t.Helper()
-	home(t, p).Write(gittest.Files{"bin/claude": "#!/bin/sh\ncat >/dev/null\n" + script})
+	home(t, p).Write(gittest.Files{"bin/claude": "#!/bin/sh\nhead -n 1 >/dev/null\n" + script})
 	p.Env = append(p.Env, "PATH="+filepath.Join(p.Home, "bin")+":"+os.Getenv("PATH"))
 }
 

@@ -30,7 +30,7 @@ const (
 type Config struct {
 	Workers                                             []string
 	Writer, Critic, Backend, Teardown, Language, Budget string
-	Timeout                                             time.Duration
+	Timeout, Stall                                      time.Duration
 	Providers                                           map[string]Provider
 	QA                                                  []Check // in file order
 	Worktree                                            Worktree
@@ -226,6 +226,7 @@ func (c Config) under(top Config) Config {
 		Language:         cmp.Or(top.Language, c.Language),
 		Budget:           cmp.Or(top.Budget, c.Budget),
 		Timeout:          cmp.Or(top.Timeout, c.Timeout),
+		Stall:            cmp.Or(top.Stall, c.Stall),
 		Providers:        mergeProviders(c.Providers, top.Providers),
 		QA:               mergeChecks(c.QA, top.QA),
 		Worktree:         Worktree{Copy: orList(top.Worktree.Copy, c.Worktree.Copy), Setup: cmp.Or(top.Worktree.Setup, c.Worktree.Setup)},

@@ -41,6 +41,7 @@ func (c *Config) keys() keys {
 		"language":          into(&c.Language, value.word),
 		"budget":            into(&c.Budget, value.word),
 		"timeout":           into(&c.Timeout, duration),
+		"stall":             into(&c.Stall, duration),
 		"providers":         into(&c.Providers, named(provider)),
 		"qa":                into(&c.QA, checks),
 		"run-checks":        into(&c.RunChecks, setBoolean),

@@ -44,7 +44,10 @@ func bare(s string) string {
 
 // foreignTexts lists what users, workers and the project put into a run. None of it is ever looked up in the catalogue.
 func foreignTexts(s run.State) []string {
-	texts := slices.Concat([]string{s.Title, s.Brief, s.Task, s.Type, s.Next().Phase, s.Request.Directive}, s.Notes, slices.Collect(maps.Values(s.Request.Options)))
+	texts := slices.Concat([]string{s.Title, s.Brief, s.Task, s.Type, s.Next().Phase, s.Request.Directive}, slices.Collect(maps.Values(s.Request.Options)))
+	for _, note := range s.Notes {
+		texts = append(texts, note.Text)
+	}
 	for _, w := range s.Workers {
 		texts = append(texts, w.ID, w.Provider, w.Model)
 	}

@@ -147,7 +147,7 @@ func followUp(f schemas.FollowUp) []schemas.Block {
 
 func errorsMet(timeline []schemas.Span) schemas.Block {
 	failed := list.Where(timeline, func(s schemas.Span) bool {
-		return s.Trouble != "" || (s.Status != schemas.DispatchCompleted && s.Status != schemas.DispatchRunning)
+		return s.Trouble != "" || (s.Status != schemas.DispatchCompleted && s.Status != schemas.DispatchRunning && s.Status != schemas.DispatchPaused)
 	})
 	return table([]string{"Worker", "Step", "Status", "Reason"}, failed, func(s schemas.Span) []string {
 		return []string{s.Worker, string(s.Step), dispatchStatus(s.Status), cmp.Or(s.Reason, s.Trouble)}

@@ -94,6 +94,9 @@ type (
 		Step   schemas.Step `json:"step"`
 		// Repair marks a dispatch that is shown the faults of an earlier answer.
 		Repair bool `json:"repair,omitempty"`
+		// Occasion says why it follows one that gave no answer, and Notes counts those of the run's that it is past.
+		Occasion Occasion `json:"occasion,omitempty"`
+		Notes    int      `json:"notes,omitempty"`
 		// Command is what the lead runs, with [schemas.StepCommand].
 		Command string `json:"command,omitempty"`
 		// Checkout is the folder of the tree in which it runs, if that is one of the runner's.
@@ -235,10 +238,6 @@ type (
 	StopOrdered struct {
 		Worker   string `json:"worker"`
 		Dispatch string `json:"dispatch,omitempty"`
-	}
-	// NoteAdded holds words for every later dispatch.
-	NoteAdded struct {
-		Text string `json:"text"`
 	}
 )
 

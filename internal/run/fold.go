@@ -229,7 +229,6 @@ func (e QuestionsSettled) apply(s *State, _ Record) {
 }
 
 func (e PlanApproved) apply(s *State, _ Record) { s.Approval = &e.Approval }
-func (e NoteAdded) apply(s *State, _ Record)    { s.Notes = plus(s.Notes, e.Text) }
 func (e RetryOrdered) apply(s *State, _ Record) { s.order(e.Worker, true) }
 
 func (e StopOrdered) apply(s *State, _ Record) {
@@ -244,7 +243,7 @@ func (e StopOrdered) apply(s *State, _ Record) {
 func (s *State) order(worker string, retry bool) {
 	s.setOut(worker, !retry)
 	if d, open := s.inOpenBatch(worker); open {
-		s.editDispatch(d.Name, func(d *Dispatch) { d.Retry, d.Stop = retry, !retry })
+		s.editDispatch(d.Name, func(d *Dispatch) { d.Retry, d.Stop, d.TakeOver = retry, !retry, false })
 	}
 }
 

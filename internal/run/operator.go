@@ -95,7 +95,7 @@ const (
 	Retry   Verb = "retry"   // Worker
 	Stop    Verb = "stop"    // Worker, and for the lead the Dispatch of one of its commands
 	Focus   Verb = "focus"   // Worker: go to its pane
-	Note    Verb = "note"    // Text
+	Note    Verb = "note"    // Text, and the Worker if it is for one
 	Cancel  Verb = "cancel"  // stop the workers and the run
 )
 
@@ -161,9 +161,9 @@ func (s State) checkLive(c Command) error {
 	case Retry, Stop:
 		return s.checkOrder(c)
 	case Note:
-		if strings.TrimSpace(c.Text) == "" {
-			return errors.New("the note is empty")
-		}
+		return s.checkNote(c)
+	case TakeOver:
+		return s.checkTakeOver(c.Worker)
 	case Skip, Cancel:
 	default:
 		return fmt.Errorf("unknown command %q", c.Verb)
@@ -210,16 +210,23 @@ func (s State) checkOrder(c Command) error {
 		}
 		return nil
 	}
-	worker, ok := s.Worker(c.Worker)
-	if !ok || worker.Role == RoleLead {
-		return say.Errorf("%q is no worker of this run", c.Worker)
+	if err := s.checkWorker(c.Worker); err != nil {
+		return err
 	}
+	worker, _ := s.Worker(c.Worker)
 	d, open := s.inOpenBatch(c.Worker)
 	switch {
 	case c.Verb == Stop && worker.Out:
 		return say.Errorf("%s is stopped: %w", c.Worker, ErrAlreadyDone)
 	case c.Verb == Retry && !worker.Out && (!open || d.Status == schemas.DispatchCompleted):
 		return say.Errorf("%s has nothing to try again", c.Worker)
+	}
+	return nil
+}
+
+func (s State) checkWorker(id string) error {
+	if worker, ok := s.Worker(id); !ok || worker.Role == RoleLead {
+		return say.Errorf("%q is no worker of this run", id)
 	}
 	return nil
 }

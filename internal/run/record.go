@@ -43,6 +43,7 @@ var eventTypes = map[string]Event{
 
 	"question-raised": QuestionRaised{}, "question-answered": QuestionAnswered{}, "questions-settled": QuestionsSettled{},
 	"plan-approved": PlanApproved{}, "retry-ordered": RetryOrdered{}, "stop-ordered": StopOrdered{}, "note-added": NoteAdded{},
+	"note-passed": NotePassed{}, "take-over-ordered": TakeOverOrdered{},
 }
 
 type envelope struct {

@@ -57,7 +57,7 @@ type State struct {
 	Waivers []schemas.Waiver
 
 	Clarifications []schemas.Clarification
-	Notes          []string
+	Notes          []NoteAdded
 	Violations     []string
 	// Draft is nil until the report writer's answer is in.
 	Draft    *schemas.Draft[json.RawMessage]
@@ -176,8 +176,10 @@ type Dispatch struct {
 	Pane *Pane
 	// Fallback says why the dispatch ran in a pty instead of a pane.
 	Fallback string
-	// Retry and Stop are the operator's latest order on it.
-	Retry, Stop bool
+	// Retry, Stop and TakeOver are the operator's latest order on it.
+	Retry, Stop, TakeOver bool
+	// Delivery says what became of the latest note that came while it ran.
+	Delivery Delivery
 	// RetryAt is when a rate-limited dispatch is tried again.
 	RetryAt time.Time
 }

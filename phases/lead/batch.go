@@ -82,6 +82,7 @@ func (b Batch[T]) finish(ctx context.Context, l *Lead) ([]Answer[T], error) {
 	}
 	s := l.State()
 	batch, _ := s.Batch(b.Key)
+	l.endBatchConversations(batch)
 	written := slices.ContainsFunc(batch.Workers, func(id string) bool {
 		worker, _ := s.Worker(id)
 		tree := b.Assign(worker).Writable

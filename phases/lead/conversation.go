@@ -40,7 +40,7 @@ func (t *Turn) told() []prompts.Attachment {
 // heardFile, in a dispatch's folder, has the [prompts.Heard] of its conversation.
 const heardFile = "heard.json"
 
-// conversations is the folder of those of a run's authors. It is no part of the record, and goes as the run's checkouts do.
+// conversations is the folder of those of a run's workers. It is no part of the record, and goes as the run's checkouts do.
 func (l *Lead) conversations(s run.State) string {
 	return filepath.Join(l.Store.Benches(s.Owner), "conversations")
 }
@@ -54,16 +54,44 @@ func (l *Lead) EndConversations(runs ...run.State) (err error) {
 	return err
 }
 
-// converse has an author's CLI save its conversation, and continue that of the turn before, if there is one.
-// It returns the prompt for that, or nil for a fresh start. No other step ever has a conversation, so reviewers start fresh.
+// transcripts is where a worker's conversation is kept. An author's outlasts its batch. No other does, so reviewers start fresh.
+func (l *Lead) transcripts(s run.State, batch string, step schemas.Step, worker string) string {
+	if step == schemas.StepExecute {
+		return filepath.Join(l.conversations(s), worker)
+	}
+	return filepath.Join(l.conversations(s), batch+"."+worker)
+}
+
+// endBatchConversations deletes those that end with a batch. What is left, okstra gc removes.
+func (l *Lead) endBatchConversations(b run.Batch) {
+	s := l.State()
+	if b.Step == schemas.StepExecute || !disk.Exists(l.conversations(s)) {
+		return
+	}
+	for _, worker := range b.Workers {
+		_ = disk.RemoveAll(l.transcripts(s, b.Key, b.Step, worker))
+	}
+	_, _ = os.Remove(l.conversations(s)), os.Remove(l.Store.Benches(s.Owner)) // once they are empty
+}
+
+// goesOn reports whether d continues the conversation of an earlier attempt in its batch. After a crash or a timeout,
+// and after a stop, the conversation may be what is wrong, so the operator's retry does without it.
+func goesOn(d run.DispatchStarted, earlier run.Dispatch) bool {
+	cutShort := []schemas.Failure{schemas.FailurePaused, schemas.FailureStalled, schemas.FailureLost, schemas.FailureRateLimit}
+	return earlier.Conversation != nil &&
+		(earlier.TakeOver || slices.Contains(cutShort, earlier.Failure) || d.Repair && earlier.Failure == schemas.FailureInvalid)
+}
+
+// converse has a worker's CLI save its conversation, and continue that of the attempt or the turn before, if there is one.
+// It returns the prompt for that, or nil for a fresh start. Repairs, notes, stalls and take-overs all go this way.
 func (p prompter) converse(d run.DispatchStarted, job *dispatch.Job, prompt prompts.Prompt, last *Turn) ([]byte, error) {
-	if p.step != schemas.StepExecute || !job.Provider.Continues() {
+	if !job.Provider.Continues() {
 		return nil, nil
 	}
 	l, s := p.lead, p.lead.State()
-	job.Transcripts = filepath.Join(l.conversations(s), d.Worker)
+	job.Transcripts = l.transcripts(s, d.Batch, d.Step, d.Worker)
 	for _, earlier := range s.Attempts(d.Batch, d.Worker) {
-		if d.Repair && earlier.Failure == schemas.FailureInvalid {
+		if goesOn(d, earlier) {
 			last = &Turn{earlier, s}
 		}
 	}
@@ -84,7 +112,7 @@ func (p prompter) converse(d run.DispatchStarted, job *dispatch.Job, prompt prom
 			job.Continues = c
 		}
 	}
-	if kept := filepath.Join(l.conversations(last.in), last.Worker); kept != job.Transcripts && disk.Exists(kept) {
+	if kept := l.transcripts(last.in, last.Batch, last.Step, last.Worker); kept != job.Transcripts && disk.Exists(kept) {
 		// If this fails, the launcher finds no conversation, and starts afresh.
 		_, _ = os.MkdirAll(filepath.Dir(job.Transcripts), 0o700), os.Rename(kept, job.Transcripts)
 		_, _ = os.Remove(filepath.Dir(kept)), os.Remove(l.Store.Benches(last.in.Owner)) // once they are empty

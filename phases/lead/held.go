@@ -53,7 +53,9 @@ func (r Held) Decide(c run.Command) error {
 	case run.Clean:
 		return r.journal.Record(run.TeardownChosen{Choice: run.TeardownClean})
 	case run.Note:
-		return r.journal.Record(run.NoteAdded{Text: c.Text})
+		return r.journal.Record(run.NoteAdded{Text: c.Text, Worker: c.Worker})
+	case run.TakeOver:
+		return r.journal.Record(run.TakeOverOrdered{Worker: c.Worker})
 	case run.Retry:
 		return r.journal.Record(run.RetryOrdered{Worker: c.Worker})
 	case run.Stop:

@@ -77,9 +77,15 @@ func (p prompter) write(d run.DispatchStarted, job *dispatch.Job, shared prompts
 	job.Servers = servers
 
 	shared.Write, shared.Attachments = job.Write, slices.Concat(aboutServers, l.surroundings(job.Write), assignment.Attachments, shared.Attachments)
-	for _, earlier := range s.Attempts(d.Batch, d.Worker) {
-		if d.Repair && earlier.Failure == schemas.FailureInvalid {
+	shared.Notes = slices.Concat(shared.Notes, s.NotesFor(d))
+	for i, earlier := range s.Attempts(d.Batch, d.Worker) {
+		switch {
+		case d.Repair && earlier.Failure == schemas.FailureInvalid:
 			shared.Faults, shared.Refused = earlier.Faults, earlier.Refused
+		case earlier.Failure == schemas.FailureStalled:
+			shared.Attachments = append(shared.Attachments, prompts.Stalled(i+1))
+		case earlier.Occasion == run.ByHand && earlier.Failure != schemas.FailureNotRun:
+			shared.Attachments = append(shared.Attachments, prompts.TakenOver(i+1))
 		}
 	}
 	prompt := prompts.Prompt{Context: shared, Duty: cmp.Or(assignment.Duty, l.taskType.Duty(worker.Role)), Data: assignment.Data, Schema: p.schema}
@@ -91,6 +97,10 @@ func (p prompter) write(d run.DispatchStarted, job *dispatch.Job, shared prompts
 	words, err := prompt.Text(p.templates(prompt.Duty))
 	if err != nil {
 		return err
+	}
+	if job.ByHand {
+		words = []byte("Nothing was sent: the operator took over.\n")
+		news = words
 	}
 	if news != nil {
 		job.Afresh = filepath.Join(job.Home, "afresh.md")
@@ -117,7 +127,7 @@ func (p prompter) templates(duty string) fs.FS {
 func SharedContext(st *store.Store, s run.State, history run.History, step schemas.Step) prompts.Context {
 	shared := prompts.Context{
 		Task: s.Task, TaskType: s.Type, Step: step, Brief: brief.Marked(s.Brief), Folder: s.Folder, Language: s.Request.Language,
-		Knowledge: st.Knowledge(s.Task), Notes: s.Notes, Images: st.Images(s.Task),
+		Knowledge: st.Knowledge(s.Task), Images: st.Images(s.Task),
 	}
 	direct(&shared, st, s)
 	for _, earlier := range history {
@@ -163,7 +173,7 @@ func ConclusionsOf(st *store.Store, name string) string {
 // direct adds to a prompt's context what the operator started the run with.
 func direct(shared *prompts.Context, st *store.Store, s run.State) {
 	if s.Request.Directive != "" {
-		shared.Notes = append([]string{s.Request.Directive}, shared.Notes...)
+		shared.Notes = []string{s.Request.Directive}
 	}
 	for _, key := range s.Request.Related {
 		shared.GroupContext = strings.TrimSpace(shared.GroupContext + "\n" + ConclusionsOf(st, key))

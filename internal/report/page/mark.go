@@ -100,6 +100,7 @@ var dispatchMarks = map[schemas.DispatchStatus]string{
 	schemas.DispatchTimeout:   Late,
 	schemas.DispatchError:     Failed,
 	schemas.DispatchNotRun:    Absent,
+	schemas.DispatchPaused:    Waiting,
 }
 
 // ClassMark returns the mark of a finding's class.

@@ -79,7 +79,7 @@ func countDispatches(byWorker map[string]*Row, s run.State) {
 		}
 		row.Dispatches++
 		row.Usage = row.Usage.Add(d.Usage)
-		if d.Failure != "" && d.Failure != schemas.FailureStopped && d.Failure != schemas.FailureLost {
+		if d.Failure != "" && d.Failure != schemas.FailureStopped && d.Failure != schemas.FailureLost && d.Failure != schemas.FailurePaused {
 			row.Failures++
 		}
 		// An interrupted dispatch ends when its run is resumed, which may be days later.

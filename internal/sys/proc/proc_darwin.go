@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"os"
 	"strings"
+	"time"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
@@ -39,6 +41,23 @@ func describe(info *unix.KinfoProc) (process, bool) {
 	pid := int(info.Proc.P_pid)
 	session, _ := unix.Getsid(pid)
 	return process{ID{pid, info.Proc.P_starttime.Nano()}, int(info.Eproc.Ppid), session}, info.Proc.P_stat != stateZombie
+}
+
+// processorTime asks as libproc's proc_pidinfo does, which only cgo could call.
+func processorTime(pid int) time.Duration {
+	const callPIDInfo, taskInfo = 2, 4
+	var info struct { // proc_taskinfo of sys/proc_info.h
+		_            [2]uint64
+		user, system uint64
+		_            [8]uint64
+	}
+	//nolint:staticcheck // x/sys has no wrapper for this call
+	_, _, errno := unix.Syscall6(unix.SYS_PROC_INFO, callPIDInfo, uintptr(pid), taskInfo, 0, uintptr(unsafe.Pointer(&info)), unsafe.Sizeof(info))
+	perSecond, _ := unix.SysctlUint64("hw.tbfrequency")
+	if errno != 0 || perSecond == 0 {
+		return 0
+	}
+	return time.Duration(float64(info.user+info.system) / float64(perSecond) * float64(time.Second))
 }
 
 // Args returns the command line of a process.

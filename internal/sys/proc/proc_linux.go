@@ -4,6 +4,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -15,6 +16,7 @@ const (
 	statState   = 0
 	statParent  = 1
 	statSession = 3
+	statTimes   = 11 // four: its own and its ended children's, each as the user and in the kernel
 	statThreads = 17
 	statBorn    = 19
 )
@@ -35,9 +37,24 @@ func list() []process {
 	return all
 }
 
-func inspect(pid int) (process, bool) {
+func statFields(pid int) []string {
 	stat := readProc(pid, "stat")
-	fields := strings.Fields(stat[strings.LastIndexByte(stat, ')')+1:])
+	return strings.Fields(stat[strings.LastIndexByte(stat, ')')+1:])
+}
+
+func processorTime(pid int) (used time.Duration) {
+	const tick = 10 * time.Millisecond // USER_HZ is 100 on every architecture that okstra builds for
+	if fields := statFields(pid); len(fields) > statBorn {
+		for _, field := range fields[statTimes : statTimes+4] {
+			ticks, _ := strconv.Atoi(field)
+			used += time.Duration(ticks) * tick
+		}
+	}
+	return used
+}
+
+func inspect(pid int) (process, bool) {
+	fields := statFields(pid)
 	if len(fields) <= statBorn {
 		return process{}, false
 	}

@@ -67,7 +67,7 @@ type batch struct {
 	Order
 	fail     context.CancelCauseFunc
 	watchers sync.WaitGroup
-	// told holds the dispatches that have been asked to end, and the questions that the operator has been told of.
+	// told holds the dispatches that have been asked to end or sent a note, and the questions that the operator has been told of.
 	told map[string]bool
 }
 
@@ -181,14 +181,22 @@ func (b *batch) move(ctx context.Context, s run.State, worker string, t *turn) e
 		return b.askAboutLimit(ctx, last, t)
 	case moveCancel:
 		return run.ErrCancelled
-	case moveStart, moveRepair:
-		name := fmt.Sprintf("%s.%s.%d", b.Key, worker, len(attempts)+1)
-		d := run.DispatchStarted{Name: name, Batch: b.Key, Worker: worker, Step: b.Step, Repair: m == moveRepair}
-		if ended, held := heldBack(s, d); held {
+	case moveStart, moveRepair, moveHandOver:
+		d := run.DispatchStarted{
+			Name: fmt.Sprintf("%s.%s.%d", b.Key, worker, len(attempts)+1), Batch: b.Key, Worker: worker, Step: b.Step,
+			Repair: m == moveRepair, Occasion: occasion(attempts), Notes: len(s.Notes),
+		}
+		if m == moveHandOver {
+			d.Repair, d.Occasion = last.Repair, run.ByHand
+		} else if ended, held := heldBack(s, d); held {
 			t.busy++
 			return b.journal.Record(d, ended)
 		}
 		t.starts = append(t.starts, d)
+	case moveTell:
+		if b.firstTime(fmt.Sprint(last.Name, "/note/", last.Notes)) {
+			b.tell(ctx, s, last)
+		}
 	case moveEnd:
 		if b.firstTime(last.Name) {
 			_ = b.dispatcher.Stop(b.job(last.DispatchStarted)) // if it has just ended by itself, so much the better

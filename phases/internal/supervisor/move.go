@@ -17,6 +17,8 @@ type move int
 const (
 	moveStart    move = iota // dispatch it
 	moveRepair               // dispatch it with the faults of its answer
+	moveHandOver             // dispatch the operator in its place
+	moveTell                 // it is running, and has a note to get
 	moveWait                 // it is running
 	moveEnd                  // it is running, and the operator wants it ended
 	moveBackOff              // it is rate limited: set a time to try again
@@ -58,13 +60,17 @@ func nextMove(s run.State, attempts []run.Dispatch, now time.Time) move {
 		again = moveRepair
 	}
 	switch {
-	case last.Running() && (last.Stop || last.Retry):
+	case last.Running() && (last.Stop || last.Retry || last.TakeOver):
 		return moveEnd
+	case last.Running() && last.Occasion != run.ByHand && len(s.Unpassed(last)) > 0:
+		return moveTell
 	case last.Running():
 		return moveWait
 	case last.Failure == "", last.Stop:
 		return moveDone
-	case last.Retry:
+	case last.TakeOver:
+		return moveHandOver
+	case last.Retry, occasion(attempts) != "":
 		return again
 	case last.Failure == schemas.FailureInvalid && !last.Repair:
 		return moveRepair
@@ -77,6 +83,29 @@ func nextMove(s run.State, attempts []run.Dispatch, now time.Time) move {
 	default:
 		return again
 	}
+}
+
+// occasion says why a dispatch follows these attempts with no order of the operator's, if one does.
+func occasion(attempts []run.Dispatch) run.Occasion {
+	if len(attempts) == 0 {
+		return ""
+	}
+	switch last := attempts[len(attempts)-1]; {
+	case last.Occasion == run.ByHand:
+		return run.AfterHand
+	case last.Failure == schemas.FailurePaused:
+		return run.AfterNote
+	case last.Failure != schemas.FailureStalled:
+		return ""
+	}
+	for _, d := range slices.Backward(attempts[:len(attempts)-1]) {
+		if d.Retry || d.TakeOver {
+			break
+		} else if d.Failure == schemas.FailureStalled {
+			return ""
+		}
+	}
+	return run.AfterStall
 }
 
 func limitMove(s run.State, attempts []run.Dispatch) move {

@@ -22,6 +22,8 @@ func running(d *run.Dispatch) { d.Status = schemas.DispatchRunning }
 func repair(d *run.Dispatch)  { d.Repair = true }
 func retried(d *run.Dispatch) { d.Retry = true }
 func stopped(d *run.Dispatch) { d.Stop = true }
+func wanted(d *run.Dispatch)  { d.TakeOver = true }
+func byHand(d *run.Dispatch)  { d.Occasion = run.ByHand }
 func asked(d *run.Dispatch)   { d.Name = "asked" }
 
 func backedOff(wait time.Duration) func(*run.Dispatch) {
@@ -42,6 +44,7 @@ func TestAKnownResetSetsTheNextTry(t *testing.T) {
 
 func TestNextMove(t *testing.T) {
 	const limit, invalid = schemas.FailureRateLimit, schemas.FailureInvalid
+	const stalled, paused = schemas.FailureStalled, schemas.FailurePaused
 	type attempts = []run.Dispatch
 	for name, tc := range map[string]struct {
 		attempts attempts
@@ -61,6 +64,15 @@ func TestNextMove(t *testing.T) {
 		"a login failure is final":           {attempts: attempts{ended(schemas.FailureLogin)}, want: moveDone},
 		"until the operator retries":         {attempts: attempts{ended(schemas.FailureLogin, retried)}, want: moveStart},
 		"a timeout is final":                 {attempts: attempts{ended(schemas.FailureTimeout)}, want: moveDone},
+		"a stall is tried again":             {attempts: attempts{ended(stalled)}, want: moveStart},
+		"once":                               {attempts: attempts{ended(stalled), ended(paused), ended(stalled)}, want: moveDone},
+		"and once more after a retry":        {attempts: attempts{ended(stalled), ended(stalled, retried), ended(stalled)}, want: moveStart},
+		"a paused repair is a repair again":  {attempts: attempts{ended(invalid), ended(paused, repair)}, want: moveRepair},
+		"it makes way for the operator":      {attempts: attempts{ended("", running, wanted)}, want: moveEnd},
+		"who is then dispatched":             {attempts: attempts{ended(paused, wanted)}, want: moveHandOver},
+		"unless it has just answered":        {attempts: attempts{ended("", wanted)}, want: moveDone},
+		"it goes on however they leave":      {attempts: attempts{ended(schemas.FailureLost, byHand)}, want: moveStart},
+		"but not if they stop it":            {attempts: attempts{ended(schemas.FailureStopped, byHand, stopped)}, want: moveDone},
 		"a rate limit backs off":             {attempts: attempts{ended(limit)}, want: moveBackOff},
 		"sleeps":                             {attempts: attempts{ended(limit, backedOff(time.Minute))}, want: moveSleep},
 		"and tries again":                    {attempts: attempts{ended(limit, backedOff(time.Second))}, want: moveStart},

@@ -29,6 +29,7 @@ func (b *batch) start(ctx context.Context, starts []run.DispatchStarted) error {
 	jobs := make([]dispatch.Job, len(starts))
 	for i, d := range starts {
 		events, jobs[i] = append(events, d), b.job(d)
+		jobs[i].Stall, jobs[i].ByHand = b.stall(), d.Occasion == run.ByHand
 	}
 	if err := b.Prepare(starts, jobs); err != nil {
 		return err
@@ -47,6 +48,7 @@ func (b *batch) start(ctx context.Context, starts []run.DispatchStarted) error {
 	outcomes := b.dispatcher.Start(ctx, jobs...)
 	for i, started := range outcomes {
 		switch {
+		case started.Err == nil && jobs[i].ByHand:
 		case started.Err == nil:
 			events = append(events, run.PaneOpened{Dispatch: starts[i].Name, Pane: storedPane(started.Pane), Fallback: started.Fallback})
 		case errors.Is(started.Err, panes.ErrDenied), disk.Full(started.Err), ctx.Err() != nil:
@@ -97,6 +99,9 @@ func (b *batch) collect(ctx context.Context, d run.DispatchStarted) error {
 	}
 	if len(result.Faults) > 0 {
 		result.Refused = text.Head(reported.Answer, longestRefused)
+	}
+	if err := b.steered(d.Name, &result); err != nil {
+		return err
 	}
 	for _, fault := range reported.ServerFaults {
 		if err := b.journal.Notice("An MCP server of %s failed: %s", d.Worker, fault); err != nil {

@@ -24,6 +24,7 @@ import (
 
 const (
 	defaultTimeout = 30 * time.Minute
+	defaultStall   = 5 * time.Minute
 	// HaltPatience is how long a halting lead waits for its workers to end and their panes to close.
 	HaltPatience = 15 * time.Second
 )
@@ -45,7 +46,7 @@ type Supervisor struct {
 	queue   queue
 }
 
-// New returns the supervisor of a run that has started. Of the config it reads the prices, and whether the sandbox is off.
+// New returns the supervisor of a run that has started. Of the config it reads the prices, `stall`, and whether the sandbox is off.
 func New(journal *recorder.Recorder, asker *questions.Asker, cfg config.Config, backend panes.Backend) *Supervisor {
 	_ = os.Remove(journal.Dir().Pulse(run.LeadID)) // a lead that was killed may have left one
 	s := journal.State()
@@ -71,6 +72,8 @@ func (v *Supervisor) job(d run.DispatchStarted) dispatch.Job {
 		Timeout: cmp.Or(v.journal.State().Request.Timeout, defaultTimeout), Secrets: v.journal.Copied,
 	}
 }
+
+func (v *Supervisor) stall() time.Duration { return cmp.Or(v.config.Stall, defaultStall) }
 
 // EndOrphans ends what the workers of a task's other runs have left running when both their lead and their
 // launcher were killed. Nothing would ever read their results, and they may still be writing to a worktree.

@@ -41,6 +41,7 @@ const (
 	Retry
 	Stop
 	Note
+	TakeOver
 	Flip
 	Next
 	Onward
@@ -84,6 +85,7 @@ const (
 	Model
 	NewLine
 	Editor
+	Audience
 )
 
 // The mouse wheel goes by these names among the keys.
@@ -133,7 +135,8 @@ var Table = [...]Entry{
 	Votes:     {"", "v", on("v"), "votes", "Show findings by workers; enter opens a finding"},
 	Retry:     {"", "r", on("r"), "retry", "Try the selected worker again"},
 	Stop:      {"", "x", on("x"), "stop", "Stop the selected worker, or a command that is running"},
-	Note:      {"", "n", on("n"), "note", "Write a note that every later dispatch gets"},
+	Note:      {"", "n", on("n"), "note", "Write a note to the selected worker, or to all"},
+	TakeOver:  {"", "h", on("h"), "take over", "Open the selected writer's conversation, and go on by hand"},
 	Flip:      {"", "t", on("t"), "tiles", "Flip between the report and the tiles"},
 	Next:      {"", "s", on("s"), "start", "Start the next step, or resume a run that has not finished"},
 	Onward:    {"", "o", on("o"), "go on", "Go on to the next step when a re-run is offered first"},
@@ -172,11 +175,12 @@ var Table = [...]Entry{
 	Cancel:   {"", "s", on("s"), "stop the workers", "On quitting, stop the workers"},
 	Detach:   {"", "l", on("l"), "leave them running", "On quitting, leave the runs going"},
 
-	Field:   {"Forms and text", "tab", on("tab", "shift+tab", "up", "down"), "next field", "Go to the next field; also up and down"},
-	Choice:  {"", "←→", on("left", "right"), "change", "Change a choice"},
-	Model:   {"", "ctrl+n", on("ctrl+n"), "model", "Take the next model of a worker's provider"},
-	NewLine: {"", "ctrl+j", on("ctrl+j", "alt+enter", "shift+enter"), "new line", "Start a new line; also alt+enter and shift+enter"},
-	Editor:  {"", "ctrl+o", on("ctrl+o"), "editor", "Write the text in $VISUAL or $EDITOR"},
+	Field:    {"Forms and text", "tab", on("tab", "shift+tab", "up", "down"), "next field", "Go to the next field; also up and down"},
+	Choice:   {"", "←→", on("left", "right"), "change", "Change a choice"},
+	Model:    {"", "ctrl+n", on("ctrl+n"), "model", "Take the next model of a worker's provider"},
+	NewLine:  {"", "ctrl+j", on("ctrl+j", "alt+enter", "shift+enter"), "new line", "Start a new line; also alt+enter and shift+enter"},
+	Editor:   {"", "ctrl+o", on("ctrl+o"), "editor", "Write the text in $VISUAL or $EDITOR"},
+	Audience: {"", "tab", on("tab", "shift+tab"), "to all", "Send a note to all workers, or to the selected one"},
 }
 
 func on(names ...string) []string { return names }

@@ -26,13 +26,45 @@ type note struct {
 	decide       func(words string) view.Decision
 }
 
-// Note takes a note for the later dispatches of a live run.
-func Note(env *view.Env, r *view.Run) view.View {
-	m := &note{
-		env: env, title: env.T("Note to the workers"), verb: "send", hint: "What should they know?",
-		about: env.T("Every later dispatch of this run gets it. Those that are running do not."),
+// steering is a note to a live run: to one worker or, at a key, to all.
+type steering struct {
+	note
+	run    *view.Run
+	worker string
+	toAll  bool
+}
+
+// Note takes a note for a worker, or with "" for all.
+func Note(env *view.Env, r *view.Run, worker string) view.View {
+	m := &steering{note: note{env: env, verb: "send", hint: "What should they know?"}, run: r, worker: worker}
+	m.address(worker == "")
+	return m
+}
+
+func (m *steering) address(toAll bool) {
+	command := run.Command{Verb: run.Note}
+	m.toAll, m.title = toAll, m.env.T("Note to the workers")
+	m.about = m.env.T("Running workers get it now where they can, and so does every later dispatch.")
+	done := m.env.T("The workers get your note.")
+	if !toAll {
+		command.Worker, m.title = m.worker, m.env.T("Note to %s", text.Line(m.worker))
+		m.about = m.env.T("It gets it now if it can; its tile says how. Those who review its work are told too.")
+		done = m.env.T("%s gets your note.", text.Line(m.worker))
 	}
-	return m.sending(r, run.Command{Verb: run.Note}, env.T("Later dispatches will get your note."))
+	m.sending(m.run, command, done)
+	m.draft.About = "note" // the words stay when they go to someone else
+}
+
+func (m *steering) Actions() []view.Action {
+	actions := m.actions(m)
+	if m.worker == "" {
+		return actions
+	}
+	flip := view.Do(keys.Audience, func() { m.address(!m.toAll) })
+	if m.toAll {
+		flip = flip.As("to %s", text.Line(m.worker))
+	}
+	return slices.Insert(actions, 1, flip)
 }
 
 func revision(env *view.Env, r *view.Run) view.View {
@@ -84,9 +116,12 @@ func (m *note) area() *field.Area    { return m.env.Drafts.Of(m.draft, "") }
 func (m *note) Field() field.Field   { return m.area() }
 func (m *note) Typed() view.Decision { return nil }
 
-func (m *note) Actions() []view.Action {
+func (m *note) Actions() []view.Action { return m.actions(m) }
+
+// actions is told the modal that m is, or is a part of.
+func (m *note) actions(whole view.View) []view.Action {
 	send := view.Deciding(keys.Send, func() view.Decision { return m.decide(m.area().Value()) }).As(m.verb)
-	return append(append([]view.Action{send}, view.Writing(m.area())...), view.Closing(m, "back"))
+	return append(append([]view.Action{send}, view.Writing(m.area())...), view.Closing(whole, "back"))
 }
 
 func (m *note) Draw(width, height int) view.Page {

@@ -98,9 +98,7 @@ func (r *Run) Actions() []view.Action {
 		actions = append(actions, r.workerActions()...)
 	}
 	actions = append(actions, view.On(keys.Votes, view.Push{Screen: r.votes()}).ShownIf(len(r.run.State.Findings) > 0))
-	if r.env.CanDecide && r.run.Live() && r.run.State.Outcome == nil {
-		actions = append(actions, view.On(keys.Note, view.Open{Modal: modal.Note(r.env, r.run)}))
-	}
+	actions = append(actions, r.steerActions()...)
 	if !r.reporting() {
 		actions = append(actions, r.feedAction())
 	}
@@ -152,6 +150,26 @@ func (r *Run) workerActions() []view.Action {
 		stop = r.stopOne(stop)
 	}
 	return []view.Action{visit, ordering(keys.Retry, run.Retry, true, r.env.T("Trying %s again.", t.name())), stop}
+}
+
+// steerActions has the note, which is for the selected worker while that runs, and the take-over.
+func (r *Run) steerActions() []view.Action {
+	if !r.env.CanDecide || !r.run.Live() || r.run.State.Outcome != nil {
+		return nil
+	}
+	var worker string
+	t := r.selected()
+	if t != nil && t.running() && t.worker.Role != run.RoleLead {
+		worker = t.worker.ID
+	}
+	actions := []view.Action{view.Deciding(keys.Note, func() view.Decision { return view.Open{Modal: modal.Note(r.env, r.run, worker)} })}
+	if t == nil {
+		return actions
+	}
+	if refusal := r.run.State.Check(run.Command{Verb: run.TakeOver, Worker: t.worker.ID}); refusal != nil {
+		return append(actions, view.On(keys.TakeOver, view.Say{Words: text.Line(r.reader().Words(refusal.Error()))}).Hidden())
+	}
+	return append(actions, view.On(keys.TakeOver, view.TakeOver{Run: r.run.Ref, Worker: t.worker.ID}))
 }
 
 func (r *Run) outcomeActions() []view.Action {

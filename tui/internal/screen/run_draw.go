@@ -98,7 +98,7 @@ func (r *Run) figures() string {
 	var running, limited, done, failed int
 	for _, t := range r.tiles {
 		switch d := t.dispatch; {
-		case d.Running():
+		case d.Running() || t.paused() && r.run.Live():
 			running++
 		case d.Status == "" || d.Failure == schemas.FailureStopped || t.worker.Role == run.RoleLead:
 		case t.backingOff():

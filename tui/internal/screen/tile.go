@@ -55,7 +55,8 @@ func (t *tile) live() logs.Live  { return t.of.run.Output[t.worker.ID] }
 func (t *tile) name() string     { return text.Line(t.worker.ID) }
 func (t *tile) isSelected() bool { return t.of.selected() == t && !t.of.run.FeedOnly }
 func (t *tile) running() bool    { return t.dispatch.Running() && t.of.run.Live() }
-func (t *tile) failed() bool     { return t.dispatch.Failure != "" && !t.backingOff() }
+func (t *tile) failed() bool     { return t.dispatch.Failure != "" && !t.backingOff() && !t.paused() }
+func (t *tile) paused() bool     { return t.dispatch.Failure == schemas.FailurePaused }
 
 func (t *tile) backingOff() bool {
 	return t.of.run.Live() && !t.worker.Out && t.dispatch.RetryAt.After(t.of.env.Now())
@@ -104,6 +105,8 @@ func (t *tile) doing() string {
 		return env.Name("tile", "stopped")
 	case !d.Running() && d.Status != schemas.DispatchCompleted:
 		return text.Line(env.Name("schemas.DispatchStatus", string(d.Status)))
+	case d.Occasion == run.ByHand:
+		return env.Name("tile", "by hand")
 	case d.Repair:
 		return env.Name("tile", "repair")
 	default:
@@ -151,14 +154,42 @@ func (t *tile) remark() string {
 	switch {
 	case t.backingOff():
 		return warn.Render(env.T("retry in %s, rate limit", view.Stopwatch(t.dispatch.RetryAt.Sub(now))))
-	case !t.running() || t.of.run.FeedOnly:
+	case t.of.run.FeedOnly || !t.of.run.Live():
 		return ""
+	case !t.running() || t.dispatch.Occasion == run.ByHand || t.dispatch.Delivery == run.Later:
+		return t.steering()
 	case pulse.Limited && pulse.RetryAt.After(now):
 		return warn.Render(env.T("retry in %s, rate limit", view.Stopwatch(pulse.RetryAt.Sub(now))))
 	case pulse.Limited:
 		return warn.Render(env.T("rate limit"))
 	case now.Sub(heard) >= silence:
 		return warn.Render(env.T("silent %s", view.Stopwatch(now.Sub(heard))))
+	default:
+		return t.steering()
+	}
+}
+
+// steering says what became of the latest note, or else why the worker was started again.
+func (t *tile) steering() string {
+	env, d := t.of.env, t.dispatch
+	told, warn := env.Theme.Accent, env.Theme.Warn
+	switch unpassed := len(t.of.run.State.Unpassed(d)) > 0; {
+	case !d.Running() && (unpassed || d.Delivery == run.Later) && d.Failure == "":
+		return warn.Render(env.T("note waits for its next dispatch"))
+	case !d.Running():
+		return ""
+	case d.Occasion == run.ByHand:
+		return told.Render(env.T("in your hands"))
+	case unpassed || d.Delivery == run.ByContinuing:
+		return told.Render(env.T("note on its way"))
+	case d.Delivery == run.Later:
+		return warn.Render(env.T("note waits; %s restarts with it", keys.Retry))
+	case d.Delivery == run.InTurn:
+		return told.Render(env.T("note sent within its turn"))
+	case d.Occasion == run.AfterNote:
+		return told.Render(env.T("continued with your note"))
+	case d.Occasion == run.AfterStall:
+		return warn.Render(env.T("stalled; second try"))
 	default:
 		return ""
 	}

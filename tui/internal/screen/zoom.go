@@ -35,7 +35,7 @@ func (z *zoom) Actions() []view.Action {
 			z.scrollback, z.pending = nil, nil
 			z.of.selectBeside(key)
 		}).As("worker").ShownIf(len(z.of.tiles) > 1),
-	}, z.of.workerActions()...)
+	}, slices.Concat(z.of.workerActions(), z.of.steerActions())...)
 }
 
 func (z *zoom) scroll(key string) view.Decision {

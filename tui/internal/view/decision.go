@@ -89,6 +89,11 @@ type (
 	Copy struct{ What, Text string }
 	// Browse opens a run's HTML report.
 	Browse struct{ Run Ref }
+	// TakeOver puts the operator in a writer's place.
+	TakeOver struct {
+		Run    Ref
+		Worker string
+	}
 	// Shell opens a shell in a worktree of a run's task. With no Dir, the operator picks one.
 	Shell struct {
 		Run Ref
@@ -207,6 +212,7 @@ func (EditCode) decision()    {}
 func (EditPlan) decision()    {}
 func (Copy) decision()        {}
 func (Browse) decision()      {}
+func (TakeOver) decision()    {}
 func (Shell) decision()       {}
 func (ReadReplies) decision() {}
 func (Search) decision()      {}
