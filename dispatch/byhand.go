@@ -32,6 +32,14 @@ const (
 	plainTerminal = "\x1b[?1049l\x1b[?1000l\x1b[?1002l\x1b[?1003l\x1b[?1004l\x1b[?1006l\x1b[?2004l\x1b[<u\x1b[?25h\x1b[m"
 )
 
+func (j Job) pausePath() string { return filepath.Join(j.privateDir(), "pause") }
+
+// Pause is [Dispatcher.Stop] for a job that makes way for the operator.
+func (d *Dispatcher) Pause(job Job) error {
+	_ = os.WriteFile(job.pausePath(), nil, 0o600) // without it, the job only reads as stopped
+	return d.Stop(job)
+}
+
 // offer writes the ticket of a job that is [Job.ByHand], and waits for whoever has asked for it to bring its launcher.
 func (d *Dispatcher) offer(ctx context.Context, job Job) error {
 	t, err := issueTicket(job)

@@ -192,6 +192,9 @@ func (l *launcher) runProcess(in provider.Invocation, out output) Result {
 // report makes a result fit to be stored, and ends the log with the reason for a failure.
 // It cuts only after redacting, since half a secret would not be recognised.
 func (l *launcher) report(r Result) Result {
+	if r.Failure == schemas.FailureStopped && disk.Exists(l.job.pausePath()) {
+		r.Failure, r.Reason = schemas.FailurePaused, "paused for you to take over"
+	}
 	r.Reason = text.Head(say.Through(l.tile.harmless, r.Reason), maxReason)
 	r.Said = say.Behind(r.Reason, nil)
 	r.Output = text.Tail(l.tile.harmless(r.Output), maxOutput)

@@ -102,6 +102,7 @@ func (c *claudeClient) event(line []byte) bool {
 		c.hangUp()
 		if c.failure == "" && len(c.queued) > 0 { // a note that came during its last words gets a turn of its own
 			c.status.Final, c.succeeded = false, false
+			c.newMessage()
 		}
 	}
 	return ok

@@ -98,15 +98,17 @@ func TestAStalledWorkerIsTriedOnceMoreAndThenLeftOut(t *testing.T) {
 	})
 }
 
-// waitsForAHand plays an author that hangs until the operator has taken over, and then answers for their work.
-func waitsForAHand(c *rig.Call) any {
-	if c.Step != schemas.StepExecute {
-		return json.RawMessage(`{"findings": [], "prefer": "tie"}`)
-	}
-	if c.Say("at work"); !strings.Contains(c.Prompt, "The operator took over") {
-		<-c.Gone
-	}
-	return json.RawMessage(`{"summary": "It is written.", "commitMessage": "Write the note", "test": {"command": "sh notes_test.sh", "files": ["notes_test.sh"]}}`)
+// waitForAHand plays an author that hangs at first, and then answers for work that it never does.
+func (d *desk) waitForAHand() {
+	d.project.Script(func(c *rig.Call) any {
+		if c.Step != schemas.StepExecute {
+			return json.RawMessage(`{"findings": [], "prefer": "tie"}`)
+		}
+		if c.Say("at work"); len(d.project.Calls()) == 1 {
+			<-c.Gone
+		}
+		return json.RawMessage(`{"summary": "It is written.", "commitMessage": "Write the note", "test": {"command": "sh notes_test.sh", "files": ["notes_test.sh"]}}`)
+	})
 }
 
 func TestTakingOverAWriter(t *testing.T) {
@@ -121,7 +123,7 @@ func TestTakingOverAWriter(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			d := sit(t)
-			d.project.Script(waitsForAHand)
+			d.waitForAHand()
 			argv := []string{rig.Binary, "fix", rig.Brief, "--task", task, "--workers", "alpha", "--action", "local"}
 			if c.backend == "pty" {
 				argv = append([]string{"env", "-u", "TMUX"}, argv...)
@@ -145,6 +147,7 @@ func TestTakingOverAWriter(t *testing.T) {
 
 			rig.Equal(t, "the note", d.project.Read("NOTES.md"), "may be empty\n")
 			rig.Contains(t, "the notices", strings.Join(d.project.Show().Notices, "\n"), "You took over from alpha")
+			rig.Contains(t, "its next prompt", d.project.Calls()[1].Prompt, "The operator took over")
 			rig.Equal(t, "panes", len(d.server.Panes()), 1)
 		})
 	}
@@ -152,7 +155,7 @@ func TestTakingOverAWriter(t *testing.T) {
 
 func TestWorkByHandGoesThroughTheGate(t *testing.T) {
 	d := sit(t)
-	d.project.Script(waitsForAHand)
+	d.waitForAHand()
 	lead := d.project.Start("fix", rig.Brief, "--task", task, "--workers", "alpha", "--action", "local")
 	tmuxtest.Poll(t, "the author", func() bool { return len(d.project.Calls()) > 0 })
 	d.project.Okstra("take-over", task).Want(2, "needs a terminal")

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"okstra/e2e/internal/rig"
 	"okstra/internal/sys/disk"
@@ -87,7 +88,7 @@ func (h *midway) author(told, command string) mockmodel.Script {
 	}
 }
 
-func fixBy(cli string) []string {
+func fixArgs(cli string) []string {
 	return []string{"fix", rig.Brief, "--task", "cart", "--workers", cli, "--action", "local"}
 }
 
@@ -114,7 +115,7 @@ func TestANoteReachesARunningWriter(t *testing.T) {
 	each(t, append(slices.Clone(continuing), "opencode"), func(t *testing.T, cli string) {
 		h := newMidway()
 		m := newMachine(t, h.author(theNote, writeNote))
-		lead := m.Start(fixBy(cli)...)
+		lead := m.Start(fixArgs(cli)...)
 		h.await(m)
 		said, statuses := "was interrupted, and continues", []schemas.DispatchStatus{schemas.DispatchPaused, schemas.DispatchCompleted}
 		if cli == "claude" || cli == "opencode" {
@@ -166,7 +167,7 @@ func TestAStalledWriterContinues(t *testing.T) {
 		h := newMidway()
 		m := newMachine(t, h.author(cutShort, writeNote))
 		m.configure("stall: 15s\n")
-		lead := m.Start(fixBy(cli)...)
+		lead := m.Start(fixArgs(cli)...)
 		h.await(m)
 		lead.Wait().Want(0, cli+" printed nothing and did no work for 15s")
 
@@ -196,15 +197,15 @@ func TestTakingOverAWriter(t *testing.T) {
 				return append(steps[:len(steps)-1], mockmodel.Say(finished))
 			})
 			outside = m.Dir + "/canary"
-			m.home.Write(gittest.Files{".claude.json": `{"hasCompletedOnboarding": true, "customApiKeyResponses": {"approved": ["` + madeUpKey[len(madeUpKey)-20:] + `"]}}`})
-			lead := m.Start(fixBy(cli)...)
+			m.home.Write(gittest.Files{ // the operator has used the interfaces before
+				".claude.json":     `{"hasCompletedOnboarding": true, "customApiKeyResponses": {"approved": ["` + madeUpKey[len(madeUpKey)-20:] + `"]}}`,
+				".codex/auth.json": `{"OPENAI_API_KEY": "` + madeUpKey + `"}`,
+			})
+			lead := m.Start(fixArgs(cli)...)
 			h.await(m)
 
 			pane := m.Tmux(120, 40).Start(rig.Binary, "take-over", "cart")
-			pane.WaitUntil("the question of trust", func(screen string) bool { return strings.Contains(strings.ToLower(screen), "trust") })
-			t.Log(pane.Screen())
-			pane.Keys(trustKeys[cli]...)
-			pane.WaitFor("turn-")
+			trust(pane)
 			pane.Type(typed)
 			pane.WaitFor(typed)
 			pane.Keys("Enter")
@@ -224,5 +225,18 @@ func TestTakingOverAWriter(t *testing.T) {
 	})
 }
 
-// trustKeys say yes when a CLI's interface asks whether the folder is trusted.
-var trustKeys = map[string][]string{"claude": {"Down", "Enter"}, "codex": {"Enter"}, "grok": {"y"}}
+// trust says yes if an interface asks whether the folder is trusted, and returns once it shows the conversation.
+// Keys that come as the question appears are ignored, so they are pressed until they count.
+func trust(pane *tmuxtest.Pane) {
+	var pressed time.Time
+	pane.WaitUntil("the conversation", func(screen string) bool {
+		if strings.Contains(strings.ToLower(screen), "trust") && time.Since(pressed) > time.Second {
+			if pressed = time.Now(); strings.Contains(screen, "❯ No") {
+				pane.Keys("Down")
+			} else {
+				pane.Keys("Enter")
+			}
+		}
+		return strings.Contains(screen, "turn-one") || strings.Contains(screen, "Your sandbox")
+	})
+}

@@ -12,6 +12,7 @@
 "schemas.DispatchStatus|completed": "완료"
 "schemas.DispatchStatus|timeout": "시간 초과"
 "schemas.DispatchStatus|error": "오류"
+"schemas.DispatchStatus|paused": "일시 중지"
 "schemas.DispatchStatus|not-run": "미실행"
 
 "schemas.Failure|not-run": "실행하지 못함"
@@ -22,6 +23,8 @@
 "schemas.Failure|invalid": "잘못된 응답"
 "schemas.Failure|crash": "비정상 종료"
 "schemas.Failure|stopped": "중지됨"
+"schemas.Failure|paused": "일시 중지"
+"schemas.Failure|stalled": "응답 없음"
 "schemas.Failure|interrupted": "중단됨"
 
 "schemas.Step|analyse": "분석"
@@ -73,6 +76,7 @@
 
 "tile|waiting": "대기"
 "tile|stopped": "중지됨"
+"tile|by hand": "직접 작업"
 "tile|repair": "응답 보완"
 
 "matrix|Code": "코드"

@@ -198,8 +198,12 @@ func (b *batch) move(ctx context.Context, s run.State, worker string, t *turn) e
 			b.tell(ctx, s, last)
 		}
 	case moveEnd:
+		end := b.dispatcher.Stop
+		if last.TakeOver {
+			end = b.dispatcher.Pause
+		}
 		if b.firstTime(last.Name) {
-			_ = b.dispatcher.Stop(b.job(last.DispatchStarted)) // if it has just ended by itself, so much the better
+			_ = end(b.job(last.DispatchStarted)) // if it has just ended by itself, so much the better
 		}
 	case moveBackOff:
 		t.busy++

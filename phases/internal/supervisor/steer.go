@@ -27,13 +27,11 @@ func (b *batch) tell(ctx context.Context, s run.State, d run.Dispatch) {
 	})
 }
 
-// steered tells a pause from a stop, and has the operator told of a stall or of their own part in the work.
+// steered settles a result that the next dispatch may go on from, and tells the operator of a stall or of their own part in the work.
 func (b *batch) steered(name string, result *run.Result) error {
 	s := b.journal.State()
 	d, _ := s.Dispatch(name)
-	if d.TakeOver && result.Failure == schemas.FailureStopped {
-		result.Failure, result.Reason = schemas.FailurePaused, "paused for you to take over"
-	} else if d.Stop && result.Failure == schemas.FailurePaused {
+	if d.Stop && result.Failure == schemas.FailurePaused {
 		result.Failure = schemas.FailureStopped
 	}
 	attempts := s.Attempts(d.Batch, d.Worker)

@@ -6,6 +6,7 @@ import (
 	"okstra/internal/report"
 	"okstra/internal/run"
 	"okstra/internal/text"
+	"okstra/schemas"
 	"okstra/tui/internal/keys"
 	"okstra/tui/internal/layout"
 	"okstra/tui/internal/modal"
@@ -149,7 +150,8 @@ func (r *Run) workerActions() []view.Action {
 	if len(r.commands) > 0 && r.run.Live() {
 		stop = r.stopOne(stop)
 	}
-	return []view.Action{visit, ordering(keys.Retry, run.Retry, true, r.env.T("Trying %s again.", t.name())), stop}
+	writing := t.running() && t.dispatch.Step == schemas.StepExecute // its take-over needs the room
+	return []view.Action{visit, ordering(keys.Retry, run.Retry, !writing, r.env.T("Trying %s again.", t.name())), stop}
 }
 
 // steerActions has the note, which is for the selected worker while that runs, and the take-over.

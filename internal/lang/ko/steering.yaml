@@ -1,0 +1,11 @@
+# Notes, take-overs and stalls.
+"%w printed nothing and did no work for %w in the %w step, so it is tried once more.": "%[1]w 워커가 %[3]w 단계에서 %[2]w 동안 출력도 작업도 하지 않아 한 번 더 시도합니다."
+"it printed nothing and did no work for %w; `stall` in the config allows more": "%w 동안 출력도 작업도 없었습니다. 설정의 `stall` 값으로 늘릴 수 있습니다"
+"paused for your note": "메모를 전달하려고 일시 중지했습니다"
+"paused for you to take over": "넘겨받을 수 있도록 일시 중지했습니다"
+"you handed it back": "워커에게 돌려주었습니다"
+"no terminal took it over within %w": "%w 안에 넘겨받은 터미널이 없습니다"
+"%w ended before you could take over": "넘겨받기 전에 %w 워커가 끝났습니다"
+"You took over from %w for a while. What you changed is checked as a part of its work.": "%w 워커의 일을 잠시 넘겨받았습니다. 직접 바꾼 내용도 그 워커의 결과와 함께 검사합니다."
+"%w is not changing code now, so there is nothing to take over": "%w 워커는 지금 코드를 바꾸고 있지 않아 넘겨받을 것이 없습니다"
+"%w is in your hands already, in another pane or terminal": "%w 워커는 이미 다른 창이나 터미널에서 넘겨받았습니다"
