@@ -174,7 +174,7 @@ func TestDecisionsByKey(t *testing.T) {
 		{"pane", (*fixture).busy, []string{"f"}, run.Command{Verb: run.Focus, Worker: "claude"}},
 		{"stop", (*fixture).busy, []string{"right", "x"}, run.Command{Verb: run.Stop, Worker: "codex"}},
 		{"retry while zoomed", (*fixture).busy, []string{"enter", "left", "r"}, run.Command{Verb: run.Retry, Worker: "gemini"}},
-		{"note", (*fixture).busy, []string{"n", "q", "enter"}, run.Command{Verb: run.Note, Text: "q"}},
+		{"note", (*fixture).busy, []string{"n", "q", "enter"}, run.Command{Verb: run.Note, Worker: "claude", Text: "q"}},
 		{"revise", (*fixture).planned, []string{"r", "enter", "esc", "a", "enter"}, run.Command{Verb: run.Object, Disposition: schemas.AsRequestRevision, Text: "a"}},
 		{"reject", (*fixture).planned, []string{"x", "enter"}, run.Command{Verb: run.Object, Disposition: schemas.AsReject}},
 	}

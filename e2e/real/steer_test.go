@@ -237,6 +237,6 @@ func trust(pane *tmuxtest.Pane) {
 				pane.Keys("Enter")
 			}
 		}
-		return strings.Contains(screen, "turn-one") || strings.Contains(screen, "Your sandbox")
+		return slices.ContainsFunc([]string{"turn-one", "Your sandbox", "Ran 1 shell command"}, func(part string) bool { return strings.Contains(screen, part) })
 	})
 }
