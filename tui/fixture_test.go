@@ -160,6 +160,26 @@ func (p *fixture) busy() *lead {
 		run.Collected{Dispatch: "gemini"})
 }
 
+// steered has a tile for each thing that a note, a stall or a take-over can come to.
+func (p *fixture) steered() *lead {
+	l := p.analysing("shop/login-500", "error-analysis", "claude", "codex", "gemini", "worker-4", "worker-5")
+	again := func(worker string, occasion run.Occasion) run.Event {
+		return run.DispatchStarted{Name: worker + ".2", Batch: "analyse", Worker: worker, Step: schemas.StepAnalyse, Occasion: occasion, Notes: 1}
+	}
+	ended := func(worker string, failure schemas.Failure) run.Event {
+		return run.DispatchEnded{Dispatch: worker, Result: run.Result{Failure: failure}}
+	}
+	l.record(run.NoteAdded{Text: "?"},
+		run.NotePassed{Dispatch: "claude", Notes: 1, Delivery: run.InTurn}, run.NotePassed{Dispatch: "gemini", Notes: 1, Delivery: run.Later},
+		ended("codex", schemas.FailurePaused), again("codex", run.AfterNote),
+		ended("worker-4", schemas.FailurePaused), again("worker-4", run.ByHand),
+		ended("worker-5", schemas.FailureStalled), again("worker-5", run.AfterStall))
+	for _, worker := range []string{"claude", "codex", "gemini", "worker-4", "worker-5"} {
+		l.print(worker, "read  cart/total.go", time.Second)
+	}
+	return l
+}
+
 func (p *fixture) crowded(n int) *lead {
 	var workers []string
 	for i := range n {

@@ -109,6 +109,7 @@ var scenes = map[string]func(*fixture) *driver{
 	"progress-lines": pressing((*fixture).busy, "l"),
 	"copy":           pressing(concluded, "c"),
 	"zoom":           pressing((*fixture).busy, "enter"),
+	"steered":        pressing((*fixture).steered),
 	"note":           pressing((*fixture).busy, "n", "한", "글", "a"),
 	"help":           pressing((*fixture).busy, "?"),
 	"votes":          pressing(voted, "v"),

@@ -147,6 +147,7 @@ func TestANoteReachesAReaderThatIsAboutToAnswer(t *testing.T) {
 			answer := mockmodel.Answer(complete(schemas.Analysis{Findings: []schemas.Claim{rig.Claim("1", title)}}))
 			return slices.Repeat([]mockmodel.Step{answer}, len(c.Results)+1)
 		})
+		m.WithoutBubblewrap() // under Landlock, Codex's reader has a policy of its own
 		lead := m.Start("run", "error-analysis", rig.Brief, "--task", "cart", "--workers", cli+",alpha", "--writer", "alpha")
 		h.await(m)
 		m.Okstra("note", "cart", "--worker", cli, theNote).Want(0)
@@ -173,9 +174,7 @@ func TestAStalledWriterContinues(t *testing.T) {
 
 		m.wantFixed(cli, cutShort, schemas.DispatchTimeout, schemas.DispatchCompleted)
 		const answered = 4 // one request before the stall, two after it, and the review
-		usage := worker(t, m.Show(), cli).Usage
-		t.Logf("%+v", usage)
-		rig.Equal(t, "input tokens", usage.Input, answered*mockmodel.InputTokens)
+		rig.Equal(t, "input tokens", worker(t, m.Show(), cli).Usage.Input, answered*mockmodel.InputTokens)
 	})
 }
 
