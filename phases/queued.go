@@ -8,29 +8,48 @@ import (
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/phases/internal/budget"
+	"okstra/phases/lead"
 )
 
-// Reserve checks a request as [Engine.Start] would and makes its task, but no run. It returns the
-// request that starts the run later, and the providers of its roster. Nothing in that request is a secret of the environment.
-func (e *Engine) Reserve(ctx context.Context, request run.Request) (later run.Request, providers []string, err error) {
+// A Reservation is what starts a run later, in a task that has been made for it.
+type Reservation struct {
+	// Request holds no secret of the environment.
+	Request run.Request
+	// Providers are those of its roster, and Keys names the secret variables of this process that they log in with.
+	Providers, Keys []string
+}
+
+// Reserve checks a request as [Engine.Start] would, and makes its task but no run.
+func (e *Engine) Reserve(ctx context.Context, request run.Request) (Reservation, error) {
 	if s, found, err := e.unfinishedRun(request); err != nil {
-		return later, nil, err
+		return Reservation{}, err
 	} else if found {
 		preview, err := e.previewResume(ctx, request, s)
-		return request.Settings().Over(run.Request{Task: s.Task, Auto: request.Auto}), providersOf(preview.Roster), err
+		return e.reservation(request.Settings().Over(run.Request{Task: s.Task, Auto: request.Auto}), preview.Roster), err
 	}
 	a, err := e.admit(ctx, request, true)
-	if err != nil {
-		return later, nil, err
+	if err == nil {
+		err = a.reserve(ctx)
 	}
-	if err := a.reserve(ctx); errors.Is(err, errKeyTaken) {
+	if errors.Is(err, errKeyTaken) {
 		return e.Reserve(ctx, request)
 	} else if err != nil {
-		return later, nil, err
+		return Reservation{}, err
 	}
-	later = request
-	later.Task, later.Type, later.Directive, later.Brief, later.Attach = a.Request.Task, a.Request.Type, a.Request.Directive, "", nil
-	return later, providersOf(a.roster), nil
+	request.Task, request.Type, request.Directive, request.Brief, request.Attach = a.Request.Task, a.Request.Type, a.Request.Directive, "", nil
+	return e.reservation(request, a.roster), nil
+}
+
+func (e *Engine) reservation(request run.Request, roster []run.Worker) Reservation {
+	cfg, _ := e.Config() // it has just been read
+	r := Reservation{Request: request}
+	for _, w := range roster {
+		if !slices.Contains(r.Providers, w.Provider) {
+			keys, _ := lead.ProviderSpec(cfg, w).Kept()
+			r.Providers, r.Keys = append(r.Providers, w.Provider), append(r.Keys, keys...)
+		}
+	}
+	return r
 }
 
 func (a *admission) reserve(ctx context.Context) error {
@@ -48,15 +67,6 @@ func (a *admission) reserve(ctx context.Context) error {
 		}
 		return nil
 	})
-}
-
-func providersOf(roster []run.Worker) (providers []string) {
-	for _, w := range roster {
-		if !slices.Contains(providers, w.Provider) {
-			providers = append(providers, w.Provider)
-		}
-	}
-	return providers
 }
 
 // BudgetSpent reports whether the tasks that share a request's budget have left it nothing. It fails for a budget that is not understood.

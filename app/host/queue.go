@@ -81,17 +81,19 @@ func (h *Host) enter(ctx context.Context, q *queue.Queue, request run.Request) (
 	if request.Queued = true; cmp.Or(request.Backend, cfg.Backend, string(panes.Auto)) == string(panes.Auto) {
 		request.Backend = string(panes.Pty)
 	}
-	later, providers, err := h.Engine.Reserve(ctx, request)
+	later, err := h.Engine.Reserve(ctx, request)
 	if err != nil {
 		return "", err
 	}
 	_ = h.Engine.Store.Register() // `okstra list` tries again, and says what fails
-	q.Remove(h.idOf(later.Task))
+	id := h.idOf(later.Request.Task)
+	q.Remove(id)
 	q.Entries = append(q.Entries, queue.Entry{
-		ID: h.idOf(later.Task), Folder: h.Engine.Folder, Request: later, Providers: providers, Added: time.Now(), Environment: q.Keep(os.Environ()),
+		ID: id, Folder: h.Engine.Folder, Request: later.Request, Providers: later.Providers, Keys: later.Keys,
+		Added: time.Now(), Environment: q.Keep(os.Environ()),
 	})
 	// A lead that stops from now on finds the entry, and one that has stopped is no longer counted.
-	return later.Task, q.Save()
+	return id.Task, q.Save()
 }
 
 // Dequeue is [Host.CancelQueued] for a task of this project.

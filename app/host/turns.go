@@ -165,7 +165,7 @@ func (r *round) offer(ctx context.Context, id queue.ID) {
 	}
 	if !owed {
 		r.queue.Remove(id)
-	} else if r.room > 0 && entry.Held == (queue.Held{}) {
+	} else if r.room > 0 && entry.Held == (queue.Held{}) && entry.LackedKey() == "" {
 		r.start(ctx, id, request)
 	}
 }
@@ -203,6 +203,9 @@ func unfinished(e queue.Entry, task store.Task) (request run.Request, owed bool)
 }
 
 func (r *round) held(e queue.Entry) queue.Held {
+	if key := e.LackedKey(); key != "" { // its workers would fail, or bill another login
+		return queue.Held{Key: key}
+	}
 	if e.Request.SharedBudget != "" {
 		key := [2]string{e.Request.SharedBudget, e.Request.Budget}
 		if _, known := r.spent[key]; !known {

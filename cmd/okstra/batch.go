@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
+	"unicode"
 
 	"github.com/spf13/cobra"
 
@@ -42,16 +44,19 @@ func addBatchFlags(cmd *cobra.Command, o *runOptions) {
 	cmd.Flags().Lookup("brief").Usage += "; several are a task each"
 }
 
-func namesIssue(word string) bool {
-	_, is := forge.IssueIn(word)
-	return is
+// issuesIn returns the words that follow the task type in args, however they were quoted, and whether each names an issue.
+func issuesIn(args []string) (words []string, all bool) {
+	words = strings.FieldsFunc(strings.Join(args[min(len(args), 1):], " "), func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
+	return words, !slices.ContainsFunc(words, func(word string) bool {
+		_, is := forge.IssueIn(word)
+		return !is
+	})
 }
 
-// isBatch reports whether a command asks for a task for each of several things. Args are the task type and the words.
-// Words that are not all issues are one description.
+// isBatch reports whether a command asks for a task for each of several things. Words that are not all issues are one description.
 func (o runOptions) isBatch(args []string) bool {
-	words := args[min(len(args), 1):]
-	return o.batches && (o.label != "" || len(o.briefFiles) > 1 || len(words) > 1 && len(list.Where(words, namesIssue)) == len(words))
+	words, issues := issuesIn(args)
+	return o.batches && (o.label != "" || len(o.briefFiles) > 1 || len(words) > 1 && issues)
 }
 
 func (a *app) runBatch(ctx context.Context, engine *phases.Engine, o runOptions, args []string) error {
@@ -88,7 +93,7 @@ func (a *app) readBatch(ctx context.Context, engine *phases.Engine, o runOptions
 		return nil, fmt.Errorf("name a task type. The task types:\n%s", typeList(engine.Types))
 	}
 	o.request.Type = args[0]
-	issues := args[1:]
+	issues, all := issuesIn(args)
 	switch _, err := engine.Type(args[0]); {
 	case err != nil:
 		return nil, err
@@ -96,7 +101,7 @@ func (a *app) readBatch(ctx context.Context, engine *phases.Engine, o runOptions
 		return nil, errors.New("--task names one task, and each issue or brief is to be a task of its own; leave it out")
 	case o.json && !o.dryRun:
 		return nil, errors.New("--json goes with --dry-run; for the queue, use `okstra queue --json`")
-	case len(list.Where(issues, namesIssue)) < len(issues):
+	case !all:
 		return nil, errors.New("a description is a task by itself; give it in a command of its own, or in a file with --brief")
 	}
 	for _, file := range o.briefFiles {

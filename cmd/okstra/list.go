@@ -178,6 +178,9 @@ func (a *app) listRuns(tasks *store.Store, name string, asJSON bool) error {
 	switch {
 	case asJSON:
 		return a.printJSON(append([]run.Summary{}, task.Runs...))
+	case len(task.Runs) == 0 && isQueued(tasks, key):
+		a.say("Task %s has no run yet, and waits for its turn. To see the queue: okstra queue", key)
+		return nil
 	case len(task.Runs) == 0:
 		a.say("Task %s has no run yet. To start one: okstra run %s --task %s", key, cmp.Or(task.Next().Type, "<task-type>"), key)
 		return nil

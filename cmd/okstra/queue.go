@@ -191,6 +191,8 @@ func heldCell(h queue.Held) string {
 	switch {
 	case h.Fault != "":
 		return "it could not be started: " + h.Fault
+	case h.Key != "":
+		return "it was queued with $" + h.Key + "; run `okstra queue` in a shell that has that"
 	case h.Budget:
 		return "the budget that it shares is spent; `okstra queue budget` gives more"
 	case h.Until.IsZero():
@@ -198,4 +200,27 @@ func heldCell(h queue.Held) string {
 	default:
 		return h.Provider + " is rate limited until " + h.Until.Local().Format("Mon 2 Jan 15:04 MST")
 	}
+}
+
+// isQueued reports whether a task waits for its turn. `okstra queue` says what is wrong with a queue that cannot be read.
+func isQueued(tasks *store.Store, key string) bool {
+	q, _ := queue.Read()
+	entry := q.Find(queue.ID{Root: tasks.Root(), Task: key})
+	return entry != nil && !entry.Begun()
+}
+
+// awaitTurn returns once a task that waits in the queue has its run, or has left the queue.
+func (a *app) awaitTurn(ctx context.Context, tasks *store.Store, name string) error {
+	key, err := tasks.Resolve(name)
+	if err != nil || !isQueued(tasks, key) {
+		return err
+	}
+	a.say("Task %s waits for its turn.", key)
+	for range queue.Follow(ctx) {
+		if !isQueued(tasks, key) {
+			// Whoever starts it holds the queue until the run is live.
+			return queue.Edit(ctx, func(*queue.Queue) error { return nil })
+		}
+	}
+	return ctx.Err()
 }

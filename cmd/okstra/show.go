@@ -31,7 +31,9 @@ func (a *app) history(task string) (*phases.Engine, run.History, error) {
 	if err != nil {
 		return nil, nil, host.Failure{Err: err}
 	}
-	if len(history) == 0 {
+	if len(history) == 0 && isQueued(engine.Store, key) {
+		return nil, nil, fmt.Errorf("task %s has no run yet, and waits for its turn; see `okstra queue`", key)
+	} else if len(history) == 0 {
 		return nil, nil, fmt.Errorf("task %s has no run yet; start one with `okstra run <task-type> --task %s`", key, key)
 	}
 	return engine, history, nil

@@ -84,6 +84,9 @@ func (a *app) watch(ctx context.Context, source string, plain bool) error {
 }
 
 func (a *app) watchTask(ctx context.Context, tasks *store.Store, task string, plain bool) error {
+	if err := a.awaitTurn(ctx, tasks, task); err != nil {
+		return err
+	}
 	_, latest, err := a.chosenRun(task, runChoice{})
 	if err != nil {
 		return err

@@ -77,10 +77,13 @@ func TestThePlacesAreSharedByAllProjectsAndEachTaskKeepsItsEnvironment(t *testin
 	s.awaitAnalyses(1)
 	rig.Equal(t, "what --detach prints", other.Okstra("run", analysis, "b", "--detach").Want(0, "waits for its turn").Stdout, "default/b\n")
 	rig.Equal(t, "the queue", s.queue(), "a* b")
+	other.Okstra("show", "b").Want(2, "waits for its turn")
+	watcher := other.Start("watch", "b")
+	watcher.WaitFor("waits for its turn")
 
 	s.let("a", "b")
 	attended.Wait().Want(0)
-	other.awaitStatus("b", schemas.Completed)
+	watcher.Wait().Want(0, "default/b "+analysis+" #1: completed")
 	env := s.Calls(schemas.StepReport)[1].Env
 	rig.Equal(t, "it has its own variable, and the other's",
 		[]bool{slices.Contains(env, "OF_THE_SECOND=1"), slices.Contains(env, "OF_THE_FIRST=1")}, []bool{true, false})
@@ -140,7 +143,7 @@ esac`)
 	s.Okstra("run", analysis, "#1", "#2", "--workers", "nobody").Want(2, "nobody")
 	s.Okstra("run", analysis, "#1", "#2", "--task", "one").Want(2, "--task names one task")
 	s.Okstra("run", analysis, "--label", "bug", "some", "words").Want(2, "a description is a task by itself")
-	s.Okstra("fix", "#1", "#2", "--dry-run").Want(0, "fix on task", "Nothing was queued")
+	s.Okstra("fix", "#1, #2", "--dry-run").Want(0, "fix on task", "Nothing was queued")
 	s.Okstra("list").Want(0, "No tasks yet")
 
 	rig.Equal(t, "the keys", s.Okstra("run", analysis, "#1", "#2", "#1").Want(0).Stdout, "default/the-same-title\ndefault/the-same-title-2\n")
@@ -235,4 +238,22 @@ func TestATaskStaysQueuedWhileItsKilledLeadHasYetToLetGoOfTheRun(t *testing.T) {
 	s.awaitStatus("one", schemas.Completed)
 	s.awaitStatus("two", schemas.Completed)
 	rig.Equal(t, "analyses", len(s.Calls(schemas.StepAnalyse)), 4)
+}
+
+func TestATaskWaitsForAProcessThatHasItsKey(t *testing.T) {
+	s := newShop(t, "parallel: 1")
+	s.limitClaude(time.Now().Add(48 * time.Hour))
+	s.detach("a")
+	without := s.Env
+	with := append(slices.Clip(without), "ANTHROPIC_API_KEY=made-up-for-this-test")
+	s.Env = with
+	s.Okstra("run", analysis, "b", "--workers", "alpha,claude", "--detach").Want(0, "waits for its turn")
+
+	s.Env = without
+	s.let("a", "b")
+	s.awaitStatus("a", schemas.Completed)
+	s.AwaitNoLead()
+	s.Okstra("queue").Want(0, "default/b is held: it was queued with $ANTHROPIC_API_KEY")
+	s.Env = with
+	s.Okstra("queue").Want(0, "working")
 }

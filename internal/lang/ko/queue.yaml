@@ -2,6 +2,8 @@
 "%s is queued, and starts when there is room.": "대기열에 넣었습니다: %s. 자리가 나면 시작합니다."
 "%s has left the queue.": "대기열에서 뺐습니다: %s"
 "cannot start": "시작할 수 없음"
+"needs its key": "키 필요"
+"It was queued with $%s. Run `okstra queue` in a shell that has that.": "대기열에 넣을 때 있던 $%s 변수가 없습니다. 이 변수가 있는 셸에서 `okstra queue` 명령을 실행하세요."
 "budget spent": "예산 소진"
 "The budget that it shares is spent. %s starts it all the same, and `okstra queue budget` gives more.": "함께 쓰는 예산을 다 썼습니다. %s 키로 바로 시작하거나 `okstra queue budget` 명령으로 예산을 늘리세요."
 "%s is limited": "%s 요청 한도"

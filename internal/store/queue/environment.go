@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/list"
 	"okstra/internal/secret"
 	"okstra/internal/sys/disk"
 	"okstra/internal/text"
@@ -47,6 +48,12 @@ func (q *Queue) Keep(environ []string) string {
 	}
 	name := text.Digest(strings.Join(slices.Concat(e.Kept, e.Secrets), "\x00"))
 	q.Environments[name] = e
+	return name
+}
+
+// LackedKey names one of the entry's keys that this process could not give it, or is empty.
+func (e Entry) LackedKey() string {
+	name, _ := list.Find(e.Keys, func(name string) bool { return os.Getenv(name) == "" })
 	return name
 }
 

@@ -45,8 +45,9 @@ type Entry struct {
 	Folder string `json:"folder,omitempty"`
 	// Request has no brief, which is with the task.
 	Request run.Request `json:"request"`
-	// Providers are those of its roster.
+	// Providers are those of its roster, and Keys names the variables that they log in with.
 	Providers []string  `json:"providers"`
+	Keys      []string  `json:"keys,omitempty"`
 	Added     time.Time `json:"added"`
 	// Environment names one of the queue's.
 	Environment string `json:"environment"`
@@ -62,6 +63,8 @@ type Held struct {
 	Until    time.Time `json:"until,omitzero"`
 	// Budget says that the one which it shares is spent.
 	Budget bool `json:"budget,omitempty"`
+	// Key names a variable that it logs in with, and that the last process to look did not have.
+	Key string `json:"key,omitempty"`
 	// Fault is why it could not be started.
 	Fault string `json:"fault,omitempty"`
 }

@@ -78,6 +78,8 @@ func heldBy(env *view.Env, turn view.Turn) (word, why string) {
 	switch held, provider := turn.Held, text.Line(turn.Held.Provider); {
 	case held.Fault != "":
 		return env.T("cannot start"), text.Line(env.Stored(held.Fault))
+	case held.Key != "":
+		return env.T("needs its key"), env.T("It was queued with $%s. Run `okstra queue` in a shell that has that.", text.Line(held.Key))
 	case held.Budget:
 		return env.T("budget spent"), env.T("The budget that it shares is spent. %s starts it all the same, and `okstra queue budget` gives more.", keys.Next)
 	case provider == "":
