@@ -37,7 +37,7 @@ func newQueueCommand(a *app) *cobra.Command {
 		Long: `List the tasks that work or wait for their turn, in all your projects, and start what may start, as after a reboot.
 Tasks are queued by giving fix or run several issues, several briefs or --label, and by --detach when there is no room.`,
 		Args: cobra.NoArgs,
-		RunE: a.onQueue(&asJSON, func(ctx context.Context, h *host.Host, _ []string) error { return nil }),
+		RunE: a.onQueue(&asJSON, func(context.Context, *host.Host, []string) error { return nil }),
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	sub := func(use, short string, args cobra.PositionalArgs, act func(context.Context, *host.Host, queue.ID, []string) error) {

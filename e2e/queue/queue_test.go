@@ -1,6 +1,7 @@
 package queue
 
 import (
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"time"
 
 	"okstra/e2e/internal/rig"
+	"okstra/internal/list"
 	"okstra/internal/sys/disk"
 	"okstra/internal/sys/proc"
 	"okstra/internal/testkit/gittest"
@@ -256,4 +258,22 @@ func TestATaskWaitsForAProcessThatHasItsKey(t *testing.T) {
 	s.Okstra("queue").Want(0, "default/b is held: it was queued with $ANTHROPIC_API_KEY")
 	s.Env = with
 	s.Okstra("queue").Want(0, "working")
+}
+
+func TestTheQueueGoesOnByItselfWhenALimitEnds(t *testing.T) {
+	s := newShop(t, "parallel: 2")
+	s.Script(rig.Diagnose)
+	until := time.Now().Add(8 * time.Second)
+	s.limitClaude(until)
+	limited := disk.Text(filepath.Join(s.Home, "bin", "claude"))
+	s.program("claude", fmt.Sprintf(`if [ "$(date +%%s)" -lt %d ]; then
+%s
+fi
+echo '{"type":"result","is_error":false,"structured_output":{"findings":[]}}'`, until.Unix(), limited))
+	s.enqueue("a b c d", "--critic", "claude")
+	for _, id := range []string{"a", "b", "c", "d"} {
+		s.awaitStatus(id, schemas.Completed)
+		critic, _ := list.Find(s.Show(id).Workers, func(w schemas.WorkerReport) bool { return w.Provider == "claude" })
+		rig.Equal(t, "the critic of "+id, critic.Status, schemas.DispatchCompleted)
+	}
 }

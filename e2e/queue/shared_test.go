@@ -46,6 +46,8 @@ func TestALimitThatOneRunHasMetHoldsBackTheNext(t *testing.T) {
 	const spared = "claude is rate limited in another run, so it was not started"
 	s.Okstra("run", analysis, "one", "--workers", "claude").Want(3, "claude is rate limited until", "usage limit")
 	s.Okstra("run", analysis, "two", "--workers", "claude").Want(3, "claude is rate limited until", spared)
+	s.Okstra("logs", "--errors").Want(0, spared)
+	s.Okstra("logs", "two").Want(0)
 	// To resume is to ask for a real try.
 	s.Okstra("resume", "two").Want(3, "usage limit")
 

@@ -11,7 +11,7 @@ import (
 func TestMove(t *testing.T) {
 	for position, want := range map[int]string{-5: "Xcabd", 1: "Xcabd", 2: "Xacbd", 3: "Xabcd", 4: "Xabdc", 99: "Xabdc"} {
 		q := &Queue{}
-		for _, task := range strings.Split("aXbcd", "") {
+		for task := range strings.SplitSeq("aXbcd", "") {
 			q.Entries = append(q.Entries, Entry{ID: ID{Task: task}})
 		}
 		q.Entries[1].Starts = 1
