@@ -394,6 +394,7 @@ func TestARevisionMovesYourCheckoutOnlyOnceYouShipIt(t *testing.T) {
 	lenient := try{"echo $((${1:-0} * 2))", right.cases + ` && [ "$(sh double.sh)" = 0 ]`}
 	p.script(lenient, lenient, nil)
 	p.Okstra("revise", task, "answer 0 to nothing", "--action", "skip").Want(0, "git merge --ff-only")
+	p.Git("branch", "--delete", "--force", aside) // which gives that revision up
 	p.Okstra("revise", task, "answer 0 to nothing").Want(3, "push and local move it forward")
 	rig.Equal(t, "the checkout meanwhile", p.Head(), before)
 

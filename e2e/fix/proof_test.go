@@ -68,7 +68,7 @@ func TestReviewersAndThePullRequestLearnWhatNoTestHolds(t *testing.T) {
 	p := newProject(t)
 	p.Configure("workers: [alpha, beta]\nmutation-time: 1h")
 	p.bothWrite(gittest.Files{"double.sh": right.code + "\n", "half.sh": "echo $(($1 / 2))\n", "double_test.sh": right.cases}, "", "sh double_test.sh")
-	p.fix("--action", "push", "--pr-text", "accept").Want(0, "the tests pass with 1 of 2 hunks undone")
+	p.Okstra("fix", "double a number, and half it", "--task", task, "--action", "push", "--pr-text", "accept").Want(0, "the tests pass with 1 of 2 hunks undone")
 	rig.Equal(t, "unheld", p.Show().Unheld, []schemas.Lines{{File: "half.sh", First: 1, Last: 1}})
 	rig.Contains(t, "the reviewer's prompt", p.Calls(schemas.StepVerify)[0].Prompt, "@@ [okstra: no new test holds half.sh:1]")
 	rig.Contains(t, "the pull request", p.gh.PRs()[0].Body, "Proof: shown.", "half.sh:1")

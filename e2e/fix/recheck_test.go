@@ -31,11 +31,16 @@ func (p project) handOff() rig.Result {
 // byHand commits on the task's branch, in its worktree.
 func (p project) byHand(files gittest.Files) string {
 	p.t.Helper()
+	return gittest.At(p.t, p.worktree()).Commit("fix: by hand", files)
+}
+
+func (p project) worktree() string {
+	p.t.Helper()
 	var trees []struct{ Dir string }
 	if err := json.Unmarshal([]byte(p.Okstra("worktrees", task, "--json").Want(0).Stdout), &trees); err != nil {
 		p.t.Fatal(err)
 	}
-	return gittest.At(p.t, trees[0].Dir).Commit("fix: by hand", files)
+	return trees[0].Dir
 }
 
 func TestAFixThatFailedForAnOutsideCauseIsReviewedOnceAndNotWrittenAgain(t *testing.T) {

@@ -72,6 +72,16 @@ func (r Repo) Switch(ctx context.Context, branch string) error {
 	return r.Git().Run(ctx, "switch", "--quiet", "--no-guess", "--no-overwrite-ignore", "--end-of-options", branch)
 }
 
+// SwitchTo checks branch out at commit. Git refuses when that would overwrite an uncommitted or an ignored file.
+func (r Repo) SwitchTo(ctx context.Context, branch, commit string) error {
+	return r.Git().Run(ctx, "switch", "--quiet", "--no-track", "--no-overwrite-ignore", "--force-create", branch, "--end-of-options", commit)
+}
+
+// ResetTo puts the checked-out branch, the index and the tracked files at commit, whatever they held.
+func (r Repo) ResetTo(ctx context.Context, commit string) error {
+	return r.Git().Run(ctx, "reset", "--quiet", "--hard", commit, "--")
+}
+
 // Detach frees this worktree's branch for another to check out. No file changes.
 func (r Repo) Detach(ctx context.Context) error {
 	return r.Git().Run(ctx, "switch", "--quiet", "--detach")

@@ -134,6 +134,9 @@ var includes = text.Pattern(`(?m)^\[include\]\n.*\n`)
 // WithoutIncludes returns what [Settings.Text] gave, less the files that it includes.
 func WithoutIncludes(config string) string { return includes().ReplaceAllString(config, "") }
 
+// ownEmail is that of commits for an operator who has none.
+const ownEmail = "okstra@localhost"
+
 // IdentityEnv returns the operator's identity as GIT_AUTHOR_* and GIT_COMMITTER_* variables, or okstra's when there is none.
 // Unlike git, it makes none up from the names of the user and the host.
 func (r Repo) IdentityEnv(ctx context.Context) []string {
@@ -146,12 +149,14 @@ func (r Repo) IdentityEnv(ctx context.Context) []string {
 		if name == "" || (email == "" && len(all.Matching(`^user\.email$`)) == 0) {
 			name, email = "okstra", ""
 		}
-		env = append(env, variable+"_NAME="+name, variable+"_EMAIL="+cmp.Or(email, "okstra@localhost"))
+		env = append(env, variable+"_NAME="+name, variable+"_EMAIL="+cmp.Or(email, ownEmail))
 	}
 	return env
 }
 
-func (r Repo) signs(ctx context.Context) bool {
+func (r Repo) signs(ctx context.Context) bool { return r.isSet(ctx, "commit.gpgsign") }
+
+func (r Repo) isSet(ctx context.Context, name string) bool {
 	all, _ := r.Settings(ctx) // a config that cannot be read fails the commit too
-	return !slices.Contains([]string{"", "false", "no", "off", "0"}, strings.ToLower(all.Get("commit.gpgsign")))
+	return !slices.Contains([]string{"", "false", "no", "off", "0"}, strings.ToLower(all.Get(name)))
 }

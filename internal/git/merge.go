@@ -30,7 +30,7 @@ func (r Repo) Merge(ctx context.Context, message string, commits ...string) (str
 	if err != nil {
 		return "", err
 	}
-	return head, r.Git().Run(ctx, "merge", "--quiet", "--ff-only", "--no-verify-signatures", "--no-autostash", "--no-squash", head)
+	return head, r.Git().Run(ctx, "merge", "--quiet", "--ff-only", "--no-verify-signatures", "--no-autostash", "--no-squash", "--no-overwrite-ignore", head)
 }
 
 // MergeCommit returns a commit that holds both ours and ref, or a [*ConflictError]. It moves no branch and touches no worktree.

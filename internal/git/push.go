@@ -109,39 +109,6 @@ func (r Repo) pushingFrom(ctx context.Context, g Runner, p Push) (Runner, []stri
 	return g, append(args, "push"), nil
 }
 
-func (r Repo) withHooks() Runner { return Runner{dir: r.Dir, hooks: true} }
-
-func (r Repo) hooksDir(ctx context.Context) (string, error) {
-	return r.withHooks().Line(ctx, "rev-parse", "--path-format=absolute", "--git-path", "hooks")
-}
-
-// A Hook is what git runs for an event: the commands that its config names, and then a file.
-type Hook struct {
-	Commands []string
-	File     string
-}
-
-// Exists reports whether git would run anything.
-func (h Hook) Exists() bool { return h.File != "" || len(h.Commands) > 0 }
-
-// PrePushHook returns what a push would run.
-func (r Repo) PrePushHook(ctx context.Context) (h Hook, err error) {
-	dir, err := r.hooksDir(ctx)
-	if err != nil {
-		return h, err
-	}
-	if info, err := os.Stat(filepath.Join(dir, "pre-push")); err == nil && info.Mode()&0o111 != 0 {
-		h.File = filepath.Join(dir, "pre-push")
-	}
-	settings, err := r.Settings(ctx)
-	for _, event := range settings.Matching(`^hook\..*\.event$`) {
-		if name := strings.TrimSuffix(event.Name, "event"); event.Value == "pre-push" && settings.Get(name+"enabled") != "false" {
-			h.Commands = append(h.Commands, settings.Get(name+"command"))
-		}
-	}
-	return h, err
-}
-
 func serverWords(stderr string) string {
 	var words strings.Builder
 	for line := range strings.Lines(stderr) {

@@ -114,7 +114,7 @@ func (p Project) Align(ctx context.Context, dir, branch string) ([]Stray, error)
 	case t.theirs == "":
 		return strays, p.repo().Git().Run(ctx, "update-ref", "-m", "okstra: from its worktree", "refs/heads/"+t.name, t.ours, "")
 	case !isApart:
-		if s.Git().Run(ctx, "reset", "--quiet", "--keep", t.theirs) != nil {
+		if s.SwitchTo(ctx, branch, t.theirs) != nil {
 			return strays, errors.Join(ctx.Err(), &ApartError{Branch: t.name, Dir: s.Dir, Ours: t.ours, Theirs: t.theirs})
 		}
 		return strays, s.agree(t.theirs)

@@ -3,6 +3,7 @@ package fix
 import (
 	"cmp"
 	"context"
+	"path"
 	"slices"
 	"strings"
 
@@ -10,12 +11,14 @@ import (
 	"okstra/internal/code/shell"
 	"okstra/internal/code/source"
 	"okstra/internal/lang/say"
+	"okstra/internal/list"
 	"okstra/internal/report"
 	"okstra/internal/sys/disk"
 	"okstra/internal/text"
 	"okstra/phases/internal/assess"
 	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/assess/proof"
+	"okstra/phases/internal/commits"
 	"okstra/phases/internal/ledger"
 	"okstra/schemas"
 )
@@ -49,6 +52,11 @@ type candidate struct {
 	// TestLines counts those of Lines that are tests.
 	TestLines int `json:"testLines,omitempty"`
 
+	// These are as in [commits.Made].
+	Doubted string      `json:"doubted,omitempty"`
+	Notes   []string    `json:"notes,omitempty"`
+	Hooks   []gate.Hook `json:"hooks,omitempty"`
+
 	// Unusable says why nothing of it is run.
 	Unusable string `json:"unusable,omitempty"`
 	// SameAs is the run's first candidate with the same files, and CheckedAs the first that also has the same test. Either may be itself.
@@ -68,9 +76,11 @@ func (f *fixer) collect(ctx context.Context, a attempt, s seat, given solution) 
 	if !given.Kind.IsBehaviour() {
 		c.Kind = given.Kind
 	}
-	if c.Head, err = f.commit(ctx, s, g.Start, message); err != nil {
+	made, err := f.commit(ctx, s, f.workOf(g, s, c, message, given.Test.Files))
+	if err != nil {
 		return c, err
 	}
+	c.Head, c.Doubted, c.Notes, c.Hooks = made.Head, made.Doubted, made.Notes, made.Hooks
 	if onTop, _ := f.project.IsAncestor(ctx, g.Start, cmp.Or(c.Head, g.Start)); c.Head == "" || !onTop {
 		c.Head, c.Unusable = g.Start, "its author left the branch, or rewrote its history"
 		return c, nil
@@ -89,6 +99,18 @@ func (f *fixer) collect(ctx context.Context, a attempt, s seat, given solution) 
 		c.Unusable = "it changes nothing"
 	}
 	return c, f.findTwins(ctx, a, &c)
+}
+
+// workOf returns a candidate as it is to be committed. Declared are the files that its author lists.
+func (f *fixer) workOf(g goal, s seat, c candidate, message string, declared []string) commits.Work {
+	w := commits.Work{
+		Place: s.place, Start: g.Start, Message: message, Named: list.Map(declared, path.Clean), Said: c.Summary + "\n" + c.Cause, Asked: f.State().Brief + "\n" + g.Change,
+		Change: proof.Change{Name: c.ID, Base: g.Start, Kind: c.Kind, Checks: proof.Binding(g.Earlier.Checks, f.Config)},
+	}
+	if c.Test.Command != "" && testFault(c.Kind, c.Test.Command) == "" {
+		w.Change.Tests = []proof.Test{{Command: c.Test.Command, Files: w.Named}}
+	}
+	return w
 }
 
 // testFault says why a command that a model wrote is not run.
@@ -187,7 +209,7 @@ func (f *fixer) changes(a attempt) (changes []assess.Change, _ error) {
 		return nil, err
 	}
 	for _, c := range a.Candidates {
-		change := assess.Change{Terms: assess.Terms{Unusable: c.Unusable, CheckedAs: c.CheckedAs}, Change: proof.Change{
+		change := assess.Change{Terms: assess.Terms{Unusable: c.Unusable, CheckedAs: c.CheckedAs, Hooks: c.Hooks}, Change: proof.Change{
 			Name: c.ID, Base: c.Base, Head: c.Head, Kind: c.Kind, Checks: proof.Binding(a.Goal.Earlier.Checks, f.Config),
 		}}
 		if c.Test.Command != "" {

@@ -103,7 +103,7 @@ func outcome(s run.State, k kept) (o run.Outcome, err error) {
 	if err != nil {
 		return o, err
 	}
-	r := recordOf(s, from, c, k.Branch)
+	r := recordOf(s, from, c, k)
 	for _, each := range candidates {
 		r.Candidates = append(r.Candidates, entryOf(s, each, each.ID == c.ID && c.Verdict == gate.Pass))
 	}
@@ -120,19 +120,22 @@ func outcome(s run.State, k kept) (o run.Outcome, err error) {
 	return o, nil
 }
 
-func recordOf(s run.State, from origin, c judged, branch string) record {
+func recordOf(s run.State, from origin, c judged, k kept) record {
 	j, whole := c.Judgement, c.goal.Earlier.after(c.candidate, s)
 	r := record{Tests: whole.Tests, Held: whole.Checks, PullRequest: from.PullRequest, Fix: ledger.Fix{Title: whole.Title, Cause: whole.Cause, Approach: whole.Approach}}
 	r.Verification = ledger.Verification{
-		Subject: ledger.Subject{Branch: branch, Trunk: from.Trunk, Base: from.Base, Commit: c.Head, Tips: map[string]string{}},
+		Subject: ledger.Subject{Branch: k.Branch, Trunk: from.Trunk, Base: from.Base, Commit: c.Head, Tips: map[string]string{}},
 		Verdict: c.Verdict, Proof: j.Proof, Ran: j.Ran, Waived: j.Waived, Causes: j.Failures, Failures: ledger.Lines(j.Failures), Blocking: j.Holding,
 		ResidualRisks: slices.Concat(j.Risks, j.Warnings, j.Advice), Checks: publish.CheckLines(c.Evidence.Checks),
 	}
 	if failed := matrix.Of(s, c.attempt).Foreign(c.ID, matrix.Failed); len(failed) > 0 {
 		r.ResidualRisks = append(r.ResidualRisks, say.F("%s that came with another solution failed on this one", text.Count(len(failed), "test")))
 	}
-	if branch != "" {
-		r.Tips[branch] = c.Head
+	if k.Branch != "" {
+		r.Tips[k.Branch] = c.Head
+	}
+	if k.Aside != "" {
+		r.Waits = &ledger.Wait{On: k.Aside, Behind: k.Still}
 	}
 	if c.Verdict == gate.Pass {
 		r.Picked = c.ID
@@ -165,7 +168,9 @@ func against(c judged) string { return say.Join(faults(c), "; ") }
 
 func headline(c judged, k kept) string {
 	var where string
-	if k.Still != "" {
+	if k.Aside != "" {
+		where = say.F("It waits on branch %s, at %s. Branch %s gets it when you push it or check it out.", k.Aside, ledger.Short(c.Head), k.Branch)
+	} else if k.Still != "" {
 		where = say.F("It is commit %s. Your checkout is on %s, and moves forward to it only if you push it or check it out.", ledger.Short(c.Head), k.Branch)
 	} else if k.Branch != "" {
 		where = say.F("It is on branch %s, at %s.", k.Branch, ledger.Short(c.Head))
@@ -193,6 +198,7 @@ func standingOf(s run.State, c judged) (lines []string) {
 		}
 		lines = append(lines, say.F("It fails the test of %s.", tests))
 	}
+	lines = append(lines, c.Notes...)
 	for _, remark := range slices.Concat(c.Risks, c.Advice, c.remarks()) {
 		lines = append(lines, say.F("To weigh: %s", remark))
 	}
@@ -254,7 +260,7 @@ func candidateSection(s run.State, c judged) schemas.Section {
 	blocks := []schemas.Block{
 		{Caption: "Cause", Text: c.Cause}, {Caption: "Approach", Text: c.Summary}, {Caption: "Kind of change", Text: string(c.Kind)}, {Caption: "Test", Code: c.Test.Command},
 		{Caption: "Why reviewers prefer it", Items: c.reasons}, {Caption: "Against it", Items: faults(c)}, {Caption: "Waived", Items: ledger.Lines(j.Waived)},
-		{Items: c.Checked()}, {Caption: "To weigh", Items: slices.Concat(j.Risks, j.Warnings, j.Advice, c.remarks())},
+		{Items: slices.Concat(c.Checked(), c.Notes)}, {Caption: "To weigh", Items: slices.Concat(j.Risks, j.Warnings, j.Advice, c.remarks())},
 	}
 	for _, test := range matrix.Of(s, c.attempt).Foreign(c.ID, matrix.Failed) {
 		if cell, err := matrix.CellStep(test, c.ID).Result(s); err == nil { // the matrix has just read it

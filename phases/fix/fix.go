@@ -21,6 +21,7 @@ import (
 	"okstra/internal/run/matrix"
 	"okstra/phases/internal/assess"
 	"okstra/phases/internal/assess/gate"
+	"okstra/phases/internal/commits"
 	"okstra/phases/internal/publish"
 	"okstra/phases/internal/questions"
 	"okstra/phases/internal/route"
@@ -67,7 +68,7 @@ func Type() lead.TaskType {
 	own := []run.AnyStep{originStep, treeStep, attemptStep, survivorStep, reviewedStep, bestStep, mendersStep, keptStep, endingStep, run.Interim, records}
 	return lead.TaskType{
 		Profile: lead.MustProfile(profile), Admit: admit, Conduct: conduct, Conclude: conclude, Publish: assess.SaveWaivers,
-		Steps:   slices.Concat(own, matrix.Steps(), assess.Steps(), publish.Steps()),
+		Steps:   slices.Concat(own, matrix.Steps(), commits.Steps(), assess.Steps(), publish.Steps()),
 		Choices: slices.Concat([]schemas.Choice{editText, askForChange, goBack}, assess.Choices(), publish.Choices()),
 		Answers: []func() *schemas.Schema{schemas.For[solution], schemas.For[review]},
 		// The usual count takes a vote for granted. Without one, the same number of dispatches writes and reviews.

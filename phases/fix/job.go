@@ -33,6 +33,8 @@ type repair struct {
 	Findings []gate.Blocker     `json:"findings,omitempty"`
 	// NotYours are the failures that are the operator's to settle.
 	NotYours []string `json:"notYours,omitempty"`
+	// Commit says what okstra left out of it.
+	Commit []string `json:"commitNotes,omitempty"`
 }
 
 type failure struct {
@@ -48,7 +50,7 @@ func (f *fixer) job(g goal, s seat) job {
 	var own []gate.Blocker
 	if c := s.failed; c != nil {
 		own = slices.Concat(c.Holding, gate.Unvoted(f.State(), c.Findings))
-		j.Repair = &repair{Kind: c.Kind, Test: c.Test, Findings: own}
+		j.Repair = &repair{Kind: c.Kind, Test: c.Test, Findings: own, Commit: c.Notes}
 		for _, cause := range c.Failures {
 			if cause.Mendable() {
 				j.Repair.Failures = append(j.Repair.Failures, failure{cause.Text, cause.Output})

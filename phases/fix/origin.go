@@ -11,6 +11,7 @@ import (
 	"okstra/internal/text"
 	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/assess/proof"
+	"okstra/phases/internal/publish"
 	"okstra/phases/internal/worktree"
 	"okstra/phases/lead"
 )
@@ -69,8 +70,10 @@ func admit(ctx context.Context, a *lead.Admission) error {
 	case r.Options["change"] != "":
 		return errors.New("--change goes with --revise; for new work, say it in the brief")
 	}
-	_, _, err := worktree.Trunk(ctx, a.Home.Store, nil, "")
-	return err
+	if _, _, err := worktree.Trunk(ctx, a.Home.Store, nil, ""); err != nil {
+		return err
+	}
+	return publish.AdmitBranch(ctx, a, "")
 }
 
 func (f *fixer) findOrigin(ctx context.Context) (o origin, err error) {

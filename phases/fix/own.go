@@ -161,7 +161,7 @@ func (s seat) isOperators() bool { return s.worker.ID == run.OperatorID }
 func (s seat) startsFrom(g goal) string {
 	switch {
 	case s.failed != nil:
-		return s.failed.Head
+		return cmp.Or(s.failed.Doubted, s.failed.Head)
 	case g.Own != nil && g.Own.Competes == s.isOperators():
 		return g.Own.Commit
 	default:

@@ -8,6 +8,7 @@ import (
 	"okstra/internal/git"
 	"okstra/internal/run"
 	"okstra/phases/internal/assess"
+	"okstra/phases/internal/commits"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/publish"
 	"okstra/phases/internal/route"
@@ -36,7 +37,7 @@ func resultOf(s run.State) (*result, error) {
 	}
 	// Shipping puts it on its branch, maybe under another name.
 	if shipped, _ := records.Of(s); !slices.Contains([]publish.Verdict{"", publish.Skipped, publish.Cancelled}, shipped.Handoff) {
-		r.kept.Branch, r.kept.Still = shipped.Branch, ""
+		r.kept.Branch, r.kept.Still, r.kept.Aside = shipped.Branch, "", ""
 		r.origin.Shipped, r.origin.PullRequest = shipped.Commit, shipped.PullRequest
 	}
 	candidates, err := judgeAll(s)
@@ -143,6 +144,9 @@ func (r result) attemptNow(ctx context.Context, f *fixer) (a attempt, err error)
 		}
 	}
 	if err := f.readDiff(ctx, g, &c); err != nil {
+		return a, err
+	}
+	if c.Hooks, err = commits.Recheck(ctx, f.Lead, c.Hooks, g.Start, c.Head, f.placeOf(c.ID).Branch); err != nil {
 		return a, err
 	}
 	c.Earlier = nil

@@ -181,7 +181,7 @@ var whereTheCodeIs = prompts.Attachment{
 }
 
 func blindOf(c judged, m matrix.Matrix) blind {
-	b := blind{ID: c.ID, Files: c.Files, Kind: c.Kind, Test: c.Test.Command, Ran: c.Ran, Warnings: slices.Concat(ledger.Lines(c.Failures), c.Risks, c.Warnings)}
+	b := blind{ID: c.ID, Files: c.Files, Kind: c.Kind, Test: c.Test.Command, Ran: c.Ran, Warnings: slices.Concat(ledger.Lines(c.Failures), c.Risks, c.Warnings, c.Notes)}
 	for _, row := range m {
 		for i, cell := range row.Cells {
 			if row.Candidate == c.ID && m[i].Candidate != c.ID && cell.Result != matrix.Void {

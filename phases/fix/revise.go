@@ -3,7 +3,9 @@ package fix
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"slices"
+	"strings"
 
 	"okstra/internal/brief"
 	"okstra/internal/git"
@@ -11,6 +13,7 @@ import (
 	"okstra/phases/internal/assess"
 	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/ledger"
+	"okstra/phases/internal/publish"
 	"okstra/phases/internal/worktree"
 	"okstra/phases/lead"
 	"okstra/schemas"
@@ -68,13 +71,16 @@ func reopenable(ctx context.Context, repo git.Repo, h run.History, task string) 
 func admitRevision(ctx context.Context, a *lead.Admission) error {
 	repo := worktree.Project(a.Home.Store)
 	work, _, err := reopenable(ctx, repo, a.History, a.Request.Task)
+	if err == nil {
+		err = publish.AdmitBranch(ctx, a, work.Branch)
+	}
 	if err != nil {
 		return err
 	}
 	return takeFeedback(ctx, a, repo, work)
 }
 
-// reopen starts from the end of the verified branch, here or on the remote. What others have added since is checked and reviewed too.
+// reopen starts from all that the verified branch has, here and on the remote. What others have added since is checked and reviewed too.
 func (f *fixer) reopen(ctx context.Context) (o origin, err error) {
 	work, earlier, err := reopenable(ctx, f.project, f.History, f.State().Task)
 	if err != nil {
@@ -85,12 +91,8 @@ func (f *fixer) reopen(ctx context.Context) (o origin, err error) {
 	}
 	o = origin{Trunk: work.Trunk, Base: work.Base, Branch: work.Branch, Tip: f.tip(ctx, work.Branch)}
 	o.Goal = goal{Start: o.Tip, From: work.Commit, Change: brief.Marked(f.Option("change")), Earlier: earlier}
-	if remote, _ := f.project.Remote(ctx); remote != "" {
-		if pushed, err := f.project.Fetch(ctx, remote, o.Branch); err == nil { // it need not have been pushed
-			if ahead, _ := f.project.IsAncestor(ctx, o.Tip, pushed); ahead {
-				o.Goal.Start = pushed
-			}
-		}
+	if o.Goal.Start, err = f.gather(ctx, work, o.Tip); err != nil {
+		return o, err
 	}
 	if builtOn, _ := f.project.IsAncestor(ctx, work.Commit, o.Goal.Start); builtOn {
 		return o, nil
@@ -100,4 +102,44 @@ func (f *fixer) reopen(ctx context.Context) (o origin, err error) {
 	}
 	o.Goal.From = o.Base
 	return o, f.Notice("Branch %s was rewritten since it was verified, so all of it is checked and reviewed again.", o.Branch)
+}
+
+// gather returns a commit with the tip of the work's branch, a revision that waits for it, and what the remote's branch has gained.
+// It moves no branch.
+func (f *fixer) gather(ctx context.Context, work ledger.Subject, tip string) (start string, err error) {
+	merge := func(commit, whose string) (string, error) {
+		merged, err := f.project.MergeCommit(ctx, start, commit, worktree.Fit(ctx, f.Lead)("chore: merge the commits made on "+whose))
+		if conflict, ok := errors.AsType[*git.ConflictError](err); ok {
+			return "", run.Refuse(schemas.Blocked, "Branch %s and %s conflict in %s, so no worker was started. Merge the two yourself, and revise again.",
+				work.Branch, whose, strings.Join(conflict.Files, ", "))
+		}
+		return merged, err
+	}
+	if start = tip; work.Waits != nil && f.tip(ctx, work.Waits.On) != "" {
+		if start, err = merge(f.tip(ctx, work.Waits.On), work.Waits.On); err != nil {
+			return "", err
+		}
+	}
+	remote, _ := f.project.Remote(ctx)
+	if remote == "" {
+		return start, nil
+	}
+	pushed, err := f.project.Fetch(ctx, remote, work.Branch)
+	if err != nil { // it need not have been pushed
+		return start, ctx.Err()
+	}
+	has := func(tip, commit string) bool {
+		is, _ := f.project.IsAncestor(ctx, commit, tip) // what git cannot show is merged, which says why
+		return is
+	}
+	if has(start, pushed) || has(work.Commit, pushed) && !has(pushed, start) { // the second was rewritten here, and has gained nothing there
+		return start, nil
+	}
+	if rebased, _ := f.project.Contains(ctx, pushed, work.Base, start); !rebased || has(pushed, start) {
+		return merge(pushed, remote+"/"+work.Branch)
+	}
+	if holder := f.project.HolderOf(ctx, work.Branch); holder != "" {
+		return "", run.Refuse(schemas.Blocked, "Branch %s was rewritten on %s, so no worker was started. In %s, run `git reset --keep %s`, and revise again.", work.Branch, remote, holder, ledger.Short(pushed))
+	}
+	return pushed, nil
 }

@@ -213,7 +213,7 @@ func (f *fixer) publisher(ctx context.Context, c judged) (*publish.Publisher, er
 	if err != nil {
 		return nil, err
 	}
-	r := recordOf(f.State(), f.origin, c, k.Branch)
+	r := recordOf(f.State(), f.origin, c, k)
 	return publish.New(ctx, f.Lead, publish.Work{
 		Branch: k.Branch, Base: f.origin.Base, Commit: c.Head, Trunk: f.origin.Trunk, Story: publish.StoryOf(f.State(), r.Fix), Create: k.Still != "",
 		Gate: func(ctx context.Context) error {
@@ -221,6 +221,9 @@ func (f *fixer) publisher(ctx context.Context, c judged) (*publish.Publisher, er
 				return err
 			}
 			if tip := f.tip(ctx, f.project.CurrentName(ctx, k.Branch)); tip != c.Head && tip != cmp.Or(k.Still, c.Head) {
+				if r.Waits != nil && tip != "" {
+					return publish.Stopf(route.FinalVerification, "%s", r.Waits.Overtaken(k.Branch, f.State().Task))
+				}
 				return publish.Stopf(route.FinalVerification, "Branch %s passed at %s, and is now %s. To have that checked: okstra recheck %s",
 					k.Branch, ledger.Short(c.Head), cmp.Or(ledger.Short(tip), "gone"), f.State().Task)
 			}

@@ -25,6 +25,8 @@ type facts struct {
 	tips map[string]string
 	// renamed holds what each of them is called now.
 	renamed map[string]string
+	// waiting says that the work is a revision which is still beside its branch.
+	waiting bool
 	// commits counts those of the verified work.
 	commits int
 	// dirty are the trees that have a verified branch checked out, and uncommitted work on it.
@@ -70,6 +72,9 @@ func obstacle(verified run.State, done map[int]ledger.Record, now facts) error {
 	}
 	for _, branch := range slices.Sorted(maps.Keys(v.Tips)) {
 		if tip := now.tips[branch]; tip != v.Tips[branch] {
+			if now.waiting && tip != "" {
+				return publish.Stopf(route.FinalVerification, "%s", v.Waits.Overtaken(branch, verified.Task))
+			}
 			why := say.F("Branch %s was verified at %s, and is now %s. Verify it again.", branch, ledger.Short(v.Tips[branch]), cmp.Or(ledger.Short(tip), "gone"))
 			if tip != "" && branch == v.Branch {
 				why = say.F("%s\nTo run the checks on it with no worker: okstra recheck %s", why, verified.Task)
@@ -114,6 +119,13 @@ func look(ctx context.Context, st *store.Store, task string, v ledger.Verificati
 		now.renamed[branch] = repo.CurrentName(ctx, branch)
 		if tip, err := repo.Resolve(ctx, "refs/heads/"+now.renamed[branch]); err == nil {
 			now.tips[branch] = tip
+		}
+	}
+	if v.Waits != nil {
+		aside, _ := repo.Resolve(ctx, "refs/heads/"+v.Waits.On) // deleting that gives the revision up
+		taken, _ := repo.IsAncestor(ctx, v.Commit, now.tips[v.Branch])
+		if now.waiting = aside != "" && !taken; now.waiting && now.tips[v.Branch] == v.Waits.Behind {
+			now.tips[v.Branch] = v.Commit
 		}
 	}
 	if !maps.Equal(now.tips, v.Tips) {

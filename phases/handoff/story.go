@@ -19,7 +19,7 @@ import (
 // work is the release as it is published.
 func (h handoff) work() publish.Work {
 	w := publish.Work{
-		Branch: h.Branch, Base: h.Base, Commit: h.Commit, Trunk: h.Trunk, Story: h.story(), Reviewed: h.reviewed(),
+		Branch: h.Branch, Base: h.Base, Commit: h.Commit, Trunk: h.Trunk, Story: h.story(), Reviewed: h.reviewed(), Create: h.Waits != nil,
 		Gate: func(ctx context.Context) error {
 			_, err := h.checkGate(ctx)
 			return err

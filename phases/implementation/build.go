@@ -5,13 +5,16 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"okstra/internal/git"
 	"okstra/internal/lang/say"
+	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/internal/workspace"
 	"okstra/phases/internal/assess/proof"
+	"okstra/phases/internal/commits"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/worktree"
 	"okstra/phases/lead"
@@ -40,7 +43,7 @@ func (a attempt) build(ctx context.Context, job assignment) (change, error) {
 	if err != nil {
 		return change{}, err
 	}
-	c, err := a.commit(ctx, tree, workspace, start, style.message(execution, job))
+	c, err := a.commit(ctx, tree, workspace, start, style.message(execution, job), execution)
 	switch {
 	case err != nil:
 	case c.Breach != "":
@@ -89,7 +92,7 @@ func (a attempt) prepare(ctx context.Context, job assignment) (w ledger.Workspac
 	w.SetupFiles = append(w.SetupFiles, slices.DeleteFunc(after, func(path string) bool {
 		return slices.Contains(before, path) || slices.Contains(w.SetupFiles, path) || ledger.Covers(planned, path)
 	})...)
-	return w, err
+	return w, cmp.Or(err, workspace.NoteSetUp(ctx, tree.Dir, w.SetupFiles))
 }
 
 // base returns the commit that the stage begins at: the trunk, or its dependencies merged.
@@ -153,7 +156,7 @@ func (a attempt) lastTurn(key string) *lead.Turn {
 }
 
 // commit commits what the executor could not. After a crash there is nothing left to commit, so none is made twice.
-func (a attempt) commit(ctx context.Context, tree git.Repo, w ledger.Workspace, start, message string) (change, error) {
+func (a attempt) commit(ctx context.Context, tree git.Repo, w ledger.Workspace, start, message string, e schemas.Execution) (change, error) {
 	message, err := lead.Do(a.Lead, messageStep, func() (string, error) { return message, nil })
 	if err != nil {
 		return change{}, err
@@ -165,7 +168,13 @@ func (a attempt) commit(ctx context.Context, tree git.Repo, w ledger.Workspace, 
 			return change{}, worktree.Lost(a.claim.Place)
 		}
 		notWork := slices.Concat(a.Config.Worktree.Copy, w.SetupFiles)
-		head, err := worktree.Commit(ctx, a.Lead, a.claim.Place, start, message, notWork)
+		work := commits.Work{
+			Place: a.claim.Place, Start: start, Change: a.toCheck(w.Base, ""), Message: message, NotWork: notWork, Planned: true,
+			Named: slices.Concat(plannedPaths(a.claim.Plan, a.stage), list.Map(e.Outside, func(o schemas.OutsideEdit) string { return o.Path })),
+			Said:  e.Summary + "\n" + strings.Join(e.NewNames, "\n"), Asked: a.State().Brief + "\n" + string(lead.JSON(a.stage)),
+		}
+		made, err := commits.Make(ctx, a.Lead, work, func() (string, error) { return worktree.Commit(ctx, a.Lead, a.claim.Place, start, message, notWork) })
+		head := made.Head
 		if errors.Is(err, worktree.ErrLeftBranch) {
 			return change{Breach: say.F("The executor left the branch %s in %s.", a.claim.Branch, tree.Dir)}, nil
 		} else if err != nil {
@@ -177,6 +186,8 @@ func (a attempt) commit(ctx context.Context, tree git.Repo, w ledger.Workspace, 
 		if head, err = a.dropPastSecrets(ctx, tree, w.Base, head, notWork); err != nil {
 			return change{}, err
 		}
-		return a.describe(ctx, w.Base, head)
+		c, err := a.describe(ctx, w.Base, head)
+		c.Notes, c.Hooks = made.Notes, made.Hooks
+		return c, cmp.Or(err, a.Warn(c.Notes))
 	})
 }

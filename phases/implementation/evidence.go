@@ -36,6 +36,9 @@ type change struct {
 	// Long are the functions that have newly grown past [longestFunction].
 	Long     []string `json:"long,omitempty"`
 	HasMerge bool     `json:"hasMerge,omitempty"`
+	// Notes say what was left out of the commits, and Hooks are those that refused them.
+	Notes []string    `json:"notes,omitempty"`
+	Hooks []gate.Hook `json:"hooks,omitempty"`
 	// Breach says what the executor did to the branch that leaves nothing to read.
 	Breach string `json:"breach,omitempty"`
 }
@@ -147,13 +150,13 @@ func (a attempt) toTry(base string) proof.Change {
 
 // toAssess returns the stage's work, with what the executor claims of it.
 func (a attempt) toAssess(c change) assess.Change {
-	return assess.Change{Change: a.toCheck(c.Base, c.Head), Terms: assess.Terms{Claims: executionOf(a.State()).Checks}}
+	return assess.Change{Change: a.toCheck(c.Base, c.Head), Terms: assess.Terms{Claims: executionOf(a.State()).Checks, Hooks: c.Hooks}}
 }
 
 // observed is what a verifier is shown beside the change and its checks.
 func (a attempt) observed(c change, e gate.Evidence) prompts.Attachment {
 	own := accountOf(a.State(), c)
-	notes := assess.Listed(append(observations(c, e), schemas.Block{Caption: "What the executor left out", Items: own.Missing})...) +
+	notes := assess.Listed(append(observations(c, e), schemas.Block{Caption: "What the executor left out", Items: slices.Concat(own.Missing, c.Notes)})...) +
 		"The executor's own account, which is only a claim:\n" + strings.Join(append([]string{executionOf(a.State()).Summary}, own.Said...), "\n- ")
 	return prompts.Attachment{Title: "What else okstra saw", Text: notes}
 }

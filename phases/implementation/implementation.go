@@ -17,6 +17,7 @@ import (
 	"okstra/phases/internal/assess"
 	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/assess/proof"
+	"okstra/phases/internal/commits"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/lead"
 	"okstra/prompts"
@@ -51,7 +52,7 @@ func Type() lead.TaskType {
 	return lead.TaskType{
 		Profile: lead.MustProfile(profile), Admit: admit, Claims: true, Conduct: conduct, Conclude: conclude,
 		Steps: slices.Concat([]run.AnyStep{assess.Workflow1Checks, ledger.ClaimStep, driftStep, assignmentStep, beforeSetupStep, ledger.WorkspaceStep,
-			messageStep, startStep, changeStep, closedStep, remainingStep, ledger.KnowledgeStep, ledger.FinalStep, ledger.Records}, assess.Steps()),
+			messageStep, startStep, changeStep, closedStep, remainingStep, ledger.KnowledgeStep, ledger.FinalStep, ledger.Records}, commits.Steps(), assess.Steps()),
 		Choices: append(assess.Choices(), driftReplan, driftAccept),
 		Publish: assess.SaveWaivers,
 		Answers: []func() *schemas.Schema{schemas.For[schemas.Execution], schemas.For[schemas.StageReview], schemas.For[schemas.FinalReview], schemas.For[schemas.Draft[schemas.StageNotes]]},

@@ -6,6 +6,7 @@ import (
 
 	"okstra/internal/run"
 	"okstra/phases/internal/assess"
+	"okstra/phases/internal/commits"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/route"
 	"okstra/phases/lead"
@@ -44,7 +45,11 @@ func (a attempt) recheck(ctx context.Context) error {
 		if err != nil {
 			return change{}, err
 		}
-		return a.describe(ctx, base, head)
+		c, err := a.describe(ctx, base, head)
+		if err == nil {
+			c.Hooks, err = commits.Recheck(ctx, a.Lead, was.assessed.Terms.Hooks, base, head, a.claim.Branch)
+		}
+		return c, err
 	})
 	if err != nil {
 		return err

@@ -27,11 +27,18 @@ type Edit struct{ Old, New Span }
 // A Mode is a file's, as git writes it. It is empty where the file is absent.
 type Mode string
 
-// The modes of what is no link and no submodule.
+// The modes.
 const (
 	Plain      Mode = "100644"
 	Executable Mode = "100755"
+	Link       Mode = "120000"
+	Submodule  Mode = "160000"
 )
+
+// LeadsOutside reports whether the file is now a link to somewhere outside its project.
+func (c Change) LeadsOutside() bool {
+	return c.NewMode == Link && (path.IsAbs(c.New) || strings.HasPrefix(path.Join(path.Dir(c.Path), c.New)+"/", "../"))
+}
 
 // A Language is one whose tests and functions okstra can find. Of others it knows only the [Family].
 type Language string

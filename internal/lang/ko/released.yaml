@@ -138,3 +138,6 @@
 "The test replaces %w, the module that it tests": "테스트가 테스트 대상인 %w 모듈을 대체함"
 "Upheld, and blocking nothing": "인정되었으나 차단하지 않음"
 "The workers start from the last commit of %w, and do not see your uncommitted work (%s).": "워커는 %w의 마지막 커밋에서 시작하며, 커밋하지 않은 변경(%s)은 보지 못합니다."
+"Branch %w has commits that this run did not make, so it was left as it is. The candidate is commit %w.": "%w 브랜치에 이 실행이 만들지 않은 커밋이 있어 그대로 두었습니다. 후보는 %w 커밋입니다."
+"Your checkout is on %w, so that was left as it is. The candidate is commit %w.": "체크아웃이 %w에 있어 그 브랜치를 그대로 두었습니다. 후보는 %w 커밋입니다."
+"%s has uncommitted work (%s), so it was left as it is. The candidate is commit %w.": "%s에 커밋하지 않은 변경(%s)이 있어 그대로 두었습니다. 후보는 %w 커밋입니다."

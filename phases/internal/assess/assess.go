@@ -49,6 +49,8 @@ type Terms struct {
 	// Claims are what its author says that commands gave.
 	Claims       []schemas.ClaimedCheck `json:"claims,omitempty"`
 	Requirements []schemas.Coverage     `json:"requirements,omitempty"`
+	// Hooks are the commit hooks that refused it.
+	Hooks []gate.Hook `json:"hooks,omitempty"`
 	// Earlier is what the last review of the same subject left standing.
 	Earlier Earlier `json:"earlier,omitzero"`
 	// Unusable, if set, says why nothing of the change is run. It then fails.
@@ -224,7 +226,7 @@ func (a Assessment) evidence(s run.State) (e gate.Evidence, err error) {
 			e.Waivers, err = waivers(s, a.checkedAs())
 		}
 	}
-	e.Claims, e.NeedsNoReview = a.Terms.Claims, s.Type == route.Check
+	e.Claims, e.Hooks, e.NeedsNoReview = a.Terms.Claims, a.Terms.Hooks, s.Type == route.Check
 	for _, d := range s.Dispatches {
 		if d.Confined != nil && len(e.Checks) > 0 && (e.Confined == nil || e.Confined.Kind != sandbox.None) {
 			e.Confined = d.Confined

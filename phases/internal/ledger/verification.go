@@ -31,6 +31,19 @@ type Subject struct {
 	Stages []int  `json:"stages,omitempty"`
 	// Tips holds each branch that went into Commit, and where it was then.
 	Tips map[string]string `json:"tips"`
+	// Waits is set for a revision that could not be put on Branch.
+	Waits *Wait `json:"waits,omitempty"`
+}
+
+// A Wait says on which other branch such a commit is, and where its own has stayed. Shipping moves that forward.
+type Wait struct {
+	On     string `json:"on"`
+	Behind string `json:"behind"`
+}
+
+// Overtaken says what to do once branch has gained other commits.
+func (w Wait) Overtaken(branch, task string) string {
+	return say.F("Branch %s has gained commits, and the revision waits on %s. Merge that into it, and then: okstra recheck %s", branch, w.On, task)
 }
 
 // Name says what the subject is, within a sentence.

@@ -139,6 +139,9 @@ func (p *Publisher) AskText(ctx context.Context, o Proposal) (string, error) {
 
 // askUnseen reports whether the push may go ahead with what nobody has reviewed in it.
 func (p *Publisher) askUnseen(ctx context.Context, o Proposal, branches string) (bool, error) {
+	if agreed, err := p.askForced(ctx, o.Forced, branches); err != nil || !agreed {
+		return false, err
+	}
 	if len(o.Unseen) == 0 || pushIntentStep.Taken(p.lead.State()) {
 		return true, nil
 	}
@@ -153,4 +156,16 @@ func (p *Publisher) askUnseen(ctx context.Context, o Proposal, branches string) 
 		return false, err
 	}
 	return true, p.lead.Notice("You had this pushed although nobody reviewed it: %s", say.Join(o.Unseen, " "))
+}
+
+// askForced reports whether the push may go ahead with files that git ignores in it.
+func (p *Publisher) askForced(ctx context.Context, files []string, branches string) (bool, error) {
+	if len(files) == 0 || pushIntentStep.Taken(p.lead.State()) {
+		return true, nil
+	}
+	answer, err := p.lead.Ask(ctx, schemas.Clarification{
+		Key: "forced/" + p.Commit, Scope: schemas.ScopeRun, Form: schemas.FormOne, Detail: strings.Join(slices.Compact(slices.Sorted(slices.Values(files))), "\n"),
+		Question: schemas.Question{Statement: say.F("Pushing %s would publish files that git ignores. Push all the same?", branches)},
+	}.Offering(textCancel, unseenInclude), questions.Pause)
+	return err == nil && answer.Took(unseenInclude), err
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -17,6 +16,8 @@ import (
 	"okstra/internal/toolchain"
 	"okstra/phases/internal/runner"
 )
+
+const prePush = "pre-push"
 
 // mustConfine reports whether a hook may run the code that is pushed. One among the working files may itself be a worker's.
 func (p *Publisher) mustConfine(hook git.Hook) bool {
@@ -40,21 +41,12 @@ func (p *Publisher) runConfined(ctx context.Context, hook git.Hook, there string
 	q, ref := text.ShellQuote, "refs/heads/"+p.Branch
 	c := runner.Command{
 		Tree: runner.Tree{Commit: p.Commit, Setup: p.lead.Config.Worktree},
-		Hook: []string{filepath.Dir(hook.File), filepath.Dir(disk.Resolved(hook.File))},
-		Line: fmt.Sprintf("export GIT_LFS_SKIP_PUSH=1 && git update-ref %[1]s %[2]s && git symbolic-ref HEAD %[1]s && set -- %[3]s %[4]s",
-			q(ref), p.Commit, q(p.Remote), q(toolchain.WithoutLogins(url))),
+		Hook: hook.Folders(p.repo.Dir),
+		Line: fmt.Sprintf("export GIT_LFS_SKIP_PUSH=1 && git update-ref %[1]s %[2]s && git symbolic-ref HEAD %[1]s", q(ref), p.Commit),
 	}
-	commands := slices.Clone(hook.Commands)
-	if hook.File == "" {
-		c.Hook = []string{}
-	} else if commands = append(commands, q(hook.File)); filepath.Base(c.Hook[0]) == "_" { // husky's stubs run the scripts above them
-		c.Hook = append(c.Hook, filepath.Dir(c.Hook[0]))
-	}
-	// The folder of a hook may be the checkout itself.
-	c.Hook = append(slices.DeleteFunc(c.Hook, func(dir string) bool { return disk.Within(disk.Resolved(p.repo.Dir), disk.Resolved(dir)) }), hook.File)
 	update := q(strings.Join([]string{ref, p.Commit, ref, cmp.Or(there, strings.Repeat("0", len(p.Commit)))}, " "))
-	for _, command := range commands {
-		c.Line += fmt.Sprintf(` && echo %s | sh -c %s pre-push "$@"`, update, q(command+` "$@"`))
+	for _, line := range hook.Lines(prePush, p.Remote, toolchain.WithoutLogins(url)) {
+		c.Line += " && echo " + update + " | " + line
 	}
 	result, err := p.lead.Runner.Run(ctx, c)
 	if err != nil || result.Failure == "" && result.ExitCode == 0 {

@@ -1,6 +1,7 @@
 package publish
 
 import (
+	"cmp"
 	"context"
 	"path"
 	"slices"
@@ -9,7 +10,6 @@ import (
 	"okstra/internal/forge"
 	"okstra/internal/git"
 	"okstra/internal/lang/say"
-	"okstra/internal/store"
 	"okstra/internal/text"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/route"
@@ -33,6 +33,8 @@ type probe struct {
 	Conflicts []string `json:"conflicts,omitempty"`
 	// Unseen says, a line each, what the push would hold that was not reviewed, or point at that is not published.
 	Unseen []string `json:"unseen,omitempty"`
+	// Forced are the files that it would add though git ignores them.
+	Forced []string `json:"forced,omitempty"`
 }
 
 // Merges says whether the work merges into its base.
@@ -109,7 +111,9 @@ func (p *Publisher) probe(ctx context.Context, base string) (found probe, err er
 	if found.Conflicts, err = p.repo.Conflicts(ctx, found.At, p.Commit); err != nil {
 		return found, Stopf(route.Handoff, "The work cannot be merged into %s, so nothing was pushed: %v", base, err)
 	}
-	found.Unseen, err = p.unseen(ctx)
+	if found.Unseen, err = p.unseen(ctx); err == nil {
+		found.Forced, err = p.forced(ctx)
+	}
 	return found, err
 }
 
@@ -136,6 +140,30 @@ func (p *Publisher) unseen(ctx context.Context) ([]string, error) {
 	return lines, err
 }
 
+// forced lists the ignored files that workers' commits would publish. Those beside one that the project has are its habit,
+// and those under a changed .gitignore are the change's own business.
+func (p *Publisher) forced(ctx context.Context) ([]string, error) {
+	if s := p.lead.State(); s.Type != route.Fix && !strings.HasPrefix(p.Work.Branch, p.lead.Store.BranchPrefix(s.Task)) {
+		return nil, nil
+	}
+	ignored, err := p.repo.IgnoredIn(ctx, p.Commit)
+	if err != nil || len(ignored) == 0 {
+		return nil, err
+	}
+	changed, err := p.repo.DiffNames(ctx, p.Base, p.Commit)
+	pushed, _ := p.repo.Resolve(ctx, "refs/remotes/"+p.Remote+"/"+p.Branch) // it may be new there
+	published, unread := p.repo.Listing(ctx, cmp.Or(pushed, p.Base))
+	return slices.DeleteFunc(slices.Clone(ignored), func(name string) bool {
+		return !slices.Contains(changed, name) ||
+			slices.ContainsFunc(ignored, func(other string) bool {
+				return published[other] != "" && path.Dir(other) == path.Dir(name) && path.Ext(other) == path.Ext(name)
+			}) ||
+			slices.ContainsFunc(changed, func(rules string) bool {
+				return path.Base(rules) == ".gitignore" && strings.HasPrefix(name, strings.TrimSuffix(rules, ".gitignore"))
+			})
+	}), cmp.Or(err, unread)
+}
+
 // Head is a branch as the forge must be told it, which for a fork is with its owner.
 func Head(ctx context.Context, repo git.Repo, remotes git.Remotes, branch string) string {
 	if fork, known := forge.RepositoryOf(ctx, repo.Dir, remotes.Push); known && remotes.Push != remotes.Base {
@@ -157,51 +185,4 @@ func (p *Publisher) reply(pr *forge.PR, err error) forgeReply {
 		return forgeReply{Trouble: p.lead.Redact(err.Error())}
 	}
 	return forgeReply{PR: pr}
-}
-
-// protected are never published, and neither is a remote's default branch.
-var protected = []string{"main", "master", "prod", "preprod", "staging", "dev"}
-
-// Protected reports whether a branch has one of the names that shared branches usually have.
-func Protected(branch string) bool { return slices.Contains(protected, branch) }
-
-// name returns the name that the branch ships under: that of --branch, or of the config's pattern, or its own.
-// A branch that the operator made or has renamed keeps its name.
-func (p *Publisher) name(ctx context.Context, current string) (string, error) {
-	s := p.lead.State()
-	name, ours := p.lead.Option("branch"), strings.HasPrefix(current, p.lead.Store.BranchPrefix(s.Task))
-	if name != "" && p.OneOfSeveral {
-		name += "-" + p.Part
-	} else if pattern := p.lead.Config.Branch; name == "" && pattern != "" && ours {
-		name = fromPattern(pattern, s.Task, issueOf(s.Brief).number, p.Part)
-	}
-	if name == "" || name == current {
-		return current, nil
-	}
-	if err := p.repo.CheckBranchName(ctx, name); err != nil {
-		return "", Stopf(route.Handoff, "%v.", err)
-	}
-	switch _, err := p.repo.Resolve(ctx, "refs/heads/"+name); {
-	case !ours:
-		return "", Stopf(route.Handoff, "Branch %s is yours, so okstra does not rename it. To ship it as %s: git branch -m %[1]s %[2]s", current, name)
-	case Protected(name):
-		return "", Stopf(route.Handoff, "okstra does not push to %s. Name another branch with --branch.", name)
-	case err == nil:
-		return "", Stopf(route.Handoff, "There is a branch %s already. Name another with --branch.", name)
-	default:
-		return name, nil
-	}
-}
-
-// fromPattern fills in a pattern such as fix/{issue}-{id}. With no issue, the sign after {issue} goes too.
-func fromPattern(pattern, task, issue, part string) string {
-	words := []string{"{group}", store.Group(task), "{id}", path.Base(task)}
-	if issue == "" {
-		words = append(words, "{issue}-", "", "{issue}_", "", "{issue}/", "", "-{issue}", "")
-	}
-	name := strings.NewReplacer(append(words, "{issue}", issue)...).Replace(pattern)
-	if part != "" {
-		name += "-" + part
-	}
-	return name
 }

@@ -129,6 +129,7 @@ func (p *Publisher) intend(ctx context.Context, intent run.Step[string]) error {
 		if err := p.create(ctx, current); err != nil {
 			return Stopf(route.Handoff, "Branch %s could not be put at %s: %v", current, ledger.Short(p.Commit), err)
 		}
+		worktree.DropAside(ctx, p.lead.Store, p.lead.State().Task, p.Commit)
 	}
 	if current != p.Branch {
 		if err := p.repo.RenameBranch(ctx, current, p.Branch); err != nil {
@@ -147,8 +148,8 @@ func (p *Publisher) create(ctx context.Context, branch string) error {
 			return errors.New("it has got commits of its own since this run began")
 		}
 	}
-	if current, _ := p.repo.Branch(ctx); current == branch {
-		_, err := p.repo.Merge(ctx, "", p.Commit) // git refuses if that would overwrite uncommitted work
+	if holder := p.repo.HolderOf(ctx, branch); holder != "" {
+		_, err := git.Repo{Dir: holder}.Merge(ctx, "", p.Commit) // git refuses if that would overwrite uncommitted or ignored files
 		return err
 	}
 	return p.repo.MoveBranch(ctx, branch, p.Commit)

@@ -89,10 +89,11 @@ func (p *Publisher) pushOnce(ctx context.Context) error {
 func (p *Publisher) push(ctx context.Context, there string) error {
 	l := p.lead
 	push := git.Push{Remote: p.Remote, Commit: p.Commit, Branch: p.Branch, Env: []string{pushMarker(l.State())}}
-	hook, err := p.repo.PrePushHook(ctx)
+	hooks, err := p.repo.Hooks(ctx, prePush)
 	if err != nil {
 		return err
 	}
+	hook := hooks[0]
 	if push.Unhooked = p.mustConfine(hook); push.Unhooked {
 		if err := p.runConfined(ctx, hook, there); err != nil {
 			return err

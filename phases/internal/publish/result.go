@@ -40,7 +40,7 @@ func (p *Publisher) result(verdict Verdict, summary string) Result {
 func (p *Publisher) Unchanged(verdict Verdict) Result {
 	r := p.result(verdict, say.F("Nothing was changed. The verified work stays on branch %s.", p.Work.Branch))
 	if r.Branch = p.Work.Branch; p.Create {
-		r.Summary = say.F("Nothing was changed. To put the verified work on branch %s, run this there: git merge --ff-only %s", r.Branch, ledger.Short(p.Commit))
+		r.Summary = say.F("Nothing was changed. To put the verified work on branch %s, run this there: git merge --ff-only %s", r.Branch, "--no-overwrite-ignore "+ledger.Short(p.Commit))
 	}
 	return r
 }

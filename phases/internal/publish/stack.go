@@ -89,6 +89,7 @@ func (p *Publisher) BeginStack(ctx context.Context, stack []Ready) (bool, error)
 				all.Unseen = append(all.Unseen, line)
 			}
 		}
+		all.Forced, stack[i].Proposal.Forced = append(all.Forced, r.Proposal.Forced...), nil
 		stack[i].Proposal.Unseen, branches, works = nil, append(branches, r.Branch), append(works, r.Publisher)
 	}
 	if agreed, err := p.askUnseen(ctx, all, strings.Join(branches, ", ")); err != nil || !agreed {

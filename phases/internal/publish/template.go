@@ -1,8 +1,10 @@
 package publish
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -21,15 +23,15 @@ type part struct {
 }
 
 var (
-	aboutSummary  = text.Pattern(`(?i)summary|description|overview|^what\b|^why\b|개요|요약|설명`)
-	aboutProblem  = text.Pattern(`(?i)problem|motivation|background|symptom|^why\b|문제|배경`)
+	aboutSummary  = text.Pattern(`(?i)summary|descri(be|ption)|overview|purpose|^explain\b|^about\b|^what\b|^why\b|개요|요약|설명`)
+	aboutProblem  = text.Pattern(`(?i)problem|motivation|background|context|symptom|current behaviou?r|^why\b|문제|배경`)
 	aboutCause    = text.Pattern(`(?i)cause|원인`)
-	aboutApproach = text.Pattern(`(?i)approach|solution|^how (is|was|does) (it|this) (fix|solv|work)|해결`)
+	aboutApproach = text.Pattern(`(?i)approach|solution|implementation|new behaviou?r|^how (is|was|does) (it|this) (fix|solv|work)|해결`)
 	aboutIssue    = text.Pattern(`(?i)(related|relevant|linked|which) issue|^issues?\b|ticket|이슈`)
 	aboutChanges  = text.Pattern(`(?i)^(list of |proposed )?changes|commits|변경`)
 	aboutTests    = text.Pattern(`(?i)\btest|verif|validat|테스트|검증`)
-	// A heading such as "What type of change is this?" wants a label, which okstra cannot know.
-	aboutKind  = text.Pattern(`(?i)\b(type|kind)s? of\b`)
+	// A heading such as "What type of change is this?" wants a label, a tick or a picture, which okstra cannot give.
+	aboutKind  = text.Pattern(`(?i)\b(type|kind)s? of\b|checklist|screenshot|licen[cs]e`)
 	aboutRisks = text.Pattern(`(?i)\brisk|위험`)
 )
 
@@ -42,14 +44,43 @@ func (p *Publisher) template(ctx context.Context) (string, error) {
 	if own, err := p.lead.Store.PRTemplate(); own != "" || err != nil {
 		return markdown.WithoutComments(text.Clean(own)), err
 	}
-	for _, folder := range []string{".github/", "", "docs/"} {
-		for _, name := range []string{"pull_request_template.md", "PULL_REQUEST_TEMPLATE.md"} {
-			if content, ok := p.repo.ReadFile(ctx, p.Commit, folder+name); ok {
-				return textfile.Read(strings.NewReader(content), folder+name, largestTemplate)
-			}
+	files, err := p.repo.Listing(ctx, p.Commit)
+	name := templateAmong(slices.Collect(maps.Keys(files)), p.Story.Cause != "")
+	if err != nil || name == "" {
+		return "", err
+	}
+	content, _ := p.repo.ReadFile(ctx, p.Commit, name)
+	return textfile.Read(strings.NewReader(content), name, largestTemplate)
+}
+
+var (
+	templateFile = text.Pattern(`(?i)^(\.github/|docs/)?pull_request_template(?:/([^/]+))?(?:\.md|\.txt|\.markdown)?$`)
+	forAnyChange = text.Pattern(`(?i)default|general|standard|pull.?request|^pr\b`)
+	forABug      = text.Pattern(`(?i)bug|fix|patch`)
+	forAFeature  = text.Pattern(`(?i)feat|enhance`)
+)
+
+// templateAmong picks the one that GitHub would offer by itself. Of a folder of them it picks the one for this kind of change,
+// or for any, or the only one. Those for other things, such as a release, are never taken from among several.
+func templateAmong(files []string, mendsBug bool) string {
+	files = slices.DeleteFunc(files, func(name string) bool { return !templateFile().MatchString(name) })
+	folders := []string{".github/", "", "docs/"}
+	rank := func(name string) int {
+		return slices.Index(folders, strings.ToLower(templateFile().FindStringSubmatch(name)[1]))
+	}
+	slices.SortFunc(files, func(a, b string) int { return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a, b)) })
+	forThis := forAFeature
+	if mendsBug {
+		forThis = forABug
+	}
+	for _, fits := range []func(string) bool{
+		func(inFolder string) bool { return inFolder == "" }, forThis().MatchString, forAnyChange().MatchString, func(string) bool { return len(files) == 1 },
+	} {
+		if i := slices.IndexFunc(files, func(name string) bool { return fits(templateFile().FindStringSubmatch(name)[2]) }); i >= 0 {
+			return files[i]
 		}
 	}
-	return "", nil
+	return ""
 }
 
 // fill puts each part under the first heading of template that fits it, and the rest at the end. It ticks no box.
@@ -63,7 +94,7 @@ func fill(template string, parts []part) string {
 		out.WriteString(l.Raw + "\n")
 		if l.Level > 0 {
 			headed = true
-			if at := slices.IndexFunc(parts, func(p part) bool { return p.fitsUnder(l) }); at >= 0 {
+			if at := partFor(l, parts); at >= 0 {
 				due = parts[at].body
 				parts = slices.Delete(parts, at, at+1)
 			}
@@ -85,9 +116,22 @@ func fill(template string, parts []part) string {
 	return strings.TrimSpace(out.String() + rest.String())
 }
 
-func (p part) fitsUnder(heading line) bool {
-	return p.fits != nil && p.fits().MatchString(heading.topic()) && !aboutKind().MatchString(heading.topic())
+// partFor returns which of parts a heading asks for, or -1. "Describe your tests" asks for the tests, if for anything,
+// so words such as "describe" count only where the heading has no subject of its own.
+func partFor(heading line, parts []part) int {
+	topic := heading.topic()
+	if aboutKind().MatchString(topic) {
+		return -1
+	}
+	subjects := []func() *regexp.Regexp{aboutCause, aboutTests, aboutRisks}
+	first := slices.IndexFunc(subjects, func(about func() *regexp.Regexp) bool { return about().MatchString(topic) })
+	return slices.IndexFunc(parts, func(p part) bool {
+		return p.fits != nil && p.fits().MatchString(topic) && (first < 0 || p.fits() == subjects[first]() || onlySummary().MatchString(topic))
+	})
 }
+
+// onlySummary is for a heading that asks for the summary first, as "Summary and test plan" does.
+var onlySummary = text.Pattern(`(?i)^(summary|description|overview)\s*(and|&|/|,)`)
 
 // A line is one of a template or of a pull request's text.
 type line struct{ markdown.Line }

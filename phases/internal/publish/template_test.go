@@ -52,3 +52,31 @@ func FuzzNoPartIsLost(f *testing.F) {
 		}
 	})
 }
+
+func TestAHeadingGetsWhatItAsksFor(t *testing.T) {
+	const template = "## Describe the tests that you ran\n## Checklist: what did you test?\n## Describe the change\n## Licence\nI agree."
+	want := "## Describe the tests that you ran\n\n- passed\n\n## Checklist: what did you test?\n## Describe the change\n\nIt adds up.\n\n## Licence\nI agree."
+	if body := fill(template, someParts[:2]); body != want {
+		t.Errorf("the text is:\n%s", body)
+	}
+}
+
+func TestWhichTemplateIsTaken(t *testing.T) {
+	const in = ".github/PULL_REQUEST_TEMPLATE/"
+	for _, c := range []struct {
+		files    []string
+		mendsBug bool
+		want     string
+	}{
+		{[]string{"docs/pull_request_template.md", ".github/Pull_Request_Template.txt", in + "bugfix.md"}, true, ".github/Pull_Request_Template.txt"},
+		{[]string{in + "release.md", in + "feature.md", in + "bugfix.md"}, true, in + "bugfix.md"},
+		{[]string{in + "release.md", in + "feature.md", in + "bugfix.md"}, false, in + "feature.md"},
+		{[]string{in + "release.md", in + "default.md"}, true, in + "default.md"},
+		{[]string{"README.md", in + "ours.md"}, true, in + "ours.md"},
+		{[]string{in + "release.md", in + "translation.md", "vendor/pull_request_template.md"}, true, ""},
+	} {
+		if got := templateAmong(c.files, c.mendsBug); got != c.want {
+			t.Errorf("of other files, %q is taken, and not %q", got, c.want)
+		}
+	}
+}

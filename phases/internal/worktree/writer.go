@@ -68,7 +68,7 @@ func Commit(ctx context.Context, l *lead.Lead, place ledger.Place, since, messag
 		}
 		return "", ErrLeftBranch
 	}
-	fit := func(message string) string { return report.CommitMessage(l.Public(message)) }
+	fit := Fit(ctx, l)
 	if err := l.Workspace().Commit(ctx, tree.Dir, fit(message), notWork); err != nil {
 		return "", err
 	}
@@ -87,6 +87,12 @@ func Commit(ctx context.Context, l *lead.Lead, place ledger.Place, since, messag
 		return "", err
 	}
 	return reworded, Bring(ctx, l, place)
+}
+
+// Fit returns what makes a commit's message fit to publish, and signs it off if the operator does.
+func Fit(ctx context.Context, l *lead.Lead) func(message string) string {
+	signOff := Project(l.Store).SignOff(ctx)
+	return func(message string) string { return git.WithTrailer(report.CommitMessage(l.Public(message)), signOff) }
 }
 
 // Lost returns the refusal of a run whose tree went away between a writer's work and [Commit].

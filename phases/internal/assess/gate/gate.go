@@ -46,6 +46,8 @@ type Evidence struct {
 	Stopped string
 	// Claims are what the change's author says that commands gave.
 	Claims []schemas.ClaimedCheck
+	// Hooks are the commit hooks that refused it.
+	Hooks  []Hook
 	Review *Review
 	// NeedsNoReview marks a check, which has no worker.
 	NeedsNoReview bool
@@ -161,6 +163,7 @@ func Judge(e Evidence) Judgement {
 		j.weighProof(e)
 	}
 	j.weighConformance(e)
+	j.weighHooks(e.Hooks)
 	j.waive(e.Waivers)
 	j.Proof = proofOf(e, j.Failures)
 	j.weighRequirements(e)

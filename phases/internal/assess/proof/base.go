@@ -76,6 +76,13 @@ func (r prover) runIn(ctx context.Context, tree runner.Tree, c gate.Check) (gate
 	return ran[0], nil
 }
 
+// Try runs the checks of a change as at its head, on a tree that has some of its files otherwise.
+func Try(ctx context.Context, l *lead.Lead, c Change, tree runner.Tree) (gate.Checks, error) {
+	r := newProver(ctx, l, c)
+	tree.Base, tree.Setup = c.Base, r.Config.Worktree
+	return r.checkAll(ctx, tree, c.AtHead(r.Config))
+}
+
 // RunCross runs one change's tests on a tree that has another's code, as they would be run at the head.
 func RunCross(ctx context.Context, l *lead.Lead, command string, tree runner.Tree) (gate.Check, error) {
 	r := newProver(ctx, l, Change{})

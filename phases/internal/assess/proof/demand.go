@@ -134,7 +134,7 @@ func (r prover) mutation() gate.Mutation {
 
 // Sources returns the files between two commits that may be code or tests.
 func Sources(ctx context.Context, repo git.Repo, base, head string) ([]source.Change, error) {
-	files, err := changedFiles(ctx, repo, base, head)
+	files, err := ChangedFiles(ctx, repo, base, head)
 	return codeAndTests(files), err
 }
 

@@ -14,8 +14,8 @@ import (
 // A longer file is undone whole, and not read.
 const longestFile = 32 << 20
 
-// changedFiles returns every file that differs between two commits, in order. It takes a few calls of git, however many there are.
-func changedFiles(ctx context.Context, repo git.Repo, base, head string) ([]source.Change, error) {
+// ChangedFiles returns every file that differs between two commits, in order. It takes a few calls of git, however many there are.
+func ChangedFiles(ctx context.Context, repo git.Repo, base, head string) ([]source.Change, error) {
 	names, err := repo.DiffNames(ctx, base, head)
 	if err != nil {
 		return nil, err

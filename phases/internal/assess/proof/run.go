@@ -196,7 +196,7 @@ type prover struct {
 func newProver(ctx context.Context, l *lead.Lead, c Change) prover {
 	repo := worktree.Project(l.Store)
 	r := prover{Lead: l, Change: c, Config: l.Config, bar: gate.Full, repo: repo, read: map[string]*source.Patch{}}
-	r.files = sync.OnceValues(func() ([]source.Change, error) { return changedFiles(ctx, repo, c.Base, c.Head) })
+	r.files = sync.OnceValues(func() ([]source.Change, error) { return ChangedFiles(ctx, repo, c.Base, c.Head) })
 	r.sources = sync.OnceValues(func() ([]source.Change, error) {
 		files, err := r.files()
 		return codeAndTests(files), err

@@ -1,0 +1,30 @@
+package shipping
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"okstra/e2e/internal/rig"
+	"okstra/internal/testkit/gittest"
+	"okstra/schemas"
+)
+
+func TestAStageCommitsOnlyWhatBelongsAndAnswersToTheHooks(t *testing.T) {
+	s := approved(t, stage(1))
+	s.Commit("chore: lock", gittest.Files{"deps.lock": "1\n"})
+	s.Configure("workers: [alpha, beta]\nworktree: {setup: 'echo newer >>deps.lock'}")
+	s.Write(gittest.Files{".git/hooks/pre-commit": "#!/bin/sh\nexec git diff --cached --check\n"})
+	if err := os.Chmod(filepath.Join(s.Dir, ".git/hooks/pre-commit"), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	s.act(s.writes(gittest.Files{"part1.txt": "part 1   \n", "part1.txt.orig": "old\n"}))
+	s.implement("--accept-drift").Want(1, "pre-commit hook refuses", "worktree.setup: deps.lock", "needs it: part1.txt.orig")
+
+	s.act(nil)
+	s.implement().Want(0)
+	executed := s.Calls(schemas.StepExecute)
+	rig.Contains(t, "the fix run's prompt", executed[len(executed)-1].Prompt, "trailing whitespace")
+	rig.Equal(t, "the stage's files", body[record](t, s.Show(task)).Files, []string{"part1.txt", "tests/part1.sh"})
+	rig.Equal(t, "what is uncommitted in its worktree", s.worktrees()[0].Uncommitted, []string{})
+}
