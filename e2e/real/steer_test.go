@@ -20,6 +20,7 @@ import (
 
 const (
 	theNote   = "Say that a cart may be empty."
+	cutShort  = "Your attempt 1 was cut short"
 	writeNote = "echo 'A cart may be empty.' >NOTES.md; echo '" + noteCheck + "' >notes_test.sh"
 )
 
@@ -163,7 +164,6 @@ func TestANoteReachesAReaderThatIsAboutToAnswer(t *testing.T) {
 }
 
 func TestAStalledWriterContinues(t *testing.T) {
-	const cutShort = "Your attempt 1 was cut short"
 	each(t, continuing, func(t *testing.T, cli string) {
 		h := newMidway()
 		m := newMachine(t, h.author(cutShort, writeNote))
@@ -175,6 +175,24 @@ func TestAStalledWriterContinues(t *testing.T) {
 		m.wantFixed(cli, cutShort, schemas.DispatchTimeout, schemas.DispatchCompleted)
 		const answered = 4 // one request before the stall, two after it, and the review
 		rig.Equal(t, "input tokens", worker(t, m.Show(), cli).Usage.Input, answered*mockmodel.InputTokens)
+	})
+}
+
+// However much a CLI's timers tick while it waits for its model, that is no work.
+func TestAStalledReaderStartsAgain(t *testing.T) {
+	each(t, []string{"gemini", "kimi", "opencode"}, func(t *testing.T, cli string) {
+		h := newMidway()
+		m := newMachine(t, func(c mockmodel.Conversation) []mockmodel.Step {
+			if asksFor(c, "findings") && !strings.Contains(c.Prompt, cutShort) {
+				h.reach()
+				<-h.released
+			}
+			return diagnose(c)
+		})
+		m.configure("stall: 20s\n")
+		lead := m.Start("run", "error-analysis", rig.Brief, "--workers", "alpha,"+cli)
+		h.await(m)
+		lead.Wait().Want(0, cli+" printed nothing", "worker="+cli+" status=completed")
 	})
 }
 
