@@ -128,7 +128,10 @@ func (l *launcher) runByHand(in provider.Invocation) Result {
 		case <-resized:
 			_ = pty.InheritSize(os.Stdin, ours)
 		case result.ExitCode = <-w.Exited:
-			over = true
+			// Its pane closes with whatever it said. A shell only ends as its last command did.
+			if over = true; result.ExitCode != 0 && l.job.Continues != nil {
+				result.Reason = say.F("its interface ended with exit %d; to read why, run `okstra take-over` in a terminal", result.ExitCode)
+			}
 		case sig := <-l.signals:
 			if over = true; sig == stopSignal {
 				result.Failure, result.Reason = interruption(sig)

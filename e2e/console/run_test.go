@@ -47,7 +47,7 @@ func TestAWholeRun(t *testing.T) {
 			d.press("n", "Note to beta")
 			d.Type("Look at the coupons too.")
 			d.press("Tab", "Note to the workers", "Look at the coupons too.")
-			d.press("Enter", "The workers get your note.")
+			d.press("Enter", "Noted for the workers.")
 			release()
 
 			d.see(completed, "✓ persist\n Verdict", "An empty cart divides by zero.", "s start implementation-option-selection")

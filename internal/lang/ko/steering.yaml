@@ -9,3 +9,4 @@
 "You took over from %w for a while. What you changed is checked as a part of its work.": "%w 워커의 일을 잠시 넘겨받았습니다. 직접 바꾼 내용도 그 워커의 결과와 함께 검사합니다."
 "%w is not changing code now, so there is nothing to take over": "%w 워커는 지금 코드를 바꾸고 있지 않아 넘겨받을 것이 없습니다"
 "%w is in your hands already, in another pane or terminal": "%w 워커는 이미 다른 창이나 터미널에서 넘겨받았습니다"
+"its interface ended with exit %d; to read why, run `okstra take-over` in a terminal": "CLI 화면이 끝났습니다(종료 코드 %d). 이유를 보려면 터미널에서 `okstra take-over` 명령을 실행하세요"

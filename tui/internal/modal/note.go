@@ -45,11 +45,11 @@ func (m *steering) address(toAll bool) {
 	command := run.Command{Verb: run.Note}
 	m.toAll, m.title = toAll, m.env.T("Note to the workers")
 	m.about = m.env.T("Running workers get it now where they can, and so does every later dispatch.")
-	done := m.env.T("The workers get your note.")
+	done := m.env.T("Noted for the workers.")
 	if !toAll {
 		command.Worker, m.title = m.worker, m.env.T("Note to %s", text.Line(m.worker))
 		m.about = m.env.T("It gets it now if it can; its tile says how. Those who review its work are told too.")
-		done = m.env.T("%s gets your note.", text.Line(m.worker))
+		done = m.env.T("Noted for %s.", text.Line(m.worker))
 	}
 	m.sending(m.run, command, done)
 	m.draft.About = "note" // the words stay when they go to someone else
