@@ -54,7 +54,7 @@ func (p *Publisher) template(ctx context.Context) (string, error) {
 }
 
 var (
-	templateFile = text.Pattern(`(?i)^(\.github/|docs/)?pull_request_template(?:/([^/]+))?(?:\.md|\.txt|\.markdown)?$`)
+	templateFile = text.Pattern(`(?i)^(\.github/|docs/|\.gitlab/)?(?:pull_request_template|merge_request_templates)(?:/([^/]+))?(?:\.md|\.txt|\.markdown)?$`)
 	forAnyChange = text.Pattern(`(?i)default|general|standard|pull.?request|^pr\b`)
 	forABug      = text.Pattern(`(?i)bug|fix|patch`)
 	forAFeature  = text.Pattern(`(?i)feat|enhance`)
@@ -64,7 +64,7 @@ var (
 // or for any, or the only one. Those for other things, such as a release, are never taken from among several.
 func templateAmong(files []string, mendsBug bool) string {
 	files = slices.DeleteFunc(files, func(name string) bool { return !templateFile().MatchString(name) })
-	folders := []string{".github/", "", "docs/"}
+	folders := []string{".github/", "", "docs/", ".gitlab/"}
 	rank := func(name string) int {
 		return slices.Index(folders, strings.ToLower(templateFile().FindStringSubmatch(name)[1]))
 	}

@@ -72,6 +72,7 @@ func TestWhichTemplateIsTaken(t *testing.T) {
 		{[]string{in + "release.md", in + "feature.md", in + "bugfix.md"}, true, in + "bugfix.md"},
 		{[]string{in + "release.md", in + "feature.md", in + "bugfix.md"}, false, in + "feature.md"},
 		{[]string{in + "release.md", in + "default.md"}, true, in + "default.md"},
+		{[]string{".gitlab/issue_templates/Bug.md", ".gitlab/merge_request_templates/Default.md"}, true, ".gitlab/merge_request_templates/Default.md"},
 		{[]string{"README.md", in + "ours.md"}, true, in + "ours.md"},
 		{[]string{in + "release.md", in + "translation.md", "vendor/pull_request_template.md"}, true, ""},
 	} {
