@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"okstra/internal/lang/say"
 	"okstra/internal/list"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/vote"
@@ -63,14 +64,13 @@ func (in inputs) forBallot(p schemas.Plan, item schemas.PlanItem) schemas.PlanIt
 		}
 	}
 	row, found := list.Find(p.Requirements, func(row schemas.Coverage) bool { return strings.HasPrefix(item.Text, row.ID+": ") })
-	if !found || kind(item) != vote.RequirementItem {
+	if _, byStep := coveringStep(p, row); !found || kind(item) != vote.RequirementItem || !byStep || !covers(row) {
 		return item
 	}
-	if step, ok := coveringStep(p, row); ok && covers(row) {
-		item.Text = strings.TrimSuffix(item.Text, step.Label()) + fmt.Sprintf("%s%d.%d", stepItem, row.Stage, row.Step)
+	what := row.ID
+	if !slices.ContainsFunc(in.Requirements, func(r schemas.StatedRequirement) bool { return r.ID == row.ID && r.Statement == row.Statement }) {
+		what = say.F("%s: %s", row.ID, row.Statement)
 	}
-	if slices.ContainsFunc(in.Requirements, func(r schemas.StatedRequirement) bool { return r.ID == row.ID && r.Statement == row.Statement }) {
-		item.Text = row.ID + strings.TrimPrefix(item.Text, row.ID+": "+row.Statement)
-	}
+	item.Text = itemText(what, say.F("Covered in stage %d by: %s", row.Stage, fmt.Sprintf("%s%d.%d", stepItem, row.Stage, row.Step)))
 	return item
 }
