@@ -1,8 +1,8 @@
 // Package dispatch runs jobs, each under a launcher in a pane of its own.
 //
-// The console's [Dispatcher] and the launcher ([Launch]) share only files and a
-// lock, so a worker in tmux or cmux outlives a console that crashes, and the next
-// console picks up its result.
+// The lead's [Dispatcher] and the launcher ([Launch]) share only files and a
+// lock, so a worker in tmux or cmux outlives a lead that crashes, and the next
+// lead picks up its result.
 package dispatch
 
 import (
@@ -253,7 +253,7 @@ func (j Job) title() string {
 	return j.Worker + " · " + j.Step
 }
 
-// Wait blocks until the job's launcher is done, whichever console started it.
+// Wait blocks until the job's launcher is done, whichever lead started it.
 // It returns an error only when ctx ends first.
 func (d *Dispatcher) Wait(ctx context.Context, job Job) (Result, error) {
 	released := make(chan struct{})
