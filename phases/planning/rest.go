@@ -56,12 +56,12 @@ func restOf(p schemas.Plan, onBallot []schemas.PlanItem) []prompts.Attachment {
 
 // forBallot has the item of a requirement point to its statement and its step, which a voter has already. A stage's commands are set apart.
 func (in inputs) forBallot(p schemas.Plan, item schemas.PlanItem) schemas.PlanItem {
-	if stage, found := ledger.Find(p, item.Stage); found {
-		if commands := map[string][]string{dependencyItem: stage.Pre, validationItem: stage.Validation}[kind(item)]; len(commands) > 0 {
-			if at := strings.LastIndex(item.Text, ": "+strings.Join(commands, "; ")); at >= 0 {
-				item.Text = item.Text[:at] + strings.Replace(item.Text[at:], strings.Join(commands, "; "), "`"+strings.Join(commands, "` and `")+"`", 1)
-			}
-		}
+	if stage, found := ledger.Find(p, item.Stage); found && item.Text == stageText(stage) {
+		stage.Pre = list.Map(stage.Pre, inBackticks)
+		item.Text = stageText(stage)
+	} else if found && item.Text == exitText(stage) {
+		stage.Validation = list.Map(stage.Validation, inBackticks)
+		item.Text = exitText(stage)
 	}
 	row, found := list.Find(p.Requirements, func(row schemas.Coverage) bool { return strings.HasPrefix(item.Text, row.ID+": ") })
 	if _, byStep := coveringStep(p, row); !found || kind(item) != vote.RequirementItem || !byStep || !covers(row) {
@@ -74,3 +74,5 @@ func (in inputs) forBallot(p schemas.Plan, item schemas.PlanItem) schemas.PlanIt
 	item.Text = itemText(what, say.F("Covered in stage %d by: %s", row.Stage, fmt.Sprintf("%s%d.%d", stepItem, row.Stage, row.Step)))
 	return item
 }
+
+func inBackticks(command string) string { return "`" + command + "`" }

@@ -49,7 +49,7 @@ func TestARequirementOnTheBallotPointsToWhatTheVoterHas(t *testing.T) {
 func TestCommandsOnTheBallotStandApart(t *testing.T) {
 	p := schemas.Plan{Stages: []schemas.Stage{{Number: 1, Pre: []string{"go test ."}, Validation: []string{"make a", "make b"}}}}
 	read := strings.Join(list.Map(itemsOf(p), func(item schemas.PlanItem) string { return inputs{}.forBallot(p, item).Text }), "\n")
-	for _, want := range []string{"this passes: `go test .`.", "Validated by: `make a` and `make b`"} {
+	for _, want := range []string{"this passes: `go test .`.", "Validated by: `make a`; `make b`"} {
 		if !strings.Contains(read, want) {
 			t.Errorf("no %q in:\n%s", want, read)
 		}
