@@ -68,14 +68,14 @@ func TestCtrlCInTmuxLeavesNoDescendantAndNoPane(t *testing.T) {
 	})
 }
 
-func TestLosingTheTerminalLeavesNoDescendant(t *testing.T) {
+func TestLosingTheTerminalOfPlainModeLeavesNoDescendant(t *testing.T) {
 	t.Parallel()
 	for _, backend := range []string{"pty", "tmux-pane"} {
 		t.Run(backend, func(t *testing.T) {
 			t.Parallel()
 			eachJob(t, everyWay, func(t *testing.T, p *rig.Project, b *brood, flags []string) {
 				server := p.Tmux(200, 50)
-				server.Start(append([]string{rig.Binary}, analysis(append(flags, "--backend", backend)...)...)...)
+				server.Start(append([]string{rig.Binary}, analysis(append(flags, "--plain", "--backend", backend)...)...)...)
 				b.awaitBirth()
 				server.Kill()
 				tmuxtest.Poll(t, "the descendants to end", b.gone)
