@@ -109,6 +109,9 @@ func TestAListOfToolsEnds(t *testing.T) {
 		t.Errorf("the next page is asked for with %s", encode(next))
 	}
 	for l.add(page, wanted) != nil {
+		if l.pages > mostPages {
+			t.Fatal("it turns pages for ever")
+		}
 	}
 	if reply := l.answer(message{Error: []byte(`{}`)}); string(reply.ID) != "7" || reply.Error != nil || string(reply.Result) != `{"tools":[{"name":"query"}]}` {
 		t.Errorf("the reply is %s", encode(reply))

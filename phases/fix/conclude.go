@@ -168,11 +168,12 @@ func against(c judged) string { return say.Join(faults(c), "; ") }
 
 func headline(c judged, k kept) string {
 	var where string
-	if k.Aside != "" {
+	switch {
+	case k.Aside != "":
 		where = say.F("It waits on branch %s, at %s. Branch %s gets it when you push it or check it out.", k.Aside, ledger.Short(c.Head), k.Branch)
-	} else if k.Still != "" {
+	case k.Still != "": // as a release stored it
 		where = say.F("It is commit %s. Your checkout is on %s, and moves forward to it only if you push it or check it out.", ledger.Short(c.Head), k.Branch)
-	} else if k.Branch != "" {
+	case k.Branch != "":
 		where = say.F("It is on branch %s, at %s.", k.Branch, ledger.Short(c.Head))
 	}
 	var outcome string

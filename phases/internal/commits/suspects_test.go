@@ -25,7 +25,7 @@ func link(name, target string) source.Change {
 func TestWhatIsSuspect(t *testing.T) {
 	mended := source.Change{Path: "cart.py", Old: "x = 1\n", New: "from money import ZERO\nx = process.env\n", Added: []int{1, 2}}
 	reEnded := source.Change{Path: "docs/guide.md", Old: "a\r\nb\r\n", New: "a\nb\n"}
-	new := func(names ...string) (files []source.Change) {
+	added := func(names ...string) (files []source.Change) {
 		for _, name := range names {
 			files = append(files, created(name, "x\n"))
 		}
@@ -36,22 +36,22 @@ func TestWhatIsSuspect(t *testing.T) {
 		work Work
 		want suspects
 	}{
-		"scratch at the root": {more: new("repro.py", "NOTES.md", ".env", "test_output.txt"), want: suspects{"repro.py": unaccounted, "NOTES.md": unaccounted, ".env": unaccounted, "test_output.txt": unaccounted}},
+		"scratch at the root": {more: added("repro.py", "NOTES.md", ".env", "test_output.txt"), want: suspects{"repro.py": unaccounted, "NOTES.md": unaccounted, ".env": unaccounted, "test_output.txt": unaccounted}},
 		"copies and dumps": {
-			more: append(new("cart.py.orig", "tests/test_old.py~", "app/main.py.rej", "app/out.prof"), created("app/db/dump.sql", strings.Repeat("x", largest+1))), work: Work{Said: "I mended cart.py."},
+			more: append(added("cart.py.orig", "tests/test_old.py~", "app/main.py.rej", "app/out.prof"), created("app/db/dump.sql", strings.Repeat("x", largest+1))), work: Work{Said: "I mended cart.py."},
 			want: suspects{"cart.py.orig": unaccounted, "tests/test_old.py~": unaccounted, "app/main.py.rej": unaccounted, "app/out.prof": unaccounted, "app/db/dump.sql": unaccounted},
 		},
-		"what lies among its kind": {more: new("app/db/0002.sql", "migrations/1.sql", "app/gen/c.pb", "docs/api/cart.md", "app/view.js", "tests/data/a.json", "test_cart.py", "cart_windows.go", "package.json", ".gitignore")},
-		"outside a plan":           {more: new("send.py", "notes.txt", ".env", "core.12"), work: Work{Planned: true}, want: suspects{".env": unaccounted, "core.12": unaccounted}},
+		"what lies among its kind": {more: added("app/db/0002.sql", "migrations/1.sql", "app/gen/c.pb", "docs/api/cart.md", "app/view.js", "tests/data/a.json", "test_cart.py", "cart_windows.go", "package.json", ".gitignore")},
+		"outside a plan":           {more: added("send.py", "notes.txt", ".env", "core.12"), work: Work{Planned: true}, want: suspects{".env": unaccounted, "core.12": unaccounted}},
 		"what the change uses":     {more: []source.Change{created("money.py", "open('rates.csv')\n"), created("rates.csv", "1\n")}},
 		"what only strays use":     {more: []source.Change{created("repro.py", "open('in.csv')\n"), created("in.csv", "1\n")}, want: suspects{"repro.py": unaccounted, "in.csv": unaccounted}},
-		"what someone names":       {more: new("CHANGELOG.md", "Dockerfile", "ci/nightly.yml", "plan/a.bin"), work: Work{Said: "Added a changelog, and CI.", Asked: "a Dockerfile", Named: []string{"plan"}}},
-		"what was moved":           {more: append(new("NEWS.rst"), source.Change{Path: "NEWS.txt", Old: "y\n", Deleted: true})},
+		"what someone names":       {more: added("CHANGELOG.md", "Dockerfile", "ci/nightly.yml", "plan/a.bin"), work: Work{Said: "Added a changelog, and CI.", Asked: "a Dockerfile", Named: []string{"plan"}}},
+		"what was moved":           {more: append(added("NEWS.rst"), source.Change{Path: "NEWS.txt", Old: "y\n", Deleted: true})},
 		"links": {
 			more: []source.Change{link("app/lib.py", "/home/me/lib.py"), link("docs/up.md", "../../up.md"), link("docs/cart.md", "../cart.py")}, work: Work{Said: "lib.py"},
 			want: suspects{"app/lib.py": leadsOutside, "docs/up.md": leadsOutside},
 		},
-		"ignored, but for a habit": {more: new("debug.log", "app/gen/b.pb"), work: Work{Said: "see debug.log"}, want: suspects{"debug.log": ignored}},
+		"ignored, but for a habit": {more: added("debug.log", "app/gen/b.pb"), work: Work{Said: "see debug.log"}, want: suspects{"debug.log": ignored}},
 		"the set-up's":             {more: []source.Change{{Path: "deps.lock", Old: "1\n", New: "2\n"}}, want: suspects{"deps.lock": bySetUp}},
 		"line endings":             {more: []source.Change{reEnded}, want: suspects{"docs/guide.md": onlyEndings}},
 		"line endings on purpose":  {more: []source.Change{reEnded}, work: Work{Asked: "Drop the CRLF"}},
@@ -64,7 +64,7 @@ func TestWhatIsSuspect(t *testing.T) {
 			t.Errorf("%s (-want +got):\n%s", name, cmp.Diff(c.want, got))
 		}
 	}
-	if got := (facts{changed: new("LICENSE", ".editorconfig")}).suspects(); len(got) > 0 {
+	if got := (facts{changed: added("LICENSE", ".editorconfig")}).suspects(); len(got) > 0 {
 		t.Errorf("all of a change is suspect: %v", got)
 	}
 }
