@@ -164,6 +164,9 @@ func (f *fixer) question(c judged, others []judged, p *publish.Publisher, propos
 	if p.Create {
 		remote = say.F("%s\n%s", remote, "Your checkout is on that branch, so push and local move it forward.")
 	}
+	if f.origin.Goal.Own != nil {
+		remote = say.F("%s\n%s", remote, "Your own files are as they were. Before you pick local, commit or stash what is uncommitted.")
+	}
 	for _, other := range others {
 		choices = append(choices, takeInstead(other))
 	}

@@ -16,3 +16,4 @@
 "Branch %w has gained commits, and the revision waits on %w. Merge that into it, and then: okstra recheck %w": "브랜치 %w에 커밋이 추가되었고, 수정본은 %w에서 대기 중입니다. 수정본을 병합한 다음 실행하세요: okstra recheck %w"
 "Branch %w and %w conflict in %s, so no worker was started. Merge the two yourself, and revise again.": "브랜치 %w, %w 사이에 충돌(%s)이 있어 워커를 시작하지 않았습니다. 직접 병합한 뒤 다시 수정하세요."
 "Branch %w was rewritten on %w, so no worker was started. In %s, run `git reset --keep %w`, and revise again.": "브랜치 %w의 이력이 %w에서 다시 쓰여 워커를 시작하지 않았습니다. %s에서 `git reset --keep %w` 명령을 실행한 뒤 다시 수정하세요."
+"Your own files are as they were. Before you pick local, commit or stash what is uncommitted.": "원래 파일은 그대로입니다. local을 고르기 전에 커밋하지 않은 변경을 커밋하거나 스태시하세요."
