@@ -101,15 +101,16 @@ func (h *Host) Dequeue(ctx context.Context, task string) error {
 	return h.CancelQueued(ctx, h.idOf(task))
 }
 
-// CancelQueued takes tasks of any project out of the queue, and stops those whose turn has come. The tasks stay.
+// CancelQueued takes tasks of any project out of the queue, and stops those that work, however they were started. The tasks stay.
 func (h *Host) CancelQueued(ctx context.Context, ids ...queue.ID) error {
 	var begun []queue.ID
 	err := queue.Edit(ctx, func(q *queue.Queue) error {
-		if i := slices.IndexFunc(ids, func(id queue.ID) bool { return q.Find(id) == nil }); i >= 0 {
+		working := queue.Working()
+		if i := slices.IndexFunc(ids, func(id queue.ID) bool { return q.Find(id) == nil && !slices.Contains(working, id) }); i >= 0 {
 			return queue.NotWaiting(ids[i])
 		}
 		for _, id := range ids {
-			if entry := q.Find(id); entry != nil && entry.Begun() {
+			if entry := q.Find(id); slices.Contains(working, id) || entry != nil && entry.Begun() {
 				begun = append(begun, id)
 			}
 			q.Remove(id)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -45,7 +46,10 @@ A review of an analysis names the ids that it is about. One that report.html exp
 			} else if reviewFile != "" {
 				return nil
 			}
-			return cobra.MinimumNArgs(3)(cmd, args)
+			if len(args) < 3 {
+				return fmt.Errorf("give the task, the question and the answer; `okstra show %s` lists the open questions", cmp.Or(optional(args), "TASK"))
+			}
+			return nil
 		},
 		ValidArgsFunction: a.completeQuestions,
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"okstra/app/host"
+	"okstra/internal/brief"
 	"okstra/internal/forge"
 	"okstra/internal/list"
 	"okstra/internal/run"
@@ -99,6 +100,8 @@ func (a *app) readBatch(ctx context.Context, engine *phases.Engine, o runOptions
 		return nil, err
 	case o.request.Task != "":
 		return nil, errors.New("--task names one task, and each issue or brief is to be a task of its own; leave it out")
+	case takesOwnWork(o.request):
+		return nil, errors.New("your own work belongs to one task; give that one with --uncommitted or --mine in a command of its own")
 	case o.json && !o.dryRun:
 		return nil, errors.New("--json goes with --dry-run; for the queue, use `okstra queue --json`")
 	case !all:
@@ -108,6 +111,10 @@ func (a *app) readBatch(ctx context.Context, engine *phases.Engine, o runOptions
 		request := o.request
 		if request.Brief, err = interruptibly(ctx, func() (string, error) { return a.readBrief(file) }); err != nil {
 			return nil, err
+		}
+		if slices.ContainsFunc(requests, func(r run.Request) bool { return r.Brief == request.Brief }) {
+			a.say("%s says the same as an earlier brief, and is left out.", file)
+			continue
 		}
 		requests = append(requests, request)
 	}
@@ -178,11 +185,18 @@ func (a *app) withoutTasks(st *store.Store, requests []run.Request) (fresh []run
 
 func (a *app) dryRunBatch(ctx context.Context, engine *phases.Engine, o runOptions, requests []run.Request) error {
 	previews := make([]run.Preview, len(requests))
+	var keys []string
 	for i, request := range requests {
 		var err error
 		if previews[i], err = engine.Preview(ctx, request); err != nil {
 			return err
 		}
+		key := &previews[i].Request.Task
+		if slices.Contains(keys, *key) { // a preview reserves none
+			read, _ := brief.Parse(request.Brief) // the preview has read it
+			*key = engine.Store.NewKey(read.Title, keys...)
+		}
+		keys = append(keys, *key)
 	}
 	if o.json {
 		return a.printJSON(previews)

@@ -28,11 +28,11 @@ type failure struct {
 	Reason string `json:"reason"`
 }
 
-// failuresOf leaves out a command's exit code, which is a result and is often meant.
+// failuresOf leaves out a command's exit code, which is a result and is often meant, and a pause, which the operator asked for.
 func failuresOf(s run.State) (failures []failure) {
 	name := fmt.Sprintf("%s#%d", s.Type, s.Seq)
 	for _, d := range s.Dispatches {
-		if d.Failure != "" {
+		if d.Failure != "" && d.Failure != schemas.FailurePaused {
 			said := list.Where(append([]string{d.Gist(), d.Reason}, d.Faults...), func(line string) bool { return line != "" })
 			failures = append(failures, failure{d.Ended, s.Task, name, d.Worker, d.Step, string(d.Failure), strings.Join(said, "\n")})
 		}
@@ -50,7 +50,7 @@ func failuresOf(s run.State) (failures []failure) {
 func (a *app) findFailures(o logsOptions) ([]failure, error) {
 	if o.choice != (runChoice{}) {
 		_, chosen, err := a.chosenRun(o.task, o.choice)
-		return failuresOf(chosen), err
+		return failuresOf(chosen), cmp.Or(err, knownIn(speakers(chosen), o.worker))
 	}
 	engine, err := a.engine()
 	if err != nil {
@@ -64,16 +64,25 @@ func (a *app) findFailures(o logsOptions) ([]failure, error) {
 		}
 	}
 	var failures []failure
+	var workers []string
 	for _, key := range keys {
 		history, err := engine.Store.History(key)
 		if err != nil {
 			failures = append(failures, failure{Task: key, Kind: "unreadable", Reason: err.Error()})
 		}
 		for _, s := range history {
-			failures = append(failures, failuresOf(s)...)
+			failures, workers = append(failures, failuresOf(s)...), append(workers, speakers(s)...)
 		}
 	}
-	return failures, nil
+	return failures, knownIn(workers, o.worker)
+}
+
+// knownIn refuses a mistyped worker, which would seem never to have failed.
+func knownIn(workers []string, worker string) error {
+	if worker == "" || len(workers) == 0 || slices.Contains(workers, worker) {
+		return nil
+	}
+	return fmt.Errorf("there is no worker %.60q; choose from: %s", worker, strings.Join(slices.Compact(slices.Sorted(slices.Values(workers))), ", "))
 }
 
 // printFailures prints the oldest first, so that the newest are left on the screen.

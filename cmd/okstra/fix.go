@@ -10,9 +10,13 @@ import (
 
 	"okstra/internal/forge"
 	"okstra/internal/run"
+	"okstra/internal/text"
 )
 
 const fixType = "fix"
+
+// onlyNumbers matches issues of which some lack their #. As a description they would cost rounds, and mend nothing.
+var onlyNumbers = text.Pattern(`^(#?\d+[\s,]+)*\d+([\s,]+#?\d+)*$`)
 
 func newFixCommand(a *app) *cobra.Command {
 	var o runOptions
@@ -29,6 +33,9 @@ each one's test on the others' code, has the workers review them blind, and pick
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 && o.briefFile == "" && o.label == "" && o.request.Task == "" {
 				return errors.New(`say what is wrong, as in: okstra fix "checkout returns 500". An issue's number needs quotes: okstra fix '#123'`)
+			}
+			if words := strings.Join(args, " "); o.request.Task == "" && onlyNumbers().MatchString(words) {
+				return fmt.Errorf("%.60q does not say what is wrong. For an issue, write its number as in: okstra fix '#123'", words)
 			}
 			o.readFlags(cmd)
 			return a.run(cmd.Context(), o, append([]string{fixType}, args...))
@@ -85,6 +92,11 @@ func (a *app) addFixFlags(cmd *cobra.Command, o *runOptions, but ...string) {
 	addDetachFlag(cmd, &o.detach)
 	flags.BoolVar(&o.dryRun, "dry-run", false, "show the roster and the number of dispatches, and start nothing")
 	flags.BoolVar(&o.json, "json", false, "with --dry-run, print JSON")
+}
+
+// takesOwnWork reports whether a request copies the operator's checkout. By its turn in the queue, that may hold other work.
+func takesOwnWork(r run.Request) bool {
+	return r.Options["uncommitted"] != "" || r.Options["mine"] != ""
 }
 
 // readIssue replaces a brief that only names an issue by that issue.

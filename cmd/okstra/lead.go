@@ -43,10 +43,10 @@ func addDetachFlag(cmd *cobra.Command, detach *bool) {
 func (a *app) detach(ctx context.Context, h *host.Host, opening tui.Options) error {
 	var ref run.Ref
 	var err error
-	if opening.Start != nil {
+	if opening.Start != nil && !takesOwnWork(*opening.Start) {
 		ref, err = h.StartOrQueue(ctx, *opening.Start)
 	} else {
-		ref, err = h.Detach(ctx, host.Order{Resume: opening.Resume})
+		ref, err = h.Detach(ctx, host.Order{Start: opening.Start, Resume: opening.Resume})
 	}
 	switch {
 	case err != nil:

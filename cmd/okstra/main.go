@@ -45,7 +45,8 @@ func main() {
 	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
 	err := newRootCommand(a).ExecuteContext(untilSignalled())
 	_, hasEnded := errors.AsType[ended](err)
-	if _, hasExited := errors.AsType[exited](err); err != nil && !hasEnded && !hasExited {
+	// Whoever ends a command that only follows or waits needs no word of it.
+	if _, hasExited := errors.AsType[exited](err); err != nil && !hasEnded && !hasExited && err.Error() != context.Canceled.Error() {
 		fmt.Fprintln(a.stderr, "okstra:", text.Clean(err.Error()))
 	}
 	os.Exit(exitCode(err))

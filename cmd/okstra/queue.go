@@ -59,7 +59,7 @@ Tasks are queued by giving fix or run several issues, several briefs or --label,
 			return h.Rebudget(ctx, id, args[0])
 		})
 	cancel := &cobra.Command{
-		Use: "cancel [task...]", Short: "Take tasks out of the queue, and stop those whose turn has come", ValidArgsFunction: completeQueued,
+		Use: "cancel [task...]", Short: "Take tasks out of the queue, and stop those that work", ValidArgsFunction: completeQueued,
 		RunE: a.onQueue(&asJSON, func(ctx context.Context, h *host.Host, args []string) error { return cancelQueued(ctx, h, args, all) }),
 	}
 	cancel.Flags().BoolVar(&all, "all", false, "take out every task that waits, in all your projects; those that work go on")
@@ -122,30 +122,36 @@ func cancelQueued(ctx context.Context, h *host.Host, names []string, all bool) e
 	return h.CancelQueued(ctx, ids...)
 }
 
-// findQueued returns the queued task with a key or a bare id. One of this project comes before those of others.
+// findQueued returns the task with a key or a bare id, among those that `okstra queue` lists. One of this project comes before those of others.
 func findQueued(here *store.Store, name string) (queue.ID, error) {
 	q, err := queue.Read()
 	if err != nil {
 		return queue.ID{}, err
 	}
-	found := list.Where(q.Entries, func(e queue.Entry) bool { return e.Task == name || path.Base(e.Task) == name })
-	if own := list.Where(found, func(e queue.Entry) bool { return e.Root == here.Root() }); len(own) > 0 {
+	found := list.Where(listedIn(q), func(id queue.ID) bool { return id.Task == name || path.Base(id.Task) == name })
+	if own := list.Where(found, func(id queue.ID) bool { return id.Root == here.Root() }); len(own) > 0 {
 		found = own
 	}
 	switch len(found) {
 	case 0:
 		return queue.ID{}, fmt.Errorf("no task %.80q is in the queue; `okstra queue` lists those that are", name)
 	case 1:
-		return found[0].ID, nil
+		return found[0], nil
 	default:
-		places := list.Map(found, func(e queue.Entry) string { return e.Task + " in " + e.Root })
+		places := list.Map(found, func(id queue.ID) string { return id.Task + " in " + id.Root })
 		return queue.ID{}, fmt.Errorf("%s names several queued tasks; give the whole key, from within its project: %s", name, strings.Join(places, ", "))
 	}
 }
 
+// listedIn returns the tasks of a queue, and those that work without having been in it.
+func listedIn(q *queue.Queue) []queue.ID {
+	others := list.Where(slices.Compact(queue.Working()), func(id queue.ID) bool { return q.Find(id) == nil })
+	return append(others, list.Map(q.Entries, func(e queue.Entry) queue.ID { return e.ID })...)
+}
+
 func completeQueued(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
 	q, _ := queue.Read()
-	return list.Map(q.Entries, func(e queue.Entry) string { return e.Task }), noFiles
+	return list.Map(listedIn(q), func(id queue.ID) string { return id.Task }), noFiles
 }
 
 func (a *app) printQueue(asJSON bool) error {
@@ -165,7 +171,7 @@ func (a *app) printQueue(asJSON bool) error {
 	case asJSON:
 		return a.printJSON(append([]queuedTask{}, tasks...))
 	case len(tasks) == 0:
-		a.say("No task works or waits. To queue some: okstra fix '#1' '#2' '#3'")
+		a.say("No task works or waits for its turn.\nTo see which need you: okstra manager\nTo queue some: okstra fix '#1' '#2' '#3'")
 		return nil
 	}
 	err = a.printTable(schemas.NewTable([]string{"Turn", "Project", "Task", "Title"}, tasks, func(t queuedTask) []string {

@@ -2,6 +2,7 @@ package listing
 
 import (
 	"encoding/json"
+	"os"
 	"strings"
 	"testing"
 
@@ -40,6 +41,7 @@ func TestLogsPrintWhatWasSaidSentAndFailed(t *testing.T) {
 	rig.Equal(t, "one worker's failures", failures, []struct{ Task, Worker, Kind string }{{"shop/second", "alpha", "crash"}})
 
 	p.Okstra("logs", "first", "gamma").Want(2, "choose from: alpha, beta")
+	p.Okstra("logs", "first", "gamma", "--errors").Want(2, "choose from: alpha, beta")
 	p.Okstra("logs", "third").Want(2, "third")
 	p.Okstra("logs", "first", "lead", "--prompt").Want(2, "gets no prompt")
 	p.Okstra("logs", "--errors", "--follow").Want(2, "keep one")
@@ -66,6 +68,10 @@ func TestLogsAreFollowedUntilTheRunStops(t *testing.T) {
 		lines <- line
 		said.WaitFor(line)
 	}
+	left := p.Start("logs", "alpha", "--follow")
+	left.WaitFor("the second line")
+	left.Signal(os.Interrupt)
+	rig.Equal(t, "what Ctrl+C leaves on stderr", left.Wait().Want(130).Stderr, "")
 	close(lines)
 	running.Wait().Want(0)
 	rig.Equal(t, "what was followed", said.Wait().Want(0, "completed").Stdout, p.Okstra("logs", "alpha").Stdout)

@@ -64,6 +64,43 @@ func TestATaskCanBeStartedAheadOfItsTurnAndStopped(t *testing.T) {
 	rig.Equal(t, "the queue", s.queue(), "")
 }
 
+func TestARunThatWasNeverQueuedIsStoppedByItsKey(t *testing.T) {
+	s := newShop(t, "")
+	s.enqueue("a")
+	s.awaitAnalyses(1)
+	rig.Equal(t, "the queue", s.queue(), "a*")
+	s.Okstra("queue", "move", "a", "first").Want(1, "does not wait")
+	s.Okstra("queue", "cancel", "a").Want(0)
+	s.awaitStatus("a", schemas.Cancelled)
+	s.AwaitNoLead()
+	s.Okstra("queue").Want(0, "okstra manager")
+	s.Okstra("answer", "a").Want(2, "okstra show a")
+}
+
+func TestABriefThatIsGivenTwiceIsPaidForOnce(t *testing.T) {
+	s := newShop(t, "")
+	s.Script(rig.Diagnose)
+	rig.Equal(t, "the keys", s.Okstra(s.batch("a b a")...).Want(0, "a.md says the same as an earlier brief").Stdout, "default/a\ndefault/b\n")
+}
+
+func TestOwnWorkIsCopiedAtOnceAndForOneTask(t *testing.T) {
+	s := newShop(t, "parallel: 1")
+	s.enqueue("a")
+	s.awaitAnalyses(1)
+	s.Script(func(c *rig.Call) any {
+		<-c.Gone
+		return nil
+	})
+	s.Write(gittest.Files{"half.txt": "done\n"})
+	for _, flag := range []string{"--uncommitted", "--mine"} {
+		s.Okstra(append([]string{"fix", flag}, s.briefs("b", "c")...)...).Want(2, "belongs to one task")
+	}
+	s.Okstra("fix", "finish", "--uncommitted", "--detach").Want(0, "goes on by itself")
+	tmuxtest.Poll(t, "both to work", func() bool { return s.queue() == "a* finish*" })
+	s.Okstra("queue", "cancel", "a", "finish").Want(0)
+	s.AwaitNoLead()
+}
+
 // beside returns a second project of the same operator.
 func (s *shop) beside() *shop {
 	other := rig.Shop(s.t)
@@ -145,7 +182,11 @@ esac`)
 	s.Okstra("run", analysis, "#1", "#2", "--workers", "nobody").Want(2, "nobody")
 	s.Okstra("run", analysis, "#1", "#2", "--task", "one").Want(2, "--task names one task")
 	s.Okstra("run", analysis, "--label", "bug", "some", "words").Want(2, "a description is a task by itself")
-	s.Okstra("fix", "#1, #2", "--dry-run").Want(0, "fix on task", "Nothing was queued")
+	s.Okstra("fix", "#1, #2", "--dry-run").Want(0, "task default/the-same-title\n", "task default/the-same-title-2\n", "Nothing was queued")
+	for _, numbers := range []string{"1", "1 2 3", "#1 2", "1, #2"} {
+		s.Okstra(append([]string{"fix"}, strings.Fields(numbers)...)...).Want(2, "okstra fix '#123'")
+	}
+	s.Okstra("fix", "500", "at", "checkout", "--dry-run").Want(0, "default/500-at-checkout")
 	s.Okstra("list").Want(0, "No tasks yet")
 
 	rig.Equal(t, "the keys", s.Okstra("run", analysis, "#1", "#2", "#1").Want(0).Stdout, "default/the-same-title\ndefault/the-same-title-2\n")

@@ -102,11 +102,11 @@ func (s *Store) Exists(key string) bool {
 	return err == nil
 }
 
-// NewKey returns a key in the default group that is made from title and is not taken.
-func (s *Store) NewKey(title string) string {
+// NewKey returns a key in the default group that is made from title and is not taken, nor one of promised.
+func (s *Store) NewKey(title string, promised ...string) string {
 	first := defaultGroup + "/" + Slug(title)
 	key := first
-	for n := 2; s.Exists(s.current(key)); n++ {
+	for n := 2; s.Exists(s.current(key)) || slices.Contains(promised, key); n++ {
 		key = fmt.Sprintf("%s-%d", first, n)
 	}
 	return key
