@@ -3,6 +3,7 @@ package phases
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"okstra/internal/run"
 	"okstra/internal/store"
@@ -44,6 +45,9 @@ func (e *Engine) requireAlone(t lead.TaskType, r run.Request, self int) error {
 		other, err := e.Store.Load(listed.Ref)
 		if err != nil || other.Outcome != nil { // it has only its panes to see to
 			continue
+		}
+		if r.Options[run.RecheckOption] != "" && slices.ContainsFunc(other.Needs(), func(n run.Need) bool { return n.Ships }) {
+			continue // its work is done, and the newer verdict decides whether it may ship
 		}
 		if ours, theirs := r.Options["stage"], other.Request.Options["stage"]; ours == "" || theirs == "" || ours == theirs {
 			return store.HeldError{Ref: listed.Ref, Holder: "another okstra process"}
