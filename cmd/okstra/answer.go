@@ -40,7 +40,7 @@ A review of an analysis names the ids that it is about. One that report.html exp
   okstra answer shop/login-500 F-002 --as accept-risk "Only staff can reach this page."
   okstra answer shop/map C-001 --as request-revision "PC-002 is two components."
   okstra answer --review okstra-review.json`,
-		Args: func(cmd *cobra.Command, args []string) error {
+		Args: func(_ *cobra.Command, args []string) error {
 			if reviewFile != "" && len(args) > 0 {
 				return errors.New("--review takes the task, the question and the answer from its file; give nothing else")
 			} else if reviewFile != "" {
