@@ -61,6 +61,16 @@ func (r Repo) Conflicts(ctx context.Context, a, b string) ([]string, error) {
 	return conflicts, err
 }
 
+// TrialMerge returns an unsigned commit of a and b merged, which is only to be checked or compared, or else the files that conflict.
+func (r Repo) TrialMerge(ctx context.Context, a, b string) (commit string, conflicts []string, err error) {
+	merged, conflicts, err := r.mergeTree(ctx, a, b)
+	if err != nil || conflicts != nil {
+		return "", conflicts, err
+	}
+	commit, err = r.Git().With(r.IdentityEnv(ctx)...).Line(ctx, "commit-tree", "--no-gpg-sign", "-m", "trial merge", "-p", a, "-p", b, merged)
+	return commit, nil, err
+}
+
 func (r Repo) mergeTree(ctx context.Context, a, b string) (merged string, conflicts []string, err error) {
 	records, err := r.Git().Records(ctx, "merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", "--end-of-options", a, b)
 	switch f, _ := errors.AsType[*failure](err); {

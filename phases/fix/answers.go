@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"okstra/internal/text"
+	"okstra/phases/internal/ledger"
 	"okstra/schemas"
 )
 
@@ -23,10 +24,7 @@ type solution struct {
 }
 
 // A test is a command that fails without a change, and the files that hold what it runs.
-type test struct {
-	Command string   `json:"command" doc:"run from the project root"`
-	Files   []string `json:"files" doc:"each test file or fixture that you added or changed"`
-}
+type test = ledger.Test
 
 // tooLarge reports whether the worker declined. One that also names a test did the job.
 func (s solution) tooLarge() bool {

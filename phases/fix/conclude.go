@@ -26,9 +26,6 @@ type record struct {
 	ledger.Fix
 	Picked     string  `json:"picked,omitempty"`
 	Candidates []entry `json:"candidates"`
-	// Tests and Held are what a revision must keep passing.
-	Tests []test      `json:"tests,omitempty"`
-	Held  gate.Checks `json:"held,omitempty"`
 	// Handoff says what became of the branch.
 	Handoff     publish.Verdict `json:"handoff,omitempty"`
 	PullRequest string          `json:"pullRequest,omitempty"`
@@ -122,7 +119,7 @@ func outcome(s run.State, k kept) (o run.Outcome, err error) {
 
 func recordOf(s run.State, from origin, c judged, k kept) record {
 	j, whole := c.Judgement, c.goal.Earlier.after(c.candidate, s)
-	r := record{Tests: whole.Tests, Held: whole.Checks, PullRequest: from.PullRequest, Fix: ledger.Fix{Title: whole.Title, Cause: whole.Cause, Approach: whole.Approach}}
+	r := record{PullRequest: from.PullRequest, Fix: ledger.Fix{Title: whole.Title, Cause: whole.Cause, Approach: whole.Approach, Tests: whole.Tests, Held: whole.Checks}}
 	r.Verification = ledger.Verification{
 		Subject: ledger.Subject{Branch: k.Branch, Trunk: from.Trunk, Base: from.Base, Commit: c.Head, Tips: map[string]string{}},
 		Verdict: c.Verdict, Proof: j.Proof, Ran: j.Ran, Waived: j.Waived, Causes: j.Failures, Failures: ledger.Lines(j.Failures), Blocking: j.Holding,
@@ -234,6 +231,8 @@ func (e ending) addTo(s run.State, o *run.Outcome, r *record) {
 	switch {
 	case e.Verdict == publish.Skipped || e.Verdict == publish.Cancelled:
 		o.Next.Rationale = say.F("To ship it later: okstra run release-handoff --task %s", s.Task)
+	case e.Verdict == publish.Landed:
+		o.Next.Rationale = "The work has landed."
 	case e.Command != "":
 		o.Next.Rationale = say.F("To open the pull request:\n%s", e.Command)
 	}

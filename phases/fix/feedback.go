@@ -97,19 +97,7 @@ func (w outgoing) mergedInto(ctx context.Context, pr *forge.Listed) string {
 	case pr != nil && pr.Life == forge.Open:
 		return ""
 	}
-	remotes, _ := w.repo.RemotesFor(ctx, w.Branch, w.Trunk) // without one, nothing was shipped
-	trunk := strings.TrimPrefix(w.Trunk, remotes.Base+"/")
-	if remotes.Base == "" || trunk == w.Branch {
-		return ""
-	}
-	at, err := w.repo.Fetch(ctx, remotes.Base, trunk)
-	if err != nil {
-		return ""
-	}
-	if landed, _ := w.repo.Contains(ctx, at, w.Base, "refs/heads/"+w.Branch); !landed {
-		return ""
-	}
-	return trunk
+	return publish.MergedInto(ctx, w.repo, w.Subject, "refs/heads/"+w.Branch)
 }
 
 // statuses reads the open pull requests of the stages that the work holds, and last its own.

@@ -36,7 +36,7 @@ func resultOf(s run.State) (*result, error) {
 		return nil, err
 	}
 	// Shipping puts it on its branch, maybe under another name.
-	if shipped, _ := records.Of(s); !slices.Contains([]publish.Verdict{"", publish.Skipped, publish.Cancelled}, shipped.Handoff) {
+	if shipped, _ := records.Of(s); !slices.Contains([]publish.Verdict{"", publish.Skipped, publish.Cancelled, publish.Landed}, shipped.Handoff) {
 		r.kept.Branch, r.kept.Still, r.kept.Aside = shipped.Branch, "", ""
 		r.origin.Shipped, r.origin.PullRequest = shipped.Commit, shipped.PullRequest
 	}

@@ -74,6 +74,7 @@ func (f *fixer) offer(ctx context.Context, c judged) (result publish.Result, nex
 	if err != nil {
 		return result, nil, err
 	}
+	defer func() { result, err = p.Settled(result, err) }()
 	if action := f.Option("action"); action != "" {
 		result, err = f.act(ctx, p, action)
 		return result, nil, err
@@ -84,7 +85,7 @@ func (f *fixer) offer(ctx context.Context, c judged) (result publish.Result, nex
 	}
 	proposal, err := p.Propose(ctx, publish.DefaultBase)
 	noPush, stopped := errors.AsType[publish.Stop](err)
-	if err != nil && !stopped {
+	if err != nil && (!stopped || noPush.Landed) {
 		return result, nil, err
 	}
 	words := publish.Text(f.Lead, proposal)
@@ -219,6 +220,7 @@ func (f *fixer) publisher(ctx context.Context, c judged) (*publish.Publisher, er
 	r := recordOf(f.State(), f.origin, c, k)
 	return publish.New(ctx, f.Lead, publish.Work{
 		Branch: k.Branch, Base: f.origin.Base, Commit: c.Head, Trunk: f.origin.Trunk, Story: publish.StoryOf(f.State(), r.Fix), Create: k.Still != "",
+		Checks: r.Binding(),
 		Gate: func(ctx context.Context) error {
 			if err := worktree.Follow(ctx, f.Store, f.State().Task); err != nil {
 				return err

@@ -38,10 +38,9 @@ func (h handoff) assessMerge(ctx context.Context, merge func() (collector, error
 	if c, err = lead.Do(h.Lead, collectorStep, merge); err != nil {
 		return c, a, err
 	}
-	change := proof.Change{Name: collectorName, Base: c.Base, Head: c.Commit, PassedAt: map[int]string{}}
+	change := proof.Change{Name: collectorName, Base: c.Base, Head: c.Commit, Checks: h.checksOf(c.Stages), PassedAt: map[int]string{}}
 	for _, stage := range c.Stages {
 		change.PassedAt[stage] = ledger.Done(h.History)[stage].Head
-		change.Checks = append(change.Checks, proof.OfStage(stageOf(h.History, stage))...)
 	}
 	a, err = assess.Run(ctx, h.Lead, assess.Policy{Policy: proof.Policy{Bar: gate.Merged}}, assess.Change{Change: change})
 	return c, a, err

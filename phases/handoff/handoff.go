@@ -85,6 +85,9 @@ func handOff(ctx context.Context, l *lead.Lead) (e ending, err error) {
 	if h.release, err = lead.Do(l, releaseStep, func() (release, error) { return h.findRelease(ctx) }); err != nil {
 		return e, err
 	}
+	if h.LandedIn != "" {
+		return h.landed(alreadyIn(h.LandedIn), h.Stages), nil
+	}
 	if len(h.Stages) > 0 {
 		if h.parts, err = lead.Do(l, partsStep, func() (parts, error) { return h.findParts(ctx) }); err != nil {
 			return e, err
@@ -123,7 +126,7 @@ func (h handoff) checkOut(ctx context.Context, p *publish.Publisher) (e ending, 
 			return e, err
 		}
 		if len(pieces) == 0 {
-			return e, publish.Stopf(schemas.Done, "Branch %s already has this work, so there is nothing to hand off.", h.Trunk)
+			return h.landed(alreadyIn(h.Trunk), listed), nil
 		}
 		if p, err = publish.New(ctx, h.Lead, pieces[0].work); err != nil {
 			return e, err
@@ -158,6 +161,11 @@ func (h handoff) push(ctx context.Context, p *publish.Publisher) (e ending, err 
 }
 
 func (h handoff) pushAsVerified(ctx context.Context, p *publish.Publisher) (e ending, err error) {
+	defer func() {
+		if stop, _ := errors.AsType[publish.Stop](err); stop.Landed {
+			e, err = h.landed(stop.Why, h.Stages), nil
+		}
+	}()
 	proposal, err := p.Propose(ctx, h.askBase)
 	if err != nil {
 		return e, err
@@ -215,6 +223,15 @@ func (h handoff) pushed(ctx context.Context, result publish.Result, base string,
 	said, err := h.tidy(ctx)
 	e.Summary = say.F("%s\n\n%s", e.Summary, said)
 	return e, err
+}
+
+func alreadyIn(branch string) string {
+	return say.F("Branch %s already has this work, so there is nothing to hand off.", branch)
+}
+
+// landed is the ending of a run that finds its stages, or all of its work, in the base already.
+func (h handoff) landed(summary string, stages []int) ending {
+	return h.ending(publish.Done(h.Branch, h.Commit, summary), stages)
 }
 
 // ending adds to a result the stages that it shipped, those that are left, and the way on to them.

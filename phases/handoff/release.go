@@ -9,11 +9,13 @@ import (
 	"strconv"
 	"strings"
 
+	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/phases/internal/assess"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/publish"
 	"okstra/phases/internal/route"
+	"okstra/phases/internal/worktree"
 	"okstra/phases/lead"
 	"okstra/schemas"
 )
@@ -29,6 +31,8 @@ type release struct {
 	Unshipped []int `json:"unshipped,omitempty"`
 	Unbuilt   []int `json:"unbuilt,omitempty"`
 	ByStage   bool  `json:"byStage,omitempty"`
+	// LandedIn, if set, is the branch that has the work already.
+	LandedIn string `json:"landedIn,omitempty"`
 }
 
 // admit lets in whatever has been verified, well or ill: a run that is refused says in its report what can mend the cause.
@@ -158,22 +162,43 @@ func (h handoff) checkGate(ctx context.Context) (run.State, error) {
 }
 
 func (h handoff) findRelease(ctx context.Context) (r release, err error) {
-	verified, err := h.checkGate(ctx)
-	if err != nil {
-		return r, err
+	verified, held := h.checkGate(ctx)
+	if _, stopped := errors.AsType[publish.Stop](held); held != nil && !stopped {
+		return r, held
 	}
 	r.Verification, _ = ledger.VerificationOf(verified)
-	if verified.Type == route.Fix {
-		return r, nil
-	}
-	if r.Summary = r.Account; verified.Draft != nil {
-		r.Summary = verified.Draft.Summary
-	}
 	if planned, ok := h.History.Plan(); ok && len(r.Stages) > 0 {
 		r.Unbuilt = ledger.Remaining(planned.Plan().Plan, ledger.Done(h.History))
 		r.Unshipped, r.ByStage = ledger.Unshipped(h.History)
 	}
+	// Once the work has landed, it no longer matters what has become of its branch.
+	if r.LandedIn = h.landedIn(ctx, r); r.LandedIn != "" {
+		return r, nil
+	}
+	if held != nil || verified.Type == route.Fix {
+		return r, held
+	}
+	if r.Summary = r.Account; verified.Draft != nil {
+		r.Summary = verified.Draft.Summary
+	}
 	a, err := assess.Of(verified, "")
 	r.CheckLines = publish.CheckLines(a.Evidence.Checks)
 	return r, err
+}
+
+// landedIn names the branch that has r and all that was added to its branches since, unless the run may have more to do than push r.
+func (h handoff) landedIn(ctx context.Context, r release) string {
+	listed, _ := listOf(h.Option("stage")) // admission has read it
+	other := func(stage int) bool { return !slices.Contains(r.Stages, stage) }
+	if action := h.Option("action"); r.Commit == r.Base || (action != "" && action != publish.ActionPush.ID) || slices.ContainsFunc(slices.Concat(listed, r.Unshipped), other) {
+		return ""
+	}
+	repo, heads := worktree.Project(h.Store), []string{r.Commit}
+	for branch := range r.Tips {
+		if tip, err := repo.Resolve(ctx, "refs/heads/"+repo.CurrentName(ctx, branch)); err == nil {
+			heads = list.Add(heads, tip)
+		}
+	}
+	r.Trunk = cmp.Or(h.Option("base"), r.Trunk)
+	return publish.MergedInto(ctx, repo, r.Subject, heads...)
 }

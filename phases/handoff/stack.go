@@ -11,7 +11,6 @@ import (
 	"okstra/phases/internal/route"
 	"okstra/phases/internal/worktree"
 	"okstra/phases/lead"
-	"okstra/schemas"
 )
 
 // A piece is the stages of one pull request.
@@ -64,7 +63,7 @@ func (h handoff) pushPieces(ctx context.Context, whole *publish.Publisher, picke
 		}
 	}
 	if len(stack) == 0 {
-		return e, publish.Stopf(schemas.Done, "Branch %s or an earlier pull request already has this work, so there is nothing to hand off.", bottom.Branch)
+		return h.landed(say.F("Branch %s or an earlier pull request already has this work, so there is nothing to hand off.", bottom.Branch), picked.Stages), nil
 	}
 	if agreed, err := whole.BeginStack(ctx, stack); err != nil || !agreed {
 		return h.ending(whole.Unchanged(publish.Cancelled), nil), err
@@ -105,7 +104,7 @@ func (h handoff) prepare(ctx context.Context, piece piece, bottom publish.Target
 	if err != nil || at.Landed {
 		return nil, err
 	}
-	p.Onto = at.Onto
+	p.Onto, p.LandsOn = at.Onto, bottom
 	proposal, err := p.Propose(ctx, publish.AskBase)
 	if err != nil {
 		return nil, err

@@ -11,6 +11,7 @@ import (
 	"okstra/internal/run"
 	"okstra/phases/internal/assess"
 	"okstra/phases/internal/assess/gate"
+	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/earlier"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/publish"
@@ -20,6 +21,7 @@ import (
 func (h handoff) work() publish.Work {
 	w := publish.Work{
 		Branch: h.Branch, Base: h.Base, Commit: h.Commit, Trunk: h.Trunk, Story: h.story(), Reviewed: h.reviewed(), Create: h.Waits != nil,
+		Checks: h.checks(),
 		Gate: func(ctx context.Context) error {
 			_, err := h.checkGate(ctx)
 			return err
@@ -30,6 +32,38 @@ func (h handoff) work() publish.Work {
 		w.Part, w.Story.Title, w.Story.Stack = partName(h.Stages), own.title(), h.parts.neighbours(h.Stages)
 	}
 	return w
+}
+
+// checks returns the commands that the release was held to, besides the config's.
+func (h handoff) checks() gate.Checks {
+	if fix, found := h.fix(); found {
+		return fix.Binding()
+	}
+	checks := h.checksOf(h.Stages)
+	if planned, ok := h.History.Plan(); ok && len(h.Stages) > 0 {
+		plan := ledger.PlanIn(planned.Plan(), h.Store.Project())
+		if h.Scope == ledger.All || (len(plan.Stages) == 1 && len(h.parts) == 1) {
+			checks = append(checks, proof.OfTask(plan)...)
+		}
+	}
+	return checks
+}
+
+func (h handoff) checksOf(stages []int) (checks gate.Checks) {
+	for _, n := range stages {
+		checks = append(checks, proof.OfStage(stageOf(h.History, n))...)
+	}
+	return checks
+}
+
+// fix returns the fix that the release is, if it is one.
+func (h handoff) fix() (ledger.Fix, bool) {
+	for _, s := range slices.Backward(h.History) {
+		if fix, passed := ledger.Fixed(s); passed && fix.Commit == h.Commit {
+			return fix, true
+		}
+	}
+	return ledger.Fix{}, false
 }
 
 func (p part) title() string { return fmt.Sprintf("Stage %d: %s", p.Stage, p.Title) }
@@ -54,7 +88,7 @@ func (h handoff) reviewed() (commits []string) {
 func (h handoff) partsWork(own parts) publish.Work {
 	stages := own.numbers()
 	w := publish.Work{
-		Trunk: h.Trunk, Reviewed: h.reviewed(), Part: partName(stages), Key: partName(stages),
+		Trunk: h.Trunk, Reviewed: h.reviewed(), Part: partName(stages), Key: partName(stages), Checks: h.checksOf(stages),
 		Gate: func(ctx context.Context) error { return h.checkParts(ctx, own) },
 	}
 	w.Story = h.background()
@@ -101,10 +135,8 @@ func (h handoff) stageWork(p part) (publish.Work, error) {
 
 // story tells the work from what the task's runs have settled.
 func (h handoff) story() publish.Story {
-	for _, s := range slices.Backward(h.History) {
-		if fix, passed := ledger.Fixed(s); passed && fix.Commit == h.Commit {
-			return publish.StoryOf(h.State(), fix)
-		}
+	if fix, found := h.fix(); found {
+		return publish.StoryOf(h.State(), fix)
 	}
 	story := h.background()
 	story.Title, story.Summary = h.State().Title, h.Summary

@@ -197,6 +197,24 @@ type Fix struct {
 	Title    string `json:"title,omitempty"`
 	Cause    string `json:"cause,omitempty"`
 	Approach string `json:"approach,omitempty"`
+	// Tests and Held are what a revision, or a merge, must keep passing.
+	Tests []Test      `json:"tests,omitempty"`
+	Held  gate.Checks `json:"held,omitempty"`
+}
+
+// A Test is what the author of a fix names to prove it.
+type Test struct {
+	Command string   `json:"command" doc:"run from the project root"`
+	Files   []string `json:"files" doc:"each test file or fixture that you added or changed"`
+}
+
+// Binding returns the commands that the fix is held to, besides the config's.
+func (f Fix) Binding() gate.Checks {
+	checks := slices.Clone(f.Held)
+	for _, t := range f.Tests {
+		checks = append(checks, gate.Check{Kind: gate.Validation, Command: t.Command})
+	}
+	return checks
 }
 
 // Fixed returns the branch of a fix run that passed, as accepted. The run may still be waiting to hear what is to become of it.

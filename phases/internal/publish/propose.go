@@ -14,7 +14,6 @@ import (
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/route"
 	"okstra/phases/lead"
-	"okstra/schemas"
 )
 
 // A Proposal is the pull request that a push would open or update.
@@ -24,6 +23,7 @@ type Proposal struct {
 	Base string
 	probe
 	draft
+	landing landing
 }
 
 // A probe is what merging the commit into a base would come to.
@@ -37,12 +37,16 @@ type probe struct {
 	Forced []string `json:"forced,omitempty"`
 }
 
-// Merges says whether the work merges into its base.
+// Merges says whether the work merges into its base, and what was run on that merge.
 func (o Proposal) Merges() string {
-	if len(o.Conflicts) == 0 {
-		return say.F("It merges cleanly into %s (%s).", o.Base, ledger.Short(o.At))
+	merges := say.F("It merges cleanly into %s (%s).", o.Base, ledger.Short(o.At))
+	if len(o.Conflicts) > 0 {
+		merges = say.F("It conflicts with %s (%s) in: %s.", o.Base, ledger.Short(o.At), strings.Join(o.Conflicts, ", "))
 	}
-	return say.F("It conflicts with %s (%s) in: %s.", o.Base, ledger.Short(o.At), strings.Join(o.Conflicts, ", "))
+	if tested := o.landing.tested(); tested != "" {
+		return say.F("%s %s", merges, tested)
+	}
+	return merges
 }
 
 // A forgeReply is what the forge had to say: a pull request, none, or its trouble.
@@ -51,7 +55,7 @@ type forgeReply struct {
 	Trouble string    `json:"trouble,omitempty"`
 }
 
-// Propose looks at the remote and drafts the pull request. It publishes nothing. Pick chooses the base where --base does not.
+// Propose looks at the remote, tests what would land, and drafts the pull request. It publishes nothing. Pick chooses the base where --base does not.
 func (p *Publisher) Propose(ctx context.Context, pick func(context.Context, *Publisher) (string, error)) (o Proposal, err error) {
 	if p.Remote == "" {
 		return o, errNoRemote()
@@ -76,6 +80,9 @@ func (p *Publisher) Propose(ctx context.Context, pick func(context.Context, *Pub
 		return o, err
 	}
 	if o.probe, err = lead.Do(p.lead, own(p, probeStep).For(p.Commit), func() (probe, error) { return p.probe(ctx, o.Base) }); err != nil {
+		return o, err
+	}
+	if o.landing, err = p.tryMerge(ctx, cmp.Or(p.LandsOn, Target{o.Base, o.At})); err != nil {
 		return o, err
 	}
 	o.draft, err = lead.Do(p.lead, own(p, draftStep).For(p.Commit), func() (draft, error) { return p.draft(ctx, Target{o.Base, o.At}) })
@@ -106,10 +113,10 @@ func (p *Publisher) probe(ctx context.Context, base string) (found probe, err er
 	if landed, err := p.repo.Contains(ctx, found.At, p.Base, p.Commit); err != nil {
 		return found, err
 	} else if landed {
-		return found, Stopf(schemas.Done, "Branch %s of %s already has this work, so there is nothing to hand off.", base, p.baseRemote)
+		return found, p.errLanded(base)
 	}
 	if found.Conflicts, err = p.repo.Conflicts(ctx, found.At, p.Commit); err != nil {
-		return found, Stopf(route.Handoff, "The work cannot be merged into %s, so nothing was pushed: %v", base, err)
+		return found, errUnmergeable(base, err)
 	}
 	if found.Unseen, err = p.unseen(ctx); err == nil {
 		found.Forced, err = p.forced(ctx)

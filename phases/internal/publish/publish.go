@@ -11,6 +11,7 @@ import (
 	"okstra/internal/git"
 	"okstra/internal/lang/say"
 	"okstra/internal/run"
+	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/route"
 	"okstra/phases/internal/worktree"
@@ -34,7 +35,11 @@ type Work struct {
 	// Onto, if set, is what the pull request goes into. It need not be pushed yet. Advised is only recommended for that.
 	Onto    Target
 	Advised string
-	Story   Story
+	// LandsOn, if set, is where the work lands in the end, once the pull requests beneath it have.
+	LandsOn Target
+	// Checks must pass, with the config's qa, on the merge into a base that has moved.
+	Checks gate.Checks
+	Story  Story
 	// Gate, if set, is passed once more before any effect, since the operator may have taken hours to answer.
 	Gate func(context.Context) error
 }
@@ -67,9 +72,9 @@ var (
 	prStep             = run.Step[forgeReply]{Key: "pr"}
 )
 
-// Steps lists the steps of publishing, for a task type's own list.
+// Steps lists the steps of publishing, for a task type's own list. That needs those of an assessment too.
 func Steps() []run.AnyStep {
-	return []run.AnyStep{destinationStep, checkoutIntentStep, openPRStep, basesStep, baseStep, probeStep, draftStep, pushIntentStep, pushStep, prIntentStep, prStep}
+	return []run.AnyStep{destinationStep, checkoutIntentStep, openPRStep, basesStep, baseStep, probeStep, mergeStep, latestStep, draftStep, pushIntentStep, pushStep, prIntentStep, prStep}
 }
 
 // own returns a step as it is keyed for p's work.
@@ -106,12 +111,16 @@ func New(ctx context.Context, l *lead.Lead, work Work) (*Publisher, error) {
 type Stop struct {
 	Mend string `json:"mend"`
 	Why  string `json:"why"`
+	// Landed says that the base has the work already, which is no fault. See [Publisher.Settled].
+	Landed bool `json:"-"`
 }
 
 func (s Stop) Error() string { return s.Why }
 
 // Stopf returns a [Stop].
-func Stopf(mend, format string, args ...any) error { return Stop{mend, say.F(format, args...)} }
+func Stopf(mend, format string, args ...any) error {
+	return Stop{Mend: mend, Why: say.F(format, args...)}
+}
 
 // intend passes the gate, journals what is about to be done, and gives the branch the name that it ships under.
 func (p *Publisher) intend(ctx context.Context, intent run.Step[string]) error {

@@ -37,6 +37,10 @@ func (p *Publisher) Push(ctx context.Context, o Proposal, words string) (Result,
 	if agreed, err := p.askSwayed(ctx, p); err != nil || !agreed {
 		return p.Unchanged(Cancelled), err
 	}
+	o, err := p.refresh(ctx, o)
+	if err != nil {
+		return Result{}, err
+	}
 	if err := p.noticeGaps(o, words); err != nil {
 		return Result{}, err
 	}

@@ -17,6 +17,7 @@ const (
 	Updated    Verdict = "pr-updated"
 	Pushed     Verdict = "pushed"
 	CheckedOut Verdict = "checked-out"
+	Landed     Verdict = "landed"
 	Skipped    Verdict = "skipped"
 	Cancelled  Verdict = "cancelled"
 )

@@ -1,0 +1,162 @@
+package publish
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"okstra/internal/git"
+	"okstra/internal/lang/say"
+	"okstra/internal/run"
+	"okstra/phases/internal/assess"
+	"okstra/phases/internal/assess/gate"
+	"okstra/phases/internal/assess/proof"
+	"okstra/phases/internal/ledger"
+	"okstra/phases/internal/route"
+	"okstra/phases/lead"
+	"okstra/schemas"
+)
+
+var (
+	mergeStep = run.Step[merge]{Key: "merge"}
+	// latestStep has the base's commit as it is after the operator's last answer.
+	latestStep = run.Step[string]{Key: "merge/latest"}
+)
+
+// A merge is the work as it would land. It is empty if the work holds all of the base.
+type merge struct {
+	// Commit is on no branch, and is never pushed.
+	Commit    string   `json:"commit,omitempty"`
+	Conflicts []string `json:"conflicts,omitempty"`
+	Landed    bool     `json:"landed,omitempty"`
+}
+
+// A landing is what has been shown of the work's merge into a target.
+type landing struct {
+	merge
+	into Target
+	// passed says that some check has passed on it.
+	passed bool
+}
+
+// tested says what was run on the merge, and is empty if the work's own checks cover it.
+func (l landing) tested() string {
+	switch at := ledger.Short(l.into.Commit); {
+	case l.passed:
+		return say.F("Branch %s has moved on, and the checks pass on the merge with it (%s).", l.into.Branch, at)
+	case l.Commit != "" || len(l.Conflicts) > 0:
+		return say.F("Branch %s has moved on, and the merge with it (%s) is not tested.", l.into.Branch, at)
+	default:
+		return ""
+	}
+}
+
+// tryMerge runs the work's checks on its merge into a base that has moved, and returns a [Stop] unless they pass.
+func (p *Publisher) tryMerge(ctx context.Context, into Target) (l landing, err error) {
+	name := "merge-" + ledger.Short(p.Commit) + "-" + ledger.Short(into.Commit)
+	l.into = into
+	if l.merge, err = lead.Do(p.lead, mergeStep.For(name), func() (merge, error) { return p.merge(ctx, into) }); err != nil {
+		return l, err
+	}
+	if l.Landed {
+		return l, p.errLanded(into.Branch)
+	}
+	if l.Commit == "" {
+		return l, nil
+	}
+	change := proof.Change{Name: name, Base: into.Commit, Head: l.Commit, Checks: p.Checks, PassedAt: map[int]string{}}
+	for _, c := range p.Checks {
+		change.PassedAt[c.Stage] = p.Commit
+	}
+	a, err := assess.Run(ctx, p.lead, assess.Policy{Policy: proof.Policy{Bar: gate.Merged}}, assess.Change{Change: change})
+	if err != nil {
+		return l, err
+	}
+	if a.Verdict != gate.Pass {
+		base, task := p.baseRemote+"/"+into.Branch, p.lead.State().Task
+		return l, Stopf(route.FinalVerification, "%s\n%s",
+			say.F("Branch %s has moved on, and on the merge with it (%s), %s. Nothing was pushed.", base, ledger.Short(into.Commit), a.Failures[0]),
+			say.F("Merge %s into %s. Then mend it and run `okstra recheck %s`, or have it mended: okstra revise %s 'what should change'", base, p.Work.Branch, task, task))
+	}
+	l.passed = slices.ContainsFunc(a.Evidence.Checks.With(gate.Passed), func(c gate.Check) bool { return !c.OnlyRed() })
+	return l, nil
+}
+
+func (p *Publisher) merge(ctx context.Context, into Target) (m merge, err error) {
+	if p.pushBegun() {
+		return m, nil
+	}
+	if holds, err := p.repo.IsAncestor(ctx, into.Commit, p.Commit); err != nil || holds {
+		return merge{Landed: into.Commit == p.Commit}, err
+	}
+	if m.Landed, err = p.repo.Contains(ctx, into.Commit, p.Base, p.Commit); err != nil || m.Landed {
+		return m, err
+	}
+	if m.Commit, m.Conflicts, err = p.repo.TrialMerge(ctx, into.Commit, p.Commit); err != nil {
+		return m, errUnmergeable(into.Branch, err)
+	}
+	return m, p.lead.Notice("Branch %s has moved on to %s since the work was checked.", into.Branch, ledger.Short(into.Commit))
+}
+
+// pushBegun is true where a step is yet to be taken only in a run that an earlier workflow began. It is too late to stop that.
+func (p *Publisher) pushBegun() bool { return own(p, pushIntentStep).Taken(p.lead.State()) }
+
+// refresh fetches once more, since the operator may have taken hours to answer, and tries the merge again if the base has moved meanwhile.
+func (p *Publisher) refresh(ctx context.Context, o Proposal) (Proposal, error) {
+	into := o.landing.into
+	at, err := lead.Do(p.lead, own(p, latestStep).For(p.Commit), func() (string, error) {
+		if p.pushBegun() {
+			return into.Commit, nil
+		}
+		return p.fetch(ctx, into.Branch)
+	})
+	if err != nil || at == into.Commit {
+		return o, err
+	}
+	if o.landing, err = p.tryMerge(ctx, Target{into.Branch, at}); into.Branch == o.Base {
+		o.At, o.Conflicts = at, o.landing.Conflicts
+	}
+	return o, err
+}
+
+func errUnmergeable(base string, err error) error {
+	return Stopf(route.Handoff, "The work cannot be merged into %s, so nothing was pushed: %v", base, err)
+}
+
+func (p *Publisher) errLanded(base string) error {
+	return Stop{Mend: schemas.Done, Landed: true, Why: say.F("Branch %s of %s already has this work, so there is nothing to hand off.", base, p.baseRemote)}
+}
+
+// Settled turns the [Stop] of work that has landed into its result, and leaves any other outcome as it is.
+func (p *Publisher) Settled(r Result, err error) (Result, error) {
+	if stop, _ := errors.AsType[Stop](err); stop.Landed {
+		return Done(p.Work.Branch, p.Commit, stop.Why), nil
+	}
+	return r, err
+}
+
+// Done is the result of work that has landed already.
+func Done(branch, commit, summary string) Result {
+	return Result{Verdict: Landed, Summary: summary, Shipment: ledger.Shipment{Branch: branch, Commit: commit}}
+}
+
+// MergedInto fetches the work's trunk, and names it if it has all that heads add to the work's base, by a squash too.
+// What git cannot show has not landed.
+func MergedInto(ctx context.Context, repo git.Repo, work ledger.Subject, heads ...string) string {
+	remotes, _ := repo.RemotesFor(ctx, work.Branch, work.Trunk) // without one, nothing was shipped
+	trunk := strings.TrimPrefix(work.Trunk, remotes.Base+"/")
+	if remotes.Base == "" || trunk == work.Branch {
+		return ""
+	}
+	at, err := repo.Fetch(ctx, remotes.Base, trunk)
+	if err != nil {
+		return ""
+	}
+	for _, head := range heads {
+		if landed, _ := repo.Contains(ctx, at, work.Base, head); !landed {
+			return ""
+		}
+	}
+	return trunk
+}
