@@ -109,3 +109,65 @@ func TestAFixThatSomeoneElseHasLandedAsksNothing(t *testing.T) {
 	p.fix().Want(0, "already has this work")
 	p.wantNoPush()
 }
+
+// Each takes the moved base into the checked-out branch.
+var takingIn = map[string][]string{"rebase": {"pull", "--quiet", "--rebase", "origin", "main"}, "merge": {"pull", "--quiet", "--no-rebase", "--no-edit", "origin", "main"}}
+
+func TestOnANewerBaseTheReviewStandsAndTheChecksRunAgain(t *testing.T) {
+	for name, takeIn := range takingIn {
+		t.Run(name, func(t *testing.T) {
+			p := factorProject(t)
+			p.fix("--action", "local").Want(0)
+			paid := len(p.Calls())
+			p.moveBase(halving)
+			p.Git(takeIn...)
+			p.handOff().Want(1, "was put on a newer base", "`sh double_test.sh` failed")
+			p.wantNoPush()
+
+			p.moveBase(gittest.Files{"factor": "2\n", "NOTE": "mended\n"})
+			p.Git(takeIn...)
+			p.handOff().Want(0, "Its review stands")
+			rig.Equal(t, "what was pushed and reported", []string{p.origin.Git("rev-parse", branch), p.Show(task).Commit}, []string{p.Head(), p.Head()})
+			rig.Equal(t, "dispatches", len(p.Calls()), paid)
+			text := p.gh.PRs()[0].Body
+			if rig.Contains(t, "the pull request", text, p.Head()[:7]); strings.Contains(text, "move on") {
+				t.Error("the base's commit is laid on the branch:", text)
+			}
+		})
+	}
+}
+
+func TestOnANewerBaseARevisionIsNotReviewedForTheBasesChanges(t *testing.T) {
+	for name, takeIn := range takingIn {
+		t.Run(name, func(t *testing.T) {
+			p := newProject(t)
+			p.script(right, right, nil)
+			p.fix("--action", "local").Want(0)
+			p.moveBase(gittest.Files{"NOTE": "later\n"})
+			p.Git(takeIn...)
+			p.script(wordy, wordy, nil)
+			p.Okstra("revise", task, "Name the argument", "--action", "skip").Want(0)
+			report := p.Show(task)
+			diff := gittest.At(t, p.RunDir(report)).Read(report.Diff)
+			if rig.Contains(t, "the diff", diff, "-"+right.code); strings.Contains(diff, "NOTE") {
+				t.Error("the base's change is laid on the branch:", diff)
+			}
+		})
+	}
+}
+
+func TestOnANewerBaseItsChangeToTheSameFileNeedsNoReview(t *testing.T) {
+	const rest = "\n# 1\n# 2\n# 3\n# 4\n"
+	p := newProject(t)
+	p.Commit("docs: comment", gittest.Files{"double.sh": "echo $1" + rest + "# old\n"})
+	p.Git("push", "--quiet", "origin", "main")
+	commented := try{right.code + rest + "# old", right.cases}
+	p.script(commented, commented, nil)
+	p.fix("--action", "local").Want(0)
+	p.moveBase(gittest.Files{"double.sh": "echo $1" + rest + "# new\n"})
+	p.Git(takingIn["rebase"]...)
+	p.recheck(0, "PASS", 0)
+	if summary := p.Show(task).Summary; strings.Contains(summary, "No worker has reviewed") {
+		t.Error("the base's change is held against the fix:", summary)
+	}
+}

@@ -94,13 +94,21 @@ func (f *fixer) reopen(ctx context.Context) (o origin, err error) {
 	if o.Goal.Start, err = f.gather(ctx, work, o.Tip); err != nil {
 		return o, err
 	}
-	if builtOn, _ := f.project.IsAncestor(ctx, work.Commit, o.Goal.Start); builtOn {
+	publish.FetchTrunk(ctx, f.project, work) // the forge may have merged it into the branch
+	if o.Base, err = assess.Begins(ctx, f.project, work.Trunk, o.Branch, work.Base, o.Goal.Start); err != nil {
+		return o, err
+	}
+	builtOn, _ := f.project.IsAncestor(ctx, work.Commit, o.Goal.Start)
+	if sameBase, _ := f.project.IsAncestor(ctx, o.Base, work.Commit); builtOn && sameBase {
 		return o, nil
 	}
-	if o.Base, err = f.project.MergeBase(ctx, work.Trunk, o.Goal.Start); err != nil || o.Base == "" {
-		return o, run.Refuse(schemas.Blocked, "Branch %s no longer holds the commit that was verified, and shares none with %s.", o.Branch, work.Trunk)
+	if assess.OnlyRebased(ctx, f.project, work.Commit, o.Base, o.Goal.Start) {
+		o.Goal.From = o.Goal.Start
+		return o, nil
 	}
-	o.Goal.From = o.Base
+	if o.Goal.From = o.Base; builtOn {
+		return o, f.Notice("Branch %s has a newer base and other changes, so all of it is checked and reviewed again.", o.Branch)
+	}
 	return o, f.Notice("Branch %s was rewritten since it was verified, so all of it is checked and reviewed again.", o.Branch)
 }
 

@@ -45,6 +45,9 @@ func (h handoff) askAction(ctx context.Context, p *publish.Publisher) (schemas.C
 		Checked:     say.F("The branch is still at %s, the commit that was verified, and nothing is uncommitted.", ledger.Short(h.Commit)),
 		Recommended: publish.ActionPush.Label, Why: "Your checkout stays as it is.",
 	}
+	if h.VerifiedAt != "" {
+		question.Checked = say.F("The branch is at %s: the verified work on a newer base, where its checks were run again.", ledger.Short(h.Commit))
+	}
 	if listed, _ := listOf(h.Option("stage")); len(listed) > 1 { // admission has read it
 		question.Statement, question.Checked = say.F("What is to be done with %s?", ledger.Name(listed...)), ""
 	}

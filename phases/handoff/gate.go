@@ -11,6 +11,7 @@ import (
 	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/internal/store"
+	"okstra/phases/internal/assess"
 	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/publish"
@@ -39,12 +40,13 @@ type dirtyTree struct {
 }
 
 // passGate returns a [publish.Stop] unless the verified commit can be shipped as things are now.
-func passGate(ctx context.Context, st *store.Store, h run.History, verified run.State, copied []string) error {
+// Its branch may be at rebased instead, if that is set.
+func passGate(ctx context.Context, st *store.Store, h run.History, verified run.State, rebased string, copied []string) error {
 	verified = lastWordOn(h, verified)
 	var now facts
 	if v, _ := ledger.VerificationOf(verified); v.ReleaseReady() {
 		var err error
-		if now, err = look(ctx, st, verified.Task, v, worktree.NotWork(h, copied)); err != nil {
+		if now, err = look(ctx, st, verified.Task, v, rebased, worktree.NotWork(h, copied)); err != nil {
 			return err
 		}
 	}
@@ -110,7 +112,7 @@ func lastWordOn(h run.History, verified run.State) run.State {
 	return verified
 }
 
-func look(ctx context.Context, st *store.Store, task string, v ledger.Verification, notWork []string) (facts, error) {
+func look(ctx context.Context, st *store.Store, task string, v ledger.Verification, rebased string, notWork []string) (facts, error) {
 	repo, now := worktree.Project(st), facts{tips: map[string]string{}, renamed: map[string]string{}}
 	if err := worktree.Follow(ctx, st, task); err != nil {
 		return now, err
@@ -120,6 +122,9 @@ func look(ctx context.Context, st *store.Store, task string, v ledger.Verificati
 		if tip, err := repo.Resolve(ctx, "refs/heads/"+now.renamed[branch]); err == nil {
 			now.tips[branch] = tip
 		}
+	}
+	if rebased != "" && now.tips[v.Branch] == rebased {
+		now.tips[v.Branch] = v.Commit
 	}
 	if v.Waits != nil {
 		aside, _ := repo.Resolve(ctx, "refs/heads/"+v.Waits.On) // deleting that gives the revision up
@@ -150,4 +155,18 @@ func look(ctx context.Context, st *store.Store, task string, v ledger.Verificati
 		}
 	}
 	return now, nil
+}
+
+// rebasedTo returns where verified work is now, if it has only been put on a newer base. The gate speaks of any other change.
+func rebasedTo(ctx context.Context, st *store.Store, verified run.State) (base, tip string) {
+	v, _ := ledger.VerificationOf(verified)
+	if !v.ReleaseReady() || v.Waits != nil || worktree.Follow(ctx, st, verified.Task) != nil {
+		return "", ""
+	}
+	repo := worktree.Project(st)
+	base, tip, err := assess.Present(ctx, repo, v.Trunk, v.Branch, v.Base, v.Commit)
+	if err != nil || tip == v.Commit || !assess.OnlyRebased(ctx, repo, v.Commit, base, tip) {
+		return "", ""
+	}
+	return base, tip
 }

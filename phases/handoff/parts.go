@@ -138,7 +138,7 @@ func (h handoff) place(ctx context.Context, p *part, record ledger.Record, trunk
 	}
 	v, _ := ledger.VerificationOf(verified)
 	if _, looked := gates[verified.Ref]; !looked {
-		err := passGate(ctx, h.Store, h.History, verified, h.Config.Worktree.Copy)
+		err := passGate(ctx, h.Store, h.History, verified, "", h.Config.Worktree.Copy)
 		if err == nil {
 			err = h.separable(ctx, v.Subject, trunk)
 		}

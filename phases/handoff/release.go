@@ -31,9 +31,13 @@ type release struct {
 	Unshipped []int `json:"unshipped,omitempty"`
 	Unbuilt   []int `json:"unbuilt,omitempty"`
 	ByStage   bool  `json:"byStage,omitempty"`
+	// VerifiedAt is the commit of the verdict, if the work has been put on a newer base since.
+	VerifiedAt string `json:"verifiedAt,omitempty"`
 	// LandedIn, if set, is the branch that has the work already.
 	LandedIn string `json:"landedIn,omitempty"`
 }
+
+func (r release) verifiedAt() string { return cmp.Or(r.VerifiedAt, r.Commit) }
 
 // admit lets in whatever has been verified, well or ill: a run that is refused says in its report what can mend the cause.
 func admit(ctx context.Context, a *lead.Admission) error {
@@ -52,7 +56,8 @@ func admit(ctx context.Context, a *lead.Admission) error {
 	if err != nil || !a.DryRun {
 		return err
 	}
-	err = passGate(ctx, st, a.History, verified, a.Config.Worktree.Copy)
+	_, rebased := rebasedTo(ctx, st, verified)
+	err = passGate(ctx, st, a.History, verified, rebased, a.Config.Worktree.Copy)
 	if s, stopped := errors.AsType[publish.Stop](err); stopped {
 		return run.Refuse(schemas.Blocked, "%s", s.Why)
 	}
@@ -137,7 +142,7 @@ func (h handoff) checkParts(ctx context.Context, own parts) error {
 		if v, _ := ledger.VerificationOf(verified); v.ReleaseReady() && !hasTip(v, p.Commit) {
 			return publish.Stopf(route.Handoff, "A later commit has been verified since this run began. Hand that one off.")
 		}
-		if err := passGate(ctx, h.Store, history, verified, h.Config.Worktree.Copy); err != nil {
+		if err := passGate(ctx, h.Store, history, verified, "", h.Config.Worktree.Copy); err != nil {
 			return err
 		}
 	}
@@ -155,10 +160,14 @@ func (h handoff) checkGate(ctx context.Context) (run.State, error) {
 	if err != nil {
 		return verified, err
 	}
-	if v, _ := ledger.VerificationOf(verified); verified.Project != h.Store.Project() || (h.Commit != "" && v.ReleaseReady() && v.Commit != h.Commit) {
+	if v, _ := ledger.VerificationOf(verified); verified.Project != h.Store.Project() || (h.Commit != "" && v.ReleaseReady() && v.Commit != h.Commit && v.Commit != h.VerifiedAt) {
 		return verified, publish.Stopf(route.Handoff, "A later commit has been verified since this run began. Hand that one off.")
 	}
-	return verified, passGate(ctx, h.Store, history, verified, h.Config.Worktree.Copy)
+	at := h.Commit
+	if at == "" { // the run is only now finding its release
+		_, at = rebasedTo(ctx, h.Store, verified)
+	}
+	return verified, passGate(ctx, h.Store, history, verified, at, h.Config.Worktree.Copy)
 }
 
 func (h handoff) findRelease(ctx context.Context) (r release, err error) {
@@ -174,6 +183,9 @@ func (h handoff) findRelease(ctx context.Context) (r release, err error) {
 	// Once the work has landed, it no longer matters what has become of its branch.
 	if r.LandedIn = h.landedIn(ctx, r); r.LandedIn != "" {
 		return r, nil
+	}
+	if base, tip := rebasedTo(ctx, h.Store, verified); tip != "" {
+		r.VerifiedAt, r.Base, r.Commit = r.Commit, base, tip
 	}
 	if held != nil || verified.Type == route.Fix {
 		return r, held

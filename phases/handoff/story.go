@@ -21,7 +21,7 @@ import (
 func (h handoff) work() publish.Work {
 	w := publish.Work{
 		Branch: h.Branch, Base: h.Base, Commit: h.Commit, Trunk: h.Trunk, Story: h.story(), Reviewed: h.reviewed(), Create: h.Waits != nil,
-		Checks: h.checks(),
+		Checks: h.checks(), VerifiedAt: h.VerifiedAt,
 		Gate: func(ctx context.Context) error {
 			_, err := h.checkGate(ctx)
 			return err
@@ -59,7 +59,7 @@ func (h handoff) checksOf(stages []int) (checks gate.Checks) {
 // fix returns the fix that the release is, if it is one.
 func (h handoff) fix() (ledger.Fix, bool) {
 	for _, s := range slices.Backward(h.History) {
-		if fix, passed := ledger.Fixed(s); passed && fix.Commit == h.Commit {
+		if fix, passed := ledger.Fixed(s); passed && fix.Commit == h.verifiedAt() {
 			return fix, true
 		}
 	}
@@ -140,8 +140,8 @@ func (h handoff) story() publish.Story {
 	}
 	story := h.background()
 	story.Title, story.Summary = h.State().Title, h.Summary
-	story.Risks, story.Waivers = slices.Concat(ledger.Lines(h.Conditions), h.ResidualRisks, h.standing(h.Commit)), ledger.Lines(h.Waived)
-	story.Verdict, story.Checks = fmt.Sprintf("Verdict at %s: %s. %s", ledger.Short(h.Commit), h.Verdict, h.Ran), h.CheckLines
+	story.Risks, story.Waivers = slices.Concat(ledger.Lines(h.Conditions), h.ResidualRisks, h.standing(h.verifiedAt())), ledger.Lines(h.Waived)
+	story.Verdict, story.Checks = fmt.Sprintf("Verdict at %s: %s. %s", ledger.Short(h.verifiedAt()), h.Verdict, h.Ran), h.CheckLines
 	return story
 }
 

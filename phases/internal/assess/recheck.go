@@ -73,7 +73,7 @@ func keep(ctx context.Context, l *lead.Lead, c Change) error {
 		}
 		now, err := proof.Evidence(l.State(), c.Name)
 		if err == nil {
-			k.Review.Unseen = unseen(ctx, worktree.Project(l.Store), k.Head, c.Head, slices.Concat(now.Asked.Files, was.Evidence.Asked.Files, k.Review.Unseen))
+			k.Review.Unseen = unseen(ctx, worktree.Project(l.Store), k.Head, c.Base, c.Head, slices.Concat(now.Asked.Files, was.Evidence.Asked.Files, k.Review.Unseen))
 		}
 		return k, err
 	})
@@ -91,8 +91,10 @@ func keep(ctx context.Context, l *lead.Lead, c Change) error {
 	}))
 }
 
-// unseen returns those of the work's files that differ from what was reviewed. Once git has collected that commit, any may.
-func unseen(ctx context.Context, repo git.Repo, reviewed, head string, files []string) []string {
+// unseen returns those of the work's files that differ from what was reviewed, other than by the base's own changes.
+// Once git has collected that commit, any may.
+func unseen(ctx context.Context, repo git.Repo, reviewed, base, head string, files []string) []string {
+	reviewed = onto(ctx, repo, reviewed, base)
 	files = slices.Compact(slices.Sorted(slices.Values(files)))
 	changed, err := repo.DiffNames(ctx, reviewed, head)
 	return slices.DeleteFunc(files, func(file string) bool { return err == nil && !slices.Contains(changed, file) })
@@ -153,15 +155,41 @@ func Present(ctx context.Context, repo git.Repo, trunk, branch, base, head strin
 	if gone != nil || tip == head {
 		return base, head, ctx.Err()
 	}
+	nowBase, err = Begins(ctx, repo, trunk, branch, base, tip)
+	return nowBase, tip, err
+}
+
+// Begins returns where the work at tip begins, which was at base when it was verified.
+func Begins(ctx context.Context, repo git.Repo, trunk, branch, base, tip string) (string, error) {
 	fork, _ := repo.ForkPoint(ctx, trunk, tip) // a trunk that is gone has moved no base
 	onBase, _ := repo.IsAncestor(ctx, base, tip)
 	later, _ := repo.IsAncestor(ctx, base, fork)
 	switch {
 	case fork != "" && fork != tip && (later || !onBase):
-		return fork, tip, nil
+		return fork, nil
 	case onBase:
-		return base, tip, nil
+		return base, nil
 	default:
-		return "", "", run.Refuse(schemas.Blocked, "Branch %s no longer holds the commit that was verified, and shares none with %s.", branch, trunk)
+		return "", run.Refuse(schemas.Blocked, "Branch %s no longer holds the commit that was verified, and shares none with %s.", branch, trunk)
 	}
+}
+
+// OnlyRebased reports whether base..tip is the reviewed commit on a newer base and nothing else, as after a clean rebase or merge.
+// Its review then stands.
+func OnlyRebased(ctx context.Context, repo git.Repo, reviewed, base, tip string) bool {
+	moved := onto(ctx, repo, reviewed, base)
+	if moved == reviewed {
+		return false
+	}
+	changed, err := repo.DiffNames(ctx, moved, tip)
+	return err == nil && len(changed) == 0
+}
+
+// onto returns a commit with what base has gained, or the commit itself if that is nothing or does not merge.
+func onto(ctx context.Context, repo git.Repo, commit, base string) string {
+	if has, err := repo.IsAncestor(ctx, base, commit); has || err != nil {
+		return commit
+	}
+	merged, _, _ := repo.TrialMerge(ctx, commit, base)
+	return cmp.Or(merged, commit)
 }

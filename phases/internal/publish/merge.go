@@ -1,6 +1,7 @@
 package publish
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -65,22 +66,46 @@ func (p *Publisher) tryMerge(ctx context.Context, into Target) (l landing, err e
 	if l.Commit == "" {
 		return l, nil
 	}
-	change := proof.Change{Name: name, Base: into.Commit, Head: l.Commit, Checks: p.Checks, PassedAt: map[int]string{}}
-	for _, c := range p.Checks {
-		change.PassedAt[c.Stage] = p.Commit
-	}
-	a, err := assess.Run(ctx, p.lead, assess.Policy{Policy: proof.Policy{Bar: gate.Merged}}, assess.Change{Change: change})
+	a, err := p.check(ctx, name, into.Commit, l.Commit)
 	if err != nil {
 		return l, err
 	}
 	if a.Verdict != gate.Pass {
-		base, task := p.baseRemote+"/"+into.Branch, p.lead.State().Task
-		return l, Stopf(route.FinalVerification, "%s\n%s",
+		base := p.baseRemote + "/" + into.Branch
+		return l, Stopf(route.Handoff, "%s\n%s %s",
 			say.F("Branch %s has moved on, and on the merge with it (%s), %s. Nothing was pushed.", base, ledger.Short(into.Commit), a.Failures[0]),
-			say.F("Merge %s into %s. Then mend it and run `okstra recheck %s`, or have it mended: okstra revise %s 'what should change'", base, p.Work.Branch, task, task))
+			say.F("First merge %s into %s.", base, p.Work.Branch), howToMend(p.lead.State().Task))
 	}
 	l.passed = slices.ContainsFunc(a.Evidence.Checks.With(gate.Passed), func(c gate.Check) bool { return !c.OnlyRed() })
 	return l, nil
+}
+
+// check runs the work's checks on another commit than the one at which they have passed.
+func (p *Publisher) check(ctx context.Context, name, base, head string) (assess.Assessment, error) {
+	change := proof.Change{Name: name, Base: base, Head: head, Checks: p.Checks, PassedAt: map[int]string{}}
+	for _, c := range p.Checks {
+		change.PassedAt[c.Stage] = cmp.Or(p.VerifiedAt, p.Commit)
+	}
+	return assess.Run(ctx, p.lead, assess.Policy{Policy: proof.Policy{Bar: gate.Merged}}, assess.Change{Change: change})
+}
+
+// checkRebased runs the checks on work that has been put on a newer base since it was verified, and has the story tell of those.
+func (p *Publisher) checkRebased(ctx context.Context) error {
+	now, was, task := ledger.Short(p.Commit), ledger.Short(p.VerifiedAt), p.lead.State().Task
+	a, err := p.check(ctx, "rebased-"+now, p.Base, p.Commit)
+	if err != nil {
+		return err
+	}
+	if a.Verdict != gate.Pass {
+		return Stopf(route.Handoff, "%s\n%s", say.F("Branch %s was put on a newer base, and at %s, %s. Nothing was pushed.", p.Work.Branch, now, a.Failures[0]), howToMend(task))
+	}
+	standing := say.F("The work was verified at %s, and only put on a newer base since. Its review stands. Its checks, at %s: %s.", was, now, a.Evidence.Checks.Tally())
+	p.Story.Verdict, p.Story.Checks = p.Story.Verdict+"\n\n"+standing, CheckLines(a.Evidence.Checks)
+	return p.lead.Notice("%s", standing)
+}
+
+func howToMend(task string) string {
+	return say.F("Mend it and run `okstra recheck %s`, or have it mended: okstra revise %s 'what should change'", task, task)
 }
 
 func (p *Publisher) merge(ctx context.Context, into Target) (m merge, err error) {
@@ -144,19 +169,28 @@ func Done(branch, commit, summary string) Result {
 // MergedInto fetches the work's trunk, and names it if it has all that heads add to the work's base, by a squash too.
 // What git cannot show has not landed.
 func MergedInto(ctx context.Context, repo git.Repo, work ledger.Subject, heads ...string) string {
-	remotes, _ := repo.RemotesFor(ctx, work.Branch, work.Trunk) // without one, nothing was shipped
-	trunk := strings.TrimPrefix(work.Trunk, remotes.Base+"/")
-	if remotes.Base == "" || trunk == work.Branch {
-		return ""
-	}
-	at, err := repo.Fetch(ctx, remotes.Base, trunk)
-	if err != nil {
+	trunk := FetchTrunk(ctx, repo, work)
+	if trunk.Commit == "" {
 		return ""
 	}
 	for _, head := range heads {
-		if landed, _ := repo.Contains(ctx, at, work.Base, head); !landed {
+		if landed, _ := repo.Contains(ctx, trunk.Commit, work.Base, head); !landed {
 			return ""
 		}
 	}
-	return trunk
+	return trunk.Branch
+}
+
+// FetchTrunk returns the branch that the work is meant for as its remote has it now, or nothing if that cannot be had.
+func FetchTrunk(ctx context.Context, repo git.Repo, work ledger.Subject) Target {
+	remotes, _ := repo.RemotesFor(ctx, work.Branch, work.Trunk) // without one, nothing was shipped
+	trunk := strings.TrimPrefix(work.Trunk, remotes.Base+"/")
+	if remotes.Base == "" || trunk == work.Branch {
+		return Target{}
+	}
+	at, err := repo.Fetch(ctx, remotes.Base, trunk)
+	if err != nil {
+		return Target{}
+	}
+	return Target{trunk, at}
 }

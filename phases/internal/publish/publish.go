@@ -23,6 +23,8 @@ type Work struct {
 	Branch string
 	// Base..Commit is what was verified, and Trunk names what it is meant for.
 	Base, Commit, Trunk string
+	// VerifiedAt is set if the verdict is on another commit, of which Commit is [assess.OnlyRebased]. Its checks then run again.
+	VerifiedAt string
 	// Reviewed holds commits beneath Base that were verified too, such as those of the task's earlier stages.
 	Reviewed []string
 	// Part tells the work from the rest of its task in a branch's name, as "stage-2" does. It is empty for all of it.
@@ -104,6 +106,9 @@ func New(ctx context.Context, l *lead.Lead, work Work) (*Publisher, error) {
 		return d, err
 	})
 	p.Branch, p.Remote, p.baseRemote = to.Branch, to.Push, to.Base
+	if err == nil && work.VerifiedAt != "" {
+		err = p.checkRebased(ctx)
+	}
 	return p, err
 }
 
