@@ -32,11 +32,10 @@ func (p project) mate() gittest.Repo {
 }
 
 // moveBase has someone else push to main.
-func (p project) moveBase(files gittest.Files) string {
+func (p project) moveBase(files gittest.Files) {
 	mate := p.mate()
-	commit := mate.Commit("chore: move on", files)
+	mate.Commit("chore: move on", files)
 	mate.Git("push", "--quiet")
-	return commit
 }
 
 func TestAFixThatFailsOnTheMovedBaseIsNotPushed(t *testing.T) {

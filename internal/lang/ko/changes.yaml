@@ -350,7 +350,7 @@
 "Branch %w has commit %w, which is on no stage's branch and was not verified. Move it to its stage, or delete the branch.": "%w 브랜치의 %w 커밋은 어느 스테이지의 브랜치에도 없고 검증되지 않았습니다. 해당 스테이지로 옮기거나 브랜치를 삭제하세요."
 "Branch %w has moved on, and the checks pass on the merge with it (%w).": "%w 브랜치에 새 커밋이 있으며, 그 브랜치(%w)와 병합한 결과가 검사를 통과합니다."
 "Branch %w has moved on, and the merge with it (%w) is not tested.": "%w 브랜치에 새 커밋이 있으며, 그 브랜치(%w)와 병합한 결과는 검사하지 않았습니다."
-"Branch %w has moved on to %w since the work was checked.": "작업을 검사한 뒤 %w 브랜치가 %w 커밋으로 이동했습니다."
+"Branch %w has moved on to %w, which the work does not have.": "%w 브랜치가 이 작업에 없는 %w 커밋으로 이동했습니다."
 "Branch %w has moved on, and on the merge with it (%w), %v. Nothing was pushed.": "%w 브랜치에 새 커밋이 있으며, 그 브랜치(%w)와 병합한 결과는 다음과 같습니다: %v. 아무것도 푸시하지 않았습니다."
 "First merge %w into %w.": "먼저 %w 브랜치를 %w 브랜치에 병합하세요."
 "Mend it and run `okstra recheck %w`, or have it mended: okstra revise %w 'what should change'": "직접 고치고 `okstra recheck %w` 명령을 실행하거나, 워커에게 맡기세요: okstra revise %w '바꿀 내용'"

@@ -121,7 +121,7 @@ func (p *Publisher) merge(ctx context.Context, into Target) (m merge, err error)
 	if m.Commit, m.Conflicts, err = p.repo.TrialMerge(ctx, into.Commit, p.Commit); err != nil {
 		return m, errUnmergeable(into.Branch, err)
 	}
-	return m, p.lead.Notice("Branch %s has moved on to %s since the work was checked.", into.Branch, ledger.Short(into.Commit))
+	return m, p.lead.Notice("Branch %s has moved on to %s, which the work does not have.", into.Branch, ledger.Short(into.Commit))
 }
 
 // pushBegun is true where a step is yet to be taken only in a run that an earlier workflow began. It is too late to stop that.
