@@ -29,8 +29,12 @@ func offerCommands(ctx context.Context, l *Lead) error {
 	lines := func(c config.Config) string {
 		return l.Redact(strings.Join(config.Proposal{Setup: c.Worktree.Setup, QA: c.QA}.Lines(), "\n"))
 	}
+	key := "commands/" + text.Digest(lines(l.Config)+"\x00"+lines(cfg))
+	if _, asked := l.State().Asked(key); l.supervisor.Woken && !asked { // the run never stopped
+		return nil
+	}
 	answer, err := l.Ask(ctx, schemas.Clarification{
-		Key: "commands/" + text.Digest(lines(l.Config)+"\x00"+lines(cfg)), Form: schemas.FormOne, Detail: lines(cfg),
+		Key: key, Form: schemas.FormOne, Detail: lines(cfg),
 		Question: schemas.Question{
 			Statement:   "The config's qa or worktree.setup has changed since this run began. Should it run the new commands from here on?",
 			Recommended: supervisor.Allow.Label, Why: "The workers' changes are kept, and checked again. Otherwise the run keeps the commands that it began with.",
