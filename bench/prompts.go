@@ -6,15 +6,16 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 
 	"okstra/app/demo"
 )
 
 const templateTarget = 6000
 
-// material matches what a prompt holds of its task: the brief, attachments and indented JSON.
+// material matches what a prompt holds of its task: the brief, attachments and paragraphs of JSON.
 // All else counts as template text, the shape of the answer too.
-var material = regexp.MustCompile(`(?ms)^<brief>$.*?^</brief>$|^<attachment>$.*?^</attachment>$|^[{\[]$.*?^[}\]]$`)
+var material = regexp.MustCompile(`(?ms)^<brief>$.*?^</brief>$|^<attachment>$.*?^</attachment>$|^\[?\{".*?\n$`)
 
 // prompts measures the template text in each prompt that the demos save, with every task type among them.
 func (b *bench) prompts(ctx context.Context) ([]row, error) {
@@ -35,7 +36,11 @@ func (b *bench) prompts(ctx context.Context) ([]row, error) {
 			return nil, err
 		}
 	}
-	sizes := each(saved("*"), func(path string) int { return len(material.ReplaceAllString(readFile(path), "")) })
+	sizes := each(saved("*"), func(path string) int {
+		prompt := readFile(path)
+		shape := max(strings.LastIndex(prompt, "# Your answer"), 0)
+		return len(material.ReplaceAllString(prompt[:shape], "") + prompt[shape:])
+	})
 	if len(sizes) == 0 {
 		return nil, fmt.Errorf("the demos saved no prompts in %s", p.home)
 	}
