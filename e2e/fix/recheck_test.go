@@ -158,7 +158,9 @@ func TestAFixThatWaitsIsNotShippedOnceARecheckHasFailedIt(t *testing.T) {
 	console := p.Tmux(120, 40).Console
 	console.Start(rig.Binary, "fix", "double.sh does not double", "--task", task, "--backend", "pty", "--teardown", "clean")
 	console.WaitFor("enter send")
-	tmuxtest.Poll(t, "the lead to leave", func() bool { return strings.Contains(gittest.At(t, p.RunDir(p.Show(task))).Read("journal.jsonl"), `"type":"parked"`) })
+	tmuxtest.Poll(t, "the lead to leave", func() bool {
+		return strings.Contains(gittest.At(t, p.RunDir(p.Show(task))).Read("journal.jsonl"), `"type":"parked"`)
+	})
 	p.Configure(down)
 	p.Okstra("recheck", task).Want(1, "test ! -e double_test.sh")
 	console.Keys("Enter")
