@@ -17,6 +17,11 @@ const templateTarget = 6000
 // All else counts as template text, the shape of the answer too.
 var material = regexp.MustCompile(`(?ms)^<brief>$.*?^</brief>$|^<attachment>$.*?^</attachment>$|^\[?\{".*?\n$`)
 
+func templateText(prompt string) string {
+	shape := max(strings.LastIndex(prompt, "# Your answer"), 0)
+	return material.ReplaceAllString(prompt[:shape], "") + prompt[shape:]
+}
+
 // prompts measures the template text in each prompt that the demos save, with every task type among them.
 func (b *bench) prompts(ctx context.Context) ([]row, error) {
 	p, err := b.newOperator()
@@ -36,11 +41,7 @@ func (b *bench) prompts(ctx context.Context) ([]row, error) {
 			return nil, err
 		}
 	}
-	sizes := each(saved("*"), func(path string) int {
-		prompt := readFile(path)
-		shape := max(strings.LastIndex(prompt, "# Your answer"), 0)
-		return len(material.ReplaceAllString(prompt[:shape], "") + prompt[shape:])
-	})
+	sizes := each(saved("*"), func(path string) int { return len(templateText(readFile(path))) })
 	if len(sizes) == 0 {
 		return nil, fmt.Errorf("the demos saved no prompts in %s", p.home)
 	}
