@@ -17,13 +17,16 @@ import (
 	"errors"
 	"iter"
 	"os"
+	"os/signal"
 	"runtime"
 	"runtime/debug"
 	"sync"
+	"syscall"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/colorprofile"
+	"golang.org/x/term"
 
 	"okstra/internal/report/ask"
 	"okstra/internal/run"
@@ -75,6 +78,7 @@ func Run(ctx context.Context, o Options) (last run.Ref, err error) {
 	d := &display{console: c, canvas: canvas.New(os.Stdout, colours())}
 	d.program = tea.NewProgram(d, tea.WithContext(ctx), tea.WithOutput(d.canvas), tea.WithColorProfile(colours()))
 	c.post = d.updateNow
+	defer d.followSize()()
 	_, err = d.program.Run()
 	d.end()
 	if !errors.Is(err, tea.ErrProgramPanic) && (ctx.Err() != nil || errors.Is(err, tea.ErrInterrupted)) {
@@ -102,9 +106,29 @@ func (d *display) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	if d.ended {
 		return d, nil
 	}
+	if _, resized := msg.(tea.WindowSizeMsg); resized { // an earlier size can come later
+		if width, height, err := term.GetSize(int(os.Stdout.Fd())); err == nil && width > 0 && height > 0 {
+			msg = tea.WindowSizeMsg{Width: width, Height: height}
+		}
+	}
 	_, command := d.console.Update(msg)
 	_ = d.canvas.Show(d.draw()) // a terminal that is gone ends the program through its input
 	return d, command
+}
+
+// followSize listens for resizes from before Bubble Tea reads the size. It would miss one just after, as when a lead opens panes.
+func (d *display) followSize() (stop func()) {
+	resized := make(chan os.Signal, 1)
+	signal.Notify(resized, syscall.SIGWINCH)
+	go func() {
+		for range resized {
+			d.program.Send(tea.RequestWindowSize())
+		}
+	}()
+	return func() {
+		signal.Stop(resized)
+		close(resized)
+	}
 }
 
 // updateNow updates on the caller's goroutine. Going through the program would wake three others and a timer for each line of a log.
