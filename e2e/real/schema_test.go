@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os/exec"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -50,9 +49,13 @@ func askClaude(t *testing.T, schema string) {
 		t.Fatal(err)
 	}
 	cmd := exec.CommandContext(t.Context(), in.Argv[0], in.Argv[1:]...)
-	cmd.Dir, cmd.Env, cmd.Stdin = m.Dir, m.Env, strings.NewReader(in.Stdin)
-	output, _ := cmd.CombinedOutput() // the stream judges the exit code
-	stream.Stdout(output)
+	cmd.Dir, cmd.Env, cmd.Stdout = m.Dir, m.Env, heardBy{stream}
+	stdin, err := cmd.StdinPipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	in.Dialogue.Begin(stdin)
+	_ = cmd.Run() // the stream judges the exit code
 	outcome := stream.Finish(cmd.ProcessState.ExitCode())
 	if outcome.Failure != "" {
 		t.Fatal(outcome.Reason)
@@ -63,6 +66,13 @@ func askClaude(t *testing.T, schema string) {
 	if diff := cmp.Diff(want, decode[any](t, []byte(outcome.Answer))); diff != "" {
 		t.Errorf("the answer changed on its way:\n%s", diff)
 	}
+}
+
+type heardBy struct{ stream *provider.Stream }
+
+func (h heardBy) Write(p []byte) (int, error) {
+	h.stream.Stdout(p)
+	return len(p), nil
 }
 
 type jsonSchema struct {
