@@ -3,6 +3,7 @@ package tui
 import (
 	"context"
 	"iter"
+	"slices"
 	"time"
 
 	"okstra/internal/run"
@@ -40,6 +41,7 @@ func queued(p *fixture) *driver {
 	}
 	d := p.drive(Options{Store: p.store, Host: p.host, Queue: once(waiting)})
 	d.until("the tasks and the queue", func() bool { return d.env.Loaded && d.waiting != nil })
+	d.tasks[""] = slices.Clone(d.tasks[""]) // the store still reads its own
 	for i := range d.tasks[""] {
 		d.tasks[""][i].Updated = noon
 	}
