@@ -294,7 +294,7 @@ func TestAChainOutlastsTheConsoleThatHeldIt(t *testing.T) {
 	})
 	d.analyse("--auto")
 	d.see("Which region?", listening)
-	d.press("Enter", "Since when?", listening)
+	d.press("Enter", "Question · C-002", listening)
 	d.signal(syscall.SIGKILL)
 	d.project.AwaitNoLead()
 	rig.Equal(t, "the last run", d.project.Show().TaskType, "implementation-option-selection")
