@@ -170,7 +170,7 @@ func (e *Engine) Send(ctx context.Context, ref run.Ref, command run.Command) err
 		if err != nil {
 			return err
 		}
-		if state.Status == schemas.Running && state.Parked == nil {
+		if state.Led() {
 			if err = e.Store.Post(ctx, ref, command); !errors.Is(err, store.ErrNoLead) {
 				return err
 			}

@@ -91,7 +91,7 @@ func (e *Engine) resumeFor(ctx context.Context, request run.Request, ref run.Ref
 
 // previewResume is [Engine.Preview] for a request that resumes s.
 func (e *Engine) previewResume(ctx context.Context, request run.Request, s run.State) (run.Preview, error) {
-	if s.Status == schemas.Running && s.Parked == nil {
+	if s.Led() {
 		return run.Preview{}, store.HeldError{Ref: s.Ref, Holder: "another okstra process"}
 	}
 	taskType, err := e.Type(s.Type)

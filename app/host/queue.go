@@ -69,10 +69,10 @@ func (h *Host) StartOrQueue(ctx context.Context, request run.Request) (ref run.R
 
 func (h *Host) enter(ctx context.Context, q *queue.Queue, request run.Request) (string, error) {
 	if key, err := h.Engine.Store.Key(request.Task); err == nil {
-		switch entry := q.Find(h.idOf(key)); {
+		switch {
 		case slices.Contains(queue.Working(), h.idOf(key)):
 			return "", run.Refuse(schemas.Blocked, "task %s is at work, so it cannot be queued; follow it with `okstra watch %s`", key, key)
-		case entry != nil && !entry.Begun():
+		case q.FindWaiting(h.idOf(key)) != nil:
 			return "", run.Refuse(schemas.Completed, "task %s is in the queue already; `okstra queue` shows where", key)
 		}
 	}
@@ -149,8 +149,8 @@ func (h *Host) Shift(ctx context.Context, task string, by int) error {
 // StartQueued starts a waiting task now, whatever is ahead of it or holds it.
 func (h *Host) StartQueued(ctx context.Context, task string) (ref run.Ref, err error) {
 	err = queue.Edit(ctx, func(q *queue.Queue) error {
-		entry := q.Find(h.idOf(task))
-		if entry == nil || entry.Begun() {
+		entry := q.FindWaiting(h.idOf(task))
+		if entry == nil {
 			return queue.NotWaiting(h.idOf(task))
 		}
 		for _, provider := range entry.Providers { // the operator may know better, as after buying credit
@@ -170,8 +170,8 @@ func (h *Host) Rebudget(ctx context.Context, id queue.ID, amount string) error {
 		return err
 	}
 	return queue.Edit(ctx, func(q *queue.Queue) error {
-		named := q.Find(id)
-		if named == nil || named.Begun() {
+		named := q.FindWaiting(id)
+		if named == nil {
 			return queue.NotWaiting(id)
 		}
 		for i, e := range q.Entries {

@@ -154,7 +154,7 @@ func (r *round) offer(ctx context.Context, id queue.ID) {
 		return
 	case entry.Begun():
 		task, err := settled(id)
-		if slices.ContainsFunc(task.Runs, led) { // by a lead that has yet to take its place
+		if task.Led() { // by a lead that has yet to take its place
 			r.room, r.working = r.room-1, append(r.working, id)
 			return
 		}
@@ -170,13 +170,11 @@ func (r *round) offer(ctx context.Context, id queue.ID) {
 	}
 }
 
-func led(r run.Summary) bool { return r.Status == schemas.Running && !r.Parked }
-
 // settled reads a task that holds no place. A lead that is killed frees its place and its run one after the other, so that is waited for.
 func settled(id queue.ID) (store.Task, error) {
 	st := store.Open(id.Root)
 	task, err := st.Task(id.Task)
-	if live, found := list.Find(task.Runs, led); found {
+	if live, found := list.Find(task.Runs, run.Summary.Led); found {
 		select {
 		case <-st.Released(live.Ref):
 		case <-time.After(dyingTime):

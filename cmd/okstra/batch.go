@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
 
 	"okstra/app/host"
 	"okstra/internal/brief"
@@ -138,21 +138,18 @@ func (a *app) readBatch(ctx context.Context, engine *phases.Engine, o runOptions
 func readIssues(ctx context.Context, dir string, like run.Request, issues []string) ([]run.Request, error) {
 	const readers = 4
 	requests := slices.Repeat([]run.Request{like}, len(issues))
-	ctx, fail := context.WithCancelCause(ctx)
-	defer fail(nil)
-	var reading sync.WaitGroup
-	for first := range readers {
-		reading.Go(func() {
-			for i := first; i < len(issues) && ctx.Err() == nil; i += readers {
-				requests[i].Brief = issues[i]
-				if err := readIssue(ctx, dir, &requests[i]); err != nil {
-					fail(err)
-				}
+	reading, ctx := errgroup.WithContext(ctx)
+	reading.SetLimit(readers)
+	for i, issue := range issues {
+		requests[i].Brief = issue
+		reading.Go(func() error {
+			if err := ctx.Err(); err != nil {
+				return err
 			}
+			return readIssue(ctx, dir, &requests[i])
 		})
 	}
-	reading.Wait()
-	return requests, context.Cause(ctx)
+	return requests, reading.Wait()
 }
 
 var issueLine = text.Pattern(`(?m)^Issue: \S+$`)

@@ -85,7 +85,7 @@ func (a *app) listedTasks(project *store.Store, filter listFilter) []listedTask 
 	q, _ := queue.Read() // `okstra queue` says what is wrong with it
 	for _, task := range project.Tasks() {
 		entry, shown := listTask(task), filter.all || !task.Archived
-		if e := q.Find(queue.ID{Root: project.Root(), Task: task.Key}); e != nil && !e.Begun() {
+		if q.FindWaiting(queue.ID{Root: project.Root(), Task: task.Key}) != nil {
 			entry.Status = queued
 		}
 		if filter.search != "" {

@@ -211,8 +211,7 @@ func heldCell(h queue.Held) string {
 // isQueued reports whether a task waits for its turn. `okstra queue` says what is wrong with a queue that cannot be read.
 func isQueued(tasks *store.Store, key string) bool {
 	q, _ := queue.Read()
-	entry := q.Find(queue.ID{Root: tasks.Root(), Task: key})
-	return entry != nil && !entry.Begun()
+	return q.FindWaiting(queue.ID{Root: tasks.Root(), Task: key}) != nil
 }
 
 // awaitTurn returns once a task that waits in the queue has its run, or has left the queue.

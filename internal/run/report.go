@@ -153,3 +153,6 @@ func (s State) Summary() Summary {
 	}
 	return summary
 }
+
+// Led reports whether the run is live and not parked, so that it should have a lead.
+func (s Summary) Led() bool { return s.Status == schemas.Running && !s.Parked }

@@ -343,3 +343,6 @@ func (s State) ToolCalls(worker string) []ToolCall {
 	}
 	return calls
 }
+
+// Led is as [Summary.Led].
+func (s State) Led() bool { return s.Status == schemas.Running && s.Parked == nil }

@@ -14,7 +14,6 @@ import (
 
 	"okstra/internal/run"
 	"okstra/internal/sys/disk"
-	"okstra/schemas"
 )
 
 // Follow yields the state of a run now and after each change, until ctx ends or
@@ -38,7 +37,7 @@ func (s *Store) Follow(ctx context.Context, ref run.Ref) iter.Seq2[run.State, er
 				}
 				shown = state
 			}
-			if state.Status == schemas.Running && state.Parked == nil && released == nil {
+			if state.Led() && released == nil {
 				released = s.Released(ref)
 			}
 			select {
@@ -123,7 +122,7 @@ func (s *Store) watchChanges() (*fsnotify.Watcher, error) {
 func (s *Store) awaitLeads(ctx context.Context, tasks []Task, awaited map[run.Ref]bool, ended chan<- run.Ref) {
 	for _, task := range tasks {
 		for _, r := range task.Runs {
-			if r.Status != schemas.Running || r.Parked || awaited[r.Ref] {
+			if !r.Led() || awaited[r.Ref] {
 				continue
 			}
 			awaited[r.Ref] = true

@@ -235,7 +235,7 @@ func (r *reader) current() (run.State, error) {
 		return run.State{}, err
 	}
 	state := r.state
-	if state.Status == schemas.Running && state.Parked == nil && !live && !r.store.Live(r.ref) {
+	if state.Led() && !live && !r.store.Live(r.ref) {
 		state.Status, state.Reason = schemas.Interrupted, "The lead ended before the run did."
 	}
 	return state, nil

@@ -163,7 +163,7 @@ func (s *Store) amend(key string, change func(*Task) error) error {
 func (s *Store) Task(key string) (Task, error) {
 	task, err := s.manifest(key)
 	for i, r := range task.Runs {
-		if r.Status == schemas.Running && !r.Parked && !s.Live(r.Ref) {
+		if r.Led() && !s.Live(r.Ref) {
 			if state, err := s.Load(r.Ref); err == nil {
 				task.Runs[i] = state.Summary()
 			} else {
@@ -419,3 +419,6 @@ func (s *Store) SpentUnder(budget, but string) (sum schemas.Usage) {
 	}
 	return sum
 }
+
+// Led reports whether any of the task's runs is; see [run.Summary.Led].
+func (t Task) Led() bool { return slices.ContainsFunc(t.Runs, run.Summary.Led) }

@@ -77,15 +77,15 @@ func (w outgoing) pullRequest(ctx context.Context, branch string) (*forge.Listed
 	if _, unknown := w.repo.Resolve(ctx, pr.Head); unknown != nil { // someone has added to it
 		return pr, nil
 	}
-	if fork, _ := w.repo.MergeBase(ctx, pr.Head, w.Commit); fork == "" || w.holds(ctx, w.Base, fork) {
+	if fork, _ := w.repo.MergeBase(ctx, pr.Head, w.Commit); fork == "" || holds(ctx, w.repo, w.Base, fork) {
 		return nil, nil
 	}
 	return pr, nil
 }
 
 // holds reports whether commit is in the history of tip. One that git does not know is not.
-func (w outgoing) holds(ctx context.Context, tip, commit string) bool {
-	within, _ := w.repo.IsAncestor(ctx, commit, tip)
+func holds(ctx context.Context, repo git.Repo, tip, commit string) bool {
+	within, _ := repo.IsAncestor(ctx, commit, tip)
 	return within
 }
 
@@ -105,7 +105,7 @@ func (w outgoing) statuses(ctx context.Context, own *forge.Listed) (pulls []forg
 	var branches []string
 	pushed := ledger.Pushed(w.history)
 	for _, stage := range slices.Sorted(maps.Keys(pushed)) {
-		if push := pushed[stage]; push.Branch != w.Branch && w.holds(ctx, w.Commit, push.Commit) {
+		if push := pushed[stage]; push.Branch != w.Branch && holds(ctx, w.repo, w.Commit, push.Commit) {
 			branches = list.Add(branches, push.Branch)
 		}
 	}
@@ -153,7 +153,7 @@ func (w outgoing) nothingToRevise(ctx context.Context, pulls []forge.Status, top
 	var stuck bool
 	for i, s := range pulls {
 		lacks := obstacles(s)
-		if tip := "refs/heads/" + w.Branch; topIsOwn && i == len(pulls)-1 && w.holds(ctx, tip, s.Head) && !w.holds(ctx, s.Head, tip) {
+		if tip := "refs/heads/" + w.Branch; topIsOwn && i == len(pulls)-1 && holds(ctx, w.repo, tip, s.Head) && !holds(ctx, w.repo, s.Head, tip) {
 			lacks = append(lacks, say.F("branch %s has commits that are not pushed", w.Branch))
 		}
 		if stuck = stuck || s.Checks == forge.Failing || len(s.Requests) > 0 || slices.Contains(s.Holds, forge.Conflict); lacks != nil {

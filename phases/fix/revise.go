@@ -136,10 +136,8 @@ func (f *fixer) gather(ctx context.Context, work ledger.Subject, tip string) (st
 	if err != nil { // it need not have been pushed
 		return start, ctx.Err()
 	}
-	has := func(tip, commit string) bool {
-		is, _ := f.project.IsAncestor(ctx, commit, tip) // what git cannot show is merged, which says why
-		return is
-	}
+	// What git cannot show is merged, which says why.
+	has := func(tip, commit string) bool { return holds(ctx, f.project, tip, commit) }
 	if has(start, pushed) || has(work.Commit, pushed) && !has(pushed, start) { // the second was rewritten here, and has gained nothing there
 		return start, nil
 	}

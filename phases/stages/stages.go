@@ -135,7 +135,7 @@ func worktreesIn(ctx context.Context, st *store.Store, task string, h run.Histor
 
 func isGoing(st *store.Store, key string) bool {
 	task, _ := st.Task(key) // one that cannot be read has no run
-	return slices.ContainsFunc(task.Runs, func(r run.Summary) bool { return r.Status == schemas.Running && !r.Parked })
+	return task.Led()
 }
 
 // describe first brings the tree's commits to the project, so that removing the tree loses none.

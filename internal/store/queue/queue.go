@@ -135,6 +135,14 @@ func (q *Queue) Find(id ID) *Entry {
 	return nil
 }
 
+// FindWaiting returns a task's entry if it has yet to be started, or nil.
+func (q *Queue) FindWaiting(id ID) *Entry {
+	if entry := q.Find(id); entry != nil && !entry.Begun() {
+		return entry
+	}
+	return nil
+}
+
 // Remove takes a task's entry out, if it has one.
 func (q *Queue) Remove(id ID) {
 	q.Entries = slices.DeleteFunc(q.Entries, func(e Entry) bool { return e.ID == id })
@@ -148,8 +156,8 @@ func (e Entry) Begun() bool { return e.Starts > 0 }
 
 // Move gives a waiting task another position among those that wait. They count from 1, and one beyond either end means that end.
 func (q *Queue) Move(id ID, position int) error {
-	entry := q.Find(id)
-	if entry == nil || entry.Begun() {
+	entry := q.FindWaiting(id)
+	if entry == nil {
 		return NotWaiting(id)
 	}
 	moved := *entry

@@ -7,7 +7,6 @@ import (
 	"okstra/internal/run"
 	"okstra/internal/run/next"
 	"okstra/internal/text"
-	"okstra/schemas"
 	"okstra/tui/internal/keys"
 	"okstra/tui/internal/view"
 )
@@ -50,9 +49,7 @@ func sortByStanding(tasks []*view.Task) {
 }
 
 // isLive leaves out a run that only waits for a person.
-func isLive(t view.Task) bool {
-	return slices.ContainsFunc(t.Runs, func(r run.Summary) bool { return r.Status == schemas.Running && !r.Parked })
-}
+func isLive(t view.Task) bool { return t.Led() }
 
 func isQueued(t view.Task) bool { return t.Turn.Position > 0 && !isLive(t) }
 
