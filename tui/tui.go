@@ -107,8 +107,8 @@ func (d *display) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		return d, nil
 	}
 	if _, resized := msg.(tea.WindowSizeMsg); resized { // an earlier size can come later
-		if width, height, err := term.GetSize(int(os.Stdout.Fd())); err == nil && width > 0 && height > 0 {
-			msg = tea.WindowSizeMsg{Width: width, Height: height}
+		if size, known := terminalSize(); known {
+			msg = size
 		}
 	}
 	_, command := d.console.Update(msg)
@@ -122,13 +122,20 @@ func (d *display) followSize() (stop func()) {
 	signal.Notify(resized, syscall.SIGWINCH)
 	go func() {
 		for range resized {
-			d.program.Send(tea.RequestWindowSize())
+			if size, known := terminalSize(); known { // tea.RequestWindowSize would race with Bubble Tea's own listener
+				d.program.Send(size)
+			}
 		}
 	}()
 	return func() {
 		signal.Stop(resized)
 		close(resized)
 	}
+}
+
+func terminalSize() (size tea.WindowSizeMsg, known bool) {
+	width, height, err := term.GetSize(int(os.Stdout.Fd()))
+	return tea.WindowSizeMsg{Width: width, Height: height}, err == nil && width > 0 && height > 0
 }
 
 // updateNow updates on the caller's goroutine. Going through the program would wake three others and a timer for each line of a log.
