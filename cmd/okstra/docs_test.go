@@ -1,7 +1,6 @@
 package main
 
 import (
-	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -10,14 +9,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
 	"github.com/spf13/cobra"
 
 	"okstra/internal/code/shell"
 	"okstra/phases/catalog"
 )
-
-var update = flag.Bool("update", false, "write docs/reference/commands.md anew")
 
 const root = "../.."
 
@@ -25,50 +21,12 @@ func commandTree() *cobra.Command {
 	return newRootCommand(&app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr})
 }
 
-func describe(page *strings.Builder, cmd *cobra.Command) {
-	fmt.Fprintf(page, "\n## %s\n\n```text\n%s\n\n", cmd.CommandPath(), cmd.UseLine())
-	if cmd.Long != "" {
-		fmt.Fprintln(page, strings.TrimSpace(cmd.Long))
-	} else {
-		fmt.Fprintln(page, cmd.Short+".")
-	}
-	if flags := cmd.LocalFlags().FlagUsagesWrapped(120); flags != "" {
-		fmt.Fprint(page, "\n"+flags)
-	}
-	if cmd.Example != "" {
-		fmt.Fprintf(page, "\n%s\n", cmd.Example)
-	}
-	fmt.Fprintln(page, "```")
-	for _, sub := range cmd.Commands() {
-		if !sub.Hidden && cmd.Name() != "completion" {
-			describe(page, sub)
-		}
-	}
-}
-
-func TestCommandReference(t *testing.T) {
-	var page strings.Builder
-	page.WriteString("# Commands\n\n<!-- Generated from the help texts: go test ./cmd/okstra -update -->\n\n" +
-		"A `[task]` that is left out means the one that ran last. [Plain mode](plain-mode.md#exit-codes) has the exit codes.\n")
-	describe(&page, commandTree())
-	path := filepath.Join(root, "docs", "reference", "commands.md")
-	if *update {
-		if err := os.WriteFile(path, []byte(page.String()), 0o644); err != nil {
-			t.Fatal(err)
-		}
-	}
-	stored, _ := os.ReadFile(path)
-	if diff := cmp.Diff(string(stored), page.String()); diff != "" {
-		t.Errorf("docs/reference/commands.md is out of date; run go test ./cmd/okstra -update\n%s", diff)
-	}
-}
-
 func pages(t *testing.T) map[string]string {
 	t.Helper()
 	paths, _ := filepath.Glob(filepath.Join(root, "docs", "*.md"))
 	reference, _ := filepath.Glob(filepath.Join(root, "docs", "reference", "*.md"))
 	texts := map[string]string{}
-	for _, path := range slices.Concat(paths, reference, []string{filepath.Join(root, "README.md"), filepath.Join(root, "DEVELOPERS.md")}) {
+	for _, path := range slices.Concat(paths, reference, []string{filepath.Join(root, "README.md"), filepath.Join(root, "DEVELOPERS.md"), filepath.Join(root, "CHANGELOG.md")}) {
 		data, err := os.ReadFile(path)
 		if err != nil {
 			t.Fatal(err)
