@@ -3,11 +3,13 @@ package main
 import (
 	"context"
 	"fmt"
+	"sync"
 
 	"github.com/spf13/cobra"
 
 	"okstra/app/host"
 	"okstra/internal/run"
+	"okstra/internal/sys/sandbox"
 	"okstra/tui"
 )
 
@@ -15,6 +17,9 @@ func newDetachedLeadCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use: host.LeadCommand, Hidden: true, Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			var probing sync.WaitGroup // the first worker would wait for it
+			probing.Go(func() { _, _ = sandbox.Detect() })
+			defer probing.Wait()
 			engine, err := host.EngineAt(".", versionLine())
 			if err != nil {
 				return err
