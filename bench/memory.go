@@ -9,11 +9,12 @@ import (
 
 const (
 	consoleTarget   = 25 * megabyte
+	ownTarget       = 10 * megabyte
 	leadTarget      = 15 * megabyte
 	launchersTarget = 40 * megabyte
 )
 
-type footprint struct{ console, lead, launchers int }
+type footprint struct{ console, own, lead, launchers int }
 
 // memory measures the console, the lead and the launchers after the workers have talked for a while.
 func (b *bench) memory(ctx context.Context) ([]row, error) {
@@ -26,10 +27,12 @@ func (b *bench) memory(ctx context.Context) ([]row, error) {
 	var rows []row
 	for _, on := range backends {
 		console := median(each(trials[on], func(f footprint) int { return f.console }))
+		own := median(each(trials[on], func(f footprint) int { return f.own }))
 		lead := median(each(trials[on], func(f footprint) int { return f.lead }))
 		launchers := median(each(trials[on], func(f footprint) int { return f.launchers }))
 		rows = append(rows,
 			within("Console memory, peak resident", on, console, consoleTarget),
+			within("Its part that is not the binary's pages", on, own, ownTarget),
 			within("The lead, proportional set size", on, lead, leadTarget),
 			within("The 8 launchers, proportional set size", on, launchers, launchersTarget))
 	}
@@ -46,6 +49,7 @@ func (s *session) footprint(ctx context.Context) (f footprint, err error) {
 	for _, lead := range s.running(host.LeadCommand) {
 		f.lead += lead.share()
 	}
+	f.own = process(s.shell).ownMemory()
 	launchers := s.launchers()
 	for _, launcher := range launchers {
 		f.launchers += launcher.share()

@@ -48,6 +48,9 @@ func (p process) cpu() time.Duration {
 // peakMemory is the most bytes that the process has had resident.
 func (p process) peakMemory() int { return number(entry(p.read("status"), "VmHWM")) << 10 }
 
+// ownMemory is what is resident and belongs to no file, in bytes.
+func (p process) ownMemory() int { return number(entry(p.read("status"), "RssAnon")) << 10 }
+
 // share is the process's proportional set size, in bytes.
 func (p process) share() int { return number(entry(p.read("smaps_rollup"), "Pss")) << 10 }
 
