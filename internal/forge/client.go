@@ -73,6 +73,12 @@ func refused(err error) bool {
 	return is
 }
 
+// MayPass reports whether err is a failure that trying again may get past, with nobody doing anything.
+func MayPass(err error) bool {
+	_, advised := errors.AsType[advice](err)
+	return err != nil && !advised && !refused(err)
+}
+
 // A client runs a site's program in dir.
 type client struct {
 	Site

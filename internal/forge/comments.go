@@ -32,6 +32,8 @@ type Remark struct {
 	Author   string
 	MayWrite bool
 	Words    string
+	// Own marks one of the operator's.
+	Own bool
 }
 
 // String quotes the remark for a worker.
@@ -83,7 +85,7 @@ func (d *discussion) remarks(ctx context.Context, comments []comment) (remarks [
 			d.hidden++
 		} else if words := text.Head(d.visible(reviewMark().ReplaceAllString(c.body, "")), longestComment); words != "" {
 			// A deleted account has no login, and the forge calls it ghost.
-			remarks = append(remarks, Remark{"@" + cmp.Or(loginShape().FindString(c.Login), "ghost"), c.own || d.mayWrite(ctx, c.author), words})
+			remarks = append(remarks, Remark{"@" + cmp.Or(loginShape().FindString(c.Login), "ghost"), c.own || d.mayWrite(ctx, c.author), words, c.own})
 		}
 	}
 	return remarks

@@ -133,7 +133,7 @@ func (g *gitlab) count(ctx context.Context, s *Status, r labRequest) error {
 		s.Checks = Green
 		return nil
 	}
-	s.Checks = Pending
+	s.Checks, s.Running = Pending, p.Status != "failed" && p.Status != "canceled"
 	for _, list := range []string{"jobs", "bridges"} { // a bridge starts another pipeline, and has no log
 		jobs, err := getAll[labJob](ctx, g, fmt.Sprintf("%s/pipelines/%d/%s", owner, p.ID, list))
 		if err != nil && !refused(err) {

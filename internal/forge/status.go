@@ -11,8 +11,10 @@ import (
 type Status struct {
 	Listed
 	// Checks sums up those of Head, and Failing has the ones that fail.
-	Checks   Checks
-	Failing  []Check
+	Checks  Checks
+	Failing []Check
+	// Running says that some check has yet to end, which one that fails would hide.
+	Running  bool
 	Requests []Request
 	Holds    []Hold
 	// Hidden counts the texts that were left out, whole or in part, since the forge does not show them.
@@ -80,6 +82,17 @@ type Request struct {
 	Remarks   []Remark
 }
 
+// Asks counts what those who may write have asked in r. The operator's own words ask only where they begin a thread.
+func (r Request) Asks() (n int) {
+	for i, remark := range r.Remarks {
+		replies := i > 0 && pleasantry().MatchString(remark.Words)
+		if remark.MayWrite && !replies && (!remark.Own || i == 0 && r.Kind != Comment) {
+			n++
+		}
+	}
+	return n
+}
+
 // A thread is a request as the server has it.
 type thread struct {
 	Request
@@ -125,6 +138,7 @@ func (s *Status) hold(h Hold, holds bool) {
 }
 
 func (s *Status) count(stands Checks, check Check) {
+	s.Running = s.Running || stands == Pending
 	if s.Checks = max(s.Checks, stands); stands == Failing {
 		s.Failing = append(s.Failing, check)
 	}

@@ -52,7 +52,12 @@ func (r Repo) MergeCommit(ctx context.Context, ours, ref, message string) (strin
 	if conflicts != nil {
 		return "", &ConflictError{Commit: theirs, Files: conflicts}
 	}
-	return r.signed(ctx, r.Git(), "commit-tree", "-m", message, "-p", ours, "-p", theirs, merged)
+	return r.CommitMerge(ctx, merged, ours, theirs, message)
+}
+
+// CommitMerge returns a commit of tree as the merge of ours and theirs. It moves no branch.
+func (r Repo) CommitMerge(ctx context.Context, tree, ours, theirs, message string) (string, error) {
+	return r.signed(ctx, r.Git(), "commit-tree", "-m", message, "-p", ours, "-p", theirs, tree)
 }
 
 // Conflicts lists the files in which merging a and b would conflict. It touches no worktree.
@@ -63,12 +68,20 @@ func (r Repo) Conflicts(ctx context.Context, a, b string) ([]string, error) {
 
 // TrialMerge returns an unsigned commit of a and b merged, which is only to be checked or compared, or else the files that conflict.
 func (r Repo) TrialMerge(ctx context.Context, a, b string) (commit string, conflicts []string, err error) {
+	if commit, conflicts, err = r.MarkedMerge(ctx, a, b); conflicts != nil {
+		commit = ""
+	}
+	return commit, conflicts, err
+}
+
+// MarkedMerge is [Repo.TrialMerge] with a commit in any case, whose files have git's markers where they conflict.
+func (r Repo) MarkedMerge(ctx context.Context, a, b string) (commit string, conflicts []string, err error) {
 	merged, conflicts, err := r.mergeTree(ctx, a, b)
-	if err != nil || conflicts != nil {
-		return "", conflicts, err
+	if err != nil {
+		return "", nil, err
 	}
 	commit, err = r.Git().With(r.IdentityEnv(ctx)...).Line(ctx, "commit-tree", "--no-gpg-sign", "-m", "trial merge", "-p", a, "-p", b, merged)
-	return commit, nil, err
+	return commit, conflicts, err
 }
 
 func (r Repo) mergeTree(ctx context.Context, a, b string) (merged string, conflicts []string, err error) {

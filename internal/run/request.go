@@ -55,6 +55,8 @@ type Request struct {
 	// Strangers names those whose comments are in the job, and who may not write to the repository. Hidden counts the comments left out of it.
 	Strangers []string `json:"strangers,omitempty"`
 	Hidden    int      `json:"hiddenComments,omitempty"`
+	// Repair is set for a revision that the follower of a pull request has started.
+	Repair *Repair `json:"repair,omitempty"`
 	// Options holds the values of the task type's own flags, by name. A switch is "true".
 	Options map[string]string `json:"options,omitempty"`
 	// Auto asks for the task's next steps to follow by themselves. The task keeps that, and the run does not.

@@ -45,6 +45,8 @@ type Task struct {
 	Chain *Chain `json:"chain,omitempty"`
 	// Stop says why a detached lead could not go on. It holds until a run is live again.
 	Stop *run.Fault `json:"stop,omitempty"`
+	// Watch is what was last known of its pull requests.
+	Watch run.Watch `json:"watch,omitzero"`
 	// Runs are in the order in which they started.
 	Runs []run.Summary `json:"runs"`
 	// SaidByID is that of its runs.
@@ -151,7 +153,7 @@ func (s *Store) amend(key string, change func(*Task) error) error {
 		return err
 	}
 	task.Fault = ""
-	if err := disk.WriteJSON(filepath.Join(s.TaskDir(key), manifestFile), storedTask{&task, say.Behind(task.Runs, nil)}); err != nil {
+	if err := disk.WriteJSON(filepath.Join(s.TaskDir(key), manifestFile), storedTask{&task, say.Behind([]any{task.Runs, task.Watch.Why}, nil)}); err != nil {
 		return err
 	}
 	s.spareTask(key)
@@ -159,7 +161,7 @@ func (s *Store) amend(key string, change func(*Task) error) error {
 	return nil
 }
 
-// Task returns the task with key. A run whose lead has died shows as interrupted.
+// Task returns the task with key. A run whose lead has died shows as interrupted, and a follower that has as none.
 func (s *Store) Task(key string) (Task, error) {
 	task, err := s.manifest(key)
 	for i, r := range task.Runs {
@@ -170,6 +172,9 @@ func (s *Store) Task(key string) (Task, error) {
 				task.Runs[i].Status, task.Fault = schemas.Interrupted, err.Error()
 			}
 		}
+	}
+	if task.Watch.Followed() && !s.FollowerLock(key).Taken() {
+		task.Watch.Standing = run.Unwatched
 	}
 	return task, err
 }

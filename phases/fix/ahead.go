@@ -21,7 +21,11 @@ func (f *fixer) besideBase(ctx context.Context, write func(context.Context) erro
 		return err
 	}
 	return lead.Beside(ctx, f.Lead, func(ctx context.Context) error {
-		return proof.TryBase(ctx, f.Lead, proof.Change{Base: f.origin.Goal.Start})
+		base := f.origin.Goal.Start
+		if m := f.origin.Goal.Merge; m != nil { // nothing works while it has the markers
+			base = m.Theirs
+		}
+		return proof.TryBase(ctx, f.Lead, proof.Change{Base: base})
 	}, write)
 }
 

@@ -95,8 +95,13 @@ func (f *fixer) collect(ctx context.Context, a attempt, s seat, given solution) 
 	if err != nil {
 		return c, err
 	}
-	if c.Unusable = testFault(c.Kind, c.Test.Command); len(own) == 0 {
+	if c.Unusable = testFault(c.Kind, c.Test.Command); len(own) == 0 && g.Merge == nil {
 		c.Unusable = "it changes nothing"
+	}
+	if g.Merge != nil {
+		if err := g.Merge.settle(ctx, f, &c); err != nil {
+			return c, err
+		}
 	}
 	return c, f.findTwins(ctx, a, &c)
 }

@@ -152,7 +152,7 @@ func (w outgoing) nothingToRevise(ctx context.Context, pulls []forge.Status, top
 	var lines []string
 	var stuck bool
 	for i, s := range pulls {
-		lacks := obstacles(s)
+		lacks := s.Obstacles()
 		if tip := "refs/heads/" + w.Branch; topIsOwn && i == len(pulls)-1 && holds(ctx, w.repo, tip, s.Head) && !holds(ctx, w.repo, s.Head, tip) {
 			lacks = append(lacks, say.F("branch %s has commits that are not pushed", w.Branch))
 		}
@@ -170,45 +170,4 @@ func (w outgoing) nothingToRevise(ctx context.Context, pulls []forge.Status, top
 			say.Join(lines, "\n"), w.Branch, w.task)
 	}
 	return quiet(say.F("%s\nNothing asks for a change. To make one all the same: okstra revise %s 'your words'", say.Join(lines, "\n"), w.task))
-}
-
-func obstacles(s forge.Status) (lacks []string) {
-	if s.Ready() {
-		return nil
-	}
-	switch s.Checks {
-	case forge.NoChecks:
-		lacks = append(lacks, say.F("no check has run on it yet"))
-	case forge.Pending:
-		lacks = append(lacks, say.F("its checks have not finished"))
-	case forge.Failing:
-		lacks = append(lacks, say.F("these checks fail: %s", forge.Names(s.Failing)))
-	case forge.Green:
-	}
-	if len(s.Requests) > 0 {
-		lacks = append(lacks, say.F("it has open comments (%d)", len(s.Requests)))
-	}
-	for _, hold := range s.Holds {
-		lacks = append(lacks, wordsFor(hold, s.Base))
-	}
-	return lacks
-}
-
-func wordsFor(hold forge.Hold, base string) string {
-	switch hold {
-	case forge.Conflict:
-		return say.F("it conflicts with %s", base)
-	case forge.Behind:
-		return say.F("it must first take in the latest of %s", base)
-	case forge.Draft:
-		return say.F("it is still a draft")
-	case forge.ChangesRequested:
-		return say.F("a reviewer who asked for changes has not approved it")
-	case forge.Unapproved:
-		return say.F("it lacks an approval")
-	case forge.Undetermined:
-		return say.F("the server has not yet said whether it merges")
-	default:
-		return say.F("a rule of the repository holds it back")
-	}
 }

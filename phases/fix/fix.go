@@ -65,7 +65,7 @@ func all[T any](s run.State, step run.Step[T]) (results []T, err error) {
 
 // Type returns the task type.
 func Type() lead.TaskType {
-	own := []run.AnyStep{originStep, treeStep, attemptStep, survivorStep, reviewedStep, bestStep, mendersStep, keptStep, endingStep, run.Interim, records}
+	own := []run.AnyStep{originStep, treeStep, attemptStep, survivorStep, reviewedStep, bestStep, mendersStep, keptStep, withheldStep, endingStep, run.Interim, records}
 	return lead.TaskType{
 		Profile: lead.MustProfile(profile), Admit: admit, Conduct: conduct, Conclude: conclude, Publish: assess.SaveWaivers,
 		Steps:   slices.Concat(own, matrix.Steps(), commits.Steps(), assess.Steps(), publish.Steps()),

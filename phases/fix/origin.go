@@ -42,6 +42,8 @@ type goal struct {
 	Earlier account `json:"earlier,omitzero"`
 	// Own is the operator's work, if that is to go in.
 	Own *ownWork `json:"own,omitempty"`
+	// Merge is set where the workers are to settle a conflict.
+	Merge *merge `json:"merge,omitempty"`
 }
 
 // An account is what work that has passed says of itself, and what it was held to.

@@ -9,7 +9,7 @@ rounds: 2
 phases: [intake, execute, check, verify, vote, choose, persist]
 routes: [done, release-handoff, requirements-discovery, error-analysis]
 options:
-  - {name: action, usage: "what to do with the verified branch", choices: [push, local, skip]}
+  - {name: action, usage: "what to do with the verified branch", choices: [push, follow, local, skip]}
   - {name: base, usage: "the branch `REF` that the pull request goes into"}
   - {name: pr-text, usage: "the pull request's `TEXT`, title first; or accept, or cancel"}
   - {name: branch, usage: "the `NAME` that the branch ships under"}

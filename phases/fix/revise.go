@@ -94,6 +94,9 @@ func (f *fixer) reopen(ctx context.Context) (o origin, err error) {
 	if o.Goal.Start, err = f.gather(ctx, work, o.Tip); err != nil {
 		return o, err
 	}
+	if err := f.takeInBase(ctx, work, &o.Goal); err != nil {
+		return o, err
+	}
 	publish.FetchTrunk(ctx, f.project, work) // the forge may have merged it into the branch
 	if o.Base, err = assess.Begins(ctx, f.project, work.Trunk, o.Branch, work.Base, o.Goal.Start); err != nil {
 		return o, err

@@ -90,6 +90,17 @@ func (f *fixer) offer(ctx context.Context, c judged) (result publish.Result, nex
 	}
 	words := publish.Text(f.Lead, proposal)
 	question := f.question(c, others, p, proposal, noPush.Why)
+	if !stopped {
+		switch allowed, why, err := f.unasked(ctx, c, p, proposal); {
+		case err != nil:
+			return result, nil, err
+		case allowed:
+			result, err = p.Push(ctx, proposal, words)
+			return result, nil, err
+		case why != "":
+			question.Statement = say.Join([]string{why, question.Statement}, " ")
+		}
+	}
 	question.Key, question.Prefill = matrix.QuestionKey+turn, words
 	if diff, whose, err := p.Swayed(ctx); err != nil {
 		return result, nil, err
@@ -99,9 +110,9 @@ func (f *fixer) offer(ctx context.Context, c judged) (result publish.Result, nex
 	answer, err := f.Ask(ctx, question, questions.Pause)
 	switch {
 	case err != nil:
-	case (answer.Took(publish.ActionPush) || answer.Took(editText)) && stopped:
+	case (publish.Pushes(answer) || answer.Took(editText)) && stopped:
 		err = noPush
-	case answer.Took(publish.ActionPush):
+	case publish.Pushes(answer):
 		result, err = p.Push(ctx, proposal, words)
 	case answer.Took(editText):
 		if words, err = p.AskText(ctx, proposal); err == nil {
@@ -128,7 +139,7 @@ func (f *fixer) act(ctx context.Context, p *publish.Publisher, action string) (p
 	switch action {
 	case publish.ActionLocal.ID:
 		return p.CheckOut(ctx)
-	case publish.ActionPush.ID:
+	case publish.ActionPush.ID, publish.ActionFollow.ID:
 		proposal, err := p.Propose(ctx, publish.DefaultBase)
 		if err != nil {
 			return publish.Result{}, err
@@ -172,6 +183,9 @@ func (f *fixer) question(c judged, others []judged, p *publish.Publisher, propos
 		choices = append(choices, takeInstead(other))
 	}
 	s := f.State()
+	if choices = append(choices, askForChange, publish.ActionSkip); noPush == "" && s.Request.Repair == nil {
+		choices = append(choices, publish.ActionFollow)
+	}
 	return schemas.Clarification{
 		Scope: schemas.ScopeRun, Form: schemas.FormOne, Detail: c.Diff, Compare: matrix.Of(s, c.attempt).Table(),
 		Question: schemas.Question{
@@ -179,7 +193,7 @@ func (f *fixer) question(c judged, others []judged, p *publish.Publisher, propos
 			Checked:     say.Join(append(standingOf(s, c), remote), "\n"),
 			Recommended: choices[0].Label,
 		},
-	}.Offering(append(choices, askForChange, publish.ActionSkip)...)
+	}.Offering(choices...)
 }
 
 // mostGaps bounds the lines on the pull request's text, which must not push the diff out of view.

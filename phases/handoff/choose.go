@@ -51,9 +51,9 @@ func (h handoff) askAction(ctx context.Context, p *publish.Publisher) (schemas.C
 	if listed, _ := listOf(h.Option("stage")); len(listed) > 1 { // admission has read it
 		question.Statement, question.Checked = say.F("What is to be done with %s?", ledger.Name(listed...)), ""
 	}
-	actions := []schemas.Choice{publish.ActionPush, publish.ActionLocal, publish.ActionSkip}
-	if p.Remote == "" && h.Option("action") != publish.ActionPush.ID { // a push that is asked for is refused with its remedy
-		actions, question.Recommended, question.Why = actions[1:], publish.ActionLocal.Label, "The repository has no remote to push to."
+	actions := []schemas.Choice{publish.ActionPush, publish.ActionLocal, publish.ActionSkip, publish.ActionFollow}
+	if p.Remote == "" && !publish.FlagPushes(h.Option("action")) { // a push that is asked for is refused with its remedy
+		actions, question.Recommended, question.Why = actions[1:3], publish.ActionLocal.Label, "The repository has no remote to push to."
 	}
 	return publish.Choose(ctx, h.Lead, h.Option("action"), schemas.Clarification{Key: "action", Form: schemas.FormOne, Question: question}.Offering(actions...))
 }

@@ -107,7 +107,7 @@ func handOff(ctx context.Context, l *lead.Lead) (e ending, err error) {
 		return h.ending(p.Unchanged(publish.Skipped), nil), nil
 	case action.Took(publish.ActionLocal):
 		return h.checkOut(ctx, p)
-	case action.Took(publish.ActionPush):
+	case publish.Pushes(action):
 		return h.push(ctx, p)
 	default:
 		return e, publish.Stopf(route.Handoff, "The answer %q names no action, so nothing was done.", action.Answer)

@@ -6,7 +6,7 @@ routes: [done]
 options:
   - {name: stage, usage: "take stage `N`, several as in 1,3, or all of them"}
   - {name: stack, usage: "open one pull request for each stage, on the branch of the stage that it builds on", switch: true}
-  - {name: action, usage: "what to do with the verified branch", choices: [push, local, skip]}
+  - {name: action, usage: "what to do with the verified branch", choices: [push, follow, local, skip]}
   - {name: base, usage: "the branch `REF` that the pull request goes into"}
   - {name: pr-text, usage: "the pull request's `TEXT`, title first; or accept, or cancel"}
   - {name: branch, usage: "ship the work as the branch `NAME`"}

@@ -202,7 +202,7 @@ func (h handoff) findRelease(ctx context.Context) (r release, err error) {
 func (h handoff) landedIn(ctx context.Context, r release) string {
 	listed, _ := listOf(h.Option("stage")) // admission has read it
 	other := func(stage int) bool { return !slices.Contains(r.Stages, stage) }
-	if action := h.Option("action"); r.Commit == r.Base || (action != "" && action != publish.ActionPush.ID) || slices.ContainsFunc(slices.Concat(listed, r.Unshipped), other) {
+	if action := h.Option("action"); r.Commit == r.Base || (action != "" && !publish.FlagPushes(action)) || slices.ContainsFunc(slices.Concat(listed, r.Unshipped), other) {
 		return ""
 	}
 	repo, heads := worktree.Project(h.Store), []string{r.Commit}

@@ -6,6 +6,7 @@
 //	  working/           a locked file for each lead that works
 //	  consoles/          one for each open console
 //	  environments/      that of each task whose lead may exit to wait
+//	  followed/          each task whose pull requests are followed
 //	  limits/<provider>  the latest limit that a run has met
 package queue
 

@@ -25,7 +25,7 @@ var (
 
 // Choices lists those options, for a task type's own list.
 func Choices() []schemas.Choice {
-	return []schemas.Choice{ActionPush, ActionLocal, ActionSkip, textAccept, textCancel, unseenInclude}
+	return []schemas.Choice{ActionPush, ActionLocal, ActionSkip, ActionFollow, textAccept, textCancel, unseenInclude}
 }
 
 // Choose asks c, unless a flag has answered it beforehand.

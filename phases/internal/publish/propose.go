@@ -184,7 +184,12 @@ func (p *Publisher) head(ctx context.Context) string {
 }
 
 func (p *Publisher) findPR(ctx context.Context) forgeReply {
-	return p.reply(forge.FindPR(ctx, p.repo.Dir, p.head(ctx)))
+	var pr *forge.PR
+	err := p.patiently(ctx, func() (err error) {
+		pr, err = forge.FindPR(ctx, p.repo.Dir, p.head(ctx))
+		return err
+	})
+	return p.reply(pr, err)
 }
 
 func (p *Publisher) reply(pr *forge.PR, err error) forgeReply {

@@ -3,6 +3,7 @@
 package publish
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -53,6 +54,8 @@ type Publisher struct {
 	Branch, Remote string
 	// Shown says that the operator chose to push in a question that had all of [Publisher.Swayed].
 	Shown bool
+	// Unasked marks a push that the operator is not there for. A branch that they have checked out then stays where it is.
+	Unasked bool
 
 	lead *lead.Lead
 	repo git.Repo
@@ -139,6 +142,10 @@ func (p *Publisher) intend(ctx context.Context, intent run.Step[string]) error {
 		return err
 	}
 	current := p.repo.CurrentName(ctx, p.Work.Branch)
+	if p.Create && p.Unasked {
+		err := p.lead.Notice("Branch %s is checked out, so only the remote's gets this repair. To catch up: git pull --ff-only", current)
+		return cmp.Or(err, p.lead.Enter("ship"))
+	}
 	if p.Create {
 		if err := p.create(ctx, current); err != nil {
 			return Stopf(route.Handoff, "Branch %s could not be put at %s: %v", current, ledger.Short(p.Commit), err)

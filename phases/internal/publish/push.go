@@ -54,7 +54,7 @@ func (p *Publisher) Push(ctx context.Context, o Proposal, words string) (Result,
 	r.Remote, r.Base = p.Remote, o.Base
 	if o.Open != nil {
 		r.Verdict, r.PR, r.Summary = Updated, o.Open.URL, say.F("%s %s", r.Summary, say.F("Its pull request was open already: %s", o.Open.URL))
-		return r, nil
+		return r, p.notePull(r.PR)
 	}
 	r.Text = p.lead.Public(words) // without a forge, the operator posts it
 	return p.openPR(ctx, r)
@@ -75,7 +75,11 @@ func (p *Publisher) noticeGaps(o Proposal, words string) error {
 
 // pushOnce looks at the remote first, so that a resumed run does not push twice.
 func (p *Publisher) pushOnce(ctx context.Context) error {
-	there, err := p.repo.RemoteHead(ctx, p.Remote, p.Branch)
+	var there string
+	err := p.patiently(ctx, func() (err error) {
+		there, err = p.repo.RemoteHead(ctx, p.Remote, p.Branch)
+		return err
+	})
 	if err == nil && there != p.Commit {
 		err = p.push(ctx, there)
 	}
@@ -164,7 +168,7 @@ func (p *Publisher) openPR(ctx context.Context, r Result) (Result, error) {
 	}
 	if made.PR != nil {
 		r.Verdict, r.PR, r.Summary = Opened, made.PR.URL, say.F("%s %s", r.Summary, say.F("Its pull request: %s", made.PR.URL))
-		return r, nil
+		return r, p.notePull(r.PR)
 	}
 	if p.repo.IsFolder(ctx, p.baseRemote) {
 		r.ToDo = say.F("No pull request was opened, since %s is a folder on this machine. Merge %s into %s yourself.", p.baseRemote, pr.Head, pr.Base)

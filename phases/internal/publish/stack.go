@@ -45,8 +45,11 @@ func (p *Publisher) Bottom(ctx context.Context) (Target, error) {
 	})
 }
 
-func (p *Publisher) fetch(ctx context.Context, base string) (string, error) {
-	at, err := p.repo.Fetch(ctx, p.baseRemote, base)
+func (p *Publisher) fetch(ctx context.Context, base string) (at string, err error) {
+	err = p.patiently(ctx, func() error {
+		at, err = p.repo.Fetch(ctx, p.baseRemote, base)
+		return err
+	})
 	if err != nil {
 		return "", Stopf(route.Handoff, "Branch %s of %s could not be fetched, so nothing was pushed: %v", base, p.baseRemote, err)
 	}

@@ -1,0 +1,10 @@
+# Following a pull request to its merge.
+"follow: push and follow it to the merge, with up to 3 repairs pushed unasked": "follow: 푸시하고 병합까지 추적, 수리는 3번까지 묻지 않고 푸시"
+"%s is not followed, since it is of another project than its task.": "%s: 작업과 다른 프로젝트의 것이므로 추적하지 않습니다."
+"This repair was for %s, which is not found open.": "이 수리의 대상인 풀 리퀘스트가 열려 있지 않습니다: %s."
+"This repair was for %s, which is no longer followed.": "이 수리의 대상인 풀 리퀘스트를 더 이상 추적하지 않습니다: %s."
+"This repair passes only with a waiver.": "이 수리는 면제가 있어야만 통과합니다."
+"Commit %s lies beneath this repair, and was never pushed.": "이 수리 아래에 푸시된 적 없는 커밋이 있습니다: %s."
+"This repair changes CI's files: %s.": "이 수리는 CI 파일을 변경합니다: %s."
+"it leaves conflict markers in %s": "충돌 표시가 남아 있음: %s"
+"Branch %s is checked out, so only the remote's gets this repair. To catch up: git pull --ff-only": "%s 브랜치가 체크아웃되어 있어 원격 브랜치에만 이 수리를 반영합니다. 따라잡으려면: git pull --ff-only"
