@@ -120,16 +120,46 @@ func (r Repo) Contains(ctx context.Context, commit, base, head string) (bool, er
 
 // addsNothing finds changes that were squashed together with others: applying them again leaves commit as it is.
 func (r Repo) addsNothing(ctx context.Context, commit, base, head string) (bool, error) {
-	onBase, err := r.probe(ctx, commit+"^{tree}", base)
-	if err != nil {
+	replayed, err := r.Replay(ctx, base, head, commit)
+	if err != nil || replayed == "" {
 		return false, err
 	}
-	merged, conflicts, err := r.mergeTree(ctx, onBase, head)
-	if err != nil || conflicts != nil {
-		return false, err
-	}
-	names, err := r.DiffNames(ctx, commit, merged)
+	names, err := r.DiffNames(ctx, commit, replayed)
 	return err == nil && names == nil, err
+}
+
+// Replay returns the tree that onto has with the changes of base..head, or "" if they conflict.
+func (r Repo) Replay(ctx context.Context, base, head, onto string) (string, error) {
+	var sides [2]string
+	for i, commit := range []string{onto, head} {
+		var err error
+		if sides[i], err = r.probe(ctx, commit+"^{tree}", base); err != nil {
+			return "", err
+		}
+	}
+	merged, conflicts, err := r.mergeTree(ctx, sides[0], sides[1])
+	if conflicts != nil {
+		return "", err
+	}
+	return merged, err
+}
+
+// BuildsOn reports whether head has all the commits of base, less its merges. So base may be a [Repo.TrialMerge] of what head holds.
+func (r Repo) BuildsOn(ctx context.Context, head, base string) (bool, error) {
+	lacked, err := r.about(base, head).Output(ctx, "rev-list", "--no-merges", "--max-count=1", "--end-of-options", head+".."+base, "--")
+	return err == nil && lacked == "", err
+}
+
+// WithFilesOf returns the first commit of base..head that has just the files of another, or "".
+func (r Repo) WithFilesOf(ctx context.Context, base, head, other string) (string, error) {
+	tree, err := r.TreeOf(ctx, other)
+	if err != nil {
+		return "", err
+	}
+	lines, err := r.about(base, head).Output(ctx, "rev-list", "--reverse", "--topo-order", "--no-commit-header", "--format=%T %H", "--end-of-options", base+".."+head, "--")
+	_, after, _ := strings.Cut(lines, tree+" ")
+	commit, _, _ := strings.Cut(after, "\n")
+	return commit, err
 }
 
 // probe makes a commit that is only compared with others.

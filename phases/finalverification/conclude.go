@@ -17,6 +17,9 @@ import (
 )
 
 func conclude(s run.State) run.Outcome {
+	if found, landed := ledger.LandingOf(s); landed {
+		return concludeLanded(found)
+	}
 	o, _, drafted := lead.Drafted[schemas.AcceptanceNotes](s)
 	r, err := judge(s)
 	if err != nil {

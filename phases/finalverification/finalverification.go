@@ -25,7 +25,7 @@ var scopeStep = run.Step[scope]{Key: "scope"}
 func Type() lead.TaskType {
 	return lead.TaskType{
 		Profile: lead.MustProfile(profile), Admit: admit, Conduct: conduct, Conclude: conclude,
-		Steps:   append([]run.AnyStep{assess.Workflow1Checks, scopeStep, inventoryStep, stageReviewStep, ledger.KnowledgeStep, ledger.SubjectStep, ledger.Verifications}, assess.Steps()...),
+		Steps:   append([]run.AnyStep{assess.Workflow1Checks, scopeStep, inventoryStep, stageReviewStep, ledger.KnowledgeStep, ledger.LandingStep, ledger.SubjectStep, ledger.Verifications}, assess.Steps()...),
 		Choices: append(assess.Choices(), conditionMet, conditionOpen),
 		Spared:  func(analysers, votes int) int { return analysers + votes + 1 }, // where a stage's review is kept
 		Publish: assess.SaveWaivers,
@@ -40,6 +40,10 @@ func conduct(ctx context.Context, l *lead.Lead) error {
 	}
 	sc, err := lead.Do(l, scopeStep, func() (scope, error) { return scopeOf(l, again) })
 	if err != nil {
+		return err
+	}
+	landing, err := lead.Do(l, ledger.LandingStep, func() (ledger.Landing, error) { return findLanding(ctx, l, sc, again) })
+	if err != nil || landing.In != "" {
 		return err
 	}
 	subject, err := lead.Do(l, ledger.SubjectStep, func() (ledger.Subject, error) { return fixSubject(ctx, l, sc, again) })

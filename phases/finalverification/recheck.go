@@ -14,10 +14,15 @@ import (
 	"okstra/schemas"
 )
 
-// lastVerified returns the task's last verification, if its work can be checked again.
-func lastVerified(h run.History, task string) (run.State, result, error) {
+// lastVerified returns the task's last verification, of stage if that is given, if its work can be checked again.
+func lastVerified(h run.History, task, stage string) (run.State, result, error) {
+	ofStage := func(s run.State) bool {
+		_, ok := ledger.Verifications.Of(s)
+		return ok && s.Request.Options["stage"] == stage
+	}
+	anyStage := stage == "" || !slices.ContainsFunc(h, ofStage)
 	for _, s := range slices.Backward(h) {
-		if _, ok := ledger.Verifications.Of(s); !ok {
+		if _, ok := ledger.Verifications.Of(s); !ok || (!anyStage && !ofStage(s)) {
 			continue
 		}
 		r, err := judge(s)
@@ -30,7 +35,7 @@ func lastVerified(h run.History, task string) (run.State, result, error) {
 }
 
 func admitRecheck(ctx context.Context, a *lead.Admission) error {
-	earlier, _, err := lastVerified(a.History, a.Request.Task)
+	earlier, _, err := lastVerified(a.History, a.Request.Task, a.Request.Options["stage"])
 	if err != nil {
 		return err
 	}
@@ -52,7 +57,7 @@ func lastAgain(l *lead.Lead) (*assess.Again, error) {
 	if l.Option(run.RecheckOption) == "" {
 		return nil, nil
 	}
-	earlier, was, err := lastVerified(l.History, l.State().Task)
+	earlier, was, err := lastVerified(l.History, l.State().Task, l.Option("stage"))
 	was.notes.Conditions = withAnswers(earlier, was.notes.Conditions)
 	return &assess.Again{Run: earlier, Assessment: was.assessed, Head: was.Commit, Said: assess.Said{Summary: was.Account, Notes: was.notes}}, err
 }

@@ -1,6 +1,7 @@
 package finalverification
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -49,7 +50,9 @@ func admit(ctx context.Context, a *lead.Admission) error {
 	}
 	if base := options["base"]; base != "" {
 		own, err := ownBranch(ctx, st, base)
-		if err == nil {
+		if _, empty := errors.AsType[run.Refusal](err); empty {
+			return cmp.Or(unlessMerged(ctx, a), err)
+		} else if err == nil {
 			sizeDiff(ctx, a, st, ledger.Record{Base: own.Base, Head: own.Commit})
 		}
 		return err

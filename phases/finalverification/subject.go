@@ -21,11 +21,8 @@ func fixSubject(ctx context.Context, l *lead.Lead, sc scope, again *assess.Again
 	if len(sc.Records) > 0 {
 		return stageSubject(ctx, l, sc.Records)
 	}
-	if again != nil {
-		return sameBranch(ctx, l, again.Run)
-	}
-	subject, err := ownBranch(ctx, l.Store, l.Option("base"))
-	if err != nil {
+	subject, err := branchSubject(ctx, l, again)
+	if err != nil || again != nil {
 		return subject, err
 	}
 	dirty, err := worktree.Project(l.Store).DirtyFiles(ctx, l.Config.Worktree.Copy)
@@ -33,6 +30,13 @@ func fixSubject(ctx context.Context, l *lead.Lead, sc scope, again *assess.Again
 		err = l.Notice("Only what is committed was verified. Your checkout also has uncommitted work, as in %s.", dirty[0])
 	}
 	return subject, err
+}
+
+func branchSubject(ctx context.Context, l *lead.Lead, again *assess.Again) (ledger.Subject, error) {
+	if again != nil {
+		return sameBranch(ctx, l, again.Run)
+	}
+	return ownBranch(ctx, l.Store, l.Option("base"))
 }
 
 // usualBase returns the default branch, as the remote has it if it does, or "" unless what is checked out has commits on top of one.
@@ -104,8 +108,10 @@ func stageSubject(ctx context.Context, l *lead.Lead, records []ledger.Record) (l
 			return s, err
 		}
 	}
-	s.Base, err = start(ctx, repo, records, trunk, s.Commit)
-	return s, err
+	if s.Base, err = start(ctx, repo, records, s); err != nil {
+		return s, err
+	}
+	return s, worktree.KeepBase(ctx, l, s.Branch, s.Base, s.Commit)
 }
 
 func merge(ctx context.Context, l *lead.Lead, s *ledger.Subject, heads []string) (err error) {
@@ -128,26 +134,21 @@ func merge(ctx context.Context, l *lead.Lead, s *ledger.Subject, heads []string)
 	return err
 }
 
-// start returns where the work in commit begins: at the stages' own base, or later if they have been put on a newer trunk.
-func start(ctx context.Context, repo git.Repo, records []ledger.Record, trunk, commit string) (base string, err error) {
-	base = commit
+// start returns where the subject's work begins: at the stages' own base, or later if they have a newer trunk.
+func start(ctx context.Context, repo git.Repo, records []ledger.Record, s ledger.Subject) (base string, err error) {
 	for _, r := range records {
 		if _, gone := repo.Resolve(ctx, r.Base); errors.Is(gone, git.ErrUnknownRef) {
-			r.Base = trunk // it was dropped from the trunk, and collected
+			r.Base = s.Trunk // it was dropped from the trunk, and collected
 		}
-		if base, err = repo.MergeBase(ctx, base, r.Base); err != nil {
+		if base, err = repo.MergeBase(ctx, cmp.Or(base, r.Base), r.Base); err != nil {
 			return "", err
 		}
-		if base == "" {
-			return "", run.Refuse(schemas.Blocked, "Stage %d shares no history with %s.", r.Stage, ledger.Short(commit))
+		if shared, _ := repo.MergeBase(ctx, base, s.Commit); shared == "" {
+			return "", cmp.Or(ctx.Err(), run.Refuse(schemas.Blocked, "Stage %d shares no history with %s.", r.Stage, ledger.Short(s.Commit)))
 		}
 	}
-	fork, err := repo.ForkPoint(ctx, trunk, commit)
-	if err != nil || fork == "" || fork == commit {
-		return base, err
+	if begins, err := assess.Begins(ctx, repo, s.Trunk, s.Branch, base, s.Commit); err == nil {
+		return begins, nil
 	}
-	if later, err := repo.IsAncestor(ctx, base, fork); err != nil || !later {
-		return base, err
-	}
-	return fork, nil
+	return repo.MergeBase(ctx, base, s.Commit)
 }

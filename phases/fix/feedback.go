@@ -97,7 +97,7 @@ func (w outgoing) mergedInto(ctx context.Context, pr *forge.Listed) string {
 	case pr != nil && pr.Life == forge.Open:
 		return ""
 	}
-	return publish.MergedInto(ctx, w.repo, w.Subject, "refs/heads/"+w.Branch)
+	return publish.MergedInto(ctx, w.repo, w.Trunk, w.Works()...)
 }
 
 // statuses reads the open pull requests of the stages that the work holds, and last its own.

@@ -65,8 +65,7 @@ func admit(ctx context.Context, a *lead.Admission) error {
 	}
 	switch {
 	case r.Options[run.RecheckOption] != "":
-		_, err := lastResult(ctx, worktree.Project(a.Home.Store), a.History, r.Task)
-		return err
+		return admitRecheck(ctx, a)
 	case r.Options["revise"] != "":
 		return admitRevision(ctx, a)
 	case r.Options["change"] != "":

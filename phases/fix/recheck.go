@@ -65,6 +65,18 @@ func lastResult(ctx context.Context, repo git.Repo, h run.History, task string) 
 	return nil, run.Refuse(schemas.Blocked, "task %s has no fix that could be checked again: okstra fix --task %[1]s", task)
 }
 
+func admitRecheck(ctx context.Context, a *lead.Admission) error {
+	r, err := lastResult(ctx, worktree.Project(a.Home.Store), a.History, a.Request.Task)
+	if err != nil {
+		return err
+	}
+	work := ledger.Record{Base: r.origin.Base, Head: r.Head}
+	if r.onBranch() {
+		work.Branch = r.kept.Branch
+	}
+	return publish.UnlessMerged(ctx, a.Home.Store, a.Request.Task, r.origin.Trunk, work)
+}
+
 // onBranch is false for a revision that failed, or that waits for the operator's checkout to move.
 func (r result) onBranch() bool { return r.kept.Branch != "" && r.kept.Still == "" }
 

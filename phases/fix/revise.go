@@ -105,7 +105,7 @@ func (f *fixer) reopen(ctx context.Context) (o origin, err error) {
 	if sameBase, _ := f.project.IsAncestor(ctx, o.Base, work.Commit); builtOn && sameBase {
 		return o, nil
 	}
-	if assess.OnlyRebased(ctx, f.project, work.Commit, o.Base, o.Goal.Start) {
+	if assess.OnlyRebased(ctx, f.project, work.Base, work.Commit, o.Base, o.Goal.Start) {
 		o.Goal.From = o.Goal.Start
 		return o, nil
 	}

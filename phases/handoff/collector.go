@@ -78,6 +78,23 @@ func lastMerge(h run.History, task string) (run.State, collector, error) {
 	return run.State{}, collector{}, run.Refuse(schemas.Blocked, "no handoff of task %s has merged stages, so there is no merge to check again: okstra recheck %[1]s", task)
 }
 
+func admitRecheck(ctx context.Context, a *lead.Admission) error {
+	merged, c, err := lastMerge(a.History, a.Request.Task)
+	if err != nil {
+		return err
+	}
+	st, err := a.Enter(ctx, merged.Project)
+	if err != nil {
+		return err
+	}
+	trunk, _, err := worktree.Trunk(ctx, st, a.History, "")
+	if err != nil {
+		return err
+	}
+	done := ledger.Done(a.History)
+	return publish.UnlessMerged(ctx, st, merged.Task, trunk, list.Map(c.Stages, func(n int) ledger.Record { return done[n] })...)
+}
+
 // recheck merges the stages of the last merge as their branches are now, and publishes nothing.
 func (h handoff) recheck(ctx context.Context) (e ending, err error) {
 	c, a, err := h.assessMerge(ctx, func() (collector, error) {
@@ -136,7 +153,11 @@ func (h handoff) merge(ctx context.Context, own parts) (c collector, err error) 
 			return c, err
 		}
 	}
-	return c, nil
+	trunk, _, err := worktree.Trunk(ctx, h.Store, h.History, "")
+	if begins, lost := assess.Begins(ctx, repo, trunk, c.Branch, c.Base, c.Commit); lost == nil {
+		c.Base = begins
+	}
+	return c, err
 }
 
 // mergeVerified is [handoff.merge] for shipping, which takes no commit but the stages' own.

@@ -26,6 +26,8 @@ type facts struct {
 	tips map[string]string
 	// renamed holds what each of them is called now.
 	renamed map[string]string
+	// superseded says that other work has been verified since, which `okstra recheck` would take.
+	superseded bool
 	// waiting says that the work is a revision which is still beside its branch.
 	waiting bool
 	// commits counts those of the verified work.
@@ -40,15 +42,17 @@ type dirtyTree struct {
 }
 
 // passGate returns a [publish.Stop] unless the verified commit can be shipped as things are now.
-// Its branch may be at rebased instead, if that is set.
-func passGate(ctx context.Context, st *store.Store, h run.History, verified run.State, rebased string, copied []string) error {
+// A branch may have been put on a newer base, though not since the run found the commit that it ships.
+func passGate(ctx context.Context, st *store.Store, h run.History, verified run.State, ships publish.Target, copied []string) error {
 	verified = lastWordOn(h, verified)
 	var now facts
 	if v, _ := ledger.VerificationOf(verified); v.ReleaseReady() {
 		var err error
-		if now, err = look(ctx, st, verified.Task, v, rebased, worktree.NotWork(h, copied)); err != nil {
+		if now, err = look(ctx, st, verified.Task, v, ships, worktree.NotWork(h, copied)); err != nil {
 			return err
 		}
+		latest, _ := h.Latest(route.FinalVerification)
+		now.superseded = v.Scope != "" && latest.Request.Options["stage"] != v.Scope
 	}
 	return obstacle(verified, ledger.Done(h), now)
 }
@@ -78,7 +82,10 @@ func obstacle(verified run.State, done map[int]ledger.Record, now facts) error {
 				return publish.Stopf(route.FinalVerification, "%s", v.Waits.Overtaken(branch, verified.Task))
 			}
 			why := say.F("Branch %s was verified at %s, and is now %s. Verify it again.", branch, ledger.Short(v.Tips[branch]), cmp.Or(ledger.Short(tip), "gone"))
-			if tip != "" && branch == v.Branch {
+			if tip != "" && now.superseded {
+				again := run.Request{Type: route.FinalVerification, Task: verified.Task, Options: map[string]string{"stage": v.Scope}}
+				why = say.F("%s\nTo run the checks on it with no worker: %s --recheck", why, again.CommandLine())
+			} else if tip != "" {
 				why = say.F("%s\nTo run the checks on it with no worker: okstra recheck %s", why, verified.Task)
 			}
 			return publish.Stopf(route.FinalVerification, "%s", why)
@@ -112,19 +119,22 @@ func lastWordOn(h run.History, verified run.State) run.State {
 	return verified
 }
 
-func look(ctx context.Context, st *store.Store, task string, v ledger.Verification, rebased string, notWork []string) (facts, error) {
+func look(ctx context.Context, st *store.Store, task string, v ledger.Verification, ships publish.Target, notWork []string) (facts, error) {
 	repo, now := worktree.Project(st), facts{tips: map[string]string{}, renamed: map[string]string{}}
 	if err := worktree.Follow(ctx, st, task); err != nil {
 		return now, err
 	}
 	for branch := range v.Tips {
 		now.renamed[branch] = repo.CurrentName(ctx, branch)
-		if tip, err := repo.Resolve(ctx, "refs/heads/"+now.renamed[branch]); err == nil {
-			now.tips[branch] = tip
+		tip, err := repo.Resolve(ctx, "refs/heads/"+now.renamed[branch])
+		if err != nil {
+			continue
 		}
-	}
-	if rebased != "" && now.tips[v.Branch] == rebased {
-		now.tips[v.Branch] = v.Commit
+		asFound := ships.Commit == "" || ships.Commit == tip || repo.CurrentName(ctx, ships.Branch) != now.renamed[branch]
+		if _, rebased := rebasedTo(ctx, repo, v, branch); rebased != "" && asFound {
+			tip = v.Tips[branch]
+		}
+		now.tips[branch] = tip
 	}
 	if v.Waits != nil {
 		aside, _ := repo.Resolve(ctx, "refs/heads/"+v.Waits.On) // deleting that gives the revision up
@@ -157,15 +167,17 @@ func look(ctx context.Context, st *store.Store, task string, v ledger.Verificati
 	return now, nil
 }
 
-// rebasedTo returns where verified work is now, if it has only been put on a newer base. The gate speaks of any other change.
-func rebasedTo(ctx context.Context, st *store.Store, verified run.State) (base, tip string) {
-	v, _ := ledger.VerificationOf(verified)
-	if !v.ReleaseReady() || v.Waits != nil || worktree.Follow(ctx, st, verified.Task) != nil {
+// rebasedTo returns where one of the verified branches is now, if it has only been put on a newer base. The gate speaks of any other change.
+func rebasedTo(ctx context.Context, repo git.Repo, v ledger.Verification, branch string) (base, tip string) {
+	was, head := v.Base, v.Tips[branch]
+	if !v.ReleaseReady() || v.Waits != nil || head == "" {
 		return "", ""
 	}
-	repo := worktree.Project(st)
-	base, tip, err := assess.Present(ctx, repo, v.Trunk, v.Branch, v.Base, v.Commit)
-	if err != nil || tip == v.Commit || !assess.OnlyRebased(ctx, repo, v.Commit, base, tip) {
+	if branch != v.Branch {
+		was, _ = repo.MergeBase(ctx, was, head) // without one, nothing below holds
+	}
+	base, tip, err := assess.Present(ctx, repo, v.Trunk, branch, was, head)
+	if err != nil || tip == head || !assess.OnlyRebased(ctx, repo, was, head, base, tip) {
 		return "", ""
 	}
 	return base, tip

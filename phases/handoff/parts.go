@@ -1,6 +1,7 @@
 package handoff
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"okstra/internal/git"
 	"okstra/internal/list"
 	"okstra/internal/run"
+	"okstra/phases/internal/assess"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/publish"
 	"okstra/phases/internal/route"
@@ -25,6 +27,8 @@ type part struct {
 	Branch string `json:"branch,omitempty"`
 	Base   string `json:"base,omitempty"`
 	Commit string `json:"commit,omitempty"`
+	// VerifiedAt is the commit of the verdict, if it has been put on a newer base since.
+	VerifiedAt string `json:"verifiedAt,omitempty"`
 	// Added are the commits that the operator put on it after it passed, and that were verified with it.
 	Added []string `json:"added,omitempty"`
 	// Held, if set, says why it cannot ship without the other stages.
@@ -138,7 +142,7 @@ func (h handoff) place(ctx context.Context, p *part, record ledger.Record, trunk
 	}
 	v, _ := ledger.VerificationOf(verified)
 	if _, looked := gates[verified.Ref]; !looked {
-		err := passGate(ctx, h.Store, h.History, verified, "", h.Config.Worktree.Copy)
+		err := passGate(ctx, h.Store, h.History, verified, publish.Target{}, h.Config.Worktree.Copy)
 		if err == nil {
 			err = h.separable(ctx, v.Subject, trunk)
 		}
@@ -147,18 +151,34 @@ func (h handoff) place(ctx context.Context, p *part, record ledger.Record, trunk
 	if err := gates[verified.Ref]; err != nil {
 		return err
 	}
-	if len(v.Stages) == 1 {
-		p.Branch, p.Base, p.Commit = v.Branch, v.Base, v.Commit
-		return p.findAdded(ctx, repo, record)
+	p.Branch, p.Base, p.Commit = v.Branch, v.Base, v.Commit
+	if len(v.Stages) > 1 {
+		if p.Branch, p.Commit = record.Branch, verifiedTip(ctx, repo, v.Subject, record); p.Commit == "" {
+			return publish.Stopf(route.FinalVerification, "Stage %d has no verified branch of its own. Verify it alone, with --stage %[1]d.", p.Stage)
+		}
+		if own, err := assess.Begins(ctx, repo, v.Trunk, p.Branch, record.Base, p.Commit); err == nil {
+			p.Base = own
+		}
 	}
-	p.Branch, p.Base, p.Commit = record.Branch, record.Base, worktree.Tip(ctx, repo, record)
-	if _, err := repo.Resolve(ctx, "refs/heads/"+repo.CurrentName(ctx, p.Branch)); err != nil || !hasTip(v, p.Commit) {
-		return publish.Stopf(route.FinalVerification, "Stage %d has no verified branch of its own. Verify it alone, with --stage %[1]d.", p.Stage)
+	// The gate has passed, so a branch that has moved has only been put on a newer base.
+	base, tip, err := assess.Present(ctx, repo, v.Trunk, p.Branch, p.Base, p.Commit)
+	if err != nil {
+		return err
 	}
-	if kept, _ := repo.IsAncestor(ctx, p.Base, p.Commit); !kept { // the operator has rebased it
-		p.Base = v.Base
+	if tip != p.Commit {
+		p.VerifiedAt, p.Base, p.Commit = p.Commit, base, tip
 	}
 	return p.findAdded(ctx, repo, record)
+}
+
+// verifiedTip returns where a stage's branch was when s was verified, or "" if it was gone.
+func verifiedTip(ctx context.Context, repo git.Repo, s ledger.Subject, stage ledger.Record) string {
+	for branch, tip := range s.Tips {
+		if repo.CurrentName(ctx, branch) == repo.CurrentName(ctx, stage.Branch) {
+			return tip
+		}
+	}
+	return ""
 }
 
 func (p *part) findAdded(ctx context.Context, repo git.Repo, record ledger.Record) error {
@@ -185,9 +205,10 @@ func (h handoff) separable(ctx context.Context, s ledger.Subject, trunk string) 
 	if err != nil {
 		return err
 	}
-	if extra, err := beyond(ctx, repo, s.Commit, append(slices.Clip(heads), trunk, s.Base)); err != nil {
+	verified := list.Map(records, func(r ledger.Record) string { return cmp.Or(verifiedTip(ctx, repo, s, r), s.Base) })
+	if extra, err := beyond(ctx, repo, s.Commit, slices.Concat(heads, verified, []string{trunk, s.Base})); err != nil {
 		return err
-	} else if extra != "" {
+	} else if extra != "" && !addUp(ctx, repo, s, verified) {
 		return publish.Stopf(route.Handoff, "Commit %s was verified on %s and is on no stage's branch, so the stages can only ship together.", ledger.Short(extra), s.Branch)
 	}
 	for i, a := range heads {
@@ -200,6 +221,18 @@ func (h handoff) separable(ctx context.Context, s ledger.Subject, trunk string) 
 		}
 	}
 	return nil
+}
+
+// addUp reports whether tips, merged, have the files of what was verified. That may also hold their commits from before a rebase.
+func addUp(ctx context.Context, repo git.Repo, s ledger.Subject, tips []string) bool {
+	merged := s.Base
+	for _, tip := range tips {
+		if merged, _, _ = repo.TrialMerge(ctx, merged, tip); merged == "" {
+			return false
+		}
+	}
+	differing, err := repo.DiffNames(ctx, merged, s.Commit)
+	return err == nil && len(differing) == 0
 }
 
 // beyond returns a commit of tip that is no merge and that none of heads has, or "".

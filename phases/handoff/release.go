@@ -9,7 +9,6 @@ import (
 	"strconv"
 	"strings"
 
-	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/phases/internal/assess"
 	"okstra/phases/internal/ledger"
@@ -42,11 +41,7 @@ func (r release) verifiedAt() string { return cmp.Or(r.VerifiedAt, r.Commit) }
 // admit lets in whatever has been verified, well or ill: a run that is refused says in its report what can mend the cause.
 func admit(ctx context.Context, a *lead.Admission) error {
 	if a.Request.Options[run.RecheckOption] != "" {
-		merged, _, err := lastMerge(a.History, a.Request.Task)
-		if err == nil {
-			_, err = a.Enter(ctx, merged.Project)
-		}
-		return err
+		return admitRecheck(ctx, a)
 	}
 	verified, err := findVerification(a.History, a.Request.Task, a.Request.Options["stage"], a.Request.Options["stack"] != "")
 	if err != nil {
@@ -56,8 +51,7 @@ func admit(ctx context.Context, a *lead.Admission) error {
 	if err != nil || !a.DryRun {
 		return err
 	}
-	_, rebased := rebasedTo(ctx, st, verified)
-	err = passGate(ctx, st, a.History, verified, rebased, a.Config.Worktree.Copy)
+	err = passGate(ctx, st, a.History, verified, publish.Target{}, a.Config.Worktree.Copy)
 	if s, stopped := errors.AsType[publish.Stop](err); stopped {
 		return run.Refuse(schemas.Blocked, "%s", s.Why)
 	}
@@ -71,7 +65,14 @@ func findVerification(h run.History, task, scope string, stack bool) (run.State,
 	if err != nil {
 		return run.State{}, err
 	}
+	var landed error
 	for _, s := range slices.Backward(h) {
+		if landing, ok := ledger.LandingOf(s); ok {
+			if unshipped, _ := ledger.Unshipped(h); len(unshipped) == 0 || (len(listed) == 1 && slices.Equal(listed, landing.Stages) && !slices.Contains(unshipped, listed[0])) {
+				landed = publish.ErrMerged(landing.In)
+			}
+			continue
+		}
 		if _, judged := ledger.VerificationOf(s); judged && s.Type == route.Fix && scope == "" {
 			return s, nil
 		}
@@ -81,6 +82,9 @@ func findVerification(h run.History, task, scope string, stack bool) (run.State,
 		if s.Type == route.FinalVerification && s.Outcome != nil && (scope == "" || inScope) {
 			return s, nil
 		}
+	}
+	if landed != nil {
+		return run.State{}, landed
 	}
 	if len(listed) > 1 {
 		scope = strconv.Itoa(listed[0])
@@ -139,10 +143,10 @@ func (h handoff) checkParts(ctx context.Context, own parts) error {
 	}
 	for _, p := range own {
 		verified, _ := verdictOn(history, p.Stage) // the run began with one
-		if v, _ := ledger.VerificationOf(verified); v.ReleaseReady() && !hasTip(v, p.Commit) {
+		if v, _ := ledger.VerificationOf(verified); v.ReleaseReady() && !hasTip(v, p.Commit) && !hasTip(v, p.VerifiedAt) {
 			return publish.Stopf(route.Handoff, "A later commit has been verified since this run began. Hand that one off.")
 		}
-		if err := passGate(ctx, h.Store, history, verified, "", h.Config.Worktree.Copy); err != nil {
+		if err := passGate(ctx, h.Store, history, verified, publish.Target{Branch: p.Branch, Commit: p.Commit}, h.Config.Worktree.Copy); err != nil {
 			return err
 		}
 	}
@@ -163,11 +167,7 @@ func (h handoff) checkGate(ctx context.Context) (run.State, error) {
 	if v, _ := ledger.VerificationOf(verified); verified.Project != h.Store.Project() || (h.Commit != "" && v.ReleaseReady() && v.Commit != h.Commit && v.Commit != h.VerifiedAt) {
 		return verified, publish.Stopf(route.Handoff, "A later commit has been verified since this run began. Hand that one off.")
 	}
-	at := h.Commit
-	if at == "" { // the run is only now finding its release
-		_, at = rebasedTo(ctx, h.Store, verified)
-	}
-	return verified, passGate(ctx, h.Store, history, verified, at, h.Config.Worktree.Copy)
+	return verified, passGate(ctx, h.Store, history, verified, publish.Target{Branch: h.Branch, Commit: h.Commit}, h.Config.Worktree.Copy)
 }
 
 func (h handoff) findRelease(ctx context.Context) (r release, err error) {
@@ -184,7 +184,7 @@ func (h handoff) findRelease(ctx context.Context) (r release, err error) {
 	if r.LandedIn = h.landedIn(ctx, r); r.LandedIn != "" {
 		return r, nil
 	}
-	if base, tip := rebasedTo(ctx, h.Store, verified); tip != "" {
+	if base, tip := rebasedTo(ctx, worktree.Project(h.Store), r.Verification, r.Branch); tip != "" {
 		r.VerifiedAt, r.Base, r.Commit = r.Commit, base, tip
 	}
 	if held != nil || verified.Type == route.Fix {
@@ -198,19 +198,12 @@ func (h handoff) findRelease(ctx context.Context) (r release, err error) {
 	return r, err
 }
 
-// landedIn names the branch that has r and all that was added to its branches since, unless the run may have more to do than push r.
+// landedIn names the branch that has r as its branches are now, unless the run may have more to do than push r.
 func (h handoff) landedIn(ctx context.Context, r release) string {
 	listed, _ := listOf(h.Option("stage")) // admission has read it
 	other := func(stage int) bool { return !slices.Contains(r.Stages, stage) }
 	if action := h.Option("action"); r.Commit == r.Base || (action != "" && !publish.FlagPushes(action)) || slices.ContainsFunc(slices.Concat(listed, r.Unshipped), other) {
 		return ""
 	}
-	repo, heads := worktree.Project(h.Store), []string{r.Commit}
-	for branch := range r.Tips {
-		if tip, err := repo.Resolve(ctx, "refs/heads/"+repo.CurrentName(ctx, branch)); err == nil {
-			heads = list.Add(heads, tip)
-		}
-	}
-	r.Trunk = cmp.Or(h.Option("base"), r.Trunk)
-	return publish.MergedInto(ctx, repo, r.Subject, heads...)
+	return publish.MergedInto(ctx, worktree.Project(h.Store), cmp.Or(h.Option("base"), r.Trunk), r.Works()...)
 }

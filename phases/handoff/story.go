@@ -1,6 +1,7 @@
 package handoff
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -110,17 +111,22 @@ func (h handoff) partsWork(own parts) publish.Work {
 func (h handoff) stageWork(p part) (publish.Work, error) {
 	w := h.partsWork(parts{p})
 	w.Branch, w.Base, w.Commit, w.Story.Title, w.Story.Summary = p.Branch, p.Base, p.Commit, p.title(), stageOf(h.History, p.Stage).ExitContract
+	w.VerifiedAt = p.VerifiedAt
+	at := cmp.Or(p.VerifiedAt, p.Commit)
 	var checked *run.State
 	for _, s := range h.History {
 		record, _ := ledger.Records.Of(s)
 		v, _ := ledger.Verifications.Of(s)
-		built := record.Stage == p.Stage && record.Verdict == gate.Pass && record.Head == p.Commit
-		if built || (v.ReleaseReady() && v.Commit == p.Commit) {
+		built := record.Stage == p.Stage && record.Verdict == gate.Pass && record.Head == at
+		if built || (v.ReleaseReady() && v.Commit == at) {
 			checked = &s
 		}
-		if s.Draft != nil && (built || (v.Commit == p.Commit && len(v.Stages) == 1)) {
+		if s.Draft != nil && (built || (v.Commit == at && len(v.Stages) == 1)) {
 			w.Story.Summary = s.Draft.Summary
 		}
+	}
+	if p.VerifiedAt != "" { // its checks are run again
+		return w, nil
 	}
 	if checked == nil {
 		w.Story.Verdict += fmt.Sprintf("\n\nThis stage's own commit, %s, is unchecked without the other stages.", ledger.Short(p.Commit))

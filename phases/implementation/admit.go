@@ -9,6 +9,7 @@ import (
 	"okstra/internal/run"
 	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/ledger"
+	"okstra/phases/internal/publish"
 	"okstra/phases/internal/worktree"
 	"okstra/phases/lead"
 )
@@ -29,6 +30,7 @@ func admit(ctx context.Context, a *lead.Admission) error {
 		return err
 	}
 	p := picker{store: st, task: task, history: a.History, plan: planned.Plan().Plan, listed: listed, closing: options["close"] != "", dryRun: a.DryRun}
+	var rechecked []ledger.Record
 	if p.rechecking = options[run.RecheckOption] != ""; p.rechecking {
 		if p.closing || options["stage"] == ledger.All || listed != nil {
 			return errors.New("--recheck is for one stage that okstra has built; leave out --close, and name one stage or none")
@@ -37,7 +39,7 @@ func admit(ctx context.Context, a *lead.Admission) error {
 		if err != nil {
 			return err
 		}
-		wanted, options["stage"] = last.Stage, strconv.Itoa(last.Stage)
+		wanted, options["stage"], rechecked = last.Stage, strconv.Itoa(last.Stage), []ledger.Record{last.Record}
 	}
 	if !p.closing && options["reason"] != "" {
 		return errors.New("--reason goes with --close; leave it out")
@@ -54,8 +56,15 @@ func admit(ctx context.Context, a *lead.Admission) error {
 	if st, err = a.Enter(ctx, ledger.ProjectOf(a.History, stage.Number)); err != nil {
 		return err
 	}
-	if _, _, err := worktree.Trunk(ctx, st, a.History, options["base"]); err != nil {
+	trunk, _, err := worktree.Trunk(ctx, st, a.History, options["base"])
+	if err != nil {
 		return err
+	}
+	// Only a recheck can finish a stage that failed, wherever its work is by now.
+	if len(rechecked) > 0 && rechecked[0].Done() {
+		if err := publish.UnlessMerged(ctx, st, task, trunk, rechecked...); err != nil {
+			return err
+		}
 	}
 	stage, _ = ledger.Find(ledger.PlanIn(planned.Plan(), st.Project()), stage.Number)
 	if err := proof.Vet(proof.ForStage(stage).Commands(a.Config), task); err != nil && !p.closing {

@@ -13,6 +13,7 @@ import (
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/internal/workspace"
+	"okstra/phases/internal/assess"
 	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/commits"
 	"okstra/phases/internal/ledger"
@@ -67,7 +68,8 @@ func (a attempt) requireChange(ctx context.Context, refused, head string) error 
 
 // prepare makes the stage's worktree ready to build. A fix run finds it as the last run left it.
 func (a attempt) prepare(ctx context.Context, job assignment) (w ledger.Workspace, err error) {
-	if earlier := a.earlier(); len(earlier) > 0 {
+	earlier := a.earlier()
+	if len(earlier) > 0 {
 		w, err = ledger.WorkspaceStep.Result(earlier[len(earlier)-1])
 	} else if w.Base, err = a.base(ctx, job.Earlier); err == nil {
 		err = proof.TryBase(ctx, a.Lead, a.toTry(w.Base))
@@ -76,6 +78,9 @@ func (a attempt) prepare(ctx context.Context, job assignment) (w ledger.Workspac
 		return w, err
 	}
 	tree, err := worktree.Open(ctx, a.Lead, a.claim.Place, w.Base)
+	if err == nil && len(earlier) > 0 {
+		w.Base, err = a.baseNow(ctx, w.Base)
+	}
 	if err != nil || a.Config.Worktree.Setup == "" {
 		return w, err
 	}
@@ -93,6 +98,15 @@ func (a attempt) prepare(ctx context.Context, job assignment) (w ledger.Workspac
 		return slices.Contains(before, path) || slices.Contains(w.SetupFiles, path) || ledger.Covers(planned, path)
 	})...)
 	return w, cmp.Or(err, workspace.NoteSetUp(ctx, tree.Dir, w.SetupFiles))
+}
+
+// baseNow returns where a stage that began at base does now: the operator may have given its branch a newer trunk between two runs.
+func (a attempt) baseNow(ctx context.Context, base string) (string, error) {
+	now, tip, err := assess.Present(ctx, a.project, a.claim.Trunk, a.claim.Branch, base, base)
+	if err != nil || now == base { // a branch that has lost its base is refused when it is committed
+		return base, ctx.Err()
+	}
+	return now, worktree.KeepBase(ctx, a.Lead, a.claim.Branch, now, tip)
 }
 
 // base returns the commit that the stage begins at: the trunk, or its dependencies merged.
@@ -180,7 +194,7 @@ func (a attempt) commit(ctx context.Context, tree git.Repo, w ledger.Workspace, 
 		} else if err != nil {
 			return change{}, err
 		}
-		if kept, err := tree.IsAncestor(ctx, w.Base, head); err != nil || !kept {
+		if kept, err := tree.BuildsOn(ctx, head, w.Base); err != nil || !kept {
 			return change{Breach: say.F("The history of %s was rewritten: it has lost its base, %s.", a.claim.Branch, ledger.Short(w.Base))}, err
 		}
 		if head, err = a.dropPastSecrets(ctx, tree, w.Base, head, notWork); err != nil {

@@ -9,6 +9,7 @@ import (
 	"okstra/phases/internal/commits"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/route"
+	"okstra/phases/internal/worktree"
 	"okstra/phases/lead"
 	"okstra/schemas"
 )
@@ -42,6 +43,9 @@ func (a attempt) recheck(ctx context.Context) error {
 	}
 	c, err := lead.Do(a.Lead, changeStep, func() (change, error) {
 		base, head, err := assess.Present(ctx, a.project, a.claim.Trunk, a.claim.Branch, was.Base, was.Head)
+		if err == nil {
+			err = worktree.KeepBase(ctx, a.Lead, a.claim.Branch, base, head)
+		}
 		if err != nil {
 			return change{}, err
 		}

@@ -148,43 +148,6 @@ func AwaitWord(s run.State) string {
 	return say.F("A finding is undecided. To be asked about it: okstra recheck %s", s.Task)
 }
 
-// Present returns where the work base..head is now: at the end of its branch, while that is there.
-// It begins later if the branch has been put on a newer trunk, or has taken one in.
-func Present(ctx context.Context, repo git.Repo, trunk, branch, base, head string) (nowBase, nowHead string, err error) {
-	tip, gone := repo.Resolve(ctx, "refs/heads/"+repo.CurrentName(ctx, branch))
-	if gone != nil || tip == head {
-		return base, head, ctx.Err()
-	}
-	nowBase, err = Begins(ctx, repo, trunk, branch, base, tip)
-	return nowBase, tip, err
-}
-
-// Begins returns where the work at tip begins, which was at base when it was verified.
-func Begins(ctx context.Context, repo git.Repo, trunk, branch, base, tip string) (string, error) {
-	fork, _ := repo.ForkPoint(ctx, trunk, tip) // a trunk that is gone has moved no base
-	onBase, _ := repo.IsAncestor(ctx, base, tip)
-	later, _ := repo.IsAncestor(ctx, base, fork)
-	switch {
-	case fork != "" && fork != tip && (later || !onBase):
-		return fork, nil
-	case onBase:
-		return base, nil
-	default:
-		return "", run.Refuse(schemas.Blocked, "Branch %s no longer holds the commit that was verified, and shares none with %s.", branch, trunk)
-	}
-}
-
-// OnlyRebased reports whether base..tip is the reviewed commit on a newer base and nothing else, as after a clean rebase or merge.
-// Its review then stands.
-func OnlyRebased(ctx context.Context, repo git.Repo, reviewed, base, tip string) bool {
-	moved := onto(ctx, repo, reviewed, base)
-	if moved == reviewed {
-		return false
-	}
-	changed, err := repo.DiffNames(ctx, moved, tip)
-	return err == nil && len(changed) == 0
-}
-
 // onto returns a commit with what base has gained, or the commit itself if that is nothing or does not merge.
 func onto(ctx context.Context, repo git.Repo, commit, base string) string {
 	if has, err := repo.IsAncestor(ctx, base, commit); has || err != nil {

@@ -216,7 +216,7 @@ type Place struct {
 
 // A Workspace is a stage's worktree as it was handed to the executor.
 type Workspace struct {
-	// Base is where the stage first began. Fix runs keep it.
+	// Base is where the stage first began. Fix runs keep it, unless its branch has taken in a newer trunk.
 	Base string `json:"base"`
 	// SetupFiles are what worktree.setup left that git does not ignore. They are nobody's work.
 	SetupFiles []string `json:"litter,omitempty"`

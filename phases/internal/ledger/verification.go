@@ -16,6 +16,24 @@ import (
 // SubjectStep is the step in which a final verification fixes its [Subject].
 var SubjectStep = run.Step[Subject]{Key: "subject"}
 
+// LandingStep is the step in which a final verification looks whether the trunk has its work already.
+var LandingStep = run.Step[Landing]{Key: "landing"}
+
+// A Landing names the branch that has taken work in, which then needs no verdict. It is empty for other work.
+type Landing struct {
+	In     string `json:"in,omitempty"`
+	Stages []int  `json:"stages,omitempty"`
+	// Unshipped and Unbuilt are the task's other stages.
+	Unshipped []int `json:"unshipped,omitempty"`
+	Unbuilt   []int `json:"unbuilt,omitempty"`
+}
+
+// LandingOf returns what a final verification found to have landed, if anything.
+func LandingOf(s run.State) (Landing, bool) {
+	landing, err := LandingStep.Result(s)
+	return landing, err == nil && landing.In != ""
+}
+
 // FinalStep is taken by a stage's run whose verifiers are also asked what a final verification would ask.
 var FinalStep = run.Step[bool]{Key: "final"}
 
@@ -33,6 +51,20 @@ type Subject struct {
 	Tips map[string]string `json:"tips"`
 	// Waits is set for a revision that could not be put on Branch.
 	Waits *Wait `json:"waits,omitempty"`
+}
+
+// Works returns the subject's own work, and then that of each other branch that went into it.
+func (s Subject) Works() []Record {
+	works := []Record{{Branch: s.Branch, Base: s.Base, Head: s.Commit}}
+	if s.Waits != nil {
+		works = append(works, Record{Base: s.Base, Head: s.Commit})
+	}
+	for _, branch := range slices.Sorted(maps.Keys(s.Tips)) {
+		if branch != s.Branch && s.Tips[branch] != s.Base {
+			works = append(works, Record{Branch: branch, Base: s.Base, Head: s.Tips[branch]})
+		}
+	}
+	return works
 }
 
 // A Wait says on which other branch such a commit is, and where its own has stayed. Shipping moves that forward.
@@ -144,7 +176,7 @@ func (s Shipment) AllPushes() []Push {
 	return []Push{{Stages: s.Shipped, Branch: s.Branch, Commit: s.Commit, Base: s.Base, PR: s.PR}}
 }
 
-// Unshipped returns the finished stages that have not been handed off since they last passed,
+// Unshipped returns the finished stages that have not been handed off, or seen to land, since they last passed,
 // in order, and whether the operator ships the task stage by stage.
 func Unshipped(h run.History) (numbers []int, byStage bool) {
 	waiting := Done(h)
@@ -158,6 +190,10 @@ func Unshipped(h run.History) (numbers []int, byStage bool) {
 			for _, n := range shipment.Shipped {
 				shipped[n] = true
 			}
+		}
+		landing, _ := LandingOf(s)
+		for _, n := range landing.Stages {
+			shipped[n] = true
 		}
 	}
 	maps.DeleteFunc(waiting, func(n int, _ Record) bool { return shipped[n] })

@@ -10,11 +10,13 @@ import (
 	"okstra/internal/git"
 	"okstra/internal/lang/say"
 	"okstra/internal/run"
+	"okstra/internal/store"
 	"okstra/phases/internal/assess"
 	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/route"
+	"okstra/phases/internal/worktree"
 	"okstra/phases/lead"
 	"okstra/schemas"
 )
@@ -166,19 +168,56 @@ func Done(branch, commit, summary string) Result {
 	return Result{Verdict: Landed, Summary: summary, Shipment: ledger.Shipment{Branch: branch, Commit: commit}}
 }
 
-// MergedInto fetches the work's trunk, and names it if it has all that heads add to the work's base, by a squash too.
-// What git cannot show has not landed.
-func MergedInto(ctx context.Context, repo git.Repo, work ledger.Subject, heads ...string) string {
-	trunk := FetchTrunk(ctx, repo, work)
-	if trunk.Commit == "" {
+// MergedInto fetches trunk, and names it if it has all of works as their branches are now, by a squash too.
+// In a repository with no remote, it is the operator's own. What git cannot show has not landed.
+func MergedInto(ctx context.Context, repo git.Repo, trunk string, works ...ledger.Record) string {
+	if len(works) == 0 {
 		return ""
 	}
-	for _, head := range heads {
-		if landed, _ := repo.Contains(ctx, trunk.Commit, work.Base, head); !landed {
+	into := FetchTrunk(ctx, repo, ledger.Subject{Branch: works[0].Branch, Trunk: trunk})
+	if remote, err := repo.Remote(ctx); err == nil && remote == "" && trunk != works[0].Branch {
+		into.Branch = trunk
+		into.Commit, _ = repo.Resolve(ctx, "refs/heads/"+trunk)
+	}
+	if into.Commit == "" {
+		return ""
+	}
+	heads := make([]string, len(works))
+	for i, w := range works {
+		heads[i] = worktree.Tip(ctx, repo, w)
+		if idle, _ := repo.IsAncestor(ctx, heads[i], into.Commit); idle { // a branch that was reset has lost its work
+			heads[i] = w.Head
+		}
+	}
+	for i, w := range works {
+		landedUpTo := func(head string) bool { // work that builds on w may have changed its lines before both were squashed
+			if within, _ := repo.IsAncestor(ctx, heads[i], head); !within || head == w.Base {
+				return false
+			}
+			landed, _ := worktree.HasLanded(ctx, repo, into.Commit, ledger.Record{Base: w.Base, Head: head})
+			return landed
+		}
+		if !slices.ContainsFunc(heads, landedUpTo) {
 			return ""
 		}
 	}
-	return trunk.Branch
+	return into.Branch
+}
+
+// UnlessMerged refuses, as already done, a request about works that are [MergedInto] trunk.
+func UnlessMerged(ctx context.Context, st *store.Store, task, trunk string, works ...ledger.Record) error {
+	if worktree.Follow(ctx, st, task) != nil { // a worktree may hold more, and the run says what is wrong with it
+		return ctx.Err()
+	}
+	if into := MergedInto(ctx, worktree.Project(st), trunk, works...); into != "" {
+		return ErrMerged(into)
+	}
+	return nil
+}
+
+// ErrMerged is the refusal of a request about work that a branch has taken in.
+func ErrMerged(into string) error {
+	return say.Errorf("branch %s has this work: %w", into, run.ErrAlreadyDone)
 }
 
 // FetchTrunk returns the branch that the work is meant for as its remote has it now, or nothing if that cannot be had.

@@ -61,8 +61,8 @@ func Tip(ctx context.Context, repo git.Repo, r ledger.Record) string {
 	return r.Head
 }
 
-// hasLanded reports whether a finished stage has reached trunk, by a merge, a rebase or a squash.
-func hasLanded(ctx context.Context, repo git.Repo, trunk string, r ledger.Record) (bool, error) {
+// HasLanded reports whether a finished stage has reached trunk, by a merge, a rebase or a squash.
+func HasLanded(ctx context.Context, repo git.Repo, trunk string, r ledger.Record) (bool, error) {
 	tip, err := repo.Resolve(ctx, Tip(ctx, repo, r))
 	if errors.Is(err, git.ErrUnknownRef) {
 		return true, nil // squashed, deleted and collected: what is left of the stage is on trunk
@@ -72,7 +72,7 @@ func hasLanded(ctx context.Context, repo git.Repo, trunk string, r ledger.Record
 		return false, err
 	}
 	// A stage that was rebased onto a later trunk starts there, and any other at its own base.
-	if rebased, gone := repo.IsAncestor(ctx, r.Base, base); gone == nil && !rebased {
+	if rebased, gone := repo.BuildsOn(ctx, base, r.Base); gone == nil && !rebased {
 		base = r.Base
 	}
 	return repo.Contains(ctx, trunk, base, tip)
@@ -82,7 +82,7 @@ func hasLanded(ctx context.Context, repo git.Repo, trunk string, r ledger.Record
 func Heads(ctx context.Context, repo git.Repo, trunk string, records []ledger.Record) ([]string, error) {
 	var all []string
 	for _, r := range records {
-		landed, err := hasLanded(ctx, repo, trunk, r)
+		landed, err := HasLanded(ctx, repo, trunk, r)
 		if err != nil {
 			return nil, err
 		}
@@ -101,6 +101,14 @@ func Heads(ctx context.Context, repo git.Repo, trunk string, records []ledger.Re
 		})
 	})
 	return heads, err
+}
+
+// KeepBase keeps git from collecting the base of a branch's work, where that is a merge which no branch has.
+func KeepBase(ctx context.Context, l *lead.Lead, branch, base, head string) error {
+	if held, err := Project(l.Store).IsAncestor(ctx, base, head); held || err != nil {
+		return err
+	}
+	return l.Workspace().Keep(ctx, branch, base)
 }
 
 // NotWork returns the paths of a task's worktrees that are nobody's work: those copied in, and what setup left.
