@@ -18,6 +18,8 @@ func (h *fakeHost) Archive(task string, archived bool) error    { return h.store
 func (h *fakeHost) Rename(_, name string) (string, error)       { return name, nil }
 func (h *fakeHost) Delete(_ context.Context, task string) error { return note(h, &h.deleted, task) }
 func (h *fakeHost) StopAuto(string) error                       { return nil }
+func (h *fakeHost) Follow(context.Context, string) error        { return nil }
+func (h *fakeHost) StopFollowing(string) error                  { return nil }
 func (h *fakeHost) HoldAuto(string) func()                      { return func() {} }
 func (h *fakeHost) AlwaysTeardown(run.Teardown) error           { return nil }
 

@@ -111,6 +111,8 @@ func (c *console) handToHost(decision view.Decision) {
 		c.ask(d)
 	case view.Auto:
 		c.auto(d)
+	case view.Follow:
+		c.followPulls(d)
 	case view.Enqueue:
 		c.enqueue(d)
 	case view.Dequeue:

@@ -187,6 +187,10 @@ type Host interface {
 	// HoldAuto keeps a task from taking its next step until release is called.
 	HoldAuto(task string) (release func())
 
+	// Follow has a task's pull requests watched and repaired.
+	Follow(ctx context.Context, task string) error
+	StopFollowing(task string) error
+
 	// Locate finds cited code in the tree where the operator can edit it.
 	Locate(ctx context.Context, ref run.Ref, citation schemas.Citation) (path string, line int, err error)
 	// Worktrees returns the folders of the worktrees of a run's task, that of the run first.

@@ -25,9 +25,10 @@ exit "$failed"
 )
 
 type solution struct {
-	Summary       string `json:"summary"`
-	Cause         string `json:"cause"`
-	CommitMessage string `json:"commitMessage"`
+	Summary       string             `json:"summary"`
+	Cause         string             `json:"cause"`
+	CommitMessage string             `json:"commitMessage"`
+	Kind          schemas.ChangeKind `json:"kind,omitempty"`
 	Test          struct {
 		Command string   `json:"command"`
 		Files   []string `json:"files"`
@@ -40,10 +41,14 @@ type blindReview struct {
 }
 
 func fix(c call) (any, error) {
-	switch c.Step {
-	case schemas.StepExecute:
+	switch {
+	case c.Step == schemas.StepExecute && c.repairs():
+		return document(c)
+	case c.Step == schemas.StepExecute:
 		return solve(c)
-	case schemas.StepVerify:
+	case c.Step == schemas.StepVerify && c.repairs():
+		return blindReview{Findings: []schemas.Claim{}}, nil
+	case c.Step == schemas.StepVerify:
 		return reviewBlind(c), nil
 	default:
 		return c.vote(nil), nil

@@ -10,10 +10,13 @@ import (
 	"okstra/internal/run/next"
 )
 
-// All is the goal of a demo that goes from the diagnosis to a pushed branch.
+// All is the goal of a demo that goes from the diagnosis to pushed branches, and then on to [Follow].
 const All = "all"
 
-const diagnosisType = "error-analysis"
+const (
+	diagnosisType = "error-analysis"
+	handoffType   = "release-handoff"
+)
 
 // A scene is the script of one task type.
 type scene struct {
@@ -24,13 +27,14 @@ type scene struct {
 
 var scenes = map[string]scene{
 	fixType: {play: fix},
+	Follow:  {},
 
 	diagnosisType:                     {play: diagnose},
 	"implementation-option-selection": {play: compare},
 	"implementation-planning":         {play: plan},
 	"implementation":                  {play: implement},
 	"final-verification":              {play: accept},
-	"release-handoff":                 {},
+	handoffType:                       {},
 
 	reviewType: {play: reviewBranch},
 
@@ -53,6 +57,8 @@ func Opening(goal string) (run.Request, error) {
 		return run.Request{}, fmt.Errorf("unknown demo %.60q; choose from: %s", goal, strings.Join(Goals(), ", "))
 	case goal == "" || goal == fixType:
 		return run.Request{Type: fixType, Task: "shop/fix", Brief: brief, Workers: workers[:2]}, nil
+	case goal == Follow:
+		return followOpening(), nil
 	case s.brief != "":
 		return run.Request{Type: goal, Task: "shop/" + goal, Brief: s.brief}, nil
 	case goal == reviewType:
@@ -77,18 +83,23 @@ func First(goal string, opening run.Request, history []run.State) run.Request {
 		return opening
 	}
 	shipped := opening.Type == fixType && next.Of(history, "").Kind == next.Done
-	if goal == All || shipped || onward(goal, history[len(history)-1]) != nil {
+	if goal == All || goal == handoffType || shipped || onward(goal, history[len(history)-1]) != nil {
 		return run.Request{Task: opening.Task}
 	}
 	return opening
 }
 
-// Then returns what has a demo take its own steps towards goal. It leaves a run that has stopped where it is.
-func Then(goal string) func(run.State) *run.Request {
+// Then returns what has the demo in project go on to its next scene, and with steps also take its own steps towards goal.
+// It leaves a run that has stopped where it is.
+func Then(project, goal string, steps bool) func(run.State) *run.Request {
 	return func(s run.State) *run.Request {
-		if !s.Finished {
+		switch {
+		case goal == All && s.Type == handoffType && next.Of([]run.State{s}, "").Kind == next.Done && UseForge(project) == nil:
+			return new(followOpening())
+		case s.Finished && steps:
+			return onward(goal, s)
+		default:
 			return nil
 		}
-		return onward(goal, s)
 	}
 }

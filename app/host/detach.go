@@ -30,7 +30,7 @@ import (
 // LeadCommand is the hidden command that a detached lead runs as.
 const LeadCommand = "_lead"
 
-// An Order is what a detached lead is to do: one of its first five fields is set.
+// An Order is what a detached lead is to do: one of its first six fields is set.
 // It goes by stdin, since a brief would not fit a command line, and would show there.
 type Order struct {
 	Start  *run.Request `json:"start,omitempty"`
@@ -40,6 +40,8 @@ type Order struct {
 	// Auto names a task whose chain is to begin, and GoOn one whose chain has got the decision that it waited for.
 	Auto string `json:"auto,omitempty"`
 	GoOn string `json:"goOn,omitempty"`
+	// Follow names a task whose pull requests are to be followed.
+	Follow string `json:"follow,omitempty"`
 
 	Command run.Command `json:"command,omitzero"`
 }

@@ -35,6 +35,8 @@ type Host struct {
 	Then func(run.State) *run.Request
 	// Ended, if set, is told of each run as its lead ends.
 	Ended func(run.State)
+	// Looked, if set, is told whenever a follower in this process has something new to say of a task.
+	Looked func(task, why string)
 	// Rested, if set, is called as a detached lead stops working: its order was refused, it has no step left, or it only waits for a person.
 	Rested func()
 	// Demo, if set, also keeps the project out of the operator's list of projects.
@@ -219,6 +221,7 @@ func (h *Host) keep(lead *lead.Lead) run.Ref {
 			_ = h.Engine.Store.Register() // `okstra list` tries again, and says what fails
 		}
 		state, err := lead.Run(h.life)
+		h.fault(h.startFollower(h.life, ref.Task, nil))
 		if h.Ended != nil {
 			h.Ended(state)
 		}

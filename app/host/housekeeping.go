@@ -24,7 +24,7 @@ func (h *Host) Archive(task string, archived bool) error {
 	if err := h.Engine.Store.Archive(task, archived); err != nil || !archived {
 		return err
 	}
-	return h.requeue(task, "")
+	return errors.Join(h.StopFollowing(task), h.requeue(task, ""))
 }
 
 // Rename gives a task another key, and returns that in full. Its branches and worktrees keep their names.

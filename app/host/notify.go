@@ -32,10 +32,11 @@ const (
 type event string
 
 const (
-	eventNeedsYou    event = "needs-you"
-	eventReadyToShip event = "ready-to-ship"
-	eventEnded       event = "ended"
-	eventCannotStart event = "cannot-start"
+	eventNeedsYou     event = "needs-you"
+	eventReadyToShip  event = "ready-to-ship"
+	eventReadyToMerge event = "ready-to-merge"
+	eventEnded        event = "ended"
+	eventCannotStart  event = "cannot-start"
 )
 
 // A notice is one notification. Body words it in the operator's language.
@@ -77,6 +78,7 @@ func (h *Host) NotifyOfRest() {
 		h.notify(notice{ID: h.idOf(s.Task), event: eventNeedsYou, body: func(l lang.Language) string { return report.Apart(l, false).Words(task.Stop.Message) }})
 	case s.Status != schemas.Interrupted && slices.ContainsFunc(s.Needs(), func(n run.Need) bool { return n.Blocking }):
 		h.notifyOfNeeds(s, nil)
+	case s.Request.Repair != nil && s.Finished && task.Watch.Followed(): // its follower tells what comes of it
 	default:
 		h.notify(notice{ID: h.idOf(s.Task), event: eventEnded, inCmux: s.Backend == string(panes.Cmux), body: func(l lang.Language) string {
 			return s.Type + " " + l.Name("schemas.Status", string(s.Status)) + ". " + report.For(s, l).Words(cmp.Or(s.Report().Summary, s.Reason))
@@ -121,6 +123,8 @@ func (n notice) title(l lang.Language) string {
 		return l.T("%s needs you", name)
 	case eventReadyToShip:
 		return l.T("%s is ready to ship", name)
+	case eventReadyToMerge:
+		return l.T("%s is ready to merge", name)
 	case eventCannotStart:
 		return l.T("%s cannot start", name)
 	default:

@@ -103,20 +103,29 @@ func (h *Host) Dequeue(ctx context.Context, task string) error {
 
 // CancelQueued takes tasks of any project out of the queue, and stops those that work, however they were started. The tasks stay.
 func (h *Host) CancelQueued(ctx context.Context, ids ...queue.ID) error {
-	var begun []queue.ID
+	var begun, repaired []queue.ID
 	err := queue.Edit(ctx, func(q *queue.Queue) error {
 		working := queue.Working()
 		if i := slices.IndexFunc(ids, func(id queue.ID) bool { return q.Find(id) == nil && !slices.Contains(working, id) }); i >= 0 {
 			return queue.NotWaiting(ids[i])
 		}
 		for _, id := range ids {
-			if entry := q.Find(id); slices.Contains(working, id) || entry != nil && entry.Begun() {
+			switch entry := q.Find(id); {
+			case slices.Contains(working, id), entry.Begun():
 				begun = append(begun, id)
+			case entry.Request.Repair != nil: // its follower would queue it again
+				repaired = append(repaired, id)
+				continue
 			}
 			q.Remove(id)
 		}
 		return nil
 	})
+	for _, id := range repaired {
+		if own, _ := h.Project(id.Root); own != nil { // one that is gone has no follower
+			err = errors.Join(err, own.StopFollowing(id.Task))
+		}
+	}
 	for _, id := range begun {
 		err = errors.Join(err, h.cancelTask(ctx, id))
 	}

@@ -68,6 +68,8 @@ func (h *Host) obey(ctx context.Context, o Order) (run.Ref, error) {
 		return *o.Wake, h.wake(ctx, *o.Wake, o.Command)
 	case o.Auto != "":
 		return h.Auto(ctx, o.Auto)
+	case o.Follow != "":
+		return run.Ref{}, h.beginFollowing(o.Follow)
 	default:
 		h.running.Go(func() { h.goOn(o.GoOn, o.Command.Verb == run.Answer) })
 		return run.Ref{}, nil

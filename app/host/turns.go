@@ -72,8 +72,9 @@ func answered(d run.Dispatch) bool {
 	return d.Worker != run.LeadID && d.Status == schemas.DispatchCompleted
 }
 
-// Advance starts what may start, in any project. Tasks that could not be started are tried again, since the operator may have seen to them.
+// Advance starts what may start, and the followers, in any project. Tasks that could not be started are tried again, since the operator may have seen to them.
 func (h *Host) Advance(ctx context.Context) error {
+	h.TakeUpFollowing(ctx)
 	if q, err := queue.Read(); len(q.Entries) == 0 {
 		return err
 	}
@@ -105,6 +106,7 @@ func (h *Host) Attend(ctx context.Context) {
 	if leave, err := queue.Attend(); err == nil {
 		defer leave()
 	}
+	go h.LookAtPulls(ctx)
 	h.Tend(ctx)
 	<-ctx.Done()
 }

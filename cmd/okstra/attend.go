@@ -201,6 +201,9 @@ func (a *app) sayNext(project *store.Store, s run.State) {
 		a.say("\nnext: %s. %s", step.Type, step.Why)
 	case step.Kind == next.Start:
 		a.say("\nnext: %s. %s\n  okstra run --task %s", step.Type, step.Why, s.Task)
+	case step.Kind == next.Done && task.Watch.Followed():
+		a.say("")
+		a.sayFollowed(s.Task)
 	case step.Kind == next.Done:
 		a.say("\nThe task is done. %s", step.Why)
 	case step.Kind == next.Stuck:

@@ -21,11 +21,11 @@ type demoOptions struct {
 func newDemoCommand(a *app) *cobra.Command {
 	var o demoOptions
 	cmd := &cobra.Command{
-		Use:   "demo [task-type|all]",
+		Use:   "demo [task-type|follow|all]",
 		Short: "See a run on a sample project, with scripted workers",
 		Long: `See a run on a sample project with a real bug. It needs no agent CLI and no key: the workers'
 answers are scripted, and all else is real. It opens on fix; "all" goes from a diagnosis, through a plan
-and its stages, to pushed branches.
+and its stages, to pushed branches, and ends with "follow", whose GitHub is scripted too.
 With the --dir of an earlier demo, it goes on where that one stopped.`,
 		Args: cobra.MaximumNArgs(1), ValidArgs: demo.Goals(),
 		RunE: func(cmd *cobra.Command, args []string) error { return a.demo(cmd.Context(), o, optional(args)) },
@@ -51,6 +51,9 @@ func (a *app) demo(ctx context.Context, o demoOptions, goal string) error {
 	if err == nil {
 		err = demo.Prepare(ctx, project, goal)
 	}
+	if err == nil && goal == demo.Follow {
+		err = demo.UseForge(project)
+	}
 	if err != nil {
 		return err
 	}
@@ -59,7 +62,7 @@ func (a *app) demo(ctx context.Context, o demoOptions, goal string) error {
 		return err
 	}
 	plain := o.plain || !a.interactive()
-	if plain && !o.yes && opening.Type == fixType { // nobody will answer, and a demo should end
+	if plain && !o.yes && opening.Type == fixType && goal != demo.Follow { // nobody will answer, and a demo should end
 		opening.Options = map[string]string{"action": "skip"}
 	}
 	if plain {
@@ -75,7 +78,9 @@ func (a *app) demo(ctx context.Context, o demoOptions, goal string) error {
 	h := host.New(ctx, engine, a.operator(engine.Store, plain))
 	// A person at the console takes each step of "all" with a key, having read the report.
 	h.Demo = &host.Demo{Goal: goal, Steps: goal != demo.All || plain || o.yes, Yes: o.yes}
-	followScript(h)
+	if followScript(h); plain {
+		h.Looked = func(key, why string) { a.say("\n%s: %s", key, why) }
+	}
 	banner := consoleLanguage(engine.Store).T(demo.Banner)
 	return a.attend(ctx, h, tui.Options{Start: &opening, Banner: banner}, plain)
 }
@@ -83,9 +88,7 @@ func (a *app) demo(ctx context.Context, o demoOptions, goal string) error {
 // followScript makes h the host of its demo, in the command and in a detached lead alike.
 func followScript(h *host.Host) {
 	h.Engine.Config = func() (config.Config, error) { return demo.Config(h.Engine.Store.Root()) }
-	if h.Demo.Steps {
-		h.Then = demo.Then(h.Demo.Goal)
-	}
+	h.Then = demo.Then(h.Engine.Store.Root(), h.Demo.Goal, h.Demo.Steps)
 	if h.Demo.Yes && h.Operator != nil {
 		h.Operator = scriptedOperator{h.Operator}
 	}
@@ -95,6 +98,13 @@ func followScript(h *host.Host) {
 type scriptedOperator struct{ run.Operator }
 
 func (scriptedOperator) Decide(s run.State, need run.Need) run.Command { return demo.Decide(s, need) }
+
+func newScriptedForgeCommand(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use: demo.ForgeCommand, Hidden: true, DisableFlagParsing: true,
+		RunE: func(cmd *cobra.Command, args []string) error { return demo.Forge(cmd.Context(), args, a.stdout) },
+	}
+}
 
 func newScriptedWorkerCommand(a *app) *cobra.Command {
 	var fast bool

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -46,6 +47,7 @@ type listedTask struct {
 	Auto     bool          `json:"auto,omitempty"`
 	Archived bool          `json:"archived,omitempty"`
 	Match    *search.Match `json:"match,omitempty"`
+	listedWatch
 }
 
 // A listFilter says which tasks to list. The zero filter takes those that are not archived.
@@ -120,9 +122,17 @@ func (a *app) listTasks(project *store.Store, filter listFilter, asJSON bool) er
 }
 
 func (a *app) printTasks(listed []listedTask) error {
-	return a.printTable(schemas.NewTable([]string{"Task", "Status", "Last type", "Next", "Needs you", "Cost", "Title"}, listed, func(t listedTask) []string {
-		return []string{t.Task, t.statusCell(), t.TaskType, nextCell(t.Next), needsCell(t.Needs), costCell(t.Usage, t.Runs), text.Line(t.Title)}
-	}), "Title", "Last type")
+	head, spare := []string{"Task", "Status", "Last type", "Next", "Needs you", "Cost", "Title"}, []string{"Title", "Last type"}
+	if slices.ContainsFunc(listed, func(t listedTask) bool { return t.Pulls != nil }) {
+		head, spare = append(head, "Pull request"), append(spare, "Cost")
+	}
+	err := a.printTable(schemas.NewTable(head, listed, func(t listedTask) []string {
+		return []string{t.Task, t.statusCell(), t.TaskType, nextCell(t.Next), needsCell(t.Needs), costCell(t.Usage, t.Runs), text.Line(t.Title), t.cell()}[:len(head)]
+	}), spare...)
+	for _, t := range listed {
+		a.sayWatch(t.Task, t.Follow)
+	}
+	return err
 }
 
 func (a *app) printMatches(listed []listedTask) error {
@@ -149,6 +159,7 @@ func listTask(task store.Task) listedTask {
 	listed := listedTask{
 		Task: task.Key, Title: task.Title, Status: notStarted, Needs: []run.Need{},
 		Runs: len(task.Runs), Usage: task.Usage(), Updated: task.Updated, Fault: task.Fault, Archived: task.Archived, Auto: task.Chain != nil,
+		listedWatch: listWatch(task.Watch),
 	}
 	step := task.Next()
 	switch latest, ok := task.Latest(); {

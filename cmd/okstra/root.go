@@ -47,7 +47,7 @@ Without any agent CLI or key: okstra check tests your change, and okstra demo sh
 	root.SetFlagErrorFunc(listValidFlags)
 	addGroup(root, "Start work", newCheckCommand(a), newFixCommand(a), newReviseCommand(a), newReviewCommand(a), newRunCommand(a), newBriefCommand(a), newGroupCommand(a))
 	addGroup(root, "Decide and go on", newAnswerCommand(a), newApproveCommand(a), newNoteCommand(a), newTakeOverCommand(a),
-		newResumeCommand(a), newQueueCommand(a), newRecheckCommand(a), newStageCommand(a), newContainerCommand(a))
+		newResumeCommand(a), newFollowCommand(a), newQueueCommand(a), newRecheckCommand(a), newStageCommand(a), newContainerCommand(a))
 	addGroup(root, "Read", newListCommand(a), newShowCommand(a), newWatchCommand(a), newLogsCommand(a), newAskCommand(a), newRecapCommand(a), newScheduleCommand(a),
 		newManagerCommand(a), newTranslateCommand(a), newVerifyCommand(a), newStatsCommand(a), newContractsCommand(a), newWorktreesCommand(a))
 	addGroup(root, "Tidy up", newArchiveCommand(a), newUnarchiveCommand(a), newRenameCommand(a), newDeleteCommand(a), newGCCommand(a), newReclaimCommand(a))
@@ -55,7 +55,7 @@ Without any agent CLI or key: okstra check tests your change, and okstra demo sh
 	setUp := addGroup(root, "Set up", newDemoCommand(a), newDoctorCommand(a), newInitCommand(a), newTrustCommand(a), newVersionCommand(a))
 	root.SetHelpCommandGroupID(setUp)
 	root.SetCompletionCommandGroupID(setUp)
-	root.AddCommand(newDetachedLeadCommand(a), newScriptedWorkerCommand(a))
+	root.AddCommand(newDetachedLeadCommand(a), newScriptedWorkerCommand(a), newScriptedForgeCommand(a))
 	root.InitDefaultCompletionCmd()
 	if completion, _, err := root.Find([]string{"completion"}); err == nil {
 		completion.Args, completion.RunE = cobra.ArbitraryArgs, func(*cobra.Command, []string) error {

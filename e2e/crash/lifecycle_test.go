@@ -20,6 +20,9 @@ import (
 
 func TestMain(m *testing.M) { rig.Main(m, "-tags=crashpoint") }
 
+// road is the goal of the demo that goes from a diagnosis to a pushed stack.
+const road = "release-handoff"
+
 // A lifecycle is one `okstra demo` of a goal, with a gh double and a hook that counts the pushes.
 type lifecycle struct {
 	*rig.Project
@@ -131,7 +134,7 @@ type history struct {
 var histories = map[string]*struct {
 	sync.Mutex
 	*history
-}{"all": {}, "fix": {}}
+}{road: {}, "fix": {}}
 
 // historyOf plays a goal without a crash, once for all tests.
 func historyOf(t *testing.T, goal string) history {

@@ -66,7 +66,7 @@ func (c counter) events(l lifecycle) (total int) {
 // playAndKill plays on, and kills the first v that it sees once the journals have grown to events. The crash
 // sweep stops the lead between its acts; this catches it, its launchers and its gits in the middle of one.
 func (l lifecycle) playAndKill(events int, v victim) (killed bool) {
-	lead := l.Start("demo", "all", "--plain", "--fast", "--yes", "--dir", l.Dir)
+	lead := l.Start("demo", road, "--plain", "--fast", "--yes", "--dir", l.Dir)
 	ended := make(chan rig.Result)
 	go func() { ended <- lead.Wait() }()
 	look := time.NewTicker(4 * time.Millisecond)
@@ -95,14 +95,14 @@ func TestALifecycleFinishesWhateverIsKilled(t *testing.T) {
 	if soak {
 		lifecycles = 40
 	}
-	whole, events := historyOf(t, "all"), 0
+	whole, events := historyOf(t, road), 0
 	for _, run := range whole.runs {
 		events += len(run.events)
 	}
 	for n := range lifecycles {
 		t.Run(fmt.Sprint("lifecycle ", n), func(t *testing.T) {
 			t.Parallel()
-			l, random := newLifecycle(t, "all"), seeded(t)
+			l, random := newLifecycle(t, road), seeded(t)
 			moments := random.Perm(events)[:killsEach]
 			slices.Sort(moments)
 			kills := 0

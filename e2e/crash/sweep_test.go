@@ -95,7 +95,7 @@ func TestCrashSweep(t *testing.T) {
 		goal                    string
 		reports, pushes, sample int
 	}{
-		{goal: "all", reports: 8, pushes: 2, sample: 1},
+		{goal: road, reports: 8, pushes: 2, sample: 1},
 		{goal: "fix", reports: 1, pushes: 1, sample: 8},
 	} {
 		t.Run(c.goal, func(t *testing.T) {
@@ -132,7 +132,7 @@ func TestCrashSweep(t *testing.T) {
 
 func TestACrashInTheMiddleOfAStackRepeatsNoPushPullRequestOrEdit(t *testing.T) {
 	t.Parallel()
-	whole := historyOf(t, "all")
+	whole := historyOf(t, road)
 	if e := whole.ending; len(e.PullRequests) != 2 || !strings.Contains(e.PullRequests[0], "/pull/2") || e.Edits != 1 {
 		t.Fatalf("without a crash, there are %d edits of: %s", e.Edits, e.PullRequests)
 	}
@@ -149,5 +149,5 @@ func TestACrashInTheMiddleOfAStackRepeatsNoPushPullRequestOrEdit(t *testing.T) {
 	if len(passes) < 6 {
 		t.Fatalf("the hand-off's journal has only these of its six acts: %+v", passes)
 	}
-	sweep(t, "all", passes)
+	sweep(t, road, passes)
 }

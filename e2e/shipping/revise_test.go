@@ -63,3 +63,27 @@ func TestReviseReadsEveryPullRequestOfAStack(t *testing.T) {
 	calls := s.Calls(schemas.StepExecute)
 	rig.Contains(t, "the prompt", calls[len(calls)-1].Prompt, "top of a stack", "Give it a price.")
 }
+
+func TestEveryPullRequestOfAStackIsFollowed(t *testing.T) {
+	s, hub := accepted(t, stage(1), stage(2, 1)), ghtest.NewHub(t)
+	t.Cleanup(s.KillLeads)
+	s.Env = append(append(s.Env, hub.Env...), "PATH="+os.Getenv("PATH"))
+	s.Git("remote", "add", "hub", ghtest.HubURL+".git") // for gh alone
+	hub.Track(func(pull *ghtest.Pull, talk *ghtest.Talk) {
+		pull.Commit, talk.Checks = s.origin.Git("rev-parse", pull.Branch), append(talk.Checks, ghtest.Job(1, "test", "SUCCESS"))
+	})
+	hub.Discuss(1, ghtest.Talk{Checks: []string{`{"context":"smoke","state":"FAILURE"}`}})
+	s.ship("--stack", "--action", "follow").Want(0, "is followed")
+	s.Okstra("follow", "--wait").Want(3, "/pull/1, these checks fail: smoke, which a repair of the task's branch cannot mend")
+	s.Okstra("list").Want(0, "#1 failing, #2 ready (needs-you)")
+
+	s.revising("part 1, 5 euros")
+	hub.Discuss(1, ghtest.Talk{Comments: []string{ghtest.By("owner", "", "Give it a price.")}})
+	s.Okstra("follow", "--wait").Want(0, "/pull/1 is ready", "/pull/2 is ready")
+	rig.Equal(t, "what was pushed", s.origin.Git("show", hub.Pulls()[1].Branch+":part1.txt"), "part 1, 5 euros")
+
+	hub.End(1, "MERGED")
+	s.Okstra("follow").Want(0, "ready-to-merge")
+	hub.End(2, "MERGED")
+	s.Okstra("follow", "--wait").Want(0, "The task is archived")
+}

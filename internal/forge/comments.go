@@ -54,6 +54,8 @@ type discussion struct {
 	hidden int
 	// limited is the rate limit that kept it from asking, which must not make strangers of writers.
 	limited error
+	// unsure is any other failure to ask that may pass.
+	unsure error
 }
 
 func newDiscussion(server service, of Site) *discussion {
@@ -106,6 +108,8 @@ func (d *discussion) mayWrite(ctx context.Context, who author) bool {
 	may, err := d.server.mayWrite(ctx, who)
 	if _, limited := errors.AsType[RateLimitError](err); limited {
 		d.limited = err
+	} else if MayPass(err) {
+		d.unsure = err
 	}
 	d.writers[who.Login] = may && err == nil
 	return d.writers[who.Login]

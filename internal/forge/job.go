@@ -22,8 +22,9 @@ const (
 )
 
 // Job words for a worker the failing checks, with their logs, and the requests of pull requests, the lowest of a stack first.
-func Job(ctx context.Context, dir string, pulls []Status) string {
-	job := "Address what is open on the pull request."
+// Unread is why it lacks a log, if trying again may get that.
+func Job(ctx context.Context, dir string, pulls []Status) (job string, unread error) {
+	job = "Address what is open on the pull request."
 	if len(pulls) > 1 {
 		job += "\nIt is the top of a stack, and this branch holds the work of them all."
 	}
@@ -43,7 +44,9 @@ func Job(ctx context.Context, dir string, pulls []Status) string {
 			if c.job != "" && logs < mostLogs {
 				logs++
 				if log, err := at.at(dir).log(ctx, c); err != nil || strings.TrimSpace(log) == "" {
-					words += "\nIts log could not be read."
+					if words += "\nIts log could not be read."; MayPass(err) {
+						unread = err
+					}
 				} else {
 					words += "\nFrom its log:\n" + brief.Quote(log)
 				}
@@ -64,7 +67,7 @@ func Job(ctx context.Context, dir string, pulls []Status) string {
 	if left > 0 {
 		job += fmt.Sprintf("\n\n(Checks and comments that did not fit here: %d.)", left)
 	}
-	return job
+	return job, unread
 }
 
 func label(words string) string { return brief.Defused(text.Head(text.Line(words), longestLabel)) }

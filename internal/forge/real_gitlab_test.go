@@ -157,7 +157,7 @@ func TestRealDiscussionsAndPipelines(t *testing.T) {
 			t.Errorf("%v, %s: %+v", c.pipeline, c.merge, s)
 		}
 	}
-	job := forge.Job(t.Context(), repo.Dir, []forge.Status{s})
+	job, _ := forge.Job(t.Context(), repo.Dir, []forge.Status{s})
 	if wantAll(t, job, "test fails", "> --- FAIL: TestEmptyCart", "exit code 1", "deploy fails"); strings.Contains(job, "Uploading") || strings.Contains(job, "section_") {
 		t.Error(job)
 	}

@@ -132,7 +132,7 @@ func TestRealAJobHasTheErrorOfALogHoweverMuchIsSaid(t *testing.T) {
 		lines(1, "##[error]No report was found.")
 		lines(900, "Post job cleanup.")
 	})
-	job := forge.Job(t.Context(), dir, []forge.Status{status(t, dir, firstPull)})
+	job, _ := forge.Job(t.Context(), dir, []forge.Status{status(t, dir, firstPull)})
 	wantAll(t, job, "> --- FAIL: TestEmptyCart\n> ##[error]Process", "No report was found.", "slow was cancelled", "could not be read", "First.", "left out here: 2", "Last.", "did not fit here")
 	if len(job) > 65<<10 || strings.Contains(job, "cleanup") || !slices.Equal(brief.Strangers(job), []string{"@sam"}) {
 		t.Errorf("%d bytes, by %v", len(job), brief.Strangers(job))

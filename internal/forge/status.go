@@ -1,6 +1,7 @@
 package forge
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -128,7 +129,7 @@ func ReadStatus(ctx context.Context, dir, address string) (Status, error) {
 		s.Holds = slices.DeleteFunc(s.Holds, func(h Hold) bool { return h == Rules })
 	}
 	s.Hidden = d.hidden
-	return s, d.err(ctx)
+	return s, cmp.Or(d.err(ctx), d.unsure)
 }
 
 func (s *Status) hold(h Hold, holds bool) {

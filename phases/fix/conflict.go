@@ -9,6 +9,7 @@ import (
 	"okstra/internal/lang/say"
 	"okstra/internal/list"
 	"okstra/phases/internal/ledger"
+	"okstra/phases/internal/publish"
 )
 
 // A merge is that of a base into the branch. Its conflicts are marked in the goal's Start, a commit that is never published.
@@ -29,7 +30,11 @@ func (f *fixer) takeInBase(ctx context.Context, work ledger.Subject, g *goal) er
 		return err
 	}
 	m := merge{Ours: g.Start}
-	if m.Theirs, err = f.project.Fetch(ctx, remotes.Base, repair.Merge); err != nil || holds(ctx, f.project, m.Ours, m.Theirs) {
+	err = publish.Patiently(ctx, f.Lead, func() error {
+		m.Theirs, err = f.project.Fetch(ctx, remotes.Base, repair.Merge)
+		return err
+	})
+	if err != nil || holds(ctx, f.project, m.Ours, m.Theirs) {
 		return err
 	}
 	if g.Start, m.Files, err = f.project.MarkedMerge(ctx, m.Ours, m.Theirs); err != nil {

@@ -59,7 +59,8 @@ func takeFeedback(ctx context.Context, a *lead.Admission, repo git.Repo, subject
 	if !isOwn || (top.Checks != forge.Failing && !slices.ContainsFunc(pulls, func(s forge.Status) bool { return len(s.Requests) > 0 })) {
 		return work.nothingToRevise(ctx, pulls, isOwn)
 	}
-	r.Options["change"] = secret.OfEnv().Redact(forge.Job(ctx, repo.Dir, pulls))
+	job, _ := forge.Job(ctx, repo.Dir, pulls) // it says which logs it lacks
+	r.Options["change"] = secret.OfEnv().Redact(job)
 	r.Strangers = slices.Concat(r.Strangers, brief.Strangers(r.Options["change"]))
 	for _, s := range pulls {
 		r.Hidden += s.Hidden

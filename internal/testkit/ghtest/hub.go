@@ -39,6 +39,8 @@ type Hub struct {
 	talks    map[int]Talk
 	// interrupt answers a request in the hub's stead, if it returns true.
 	interrupt func(http.ResponseWriter, *http.Request) bool
+	// track brings a pull request up to date before it is read.
+	track func(*Pull, *Talk)
 	// queries holds the answers that a test has given, by a word of the query.
 	queries map[string]string
 	// permissions holds those that a test has granted, by login. Anyone else may read.

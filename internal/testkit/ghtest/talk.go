@@ -44,6 +44,13 @@ func (h *Hub) Discuss(number int, talk Talk) {
 	h.talks[number] = talk
 }
 
+// Track has track see each pull request before its status is read. It may put it at its branch's commit, and say what CI makes of that.
+func (h *Hub) Track(track func(*Pull, *Talk)) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.track = track
+}
+
 // cursors are the variables of okstra's own queries.
 type cursors struct{ URL, ID, Reviews, Comments, Threads, Checks, Replies string }
 
@@ -64,7 +71,10 @@ func (h *Hub) status(after cursors) string {
 	if number < 1 || number > len(h.pulls) {
 		return "null"
 	}
-	pull, talk, rollup := h.pulls[number-1], h.talks[number], "null"
+	pull, talk, rollup := &h.pulls[number-1], h.talks[number], "null"
+	if h.track != nil {
+		h.track(pull, &talk)
+	}
 	var threads []string
 	for i, t := range talk.Threads {
 		threads = append(threads, fmt.Sprintf(`{"id":"%d/%d","path":"cart.go","line":%d,"isResolved":%t,"comments":%s}`, number, i, t.Line, t.Resolved, connection(t.Comments, "")))

@@ -9,6 +9,7 @@ import (
 	"okstra/internal/forge"
 	"okstra/internal/run"
 	"okstra/internal/store/queue"
+	"okstra/phases/lead"
 	"okstra/schemas"
 )
 
@@ -48,11 +49,11 @@ func (p *Publisher) notePull(address string) error {
 // longestPause ends a repair's tries at a server, after about twice that in all.
 const longestPause = 10 * time.Minute
 
-// patiently calls ask once, and in a repair until a failure that may pass has passed: nobody is there to try again.
-func (p *Publisher) patiently(ctx context.Context, ask func() error) error {
+// Patiently calls ask once, and in a repair until a failure that may pass has passed: nobody is there to try again.
+func Patiently(ctx context.Context, l *lead.Lead, ask func() error) error {
 	for pause := time.Second; ; pause *= 2 {
 		err := ask()
-		if p.lead.State().Request.Repair == nil || !forge.MayPass(err) || pause > longestPause {
+		if l.State().Request.Repair == nil || !forge.MayPass(err) || pause > longestPause {
 			return err
 		}
 		limit, _ := errors.AsType[forge.RateLimitError](err)

@@ -185,7 +185,7 @@ func (p *Publisher) head(ctx context.Context) string {
 
 func (p *Publisher) findPR(ctx context.Context) forgeReply {
 	var pr *forge.PR
-	err := p.patiently(ctx, func() (err error) {
+	err := Patiently(ctx, p.lead, func() (err error) {
 		pr, err = forge.FindPR(ctx, p.repo.Dir, p.head(ctx))
 		return err
 	})

@@ -76,7 +76,7 @@ func (p *Publisher) noticeGaps(o Proposal, words string) error {
 // pushOnce looks at the remote first, so that a resumed run does not push twice.
 func (p *Publisher) pushOnce(ctx context.Context) error {
 	var there string
-	err := p.patiently(ctx, func() (err error) {
+	err := Patiently(ctx, p.lead, func() (err error) {
 		there, err = p.repo.RemoteHead(ctx, p.Remote, p.Branch)
 		return err
 	})

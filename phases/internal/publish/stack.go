@@ -46,7 +46,7 @@ func (p *Publisher) Bottom(ctx context.Context) (Target, error) {
 }
 
 func (p *Publisher) fetch(ctx context.Context, base string) (at string, err error) {
-	err = p.patiently(ctx, func() error {
+	err = Patiently(ctx, p.lead, func() error {
 		at, err = p.repo.Fetch(ctx, p.baseRemote, base)
 		return err
 	})

@@ -31,6 +31,7 @@ const (
 	Projects
 	Queue
 	Shift
+	Follow
 	Archive
 	Rename
 	Delete
@@ -126,6 +127,7 @@ var Table = [...]Entry{
 	Projects: {"", "p", on("p"), "project", "Show the tasks of all your projects, or of one"},
 	Queue:    {"", "u", on("u"), "queue", "Queue a new task or a task's next step, or take it out of the queue"},
 	Shift:    {"", "+-", on("+", "-"), "reorder", "Move a queued task up or down"},
+	Follow:   {"", "f", on("f"), "follow", "Follow the pull request and push up to 3 repairs unasked, or stop that"},
 	Archive:  {"", "z", on("z"), "archive", "Archive the task, or bring it back"},
 	Rename:   {"", "r", on("r"), "rename", "Give the task another key"},
 	Delete:   {"", "x", on("x"), "delete", "Delete the task, after a list of what would be lost"},

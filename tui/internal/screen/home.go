@@ -109,6 +109,7 @@ func (h *Home) Actions() []view.Action {
 			}
 			first = append(first, a)
 		}
+		first = append(first, followActions(h.env, task)...)
 		last = slices.Concat(
 			[]view.Action{view.On(keys.Runs, view.Push{Screen: newTask(h.env, task)}), view.OnKey(keys.Move, move).Hidden()},
 			enqueueActions(h.env, task), autoActions(h.env, task), h.housekeeping(task))
@@ -183,12 +184,12 @@ const (
 
 var filters = [...]filter{
 	allFilter: {"all", func(view.Task) bool { return true }},
-	{"needs you", func(t view.Task) bool { return countNeeds(t) > 0 }},
+	{"needs you", func(t view.Task) bool { return countNeeds(t) > 0 || pullsWait(t) }},
 	readyFilter:  {"to ship", isReady},
 	liveFilter:   {"live", isLive},
 	queuedFilter: {"queued", isQueued},
 	{"interrupted", func(t view.Task) bool { return t.Next().Kind == next.Resume }},
-	{"done", func(t view.Task) bool { return t.Next().Kind == next.Done }},
+	{"done", func(t view.Task) bool { return t.Next().Kind == next.Done && !t.Watch.Followed() }},
 	archivedFilter: {"archived", func(view.Task) bool { return true }},
 }
 

@@ -153,6 +153,8 @@ func place(env *view.Env, task view.Task) (look.Glyph, string) {
 			about = t.Warn.Render(held)
 		}
 		return t.Status(""), t.T("queued #%d", task.Turn.Position) + t.Dim.Render(view.Dot) + about
+	case atPulls(task):
+		return pullsPlace(t, task.Watch)
 	case isReady(task):
 		return t.Status(schemas.AwaitingInput), t.Good.Render(t.T("ready to ship")) + t.Dim.Render(view.Dot+text.Line(latest.Type))
 	case !ran:
@@ -207,6 +209,8 @@ func details(env *view.Env, task view.Task, width int) []string {
 		why = t.Warn.Render(held)
 	case isQueued(task):
 		why = t.Dim.Render(t.T("It starts when its turn has come and fewer than `parallel` runs work."))
+	case atPulls(task) && task.Watch.Why != "":
+		why = text.Line(env.OfTask(task, task.Watch.Why))
 	case !ran && len(task.After) > 0:
 		why = t.Dim.Render(t.T("Comes after %s.", text.Line(strings.Join(task.After, ", "))))
 	}

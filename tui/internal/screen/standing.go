@@ -28,9 +28,9 @@ func standingOfTask(t view.Task) standing {
 		return queued
 	case isReady(t):
 		return readyToShip
-	case countNeeds(t) > 0:
+	case countNeeds(t) > 0, pullsWait(t):
 		return needsYou
-	case isLive(t):
+	case isLive(t), t.Watch.Followed():
 		return working
 	default:
 		return atRest

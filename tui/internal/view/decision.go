@@ -141,6 +141,11 @@ type (
 		Question ask.Question
 		Draft    DraftKey
 	}
+	// Follow says whether a task's pull requests are followed.
+	Follow struct {
+		Task TaskID
+		On   bool
+	}
 	// Auto says whether a task takes its next steps by itself.
 	Auto struct {
 		Task TaskID
@@ -217,6 +222,7 @@ func (Shell) decision()       {}
 func (ReadReplies) decision() {}
 func (Search) decision()      {}
 func (Ask) decision()         {}
+func (Follow) decision()      {}
 func (Auto) decision()        {}
 func (Enqueue) decision()     {}
 func (Dequeue) decision()     {}
