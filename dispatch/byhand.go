@@ -19,6 +19,7 @@ import (
 
 	"okstra/dispatch/provider"
 	"okstra/internal/lang/say"
+	"okstra/internal/sys/disk"
 	"okstra/internal/sys/sandbox"
 	"okstra/schemas"
 )
@@ -26,8 +27,6 @@ import (
 const (
 	// handDeadline is how long a job waits for the operator's terminal. The worker then goes on by itself.
 	handDeadline = 20 * time.Second
-	// ticketLook paces the looks for a ticket that the lead is about to write.
-	ticketLook = 10 * time.Millisecond
 	// plainTerminal undoes what a program that is killed leaves on: the other screen, the mouse, pasting, its keyboard and a hidden cursor.
 	plainTerminal = "\x1b[?1049l\x1b[?1000l\x1b[?1002l\x1b[?1003l\x1b[?1004l\x1b[?1006l\x1b[?2004l\x1b[<u\x1b[?25h\x1b[m"
 )
@@ -59,7 +58,14 @@ func (d *Dispatcher) offer(ctx context.Context, job Job) error {
 func Handed(ctx context.Context, owner string, job Job) ([]string, error) {
 	ctx, cancel := context.WithTimeout(ctx, handDeadline)
 	defer cancel()
+	_ = os.MkdirAll(launchDir(), 0o700) // if this fails, so does the watch
+	watcher, err := disk.Watch(launchDir())
+	if err != nil {
+		return nil, err
+	}
+	defer watcher.Close()
 	for {
+		_ = watcher.Add(job.privateDir()) // the lead may be yet to make it, or to make it anew
 		entries, _ := os.ReadDir(job.privateDir())
 		for _, entry := range entries {
 			if strings.HasSuffix(entry.Name(), ticketSuffix) {
@@ -69,7 +75,8 @@ func Handed(ctx context.Context, owner string, job Job) ([]string, error) {
 		select {
 		case <-ctx.Done():
 			return nil, fmt.Errorf("the run's lead did not hand %s over: %w", job.Name, ctx.Err())
-		case <-time.After(ticketLook):
+		case <-watcher.Events:
+		case <-watcher.Errors:
 		}
 	}
 }

@@ -9,7 +9,8 @@ go list -f '{{.Dir}}' ./... | while IFS= read -r dir; do
 		[ -e "$file" ] || continue
 		sed -n 's/^func \(Fuzz[[:alnum:]_]*\)(.*/\1/p' "$file" | while read -r name; do
 			echo "== ${dir#"$PWD"/} $name"
-			go test -run '^$' -fuzz "^$name\$" -fuzztime "${1:?usage: fuzz.sh DURATION}" "$dir" </dev/null
+			# Go would spend up to a minute, and so all of the time, on shortening the first input that reaches new code.
+			go test -run '^$' -fuzz "^$name\$" -fuzzminimizetime 5x -fuzztime "${1:?usage: fuzz.sh DURATION}" "$dir" </dev/null
 		done
 	done
 done

@@ -45,7 +45,7 @@ type input struct {
 	Passages     []translate.Passage
 }
 
-type item struct{ ID, Title, Text string }
+type item struct{ ID, Title string }
 
 // Work answers one dispatch through the `command` provider protocol.
 func Work(prompt io.Reader, out io.Writer, fast bool) error {

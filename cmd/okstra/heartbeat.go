@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"okstra/internal/report"
 	"okstra/internal/run"
 	"okstra/internal/store"
 	"okstra/internal/sys/disk"
@@ -61,7 +62,7 @@ func (h *heartbeat) beat(f *followed) {
 	f.timer.Reset(longestSilence)
 	dir, parts := h.tasks.Dir(s.Ref), []string(nil)
 	for _, d := range s.Dispatches {
-		switch took := stopwatch(time.Since(d.Started)); {
+		switch took := report.Stopwatch(time.Since(d.Started)); {
 		case !d.Running():
 		case d.Worker == run.LeadID:
 			parts = append(parts, fmt.Sprintf("%s for %s", pulseOf(dir, d.PulseName()).WithTests("`"+d.Gist()+"`"), took))
@@ -81,8 +82,4 @@ func (h *heartbeat) beat(f *followed) {
 func pulseOf(dir store.RunDir, name string) run.Pulse {
 	pulse, _ := disk.ReadJSON[run.Pulse](dir.Pulse(name)) // there may be none
 	return pulse
-}
-
-func stopwatch(d time.Duration) string {
-	return fmt.Sprintf("%d:%02d", d/time.Minute, d%time.Minute/time.Second)
 }

@@ -43,6 +43,8 @@ type listedTask struct {
 	Usage    schemas.Usage  `json:"usage"`
 	Updated  time.Time      `json:"updated,omitzero"`
 	Fault    string         `json:"fault,omitempty"`
+	// Parked marks a task that is running, and only waits for a person.
+	Parked bool `json:"parked,omitempty"`
 	// Auto is set while the task's next steps are taken by themselves.
 	Auto     bool          `json:"auto,omitempty"`
 	Archived bool          `json:"archived,omitempty"`
@@ -143,9 +145,17 @@ func (a *app) printMatches(listed []listedTask) error {
 
 func (t listedTask) statusCell() string {
 	if t.Archived {
-		return string(t.Status) + " (archived)"
+		return statusCell(t.Status, t.Parked) + " (archived)"
 	}
-	return string(t.Status)
+	return statusCell(t.Status, t.Parked)
+}
+
+// statusCell has a word of its own for a parked run. In JSON that is running, as the releases had it.
+func statusCell(status schemas.Status, parked bool) string {
+	if parked && status == schemas.Running {
+		return "waiting"
+	}
+	return string(status)
 }
 
 func runCell(ref run.Ref) string {
@@ -164,7 +174,7 @@ func listTask(task store.Task) listedTask {
 	step := task.Next()
 	switch latest, ok := task.Latest(); {
 	case ok:
-		listed.Status, listed.TaskType, listed.Next = latest.Status, latest.Type, latest.Next
+		listed.Status, listed.TaskType, listed.Next, listed.Parked = latest.Status, latest.Type, latest.Next, latest.Parked
 	case task.Fault != "":
 		listed.Status = unreadable
 	case step.Kind == next.Start:
@@ -202,7 +212,7 @@ func (a *app) listRuns(tasks *store.Store, name string, asJSON bool) error {
 			took = report.Duration(r.Ended.Sub(r.Started))
 		}
 		return []string{
-			runCell(r.Ref), string(r.Status), r.Verdict, r.Started.Local().Format("2006-01-02 15:04"),
+			runCell(r.Ref), statusCell(r.Status, r.Parked), r.Verdict, r.Started.Local().Format("2006-01-02 15:04"),
 			took, report.Tokens(r.Usage.Tokens()), report.Cost(r.Usage), nextCell(r.Next),
 		}
 	}), "Tokens", "Took", "Started", "Next")

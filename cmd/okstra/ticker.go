@@ -87,7 +87,7 @@ func (t *ticker) Running(dir store.RunDir, commands []run.Dispatch) {
 func (t *ticker) show() {
 	t.timer.Reset(t.interval())
 	running := list.Map(t.running, func(d run.Dispatch) string { return t.reader.Words(pulseOf(t.dir, d.PulseName()).WithTests(d.Gist())) })
-	line := stopwatch(time.Since(t.began)) + " " + t.reader.Words(check.Doing(running))
+	line := report.Stopwatch(time.Since(t.began)) + " " + t.reader.Words(check.Doing(running))
 	if t.erase(); t.columns > 0 {
 		fmt.Fprint(t.stderr, ansi.Truncate(line, t.columns-1, "…"))
 	} else {

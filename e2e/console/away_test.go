@@ -163,6 +163,13 @@ func parked(t *testing.T, questions ...string) *desk {
 	return d
 }
 
+func TestAParkedRunIsListedAsWaiting(t *testing.T) {
+	d := parked(t, "Which region?")
+	d.project.Okstra("list").Want(0, " waiting ")
+	d.project.Okstra("list", task).Want(0, " waiting ")
+	d.project.Okstra("list", "--json").Want(0, `"status": "running"`, `"parked": true`)
+}
+
 func TestADecisionStartsTheLeadThatExitedToWait(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct {

@@ -113,6 +113,9 @@ func TestARefusalHoldsUntilTheHookAgrees(t *testing.T) {
 	p.push().Want(1, "commit-msg hook refuses")
 	p.wantNoPush()
 	p.Okstra("recheck", task).Want(1, "commit-msg hook refuses")
+	p.Git("switch", "--quiet", branch)
+	p.Commit("docs: by hand", gittest.Files{"NOTE": "later\n"})
+	p.Okstra("recheck", task).Want(1, "commit-msg hook refuses")
 	p.hook("commit-msg", "true")
 	p.Okstra("recheck", task).Want(0)
 }
@@ -130,6 +133,18 @@ func TestWhatHooksMendIsCommittedAndSignedOff(t *testing.T) {
 
 	p.wantCode(p.origin, right)
 	rig.Equal(t, "the commits", p.origin.Git("log", "--format=%B", "main.."+branch), "fix: double the number\n\nSigned-off-by: Dev <dev@example.com>\nChange-Id: I1\n")
+	rig.Equal(t, "dispatches", len(p.Calls()), 2)
+}
+
+func TestTheHookSeesEachMessageAndARefusedCommitJoinsTheNext(t *testing.T) {
+	p := newProject(t)
+	p.hook("commit-msg", `! grep -q wip "$1" && echo 'Change-Id: I1' >>"$1"`)
+	p.working(`git add double_test.sh; git commit -nqm 'test: cover it'; git commit -nqam 'wip: try'; echo '# more' >>double.sh; git commit -nqam 'wip: more'
+		echo '# done' >>double.sh; mkdir tools; echo 'echo 1' >tools/poke.sh`)
+	p.push().Want(0, "is now part of the next", "may be scratch work: tools/poke.sh.")
+
+	rig.Equal(t, "the commits", strings.Fields(p.origin.Git("log", "--reverse", "--format=%B", "--name-only", "main.."+branch)),
+		strings.Fields("test: cover it Change-Id: I1 double_test.sh fix: double the number Change-Id: I1 double.sh tools/poke.sh"))
 	rig.Equal(t, "dispatches", len(p.Calls()), 2)
 }
 

@@ -247,6 +247,15 @@ func Tokens(n int) string {
 	}
 }
 
+// Stopwatch writes d as 0:41 or 1:02:03.
+func Stopwatch(d time.Duration) string {
+	s := int(max(d, 0) / time.Second)
+	if s >= 3600 {
+		return fmt.Sprintf("%d:%02d:%02d", s/3600, s/60%60, s%60)
+	}
+	return fmt.Sprintf("%d:%02d", s/60, s%60)
+}
+
 // Duration returns d in a few characters, as "0.4s", "41s", "4m12s" or "1h05m".
 func Duration(d time.Duration) string {
 	switch seconds := int(d.Round(time.Second).Seconds()); {

@@ -14,6 +14,7 @@ import (
 	"okstra/internal/text"
 	"okstra/internal/workspace"
 	"okstra/phases/internal/assess"
+	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/commits"
 	"okstra/phases/internal/ledger"
@@ -183,7 +184,7 @@ func (a attempt) commit(ctx context.Context, tree git.Repo, w ledger.Workspace, 
 		}
 		notWork := slices.Concat(a.Config.Worktree.Copy, w.SetupFiles)
 		work := commits.Work{
-			Place: a.claim.Place, Start: start, Change: a.toCheck(w.Base, ""), Message: message, NotWork: notWork, Planned: true,
+			Place: a.claim.Place, Start: start, Refused: a.refusedSince(start), Change: a.toCheck(w.Base, ""), Message: message, NotWork: notWork, Planned: true,
 			Named: slices.Concat(plannedPaths(a.claim.Plan, a.stage), list.Map(e.Outside, func(o schemas.OutsideEdit) string { return o.Path })),
 			Said:  e.Summary + "\n" + strings.Join(e.NewNames, "\n"), Asked: a.State().Brief + "\n" + string(lead.JSON(a.stage)),
 		}
@@ -204,4 +205,20 @@ func (a attempt) commit(ctx context.Context, tree git.Repo, w ledger.Workspace, 
 		c.Notes, c.Hooks = made.Notes, made.Hooks
 		return c, cmp.Or(err, a.Warn(c.Notes))
 	})
+}
+
+// refusedSince returns where the runs began that have left start, and whose commits the hooks refused, or "" if the last was not.
+func (a attempt) refusedSince(start string) (since string) {
+	for _, s := range slices.Backward(a.earlier()) {
+		record, _ := ledger.Records.Of(s)
+		c, unbuilt := changeStep.Result(s)
+		began, unbegun := startStep.Result(s)
+		if unbuilt != nil || record.Done() || c.Head != cmp.Or(since, start) || !slices.ContainsFunc(c.Hooks, func(h gate.Hook) bool { return !h.FailsOnBase }) {
+			break
+		}
+		if unbegun == nil { // a recheck has no executor
+			since = began
+		}
+	}
+	return since
 }

@@ -6,10 +6,10 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// A Word is one word of a call without its quotes, and the bytes of the script that it takes up.
+// A Word is one word of a call without its quotes, and the byte of the script before which it ends.
 type Word struct {
-	Text     string
-	From, To int
+	Text string
+	To   int
 }
 
 // Written returns the calls of a script as they stand in it, for a caller that edits them, and whether
@@ -26,7 +26,7 @@ func Written(script string) (calls [][]Word, chained bool) {
 		case *syntax.CallExpr:
 			var call []Word
 			for _, word := range n.Args {
-				call = append(call, Word{literal(word.Parts), int(word.Pos().Offset()), int(word.End().Offset())})
+				call = append(call, Word{literal(word.Parts), int(word.End().Offset())})
 			}
 			if len(call) > 0 {
 				calls = append(calls, call)

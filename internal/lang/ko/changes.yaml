@@ -533,7 +533,6 @@
 "meant to fail: the new tests, without the change": "실패해야 함: 변경 없이 돌린 새 테스트"
 "Binary, and so not shown to reviewers: %v.": "바이너리라서 리뷰어에게 보여 주지 못한 파일: %v."
 "… %d more lines: add --all to read them.": "… %d줄 더 있습니다. 읽으려면 --all을 붙이세요."
-"%v said: %s": "%v의 출력: %s"
 "its proof is stronger than that of %w": "증명이 %w보다 강함"
 "A reviewer says: %s": "리뷰어의 말: %s"
 "A reviewer checked: %s": "리뷰어가 확인한 것: %s"

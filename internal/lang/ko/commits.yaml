@@ -17,3 +17,5 @@
 "Branch %w and %w conflict in %s, so no worker was started. Merge the two yourself, and revise again.": "브랜치 %w, %w 사이에 충돌(%s)이 있어 워커를 시작하지 않았습니다. 직접 병합한 뒤 다시 수정하세요."
 "Branch %w was rewritten on %w, so no worker was started. In %s, run `git reset --keep %w`, and revise again.": "브랜치 %w의 이력이 %w에서 다시 쓰여 워커를 시작하지 않았습니다. %s에서 `git reset --keep %w` 명령을 실행한 뒤 다시 수정하세요."
 "Your own files are as they were. Before you pick local, commit or stash what is uncommitted.": "원래 파일은 그대로입니다. local을 고르기 전에 커밋하지 않은 변경을 커밋하거나 스태시하세요."
+"Committed, though nothing names it and it may be scratch work: %s.": "어디에도 언급되지 않아 임시 코드일 수 있지만 커밋했습니다: %s."
+"A hook refused the message of %w, so that commit is now part of the next.": "훅이 %w 커밋의 메시지를 거부하여, 그 커밋을 다음 커밋에 합쳤습니다."

@@ -325,6 +325,7 @@
 "%s starts to change the code.": "%s 워커가 코드를 바꾸기 시작합니다."
 "%s starts to review the change.": "%s 워커가 변경을 리뷰하기 시작합니다."
 "%s has answered.": "%s 워커가 응답했습니다."
+"%s stalled.": "%s 워커가 응답하지 않았습니다."
 "%s ran out of time.": "%s 워커가 제한 시간을 넘겼습니다."
 "%s could not be started.": "%s 워커를 시작하지 못했습니다."
 "%s failed.": "%s 워커가 실패했습니다."

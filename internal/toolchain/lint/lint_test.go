@@ -2,6 +2,8 @@ package lint_test
 
 import (
 	"fmt"
+	"path"
+	"strings"
 	"testing"
 
 	"okstra/internal/toolchain/lint"
@@ -38,4 +40,24 @@ func TestEachKindOfCheckThatIsNotConfiguredIsNamed(t *testing.T) {
 			t.Errorf("%q lack %s, want %s", commands, got, want)
 		}
 	}
+}
+
+func FuzzFaults(f *testing.F) {
+	f.Add("./cart.go:3:2: unreachable code\nvet: ./cart.go:9:2: undefined: x\n")
+	f.Add("web/cart.ts(3,7): error TS2322: no.\n\n/head/web/cart.ts\n  3:7  error  no  semi\n")
+	f.Add("warning: x\n --> src/lib.rs:3:5\nnote: defined here\n --> src/lib.rs:99999999999999999999:1\n")
+	f.Fuzz(func(t *testing.T, output string) {
+		faults := lint.Faults(output)
+		for _, fault := range faults {
+			if fault.File != path.Clean(fault.File) || strings.Contains(fault.File, "\n") || fault.Line < 0 {
+				t.Errorf("%+v is no place", fault)
+			}
+		}
+		// Whatever follows it, a fault on a new line is counted.
+		added := map[string][]int{"cart.go": {3}}
+		before, after := lint.CountIn(output, "/head", added), lint.CountIn("ok\ncart.go:3:2: no\n"+output, "/head", added)
+		if before.All != len(faults) || before.New > before.All || after != (lint.Count{All: before.All + 1, New: before.New + 1}) {
+			t.Errorf("%d faults are counted as %+v, and with one more as %+v", len(faults), before, after)
+		}
+	})
 }

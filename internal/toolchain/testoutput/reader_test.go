@@ -261,24 +261,3 @@ func BenchmarkHundredThousandTests(b *testing.B) {
 		}
 	}
 }
-
-func FuzzReader(f *testing.F) {
-	for _, c := range trials {
-		f.Add(testdata(f, "captures/"+c.name))
-	}
-	f.Fuzz(func(t *testing.T, output string) {
-		r := NewReader("/tree", nil)
-		r.quiet = true
-		feed(r, output)
-		report, seen := r.reportOf(merge(r.finish(), nil)), map[ID]bool{}
-		for _, test := range report.Tests {
-			if seen[test.ID] || test.Status != Pass && test.Status != Skip && !test.Status.Failed() {
-				t.Errorf("%+v is there twice, or has no status", test)
-			}
-			if seen[test.ID] = true; test.Status.Failed() && report.Reading(0).Outcome == Passed {
-				t.Errorf("it passed, though %+v did not", test)
-			}
-		}
-		r.junitOf(strings.NewReader(output[max(0, strings.Index(output, "<")):]))
-	})
-}

@@ -74,9 +74,6 @@ func (r Report) reading(exitCode int, isUnbuilt func(Test) bool) Reading {
 // Read is [Report.Reading] for output that is already whole.
 func Read(output string, exitCode int) Reading { return Parse(output).Reading(exitCode) }
 
-// ReadRed is [Report.RedReading] for output that is already whole.
-func ReadRed(output string, exitCode int) Reading { return Parse(output).RedReading(exitCode) }
-
 // WasSkipped reports whether the output names the test as skipped, alone or after its file, class or suite.
 func (r Reading) WasSkipped(test string) bool {
 	return slices.ContainsFunc(r.Skipped, func(name string) bool {

@@ -76,7 +76,7 @@ func TestARedThatCallsAMissingFunctionShowsNoMoreThanAFailedImport(t *testing.T)
 		strings.Replace(missing, "❯ test/scule.test.ts", "❯ src/index.ts", 1):     Failed,
 		" FAIL  a.test.ts > adds\nAssertionError: expected 1 to be 2\n" + missing: Failed,
 	} {
-		if red, other := ReadRed(output, 1).Outcome, Read(output, 1).Outcome; red != want || other != Failed {
+		if red, other := Parse(output).RedReading(1).Outcome, Read(output, 1).Outcome; red != want || other != Failed {
 			t.Errorf("%sread as %s on the base and %s elsewhere, want %s and failed", output, red, other, want)
 		}
 	}

@@ -30,6 +30,8 @@ func Steps() []run.AnyStep { return []run.AnyStep{siftedStep, hookedStep} }
 type Work struct {
 	Place ledger.Place
 	Start string
+	// Refused, if set, is where an earlier try beneath Start began, whose message a hook refused.
+	Refused string
 	// Change has its name in the run, and its commands. Its Base is where the hooks' view of it begins.
 	Change  proof.Change
 	Message string
@@ -47,7 +49,7 @@ type Made struct {
 	Head string `json:"head"`
 	// Doubted, unless empty, is Head with what no check needed. A second try starts from it, so that its author can still name that.
 	Doubted string `json:"doubted,omitempty"`
-	// Notes say what was left out, or put in though git ignores it.
+	// Notes say what was left out, and what was put in though git ignores it or nothing names it.
 	Notes []string `json:"notes,omitempty"`
 	// Hooks are those that refused it.
 	Hooks []gate.Hook `json:"hooks,omitempty"`
@@ -97,9 +99,13 @@ func Draft(ctx context.Context, l *lead.Lead, w Work) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	found, err := look(ctx, l, w, head)
-	if err != nil || len(found) == 0 {
-		return head, err
+	f, err := look(ctx, l, w, head)
+	if err != nil {
+		return "", err
+	}
+	found := f.suspects()
+	if len(found) == 0 {
+		return head, nil
 	}
 	project := worktree.Project(l.Store)
 	tree, err := project.Overlay(ctx, head, w.Start, found.paths())

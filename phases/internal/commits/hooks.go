@@ -1,6 +1,7 @@
 package commits
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,9 +12,12 @@ import (
 	"syscall"
 
 	"okstra/internal/git"
+	"okstra/internal/lang/say"
+	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/phases/internal/assess/gate"
+	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/runner"
 	"okstra/phases/internal/worktree"
 	"okstra/phases/lead"
@@ -51,14 +55,14 @@ func hooksOf(ctx context.Context, l *lead.Lead, w Work) (found hooks, _ error) {
 }
 
 // line runs the hook as git would. A fixer fails once it has mended the files, so those are staged for a second go, as a person would.
-func (h hook) line() string {
+func (h hook) line(file string) string {
 	switch h.event {
 	case preCommit:
 		return fmt.Sprintf("%s || { refused=$?; git diff --quiet && exit $refused; git add --update && %[1]s; }", h.Line(h.event))
 	case "commit-msg":
-		return h.Line(h.event, messageFile)
+		return h.Line(h.event, file)
 	default:
-		return h.Line(h.event, messageFile, "message")
+		return h.Line(h.event, file, "message")
 	}
 }
 
@@ -70,17 +74,17 @@ func (all hooks) apply(ctx context.Context, l *lead.Lead, w Work, m Made) (Made,
 		return m, err
 	}
 	for i, h := range all {
-		result, err := l.Runner.RunHook(ctx, "hook-"+text.Digest(w.Change.Name+h.event+m.Head), tree.Dir, h.line(), h.Folders(project.Dir), func() error {
+		result, err := l.Runner.RunHook(ctx, "hook-"+text.Digest(w.Change.Name+h.event+m.Head), tree.Dir, h.line(messageFile), h.Folders(project.Dir), func() error {
 			if i > 0 {
 				return nil
 			}
-			return errors.Join(tree.ResetTo(ctx, m.Head), tree.Uncommit(ctx, w.Change.Base), writeMessage(tree.Dir, message))
+			return errors.Join(tree.ResetTo(ctx, m.Head), tree.Uncommit(ctx, w.Change.Base), writeMessage(tree.Dir, messageFile, message))
 		})
 		if runner.IsStopped(err) {
 			m.Hooks = append(m.Hooks, gate.Hook{Event: h.event, Output: err.Error()})
 			return m, nil
 		}
-		if err == nil && !passed(result) {
+		if err == nil && !runner.Passed(result) {
 			err = h.refused(ctx, l, &m.Hooks, result, w.Change.Base, w.Place.Branch)
 		}
 		if err != nil {
@@ -97,33 +101,62 @@ func (all hooks) apply(ctx context.Context, l *lead.Lead, w Work, m Made) (Made,
 			return m, err
 		}
 	}
-	if edited := readMessage(tree.Dir); edited != "" && edited != strings.TrimSpace(message) {
+	if edited := readMessage(tree.Dir, messageFile); edited != "" && edited != strings.TrimSpace(message) {
 		message = worktree.Fit(ctx, l)(edited)
 	}
-	m.Head, err = amend(ctx, project, w, m.Head, staged, message)
+	files, err := project.TreeOf(ctx, staged)
+	if err != nil {
+		return m, err
+	}
+	// A hook that cannot work here says nothing of the earlier messages.
+	working := list.Where(all, func(h hook) bool {
+		return h.event != preCommit && !slices.ContainsFunc(m.Hooks, func(refusal gate.Hook) bool { return refusal.Event == h.event })
+	})
+	head, beneath := m.Head, ""
+	// What is not the writer's stays as it is.
+	m.Head, err = project.Rewrite(ctx, project.CurrentName(ctx, w.Place.Branch), cmp.Or(w.Refused, w.Start), head, func(c *git.Rewritten) (err error) {
+		if c.ID == head {
+			c.Tree, c.Message = files, message
+			return nil
+		}
+		taken, err := hooks(working).reword(ctx, l, w, c)
+		if err == nil && !taken { // its writer may not rewrite it, so okstra does: a commit that changes nothing is dropped
+			m.Notes = append(m.Notes, say.F("A hook refused the message of %s, so that commit is now part of the next.", ledger.Short(c.ID)))
+			c.Tree, err = project.TreeOf(ctx, cmp.Or(beneath, c.ID+"^"))
+		}
+		beneath = c.Tree
+		return err
+	})
 	return m, err
 }
 
-// amend gives head the files of another commit, and a message. A head that is not the writer's stays as it is.
-func amend(ctx context.Context, project git.Repo, w Work, head, files, message string) (string, error) {
-	tree, err := project.TreeOf(ctx, files)
-	if err != nil {
-		return "", err
+// reword runs the hooks on the message of a commit beneath the last, and reports whether they take it. Git's own message for a merge is taken.
+func (all hooks) reword(ctx context.Context, l *lead.Lead, w Work, c *git.Rewritten) (bool, error) {
+	project, dir, file := worktree.Project(l.Store), l.Store.Here(w.Place.Dir), messageFile+"."+ledger.Short(c.ID)
+	if _, single := project.Resolve(ctx, c.ID+"^2"); len(all) == 0 || single == nil {
+		return true, nil
 	}
-	return project.Rewrite(ctx, project.CurrentName(ctx, w.Place.Branch), w.Start, head, func(c *git.Rewritten) error {
-		if c.ID == head {
-			c.Tree, c.Message = tree, message
+	for i, h := range all {
+		result, err := l.Runner.RunHook(ctx, "hook-"+text.Digest(w.Change.Name+h.event+c.ID), dir, h.line(file), h.Folders(project.Dir), func() error {
+			if i > 0 {
+				return nil
+			}
+			return writeMessage(dir, file, c.Message)
+		})
+		if err != nil || !runner.Passed(result) {
+			return false, err
 		}
-		return nil
-	})
+	}
+	if edited := readMessage(dir, file); edited != "" && edited != strings.TrimSpace(c.Message) {
+		c.Message = worktree.Fit(ctx, l)(edited)
+	}
+	return true, nil
 }
-
-func passed(r run.Result) bool { return r.Failure == "" && r.ExitCode == 0 }
 
 // refused adds a refusal to those so far, once it is known whether the hook works here at all. On the base, it must
 // take a commit of nothing, or one of the project's last messages.
 func (h hook) refused(ctx context.Context, l *lead.Lead, refusals *[]gate.Hook, r run.Result, base, branch string) error {
-	control := h.line()
+	control := h.line(messageFile)
 	if h.event != preCommit {
 		control = fmt.Sprintf("for n in 0 1 2 3 4; do git log -1 --skip=$n --no-merges --format=%%B >%s && test -s %[1]s && %s && exit; done; exit 1", messageFile, control)
 	}
@@ -132,7 +165,7 @@ func (h hook) refused(ctx context.Context, l *lead.Lead, refusals *[]gate.Hook, 
 	const notExecutable, notFound = 126, 127
 	*refusals = append(*refusals, gate.Hook{
 		Event: h.event, Output: text.Tail(strings.TrimSpace(r.Output+"\n"+r.Reason), longestOutput),
-		FailsOnBase: !passed(onBase) || r.ExitCode == notExecutable || r.ExitCode == notFound,
+		FailsOnBase: !runner.Passed(onBase) || r.ExitCode == notExecutable || r.ExitCode == notFound,
 	})
 	return err
 }
@@ -153,8 +186,13 @@ func Recheck(ctx context.Context, l *lead.Lead, before []gate.Hook, base, head, 
 			continue
 		}
 		var result run.Result
-		line := fmt.Sprintf("git log -1 --format=%%B >%s && git reset --quiet --soft %s && { %s; } && git diff --cached --exit-code %s", messageFile, base, h.line(), head)
-		if result, err = h.inCheckout(ctx, l, head, line); err == nil && !passed(result) {
+		commits := head
+		if h.event != preCommit {
+			commits = fmt.Sprintf("$(git rev-list --no-merges %s..%s)", base, head)
+		}
+		line := fmt.Sprintf("git reset --quiet --soft %s && for c in %s; do git log -1 --format=%%B $c >%s && { %s; } || exit; done && git diff --cached --exit-code %s",
+			base, commits, messageFile, h.line(messageFile), head)
+		if result, err = h.inCheckout(ctx, l, head, line); err == nil && !runner.Passed(result) {
 			err = h.refused(ctx, l, &refusals, result, base, branch)
 		}
 	}
@@ -162,23 +200,23 @@ func Recheck(ctx context.Context, l *lead.Lead, before []gate.Hook, base, head, 
 }
 
 // A worker could have made the file a link, so it is reached only through the tree's root.
-func writeMessage(dir, message string) error {
+func writeMessage(dir, name, message string) error {
 	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return err
 	}
 	defer root.Close()
-	return errors.Join(root.RemoveAll(messageFile), root.WriteFile(messageFile, []byte(strings.TrimSpace(message)+"\n"), 0o644))
+	return errors.Join(root.RemoveAll(name), root.WriteFile(name, []byte(strings.TrimSpace(message)+"\n"), 0o644))
 }
 
 // readMessage returns "" for one that cannot be read.
-func readMessage(dir string) string {
+func readMessage(dir, name string) string {
 	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return ""
 	}
 	defer root.Close()
-	file, err := root.OpenFile(messageFile, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	file, err := root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return ""
 	}

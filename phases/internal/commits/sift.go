@@ -24,36 +24,40 @@ import (
 	"okstra/schemas"
 )
 
-// look returns the suspects among the files that differ between the work's start and head.
-func look(ctx context.Context, l *lead.Lead, w Work, head string) (_ suspects, err error) {
+// look returns the facts about the files that differ between the work's start and head.
+func look(ctx context.Context, l *lead.Lead, w Work, head string) (f facts, err error) {
 	project, tree := worktree.Project(l.Store), git.Repo{Dir: l.Store.Here(w.Place.Dir)}
-	f := facts{Work: w, asSetUp: workspace.AsSetUp(tree.Dir)}
+	f = facts{Work: w, asSetUp: workspace.AsSetUp(tree.Dir)}
 	if f.changed, err = proof.ChangedFiles(ctx, project, w.Start, head); err != nil {
-		return nil, err
+		return f, err
 	}
 	if f.changes(func(c source.Change) bool { return c.Created }) {
 		before, err := project.Listing(ctx, w.Start)
 		if err != nil {
-			return nil, err
+			return f, err
 		}
 		f.before = slices.Collect(maps.Keys(before))
 		if f.ignored, err = tree.IgnoredInIndex(ctx); err != nil {
-			return nil, err
+			return f, err
 		}
 	}
-	return f.suspects(), nil
+	return f, nil
 }
 
 // sift returns a commit like head, less the suspects that the checks do not need, and with the ignored sources that they do.
 func sift(ctx context.Context, l *lead.Lead, w Work, head string) (m Made, err error) {
 	project, dir := worktree.Project(l.Store), l.Store.Here(w.Place.Dir)
-	found, err := look(ctx, l, w, head)
+	f, err := look(ctx, l, w, head)
 	if err != nil {
 		return m, err
 	}
+	found := f.suspects()
+	if unnamed := f.unnamed(found); len(unnamed) > 0 {
+		m.Notes = []string{say.F("Committed, though nothing names it and it may be scratch work: %s.", listed(unnamed))}
+	}
 	unseen := workspace.NewlyIgnored(ctx, dir, w.NotWork)
 	if len(found)+len(unseen) == 0 {
-		return Made{Head: head}, nil
+		return Made{Head: head, Notes: m.Notes}, nil
 	}
 	t := trial{lead: l, change: w.Change, start: w.Start, all: head, never: found.where(sign.certain)}
 	if t.change.Head = head; len(unseen) > 0 {
@@ -70,7 +74,7 @@ func sift(ctx context.Context, l *lead.Lead, w Work, head string) (m Made, err e
 		needed = doubtful
 	}
 	maps.DeleteFunc(found, func(name string, _ sign) bool { return slices.Contains(needed, name) })
-	m.Notes = found.notes(head)
+	m.Notes = append(found.notes(head), m.Notes...)
 	forced := without(needed, doubtful)
 	if len(forced) > 0 {
 		if forced, err = m.force(ctx, l, w, t.all, forced); err != nil {

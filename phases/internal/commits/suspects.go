@@ -61,7 +61,7 @@ func (f facts) suspects() suspects {
 			found[c.Path] = bySetUp
 		case c.LeadsOutside() && !mentions(f.Asked, path.Base(c.Path)):
 			found[c.Path] = leadsOutside
-		case c.Created && slices.Contains(f.ignored, c.Path) && !slices.Contains(f.Named, c.Path) && !f.isHabit(c.Path):
+		case c.Created && slices.Contains(f.ignored, c.Path) && !slices.Contains(f.Named, c.Path) && !IsHabit(c.Path, f.ignored, func(other string) bool { return slices.Contains(f.before, other) }):
 			found[c.Path] = ignored
 		case wanted:
 		case !c.Created && !endingsMeant && c.OldMode == c.NewMode && c.Old != c.New && withoutCR(c.Old) == withoutCR(c.New):
@@ -77,24 +77,41 @@ func (f facts) suspects() suspects {
 	return found
 }
 
+// unnamed returns the new code that belongs only by where it lies. It is committed, and may yet be scratch work.
+// A Go file needs no naming in a package that was there.
+func (f facts) unnamed(found suspects) (names []string) {
+	before := neighboursOf(f.before)
+	kept := list.Where(f.changed, func(c source.Change) bool { _, suspect := found[c.Path]; return !suspect })
+	for _, c := range kept {
+		dir := path.Dir(c.Path)
+		inPackage := source.LanguageOf(c.Path) == source.Go && slices.ContainsFunc(f.before, func(name string) bool { return path.Dir(name) == dir && path.Ext(name) == ".go" })
+		if !c.Created || dir == "." || !c.IsCode() || source.RoleOf(c.Path) == source.Test || source.IsHarness(c.Path) || inPackage || ledger.Covers(f.Named, c.Path) || f.isMoved(c) {
+			continue
+		}
+		others := list.Where(kept, func(other source.Change) bool { return other.Path != c.Path })
+		if len(others) > 0 && !before.isNamedIn(f.words()+"\n"+addedLines(others), c) {
+			names = append(names, c.Path)
+		}
+	}
+	return names
+}
+
+func (f facts) words() string { return f.Asked + "\n" + f.Said + "\n" + f.Message }
+
 func withoutCR(content string) string { return strings.ReplaceAll(content, "\r\n", "\n") }
 
 func (f facts) changes(is func(source.Change) bool) bool { return slices.ContainsFunc(f.changed, is) }
 
-// isHabit reports whether the project itself commits ignored files in the folder of name.
-func (f facts) isHabit(name string) bool {
-	return slices.ContainsFunc(f.ignored, func(other string) bool {
-		return path.Dir(other) == path.Dir(name) && path.Ext(other) == path.Ext(name) && slices.Contains(f.before, other)
+// IsHabit reports whether the project itself commits such ignored files as name, in its folder. Has says which of ignored it has.
+func IsHabit(name string, ignored []string, has func(string) bool) bool {
+	return slices.ContainsFunc(ignored, func(other string) bool {
+		return path.Dir(other) == path.Dir(name) && path.Ext(other) == path.Ext(name) && has(other)
 	})
 }
 
 // account clears the new files that belong, and then those that these account for.
 func (f facts) account(found suspects) {
-	p := neighbours{kinds: map[[2]string]bool{}, folders: map[string]bool{}, files: map[string]bool{}}
-	for _, name := range f.before {
-		p.add(name)
-	}
-	words := f.Asked + "\n" + f.Said + "\n" + f.Message
+	p, words := neighboursOf(f.before), f.words()
 	for fresh := list.Where(f.changed, func(c source.Change) bool { _, suspect := found[c.Path]; return !suspect }); ; words = "" {
 		for _, c := range fresh {
 			p.add(c.Path)
@@ -143,6 +160,14 @@ func (f facts) isMoved(c source.Change) bool {
 type neighbours struct {
 	files, folders map[string]bool
 	kinds          map[[2]string]bool
+}
+
+func neighboursOf(files []string) neighbours {
+	n := neighbours{kinds: map[[2]string]bool{}, folders: map[string]bool{}, files: map[string]bool{}}
+	for _, name := range files {
+		n.add(name)
+	}
+	return n
 }
 
 func (n neighbours) add(name string) {

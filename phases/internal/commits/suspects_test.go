@@ -69,6 +69,17 @@ func TestWhatIsSuspect(t *testing.T) {
 	}
 }
 
+func TestNewCodeThatNothingNamesIsPointedOut(t *testing.T) {
+	f := facts{Work: Work{Said: "Added a migration, 0002_tax.", Named: []string{"plan"}}, before: []string{"cart.py", "app/main.py", "pay/pay.go"}, changed: []source.Change{
+		{Path: "cart.py", Old: "x = 1\n", New: "from app.money import ZERO\n", Added: []int{1}}, created("app/money.py", "ZERO = 0\n"), created("app/0002_tax.py", "up()\n"),
+		created("plan/a.py", "x\n"), created("pay/tax.go", "package pay\n"), created("tests/test_cart.py", "x\n"), created("docs/cart.md", "x\n"),
+		created("app/try_it.py", "print('try_it')\n"), created("tmp/poke.go", "package main\n"), created("repro.py", "import app.try_it\n"),
+	}}
+	if got, want := f.unnamed(f.suspects()), []string{"app/try_it.py", "tmp/poke.go"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestNoNeededFileIsSparedAndTheTrialsAreBounded(t *testing.T) {
 	for count := 1; count < 40; count++ {
 		files := strings.Split("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMN"[:count], "")

@@ -49,7 +49,7 @@ func (p *Publisher) runConfined(ctx context.Context, hook git.Hook, there string
 		c.Line += " && echo " + update + " | " + line
 	}
 	result, err := p.lead.Runner.Run(ctx, c)
-	if err != nil || result.Failure == "" && result.ExitCode == 0 {
+	if err != nil || runner.Passed(result.Result) {
 		return err
 	}
 	return say.Errorf("%s\n%s", "The pre-push hook refused it. It may run the pushed code, so it was confined: it had neither your logins nor your network.",

@@ -11,6 +11,7 @@ import (
 	"okstra/internal/git"
 	"okstra/internal/lang/say"
 	"okstra/internal/text"
+	"okstra/phases/internal/commits"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/route"
 	"okstra/phases/lead"
@@ -128,16 +129,16 @@ func (p *Publisher) probe(ctx context.Context, base string) (found probe, err er
 const mostUnseen = 20
 
 func (p *Publisher) unseen(ctx context.Context) ([]string, error) {
-	commits, err := p.repo.Unpublished(ctx, p.Base)
+	beneath, err := p.repo.Unpublished(ctx, p.Base)
 	if err != nil {
 		return nil, err
 	}
-	commits = slices.DeleteFunc(commits, func(c git.Commit) bool { return c.Merge || slices.Contains(p.Reviewed, c.ID) })
+	beneath = slices.DeleteFunc(beneath, func(c git.Commit) bool { return c.Merge || slices.Contains(p.Reviewed, c.ID) })
 	var lines []string
-	for _, c := range commits[:min(len(commits), mostUnseen)] {
+	for _, c := range beneath[:min(len(beneath), mostUnseen)] {
 		lines = append(lines, say.F("Commit %s (%s) is unpushed, lies beneath the work, and was not reviewed.", ledger.Short(c.ID), p.lead.Redact(text.Line(c.Subject))))
 	}
-	if more := len(commits) - mostUnseen; more > 0 {
+	if more := len(beneath) - mostUnseen; more > 0 {
 		lines = append(lines, say.F("So are %d more.", more))
 	}
 	links, err := p.repo.DanglingLinks(ctx, p.Base, p.Commit)
@@ -162,9 +163,7 @@ func (p *Publisher) forced(ctx context.Context) ([]string, error) {
 	published, unread := p.repo.Listing(ctx, cmp.Or(pushed, p.Base))
 	return slices.DeleteFunc(slices.Clone(ignored), func(name string) bool {
 		return !slices.Contains(changed, name) ||
-			slices.ContainsFunc(ignored, func(other string) bool {
-				return published[other] != "" && path.Dir(other) == path.Dir(name) && path.Ext(other) == path.Ext(name)
-			}) ||
+			commits.IsHabit(name, ignored, func(other string) bool { return published[other] != "" }) ||
 			slices.ContainsFunc(changed, func(rules string) bool {
 				return path.Base(rules) == ".gitignore" && strings.HasPrefix(name, strings.TrimSuffix(rules, ".gitignore"))
 			})

@@ -30,7 +30,7 @@ type memory struct {
 }
 
 func (m memory) passed() bool {
-	return m.Result.Failure == "" && m.Result.ExitCode == 0 && m.Report.Counts.Failed == 0
+	return Passed(m.Result) && m.Report.Counts.Failed == 0
 }
 
 // An outcome is a result of this run that may be worth remembering, in the file that is called Name.

@@ -77,7 +77,10 @@ type Result struct {
 	took       time.Duration
 }
 
-func (r Result) passed() bool { return r.Failure == "" && r.ExitCode == 0 }
+func (r Result) passed() bool { return Passed(r.Result) }
+
+// Passed reports whether a command ran to its end, and exited 0.
+func Passed(r run.Result) bool { return r.Failure == "" && r.ExitCode == 0 }
 
 // A Runner runs the commands of one run, live in the lead's tile. It may be used from any goroutine, once its fields are set.
 // All that a result rests on is in the journal, so the runner of a resumed run goes on as this one would have.
@@ -171,7 +174,7 @@ func (r *Runner) run(ctx context.Context, c Command, allowed config.Sandbox, tri
 	}
 	d, err := r.launch(ctx, q)
 	// A failure shows that the alteration took effect. A pass may be that of a build which it never reached.
-	if err == nil && d.Warm && !r.is(rebuilt, q.key()) && d.Failure == "" && d.ExitCode == 0 {
+	if err == nil && d.Warm && !r.is(rebuilt, q.key()) && Passed(d.Result) {
 		if q, err = r.fromScratch(ctx, q); err == nil {
 			d, err = r.launch(ctx, q)
 		}

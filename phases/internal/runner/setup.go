@@ -228,7 +228,7 @@ func (e *setUpError) Error() string { return "worktree.setup failed" }
 // faultOf returns the error of a set-up that has ended in the tree at dir.
 func (r *Runner) faultOf(ctx context.Context, d run.Dispatch, dir string, q request) error {
 	switch w := q.Tree.Setup; {
-	case d.Failure == "" && d.ExitCode == 0:
+	case Passed(d.Result):
 		return nil
 	case q.Author == Claim || q.scratch != "":
 		return unfitError(fmt.Sprintf("worktree.setup failed with exit code %d: %s", d.ExitCode, text.Line(text.Tail(d.Output, 200))))

@@ -9,6 +9,7 @@ import (
 
 	"okstra/internal/lang/say"
 	"okstra/internal/run"
+	"okstra/internal/services"
 	"okstra/internal/sys/disk"
 	"okstra/internal/text"
 	"okstra/internal/toolchain/testoutput"
@@ -40,11 +41,11 @@ type lack struct {
 // lackOf has no port if failed shows no lack.
 func (r *Runner) lackOf(failed Result) (l lack) {
 	// A Compose file may publish a service at another port than its usual one.
-	composed := map[string]string{}
-	for _, file := range []string{"docker-compose.yml", "docker-compose.yaml", "compose.yml", "compose.yaml"} {
+	composed, files := map[string]bool{}, services.UsualFiles(r.journal.Store.Root())
+	for _, file := range files {
 		for _, m := range publishedPort().FindAllStringSubmatch(disk.Text(filepath.Join(r.journal.Store.Root(), file)), -1) {
 			if slices.Contains(servicePorts, m[2]) {
-				composed[m[1]] = file
+				composed[m[1]] = true
 			}
 		}
 	}
@@ -55,19 +56,19 @@ func (r *Runner) lackOf(failed Result) (l lack) {
 		return t.Status.Failed() && t.Said != "" && !refusedConnection().MatchString(t.Said)
 	})
 	l.mends = fmt.Sprintf("services: {db: {port: %s, command: 'what starts it on $PORT'}}", l.port)
-	if file := composed[l.port]; file != "" && len(r.served.services) == 0 {
-		l.mends = fmt.Sprintf("services: {stack: {compose: %s}}", file)
+	if composed[l.port] && len(r.served.services) == 0 {
+		l.mends = fmt.Sprintf("services: {stack: {compose: %s}}", files[0])
 	}
 	return l
 }
 
-func refusedPort(output string, composed map[string]string) string {
+func refusedPort(output string, composed map[string]bool) string {
 	if !refusedConnection().MatchString(output) {
 		return ""
 	}
 	for _, m := range namedPort().FindAllStringSubmatch(output, -1) {
 		// MySQL's clients name no port.
-		if port := cmp.Or(m[1], "3306"); slices.Contains(servicePorts, port) || composed[port] != "" {
+		if port := cmp.Or(m[1], "3306"); slices.Contains(servicePorts, port) || composed[port] {
 			return port
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"okstra/internal/lang"
+	"okstra/internal/list"
 	"okstra/internal/report"
 	"okstra/internal/run"
 	"okstra/internal/run/progress"
@@ -32,7 +33,7 @@ func Sentence(l lang.Language, rd report.Reader, checkpoint string, s run.State)
 	case "phase-4-dispatch":
 		return started(l, s, value("worker"))
 	case "phase-5-collect":
-		return ended(l, value("worker"), schemas.DispatchStatus(value("status")))
+		return ended(l, s, value("worker"), schemas.DispatchStatus(value("status")))
 	case "phase-5.5-convergence":
 		return l.T("Round %s of votes: the workers check %s against the code.", strconv.Itoa(inReview(s, number("round"))), l.N(number("queue"), "%d finding", "%d findings"))
 	case "phase-5.6-critic":
@@ -68,11 +69,15 @@ func started(l lang.Language, s run.State, worker string) string {
 	return l.T("%s starts to read the code.", worker)
 }
 
-func ended(l lang.Language, worker string, status schemas.DispatchStatus) string {
+func ended(l lang.Language, s run.State, worker string, status schemas.DispatchStatus) string {
 	switch status {
 	case schemas.DispatchCompleted:
 		return l.T("%s has answered.", worker)
 	case schemas.DispatchTimeout:
+		if had := list.Where(s.Dispatches, func(d run.Dispatch) bool { return d.Worker == worker && d.Status == status }); len(had) > 0 &&
+			!slices.ContainsFunc(had, func(d run.Dispatch) bool { return d.Failure != schemas.FailureStalled }) {
+			return l.T("%s stalled.", worker)
+		}
 		return l.T("%s ran out of time.", worker)
 	case schemas.DispatchNotRun:
 		return l.T("%s could not be started.", worker)

@@ -3,6 +3,7 @@ package screen
 import (
 	"slices"
 
+	"okstra/internal/report"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/schemas"
@@ -51,7 +52,7 @@ func (r *Run) drawCommands(width, height int) []string {
 	return append(rows, last...)
 }
 
-func (r *Run) timeOf(d run.Dispatch) string { return view.Stopwatch(r.env.Now().Sub(d.Started)) }
+func (r *Run) timeOf(d run.Dispatch) string { return report.Stopwatch(r.env.Now().Sub(d.Started)) }
 
 func (r *Run) testsSoFar(d run.Dispatch) string {
 	t, pulse := r.env.Theme, r.run.Output[d.PulseName()].Pulse

@@ -103,6 +103,8 @@ func (t *tile) doing() string {
 		return text.Line(env.Name("schemas.Step", string(d.Step)))
 	case d.Failure == schemas.FailureStopped:
 		return env.Name("tile", "stopped")
+	case d.Failure == schemas.FailureStalled: // its status is that of a timeout
+		return env.Name("schemas.Failure", string(d.Failure))
 	case !d.Running() && d.Status != schemas.DispatchCompleted:
 		return text.Line(env.Name("schemas.DispatchStatus", string(d.Status)))
 	case d.Occasion == run.ByHand:
@@ -133,7 +135,7 @@ func (t *tile) clock() string {
 	if t.dispatch.Started.IsZero() || end.IsZero() {
 		return ""
 	}
-	return t.of.env.Theme.Dim.Render(view.Stopwatch(end.Sub(t.dispatch.Started)))
+	return t.of.env.Theme.Dim.Render(report.Stopwatch(end.Sub(t.dispatch.Started)))
 }
 
 func (t *tile) tokens() string {
@@ -153,17 +155,17 @@ func (t *tile) remark() string {
 	}
 	switch {
 	case t.backingOff():
-		return warn.Render(env.T("retry in %s, rate limit", view.Stopwatch(t.dispatch.RetryAt.Sub(now))))
+		return warn.Render(env.T("retry in %s, rate limit", report.Stopwatch(t.dispatch.RetryAt.Sub(now))))
 	case t.of.run.FeedOnly || !t.of.run.Live():
 		return ""
 	case !t.running() || t.dispatch.Occasion == run.ByHand || t.dispatch.Delivery == run.Later:
 		return t.steering()
 	case pulse.Limited && pulse.RetryAt.After(now):
-		return warn.Render(env.T("retry in %s, rate limit", view.Stopwatch(pulse.RetryAt.Sub(now))))
+		return warn.Render(env.T("retry in %s, rate limit", report.Stopwatch(pulse.RetryAt.Sub(now))))
 	case pulse.Limited:
 		return warn.Render(env.T("rate limit"))
 	case now.Sub(heard) >= silence:
-		return warn.Render(env.T("silent %s", view.Stopwatch(now.Sub(heard))))
+		return warn.Render(env.T("silent %s", report.Stopwatch(now.Sub(heard))))
 	default:
 		return t.steering()
 	}

@@ -33,15 +33,6 @@ func (e *Env) Tally(n int, count lang.Key) string {
 	return e.T(count, n)
 }
 
-// Stopwatch writes d as 0:41 or 1:02:03.
-func Stopwatch(d time.Duration) string {
-	s := int(max(d, 0) / time.Second)
-	if s >= 3600 {
-		return fmt.Sprintf("%d:%02d:%02d", s/3600, s/60%60, s%60)
-	}
-	return fmt.Sprintf("%d:%02d", s/60, s%60)
-}
-
 // Elapsed writes d as 41s or 1h2m3s.
 func (e *Env) Elapsed(d time.Duration) string {
 	units := strings.NewReplacer("h", e.Name("unit", "h"), "m", e.Name("unit", "m"), "s", e.Name("unit", "s"))
