@@ -489,6 +489,7 @@
 "Nothing was built, since `%s` must pass before any edit, and does not (%v).\n%v\nMend the cause and run again, or change the command: okstra approve %s --edit": "편집하기 전에 통과해야 하는 `%s` 명령이 통과하지 않아(%v) 아무것도 구현하지 않았습니다.\n%v\n원인을 고치고 다시 실행하거나 명령을 바꾸세요: okstra approve %s --edit"
 "%v: %s was not found": "%v: 찾지 못함: %s"
 "%v: the shell could not start it": "%v: 셸이 시작하지 못함"
+"they never end without the change": "변경 없이는 끝나지 않음"
 "%v, before any test could run": "%v, 테스트가 실행되기 전"
 "%v (advice)": "%v (참고용)"
 "%s %s (no evidence was given)": "%s %s (근거가 제시되지 않음)"

@@ -7,6 +7,7 @@ import (
 	"okstra/internal/list"
 	"okstra/internal/toolchain/testoutput"
 	"okstra/phases/internal/runner"
+	"okstra/schemas"
 )
 
 // Reruns says how often a failure must come again before it is believed: with the command narrowed
@@ -107,6 +108,8 @@ func across(runs []observation) observation {
 
 // ended reports whether the command started, and ran to its end.
 func (o observation) ended() bool { return o.Failure == "" && !notStarted(o.ExitCode) }
+
+func (o observation) hung() bool { return o.Failure == schemas.FailureTimeout }
 
 // failed reports whether the command ended in failure. A test that is reported to fail beats an exit code of 0.
 func (o observation) failed() bool {

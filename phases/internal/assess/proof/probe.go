@@ -169,6 +169,10 @@ func (l *lab) runOld(s split, tests []*source.Patch, x *search) (byHarness bool)
 		if line != w.whole.Line && len(red.Failing) == 0 && red.passes() > 0 && !red.Report.Cut {
 			red.ExitCode = 0 // a limit on coverage, or a part of the line that is left with no test
 		}
+		if red.hung() && l.Kind == schemas.Refactor { // no trial would tell that from a slow build
+			continue
+		}
+		x.hung = x.hung || red.hung()
 		w.tell(red, added)
 		if w.head = l.observed(l.observe(l.ctx, w.whole, once)); w.old == gate.Caught || w.old == gate.Dropped {
 			w.line, byHarness = w.narrowed(w.telling), byHarness || harness

@@ -116,6 +116,8 @@ func notStarted(exitCode int) bool { return exitCode == 126 || exitCode == 127 }
 func read(kind gate.Kind, r observation, tests testoutput.Reading) (gate.Result, string) {
 	exit := say.F("exit code %d", r.ExitCode)
 	switch {
+	case kind == gate.Red && r.hung():
+		return gate.Passed, "they never end without the change"
 	case r.Failure != "":
 		return gate.Inconclusive, r.Reason
 	case tests.Outcome == testoutput.ToolMissing:

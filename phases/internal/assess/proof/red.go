@@ -15,7 +15,6 @@ import (
 	"okstra/internal/toolchain/testoutput"
 	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/runner"
-	"okstra/schemas"
 )
 
 const whyRed = "meant to fail: the new tests, without the change"
@@ -59,9 +58,8 @@ func (r prover) runRed(ctx context.Context, test Test) (gate.Check, error) {
 func (r prover) onRed(ctx context.Context, s split, line string, after []string, n reruns) (tree runner.Tree, o observation, byHarness bool, err error) {
 	observe := func(tree runner.Tree) (observation, error) {
 		c := r.narrowed(runner.Command{Line: line, Tree: tree, After: after, Why: whyRed})
-		if len(r.promised()) == 0 {
-			// The change may be what mends a test that never ends, or the set-up.
-			c.Limit = r.hangsAfter(ctx, r.inOrder(r.at(r.Head), r.AtHead(r.Config))...)
+		// The change may be what mends a test that never ends, or the set-up.
+		if c.Limit = r.hangsAfter(ctx, r.inOrder(r.at(r.Head), r.AtHead(r.Config))...); len(r.promised()) == 0 {
 			return r.attempt(ctx, c, n)
 		}
 		return r.observe(ctx, c, n)
@@ -100,7 +98,7 @@ func (w witness) fate(o observation) gate.Fate {
 	telling := setOf(w.telling)
 	judges := func(t testoutput.Test) bool { return t.Status == testoutput.Fail }
 	switch {
-	case o.Failure == schemas.FailureTimeout:
+	case o.hung():
 		return gate.Caught
 	case !o.ended():
 		return gate.Dropped
@@ -119,11 +117,11 @@ func (w witness) fate(o observation) gate.Fate {
 	}
 }
 
-// fateOfOld is [witness.fate] for the old code. That it hangs proves nothing, since no rerun confirms it.
+// fateOfOld is [witness.fate] for the old code.
 func (w witness) fateOfOld(o observation) gate.Fate {
 	const cannotExecute = 126
 	switch {
-	case o.Failure != "":
+	case o.Failure != "" && !o.hung():
 		return ""
 	case o.ExitCode == cannotExecute:
 		return gate.Caught

@@ -209,11 +209,22 @@ func (r prover) runAll(ctx context.Context) (all gate.Checks, err error) {
 	if r.bar == gate.Closing {
 		return r.runClosing(ctx)
 	}
+	if len(r.promised()) == 0 {
+		return r.checkHead(ctx, nil)
+	}
 	ahead := runner.NewAhead(ctx)
 	defer ahead.Stop()
-	if len(r.promised()) > 0 && !slices.ContainsFunc(r.promised(), func(t Test) bool { return compilesInTree().MatchString(t.Command) }) {
-		ahead.Run(r.Runner, r.inOrder(r.at(r.Head), r.AtHead(r.Config))...)
+	first := r.AtHead(r.Config)
+	if !slices.ContainsFunc(r.promised(), func(t Test) bool { return compilesInTree().MatchString(t.Command) }) {
+		ahead.Run(r.Runner, r.inOrder(r.at(r.Head), first)...)
 		if err := r.oldTestsAhead(ctx, ahead); err != nil {
+			return nil, err
+		}
+		first = first.Where(func(c gate.Check) bool { return c.Kind == gate.Green })
+	}
+	// The head goes first, since the tests' time there says when they hang on the old code.
+	for _, c := range r.inOrder(r.at(r.Head), first) {
+		if _, err := r.Runner.Run(ctx, c); err != nil {
 			return nil, err
 		}
 	}

@@ -24,6 +24,8 @@ type search struct {
 	// mutates says that faults may be put in, beside undoing.
 	mutates bool
 	remarks source.Remarks
+	// hung says that the tests did not end on the old code, which a slow build can also cause.
+	hung bool
 }
 
 func (s *search) try(a alteration) gate.Fate {
@@ -34,6 +36,14 @@ func (s *search) try(a alteration) gate.Fate {
 
 // bearing runs as few trials as will settle it. How many that is does not depend on the time that they take.
 func (s *search) bearing() (gate.Bearing, []string) {
+	bearing, about := s.ofCodeOrData()
+	if s.hung && bearing == gate.Shown && len(s.With(gate.Undone, gate.Caught)) == 0 {
+		return gate.Unproved, nil
+	}
+	return bearing, about
+}
+
+func (s *search) ofCodeOrData() (gate.Bearing, []string) {
 	if len(s.code) == 0 {
 		return s.ofData()
 	}
@@ -65,7 +75,7 @@ func (s *search) ofData() (gate.Bearing, []string) {
 	if held := slices.Concat(filesOf(s.data), s.whole); len(held) > 0 {
 		a := undone(s.data, source.Nowhere)
 		a.restored, a.Mutant = s.whole, gate.Some(held)
-		if len(s.code)+len(s.tokens) == 0 && s.Old == gate.Caught || s.try(a) == gate.Caught {
+		if len(s.code)+len(s.tokens) == 0 && s.Old == gate.Caught && !s.hung || s.try(a) == gate.Caught {
 			return gate.Shown, held
 		}
 	}

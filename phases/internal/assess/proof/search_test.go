@@ -174,6 +174,22 @@ func TestWhatARunOnOtherCodeShows(t *testing.T) {
 	}
 }
 
+func TestAHangOnTheOldCodeShowsAChangeOnlyIfUndoingItIsCaughtToo(t *testing.T) {
+	code := source.Change{Path: "sums.sh", Old: "echo $(($1 + $1))\n", New: "echo $(($1 * 2))\n"}
+	data := source.Change{Path: "rate.json", Old: "[1]\n", New: "[2]\n"}
+	for _, change := range []source.Change{code, data} {
+		for undoing, want := range map[gate.Fate]gate.Bearing{gate.Caught: gate.Shown, gate.Survived: gate.Unproved} {
+			s := search{work: workOf([]*source.Patch{new(change.Read())}), mutates: true, hung: true, run: func(a alteration) gate.Fate {
+				return cmp.Or(map[gate.TrialKind]gate.Fate{gate.Remarked: gate.Survived, gate.Undone: undoing}[a.Kind], gate.Caught)
+			}}
+			s.Old = gate.Caught
+			if got, _ := s.bearing(); got != want {
+				t.Errorf("%s, with undoing %s: it is %s, want %s; after %+v", change.Path, undoing, got, want, s.Trials)
+			}
+		}
+	}
+}
+
 func TestATrialHangsAfterManyTimesItsUsualTime(t *testing.T) {
 	const checks = 100 * time.Second
 	for usual, want := range map[time.Duration]time.Duration{0: 320 * time.Second, time.Second: 30 * time.Second, checks: 320 * time.Second} {
