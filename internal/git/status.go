@@ -169,7 +169,10 @@ func Untracked(ctx context.Context, root, path string) bool {
 
 // CheckoutPaths makes those files or folders as they are in commit. One that commit lacks is removed.
 func (r Repo) CheckoutPaths(ctx context.Context, commit string, paths []string) error {
-	if len(paths) == 0 {
+	restore := func(paths []string) error {
+		return r.Git().ReadingPaths(paths).Run(ctx, "restore", "--source="+commit, "--staged", "--worktree", "--pathspec-from-file=-", "--pathspec-file-nul")
+	}
+	if len(paths) == 0 || restore(paths) == nil {
 		return nil
 	}
 	// git fails on a path that neither side has, as when a plan names a file that was never written.
@@ -177,7 +180,7 @@ func (r Repo) CheckoutPaths(ctx context.Context, commit string, paths []string) 
 	if err != nil || known == nil {
 		return err
 	}
-	return r.Git().ReadingPaths(known).Run(ctx, "restore", "--source="+commit, "--staged", "--worktree", "--pathspec-from-file=-", "--pathspec-file-nul")
+	return restore(known)
 }
 
 // maxUntracked is the most bytes of untracked files that okstra takes in.

@@ -37,8 +37,9 @@ func (s *search) try(a alteration) gate.Fate {
 // bearing runs as few trials as will settle it. How many that is does not depend on the time that they take.
 func (s *search) bearing() (gate.Bearing, []string) {
 	bearing, about := s.ofCodeOrData()
-	if s.hung && bearing == gate.Shown && len(s.With(gate.Undone, gate.Caught)) == 0 {
-		return gate.Unproved, nil
+	if s.hung && (bearing == gate.Shown || bearing == gate.Unproved) && len(s.With(gate.Undone, gate.Caught)) == 0 {
+		s.Old = ""
+		return gate.Untold, nil
 	}
 	return bearing, about
 }

@@ -178,7 +178,7 @@ func TestAHangOnTheOldCodeShowsAChangeOnlyIfUndoingItIsCaughtToo(t *testing.T) {
 	code := source.Change{Path: "sums.sh", Old: "echo $(($1 + $1))\n", New: "echo $(($1 * 2))\n"}
 	data := source.Change{Path: "rate.json", Old: "[1]\n", New: "[2]\n"}
 	for _, change := range []source.Change{code, data} {
-		for undoing, want := range map[gate.Fate]gate.Bearing{gate.Caught: gate.Shown, gate.Survived: gate.Unproved} {
+		for undoing, want := range map[gate.Fate]gate.Bearing{gate.Caught: gate.Shown, gate.Survived: gate.Untold} {
 			s := search{work: workOf([]*source.Patch{new(change.Read())}), mutates: true, hung: true, run: func(a alteration) gate.Fate {
 				return cmp.Or(map[gate.TrialKind]gate.Fate{gate.Remarked: gate.Survived, gate.Undone: undoing}[a.Kind], gate.Caught)
 			}}
