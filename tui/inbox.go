@@ -23,7 +23,11 @@ func (c *console) refreshInbox(ring bool) {
 		own = r.Ref
 		add(own, r.State.Needs())
 	}
+	c.env.Pulls = nil
 	for _, task := range c.env.Tasks {
+		if task.Watch.Waits() && !slices.ContainsFunc(task.Current(), func(r run.Summary) bool { return len(r.Needs) > 0 }) {
+			c.env.Pulls = append(c.env.Pulls, task)
+		}
 		for _, r := range task.Current() {
 			if task.Ref(r) != own && !task.Archived {
 				add(task.Ref(r), r.Needs)

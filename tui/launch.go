@@ -49,17 +49,6 @@ func (c *console) auto(d view.Auto) {
 	}, func(err error) { c.complain(err) })
 }
 
-func (c *console) followPulls(d view.Follow) {
-	h := c.project(d.Task.Project).Host
-	if !d.On {
-		c.call(func() error { return h.StopFollowing(d.Task.Key) }, func() { c.confirm(c.env.T("Following is off. Nothing more is pushed unasked.")) })
-		return
-	}
-	c.call(func() error { return h.Follow(c.ctx, d.Task.Key) }, func() {
-		c.confirm(c.env.T("Following is on: up to %d repairs are pushed unasked.", run.MostRepairs))
-	})
-}
-
 // launch shows the run once the host has it, after asking for trust if need be. Any refusal goes to refused.
 func (c *console) launch(l launch, refused func(error)) {
 	if c.starting != "" {

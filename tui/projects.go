@@ -64,6 +64,7 @@ func (c *console) setTasks(root string, tasks []store.Task) {
 	c.refreshInbox(known)
 	if c.Host != nil {
 		c.goAlong(root, before, tasks)
+		c.tellOfPulls(before, tasks)
 	}
 }
 

@@ -185,7 +185,7 @@ func (f *follower) noteTrouble(task store.Task, began time.Time, lasted time.Dur
 		why = f.limited(until)
 	} else if !forge.MayPass(err) || lasted > outagePatience {
 		standing = run.NeedsOperator
-		if task.Watch.Standing != standing || lasted == 0 {
+		if task.Watch.Standing != standing { // its words may differ each time
 			f.tell(task, eventNeedsYou, why, nil)
 		}
 	}
@@ -195,8 +195,8 @@ func (f *follower) noteTrouble(task store.Task, began time.Time, lasted time.Dur
 // tell notifies the operator, once for the same words on the same commits.
 func (f *follower) tell(task store.Task, e event, words string, heads []string) {
 	told := text.Digest(fmt.Sprint(words, heads))
-	if told != task.Watch.Told {
-		f.notify(notice{ID: f.idOf(f.key), event: e, body: func(l lang.Language) string { return report.Apart(l, false).Words(words) }})
+	body := func(l lang.Language) string { return report.Apart(l, false).Words(words) }
+	if told != task.Watch.Told && f.notify(notice{ID: f.idOf(f.key), event: e, body: body}) {
 		_ = f.Engine.Store.EditWatch(f.key, func(w *run.Watch) { w.Told = told }) // at worst it is told twice
 	}
 }

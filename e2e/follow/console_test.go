@@ -26,7 +26,7 @@ func TestPushAndFollowInTheConsole(t *testing.T) {
 	console.Keys("6")
 	see(t, console, "› 6")
 	console.Keys("Enter")
-	p.await("ready for you to merge")
+	see(t, console, "1 needs you", "calc/double: "+pull+" is ready")
 	p.want(1, 2)
 
 	console.Keys("Escape")
@@ -36,7 +36,7 @@ func TestPushAndFollowInTheConsole(t *testing.T) {
 	p.AwaitNoLead()
 	p.hub.End(1, "MERGED")
 	console.Keys("f")
-	see(t, console, "all 0", "No task matches")
+	see(t, console, "all 0", "calc/double: "+pull+" was merged")
 	rig.Equal(t, "archived", p.listed().Archived, true)
 }
 
@@ -61,6 +61,8 @@ func TestTheHomeScreenWaitsForNoServerAndTakesFollowingUp(t *testing.T) {
 	see(t, console, "#1 검사 중", "f 추적 중지")
 	close(answer)
 	see(t, console, "병합 준비 완료 · #1 준비됨", "병합할 준비가 되었습니다")
+	console.Keys("i")
+	see(t, console, "─ 수신함", "│     "+pull+": 병합할 준비가")
 }
 
 func TestAConsoleLooksOnceAtWhatIsNotFollowed(t *testing.T) {

@@ -30,6 +30,9 @@ const MostRepairs = 3
 // Followed reports whether the operator wants the pull requests watched and repaired.
 func (w Watch) Followed() bool { return !w.Since.IsZero() }
 
+// Waits reports whether the follower waits for the operator, if only to merge.
+func (w Watch) Waits() bool { return w.Standing == NeedsOperator || w.Standing == ReadyToMerge }
+
 // Allows reports whether a repair may be pushed to the pull request at address unasked.
 func (w Watch) Allows(address string) bool {
 	return w.Followed() && slices.ContainsFunc(w.Pulls, func(p Pull) bool { return p.URL == address && p.Allowed })

@@ -1,5 +1,5 @@
 # Following a pull request to its merge.
-"follow: push and follow it to the merge, with up to 3 repairs pushed unasked": "follow: 푸시하고 병합까지 추적, 수리는 3번까지 묻지 않고 푸시"
+"follow: push and follow it, with up to 3 repairs pushed unasked": "follow: 푸시하고 병합까지 추적, 수리는 3번까지 묻지 않고 푸시"
 "%s is not followed, since it is of another project than its task.": "%s: 작업과 다른 프로젝트의 것이므로 추적하지 않습니다."
 "This repair was for %s, which is not found open.": "이 수리의 대상인 풀 리퀘스트가 열려 있지 않습니다: %s."
 "This repair was for %s, which is no longer followed.": "이 수리의 대상인 풀 리퀘스트를 더 이상 추적하지 않습니다: %s."

@@ -14,7 +14,7 @@ import (
 )
 
 // ActionFollow comes last in its question, so that the other options keep their numbers.
-var ActionFollow = schemas.Choice{ID: "follow", Label: "follow: push and follow it to the merge, with up to 3 repairs pushed unasked"}
+var ActionFollow = schemas.Choice{ID: "follow", Label: "follow: push and follow it, with up to 3 repairs pushed unasked"}
 
 // Pushes reports whether an answer is to push.
 func Pushes(answer schemas.Clarification) bool {

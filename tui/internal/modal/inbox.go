@@ -21,7 +21,7 @@ type inbox struct {
 // Inbox lists what waits for the operator, in every task.
 func Inbox(env *view.Env) view.View { return &inbox{env: env} }
 
-func (m *inbox) Wide() bool { return len(m.env.Inbox) > 0 }
+func (m *inbox) Wide() bool { return len(m.env.Inbox)+len(m.env.Pulls) > 0 }
 
 func (m *inbox) Actions() []view.Action {
 	entries := m.env.Inbox
@@ -45,7 +45,7 @@ func (m *inbox) Actions() []view.Action {
 
 func (m *inbox) Draw(width, height int) view.Page {
 	entries := m.env.Inbox
-	if len(entries) == 0 {
+	if !m.Wide() {
 		return view.Page{Title: m.env.T("Inbox"), Rows: []string{m.env.Theme.Dim.Render(m.env.T("Nothing needs you."))}}
 	}
 	var rows []string
@@ -57,6 +57,11 @@ func (m *inbox) Draw(width, height int) view.Page {
 		}
 		where := m.env.Theme.Picked(text.Line(e.Run.TaskID().String()), selected) + m.env.Theme.Dim.Render(view.Dot+view.Join(text.Line(e.Run.Type), text.Line(e.Question)))
 		rows = append(rows, look.Spread(m.env.Theme.Pointed(selected)+mark+" "+where, weight, width), "    "+text.Line(m.env.OfTask(m.env.Task(e.Run.TaskID()), e.Title)))
+	}
+	// These have no modal: they are settled on the forge, or by a command.
+	for _, task := range m.env.Pulls[:min(len(m.env.Pulls), max(height-len(rows), 0)/2)] {
+		where := m.env.Theme.Pointed(false) + m.env.Theme.Status(schemas.AwaitingInput).String() + " " + text.Line(task.ID().String())
+		rows = append(rows, where, "    "+text.Line(m.env.OfTask(task, task.Watch.Why)))
 	}
 	return view.Page{Title: m.env.T("Inbox"), Aside: m.env.NeedsYou(), Rows: rows}
 }

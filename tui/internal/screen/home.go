@@ -184,7 +184,7 @@ const (
 
 var filters = [...]filter{
 	allFilter: {"all", func(view.Task) bool { return true }},
-	{"needs you", func(t view.Task) bool { return countNeeds(t) > 0 || pullsWait(t) }},
+	{"needs you", func(t view.Task) bool { return countNeeds(t) > 0 || t.Watch.Waits() }},
 	readyFilter:  {"to ship", isReady},
 	liveFilter:   {"live", isLive},
 	queuedFilter: {"queued", isQueued},

@@ -19,11 +19,6 @@ func atPulls(t view.Task) bool {
 	return len(t.Watch.Pulls) > 0 && countNeeds(t) == 0 && (t.Watch.Followed() || t.Watch.Standing == run.WatchEnded && t.Archived || t.Next().Kind == next.Done)
 }
 
-// pullsWait reports whether the follower of a task waits for the operator.
-func pullsWait(t view.Task) bool {
-	return t.Watch.Standing == run.NeedsOperator || t.Watch.Standing == run.ReadyToMerge
-}
-
 // pullsPlace is [place] for such a task.
 func pullsPlace(t look.Theme, w run.Watch) (look.Glyph, string) {
 	states := strings.Join(list.Map(w.Pulls, func(p run.Pull) string {
@@ -32,6 +27,9 @@ func pullsPlace(t look.Theme, w run.Watch) (look.Glyph, string) {
 	glyph := t.Status(schemas.Running)
 	switch w.Standing {
 	case "", run.WatchEnded:
+		if slices.ContainsFunc(w.Pulls, func(p run.Pull) bool { return p.State != run.PullMerged && p.State != run.PullReady }) {
+			return t.Status(""), states
+		}
 		return t.Status(schemas.Completed), states
 	case run.NeedsOperator, run.Unwatched:
 		glyph = t.Status(schemas.AwaitingInput)

@@ -28,7 +28,7 @@ func standingOfTask(t view.Task) standing {
 		return queued
 	case isReady(t):
 		return readyToShip
-	case countNeeds(t) > 0, pullsWait(t):
+	case countNeeds(t) > 0, t.Watch.Waits():
 		return needsYou
 	case isLive(t), t.Watch.Followed():
 		return working

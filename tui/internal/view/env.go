@@ -39,6 +39,8 @@ type Env struct {
 	// Changes counts the lists of tasks that have come, so that what is made from one can be kept.
 	Changes int
 	Inbox   []Entry
+	// Pulls has the tasks that wait for the operator only on their pull requests.
+	Pulls []Task
 	// Drafts has what the operator has typed, so that it outlasts its modal.
 	Drafts Drafts
 	Asks   map[TaskID]Asks

@@ -100,10 +100,11 @@ func (e *Env) RunTitle(ref Ref) string {
 
 // NeedsYou words the size of the inbox for a header.
 func (e *Env) NeedsYou() string {
-	if len(e.Inbox) == 0 {
+	n := len(e.Inbox) + len(e.Pulls)
+	if n == 0 {
 		return ""
 	}
-	return e.Theme.Warn.Render(e.N(len(e.Inbox), "1 needs you", "%d need you"))
+	return e.Theme.Warn.Render(e.N(n, "1 needs you", "%d need you"))
 }
 
 // Provider names a worker's provider, with its effort, as a request does.
