@@ -103,6 +103,8 @@ func (c *console) handToHost(decision view.Decision) {
 	case view.Adopt:
 		host := c.project(d.Project).Host
 		c.call(func() error { return host.Adopt(d.FollowUp) }, func() {})
+	case view.Check:
+		c.check()
 	case view.Shell:
 		c.openShell(d)
 	case view.TakeOver:

@@ -27,7 +27,7 @@ var verbatim = regexp.MustCompile("`[^`\n]*`?|okstra (run|doctor|demo|answer).*|
 // These stay too: the names of keys, programs, providers and task types, verdicts, and the fixtures' code.
 const untranslated = `enter esc tab ctrl alt shift space pgup pgdown home end okstra tmux cmux pty HTML CLI ID UTC
 	claude codex gemini lead report-writer error-analysis requirements-discovery project-analysis implementation-planning implementation-option-selection
-	fix review no-design-inputs yes no AGREE DISAGREE shop README func mean items Item int return sum len old new go vet session clock resume`
+	check review ship fix no-design-inputs yes no AGREE DISAGREE shop README func mean items Item int return sum len old new go vet session clock resume`
 
 func TestAKoreanScreenHasNoEnglishOfTheConsole(t *testing.T) {
 	words := regexp.MustCompile(`[A-Za-z][A-Za-z-]*[A-Za-z]…?`)

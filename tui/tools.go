@@ -113,6 +113,18 @@ func (c *console) openShell(d view.Shell) {
 	})
 }
 
+// check gives the terminal to `okstra check`, and keeps its result there until the operator has read it.
+func (c *console) check() {
+	self, err := os.Executable()
+	if c.complain(err) {
+		return
+	}
+	words := desktop.ThenWait(c.env.T("Press enter to go back to the console."), self, "check")
+	command := exec.Command(words[0], words[1:]...)
+	command.Dir = c.Store.Root()
+	c.suspend(command, func(error) {}) // it has said all that there is to say
+}
+
 // takeOver runs the writer's conversation in a pane, or in this terminal if none can be had.
 func (c *console) takeOver(d view.TakeOver) {
 	h := c.project(d.Run.Project).Host

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"okstra/internal/git"
@@ -28,7 +29,7 @@ const (
 // Prepare gives the sample what the scene of goal needs besides its first commit, and leaves its checkout as it is.
 func Prepare(ctx context.Context, project, goal string) error {
 	repo := git.Repo{Dir: project}
-	if _, err := repo.Resolve(ctx, reviewedBranch); goal != reviewType || err == nil {
+	if _, err := repo.Resolve(ctx, reviewedBranch); !slices.Contains([]string{reviewType, shipType, All}, goal) || err == nil {
 		return nil
 	}
 	trees := workspace.Project{Dir: project}

@@ -37,6 +37,7 @@ var scenes = map[string]scene{
 	handoffType:                       {},
 
 	reviewType: {play: reviewBranch},
+	shipType:   {play: shipBranch},
 
 	"requirements-discovery": {discover, "Checkout should cope better with odd carts."},
 	"technical-verification": {experiment, "A division by zero aborts the shell that evaluates it."},
@@ -61,6 +62,8 @@ func Opening(goal string) (run.Request, error) {
 		return followOpening(), nil
 	case s.brief != "":
 		return run.Request{Type: goal, Task: "shop/" + goal, Brief: s.brief}, nil
+	case goal == shipType:
+		return shipOpening(), nil
 	case goal == reviewType:
 		return run.Request{Type: goal, Task: "shop/" + goal, Options: map[string]string{"target": reviewedBranch}}, nil
 	default:
@@ -93,8 +96,10 @@ func First(goal string, opening run.Request, history []run.State) run.Request {
 // It leaves a run that has stopped where it is.
 func Then(project, goal string, steps bool) func(run.State) *run.Request {
 	return func(s run.State) *run.Request {
-		switch {
-		case goal == All && s.Type == handoffType && next.Of([]run.State{s}, "").Kind == next.Done && UseForge(project) == nil:
+		switch done := goal == All && next.Of([]run.State{s}, "").Kind == next.Done; {
+		case done && s.Type == handoffType:
+			return new(shipOpening())
+		case done && s.Type == shipType && UseForge(project) == nil:
 			return new(followOpening())
 		case s.Finished && steps:
 			return onward(goal, s)

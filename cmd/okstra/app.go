@@ -13,6 +13,7 @@ import (
 	"golang.org/x/term"
 
 	"okstra/app/host"
+	"okstra/internal/report"
 	"okstra/internal/report/page"
 	"okstra/internal/run"
 	"okstra/internal/text"
@@ -87,6 +88,23 @@ func (a *app) width() int {
 func (a *app) say(format string, args ...any) {
 	fmt.Fprintln(a.stderr, text.Clean(fmt.Sprintf(format, args...)))
 }
+
+// worded returns err in the operator's language, for a person at a terminal. Scripts read English.
+func (a *app) worded(err error) error {
+	engine, outside := host.EngineAt(".", versionLine())
+	if err == nil || outside != nil || !term.IsTerminal(int(a.stderr.Fd())) {
+		return err
+	}
+	return reworded{err, report.Apart(consoleLanguage(engine.Store), false).Words(err.Error())}
+}
+
+type reworded struct {
+	error
+	words string
+}
+
+func (r reworded) Error() string { return r.words }
+func (r reworded) Unwrap() error { return r.error }
 
 func (a *app) printJSON(value any) error {
 	encoder := json.NewEncoder(a.stdout)

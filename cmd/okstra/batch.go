@@ -100,7 +100,7 @@ func (a *app) readBatch(ctx context.Context, engine *phases.Engine, o runOptions
 		return nil, err
 	case o.request.Task != "":
 		return nil, errors.New("--task names one task, and each issue or brief is to be a task of its own; leave it out")
-	case takesOwnWork(o.request):
+	case o.request.TakesCheckout():
 		return nil, errors.New("your own work belongs to one task; give that one with --uncommitted or --mine in a command of its own")
 	case o.json && !o.dryRun:
 		return nil, errors.New("--json goes with --dry-run; for the queue, use `okstra queue --json`")

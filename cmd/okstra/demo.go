@@ -25,7 +25,7 @@ func newDemoCommand(a *app) *cobra.Command {
 		Short: "See a run on a sample project, with scripted workers",
 		Long: `See a run on a sample project with a real bug. It needs no agent CLI and no key: the workers'
 answers are scripted, and all else is real. It opens on fix; "all" goes from a diagnosis, through a plan
-and its stages, to pushed branches, and ends with "follow", whose GitHub is scripted too.
+and its stages, to pushed branches, and ends with "ship" and "follow", whose GitHub is scripted too.
 With the --dir of an earlier demo, it goes on where that one stopped.`,
 		Args: cobra.MaximumNArgs(1), ValidArgs: demo.Goals(),
 		RunE: func(cmd *cobra.Command, args []string) error { return a.demo(cmd.Context(), o, optional(args)) },
@@ -64,6 +64,9 @@ func (a *app) demo(ctx context.Context, o demoOptions, goal string) error {
 	plain := o.plain || !a.interactive()
 	if plain && !o.yes && opening.Type == fixType && goal != demo.Follow { // nobody will answer, and a demo should end
 		opening.Options = map[string]string{"action": "skip"}
+	}
+	if plain && !o.yes && opening.Type == shipType {
+		opening.Options["action"] = "skip"
 	}
 	if plain {
 		a.say("%s", demo.Banner)

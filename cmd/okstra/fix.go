@@ -8,7 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"okstra/app/host"
 	"okstra/internal/forge"
+	"okstra/internal/git"
 	"okstra/internal/run"
 	"okstra/internal/text"
 )
@@ -47,56 +49,71 @@ each one's test on the others' code, has the workers review them blind, and pick
 	flags.StringVar(&o.request.Task, "task", "", "the task's `KEY`, as group/id; made from the brief if left out")
 	addBatchFlags(cmd, &o)
 	addDirectionFlags(cmd, &o.request)
-	a.addFixFlags(cmd, &o)
+	a.addShortRoadFlags(cmd, &o, fixType, "revise", "change", targetOption, "run-code")
 	return cmd
 }
 
 func newReviseCommand(a *app) *cobra.Command {
 	var o runOptions
 	cmd := &cobra.Command{
-		Use:   "revise [task] [what should change]",
-		Short: "Change a shipped task on its branch, through the same gate",
-		Long: `Reopen a task that passed, as a fix or as a plan, on its branch. The workers get your words or, with none,
-the pull request's open comments and failing checks. The rest is as in fix. A push updates the same pull request.`,
+		Use:   "revise [task|branch] [what should change]",
+		Short: "Have a task, or any branch, changed through the same gate",
+		Long: `Go on with a task that passed, or with a branch of your own, on that branch. The workers get your words or, with none, what
+blocked it, or else the pull request's open comments and failing checks. The rest is as in fix. A push updates the same pull request.`,
 		Example: `  okstra revise shop/empty-cart "answer 422, not 400"
-  okstra revise shop/empty-cart`,
-		ValidArgsFunction: a.completeTasks,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			task, words := optional(args), args[min(len(args), 1):]
-			if strings.ContainsAny(task, " \n") { // no key has a space, so these are words for the latest task
-				task, words = "", args
-			}
-			_, history, err := a.history(task)
-			if err != nil {
-				return err
+  okstra revise shop/empty-cart
+  okstra revise my-branch "handle an empty list too"`,
+		ValidArgsFunction: func(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+			tasks, _ := a.completeTasks(cmd, args, typed)
+			branches, _ := completeBranches(cmd, args, typed)
+			return append(tasks, branches...), noFiles
+		},
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			name, words := optional(args), args[min(len(args), 1):]
+			if strings.ContainsAny(name, " \n") { // no key or branch has a space, so these are words for the latest task
+				name, words = "", args
 			}
 			o.readFlags(cmd)
-			o.request.Task = history[0].Task
+			if o.request.Task, o.request.Options[targetOption], err = a.toRevise(cmd.Context(), name); err != nil {
+				return err
+			}
 			o.request.Options["revise"], o.request.Options["change"] = "true", strings.Join(words, " ")
-			return a.run(cmd.Context(), o, []string{fixType})
+			return a.worded(a.run(cmd.Context(), o, []string{fixType}))
 		},
 	}
-	a.addFixFlags(cmd, &o, "uncommitted", "mine", "test")
+	a.addShortRoadFlags(cmd, &o, fixType, "revise", "change", targetOption, "uncommitted", "mine", "test")
 	return cmd
 }
 
-func (a *app) addFixFlags(cmd *cobra.Command, o *runOptions, but ...string) {
+// toRevise returns the task that name is or, failing that, the branch. No name is the latest task, or else what is checked out.
+func (a *app) toRevise(ctx context.Context, name string) (task, branch string, _ error) {
+	_, history, err := a.history(name)
+	if err == nil {
+		return history[0].Task, "", nil
+	}
+	repo := git.Repo{Dir: "."}
+	if branch = name; name == "" {
+		branch, _ = repo.Branch(ctx) // without one, the want of a task is the error
+	}
+	if _, unreadable := errors.AsType[host.Failure](err); unreadable || !repo.HasBranch(ctx, branch) {
+		return "", "", err
+	}
+	return "", branch, nil
+}
+
+// addShortRoadFlags gives a command the options of a task type that has only analysers, but for those that it takes in another way.
+func (a *app) addShortRoadFlags(cmd *cobra.Command, o *runOptions, taskType string, but ...string) {
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.StringSliceVar(&o.request.Workers, "workers", nil, "the workers, 1 to 4, as a `LIST` like claude:opus,codex@high")
 	completeFlag(cmd, "workers", a.completeProviders)
-	addOptionsOf(cmd, fixType, append(but, "revise", "change")...)
+	addOptionsOf(cmd, taskType, but...)
 	addSettingsFlags(cmd, &o.settings)
 	flags.StringVar(&o.request.Language, "language", "", "the `LANGUAGE` of the workers' prose, such as ko")
 	flags.BoolVar(&o.plain, "plain", false, plainUsage)
 	addDetachFlag(cmd, &o.detach)
 	flags.BoolVar(&o.dryRun, "dry-run", false, "show the roster and the number of dispatches, and start nothing")
 	flags.BoolVar(&o.json, "json", false, "with --dry-run, print JSON")
-}
-
-// takesOwnWork reports whether a request copies the operator's checkout. By its turn in the queue, that may hold other work.
-func takesOwnWork(r run.Request) bool {
-	return r.Options["uncommitted"] != "" || r.Options["mine"] != ""
 }
 
 // readIssue replaces a brief that only names an issue by that issue.

@@ -48,7 +48,7 @@ func addDetachFlag(cmd *cobra.Command, detach *bool) {
 func (a *app) detach(ctx context.Context, h *host.Host, opening tui.Options) error {
 	var ref run.Ref
 	var err error
-	if opening.Start != nil && !takesOwnWork(*opening.Start) {
+	if opening.Start != nil && !opening.Start.TakesCheckout() {
 		ref, err = h.StartOrQueue(ctx, *opening.Start)
 	} else {
 		ref, err = h.Detach(ctx, host.Order{Start: opening.Start, Resume: opening.Resume})

@@ -21,11 +21,16 @@ func newRootCommand(a *app) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "okstra",
 		Short: "Give one task to several coding agents, and have them check each other",
-		Long: `okstra gives one software task to several coding-agent CLIs, has them vote on
-each other's findings, and takes it from diagnosis to a pull request.
+		Long: `okstra proves changes by running them, and has coding agents check each other.
+From free to dear:
+
+  okstra check     what do the tests show of my change?    no agent
+  okstra review    what is wrong with it?                  one round
+  okstra ship      the same, and then its pull request     one round
+  okstra fix "…"   have the change made for me             two rounds
 
 With no command it opens the console: your tasks, what needs you, a new task.
-Without any agent CLI or key: okstra check tests your change, and okstra demo shows a run.`,
+Without any agent CLI or key, okstra demo shows a run.`,
 		Version: versionLine(), SilenceUsage: true, SilenceErrors: true, PersistentPreRunE: refuseWorkers,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if !a.interactive() {
@@ -45,7 +50,7 @@ Without any agent CLI or key: okstra check tests your change, and okstra demo sh
 	root.SetErr(a.stderr)
 	root.SetVersionTemplate("{{.Version}}\n")
 	root.SetFlagErrorFunc(listValidFlags)
-	addGroup(root, "Start work", newCheckCommand(a), newFixCommand(a), newReviseCommand(a), newReviewCommand(a), newRunCommand(a), newBriefCommand(a), newGroupCommand(a))
+	addGroup(root, "Start work", newCheckCommand(a), newReviewCommand(a), newShipCommand(a), newFixCommand(a), newReviseCommand(a), newRunCommand(a), newBriefCommand(a), newGroupCommand(a))
 	addGroup(root, "Decide and go on", newAnswerCommand(a), newApproveCommand(a), newNoteCommand(a), newTakeOverCommand(a),
 		newResumeCommand(a), newFollowCommand(a), newQueueCommand(a), newRecheckCommand(a), newStageCommand(a), newContainerCommand(a))
 	addGroup(root, "Read", newListCommand(a), newShowCommand(a), newWatchCommand(a), newLogsCommand(a), newAskCommand(a), newRecapCommand(a), newScheduleCommand(a),

@@ -54,7 +54,7 @@ func TestTheDiagnosis(t *testing.T) {
 func TestAllEndsInAPushedFix(t *testing.T) {
 	t.Parallel()
 	p, result := play(t, "all", "--yes")
-	result.Want(0, "implementation #2: blocked", "implementation #3: completed", "Repair 1 of 3: these checks fail: docs", "was merged. The task is archived")
+	result.Want(0, "implementation #2: blocked", "implementation #3: completed", "Branch empty-cart-by-hand is pushed", "Repair 1 of 3: these checks fail: docs", "was merged. The task is archived")
 
 	passes := func(dir string) bool {
 		cmd := exec.Command("sh", "test.sh")

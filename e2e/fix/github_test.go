@@ -153,7 +153,7 @@ func TestReviseCallsNothingDoneThatCannotBeMerged(t *testing.T) {
 
 	hub.End(1, "MERGED")
 	p.Okstra("revise").Want(0, "was merged into main")
-	p.Okstra("revise", task, "use awk").Want(1, "was merged into main", "okstra fix")
+	p.Okstra("revise", task, "use awk").Want(0, "was merged into main", "okstra fix")
 	rig.Equal(t, "dispatches", len(p.Calls()), 8)
 }
 
@@ -167,6 +167,9 @@ func TestWorkThatWasSquashedIsNotRevisedEvenWithNoForge(t *testing.T) {
 	mate.Git("merge", "--squash", "origin/"+p.gh.PRs()[0].Head)
 	mate.Commit("Double it (#1)", nil)
 	mate.Git("push", "--quiet", "origin", "main", ":"+p.gh.PRs()[0].Head)
-	p.Okstra("revise", task, "use awk").Want(1, "was merged into main")
+	p.Okstra("revise", task, "use awk").Want(0, "was merged into main")
+	p.fix().Want(0, "was merged into main")
+	p.Git("branch", "-D", branch)
+	p.Okstra("revise", task).Want(0, "was merged into main")
 	rig.Equal(t, "dispatches", len(p.Calls()), 4)
 }

@@ -24,6 +24,7 @@ type template struct {
 var (
 	endState    = section{"End state", "What is true when the work is done, as a list. Each item must be one that can be checked."}
 	constraints = section{"Constraints", "What must not change, and what is ruled out."}
+	focus       = section{"Focus", "What the change is meant to do, and what worries you in it."}
 	symptom     = []section{
 		{"Steps to reproduce", "The command or the clicks, and what they give. Paste the error in a code fence."},
 		{"Expected", "What should happen instead."},
@@ -45,7 +46,8 @@ var templates = []template{
 	{taskType: "final-verification", about: "Name the branch's base with --base.", sections: []section{
 		endState, {"Expected values", "What config and deployment files must hold, as a list like: - `deploy/prod.yaml`: `replicas: 3`"},
 	}},
-	{taskType: "review", sections: []section{{"Focus", "What the change is meant to do, and what worries you in it."}}},
+	{taskType: "ship", sections: []section{focus}},
+	{taskType: "review", sections: []section{focus}},
 	{
 		taskType: "improvement-discovery", keys: "scope: codebase\n" + scopeKeys + "priority-lenses:\ncandidate-cap:\n",
 		about: scopeAbout + " priority-lenses takes 1 to 4 lenses, which `okstra run --help` lists, and candidate-cap a number up to 12.", sections: []section{constraints},

@@ -21,6 +21,12 @@ func (r Repo) BranchesUnder(ctx context.Context, prefix string) ([]string, error
 	return names, err
 }
 
+// HasBranch reports whether there is a branch of that very name.
+func (r Repo) HasBranch(ctx context.Context, name string) bool {
+	_, err := r.Resolve(ctx, "refs/heads/"+name)
+	return err == nil && isRefName("refs/heads/"+name)
+}
+
 // RemoteBranches lists the branches of remote as last fetched, without the remote's name.
 func (r Repo) RemoteBranches(ctx context.Context, remote string) ([]string, error) {
 	names, err := r.namesUnder(ctx, "refs/remotes/"+remote+"/")

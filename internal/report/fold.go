@@ -11,7 +11,7 @@ import (
 // fold leaves open only what it takes to act on a review or a fix, whose summaries name all that stands against
 // the change. In any other report the sections are the result, so they stay open.
 func fold(r schemas.Report, all []part) {
-	if r.TaskType != "review" && r.TaskType != "fix" || r.Verdict == "" {
+	if !slices.Contains([]string{"review", "ship", "fix"}, r.TaskType) || r.Verdict == "" {
 		return
 	}
 	for i, p := range all {

@@ -73,6 +73,16 @@ func (r Request) Settings() Settings {
 	}
 }
 
+// Revision returns the request that has what stands against the work of r's task mended, with r's settings.
+func (r Request) Revision() Request {
+	return r.Settings().Over(Request{Type: "fix", Task: r.Task, Options: map[string]string{"revise": "true"}})
+}
+
+// TakesCheckout reports whether r is about the operator's checkout as it is now. By its turn in the queue, that may hold other work.
+func (r Request) TakesCheckout() bool {
+	return r.Options["uncommitted"] != "" || r.Options["mine"] != "" || r.Type == "ship" && r.Options["target"] == ""
+}
+
 // queuedPatience outlasts the five hours of a subscription's limit.
 const queuedPatience = 6 * time.Hour
 

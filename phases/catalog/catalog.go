@@ -16,6 +16,7 @@ import (
 	"okstra/phases/projectanalysis"
 	"okstra/phases/requirements"
 	"okstra/phases/review"
+	"okstra/phases/ship"
 	"okstra/phases/techverification"
 )
 
@@ -23,6 +24,7 @@ import (
 func Types() []lead.TaskType {
 	return []lead.TaskType{
 		fix.Type(),
+		ship.Type(),
 		review.Type(),
 		projectanalysis.Type(),
 		featureanalysis.Type(),

@@ -70,7 +70,7 @@ func (f *fixer) collect(ctx context.Context, a attempt, s seat, given solution) 
 	message := report.CommitMessage(cmp.Or(strings.TrimSpace(text.Clean(given.CommitMessage)), "fix: "+f.State().Title))
 	subject, _, _ := strings.Cut(message, "\n")
 	c = candidate{
-		ID: s.id, Worker: s.worker.ID, Start: g.Start, Base: g.From, SameAs: s.id, CheckedAs: s.id, Subject: subject,
+		ID: s.id, Worker: s.worker.ID, Start: g.Start, Base: g.provedFrom(), SameAs: s.id, CheckedAs: s.id, Subject: subject,
 		Summary: strings.TrimSpace(given.Summary), Cause: strings.TrimSpace(given.Cause), Test: test{Command: strings.TrimSpace(given.Test.Command)},
 	}
 	if !given.Kind.IsBehaviour() {
@@ -217,7 +217,15 @@ func (f *fixer) changes(a attempt) (changes []assess.Change, _ error) {
 		change := assess.Change{Terms: assess.Terms{Unusable: c.Unusable, CheckedAs: c.CheckedAs, Hooks: c.Hooks}, Change: proof.Change{
 			Name: c.ID, Base: c.Base, Head: c.Head, Kind: c.Kind, Checks: proof.Binding(a.Goal.Earlier.Checks, f.Config),
 		}}
-		if c.Test.Command != "" {
+		if a.Goal.Whole && c.Base != a.Goal.From {
+			change.Since = a.Goal.From
+		}
+		switch {
+		case a.Goal.Whole && a.Goal.Merge != nil: // it is the operator's work on a newer base, and that has promised no test
+			if change.Kind, change.Unplanned = "", true; c.Test.Command != "" {
+				change.Checks = append(change.Checks, gate.Check{Kind: gate.Validation, Command: c.Test.Command})
+			}
+		case c.Test.Command != "":
 			change.Tests = []proof.Test{{Command: c.Test.Command, Files: c.Test.Files}}
 		}
 		for _, earlier := range c.Earlier {

@@ -110,7 +110,10 @@ func outcome(s run.State, k kept) (o run.Outcome, err error) {
 	}}
 	setNext(s, c, k, from, &o)
 	if end != nil {
-		end.addTo(s, &o, &r)
+		if end.AddTo(s, &o, "okstra run release-handoff --task "+s.Task); end.Refused == "" {
+			r.Handoff, r.PullRequest, r.Branch = end.Verdict, end.PR, cmp.Or(end.Branch, r.Branch)
+			r.Tips = map[string]string{r.Branch: r.Commit}
+		}
 	}
 	followup.Gather(s, &o, c.ID)
 	o.Body = lead.JSON(r)
@@ -119,7 +122,7 @@ func outcome(s run.State, k kept) (o run.Outcome, err error) {
 
 func recordOf(s run.State, from origin, c judged, k kept) record {
 	j, whole := c.Judgement, c.goal.Earlier.after(c.candidate, s)
-	r := record{PullRequest: from.PullRequest, Fix: ledger.Fix{Title: whole.Title, Cause: whole.Cause, Approach: whole.Approach, Tests: whole.Tests, Held: whole.Checks}}
+	r := record{PullRequest: from.PullRequest, Fix: ledger.Fix{Title: whole.Title, Summary: whole.Summary, Closes: whole.Closes, Cause: whole.Cause, Approach: whole.Approach, Tests: whole.Tests, Held: whole.Checks}}
 	r.Verification = ledger.Verification{
 		Subject: ledger.Subject{Branch: k.Branch, Trunk: from.Trunk, Base: from.Base, Commit: c.Head, Tips: map[string]string{}},
 		Verdict: c.Verdict, Proof: j.Proof, Ran: j.Ran, Waived: j.Waived, Causes: j.Failures, Failures: ledger.Lines(j.Failures), Blocking: j.Holding,
@@ -215,27 +218,6 @@ func standingOf(s run.State, c judged) (lines []string) {
 		lines = slices.Insert(lines, 0, say.F("okstra would have picked %s, because %s.", ranked[0].ID, say.F(deciding(ranked[0].merit, c.merit).why, c.ID)))
 	}
 	return lines
-}
-
-func (e ending) addTo(s run.State, o *run.Outcome, r *record) {
-	if e.Refused != "" {
-		o.Status, o.Summary = schemas.Blocked, say.F("%s\n\n%s", o.Summary, e.Refused)
-		o.Next = lead.Ready(e.Mend, "The work passed, but was not shipped.")
-		return
-	}
-	r.Handoff, r.PullRequest, r.Branch = e.Verdict, e.PR, cmp.Or(e.Branch, r.Branch)
-	r.Tips = map[string]string{r.Branch: r.Commit}
-	o.Summary = strings.TrimSpace(say.F("%s\n%s", say.F("%s\n\n%s", o.Summary, e.Summary), e.ToDo))
-	o.Sections = append([]schemas.Section{e.Section()}, o.Sections...)
-	o.Next = shipped(s)
-	switch {
-	case e.Verdict == publish.Skipped || e.Verdict == publish.Cancelled:
-		o.Next.Rationale = say.F("To ship it later: okstra run release-handoff --task %s", s.Task)
-	case e.Verdict == publish.Landed:
-		o.Next.Rationale = "The work has landed."
-	case e.Command != "":
-		o.Next.Rationale = say.F("To open the pull request:\n%s", e.Command)
-	}
 }
 
 func sections(s run.State, picked judged, candidates []judged) []schemas.Section {

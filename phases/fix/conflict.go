@@ -1,15 +1,20 @@
 package fix
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"strings"
 
+	"okstra/internal/git"
 	"okstra/internal/lang/say"
 	"okstra/internal/list"
+	"okstra/internal/run"
+	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/publish"
+	"okstra/phases/internal/worktree"
 )
 
 // A merge is that of a base into the branch. Its conflicts are marked in the goal's Start, a commit that is never published.
@@ -19,10 +24,32 @@ type merge struct {
 	Files  []string `json:"files,omitempty"`
 }
 
-// takeInBase has g start from the merge with the base that the pull request conflicts with, if this is a repair of that.
+// unmergeable names the base that head cannot land on as it is, for a conflict or for the failures of its last trial merge, or else returns "".
+func unmergeable(ctx context.Context, repo git.Repo, h run.History, work ledger.Subject, head string) (base string, failures []gate.Failure) {
+	if base, failures = publish.LastTrial(h, work.Commit); base == "" && len(work.Stages) > 0 { // a stage may go into another's branch
+		return "", nil
+	}
+	work.Trunk = cmp.Or(base, work.Trunk)
+	trunk := publish.FetchTrunk(ctx, repo, work)
+	if trunk.Commit == "" || holds(ctx, repo, head, trunk.Commit) {
+		return "", nil
+	}
+	if conflicts, _ := repo.Conflicts(ctx, head, trunk.Commit); len(conflicts)+len(failures) == 0 { // the push says why git cannot merge
+		return "", nil
+	}
+	return trunk.Branch, failures
+}
+
+// takeInBase has g start from the merge with the base, if the work cannot land on that as it is.
 func (f *fixer) takeInBase(ctx context.Context, work ledger.Subject, g *goal) error {
+	var base string
 	repair := f.State().Request.Repair
-	if repair == nil || repair.Merge == "" {
+	if repair != nil {
+		base = repair.Merge
+	} else {
+		base, _ = unmergeable(ctx, f.project, f.History, work, g.Start)
+	}
+	if base == "" {
 		return nil
 	}
 	remotes, err := f.project.RemotesFor(ctx, work.Branch, work.Trunk)
@@ -31,7 +58,7 @@ func (f *fixer) takeInBase(ctx context.Context, work ledger.Subject, g *goal) er
 	}
 	m := merge{Ours: g.Start}
 	err = publish.Patiently(ctx, f.Lead, func() error {
-		m.Theirs, err = f.project.Fetch(ctx, remotes.Base, repair.Merge)
+		m.Theirs, err = f.project.Fetch(ctx, remotes.Base, base)
 		return err
 	})
 	if err != nil || holds(ctx, f.project, m.Ours, m.Theirs) {
@@ -40,10 +67,19 @@ func (f *fixer) takeInBase(ctx context.Context, work ledger.Subject, g *goal) er
 	if g.Start, m.Files, err = f.project.MarkedMerge(ctx, m.Ours, m.Theirs); err != nil {
 		return err
 	}
+	if repair == nil {
+		if err := f.Notice("The work cannot land on %s as it is, so the workers start from its merge with that (%s).", base, ledger.Short(m.Theirs)); err != nil {
+			return err
+		}
+		if len(m.Files) == 0 {
+			g.Start, err = f.project.MergeCommit(ctx, m.Ours, m.Theirs, worktree.Fit(ctx, f.Lead)("chore: merge "+base))
+			return err
+		}
+	}
 	g.Merge = &m
 	g.Change += fmt.Sprintf("\n\n## The pull request conflicts with %s\nThat branch (%s) is merged into this one (%s) in your tree. "+
 		"Settle the conflicts so that what both sides meant holds, and leave no marker. Name a test that the branch has already. The files that conflict: %s",
-		repair.Merge, m.Theirs, m.Ours, strings.Join(m.Files, ", "))
+		base, m.Theirs, m.Ours, strings.Join(m.Files, ", "))
 	return nil
 }
 

@@ -3,7 +3,6 @@ package fix
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -32,35 +31,49 @@ type outgoing struct {
 // takeFeedback refuses to revise work that has been merged. It fills in what is to change from the pull requests, unless the operator has said.
 func takeFeedback(ctx context.Context, a *lead.Admission, repo git.Repo, subject ledger.Subject) error {
 	r, work := &a.Request, outgoing{subject, repo, a.History, a.Request.Task}
-	said := strings.TrimSpace(r.Options["change"]) != ""
+	r.Options["change"] = strings.TrimSpace(r.Options["change"])
+	said := r.Options["change"] != ""
 	own, unread := work.pullRequest(ctx, work.Branch)
 	into := work.mergedInto(ctx, own)
 	switch {
 	case said && into != "":
-		return run.Refuse(schemas.Blocked, "branch %s was merged into %s, and a revision would propose it again; pull that, and ask for the change with `okstra fix`", work.Branch, into)
+		return errMerged(work.Branch, into)
 	case said:
 		return nil
 	}
+	head := "refs/heads/" + work.Branch
+	if work.Waits != nil && !holds(ctx, repo, head, work.Commit) {
+		head = work.Commit
+	}
+	if base, failures := unmergeable(ctx, repo, a.History, subject, head); base != "" && into == "" {
+		r.Options["change"] = toMend(failures, nil, nil) + "\nIt has to land on " + base + ", which is merged into it in your tree.\n\n"
+	}
 	pulls, err := work.statuses(ctx, own)
+	if r.Options["change"] != "" && (err != nil || len(pulls) == 0) {
+		return ctx.Err()
+	}
 	switch err = errors.Join(unread, err); {
 	case into != "" && len(pulls) == 0:
 		return say.Errorf("branch %s was merged into %s: %w", work.Branch, into, run.ErrAlreadyDone)
 	case err == nil && len(pulls) == 0 && own != nil:
-		err = fmt.Errorf("%s was closed", own.URL)
+		err = say.Errorf("%s was closed", own.URL)
 	case err == nil && len(pulls) == 0:
-		err = errors.New("it has no open pull request")
+		err = say.Errorf("it has no open pull request")
 	}
 	if err != nil {
-		return fmt.Errorf("cannot read what reviewers ask of branch %s: %w\nsay what should change: okstra revise %s 'your words'", work.Branch, err, r.Task)
+		return say.Errorf("cannot read what reviewers ask of branch %s: %w\nsay what should change: okstra revise %s 'your words'", work.Branch, err, r.Task)
 	}
 	// Work on this branch can answer what was asked of those beneath it, but cannot turn their checks green.
 	top := pulls[len(pulls)-1]
 	isOwn := own != nil && top.URL == own.URL
 	if !isOwn || (top.Checks != forge.Failing && !slices.ContainsFunc(pulls, func(s forge.Status) bool { return len(s.Requests) > 0 })) {
+		if r.Options["change"] != "" {
+			return ctx.Err()
+		}
 		return work.nothingToRevise(ctx, pulls, isOwn)
 	}
 	job, _ := forge.Job(ctx, repo.Dir, pulls) // it says which logs it lacks
-	r.Options["change"] = secret.OfEnv().Redact(job)
+	r.Options["change"] += secret.OfEnv().Redact(job)
 	r.Strangers = slices.Concat(r.Strangers, brief.Strangers(r.Options["change"]))
 	for _, s := range pulls {
 		r.Hidden += s.Hidden

@@ -44,7 +44,7 @@ var (
 	mendersStep  = run.Step[[]string]{Key: "menders"}
 	// keptStep is taken each time that a candidate becomes the run's result.
 	keptStep   = run.Step[kept]{Key: "kept"}
-	endingStep = run.Step[ending]{Key: "ending"}
+	endingStep = run.Step[publish.Ending]{Key: "ending"}
 
 	records = run.Product[record]{Name: "fix", Type: route.Fix}
 )
@@ -67,9 +67,9 @@ func all[T any](s run.State, step run.Step[T]) (results []T, err error) {
 func Type() lead.TaskType {
 	own := []run.AnyStep{originStep, treeStep, attemptStep, survivorStep, reviewedStep, bestStep, mendersStep, keptStep, withheldStep, endingStep, run.Interim, records}
 	return lead.TaskType{
-		Profile: lead.MustProfile(profile), Admit: admit, Conduct: conduct, Conclude: conclude, Publish: assess.SaveWaivers,
+		Profile: lead.MustProfile(profile), Identify: identify, Admit: admit, Conduct: conduct, Conclude: conclude, Publish: assess.SaveWaivers,
 		Steps:   slices.Concat(own, matrix.Steps(), commits.Steps(), assess.Steps(), publish.Steps()),
-		Choices: slices.Concat([]schemas.Choice{editText, askForChange, goBack}, assess.Choices(), publish.Choices()),
+		Choices: slices.Concat(publish.OfferChoices(), []schemas.Choice{askForChange, goBack}, assess.Choices(), publish.Choices()),
 		Answers: []func() *schemas.Schema{schemas.For[solution], schemas.For[review]},
 		// The usual count takes a vote for granted. Without one, the same number of dispatches writes and reviews.
 		Extra: func(workers int) (fewest, most int) {
@@ -103,6 +103,7 @@ func conduct(ctx context.Context, l *lead.Lead) (err error) {
 	if f.origin, err = lead.Do(l, originStep, func() (origin, error) { return f.findOrigin(ctx) }); err != nil {
 		return err
 	}
+	l.Runner.Stranger = f.origin.Strangers
 	if err := assess.Prepare(ctx, l, assess.Policy{}); err != nil {
 		return err
 	}

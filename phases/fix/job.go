@@ -67,7 +67,11 @@ func (g goal) attachments() []prompts.Attachment {
 	if g.Change == "" {
 		return nil
 	}
-	return []prompts.Attachment{{Title: "What is asked for now", Text: g.Change}}
+	asked := []prompts.Attachment{{Title: "What is asked for now", Text: g.Change}}
+	if g.Whole {
+		asked = append(asked, prompts.Attachment{Title: "The branch", Text: "Its commits since " + g.From + " are the operator's, and have not passed a review. They ship with the change, so a fault in them counts too."})
+	}
+	return asked
 }
 
 func (g goal) forAuthors() []prompts.Attachment {

@@ -7,6 +7,7 @@ import (
 	"okstra/internal/run"
 	"okstra/phases/internal/assess"
 	"okstra/phases/internal/assess/gate"
+	"okstra/phases/internal/publish"
 	"okstra/phases/internal/route"
 	"okstra/phases/lead"
 	"okstra/schemas"
@@ -27,14 +28,10 @@ func setNext(s run.State, c judged, k kept, from origin, o *run.Outcome) {
 	case k.Branch == "":
 		o.Status, o.Next = schemas.Blocked, waiting("It was cleared only after the run had left branch %s as it was. To put it there: okstra recheck %s", from.Branch, s.Task)
 	case c.Head == from.Shipped:
-		o.Next = shipped(s)
+		o.Next = publish.Shipped(s)
 	default:
 		o.Next = lead.Ready(route.Handoff, "The branch is ready to ship.")
 	}
-}
-
-func shipped(s run.State) schemas.Next {
-	return lead.Ready(schemas.Done, say.F("To change it further: okstra revise %s", s.Task))
 }
 
 // waiting is a next step that only the operator can take.

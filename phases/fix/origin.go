@@ -3,10 +3,10 @@ package fix
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"strings"
 
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/phases/internal/assess/gate"
@@ -30,6 +30,8 @@ type origin struct {
 	PullRequest string `json:"pullRequest,omitempty"`
 	// Passed says that the work which is checked again has once been verified, and so can be revised.
 	Passed bool `json:"passed,omitempty"`
+	// Strangers says that the branch has commits that were not made in this clone.
+	Strangers bool `json:"strangers,omitempty"`
 }
 
 // A goal is what an attempt is to bring about.
@@ -37,6 +39,9 @@ type goal struct {
 	// Start is where the workers begin. All since From is checked and reviewed, which is more if someone has added commits.
 	Start string `json:"start"`
 	From  string `json:"from"`
+	// Whole says that From..Start has never passed. The workers' tests must then fail at Start, and Owed is what a review held against it.
+	Whole bool           `json:"whole,omitempty"`
+	Owed  []gate.Blocker `json:"owed,omitempty"`
 	// Change is what is asked of work that has passed before, and Earlier is what that work is.
 	Change  string  `json:"change,omitempty"`
 	Earlier account `json:"earlier,omitzero"`
@@ -46,9 +51,19 @@ type goal struct {
 	Merge *merge `json:"merge,omitempty"`
 }
 
+// provedFrom is where the workers' tests have to fail.
+func (g goal) provedFrom() string {
+	if g.Whole && g.Merge == nil {
+		return g.Start
+	}
+	return g.From
+}
+
 // An account is what work that has passed says of itself, and what it was held to.
 type account struct {
 	Title    string      `json:"title,omitempty"`
+	Summary  string      `json:"summary,omitempty"`
+	Closes   []string    `json:"closes,omitempty"`
 	Cause    string      `json:"cause,omitempty"`
 	Approach string      `json:"approach,omitempty"`
 	Tests    []test      `json:"tests,omitempty"`
@@ -66,13 +81,19 @@ func admit(ctx context.Context, a *lead.Admission) error {
 	switch {
 	case r.Options[run.RecheckOption] != "":
 		return admitRecheck(ctx, a)
-	case r.Options["revise"] != "":
+	case r.Options["revise"] != "" || mendsShip(a):
+		r.Options["revise"] = "true"
 		return admitRevision(ctx, a)
 	case r.Options["change"] != "":
-		return errors.New("--change goes with --revise; for new work, say it in the brief")
+		return say.Errorf("--change goes with --revise; for new work, say it in the brief")
 	}
 	if _, _, err := worktree.Trunk(ctx, a.Home.Store, nil, ""); err != nil {
 		return err
+	}
+	if work, _, ok := lastVerified(a.History); ok && !r.TakesCheckout() && a.History[len(a.History)-1].Brief == a.Brief.Filled() {
+		if err := hasLanded(ctx, worktree.Project(a.Home.Store), work); err != nil {
+			return err
+		}
 	}
 	return publish.AdmitBranch(ctx, a, "")
 }
@@ -81,7 +102,7 @@ func (f *fixer) findOrigin(ctx context.Context) (o origin, err error) {
 	if f.Option("revise") != "" {
 		return f.reopen(ctx)
 	}
-	if takesOwnWork(f.State().Request.Options) {
+	if f.State().Request.TakesCheckout() {
 		return f.ownOrigin(ctx)
 	}
 	if o.Trunk, o.Base, err = worktree.Trunk(ctx, f.Store, nil, f.startingRef(ctx)); err != nil {

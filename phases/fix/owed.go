@@ -21,6 +21,10 @@ import (
 // over in the brief and, for a repair, those on any candidate of the attempt before.
 func (f *fixer) owed(g goal, repair bool) (owed []gate.Blocker) {
 	s := f.State()
+	for _, b := range list.Where(g.Owed, func(b gate.Blocker) bool { return len(b.Checks) > 0 }) {
+		b.ID = fmt.Sprintf("R-%03d", len(owed)+1)
+		owed = append(owed, b)
+	}
 	if g.Change == "" {
 		for i, handed := range report.ChecksIn(s.Brief) {
 			owed = append(owed, gate.Blocker{ID: fmt.Sprintf("R-%03d", i+1), Title: handed.Title, Checks: handed.Checks})

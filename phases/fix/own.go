@@ -44,16 +44,12 @@ type reading struct {
 	files, secrets []string
 }
 
-func takesOwnWork(options map[string]string) bool {
-	return options[uncommittedOption] != "" || options[mineOption] != ""
-}
-
 // admitOwnWork refuses, before anyone is paid, work that cannot be entered.
 func admitOwnWork(ctx context.Context, a *lead.Admission) error {
 	switch o := a.Request.Options; {
 	case o[testOption] != "" && o[mineOption] == "":
 		return errors.New("--test goes with --mine; the workers name their own tests")
-	case !takesOwnWork(o):
+	case !a.Request.TakesCheckout():
 		return nil
 	case o[uncommittedOption] != "" && o[mineOption] != "":
 		return errors.New("--uncommitted has the workers go on from your work, and --mine has them compete with it; keep one")

@@ -19,3 +19,5 @@ options:
   - {name: revise, usage: "go on from the task's verified branch, as okstra revise does", switch: true}
   - {name: change, usage: "with --revise, the `TEXT` of what is to change (default: what the pull request asks for)"}
   - {name: recheck, usage: "run the last checks again, on the branch as it is now, and keep the review", switch: true}
+  - {name: target, usage: "revise `BRANCH`, which need not be okstra's"}
+  - {name: run-code, switch: true, usage: "let the code of commits that were not made in this clone run here, without asking"}

@@ -103,6 +103,7 @@ func (f *fixer) recheck(ctx context.Context) error {
 	if f.origin, err = lead.Do(f.Lead, originStep, func() (origin, error) { return was.originNow(ctx, f) }); err != nil {
 		return err
 	}
+	f.Runner.Stranger = f.origin.Strangers
 	f.attempts++
 	a, err := lead.Do(f.Lead, nth(attemptStep, 1), func() (attempt, error) { return was.attemptNow(ctx, f) })
 	if err != nil {

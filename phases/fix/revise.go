@@ -1,6 +1,7 @@
 package fix
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -28,7 +29,7 @@ func lastVerified(h run.History) (ledger.Subject, account, bool) {
 			c, _ := s.SoFar()
 			err := json.Unmarshal(c.Body, &r)
 			fixed.Commit = assess.ReviewedAt(s, fixed.Commit)
-			return fixed.Subject, account{Title: r.Title, Cause: r.Cause, Approach: r.Approach, Tests: r.Tests, Checks: r.Held}, err == nil
+			return fixed.Subject, account{Title: r.Title, Summary: r.Summary, Closes: r.Closes, Cause: r.Cause, Approach: r.Approach, Tests: r.Tests, Checks: r.Held}, err == nil
 		}
 		if v, ok := ledger.Verifications.Of(s); ok && v.ReleaseReady() && v.Branch != "" {
 			v.Commit = assess.ReviewedAt(s, v.Commit)
@@ -56,23 +57,31 @@ func plannedAccount(h run.History, s run.State, v ledger.Verification) account {
 }
 
 // reopenable returns the branch that a task's revision goes on with, under the name that it has now.
-func reopenable(ctx context.Context, repo git.Repo, h run.History, task string) (ledger.Subject, account, error) {
+func reopenable(ctx context.Context, repo git.Repo, h run.History, r run.Request) (ledger.Subject, account, error) {
 	work, earlier, ok := lastVerified(h)
+	if branch, base := adopted(h, r.Options); branch != "" && (!ok || r.Options[targetOption] != "" && branch != repo.CurrentName(ctx, work.Branch)) {
+		work, err := unverified(ctx, repo, branch, base)
+		return work, account{}, err
+	}
 	if !ok {
-		return work, earlier, run.Refuse(schemas.Blocked, "task %s has no verified branch to revise; for new work: okstra fix --task %[1]s", task)
+		return work, earlier, run.Refuse(schemas.Blocked, "task %s has no verified branch to revise; for new work: okstra fix --task %[1]s", r.Task)
 	}
 	work.Branch = repo.CurrentName(ctx, work.Branch)
 	if _, err := repo.Resolve(ctx, "refs/heads/"+work.Branch); err != nil {
-		return work, earlier, run.Refuse(schemas.Blocked, "branch %s is gone; bring it back with `git branch %[1]s %s`, or start anew with `okstra fix`", work.Branch, work.Commit)
+		return work, earlier, cmp.Or(hasLanded(ctx, repo, work),
+			run.Refuse(schemas.Blocked, "branch %s is gone; bring it back with `git branch %[1]s %s`, or start anew with `okstra fix`", work.Branch, work.Commit))
 	}
 	return work, earlier, nil
 }
 
 func admitRevision(ctx context.Context, a *lead.Admission) error {
 	repo := worktree.Project(a.Home.Store)
-	work, _, err := reopenable(ctx, repo, a.History, a.Request.Task)
+	work, _, err := reopenable(ctx, repo, a.History, a.Request)
 	if err == nil {
 		err = publish.AdmitBranch(ctx, a, work.Branch)
+	}
+	if err == nil {
+		err = admitAdopted(ctx, a, work)
 	}
 	if err != nil {
 		return err
@@ -82,7 +91,7 @@ func admitRevision(ctx context.Context, a *lead.Admission) error {
 
 // reopen starts from all that the verified branch has, here and on the remote. What others have added since is checked and reviewed too.
 func (f *fixer) reopen(ctx context.Context) (o origin, err error) {
-	work, earlier, err := reopenable(ctx, f.project, f.History, f.State().Task)
+	work, earlier, err := reopenable(ctx, f.project, f.History, f.State().Request)
 	if err != nil {
 		return o, err
 	}
@@ -99,6 +108,9 @@ func (f *fixer) reopen(ctx context.Context) (o origin, err error) {
 	}
 	publish.FetchTrunk(ctx, f.project, work) // the forge may have merged it into the branch
 	if o.Base, err = assess.Begins(ctx, f.project, work.Trunk, o.Branch, work.Base, o.Goal.Start); err != nil {
+		return o, err
+	}
+	if whole, err := f.adopt(ctx, work, &o); whole || err != nil {
 		return o, err
 	}
 	builtOn, _ := f.project.IsAncestor(ctx, work.Commit, o.Goal.Start)

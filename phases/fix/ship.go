@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"okstra/internal/lang/say"
+	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/internal/run/matrix"
 	"okstra/phases/internal/assess/gate"
@@ -22,7 +23,6 @@ import (
 
 // The options that the question has besides those of publishing, and one for each other candidate that passed.
 var (
-	editText     = schemas.Choice{ID: "edit", Label: "edit: edit the pull request's text, then push"}
 	askForChange = schemas.Choice{ID: "change", Label: "change: ask the workers for a change"}
 	goBack       = schemas.Choice{ID: "back", Label: "back: ask for nothing"}
 )
@@ -31,30 +31,22 @@ func takeInstead(c judged) schemas.Choice {
 	return schemas.Choice{ID: "take-" + c.ID, Label: say.F("take-%s: look at candidate %[1]s instead", c.ID)}
 }
 
-// An ending is what became of a candidate that passed.
-type ending struct {
-	publish.Result
-	// Refused says why it could not be shipped, and Mend names the task type that can help.
-	Refused string `json:"refused,omitempty"`
-	Mend    string `json:"mend,omitempty"`
-}
-
 // ship asks what is to become of the picked candidate, until the answer is one that ends the run.
 func (f *fixer) ship(ctx context.Context, c judged) error {
-	_, err := lead.Do(f.Lead, endingStep, func() (ending, error) {
+	_, err := lead.Do(f.Lead, endingStep, func() (publish.Ending, error) {
 		for {
 			result, next, err := f.offer(ctx, c)
 			if stop, stopped := errors.AsType[publish.Stop](err); stopped && ctx.Err() == nil {
-				return ending{Refused: f.Redact(stop.Why), Mend: stop.Mend}, nil
+				return stop.Ending(f.Lead), nil
 			}
 			if err != nil || next == nil {
-				return ending{Result: result}, err
+				return publish.Ending{Result: result}, err
 			}
 			if c = *next; len(f.State().Violations) > 0 {
-				return ending{}, nil
+				return publish.Ending{}, nil
 			}
 			if err := f.keep(ctx, c, true); err != nil {
-				return ending{}, err
+				return publish.Ending{}, err
 			}
 		}
 	})
@@ -74,80 +66,21 @@ func (f *fixer) offer(ctx context.Context, c judged) (result publish.Result, nex
 	if err != nil {
 		return result, nil, err
 	}
-	defer func() { result, err = p.Settled(result, err) }()
-	if action := f.Option("action"); action != "" {
-		result, err = f.act(ctx, p, action)
-		return result, nil, err
-	}
 	others, err := f.alternatives(c)
 	if err != nil {
 		return result, nil, err
 	}
-	proposal, err := p.Propose(ctx, publish.DefaultBase)
-	noPush, stopped := errors.AsType[publish.Stop](err)
-	if err != nil && (!stopped || noPush.Landed) {
-		return result, nil, err
-	}
-	words := publish.Text(f.Lead, proposal)
-	question := f.question(c, others, p, proposal, noPush.Why)
-	if !stopped {
-		switch allowed, why, err := f.unasked(ctx, c, p, proposal); {
-		case err != nil:
-			return result, nil, err
-		case allowed:
-			result, err = p.Push(ctx, proposal, words)
-			return result, nil, err
-		case why != "":
-			question.Statement = say.Join([]string{why, question.Statement}, " ")
-		}
-	}
-	question.Key, question.Prefill = matrix.QuestionKey+turn, words
-	if diff, whose, err := p.Swayed(ctx); err != nil {
-		return result, nil, err
-	} else if whose != "" {
-		question.Statement, question.Detail, p.Shown = say.Join([]string{question.Statement, whose}, " "), diff, true
-	}
-	answer, err := f.Ask(ctx, question, questions.Pause)
-	switch {
-	case err != nil:
-	case (publish.Pushes(answer) || answer.Took(editText)) && stopped:
-		err = noPush
-	case publish.Pushes(answer):
-		result, err = p.Push(ctx, proposal, words)
-	case answer.Took(editText):
-		if words, err = p.AskText(ctx, proposal); err == nil {
-			result, err = p.Push(ctx, proposal, words)
-		}
-	case answer.Took(publish.ActionLocal):
-		result, err = p.CheckOut(ctx)
-	case answer.Took(askForChange):
+	result, answer, err := p.Offer(ctx, f.question(ctx, turn, c, others, p))
+	if err == nil && answer.Took(askForChange) {
 		c, err = f.changed(ctx, turn, c)
-		next = &c
-	default:
-		result = p.Unchanged(publish.Skipped)
-		for _, other := range others {
-			if answer.Took(takeInstead(other)) {
-				next = &other
-			}
+		return result, &c, err
+	}
+	for _, other := range others {
+		if answer.Took(takeInstead(other)) {
+			next = &other
 		}
 	}
 	return result, next, err
-}
-
-// act carries out the value of --action, which stands in for the whole question.
-func (f *fixer) act(ctx context.Context, p *publish.Publisher, action string) (publish.Result, error) {
-	switch action {
-	case publish.ActionLocal.ID:
-		return p.CheckOut(ctx)
-	case publish.ActionPush.ID, publish.ActionFollow.ID:
-		proposal, err := p.Propose(ctx, publish.DefaultBase)
-		if err != nil {
-			return publish.Result{}, err
-		}
-		return p.Push(ctx, proposal, publish.Text(f.Lead, proposal))
-	default:
-		return p.Unchanged(publish.Skipped), nil
-	}
 }
 
 // alternatives returns the other candidates of c's attempt that passed, and differ from it.
@@ -161,53 +94,22 @@ func (f *fixer) alternatives(c judged) (others []judged, err error) {
 	return others, err
 }
 
-// question is the one modal. NoPush, if not empty, says why pushing is not on offer.
-func (f *fixer) question(c judged, others []judged, p *publish.Publisher, proposal publish.Proposal, noPush string) schemas.Clarification {
-	choices, remote := []schemas.Choice{publish.ActionLocal}, noPush
-	switch {
-	case noPush != "":
-	case proposal.Open != nil:
-		update := schemas.Choice{ID: publish.ActionPush.ID, Label: say.F("push: push the branch, which updates %s", proposal.Open.URL)}
-		choices, remote = []schemas.Choice{update, publish.ActionLocal}, proposal.Merges()
-	default:
-		choices, remote = []schemas.Choice{publish.ActionPush, publish.ActionLocal, editText}, proposal.Merges()
-		remote = say.Join(append([]string{remote}, firstGaps(proposal.SelfCheck(publish.Text(f.Lead, proposal)))...), "\n")
+// question is the one modal.
+func (f *fixer) question(ctx context.Context, turn string, c judged, others []judged, p *publish.Publisher) publish.Offer {
+	s := f.State()
+	o := publish.Offer{
+		Turn: turn, Action: f.Option("action"), Diff: c.Diff, Compare: matrix.Of(s, c.attempt).Table(), Lines: standingOf(s, c),
+		Statement: say.F("Candidate %s passed. What is to be done with branch %s?", c.ID, p.Branch),
+		Local:     publish.ActionLocal, More: append(list.Map(others, takeInstead), askForChange),
+		Unasked: func(proposal publish.Proposal) (bool, string, error) { return f.unasked(ctx, c, p, proposal) },
 	}
 	if p.Create {
-		remote = say.F("%s\n%s", remote, "Your checkout is on that branch, so push and local move it forward.")
+		o.After = append(o.After, say.F("Your checkout is on that branch, so push and local move it forward."))
 	}
 	if f.origin.Goal.Own != nil {
-		remote = say.F("%s\n%s", remote, "Your own files are as they were. Before you pick local, commit or stash what is uncommitted.")
+		o.After = append(o.After, say.F("Your own files are as they were. Before you pick local, commit or stash what is uncommitted."))
 	}
-	for _, other := range others {
-		choices = append(choices, takeInstead(other))
-	}
-	s := f.State()
-	if choices = append(choices, askForChange, publish.ActionSkip); noPush == "" && s.Request.Repair == nil {
-		choices = append(choices, publish.ActionFollow)
-	}
-	return schemas.Clarification{
-		Scope: schemas.ScopeRun, Form: schemas.FormOne, Detail: c.Diff, Compare: matrix.Of(s, c.attempt).Table(),
-		Question: schemas.Question{
-			Statement:   say.F("Candidate %s passed. What is to be done with branch %s?", c.ID, p.Branch),
-			Checked:     say.Join(append(standingOf(s, c), remote), "\n"),
-			Recommended: choices[0].Label,
-		},
-	}.Offering(choices...)
-}
-
-// mostGaps bounds the lines on the pull request's text, which must not push the diff out of view.
-const mostGaps = 3
-
-func firstGaps(gaps []string) []string {
-	if len(gaps) == 0 {
-		return nil
-	}
-	// A count of one more would take the line that it saves.
-	if more := len(gaps) - mostGaps; more > 1 {
-		gaps = append(gaps[:mostGaps:mostGaps], say.F("There are %d more such places.", more))
-	}
-	return append([]string{"The pull request's text looks unfinished. Pick edit to see it."}, gaps...)
+	return o
 }
 
 // changed asks for the operator's words, and returns the candidate that carries them out, or c if none does.

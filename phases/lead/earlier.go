@@ -34,7 +34,7 @@ func earlierReport(of run.State, reader string, step schemas.Step) prompts.Earli
 	report.Summary, report.Upheld = withRun(of.Ref, o.Summary), upheldWithPlaces(of)
 	body := o.Body
 	switch {
-	case of.Type == route.Fix: // its body says who wrote which candidate
+	case of.Type == route.Fix, of.Type == route.Ship: // the one's body says who wrote which candidate, and the other's repeats the commits
 		return report
 	case step == schemas.StepVote, step == schemas.StepPlanVote: // a voter has its items
 		return report

@@ -56,7 +56,7 @@ func briefQuestions(t TaskType, b brief.Brief, glossary string) (list []schemas.
 		case q.Blocks:
 			c.Blocks = blocks
 			list = append(list, c)
-		case q.Prefix != brief.Terminology && (t.Name == route.Fix || t.Name == route.Review):
+		case q.Prefix != brief.Terminology && (t.Name == route.Fix || t.Name == route.Review || t.Name == route.Ship):
 			unasked = append(unasked, q.Row)
 		default:
 			optional = append(optional, c)

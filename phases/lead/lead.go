@@ -107,6 +107,9 @@ func (l *Lead) Ask(ctx context.Context, c schemas.Clarification, ifNobody questi
 	return l.asker.Ask(ctx, c, ifNobody)
 }
 
+// AwaitOpen waits for the answers to the run's blocking questions, if anyone is there to give them.
+func (l *Lead) AwaitOpen(ctx context.Context) error { return l.asker.AwaitOpen(ctx) }
+
 // Adopt makes cfg's qa and setup the run's own from here on, as when the operator has accepted proposed ones.
 func (l *Lead) Adopt(cfg config.Config) error {
 	l.Config.QA, l.Config.Worktree.Setup = cfg.QA, cfg.Worktree.Setup

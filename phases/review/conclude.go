@@ -41,8 +41,9 @@ type comparison struct {
 	Overruled []string `json:"overruled,omitempty"`
 }
 
-func conclude(s run.State) run.Outcome {
-	if pinned, err := subjectStep.Result(s); err == nil && pinned.Files == 0 {
+// Conclude is the outcome of a run that has been through [Hear].
+func Conclude(s run.State) run.Outcome {
+	if pinned, err := subject.Step.Result(s); err == nil && pinned.Files == 0 {
 		return run.Outcome{Status: schemas.Completed, Conclusion: schemas.Conclusion{
 			Verdict: noChange, Summary: say.F("Nothing to review: %s adds nothing to its base.", pinned.Name),
 			Next: lead.Ready(schemas.Done, "No worker was asked."),

@@ -14,6 +14,7 @@ import (
 	"okstra/internal/text"
 	"okstra/phases/internal/assess"
 	"okstra/phases/internal/questions"
+	"okstra/phases/internal/route"
 	"okstra/phases/internal/subject"
 	"okstra/phases/internal/worktree"
 	"okstra/phases/lead"
@@ -32,16 +33,21 @@ var (
 	allowCode = schemas.Choice{ID: "yes", Label: "yes: run its code"}
 )
 
-// askToRun reports whether the subject's code may run. Consent to a commit holds when that is checked again.
-func askToRun(ctx context.Context, l *lead.Lead, s subject.Subject, by subject.Others, again *assess.Again) (bool, error) {
+// MayRun reports whether the subject's code may run. Consent to a commit holds when that is checked again.
+func MayRun(ctx context.Context, l *lead.Lead, s subject.Subject, again *assess.Again) (bool, error) {
+	// A host could name the very commits as the base that it wants to have run.
+	ownBase := l.Option(baseOption) != "" && !l.State().Request.ByHost && l.State().Type == route.Review
+	by, err := lead.Do(l, othersStep, func() (subject.Others, error) { return s.Others(ctx, worktree.Project(l.Store), ownBase) })
+	if err != nil {
+		return false, err
+	}
+	l.Runner.Stranger = by.Authors != nil
 	return lead.Do(l, allowedStep, func() (bool, error) {
 		if by.Authors == nil || l.Option(runCodeOption) != "" {
 			return true, nil
 		}
-		if again != nil && again.Head == s.Head {
-			if allowed, err := allowedStep.Result(again.Run); allowed || err != nil {
-				return allowed, err
-			}
+		if again != nil && again.Head == s.Head && Allowed(again.Run) {
+			return true, nil
 		}
 		files, err := worktree.Project(l.Store).DiffNames(ctx, by.Base, s.Head)
 		if err != nil {
@@ -57,6 +63,12 @@ func askToRun(ctx context.Context, l *lead.Lead, s subject.Subject, by subject.O
 		}.Offering(readOnly, allowCode), questions.Withdraw)
 		return answer.Took(allowCode), err
 	})
+}
+
+// Allowed reports whether s was let run its subject's code.
+func Allowed(s run.State) bool {
+	allowed, err := allowedStep.Result(s)
+	return allowed && err == nil
 }
 
 func mayItRun(s subject.Subject, by subject.Others) string {

@@ -12,7 +12,6 @@ import (
 	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/phases/internal/assess"
-	"okstra/phases/internal/route"
 	"okstra/phases/internal/subject"
 	"okstra/phases/internal/worktree"
 	"okstra/phases/lead"
@@ -23,7 +22,7 @@ import (
 func reviews(h run.History) iter.Seq2[run.State, result] {
 	return func(yield func(run.State, result) bool) {
 		for _, s := range slices.Backward(h) {
-			if _, concluded := s.SoFar(); s.Type != route.Review || !concluded || len(s.Violations) > 0 {
+			if _, concluded := s.SoFar(); !subject.Reviews(s.Type) || !concluded || len(s.Violations) > 0 {
 				continue
 			}
 			if r, err := judge(s); err == nil && r.Reviewed() && !yield(s, r) {
@@ -41,7 +40,7 @@ func recall(ctx context.Context, l *lead.Lead, now subject.Subject) assess.Earli
 		if s.Outcome == nil {
 			continue
 		}
-		if r.Kept != nil {
+		if r.Kept != nil && r.Kept.Of.Task == s.Task && subject.Reviews(r.Kept.Of.Type) {
 			later = append(later, s.Waivers...)
 			for _, fate := range r.Fates {
 				carried[fate.ID] = cmp.Or(carried[fate.ID], fate.Waiver)
@@ -105,18 +104,18 @@ func shown(e assess.Earlier) (all []assess.EarlierFinding) {
 	return all
 }
 
-// lastReview returns the review that a recheck keeps.
-func lastReview(h run.History, task string) (*assess.Again, error) {
+// Last returns the review that a recheck keeps.
+func Last(h run.History, task string) (*assess.Again, error) {
 	for s, r := range reviews(h) {
-		return &assess.Again{Run: s, Assessment: r.Assessment, Head: r.subject.Head}, r.CanKeep(s)
+		return &assess.Again{Run: s, Assessment: r.Assessment, Head: r.subject.Head, Said: Said(s, r.Assessment)}, r.CanKeep(s)
 	}
 	return nil, run.Refuse(schemas.Blocked, "task %s has no review that could be checked again; make one with `okstra review`", task)
 }
 
-// lastAgain is [lastReview] for a run that is a recheck, and nil for any other.
+// lastAgain is [Last] for a run that is a recheck, and nil for any other.
 func lastAgain(l *lead.Lead) (*assess.Again, error) {
 	if l.Option(run.RecheckOption) == "" {
 		return nil, nil
 	}
-	return lastReview(l.History, l.State().Task)
+	return Last(l.History, l.State().Task)
 }

@@ -21,7 +21,7 @@ type result struct {
 
 // judge reads the run's assessment.
 func judge(s run.State) (r result, err error) {
-	if r.subject, err = subjectStep.Result(s); err != nil {
+	if r.subject, err = subject.Step.Result(s); err != nil {
 		return r, err
 	}
 	if r.allowed, err = allowedStep.Result(s); err != nil {

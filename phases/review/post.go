@@ -68,7 +68,7 @@ func post(ctx context.Context, l *lead.Lead) error {
 		return noticeNothingNew(l, pr)
 	}
 	// The verdict can be shown while the run waits.
-	if _, err := lead.Do(l, run.Interim.For("post"), func() (schemas.Conclusion, error) { return conclude(l.State()).Conclusion, nil }); err != nil {
+	if _, err := lead.Do(l, run.Interim.For("post"), func() (schemas.Conclusion, error) { return Conclude(l.State()).Conclusion, nil }); err != nil {
 		return err
 	}
 	answer, err := l.Ask(ctx, schemas.Clarification{

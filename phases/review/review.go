@@ -3,9 +3,12 @@
 package review
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
+	"errors"
 	"fmt"
+	"strings"
 
 	"okstra/internal/brief"
 	"okstra/internal/run"
@@ -14,8 +17,8 @@ import (
 	"okstra/phases/internal/assess"
 	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/questions"
+	"okstra/phases/internal/route"
 	"okstra/phases/internal/subject"
-	"okstra/phases/internal/worktree"
 	"okstra/phases/lead"
 	"okstra/prompts"
 	"okstra/schemas"
@@ -30,8 +33,8 @@ const longestDescription = 8 << 10
 // Type returns the task type.
 func Type() lead.TaskType {
 	return lead.TaskType{
-		Profile: lead.MustProfile(profile), Identify: identify, Admit: admit, Conduct: conduct, Conclude: conclude,
-		Steps:   append(assess.Steps(), subjectStep, othersStep, allowedStep, readStep, draftStep, postedStep, run.Interim),
+		Profile: lead.MustProfile(profile), Identify: identify, Admit: admit, Conduct: conduct, Conclude: Conclude,
+		Steps:   append(assess.Steps(), subject.Step, othersStep, allowedStep, readStep, draftStep, postedStep, run.Interim),
 		Choices: append(assess.Choices(), allowCode, readOnly, postReview, keepReview),
 		Publish: assess.SaveWaivers,
 		Answers: []func() *schemas.Schema{schemas.For[answer]},
@@ -52,6 +55,8 @@ type answer struct {
 	Findings []schemas.Claim `json:"findings" main:"true"`
 	Mended   []string        `json:"mended,omitempty" doc:"id from earlier"`
 	Checked  string          `json:"checked,omitempty" lenient:"true" doc:"the cases that you tried or traced, in a line"`
+	Title    string          `json:"title,omitempty" lenient:"true" doc:"the whole change as a commit's subject, in the style of the log"`
+	Summary  string          `json:"summary,omitempty" lenient:"true" doc:"what it does and why, for a pull request; no verdict"`
 	Trouble  string          `json:"trouble,omitempty" lenient:"true" doc:"a tool or file that failed you, if any"`
 }
 
@@ -72,18 +77,11 @@ func conduct(ctx context.Context, l *lead.Lead) error {
 	if err != nil {
 		return err
 	}
-	pinned, err := lead.Do(l, subjectStep, func() (subject.Subject, error) { return pin(ctx, l) })
+	pinned, err := lead.Do(l, subject.Step, func() (subject.Subject, error) { return pin(ctx, l) })
 	if err != nil || pinned.Files == 0 {
 		return err
 	}
-	// A host could name the very commits as the base that it wants to have run.
-	ownBase := l.Option(baseOption) != "" && !l.State().Request.ByHost
-	by, err := lead.Do(l, othersStep, func() (subject.Others, error) { return pinned.Others(ctx, worktree.Project(l.Store), ownBase) })
-	if err != nil {
-		return err
-	}
-	l.Runner.Stranger = by.Authors != nil
-	allowed, err := askToRun(ctx, l, pinned, by, again)
+	allowed, err := MayRun(ctx, l, pinned, again)
 	if err != nil {
 		return err
 	}
@@ -91,9 +89,26 @@ func conduct(ctx context.Context, l *lead.Lead) error {
 		return run.Refuse(schemas.Blocked, "The pull request has new commits, and without leave to run its code a recheck can show nothing of them: "+
 			"okstra run review --task %s --recheck --run-code", l.State().Task)
 	}
+	if _, err := Hear(ctx, l, pinned, again); err != nil || len(l.State().Violations) > 0 || l.Option(postOption) == "" {
+		return err
+	}
+	return post(ctx, l)
+}
+
+// errSpared ends an assessment before its reviewers are paid.
+var errSpared = errors.New("the change has failed without a review")
+
+// Hear takes a subject through the gate and the review, or with again keeps that one. It follows [MayRun].
+// What is to be shipped gets no review while it has a fault that must be mended, since the mended change needs one anyway.
+func Hear(ctx context.Context, l *lead.Lead, pinned subject.Subject, again *assess.Again) (a assess.Assessment, err error) {
+	by, unknown := othersStep.Result(l.State())
+	allowed, err := allowedStep.Result(l.State())
+	if err = cmp.Or(err, unknown); err != nil {
+		return a, err
+	}
 	commit, err := lead.Do(l, readStep, func() (string, error) { return commitToRead(ctx, l, pinned, by, allowed) })
 	if err != nil {
-		return err
+		return a, err
 	}
 	change := assess.Change{Again: again, Change: proof.Change{
 		Base: pinned.Base, Head: pinned.Head, Unplanned: true,
@@ -103,23 +118,34 @@ func conduct(ctx context.Context, l *lead.Lead) error {
 	}
 	policy := assess.Policy{Policy: proof.Policy{Untrusted: !allowed}, Stake: "If it holds, it blocks the change."}
 	policy.Reviewers = assess.Reviewers[answer]{Step: schemas.StepAnalyse, Brief: func(_ context.Context, checked []assess.Assessment) (assess.Brief, error) {
+		if l.State().Type == route.Ship && !checked[0].OnlyWaivable() {
+			return assess.Brief{}, errSpared
+		}
 		told := input{Earlier: shown(checked[0].Terms.Earlier), Untrusted: !allowed, Files: pinned.Files, Base: pinned.Base}
 		return assess.Brief{Data: told, Attachments: description(pinned), Commit: commit}, nil
 	}}
-	posting := l.Option(postOption) != ""
-	if posting {
+	if l.Option(postOption) != "" {
 		policy.Undecided = questions.Pause // what is posted hangs on them too
 	}
-	switch a, err := assess.Run(ctx, l, policy, change); {
-	case err != nil || len(l.State().Violations) > 0:
-		return err
-	case !a.Reviewed():
-		return lead.NoAnswer(l.State(), lead.AnalyseKey)
-	case posting:
-		return post(ctx, l)
+	switch a, err = assess.Run(ctx, l, policy, change); {
+	case errors.Is(err, errSpared):
+		return assess.Of(l.State(), "")
+	case err == nil && len(l.State().Violations) == 0 && !a.Reviewed():
+		return a, lead.NoAnswer(l.State(), lead.AnalyseKey)
 	default:
-		return nil
+		return a, err
 	}
+}
+
+// Said returns what the reviewers of s, or those whose review it keeps, say that the change is.
+func Said(s run.State, a assess.Assessment) (said assess.Said) {
+	if a.Kept != nil {
+		return a.Kept.Said
+	}
+	for _, given := range lead.Answers[answer](s, lead.AnalyseKey) {
+		said.Title, said.Summary = cmp.Or(said.Title, text.Line(given.Value.Title)), cmp.Or(said.Summary, strings.TrimSpace(given.Value.Summary))
+	}
+	return said
 }
 
 // description is what a pull request says of itself.

@@ -4,17 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"okstra/internal/forge"
 	"okstra/internal/git"
 	"okstra/internal/lang/say"
 	"okstra/internal/run"
-	"okstra/internal/store"
-	"okstra/internal/text"
 	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/route"
 	"okstra/phases/internal/subject"
@@ -32,10 +28,7 @@ const (
 	runCodeOption = "run-code"
 )
 
-var (
-	subjectStep = run.Step[subject.Subject]{Key: "subject"}
-	othersStep  = run.Step[subject.Others]{Key: "others"}
-)
+var othersStep = run.Step[subject.Others]{Key: "others"}
 
 func named(options map[string]string) subject.Named {
 	return subject.Named{What: options[targetOption], Base: options[baseOption], Staged: options[stagedOption] != ""}
@@ -47,36 +40,6 @@ func findTarget(ctx context.Context, root string, options map[string]string) (su
 		err = fmt.Errorf("%w. What to look for goes in --brief", err)
 	}
 	return t, err
-}
-
-// taskOf returns the key of the task that holds the target's reviews. Where the plain name is that of another
-// target's task, as for fix/cart and fix-cart, it gets a digest.
-func taskOf(st *store.Store, t subject.Target) (string, error) {
-	const longest = 80
-	words := strings.FieldsFunc(t.Key, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' })
-	id := strings.Join(append([]string{"review"}, words...), "-")
-	stem := strings.ToValidUTF8(id[:min(len(id), longest)], "")
-	if len(id) > longest {
-		id = stem + "-" + text.Digest(t.Key)
-	}
-	own, err := st.Key(stem + "-" + text.Digest(t.Key+" "+t.Identity()))
-	if err != nil || st.Exists(own) {
-		return own, err
-	}
-	plain, err := st.Key(id)
-	if err != nil || !st.Exists(plain) {
-		return plain, err
-	}
-	history, _ := st.History(plain) // admission says what is wrong with one that cannot be read
-	for _, s := range slices.Backward(history) {
-		if last, err := subjectStep.Result(s); s.Type == route.Review && err == nil {
-			if !last.Is(t) {
-				return own, nil
-			}
-			break
-		}
-	}
-	return plain, nil
 }
 
 // beforeFix says how to get the subject into the last commit of the checkout, where a fix starts.
@@ -106,7 +69,7 @@ func identify(ctx context.Context, a *lead.Admission) error {
 	}
 	a.Identified = t
 	if r.Task == "" {
-		r.Task, err = taskOf(st, t)
+		r.Task, err = subject.Task(st, t, route.Review)
 	} else {
 		r.Task, err = st.Key(r.Task)
 	}
@@ -127,7 +90,7 @@ func (nothingToReview) Unwrap() error   { return run.ErrAlreadyDone }
 
 // sameTarget has a recheck look at what the last review did. That of a checkout is its branch, wherever the checkout is now.
 func sameTarget(ctx context.Context, a *lead.Admission) error {
-	again, err := lastReview(a.History, a.Request.Task)
+	again, err := Last(a.History, a.Request.Task)
 	if err != nil {
 		return err
 	}
@@ -141,15 +104,15 @@ func sameTarget(ctx context.Context, a *lead.Admission) error {
 			options[name] = was
 		}
 	}
-	was, err := subjectStep.Result(again.Run)
+	was, err := subject.Step.Result(again.Run)
 	if err != nil {
 		return err
 	}
 	now := subject.CheckedOut(ctx, worktree.Project(a.Home.Store))
-	switch branch, isBranch := strings.CutPrefix(was.Name, "branch "); {
+	switch branch := was.Branch(); {
 	case was.Kind == subject.OfCommit:
 		options[targetOption] = was.Head // it may have been given as HEAD
-	case was.Kind == subject.OfCheckout && isBranch && now != branch:
+	case was.Kind == subject.OfCheckout && branch != "" && now != branch:
 		options[targetOption] = branch
 	case was.Checkout != "" && now != was.Checkout:
 		return run.Refuse(schemas.Blocked, "run %s was of the checkout on %s, which is now on %s; go back there, or make a new review", again.Run.Ref, was.Checkout, now)

@@ -352,7 +352,6 @@
 "Branch %w has moved on, and the merge with it (%w) is not tested.": "%w 브랜치에 새 커밋이 있으며, 그 브랜치(%w)와 병합한 결과는 검사하지 않았습니다."
 "Branch %w has moved on to %w, which the work does not have.": "%w 브랜치가 이 작업에 없는 %w 커밋으로 이동했습니다."
 "Branch %w has moved on, and on the merge with it (%w), %v. Nothing was pushed.": "%w 브랜치에 새 커밋이 있으며, 그 브랜치(%w)와 병합한 결과는 다음과 같습니다: %v. 아무것도 푸시하지 않았습니다."
-"First merge %w into %w.": "먼저 %w 브랜치를 %w 브랜치에 병합하세요."
 "Mend it and run `okstra recheck %w`, or have it mended: okstra revise %w 'what should change'": "직접 고치고 `okstra recheck %w` 명령을 실행하거나, 워커에게 맡기세요: okstra revise %w '바꿀 내용'"
 "Branch %w was put on a newer base, and at %w, %v. Nothing was pushed.": "%w 브랜치가 새 베이스 위로 옮겨졌으며, %w 커밋의 결과는 다음과 같습니다: %v. 아무것도 푸시하지 않았습니다."
 "The work was verified at %w, and only put on a newer base since. Its review stands. Its checks, at %w: %v.": "이 작업은 %w 커밋에서 검증되었고, 그 뒤에는 새 베이스 위로 옮겨지기만 했습니다. 리뷰는 그대로 유효합니다. %w 커밋의 검사: %v."

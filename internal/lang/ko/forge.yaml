@@ -1,5 +1,4 @@
 # What a forge says of a pull request, and what becomes of a review that is posted.
-"branch %s was merged into %s, and a revision would propose it again; pull that, and ask for the change with `okstra fix`": "%s 브랜치는 이미 %s에 병합되어, 수정하면 같은 내용을 다시 제안하게 됩니다. 그 브랜치를 받아 온 뒤 `okstra fix`로 변경을 요청하세요"
 "branch %s was merged into %s: %v": "%s 브랜치는 %s에 병합되었습니다: %v"
 "%s is not ready to merge: %v.": "%s: 아직 병합할 수 없습니다. %v."
 "%s is ready to merge: its checks pass, and it has no unresolved comment.": "%s: 병합할 수 있습니다. 검사를 통과했고 해결되지 않은 댓글이 없습니다."

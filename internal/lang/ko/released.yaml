@@ -46,7 +46,6 @@
 "it was cleared only after the run had left the branch as it was": "실행이 브랜치를 그대로 두고 끝난 뒤에야 문제가 해소됨"
 "Branch %w is as it was. To try again: %s": "%w 브랜치는 그대로입니다. 다시 시도하려면: %s"
 "To change it further: %s": "더 바꾸려면: %s"
-"To ship it later: %s": "나중에 내보내려면: %s"
 "run `gh pr checkout %d`": "`gh pr checkout %d` 명령을 실행하세요"
 "To open the pull request with gh:": "gh로 풀 리퀘스트를 열려면:"
 "Only %w reviewed the candidates, so confidence is reduced.": "%w 워커만 후보를 리뷰해 신뢰도가 낮습니다."

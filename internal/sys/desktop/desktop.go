@@ -58,6 +58,11 @@ func Shell(dir string, greeting ...string) []string {
 	return []string{"sh", "-c", script}
 }
 
+// ThenWait returns the words of a command that runs another, and leaves its output on screen until enter is pressed.
+func ThenWait(prompt string, command ...string) []string {
+	return append([]string{"sh", "-c", `"$@"; printf '\n%s' "$0"; read -r _`, prompt}, command...)
+}
+
 // Browse opens a file in $BROWSER, or as the system does. It may block for as long as the browser is open.
 func Browse(path string) error {
 	opener := "xdg-open"

@@ -53,6 +53,8 @@ type Terms struct {
 	Hooks []gate.Hook `json:"hooks,omitempty"`
 	// Earlier is what the last review of the same subject left standing.
 	Earlier Earlier `json:"earlier,omitzero"`
+	// Since, if set, is where the work begins of which the change is the last part. What fails on the whole counts against it.
+	Since string `json:"since,omitempty"`
 	// Unusable, if set, says why nothing of the change is run. It then fails.
 	Unusable string `json:"unusable,omitempty"`
 	// CheckedAs names a change of the run with the same code and tests, whose results stand for this one's.
@@ -92,6 +94,11 @@ func Prepare(ctx context.Context, l *lead.Lead, p Policy) error {
 // Run takes changes through the pipeline, and returns the assessment of the first.
 // It asks nothing about a change that nobody reviewed, nor after a worker has broken its contract.
 func Run(ctx context.Context, l *lead.Lead, p Policy, changes ...Change) (a Assessment, err error) {
+	if p.Bar == gate.Merged {
+		if err := readWaivers(l); err != nil {
+			return a, err
+		}
+	}
 	if p.Bar != gate.Full {
 		if _, err := saveDiff(ctx, l, changes[0]); err != nil {
 			return a, err
@@ -141,6 +148,12 @@ func check(ctx context.Context, l *lead.Lead, p Policy, c Change) (a Assessment,
 		if err := proof.Run(ctx, l, tried, p.Policy); err != nil {
 			return a, err
 		}
+		if c.Since != "" {
+			whole := proof.Change{Name: wholeOf(tried.Name), Base: c.Since, Head: c.Head, Unplanned: true, Proven: true}
+			if err := proof.Run(ctx, l, whole, p.Policy); err != nil {
+				return a, err
+			}
+		}
 	}
 	if c.Again != nil {
 		if err := keep(ctx, l, c); err != nil {
@@ -152,6 +165,8 @@ func check(ctx context.Context, l *lead.Lead, p Policy, c Change) (a Assessment,
 	}
 	return a, p.Checked(ctx, a)
 }
+
+func wholeOf(name string) string { return name + "-whole" }
 
 // An Assessment is the verdict on a change, with all that it was made from.
 type Assessment struct {
@@ -224,6 +239,14 @@ func (a Assessment) evidence(s run.State) (e gate.Evidence, err error) {
 	default:
 		if e, err = proof.Evidence(s, a.checkedAs()); err == nil && e.Asked.Bar == gate.Full {
 			e.Waivers, err = waivers(s, a.checkedAs())
+		} else if err == nil && e.Asked.Bar == gate.Merged && waiversStep.Taken(s) { // it asks for none of its own
+			var given []gate.Waiver
+			e.Waivers, given, err = allWaivers(s)
+			e.Waivers = append(e.Waivers, given...)
+		}
+		if err == nil && a.Terms.Since != "" {
+			e.Whole = &gate.Evidence{}
+			*e.Whole, err = proof.Evidence(s, wholeOf(a.checkedAs()))
 		}
 	}
 	e.Claims, e.Hooks, e.NeedsNoReview = a.Terms.Claims, a.Terms.Hooks, s.Type == route.Check

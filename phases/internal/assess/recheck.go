@@ -39,6 +39,7 @@ type Kept struct {
 
 // Said is what a report takes from workers, and no verdict does.
 type Said struct {
+	Title    string                  `json:"title,omitempty"`
 	Summary  string                  `json:"summary,omitempty"`
 	NewNames []string                `json:"newNames,omitempty"`
 	Flag     string                  `json:"flag,omitempty"`

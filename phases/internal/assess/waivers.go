@@ -218,6 +218,18 @@ func SaveWaivers(st *store.Store, s run.State) error {
 	return addWaivers(st, waiversPath(st, s.Task), given)
 }
 
+// TakeWaivers gives a task the waivers of a run of another, whose review it keeps.
+func TakeWaivers(st *store.Store, task string, from run.State) error {
+	if from.Task == task || !waiversStep.Taken(from) {
+		return nil
+	}
+	filed, given, err := allWaivers(from)
+	if err != nil {
+		return err
+	}
+	return addWaivers(st, waiversPath(st, task), append(filed, given...))
+}
+
 // allWaivers is [waivers] for every change of a run.
 func allWaivers(s run.State) (filed, given []gate.Waiver, err error) {
 	if filed, err = waiversStep.Result(s); err != nil {

@@ -91,7 +91,7 @@ func ofFinding(s run.State, f schemas.Finding) (schemas.FollowUp, bool) {
 	switch {
 	case f.Upheld() && f.Relevance == schemas.NotFromThisChange && !f.MayBlock():
 		idea.Why, origin, after = say.F("%s is true, but is not from this change.", f.ID), schemas.OutOfPlan, nil
-	case s.Type == route.Review: // its advice is for an author who has yet to take or leave it
+	case s.Type == route.Review, s.Type == route.Ship: // its advice is for an author who has yet to take or leave it
 		return schemas.FollowUp{}, false
 	case f.Waiver != nil:
 		idea.Why = say.F("%s was waived: %s", f.ID, text.Line(f.Waiver.Reason))

@@ -226,13 +226,16 @@ func (r Risk) String() string {
 	return say.F("%s (owner: %s; a blocker if: %s)", r.Statement, r.Owner, r.BlocksIf)
 }
 
-// A Fix is the part of a fix report's body that shipping it needs.
+// A Fix is the part of the body of a fix's or a ship's report that shipping it needs.
 type Fix struct {
 	Verification
 	// Title heads its pull request. Cause and Approach are in the words of the candidate's author.
 	Title    string `json:"title,omitempty"`
 	Cause    string `json:"cause,omitempty"`
 	Approach string `json:"approach,omitempty"`
+	// Summary stands in for the brief where the work is a branch of the operator's, and Closes are the issues that its commits close.
+	Summary string   `json:"summary,omitempty"`
+	Closes  []string `json:"closes,omitempty"`
 	// Tests and Held are what a revision, or a merge, must keep passing.
 	Tests []Test      `json:"tests,omitempty"`
 	Held  gate.Checks `json:"held,omitempty"`
@@ -253,7 +256,7 @@ func (f Fix) Binding() gate.Checks {
 	return checks
 }
 
-// Fixed returns the branch of a fix run that passed, as accepted. The run may still be waiting to hear what is to become of it.
+// Fixed returns the branch of a fix or a ship that passed, as accepted. The run may still be waiting to hear what is to become of it.
 func Fixed(s run.State) (Fix, bool) {
 	fix, onBranch := fixOf(s)
 	if !onBranch || fix.Verdict != gate.Pass {
@@ -265,7 +268,7 @@ func Fixed(s run.State) (Fix, bool) {
 
 func fixOf(s run.State) (fix Fix, onBranch bool) {
 	c, concluded := s.SoFar()
-	onBranch = s.Type == route.Fix && concluded && json.Unmarshal(c.Body, &fix) == nil && fix.Branch != ""
+	onBranch = (s.Type == route.Fix || s.Type == route.Ship) && concluded && json.Unmarshal(c.Body, &fix) == nil && fix.Branch != ""
 	return fix, onBranch
 }
 

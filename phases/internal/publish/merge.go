@@ -33,6 +33,8 @@ type merge struct {
 	Commit    string   `json:"commit,omitempty"`
 	Conflicts []string `json:"conflicts,omitempty"`
 	Landed    bool     `json:"landed,omitempty"`
+	// Into names the base.
+	Into string `json:"into,omitempty"`
 }
 
 // A landing is what has been shown of the work's merge into a target.
@@ -57,7 +59,7 @@ func (l landing) tested() string {
 
 // tryMerge runs the work's checks on its merge into a base that has moved, and returns a [Stop] unless they pass.
 func (p *Publisher) tryMerge(ctx context.Context, into Target) (l landing, err error) {
-	name := "merge-" + ledger.Short(p.Commit) + "-" + ledger.Short(into.Commit)
+	name := mergeOf(p.Commit) + ledger.Short(into.Commit)
 	l.into = into
 	if l.merge, err = lead.Do(p.lead, mergeStep.For(name), func() (merge, error) { return p.merge(ctx, into) }); err != nil {
 		return l, err
@@ -74,12 +76,31 @@ func (p *Publisher) tryMerge(ctx context.Context, into Target) (l landing, err e
 	}
 	if a.Verdict != gate.Pass {
 		base := p.baseRemote + "/" + into.Branch
-		return l, Stopf(route.Handoff, "%s\n%s %s",
+		return l, Stop{Mend: route.Handoff, OnMerge: true, Why: say.F("%s\n%s",
 			say.F("Branch %s has moved on, and on the merge with it (%s), %s. Nothing was pushed.", base, ledger.Short(into.Commit), a.Failures[0]),
-			say.F("First merge %s into %s.", base, p.Work.Branch), howToMend(p.lead.State().Task))
+			say.F("To have it merged and mended: okstra revise %s\nOr merge %s into %s, mend it, and then: okstra recheck %[1]s", p.lead.State().Task, base, p.Work.Branch))}
 	}
 	l.passed = slices.ContainsFunc(a.Evidence.Checks.With(gate.Passed), func(c gate.Check) bool { return !c.OnlyRed() })
 	return l, nil
+}
+
+func mergeOf(commit string) string { return "merge-" + ledger.Short(commit) + "-" }
+
+// LastTrial names the base that the task's latest trial merge of commit was with, if that conflicted or failed, and returns what failed.
+func LastTrial(h run.History, commit string) (into string, failures []gate.Failure) {
+	for _, s := range slices.Backward(h) {
+		names := slices.DeleteFunc(mergeStep.Names(s), func(name string) bool { return !strings.HasPrefix(name, mergeOf(commit)) })
+		for _, name := range names {
+			m, err := mergeStep.For(name).Result(s)
+			if a, _ := assess.Of(s, name); err == nil && len(m.Conflicts)+len(a.Failures) > 0 { // a conflict has no assessment
+				return m.Into, a.Failures
+			}
+		}
+		if len(names) > 0 {
+			break
+		}
+	}
+	return "", nil
 }
 
 // check runs the work's checks on another commit than the one at which they have passed.
@@ -120,6 +141,7 @@ func (p *Publisher) merge(ctx context.Context, into Target) (m merge, err error)
 	if m.Landed, err = p.repo.Contains(ctx, into.Commit, p.Base, p.Commit); err != nil || m.Landed {
 		return m, err
 	}
+	m.Into = into.Branch
 	if m.Commit, m.Conflicts, err = p.repo.TrialMerge(ctx, into.Commit, p.Commit); err != nil {
 		return m, errUnmergeable(into.Branch, err)
 	}
@@ -218,6 +240,13 @@ func UnlessMerged(ctx context.Context, st *store.Store, task, trunk string, work
 // ErrMerged is the refusal of a request about work that a branch has taken in.
 func ErrMerged(into string) error {
 	return say.Errorf("branch %s has this work: %w", into, run.ErrAlreadyDone)
+}
+
+// UsualTrunk names the default branch as it was last fetched, or is "" if nothing tells.
+func UsualTrunk(ctx context.Context, repo git.Repo) string {
+	remote, _ := repo.Remote(ctx) // without one, it is the default branch here
+	usual, _ := repo.DefaultBranch(ctx, remote)
+	return usual
 }
 
 // FetchTrunk returns the branch that the work is meant for as its remote has it now, or nothing if that cannot be had.

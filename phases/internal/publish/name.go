@@ -1,6 +1,7 @@
 package publish
 
 import (
+	"cmp"
 	"context"
 	"path"
 	"slices"
@@ -45,8 +46,7 @@ func AdmitBranch(ctx context.Context, a *lead.Admission, current string) error {
 	if err := checkName(ctx, repo, name, current, current == "" || strings.HasPrefix(current, st.BranchPrefix(a.Request.Task))); err != nil {
 		return err
 	}
-	remote, _ := repo.Remote(ctx) // without one, it is the default branch here
-	if usual, _ := repo.DefaultBranch(ctx, remote); usual == name {
+	if UsualTrunk(ctx, repo) == name {
 		return errProtected(name)
 	}
 	return nil
@@ -75,6 +75,12 @@ func checkName(ctx context.Context, repo git.Repo, name, current string, ours bo
 		}
 	}
 	return err
+}
+
+// NameFor returns the name of a new branch about id, by the config's pattern if it has one.
+func NameFor(st *store.Store, pattern, id string) string {
+	key, _ := st.Key(id) // a slug is a key
+	return fromPattern(cmp.Or(pattern, "{id}"), key, "", "")
 }
 
 // fromPattern fills in a pattern such as fix/{issue}-{id}. With no issue, the sign after {issue} goes too.

@@ -121,6 +121,8 @@ type Stop struct {
 	Why  string `json:"why"`
 	// Landed says that the base has the work already, which is no fault. See [Publisher.Settled].
 	Landed bool `json:"-"`
+	// OnMerge says that the checks fail on the merge with the base, which a revision can mend.
+	OnMerge bool `json:"-"`
 }
 
 func (s Stop) Error() string { return s.Why }

@@ -62,7 +62,7 @@ func (p *Publisher) Push(ctx context.Context, o Proposal, words string) (Result,
 
 func (p *Publisher) noticeGaps(o Proposal, words string) error {
 	if len(o.Conflicts) > 0 {
-		if err := p.lead.Notice("%s", o.Merges()); err != nil {
+		if err := p.lead.Notice("%s %s", o.Merges(), say.F("To have the conflicts settled: okstra revise %s", p.lead.State().Task)); err != nil {
 			return err
 		}
 	}

@@ -31,6 +31,8 @@ type Result struct {
 	ToDo    string `json:"toDo,omitempty"`
 	Command string `json:"command,omitempty"`
 	Text    string `json:"text,omitempty"`
+	// Revise says that the operator wants the work mended first.
+	Revise bool `json:"revise,omitempty"`
 }
 
 func (p *Publisher) result(verdict Verdict, summary string) Result {

@@ -33,6 +33,8 @@ type Story struct {
 	// Verdict says in a line what was run and what was not, and Checks has a line for each command.
 	Verdict string
 	Checks  []string
+	// Closes are issues beside that of the brief, as in "#12".
+	Closes []string
 }
 
 // A draft is the text that okstra proposes for a pull request, title first.
@@ -81,7 +83,7 @@ func (p *Publisher) draft(ctx context.Context, into Target) (draft, error) {
 	if unusable != nil {
 		err = p.lead.Notice("The pull request is drafted without its template. %v.", unusable)
 	}
-	body := fill(template, story.parts(subjects, p.closes(ctx)))
+	body := fill(template, story.parts(subjects, story.closing(p.closes(ctx))))
 	return draft{
 		Text:     p.lead.Redact(text.Clean(report.Headline(title) + "\n\n" + body)),
 		Template: p.lead.Redact(text.Clean(template)), TODOs: todosOf(p.lead.Redact(diff)),
@@ -108,6 +110,16 @@ func (s Story) parts(subjects []string, closes string) []part {
 		{"Issue", aboutIssue, closes},
 		{checksHeading, aboutTests, strings.TrimSpace(report.Remark(s.Verdict) + "\n\n" + list(remarks(s.Checks)))},
 	}, func(p part) bool { return strings.TrimSpace(p.body) == "" })
+}
+
+// closing adds the story's own issues to the words that close that of the brief.
+func (s Story) closing(words string) string {
+	for _, issue := range s.Closes {
+		if line := "Closes " + issue; !slices.Contains(strings.Split(words, "\n"), line) {
+			words += "\n" + line
+		}
+	}
+	return strings.TrimSpace(words)
 }
 
 func remarks(items []string) (lines []string) {
@@ -206,10 +218,14 @@ func CheckLines(checks gate.Checks) []string {
 	return lines
 }
 
-// StoryOf tells the work of a fix, for the run s that ships it.
+// StoryOf tells the work of a fix or a ship, for the run s that ships it.
 func StoryOf(s run.State, fix ledger.Fix) Story {
-	return Story{
-		Title: fix.Title, Symptom: SymptomOf(s), Cause: fix.Cause, Approach: fix.Approach,
+	story := Story{
+		Title: fix.Title, Summary: fix.Summary, Cause: fix.Cause, Approach: fix.Approach, Closes: fix.Closes,
 		Risks: fix.ResidualRisks, Waivers: ledger.Lines(fix.Waived), Verdict: fix.Ran, Checks: fix.Checks,
 	}
+	if fix.Summary == "" {
+		story.Symptom = SymptomOf(s)
+	}
+	return story
 }

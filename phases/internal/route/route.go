@@ -22,5 +22,8 @@ const Fix = "fix"
 // Review judges a change that okstra did not make.
 const Review = "review"
 
+// Ship takes a branch of the operator's through a review to its pull request.
+const Ship = "ship"
+
 // Check is a review with no worker. It is no task type, and leaves no run.
 const Check = "check"

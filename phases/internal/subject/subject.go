@@ -28,6 +28,20 @@ type Subject struct {
 	PR *forge.Submission `json:"pr,omitempty"`
 }
 
+// Branch returns the one that s is of, if it is of any.
+func (s Subject) Branch() string {
+	if branch, is := strings.CutPrefix(s.Name, "branch "); is && (s.Kind == OfCheckout || s.Kind == OfBranch) {
+		return branch
+	}
+	return ""
+}
+
+// On returns t as the work of a branch, which need not be there yet.
+func (t Target) On(branch string) Target {
+	t.Name, t.Key, t.Branch = say.F("branch %s", branch), branch, branch
+	return t
+}
+
 // Identity is the same only for targets that mean the same work, which two with one Key need not.
 func (t Target) Identity() string { return identity(t.Kind, t.Name, t.checkout) }
 

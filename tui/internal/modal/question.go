@@ -256,5 +256,9 @@ func (m *picked) Draw(width, height int) view.Page {
 	room := max(min(height-len(options)-2, len(parts[0].Lines)), 0)
 	window := layout.Fill(m.window.Window(parts[m.tab].Lines, room), room)
 	rows := slices.Concat([]string{t.Tabs(titles, m.tab, width)}, window, []string{t.Rule(t.Dim.Render(m.window.Place(t.Language)), width)}, options)
-	return view.Page{Title: view.Join(t.T("Ship the fix"), text.Line(m.question.question.ID), text.Line(m.run.Ref.Task)), Aside: m.weight(), Rows: layout.Last(rows, height)}
+	title := t.T("Ship the fix")
+	if m.run.Ref.Type == "ship" {
+		title = t.T("Ship the branch")
+	}
+	return view.Page{Title: view.Join(title, text.Line(m.question.question.ID), text.Line(m.run.Ref.Task)), Aside: m.weight(), Rows: layout.Last(rows, height)}
 }

@@ -145,6 +145,9 @@ func stepActions(env *view.Env, task view.TaskID, step next.Step) []view.Action 
 		return []view.Action{view.On(keys.Next, view.Resume{Run: view.Ref{Project: task.Project, Ref: step.Run.Ref}}).As("resume")}
 	default:
 		start := view.On(keys.Next, view.Start{Project: task.Project, Request: run.Request{Task: task.Key}})
+		if step.Run.Type == "ship" && step.Type == modal.FixType {
+			return []view.Action{start.As("have it mended").ShownIf(step.Kind == next.Start)}
+		}
 		return []view.Action{start.As("start %s", cmp.Or(text.Line(step.Type), env.T("the next step"))).ShownIf(step.Kind == next.Start)}
 	}
 }

@@ -35,6 +35,12 @@ type Form struct {
 	list layout.List
 }
 
+// checkVerb is no task type: it needs no worker, and leaves no run.
+const checkVerb = "check"
+
+// verbs are the four ways in, from free to dear.
+func verbs() []string { return []string{checkVerb, "review", "ship", modal.FixType} }
+
 // A setting is a row of the form: a choice, a line of text, or one after the other.
 type setting struct {
 	label, hint, about string
@@ -49,10 +55,13 @@ type setting struct {
 
 func (s *setting) choice() string { return s.choices[s.chosen] }
 
-// NewForm returns an empty form for these task types, of which there is at least one. It starts on the first.
+// NewForm returns an empty form for these task types, of which there is at least one. The [verbs] come first.
+// It starts on a fix, for which a brief is enough, or else on the first task type.
 func NewForm(env *view.Env, profiles []run.Profile, providers []string) *Form {
+	rank := func(p run.Profile) int { return slices.Index(append(verbs(), p.Name), p.Name) }
+	profiles = slices.SortedStableFunc(slices.Values(profiles), func(a, b run.Profile) int { return rank(a) - rank(b) })
 	f := &Form{
-		env: env, profiles: profiles, providers: providers, brief: field.NewArea(""), at: -1,
+		env: env, profiles: append([]run.Profile{{Name: checkVerb}}, profiles...), providers: providers, brief: field.NewArea(""), at: -1,
 		seats: map[run.Role]*seats{}, options: map[string]*setting{},
 		key: &setting{
 			label: env.T("Key"), hint: env.T("made from the brief"), line: field.NewLine(),
@@ -62,8 +71,8 @@ func NewForm(env *view.Env, profiles []run.Profile, providers []string) *Form {
 	f.auto = &setting{label: env.T("Auto"), choices: []string{"off", "on"}, about: env.T("Take each next step until a person is needed. It never approves or pushes.")}
 	f.directive = &setting{label: "--directive", hint: env.T("optional"), line: field.NewLine(), about: env.T("What every worker of this run is told, beside the brief.")}
 	f.related = &setting{label: "--related", hint: env.T("optional"), line: field.NewLine(), about: env.T("Tasks whose conclusions the workers get, with commas between them.")}
-	f.kind = &setting{label: env.T("Type")}
-	for _, p := range profiles {
+	f.kind = &setting{label: env.T("Type"), chosen: 1 + max(slices.IndexFunc(profiles, func(p run.Profile) bool { return p.Name == modal.FixType }), 0)}
+	for _, p := range f.profiles {
 		f.kind.choices = append(f.kind.choices, p.Name)
 	}
 	return f
@@ -73,6 +82,9 @@ func (f *Form) profile() run.Profile { return f.profiles[f.kind.chosen] }
 
 // settings lists the rows under the brief.
 func (f *Form) settings() []*setting {
+	if f.profile().Name == checkVerb {
+		return []*setting{f.kind}
+	}
 	settings := []*setting{f.kind, f.key}
 	for _, seat := range f.profile().Roles {
 		settings = append(settings, f.seatsOf(seat.Role).rows(seat)...)
@@ -152,7 +164,7 @@ func (f *Form) Typed() view.Decision {
 	if s != nil && s.changed != nil {
 		s.changed()
 	}
-	if s == f.kind {
+	if s == f.kind && f.profile().Name != checkVerb {
 		return f.SuggestRoster()
 	}
 	return nil
@@ -160,6 +172,9 @@ func (f *Form) Typed() view.Decision {
 
 func (f *Form) Actions() []view.Action {
 	actions := []view.Action{view.Deciding(keys.Send, f.review).As("review"), view.OnKey(keys.Field, f.move)}
+	if f.profile().Name == checkVerb {
+		actions[0] = view.On(keys.Send, view.Check{}).As("run the check")
+	}
 	switch s := f.focus(); {
 	case s == nil:
 		actions = append(actions, view.Writing(f.brief)...)

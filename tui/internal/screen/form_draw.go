@@ -3,9 +3,11 @@ package screen
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
+	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/internal/text"
 	"okstra/tui/internal/layout"
@@ -33,12 +35,12 @@ func (f *Form) Draw(width, height int) view.Page {
 		if f.focus() == f.kind {
 			about = slices.Concat(f.types(width, height-view.RoomyHeight/2-aboutRows), about)
 		}
-		rows = []string{""}
+		rows = []string{f.drawVerbs(width), ""}
 	}
 	room := height - len(rows) - len(about)
 	if briefRows := min(max(f.brief.Rows(width-labelWidth), view.NoteRows), max(room-len(settings)-1, room/4)); briefRows > 0 || f.at < 0 {
 		label := f.label(f.env.T("Brief"), f.at < 0, width)
-		lines, at := f.env.DrawArea(f.brief, f.env.T("What goes wrong, or what should change?"), f.at < 0, width-look.Width(label), max(briefRows, 1))
+		lines, at := f.env.DrawArea(f.brief, f.briefHint(), f.at < 0, width-look.Width(label), max(briefRows, 1))
 		cursor = view.Shifted(at, look.Width(label), len(rows))
 		for _, line := range lines {
 			rows, label = append(rows, label+line), look.Spaces(look.Width(label))
@@ -65,15 +67,43 @@ func (f *Form) types(width, height int) []string {
 	for _, p := range f.profiles {
 		names = max(names, look.Width(p.Name))
 	}
-	rows, list := []string{f.env.Theme.Rule("", width)}, layout.List{At: f.kind.chosen}
-	for i := range list.Window(len(f.profiles), height-1) {
+	rows, shown := []string{f.env.Theme.Rule("", width)}, layout.List{At: f.kind.chosen}
+	for i := range shown.Window(len(f.profiles), height-1) {
 		p, chosen := f.profiles[i], i == f.kind.chosen
 		rows = append(rows, f.env.Theme.Pointed(chosen)+look.Pad(f.env.Theme.Picked(text.Line(p.Name), chosen), names)+"  "+f.env.Theme.Dim.Render(f.aboutType(p)))
 	}
 	return rows
 }
 
-func (f *Form) aboutType(p run.Profile) string { return text.Line(f.env.Name("profile", p.About)) }
+// drawVerbs marks the one that is chosen.
+func (f *Form) drawVerbs(width int) string {
+	t := f.env.Theme
+	names := list.Map(verbs(), func(name string) string {
+		if name == f.profile().Name {
+			return t.Strong.Render(name)
+		}
+		return t.Dim.Render(name)
+	})
+	return look.Truncate(t.Dim.Render(t.T("From free to dear:"))+" "+strings.Join(names, t.Dim.Render(" · ")), width)
+}
+
+func (f *Form) briefHint() string {
+	switch f.profile().Name {
+	case checkVerb:
+		return f.env.T("Not read: a check has no worker.")
+	case "review", "ship":
+		return f.env.T("Optional: what should the reviewers look at?")
+	default:
+		return f.env.T("What goes wrong, or what should change?")
+	}
+}
+
+func (f *Form) aboutType(p run.Profile) string {
+	if p.Name == checkVerb {
+		return f.env.T("Find out what your change's tests show, with no agent")
+	}
+	return text.Line(f.env.Name("profile", p.About))
+}
 
 func (f *Form) about() string {
 	switch s := f.focus(); s {

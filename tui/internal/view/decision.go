@@ -94,6 +94,8 @@ type (
 		Run    Ref
 		Worker string
 	}
+	// Check runs `okstra check` in the terminal.
+	Check struct{}
 	// Shell opens a shell in a worktree of a run's task. With no Dir, the operator picks one.
 	Shell struct {
 		Run Ref
@@ -218,6 +220,7 @@ func (EditPlan) decision()    {}
 func (Copy) decision()        {}
 func (Browse) decision()      {}
 func (TakeOver) decision()    {}
+func (Check) decision()       {}
 func (Shell) decision()       {}
 func (ReadReplies) decision() {}
 func (Search) decision()      {}

@@ -42,6 +42,8 @@ type Evidence struct {
 	Scan     *Scan
 	Probe    *Probe
 	Compared *Comparison
+	// Whole, if set, is what was shown of the work that the change is the last part of.
+	Whole *Evidence
 	// Stopped, if set, is the command with which the operator cut the checks short. Then none of them counts.
 	Stopped string
 	// Claims are what the change's author says that commands gave.
@@ -164,6 +166,13 @@ func Judge(e Evidence) Judgement {
 	}
 	j.weighConformance(e)
 	j.weighHooks(e.Hooks)
+	if e.Whole != nil {
+		for _, f := range Judge(*e.Whole).Failures {
+			if !slices.ContainsFunc(j.Failures, func(own Failure) bool { return own.Text == f.Text }) {
+				j.Failures = append(j.Failures, f)
+			}
+		}
+	}
 	j.waive(e.Waivers)
 	j.Proof = proofOf(e, j.Failures)
 	j.weighRequirements(e)
