@@ -106,10 +106,9 @@ func TestCrashSweepOfAShortenedChain(t *testing.T) {
 		t.Fatalf("the chain without a crash is not the short one:\n%s", strings.Join(want, "\n"))
 	}
 	for _, taskType := range []string{"requirements-discovery", "implementation-planning", "implementation", "final-verification"} {
-		events := strings.Count(gittest.At(t, whole.RunDir(whole.Show(feature, "--run", taskType+"#1"))).Read("journal.jsonl"), "\n")
-		if taskType == "implementation-planning" {
-			events-- // the approval is no lead's
-		}
+		journal := gittest.At(t, whole.RunDir(whole.Show(feature, "--run", taskType+"#1"))).Read("journal.jsonl")
+		ofTheLead, _, _ := strings.Cut(journal, `"type":"plan-approved"`)
+		events := strings.Count(ofTheLead, "\n")
 		// A torn first line leaves no run to resume, which TestCrashSweep covers.
 		all := slices.DeleteFunc(points(taskType+"/001", events), func(p point) bool { return p.event == 1 && p.torn })
 		for _, at := range sample(random, all, 1) {

@@ -24,4 +24,10 @@ func TestAPhaseIsTickedOnlyIfAWorkerAnswered(t *testing.T) {
 			t.Errorf("%s is %s, want %s", phase, got, want)
 		}
 	}
+	landed := run.State{Setup: run.Setup{Workflow: 3}, Outcome: &run.Outcome{}}
+	for _, phase := range []run.Phase{"check", run.PhaseAnalyse, run.PhaseReport} {
+		if got := passed(landed, phase); got != schemas.DispatchNotRun {
+			t.Errorf("with no dispatch, %s is %s", phase, got)
+		}
+	}
 }

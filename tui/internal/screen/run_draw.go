@@ -310,7 +310,13 @@ func (r *Run) phaseBar(width int) string {
 func passed(s run.State, phase run.Phase) schemas.DispatchStatus {
 	step := schemas.Step(phase)
 	workersSteps := []schemas.Step{schemas.StepAnalyse, schemas.StepExecute, schemas.StepVerify, schemas.StepVote, schemas.StepReport, schemas.StepPlanVote}
-	if !slices.Contains(workersSteps, step) || len(s.Batches) == 0 { // a state read from PROGRESS lines has no batches
+	if len(s.Batches) == 0 && s.Workflow == 0 { // a state read from PROGRESS lines has neither
+		return schemas.DispatchCompleted
+	}
+	if phase == "check" && s.Outcome != nil && s.Outcome.Diff == "" && len(s.Dispatches) == 0 { // it judged no change
+		return schemas.DispatchNotRun
+	}
+	if !slices.Contains(workersSteps, step) {
 		return schemas.DispatchCompleted
 	}
 	status := schemas.DispatchNotRun
