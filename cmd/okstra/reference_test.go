@@ -73,9 +73,9 @@ func sharedFlags(commands []*cobra.Command) []*pflag.Flag {
 	takers, shared := map[string][]*pflag.Flag{}, map[string]*pflag.Flag{}
 	for _, cmd := range commands {
 		for _, f := range shownFlags(cmd) {
-			same := append(takers[meaning(f)], f)
-			takers[meaning(f)] = same
-			if len(same) == sharedBy && shared[f.Name] == nil {
+			key := meaning(f)
+			takers[key] = append(takers[key], f)
+			if same := takers[key]; len(same) == sharedBy && shared[f.Name] == nil {
 				shared[f.Name] = same[0]
 			}
 		}
