@@ -141,8 +141,7 @@ func (h *Host) beginFollowing(key string) error {
 func (h *Host) LookAtPulls(ctx context.Context) {
 	for _, task := range h.Engine.Store.Tasks() {
 		if w := task.Watch; !task.Archived && !w.Followed() && slices.ContainsFunc(w.Pulls, func(p run.Pull) bool { return !p.Ended() }) {
-			f := follower{Host: h, key: task.Key}
-			if f.look(ctx, task); f.unreached != nil {
+			if _, err := (&follower{Host: h, key: task.Key}).look(ctx, task); ctx.Err() != nil || limits(err) {
 				return
 			}
 		}

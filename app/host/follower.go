@@ -37,8 +37,6 @@ type follower struct {
 	// seen is how they stood at the last look, and since is when that began.
 	seen  string
 	since time.Time
-	// unreached is why the last look failed.
-	unreached error
 }
 
 // run looks again and again, until the task is no longer followed.
@@ -60,7 +58,7 @@ func (f *follower) run() {
 		}
 		pause := time.Until(task.Watch.HeldUntil)
 		if pause <= 0 {
-			pause = f.look(ctx, task)
+			pause, _ = f.look(ctx, task)
 		} else if task.Watch.Looked.Before(task.Watch.Asked) {
 			f.note(task, time.Now(), func(w *run.Watch) { w.Why = f.limited(w.HeldUntil) })
 		}
@@ -83,8 +81,8 @@ func stirs(t store.Task) string {
 	return fmt.Sprint(t.Watch.Asked.UnixNano(), len(t.Watch.Pulls), last.Ref, last.Status, last.Parked)
 }
 
-// look reads the pull requests once, does what is to be done, and returns how long to wait.
-func (f *follower) look(ctx context.Context, task store.Task) time.Duration {
+// look reads the pull requests once, does what is to be done, and returns how long to wait. It has noted the error.
+func (f *follower) look(ctx context.Context, task store.Task) (time.Duration, error) {
 	began := time.Now()
 	// The runs come first, or one that has just pushed could be held against checks from before its push.
 	facts, history, err := f.runs(task)
@@ -98,15 +96,15 @@ func (f *follower) look(ctx context.Context, task store.Task) time.Duration {
 	d, job := follow.Decide(facts), ""
 	if err == nil && d.Kind == follow.Repair && task.Watch.Followed() {
 		job, err = forge.Job(ctx, f.Engine.Store.Root(), d.Job)
-		if _, limited := errors.AsType[forge.RateLimitError](err); !limited && facts.Quiet >= follow.Patience { // the workers do without that log
+		if !limits(err) && facts.Quiet >= follow.Patience { // the workers do without that log
 			err = nil
 		}
 	}
-	if f.unreached = err; err != nil {
+	if err != nil {
 		if ctx.Err() == nil && task.Watch.Followed() {
 			f.noteTrouble(task, began, facts.Quiet, err)
 		}
-		return follow.Pause(facts.Quiet)
+		return follow.Pause(facts.Quiet), err
 	}
 	standing := f.act(ctx, task, history, facts, &d, job)
 	f.note(task, began, func(w *run.Watch) {
@@ -126,7 +124,7 @@ func (f *follower) look(ctx context.Context, task store.Task) time.Duration {
 	if f.Looked != nil && d.Why != task.Watch.Why && d.Kind != follow.Wait {
 		f.Looked(f.key, d.Why)
 	}
-	return follow.Pause(facts.Quiet)
+	return follow.Pause(facts.Quiet), err
 }
 
 // act carries a decision out, and returns what the follower is then doing. It puts into the decision what came of it.
@@ -146,7 +144,7 @@ func (f *follower) act(ctx context.Context, task store.Task, history run.History
 			return run.Repairing
 		}
 		d.Why = say.F("A repair could not be started: %v", err)
-	case d.Kind == follow.Wait && facts.Busy && (entry != nil && entry.Request.Repair != nil || history[len(history)-1].Led() && history[len(history)-1].Request.Repair != nil):
+	case d.Kind == follow.Wait && facts.Busy && (entry != nil && entry.Request.Repair != nil || history[len(history)-1].Request.Repair != nil):
 		if task.Watch.Standing == run.Repairing {
 			d.Why = task.Watch.Why
 		}
@@ -171,6 +169,11 @@ func (f *follower) note(task store.Task, began time.Time, change func(*run.Watch
 			change(w)
 		}
 	})
+}
+
+func limits(err error) bool {
+	_, limited := errors.AsType[forge.RateLimitError](err)
+	return limited
 }
 
 func (f *follower) limited(until time.Time) string {

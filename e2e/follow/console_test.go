@@ -46,7 +46,7 @@ func TestTheHomeScreenWaitsForNoServerAndTakesFollowingUp(t *testing.T) {
 	p.ci(checking)
 	p.fix("follow")
 	p.follow().Want(0, "have not finished")
-	p.KillLeads()
+	p.reboot()
 	p.ci(green)
 	answer := make(chan struct{})
 	p.hub.Interrupt(func(http.ResponseWriter, *http.Request) bool {

@@ -32,7 +32,7 @@ func (p project) worktree() string {
 
 func TestFromThePushToTheMerge(t *testing.T) {
 	p := onHub(t, nil)
-	p.fix("follow").Want(0, pull, "is followed in the background")
+	p.fix("follow").Want(0, pull, "up to 3 repairs", "is followed in the background")
 	p.follow().Want(0, "watching: "+pull+" is not ready to merge: no check has run on it yet.")
 	rig.Equal(t, "its state", p.listed().PullRequests[0].State, run.PullNoChecks)
 
@@ -242,6 +242,10 @@ func TestWhatCannotBeFollowed(t *testing.T) {
 	p.Okstra("follow", "twice", "--wait").Want(1, "closed without a merge")
 	p.AwaitNoLead()
 	p.Okstra("list").Want(0, "#1 closed")
+
+	p.hub.Open(ghtest.Pull{Owner: "owner", Branch: branch, Base: "main"})
+	p.ci(green)
+	p.Okstra("follow", "twice", "--wait").Want(0, "ready-to-merge: "+ghtest.HubURL+"/pull/2")
 }
 
 func TestTheServersTroublesAndARebootAreWaitedOut(t *testing.T) {
@@ -277,7 +281,7 @@ func TestTheServersTroublesAndARebootAreWaitedOut(t *testing.T) {
 	})
 	p.ci(redOnce)
 	p.follow().Want(0, "rate limit")
-	p.KillLeads()
+	p.reboot()
 	p.Okstra("list").Want(0, "(unwatched)", "okstra queue")
 	p.Okstra("queue").Want(0)
 	p.await("ready for you to merge")
@@ -322,4 +326,22 @@ func TestOnGitLab(t *testing.T) {
 	p.want(1, 2)
 	lab.Change(func(s *glabtest.State) { s.Requests[0].State = "merged" })
 	p.follow("--wait").Want(0, "was merged. The task is archived")
+}
+
+func TestAShippedBranchIsFollowedAndLeftCheckedOut(t *testing.T) {
+	p := onHub(t, nil)
+	p.Git("switch", "--quiet", "--create", "mine")
+	mine := p.Commit("Say what it does", gittest.Files{"README.md": "It doubles.\n"})
+	p.hub.Track(func(pull *ghtest.Pull, talk *ghtest.Talk) {
+		if pull.Commit, talk.Checks = p.origin.Git("rev-parse", "mine"), []string{ghtest.Job(3, "smoke", "SUCCESS")}; pull.Commit == mine {
+			talk.Checks = []string{ghtest.Job(3, "smoke", "FAILURE")}
+		}
+	})
+	p.Okstra("ship", "--action", "follow").Want(0, "is followed in the background")
+	p.Okstra("follow", "--wait").Want(0, "ready-to-merge")
+	p.Okstra("show", "--json").Want(0, "git pull --ff-only origin mine")
+	rig.Equal(t, "the checkout, and the repair's parent", []string{p.Git("rev-parse", "HEAD"), p.origin.Git("rev-parse", "mine^")}, []string{mine, mine})
+	p.hub.End(1, "MERGED")
+	p.Okstra("follow", "--wait").Want(0, "The task is archived")
+	rig.Equal(t, "the checkout", p.Git("status", "--porcelain", "--branch"), "## mine")
 }

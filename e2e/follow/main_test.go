@@ -130,6 +130,13 @@ func (p project) await(words string) {
 	tmuxtest.Poll(p.t, "the follower to say "+words, func() bool { return strings.Contains(p.listed().Follow.Why, words) })
 }
 
+// reboot kills the follower. A process leaves the list a moment before it lets go of its locks.
+func (p project) reboot() {
+	p.t.Helper()
+	p.KillLeads()
+	tmuxtest.Poll(p.t, "the follower to be missed", func() bool { return p.listed().Follow.Standing == run.Unwatched })
+}
+
 // mate returns a teammate's clone.
 func (p project) mate() gittest.Repo {
 	mate := gittest.At(p.t, p.t.TempDir())

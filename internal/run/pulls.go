@@ -40,7 +40,9 @@ func (w Watch) Allows(address string) bool {
 
 // Put notes a pull request that has just been found open. It takes the place of an earlier one of its branch, but not of its permit.
 func (w *Watch) Put(pull Pull) {
-	pull.State = PullOpen
+	if pull.State = PullOpen; !w.Followed() { // those that have ended are no part of this one's stack
+		w.Pulls = slices.DeleteFunc(w.Pulls, Pull.Ended)
+	}
 	if i := slices.IndexFunc(w.Pulls, func(p Pull) bool { return p.URL == pull.URL || p.Branch == pull.Branch }); i < 0 {
 		w.Pulls = append(w.Pulls, pull)
 	} else {
@@ -56,6 +58,7 @@ func (w *Watch) Put(pull Pull) {
 func (w *Watch) Follow(now time.Time) {
 	if w.Asked = now; !w.Followed() || w.Repairs >= MostRepairs && w.Standing == NeedsOperator {
 		w.Since, w.Repairs, w.Standing, w.Why = now, 0, Watching, ""
+		w.Pulls = slices.DeleteFunc(w.Pulls, func(p Pull) bool { return p.State == PullClosed })
 	}
 }
 

@@ -7,7 +7,7 @@
 "Commit %s lies beneath this repair, and was never pushed.": "이 수리 아래에 푸시된 적 없는 커밋이 있습니다: %s."
 "This repair changes CI's files: %s.": "이 수리는 CI 파일을 변경합니다: %s."
 "it leaves conflict markers in %s": "충돌 표시가 남아 있음: %s"
-"Branch %s is checked out, so only the remote's gets this repair. To catch up: git pull --ff-only": "%s 브랜치가 체크아웃되어 있어 원격 브랜치에만 이 수리를 반영합니다. 따라잡으려면: git pull --ff-only"
+"Branch %s is checked out, so only the remote's gets this repair. To catch up: git pull --ff-only %s %[1]s": "%s 브랜치가 체크아웃되어 있어 원격 브랜치에만 이 수리를 반영합니다. 따라잡으려면: git pull --ff-only %s %[1]s"
 "A run of the task works, or waits for its turn.": "이 작업의 실행이 진행 중이거나 차례를 기다리고 있습니다."
 "%s does not show the repair's push yet.": "%s: 수리의 푸시가 아직 보이지 않습니다."
 "The branch of %s has commits that are not pushed, so it is not repaired. Push or drop them.": "%s: 브랜치에 푸시되지 않은 커밋이 있어 수리하지 않습니다. 푸시하거나 버리세요."
@@ -53,3 +53,4 @@
 "run.Standing|ready-to-merge": "병합 준비 완료"
 "run.Standing|unwatched": "추적 끊김"
 "run.Standing|ended": "끝남"
+"You have allowed up to %d repairs to be pushed to it unasked.": "수리를 %d번까지 묻지 않고 푸시하도록 허용했습니다."

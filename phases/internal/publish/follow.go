@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"okstra/internal/forge"
+	"okstra/internal/lang/say"
 	"okstra/internal/run"
 	"okstra/internal/store/queue"
 	"okstra/phases/lead"
@@ -25,22 +26,23 @@ func Pushes(answer schemas.Clarification) bool {
 func FlagPushes(action string) bool { return action == ActionPush.ID || action == ActionFollow.ID }
 
 // notePull keeps a pull request with its task, and has it followed if the operator chose that. The host starts the follower.
-func (p *Publisher) notePull(address string) error {
+func (p *Publisher) notePull(r Result) (Result, error) {
 	st, s := p.lead.Store, p.lead.State()
 	chose := func(c schemas.Clarification) bool { return !c.Inherited && c.Took(ActionFollow) }
 	follow := p.lead.Option("action") == ActionFollow.ID || slices.ContainsFunc(s.Clarifications, chose)
 	switch {
 	case st.Project() != "" && follow:
-		return p.lead.Notice("%s is not followed, since it is of another project than its task.", address)
+		return r, p.lead.Notice("%s is not followed, since it is of another project than its task.", r.PR)
 	case st.Project() != "":
-		return nil
+		return r, nil
 	case follow:
+		r.Summary = say.F("%s\n%s", r.Summary, say.F("You have allowed up to %d repairs to be pushed to it unasked.", run.MostRepairs))
 		if err := queue.NoteFollowed(queue.ID{Root: st.Root(), Task: s.Task}); err != nil {
-			return err
+			return r, err
 		}
 	}
-	return st.EditWatch(s.Task, func(w *run.Watch) {
-		if w.Put(run.Pull{URL: address, Branch: p.Branch, Allowed: follow}); follow {
+	return r, st.EditWatch(s.Task, func(w *run.Watch) {
+		if w.Put(run.Pull{URL: r.PR, Branch: p.Branch, Allowed: follow}); follow {
 			w.Follow(time.Now())
 		}
 	})

@@ -145,7 +145,7 @@ func (p *Publisher) intend(ctx context.Context, intent run.Step[string]) error {
 	}
 	current := p.repo.CurrentName(ctx, p.Work.Branch)
 	if p.Create && p.Unasked {
-		err := p.lead.Notice("Branch %s is checked out, so only the remote's gets this repair. To catch up: git pull --ff-only", current)
+		err := p.lead.Notice("Branch %s is checked out, so only the remote's gets this repair. To catch up: git pull --ff-only %s %[1]s", current, p.Remote)
 		return cmp.Or(err, p.lead.Enter("ship"))
 	}
 	if p.Create {

@@ -54,7 +54,7 @@ func (p *Publisher) Push(ctx context.Context, o Proposal, words string) (Result,
 	r.Remote, r.Base = p.Remote, o.Base
 	if o.Open != nil {
 		r.Verdict, r.PR, r.Summary = Updated, o.Open.URL, say.F("%s %s", r.Summary, say.F("Its pull request was open already: %s", o.Open.URL))
-		return r, p.notePull(r.PR)
+		return p.notePull(r)
 	}
 	r.Text = p.lead.Public(words) // without a forge, the operator posts it
 	return p.openPR(ctx, r)
@@ -168,7 +168,7 @@ func (p *Publisher) openPR(ctx context.Context, r Result) (Result, error) {
 	}
 	if made.PR != nil {
 		r.Verdict, r.PR, r.Summary = Opened, made.PR.URL, say.F("%s %s", r.Summary, say.F("Its pull request: %s", made.PR.URL))
-		return r, p.notePull(r.PR)
+		return p.notePull(r)
 	}
 	if p.repo.IsFolder(ctx, p.baseRemote) {
 		r.ToDo = say.F("No pull request was opened, since %s is a folder on this machine. Merge %s into %s yourself.", p.baseRemote, pr.Head, pr.Base)
