@@ -1,6 +1,7 @@
 package follow
 
 import (
+	"crypto/rand"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -135,17 +136,68 @@ func TestAChangeToCINeedsTheOperatorAndIsNotPushedBeneathTheNextRepair(t *testin
 	p.want(1, 1)
 }
 
-func TestAConflictIsSettledInAMergeCommit(t *testing.T) {
-	p := onHub(t, nil)
+// conflict has a teammate change the same line on the base, and returns the two commits.
+func (p project) conflict() (before, base string) {
 	p.fix("push")
 	before, mate := p.origin.Git("rev-parse", branch), p.mate()
-	base := mate.Commit("Quote it", gittest.Files{"double.sh": "echo \"$1\"\n", ".github/workflows/ci.yml": "on: push\n"})
+	base = mate.Commit("Quote it", gittest.Files{"double.sh": "echo \"$1\"\n", ".github/workflows/ci.yml": "on: push\n"})
 	mate.Git("push", "--quiet", "origin", "main")
 	p.hub.Track(func(pull *ghtest.Pull, talk *ghtest.Talk) {
 		if pull.Commit, talk.Checks = p.origin.Git("rev-parse", branch), []string{ghtest.Job(1, "build", "SUCCESS")}; pull.Commit == before {
 			talk.Merge = `"mergeable":"CONFLICTING"`
 		}
 	})
+	return before, base
+}
+
+func TestConflictMarkersAreNeverPushed(t *testing.T) {
+	p := onHub(t, func(c *rig.Call) {
+		if strings.Contains(c.Prompt, "conflicts with main") {
+			gittest.At(t, c.Dir).Git("checkout", "HEAD", "--", "double.sh")
+		}
+	})
+	p.conflict()
+	p.follow("--wait").Want(3, "it conflicts with main, and its one repair")
+	p.Okstra("show", "--json").Want(0, "it leaves conflict markers in double.sh")
+	rig.Equal(t, "commits", p.commits(), 1)
+}
+
+func TestACommitThatComesJustBeforeARepairIsNotPushedWithIt(t *testing.T) {
+	p := onHub(t, nil)
+	p.ci(redOnce)
+	p.fix("push")
+	tree := gittest.At(t, p.worktree())
+	p.hub.Interrupt(func(_ http.ResponseWriter, r *http.Request) bool {
+		if strings.HasSuffix(r.URL.Path, "/logs") {
+			tree.Commit("Not yet", gittest.Files{"notes.txt": "mine"})
+		}
+		return false
+	})
+	p.follow("--wait").Want(3, "lies beneath this repair, and was never pushed")
+	p.want(1, 1)
+}
+
+func TestARepairThatRestsOnAWaiverAsks(t *testing.T) {
+	value := "made-up-" + rand.Text()
+	p := onHub(t, func(c *rig.Call) {
+		if strings.Contains(c.Prompt, "What is asked for now") {
+			gittest.At(t, c.Dir).Write(gittest.Files{"greet.sh": "echo 9 # " + value + "\n"})
+		}
+	})
+	p.Write(gittest.Files{".env": "SHOP_TOKEN=" + value + "\n"})
+	p.Configure(settings + "\nworktree: {copy: [.env]}")
+	p.ci(redEver)
+	p.fix("push")
+	p.follow("--wait").Want(3, "its one repair has not mended that")
+	p.Okstra("answer", task, "C-001", "--as", "accept-risk", "It is a fixture.").Want(0)
+	p.hub.Discuss(1, ghtest.Talk{Threads: []ghtest.Thread{thread(ghtest.By("sam", "", "Say hello."))}})
+	p.follow("--wait").Want(3, "This repair passes only with a waiver.")
+	rig.Equal(t, "commits", p.commits(), 1)
+}
+
+func TestAConflictIsSettledInAMergeCommit(t *testing.T) {
+	p := onHub(t, nil)
+	before, base := p.conflict()
 	p.follow("--wait").Want(0, "it conflicts with main", "ready-to-merge")
 	rig.Equal(t, "its parents", p.origin.Git("log", "-1", "--format=%P", branch), before+" "+base)
 	rig.Equal(t, "what it adds to the base", p.origin.Git("diff", "--name-only", "main", branch), "double.sh\ndouble_test.sh")
