@@ -45,6 +45,7 @@ Without any agent CLI or key, okstra demo shows a run.`,
 			return err
 		},
 	}
+	cobra.EnableCommandSorting = false // each group has what is used most first
 	root.SetIn(a.stdin)
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)

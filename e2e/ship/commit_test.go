@@ -43,7 +43,7 @@ func TestSkippingCommitsNothing(t *testing.T) {
 	p.answer("skip").Want(0, "Nothing was changed.")
 	rig.Equal(t, "the repository", []string{p.status(), p.Git("for-each-ref")}, before)
 	p.Okstra("ship", "--task", p.Show().Task, "--action", "local", "--commit").Want(0)
-	rig.Equal(t, "the checkout", p.status(), "## update-half")
+	rig.Equal(t, "the checkout", p.status(), "## add-half")
 	p.wantNoPush()
 	p.wantDispatches(2)
 }

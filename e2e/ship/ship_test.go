@@ -299,3 +299,23 @@ func TestTheFormLeadsWithTheFourVerbs(t *testing.T) {
 	console.WaitFor("default/" + task + " · ship")
 	p.wantDispatches(0)
 }
+
+func TestASecondShipTakesThePlaceOfOneThatOnlyWaits(t *testing.T) {
+	p := onBranch(t)
+	p.Okstra("ship", "--detach").Want(0)
+	p.AwaitNoLead()
+	p.push().Want(0)
+	p.wantDispatches(2)
+	rig.Contains(t, "the task", p.Okstra("list").Want(0).Stdout, "done")
+}
+
+func TestARecheckKeepsTheReviewAndAsksNothing(t *testing.T) {
+	p := onBranch(t)
+	p.Configure(strings.Replace(settings, "sh test.sh", "sh test.sh && test ! -e lib/half.sh", 1))
+	p.push().Want(1, "No worker was asked")
+	p.Configure(settings)
+	p.Okstra("recheck").Want(0, "next: ship")
+	p.Okstra("recheck").Want(0, "The review is that of run")
+	p.wantDispatches(2)
+	p.wantNoPush()
+}

@@ -3,6 +3,7 @@ package ship
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -75,25 +76,43 @@ func identify(ctx context.Context, a *lead.Admission) (err error) {
 }
 
 func admit(ctx context.Context, a *lead.Admission) error {
-	if a.Request.Options[run.RecheckOption] != "" {
-		if _, err := review.Last(a.History, a.Request.Task); err != nil && !spared(a.History) {
+	// One that failed its checks has had no review, and gets it once they pass.
+	if last, _, _ := subject.Last(a.History); a.Request.Options[run.RecheckOption] != "" && last.Type != route.Ship {
+		if _, err := review.Last(a.History, a.Request.Task); err != nil {
 			return err
 		}
 	}
-	if a.Identified != nil {
+	if a.Identified == nil {
+		if err := goOn(ctx, a); err != nil {
+			return err
+		}
+		if _, err := look(ctx, a); err != nil {
+			return err
+		}
+	}
+	if a.DryRun || a.Request.Options[run.RecheckOption] != "" {
 		return nil
 	}
-	if err := goOn(ctx, a); err != nil {
-		return err
-	}
-	_, err := look(ctx, a)
-	return err
+	return supersede(ctx, a)
 }
 
-// spared reports whether the task's last subject failed its checks before anyone reviewed it.
-func spared(h run.History) bool {
-	s, _, _ := subject.Last(h)
-	return s.Type == route.Ship
+// supersede ends an earlier ship of the task that only waits for an answer. The new one keeps its review, and asks about the work as it is now.
+func supersede(ctx context.Context, a *lead.Admission) error {
+	for _, s := range a.History {
+		asks := slices.ContainsFunc(s.Needs(), func(n run.Need) bool { return n.Blocking })
+		if s.Type != route.Ship || s.Status != schemas.Running || s.Outcome != nil || !asks || slices.ContainsFunc(s.Dispatches, run.Dispatch.Running) {
+			continue
+		}
+		if err := a.Send(ctx, s.Ref, run.Command{Verb: run.Cancel}); err != nil {
+			return err
+		}
+		select {
+		case <-a.Home.Store.Released(s.Ref):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	return nil
 }
 
 // goOn has a request that names only its task ship the task's branch, wherever the checkout is now.

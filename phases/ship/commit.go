@@ -43,7 +43,7 @@ func (s shipper) message(ctx context.Context, said assess.Said) string {
 	if s.Tip != s.Base {
 		said = assess.Said{}
 	}
-	return worktree.Fit(ctx, s.Lead)(strings.TrimSpace(cmp.Or(said.Title, aboutFiles(s.Pending)) + "\n\n" + text.Clean(said.Summary)))
+	return worktree.Fit(ctx, s.Lead)(strings.TrimSpace(cmp.Or(said.Title, s.aboutFiles(ctx, s.repo, s.Pending)) + "\n\n" + text.Clean(said.Summary)))
 }
 
 // passHook runs a commit hook of the project's, confined, and ends the run if it refuses or would change a file.

@@ -5,8 +5,11 @@ import (
 	"errors"
 	"slices"
 
+	"okstra/internal/code/cite"
 	"okstra/internal/lang/say"
+	"okstra/internal/list"
 	"okstra/internal/run"
+	"okstra/internal/text"
 	"okstra/phases/internal/assess"
 	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/ledger"
@@ -37,12 +40,28 @@ func recordOf(s run.State, a assess.Assessment) (r record, err error) {
 	r.Verification = ledger.Verification{
 		Subject: ledger.Subject{Trunk: w.Trunk, Base: w.Base, Commit: *cmp.Or(commit, &w.Head), Tips: map[string]string{}},
 		Verdict: a.Verdict, Proof: a.Proof, Ran: a.Ran, Waived: a.Waived, Causes: a.Failures, Failures: ledger.Lines(a.Failures), Blocking: a.Holding,
-		ResidualRisks: slices.Concat(a.Risks, a.Advice), Warnings: a.Warnings, Checks: publish.CheckLines(a.Evidence.Checks),
+		ResidualRisks: toWeigh(a), Warnings: a.Warnings, Checks: publish.CheckLines(a.Evidence.Checks),
 	}
 	if w.onBranch() || placedStep.Taken(s) {
 		r.Branch, r.Tips[w.Branch()] = w.Branch(), r.Commit
 	}
 	return r, nil
+}
+
+// toWeigh lists what does not block, once each. It gives a finding's place, since its id means nothing to a pull request's readers.
+func toWeigh(a assess.Assessment) []string {
+	lines := slices.Clone(a.Risks)
+	for _, f := range a.Findings {
+		if f.MayBlock() || f.Rejected() || f.Waiver != nil {
+			continue
+		}
+		line := text.Line(f.Title)
+		if cited := f.Citations(); cited != nil {
+			line = say.F("%s (%s)", line, cite.Place(cited[0]))
+		}
+		lines = list.Add(lines, say.F("A reviewer notes: %s", line))
+	}
+	return lines
 }
 
 func conclude(s run.State) run.Outcome {

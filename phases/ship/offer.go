@@ -111,10 +111,7 @@ func (s shipper) offer(ctx context.Context, a assess.Assessment, commit string) 
 
 // standing says, a line each, what to know before shipping.
 func standing(a assess.Assessment) (lines []string) {
-	for _, remark := range slices.Concat(a.Risks, a.Advice) {
-		lines = append(lines, say.F("To weigh: %s", remark))
-	}
-	if lines = append(lines, a.Ran); a.Kept != nil {
+	if lines = append(toWeigh(a), a.Ran); a.Kept != nil {
 		lines = append(lines, a.Kept.Note())
 	}
 	for _, waived := range a.Waived {

@@ -67,17 +67,24 @@ func (w work) topic(ctx context.Context, repo git.Repo, message string) string {
 		message = own[0].Subject
 	}
 	first, _, _ := strings.Cut(message, "\n")
-	return store.Slug(cmp.Or(first, aboutFiles(list.Map(w.Pending[:min(len(w.Pending), 1)], func(file string) string { return strings.TrimSuffix(file, path.Ext(file)) }))))
+	if first == "" {
+		first = w.aboutFiles(ctx, repo, w.Pending[:min(len(w.Pending), 1)])
+		first = strings.TrimSuffix(first, path.Ext(first))
+	}
+	return store.Slug(first)
 }
 
 // aboutFiles is the subject of a commit that nobody has found words for.
-func aboutFiles(files []string) string {
+func (w work) aboutFiles(ctx context.Context, repo git.Repo, files []string) string {
 	const most = 3
-	names := slices.Compact(list.Map(files, path.Base))
-	if len(names) > most {
-		return fmt.Sprintf("Update %s and %d more files", strings.Join(names[:most-1], ", "), len(names)-most+1)
+	verb, names := "Add", slices.Compact(list.Map(files, path.Base))
+	if before, err := repo.Listing(ctx, w.Tip); err != nil || slices.ContainsFunc(files, func(file string) bool { return before[file] != "" }) {
+		verb = "Update"
 	}
-	return "Update " + strings.Join(names, ", ")
+	if len(names) > most {
+		return fmt.Sprintf("%s %s and %d more files", verb, strings.Join(names[:most-1], ", "), len(names)-most+1)
+	}
+	return verb + " " + strings.Join(names, ", ")
 }
 
 func authored(log []git.Commit) []git.Commit {
