@@ -93,7 +93,12 @@ func (a *app) toRevise(ctx context.Context, name string) (task, branch string, _
 	}
 	repo := git.Repo{Dir: "."}
 	if branch = name; name == "" {
-		branch, _ = repo.Branch(ctx) // without one, the want of a task is the error
+		// Without a branch of the operator's own, the want of a task is the error.
+		branch, _ = repo.Branch(ctx)
+		remote, _ := repo.Remote(ctx)
+		if usual, _ := repo.DefaultBranch(ctx, remote); branch == usual {
+			return "", "", err
+		}
 	}
 	if _, unreadable := errors.AsType[host.Failure](err); unreadable || !repo.HasBranch(ctx, branch) {
 		return "", "", err

@@ -319,3 +319,15 @@ func TestARecheckKeepsTheReviewAndAsksNothing(t *testing.T) {
 	p.wantDispatches(2)
 	p.wantNoPush()
 }
+
+func TestAShipThatWaitsDoesNotPushWhatALaterReviewHasFailed(t *testing.T) {
+	p := onBranch(t)
+	p.Okstra("ship", "--detach").Want(0)
+	p.AwaitNoLead()
+	p.script(nil, blocker)
+	p.Okstra("review").Want(1)
+	p.Okstra("answer", task, "C-001", "push").Want(0)
+	p.AwaitNoLead()
+	rig.Contains(t, "the ship", p.Show(task, "--type", "ship").Summary, "does not allow a release")
+	p.wantNoPush()
+}

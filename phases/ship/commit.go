@@ -5,6 +5,8 @@ import (
 	"context"
 	"strings"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"okstra/internal/git"
 	"okstra/internal/lang/say"
 	"okstra/internal/run"
@@ -35,6 +37,9 @@ func (s shipper) commit(ctx context.Context, said assess.Said) (string, error) {
 	return commit, s.passHook(ctx, "commit-msg", commit)
 }
 
+// messageWidth is where git's habit breaks a line.
+const messageWidth = 72
+
 // message takes the reviewers' words only for a commit that is the whole change, since that is what they speak of.
 func (s shipper) message(ctx context.Context, said assess.Said) string {
 	if given := strings.TrimSpace(s.Option(messageOption)); given != "" {
@@ -43,7 +48,7 @@ func (s shipper) message(ctx context.Context, said assess.Said) string {
 	if s.Tip != s.Base {
 		said = assess.Said{}
 	}
-	return worktree.Fit(ctx, s.Lead)(strings.TrimSpace(cmp.Or(said.Title, s.aboutFiles(ctx, s.repo, s.Pending)) + "\n\n" + text.Clean(said.Summary)))
+	return worktree.Fit(ctx, s.Lead)(strings.TrimSpace(cmp.Or(said.Title, s.aboutFiles(ctx, s.repo, s.Pending)) + "\n\n" + ansi.Wordwrap(text.Clean(said.Summary), messageWidth, "")))
 }
 
 // passHook runs a commit hook of the project's, confined, and ends the run if it refuses or would change a file.

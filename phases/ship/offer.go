@@ -12,6 +12,7 @@ import (
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/publish"
 	"okstra/phases/internal/questions"
+	"okstra/phases/internal/route"
 	"okstra/phases/internal/subject"
 	"okstra/phases/lead"
 	"okstra/phases/review"
@@ -34,8 +35,7 @@ func (s shipper) end(ctx context.Context, a assess.Assessment) (result publish.R
 	if _, err := lead.Do(s.Lead, storyStep, func() (publish.Told, error) { return publish.Tell(ctx, s.repo, s.Base, commit, said) }); err != nil {
 		return result, err
 	}
-	// The verdict can be shown, and the review kept, while the run waits.
-	if _, err := lead.Do(s.Lead, run.Interim.For("ship"), func() (schemas.Conclusion, error) { return conclude(s.State()).Conclusion, nil }); err != nil {
+	if err := s.sayInterim("ship"); err != nil {
 		return result, err
 	}
 	if err := s.Enter("choose"); err != nil {
@@ -45,6 +45,26 @@ func (s shipper) end(ctx context.Context, a assess.Assessment) (result publish.R
 		return s.offerToMend(ctx, a, commit)
 	}
 	return s.offer(ctx, a, commit)
+}
+
+// sayInterim lets the verdict be shown, and the review be kept, while the run waits.
+func (s shipper) sayInterim(name string) error {
+	_, err := lead.Do(s.Lead, run.Interim.For(name), func() (schemas.Conclusion, error) { return conclude(s.State()).Conclusion, nil })
+	return err
+}
+
+// stillPasses stops the shipping of files that a later run has failed while this one waited.
+func (s shipper) stillPasses(ctx context.Context) error {
+	history, err := s.Store.History(s.State().Task)
+	last, pinned, found := subject.Last(history)
+	if err != nil || !found || last.Ref == s.State().Ref || last.Outcome == nil {
+		return err
+	}
+	a, unjudged := assess.Of(last, "")
+	if differing, collected := s.repo.DiffNames(ctx, pinned.Head, s.Head); unjudged == nil && collected == nil && len(differing) == 0 && a.Verdict != gate.Pass {
+		return publish.Stopf(route.Ship, "The verdict of run %s is %s, which does not allow a release.", last.Ref, a.Verdict)
+	}
+	return nil
 }
 
 func (s shipper) offerToMend(ctx context.Context, a assess.Assessment, commit string) (publish.Result, error) {
@@ -66,7 +86,12 @@ func (s shipper) offer(ctx context.Context, a assess.Assessment, commit string) 
 	}
 	p, err := publish.New(ctx, s.Lead, publish.Work{
 		Branch: s.Branch(), Base: s.Base, Commit: commit, Trunk: s.Trunk, Story: publish.StoryOf(s.State(), r.Fix),
-		Gate: func(ctx context.Context) error { return s.place(ctx, commit) },
+		Gate: func(ctx context.Context) error {
+			if err := s.stillPasses(ctx); err != nil {
+				return err
+			}
+			return s.place(ctx, commit)
+		},
 	})
 	if err != nil {
 		return publish.Result{}, err

@@ -72,6 +72,9 @@ func conduct(ctx context.Context, l *lead.Lead) (err error) {
 		return err
 	}
 	if a.Verdict == gate.Undecided { // the operator may settle it here and now
+		if err := s.sayInterim("undecided"); err != nil {
+			return err
+		}
 		if err := l.AwaitOpen(ctx); err != nil {
 			return err
 		}
