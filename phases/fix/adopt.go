@@ -109,7 +109,7 @@ func othersOn(ctx context.Context, repo git.Repo, h run.History, options map[str
 		return by.Authors, false, nil
 	}
 	// What the remote's branch has gained is taken in as for any revision.
-	since, err := repo.OtherAuthors(ctx, tip, append(known, work.Base))
+	since, err := repo.OtherAuthors(ctx, tip, append(known, by.Base))
 	return by.Authors, since == nil, err
 }
 
