@@ -156,3 +156,14 @@ func TestAWaiverHoldsOnTheMergeToo(t *testing.T) {
 	p.push().Want(0, "has moved on")
 	p.wantPushed("half")
 }
+
+func TestARefusalIsKoreanAtATerminalAndEnglishForAScript(t *testing.T) {
+	p := onBranch(t)
+	p.Configure(settings + "\nlanguage: ko")
+	p.Okstra("revise", "main", "More").Want(1, "does not revise main")
+	for _, args := range [][]string{{"main", "More"}, {"half"}} {
+		console := p.Tmux(160, 24).Console
+		console.Start(append([]string{rig.Binary, "revise", "--plain"}, args...)...)
+		console.WaitFor("okstra: " + args[0] + " 브랜치")
+	}
+}

@@ -217,12 +217,7 @@ func freeName(ctx context.Context, a *lead.Admission, remote, topic string) stri
 		}
 		key, _ := subject.Task(st, subject.Target{Kind: subject.OfBranch}.On(name), route.Ship)
 		history, _ := st.History(key)
-		for _, s := range history {
-			if placedStep.Taken(s) {
-				return true
-			}
-		}
-		return publish.Protected(name) || repo.CurrentName(ctx, name) != name
+		return slices.ContainsFunc(history, placedStep.Taken) || publish.Protected(name) || repo.CurrentName(ctx, name) != name
 	}
 	first := publish.NameFor(st, a.Config.Branch, topic)
 	name := first

@@ -62,3 +62,11 @@ func TestAGapQuotesTheLineThatItPointsAt(t *testing.T) {
 		}
 	})
 }
+
+func TestGapsInTheTextAreCountedOnlyWhereThatSavesALine(t *testing.T) {
+	for gaps, want := range map[string]string{"a b c": "a b c", "a b c d": "a b c d", "a b c d e": "a b c There are 2 more such places."} {
+		if got := strings.Join(firstGaps(strings.Fields(gaps))[1:], " "); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
