@@ -267,7 +267,7 @@ func (f *follower) repair(ctx context.Context, task store.Task, history run.Hist
 	last := history[len(history)-1].Request
 	request := run.Request{
 		Type: "fix", Task: f.key, Repair: &d.Repair, Options: map[string]string{"revise": "true", "change": secret.OfEnv().Redact(job)},
-		Timeout: last.Timeout, Patience: last.Patience, Budget: last.Budget, RunChecks: last.RunChecks,
+		Teardown: run.TeardownClean, Timeout: last.Timeout, Patience: last.Patience, Budget: last.Budget, RunChecks: last.RunChecks,
 	}
 	for _, s := range d.Job {
 		request.Hidden += s.Hidden

@@ -9,6 +9,7 @@ import (
 	"okstra/internal/forge"
 	"okstra/internal/git"
 	"okstra/internal/lang/say"
+	"okstra/internal/run"
 	"okstra/internal/run/next"
 	"okstra/internal/workspace"
 	"okstra/phases/fix"
@@ -25,7 +26,13 @@ func (f *follower) tidy(ctx context.Context, pulls []follow.Pull) []string {
 		err = f.dropRepair(f.key)
 	}
 	for _, s := range history {
-		if s.Request.Repair != nil && s.Status == schemas.Running && s.Outcome == nil {
+		if s.Led() && (s.Outcome != nil || fix.Passed(s) && !slices.ContainsFunc(s.Needs(), func(n run.Need) bool { return n.Blocking })) {
+			select { // it is about to end, and may have made the push that was merged
+			case <-st.Released(s.Ref):
+			case <-ctx.Done():
+			}
+		}
+		if s.Request.Repair != nil && s.Status == schemas.Running {
 			_ = f.Cancel(ctx, s.Ref) // one that goes on keeps the task from being archived
 		}
 	}

@@ -397,3 +397,20 @@ func TestAShippedBranchIsFollowedAndLeftCheckedOut(t *testing.T) {
 	p.Okstra("follow", "--wait").Want(0, "The task is archived")
 	rig.Equal(t, "the checkout", p.Git("status", "--porcelain", "--branch"), "## mine")
 }
+
+func TestAMergeEndsTheRepairThatIsAtWork(t *testing.T) {
+	begun := make(chan struct{})
+	p := onHub(t, func(c *rig.Call) {
+		if strings.Contains(c.Prompt, "It does not greet.") {
+			close(begun)
+			<-c.Gone
+		}
+	})
+	p.ci(redEver)
+	p.fix("follow")
+	<-begun
+	p.hub.End(1, "MERGED")
+	p.follow("--wait").Want(0, "was merged")
+	p.AwaitNoLead()
+	rig.Equal(t, "the repair, and commits", []any{p.Show().Status, p.commits()}, []any{schemas.Cancelled, 1})
+}
