@@ -68,15 +68,15 @@ func usages(flags []*pflag.Flag) string {
 	return set.FlagUsagesWrapped(120)
 }
 
-// sharedFlags returns the flags that many commands take. Of two with one name, the first to get there is taken.
+// sharedFlags returns the flags that many commands take. Of two with one name, that is the one with more takers.
 func sharedFlags(commands []*cobra.Command) []*pflag.Flag {
-	takers, shared := map[string][]*pflag.Flag{}, map[string]*pflag.Flag{}
+	takers, most, shared := map[string][]*pflag.Flag{}, map[string]int{}, map[string]*pflag.Flag{}
 	for _, cmd := range commands {
 		for _, f := range shownFlags(cmd) {
 			key := meaning(f)
 			takers[key] = append(takers[key], f)
-			if same := takers[key]; len(same) == sharedBy && shared[f.Name] == nil {
-				shared[f.Name] = same[0]
+			if n := len(takers[key]); n >= sharedBy && n > most[f.Name] {
+				shared[f.Name], most[f.Name] = takers[key][0], n
 			}
 		}
 	}
