@@ -180,7 +180,7 @@ func TestTheMatrixOutweighsTheReviewers(t *testing.T) {
 func TestTheSameCommandOnTheSameTreeRunsOnce(t *testing.T) {
 	p := newProject(t)
 	p.Allow(p.Home)
-	counted := try{right.code, `tr "\n" . <double.sh >>"$HOME/runs"; echo >>"$HOME/runs"; ` + right.cases}
+	counted := try{right.code, `echo "$(tr "\n" . <double.sh)" >>"$HOME/runs"; ` + right.cases}
 	p.script(counted, counted, nil)
 	p.fix("--action", "skip").Want(0)
 	rig.Equal(t, "runs on the fixed code", strings.Count(gittest.At(t, p.Home).Read("runs"), right.code+".\n"), 1)
