@@ -66,6 +66,19 @@ func TestARevisionWaitsOnABranchUntilTheCheckoutAllows(t *testing.T) {
 	rig.Equal(t, "the branch beside it", p.Git("branch", "--list", aside), "")
 }
 
+func TestARevisionThatWasShippedIsNotSaidToWait(t *testing.T) {
+	for _, action := range []string{"push", "local"} {
+		t.Run(action, func(t *testing.T) {
+			p := fixed(t, "local")
+			p.revise("seven", action, nil).Want(0)
+			wantFile(t, p.Dir, "seven.sh", "echo 7\n")
+			if summary := p.Show().Summary; strings.Contains(summary, "waits on branch") || !strings.Contains(summary, branch) {
+				t.Errorf("the summary is %q", summary)
+			}
+		})
+	}
+}
+
 func TestARevisionThatWasOvertakenGoesIntoTheNext(t *testing.T) {
 	p := fixed(t, "local")
 	p.revise("seven", "push", nil, func() { p.Commit("docs: mine", gittest.Files{"mine.md": "mine\n"}) }).Want(1, "has gained commits", aside)

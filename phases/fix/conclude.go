@@ -106,7 +106,7 @@ func outcome(s run.State, k kept) (o run.Outcome, err error) {
 	}
 	o = run.Outcome{Status: schemas.Completed, Conclusion: schemas.Conclusion{
 		Verdict: string(c.Verdict), Proof: c.Proof, Unheld: c.Unheld, Commit: c.Head, Diff: assess.DiffFile(c.ID), Sections: sections(s, c, candidates),
-		Summary: say.Join(append([]string{headline(c, k)}, standingOf(s, c)...), "\n"),
+		Summary: say.Join(append([]string{headline(c, k, end)}, standingOf(s, c)...), "\n"),
 	}}
 	setNext(s, c, k, from, &o)
 	if end != nil {
@@ -166,9 +166,11 @@ func faults(c judged) []string {
 
 func against(c judged) string { return say.Join(faults(c), "; ") }
 
-func headline(c judged, k kept) string {
+func headline(c judged, k kept, end *publish.Ending) string {
 	var where string
 	switch {
+	case k.Aside != "" && end != nil && slices.Contains([]publish.Verdict{publish.Opened, publish.Updated, publish.Pushed, publish.CheckedOut}, end.Verdict):
+		// It waits no more, and the ending says where it went.
 	case k.Aside != "":
 		where = say.F("It waits on branch %s, at %s. Branch %s gets it when you push it or check it out.", k.Aside, ledger.Short(c.Head), k.Branch)
 	case k.Still != "": // as a release stored it
