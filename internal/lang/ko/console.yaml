@@ -321,6 +321,7 @@
 
 # The feed
 "Reading the brief.": "브리프를 읽는 중입니다."
+"Reading the change.": "변경 사항을 읽는 중입니다."
 "%s starts to read the code.": "%s 워커가 코드를 읽기 시작합니다."
 "%s starts to change the code.": "%s 워커가 코드를 바꾸기 시작합니다."
 "%s starts to review the change.": "%s 워커가 변경을 리뷰하기 시작합니다."

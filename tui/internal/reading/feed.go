@@ -27,6 +27,9 @@ func Sentence(l lang.Language, rd report.Reader, checkpoint string, s run.State)
 		if rest == "complete" {
 			return ""
 		}
+		if s.Type == "ship" { // it has no brief
+			return l.T("Reading the change.")
+		}
 		return l.T("Reading the brief.")
 	case "phase-2-prompts", "phase-3-team-create", "phase-5-poll", "phase-batch-cleanup":
 		return ""

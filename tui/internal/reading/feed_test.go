@@ -29,6 +29,14 @@ func TestSentence(t *testing.T) {
 	}
 }
 
+func TestAShipReadsNoBrief(t *testing.T) {
+	var s run.State
+	s.Type = "ship"
+	if got := Sentence(lang.English, report.Reader{}, "phase-1-intake reading", s); got != "Reading the change." {
+		t.Errorf("a ship begins with %q", got)
+	}
+}
+
 func TestLeft(t *testing.T) {
 	phases := []run.Phase{run.PhaseIntake, run.PhaseAnalyse, run.PhaseVote, run.PhaseReport, run.PhasePlanVote, run.PhasePersist}
 	const rest = "the report, then the votes on the plan"
