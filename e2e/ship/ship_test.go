@@ -270,6 +270,20 @@ func TestWhatCouldNotBePushedIsRefusedBeforeAnyoneIsPaid(t *testing.T) {
 	p.wantDispatches(0)
 }
 
+func TestABranchThatIsBehindIsToldToPullAndNotToForce(t *testing.T) {
+	p := onBranch(t)
+	p.Commit("Say more", gittest.Files{"README.md": "Halves.\n"})
+	p.Git("push", "-q", "origin", "half")
+	p.Git("reset", "-q", "--hard", "HEAD~")
+	p.Okstra("ship").Want(1, "git pull origin half")
+
+	unfetched := p.origin.Git("-c", "user.name=Mate", "-c", "user.email=mate@example.com", "commit-tree", "-p", "half", "-m", "Theirs", "half^{tree}")
+	p.origin.Git("update-ref", "refs/heads/half", unfetched)
+	p.Commit("Mine", gittest.Files{"NEWS": "Halves.\n"})
+	p.Okstra("ship").Want(1, "git pull origin half")
+	p.wantDispatches(0)
+}
+
 func TestSomeoneElsesCommitsRunOnlyWithConsent(t *testing.T) {
 	p := onBranch(t)
 	p.Git("push", "-q", "origin", "half")

@@ -239,6 +239,10 @@ func canPush(ctx context.Context, repo git.Repo, remotes git.Remotes, trunk publ
 		return say.Errorf("cannot reach %s: %w", remotes.Push, err)
 	}
 	if has, _ := repo.IsAncestor(ctx, there, w.Head); there != "" && !has {
+		// No rebase leaves a branch merely behind, or lacking a commit that this clone never had. To force would lose that work.
+		if behind, unknown := repo.IsAncestor(ctx, w.Tip, there); behind || unknown != nil {
+			return run.Refuse(schemas.Blocked, "branch %s of %s has commits that yours lacks. Take them in first, on that branch: git pull %[2]s %[1]s", branch, remotes.Push)
+		}
 		return run.Refuse(schemas.Blocked, "branch %s of %s has commits that yours lacks, and okstra never forces. Pull them or, after a rebase, replace them: git push --force-with-lease %[2]s %[1]s", branch, remotes.Push)
 	}
 	return nil

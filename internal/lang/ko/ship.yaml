@@ -34,6 +34,7 @@
 "cannot reach %s: %s": "%s에 연결할 수 없습니다: %s"
 "task %s is of branch %s, which is gone; to ship what is checked out: okstra ship": "%s 작업의 %s 브랜치가 사라졌습니다. 현재 체크아웃을 내보내려면: okstra ship"
 "branch %s cannot be fetched from %s; see that `git fetch %[2]s` works, or name another with --base": "%[2]s에서 %[1]s 브랜치를 가져올 수 없습니다. `git fetch %[2]s` 명령이 되는지 확인하거나 --base 옵션으로 다른 브랜치를 지정하세요"
+"branch %s of %s has commits that yours lacks. Take them in first, on that branch: git pull %[2]s %[1]s": "%[2]s의 %[1]s 브랜치에 여기에는 없는 커밋이 있습니다. 먼저 그 브랜치에서 받아 오세요: git pull %[2]s %[1]s"
 "branch %s of %s has commits that yours lacks, and okstra never forces. Pull them or, after a rebase, replace them: git push --force-with-lease %[2]s %[1]s": "%[2]s의 %[1]s 브랜치에 여기에는 없는 커밋이 있고, okstra는 강제로 푸시하지 않습니다. 그 커밋을 받아 오거나, 리베이스한 뒤라면 교체하세요: git push --force-with-lease %[2]s %[1]s"
 "there is no branch %s to revise; `okstra ship` offers to commit your work on one": "수정할 %s 브랜치가 없습니다. `okstra ship` 명령으로 작업을 브랜치에 커밋할 수 있습니다"
 "okstra does not revise %s, which others share; `okstra ship` puts your work on a branch of its own, and `okstra fix` makes new work": "%s 브랜치는 여럿이 함께 쓰므로 수정하지 않습니다. `okstra ship` 명령은 작업을 별도 브랜치에 담고, `okstra fix` 명령은 새 작업을 만듭니다"
