@@ -118,7 +118,7 @@ func (a *app) listTasks(project *store.Store, filter listFilter, asJSON bool) er
 	case len(project.Tasks()) > 0:
 		a.say("Every task is archived. To list them: okstra list --all")
 	default:
-		a.say("No tasks yet. To start one: okstra run error-analysis \"what goes wrong\"")
+		a.say("No tasks yet. To start one: okstra review, okstra ship, or okstra fix \"what goes wrong\"")
 	}
 	return nil
 }
@@ -300,7 +300,7 @@ func (a *app) register(project *store.Store) {
 
 func (a *app) printOverview(all allProjects) error {
 	if len(all.Projects) == 0 {
-		a.say("No project has a task yet. To start one, in a project: okstra run error-analysis \"what goes wrong\"")
+		a.say("No project has a task yet. To start one, in a project: okstra review, okstra ship, or okstra fix \"what goes wrong\"")
 		return nil
 	}
 	for _, project := range all.Projects {

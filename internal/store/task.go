@@ -295,7 +295,7 @@ func (s *Store) Resolve(name string) (string, error) {
 			key := tasks[max(0, slices.IndexFunc(tasks, func(t Task) bool { return !t.Archived }))].Key
 			return key, s.confine(key)
 		}
-		return "", fmt.Errorf("nothing has run in %s yet; start with `okstra run error-analysis \"what goes wrong\"`", s.root)
+		return "", fmt.Errorf("nothing has run in %s yet; start with `okstra review`, `okstra ship` or `okstra fix \"what goes wrong\"`", s.root)
 	}
 	key, err := s.Key(name)
 	if err == nil && !s.Exists(key) {

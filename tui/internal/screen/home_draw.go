@@ -105,7 +105,9 @@ func (h *Home) firstSteps(width int) []string {
 		look.Wrap(t.T("Several coding agents then work on it side by side, vote on each other's findings, and ask you what only you can answer."), width),
 		look.Wrap(t.T("From a shell:"), width),
 		slices.Concat(
-			command(`okstra run error-analysis "`+t.T("what goes wrong")+`"`, t.T("find the cause of a bug")),
+			command("okstra check", t.T("see what the tests show of your change; needs no agent")),
+			command("okstra ship", t.T("have your branch reviewed, and open its pull request")),
+			command(`okstra fix "`+t.T("what goes wrong")+`"`, t.T("have the change made for you")),
 			command("okstra doctor", t.T("see which agent CLIs are ready")),
 			command("okstra demo", t.T("watch a run with scripted workers; needs no agent CLI"))))...)
 }
