@@ -61,7 +61,8 @@ func TestCrashSweepOfAShip(t *testing.T) {
 	journal, _ := os.ReadFile(filepath.Join(whole.RunDir(whole.Show()), "journal.jsonl"))
 	events := strings.Split(strings.TrimSpace(string(journal)), "\n")
 	// The first line is torn in the other sweep. A torn record of an act is a crash between the act and its record.
-	crashes := sample(seeded(t), slices.DeleteFunc(points("", len(events)), func(p point) bool { return p.event == 1 }), 2)
+	crashes := sample(seeded(t), slices.DeleteFunc(points("", len(events)), func(p point) bool { return p.event <= 2 }), 2)
+	crashes = append(crashes, point{event: 2}) // the manifest does not have the run yet
 	for _, key := range []string{"placed", "push", "pr"} {
 		at := slices.IndexFunc(events, func(event string) bool { return strings.Contains(event, `"key":"`+key+`"`) })
 		if at < 0 {

@@ -164,6 +164,9 @@ func (s *Store) amend(key string, change func(*Task) error) error {
 // Task returns the task with key. A run whose lead has died shows as interrupted, and a follower that has as none.
 func (s *Store) Task(key string) (Task, error) {
 	task, err := s.manifest(key)
+	if err == nil && len(task.Runs) == 0 { // its first lead may have died between its journal and the manifest
+		task.Runs = s.rebuild(key).Runs
+	}
 	for i, r := range task.Runs {
 		if r.Led() && !s.Live(r.Ref) {
 			if state, err := s.Load(r.Ref); err == nil {
