@@ -40,6 +40,7 @@ func TestEndings(t *testing.T) {
 		"rate limited": {"exit 75", schemas.FailureRateLimit, "exit 75"},
 		"crash":        {answer + "; echo oops >&2; exit 3", schemas.FailureCrash, "exit 3: oops"},
 		"killed":       {"kill -9 $$", schemas.FailureCrash, "exit 137"},
+		"terminated":   {"kill $$", schemas.FailureCrash, "exit 143"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			if got := newRig(t, c.script).run(c.want).Reason; !strings.Contains(got, c.reason) {
@@ -152,6 +153,17 @@ func TestNoDescendantIsLeft(t *testing.T) {
 			c.end(r)
 			r.wait(c.want)
 			r.wantGone(2)
+		})
+	}
+}
+
+func TestAShutdownThatReachesTheWorkerFirstIsNoFailureOfIt(t *testing.T) {
+	const script = `(while kill -0 $$; do sleep 0.01; done; kill $PPID) >/dev/null 2>&1 & kill $$`
+	for name, shell := range map[string]string{"an agent": "", "a check": script} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t, script)
+			r.job.Shell = shell
+			r.run(schemas.FailureLost)
 		})
 	}
 }

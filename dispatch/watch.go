@@ -20,6 +20,8 @@ const (
 	pipeGrace = 250 * time.Millisecond
 	// drainGrace gives up on a pipe that a process outside the tree holds open.
 	drainGrace = time.Second
+	// shutdownGrace is how long after its worker a launcher may hear of a shutdown, which tells processes to end in no order.
+	shutdownGrace = time.Second
 	// countsApart keeps a fast suite from writing a pulse for each test.
 	countsApart = 250 * time.Millisecond
 )
@@ -72,6 +74,9 @@ func (w *watch) untilEnd() Result {
 		w.drain(exitGrace)
 	}
 	lingered := w.exited != nil
+	if w.cutShort.Failure == "" && w.endedByShutdown() {
+		w.cut(interruption(syscall.SIGTERM))
+	}
 	left := w.job.SetsUp && !lingered && w.worker.Lingers(w.job.Sandbox != nil && w.job.Sandbox.Kind == sandbox.Bubblewrap)
 	w.endTree()
 	w.drain(drainGrace)
@@ -87,6 +92,18 @@ func (w *watch) untilEnd() Result {
 	w.clock.update(time.Now(), time.Time{})
 	w.beat()
 	return result
+}
+
+// endedByShutdown reports whether the worker was told to end and the launcher is too. Its exit code is then no verdict on it.
+func (w *watch) endedByShutdown() bool {
+	if w.exitCode != 128+int(syscall.SIGTERM) {
+		return false
+	}
+	until := time.After(shutdownGrace)
+	for due := false; !due && !w.hungUp; {
+		_, due = w.step(until)
+	}
+	return w.hungUp
 }
 
 // follow returns when the worker has exited, has said its last, or must be ended.
