@@ -163,11 +163,16 @@ func (c *console) submit(ask func() error, done func()) {
 
 func (c *console) callFor(from view.View, ask func() error, done func()) {
 	c.await(from)
+	c.calls++
 	c.background(func() update {
 		err := ask()
 		return func() {
+			c.calls--
 			if c.release(from); errors.Is(err, run.ErrAlreadyDone) || !c.complain(err) {
 				done()
+				c.quitIfLeaving()
+			} else {
+				c.leaving = false // the refusal is to be read
 			}
 		}
 	})

@@ -45,6 +45,8 @@ type console struct {
 	guard guard
 	// awaited is the modal whose decision is on its way to the host.
 	awaited view.View
+	// calls counts the decisions that the host has yet to carry out.
+	calls int
 	// releaseAuto is set from an answer in a task that goes on by itself, until the operator has left the run's questions.
 	releaseAuto func()
 
@@ -70,7 +72,7 @@ type console struct {
 	// untrusted is the want of trust that the operator is being asked about.
 	untrusted *trustRequest
 
-	// starting names what the host is starting, and leaving says that the operator wants out after that.
+	// starting names what the host is starting, and leaving says that the operator wants out after that and the calls.
 	starting string
 	leaving  bool
 	ticking  bool

@@ -89,6 +89,26 @@ func TestQuittingWaitsForARunThatIsStarting(t *testing.T) {
 	d.see("Quit with 1 live run?")
 }
 
+func TestQuittingWaitsForWhatWasDecided(t *testing.T) {
+	for name, refusal := range map[string]error{"done": nil, "refused": errors.New("the pane would not close")} {
+		t.Run(name, func(t *testing.T) {
+			p := newFixture(t)
+			d := p.open(concluded(p))
+			hostAnswers, carriedOut := make(chan error), false
+			d.call(func() error { return <-hostAnswers }, func() { carriedOut = true })
+			d.hit("q")
+			if hostAnswers <- refusal; refusal != nil {
+				d.see(refusal.Error())
+			} else {
+				d.awaitExit()
+			}
+			if want := refusal == nil; carriedOut != want || d.quit != want {
+				t.Errorf("it was carried out: %t, and the console has quit: %t", carriedOut, d.quit)
+			}
+		})
+	}
+}
+
 func TestOneKeyTakesTheNextStepOnce(t *testing.T) {
 	p := newFixture(t)
 	d := p.open(concluded(p))

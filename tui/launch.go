@@ -72,10 +72,7 @@ func (c *console) launch(l launch, refused func(error)) {
 				c.launched[view.TaskID{Project: l.project, Key: started.Task}] = true
 				c.showNext(view.Ref{Project: l.project, Ref: started})
 			}
-			if c.leaving {
-				c.leaving = false
-				c.quit()
-			}
+			c.quitIfLeaving()
 		}
 	})
 }

@@ -20,6 +20,8 @@ func (c *console) quit() {
 		c.do(tea.Quit)
 	case c.starting != "":
 		c.leaving, c.flash = true, c.env.T("Waiting for the run to start, so that it can be stopped…")
+	case c.calls > 0: // ending now would leave a decision half carried out
+		c.leaving = true
 	default:
 		c.leaving = true
 		read := c.liveRuns()
@@ -33,6 +35,13 @@ func (c *console) quit() {
 				}
 			}
 		})
+	}
+}
+
+func (c *console) quitIfLeaving() {
+	if c.leaving {
+		c.leaving = false
+		c.quit()
 	}
 }
 

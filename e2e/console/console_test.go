@@ -27,6 +27,8 @@ type desk struct {
 	project *rig.Project
 	server  *tmuxtest.Server
 	pidFile string
+	// seen has the screens that were waited for. They are logged after a failure, so that its message comes first.
+	seen []string
 }
 
 // sit returns a desk of the smallest size that every screen must suit, at the shop.
@@ -41,7 +43,9 @@ func sitAt(t *testing.T, width, height int) *desk {
 	p := rig.Shop(t)
 	p.Configure("workers: [alpha, beta]\nteardown: clean")
 	server := p.Tmux(width, height)
-	return &desk{Pane: server.Console, t: t, project: p, server: server, pidFile: filepath.Join(p.Home, "pid")}
+	d := &desk{Pane: server.Console, t: t, project: p, server: server, pidFile: filepath.Join(p.Home, "pid")}
+	t.Cleanup(func() { t.Log("\n" + strings.Join(d.seen, "\n\n")) })
+	return d
 }
 
 func (d *desk) okstra(args ...string) {
@@ -66,13 +70,13 @@ func (d *desk) signal(signal syscall.Signal) {
 	}
 }
 
-// see waits until all of texts are on screen at once. The log then has each screen that led to a failure.
+// see waits until all of texts are on screen at once.
 func (d *desk) see(texts ...string) string {
 	d.t.Helper()
 	screen := d.WaitUntil(strings.Join(texts, " and "), func(screen string) bool {
 		return !slices.ContainsFunc(texts, func(text string) bool { return !strings.Contains(screen, text) })
 	})
-	d.t.Log("\n" + screen)
+	d.seen = append(d.seen, screen)
 	return screen
 }
 
