@@ -31,6 +31,8 @@ require github.com/coder/acp-go-sdk v0.20.0
 
 require github.com/pelletier/go-toml/v2 v2.4.3
 
+require github.com/DataDog/datadog-agent/pkg/template v0.87.0
+
 require (
 	github.com/landlock-lsm/go-landlock v0.11.2
 	kernel.org/pub/linux/libs/security/libcap/psx v1.2.78 // indirect

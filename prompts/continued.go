@@ -6,7 +6,8 @@ import (
 	"fmt"
 	"io/fs"
 	"strings"
-	"text/template"
+
+	template "github.com/DataDog/datadog-agent/pkg/template/text"
 
 	"okstra/internal/list"
 	"okstra/internal/text"

@@ -8,7 +8,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"io/fs"
-	"text/template"
+	"strings"
+
+	template "github.com/DataDog/datadog-agent/pkg/template/text"
 
 	"okstra/internal/lang"
 	"okstra/internal/list"
@@ -98,23 +100,29 @@ type Attachment struct {
 // Text returns the prompt as it is sent, from [Templates] or a run's own copies of them.
 func (p Prompt) Text(templates fs.FS) ([]byte, error) { return p.execute(templates, "contract.md") }
 
-var functions = template.FuncMap{"json": readableJSON, "wording": wording}
+var functions = template.FuncMap{"json": readableJSON, "wording": wording, "holds": (*schemas.Schema).Holds, "shape": (*schemas.Schema).Shape}
+
+// migrated rewrites the two calls of methods in the contracts that released runs have frozen. Templates call functions only:
+// with the standard library's, which can call any method, the linker keeps 3 MB of unused code.
+var migrated = strings.NewReplacer(".Schema.Holds", "holds .Schema", ".Schema.Shape", "shape .Schema").Replace
 
 // execute words the template called name, which is the contract or the duty in it.
 func (p Prompt) execute(templates fs.FS, name string) ([]byte, error) {
-	duty, err := fs.ReadFile(templates, dutyPath(p.Duty))
-	if err != nil {
-		return nil, fmt.Errorf("no prompt for the duty %q: %w", p.Duty, err)
-	}
-	contract, err := template.New("contract.md").Funcs(functions).ParseFS(templates, "contract.md", "report.md")
-	if err == nil {
-		_, err = contract.New("duty").Parse(string(duty))
+	all := template.New("").Funcs(functions)
+	for _, path := range Paths(p.Duty) {
+		content, err := fs.ReadFile(templates, path)
+		if path == dutyPath(p.Duty) {
+			path = "duty"
+		}
+		if err == nil {
+			_, err = all.New(path).Parse(migrated(string(content)))
+		}
+		if err != nil {
+			return nil, fmt.Errorf("no prompt for the duty %q: %w", p.Duty, err)
+		}
 	}
 	var text bytes.Buffer
-	if err == nil {
-		err = contract.ExecuteTemplate(&text, name, p)
-	}
-	if err != nil {
+	if err := all.ExecuteTemplate(&text, name, p); err != nil {
 		return nil, fmt.Errorf("prompt %s: %w", p.Duty, err)
 	}
 	return text.Bytes(), nil

@@ -18,7 +18,7 @@ var forWorkers = []string{
 }
 
 // refuseWorkers keeps a worker from starting workers of its own, and from deciding for the operator.
-func refuseWorkers(cmd *cobra.Command, _ []string) error {
+func refuseWorkers(cmd *cobra.Command) error {
 	words := strings.Fields(cmd.CommandPath())
 	if len(words) > 1 && slices.Contains(forWorkers, words[1]) || !dispatch.InWorker() {
 		return nil

@@ -18,6 +18,7 @@ import (
 var version string
 
 func newRootCommand(a *app) *cobra.Command {
+	var wantsVersion bool // cobra's own flag would link text/template; see package prompts
 	root := &cobra.Command{
 		Use:   "okstra",
 		Short: "Give one task to several coding agents, and have them check each other",
@@ -31,8 +32,18 @@ From free to dear:
 
 With no command it opens the console: your tasks, what needs you, a new task.
 Without any agent CLI or key, okstra demo shows a run.`,
-		Version: versionLine(), SilenceUsage: true, SilenceErrors: true, PersistentPreRunE: refuseWorkers,
+		SilenceUsage: true, SilenceErrors: true,
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
+			if wantsVersion {
+				return nil
+			}
+			return refuseWorkers(cmd)
+		},
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if wantsVersion {
+				_, err := fmt.Fprintln(a.stdout, versionLine())
+				return err
+			}
 			if !a.interactive() {
 				return cmd.Help()
 			}
@@ -49,7 +60,7 @@ Without any agent CLI or key, okstra demo shows a run.`,
 	root.SetIn(a.stdin)
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
-	root.SetVersionTemplate("{{.Version}}\n")
+	root.Flags().BoolVarP(&wantsVersion, "version", "v", false, "version for okstra")
 	root.SetFlagErrorFunc(listValidFlags)
 	addGroup(root, "Start work", newCheckCommand(a), newReviewCommand(a), newShipCommand(a), newFixCommand(a), newReviseCommand(a), newRunCommand(a), newBriefCommand(a), newGroupCommand(a))
 	addGroup(root, "Decide and go on", newAnswerCommand(a), newApproveCommand(a), newNoteCommand(a), newTakeOverCommand(a),

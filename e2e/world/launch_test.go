@@ -4,10 +4,12 @@ import (
 	"os/exec"
 	"regexp"
 	"strconv"
+	"strings"
 	"testing"
 
 	"okstra/dispatch"
 	"okstra/e2e/internal/rig"
+	"okstra/internal/sys/disk"
 )
 
 // Every launcher initialises every package of the program. The limits are a little above today's counts.
@@ -28,5 +30,13 @@ func TestPackagesDoLittleBeforeALauncherStarts(t *testing.T) {
 		if got := spent[part]; got.bytes == 0 || got.bytes > limit.bytes || got.allocations > limit.allocations {
 			t.Errorf("%+v, and the limit is %+v; wrap a new package-level value in sync.OnceValue:\n%s", got, limit, trace)
 		}
+	}
+}
+
+// Once any method can be called by its name, the linker keeps them all.
+func TestTheProgramCallsNoMethodByItsName(t *testing.T) {
+	program := disk.Text(rig.Binary)
+	if !strings.Contains(program, "reflect.Value.Field") || strings.Contains(program, "reflect.Value.MethodByName") {
+		t.Error("the program is 3 MB larger than it need be; do not run the standard library's templates, or cobra's")
 	}
 }

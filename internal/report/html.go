@@ -7,10 +7,10 @@ import (
 	"embed"
 	"encoding/base64"
 	"fmt"
-	"html/template"
 	"strings"
 	"sync"
 
+	template "github.com/DataDog/datadog-agent/pkg/template/html"
 	"github.com/charmbracelet/x/ansi"
 
 	"okstra/internal/lang/say"
@@ -168,6 +168,8 @@ type reviewForm struct {
 	Entries                []schemas.Reviewable
 	// Script is the same in every report, and the page's policy lets nothing else run. It reads its data from the form.
 	Script template.JS
+	// ScriptSum names the script in that policy.
+	ScriptSum string
 }
 
 // newReviewForm returns nil for a report that awaits no review.
@@ -177,18 +179,13 @@ func newReviewForm(r schemas.Report) *reviewForm {
 			continue
 		}
 		script, _ := assets.ReadFile("review.js") // it is embedded
+		sum := sha256.Sum256(script)
 		return &reviewForm{
-			Task: r.Task, Question: c.ID, Report: reviewnote.Fingerprint(c), Script: template.JS(script),
+			Task: r.Task, Question: c.ID, Report: reviewnote.Fingerprint(c), Script: template.JS(script), ScriptSum: base64.StdEncoding.EncodeToString(sum[:]),
 			Entries: list.Map(c.Reviewable, func(e schemas.Reviewable) schemas.Reviewable {
 				return schemas.Reviewable{ID: text.Line(e.ID), Name: text.Line(e.Name), Statement: text.Line(e.Statement)}
 			}),
 		}
 	}
 	return nil
-}
-
-// ScriptSum names the script in the page's policy.
-func (f reviewForm) ScriptSum() string {
-	sum := sha256.Sum256([]byte(f.Script))
-	return base64.StdEncoding.EncodeToString(sum[:])
 }

@@ -18,11 +18,8 @@ type job struct {
 	// Proved are the findings on other code than its own, whose checks it must pass too.
 	Proved   []gate.Blocker `json:"provedFindings,omitempty"`
 	Revising bool           `json:"revising,omitempty"`
-}
-
-// HasChecks tells the prompt whether a finding comes with a check.
-func (j job) HasChecks() bool {
-	return len(j.Proved) > 0 || j.Repair != nil && slices.ContainsFunc(j.Repair.Findings, func(b gate.Blocker) bool { return len(b.Checks) > 0 })
+	// HasChecks tells the prompt whether a finding comes with a check.
+	HasChecks bool `json:"-"`
 }
 
 // A repair is what stands against a worker's last candidate.
@@ -60,6 +57,7 @@ func (f *fixer) job(g goal, s seat) job {
 		}
 	}
 	j.Proved = besides(f.owed(g, s.failed != nil), own)
+	j.HasChecks = len(j.Proved) > 0 || slices.ContainsFunc(own, func(b gate.Blocker) bool { return len(b.Checks) > 0 })
 	return j
 }
 

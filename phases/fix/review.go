@@ -45,11 +45,8 @@ type reviewInput struct {
 	// Upheld is what stood against the candidates before their repair.
 	Upheld   []string `json:"upheldBefore,omitempty"`
 	Revising bool     `json:"revising,omitempty"`
-}
-
-// HasKinds tells the prompt whether a candidate claims to change no behaviour.
-func (in reviewInput) HasKinds() bool {
-	return slices.ContainsFunc(in.Candidates, func(b blind) bool { return b.Kind != "" })
+	// HasKinds tells the prompt whether a candidate claims to change no behaviour.
+	HasKinds bool `json:"-"`
 }
 
 // survivors returns the ids of the candidates that are worth a review. When none has passed its checks
@@ -136,7 +133,7 @@ func (f *fixer) brief(g goal, dirs map[string]string, failed []judged) (b assess
 			b.Playground.Branches[c.ID] = c.Head
 			shown := blindOf(c, matrix.Of(f.State(), f.attempts))
 			shown.Cause, shown.Summary = nameless(c.Cause, f.State().Workers), nameless(c.Summary, f.State().Workers)
-			input.Candidates = append(input.Candidates, shown)
+			input.Candidates, input.HasKinds = append(input.Candidates, shown), input.HasKinds || shown.Kind != ""
 			b.Attachments = append(b.Attachments, prompts.Attachment{Title: "The diff of candidate " + c.ID, Text: c.Marked(c.Diff)})
 		}
 	}
