@@ -49,6 +49,9 @@ type Order struct {
 // An envelope is an order with what its lead needs of the host that gave it.
 type envelope struct {
 	Order
+	// Dir is where the operator started, in the project at Root.
+	Root     string        `json:"root"`
+	Dir      string        `json:"dir"`
 	Settings run.Settings  `json:"settings,omitzero"`
 	Spent    schemas.Usage `json:"spent"`
 	Attended bool          `json:"attended,omitempty"`
@@ -109,16 +112,17 @@ func (h *Host) Detach(ctx context.Context, o Order) (run.Ref, error) {
 
 // spawn starts the lead in a session of its own. It keeps none of our streams, or a script would wait for it.
 func (h *Host) spawn(e envelope) (<-chan reply, error) {
+	e.Root, e.Dir = h.Engine.Store.Root(), h.Engine.Dir
+	if !disk.Exists(e.Dir) { // a console can outlast the folder that it was started in
+		e.Dir = e.Root
+	}
 	self, notFound := os.Executable()
 	given, err := json.Marshal(e)
 	if err = errors.Join(notFound, err); err != nil {
 		return nil, err
 	}
 	cmd := exec.Command(self, LeadCommand)
-	cmd.Dir, cmd.Stdin, cmd.SysProcAttr = h.Engine.Dir, bytes.NewReader(given), &syscall.SysProcAttr{Setsid: true}
-	if !disk.Exists(cmd.Dir) { // a console can outlast the folder that it was started in
-		cmd.Dir = h.Engine.Store.Root()
-	}
+	cmd.Dir, cmd.Stdin, cmd.SysProcAttr = e.Dir, bytes.NewReader(given), &syscall.SysProcAttr{Setsid: true}
 	switch cmd.Env = h.environ; {
 	case e.Wake != nil:
 		cmd.Env = queue.Recall(h.idOf(e.Wake.Task))

@@ -287,6 +287,10 @@ func EngineAt(dir, build string) (*phases.Engine, error) {
 	if err != nil {
 		return nil, err
 	}
+	return engineOf(root, dir, build), nil
+}
+
+func engineOf(root, dir, build string) *phases.Engine {
 	engine := &phases.Engine{
 		Store: store.Open(root), Types: taskTypes(), Build: build, Dir: dir,
 		Config: func() (config.Config, error) { return config.Load(root) },
@@ -294,5 +298,5 @@ func EngineAt(dir, build string) (*phases.Engine, error) {
 	if folder, err := filepath.Rel(root, dir); err == nil && folder != "." && filepath.IsLocal(folder) {
 		engine.Folder = folder
 	}
-	return engine, nil
+	return engine
 }

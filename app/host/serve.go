@@ -19,11 +19,12 @@ import (
 
 // Serve is the other side of [Host.Detach]. It returns when the lead has nothing left to do, or only a person to wait for.
 // Prepare gets the host and its order before anything is done.
-func Serve(ctx context.Context, engine *phases.Engine, in io.Reader, out io.Writer, prepare func(*Host, Order)) error {
+func Serve(ctx context.Context, build string, in io.Reader, out io.Writer, prepare func(*Host, Order)) error {
 	var e envelope
 	if err := json.NewDecoder(in).Decode(&e); err != nil {
 		return fmt.Errorf("only okstra itself starts a detached lead: %w", err)
 	}
+	engine := engineOf(e.Root, e.Dir, build)
 	ctx = proc.WithLineage(ctx, e.Beside)
 	h := New(ctx, engine, nil)
 	h.Operator, h.Settings, h.Attended, h.Demo, h.detached = absentOperator{h}, e.Settings, e.Attended, e.Demo, true

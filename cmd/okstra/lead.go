@@ -3,13 +3,11 @@ package main
 import (
 	"context"
 	"fmt"
-	"sync"
 
 	"github.com/spf13/cobra"
 
 	"okstra/app/host"
 	"okstra/internal/run"
-	"okstra/internal/sys/sandbox"
 	"okstra/tui"
 )
 
@@ -17,14 +15,7 @@ func newDetachedLeadCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use: host.LeadCommand, Hidden: true, Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			var probing sync.WaitGroup // the first worker would wait for it
-			probing.Go(func() { _, _ = sandbox.Detect() })
-			defer probing.Wait()
-			engine, err := host.EngineAt(".", versionLine())
-			if err != nil {
-				return err
-			}
-			return host.Serve(cmd.Context(), engine, a.stdin, a.stdout, prepareLead)
+			return host.Serve(cmd.Context(), versionLine(), a.stdin, a.stdout, prepareLead)
 		},
 	}
 }

@@ -45,20 +45,18 @@ func (p prompter) prepare(starts []run.DispatchStarted, jobs []dispatch.Job) err
 		}
 	}
 	var preparing errgroup.Group
+	schema := JSON(p.schema)
 	for i, d := range starts {
-		preparing.Go(func() error { return panics.Call(func() error { return p.write(d, &jobs[i], shared) }) })
+		preparing.Go(func() error { return panics.Call(func() error { return p.write(d, &jobs[i], shared, schema) }) })
 	}
-	err := preparing.Wait()
-	for i := range jobs {
-		if err == nil {
-			err = l.Runner.ConfineWorker(l.stopped, &jobs[i])
-		}
+	if err := preparing.Wait(); err != nil {
+		return err
 	}
-	return err
+	return l.Runner.ConfineWorkers(l.stopped, jobs)
 }
 
 // write writes the files of one dispatch, and fills in its job.
-func (p prompter) write(d run.DispatchStarted, job *dispatch.Job, shared prompts.Context) error {
+func (p prompter) write(d run.DispatchStarted, job *dispatch.Job, shared prompts.Context, schema []byte) error {
 	l, s := p.lead, p.lead.State()
 	worker, _ := s.Worker(d.Worker)
 	assignment := p.assign(worker)
@@ -116,7 +114,7 @@ func (p prompter) write(d run.DispatchStarted, job *dispatch.Job, shared prompts
 	return errors.Join(
 		disk.Write(job.Prompt, []byte(l.redactPrompt(string(words)))),
 		disk.Write(job.Input, []byte(l.Redact(string(input)))),
-		disk.Write(job.Schema, JSON(p.schema)))
+		disk.Write(job.Schema, schema))
 }
 
 func (p prompter) templates(duty string) fs.FS {

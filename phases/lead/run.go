@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -31,6 +32,9 @@ func (l *Lead) Run(ctx context.Context) (run.State, error) {
 			_ = l.Notice("Other okstra processes cannot reach this run: %v.", err) // a journal that fails is met again at the next step
 		}
 	})
+	if slices.ContainsFunc(l.State().Workers, func(w run.Worker) bool { return ProviderSpec(l.Config, w).Confined() }) {
+		panics.Go(&beside, l.stop, func() { l.Runner.Kind() }) // the first worker would wait for the sandbox's probe
+	}
 	if l.parked != nil {
 		panics.Go(&beside, l.stop, func() { parkWhenIdle(ctx, l) })
 	}

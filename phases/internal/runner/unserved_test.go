@@ -71,9 +71,10 @@ func TestAReaderGetsTheEnvironmentOfChecksButNothingOfAStrangersTree(t *testing.
 	tree.Write(venv)
 	t.Setenv("VIRTUAL_ENV", "")
 	for stranger, from := range map[bool]string{false: tree.Dir, true: r.repo.Dir} {
-		job := dispatch.Job{Dir: tree.Dir, Home: gittest.TempDir(t)}
+		jobs := []dispatch.Job{{Dir: tree.Dir, Home: gittest.TempDir(t), Write: true}, {Dir: tree.Dir, Home: gittest.TempDir(t)}}
 		r.runner.Stranger = stranger
-		r.must(r.runner.ConfineWorker(t.Context(), &job))
+		r.must(r.runner.ConfineWorkers(t.Context(), jobs))
+		job := jobs[1]
 		finds := slices.ContainsFunc(job.Env, func(entry string) bool { return strings.HasPrefix(entry, "PATH="+filepath.Join(from, ".venv/bin")) })
 		if !finds || stranger && strings.Contains(strings.Join(job.Env, " "), tree.Dir) {
 			t.Errorf("stranger %v: the worker gets %q", stranger, job.Env)

@@ -16,16 +16,29 @@ import (
 	"okstra/internal/workspace"
 )
 
-// ConfineWorker gives a worker's job what a command in its tree would get, and the network. Its provider adds what it needs itself.
-func (r *Runner) ConfineWorker(ctx context.Context, job *dispatch.Job) error {
-	if err := r.serveWriter(ctx, job); err != nil {
-		return err
+// ConfineWorkers gives each worker's job what a command in its tree would get, and the network. Its provider adds what it needs itself.
+func (r *Runner) ConfineWorkers(ctx context.Context, jobs []dispatch.Job) error {
+	envs := map[string][]string{} // by tree, which readers share
+	for i := range jobs {
+		job := &jobs[i]
+		if err := r.serveWriter(ctx, job); err != nil {
+			return err
+		}
+		if envs[job.Dir] == nil {
+			envs[job.Dir] = toolchain.Env(r.journal.Store.Root(), job.Dir, os.Environ())
+		}
+		job.Env = slices.Concat(job.Env, r.safeFor(ctx, job, envs[job.Dir]))
+		if job.Provider.Confined() && r.Kind() != sandbox.None {
+			if err := r.confineWorker(ctx, job); err != nil {
+				return err
+			}
+		}
 	}
-	job.Env = slices.Concat(job.Env, r.envOf(ctx, job))
+	return nil
+}
+
+func (r *Runner) confineWorker(ctx context.Context, job *dispatch.Job) error {
 	kind := r.Kind()
-	if kind == sandbox.None || !job.Provider.Confined() {
-		return nil
-	}
 	gitReads, gitWrites := workspace.SharedDirs(job.Dir, job.GitDirs)
 	own := slices.Concat(gitWrites, r.allows().Write)
 	if job.Write {
@@ -59,11 +72,10 @@ func (r *Runner) ConfineWorker(ctx context.Context, job *dispatch.Job) error {
 	return nil
 }
 
-// envOf returns what checks in the job's tree get. The worker's own program starts with that too,
+// safeFor returns env, which checks in the job's tree get. The worker's own program starts with that too,
 // so one that only reads takes no program, module or setting from a tree of someone else's.
-func (r *Runner) envOf(ctx context.Context, job *dispatch.Job) []string {
+func (r *Runner) safeFor(ctx context.Context, job *dispatch.Job, env []string) []string {
 	root := r.journal.Store.Root()
-	env := toolchain.Env(root, job.Dir, os.Environ())
 	if job.Write || !strings.Contains(strings.Join(env, " "), job.Dir) {
 		return env
 	}
