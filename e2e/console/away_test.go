@@ -333,7 +333,7 @@ func TestDetach(t *testing.T) {
 	rig.Equal(t, "the output", p.Okstra("run", "error-analysis", rig.Brief, "--task", task, "--detach").Want(0).Stdout, task+"\n")
 	d.dispatched(2)
 	p.Okstra("resume", "--detach").Want(0, task+"\n")
-	rig.Equal(t, "leads", len(p.Leads()), 1)
+	p.AwaitLeads(1)
 
 	d.okstra("resume")
 	d.see("2 running", working)

@@ -53,7 +53,7 @@ func TestFromThePushToTheMerge(t *testing.T) {
 	p.follow("--wait").Want(0, "ready-to-merge")
 	p.follow().Want(0, "ready-to-merge")
 	rig.Equal(t, "what was told", disk.Text(p.Home+"/told"), "ready-to-merge "+pull+" is ready for you to merge.\n")
-	rig.Equal(t, "followers", len(p.Leads()), 1)
+	p.AwaitLeads(1)
 
 	tree := p.worktree()
 	p.squash()

@@ -67,9 +67,8 @@ func TestAnOpenConsoleTakesUpWhatAKilledLeadLeft(t *testing.T) {
 	s.KillLeads()
 	d := s.sit(160, 48)
 	d.see("1 live · 1 queued")
-	if err := s.Leads()[0].Signal(syscall.SIGKILL); err != nil {
-		t.Fatal(err)
-	}
+	s.AwaitLeads(1)
+	s.SignalLeads(syscall.SIGKILL)
 	s.let("a", "b")
 	s.awaitStatus("b", schemas.Completed)
 	rig.Equal(t, "the first task's run", s.Show("a").Run, 1)

@@ -23,7 +23,7 @@ func TestTasksWaitInOrderAndCostNoProcess(t *testing.T) {
 	s.enqueue("a b c d e f g h i j k")
 	s.awaitAnalyses(1)
 	rig.Equal(t, "the queue", s.queue(), "a* b c d e f g h i j k")
-	rig.Equal(t, "leads", len(s.Leads()), 1)
+	s.AwaitLeads(1)
 	s.Okstra("list").Want(0, "queued")
 
 	s.Okstra("queue", "move", "d", "first").Want(0)
@@ -134,9 +134,7 @@ func TestTheQueueOutlastsAReboot(t *testing.T) {
 			s := newShop(t, "parallel: 1")
 			s.enqueue("a b")
 			s.awaitAnalyses(1)
-			for _, lead := range s.Leads() {
-				_ = lead.Signal(down)
-			}
+			s.SignalLeads(down)
 			s.AwaitNoLead()
 			proc.Sweep("HOME=" + s.Home)
 			rig.Equal(t, "the work before", s.analysed(), []string{"a"})

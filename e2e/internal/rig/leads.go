@@ -2,6 +2,7 @@ package rig
 
 import (
 	"bytes"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -25,16 +26,34 @@ func (p *Project) Running(command string) []proc.ID {
 // KillLeads kills them, and leaves their workers.
 func (p *Project) KillLeads() {
 	p.t.Helper()
-	for _, lead := range p.Leads() {
-		_ = lead.Signal(syscall.SIGKILL) // it may have just ended
-	}
+	p.SignalLeads(syscall.SIGKILL)
 	p.AwaitNoLead()
+}
+
+// SignalLeads ends those that are alive now, and waits until they have let go of their locks. One that is dying is no longer listed.
+func (p *Project) SignalLeads(signal syscall.Signal) {
+	p.t.Helper()
+	leads := p.Leads()
+	for _, lead := range leads {
+		_ = lead.Signal(signal) // it may have just ended
+	}
+	tmuxtest.Poll(p.t, "the detached leads to die", func() bool { return !slices.ContainsFunc(leads, proc.ID.Alive) })
 }
 
 // AwaitNoLead waits until none is alive.
 func (p *Project) AwaitNoLead() {
 	p.t.Helper()
-	tmuxtest.Poll(p.t, "the detached leads to exit", func() bool { return len(p.Leads()) == 0 })
+	p.AwaitLeads(0)
+}
+
+// AwaitLeads waits until that many are alive. One look can miss a lead that takes over from another, or count a child that has yet to exec.
+func (p *Project) AwaitLeads(count int) {
+	p.t.Helper()
+	look := func() bool { return len(p.Leads()) == count }
+	tmuxtest.Poll(p.t, fmt.Sprint(count, " detached leads"), func() bool {
+		first := look()
+		return first && look()
+	})
 }
 
 // endLeads keeps detached leads from outliving the test, and fails it if one met a panic or a race.
