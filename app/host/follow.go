@@ -45,6 +45,8 @@ func (h *Host) Follow(ctx context.Context, key string) error {
 		return fmt.Errorf("the pull request of task %s was merged: %w", key, run.ErrAlreadyDone)
 	case unread != nil:
 		return run.Refuse(schemas.Blocked, "the pull requests of task %s cannot be looked up: %v", key, unread)
+	case len(task.Watch.Pulls) > 0:
+		return run.Refuse(schemas.Blocked, "the pull request of task %s was closed without a merge; reopen it, or open another", key)
 	default:
 		return run.Refuse(schemas.Blocked, "task %s has no open pull request to follow; `okstra show %[1]s` says what comes next", key)
 	}

@@ -294,6 +294,7 @@ func TestWhatCannotBeFollowed(t *testing.T) {
 	p.Okstra("follow", "twice", "--wait").Want(1, "closed without a merge")
 	p.AwaitNoLead()
 	p.Okstra("list").Want(0, "#1 closed")
+	p.Okstra("follow", "twice").Want(1, "closed without a merge")
 
 	p.hub.Open(ghtest.Pull{Owner: "owner", Branch: branch, Base: "main"})
 	p.ci(green)

@@ -31,6 +31,7 @@
 "The task is archived and its worktrees are removed. Its branches stay.": "작업을 보관하고 워크트리를 제거했습니다. 브랜치는 남아 있습니다."
 "the pull requests of task %s cannot be looked up: %v": "%s 작업의 풀 리퀘스트를 조회할 수 없습니다: %v"
 "task %s has no open pull request to follow; `okstra show %[1]s` says what comes next": "%s 작업에는 추적할 열린 풀 리퀘스트가 없습니다. 다음 단계는 `okstra show %[1]s` 명령으로 확인하세요"
+"the pull request of task %s was closed without a merge; reopen it, or open another": "%s 작업의 풀 리퀘스트가 병합되지 않고 닫혔습니다. 다시 열거나 새로 여세요"
 "%s is ready to merge": "%s: 병합 준비 완료"
 "follow": "추적"
 "stop following": "추적 중지"
