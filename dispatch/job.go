@@ -32,6 +32,8 @@ type Job struct {
 	Timeout time.Duration `json:"timeout"`
 	// Stall, unless zero, is how long a worker may say and do nothing.
 	Stall time.Duration `json:"stall,omitempty"`
+	// Busy, unless zero, is how long the process may compute. Unlike Timeout, it does not run out sooner on a loaded machine.
+	Busy time.Duration `json:"busy,omitempty"`
 	// Secrets are hidden in what the process prints, as are those of the environment. Only the job's ticket holds them.
 	Secrets []secret.Value `json:"secrets,omitempty"`
 	// Sandbox, unless nil, confines the process and all that it starts.

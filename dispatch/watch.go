@@ -36,6 +36,7 @@ type watch struct {
 	output output
 	clock  clock
 	lull   lull
+	meter  meter
 	pulse  run.Pulse
 	// counted is when the pulse last got new counts of tests, and beatOwed says that newer ones wait.
 	counted  time.Time
@@ -56,6 +57,7 @@ func newWatch(l *launcher, w *worker, out output) *watch {
 	return &watch{
 		launcher: l, worker: w, output: out, chunks: w.chunks, exited: w.Exited, exitCode: noExitCode,
 		clock: clock{timeout: l.job.Timeout, patience: rateLimitPatience, started: now}, lull: lull{limit: l.job.Stall, since: now, looked: now},
+		meter: meter{limit: l.job.Busy, looked: now},
 	}
 }
 
@@ -119,6 +121,8 @@ func (w *watch) follow() {
 		switch {
 		case w.clock.timedOut(now):
 			w.cut(schemas.FailureTimeout, say.F("timed out after %s; --timeout allows more", w.job.Timeout))
+		case w.meter.spent(now, w.worker.ProcessorTime):
+			w.cut(schemas.FailureTimeout, say.F("it was still computing after %s, far longer than with the change", w.job.Busy.Round(time.Second)))
 		case w.clock.outOfPatience(now):
 			w.cut(schemas.FailureRateLimit, say.F("%s is still rate limited after %s", w.job.Provider.Name, w.clock.patience))
 		case w.lull.stalled(now, w.worker.Activity):
@@ -141,8 +145,10 @@ func (w *watch) nextAlarm(now time.Time) (time.Duration, bool) {
 		return countsApart, true
 	}
 	delay, ok := w.clock.next(now)
-	if look, ever := w.lull.next(now); ever && (!ok || look < delay) {
-		return look, true
+	for _, next := range []func(time.Time) (time.Duration, bool){w.lull.next, w.meter.next} {
+		if look, ever := next(now); ever && (!ok || look < delay) {
+			delay, ok = look, true
+		}
 	}
 	return delay, ok
 }

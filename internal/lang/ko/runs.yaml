@@ -75,6 +75,7 @@
 "The lead ended before the run did.": "실행이 끝나기 전에 리드가 종료되었습니다."
 "The run is paused until %w is answered.": "%w 질문에 답변할 때까지 실행을 멈췄습니다."
 "%s did not get to finish: %v.": "끝까지 실행되지 못함(%s): %v."
+"it was still computing after %w, far longer than with the change": "변경이 있을 때보다 훨씬 긴 %w 동안 계산하고도 끝나지 않았습니다"
 "timed out after %w; --timeout allows more": "%w 만에 시간 초과. --timeout으로 늘릴 수 있습니다"
 "%w is still rate limited after %w": "%w: %w 뒤에도 요청 한도에 걸려 있음"
 "%w is rate limited in another run, so it was not started": "%w: 다른 실행에서 요청 한도에 걸려 시작하지 않음"

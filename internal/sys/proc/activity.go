@@ -24,6 +24,14 @@ func (t *Tree) Activity() Activity {
 	return a
 }
 
+// ProcessorTime is what the tree's processes have had so far. On macOS it leaves out those that have ended.
+func (t *Tree) ProcessorTime() (sum time.Duration) {
+	for _, used := range t.Activity().used {
+		sum += used
+	}
+	return sum
+}
+
 // WorkedSince reports whether a process began or ended after an earlier look, or the tree computed. With no earlier look, it did not.
 func (a Activity) WorkedSince(earlier Activity) bool {
 	if earlier.used == nil {

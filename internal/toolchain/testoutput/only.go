@@ -222,6 +222,8 @@ func (n narrowing) byEnvironment(runner string) string {
 		})
 	case mocha:
 		parts = n.each(func(t Test) string { return strings.ReplaceAll(t.Name, " > ", " ") })
+	case testUnit:
+		parts = n.each(nameOf)
 	case minitest, phpunit:
 		if parts = n.each(top(" with data set")); strings.Contains(anyOf(parts), "/") {
 			return ""

@@ -98,7 +98,7 @@ var trials = []trial{
 	{name: "rspec-broken", project: "ruby", line: "rspec broken", want: []string{"unbuilt broken/broken_spec.rb", "cut"}},
 	{name: "minitest", project: "ruby", line: "rake test", want: ofMinitest, only: "test_adds", not: "test_wrong"},
 	{name: "minitest-v", project: "ruby", line: "rake test TESTOPTS=-v", plain: true, want: ofMinitest},
-	{name: "ruby-test-unit", project: "ruby", line: "ruby -Ilib unit.rb", want: ofMinitest},
+	{name: "ruby-test-unit", project: "ruby", line: "ruby -Ilib unit.rb", want: ofMinitest, only: "test_adds", not: "test_wrong"},
 	{name: "phpunit", project: "php", line: "make test", want: ofPHPUnit, only: "testAdds", not: "testWrong"},
 	{name: "phpunit-plain", project: "php", line: "make test", plain: true, want: plus(failures(ofPHPUnit), "unnamed")},
 

@@ -23,6 +23,7 @@ const (
 	ctest    = "ctest"
 	rspec    = "rspec"
 	minitest = "minitest"
+	testUnit = "test-unit"
 	phpunit  = "phpunit"
 	junit    = "JUnit XML"
 )

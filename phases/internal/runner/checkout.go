@@ -245,7 +245,7 @@ func (r *Runner) copied(t Tree) string {
 // runBefore runs one of the lines that come before q, in a checkout that has not seen it.
 func (r *Runner) runBefore(ctx context.Context, c *checkout, q request, line string) error {
 	before := q
-	before.Line, before.Why, before.Limit, before.Hook, before.Again, before.Tree.Altered = line, "", 0, nil, 0, nil
+	before.Line, before.Why, before.Limit, before.Busy, before.Hook, before.Again, before.Tree.Altered = line, "", 0, 0, nil, 0, nil
 	_, err := r.afresh(ctx, c, before.key(), func(d *run.DispatchStarted, job *dispatch.Job) error {
 		job.Services = q.services
 		return r.prepare(ctx, d, job, c, before)

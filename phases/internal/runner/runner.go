@@ -52,8 +52,8 @@ type Command struct {
 	After []string
 	// Again counts from 0 the runs of the same command, for one whose result may be chance. Each finds nothing that the last one left.
 	Again int
-	// Limit, if not 0, shortens the run's own timeout.
-	Limit time.Duration
+	// Limit, if not 0, shortens the run's own timeout. Busy ends it likewise, once it has computed for that long.
+	Limit, Busy time.Duration
 	// Why, if not empty, tells the operator that the command is meant to fail.
 	Why string
 	// Trusted lists the config's own lines. If Line is one, and fails on a commit of the operator's, the runner finds out whether the sandbox is to blame.
@@ -290,7 +290,7 @@ func (r *Runner) prepare(ctx context.Context, d *run.DispatchStarted, job *dispa
 	job.Shell, job.Why, job.Dir = c.Line, c.Why, filepath.Join(in.Dir, c.Folder)
 	job.Env = toolchain.Env(r.journal.Store.Root(), in.Dir, os.Environ())
 	job.Tests = &testoutput.Options{Root: in.Dir, Name: c.Author == Project && c.Hook == nil}
-	job.Timeout = min(job.Timeout, cmp.Or(c.Limit, job.Timeout))
+	job.Timeout, job.Busy = min(job.Timeout, cmp.Or(c.Limit, job.Timeout)), c.Busy
 	if c.Author == Claim {
 		job.Timeout, job.Unset = min(job.Timeout, longestClaim), text.SecretNames(os.Environ())
 	}

@@ -40,6 +40,11 @@ if ENV["OKSTRA_HOOKS"] == File.dirname(__FILE__) && RUBY_ENGINE == "ruby"
       lines.select { |line| line.size < 1000 }.join("\n")
     end
 
+    def self.prune(suite, wanted)
+      suite.tests.select! { |test| test.respond_to?(:tests) ? prune(test, wanted).any? : wanted.match?(test.local_name) }
+      suite.tests
+    end
+
     module RSpecReporter
       def start(*)
         ::RSpec.configuration.force(fail_fast: false)
@@ -103,6 +108,7 @@ if ENV["OKSTRA_HOOKS"] == File.dirname(__FILE__) && RUBY_ENGINE == "ruby"
         OkstraHook.start("test-unit", self)
         return super unless OkstraHook.follows?(self)
 
+        OkstraHook.prune(@suite, Regexp.new(ONLY)) if ONLY
         faults = []
         add_listener(::Test::Unit::TestResult::FAULT) { |fault| faults << fault }
         add_listener(::Test::Unit::TestCase::FINISHED_OBJECT) do |test|

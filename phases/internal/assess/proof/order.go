@@ -13,6 +13,9 @@ import (
 // compilesInTree matches the tools that keep what they compile in the tree. Side by side, each command would compile it all again.
 var compilesInTree = text.Pattern(`\b(cargo|make|cmake|ctest|meson|ninja|gradlew?|mvnw?|sbt|dotnet|swift|mix|cabal|stack)\b`)
 
+// compilesByPath matches go, whose cache goes by a package's folder. In two checkouts, it too would compile it all again.
+var compilesByPath = text.Pattern(`\bgo (test|vet|build)\b`)
+
 // inOrder returns the commands of checks, each after the earlier ones that it waits for. It runs beside the others.
 func (r prover) inOrder(tree runner.Tree, checks gate.Checks) []runner.Command {
 	commands := make([]runner.Command, len(checks))
@@ -65,6 +68,8 @@ func (r prover) waitsFor(later, earlier gate.Check) bool {
 		return true
 	case earlier.Kind == gate.Green && !configured: // the config's commands did without it until now
 		return later.Kind != gate.QA
+	case compilesByPath().MatchString(later.Command) && compilesByPath().MatchString(earlier.Command):
+		return true
 	case onlyReads(earlierKinds):
 		return len(kinds) == 0
 	case onlyReads(kinds):

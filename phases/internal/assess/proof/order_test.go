@@ -25,6 +25,7 @@ func TestWhichChecksWaitForEarlierOnes(t *testing.T) {
 		"the suite after the new tests":     {green("node t.js"), qa("npm test"), false},
 		"a plan's check after them":         {green("node t.js"), gate.Check{Kind: gate.Validation, Command: "test -f out"}, true},
 		"new tests that are the suite":      {green("npm test"), qa("./coverage"), true},
+		"go vet after go test":              {qa("go test ./..."), qa("go vet ./..."), true},
 		"two that would compile the same":   {green("cargo test sums"), qa("cargo clippy"), true},
 	} {
 		if got := r.waitsFor(c.later, c.earlier); got != c.want {

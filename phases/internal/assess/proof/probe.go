@@ -152,8 +152,11 @@ func (l *lab) runOld(s split, tests []*source.Patch, x *search) (byHarness bool)
 		} else if len(x.code) == 0 {
 			n = toProve
 		}
+		if fresh := w.newAmong(own, added); len(promised) == 0 && l.failAlone(s, w, fresh, n) {
+			line, own = w.narrowed(fresh), fresh
+		}
 		tree, red, harness, err := l.onRed(l.ctx, s, line, after, n)
-		if line != w.whole.Line && err == nil && red.Failure != schemas.FailureNotRun && (!red.reports(own) || line != byFile && red.passesWithout(own)) {
+		if line != w.whole.Line && err == nil && red.Failure != schemas.FailureNotRun && !red.hung() && (!red.reports(own) || line != byFile && red.passesWithout(own)) {
 			line = w.whole.Line
 			tree, red, harness, err = l.onRed(l.ctx, s, line, after, n)
 		}
@@ -184,6 +187,17 @@ func (l *lab) runOld(s split, tests []*source.Patch, x *search) (byHarness bool)
 	}
 	x.Telling = x.Telling[:min(len(x.Telling), mostTelling)]
 	return byHarness
+}
+
+// failAlone reports whether some new tests fail on the old code with none around them, which spares the others of their files.
+func (l *lab) failAlone(s split, w witness, fresh []testoutput.ID, n reruns) bool {
+	line := w.narrowed(fresh)
+	if line == w.whole.Line {
+		return false
+	}
+	_, red, _, err := l.onRed(l.ctx, s, line, w.whole.After, n)
+	l.err = cmp.Or(l.err, err)
+	return w.fateOfOld(red) == gate.Caught && (red.hung() || red.reports(fresh))
 }
 
 // look breaks the changed code, to learn whether tests that tell nothing see it at all.
@@ -231,6 +245,8 @@ func (l *lab) search(x *search, asked gate.Demand) {
 	var strict func() bool
 	if l.Config.Mutation == config.MutationStrict {
 		strict = func() bool { return l.Config.MutationTime == 0 || l.spent <= until }
+	} else if l.Unplanned && l.Config.MutationTime == 0 && spare == leastSpare {
+		x.mutates = false // more of them could only add a warning, which is not worth going over the aim
 	}
 	x.further(strict)
 }
@@ -258,14 +274,14 @@ func (l *lab) run(a alteration) gate.Fate {
 	defer func() { l.last = l.spent - spent }()
 	for i := 0; i < len(l.witnesses) && l.err == nil; i++ {
 		w := &l.witnesses[i]
-		c := runner.Command{Line: w.line, Tree: tree, After: w.whole.After, Why: whyOf(a.Kind), Limit: w.limit(l.checks)}
+		c := runner.Command{Line: w.line, Tree: tree, After: w.whole.After, Why: whyOf(a.Kind), Limit: w.limit(l.checks), Busy: w.busy(l.checks)}
 		if a.Kind == gate.Broken && l.trips(*w, c) {
 			return gate.Caught
 		}
 		if a.Kind == gate.Remarked && w.line != w.whole.Line {
 			if o := l.observed(l.attempt(l.ctx, c, once)); !o.reports(w.telling) || w.fate(o) != gate.Survived { // a test may need those before it
 				w.line, w.usual = w.whole.Line, 0
-				c.Line, c.Limit = w.line, w.limit(l.checks)
+				c.Line, c.Limit, c.Busy = w.line, w.limit(l.checks), 0
 			}
 		}
 		o := l.observed(l.attempt(l.ctx, c, once))

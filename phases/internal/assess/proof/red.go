@@ -37,6 +37,17 @@ func (w witness) limit(checks time.Duration) time.Duration {
 	return 20*time.Second + min(3*checks, cmp.Or(10*w.usual, 3*checks))
 }
 
+// leastBusy is how long tests may compute on other code before they count as spinning, beyond what they take with the change.
+const leastBusy = 10 * time.Second
+
+// busy ends a trial that spins well before its limit. Until one has passed, it is not known what building an altered tree takes.
+func (w witness) busy(checks time.Duration) time.Duration {
+	if w.usual == 0 {
+		return 0
+	}
+	return leastBusy + min(3*checks, checks+5*w.usual)
+}
+
 // runRed runs a promised test on the old code.
 func (r prover) runRed(ctx context.Context, test Test) (gate.Check, error) {
 	s, err := r.split(ctx)
@@ -60,6 +71,7 @@ func (r prover) onRed(ctx context.Context, s split, line string, after []string,
 		c := r.narrowed(runner.Command{Line: line, Tree: tree, After: after, Why: whyRed})
 		// The change may be what mends a test that never ends, or the set-up.
 		if c.Limit = r.hangsAfter(ctx, r.inOrder(r.at(r.Head), r.AtHead(r.Config))...); len(r.promised()) == 0 {
+			c.Busy = c.Limit - leastHang + leastBusy // a slow build that is taken for a hang can only cost such a change its proof
 			return r.attempt(ctx, c, n)
 		}
 		return r.observe(ctx, c, n)
@@ -79,10 +91,12 @@ func (r prover) onRed(ctx context.Context, s split, line string, after []string,
 	return r.redTree(s), again, true, nil
 }
 
+const leastHang = time.Minute
+
 // hangsAfter is a few times as long as the slowest of commands took, which have run.
 func (r prover) hangsAfter(ctx context.Context, commands ...runner.Command) (limit time.Duration) {
 	for _, c := range commands {
-		limit = max(limit, time.Minute+5*r.Runner.Took(ctx, c))
+		limit = max(limit, leastHang+5*r.Runner.Took(ctx, c))
 	}
 	return limit
 }
@@ -212,6 +226,19 @@ func testsIn(report testoutput.Report, files []*source.Patch) (ids []testoutput.
 		}
 	}
 	return ids
+}
+
+// A run for the new tests alone may have to be followed by one for their files, so it must spare this many tests, and most of them.
+const leastSpared = 15
+
+// newAmong returns those of own whose names the change adds, if they are few enough to be worth a run of their own.
+func (w witness) newAmong(own []testoutput.ID, added map[string]bool) []testoutput.ID {
+	isOwn := setOf(own)
+	fresh := list.Where(w.head.Report.Tests, func(t testoutput.Test) bool { return isOwn[t.ID] && t.Name != "" && isIn(t, added) })
+	if spared := len(own) - len(fresh); spared < leastSpared || spared < 3*len(fresh) {
+		return nil
+	}
+	return list.Map(fresh, idOf)
 }
 
 // narrowed returns the witness's command for some of its tests, or the whole one.
