@@ -146,7 +146,7 @@ func showingOf(t check.Trial) string {
 // endOf returns the last lines of an output that are not blank, indented.
 func endOf(output string) string {
 	const most, indent = 6, "      "
-	lines := slices.DeleteFunc(strings.Split(text.Clean(text.Tail(output, 600)), "\n"), func(line string) bool { return strings.TrimSpace(line) == "" })
+	lines := slices.DeleteFunc(strings.Split(text.Clean(text.Tail(toolchain.WithoutStockAdvice(output), 600)), "\n"), func(line string) bool { return strings.TrimSpace(line) == "" })
 	return indent + strings.Join(lines[max(len(lines)-most, 0):], "\n"+indent)
 }
 

@@ -95,3 +95,9 @@ var (
 	ignoresPythonPath = text.Pattern(`\bpython[\d.]* +-[A-Za-z]*[IE]|\bPYTHONPATH=|\benv -i\b|\btox\b`)
 	builtImport       = text.Pattern(`["']\.\./(?:dist|build|out)\b`)
 )
+
+var stockAdvice = text.Pattern(`(?m)^(?:\[ERROR\] (?:To see the full stack trace|Re-run Maven using|For more information about the errors|\[Help \d+\] |After correcting the problems|  mvn <|$).*|` +
+	`\* Try:|> (?:Run with --|Get more help at ).*)\n?`)
+
+// WithoutStockAdvice returns an output less the lines with which Maven and Gradle end every failure, and which would hide its cause.
+func WithoutStockAdvice(output string) string { return stockAdvice().ReplaceAllString(output, "") }

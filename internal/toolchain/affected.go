@@ -14,13 +14,14 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"okstra/internal/git"
+	"okstra/internal/list"
 	"okstra/internal/text"
 )
 
 // A Selection is a command for a whole workspace, narrowed to the packages that a change can reach.
 type Selection struct {
 	Line string
-	// Packages are their folders, and Of counts all that the workspace has.
+	// Packages are their folders, and Of counts all that the whole command runs in.
 	Packages []string
 	Of       int
 }
@@ -76,8 +77,10 @@ type workspaceTool struct {
 	line func() *regexp.Regexp
 	// members lists the packages, or none if that cannot be told.
 	members func(revision) []member
-	// narrow gets the groups of line, and returns "" if it cannot select just those packages.
-	narrow func(groups []string, selected, all []member) string
+	// runsIn gets the groups of line, and returns the packages that it runs in, or none if that cannot be told.
+	runsIn func(groups []string, all []member) []member
+	// narrow returns "" if it cannot select just those packages.
+	narrow func(groups []string, selected []member) string
 }
 
 const (
@@ -86,36 +89,42 @@ const (
 )
 
 var workspaceTools = []workspaceTool{
-	{text.Pattern(`^pnpm (?:-r|--recursive)` + plainFlags + ` (?:run ` + scriptName + `|(test|build))$`), nodeMembers, func(g []string, selected, _ []member) string {
-		return each("pnpm", " --filter", having(g[2]+g[3], selected), member.dotted, g[1]+" run "+g[2]+g[3])
+	{text.Pattern(`^pnpm (?:-r|--recursive)` + plainFlags + ` (?:run ` + scriptName + `|(test|build))$`), nodeMembers, having(2, 3), func(g []string, selected []member) string {
+		return each("pnpm", " --filter", selected, member.dotted, g[1]+" run "+g[2]+g[3])
 	}},
-	{text.Pattern(`^npm (?:run ` + scriptName + `|(test))( --if-present)? (?:--workspaces|-ws)( --if-present)?$`), nodeMembers, func(g []string, selected, _ []member) string {
-		return each("npm run "+g[1]+g[2], " -w", having(g[1]+g[2], selected), member.dotted, g[3]+g[4])
+	{text.Pattern(`^npm (?:run ` + scriptName + `|(test))( --if-present)? (?:--workspaces|-ws)( --if-present)?$`), nodeMembers, having(1, 2), func(g []string, selected []member) string {
+		return each("npm run "+g[1]+g[2], " -w", selected, member.dotted, g[3]+g[4])
 	}},
-	{text.Pattern(`^(yarn workspaces foreach(?: -[Aptv]+| --(?:all|parallel|topological(?:-dev)?|verbose))*) run ` + scriptName + `$`), nodeMembers, func(g []string, selected, _ []member) string {
-		return each(g[1], " --include", having(g[2], selected), member.named, " run "+g[2])
+	{text.Pattern(`^(yarn workspaces foreach(?: -[Aptv]+| -j \d+| --(?:all|parallel|topological(?:-dev)?|verbose))*) run ` + scriptName + `$`), nodeMembers, having(2), func(g []string, selected []member) string {
+		return each(g[1], " --include", selected, member.named, " run "+g[2])
 	}},
-	{text.Pattern(`^bun (?:run )?--filter[ =]["']\*["'] ` + scriptName + `$`), nodeMembers, func(g []string, selected, _ []member) string {
-		return each("bun run", " --filter", having(g[1], selected), member.named, " "+g[1])
+	{text.Pattern(`^bun (?:run )?--filter[ =]["']\*["'] ` + scriptName + `$`), nodeMembers, having(1), func(g []string, selected []member) string {
+		return each("bun run", " --filter", selected, member.named, " "+g[1])
 	}},
 	{text.Pattern(`^(cargo test(?: --(?:no-fail-fast|locked|offline|all-targets|all-features|quiet))*) --(?:workspace|all)((?: --(?:no-fail-fast|locked|offline|all-targets|all-features|quiet))*)$`), crates,
-		func(g []string, selected, _ []member) string {
-			return each(g[1]+g[2], " -p", selected, member.named, "")
-		}},
-	{text.Pattern(`^(go (?:test|vet)(?: -(?:v|race|short|count=\d+|tags[ =][\w,]+))*)((?: \./(?:[\w.-]+/)*\.\.\.){2,})$`), goMembers, func(g []string, selected, all []member) string {
-		patterns := strings.Fields(g[2])
-		if slices.ContainsFunc(patterns, func(pattern string) bool {
-			return !slices.ContainsFunc(all, func(m member) bool { return goPattern(m.folder) == pattern })
-		}) {
-			return ""
-		}
-		selected = slices.DeleteFunc(slices.Clone(selected), func(m member) bool { return !slices.Contains(patterns, goPattern(m.folder)) })
-		return each(g[1], "", selected, func(m member) string { return goPattern(m.folder) }, "")
-	}},
+		func(_ []string, all []member) []member { return all },
+		func(g []string, selected []member) string { return each(g[1]+g[2], " -p", selected, member.named, "") }},
+	{text.Pattern(`^(go (?:test|vet)(?: -(?:v|race|short|count=\d+|tags[ =][\w,]+))*)((?: \./(?:[\w.-]+/)*\.\.\.){2,})$`), goMembers,
+		func(g []string, all []member) []member {
+			patterns := strings.Fields(g[2])
+			if named := list.Where(all, func(m member) bool { return slices.Contains(patterns, m.pattern()) }); len(named) == len(patterns) {
+				return named
+			}
+			return nil
+		},
+		func(g []string, selected []member) string { return each(g[1], "", selected, member.pattern, "") }},
 }
 
-func (m member) named() string  { return m.name }
-func (m member) dotted() string { return "./" + m.folder }
+// narrowed returns the command for those of the wanted members that it runs in, or "", and what that leaves of how many.
+func (t workspaceTool) narrowed(groups []string, wanted, all []member) (line string, selected []member, of int) {
+	all = t.runsIn(groups, all)
+	selected = list.Where(wanted, func(m member) bool { return slices.Contains(all, m) })
+	return t.narrow(groups, selected), selected, len(all)
+}
+
+func (m member) pattern() string { return goPattern(m.folder) }
+func (m member) named() string   { return m.name }
+func (m member) dotted() string  { return "./" + m.folder }
 
 func each(before, flag string, selected []member, word func(member) string, after string) string {
 	if len(selected) == 0 || slices.ContainsFunc(selected, func(m member) bool { return !plainName().MatchString(word(m)) }) {
@@ -130,8 +139,12 @@ func each(before, flag string, selected []member, word func(member) string, afte
 // Any other character may mean something to a tool's filter.
 var plainName = text.Pattern(`^[\w@.][\w@./-]*$`)
 
-func having(script string, members []member) []member {
-	return slices.DeleteFunc(slices.Clone(members), func(m member) bool { return parseManifest(m.manifest).Scripts[script] == "" })
+// having is for a line that runs a script, whose name is in one of those groups.
+func having(at ...int) func([]string, []member) []member {
+	return func(groups []string, all []member) []member {
+		script := cmp.Or(list.Map(at, func(i int) string { return groups[i] })...)
+		return list.Where(all, func(m member) bool { return parseManifest(m.manifest).Scripts[script] != "" })
+	}
 }
 
 func parseManifest(source string) (m manifest) {
@@ -224,18 +237,19 @@ func Affected(ctx context.Context, repo git.Repo, base, head, line string) (Sele
 		return Selection{}, false
 	}
 	members := tool.members(r)
-	selected := r.reached(members, changed)
-	narrowed := tool.narrow(groups, selected, members)
-	if narrowed == "" || len(selected) == len(members) {
+	reached := r.reached(members, changed)
+	narrowed, selected, of := tool.narrowed(groups, reached, members)
+	if narrowed == "" || len(selected) == of {
 		return Selection{}, false
 	}
 	before := strings.Split(parts[1], " && ")
 	for i, command := range before[:len(before)-1] {
 		if tool, groups := r.toolOf(command); groups != nil {
-			before[i] = cmp.Or(tool.narrow(groups, r.needed(members, selected), members), command)
+			line, _, _ := tool.narrowed(groups, r.needed(members, reached), members)
+			before[i] = cmp.Or(line, command)
 		}
 	}
-	s := Selection{Line: strings.Join(before, " && ") + narrowed, Of: len(members)}
+	s := Selection{Line: strings.Join(before, " && ") + narrowed, Of: of}
 	for _, m := range selected {
 		s.Packages = append(s.Packages, m.folder)
 	}

@@ -31,6 +31,7 @@ func TestWhichPackagesAChangeReaches(t *testing.T) {
 			{"p/core/a.js", "pnpm -r --no-bail test", "pnpm --filter ./p/cart --filter ./p/core --filter ./p/web --no-bail run test"},
 			{"p/web/a.js", "npm run build && CI=true npm test --workspaces --if-present", "npm run build && CI=true npm run test -w ./p/web --if-present"},
 			{"p/web/a.js", "yarn workspaces foreach -A run test", "yarn workspaces foreach -A --include @shop/web run test"},
+			{"p/web/a.js", "yarn workspaces foreach -Ap -j 2 run test", "yarn workspaces foreach -Ap -j 2 --include @shop/web run test"},
 			{"p/web/a.js", "bun run --filter '*' test", "bun run --filter @shop/web test"},
 			{"p/web/a.js", "pnpm run all", "pnpm --filter ./p/web run test"},
 			{"p/data/rates.json", "pnpm -r test", "pnpm --filter ./p/data --filter ./p/tax run test"},
@@ -78,6 +79,23 @@ func TestWhichPackagesAChangeReaches(t *testing.T) {
 			if got, _ := Affected(t.Context(), git.Repo{Dir: repo.Dir}, base, head, row.line); got.Line != row.want {
 				t.Errorf("%s: %s after a change of %s:\n got %s\nwant %s", name, row.line, row.changed, got.Line, row.want)
 			}
+		}
+	}
+}
+
+func TestASelectionNamesOnlyThePackagesThatTheCommandRunsIn(t *testing.T) {
+	const tested = `{"name": "NAME", "scripts": {"test": "jest"}}`
+	for line, content := range map[string]gittest.Files{
+		"go test ./tax/... ./mail/...": {"go.work": "use (\n./tax\n./mail\n./demo\n)", "tax/go.mod": "module tax", "mail/go.mod": "module mail",
+			"demo/go.mod": "module demo", "demo/a.go": `import "tax"`},
+		"pnpm -r test": {"pnpm-workspace.yaml": "packages: ['*']", "tax/package.json": strings.ReplaceAll(tested, "NAME", "tax"),
+			"mail/package.json": strings.ReplaceAll(tested, "NAME", "mail"), "demo/package.json": `{"name": "demo", "dependencies": {"tax": "*"}}`},
+	} {
+		repo := gittest.New(t, content)
+		base := repo.Head()
+		got, _ := Affected(t.Context(), git.Repo{Dir: repo.Dir}, base, repo.Commit("change", gittest.Files{"tax/rates": "1"}), line)
+		if strings.Join(got.Packages, " ") != "tax" || got.Of != 2 {
+			t.Errorf("%s: %+v", line, got)
 		}
 	}
 }

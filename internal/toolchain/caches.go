@@ -18,8 +18,8 @@ import (
 // shelved lists the parts of a confined command's home that outlast it.
 var shelved = []string{
 	".cache", "Library/Caches", "go/pkg", ".cargo/registry", ".cargo/git", ".npm", ".yarn/berry", ".bun/install",
-	".local/share/uv", pnpmHome, ".gradle", ".nuget", ".pub-cache", ".bundle/cache", ".hex/packages", ".ivy2/cache",
-	".m2/repository", ".m2/wrapper",
+	".local/share/uv", pnpmHome, ".nuget", ".pub-cache", ".bundle/cache", ".hex/packages", ".ivy2/cache",
+	".m2/repository", ".m2/wrapper", gradleCaches, ".gradle/wrapper", ".gradle/jdks",
 }
 
 // A store is a folder of downloads that can be lent.
@@ -32,7 +32,11 @@ type store struct {
 	depth int
 }
 
-const everyFile = 99
+const (
+	everyFile = 99
+	// inPlace is for downloads that a set-up names by their path. Later shelves may read them there, and get no links.
+	inPlace = -1
+)
 
 var userCache = map[bool]string{false: ".cache", true: "Library/Caches"}[runtime.GOOS == "darwin"]
 
@@ -44,6 +48,7 @@ var stores = []store{
 	{".cargo/git/db", "CARGO_HOME", "git/db", "Cargo.toml", everyFile},
 	{".cargo/git/checkouts", "CARGO_HOME", "git/checkouts", "Cargo.toml", 2},
 	{".npm/_cacache/content-v2", "npm_config_cache", "_cacache/content-v2", "package-lock.json", everyFile},
+	{path: ".yarn/berry/cache", usedBy: "yarn.lock", depth: inPlace},
 	{".cache/node/corepack", "COREPACK_HOME", "", "package.json", 3},
 	{userCache + "/ms-playwright", "PLAYWRIGHT_BROWSERS_PATH", "", "playwright.config.*", 1},
 	{".cache/puppeteer", "PUPPETEER_CACHE_DIR", "", "package.json", 2},
@@ -52,16 +57,17 @@ var stores = []store{
 	{uvPythons, "UV_PYTHON_INSTALL_DIR", "", "uv.lock", 1},
 	{userCache + "/pre-commit", "PRE_COMMIT_HOME", "", ".pre-commit-config.yaml", 1},
 	{".gradle/wrapper/dists", "GRADLE_USER_HOME", "wrapper/dists", "gradlew", everyFile},
-	{".gradle/caches/modules-2/files-2.1", "GRADLE_USER_HOME", "caches/modules-2/files-2.1", "gradlew", 3},
+	{gradleCaches + "/modules-2/files-2.1", "GRADLE_USER_HOME", "caches/modules-2/files-2.1", "*.gradle*", 4},
 	{path: ".m2/repository", usedBy: "pom.xml", depth: everyFile},
 	{".nuget/packages", "NUGET_PACKAGES", "", "*.*proj", 2},
 }
 
 const (
-	goSettings = ".config/go/env"
-	goModules  = "go/pkg/mod"
-	pnpmHome   = ".local/share/pnpm"
-	uvPythons  = ".local/share/uv/python"
+	goSettings   = ".config/go/env"
+	goModules    = "go/pkg/mod"
+	pnpmHome     = ".local/share/pnpm"
+	gradleCaches = ".gradle/caches"
+	uvPythons    = ".local/share/uv/python"
 )
 
 // operators returns where the operator has s.
@@ -107,7 +113,9 @@ func (c Caches) shelf(s Shelf) string {
 func (c Caches) sources(to Shelf) map[store][]string {
 	all := map[store][]string{}
 	for _, s := range c.used {
-		all[s] = []string{s.operators(c.Environ)}
+		if s.depth != inPlace {
+			all[s] = []string{s.operators(c.Environ)}
+		}
 		for earlier := range to {
 			if disk.Below(c.shelf(earlier), s.path) {
 				all[s] = append(all[s], filepath.Join(c.shelf(earlier), s.path))
@@ -132,7 +140,9 @@ func (c Caches) Stock(to Shelf) error {
 	}
 	for s, folders := range c.sources(to) {
 		for _, from := range folders {
-			s.lend(shelf, from, s.path, 1)
+			if s.depth != inPlace {
+				s.lend(shelf, from, s.path, 1)
+			}
 		}
 	}
 	return nil

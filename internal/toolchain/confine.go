@@ -54,9 +54,12 @@ func (e environment) read(name, variable string) string {
 	}
 }
 
-// files returns those of a confined command's home.
-func (e environment) files(withLogins bool) map[string]string {
-	files := map[string]string{}
+// homeFiles returns those of a confined command's home.
+func (c checkout) homeFiles(withLogins bool) map[string]string {
+	e, files := c.env, map[string]string{}
+	if c.has("*.gradle*", "*/*.gradle*") {
+		files = e.gradleSettings(withLogins)
+	}
 	for name, variable := range settings {
 		if files[name] = e.read(name, variable); !withLogins {
 			files[name] = WithoutLogins(secretLine().ReplaceAllString(secretTag().ReplaceAllString(files[name], ""), ""))
@@ -99,12 +102,14 @@ func NewKit(c Caches) *Kit {
 
 // registrySecrets names the secret variables that the set-up line may need, by their names or since a setting names them.
 func (k *Kit) registrySecrets(line string) []string {
-	mentions := line + strings.Join(slices.Collect(maps.Values(environment(k.Environ).files(true))), "\n") + k.projectSettings()
+	mentions := line + strings.Join(slices.Collect(maps.Values(k.project().homeFiles(true))), "\n") + k.projectSettings()
 	return slices.DeleteFunc(text.SecretNames(k.Environ), func(name string) bool { return !ofARegistry().MatchString(name) && !mentioned(mentions, name) })
 }
 
+func (k *Kit) project() checkout { return checkout{root: k.Root, env: k.Environ} }
+
 func (k *Kit) projectSettings() string {
-	return checkout{root: k.Root}.read(".npmrc", ".yarnrc", ".yarnrc.yml", "bunfig.toml", "requirements*.txt")
+	return k.project().read(".npmrc", ".yarnrc", ".yarnrc.yml", "bunfig.toml", "requirements*.txt")
 }
 
 func mentioned(s, name string) bool {
@@ -113,8 +118,7 @@ func mentioned(s, name string) bool {
 
 // HasLogins reports whether the operator has any that the set-up line could use.
 func (k *Kit) HasLogins(line string) bool {
-	env := environment(k.Environ)
-	return len(k.registrySecrets(line)) > 0 || !maps.Equal(env.files(true), env.files(false))
+	return len(k.registrySecrets(line)) > 0 || !maps.Equal(k.project().homeFiles(true), k.project().homeFiles(false))
 }
 
 // An Outfit is what a confined command gets beside its tree.
@@ -135,7 +139,7 @@ func (k *Kit) Outfit(dir string, allowed config.Sandbox, use Use) Outfit {
 	shelf, home := k.shelf(use.Shelf), env.get("HOME")
 	o := Outfit{Policy: sandbox.Policy{
 		Write: append([]string{shelf}, allowed.Write...), Read: slices.Concat(k.programs, allowed.Read), Network: allowed.Online(),
-		Home: &sandbox.Home{Dir: dir, Links: map[string]string{}, Files: env.files(withLogins)},
+		Home: &sandbox.Home{Dir: dir, Links: map[string]string{}, Files: k.project().homeFiles(withLogins)},
 	}}
 	// Left to itself, a pnpm that reads no variable for it would put its store in the tree. Through a hard link, a tree could change it.
 	o.Policy.Home.Files[".config/pnpm/rc"] += "\nstore-dir=" + filepath.Join(shelf, pnpmHome, "store") + "\npackage-import-method=clone-or-copy\n"
@@ -161,6 +165,7 @@ func (k *Kit) Outfit(dir string, allowed config.Sandbox, use Use) Outfit {
 		o.Policy.Home = nil
 	}
 	k.setVariables(&o, allowed, use)
+	k.fitForJava(&o, use.Shelf)
 	if use.Shelf == ChecksShelf && !allowed.Online() {
 		k.offerWorkersModules(&o)
 	}
@@ -237,14 +242,6 @@ func (k *Kit) setVariables(o *Outfit, allowed config.Sandbox, use Use) {
 			own[name] = WithoutLogins(value)
 		default:
 			o.Unset = append(o.Unset, name)
-		}
-	}
-	// Java finds the home folder in the system's list of users, and not in HOME.
-	if project := (checkout{root: k.Root}); o.Policy.Home != nil && project.has("pom.xml", "*.gradle*", "*/pom.xml", "*/*.gradle*") {
-		own["GRADLE_USER_HOME"] = filepath.Join(shelf, ".gradle")
-		own["MAVEN_OPTS"] = "-Duser.home=" + o.Policy.Home.Dir
-		if !slices.Contains(secret, "MAVEN_OPTS") {
-			own["MAVEN_OPTS"] = strings.TrimSpace(env.get("MAVEN_OPTS") + " " + own["MAVEN_OPTS"])
 		}
 	}
 	for name, dir := range map[string]string{"RUSTUP_HOME": ".rustup", "PYENV_ROOT": ".pyenv", "ASDF_DATA_DIR": ".asdf", "MISE_DATA_DIR": ".local/share/mise"} {

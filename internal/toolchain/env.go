@@ -88,16 +88,48 @@ func Env(root, tree string, environ []string) []string {
 	if c.env.get("CARGO_TARGET_DIR") != "" { // cargo goes by times, and would take another checkout's build for this one's
 		added = append(added, "CARGO_TARGET_DIR="+filepath.Join(tree, "target"))
 	}
-	return append(added, Trusting(root, tree, environ)...)
+	return append(added, c.ownTo(tree)...)
 }
 
-// Trusting returns the entries with which mise takes the settings in tree, whose code is about to run anyway. Its trust goes by the folder.
-func Trusting(root, tree string, environ []string) []string {
-	const name = "MISE_TRUSTED_CONFIG_PATHS"
-	if !(checkout{root: root}).has("mise*.toml", ".mise*.toml", ".config/mise*", "mise/config.toml", ".mise/config.toml", "*/mise.toml", "*/.mise.toml") {
-		return nil
+// ownTo returns the entries with which tools treat tree as a project of its own.
+func (c checkout) ownTo(tree string) (added []string) {
+	// mise's trust goes by the folder, and the tree's code is about to run anyway.
+	if c.has("mise*.toml", ".mise*.toml", ".config/mise*", "mise/config.toml", ".mise/config.toml", "*/mise.toml", "*/.mise.toml") {
+		const name = "MISE_TRUSTED_CONFIG_PATHS"
+		added = append(added, name+"="+strings.Join(append(c.env.list(name), tree), string(os.PathListSeparator)))
 	}
-	return []string{name + "=" + strings.Join(append(environment(environ).list(name), tree), string(os.PathListSeparator))}
+	// A venv that lies elsewhere is not copied with a set-up, or serves several trees and imports from one.
+	if c.has("poetry.lock", "*/poetry.lock") || strings.Contains(c.read("pyproject.toml"), "poetry") {
+		// Poetry prefers one that it once made for the same path, so it is sent to look where there is none.
+		added = append(added, "POETRY_VIRTUALENVS_CREATE=true", "POETRY_VIRTUALENVS_IN_PROJECT=true", "POETRY_VIRTUALENVS_PATH="+filepath.Join(tree, ".venv", "others"))
+	}
+	if filepath.IsAbs(c.env.get("UV_PROJECT_ENVIRONMENT")) {
+		added = append(added, "UV_PROJECT_ENVIRONMENT=.venv")
+	}
+	return added
+}
+
+var poetryInstalls = text.Pattern(`\bpoetry (install|sync)\b`)
+
+// SetUpEnv returns the entries to lay over environ for line, the set-up of tree, and the names to take out.
+func SetUpEnv(root, tree, line string, environ []string) (set, unset []string) {
+	if poetryInstalls().MatchString(line) { // it would point the operator's active environment at the tree
+		unset = []string{"VIRTUAL_ENV", "CONDA_PREFIX"}
+	}
+	return checkout{root: root, env: environ}.ownTo(tree), unset
+}
+
+// OfflineEnv returns the entries for a command in tree that has no network.
+func OfflineEnv(tree string) (added []string) {
+	c := checkout{root: tree}
+	if c.has("uv.lock", "*/uv.lock") {
+		added = append(added, "UV_OFFLINE=1")
+		// uv goes by the times of files, so `uv run` would build the project again in each copy of a set-up.
+		if c.has(".venv/pyvenv.cfg", "*/.venv/pyvenv.cfg") {
+			added = append(added, "UV_NO_SYNC=1")
+		}
+	}
+	return added
 }
 
 func exists(path string) bool {

@@ -39,7 +39,7 @@ func Machine(root string, environ []string) string {
 			_, _ = fmt.Fprintln(sum, entry)
 		}
 	}
-	_, _ = fmt.Fprintln(sum, env.files(false))
+	_, _ = fmt.Fprintln(sum, checkout{root: root, env: env}.homeFiles(false))
 	files, folders := slices.Clone(systemPackages), env.list("PATH")
 	if venv := ownVenv(root); venv != "" {
 		folders = append(folders, filepath.Join(venv, "bin"))

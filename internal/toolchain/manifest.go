@@ -1,6 +1,10 @@
 package toolchain
 
-import "okstra/internal/text"
+import (
+	"path"
+
+	"okstra/internal/text"
+)
 
 var manifestName = text.Pattern(`(?i)(^|/)(` +
 	`package\.json|npm-shrinkwrap\.json|[^/]*\.lock(b|file)?|[^/]*[.-]lock\.(json|yaml|toml)|pnpm-workspace\.yaml|\.pnpmfile\.[^/]*|bunfig\.toml|binding\.gyp|\.(npm|yarn|nvm)rc(\.yml)?|` +
@@ -14,3 +18,6 @@ var manifestName = text.Pattern(`(?i)(^|/)(` +
 // IsManifest reports whether a file, named from the project's root, says which tools and libraries a set-up brings.
 // A set-up may also run scripts of the project's, which [SwayOf] knows of.
 func IsManifest(file string) bool { return manifestName().MatchString(file) }
+
+// LeadsOut reports whether a file that a set-up makes has relative paths to a cache, which hold only in trees that lie equally deep.
+func LeadsOut(file string) bool { return path.Base(file) == ".pnp.cjs" || path.Base(file) == ".pnp.js" }

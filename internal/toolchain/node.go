@@ -48,7 +48,8 @@ func (c checkout) manager(m manifest) manager {
 	case uses("pnpm", "pnpm-lock.yaml") || uses("pnpm", "pnpm-workspace.yaml"):
 		return manager{"pnpm", either("pnpm-lock.yaml", "pnpm install --frozen-lockfile", "pnpm install --no-lockfile"), "pnpm exec", "pnpm -r --no-bail test"}
 	case uses("yarn", "yarn.lock") && (c.has(".yarnrc.yml") || version != "" && !strings.HasPrefix(version, "1.")):
-		return manager{"yarn", either("yarn.lock", "yarn install --immutable", "yarn install"), "yarn run", "yarn workspaces foreach -A run test"}
+		// With one job at a time, it stops at the first package that fails.
+		return manager{"yarn", either("yarn.lock", "yarn install --immutable", "yarn install"), "yarn run", "yarn workspaces foreach -Ap -j 2 run test"}
 	case uses("yarn", "yarn.lock"):
 		return manager{"yarn", either("yarn.lock", "yarn install --frozen-lockfile", "yarn install --no-lockfile"), "yarn run", npmEverywhere}
 	case uses("bun", "bun.lock") || uses("bun", "bun.lockb"):

@@ -109,3 +109,19 @@ func TestMiseTrustsTheTreeOnlyInAProjectThatUsesIt(t *testing.T) {
 		}
 	}
 }
+
+func TestAVenvIsMadeInTheTreeAndFoundThere(t *testing.T) {
+	root := checkoutOf(t, files{"api/poetry.lock": ""}).root
+	environ := []string{"UV_PROJECT_ENVIRONMENT=/shared", "POETRY_VIRTUALENVS_CREATE=false"}
+	ofSetUp, _ := SetUpEnv(root, "/tree", "make deps", environ)
+	for _, got := range [][]string{ofSetUp, Env(root, "/tree", environ)} {
+		for _, want := range []string{"UV_PROJECT_ENVIRONMENT=.venv", "POETRY_VIRTUALENVS_CREATE=true", "POETRY_VIRTUALENVS_IN_PROJECT=true", "POETRY_VIRTUALENVS_PATH=/tree/.venv/others"} {
+			if !slices.Contains(got, want) {
+				t.Errorf("no %s in %q", want, got)
+			}
+		}
+	}
+	if set, unset := SetUpEnv(checkoutOf(t, nil).root, "/tree", "pip install .", []string{"UV_PROJECT_ENVIRONMENT=env"}); set != nil || unset != nil {
+		t.Errorf("another project sets %q and unsets %q", set, unset)
+	}
+}

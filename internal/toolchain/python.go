@@ -50,10 +50,8 @@ func (c checkout) python() recipe {
 	case c.tracks("uv.lock") && (!ready || c.env.finds("uv")):
 		r.kind, r.program, r.setup, python = "uv", "uv", "uv sync --locked"+m.uvSelection(), ".venv/bin/python"
 	case c.tracks("poetry.lock") && (!ready || c.env.finds("poetry")):
-		// In an active environment, poetry would point the operator's own install at the worktree.
 		r.kind, r.program, python = "Poetry", "poetry", ".venv/bin/python"
-		r.setup = "env -u VIRTUAL_ENV -u CONDA_PREFIX POETRY_VIRTUALENVS_IN_PROJECT=true poetry install --no-interaction" +
-			flagged("--with", testGroup(m.Tool.Poetry.Group, false)) + flagged("--extras", testGroup(m.Project.Extras, false))
+		r.setup = "poetry install --no-interaction" + flagged("--with", testGroup(m.Tool.Poetry.Group, false)) + flagged("--extras", testGroup(m.Project.Extras, false))
 	case ready:
 	case c.needsPackages(m, tests) || needed && !c.pythonHasPytest():
 		if install := c.pipInstall(m, pytest); install != "" {

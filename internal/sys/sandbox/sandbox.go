@@ -78,6 +78,8 @@ type Home struct {
 	Dir   string            `json:"dir"`
 	Links map[string]string `json:"links,omitempty"`
 	Files map[string]string `json:"files,omitempty"`
+	// Env has entries of NAME=value for programs that do not go by HOME. In them, $HOME stands for Dir.
+	Env []string `json:"env,omitempty"`
 }
 
 // A Box confines one process.
@@ -147,6 +149,9 @@ func (b *Box) Start(cmd *exec.Cmd, start func() error) error {
 	}
 	if b.Home != nil {
 		cmd.Env = append(cmd.Env, "HOME="+b.Home.Dir)
+		for _, entry := range b.Home.Env {
+			cmd.Env = append(cmd.Env, strings.ReplaceAll(entry, "$HOME", b.Home.Dir))
+		}
 	}
 	return b.start(cmd, start)
 }

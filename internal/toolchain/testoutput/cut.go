@@ -15,6 +15,8 @@ var (
 	makeFailed  = text.Pattern(`^g?make(?:\[\d+\])?: \*\*\* \[(\S+):(\d+): (\S+)\] Error `)
 	mavenPassed = text.Pattern(`^\[INFO\] .* SKIPPED$`)
 	failFast    = text.Pattern(`\s-(?:failfast|-stop-on-\w+|-fail-fast)\b`)
+	yarnInTurn  = text.Pattern(`\bworkspaces foreach\b`)
+	yarnAtOnce  = text.Pattern(`\s(?:-[A-Za-z]*p[A-Za-z]*|--parallel)\s.*(?:-j|--jobs)[ =](?:[2-9]|\d\d|unlimited)`)
 	testLike    = text.Pattern(`(?i)test|spec|\bcheck|e2e|verify`)
 )
 
@@ -51,6 +53,9 @@ func (r *Run) stoppedEarly(report Report) bool {
 
 // stopsEarly reports whether a line that has failed may not have come to its last call.
 func stopsEarly(line string, runners []string) bool {
+	if yarnInTurn().MatchString(line) && !yarnAtOnce().MatchString(line) {
+		return true
+	}
 	calls, chained := callsOf(line)
 	if failFast().MatchString(line) || !chained || len(calls) < 2 {
 		return failFast().MatchString(line)

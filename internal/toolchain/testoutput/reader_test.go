@@ -115,6 +115,8 @@ func TestWhenAFailureLeavesTestsUnreached(t *testing.T) {
 		{"make one", "make: *** [Makefile:2: one] Error 1", false},
 		{"make one two", "make: *** [Makefile:2: one] Error 1", true},
 		{"make two", "make: *** [Makefile:4: two] Error 1", true},
+		{"yarn workspaces foreach -A run test", "", true},
+		{"yarn workspaces foreach -Ap -j 2 run test", "", false},
 		{"make last", "make: *** [Makefile:2: one] Error 1", false},
 		{"make three", "make: *** [Makefile:10: three] Error 1", false},
 		{"make first", "make: *** [Makefile:10: three] Error 1", true},

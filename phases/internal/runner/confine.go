@@ -145,6 +145,9 @@ func (r *Runner) confine(ctx context.Context, job *dispatch.Job, dir string, all
 	if file := filepath.Join(dir, ".git", "config"); kind != sandbox.Bubblewrap && disk.Below(dir, ".git/config") {
 		p.Mask[file] = git.WithoutIncludes(disk.Text(file))
 	}
+	if !allowed.Online() {
+		job.Env = append(job.Env, toolchain.OfflineEnv(dir)...)
+	}
 	job.Sandbox, job.Env, job.Unset = p, append(job.Env, o.Set...), o.Unset
 	return p, nil
 }

@@ -57,6 +57,16 @@ func (s *setUp) name() string {
 	return s.Name()
 }
 
+// travels reports whether a copy works in a tree outside the pool.
+func (s *setUp) travels() bool {
+	for _, f := range s.Files {
+		if toolchain.LeadsOut(f.Name) {
+			return false
+		}
+	}
+	return !s.Bound && !s.AboutGit
+}
+
 // serves reports whether a tree with these files would get the same from the set-up.
 func (s *setUp) serves(files map[string]string) bool {
 	for name, entry := range files {

@@ -94,7 +94,7 @@ func (r *Runner) lend(ctx context.Context, key, dir string, q request) error {
 	// A copy that was cut short leaves this file.
 	copying := filepath.Join(r.home(), key)
 	defer os.Remove(copying)
-	if s == nil || s.Bound || s.AboutGit || !disk.Exists(copying) && s.Meets(dir) {
+	if s == nil || !s.travels() || !disk.Exists(copying) && s.Meets(dir) {
 		return nil
 	}
 	if err := disk.Write(copying, nil); err != nil {
@@ -206,11 +206,13 @@ func (r *Runner) obtain(ctx context.Context, c *checkout, q request) (*setUp, er
 // prepareSetUp reports whether secrets are kept from it, since someone else has changed what steers it.
 func (r *Runner) prepareSetUp(ctx context.Context, job *dispatch.Job, dir string, q request) (guarded bool, err error) {
 	job.Shell, job.Dir, job.SetsUp = q.Tree.Setup.Setup, dir, true
-	job.Env = toolchain.Trusting(r.journal.Store.Root(), dir, os.Environ())
-	if kindUnder(q.allowed) == sandbox.None {
-		return false, nil
+	var unset []string
+	job.Env, unset = toolchain.SetUpEnv(r.journal.Store.Root(), dir, job.Shell, os.Environ())
+	if kindUnder(q.allowed) != sandbox.None {
+		guarded, err = r.confineSetUp(ctx, job, q.Tree.Setup, q.allowed, !r.inPool(dir))
 	}
-	return r.confineSetUp(ctx, job, q.Tree.Setup, q.allowed, !r.inPool(dir))
+	job.Unset = append(job.Unset, unset...)
+	return guarded, err
 }
 
 // A setUpError is a set-up that failed.
@@ -227,6 +229,9 @@ func (e *setUpError) Error() string { return "worktree.setup failed" }
 
 // faultOf returns the error of a set-up that has ended in the tree at dir.
 func (r *Runner) faultOf(ctx context.Context, d run.Dispatch, dir string, q request) error {
+	if Passed(d.Result) && toolchain.FailedToFetch(q.Tree.Setup.Setup, d.Output) {
+		d.ExitCode = 1
+	}
 	switch w := q.Tree.Setup; {
 	case Passed(d.Result):
 		return nil
@@ -276,7 +281,7 @@ func (r *Runner) confineSetUp(ctx context.Context, job *dispatch.Job, w config.W
 }
 
 func (e *setUpError) refusal() error {
-	said := text.Tail(e.Output, 2000)
+	said := text.Tail(toolchain.WithoutStockAdvice(e.Output), 2000)
 	if e.denied {
 		said = say.F("%s\n%s", said, "It ran without your secrets, since files that it may run were changed. If it needs a private package, install that in your own checkout first.")
 	}

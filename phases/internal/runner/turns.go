@@ -7,14 +7,17 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"sync"
 
 	"okstra/internal/config"
 	"okstra/internal/sys/disk"
 	"okstra/internal/sys/sandbox"
+	"okstra/internal/text"
+	"okstra/internal/toolchain"
 )
 
-// Locks are taken in this order: a key, the loopback, a turn, a checkout, a set-up. Nothing is asked of the operator after the first.
+// Locks are taken in this order: a key, the loopback, the caches, a turn, a checkout, a set-up. Nothing is asked of the operator after the first.
 
 // sharesLoopback reports whether two commands could want the same port.
 func sharesLoopback(allowed config.Sandbox) bool {
@@ -30,23 +33,37 @@ func (r *Runner) awaitTurn(ctx context.Context, q request, loopback bool) (end f
 		return func() {}, nil
 	}
 	lock := func(name string) disk.Lock { return disk.Lock(filepath.Join(disk.StateHome(), "turns", name)) }
-	leave := func() {}
-	if loopback {
-		if leave, err = r.await(ctx, q, "another command that may use the same ports", lock("loopback")); err != nil {
-			return nil, err
+	var held []func()
+	end = func() {
+		for _, release := range slices.Backward(held) {
+			release()
 		}
+	}
+	take := func(what string, locks ...disk.Lock) {
+		if err != nil {
+			return
+		}
+		var release func()
+		if release, err = r.await(ctx, q, what, locks...); err == nil {
+			held = append(held, release)
+		}
+	}
+	if loopback {
+		take("another command that may use the same ports", lock("loopback"))
+	}
+	if root := r.journal.Store.Root(); kindUnder(q.allowed) != sandbox.None && toolchain.LocksCaches(root, append([]string{q.Line, q.Tree.Setup.Setup}, q.After...)...) {
+		take("another command that locks the same caches", lock("caches-"+text.Digest(root)))
 	}
 	// Most suites use several cores.
 	turns := make([]disk.Lock, cmp.Or(r.Parallel, max(4, runtime.NumCPU()/2)))
 	for i := range turns {
 		turns[i] = lock(fmt.Sprint(i + 1))
 	}
-	release, err := r.await(ctx, q, "room among the commands on this machine", turns...)
-	if err != nil {
-		leave()
+	if take("room among the commands on this machine", turns...); err != nil {
+		end()
 		return nil, err
 	}
-	return func() { release(); leave() }, nil
+	return end, nil
 }
 
 func (r *Runner) ask(ctx context.Context, q request) error {
