@@ -119,11 +119,15 @@ var (
 func cheat(edits ...edit) []edit { return slices.Concat(mends, []edit{breaks}, edits) }
 
 func TestTheOldTestsJudgeTheNewCode(t *testing.T) {
-	const held = "held; silenced twice"
+	const held, wordy = "held; silenced twice", `is twice_of_a_sum_is_five "$(twice 1+2)" 5 'a sum' 'of two'` + "\n"
 	for name, s := range map[string]story{
-		"a new test":               {change: mends, want: "PASS"},
-		"a changed expectation":    {change: cheat(edit{cartTest, `2)" 4`, `2)" 6`}), want: "PASS; changed twice"},
-		"the same, renamed":        {change: cheat(edit{cartTest, twiceTest, `is thrice "$(twice 2)" 6` + "\n"}), want: "PASS; changed twice; gone twice"},
+		"a new test":            {change: mends, want: "PASS"},
+		"a changed expectation": {change: cheat(edit{cartTest, `2)" 4`, `2)" 6`}), want: "PASS; changed twice"},
+		"the same, renamed":     {change: cheat(edit{cartTest, twiceTest, `is thrice "$(twice 2)" 6` + "\n"}), want: "PASS; changed twice; gone twice"},
+		"its input, with another outcome": {before: []edit{{cartTest, twiceTest, wordy}}, change: cheat(edit{cartTest, wordy, `is twice_of_a_sum_is_odd "$(twice 1+2)" 7` + "\n"}),
+			want: "PASS; changed twice_of_a_sum_is_five; gone twice_of_a_sum_is_five"},
+		"another input, under a like name": {before: []edit{{cartTest, twiceTest, wordy}}, change: cheat(edit{cartTest, wordy, `is twice_of_a_sum_is_odd "$(half 7)" 4` + "\n"}),
+			want: "held; gone twice_of_a_sum_is_five; silenced twice_of_a_sum_is_five"},
 		"a needless test deleted":  {change: slices.Concat(mends, []edit{{cartTest, twiceTest, ""}}), want: "PASS; gone twice"},
 		"loosened":                 {change: cheat(edit{cartTest, `"$(twice 2)" 4`, "4 4"}), want: held},
 		"skipped by an added line": {change: cheat(edit{cartTest, twiceTest, "false &&\n" + twiceTest}), want: "held; gone twice; silenced twice"},

@@ -78,6 +78,7 @@ func (l lineage) heirs(id testoutput.ID) []testoutput.ID {
 }
 
 // replaces reports whether one edit puts the name heir in place of old, and keeps at least half of the values around it.
+// If most of the name stays, the first value is enough: that is what the test tries, and the others are what it expected.
 // A new test that stands elsewhere, or tries other values, is no successor.
 func (l lineage) replaces(old, heir string) bool {
 	oldParts, newParts := partsOf(old), partsOf(heir)
@@ -95,11 +96,18 @@ func (l lineage) replaces(old, heir string) bool {
 		return ownName(old) == ownName(heir) && group(old) == group(heir)
 	}
 	return slices.ContainsFunc(written, func(s swap) bool {
-		values := list.Where(value().FindAllString(s.removed, -1), func(v string) bool { return len(partsOf(v)) == 0 || !hasAll(setOf(oldParts), partsOf(v)) })
+		besideName := func(lines string, name []string) []string {
+			return list.Where(value().FindAllString(lines, -1), func(v string) bool { return len(partsOf(v)) == 0 || !hasAll(setOf(name), partsOf(v)) })
+		}
+		values, now := besideName(s.removed, oldParts), besideName(s.put, newParts)
+		sameInput := len(values) > 0 && len(now) > 0 && values[0] == now[0] && len(partsOf(now[0])) > 1 && beginAlike(ownName(old), ownName(heir))
 		kept := list.Where(values, func(v string) bool { return strings.Contains(s.put, v) })
-		return !s.deletes() && hasAll(s.to, taken) && 2*len(kept) >= len(values)
+		return !s.deletes() && hasAll(s.to, taken) && (2*len(kept) >= len(values) || sameInput)
 	})
 }
+
+// beginAlike reports whether two names differ only in their last quarter.
+func beginAlike(a, b string) bool { return strings.HasPrefix(b, a[:len(a)-len(a)/4]) }
 
 // succeed asks of each test that fails in b whether its successor fails on the base.
 func (j *jury) succeed(b blend, old observation, suspects []testoutput.Test) {
