@@ -51,7 +51,9 @@ const runners = {
   },
 
   mocha() {
-    edit('--no-bail')
+    // Before version 6, which brought lib/cli, mocha stops at that option.
+    const has = (name) => fs.existsSync(require('path').join(fs.realpathSync(process.argv[1]), '../../lib', name))
+    edit(...(has('mocha.js') && !has('cli') ? [] : ['--no-bail']))
     // Every reporter hears of the tests through these events. Mocha's own modules may be ones that cannot be required.
     const events = require('events').prototype
     const emit = events.emit

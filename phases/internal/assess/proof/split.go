@@ -41,7 +41,7 @@ func (r prover) split(ctx context.Context) (split, error) {
 	files, err := r.files()
 	n := naming{tests: r.Tests, strict: !r.Kind.IsBehaviour()}
 	n.commands = linesOf(slices.Concat(r.Checks, QA(r.Config)))
-	if slices.ContainsFunc(files, isScript) {
+	if slices.ContainsFunc(files, isScript) || slices.ContainsFunc(files, includesTestLibrary) {
 		for _, name := range []string{"Makefile", "package.json"} {
 			content, _ := r.repo.ReadFile(ctx, r.Base, name) // most projects lack one or both
 			n.commands = append(n.commands, testRecipes(content)...)
@@ -55,7 +55,7 @@ func (n naming) split(files []source.Change) (s split) {
 		switch {
 		case source.IsHarness(c.Path), isScript(c) && (!c.Created || source.RoleOf(c.Path) != source.Test) && slices.ContainsFunc(n.commands, func(line string) bool { return shell.RunsScript(line, c.Path) }):
 			s.Harness = append(s.Harness, c.Path)
-		case source.RoleOf(c.Path) == source.Test:
+		case source.RoleOf(c.Path) == source.Test, n.runsAsTest(c):
 			s.Tests = append(s.Tests, c.Path)
 		case c.ChangesInlineTests():
 			if s.Inline = append(s.Inline, c); c.ChangesProduction() {
@@ -72,6 +72,19 @@ func (n naming) split(files []source.Change) (s split) {
 		}
 	}
 	return s
+}
+
+var testLibrary = text.Pattern(`(?m)^#\s*include\s*["<](?:\S*/)?(?:(?:\w*_|[cgu]|acu|cu|doc|minc|grea)?test|\w*unit|unity|cmocka|criterion|catch|tap)\.h`)
+
+// includesTestLibrary holds for a file of C or C++ that always did. One that does so under a condition is product with tests inside.
+func includesTestLibrary(c source.Change) bool {
+	always, _, _ := strings.Cut(c.Old, "\n#if")
+	return strings.Contains(always, "include") && !strings.HasPrefix(always, "#if") && testLibrary().MatchString(always)
+}
+
+// runsAsTest reports whether a file with no test's name is a program of tests that the commands build. C has no custom for those names.
+func (n naming) runsAsTest(c source.Change) bool {
+	return includesTestLibrary(c) && wordsOf(n.commands...)[strings.TrimSuffix(path.Base(c.Path), path.Ext(c.Path))]
 }
 
 var tooling = text.Pattern(`(?i)(?:^|/)(?:scripts?|tool(?:s|ing)?|hack|ci|dev|support|contrib)/|helper|(?:^|/)(?:check|verify)[_-]`)

@@ -10,6 +10,7 @@ import (
 
 func TestAFileIsATestByWhatIsSaidAndWhatRuns(t *testing.T) {
 	const inline = "pub fn n() -> u8 { 1 }\n#[test]\nfn one() { assert_eq!(n(), 1); }\n"
+	const library = "#include \"minctest.h\"\n"
 	cart := source.Change{Path: "cart.py", Old: "a", New: "import rates"}
 	for name, c := range map[string]struct {
 		file          source.Change
@@ -27,6 +28,10 @@ func TestAFileIsATestByWhatIsSaidAndWhatRuns(t *testing.T) {
 		"a new file that is named":         {file: source.Change{Path: "probe.py", Created: true}, list: "probe.py", want: "tests named"},
 		"a new script that is the command": {file: source.Change{Path: "check.sh", Created: true}, command: "sh check.sh", want: "tests named"},
 		"new code that a command builds":   {file: source.Change{Path: "sums.c", Created: true}, command: "cc sums.c t.c", want: "product"},
+		"a program of tests that is built": {file: source.Change{Path: "smoke.c", Old: library}, want: "tests"},
+		"the code that it is built with":   {file: source.Change{Path: "sums.c", Old: "#include \"latest.h\"\n", New: library}, want: "product"},
+		"code with tests under a flag":     {file: source.Change{Path: "sums.c", Old: "int n;\n#ifdef TEST\n" + library}, want: "product"},
+		"one that no command builds":       {file: source.Change{Path: "mock.c", Old: library}, want: "product"},
 		"a manifest":                       {file: source.Change{Path: "web/package.json"}, want: "harness"},
 		"a script that qa runs":            {file: source.Change{Path: "ci.sh"}, want: "harness"},
 		"a script that make test runs":     {file: source.Change{Path: "tools/all.sh"}, want: "harness"},
@@ -35,7 +40,7 @@ func TestAFileIsATestByWhatIsSaidAndWhatRuns(t *testing.T) {
 		"both code and tests":              {file: source.Change{Path: "src/lib.rs", Old: inline, New: strings.ReplaceAll(inline, "1", "2")}, want: "product"},
 	} {
 		n := naming{tests: []Test{{Command: c.command, Files: strings.Fields(c.list)}}, strict: c.strict}
-		n.commands = append(testRecipes("run:\n\t./greet.sh\ntest: all\n\t@./tools/all.sh -v\n"), "bash -e ./ci.sh", "shellcheck greet.sh; sh -n greet.sh", "[ $(./greet.sh) = hi ] && sh greet.sh | grep hi")
+		n.commands = append(testRecipes("run:\n\t./greet.sh\ntest: all\n\t@./tools/all.sh -v\n\tcc smoke.c sums.c\n"), "bash -e ./ci.sh", "shellcheck greet.sh; sh -n greet.sh", "[ $(./greet.sh) = hi ] && sh greet.sh | grep hi")
 		s := n.split([]source.Change{cart, c.file})
 		var got []string
 		for i, files := range [][]string{s.Product, s.Tests, s.Harness, s.Named} {
