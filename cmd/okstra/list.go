@@ -49,6 +49,8 @@ type listedTask struct {
 	Auto     bool          `json:"auto,omitempty"`
 	Archived bool          `json:"archived,omitempty"`
 	Match    *search.Match `json:"match,omitempty"`
+	// Moved marks work that has passed, whose branch has changed since.
+	Moved bool `json:"moved,omitempty"`
 	listedWatch
 }
 
@@ -132,7 +134,9 @@ func (a *app) printTasks(listed []listedTask) error {
 		return []string{t.Task, t.statusCell(), t.TaskType, nextCell(t.Next), needsCell(t.Needs), costCell(t.Usage, t.Runs), text.Line(t.Title), t.cell()}[:len(head)]
 	}), spare...)
 	for _, t := range listed {
-		a.sayWatch(t.Task, t.Follow)
+		if a.sayWatch(t.Task, t.Follow); t.Moved {
+			a.say("%s: %s", t.Task, text.Line(t.Next.Rationale))
+		}
 	}
 	return err
 }
@@ -179,6 +183,9 @@ func listTask(task store.Task) listedTask {
 		listed.Status = unreadable
 	case step.Kind == next.Start:
 		listed.Next = schemas.Next{Phase: step.Type, Status: schemas.NextReady, Rationale: step.Why}
+	}
+	if listed.Moved = task.Moved != ""; listed.Moved {
+		listed.Next.Status, listed.Next.Rationale = schemas.NextPending, task.Moved
 	}
 	for _, current := range task.Current() {
 		listed.Needs = append(listed.Needs, current.Needs...)

@@ -56,7 +56,7 @@ func TestCrashSweepOfAShip(t *testing.T) {
 	whole.ship().Want(0)
 	want := whole.ending()
 	rig.Equal(t, "the ship without a crash", want, []string{
-		"PASS, 2 answers, 1 pull requests, pushed: true", "Say how large the shop is HEAD -> small, origin/small\n\nREADME.md", "## small\n?? notes.tmp",
+		"PASS, 2 answers, 1 pull requests, pushed: true", "Say how large the shop is HEAD -> small, origin/small\n\nREADME.md", "## small...origin/small\n?? notes.tmp",
 	})
 	journal, _ := os.ReadFile(filepath.Join(whole.RunDir(whole.Show()), "journal.jsonl"))
 	events := strings.Split(strings.TrimSpace(string(journal)), "\n")

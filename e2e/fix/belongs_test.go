@@ -141,7 +141,10 @@ func TestTheHookSeesEachMessageAndARefusedCommitJoinsTheNext(t *testing.T) {
 	p.hook("commit-msg", `! grep -q wip "$1" && echo 'Change-Id: I1' >>"$1"`)
 	p.working(`git add double_test.sh; git commit -nqm 'test: cover it'; git commit -nqam 'wip: try'; echo '# more' >>double.sh; git commit -nqam 'wip: more'
 		echo '# done' >>double.sh; mkdir tools; echo 'echo 1' >tools/poke.sh`)
-	p.push().Want(0, "is now part of the next", "may be scratch work: tools/poke.sh.")
+	p.push().Want(3, "is now part of the next", "may be scratch work: tools/poke.sh.")
+	p.wantNoPush()
+	p.Okstra("answer", task, "C-001", "include").Want(0)
+	p.Okstra("resume", task).Want(0)
 
 	rig.Equal(t, "the commits", strings.Fields(p.origin.Git("log", "--reverse", "--format=%B", "--name-only", "main.."+branch)),
 		strings.Fields("test: cover it Change-Id: I1 double_test.sh fix: double the number Change-Id: I1 double.sh tools/poke.sh"))
@@ -164,4 +167,20 @@ func TestABadBranchNameCostsNothing(t *testing.T) {
 		p.fix("--branch", name).Want(2, why)
 	}
 	rig.Equal(t, "dispatches", len(p.Calls()), 0)
+}
+
+func TestScratchWorkIsNotPushedUnaskedByALaterRun(t *testing.T) {
+	p := newProject(t)
+	p.working("mkdir tools; echo 'echo 1' >tools/poke.sh")
+	p.fix("--action", "skip").Want(0)
+	p.Okstra("run", "release-handoff", "--task", task, "--action", "push", "--base", "main", "--pr-text", "accept").Want(3, "may be scratch work: tools/poke.sh.")
+	p.wantNoPush()
+}
+
+func TestNewCodeThatACheckNeedsIsNoScratchWork(t *testing.T) {
+	p := newProject(t)
+	p.has(gittest.Files{"plugins/a.sh": ":\n"})
+	p.working(`cp double.sh plugins/b.sh; echo 'for p in plugins/*; do sh $p "$1"; done' >double.sh`)
+	p.push().Want(0)
+	rig.Equal(t, "the plugins", p.origin.Git("ls-tree", "--name-only", branch, "plugins/"), "plugins/a.sh\nplugins/b.sh")
 }

@@ -91,7 +91,7 @@ func TestAFixThatWasSquashedIsDone(t *testing.T) {
 		report := p.Show(task)
 		rig.Equal(t, "the outcome", []string{report.Verdict, report.Next.Phase}, []string{"landed", schemas.Done})
 	}
-	p.Okstra("recheck", task).Want(0, "branch main has this work")
+	p.Okstra("recheck", task).Want(0, "was merged into main")
 	wantLanded()
 
 	p.Commit("feat: more", gittest.Files{"more": "more\n"})

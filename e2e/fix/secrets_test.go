@@ -89,7 +89,7 @@ func TestASecretInTheHistoryBeneathTheWorkHoldsThePush(t *testing.T) {
 
 	p.Okstra("run", "release-handoff", "--task", task, "--action", "push", "--base", "main", "--pr-text", "accept").Want(3, "stays in the history")
 	p.Okstra("answer", task, "C-002", "--as", "accept-risk", "It is revoked.").Want(0)
-	p.Okstra("resume", task).Want(3, "would publish more than what was reviewed")
+	p.Okstra("resume", task).Want(3, "is unpushed, lies beneath the work")
 	p.Okstra("answer", task, "C-003", "include").Want(0)
 	p.Okstra("resume", task).Want(0)
 	p.wantCode(p.origin, right)

@@ -396,7 +396,7 @@ func TestAShippedBranchIsFollowedAndLeftCheckedOut(t *testing.T) {
 	rig.Equal(t, "the checkout, and the repair's parent", []string{p.Git("rev-parse", "HEAD"), p.origin.Git("rev-parse", "mine^")}, []string{mine, mine})
 	p.hub.End(1, "MERGED")
 	p.Okstra("follow", "--wait").Want(0, "The task is archived")
-	rig.Equal(t, "the checkout", p.Git("status", "--porcelain", "--branch"), "## mine")
+	rig.Equal(t, "the checkout", p.Git("status", "--porcelain", "--branch"), "## mine...origin/mine [behind 1]")
 }
 
 func TestAMergeEndsTheRepairThatIsAtWork(t *testing.T) {

@@ -26,7 +26,7 @@ func TestUncommittedWorkOnMainGetsABranchOnceYouAgree(t *testing.T) {
 	p.wantDispatches(2)
 	p.wantPushed("half")
 	rig.Equal(t, "the commit", p.Git("show", "--name-only", "--format=%s", "HEAD"), title+"\n\nREADME.md\nlib/half.sh\ntests/half_test.sh")
-	rig.Equal(t, "the checkout", p.status(), "## half\n M lib/double.sh\n?? .env\n?? debug.log")
+	rig.Equal(t, "the checkout", p.status(), "## half...origin/half\n M lib/double.sh\n?? .env\n?? debug.log")
 	rig.Equal(t, "main", p.Git("rev-parse", "main"), main)
 	rig.Contains(t, "what any ref keeps", p.Git("log", "--all", "-p"), "+Only staged.")
 	rig.Equal(t, "the title", p.gh.PRs()[0].Title, title)
@@ -54,7 +54,7 @@ func TestCommitsOnMainGetABranchAndMainIsNotPushed(t *testing.T) {
 	commit := p.Commit("Add half.sh", half)
 	p.push().Want(0)
 	p.wantPushed("add-half-sh")
-	rig.Equal(t, "the checkout, main and the remote's", []string{p.status(), p.Git("rev-parse", "main"), p.origin.Git("rev-parse", "main")}, []string{"## add-half-sh", commit, pushed})
+	rig.Equal(t, "the checkout, main and the remote's", []string{p.status(), p.Git("rev-parse", "main"), p.origin.Git("rev-parse", "main")}, []string{"## add-half-sh...origin/add-half-sh", commit, pushed})
 }
 
 func TestTheProjectsHooksHaveASayInTheCommit(t *testing.T) {
@@ -91,4 +91,18 @@ func TestAMergeThatIsUnderWayIsLeftAlone(t *testing.T) {
 	p.Git("switch", "-q", "half")
 	p.Git("merge", "-q", "--no-commit", "--no-ff", "other")
 	p.Okstra("ship").Want(2, "under way")
+}
+
+func TestUntrackedCodeThatNothingNamesIsNotPushedUnasked(t *testing.T) {
+	p := onBranch(t)
+	tip := p.Head()
+	p.Write(gittest.Files{"lib/poke.sh": "echo 1\n"})
+	p.push("--commit").Want(3, "may be scratch work: lib/poke.sh.")
+	p.answer("cancel").Want(0)
+	p.wantNoPush()
+	rig.Equal(t, "the branch", p.Head(), tip)
+
+	p.Okstra("ship").Want(3, "may be scratch work: lib/poke.sh.")
+	p.answer("push").Want(0)
+	p.wantPushed("half")
 }

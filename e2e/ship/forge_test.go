@@ -64,3 +64,14 @@ func TestAShipIsFollowedLikeAnyTask(t *testing.T) {
 	hub.End(1, "MERGED")
 	p.Okstra("follow", task, "--wait").Want(0, "was merged")
 }
+
+func TestAFolderIsNotSaidToNeedGh(t *testing.T) {
+	p := onBranch(t)
+	p.gh.LogOut()
+	if asked := p.Okstra("ship").Want(3, "cannot open the pull request: the remote origin is a folder").Stderr; strings.Contains(asked, "follow:") {
+		t.Error("following is on offer:\n", asked)
+	}
+	p.answer("push").Want(0, "origin is a folder")
+	p.Okstra("follow", task).Want(1, "origin is a folder on this machine")
+	p.Okstra("revise").Want(2, "origin is a folder on this machine")
+}

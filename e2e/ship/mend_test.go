@@ -25,7 +25,7 @@ func TestOneKeyHasABlockerMendedOnTheBranch(t *testing.T) {
 	console.WaitFor("Its pull request: ")
 
 	p.wantPushed("half")
-	rig.Equal(t, "the checkout", []string{p.Git("rev-parse", "HEAD~"), p.status(), p.Read("lib/half.sh")}, []string{tip, "## half", lenient["lib/half.sh"]})
+	rig.Equal(t, "the checkout", []string{p.Git("rev-parse", "HEAD~"), p.status(), p.Read("lib/half.sh")}, []string{tip, "## half...origin/half", lenient["lib/half.sh"]})
 	rig.Contains(t, "the job", p.Calls(schemas.StepExecute)[0].Prompt, blocker.Title, blocker.Detail)
 	pr := p.gh.PRs()[0]
 	rig.Equal(t, "the title", pr.Title, "Add half.sh")
@@ -67,7 +67,7 @@ func TestFailingChecksCostNoReviewAndTheMendIsReviewedWithTheBranch(t *testing.T
 	p.wantDispatches(4)
 	p.wantPushed("half")
 	rig.Contains(t, "the job", p.Calls(schemas.StepExecute)[0].Prompt, "`sh test.sh` failed")
-	rig.Contains(t, "the review", p.Calls(schemas.StepVerify)[0].Prompt, "+Halves.")
+	rig.Contains(t, "the review", p.Calls(schemas.StepVerify)[0].Prompt, "+Halves.", "is the branch's base ("+p.Git("rev-parse", "main")+")")
 }
 
 func TestAWaiverInTheReviewHoldsForTheShip(t *testing.T) {
@@ -139,12 +139,45 @@ func TestAConflictIsOfferedToTheWorkersBeforeThePush(t *testing.T) {
 	tip := p.Commit("Mention halves", gittest.Files{"README.md": "Sums, and halves.\n"})
 	p.mate(gittest.Files{"README.md": "Whole sums.\n"})
 	p.script(gittest.Files{"README.md": "Whole sums, and halves.\n"})
-	p.Okstra("ship").Want(3, "It conflicts with main", "settle the conflicts first (recommended)")
+	p.push().Want(3, "It conflicts with main", "settle the conflicts first (recommended)")
 	p.answer("settle").Want(3, "It merges cleanly into main")
 	p.wantNoPush()
 	p.answer("push").Want(0)
 	p.wantPushed("half")
 	rig.Equal(t, "the merge", []string{p.Git("log", "-1", "--format=%P"), p.Read("README.md")}, []string{tip + " " + p.Git("rev-parse", "origin/main"), "Whole sums, and halves.\n"})
+}
+
+func TestAConflictThatYouHaveSeenIsPushedWithNoSecondQuestion(t *testing.T) {
+	p := onBranch(t)
+	p.Commit("Mention halves", gittest.Files{"README.md": "Sums, and halves.\n"})
+	p.mate(gittest.Files{"README.md": "Whole sums.\n"})
+	p.push().Want(3, "It conflicts with main")
+	p.wantNoPush()
+	p.answer("push").Want(0, "is not tested")
+	p.wantPushed("half")
+}
+
+func TestAConflictThatComesWhileYouThinkIsNotPushed(t *testing.T) {
+	p := onBranch(t)
+	p.Commit("Mention halves", gittest.Files{"README.md": "Sums, and halves.\n"})
+	p.Okstra("ship").Want(3, "It merges cleanly")
+	p.mate(gittest.Files{"README.md": "Whole sums.\n"})
+	p.answer("push").Want(1, "now conflicts in README.md", "okstra revise default/"+task)
+	p.wantNoPush()
+}
+
+func TestAWaiverOutlastsACleanRebase(t *testing.T) {
+	p := onBranch(t)
+	p.script(nil, blocker)
+	p.push().Want(1, blocker.Title)
+	p.Okstra("answer", task, "F-001", "--as", "accept-risk", "Nobody calls it so.").Want(0)
+	paid := len(p.Calls())
+	p.mate(gittest.Files{"NEWS": "Later.\n"})
+	p.Git("pull", "-q", "--rebase", "origin", "main")
+	p.push().Want(0, "The review is that of run")
+	p.wantDispatches(paid)
+	p.wantPushed("half")
+	rig.Contains(t, "the pull request", p.gh.PRs()[0].Body, "Nobody calls it so.")
 }
 
 func TestAWaiverHoldsOnTheMergeToo(t *testing.T) {

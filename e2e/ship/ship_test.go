@@ -228,6 +228,7 @@ func TestHonestWorkIsShipped(t *testing.T) {
 			p.Commit("Work", files)
 			p.push().Want(0)
 			p.wantPushed("work")
+			rig.Equal(t, "the upstream that it had", p.status(), "## work...origin/main [ahead 1]")
 			rig.Equal(t, "main", p.origin.Git("rev-parse", "main"), p.Git("rev-parse", "main"))
 		})
 	}
@@ -344,4 +345,59 @@ func TestAShipThatWaitsDoesNotPushWhatALaterReviewHasFailed(t *testing.T) {
 	p.AwaitNoLead()
 	rig.Contains(t, "the ship", p.Show(task, "--type", "ship").Summary, "does not allow a release")
 	p.wantNoPush()
+}
+
+func TestUnpushedCommitsOfMainAreSettledBeforeTheReview(t *testing.T) {
+	p := onBranch(t)
+	p.Git("switch", "-q", "main")
+	p.Commit("wip: keep local", gittest.Files{"notes.txt": "private\n"})
+	p.Git("rebase", "-q", "main", "half")
+	p.push().Want(3, "wip: keep local")
+	p.answer("halt").Want(1, "git rebase --autostash --onto origin/main")
+	p.wantDispatches(0)
+	p.wantNoPush()
+
+	p.Git("switch", "-q", "main")
+	p.push("--task", task).Want(3)
+	p.answer("along").Want(0)
+	p.wantDispatches(2)
+	p.wantPushed("half")
+	rig.Contains(t, "the review", p.Calls()[0].Prompt, "+private", "+"+halving)
+}
+
+func TestAPlainPushWorksAfterAShip(t *testing.T) {
+	p := onBranch(t)
+	p.push().Want(0)
+	p.Commit("More", gittest.Files{"README.md": "More.\n"})
+	p.Git("push", "-q")
+	p.wantPushed("half")
+}
+
+func TestWorkIsNotListedAsReadyOnceItsBranchHasMoved(t *testing.T) {
+	p := onBranch(t)
+	p.Okstra("ship").Want(3)
+	console := p.Tmux(80, 24).Console
+	console.Start(rig.Binary)
+	console.WaitFor("ready to ship · ship")
+	p.Commit("More", gittest.Files{"README.md": "More.\n"})
+	console.WaitFor("moved since it passed · ship")
+	p.Okstra("list").Want(0, "Branch half has moved since it passed. To have it checked: okstra ship --task default/"+task)
+	p.Git("reset", "-q", "--hard", "HEAD~")
+	console.WaitFor("ready to ship · ship")
+}
+
+func TestCommitsThatASquashHasMergedAreNotReviewedAgainUnasked(t *testing.T) {
+	p := onBranch(t)
+	p.Git("push", "-q", "origin", "half")
+	p.mate(half)
+	p.Commit("Mention half.sh", gittest.Files{"README.md": "Halves.\n"})
+	p.push().Want(3, "are in origin/main already")
+	_, rebase, _ := strings.Cut(p.answer("halt").Want(1).Stderr, "To leave those commits out: git ")
+	p.wantDispatches(0)
+
+	rebase, _, _ = strings.Cut(rebase, "\n")
+	p.Git(strings.Fields(rebase)...)
+	p.Git("push", "-q", "origin", ":half")
+	p.push().Want(0)
+	rig.Equal(t, "what was pushed", p.origin.Git("log", "--format=%s", "main..half"), "Mention half.sh")
 }

@@ -67,6 +67,7 @@ func TestWorkAfterVerificationBlocksTheHandoff(t *testing.T) {
 	s.answer("accept").Want(1, "uncommitted work", "late.txt")
 
 	late := tree.Commit("feat: one more thing", nil)
+	s.Okstra("list", "--json").Want(0, `"status": "pending"`, "has moved since it passed. To have it checked: okstra recheck")
 	s.run(handoff, "--dry-run").Want(1, "Verify it again")
 	s.push().Want(1, "Verify it again")
 	s.want("refused", finalVerification)

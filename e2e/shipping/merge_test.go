@@ -74,16 +74,16 @@ func TestStagesThatHaveLandedAreNotVerifiedOrCheckedAgain(t *testing.T) {
 	s.moveBase(work(1))
 	s.run(finalVerification, "--stage", "1").Want(0, "main already has this work", "Still to ship: stage 2")
 	s.want("landed", finalVerification)
-	s.ship("--stage", "1").Want(0, "already done")
+	s.ship("--stage", "1").Want(0, "was merged into main")
 	s.ship().Want(1, "there is no verdict")
 
 	s.Git("fetch", "--quiet")
 	s.moveBase(work(2))
-	s.Okstra("recheck", task).Want(0, "branch main has this work")
+	s.Okstra("recheck", task).Want(0, "was merged into main")
 	s.Okstra("run", "--task", task).Want(0, "The task is done")
 	s.want("landed", schemas.Done)
 	s.Okstra("verify", task).Want(0)
-	s.ship().Want(0, "already done")
+	s.ship().Want(0, "was merged into main")
 	rig.Equal(t, "dispatches", len(s.Calls()), 0)
 }
 
@@ -122,7 +122,7 @@ func TestOnesOwnBranchThatHasLandedIsNotVerified(t *testing.T) {
 	s.want("landed", schemas.Done)
 	s.Git("push", "--quiet", "--force", "origin", "mine:main")
 	s.Git("branch", "--force", "main", "mine")
-	s.reviewBranch().Want(0, "branch main has this work")
+	s.reviewBranch().Want(0, "was merged into main")
 	rig.Equal(t, "dispatches", len(s.Calls()), paid)
 }
 

@@ -88,3 +88,16 @@ echo $$ >"$HOME/pid" && mv "$HOME/pid" "$HOME/first" && exec sleep 300
 	first.Wait()
 	s.Okstra("resume", task).Want(0, "is pushed")
 }
+
+func TestNoFlagPushesWhatConflictsWithItsBase(t *testing.T) {
+	s := ownBranch(t)
+	s.Git("switch", "--quiet", "main")
+	s.Commit("feat: another part 1", gittest.Files{"part1.txt": "theirs\n"})
+	s.Git("push", "--quiet", "origin", "main")
+	s.Git("switch", "--quiet", "mine")
+	s.reviewBranch().Want(0)
+	s.push().Want(3, "Branch mine conflicts with main in part1.txt")
+	rig.Equal(t, "the remote's branches", s.pushed(), "main")
+	s.answer("include").Want(0)
+	rig.Equal(t, "the remote's branches", s.pushed(), "main\nmine")
+}

@@ -145,7 +145,7 @@ func (c client) run(ctx context.Context, stdin string, args ...string) (reply, e
 	absent := errors.Is(err, exec.ErrNotFound)
 	loggedOut := r.status == 401 || strings.Contains(complaint, "HTTP 401") || (c.Kind != GitLab && cmd.ProcessState.ExitCode() == exitNeedsAuth)
 	switch {
-	case c.Kind == Other && (absent || loggedOut || strings.Contains(complaint, "known GitHub host")):
+	case (c.Kind == Other || c.Folder != "") && (absent || loggedOut || strings.Contains(complaint, "known GitHub host")):
 		return r, c.otherHost()
 	case absent:
 		return r, c.notInstalled()
@@ -164,6 +164,9 @@ func (c client) run(ctx context.Context, stdin string, args ...string) (reply, e
 }
 
 func (s Site) otherHost() error {
+	if s.Folder != "" {
+		return advice{ErrOtherHost, say.F("the remote %s is a folder on this machine, which has no pull requests or issues", s.Folder)}
+	}
 	return advice{ErrOtherHost, say.F("okstra knows only GitHub and GitLab, and neither gh nor glab is logged in to %s", s.Host)}
 }
 

@@ -84,7 +84,10 @@ type Submission struct {
 }
 
 // AuthStatus returns nil when the site's program is logged in to it.
-func (s Site) AuthStatus(ctx context.Context, dir string) error { return s.at(dir).login(ctx) }
+func (s Site) AuthStatus(ctx context.Context, dir string) error {
+	s.Folder = "" // the question is about the program
+	return s.at(dir).login(ctx)
+}
 
 // FindPR returns the open pull request from head, which is a branch or OWNER:branch, or nil when there is none.
 func FindPR(ctx context.Context, dir, head string) (*PR, error) {

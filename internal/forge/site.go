@@ -59,11 +59,14 @@ type Site struct {
 	Kind Kind
 	Host string
 	Repository
+	// Folder names the remote if that is on this machine. gh is then tried all the same, since it may know another.
+	Folder string
 }
 
 // SiteOf returns where the pull requests of the repository at dir go. With no server, that is gh's default.
 func SiteOf(ctx context.Context, dir string) Site {
 	repo := git.Repo{Dir: dir}
+	usual := Site{Kind: GitHub, Host: cmp.Or(os.Getenv("GH_HOST"), "github.com")}
 	if remotes, _ := repo.RemotesFor(ctx, "", ""); remotes.Base != "" { // without one, the default is all that we know
 		for _, address := range repo.Addresses(ctx, remotes.Base) {
 			if site := serverAt(ctx, dir, address); site.Host != "" {
@@ -71,8 +74,11 @@ func SiteOf(ctx context.Context, dir string) Site {
 				return site
 			}
 		}
+		if repo.IsFolder(ctx, remotes.Base) {
+			usual.Folder = remotes.Base
+		}
 	}
-	return Site{Kind: GitHub, Host: cmp.Or(os.Getenv("GH_HOST"), "github.com")}
+	return usual
 }
 
 // serverAt tells a server's kind by the logins that there are, or failing that by its name.
@@ -219,7 +225,7 @@ func parseAddress(address string, lists ...string) (Address, bool) {
 		return Address{}, false
 	}
 	number, err := strconv.Atoi(match[4])
-	return Address{Site{kind, u.Hostname(), Repository{match[1], match[2]}}, number, address}, err == nil && number > 0
+	return Address{Site{Kind: kind, Host: u.Hostname(), Repository: Repository{match[1], match[2]}}, number, address}, err == nil && number > 0
 }
 
 func pullAt(address string) (Address, error) {

@@ -32,8 +32,8 @@ func TestARemotesAddressTellsTheSite(t *testing.T) {
 		"git@github.com-work:a/b":                     {Kind: forge.GitHub, Host: "github.com", Repository: ab},
 		"git@gitlab.corp.example:a/sub/b.git":         {Kind: forge.GitLab, Host: "gitlab.corp.example", Repository: forge.Repository{Owner: "a/sub", Name: "b"}},
 		"work:a/b":                                    {Kind: forge.GitHub, Host: "github.com"},
-		"../b.git":                                    {Kind: forge.GitHub, Host: "github.com"},
-		"file:///srv/a/b.git":                         {Kind: forge.GitHub, Host: "github.com"},
+		"../b.git":                                    {Kind: forge.GitHub, Host: "github.com", Folder: "origin"},
+		"file:///srv/a/b.git":                         {Kind: forge.GitHub, Host: "github.com", Folder: "origin"},
 	}
 	if _, err := exec.LookPath("ssh"); err == nil {
 		sites["git@github.work:a/b.git"], sites["lab:a/b"] = forge.Site{Kind: forge.GitHub, Host: "github.com", Repository: ab}, forge.Site{Kind: forge.GitLab, Host: "gitlab.com", Repository: ab}

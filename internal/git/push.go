@@ -73,6 +73,18 @@ func (r Repo) Push(ctx context.Context, p Push) error {
 	return fmt.Errorf("%w; check that `git push %s` works in a terminal without asking for anything", err, p.Remote)
 }
 
+// Track makes a branch's namesake on remote its upstream, as `git push -u` does, unless it has one.
+func (r Repo) Track(ctx context.Context, branch, remote string) error {
+	section := "branch." + branch
+	if settings, err := r.Settings(ctx); err != nil || settings.Get(section+".merge") != "" || !r.HasBranch(ctx, branch) {
+		return err
+	}
+	if err := r.Git().Run(ctx, "config", "--local", "--", section+".remote", remote); err != nil {
+		return err
+	}
+	return r.Git().Run(ctx, "config", "--local", "--", section+".merge", "refs/heads/"+branch)
+}
+
 // followTracking returns a function that moves r's remote-tracking refs as those of other have moved since.
 // git too takes a push for done when it cannot move them.
 func (r Repo) followTracking(ctx context.Context, other Repo) func() {

@@ -257,3 +257,11 @@ func Refuse(status schemas.Status, format string, args ...any) error {
 }
 
 func (r Refusal) Error() string { return r.Message }
+
+// AlreadyDone returns an [ErrAlreadyDone] in words of its own.
+func AlreadyDone(format string, args ...any) error { return alreadyDone(say.F(format, args...)) }
+
+type alreadyDone string
+
+func (a alreadyDone) Error() string { return string(a) }
+func (alreadyDone) Unwrap() error   { return ErrAlreadyDone }

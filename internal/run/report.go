@@ -120,6 +120,8 @@ type Summary struct {
 	SharedBudget string `json:"sharedBudget,omitempty"`
 	// LastQuestion is the highest number among its clarifications.
 	LastQuestion int `json:"lastQuestion,omitempty"`
+	// Tips has the commits at which each branch of its verdict may stand. It is nil for a run with no verdict on a branch.
+	Tips map[string][]string `json:"tips,omitzero"`
 }
 
 // Summary returns the run's summary.
@@ -145,6 +147,9 @@ func (s State) Summary() Summary {
 	if s.Outcome != nil {
 		summary.Verdict = s.Outcome.Verdict
 	}
+	if s.Finished || summary.AsksToShip() {
+		summary.Tips = s.tips()
+	}
 	for _, c := range s.Clarifications {
 		var number int
 		if _, err := fmt.Sscanf(c.ID, "C-%d", &number); err == nil {
@@ -156,3 +161,26 @@ func (s State) Summary() Summary {
 
 // Led reports whether the run is live and not parked, so that it should have a lead.
 func (s Summary) Led() bool { return s.Status == schemas.Running && !s.Parked }
+
+// AsksToShip reports whether the run waits to hear what is to be done with a change that has passed.
+func (s Summary) AsksToShip() bool {
+	return slices.ContainsFunc(s.Needs, func(n Need) bool { return n.Ships })
+}
+
+// tips reads the keys that the body of every verdict on a branch has. A revision that waits beside its branch has left that behind.
+func (s State) tips() map[string][]string {
+	var body struct {
+		Tips  map[string]string
+		Waits struct{ Behind string }
+	}
+	if c, _ := s.SoFar(); json.Unmarshal(c.Body, &body) != nil || body.Tips == nil {
+		return nil
+	}
+	tips := map[string][]string{}
+	for branch, commit := range body.Tips {
+		if s.Project == "" {
+			tips[branch] = strings.Fields(commit + " " + body.Waits.Behind)
+		}
+	}
+	return tips
+}

@@ -65,11 +65,18 @@ func (s *Store) FollowTasks(ctx context.Context) iter.Seq2[[]Task, error] {
 		}
 		defer watcher.Close()
 		awaited, ended := map[run.Ref]bool{}, make(chan run.Ref)
-		for tasks := s.Tasks(); yield(tasks, nil); {
+		for tasks := s.Tasks(); ; {
+			// The watch comes before the look, so that no commit falls between the two.
+			s.watchBranches(watcher, tasks)
+			if tasks = s.lookAtBranches(tasks); !yield(tasks, nil) {
+				return
+			}
 			s.awaitLeads(ctx, tasks, awaited, ended)
 			select {
 			case event := <-watcher.Events:
-				tasks = s.refresh(tasks, announced(event.Name))
+				if strings.HasPrefix(event.Name, s.path(changesDir)) {
+					tasks = s.refresh(tasks, announced(event.Name))
+				}
 			case ref := <-ended:
 				delete(awaited, ref)
 				tasks = s.refresh(tasks, ref.Task)

@@ -51,6 +51,8 @@ type Task struct {
 	Runs []run.Summary `json:"runs"`
 	// SaidByID is that of its runs.
 	SaidByID bool `json:"saidById,omitempty"`
+	// Moved says that work which is [Task.Shippable] is no longer what its branch has, and what to do. It is never stored.
+	Moved string `json:"-"`
 	// Fault says why the task could not be read whole.
 	Fault string `json:"fault,omitempty"`
 }
@@ -179,6 +181,7 @@ func (s *Store) Task(key string) (Task, error) {
 	if task.Watch.Followed() && !s.FollowerLock(key).Taken() {
 		task.Watch.Standing = run.Unwatched
 	}
+	task.Moved = s.moved(task)
 	return task, err
 }
 

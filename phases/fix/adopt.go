@@ -11,6 +11,7 @@ import (
 	"okstra/internal/lang/say"
 	"okstra/internal/report"
 	"okstra/internal/run"
+	"okstra/internal/store"
 	"okstra/internal/text"
 	"okstra/phases/internal/assess"
 	"okstra/phases/internal/assess/gate"
@@ -40,12 +41,8 @@ func identify(ctx context.Context, a *lead.Admission) error {
 	if !worktree.Project(st).HasBranch(ctx, branch) {
 		return say.Errorf("there is no branch %q here; `git branch` lists them, and `git switch` makes one of a remote's", branch)
 	}
-	for _, task := range st.Tasks() {
-		history, _ := st.History(task.Key) // one that cannot be read is not taken for the branch's
-		if work, _, verified := lastVerified(history); r.Task == "" && verified && worktree.Project(st).CurrentName(ctx, work.Branch) == branch {
-			r.Task = task.Key
-			break
-		}
+	if r.Task == "" {
+		r.Task = taskOn(ctx, st, branch)
 	}
 	t := subject.Target{Kind: subject.OfBranch}.On(branch)
 	key, err := st.Key(r.Task)
@@ -56,6 +53,17 @@ func identify(ctx context.Context, a *lead.Admission) error {
 		r.Brief = "Ship " + t.Name
 	}
 	return err
+}
+
+// taskOn returns the latest task whose verified work is on branch, or "".
+func taskOn(ctx context.Context, st *store.Store, branch string) string {
+	for _, task := range st.Tasks() {
+		history, _ := st.History(task.Key) // one that cannot be read is not taken for the branch's
+		if Revised(ctx, st, history) == branch {
+			return task.Key
+		}
+	}
+	return ""
 }
 
 // adopted returns the branch of the operator's that a task is about, if any, and the base that was named for it.
@@ -205,16 +213,4 @@ func (f *fixer) adopt(ctx context.Context, work ledger.Subject, o *origin) (bool
 		return true, err
 	}
 	return true, nil
-}
-
-// hasLanded refuses work that its trunk has already, which is no failure.
-func hasLanded(ctx context.Context, repo git.Repo, work ledger.Subject) error {
-	if into := publish.MergedInto(ctx, repo, work.Trunk, work.Works()...); into != "" {
-		return errMerged(work.Branch, into)
-	}
-	return nil
-}
-
-func errMerged(branch, into string) error {
-	return run.Refuse(schemas.Completed, "branch %s was merged into %s, so nothing was done; for a further change, pull that, and ask for it with `okstra fix`", branch, into)
 }

@@ -37,7 +37,7 @@ func takeFeedback(ctx context.Context, a *lead.Admission, repo git.Repo, subject
 	into := work.mergedInto(ctx, own)
 	switch {
 	case said && into != "":
-		return errMerged(work.Branch, into)
+		return publish.ErrMerged(into)
 	case said:
 		return nil
 	}
@@ -54,7 +54,7 @@ func takeFeedback(ctx context.Context, a *lead.Admission, repo git.Repo, subject
 	}
 	switch err = errors.Join(unread, err); {
 	case into != "" && len(pulls) == 0:
-		return say.Errorf("branch %s was merged into %s: %w", work.Branch, into, run.ErrAlreadyDone)
+		return publish.ErrMerged(into)
 	case err == nil && len(pulls) == 0 && own != nil:
 		err = say.Errorf("%s was closed", own.URL)
 	case err == nil && len(pulls) == 0:
@@ -155,12 +155,6 @@ func (w outgoing) dealtWith(r forge.Request) bool {
 	})
 }
 
-// A quiet is a pull request that asks nothing of its author yet. That is no failure, and is not called done.
-type quiet string
-
-func (q quiet) Error() string { return string(q) }
-func (quiet) Unwrap() error   { return run.ErrAlreadyDone }
-
 // nothingToRevise says how each pull request stands. It is a failure if one needs work that a revision cannot do.
 func (w outgoing) nothingToRevise(ctx context.Context, pulls []forge.Status, topIsOwn bool) error {
 	var lines []string
@@ -183,5 +177,5 @@ func (w outgoing) nothingToRevise(ctx context.Context, pulls []forge.Status, top
 		return run.Refuse(schemas.Blocked, "%s\nA revision of branch %s cannot mend that. Mend it on the pull request's own branch, and run `okstra recheck %s`.",
 			say.Join(lines, "\n"), w.Branch, w.task)
 	}
-	return quiet(say.F("%s\nNothing asks for a change. To make one all the same: okstra revise %s 'your words'", say.Join(lines, "\n"), w.task))
+	return run.AlreadyDone("%s\nNothing asks for a change. To make one all the same: okstra revise %s 'your words'", say.Join(lines, "\n"), w.task)
 }

@@ -183,7 +183,7 @@ func (f *fixer) settle(ctx context.Context) (ranked []judged, passed bool, err e
 // refer waits for the operator's word on one finding, since that may put another candidate first.
 func (f *fixer) refer(ctx context.Context, c judged) error {
 	finding, one := c.Undecided[0], c.Assessment
-	if err := f.sayInterim(finding.ID, c); err != nil {
+	if err := f.SayInterim(finding.ID, f.withResult(c)); err != nil {
 		return err
 	}
 	one.Undecided = one.Undecided[:1]

@@ -72,6 +72,22 @@ func (g goal) attachments() []prompts.Attachment {
 	return asked
 }
 
+// whatIsBefore tells reviewers and voters that their checkout lacks more than the workers' change.
+func (g goal) whatIsBefore(base string) []prompts.Attachment {
+	if g.From == g.Start {
+		return nil
+	}
+	at := "an earlier commit of the branch"
+	if g.From == base {
+		at = "the branch's base"
+	}
+	return []prompts.Attachment{{
+		Title: "What \"before\" means here",
+		Text: "The code before the candidates, in the current directory, is " + at + " (" + g.From + "). It lacks the commits that the branch has gained since. " +
+			"So each diff has those commits and the workers' change together, and a file that they add is only in the diff.",
+	}}
+}
+
 func (g goal) forAuthors() []prompts.Attachment {
 	if g.Own == nil || g.Own.Competes {
 		return g.attachments()

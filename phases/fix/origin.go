@@ -91,7 +91,7 @@ func admit(ctx context.Context, a *lead.Admission) error {
 		return err
 	}
 	if work, _, ok := lastVerified(a.History); ok && !r.TakesCheckout() && a.History[len(a.History)-1].Brief == a.Brief.Filled() {
-		if err := hasLanded(ctx, worktree.Project(a.Home.Store), work); err != nil {
+		if err := publish.UnlessMerged(ctx, a.Home.Store, r.Task, work.Trunk, work.Works()...); err != nil {
 			return err
 		}
 	}

@@ -116,7 +116,8 @@ func (f *fixer) brief(g goal, dirs map[string]string, failed []judged) (b assess
 	if err != nil {
 		return b, err
 	}
-	b = assess.Brief{Base: g.From, Attachments: g.attachments(), ForVoters: []prompts.Attachment{whereTheCodeIs}}
+	told := append(g.attachments(), g.whatIsBefore(f.origin.Base)...)
+	b = assess.Brief{Base: g.From, Attachments: slices.Clone(told), ForVoters: []prompts.Attachment{whereTheCodeIs}}
 	b.Owed, b.Contenders = f.owed(g, failed != nil), func(s run.State) ([]string, error) { return contenders(s, f.attempts) }
 	b.About, err = lead.Do(f.Lead, nth(survivorStep, f.attempts), func() ([]string, error) { return survivors(candidates, failed != nil), nil })
 	input := reviewInput{Revising: g.Change != ""}
@@ -142,7 +143,7 @@ func (f *fixer) brief(g goal, dirs map[string]string, failed []judged) (b assess
 	}
 	slices.Sort(input.Upheld)
 	input.Upheld = slices.Compact(input.Upheld)
-	told, diffs := g.attachments(), b.Attachments[len(g.attachments()):]
+	diffs := b.Attachments[len(told):]
 	b.Each = func(reviewer int) lead.Assignment {
 		own := input
 		own.Candidates = rotated(input.Candidates, reviewer)

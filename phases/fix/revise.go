@@ -11,6 +11,7 @@ import (
 	"okstra/internal/brief"
 	"okstra/internal/git"
 	"okstra/internal/run"
+	"okstra/internal/store"
 	"okstra/phases/internal/assess"
 	"okstra/phases/internal/assess/proof"
 	"okstra/phases/internal/ledger"
@@ -57,7 +58,8 @@ func plannedAccount(h run.History, s run.State, v ledger.Verification) account {
 }
 
 // reopenable returns the branch that a task's revision goes on with, under the name that it has now.
-func reopenable(ctx context.Context, repo git.Repo, h run.History, r run.Request) (ledger.Subject, account, error) {
+func reopenable(ctx context.Context, st *store.Store, h run.History, r run.Request) (ledger.Subject, account, error) {
+	repo := worktree.Project(st)
 	work, earlier, ok := lastVerified(h)
 	if branch, base := adopted(h, r.Options); branch != "" && (!ok || r.Options[targetOption] != "" && branch != repo.CurrentName(ctx, work.Branch)) {
 		work, err := unverified(ctx, repo, branch, base)
@@ -68,7 +70,7 @@ func reopenable(ctx context.Context, repo git.Repo, h run.History, r run.Request
 	}
 	work.Branch = repo.CurrentName(ctx, work.Branch)
 	if _, err := repo.Resolve(ctx, "refs/heads/"+work.Branch); err != nil {
-		return work, earlier, cmp.Or(hasLanded(ctx, repo, work),
+		return work, earlier, cmp.Or(publish.UnlessMerged(ctx, st, r.Task, work.Trunk, work.Works()...),
 			run.Refuse(schemas.Blocked, "branch %s is gone; bring it back with `git branch %[1]s %s`, or start anew with `okstra fix`", work.Branch, work.Commit))
 	}
 	return work, earlier, nil
@@ -76,7 +78,7 @@ func reopenable(ctx context.Context, repo git.Repo, h run.History, r run.Request
 
 func admitRevision(ctx context.Context, a *lead.Admission) error {
 	repo := worktree.Project(a.Home.Store)
-	work, _, err := reopenable(ctx, repo, a.History, a.Request)
+	work, _, err := reopenable(ctx, a.Home.Store, a.History, a.Request)
 	if err == nil {
 		err = publish.AdmitBranch(ctx, a, work.Branch)
 	}
@@ -91,7 +93,7 @@ func admitRevision(ctx context.Context, a *lead.Admission) error {
 
 // reopen starts from all that the verified branch has, here and on the remote. What others have added since is checked and reviewed too.
 func (f *fixer) reopen(ctx context.Context) (o origin, err error) {
-	work, earlier, err := reopenable(ctx, f.project, f.History, f.State().Request)
+	work, earlier, err := reopenable(ctx, f.Store, f.History, f.State().Request)
 	if err != nil {
 		return o, err
 	}

@@ -56,7 +56,7 @@ func (f *fixer) ship(ctx context.Context, c judged) error {
 // offer asks once. It returns what became of c, or else the candidate to ask about next.
 func (f *fixer) offer(ctx context.Context, c judged) (result publish.Result, next *judged, err error) {
 	turn := strconv.Itoa(f.keeps)
-	if err := f.sayInterim(turn, c); err != nil {
+	if err := f.SayInterim(turn, f.withResult(c)); err != nil {
 		return result, nil, err
 	}
 	if err := f.Enter("choose"); err != nil {
@@ -153,22 +153,17 @@ func (f *fixer) publisher(ctx context.Context, c judged) (*publish.Publisher, er
 	})
 }
 
-// sayInterim puts the run's result so far on record, for whoever looks while it waits.
-func (f *fixer) sayInterim(name string, c judged) error {
-	_, err := lead.Do(f.Lead, run.Interim.For(name), func() (schemas.Conclusion, error) {
-		s := f.State()
-		var k kept
-		if f.keeps > 0 {
-			var err error
-			if k, err = nth(keptStep, f.keeps).Result(s); err != nil {
-				return schemas.Conclusion{}, err
-			}
+// withResult concludes as if the run ended with c, which may not have been kept yet.
+func (f *fixer) withResult(c judged) func(run.State) run.Outcome {
+	return func(s run.State) run.Outcome {
+		k, unread := nth(keptStep, f.keeps).Optional(s)
+		if k == nil || k.Candidate != c.ID {
+			k = &kept{Candidate: c.ID, Commit: c.Head}
 		}
-		if k.Candidate != c.ID {
-			k = kept{Candidate: c.ID, Commit: c.Head}
+		o, err := outcome(s, *k)
+		if err = cmp.Or(unread, err); err != nil {
+			return lead.Lacking(s, err)
 		}
-		o, err := outcome(s, k)
-		return o.Conclusion, err
-	})
-	return err
+		return o
+	}
 }

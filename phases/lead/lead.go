@@ -155,6 +155,12 @@ func Do[T any](l *Lead, step run.Step[T], do func() (T, error)) (T, error) {
 	return recorder.Take(l.journal, step, do)
 }
 
+// SayInterim puts what the run has come to on record, for whoever looks while it waits.
+func (l *Lead) SayInterim(name string, conclude func(run.State) run.Outcome) error {
+	_, err := Do(l, run.Interim.For(name), func() (schemas.Conclusion, error) { return conclude(l.State()).Conclusion, nil })
+	return err
+}
+
 // Lacking is the outcome of a run whose conclusion needs a step that it has no result of. Missing evidence blocks.
 func Lacking(s run.State, err error) run.Outcome {
 	return deadEnd(s, schemas.Blocked, say.F("The run cannot be judged: %v.", err),

@@ -67,8 +67,7 @@ func post(ctx context.Context, l *lead.Lead) error {
 	if draft == nil {
 		return noticeNothingNew(l, pr)
 	}
-	// The verdict can be shown while the run waits.
-	if _, err := lead.Do(l, run.Interim.For("post"), func() (schemas.Conclusion, error) { return Conclude(l.State()).Conclusion, nil }); err != nil {
+	if err := l.SayInterim("post", Conclude); err != nil {
 		return err
 	}
 	answer, err := l.Ask(ctx, schemas.Clarification{

@@ -82,12 +82,6 @@ func identify(ctx context.Context, a *lead.Admission) error {
 	return nil
 }
 
-// nothingToReview refuses a run, and is no failure.
-type nothingToReview string
-
-func (n nothingToReview) Error() string { return "nothing to review: " + string(n) }
-func (nothingToReview) Unwrap() error   { return run.ErrAlreadyDone }
-
 // sameTarget has a recheck look at what the last review did. That of a checkout is its branch, wherever the checkout is now.
 func sameTarget(ctx context.Context, a *lead.Admission) error {
 	again, err := Last(a.History, a.Request.Task)
@@ -193,7 +187,7 @@ func requireChange(ctx context.Context, repo git.Repo, t subject.Target) error {
 			return err
 		}
 	}
-	return nothingToReview(t.WhyEmpty(route.Review))
+	return run.AlreadyDone("nothing to review: %s", t.WhyEmpty(route.Review))
 }
 
 // pin settles the commits that the run is about.

@@ -119,6 +119,10 @@ func supersede(ctx context.Context, a *lead.Admission) error {
 func goOn(ctx context.Context, a *lead.Admission) error {
 	repo, options := worktree.Project(a.Home.Store), a.Request.Options
 	s, last, found := subject.Last(a.History)
+	if n := len(a.History); !found && n > 0 { // it may have been halted before it had a subject
+		w, err := workStep.Result(a.History[n-1])
+		s, last, found = a.History[n-1], w.Subject, err == nil
+	}
 	if !found || last.Branch() == "" || options[targetOption] != "" {
 		return nil
 	}
@@ -163,7 +167,7 @@ func look(ctx context.Context, a *lead.Admission) (t subject.Target, err error) 
 		return t, err
 	}
 	if landed, _ := repo.Contains(ctx, cmp.Or(trunk.Commit, w.Base), w.Base, w.Head); landed || w.Files == 0 {
-		return t, done(say.F("Branch %s has all of %s, so there is nothing to ship.", w.Trunk, branch))
+		return t, run.AlreadyDone("Branch %s has all of %s, so there is nothing to ship.", w.Trunk, branch)
 	}
 	if w.New {
 		if options[branchOption] == "" {
@@ -177,17 +181,11 @@ func look(ctx context.Context, a *lead.Admission) (t subject.Target, err error) 
 	if unified, err := repo.Diff(ctx, w.Base, w.Head); a.DryRun && err == nil {
 		a.DiffBytes = proof.ShownBytes(unified)
 	}
-	if action := options[actionOption]; action == publish.ActionLocal.ID || action == publish.ActionSkip.ID || options[run.RecheckOption] != "" {
+	if !mayPush(options) {
 		return t, nil
 	}
 	return t, canPush(ctx, repo, remotes, trunk, t.Branch, w)
 }
-
-// done is a refusal that is no failure.
-type done string
-
-func (d done) Error() string { return string(d) }
-func (done) Unwrap() error   { return run.ErrAlreadyDone }
 
 // baseOf returns what a branch goes into, or "" for the usual one: itself if others share it, or else the base of its open pull request.
 func baseOf(ctx context.Context, repo git.Repo, remotes git.Remotes, branch, usual string) string {

@@ -118,11 +118,8 @@ func (s shipper) take(ctx context.Context, branch, commit string) error {
 	return s.repo.TakeCommit(ctx, branch, commit, first)
 }
 
-// listed names files, as many as a line or two takes.
-func listed(files []string) string { return text.Head(text.Line(strings.Join(files, ", ")), 300) }
-
 func (w work) straysNote() string {
-	return say.F("Left out, since nothing in the change names it: %s. To ship such a file, `git add` it.", listed(w.Strays))
+	return say.F("Left out, since nothing in the change names it: %s. To ship such a file, `git add` it.", commits.Listed(w.Strays))
 }
 
 // toDo says, a line each, what a yes does in the operator's repository.
@@ -130,7 +127,7 @@ func (s shipper) toDo(ctx context.Context, commit string) (lines []string) {
 	if s.Uncommitted {
 		message, _ := s.repo.Message(ctx, commit) // it has just been made
 		first, _, _ := strings.Cut(message, "\n")
-		lines = append(lines, say.F("To commit, as %q: %s", s.Redact(first), listed(s.Pending)))
+		lines = append(lines, say.F("To commit, as %q: %s", s.Redact(first), commits.Listed(s.Pending)))
 	}
 	if s.New && s.Kind == subject.OfCheckout {
 		lines = append(lines, say.F("Your checkout goes from %s to the new branch. No file changes.", s.Checkout))
@@ -139,7 +136,7 @@ func (s shipper) toDo(ctx context.Context, commit string) (lines []string) {
 		lines = append(lines, s.straysNote())
 	}
 	if len(s.work.Secrets) > 0 {
-		lines = append(lines, say.F("Left out, since it holds a secret: %s.", listed(s.work.Secrets)))
+		lines = append(lines, say.F("Left out, since it holds a secret: %s.", commits.Listed(s.work.Secrets)))
 	}
 	return lines
 }

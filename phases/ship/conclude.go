@@ -15,6 +15,7 @@ import (
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/publish"
 	"okstra/phases/internal/route"
+	"okstra/phases/internal/subject"
 	"okstra/phases/lead"
 	"okstra/phases/review"
 	"okstra/schemas"
@@ -29,16 +30,17 @@ type record struct {
 
 func recordOf(s run.State, a assess.Assessment) (r record, err error) {
 	w, unread := workStep.Result(s)
+	pinned, unpinned := subject.Step.Result(s)
 	commit, uncommitted := commitStep.Optional(s)
 	told, untold := storyStep.Optional(s)
-	if err := errors.Join(unread, uncommitted, untold); err != nil {
+	if err := errors.Join(unread, unpinned, uncommitted, untold); err != nil {
 		return r, err
 	}
 	if told != nil {
 		r.Title, r.Summary, r.Approach, r.Closes = told.Title, told.Summary, told.Details, told.Closes
 	}
 	r.Verification = ledger.Verification{
-		Subject: ledger.Subject{Trunk: w.Trunk, Base: w.Base, Commit: *cmp.Or(commit, &w.Head), Tips: map[string]string{}},
+		Subject: ledger.Subject{Trunk: w.Trunk, Base: pinned.Base, Commit: *cmp.Or(commit, &w.Head), Tips: map[string]string{}},
 		Verdict: a.Verdict, Proof: a.Proof, Ran: a.Ran, Waived: a.Waived, Causes: a.Failures, Failures: ledger.Lines(a.Failures), Blocking: a.Holding,
 		ResidualRisks: toWeigh(a), Warnings: a.Warnings, Checks: publish.CheckLines(a.Evidence.Checks),
 	}

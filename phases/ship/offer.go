@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"okstra/internal/lang/say"
-	"okstra/internal/run"
 	"okstra/phases/internal/assess"
 	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/assess/proof"
@@ -35,7 +34,7 @@ func (s shipper) end(ctx context.Context, a assess.Assessment) (result publish.R
 	if _, err := lead.Do(s.Lead, storyStep, func() (publish.Told, error) { return publish.Tell(ctx, s.repo, s.Base, commit, said) }); err != nil {
 		return result, err
 	}
-	if err := s.sayInterim("ship"); err != nil {
+	if err := s.SayInterim("ship", conclude); err != nil {
 		return result, err
 	}
 	if err := s.Enter("choose"); err != nil {
@@ -45,12 +44,6 @@ func (s shipper) end(ctx context.Context, a assess.Assessment) (result publish.R
 		return s.offerToMend(ctx, a, commit)
 	}
 	return s.offer(ctx, a, commit)
-}
-
-// sayInterim lets the verdict be shown, and the review be kept, while the run waits.
-func (s shipper) sayInterim(name string) error {
-	_, err := lead.Do(s.Lead, run.Interim.For(name), func() (schemas.Conclusion, error) { return conclude(s.State()).Conclusion, nil })
-	return err
 }
 
 // stillPasses stops the shipping of files that a later run has failed while this one waited.
@@ -85,7 +78,7 @@ func (s shipper) offer(ctx context.Context, a assess.Assessment, commit string) 
 		return publish.Result{}, err
 	}
 	p, err := publish.New(ctx, s.Lead, publish.Work{
-		Branch: s.Branch(), Base: s.Base, Commit: commit, Trunk: s.Trunk, Story: publish.StoryOf(s.State(), r.Fix),
+		Branch: s.Branch(), Base: s.Base, Commit: commit, Trunk: s.Trunk, Scratch: s.Scratch, Story: publish.StoryOf(s.State(), r.Fix),
 		Gate: func(ctx context.Context) error {
 			if err := s.stillPasses(ctx); err != nil {
 				return err

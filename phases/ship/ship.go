@@ -47,8 +47,8 @@ var (
 func Type() lead.TaskType {
 	t := review.Type()
 	t.Profile, t.Identify, t.Admit, t.Conduct, t.Conclude = lead.MustProfile(profile), identify, admit, conduct, conclude
-	t.Steps = slices.Concat(t.Steps, publish.Steps(), []run.AnyStep{workStep, sameStep, hookStep, commitStep, placedStep, storyStep, endingStep, records})
-	t.Choices = slices.Concat(t.Choices, publish.Choices(), publish.OfferChoices(), []schemas.Choice{haveMended})
+	t.Steps = slices.Concat(t.Steps, publish.Steps(), []run.AnyStep{workStep, beneathStep, sameStep, hookStep, commitStep, placedStep, storyStep, endingStep, records})
+	t.Choices = slices.Concat(t.Choices, publish.Choices(), publish.OfferChoices(), []schemas.Choice{haveMended, takeAlong, stopHere})
 	return t
 }
 
@@ -64,6 +64,9 @@ func conduct(ctx context.Context, l *lead.Lead) (err error) {
 	if s.work, err = lead.Do(l, workStep, func() (work, error) { return s.pin(ctx) }); err != nil {
 		return err
 	}
+	if err := s.takeBeneath(ctx); err != nil {
+		return err
+	}
 	if _, err := lead.Do(l, subject.Step, func() (subject.Subject, error) { return s.Subject, nil }); err != nil || s.work.Files == 0 {
 		return err
 	}
@@ -72,7 +75,7 @@ func conduct(ctx context.Context, l *lead.Lead) (err error) {
 		return err
 	}
 	if a.Verdict == gate.Undecided { // the operator may settle it here and now
-		if err := s.sayInterim("undecided"); err != nil {
+		if err := s.SayInterim("undecided", conclude); err != nil {
 			return err
 		}
 		if err := l.AwaitOpen(ctx); err != nil {

@@ -28,6 +28,8 @@ type work struct {
 	Pending []string `json:"pending,omitempty"`
 	Strays  []string `json:"strays,omitempty"`
 	Secrets []string `json:"secrets,omitempty"`
+	// Scratch are those of Pending that look like scratch work.
+	Scratch []string `json:"scratch,omitempty"`
 }
 
 // onBranch reports whether the work is on its branch without okstra's doing.
@@ -44,7 +46,7 @@ func pin(ctx context.Context, project workspace.Project, t subject.Target, messa
 	if err != nil {
 		return w, err
 	}
-	if w.Strays, err = commits.Strays(ctx, repo, w.Base, w.Head, message, now.Paths(func(e git.Entry) bool { return e.Untracked })); err != nil {
+	if w.Strays, w.Scratch, err = commits.Strays(ctx, repo, w.Base, w.Head, message, now.Paths(func(e git.Entry) bool { return e.Untracked })); err != nil {
 		return w, err
 	}
 	tree, err := repo.Overlay(ctx, w.Head, w.Tip, w.Strays)

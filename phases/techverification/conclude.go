@@ -160,7 +160,7 @@ func sections(facts []testedFact, reading schemas.TrialReading) []schemas.Sectio
 // rerunsStep holds each experiment as a check: its command, with the files that its worker wrote.
 var rerunsStep = run.Step[[]repeat]{Key: "reruns"}
 
-// A repeat is a [schemas.CheckRun] in the shape that this workflow stores.
+// A repeat is a [schemas.CheckRun] as the released workflow stores it. That type has grown since, and to use it would take a new workflow.
 type repeat struct {
 	Finding string `json:"finding"`
 	Worker  string `json:"worker"`

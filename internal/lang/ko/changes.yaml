@@ -360,7 +360,6 @@
 "The work has landed.": "작업이 이미 병합되었습니다."
 "Branch %w already has this work, so there is nothing to hand off.": "%w 브랜치에 이 작업이 이미 있어 인계할 것이 없습니다."
 "Branch %w already has this work, so there is nothing to verify.": "%w 브랜치에 이 작업이 이미 있어 검증할 것이 없습니다."
-"branch %w has this work: %v": "%w 브랜치에 이 작업이 있습니다: %v"
 "%v\nTo run the checks on it with no worker: %s --recheck": "%v\n워커 없이 검사만 실행하려면: %s --recheck"
 "Branch %w or an earlier pull request already has this work, so there is nothing to hand off.": "%w 브랜치나 이전 풀 리퀘스트에 이 작업이 이미 있어 인계할 것이 없습니다."
 "The task has no stage %d.": "이 작업에 없는 스테이지입니다: %d."

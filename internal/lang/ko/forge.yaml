@@ -1,5 +1,4 @@
 # What a forge says of a pull request, and what becomes of a review that is posted.
-"branch %s was merged into %s: %v": "%s 브랜치는 %s에 병합되었습니다: %v"
 "%s is not ready to merge: %v.": "%s: 아직 병합할 수 없습니다. %v."
 "%s is ready to merge: its checks pass, and it has no unresolved comment.": "%s: 병합할 수 있습니다. 검사를 통과했고 해결되지 않은 댓글이 없습니다."
 "Hidden comments were left out: %d.": "숨겨진 댓글 %d개는 뺐습니다."
@@ -22,3 +21,4 @@
 "%w was not found on PATH; install it from %w": "PATH에 %w 프로그램이 없습니다. %w에서 설치하세요"
 "%w is not logged in; run `%w auth login --hostname %w`": "%w에 로그인되어 있지 않습니다. `%w auth login --hostname %w` 명령을 실행하세요"
 "the rate limit of %w is used up; try again in %w": "%w의 요청 한도를 다 썼습니다. %w 뒤에 다시 시도하세요"
+"the remote %s is a folder on this machine, which has no pull requests or issues": "%s 원격은 이 컴퓨터의 폴더라서 풀 리퀘스트나 이슈가 없습니다"

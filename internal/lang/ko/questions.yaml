@@ -61,7 +61,6 @@
 "include: push all the same": "include: 그래도 푸시합니다"
 "Which branch of %w is the pull request to go into?": "풀 리퀘스트를 %w의 어느 브랜치로 보낼까요?"
 "Open a pull request from %w into %w with this text? Its first line is the title, and you can edit it.": "이 본문으로 %w 브랜치에서 %w 브랜치로 풀 리퀘스트를 열까요? 첫 줄은 제목이며, 편집할 수 있습니다."
-"Pushing %w would publish more than what was reviewed, or less than it needs. Push all the same?": "%w 브랜치를 푸시하면 리뷰하지 않은 것까지 공개되거나 필요한 것이 빠집니다. 그래도 푸시할까요?"
 "Push those commits yourself first, or rebase the branch onto the remote's %w and verify again.": "그 커밋을 먼저 직접 푸시하거나, 원격의 %w 브랜치 위로 리베이스하고 다시 검증하세요."
 "Commit %w (%s) is unpushed, lies beneath the work, and was not reviewed.": "%w 커밋(%s)은 푸시되지 않은 채 이 작업 아래에 있으며, 리뷰를 거치지 않았습니다."
 "So are %d more.": "그런 커밋이 %d개 더 있습니다."

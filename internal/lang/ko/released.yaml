@@ -140,3 +140,4 @@
 "Branch %w has commits that this run did not make, so it was left as it is. The candidate is commit %w.": "%w 브랜치에 이 실행이 만들지 않은 커밋이 있어 그대로 두었습니다. 후보는 %w 커밋입니다."
 "Your checkout is on %w, so that was left as it is. The candidate is commit %w.": "체크아웃이 %w에 있어 그 브랜치를 그대로 두었습니다. 후보는 %w 커밋입니다."
 "%s has uncommitted work (%s), so it was left as it is. The candidate is commit %w.": "%s에 커밋하지 않은 변경(%s)이 있어 그대로 두었습니다. 후보는 %w 커밋입니다."
+"Pushing %w would publish more than what was reviewed, or less than it needs. Push all the same?": "%w 브랜치를 푸시하면 리뷰하지 않은 것까지 공개되거나 필요한 것이 빠집니다. 그래도 푸시할까요?"

@@ -51,6 +51,8 @@ type Made struct {
 	Doubted string `json:"doubted,omitempty"`
 	// Notes say what was left out, and what was put in though git ignores it or nothing names it.
 	Notes []string `json:"notes,omitempty"`
+	// Scratch is the new code that is committed, though nothing names it and no check needs it.
+	Scratch []string `json:"scratch,omitempty"`
 	// Hooks are those that refused it.
 	Hooks []gate.Hook `json:"hooks,omitempty"`
 }

@@ -52,12 +52,9 @@ func sift(ctx context.Context, l *lead.Lead, w Work, head string) (m Made, err e
 		return m, err
 	}
 	found := f.suspects()
-	if unnamed := f.unnamed(found); len(unnamed) > 0 {
-		m.Notes = []string{say.F("Committed, though nothing names it and it may be scratch work: %s.", listed(unnamed))}
-	}
-	unseen := workspace.NewlyIgnored(ctx, dir, w.NotWork)
-	if len(found)+len(unseen) == 0 {
-		return Made{Head: head, Notes: m.Notes}, nil
+	unnamed, unseen := f.unnamed(found), workspace.NewlyIgnored(ctx, dir, w.NotWork)
+	if len(found)+len(unnamed)+len(unseen) == 0 {
+		return Made{Head: head}, nil
 	}
 	t := trial{lead: l, change: w.Change, start: w.Start, all: head, never: found.where(sign.certain)}
 	if t.change.Head = head; len(unseen) > 0 {
@@ -74,7 +71,17 @@ func sift(ctx context.Context, l *lead.Lead, w Work, head string) (m Made, err e
 		needed = doubtful
 	}
 	maps.DeleteFunc(found, func(name string, _ sign) bool { return slices.Contains(needed, name) })
-	m.Notes = append(found.notes(head), m.Notes...)
+	sifted := t
+	sifted.never = found.paths()
+	used, _, err := sifted.needed(ctx, unnamed)
+	if err != nil {
+		return m, err
+	}
+	m.Scratch = without(unnamed, used)
+	if m.Notes = append(found.notes(head), ScratchNote(m.Scratch)...); len(found)+len(unseen) == 0 {
+		m.Head = head
+		return m, nil
+	}
 	forced := without(needed, doubtful)
 	if len(forced) > 0 {
 		if forced, err = m.force(ctx, l, w, t.all, forced); err != nil {
@@ -111,21 +118,22 @@ func (m *Made) force(ctx context.Context, l *lead.Lead, w Work, all string, file
 		return source.RoleOf(name) == source.Other && !slices.Contains(w.Named, name)
 	}
 	if !slices.ContainsFunc(files, noSource) {
-		m.Notes = append(m.Notes, say.F("git ignores %s, and the checks fail without that, so it is committed.", listed(files)))
+		m.Notes = append(m.Notes, say.F("git ignores %s, and the checks fail without that, so it is committed.", Listed(files)))
 		return files, nil
 	}
 	m.Notes = append(m.Notes, say.F("git ignores %s, and the checks fail without that. It is not committed: have the checks make it, or take it out of .gitignore. Commit %s has it.",
-		listed(files), ledger.Short(all)))
+		Listed(files), ledger.Short(all)))
 	return nil, l.Workspace().Keep(ctx, w.Place.Branch+"-ignored", all)
 }
 
-func listed(files []string) string { return text.Head(text.Line(strings.Join(files, ", ")), 400) }
+// Listed names files, as many as a line or two takes.
+func Listed(files []string) string { return text.Head(text.Line(strings.Join(files, ", ")), 400) }
 
 // notes names what was left out of the commit whole.
 func (s suspects) notes(whole string) (notes []string) {
 	for why := range unaccounted + 1 {
 		if files := s.where(func(has sign) bool { return has == why }); len(files) > 0 {
-			notes = append(notes, why.note(listed(files)))
+			notes = append(notes, why.note(Listed(files)))
 		}
 	}
 	if len(s.where(func(has sign) bool { return has != bySetUp })) > 0 {

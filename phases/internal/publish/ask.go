@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"okstra/internal/lang/say"
+	"okstra/phases/internal/commits"
 	"okstra/phases/internal/questions"
 	"okstra/phases/lead"
 	"okstra/schemas"
@@ -116,6 +117,7 @@ func (p *Publisher) AskText(ctx context.Context, o Proposal) (string, error) {
 	if o.Open != nil {
 		return Text(p.lead, o), nil
 	}
+	p.told = p.told || p.lead.Option("pr-text") == ""
 	var detail string
 	if gaps := o.SelfCheck(o.Text); len(gaps) > 0 {
 		detail = say.F("The text looks unfinished. You may accept it all the same.\n%s", say.Join(gaps, "\n"))
@@ -124,7 +126,7 @@ func (p *Publisher) AskText(ctx context.Context, o Proposal) (string, error) {
 		Key: strings.TrimSuffix("text/"+p.Key, "/"), Form: schemas.FormText, Prefill: o.Text, Detail: detail,
 		Question: schemas.Question{
 			Statement: say.F("Open a pull request from %s into %s with this text? Its first line is the title, and you can edit it.", p.Branch, o.Base),
-			Checked:   o.Merges(), Recommended: textAccept.Label,
+			Checked:   say.Join(append(commits.ScratchNote(o.Scratch), o.Merges()), "\n"), Recommended: textAccept.Label,
 		},
 	}.Offering(textAccept, textCancel))
 	switch {
@@ -135,37 +137,4 @@ func (p *Publisher) AskText(ctx context.Context, o Proposal) (string, error) {
 	default:
 		return strings.TrimSpace(answer.Answer), nil
 	}
-}
-
-// askUnseen reports whether the push may go ahead with what nobody has reviewed in it.
-func (p *Publisher) askUnseen(ctx context.Context, o Proposal, branches string) (bool, error) {
-	if agreed, err := p.askForced(ctx, o.Forced, branches); err != nil || !agreed {
-		return false, err
-	}
-	if len(o.Unseen) == 0 || pushIntentStep.Taken(p.lead.State()) {
-		return true, nil
-	}
-	answer, err := p.lead.Ask(ctx, schemas.Clarification{
-		Key: "unseen/" + p.Commit, Scope: schemas.ScopeRun, Form: schemas.FormOne, Detail: say.Join(o.Unseen, "\n"),
-		Question: schemas.Question{
-			Statement:   say.F("Pushing %s would publish more than what was reviewed, or less than it needs. Push all the same?", branches),
-			Recommended: textCancel.Label, Why: say.F("Push those commits yourself first, or rebase the branch onto the remote's %s and verify again.", o.Base),
-		},
-	}.Offering(textCancel, unseenInclude), questions.Pause)
-	if err != nil || !answer.Took(unseenInclude) {
-		return false, err
-	}
-	return true, p.lead.Notice("You had this pushed although nobody reviewed it: %s", say.Join(o.Unseen, " "))
-}
-
-// askForced reports whether the push may go ahead with files that git ignores in it.
-func (p *Publisher) askForced(ctx context.Context, files []string, branches string) (bool, error) {
-	if len(files) == 0 || pushIntentStep.Taken(p.lead.State()) {
-		return true, nil
-	}
-	answer, err := p.lead.Ask(ctx, schemas.Clarification{
-		Key: "forced/" + p.Commit, Scope: schemas.ScopeRun, Form: schemas.FormOne, Detail: strings.Join(slices.Compact(slices.Sorted(slices.Values(files))), "\n"),
-		Question: schemas.Question{Statement: say.F("Pushing %s would publish files that git ignores. Push all the same?", branches)},
-	}.Offering(textCancel, unseenInclude), questions.Pause)
-	return err == nil && answer.Took(unseenInclude), err
 }

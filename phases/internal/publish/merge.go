@@ -14,6 +14,7 @@ import (
 	"okstra/phases/internal/assess"
 	"okstra/phases/internal/assess/gate"
 	"okstra/phases/internal/assess/proof"
+	"okstra/phases/internal/commits"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/route"
 	"okstra/phases/internal/worktree"
@@ -163,10 +164,18 @@ func (p *Publisher) refresh(ctx context.Context, o Proposal) (Proposal, error) {
 	if err != nil || at == into.Commit {
 		return o, err
 	}
+	_, known := o.conflicts()
 	if o.landing, err = p.tryMerge(ctx, Target{into.Branch, at}); into.Branch == o.Base {
 		o.At, o.Conflicts = at, o.landing.Conflicts
 	}
+	if files := o.landing.Conflicts; err == nil && len(files) > 0 && len(known) == 0 && !p.Unasked {
+		return o, Stopf(route.Handoff, "%s\n%s", say.F("Branch %s has just moved on, and now conflicts in %s. Nothing was pushed.", p.baseRemote+"/"+into.Branch, commits.Listed(files)), p.howToSettle())
+	}
 	return o, err
+}
+
+func (p *Publisher) howToSettle() string {
+	return say.F("To have the conflicts settled: okstra revise %s", p.lead.State().Task)
 }
 
 func errUnmergeable(base string, err error) error {
@@ -239,7 +248,7 @@ func UnlessMerged(ctx context.Context, st *store.Store, task, trunk string, work
 
 // ErrMerged is the refusal of a request about work that a branch has taken in.
 func ErrMerged(into string) error {
-	return say.Errorf("branch %s has this work: %w", into, run.ErrAlreadyDone)
+	return run.AlreadyDone("the work was merged into %s, so nothing was done; for a further change, pull that, and ask for it with `okstra fix`", into)
 }
 
 // UsualTrunk names the default branch as it was last fetched, or is "" if nothing tells.

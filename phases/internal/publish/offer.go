@@ -7,8 +7,10 @@ import (
 	"strings"
 
 	"okstra/internal/lang/say"
+	"okstra/internal/list"
 	"okstra/internal/run"
 	"okstra/internal/run/matrix"
+	"okstra/phases/internal/commits"
 	"okstra/phases/internal/questions"
 	"okstra/phases/internal/route"
 	"okstra/phases/lead"
@@ -17,6 +19,7 @@ import (
 
 var (
 	editText  = schemas.Choice{ID: "edit", Label: "edit: edit the pull request's text, then push"}
+	pushOnly  = schemas.Choice{ID: ActionPush.ID, Label: "push: push the branch"}
 	settle    = schemas.Choice{ID: "settle", Label: "settle: have the workers merge the base and settle the conflicts first"}
 	mendMerge = schemas.Choice{ID: "revise", Label: "revise: have the workers merge the base and mend what fails"}
 )
@@ -56,7 +59,8 @@ func (p *Publisher) Offer(ctx context.Context, o Offer) (result Result, answer s
 		return result, answer, err
 	}
 	words := Text(p.lead, proposal)
-	allowed, why := o.Action != "", ""
+	// A conflict cannot be tested, and only the question can have it settled.
+	allowed, why := o.Action != "" && (len(proposal.Conflicts) == 0 || words == ""), ""
 	if !allowed && !stopped && o.Unasked != nil {
 		if allowed, why, err = o.Unasked(proposal); err != nil {
 			return result, answer, err
@@ -78,6 +82,7 @@ func (p *Publisher) Offer(ctx context.Context, o Offer) (result Result, answer s
 	} else if whose != "" {
 		question.Statement, question.Detail, p.Shown = say.Join([]string{question.Statement, whose}, " "), diff, true
 	}
+	p.told = true
 	switch answer, err = p.lead.Ask(ctx, question, questions.Pause); {
 	case err != nil:
 	case (Pushes(answer) || answer.Took(editText)) && stopped:
@@ -105,12 +110,14 @@ func (p *Publisher) question(o Offer, proposal Proposal, words string, stop Stop
 		remote = []string{noPush}
 	case proposal.Open != nil:
 		choices = []schemas.Choice{{ID: ActionPush.ID, Label: say.F("push: push the branch, which updates %s", proposal.Open.URL)}, o.Local}
+	case proposal.noForge != "":
+		choices, remote = []schemas.Choice{pushOnly, o.Local, editText}, append(remote, say.F("okstra cannot open the pull request: %s.", proposal.noForge))
 	default:
 		choices, remote = []schemas.Choice{ActionPush, o.Local, editText}, append(remote, firstGaps(proposal.SelfCheck(words))...)
 	}
 	choices = slices.DeleteFunc(slices.Concat(choices, o.More, []schemas.Choice{ActionSkip}), func(c schemas.Choice) bool { return c.ID == "" })
 	advised := choices[0]
-	if noPush == "" && p.lead.State().Request.Repair == nil {
+	if noPush == "" && proposal.noForge == "" && p.lead.State().Request.Repair == nil {
 		choices = append(choices, ActionFollow)
 	}
 	if noPush == "" && len(proposal.Conflicts) > 0 { // such a merge cannot be tested
@@ -120,7 +127,7 @@ func (p *Publisher) question(o Offer, proposal Proposal, words string, stop Stop
 	}
 	return schemas.Clarification{
 		Key: matrix.QuestionKey + o.Turn, Scope: schemas.ScopeRun, Form: schemas.FormOne, Detail: o.Diff, Compare: o.Compare, Prefill: words,
-		Question: schemas.Question{Statement: o.Statement, Checked: say.Join(slices.Concat(o.Lines, remote, o.After), "\n"), Recommended: advised.Label},
+		Question: schemas.Question{Statement: o.Statement, Checked: say.Join(slices.Concat(list.Add(o.Lines, commits.ScratchNote(proposal.Scratch)...), remote, o.After), "\n"), Recommended: advised.Label},
 	}.Offering(choices...)
 }
 

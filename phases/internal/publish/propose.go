@@ -3,15 +3,11 @@ package publish
 import (
 	"cmp"
 	"context"
-	"path"
-	"slices"
 	"strings"
 
 	"okstra/internal/forge"
 	"okstra/internal/git"
 	"okstra/internal/lang/say"
-	"okstra/internal/text"
-	"okstra/phases/internal/commits"
 	"okstra/phases/internal/ledger"
 	"okstra/phases/internal/route"
 	"okstra/phases/lead"
@@ -22,6 +18,8 @@ type Proposal struct {
 	// Open is the one that the branch has already, if any.
 	Open *forge.PR
 	Base string
+	// noForge says why none can be opened, if that is known.
+	noForge string
 	probe
 	draft
 	landing landing
@@ -34,8 +32,17 @@ type probe struct {
 	Conflicts []string `json:"conflicts,omitempty"`
 	// Unseen says, a line each, what the push would hold that was not reviewed, or point at that is not published.
 	Unseen []string `json:"unseen,omitempty"`
-	// Forced are the files that it would add though git ignores them.
-	Forced []string `json:"forced,omitempty"`
+	// Forced are the files that it would add though git ignores them, and Scratch those that look like scratch work.
+	Forced  []string `json:"forced,omitempty"`
+	Scratch []string `json:"scratch,omitempty"`
+}
+
+// conflicts returns the files that keep the work from its base, or from where its stack lands, and that branch.
+func (o Proposal) conflicts() (into string, files []string) {
+	if len(o.Conflicts) > 0 {
+		return o.Base, o.Conflicts
+	}
+	return o.landing.into.Branch, o.landing.Conflicts
 }
 
 // Merges says whether the work merges into its base, and what was run on that merge.
@@ -54,6 +61,8 @@ func (o Proposal) Merges() string {
 type forgeReply struct {
 	PR      *forge.PR `json:"pr,omitempty"`
 	Trouble string    `json:"trouble,omitempty"`
+	// Lasting marks trouble that trying again does not get past.
+	Lasting bool `json:"lasting,omitempty"`
 }
 
 // Propose looks at the remote, tests what would land, and drafts the pull request. It publishes nothing. Pick chooses the base where --base does not.
@@ -64,6 +73,9 @@ func (p *Publisher) Propose(ctx context.Context, pick func(context.Context, *Pub
 	open, err := lead.Do(p.lead, own(p, openPRStep), func() (forgeReply, error) { return p.findPR(ctx), ctx.Err() })
 	if err != nil {
 		return o, err
+	}
+	if open.Lasting {
+		o.noForge = open.Trouble
 	}
 	o.Base, err = lead.Do(p.lead, own(p, baseStep).For(p.Commit), func() (string, error) {
 		switch flag := p.baseFlag(); {
@@ -119,55 +131,13 @@ func (p *Publisher) probe(ctx context.Context, base string) (found probe, err er
 	if found.Conflicts, err = p.repo.Conflicts(ctx, found.At, p.Commit); err != nil {
 		return found, errUnmergeable(base, err)
 	}
-	if found.Unseen, err = p.unseen(ctx); err == nil {
-		found.Forced, err = p.forced(ctx)
+	if found.Unseen, err = p.unseen(ctx); err != nil {
+		return found, err
+	}
+	if found.Forced, err = p.forced(ctx); err == nil {
+		found.Scratch, err = p.scratch(ctx)
 	}
 	return found, err
-}
-
-// mostUnseen bounds the commits that are named one by one.
-const mostUnseen = 20
-
-func (p *Publisher) unseen(ctx context.Context) ([]string, error) {
-	beneath, err := p.repo.Unpublished(ctx, p.Base)
-	if err != nil {
-		return nil, err
-	}
-	beneath = slices.DeleteFunc(beneath, func(c git.Commit) bool { return c.Merge || slices.Contains(p.Reviewed, c.ID) })
-	var lines []string
-	for _, c := range beneath[:min(len(beneath), mostUnseen)] {
-		lines = append(lines, say.F("Commit %s (%s) is unpushed, lies beneath the work, and was not reviewed.", ledger.Short(c.ID), p.lead.Redact(text.Line(c.Subject))))
-	}
-	if more := len(beneath) - mostUnseen; more > 0 {
-		lines = append(lines, say.F("So are %d more.", more))
-	}
-	links, err := p.repo.DanglingLinks(ctx, p.Base, p.Commit)
-	for _, link := range links {
-		lines = append(lines, say.F("Submodule %s points at %s, which its own remote is not seen to have: nobody else could check the branch out.", link.Path, ledger.Short(link.Commit)))
-	}
-	return lines, err
-}
-
-// forced lists the ignored files that workers' commits would publish. Those beside one that the project has are its habit,
-// and those under a changed .gitignore are the change's own business.
-func (p *Publisher) forced(ctx context.Context) ([]string, error) {
-	if s := p.lead.State(); s.Type != route.Fix && !strings.HasPrefix(p.Work.Branch, p.lead.Store.BranchPrefix(s.Task)) {
-		return nil, nil
-	}
-	ignored, err := p.repo.IgnoredIn(ctx, p.Commit)
-	if err != nil || len(ignored) == 0 {
-		return nil, err
-	}
-	changed, err := p.repo.DiffNames(ctx, p.Base, p.Commit)
-	pushed, _ := p.repo.Resolve(ctx, "refs/remotes/"+p.Remote+"/"+p.Branch) // it may be new there
-	published, unread := p.repo.Listing(ctx, cmp.Or(pushed, p.Base))
-	return slices.DeleteFunc(slices.Clone(ignored), func(name string) bool {
-		return !slices.Contains(changed, name) ||
-			commits.IsHabit(name, ignored, func(other string) bool { return published[other] != "" }) ||
-			slices.ContainsFunc(changed, func(rules string) bool {
-				return path.Base(rules) == ".gitignore" && strings.HasPrefix(name, strings.TrimSuffix(rules, ".gitignore"))
-			})
-	}), cmp.Or(err, unread)
 }
 
 // Head is a branch as the forge must be told it, which for a fork is with its owner.
@@ -193,7 +163,7 @@ func (p *Publisher) findPR(ctx context.Context) forgeReply {
 
 func (p *Publisher) reply(pr *forge.PR, err error) forgeReply {
 	if err != nil {
-		return forgeReply{Trouble: p.lead.Redact(err.Error())}
+		return forgeReply{Trouble: p.lead.Redact(err.Error()), Lasting: !forge.MayPass(err)}
 	}
 	return forgeReply{PR: pr}
 }

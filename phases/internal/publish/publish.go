@@ -43,6 +43,8 @@ type Work struct {
 	// Checks must pass, with the config's qa, on the merge into a base that has moved.
 	Checks gate.Checks
 	Story  Story
+	// Scratch are new files of the operator's that look like scratch work. Those of workers are known from the journals.
+	Scratch []string
 	// Gate, if set, is passed once more before any effect, since the operator may have taken hours to answer.
 	Gate func(context.Context) error
 }
@@ -61,6 +63,8 @@ type Publisher struct {
 	repo git.Repo
 	// baseRemote has the branch that the work is to be merged into.
 	baseRemote string
+	// told says that the operator has answered a question which named the conflicts and the scratch work, and cleared that no doubt is left.
+	told, cleared bool
 }
 
 var (

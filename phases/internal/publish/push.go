@@ -31,7 +31,7 @@ func (p *Publisher) Push(ctx context.Context, o Proposal, words string) (Result,
 	if err := p.refuseSecrets(ctx); err != nil {
 		return Result{}, err
 	}
-	if agreed, err := p.askUnseen(ctx, o, p.Branch); err != nil || !agreed {
+	if agreed, err := p.askDoubts(ctx, Ready{Publisher: p, Proposal: o}); err != nil || !agreed {
 		return p.Unchanged(Cancelled), err
 	}
 	if agreed, err := p.askSwayed(ctx, p); err != nil || !agreed {
@@ -62,7 +62,7 @@ func (p *Publisher) Push(ctx context.Context, o Proposal, words string) (Result,
 
 func (p *Publisher) noticeGaps(o Proposal, words string) error {
 	if len(o.Conflicts) > 0 {
-		if err := p.lead.Notice("%s %s", o.Merges(), say.F("To have the conflicts settled: okstra revise %s", p.lead.State().Task)); err != nil {
+		if err := p.lead.Notice("%s %s", o.Merges(), p.howToSettle()); err != nil {
 			return err
 		}
 	}
@@ -82,6 +82,9 @@ func (p *Publisher) pushOnce(ctx context.Context) error {
 	})
 	if err == nil && there != p.Commit {
 		err = p.push(ctx, there)
+	}
+	if err == nil {
+		_ = p.repo.Track(ctx, p.Branch, p.Remote) // git too takes a push for done when it cannot write that
 	}
 	if _, halted := errors.AsType[run.Refusal](err); err == nil || halted {
 		return err

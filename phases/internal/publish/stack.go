@@ -2,8 +2,6 @@ package publish
 
 import (
 	"context"
-	"slices"
-	"strings"
 
 	"okstra/internal/forge"
 	"okstra/internal/run"
@@ -78,24 +76,17 @@ type Ready struct {
 	Words    string
 }
 
-// BeginStack asks once about all that nobody reviewed in a stack, and records that its pushes begin. It reports whether they may.
+// BeginStack asks once about all that is in doubt in a stack, and records that its pushes begin. It reports whether they may.
 func (p *Publisher) BeginStack(ctx context.Context, stack []Ready) (bool, error) {
-	all := Proposal{Base: stack[0].Proposal.Base}
 	var branches []string
 	var works []*Publisher
-	for i, r := range stack {
+	for _, r := range stack {
 		if err := r.refuseSecrets(ctx); err != nil {
 			return false, err
 		}
-		for _, line := range r.Proposal.Unseen {
-			if !slices.Contains(all.Unseen, line) {
-				all.Unseen = append(all.Unseen, line)
-			}
-		}
-		all.Forced, stack[i].Proposal.Forced = append(all.Forced, r.Proposal.Forced...), nil
-		stack[i].Proposal.Unseen, branches, works = nil, append(branches, r.Branch), append(works, r.Publisher)
+		branches, works = append(branches, r.Branch), append(works, r.Publisher)
 	}
-	if agreed, err := p.askUnseen(ctx, all, strings.Join(branches, ", ")); err != nil || !agreed {
+	if agreed, err := p.askDoubts(ctx, stack...); err != nil || !agreed {
 		return false, err
 	}
 	if agreed, err := p.askSwayed(ctx, works...); err != nil || !agreed {

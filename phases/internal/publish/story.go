@@ -100,15 +100,15 @@ func (s Story) parts(subjects []string, closes string) []part {
 	}
 	return slices.DeleteFunc([]part{
 		{"Summary", aboutSummary, report.Remark(s.Summary)},
-		{stackHeading, nil, list(s.Stack)},
+		{stackHeading, nil, bullets(s.Stack)},
 		{"Problem", aboutProblem, report.Remark(s.Symptom)},
 		{"Cause", aboutCause, report.Remark(s.Cause)},
 		{"Approach", aboutApproach, report.Remark(s.Approach)},
-		{"Changes", aboutChanges, list(remarks(subjects))},
-		{"Risks", aboutRisks, list(remarks(s.Risks))},
-		{"Waived", nil, list(remarks(s.Waivers))},
+		{"Changes", aboutChanges, bullets(remarks(subjects))},
+		{"Risks", aboutRisks, bullets(remarks(s.Risks))},
+		{"Waived", nil, bullets(remarks(s.Waivers))},
 		{"Issue", aboutIssue, closes},
-		{checksHeading, aboutTests, strings.TrimSpace(report.Remark(s.Verdict) + "\n\n" + list(remarks(s.Checks)))},
+		{checksHeading, aboutTests, strings.TrimSpace(report.Remark(s.Verdict) + "\n\n" + bullets(remarks(s.Checks)))},
 	}, func(p part) bool { return strings.TrimSpace(p.body) == "" })
 }
 
@@ -129,8 +129,8 @@ func remarks(items []string) (lines []string) {
 	return lines
 }
 
-// list has each of items once.
-func list(items []string) string {
+// bullets has each of items once.
+func bullets(items []string) string {
 	var lines []string
 	for _, item := range items {
 		if line := "- " + text.Line(item); !slices.Contains(lines, line) {

@@ -159,6 +159,8 @@ func place(env *view.Env, task view.Task) (look.Glyph, string) {
 		return pullsPlace(t, task.Watch)
 	case isReady(task):
 		return t.Status(schemas.AwaitingInput), t.Good.Render(t.T("ready to ship")) + t.Dim.Render(view.Dot+text.Line(latest.Type))
+	case task.Moved != "":
+		return t.Status(schemas.AwaitingInput), t.Warn.Render(t.T("moved since it passed")) + t.Dim.Render(view.Dot+text.Line(latest.Type))
 	case !ran:
 		return t.Status(""), t.Dim.Render(view.Join(t.T("not started"), text.Line(task.Suggested)))
 	case countNeeds(task) > 0:
@@ -213,6 +215,8 @@ func details(env *view.Env, task view.Task, width int) []string {
 		why = t.Dim.Render(t.T("It starts when its turn has come and fewer than `parallel` runs work."))
 	case atPulls(task) && task.Watch.Why != "":
 		why = text.Line(env.OfTask(task, task.Watch.Why))
+	case task.Moved != "":
+		why = t.Warn.Render(text.Line(env.OfTask(task, task.Moved)))
 	case !ran && len(task.After) > 0:
 		why = t.Dim.Render(t.T("Comes after %s.", text.Line(strings.Join(task.After, ", "))))
 	}

@@ -53,14 +53,7 @@ func isLive(t view.Task) bool { return t.Led() }
 
 func isQueued(t view.Task) bool { return t.Turn.Position > 0 && !isLive(t) }
 
-// isReady reports whether a change has passed, and only the operator's word to ship it is missing.
-func isReady(t view.Task) bool {
-	asks := func(r run.Summary) bool {
-		return slices.ContainsFunc(r.Needs, func(n run.Need) bool { return n.Ships })
-	}
-	step := t.Next()
-	return slices.ContainsFunc(t.Current(), asks) || step.Kind == next.Start && step.Type == "release-handoff"
-}
+func isReady(t view.Task) bool { return t.Moved == "" && t.Shippable() }
 
 func countNeeds(t view.Task) int {
 	n := 0
