@@ -48,8 +48,8 @@ func TestEachRoundStartsWithAnotherArm(t *testing.T) {
 }
 
 func TestMaterialIsNoTemplateText(t *testing.T) {
-	prompt := "a\n<brief>\nx\n</brief>\nb\n<attachment>\n}\nx\n</attachment>\nc\n{\"x\": [],\n\"y\": 2}\n\n[{\"z\": 3}]\n\n# Your answer\n\n{\"shape\": 1}\n\n"
-	if got, want := strings.Fields(templateText(prompt)), []string{"a", "b", "c", "#", "Your", "answer", `{"shape":`, "1}"}; !slices.Equal(got, want) {
+	prompt := "a\n<brief>\nx\n</brief>\nb\n<attachment>\n}\nx\n</attachment>\nc\n{\"x\": [],\n\"y\": 2}\n\n[{\"z\": 3}]\n\n# What related tasks concluded\n\n- x\n\n# Your answer\n\n{\"shape\": 1}\n\n"
+	if got, want := strings.Fields(templateText(prompt)), strings.Fields(`a b c # What related tasks concluded # Your answer {"shape": 1}`); !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -17,7 +17,11 @@ const templateTarget = 6000
 // All else counts as template text, the shape of the answer too.
 var material = regexp.MustCompile(`(?ms)^<brief>$.*?^</brief>$|^<attachment>$.*?^</attachment>$|^\[?\{".*?\n$`)
 
+// related matches other tasks' conclusions, which are material too, between their heading and the next.
+var related = regexp.MustCompile(`(?ms)(^# What related tasks concluded\n).*?(^# )`)
+
 func templateText(prompt string) string {
+	prompt = related.ReplaceAllString(prompt, "$1\n\n$2")
 	shape := max(strings.LastIndex(prompt, "# Your answer"), 0)
 	return material.ReplaceAllString(prompt[:shape], "") + prompt[shape:]
 }
