@@ -60,7 +60,9 @@ func (c *console) setTasks(root string, tasks []store.Task) {
 	before, known := c.tasks[root]
 	c.tasks[root] = tasks
 	c.listTasks()
-	c.env.Loaded = c.env.Loaded || root == ""
+	if c.env.Loaded = c.env.Loaded || root == ""; root == "" && !known && c.Listed != nil {
+		c.Listed(tasks)
+	}
 	c.refreshInbox(known)
 	if c.Host != nil {
 		c.goAlong(root, before, tasks)

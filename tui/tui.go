@@ -60,6 +60,8 @@ type Options struct {
 	Language string
 	// Others, if set, yields the operator's other projects whenever there is a new one. Their tasks join the home screen and the inbox.
 	Others iter.Seq2[[]Project, error]
+	// Listed, if set, gets the tasks of the console's own project when they are first read. It must not block.
+	Listed func([]store.Task)
 	// Queue, if set, yields the queue's entries after each change.
 	Queue iter.Seq2[[]queue.Entry, error]
 }

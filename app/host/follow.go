@@ -139,9 +139,9 @@ func (h *Host) beginFollowing(key string) error {
 	return nil
 }
 
-// LookAtPulls has one look at the project's open pull requests that are not followed, so that they are shown as they are. It repairs nothing.
-func (h *Host) LookAtPulls(ctx context.Context) {
-	for _, task := range h.Engine.Store.Tasks() {
+// LookAtPulls has one look at the tasks' open pull requests that are not followed, so that they are shown as they are. It repairs nothing.
+func (h *Host) LookAtPulls(ctx context.Context, tasks []store.Task) {
+	for _, task := range tasks {
 		if w := task.Watch; !task.Archived && !w.Followed() && slices.ContainsFunc(w.Pulls, func(p run.Pull) bool { return !p.Ended() }) {
 			if _, err := (&follower{Host: h, key: task.Key}).look(ctx, task); ctx.Err() != nil || limits(err) {
 				return

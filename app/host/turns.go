@@ -106,7 +106,6 @@ func (h *Host) Attend(ctx context.Context) {
 	if leave, err := queue.Attend(); err == nil {
 		defer leave()
 	}
-	go h.LookAtPulls(ctx)
 	h.Tend(ctx)
 	<-ctx.Done()
 }

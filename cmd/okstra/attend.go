@@ -56,6 +56,7 @@ func (a *app) console(ctx context.Context, h *host.Host, opening tui.Options) (r
 		open, leave := context.WithCancel(ctx)
 		defer leave()
 		opening.Others, opening.Queue = otherProjects(open, h), queue.Follow(open)
+		opening.Listed = func(tasks []store.Task) { go h.LookAtPulls(open, tasks) }
 		go h.Attend(open)
 	}
 	h.Attended = true

@@ -24,11 +24,9 @@ func (t Task) Shippable() bool {
 
 // verdict returns the run that has passed a shippable task's work, and is zero for any other task.
 func (t Task) verdict() run.Summary {
-	if t.Shippable() {
-		for _, r := range slices.Backward(t.Runs) {
-			if r.Tips != nil {
-				return r
-			}
+	for _, r := range slices.Backward(t.Runs) {
+		if r.Tips != nil && t.Shippable() {
+			return r
 		}
 	}
 	return run.Summary{}
