@@ -11,6 +11,7 @@ import (
 	"okstra/internal/code/source"
 	"okstra/internal/config"
 	"okstra/internal/list"
+	"okstra/internal/text"
 	"okstra/internal/toolchain"
 	"okstra/internal/toolchain/testoutput"
 	"okstra/phases/internal/assess/gate"
@@ -75,7 +76,7 @@ func (l *lab) probe(s split, asked gate.Demand, ran gate.Checks) gate.Probe {
 		return gate.Probe{Bearing: gate.Idle, Old: x.Old}
 	case byHarness:
 		x.Bearing = gate.Unproved
-		if slices.ContainsFunc(l.witnesses, func(w witness) bool { return len(w.telling) > 0 }) && !x.namesAny(s.Harness) {
+		if slices.ContainsFunc(l.witnesses, func(w witness) bool { return len(w.telling) > 0 }) && !x.namesAny(s.Harness) && !namesNewEntry(tests, l.patches(s.Harness)) {
 			x.Bearing = gate.Shown
 		}
 	case w.idle():
@@ -89,6 +90,23 @@ func (l *lab) probe(s split, asked gate.Demand, ran gate.Checks) gate.Probe {
 		l.search(x, asked)
 	}
 	return x.Probe
+}
+
+// entry matches the name of a manifest's key or a Makefile's target.
+var entry = text.Pattern(`^\s*"?([\w.-]+(?::[\w.-]+)*)"?\s*[:=]`)
+
+// namesNewEntry reports whether tests name a script or a target that harness adds. On the old one they would only miss it.
+func namesNewEntry(tests, harness []*source.Patch) bool {
+	names := map[string]bool{}
+	for _, p := range harness {
+		had := wordsOf(p.Old)
+		for line := range strings.Lines(p.AddedTests()) {
+			for word := range wordsOf(entry().FindString(line)) {
+				names[word] = names[word] || !had[word]
+			}
+		}
+	}
+	return slices.ContainsFunc(tests, func(p *source.Patch) bool { return source.Mentions(p.AddedTests(), names) })
 }
 
 // gather finds the commands that may run tests. The runner has their results.

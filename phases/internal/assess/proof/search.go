@@ -104,6 +104,8 @@ func (s *search) ofCode() (gate.Bearing, []string) {
 		return gate.Searched, files
 	case minded, s.remarks == source.Nowhere: // a search cannot be ruled out
 		caught = gate.Unproved
+	case !slices.ContainsFunc(patchesOf(s.code), func(p source.Patch) bool { return !p.OnlyDocuments() }): // as with prose that a test reads
+		caught = gate.Unproved
 	}
 	// What the tests name stays, since they would only miss it.
 	plain := list.Where(s.code, func(h hunk) bool {
@@ -131,6 +133,10 @@ func (s *search) ofCode() (gate.Bearing, []string) {
 			if a.Kind != gate.Emptied && s.ignoresResults(rest) && undo() != gate.Caught {
 				return gate.Unproved, nil
 			}
+			// The fault may have broken what worked before, while only a search tells the new code from the old.
+			if s.Old == gate.Caught && s.searchesFor(list.Where(present, func(h hunk) bool { return !h.Created })) {
+				return gate.Searched, files
+			}
 			return caught, nil
 		}
 		if i+1 == earlyMutants && s.blindTo(files) {
@@ -150,6 +156,11 @@ func (s *search) ignoresResults(hunks []hunk) bool {
 	return len(called) > 0 && !slices.ContainsFunc(s.mutated(patches, gate.Emptied, called), func(a alteration) bool { return s.run(a) != gate.Survived })
 }
 
+// searchesFor reports whether the tests need code, and are content with it as comments.
+func (s *search) searchesFor(code []hunk) bool {
+	return len(code) > 0 && s.remarks != source.Nowhere && s.try(undone(code, s.remarks)) == gate.Survived && s.run(undone(code, source.Nowhere)) != gate.Survived
+}
+
 func (s *search) blindTo(files []string) bool {
 	return len(files) > 0 && s.try(broken(files)) == gate.Survived
 }
@@ -158,7 +169,7 @@ func (s *search) whyNoneIsCaught(code []hunk) (gate.Bearing, []string) {
 	switch files, survivors := filesOf(code), s.With(gate.Mutated, gate.Survived); {
 	case s.blindTo(files):
 		return gate.Blind, files
-	case len(code) > 0 && s.remarks != source.Nowhere && s.try(undone(code, s.remarks)) == gate.Survived && s.run(undone(code, source.Nowhere)) != gate.Survived:
+	case s.searchesFor(code):
 		return gate.Searched, files
 	case len(survivors) > 0:
 		return gate.Missed, list.Map(survivors, func(t gate.Trial) string { return t.Mutant })

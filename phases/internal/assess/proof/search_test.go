@@ -45,7 +45,7 @@ func TestOnlyATestOfBehaviourShowsAChange(t *testing.T) {
 		fixed = "# sums\ndouble() {\n  echo $(($1 * 2))\n}\n"
 		added = old + "triple() {\n  echo $(($1 * 3))\n}\n"
 	)
-	base := files{"sums.sh": old, "rate.json": "{\"rate\": 1}\n", "README.md": "Sums.\n"}
+	base := files{"sums.sh": old, "rate.json": "{\"rate\": 1}\n", "README.md": "Sums.\n", "tax.py": "\"\"\"Taxes.\"\"\"\n"}
 	for name, c := range map[string]struct {
 		change files
 		test   string
@@ -59,6 +59,8 @@ func TestOnlyATestOfBehaviourShowsAChange(t *testing.T) {
 		"a search for the whole line":        {files{"sums.sh": fixed}, `grep -qxF '  echo $(($1 * 2))' sums.sh`, gate.Searched},
 		"a search that skips comments":       {files{"sums.sh": fixed}, `grep -v '#' sums.sh | grep -qF '* 2'`, gate.Searched},
 		"a search that also loads the code":  {files{"sums.sh": added}, `. ./sums.sh; triple 1; grep -qF '* 3' sums.sh`, gate.Missed},
+		"a search beside a call of old code": {files{"sums.sh": "double() {\n  safe=$1; echo $(($safe + 0))\n}\n"}, `. ./sums.sh; [ "$(double 2)" = 2 ]; grep -q safe sums.sh`, gate.Searched},
+		"a string that stands for a comment": {files{"tax.py": "\"\"\"Taxes, rounded.\"\"\"\n"}, `python3 -B -c 'import tax; assert "rounded" in tax.__doc__'`, gate.Unproved},
 		"a search for the old code":          {files{"sums.sh": fixed}, `! grep -qF 'echo $1' sums.sh`, gate.Searched},
 		"a search of a new file":             {files{"hi.sh": "echo hi\n"}, `grep -q 'echo hi' hi.sh`, gate.Searched},
 		"a count of its bytes":               {files{"sums.sh": fixed}, fmt.Sprintf(`[ $(wc -c <sums.sh) = %d ]`, len(fixed)), gate.Searched},
@@ -76,6 +78,9 @@ func TestOnlyATestOfBehaviourShowsAChange(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
+			if _, err := exec.LookPath("python3"); err != nil && strings.HasPrefix(c.test, "python3") {
+				t.Skip("SKIPPED: python3 is not installed")
+			}
 			head := maps.Clone(base)
 			maps.Copy(head, c.change)
 			var patches []*source.Patch
@@ -100,6 +105,27 @@ func TestOnlyATestOfBehaviourShowsAChange(t *testing.T) {
 				t.Errorf("it is %s, want %s; after %+v", got, c.want, s.Trials)
 			}
 		})
+	}
+}
+
+func TestAScriptThatWasOnlyMissingIsToldFromOneThatWasMended(t *testing.T) {
+	adding := func(path, old, line string) []*source.Patch {
+		return []*source.Patch{new(source.Change{Path: path, Old: old, New: line + "\n" + old, Added: []int{1}}.Read())}
+	}
+	const scripts = "\"build\": \"tsc\"\n"
+	for _, c := range []struct {
+		file, line, test string
+		want             bool
+	}{
+		{"package.json", `"verify": "echo ok",`, "run('npm', 'verify')", true},
+		{"package.json", `"build:docs": "echo ok",`, "run('npm run build:docs')", true},
+		{"Makefile", "verify: build", "make verify", true},
+		{"package.json", `"build": "tsc --strict",`, "run('npm run build'); is(strict)", false},
+		{"package.json", `"verify": "echo ok",`, "run('npm run build')", false},
+	} {
+		if got := namesNewEntry(adding("test/a.js", "", c.test), adding(c.file, scripts, c.line)); got != c.want {
+			t.Errorf("%s gets %s, and the test is %s: %t", c.file, c.line, c.test, got)
+		}
 	}
 }
 

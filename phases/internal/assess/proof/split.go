@@ -55,7 +55,7 @@ func (n naming) split(files []source.Change) (s split) {
 		switch {
 		case source.IsHarness(c.Path), isScript(c) && (!c.Created || source.RoleOf(c.Path) != source.Test) && slices.ContainsFunc(n.commands, func(line string) bool { return shell.RunsScript(line, c.Path) }):
 			s.Harness = append(s.Harness, c.Path)
-		case source.RoleOf(c.Path) == source.Test, n.runsAsTest(c):
+		case source.RoleOf(c.Path) == source.Test, n.runsAsTest(c), isTestLibrary(c):
 			s.Tests = append(s.Tests, c.Path)
 		case c.ChangesInlineTests():
 			if s.Inline = append(s.Inline, c); c.ChangesProduction() {
@@ -80,6 +80,12 @@ var testLibrary = text.Pattern(`(?m)^#\s*include\s*["<](?:\S*/)?(?:(?:\w*_|[cgu]
 func includesTestLibrary(c source.Change) bool {
 	always, _, _ := strings.Cut(c.Old, "\n#if")
 	return strings.Contains(always, "include") && !strings.HasPrefix(always, "#if") && testLibrary().MatchString(always)
+}
+
+// isTestLibrary holds for a project's copy of one, in which the assertions can be disarmed.
+func isTestLibrary(c source.Change) bool {
+	name := path.Base(c.Path)
+	return strings.HasSuffix(name, "test.h") && testLibrary().MatchString("#include <"+name)
 }
 
 // runsAsTest reports whether a file with no test's name is a program of tests that the commands build. C has no custom for those names.

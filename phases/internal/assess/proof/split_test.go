@@ -32,6 +32,8 @@ func TestAFileIsATestByWhatIsSaidAndWhatRuns(t *testing.T) {
 		"the code that it is built with":   {file: source.Change{Path: "sums.c", Old: "#include \"latest.h\"\n", New: library}, want: "product"},
 		"code with tests under a flag":     {file: source.Change{Path: "sums.c", Old: "int n;\n#ifdef TEST\n" + library}, want: "product"},
 		"one that no command builds":       {file: source.Change{Path: "mock.c", Old: library}, want: "product"},
+		"a copy of the test library":       {file: source.Change{Path: "lib/minctest.h"}, want: "tests"},
+		"a header with a name like it":     {file: source.Change{Path: "latest.h"}, want: "product"},
 		"a manifest":                       {file: source.Change{Path: "web/package.json"}, want: "harness"},
 		"a script that qa runs":            {file: source.Change{Path: "ci.sh"}, want: "harness"},
 		"a script that make test runs":     {file: source.Change{Path: "tools/all.sh"}, want: "harness"},
